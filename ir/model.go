@@ -1,0 +1,139 @@
+package ir
+
+// Role says where a variable's value comes from and how long it lives.
+type Role uint8
+
+// The roles.
+const (
+	Input     Role = iota // given with each example
+	Target                // given with each training example
+	Output                // returned to the caller
+	Parameter             // in the weights file; learned unless frozen
+	Buffer                // in the weights file; assigned by training, such as a running mean
+	Table                 // a constant that the source spells out
+	Gradient              // of the loss, with respect to the parameter Like
+	State                 // the optimiser's; starts at zero
+	Setting               // a scalar that the runtime supplies
+	Prepared              // computed from the weights whenever they change
+)
+
+// Variable is a named tensor that lives outside a graph.
+type Variable struct {
+	Name    string
+	Doc     string // the source's comment, without slashes
+	Role    Role
+	Type    Type
+	Shape   Shape     // inputs, targets and outputs lead with Batch
+	Classes int       // when positive, the values are integers from 0 to Classes-1
+	Frozen  bool      // a parameter that training leaves alone
+	Init    Init      // how a parameter or buffer starts
+	Values  []float64 // a table's contents, in row-major order
+	Like    *Variable // the parameter that a gradient or a state has the shape of
+}
+
+// Init draws starting weights as Mean + Uniform·U[-1, 1] + Normal·N(0, 1).
+type Init struct {
+	Mean, Uniform, Normal float64
+	Values                []float64 // if given, each that is not NaN replaces the draw
+}
+
+// The settings.
+var (
+	Examples = &Variable{Name: "examples", Role: Setting}        // the size of the batch
+	Rate     = &Variable{Name: "rate", Role: Setting}            // the learning rate
+	Step     = &Variable{Name: "step", Role: Setting, Type: Int} // counts updates, from 1
+	Seed     = &Variable{Name: "seed", Role: Setting, Type: Int} // differs for each forward pass in training
+)
+
+// Assign gives a variable a new value. No Read in the same program sees it.
+type Assign struct {
+	To    *Variable
+	Value *Node
+}
+
+// Model is a checked net: what the front end hands to the rest of the compiler.
+type Model struct {
+	Name, Doc string
+	Inputs    []*Variable
+	Targets   []*Variable
+	Weights   []*Variable // parameters and buffers, in order of declaration
+	Outputs   []Assign    // in prediction mode
+	Loss      *Node       // a scalar in prediction mode, averaged over the batch; nil if the net has none
+	Training  *Training   // nil if the net cannot be trained
+}
+
+// Training describes one step of descent.
+type Training struct {
+	Loss *Node // a scalar in training mode, averaged over the batch
+
+	// Updates assigns parameters, buffers and the optimiser's state.
+	// They read each gradient as a variable, which differentiation replaces.
+	Updates []Assign
+
+	Rate          float64 // the default of the Rate setting
+	Batch, Epochs int
+}
+
+// Stage is a part of a program that the runtime starts with a call of its own.
+// Later stages may use the values of earlier ones.
+type Stage struct {
+	Name    string
+	Assigns []Assign
+}
+
+// Program is what the passes transform.
+type Program []Stage
+
+// Roots returns the assigned values, stage by stage.
+func (p Program) Roots() []*Node {
+	var roots []*Node
+	for _, stage := range p {
+		for _, assign := range stage.Assigns {
+			roots = append(roots, assign.Value)
+		}
+	}
+	return roots
+}
+
+// Nodes returns the nodes that the program needs, each after its arguments.
+func (p Program) Nodes() []*Node { return Reachable(p.Roots()...) }
+
+// Uses counts how often each node is an argument or is assigned.
+func (p Program) Uses() map[*Node]int {
+	uses := map[*Node]int{}
+	for _, n := range p.Nodes() {
+		for _, arg := range n.Args {
+			uses[arg]++
+		}
+	}
+	for _, root := range p.Roots() {
+		uses[root]++
+	}
+	return uses
+}
+
+// Rule builds in g the replacement of old, whose arguments have been replaced by args.
+// It returns nil to keep the node.
+type Rule func(g *Graph, old *Node, args []*Node) *Node
+
+// Rewrite copies the program into a new graph through rule, which drops dead and repeated nodes.
+func (p Program) Rewrite(rule Rule) Program {
+	g := NewGraph()
+	replaced := map[*Node]*Node{}
+	for _, old := range p.Nodes() {
+		replaced[old] = g.Replace(old, replaced, rule)
+	}
+	return p.Substitute(replaced)
+}
+
+// Substitute returns the program with each assigned value looked up in replaced.
+func (p Program) Substitute(replaced map[*Node]*Node) Program {
+	result := make(Program, len(p))
+	for i, stage := range p {
+		result[i].Name = stage.Name
+		for _, assign := range stage.Assigns {
+			result[i].Assigns = append(result[i].Assigns, Assign{assign.To, replaced[assign.Value]})
+		}
+	}
+	return result
+}

@@ -1,0 +1,85 @@
+package ir
+
+// Op is a primitive operation.
+type Op uint8
+
+// The primitives. In the comments i is a point of the result, unless it is said to be another's.
+const (
+	Const Op = iota // Value everywhere
+	Read            // Var, as it was when the program began
+	Index           // the integer Maps[0][0](i)
+
+	// Elementwise operations take arguments of the result's shape.
+	Copy // the argument, in memory of its own
+	Cast // to the node's type; float to int truncates
+	Neg
+	Abs
+	Sign
+	Floor
+	Sqrt
+	Exp
+	Log
+	Tanh
+	Sigmoid
+	Softplus
+	Erf
+	Sin
+	Cos
+	Add // Add, Sub and Mul take integers too, and wrap at 32 bits
+	Sub
+	Mul
+	Div
+	Max // Max and Min give NaN if either argument is NaN
+	Min
+	Less
+	LessEqual
+	Equal
+	Xor
+	ShiftRight // logical, by a constant
+	Where      // Args[1] where Args[0] is true, else Args[2]
+
+	View      // Args[0][Maps[0](i)]: broadcast, transpose, slice, split, window
+	Gather    // as View, with the index along Axis taken from Args[1][i]
+	Sum       // result[Maps[0](i)] += Args[0][i], for i in the argument; the adjoint of View
+	Scatter   // as Sum, with the index along Axis taken from Args[1][i]; the adjoint of Gather
+	ReduceMax // as Sum, keeping the greatest; Maps[0] only selects axes
+	Place     // result[Maps[k](i)] = Args[k][i], Value elsewhere: pad, concat, merge axes; parts never overlap
+	Contract  // result[Maps[2](i)] += Args[0][Maps[0](i)] · Args[1][Maps[1](i)], for i in Domain
+
+	StopGradient // Args[0], held constant by differentiation
+	WithGradient // Args[0], with declared gradients; see Graph.WithGradient
+	Cotangent    // inside a declared gradient, the gradient that arrives from above
+)
+
+var opNames = [...]string{
+	Const: "const", Read: "read", Index: "index", Copy: "copy", Cast: "cast", Neg: "neg", Abs: "abs", Sign: "sign",
+	Floor: "floor", Sqrt: "sqrt", Exp: "exp", Log: "log", Tanh: "tanh", Sigmoid: "sigmoid", Softplus: "softplus",
+	Erf: "erf", Sin: "sin", Cos: "cos", Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min",
+	Less: "less", LessEqual: "less_equal", Equal: "equal", Xor: "xor", ShiftRight: "shift_right", Where: "where",
+	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
+	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Cotangent: "cotangent",
+}
+
+func (op Op) String() string { return opNames[op] }
+
+// IsElementwise reports whether each element depends only on the same element of the arguments.
+func (op Op) IsElementwise() bool { return Copy <= op && op <= Where }
+
+// IsComparison reports whether the result is a Bool.
+func (op Op) IsComparison() bool { return Less <= op && op <= Equal }
+
+// IsReduction reports whether the operation combines many points into each element.
+func (op Op) IsReduction() bool {
+	return op == Sum || op == Scatter || op == ReduceMax || op == Contract
+}
+
+// Arity returns the number of arguments of an elementwise operation.
+func (op Op) Arity() int {
+	switch {
+	case op == Where:
+		return 3
+	case op >= Add:
+		return 2
+	}
+	return 1
+}

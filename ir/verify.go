@@ -1,0 +1,122 @@
+package ir
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Verify returns the first way in which the program breaks the rules of the IR.
+func (p Program) Verify() error {
+	for _, stage := range p {
+		for _, a := range stage.Assigns {
+			if !slices.Equal(a.To.Shape.Example(), a.Value.Shape.Example()) || a.To.Type != a.Value.Type {
+				return fmt.Errorf("%s %s %s is assigned %s", a.To.Name, a.To.Type, a.To.Shape, a.Value)
+			}
+		}
+	}
+	return Verify(p.Roots()...)
+}
+
+// Verify returns the first way in which the roots, or what they depend on, break the rules of the IR.
+func Verify(roots ...*Node) error {
+	for _, n := range Reachable(roots...) {
+		if err := errors.Join(verifyArgs(n), verifyMaps(n)); err != nil {
+			return fmt.Errorf("%s: %w", n, err)
+		}
+	}
+	return nil
+}
+
+func verifyArgs(n *Node) error {
+	for axis, dim := range n.Shape {
+		if dim.Size < 1 || dim.Symbol == BatchSize && slices.Contains(n.Shape[:axis], dim) {
+			return errors.New("an axis is empty or repeats the batch")
+		}
+	}
+	if n.Op.IsElementwise() && len(n.Args) != n.Op.Arity() {
+		return errors.New("wrong number of arguments")
+	}
+	for k, arg := range n.Args {
+		isIndices := k == 1 && (n.Op == Gather || n.Op == Scatter)
+		switch {
+		case arg.ID >= n.ID:
+			return errors.New("an argument is newer than its user")
+		case n.Op.IsElementwise() && !arg.Shape.Equal(n.Shape), isIndices && !arg.Shape.Equal(n.Points(0)):
+			return fmt.Errorf("argument %d has shape %s", k, arg.Shape)
+		case isIndices && arg.Type != Int, !isIndices && !accepts(n, k, arg.Type):
+			return fmt.Errorf("argument %d has type %s", k, arg.Type)
+		}
+	}
+	if n.Op == WithGradient {
+		_, inputs, gradients := n.Declared()
+		if !slices.EqualFunc(inputs, gradients, func(x, dx *Node) bool { return x.Shape.Equal(dx.Shape) }) {
+			return errors.New("a gradient has another shape than its input")
+		}
+	}
+	return nil
+}
+
+func accepts(n *Node, k int, t Type) bool {
+	switch n.Op {
+	case Cast, WithGradient:
+		return true
+	case Where:
+		return k == 0 && t == Bool || k > 0 && t == n.Type
+	case Less, LessEqual, Equal:
+		return t == n.Args[0].Type
+	case Add, Sub, Mul:
+		return t == n.Type && t != Bool
+	case Xor:
+		return t == Int
+	case ShiftRight:
+		return t == Int && n.Args[1].Op == Const
+	case Copy, View, Gather, Place, StopGradient:
+		return t == n.Type
+	}
+	return t == Float
+}
+
+func verifyMaps(n *Node) error {
+	for k, m := range n.Maps {
+		domain, shape := n.Points(k), n.Shape
+		if n.Op == View || n.Op == Gather || n.Op == Contract && k < 2 {
+			shape = n.Args[k].Shape
+		}
+		if n.Op == Index {
+			continue
+		}
+		if err := verifyMap(m, domain, shape); err != nil {
+			return fmt.Errorf("map %d from %s to %s: %w", k, domain, shape, err)
+		}
+		if _, selects := m.Inverse(domain, shape); n.Op == ReduceMax && !selects || n.Op == Place && m.Repeats(domain) {
+			return errors.New("the map does not suit the operation")
+		}
+	}
+	return nil
+}
+
+func verifyMap(m Map, domain, shape Shape) error {
+	if len(m) != len(shape) {
+		return errors.New("wrong rank")
+	}
+	feeds := make([]int, len(domain))
+	for i, a := range m {
+		if len(a.Steps) != len(domain) {
+			return errors.New("wrong number of steps")
+		}
+		if low, high := a.Range(domain); low < 0 || high >= shape[i].Size {
+			return fmt.Errorf("axis %d is indexed from %d to %d", i, low, high)
+		}
+		_, plain := a.Plain()
+		for _, axis := range a.Axes() {
+			if feeds[axis]++; feeds[axis] > 1 {
+				return errors.New("one axis indexes two")
+			}
+			if symbol := domain[axis].Symbol; symbol != shape[i].Symbol || symbol != Static && !plain {
+				return errors.New("a run-time axis is not indexed by itself")
+			}
+		}
+	}
+	return nil
+}
