@@ -1,0 +1,98 @@
+// Package safetensors reads and writes the safetensors format, in which netc keeps weights and data.
+//
+// A file is the length of its header as 8 little-endian bytes, a JSON header that gives each
+// tensor's type, shape and place, and then the tensors' bytes with no gaps between them.
+package safetensors
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+const (
+	lengthSize    = 8           // bytes that hold the header's length
+	maxHeaderSize = 100_000_000 // the format's own limit
+)
+
+// File is the content of a safetensors file.
+type File struct {
+	Tensors  []Tensor // in the order of their data
+	Metadata map[string]string
+}
+
+// Parse checks a whole file and returns its content. The tensors' Data are slices of file.
+func Parse(file []byte) (*File, error) {
+	header, data, err := split(file)
+	if err != nil {
+		return nil, err
+	}
+	entries, metadata, err := parseHeader(header)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.begin, b.begin), cmp.Compare(a.end, b.end))
+	})
+	parsed := &File{Tensors: make([]Tensor, len(entries)), Metadata: metadata}
+	position := 0
+	for i, e := range entries {
+		switch {
+		case e.begin != position || e.end < e.begin:
+			return nil, fmt.Errorf("the file is corrupt: tensor %q overlaps another or leaves a gap", e.Name)
+		case e.end > len(data):
+			return nil, fmt.Errorf("the file is truncated: it ends inside tensor %q", e.Name)
+		}
+		e.Data, position = data[e.begin:e.end:e.end], e.end
+		if err := e.check(); err != nil {
+			return nil, err
+		}
+		parsed.Tensors[i] = e.Tensor
+	}
+	if position != len(data) {
+		return nil, fmt.Errorf("the file is corrupt: %d bytes follow the last tensor", len(data)-position)
+	}
+	return parsed, nil
+}
+
+// split separates the header from the data, and recognises what is often mistaken for a safetensors file.
+func split(file []byte) (header, data []byte, err error) {
+	switch {
+	case len(file) == 0:
+		return nil, nil, errors.New("the file is empty")
+	case bytes.HasPrefix(file, []byte("version https://git-lfs.")):
+		return nil, nil, errors.New("the file is a Git LFS pointer, not the file it stands for; run `git lfs pull`")
+	case len(file) <= lengthSize:
+		return nil, nil, errors.New("the file is truncated: it ends before its header")
+	case file[lengthSize] != '{' && bytes.HasPrefix(file, []byte("PK\x03\x04")):
+		return nil, nil, errors.New("the file is a zip archive, as torch.save writes; " +
+			"save it with safetensors.torch.save_file instead")
+	}
+	size, rest := binary.LittleEndian.Uint64(file), file[lengthSize:]
+	switch {
+	case rest[0] != '{' || size > maxHeaderSize:
+		return nil, nil, errors.New("the file is not in the safetensors format")
+	case size > uint64(len(rest)):
+		return nil, nil, errors.New("the file is truncated: it ends inside its header")
+	}
+	return rest[:size], rest[size:], nil
+}
+
+// WriteTo writes the file. The same content always gives the same bytes.
+func (f *File) WriteTo(w io.Writer) (int64, error) {
+	header, err := formatHeader(f)
+	if err != nil {
+		return 0, err
+	}
+	n, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...))
+	written := int64(n)
+	for i := 0; i < len(f.Tensors) && err == nil; i++ {
+		n, err = w.Write(f.Tensors[i].Data)
+		written += int64(n)
+	}
+	return written, err
+}

@@ -1,0 +1,152 @@
+package safetensors
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"io"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// raw assembles a file without the writer's checks.
+func raw(header, data string) []byte {
+	return append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header+data...)
+}
+
+func encode(tb testing.TB, weights []Weight, metadata map[string]string) []byte {
+	tb.Helper()
+	var file bytes.Buffer
+	if n, err := EncodeWeights(&file, weights, metadata); err != nil || n != int64(file.Len()) {
+		tb.Fatalf("EncodeWeights = %d, %v; wrote %d bytes", n, err, file.Len())
+	}
+	return file.Bytes()
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got error %v, want one containing %q", err, want)
+	}
+}
+
+func TestWeightsRoundTrip(t *testing.T) {
+	weights := []Weight{{"b\"\\\n名😀", []int{2, 2}, []float32{1, -2, 3e-40, 4}}, {"a", nil, []float32{5}}}
+	metadata := map[string]string{"classes": `["cat", "dog"]`, "z": "\x00"}
+	file := encode(t, weights, metadata)
+	if !bytes.Equal(file, encode(t, weights, metadata)) {
+		t.Error("two encodings differ")
+	}
+	size := binary.LittleEndian.Uint64(file)
+	var header map[string]json.RawMessage
+	if err := json.Unmarshal(file[8:8+size], &header); err != nil || header[weights[0].Name] == nil || size%8 != 0 {
+		t.Errorf("header %s is not aligned JSON with the tensors' names: %v", file[8:8+size], err)
+	}
+	got := []Weight{{weights[0].Name, []int{2, 2}, make([]float32, 4)}, {"a", nil, make([]float32, 1)}}
+	if err := DecodeWeights(file, got, metadata); err != nil || !reflect.DeepEqual(got, weights) {
+		t.Errorf("decoded %v, %v; want %v", got, err, weights)
+	}
+	for size := range len(file) {
+		if DecodeWeights(file[:size], got, nil) == nil {
+			t.Errorf("accepted the first %d of %d bytes", size, len(file))
+		}
+	}
+}
+
+func TestPyTorchStateDict(t *testing.T) {
+	file := raw(`{"bn.num_batches_tracked":{"dtype":"I64","shape":[],"data_offsets":[0,8]},
+		"half": {"shape":[5], "dtype":"F16", "data_offsets":[18,28]},
+		"brain\ud83d\ude00\/":{"dtype":"BF16","shape":[1],"data_offsets":[16,18]},
+		"double":{"dtype":"F64","shape":[1],"data_offsets":[8,16]}, "__metadata__":{"format":"pt"}}  `,
+		"\x07\x00\x00\x00\x00\x00\x00\x00"+"\x00\x00\x00\x00\x00\x00\xf8\x3f"+"\x20\xc0"+
+			"\x00\x3c"+"\x00\xc0"+"\xff\x7b"+"\x01\x00"+"\x00\xfc")
+	values := make([]float32, 7)
+	into := []Weight{{"double", []int{1}, values[:1]}, {"brain😀/", []int{1}, values[1:2]}, {"half", []int{5}, values[2:]}}
+	err := DecodeWeights(file, into, map[string]string{"classes": "cat,dog"})
+	if want := []float32{1.5, -2.5, 1, -2, 65504, 0x1p-24, float32(math.Inf(-1))}; err != nil || !slices.Equal(values, want) {
+		t.Errorf("decoded %v, %v; want %v", values, err, want)
+	}
+}
+
+func TestIntegers(t *testing.T) {
+	ones := bytes.Repeat([]byte{0xff}, 16)
+	for dtype, want := range map[DType]float32{U8: 255, I8: -1, U16: 65535, I16: -1, U32: 1 << 32, I32: -1, U64: 1 << 64, I64: -1} {
+		var got [1]float32
+		if (Tensor{DType: dtype, Data: ones}).Floats(got[:], 1); got[0] != want {
+			t.Errorf("all ones in %s = %v, want %v", dtype, got[0], want)
+		}
+	}
+}
+
+func TestEveryMisfitIsListed(t *testing.T) {
+	one := []float32{1}
+	file := encode(t, []Weight{{"fits", nil, one}, {"turned", []int{1, 2}, []float32{1, 2}}, {"old", []int{1}, one}},
+		map[string]string{"classes": "dog,cat"})
+	into := []Weight{{"fits", nil, []float32{0}}, {"turned", []int{2, 1}, make([]float32, 2)}, {"new", []int{1}, one}}
+	wantError(t, DecodeWeights(file, into, map[string]string{"classes": "cat,dog"}), `the weights do not fit the net:
+	misshapen: turned is [1, 2] in the file, but [2, 1] in the net
+	missing: new [1]
+	extra: old [1]
+	different: classes is "dog,cat" in the file, but "cat,dog" in the net`)
+	if into[0].Values[0] != 0 {
+		t.Error("a refused file changed the weights")
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	const byteAt0 = `{"dtype":"U8","shape":[1],"data_offsets":[0,1]}`
+	for want, file := range map[string][]byte{
+		"Git LFS pointer":        []byte("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n"),
+		"torch.save":             []byte("PK\x03\x04\x00\x00\x08\x08\x00\x00"),
+		"not in the safetensors": []byte("pixels0,pixels1\n1,2\n"),
+		`format "2"`:             raw(`{"__metadata__":{"netc.format":"2"}}`, ""),
+		`"w" appears twice`:      raw(`{"w":`+byteAt0+`,"w":`+byteAt0+`}`, "x"),
+		"overlaps":               raw(`{"w":`+byteAt0+`,"v":`+byteAt0+`}`, "x"),
+		"1 bytes follow":         raw(`{"w":`+byteAt0+`}`, "xx"),
+		"mistyped: w is U8":      raw(`{"w":`+byteAt0+`}`, "x"),
+		"takes 8 bytes":          raw(`{"w":{"dtype":"F32","shape":[2],"data_offsets":[0,1]}}`, "x"),
+		"but it has 0":           raw(`{"w":{"dtype":"U8","shape":[65536,65536,65536,65536],"data_offsets":[0,0]}}`, ""),
+		"unsupported type":       raw(`{"w":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[0,1]}}`, "x"),
+		"expected a size":        raw(`{"w":{"dtype":"U8","shape":[-1],"data_offsets":[0,1]}}`, "x"),
+		"needs a dtype":          raw(`{"w":{}}`, ""),
+		"bad escape":             raw(`{"\x":{}}`, ""),
+		"text follows":           raw(`{}}`, ""),
+	} {
+		wantError(t, DecodeWeights(file, []Weight{{"w", []int{1}, []float32{0}}}, nil), want)
+	}
+	_, err := EncodeWeights(io.Discard, []Weight{{Name: "w", Shape: []int{0}}, {Name: "w", Shape: []int{0}}}, nil)
+	wantError(t, err, `"w" is taken`)
+}
+
+// FuzzParse checks that whatever parses survives being written and parsed again.
+func FuzzParse(f *testing.F) {
+	f.Add(encode(f, []Weight{{"w\n", []int{1, 2}, []float32{1, 2}}}, map[string]string{"k": "é"}))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		parsed, err := Parse(file)
+		if err != nil {
+			return
+		}
+		var written bytes.Buffer
+		if _, err := parsed.WriteTo(&written); err != nil {
+			t.Fatal(err)
+		}
+		if again, err := Parse(written.Bytes()); err != nil || !reflect.DeepEqual(again, parsed) {
+			t.Fatalf("parsed %v, then %v, %v", parsed, again, err)
+		}
+	})
+}
+
+func BenchmarkDecodeMegabyte(b *testing.B) {
+	weights := []Weight{{"w", []int{512, 512}, make([]float32, 512*512)}}
+	file := encode(b, weights, nil)
+	b.SetBytes(int64(len(file)))
+	b.ResetTimer()
+	for range b.N {
+		if err := DecodeWeights(file, weights, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

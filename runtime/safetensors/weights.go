@@ -1,0 +1,99 @@
+package safetensors
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The version says how netc names and lays out the tensors. A file without one is PyTorch's, which is version 1.
+const (
+	versionKey = "netc.format"
+	version    = 1
+)
+
+// Weight is one parameter or buffer of a model, in PyTorch's layout.
+type Weight struct {
+	Name   string
+	Shape  []int
+	Values []float32
+}
+
+// EncodeWeights writes a weights file that records metadata and the format's version.
+// The same arguments always give the same bytes.
+func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (int64, error) {
+	file := File{Metadata: map[string]string{}}
+	maps.Copy(file.Metadata, metadata)
+	file.Metadata[versionKey] = strconv.Itoa(version)
+	for _, weight := range weights {
+		file.Tensors = append(file.Tensors, FromFloats(weight.Name, weight.Shape, weight.Values))
+	}
+	return file.WriteTo(w)
+}
+
+// DecodeWeights fills the Values of each weight from a file, which may be a PyTorch state_dict as it is.
+// The file must hold exactly those weights, and agree with each key of metadata that it records.
+// The error lists every difference. After an error, no Values have changed.
+func DecodeWeights(file []byte, into []Weight, metadata map[string]string) error {
+	parsed, err := Parse(file)
+	if err != nil {
+		return err
+	}
+	if recorded, ok := parsed.Metadata[versionKey]; ok {
+		if number, err := strconv.Atoi(recorded); err != nil || number < 1 || number > version {
+			return fmt.Errorf("the weights are in format %q, but this netc reads only up to format %d; upgrade netc",
+				recorded, version)
+		}
+	}
+	tensors := make(map[string]Tensor, len(parsed.Tensors))
+	for _, t := range parsed.Tensors {
+		tensors[t.Name] = t
+	}
+	if problems := append(misfits(tensors, into), disagreements(parsed.Metadata, metadata)...); len(problems) > 0 {
+		return fmt.Errorf("the weights do not fit the net:\n\t%s", strings.Join(problems, "\n\t"))
+	}
+	for _, weight := range into {
+		tensors[weight.Name].Floats(weight.Values, 0)
+	}
+	return nil
+}
+
+// misfits describes each weight that is missing or misshapen, and then each tensor that is extra.
+func misfits(tensors map[string]Tensor, weights []Weight) []string {
+	var problems, extras []string
+	wanted := make(map[string]bool, len(weights))
+	for _, weight := range weights {
+		wanted[weight.Name] = true
+		switch t, found := tensors[weight.Name]; {
+		case !found:
+			problems = append(problems, fmt.Sprintf("missing: %s %s", weight.Name, FormatShape(weight.Shape)))
+		case !slices.Equal(t.Shape, weight.Shape):
+			problems = append(problems, fmt.Sprintf("misshapen: %s is %s in the file, but %s in the net",
+				t.Name, FormatShape(t.Shape), FormatShape(weight.Shape)))
+		case !t.DType.IsFloat():
+			problems = append(problems, fmt.Sprintf("mistyped: %s is %s, not floating point", t.Name, t.DType))
+		}
+	}
+	for name, t := range tensors {
+		// PyTorch's batch norm counts its batches, which only matters without a momentum.
+		if !wanted[name] && !strings.HasSuffix("."+name, ".num_batches_tracked") {
+			extras = append(extras, fmt.Sprintf("extra: %s %s", name, FormatShape(t.Shape)))
+		}
+	}
+	slices.Sort(extras)
+	return append(problems, extras...)
+}
+
+func disagreements(recorded, expected map[string]string) []string {
+	var problems []string
+	for key, want := range expected {
+		if got, ok := recorded[key]; ok && got != want {
+			problems = append(problems, fmt.Sprintf("different: %s is %q in the file, but %q in the net", key, got, want))
+		}
+	}
+	slices.Sort(problems)
+	return problems
+}
