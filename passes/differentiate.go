@@ -1,0 +1,113 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// Loss is the output that holds a program's loss.
+var Loss = &ir.Variable{Name: "loss", Role: ir.Output}
+
+// Gradients returns the gradient of a scalar loss with respect to each variable, as nodes of a new graph.
+func Gradients(loss *ir.Node, with []*ir.Variable) []*ir.Node {
+	return differentiate(stabilise(simplify(gradientProgram(loss, with)))).Roots()[1:]
+}
+
+func gradientProgram(loss *ir.Node, with []*ir.Variable) ir.Program {
+	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
+	for _, old := range ir.Reachable(loss) {
+		copies[old] = g.Replace(old, copies, nil)
+	}
+	assigns := []ir.Assign{{To: Loss, Value: copies[loss]}}
+	for _, v := range with {
+		gradient := &ir.Variable{Name: v.Name, Role: ir.Gradient, Shape: v.Shape, Like: v}
+		assigns = append(assigns, ir.Assign{To: gradient, Value: g.Read(gradient)})
+	}
+	return ir.Program{{Assigns: assigns}}
+}
+
+// differentiate replaces each read of a gradient by the nodes that compute it from Loss,
+// and then removes the primitives that only guide differentiation.
+func differentiate(p ir.Program) ir.Program {
+	wanted := map[*ir.Variable]bool{}
+	for _, n := range p.Nodes() {
+		if n.Op == ir.Read && n.Var.Role == ir.Gradient {
+			wanted[n.Var.Like] = true
+		}
+	}
+	if len(wanted) > 0 {
+		p = withGradients(p, wanted)
+	}
+	return p.Rewrite(func(_ *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
+		if old.Op == ir.StopGradient || old.Op == ir.WithGradient {
+			return args[0]
+		}
+		return nil
+	})
+}
+
+// withGradients builds the forward pass, the backward pass and the rest in that order, which later passes keep.
+func withGradients(p ir.Program, wanted map[*ir.Variable]bool) ir.Program {
+	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
+	loss := p[0].Assigns[slices.IndexFunc(p[0].Assigns, func(a ir.Assign) bool { return a.To == Loss })].Value
+	for _, old := range ir.Reachable(loss) {
+		copies[old] = g.Replace(old, copies, nil)
+	}
+	gradients := backpropagate(g, copies[loss], wanted)
+	for _, old := range p.Nodes() {
+		if old.Op == ir.Read && old.Var.Role == ir.Gradient {
+			if copies[old] = gradients[old.Var.Like]; copies[old] == nil {
+				copies[old] = g.Splat(old, 0)
+			}
+		} else if copies[old] == nil {
+			copies[old] = g.Replace(old, copies, nil)
+		}
+	}
+	return p.Substitute(copies)
+}
+
+func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map[*ir.Variable]*ir.Node {
+	nodes := ir.Reachable(loss)
+	active := map[*ir.Node]bool{}
+	for _, n := range nodes {
+		active[n] = n.Op == ir.Read && wanted[n.Var] ||
+			slices.ContainsFunc(differentiableArgs(n), func(arg *ir.Node) bool { return active[arg] })
+	}
+
+	gradients := map[*ir.Variable]*ir.Node{}
+	arriving := map[*ir.Node]*ir.Node{loss: g.Splat(loss, 1)}
+	for _, n := range slices.Backward(nodes) {
+		dy := arriving[n]
+		if dy == nil {
+			continue
+		}
+		if n.Op == ir.Read {
+			gradients[n.Var] = dy
+		}
+		g.Origin = n.Origin
+		g.Origin.Derived = true
+		for k, arg := range differentiableArgs(n) {
+			if !active[arg] {
+				continue
+			}
+			dx := gradient(g, n, k, dy)
+			if earlier := arriving[arg]; earlier != nil {
+				dx = g.Apply(ir.Add, earlier, dx)
+			}
+			arriving[arg] = dx
+		}
+	}
+	return gradients
+}
+
+func differentiableArgs(n *ir.Node) []*ir.Node {
+	switch {
+	case n.Type != ir.Float, n.Op == ir.StopGradient, n.Op == ir.Sign, n.Op == ir.Floor:
+		return nil
+	case n.Op == ir.WithGradient:
+		_, inputs, _ := n.Declared()
+		return inputs
+	}
+	return n.Args
+}

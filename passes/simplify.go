@@ -1,0 +1,151 @@
+package passes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// simplify folds constants, composes views and shrinks work that broadcasting repeats.
+func simplify(p ir.Program) ir.Program {
+	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
+		return simplifier{g}.like(old, args...)
+	})
+}
+
+// simplifier builds simple nodes from simple arguments.
+type simplifier struct{ g *ir.Graph }
+
+func (s simplifier) like(n *ir.Node, args ...*ir.Node) *ir.Node {
+	switch {
+	case n.Op.IsElementwise():
+		return s.elementwise(n.Op, n.Type, args)
+	case n.Op == ir.View:
+		return s.view(args[0], n.Shape, n.Maps[0])
+	case n.Op == ir.Sum, n.Op == ir.ReduceMax:
+		if !n.Maps[0].Repeats(n.Points(0)) {
+			return s.place(args[0], n.Shape, n.Maps[0], 0)
+		}
+	case n.Op == ir.Place && len(args) == 1:
+		return s.place(args[0], n.Shape, n.Maps[0], n.Value)
+	case n.Op == ir.Contract:
+		a, b := throughView(args[0], n.Maps[0], n.Domain), throughView(args[1], n.Maps[1], n.Domain)
+		return s.g.Contract(n.Domain, a, b, n.Shape, n.ResultMap())
+	}
+	return s.g.Like(n, args...)
+}
+
+// throughView returns the tensor beneath any view of x, and how domain indexes it.
+func throughView(x *ir.Node, at ir.Map, domain ir.Shape) ir.Operand {
+	for x.Op == ir.View {
+		x, at = x.Args[0], x.Maps[0].After(at, len(domain))
+	}
+	return ir.Operand{Node: x, At: at.Within(domain)}
+}
+
+func (s simplifier) view(x *ir.Node, shape ir.Shape, m ir.Map) *ir.Node {
+	source := throughView(x, m, shape)
+	switch source.Op {
+	case ir.Const:
+		return s.g.Const(x.Type, shape, source.Value)
+	case ir.Index:
+		return s.g.Index(shape, source.Maps[0][0].After(source.At, len(shape)))
+	case ir.Place:
+		for k, part := range source.Args {
+			if part.Shape.Equal(shape) && source.Maps[k].Equal(source.At) {
+				return part
+			}
+		}
+	}
+	return s.g.View(source.Node, shape, source.At)
+}
+
+func (s simplifier) place(x *ir.Node, shape ir.Shape, m ir.Map, fill float64) *ir.Node {
+	if back, ok := m.Inverse(x.Shape, shape); ok {
+		return s.view(x, shape, back)
+	}
+	return s.g.Place(shape, fill, []*ir.Node{x}, []ir.Map{m})
+}
+
+func (s simplifier) apply(op ir.Op, args ...*ir.Node) *ir.Node {
+	return s.elementwise(op, ir.Float, args)
+}
+
+func (s simplifier) elementwise(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
+	shape := args[0].Shape
+	if !slices.ContainsFunc(args, func(arg *ir.Node) bool { return arg.Op != ir.Const }) {
+		values := make([]float64, len(args))
+		for k, arg := range args {
+			values[k] = arg.Value
+		}
+		return s.g.Const(t, shape, op.Evaluate(t, values...))
+	}
+	if n := s.identity(op, args); n != nil {
+		return n
+	}
+	if axes := varyingAxes(args...); len(axes) < len(nonUnitAxes(shape)) {
+		narrowed := make([]*ir.Node, len(args))
+		for k, arg := range args {
+			narrowed[k] = s.narrow(arg, axes)
+		}
+		return s.view(s.elementwise(op, t, narrowed), shape, ir.Select(len(shape), axes...))
+	}
+	return s.g.Add(ir.Node{Op: op, Type: t, Shape: shape, Args: args})
+}
+
+// identity applies the rules of algebra that hold for infinities and NaN too.
+func (s simplifier) identity(op ir.Op, args []*ir.Node) *ir.Node {
+	x, y := args[0], args[len(args)-1]
+	switch {
+	case (op == ir.Add || op == ir.Mul || op == ir.Max || op == ir.Min) && x.Op == ir.Const:
+		return s.elementwise(op, y.Type, []*ir.Node{y, x})
+	case (op == ir.Add || op == ir.Sub) && y.Is(0), (op == ir.Mul || op == ir.Div) && y.Is(1):
+		return x
+	case op == ir.Div && y.Op == ir.Const && isPowerOfTwo(y.Value):
+		return s.apply(ir.Mul, x, s.g.Splat(y, 1/y.Value))
+	case op == ir.Mul && y.Is(-1) && y.Type == ir.Float:
+		return s.apply(ir.Neg, x)
+	case op == ir.Neg && x.Op == ir.Neg:
+		return x.Args[0]
+	case op == ir.Add && y.Op == ir.Neg:
+		return s.apply(ir.Sub, x, y.Args[0])
+	case op == ir.Where && x.Is(0), op == ir.Where && args[1] == y:
+		return y
+	case op == ir.Where && x.Op == ir.Const:
+		return args[1]
+	}
+	return nil
+}
+
+func isPowerOfTwo(x float64) bool {
+	fraction, exponent := math.Frexp(x)
+	return fraction == 0.5 && -100 < exponent && exponent < 100
+}
+
+// narrow returns x along the given axes, at index 0 of the others.
+func (s simplifier) narrow(x *ir.Node, axes []int) *ir.Node {
+	return s.view(x, x.Shape.Pick(axes), embedding(len(x.Shape), axes))
+}
+
+// embedding maps the given axes into a domain of the given rank, at index 0 of the others.
+func embedding(rank int, axes []int) ir.Map {
+	from := make([]int, rank)
+	for axis := range from {
+		from[axis] = slices.Index(axes, axis)
+	}
+	return ir.Select(len(axes), from...)
+}
+
+// varyingAxes returns the axes along which any of the nodes, all of one shape, may change.
+func varyingAxes(nodes ...*ir.Node) []int {
+	return slices.DeleteFunc(nonUnitAxes(nodes[0].Shape), func(axis int) bool {
+		return !slices.ContainsFunc(nodes, func(n *ir.Node) bool {
+			return n.Op != ir.Const && (n.Op != ir.View || n.Maps[0].Uses(axis))
+		})
+	})
+}
+
+func nonUnitAxes(shape ir.Shape) []int {
+	return slices.DeleteFunc(ir.AxesExcept(len(shape)), func(axis int) bool { return shape[axis].IsUnit() })
+}
