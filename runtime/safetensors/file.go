@@ -48,7 +48,7 @@ func Parse(file []byte) (*File, error) {
 			return nil, fmt.Errorf("the file is truncated: it ends inside tensor %q", e.Name)
 		}
 		e.Data, position = data[e.begin:e.end:e.end], e.end
-		if err := e.check(); err != nil {
+		if err := e.Check(); err != nil {
 			return nil, err
 		}
 		parsed.Tensors[i] = e.Tensor

@@ -183,7 +183,7 @@ func formatHeader(f *File) (string, error) {
 	}
 	taken, position := map[string]bool{metadataKey: true}, 0
 	for _, t := range f.Tensors {
-		if err := t.check(); err != nil {
+		if err := t.Check(); err != nil {
 			return "", err
 		}
 		if taken[t.Name] {

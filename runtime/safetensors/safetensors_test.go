@@ -75,7 +75,7 @@ func TestIntegers(t *testing.T) {
 	ones := bytes.Repeat([]byte{0xff}, 16)
 	for dtype, want := range map[DType]float32{U8: 255, I8: -1, U16: 65535, I16: -1, U32: 1 << 32, I32: -1, U64: 1 << 64, I64: -1} {
 		var got [1]float32
-		if (Tensor{DType: dtype, Data: ones}).Floats(got[:], 1); got[0] != want {
+		if (Tensor{DType: dtype, Data: ones}).Floats(got[:]); got[0] != want {
 			t.Errorf("all ones in %s = %v, want %v", dtype, got[0], want)
 		}
 	}

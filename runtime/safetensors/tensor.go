@@ -63,8 +63,8 @@ func FromFloats(name string, shape []int, values []float32) Tensor {
 	return Tensor{name, F32, shape, data}
 }
 
-// check reports whether the type, the shape and the data agree.
-func (t Tensor) check() error {
+// Check returns an error unless the type, the shape and the data agree.
+func (t Tensor) Check() error {
 	// Counting in floating point cannot overflow, and is exact for every size that fits in memory.
 	size := float64(t.DType.Size())
 	if size == 0 {
@@ -110,22 +110,22 @@ func (t Tensor) At(i int) float64 {
 	}
 }
 
-// Floats fills into with the elements from the first'th on.
-func (t Tensor) Floats(into []float32, first int) {
+// Floats converts the elements into a slice of the tensor's size.
+func (t Tensor) Floats(into []float32) {
 	// The usual types of weights and of images get loops of their own.
 	switch t.DType {
 	case F32:
-		data := t.Data[4*first:][:4*len(into)]
+		data := t.Data[:4*len(into)]
 		for i := range into {
 			into[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i : 4*i+4]))
 		}
 	case U8:
-		for i, value := range t.Data[first:][:len(into)] {
+		for i, value := range t.Data[:len(into)] {
 			into[i] = float32(value)
 		}
 	default:
 		for i := range into {
-			into[i] = float32(t.At(first + i))
+			into[i] = float32(t.At(i))
 		}
 	}
 }

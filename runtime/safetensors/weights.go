@@ -56,7 +56,7 @@ func DecodeWeights(file []byte, into []Weight, metadata map[string]string) error
 		return fmt.Errorf("the weights do not fit the net:\n\t%s", strings.Join(problems, "\n\t"))
 	}
 	for _, weight := range into {
-		tensors[weight.Name].Floats(weight.Values, 0)
+		tensors[weight.Name].Floats(weight.Values)
 	}
 	return nil
 }

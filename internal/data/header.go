@@ -1,0 +1,158 @@
+package data
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/netc/netc/ir"
+)
+
+// layout says how a table is written and where each variable's values are in a row.
+type layout struct {
+	skipped   int      // lines before the table: a title, a note, Excel's "sep=;"
+	delimiter rune     // between cells
+	names     []string // of every column
+	hasHeader bool     // whether the table's first row holds the names
+	places    [][]int  // for each variable, the column of each of its elements
+}
+
+// delimiters are tried in this order, so the first serves a table with a single column.
+const delimiters = ",;\t|"
+
+// elementName names the table column that holds a variable's i'th element in row-major order.
+func elementName(v *ir.Variable, i int) string {
+	if len(v.Shape.Example()) == 0 {
+		return v.Name
+	}
+	return v.Name + strconv.Itoa(i)
+}
+
+// findLayout looks among a table's first lines for the header. Since the net says which names to expect,
+// nothing is guessed: the header and the delimiter are those that yield the names.
+func findLayout(lines []string, variables []*ir.Variable, bound bool) (layout, error) {
+	var best layout
+	var bestMissing []string
+	bestFound := -1
+	for skipped, line := range lines {
+		for _, delimiter := range delimiters {
+			l := layout{skipped: skipped, delimiter: delimiter, hasHeader: true}
+			if l.readNames(lines[skipped:]); len(l.names) == 0 || strings.TrimSpace(line) == "" {
+				continue
+			}
+			found, missing, err := l.place(variables)
+			if len(missing) == 0 {
+				return l, err
+			}
+			if found > bestFound || found == bestFound && len(l.names) > len(best.names) {
+				best, bestFound, bestMissing = l, found, missing
+			}
+		}
+	}
+	switch {
+	case bestFound < 0:
+		return best, errors.New("the file has no header and no rows")
+	case strings.Contains(lines[0], "\x00"):
+		return best, errors.New("the file is not CSV, IDX or safetensors; if it is text, save it as UTF-8")
+	case bound && bestFound == 0 && best.skipped == 0 && len(best.names) == len(bestMissing):
+		best.placeInOrder()
+		return best, nil
+	}
+	quoted := make([]string, len(best.names))
+	for i, name := range best.names {
+		quoted[i] = fmt.Sprintf("%.40q", name)
+	}
+	return best, fmt.Errorf("line %d: the header lacks %s; it has %s", best.skipped+1, abridge(bestMissing), abridge(quoted))
+}
+
+func (l *layout) newReader(text io.Reader) *csv.Reader {
+	r := csv.NewReader(text)
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = l.delimiter, -1, true
+	r.TrimLeadingSpace = l.delimiter != '\t' // it would swallow empty cells between tabs
+	return r
+}
+
+// readNames takes the names from the first record of lines, or none if it is malformed.
+func (l *layout) readNames(lines []string) {
+	if record, err := l.newReader(strings.NewReader(strings.Join(lines, ""))).Read(); err == nil {
+		l.names = trimBlankCells(record)
+	}
+}
+
+// place fills in l.places. A column with exactly the right name wins over one that is spelt differently.
+func (l *layout) place(variables []*ir.Variable) (found int, missing []string, err error) {
+	exact, loose := map[string][]int{}, map[string][]int{}
+	for column, name := range l.names {
+		name = strings.TrimSpace(name)
+		exact[name] = append(exact[name], column)
+		loose[simplify(name)] = append(loose[simplify(name)], column)
+	}
+	l.places = make([][]int, len(variables))
+	owners := map[int]*ir.Variable{}
+	for i, v := range variables {
+		width := v.Shape.Example().Len()
+		for element := range width {
+			name := elementName(v, element)
+			matches := [][]int{exact[name], loose[simplify(name)]}
+			if width == 1 {
+				matches = append(matches, exact[v.Name], loose[simplify(v.Name)])
+			}
+			first := slices.IndexFunc(matches, func(columns []int) bool { return columns != nil })
+			if first < 0 {
+				missing = append(missing, name)
+				continue
+			}
+			columns := matches[first]
+			if owner := owners[columns[0]]; owner != nil {
+				err = fmt.Errorf("line %d: column %q could be %s or %s", l.skipped+1, l.names[columns[0]], owner.Name, v.Name)
+			} else if len(columns) > 1 {
+				err = fmt.Errorf("line %d: columns %d and %d are both named %s", l.skipped+1, columns[0]+1, columns[1]+1, name)
+			}
+			owners[columns[0]], l.places[i] = v, append(l.places[i], columns[0])
+			found++
+		}
+	}
+	return found, missing, err
+}
+
+// placeInOrder gives all columns to the one variable that the file is bound to. The header is then optional.
+func (l *layout) placeInOrder() {
+	order, numbered := make([]int, len(l.names)), make([]string, len(l.names))
+	for i := range order {
+		order[i], numbered[i] = i, strconv.Itoa(i)
+	}
+	isNumber := func(name string) bool {
+		_, ok := parseNumber(name)
+		return ok
+	}
+	// pandas numbers the columns that have no names.
+	l.hasHeader = !slices.ContainsFunc(l.names, isNumber) || len(order) > 2 && slices.Equal(l.names, numbered)
+	if l.places = [][]int{order}; !l.hasHeader {
+		for i := range l.names {
+			l.names[i] = strconv.Itoa(i + 1)
+		}
+	}
+}
+
+// simplify drops what differs between spellings of one name: "Fixed Acidity" and fixed_acidity, "x[0]" and x0.
+func simplify(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune("_-.[]()#\ufeff", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// trimBlankCells drops the empty cells with which spreadsheets pad a row.
+func trimBlankCells(record []string) []string {
+	for len(record) > 0 && strings.TrimSpace(record[len(record)-1]) == "" {
+		record = record[:len(record)-1]
+	}
+	return record
+}
