@@ -58,6 +58,15 @@ func Noise(variables []*ir.Variable, rows int) Set {
 // Rows returns the number of rows.
 func (s Set) Rows() int { return s[0].Rows() }
 
+// Width returns the number of values in each row.
+func (s Set) Width() int {
+	width := 0
+	for _, column := range s {
+		width += column.Width()
+	}
+	return width
+}
+
 // Column returns the column of one of the set's variables.
 func (s Set) Column(v *ir.Variable) Column {
 	return s[slices.IndexFunc(s, func(c Column) bool { return c.Variable == v })]

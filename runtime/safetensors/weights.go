@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-// The version says how netc names and lays out the tensors. A file without one is PyTorch's, which is version 1.
-const (
-	versionKey = "netc.format"
-	version    = 1
-)
+// VersionKey is the key of metadata that says how netc named and laid out the weights.
+// A file without it is PyTorch's, which version 1 follows.
+const VersionKey = "netc.format"
+
+const version = 1
 
 // Weight is one parameter or buffer of a model, in PyTorch's layout.
 type Weight struct {
@@ -27,7 +27,7 @@ type Weight struct {
 func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (int64, error) {
 	file := File{Metadata: map[string]string{}}
 	maps.Copy(file.Metadata, metadata)
-	file.Metadata[versionKey] = strconv.Itoa(version)
+	file.Metadata[VersionKey] = strconv.Itoa(version)
 	for _, weight := range weights {
 		file.Tensors = append(file.Tensors, FromFloats(weight.Name, weight.Shape, weight.Values))
 	}
@@ -42,7 +42,7 @@ func DecodeWeights(file []byte, into []Weight, metadata map[string]string) error
 	if err != nil {
 		return err
 	}
-	if recorded, ok := parsed.Metadata[versionKey]; ok {
+	if recorded, ok := parsed.Metadata[VersionKey]; ok {
 		if number, err := strconv.Atoi(recorded); err != nil || number < 1 || number > version {
 			return fmt.Errorf("the weights are in format %q, but this netc reads only up to format %d; upgrade netc",
 				recorded, version)

@@ -1,0 +1,103 @@
+// Package weights finds, checks and saves the weights files of the netc command.
+package weights
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/moby/sys/atomicwriter"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// File is a weights file that fits its net.
+type File struct {
+	Path    string
+	Content []byte
+}
+
+// Beside returns where a source's weights are unless the user says otherwise.
+func Beside(source string) string {
+	return strings.TrimSuffix(source, filepath.Ext(source)) + ".safetensors"
+}
+
+// Read reads a file and checks it against the net.
+func Read(path string, model *ir.Model) (*File, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := decode(content, model); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &File{path, content}, nil
+}
+
+// Holds reports whether the file at path has weights in it: the net's own, or any that netc has trained.
+func Holds(path string, model *ir.Model) bool {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return false
+	}
+	if file, err := safetensors.Parse(content); err == nil && file.Metadata[safetensors.VersionKey] != "" {
+		return true
+	}
+	_, err = decode(content, model)
+	return err == nil
+}
+
+func decode(content []byte, model *ir.Model) ([]safetensors.Weight, error) {
+	weights := make([]safetensors.Weight, len(model.Weights))
+	for i, v := range model.Weights {
+		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: make([]float32, v.Shape.Len())}
+	}
+	return weights, safetensors.DecodeWeights(content, weights, nil)
+}
+
+// Save writes freshly trained weights atomically, unless one of them is not finite.
+// Other weights that are already at path are first copied to a backup, whose path it returns.
+func Save(path string, content []byte, model *ir.Model) (backup string, err error) {
+	weights, err := decode(content, model)
+	if err != nil {
+		return "", err
+	}
+	for _, w := range weights {
+		if slices.ContainsFunc(w.Values, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
+			return "", fmt.Errorf("training left %s with values that are not finite; try a lower rate", w.Name)
+		}
+	}
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+		earlier, err := os.ReadFile(path)
+		if err != nil || bytes.Equal(earlier, content) {
+			return "", err
+		}
+		if backup, err = backUp(path, earlier, mode); err != nil {
+			return "", err
+		}
+	}
+	return backup, atomicwriter.WriteFile(path, content, mode)
+}
+
+// backUp makes sure that one of path's numbered backups, named as by `cp --backup=numbered`, holds content.
+func backUp(path string, content []byte, mode fs.FileMode) (string, error) {
+	for number := 1; ; number++ {
+		backup := fmt.Sprintf("%s.~%d~", path, number)
+		existing, err := os.ReadFile(backup)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return backup, atomicwriter.WriteFile(backup, content, mode)
+		case err != nil || bytes.Equal(existing, content):
+			return backup, err
+		}
+	}
+}

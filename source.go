@@ -1,0 +1,13 @@
+// Package netc holds the source of the runtime, which the netc command copies beside the code that it generates.
+// The command itself is in cmd/netc.
+package netc
+
+import "embed"
+
+// Source holds the runtime folder.
+//
+//go:embed runtime
+var Source embed.FS
+
+// Module is the path of netc's Go module.
+const Module = "github.com/netc/netc"
