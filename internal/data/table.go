@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -82,6 +83,10 @@ func (t *table) addRow(record []string) error {
 	for i, places := range t.places {
 		column := &t.set[i]
 		start := len(column.Values)
+		if start+len(places) > cap(column.Values) {
+			// append grows a large slice by only a quarter, and its copying would take as long as the parsing.
+			column.Values = slices.Grow(column.Values, start+len(places))
+		}
 		for _, place := range places {
 			n, ok := parseNumber(record[place])
 			if !ok {
