@@ -1,0 +1,125 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/netc/netc/codegen/vector"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
+)
+
+// results writes the code for one piece of the result: its reductions, then the rest and the stores.
+func (g *generator) results() {
+	spots := g.spots(g.origin(), g.axes(false))
+	sums := g.reduce(spots)
+	for i, s := range spots {
+		p := g.point(s)
+		for expr, ways := range sums[i] {
+			if ways != nil {
+				p.values[expr] = g.total(g.k.Exprs[expr].Op, ways)
+			}
+		}
+		values := make([]vector.Value, len(g.k.Stores))
+		for j, store := range g.k.Stores {
+			values[j] = p.value(store.Expr)
+		}
+		for j, store := range g.k.Stores {
+			g.store(store, s, values[j])
+		}
+	}
+	g.Forget()
+}
+
+// accumulators holds, for each expression that is a reduction, one value for each way.
+type accumulators [][]vector.Value
+
+func (g *generator) reduce(spots []spot) []accumulators {
+	sums := make([]accumulators, len(spots))
+	reduces := false
+	for i := range spots {
+		sums[i] = make(accumulators, len(g.k.Exprs))
+		for expr, e := range g.k.Exprs {
+			for way := 0; way < g.tile.ways && e.Op.IsReduction(); way++ {
+				start := vector.Instr{Op: vector.Move, Args: []vector.Value{g.neutral(e.Op)}}
+				sums[i][expr], reduces = append(sums[i][expr], g.Fresh(start)), true
+			}
+		}
+	}
+	if reduces {
+		g.walk(g.axes(true), func() {
+			steps := g.spots(g.origin(), g.axes(true))
+			for j, step := range steps {
+				for i, s := range spots {
+					g.accumulate(sums[i], j%g.tile.ways, s, step)
+				}
+			}
+			g.prefetch(len(steps) * len(spots))
+		})
+	}
+	return sums
+}
+
+func (g *generator) reducesLanes() bool {
+	return g.k.Vector >= 0 && g.k.Axes[g.k.Vector].Kind == plan.Reduced
+}
+
+func (g *generator) accumulate(sums accumulators, way int, result, step spot) {
+	s := spot{slices.Clone(result.at), max(result.lanes, step.lanes)}
+	for axis, offset := range step.at {
+		s.at[axis] += offset
+	}
+	p := g.point(s)
+	for expr, ways := range sums {
+		if ways == nil {
+			continue
+		}
+		e := g.k.Exprs[expr]
+		term := p.value(e.Args[0])
+		if g.reducesLanes() {
+			term = g.KeepLanes(term, s.lanes, g.neutral(e.Op))
+		}
+		if e.Op == ir.Sum {
+			g.Update(ways[way], vector.Add, term)
+		} else {
+			g.Update(ways[way], vector.Max, term)
+		}
+	}
+}
+
+func (g *generator) neutral(op ir.Op) vector.Value {
+	if op == ir.Sum {
+		return g.Float(0)
+	}
+	return g.Float(math.Inf(-1))
+}
+
+// total combines the ways of a reduction, and its lanes if they are ways too.
+func (g *generator) total(op ir.Op, ways []vector.Value) vector.Value {
+	combine := func(x, y vector.Value) vector.Value {
+		if op == ir.Sum {
+			return g.Do(vector.Add, x, y)
+		}
+		return g.Extreme(vector.Max, x, y)
+	}
+	for len(ways) > 1 {
+		ways = append(ways[2:], combine(ways[0], ways[1]))
+	}
+	if g.reducesLanes() {
+		return g.Across(ways[0], combine)
+	}
+	return ways[0]
+}
+
+func (g *generator) store(store plan.Store, s spot, value vector.Value) {
+	in := vector.Instr{Op: vector.Load, Address: g.indirect(store.Access, s), Lanes: s.lanes, IsInt: g.k.Exprs[store.Expr].Type == ir.Int}
+	if g.k.Accumulates {
+		value = g.Do(vector.Add, value, g.Fresh(in))
+	}
+	overwrites := slices.ContainsFunc(g.k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Read && e.Operand == store.Operand })
+	if overwrites && g.k.Training && !g.CanFlush && !in.IsInt {
+		value = g.Flush(value)
+	}
+	in.Op, in.Args = vector.Store, []vector.Value{value}
+	g.Emit(in)
+}

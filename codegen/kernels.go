@@ -1,0 +1,144 @@
+package codegen
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/netc/netc/codegen/kernel"
+	"github.com/netc/netc/codegen/target"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
+)
+
+// kernelSet holds each distinct kernel once.
+type kernelSet struct {
+	all    []*namedKernel
+	byText map[string]*namedKernel
+}
+
+type namedKernel struct {
+	*plan.Kernel
+	name  string
+	isHot bool // it runs on every call, not only when weights change, and so earns assembly
+}
+
+func (set *kernelSet) name(k *plan.Kernel, isHot bool) string {
+	text := k.String()
+	known := set.byText[text]
+	if known == nil {
+		kind := "map"
+		if k.IsProduct() {
+			kind = "product"
+		} else if slices.Contains(k.Inner(), true) {
+			kind = "reduce"
+		}
+		if set.byText == nil {
+			set.byText = map[string]*namedKernel{}
+		}
+		known = &namedKernel{Kernel: k, name: kind + "Kernel" + strconv.Itoa(len(set.all)+1)}
+		set.all, set.byText[text] = append(set.all, known), known
+	}
+	known.isHot = known.isHot || isHot
+	return known.name
+}
+
+// kernelFiles writes the kernels for every target, and for each architecture the table that the runtime picks from.
+// The Go here is written as gofmt would leave it, since formatting it would take longer than all the rest.
+func (g *generator) kernelFiles() []File {
+	var running sync.WaitGroup
+	files := make([]File, 1+len(target.Assembly))
+	running.Go(func() { files[0] = File{"netc_kernels.go", g.portableKernels()} })
+	var arches []string
+	for i, t := range target.Assembly {
+		running.Go(func() { files[1+i] = File{"netc_" + strings.ToLower(t.Name) + "_" + t.Arch + ".s", g.assembly(t)} })
+		arches = append(arches, t.Arch)
+	}
+	running.Wait()
+
+	arches = slices.Compact(arches)
+	for _, arch := range arches {
+		targets := slices.DeleteFunc(slices.Clone(target.Assembly), func(t target.Target) bool { return t.Arch != arch })
+		files = append(files, File{"netc_dispatch_" + arch + ".go", g.dispatch("!purego", targets)})
+	}
+	elsewhere := "!" + strings.Join(arches, " && !")
+	if len(arches) > 1 {
+		elsewhere = "(" + elsewhere + ")"
+	}
+	return append(files, File{"netc_dispatch_other.go", g.dispatch(elsewhere+" || purego", nil)})
+}
+
+func (g *generator) portableKernels() []byte {
+	var body bytes.Buffer
+	for _, k := range g.kernels.all {
+		body.WriteByte('\n')
+		target.WriteGo(&body, k.name+"Go", kernel.Generate(k.Kernel, target.Portable))
+	}
+	var s source
+	s.printf("%s\npackage %s\n\nimport (\n", g.header(), g.Package)
+	if bytes.Contains(body.Bytes(), []byte("math.")) {
+		s.printf("\t\"math\"\n")
+	}
+	s.printf("\t\"unsafe\"\n\n\trt %q\n)\n%s", g.Runtime, &body)
+	return s.Bytes()
+}
+
+func (g *generator) assembly(t target.Target) []byte {
+	file := t.NewFile()
+	for _, k := range g.kernels.all {
+		if k.isHot {
+			file.Add(k.name+t.Name, kernel.Generate(k.Kernel, t.Machine))
+		}
+	}
+	return append([]byte(g.header()+"\n//go:build !purego\n\n"), file.Bytes()...)
+}
+
+func (g *generator) dispatch(constraint string, targets []target.Target) []byte {
+	var s source
+	s.printf("%s\n//go:build %s\n\npackage %s\n\nimport rt %q\n", g.header(), constraint, g.Package, g.Runtime)
+	for _, k := range g.kernels.all {
+		code := "rt.Portable: " + k.name + "Go"
+		s.printf("\n")
+		for _, t := range targets {
+			if k.isHot {
+				s.printf("func %s%s(args *rt.Args)\n", k.name, t.Name)
+				code += ", rt." + t.Name + ": " + k.name + t.Name
+			}
+		}
+		if k.isHot && targets != nil {
+			s.printf("\n")
+		}
+		s.printf("var %s = rt.Kernel{Code: rt.Code{%s}%s}\n", k.name, code, loops(k.Kernel))
+	}
+	return s.Bytes()
+}
+
+// loops returns the fields that describe a kernel's outer loops to the runtime.
+func loops(k *plan.Kernel) string {
+	if len(k.Outer) == 0 {
+		return ""
+	}
+	work := k.Cost
+	for _, axis := range k.Axes {
+		if axis.Symbol == ir.Static {
+			work *= axis.Size
+		}
+	}
+	var list []string
+	for _, i := range k.Outer {
+		axis := k.Axes[i]
+		fields := [...]string{
+			ir.Static: "Length: " + strconv.Itoa(axis.Size), ir.BatchSize: "Symbol: rt.BatchSize", ir.NonzeroCount: "Symbol: rt.NonzeroCount",
+		}[axis.Symbol]
+		if axis.Block > 0 {
+			fields += ", Block: " + strconv.Itoa(axis.Block)
+		}
+		if axis.Kind != plan.Parallel {
+			fields += ", Serial: true"
+		}
+		list = append(list, "{"+fields+"}")
+	}
+	return ", Work: " + strconv.Itoa(work) + ", Loops: []rt.Loop{" + strings.Join(list, ", ") + "}"
+}

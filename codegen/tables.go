@@ -1,0 +1,50 @@
+package codegen
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
+)
+
+const tablesName = "netc_tables.bin"
+
+// tableFile is the Tables region, followed by the starting weights that the source spells out.
+// It is embedded, since Go compiles large literals slowly.
+type tableFile []uint32
+
+func newTableFile(p *plan.Program) tableFile {
+	file := make(tableFile, p.Sizes[plan.Tables])
+	for _, v := range p.Variables {
+		if v.Role == ir.Table {
+			copy(file[v.Start:], encode(v.Type, v.Values))
+		}
+	}
+	return file
+}
+
+// add appends floats and returns their address.
+func (file *tableFile) add(values []float64) plan.Address {
+	start := len(*file)
+	*file = append(*file, encode(ir.Float, values)...)
+	return plan.Address{Region: plan.Tables, Start: start}
+}
+
+func encode(t ir.Type, values []float64) []uint32 {
+	words := make([]uint32, len(values))
+	for i, value := range values {
+		if words[i] = math.Float32bits(float32(value)); t == ir.Int {
+			words[i] = uint32(int32(value))
+		}
+	}
+	return words
+}
+
+func (file tableFile) bytes(header string) []byte {
+	data := []byte(header)
+	for _, word := range file {
+		data = binary.LittleEndian.AppendUint32(data, word)
+	}
+	return data
+}

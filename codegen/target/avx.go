@@ -1,0 +1,63 @@
+package target
+
+import "github.com/netc/netc/codegen/vector"
+
+// avx describes one width of x86 vectors.
+type avx struct {
+	name      string
+	register  string // the letter of a full register
+	lanes     int
+	registers int
+	masks     bool                 // mask registers and broadcasting operands exist
+	mnemonics map[vector.Op]opcode // where they differ from commonOpcodes
+}
+
+// opcode is a mnemonic and its immediate operand, if it has one.
+type opcode struct{ mnemonic, immediate string }
+
+var avx2 = &avx{
+	name: "AVX2", register: "Y", lanes: 8, registers: 16,
+	mnemonics: map[vector.Op]opcode{
+		vector.Floor:      {"VROUNDPS", "$9"},
+		vector.EvenBlocks: {"VPERM2F128", "$0x20"},
+		vector.OddBlocks:  {"VPERM2F128", "$0x31"},
+	},
+}
+
+var avx512 = &avx{
+	name: "AVX512", register: "Z", lanes: 16, registers: 32, masks: true,
+	mnemonics: map[vector.Op]opcode{
+		vector.Floor:      {"VRNDSCALEPS", "$9"},
+		vector.EvenBlocks: {"VSHUFF32X4", "$0x88"},
+		vector.OddBlocks:  {"VSHUFF32X4", "$0xdd"},
+	},
+}
+
+var commonOpcodes = map[vector.Op]opcode{
+	vector.Add: {"VADDPS", ""}, vector.Sub: {"VSUBPS", ""}, vector.Mul: {"VMULPS", ""}, vector.Div: {"VDIVPS", ""},
+	vector.Max: {"VMAXPS", ""}, vector.Min: {"VMINPS", ""}, vector.Sqrt: {"VSQRTPS", ""},
+	vector.MulAdd: {"VFMADD", ""}, vector.NegMulAdd: {"VFNMADD", ""},
+	vector.ToInt: {"VCVTTPS2DQ", ""}, vector.ToFloat: {"VCVTDQ2PS", ""},
+	vector.IntAdd: {"VPADDD", ""}, vector.IntSub: {"VPSUBD", ""}, vector.IntMul: {"VPMULLD", ""},
+	vector.And: {"VANDPS", ""}, vector.Xor: {"VXORPS", ""},
+	vector.ShiftLeft: {"VPSLLD", ""}, vector.ShiftRight: {"VPSRLD", ""}, vector.ShiftRightSigned: {"VPSRAD", ""},
+	vector.IfLess: {"VCMPPS", "$0x11"}, vector.IfLessEqual: {"VCMPPS", "$0x12"}, vector.IfEqual: {"VCMPPS", "$0"},
+	vector.IfIntLess: {"VPCMPGTD", ""}, vector.IfIntEqual: {"VPCMPEQD", ""},
+	vector.ZipLow: {"VUNPCKLPS", ""}, vector.ZipHigh: {"VUNPCKHPS", ""},
+	vector.ZipLowPairs: {"VUNPCKLPD", ""}, vector.ZipHighPairs: {"VUNPCKHPD", ""},
+}
+
+func (set *avx) opcode(op vector.Op) opcode {
+	if own, ok := set.mnemonics[op]; ok {
+		return own
+	}
+	return commonOpcodes[op]
+}
+
+func (set *avx) target() Target {
+	return Target{
+		Name: set.name, Arch: "amd64",
+		Machine: vector.Machine{Lanes: set.lanes, Registers: set.registers, CanFlush: true},
+		NewFile: func() File { return &x86File{avx: set, pooled: map[string]int{}} },
+	}
+}

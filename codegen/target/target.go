@@ -1,0 +1,40 @@
+// Package target turns the vector language into source for each instruction set.
+package target
+
+import "github.com/netc/netc/codegen/vector"
+
+// Target is an instruction set that Go's assembler is asked to produce.
+type Target struct {
+	Name string // as the runtime spells it
+	Arch string // its GOARCH
+	vector.Machine
+
+	// NewFile starts an assembly file.
+	NewFile func() File
+}
+
+// File collects assembly functions.
+type File interface {
+	// Add appends a function that takes the runtime's *Args.
+	Add(name string, f *vector.Func)
+	// Bytes returns the source, to follow a header.
+	Bytes() []byte
+}
+
+// Assembly lists the targets besides portable Go.
+var Assembly = []Target{avx2.target(), avx512.target()}
+
+// The layout of the runtime's Args on a 64-bit machine.
+const (
+	wordBytes      = 8
+	startsOffset   = 0
+	countsOffset   = 8 * wordBytes
+	pointersOffset = 16 * wordBytes
+)
+
+func wordOffset(w vector.Word) int {
+	if w.IsCount {
+		return countsOffset + w.Loop*wordBytes
+	}
+	return startsOffset + w.Loop*wordBytes
+}

@@ -1,0 +1,209 @@
+package target
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/netc/netc/codegen/vector"
+)
+
+// x86File holds functions for one width of vectors, and the constants that they share.
+type x86File struct {
+	*avx
+	text   bytes.Buffer
+	pool   []uint32
+	pooled map[string]int
+}
+
+// generalRegisters hold scalars. AX is kept for computing addresses; Go reserves BP and R15.
+var generalRegisters = []string{"BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14"}
+
+// x86Func is a function being written.
+type x86Func struct {
+	*x86File
+	*allocator
+	body    bytes.Buffer
+	frame   int
+	scalars map[scalar]string
+	inAX    *vector.Address // the base that AX holds, if any
+	masked  []int           // the number of lanes that K1, K2 and so on let through
+	loops   []int           // the labels of the open loops
+	labels  int
+}
+
+func (file *x86File) Add(name string, f *vector.Func) {
+	x := &x86Func{x86File: file, allocator: newAllocator(f, file.registers), scalars: map[scalar]string{}}
+	x.fetch, x.spill = x.fetchValue, x.spillRegister
+	x.enter(f)
+	mode := ""
+	if f.Flushes {
+		mode = x.flushDenormals()
+	}
+	for i := range f.Body {
+		x.instruction(&f.Body[i])
+		x.finish(&f.Body[i])
+	}
+	if f.Flushes {
+		x.emit("VLDMXCSR", mode)
+	}
+	x.emit("VZEROUPPER")
+	x.emit("RET")
+
+	fmt.Fprintf(&file.text, "\nTEXT ·%s(SB), $%d-8\n", name, x.frame)
+	for i, lanes := range x.masked {
+		fmt.Fprintf(&file.text, "\tMOVL $%#x, AX\n\tKMOVW AX, K%d\n", 1<<lanes-1, i+1)
+	}
+	file.text.Write(x.body.Bytes())
+}
+
+func (file *x86File) Bytes() []byte {
+	var b bytes.Buffer
+	b.WriteString("#include \"textflag.h\"\n")
+	b.Write(file.text.Bytes())
+	if len(file.pool) > 0 {
+		b.WriteByte('\n')
+		for i, bits := range file.pool {
+			fmt.Fprintf(&b, "DATA constants<>+%d(SB)/4, $%#08x\n", 4*i, bits)
+		}
+		fmt.Fprintf(&b, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(file.pool))
+	}
+	return b.Bytes()
+}
+
+// constant returns the address of lanes in the pool.
+func (file *x86File) constant(lanes []uint32) string {
+	key, _ := binary.Append(nil, binary.LittleEndian, lanes)
+	if _, known := file.pooled[string(key)]; !known {
+		file.pooled[string(key)] = 4 * len(file.pool)
+		file.pool = append(file.pool, lanes...)
+	}
+	return "constants<>+" + strconv.Itoa(file.pooled[string(key)]) + "(SB)"
+}
+
+// emit writes an instruction, leaving out operands that are empty.
+func (x *x86Func) emit(mnemonic string, operands ...string) {
+	x.body.WriteByte('\t')
+	x.body.WriteString(mnemonic)
+	separator := " "
+	for _, operand := range operands {
+		if operand != "" {
+			x.body.WriteString(separator)
+			x.body.WriteString(operand)
+			separator = ", "
+		}
+	}
+	x.body.WriteByte('\n')
+	if len(operands) > 0 && operands[len(operands)-1] == "AX" {
+		x.inAX = nil
+	}
+}
+
+func immediate(value int) string { return "$" + strconv.Itoa(value) }
+
+func displaced(offset int, base string) string { return strconv.Itoa(offset) + "(" + base + ")" }
+
+// reserve returns the offset of new room in the frame.
+func (x *x86Func) reserve(size int) int {
+	x.frame += size
+	return x.frame - size
+}
+
+// enter gives each scalar a register or a slot, and loads the pointers.
+func (x *x86Func) enter(f *vector.Func) {
+	for i, s := range rankScalars(f) {
+		if i < len(generalRegisters) {
+			x.scalars[s] = generalRegisters[i]
+		} else {
+			x.scalars[s] = displaced(x.reserve(wordBytes), "SP")
+		}
+	}
+	for number, pointer := range f.Pointers {
+		if home, used := x.scalars[scalar{false, number}]; used && pointer.Arg < 0 {
+			x.emit("MOVQ", "$0", home)
+		} else if used {
+			x.loadArg(pointersOffset+pointer.Arg*wordBytes, home)
+		}
+	}
+}
+
+// arg returns a field of the runtime's Args.
+func (x *x86Func) arg(offset int) string {
+	if x.inAX != argsInAX {
+		x.emit("MOVQ", "args+0(FP)", "AX")
+		x.inAX = argsInAX
+	}
+	return displaced(offset, "AX")
+}
+
+var argsInAX = &vector.Address{Pointer: none}
+
+func (x *x86Func) loadArg(offset int, home string) {
+	if slices.Contains(generalRegisters, home) {
+		x.emit("MOVQ", x.arg(offset), home)
+		return
+	}
+	x.emit("MOVQ", x.arg(offset), "AX")
+	x.emit("MOVQ", "AX", home)
+}
+
+// flushDenormals sets the flush-to-zero and denormals-are-zero bits, and returns where the caller's mode is kept.
+func (x *x86Func) flushDenormals() (saved string) {
+	slot := x.reserve(wordBytes)
+	saved, changed := displaced(slot, "SP"), displaced(slot+4, "SP")
+	x.emit("VSTMXCSR", saved)
+	x.emit("MOVL", saved, "AX")
+	x.emit("ORL", "$0x8040", "AX")
+	x.emit("MOVL", "AX", changed)
+	x.emit("VLDMXCSR", changed)
+	return saved
+}
+
+// memory returns the operand for an address, which is good until AX next changes.
+func (x *x86Func) memory(address vector.Address) string {
+	home := x.scalars[scalar{false, address.Pointer}]
+	if address.Scale == 0 && slices.Contains(generalRegisters, home) {
+		return displaced(address.Offset, home)
+	}
+	base := address
+	if base.Offset = 0; x.inAX == nil || *x.inAX != base {
+		if address.Scale == 0 {
+			x.emit("MOVQ", home, "AX")
+		} else {
+			x.emit("MOVLQSX", x.memory(vector.Address{Pointer: address.Via, Offset: address.ViaOffset}), "AX")
+			x.emit("IMUL3Q", immediate(address.Scale), "AX", "AX")
+			x.emit("ADDQ", home, "AX")
+		}
+		x.inAX = &base
+	}
+	return displaced(address.Offset, "AX")
+}
+
+func (x *x86Func) control(in *vector.Instr) {
+	pointer, counter := x.scalars[scalar{false, in.Address.Pointer}], x.scalars[scalar{true, in.Counter}]
+	amount := immediate(in.Amount)
+	switch {
+	case in.Op == vector.Advance:
+		x.emit("ADDQ", amount, pointer)
+	case in.Op == vector.AdvanceBy:
+		x.emit("IMUL3Q", amount, x.arg(wordOffset(in.Word)), "AX")
+		x.emit("ADDQ", "AX", pointer)
+	case in.Op == vector.Count && in.Amount > 0:
+		x.emit("MOVQ", amount, counter)
+	case in.Op == vector.Count:
+		x.loadArg(wordOffset(in.Word), counter)
+	case in.Op == vector.Loop:
+		x.labels++
+		x.loops = append(x.loops, x.labels)
+		x.emit("SUBQ", amount, counter)
+		fmt.Fprintf(&x.body, "\tJLT done%d\nloop%[1]d:\n", x.labels)
+	case in.Op == vector.End:
+		x.emit("SUBQ", amount, counter)
+		fmt.Fprintf(&x.body, "\tJGE loop%d\ndone%[1]d:\n", x.loops[len(x.loops)-1])
+		x.emit("ADDQ", amount, counter)
+		x.loops = x.loops[:len(x.loops)-1]
+	}
+	x.inAX = nil
+}

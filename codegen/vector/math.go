@@ -1,0 +1,140 @@
+package vector
+
+import (
+	"math"
+	"slices"
+)
+
+// The polynomials in this file are minimax fits. Each function is within a few units in the last
+// place, and keeps NaN.
+
+// Neg returns -x.
+func (b *Builder) Neg(x Value) Value { return b.Do(Mul, x, b.Float(-1)) }
+
+// Abs returns |x|.
+func (b *Builder) Abs(x Value) Value { return b.Do(And, x, b.Int(math.MaxInt32)) }
+
+// Sign returns -1, 0 or 1; as in PyTorch, it is 0 for NaN.
+func (b *Builder) Sign(x Value) Value {
+	zero := b.Float(0)
+	return b.Do(IfLess, zero, x, b.Float(1), b.Do(IfLess, x, zero, b.Float(-1), zero))
+}
+
+// Extreme returns the Max or Min of x and y, and NaN if either is.
+func (b *Builder) Extreme(op Op, x, y Value) Value {
+	if b.definition(y).Op == Const {
+		x, y = y, x
+	}
+	if b.MaxKeepsNaN || b.definition(x).Op == Const && !b.isNaN(x) {
+		return b.Do(op, x, y)
+	}
+	return b.Do(IfEqual, x, x, b.Do(op, x, y), x)
+}
+
+func (b *Builder) isNaN(constant Value) bool {
+	return math.IsNaN(float64(math.Float32frombits(b.definition(constant).Bits[0])))
+}
+
+// Flush returns 0 in place of a denormal.
+func (b *Builder) Flush(x Value) Value {
+	return b.Do(IfLess, b.Abs(x), b.Float(0x1p-126), b.Float(0), x)
+}
+
+func (b *Builder) clamp(x Value, low, high float64) Value {
+	return b.Do(Min, b.Float(high), b.Do(Max, b.Float(low), x))
+}
+
+// polynomial evaluates c[0] + c[1]·x + c[2]·x² + … by Horner's rule.
+func (b *Builder) polynomial(x Value, c ...float64) Value {
+	sum := b.Float(c[len(c)-1])
+	for _, coefficient := range slices.Backward(c[:len(c)-1]) {
+		sum = b.Do(MulAdd, sum, x, b.Float(coefficient))
+	}
+	return sum
+}
+
+// rounder is so large that adding it rounds a float32 to an integer, which the low bits then hold.
+const rounder = 0x1.8p23
+
+// reduce returns x - n·(parts[0] + parts[1] + …). The leading parts are short, so their products are exact.
+func (b *Builder) reduce(x, n Value, parts ...float64) Value {
+	for _, part := range parts {
+		x = b.Do(NegMulAdd, n, b.Float(part), x)
+	}
+	return x
+}
+
+// splitExp returns r and power with e^x = e^r · power · 2^shift and |r| ≤ ln(2)/2.
+func (b *Builder) splitExp(x Value, shift float64) (r, power Value) {
+	const ln2High, exponentBias = 0.693359375, 127
+	bias := b.Float(rounder + exponentBias - shift)
+	biased := b.Do(MulAdd, x, b.Float(math.Log2E), bias)
+	return b.reduce(x, b.Do(Sub, biased, bias), ln2High, math.Ln2-ln2High), b.Shift(ShiftLeft, biased, 23)
+}
+
+// Exp returns e^x, and 0 where that is all but denormal.
+func (b *Builder) Exp(x Value) Value {
+	r, half := b.splitExp(b.clamp(x, -87.3, 89), 1)
+	return b.Do(Mul, half, b.polynomial(r, 2, 2, 2*0.499992318, 2*0.166671145, 2*0.0418901124, 2*0.00831252372))
+}
+
+// Tanh returns tanh(x) as (e^2x - 1) / (e^2x + 1), without cancellation near 0.
+func (b *Builder) Tanh(x Value) Value {
+	r, power := b.splitExp(b.clamp(b.Do(Add, x, x), -20, 20), 0)
+	rest := b.Do(Mul, r, b.polynomial(r, 1, 0.500000006, 0.16666543, 0.0416662822, 0.00836657718, 0.00139464373))
+	expMinusOne := b.Do(MulAdd, rest, power, b.Do(Sub, power, b.Float(1)))
+	return b.Do(Div, expMinusOne, b.Do(Add, expMinusOne, b.Float(2)))
+}
+
+// Sigmoid returns 1 / (1 + e^-x).
+func (b *Builder) Sigmoid(x Value) Value {
+	return b.Do(Div, b.Float(1), b.Do(Add, b.Exp(b.Neg(x)), b.Float(1)))
+}
+
+// logOnePlus returns log(1 + x) for x from -1/2 to 1, as 2·artanh(x / (2 + x)).
+func (b *Builder) logOnePlus(x Value) Value {
+	s := b.Do(Div, x, b.Do(Add, x, b.Float(2)))
+	return b.Do(Mul, s, b.polynomial(b.Do(Mul, s, s), 2, 0.666664131, 0.40021699, 0.279991426, 0.280244509))
+}
+
+// Softplus returns log(1 + e^x).
+func (b *Builder) Softplus(x Value) Value {
+	return b.Do(Add, b.logOnePlus(b.Exp(b.Neg(b.Abs(x)))), b.Do(Max, b.Float(0), x))
+}
+
+// Log returns the natural logarithm of x.
+func (b *Builder) Log(x Value) Value {
+	const sqrtHalfBits = 0x3f3504f3
+	smallest, zero := b.Float(0x1p-126), b.Float(0)
+	normal := b.Do(IfLess, x, smallest, b.Do(Mul, x, b.Float(0x1p23)), x)
+	exponent := b.Shift(ShiftRightSigned, b.Do(IntSub, normal, b.Int(sqrtHalfBits)), 23)
+	mantissa := b.Do(IntSub, normal, b.Shift(ShiftLeft, exponent, 23))
+	power := b.Do(Sub, b.Do(ToFloat, exponent), b.Do(IfLess, x, smallest, b.Float(23), zero))
+	log := b.Do(MulAdd, power, b.Float(math.Ln2), b.logOnePlus(b.Do(Sub, mantissa, b.Float(1))))
+
+	notPositive := b.Do(IfEqual, x, zero, b.Float(math.Inf(-1)), b.Float(math.NaN()))
+	return b.Do(IfLess, zero, x, b.Do(IfLess, x, b.Float(math.Inf(1)), log, x), notPositive)
+}
+
+// Erf returns the error function, as the hyperbolic tangent of an odd polynomial.
+func (b *Builder) Erf(x Value) Value {
+	x = b.clamp(x, -4, 4)
+	return b.Tanh(b.Do(Mul, x, b.polynomial(b.Do(Mul, x, x),
+		1.12837927, 0.102769056, -0.000191830582, -0.000619784835, 8.76373892e-05, -5.66848509e-06, 1.41852736e-07)))
+}
+
+// Sin returns sin(x). Beyond |x| = 10⁴ its error grows with x, as that of x itself does.
+func (b *Builder) Sin(x Value) Value { return b.sine(x, 0) }
+
+// Cos returns cos(x), as accurately as Sin.
+func (b *Builder) Cos(x Value) Value { return b.sine(x, 0.5) }
+
+// sine returns sin(x + phase·π).
+func (b *Builder) sine(x Value, phase float64) Value {
+	const piHigh, piMiddle = 3.140625, 0x1.fb4p-11
+	biased := b.Do(Add, b.Do(MulAdd, x, b.Float(1/math.Pi), b.Float(phase)), b.Float(rounder))
+	halfTurns := b.Do(Sub, b.Do(Sub, biased, b.Float(rounder)), b.Float(phase))
+	r := b.clamp(b.reduce(x, halfTurns, piHigh, piMiddle, math.Pi-piHigh-piMiddle), -1.6, 1.6)
+	sine := b.Do(Mul, r, b.polynomial(b.Do(Mul, r, r), 1, -0.166666596, 0.00833306625, -0.00019809603, 2.60578079e-06))
+	return b.Do(Xor, sine, b.Shift(ShiftLeft, biased, 31))
+}

@@ -1,0 +1,50 @@
+package vector
+
+// Transpose returns the columns of a square of Lanes vectors.
+func (b *Builder) Transpose(rows []Value) []Value {
+	blocks := b.Lanes / 4
+	columns := make([]Value, b.Lanes)
+	var within [4][]Value // within[c][g] is column c of each 4×4 block of the g'th four rows
+	for g := range blocks {
+		r := rows[4*g:]
+		for half, zip := range []Op{ZipLow, ZipHigh} {
+			upper, lower := b.Do(zip, r[0], r[1]), b.Do(zip, r[2], r[3])
+			within[2*half] = append(within[2*half], b.Do(ZipLowPairs, upper, lower))
+			within[2*half+1] = append(within[2*half+1], b.Do(ZipHighPairs, upper, lower))
+		}
+	}
+	for c, vectors := range within {
+		for width := 1; width < blocks; width *= 2 {
+			next := make([]Value, blocks)
+			for i := range blocks / 2 {
+				next[i] = b.Do(EvenBlocks, vectors[2*i], vectors[2*i+1])
+				next[i+blocks/2] = b.Do(OddBlocks, vectors[2*i], vectors[2*i+1])
+			}
+			vectors = next
+		}
+		for block, column := range vectors {
+			columns[4*block+c] = column
+		}
+	}
+	return columns
+}
+
+// Across combines all lanes of x and returns the result in every lane.
+func (b *Builder) Across(x Value, combine func(x, y Value) Value) Value {
+	if b.Lanes == 1 {
+		return x
+	}
+	for lanes := b.Lanes; lanes > 4; lanes /= 2 {
+		x = combine(b.Do(EvenBlocks, x, x), b.Do(OddBlocks, x, x))
+	}
+	x = combine(b.Do(ZipLow, x, x), b.Do(ZipHigh, x, x))
+	return combine(b.Do(ZipLowPairs, x, x), b.Do(ZipHighPairs, x, x))
+}
+
+// KeepLanes returns the first lanes of x, and other in the rest.
+func (b *Builder) KeepLanes(x Value, lanes int, other Value) Value {
+	if lanes == b.Lanes {
+		return x
+	}
+	return b.Do(IfIntLess, b.Ramp(1), b.Int(int32(lanes)), x, other)
+}

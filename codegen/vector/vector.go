@@ -1,0 +1,130 @@
+// Package vector is the small language that every kernel is written in, whatever the instruction set:
+// counted loops around straight-line code on vectors of 32-bit lanes.
+package vector
+
+// Machine is what a kernel's author may know about a target.
+type Machine struct {
+	Lanes     int // 1, or a multiple of 4
+	Registers int
+
+	MaxKeepsNaN bool // Max and Min keep a NaN in their first argument too
+	CanFlush    bool // the target honours Func.Flushes
+}
+
+// Op is an instruction.
+type Op uint8
+
+// The instructions. Those up to Position have no effect where they stand, and are read when first used.
+const (
+	Const    Op = iota // Bits, one for each lane or one for all
+	Load               // the first Lanes at Address; the others are undefined, unless Lanes is 1, which fills all
+	Position           // the pointer of Address plus its offset, in elements, in every lane
+
+	Gather // for the first Lanes, the element Args[0] beyond Address
+	Move   // starts a value that later instructions change
+
+	Add
+	Sub
+	Mul
+	Div
+	Max // NaN if the second argument is
+	Min
+	MulAdd    // Args[0]·Args[1] + Args[2]
+	NegMulAdd // Args[2] - Args[0]·Args[1]
+	Sqrt
+	Floor
+	ToInt // truncates
+
+	ToFloat
+	IntAdd
+	IntSub
+	IntMul
+	And
+	Xor
+	ShiftLeft // by Amount
+	ShiftRight
+	ShiftRightSigned
+
+	IfLess // Args[2] if Args[0] < Args[1], else Args[3]
+	IfLessEqual
+	IfEqual
+	IfIntLess
+	IfIntEqual
+
+	ZipLow // in each block of four lanes, interleaves the first two of each argument
+	ZipHigh
+	ZipLowPairs // the same with pairs of lanes
+	ZipHighPairs
+	EvenBlocks // the even blocks of four lanes of Args[0], then those of Args[1]
+	OddBlocks
+
+	Store // the first Lanes of Args[0] at Address
+	Prefetch
+
+	Advance   // adds Amount bytes to the pointer of Address
+	AdvanceBy // adds Amount bytes times the call's Word
+	Count     // sets Counter to Amount, or to the call's Word if Amount is 0
+	Loop      // repeats up to the matching End while Counter >= Amount, subtracting Amount each time
+	End
+)
+
+// Value names a vector. Only those that Move starts live across Loop and End.
+type Value int
+
+// Address is Offset bytes beyond a pointer. If Scale is not 0, it lies further on by Scale bytes
+// times the int32 that is ViaOffset bytes beyond the pointer Via.
+type Address struct {
+	Pointer, Offset       int
+	Via, ViaOffset, Scale int
+}
+
+// Word is a field of the runtime's Args: where the call starts, or how much it covers, along one outer loop.
+type Word struct {
+	IsCount bool
+	Loop    int
+}
+
+// Instr is one instruction. Op says which of the other fields count.
+type Instr struct {
+	Op      Op
+	Dst     Value
+	Args    []Value
+	Address Address
+	Lanes   int
+	IsInt   bool // of Const, Load, Gather and Store, for targets whose registers have types
+	Bits    []uint32
+	Amount  int
+	Counter int
+	Word    Word
+}
+
+// Pointer is a scalar that walks memory.
+type Pointer struct {
+	Arg int // which of the call's pointers it starts at, or -1 for one that counts from 0
+}
+
+// Func is a kernel for one Machine.
+type Func struct {
+	Pointers []Pointer
+	Body     []Instr
+	Values   int
+	Flushes  bool // denormal inputs and results count as zero
+}
+
+// HasValue reports whether the instruction writes Dst.
+func (op Op) HasValue() bool { return op < Store }
+
+// IsSelect reports whether the instruction compares two arguments to choose between two more.
+func (op Op) IsSelect() bool { return IfLess <= op && op <= IfIntEqual }
+
+// Pointers returns the pointers that the instruction uses.
+func (in *Instr) Pointers() []int {
+	switch in.Op {
+	case Load, Position, Gather, Store, Prefetch, Advance, AdvanceBy:
+		if in.Address.Scale != 0 {
+			return []int{in.Address.Pointer, in.Address.Via}
+		}
+		return []int{in.Address.Pointer}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// arranger chooses the order in memory of every value. Contractions decide, copying an operand
+// where they must; everything else follows its arguments. Each assigned value ends in a Copy
+// that stands for the variable's memory.
+type arranger struct {
+	*unit
+	g       *ir.Graph
+	fixed   fixedNodes
+	destiny map[*ir.Node]*ir.Variable // the variable that an old node reaches through elementwise nodes
+	inStep  map[*ir.Node]bool         // old nodes that are used in no other way
+}
+
+func arrange(u *unit) {
+	a := arranger{unit: u, fixed: fixedNodes{}}
+	a.findDestinies()
+	u.arrangements = map[*ir.Node]arrangement{}
+	u.program = u.program.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
+		a.g = g
+		if old.Op == ir.Contract {
+			return a.contraction(old, args)
+		}
+		if !a.inStep[old] {
+			for k := range args {
+				args[k] = a.withoutPanels(args[k])
+			}
+		}
+		n := g.Like(old, args...)
+		if n.Op != ir.Read {
+			u.arrangements[n] = a.inherit(n, a.destiny[old])
+		}
+		return n
+	})
+	for _, stage := range u.program {
+		for i, assign := range stage.Assigns {
+			value := assign.Value
+			a.g.Origin = value.Origin
+			n := a.g.Add(ir.Node{Op: ir.Copy, Type: value.Type, Shape: value.Shape, Args: []*ir.Node{value}, Var: assign.To})
+			u.arrangements[n], stage.Assigns[i].Value = u.variableArrangement(assign.To, value.Shape), n
+		}
+	}
+}
+
+func (a *arranger) findDestinies() {
+	a.destiny, a.inStep = map[*ir.Node]*ir.Variable{}, map[*ir.Node]bool{}
+	for _, stage := range a.program {
+		for _, assign := range stage.Assigns {
+			if assign.To.Role != ir.Output {
+				a.destiny[assign.Value] = owner(assign.To)
+			}
+		}
+	}
+	usedOtherwise := map[*ir.Node]bool{}
+	for _, n := range slices.Backward(a.program.Nodes()) {
+		a.inStep[n] = a.destiny[n] != nil && n.Op.IsElementwise() && !usedOtherwise[n]
+		for _, arg := range n.Args {
+			usedOtherwise[arg] = usedOtherwise[arg] || !a.inStep[n]
+			if a.inStep[n] {
+				a.destiny[arg] = a.destiny[n]
+			}
+		}
+	}
+}
+
+// owner returns the parameter whose arrangement a gradient or a state shares, or v itself.
+func owner(v *ir.Variable) *ir.Variable {
+	if v.Like != nil {
+		return v.Like
+	}
+	return v
+}
+
+// variableArrangement settles a variable as row-major unless a contraction has already chosen.
+func (u *unit) variableArrangement(v *ir.Variable, shape ir.Shape) arrangement {
+	if v.Shape.HasBatch() {
+		return arrangement{}.covering(shape)
+	}
+	if _, settled := u.variables[owner(v)]; !settled {
+		u.variables[owner(v)] = arrangement{}.covering(shape)
+	}
+	return u.variables[owner(v)]
+}
+
+func (u *unit) arrangementOf(n *ir.Node) arrangement {
+	if n.Op == ir.Read {
+		return u.variableArrangement(n.Var, n.Shape)
+	}
+	return u.arrangements[n]
+}
+
+// copyAs returns x in memory of its own, which a contraction will read.
+func (a *arranger) copyAs(x *ir.Node, want arrangement) *ir.Node {
+	// Axis and Value only keep differently arranged copies apart.
+	n := a.g.Add(ir.Node{Op: ir.Copy, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Axis: want.minor(), Value: float64(want.panel)})
+	if _, known := a.arrangements[n]; !known {
+		a.arrangements[n] = want
+	}
+	return n
+}
+
+// withoutPanels returns x in a form that any affine map can index.
+func (a *arranger) withoutPanels(x *ir.Node) *ir.Node {
+	if have := a.arrangementOf(x); have.panel > 0 {
+		return a.copyAs(x, arrangement{order: have.order})
+	}
+	return x
+}
+
+func (a *arranger) inherit(n *ir.Node, destiny *ir.Variable) arrangement {
+	switch {
+	case n.Op == ir.Const, n.Op == ir.Index:
+		return arrangement{}
+	case n.Op == ir.View:
+		return a.arrangementOf(n.Args[0]).pulled(n.Maps[0])
+	case destiny != nil:
+		return arrangement{order: a.variableArrangement(destiny, n.Shape).order}
+	}
+	k := a.dominantArg(n)
+	from := a.arrangementOf(n.Args[k])
+	if n.Op.IsElementwise() {
+		return arrangement{order: from.order, deliberate: from.deliberate}.covering(n.Shape)
+	}
+	if n.Op == ir.Gather {
+		return arrangement{}.covering(n.Shape)
+	}
+	return from.covering(n.Points(k)).pushed(n.Maps[k]).covering(n.Shape)
+}
+
+// dominantArg returns the argument that is most costly to read against its grain.
+func (a *arranger) dominantArg(n *ir.Node) int {
+	if n.Op == ir.Scatter {
+		return 0
+	}
+	best, bestWeight := 0, 0
+	for k, arg := range n.Args {
+		from := a.arrangementOf(arg)
+		weight := 2 * arg.Shape.Pick(from.order).Len()
+		if from.deliberate {
+			weight++
+		}
+		if weight > bestWeight {
+			best, bestWeight = k, weight
+		}
+	}
+	return best
+}

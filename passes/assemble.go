@@ -1,0 +1,97 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// findHomes lets the parts of each Place be computed where they belong, so that padding,
+// concatenating and reshaping copy nothing.
+func (u *unit) findHomes(nodes []*ir.Node) {
+	for _, place := range slices.Backward(nodes) {
+		if place.Op != ir.Place || !isCovered(place) && !isPadding(place) {
+			continue
+		}
+		minor := u.arrangementOf(place).minor()
+		for k, value := range place.Args {
+			_, housed := u.home[value]
+			own := u.arrangementOf(value).minor()
+			contiguous := own < 0 || place.Maps[k][minor].Steps[own] == 1
+			if u.isRoot[value] && !housed && contiguous && u.stage[value] == u.stage[place] {
+				u.home[value] = part{place, place.Maps[k]}
+			}
+		}
+	}
+}
+
+// isPadding reports whether a Place only surrounds one box with its fill.
+func isPadding(place *ir.Node) bool {
+	return len(place.Args) == 1 && onlyShifts(place.Maps[0], place.Points(0))
+}
+
+// onlyShifts reports whether m adds a constant to each point of the domain.
+func onlyShifts(m ir.Map, domain ir.Shape) bool {
+	return slices.EqualFunc(m, ir.Identity(len(domain)).Within(domain), func(a, b ir.Affine) bool {
+		return slices.Equal(a.Steps, b.Steps)
+	})
+}
+
+// assemble adds the groups that write a Place, and an empty one that waits for them all.
+func (u *unit) assemble(place *ir.Node) {
+	var writers, fills []*group
+	write := func(value *ir.Node, at ir.Map) *group {
+		g := u.newGroup(u.stage[place])
+		u.add(g, result{value, part{place, at}}, u.operand(value).reads)
+		writers = append(writers, g)
+		return g
+	}
+	fill := func(shape ir.Shape, at ir.Map) *group {
+		return write(&ir.Node{Op: ir.Const, Type: place.Type, Shape: shape, Value: place.Value, Origin: place.Origin}, at)
+	}
+	switch {
+	case isCovered(place):
+	case isPadding(place):
+		forEachMargin(place, func(shape ir.Shape, at ir.Map) { fill(shape, at) })
+	default:
+		fills = append(fills, fill(place.Shape, ir.Identity(len(place.Shape))))
+	}
+	for k, value := range place.Args {
+		if home := u.home[value]; home.of == place && home.at.Equal(place.Maps[k]) {
+			writers = append(writers, u.producer[value])
+			continue
+		}
+		g := write(value, place.Maps[k])
+		g.needs = append(g.needs, fills...)
+	}
+	done := u.newGroup(u.stage[place])
+	for _, g := range writers {
+		done.need(g)
+	}
+	u.producer[place] = done
+}
+
+// forEachMargin covers what surrounds the box of a padding. Two equal margins are one, with a leading axis of 2.
+func forEachMargin(place *ir.Node, visit func(shape ir.Shape, at ir.Map)) {
+	rank := len(place.Shape)
+	shape := append(ir.Dims(1), place.Shape...)
+	at := ir.Select(rank+1, ir.AxesExcept(rank+1, 0)...)
+	for axis, inside := range place.Args[0].Shape {
+		before := place.Maps[0][axis].Offset
+		after := place.Shape[axis].Size - inside.Size - before
+		margin := func(start, length, count int) {
+			if length > 0 {
+				moved := at.Clone()
+				moved[axis].Offset, moved[axis].Steps[0] = start, before+inside.Size
+				visit(shape.With(axis+1, length).With(0, count), moved)
+			}
+		}
+		if before == after {
+			margin(0, before, 2)
+		} else {
+			margin(0, before, 1)
+			margin(before+inside.Size, after, 1)
+		}
+		shape[axis+1], at[axis].Offset = inside, before
+	}
+}

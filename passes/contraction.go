@@ -1,0 +1,176 @@
+package passes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// contraction chooses the axis that a contraction lays across lanes, and arranges its operands
+// and its result to be contiguous along it.
+func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
+	n := a.g.Like(old, args...)
+	wanted := a.variables[a.destiny[old]]
+	vector, least := -1, math.Inf(1)
+	for _, axis := range nonUnitAxes(n.Domain) {
+		if cost := a.vectorCost(n, axis, wanted); cost < least {
+			vector, least = axis, cost
+		}
+	}
+
+	// The lead is the operand whose order the loops follow.
+	secondLeads := a.isWeights(n.Args[0])
+	if vector >= 0 && n.Maps[0].Uses(vector) != n.Maps[1].Uses(vector) {
+		secondLeads = n.Maps[0].Uses(vector)
+	}
+	lead := 0
+	if secondLeads {
+		lead = 1
+	}
+	var operands [2]ir.Operand
+	operands[lead] = a.operand(n, lead, vector, arrangement{})
+	loops := a.arrangementOf(operands[lead].Node).pulled(operands[lead].At)
+	operands[1-lead] = a.operand(n, 1-lead, vector, loops)
+	n = a.g.Contract(n.Domain, operands[0], operands[1], n.Shape, n.ResultMap())
+
+	for _, axis := range n.Maps[1-lead].Used(len(n.Domain)) {
+		if !n.Maps[lead].Uses(axis) {
+			loops = loops.withMinor(axis)
+		}
+	}
+	if vector >= 0 {
+		loops = loops.withMinor(vector)
+	}
+	result := loops.pushed(n.ResultMap()).covering(n.Shape)
+	if wanted.minor() == result.minor() && wanted.order != nil {
+		result.order = wanted.order
+	}
+	a.arrangements[n] = result
+	return n
+}
+
+// isWeights reports whether x can take any arrangement at no cost to each call.
+func (a *arranger) isWeights(x *ir.Node) bool {
+	return a.isUnsettled(x) || !a.training && a.fixed.has(x)
+}
+
+func (a *arranger) isUnsettled(x *ir.Node) bool {
+	_, settled := a.variables[x.Var]
+	return a.training && x.Op == ir.Read && x.Var.Role == ir.Parameter && !settled
+}
+
+// vectorCost estimates the cycles that a contraction takes with an axis across the lanes.
+func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 {
+	const (
+		multiplyAdd  = 0.5  // for a vector
+		sumOfLanes   = 8    // for an element of the result
+		transposeOne = 0.25 // for an element
+		unaligned    = 3    // the factor by which sliding windows load more slowly
+	)
+	length := n.Domain[axis].Size
+	cost := multiplyAdd * float64(n.Domain.Len()/length) * float64(ceilDiv(length, lanes))
+	if n.Domain[axis].Symbol != ir.Static {
+		return math.Inf(1)
+	}
+	for k, m := range n.Maps {
+		target := indexedBy(m, axis)
+		if target < 0 {
+			continue
+		}
+		if m[target].Steps[axis] != 1 {
+			return math.Inf(1)
+		}
+		if m[target : target+1].Overlaps(n.Domain) {
+			cost *= unaligned
+		}
+		if k < 2 && !a.isWeights(n.Args[k]) && a.mustCopy(n, k, axis) {
+			cost += transposeOne * float64(n.Args[k].Shape.Len())
+		}
+	}
+	switch target := indexedBy(n.ResultMap(), axis); {
+	case target < 0:
+		cost += sumOfLanes * float64(n.Shape.Len())
+	case wanted.order != nil && wanted.minor() != target:
+		cost += 4 * transposeOne * float64(n.Shape.Len())
+	}
+	return cost
+}
+
+// mustCopy reports whether a contraction cannot read an operand where it lies.
+func (a *arranger) mustCopy(n *ir.Node, k, vector int) bool {
+	have, at := a.arrangementOf(n.Args[k]), n.Maps[k]
+	if have.panel > 0 {
+		if axis, plain := at[have.minor()].Plain(); !plain || axis != vector || !isPlainIn(n.ResultMap(), axis) {
+			return true
+		}
+	}
+	return vector >= 0 && at.Uses(vector) && indexedBy(at, vector) != have.minor() && have.order != nil
+}
+
+func isPlainIn(m ir.Map, axis int) bool {
+	return slices.ContainsFunc(m, func(index ir.Affine) bool {
+		plain, _ := index.Plain()
+		return plain == axis
+	})
+}
+
+// operand returns a contraction's k'th operand, contiguous along the vector axis if it moves along it.
+// Weights are packed: laid out in the order in which the loops will read them.
+func (a *arranger) operand(n *ir.Node, k, vector int, loops arrangement) ir.Operand {
+	operand := n.Operand(k)
+	if vector < 0 || !operand.At.Uses(vector) {
+		operand.Node = a.withoutPanels(operand.Node)
+		return operand
+	}
+	used := operand.At.Used(len(n.Domain))
+	packed := a.packing(n, k, vector, loops)
+	if _, whole := operand.At.Inverse(n.Domain, operand.Shape); whole && a.isUnsettled(operand.Node) {
+		own := packed.pushed(operand.At)
+		own.panel = packed.panel
+		a.variables[operand.Var] = own
+	}
+	switch {
+	case !a.isWeights(operand.Node) && !a.mustCopy(n, k, vector):
+		return operand
+	case operand.Shape.HasBatch() || operand.At.Overlaps(n.Domain):
+		want := a.arrangementOf(operand.Node).withMinor(indexedBy(operand.At, vector))
+		return ir.Operand{Node: a.copyAs(operand.Node, want.covering(operand.Shape)), At: operand.At}
+	}
+	source, shape := operand.Node, n.Domain.Pick(used)
+	from := operand.At.After(embedding(len(n.Domain), used), len(used))
+	if have := a.arrangementOf(source); have.panel > 0 {
+		if _, plain := from[have.minor()].Plain(); !plain {
+			source = a.withoutPanels(source)
+		}
+	}
+	view := a.g.View(source, shape, from)
+	if view != source {
+		a.arrangements[view] = a.arrangementOf(source).pulled(from)
+	}
+	at := ir.Select(len(n.Domain), used...)
+	want := packed.pushed(at)
+	want.panel = packed.panel
+	return ir.Operand{Node: a.copyAs(view, want), At: at}
+}
+
+// packing orders the axes of the domain that an operand uses: those of the result, the summed ones
+// as the loops take them, and the vector axis, cut into panels that are each read from end to end.
+func (a *arranger) packing(n *ir.Node, k, vector int, loops arrangement) arrangement {
+	packed := arrangement{order: n.Maps[k].Used(len(n.Domain))}
+	for _, axis := range loops.order {
+		if n.Maps[k].Uses(axis) && !n.ResultMap().Uses(axis) {
+			packed = packed.withMinor(axis)
+		}
+	}
+	packed = packed.withMinor(vector)
+
+	width := panelWidth
+	if !a.training && n.Domain.Pick(n.Maps[k].Used(len(n.Domain))).Len() == n.Domain.Len() {
+		width *= 4 // a single row leaves all registers to the columns
+	}
+	if n.Domain[vector].Size > width && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
+		packed.panel = width
+	}
+	return packed
+}

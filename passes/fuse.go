@@ -1,0 +1,215 @@
+package passes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/ir"
+)
+
+// maxDepth is the longest sum whose panel of weights stays in the second-level cache.
+const maxDepth = 2304
+
+// group is what one kernel computes: some reductions over one domain, and elementwise work on their results.
+type group struct {
+	stage       int
+	reductions  []*ir.Node
+	results     []result
+	accumulates bool
+
+	needs    []*group
+	reads    []read
+	born     int  // the order of creation
+	position int  // a topological order, in which a group that nobody reads yet can move to the end
+	closed   bool // another group needs it
+}
+
+// result is a value and, if it is a part of a Place, where it goes.
+type result struct {
+	value *ir.Node
+	part
+}
+
+// part is a region of a Place.
+type part struct {
+	of *ir.Node
+	at ir.Map
+}
+
+// fusion is a program as groups.
+type fusion struct {
+	roots
+	groups   []*group
+	producer map[*ir.Node]*group
+	home     map[*ir.Node]part // the roots that are computed straight into a Place
+	shared   map[*ir.Node]bool // the roots that another group loads
+	clock    int
+}
+
+// fuse gathers the roots into kernels.
+func fuse(u *unit) {
+	u.fusion = &fusion{
+		roots:    findRoots(u),
+		producer: map[*ir.Node]*group{}, home: map[*ir.Node]part{}, shared: map[*ir.Node]bool{},
+	}
+	nodes := u.program.Nodes()
+	u.findHomes(nodes)
+	lastReduction := map[*ir.Node]*group{} // by a value that it reads
+	for _, n := range nodes {
+		if !u.isRoot[n] {
+			continue
+		}
+		if n.Op == ir.Place {
+			u.assemble(n)
+			continue
+		}
+		reads := u.expressions[n].reads
+		var g *group
+		if i := slices.IndexFunc(reads, func(rd read) bool { return u.canJoin(n, rd, lastReduction) }); i < 0 {
+			g = u.newGroup(u.stage[n])
+			g.accumulates = accumulates(n)
+		} else if g = u.producer[reads[i].node]; n.Op.IsReduction() {
+			g = lastReduction[reads[i].node]
+		}
+		if n.Op.IsReduction() {
+			g.reductions = append(g.reductions, n)
+			for _, rd := range reads {
+				lastReduction[rd.node] = g
+			}
+		}
+		u.producer[n] = g
+		u.add(g, result{value: n}, reads)
+	}
+}
+
+func (f *fusion) newGroup(stage int) *group {
+	f.clock++
+	g := &group{stage: stage, born: f.clock, position: f.clock}
+	f.groups = append(f.groups, g)
+	return g
+}
+
+func (f *fusion) add(g *group, r result, reads []read) {
+	g.results = append(g.results, r)
+	for _, rd := range reads {
+		from := f.producer[rd.node]
+		if from == g || slices.Contains(g.reads, rd) {
+			continue
+		}
+		g.reads = append(g.reads, rd)
+		if from != nil {
+			f.shared[rd.node] = true
+			g.need(from)
+		}
+	}
+	if !g.closed {
+		f.clock++
+		g.position = f.clock
+	}
+}
+
+func (g *group) need(other *group) {
+	other.closed = true
+	g.needs = append(g.needs, other)
+}
+
+// canJoin reports whether n can be computed by the group that produces one of its reads
+// or, if n is a reduction, by the last reduction that read the same value.
+func (u *unit) canJoin(n *ir.Node, via read, lastReduction map[*ir.Node]*group) bool {
+	g := u.producer[via.node]
+	if n.Op.IsReduction() {
+		if g = lastReduction[via.node]; g == nil || !areSiblings(g.reductions[0], n) {
+			return false
+		}
+	} else if g == nil || via.node.Op == ir.Place || !g.takesEpilogue(n) {
+		return false
+	}
+	reads := u.expressions[n].reads
+	if g.stage != u.stage[n] || len(g.reads)+len(g.results)+len(reads) >= maxOperands ||
+		u.arrangementOf(n).minor() != u.arrangementOf(g.results[0].value).minor() {
+		return false
+	}
+	for _, rd := range reads {
+		switch from := u.producer[rd.node]; {
+		case from == g && rd.view != nil, from != nil && g.closed && from.position > g.position:
+			return false
+		}
+	}
+	return true
+}
+
+func areSiblings(a, b *ir.Node) bool {
+	isPlain := func(n *ir.Node) bool { return n.Op == ir.Sum || n.Op == ir.ReduceMax }
+	return isPlain(a) && isPlain(b) && a.Shape.Equal(b.Shape) && a.Points(0).Equal(b.Points(0)) &&
+		a.Maps[0].Equal(b.Maps[0]) && accumulates(a) == accumulates(b)
+}
+
+func (g *group) takesEpilogue(n *ir.Node) bool {
+	switch {
+	case g.accumulates:
+		return false
+	case n.Op == ir.Copy && (g.closed || n.Var == nil) && (n.Var == nil || n.Var.Role != ir.Output):
+		// What needs the group may also need the variable's old value.
+		return false
+	case len(g.reductions) > 0 && !n.Shape.HasBatch():
+		// The weights may lie in panels, which only a plain axis can walk.
+		first := g.reductions[0]
+		_, plain := first.ResultMap().Inverse(first.Points(0), first.Shape)
+		return plain
+	}
+	return true
+}
+
+// accumulates reports whether a reduction adds into memory: because its points do not come grouped
+// by their element, or because its sums are so long that they are better taken a block at a time.
+func accumulates(n *ir.Node) bool {
+	if !n.Op.IsReduction() || n.Op == ir.ReduceMax {
+		return false
+	}
+	domain := n.Points(0)
+	if n.Op == ir.Scatter || !n.ResultMap().Tiles(domain, n.Shape) {
+		return true
+	}
+	depth := domain.Len() / n.Shape.Len()
+	rereads := n.Op == ir.Contract && domain.Len() > max(n.Args[0].Shape.Len(), n.Args[1].Shape.Len())
+	return depth > maxDepth && (rereads || depth > 16*maxDepth || !n.Shape.HasBatch() && domain.HasBatch())
+}
+
+// label names the statements that a group computes.
+func (g *group) label() string {
+	const most = 3
+	var texts []string
+	for _, r := range g.results {
+		text := r.value.Origin.Text
+		if r.value.Origin.Derived {
+			text = "gradient of " + text
+		}
+		if text != "" && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	if len(texts) > most {
+		texts = append(texts[:most-1], "…", texts[len(texts)-1])
+	}
+	label := strings.Join(texts, "; ")
+	if first := g.results[0]; first.value.Op == ir.Const && first.of != nil {
+		return "pad for " + label
+	} else if first.value.Op == ir.Copy && first.value.Var == nil {
+		return "pack for " + label
+	}
+	return label
+}
+
+func (f *fusion) String() string {
+	var b strings.Builder
+	for _, g := range f.groups {
+		for i, r := range g.results {
+			if i == 0 {
+				fmt.Fprintf(&b, "stage %d: %s\n", g.stage, g.label())
+			}
+			fmt.Fprintf(&b, "\t%s\n", r.value)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,116 @@
+package passes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
+)
+
+// What the passes assume about every machine, in elements.
+const (
+	lanes      = 16        // a cache line, and the widest vector
+	panelWidth = 4 * lanes // the widest tile of a matrix product
+	cacheShare = 128 << 10 // what one operand may take of the second-level cache
+)
+
+// arrangement is the order of a tensor's axes in memory.
+type arrangement struct {
+	order      []int // outermost first; axes along which a value does not vary may be missing
+	panel      int   // the width of the panels that the innermost axis is cut into, or 0
+	deliberate bool  // a contraction asked for it
+}
+
+// minor returns the innermost axis, or -1.
+func (a arrangement) minor() int {
+	if len(a.order) == 0 {
+		return -1
+	}
+	return a.order[len(a.order)-1]
+}
+
+// covering returns the arrangement of a stored tensor: the batch, the missing axes, and then the others.
+func (a arrangement) covering(shape ir.Shape) arrangement {
+	order := nonUnitAxes(shape)
+	rank := func(axis int) int {
+		if shape[axis].Symbol == ir.BatchSize {
+			return -2
+		}
+		return slices.Index(a.order, axis)
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(rank(i), rank(j)) })
+	a.order = order
+	return a
+}
+
+// withMinor moves an axis innermost.
+func (a arrangement) withMinor(axis int) arrangement {
+	order := slices.DeleteFunc(slices.Clone(a.order), func(i int) bool { return i == axis })
+	return arrangement{order: append(order, axis), deliberate: true}
+}
+
+// pulled returns the order of the axes of m's domain when they index a tensor with this arrangement.
+func (a arrangement) pulled(m ir.Map) arrangement {
+	result := arrangement{deliberate: a.deliberate}
+	for _, source := range a.order {
+		axes, steps := m[source].Axes(), m[source].Steps
+		slices.SortStableFunc(axes, func(i, j int) int { return cmp.Compare(abs(steps[j]), abs(steps[i])) })
+		result.order = append(result.order, axes...)
+	}
+	return result
+}
+
+// pushed returns the order of a tensor's axes when m indexes it from a domain with this arrangement.
+func (a arrangement) pushed(m ir.Map) arrangement {
+	result := arrangement{deliberate: a.deliberate}
+	for _, axis := range a.order {
+		if target := indexedBy(m, axis); target >= 0 {
+			result.order = result.withMinor(target).order
+		}
+	}
+	return result
+}
+
+// indexedBy returns the axis of a tensor that an axis of m's domain moves along, or -1.
+func indexedBy(m ir.Map, axis int) int {
+	return slices.IndexFunc(m, func(index ir.Affine) bool { return index.Steps[axis] != 0 })
+}
+
+// layout returns the strides of a stored tensor and its size, for one example if it has a batch axis.
+// The runtime copies the examples of an external tensor whole, so only their ends are padded.
+func (a arrangement) layout(shape ir.Shape, external bool) (plan.Layout, int) {
+	layout, size := plan.Layout{Strides: make([]int, len(shape))}, 1
+	for i, axis := range slices.Backward(a.order) {
+		length := shape[axis].Size
+		switch {
+		case shape[axis].Symbol == ir.BatchSize:
+			length = 1
+			size = paddedRow(size)
+		case i == len(a.order)-1 && a.panel > 0:
+			length = a.panel
+		case i == len(a.order)-2 && a.panel == 0 && !external:
+			size = paddedRow(size)
+		}
+		layout.Strides[axis] = size
+		size *= length
+	}
+	if a.panel > 0 {
+		layout.Panel = plan.Panel{Axis: a.minor(), Width: a.panel, Stride: size}
+		size *= ceilDiv(shape[a.minor()].Size, a.panel)
+	}
+	return layout, size
+}
+
+// paddedRow starts long rows on a cache line, and keeps them from all falling into the same sets of the cache.
+func paddedRow(length int) int {
+	if length <= lanes {
+		return length
+	}
+	if length = roundUp(length, lanes); length%256 == 0 {
+		length += lanes
+	}
+	return length
+}
+
+func abs(x int) int { return max(x, -x) }

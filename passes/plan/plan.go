@@ -1,0 +1,127 @@
+// Package plan is the contract between the passes and the back ends: a list of loop nests over
+// memory whose layout is settled. A plan is the same for every target. All distances are in elements.
+package plan
+
+import "github.com/netc/netc/ir"
+
+// Program is a planned ir.Program.
+type Program struct {
+	Stages    []Stage
+	Sizes     [Regions]int
+	Batch     int // the size of batch that the plan suits best
+	Variables []Variable
+}
+
+// Stage is a list of steps to run in order.
+type Stage struct {
+	Name  string
+	Steps []Step
+}
+
+// Step runs a kernel.
+type Step struct {
+	Label    string
+	Kernel   *Kernel
+	Operands []Address
+
+	// With no kernel, a step lists in Operands[1] which of the first Scan elements of Operands[0]
+	// are not zero, and sets ir.NonzeroCount.
+	Scan int
+}
+
+// Region is a block of memory that the runtime supplies.
+type Region uint8
+
+// The regions.
+const (
+	Weights    Region = iota // parameters, buffers and, in training, gradients and optimiser state
+	Prepared                 // what prediction derives from the weights, once
+	Tables                   // constants
+	Settings                 // the scalars of ir.Setting
+	Scratch                  // values that have no batch axis
+	PerExample               // values that have; sizes and starts are multiplied by the batch's capacity
+	Regions
+)
+
+// Address is the element Offset of the buffer at Start in a region.
+type Address struct {
+	Region        Region
+	Start, Offset int
+}
+
+// Variable says where the runtime finds a variable.
+type Variable struct {
+	*ir.Variable
+	Address
+	Layout
+}
+
+// Layout places element i at Σ Strides[axis]·i[axis]. With a Panel, the index along one axis is cut
+// into runs of Panel.Width, which start Panel.Stride apart.
+type Layout struct {
+	Strides []int
+	Panel   Panel
+}
+
+// Panel describes the runs of a Layout. The zero value means that there are none.
+type Panel struct{ Axis, Width, Stride int }
+
+// Kernel evaluates expressions at each point of a loop nest and stores some of them.
+type Kernel struct {
+	Axes     []Axis // outermost first
+	Outer    []int  // the axes that the runtime loops over, outermost first
+	Vector   int    // the axis to lay across lanes, along which stores are contiguous; or -1
+	Operands []Operand
+	Exprs    []Expr // each after its arguments
+	Stores   []Store
+
+	Accumulates bool // the stores add to what is in memory
+	Training    bool // the kernel flushes denormals, which decaying state would otherwise fill up with
+	Cost        int  // the time of one point, in multiply-adds
+}
+
+// Axis is one loop.
+type Axis struct {
+	ir.Dim
+	Kind AxisKind
+
+	// Block, if not 0, is how much of the axis one call covers; the runtime loops over the blocks.
+	// It gives the kernel the length of every symbolic axis, blocked or not.
+	Block int
+}
+
+// AxisKind says how the points along an axis relate to the stores.
+type AxisKind uint8
+
+// The kinds of axis.
+const (
+	Parallel    AxisKind = iota // they store to different elements
+	Overlapping                 // they may add to the same element
+	Reduced                     // Sum and ReduceMax combine them
+)
+
+// Operand is a way to walk memory, or for ir.Index only to count.
+type Operand struct {
+	Layout      // over the kernel's axes; a panel's width is its axis's block
+	Cold   bool // it comes from beyond the second-level cache, one block after another
+}
+
+// Expr is a scalar operation: an elementwise one, Sum or ReduceMax along the reduced axes, Const,
+// Read of an operand, or Index, which is Value plus an operand's offset.
+type Expr struct {
+	Op    ir.Op
+	Type  ir.Type
+	Args  []int
+	Value float64
+	Access
+}
+
+// Access is an element of an operand. If Scale is not 0, it lies Scale times the integer in
+// the operand Via further on.
+type Access struct{ Operand, Via, Scale int }
+
+// Store writes an expression.
+type Store struct {
+	Access
+	Expr int
+}

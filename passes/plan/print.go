@@ -1,0 +1,80 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/netc/netc/ir"
+)
+
+func (r Region) String() string {
+	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Scratch", "PerExample"}[r]
+}
+
+func (a Address) String() string { return fmt.Sprintf("%s[%d]+%d", a.Region, a.Start, a.Offset) }
+
+func (a Access) String() string {
+	if a.Scale != 0 {
+		return fmt.Sprintf("p%d[%d·p%d]", a.Operand, a.Scale, a.Via)
+	}
+	return fmt.Sprintf("p%d", a.Operand)
+}
+
+func (a Axis) String() string {
+	text := [...]string{Parallel: "", Overlapping: "+", Reduced: "Σ"}[a.Kind] + a.Dim.String()
+	if a.Symbol != ir.Static {
+		text += fmt.Sprintf("~%d", a.Size)
+	}
+	if a.Block > 0 {
+		text += fmt.Sprintf("/%d", a.Block)
+	}
+	return text
+}
+
+// String describes the kernel in full: two kernels that print alike are interchangeable.
+func (k *Kernel) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "\t\tfor %v, outer %v, vector %d, accumulates %t, training %t\n", k.Axes, k.Outer, k.Vector, k.Accumulates, k.Training)
+	for i, operand := range k.Operands {
+		fmt.Fprintf(&b, "\t\tp%d strides %v", i, operand.Strides)
+		if operand.Panel.Width > 0 {
+			fmt.Fprintf(&b, " panel %v", operand.Panel)
+		}
+		if operand.Cold {
+			b.WriteString(" cold")
+		}
+		b.WriteByte('\n')
+	}
+	for i, e := range k.Exprs {
+		fmt.Fprintf(&b, "\t\te%d %s = %s", i, e.Type, e.Op)
+		if e.Op == ir.Read || e.Op == ir.Index {
+			fmt.Fprintf(&b, " %s", e.Access)
+		}
+		if e.Op == ir.Const || e.Op == ir.Index {
+			fmt.Fprintf(&b, " %g", e.Value)
+		}
+		for _, arg := range e.Args {
+			fmt.Fprintf(&b, " e%d", arg)
+		}
+		b.WriteByte('\n')
+	}
+	for _, store := range k.Stores {
+		fmt.Fprintf(&b, "\t\t%s ← e%d\n", store.Access, store.Expr)
+	}
+	return b.String()
+}
+
+func (p *Program) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "sizes %v\n", p.Sizes)
+	for _, stage := range p.Stages {
+		fmt.Fprintf(&b, "%s:\n", stage.Name)
+		for _, step := range stage.Steps {
+			fmt.Fprintf(&b, "\t%s %v\n", step.Label, step.Operands)
+			if step.Kernel != nil {
+				b.WriteString(step.Kernel.String())
+			}
+		}
+	}
+	return b.String()
+}

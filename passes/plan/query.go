@@ -1,0 +1,79 @@
+package plan
+
+import "github.com/netc/netc/ir"
+
+// IsOuter reports whether the runtime tells each call where it is along the axis.
+func (a Axis) IsOuter() bool { return a.Block > 0 || a.Symbol != ir.Static }
+
+// Span returns how much of the axis one call is planned to cover.
+func (a Axis) Span() int {
+	if a.Block > 0 {
+		return min(a.Block, a.Size)
+	}
+	return a.Size
+}
+
+// Inner reports for each expression whether a reduction evaluates it at every point.
+func (k *Kernel) Inner() []bool {
+	inner := make([]bool, len(k.Exprs))
+	for i := len(k.Exprs) - 1; i >= 0; i-- {
+		for _, arg := range k.Exprs[i].Args {
+			inner[arg] = inner[arg] || inner[i] || k.Exprs[i].Op.IsReduction()
+		}
+	}
+	return inner
+}
+
+// IsProduct reports whether the kernel sums products that reuse their factors, as a matrix product does.
+func (k *Kernel) IsProduct() bool {
+	for _, e := range k.Exprs {
+		if e.Op == ir.Sum {
+			term := k.Exprs[e.Args[0]]
+			return term.Op == ir.Mul && k.isReused(k.Exprs[term.Args[0]], k.Exprs[term.Args[1]])
+		}
+	}
+	return false
+}
+
+func (k *Kernel) isReused(a, b Expr) bool {
+	if a.Op != ir.Read || b.Op != ir.Read {
+		return false
+	}
+	for i, axis := range k.Axes {
+		if axis.Kind != Reduced && (k.Operands[a.Operand].Strides[i] == 0 || k.Operands[b.Operand].Strides[i] == 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// Work estimates the vector instructions that an operation takes.
+func Work(op ir.Op) int {
+	switch op {
+	case ir.Const, ir.Read, ir.View, ir.Copy:
+		return 0
+	case ir.Exp, ir.Log, ir.Tanh, ir.Sigmoid, ir.Softplus, ir.Erf, ir.Sin, ir.Cos, ir.Sqrt, ir.Div, ir.Gather:
+		return 16
+	}
+	return 1
+}
+
+// FLOPs counts the arithmetic of a kernel at its planned size, a function such as exp as one operation.
+func (k *Kernel) FLOPs() float64 {
+	points, results := 1.0, 1.0
+	for _, axis := range k.Axes {
+		if points *= float64(axis.Size); axis.Kind != Reduced {
+			results *= float64(axis.Size)
+		}
+	}
+	total := 0.0
+	for i, inner := range k.Inner() {
+		switch op := k.Exprs[i].Op; {
+		case op.IsReduction(), inner && op.IsElementwise():
+			total += points
+		case op.IsElementwise():
+			total += results
+		}
+	}
+	return total
+}

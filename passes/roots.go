@@ -1,0 +1,147 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
+)
+
+// Limits on what one kernel takes in.
+const (
+	maxInlinedWork  = 64
+	maxInlinedReads = 8
+	maxOperands     = 30 // the runtime passes at most 32
+	cheapWork       = 4  // repeating this much is cheaper than a store and a load
+)
+
+// read is a stored value that an expression loads.
+type read struct {
+	node *ir.Node
+	view *ir.Node // the outermost View or Gather on the way to it; nil if it is loaded at the same index
+}
+
+// expression sums up a node and all that is inlined into it.
+type expression struct {
+	work  int
+	reads []read
+}
+
+// roots divides a program's nodes into those that a kernel computes once and may store,
+// and those that are inlined wherever they are used.
+type roots struct {
+	isRoot      map[*ir.Node]bool
+	expressions map[*ir.Node]expression
+	stage       map[*ir.Node]int // prepareStage, or the first stage that needs the node
+}
+
+// prepareStage is the stage that runs when the weights change, ahead of the program's own.
+const prepareStage = 0
+
+func findRoots(u *unit) roots {
+	nodes := u.program.Nodes()
+	r := roots{map[*ir.Node]bool{}, map[*ir.Node]expression{}, assignStages(u, nodes)}
+	users := map[*ir.Node]int{}
+	for _, n := range slices.Backward(nodes) {
+		for k, arg := range n.Args {
+			if slices.Contains(n.Args[:k], arg) {
+				continue
+			}
+			// Each user of a view is a user of what it views.
+			if users[arg]++; n.Op == ir.View {
+				users[arg] += users[n] - 1
+			}
+			loaded := n.Op == ir.Contract || n.Op == ir.Gather || n.Op == ir.Scatter && k == 1 ||
+				n.Op == ir.View && n.Maps[0].Repeats(n.Shape) || r.stage[arg] == prepareStage && r.stage[n] != prepareStage
+			if loaded {
+				r.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter)
+			}
+		}
+	}
+	for _, n := range nodes {
+		e := r.summarise(n)
+		r.expressions[n] = e
+		switch {
+		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Copy:
+			r.isRoot[n] = true
+		case e.work > maxInlinedWork, len(e.reads) > maxInlinedReads, users[n] > 1 && !e.isCheap():
+			r.store(n, false)
+		}
+	}
+	return r
+}
+
+// store makes a root of the node beneath any views of n. Constants and indices need no memory unless forced.
+func (r roots) store(n *ir.Node, force bool) {
+	for n.Op == ir.View {
+		n = n.Args[0]
+	}
+	if n.Op != ir.Read && (force || n.Op != ir.Const && n.Op != ir.Index) {
+		r.isRoot[n] = true
+	}
+}
+
+func (r roots) summarise(n *ir.Node) expression {
+	e := expression{work: plan.Work(n.Op)}
+	for k, arg := range n.Args {
+		if slices.Contains(n.Args[:k], arg) {
+			continue
+		}
+		inner := r.operand(arg)
+		e.work += inner.work
+		for _, rd := range inner.reads {
+			if !n.Op.IsElementwise() {
+				rd.view = n
+			}
+			if !slices.Contains(e.reads, rd) {
+				e.reads = append(e.reads, rd)
+			}
+		}
+	}
+	return e
+}
+
+// operand returns what it takes to use n as an argument.
+func (r roots) operand(n *ir.Node) expression {
+	if r.isRoot[n] || n.Op == ir.Read {
+		return expression{reads: []read{{node: n}}}
+	}
+	return r.expressions[n]
+}
+
+// isCheap reports whether computing the expression again costs about as much as loading it.
+func (e expression) isCheap() bool {
+	streams := 0
+	for _, rd := range e.reads {
+		if rd.view == nil || rd.node.Shape.Len() >= rd.view.Shape.Len() {
+			streams++
+		}
+	}
+	return e.work <= cheapWork && streams <= 1
+}
+
+// assignStages hoists what depends only on the weights into prepareStage, unless the weights are in training.
+func assignStages(u *unit, nodes []*ir.Node) map[*ir.Node]int {
+	stages, fixed := map[*ir.Node]int{}, fixedNodes{}
+	for i, stage := range u.program {
+		for _, assign := range stage.Assigns {
+			stages[assign.Value] = prepareStage + 1 + i
+		}
+	}
+	for _, n := range slices.Backward(nodes) {
+		for _, arg := range n.Args {
+			if earlier, seen := stages[arg]; !seen || stages[n] < earlier {
+				stages[arg] = stages[n]
+			}
+		}
+	}
+	for _, n := range nodes {
+		if !u.training && fixed.has(n) && !isAssignment(n) {
+			stages[n] = prepareStage
+		}
+	}
+	return stages
+}
+
+// isAssignment reports whether n stands for the memory of the variable that it is assigned to.
+func isAssignment(n *ir.Node) bool { return n.Op == ir.Copy && n.Var != nil }

@@ -1,0 +1,94 @@
+package runtime
+
+import "unsafe"
+
+// Args is what one call of a kernel works on. Assembly relies on its layout.
+type Args struct {
+	Start, Count [8]int // of the block, along each of the kernel's Loops
+	Pointers     [32]unsafe.Pointer
+}
+
+// Code holds a kernel's function for each target. Where one is missing, the portable one serves.
+type Code [targetCount]func(*Args)
+
+// Kernel is one fused step of a net. Its outer loops are here in Go, so that each call into assembly is short.
+type Kernel struct {
+	Code  Code
+	Loops []Loop // outermost first
+	Work  int64  // in multiply-adds, to be multiplied by the length of each symbolic loop
+}
+
+// Symbol is a length that is known only at run time.
+type Symbol uint8
+
+// The symbols.
+const (
+	BatchSize Symbol = iota + 1
+	NonzeroCount
+	symbolCount
+)
+
+// Loop covers an axis, a block at each call.
+type Loop struct {
+	Length int
+	Symbol Symbol // if not 0, it gives the length
+	Block  int    // 0 for all at once
+	Serial bool   // the blocks write to the same memory, so one thread must take them all
+}
+
+// job is a kernel with its lengths settled. Its tasks are the combinations of blocks that are not serial.
+type job struct {
+	code  func(*Args)
+	loops [8]Loop
+	depth int
+	tasks int
+}
+
+// settle fills in the job and returns its work.
+func (j *job) settle(k *Kernel, symbols *[symbolCount]int) int64 {
+	work := k.Work
+	j.depth, j.tasks = len(k.Loops), 1
+	for i, loop := range k.Loops {
+		if loop.Symbol != 0 {
+			loop.Length = symbols[loop.Symbol]
+			work *= int64(loop.Length)
+		}
+		if loop.Block == 0 {
+			loop.Block = loop.Length
+		}
+		if !loop.Serial && loop.Length > loop.Block {
+			j.tasks *= loop.blocks()
+		}
+		j.loops[i] = loop
+	}
+	return work
+}
+
+func (l *Loop) blocks() int { return (l.Length + l.Block - 1) / l.Block }
+
+// run does one of several equal shares of the tasks.
+func (j *job) run(args *Args, share, shares int) {
+	j.descend(args, 0, 0, j.tasks, share*j.tasks/shares, (share+1)*j.tasks/shares)
+}
+
+// descend runs the loops from one depth inwards. They hold count tasks from first on; it does those in [from, to).
+func (j *job) descend(args *Args, depth, first, count, from, to int) {
+	if depth == j.depth {
+		j.code(args)
+		return
+	}
+	loop, step := &j.loops[depth], 0
+	if !loop.Serial && loop.Length > loop.Block {
+		count /= loop.blocks()
+		step = count
+	}
+	for start := 0; ; start, first = start+loop.Block, first+step {
+		if first < to && first+count > from {
+			args.Start[depth], args.Count[depth] = start, min(loop.Block, loop.Length-start)
+			j.descend(args, depth+1, first, count, from, to)
+		}
+		if start+loop.Block >= loop.Length {
+			return
+		}
+	}
+}

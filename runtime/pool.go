@@ -1,0 +1,58 @@
+package runtime
+
+import (
+	goruntime "runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// pool lends out the frames of one program: at most one for each core, kept for the life of the model.
+// A sync.Pool would drop them at each collection, and would grow with the goroutines.
+type pool struct {
+	seats atomic.Pointer[[]*seat]
+	hints [64]atomic.Int32 // the seat that goroutines with a given hash last took, so that they do not collide
+	grow  sync.Mutex
+}
+
+// seat is a frame and, while it is in use, the weights that it reads.
+type seat struct {
+	reading atomic.Pointer[snapshot]
+	frame   *Frame
+	_       [2 * cacheLine]byte
+}
+
+// take claims a seat to read s from. It returns nil if the caller should try again.
+func (p *pool) take(s *snapshot) *seat {
+	hint := &p.hints[uint32(uintptr(unsafe.Pointer(&s))>>11)*0x9e3779b9>>26] // a goroutine is known by its stack
+	seats := p.all()
+	for i, at := 0, int(hint.Load()); i < len(seats); i, at = i+1, at+1 {
+		if at >= len(seats) {
+			at = 0
+		}
+		if seats[at].reading.CompareAndSwap(nil, s) {
+			if i > 0 {
+				hint.Store(int32(at))
+			}
+			return seats[at]
+		}
+	}
+	if len(seats) >= goruntime.GOMAXPROCS(0) {
+		goruntime.Gosched() // a goroutine that holds a seat is waiting for a core
+		return nil
+	}
+	p.grow.Lock()
+	defer p.grow.Unlock()
+	if len(p.all()) == len(seats) {
+		more := append(seats[:len(seats):len(seats)], new(seat))
+		p.seats.Store(&more)
+	}
+	return nil
+}
+
+func (p *pool) all() []*seat {
+	if seats := p.seats.Load(); seats != nil {
+		return *seats
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package runtime
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// programSlots is how many programs predict: for one example, for a batch, and for the loss.
+const programSlots = 3
+
+// snapshot is one whole set of weights, in the layout of the weights file. It never changes while it is read.
+type snapshot struct {
+	weights  []float32
+	prepared [programSlots]struct {
+		ready  atomic.Bool
+		lock   sync.Mutex
+		memory []float32
+	}
+}
+
+// attach points a frame at the snapshot, first packing the weights if p has not met them yet.
+func (s *snapshot) attach(f *Frame, p *Program) {
+	f.set(Weights, s.weights)
+	prepared := &s.prepared[p.Slot]
+	if p.Prepare != nil && !prepared.ready.Load() {
+		prepared.lock.Lock()
+		if !prepared.ready.Load() {
+			if prepared.memory == nil {
+				prepared.memory = allocate(p.Prepared)
+			}
+			f.set(Prepared, prepared.memory)
+			p.Prepare(f)
+			prepared.ready.Store(true)
+		}
+		prepared.lock.Unlock()
+	}
+	f.set(Prepared, prepared.memory)
+}
+
+// sit returns a seat that reads the latest weights, ready to run p.
+func (m *Model) sit(p *Program) *seat {
+	for {
+		s := m.published.Load()
+		if s == nil {
+			m.lock.Lock()
+			s = m.latest()
+			m.lock.Unlock()
+		}
+		taken := m.pools[p.Slot].take(s)
+		if taken == nil {
+			continue
+		}
+		// Once the seat names it, a snapshot is not reused; but it may have been just before.
+		if m.published.Load() != s {
+			taken.reading.Store(nil)
+			continue
+		}
+		if taken.frame == nil {
+			taken.frame = newFrame(p, m.tables)
+		}
+		taken.frame.threads = int(m.threads.Load())
+		s.attach(taken.frame, p)
+		return taken
+	}
+}
+
+// latest returns the newest weights, fetching them from the trainer if need be. The caller holds the lock.
+func (m *Model) latest() *snapshot {
+	if s := m.published.Load(); s != nil {
+		return s
+	}
+	s := m.unreadSnapshot()
+	for slot := range s.prepared {
+		s.prepared[slot].ready.Store(false)
+	}
+	m.trainer.export(s.weights)
+	m.published.Store(s)
+	return s
+}
+
+func (m *Model) unreadSnapshot() *snapshot {
+	for _, s := range m.snapshots {
+		if !m.isRead(s) {
+			return s
+		}
+	}
+	m.snapshots = append(m.snapshots, &snapshot{weights: allocate(m.net.Size)})
+	return m.snapshots[len(m.snapshots)-1]
+}
+
+func (m *Model) isRead(s *snapshot) bool {
+	for slot := range m.pools {
+		for _, seat := range m.pools[slot].all() {
+			if seat.reading.Load() == s {
+				return true
+			}
+		}
+	}
+	return false
+}

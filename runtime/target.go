@@ -1,0 +1,61 @@
+package runtime
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+)
+
+// Target is an instruction set that kernels are written for.
+type Target int32
+
+// The targets, slowest first.
+const (
+	Portable Target = iota // plain Go
+	AVX2                   // with FMA
+	AVX512
+	targetCount
+)
+
+func (t Target) String() string {
+	if t < 0 || t >= targetCount {
+		return fmt.Sprintf("Target(%d)", int32(t))
+	}
+	return [...]string{"portable", "avx2", "avx512"}[t]
+}
+
+var (
+	current     atomic.Int32
+	environment error // what is wrong with NETC_TARGET
+)
+
+func init() {
+	supported := Targets()
+	current.Store(int32(supported[len(supported)-1]))
+	name := os.Getenv("NETC_TARGET")
+	for _, t := range supported {
+		if strings.EqualFold(name, t.String()) {
+			current.Store(int32(t))
+			return
+		}
+	}
+	if name != "" {
+		environment = fmt.Errorf("NETC_TARGET is %q, but this processor and build offer only %v", name, supported)
+	}
+}
+
+// CurrentTarget returns the target in use: the fastest, unless the environment variable NETC_TARGET
+// or SetTarget chose another.
+func CurrentTarget() Target { return Target(current.Load()) }
+
+// SetTarget makes every model that shares this package use t.
+func SetTarget(t Target) error {
+	for _, supported := range Targets() {
+		if t == supported {
+			current.Store(int32(t))
+			return nil
+		}
+	}
+	return fmt.Errorf("this processor and build offer only %v, not %v", Targets(), t)
+}

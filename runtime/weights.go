@@ -1,0 +1,133 @@
+package runtime
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// Net describes the weights and the constants of a net.
+type Net struct {
+	Weights []Weight
+	Size    int     // of the Weights region in prediction
+	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
+}
+
+// Weight is a parameter or a buffer.
+type Weight struct {
+	Name  string
+	Shape []int
+	Start int
+
+	// It starts as Mean + Uniform·U[-1, 1] + Normal·N(0, 1), or as its Given value where that is not NaN.
+	Mean, Uniform, Normal float32
+	Given                 Address // in Tables, or 0
+}
+
+func (w *Weight) len() int {
+	count := 1
+	for _, size := range w.Shape {
+		count *= size
+	}
+	return count
+}
+
+func (w *Weight) in(weights []float32) []float32 { return weights[w.Start : w.Start+w.len()] }
+
+func (n *Net) tables() []float32 {
+	if n.Tables == nil {
+		return nil
+	}
+	data := (*n.Tables)[slices.Index(*n.Tables, '\n')+1:]
+	tables := allocate(len(data) / 4)
+	for i := range tables {
+		tables[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+	}
+	return tables
+}
+
+func (n *Net) named(weights []float32) []safetensors.Weight {
+	named := make([]safetensors.Weight, len(n.Weights))
+	for i := range n.Weights {
+		w := &n.Weights[i]
+		named[i] = safetensors.Weight{Name: w.Name, Shape: w.Shape, Values: w.in(weights)}
+	}
+	return named
+}
+
+// New returns an untrained model.
+func New(net *Net, seed uint64) *Model {
+	m, weights := newModel(net, net.tables())
+	random := rand.New(rand.NewPCG(seed, 0))
+	for _, w := range net.Weights {
+		values := w.in(weights)
+		for i := range values {
+			// The conversions stop Go from fusing, so that every machine draws the same weights.
+			values[i] = w.Mean + float32(w.Uniform*(2*random.Float32()-1))
+			if w.Normal != 0 {
+				values[i] += float32(w.Normal * float32(random.NormFloat64()))
+			}
+			if w.Given == 0 {
+				continue
+			}
+			if given := m.tables[int(w.Given-Tables)+i]; !math.IsNaN(float64(given)) {
+				values[i] = given
+			}
+		}
+	}
+	return m
+}
+
+// Load returns a model with the weights of a safetensors file, which is nil if none was embedded.
+func Load(net *Net, file []byte) (*Model, error) {
+	if environment != nil {
+		return nil, environment
+	}
+	if file == nil {
+		return nil, errors.New("no weights are embedded: run netc train and then netc build, or use Read or New")
+	}
+	m, weights := newModel(net, net.tables())
+	if err := safetensors.DecodeWeights(file, net.named(weights), nil); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Read is Load from a reader.
+func Read(net *Net, r io.Reader) (*Model, error) {
+	file, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	return Load(net, file)
+}
+
+// Clone returns an independent model with the same weights and limit on threads.
+func (m *Model) Clone() *Model {
+	clone, weights := newModel(m.net, m.tables)
+	clone.threads.Store(m.threads.Load())
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	copy(weights, m.latest().weights)
+	return clone
+}
+
+// WriteTo writes the weights as a safetensors file.
+func (m *Model) WriteTo(w io.Writer) (int64, error) {
+	// A slow writer must not hold up training.
+	return safetensors.EncodeWeights(w, m.net.named(m.Clone().published.Load().weights), nil)
+}
+
+// Digest returns the SHA-256 of what WriteTo writes, in hexadecimal.
+func (m *Model) Digest() string {
+	hash := sha256.New()
+	_, _ = m.WriteTo(hash) // a hash never fails
+	return hex.EncodeToString(hash.Sum(nil))
+}
