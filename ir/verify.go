@@ -10,7 +10,11 @@ import (
 func (p Program) Verify() error {
 	for _, stage := range p {
 		for _, a := range stage.Assigns {
-			if !slices.Equal(a.To.Shape.Example(), a.Value.Shape.Example()) || a.To.Type != a.Value.Type {
+			shape := a.To.Shape
+			if shape.HasBatch() && len(a.Value.Shape) > 0 {
+				shape = append(Shape{a.Value.Shape[0]}, shape.Example()...) // passes settle the batch's length
+			}
+			if !shape.Equal(a.Value.Shape) || a.To.Type != a.Value.Type {
 				return fmt.Errorf("%s %s %s is assigned %s", a.To.Name, a.To.Type, a.To.Shape, a.Value)
 			}
 		}

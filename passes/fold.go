@@ -101,6 +101,9 @@ func (f *folder) scale(form linearForm, op ir.Op, factor *ir.Node) (linearForm, 
 	scaled := f.apply(op, f.narrow(f.view(weights.Node, domain, weights.At), used), f.narrow(spread, used))
 	weights = ir.Operand{Node: scaled, At: ir.Select(len(domain), used...)}
 	product := f.g.Contract(domain, form.product.Operand(0), weights, form.product.Shape, form.product.ResultMap())
+	if form.shift.Is(0) {
+		return linearForm{product, form.shift}, true
+	}
 	return linearForm{product, f.apply(op, form.shift, factor)}, true
 }
 
