@@ -1,0 +1,79 @@
+// Package outdir assembles a generated package with all that it needs, and writes it
+// into a folder that it shares with the user's own files.
+package outdir
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
+)
+
+// Options says where a package goes and what goes with it.
+type Options struct {
+	Dir     string
+	Source  string        // the path of the .net file
+	Weights *weights.File // to embed, or nil
+	Runtime string        // the import path of a shared runtime, or "" for a private copy
+	Trace   passes.Trace  // may be nil
+}
+
+// Generate returns every file that belongs in the folder, named by slash-separated paths within it. It writes nothing.
+func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
+	name, err := packageName(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	options := codegen.Options{Package: name, Runtime: o.Runtime, Source: filepath.Base(o.Source), Trace: o.Trace}
+	var files []codegen.File
+	if o.Runtime == "" {
+		dirPath, err := importPath(o.Dir)
+		if err != nil {
+			return nil, err
+		}
+		options.Runtime = dirPath + "/" + runtimeDir
+		if files, err = Runtime(runtimeDir, options.Runtime); err != nil {
+			return nil, err
+		}
+	}
+	if o.Weights != nil {
+		options.Weights = filepath.Base(o.Weights.Path)
+		if !canEmbed(o.Dir, o.Weights.Path) {
+			options.Weights = copyName(o.Weights.Content)
+			files = append(files, codegen.File{Name: options.Weights, Data: o.Weights.Content})
+		}
+	}
+	generated, err := codegen.Generate(model, options)
+	if err != nil {
+		return nil, err
+	}
+	return append(generated.Files, files...), nil
+}
+
+// plainName matches the file names that mean themselves in a go:embed pattern.
+var plainName = regexp.MustCompile(`^[A-Za-z0-9][\w.+-]*\.safetensors$`)
+
+// canEmbed reports whether go:embed reaches the weights where they are: it refuses "../" and symbolic links.
+func canEmbed(dir, path string) bool {
+	name := filepath.Base(path)
+	inDir, err := os.Lstat(filepath.Join(dir, name))
+	if err != nil || !plainName.MatchString(name) || copyPattern.MatchString(name) {
+		return false
+	}
+	original, err := os.Stat(path)
+	return err == nil && os.SameFile(inDir, original)
+}
+
+// A copy of weights cannot carry a header, so it is named after its content. That keeps it clear of the user's
+// own weights, and proves later that the file is still netc's to remove.
+var copyPattern = regexp.MustCompile(`^netc-[0-9a-f]{12}\.safetensors$`)
+
+func copyName(content []byte) string {
+	return fmt.Sprintf("netc-%.6x.safetensors", sha256.Sum256(content))
+}
