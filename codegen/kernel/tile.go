@@ -118,7 +118,11 @@ func (t *tiler) fits(size []int) bool {
 		if t.Lanes == 1 {
 			return results <= 8 && results+held+2 <= t.Registers
 		}
-		return results+held+1 <= t.Registers
+		spare := 4 // the most that one instruction needs besides the accumulators
+		if t.Vector >= 0 && t.Axes[t.Vector].Kind == plan.Reduced {
+			spare++
+		}
+		return results+max(held+1, spare) <= t.Registers
 	case t.Lanes == 1:
 		return results == 1
 	}

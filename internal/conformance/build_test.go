@@ -87,7 +87,7 @@ func (w workspace) goCommand(stdin []byte, args ...string) []byte {
 	command.Env = append(os.Environ(), "GOWORK=off")
 	out, err := command.Output()
 	if err != nil {
-		w.t.Fatalf("go %s: %v\n%.4000s%.4000s", strings.Join(args, " "), err, &stderr, out)
+		w.t.Fatalf("go %s: %v\n%.4000s", strings.Join(args, " "), err, &stderr)
 	}
 	return out
 }

@@ -23,6 +23,11 @@ const (
 
 // conform checks everything that the generated code of each case computes.
 func conform(t *testing.T, cases []*testCase) {
+	const most = 64 // in one process, which never unmaps its guarded memory
+	if len(cases) > most {
+		conform(t, cases[most:])
+		cases = cases[:most]
+	}
 	for i, results := range run(t, cases) {
 		c := cases[i]
 		t.Run(c.model.Name, func(t *testing.T) {
