@@ -1,0 +1,90 @@
+package dsl
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// MaxDiagnostics is the number of faults after which a run gives up.
+const MaxDiagnostics = 100
+
+// Diagnostic is one fault in a source file.
+type Diagnostic struct {
+	Pos     Pos
+	Message string
+	Source  string   // the line that Pos is on
+	Notes   []string // such as the calls that led there
+}
+
+// Diagnose returns a diagnostic for a place in the file.
+func (f *File) Diagnose(pos Pos, message string) Diagnostic {
+	start := strings.LastIndexByte(f.Text[:pos.Offset], '\n') + 1
+	line, _, _ := strings.Cut(f.Text[start:], "\n")
+	return Diagnostic{Pos: pos, Message: message, Source: strings.Trim(line, "\r\ufeff")}
+}
+
+// String returns the message, the source line and a caret.
+func (d Diagnostic) String() string {
+	const reach = 120 // of a long line, the characters shown on each side of the caret
+	line := []rune(d.Source)
+	column := min(d.Pos.Column-1, len(line))
+	start := max(column-reach, 0)
+	indent := strings.Map(func(r rune) rune {
+		if r == '\t' {
+			return r
+		}
+		return ' '
+	}, string(line[start:column]))
+	excerpt := string(line[start:min(column+reach, len(line))])
+	lines := append([]string{excerpt, indent + "^"}, d.Notes...)
+	return fmt.Sprintf("%s: %s\n    %s", d.Pos, d.Message, strings.Join(lines, "\n    "))
+}
+
+// Diagnostics is all the faults of one run.
+type Diagnostics []Diagnostic
+
+// Error returns the full report.
+func (ds Diagnostics) Error() string {
+	reports := make([]string, len(ds))
+	for i, d := range ds {
+		reports[i] = d.String()
+	}
+	return strings.Join(reports, "\n")
+}
+
+// Err returns the faults in the order of their places, or nil if there are none.
+func (ds Diagnostics) Err() error {
+	if len(ds) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(ds, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.Filename, b.Pos.Filename), cmp.Compare(a.Pos.Offset, b.Pos.Offset))
+	})
+	return ds
+}
+
+// Suggest returns "; did you mean X?" for the known name that is nearest to a misspelt one, or "" if none is near.
+func Suggest(misspelt string, known iter.Seq[string]) string {
+	const longest = 100 // distances take quadratic time
+	length := utf8.RuneCountInString(misspelt)
+	if length > longest {
+		return ""
+	}
+	nearest, least := "", min(length/3+1, length-1, 3)+1
+	for _, name := range slices.Sorted(known) {
+		distance := levenshtein.ComputeDistance(strings.ToLower(misspelt), strings.ToLower(name))
+		if distance < least && name != misspelt {
+			nearest, least = name, distance
+		}
+	}
+	if nearest == "" {
+		return ""
+	}
+	return "; did you mean " + nearest + "?"
+}

@@ -1,0 +1,118 @@
+package dsl
+
+// Expr is an expression.
+type Expr interface {
+	// At returns the place that a fault in the expression points to.
+	At() Pos
+}
+
+// Name is an identifier. With dots it names a weight, and with a final prime a gradient.
+type Name struct {
+	Pos  Pos
+	Text string `parser:"@Ident"`
+}
+
+// Number is a numeric literal.
+type Number struct {
+	Pos   Pos
+	Text  string
+	Value float64
+}
+
+// String is a quoted text. Holes[i] stands in braces between Parts[i] and Parts[i+1].
+type String struct {
+	Pos   Pos
+	Parts []string
+	Holes []Expr
+}
+
+// List is items in square brackets.
+type List struct {
+	Pos   Pos
+	Items []Expr
+}
+
+// Paren is an expression in parentheses.
+type Paren struct {
+	Pos   Pos
+	Inner Expr
+}
+
+// Unary is "-" or "not" and its operand.
+type Unary struct {
+	Pos     Pos
+	Op      string
+	Operand Expr
+}
+
+// Binary is an infix operator other than the pipe.
+type Binary struct {
+	Pos         Pos // of the operator
+	Op          string
+	Left, Right Expr
+}
+
+// Call applies a layer.
+type Call struct {
+	Layer     *Name
+	Arguments []Argument
+	Bare      bool // a stage of a pipe, written without parentheses
+}
+
+// Argument is given by position if Name is nil.
+type Argument struct {
+	Name  *Name
+	Value Expr
+}
+
+// Pipe passes Input as the first argument of Stage.
+type Pipe struct {
+	Input Expr
+	Stage *Call
+}
+
+// Index selects from a tensor, a list or an array of neurons.
+type Index struct {
+	Pos        Pos // of the bracket
+	Operand    Expr
+	Subscripts []Expr
+}
+
+// Slice is a subscript start:stop:step, of which any part may be nil.
+type Slice struct {
+	Pos               Pos
+	Start, Stop, Step Expr
+}
+
+// At implements Expr.
+func (e *Name) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *Number) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *String) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *List) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *Paren) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *Unary) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *Binary) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *Call) At() Pos { return e.Layer.Pos }
+
+// At implements Expr.
+func (e *Pipe) At() Pos { return e.Stage.At() }
+
+// At implements Expr.
+func (e *Index) At() Pos { return e.Pos }
+
+// At implements Expr.
+func (e *Slice) At() Pos { return e.Pos }

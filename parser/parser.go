@@ -1,0 +1,139 @@
+// Package parser turns netc source into a syntax tree.
+// It parses one statement at a time, so a fault in one does not hide the next.
+package parser
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/netc/netc/dsl"
+)
+
+// Limits on a source file.
+const (
+	MaxBytes = 64 << 20
+	MaxDepth = 2000 // of blocks in blocks, and of operations in an expression
+)
+
+// Parse returns the tree of a file, or its faults as dsl.Diagnostics.
+func Parse(path string, text []byte) (*dsl.File, error) {
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("%s: a source file may have at most %d MiB", path, MaxBytes>>20)
+	}
+	p := &parser{file: &dsl.File{Path: path, Text: string(text)}}
+	p.rest = strings.TrimPrefix(p.file.Text, "\ufeff")
+	p.pos = dsl.Pos{Filename: path, Offset: len(text) - len(p.rest), Line: 1, Column: 1}
+	for {
+		block, closed := p.block(0)
+		p.file.Body = append(p.file.Body, block.Body...)
+		if !closed {
+			break
+		}
+		p.report(block.End, "this } closes nothing")
+	}
+	if err := p.faults.Err(); err != nil {
+		return nil, err
+	}
+	p.file.Comments = p.comments
+	return p.file, nil
+}
+
+type parser struct {
+	lineReader
+	file      *dsl.File
+	faults    dsl.Diagnostics
+	abandoned bool
+}
+
+// syntaxError abandons a statement, by way of panic.
+type syntaxError struct {
+	pos     dsl.Pos
+	message string
+}
+
+func fail(pos dsl.Pos, format string, args ...any) {
+	panic(syntaxError{pos, fmt.Sprintf(format, args...)})
+}
+
+func (p *parser) report(pos dsl.Pos, message string) {
+	if !p.abandoned {
+		p.faults = append(p.faults, p.file.Diagnose(pos, message))
+		p.abandoned = len(p.faults) == dsl.MaxDiagnostics
+	}
+}
+
+// block parses statements up to a closing brace or the end of the file.
+func (p *parser) block(depth int) (block dsl.Block, closed bool) {
+	var nextElse **dsl.Else // where an else would belong
+	for !p.abandoned {
+		l := p.read()
+		statement := p.statement(l)
+		if l.end.Value == "{" {
+			p.body(statement, l.end.Pos, depth+1)
+		}
+		switch s := statement.(type) {
+		case nil:
+			nextElse = new(*dsl.Else) // it may have been an if
+		case *dsl.If:
+			block.Body, nextElse = append(block.Body, s), &s.Else
+		case *dsl.Else:
+			if nextElse == nil {
+				p.report(s.Start, "this else follows no if")
+			} else if *nextElse, nextElse = s, &s.Else; s.Condition == nil {
+				nextElse = nil
+			}
+		default:
+			block.Body, nextElse = append(block.Body, s), nil
+		}
+		if closed = l.end.Value == "}"; closed || l.end.EOF() {
+			block.End = l.end.Pos
+			break
+		}
+	}
+	return block, closed
+}
+
+// body parses the block that opens at a brace, for a statement that is nil if it was faulty.
+func (p *parser) body(owner dsl.Statement, brace dsl.Pos, depth int) {
+	if depth > MaxDepth {
+		p.report(brace, fmt.Sprintf("blocks are nested more than %d deep", MaxDepth))
+		p.abandoned = true
+	}
+	block, closed := p.block(depth)
+	if !closed {
+		p.report(brace, "this { is not closed")
+	}
+	if compound, ok := owner.(dsl.Compound); ok {
+		*compound.Braces() = block
+	}
+}
+
+// statement returns nil for a line that is empty or faulty.
+func (p *parser) statement(l line) dsl.Statement {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case syntaxError:
+			p.report(failure.pos, failure.message)
+		default:
+			panic(failure)
+		}
+	}()
+	opens := l.end.Value == "{"
+	if l.tokens == nil {
+		if opens {
+			fail(l.end.Pos, "a { belongs on the line of its statement")
+		}
+		return nil
+	}
+	statement := l.statement()
+	_, compound := statement.(dsl.Compound)
+	switch needsBlock := compound && l.tokens[0].Value != "builtin"; {
+	case needsBlock && !opens && !p.follows("{"):
+		fail(l.end.Pos, `expected "{" at the end of this statement`)
+	case opens && !needsBlock:
+		fail(l.end.Pos, "this statement takes no block")
+	}
+	*statement.Head() = dsl.Line{Start: l.tokens[0].Pos, Text: l.text(), Doc: strings.Join(l.doc, "\n")}
+	return statement
+}

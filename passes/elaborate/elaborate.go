@@ -1,0 +1,115 @@
+// Package elaborate turns source into a checked ir.Model by running it: loops, conditions and layer
+// calls happen at compile time, and operations on tensors leave nodes in a graph.
+package elaborate
+
+import (
+	"os"
+
+	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/parser"
+)
+
+// File elaborates the net in a file. Faults in the source come back as dsl.Diagnostics.
+func File(path string) (*ir.Model, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Source(path, text)
+}
+
+// Source is File for text that has been read. Imports are relative to path.
+func Source(path string, text []byte) (*ir.Model, error) {
+	file, err := parser.Parse(path, text)
+	if err != nil {
+		return nil, err
+	}
+	e := &elaborator{
+		g:        ir.NewGraph(),
+		model:    &ir.Model{},
+		root:     &owner{},
+		modules:  map[string]*module{},
+		reported: map[dsl.Pos]bool{},
+		data:     map[string]*ir.Variable{},
+		tables:   map[string]*ir.Variable{},
+		ranges:   map[*ir.Node]interval{},
+		learning: map[*ir.Node]bool{},
+	}
+	e.elaborate(file)
+	if err := e.faults.Err(); err != nil {
+		return nil, err
+	}
+	return e.model, nil
+}
+
+// elaborator holds what the passes over one net share.
+type elaborator struct {
+	g       *ir.Graph
+	model   *ir.Model
+	root    *owner
+	library *scope
+	modules map[string]*module // by absolute path
+
+	faults   dsl.Diagnostics
+	reported map[dsl.Pos]bool
+	steps    int
+	depth    int
+
+	data     map[string]*ir.Variable // inputs and targets
+	tables   map[string]*ir.Variable // by contents
+	ranges   map[*ir.Node]interval
+	learning map[*ir.Node]bool
+	streams  int // of random numbers
+}
+
+// pass is one run through the net, to predict or to train.
+type pass struct {
+	*elaborator
+	training bool
+
+	declared map[string]dsl.Pos // inputs, targets and outputs, by keyword and name
+	outputs  []output
+	loss     *ir.Node
+	plan     *plan
+	updated  []*ir.Variable
+	current  map[*ir.Variable]*ir.Node // the values of updated variables
+	signs    map[*ir.Node]*frame       // the calls that made Sign nodes
+	neurons  neuronGraph
+}
+
+func (e *elaborator) newPass(training bool) *pass {
+	return &pass{
+		elaborator: e,
+		training:   training,
+		declared:   map[string]dsl.Pos{},
+		current:    map[*ir.Variable]*ir.Node{},
+		signs:      map[*ir.Node]*frame{},
+	}
+}
+
+func (e *elaborator) elaborate(file *dsl.File) {
+	defer recoverGivingUp()
+	e.loadLibrary()
+	main := e.load(file)
+	if main.net == nil {
+		if e.faults == nil {
+			e.frameIn(main).report(dsl.Pos{Filename: file.Path, Line: 1, Column: 1}, "this file declares no net; write net NAME { … }")
+		}
+		return
+	}
+	e.model.Name, e.model.Doc = main.net.Name.Text, main.net.Doc
+	prediction, training := e.runNet(main, false), e.runNet(main, true)
+	prediction.nameWeights()
+	if e.faults == nil {
+		prediction.finishPrediction(main.net)
+		training.finishTraining(main.net)
+	}
+}
+
+func (e *elaborator) runNet(m *module, training bool) *frame {
+	f := &frame{pass: e.newPass(training), module: m, scope: m.scope.nested(), owner: e.root}
+	f.run(m.net.Body)
+	f.checkUnusedNeurons()
+	return f
+}

@@ -1,0 +1,84 @@
+package elaborate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/dsl"
+)
+
+// eval returns poison for a faulty expression, after it has looked at all the parts.
+func (f *frame) eval(e dsl.Expr) value {
+	if literal, ok := e.(*dsl.Number); ok {
+		return number(literal.Value)
+	}
+	return f.attempt(e.At(), func() value { return f.compute(e) })
+}
+
+func (f *frame) compute(e dsl.Expr) value {
+	switch e := e.(type) {
+	case *dsl.Name:
+		v := f.lookup(e)
+		if u, ok := v.(*units); ok {
+			return f.valueOf(u, e.Pos)
+		}
+		return v
+	case *dsl.String:
+		return f.interpolate(e)
+	case *dsl.List:
+		return f.evalAll(e.Items)
+	case *dsl.Paren:
+		return f.eval(e.Inner)
+	case *dsl.Unary:
+		if e.Op == "not" {
+			return boolean(!f.condition(e.Operand))
+		}
+		return f.negate(f.eval(e.Operand))
+	case *dsl.Binary:
+		switch e.Op {
+		case "and":
+			return boolean(f.condition(e.Left) && f.condition(e.Right))
+		case "or":
+			return boolean(f.condition(e.Left) || f.condition(e.Right))
+		}
+		return f.operate(e.Op, f.eval(e.Left), f.eval(e.Right))
+	case *dsl.Call:
+		return f.evalCall(e, nil)
+	case *dsl.Pipe:
+		return f.evalCall(e.Stage, []argument{{value: f.eval(e.Input), pos: e.At()}})
+	case *dsl.Index:
+		return f.subscript(f.eval(e.Operand), e.Subscripts)
+	}
+	panic(failf("a slice cannot stand here"))
+}
+
+func (f *frame) evalAll(expressions []dsl.Expr) list {
+	items := f.newList(len(expressions))
+	for i, e := range expressions {
+		items[i] = f.eval(e)
+	}
+	stopAtPoison(items...)
+	return items
+}
+
+func stopAtPoison(values ...value) {
+	if slices.ContainsFunc(values, isPoison) {
+		panic(fault{})
+	}
+}
+
+func (f *frame) interpolate(s *dsl.String) text {
+	var b strings.Builder
+	b.WriteString(s.Parts[0])
+	for i, v := range f.evalAll(s.Holes) {
+		if t, ok := v.(text); ok {
+			b.WriteString(string(t))
+		} else {
+			b.WriteString(v.String())
+		}
+		b.WriteString(s.Parts[i+1])
+		checkLength(b.Len())
+	}
+	f.spend(b.Len() / 64)
+	return text(b.String())
+}

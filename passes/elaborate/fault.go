@@ -1,0 +1,146 @@
+package elaborate
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/ir"
+)
+
+// Limits on what a source may ask for.
+const (
+	maxSteps    = 30_000_000 // statements, operations, list items and edges, over both passes
+	maxDepth    = 10_000     // calls, blocks and operations within one another
+	maxNodes    = 2_000_000
+	maxRank     = 16
+	maxElements = 1 << 30 // of one example of a tensor
+	maxItems    = 1 << 22 // of a list, or bytes of a string
+)
+
+// fault unwinds, by way of panic, to the nearest attempt.
+type fault struct {
+	pos     dsl.Pos // if zero, that of the attempt
+	message string  // if empty, the cause has been reported
+	fatal   bool
+}
+
+// givingUp unwinds the whole elaboration.
+type givingUp struct{}
+
+func recoverGivingUp() {
+	if failure := recover(); failure != nil && failure != (givingUp{}) {
+		panic(failure)
+	}
+}
+
+func failf(format string, args ...any) fault { return fault{message: fmt.Sprintf(format, args...)} }
+
+func (f fault) at(pos dsl.Pos) fault {
+	f.pos = pos
+	return f
+}
+
+func overLimit(format string, args ...any) fault {
+	return fault{message: fmt.Sprintf(format, args...), fatal: true}
+}
+
+// unlessFaulty silences a complaint that something is missing, when an earlier fault may be the cause.
+func (e *elaborator) unlessFaulty(f fault) fault {
+	if e.faults != nil {
+		return fault{}
+	}
+	return f
+}
+
+// attempt returns what compute does. If that faults, it reports the fault and returns poison.
+func (f *frame) attempt(pos dsl.Pos, compute func() value) (result value) {
+	defer func() {
+		f.depth--
+		switch failure := recover().(type) {
+		case nil:
+			return
+		case givingUp:
+			panic(failure)
+		case fault:
+			if failure.message != "" {
+				f.report(cmp.Or(failure.pos, pos), failure.message)
+			}
+			if failure.fatal {
+				panic(givingUp{})
+			}
+		default:
+			f.report(pos, fmt.Sprintf("internal error: %v", failure))
+		}
+		result = poison{}
+	}()
+	if f.depth++; f.depth > maxDepth {
+		panic(overLimit("calls are nested more than %d deep; does a layer call itself without end?", maxDepth))
+	}
+	f.spend(1)
+	result = compute()
+	if t, ok := result.(tensor); ok {
+		checkGraphSize(t.Node)
+	}
+	return result
+}
+
+// try is attempt for an action. It reports whether the action finished.
+func (f *frame) try(pos dsl.Pos, action func()) bool {
+	return !isPoison(f.attempt(pos, func() value {
+		action()
+		return none{}
+	}))
+}
+
+func (e *elaborator) spend(steps int) {
+	if e.steps += min(steps, maxSteps); e.steps > maxSteps {
+		panic(overLimit("the net takes more than %d steps to expand", maxSteps))
+	}
+}
+
+func checkGraphSize(newest *ir.Node) {
+	if newest.ID > maxNodes {
+		panic(overLimit("the net expands to more than %d operations", maxNodes))
+	}
+}
+
+// report records one fault for each place. A fault inside the library goes to the user's call.
+func (f *frame) report(pos dsl.Pos, message string) {
+	const maxNotes = 4
+	prefix := ""
+	for f.module.isLibrary && f.caller != nil {
+		prefix, pos, f = f.layer.Name.Text+": ", f.site, f.caller
+	}
+	if f.reported[pos] {
+		return
+	}
+	f.reported[pos] = true
+	file := f.module.file
+	for _, m := range f.modules {
+		if m.file.Path == pos.Filename {
+			file = m.file // an argument of a waiting layer may come from any file
+		}
+	}
+	if file.Path != pos.Filename {
+		pos = dsl.Pos{Filename: file.Path, Line: 1, Column: 1}
+	}
+	diagnostic := file.Diagnose(pos, prefix+message)
+	for ; f.caller != nil && len(diagnostic.Notes) < maxNotes; f = f.caller {
+		if !f.caller.module.isLibrary {
+			diagnostic.Notes = append(diagnostic.Notes, fmt.Sprintf("in %s, called at %s", f.layer.Name.Text, f.site))
+		}
+	}
+	if f.faults = append(f.faults, diagnostic); len(f.faults) >= dsl.MaxDiagnostics {
+		panic(givingUp{})
+	}
+}
+
+// blameCaller reports a fault at the call of the running layer.
+func (f *frame) blameCaller(message string) {
+	if !f.module.isLibrary && f.caller != nil {
+		f.caller.report(f.site, f.layer.Name.Text+": "+message)
+	} else {
+		f.report(f.site, message)
+	}
+}

@@ -1,0 +1,149 @@
+package elaborate
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/parser"
+)
+
+// module is a file whose declarations have been run.
+type module struct {
+	file      *dsl.File
+	scope     *scope // its own names, within those that it imports, within the library's
+	net       *dsl.Net
+	isLibrary bool
+	loaded    bool
+}
+
+// libraryFiles panics if the embedded source is faulty, which no test would survive.
+var libraryFiles = sync.OnceValue(func() []*dsl.File {
+	var files []*dsl.File
+	paths, _ := fs.Glob(dsl.Library, "library/*.net")
+	for _, path := range paths {
+		text, _ := dsl.Library.ReadFile(path)
+		file, err := parser.Parse("netc/"+path, text)
+		if err != nil {
+			panic(err)
+		}
+		files = append(files, file)
+	}
+	return files
+})
+
+func (e *elaborator) loadLibrary() {
+	e.library = predeclared.nested()
+	for _, file := range libraryFiles() {
+		e.declareAll(&module{file: file, scope: e.library, isLibrary: true})
+	}
+}
+
+func (e *elaborator) load(file *dsl.File) *module {
+	m := &module{file: file, scope: e.library.nested().nested()}
+	e.modules[canonical(file.Path)] = m
+	e.declareAll(m)
+	m.loaded = true
+	return m
+}
+
+func canonical(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+// frameIn returns a frame for what stands outside any net or layer.
+func (e *elaborator) frameIn(m *module) *frame {
+	return &frame{pass: e.newPass(false), module: m, scope: m.scope, owner: &owner{}}
+}
+
+// declareAll takes constants last, so that layers may be declared in any order.
+func (e *elaborator) declareAll(m *module) {
+	f := e.frameIn(m)
+	for _, s := range m.file.Body {
+		if _, isImport := s.(*dsl.Import); !f.try(s.Head().Start, func() { f.declare(s) }) && isImport {
+			panic(givingUp{}) // every use of the missing names would be another fault
+		}
+	}
+	for _, s := range m.file.Body {
+		if constant, ok := s.(*dsl.Const); ok {
+			f.try(constant.Start, func() {
+				f.checkUndeclared(constant.Name)
+				f.execute(constant)
+			})
+		}
+	}
+}
+
+func (f *frame) declare(s dsl.Statement) {
+	switch s := s.(type) {
+	case *dsl.Const:
+	case *dsl.Import:
+		f.importFile(s)
+	case *dsl.Layer:
+		f.checkUndeclared(s.Name)
+		f.scope.names[s.Name.Text] = poison{}
+		f.checkSignature(s)
+		f.scope.names[s.Name.Text] = &layer{s, f.module}
+	case *dsl.Net:
+		if f.module.net != nil {
+			panic(failf("a file holds one net, and %s is on line %d", f.module.net.Name.Text, f.module.net.Start.Line))
+		}
+		checkPlain(s.Name)
+		f.module.net = s
+	default:
+		panic(failf("this statement belongs inside a net or a layer"))
+	}
+}
+
+func (f *frame) checkUndeclared(name *dsl.Name) {
+	if f.scope.names[name.Text] != nil {
+		panic(failf("%s is declared twice in this file", name.Text).at(name.Pos))
+	}
+}
+
+func (f *frame) importFile(s *dsl.Import) {
+	relative := string(as[text](f.eval(s.Path), "an import", "a file's name"))
+	path := filepath.FromSlash(relative)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(f.module.file.Path), path)
+	}
+	imported := f.modules[canonical(path)]
+	if imported == nil {
+		imported = f.load(f.parse(path, s.Path.At()))
+	}
+	if !imported.loaded {
+		panic(failf("%s imports this file, directly or through others", relative).at(s.Path.At()))
+	}
+	imports := f.scope.outer
+	for _, name := range slices.Sorted(maps.Keys(imported.scope.names)) {
+		v := imported.scope.names[name]
+		if known := imports.names[name]; known != nil && !f.equal(known, v) {
+			v = ambiguous{}
+		}
+		imports.names[name] = v
+	}
+}
+
+func (f *frame) parse(path string, at dsl.Pos) *dsl.File {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > parser.MaxBytes) {
+		panic(failf("cannot import %s: it is not a source file", path).at(at))
+	}
+	source, err := os.ReadFile(path)
+	if err != nil {
+		panic(failf("cannot import %s: %v", path, errors.Unwrap(err)).at(at))
+	}
+	file, err := parser.Parse(path, source)
+	if faults, ok := errors.AsType[dsl.Diagnostics](err); ok {
+		f.faults = append(f.faults, faults...)
+		panic(fault{})
+	}
+	return file
+}

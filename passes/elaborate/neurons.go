@@ -1,0 +1,224 @@
+package elaborate
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/ir"
+)
+
+// neuronGraph records neurons and edges. They become tensors, level by level, when a value is first needed.
+type neuronGraph struct {
+	units   []unit
+	tensors map[source]*units
+}
+
+// unitID is a position in neuronGraph.units. It orders the columns of weight matrices.
+type unitID int32
+
+// constantUnit is the neuron that is always 1.
+const constantUnit unitID = -1
+
+// unit is what an edge can start from: a neuron, or an element of a tensor.
+type unit struct {
+	place
+	*neuron // nil for an element
+}
+
+// place is where a unit's value lies, once it has been computed.
+type place struct {
+	vector *ir.Node
+	offset int
+}
+
+type neuron struct {
+	array    *neuronArray
+	position int // in the array, in row-major order
+	edges    []edge
+	level    int     // 1 + the greatest level of its sources; 0 until it is scheduled
+	usedAt   dsl.Pos // what caused it to be computed
+}
+
+// neuronArray is one name of a neurons statement.
+type neuronArray struct {
+	*population
+	name  *dsl.Name
+	sizes []int
+	key   visit
+	group group
+}
+
+// population is the neurons of one statement.
+type population struct {
+	members    []unitID
+	activation callable // nil for the identity
+	site       dsl.Pos  // of the activation
+	declarer   *frame
+	origin     ir.Origin
+	scheduled  bool
+}
+
+type edge struct {
+	from      unitID
+	slot      int32 // in the parameter of its block
+	frozen    bool
+	weight    float64 // NaN unless the source gives one
+	statement *dsl.Edges
+}
+
+// source identifies a tensor that edges start from. The name keeps apart what differs only in training.
+type source struct {
+	name string
+	node *ir.Node
+}
+
+// units is an array of units, as a value.
+type units struct {
+	ids   []unitID
+	sizes []int
+	value *ir.Node // once it has been asked for
+}
+
+func (u *units) String() string { return "neurons " + numbers(u.sizes).String() }
+
+func (n *neuron) String() string {
+	if n.array.sizes == nil {
+		return n.array.name.Text
+	}
+	point := make([]int, len(n.array.sizes))
+	for axis, stride := range ir.Dims(n.array.sizes...).Strides() {
+		point[axis] = n.position / stride % n.array.sizes[axis]
+	}
+	return fmt.Sprint(n.array.name.Text, numbers(point))
+}
+
+// newUnits adds an array of units to the graph.
+func (p *pass) newUnits(sizes []int, at func(position int) unit) *units {
+	const maxUnits = 1 << 22
+	count := int(volume(sizes))
+	if len(p.neurons.units)+count > maxUnits {
+		panic(overLimit("a net may have at most %d neurons and elements that edges start from", maxUnits))
+	}
+	added := &units{ids: make([]unitID, count), sizes: sizes}
+	for i := range added.ids {
+		added.ids[i] = unitID(len(p.neurons.units))
+		p.neurons.units = append(p.neurons.units, at(i))
+	}
+	return added
+}
+
+func (f *frame) declareNeurons(s *dsl.Neurons) {
+	peers := &population{declarer: f, origin: f.g.Origin}
+	if s.Activation != nil {
+		peers.activation, peers.site = f.stages(s.Activation), s.Activation.At()
+	}
+	for _, declared := range s.Arrays {
+		name := declared.Name
+		if f.loops == 0 && is[*units](f.scope.names[name.Text]) {
+			panic(failf("the neurons %s are declared twice", name.Text).at(name.Pos))
+		}
+		array := &neuronArray{peers, name, f.declaredSizes(declared), f.visit(name.Pos), f.groupNamed(name.Text)}
+		added := f.newUnits(array.sizes, func(i int) unit { return unit{neuron: &neuron{array: array, position: i}} })
+		peers.members = append(peers.members, added.ids...)
+		f.scope.bind(name, added)
+	}
+}
+
+func (f *frame) connect(s *dsl.Edges) {
+	sources, sourcesSound := f.endpoints(s.Sources, f.sourceUnits)
+	targets, targetsSound := f.endpoints(s.Targets, f.targetUnits)
+	frozen := f.frozenOption(s.Options)
+	if !sourcesSound || !targetsSound {
+		panic(fault{})
+	}
+	f.spend(len(sources) * len(targets))
+	weights := []float64{math.NaN()}
+	if s.Weights != nil {
+		weights = each(f.elaborator, f.eval(s.Weights), "a weight", asFinite)
+	} else if frozen {
+		panic(failf("a frozen edge needs its weight: write -> … = WEIGHT, frozen: true"))
+	}
+	if n := len(weights); n != 1 && n != len(sources) && n != len(sources)*len(targets) {
+		panic(failf("%d weights do not suit %d sources and %d targets: give one, one for each source, or a list for each target",
+			n, len(sources), len(targets)).at(s.Weights.At()))
+	}
+	for i, target := range targets {
+		n := f.neurons.units[target].neuron
+		for k, from := range sources {
+			n.edges = append(n.edges, edge{from: from, frozen: frozen, weight: weights[(i*len(sources)+k)%len(weights)], statement: s})
+		}
+	}
+}
+
+func (f *frame) endpoints(expressions []dsl.Expr, resolve func(dsl.Expr) *units) (ids []unitID, sound bool) {
+	sound = true
+	for _, e := range expressions {
+		sound = f.try(e.At(), func() { ids = append(ids, resolve(e).ids...) }) && sound
+	}
+	return ids, sound
+}
+
+func (f *frame) targetUnits(e dsl.Expr) *units {
+	targets := f.sourceUnits(e)
+	for _, id := range targets.ids {
+		if id == constantUnit || f.neurons.units[id].neuron == nil {
+			panic(failf("an edge must end at a neuron, which is declared as neurons NAME: ACTIVATION"))
+		}
+		if n := f.neurons.units[id].neuron; n.level > 0 {
+			panic(failf("%s has been computed for line %d; give all its edges before that", n, n.usedAt.Line))
+		}
+	}
+	return targets
+}
+
+// sourceUnits evaluates an end of an edge without computing the neurons in it.
+func (f *frame) sourceUnits(e dsl.Expr) *units {
+	var v value
+	name := ""
+	switch e := e.(type) {
+	case *dsl.Name:
+		v, name = f.lookup(e), e.Text
+	case *dsl.Index:
+		return f.selectUnits(f.sourceUnits(e.Operand), e.Subscripts)
+	default:
+		v, name = f.eval(e), e.At().String()
+	}
+	switch v := v.(type) {
+	case *units:
+		return v
+	case tensor:
+		return f.elementsOf(source{name, v.Node}, v)
+	case number:
+		if v == 1 {
+			return &units{ids: []unitID{constantUnit}}
+		}
+	}
+	panic(mismatch(v, "an end of an edge", "neurons, a tensor or 1"))
+}
+
+func (p *pass) elementsOf(key source, t tensor) *units {
+	if p.neurons.tensors == nil {
+		p.neurons.tensors = map[source]*units{}
+	}
+	if p.neurons.tensors[key] == nil {
+		vector := p.reshaped(p.real(t).Node, int(volume(t.sizes())))
+		p.neurons.tensors[key] = p.newUnits(t.sizes(), func(i int) unit { return unit{place: place{vector, i}} })
+	}
+	return p.neurons.tensors[key]
+}
+
+func (f *frame) selectUnits(whole *units, subscripts []dsl.Expr) *units {
+	sizes, m := f.selectFrom(whole.sizes, subscripts)
+	offset := ir.Affine{Steps: ir.Dims(whole.sizes...).Strides()}.After(m, len(sizes))
+	selected := &units{ids: make([]unitID, int(volume(sizes))), sizes: sizes}
+	f.spend(len(selected.ids))
+	for i := range selected.ids {
+		at, rest := offset.Offset, i
+		for axis := len(sizes) - 1; axis >= 0; axis-- {
+			at, rest = at+rest%sizes[axis]*offset.Steps[axis], rest/sizes[axis]
+		}
+		selected.ids[i] = whole.ids[at]
+	}
+	return selected
+}

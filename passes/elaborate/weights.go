@@ -1,0 +1,121 @@
+package elaborate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/ir"
+)
+
+func (f *frame) declareWeight(s *dsl.Weight) {
+	if f.optimizing != nil {
+		panic(failf("an optimiser keeps state, not a %s", s.Keyword))
+	}
+	sizes := f.declaredSizes(&s.Shaped)
+	wanted := ir.Variable{Doc: s.Doc, Role: ir.Buffer, Shape: shapeOf(false, sizes...)}
+	if frozen := f.frozenOption(s.Options); s.Keyword == "param" {
+		wanted.Role, wanted.Frozen = ir.Parameter, frozen || f.frozen
+		wanted.Init = fanInInit(volume(sizes[min(1, max(len(sizes)-1, 0)):]))
+	}
+	if s.Init != nil {
+		wanted.Init = f.startingValues(s.Init, sizes)
+	}
+	home := group{name: s.Name.Text, kind: leaf, looped: f.loops > 0}
+	variable := f.weight(f.owner.child(f.visit(s.Start), home), s.Name.Pos, wanted)
+	f.bindVariable(s.Name, variable)
+}
+
+func (f *frame) declaredSizes(s *dsl.Shaped) []int {
+	checkPlain(s.Name)
+	if s.Shape == nil {
+		return nil
+	}
+	var sizes []int
+	if !f.try(s.Shape.At(), func() {
+		sizes = shapeOf(false, each(f.elaborator, f.eval(s.Shape), "a size", asSize)...).Sizes()
+	}) {
+		panic(fault{})
+	}
+	return sizes
+}
+
+// fanInInit keeps the variance of a sum of fanIn weighted inputs at that of one input.
+func fanInInit(fanIn float64) ir.Init { return ir.Init{Uniform: math.Sqrt(3 / fanIn)} }
+
+func (f *frame) startingValues(e dsl.Expr, sizes []int) ir.Init {
+	switch v := f.eval(e).(type) {
+	case number:
+		return ir.Init{Mean: asFinite(v, "a starting value")}
+	case distribution:
+		return ir.Init{Mean: v.mean, Uniform: v.uniform, Normal: v.normal}
+	default:
+		if given, ok := f.literalSizes(v); !ok || !slices.Equal(given, sizes) {
+			wanted := "a number, uniform(…), normal(…) or a list of shape " + numbers(sizes).String()
+			panic(mismatch(v, "the starting value", wanted).at(e.At()))
+		}
+		return ir.Init{Values: each(f.elaborator, v, "a starting value", asFinite)}
+	}
+}
+
+// weight returns the variable of a leaf, which the first visit declares.
+func (f *frame) weight(o *owner, pos dsl.Pos, wanted ir.Variable) *ir.Variable {
+	if o.variable == nil {
+		o.variable, o.declarer, o.pos = &wanted, f, pos
+		o.enrol()
+		f.model.Weights = append(f.model.Weights, o.variable)
+	}
+	if !o.variable.Shape.Equal(wanted.Shape) {
+		panic(failf("%s would have the shape %s here, but has %s in another use", o.group.name, wanted.Shape, o.variable.Shape))
+	}
+	return o.variable
+}
+
+func (f *frame) bindVariable(name *dsl.Name, variable *ir.Variable) {
+	f.scope.bind(name, f.read(variable))
+	if variable.Role != ir.Parameter {
+		if f.mutable == nil {
+			f.mutable = map[string]*ir.Variable{}
+		}
+		f.mutable[name.Text] = variable
+	}
+}
+
+// read sees the updates so far, so that those of a shared layer chain.
+func (p *pass) read(variable *ir.Variable) tensor {
+	updated := p.current[variable]
+	switch {
+	case updated == nil:
+		return tensor{Node: p.g.Read(variable)}
+	case variable.Role == ir.Buffer:
+		return tensor{Node: p.g.Apply(ir.StopGradient, updated)}
+	}
+	return tensor{Node: updated}
+}
+
+// update does nothing in prediction or in a frozen layer.
+func (f *frame) update(s *dsl.Update) {
+	variable := f.mutable[s.Name.Text]
+	if variable == nil {
+		stopAtPoison(f.eval(s.Name))
+		panic(failf("only a buffer or a state that is declared here can be updated").at(s.Name.Pos))
+	}
+	if f.training && !f.frozen {
+		f.group = s.Name.Text
+		f.store(variable, s.Name.Text, f.eval(s.Value))
+		f.scope.bind(s.Name, f.read(variable))
+	}
+}
+
+func (p *pass) store(variable *ir.Variable, name string, v value) {
+	t := p.real(p.asTensor(v, "the new value of "+name))
+	switch {
+	case t.Shape.HasBatch():
+		panic(failf("the new value of %s differs between examples; combine them with sum(…, batch: true)", name))
+	case !stretches(t.sizes(), variable.Shape.Sizes()):
+		panic(failf("%s has the shape %s, but its new value has %s", name, variable.Shape, t.Shape))
+	case p.current[variable] == nil:
+		p.updated = append(p.updated, variable)
+	}
+	p.current[variable] = p.expand(t.Node, variable.Shape)
+}
