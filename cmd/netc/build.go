@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/mod/module"
+
+	"github.com/netc/netc/internal/outdir"
+)
+
+type buildOptions struct {
+	dir, weights, runtime string
+	check                 bool
+	printIR               pass
+}
+
+func buildCommand() *cobra.Command {
+	var o buildOptions
+	command := &cobra.Command{
+		Use:   "build MODEL",
+		Short: "Generate the Go package for a net",
+		Long: `Build writes a Go package beside the source, with a private copy of netc's runtime,
+and embeds the weights if there are any. It never replaces a file that it did not generate.`,
+		Example: `  netc build digits/model.net
+  netc build model.net -o internal/classifier --weights runs/best.safetensors`,
+		PreRunE: func(*cobra.Command, []string) error {
+			if o.runtime == "" {
+				return nil
+			}
+			return module.CheckImportPath(o.runtime)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVarP(&o.dir, "out", "o", "", "write the package into `DIR` (default: beside the source)")
+	flags.StringVar(&o.runtime, "runtime", "", "import a shared runtime from `IMPORTPATH` instead of copying one")
+	flags.BoolVar(&o.check, "check", false, "write nothing, and fail if the package is not up to date")
+	weightsFlag(command, &o.weights)
+	printIRFlag(command, &o.printIR)
+	return onNet(command, o.build)
+}
+
+func (o *buildOptions) build(n *net) error {
+	weights, err := n.optionalWeights(o.weights)
+	if err != nil {
+		return err
+	}
+	dir := cmp.Or(o.dir, filepath.Dir(n.source))
+	files, err := outdir.Generate(n.Model, outdir.Options{
+		Dir: dir, Source: n.source, Weights: weights, Runtime: o.runtime, Trace: o.printIR.trace(),
+	})
+	if err != nil {
+		return err
+	}
+	changes, err := outdir.Compare(dir, files)
+	if err != nil {
+		return err
+	}
+	if o.check {
+		if stale := changes.Paths(); len(stale) > 0 {
+			return fmt.Errorf("the package is out of date; `netc build` would change:\n\t%s", strings.Join(stale, "\n\t"))
+		}
+		return nil
+	}
+	if err := changes.Apply(); err != nil {
+		return err
+	}
+	for _, name := range changes.Remove {
+		fmt.Fprintln(os.Stderr, "removed", name)
+	}
+	return nil
+}

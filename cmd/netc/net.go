@@ -1,0 +1,126 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/moby/sys/atomicwriter"
+	"github.com/spf13/cobra"
+
+	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/elaborate"
+)
+
+// net is the MODEL argument of a command.
+type net struct {
+	*ir.Model
+	source string
+	used   []string // the files that the command reads, and so must not write
+}
+
+// onNet completes a command whose one argument is a net.
+func onNet(command *cobra.Command, action func(*net) error) *cobra.Command {
+	command.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one .net file, but was given %d arguments", command.Name(), len(args))
+		}
+		return nil
+	}
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		n, err := loadNet(args[0])
+		if err == nil {
+			err = action(n)
+		}
+		if err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+	return command
+}
+
+func loadNet(source string) (*net, error) {
+	if filepath.Ext(source) != ".net" {
+		return nil, fmt.Errorf("%s: the model must be a .net file", source)
+	}
+	model, err := elaborate.File(source)
+	return &net{Model: model, source: source, used: []string{source}}, err
+}
+
+// example returns the variables of one example: the inputs and then the targets.
+func (n *net) example() []*ir.Variable { return slices.Concat(n.Inputs, n.Targets) }
+
+func (n *net) checkTrainable() error {
+	if n.Training == nil {
+		return fmt.Errorf("%s cannot be trained: it needs a loss that depends on a parameter that is not frozen", n.source)
+	}
+	return nil
+}
+
+// readData reads some of an example's variables from the files that a repeated flag names.
+func (n *net) readData(arguments []string, variables []*ir.Variable) (data.Set, error) {
+	sources, err := data.ParseSources(arguments, n.example())
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range sources {
+		n.used = append(n.used, source.Path)
+	}
+	return data.Read(sources, variables)
+}
+
+// optionalWeights reads the given file or, if path is empty, the one beside the source if there is one.
+func (n *net) optionalWeights(path string) (*weights.File, error) {
+	if path == "" {
+		path = weights.Beside(n.source)
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+	}
+	n.used = append(n.used, path)
+	return weights.Read(path, n.Model)
+}
+
+// requiredWeights is optionalWeights for commands whose results would mean nothing for an untrained net.
+func (n *net) requiredWeights(path string) (*weights.File, error) {
+	file, err := n.optionalWeights(path)
+	if file == nil && err == nil && !n.isFullySpecified() {
+		err = fmt.Errorf("%s does not exist; run `netc train` first, or give --weights", weights.Beside(n.source))
+	}
+	return file, err
+}
+
+// isFullySpecified reports whether the source gives every weight its value, and no training is meant to change it.
+func (n *net) isFullySpecified() bool {
+	return n.Training == nil && !slices.ContainsFunc(n.Weights, func(v *ir.Variable) bool {
+		drawn := v.Init.Uniform != 0 || v.Init.Normal != 0
+		return drawn && (v.Init.Values == nil || slices.ContainsFunc(v.Init.Values, math.IsNaN))
+	})
+}
+
+// checkOutput finds out, before any long work, whether a result can go to path without destroying what it is made from.
+func (n *net) checkOutput(path string) error {
+	for _, used := range n.used {
+		if sameFile(path, used) {
+			return fmt.Errorf("the result would replace %s, which it is made from; choose another file with --out", used)
+		}
+	}
+	file, err := atomicwriter.New(path, 0o644)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return file.Close() // with nothing written, this leaves path alone
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/netc/netc/ir"
+)
+
+// describe writes a text that differs between any two models that compute differently.
+// It prints whole structs, less their pointers, so that a new field of the IR is covered without a change here.
+func describe(w io.Writer, model *ir.Model) {
+	d := describer{w, map[*ir.Node]int{}, map[*ir.Variable]int{}}
+	for _, variables := range [][]*ir.Variable{model.Inputs, model.Targets, model.Weights} {
+		fmt.Fprintln(w, "variables")
+		for _, v := range variables {
+			d.variable(v)
+		}
+	}
+	d.assigns(model.Outputs)
+	fmt.Fprintln(w, "loss", d.node(model.Loss))
+	if model.Training != nil {
+		training := *model.Training
+		d.assigns(training.Updates)
+		loss := d.node(training.Loss)
+		training.Loss, training.Updates = nil, nil
+		fmt.Fprintf(w, "%#v %d\n", training, loss)
+	}
+}
+
+// describer prints each node and variable once, and numbers them from 1 in that order. Nil is 0.
+type describer struct {
+	w         io.Writer
+	nodes     map[*ir.Node]int
+	variables map[*ir.Variable]int
+}
+
+func (d describer) assigns(assigns []ir.Assign) {
+	for _, assign := range assigns {
+		fmt.Fprintln(d.w, "assign", d.variable(assign.To), d.node(assign.Value))
+	}
+}
+
+func (d describer) variable(v *ir.Variable) int {
+	if v != nil && d.variables[v] == 0 {
+		like, plain := d.variable(v.Like), *v
+		plain.Like, plain.Doc = nil, ""
+		fmt.Fprintf(d.w, "%#v %d\n", plain, like)
+		d.variables[v] = len(d.variables) + 1
+	}
+	return d.variables[v]
+}
+
+func (d describer) node(n *ir.Node) int {
+	if n != nil && d.nodes[n] == 0 {
+		references := []int{d.variable(n.Var)}
+		for _, arg := range n.Args {
+			references = append(references, d.node(arg))
+		}
+		plain := *n
+		plain.Args, plain.Var, plain.Origin = nil, nil, ir.Origin{}
+		fmt.Fprintf(d.w, "%#v %d\n", plain, references)
+		d.nodes[n] = len(d.nodes) + 1
+	}
+	return d.nodes[n]
+}

@@ -1,0 +1,171 @@
+// Package engine runs a net for the netc command. It builds the net's generated package into a child
+// process, so that the command computes with the very code that a user's program would.
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+
+	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/ir"
+)
+
+// Engine is a child process that holds one model. It serves one goroutine.
+type Engine struct {
+	model   *ir.Model
+	process *exec.Cmd
+	conn    *wire.Conn
+	stderr  bytes.Buffer
+}
+
+// Options says what model an engine starts with.
+type Options struct {
+	Weights *weights.File // nil for an untrained model
+	Seed    uint64        // of the untrained model
+	Threads int           // 0 for as many as there are cores
+}
+
+// Start builds the child, unless the cache has it, and runs it. The caller must Close the engine.
+func Start(model *ir.Model, o Options) (*Engine, error) {
+	executable, err := cachedChild(model)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{model: model, process: exec.Command(executable)}
+	e.process.Stderr = &e.stderr
+	requests, requestsErr := e.process.StdinPipe()
+	replies, repliesErr := e.process.StdoutPipe()
+	if err := errors.Join(requestsErr, repliesErr); err != nil {
+		return nil, err
+	}
+	if err := e.process.Start(); err != nil {
+		return nil, fmt.Errorf("%w; set NETC_CACHE to a folder from which programs can run", err)
+	}
+	e.conn = wire.NewConn(replies, requests)
+	request := wire.Request{Op: wire.Load, Seed: o.Seed, Threads: o.Threads}
+	if o.Weights != nil {
+		request.Weights = o.Weights.Content
+	}
+	if _, err := e.call(request); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// Close ends the child, which holds nothing that must be saved.
+func (e *Engine) Close() {
+	_ = e.process.Process.Kill() // fails only if it has ended already
+	_ = e.process.Wait()         // reports the kill
+}
+
+// Stored is a set that the child has a copy of.
+type Stored struct {
+	id, rows int
+}
+
+// Store sends a set to the child. Its columns are the net's inputs, and for all but prediction its targets too.
+func (e *Engine) Store(set data.Set) (Stored, error) {
+	rows, row := set.Rows(), newRow(set)
+	err := wire.Send(e.conn, wire.Request{Op: wire.Store, Rows: rows, RowSize: len(row)})
+	for i := 0; i < rows && err == nil; i++ {
+		encodeRow(row, set, i)
+		_, err = e.conn.Write(row)
+	}
+	reply, err := e.await(errors.Join(err, e.conn.Flush()))
+	return Stored{reply.Set, rows}, err
+}
+
+// Predict returns the net's outputs for each row.
+func (e *Engine) Predict(s Stored) (data.Set, error) {
+	if _, err := e.call(wire.Request{Op: wire.Predict, Set: s.id}); err != nil {
+		return nil, err
+	}
+	variables := make([]*ir.Variable, len(e.model.Outputs))
+	for i, output := range e.model.Outputs {
+		variables[i] = output.To
+	}
+	outputs := data.NewSet(variables, s.rows)
+	row := newRow(outputs)
+	for i := range s.rows {
+		if _, err := io.ReadFull(e.conn, row); err != nil {
+			return nil, e.crashed(err)
+		}
+		decodeRow(row, outputs, i)
+	}
+	return outputs, nil
+}
+
+// Loss returns the mean loss in prediction mode. The net must be one that can be trained.
+func (e *Engine) Loss(s Stored) (float32, error) {
+	reply, err := e.call(wire.Request{Op: wire.Loss, Set: s.id})
+	return reply.Loss, err
+}
+
+// Fit trains the model. It calls report a few times a second and at the end of each epoch;
+// training waits meanwhile, so report may use the engine.
+func (e *Engine) Fit(s Stored, seed uint64, epochs int, report func(wire.Progress) error) error {
+	reply, err := e.call(wire.Request{Op: wire.Fit, Set: s.id, Seed: seed, Epochs: epochs})
+	for err == nil && reply.Progress != nil {
+		if err = report(*reply.Progress); err == nil {
+			reply, err = e.call(wire.Request{Op: wire.Resume})
+		}
+	}
+	return err
+}
+
+// Weights returns the model's weights file.
+func (e *Engine) Weights() ([]byte, error) {
+	reply, err := e.call(wire.Request{Op: wire.Save})
+	return reply.Weights, err
+}
+
+// Bench times predictions or training steps that each take a batch of rows, and names their steps.
+func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codegen.StepInfo, error) {
+	generated, err := generate(e.model)
+	if err != nil {
+		return wire.Timing{}, nil, err
+	}
+	op, steps := wire.BenchPredict, generated.Predict
+	if training {
+		op, steps = wire.BenchStep, generated.Step
+	} else if batch > 1 && len(generated.PredictBatch) > 0 {
+		steps = generated.PredictBatch
+	}
+	reply, err := e.call(wire.Request{Op: op, Set: s.id, Rows: batch})
+	if err == nil && len(reply.Timing.Steps) != len(steps) {
+		err = fmt.Errorf("internal error: %d steps were generated, but %d were timed", len(steps), len(reply.Timing.Steps))
+	}
+	return reply.Timing, steps, err
+}
+
+func (e *Engine) call(request wire.Request) (wire.Reply, error) {
+	return e.await(wire.Send(e.conn, request))
+}
+
+// await returns the reply to a request whose sending ended with err.
+func (e *Engine) await(err error) (wire.Reply, error) {
+	var reply wire.Reply
+	if err == nil {
+		reply, err = wire.Receive[wire.Reply](e.conn)
+	}
+	if err != nil {
+		return reply, e.crashed(err)
+	}
+	if reply.Error != "" {
+		return reply, errors.New(reply.Error)
+	}
+	return reply, nil
+}
+
+// crashed explains a broken connection by how the child ended.
+func (e *Engine) crashed(err error) error {
+	e.Close()
+	return fmt.Errorf("the process that runs the net ended early (%v): %w\n%s", e.process.ProcessState, err, bytes.TrimSpace(e.stderr.Bytes()))
+}

@@ -1,0 +1,156 @@
+package score
+
+import (
+	"math/rand/v2"
+
+	"github.com/netc/netc/ir"
+)
+
+// Match returns a scorer for each target that one of the net's outputs predicts.
+//
+// Shapes cannot tell: a net may have two heads of one size, or compare its output with the logarithm of the target.
+// Nor can patterns, since users write their own losses. So Match asks the loss itself. An output predicts a target
+// if, whatever the layers compute, the value that it stands for is the target for which the loss would be least.
+func Match(model *ir.Model) []Scorer {
+	if model.Loss == nil {
+		return nil
+	}
+	net := newTail(model)
+	var scorers []Scorer
+	for _, target := range model.Targets {
+		if scorer, found := net.match(target); found {
+			scorers = append(scorers, scorer)
+		}
+	}
+	return scorers
+}
+
+// tail is the end of a net, cheap to interpret, in which free variables stand for what the layers compute.
+type tail struct {
+	outputs []ir.Assign
+	losses  []ir.Assign // the whole loss and then its terms, since a second head also pulls the target its way
+}
+
+func newTail(model *ir.Model) tail {
+	losses := []ir.Assign{{Value: model.Loss}}
+	for _, term := range terms(model.Loss) {
+		losses = append(losses, ir.Assign{Value: term})
+	}
+	const input, target, parameter = 1 << ir.Input, 1 << ir.Target, 1 << ir.Parameter
+	roles := map[*ir.Node]uint{} // of the variables that each node depends on
+	cut := ir.Program{{Assigns: model.Outputs}, {Assigns: losses}}.Rewrite(func(g *ir.Graph, n *ir.Node, _ []*ir.Node) *ir.Node {
+		if n.Op == ir.Read {
+			roles[n] = 1 << n.Var.Role
+		}
+		for _, arg := range n.Args {
+			roles[n] |= roles[arg]
+		}
+		switch depends := roles[n] & (input | target | parameter); {
+		case n.Op == ir.Contract && depends == input|parameter:
+			return g.Read(&ir.Variable{Role: ir.Input, Shape: n.Shape})
+		case n.Op.IsReduction() && depends == parameter: // a penalty on the weights
+			return g.Read(&ir.Variable{Role: ir.Parameter, Shape: n.Shape})
+		}
+		return nil
+	})
+	return tail{cut[0].Assigns, cut[1].Assigns}
+}
+
+// terms returns the parts of which n is a sum, a mean or a positive multiple.
+func terms(n *ir.Node) []*ir.Node {
+	switch {
+	case n.Op == ir.Add:
+		return append(terms(n.Args[0]), terms(n.Args[1])...)
+	case n.Op == ir.Sum, (n.Op == ir.Mul || n.Op == ir.Div) && isPositiveConstant(n.Args[1]):
+		return terms(n.Args[0])
+	case n.Op == ir.Mul && isPositiveConstant(n.Args[0]):
+		return terms(n.Args[1])
+	}
+	return []*ir.Node{n}
+}
+
+func isPositiveConstant(n *ir.Node) bool {
+	if n.Op == ir.View {
+		return isPositiveConstant(n.Args[0])
+	}
+	return n.Op == ir.Const && n.Value > 0 || n.Var == ir.Examples
+}
+
+func (t tail) match(target *ir.Variable) (Scorer, bool) {
+	for _, loss := range t.losses {
+		for k := range kindCount {
+			for _, output := range t.outputs {
+				for _, r := range k.readings(target, output.To) {
+					if scorer := (Scorer{target, output.To, k, r}); minimises(scorer, output.Value, loss.Value) {
+						return scorer, true
+					}
+				}
+			}
+		}
+	}
+	return Scorer{}, false
+}
+
+// minimises reports whether, on random examples, no rival of the scorer's guess ever gives a lower loss, and many a higher.
+func minimises(s Scorer, output, loss *ir.Node) bool {
+	const trials = 32
+	random := rand.New(rand.NewPCG(1, 1))
+	nodes := ir.Reachable(output, loss)
+	rivals, beaten := 0, 0
+	for range trials {
+		values := draw(nodes, random)
+		guess := make([]float32, s.Target.Shape.Len())
+		s.read(convert[float32](ir.NewInterpreter(1, values).Value(output)), guess)
+		if values[s.Target] = convert[float64](guess); !allows(s.Target, values[s.Target]) {
+			return false
+		}
+		least := total(loss, values)
+		for _, rival := range s.kind.rivals(values[s.Target], random.IntN(len(guess)), s.Target.Classes) {
+			values[s.Target] = rival
+			rivals++
+			if other := total(loss, values); other > least {
+				beaten++
+			} else if other != least { // lower, or NaN
+				return false
+			}
+		}
+	}
+	return beaten > rivals/4
+}
+
+// draw gives a value to each variable of one example. Classes stay 0, and all but inputs are positive, as variances must be.
+func draw(nodes []*ir.Node, random *rand.Rand) map[*ir.Variable][]float64 {
+	values := map[*ir.Variable][]float64{}
+	for _, n := range nodes {
+		if n.Op != ir.Read {
+			continue
+		}
+		low, high := 0.1, 0.9
+		if n.Type != ir.Float {
+			low, high = 0, 0
+		} else if n.Var.Role == ir.Input {
+			low, high = -3, 3
+		}
+		drawn := make([]float64, n.Shape.Len())
+		for i := range drawn {
+			drawn[i] = low + (high-low)*random.Float64()
+		}
+		values[n.Var] = drawn
+	}
+	return values
+}
+
+func total(n *ir.Node, values map[*ir.Variable][]float64) (sum float64) {
+	for _, value := range ir.NewInterpreter(1, values).Value(n) {
+		sum += value
+	}
+	return sum
+}
+
+func convert[To, From float32 | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = To(value)
+	}
+	return converted
+}

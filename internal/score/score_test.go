@@ -1,0 +1,73 @@
+package score
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/passes/elaborate"
+)
+
+// scorers matches the targets of a net in which a and b are heads of three values, and z is a head of one.
+func scorers(t *testing.T, statements string) []Scorer {
+	t.Helper()
+	source := filepath.Join(t.TempDir(), "model.net")
+	text := "net N { ; input x [4]; a = dense(x, 3); b = dense(x, 3); z = dense(x, 1)[0]; " + statements + "; }"
+	if err := os.WriteFile(source, []byte(strings.ReplaceAll(text, "; ", "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	model, err := elaborate.File(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Match(model)
+}
+
+func TestMatchFollowsTheLoss(t *testing.T) {
+	for statements, want := range map[string]string{
+		"target t class(3); output p = softmax(a); output q = softmax(b); loss cross_entropy(b, t)":               "t:q",
+		"target t class(3); output p = -a; loss cross_entropy(a, t)":                                              "",
+		"target t class(3); output p = b; loss cross_entropy(a, t)":                                               "",
+		"target t class(3); output p = b; output q = a; loss cross_entropy(a, t) + 0.3 * cross_entropy(b, t)":     "t:q",
+		"target t class(3); target u [3]; output p = a; output q = b; loss mse(a, u) + cross_entropy(b, t)":       "t:q u:p",
+		"target t [3]; output p = a; output q = b; loss mae(b, t)":                                                "t:q",
+		"target t; output scaled = z; output price = 1000 * z; loss mse(z, t / 1000)":                             "t:price",
+		"target t; output logarithm = z; output price = exp(z); loss mse(z, log(t))":                              "t:price",
+		"target t; output against = sigmoid(-z); output p = sigmoid(z); loss binary_cross_entropy(sigmoid(z), t)": "t:p",
+		"target t; output shifted = z + 1; output logit = z; loss binary_cross_entropy(sigmoid(z), t)":            "t:logit",
+		"target t; output p = z": "",
+	} {
+		var pairs []string
+		for _, s := range scorers(t, statements) {
+			pairs = append(pairs, s.Target.Name+":"+s.Output.Name)
+		}
+		if got := strings.Join(pairs, " "); got != want {
+			t.Errorf("%s\n\tmatched %q, want %q", statements, got, want)
+		}
+	}
+}
+
+func TestMeasure(t *testing.T) {
+	const binary = "target t; output p = sigmoid(z); loss binary_cross_entropy(p, t)"
+	for _, test := range []struct {
+		statements       string
+		targets, outputs []float32
+		want             string
+	}{
+		{"target t class(3); output a; loss cross_entropy(a, t)", []float32{2, 0}, []float32{-3, -2, -1, 0, 1, 0}, "[{accuracy 0.5}]"},
+		{"target t [3]; output a; loss cross_entropy(a, t)", []float32{0, 0, 1, 1, 0, 0}, []float32{-3, -2, -1, 0, 1, 0}, "[{accuracy 0.5}]"},
+		{"target t [3]; output a; loss logistic_loss(a, t)", []float32{-1, 1, 1, 1, 1, 1}, []float32{-3, -2, -1, 0.2, 1, -1}, "[{accuracy 0.5}]"},
+		{binary, []float32{0, 0, 1, 1}, []float32{0.1, 0.4, 0.6, 0.3}, "[{accuracy 0.75}]"},
+		{binary, []float32{0, 0.9}, []float32{0.1, 0.9}, "[]"},
+		{"target t; output z; loss mse(z, t)", []float32{0, 4}, []float32{1, 3}, "[{rmse 1} {r2 0.75}]"},
+	} {
+		s := scorers(t, test.statements)[0]
+		figures := s.Measure(data.Set{{Variable: s.Target, Values: test.targets}}, data.Set{{Variable: s.Output, Values: test.outputs}})
+		if got := fmt.Sprint(figures); got != test.want {
+			t.Errorf("%s\n\tmeasured %s, want %s", test.statements, got, test.want)
+		}
+	}
+}
