@@ -23,6 +23,9 @@ linters:
         # Only files that are read are closed this way; those that are written go through a library call.
         - (*os.File).Close
         - os.RemoveAll
+    gocritic:
+      disabled-checks:
+        - appendAssign
 
 formatters:
   enable:

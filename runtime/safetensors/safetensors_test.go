@@ -49,7 +49,7 @@ func TestWeightsRoundTrip(t *testing.T) {
 	if err := DecodeWeights(file, got, metadata); err != nil || !reflect.DeepEqual(got, weights) {
 		t.Errorf("decoded %v, %v; want %v", got, err, weights)
 	}
-	for size := range len(file) {
+	for size := range file {
 		if DecodeWeights(file[:size], got, nil) == nil {
 			t.Errorf("accepted the first %d of %d bytes", size, len(file))
 		}
