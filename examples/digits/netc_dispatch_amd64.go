@@ -160,10 +160,10 @@ func mapKernel32AVX512(args *rt.Args)
 
 var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.AVX2: mapKernel32AVX2, rt.AVX512: mapKernel32AVX512}}
 
-func productKernel33AVX2(args *rt.Args)
-func productKernel33AVX512(args *rt.Args)
+func reduceKernel33AVX2(args *rt.Args)
+func reduceKernel33AVX512(args *rt.Args)
 
-var productKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel33Go, rt.AVX2: productKernel33AVX2, rt.AVX512: productKernel33AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go, rt.AVX2: reduceKernel33AVX2, rt.AVX512: reduceKernel33AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel34AVX2(args *rt.Args)
 func mapKernel34AVX512(args *rt.Args)
@@ -173,12 +173,12 @@ var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go, rt.AVX2: m
 func productKernel35AVX2(args *rt.Args)
 func productKernel35AVX512(args *rt.Args)
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.AVX2: productKernel35AVX2, rt.AVX512: productKernel35AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.AVX2: productKernel35AVX2, rt.AVX512: productKernel35AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduceKernel36AVX2(args *rt.Args)
-func reduceKernel36AVX512(args *rt.Args)
+func productKernel36AVX2(args *rt.Args)
+func productKernel36AVX512(args *rt.Args)
 
-var reduceKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel36Go, rt.AVX2: reduceKernel36AVX2, rt.AVX512: reduceKernel36AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go, rt.AVX2: productKernel36AVX2, rt.AVX512: productKernel36AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel37AVX2(args *rt.Args)
 func reduceKernel37AVX512(args *rt.Args)
@@ -190,15 +190,15 @@ func productKernel38AVX512(args *rt.Args)
 
 var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go, rt.AVX2: productKernel38AVX2, rt.AVX512: productKernel38AVX512}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel39AVX2(args *rt.Args)
-func productKernel39AVX512(args *rt.Args)
+func reduceKernel39AVX2(args *rt.Args)
+func reduceKernel39AVX512(args *rt.Args)
 
-var productKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel39Go, rt.AVX2: productKernel39AVX2, rt.AVX512: productKernel39AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.AVX2: reduceKernel39AVX2, rt.AVX512: reduceKernel39AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel40AVX2(args *rt.Args)
-func reduceKernel40AVX512(args *rt.Args)
+func productKernel40AVX2(args *rt.Args)
+func productKernel40AVX512(args *rt.Args)
 
-var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go, rt.AVX2: reduceKernel40AVX2, rt.AVX512: reduceKernel40AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go, rt.AVX2: productKernel40AVX2, rt.AVX512: productKernel40AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel41AVX2(args *rt.Args)
 func reduceKernel41AVX512(args *rt.Args)
@@ -249,23 +249,3 @@ func mapKernel50AVX2(args *rt.Args)
 func mapKernel50AVX512(args *rt.Args)
 
 var mapKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel50Go, rt.AVX2: mapKernel50AVX2, rt.AVX512: mapKernel50AVX512}}
-
-func mapKernel51AVX2(args *rt.Args)
-func mapKernel51AVX512(args *rt.Args)
-
-var mapKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel51Go, rt.AVX2: mapKernel51AVX2, rt.AVX512: mapKernel51AVX512}}
-
-func mapKernel52AVX2(args *rt.Args)
-func mapKernel52AVX512(args *rt.Args)
-
-var mapKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel52Go, rt.AVX2: mapKernel52AVX2, rt.AVX512: mapKernel52AVX512}}
-
-func mapKernel53AVX2(args *rt.Args)
-func mapKernel53AVX512(args *rt.Args)
-
-var mapKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel53Go, rt.AVX2: mapKernel53AVX2, rt.AVX512: mapKernel53AVX512}}
-
-func mapKernel54AVX2(args *rt.Args)
-func mapKernel54AVX512(args *rt.Args)
-
-var mapKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel54Go, rt.AVX2: mapKernel54AVX2, rt.AVX512: mapKernel54AVX512}}

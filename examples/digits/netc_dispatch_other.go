@@ -70,21 +70,21 @@ var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}, Work: 410
 
 var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go}}
 
-var productKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel33Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go}}
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduceKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel36Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel39Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
@@ -105,11 +105,3 @@ var mapKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel48Go}}
 var mapKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel49Go}}
 
 var mapKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel50Go}}
-
-var mapKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel51Go}}
-
-var mapKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel52Go}}
-
-var mapKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel53Go}}
-
-var mapKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel54Go}}

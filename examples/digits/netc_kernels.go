@@ -1752,6 +1752,207 @@ func mapKernel31Go(a *rt.Args) {
 func mapKernel32Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	v0 := *(*float32)(unsafe.Add(p0, o0))
+	v1 := *(*int32)(unsafe.Add(p1, o1))
+	v2 := float32(v1)
+	v3 := float32(-0.0010005003)
+	v4 := float32(v2 * v3)
+	v5 := float32(-0.5)
+	v6 := float32(v4 * v5)
+	v7 := v4*v5 + v6
+	v8 := float32(20)
+	v9 := float32(-20)
+	v10 := max(v9, v7)
+	v11 := min(v8, v10)
+	v12 := float32(1.2583039e+07)
+	v13 := float32(1.442695)
+	v14 := v11*v13 + v12
+	v15 := v14 - v12
+	v16 := float32(0.6933594)
+	v17 := v11 - v15*v16
+	v18 := float32(-0.00021219444)
+	v19 := v17 - v15*v18
+	v20 := int32(math.Float32bits(v14)) << 23
+	v21 := float32(0.0013946437)
+	v22 := float32(0.008366577)
+	v23 := v21*v19 + v22
+	v24 := float32(0.04166628)
+	v25 := v23*v19 + v24
+	v26 := float32(0.16666543)
+	v27 := v25*v19 + v26
+	v28 := float32(0.5)
+	v29 := v27*v19 + v28
+	v30 := float32(1)
+	v31 := v29*v19 + v30
+	v32 := float32(v19 * v31)
+	v33 := math.Float32frombits(uint32(v20)) - v30
+	v34 := v32*math.Float32frombits(uint32(v20)) + v33
+	v35 := float32(2)
+	v36 := v34 + v35
+	v37 := v34 / v36
+	v38 := float32(89)
+	v39 := float32(-87.3)
+	v40 := max(v39, v4)
+	v41 := min(v38, v40)
+	v42 := float32(1.2583038e+07)
+	v43 := v41*v13 + v42
+	v44 := v43 - v42
+	v45 := v41 - v44*v16
+	v46 := v45 - v44*v18
+	v47 := int32(math.Float32bits(v43)) << 23
+	v48 := float32(0.016625047)
+	v49 := float32(0.08378022)
+	v50 := v48*v46 + v49
+	v51 := float32(0.33334228)
+	v52 := v50*v46 + v51
+	v53 := float32(0.9999846)
+	v54 := v52*v46 + v53
+	v55 := v54*v46 + v35
+	v56 := v55*v46 + v35
+	v58 := math.Float32frombits(uint32(v47))*v56 + v30
+	v59 := float32(v37 * v58)
+	v60 := float32(math.Sqrt(float64(v59)))
+	v61 := float32(v0 * v60)
+	v62 := float32(-0.105360515)
+	v63 := float32(v2 * v62)
+	v64 := float32(v63 * v5)
+	v65 := v63*v5 + v64
+	v66 := max(v9, v65)
+	v67 := min(v8, v66)
+	v68 := v67*v13 + v12
+	v69 := v68 - v12
+	v70 := v67 - v69*v16
+	v71 := v70 - v69*v18
+	v72 := int32(math.Float32bits(v68)) << 23
+	v73 := v21*v71 + v22
+	v74 := v73*v71 + v24
+	v75 := v74*v71 + v26
+	v76 := v75*v71 + v28
+	v77 := v76*v71 + v30
+	v78 := float32(v71 * v77)
+	v79 := math.Float32frombits(uint32(v72)) - v30
+	v80 := v78*math.Float32frombits(uint32(v72)) + v79
+	v81 := v80 + v35
+	v82 := v80 / v81
+	v83 := max(v39, v63)
+	v84 := min(v38, v83)
+	v85 := v84*v13 + v42
+	v86 := v85 - v42
+	v87 := v84 - v86*v16
+	v88 := v87 - v86*v18
+	v89 := int32(math.Float32bits(v85)) << 23
+	v90 := v48*v88 + v49
+	v91 := v90*v88 + v51
+	v92 := v91*v88 + v53
+	v93 := v92*v88 + v35
+	v94 := v93*v88 + v35
+	v96 := math.Float32frombits(uint32(v89))*v94 + v30
+	v97 := float32(v82 * v96)
+	v98 := v61 / v97
+	v99 := float32(1e-08)
+	v100 := float32(v60 * v99)
+	*(*float32)(unsafe.Add(p2, o2)) = v98
+	*(*float32)(unsafe.Add(p3, o3)) = v100
+}
+
+func reduceKernel33Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	p4, o4 := a.Pointers[4], 0
+	p5, o5 := a.Pointers[5], 0
+	o1 += 40 * a.Start[0]
+	n0 := 10
+	for ; n0 >= 1; n0 -= 1 {
+		v0 := float32(0)
+		v1 := v0
+		v2 := v0
+		v3 := v0
+		v4 := v0
+		v5 := v0
+		n1 := a.Count[0]
+		for ; n1 >= 8; n1 -= 8 {
+			v6 := *(*float32)(unsafe.Add(p1, o1))
+			v1 = v6 + v1
+			v7 := *(*float32)(unsafe.Add(p1, o1+40))
+			v2 = v7 + v2
+			v8 := *(*float32)(unsafe.Add(p1, o1+80))
+			v3 = v8 + v3
+			v9 := *(*float32)(unsafe.Add(p1, o1+120))
+			v4 = v9 + v4
+			v10 := *(*float32)(unsafe.Add(p1, o1+160))
+			v5 = v10 + v5
+			v11 := *(*float32)(unsafe.Add(p1, o1+200))
+			v1 = v11 + v1
+			v12 := *(*float32)(unsafe.Add(p1, o1+240))
+			v2 = v12 + v2
+			v13 := *(*float32)(unsafe.Add(p1, o1+280))
+			v3 = v13 + v3
+			o1 += 320
+		}
+		for ; n1 >= 1; n1 -= 1 {
+			v14 := *(*float32)(unsafe.Add(p1, o1))
+			v1 = v14 + v1
+			o1 += 40
+		}
+		o1 += -40 * a.Count[0]
+		v15 := v1 + v2
+		v16 := v3 + v4
+		v17 := v5 + v15
+		v18 := v16 + v17
+		v19 := *(*float32)(unsafe.Add(p0, o0))
+		v20 := float32(0.9)
+		v22 := float32(0.1)
+		v23 := float32(v18 * v22)
+		v24 := v19*v20 + v23
+		v25 := *(*float32)(unsafe.Add(p2, o2))
+		v26 := float32(0.999)
+		v28 := float32(0.001)
+		v29 := float32(v18 * v28)
+		v30 := float32(v29 * v18)
+		v31 := v25*v26 + v30
+		v32 := *(*float32)(unsafe.Add(p3, o3))
+		v33 := *(*float32)(unsafe.Add(p4, o4))
+		v34 := float32(v33 * v24)
+		v35 := float32(math.Sqrt(float64(v31)))
+		v36 := *(*float32)(unsafe.Add(p5, o5))
+		v37 := v35 + v36
+		v38 := v34 / v37
+		v39 := v32 - v38
+		v40 := int32(2147483647)
+		v41 := int32(math.Float32bits(v24)) & v40
+		v42 := float32(1.1754944e-38)
+		v43 := float32(0)
+		v44 := v24
+		if math.Float32frombits(uint32(v41)) < v42 {
+			v44 = v43
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v44
+		v45 := int32(math.Float32bits(v31)) & v40
+		v46 := v31
+		if math.Float32frombits(uint32(v45)) < v42 {
+			v46 = v43
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v46
+		v47 := int32(math.Float32bits(v39)) & v40
+		v48 := v39
+		if math.Float32frombits(uint32(v47)) < v42 {
+			v48 = v43
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v48
+		o0 += 4
+		o1 += 4
+		o2 += 4
+		o3 += 4
+	}
+}
+
+func mapKernel34Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
 	n0 := 10
 	for ; n0 >= 1; n0 -= 1 {
 		n1 := 64
@@ -1765,7 +1966,7 @@ func mapKernel32Go(a *rt.Args) {
 	}
 }
 
-func productKernel33Go(a *rt.Args) {
+func productKernel35Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1957,115 +2158,7 @@ func productKernel33Go(a *rt.Args) {
 	}
 }
 
-func mapKernel34Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	v0 := *(*float32)(unsafe.Add(p0, o0))
-	v1 := *(*int32)(unsafe.Add(p1, o1))
-	v2 := float32(v1)
-	v3 := float32(-0.0010005003)
-	v4 := float32(v2 * v3)
-	v5 := float32(-0.5)
-	v6 := float32(v4 * v5)
-	v7 := v4*v5 + v6
-	v8 := float32(20)
-	v9 := float32(-20)
-	v10 := max(v9, v7)
-	v11 := min(v8, v10)
-	v12 := float32(1.2583039e+07)
-	v13 := float32(1.442695)
-	v14 := v11*v13 + v12
-	v15 := v14 - v12
-	v16 := float32(0.6933594)
-	v17 := v11 - v15*v16
-	v18 := float32(-0.00021219444)
-	v19 := v17 - v15*v18
-	v20 := int32(math.Float32bits(v14)) << 23
-	v21 := float32(0.0013946437)
-	v22 := float32(0.008366577)
-	v23 := v21*v19 + v22
-	v24 := float32(0.04166628)
-	v25 := v23*v19 + v24
-	v26 := float32(0.16666543)
-	v27 := v25*v19 + v26
-	v28 := float32(0.5)
-	v29 := v27*v19 + v28
-	v30 := float32(1)
-	v31 := v29*v19 + v30
-	v32 := float32(v19 * v31)
-	v33 := math.Float32frombits(uint32(v20)) - v30
-	v34 := v32*math.Float32frombits(uint32(v20)) + v33
-	v35 := float32(2)
-	v36 := v34 + v35
-	v37 := v34 / v36
-	v38 := float32(89)
-	v39 := float32(-87.3)
-	v40 := max(v39, v4)
-	v41 := min(v38, v40)
-	v42 := float32(1.2583038e+07)
-	v43 := v41*v13 + v42
-	v44 := v43 - v42
-	v45 := v41 - v44*v16
-	v46 := v45 - v44*v18
-	v47 := int32(math.Float32bits(v43)) << 23
-	v48 := float32(0.016625047)
-	v49 := float32(0.08378022)
-	v50 := v48*v46 + v49
-	v51 := float32(0.33334228)
-	v52 := v50*v46 + v51
-	v53 := float32(0.9999846)
-	v54 := v52*v46 + v53
-	v55 := v54*v46 + v35
-	v56 := v55*v46 + v35
-	v58 := math.Float32frombits(uint32(v47))*v56 + v30
-	v59 := float32(v37 * v58)
-	v60 := float32(math.Sqrt(float64(v59)))
-	v61 := float32(v0 * v60)
-	v62 := float32(-0.105360515)
-	v63 := float32(v2 * v62)
-	v64 := float32(v63 * v5)
-	v65 := v63*v5 + v64
-	v66 := max(v9, v65)
-	v67 := min(v8, v66)
-	v68 := v67*v13 + v12
-	v69 := v68 - v12
-	v70 := v67 - v69*v16
-	v71 := v70 - v69*v18
-	v72 := int32(math.Float32bits(v68)) << 23
-	v73 := v21*v71 + v22
-	v74 := v73*v71 + v24
-	v75 := v74*v71 + v26
-	v76 := v75*v71 + v28
-	v77 := v76*v71 + v30
-	v78 := float32(v71 * v77)
-	v79 := math.Float32frombits(uint32(v72)) - v30
-	v80 := v78*math.Float32frombits(uint32(v72)) + v79
-	v81 := v80 + v35
-	v82 := v80 / v81
-	v83 := max(v39, v63)
-	v84 := min(v38, v83)
-	v85 := v84*v13 + v42
-	v86 := v85 - v42
-	v87 := v84 - v86*v16
-	v88 := v87 - v86*v18
-	v89 := int32(math.Float32bits(v85)) << 23
-	v90 := v48*v88 + v49
-	v91 := v90*v88 + v51
-	v92 := v91*v88 + v53
-	v93 := v92*v88 + v35
-	v94 := v93*v88 + v35
-	v96 := math.Float32frombits(uint32(v89))*v94 + v30
-	v97 := float32(v82 * v96)
-	v98 := v61 / v97
-	v99 := float32(1e-08)
-	v100 := float32(v60 * v99)
-	*(*float32)(unsafe.Add(p2, o2)) = v98
-	*(*float32)(unsafe.Add(p3, o3)) = v100
-}
-
-func productKernel35Go(a *rt.Args) {
+func productKernel36Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2376,99 +2469,6 @@ func productKernel35Go(a *rt.Args) {
 		o2 += 16
 		o3 += 120
 		o4 += 120
-	}
-}
-
-func reduceKernel36Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	p4, o4 := a.Pointers[4], 0
-	p5, o5 := a.Pointers[5], 0
-	o1 += 40 * a.Start[0]
-	n0 := 10
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := float32(0)
-		v1 := v0
-		v2 := v0
-		v3 := v0
-		v4 := v0
-		v5 := v0
-		n1 := a.Count[0]
-		for ; n1 >= 8; n1 -= 8 {
-			v6 := *(*float32)(unsafe.Add(p1, o1))
-			v1 = v6 + v1
-			v7 := *(*float32)(unsafe.Add(p1, o1+40))
-			v2 = v7 + v2
-			v8 := *(*float32)(unsafe.Add(p1, o1+80))
-			v3 = v8 + v3
-			v9 := *(*float32)(unsafe.Add(p1, o1+120))
-			v4 = v9 + v4
-			v10 := *(*float32)(unsafe.Add(p1, o1+160))
-			v5 = v10 + v5
-			v11 := *(*float32)(unsafe.Add(p1, o1+200))
-			v1 = v11 + v1
-			v12 := *(*float32)(unsafe.Add(p1, o1+240))
-			v2 = v12 + v2
-			v13 := *(*float32)(unsafe.Add(p1, o1+280))
-			v3 = v13 + v3
-			o1 += 320
-		}
-		for ; n1 >= 1; n1 -= 1 {
-			v14 := *(*float32)(unsafe.Add(p1, o1))
-			v1 = v14 + v1
-			o1 += 40
-		}
-		o1 += -40 * a.Count[0]
-		v15 := v1 + v2
-		v16 := v3 + v4
-		v17 := v5 + v15
-		v18 := v16 + v17
-		v19 := *(*float32)(unsafe.Add(p0, o0))
-		v20 := float32(0.9)
-		v22 := float32(0.1)
-		v23 := float32(v18 * v22)
-		v24 := v19*v20 + v23
-		v25 := *(*float32)(unsafe.Add(p2, o2))
-		v26 := float32(0.999)
-		v28 := float32(0.001)
-		v29 := float32(v18 * v28)
-		v30 := float32(v29 * v18)
-		v31 := v25*v26 + v30
-		v32 := *(*float32)(unsafe.Add(p3, o3))
-		v33 := *(*float32)(unsafe.Add(p4, o4))
-		v34 := float32(v33 * v24)
-		v35 := float32(math.Sqrt(float64(v31)))
-		v36 := *(*float32)(unsafe.Add(p5, o5))
-		v37 := v35 + v36
-		v38 := v34 / v37
-		v39 := v32 - v38
-		v40 := int32(2147483647)
-		v41 := int32(math.Float32bits(v24)) & v40
-		v42 := float32(1.1754944e-38)
-		v43 := float32(0)
-		v44 := v24
-		if math.Float32frombits(uint32(v41)) < v42 {
-			v44 = v43
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v44
-		v45 := int32(math.Float32bits(v31)) & v40
-		v46 := v31
-		if math.Float32frombits(uint32(v45)) < v42 {
-			v46 = v43
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v46
-		v47 := int32(math.Float32bits(v39)) & v40
-		v48 := v39
-		if math.Float32frombits(uint32(v47)) < v42 {
-			v48 = v43
-		}
-		*(*float32)(unsafe.Add(p3, o3)) = v48
-		o0 += 4
-		o1 += 4
-		o2 += 4
-		o3 += 4
 	}
 }
 
@@ -2879,7 +2879,55 @@ func productKernel38Go(a *rt.Args) {
 	}
 }
 
-func productKernel39Go(a *rt.Args) {
+func reduceKernel39Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	o0 += 40 * a.Start[0]
+	n0 := 10
+	for ; n0 >= 1; n0 -= 1 {
+		v0 := float32(0)
+		v1 := v0
+		v2 := v0
+		v3 := v0
+		v4 := v0
+		v5 := v0
+		n1 := a.Count[0]
+		for ; n1 >= 8; n1 -= 8 {
+			v6 := *(*float32)(unsafe.Add(p0, o0))
+			v1 = v6 + v1
+			v7 := *(*float32)(unsafe.Add(p0, o0+40))
+			v2 = v7 + v2
+			v8 := *(*float32)(unsafe.Add(p0, o0+80))
+			v3 = v8 + v3
+			v9 := *(*float32)(unsafe.Add(p0, o0+120))
+			v4 = v9 + v4
+			v10 := *(*float32)(unsafe.Add(p0, o0+160))
+			v5 = v10 + v5
+			v11 := *(*float32)(unsafe.Add(p0, o0+200))
+			v1 = v11 + v1
+			v12 := *(*float32)(unsafe.Add(p0, o0+240))
+			v2 = v12 + v2
+			v13 := *(*float32)(unsafe.Add(p0, o0+280))
+			v3 = v13 + v3
+			o0 += 320
+		}
+		for ; n1 >= 1; n1 -= 1 {
+			v14 := *(*float32)(unsafe.Add(p0, o0))
+			v1 = v14 + v1
+			o0 += 40
+		}
+		o0 += -40 * a.Count[0]
+		v15 := v1 + v2
+		v16 := v3 + v4
+		v17 := v5 + v15
+		v18 := v16 + v17
+		*(*float32)(unsafe.Add(p1, o1)) = v18
+		o0 += 4
+		o1 += 4
+	}
+}
+
+func productKernel40Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2933,54 +2981,6 @@ func productKernel39Go(a *rt.Args) {
 		o0 += -40
 		o1 += 16
 		o2 += 120
-	}
-}
-
-func reduceKernel40Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	o0 += 40 * a.Start[0]
-	n0 := 10
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := float32(0)
-		v1 := v0
-		v2 := v0
-		v3 := v0
-		v4 := v0
-		v5 := v0
-		n1 := a.Count[0]
-		for ; n1 >= 8; n1 -= 8 {
-			v6 := *(*float32)(unsafe.Add(p0, o0))
-			v1 = v6 + v1
-			v7 := *(*float32)(unsafe.Add(p0, o0+40))
-			v2 = v7 + v2
-			v8 := *(*float32)(unsafe.Add(p0, o0+80))
-			v3 = v8 + v3
-			v9 := *(*float32)(unsafe.Add(p0, o0+120))
-			v4 = v9 + v4
-			v10 := *(*float32)(unsafe.Add(p0, o0+160))
-			v5 = v10 + v5
-			v11 := *(*float32)(unsafe.Add(p0, o0+200))
-			v1 = v11 + v1
-			v12 := *(*float32)(unsafe.Add(p0, o0+240))
-			v2 = v12 + v2
-			v13 := *(*float32)(unsafe.Add(p0, o0+280))
-			v3 = v13 + v3
-			o0 += 320
-		}
-		for ; n1 >= 1; n1 -= 1 {
-			v14 := *(*float32)(unsafe.Add(p0, o0))
-			v1 = v14 + v1
-			o0 += 40
-		}
-		o0 += -40 * a.Count[0]
-		v15 := v1 + v2
-		v16 := v3 + v4
-		v17 := v5 + v15
-		v18 := v16 + v17
-		*(*float32)(unsafe.Add(p1, o1)) = v18
-		o0 += 4
-		o1 += 4
 	}
 }
 
@@ -3141,28 +3141,56 @@ func mapKernel47Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	p4, o4 := a.Pointers[4], 0
+	p5, o5 := a.Pointers[5], 0
 	n0 := 4096
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.999)
+		v1 := float32(0.9)
 		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.001)
+		v4 := float32(0.1)
 		v5 := float32(v3 * v4)
-		v6 := float32(v5 * v3)
-		v7 := v0*v1 + v6
-		*(*float32)(unsafe.Add(p2, o2)) = v7
-		v8 := int32(2147483647)
-		v9 := int32(math.Float32bits(v7)) & v8
-		v10 := float32(1.1754944e-38)
-		v11 := float32(0)
-		v12 := v7
-		if math.Float32frombits(uint32(v9)) < v10 {
-			v12 = v11
+		v6 := v0*v1 + v5
+		v7 := *(*float32)(unsafe.Add(p2, o2))
+		v8 := float32(0.999)
+		v10 := float32(0.001)
+		v11 := float32(v3 * v10)
+		v12 := float32(v11 * v3)
+		v13 := v7*v8 + v12
+		v14 := *(*float32)(unsafe.Add(p3, o3))
+		v15 := *(*float32)(unsafe.Add(p4, o4))
+		v16 := float32(v15 * v6)
+		v17 := float32(math.Sqrt(float64(v13)))
+		v18 := *(*float32)(unsafe.Add(p5, o5))
+		v19 := v17 + v18
+		v20 := v16 / v19
+		v21 := v14 - v20
+		v22 := int32(2147483647)
+		v23 := int32(math.Float32bits(v6)) & v22
+		v24 := float32(1.1754944e-38)
+		v25 := float32(0)
+		v26 := v6
+		if math.Float32frombits(uint32(v23)) < v24 {
+			v26 = v25
 		}
-		*(*float32)(unsafe.Add(p0, o0)) = v12
+		*(*float32)(unsafe.Add(p0, o0)) = v26
+		v27 := int32(math.Float32bits(v13)) & v22
+		v28 := v13
+		if math.Float32frombits(uint32(v27)) < v24 {
+			v28 = v25
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v28
+		v29 := int32(math.Float32bits(v21)) & v22
+		v30 := v21
+		if math.Float32frombits(uint32(v29)) < v24 {
+			v30 = v25
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v30
 		o0 += 4
 		o1 += 4
 		o2 += 4
+		o3 += 4
 	}
 }
 
@@ -3173,7 +3201,7 @@ func mapKernel48Go(a *rt.Args) {
 	p3, o3 := a.Pointers[3], 0
 	p4, o4 := a.Pointers[4], 0
 	p5, o5 := a.Pointers[5], 0
-	n0 := 4096
+	n0 := 64
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
 		v1 := float32(0.9)
@@ -3182,33 +3210,44 @@ func mapKernel48Go(a *rt.Args) {
 		v5 := float32(v3 * v4)
 		v6 := v0*v1 + v5
 		v7 := *(*float32)(unsafe.Add(p2, o2))
-		v8 := *(*float32)(unsafe.Add(p3, o3))
-		v9 := float32(v8 * v6)
-		v10 := *(*float32)(unsafe.Add(p4, o4))
-		v11 := float32(math.Sqrt(float64(v10)))
-		v12 := *(*float32)(unsafe.Add(p5, o5))
-		v13 := v11 + v12
-		v14 := v9 / v13
-		v15 := v7 - v14
-		v16 := int32(2147483647)
-		v17 := int32(math.Float32bits(v6)) & v16
-		v18 := float32(1.1754944e-38)
-		v19 := float32(0)
-		v20 := v6
-		if math.Float32frombits(uint32(v17)) < v18 {
-			v20 = v19
+		v8 := float32(0.999)
+		v10 := float32(0.001)
+		v11 := float32(v3 * v10)
+		v12 := float32(v11 * v3)
+		v13 := v7*v8 + v12
+		v14 := *(*float32)(unsafe.Add(p3, o3))
+		v15 := *(*float32)(unsafe.Add(p4, o4))
+		v16 := float32(v15 * v6)
+		v17 := float32(math.Sqrt(float64(v13)))
+		v18 := *(*float32)(unsafe.Add(p5, o5))
+		v19 := v17 + v18
+		v20 := v16 / v19
+		v21 := v14 - v20
+		v22 := int32(2147483647)
+		v23 := int32(math.Float32bits(v6)) & v22
+		v24 := float32(1.1754944e-38)
+		v25 := float32(0)
+		v26 := v6
+		if math.Float32frombits(uint32(v23)) < v24 {
+			v26 = v25
 		}
-		*(*float32)(unsafe.Add(p0, o0)) = v20
-		v21 := int32(math.Float32bits(v15)) & v16
-		v22 := v15
-		if math.Float32frombits(uint32(v21)) < v18 {
-			v22 = v19
+		*(*float32)(unsafe.Add(p0, o0)) = v26
+		v27 := int32(math.Float32bits(v13)) & v22
+		v28 := v13
+		if math.Float32frombits(uint32(v27)) < v24 {
+			v28 = v25
 		}
-		*(*float32)(unsafe.Add(p2, o2)) = v22
+		*(*float32)(unsafe.Add(p2, o2)) = v28
+		v29 := int32(math.Float32bits(v21)) & v22
+		v30 := v21
+		if math.Float32frombits(uint32(v29)) < v24 {
+			v30 = v25
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v30
 		o0 += 4
 		o1 += 4
 		o2 += 4
-		o4 += 4
+		o3 += 4
 	}
 }
 
@@ -3216,28 +3255,56 @@ func mapKernel49Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
-	n0 := 64
+	p3, o3 := a.Pointers[3], 0
+	p4, o4 := a.Pointers[4], 0
+	p5, o5 := a.Pointers[5], 0
+	n0 := 640
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.999)
+		v1 := float32(0.9)
 		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.001)
+		v4 := float32(0.1)
 		v5 := float32(v3 * v4)
-		v6 := float32(v5 * v3)
-		v7 := v0*v1 + v6
-		*(*float32)(unsafe.Add(p2, o2)) = v7
-		v8 := int32(2147483647)
-		v9 := int32(math.Float32bits(v7)) & v8
-		v10 := float32(1.1754944e-38)
-		v11 := float32(0)
-		v12 := v7
-		if math.Float32frombits(uint32(v9)) < v10 {
-			v12 = v11
+		v6 := v0*v1 + v5
+		v7 := *(*float32)(unsafe.Add(p2, o2))
+		v8 := float32(0.999)
+		v10 := float32(0.001)
+		v11 := float32(v3 * v10)
+		v12 := float32(v11 * v3)
+		v13 := v7*v8 + v12
+		v14 := *(*float32)(unsafe.Add(p3, o3))
+		v15 := *(*float32)(unsafe.Add(p4, o4))
+		v16 := float32(v15 * v6)
+		v17 := float32(math.Sqrt(float64(v13)))
+		v18 := *(*float32)(unsafe.Add(p5, o5))
+		v19 := v17 + v18
+		v20 := v16 / v19
+		v21 := v14 - v20
+		v22 := int32(2147483647)
+		v23 := int32(math.Float32bits(v6)) & v22
+		v24 := float32(1.1754944e-38)
+		v25 := float32(0)
+		v26 := v6
+		if math.Float32frombits(uint32(v23)) < v24 {
+			v26 = v25
 		}
-		*(*float32)(unsafe.Add(p0, o0)) = v12
+		*(*float32)(unsafe.Add(p0, o0)) = v26
+		v27 := int32(math.Float32bits(v13)) & v22
+		v28 := v13
+		if math.Float32frombits(uint32(v27)) < v24 {
+			v28 = v25
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v28
+		v29 := int32(math.Float32bits(v21)) & v22
+		v30 := v21
+		if math.Float32frombits(uint32(v29)) < v24 {
+			v30 = v25
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v30
 		o0 += 4
 		o1 += 4
 		o2 += 4
+		o3 += 4
 	}
 }
 
@@ -3248,156 +3315,6 @@ func mapKernel50Go(a *rt.Args) {
 	p3, o3 := a.Pointers[3], 0
 	p4, o4 := a.Pointers[4], 0
 	p5, o5 := a.Pointers[5], 0
-	n0 := 64
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.1)
-		v5 := float32(v3 * v4)
-		v6 := v0*v1 + v5
-		v7 := *(*float32)(unsafe.Add(p2, o2))
-		v8 := *(*float32)(unsafe.Add(p3, o3))
-		v9 := float32(v8 * v6)
-		v10 := *(*float32)(unsafe.Add(p4, o4))
-		v11 := float32(math.Sqrt(float64(v10)))
-		v12 := *(*float32)(unsafe.Add(p5, o5))
-		v13 := v11 + v12
-		v14 := v9 / v13
-		v15 := v7 - v14
-		v16 := int32(2147483647)
-		v17 := int32(math.Float32bits(v6)) & v16
-		v18 := float32(1.1754944e-38)
-		v19 := float32(0)
-		v20 := v6
-		if math.Float32frombits(uint32(v17)) < v18 {
-			v20 = v19
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v20
-		v21 := int32(math.Float32bits(v15)) & v16
-		v22 := v15
-		if math.Float32frombits(uint32(v21)) < v18 {
-			v22 = v19
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v22
-		o0 += 4
-		o1 += 4
-		o2 += 4
-		o4 += 4
-	}
-}
-
-func mapKernel51Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	n0 := 640
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.999)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.001)
-		v5 := float32(v3 * v4)
-		v6 := float32(v5 * v3)
-		v7 := v0*v1 + v6
-		*(*float32)(unsafe.Add(p2, o2)) = v7
-		v8 := int32(2147483647)
-		v9 := int32(math.Float32bits(v7)) & v8
-		v10 := float32(1.1754944e-38)
-		v11 := float32(0)
-		v12 := v7
-		if math.Float32frombits(uint32(v9)) < v10 {
-			v12 = v11
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v12
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func mapKernel52Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	p4, o4 := a.Pointers[4], 0
-	p5, o5 := a.Pointers[5], 0
-	n0 := 640
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.1)
-		v5 := float32(v3 * v4)
-		v6 := v0*v1 + v5
-		v7 := *(*float32)(unsafe.Add(p2, o2))
-		v8 := *(*float32)(unsafe.Add(p3, o3))
-		v9 := float32(v8 * v6)
-		v10 := *(*float32)(unsafe.Add(p4, o4))
-		v11 := float32(math.Sqrt(float64(v10)))
-		v12 := *(*float32)(unsafe.Add(p5, o5))
-		v13 := v11 + v12
-		v14 := v9 / v13
-		v15 := v7 - v14
-		v16 := int32(2147483647)
-		v17 := int32(math.Float32bits(v6)) & v16
-		v18 := float32(1.1754944e-38)
-		v19 := float32(0)
-		v20 := v6
-		if math.Float32frombits(uint32(v17)) < v18 {
-			v20 = v19
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v20
-		v21 := int32(math.Float32bits(v15)) & v16
-		v22 := v15
-		if math.Float32frombits(uint32(v21)) < v18 {
-			v22 = v19
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v22
-		o0 += 4
-		o1 += 4
-		o2 += 4
-		o4 += 4
-	}
-}
-
-func mapKernel53Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	n0 := 10
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.999)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.001)
-		v5 := float32(v3 * v4)
-		v6 := float32(v5 * v3)
-		v7 := v0*v1 + v6
-		*(*float32)(unsafe.Add(p2, o2)) = v7
-		v8 := int32(2147483647)
-		v9 := int32(math.Float32bits(v7)) & v8
-		v10 := float32(1.1754944e-38)
-		v11 := float32(0)
-		v12 := v7
-		if math.Float32frombits(uint32(v9)) < v10 {
-			v12 = v11
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v12
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func mapKernel54Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	p4, o4 := a.Pointers[4], 0
-	p5, o5 := a.Pointers[5], 0
 	n0 := 10
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
@@ -3407,32 +3324,43 @@ func mapKernel54Go(a *rt.Args) {
 		v5 := float32(v3 * v4)
 		v6 := v0*v1 + v5
 		v7 := *(*float32)(unsafe.Add(p2, o2))
-		v8 := *(*float32)(unsafe.Add(p3, o3))
-		v9 := float32(v8 * v6)
-		v10 := *(*float32)(unsafe.Add(p4, o4))
-		v11 := float32(math.Sqrt(float64(v10)))
-		v12 := *(*float32)(unsafe.Add(p5, o5))
-		v13 := v11 + v12
-		v14 := v9 / v13
-		v15 := v7 - v14
-		v16 := int32(2147483647)
-		v17 := int32(math.Float32bits(v6)) & v16
-		v18 := float32(1.1754944e-38)
-		v19 := float32(0)
-		v20 := v6
-		if math.Float32frombits(uint32(v17)) < v18 {
-			v20 = v19
+		v8 := float32(0.999)
+		v10 := float32(0.001)
+		v11 := float32(v3 * v10)
+		v12 := float32(v11 * v3)
+		v13 := v7*v8 + v12
+		v14 := *(*float32)(unsafe.Add(p3, o3))
+		v15 := *(*float32)(unsafe.Add(p4, o4))
+		v16 := float32(v15 * v6)
+		v17 := float32(math.Sqrt(float64(v13)))
+		v18 := *(*float32)(unsafe.Add(p5, o5))
+		v19 := v17 + v18
+		v20 := v16 / v19
+		v21 := v14 - v20
+		v22 := int32(2147483647)
+		v23 := int32(math.Float32bits(v6)) & v22
+		v24 := float32(1.1754944e-38)
+		v25 := float32(0)
+		v26 := v6
+		if math.Float32frombits(uint32(v23)) < v24 {
+			v26 = v25
 		}
-		*(*float32)(unsafe.Add(p0, o0)) = v20
-		v21 := int32(math.Float32bits(v15)) & v16
-		v22 := v15
-		if math.Float32frombits(uint32(v21)) < v18 {
-			v22 = v19
+		*(*float32)(unsafe.Add(p0, o0)) = v26
+		v27 := int32(math.Float32bits(v13)) & v22
+		v28 := v13
+		if math.Float32frombits(uint32(v27)) < v24 {
+			v28 = v25
 		}
-		*(*float32)(unsafe.Add(p2, o2)) = v22
+		*(*float32)(unsafe.Add(p2, o2)) = v28
+		v29 := int32(math.Float32bits(v21)) & v22
+		v30 := v21
+		if math.Float32frombits(uint32(v29)) < v24 {
+			v30 = v25
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v30
 		o0 += 4
 		o1 += 4
 		o2 += 4
-		o4 += 4
+		o3 += 4
 	}
 }

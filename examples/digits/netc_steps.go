@@ -116,7 +116,7 @@ func lossLoss(f *rt.Frame) {
 
 // stepProgram takes a step of training.
 var stepProgram = rt.Program{
-	Slot: 0, Batch: 32, Prepared: 0, Scratch: 656, PerExample: 368,
+	Slot: 0, Batch: 32, Prepared: 0, Scratch: 688, PerExample: 368,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Len: 64, Stride: 64},
 		{Name: "digit", At: rt.PerExample + 64*rt.Each, Len: 1, Stride: 1, Classes: 10},
@@ -157,16 +157,16 @@ func stepDescend(f *rt.Frame) {
 	f.Run(&mapKernel30, rt.Settings, rt.Scratch+16)
 	// gradient of loss cross_entropy(logits, digit)
 	f.Run(&mapKernel31, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each, rt.Settings, rt.PerExample+64*rt.Each, rt.Scratch+16, rt.PerExample+272*rt.Each)
-	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel32, rt.Weights+4240, rt.Scratch+16)
-	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel33, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+16, rt.PerExample, rt.PerExample+288*rt.Each)
 	// train adam(rate: 0.003), batch: 32, epochs: 40
-	f.Run(&mapKernel34, rt.Settings+1, rt.Settings+2, rt.Scratch+16, rt.Scratch+32)
-	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.weight
-	f.Run(&productKernel35, rt.Weights+13376, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Weights+14016, rt.Weights+4240, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch+16, rt.Scratch+32)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.bias
-	f.Run(&reduceKernel36, rt.Weights+14656, rt.PerExample+272*rt.Each, rt.Weights+14672, rt.Weights+4880, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&reduceKernel33, rt.Weights+14656, rt.PerExample+272*rt.Each, rt.Weights+14672, rt.Weights+4880, rt.Scratch+16, rt.Scratch+32)
+	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
+	f.Run(&mapKernel34, rt.Weights+4240, rt.Scratch+48)
+	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
+	f.Run(&productKernel35, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+48, rt.PerExample, rt.PerExample+288*rt.Each)
+	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.weight
+	f.Run(&productKernel36, rt.Weights+13376, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Weights+14016, rt.Weights+4240, rt.Scratch+16, rt.Scratch+32)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.bias
 	f.Run(&reduceKernel37, rt.Weights+13248, rt.PerExample+288*rt.Each, rt.Weights+13312, rt.Weights+4176, rt.Scratch+16, rt.Scratch+32)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.weight
@@ -175,7 +175,7 @@ func stepDescend(f *rt.Frame) {
 
 // unfusedProgram takes a step of training and keeps the gradients.
 var unfusedProgram = rt.Program{
-	Slot: 0, Batch: 32, Prepared: 0, Scratch: 9120, PerExample: 368,
+	Slot: 0, Batch: 32, Prepared: 0, Scratch: 4944, PerExample: 368,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Len: 64, Stride: 64},
 		{Name: "digit", At: rt.PerExample + 64*rt.Each, Len: 1, Stride: 1, Classes: 10},
@@ -216,14 +216,14 @@ func unfusedBackward(f *rt.Frame) {
 	f.Run(&mapKernel30, rt.Settings, rt.Scratch+16)
 	// gradient of loss cross_entropy(logits, digit)
 	f.Run(&mapKernel31, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each, rt.Settings, rt.PerExample+64*rt.Each, rt.Scratch+16, rt.PerExample+272*rt.Each)
+	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
+	f.Run(&reduceKernel39, rt.PerExample+272*rt.Each, rt.Scratch+16)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel32, rt.Weights+4240, rt.Scratch+16)
+	f.Run(&mapKernel34, rt.Weights+4240, rt.Scratch+32)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel33, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+16, rt.PerExample, rt.PerExample+288*rt.Each)
+	f.Run(&productKernel35, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+32, rt.PerExample, rt.PerExample+288*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel39, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Scratch+16)
-	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&reduceKernel40, rt.PerExample+272*rt.Each, rt.Scratch+656)
+	f.Run(&productKernel40, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Scratch+32)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&reduceKernel41, rt.PerExample+288*rt.Each, rt.Scratch+672)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
@@ -233,30 +233,22 @@ func unfusedBackward(f *rt.Frame) {
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&mapKernel44, rt.Scratch+672, rt.Weights+18864)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel45, rt.Scratch+16, rt.Weights+18928)
+	f.Run(&mapKernel45, rt.Scratch+32, rt.Weights+18928)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel46, rt.Scratch+656, rt.Weights+19568)
+	f.Run(&mapKernel46, rt.Scratch+16, rt.Weights+19568)
 }
 
 func unfusedUpdate(f *rt.Frame) {
 	// train adam(rate: 0.003), batch: 32, epochs: 40
-	f.Run(&mapKernel34, rt.Settings+1, rt.Settings+2, rt.Scratch+4912, rt.Scratch+4928)
+	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch+4912, rt.Scratch+4928)
 	// update hidden.weight
-	f.Run(&mapKernel47, rt.Weights+9072, rt.Scratch+736, rt.Scratch+4944)
-	// update hidden.weight
-	f.Run(&mapKernel48, rt.Weights+4896, rt.Scratch+736, rt.Weights, rt.Scratch+4912, rt.Scratch+4944, rt.Scratch+4928)
+	f.Run(&mapKernel47, rt.Weights+4896, rt.Scratch+736, rt.Weights+9072, rt.Weights, rt.Scratch+4912, rt.Scratch+4928)
 	// update hidden.bias
-	f.Run(&mapKernel49, rt.Weights+13312, rt.Scratch+672, rt.Scratch+736)
-	// update hidden.bias
-	f.Run(&mapKernel50, rt.Weights+13248, rt.Scratch+672, rt.Weights+4176, rt.Scratch+4912, rt.Scratch+736, rt.Scratch+4928)
+	f.Run(&mapKernel48, rt.Weights+13248, rt.Scratch+672, rt.Weights+13312, rt.Weights+4176, rt.Scratch+4912, rt.Scratch+4928)
 	// update logits.weight
-	f.Run(&mapKernel51, rt.Weights+14016, rt.Scratch+16, rt.Scratch+672)
-	// update logits.weight
-	f.Run(&mapKernel52, rt.Weights+13376, rt.Scratch+16, rt.Weights+4240, rt.Scratch+4912, rt.Scratch+672, rt.Scratch+4928)
+	f.Run(&mapKernel49, rt.Weights+13376, rt.Scratch+32, rt.Weights+14016, rt.Weights+4240, rt.Scratch+4912, rt.Scratch+4928)
 	// update logits.bias
-	f.Run(&mapKernel53, rt.Weights+14672, rt.Scratch+656, rt.Scratch+16)
-	// update logits.bias
-	f.Run(&mapKernel54, rt.Weights+14656, rt.Scratch+656, rt.Weights+4880, rt.Scratch+4912, rt.Scratch+16, rt.Scratch+4928)
+	f.Run(&mapKernel50, rt.Weights+14656, rt.Scratch+16, rt.Weights+14672, rt.Weights+4880, rt.Scratch+4912, rt.Scratch+4928)
 }
 
 var compiledNet = rt.Net{

@@ -20,55 +20,55 @@ func productKernel4AVX512(args *rt.Args)
 
 var productKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel4Go, rt.AVX2: productKernel4AVX2, rt.AVX512: productKernel4AVX512}}
 
-func mapKernel5AVX2(args *rt.Args)
-func mapKernel5AVX512(args *rt.Args)
+func reduceKernel5AVX2(args *rt.Args)
+func reduceKernel5AVX512(args *rt.Args)
 
-var mapKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel5Go, rt.AVX2: mapKernel5AVX2, rt.AVX512: mapKernel5AVX512}}
+var reduceKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel5Go, rt.AVX2: reduceKernel5AVX2, rt.AVX512: reduceKernel5AVX512}}
 
-func reduceKernel6AVX2(args *rt.Args)
-func reduceKernel6AVX512(args *rt.Args)
+func mapKernel6AVX2(args *rt.Args)
+func mapKernel6AVX512(args *rt.Args)
 
-var reduceKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel6Go, rt.AVX2: reduceKernel6AVX2, rt.AVX512: reduceKernel6AVX512}}
+var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go, rt.AVX2: mapKernel6AVX2, rt.AVX512: mapKernel6AVX512}}
 
 func mapKernel7AVX2(args *rt.Args)
 func mapKernel7AVX512(args *rt.Args)
 
-var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.AVX2: mapKernel7AVX2, rt.AVX512: mapKernel7AVX512}}
+var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.AVX2: mapKernel7AVX2, rt.AVX512: mapKernel7AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func mapKernel8AVX2(args *rt.Args)
-func mapKernel8AVX512(args *rt.Args)
+func productKernel8AVX2(args *rt.Args)
+func productKernel8AVX512(args *rt.Args)
 
-var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go, rt.AVX2: mapKernel8AVX2, rt.AVX512: mapKernel8AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.AVX2: productKernel8AVX2, rt.AVX512: productKernel8AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func productKernel9AVX2(args *rt.Args)
-func productKernel9AVX512(args *rt.Args)
+func mapKernel9AVX2(args *rt.Args)
+func mapKernel9AVX512(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var mapKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel9Go, rt.AVX2: mapKernel9AVX2, rt.AVX512: mapKernel9AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func mapKernel10AVX2(args *rt.Args)
-func mapKernel10AVX512(args *rt.Args)
+func productKernel10AVX2(args *rt.Args)
+func productKernel10AVX512(args *rt.Args)
 
-var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.AVX2: mapKernel10AVX2, rt.AVX512: mapKernel10AVX512}, Work: 87, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 12052}}}
+var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.AVX2: productKernel10AVX2, rt.AVX512: productKernel10AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
 
 func mapKernel11AVX2(args *rt.Args)
 func mapKernel11AVX512(args *rt.Args)
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go, rt.AVX2: mapKernel11AVX2, rt.AVX512: mapKernel11AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go, rt.AVX2: mapKernel11AVX2, rt.AVX512: mapKernel11AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func productKernel12AVX2(args *rt.Args)
-func productKernel12AVX512(args *rt.Args)
+func reduceKernel12AVX2(args *rt.Args)
+func reduceKernel12AVX512(args *rt.Args)
 
-var productKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel12Go, rt.AVX2: productKernel12AVX2, rt.AVX512: productKernel12AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var reduceKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel12Go, rt.AVX2: reduceKernel12AVX2, rt.AVX512: reduceKernel12AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel13AVX2(args *rt.Args)
 func mapKernel13AVX512(args *rt.Args)
 
-var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go, rt.AVX2: mapKernel13AVX2, rt.AVX512: mapKernel13AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go, rt.AVX2: mapKernel13AVX2, rt.AVX512: mapKernel13AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func reduceKernel14AVX2(args *rt.Args)
-func reduceKernel14AVX512(args *rt.Args)
+func productKernel14AVX2(args *rt.Args)
+func productKernel14AVX512(args *rt.Args)
 
-var reduceKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel14Go, rt.AVX2: reduceKernel14AVX2, rt.AVX512: reduceKernel14AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func mapKernel15AVX2(args *rt.Args)
 func mapKernel15AVX512(args *rt.Args)
@@ -78,82 +78,82 @@ var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go, rt.AVX2: m
 func productKernel16AVX2(args *rt.Args)
 func productKernel16AVX512(args *rt.Args)
 
-var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go, rt.AVX2: productKernel16AVX2, rt.AVX512: productKernel16AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go, rt.AVX2: productKernel16AVX2, rt.AVX512: productKernel16AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func mapKernel17AVX2(args *rt.Args)
-func mapKernel17AVX512(args *rt.Args)
+func reduceKernel17AVX2(args *rt.Args)
+func reduceKernel17AVX512(args *rt.Args)
 
-var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.AVX2: mapKernel17AVX2, rt.AVX512: mapKernel17AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.AVX2: reduceKernel17AVX2, rt.AVX512: reduceKernel17AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel18AVX2(args *rt.Args)
-func productKernel18AVX512(args *rt.Args)
+func mapKernel18AVX2(args *rt.Args)
+func mapKernel18AVX512(args *rt.Args)
 
-var productKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel18Go, rt.AVX2: productKernel18AVX2, rt.AVX512: productKernel18AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel18Go, rt.AVX2: mapKernel18AVX2, rt.AVX512: mapKernel18AVX512}}
 
-func reduceKernel19AVX2(args *rt.Args)
-func reduceKernel19AVX512(args *rt.Args)
+func mapKernel19AVX2(args *rt.Args)
+func mapKernel19AVX512(args *rt.Args)
 
-var reduceKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel19Go, rt.AVX2: reduceKernel19AVX2, rt.AVX512: reduceKernel19AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func mapKernel20AVX2(args *rt.Args)
-func mapKernel20AVX512(args *rt.Args)
+func reduceKernel20AVX2(args *rt.Args)
+func reduceKernel20AVX512(args *rt.Args)
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go, rt.AVX2: mapKernel20AVX2, rt.AVX512: mapKernel20AVX512}}
+var reduceKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel20Go, rt.AVX2: reduceKernel20AVX2, rt.AVX512: reduceKernel20AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel21AVX2(args *rt.Args)
-func mapKernel21AVX512(args *rt.Args)
+func productKernel21AVX2(args *rt.Args)
+func productKernel21AVX512(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go, rt.AVX2: productKernel21AVX2, rt.AVX512: productKernel21AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func reduceKernel22AVX2(args *rt.Args)
-func reduceKernel22AVX512(args *rt.Args)
+func productKernel22AVX2(args *rt.Args)
+func productKernel22AVX512(args *rt.Args)
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.AVX2: reduceKernel22AVX2, rt.AVX512: reduceKernel22AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.AVX2: productKernel22AVX2, rt.AVX512: productKernel22AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel23AVX2(args *rt.Args)
-func productKernel23AVX512(args *rt.Args)
+func mapKernel23AVX2(args *rt.Args)
+func mapKernel23AVX512(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go, rt.AVX2: mapKernel23AVX2, rt.AVX512: mapKernel23AVX512}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func productKernel24AVX2(args *rt.Args)
-func productKernel24AVX512(args *rt.Args)
+func reduceKernel24AVX2(args *rt.Args)
+func reduceKernel24AVX512(args *rt.Args)
 
-var productKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel24Go, rt.AVX2: productKernel24AVX2, rt.AVX512: productKernel24AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel25AVX2(args *rt.Args)
-func mapKernel25AVX512(args *rt.Args)
+func productKernel25AVX2(args *rt.Args)
+func productKernel25AVX512(args *rt.Args)
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go, rt.AVX2: mapKernel25AVX2, rt.AVX512: mapKernel25AVX512}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel26AVX2(args *rt.Args)
 func reduceKernel26AVX512(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel27AVX2(args *rt.Args)
 func productKernel27AVX512(args *rt.Args)
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.AVX2: productKernel27AVX2, rt.AVX512: productKernel27AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.AVX2: productKernel27AVX2, rt.AVX512: productKernel27AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel28AVX2(args *rt.Args)
 func reduceKernel28AVX512(args *rt.Args)
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.AVX2: reduceKernel28AVX2, rt.AVX512: reduceKernel28AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.AVX2: reduceKernel28AVX2, rt.AVX512: reduceKernel28AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel29AVX2(args *rt.Args)
 func productKernel29AVX512(args *rt.Args)
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go, rt.AVX2: productKernel29AVX2, rt.AVX512: productKernel29AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go, rt.AVX2: productKernel29AVX2, rt.AVX512: productKernel29AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel30AVX2(args *rt.Args)
-func reduceKernel30AVX512(args *rt.Args)
+func mapKernel30AVX2(args *rt.Args)
+func mapKernel30AVX512(args *rt.Args)
 
-var reduceKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel30Go, rt.AVX2: reduceKernel30AVX2, rt.AVX512: reduceKernel30AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.AVX2: mapKernel30AVX2, rt.AVX512: mapKernel30AVX512}}
 
-func productKernel31AVX2(args *rt.Args)
-func productKernel31AVX512(args *rt.Args)
+func mapKernel31AVX2(args *rt.Args)
+func mapKernel31AVX512(args *rt.Args)
 
-var productKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel31Go, rt.AVX2: productKernel31AVX2, rt.AVX512: productKernel31AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.AVX2: mapKernel31AVX2, rt.AVX512: mapKernel31AVX512}}
 
 func mapKernel32AVX2(args *rt.Args)
 func mapKernel32AVX512(args *rt.Args)
@@ -184,13 +184,3 @@ func mapKernel37AVX2(args *rt.Args)
 func mapKernel37AVX512(args *rt.Args)
 
 var mapKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel37Go, rt.AVX2: mapKernel37AVX2, rt.AVX512: mapKernel37AVX512}}
-
-func mapKernel38AVX2(args *rt.Args)
-func mapKernel38AVX512(args *rt.Args)
-
-var mapKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel38Go, rt.AVX2: mapKernel38AVX2, rt.AVX512: mapKernel38AVX512}}
-
-func mapKernel39AVX2(args *rt.Args)
-func mapKernel39AVX512(args *rt.Args)
-
-var mapKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel39Go, rt.AVX2: mapKernel39AVX2, rt.AVX512: mapKernel39AVX512}}

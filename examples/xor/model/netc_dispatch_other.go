@@ -14,59 +14,59 @@ var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go}}
 
 var productKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel4Go}}
 
-var mapKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel5Go}}
+var reduceKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel5Go}}
 
-var reduceKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel6Go}}
+var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go}}
 
-var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go}}
+var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var mapKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel9Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go}, Work: 87, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 12052}}}
+var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var productKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel12Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var reduceKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel12Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var reduceKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel14Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel18Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel18Go}}
 
-var reduceKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel19Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go}}
+var reduceKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel20Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var productKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel24Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel30Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go}}
 
-var productKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel31Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}}
 
 var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go}}
 
@@ -79,7 +79,3 @@ var mapKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel35Go}}
 var mapKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel36Go}}
 
 var mapKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel37Go}}
-
-var mapKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel38Go}}
-
-var mapKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel39Go}}

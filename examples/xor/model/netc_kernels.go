@@ -48,6 +48,7 @@ func productKernel4Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
 	v0 := float32(0)
 	v1 := v0
 	v2 := v0
@@ -66,59 +67,85 @@ func productKernel4Go(a *rt.Args) {
 	v2 = v11*v14 + v2
 	v16 := *(*float32)(unsafe.Add(p1, o1+20))
 	v3 = v11*v16 + v3
-	*(*float32)(unsafe.Add(p2, o2)) = v1
-	*(*float32)(unsafe.Add(p2, o2+4)) = v2
-	*(*float32)(unsafe.Add(p2, o2+8)) = v3
+	v18 := *(*float32)(unsafe.Add(p2, o2))
+	v19 := v1 + v18
+	v20 := v19 + v19
+	v21 := float32(20)
+	v22 := float32(-20)
+	v23 := max(v22, v20)
+	v24 := min(v21, v23)
+	v25 := float32(1.2583039e+07)
+	v26 := float32(1.442695)
+	v27 := v24*v26 + v25
+	v28 := v27 - v25
+	v29 := float32(0.6933594)
+	v30 := v24 - v28*v29
+	v31 := float32(-0.00021219444)
+	v32 := v30 - v28*v31
+	v33 := int32(math.Float32bits(v27)) << 23
+	v34 := float32(0.0013946437)
+	v35 := float32(0.008366577)
+	v36 := v34*v32 + v35
+	v37 := float32(0.04166628)
+	v38 := v36*v32 + v37
+	v39 := float32(0.16666543)
+	v40 := v38*v32 + v39
+	v41 := float32(0.5)
+	v42 := v40*v32 + v41
+	v43 := float32(1)
+	v44 := v42*v32 + v43
+	v45 := float32(v32 * v44)
+	v46 := math.Float32frombits(uint32(v33)) - v43
+	v47 := v45*math.Float32frombits(uint32(v33)) + v46
+	v48 := float32(2)
+	v49 := v47 + v48
+	v50 := v47 / v49
+	*(*float32)(unsafe.Add(p3, o3)) = v50
+	v51 := *(*float32)(unsafe.Add(p2, o2+4))
+	v52 := v2 + v51
+	v53 := v52 + v52
+	v54 := max(v22, v53)
+	v55 := min(v21, v54)
+	v56 := v55*v26 + v25
+	v57 := v56 - v25
+	v58 := v55 - v57*v29
+	v59 := v58 - v57*v31
+	v60 := int32(math.Float32bits(v56)) << 23
+	v61 := v34*v59 + v35
+	v62 := v61*v59 + v37
+	v63 := v62*v59 + v39
+	v64 := v63*v59 + v41
+	v65 := v64*v59 + v43
+	v66 := float32(v59 * v65)
+	v67 := math.Float32frombits(uint32(v60)) - v43
+	v68 := v66*math.Float32frombits(uint32(v60)) + v67
+	v69 := v68 + v48
+	v70 := v68 / v69
+	*(*float32)(unsafe.Add(p3, o3+4)) = v70
+	v71 := *(*float32)(unsafe.Add(p2, o2+8))
+	v72 := v3 + v71
+	v73 := v72 + v72
+	v74 := max(v22, v73)
+	v75 := min(v21, v74)
+	v76 := v75*v26 + v25
+	v77 := v76 - v25
+	v78 := v75 - v77*v29
+	v79 := v78 - v77*v31
+	v80 := int32(math.Float32bits(v76)) << 23
+	v81 := v34*v79 + v35
+	v82 := v81*v79 + v37
+	v83 := v82*v79 + v39
+	v84 := v83*v79 + v41
+	v85 := v84*v79 + v43
+	v86 := float32(v79 * v85)
+	v87 := math.Float32frombits(uint32(v80)) - v43
+	v88 := v86*math.Float32frombits(uint32(v80)) + v87
+	v89 := v88 + v48
+	v90 := v88 / v89
+	*(*float32)(unsafe.Add(p3, o3+8)) = v90
 }
 
-func mapKernel5Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	n0 := 3
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := *(*float32)(unsafe.Add(p1, o1))
-		v2 := v0 + v1
-		v3 := v2 + v2
-		v4 := float32(20)
-		v5 := float32(-20)
-		v6 := max(v5, v3)
-		v7 := min(v4, v6)
-		v8 := float32(1.2583039e+07)
-		v9 := float32(1.442695)
-		v10 := v7*v9 + v8
-		v11 := v10 - v8
-		v12 := float32(0.6933594)
-		v13 := v7 - v11*v12
-		v14 := float32(-0.00021219444)
-		v15 := v13 - v11*v14
-		v16 := int32(math.Float32bits(v10)) << 23
-		v17 := float32(0.0013946437)
-		v18 := float32(0.008366577)
-		v19 := v17*v15 + v18
-		v20 := float32(0.04166628)
-		v21 := v19*v15 + v20
-		v22 := float32(0.16666543)
-		v23 := v21*v15 + v22
-		v24 := float32(0.5)
-		v25 := v23*v15 + v24
-		v26 := float32(1)
-		v27 := v25*v15 + v26
-		v28 := float32(v15 * v27)
-		v29 := math.Float32frombits(uint32(v16)) - v26
-		v30 := v28*math.Float32frombits(uint32(v16)) + v29
-		v31 := float32(2)
-		v32 := v30 + v31
-		v33 := v30 / v32
-		*(*float32)(unsafe.Add(p2, o2)) = v33
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func reduceKernel6Go(a *rt.Args) {
+func reduceKernel5Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -145,7 +172,7 @@ func reduceKernel6Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v19
 }
 
-func mapKernel7Go(a *rt.Args) {
+func mapKernel6Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -183,7 +210,7 @@ func mapKernel7Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func mapKernel8Go(a *rt.Args) {
+func mapKernel7Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -197,550 +224,7 @@ func mapKernel8Go(a *rt.Args) {
 	}
 }
 
-func productKernel9Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	o0 += 8 * a.Start[0]
-	o2 += 12 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 8; n0 -= 8 {
-		n1 := 3
-		for ; n1 >= 1; n1 -= 1 {
-			v0 := float32(0)
-			v1 := v0
-			v2 := v0
-			v3 := v0
-			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
-			v9 := *(*float32)(unsafe.Add(p0, o0))
-			v10 := *(*float32)(unsafe.Add(p1, o1))
-			v1 = v9*v10 + v1
-			v12 := *(*float32)(unsafe.Add(p0, o0+8))
-			v2 = v12*v10 + v2
-			v14 := *(*float32)(unsafe.Add(p0, o0+16))
-			v3 = v14*v10 + v3
-			v16 := *(*float32)(unsafe.Add(p0, o0+24))
-			v4 = v16*v10 + v4
-			v18 := *(*float32)(unsafe.Add(p0, o0+32))
-			v5 = v18*v10 + v5
-			v20 := *(*float32)(unsafe.Add(p0, o0+40))
-			v6 = v20*v10 + v6
-			v22 := *(*float32)(unsafe.Add(p0, o0+48))
-			v7 = v22*v10 + v7
-			v24 := *(*float32)(unsafe.Add(p0, o0+56))
-			v8 = v24*v10 + v8
-			v26 := *(*float32)(unsafe.Add(p0, o0+4))
-			v27 := *(*float32)(unsafe.Add(p1, o1+12))
-			v1 = v26*v27 + v1
-			v29 := *(*float32)(unsafe.Add(p0, o0+12))
-			v2 = v29*v27 + v2
-			v31 := *(*float32)(unsafe.Add(p0, o0+20))
-			v3 = v31*v27 + v3
-			v33 := *(*float32)(unsafe.Add(p0, o0+28))
-			v4 = v33*v27 + v4
-			v35 := *(*float32)(unsafe.Add(p0, o0+36))
-			v5 = v35*v27 + v5
-			v37 := *(*float32)(unsafe.Add(p0, o0+44))
-			v6 = v37*v27 + v6
-			v39 := *(*float32)(unsafe.Add(p0, o0+52))
-			v7 = v39*v27 + v7
-			v41 := *(*float32)(unsafe.Add(p0, o0+60))
-			v8 = v41*v27 + v8
-			*(*float32)(unsafe.Add(p2, o2)) = v1
-			*(*float32)(unsafe.Add(p2, o2+12)) = v2
-			*(*float32)(unsafe.Add(p2, o2+24)) = v3
-			*(*float32)(unsafe.Add(p2, o2+36)) = v4
-			*(*float32)(unsafe.Add(p2, o2+48)) = v5
-			*(*float32)(unsafe.Add(p2, o2+60)) = v6
-			*(*float32)(unsafe.Add(p2, o2+72)) = v7
-			*(*float32)(unsafe.Add(p2, o2+84)) = v8
-			o1 += 4
-			o2 += 4
-		}
-		o0 += 64
-		o1 += -12
-		o2 += 84
-	}
-	for ; n0 >= 1; n0 -= 1 {
-		n1 := 3
-		for ; n1 >= 1; n1 -= 1 {
-			v43 := float32(0)
-			v44 := v43
-			v45 := *(*float32)(unsafe.Add(p0, o0))
-			v46 := *(*float32)(unsafe.Add(p1, o1))
-			v44 = v45*v46 + v44
-			v48 := *(*float32)(unsafe.Add(p0, o0+4))
-			v49 := *(*float32)(unsafe.Add(p1, o1+12))
-			v44 = v48*v49 + v44
-			*(*float32)(unsafe.Add(p2, o2)) = v44
-			o1 += 4
-			o2 += 4
-		}
-		o0 += 8
-		o1 += -12
-	}
-}
-
-func mapKernel10Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	o0 += 12 * a.Start[0]
-	o2 += 16 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 1; n0 -= 1 {
-		n1 := 3
-		for ; n1 >= 1; n1 -= 1 {
-			v0 := *(*float32)(unsafe.Add(p0, o0))
-			v1 := *(*float32)(unsafe.Add(p1, o1))
-			v2 := v0 + v1
-			v3 := v2 + v2
-			v4 := float32(20)
-			v5 := float32(-20)
-			v6 := max(v5, v3)
-			v7 := min(v4, v6)
-			v8 := float32(1.2583039e+07)
-			v9 := float32(1.442695)
-			v10 := v7*v9 + v8
-			v11 := v10 - v8
-			v12 := float32(0.6933594)
-			v13 := v7 - v11*v12
-			v14 := float32(-0.00021219444)
-			v15 := v13 - v11*v14
-			v16 := int32(math.Float32bits(v10)) << 23
-			v17 := float32(0.0013946437)
-			v18 := float32(0.008366577)
-			v19 := v17*v15 + v18
-			v20 := float32(0.04166628)
-			v21 := v19*v15 + v20
-			v22 := float32(0.16666543)
-			v23 := v21*v15 + v22
-			v24 := float32(0.5)
-			v25 := v23*v15 + v24
-			v26 := float32(1)
-			v27 := v25*v15 + v26
-			v28 := float32(v15 * v27)
-			v29 := math.Float32frombits(uint32(v16)) - v26
-			v30 := v28*math.Float32frombits(uint32(v16)) + v29
-			v31 := float32(2)
-			v32 := v30 + v31
-			v33 := v30 / v32
-			*(*float32)(unsafe.Add(p2, o2)) = v33
-			o0 += 4
-			o1 += 4
-			o2 += 4
-		}
-		o1 += -12
-		o2 += 4
-	}
-}
-
-func mapKernel11Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	o0 += 4 * a.Start[0]
-	o1 += 16 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
-		o0 += 4
-		o1 += 16
-	}
-}
-
-func productKernel12Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	o0 += 16 * a.Start[0]
-	o2 += 4 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 8; n0 -= 8 {
-		v0 := float32(0)
-		v1 := v0
-		v2 := v0
-		v3 := v0
-		v4 := v0
-		v5 := v0
-		v6 := v0
-		v7 := v0
-		v8 := v0
-		n1 := 4
-		for ; n1 >= 1; n1 -= 1 {
-			v9 := *(*float32)(unsafe.Add(p0, o0))
-			v10 := *(*float32)(unsafe.Add(p1, o1))
-			v1 = v9*v10 + v1
-			v12 := *(*float32)(unsafe.Add(p0, o0+16))
-			v2 = v12*v10 + v2
-			v14 := *(*float32)(unsafe.Add(p0, o0+32))
-			v3 = v14*v10 + v3
-			v16 := *(*float32)(unsafe.Add(p0, o0+48))
-			v4 = v16*v10 + v4
-			v18 := *(*float32)(unsafe.Add(p0, o0+64))
-			v5 = v18*v10 + v5
-			v20 := *(*float32)(unsafe.Add(p0, o0+80))
-			v6 = v20*v10 + v6
-			v22 := *(*float32)(unsafe.Add(p0, o0+96))
-			v7 = v22*v10 + v7
-			v24 := *(*float32)(unsafe.Add(p0, o0+112))
-			v8 = v24*v10 + v8
-			o0 += 4
-			o1 += 4
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v1
-		*(*float32)(unsafe.Add(p2, o2+4)) = v2
-		*(*float32)(unsafe.Add(p2, o2+8)) = v3
-		*(*float32)(unsafe.Add(p2, o2+12)) = v4
-		*(*float32)(unsafe.Add(p2, o2+16)) = v5
-		*(*float32)(unsafe.Add(p2, o2+20)) = v6
-		*(*float32)(unsafe.Add(p2, o2+24)) = v7
-		*(*float32)(unsafe.Add(p2, o2+28)) = v8
-		o0 += 112
-		o1 += -16
-		o2 += 32
-	}
-	for ; n0 >= 1; n0 -= 1 {
-		v26 := float32(0)
-		v27 := v26
-		n1 := 4
-		for ; n1 >= 1; n1 -= 1 {
-			v28 := *(*float32)(unsafe.Add(p0, o0))
-			v29 := *(*float32)(unsafe.Add(p1, o1))
-			v27 = v28*v29 + v27
-			o0 += 4
-			o1 += 4
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v27
-		o1 += -16
-		o2 += 4
-	}
-}
-
-func mapKernel13Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	o0 += 4 * a.Start[0]
-	o2 += 4 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := *(*float32)(unsafe.Add(p1, o1))
-		v2 := v0 + v1
-		v3 := float32(1)
-		v4 := float32(-1)
-		v5 := float32(v2 * v4)
-		v6 := float32(89)
-		v7 := float32(-87.3)
-		v8 := max(v7, v5)
-		v9 := min(v6, v8)
-		v10 := float32(1.2583038e+07)
-		v11 := float32(1.442695)
-		v12 := v9*v11 + v10
-		v13 := v12 - v10
-		v14 := float32(0.6933594)
-		v15 := v9 - v13*v14
-		v16 := float32(-0.00021219444)
-		v17 := v15 - v13*v16
-		v18 := int32(math.Float32bits(v12)) << 23
-		v19 := float32(0.016625047)
-		v20 := float32(0.08378022)
-		v21 := v19*v17 + v20
-		v22 := float32(0.33334228)
-		v23 := v21*v17 + v22
-		v24 := float32(0.9999846)
-		v25 := v23*v17 + v24
-		v26 := float32(2)
-		v27 := v25*v17 + v26
-		v28 := v27*v17 + v26
-		v30 := math.Float32frombits(uint32(v18))*v28 + v3
-		v31 := v3 / v30
-		*(*float32)(unsafe.Add(p2, o2)) = v31
-		o0 += 4
-		o2 += 4
-	}
-}
-
-func reduceKernel14Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	p4, o4 := a.Pointers[4], 0
-	o0 += 4 * a.Start[0]
-	o1 += 4 * a.Start[0]
-	v0 := float32(0)
-	v1 := v0
-	v2 := v0
-	v3 := v0
-	v4 := v0
-	v5 := v0
-	n0 := a.Count[0]
-	for ; n0 >= 5; n0 -= 5 {
-		v6 := float32(1)
-		v7 := *(*float32)(unsafe.Add(p0, o0))
-		v8 := v6 - v7
-		v9 := *(*float32)(unsafe.Add(p1, o1))
-		v10 := *(*float32)(unsafe.Add(p2, o2))
-		v11 := v9 + v10
-		v13 := float32(-1)
-		v14 := float32(v11 * v13)
-		v15 := int32(2147483647)
-		v16 := int32(math.Float32bits(v14)) & v15
-		v17 := float32(math.Float32frombits(uint32(v16)) * v13)
-		v18 := float32(89)
-		v19 := float32(-87.3)
-		v20 := max(v19, v17)
-		v21 := min(v18, v20)
-		v22 := float32(1.2583038e+07)
-		v23 := float32(1.442695)
-		v24 := v21*v23 + v22
-		v25 := v24 - v22
-		v26 := float32(0.6933594)
-		v27 := v21 - v25*v26
-		v28 := float32(-0.00021219444)
-		v29 := v27 - v25*v28
-		v30 := int32(math.Float32bits(v24)) << 23
-		v31 := float32(0.016625047)
-		v32 := float32(0.08378022)
-		v33 := v31*v29 + v32
-		v34 := float32(0.33334228)
-		v35 := v33*v29 + v34
-		v36 := float32(0.9999846)
-		v37 := v35*v29 + v36
-		v38 := float32(2)
-		v39 := v37*v29 + v38
-		v40 := v39*v29 + v38
-		v41 := float32(math.Float32frombits(uint32(v30)) * v40)
-		v42 := math.Float32frombits(uint32(v30))*v40 + v38
-		v43 := v41 / v42
-		v44 := float32(v43 * v43)
-		v45 := float32(0.2802445)
-		v46 := float32(0.27999142)
-		v47 := v45*v44 + v46
-		v48 := float32(0.400217)
-		v49 := v47*v44 + v48
-		v50 := float32(0.6666641)
-		v51 := v49*v44 + v50
-		v52 := v51*v44 + v38
-		v54 := float32(0)
-		v55 := max(v54, v14)
-		v56 := v43*v52 + v55
-		v57 := v8*v11 + v56
-		v1 = v57 + v1
-		v58 := *(*float32)(unsafe.Add(p0, o0+4))
-		v59 := v6 - v58
-		v60 := *(*float32)(unsafe.Add(p1, o1+4))
-		v61 := v60 + v10
-		v63 := float32(v61 * v13)
-		v64 := int32(math.Float32bits(v63)) & v15
-		v65 := float32(math.Float32frombits(uint32(v64)) * v13)
-		v66 := max(v19, v65)
-		v67 := min(v18, v66)
-		v68 := v67*v23 + v22
-		v69 := v68 - v22
-		v70 := v67 - v69*v26
-		v71 := v70 - v69*v28
-		v72 := int32(math.Float32bits(v68)) << 23
-		v73 := v31*v71 + v32
-		v74 := v73*v71 + v34
-		v75 := v74*v71 + v36
-		v76 := v75*v71 + v38
-		v77 := v76*v71 + v38
-		v78 := float32(math.Float32frombits(uint32(v72)) * v77)
-		v79 := math.Float32frombits(uint32(v72))*v77 + v38
-		v80 := v78 / v79
-		v81 := float32(v80 * v80)
-		v82 := v45*v81 + v46
-		v83 := v82*v81 + v48
-		v84 := v83*v81 + v50
-		v85 := v84*v81 + v38
-		v87 := max(v54, v63)
-		v88 := v80*v85 + v87
-		v89 := v59*v61 + v88
-		v2 = v89 + v2
-		v90 := *(*float32)(unsafe.Add(p0, o0+8))
-		v91 := v6 - v90
-		v92 := *(*float32)(unsafe.Add(p1, o1+8))
-		v93 := v92 + v10
-		v95 := float32(v93 * v13)
-		v96 := int32(math.Float32bits(v95)) & v15
-		v97 := float32(math.Float32frombits(uint32(v96)) * v13)
-		v98 := max(v19, v97)
-		v99 := min(v18, v98)
-		v100 := v99*v23 + v22
-		v101 := v100 - v22
-		v102 := v99 - v101*v26
-		v103 := v102 - v101*v28
-		v104 := int32(math.Float32bits(v100)) << 23
-		v105 := v31*v103 + v32
-		v106 := v105*v103 + v34
-		v107 := v106*v103 + v36
-		v108 := v107*v103 + v38
-		v109 := v108*v103 + v38
-		v110 := float32(math.Float32frombits(uint32(v104)) * v109)
-		v111 := math.Float32frombits(uint32(v104))*v109 + v38
-		v112 := v110 / v111
-		v113 := float32(v112 * v112)
-		v114 := v45*v113 + v46
-		v115 := v114*v113 + v48
-		v116 := v115*v113 + v50
-		v117 := v116*v113 + v38
-		v119 := max(v54, v95)
-		v120 := v112*v117 + v119
-		v121 := v91*v93 + v120
-		v3 = v121 + v3
-		v122 := *(*float32)(unsafe.Add(p0, o0+12))
-		v123 := v6 - v122
-		v124 := *(*float32)(unsafe.Add(p1, o1+12))
-		v125 := v124 + v10
-		v127 := float32(v125 * v13)
-		v128 := int32(math.Float32bits(v127)) & v15
-		v129 := float32(math.Float32frombits(uint32(v128)) * v13)
-		v130 := max(v19, v129)
-		v131 := min(v18, v130)
-		v132 := v131*v23 + v22
-		v133 := v132 - v22
-		v134 := v131 - v133*v26
-		v135 := v134 - v133*v28
-		v136 := int32(math.Float32bits(v132)) << 23
-		v137 := v31*v135 + v32
-		v138 := v137*v135 + v34
-		v139 := v138*v135 + v36
-		v140 := v139*v135 + v38
-		v141 := v140*v135 + v38
-		v142 := float32(math.Float32frombits(uint32(v136)) * v141)
-		v143 := math.Float32frombits(uint32(v136))*v141 + v38
-		v144 := v142 / v143
-		v145 := float32(v144 * v144)
-		v146 := v45*v145 + v46
-		v147 := v146*v145 + v48
-		v148 := v147*v145 + v50
-		v149 := v148*v145 + v38
-		v151 := max(v54, v127)
-		v152 := v144*v149 + v151
-		v153 := v123*v125 + v152
-		v4 = v153 + v4
-		v154 := *(*float32)(unsafe.Add(p0, o0+16))
-		v155 := v6 - v154
-		v156 := *(*float32)(unsafe.Add(p1, o1+16))
-		v157 := v156 + v10
-		v159 := float32(v157 * v13)
-		v160 := int32(math.Float32bits(v159)) & v15
-		v161 := float32(math.Float32frombits(uint32(v160)) * v13)
-		v162 := max(v19, v161)
-		v163 := min(v18, v162)
-		v164 := v163*v23 + v22
-		v165 := v164 - v22
-		v166 := v163 - v165*v26
-		v167 := v166 - v165*v28
-		v168 := int32(math.Float32bits(v164)) << 23
-		v169 := v31*v167 + v32
-		v170 := v169*v167 + v34
-		v171 := v170*v167 + v36
-		v172 := v171*v167 + v38
-		v173 := v172*v167 + v38
-		v174 := float32(math.Float32frombits(uint32(v168)) * v173)
-		v175 := math.Float32frombits(uint32(v168))*v173 + v38
-		v176 := v174 / v175
-		v177 := float32(v176 * v176)
-		v178 := v45*v177 + v46
-		v179 := v178*v177 + v48
-		v180 := v179*v177 + v50
-		v181 := v180*v177 + v38
-		v183 := max(v54, v159)
-		v184 := v176*v181 + v183
-		v185 := v155*v157 + v184
-		v5 = v185 + v5
-		o0 += 20
-		o1 += 20
-	}
-	for ; n0 >= 1; n0 -= 1 {
-		v186 := float32(1)
-		v187 := *(*float32)(unsafe.Add(p0, o0))
-		v188 := v186 - v187
-		v189 := *(*float32)(unsafe.Add(p1, o1))
-		v190 := *(*float32)(unsafe.Add(p2, o2))
-		v191 := v189 + v190
-		v193 := float32(-1)
-		v194 := float32(v191 * v193)
-		v195 := int32(2147483647)
-		v196 := int32(math.Float32bits(v194)) & v195
-		v197 := float32(math.Float32frombits(uint32(v196)) * v193)
-		v198 := float32(89)
-		v199 := float32(-87.3)
-		v200 := max(v199, v197)
-		v201 := min(v198, v200)
-		v202 := float32(1.2583038e+07)
-		v203 := float32(1.442695)
-		v204 := v201*v203 + v202
-		v205 := v204 - v202
-		v206 := float32(0.6933594)
-		v207 := v201 - v205*v206
-		v208 := float32(-0.00021219444)
-		v209 := v207 - v205*v208
-		v210 := int32(math.Float32bits(v204)) << 23
-		v211 := float32(0.016625047)
-		v212 := float32(0.08378022)
-		v213 := v211*v209 + v212
-		v214 := float32(0.33334228)
-		v215 := v213*v209 + v214
-		v216 := float32(0.9999846)
-		v217 := v215*v209 + v216
-		v218 := float32(2)
-		v219 := v217*v209 + v218
-		v220 := v219*v209 + v218
-		v221 := float32(math.Float32frombits(uint32(v210)) * v220)
-		v222 := math.Float32frombits(uint32(v210))*v220 + v218
-		v223 := v221 / v222
-		v224 := float32(v223 * v223)
-		v225 := float32(0.2802445)
-		v226 := float32(0.27999142)
-		v227 := v225*v224 + v226
-		v228 := float32(0.400217)
-		v229 := v227*v224 + v228
-		v230 := float32(0.6666641)
-		v231 := v229*v224 + v230
-		v232 := v231*v224 + v218
-		v234 := float32(0)
-		v235 := max(v234, v194)
-		v236 := v223*v232 + v235
-		v237 := v188*v191 + v236
-		v1 = v237 + v1
-		o0 += 4
-		o1 += 4
-	}
-	o0 += -4 * a.Count[0]
-	o1 += -4 * a.Count[0]
-	v238 := v1 + v2
-	v239 := v3 + v4
-	v240 := v5 + v238
-	v241 := v239 + v240
-	v242 := *(*float32)(unsafe.Add(p3, o3))
-	v243 := v241 / v242
-	*(*float32)(unsafe.Add(p4, o4)) = v243
-}
-
-func mapKernel15Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	o0 += 4 * a.Start[0]
-	o1 += 8 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
-		o0 += 4
-		o1 += 8
-	}
-}
-
-func productKernel16Go(a *rt.Args) {
+func productKernel8Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1017,7 +501,7 @@ func productKernel16Go(a *rt.Args) {
 	}
 }
 
-func mapKernel17Go(a *rt.Args) {
+func mapKernel9Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1031,7 +515,685 @@ func mapKernel17Go(a *rt.Args) {
 	}
 }
 
-func productKernel18Go(a *rt.Args) {
+func productKernel10Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	o0 += 16 * a.Start[0]
+	o2 += 4 * a.Start[0]
+	n0 := a.Count[0]
+	for ; n0 >= 8; n0 -= 8 {
+		v0 := float32(0)
+		v1 := v0
+		v2 := v0
+		v3 := v0
+		v4 := v0
+		v5 := v0
+		v6 := v0
+		v7 := v0
+		v8 := v0
+		n1 := 4
+		for ; n1 >= 1; n1 -= 1 {
+			v9 := *(*float32)(unsafe.Add(p0, o0))
+			v10 := *(*float32)(unsafe.Add(p1, o1))
+			v1 = v9*v10 + v1
+			v12 := *(*float32)(unsafe.Add(p0, o0+16))
+			v2 = v12*v10 + v2
+			v14 := *(*float32)(unsafe.Add(p0, o0+32))
+			v3 = v14*v10 + v3
+			v16 := *(*float32)(unsafe.Add(p0, o0+48))
+			v4 = v16*v10 + v4
+			v18 := *(*float32)(unsafe.Add(p0, o0+64))
+			v5 = v18*v10 + v5
+			v20 := *(*float32)(unsafe.Add(p0, o0+80))
+			v6 = v20*v10 + v6
+			v22 := *(*float32)(unsafe.Add(p0, o0+96))
+			v7 = v22*v10 + v7
+			v24 := *(*float32)(unsafe.Add(p0, o0+112))
+			v8 = v24*v10 + v8
+			o0 += 4
+			o1 += 4
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v1
+		*(*float32)(unsafe.Add(p2, o2+4)) = v2
+		*(*float32)(unsafe.Add(p2, o2+8)) = v3
+		*(*float32)(unsafe.Add(p2, o2+12)) = v4
+		*(*float32)(unsafe.Add(p2, o2+16)) = v5
+		*(*float32)(unsafe.Add(p2, o2+20)) = v6
+		*(*float32)(unsafe.Add(p2, o2+24)) = v7
+		*(*float32)(unsafe.Add(p2, o2+28)) = v8
+		o0 += 112
+		o1 += -16
+		o2 += 32
+	}
+	for ; n0 >= 1; n0 -= 1 {
+		v26 := float32(0)
+		v27 := v26
+		n1 := 4
+		for ; n1 >= 1; n1 -= 1 {
+			v28 := *(*float32)(unsafe.Add(p0, o0))
+			v29 := *(*float32)(unsafe.Add(p1, o1))
+			v27 = v28*v29 + v27
+			o0 += 4
+			o1 += 4
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v27
+		o1 += -16
+		o2 += 4
+	}
+}
+
+func mapKernel11Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	o0 += 4 * a.Start[0]
+	o2 += 4 * a.Start[0]
+	n0 := a.Count[0]
+	for ; n0 >= 1; n0 -= 1 {
+		v0 := *(*float32)(unsafe.Add(p0, o0))
+		v1 := *(*float32)(unsafe.Add(p1, o1))
+		v2 := v0 + v1
+		v3 := float32(1)
+		v4 := float32(-1)
+		v5 := float32(v2 * v4)
+		v6 := float32(89)
+		v7 := float32(-87.3)
+		v8 := max(v7, v5)
+		v9 := min(v6, v8)
+		v10 := float32(1.2583038e+07)
+		v11 := float32(1.442695)
+		v12 := v9*v11 + v10
+		v13 := v12 - v10
+		v14 := float32(0.6933594)
+		v15 := v9 - v13*v14
+		v16 := float32(-0.00021219444)
+		v17 := v15 - v13*v16
+		v18 := int32(math.Float32bits(v12)) << 23
+		v19 := float32(0.016625047)
+		v20 := float32(0.08378022)
+		v21 := v19*v17 + v20
+		v22 := float32(0.33334228)
+		v23 := v21*v17 + v22
+		v24 := float32(0.9999846)
+		v25 := v23*v17 + v24
+		v26 := float32(2)
+		v27 := v25*v17 + v26
+		v28 := v27*v17 + v26
+		v30 := math.Float32frombits(uint32(v18))*v28 + v3
+		v31 := v3 / v30
+		*(*float32)(unsafe.Add(p2, o2)) = v31
+		o0 += 4
+		o2 += 4
+	}
+}
+
+func reduceKernel12Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	p4, o4 := a.Pointers[4], 0
+	o0 += 4 * a.Start[0]
+	o1 += 4 * a.Start[0]
+	v0 := float32(0)
+	v1 := v0
+	v2 := v0
+	v3 := v0
+	v4 := v0
+	v5 := v0
+	n0 := a.Count[0]
+	for ; n0 >= 5; n0 -= 5 {
+		v6 := float32(1)
+		v7 := *(*float32)(unsafe.Add(p0, o0))
+		v8 := v6 - v7
+		v9 := *(*float32)(unsafe.Add(p1, o1))
+		v10 := *(*float32)(unsafe.Add(p2, o2))
+		v11 := v9 + v10
+		v13 := float32(-1)
+		v14 := float32(v11 * v13)
+		v15 := int32(2147483647)
+		v16 := int32(math.Float32bits(v14)) & v15
+		v17 := float32(math.Float32frombits(uint32(v16)) * v13)
+		v18 := float32(89)
+		v19 := float32(-87.3)
+		v20 := max(v19, v17)
+		v21 := min(v18, v20)
+		v22 := float32(1.2583038e+07)
+		v23 := float32(1.442695)
+		v24 := v21*v23 + v22
+		v25 := v24 - v22
+		v26 := float32(0.6933594)
+		v27 := v21 - v25*v26
+		v28 := float32(-0.00021219444)
+		v29 := v27 - v25*v28
+		v30 := int32(math.Float32bits(v24)) << 23
+		v31 := float32(0.016625047)
+		v32 := float32(0.08378022)
+		v33 := v31*v29 + v32
+		v34 := float32(0.33334228)
+		v35 := v33*v29 + v34
+		v36 := float32(0.9999846)
+		v37 := v35*v29 + v36
+		v38 := float32(2)
+		v39 := v37*v29 + v38
+		v40 := v39*v29 + v38
+		v41 := float32(math.Float32frombits(uint32(v30)) * v40)
+		v42 := math.Float32frombits(uint32(v30))*v40 + v38
+		v43 := v41 / v42
+		v44 := float32(v43 * v43)
+		v45 := float32(0.2802445)
+		v46 := float32(0.27999142)
+		v47 := v45*v44 + v46
+		v48 := float32(0.400217)
+		v49 := v47*v44 + v48
+		v50 := float32(0.6666641)
+		v51 := v49*v44 + v50
+		v52 := v51*v44 + v38
+		v54 := float32(0)
+		v55 := max(v54, v14)
+		v56 := v43*v52 + v55
+		v57 := v8*v11 + v56
+		v1 = v57 + v1
+		v58 := *(*float32)(unsafe.Add(p0, o0+4))
+		v59 := v6 - v58
+		v60 := *(*float32)(unsafe.Add(p1, o1+4))
+		v61 := v60 + v10
+		v63 := float32(v61 * v13)
+		v64 := int32(math.Float32bits(v63)) & v15
+		v65 := float32(math.Float32frombits(uint32(v64)) * v13)
+		v66 := max(v19, v65)
+		v67 := min(v18, v66)
+		v68 := v67*v23 + v22
+		v69 := v68 - v22
+		v70 := v67 - v69*v26
+		v71 := v70 - v69*v28
+		v72 := int32(math.Float32bits(v68)) << 23
+		v73 := v31*v71 + v32
+		v74 := v73*v71 + v34
+		v75 := v74*v71 + v36
+		v76 := v75*v71 + v38
+		v77 := v76*v71 + v38
+		v78 := float32(math.Float32frombits(uint32(v72)) * v77)
+		v79 := math.Float32frombits(uint32(v72))*v77 + v38
+		v80 := v78 / v79
+		v81 := float32(v80 * v80)
+		v82 := v45*v81 + v46
+		v83 := v82*v81 + v48
+		v84 := v83*v81 + v50
+		v85 := v84*v81 + v38
+		v87 := max(v54, v63)
+		v88 := v80*v85 + v87
+		v89 := v59*v61 + v88
+		v2 = v89 + v2
+		v90 := *(*float32)(unsafe.Add(p0, o0+8))
+		v91 := v6 - v90
+		v92 := *(*float32)(unsafe.Add(p1, o1+8))
+		v93 := v92 + v10
+		v95 := float32(v93 * v13)
+		v96 := int32(math.Float32bits(v95)) & v15
+		v97 := float32(math.Float32frombits(uint32(v96)) * v13)
+		v98 := max(v19, v97)
+		v99 := min(v18, v98)
+		v100 := v99*v23 + v22
+		v101 := v100 - v22
+		v102 := v99 - v101*v26
+		v103 := v102 - v101*v28
+		v104 := int32(math.Float32bits(v100)) << 23
+		v105 := v31*v103 + v32
+		v106 := v105*v103 + v34
+		v107 := v106*v103 + v36
+		v108 := v107*v103 + v38
+		v109 := v108*v103 + v38
+		v110 := float32(math.Float32frombits(uint32(v104)) * v109)
+		v111 := math.Float32frombits(uint32(v104))*v109 + v38
+		v112 := v110 / v111
+		v113 := float32(v112 * v112)
+		v114 := v45*v113 + v46
+		v115 := v114*v113 + v48
+		v116 := v115*v113 + v50
+		v117 := v116*v113 + v38
+		v119 := max(v54, v95)
+		v120 := v112*v117 + v119
+		v121 := v91*v93 + v120
+		v3 = v121 + v3
+		v122 := *(*float32)(unsafe.Add(p0, o0+12))
+		v123 := v6 - v122
+		v124 := *(*float32)(unsafe.Add(p1, o1+12))
+		v125 := v124 + v10
+		v127 := float32(v125 * v13)
+		v128 := int32(math.Float32bits(v127)) & v15
+		v129 := float32(math.Float32frombits(uint32(v128)) * v13)
+		v130 := max(v19, v129)
+		v131 := min(v18, v130)
+		v132 := v131*v23 + v22
+		v133 := v132 - v22
+		v134 := v131 - v133*v26
+		v135 := v134 - v133*v28
+		v136 := int32(math.Float32bits(v132)) << 23
+		v137 := v31*v135 + v32
+		v138 := v137*v135 + v34
+		v139 := v138*v135 + v36
+		v140 := v139*v135 + v38
+		v141 := v140*v135 + v38
+		v142 := float32(math.Float32frombits(uint32(v136)) * v141)
+		v143 := math.Float32frombits(uint32(v136))*v141 + v38
+		v144 := v142 / v143
+		v145 := float32(v144 * v144)
+		v146 := v45*v145 + v46
+		v147 := v146*v145 + v48
+		v148 := v147*v145 + v50
+		v149 := v148*v145 + v38
+		v151 := max(v54, v127)
+		v152 := v144*v149 + v151
+		v153 := v123*v125 + v152
+		v4 = v153 + v4
+		v154 := *(*float32)(unsafe.Add(p0, o0+16))
+		v155 := v6 - v154
+		v156 := *(*float32)(unsafe.Add(p1, o1+16))
+		v157 := v156 + v10
+		v159 := float32(v157 * v13)
+		v160 := int32(math.Float32bits(v159)) & v15
+		v161 := float32(math.Float32frombits(uint32(v160)) * v13)
+		v162 := max(v19, v161)
+		v163 := min(v18, v162)
+		v164 := v163*v23 + v22
+		v165 := v164 - v22
+		v166 := v163 - v165*v26
+		v167 := v166 - v165*v28
+		v168 := int32(math.Float32bits(v164)) << 23
+		v169 := v31*v167 + v32
+		v170 := v169*v167 + v34
+		v171 := v170*v167 + v36
+		v172 := v171*v167 + v38
+		v173 := v172*v167 + v38
+		v174 := float32(math.Float32frombits(uint32(v168)) * v173)
+		v175 := math.Float32frombits(uint32(v168))*v173 + v38
+		v176 := v174 / v175
+		v177 := float32(v176 * v176)
+		v178 := v45*v177 + v46
+		v179 := v178*v177 + v48
+		v180 := v179*v177 + v50
+		v181 := v180*v177 + v38
+		v183 := max(v54, v159)
+		v184 := v176*v181 + v183
+		v185 := v155*v157 + v184
+		v5 = v185 + v5
+		o0 += 20
+		o1 += 20
+	}
+	for ; n0 >= 1; n0 -= 1 {
+		v186 := float32(1)
+		v187 := *(*float32)(unsafe.Add(p0, o0))
+		v188 := v186 - v187
+		v189 := *(*float32)(unsafe.Add(p1, o1))
+		v190 := *(*float32)(unsafe.Add(p2, o2))
+		v191 := v189 + v190
+		v193 := float32(-1)
+		v194 := float32(v191 * v193)
+		v195 := int32(2147483647)
+		v196 := int32(math.Float32bits(v194)) & v195
+		v197 := float32(math.Float32frombits(uint32(v196)) * v193)
+		v198 := float32(89)
+		v199 := float32(-87.3)
+		v200 := max(v199, v197)
+		v201 := min(v198, v200)
+		v202 := float32(1.2583038e+07)
+		v203 := float32(1.442695)
+		v204 := v201*v203 + v202
+		v205 := v204 - v202
+		v206 := float32(0.6933594)
+		v207 := v201 - v205*v206
+		v208 := float32(-0.00021219444)
+		v209 := v207 - v205*v208
+		v210 := int32(math.Float32bits(v204)) << 23
+		v211 := float32(0.016625047)
+		v212 := float32(0.08378022)
+		v213 := v211*v209 + v212
+		v214 := float32(0.33334228)
+		v215 := v213*v209 + v214
+		v216 := float32(0.9999846)
+		v217 := v215*v209 + v216
+		v218 := float32(2)
+		v219 := v217*v209 + v218
+		v220 := v219*v209 + v218
+		v221 := float32(math.Float32frombits(uint32(v210)) * v220)
+		v222 := math.Float32frombits(uint32(v210))*v220 + v218
+		v223 := v221 / v222
+		v224 := float32(v223 * v223)
+		v225 := float32(0.2802445)
+		v226 := float32(0.27999142)
+		v227 := v225*v224 + v226
+		v228 := float32(0.400217)
+		v229 := v227*v224 + v228
+		v230 := float32(0.6666641)
+		v231 := v229*v224 + v230
+		v232 := v231*v224 + v218
+		v234 := float32(0)
+		v235 := max(v234, v194)
+		v236 := v223*v232 + v235
+		v237 := v188*v191 + v236
+		v1 = v237 + v1
+		o0 += 4
+		o1 += 4
+	}
+	o0 += -4 * a.Count[0]
+	o1 += -4 * a.Count[0]
+	v238 := v1 + v2
+	v239 := v3 + v4
+	v240 := v5 + v238
+	v241 := v239 + v240
+	v242 := *(*float32)(unsafe.Add(p3, o3))
+	v243 := v241 / v242
+	*(*float32)(unsafe.Add(p4, o4)) = v243
+}
+
+func mapKernel13Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	o0 += 4 * a.Start[0]
+	o1 += 8 * a.Start[0]
+	n0 := a.Count[0]
+	for ; n0 >= 1; n0 -= 1 {
+		v0 := *(*float32)(unsafe.Add(p0, o0))
+		*(*float32)(unsafe.Add(p1, o1)) = v0
+		o0 += 4
+		o1 += 8
+	}
+}
+
+func productKernel14Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	o0 += 8 * a.Start[0]
+	o3 += 16 * a.Start[0]
+	n0 := a.Count[0]
+	for ; n0 >= 2; n0 -= 2 {
+		v0 := float32(0)
+		v1 := v0
+		v2 := v0
+		v3 := v0
+		v4 := v0
+		v5 := v0
+		v6 := v0
+		v7 := *(*float32)(unsafe.Add(p0, o0))
+		v8 := *(*float32)(unsafe.Add(p1, o1))
+		v1 = v7*v8 + v1
+		v10 := *(*float32)(unsafe.Add(p1, o1+4))
+		v2 = v7*v10 + v2
+		v12 := *(*float32)(unsafe.Add(p1, o1+8))
+		v3 = v7*v12 + v3
+		v14 := *(*float32)(unsafe.Add(p0, o0+8))
+		v4 = v14*v8 + v4
+		v5 = v14*v10 + v5
+		v6 = v14*v12 + v6
+		v18 := *(*float32)(unsafe.Add(p0, o0+4))
+		v19 := *(*float32)(unsafe.Add(p1, o1+12))
+		v1 = v18*v19 + v1
+		v21 := *(*float32)(unsafe.Add(p1, o1+16))
+		v2 = v18*v21 + v2
+		v23 := *(*float32)(unsafe.Add(p1, o1+20))
+		v3 = v18*v23 + v3
+		v25 := *(*float32)(unsafe.Add(p0, o0+12))
+		v4 = v25*v19 + v4
+		v5 = v25*v21 + v5
+		v6 = v25*v23 + v6
+		v29 := *(*float32)(unsafe.Add(p2, o2))
+		v30 := v1 + v29
+		v31 := v30 + v30
+		v32 := float32(20)
+		v33 := float32(-20)
+		v34 := max(v33, v31)
+		v35 := min(v32, v34)
+		v36 := float32(1.2583039e+07)
+		v37 := float32(1.442695)
+		v38 := v35*v37 + v36
+		v39 := v38 - v36
+		v40 := float32(0.6933594)
+		v41 := v35 - v39*v40
+		v42 := float32(-0.00021219444)
+		v43 := v41 - v39*v42
+		v44 := int32(math.Float32bits(v38)) << 23
+		v45 := float32(0.0013946437)
+		v46 := float32(0.008366577)
+		v47 := v45*v43 + v46
+		v48 := float32(0.04166628)
+		v49 := v47*v43 + v48
+		v50 := float32(0.16666543)
+		v51 := v49*v43 + v50
+		v52 := float32(0.5)
+		v53 := v51*v43 + v52
+		v54 := float32(1)
+		v55 := v53*v43 + v54
+		v56 := float32(v43 * v55)
+		v57 := math.Float32frombits(uint32(v44)) - v54
+		v58 := v56*math.Float32frombits(uint32(v44)) + v57
+		v59 := float32(2)
+		v60 := v58 + v59
+		v61 := v58 / v60
+		*(*float32)(unsafe.Add(p3, o3)) = v61
+		v62 := *(*float32)(unsafe.Add(p2, o2+4))
+		v63 := v2 + v62
+		v64 := v63 + v63
+		v65 := max(v33, v64)
+		v66 := min(v32, v65)
+		v67 := v66*v37 + v36
+		v68 := v67 - v36
+		v69 := v66 - v68*v40
+		v70 := v69 - v68*v42
+		v71 := int32(math.Float32bits(v67)) << 23
+		v72 := v45*v70 + v46
+		v73 := v72*v70 + v48
+		v74 := v73*v70 + v50
+		v75 := v74*v70 + v52
+		v76 := v75*v70 + v54
+		v77 := float32(v70 * v76)
+		v78 := math.Float32frombits(uint32(v71)) - v54
+		v79 := v77*math.Float32frombits(uint32(v71)) + v78
+		v80 := v79 + v59
+		v81 := v79 / v80
+		*(*float32)(unsafe.Add(p3, o3+4)) = v81
+		v82 := *(*float32)(unsafe.Add(p2, o2+8))
+		v83 := v3 + v82
+		v84 := v83 + v83
+		v85 := max(v33, v84)
+		v86 := min(v32, v85)
+		v87 := v86*v37 + v36
+		v88 := v87 - v36
+		v89 := v86 - v88*v40
+		v90 := v89 - v88*v42
+		v91 := int32(math.Float32bits(v87)) << 23
+		v92 := v45*v90 + v46
+		v93 := v92*v90 + v48
+		v94 := v93*v90 + v50
+		v95 := v94*v90 + v52
+		v96 := v95*v90 + v54
+		v97 := float32(v90 * v96)
+		v98 := math.Float32frombits(uint32(v91)) - v54
+		v99 := v97*math.Float32frombits(uint32(v91)) + v98
+		v100 := v99 + v59
+		v101 := v99 / v100
+		*(*float32)(unsafe.Add(p3, o3+8)) = v101
+		v102 := v4 + v29
+		v103 := v102 + v102
+		v104 := max(v33, v103)
+		v105 := min(v32, v104)
+		v106 := v105*v37 + v36
+		v107 := v106 - v36
+		v108 := v105 - v107*v40
+		v109 := v108 - v107*v42
+		v110 := int32(math.Float32bits(v106)) << 23
+		v111 := v45*v109 + v46
+		v112 := v111*v109 + v48
+		v113 := v112*v109 + v50
+		v114 := v113*v109 + v52
+		v115 := v114*v109 + v54
+		v116 := float32(v109 * v115)
+		v117 := math.Float32frombits(uint32(v110)) - v54
+		v118 := v116*math.Float32frombits(uint32(v110)) + v117
+		v119 := v118 + v59
+		v120 := v118 / v119
+		*(*float32)(unsafe.Add(p3, o3+16)) = v120
+		v121 := v5 + v62
+		v122 := v121 + v121
+		v123 := max(v33, v122)
+		v124 := min(v32, v123)
+		v125 := v124*v37 + v36
+		v126 := v125 - v36
+		v127 := v124 - v126*v40
+		v128 := v127 - v126*v42
+		v129 := int32(math.Float32bits(v125)) << 23
+		v130 := v45*v128 + v46
+		v131 := v130*v128 + v48
+		v132 := v131*v128 + v50
+		v133 := v132*v128 + v52
+		v134 := v133*v128 + v54
+		v135 := float32(v128 * v134)
+		v136 := math.Float32frombits(uint32(v129)) - v54
+		v137 := v135*math.Float32frombits(uint32(v129)) + v136
+		v138 := v137 + v59
+		v139 := v137 / v138
+		*(*float32)(unsafe.Add(p3, o3+20)) = v139
+		v140 := v6 + v82
+		v141 := v140 + v140
+		v142 := max(v33, v141)
+		v143 := min(v32, v142)
+		v144 := v143*v37 + v36
+		v145 := v144 - v36
+		v146 := v143 - v145*v40
+		v147 := v146 - v145*v42
+		v148 := int32(math.Float32bits(v144)) << 23
+		v149 := v45*v147 + v46
+		v150 := v149*v147 + v48
+		v151 := v150*v147 + v50
+		v152 := v151*v147 + v52
+		v153 := v152*v147 + v54
+		v154 := float32(v147 * v153)
+		v155 := math.Float32frombits(uint32(v148)) - v54
+		v156 := v154*math.Float32frombits(uint32(v148)) + v155
+		v157 := v156 + v59
+		v158 := v156 / v157
+		*(*float32)(unsafe.Add(p3, o3+24)) = v158
+		o0 += 16
+		o3 += 32
+	}
+	for ; n0 >= 1; n0 -= 1 {
+		v159 := float32(0)
+		v160 := v159
+		v161 := v159
+		v162 := v159
+		v163 := *(*float32)(unsafe.Add(p0, o0))
+		v164 := *(*float32)(unsafe.Add(p1, o1))
+		v160 = v163*v164 + v160
+		v166 := *(*float32)(unsafe.Add(p1, o1+4))
+		v161 = v163*v166 + v161
+		v168 := *(*float32)(unsafe.Add(p1, o1+8))
+		v162 = v163*v168 + v162
+		v170 := *(*float32)(unsafe.Add(p0, o0+4))
+		v171 := *(*float32)(unsafe.Add(p1, o1+12))
+		v160 = v170*v171 + v160
+		v173 := *(*float32)(unsafe.Add(p1, o1+16))
+		v161 = v170*v173 + v161
+		v175 := *(*float32)(unsafe.Add(p1, o1+20))
+		v162 = v170*v175 + v162
+		v177 := *(*float32)(unsafe.Add(p2, o2))
+		v178 := v160 + v177
+		v179 := v178 + v178
+		v180 := float32(20)
+		v181 := float32(-20)
+		v182 := max(v181, v179)
+		v183 := min(v180, v182)
+		v184 := float32(1.2583039e+07)
+		v185 := float32(1.442695)
+		v186 := v183*v185 + v184
+		v187 := v186 - v184
+		v188 := float32(0.6933594)
+		v189 := v183 - v187*v188
+		v190 := float32(-0.00021219444)
+		v191 := v189 - v187*v190
+		v192 := int32(math.Float32bits(v186)) << 23
+		v193 := float32(0.0013946437)
+		v194 := float32(0.008366577)
+		v195 := v193*v191 + v194
+		v196 := float32(0.04166628)
+		v197 := v195*v191 + v196
+		v198 := float32(0.16666543)
+		v199 := v197*v191 + v198
+		v200 := float32(0.5)
+		v201 := v199*v191 + v200
+		v202 := float32(1)
+		v203 := v201*v191 + v202
+		v204 := float32(v191 * v203)
+		v205 := math.Float32frombits(uint32(v192)) - v202
+		v206 := v204*math.Float32frombits(uint32(v192)) + v205
+		v207 := float32(2)
+		v208 := v206 + v207
+		v209 := v206 / v208
+		*(*float32)(unsafe.Add(p3, o3)) = v209
+		v210 := *(*float32)(unsafe.Add(p2, o2+4))
+		v211 := v161 + v210
+		v212 := v211 + v211
+		v213 := max(v181, v212)
+		v214 := min(v180, v213)
+		v215 := v214*v185 + v184
+		v216 := v215 - v184
+		v217 := v214 - v216*v188
+		v218 := v217 - v216*v190
+		v219 := int32(math.Float32bits(v215)) << 23
+		v220 := v193*v218 + v194
+		v221 := v220*v218 + v196
+		v222 := v221*v218 + v198
+		v223 := v222*v218 + v200
+		v224 := v223*v218 + v202
+		v225 := float32(v218 * v224)
+		v226 := math.Float32frombits(uint32(v219)) - v202
+		v227 := v225*math.Float32frombits(uint32(v219)) + v226
+		v228 := v227 + v207
+		v229 := v227 / v228
+		*(*float32)(unsafe.Add(p3, o3+4)) = v229
+		v230 := *(*float32)(unsafe.Add(p2, o2+8))
+		v231 := v162 + v230
+		v232 := v231 + v231
+		v233 := max(v181, v232)
+		v234 := min(v180, v233)
+		v235 := v234*v185 + v184
+		v236 := v235 - v184
+		v237 := v234 - v236*v188
+		v238 := v237 - v236*v190
+		v239 := int32(math.Float32bits(v235)) << 23
+		v240 := v193*v238 + v194
+		v241 := v240*v238 + v196
+		v242 := v241*v238 + v198
+		v243 := v242*v238 + v200
+		v244 := v243*v238 + v202
+		v245 := float32(v238 * v244)
+		v246 := math.Float32frombits(uint32(v239)) - v202
+		v247 := v245*math.Float32frombits(uint32(v239)) + v246
+		v248 := v247 + v207
+		v249 := v247 / v248
+		*(*float32)(unsafe.Add(p3, o3+8)) = v249
+		o0 += 8
+		o3 += 16
+	}
+}
+
+func mapKernel15Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	o0 += 4 * a.Start[0]
+	o1 += 16 * a.Start[0]
+	n0 := a.Count[0]
+	for ; n0 >= 1; n0 -= 1 {
+		v0 := *(*float32)(unsafe.Add(p0, o0))
+		*(*float32)(unsafe.Add(p1, o1)) = v0
+		o0 += 4
+		o1 += 16
+	}
+}
+
+func productKernel16Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1047,39 +1209,39 @@ func productKernel18Go(a *rt.Args) {
 		v5 := *(*float32)(unsafe.Add(p0, o0))
 		v6 := *(*float32)(unsafe.Add(p1, o1))
 		v1 = v5*v6 + v1
-		v8 := *(*float32)(unsafe.Add(p0, o0+16))
-		v2 = v8*v6 + v2
-		v10 := *(*float32)(unsafe.Add(p0, o0+32))
-		v3 = v10*v6 + v3
-		v12 := *(*float32)(unsafe.Add(p0, o0+48))
-		v4 = v12*v6 + v4
-		v14 := *(*float32)(unsafe.Add(p0, o0+4))
-		v15 := *(*float32)(unsafe.Add(p1, o1+4))
-		v1 = v14*v15 + v1
-		v17 := *(*float32)(unsafe.Add(p0, o0+20))
-		v2 = v17*v15 + v2
-		v19 := *(*float32)(unsafe.Add(p0, o0+36))
-		v3 = v19*v15 + v3
-		v21 := *(*float32)(unsafe.Add(p0, o0+52))
-		v4 = v21*v15 + v4
-		v23 := *(*float32)(unsafe.Add(p0, o0+8))
-		v24 := *(*float32)(unsafe.Add(p1, o1+8))
-		v1 = v23*v24 + v1
-		v26 := *(*float32)(unsafe.Add(p0, o0+24))
-		v2 = v26*v24 + v2
-		v28 := *(*float32)(unsafe.Add(p0, o0+40))
-		v3 = v28*v24 + v3
-		v30 := *(*float32)(unsafe.Add(p0, o0+56))
-		v4 = v30*v24 + v4
-		v32 := *(*float32)(unsafe.Add(p0, o0+12))
-		v33 := *(*float32)(unsafe.Add(p1, o1+12))
-		v1 = v32*v33 + v1
-		v35 := *(*float32)(unsafe.Add(p0, o0+28))
-		v2 = v35*v33 + v2
-		v37 := *(*float32)(unsafe.Add(p0, o0+44))
-		v3 = v37*v33 + v3
-		v39 := *(*float32)(unsafe.Add(p0, o0+60))
-		v4 = v39*v33 + v4
+		v9 := *(*float32)(unsafe.Add(p0, o0+16))
+		v2 = v9*v6 + v2
+		v11 := *(*float32)(unsafe.Add(p0, o0+32))
+		v3 = v11*v6 + v3
+		v13 := *(*float32)(unsafe.Add(p0, o0+48))
+		v4 = v13*v6 + v4
+		v15 := *(*float32)(unsafe.Add(p0, o0+4))
+		v16 := *(*float32)(unsafe.Add(p1, o1+4))
+		v1 = v15*v16 + v1
+		v19 := *(*float32)(unsafe.Add(p0, o0+20))
+		v2 = v19*v16 + v2
+		v21 := *(*float32)(unsafe.Add(p0, o0+36))
+		v3 = v21*v16 + v3
+		v23 := *(*float32)(unsafe.Add(p0, o0+52))
+		v4 = v23*v16 + v4
+		v25 := *(*float32)(unsafe.Add(p0, o0+8))
+		v26 := *(*float32)(unsafe.Add(p1, o1+8))
+		v1 = v25*v26 + v1
+		v29 := *(*float32)(unsafe.Add(p0, o0+24))
+		v2 = v29*v26 + v2
+		v31 := *(*float32)(unsafe.Add(p0, o0+40))
+		v3 = v31*v26 + v3
+		v33 := *(*float32)(unsafe.Add(p0, o0+56))
+		v4 = v33*v26 + v4
+		v35 := *(*float32)(unsafe.Add(p0, o0+12))
+		v36 := *(*float32)(unsafe.Add(p1, o1+12))
+		v1 = v35*v36 + v1
+		v39 := *(*float32)(unsafe.Add(p0, o0+28))
+		v2 = v39*v36 + v2
+		v41 := *(*float32)(unsafe.Add(p0, o0+44))
+		v3 = v41*v36 + v3
+		v43 := *(*float32)(unsafe.Add(p0, o0+60))
+		v4 = v43*v36 + v4
 		*(*float32)(unsafe.Add(p2, o2)) = v1
 		*(*float32)(unsafe.Add(p2, o2+4)) = v2
 		*(*float32)(unsafe.Add(p2, o2+8)) = v3
@@ -1088,27 +1250,27 @@ func productKernel18Go(a *rt.Args) {
 		o2 += 16
 	}
 	for ; n0 >= 1; n0 -= 1 {
-		v41 := float32(0)
-		v42 := v41
-		v43 := *(*float32)(unsafe.Add(p0, o0))
-		v44 := *(*float32)(unsafe.Add(p1, o1))
-		v42 = v43*v44 + v42
-		v46 := *(*float32)(unsafe.Add(p0, o0+4))
-		v47 := *(*float32)(unsafe.Add(p1, o1+4))
-		v42 = v46*v47 + v42
-		v49 := *(*float32)(unsafe.Add(p0, o0+8))
-		v50 := *(*float32)(unsafe.Add(p1, o1+8))
-		v42 = v49*v50 + v42
-		v52 := *(*float32)(unsafe.Add(p0, o0+12))
-		v53 := *(*float32)(unsafe.Add(p1, o1+12))
-		v42 = v52*v53 + v42
-		*(*float32)(unsafe.Add(p2, o2)) = v42
+		v45 := float32(0)
+		v46 := v45
+		v47 := *(*float32)(unsafe.Add(p0, o0))
+		v48 := *(*float32)(unsafe.Add(p1, o1))
+		v46 = v47*v48 + v46
+		v51 := *(*float32)(unsafe.Add(p0, o0+4))
+		v52 := *(*float32)(unsafe.Add(p1, o1+4))
+		v46 = v51*v52 + v46
+		v55 := *(*float32)(unsafe.Add(p0, o0+8))
+		v56 := *(*float32)(unsafe.Add(p1, o1+8))
+		v46 = v55*v56 + v46
+		v59 := *(*float32)(unsafe.Add(p0, o0+12))
+		v60 := *(*float32)(unsafe.Add(p1, o1+12))
+		v46 = v59*v60 + v46
+		*(*float32)(unsafe.Add(p2, o2)) = v46
 		o0 += 16
 		o2 += 4
 	}
 }
 
-func reduceKernel19Go(a *rt.Args) {
+func reduceKernel17Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1335,7 +1497,7 @@ func reduceKernel19Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v209
 }
 
-func mapKernel20Go(a *rt.Args) {
+func mapKernel18Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1344,7 +1506,7 @@ func mapKernel20Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func mapKernel21Go(a *rt.Args) {
+func mapKernel19Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1400,7 +1562,7 @@ func mapKernel21Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel22Go(a *rt.Args) {
+func reduceKernel20Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1457,7 +1619,7 @@ func reduceKernel22Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func productKernel23Go(a *rt.Args) {
+func productKernel21Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1526,7 +1688,7 @@ func productKernel23Go(a *rt.Args) {
 	}
 }
 
-func productKernel24Go(a *rt.Args) {
+func productKernel22Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1656,7 +1818,7 @@ func productKernel24Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func mapKernel25Go(a *rt.Args) {
+func mapKernel23Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1683,7 +1845,7 @@ func mapKernel25Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel26Go(a *rt.Args) {
+func reduceKernel24Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1746,7 +1908,7 @@ func reduceKernel26Go(a *rt.Args) {
 	}
 }
 
-func productKernel27Go(a *rt.Args) {
+func productKernel25Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1894,7 +2056,7 @@ func productKernel27Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v94
 }
 
-func reduceKernel28Go(a *rt.Args) {
+func reduceKernel26Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1927,7 +2089,7 @@ func reduceKernel28Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func productKernel29Go(a *rt.Args) {
+func productKernel27Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1982,7 +2144,7 @@ func productKernel29Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduceKernel30Go(a *rt.Args) {
+func reduceKernel28Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -2020,7 +2182,7 @@ func reduceKernel30Go(a *rt.Args) {
 	}
 }
 
-func productKernel31Go(a *rt.Args) {
+func productKernel29Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2059,7 +2221,7 @@ func productKernel31Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v6
 }
 
-func mapKernel32Go(a *rt.Args) {
+func mapKernel30Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 6
@@ -2071,7 +2233,7 @@ func mapKernel32Go(a *rt.Args) {
 	}
 }
 
-func mapKernel33Go(a *rt.Args) {
+func mapKernel31Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 3
@@ -2083,7 +2245,7 @@ func mapKernel33Go(a *rt.Args) {
 	}
 }
 
-func mapKernel34Go(a *rt.Args) {
+func mapKernel32Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 4
@@ -2095,11 +2257,85 @@ func mapKernel34Go(a *rt.Args) {
 	}
 }
 
-func mapKernel35Go(a *rt.Args) {
+func mapKernel33Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*float32)(unsafe.Add(p0, o0))
 	*(*float32)(unsafe.Add(p1, o1)) = v0
+}
+
+func mapKernel34Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	n0 := 6
+	for ; n0 >= 1; n0 -= 1 {
+		v0 := *(*float32)(unsafe.Add(p0, o0))
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := v0*v1 + v3
+		v5 := *(*float32)(unsafe.Add(p2, o2))
+		v6 := *(*float32)(unsafe.Add(p3, o3))
+		v8 := v4*v1 + v3
+		v9 := float32(v6 * v8)
+		v10 := v5 - v9
+		v11 := int32(2147483647)
+		v12 := int32(math.Float32bits(v4)) & v11
+		v13 := float32(1.1754944e-38)
+		v14 := float32(0)
+		v15 := v4
+		if math.Float32frombits(uint32(v12)) < v13 {
+			v15 = v14
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v15
+		v16 := int32(math.Float32bits(v10)) & v11
+		v17 := v10
+		if math.Float32frombits(uint32(v16)) < v13 {
+			v17 = v14
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v17
+		o0 += 4
+		o1 += 4
+		o2 += 4
+	}
+}
+
+func mapKernel35Go(a *rt.Args) {
+	p0, o0 := a.Pointers[0], 0
+	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	n0 := 3
+	for ; n0 >= 1; n0 -= 1 {
+		v0 := *(*float32)(unsafe.Add(p0, o0))
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := v0*v1 + v3
+		v5 := *(*float32)(unsafe.Add(p2, o2))
+		v6 := *(*float32)(unsafe.Add(p3, o3))
+		v8 := v4*v1 + v3
+		v9 := float32(v6 * v8)
+		v10 := v5 - v9
+		v11 := int32(2147483647)
+		v12 := int32(math.Float32bits(v4)) & v11
+		v13 := float32(1.1754944e-38)
+		v14 := float32(0)
+		v15 := v4
+		if math.Float32frombits(uint32(v12)) < v13 {
+			v15 = v14
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v15
+		v16 := int32(math.Float32bits(v10)) & v11
+		v17 := v10
+		if math.Float32frombits(uint32(v16)) < v13 {
+			v17 = v14
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v17
+		o0 += 4
+		o1 += 4
+		o2 += 4
+	}
 }
 
 func mapKernel36Go(a *rt.Args) {
@@ -2107,7 +2343,7 @@ func mapKernel36Go(a *rt.Args) {
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
 	p3, o3 := a.Pointers[3], 0
-	n0 := 6
+	n0 := 4
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
 		v1 := float32(0.9)
@@ -2140,80 +2376,6 @@ func mapKernel36Go(a *rt.Args) {
 }
 
 func mapKernel37Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	n0 := 3
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := v0*v1 + v3
-		v5 := *(*float32)(unsafe.Add(p2, o2))
-		v6 := *(*float32)(unsafe.Add(p3, o3))
-		v8 := v4*v1 + v3
-		v9 := float32(v6 * v8)
-		v10 := v5 - v9
-		v11 := int32(2147483647)
-		v12 := int32(math.Float32bits(v4)) & v11
-		v13 := float32(1.1754944e-38)
-		v14 := float32(0)
-		v15 := v4
-		if math.Float32frombits(uint32(v12)) < v13 {
-			v15 = v14
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v15
-		v16 := int32(math.Float32bits(v10)) & v11
-		v17 := v10
-		if math.Float32frombits(uint32(v16)) < v13 {
-			v17 = v14
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v17
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func mapKernel38Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	n0 := 4
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := v0*v1 + v3
-		v5 := *(*float32)(unsafe.Add(p2, o2))
-		v6 := *(*float32)(unsafe.Add(p3, o3))
-		v8 := v4*v1 + v3
-		v9 := float32(v6 * v8)
-		v10 := v5 - v9
-		v11 := int32(2147483647)
-		v12 := int32(math.Float32bits(v4)) & v11
-		v13 := float32(1.1754944e-38)
-		v14 := float32(0)
-		v15 := v4
-		if math.Float32frombits(uint32(v12)) < v13 {
-			v15 = v14
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v15
-		v16 := int32(math.Float32bits(v10)) & v11
-		v17 := v10
-		if math.Float32frombits(uint32(v16)) < v13 {
-			v17 = v14
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v17
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func mapKernel39Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

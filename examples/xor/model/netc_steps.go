@@ -33,15 +33,13 @@ func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&mapKernel3, rt.Scratch+16, rt.Scratch+33)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel4, rt.Scratch+32, rt.Prepared, rt.Scratch+16)
-	// neurons h1, h2, h3: tanh
-	f.Run(&mapKernel5, rt.Scratch+16, rt.Weights+16, rt.Scratch+32)
+	f.Run(&productKernel4, rt.Scratch+32, rt.Prepared, rt.Weights+16, rt.Scratch+16)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel3, rt.Scratch, rt.Scratch+35)
+	f.Run(&mapKernel3, rt.Scratch, rt.Scratch+19)
 	// neurons y: sigmoid
-	f.Run(&reduceKernel6, rt.Scratch+32, rt.Prepared+16, rt.Scratch)
+	f.Run(&reduceKernel5, rt.Scratch+16, rt.Prepared+16, rt.Scratch)
 	// output y
-	f.Run(&mapKernel7, rt.Scratch, rt.Weights+48, rt.Scratch+16)
+	f.Run(&mapKernel6, rt.Scratch, rt.Weights+48, rt.Scratch+16)
 }
 
 // batchProgram predicts several examples.
@@ -67,19 +65,17 @@ func batchPrepare(f *rt.Frame) {
 
 func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel8, rt.PerExample, rt.PerExample+32*rt.Each)
+	f.Run(&mapKernel7, rt.PerExample, rt.PerExample+32*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel8, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each+1)
+	f.Run(&mapKernel7, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each+1)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel9, rt.PerExample+32*rt.Each, rt.Prepared, rt.PerExample+16*rt.Each)
-	// neurons h1, h2, h3: tanh
-	f.Run(&mapKernel10, rt.PerExample+16*rt.Each, rt.Weights+16, rt.PerExample+32*rt.Each)
+	f.Run(&productKernel8, rt.PerExample+32*rt.Each, rt.Prepared, rt.Weights+16, rt.PerExample+16*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel11, rt.PerExample, rt.PerExample+32*rt.Each+3)
+	f.Run(&mapKernel9, rt.PerExample, rt.PerExample+16*rt.Each+3)
 	// neurons y: sigmoid
-	f.Run(&productKernel12, rt.PerExample+32*rt.Each, rt.Prepared+16, rt.PerExample)
+	f.Run(&productKernel10, rt.PerExample+16*rt.Each, rt.Prepared+16, rt.PerExample)
 	// output y
-	f.Run(&mapKernel13, rt.PerExample, rt.Weights+48, rt.PerExample+16*rt.Each)
+	f.Run(&mapKernel11, rt.PerExample, rt.Weights+48, rt.PerExample+16*rt.Each)
 }
 
 // lossProgram computes the loss in prediction mode.
@@ -106,19 +102,17 @@ func lossPrepare(f *rt.Frame) {
 
 func lossLoss(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel8, rt.PerExample, rt.PerExample+48*rt.Each)
+	f.Run(&mapKernel7, rt.PerExample, rt.PerExample+48*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel8, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
+	f.Run(&mapKernel7, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel9, rt.PerExample+48*rt.Each, rt.Prepared, rt.PerExample+16*rt.Each)
-	// neurons h1, h2, h3: tanh
-	f.Run(&mapKernel10, rt.PerExample+16*rt.Each, rt.Weights+16, rt.PerExample+48*rt.Each)
+	f.Run(&productKernel8, rt.PerExample+48*rt.Each, rt.Prepared, rt.Weights+16, rt.PerExample+16*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel11, rt.PerExample, rt.PerExample+48*rt.Each+3)
+	f.Run(&mapKernel9, rt.PerExample, rt.PerExample+16*rt.Each+3)
 	// neurons y: sigmoid
-	f.Run(&productKernel12, rt.PerExample+48*rt.Each, rt.Prepared+16, rt.PerExample)
+	f.Run(&productKernel10, rt.PerExample+16*rt.Each, rt.Prepared+16, rt.PerExample)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduceKernel14, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel12, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
 }
 
 // stepProgram takes a step of training.
@@ -137,36 +131,36 @@ var stepProgram = rt.Program{
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel15, rt.PerExample, rt.PerExample+48*rt.Each)
+	f.Run(&mapKernel13, rt.PerExample, rt.PerExample+48*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel15, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
+	f.Run(&mapKernel13, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel16, rt.PerExample+48*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample+16*rt.Each)
+	f.Run(&productKernel14, rt.PerExample+48*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample+16*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel17, rt.PerExample, rt.PerExample+16*rt.Each+3)
+	f.Run(&mapKernel15, rt.PerExample, rt.PerExample+16*rt.Each+3)
 	// neurons y: sigmoid
-	f.Run(&productKernel18, rt.PerExample+16*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel16, rt.PerExample+16*rt.Each, rt.Weights+32, rt.PerExample)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduceKernel19, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel17, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel20, rt.Settings, rt.Scratch+16)
+	f.Run(&mapKernel18, rt.Settings, rt.Scratch+16)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel21, rt.Scratch+16, rt.PerExample, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
+	f.Run(&mapKernel19, rt.Scratch+16, rt.PerExample, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduceKernel22, rt.Weights+112, rt.PerExample+64*rt.Each, rt.Weights+48, rt.Settings+1)
+	f.Run(&reduceKernel20, rt.Weights+112, rt.PerExample+64*rt.Each, rt.Weights+48, rt.Settings+1)
 	// gradient of neurons y: sigmoid
-	f.Run(&productKernel23, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel21, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&productKernel24, rt.Weights+96, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Weights+32, rt.Settings+1)
+	f.Run(&productKernel22, rt.Weights+96, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Weights+32, rt.Settings+1)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel25, rt.PerExample, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
+	f.Run(&mapKernel23, rt.PerExample, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduceKernel26, rt.Weights+80, rt.PerExample+32*rt.Each, rt.Weights+16, rt.Settings+1)
+	f.Run(&reduceKernel24, rt.Weights+80, rt.PerExample+32*rt.Each, rt.Weights+16, rt.Settings+1)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&productKernel27, rt.Weights+64, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights, rt.Settings+1)
+	f.Run(&productKernel25, rt.Weights+64, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights, rt.Settings+1)
 }
 
 // unfusedProgram takes a step of training and keeps the gradients.
@@ -185,55 +179,55 @@ var unfusedProgram = rt.Program{
 
 func unfusedForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel15, rt.PerExample, rt.PerExample+48*rt.Each)
+	f.Run(&mapKernel13, rt.PerExample, rt.PerExample+48*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel15, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
+	f.Run(&mapKernel13, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel16, rt.PerExample+48*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample+16*rt.Each)
+	f.Run(&productKernel14, rt.PerExample+48*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample+16*rt.Each)
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel17, rt.PerExample, rt.PerExample+16*rt.Each+3)
+	f.Run(&mapKernel15, rt.PerExample, rt.PerExample+16*rt.Each+3)
 	// neurons y: sigmoid
-	f.Run(&productKernel18, rt.PerExample+16*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel16, rt.PerExample+16*rt.Each, rt.Weights+32, rt.PerExample)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduceKernel19, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel17, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
 }
 
 func unfusedBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel20, rt.Settings, rt.Scratch+16)
+	f.Run(&mapKernel18, rt.Settings, rt.Scratch+16)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel21, rt.Scratch+16, rt.PerExample, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
+	f.Run(&mapKernel19, rt.Scratch+16, rt.PerExample, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduceKernel28, rt.PerExample+64*rt.Each, rt.Scratch+16)
+	f.Run(&reduceKernel26, rt.PerExample+64*rt.Each, rt.Scratch+16)
 	// gradient of neurons y: sigmoid
-	f.Run(&productKernel23, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel21, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample)
 	// gradient of neurons y: sigmoid
-	f.Run(&productKernel29, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Scratch+32)
+	f.Run(&productKernel27, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Scratch+32)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel25, rt.PerExample, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
+	f.Run(&mapKernel23, rt.PerExample, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduceKernel30, rt.PerExample+32*rt.Each, rt.Scratch+48)
+	f.Run(&reduceKernel28, rt.PerExample+32*rt.Each, rt.Scratch+48)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&productKernel31, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Scratch+64)
+	f.Run(&productKernel29, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Scratch+64)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel32, rt.Scratch+64, rt.Weights+128)
+	f.Run(&mapKernel30, rt.Scratch+64, rt.Weights+128)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel33, rt.Scratch+48, rt.Weights+144)
+	f.Run(&mapKernel31, rt.Scratch+48, rt.Weights+144)
 	// gradient of neurons y: sigmoid
-	f.Run(&mapKernel34, rt.Scratch+32, rt.Weights+160)
+	f.Run(&mapKernel32, rt.Scratch+32, rt.Weights+160)
 	// gradient of neurons y: sigmoid
-	f.Run(&mapKernel35, rt.Scratch+16, rt.Weights+176)
+	f.Run(&mapKernel33, rt.Scratch+16, rt.Weights+176)
 }
 
 func unfusedUpdate(f *rt.Frame) {
 	// update h1.weight
-	f.Run(&mapKernel36, rt.Weights+64, rt.Scratch+64, rt.Weights, rt.Settings+1)
+	f.Run(&mapKernel34, rt.Weights+64, rt.Scratch+64, rt.Weights, rt.Settings+1)
 	// update h1.bias
-	f.Run(&mapKernel37, rt.Weights+80, rt.Scratch+48, rt.Weights+16, rt.Settings+1)
+	f.Run(&mapKernel35, rt.Weights+80, rt.Scratch+48, rt.Weights+16, rt.Settings+1)
 	// update y.weight
-	f.Run(&mapKernel38, rt.Weights+96, rt.Scratch+32, rt.Weights+32, rt.Settings+1)
+	f.Run(&mapKernel36, rt.Weights+96, rt.Scratch+32, rt.Weights+32, rt.Settings+1)
 	// update y.bias
-	f.Run(&mapKernel39, rt.Weights+112, rt.Scratch+16, rt.Weights+48, rt.Settings+1)
+	f.Run(&mapKernel37, rt.Weights+112, rt.Scratch+16, rt.Weights+48, rt.Settings+1)
 }
 
 var compiledNet = rt.Net{
