@@ -1,0 +1,149 @@
+"""Prints pytorch.jsonl: what PyTorch computes, in float64, for the cases that pytorch_test.go checks.
+
+Tensors are filled by formula and compared by a weighted sum, so each case takes one short line.
+"""
+
+import json
+import math
+import warnings
+
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+warnings.simplefilter("ignore")
+torch.set_default_dtype(torch.float64)
+BATCH, STEPS = 3, 20
+
+
+def fill(name, shape):
+    i = torch.arange(math.prod(shape), dtype=torch.float64)
+    values = torch.sin(sum(name.encode()) + 0.37 * i * i).reshape(shape)
+    return values + 1.5 if name.endswith("running_var") else values
+
+
+def digest(tensor):
+    return float((tensor.detach() * fill("digest", tensor.shape)).sum())
+
+
+def layer(source, shape, function):
+    """The loss is the sum of the result times a probe, averaged over the batch."""
+    module = function if isinstance(function, nn.Module) else nn.Module()
+    weights = {k: v for k, v in module.state_dict().items() if not k.endswith("num_batches_tracked")}
+    for name, weight in weights.items():
+        weight.copy_(fill(name, weight.shape))
+    x = fill("x", [BATCH, *shape]).requires_grad_()
+    module.eval()
+    y = function(x)
+    want = {"y": digest(y)}
+    module.train()
+    loss = (function(x) * fill("probe", y.shape)).sum() / BATCH
+    loss.backward()
+    want |= {"loss": float(loss), "x'": digest(x.grad)}
+    want |= {name + "'": digest(p.grad) for name, p in module.named_parameters()}
+    want |= {name: digest(w) for name, w in weights.items() if "running" in name}
+    shapes = {name: list(w.shape) for name, w in weights.items()} | {"x": shape, "y": list(y.shape[1:])}
+    print(json.dumps({"layer": source, "shapes": shapes, "want": want}))
+
+
+def optimizer(source, make):
+    w = fill("w", [4]).requires_grad_()
+    stepper = make([w])
+    for _ in range(STEPS):
+        stepper.zero_grad()
+        torch.sin(w * fill("x", [BATCH, 4])).sum(1).mean().backward()
+        stepper.step()
+    print(json.dumps({"optimizer": source, "want": {"w": digest(w)}}))
+
+
+def unpool(*window):
+    def function(x):
+        pooled, indices = F.max_pool2d(x, *window, return_indices=True)
+        return F.max_unpool2d(pooled.detach(), indices, *window, output_size=x.shape[2:]) * x
+    return function
+
+
+def padded(margins, module):
+    module.register_forward_pre_hook(lambda _, args: F.pad(args[0], margins))
+    return module
+
+
+def each(loss):
+    """A loss of x's first row for its second."""
+    return lambda x: loss(x[:, 0], x[:, 1]).reshape(BATCH, -1).mean(1)
+
+
+NONE, IMAGE, SIGNAL = {"reduction": "none"}, [4, 7, 6], [4, 9]
+
+layer("relu(x)", [7], F.relu)
+layer("relu6(9 * x)", [7], lambda x: F.relu6(9 * x))
+layer("leaky_relu(x, 0.2)", [7], nn.LeakyReLU(0.2))
+layer("silu(x) + softplus(x) * tanh(x)", [7], lambda x: F.silu(x) + F.softplus(x) * x.tanh())
+layer("gelu(x)", [7], F.gelu)
+layer('gelu(x, approximate: "tanh")', [7], nn.GELU("tanh"))
+layer("softmax(x)", [3, 4], nn.Softmax(-1))
+layer("log_softmax(x, axis: 0)", [3, 4], nn.LogSoftmax(1))
+layer("x ** 5 + (x + 2) ** -1.3 + 2 ** x + x % 0.3", [7], lambda x: x**5 + (x + 2) ** -1.3 + 2**x + x % 0.3)
+layer("x[1:, ::-2][-1] * x[0, 1]", [3, 5], lambda x: x[:, -1].flip(1)[:, ::2] * x[:, 0, 1:2])
+layer("transpose(x, 2, 0, 1) |> flatten(1)", [2, 3, 4], lambda x: x.permute(0, 3, 1, 2).flatten(2))
+layer("concat(split(x, 2, axis: 1)[::-1], x, axis: 1)", [3, 4], lambda x: torch.cat([x[..., 2:], x[..., :2], x], 2))
+layer("max(x, axis: 1) - min(x) + variance(x, 1)", [3, 4],
+      lambda x: x.amax(2) - x.amin((1, 2))[:, None] + x.var(2, correction=0))
+layer("matmul(x, transpose(x))", [2, 3, 4], lambda x: x @ x.mT)
+layer("dense(x, 5)", [5], nn.Linear(5, 5))
+layer("dense(x, 2, bias: false)", [3, 4, 5], nn.Linear(5, 2, bias=False))
+layer("dense(x, 3, weight_norm: true)", [5], nn.utils.weight_norm(nn.Linear(5, 3)))
+layer("conv(x, 3, 3)", IMAGE, nn.Conv2d(4, 3, 3))
+layer("conv(x, 6, [3, 2], stride: [2, 1], pad: [2, 1], dilation: 2, groups: 2)", IMAGE,
+      nn.Conv2d(4, 6, (3, 2), (2, 1), (2, 1), 2, 2))
+layer('conv(x, 2, 4, pad: "same")', IMAGE, nn.Conv2d(4, 2, 4, padding="same"))
+layer('conv(x, 2, 3, stride: 2, pad: "same")', IMAGE, padded((0, 1, 1, 1), nn.Conv2d(4, 2, 3, 2)))
+layer("conv(x, 2, 2, pad: [[0, 1], [2, 0]])", IMAGE, padded((2, 0, 0, 1), nn.Conv2d(4, 2, 2)))
+for mode in ("reflect", "replicate", "circular"):
+    layer(f'conv(x, 2, 3, pad: [2, 5], pad_mode: "{mode}")', IMAGE, nn.Conv2d(4, 2, 3, padding=(2, 5), padding_mode=mode))
+layer("conv(x, 3, 3, stride: 2, pad: 1, weight_norm: true)", SIGNAL, nn.utils.weight_norm(nn.Conv1d(4, 3, 3, 2, 1)))
+layer("depthwise_conv(x, 3, pad: 1, multiplier: 2)", IMAGE, nn.Conv2d(4, 8, 3, padding=1, groups=4))
+layer("conv_transpose(x, 6, [3, 2], stride: 2, pad: [1, 0], output_pad: 1, dilation: [1, 2], groups: 2)", IMAGE,
+      nn.ConvTranspose2d(4, 6, (3, 2), 2, (1, 0), 1, 2, dilation=(1, 2)))
+layer("conv_transpose(x, 2, 2, stride: 3)", SIGNAL, nn.ConvTranspose1d(4, 2, 2, 3))
+layer('conv_transpose(x, 2, 4, stride: 2, pad: "same")', SIGNAL, nn.ConvTranspose1d(4, 2, 4, 2, 1))
+layer("pad(x, [[1, 2]], value: 3)", SIGNAL, nn.ConstantPad1d((1, 2), 3))
+layer("maxpool(x, 2)", IMAGE, nn.MaxPool2d(2))
+layer("maxpool(x, 3, stride: 2, pad: 1, dilation: [2, 1], ceil_mode: true)", IMAGE, nn.MaxPool2d(3, 2, 1, (2, 1), ceil_mode=True))
+layer("maxpool(x, 2, pad: 1, ceil_mode: true)", SIGNAL, nn.MaxPool1d(2, 2, 1, ceil_mode=True))
+for ceil in (False, True):
+    for count in (False, True):
+        layer(f"avgpool(x, 3, stride: 2, pad: 1, ceil_mode: {ceil}, count_pad: {count})".lower(), IMAGE,
+              nn.AvgPool2d(3, 2, 1, ceil, count))
+layer("lppool(x, 2, 3, stride: 2)", IMAGE, nn.LPPool2d(2, 3, 2))
+layer("lppool(x + 2, 1.5, 2, ceil_mode: true)", SIGNAL, lambda x: F.lp_pool1d(x + 2, 1.5, 2, ceil_mode=True))
+layer("global_avgpool(x) + global_maxpool(x) * global_lppool(x, 4)", IMAGE,
+      lambda x: x.mean((2, 3)) + x.amax((2, 3)) * x.flatten(2).norm(4, 2))
+layer("max_unpool(stop_gradient(maxpool(x, 2)), x, 2) * x", IMAGE, unpool(2))
+layer("max_unpool(stop_gradient(maxpool(x, 3, 2, 1)), x, 3, 2, 1) * x", IMAGE, unpool(3, 2, 1))
+layer("upsample(x, [2, 3])", IMAGE, nn.Upsample(scale_factor=(2, 3)))
+layer('upsample(x, [2, 3], "bilinear")', IMAGE, nn.Upsample(scale_factor=(2, 3), mode="bilinear"))
+layer('upsample(x, 4, "bilinear", align_corners: true)', IMAGE, nn.Upsample(scale_factor=4, mode="bilinear", align_corners=True))
+layer("batchnorm(x)", [5], nn.BatchNorm1d(5))
+layer("batchnorm(x, momentum: 0.3)", IMAGE, nn.BatchNorm2d(4, momentum=0.3))
+layer("layernorm(x, axes: 2)", IMAGE, nn.LayerNorm([7, 6]))
+layer("groupnorm(x, 2)", IMAGE, nn.GroupNorm(2, 4))
+layer("local_response_norm(x, 4, alpha: 0.5, k: 2)", IMAGE, nn.LocalResponseNorm(4, 0.5, k=2))
+layer("mse(x[0], x[1])", [2, 5], each(nn.MSELoss(**NONE)))
+layer("mae(x[0], x[1])", [2, 5], each(nn.L1Loss(**NONE)))
+layer("logistic_loss(x[0], abs(x[1]))", [2, 5], each(lambda z, t: F.binary_cross_entropy_with_logits(z, t.abs(), **NONE)))
+layer("logistic_loss(x[0], sign(stop_gradient(x[1])))", [2, 5], each(lambda z, t: F.soft_margin_loss(z, t.sign().detach(), **NONE)))
+layer("binary_cross_entropy(sigmoid(x)[0], abs(x[1]))", [2, 5], each(lambda z, t: F.binary_cross_entropy(z.sigmoid(), t.abs(), **NONE)))
+layer("binary_cross_entropy(softmax(x[0]), abs(x[1]))", [2, 5], each(lambda z, t: F.binary_cross_entropy(z.softmax(1), t.abs(), **NONE)))
+layer("cross_entropy(x[0], softmax(x[1]))", [2, 5], each(lambda z, t: F.cross_entropy(z, t.softmax(1), **NONE)))
+CLASSES = torch.arange(BATCH * 2).reshape(BATCH, 2) % 5
+layer("cross_entropy(x, label)", [2, 5], lambda x: F.cross_entropy(x.mT, CLASSES, **NONE).mean(1))
+layer("cross_entropy(x, label, axis: 0)", [5, 2], lambda x: F.cross_entropy(x, CLASSES, **NONE).mean(1))
+layer("nll_loss(log(softmax(x)), label)", [2, 5], lambda x: F.cross_entropy(x.mT, CLASSES, **NONE).mean(1))
+
+optimizer("sgd(rate: 0.1, weight_decay: 0.2)", lambda w: torch.optim.SGD(w, 0.1, weight_decay=0.2))
+optimizer("sgd(0.1, momentum: 0.5)", lambda w: torch.optim.SGD(w, 0.1, 0.5))
+optimizer("momentum(rate: 0.1)", lambda w: torch.optim.SGD(w, 0.1, 0.9))
+optimizer("nesterov(rate: 0.1, momentum: 0.8)", lambda w: torch.optim.SGD(w, 0.1, 0.8, nesterov=True))
+optimizer("adam", torch.optim.Adam)
+optimizer("adam(rate: 0.1, beta1: 0, epsilon: 0.01, weight_decay: 0.1)", lambda w: torch.optim.Adam(w, 0.1, (0.0, 0.999), 0.01, 0.1))
