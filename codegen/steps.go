@@ -64,9 +64,19 @@ func (g *generator) program(s *source, name, purpose string, slot int, p *plan.P
 	for i, stage := range p.Stages {
 		if i > 0 || len(stage.Steps) > 0 {
 			s.printf("\nfunc %s(f *rt.Frame) {\n", stages[i])
-			for _, step := range stage.Steps {
-				g.step(s, step, i > 0)
-			}
+			g.stage(s, stage.Steps, i > 0)
+			s.printf("}\n")
+		}
+	}
+}
+
+func (g *generator) stage(s *source, steps []plan.Step, isHot bool) {
+	for i, step := range steps {
+		if step.Sweep != nil && (i == 0 || steps[i-1].Sweep != step.Sweep) {
+			s.printf("for f.Sweep(%d) {\n", step.Sweep.Examples)
+		}
+		g.step(s, step, isHot)
+		if step.Sweep != nil && (i == len(steps)-1 || steps[i+1].Sweep != step.Sweep) {
 			s.printf("}\n")
 		}
 	}

@@ -11,14 +11,15 @@ import (
 // that stands for the variable's memory.
 type arranger struct {
 	*unit
-	g       *ir.Graph
-	fixed   fixedNodes
-	destiny map[*ir.Node]*ir.Variable // the variable that an old node reaches through elementwise nodes
-	inStep  map[*ir.Node]bool         // old nodes that are used in no other way
+	g          *ir.Graph
+	fixed      fixedNodes
+	destiny    map[*ir.Node]*ir.Variable // the variable that an old node reaches through elementwise nodes
+	footprints map[*ir.Node]int
+	inStep     map[*ir.Node]bool // old nodes that are used in no other way
 }
 
 func arrange(u *unit) {
-	a := arranger{unit: u, fixed: fixedNodes{}}
+	a := arranger{unit: u, fixed: fixedNodes{}, footprints: map[*ir.Node]int{}}
 	a.findDestinies()
 	u.arrangements = map[*ir.Node]arrangement{}
 	u.program = u.program.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
@@ -120,33 +121,45 @@ func (a *arranger) inherit(n *ir.Node, destiny *ir.Variable) arrangement {
 		return a.arrangementOf(n.Args[0]).pulled(n.Maps[0])
 	case destiny != nil:
 		return arrangement{order: a.variableArrangement(destiny, n.Shape).order}
-	}
-	k := a.dominantArg(n)
-	from := a.arrangementOf(n.Args[k])
-	if n.Op.IsElementwise() {
-		return arrangement{order: from.order, deliberate: from.deliberate}.covering(n.Shape)
-	}
-	if n.Op == ir.Gather {
+	case n.Op == ir.Gather:
 		return arrangement{}.covering(n.Shape)
 	}
-	return from.covering(n.Points(k)).pushed(n.Maps[k]).covering(n.Shape)
+	k := a.dominantArg(n)
+	from := a.arrangementOf(n.Args[k]).covering(n.Points(k))
+	if n.Op.IsElementwise() {
+		return arrangement{order: from.order, deliberate: from.deliberate}
+	}
+	return from.pushed(n.Maps[k]).covering(n.Shape)
 }
 
 // dominantArg returns the argument that is most costly to read against its grain.
 func (a *arranger) dominantArg(n *ir.Node) int {
-	if n.Op == ir.Scatter {
-		return 0
-	}
 	best, bestWeight := 0, 0
 	for k, arg := range n.Args {
-		from := a.arrangementOf(arg)
-		weight := 2 * arg.Shape.Pick(from.order).Len()
-		if from.deliberate {
+		weight := 2 * a.footprint(arg)
+		if a.arrangementOf(arg).deliberate {
 			weight++
 		}
-		if weight > bestWeight {
+		if weight > bestWeight && n.Op != ir.Scatter {
 			best, bestWeight = k, weight
 		}
 	}
 	return best
+}
+
+// footprint returns the size of the largest tensor in memory that n is computed from, up to n's own.
+func (a *arranger) footprint(n *ir.Node) int {
+	size, known := a.footprints[n]
+	if known {
+		return size
+	}
+	if size = n.Shape.Len(); n.Op <= ir.View && n.Op != ir.Read {
+		largest := 0
+		for _, arg := range n.Args {
+			largest = max(largest, a.footprint(arg))
+		}
+		size = min(size, largest)
+	}
+	a.footprints[n] = size
+	return size
 }

@@ -2,6 +2,7 @@ package passes
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -19,7 +20,7 @@ const (
 const maxOuterAxes = 6
 
 // chooseBlocks decides how much of each axis one call covers.
-func chooseBlocks(k *plan.Kernel) {
+func chooseBlocks(k *plan.Kernel, sweep int) {
 	for _, operand := range k.Operands {
 		if panel := operand.Panel; panel.Width > 0 {
 			k.Axes[panel.Axis].Block = panel.Width
@@ -31,23 +32,32 @@ func chooseBlocks(k *plan.Kernel) {
 		}
 	}
 	if k.Accumulates {
-		blockReduction(k)
+		blockReduction(k, sweep)
 	}
 	blockResults(k)
 }
 
 // blockReduction cuts a long sum into runs that stay in the cache while every tile passes over them.
-func blockReduction(k *plan.Kernel) {
+func blockReduction(k *plan.Kernel, sweep int) {
 	limit := maxDepth
 	if !k.IsProduct() {
 		limit = 4 * maxDepth
 	}
 	for i := range k.Axes {
-		if axis := &k.Axes[i]; axis.Kind == plan.Reduced {
-			limitAxis(k, i, limit/(points(k, plan.Reduced, plan.Axis.Span)/axis.Span()), 1)
+		axis := &k.Axes[i]
+		others := points(k, plan.Reduced, plan.Axis.Span) / axis.Span()
+		switch {
+		case axis.Kind != plan.Reduced:
+		case axis.Symbol == ir.BatchSize:
+			// A power of two divides the blocks of a sweep, so that sweeping changes no sum.
+			limitAxis(k, i, min(floorPowerOfTwo(maxBatchDepth/others), cmp.Or(sweep, maxBatchDepth)), 1)
+		default:
+			limitAxis(k, i, limit/others, 1)
 		}
 	}
 }
+
+func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 
 // blockResults cuts the outermost axes until a call is short.
 func blockResults(k *plan.Kernel) {

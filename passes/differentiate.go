@@ -16,9 +16,7 @@ func Gradients(loss *ir.Node, with []*ir.Variable) []*ir.Node {
 
 func gradientProgram(loss *ir.Node, with []*ir.Variable) ir.Program {
 	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
-	for _, old := range ir.Reachable(loss) {
-		copies[old] = g.Replace(old, copies, nil)
-	}
+	copyDepthFirst(g, loss, copies)
 	assigns := []ir.Assign{{To: Loss, Value: copies[loss]}}
 	for _, v := range with {
 		gradient := &ir.Variable{Name: v.Name, Role: ir.Gradient, Shape: v.Shape, Like: v}
@@ -51,9 +49,7 @@ func differentiate(p ir.Program) ir.Program {
 func withGradients(p ir.Program, wanted map[*ir.Variable]bool) ir.Program {
 	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
 	loss := p[0].Assigns[slices.IndexFunc(p[0].Assigns, func(a ir.Assign) bool { return a.To == Loss })].Value
-	for _, old := range ir.Reachable(loss) {
-		copies[old] = g.Replace(old, copies, nil)
-	}
+	copyDepthFirst(g, loss, copies)
 	gradients := backpropagate(g, copies[loss], wanted)
 	for _, old := range p.Nodes() {
 		if old.Op == ir.Read && old.Var.Role == ir.Gradient {
@@ -65,6 +61,16 @@ func withGradients(p ir.Program, wanted map[*ir.Variable]bool) ir.Program {
 		}
 	}
 	return p.Substitute(copies)
+}
+
+// copyDepthFirst builds each node just ahead of its first user, so that its gradient comes just after that user's.
+func copyDepthFirst(g *ir.Graph, n *ir.Node, copies map[*ir.Node]*ir.Node) {
+	if copies[n] == nil {
+		for _, arg := range n.Args {
+			copyDepthFirst(g, arg, copies)
+		}
+		copies[n] = g.Replace(n, copies, nil)
+	}
 }
 
 func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map[*ir.Variable]*ir.Node {

@@ -6,10 +6,14 @@ import (
 	"strings"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
 )
 
-// maxDepth is the longest sum whose panel of weights stays in the second-level cache.
-const maxDepth = 2304
+// The longest sums that a kernel takes in one go.
+const (
+	maxDepth      = 2304 // its panel of weights stays in the second-level cache
+	maxBatchDepth = 512  // over the batch, where both operands are new at every step
+)
 
 // group is what one kernel computes: some reductions over one domain, and elementwise work on their results.
 type group struct {
@@ -18,7 +22,9 @@ type group struct {
 	results     []result
 	accumulates bool
 
+	sweep    *plan.Sweep
 	needs    []*group
+	after    []*group // what it needs, and the readers of what it overwrites
 	reads    []read
 	born     int  // the order of creation
 	position int  // a topological order, in which a group that nobody reads yet can move to the end
@@ -40,11 +46,18 @@ type part struct {
 // fusion is a program as groups.
 type fusion struct {
 	roots
-	groups   []*group
-	producer map[*ir.Node]*group
-	home     map[*ir.Node]part // the roots that are computed straight into a Place
-	shared   map[*ir.Node]bool // the roots that another group loads
-	clock    int
+	groups     []*group
+	producer   map[*ir.Node]*group
+	home       map[*ir.Node]part // the roots that are computed straight into a Place
+	shared     map[*ir.Node]bool // the roots that another group loads
+	lastReader map[reading]*group
+	clock      int
+}
+
+// reading is a use of a stored value by a group that reduces, or by one that does not.
+type reading struct {
+	node    *ir.Node
+	reduces bool
 }
 
 // fuse gathers the roots into kernels.
@@ -52,35 +65,44 @@ func fuse(u *unit) {
 	u.fusion = &fusion{
 		roots:    findRoots(u),
 		producer: map[*ir.Node]*group{}, home: map[*ir.Node]part{}, shared: map[*ir.Node]bool{},
+		lastReader: map[reading]*group{},
 	}
 	nodes := u.program.Nodes()
 	u.findHomes(nodes)
-	lastReduction := map[*ir.Node]*group{} // by a value that it reads
 	for _, n := range nodes {
-		if !u.isRoot[n] {
-			continue
-		}
-		if n.Op == ir.Place {
+		switch {
+		case n.Op == ir.Place:
 			u.assemble(n)
-			continue
-		}
-		reads := u.expressions[n].reads
-		var g *group
-		if i := slices.IndexFunc(reads, func(rd read) bool { return u.canJoin(n, rd, lastReduction) }); i < 0 {
-			g = u.newGroup(u.stage[n])
-			g.accumulates = accumulates(n)
-		} else if g = u.producer[reads[i].node]; n.Op.IsReduction() {
-			g = lastReduction[reads[i].node]
-		}
-		if n.Op.IsReduction() {
-			g.reductions = append(g.reductions, n)
-			for _, rd := range reads {
-				lastReduction[rd.node] = g
+		case u.isRoot[n]:
+			g, reads := u.groupFor(n), u.expressions[n].reads
+			if n.Op.IsReduction() {
+				g.reductions = append(g.reductions, n)
 			}
+			for _, rd := range reads {
+				u.lastReader[reading{rd.node, len(g.reductions) > 0}] = g
+			}
+			u.producer[n] = g
+			u.add(g, result{value: n}, reads)
 		}
-		u.producer[n] = g
-		u.add(g, result{value: n}, reads)
 	}
+}
+
+// groupFor returns the group that produces one of n's reads, or else one that shares a read with it, or else a new one.
+func (u *unit) groupFor(n *ir.Node) *group {
+	reads := u.expressions[n].reads
+	for _, rd := range reads {
+		if g := u.producer[rd.node]; g != nil && rd.node.Op != ir.Place && g.takesEpilogue(n) && u.fits(g, n) {
+			return g
+		}
+	}
+	for _, rd := range reads {
+		if g := u.lastReader[reading{rd.node, n.Op.IsReduction()}]; g != nil && areSiblings(g.results[0].value, n) && u.fits(g, n) {
+			return g
+		}
+	}
+	g := u.newGroup(u.stage[n])
+	g.accumulates = accumulates(n)
+	return g
 }
 
 func (f *fusion) newGroup(stage int) *group {
@@ -114,17 +136,8 @@ func (g *group) need(other *group) {
 	g.needs = append(g.needs, other)
 }
 
-// canJoin reports whether n can be computed by the group that produces one of its reads
-// or, if n is a reduction, by the last reduction that read the same value.
-func (u *unit) canJoin(n *ir.Node, via read, lastReduction map[*ir.Node]*group) bool {
-	g := u.producer[via.node]
-	if n.Op.IsReduction() {
-		if g = lastReduction[via.node]; g == nil || !areSiblings(g.reductions[0], n) {
-			return false
-		}
-	} else if g == nil || via.node.Op == ir.Place || !g.takesEpilogue(n) {
-		return false
-	}
+// fits reports whether adding n to a group leaves it one kernel, and leaves the groups in a possible order.
+func (u *unit) fits(g *group, n *ir.Node) bool {
 	reads := u.expressions[n].reads
 	if g.stage != u.stage[n] || len(g.reads)+len(g.results)+len(reads) >= maxOperands ||
 		u.arrangementOf(n).minor() != u.arrangementOf(g.results[0].value).minor() {
@@ -139,15 +152,18 @@ func (u *unit) canJoin(n *ir.Node, via read, lastReduction map[*ir.Node]*group) 
 	return true
 }
 
+// areSiblings reports whether two roots have the same loops.
 func areSiblings(a, b *ir.Node) bool {
-	isPlain := func(n *ir.Node) bool { return n.Op == ir.Sum || n.Op == ir.ReduceMax }
-	return isPlain(a) && isPlain(b) && a.Shape.Equal(b.Shape) && a.Points(0).Equal(b.Points(0)) &&
-		a.Maps[0].Equal(b.Maps[0]) && accumulates(a) == accumulates(b)
+	both := func(test func(ir.Op) bool) bool { return test(a.Op) && test(b.Op) && a.Shape.Equal(b.Shape) }
+	if both(func(op ir.Op) bool { return op == ir.Sum || op == ir.ReduceMax }) {
+		return a.Points(0).Equal(b.Points(0)) && a.Maps[0].Equal(b.Maps[0]) && accumulates(a) == accumulates(b)
+	}
+	return both(func(op ir.Op) bool { return op.IsElementwise() && op != ir.Copy })
 }
 
 func (g *group) takesEpilogue(n *ir.Node) bool {
 	switch {
-	case g.accumulates:
+	case g.accumulates, n.Op.IsReduction():
 		return false
 	case n.Op == ir.Copy && (g.closed || n.Var == nil) && (n.Var == nil || n.Var.Role != ir.Output):
 		// What needs the group may also need the variable's old value.
@@ -173,7 +189,7 @@ func accumulates(n *ir.Node) bool {
 	}
 	depth := domain.Len() / n.Shape.Len()
 	rereads := n.Op == ir.Contract && domain.Len() > max(n.Args[0].Shape.Len(), n.Args[1].Shape.Len())
-	return depth > maxDepth && (rereads || depth > 16*maxDepth || !n.Shape.HasBatch() && domain.HasBatch())
+	return depth > maxBatchDepth && hasBatchAxis(domain) && !n.Shape.HasBatch() || depth > maxDepth && rereads || depth > 16*maxDepth
 }
 
 // label names the statements that a group computes.

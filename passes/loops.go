@@ -10,12 +10,12 @@ import (
 )
 
 // shapeLoops orders and merges a kernel's axes, chooses the one that lies across lanes, and cuts them into blocks.
-func shapeLoops(k *plan.Kernel) {
+func shapeLoops(k *plan.Kernel, sweep int) {
 	orderAxes(k)
 	mergeAxes(k)
 	k.Vector = vectorAxis(k)
 	k.Cost = pointCost(k)
-	chooseBlocks(k)
+	chooseBlocks(k, sweep)
 }
 
 // orderAxes drops unit axes and puts the rest in the order of memory: that of the first store,
@@ -83,11 +83,16 @@ func pick[T any](values []T, indices []int) []T {
 }
 
 // mergeAxes joins neighbouring axes that every operand walks as one.
+// A narrow product keeps its windows, since it is bound by loads unless neighbours share them.
 func mergeAxes(k *plan.Kernel) {
+	stored := k.Operands[k.Stores[0].Operand].Strides
+	columns := slices.Index(stored, 1)
+	isNarrow := k.IsProduct() && columns >= 0 && k.Axes[columns].Size <= 2*lanes
 	for inner := len(k.Axes) - 1; inner > 0; inner-- {
 		outer := inner - 1
 		a, b := k.Axes[outer], k.Axes[inner]
-		if a.Kind != b.Kind || a.Symbol != ir.Static || b.Symbol != ir.Static {
+		isWindow := func(w plan.Window) bool { return w.Taps(k) == outer }
+		if a.Kind != b.Kind || a.Symbol != ir.Static || b.Symbol != ir.Static || isNarrow && slices.ContainsFunc(k.Windows(), isWindow) {
 			continue
 		}
 		if !slices.ContainsFunc(k.Operands, func(o plan.Operand) bool {

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,19 +20,8 @@ type draft struct {
 func lower(u *unit) {
 	u.findPrepared()
 	m := newMemory(u)
-	var drafts []draft
-	for _, g := range u.groups {
-		if len(g.results) > 0 {
-			drafts = append(drafts, m.lowerGroup(g)...)
-		}
-	}
-	for i, d := range drafts {
-		for _, operand := range d.operands {
-			if operand.buffer != nil {
-				operand.first, operand.last = min(operand.first, i), max(operand.last, i)
-			}
-		}
-	}
+	drafts := m.lowerGroups()
+	markLifetimes(drafts)
 
 	u.plan = &plan.Program{Sizes: m.allocate(len(drafts)), Batch: u.batch.Size, Stages: []plan.Stage{{Name: "prepare"}}}
 	for _, stage := range u.program {
@@ -39,8 +29,11 @@ func lower(u *unit) {
 	}
 	weightsAreCold := u.plan.Sizes[plan.Prepared] > 2*cacheShare || u.training && u.plan.Sizes[plan.Weights] > 2*cacheShare
 	for _, d := range drafts {
-		for _, operand := range d.operands {
+		for i, operand := range d.operands {
 			d.Operands = append(d.Operands, operand.address())
+			if operand.buffer != nil && operand.local {
+				d.Kernel.Operands[i].Local = true
+			}
 		}
 		if d.Kernel != nil {
 			orderCalls(d.Kernel, weightsAreCold)
@@ -72,13 +65,50 @@ func (u *unit) findPrepared() {
 	}
 }
 
+func (m *memory) lowerGroups() (drafts []draft) {
+	start := 0 // of the present sweep, ahead of which its sums are cleared
+	for i, g := range m.groups {
+		if g.sweep == nil || i == 0 || g.sweep != m.groups[i-1].sweep {
+			start = len(drafts)
+		}
+		if len(g.results) == 0 {
+			continue
+		}
+		for _, d := range m.lowerGroup(g) {
+			if d.Sweep == nil {
+				drafts, start = slices.Insert(drafts, start, d), start+1
+			} else {
+				drafts = append(drafts, d)
+			}
+		}
+	}
+	return drafts
+}
+
+// markLifetimes records when each buffer is in use. What one step of a sweep uses, they all may.
+func markLifetimes(drafts []draft) {
+	for first, end := 0, 0; first < len(drafts); first = end {
+		sweep := drafts[first].Sweep
+		for end++; sweep != nil && end < len(drafts) && drafts[end].Sweep == sweep; {
+			end++
+		}
+		for _, d := range drafts[first:end] {
+			for _, operand := range d.operands {
+				if b := operand.buffer; b != nil {
+					b.first, b.last = min(b.first, first), max(b.last, end-1)
+					b.local = sweep != nil && b.region == plan.PerExample && !b.external && b.first == first
+				}
+			}
+		}
+	}
+}
+
 func (m *memory) lowerGroup(g *group) []draft {
 	var drafts []draft
-	domain, at := g.results[0].value.Shape, ir.Identity(len(g.results[0].value.Shape))
+	b, at := m.newKernel(g, g.domain()), ir.Identity(len(g.domain()))
 	if len(g.reductions) > 0 {
-		domain, at = g.reductions[0].Points(0), g.reductions[0].ResultMap()
+		at = g.reductions[0].ResultMap()
 	}
-	b := m.newKernel(g, domain)
 	b.classifyAxes(at)
 	for _, r := range g.results {
 		var to location
@@ -92,6 +122,9 @@ func (m *memory) lowerGroup(g *group) []draft {
 		}
 		if g.accumulates {
 			zero := m.newKernel(&group{stage: g.stage}, r.value.Shape)
+			if r.value.Shape.HasBatch() {
+				zero.group.sweep = g.sweep
+			}
 			zero.store(to, &ir.Node{Op: ir.Const}, ir.Identity(len(r.value.Shape)))
 			drafts = append(drafts, zero.finish("clear for "+g.label()))
 		}
@@ -223,6 +256,6 @@ func (b *kernelBuilder) finish(label string) draft {
 	for _, operand := range b.operands {
 		k.Operands = append(k.Operands, plan.Operand{Layout: operand.Layout})
 	}
-	shapeLoops(k)
-	return draft{plan.Step{Label: label, Kernel: k}, b.group.stage, b.operands}
+	shapeLoops(k, cmp.Or(b.group.sweep, &plan.Sweep{}).Examples)
+	return draft{plan.Step{Label: label, Kernel: k, Sweep: b.group.sweep}, b.group.stage, b.operands}
 }

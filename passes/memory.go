@@ -13,6 +13,8 @@ type buffer struct {
 	region      plan.Region
 	size, start int
 	first, last int
+	external    bool // the runtime reads or writes it
+	local       bool // only the steps of one sweep use it
 }
 
 // location is where a tensor lies.
@@ -71,7 +73,7 @@ func (m *memory) variable(v *ir.Variable) location {
 	}
 	layout, size := m.variableArrangement(v, shape).layout(shape, !m.training || region != plan.Weights)
 	b := m.newBuffer(region, size)
-	if b.first = 0; v.Role == ir.Output {
+	if b.first, b.external = 0, true; v.Role == ir.Output {
 		b.first, b.last = math.MaxInt, math.MaxInt
 	}
 	m.variables[v], m.declared = location{buffer: b, Layout: layout}, append(m.declared, v)

@@ -28,6 +28,7 @@ var pipeline = []struct {
 	{"arrange", arrange},
 	{"fuse", fuse},
 	{"schedule", schedule},
+	{"sweep", findSweeps},
 	{"lower", lower},
 }
 

@@ -53,7 +53,7 @@ func findRoots(u *unit) roots {
 			}
 			loaded := n.Op == ir.Contract || n.Op == ir.Gather || n.Op == ir.Scatter && k == 1 ||
 				n.Op == ir.View && n.Maps[0].Repeats(n.Shape) || r.stage[arg] == prepareStage && r.stage[n] != prepareStage
-			if loaded {
+			if loaded || n.Op == ir.Place && arg.Op.IsElementwise() && (isCovered(n) || isPadding(n)) {
 				r.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter)
 			}
 		}

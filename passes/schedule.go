@@ -63,13 +63,13 @@ func (u *unit) tryOrder() (order []*group, stuck *group) {
 	waiting, followers := map[*group]int{}, map[*group][]*group{}
 	ready := &groupQueue{}
 	for _, g := range u.groups {
-		ahead := slices.Clone(g.needs)
+		g.after = slices.Clone(g.needs)
 		for _, r := range g.results {
 			if isAssignment(r.value) {
-				ahead = append(ahead, readers[r.value.Var]...)
+				g.after = append(g.after, readers[r.value.Var]...)
 			}
 		}
-		for _, other := range ahead {
+		for _, other := range g.after {
 			if other != g {
 				waiting[g]++
 				followers[other] = append(followers[other], g)

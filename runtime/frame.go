@@ -3,7 +3,7 @@ package runtime
 import (
 	"fmt"
 	"math"
-	"time"
+	goruntime "runtime"
 	"unsafe"
 )
 
@@ -72,7 +72,9 @@ type Frame struct {
 	args     Args
 	job      job
 	regions  [8]unsafe.Pointer
-	capacity int
+	capacity int // how many examples there is room for
+	examples int
+	sweeping bool
 	symbols  [symbolCount]int
 	threads  int
 	watch    *stopwatch // set while profiling
@@ -100,7 +102,24 @@ func (f *Frame) begin(p *Program, examples int) {
 		f.set(PerExample, allocate(p.PerExample*examples))
 		f.capacity = examples
 	}
-	f.symbols[BatchSize], f.settings.examples = examples, float32(examples)
+	f.examples, f.symbols[BatchSize], f.settings.examples = examples, examples, float32(examples)
+}
+
+// Sweep narrows the batch to its next few examples, so that they stay in the cache from step to step.
+// After the last, it restores the whole batch and returns false.
+func (f *Frame) Sweep(examples int) bool {
+	if f.sweeping {
+		f.job.first += f.symbols[BatchSize]
+	} else if f.sweeping = true; f.threads != 1 && f.examples > examples && goruntime.GOMAXPROCS(0) > 1 {
+		examples = f.examples // a few would leave too little to share out
+	}
+	if f.job.first == f.examples {
+		f.sweeping, f.job.first, f.symbols[BatchSize] = false, 0, f.examples
+		return false
+	}
+	f.symbols[BatchSize] = min(examples, f.examples-f.job.first)
+	f.watch.repeat(f.job.first > 0)
+	return true
 }
 
 func (f *Frame) pointer(at Address) unsafe.Pointer {
@@ -164,33 +183,4 @@ func (f *Frame) ListNonzero(count int, values, list Address) {
 	}
 	f.symbols[NonzeroCount] = int(found)
 	f.watch.lap()
-}
-
-// stopwatch adds up the time of each step.
-type stopwatch struct {
-	times []time.Duration
-	step  int
-	since time.Time
-}
-
-// restart goes back to the first step. Like lap, it does nothing on a nil stopwatch.
-func (w *stopwatch) restart() {
-	if w != nil {
-		w.step, w.since = 0, time.Now()
-	}
-}
-
-func (w *stopwatch) lap() {
-	if w != nil {
-		w.record()
-	}
-}
-
-func (w *stopwatch) record() {
-	elapsed := time.Since(w.since)
-	if w.step == len(w.times) {
-		w.times = append(w.times, 0)
-	}
-	w.times[w.step] += elapsed
-	w.step, w.since = w.step+1, time.Now()
 }

@@ -4,7 +4,7 @@ import "unsafe"
 
 // Args is what one call of a kernel works on. Assembly relies on its layout.
 type Args struct {
-	Start, Count [8]int // of the block, along each of the kernel's Loops
+	Start, Count [8]int // of the block, along each of the kernel's Loops; the last Start is the sweep's
 	Pointers     [32]unsafe.Pointer
 }
 
@@ -42,6 +42,7 @@ type job struct {
 	loops [8]Loop
 	depth int
 	tasks int
+	first int // the example that the batch starts at
 }
 
 // settle fills in the job and returns its work.
@@ -68,6 +69,7 @@ func (l *Loop) blocks() int { return (l.Length + l.Block - 1) / l.Block }
 
 // run does one of several equal shares of the tasks.
 func (j *job) run(args *Args, share, shares int) {
+	args.Start[len(args.Start)-1] = j.first
 	j.descend(args, 0, 0, j.tasks, share*j.tasks/shares, (share+1)*j.tasks/shares)
 }
 
@@ -77,14 +79,17 @@ func (j *job) descend(args *Args, depth, first, count, from, to int) {
 		j.code(args)
 		return
 	}
-	loop, step := &j.loops[depth], 0
+	loop, base, step := &j.loops[depth], 0, 0
+	if loop.Symbol == BatchSize {
+		base = j.first
+	}
 	if !loop.Serial && loop.Length > loop.Block {
 		count /= loop.blocks()
 		step = count
 	}
 	for start := 0; ; start, first = start+loop.Block, first+step {
 		if first < to && first+count > from {
-			args.Start[depth], args.Count[depth] = start, min(loop.Block, loop.Length-start)
+			args.Start[depth], args.Count[depth] = base+start, min(loop.Block, loop.Length-start)
 			j.descend(args, depth+1, first, count, from, to)
 		}
 		if start+loop.Block >= loop.Length {

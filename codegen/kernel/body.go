@@ -48,13 +48,14 @@ func (g *generator) reduce(spots []spot) []accumulators {
 	}
 	if reduces {
 		g.walk(g.axes(true), func() {
-			steps := g.spots(g.origin(), g.axes(true))
-			for j, step := range steps {
-				for i, s := range spots {
-					g.accumulate(sums[i], j%g.tile.ways, s, step)
+			terms := g.terms(spots)
+			for _, t := range terms {
+				if t.result == 0 && g.tile.streamed < 0 && g.k.IsProduct() {
+					g.Forget() // the tile has no registers for loads that steps share by chance
 				}
+				g.accumulate(sums[t.result], t.way, t.spot)
 			}
-			g.prefetch(len(steps) * len(spots))
+			g.prefetch(len(terms))
 		})
 	}
 	return sums
@@ -64,11 +65,30 @@ func (g *generator) reducesLanes() bool {
 	return g.k.Vector >= 0 && g.k.Axes[g.k.Vector].Kind == plan.Reduced
 }
 
-func (g *generator) accumulate(sums accumulators, way int, result, step spot) {
-	s := spot{slices.Clone(result.at), max(result.lanes, step.lanes)}
-	for axis, offset := range step.at {
-		s.at[axis] += offset
+// term is one vector that goes into one accumulator.
+type term struct {
+	spot
+	result, way int
+}
+
+// terms returns the piece's terms step by step or, in a tile with windows, load by load.
+func (g *generator) terms(results []spot) (terms []term) {
+	for j, step := range g.spots(g.origin(), g.axes(true)) {
+		for i, result := range results {
+			s := spot{slices.Clone(result.at), max(result.lanes, step.lanes)}
+			for axis, offset := range step.at {
+				s.at[axis] += offset
+			}
+			terms = append(terms, term{s, i, j % g.tile.ways})
+		}
 	}
+	if streamed := g.tile.streamed; streamed >= 0 {
+		slices.SortStableFunc(terms, func(a, b term) int { return g.address(streamed, a.spot).Offset - g.address(streamed, b.spot).Offset })
+	}
+	return terms
+}
+
+func (g *generator) accumulate(sums accumulators, way int, s spot) {
 	p := g.point(s)
 	for expr, ways := range sums {
 		if ways == nil {

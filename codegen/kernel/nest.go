@@ -49,6 +49,9 @@ func (g *generator) enter(pointer int, operand plan.Operand) {
 			bytes = operand.Panel.Stride * elementBytes / operand.Panel.Width
 		}
 		g.advance(vector.AdvanceBy, pointer, bytes, vector.Word{Loop: loop})
+		if operand.Local && g.k.Axes[axis].Symbol == ir.BatchSize {
+			g.advance(vector.AdvanceBy, pointer, -bytes, vector.SweepStart)
+		}
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen/vector"
-	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -14,56 +13,35 @@ type tiling struct {
 	size       []int
 	ways       int // independent accumulators for each result, to hide the latency of adding
 	transposed int // the axis along which strided operands are loaded and then transposed, or -1
+	streamed   int // the operand whose every load serves all the windows that hold it, or -1
 }
 
-// tiler estimates the cycles of tilings on a core that starts two vector operations and two loads a cycle.
-type tiler struct {
-	*plan.Kernel
-	vector.Machine
-	reductions int
-	loads      [][]int // the strides of what each point of the innermost loop loads
-	work       int     // its other instructions
-	finish     int     // the instructions that each result then takes
-}
-
-// inFlight is how many independent additions keep such a core busy.
+// inFlight is how many independent additions keep a core busy.
 const inFlight = 8
 
 func chooseTiling(k *plan.Kernel, m vector.Machine) tiling {
 	t := newTiler(k, m)
-	best := tiling{size: slices.Repeat([]int{1}, len(k.Axes)), ways: 1, transposed: t.transposedAxis()}
+	unit := slices.Repeat([]int{1}, len(k.Axes))
 	if k.Vector >= 0 {
-		best.size[k.Vector] = m.Lanes
+		unit[k.Vector] = m.Lanes
 	}
+	best := tiling{size: unit, ways: 1, transposed: t.transposedAxis(), streamed: -1}
 	if best.transposed >= 0 {
 		best.size[best.transposed] = m.Lanes
 		return best
 	}
-	best.size = t.bestSize(best.size)
-	if t.reductions > 0 {
+	var least float64
+	best.size, least = t.bestSize(unit)
+	for _, start := range t.windowUnrollings(unit) {
+		if size, cost := t.bestSize(start); cost < least {
+			best.size, best.streamed, least = size, t.windows[0].Operand, cost
+		}
+	}
+	if t.reductions > 0 && best.streamed < 0 {
 		best.ways = max(min(inFlight, m.Registers/3)/(t.results(best.size)*t.reductions), 1)
 		t.unrollReduction(&best)
 	}
 	return best
-}
-
-func newTiler(k *plan.Kernel, m vector.Machine) *tiler {
-	t := &tiler{Kernel: k, Machine: m}
-	inner := k.Inner()
-	reduces := slices.Contains(inner, true)
-	for i, e := range k.Exprs {
-		switch {
-		case e.Op.IsReduction():
-			t.reductions++
-		case reduces && !inner[i]:
-			t.finish += max(plan.Work(e.Op), 1)
-		case e.Op == ir.Read:
-			t.loads = append(t.loads, k.Operands[e.Operand].Strides)
-		default:
-			t.work += plan.Work(e.Op)
-		}
-	}
-	return t
 }
 
 // transposedAxis finds an axis along which an operand is contiguous when it is not along the vector axis.
@@ -71,7 +49,8 @@ func (t *tiler) transposedAxis() int {
 	if t.reductions > 0 || t.Vector < 0 || t.Lanes == 1 {
 		return -1
 	}
-	for _, strides := range t.loads {
+	for _, operand := range t.loaded {
+		strides := t.Operands[operand].Strides
 		if axis := slices.Index(strides, 1); axis >= 0 && strides[t.Vector] != 0 && strides[t.Vector] != 1 && t.Axes[axis].Size >= 3 {
 			return axis
 		}
@@ -79,61 +58,28 @@ func (t *tiler) transposedAxis() int {
 	return -1
 }
 
-// vectors returns how many registers a tile spans along an axis.
-func (t *tiler) vectors(size []int, axis int) int {
-	if axis == t.Vector {
-		return (size[axis] + t.Lanes - 1) / t.Lanes
-	}
-	return size[axis]
-}
-
-// results returns how many registers a tile's results fill.
-func (t *tiler) results(size []int) int {
-	count := 1
-	for i, axis := range t.Axes {
-		if axis.Kind != plan.Reduced {
-			count *= t.vectors(size, i)
+// windowUnrollings returns the ways worth trying to unroll the reduced axes of windows.
+func (t *tiler) windowUnrollings(unit []int) (all [][]int) {
+	const mostTaps = 11
+	whole := slices.Clone(unit)
+	for i, w := range t.windows {
+		span := t.Axes[w.Reduced].Span()
+		if whole[w.Reduced] = span; span <= mostTaps && i < 2 {
+			all = append(all, slices.Clone(whole))
+		}
+		for steps := 3; i == 0 && w.Taps(t.Kernel) != w.Reduced && steps <= min(span-1, 8); steps++ {
+			all = append(all, slices.Clone(unit))
+			all[len(all)-1][w.Reduced] = steps
 		}
 	}
-	return count
+	return all
 }
 
-// loadsOf returns how many registers a tile loads of one operand, for one point of the reduction.
-func (t *tiler) loadsOf(strides, size []int) int {
-	count := 1
-	for i, axis := range t.Axes {
-		if axis.Kind != plan.Reduced && strides[i] != 0 {
-			count *= t.vectors(size, i)
-		}
-	}
-	return count
-}
-
-// fits reports whether a tile leaves room for what it reuses, and keeps the code small.
-func (t *tiler) fits(size []int) bool {
-	results := t.results(size)
-	switch {
-	case t.IsProduct():
-		held := min(t.loadsOf(t.loads[0], size), t.loadsOf(t.loads[len(t.loads)-1], size))
-		if t.Lanes == 1 {
-			return results <= 8 && results+held+2 <= t.Registers
-		}
-		spare := 4 // the most that one instruction needs besides the accumulators
-		if t.Vector >= 0 && t.Axes[t.Vector].Kind == plan.Reduced {
-			spare++
-		}
-		return results+max(held+1, spare) <= t.Registers
-	case t.Lanes == 1:
-		return results == 1
-	}
-	return results*t.reductions <= t.Registers/4 && results*(t.work+len(t.loads)) <= 40 && results <= 8
-}
-
-// bestSize tries every tile over the three innermost axes of the result.
-func (t *tiler) bestSize(unit []int) []int {
+// bestSize tries every tile over the innermost axes of the result.
+func (t *tiler) bestSize(unit []int) (best []int, least float64) {
 	var axes []int
 	for i, axis := range slices.Backward(t.Axes) {
-		if axis.Kind != plan.Reduced && len(axes) < 3 {
+		if axis.Kind != plan.Reduced && len(axes) < 4 && axis.Span() > 1 {
 			axes = append(axes, i)
 		}
 	}
@@ -141,7 +87,7 @@ func (t *tiler) bestSize(unit []int) []int {
 	var try func(axes []int)
 	try = func(axes []int) {
 		if len(axes) == 0 {
-			if cost := t.cost(size, 0); cost < least {
+			if cost := t.cost(size); cost < least {
 				best, least = slices.Clone(size), cost
 			}
 			return
@@ -152,47 +98,30 @@ func (t *tiler) bestSize(unit []int) []int {
 		}
 		size[i] = unit[i]
 	}
-	try(axes)
-	return best
+	if t.fits(size) {
+		try(axes)
+	}
+	return best, least
 }
 
-// cost returns the cycles of a call, given the sizes of the pieces along the axes before from.
-func (t *tiler) cost(size []int, from int) float64 {
-	if from == len(t.Axes) {
-		return t.pieceCost(size)
+// fits reports whether a tile leaves registers for what it reuses, and keeps the code small.
+func (t *tiler) fits(size []int) bool {
+	results := t.results(size)
+	if !t.isProduct {
+		return results == 1 || t.Lanes > 1 && results*t.reductions <= t.Registers/4 && results*(t.work+len(t.loaded)) <= 40 && results <= 8
 	}
-	if t.Axes[from].Kind == plan.Reduced {
-		return t.cost(size, from+1)
+	held := min(t.loads(t.loaded[0], size), t.loads(t.loaded[len(t.loaded)-1], size))
+	if t.steps(size) > 1 {
+		held = t.loads(t.loaded[0]+t.loaded[len(t.loaded)-1]-t.windows[0].Operand, size)
 	}
-	const extraCode = 1.01 // a remainder makes the function longer
-	tile, span := size[from], t.Axes[from].Span()
-	cost := float64(span/tile) * t.cost(size, from+1)
-	if size[from] = span % tile; size[from] > 0 {
-		if cost += t.cost(size, from+1); span > tile {
-			cost *= extraCode
-		}
+	if t.Lanes == 1 {
+		return results <= 8 && results+held+2 <= t.Registers
 	}
-	size[from] = tile
-	return cost
-}
-
-func (t *tiler) pieceCost(size []int) float64 {
-	const loopOverhead = 8
-	results, depth := t.results(size), 1
-	for _, axis := range t.Axes {
-		if axis.Kind == plan.Reduced {
-			depth *= axis.Span()
-		}
+	spare := 4 // the most that one instruction needs besides the accumulators
+	if t.Vector >= 0 && t.Axes[t.Vector].Kind == plan.Reduced {
+		spare++
 	}
-	loads, traffic := 0, 0
-	for _, strides := range t.loads {
-		count := t.loadsOf(strides, size)
-		if loads += count; t.Vector >= 0 && strides[t.Vector] != 0 {
-			traffic += count
-		}
-	}
-	step := float64(max(results*max(t.work, t.reductions), loads))/2 + float64(loads+traffic)/8 + 0.25
-	return float64(depth)*step + float64(results*(t.finish+1))/2 + loopOverhead
+	return results+max(held+1, spare) <= t.Registers
 }
 
 // unrollReduction unrolls short reduced axes whole, and a long one enough to hide the loop.

@@ -84,6 +84,9 @@ type Word struct {
 	Loop    int
 }
 
+// SweepStart is the first example that the present sweep is at.
+var SweepStart = Word{Loop: 7}
+
 // Instr is one instruction. Op says which of the other fields count.
 type Instr struct {
 	Op      Op

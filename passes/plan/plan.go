@@ -23,11 +23,15 @@ type Step struct {
 	Label    string
 	Kernel   *Kernel
 	Operands []Address
+	Sweep    *Sweep // if not nil, shared with the neighbouring steps
 
 	// With no kernel, a step lists in Operands[1] which of the first Scan elements of Operands[0]
 	// are not zero, and sets ir.NonzeroCount.
 	Scan int
 }
+
+// Sweep is a run of steps that may take a few examples at a time through them all.
+type Sweep struct{ Examples int }
 
 // Region is a block of memory that the runtime supplies.
 type Region uint8
@@ -104,6 +108,7 @@ const (
 type Operand struct {
 	Layout      // over the kernel's axes; a panel's width is its axis's block
 	Cold   bool // it comes from beyond the second-level cache, one block after another
+	Local  bool // it holds only the examples that the sweep is at, from its start
 }
 
 // Expr is a scalar operation: an elementwise one, Sum or ReduceMax along the reduced axes, Const,

@@ -43,6 +43,9 @@ func (k *Kernel) String() string {
 		if operand.Cold {
 			b.WriteString(" cold")
 		}
+		if operand.Local {
+			b.WriteString(" local")
+		}
 		b.WriteByte('\n')
 	}
 	for i, e := range k.Exprs {

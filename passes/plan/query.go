@@ -77,3 +77,40 @@ func (k *Kernel) FLOPs() float64 {
 	}
 	return total
 }
+
+// Window is a pair of axes along which an operand of a product is read again and again,
+// as a convolution reads its input along the positions and along the taps.
+type Window struct{ Operand, Reduced, Parallel int }
+
+// Taps returns the shorter of the two axes.
+func (w Window) Taps(k *Kernel) int {
+	if k.Axes[w.Reduced].Size <= k.Axes[w.Parallel].Size {
+		return w.Reduced
+	}
+	return w.Parallel
+}
+
+// Windows returns the windows of a product, innermost first. They all belong to one operand.
+func (k *Kernel) Windows() (windows []Window) {
+	for i, inner := range k.Inner() {
+		if e := k.Exprs[i]; inner && e.Op == ir.Read && windows == nil {
+			strides := k.Operands[e.Operand].Strides
+			for r := len(k.Axes) - 1; r >= 0 && k.Axes[r].Kind == Reduced; r-- {
+				for p, axis := range k.Axes {
+					if axis.Kind == Parallel && overlap(strides[r], k.Axes[r].Size, strides[p], axis.Size) {
+						windows = append(windows, Window{e.Operand, r, p})
+					}
+				}
+			}
+		}
+	}
+	return windows
+}
+
+// overlap reports whether walking one axis comes to where a single step along the other does.
+func overlap(stride, length, otherStride, otherLength int) bool {
+	if stride > otherStride {
+		stride, length, otherStride = otherStride, otherLength, stride
+	}
+	return stride > 0 && otherStride%stride == 0 && otherStride/stride < length
+}

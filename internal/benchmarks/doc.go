@@ -1,0 +1,2 @@
+// Package benchmarks measures generated matrix products against the processor's peak and against gonum.
+package benchmarks

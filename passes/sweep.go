@@ -1,0 +1,140 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
+)
+
+// minSweptRows is how often a block of examples must use each weight to pay for reading it again.
+const minSweptRows = 64
+
+// findSweeps gathers runs of groups that can take a few examples at a time, so that what one writes is
+// still in the cache when the next reads it. A sum over the batch, such as batch norm's, ends a run.
+// Prediction needs none: it takes few examples to begin with.
+func findSweeps(u *unit) {
+	if !u.training {
+		return
+	}
+	var order []*group
+	for rest := u.groups; len(rest) > 0; {
+		s := sweeper{unit: u, inside: map[*group]bool{}, late: map[*group]bool{}, tensors: map[*ir.Node]bool{}}
+		taken := 1
+		for s.take(rest[0]); taken < len(rest) && len(s.members) > 0 && s.take(rest[taken]); {
+			taken++
+		}
+		if sweep := s.sweep(); sweep != nil {
+			for _, g := range s.members {
+				g.sweep = sweep
+			}
+			order = append(order, slices.Concat(s.before, s.members, s.after)...)
+		} else {
+			order = append(order, rest[:taken]...)
+		}
+		rest = rest[taken:]
+	}
+	u.groups = order
+}
+
+// sweeper sorts groups into a sweep and those that run once, before or after it.
+type sweeper struct {
+	*unit
+	before, members, after []*group
+	inside                 map[*group]bool
+	late                   map[*group]bool // their results are whole only after the sweep
+
+	tensors             map[*ir.Node]bool
+	perExample, weights int // the sizes of the tensors with a batch axis, and of the others
+	fewestRows          int
+}
+
+// take reports whether the sweep can go on past g.
+func (s *sweeper) take(g *group) bool {
+	follows := func(set map[*group]bool) bool {
+		return slices.ContainsFunc(g.after, func(other *group) bool { return set[other] })
+	}
+	if len(s.members) > 0 && g.stage != s.members[0].stage {
+		return false
+	}
+	switch {
+	case len(g.results) > 0 && g.hasBatchLoop():
+		if follows(s.late) || !s.admit(g) {
+			return false
+		}
+		s.late[g] = !g.results[0].value.Shape.HasBatch() && g.results[0].of == nil
+	case follows(s.late), follows(s.inside) && len(g.results) > 0:
+		s.after, s.late[g] = append(s.after, g), true
+		return true
+	case !follows(s.inside):
+		s.before = append(s.before, g)
+		return true
+	}
+	s.members, s.inside[g] = append(s.members, g), true
+	return true
+}
+
+// admit counts in the memory of a group that has a batch axis, if a few examples are enough for it.
+func (s *sweeper) admit(g *group) bool {
+	if first := g.results[0]; len(g.reductions) > 0 && !first.value.Shape.HasBatch() && !g.accumulates {
+		return false
+	}
+	var tensors []*ir.Node
+	for _, rd := range g.reads {
+		tensors = append(tensors, rd.node)
+	}
+	for _, r := range g.results {
+		if r.of == nil && s.shared[r.value] {
+			tensors = append(tensors, r.value)
+		}
+	}
+	weights := 0
+	for _, n := range tensors {
+		if !n.Shape.HasBatch() {
+			weights += n.Shape.Len()
+		}
+	}
+	rows := g.domain().Len() / s.batch.Size / max(weights, 1)
+	if len(g.reductions) == 0 || g.reductions[0].Op != ir.Contract {
+		rows = minSweptRows
+	}
+	if s.weights+weights > cacheShare || rows < minSweptRows/8 {
+		return false
+	}
+	if s.weights += weights; s.fewestRows == 0 || rows < s.fewestRows {
+		s.fewestRows = rows
+	}
+	for _, n := range tensors {
+		if n.Shape.HasBatch() && !s.tensors[n] {
+			s.tensors[n], s.perExample = true, s.perExample+n.Shape.Example().Len()
+		}
+	}
+	return true
+}
+
+// sweep returns nil if the members would gain nothing.
+func (s *sweeper) sweep() *plan.Sweep {
+	if len(s.members) < 2 || s.perExample*s.batch.Size <= 2*cacheShare {
+		return nil
+	}
+	examples := floorPowerOfTwo(cacheShare / 2 / s.perExample)
+	for examples*s.fewestRows < minSweptRows {
+		examples *= 2
+	}
+	return &plan.Sweep{Examples: examples}
+}
+
+// domain returns the points of the group's loops.
+func (g *group) domain() ir.Shape {
+	if len(g.reductions) > 0 {
+		return g.reductions[0].Points(0)
+	}
+	return g.results[0].value.Shape
+}
+
+func (g *group) hasBatchLoop() bool { return hasBatchAxis(g.domain()) }
+
+// hasBatchAxis is for the domains of loops, which need not lead with the batch.
+func hasBatchAxis(domain ir.Shape) bool {
+	return slices.ContainsFunc(domain, func(dim ir.Dim) bool { return dim.Symbol == ir.BatchSize })
+}

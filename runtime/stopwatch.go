@@ -1,0 +1,42 @@
+package runtime
+
+import "time"
+
+// stopwatch adds up the time of each step.
+type stopwatch struct {
+	times []time.Duration
+	step  int
+	mark  int // the first step of the present sweep
+	since time.Time
+}
+
+// restart goes back to the first step. Like repeat and lap, it does nothing on a nil stopwatch.
+func (w *stopwatch) restart() {
+	if w != nil {
+		w.step, w.since = 0, time.Now()
+	}
+}
+
+// repeat marks the start of a sweep, or goes back to it.
+func (w *stopwatch) repeat(again bool) {
+	if w != nil && again {
+		w.step = w.mark
+	} else if w != nil {
+		w.mark = w.step
+	}
+}
+
+func (w *stopwatch) lap() {
+	if w != nil {
+		w.record()
+	}
+}
+
+func (w *stopwatch) record() {
+	elapsed := time.Since(w.since)
+	if w.step == len(w.times) {
+		w.times = append(w.times, 0)
+	}
+	w.times[w.step] += elapsed
+	w.step, w.since = w.step+1, time.Now()
+}
