@@ -55,6 +55,7 @@ type elaborator struct {
 	reported map[dsl.Pos]bool
 	steps    int
 	depth    int
+	givenUp  bool
 
 	data     map[string]*ir.Variable // inputs and targets
 	tables   map[string]*ir.Variable // by contents
@@ -89,7 +90,11 @@ func (e *elaborator) newPass(training bool) *pass {
 }
 
 func (e *elaborator) elaborate(file *dsl.File) {
-	defer recoverGivingUp()
+	defer func() {
+		if e.givenUp {
+			_ = recover()
+		}
+	}()
 	e.loadLibrary()
 	main := e.load(file)
 	if main.net == nil {
@@ -101,10 +106,8 @@ func (e *elaborator) elaborate(file *dsl.File) {
 	e.model.Name, e.model.Doc = main.net.Name.Text, main.net.Doc
 	prediction, training := e.runNet(main, false), e.runNet(main, true)
 	prediction.nameWeights()
-	if e.faults == nil {
-		prediction.finishPrediction(main.net)
-		training.finishTraining(main.net)
-	}
+	prediction.finishPrediction(main.net)
+	training.finishTraining(main.net)
 }
 
 func (e *elaborator) runNet(m *module, training bool) *frame {

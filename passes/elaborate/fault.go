@@ -10,7 +10,7 @@ import (
 
 // Limits on what a source may ask for.
 const (
-	maxSteps    = 30_000_000 // statements, operations, list items and edges, over both passes
+	maxSteps    = 60_000_000 // statements, operations, list items and edges, over both passes
 	maxDepth    = 10_000     // calls, blocks and operations within one another
 	maxNodes    = 2_000_000
 	maxRank     = 16
@@ -25,13 +25,10 @@ type fault struct {
 	fatal   bool
 }
 
-// givingUp unwinds the whole elaboration.
-type givingUp struct{}
-
-func recoverGivingUp() {
-	if failure := recover(); failure != nil && failure != (givingUp{}) {
-		panic(failure)
-	}
+// giveUp unwinds the whole elaboration, past every attempt.
+func (e *elaborator) giveUp() {
+	e.givenUp = true
+	panic(fault{})
 }
 
 func failf(format string, args ...any) fault { return fault{message: fmt.Sprintf(format, args...)} }
@@ -56,18 +53,18 @@ func (e *elaborator) unlessFaulty(f fault) fault {
 // attempt returns what compute does. If that faults, it reports the fault and returns poison.
 func (f *frame) attempt(pos dsl.Pos, compute func() value) (result value) {
 	defer func() {
-		f.depth--
+		if f.depth--; f.givenUp {
+			return
+		}
 		switch failure := recover().(type) {
 		case nil:
 			return
-		case givingUp:
-			panic(failure)
 		case fault:
 			if failure.message != "" {
 				f.report(cmp.Or(failure.pos, pos), failure.message)
 			}
 			if failure.fatal {
-				panic(givingUp{})
+				f.giveUp()
 			}
 		default:
 			f.report(pos, fmt.Sprintf("internal error: %v", failure))
@@ -132,7 +129,7 @@ func (f *frame) report(pos dsl.Pos, message string) {
 		}
 	}
 	if f.faults = append(f.faults, diagnostic); len(f.faults) >= dsl.MaxDiagnostics {
-		panic(givingUp{})
+		f.giveUp()
 	}
 }
 

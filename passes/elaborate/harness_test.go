@@ -166,10 +166,9 @@ func (n *net) step() {
 func (n *net) checkGradients() {
 	n.t.Helper()
 	const h = 1e-6
-	for _, v := range n.Weights {
-		if v.Role != ir.Parameter {
-			continue
-		}
+	parameters := slices.DeleteFunc(slices.Clone(n.Weights), func(v *ir.Variable) bool { return v.Role != ir.Parameter })
+	gradients := n.evaluate(passes.Gradients(n.Training.Loss, parameters)...)
+	for k, v := range parameters {
 		start := n.value(v)
 		lossAt := func(distance float64) float64 {
 			n.values[v] = fill("digest", len(start))
@@ -180,7 +179,7 @@ func (n *net) checkGradients() {
 		}
 		slope := (lossAt(h) - lossAt(-h)) / (2 * h)
 		n.values[v] = start
-		near(n.t, v.Name+"'", []float64{digest(n.gradient(v.Name))}, 1e-6, slope)
+		near(n.t, v.Name+"'", []float64{digest(gradients[k])}, 1e-6, slope)
 	}
 }
 

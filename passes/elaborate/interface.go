@@ -85,6 +85,7 @@ func (f *frame) addLoss(s *dsl.Loss) {
 
 func (f *frame) finishPrediction(net *dsl.Net) {
 	switch {
+	case f.faults != nil: // they may be why something is missing
 	case f.model.Inputs == nil:
 		f.report(net.Name.Pos, net.Name.Text+" has no input; write input NAME [SHAPE]")
 	case f.outputs == nil:

@@ -192,7 +192,7 @@ func (f *frame) applyActivation(peers *population, sums *ir.Node) *ir.Node {
 		v := peers.activation.call(f, peers.site, []argument{{value: tensor{Node: sums}, pos: peers.site}})
 		y := f.real(f.asTensor(v, "the result of an activation"))
 		if !y.Shape.Example().Equal(sums.Shape.Example()) || mixesElements(y.Node, sums) {
-			panic(failf("an activation acts on each neuron alone; apply %s to the neurons' values instead", peers.activation))
+			panic(failf("an activation acts on each neuron alone; apply this one to the neurons' values instead"))
 		}
 		return y
 	})

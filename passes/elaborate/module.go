@@ -69,7 +69,7 @@ func (e *elaborator) declareAll(m *module) {
 	f := e.frameIn(m)
 	for _, s := range m.file.Body {
 		if _, isImport := s.(*dsl.Import); !f.try(s.Head().Start, func() { f.declare(s) }) && isImport {
-			panic(givingUp{}) // every use of the missing names would be another fault
+			f.giveUp() // every use of the missing names would be another fault
 		}
 	}
 	for _, s := range m.file.Body {

@@ -89,7 +89,7 @@ func (p *pass) slice(x tensor, along, start, stop, step value) tensor {
 
 // sliced is ir.Graph.Slice for an axis of one example.
 func (p *pass) sliced(x *ir.Node, axis int, s selection) *ir.Node {
-	shapeOf(false, x.Shape.Example().With(axis, s.count).Sizes()...)
+	checkSizes(x.Shape.Example().With(axis, s.count).Sizes())
 	return p.g.Slice(x, tensor{Node: x}.lead()+axis, s.start, s.count, s.step)
 }
 
@@ -112,7 +112,7 @@ func (p *pass) concat(items list, along value) tensor {
 		}
 		length += shape[axis].Size
 	}
-	shapeOf(false, first.With(axis, length).Sizes()...)
+	checkSizes(first.With(axis, length).Sizes())
 	return tensor{Node: p.joined(axis, parts...)}
 }
 

@@ -9,8 +9,15 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// shapeOf returns a node's shape for the sizes of one example, which it holds to the limits.
+// shapeOf returns a node's shape for the sizes of one example.
 func shapeOf(batched bool, sizes ...int) ir.Shape {
+	if checkSizes(sizes); batched {
+		return ir.Batched(sizes...)
+	}
+	return ir.Dims(sizes...)
+}
+
+func checkSizes(sizes []int) {
 	if len(sizes) > maxRank {
 		panic(failf("a tensor may have at most %d axes, not %d", maxRank, len(sizes)))
 	}
@@ -20,10 +27,6 @@ func shapeOf(batched bool, sizes ...int) ir.Shape {
 	if volume(sizes) > maxElements {
 		panic(failf("a tensor may have at most %d elements, and %s has more", maxElements, numbers(sizes)))
 	}
-	if batched {
-		return ir.Batched(sizes...)
-	}
-	return ir.Dims(sizes...)
 }
 
 // volume is a product that cannot overflow.

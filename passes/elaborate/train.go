@@ -54,26 +54,26 @@ func (f *frame) defaultPlan(pos dsl.Pos) *plan {
 }
 
 func (f *frame) finishTraining(net *dsl.Net) {
+	var learned map[*ir.Variable]bool
+	if f.loss != nil {
+		learned = f.learnedBy(f.loss)
+	}
 	switch {
-	case f.loss == nil && f.plan != nil:
-		f.report(f.plan.pos, "there is nothing to train towards; write loss VALUE")
+	case f.faults != nil:
 	case f.loss != nil && f.model.Loss == nil:
 		f.report(net.Name.Pos, "every loss is under if training, so the net cannot be evaluated")
+	case len(learned) > 0 && f.plan == nil:
+		f.train(f.defaultPlan(net.Start), learned)
+	case len(learned) > 0:
+		f.train(f.plan, learned)
+	case f.plan != nil && f.loss == nil:
+		f.report(f.plan.pos, "there is nothing to train towards; write loss VALUE")
+	case f.plan != nil:
+		f.report(f.plan.pos, "the loss depends on no parameter that can be learned")
 	}
-	if f.loss == nil || f.faults != nil {
-		return
-	}
-	learned := f.learnedBy(f.loss)
-	if len(learned) == 0 {
-		if f.plan != nil && f.faults == nil {
-			f.report(f.plan.pos, "the loss depends on no parameter that can be learned")
-		}
-		return
-	}
-	p := f.plan
-	if p == nil {
-		p = f.defaultPlan(net.Start)
-	}
+}
+
+func (f *frame) train(p *plan, learned map[*ir.Variable]bool) {
 	for _, parameter := range f.model.Weights {
 		if learned[parameter] {
 			f.g.Origin = originOf(&dsl.Line{Start: p.pos, Text: "update " + parameter.Name})

@@ -177,12 +177,14 @@ func numbers(ints []int) list {
 	return items
 }
 
-// newList pays for a list and returns it unfilled.
-func (e *elaborator) newList(length int) list {
+// afford holds a new list to the limits, and returns its length.
+func (e *elaborator) afford(length int) int {
 	checkLength(length)
 	e.spend(length)
-	return make(list, length)
+	return length
 }
+
+func (e *elaborator) newList(length int) list { return make(list, e.afford(length)) }
 
 func checkLength(length int) {
 	if length > maxItems {

@@ -16,7 +16,7 @@ func (f *frame) declareWeight(s *dsl.Weight) {
 	wanted := ir.Variable{Doc: s.Doc, Role: ir.Buffer, Shape: shapeOf(false, sizes...)}
 	if frozen := f.frozenOption(s.Options); s.Keyword == "param" {
 		wanted.Role, wanted.Frozen = ir.Parameter, frozen || f.frozen
-		wanted.Init = fanInInit(volume(sizes[min(1, max(len(sizes)-1, 0)):]))
+		wanted.Init = fanInInit(fanIn(sizes))
 	}
 	if s.Init != nil {
 		wanted.Init = f.startingValues(s.Init, sizes)
@@ -33,11 +33,20 @@ func (f *frame) declaredSizes(s *dsl.Shaped) []int {
 	}
 	var sizes []int
 	if !f.try(s.Shape.At(), func() {
-		sizes = shapeOf(false, each(f.elaborator, f.eval(s.Shape), "a size", asSize)...).Sizes()
+		sizes = each(f.elaborator, f.eval(s.Shape), "a size", asSize)
+		checkSizes(sizes)
 	}) {
 		panic(fault{})
 	}
 	return sizes
+}
+
+// fanIn takes the first of several axes to count the outputs, as PyTorch does.
+func fanIn(sizes []int) float64 {
+	if len(sizes) > 1 {
+		return volume(sizes[1:])
+	}
+	return volume(sizes)
 }
 
 // fanInInit keeps the variance of a sum of fanIn weighted inputs at that of one input.
