@@ -105,7 +105,7 @@ func (e *elaborator) beforeSigmoid(n *ir.Node, known map[*ir.Node]*ir.Node) *ir.
 		return logits
 	}
 	known[n] = nil
-	moved := 0
+	var moved int
 	switch {
 	case n.Op == ir.Sigmoid:
 		known[n] = n.Args[0]

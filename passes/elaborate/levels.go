@@ -79,8 +79,9 @@ func (s *schedule) add(id unitID) int {
 
 // addPeers takes in the connected neurons of the same statements, so that y1, y2 are one step however they are used.
 func (s *schedule) addPeers() {
-	for i := 0; i < len(s.ordered); i++ {
-		if peers := s.unit(s.ordered[i]).array.population; !peers.scheduled {
+	for done := 0; done < len(s.ordered); { // the list grows meanwhile
+		peers := s.unit(s.ordered[done]).array.population
+		if done++; !peers.scheduled {
 			peers.scheduled = true
 			for _, id := range peers.members {
 				if s.unit(id).edges != nil {

@@ -172,23 +172,32 @@ func (f *frame) targetUnits(e dsl.Expr) *units {
 	return targets
 }
 
-// sourceUnits evaluates an end of an edge without computing the neurons in it.
-func (f *frame) sourceUnits(e dsl.Expr) *units {
-	var v value
-	name := ""
+// endpoint evaluates an end of an edge without computing the neurons in it.
+func (f *frame) endpoint(e dsl.Expr) value {
 	switch e := e.(type) {
 	case *dsl.Name:
-		v, name = f.lookup(e), e.Text
+		return f.lookup(e)
 	case *dsl.Index:
-		return f.selectUnits(f.sourceUnits(e.Operand), e.Subscripts)
-	default:
-		v, name = f.eval(e), e.At().String()
+		whole := f.endpoint(e.Operand)
+		if is[list](whole) {
+			return f.subscript(whole, e.Subscripts)
+		}
+		return f.selectUnits(f.asUnits(whole, e.Operand), e.Subscripts)
 	}
+	return f.eval(e)
+}
+
+func (f *frame) sourceUnits(e dsl.Expr) *units { return f.asUnits(f.endpoint(e), e) }
+
+func (f *frame) asUnits(v value, e dsl.Expr) *units {
 	switch v := v.(type) {
 	case *units:
 		return v
 	case tensor:
-		return f.elementsOf(source{name, v.Node}, v)
+		if name, ok := e.(*dsl.Name); ok {
+			return f.elementsOf(source{name.Text, v.Node}, v)
+		}
+		return f.elementsOf(source{e.At().String(), v.Node}, v)
 	case number:
 		if v == 1 {
 			return &units{ids: []unitID{constantUnit}}

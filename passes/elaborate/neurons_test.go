@@ -16,7 +16,7 @@ func TestFullyConnectedNeuronsAreDenseLayers(t *testing.T) {
 	for _, body := range []string{
 		"neurons h [6]: tanh; neurons y [3]; x, 1 -> h; h, 1 -> y",
 		"neurons h [6]: tanh; neurons y [3]; for i in range(5) { for j in range(6) { x[i] -> h[j] } }; 1 -> h, y; h -> y",
-		"neurons h [6]: tanh; x, 1 -> h; y = dense(h, 3)",
+		"neurons h [6]: tanh; both = [1, x]; both[0], both[1] -> h; y = dense(h, 3)",
 		"h = x |> dense(6) |> tanh; neurons y [3]; h, 1 -> y",
 	} {
 		n := build(t, 2, "", "input x [5]\n"+body+"\noutput y")

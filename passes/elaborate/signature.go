@@ -71,7 +71,8 @@ func (f *frame) bindArguments(args []argument) {
 				f.caller.report(f.site, f.layer.Name.Text+" needs a value for "+name)
 			}
 			panic(fault{})
-		case p.Type != nil && !isPoison(a.value) && !(is[none](a.value) && isOptional(p)):
+		case isPoison(a.value), is[none](a.value) && isOptional(p):
+		case p.Type != nil:
 			a.value = f.caller.attempt(a.pos, func() value {
 				return parameterTypes[p.Type.Text](f.pass, a.value, name+" of "+f.layer.Name.Text)
 			})
