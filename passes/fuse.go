@@ -11,7 +11,7 @@ import (
 
 // The longest sums that a kernel takes in one go.
 const (
-	maxDepth      = 2304 // its panel of weights stays in the second-level cache
+	maxDepth      = 1536 // its panel of weights, and the next, stay in the second-level cache
 	maxBatchDepth = 512  // over the batch, where both operands are new at every step
 )
 

@@ -83,16 +83,13 @@ func pick[T any](values []T, indices []int) []T {
 }
 
 // mergeAxes joins neighbouring axes that every operand walks as one.
-// A narrow product keeps its windows, since it is bound by loads unless neighbours share them.
+// A product keeps its windows, whose neighbours can share loads.
 func mergeAxes(k *plan.Kernel) {
-	stored := k.Operands[k.Stores[0].Operand].Strides
-	columns := slices.Index(stored, 1)
-	isNarrow := k.IsProduct() && columns >= 0 && k.Axes[columns].Size <= 2*lanes
 	for inner := len(k.Axes) - 1; inner > 0; inner-- {
 		outer := inner - 1
 		a, b := k.Axes[outer], k.Axes[inner]
 		isWindow := func(w plan.Window) bool { return w.Taps(k) == outer }
-		if a.Kind != b.Kind || a.Symbol != ir.Static || b.Symbol != ir.Static || isNarrow && slices.ContainsFunc(k.Windows(), isWindow) {
+		if a.Kind != b.Kind || a.Symbol != ir.Static || b.Symbol != ir.Static || k.IsProduct() && slices.ContainsFunc(k.Windows(), isWindow) {
 			continue
 		}
 		if !slices.ContainsFunc(k.Operands, func(o plan.Operand) bool {

@@ -37,12 +37,16 @@ func (x *x86Func) instruction(in *vector.Instr) {
 
 func (x *x86Func) full(register int) string { return x.register + strconv.Itoa(register) }
 
-// narrow returns the low part of a register.
-func narrow(register, lanes int) string {
-	if lanes == 8 {
+// holding returns the least part of a register that holds some lanes.
+// Even under a mask, a wider access pays for each cache line that it reaches into.
+func (x *x86Func) holding(register, lanes int) string {
+	switch {
+	case lanes <= 4:
+		return "X" + strconv.Itoa(register)
+	case lanes <= 8:
 		return "Y" + strconv.Itoa(register)
 	}
-	return "X" + strconv.Itoa(register)
+	return x.full(register)
 }
 
 // staysInMemory reports whether v is best used as a memory operand.
@@ -112,7 +116,7 @@ func (x *x86Func) loadMask(lanes int, register string) {
 }
 
 func (x *x86Func) zero(register int) {
-	low := narrow(register, 4)
+	low := x.holding(register, 4)
 	x.emit("VXORPS", low, low, low)
 }
 
@@ -122,8 +126,8 @@ func (x *x86Func) fetchValue(r int, v vector.Value) {
 	case source != nil && source.Op == vector.Position:
 		x.emit("LEAQ", x.memory(source.Address), "AX")
 		x.emit("SARQ", "$2", "AX")
-		x.emit("VMOVD", "AX", narrow(r, 4))
-		x.emit("VPBROADCASTD", narrow(r, 4), register)
+		x.emit("VMOVD", "AX", x.holding(r, 4))
+		x.emit("VPBROADCASTD", x.holding(r, 4), register)
 		return
 	case source != nil && slices.Equal(source.Bits, []uint32{0}):
 		x.zero(r)
@@ -135,9 +139,9 @@ func (x *x86Func) fetchValue(r int, v vector.Value) {
 	case source == nil || source.Op == vector.Const || source.Lanes == x.lanes:
 		x.emit("VMOVUPS", operand, register)
 	case x.hasMove(source.Lanes):
-		x.emit("VMOVUPS", operand, narrow(r, source.Lanes))
+		x.emit("VMOVUPS", operand, x.holding(r, source.Lanes))
 	case x.masks:
-		x.emit("VMOVUPS.Z", operand, x.mask(source.Lanes), register)
+		x.emit("VMOVUPS.Z", operand, x.mask(source.Lanes), x.holding(r, source.Lanes))
 	default:
 		x.loadMask(source.Lanes, register)
 		x.emit("VMASKMOVPS", operand, register, register)
@@ -164,13 +168,13 @@ func (x *x86Func) store(in *vector.Instr) {
 	case in.Lanes == x.lanes:
 		x.emit("VMOVUPS", x.full(r), x.memory(in.Address))
 	case x.hasMove(in.Lanes):
-		x.emit("VMOVUPS", narrow(r, in.Lanes), x.memory(in.Address))
+		x.emit("VMOVUPS", x.holding(r, in.Lanes), x.memory(in.Address))
 	case in.Lanes == 2:
-		x.emit("VMOVSD", narrow(r, 4), x.memory(in.Address))
+		x.emit("VMOVSD", x.holding(r, 4), x.memory(in.Address))
 	case in.Lanes == 1:
-		x.emit("VMOVSS", narrow(r, 4), x.memory(in.Address))
+		x.emit("VMOVSS", x.holding(r, 4), x.memory(in.Address))
 	case x.masks:
-		x.emit("VMOVUPS", x.full(r), x.mask(in.Lanes), x.memory(in.Address))
+		x.emit("VMOVUPS", x.holding(r, in.Lanes), x.mask(in.Lanes), x.memory(in.Address))
 	default:
 		mask := x.full(x.temporary())
 		x.loadMask(in.Lanes, mask)
