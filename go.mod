@@ -12,6 +12,7 @@ require (
 	golang.org/x/mod v0.43.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.44.0
+	golang.org/x/tools v0.53.0
 	gonum.org/v1/gonum v0.17.0
 )
 
@@ -26,5 +27,4 @@ require (
 	github.com/moby/sys/sequential v0.6.0 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/tools v0.53.0 // indirect
 )
