@@ -130,8 +130,8 @@ func loops(k *plan.Kernel) string {
 	for _, i := range k.Outer {
 		axis := k.Axes[i]
 		fields := [...]string{
-			ir.Static: "Length: " + strconv.Itoa(axis.Size), ir.BatchSize: "Symbol: rt.BatchSize", ir.NonzeroCount: "Symbol: rt.NonzeroCount",
-		}[axis.Symbol]
+			0: "Length: " + strconv.Itoa(axis.Size), ir.BatchBase: "Symbol: rt.BatchSize", ir.NonzeroBase: "Symbol: rt.NonzeroCount",
+		}[axis.Symbol.Base]
 		if axis.Block > 0 {
 			fields += ", Block: " + strconv.Itoa(axis.Block)
 		}

@@ -169,7 +169,18 @@ func (m Map) Overlaps(domain Shape) bool {
 
 // Tiles reports whether the axes that m uses reach each element of shape exactly once.
 func (m Map) Tiles(domain, shape Shape) bool {
-	return !m.Overlaps(domain) && domain.Pick(m.Used(len(domain))).Len() == shape.Len()
+	return !m.Overlaps(domain) && domain.Pick(m.Used(len(domain))).Len() == shape.Len() && m.Follows(domain, shape)
+}
+
+// Follows reports whether m, if it fills the axes of shape at their bounds, fills them at every length.
+func (m Map) Follows(domain, shape Shape) bool {
+	for i, a := range m {
+		reached := domain.Pick(a.Axes()).Count()
+		if (shape[i].Varies() || reached.Varies()) && reached != shape[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // Repeats reports whether some element is reached from more than one point of the domain.

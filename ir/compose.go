@@ -40,7 +40,7 @@ func (g *Graph) Slice(x *Node, axis, start, count, step int) *Node {
 func (g *Graph) Pad(x *Node, before, after []int, fill float64) *Node {
 	shape, m := slices.Clone(x.Shape), Identity(len(x.Shape))
 	for axis := range shape {
-		shape[axis].Size += before[axis] + after[axis]
+		shape[axis] = shape[axis].Plus(before[axis] + after[axis])
 		m[axis].Offset = before[axis]
 	}
 	if shape.Equal(x.Shape) {
@@ -49,35 +49,50 @@ func (g *Graph) Pad(x *Node, before, after []int, fill float64) *Node {
 	return g.Place(shape, fill, []*Node{x}, []Map{m})
 }
 
-// Concat joins parts along an axis.
+// Concat joins parts along an axis, along which at most one has a run-time length.
 func (g *Graph) Concat(axis int, parts ...*Node) *Node {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	maps, length := make([]Map, len(parts)), 0
+	shape, starts := parts[0].Shape.With(axis, 0), make([]Dim, len(parts))
 	for k, part := range parts {
-		maps[k] = Identity(len(part.Shape))
-		maps[k][axis].Offset = length
-		length += part.Shape[axis].Size
+		if starts[k] = shape[axis]; part.Shape[axis].Varies() {
+			shape[axis] = part.Shape[axis].Plus(starts[k].Size)
+		} else {
+			shape[axis] = starts[k].Plus(part.Shape[axis].Size)
+		}
 	}
-	return g.Place(parts[0].Shape.With(axis, length), 0, parts, maps)
+	var maps []Map
+	for k := 0; k < len(parts) && !starts[k].Varies(); k++ {
+		maps = append(maps, Identity(len(shape)))
+		maps[k][axis].Offset = starts[k].Size
+	}
+	joined := g.Place(shape, 0, parts[:len(maps)], maps)
+	for k := len(maps); k < len(parts); k++ {
+		rest := Identity(len(shape))
+		rest[axis].Steps[axis] = 0
+		late := g.Scatter(g.Cast(parts[k], Float), g.positions(parts[k].Shape, axis, starts[k], 1), axis, shape, rest)
+		joined = g.Apply(Add, joined, g.Cast(late, joined.Type))
+	}
+	return joined
 }
 
 // Reshape gives x another shape with the same elements in row-major order and the same batch axis.
+// A run-time axis can merge only with the static axes that follow it, and split likewise.
 // It merges only the runs of axes that it must, so the others stay free to take any layout.
 func (g *Graph) Reshape(x *Node, shape Shape) *Node {
 	var merged Shape
 	var from, to Map // from x, and from the result, to merged
 	for i, j := 0, 0; i < len(x.Shape) && j < len(shape); {
 		endI, endJ := i+1, j+1
-		for x.Shape[i].Symbol == Static && x.Shape[i:endI].Len() != shape[j:endJ].Len() {
+		for x.Shape[i].Symbol != BatchSize && x.Shape[i:endI].Len() != shape[j:endJ].Len() {
 			if x.Shape[i:endI].Len() < shape[j:endJ].Len() {
 				endI++
 			} else {
 				endJ++
 			}
 		}
-		merged = append(merged, Dim{x.Shape[i:endI].Len(), x.Shape[i].Symbol})
+		merged = append(merged, x.Shape[i:endI].Count())
 		from, to = append(from, rowMajor(x.Shape, i, endI)), append(to, rowMajor(shape, j, endJ))
 		i, j = endI, endJ
 	}

@@ -29,6 +29,7 @@ type Node struct {
 	Axis   int
 	Value  float64
 	Var    *Variable
+	Next   *Node // the one edge that may lead to a newer node, and the one field that is set later
 	Origin Origin
 }
 
@@ -38,6 +39,17 @@ func (n *Node) Points(k int) Shape {
 	case Contract:
 		return n.Domain
 	case Sum, Scatter, ReduceMax, Place:
+		return n.Args[k].Shape
+	}
+	return n.Shape
+}
+
+// Target returns the shape that the node's k'th map leads into.
+func (n *Node) Target(k int) Shape {
+	switch {
+	case n.Op == Index:
+		return nil
+	case n.Op == View, n.Op == Gather, n.Op == Contract && k < 2:
 		return n.Args[k].Shape
 	}
 	return n.Shape
@@ -53,9 +65,9 @@ func (n *Node) Is(value float64) bool { return n.Op == Const && n.Value == value
 type Graph struct {
 	Origin Origin // given to each new node
 
-	nodes      map[nodeKey]*Node
-	cotangents int
-	scratch    []byte
+	nodes        map[nodeKey]*Node
+	placeholders int
+	scratch      []byte
 }
 
 type nodeKey struct {
@@ -97,7 +109,9 @@ func (g *Graph) key(n *Node) nodeKey {
 	}
 	for _, shape := range []Shape{n.Shape, n.Domain} {
 		for _, dim := range shape {
-			put(dim.Size, int(dim.Symbol))
+			if put(dim.Size, int(dim.Symbol.Base)); dim.Varies() {
+				put(dim.Symbol.Add, dim.Symbol.Div, dim.Symbol.Scale, dim.Symbol.Plus)
+			}
 		}
 	}
 	for _, m := range n.Maps {
@@ -146,7 +160,7 @@ func Reachable(roots ...*Node) []*Node {
 	}
 	visit(roots)
 	for i := 0; i < len(nodes); i++ {
-		visit(nodes[i].Args)
+		visit(nodes[i].Sources())
 	}
 	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.ID, b.ID) })
 	return nodes
@@ -230,10 +244,10 @@ func (g *Graph) Contract(domain Shape, a, b Operand, shape Shape, at Map) *Node 
 // Operand returns a contraction's first or second operand.
 func (n *Node) Operand(k int) Operand { return Operand{n.Args[k], n.Maps[k]} }
 
-// Cotangent returns a new placeholder for the gradient of a value of the given shape.
-func (g *Graph) Cotangent(shape Shape) *Node {
-	g.cotangents++
-	return g.Add(Node{Op: Cotangent, Shape: shape, Axis: g.cotangents})
+// Placeholder returns a new stand-in for a value.
+func (g *Graph) Placeholder(t Type, shape Shape) *Node {
+	g.placeholders++
+	return g.Add(Node{Op: Placeholder, Type: t, Shape: shape, Axis: g.placeholders})
 }
 
 // WithGradient returns value, but differentiation passes gradients[k], an expression in cotangent,

@@ -18,6 +18,7 @@ type Interpreter struct {
 }
 
 // NewInterpreter evaluates for a batch of the given size. Tables and Examples need no entry in variables.
+// All examples have the same run-time lengths, which are the values of LengthSettings.
 func NewInterpreter(batch int, variables map[*Variable][]float64) *Interpreter {
 	return &Interpreter{batch, variables, map[*Node][]float64{}}
 }
@@ -32,12 +33,12 @@ func (in *Interpreter) Value(n *Node) []float64 {
 	return value
 }
 
-// concrete replaces the batch axis by its length.
+// concrete settles the run-time axes.
 func (in *Interpreter) concrete(shape Shape) Shape {
-	shape = slices.Clone(shape)
-	for axis, dim := range shape {
-		if dim.Symbol == BatchSize {
-			shape[axis] = Dim{Size: in.batch}
+	shape = shape.At(BatchBase, in.batch)
+	for i, setting := range LengthSettings {
+		if value := in.variables[setting]; value != nil {
+			shape = shape.At(FirstLength+Base(i), int(value[0]))
 		}
 	}
 	return shape
@@ -47,6 +48,8 @@ func (in *Interpreter) evaluate(n *Node) []float64 {
 	switch n.Op {
 	case Read:
 		return in.read(n.Var)
+	case Previous:
+		return in.solve(n)
 	case StopGradient, WithGradient:
 		return in.Value(n.Args[0])
 	}

@@ -25,6 +25,8 @@ type Variable struct {
 	Type    Type
 	Shape   Shape     // inputs, targets and outputs lead with Batch
 	Classes int       // when positive, the values are integers from 0 to Classes-1
+	IsByte  bool      // an input, target or output with at most 256 classes that Go holds as bytes
+	Sparse  bool      // a table of embeddings, of which a step updates only the rows that it used
 	Frozen  bool      // a parameter that training leaves alone
 	Init    Init      // how a parameter or buffer starts
 	Values  []float64 // a table's contents, in row-major order
@@ -54,12 +56,21 @@ type Assign struct {
 // Model is a checked net: what the front end hands to the rest of the compiler.
 type Model struct {
 	Name, Doc string
+	Lengths   []Length // each is the whole length of some axis of an input
 	Inputs    []*Variable
 	Targets   []*Variable
 	Weights   []*Variable // parameters and buffers, in order of declaration
 	Outputs   []Assign    // in prediction mode
 	Loss      *Node       // a scalar in prediction mode, averaged over the batch; nil if the net has none
 	Training  *Training   // nil if the net cannot be trained
+	Stream    *Stream     // nil if the net carries no state
+}
+
+// Stream is prediction that goes on from where the last call stopped. The state starts as zeros.
+type Stream struct {
+	State   []*Variable // what the last call left: inputs with a batch axis and no other that varies
+	Next    []Assign    // outputs, one for each of State
+	Outputs []Assign    // to the variables of Model.Outputs
 }
 
 // Training describes one step of descent.
@@ -102,7 +113,7 @@ func (p Program) Nodes() []*Node { return Reachable(p.Roots()...) }
 func (p Program) Uses() map[*Node]int {
 	uses := map[*Node]int{}
 	for _, n := range p.Nodes() {
-		for _, arg := range n.Args {
+		for _, arg := range n.Sources() {
 			uses[arg]++
 		}
 	}
@@ -126,8 +137,9 @@ func (p Program) Rewrite(rule Rule) Program {
 	return p.Substitute(replaced)
 }
 
-// Substitute returns the program with each assigned value looked up in replaced.
+// Substitute returns the program with each assigned value looked up in replaced, whose cycles it closes.
 func (p Program) Substitute(replaced map[*Node]*Node) Program {
+	Relink(replaced)
 	result := make(Program, len(p))
 	for i, stage := range p {
 		result[i].Name = stage.Name

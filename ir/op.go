@@ -39,16 +39,18 @@ const (
 	Where      // Args[1] where Args[0] is true, else Args[2]
 
 	View      // Args[0][Maps[0](i)]: broadcast, transpose, slice, split, window
-	Gather    // as View, with the index along Axis taken from Args[1][i]
+	Gather    // as View, with the index along Axis taken from Args[1][i]; that axis must have Value elements
 	Sum       // result[Maps[0](i)] += Args[0][i], for i in the argument; the adjoint of View
 	Scatter   // as Sum, with the index along Axis taken from Args[1][i]; the adjoint of Gather
 	ReduceMax // as Sum, keeping the greatest; Maps[0] only selects axes
 	Place     // result[Maps[k](i)] = Args[k][i], Value elsewhere: pad, concat, merge axes; parts never overlap
 	Contract  // result[Maps[2](i)] += Args[0][Maps[0](i)] · Args[1][Maps[1](i)], for i in Domain
 
+	Previous // Next shifted by one along Axis, with Args[0] in the gap; see Graph.Previous
+
 	StopGradient // Args[0], held constant by differentiation
 	WithGradient // Args[0], with declared gradients; see Graph.WithGradient
-	Cotangent    // inside a declared gradient, the gradient that arrives from above
+	Placeholder  // the gradient that arrives at a declared one, or a value in the step given to Graph.Recur
 )
 
 var opNames = [...]string{
@@ -57,7 +59,8 @@ var opNames = [...]string{
 	Erf: "erf", Sin: "sin", Cos: "cos", Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min",
 	Less: "less", LessEqual: "less_equal", Equal: "equal", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
-	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Cotangent: "cotangent",
+	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",
+	Previous: "previous",
 }
 
 func (op Op) String() string { return opNames[op] }

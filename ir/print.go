@@ -18,6 +18,8 @@ func (n *Node) String() string {
 		fmt.Fprintf(&b, " %q", n.Var.Name)
 	case Gather, Scatter:
 		fmt.Fprintf(&b, " along %d", n.Axis)
+	case Previous:
+		fmt.Fprintf(&b, " along %d, reversed %t, of v%d", n.Axis, n.IsReversed(), n.Next.ID)
 	case Contract:
 		fmt.Fprintf(&b, " over %s", n.Domain)
 	}

@@ -2,7 +2,6 @@ package ir
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -17,35 +16,6 @@ const (
 )
 
 func (t Type) String() string { return [...]string{"float", "int", "bool"}[t] }
-
-// Symbol names a size that is known only at run time.
-type Symbol uint8
-
-// The symbols. Static is the absence of one.
-const (
-	Static Symbol = iota
-	BatchSize
-	NonzeroCount // how many of a layer's inputs are not zero
-)
-
-// Dim is the length of one axis. With a Symbol, Size is the length to plan for.
-type Dim struct {
-	Size   int
-	Symbol Symbol
-}
-
-// Batch is the leading axis of every value that differs between examples.
-var Batch = Dim{Size: 1, Symbol: BatchSize}
-
-// IsUnit reports whether the axis always has length one.
-func (d Dim) IsUnit() bool { return d == Dim{Size: 1} }
-
-func (d Dim) String() string {
-	if d.Symbol == Static {
-		return strconv.Itoa(d.Size)
-	}
-	return [...]string{BatchSize: "batch", NonzeroCount: "nonzero"}[d.Symbol]
-}
 
 // Shape lists a tensor's axes in PyTorch's order. It says nothing about memory.
 type Shape []Dim
@@ -82,11 +52,23 @@ func (s Shape) Sizes() []int {
 	return sizes
 }
 
-// Len returns the number of elements.
+// Len returns the number of elements, with each run-time axis at its Size.
 func (s Shape) Len() int {
 	count := 1
 	for _, dim := range s {
 		count *= dim.Size
+	}
+	return count
+}
+
+// Count returns the number of elements of a shape in which at most one axis is not static.
+func (s Shape) Count() Dim {
+	count := Dim{Size: 1}
+	for _, dim := range s {
+		if dim.Symbol != Static {
+			count, dim = dim, count
+		}
+		count = count.Times(dim.Size)
 	}
 	return count
 }

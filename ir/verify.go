@@ -52,6 +52,9 @@ func verifyArgs(n *Node) error {
 			return fmt.Errorf("argument %d has type %s", k, arg.Type)
 		}
 	}
+	if n.Op == Previous && (!n.Next.Shape.Equal(n.Shape) || !n.Args[0].Shape.Equal(n.Shape.Pick(AxesExcept(len(n.Shape), n.Axis)))) {
+		return errors.New("the initial or the next value has another shape")
+	}
 	if n.Op == WithGradient {
 		_, inputs, gradients := n.Declared()
 		if !slices.EqualFunc(inputs, gradients, func(x, dx *Node) bool { return x.Shape.Equal(dx.Shape) }) {
@@ -75,7 +78,7 @@ func accepts(n *Node, k int, t Type) bool {
 		return t == Int
 	case ShiftRight:
 		return t == Int && n.Args[1].Op == Const
-	case Copy, View, Gather, Place, StopGradient:
+	case Copy, View, Gather, Place, Previous, StopGradient:
 		return t == n.Type
 	}
 	return t == Float
@@ -83,10 +86,7 @@ func accepts(n *Node, k int, t Type) bool {
 
 func verifyMaps(n *Node) error {
 	for k, m := range n.Maps {
-		domain, shape := n.Points(k), n.Shape
-		if n.Op == View || n.Op == Gather || n.Op == Contract && k < 2 {
-			shape = n.Args[k].Shape
-		}
+		domain, shape := n.Points(k), n.Target(k)
 		if n.Op == Index {
 			continue
 		}
@@ -117,8 +117,12 @@ func verifyMap(m Map, domain, shape Shape) error {
 			if feeds[axis]++; feeds[axis] > 1 {
 				return errors.New("one axis indexes two")
 			}
-			if symbol := domain[axis].Symbol; symbol != shape[i].Symbol || symbol != Static && !plain {
-				return errors.New("a run-time axis is not indexed by itself")
+			from, to := domain[axis].Symbol, shape[i].Symbol
+			if (from == BatchSize || to == BatchSize) && (from != to || !plain) {
+				return errors.New("the batch is not indexed by itself")
+			}
+			if from != Static && to != Static && from.Base != to.Base {
+				return errors.New("one run-time length indexes another")
 			}
 		}
 	}

@@ -17,6 +17,7 @@ func Gradients(loss *ir.Node, with []*ir.Variable) []*ir.Node {
 func gradientProgram(loss *ir.Node, with []*ir.Variable) ir.Program {
 	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
 	copyDepthFirst(g, loss, copies)
+	ir.Relink(copies)
 	assigns := []ir.Assign{{To: Loss, Value: copies[loss]}}
 	for _, v := range with {
 		gradient := &ir.Variable{Name: v.Name, Role: ir.Gradient, Shape: v.Shape, Like: v}
@@ -50,6 +51,7 @@ func withGradients(p ir.Program, wanted map[*ir.Variable]bool) ir.Program {
 	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
 	loss := p[0].Assigns[slices.IndexFunc(p[0].Assigns, func(a ir.Assign) bool { return a.To == Loss })].Value
 	copyDepthFirst(g, loss, copies)
+	ir.Relink(copies)
 	gradients := backpropagate(g, copies[loss], wanted)
 	for _, old := range p.Nodes() {
 		if old.Op == ir.Read && old.Var.Role == ir.Gradient {
@@ -64,25 +66,47 @@ func withGradients(p ir.Program, wanted map[*ir.Variable]bool) ir.Program {
 }
 
 // copyDepthFirst builds each node just ahead of its first user, so that its gradient comes just after that user's.
-func copyDepthFirst(g *ir.Graph, n *ir.Node, copies map[*ir.Node]*ir.Node) {
-	if copies[n] == nil {
-		for _, arg := range n.Args {
-			copyDepthFirst(g, arg, copies)
+func copyDepthFirst(g *ir.Graph, root *ir.Node, copies map[*ir.Node]*ir.Node) {
+	pending := []*ir.Node{root}
+	var visit func(n *ir.Node)
+	visit = func(n *ir.Node) {
+		if copies[n] != nil {
+			return
 		}
-		copies[n] = g.Replace(n, copies, nil)
+		for _, arg := range n.Args {
+			visit(arg)
+		}
+		if copies[n] = g.Replace(n, copies, nil); n.Next != nil {
+			pending = append(pending, n.Next)
+		}
+	}
+	for i := 0; i < len(pending); i++ {
+		visit(pending[i])
 	}
 }
 
 func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map[*ir.Variable]*ir.Node {
 	nodes := ir.Reachable(loss)
-	active := map[*ir.Node]bool{}
-	for _, n := range nodes {
-		active[n] = n.Op == ir.Read && wanted[n.Var] ||
-			slices.ContainsFunc(differentiableArgs(n), func(arg *ir.Node) bool { return active[arg] })
-	}
-
+	active := findActive(nodes, wanted)
 	gradients := map[*ir.Variable]*ir.Node{}
 	arriving := map[*ir.Node]*ir.Node{loss: g.Splat(loss, 1)}
+	arrive := func(n, dx *ir.Node) {
+		if earlier := arriving[n]; earlier != nil {
+			dx = g.Apply(ir.Add, earlier, dx)
+		}
+		arriving[n] = dx
+	}
+
+	// What a carry passes to the next step comes back from that step, through a carry that runs the other way.
+	returning := map[*ir.Node]*ir.Node{}
+	for _, n := range nodes {
+		if n.Op == ir.Previous && active[n.Next] {
+			g.Origin = derived(n.Origin)
+			returning[n] = g.Previous(g.Splat(n.Args[0], 0), n.Shape, n.Axis, !n.IsReversed())
+			returning[n].Next = g.Splat(n, 0)
+			arrive(n.Next, returning[n])
+		}
+	}
 	for _, n := range slices.Backward(nodes) {
 		dy := arriving[n]
 		if dy == nil {
@@ -91,20 +115,37 @@ func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map
 		if n.Op == ir.Read {
 			gradients[n.Var] = dy
 		}
-		g.Origin = n.Origin
-		g.Origin.Derived = true
+		if returning[n] != nil {
+			returning[n].Next = dy
+		}
+		g.Origin = derived(n.Origin)
 		for k, arg := range differentiableArgs(n) {
-			if !active[arg] {
-				continue
+			if active[arg] {
+				arrive(arg, gradient(g, n, k, dy))
 			}
-			dx := gradient(g, n, k, dy)
-			if earlier := arriving[arg]; earlier != nil {
-				dx = g.Apply(ir.Add, earlier, dx)
-			}
-			arriving[arg] = dx
 		}
 	}
 	return gradients
+}
+
+func derived(origin ir.Origin) ir.Origin {
+	origin.Derived = true
+	return origin
+}
+
+// findActive marks the nodes that a wanted variable reaches through differentiable operations.
+func findActive(nodes []*ir.Node, wanted map[*ir.Variable]bool) map[*ir.Node]bool {
+	active := map[*ir.Node]bool{}
+	isActive := func(n *ir.Node) bool { return active[n] }
+	for grew := true; grew; {
+		grew = false
+		for _, n := range nodes {
+			if !active[n] && (n.Op == ir.Read && wanted[n.Var] || active[n.Next] || slices.ContainsFunc(differentiableArgs(n), isActive)) {
+				active[n], grew = true, true
+			}
+		}
+	}
+	return active
 }
 
 func differentiableArgs(n *ir.Node) []*ir.Node {

@@ -25,6 +25,12 @@ func gradient(g *ir.Graph, y *ir.Node, k int, dy *ir.Node) *ir.Node {
 		return g.Apply(ir.Where, g.IsFirstMax(y), g.View(dy, x.Shape, y.Maps[0]), g.Splat(x, 0))
 	case ir.Contract:
 		return g.Contract(y.Domain, ir.Operand{Node: dy, At: y.ResultMap()}, y.Operand(1-k), x.Shape, y.Maps[k])
+	case ir.Previous:
+		first := g.Slice(dy, y.Axis, 0, 1, 1)
+		if y.IsReversed() {
+			first = g.Take(dy, y.Axis, -1, ir.Dim{Size: 1}, 1)
+		}
+		return g.ReduceAxes(ir.Sum, first, y.Axis)
 	case ir.WithGradient:
 		cotangent, _, gradients := y.Declared()
 		return instantiate(g, gradients[k], cotangent.ID, map[*ir.Node]*ir.Node{cotangent: dy})

@@ -29,6 +29,8 @@ func (s simplifier) like(n *ir.Node, args ...*ir.Node) *ir.Node {
 		}
 	case n.Op == ir.Place && len(args) == 1:
 		return s.place(args[0], n.Shape, n.Maps[0], n.Value)
+	case n.Op == ir.Previous && n.Shape[n.Axis].IsUnit():
+		return s.view(args[0], n.Shape, ir.Select(len(n.Shape), ir.AxesExcept(len(n.Shape), n.Axis)...))
 	case n.Op == ir.Contract:
 		a, b := throughView(args[0], n.Maps[0], n.Domain), throughView(args[1], n.Maps[1], n.Domain)
 		return s.g.Contract(n.Domain, a, b, n.Shape, n.ResultMap())

@@ -128,7 +128,7 @@ func (a *allocator) define(dst vector.Value, reusable ...vector.Value) int {
 	if a.values[dst].register != none {
 		return a.use(dst)
 	}
-	r := none
+	var r int
 	if i := slices.IndexFunc(reusable, func(v vector.Value) bool { return a.dies(v) && a.values[v].register != none }); i >= 0 {
 		r, a.values[reusable[i]].register = a.values[reusable[i]].register, none
 	} else {

@@ -15,7 +15,7 @@ func (f *frame) declareGradient(s *dsl.Gradient) {
 		return
 	}
 	y := f.real(as[tensor](f.eval(s.Of), s.Of.Text, "a tensor"))
-	cotangent := tensor{Node: f.g.Cotangent(y.Shape)}
+	cotangent := tensor{Node: f.g.Placeholder(ir.Float, y.Shape)}
 	outer, block := f.scope, f.scope.nested()
 	block.names[s.Of.Text+"'"] = cotangent
 	f.scope = block
