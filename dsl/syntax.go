@@ -154,13 +154,19 @@ type Weight struct {
 	Options []*Option `parser:"(',' @@)*"`
 }
 
-// State declares what an optimiser remembers about each parameter.
+// State declares what one step of an optimiser or a Scan leaves for the next. Elsewhere it is what a stream keeps.
 type State struct {
 	Line
-	Names []*Name `parser:"'state' @@ (',' @@)*"`
+	States []*Carried `parser:"'state' @@ (',' @@)*"`
 }
 
-// Update gives a buffer or a state the value that it keeps after a training step.
+// Carried is one state, which starts at 0 unless Start is given.
+type Carried struct {
+	Shaped
+	Start Expr `parser:"('=' @@)?"`
+}
+
+// Update gives a buffer or a state its next value.
 type Update struct {
 	Line
 	Name  *Name `parser:"'update' @@"`
@@ -202,6 +208,20 @@ type For struct {
 	Names []*Name `parser:"'for' @@ (',' @@)*"`
 	Items Expr    `parser:"'in' @@"`
 	Block
+}
+
+// Scan runs its block for each element of some sequences, at run time.
+type Scan struct {
+	Line
+	Walks   []*Walk   `parser:"'scan' @@ (',' (?! Ident ':') @@)*"`
+	Options []*Option `parser:"(',' @@)*"`
+	Block
+}
+
+// Walk names the current element of a sequence.
+type Walk struct {
+	Name     *Name `parser:"@@"`
+	Sequence Expr  `parser:"'in' @@"`
 }
 
 // Over introduces the indices that the Define statements in its block run over.

@@ -23,7 +23,9 @@ func (f *frame) runBuiltin() value {
 	if op, ok := elementwiseBuiltins[name]; ok {
 		result := f.apply(op, args...)
 		if t, ok := result.(tensor); ok && op == ir.Sign {
-			f.signs[t.Node] = f
+			if f.signs[t.Node] = f; f.scanning != nil {
+				f.scanning.signs = append(f.scanning.signs, t.Node)
+			}
 		}
 		return result
 	}
@@ -42,6 +44,7 @@ func (f *frame) tensorBuiltin(name string, x tensor, args []value) value {
 	case "sum":
 		if args[2].(boolean) {
 			f.requireTraining("a sum over the batch")
+			f.refuseInScan("a sum over the batch")
 		}
 		return f.reduce(ir.Sum, x, args[0], args[1].(boolean), args[2].(boolean))
 	case "amax":
@@ -86,8 +89,11 @@ func (f *frame) otherBuiltin(name string, args []value) value {
 		return f.concat(f.flatten(args[0]), args[1])
 	case "random":
 		f.requireTraining("random numbers")
-		f.streams++
-		return tensor{Node: f.g.Random(shapeOf(true, each(f.elaborator, args[0], "a size", asSize)...), f.streams)}
+		return tensor{Node: f.random(shapeOf(true, each(f.elaborator, args[0], "a size", asSize)...))}
+	case "positions":
+		return tensor{Node: f.g.Cast(f.g.Index(shapeOf(false, asSize(args[0], "a size")), ir.Identity(1)[0]), ir.Float)}
+	case "longest":
+		return args[0]
 	case "uniform":
 		return uniform(args[0], args[1])
 	case "normal":

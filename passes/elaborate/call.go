@@ -137,8 +137,7 @@ func (l *layer) enter(caller *frame, site dsl.Pos, args []argument) *frame {
 	for _, a := range args {
 		switch a.name {
 		case "name":
-			home = group{name: string(as[text](a.value, "name", "a string")), kind: explicit}
-			checkPrefix(home.name)
+			home = explicitGroup(a.value)
 		case "frozen":
 			f.frozen = asBool(a.value, "frozen") || f.frozen
 		}

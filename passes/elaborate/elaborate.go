@@ -64,10 +64,19 @@ type elaborator struct {
 	streams  int // of random numbers
 }
 
-// pass is one run through the net, to predict or to train.
+// mode is what a pass builds.
+type mode uint8
+
+const (
+	predicting mode = iota
+	training
+	streaming
+)
+
+// pass is one run through the net.
 type pass struct {
 	*elaborator
-	training bool
+	mode mode
 
 	declared map[string]dsl.Pos // inputs, targets and outputs, by keyword and name
 	outputs  []output
@@ -77,12 +86,16 @@ type pass struct {
 	current  map[*ir.Variable]*ir.Node // the values of updated variables
 	signs    map[*ir.Node]*frame       // the calls that made Sign nodes
 	neurons  neuronGraph
+	streamed []*state // what a stream keeps between calls
+
+	scanning        *recurrence // while the step of a scan runs
+	differentiating bool        // while a gradient block runs
 }
 
-func (e *elaborator) newPass(training bool) *pass {
+func (e *elaborator) newPass(mode mode) *pass {
 	return &pass{
 		elaborator: e,
-		training:   training,
+		mode:       mode,
 		declared:   map[string]dsl.Pos{},
 		current:    map[*ir.Variable]*ir.Node{},
 		signs:      map[*ir.Node]*frame{},
@@ -104,15 +117,19 @@ func (e *elaborator) elaborate(file *dsl.File) {
 		return
 	}
 	e.model.Name, e.model.Doc = main.net.Name.Text, main.net.Doc
-	prediction, training := e.runNet(main, false), e.runNet(main, true)
+	prediction, descent := e.runNet(main, predicting), e.runNet(main, training)
 	prediction.nameWeights()
 	prediction.finishPrediction(main.net)
-	training.finishTraining(main.net)
+	descent.finishTraining(main.net)
+	if prediction.streamed != nil && e.faults == nil {
+		e.runNet(main, streaming).finishStream()
+	}
 }
 
-func (e *elaborator) runNet(m *module, training bool) *frame {
-	f := &frame{pass: e.newPass(training), module: m, scope: m.scope.nested(), owner: e.root}
+func (e *elaborator) runNet(m *module, mode mode) *frame {
+	f := &frame{pass: e.newPass(mode), module: m, scope: m.scope.nested(), owner: e.root}
 	f.run(m.net.Body)
 	f.checkUnusedNeurons()
+	f.checkUpdated(f.streamed)
 	return f
 }

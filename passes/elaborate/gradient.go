@@ -11,16 +11,17 @@ import (
 
 // declareGradient runs a block in which y' is given and each x' that it assigns goes to x.
 func (f *frame) declareGradient(s *dsl.Gradient) {
-	if !f.training {
+	if f.mode != training {
 		return
 	}
 	y := f.real(as[tensor](f.eval(s.Of), s.Of.Text, "a tensor"))
 	cotangent := tensor{Node: f.g.Placeholder(ir.Float, y.Shape)}
 	outer, block := f.scope, f.scope.nested()
 	block.names[s.Of.Text+"'"] = cotangent
-	f.scope = block
+	nested := f.differentiating
+	f.scope, f.differentiating = block, true
 	f.run(s.Body)
-	if f.scope = outer; f.result != nil {
+	if f.scope, f.differentiating = outer, nested; f.result != nil {
 		stopAtPoison(f.result)
 		panic(failf("a gradient block assigns x' = …; it does not return"))
 	}
@@ -34,7 +35,7 @@ func (f *frame) declareGradient(s *dsl.Gradient) {
 		}
 	}
 	f.flow(y.Node, inputs, func(n *ir.Node) {
-		if isLearned(n) {
+		if isLearned(n) || n.Op == ir.Placeholder {
 			panic(failf("%s depends on a parameter by a way that this block gives no gradient for", s.Of.Text))
 		}
 	})
@@ -66,17 +67,37 @@ func upstream(n *ir.Node) []*ir.Node {
 		_, inputs, _ := n.Declared()
 		return inputs
 	}
-	return n.Args
+	return n.Sources()
 }
 
 // learns reports whether a gradient of n would reach a parameter.
 func (e *elaborator) learns(n *ir.Node) bool {
 	learns, known := e.learning[n]
 	if !known {
-		learns = isLearned(n) || slices.ContainsFunc(upstream(n), e.learns)
+		if n.Op == ir.Previous {
+			learns = e.cycleLearns(n)
+		} else {
+			learns = isLearned(n) || slices.ContainsFunc(upstream(n), e.learns)
+		}
 		e.learning[n] = learns
 	}
 	return learns
+}
+
+// cycleLearns is learns for a node that lies upstream of itself.
+func (e *elaborator) cycleLearns(previous *ir.Node) bool {
+	seen := map[*ir.Node]bool{}
+	for pending := []*ir.Node{previous}; len(pending) > 0; pending = pending[1:] {
+		n := pending[0]
+		learns, known := e.learning[n]
+		if learns || isLearned(n) {
+			return true
+		}
+		if !known && !seen[n] {
+			seen[n], pending = true, append(pending, upstream(n)...)
+		}
+	}
+	return false
 }
 
 // flow visits the nodes that a gradient passes on its way from root to a parameter, short of the barriers.

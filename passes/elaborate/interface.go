@@ -68,6 +68,7 @@ func (f *frame) declareOutputs(s *dsl.Output) {
 }
 
 func (f *frame) addLoss(s *dsl.Loss) {
+	f.refuseInScan("a loss")
 	f.group = "loss"
 	term := f.real(f.asTensor(f.eval(s.Value), "a loss"))
 	if volume(term.sizes()) != 1 {
@@ -95,28 +96,24 @@ func (f *frame) finishPrediction(net *dsl.Net) {
 	for _, out := range f.outputs {
 		values = append(values, out.Value)
 	}
-	targets := targetsBehind(values)
+	tainted := targetBehind(values...) != nil
 	for _, out := range f.outputs {
-		if target := targets[out.Value]; target != nil {
+		if f.model.Outputs = append(f.model.Outputs, out.Assign); !tainted {
+			continue
+		}
+		if target := targetBehind(out.Value); target != nil {
 			f.report(out.pos, "the output "+out.To.Name+" depends on the target "+target.Name+", which prediction does not have")
 		}
-		f.model.Outputs = append(f.model.Outputs, out.Assign)
 	}
 	f.model.Loss = f.loss
 }
 
-// targetsBehind returns, for each node that depends on a target, one such target.
-func targetsBehind(roots []*ir.Node) map[*ir.Node]*ir.Variable {
-	targets := map[*ir.Node]*ir.Variable{}
+// targetBehind returns a target that the roots depend on, or nil.
+func targetBehind(roots ...*ir.Node) *ir.Variable {
 	for _, n := range ir.Reachable(roots...) {
 		if n.Op == ir.Read && n.Var.Role == ir.Target {
-			targets[n] = n.Var
-		}
-		for _, arg := range n.Args {
-			if targets[arg] != nil {
-				targets[n] = targets[arg]
-			}
+			return n.Var
 		}
 	}
-	return targets
+	return nil
 }

@@ -136,9 +136,12 @@ func (f *frame) nameWeights() {
 	}
 }
 
-func checkPrefix(name string) {
+// explicitGroup reads the value of a name: option.
+func explicitGroup(v value) group {
+	name := string(as[text](v, "name", "a string"))
 	unprintable := strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
 	if unprintable || name != "" && slices.Contains(strings.Split(name, "."), "") {
 		panic(failf("the name %q must be words or numbers joined by dots", name))
 	}
+	return group{name: name, kind: explicit}
 }

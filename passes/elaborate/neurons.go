@@ -165,6 +165,9 @@ func (f *frame) targetUnits(e dsl.Expr) *units {
 		if id == constantUnit || f.neurons.units[id].neuron == nil {
 			panic(failf("an edge must end at a neuron, which is declared as neurons NAME: ACTIVATION"))
 		}
+		if f.scanning != nil && id < f.scanning.firstUnit {
+			f.refuseInScan("an edge to a neuron that is declared outside it")
+		}
 		if n := f.neurons.units[id].neuron; n.level > 0 {
 			panic(failf("%s has been computed for line %d; give all its edges before that", n, n.usedAt.Line))
 		}

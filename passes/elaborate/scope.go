@@ -24,7 +24,7 @@ var predeclared = &scope{names: map[string]value{
 
 // situational lists the names whose values depend on where they are read.
 var situational = map[string]func(*frame) value{
-	"training": func(f *frame) value { return boolean(f.training) },
+	"training": func(f *frame) value { return boolean(f.mode == training) },
 	"frozen":   func(f *frame) value { return boolean(f.frozen) },
 	"examples": func(f *frame) value {
 		f.requireTraining("the number of examples")
@@ -66,6 +66,9 @@ func (s *scope) bind(name *dsl.Name, v value) {
 }
 
 func (f *frame) lookup(name *dsl.Name) value {
+	if r := f.scanning; r != nil && r.scope == f.bodyScope() && f.scope.names[name.Text] == nil && r.scope.names[name.Text] == nil {
+		r.borrowed[name.Text] = true
+	}
 	for v := range f.scope.bindings(name.Text) {
 		return unambiguous(name, v)
 	}

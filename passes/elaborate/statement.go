@@ -26,7 +26,8 @@ type frame struct {
 	loops  int             // around it
 	frozen bool
 
-	mutable    map[string]*ir.Variable // the buffers and states declared here
+	mutable    map[string]*ir.Variable // the buffers, or the optimiser's states, declared here
+	states     map[string]*state       // the other states declared here
 	optimizing *ir.Variable            // the parameter that an optimiser is called for
 	space      *space                  // of the enclosing over
 }
@@ -75,7 +76,7 @@ func (f *frame) dispatch(s dsl.Statement) {
 	case *dsl.Weight:
 		f.declareWeight(s)
 	case *dsl.State:
-		f.declareState(s)
+		f.declareStates(s)
 	case *dsl.Update:
 		f.update(s)
 	case *dsl.Return:
@@ -86,6 +87,8 @@ func (f *frame) dispatch(s dsl.Statement) {
 		f.branch(s)
 	case *dsl.For:
 		f.loop(s)
+	case *dsl.Scan:
+		f.scan(s)
 	case *dsl.Over:
 		f.over(s)
 	case *dsl.Define:
@@ -107,7 +110,9 @@ func (f *frame) abandon(s dsl.Statement) {
 	case *dsl.Assign:
 		names = s.Names
 	case *dsl.State:
-		names = s.Names
+		for _, declared := range s.States {
+			names = append(names, declared.Name)
+		}
 	case *dsl.Output:
 		if s.Value != nil {
 			names = s.Names
@@ -137,6 +142,8 @@ func (f *frame) abandon(s dsl.Statement) {
 	case *dsl.If:
 		f.abandonBranches(s.Body, s.Else)
 	case *dsl.For:
+		f.abandonBranches(s.Body, nil)
+	case *dsl.Scan:
 		f.abandonBranches(s.Body, nil)
 	case *dsl.Over:
 		f.abandonBranches(s.Body, nil)
@@ -263,7 +270,7 @@ func (f *frame) applyOptions(options []*dsl.Option, setters map[string]func(v va
 	}
 }
 
-// frozenOption reads the only option of parameters and edges.
+// frozenOption reads the only option of edges.
 func (f *frame) frozenOption(options []*dsl.Option) (frozen bool) {
 	if options != nil {
 		f.applyOptions(options, map[string]func(value, string){
@@ -277,11 +284,12 @@ func (f *frame) requireNet(keyword string) {
 	if f.layer != nil {
 		panic(failf("%s belongs in a net, not in a layer", keyword))
 	}
+	f.refuseInScan(keyword)
 }
 
 // requireTraining keeps prediction a function of one example and the weights.
 func (f *frame) requireTraining(what string) {
-	if !f.training {
+	if f.mode != training {
 		panic(failf("only training may use %s; put this under if training", what))
 	}
 }

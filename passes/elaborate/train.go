@@ -44,13 +44,13 @@ func (f *frame) planTraining(s *dsl.Train) {
 
 	// A rehearsal on a stand-in finds the optimiser's faults even if the net has others.
 	rehearsal := *f
-	rehearsal.pass = f.newPass(true)
+	rehearsal.pass = f.newPass(training)
 	rehearsal.optimize(p, &ir.Variable{Name: "the parameter", Role: ir.Parameter, Shape: ir.Dims(1, 1)})
 }
 
 func (f *frame) defaultPlan(pos dsl.Pos) *plan {
-	training := &ir.Training{Batch: defaultBatch, Epochs: defaultEpochs}
-	return &plan{Training: training, optimizer: f.library.names[defaultOptimizer].(*layer), pos: pos}
+	defaults := &ir.Training{Batch: defaultBatch, Epochs: defaultEpochs}
+	return &plan{Training: defaults, optimizer: f.library.names[defaultOptimizer].(*layer), pos: pos}
 }
 
 func (f *frame) finishTraining(net *dsl.Net) {
@@ -103,15 +103,13 @@ func (f *frame) optimize(p *plan, parameter *ir.Variable) {
 	})
 }
 
-func (f *frame) declareState(s *dsl.State) {
-	if f.optimizing == nil {
-		panic(failf("state belongs in an optimiser; a layer keeps a buffer"))
+func (f *frame) declareOptimizerState(declared *dsl.Carried) {
+	name, like := declared.Name, f.optimizing
+	switch {
+	case f.mutable[name.Text] != nil:
+		panic(failf("the state %s is declared twice", name.Text).at(name.Pos))
+	case declared.Shape != nil || declared.Start != nil:
+		panic(failf("an optimiser's state has the shape of the parameter and starts at 0; write only state %s", name.Text).at(name.Pos))
 	}
-	for _, name := range s.Names {
-		if f.mutable[name.Text] != nil {
-			panic(failf("the state %s is declared twice", name.Text).at(name.Pos))
-		}
-		like := f.optimizing
-		f.bindVariable(name, &ir.Variable{Name: like.Name + ":" + name.Text, Role: ir.State, Shape: like.Shape, Like: like})
-	}
+	f.bindVariable(name, &ir.Variable{Name: like.Name + ":" + name.Text, Role: ir.State, Shape: like.Shape, Like: like})
 }

@@ -14,14 +14,22 @@ func (f *frame) declareWeight(s *dsl.Weight) {
 	}
 	sizes := f.declaredSizes(&s.Shaped)
 	wanted := ir.Variable{Doc: s.Doc, Role: ir.Buffer, Shape: shapeOf(false, sizes...)}
-	if frozen := f.frozenOption(s.Options); s.Keyword == "param" {
-		wanted.Role, wanted.Frozen = ir.Parameter, frozen || f.frozen
+	home, frozen := group{name: s.Name.Text, kind: leaf, looped: f.loops > 0}, f.frozen
+	f.applyOptions(s.Options, map[string]func(value, string){
+		"frozen": func(v value, role string) { frozen = asBool(v, role) || frozen },
+		"name": func(v value, _ string) {
+			if home = explicitGroup(v); home.name == "" {
+				panic(failf("a weight needs a name"))
+			}
+		},
+	})
+	if s.Keyword == "param" {
+		wanted.Role, wanted.Frozen = ir.Parameter, frozen
 		wanted.Init = fanInInit(fanIn(sizes))
 	}
 	if s.Init != nil {
 		wanted.Init = f.startingValues(s.Init, sizes)
 	}
-	home := group{name: s.Name.Text, kind: leaf, looped: f.loops > 0}
 	variable := f.weight(f.owner.child(f.visit(s.Start), home), s.Name.Pos, wanted)
 	f.bindVariable(s.Name, variable)
 }
@@ -87,6 +95,7 @@ func (f *frame) bindVariable(name *dsl.Name, variable *ir.Variable) {
 			f.mutable = map[string]*ir.Variable{}
 		}
 		f.mutable[name.Text] = variable
+		delete(f.states, name.Text)
 	}
 }
 
@@ -102,14 +111,19 @@ func (p *pass) read(variable *ir.Variable) tensor {
 	return tensor{Node: updated}
 }
 
-// update does nothing in prediction or in a frozen layer.
+// update leaves a buffer alone in prediction and in a frozen layer.
 func (f *frame) update(s *dsl.Update) {
+	if state := f.states[s.Name.Text]; state != nil {
+		f.updateState(state, s)
+		return
+	}
 	variable := f.mutable[s.Name.Text]
 	if variable == nil {
 		stopAtPoison(f.eval(s.Name))
 		panic(failf("only a buffer or a state that is declared here can be updated").at(s.Name.Pos))
 	}
-	if f.training && !f.frozen {
+	if f.mode == training && !f.frozen {
+		f.refuseInScan("the update of a buffer")
 		f.group = s.Name.Text
 		f.store(variable, s.Name.Text, f.eval(s.Value))
 		f.scope.bind(s.Name, f.read(variable))

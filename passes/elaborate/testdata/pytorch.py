@@ -73,7 +73,32 @@ def each(loss):
     return lambda x: loss(x[:, 0], x[:, 1]).reshape(BATCH, -1).mean(1)
 
 
-NONE, IMAGE, SIGNAL = {"reduction": "none"}, [4, 7, 6], [4, 9]
+def calling(module, call):
+    """The module, applied by call(forward, x)."""
+    forward = module.forward
+    module.forward = lambda x: call(forward, x)
+    return module
+
+
+def recurrent(kind, *sizes, **options):
+    return calling(kind(*sizes, batch_first=True, **options), lambda forward, x: forward(x)[0])
+
+
+def attention(call):
+    return calling(nn.MultiheadAttention(6, 2, batch_first=True), lambda forward, x: call(forward, x)[0])
+
+
+def encoder(**options):
+    return nn.TransformerEncoderLayer(6, 3, 7, 0.0, batch_first=True, **options)
+
+
+def sinusoids(x):
+    angles = torch.arange(5.0)[:, None] / 10000 ** (torch.arange(0.0, 6, 2) / 6)
+    return x + torch.stack([angles.sin(), angles.cos()], 2).flatten(1)
+
+
+NONE, IMAGE, SIGNAL, SEQUENCE = {"reduction": "none"}, [4, 7, 6], [4, 9], [5, 6]
+LATER = torch.ones(5, 5, dtype=torch.bool).triu(1)
 
 layer("relu(x)", [7], F.relu)
 layer("relu6(9 * x)", [7], lambda x: F.relu6(9 * x))
@@ -140,6 +165,23 @@ CLASSES = torch.arange(BATCH * 2).reshape(BATCH, 2) % 5
 layer("cross_entropy(x, label)", [2, 5], lambda x: F.cross_entropy(x.mT, CLASSES, **NONE).mean(1))
 layer("cross_entropy(x, label, axis: 0)", [5, 2], lambda x: F.cross_entropy(x, CLASSES, **NONE).mean(1))
 layer("nll_loss(log(softmax(x)), label)", [2, 5], lambda x: F.cross_entropy(x.mT, CLASSES, **NONE).mean(1))
+layer("rnn(x, 3)", SEQUENCE, recurrent(nn.RNN, 6, 3))
+layer("rnn(x, 3, layers: 2, bias: false, activation: relu)", SEQUENCE, recurrent(nn.RNN, 6, 3, 2, nonlinearity="relu", bias=False))
+layer("lstm(x, 4)[-1]", SEQUENCE, calling(recurrent(nn.LSTM, 6, 4), lambda forward, x: forward(x)[:, -1]))
+layer("lstm(x, 2)", [1, 3], recurrent(nn.LSTM, 3, 2))
+layer("lstm(x, 3, layers: 2, bidirectional: true)", SEQUENCE, recurrent(nn.LSTM, 6, 3, 2, bidirectional=True))
+layer("gru(x, 4, stream: true)", SEQUENCE, recurrent(nn.GRU, 6, 4))
+layer("gru(x, 3, layers: 2, bidirectional: true)", SEQUENCE, recurrent(nn.GRU, 6, 3, 2, bidirectional=True))
+layer("attention(x, 2)", SEQUENCE, attention(lambda forward, x: forward(x, x, x)))
+layer("attention(x[:2], 2, memory: x[1:], padding: x[1:, 0] > 0.9)", SEQUENCE,
+      attention(lambda forward, x: forward(x[:, :2], x[:, 1:], x[:, 1:], x[:, 1:, 0] > 0.9)))
+layer("attention(x, 2, causal: true, padding: [0, 1, 0, 0, 1])", SEQUENCE,
+      attention(lambda forward, x: forward(x, x, x, torch.tensor([[0, 1, 0, 0, 1]] * BATCH).bool(), attn_mask=LATER)))
+layer("encoder(x, heads: 3, hidden: 7, activation: gelu)", SEQUENCE, encoder(activation="gelu"))
+layer("encoder(x, 3, 7, norm_first: true, causal: true)", SEQUENCE,
+      calling(encoder(norm_first=True), lambda forward, x: forward(x, LATER)))
+layer("sinusoidal_positions(x)", SEQUENCE, sinusoids)
+layer("learned_positions(x, 8)", SEQUENCE, calling(nn.Embedding(8, 6), lambda forward, x: x + forward(torch.arange(5))))
 
 optimizer("sgd(rate: 0.1, weight_decay: 0.2)", lambda w: torch.optim.SGD(w, 0.1, weight_decay=0.2))
 optimizer("sgd(0.1, momentum: 0.5)", lambda w: torch.optim.SGD(w, 0.1, 0.5))
