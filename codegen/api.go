@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
 	"strconv"
@@ -46,18 +47,26 @@ func (g *generator) structFields(variables []*ir.Variable) string {
 	var b strings.Builder
 	for _, v := range variables {
 		fmt.Fprintf(&b, "%s%s ", comment(v.Doc), g.fields[v])
+		var notes []string
 		for _, dim := range v.Shape.Example() {
-			fmt.Fprintf(&b, "[%d]", dim.Size)
+			if !dim.Varies() {
+				fmt.Fprintf(&b, "[%d]", dim.Size)
+				continue
+			}
+			b.WriteString("[]")
+			notes = append(notes, fmt.Sprintf("%s ≤ %d", dim.Symbol.Format(g.model.Lengths[dim.Symbol.Base-ir.FirstLength].Name), dim.Size))
 		}
 		element := "float32"
-		if v.Type == ir.Int {
+		if v.IsByte {
+			element = "byte"
+		} else if v.Type == ir.Int {
 			element = "int32"
 		}
 		fmt.Fprintf(&b, "%s `json:%q`", element, v.Name)
 		if v.Classes > 0 {
-			fmt.Fprintf(&b, " // from 0 to %d", v.Classes-1)
+			notes = append(notes, fmt.Sprint("from 0 to ", v.Classes-1))
 		}
-		b.WriteByte('\n')
+		b.WriteString(cmp.Or(comment(strings.Join(notes, "; ")), "\n"))
 	}
 	return b.String()
 }

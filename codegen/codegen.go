@@ -47,6 +47,7 @@ type generator struct {
 	fields  map[*ir.Variable]string
 	kernels kernelSet
 	tables  tableFile
+	derived []ir.Symbol // in the order in which the runtime numbers them
 }
 
 // Generate compiles a model. The result depends only on the arguments.
@@ -60,7 +61,7 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 	if model.Training != nil {
 		sources = append(sources, File{"netc_train.go", g.api("train.go.tmpl")})
 	}
-	sources = append(sources, File{"netc_steps.go", g.steps()})
+	sources = append(sources, File{"netc_steps.go", g.steps()}, File{"netc_layout.go", g.layout()})
 	pkg := &Package{
 		Fields:  g.fields,
 		Predict: describe(g.plans.One), PredictBatch: describe(g.plans.Batch), Step: describe(g.plans.Step),
@@ -84,10 +85,7 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 const maxWorkspace = 1<<29 - 1
 
 func (g *generator) checkSizes() error {
-	for _, p := range []*plan.Program{g.plans.One, g.plans.Batch, g.plans.Loss, g.plans.Step, g.plans.Unfused} {
-		if p == nil {
-			continue
-		}
+	for _, p := range g.plans.All() {
 		if max(p.Sizes[plan.Weights]/4, p.Sizes[plan.Prepared]/4, p.Sizes[plan.Scratch], p.Sizes[plan.PerExample]) > maxWorkspace {
 			return fmt.Errorf("%s: net %s needs more than 8 GB for its weights and optimiser, or 2 GB for one example", g.Source, g.model.Name)
 		}

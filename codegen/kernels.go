@@ -22,11 +22,12 @@ type kernelSet struct {
 type namedKernel struct {
 	*plan.Kernel
 	name  string
+	loops string
 	isHot bool // it runs on every call, not only when weights change, and so earns assembly
 }
 
-func (set *kernelSet) name(k *plan.Kernel, isHot bool) string {
-	text := k.String()
+func (g *generator) kernelName(k *plan.Kernel, isHot bool) string {
+	set, text := &g.kernels, k.String()
 	known := set.byText[text]
 	if known == nil {
 		kind := "map"
@@ -38,7 +39,7 @@ func (set *kernelSet) name(k *plan.Kernel, isHot bool) string {
 		if set.byText == nil {
 			set.byText = map[string]*namedKernel{}
 		}
-		known = &namedKernel{Kernel: k, name: kind + "Kernel" + strconv.Itoa(len(set.all)+1)}
+		known = &namedKernel{Kernel: k, name: kind + "Kernel" + strconv.Itoa(len(set.all)+1), loops: g.loops(k)}
 		set.all, set.byText[text] = append(set.all, known), known
 	}
 	known.isHot = known.isHot || isHot
@@ -110,13 +111,13 @@ func (g *generator) dispatch(constraint string, targets []target.Target) []byte 
 		if k.isHot && targets != nil {
 			s.printf("\n")
 		}
-		s.printf("var %s = rt.Kernel{Code: rt.Code{%s}%s}\n", k.name, code, loops(k.Kernel))
+		s.printf("var %s = rt.Kernel{Code: rt.Code{%s}%s}\n", k.name, code, k.loops)
 	}
 	return s.Bytes()
 }
 
 // loops returns the fields that describe a kernel's outer loops to the runtime.
-func loops(k *plan.Kernel) string {
+func (g *generator) loops(k *plan.Kernel) string {
 	if len(k.Outer) == 0 {
 		return ""
 	}
@@ -129,9 +130,7 @@ func loops(k *plan.Kernel) string {
 	var list []string
 	for _, i := range k.Outer {
 		axis := k.Axes[i]
-		fields := [...]string{
-			0: "Length: " + strconv.Itoa(axis.Size), ir.BatchBase: "Symbol: rt.BatchSize", ir.NonzeroBase: "Symbol: rt.NonzeroCount",
-		}[axis.Symbol.Base]
+		fields := g.extent(axis.Dim)
 		if axis.Block > 0 {
 			fields += ", Block: " + strconv.Itoa(axis.Block)
 		}

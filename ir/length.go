@@ -19,8 +19,10 @@ type Base uint8
 const (
 	BatchBase   Base = iota + 1
 	NonzeroBase      // how many of a layer's inputs are not zero
-	RowsBase         // how many different rows of its embeddings a batch uses
 	FirstLength      // Model.Lengths[i] is FirstLength + i
+
+	// FirstRows and those after it are how many rows of each table of embeddings a batch uses.
+	FirstRows = FirstLength + MaxLengths
 )
 
 // MaxLengths is how many run-time lengths a net may have.
@@ -103,7 +105,9 @@ func (d Dim) String() string {
 	}
 	text := fmt.Sprint("length", s.Base-FirstLength)
 	if s.Base < FirstLength {
-		text = [...]string{BatchBase: "batch", NonzeroBase: "nonzero", RowsBase: "rows"}[s.Base]
+		text = [...]string{BatchBase: "batch", NonzeroBase: "nonzero"}[s.Base]
+	} else if s.Base >= FirstRows {
+		text = fmt.Sprint("rows", s.Base-FirstRows)
 	}
 	return s.Format(text)
 }

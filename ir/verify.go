@@ -11,8 +11,8 @@ func (p Program) Verify() error {
 	for _, stage := range p {
 		for _, a := range stage.Assigns {
 			shape := a.To.Shape
-			if shape.HasBatch() && len(a.Value.Shape) > 0 {
-				shape = append(Shape{a.Value.Shape[0]}, shape.Example()...) // passes settle the batch's length
+			if len(shape) > 0 && len(a.Value.Shape) > 0 && (shape.HasBatch() || a.Value.Shape[0].Varies()) {
+				shape = append(Shape{a.Value.Shape[0]}, shape[1:]...) // passes settle the batch, and the rows in use
 			}
 			if !shape.Equal(a.Value.Shape) || a.To.Type != a.Value.Type {
 				return fmt.Errorf("%s %s %s is assigned %s", a.To.Name, a.To.Type, a.To.Shape, a.Value)

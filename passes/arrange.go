@@ -12,6 +12,7 @@ import (
 type arranger struct {
 	*unit
 	g          *ir.Graph
+	cycles     loops // of the old nodes
 	fixed      fixedNodes
 	destiny    map[*ir.Node]*ir.Variable // the variable that an old node reaches through elementwise nodes
 	footprints map[*ir.Node]int
@@ -21,6 +22,7 @@ type arranger struct {
 func arrange(u *unit) {
 	a := arranger{unit: u, fixed: fixedNodes{}, footprints: map[*ir.Node]int{}}
 	a.findDestinies()
+	a.cycles, _ = findLoops(u.program)
 	u.arrangements = map[*ir.Node]arrangement{}
 	u.program = u.program.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		a.g = g
@@ -121,7 +123,7 @@ func (a *arranger) inherit(n *ir.Node, destiny *ir.Variable) arrangement {
 		return a.arrangementOf(n.Args[0]).pulled(n.Maps[0])
 	case destiny != nil:
 		return arrangement{order: a.variableArrangement(destiny, n.Shape).order}
-	case n.Op == ir.Gather:
+	case n.Op == ir.Gather, n.Op == ir.Previous:
 		return arrangement{}.covering(n.Shape)
 	}
 	k := a.dominantArg(n)

@@ -9,25 +9,36 @@ import (
 // findHomes lets the parts of each Place be computed where they belong, so that padding,
 // concatenating and reshaping copy nothing.
 func (u *unit) findHomes(nodes []*ir.Node) {
-	for _, place := range slices.Backward(nodes) {
-		if place.Op != ir.Place || !isCovered(place) && !isPadding(place) {
-			continue
-		}
-		minor := u.arrangementOf(place).minor()
-		for k, value := range place.Args {
-			_, housed := u.home[value]
-			own := u.arrangementOf(value).minor()
-			contiguous := own < 0 || place.Maps[k][minor].Steps[own] == 1
-			if u.isRoot[value] && !housed && contiguous && u.stage[value] == u.stage[place] {
-				u.home[value] = part{place, place.Maps[k]}
+	for _, n := range nodes {
+		if n.Op == ir.Previous {
+			if all, at := u.history(n); u.loops[n] != nil {
+				u.house(n.Next, part{all, at})
 			}
+		}
+	}
+	for _, place := range slices.Backward(nodes) {
+		for k := 0; place.Op == ir.Place && takesPartsInPlace(place) && k < len(place.Args); k++ {
+			u.house(place.Args[k], part{place, place.Maps[k]})
 		}
 	}
 }
 
-// isPadding reports whether a Place only surrounds one box with its fill.
+func (u *unit) house(value *ir.Node, home part) {
+	_, housed := u.home[value]
+	own := u.arrangementOf(value).minor()
+	contiguous := own < 0 || home.at[u.arrangementOf(home.of).minor()].Steps[own] == 1
+	if u.isRoot[value] && !housed && contiguous && u.stage[value] == u.stage[home.of] {
+		u.home[value] = home
+	}
+}
+
+// takesPartsInPlace reports whether a Place can be filled without touching its parts.
+func takesPartsInPlace(place *ir.Node) bool { return isCovered(place) || isPadding(place) }
+
+// isPadding reports whether a Place only surrounds one box with its fill, at places that are known.
 func isPadding(place *ir.Node) bool {
-	return len(place.Args) == 1 && onlyShifts(place.Maps[0], place.Points(0))
+	return len(place.Args) == 1 && len(place.Shape) == len(place.Points(0)) &&
+		onlyShifts(place.Maps[0], place.Points(0)) && place.Maps[0].Follows(place.Points(0), place.Shape)
 }
 
 // onlyShifts reports whether m adds a constant to each point of the domain.
@@ -41,10 +52,8 @@ func onlyShifts(m ir.Map, domain ir.Shape) bool {
 func (u *unit) assemble(place *ir.Node) {
 	var writers, fills []*group
 	write := func(value *ir.Node, at ir.Map) *group {
-		g := u.newGroup(u.stage[place])
-		u.add(g, result{value, part{place, at}}, u.operand(value).reads)
-		writers = append(writers, g)
-		return g
+		writers = append(writers, u.writePart(value, part{place, at}, u.loops[place]))
+		return writers[len(writers)-1]
 	}
 	fill := func(shape ir.Shape, at ir.Map) *group {
 		return write(&ir.Node{Op: ir.Const, Type: place.Type, Shape: shape, Value: place.Value, Origin: place.Origin}, at)
@@ -65,10 +74,19 @@ func (u *unit) assemble(place *ir.Node) {
 		g.needs = append(g.needs, fills...)
 	}
 	done := u.newGroup(u.stage[place])
+	done.loop = u.loops[place]
 	for _, g := range writers {
 		done.need(g)
 	}
 	u.producer[place] = done
+}
+
+// writePart adds a group that computes or copies a value into a part of a Place.
+func (u *unit) writePart(value *ir.Node, to part, in *loop) *group {
+	g := u.newGroup(u.stage[to.of])
+	g.loop = in
+	u.add(g, result{value, to}, u.operand(value).reads)
+	return g
 }
 
 // forEachMargin covers what surrounds the box of a padding. Two equal margins are one, with a leading axis of 2.

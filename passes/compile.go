@@ -7,62 +7,139 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-// Plans holds the programs of a model, which agree on the Tables region. Each begins with the stage "prepare",
-// which is empty in training.
+// Plans holds the programs of a model, which agree on the Tables region.
+// Each begins with the stage "prepare", which is empty in training.
 type Plans struct {
-	One   *plan.Program // predicts one example
-	Batch *plan.Program // predicts up to Batch.Batch examples; nil where one at a time is best
+	One    *plan.Program // predicts one example
+	Batch  *plan.Program // predicts up to Batch.Batch examples; nil where one at a time is best
+	Stream *plan.Program // predicts one example from a state; nil if the net has none
 
-	// The rest are nil for a net that cannot be trained. The last two agree on the Weights region.
-	Loss    *plan.Program // the loss in prediction mode
-	Step    *plan.Program // forward, and backward with the update fused in
-	Unfused *plan.Program // forward, backward and update
+	// The rest are nil for a net that cannot be trained. The last three agree on the Weights region.
+	Loss     *plan.Program // the loss in prediction mode
+	Step     *plan.Program // forward, and backward with the update fused in
+	Gradient *plan.Program // forward and backward, into Kept
+	Update   *plan.Program // from Kept
+
+	Kept    map[*ir.Variable]*ir.Variable // the gradient of each parameter, and the next value of each buffer
+	Lookups []*Lookup
+}
+
+// All returns the programs that exist.
+func (p *Plans) All() []*plan.Program {
+	all := []*plan.Program{p.One, p.Batch, p.Stream, p.Loss, p.Step, p.Gradient, p.Update}
+	return slices.DeleteFunc(all, func(program *plan.Program) bool { return program == nil })
+}
+
+// Examples of different lengths go through the Gradient program in turns. Each turn adds Share of its
+// gradients to those of the turns before, if there were any.
+var (
+	share       = &ir.Variable{Name: "share", Role: ir.Setting}
+	isFirstTurn = &ir.Variable{Name: "first", Role: ir.Setting, Type: ir.Bool}
+)
+
+// settings lists the settings in the order in which the runtime keeps them.
+var settings = append([]*ir.Variable{ir.Examples, ir.Rate, ir.Step, ir.Seed, share, isFirstTurn}, ir.LengthSettings[:]...)
+
+type compiler struct {
+	*ir.Model
+	Plans
+	trace  Trace
+	stored []*ir.Variable // the weights and the tables
 }
 
 // Compile plans a model. The trace may be nil.
 func Compile(model *ir.Model, trace Trace) Plans {
-	predict := ir.Program{{Name: "predict", Assigns: model.Outputs}}
-	stored := slices.Concat(model.Weights, tables(model))
-	ports := slices.Concat(stored, model.Inputs, assigned(model.Outputs))
-	chunk := ir.Dim{Size: chunkSize(predict), Symbol: ir.BatchSize}
-	infer := func(name string, p ir.Program, batch ir.Dim, external []*ir.Variable) *plan.Program {
-		u := unit{program: p, batch: batch, external: external, variables: map[*ir.Variable]arrangement{}}
-		return u.compile(name, trace)
-	}
-	plans := Plans{One: infer("one", predict, ir.Dim{Size: 1}, ports)}
+	c := compiler{Model: model, trace: trace, stored: slices.Concat(model.Weights, tables(model))}
+	one, chunk := ir.Dim{Size: 1}, ir.Dim{Size: chunkSize(ir.Program{{Assigns: model.Outputs}}), Symbol: ir.BatchSize}
+	c.One = c.predict("one", one, model.Inputs, model.Outputs)
 	if chunk.Size > 1 {
-		plans.Batch = infer("batch", predict, chunk, ports)
+		c.Batch = c.predict("batch", chunk, model.Inputs, model.Outputs)
 	}
-	training := model.Training
-	if training == nil {
-		return plans
+	if stream := model.Stream; stream != nil {
+		c.Plans.Stream = c.predict("stream", one, slices.Concat(model.Inputs, stream.State), slices.Concat(stream.Outputs, stream.Next))
 	}
+	if model.Training != nil {
+		c.Plans.Loss = c.predict("loss", chunk, slices.Concat(model.Inputs, model.Targets), []ir.Assign{{To: Loss, Value: model.Loss}})
+		c.train()
+	}
+	return c.Plans
+}
 
-	ports = slices.Concat(model.Inputs, model.Targets, []*ir.Variable{Loss})
-	evaluate := ir.Program{{Name: "loss", Assigns: []ir.Assign{{To: Loss, Value: model.Loss}}}}
-	plans.Loss = infer("loss", evaluate, chunk, slices.Concat(stored, ports))
+func (c *compiler) predict(name string, batch ir.Dim, given []*ir.Variable, results []ir.Assign) *plan.Program {
+	return c.compile(name, unit{
+		program: ir.Program{{Name: "predict", Assigns: results}}, batch: batch,
+		external: slices.Concat(c.stored, given, assigned(results)), variables: map[*ir.Variable]arrangement{},
+	})
+}
 
-	forward := ir.Stage{Name: "forward", Assigns: []ir.Assign{{To: Loss, Value: training.Loss}}}
-	backward := ir.Stage{Name: "backward"}
-	state := slices.DeleteFunc(assigned(training.Updates), func(v *ir.Variable) bool { return v.Role != ir.State })
-	update := ir.Stage{Name: "update", Assigns: training.Updates}
-	for _, n := range (ir.Program{update}).Nodes() {
-		if n.Op == ir.Read && n.Var.Role == ir.Gradient {
-			backward.Assigns = append(backward.Assigns, ir.Assign{To: n.Var, Value: n})
-		}
+func (c *compiler) compile(name string, u unit) *plan.Program {
+	var shortest []int
+	for i, length := range c.Lengths {
+		shortest = append(shortest, ir.Shortest(u.program.Nodes(), ir.FirstLength+ir.Base(i), length.Bound))
 	}
-	shared := unit{
+	p := u.compile(name, c.trace)
+	p.Shortest = shortest
+	return p
+}
+
+func (c *compiler) train() {
+	step := ir.Program{
+		{Name: "forward", Assigns: []ir.Assign{{To: Loss, Value: c.Training.Loss}}},
+		{Name: "descend", Assigns: c.Training.Updates},
+	}
+	c.Lookups = findLookups(c.Weights, step)
+	step = narrowLookups(step, c.Lookups)
+	gradient, update, kept := c.unfuse(step)
+
+	state := slices.DeleteFunc(assigned(c.Training.Updates), func(v *ir.Variable) bool { return v.Role != ir.State })
+	u := unit{
 		training:  true,
-		batch:     ir.Dim{Size: max(training.Batch, 2), Symbol: ir.BatchSize},
-		external:  slices.Concat(stored, state, assigned(backward.Assigns), ports),
+		batch:     ir.Dim{Size: max(c.Training.Batch, 2), Symbol: ir.BatchSize},
+		external:  slices.Concat(c.stored, state, kept, c.Inputs, c.Targets, []*ir.Variable{Loss}),
 		variables: map[*ir.Variable]arrangement{},
 	}
-	step, unfused := shared, shared
-	step.program = ir.Program{forward, {Name: "descend", Assigns: training.Updates}}
-	unfused.program = ir.Program{forward, backward, update}
-	plans.Step = step.compile("step", trace)
-	plans.Unfused = unfused.compile("unfused", trace)
-	return plans
+	u.program = step
+	c.Step = c.compile("step", u)
+	u.program = gradient
+	c.Gradient = c.compile("gradient", u)
+	u.program = update
+	c.Update = c.compile("update", u)
+}
+
+// unfuse cuts a step in two at the gradients and the buffers' next values, which it keeps in variables.
+func (c *compiler) unfuse(step ir.Program) (gradient, update ir.Program, kept []*ir.Variable) {
+	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
+	for _, old := range step.Nodes() {
+		copies[old] = g.Replace(old, copies, nil)
+	}
+	step = step.Substitute(copies)
+
+	c.Kept = map[*ir.Variable]*ir.Variable{}
+	backward, updates := ir.Stage{Name: "backward"}, slices.Clone(step[1].Assigns)
+	keep := func(of *ir.Variable, value *ir.Node) *ir.Node {
+		v := &ir.Variable{Name: of.Name + ":kept", Role: ir.State, Shape: of.Shape, Like: of}
+		c.Kept[of], kept, g.Origin = v, append(kept, v), value.Origin
+		earlier := g.Add(ir.Node{Op: ir.Read, Shape: value.Shape, Var: v})
+		if c.Lengths != nil && of.Role == ir.Parameter {
+			setting := func(v *ir.Variable) *ir.Node { return g.Broadcast(g.Read(v), value.Shape) }
+			sum := g.Apply(ir.Where, setting(isFirstTurn), g.Splat(value, 0), earlier)
+			value = g.Apply(ir.Add, sum, g.Apply(ir.Mul, value, setting(share)))
+		}
+		backward.Assigns = append(backward.Assigns, ir.Assign{To: v, Value: value})
+		return earlier
+	}
+	for i, assign := range updates {
+		if assign.To.Role == ir.Buffer {
+			updates[i].Value = keep(assign.To, assign.Value)
+		}
+	}
+	update = ir.Program{{Name: "apply", Assigns: updates}}.Rewrite(func(into *ir.Graph, old *ir.Node, _ []*ir.Node) *ir.Node {
+		if old.Op == ir.Read && old.Var.Role == ir.Gradient {
+			return into.Like(keep(old.Var.Like, old))
+		}
+		return nil
+	})
+	return ir.Program{step[0], backward}, update, kept
 }
 
 func assigned(assigns []ir.Assign) []*ir.Variable {
@@ -77,6 +154,9 @@ func tables(model *ir.Model) []*ir.Variable {
 	all := ir.Program{{Assigns: model.Outputs}}
 	if training := model.Training; training != nil {
 		all = append(all, ir.Stage{Assigns: training.Updates}, ir.Stage{Assigns: []ir.Assign{{Value: model.Loss}, {Value: training.Loss}}})
+	}
+	if stream := model.Stream; stream != nil {
+		all = append(all, ir.Stage{Assigns: stream.Outputs}, ir.Stage{Assigns: stream.Next})
 	}
 	var found []*ir.Variable
 	for _, n := range all.Nodes() {

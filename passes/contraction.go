@@ -12,9 +12,9 @@ import (
 func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 	n := a.g.Like(old, args...)
 	wanted := a.variables[a.destiny[old]]
-	vector, least := -1, math.Inf(1)
+	vector, least, time := -1, math.Inf(1), a.cycles[old].pointTime(old)
 	for _, axis := range nonUnitAxes(n.Domain) {
-		if cost := a.vectorCost(n, axis, wanted); cost < least {
+		if cost := a.vectorCost(n, axis, wanted); cost < least && axis != time {
 			vector, least = axis, cost
 		}
 	}
@@ -29,9 +29,9 @@ func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 		lead = 1
 	}
 	var operands [2]ir.Operand
-	operands[lead] = a.operand(n, lead, vector, arrangement{})
+	operands[lead] = a.operand(n, lead, vector, time, arrangement{})
 	loops := a.arrangementOf(operands[lead].Node).pulled(operands[lead].At)
-	operands[1-lead] = a.operand(n, 1-lead, vector, loops)
+	operands[1-lead] = a.operand(n, 1-lead, vector, time, loops)
 	n = a.g.Contract(n.Domain, operands[0], operands[1], n.Shape, n.ResultMap())
 
 	for _, axis := range n.Maps[1-lead].Used(len(n.Domain)) {
@@ -70,7 +70,7 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 	)
 	length := n.Domain[axis].Size
 	cost := multiplyAdd * float64(n.Domain.Len()/length) * float64(ceilDiv(length, lanes))
-	if n.Domain[axis].Symbol != ir.Static {
+	if n.Domain[axis].Symbol == ir.BatchSize {
 		return math.Inf(1)
 	}
 	for k, m := range n.Maps {
@@ -117,14 +117,14 @@ func isPlainIn(m ir.Map, axis int) bool {
 
 // operand returns a contraction's k'th operand, contiguous along the vector axis if it moves along it.
 // Weights are packed: laid out in the order in which the loops will read them.
-func (a *arranger) operand(n *ir.Node, k, vector int, loops arrangement) ir.Operand {
+func (a *arranger) operand(n *ir.Node, k, vector, time int, loops arrangement) ir.Operand {
 	operand := n.Operand(k)
 	if vector < 0 || !operand.At.Uses(vector) {
 		operand.Node = a.withoutPanels(operand.Node)
 		return operand
 	}
 	used := operand.At.Used(len(n.Domain))
-	packed := a.packing(n, k, vector, loops)
+	packed := a.packing(n, k, vector, time, loops)
 	if _, whole := operand.At.Inverse(n.Domain, operand.Shape); whole && a.isUnsettled(operand.Node) {
 		own := packed.pushed(operand.At)
 		own.panel = packed.panel
@@ -156,7 +156,7 @@ func (a *arranger) operand(n *ir.Node, k, vector int, loops arrangement) ir.Oper
 
 // packing orders the axes of the domain that an operand uses: those of the result, the summed ones
 // as the loops take them, and the vector axis, cut into panels that are each read from end to end.
-func (a *arranger) packing(n *ir.Node, k, vector int, loops arrangement) arrangement {
+func (a *arranger) packing(n *ir.Node, k, vector, time int, loops arrangement) arrangement {
 	packed := arrangement{order: n.Maps[k].Used(len(n.Domain))}
 	for _, axis := range loops.order {
 		if n.Maps[k].Uses(axis) && !n.ResultMap().Uses(axis) {
@@ -166,7 +166,8 @@ func (a *arranger) packing(n *ir.Node, k, vector int, loops arrangement) arrange
 	packed = packed.withMinor(vector)
 
 	width := panelWidth
-	if !a.training && n.Domain.Pick(n.Maps[k].Used(len(n.Domain))).Len() == n.Domain.Len() {
+	rows := n.Domain.Pick(ir.AxesExcept(len(n.Domain), append(n.Maps[k].Used(len(n.Domain)), time)...))
+	if !a.training && rows.Len() == 1 {
 		width *= 4 // a single row leaves all registers to the columns
 	}
 	if n.Domain[vector].Size > width && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {

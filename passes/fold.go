@@ -29,7 +29,8 @@ type fixedNodes map[*ir.Node]bool
 func (f fixedNodes) has(n *ir.Node) bool {
 	fixed, known := f[n]
 	if !known {
-		fixed = !n.Shape.HasBatch() && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !f.has(arg) })
+		fixed = !n.Shape.HasBatch() && !n.Shape.Varies() && n.Op != ir.Previous &&
+			!slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !f.has(arg) })
 		if n.Op == ir.Read {
 			fixed = n.Var.Role == ir.Parameter || n.Var.Role == ir.Buffer || n.Var.Role == ir.Table
 		}

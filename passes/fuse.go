@@ -22,6 +22,8 @@ type group struct {
 	results     []result
 	accumulates bool
 
+	loop     *loop
+	body     []*group // of a group that stands for a whole loop
 	sweep    *plan.Sweep
 	needs    []*group
 	after    []*group // what it needs, and the readers of what it overwrites
@@ -46,10 +48,12 @@ type part struct {
 // fusion is a program as groups.
 type fusion struct {
 	roots
+	loops      loops
 	groups     []*group
 	producer   map[*ir.Node]*group
 	home       map[*ir.Node]part // the roots that are computed straight into a Place
 	shared     map[*ir.Node]bool // the roots that another group loads
+	escapes    map[*ir.Node]bool // those that a group outside their loop loads
 	lastReader map[reading]*group
 	clock      int
 }
@@ -62,28 +66,45 @@ type reading struct {
 
 // fuse gathers the roots into kernels.
 func fuse(u *unit) {
+	cycles, components := findLoops(u.program)
 	u.fusion = &fusion{
-		roots:    findRoots(u),
-		producer: map[*ir.Node]*group{}, home: map[*ir.Node]part{}, shared: map[*ir.Node]bool{},
-		lastReader: map[reading]*group{},
+		roots: findRoots(u, components, cycles), loops: cycles,
+		producer: map[*ir.Node]*group{}, home: map[*ir.Node]part{}, lastReader: map[reading]*group{},
+		shared: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{},
 	}
-	nodes := u.program.Nodes()
-	u.findHomes(nodes)
-	for _, n := range nodes {
-		switch {
-		case n.Op == ir.Place:
-			u.assemble(n)
-		case u.isRoot[n]:
-			g, reads := u.groupFor(n), u.expressions[n].reads
-			if n.Op.IsReduction() {
-				g.reductions = append(g.reductions, n)
-			}
-			for _, rd := range reads {
-				u.lastReader[reading{rd.node, len(g.reductions) > 0}] = g
-			}
-			u.producer[n] = g
-			u.add(g, result{value: n}, reads)
+	u.findHomes(slices.Concat(components...))
+	for _, nodes := range components {
+		carries := slices.DeleteFunc(slices.Clone(nodes), func(n *ir.Node) bool { return n.Op != ir.Previous })
+		for _, previous := range carries {
+			u.beginCarry(previous)
 		}
+		first := len(u.groups)
+		for _, n := range nodes {
+			u.fuseNode(n)
+		}
+		for _, previous := range carries {
+			u.endCarry(previous)
+		}
+		if l := cycles[nodes[0]]; l != nil {
+			u.closeLoop(l, first)
+		}
+	}
+}
+
+func (u *unit) fuseNode(n *ir.Node) {
+	switch {
+	case n.Op == ir.Place:
+		u.assemble(n)
+	case u.isRoot[n] && n.Op != ir.Previous:
+		g, reads := u.groupFor(n), u.expressions[n].reads
+		if n.Op.IsReduction() {
+			g.reductions = append(g.reductions, n)
+		}
+		for _, rd := range reads {
+			u.lastReader[reading{rd.node, len(g.reductions) > 0}] = g
+		}
+		u.producer[n] = g
+		u.add(g, result{value: n}, reads)
 	}
 }
 
@@ -91,7 +112,7 @@ func fuse(u *unit) {
 func (u *unit) groupFor(n *ir.Node) *group {
 	reads := u.expressions[n].reads
 	for _, rd := range reads {
-		if g := u.producer[rd.node]; g != nil && rd.node.Op != ir.Place && g.takesEpilogue(n) && u.fits(g, n) {
+		if g := u.producer[rd.node]; g != nil && g.computes(rd.node) && g.takesEpilogue(n) && u.fits(g, n) {
 			return g
 		}
 	}
@@ -101,7 +122,7 @@ func (u *unit) groupFor(n *ir.Node) *group {
 		}
 	}
 	g := u.newGroup(u.stage[n])
-	g.accumulates = accumulates(n)
+	g.accumulates, g.loop = accumulates(n), u.loops[n]
 	return g
 }
 
@@ -121,7 +142,7 @@ func (f *fusion) add(g *group, r result, reads []read) {
 		}
 		g.reads = append(g.reads, rd)
 		if from != nil {
-			f.shared[rd.node] = true
+			f.shared[rd.node], f.escapes[rd.node] = true, f.escapes[rd.node] || g.loop != f.loops[rd.node]
 			g.need(from)
 		}
 	}
@@ -129,6 +150,11 @@ func (f *fusion) add(g *group, r result, reads []read) {
 		f.clock++
 		g.position = f.clock
 	}
+}
+
+// computes reports whether n is one of the group's own roots.
+func (g *group) computes(n *ir.Node) bool {
+	return slices.ContainsFunc(g.results, func(r result) bool { return r.value == n && r.of == nil })
 }
 
 func (g *group) need(other *group) {
@@ -139,7 +165,7 @@ func (g *group) need(other *group) {
 // fits reports whether adding n to a group leaves it one kernel, and leaves the groups in a possible order.
 func (u *unit) fits(g *group, n *ir.Node) bool {
 	reads := u.expressions[n].reads
-	if g.stage != u.stage[n] || len(g.reads)+len(g.results)+len(reads) >= maxOperands ||
+	if g.stage != u.stage[n] || g.loop != u.loops[n] || len(g.reads)+len(g.results)+len(reads) >= maxOperands ||
 		u.arrangementOf(n).minor() != u.arrangementOf(g.results[0].value).minor() {
 		return false
 	}
@@ -217,9 +243,17 @@ func (g *group) label() string {
 	return label
 }
 
+// flatten replaces each loop by its body.
+func flatten(groups []*group) (flat []*group) {
+	for _, g := range groups {
+		flat = append(append(flat, g), g.body...)
+	}
+	return flat
+}
+
 func (f *fusion) String() string {
 	var b strings.Builder
-	for _, g := range f.groups {
+	for _, g := range flatten(f.groups) {
 		for i, r := range g.results {
 			if i == 0 {
 				fmt.Fprintf(&b, "stage %d: %s\n", g.stage, g.label())

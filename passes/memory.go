@@ -20,7 +20,8 @@ type buffer struct {
 // location is where a tensor lies.
 type location struct {
 	*buffer
-	offset int
+	offset  int
+	perStep int
 	plan.Layout
 }
 
@@ -32,9 +33,6 @@ type memory struct {
 	variables map[*ir.Variable]location
 	declared  []*ir.Variable // the keys of variables, in order
 }
-
-// Settings lists the settings in the order in which the runtime keeps them.
-var Settings = []*ir.Variable{ir.Examples, ir.Rate, ir.Step, ir.Seed}
 
 // newMemory gives the variables that several programs share the same places in each.
 func newMemory(u *unit) *memory {
@@ -59,7 +57,7 @@ func (m *memory) variable(v *ir.Variable) location {
 		return known
 	}
 	if v.Role == ir.Setting {
-		return location{buffer: &buffer{region: plan.Settings, start: slices.Index(Settings, v)}}
+		return location{buffer: &buffer{region: plan.Settings, start: slices.Index(settings, v)}}
 	}
 	shape, region := v.Shape, plan.Weights
 	if shape.HasBatch() {
@@ -98,7 +96,11 @@ func (m *memory) locate(n *ir.Node) location {
 		m.nodes[n] = m.locate(home.of).through(home.at, len(n.Shape))
 		return m.nodes[n]
 	}
-	layout, size := m.arrangementOf(n).covering(n.Shape).layout(n.Shape, false)
+	shape := n.Shape
+	if m.isFleeting(n) {
+		shape = shape.With(m.loops[n].time[n], 1)
+	}
+	layout, size := m.arrangementOf(n).covering(shape).layout(shape, false)
 	region := scratchRegion(n.Shape)
 	if m.stage[n] == prepareStage && m.prepared[n] {
 		region = plan.Prepared

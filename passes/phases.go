@@ -18,6 +18,9 @@ func splitPhases(p ir.Program) ir.Program {
 	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		switch {
 		case old.Op == ir.Contract && !old.ResultMap().Tiles(old.Domain, old.Shape):
+			if !old.ResultMap().Overlaps(old.Domain) {
+				return withoutGaps(g, g.Like(old, args...))
+			}
 			unsplit[old] = g.Like(old, args...)
 			return phasesOf(g, unsplit[old], old.Shape, ir.Identity(len(old.Shape)))
 		case old.Op == ir.View && unsplit[old.Args[0]] != nil && uses[old.Args[0]] == 1 && onlyShifts(old.Maps[0], old.Shape):
@@ -26,6 +29,14 @@ func splitPhases(p ir.Program) ir.Program {
 		}
 		return nil
 	})
+}
+
+// withoutGaps computes only the elements that a contraction reaches, and places them among zeros.
+func withoutGaps(g *ir.Graph, n *ir.Node) *ir.Node {
+	rank := len(n.Domain)
+	used := n.ResultMap().Used(rank)
+	reached := g.Contract(n.Domain, n.Operand(0), n.Operand(1), n.Domain.Pick(used), ir.Select(rank, used...))
+	return g.Place(n.Shape, 0, []*ir.Node{reached}, []ir.Map{n.ResultMap().After(embedding(rank, used), len(used))})
 }
 
 // window is an axis of a result that is indexed by offset + stride·position + dilation·tap.

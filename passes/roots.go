@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -23,8 +24,9 @@ type read struct {
 
 // expression sums up a node and all that is inlined into it.
 type expression struct {
-	work  int
-	reads []read
+	work   int
+	reads  []read
+	counts bool // it holds an Index
 }
 
 // roots divides a program's nodes into those that a kernel computes once and may store,
@@ -38,22 +40,24 @@ type roots struct {
 // prepareStage is the stage that runs when the weights change, ahead of the program's own.
 const prepareStage = 0
 
-func findRoots(u *unit) roots {
-	nodes := u.program.Nodes()
-	r := roots{map[*ir.Node]bool{}, map[*ir.Node]expression{}, assignStages(u, nodes)}
-	users := map[*ir.Node]int{}
+func findRoots(u *unit, components [][]*ir.Node, cycles loops) roots {
+	nodes := slices.Concat(components...)
+	r := roots{map[*ir.Node]bool{}, map[*ir.Node]expression{}, assignStages(u, components)}
+	users, feedsLoop := map[*ir.Node]int{}, map[*ir.Node]bool{}
 	for _, n := range slices.Backward(nodes) {
-		for k, arg := range n.Args {
-			if slices.Contains(n.Args[:k], arg) {
+		for k, arg := range n.Sources() {
+			if slices.Contains(n.Sources()[:k], arg) {
 				continue
 			}
 			// Each user of a view is a user of what it views.
 			if users[arg]++; n.Op == ir.View {
-				users[arg] += users[n] - 1
+				users[arg] += max(users[n]-1, 0)
 			}
-			loaded := n.Op == ir.Contract || n.Op == ir.Gather || n.Op == ir.Scatter && k == 1 ||
-				n.Op == ir.View && n.Maps[0].Repeats(n.Shape) || r.stage[arg] == prepareStage && r.stage[n] != prepareStage
-			if loaded || n.Op == ir.Place && arg.Op.IsElementwise() && (isCovered(n) || isPadding(n)) {
+			if cycles[n] != nil && cycles[n] != cycles[arg] {
+				feedsLoop[beneathViews(arg)] = true
+			}
+			isPlaced := n.Op == ir.Place && takesPartsInPlace(n) || arg == n.Next
+			if isLoaded(n, k) || isPlaced && arg.Op.IsElementwise() || r.stage[arg] == prepareStage && r.stage[n] != prepareStage {
 				r.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter)
 			}
 		}
@@ -62,7 +66,7 @@ func findRoots(u *unit) roots {
 		e := r.summarise(n)
 		r.expressions[n] = e
 		switch {
-		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Copy:
+		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op == ir.Copy, feedsLoop[n] && (e.counts || e.work > 2*cheapWork):
 			r.isRoot[n] = true
 		case e.work > maxInlinedWork, len(e.reads) > maxInlinedReads, users[n] > 1 && !e.isCheap():
 			r.store(n, false)
@@ -71,24 +75,33 @@ func findRoots(u *unit) roots {
 	return r
 }
 
-// store makes a root of the node beneath any views of n. Constants and indices need no memory unless forced.
-func (r roots) store(n *ir.Node, force bool) {
+// isLoaded reports whether n reads its k'th argument over and over, or at places that it computes.
+func isLoaded(n *ir.Node, k int) bool {
+	return n.Op == ir.Contract || n.Op == ir.Gather || n.Op == ir.Scatter && k == 1 || n.Op == ir.View && n.Maps[0].Repeats(n.Shape)
+}
+
+func beneathViews(n *ir.Node) *ir.Node {
 	for n.Op == ir.View {
 		n = n.Args[0]
 	}
-	if n.Op != ir.Read && (force || n.Op != ir.Const && n.Op != ir.Index) {
+	return n
+}
+
+// store makes a root of the node beneath any views of n. Constants and indices need no memory unless forced.
+func (r roots) store(n *ir.Node, force bool) {
+	if n = beneathViews(n); n.Op != ir.Read && (force || n.Op != ir.Const && n.Op != ir.Index) {
 		r.isRoot[n] = true
 	}
 }
 
 func (r roots) summarise(n *ir.Node) expression {
-	e := expression{work: plan.Work(n.Op)}
+	e := expression{work: plan.Work(n.Op), counts: n.Op == ir.Index}
 	for k, arg := range n.Args {
 		if slices.Contains(n.Args[:k], arg) {
 			continue
 		}
 		inner := r.operand(arg)
-		e.work += inner.work
+		e.work, e.counts = e.work+inner.work, e.counts || inner.counts
 		for _, rd := range inner.reads {
 			if !n.Op.IsElementwise() {
 				rd.view = n
@@ -121,22 +134,28 @@ func (e expression) isCheap() bool {
 }
 
 // assignStages hoists what depends only on the weights into prepareStage, unless the weights are in training.
-func assignStages(u *unit, nodes []*ir.Node) map[*ir.Node]int {
+func assignStages(u *unit, components [][]*ir.Node) map[*ir.Node]int {
 	stages, fixed := map[*ir.Node]int{}, fixedNodes{}
 	for i, stage := range u.program {
 		for _, assign := range stage.Assigns {
 			stages[assign.Value] = prepareStage + 1 + i
 		}
 	}
-	for _, n := range slices.Backward(nodes) {
-		for _, arg := range n.Args {
-			if earlier, seen := stages[arg]; !seen || stages[n] < earlier {
-				stages[arg] = stages[n]
+	earliest := func(n *ir.Node, stage int) int { return min(cmp.Or(stages[n], stage), stage) }
+	for _, nodes := range slices.Backward(components) {
+		stage := len(u.program)
+		for _, n := range nodes {
+			stage = earliest(n, stage)
+		}
+		for _, n := range nodes {
+			stages[n] = stage
+			for _, source := range n.Sources() {
+				stages[source] = earliest(source, stage)
 			}
 		}
 	}
-	for _, n := range nodes {
-		if !u.training && fixed.has(n) && !isAssignment(n) {
+	for _, nodes := range components {
+		if n := nodes[0]; !u.training && fixed.has(n) && !isAssignment(n) {
 			stages[n] = prepareStage
 		}
 	}

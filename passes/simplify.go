@@ -112,12 +112,33 @@ func (s simplifier) identity(op ir.Op, args []*ir.Node) *ir.Node {
 		return x.Args[0]
 	case op == ir.Add && y.Op == ir.Neg:
 		return s.apply(ir.Sub, x, y.Args[0])
+	case op == ir.Add && areApart(x, y):
+		return s.g.Place(x.Shape, 0, slices.Concat(x.Args, y.Args), slices.Concat(x.Maps, y.Maps))
 	case op == ir.Where && x.Is(0), op == ir.Where && args[1] == y:
 		return y
 	case op == ir.Where && x.Op == ir.Const:
 		return args[1]
 	}
 	return nil
+}
+
+// areApart reports whether x and y are zeros around parts that never meet, as the gradients of slices are.
+func areApart(x, y *ir.Node) bool {
+	if x.Op != ir.Place || y.Op != ir.Place || x.Value != 0 || y.Value != 0 {
+		return false
+	}
+	for i, a := range x.Maps {
+		for j, b := range y.Maps {
+			if !slices.ContainsFunc(ir.AxesExcept(len(a)), func(axis int) bool {
+				lowA, highA := a[axis].Range(x.Points(i))
+				lowB, highB := b[axis].Range(y.Points(j))
+				return highA < lowB || highB < lowA
+			}) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func isPowerOfTwo(x float64) bool {

@@ -16,7 +16,7 @@ func (b *kernelBuilder) skipZeros() []draft {
 		return nil
 	}
 	n, axes := b.group.reductions[0], nonUnitAxes(b.domain)
-	if len(axes) != 2 || b.domain.HasBatch() || !isRectified(n.Args[0]) || b.stage[n.Args[1]] != prepareStage {
+	if len(axes) != 2 || b.domain.HasBatch() || b.domain.Varies() || b.time >= 0 || !isRectified(n.Args[0]) || b.stage[n.Args[1]] != prepareStage {
 		return nil
 	}
 	depth, columns := axes[0], axes[1]

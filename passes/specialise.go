@@ -31,14 +31,17 @@ func specialise(p ir.Program, batch ir.Dim) ir.Program {
 // they stay in the cache, unless weights that do not fit there need more to pay for their reading.
 func chunkSize(p ir.Program) int {
 	const most = 120 // a multiple of the usual heights of a tile
-	widest, weights := 1, 0
+	widest, weights, least := 1, 0, 1
 	for _, n := range p.Nodes() {
 		if n.Op == ir.Read && n.Var.Role == ir.Parameter {
 			weights += n.Shape.Len()
+		}
+		if n.Op == ir.Previous {
+			least = 24 // a step of time offers no other rows to reuse its weights
 		}
 		if n.Shape.HasBatch() && n.Op != ir.View {
 			widest = max(widest, n.Shape.Len())
 		}
 	}
-	return min(max(cacheShare/(2*widest), weights/(24*widest), 1), most)
+	return min(max(cacheShare/(2*widest), weights/(24*widest), least), most)
 }

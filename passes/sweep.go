@@ -58,6 +58,8 @@ func (s *sweeper) take(g *group) bool {
 		return false
 	}
 	switch {
+	case g.body != nil:
+		return false
 	case len(g.results) > 0 && g.hasBatchLoop():
 		if follows(s.late) || !s.admit(g) {
 			return false

@@ -47,7 +47,8 @@ type Progress struct {
 }
 
 // Fit trains on shuffled batches until the epochs are over or the context ends.
-func (t *Trainer) Fit(ctx context.Context, examples []float32, count int) error {
+func (t *Trainer) Fit(ctx context.Context, examples Records) error {
+	count := examples.count
 	if err := t.options.check(); err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (t *Trainer) Fit(ctx context.Context, examples []float32, count int) error 
 			if size > 1 && count-done == size+1 {
 				size++ // an example left on its own would have no batch statistics
 			}
-			loss, err := t.step(batch{examples, size, order[done:]})
+			loss, err := t.step(&batch{examples, order[done : done+size]})
 			if err != nil {
 				return fmt.Errorf("epoch %d: %w", epoch, err)
 			}

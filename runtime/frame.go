@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"fmt"
 	"math"
 	goruntime "runtime"
 	"unsafe"
@@ -15,7 +14,7 @@ const (
 	Weights    Address = iota << regionShift // parameters and buffers; in training also the optimiser's state
 	Prepared                                 // the weights, folded and packed for prediction
 	Tables                                   // constants
-	Settings                                 // the batch's size, the rate, the step and the seed
+	Settings                                 // scalars such as the batch's size and the rate
 	Scratch                                  // values that the examples share
 	PerExample                               // values that have a batch axis
 
@@ -32,62 +31,44 @@ type Program struct {
 
 	Prepared, Scratch, PerExample int // the sizes of its regions
 
-	In, Out []Port // the fields of the caller's structs, in order
+	In, Out  []Port // the fields of the caller's structs, in order
+	State    []Carry
+	Shortest []int // the least that each of the net's Lengths may be
 
 	Prepare func(*Frame) // fills the Prepared region; nil if that is empty
 	Stages  []func(*Frame)
 }
 
-// Port is where a program keeps one field of each example.
-type Port struct {
-	Name        string
-	At          Address
-	Len, Stride int
-	Classes     int // if positive, each element must be an int32 below it
-}
-
-// Words views structs of 4-byte fields as one slice.
-func Words[T any](records []T) []float32 {
-	var record T
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(record)/4))
-}
-
-// One views a value as a slice, which is empty for nil.
-func One[T any](record *T) []T {
-	if record == nil {
-		return nil
-	}
-	return unsafe.Slice(record, 1)
-}
-
-func width(ports []Port) (words int) {
-	for i := range ports {
-		words += ports[i].Len
-	}
-	return words
-}
-
 // Frame is the working memory of one call.
 type Frame struct {
+	// Time is the step that the present recurrence is at.
+	Time Address
+
 	args     Args
 	job      job
+	net      *Net
 	regions  [8]unsafe.Pointer
+	symbols  []int
 	capacity int // how many examples there is room for
 	examples int
+	measured []measured
 	sweeping bool
-	symbols  [symbolCount]int
 	threads  int
-	watch    *stopwatch // set while profiling
+	watch    *stopwatch                        // set while profiling
+	renumber func(lookup int, row int32) int32 // set in training
 	settings struct {
-		examples, rate float32
-		step, seed     int32
+		examples, rate     float32
+		step, seed         int32
+		share, isFirstTurn float32
+		lengths            [maxLengths]float32
 	}
 }
 
-func newFrame(p *Program, tables []float32) *Frame {
-	f := new(Frame)
+func newFrame(m *Model, p *Program) *Frame {
+	// The spare room keeps the symbols of two frames off one cache line.
+	f := &Frame{net: m.net, symbols: make([]int, int(FirstDerived)+len(m.net.Derived)+cacheLine/4)}
 	f.set(Scratch, allocate(p.Scratch))
-	f.set(Tables, tables)
+	f.set(Tables, m.tables)
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&f.settings)
 	return f
 }
@@ -96,13 +77,21 @@ func (f *Frame) set(region Address, memory []float32) {
 	f.regions[region>>regionShift] = unsafe.Pointer(unsafe.SliceData(memory))
 }
 
-// begin makes room for a batch.
-func (f *Frame) begin(p *Program, examples int) {
-	if examples > f.capacity {
-		f.set(PerExample, allocate(p.PerExample*examples))
-		f.capacity = examples
+// Len returns the value of a symbol.
+func (f *Frame) Len(s Symbol) int { return f.symbols[s] }
+
+// Recur moves Time on to the next of some steps, and returns false after the last.
+func (f *Frame) Recur(steps int, reversed bool) bool {
+	first, last, direction := Address(0), Address(steps-1), Address(1)
+	if reversed {
+		first, last, direction = last, first, -direction
 	}
-	f.examples, f.symbols[BatchSize], f.settings.examples = examples, examples, float32(examples)
+	if f.watch.repeat(f.sweeping && f.Time != last); !f.sweeping {
+		f.sweeping, f.Time = true, first
+	} else {
+		f.sweeping, f.Time = f.Time != last, f.Time+direction
+	}
+	return f.sweeping
 }
 
 // Sweep narrows the batch to its next few examples, so that they stay in the cache from step to step.
@@ -127,31 +116,6 @@ func (f *Frame) pointer(at Address) unsafe.Pointer {
 	return unsafe.Add(f.regions[at>>regionShift], 4*elements)
 }
 
-func (f *Frame) field(port *Port, example int) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Add(f.pointer(port.At), 4*example*port.Stride)), port.Len)
-}
-
-// put copies in one example. Kernels never see the caller's memory, which can therefore stay on its stack.
-func (f *Frame) put(ports []Port, example int, record []float32, number int) error {
-	for i := range ports {
-		port := &ports[i]
-		field := f.field(port, example)
-		record = record[copy(field, record):]
-		for j := 0; port.Classes > 0 && j < len(field); j++ {
-			if class := math.Float32bits(field[j]); class >= uint32(port.Classes) {
-				return fmt.Errorf("example %d: %s is %d, but its classes are 0 to %d", number, port.Name, int32(class), port.Classes-1)
-			}
-		}
-	}
-	return nil
-}
-
-func (f *Frame) get(ports []Port, example int, record []float32) {
-	for i := range ports {
-		record = record[copy(record, f.field(&ports[i], example)):]
-	}
-}
-
 // Run does one step.
 func (f *Frame) Run(k *Kernel, operands ...Address) {
 	for i, at := range operands {
@@ -165,7 +129,7 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 		code(&f.args)
 	} else {
 		f.job.code = code
-		if work := f.job.settle(k, &f.symbols); work >= 2*workPerThread && f.job.tasks > 1 {
+		if work := f.job.settle(k, f.symbols); work >= 2*workPerThread && f.job.tasks > 1 {
 			share(&f.job, &f.args, work, f.threads)
 		} else {
 			f.job.run(&f.args, 0, 1)

@@ -18,16 +18,6 @@ type Kernel struct {
 	Work  int64  // in multiply-adds, to be multiplied by the length of each symbolic loop
 }
 
-// Symbol is a length that is known only at run time.
-type Symbol uint8
-
-// The symbols.
-const (
-	BatchSize Symbol = iota + 1
-	NonzeroCount
-	symbolCount
-)
-
 // Loop covers an axis, a block at each call.
 type Loop struct {
 	Length int
@@ -46,7 +36,7 @@ type job struct {
 }
 
 // settle fills in the job and returns its work.
-func (j *job) settle(k *Kernel, symbols *[symbolCount]int) int64 {
+func (j *job) settle(k *Kernel, symbols []int) int64 {
 	work := k.Work
 	j.depth, j.tasks = len(k.Loops), 1
 	for i, loop := range k.Loops {

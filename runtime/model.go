@@ -36,85 +36,90 @@ func newModel(net *Net, tables []float32) (*Model, []float32) {
 // SetThreads limits the threads of each call. With 0 it uses up to GOMAXPROCS.
 func (m *Model) SetThreads(limit int) { m.threads.Store(int32(min(max(limit, 0), 1<<20))) }
 
-// Predict fills out from in, which hold the given numbers of examples. The batch program may be nil.
-func (m *Model) Predict(one, batch *Program, in, out []float32, inputs, outputs int) error {
+// Predict fills out from in. The batch program may be nil.
+func (m *Model) Predict(one, many *Program, in, out Records) error {
 	switch {
-	case inputs != outputs:
-		return fmt.Errorf("there are %d inputs but room for %d outputs", inputs, outputs)
-	case inputs == 0:
+	case in.count != out.count:
+		return fmt.Errorf("there are %d inputs but room for %d outputs", in.count, out.count)
+	case in.count == 0:
 		return nil
 	}
-	_, err := m.run(choose(one, batch, inputs), in, out, inputs, nil)
+	_, err := m.run(choose(one, many, in), &batch{Records: in}, out, nil, nil)
 	return err
 }
 
 // PredictOne is Predict for one example.
-func (m *Model) PredictOne(one *Program, in, out []float32) error {
-	if in == nil || out == nil {
-		return errors.New("the input or the output is nil")
+func (m *Model) PredictOne(one *Program, in, out Records) error {
+	if in.count == 0 || out.count == 0 {
+		return errNil
 	}
-	_, err := m.run(one, in, out, 1, nil)
+	_, err := m.run(one, &batch{Records: in}, out, nil, nil)
 	return err
 }
 
 // Profile predicts and returns the time that each step took.
-func (m *Model) Profile(one, batch *Program, in []float32, inputs int) ([]time.Duration, error) {
-	if inputs == 0 {
-		return nil, errNoExamples
-	}
+func (m *Model) Profile(one, many *Program, in, out Records) ([]time.Duration, error) {
 	var watch stopwatch
-	p := choose(one, batch, inputs)
-	_, err := m.run(p, in, make([]float32, inputs*width(p.Out)), inputs, &watch)
+	_, err := m.run(choose(one, many, in), &batch{Records: in}, out, nil, &watch)
 	return watch.times, err
 }
 
 // Loss returns the mean of the loss that p computes.
-func (m *Model) Loss(p *Program, examples []float32, count int) (float32, error) {
-	if count == 0 {
-		return 0, errNoExamples
-	}
-	total, err := m.run(p, examples, nil, count, nil)
-	return float32(total / float64(count)), err
+func (m *Model) Loss(p *Program, examples Records) (float32, error) {
+	return m.run(p, &batch{Records: examples}, Records{}, nil, nil)
 }
 
-var errNoExamples = errors.New("there are no examples")
+var (
+	errNoExamples = errors.New("there are no examples")
+	errNil        = errors.New("the input or the output is nil")
+)
 
-func choose(one, batch *Program, examples int) *Program {
-	if batch == nil || examples == 1 {
+func choose(one, many *Program, in Records) *Program {
+	if many == nil || in.count == 1 {
 		return one
 	}
-	return batch
+	return many
 }
 
-// run takes near-equal chunks of the examples through p, all with the same weights.
-// Where there is no out, it returns the sum of p's loss over the examples.
-func (m *Model) run(p *Program, in, out []float32, examples int, watch *stopwatch) (loss float64, err error) {
+// run takes near-equal chunks of a batch through p, all with the same weights.
+// Where there is no out, it returns the mean of p's loss.
+func (m *Model) run(p *Program, b *batch, out Records, state []float32, watch *stopwatch) (float32, error) {
+	if b.count == 0 {
+		return 0, errNoExamples
+	}
+	if environment != nil {
+		return 0, environment
+	}
 	seat := m.sit(p)
 	defer seat.reading.Store(nil)
-	f, inWidth, outWidth, chunk := seat.frame, width(p.In), width(p.Out), examples
-	if examples > p.Batch {
-		chunks := (examples + p.Batch - 1) / p.Batch
-		chunk = (examples + chunks - 1) / chunks
+	f, loss := seat.frame, 0.0
+	if err := f.sort(p, b); err != nil {
+		return 0, err
 	}
-	for first := 0; first < examples; first += chunk {
-		count := min(chunk, examples-first)
-		f.begin(p, count)
-		for i := range count {
-			if err := f.put(p.In, i, in[(first+i)*inWidth:], first+i); err != nil {
-				return 0, err
-			}
+	for first, count, alike := 0, 0, 0; first < b.count; first, alike = first+count, alike-count {
+		if alike == 0 {
+			alike = f.alike(b, first)
 		}
+		if count = alike; count > p.Batch {
+			chunks := (alike + p.Batch - 1) / p.Batch
+			count = (alike + chunks - 1) / chunks
+		}
+		if err := f.load(p, b, first, count); err != nil {
+			return 0, err
+		}
+		f.putState(p, state)
 		f.watch = watch
 		watch.restart()
 		p.Stages[0](f)
 		f.watch = nil
-		if out == nil {
-			loss += float64(count) * float64(f.field(&p.Out[0], 0)[0])
+		f.getState(p, state)
+		if out.count == 0 {
+			loss += float64(count) * float64(*(*float32)(f.field(&p.Out[0], 0))) / float64(b.count)
 			continue
 		}
 		for i := range count {
-			f.get(p.Out, i, out[(first+i)*outWidth:])
+			f.get(p.Out, i, out.at(f.sorted(b, first+i)))
 		}
 	}
-	return loss, nil
+	return float32(loss), nil
 }

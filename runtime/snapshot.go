@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 )
 
-// programSlots is how many programs predict: for one example, for a batch, and for the loss.
-const programSlots = 3
+// programSlots is how many programs predict: for one example, for a batch, for the loss and for a stream.
+const programSlots = 4
 
 // snapshot is one whole set of weights, in the layout of the weights file. It never changes while it is read.
 type snapshot struct {
@@ -56,7 +56,7 @@ func (m *Model) sit(p *Program) *seat {
 			continue
 		}
 		if taken.frame == nil {
-			taken.frame = newFrame(p, m.tables)
+			taken.frame = newFrame(m, p)
 		}
 		taken.frame.threads = int(m.threads.Load())
 		s.attach(taken.frame, p)

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -10,43 +11,17 @@ import (
 
 // Training describes how a net learns.
 type Training struct {
-	Step    *Program    // forward, then backward with the update fused in
-	Unfused *Program    // forward, backward and update
-	Size    int         // of the Weights region of both
-	Weights []Placement // one for each of the Net's
+	Step     *Program    // forward, then backward with the update fused in
+	Gradient *Program    // forward, then backward
+	Update   *Program    // applies what Gradient kept
+	Size     int         // of the Weights region of all three
+	Weights  []Placement // one for each of the Net's
+	Lookups  []Lookup
+
+	MixesExamples bool // as batch norm does
 
 	Rate          float32
 	Batch, Epochs int
-}
-
-// Placement says how a trainer lays out a weight: element i is at Start + Σ Strides[axis]·i[axis], except that
-// if PanelWidth is not 0, the index along PanelAxis is cut into runs of that width, PanelStride apart.
-type Placement struct {
-	Start                              int
-	Gradient                           int // where its gradient starts, in the same layout; -1 if it does not learn
-	Strides                            []int
-	PanelAxis, PanelWidth, PanelStride int
-}
-
-// exchange copies a row-major tensor from or to its place, and returns what is left of it.
-func (p *Placement) exchange(placed, plain []float32, shape []int, toPlain bool) []float32 {
-	if len(shape) == 0 {
-		if toPlain {
-			plain[0] = placed[0]
-		} else {
-			placed[0] = plain[0]
-		}
-		return plain[1:]
-	}
-	axis := len(p.Strides) - len(shape)
-	for i := range shape[0] {
-		offset := i * p.Strides[axis]
-		if p.PanelWidth > 0 && axis == p.PanelAxis {
-			offset = i/p.PanelWidth*p.PanelStride + i%p.PanelWidth
-		}
-		plain = p.exchange(placed[offset:], plain, shape[1:], toPlain)
-	}
-	return plain
 }
 
 // Trainer changes a model's weights. One goroutine at a time may use it.
@@ -55,11 +30,13 @@ type Trainer struct {
 	training *Training
 	options  options
 
-	weights        []float32
-	fused, unfused *Frame
-	noise          rand.PCG
-	updates        int32
-	progress       progress
+	weights                 []float32
+	orders                  []*rowOrder // for each weight; nil unless it is a Lookup
+	fused, gradient, update *Frame
+	noise                   rand.PCG
+	updates                 int32
+	progress                progress
+	hasGradients            bool
 }
 
 // progress is how far Forward, Backward and Update have come.
@@ -75,23 +52,36 @@ const (
 // NewTrainer returns a trainer whose optimiser starts fresh.
 func NewTrainer(m *Model, training *Training, given ...Option) *Trainer {
 	t := &Trainer{
-		model: m, training: training, weights: allocate(training.Size),
+		model: m, training: training, weights: allocate(training.Size), orders: make([]*rowOrder, len(training.Weights)),
 		options: options{rate: training.Rate, batch: training.Batch, epochs: training.Epochs},
-		fused:   newFrame(training.Step, m.tables),
 	}
 	for _, option := range given {
 		option(&t.options)
 	}
+	for _, lookup := range training.Lookups {
+		t.orders[lookup.Weight] = newRowOrder(m.net.Weights[lookup.Weight].Shape[0])
+	}
 	t.noise.Seed(t.options.seed, 1)
+	t.fused, t.gradient, t.update = t.newFrame(training.Step), t.newFrame(training.Gradient), t.newFrame(training.Update)
 	return t
+}
+
+func (t *Trainer) newFrame(p *Program) *Frame {
+	f := newFrame(t.model, p)
+	f.set(Weights, t.weights)
+	f.renumber = t.renumber
+	return f
 }
 
 func (t *Trainer) export(weights []float32) { t.exchange(weights, true) }
 
 func (t *Trainer) exchange(weights []float32, toPlain bool) {
-	for i := range t.training.Weights {
-		w, p := &t.model.net.Weights[i], &t.training.Weights[i]
-		p.exchange(t.weights[p.Start:], w.in(weights), w.Shape, toPlain)
+	for i, order := range t.orders {
+		w, p, rows := &t.model.net.Weights[i], &t.training.Weights[i], 0
+		if order != nil {
+			rows = len(order.row)
+		}
+		p.exchange(t.weights[p.Start:], w.in(weights), w.Shape, toPlain, order, rows)
 	}
 }
 
@@ -105,86 +95,123 @@ func (t *Trainer) lock() {
 	}
 }
 
-// batch is some examples: the first count, or those that order lists.
-type batch struct {
-	words []float32
-	count int
-	order []int
+// run runs one stage of a program.
+func (t *Trainer) run(f *Frame, stage func(*Frame)) {
+	f.threads = int(t.model.threads.Load())
+	f.settings.rate, f.settings.step = t.options.rate, min(t.updates, math.MaxInt32-1)+1
+	for _, lookup := range t.training.Lookups {
+		f.symbols[lookup.Rows] = t.orders[lookup.Weight].inUse
+	}
+	stage(f)
+}
+
+// descend runs a stage that changes the weights.
+func (t *Trainer) descend(f *Frame, stage func(*Frame)) {
+	t.run(f, stage)
+	t.updates = f.settings.step
+	t.model.published.Store(nil)
 }
 
 // ErrNotFinite is what Step, Forward and Fit wrap when the loss is infinite or NaN. The weights stay as they were.
 var ErrNotFinite = errors.New("the loss is not finite")
 
-func (t *Trainer) forward(f *Frame, p *Program, b batch) (float32, error) {
+// begin checks a batch, and reports whether all its examples have the same lengths.
+func (t *Trainer) begin(f *Frame, p *Program, b *batch) (alike bool, err error) {
 	t.progress = idle
-	if err := t.options.check(); err != nil {
+	for _, lookup := range t.training.Lookups {
+		t.orders[lookup.Weight].inUse = 0
+	}
+	if b.len() == 0 {
+		return false, errNoExamples
+	}
+	if err := cmp.Or(environment, t.options.check(), f.sort(p, b)); err != nil {
+		return false, err
+	}
+	if alike = f.alike(b, 0) == b.len(); !alike && t.training.MixesExamples {
+		return false, errors.New("the examples of a batch must have the same lengths, because the net takes statistics over the batch")
+	}
+	return alike, nil
+}
+
+// forward returns the loss of some examples that are alike.
+func (t *Trainer) forward(f *Frame, p *Program, b *batch, first, count int) (float32, error) {
+	if err := f.load(p, b, first, count); err != nil {
 		return 0, err
 	}
-	if b.count == 0 {
-		return 0, errNoExamples
+	f.settings.seed, f.settings.share, f.settings.isFirstTurn = int32(t.noise.Uint64()), float32(count)/float32(b.len()), 0
+	if first == 0 {
+		f.settings.isFirstTurn = 1
 	}
-	f.begin(p, b.count)
-	f.set(Weights, t.weights)
-	words := width(p.In)
-	for i := range b.count {
-		number := i
-		if b.order != nil {
-			number = b.order[i]
-		}
-		if err := f.put(p.In, i, b.words[number*words:], number); err != nil {
-			return 0, err
-		}
-	}
-	f.threads = int(t.model.threads.Load())
-	f.settings.rate, f.settings.step, f.settings.seed = t.options.rate, min(t.updates, math.MaxInt32-1)+1, int32(t.noise.Uint64())
 	f.watch.restart()
-	p.Stages[0](f)
-	loss := f.field(&p.Out[0], 0)[0]
+	t.run(f, p.Stages[0])
+	loss := *(*float32)(f.field(&p.Out[0], 0))
 	if math.IsNaN(float64(loss)) || math.IsInf(float64(loss), 0) {
 		return loss, fmt.Errorf("%w but %v at step %d: look for such values in the data, or lower the rate", ErrNotFinite, loss, f.settings.step)
 	}
 	return loss, nil
 }
 
-// update runs a program's last stage.
-func (t *Trainer) update(f *Frame, p *Program) {
-	p.Stages[len(p.Stages)-1](f)
-	t.updates = f.settings.step
-	t.model.published.Store(nil)
+// differentiate returns the loss of a batch. Examples of different lengths take turns, and since they
+// share one frame, each turn goes backward at once.
+func (t *Trainer) differentiate(b *batch) (float32, error) {
+	f, p := t.gradient, t.training.Gradient
+	alike, err := t.begin(f, p, b)
+	if err != nil {
+		return 0, err
+	}
+	total := 0.0
+	for first, count := 0, 0; first < b.len(); first += count {
+		count = f.alike(b, first)
+		loss, err := t.forward(f, p, b, first, count)
+		if err != nil {
+			return loss, err
+		}
+		if total += float64(loss) * float64(count); !alike {
+			t.run(f, p.Stages[1])
+		}
+	}
+	t.hasGradients = !alike
+	return float32(total / float64(b.len())), nil
 }
 
 // Step learns from a batch and returns its loss before the update.
-func (t *Trainer) Step(examples []float32, count int) (float32, error) {
-	return t.step(batch{words: examples, count: count})
-}
+func (t *Trainer) Step(examples Records) (float32, error) { return t.step(&batch{Records: examples}) }
 
-func (t *Trainer) step(b batch) (float32, error) {
+func (t *Trainer) step(b *batch) (loss float32, err error) {
 	t.lock()
 	defer t.model.lock.Unlock()
-	loss, err := t.forward(t.fused, t.training.Step, b)
-	if err == nil {
-		t.update(t.fused, t.training.Step)
+	f, p := t.fused, t.training.Step
+	alike, err := t.begin(f, p, b)
+	switch {
+	case err != nil:
+	case alike:
+		if loss, err = t.forward(f, p, b, 0, b.len()); err == nil {
+			t.descend(f, p.Stages[1])
+		}
+	default:
+		if loss, err = t.differentiate(b); err == nil {
+			t.descend(t.update, t.training.Update.Stages[0])
+		}
 	}
 	return loss, err
 }
 
 // Profile is Step, but returns the time that each of its steps took.
-func (t *Trainer) Profile(examples []float32, count int) ([]time.Duration, error) {
+func (t *Trainer) Profile(examples Records) ([]time.Duration, error) {
 	var watch stopwatch
 	t.fused.watch = &watch
-	_, err := t.Step(examples, count)
-	t.fused.watch = nil
+	_, err := t.Step(examples)
+	if t.fused.watch = nil; err == nil && watch.times == nil {
+		err = errors.New("examples of different lengths take no fused step, so there is none to profile")
+	}
 	return watch.times, err
 }
 
 // Forward returns the loss of a batch in training mode, and changes no weights.
-func (t *Trainer) Forward(examples []float32, count int) (float32, error) {
+func (t *Trainer) Forward(examples Records) (float32, error) {
 	t.lock()
 	defer t.model.lock.Unlock()
-	if t.unfused == nil {
-		t.unfused = newFrame(t.training.Unfused, t.model.tables)
-	}
-	loss, err := t.forward(t.unfused, t.training.Unfused, batch{words: examples, count: count})
+	loss, err := t.differentiate(&batch{Records: examples})
 	if err == nil {
 		t.progress = afterForward
 	}
@@ -198,7 +225,9 @@ func (t *Trainer) Backward() error {
 	if t.progress != afterForward {
 		return errors.New("each Backward must follow a Forward, with no change to the weights between")
 	}
-	t.training.Unfused.Stages[1](t.unfused)
+	if !t.hasGradients {
+		t.run(t.gradient, t.training.Gradient.Stages[1])
+	}
 	t.progress = afterBackward
 	return nil
 }
@@ -210,7 +239,7 @@ func (t *Trainer) Update() error {
 	if t.progress != afterBackward {
 		return errors.New("each Update must follow a Backward, with no change to the weights between")
 	}
-	t.update(t.unfused, t.training.Unfused)
+	t.descend(t.update, t.training.Update.Stages[0])
 	t.progress = afterUpdate
 	return nil
 }
@@ -218,7 +247,7 @@ func (t *Trainer) Update() error {
 // Gradient returns a copy of a parameter's gradient from the last Backward, in row-major order.
 func (t *Trainer) Gradient(name string) ([]float32, error) {
 	var learners []string
-	for i := range t.training.Weights {
+	for i, order := range t.orders {
 		w, p := &t.model.net.Weights[i], &t.training.Weights[i]
 		switch {
 		case p.Gradient < 0:
@@ -228,7 +257,7 @@ func (t *Trainer) Gradient(name string) ([]float32, error) {
 			return nil, errors.New("there are no gradients: call Forward and then Backward")
 		default:
 			gradient := make([]float32, w.len())
-			p.exchange(t.weights[p.Gradient:], gradient, w.Shape, true)
+			p.exchange(t.weights[p.Gradient:], gradient, w.Shape, true, order, cmp.Or(order, &rowOrder{}).inUse)
 			return gradient, nil
 		}
 	}

@@ -16,6 +16,8 @@ import (
 // Net describes the weights and the constants of a net.
 type Net struct {
 	Weights []Weight
+	Lengths []Length
+	Derived []Derived
 	Size    int     // of the Weights region in prediction
 	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
 }
@@ -87,9 +89,6 @@ func New(net *Net, seed uint64) *Model {
 
 // Load returns a model with the weights of a safetensors file, which is nil if none was embedded.
 func Load(net *Net, file []byte) (*Model, error) {
-	if environment != nil {
-		return nil, environment
-	}
 	if file == nil {
 		return nil, errors.New("no weights are embedded: run netc train and then netc build, or use Read or New")
 	}

@@ -111,6 +111,9 @@ func (g *generator) pieces(i int) []int {
 		sizes = append(sizes, axis.Block%tile, axis.Size%axis.Block%tile)
 	case i == g.k.Vector:
 		sizes = append(sizes, g.Lanes, 1)
+		if axis.Varies() {
+			sizes = append(sizes, 8, 4) // short sequences are common
+		}
 	case g.k.IsProduct() && axis.Kind != plan.Reduced && g.Lanes > 1:
 		sizes = append(sizes, 4, 2, 1)
 	default:

@@ -229,23 +229,3 @@ func mapKernel46AVX2(args *rt.Args)
 func mapKernel46AVX512(args *rt.Args)
 
 var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go, rt.AVX2: mapKernel46AVX2, rt.AVX512: mapKernel46AVX512}}
-
-func mapKernel47AVX2(args *rt.Args)
-func mapKernel47AVX512(args *rt.Args)
-
-var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go, rt.AVX2: mapKernel47AVX2, rt.AVX512: mapKernel47AVX512}}
-
-func mapKernel48AVX2(args *rt.Args)
-func mapKernel48AVX512(args *rt.Args)
-
-var mapKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel48Go, rt.AVX2: mapKernel48AVX2, rt.AVX512: mapKernel48AVX512}}
-
-func mapKernel49AVX2(args *rt.Args)
-func mapKernel49AVX512(args *rt.Args)
-
-var mapKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel49Go, rt.AVX2: mapKernel49AVX2, rt.AVX512: mapKernel49AVX512}}
-
-func mapKernel50AVX2(args *rt.Args)
-func mapKernel50AVX512(args *rt.Args)
-
-var mapKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel50Go, rt.AVX2: mapKernel50AVX2, rt.AVX512: mapKernel50AVX512}}

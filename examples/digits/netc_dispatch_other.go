@@ -97,11 +97,3 @@ var mapKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel44Go}}
 var mapKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel45Go}}
 
 var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go}}
-
-var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go}}
-
-var mapKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel48Go}}
-
-var mapKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel49Go}}
-
-var mapKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel50Go}}

@@ -3092,223 +3092,175 @@ func productKernel42Go(a *rt.Args) {
 func mapKernel43Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	p4, o4 := a.Pointers[4], 0
+	p5, o5 := a.Pointers[5], 0
 	n0 := 4096
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := float32(0.1)
+		v5 := float32(v3 * v4)
+		v6 := v0*v1 + v5
+		v7 := *(*float32)(unsafe.Add(p2, o2))
+		v8 := float32(0.999)
+		v10 := float32(0.001)
+		v11 := float32(v3 * v10)
+		v12 := float32(v11 * v3)
+		v13 := v7*v8 + v12
+		v14 := *(*float32)(unsafe.Add(p3, o3))
+		v15 := *(*float32)(unsafe.Add(p4, o4))
+		v16 := float32(v15 * v6)
+		v17 := float32(math.Sqrt(float64(v13)))
+		v18 := *(*float32)(unsafe.Add(p5, o5))
+		v19 := v17 + v18
+		v20 := v16 / v19
+		v21 := v14 - v20
+		v22 := int32(2147483647)
+		v23 := int32(math.Float32bits(v6)) & v22
+		v24 := float32(1.1754944e-38)
+		v25 := float32(0)
+		v26 := v6
+		if math.Float32frombits(uint32(v23)) < v24 {
+			v26 = v25
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v26
+		v27 := int32(math.Float32bits(v13)) & v22
+		v28 := v13
+		if math.Float32frombits(uint32(v27)) < v24 {
+			v28 = v25
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v28
+		v29 := int32(math.Float32bits(v21)) & v22
+		v30 := v21
+		if math.Float32frombits(uint32(v29)) < v24 {
+			v30 = v25
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v30
 		o0 += 4
 		o1 += 4
+		o2 += 4
+		o3 += 4
 	}
 }
 
 func mapKernel44Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	p4, o4 := a.Pointers[4], 0
+	p5, o5 := a.Pointers[5], 0
 	n0 := 64
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := float32(0.1)
+		v5 := float32(v3 * v4)
+		v6 := v0*v1 + v5
+		v7 := *(*float32)(unsafe.Add(p2, o2))
+		v8 := float32(0.999)
+		v10 := float32(0.001)
+		v11 := float32(v3 * v10)
+		v12 := float32(v11 * v3)
+		v13 := v7*v8 + v12
+		v14 := *(*float32)(unsafe.Add(p3, o3))
+		v15 := *(*float32)(unsafe.Add(p4, o4))
+		v16 := float32(v15 * v6)
+		v17 := float32(math.Sqrt(float64(v13)))
+		v18 := *(*float32)(unsafe.Add(p5, o5))
+		v19 := v17 + v18
+		v20 := v16 / v19
+		v21 := v14 - v20
+		v22 := int32(2147483647)
+		v23 := int32(math.Float32bits(v6)) & v22
+		v24 := float32(1.1754944e-38)
+		v25 := float32(0)
+		v26 := v6
+		if math.Float32frombits(uint32(v23)) < v24 {
+			v26 = v25
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v26
+		v27 := int32(math.Float32bits(v13)) & v22
+		v28 := v13
+		if math.Float32frombits(uint32(v27)) < v24 {
+			v28 = v25
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v28
+		v29 := int32(math.Float32bits(v21)) & v22
+		v30 := v21
+		if math.Float32frombits(uint32(v29)) < v24 {
+			v30 = v25
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v30
 		o0 += 4
 		o1 += 4
+		o2 += 4
+		o3 += 4
 	}
 }
 
 func mapKernel45Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
+	p4, o4 := a.Pointers[4], 0
+	p5, o5 := a.Pointers[5], 0
 	n0 := 640
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := float32(0.1)
+		v5 := float32(v3 * v4)
+		v6 := v0*v1 + v5
+		v7 := *(*float32)(unsafe.Add(p2, o2))
+		v8 := float32(0.999)
+		v10 := float32(0.001)
+		v11 := float32(v3 * v10)
+		v12 := float32(v11 * v3)
+		v13 := v7*v8 + v12
+		v14 := *(*float32)(unsafe.Add(p3, o3))
+		v15 := *(*float32)(unsafe.Add(p4, o4))
+		v16 := float32(v15 * v6)
+		v17 := float32(math.Sqrt(float64(v13)))
+		v18 := *(*float32)(unsafe.Add(p5, o5))
+		v19 := v17 + v18
+		v20 := v16 / v19
+		v21 := v14 - v20
+		v22 := int32(2147483647)
+		v23 := int32(math.Float32bits(v6)) & v22
+		v24 := float32(1.1754944e-38)
+		v25 := float32(0)
+		v26 := v6
+		if math.Float32frombits(uint32(v23)) < v24 {
+			v26 = v25
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v26
+		v27 := int32(math.Float32bits(v13)) & v22
+		v28 := v13
+		if math.Float32frombits(uint32(v27)) < v24 {
+			v28 = v25
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v28
+		v29 := int32(math.Float32bits(v21)) & v22
+		v30 := v21
+		if math.Float32frombits(uint32(v29)) < v24 {
+			v30 = v25
+		}
+		*(*float32)(unsafe.Add(p3, o3)) = v30
 		o0 += 4
 		o1 += 4
+		o2 += 4
+		o3 += 4
 	}
 }
 
 func mapKernel46Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	n0 := 10
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
-		o0 += 4
-		o1 += 4
-	}
-}
-
-func mapKernel47Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	p4, o4 := a.Pointers[4], 0
-	p5, o5 := a.Pointers[5], 0
-	n0 := 4096
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.1)
-		v5 := float32(v3 * v4)
-		v6 := v0*v1 + v5
-		v7 := *(*float32)(unsafe.Add(p2, o2))
-		v8 := float32(0.999)
-		v10 := float32(0.001)
-		v11 := float32(v3 * v10)
-		v12 := float32(v11 * v3)
-		v13 := v7*v8 + v12
-		v14 := *(*float32)(unsafe.Add(p3, o3))
-		v15 := *(*float32)(unsafe.Add(p4, o4))
-		v16 := float32(v15 * v6)
-		v17 := float32(math.Sqrt(float64(v13)))
-		v18 := *(*float32)(unsafe.Add(p5, o5))
-		v19 := v17 + v18
-		v20 := v16 / v19
-		v21 := v14 - v20
-		v22 := int32(2147483647)
-		v23 := int32(math.Float32bits(v6)) & v22
-		v24 := float32(1.1754944e-38)
-		v25 := float32(0)
-		v26 := v6
-		if math.Float32frombits(uint32(v23)) < v24 {
-			v26 = v25
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v26
-		v27 := int32(math.Float32bits(v13)) & v22
-		v28 := v13
-		if math.Float32frombits(uint32(v27)) < v24 {
-			v28 = v25
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v28
-		v29 := int32(math.Float32bits(v21)) & v22
-		v30 := v21
-		if math.Float32frombits(uint32(v29)) < v24 {
-			v30 = v25
-		}
-		*(*float32)(unsafe.Add(p3, o3)) = v30
-		o0 += 4
-		o1 += 4
-		o2 += 4
-		o3 += 4
-	}
-}
-
-func mapKernel48Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	p4, o4 := a.Pointers[4], 0
-	p5, o5 := a.Pointers[5], 0
-	n0 := 64
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.1)
-		v5 := float32(v3 * v4)
-		v6 := v0*v1 + v5
-		v7 := *(*float32)(unsafe.Add(p2, o2))
-		v8 := float32(0.999)
-		v10 := float32(0.001)
-		v11 := float32(v3 * v10)
-		v12 := float32(v11 * v3)
-		v13 := v7*v8 + v12
-		v14 := *(*float32)(unsafe.Add(p3, o3))
-		v15 := *(*float32)(unsafe.Add(p4, o4))
-		v16 := float32(v15 * v6)
-		v17 := float32(math.Sqrt(float64(v13)))
-		v18 := *(*float32)(unsafe.Add(p5, o5))
-		v19 := v17 + v18
-		v20 := v16 / v19
-		v21 := v14 - v20
-		v22 := int32(2147483647)
-		v23 := int32(math.Float32bits(v6)) & v22
-		v24 := float32(1.1754944e-38)
-		v25 := float32(0)
-		v26 := v6
-		if math.Float32frombits(uint32(v23)) < v24 {
-			v26 = v25
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v26
-		v27 := int32(math.Float32bits(v13)) & v22
-		v28 := v13
-		if math.Float32frombits(uint32(v27)) < v24 {
-			v28 = v25
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v28
-		v29 := int32(math.Float32bits(v21)) & v22
-		v30 := v21
-		if math.Float32frombits(uint32(v29)) < v24 {
-			v30 = v25
-		}
-		*(*float32)(unsafe.Add(p3, o3)) = v30
-		o0 += 4
-		o1 += 4
-		o2 += 4
-		o3 += 4
-	}
-}
-
-func mapKernel49Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	p4, o4 := a.Pointers[4], 0
-	p5, o5 := a.Pointers[5], 0
-	n0 := 640
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := float32(0.1)
-		v5 := float32(v3 * v4)
-		v6 := v0*v1 + v5
-		v7 := *(*float32)(unsafe.Add(p2, o2))
-		v8 := float32(0.999)
-		v10 := float32(0.001)
-		v11 := float32(v3 * v10)
-		v12 := float32(v11 * v3)
-		v13 := v7*v8 + v12
-		v14 := *(*float32)(unsafe.Add(p3, o3))
-		v15 := *(*float32)(unsafe.Add(p4, o4))
-		v16 := float32(v15 * v6)
-		v17 := float32(math.Sqrt(float64(v13)))
-		v18 := *(*float32)(unsafe.Add(p5, o5))
-		v19 := v17 + v18
-		v20 := v16 / v19
-		v21 := v14 - v20
-		v22 := int32(2147483647)
-		v23 := int32(math.Float32bits(v6)) & v22
-		v24 := float32(1.1754944e-38)
-		v25 := float32(0)
-		v26 := v6
-		if math.Float32frombits(uint32(v23)) < v24 {
-			v26 = v25
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v26
-		v27 := int32(math.Float32bits(v13)) & v22
-		v28 := v13
-		if math.Float32frombits(uint32(v27)) < v24 {
-			v28 = v25
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v28
-		v29 := int32(math.Float32bits(v21)) & v22
-		v30 := v21
-		if math.Float32frombits(uint32(v29)) < v24 {
-			v30 = v25
-		}
-		*(*float32)(unsafe.Add(p3, o3)) = v30
-		o0 += 4
-		o1 += 4
-		o2 += 4
-		o3 += 4
-	}
-}
-
-func mapKernel50Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -2,22 +2,7 @@
 
 package main
 
-import (
-	rt "github.com/netc/netc/runtime"
-)
-
-// oneProgram predicts one example.
-var oneProgram = rt.Program{
-	Slot: 0, Batch: 1, Prepared: 4816, Scratch: 128, PerExample: 0,
-	In: []rt.Port{
-		{Name: "pixels", At: rt.Scratch, Len: 64},
-	},
-	Out: []rt.Port{
-		{Name: "probs", At: rt.Scratch + 16, Len: 10},
-	},
-	Prepare: onePrepare,
-	Stages:  []func(*rt.Frame){onePredict},
-}
+import rt "github.com/netc/netc/runtime"
 
 func onePrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
@@ -39,19 +24,6 @@ func onePredict(f *rt.Frame) {
 	f.Run(&reduceKernel7, rt.Scratch+32, rt.Scratch)
 	// output probs = softmax(logits)
 	f.Run(&mapKernel8, rt.Scratch+32, rt.Scratch, rt.Scratch+16)
-}
-
-// batchProgram predicts several examples.
-var batchProgram = rt.Program{
-	Slot: 1, Batch: 120, Prepared: 4816, Scratch: 0, PerExample: 128,
-	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Len: 64, Stride: 64},
-	},
-	Out: []rt.Port{
-		{Name: "probs", At: rt.PerExample + 16*rt.Each, Len: 10, Stride: 10},
-	},
-	Prepare: batchPrepare,
-	Stages:  []func(*rt.Frame){batchPredict},
 }
 
 func batchPrepare(f *rt.Frame) {
@@ -76,20 +48,6 @@ func batchPredict(f *rt.Frame) {
 	f.Run(&mapKernel14, rt.PerExample+32*rt.Each, rt.PerExample, rt.PerExample+16*rt.Each)
 }
 
-// lossProgram computes the loss in prediction mode.
-var lossProgram = rt.Program{
-	Slot: 2, Batch: 120, Prepared: 4816, Scratch: 16, PerExample: 144,
-	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Len: 64, Stride: 64},
-		{Name: "digit", At: rt.PerExample + 64*rt.Each, Len: 1, Stride: 1, Classes: 10},
-	},
-	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
-	},
-	Prepare: lossPrepare,
-	Stages:  []func(*rt.Frame){lossLoss},
-}
-
 func lossPrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&mapKernel1, rt.Weights, rt.Prepared)
@@ -97,7 +55,7 @@ func lossPrepare(f *rt.Frame) {
 	f.Run(&mapKernel2, rt.Weights+4240, rt.Prepared+4176)
 }
 
-func lossLoss(f *rt.Frame) {
+func lossPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&productKernel9, rt.PerExample, rt.Prepared, rt.Weights+4176, rt.PerExample+80*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
@@ -112,19 +70,6 @@ func lossLoss(f *rt.Frame) {
 	f.Run(&reduceKernel17, rt.Settings, rt.PerExample+64*rt.Each, rt.PerExample, rt.Weights+4880, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each, rt.PerExample+32*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&reduceKernel18, rt.PerExample+32*rt.Each, rt.Settings, rt.Scratch)
-}
-
-// stepProgram takes a step of training.
-var stepProgram = rt.Program{
-	Slot: 0, Batch: 32, Prepared: 0, Scratch: 688, PerExample: 368,
-	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Len: 64, Stride: 64},
-		{Name: "digit", At: rt.PerExample + 64*rt.Each, Len: 1, Stride: 1, Classes: 10},
-	},
-	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
-	},
-	Stages: []func(*rt.Frame){stepForward, stepDescend},
 }
 
 func stepForward(f *rt.Frame) {
@@ -173,20 +118,7 @@ func stepDescend(f *rt.Frame) {
 	f.Run(&productKernel38, rt.Weights+4896, rt.PerExample+288*rt.Each, rt.PerExample+80*rt.Each, rt.Weights+9072, rt.Weights, rt.Scratch+16, rt.Scratch+32)
 }
 
-// unfusedProgram takes a step of training and keeps the gradients.
-var unfusedProgram = rt.Program{
-	Slot: 0, Batch: 32, Prepared: 0, Scratch: 4944, PerExample: 368,
-	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Len: 64, Stride: 64},
-		{Name: "digit", At: rt.PerExample + 64*rt.Each, Len: 1, Stride: 1, Classes: 10},
-	},
-	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
-	},
-	Stages: []func(*rt.Frame){unfusedForward, unfusedBackward, unfusedUpdate},
-}
-
-func unfusedForward(f *rt.Frame) {
+func gradientForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&mapKernel19, rt.PerExample, rt.PerExample+80*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
@@ -211,63 +143,34 @@ func unfusedForward(f *rt.Frame) {
 	f.Run(&reduceKernel29, rt.PerExample+352*rt.Each, rt.Settings, rt.Scratch)
 }
 
-func unfusedBackward(f *rt.Frame) {
+func gradientBackward(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
 	f.Run(&mapKernel30, rt.Settings, rt.Scratch+16)
 	// gradient of loss cross_entropy(logits, digit)
 	f.Run(&mapKernel31, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each, rt.Settings, rt.PerExample+64*rt.Each, rt.Scratch+16, rt.PerExample+272*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&reduceKernel39, rt.PerExample+272*rt.Each, rt.Scratch+16)
+	f.Run(&reduceKernel39, rt.PerExample+272*rt.Each, rt.Weights+19568)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel34, rt.Weights+4240, rt.Scratch+32)
+	f.Run(&mapKernel34, rt.Weights+4240, rt.Scratch+16)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel35, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+32, rt.PerExample, rt.PerExample+288*rt.Each)
+	f.Run(&productKernel35, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+16, rt.PerExample, rt.PerExample+288*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel40, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Scratch+32)
+	f.Run(&productKernel40, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Weights+18928)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&reduceKernel41, rt.PerExample+288*rt.Each, rt.Scratch+672)
+	f.Run(&reduceKernel41, rt.PerExample+288*rt.Each, rt.Weights+18864)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel42, rt.PerExample+288*rt.Each, rt.PerExample+80*rt.Each, rt.Scratch+736)
-	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&mapKernel43, rt.Scratch+736, rt.Weights+14688)
-	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&mapKernel44, rt.Scratch+672, rt.Weights+18864)
-	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel45, rt.Scratch+32, rt.Weights+18928)
-	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel46, rt.Scratch+16, rt.Weights+19568)
+	f.Run(&productKernel42, rt.PerExample+288*rt.Each, rt.PerExample+80*rt.Each, rt.Weights+14688)
 }
 
-func unfusedUpdate(f *rt.Frame) {
+func updateApply(f *rt.Frame) {
 	// train adam(rate: 0.003), batch: 32, epochs: 40
-	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch+4912, rt.Scratch+4928)
+	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch, rt.Scratch+16)
 	// update hidden.weight
-	f.Run(&mapKernel47, rt.Weights+4896, rt.Scratch+736, rt.Weights+9072, rt.Weights, rt.Scratch+4912, rt.Scratch+4928)
+	f.Run(&mapKernel43, rt.Weights+4896, rt.Weights+14688, rt.Weights+9072, rt.Weights, rt.Scratch, rt.Scratch+16)
 	// update hidden.bias
-	f.Run(&mapKernel48, rt.Weights+13248, rt.Scratch+672, rt.Weights+13312, rt.Weights+4176, rt.Scratch+4912, rt.Scratch+4928)
+	f.Run(&mapKernel44, rt.Weights+13248, rt.Weights+18864, rt.Weights+13312, rt.Weights+4176, rt.Scratch, rt.Scratch+16)
 	// update logits.weight
-	f.Run(&mapKernel49, rt.Weights+13376, rt.Scratch+32, rt.Weights+14016, rt.Weights+4240, rt.Scratch+4912, rt.Scratch+4928)
+	f.Run(&mapKernel45, rt.Weights+13376, rt.Weights+18928, rt.Weights+14016, rt.Weights+4240, rt.Scratch, rt.Scratch+16)
 	// update logits.bias
-	f.Run(&mapKernel50, rt.Weights+14656, rt.Scratch+16, rt.Weights+14672, rt.Weights+4880, rt.Scratch+4912, rt.Scratch+4928)
-}
-
-var compiledNet = rt.Net{
-	Weights: []rt.Weight{
-		{Name: "hidden.weight", Shape: []int{64, 64}, Start: 0, Uniform: 0.21650635},
-		{Name: "hidden.bias", Shape: []int{64}, Start: 4176},
-		{Name: "logits.weight", Shape: []int{10, 64}, Start: 4240, Uniform: 0.21650635},
-		{Name: "logits.bias", Shape: []int{10}, Start: 4880},
-	},
-	Size: 4896,
-}
-
-var compiledTraining = rt.Training{
-	Step: &stepProgram, Unfused: &unfusedProgram, Size: 19584,
-	Rate: 0.003, Batch: 32, Epochs: 40,
-	Weights: []rt.Placement{
-		{Start: 0, Gradient: 14688, Strides: []int{1, 64}},
-		{Start: 4176, Gradient: 18864, Strides: []int{1}},
-		{Start: 4240, Gradient: 18928, Strides: []int{1, 10}},
-		{Start: 4880, Gradient: 19568, Strides: []int{1}},
-	},
+	f.Run(&mapKernel46, rt.Weights+14656, rt.Weights+19568, rt.Weights+14672, rt.Weights+4880, rt.Scratch, rt.Scratch+16)
 }

@@ -28,8 +28,12 @@ const trainerSeed = 7
 func newCase(model *ir.Model, seed uint64, batches ...int) *testCase {
 	c := &testCase{model, batches, map[*ir.Variable][]float64{}}
 	random := rand.New(rand.NewPCG(seed, 2))
+	for i, length := range model.Lengths {
+		least := ir.Shortest(ir.Program{{Assigns: model.Outputs}}.Nodes(), ir.FirstLength+ir.Base(i), length.Bound)
+		c.values[ir.LengthSettings[i]] = []float64{float64(least + random.IntN(length.Bound+1-least))}
+	}
 	draw := func(v *ir.Variable, count int, value func() float64) {
-		for range count * v.Shape.Example().Len() {
+		for range count * c.shape(v).Len() {
 			c.values[v] = append(c.values[v], float64(float32(value())))
 		}
 	}
@@ -50,6 +54,15 @@ func newCase(model *ir.Model, seed uint64, batches ...int) *testCase {
 	return c
 }
 
+// shape returns that of one example, at the case's run-time lengths.
+func (c *testCase) shape(v *ir.Variable) ir.Shape {
+	shape := v.Shape.Example()
+	for i := range c.model.Lengths {
+		shape = shape.At(ir.FirstLength+ir.Base(i), int(c.values[ir.LengthSettings[i]][0]))
+	}
+	return shape
+}
+
 func (c *testCase) request(t *testing.T) driver.Request {
 	var file bytes.Buffer
 	if _, err := safetensors.EncodeWeights(&file, c.named(c.values), nil); err != nil {
@@ -58,8 +71,8 @@ func (c *testCase) request(t *testing.T) driver.Request {
 	batch := slices.Max(c.batches)
 	request := driver.Request{
 		Weights: file.Bytes(), Batches: c.batches, Seed: trainerSeed,
-		Inputs:   interleave(c.model.Inputs, c.values, batch),
-		Examples: interleave(slices.Concat(c.model.Inputs, c.model.Targets), c.values, batch),
+		Inputs:   c.records(c.model.Inputs, batch),
+		Examples: c.records(slices.Concat(c.model.Inputs, c.model.Targets), batch),
 	}
 	for _, gradient := range c.gradients() {
 		request.Learners = append(request.Learners, gradient.Like.Name)
@@ -70,21 +83,25 @@ func (c *testCase) request(t *testing.T) driver.Request {
 func (c *testCase) named(values map[*ir.Variable][]float64) []safetensors.Weight {
 	var weights []safetensors.Weight
 	for _, v := range c.model.Weights {
-		weights = append(weights, safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: interleave([]*ir.Variable{v}, values, 1)})
+		weights = append(weights, safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: narrow(values[v])})
 	}
 	return weights
 }
 
-// interleave returns the bits of a slice of structs that have the variables as fields.
-func interleave(fields []*ir.Variable, values map[*ir.Variable][]float64, count int) (words []float32) {
+// records returns the first examples of some fields, in the form that the driver builds structs from.
+func (c *testCase) records(fields []*ir.Variable, count int) (words []float32) {
+	integer := func(n int) float32 { return math.Float32frombits(uint32(n)) }
 	for i := range count {
 		for _, v := range fields {
-			size := v.Shape.Example().Len()
-			for _, value := range values[v][i*size : (i+1)*size] {
-				if v.Type == ir.Int {
-					words = append(words, math.Float32frombits(uint32(int32(value))))
-				} else {
-					words = append(words, float32(value))
+			shape := c.shape(v)
+			for at, value := range c.values[v][i*shape.Len():][:shape.Len()] {
+				for axis, dim := range v.Shape.Example() {
+					if dim.Varies() && at%shape[axis:].Len() == 0 {
+						words = append(words, integer(shape[axis].Size))
+					}
+				}
+				if words = append(words, float32(value)); v.Type == ir.Int {
+					words[len(words)-1] = integer(int(value))
 				}
 			}
 		}
@@ -108,7 +125,7 @@ func (c *testCase) gradients() (variables []*ir.Variable) {
 func (c *testCase) interpreter(batch int, replaced map[*ir.Variable][]float64) *ir.Interpreter {
 	values := maps.Clone(c.values)
 	for _, v := range slices.Concat(c.model.Inputs, c.model.Targets) {
-		values[v] = values[v][:batch*v.Shape.Example().Len()]
+		values[v] = values[v][:batch*c.shape(v).Len()]
 	}
 	if training := c.model.Training; training != nil {
 		values[ir.Rate], values[ir.Step] = []float64{training.Rate}, []float64{1}

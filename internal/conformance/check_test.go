@@ -92,7 +92,7 @@ func (c *testCase) checkOutputs(check checker, what string, reference *ir.Interp
 	got := make([][]float32, len(c.model.Outputs))
 	for range batch {
 		for k, output := range c.model.Outputs {
-			size := output.To.Shape.Example().Len()
+			size := c.shape(output.To).Len()
 			got[k], words = append(got[k], words[:size]...), words[size:]
 		}
 	}

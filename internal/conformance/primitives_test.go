@@ -53,7 +53,7 @@ func randomModel(seed uint64) *ir.Model {
 	for range 3 + m.IntN(6) {
 		m.values = append(m.values, x)
 		x = pick(m.chooser, m.contract, m.contract, m.spread, m.function, m.function, m.combine, m.combine,
-			m.rearrange, m.reshape, m.surround, m.pool, m.normalise, m.gather)(x)
+			m.rearrange, m.reshape, m.surround, m.pool, m.normalise, m.gather, m.recur, m.recur)(x)
 	}
 	for i, value := range []*ir.Node{x, pick(m.chooser, m.values...)} {
 		output := &ir.Variable{Name: fmt.Sprint("y", i), Role: ir.Output, Shape: value.Shape}
@@ -224,4 +224,21 @@ func (m *graphMaker) gather(x *ir.Node) *ir.Node {
 	from[axis] = -1
 	indices := m.View(m.Read(table), x.Shape.With(axis, table.Shape.Len()), ir.Select(len(x.Shape), axis))
 	return m.Gather(x, indices, axis, ir.Select(len(x.Shape), from...))
+}
+
+// recur runs a random cell with two carries along the first axis.
+func (m *graphMaker) recur(x *ir.Node) *ir.Node {
+	if len(x.Shape) < 3 || x.Shape[1].Size > 20 {
+		return x
+	}
+	element := m.Placeholder(ir.Float, x.Shape.Pick(ir.AxesExcept(len(x.Shape), 1)))
+	h, c := m.Placeholder(ir.Float, element.Shape), m.Placeholder(ir.Float, element.Shape)
+	axis := m.axis(h)
+	mixed := m.spread(m.Apply(ir.Add, m.function(element), h))
+	joined := m.Concat(axis, m.normalise(mixed), c)
+	half := func(start int) *ir.Node { return m.Slice(joined, axis, start, h.Shape[axis].Size, 2) }
+	nextH, nextC := m.Apply(ir.Tanh, m.combine(m.Apply(ir.Sub, half(0), m.Apply(ir.Sin, half(1))))), pick(m.chooser, h, element, m.Apply(ir.Sigmoid, mixed))
+	first := m.Broadcast(m.parameter(h.Shape.Example(), 2), h.Shape)
+	carries := []ir.Carry{{Placeholder: h, Initial: first, Next: nextH}, {Placeholder: c, Initial: m.Splat(c, 0), Next: nextC}}
+	return m.Recur(x.Shape[1], []ir.Element{{Placeholder: element, Sequence: x}}, carries, pick(m.chooser, nextH, mixed))[0]
 }

@@ -8,7 +8,8 @@ import "github.com/netc/netc/ir"
 type Program struct {
 	Stages    []Stage
 	Sizes     [Regions]int
-	Batch     int // the size of batch that the plan suits best
+	Batch     int   // the size of batch that the plan suits best
+	Shortest  []int // the least that each run-time length may be
 	Variables []Variable
 }
 
@@ -30,8 +31,12 @@ type Step struct {
 	Scan int
 }
 
-// Sweep is a run of steps that may take a few examples at a time through them all.
-type Sweep struct{ Examples int }
+// Sweep is a run of steps that repeats: for every few examples or, with no Examples, for each step of time.
+type Sweep struct {
+	Examples int
+	Steps    ir.Dim
+	Reversed bool
+}
 
 // Region is a block of memory that the runtime supplies.
 type Region uint8
@@ -51,6 +56,7 @@ const (
 type Address struct {
 	Region        Region
 	Start, Offset int
+	PerStep       int // is added for each step of time
 }
 
 // Variable says where the runtime finds a variable.

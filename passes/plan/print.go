@@ -11,7 +11,12 @@ func (r Region) String() string {
 	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Scratch", "PerExample"}[r]
 }
 
-func (a Address) String() string { return fmt.Sprintf("%s[%d]+%d", a.Region, a.Start, a.Offset) }
+func (a Address) String() string {
+	if a.PerStep != 0 {
+		return fmt.Sprintf("%s[%d]+%d%+d·t", a.Region, a.Start, a.Offset, a.PerStep)
+	}
+	return fmt.Sprintf("%s[%d]+%d", a.Region, a.Start, a.Offset)
+}
 
 func (a Access) String() string {
 	if a.Scale != 0 {

@@ -164,23 +164,3 @@ func mapKernel33AVX2(args *rt.Args)
 func mapKernel33AVX512(args *rt.Args)
 
 var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go, rt.AVX2: mapKernel33AVX2, rt.AVX512: mapKernel33AVX512}}
-
-func mapKernel34AVX2(args *rt.Args)
-func mapKernel34AVX512(args *rt.Args)
-
-var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go, rt.AVX2: mapKernel34AVX2, rt.AVX512: mapKernel34AVX512}}
-
-func mapKernel35AVX2(args *rt.Args)
-func mapKernel35AVX512(args *rt.Args)
-
-var mapKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel35Go, rt.AVX2: mapKernel35AVX2, rt.AVX512: mapKernel35AVX512}}
-
-func mapKernel36AVX2(args *rt.Args)
-func mapKernel36AVX512(args *rt.Args)
-
-var mapKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel36Go, rt.AVX2: mapKernel36AVX2, rt.AVX512: mapKernel36AVX512}}
-
-func mapKernel37AVX2(args *rt.Args)
-func mapKernel37AVX512(args *rt.Args)
-
-var mapKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel37Go, rt.AVX2: mapKernel37AVX2, rt.AVX512: mapKernel37AVX512}}

@@ -71,11 +71,3 @@ var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}}
 var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go}}
 
 var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go}}
-
-var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go}}
-
-var mapKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel35Go}}
-
-var mapKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel36Go}}
-
-var mapKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel37Go}}

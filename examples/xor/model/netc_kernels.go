@@ -2224,158 +2224,115 @@ func productKernel29Go(a *rt.Args) {
 func mapKernel30Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
 	n0 := 6
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := v0*v1 + v3
+		v5 := *(*float32)(unsafe.Add(p2, o2))
+		v6 := *(*float32)(unsafe.Add(p3, o3))
+		v8 := v4*v1 + v3
+		v9 := float32(v6 * v8)
+		v10 := v5 - v9
+		v11 := int32(2147483647)
+		v12 := int32(math.Float32bits(v4)) & v11
+		v13 := float32(1.1754944e-38)
+		v14 := float32(0)
+		v15 := v4
+		if math.Float32frombits(uint32(v12)) < v13 {
+			v15 = v14
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v15
+		v16 := int32(math.Float32bits(v10)) & v11
+		v17 := v10
+		if math.Float32frombits(uint32(v16)) < v13 {
+			v17 = v14
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v17
 		o0 += 4
 		o1 += 4
+		o2 += 4
 	}
 }
 
 func mapKernel31Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
 	n0 := 3
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := v0*v1 + v3
+		v5 := *(*float32)(unsafe.Add(p2, o2))
+		v6 := *(*float32)(unsafe.Add(p3, o3))
+		v8 := v4*v1 + v3
+		v9 := float32(v6 * v8)
+		v10 := v5 - v9
+		v11 := int32(2147483647)
+		v12 := int32(math.Float32bits(v4)) & v11
+		v13 := float32(1.1754944e-38)
+		v14 := float32(0)
+		v15 := v4
+		if math.Float32frombits(uint32(v12)) < v13 {
+			v15 = v14
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v15
+		v16 := int32(math.Float32bits(v10)) & v11
+		v17 := v10
+		if math.Float32frombits(uint32(v16)) < v13 {
+			v17 = v14
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v17
 		o0 += 4
 		o1 += 4
+		o2 += 4
 	}
 }
 
 func mapKernel32Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
+	p2, o2 := a.Pointers[2], 0
+	p3, o3 := a.Pointers[3], 0
 	n0 := 4
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
+		v1 := float32(0.9)
+		v3 := *(*float32)(unsafe.Add(p1, o1))
+		v4 := v0*v1 + v3
+		v5 := *(*float32)(unsafe.Add(p2, o2))
+		v6 := *(*float32)(unsafe.Add(p3, o3))
+		v8 := v4*v1 + v3
+		v9 := float32(v6 * v8)
+		v10 := v5 - v9
+		v11 := int32(2147483647)
+		v12 := int32(math.Float32bits(v4)) & v11
+		v13 := float32(1.1754944e-38)
+		v14 := float32(0)
+		v15 := v4
+		if math.Float32frombits(uint32(v12)) < v13 {
+			v15 = v14
+		}
+		*(*float32)(unsafe.Add(p0, o0)) = v15
+		v16 := int32(math.Float32bits(v10)) & v11
+		v17 := v10
+		if math.Float32frombits(uint32(v16)) < v13 {
+			v17 = v14
+		}
+		*(*float32)(unsafe.Add(p2, o2)) = v17
 		o0 += 4
 		o1 += 4
+		o2 += 4
 	}
 }
 
 func mapKernel33Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	v0 := *(*float32)(unsafe.Add(p0, o0))
-	*(*float32)(unsafe.Add(p1, o1)) = v0
-}
-
-func mapKernel34Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	n0 := 6
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := v0*v1 + v3
-		v5 := *(*float32)(unsafe.Add(p2, o2))
-		v6 := *(*float32)(unsafe.Add(p3, o3))
-		v8 := v4*v1 + v3
-		v9 := float32(v6 * v8)
-		v10 := v5 - v9
-		v11 := int32(2147483647)
-		v12 := int32(math.Float32bits(v4)) & v11
-		v13 := float32(1.1754944e-38)
-		v14 := float32(0)
-		v15 := v4
-		if math.Float32frombits(uint32(v12)) < v13 {
-			v15 = v14
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v15
-		v16 := int32(math.Float32bits(v10)) & v11
-		v17 := v10
-		if math.Float32frombits(uint32(v16)) < v13 {
-			v17 = v14
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v17
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func mapKernel35Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	n0 := 3
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := v0*v1 + v3
-		v5 := *(*float32)(unsafe.Add(p2, o2))
-		v6 := *(*float32)(unsafe.Add(p3, o3))
-		v8 := v4*v1 + v3
-		v9 := float32(v6 * v8)
-		v10 := v5 - v9
-		v11 := int32(2147483647)
-		v12 := int32(math.Float32bits(v4)) & v11
-		v13 := float32(1.1754944e-38)
-		v14 := float32(0)
-		v15 := v4
-		if math.Float32frombits(uint32(v12)) < v13 {
-			v15 = v14
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v15
-		v16 := int32(math.Float32bits(v10)) & v11
-		v17 := v10
-		if math.Float32frombits(uint32(v16)) < v13 {
-			v17 = v14
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v17
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func mapKernel36Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	p2, o2 := a.Pointers[2], 0
-	p3, o3 := a.Pointers[3], 0
-	n0 := 4
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		v1 := float32(0.9)
-		v3 := *(*float32)(unsafe.Add(p1, o1))
-		v4 := v0*v1 + v3
-		v5 := *(*float32)(unsafe.Add(p2, o2))
-		v6 := *(*float32)(unsafe.Add(p3, o3))
-		v8 := v4*v1 + v3
-		v9 := float32(v6 * v8)
-		v10 := v5 - v9
-		v11 := int32(2147483647)
-		v12 := int32(math.Float32bits(v4)) & v11
-		v13 := float32(1.1754944e-38)
-		v14 := float32(0)
-		v15 := v4
-		if math.Float32frombits(uint32(v12)) < v13 {
-			v15 = v14
-		}
-		*(*float32)(unsafe.Add(p0, o0)) = v15
-		v16 := int32(math.Float32bits(v10)) & v11
-		v17 := v10
-		if math.Float32frombits(uint32(v16)) < v13 {
-			v17 = v14
-		}
-		*(*float32)(unsafe.Add(p2, o2)) = v17
-		o0 += 4
-		o1 += 4
-		o2 += 4
-	}
-}
-
-func mapKernel37Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

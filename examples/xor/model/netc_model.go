@@ -47,17 +47,17 @@ func New(seed uint64) *Model { return &Model{rt.New(&compiledNet, seed)} }
 
 // Predict computes the output for one example. After its first call it allocates nothing.
 func (m *Model) Predict(in *Input, out *Output) error {
-	return m.core.PredictOne(&oneProgram, rt.Words(rt.One(in)), rt.Words(rt.One(out)))
+	return m.core.PredictOne(&oneProgram, rt.One(in), rt.One(out))
 }
 
 // PredictBatch computes out[i] for each in[i], all with the same weights. The slices must be equally long.
 func (m *Model) PredictBatch(in []Input, out []Output) error {
-	return m.core.Predict(&oneProgram, &batchProgram, rt.Words(in), rt.Words(out), len(in), len(out))
+	return m.core.Predict(&oneProgram, &batchProgram, rt.All(in), rt.All(out))
 }
 
 // Profile predicts a batch once and returns the time that each fused step took.
 func (m *Model) Profile(in []Input) ([]time.Duration, error) {
-	return m.core.Profile(&oneProgram, &batchProgram, rt.Words(in), len(in))
+	return m.core.Profile(&oneProgram, &batchProgram, rt.All(in), rt.All(make([]Output, len(in))))
 }
 
 // WriteTo writes the weights as a safetensors file.

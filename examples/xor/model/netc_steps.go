@@ -2,23 +2,7 @@
 
 package model
 
-import (
-	rt "github.com/netc/netc/runtime"
-)
-
-// oneProgram predicts one example.
-var oneProgram = rt.Program{
-	Slot: 0, Batch: 1, Prepared: 32, Scratch: 48, PerExample: 0,
-	In: []rt.Port{
-		{Name: "a", At: rt.Scratch, Len: 1},
-		{Name: "b", At: rt.Scratch + 16, Len: 1},
-	},
-	Out: []rt.Port{
-		{Name: "y", At: rt.Scratch + 16, Len: 1},
-	},
-	Prepare: onePrepare,
-	Stages:  []func(*rt.Frame){onePredict},
-}
+import rt "github.com/netc/netc/runtime"
 
 func onePrepare(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
@@ -40,20 +24,6 @@ func onePredict(f *rt.Frame) {
 	f.Run(&reduceKernel5, rt.Scratch+16, rt.Prepared+16, rt.Scratch)
 	// output y
 	f.Run(&mapKernel6, rt.Scratch, rt.Weights+48, rt.Scratch+16)
-}
-
-// batchProgram predicts several examples.
-var batchProgram = rt.Program{
-	Slot: 1, Batch: 120, Prepared: 32, Scratch: 0, PerExample: 48,
-	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Len: 1, Stride: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Len: 1, Stride: 1},
-	},
-	Out: []rt.Port{
-		{Name: "y", At: rt.PerExample + 16*rt.Each, Len: 1, Stride: 1},
-	},
-	Prepare: batchPrepare,
-	Stages:  []func(*rt.Frame){batchPredict},
 }
 
 func batchPrepare(f *rt.Frame) {
@@ -78,21 +48,6 @@ func batchPredict(f *rt.Frame) {
 	f.Run(&mapKernel11, rt.PerExample, rt.Weights+48, rt.PerExample+16*rt.Each)
 }
 
-// lossProgram computes the loss in prediction mode.
-var lossProgram = rt.Program{
-	Slot: 2, Batch: 120, Prepared: 32, Scratch: 16, PerExample: 64,
-	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Len: 1, Stride: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Len: 1, Stride: 1},
-		{Name: "differ", At: rt.PerExample + 32*rt.Each, Len: 1, Stride: 1},
-	},
-	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
-	},
-	Prepare: lossPrepare,
-	Stages:  []func(*rt.Frame){lossLoss},
-}
-
 func lossPrepare(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
 	f.Run(&mapKernel1, rt.Weights, rt.Prepared)
@@ -100,7 +55,7 @@ func lossPrepare(f *rt.Frame) {
 	f.Run(&mapKernel2, rt.Weights+32, rt.Prepared+16)
 }
 
-func lossLoss(f *rt.Frame) {
+func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&mapKernel7, rt.PerExample, rt.PerExample+48*rt.Each)
 	// a, b, 1 -> h1, h2, h3
@@ -113,20 +68,6 @@ func lossLoss(f *rt.Frame) {
 	f.Run(&productKernel10, rt.PerExample+16*rt.Each, rt.Prepared+16, rt.PerExample)
 	// loss binary_cross_entropy(y, differ)
 	f.Run(&reduceKernel12, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
-}
-
-// stepProgram takes a step of training.
-var stepProgram = rt.Program{
-	Slot: 0, Batch: 4, Prepared: 0, Scratch: 32, PerExample: 80,
-	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Len: 1, Stride: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Len: 1, Stride: 1},
-		{Name: "differ", At: rt.PerExample + 32*rt.Each, Len: 1, Stride: 1},
-	},
-	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
-	},
-	Stages: []func(*rt.Frame){stepForward, stepDescend},
 }
 
 func stepForward(f *rt.Frame) {
@@ -163,21 +104,7 @@ func stepDescend(f *rt.Frame) {
 	f.Run(&productKernel25, rt.Weights+64, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights, rt.Settings+1)
 }
 
-// unfusedProgram takes a step of training and keeps the gradients.
-var unfusedProgram = rt.Program{
-	Slot: 0, Batch: 4, Prepared: 0, Scratch: 80, PerExample: 80,
-	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Len: 1, Stride: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Len: 1, Stride: 1},
-		{Name: "differ", At: rt.PerExample + 32*rt.Each, Len: 1, Stride: 1},
-	},
-	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
-	},
-	Stages: []func(*rt.Frame){unfusedForward, unfusedBackward, unfusedUpdate},
-}
-
-func unfusedForward(f *rt.Frame) {
+func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&mapKernel13, rt.PerExample, rt.PerExample+48*rt.Each)
 	// a, b, 1 -> h1, h2, h3
@@ -192,61 +119,32 @@ func unfusedForward(f *rt.Frame) {
 	f.Run(&reduceKernel17, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
 }
 
-func unfusedBackward(f *rt.Frame) {
+func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
 	f.Run(&mapKernel18, rt.Settings, rt.Scratch+16)
 	// gradient of loss binary_cross_entropy(y, differ)
 	f.Run(&mapKernel19, rt.Scratch+16, rt.PerExample, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduceKernel26, rt.PerExample+64*rt.Each, rt.Scratch+16)
+	f.Run(&reduceKernel26, rt.PerExample+64*rt.Each, rt.Weights+176)
 	// gradient of neurons y: sigmoid
 	f.Run(&productKernel21, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample)
 	// gradient of neurons y: sigmoid
-	f.Run(&productKernel27, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Scratch+32)
+	f.Run(&productKernel27, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Weights+160)
 	// gradient of neurons h1, h2, h3: tanh
 	f.Run(&mapKernel23, rt.PerExample, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduceKernel28, rt.PerExample+32*rt.Each, rt.Scratch+48)
+	f.Run(&reduceKernel28, rt.PerExample+32*rt.Each, rt.Weights+144)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&productKernel29, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Scratch+64)
-	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel30, rt.Scratch+64, rt.Weights+128)
-	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel31, rt.Scratch+48, rt.Weights+144)
-	// gradient of neurons y: sigmoid
-	f.Run(&mapKernel32, rt.Scratch+32, rt.Weights+160)
-	// gradient of neurons y: sigmoid
-	f.Run(&mapKernel33, rt.Scratch+16, rt.Weights+176)
+	f.Run(&productKernel29, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights+128)
 }
 
-func unfusedUpdate(f *rt.Frame) {
+func updateApply(f *rt.Frame) {
 	// update h1.weight
-	f.Run(&mapKernel34, rt.Weights+64, rt.Scratch+64, rt.Weights, rt.Settings+1)
+	f.Run(&mapKernel30, rt.Weights+64, rt.Weights+128, rt.Weights, rt.Settings+1)
 	// update h1.bias
-	f.Run(&mapKernel35, rt.Weights+80, rt.Scratch+48, rt.Weights+16, rt.Settings+1)
+	f.Run(&mapKernel31, rt.Weights+80, rt.Weights+144, rt.Weights+16, rt.Settings+1)
 	// update y.weight
-	f.Run(&mapKernel36, rt.Weights+96, rt.Scratch+32, rt.Weights+32, rt.Settings+1)
+	f.Run(&mapKernel32, rt.Weights+96, rt.Weights+160, rt.Weights+32, rt.Settings+1)
 	// update y.bias
-	f.Run(&mapKernel37, rt.Weights+112, rt.Scratch+16, rt.Weights+48, rt.Settings+1)
-}
-
-var compiledNet = rt.Net{
-	Weights: []rt.Weight{
-		{Name: "h1.weight", Shape: []int{3, 2}, Start: 0, Uniform: 1.2247449},
-		{Name: "h1.bias", Shape: []int{3}, Start: 16},
-		{Name: "y.weight", Shape: []int{1, 4}, Start: 32, Uniform: 0.8660254},
-		{Name: "y.bias", Shape: []int{1}, Start: 48},
-	},
-	Size: 64,
-}
-
-var compiledTraining = rt.Training{
-	Step: &stepProgram, Unfused: &unfusedProgram, Size: 192,
-	Rate: 0.1, Batch: 4, Epochs: 2000,
-	Weights: []rt.Placement{
-		{Start: 0, Gradient: 128, Strides: []int{1, 3}},
-		{Start: 16, Gradient: 144, Strides: []int{1}},
-		{Start: 32, Gradient: 160, Strides: []int{0, 1}},
-		{Start: 48, Gradient: 176, Strides: []int{0}},
-	},
+	f.Run(&mapKernel33, rt.Weights+112, rt.Weights+176, rt.Weights+48, rt.Settings+1)
 }

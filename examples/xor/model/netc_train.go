@@ -17,7 +17,7 @@ type Example struct {
 
 // Loss returns the mean loss of the examples in prediction mode.
 func (m *Model) Loss(examples []Example) (float32, error) {
-	return m.core.Loss(&lossProgram, rt.Words(examples), len(examples))
+	return m.core.Loss(&lossProgram, rt.All(examples))
 }
 
 // Trainer changes the weights of a Model. One goroutine at a time may use it.
@@ -30,18 +30,18 @@ func NewTrainer(m *Model, options ...Option) *Trainer {
 
 // Fit trains on shuffled batches until the epochs are over or the context ends.
 func (t *Trainer) Fit(ctx context.Context, examples []Example) error {
-	return t.core.Fit(ctx, rt.Words(examples), len(examples))
+	return t.core.Fit(ctx, rt.All(examples))
 }
 
 // Step is Forward, Backward and Update, fused. It returns the loss from before the update.
 // After an error, the weights are as they were.
 func (t *Trainer) Step(batch []Example) (loss float32, err error) {
-	return t.core.Step(rt.Words(batch), len(batch))
+	return t.core.Step(rt.All(batch))
 }
 
 // Forward returns the mean loss of a batch in training mode. It does not change the model.
 func (t *Trainer) Forward(batch []Example) (loss float32, err error) {
-	return t.core.Forward(rt.Words(batch), len(batch))
+	return t.core.Forward(rt.All(batch))
 }
 
 // Backward computes the gradients of the last Forward.
@@ -55,7 +55,7 @@ func (t *Trainer) Gradient(param string) ([]float32, error) { return t.core.Grad
 
 // Profile takes one Step and returns the time that each of its fused steps took.
 func (t *Trainer) Profile(batch []Example) ([]time.Duration, error) {
-	return t.core.Profile(rt.Words(batch), len(batch))
+	return t.core.Profile(rt.All(batch))
 }
 
 // ErrNotFinite is what Fit, Step and Forward wrap when the loss is infinite or NaN.

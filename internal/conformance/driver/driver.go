@@ -15,7 +15,7 @@ import (
 	rt "github.com/netc/netc/runtime"
 )
 
-// Request is what to run on one package. Tensors are the bits of Go structs.
+// Request is what to run on one package. Tensors are the elements of Go structs, as records takes them.
 type Request struct {
 	Weights  []byte
 	Inputs   []float32
@@ -91,7 +91,7 @@ func Predicting[I, O any, M Model[I, O]](read func(io.Reader) (M, error)) Runner
 			}
 		}
 		predict()
-		result.Outputs = append(result.Outputs, rt.Words(out)...)
+		result.Outputs = flatten(out)
 		if batch == r.Batches[0] {
 			goruntime.GC()
 			result.Allocations = testing.AllocsPerRun(1, predict)
@@ -130,18 +130,12 @@ func Training[I, O, E any, M interface {
 			check(m.PredictBatch(in, out))
 		}
 		learn()
-		result.Stepped, result.SteppedOutputs = weights(m), append(result.SteppedOutputs, rt.Words(out)...)
+		result.Stepped, result.SteppedOutputs = weights(m), flatten(out)
 		if batch == r.Batches[0] {
 			result.Allocations += testing.AllocsPerRun(1, learn)
 		}
 		return result
 	}
-}
-
-func records[T any](words []float32, count int) []T {
-	all := make([]T, count)
-	copy(rt.Words(all), words)
-	return all
 }
 
 func weights(m io.WriterTo) []byte {

@@ -1,0 +1,206 @@
+package codegen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
+	"github.com/netc/netc/passes/plan"
+)
+
+// program is a plan and how the runtime uses it.
+type program struct {
+	*plan.Program
+	name, purpose string
+	slot          int
+	in, out       []*ir.Variable
+}
+
+func (g *generator) programs() []program {
+	inputs, predictions := g.model.Inputs, outputs(g.model)
+	examples, loss := slices.Concat(inputs, g.model.Targets), []*ir.Variable{passes.Loss}
+	return slices.DeleteFunc([]program{
+		{g.plans.One, "one", "predicts one example", 0, inputs, predictions},
+		{g.plans.Batch, "batch", "predicts several examples", 1, inputs, predictions},
+		{g.plans.Stream, "stream", "predicts from a state", 2, inputs, predictions},
+		{g.plans.Loss, "loss", "computes the loss in prediction mode", 3, examples, loss},
+		{g.plans.Step, "step", "takes a step of training", 0, examples, loss},
+		{g.plans.Gradient, "gradient", "computes the gradients and keeps them", 0, examples, loss},
+		{g.plans.Update, "update", "applies them", 0, nil, nil},
+	}, func(p program) bool { return p.Program == nil })
+}
+
+func (p program) stageName(i int) string { return p.name + exported(p.Stages[i].Name) }
+
+// layout returns the file that tells the runtime where everything lies.
+func (g *generator) layout() []byte {
+	var body source
+	for _, p := range g.programs() {
+		g.program(&body, p)
+	}
+	if g.model.Training != nil {
+		g.training(&body)
+	}
+	g.net(&body)
+
+	var file source
+	file.printf("%s\npackage %s\n\nimport (\n", g.header(), g.Package)
+	if len(g.tables) > 0 {
+		file.printf("_ \"embed\"\n")
+		body.printf("\n//go:embed %s\nvar embeddedTables []byte\n", tablesName)
+	}
+	file.printf("\"unsafe\"\n\nrt %q\n)\n%s", g.Runtime, &body)
+	return file.Bytes()
+}
+
+func placesOf(p *plan.Program) map[*ir.Variable]plan.Variable {
+	places := map[*ir.Variable]plan.Variable{}
+	for _, v := range p.Variables {
+		places[v.Variable] = v
+	}
+	return places
+}
+
+func (g *generator) program(s *source, p program) {
+	s.printf("\n// %sProgram %s.\nvar %[1]sProgram = rt.Program{\n", p.name, p.purpose)
+	s.printf("Slot: %d, Batch: %d, Prepared: %d, Scratch: %d, PerExample: %d,\n",
+		p.slot, p.Batch, p.Sizes[plan.Prepared], p.Sizes[plan.Scratch], p.Sizes[plan.PerExample])
+	if p.in != nil {
+		g.ports(s, p)
+	}
+	if len(p.Stages[0].Steps) > 0 {
+		s.printf("Prepare: %s,\n", p.stageName(0))
+	}
+	var stages []string
+	for i := 1; i < len(p.Stages); i++ {
+		stages = append(stages, p.stageName(i))
+	}
+	s.printf("Stages: []func(*rt.Frame){%s},\n}\n", strings.Join(stages, ", "))
+}
+
+func (g *generator) ports(s *source, p program) {
+	places := placesOf(p.Program)
+	s.printf("In: []rt.Port{\n")
+	for _, v := range p.in {
+		g.port(s, v, places[v], 0)
+	}
+	for i, lookup := range g.plans.Lookups {
+		for _, indices := range lookup.Indices {
+			if place, used := places[indices.Copy]; used {
+				g.port(s, indices.Of, place, i+1)
+			}
+		}
+	}
+	s.printf("},\nOut: []rt.Port{\n")
+	for _, v := range p.out {
+		g.port(s, v, places[v], 0)
+	}
+	s.printf("},\n")
+	if p.Program == g.plans.Stream {
+		s.printf("State: []rt.Carry{\n")
+		for i, v := range g.model.Stream.State {
+			s.printf("{In: %s, Out: %s, Len: %d},\n", address(places[v].Address), address(places[g.model.Stream.Next[i].To].Address), v.Shape.Len())
+		}
+		s.printf("},\n")
+	}
+	if p.Shortest != nil {
+		s.printf("Shortest: %#v,\n", p.Shortest)
+	}
+}
+
+func (g *generator) port(s *source, v *ir.Variable, place plan.Variable, lookup int) {
+	s.printf("{Name: %q, At: %s", v.Name, address(place.Address))
+	if field := g.fields[v]; field != "" {
+		holder := map[ir.Role]string{ir.Input: "Input", ir.Target: "Example", ir.Output: "Output"}[v.Role]
+		s.printf(", Field: unsafe.Offsetof(%s{}.%s)", holder, field)
+	}
+	if place.Region == plan.PerExample {
+		s.printf(", Stride: %d", place.Strides[0])
+	}
+	inner := v.Shape.Example()
+	if inner.Varies() {
+		s.printf(", Axes: []rt.Axis{")
+		for ; inner.Varies(); inner = inner[1:] {
+			s.printf("{%s, Stride: %d}, ", g.extent(inner[0]), inner[1:].Len())
+		}
+		s.printf("}")
+	}
+	if s.printf(", Len: %d", inner.Len()); v.Classes > 0 {
+		s.printf(", Classes: %d, IsByte: %t", v.Classes, v.IsByte)
+	}
+	if lookup > 0 {
+		s.printf(", Lookup: %d", lookup)
+	}
+	s.printf("},\n")
+}
+
+func (g *generator) net(s *source) {
+	places := placesOf(g.plans.One)
+	s.printf("\nvar compiledNet = rt.Net{\nWeights: []rt.Weight{\n")
+	for _, w := range g.model.Weights {
+		s.printf("{Name: %q, Shape: %#v, Start: %d", w.Name, w.Shape.Sizes(), places[w].Start)
+		for i, value := range []float64{w.Init.Mean, w.Init.Uniform, w.Init.Normal} {
+			if value != 0 {
+				s.printf(", %s: %v", [...]string{"Mean", "Uniform", "Normal"}[i], float32(value))
+			}
+		}
+		if w.Init.Values != nil {
+			s.printf(", Given: %s", address(g.tables.add(w.Init.Values)))
+		}
+		s.printf("},\n")
+	}
+	s.printf("},\nSize: %d,\n", g.plans.One.Sizes[plan.Weights])
+	if len(g.tables) > 0 {
+		s.printf("Tables: &embeddedTables,\n")
+	}
+	list(s, "Lengths: []rt.Length", g.model.Lengths, func(length ir.Length) { s.printf("Name: %q, Bound: %d", length.Name, length.Bound) })
+	list(s, "Derived: []rt.Derived", g.derived, func(d ir.Symbol) {
+		if d.Base < ir.FirstRows {
+			s.printf("Of: %s, Add: %d, Div: %d, Scale: %d, Plus: %d", g.symbol(d.Base.Symbol()), d.Add, d.Div, d.Scale, d.Plus)
+		}
+	})
+	s.printf("}\n")
+}
+
+// list writes a field that is a slice of structs, unless it is empty.
+func list[T any](s *source, field string, items []T, writeFields func(T)) {
+	if len(items) == 0 {
+		return
+	}
+	s.printf("%s{\n", field)
+	for _, item := range items {
+		s.printf("{")
+		writeFields(item)
+		s.printf("},\n")
+	}
+	s.printf("},\n")
+}
+
+func (g *generator) training(s *source) {
+	training, places := g.model.Training, placesOf(g.plans.Step)
+	s.printf("\nvar compiledTraining = rt.Training{\nStep: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,\n")
+	s.printf("Size: %d, MixesExamples: %t,\n", g.plans.Step.Sizes[plan.Weights],
+		slices.ContainsFunc(training.Updates, func(a ir.Assign) bool { return a.To.Role == ir.Buffer }))
+	s.printf("Rate: %v, Batch: %d, Epochs: %d,\n", float32(training.Rate), training.Batch, training.Epochs)
+	list(s, "Weights: []rt.Placement", g.model.Weights, func(w *ir.Variable) {
+		place, gradient := places[w], -1
+		if kept := g.plans.Kept[w]; kept != nil && w.Role == ir.Parameter {
+			gradient = places[kept].Start
+		}
+		s.printf("Start: %d, Gradient: %d, Strides: %#v", place.Start, gradient, place.Strides)
+		if panel := place.Panel; panel.Width > 0 {
+			s.printf(", PanelAxis: %d, PanelWidth: %d, PanelStride: %d", panel.Axis, panel.Width, panel.Stride)
+		}
+	})
+	list(s, "Lookups: []rt.Lookup", g.plans.Lookups, func(lookup *passes.Lookup) {
+		state := []int{}
+		for _, update := range training.Updates {
+			if update.To.Like == lookup.Table {
+				state = append(state, places[update.To].Start)
+			}
+		}
+		s.printf("Weight: %d, Rows: %s, State: %#v", slices.Index(g.model.Weights, lookup.Table), g.symbol(lookup.Rows.Symbol), state)
+	})
+	s.printf("}\n")
+}

@@ -1,0 +1,59 @@
+package driver
+
+import (
+	"math"
+	"reflect"
+	"unsafe"
+)
+
+// Words views structs or arrays of 4-byte elements as one slice.
+func Words[T any](records []T) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(records[0])/4))
+}
+
+// records builds structs from their elements in order: integers as their bits, and each slice behind its length.
+func records[T any](words []float32, count int) []T {
+	all := make([]T, count)
+	next := func() (word float32) {
+		word, words = words[0], words[1:]
+		return word
+	}
+	for i := range all {
+		visit(reflect.ValueOf(&all[i]).Elem(), func(v reflect.Value) {
+			switch bits := math.Float32bits(next()); v.Kind() {
+			case reflect.Slice:
+				v.Set(reflect.MakeSlice(v.Type(), int(bits), int(bits)))
+			case reflect.Float32:
+				v.SetFloat(float64(math.Float32frombits(bits)))
+			default:
+				v.Set(reflect.ValueOf(bits).Convert(v.Type()))
+			}
+		})
+	}
+	return all
+}
+
+// flatten returns the elements of structs in order, integers as their bits.
+func flatten[T any](all []T) (words []float32) {
+	visit(reflect.ValueOf(all), func(v reflect.Value) {
+		if v.CanFloat() {
+			words = append(words, float32(v.Float()))
+		} else if v.Kind() != reflect.Slice {
+			words = append(words, math.Float32frombits(uint32(v.Convert(reflect.TypeOf(uint32(0))).Uint())))
+		}
+	})
+	return words
+}
+
+// visit calls found with each number in v, and with each slice before its elements.
+func visit(v reflect.Value, found func(reflect.Value)) {
+	if v.Kind() != reflect.Struct && v.Kind() != reflect.Array {
+		found(v)
+	}
+	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
+		visit(v.Field(i), found)
+	}
+	for i := 0; (v.Kind() == reflect.Array || v.Kind() == reflect.Slice) && i < v.Len(); i++ {
+		visit(v.Index(i), found)
+	}
+}

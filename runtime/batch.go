@@ -1,0 +1,138 @@
+package runtime
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+)
+
+// Symbol is a length that is known only at run time.
+type Symbol uint16
+
+// The symbols. Those that a net derives from its lengths follow.
+const (
+	BatchSize Symbol = iota + 1
+	NonzeroCount
+	FirstLength
+	FirstDerived = FirstLength + maxLengths
+
+	maxLengths = 4
+)
+
+// Length is a size that each example chooses for itself.
+type Length struct {
+	Name  string
+	Bound int
+}
+
+// Derived is Scale·⌊(Of + Add) / Div⌋ + Plus. With no Div, the trainer sets it.
+type Derived struct {
+	Of                    Symbol
+	Add, Div, Scale, Plus int
+}
+
+// batch is some of the caller's examples: all, or those that order lists.
+type batch struct {
+	Records
+	order []int
+}
+
+func (b *batch) len() int {
+	if b.order != nil {
+		return len(b.order)
+	}
+	return b.count
+}
+
+func (b *batch) number(i int) int {
+	if b.order != nil {
+		return b.order[i]
+	}
+	return i
+}
+
+// measured is an example and its lengths.
+type measured struct {
+	lengths [maxLengths]int
+	number  int
+}
+
+// sort brings together the examples whose lengths are equal. Only those go through a program together,
+// so each gives what it would give alone, and none pays for padding.
+func (f *Frame) sort(p *Program, b *batch) error {
+	if len(f.net.Lengths) == 0 {
+		return nil
+	}
+	f.measured = f.measured[:0]
+	for i := range b.len() {
+		m := measured{lengths: measure(p.In, b.at(b.number(i))), number: b.number(i)}
+		for k, length := range f.net.Lengths {
+			if m.lengths[k] < p.Shortest[k] || m.lengths[k] > length.Bound {
+				return fmt.Errorf("example %d: the length %s is %d, but it must be from %d to %d", m.number, length.Name, m.lengths[k], p.Shortest[k], length.Bound)
+			}
+		}
+		f.measured = append(f.measured, m)
+	}
+	slices.SortStableFunc(f.measured, func(a, b measured) int { return slices.Compare(a.lengths[:], b.lengths[:]) })
+	return nil
+}
+
+// measure reads each length from the first slice that has it.
+func measure(ports []Port, record unsafe.Pointer) (lengths [maxLengths]int) {
+	for i := len(ports) - 1; i >= 0; i-- {
+		field, count := unsafe.Add(record, ports[i].Field), 1
+		for _, axis := range ports[i].Axes {
+			if count > 0 {
+				field, count = axis.elements(field)
+			}
+			if FirstLength <= axis.Symbol && axis.Symbol < FirstDerived {
+				lengths[axis.Symbol-FirstLength] = count
+			}
+		}
+	}
+	return lengths
+}
+
+// alike returns how many of the sorted examples, from first on, have the same lengths.
+func (f *Frame) alike(b *batch, first int) int {
+	if len(f.net.Lengths) == 0 {
+		return b.len() - first
+	}
+	end := first
+	for end < len(f.measured) && f.measured[end].lengths == f.measured[first].lengths {
+		end++
+	}
+	return end - first
+}
+
+// sorted returns the number of the i'th of the sorted examples.
+func (f *Frame) sorted(b *batch, i int) int {
+	if len(f.net.Lengths) == 0 {
+		return b.number(i)
+	}
+	return f.measured[i].number
+}
+
+// load copies in some of the sorted examples, which are alike.
+func (f *Frame) load(p *Program, b *batch, first, count int) error {
+	if count > f.capacity {
+		f.set(PerExample, allocate(p.PerExample*count))
+		f.capacity = count
+	}
+	f.examples, f.symbols[BatchSize], f.settings.examples = count, count, float32(count)
+	for k := range f.net.Lengths {
+		length := f.measured[first].lengths[k]
+		f.symbols[int(FirstLength)+k], f.settings.lengths[k] = length, float32(length)
+	}
+	for k, d := range f.net.Derived {
+		if d.Div > 0 {
+			f.symbols[int(FirstDerived)+k] = d.Scale*((f.symbols[d.Of]+d.Add)/d.Div) + d.Plus
+		}
+	}
+	for i := range count {
+		if err := f.put(p.In, i, b.Records, f.sorted(b, first+i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

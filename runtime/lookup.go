@@ -1,0 +1,52 @@
+package runtime
+
+// Lookup is a table of embeddings that the training programs see as only the rows that the batch uses,
+// so that a step costs in proportion to those.
+type Lookup struct {
+	Weight int    // which of the net's it is
+	Rows   Symbol // how many rows are in use
+	State  []int  // where the optimiser's tensors for it start
+}
+
+// rowOrder is how a trainer has shuffled a table, and the tensors that go with it, to bring the rows in use to the front.
+type rowOrder struct {
+	position, row []int32 // each the inverse of the other
+	inUse         int
+}
+
+func newRowOrder(rows int) *rowOrder {
+	order := &rowOrder{position: make([]int32, rows), row: make([]int32, rows)}
+	for i := range order.row {
+		order.position[i], order.row[i] = int32(i), int32(i)
+	}
+	return order
+}
+
+// renumber brings a row to the front, unless this step has already, and returns where it is.
+func (t *Trainer) renumber(lookup int, row int32) int32 {
+	l := &t.training.Lookups[lookup]
+	order, placement := t.orders[l.Weight], &t.training.Weights[l.Weight]
+	from, to := order.position[row], int32(order.inUse)
+	if from < to {
+		return from
+	}
+	stride := placement.Strides[0]
+	at := func(start int, position int32) []float32 { return t.weights[start+int(position)*stride:][:stride] }
+	swap := func(start int) {
+		a, b := at(start, from), at(start, to)
+		for i := range a {
+			a[i], b[i] = b[i], a[i]
+		}
+	}
+	swap(placement.Start)
+	for _, start := range l.State {
+		swap(start)
+	}
+	if placement.Gradient >= 0 {
+		clear(at(placement.Gradient, to)) // examples of other lengths have added nothing to it
+	}
+	other := order.row[to]
+	order.position[row], order.position[other], order.row[to], order.row[from] = to, from, row, other
+	order.inUse++
+	return to
+}

@@ -1,0 +1,171 @@
+package runtime
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+// Records is some of the caller's structs.
+type Records struct {
+	first unsafe.Pointer
+	count int
+	size  uintptr
+}
+
+// All returns the elements of a slice as Records.
+func All[T any](records []T) Records {
+	return Records{unsafe.Pointer(unsafe.SliceData(records)), len(records), unsafe.Sizeof(records[0])}
+}
+
+// One returns a struct as Records, or none for nil.
+func One[T any](record *T) Records {
+	if record == nil {
+		return Records{}
+	}
+	return Records{unsafe.Pointer(record), 1, unsafe.Sizeof(*record)}
+}
+
+func (r Records) at(i int) unsafe.Pointer { return unsafe.Add(r.first, uintptr(i)*r.size) }
+
+// Port is where a program keeps one field of each example. Kernels never see the caller's memory,
+// which can therefore stay on its stack.
+type Port struct {
+	Name   string
+	Field  uintptr // its offset in the struct
+	At     Address
+	Stride int // between examples
+
+	Axes    []Axis // up to the last that has a run-time length
+	Len     int    // the elements within those
+	Classes int    // if positive, the elements are integers below it
+	IsByte  bool   // Go holds them as bytes
+	Lookup  int    // if positive, they are renumbered for the trainer's Lookups[Lookup-1]
+}
+
+// Axis is an array of the given Length in Go or, with a Symbol, a slice.
+type Axis struct {
+	Length int
+	Symbol Symbol
+	Stride int
+}
+
+// slice stands for a slice of any type.
+type slice = []byte
+
+// bytes returns the size of the Go type that holds the given axes of a port.
+func (p *Port) bytes(axes []Axis) int {
+	switch {
+	case len(axes) > 0 && axes[0].Symbol != 0:
+		return int(unsafe.Sizeof(slice{}))
+	case len(axes) > 0:
+		return axes[0].Length * p.bytes(axes[1:])
+	case p.IsByte:
+		return p.Len
+	}
+	return 4 * p.Len
+}
+
+// elements returns the first element of the array or slice at field, and their number.
+func (a Axis) elements(field unsafe.Pointer) (unsafe.Pointer, int) {
+	if a.Symbol == 0 {
+		return field, a.Length
+	}
+	return unsafe.Pointer(unsafe.SliceData(*(*slice)(field))), len(*(*slice)(field))
+}
+
+func (f *Frame) field(port *Port, example int) unsafe.Pointer {
+	return unsafe.Add(f.pointer(port.At), 4*example*port.Stride)
+}
+
+// put copies in one of the caller's structs as the given example.
+func (f *Frame) put(ports []Port, example int, records Records, number int) error {
+	for i := range ports {
+		port := &ports[i]
+		if err := f.putAxes(port, port.Axes, f.field(port, example), unsafe.Add(records.at(number), port.Field)); err != nil {
+			return fmt.Errorf("example %d: %s %w", number, port.Name, err)
+		}
+	}
+	return nil
+}
+
+func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error {
+	count := 1
+	if len(axes) > 0 {
+		if from, count = axes[0].elements(from); axes[0].Symbol != 0 && count != f.symbols[axes[0].Symbol] {
+			return fmt.Errorf("has an axis of length %d where the example's other lengths call for %d", count, f.symbols[axes[0].Symbol])
+		}
+	}
+	if len(axes) <= 1 {
+		return f.putElements(port, unsafe.Slice((*int32)(to), count*port.Len), from)
+	}
+	for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
+		if err := f.putAxes(port, axes[1:], unsafe.Add(to, 4*i*axes[0].Stride), unsafe.Add(from, i*size)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Frame) putElements(port *Port, to []int32, from unsafe.Pointer) error {
+	if port.IsByte {
+		for i, b := range unsafe.Slice((*byte)(from), len(to)) {
+			to[i] = int32(b)
+		}
+	} else {
+		copy(to, unsafe.Slice((*int32)(from), len(to)))
+	}
+	for i := 0; port.Classes > 0 && i < len(to); i++ {
+		if uint32(to[i]) >= uint32(port.Classes) {
+			return fmt.Errorf("holds %d, but its classes are 0 to %d", to[i], port.Classes-1)
+		}
+		if port.Lookup > 0 {
+			to[i] = f.renumber(port.Lookup-1, to[i])
+		}
+	}
+	return nil
+}
+
+// get copies an example out to one of the caller's structs.
+func (f *Frame) get(ports []Port, example int, record unsafe.Pointer) {
+	for i := range ports {
+		port := &ports[i]
+		f.getAxes(port, port.Axes, unsafe.Add(record, port.Field), f.field(port, example))
+	}
+}
+
+func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
+	count := 1
+	if len(axes) > 0 {
+		if axes[0].Symbol != 0 {
+			resize((*slice)(to), f.symbols[axes[0].Symbol], port.bytes(axes[1:]), len(axes) > 1)
+		}
+		to, count = axes[0].elements(to)
+	}
+	switch {
+	case len(axes) > 1:
+		for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
+			f.getAxes(port, axes[1:], unsafe.Add(to, i*size), unsafe.Add(from, 4*i*axes[0].Stride))
+		}
+	case port.IsByte:
+		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {
+			*(*byte)(unsafe.Add(to, i)) = byte(value)
+		}
+	default:
+		copy(unsafe.Slice((*int32)(to), count*port.Len), unsafe.Slice((*int32)(from), count*port.Len))
+	}
+}
+
+// resize gives a slice a length, keeping its memory if that has room. New memory need not have the
+// slice's own type, only its pointers in the same places: elements hold either slices or no pointers at all.
+func resize(s *slice, length, elementBytes int, holdsSlices bool) {
+	switch {
+	case length <= cap(*s):
+		*s = (*s)[:length]
+	case holdsSlices:
+		memory := make([]slice, length*elementBytes/int(unsafe.Sizeof(*s)))
+		*s = unsafe.Slice((*byte)(unsafe.Pointer(&memory[0])), length)
+	default:
+		memory := make([]int32, (length*elementBytes+3)/4)
+		*s = unsafe.Slice((*byte)(unsafe.Pointer(&memory[0])), length)
+	}
+}
