@@ -66,6 +66,7 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 		multiplyAdd  = 0.5  // for a vector
 		sumOfLanes   = 8    // for an element of the result
 		transposeOne = 0.25 // for an element
+		againstGrain = 1.5  // the factor by which lanes that are not channels hinder the layers around
 		unaligned    = 3    // the factor by which sliding windows load more slowly
 	)
 	length := n.Domain[axis].Size
@@ -76,6 +77,9 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 	for k, m := range n.Maps {
 		target := indexedBy(m, axis)
 		if target < 0 {
+			if k < 2 && !n.Args[k].Shape.HasBatch() && n.Args[1-k].Shape.HasBatch() || k < 2 && a.isWeights(n.Args[k]) {
+				cost *= againstGrain
+			}
 			continue
 		}
 		if m[target].Steps[axis] != 1 {

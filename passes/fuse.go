@@ -117,7 +117,7 @@ func (u *unit) groupFor(n *ir.Node) *group {
 		}
 	}
 	for _, rd := range reads {
-		if g := u.lastReader[reading{rd.node, n.Op.IsReduction()}]; g != nil && areSiblings(g.results[0].value, n) && u.fits(g, n) {
+		if g := u.lastReader[reading{rd.node, n.Op.IsReduction()}]; g != nil && len(g.reductions) < maxReductions && areSiblings(g.results[0].value, n) && u.fits(g, n) {
 			return g
 		}
 	}

@@ -13,6 +13,7 @@ const (
 	maxInlinedWork  = 64
 	maxInlinedReads = 8
 	maxOperands     = 30 // the runtime passes at most 32
+	maxReductions   = 4  // their accumulators must fit the registers
 	cheapWork       = 4  // repeating this much is cheaper than a store and a load
 )
 

@@ -27,7 +27,7 @@ type valueState struct {
 	register    int
 	slot        int
 	uses        []int // those still to come
-	pinnedUntil int   // loops change it in its register up to here
+	pinnedUntil int   // up to here it changes, or a loop may come round to change it again
 }
 
 func newAllocator(f *vector.Func, registers int) *allocator {
@@ -36,12 +36,16 @@ func newAllocator(f *vector.Func, registers int) *allocator {
 		owner:  slices.Repeat([]vector.Value{none}, registers),
 		busy:   make([]bool, registers),
 	}
-	started := make([]bool, f.Values)
+	started, lastEnd := make([]bool, f.Values), 0
 	for i := range f.Body {
 		in := &f.Body[i]
 		for _, arg := range in.Args {
-			if v := &a.values[arg]; len(v.uses) == 0 || v.uses[len(v.uses)-1] != i {
+			v := &a.values[arg]
+			if len(v.uses) == 0 || v.uses[len(v.uses)-1] != i {
 				v.uses = append(v.uses, i)
+			}
+			if started[arg] {
+				v.pinnedUntil = max(v.pinnedUntil, lastEnd)
 			}
 		}
 		switch {
@@ -51,6 +55,8 @@ func newAllocator(f *vector.Func, registers int) *allocator {
 			a.values[in.Dst].pinnedUntil = i
 		case in.Op == vector.Move:
 			started[in.Dst] = true
+		case in.Op == vector.End:
+			lastEnd = i
 		}
 	}
 	return a

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/netc/netc/ir"
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
 
 // IsOuter reports whether the runtime tells each call where it is along the axis.
 func (a Axis) IsOuter() bool { return a.Block > 0 || a.Symbol != ir.Static }
@@ -26,13 +30,13 @@ func (k *Kernel) Inner() []bool {
 
 // IsProduct reports whether the kernel sums products that reuse their factors, as a matrix product does.
 func (k *Kernel) IsProduct() bool {
-	for _, e := range k.Exprs {
-		if e.Op == ir.Sum {
-			term := k.Exprs[e.Args[0]]
-			return term.Op == ir.Mul && k.isReused(k.Exprs[term.Args[0]], k.Exprs[term.Args[1]])
-		}
+	isReduction := func(e Expr) bool { return e.Op.IsReduction() }
+	i := slices.IndexFunc(k.Exprs, isReduction)
+	if i < 0 || k.Exprs[i].Op != ir.Sum || slices.ContainsFunc(k.Exprs[i+1:], isReduction) {
+		return false
 	}
-	return false
+	term := k.Exprs[k.Exprs[i].Args[0]]
+	return term.Op == ir.Mul && k.isReused(k.Exprs[term.Args[0]], k.Exprs[term.Args[1]])
 }
 
 func (k *Kernel) isReused(a, b Expr) bool {
