@@ -113,10 +113,11 @@ type Data struct {
 	Fields  []*Field `parser:"@@ (',' @@)*"`
 }
 
-// Field is one input or target.
+// Field is one input or target. In the shape of an input, NAME <= BOUND declares a run-time length.
 type Field struct {
 	Shaped
-	Classes Expr `parser:"('class' '(' @@ ')')?"`
+	Classes Expr `parser:"('class' '(' @@ ')'"`
+	IsByte  bool `parser:"| @'byte')?"`
 }
 
 // Output returns values to the caller, and names them first if Value is given.

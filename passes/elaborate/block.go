@@ -118,7 +118,7 @@ func (b *block) arrange(learned *ir.Node, edges []*edge, sizes ...int) *ir.Node 
 		}
 	}
 	if learning == 0 {
-		return b.table(ir.Float, shapeOf(false, sizes...), fixed)
+		return b.table(ir.Float, shapeOf(false, ir.Dims(sizes...)), fixed)
 	}
 	positions := make([]int, len(edges))
 	var constants []float64
@@ -136,7 +136,7 @@ func (b *block) arrange(learned *ir.Node, edges []*edge, sizes ...int) *ir.Node 
 	if learning == len(edges) && learned.Shape.Equal(ir.Dims(sizes...)) && slices.IsSorted(positions) {
 		return learned
 	}
-	all := b.reshaped(learned, learned.Shape.Len())
+	all := b.reshaped(learned, ir.Dims(learned.Shape.Len()))
 	if constants != nil {
 		all = b.joined(0, all, b.table(ir.Float, ir.Dims(len(constants)), constants))
 	}
@@ -155,7 +155,7 @@ func (b *block) denseSums(sources []unitID, weights *ir.Node) *ir.Node {
 	}
 	x := ir.Operand{Node: b.collect(b.placesOf(sources)), At: ir.Select(2, 1)}
 	w := ir.Operand{Node: b.arrange(weights, matrix, rows, columns), At: ir.Identity(2)}
-	return b.contract([]int{rows, columns}, x, w, []int{rows}, ir.Select(2, 0))
+	return b.contract(ir.Dims(rows, columns), x, w, ir.Dims(rows), ir.Select(2, 0))
 }
 
 // sparseSums pads each neuron's edges to the most in its bucket, which at worst doubles them.

@@ -93,7 +93,10 @@ func isSumOf(total, x *ir.Node) bool {
 // isCovered reports whether the parts of a Place leave no room for its fill.
 func isCovered(place *ir.Node) bool {
 	filled := 0
-	for _, part := range place.Args {
+	for k, part := range place.Args {
+		if !place.Maps[k].Follows(part.Shape, place.Shape) {
+			return false
+		}
 		filled += part.Shape.Len()
 	}
 	return filled == place.Shape.Len()

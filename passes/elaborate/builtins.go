@@ -63,8 +63,10 @@ func (f *frame) tensorBuiltin(name string, x tensor, args []value) value {
 		return f.extend(x, args[0], args[1], args[2].(number))
 	case "one_hot":
 		return f.oneHot(x, args[0])
+	case "rows":
+		return f.rows(x, args[0].(tensor), bool(args[1].(boolean)))
 	case "shape":
-		return numbers(x.sizes())
+		return sizesOf(x.Shape)
 	case "classes":
 		return number(x.classes)
 	case "bounds":
@@ -89,11 +91,11 @@ func (f *frame) otherBuiltin(name string, args []value) value {
 		return f.concat(f.flatten(args[0]), args[1])
 	case "random":
 		f.requireTraining("random numbers")
-		return tensor{Node: f.random(shapeOf(true, each(f.elaborator, args[0], "a size", asSize)...))}
+		return tensor{Node: f.random(each(f.elaborator, args[0], "a size", asDim))}
 	case "positions":
-		return tensor{Node: f.g.Cast(f.g.Index(shapeOf(false, asSize(args[0], "a size")), ir.Identity(1)[0]), ir.Float)}
+		return tensor{Node: f.g.Cast(f.g.Index(shapeOf(false, ir.Shape{asDim(args[0], "a size")}), ir.Identity(1)[0]), ir.Float)}
 	case "longest":
-		return args[0]
+		return f.longest(args[0])
 	case "uniform":
 		return uniform(args[0], args[1])
 	case "normal":

@@ -42,7 +42,7 @@ func (p *pass) pool(places []place) (*ir.Node, []int) {
 				positions[i] = length + k
 			}
 		} else {
-			parts = append(parts, p.sliced(vector, 0, selection{start: low, count: count, step: 1}))
+			parts = append(parts, p.sliced(vector, 0, run(low, ir.Dim{Size: count})))
 			for k, i := range together {
 				positions[i] = length + offsets[k] - low
 			}
@@ -59,9 +59,9 @@ func (p *pass) take(vector *ir.Node, positions []int, sizes ...int) *ir.Node {
 		indices[i], consecutive = float64(position), consecutive && position == positions[0]+i
 	}
 	if consecutive {
-		return p.reshaped(p.sliced(vector, 0, selection{start: positions[0], count: len(positions), step: 1}), sizes...)
+		return p.reshaped(p.sliced(vector, 0, run(positions[0], ir.Dim{Size: len(positions)})), ir.Dims(sizes...))
 	}
 	batched := vector.Shape.HasBatch()
-	table := p.expand(p.table(ir.Int, ir.Dims(sizes...), indices), shapeOf(batched, sizes...))
+	table := p.expand(p.table(ir.Int, ir.Dims(sizes...), indices), shapeOf(batched, ir.Dims(sizes...)))
 	return p.g.Gather(vector, table, len(vector.Shape)-1, withBatch(ir.Select(len(sizes), -1), len(sizes), batched, batched))
 }

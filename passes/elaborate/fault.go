@@ -122,7 +122,7 @@ func (f *frame) report(pos dsl.Pos, message string) {
 	if file.Path != pos.Filename {
 		pos = dsl.Pos{Filename: file.Path, Line: 1, Column: 1}
 	}
-	diagnostic := file.Diagnose(pos, prefix+message)
+	diagnostic := file.Diagnose(pos, prefix+f.spellLengths(message))
 	for ; f.caller != nil && len(diagnostic.Notes) < maxNotes; f = f.caller {
 		if !f.caller.module.isLibrary {
 			diagnostic.Notes = append(diagnostic.Notes, fmt.Sprintf("in %s, called at %s", f.layer.Name.Text, f.site))

@@ -45,8 +45,8 @@ func (f *frame) declareGradient(s *dsl.Gradient) {
 // gradientFor fits a declared gradient to x. What all examples share gets the sum of theirs.
 func (p *pass) gradientFor(x tensor, name string, v value) *ir.Node {
 	dx := p.real(p.asTensor(v, name+"'"))
-	if !stretches(dx.sizes(), x.sizes()) {
-		panic(failf("%s has the shape %s, but %s' has %s", name, x.Shape.Example(), name, dx.Shape.Example()))
+	if !stretches(dx.dims(), x.dims()) {
+		panic(failf("%s has the shape %s, but %s' has %s", name, sizesOf(x.Shape), name, sizesOf(dx.Shape)))
 	}
 	if dx.Shape.HasBatch() && !x.Shape.HasBatch() {
 		dx.Node = p.g.ReduceAxes(ir.Sum, dx.Node, 0)

@@ -44,6 +44,9 @@ func program(model *ir.Model) ir.Program {
 	if model.Loss != nil {
 		assigns = append(assigns, ir.Assign{To: loss, Value: model.Loss})
 	}
+	if model.Stream != nil {
+		assigns = slices.Concat(assigns, model.Stream.Outputs, model.Stream.Next)
+	}
 	if model.Training != nil {
 		assigns = append(append(assigns, ir.Assign{To: loss, Value: model.Training.Loss}), model.Training.Updates...)
 	}
@@ -93,14 +96,25 @@ func (n *net) weightNames() string {
 
 func (n *net) set(name string, values ...float64) { n.values[n.variable(name)] = values }
 
+// setLengths chooses the run-time lengths, in the order of their declaration.
+func (n *net) setLengths(lengths ...int) {
+	for i := range n.Lengths {
+		n.values[ir.LengthSettings[i]] = []float64{float64(lengths[i])}
+	}
+}
+
+// concrete settles the batch and the run-time lengths.
+func (n *net) concrete(shape ir.Shape) ir.Shape {
+	for i := range n.Lengths {
+		shape = shape.At(ir.FirstLength+ir.Base(i), int(n.values[ir.LengthSettings[i]][0]))
+	}
+	return shape.At(ir.BatchBase, n.batch)
+}
+
 // value returns what a variable has been set to. Otherwise it has its constant start, or is filled by formula.
 func (n *net) value(v *ir.Variable) []float64 {
 	if n.values[v] == nil {
-		count := v.Shape.Len()
-		if v.Shape.HasBatch() {
-			count *= n.batch
-		}
-		values := fill(v.Name, count)
+		values := fill(v.Name, n.concrete(v.Shape).Len())
 		for i := range values {
 			switch {
 			case v.Classes > 0:

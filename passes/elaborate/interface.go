@@ -32,8 +32,11 @@ func (f *frame) declareData(s *dsl.Data) {
 
 func (f *frame) dataVariable(s *dsl.Data, field *dsl.Field) *ir.Variable {
 	f.declareOnce("data ", field.Name)
-	variable := &ir.Variable{Name: field.Name.Text, Doc: s.Doc, Shape: ir.Batched(f.declaredSizes(&field.Shaped)...)}
-	if field.Classes != nil {
+	dims := f.declaredShape(&dsl.Shaped{Name: field.Name, Shape: f.declareLengths(field.Shape, s.Keyword)})
+	variable := &ir.Variable{Name: field.Name.Text, Doc: s.Doc, Shape: shapeOf(true, dims), IsByte: field.IsByte}
+	if field.IsByte {
+		variable.Type, variable.Classes = ir.Int, 1<<8
+	} else if field.Classes != nil {
 		variable.Type, variable.Classes = ir.Int, asSize(f.eval(field.Classes), "the number of classes")
 	}
 	declared := &f.model.Inputs
@@ -45,7 +48,7 @@ func (f *frame) dataVariable(s *dsl.Data, field *dsl.Field) *ir.Variable {
 	case known == nil:
 		f.data[variable.Name], *declared = variable, append(*declared, variable)
 		return variable
-	case known.Role != variable.Role || known.Classes != variable.Classes || !known.Shape.Equal(variable.Shape):
+	case known.Role != variable.Role || known.Classes != variable.Classes || known.IsByte != variable.IsByte || !known.Shape.Equal(variable.Shape):
 		panic(failf("%s must be declared the same in training and in prediction", variable.Name))
 	}
 	return known
@@ -71,10 +74,10 @@ func (f *frame) addLoss(s *dsl.Loss) {
 	f.refuseInScan("a loss")
 	f.group = "loss"
 	term := f.real(f.asTensor(f.eval(s.Value), "a loss"))
-	if volume(term.sizes()) != 1 {
+	if term.Shape.Varies() || term.dims().Len() != 1 {
 		panic(failf("a loss is one number for each example, not %s; take its mean or its sum", term).at(s.Value.At()))
 	}
-	total := f.reshaped(term.Node)
+	total := f.reshaped(term.Node, nil)
 	if total.Shape.HasBatch() {
 		total = f.g.Apply(ir.Div, f.g.ReduceAxes(ir.Sum, total, 0), f.g.Read(ir.Examples))
 	}

@@ -20,7 +20,7 @@ func (f *frame) valueOf(u *units, at dsl.Pos) tensor {
 		}
 		s.addPeers()
 		f.computeLevels(s.ordered)
-		u.value = f.reshaped(f.collect(f.placesOf(u.ids)), u.sizes...)
+		u.value = f.reshaped(f.collect(f.placesOf(u.ids)), ir.Dims(u.sizes...))
 	}
 	return tensor{Node: u.value}
 }

@@ -83,7 +83,7 @@ type units struct {
 func (u *units) String() string { return "neurons " + numbers(u.sizes).String() }
 
 func (n *neuron) String() string {
-	if n.array.sizes == nil {
+	if len(n.array.sizes) == 0 {
 		return n.array.name.Text
 	}
 	point := make([]int, len(n.array.sizes))
@@ -118,7 +118,7 @@ func (f *frame) declareNeurons(s *dsl.Neurons) {
 		if f.loops == 0 && is[*units](f.scope.names[name.Text]) {
 			panic(failf("the neurons %s are declared twice", name.Text).at(name.Pos))
 		}
-		array := &neuronArray{peers, name, f.declaredSizes(declared), f.visit(name.Pos), f.groupNamed(name.Text)}
+		array := &neuronArray{peers, name, f.fixedShape(declared).Sizes(), f.visit(name.Pos), f.groupNamed(name.Text)}
 		added := f.newUnits(array.sizes, func(i int) unit { return unit{neuron: &neuron{array: array, position: i}} })
 		peers.members = append(peers.members, added.ids...)
 		f.scope.bind(name, added)
@@ -214,23 +214,30 @@ func (p *pass) elementsOf(key source, t tensor) *units {
 		p.neurons.tensors = map[source]*units{}
 	}
 	if p.neurons.tensors[key] == nil {
-		vector := p.reshaped(p.real(t).Node, int(volume(t.sizes())))
-		p.neurons.tensors[key] = p.newUnits(t.sizes(), func(i int) unit { return unit{place: place{vector, i}} })
+		if t.Shape.Varies() {
+			panic(mismatch(t, "an end of an edge", "of a fixed size"))
+		}
+		vector := p.reshaped(p.real(t).Node, ir.Dims(t.dims().Len()))
+		p.neurons.tensors[key] = p.newUnits(t.dims().Sizes(), func(i int) unit { return unit{place: place{vector, i}} })
 	}
 	return p.neurons.tensors[key]
 }
 
 func (f *frame) selectUnits(whole *units, subscripts []dsl.Expr) *units {
-	sizes, m := f.selectFrom(whole.sizes, subscripts)
+	dims, m := selected(f.selections(ir.Dims(whole.sizes...), subscripts))
+	if dims.Varies() {
+		panic(failf("a run-time length cannot select neurons"))
+	}
+	sizes := dims.Sizes()
 	offset := ir.Affine{Steps: ir.Dims(whole.sizes...).Strides()}.After(m, len(sizes))
-	selected := &units{ids: make([]unitID, int(volume(sizes))), sizes: sizes}
-	f.spend(len(selected.ids))
-	for i := range selected.ids {
+	chosen := &units{ids: make([]unitID, int(volume(sizes))), sizes: sizes}
+	f.spend(len(chosen.ids))
+	for i := range chosen.ids {
 		at, rest := offset.Offset, i
 		for axis := len(sizes) - 1; axis >= 0; axis-- {
 			at, rest = at+rest%sizes[axis]*offset.Steps[axis], rest/sizes[axis]
 		}
-		selected.ids[i] = whole.ids[at]
+		chosen.ids[i] = whole.ids[at]
 	}
-	return selected
+	return chosen
 }

@@ -76,6 +76,10 @@ func (p *pass) apply(op ir.Op, operands ...value) value {
 			return fold(op, x, y)
 		case is[*index](a) || is[*index](b):
 			return combineIndices(op, a, b)
+		case is[length](a) || is[length](b):
+			if result, ok := combineLengths(op, a, b); ok {
+				return result
+			}
 		}
 		nodes := make([]*ir.Node, len(operands))
 		for i, operand := range []value{a, b}[:len(operands)] {

@@ -9,7 +9,7 @@ import (
 
 // space is the points that an over statement runs through.
 type space struct {
-	sizes []int
+	dims  ir.Shape
 	outer *scope // where its tensors are bound; its indices last only for the block
 }
 
@@ -38,15 +38,18 @@ func (f *frame) over(s *dsl.Over) {
 	limits := make([]value, len(s.Ranges))
 	for i, r := range s.Ranges {
 		limits[i] = f.eval(r.Limit)
-		within.sizes = append(within.sizes, each(f.elaborator, limits[i], "the limit of "+r.Name.Text, asSize)...)
+		within.dims = append(within.dims, each(f.elaborator, limits[i], "the limit of "+r.Name.Text, asDim)...)
 	}
-	if len(within.sizes) > 2*maxRank || volume(within.sizes) > maxPoints {
-		panic(failf("the ranges %s hold too many points", numbers(within.sizes)))
+	if len(within.dims) > 2*maxRank || volume(within.dims.Sizes()) > maxPoints {
+		panic(failf("the ranges %s hold too many points", sizesOf(within.dims)))
+	}
+	if isEmpty(within.dims) {
+		panic(failf("the ranges %s are empty even at the bounds", sizesOf(within.dims)))
 	}
 
 	f.scope, f.space = f.scope.nested(), within
 	defer func() { f.scope, f.space = within.outer, nil }()
-	axes := ir.Identity(len(within.sizes))
+	axes := ir.Identity(len(within.dims))
 	for i, r := range s.Ranges {
 		indices := f.flatten(limits[i])
 		for k := range indices {
@@ -81,7 +84,7 @@ func combineIndices(op ir.Op, a, b value) value {
 	default:
 		panic(failf("indices can only be added, subtracted and multiplied by whole numbers"))
 	}
-	sum := ir.Affine{Steps: factors}.After(ir.Map{within.affine(a), within.affine(b)}, len(within.sizes))
+	sum := ir.Affine{Steps: factors}.After(ir.Map{within.affine(a), within.affine(b)}, len(within.dims))
 	for _, term := range append([]int{sum.Offset}, sum.Steps...) {
 		asInt(number(term), "a term of this index")
 	}
@@ -92,7 +95,7 @@ func (s *space) affine(v value) ir.Affine {
 	if i, ok := v.(*index); ok && i.space == s {
 		return i.Affine
 	}
-	return ir.Affine{Offset: asInt(v, "an index"), Steps: make([]int, len(s.sizes))}
+	return ir.Affine{Offset: asInt(v, "an index"), Steps: make([]int, len(s.dims))}
 }
 
 // define builds a view, a placement, a sum or a contraction, whichever the statement spells.
@@ -103,12 +106,15 @@ func (f *frame) define(s *dsl.Define) {
 	f.group = s.Name.Text
 	operands := f.factors(s.Value)
 	at := f.indexMap(s.Indices)
-	points, rank := ir.Dims(f.space.sizes...), len(f.space.sizes)
-	sizes := make([]int, len(at))
+	points, rank := f.space.dims, len(f.space.dims)
+	dims := make(ir.Shape, len(at))
 	for axis, a := range at {
-		low, high := a.Range(points)
-		if sizes[axis] = high + 1; low < 0 {
+		if low, _ := a.Range(points); low < 0 {
 			panic(failf("axis %d of %s is indexed from %d", axis, s.Name.Text, low))
+		}
+		var ok bool
+		if dims[axis], ok = extent(a, points); !ok || !f.staysWithin(a, points, dims[axis]) {
+			panic(failf("the size of axis %d of %s must follow from one run-time length", axis, s.Name.Text))
 		}
 	}
 	if !s.Sums && at.Repeats(points) {
@@ -116,14 +122,14 @@ func (f *frame) define(s *dsl.Define) {
 	}
 
 	batched := slices.ContainsFunc(operands, func(x ir.Operand) bool { return x.Shape.HasBatch() })
-	shape := shapeOf(batched, sizes...)
+	shape := shapeOf(batched, dims)
 	var result *ir.Node
 	if len(operands) == 2 {
-		result = f.contract(f.space.sizes, operands[0], operands[1], sizes, at)
+		result = f.contract(points, operands[0], operands[1], dims, at)
 	} else if back, ok := at.Inverse(points, shape.Example()); ok && !at.Repeats(points) {
-		result = f.view(operands[0].Node, sizes, operands[0].At.After(back, len(sizes)))
+		result = f.view(operands[0].Node, dims, operands[0].At.After(back, len(dims)))
 	} else {
-		terms := f.view(operands[0].Node, f.space.sizes, operands[0].At)
+		terms := f.view(operands[0].Node, points, operands[0].At)
 		if m := withBatch(at, rank, batched, batched); at.Repeats(points) {
 			result = f.g.Reduce(ir.Sum, terms, shape, m)
 		} else {
@@ -133,16 +139,27 @@ func (f *frame) define(s *dsl.Define) {
 	f.space.outer.bind(s.Name, tensor{Node: result})
 }
 
-// contract is ir.Graph.Contract with sizes and maps for one example.
-func (p *pass) contract(points []int, a, b ir.Operand, sizes []int, at ir.Map) *ir.Node {
+// extent returns one more than the greatest value of an index, if a size can express that.
+func extent(a ir.Affine, points ir.Shape) (size ir.Dim, ok bool) {
+	size, ok = ir.Dim{Size: a.Offset + 1}, true
+	for axis, step := range a.Steps {
+		if ok && step > 0 {
+			size, ok = addDims(size, points[axis].Plus(-1).Times(step))
+		}
+	}
+	return size, ok
+}
+
+// contract is ir.Graph.Contract with shapes and maps for one example.
+func (p *pass) contract(points ir.Shape, a, b ir.Operand, dims ir.Shape, at ir.Map) *ir.Node {
 	batched := a.Shape.HasBatch() || b.Shape.HasBatch()
-	domain := ir.Dims(points...)
+	domain := points
 	if batched {
-		domain = ir.Batched(points...)
+		domain = append(ir.Shape{ir.Batch}, points...)
 	}
 	a.At = withBatch(a.At, len(points), batched, a.Shape.HasBatch())
 	b.At = withBatch(b.At, len(points), batched, b.Shape.HasBatch())
-	return p.g.Contract(domain, a, b, shapeOf(batched, sizes...), withBatch(at, len(points), batched, batched))
+	return p.g.Contract(domain, a, b, shapeOf(batched, dims), withBatch(at, len(points), batched, batched))
 }
 
 func (f *frame) factors(e dsl.Expr) []ir.Operand {
@@ -161,9 +178,13 @@ func (f *frame) element(e dsl.Expr) ir.Operand {
 	if len(at) != x.rank() {
 		panic(failf("%s takes %d indices, not %d", x, x.rank(), len(at)).at(e.At()))
 	}
-	for axis, size := range x.sizes() {
-		if low, high := at[axis].Range(ir.Dims(f.space.sizes...)); low < 0 || high >= size {
-			panic(failf("axis %d of %s is indexed from %d to %d", axis, x, low, high).at(e.At()))
+	points := f.space.dims
+	for axis, d := range x.dims() {
+		if low, high := at[axis].Range(points); low < 0 || high >= d.Size {
+			panic(failf("axis %d of %s is indexed from %d to %d%s", axis, x, low, high, atTheBound(append(points.Pick(at[axis].Axes()), d)...)).at(e.At()))
+		}
+		if !f.staysWithin(at[axis], points, d) {
+			panic(failf("axis %d of %s is indexed beyond its end at some run-time lengths", axis, x).at(e.At()))
 		}
 	}
 	return ir.Operand{Node: x.Node, At: at}
@@ -178,5 +199,5 @@ func (f *frame) indexMap(subscripts []dsl.Expr) ir.Map {
 		}
 		m = append(m, a)
 	}
-	return m.Within(ir.Dims(f.space.sizes...))
+	return m.Within(f.space.dims)
 }

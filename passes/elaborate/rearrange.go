@@ -19,8 +19,8 @@ func (t tensor) nodeAxes(axes []int) []int {
 
 func (p *pass) reduce(op ir.Op, x tensor, along value, keep, batch boolean) tensor {
 	x = p.real(x)
-	sizes := x.sizes()
-	axes := p.axesOf(along, sizes)
+	dims := x.dims()
+	axes := p.axesOf(along, dims)
 	reduced := x.nodeAxes(axes)
 	if batch {
 		if !x.Shape.HasBatch() {
@@ -33,34 +33,22 @@ func (p *pass) reduce(op ir.Op, x tensor, along value, keep, batch boolean) tens
 	}
 	result := p.g.ReduceAxes(op, x.Node, reduced...)
 	if keep {
-		kept := ir.AxesExcept(len(sizes), axes...)
+		kept := ir.AxesExcept(len(dims), axes...)
 		for _, axis := range axes {
-			sizes[axis] = 1
+			dims[axis] = ir.Dim{Size: 1}
 		}
-		result = p.view(result, sizes, ir.Select(len(sizes), kept...))
+		result = p.view(result, dims, ir.Select(len(dims), kept...))
 	}
 	return tensor{Node: result}
 }
 
 func (p *pass) isMax(x tensor, along value) tensor {
 	x = p.real(x)
-	return tensor{Node: p.g.IsFirstMax(p.g.ReduceAxes(ir.ReduceMax, x.Node, x.nodeAxes(p.axesOf(along, x.sizes()))...))}
-}
-
-func (p *pass) reshape(x tensor, shape value) tensor {
-	asked := each(p.elaborator, shape, "a size", asInt)
-	sizes, count := slices.Clone(asked), volume(x.sizes())
-	if free := slices.Index(sizes, -1); free >= 0 && volume(sizes) < 0 {
-		sizes[free] = int(count / -volume(sizes))
-	}
-	if volume(sizes) != count {
-		panic(failf("the %s elements of %s do not fill %s", number(count), x.Shape.Example(), numbers(asked)))
-	}
-	return x.rearranged(p.reshaped(x.Node, sizes...))
+	return tensor{Node: p.g.IsFirstMax(p.g.ReduceAxes(ir.ReduceMax, x.Node, x.nodeAxes(p.axesOf(along, x.dims()))...))}
 }
 
 func (p *pass) transpose(x tensor, given value) tensor {
-	order, rank := p.axesOf(given, x.sizes()), x.rank()
+	order, rank := p.axesOf(given, x.dims()), x.rank()
 	if order == nil && rank < 2 {
 		panic(failf("%s does not have two axes to swap", x))
 	}
@@ -68,29 +56,22 @@ func (p *pass) transpose(x tensor, given value) tensor {
 		order = append(ir.AxesExcept(rank-2), rank-1, rank-2)
 	}
 	if len(order) != rank {
-		panic(failf("the order %s does not list each axis of %s", numbers(order), x.Shape.Example()))
+		panic(failf("the order %s does not list each axis of %s", numbers(order), sizesOf(x.Shape)))
 	}
 	return x.rearranged(p.g.Transpose(x.Node, append(ir.AxesExcept(x.lead()), x.nodeAxes(order)...)...))
 }
 
 func (p *pass) broadcast(x tensor, shape value) tensor {
-	sizes := each(p.elaborator, shape, "a size", asSize)
-	if !stretches(x.sizes(), sizes) {
-		panic(failf("the shape %s does not stretch to %s", x.Shape.Example(), numbers(sizes)))
+	dims := each(p.elaborator, shape, "a size", asDim)
+	if !stretches(x.dims(), dims) {
+		panic(failf("the shape %s does not stretch to %s", sizesOf(x.Shape), sizesOf(dims)))
 	}
-	return x.rearranged(p.expand(x.Node, shapeOf(x.Shape.HasBatch(), sizes...)))
+	return x.rearranged(p.expand(x.Node, shapeOf(x.Shape.HasBatch(), dims)))
 }
 
 func (p *pass) slice(x tensor, along, start, stop, step value) tensor {
-	sizes := x.sizes()
-	axis := axisOf(along, sizes)
-	return x.rearranged(p.sliced(x.Node, axis, sliceOf(start, stop, step, sizes[axis])))
-}
-
-// sliced is ir.Graph.Slice for an axis of one example.
-func (p *pass) sliced(x *ir.Node, axis int, s selection) *ir.Node {
-	checkSizes(x.Shape.Example().With(axis, s.count).Sizes())
-	return p.g.Slice(x, tensor{Node: x}.lead()+axis, s.start, s.count, s.step)
+	axis := axisOf(along, x.dims())
+	return x.rearranged(p.sliced(x.Node, axis, p.sliceOf(start, stop, step, x.dims()[axis])))
 }
 
 func (p *pass) concat(items list, along value) tensor {
@@ -100,19 +81,22 @@ func (p *pass) concat(items list, along value) tensor {
 	parts := make([]*ir.Node, len(items))
 	for i, item := range items {
 		if parts[i] = p.real(p.asTensor(item, "a part")).Node; len(parts[i].Shape.Example()) == 0 {
-			parts[i] = p.reshaped(parts[i], 1)
+			parts[i] = p.reshaped(parts[i], ir.Dims(1))
 		}
 	}
-	first := parts[0].Shape.Example()
-	axis, length := axisOf(along, first.Sizes()), 0
-	for _, part := range parts {
-		shape := part.Shape.Example()
-		if len(shape) != len(first) || !shape.With(axis, first[axis].Size).Equal(first) {
-			panic(failf("the shapes %s and %s must agree in every axis but %d", first, shape, axis))
+	joined := tensor{Node: parts[0]}.dims()
+	axis := axisOf(along, joined)
+	for _, part := range parts[1:] {
+		dims := part.Shape.Example()
+		if len(dims) != len(joined) || !dims.With(axis, 1).Equal(joined.With(axis, 1)) {
+			panic(failf("the shapes %s and %s must agree in every axis but %d", sizesOf(parts[0].Shape), sizesOf(dims), axis))
 		}
-		length += shape[axis].Size
+		if joined[axis].Varies() && dims[axis].Varies() {
+			panic(failf("only one part may have a run-time length along axis %d", axis))
+		}
+		joined[axis], _ = addDims(joined[axis], dims[axis])
 	}
-	checkSizes(first.With(axis, length).Sizes())
+	checkSizes(joined)
 	return tensor{Node: p.joined(axis, parts...)}
 }
 
@@ -121,25 +105,26 @@ func (p *pass) extend(x tensor, ahead, behind value, fill number) tensor {
 	if len(before) != len(after) || len(before) > x.rank() {
 		panic(failf("the margins %s and %s do not suit %s", ahead, behind, x))
 	}
-	node, sizes := p.real(x).Node, x.sizes()
-	first := len(sizes) - len(before)
+	node, dims := p.real(x).Node, x.dims()
+	first := len(dims) - len(before)
 	for i := range before {
 		start := max(-before[i], 0)
-		node = p.sliced(node, first+i, selection{start: start, count: sizes[first+i] - start + min(after[i], 0), step: 1})
-		sizes[first+i] += before[i] + after[i]
+		node = p.sliced(node, first+i, run(start, dims[first+i].Plus(min(after[i], 0)-start)))
+		dims[first+i] = dims[first+i].Plus(before[i] + after[i])
 		before[i], after[i] = max(before[i], 0), max(after[i], 0)
 	}
-	untouched := make([]int, len(shapeOf(x.Shape.HasBatch(), sizes...))-len(before))
+	untouched := make([]int, len(shapeOf(x.Shape.HasBatch(), dims))-len(before))
 	return tensor{Node: p.g.Pad(node, slices.Concat(untouched, before), slices.Concat(untouched, after), float64(fill))}
 }
 
 func (p *pass) oneHot(x tensor, along value) tensor {
 	if x.classes == 0 {
-		panic(mismatch(x, "x", "declared with class(COUNT)"))
+		panic(mismatch(x, "x", "declared with class(COUNT) or byte"))
 	}
-	axis := axisOf(along, append(x.sizes(), x.classes))
-	sizes := slices.Insert(x.sizes(), axis, x.classes)
-	class := p.view(x.Node, sizes, ir.Select(len(sizes), ir.AxesExcept(len(sizes), axis)...))
+	classes := ir.Dim{Size: x.classes}
+	axis := axisOf(along, append(x.dims(), classes))
+	dims := slices.Insert(x.dims(), axis, classes)
+	class := p.view(x.Node, dims, ir.Select(len(dims), ir.AxesExcept(len(dims), axis)...))
 	position := p.g.Index(class.Shape, ir.Select(len(class.Shape), x.lead()+axis)[0])
 	return tensor{Node: p.g.Apply(ir.Equal, position, class)}
 }

@@ -45,7 +45,7 @@ func (f *frame) scan(s *dsl.Scan) {
 		case isPoison(r.scope.names[name]):
 			f.scope.names[name] = poison{}
 		case !isTensor || given[name] == t || isWeight(t.Node):
-		case r.borrowed[name] && f.states[name] == nil:
+		case r.borrowed[name] && !slices.Contains(r.states, f.states[name]):
 			panic(failf("each step would start again from the %s before the scan; to carry it on, declare state %[1]s and update it", name))
 		default:
 			names, results = append(names, name), append(results, t.Node)
@@ -66,9 +66,9 @@ func (f *frame) walk(r *recurrence, walk *dsl.Walk) {
 	if x.rank() == 0 {
 		panic(failf("a scan runs along the first axis, and %s has none", x).at(walk.Sequence.At()))
 	}
-	steps := x.Shape.Example()[0]
+	steps := x.dims()[0]
 	if r.elements != nil && steps != r.steps {
-		panic(failf("this sequence has %s steps, but the first has %s", steps, r.steps).at(walk.Sequence.At()))
+		panic(failf("this sequence has %s steps, but the first has %s", sizeOf(steps), sizeOf(r.steps)).at(walk.Sequence.At()))
 	}
 	r.steps = steps
 	r.scope.bind(walk.Name, x.rearranged(f.elementOf(r, f.perExample(x.Node))))
@@ -116,12 +116,12 @@ func (p *pass) recur(r *recurrence, results []*ir.Node) []*ir.Node {
 }
 
 // random draws numbers for each example and, in a scan, for each step.
-func (p *pass) random(shape ir.Shape) *ir.Node {
+func (p *pass) random(dims ir.Shape) *ir.Node {
 	p.streams++
 	if r := p.scanning; r != nil {
-		return p.elementOf(r, p.g.Random(slices.Insert(shape, 1, r.steps), p.streams))
+		return p.elementOf(r, p.g.Random(shapeOf(true, slices.Insert(dims, 0, r.steps)), p.streams))
 	}
-	return p.g.Random(shape, p.streams)
+	return p.g.Random(shapeOf(true, dims), p.streams)
 }
 
 func (p *pass) refuseInScan(what string) {

@@ -48,18 +48,18 @@ func (f *frame) declareState(declared *dsl.Carried) {
 }
 
 func (f *frame) initialState(declared *dsl.Carried) *ir.Node {
-	sizes := f.declaredSizes(&declared.Shaped)
+	dims := f.declaredShape(&declared.Shaped)
 	start := f.real(f.asTensor(f.evalOr(declared.Start, number(0)), "the start of a state"))
 	if f.scanning != nil && f.scanning.changes(start.Node) {
 		panic(failf("the start of %s must be the same in every step", declared.Name.Text).at(declared.Start.At()))
 	}
 	if declared.Shape == nil {
-		sizes = start.sizes()
+		dims = start.dims()
 	}
-	if !stretches(start.sizes(), sizes) {
-		panic(failf("%s has the shape %s, but starts as %s", declared.Name.Text, numbers(sizes), start).at(declared.Start.At()))
+	if !stretches(start.dims(), dims) {
+		panic(failf("%s has the shape %s, but starts as %s", declared.Name.Text, sizesOf(dims), start).at(declared.Start.At()))
 	}
-	return f.expand(start.Node, shapeOf(true, sizes...))
+	return f.expand(start.Node, shapeOf(true, dims))
 }
 
 // changes reports whether a value depends on an element or a state.
@@ -97,7 +97,7 @@ func (f *frame) updateState(s *state, update *dsl.Update) {
 	}
 	f.group = name
 	t := f.real(f.asTensor(f.eval(update.Value), "the new value of "+name))
-	if was := (tensor{Node: s.Initial}); !stretches(t.sizes(), was.sizes()) {
+	if was := (tensor{Node: s.Initial}); !stretches(t.dims(), was.dims()) {
 		panic(failf("%s is %s, but its new value is %s", name, was, t))
 	}
 	s.Next = f.expand(t.Node, s.Initial.Shape)

@@ -7,24 +7,38 @@ import (
 
 // selection is what one subscript takes from an axis.
 type selection struct {
-	start, count, step int
-	single             bool // the axis is dropped
+	start, step int
+	count       ir.Dim
+	fromEnd     bool // start counts from the end of a run-time axis
+	single      bool // the axis is dropped
 }
+
+// run selects consecutive elements.
+func run(start int, count ir.Dim) selection { return selection{start: start, count: count, step: 1} }
 
 func (f *frame) subscript(v value, subscripts []dsl.Expr) value {
 	switch v := v.(type) {
 	case tensor:
-		sizes, m := f.selectFrom(v.sizes(), subscripts)
-		return v.rearranged(f.view(v.Node, sizes, m))
+		node, selections := v.Node, f.selections(v.dims(), subscripts)
+		for axis, s := range selections {
+			if s.fromEnd {
+				node, selections[axis] = f.sliced(node, axis, s), selection{count: s.count, step: 1, single: s.single}
+			}
+		}
+		dims, m := selected(selections)
+		return v.rearranged(f.view(node, dims, m))
 	case list:
 		if len(subscripts) != 1 {
 			panic(failf("a list takes one subscript"))
 		}
-		s := f.selection(subscripts[0], len(v))
+		s := f.selection(subscripts[0], ir.Dim{Size: len(v)})
 		if s.single {
 			return v[s.start]
 		}
-		items := f.newList(s.count)
+		if s.count.Varies() {
+			panic(failf("a run-time length cannot select from a list"))
+		}
+		items := f.newList(s.count.Size)
 		for i := range items {
 			items[i] = v[s.start+i*s.step]
 		}
@@ -33,37 +47,70 @@ func (f *frame) subscript(v value, subscripts []dsl.Expr) value {
 	panic(mismatch(v, "what a subscript follows", "a tensor or a list"))
 }
 
-// selectFrom returns the sizes of what subscripts select, and the map from there into the whole.
-func (f *frame) selectFrom(whole []int, subscripts []dsl.Expr) ([]int, ir.Map) {
+// selections returns what subscripts take from each axis.
+func (f *frame) selections(whole ir.Shape, subscripts []dsl.Expr) []selection {
 	if len(subscripts) > len(whole) {
-		panic(failf("a tensor of shape %s takes at most %d subscripts", numbers(whole), len(whole)))
+		panic(failf("a tensor of shape %s takes at most %d subscripts", sizesOf(whole), len(whole)))
 	}
 	selections := make([]selection, len(whole))
-	kept := make([]int, len(whole))
-	var sizes []int
-	for axis, size := range whole {
-		s := selection{count: size, step: 1}
-		if axis < len(subscripts) {
-			s = f.selection(subscripts[axis], size)
-		}
-		if selections[axis], kept[axis] = s, -1; !s.single {
-			kept[axis], sizes = len(sizes), append(sizes, s.count)
+	for axis, d := range whole {
+		if selections[axis] = run(0, d); axis < len(subscripts) {
+			selections[axis] = f.selection(subscripts[axis], d)
 		}
 	}
-	m := ir.Select(len(sizes), kept...)
+	return selections
+}
+
+// selected returns the shape of what has been selected, and the map from there into the whole.
+func selected(selections []selection) (ir.Shape, ir.Map) {
+	kept := make([]int, len(selections))
+	var dims ir.Shape
+	for axis, s := range selections {
+		if kept[axis] = -1; !s.single {
+			kept[axis], dims = len(dims), append(dims, s.count)
+		}
+	}
+	m := ir.Select(len(dims), kept...)
 	for axis, s := range selections {
 		if m[axis].Offset = s.start; !s.single {
 			m[axis].Steps[kept[axis]] = s.step
 		}
 	}
-	return sizes, m
+	return dims, m
 }
 
-func (f *frame) selection(e dsl.Expr, length int) selection {
-	if slice, ok := e.(*dsl.Slice); ok {
-		return sliceOf(f.evalOr(slice.Start, none{}), f.evalOr(slice.Stop, none{}), f.evalOr(slice.Step, number(1)), length)
+// sliced applies a selection to an axis of one example, and keeps the axis.
+func (p *pass) sliced(x *ir.Node, axis int, s selection) *ir.Node {
+	dims := tensor{Node: x}.dims()
+	dims[axis] = s.count
+	if checkSizes(dims); s.fromEnd {
+		return p.g.Take(x, tensor{Node: x}.lead()+axis, s.start, s.count, s.step)
 	}
-	return selection{start: position(f.eval(e), length, length-1), single: true}
+	m := ir.Identity(len(dims))
+	m[axis].Offset, m[axis].Steps[axis] = s.start, s.step
+	return p.view(x, dims, m)
+}
+
+func (f *frame) selection(e dsl.Expr, axis ir.Dim) selection {
+	if slice, ok := e.(*dsl.Slice); ok {
+		return f.sliceOf(f.evalOr(slice.Start, none{}), f.evalOr(slice.Stop, none{}), f.evalOr(slice.Step, number(1)), axis)
+	}
+	s := startingAt(position(f.eval(e), axis, axis.Size-1), axis)
+	s.single = true
+	return s
+}
+
+// startingAt selects one element.
+func startingAt(first, axis ir.Dim) selection {
+	s := run(first.Size, ir.Dim{Size: 1})
+	if first.Varies() {
+		offset, ok := addDims(first, axis.Times(-1))
+		if !ok || offset.Varies() {
+			panic(failf("%s is no fixed distance from either end of an axis of %s", sizeOf(first), sizeOf(axis)))
+		}
+		s.start, s.fromEnd = offset.Size, true
+	}
+	return s
 }
 
 func (f *frame) evalOr(e dsl.Expr, absent value) value {
@@ -74,19 +121,29 @@ func (f *frame) evalOr(e dsl.Expr, absent value) value {
 }
 
 // sliceOf follows Python, but refuses a bound that is out of range.
-func sliceOf(start, stop, step value, length int) selection {
-	s := selection{step: asStep(step)}
-	end, last := length, length
-	if s.step < 0 {
-		s.start, end, last = length-1, -1, length-1
+func (e *elaborator) sliceOf(start, stop, step value, axis ir.Dim) selection {
+	stride := asStep(step)
+	first, end, last := ir.Dim{}, axis, axis.Size
+	if stride < 0 {
+		first, end, last = axis.Plus(-1), ir.Dim{Size: -1}, axis.Size-1
 	}
 	if !is[none](start) {
-		s.start = position(start, length, last)
+		first = position(start, axis, last)
 	}
 	if !is[none](stop) {
-		end = position(stop, length, length)
+		end = position(stop, axis, axis.Size)
 	}
-	s.count = stepsBetween(s.start, end, s.step)
+	s := startingAt(first, axis)
+	s.step, s.count.Size = stride, stepsBetween(first.Size, end.Size, stride)
+	span, ok := addDims(end, first.Times(-1))
+	if ok && span.Varies() {
+		s.count, ok = span.Times(stride / magnitude(stride)).Plus(magnitude(stride) - 1).Over(magnitude(stride))
+		reach := ir.Affine{Offset: s.start, Steps: []int{stride}}
+		ok = ok && s.count.Symbol.Scale > 0 && (s.fromEnd && !end.Varies() || !s.fromEnd && e.staysWithin(reach, ir.Shape{s.count}, axis))
+	}
+	if !ok {
+		panic(failf("a slice from %s to %s does not suit every length of an axis of %s", sizeOf(first), sizeOf(end), sizeOf(axis)))
+	}
 	return s
 }
 
@@ -107,21 +164,31 @@ func stepsBetween(start, end, step int) int {
 }
 
 // position resolves an index that may count from the end.
-func position(v value, length, last int) int {
-	i := asInt(v, "an index")
-	if i < -length || i > last {
-		panic(failf("index %d is out of range for a length of %d", i, length))
+func position(v value, axis ir.Dim, last int) ir.Dim {
+	var at ir.Dim
+	if is[length](v) {
+		at = asDim(v, "an index")
+	} else if at.Size = asInt(v, "an index"); at.Size < 0 {
+		at = axis.Plus(at.Size)
 	}
-	if i < 0 {
-		return i + length
+	if at.Size < 0 || at.Size > last {
+		panic(failf("index %s is out of range for a length of %s%s", v, sizeOf(axis), atTheBound(axis, at)))
 	}
-	return i
+	return at
 }
 
-// view is ir.Graph.View with sizes and a map for one example.
-func (p *pass) view(x *ir.Node, sizes []int, m ir.Map) *ir.Node {
+// atTheBound qualifies a message about sizes that may depend on run-time lengths.
+func atTheBound(dims ...ir.Dim) string {
+	if ir.Shape(dims).Varies() {
+		return ", at the bound"
+	}
+	return ""
+}
+
+// view is ir.Graph.View with a shape and a map for one example.
+func (p *pass) view(x *ir.Node, dims ir.Shape, m ir.Map) *ir.Node {
 	batched := x.Shape.HasBatch()
-	return p.g.View(x, shapeOf(batched, sizes...), withBatch(m, len(sizes), batched, batched))
+	return p.g.View(x, shapeOf(batched, dims), withBatch(m, len(dims), batched, batched))
 }
 
 // withBatch extends a map for one example, whose domain has the given rank, to a batched domain and tensor.

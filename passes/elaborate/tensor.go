@@ -9,24 +9,29 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// shapeOf returns a node's shape for the sizes of one example.
-func shapeOf(batched bool, sizes ...int) ir.Shape {
-	if checkSizes(sizes); batched {
-		return ir.Batched(sizes...)
+// shapeOf returns a node's shape for that of one example.
+func shapeOf(batched bool, dims ir.Shape) ir.Shape {
+	if checkSizes(dims); batched {
+		return append(ir.Shape{ir.Batch}, dims...)
 	}
-	return ir.Dims(sizes...)
+	return slices.Clone(dims)
 }
 
-func checkSizes(sizes []int) {
-	if len(sizes) > maxRank {
-		panic(failf("a tensor may have at most %d axes, not %d", maxRank, len(sizes)))
+func checkSizes(dims ir.Shape) {
+	switch {
+	case len(dims) > maxRank:
+		panic(failf("a tensor may have at most %d axes, not %d", maxRank, len(dims)))
+	case isEmpty(dims) && dims.Varies():
+		panic(failf("a tensor of shape %s would be empty even at the bounds", sizesOf(dims)))
+	case isEmpty(dims):
+		panic(failf("a tensor of shape %s would be empty", sizesOf(dims)))
+	case volume(dims.Sizes()) > maxElements:
+		panic(failf("a tensor may have at most %d elements, and %s has more", maxElements, sizesOf(dims)))
 	}
-	if slices.ContainsFunc(sizes, func(size int) bool { return size < 1 }) {
-		panic(failf("a tensor of shape %s would be empty", numbers(sizes)))
-	}
-	if volume(sizes) > maxElements {
-		panic(failf("a tensor may have at most %d elements, and %s has more", maxElements, numbers(sizes)))
-	}
+}
+
+func isEmpty(dims ir.Shape) bool {
+	return slices.ContainsFunc(dims, func(d ir.Dim) bool { return d.Size < 1 })
 }
 
 // volume is a product that cannot overflow.
@@ -45,9 +50,11 @@ func (p *pass) asTensor(v value, role string) tensor {
 		return v
 	case number:
 		return tensor{Node: p.g.Const(ir.Float, nil, float64(v))}
+	case length:
+		return p.scalar(v)
 	case list:
 		if sizes, ok := p.literalSizes(v); ok {
-			return tensor{Node: p.table(ir.Float, shapeOf(false, sizes...), each(p.elaborator, v, "an element", asFinite))}
+			return tensor{Node: p.table(ir.Float, shapeOf(false, ir.Dims(sizes...)), each(p.elaborator, v, "an element", asFinite))}
 		}
 	}
 	panic(mismatch(v, role, "a tensor"))
@@ -100,16 +107,16 @@ func (p *pass) real(t tensor) tensor {
 
 // elementwise broadcasts the operands against each other, as NumPy does.
 func (p *pass) elementwise(op ir.Op, operands ...*ir.Node) *ir.Node {
-	var sizes []int
+	var dims ir.Shape
 	batched := false
 	for _, operand := range operands {
-		common, ok := commonSizes(sizes, operand.Shape.Example().Sizes())
+		common, ok := commonShape(dims, operand.Shape.Example())
 		if !ok {
-			panic(failf("the shapes %s and %s do not match", numbers(sizes), operand.Shape.Example()))
+			panic(failf("the shapes %s and %s do not match", sizesOf(dims), sizesOf(operand.Shape)))
 		}
-		sizes, batched = common, batched || operand.Shape.HasBatch()
+		dims, batched = common, batched || operand.Shape.HasBatch()
 	}
-	shape := shapeOf(batched, sizes...)
+	shape := shapeOf(batched, dims)
 	expanded := make([]*ir.Node, len(operands))
 	for i, operand := range operands {
 		expanded[i] = p.expand(operand, shape)
@@ -117,25 +124,26 @@ func (p *pass) elementwise(op ir.Op, operands ...*ir.Node) *ir.Node {
 	return p.g.Apply(op, expanded...)
 }
 
-func commonSizes(a, b []int) ([]int, bool) {
+func commonShape(a, b ir.Shape) (ir.Shape, bool) {
 	if len(a) < len(b) {
 		a, b = b, a
 	}
 	common := slices.Clone(a)
 	tail := common[len(a)-len(b):]
-	for i, size := range b {
-		if tail[i] != size && min(tail[i], size) != 1 {
+	for i, d := range b {
+		if tail[i].IsUnit() {
+			tail[i] = d
+		} else if tail[i] != d && !d.IsUnit() {
 			return nil, false
 		}
-		tail[i] = max(tail[i], size)
 	}
 	return common, true
 }
 
-// stretches reports whether broadcasting can take a tensor from some sizes to others.
-func stretches(from, to []int) bool {
-	common, ok := commonSizes(from, to)
-	return ok && slices.Equal(common, to)
+// stretches reports whether broadcasting can take a tensor from one shape to another.
+func stretches(from, to ir.Shape) bool {
+	common, ok := commonShape(from, to)
+	return ok && common.Equal(to)
 }
 
 // expand repeats x to fill a shape, matching the batch and the last axes.
@@ -159,11 +167,11 @@ func (p *pass) expand(x *ir.Node, shape ir.Shape) *ir.Node {
 
 // perExample gives x a batch axis if it has none.
 func (p *pass) perExample(x *ir.Node) *ir.Node {
-	return p.expand(x, ir.Batched(x.Shape.Example().Sizes()...))
+	return p.expand(x, shapeOf(true, x.Shape.Example()))
 }
 
-func (p *pass) reshaped(x *ir.Node, sizes ...int) *ir.Node {
-	return p.g.Reshape(x, shapeOf(x.Shape.HasBatch(), sizes...))
+func (p *pass) reshaped(x *ir.Node, dims ir.Shape) *ir.Node {
+	return p.g.Reshape(x, shapeOf(x.Shape.HasBatch(), dims))
 }
 
 // joined concatenates along an axis of one example.
@@ -179,22 +187,22 @@ func (p *pass) joined(axis int, parts ...*ir.Node) *ir.Node {
 }
 
 // axisOf resolves an axis that may count from the end.
-func axisOf(v value, sizes []int) int {
+func axisOf(v value, dims ir.Shape) int {
 	axis := asInt(v, "an axis")
-	if axis < -len(sizes) || axis >= len(sizes) {
-		panic(failf("a tensor of shape %s has no axis %d", numbers(sizes), axis))
+	if axis < -len(dims) || axis >= len(dims) {
+		panic(failf("a tensor of shape %s has no axis %d", sizesOf(dims), axis))
 	}
-	return (axis + len(sizes)) % len(sizes)
+	return (axis + len(dims)) % len(dims)
 }
 
 // axesOf resolves an axis or a list of distinct axes. None means all.
-func (p *pass) axesOf(v value, sizes []int) []int {
+func (p *pass) axesOf(v value, dims ir.Shape) []int {
 	if is[none](v) {
-		return ir.AxesExcept(len(sizes))
+		return ir.AxesExcept(len(dims))
 	}
 	var axes []int
 	for _, item := range p.flatten(v) {
-		axis := axisOf(item, sizes)
+		axis := axisOf(item, dims)
 		if slices.Contains(axes, axis) {
 			panic(failf("axis %d is given twice", axis))
 		}

@@ -83,6 +83,7 @@ func (f *frame) train(p *plan, learned map[*ir.Variable]bool) {
 	for _, variable := range f.updated {
 		p.Updates = append(p.Updates, ir.Assign{To: variable, Value: f.current[variable]})
 	}
+	settleSparse(f.loss)
 	p.Loss, f.model.Training = f.loss, p.Training
 }
 

@@ -74,11 +74,11 @@ func (t tensor) String() string {
 	if t.classes > 0 && t.rank() == 0 {
 		return fmt.Sprintf("a class(%d)", t.classes)
 	}
-	return "a tensor " + t.Shape.Example().String()
+	return "a tensor " + sizesOf(t.Shape).String()
 }
 
-// sizes returns the shape of one example, which is all that the source sees.
-func (t tensor) sizes() []int { return t.Shape.Example().Sizes() }
+// dims returns a copy of the shape of one example, which is all that the source sees.
+func (t tensor) dims() ir.Shape { return slices.Clone(t.Shape.Example()) }
 
 func (t tensor) rank() int { return len(t.Shape.Example()) }
 
@@ -207,6 +207,8 @@ func typeName(v value) string {
 	switch v.(type) {
 	case number:
 		return "number"
+	case length:
+		return "length"
 	case boolean:
 		return "bool"
 	case text:

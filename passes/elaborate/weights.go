@@ -12,8 +12,8 @@ func (f *frame) declareWeight(s *dsl.Weight) {
 	if f.optimizing != nil {
 		panic(failf("an optimiser keeps state, not a %s", s.Keyword))
 	}
-	sizes := f.declaredSizes(&s.Shaped)
-	wanted := ir.Variable{Doc: s.Doc, Role: ir.Buffer, Shape: shapeOf(false, sizes...)}
+	sizes := f.fixedShape(&s.Shaped).Sizes()
+	wanted := ir.Variable{Doc: s.Doc, Role: ir.Buffer, Shape: ir.Dims(sizes...)}
 	home, frozen := group{name: s.Name.Text, kind: leaf, looped: f.loops > 0}, f.frozen
 	f.applyOptions(s.Options, map[string]func(value, string){
 		"frozen": func(v value, role string) { frozen = asBool(v, role) || frozen },
@@ -34,19 +34,29 @@ func (f *frame) declareWeight(s *dsl.Weight) {
 	f.bindVariable(s.Name, variable)
 }
 
-func (f *frame) declaredSizes(s *dsl.Shaped) []int {
+func (f *frame) declaredShape(s *dsl.Shaped) ir.Shape {
 	checkPlain(s.Name)
 	if s.Shape == nil {
 		return nil
 	}
-	var sizes []int
+	var dims ir.Shape
 	if !f.try(s.Shape.At(), func() {
-		sizes = each(f.elaborator, f.eval(s.Shape), "a size", asSize)
-		checkSizes(sizes)
+		dims = each(f.elaborator, f.eval(s.Shape), "a size", asDim)
+		checkSizes(dims)
 	}) {
 		panic(fault{})
 	}
-	return sizes
+	return dims
+}
+
+// fixedShape is declaredShape for what all examples share.
+func (f *frame) fixedShape(s *dsl.Shaped) ir.Shape {
+	dims := f.declaredShape(s)
+	if dims.Varies() {
+		panic(failf("%s would have the shape %s, which depends on a run-time length; "+
+			"reduce that axis first, as mean or a global pool does", s.Name.Text, sizesOf(dims)).at(s.Shape.At()))
+	}
+	return dims
 }
 
 // fanIn takes the first of several axes to count the outputs, as PyTorch does.
@@ -135,8 +145,8 @@ func (p *pass) store(variable *ir.Variable, name string, v value) {
 	switch {
 	case t.Shape.HasBatch():
 		panic(failf("the new value of %s differs between examples; combine them with sum(…, batch: true)", name))
-	case !stretches(t.sizes(), variable.Shape.Sizes()):
-		panic(failf("%s has the shape %s, but its new value has %s", name, variable.Shape, t.Shape))
+	case !stretches(t.dims(), variable.Shape):
+		panic(failf("%s has the shape %s, but its new value has %s", name, variable.Shape, sizesOf(t.Shape)))
 	case p.current[variable] == nil:
 		p.updated = append(p.updated, variable)
 	}

@@ -182,6 +182,7 @@ layer("encoder(x, 3, 7, norm_first: true, causal: true)", SEQUENCE,
       calling(encoder(norm_first=True), lambda forward, x: forward(x, LATER)))
 layer("sinusoidal_positions(x)", SEQUENCE, sinusoids)
 layer("learned_positions(x, 8)", SEQUENCE, calling(nn.Embedding(8, 6), lambda forward, x: x + forward(torch.arange(5))))
+layer("embedding(label, 3, rows: 7) * x", [2, 3], calling(nn.Embedding(7, 3), lambda forward, x: forward(CLASSES) * x))
 
 optimizer("sgd(rate: 0.1, weight_decay: 0.2)", lambda w: torch.optim.SGD(w, 0.1, weight_decay=0.2))
 optimizer("sgd(0.1, momentum: 0.5)", lambda w: torch.optim.SGD(w, 0.1, 0.5))

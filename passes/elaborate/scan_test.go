@@ -1,0 +1,87 @@
+package elaborate_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/netc/netc/ir"
+)
+
+func TestScan(t *testing.T) {
+	const delay = "layer delay(x) { state last; y = last; update last = x; return y }"
+	for body, want := range map[string][]float64{
+		"scan v in x { state y; update y = y + v }":                                 {1, 3, 6},
+		"scan v in x, w in [2, 3, 4] { state y = x[2]; update y = y * w - v }":      {5, 13, 49},
+		"scan v in x { state a = 1, b = 1; y = a + b; update a = b; update b = y }": {2, 3, 5},
+		"scan v in x { y = v |> delay |> delay }":                                   {0, 0, 1},
+		"scan v in x { y = sum(x) }":                                                {6, 6, 6},
+		"scan x in x { state s [2]; update s = concat(s[1], x) }; y = s[-1] + x[0]": {3, 4},
+	} {
+		n := build(t, 1, delay, "input x [3]\n"+body+"\noutput y")
+		n.set("x", 1, 2, 3)
+		near(t, body, n.output(), 0, want...)
+	}
+}
+
+func TestCellOfOnesOwn(t *testing.T) {
+	n := build(t, 2, "", `input x [n <= 9, 3]
+		param first [4]
+		scan v in x {
+			state h = first
+			gate = concat(v, h) |> dense(4) |> layernorm |> softmax
+			looked = attend(reshape(h[:3], 1, 3), x, x)[0]
+			update h = gate * h[::-1] + straight_through(dense(looked, 4), identity)
+		}
+		output y = h
+		loss mean(y * y)`)
+	if got, want := n.weightNames(), "first gate.0.weight gate.0.bias gate.1.weight gate.1.bias h.weight h.bias"; got != want {
+		t.Errorf("the weights are %s, want %s", got, want)
+	}
+	n.setLengths(4)
+	n.checkGradients()
+}
+
+func TestEachStepHasItsOwnDropout(t *testing.T) {
+	n := build(t, 1, "", "input x; param w [2, 64] = 1; scan v in w { y = dropout(v) }; output y; loss sum(y)")
+	masks := n.gradient("w")
+	if slices.Equal(masks[:64], masks[64:]) || !slices.Contains(masks, 0) || !slices.Contains(masks, 2) {
+		t.Errorf("the masks are %v", masks)
+	}
+}
+
+func TestHiddenRowGivesZeros(t *testing.T) {
+	n := build(t, 1, "", "input x [2, 1]; param w = 1; output y = attend(x, x * w, x * w, causal: true, padding: [1, 0]); loss sum(y)")
+	n.set("x", 3, 4)
+	near(t, "y", n.output(), 0, 0, 4)
+	near(t, "w'", n.gradient("w"), 0, 4)
+}
+
+func TestPiecesGiveTheWhole(t *testing.T) {
+	const width, steps = 2, 9
+	for _, layer := range []string{
+		"lstm(3, layers: 2, stream: true)",
+		"gru(3, stream: true) |> rnn(2, stream: true)",
+		"transpose |> causal_conv(3, 3, dilation: 2, stream: true) |> transpose |> gru(2, stream: true)",
+	} {
+		n := build(t, 1, "", "input x [n <= 9, 2]; output y = x |> "+layer+"; loss mean(y)")
+		n.setLengths(steps)
+		whole, x := n.output(), n.value(n.Inputs[0])
+		for _, state := range n.Stream.State {
+			n.values[state] = make([]float64, state.Shape.Len())
+		}
+		var pieces []float64
+		for _, length := range []int{1, 5, 1, 2} {
+			n.setLengths(length)
+			n.values[n.Inputs[0]], x = x[:length*width], x[length*width:]
+			results := n.evaluate(ir.Program{{Assigns: n.Stream.Next}, {Assigns: n.Stream.Outputs}}.Roots()...)
+			for i, state := range n.Stream.State {
+				n.values[state] = results[i]
+			}
+			pieces = append(pieces, results[len(results)-1]...)
+		}
+		near(t, layer, pieces, 1e-12, whole...)
+	}
+	if n := build(t, 1, "", "input x [4, 2]; output y = lstm(x, 2)"); n.Stream != nil {
+		t.Error("a net that keeps no state has a stream")
+	}
+}
