@@ -136,10 +136,11 @@ func (e *elaborator) sliceOf(start, stop, step value, axis ir.Dim) selection {
 	s := startingAt(first, axis)
 	s.step, s.count.Size = stride, stepsBetween(first.Size, end.Size, stride)
 	span, ok := addDims(end, first.Times(-1))
-	if ok && span.Varies() {
-		s.count, ok = span.Times(stride / magnitude(stride)).Plus(magnitude(stride) - 1).Over(magnitude(stride))
+	span = span.Times(stride / magnitude(stride))
+	if ok = ok && span.Symbol.Scale >= 0; ok && span.Varies() {
+		s.count, ok = span.Plus(magnitude(stride) - 1).Over(magnitude(stride))
 		reach := ir.Affine{Offset: s.start, Steps: []int{stride}}
-		ok = ok && s.count.Symbol.Scale > 0 && (s.fromEnd && !end.Varies() || !s.fromEnd && e.staysWithin(reach, ir.Shape{s.count}, axis))
+		ok = ok && (s.fromEnd && !end.Varies() || !s.fromEnd && e.staysWithin(reach, ir.Shape{s.count}, axis))
 	}
 	if !ok {
 		panic(failf("a slice from %s to %s does not suit every length of an axis of %s", sizeOf(first), sizeOf(end), sizeOf(axis)))
