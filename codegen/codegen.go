@@ -107,7 +107,7 @@ func describe(p *plan.Program) []StepInfo {
 		for _, step := range stage.Steps {
 			info := StepInfo{Label: step.Label}
 			if step.Kernel != nil {
-				info.FLOPs = step.Kernel.FLOPs() / float64(p.Batch)
+				info.FLOPs = step.FLOPs(p.Batch)
 			}
 			steps = append(steps, info)
 		}

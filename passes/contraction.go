@@ -66,7 +66,7 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 		multiplyAdd  = 0.5  // for a vector
 		sumOfLanes   = 8    // for an element of the result
 		transposeOne = 0.25 // for an element
-		againstGrain = 1.5  // the factor by which lanes that are not channels hinder the layers around
+		unpacked     = 1.1  // the factor by which weights are slower if they are not in panels
 		unaligned    = 3    // the factor by which sliding windows load more slowly
 	)
 	length := n.Domain[axis].Size
@@ -77,8 +77,8 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 	for k, m := range n.Maps {
 		target := indexedBy(m, axis)
 		if target < 0 {
-			if k < 2 && !n.Args[k].Shape.HasBatch() && n.Args[1-k].Shape.HasBatch() || k < 2 && a.isWeights(n.Args[k]) {
-				cost *= againstGrain
+			if k < 2 && !a.training && a.isWeights(n.Args[k]) {
+				cost *= unpacked
 			}
 			continue
 		}
@@ -124,7 +124,7 @@ func isPlainIn(m ir.Map, axis int) bool {
 func (a *arranger) operand(n *ir.Node, k, vector, time int, loops arrangement) ir.Operand {
 	operand := n.Operand(k)
 	if vector < 0 || !operand.At.Uses(vector) {
-		operand.Node = a.withoutPanels(operand.Node)
+		operand.Node = a.alongSum(n, ir.Operand{Node: a.withoutPanels(operand.Node), At: operand.At})
 		return operand
 	}
 	used := operand.At.Used(len(n.Domain))
@@ -178,4 +178,18 @@ func (a *arranger) packing(n *ir.Node, k, vector, time int, loops arrangement) a
 		packed.panel = width
 	}
 	return packed
+}
+
+// alongSum transposes weights that a sum would read down long columns, a page of memory for each term,
+// if they are read often enough to pay for it.
+func (a *arranger) alongSum(n *ir.Node, operand ir.Operand) *ir.Node {
+	const longRow, oftenEnough = 256, 256
+	have := a.arrangementOf(operand.Node)
+	if operand.Shape.HasBatch() || len(have.order) != 2 || operand.Shape[have.minor()].Size < longRow || n.Domain.Len()/operand.Shape.Len() < oftenEnough {
+		return operand.Node
+	}
+	if axis, plain := operand.At[have.order[0]].Plain(); !plain || n.ResultMap().Uses(axis) {
+		return operand.Node
+	}
+	return a.copyAs(operand.Node, have.withMinor(have.order[0]))
 }

@@ -134,6 +134,12 @@ func (b *kernelBuilder) finish(label string) draft {
 			b.operands[i].perStep, k.Axes[b.time].Dim = operand.Strides[b.time], ir.Dim{Size: 1}
 		}
 	}
-	shapeLoops(k, cmp.Or(b.group.sweep, &plan.Sweep{}).Examples)
+	sweep := cmp.Or(b.group.sweep, &plan.Sweep{}).Examples
+	for i := range k.Axes {
+		if k.Axes[i].Symbol == ir.BatchSize && sweep > 0 {
+			k.Axes[i].Size = sweep
+		}
+	}
+	shapeLoops(k, sweep)
 	return draft{plan.Step{Label: label, Kernel: k, Sweep: b.group.sweep}, b.group.stage, b.operands}
 }

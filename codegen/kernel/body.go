@@ -12,23 +12,36 @@ import (
 // results writes the code for one piece of the result: its reductions, then the rest and the stores.
 func (g *generator) results() {
 	spots := g.spots(g.origin(), g.axes(false))
+	g.prefetchEpilogue(spots)
 	sums := g.reduce(spots)
-	for i, s := range spots {
-		p := g.point(s)
-		for expr, ways := range sums[i] {
-			if ways != nil {
-				p.values[expr] = g.total(g.k.Exprs[expr].Op, ways)
+	for first := 0; first < len(spots); first += max(g.tile.overlap, 1) {
+		if g.tile.overlap == 0 {
+			g.finish(spots[first], sums[first])
+			continue
+		}
+		g.Overlap(func() {
+			for i := first; i < min(first+g.tile.overlap, len(spots)); i++ {
+				g.finish(spots[i], sums[i])
 			}
-		}
-		values := make([]vector.Value, len(g.k.Stores))
-		for j, store := range g.k.Stores {
-			values[j] = p.value(store.Expr)
-		}
-		for j, store := range g.k.Stores {
-			g.store(store, s, values[j])
-		}
+		})
 	}
 	g.Forget()
+}
+
+func (g *generator) finish(s spot, sums accumulators) {
+	p := g.point(s)
+	for expr, ways := range sums {
+		if ways != nil {
+			p.values[expr] = g.total(g.k.Exprs[expr].Op, ways)
+		}
+	}
+	values := make([]vector.Value, len(g.k.Stores))
+	for i, store := range g.k.Stores {
+		values[i] = p.value(store.Expr)
+	}
+	for i, store := range g.k.Stores {
+		g.store(store, s, values[i])
+	}
 }
 
 // accumulators holds, for each expression that is a reduction, one value for each way.

@@ -25,14 +25,14 @@ var functions = map[ir.Op]func(*vector.Builder, vector.Value) vector.Value{
 	ir.Neg: (*vector.Builder).Neg, ir.Abs: (*vector.Builder).Abs, ir.Sign: (*vector.Builder).Sign,
 	ir.Exp: (*vector.Builder).Exp, ir.Log: (*vector.Builder).Log, ir.Tanh: (*vector.Builder).Tanh,
 	ir.Sigmoid: (*vector.Builder).Sigmoid, ir.Softplus: (*vector.Builder).Softplus, ir.Erf: (*vector.Builder).Erf,
-	ir.Sin: (*vector.Builder).Sin, ir.Cos: (*vector.Builder).Cos,
+	ir.Sqrt: (*vector.Builder).Sqrt, ir.Sin: (*vector.Builder).Sin, ir.Cos: (*vector.Builder).Cos,
 }
 
 var (
 	floatOps = map[ir.Op]vector.Op{
 		ir.Add: vector.Add, ir.Sub: vector.Sub, ir.Mul: vector.Mul, ir.Div: vector.Div, ir.Max: vector.Max, ir.Min: vector.Min,
-		ir.Sqrt: vector.Sqrt, ir.Floor: vector.Floor,
-		ir.Less: vector.IfLess, ir.LessEqual: vector.IfLessEqual, ir.Equal: vector.IfEqual,
+		ir.Floor: vector.Floor,
+		ir.Less:  vector.IfLess, ir.LessEqual: vector.IfLessEqual, ir.Equal: vector.IfEqual,
 	}
 	intOps = map[ir.Op]vector.Op{
 		ir.Add: vector.IntAdd, ir.Sub: vector.IntSub, ir.Mul: vector.IntMul, ir.Xor: vector.Xor,

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen/vector"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -22,7 +23,7 @@ func (g *generator) startPrefetcher() {
 		return
 	}
 	operand := g.k.Operands[cold]
-	sweep := plan.Operand{Layout: plan.Layout{Strides: slices.Clone(operand.Strides), Panel: operand.Panel}}
+	sweep := plan.Operand{Layout: plan.Layout{Strides: slices.Clone(operand.Strides), Panel: operand.Panel}, Local: true}
 	block, rows := operand.Panel.Width, 1
 	for _, i := range g.axes(true) {
 		block *= g.k.Axes[i].Span()
@@ -55,4 +56,22 @@ func (g *generator) prefetch(vectors int) {
 		g.Emit(vector.Instr{Op: vector.Prefetch, Address: vector.Address{Pointer: g.ahead.pointer, Offset: offset}})
 	}
 	g.advance(vector.Advance, g.ahead.pointer, bytes, vector.Word{})
+}
+
+// prefetchEpilogue asks for what follows a product's sums before they start. Only training works on more than the cache holds.
+func (g *generator) prefetchEpilogue(spots []spot) {
+	if !g.k.Training || !g.k.IsProduct() || g.Lanes == 1 || g.k.Vector < 0 {
+		return
+	}
+	for i, inner := range g.k.Inner() {
+		e := g.k.Exprs[i]
+		if operand := g.k.Operands[e.Operand]; inner || e.Op != ir.Read || operand.Local || slices.Index(operand.Strides, 0) < len(g.axes(false)) {
+			continue
+		}
+		for _, s := range spots {
+			if s.at[g.k.Vector]*elementBytes%lineBytes == 0 {
+				g.Emit(vector.Instr{Op: vector.Prefetch, Address: g.address(e.Operand, s)})
+			}
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen/vector"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -13,6 +14,7 @@ type tiling struct {
 	size       []int
 	ways       int // independent accumulators for each result, to hide the latency of adding
 	transposed int // the axis along which strided operands are loaded and then transposed, or -1
+	overlap    int // how many results have their instructions interleaved, or 0 to keep the order
 	streamed   int // the operand whose every load serves all the windows that hold it, or -1
 }
 
@@ -31,6 +33,7 @@ func chooseTiling(k *plan.Kernel, m vector.Machine) tiling {
 		return best
 	}
 	var least float64
+	best.overlap = t.overlap()
 	best.size, least = t.bestSize(unit)
 	for _, start := range t.windowUnrollings(unit) {
 		if size, cost := t.bestSize(start); cost < least {
@@ -56,6 +59,19 @@ func (t *tiler) transposedAxis() int {
 		}
 	}
 	return -1
+}
+
+// overlap returns how many results to finish side by side. A function such as tanh is one long chain,
+// of which a core sees too little at a time to start the next.
+func (t *tiler) overlap() int {
+	work := t.finish
+	if t.reductions == 0 {
+		work = t.work
+	}
+	if work < plan.Work(ir.Tanh) || t.Lanes == 1 || t.Accumulates {
+		return 0
+	}
+	return max(t.Registers/8/(work/plan.Work(ir.Tanh)), 1)
 }
 
 // windowUnrollings returns the ways worth trying to unroll the reduced axes of windows.
@@ -108,7 +124,8 @@ func (t *tiler) bestSize(unit []int) (best []int, least float64) {
 func (t *tiler) fits(size []int) bool {
 	results := t.results(size)
 	if !t.isProduct {
-		return results == 1 || t.Lanes > 1 && results*t.reductions <= t.Registers/4 && results*(t.work+len(t.loaded)) <= 40 && results <= 8
+		return results == 1 || t.reductions == 0 && results <= t.overlap() ||
+			t.Lanes > 1 && results*t.reductions <= t.Registers/4 && results*(t.work+len(t.loaded)) <= 40 && results <= 8
 	}
 	held := min(t.loads(t.loaded[0], size), t.loads(t.loaded[len(t.loaded)-1], size))
 	if t.steps(size) > 1 {

@@ -27,9 +27,10 @@ var avx2 = &avx{
 var avx512 = &avx{
 	name: "AVX512", register: "Z", lanes: 16, registers: 32, masks: true,
 	mnemonics: map[vector.Op]opcode{
-		vector.Floor:      {"VRNDSCALEPS", "$9"},
-		vector.EvenBlocks: {"VSHUFF32X4", "$0x88"},
-		vector.OddBlocks:  {"VSHUFF32X4", "$0xdd"},
+		vector.Floor:            {"VRNDSCALEPS", "$9"},
+		vector.RoughInverseSqrt: {"VRSQRT14PS", ""},
+		vector.EvenBlocks:       {"VSHUFF32X4", "$0x88"},
+		vector.OddBlocks:        {"VSHUFF32X4", "$0xdd"},
 	},
 }
 
@@ -57,7 +58,7 @@ func (set *avx) opcode(op vector.Op) opcode {
 func (set *avx) target() Target {
 	return Target{
 		Name: set.name, Arch: "amd64",
-		Machine: vector.Machine{Lanes: set.lanes, Registers: set.registers, CanFlush: true},
+		Machine: vector.Machine{Lanes: set.lanes, Registers: set.registers, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
 		NewFile: func() File { return &x86File{avx: set, pooled: map[string]int{}} },
 	}
 }

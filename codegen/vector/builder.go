@@ -128,6 +128,33 @@ func (b *Builder) factors(x Value) []Value {
 	return nil
 }
 
+// Overlap interleaves the independent chains in the straight-line code that write appends, and puts its stores last.
+// Nothing that it loads may depend on those stores.
+func (b *Builder) Overlap(write func()) {
+	start := len(b.f.Body)
+	write()
+	code, depth := b.f.Body[start:], map[Value]int{}
+	for _, in := range code {
+		for _, arg := range in.Args {
+			if in.Op.HasValue() {
+				depth[in.Dst] = max(depth[in.Dst], depth[arg]+1)
+			}
+		}
+	}
+	rank := func(in Instr) int {
+		if in.Op.HasValue() {
+			return depth[in.Dst]
+		}
+		return len(code)
+	}
+	slices.SortStableFunc(code, func(x, y Instr) int { return rank(x) - rank(y) })
+	for i, in := range code {
+		if in.Op.HasValue() {
+			b.definitions[in.Dst] = start + i
+		}
+	}
+}
+
 // Finish returns the Func without its dead instructions.
 func (b *Builder) Finish() *Func {
 	live := make([]bool, len(b.definitions))

@@ -40,6 +40,17 @@ func (b *Builder) Flush(x Value) Value {
 	return b.Do(IfLess, b.Abs(x), b.Float(0x1p-126), b.Float(0), x)
 }
 
+// Sqrt returns the square root. Where it can, it leaves the divider free for the division that tends to follow.
+func (b *Builder) Sqrt(x Value) Value {
+	if !b.Estimates || !b.f.Flushes {
+		return b.Do(Sqrt, x)
+	}
+	inverse := b.Do(Min, b.Float(0x1p64), b.Do(RoughInverseSqrt, x))
+	rough := b.Do(Mul, x, inverse)
+	root := b.Do(MulAdd, b.Do(NegMulAdd, rough, rough, x), b.Do(Mul, inverse, b.Float(0.5)), rough)
+	return b.Do(IfEqual, x, b.Float(math.Inf(1)), x, root)
+}
+
 func (b *Builder) clamp(x Value, low, high float64) Value {
 	return b.Do(Min, b.Float(high), b.Do(Max, b.Float(low), x))
 }

@@ -8,6 +8,7 @@ type Machine struct {
 	Registers int
 
 	MaxKeepsNaN bool // Max and Min keep a NaN in their first argument too
+	Estimates   bool // RoughInverseSqrt exists, and refining it beats Sqrt
 	CanFlush    bool // the target honours Func.Flushes
 }
 
@@ -32,6 +33,7 @@ const (
 	MulAdd    // Args[0]·Args[1] + Args[2]
 	NegMulAdd // Args[2] - Args[0]·Args[1]
 	Sqrt
+	RoughInverseSqrt // to 14 bits, where the Machine has Estimates
 	Floor
 	ToInt // truncates
 

@@ -62,15 +62,18 @@ func Work(op ir.Op) int {
 	return 1
 }
 
-// FLOPs counts the arithmetic of a kernel at its planned size, a function such as exp as one operation.
-func (k *Kernel) FLOPs() float64 {
-	points, results := 1.0, 1.0
+// FLOPs counts a step's arithmetic for one example of a batch, at its greatest lengths.
+// A function such as exp counts as one operation.
+func (s Step) FLOPs(batch int) (total float64) {
+	k, points, results := s.Kernel, 1/float64(batch), 1/float64(batch)
 	for _, axis := range k.Axes {
+		if axis.Symbol == ir.BatchSize {
+			axis.Size = batch
+		}
 		if points *= float64(axis.Size); axis.Kind != Reduced {
 			results *= float64(axis.Size)
 		}
 	}
-	total := 0.0
 	for i, inner := range k.Inner() {
 		switch op := k.Exprs[i].Op; {
 		case op.IsReduction(), inner && op.IsElementwise():
@@ -78,6 +81,9 @@ func (k *Kernel) FLOPs() float64 {
 		case op.IsElementwise():
 			total += results
 		}
+	}
+	if s.Sweep != nil && s.Sweep.Examples == 0 {
+		total *= float64(s.Sweep.Steps.Size)
 	}
 	return total
 }
