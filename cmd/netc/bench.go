@@ -15,10 +15,10 @@ import (
 const maxBatchBytes = 1 << 30
 
 type benchOptions struct {
-	data             []string
-	weights          string
-	batch, threads   count
-	training, asJSON bool
+	data                   []string
+	weights                string
+	batch, length, threads count
+	training, asJSON       bool
 }
 
 func benchCommand() *cobra.Command {
@@ -33,6 +33,8 @@ and without weights the net is untrained.`,
 	}
 	dataFlag(command, &o.data)
 	command.Flags().Var(&o.batch, "batch", "give each call N examples (default: 1, or with --train as the source says)")
+	command.Flags().Var(&o.length, "length", "make each run-time length N, or its bound if that is less (default: the bound)")
+	command.MarkFlagsMutuallyExclusive("data", "length")
 	command.Flags().BoolVar(&o.training, "train", false, "time a training step instead of a prediction")
 	weightsFlag(command, &o.weights)
 	threadsFlag(command, &o.threads)
@@ -41,23 +43,23 @@ and without weights the net is untrained.`,
 }
 
 func (o *benchOptions) bench(n *net) error {
-	call, variables, batch := "Predict", n.Inputs, cmp.Or(int(o.batch), 1)
+	call, wanted, batch := "Predict", n.forPrediction(), cmp.Or(int(o.batch), 1)
 	if o.training {
 		if err := n.checkTrainable(); err != nil {
 			return err
 		}
-		call, variables, batch = "Step", n.example(), cmp.Or(int(o.batch), n.Training.Batch)
+		call, wanted, batch = "Step", n.forLoss(), cmp.Or(int(o.batch), n.Training.Batch)
 	} else if batch > 1 {
 		call = "PredictBatch"
 	}
-	set := data.Noise(variables, 64) // the engine repeats rows to fill a batch
+	set, err := o.examples(n, wanted)
+	if err != nil {
+		return err
+	}
 	if batch > maxBatchBytes/(4*set.Width()) {
 		return fmt.Errorf("a batch of %d examples would take more than 1 GB", batch)
 	}
 	weights, err := n.optionalWeights(o.weights)
-	if err == nil && len(o.data) > 0 {
-		set, err = n.readData(o.data, variables)
-	}
 	if err != nil {
 		return err
 	}
@@ -74,5 +76,26 @@ func (o *benchOptions) bench(n *net) error {
 	if err != nil {
 		return err
 	}
+	if !set.ReachesBounds() {
+		for i := range steps {
+			steps[i].FLOPs = 0 // the compiler counts them only for the bounds
+		}
+	}
 	return printResult(report.NewBenchmark(call, batch, timing, steps), o.asJSON)
+}
+
+// examples returns the rows to time. The engine repeats them to fill a batch.
+func (o *benchOptions) examples(n *net, wanted need) (data.Set, error) {
+	const rows, longest = 64, 1 << 30
+	switch {
+	case len(o.data) > 0:
+		return n.readData(o.data, wanted)
+	case o.length > 0 && len(n.Lengths) == 0:
+		return nil, fmt.Errorf("%s has no run-time length for --length to set", n.source)
+	}
+	set := data.Noise(wanted.variables, rows, min(cmp.Or(int(o.length), longest), longest))
+	if err := set.CheckLengths(n.Lengths, wanted.results); err != nil {
+		return nil, fmt.Errorf("--length %d: %w", o.length, err)
+	}
+	return set, nil
 }

@@ -41,7 +41,7 @@ func (o *evalOptions) eval(n *net) error {
 	if err != nil {
 		return err
 	}
-	set, err := n.readData(o.data, n.example())
+	set, err := n.readData(o.data, n.forLoss())
 	if err != nil {
 		return err
 	}
@@ -63,12 +63,12 @@ func (o *evalOptions) eval(n *net) error {
 
 // exam is a set of examples on which an engine's model is measured, once or after each epoch.
 type exam struct {
-	net         *net
-	engine      *engine.Engine
-	scorers     []score.Scorer
-	examples    data.Set
-	stored      engine.Stored
-	predictions data.Set // from the last measurement
+	net      *net
+	engine   *engine.Engine
+	scorers  []score.Scorer
+	examples data.Set
+	stored   engine.Stored
+	guesses  [][]float32 // of each scorer, from the last measurement
 }
 
 func newExam(n *net, e *engine.Engine, scorers []score.Scorer, examples data.Set) (*exam, error) {
@@ -81,11 +81,17 @@ func (x *exam) scores() (figures report.Figures, err error) {
 	if len(x.scorers) == 0 {
 		return nil, nil
 	}
-	if x.predictions, err = x.engine.Predict(x.stored); err != nil {
+	x.guesses = make([][]float32, len(x.scorers))
+	err = x.engine.Predict(x.stored, func(predictions data.Set) {
+		for i, scorer := range x.scorers {
+			x.guesses[i] = append(x.guesses[i], scorer.Guesses(predictions)...)
+		}
+	})
+	if err != nil {
 		return nil, err
 	}
-	for _, scorer := range x.scorers {
-		measured := report.Figures(scorer.Measure(x.examples, x.predictions))
+	for i, scorer := range x.scorers {
+		measured := report.Figures(scorer.Measure(x.examples, x.guesses[i]))
 		if len(x.net.Targets) > 1 {
 			measured = measured.Prefixed(scorer.Target.Name + "_")
 		}

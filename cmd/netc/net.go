@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
@@ -57,6 +58,24 @@ func loadNet(source string) (*net, error) {
 // example returns the variables of one example: the inputs and then the targets.
 func (n *net) example() []*ir.Variable { return slices.Concat(n.Inputs, n.Targets) }
 
+// need is the data that a command reads, and what it computes from them.
+type need struct {
+	variables []*ir.Variable
+	results   []*ir.Node
+}
+
+func (n *net) forPrediction() need {
+	return need{n.Inputs, ir.Program{{Assigns: n.Outputs}}.Roots()}
+}
+
+func (n *net) forLoss() need {
+	results := n.forPrediction().results
+	if n.Training != nil {
+		results = append(results, n.Loss, n.Training.Loss)
+	}
+	return need{n.example(), results}
+}
+
 func (n *net) checkTrainable() error {
 	if n.Training == nil {
 		return fmt.Errorf("%s cannot be trained: it needs a loss that depends on a parameter that is not frozen", n.source)
@@ -65,7 +84,7 @@ func (n *net) checkTrainable() error {
 }
 
 // readData reads some of an example's variables from the files that a repeated flag names.
-func (n *net) readData(arguments []string, variables []*ir.Variable) (data.Set, error) {
+func (n *net) readData(arguments []string, wanted need) (data.Set, error) {
 	sources, err := data.ParseSources(arguments, n.example())
 	if err != nil {
 		return nil, err
@@ -73,7 +92,14 @@ func (n *net) readData(arguments []string, variables []*ir.Variable) (data.Set, 
 	for _, source := range sources {
 		n.used = append(n.used, source.Path)
 	}
-	return data.Read(sources, variables)
+	set, err := data.Read(sources, wanted.variables)
+	if err != nil {
+		return nil, err
+	}
+	if err := set.CheckLengths(n.Lengths, wanted.results); err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(arguments, ", "), err)
+	}
+	return set, nil
 }
 
 // optionalWeights reads the given file or, if path is empty, the one beside the source if there is one.

@@ -40,7 +40,7 @@ func (o *runOptions) run(n *net) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := n.readData(o.data, n.Inputs)
+	inputs, err := n.readData(o.data, n.forPrediction())
 	if err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func (o *runOptions) run(n *net) error {
 	if err != nil {
 		return err
 	}
-	predictions, err := e.Predict(stored)
-	if err != nil {
+	var predictions data.Set
+	if err := e.Predict(stored, func(some data.Set) { predictions = predictions.Append(some) }); err != nil {
 		return err
 	}
 	return write(predictions)

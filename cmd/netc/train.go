@@ -97,12 +97,12 @@ func (o *trainOptions) train(n *net) error {
 
 // readData returns the rows to train on, and those to test on or nil.
 func (o *trainOptions) readData(n *net) (examples, heldOut data.Set, err error) {
-	examples, err = n.readData(o.data, n.example())
+	examples, err = n.readData(o.data, n.forLoss())
 	if err == nil && o.holdout > 0 {
 		return examples.Split(o.holdout)
 	}
 	if err == nil && len(o.test) > 0 {
-		heldOut, err = n.readData(o.test, n.example())
+		heldOut, err = n.readData(o.test, n.forLoss())
 	}
 	return examples, heldOut, err
 }
@@ -141,9 +141,9 @@ func (o *trainOptions) fit(n *net, e *engine.Engine, examples, heldOut data.Set)
 		return err
 	})
 	if err == nil && test != nil {
-		for _, scorer := range scorers {
-			if truths, ok := scorer.Truths(heldOut); ok && truths.Width() == 1 {
-				run.Guesses(truths, scorer.Guesses(test.predictions))
+		for i, scorer := range scorers {
+			if truths, ok := scorer.Truths(heldOut); ok && scorer.Target.Shape.Len() == 1 {
+				run.Guesses(scorer.Target.Name, truths, test.guesses[i])
 			}
 		}
 	}

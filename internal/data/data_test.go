@@ -21,7 +21,7 @@ var (
 	size      = &ir.Variable{Name: "leaf_size", Shape: ir.Batched(2)}
 	kind      = &ir.Variable{Name: "kind", Type: ir.Int, Shape: ir.Batched(), Classes: 3}
 	variables = []*ir.Variable{size, kind}
-	leaves    = Set{{size, []float32{1.5, -2, 3.125, 40}}, {kind, []float32{2, 0}}}
+	leaves    = Set{{Variable: size, Values: []float32{1.5, -2, 3.125, 40}}, {Variable: kind, Values: []float32{2, 0}}}
 )
 
 const (
@@ -160,7 +160,7 @@ func TestChannelsLastIsNotTakenForChannelsFirst(t *testing.T) {
 
 func TestSplitKeepsEveryRowOnce(t *testing.T) {
 	all := []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
-	kept, heldOut, err := Set{{kind, all}}.Split(0.3)
+	kept, heldOut, err := Set{{Variable: kind, Values: all}}.Split(0.3)
 	if err != nil {
 		t.Fatal(err)
 	}

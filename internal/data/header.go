@@ -19,7 +19,8 @@ type layout struct {
 	delimiter rune     // between cells
 	names     []string // of every column
 	hasHeader bool     // whether the table's first row holds the names
-	places    [][]int  // for each variable, the column of each of its elements
+	hasText   bool     // whether a cell that is read may start with a space of its own
+	places    [][]int  // for each variable, the column of each of its elements, or that of its text
 }
 
 // delimiters are tried in this order, so the first serves a table with a single column.
@@ -27,7 +28,7 @@ const delimiters = ",;\t|"
 
 // elementName names the table column that holds a variable's i'th element in row-major order.
 func elementName(v *ir.Variable, i int) string {
-	if len(v.Shape.Example()) == 0 {
+	if len(v.Shape.Example()) == 0 || isText(v) {
 		return v.Name
 	}
 	return v.Name + strconv.Itoa(i)
@@ -38,10 +39,10 @@ func elementName(v *ir.Variable, i int) string {
 func findLayout(lines []string, variables []*ir.Variable, bound bool) (layout, error) {
 	var best layout
 	var bestMissing []string
-	bestFound := -1
+	bestFound, hasText := -1, slices.ContainsFunc(variables, isText)
 	for skipped, line := range lines {
 		for _, delimiter := range delimiters {
-			l := layout{skipped: skipped, delimiter: delimiter, hasHeader: true}
+			l := layout{skipped: skipped, delimiter: delimiter, hasHeader: true, hasText: hasText}
 			if l.readNames(lines[skipped:]); len(l.names) == 0 || strings.TrimSpace(line) == "" {
 				continue
 			}
@@ -59,7 +60,7 @@ func findLayout(lines []string, variables []*ir.Variable, bound bool) (layout, e
 		return best, errors.New("the file has no header and no rows")
 	case strings.Contains(lines[0], "\x00"):
 		return best, errors.New("the file is not CSV, IDX or safetensors; if it is text, save it as UTF-8")
-	case bound && bestFound == 0 && best.skipped == 0 && len(best.names) == len(bestMissing):
+	case bound && !hasText && bestFound == 0 && best.skipped == 0 && len(best.names) == len(bestMissing):
 		best.placeInOrder()
 		return best, nil
 	}
@@ -73,7 +74,7 @@ func findLayout(lines []string, variables []*ir.Variable, bound bool) (layout, e
 func (l *layout) newReader(text io.Reader) *csv.Reader {
 	r := csv.NewReader(text)
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = l.delimiter, -1, true
-	r.TrimLeadingSpace = l.delimiter != '\t' // it would swallow empty cells between tabs
+	r.TrimLeadingSpace = l.delimiter != '\t' && !l.hasText // it would swallow empty cells between tabs
 	return r
 }
 
@@ -96,6 +97,9 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 	owners := map[int]*ir.Variable{}
 	for i, v := range variables {
 		width := v.Shape.Example().Len()
+		if isText(v) {
+			width = 1
+		}
 		for element := range width {
 			name := elementName(v, element)
 			matches := [][]int{exact[name], loose[simplify(name)]}

@@ -10,45 +10,37 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// Column holds one input, target or output for every row of a set.
-type Column struct {
-	Variable *ir.Variable
-	Values   []float32 // row after row; integers are small enough to be exact
-}
-
-// Width returns the number of values in each row.
-func (c Column) Width() int { return c.Variable.Shape.Example().Len() }
-
-// Rows returns the number of rows.
-func (c Column) Rows() int { return len(c.Values) / c.Width() }
-
-// Row returns the values of one row.
-func (c Column) Row(row int) []float32 {
-	width := c.Width()
-	return c.Values[row*width:][:width]
-}
-
 // Set is a list of examples or predictions: one or more columns with the same number of rows.
 type Set []Column
 
-// NewSet returns rows of zeros.
-func NewSet(variables []*ir.Variable, rows int) Set {
+// NewSet returns a set with no rows.
+func NewSet(variables []*ir.Variable) Set {
 	set := make(Set, len(variables))
 	for i, v := range variables {
-		set[i] = Column{v, make([]float32, rows*v.Shape.Example().Len())}
+		set[i].Variable = v
 	}
 	return set
 }
 
 // Noise returns rows of normally distributed numbers and uniformly distributed classes, always the same.
-func Noise(variables []*ir.Variable, rows int) Set {
-	set, random := NewSet(variables, rows), fixedRandom()
-	for _, column := range set {
-		for i := range column.Values {
-			if v := column.Variable; v.Type == ir.Float {
-				column.Values[i] = float32(random.NormFloat64())
-			} else if v.Classes > 0 {
-				column.Values[i] = float32(random.IntN(v.Classes))
+// Each run-time length is the given one, or its bound if that is less.
+func Noise(variables []*ir.Variable, rows, length int) Set {
+	set, random := NewSet(variables), fixedRandom()
+	for i, v := range variables {
+		shape := v.Shape.Example().Sizes()
+		for axis, dim := range v.Shape.Example() {
+			if dim.Varies() {
+				shape[axis] = max(min(dim.Symbol.At(length), dim.Size), 0)
+			}
+		}
+		for range rows {
+			values := set[i].AddRow(shape)
+			for j := range values {
+				if v.Type == ir.Float {
+					values[j] = float32(random.NormFloat64())
+				} else if v.Classes > 0 {
+					values[j] = float32(random.IntN(v.Classes))
+				}
 			}
 		}
 	}
@@ -58,7 +50,7 @@ func Noise(variables []*ir.Variable, rows int) Set {
 // Rows returns the number of rows.
 func (s Set) Rows() int { return s[0].Rows() }
 
-// Width returns the number of values in each row.
+// Width returns the number of values in each row, or with run-time axes the most that a row may have.
 func (s Set) Width() int {
 	width := 0
 	for _, column := range s {
@@ -68,19 +60,31 @@ func (s Set) Width() int {
 }
 
 // Column returns the column of one of the set's variables.
-func (s Set) Column(v *ir.Variable) Column {
-	return s[slices.IndexFunc(s, func(c Column) bool { return c.Variable == v })]
+func (s Set) Column(v *ir.Variable) *Column {
+	return &s[slices.IndexFunc(s, func(c Column) bool { return c.Variable == v })]
+}
+
+// Append returns the set with the rows of another that has the same variables. The set may be nil.
+func (s Set) Append(other Set) Set {
+	if s == nil {
+		return other
+	}
+	for i, column := range other {
+		for row := range column.Rows() {
+			copy(s[i].AddRow(column.Shape(row)), column.Row(row))
+		}
+	}
+	return s
 }
 
 // Pick returns a copy of the given rows.
 func (s Set) Pick(rows []int) Set {
 	picked := make(Set, len(s))
 	for i, column := range s {
-		values := make([]float32, 0, len(rows)*column.Width())
+		picked[i] = Column{Variable: column.Variable, Values: make([]float32, 0, len(rows)*(len(column.Values)/s.Rows()))}
 		for _, row := range rows {
-			values = append(values, column.Row(row)...)
+			copy(picked[i].AddRow(column.Shape(row)), column.Row(row))
 		}
-		picked[i] = Column{column.Variable, values}
 	}
 	return picked
 }
@@ -102,27 +106,3 @@ func (s Set) Split(fraction float64) (kept, heldOut Set, err error) {
 }
 
 func fixedRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
-
-// exactIntegers bounds the integers that a float32 tells apart.
-const exactIntegers = 1 << 24
-
-// firstMisfit returns the index of the first value that v cannot take, with the reason, or -1.
-func firstMisfit(v *ir.Variable, values []float32) (index int, reason string) {
-	if v.Type == ir.Float {
-		// x - x is NaN for NaN and the infinities.
-		return slices.IndexFunc(values, func(x float32) bool { return x-x != 0 }), "is not a finite 32-bit number"
-	}
-	low, high, kind := 1-exactIntegers, exactIntegers-1, "a whole number"
-	if v.Classes > 0 {
-		low, high, kind = 0, v.Classes-1, "a class"
-	} else if v.Type == ir.Bool {
-		low, high = 0, 1
-	}
-	index = slices.IndexFunc(values, func(x float32) bool {
-		return x < float32(low) || x > float32(high) || x != float32(int32(x))
-	})
-	if index >= 0 {
-		reason = fmt.Sprintf("is not %s from %d to %d", kind, low, high)
-	}
-	return index, reason
-}

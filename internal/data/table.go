@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,12 +28,17 @@ type table struct {
 
 // readTable finds each variable's columns by name. A file bound to one variable may call them anything.
 func readTable(r io.Reader, variables []*ir.Variable, bound bool) (Set, error) {
+	for _, v := range variables {
+		if v.Shape.Varies() && !isText(v) {
+			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as safetensors or IDX", v.Name, spell(v))
+		}
+	}
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), bufferSize)
 	lines, err := readLines(text, headerSearchLines)
 	if err != nil {
 		return nil, err
 	}
-	t := table{set: NewSet(variables, 0)}
+	t := table{set: NewSet(variables)}
 	if t.layout, err = findLayout(lines, variables, bound); err != nil {
 		return nil, err
 	}
@@ -81,25 +85,46 @@ func (t *table) addRow(record []string) error {
 		return fmt.Errorf("line %d has %d cells, but the table has %d columns", line, len(record), len(t.names))
 	}
 	for i, places := range t.places {
-		column := &t.set[i]
-		start := len(column.Values)
-		if start+len(places) > cap(column.Values) {
-			// append grows a large slice by only a quarter, and its copying would take as long as the parsing.
-			column.Values = slices.Grow(column.Values, start+len(places))
+		add := t.addNumbers
+		if isText(t.set[i].Variable) {
+			add = t.addText
 		}
-		for _, place := range places {
-			n, ok := parseNumber(record[place])
-			if !ok {
-				return fmt.Errorf("%s: %s", t.locate(place), whyNotNumber(record[place]))
-			}
-			if t.marks.isNews(n) {
-				t.marks.note(n, fmt.Sprintf("%q (%s)", record[place], t.locate(place)))
-			}
-			column.Values = append(column.Values, n.value)
+		if err := add(&t.set[i], record, places); err != nil {
+			return err
 		}
-		if element, reason := firstMisfit(column.Variable, column.Values[start:]); element >= 0 {
-			return fmt.Errorf("%s: %q %s", t.locate(places[element]), record[places[element]], reason)
+	}
+	return nil
+}
+
+func (t *table) addNumbers(column *Column, record []string, places []int) error {
+	values := column.AddRow([]int{len(places)})
+	for element, place := range places {
+		n, ok := parseNumber(record[place])
+		if !ok {
+			return fmt.Errorf("%s: %s", t.locate(place), whyNotNumber(record[place]))
 		}
+		if t.marks.isNews(n) {
+			t.marks.note(n, fmt.Sprintf("%q (%s)", record[place], t.locate(place)))
+		}
+		values[element] = n.value
+	}
+	if element, reason := firstMisfit(column.Variable, values); element >= 0 {
+		return fmt.Errorf("%s: %q %s", t.locate(places[element]), record[places[element]], reason)
+	}
+	return nil
+}
+
+func (t *table) addText(column *Column, record []string, places []int) error {
+	v, text := column.Variable, record[places[0]]
+	if text == "" || len(text) > column.Width() {
+		return fmt.Errorf("%s: the text has %d bytes, but %s takes 1 to %d", t.locate(places[0]), len(text), v.Name, column.Width())
+	}
+	values := column.AddRow([]int{len(text)})
+	for i := range values {
+		values[i] = float32(text[i])
+	}
+	if i, reason := firstMisfit(v, values); i >= 0 {
+		return fmt.Errorf("%s: byte %d of the text, %#x, %s", t.locate(places[0]), i+1, text[i], reason)
 	}
 	return nil
 }

@@ -96,15 +96,31 @@ func readIDX(r io.Reader, variables []*ir.Variable) (Set, error) {
 
 // tensorColumn converts a tensor that leads with the batch.
 func tensorColumn(t safetensors.Tensor, v *ir.Variable) (Column, error) {
-	if len(t.Shape) == 0 || !sameOrder(ir.Dims(t.Shape[1:]...), v.Shape.Example()) {
-		return Column{}, fmt.Errorf("the file has the shape %s, but %s needs %s", safetensors.FormatShape(t.Shape), v.Name, v.Shape)
+	shape, fits := rowShape(t.Shape, v.Shape.Example())
+	if !fits {
+		return Column{}, fmt.Errorf("the file has the shape %s, but %s needs %s", safetensors.FormatShape(t.Shape), v.Name, spell(v))
 	}
-	column := Column{v, make([]float32, len(t.Data)/t.DType.Size())}
+	column := Column{Variable: v, Values: make([]float32, 0, len(t.Data)/t.DType.Size())}
+	for range t.Shape[0] {
+		column.AddRow(shape)
+	}
 	t.Floats(column.Values)
 	if i, reason := firstMisfit(v, column.Values); i >= 0 {
-		return Column{}, fmt.Errorf("row %d, %s: %v %s", i/column.Width()+1, elementName(v, i%column.Width()), t.At(i), reason)
+		width := len(column.Row(0))
+		return Column{}, fmt.Errorf("row %d, %s: %v %s", i/width+1, elementName(v, i%width), t.At(i), reason)
 	}
 	return column, nil
+}
+
+// rowShape returns the shape that each row of a tensor has in the net.
+func rowShape(tensor []int, wanted ir.Shape) (shape []int, fits bool) {
+	switch {
+	case len(tensor) == 0:
+		return nil, false
+	case wanted.Varies():
+		return settle(wanted, tensor[1:])
+	}
+	return wanted.Sizes(), sameOrder(ir.Dims(tensor[1:]...), wanted)
 }
 
 // sameOrder reports whether the elements of one shape can only be read as the other in the order they have.

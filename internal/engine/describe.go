@@ -17,7 +17,12 @@ func describe(w io.Writer, model *ir.Model) {
 			d.variable(v)
 		}
 	}
+	fmt.Fprintf(w, "%#v\n", model.Lengths)
 	d.assigns(model.Outputs)
+	if model.Stream != nil {
+		d.assigns(model.Stream.Next)
+		d.assigns(model.Stream.Outputs)
+	}
 	fmt.Fprintln(w, "loss", d.node(model.Loss))
 	if model.Training != nil {
 		training := *model.Training
@@ -28,7 +33,7 @@ func describe(w io.Writer, model *ir.Model) {
 	}
 }
 
-// describer prints each node and variable once, and numbers them from 1 in that order. Nil is 0.
+// describer prints each node and variable once, and numbers them from 1 as it meets them. Nil is 0.
 type describer struct {
 	w         io.Writer
 	nodes     map[*ir.Node]int
@@ -53,14 +58,14 @@ func (d describer) variable(v *ir.Variable) int {
 
 func (d describer) node(n *ir.Node) int {
 	if n != nil && d.nodes[n] == 0 {
-		references := []int{d.variable(n.Var)}
-		for _, arg := range n.Args {
-			references = append(references, d.node(arg))
+		d.nodes[n] = len(d.nodes) + 1 // first, since a recurrence leads back here
+		references := []int{d.nodes[n], d.variable(n.Var)}
+		for _, source := range n.Sources() {
+			references = append(references, d.node(source))
 		}
 		plain := *n
-		plain.Args, plain.Var, plain.Origin = nil, nil, ir.Origin{}
+		plain.Args, plain.Next, plain.Var, plain.Origin = nil, nil, nil, ir.Origin{}
 		fmt.Fprintf(d.w, "%#v %d\n", plain, references)
-		d.nodes[n] = len(d.nodes) + 1
 	}
 	return d.nodes[n]
 }

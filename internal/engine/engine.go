@@ -67,39 +67,44 @@ func (e *Engine) Close() {
 
 // Stored is a set that the child has a copy of.
 type Stored struct {
-	id, rows int
+	id, rows     int
+	mixesLengths bool
 }
 
 // Store sends a set to the child. Its columns are the net's inputs, and for all but prediction its targets too.
 func (e *Engine) Store(set data.Set) (Stored, error) {
-	rows, row := set.Rows(), newRow(set)
-	err := wire.Send(e.conn, wire.Request{Op: wire.Store, Rows: rows, RowSize: len(row)})
-	for i := 0; i < rows && err == nil; i++ {
-		encodeRow(row, set, i)
+	err := wire.Send(e.conn, wire.Request{Op: wire.Store, Offsets: rowOffsets(set)})
+	var row []byte
+	for i := 0; i < set.Rows() && err == nil; i++ {
+		row = appendRow(row[:0], set, i)
 		_, err = e.conn.Write(row)
 	}
 	reply, err := e.await(errors.Join(err, e.conn.Flush()))
-	return Stored{reply.Set, rows}, err
+	return Stored{reply.Set, set.Rows(), set.MixesLengths()}, err
 }
 
-// Predict returns the net's outputs for each row.
-func (e *Engine) Predict(s Stored) (data.Set, error) {
-	if _, err := e.call(wire.Request{Op: wire.Predict, Set: s.id}); err != nil {
-		return nil, err
-	}
+// Predict hands the net's outputs to use, some rows at a time and in order. Those for sequences can be far larger than the data.
+func (e *Engine) Predict(s Stored, use func(predictions data.Set)) error {
+	const batchSize = 256
 	variables := make([]*ir.Variable, len(e.model.Outputs))
 	for i, output := range e.model.Outputs {
 		variables[i] = output.To
 	}
-	outputs := data.NewSet(variables, s.rows)
-	row := newRow(outputs)
-	for i := range s.rows {
-		if _, err := io.ReadFull(e.conn, row); err != nil {
-			return nil, e.crashed(err)
+	for first := 0; first < s.rows; first += batchSize {
+		reply, err := e.call(wire.Request{Op: wire.Predict, Set: s.id, First: first, Rows: min(batchSize, s.rows-first)})
+		if err != nil {
+			return err
 		}
-		decodeRow(row, outputs, i)
+		raw, predictions := make([]byte, reply.Size), data.NewSet(variables)
+		if _, err := io.ReadFull(e.conn, raw); err != nil {
+			return e.crashed(err)
+		}
+		for len(raw) > 0 {
+			raw = decodeRow(raw, predictions)
+		}
+		use(predictions)
 	}
-	return outputs, nil
+	return nil
 }
 
 // Loss returns the mean loss in prediction mode. The net must be one that can be trained.
@@ -133,12 +138,15 @@ func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codeg
 		return wire.Timing{}, nil, err
 	}
 	op, steps := wire.BenchPredict, generated.Predict
-	if training {
+	switch {
+	case training && batch > 1 && s.mixesLengths:
+		op, steps = wire.BenchStep, nil // the trainer adds up a gradient for each length, and takes no fused step
+	case training:
 		op, steps = wire.BenchStep, generated.Step
-	} else if batch > 1 && len(generated.PredictBatch) > 0 {
+	case batch > 1 && len(generated.PredictBatch) > 0:
 		steps = generated.PredictBatch
 	}
-	reply, err := e.call(wire.Request{Op: op, Set: s.id, Rows: batch})
+	reply, err := e.call(wire.Request{Op: op, Set: s.id, Rows: batch, Profile: steps != nil})
 	if err == nil && len(reply.Timing.Steps) != len(steps) {
 		err = fmt.Errorf("internal error: %d steps were generated, but %d were timed", len(steps), len(reply.Timing.Steps))
 	}

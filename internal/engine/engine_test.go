@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/elaborate"
 )
 
 // offsetNet learns b in y = x + b by gradient descent on the squared error, with y a class.
@@ -58,7 +60,8 @@ func TestEngine(t *testing.T) {
 	if want := []float32{4, 1, 0.25}; !slices.Equal(losses, want) {
 		t.Errorf("the losses after each epoch are %v, want %v", losses, want)
 	}
-	outputs := must(e.Predict(stored))
+	var outputs data.Set
+	must(0, e.Predict(stored, func(predictions data.Set) { outputs = outputs.Append(predictions) }))
 	if got, want := slices.Concat(outputs[0].Values, outputs[1].Values), []float32{0.5, 4.5, 0, 4}; !slices.Equal(got, want) {
 		t.Errorf("predicted %v, want %v", got, want)
 	}
@@ -84,6 +87,36 @@ func TestCacheKeyFollowsTheModel(t *testing.T) {
 		model := offsetNet()
 		if change(model); must(cacheKey(model)) == original {
 			t.Errorf("%s: the key stays the same", name)
+		}
+	}
+}
+
+func TestCacheKeyFollowsARecurrence(t *testing.T) {
+	key := func(step string, bound int) string {
+		source := fmt.Sprintf("net N { input x [n <= %d]; scan v in x { state h; y = h + v; update h = %s }; output y }", bound, step)
+		return must(cacheKey(must(elaborate.Source("model.net", []byte(source)))))
+	}
+	if original := key("sin(y)", 9); key("sin(y)", 9) != original || key("cos(y)", 9) == original || key("sin(y)", 8) == original {
+		t.Error("the key must change with the step and the bound, and with nothing else")
+	}
+}
+
+func TestSlicesAndBytesSurviveTheWire(t *testing.T) {
+	t.Setenv("NETC_CACHE", t.TempDir())
+	model := must(elaborate.Source("model.net", []byte(`net Echo {
+		input key [3] byte, image [2, h <= 4, w <= 5, 2], k class(7), text [n <= 6] byte
+		output a = float(key); output b = image; output c = float(k); output d = float(text)
+	}`)))
+	var sent, received data.Set
+	for _, length := range []int{3, 1, 6, 5} {
+		sent = sent.Append(data.Noise(model.Inputs, 70, length))
+	}
+	e := must(Start(model, Options{}))
+	defer e.Close()
+	must(0, e.Predict(must(e.Store(sent)), func(predictions data.Set) { received = received.Append(predictions) }))
+	for i, column := range sent {
+		if !slices.Equal(received[i].Values, column.Values) || !slices.Equal(received[i].Shape(279), column.Shape(279)) {
+			t.Errorf("%s came back changed", column.Variable.Name)
 		}
 	}
 }

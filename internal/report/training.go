@@ -11,7 +11,6 @@ import (
 	"github.com/cheggaaa/pb/v3"
 	"golang.org/x/term"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
 )
 
@@ -66,7 +65,7 @@ func epochLine(p wire.Progress, figures Figures) string {
 }
 
 // Guesses shows the first few test rows' targets, which must be scalars, above what was predicted for them.
-func (t *Training) Guesses(truths, guesses data.Column) {
+func (t *Training) Guesses(target string, truths, guesses []float32) {
 	const shown = 12
 	table := tabwriter.NewWriter(t.lines, 0, 0, 2, ' ', 0)
 	line := func(label string, values []float32) {
@@ -75,8 +74,8 @@ func (t *Training) Guesses(truths, guesses data.Column) {
 		}
 		fmt.Fprintln(table, label)
 	}
-	line("test "+truths.Variable.Name, truths.Values)
-	line("predicted", guesses.Values)
+	line("test "+target, truths)
+	line("predicted", guesses)
 	_ = table.Flush() // a failure to print must not cost the weights
 }
 

@@ -29,6 +29,7 @@ func Match(model *ir.Model) []Scorer {
 type tail struct {
 	outputs []ir.Assign
 	losses  []ir.Assign // the whole loss and then its terms, since a second head also pulls the target its way
+	lengths []int       // a short value for each of the net's run-time lengths
 }
 
 func newTail(model *ir.Model) tail {
@@ -53,7 +54,20 @@ func newTail(model *ir.Model) tail {
 		}
 		return nil
 	})
-	return tail{cut[0].Assigns, cut[1].Assigns}
+	t := tail{outputs: cut[0].Assigns, losses: cut[1].Assigns}
+	for i, length := range model.Lengths {
+		shortest := ir.Shortest(cut.Nodes(), ir.FirstLength+ir.Base(i), length.Bound)
+		t.lengths = append(t.lengths, min(shortest+2, length.Bound))
+	}
+	return t
+}
+
+// size returns the number of elements of one example at the tail's lengths.
+func (t tail) size(shape ir.Shape) int {
+	for i, length := range t.lengths {
+		shape = shape.At(ir.FirstLength+ir.Base(i), length)
+	}
+	return shape.Len()
 }
 
 // terms returns the parts of which n is a sum, a mean or a positive multiple.
@@ -81,7 +95,7 @@ func (t tail) match(target *ir.Variable) (Scorer, bool) {
 		for k := range kindCount {
 			for _, output := range t.outputs {
 				for _, r := range k.readings(target, output.To) {
-					if scorer := (Scorer{target, output.To, k, r}); minimises(scorer, output.Value, loss.Value) {
+					if scorer := (Scorer{target, output.To, k, r}); t.minimises(scorer, output.Value, loss.Value) {
 						return scorer, true
 					}
 				}
@@ -92,14 +106,14 @@ func (t tail) match(target *ir.Variable) (Scorer, bool) {
 }
 
 // minimises reports whether, on random examples, no rival of the scorer's guess ever gives a lower loss, and many a higher.
-func minimises(s Scorer, output, loss *ir.Node) bool {
+func (t tail) minimises(s Scorer, output, loss *ir.Node) bool {
 	const trials = 32
 	random := rand.New(rand.NewPCG(1, 1))
 	nodes := ir.Reachable(output, loss)
 	rivals, beaten := 0, 0
 	for range trials {
-		values := draw(nodes, random)
-		guess := make([]float32, s.Target.Shape.Len())
+		values := t.draw(nodes, random)
+		guess := make([]float32, t.size(s.Target.Shape))
 		s.read(convert[float32](ir.NewInterpreter(1, values).Value(output)), guess)
 		if values[s.Target] = convert[float64](guess); !allows(s.Target, values[s.Target]) {
 			return false
@@ -119,7 +133,7 @@ func minimises(s Scorer, output, loss *ir.Node) bool {
 }
 
 // draw gives a value to each variable of one example. Classes stay 0, and all but inputs are positive, as variances must be.
-func draw(nodes []*ir.Node, random *rand.Rand) map[*ir.Variable][]float64 {
+func (t tail) draw(nodes []*ir.Node, random *rand.Rand) map[*ir.Variable][]float64 {
 	values := map[*ir.Variable][]float64{}
 	for _, n := range nodes {
 		if n.Op != ir.Read {
@@ -131,11 +145,14 @@ func draw(nodes []*ir.Node, random *rand.Rand) map[*ir.Variable][]float64 {
 		} else if n.Var.Role == ir.Input {
 			low, high = -3, 3
 		}
-		drawn := make([]float64, n.Shape.Len())
+		drawn := make([]float64, t.size(n.Shape))
 		for i := range drawn {
 			drawn[i] = low + (high-low)*random.Float64()
 		}
 		values[n.Var] = drawn
+	}
+	for i, length := range t.lengths {
+		values[ir.LengthSettings[i]] = []float64{float64(length)}
 	}
 	return values
 }

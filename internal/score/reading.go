@@ -26,8 +26,10 @@ type reading func(output, target []float32)
 func (k kind) readings(target, output *ir.Variable) []reading {
 	size, outputSize := target.Shape.Len(), output.Shape.Len()
 	switch {
+	case !slices.Equal(runTimeAxes(target), runTimeAxes(output)):
+		return nil
 	case k == class && target.Classes > 1 && outputSize == size*target.Classes:
-		return []reading{likeliest(target.Classes, 1, target.Classes), likeliest(target.Classes, size, 1)}
+		return []reading{likeliest(target.Classes, false), likeliest(target.Classes, true)}
 	case outputSize != size:
 		return nil
 	case k == class && target.Classes > 1 && output.Type != ir.Float, k == quantity && target.Type == ir.Float:
@@ -35,17 +37,25 @@ func (k kind) readings(target, output *ir.Variable) []reading {
 	case k == yesOrNo && (target.Classes == 0 || target.Classes == 2):
 		probability, logit := above(0.5, 0, 1), above(0, math.Inf(-1), math.Inf(1))
 		return []reading{probability, logit}
-	case k == oneHot && target.Type == ir.Float && len(target.Shape.Example()) == 1:
+	case k == oneHot && target.Type == ir.Float && len(target.Shape.Example()) == 1 && !target.Shape.Varies():
 		return []reading{markHighest}
 	}
 	return nil
 }
 
+func runTimeAxes(v *ir.Variable) ir.Shape {
+	return slices.DeleteFunc(slices.Clone(v.Shape), func(dim ir.Dim) bool { return !dim.Varies() })
+}
+
 var noGuess = float32(math.NaN())
 
-// likeliest guesses the class with the highest score. The steps lead to the scores of the next class and element.
-func likeliest(classes, classStep, elementStep int) reading {
+// likeliest guesses the class with the highest score. The classes are the output's first axis, or else its last.
+func likeliest(classes int, classesFirst bool) reading {
 	return func(output, target []float32) {
+		classStep, elementStep := 1, classes
+		if classesFirst {
+			classStep, elementStep = len(target), 1
+		}
 		for i := range target {
 			target[i] = noGuess
 			for c, highest := 0, float32(math.Inf(-1)); c < classes; c++ {

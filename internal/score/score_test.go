@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
 )
 
@@ -65,9 +66,41 @@ func TestMeasure(t *testing.T) {
 		{"target t; output z; loss mse(z, t)", []float32{0, 4}, []float32{1, 3}, "[{rmse 1} {r2 0.75}]"},
 	} {
 		s := scorers(t, test.statements)[0]
-		figures := s.Measure(data.Set{{Variable: s.Target, Values: test.targets}}, data.Set{{Variable: s.Output, Values: test.outputs}})
+		figures := s.Measure(data.Set{{Variable: s.Target, Values: test.targets}}, s.Guesses(data.Set{{Variable: s.Output, Values: test.outputs}}))
 		if got := fmt.Sprint(figures); got != test.want {
 			t.Errorf("%s\n\tmeasured %s, want %s", test.statements, got, test.want)
 		}
 	}
+}
+
+func TestSequencesCountEachElement(t *testing.T) {
+	const sequence = "input s [n <= 9, 2]; h = lstm(s, 4) |> dense(2); "
+	for _, test := range []struct {
+		statements       string
+		targets, outputs [][]float32
+		want             string
+	}{
+		{"target t [n] class(2); output h; loss cross_entropy(h, t)", [][]float32{{1}, {0, 1, 1}}, [][]float32{{0, 1}, {1, 0, 1, 0, 0, 1}}, "[{accuracy 0.75}]"},
+		{"target t [n] class(2); output y = transpose(h); loss cross_entropy(h, t)", [][]float32{{1}, {0, 1, 1}}, [][]float32{{0, 1}, {1, 1, 0, 0, 0, 1}}, "[{accuracy 0.75}]"},
+		{"target t class(2); output y = h[-1]; loss cross_entropy(y, t)", [][]float32{{1}, {1}}, [][]float32{{0, 1}, {1, 0}}, "[{accuracy 0.5}]"},
+		{"target t [n, 2]; output h; loss mse(h, t)", [][]float32{{0, 10}, {4, 14}}, [][]float32{{1, 11}, {3, 13}}, "[{rmse 1} {r2 0.75}]"},
+	} {
+		matched := scorers(t, sequence+test.statements)
+		if len(matched) != 1 {
+			t.Fatalf("%s\n\tmatched %d targets", test.statements, len(matched))
+		}
+		s := matched[0]
+		if got := fmt.Sprint(s.Measure(rows(s.Target, test.targets), s.Guesses(rows(s.Output, test.outputs)))); got != test.want {
+			t.Errorf("%s\n\tmeasured %s, want %s", test.statements, got, test.want)
+		}
+	}
+}
+
+// rows returns a set of one column. Scoring needs no more of a row's shape than its size.
+func rows(v *ir.Variable, values [][]float32) data.Set {
+	set := data.Set{{Variable: v}}
+	for _, row := range values {
+		copy(set[0].AddRow([]int{len(row)}), row)
+	}
+	return set
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/netc/netc/examples/xor/model"
 	"github.com/netc/netc/internal/engine/wire"
@@ -16,7 +15,7 @@ func (c *child) benchPredict(request wire.Request) (wire.Reply, error) {
 	call := func() error { return c.model.PredictBatch(in, out) }
 	if request.Rows == 1 {
 		// Several inputs take turns, so that the branch predictor cannot learn one, but few enough to stay in cache.
-		in = make([]model.Input, min(s.rows, 64, 1+int(32<<10/unsafe.Sizeof(in[0]))))
+		in = make([]model.Input, min(s.rows(), 64, 1+32<<10/s.offsets[1]))
 		next := 0
 		call = func() error {
 			if next++; next == len(in) {
@@ -26,12 +25,12 @@ func (c *child) benchPredict(request wire.Request) (wire.Reply, error) {
 		}
 	}
 	fill(in, s, 0)
-	return c.bench(call, func() ([]time.Duration, error) { return c.model.Profile(in[:request.Rows]) })
+	return c.bench(request, call, func() ([]time.Duration, error) { return c.model.Profile(in[:request.Rows]) })
 }
 
-func (c *child) bench(call func() error, profile func() ([]time.Duration, error)) (reply wire.Reply, err error) {
+func (c *child) bench(request wire.Request, call func() error, profile func() ([]time.Duration, error)) (reply wire.Reply, err error) {
 	reply.Timing = wire.Timing{Target: netcrt.CurrentTarget().String(), Threads: c.threads}
-	if reply.Timing.Seconds, err = secondsPerCall(call); err == nil {
+	if reply.Timing.Seconds, err = secondsPerCall(call); err == nil && request.Profile {
 		reply.Timing.Steps, err = medianSteps(profile)
 	}
 	return reply, err

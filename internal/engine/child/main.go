@@ -10,8 +10,8 @@ import (
 	"io"
 	"log"
 	"os"
+	"reflect"
 	"runtime"
-	"unsafe"
 
 	"github.com/netc/netc/examples/xor/model"
 	"github.com/netc/netc/internal/engine/wire"
@@ -24,12 +24,6 @@ type child struct {
 	threads int
 	sets    []set
 	outputs []byte // to follow the next reply
-}
-
-// set is rows of data. Each row is a model.Input, which targets may follow to make a model.Example.
-type set struct {
-	rows, rowSize int
-	data          []byte
 }
 
 var handlers = map[wire.Op]func(*child, wire.Request) (wire.Reply, error){
@@ -65,7 +59,7 @@ func (c *child) send(reply wire.Reply) {
 	exitIfBroken(wire.Send(c.conn, reply))
 	_, err := c.conn.Write(c.outputs)
 	exitIfBroken(errors.Join(err, c.conn.Flush()))
-	c.outputs = nil
+	c.outputs = c.outputs[:0]
 }
 
 // exitIfBroken ends the child with its connection, so that it never outlives netc.
@@ -95,37 +89,19 @@ func (c *child) save(wire.Request) (wire.Reply, error) {
 }
 
 func (c *child) store(request wire.Request) (wire.Reply, error) {
-	data := view[byte](make([]float32, request.Rows*request.RowSize/4)) // aligned for any field
+	words := make([]float32, request.Offsets[len(request.Offsets)-1]/4) // aligned for any number
+	data := memory(reflect.ValueOf(words))
 	_, err := io.ReadFull(c.conn, data)
-	c.sets = append(c.sets, set{request.Rows, request.RowSize, data})
+	c.sets = append(c.sets, set{request.Offsets, data})
 	return wire.Reply{Set: len(c.sets) - 1}, err
 }
 
 func (c *child) predict(request wire.Request) (wire.Reply, error) {
-	const batchSize = 256
-	s := c.sets[request.Set]
-	in, out := make([]model.Input, min(batchSize, s.rows)), make([]model.Output, s.rows)
-	for first := 0; first < s.rows; first += batchSize {
-		batch := in[:min(batchSize, s.rows-first)]
-		fill(batch, s, first)
-		if err := c.model.PredictBatch(batch, out[first:][:len(batch)]); err != nil {
-			return wire.Reply{}, err
-		}
+	in, out := make([]model.Input, request.Rows), make([]model.Output, request.Rows)
+	fill(in, c.sets[request.Set], request.First)
+	if err := c.model.PredictBatch(in, out); err != nil {
+		return wire.Reply{}, err
 	}
-	c.outputs = view[byte](out)
-	return wire.Reply{}, nil
-}
-
-// fill copies the start of each row from the first'th on, and starts over if the set runs out.
-func fill[Row any](rows []Row, s set, first int) {
-	for i := range rows {
-		copy(view[byte](rows[i:i+1]), s.data[(first+i)%s.rows*s.rowSize:])
-	}
-}
-
-// view reinterprets memory. The generated structs allow it: they hold 4-byte numbers and no padding.
-func view[To, From any](s []From) []To {
-	var to To
-	var from From
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+	eachPart(reflect.ValueOf(out), func(row reflect.Value) { c.outputs = encode(c.outputs, row) })
+	return wire.Reply{Size: len(c.outputs)}, nil
 }

@@ -17,12 +17,8 @@ func init() {
 	handlers[wire.BenchStep] = (*child).benchStep
 }
 
-func (c *child) examples(request wire.Request) []model.Example {
-	return view[model.Example](c.sets[request.Set].data)
-}
-
 func (c *child) loss(request wire.Request) (wire.Reply, error) {
-	loss, err := c.model.Loss(c.examples(request))
+	loss, err := c.model.Loss(all[model.Example](c.sets[request.Set]))
 	return wire.Reply{Loss: loss}, err
 }
 
@@ -38,7 +34,7 @@ func (c *child) fit(request wire.Request) (wire.Reply, error) {
 		}
 	}
 	trainer := model.NewTrainer(c.model, model.WithSeed(request.Seed), model.WithEpochs(request.Epochs), model.OnProgress(report))
-	return wire.Reply{}, trainer.Fit(context.Background(), c.examples(request))
+	return wire.Reply{}, trainer.Fit(context.Background(), all[model.Example](c.sets[request.Set]))
 }
 
 func (c *child) benchStep(request wire.Request) (wire.Reply, error) {
@@ -48,5 +44,5 @@ func (c *child) benchStep(request wire.Request) (wire.Reply, error) {
 		_, err := trainer.Step(batch)
 		return err
 	}
-	return c.bench(step, func() ([]time.Duration, error) { return trainer.Profile(batch) })
+	return c.bench(request, step, func() ([]time.Duration, error) { return trainer.Profile(batch) })
 }
