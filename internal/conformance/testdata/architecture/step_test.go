@@ -39,7 +39,7 @@ func trainingLoss(m *Model, batch []Example) float64 {
 
 // TestGradients moves a run of parameters at a time along their gradients, and compares the change in the loss.
 func TestGradients(t *testing.T) {
-	const runs, change, tolerance = 4, 2e-3, 0.03
+	const runs, tolerance = 4, 0.03
 	batch, m := randomBatch(), New(1)
 	trainer := NewTrainer(m)
 	must(trainer.Forward(batch))
@@ -65,18 +65,20 @@ func TestGradients(t *testing.T) {
 				squares += float64(slope) * float64(slope)
 			}
 		}
-		lossAt := func(distance float64) float64 {
+		lossAt := func(change float64) float64 {
 			moved := slices.Clone(weights)
 			for i, gradient := range gradients {
 				moved[i].Values = slices.Clone(weights[i].Values)
 				for j, slope := range gradient {
-					moved[i].Values[j] += float32(distance / squares * float64(slope))
+					moved[i].Values[j] += float32(change / squares * float64(slope))
 				}
 			}
 			file.Reset()
 			must(safetensors.EncodeWeights(&file, moved, nil))
 			return trainingLoss(must(Read(&file)), batch)
 		}
+		// Enough change in the loss to stand out from rounding, unless the way there is long enough to curve.
+		change := min(2e-3, 5e-4*math.Sqrt(squares))
 		ratio := (lossAt(change) - lossAt(-change)) / (2 * change)
 		t.Logf("from %s on, the loss changes by %.4f of what the gradients say", weights[first].Name, ratio)
 		if !(math.Abs(ratio-1) <= tolerance) {
