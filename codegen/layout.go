@@ -150,7 +150,7 @@ func (g *generator) net(s *source) {
 		}
 		s.printf("},\n")
 	}
-	s.printf("},\nSize: %d,\n", g.plans.One.Sizes[plan.Weights])
+	s.printf("},\nSize: %d, Chunk: %d,\n", g.plans.One.Sizes[plan.Weights], g.plans.Chunk)
 	if len(g.tables) > 0 {
 		s.printf("Tables: &embeddedTables,\n")
 	}

@@ -17,8 +17,12 @@ func (u *unit) findHomes(nodes []*ir.Node) {
 		}
 	}
 	for _, place := range slices.Backward(nodes) {
-		for k := 0; place.Op == ir.Place && takesPartsInPlace(place) && k < len(place.Args); k++ {
-			u.house(place.Args[k], part{place, place.Maps[k]})
+		for k := 0; place.Op == ir.Place && k < len(place.Args); k++ {
+			// A part must wait for a fill that goes over it, which only a single group outside a loop can.
+			value := place.Args[k]
+			if isCovered(place) || isPadding(place) || value.Op != ir.Place && u.loops[value] == nil && u.loops[place] == nil {
+				u.house(value, part{place, place.Maps[k]})
+			}
 		}
 	}
 }
@@ -31,9 +35,6 @@ func (u *unit) house(value *ir.Node, home part) {
 		u.home[value] = home
 	}
 }
-
-// takesPartsInPlace reports whether a Place can be filled without touching its parts.
-func takesPartsInPlace(place *ir.Node) bool { return isCovered(place) || isPadding(place) }
 
 // isPadding reports whether a Place only surrounds one box with its fill, at places that are known.
 func isPadding(place *ir.Node) bool {
@@ -66,11 +67,12 @@ func (u *unit) assemble(place *ir.Node) {
 		fills = append(fills, fill(place.Shape, ir.Identity(len(place.Shape))))
 	}
 	for k, value := range place.Args {
+		g := u.producer[value]
 		if home := u.home[value]; home.of == place && home.at.Equal(place.Maps[k]) {
-			writers = append(writers, u.producer[value])
-			continue
+			writers = append(writers, g)
+		} else {
+			g = write(value, place.Maps[k])
 		}
-		g := write(value, place.Maps[k])
 		g.needs = append(g.needs, fills...)
 	}
 	done := u.newGroup(u.stage[place])

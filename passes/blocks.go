@@ -50,11 +50,19 @@ func blockReduction(k *plan.Kernel, sweep int) {
 		case axis.Kind != plan.Reduced:
 		case axis.Symbol == ir.BatchSize:
 			// A power of two divides the blocks of a sweep, so that sweeping changes no sum.
-			limitAxis(k, i, min(floorPowerOfTwo(maxBatchDepth/others), cmp.Or(sweep, maxBatchDepth)), 1)
+			limitAxis(k, i, min(floorPowerOfTwo(maxBatchDepth/(points(k, plan.Reduced, likelySpan)/axis.Span())), cmp.Or(sweep, maxBatchDepth)), 1)
 		default:
 			limitAxis(k, i, limit/others, 1)
 		}
 	}
+}
+
+// likelySpan takes run-time lengths to be short, as most are.
+func likelySpan(axis plan.Axis) int {
+	if axis.Varies() {
+		return min(axis.Span(), 32)
+	}
+	return axis.Span()
 }
 
 func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }

@@ -12,6 +12,7 @@ import (
 type Plans struct {
 	One    *plan.Program // predicts one example
 	Batch  *plan.Program // predicts up to Batch.Batch examples; nil where one at a time is best
+	Chunk  int           // how many examples to predict at once when all lengths are at their bounds
 	Stream *plan.Program // predicts one example from a state; nil if the net has none
 
 	// The rest are nil for a net that cannot be trained. The last three agree on the Weights region.
@@ -50,7 +51,11 @@ type compiler struct {
 // Compile plans a model. The trace may be nil.
 func Compile(model *ir.Model, trace Trace) Plans {
 	c := compiler{Model: model, trace: trace, stored: slices.Concat(model.Weights, tables(model))}
-	one, chunk := ir.Dim{Size: 1}, ir.Dim{Size: chunkSize(ir.Program{{Assigns: model.Outputs}}), Symbol: ir.BatchSize}
+	c.Chunk = chunkSize(ir.Program{{Assigns: model.Outputs}})
+	one, chunk := ir.Dim{Size: 1}, ir.Dim{Size: c.Chunk, Symbol: ir.BatchSize}
+	if model.Lengths != nil {
+		chunk.Size = min(8*c.Chunk, maxChunk) // more short examples fit the cache
+	}
 	c.One = c.predict("one", one, model.Inputs, model.Outputs)
 	if chunk.Size > 1 {
 		c.Batch = c.predict("batch", chunk, model.Inputs, model.Outputs)

@@ -66,7 +66,6 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 		multiplyAdd  = 0.5  // for a vector
 		sumOfLanes   = 8    // for an element of the result
 		transposeOne = 0.25 // for an element
-		unpacked     = 1.1  // the factor by which weights are slower if they are not in panels
 		unaligned    = 3    // the factor by which sliding windows load more slowly
 	)
 	length := n.Domain[axis].Size
@@ -74,11 +73,14 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 	if n.Domain[axis].Symbol == ir.BatchSize {
 		return math.Inf(1)
 	}
+	if n.Domain[axis].Varies() {
+		cost *= 2 // at most lengths, lanes are left over
+	}
 	for k, m := range n.Maps {
 		target := indexedBy(m, axis)
 		if target < 0 {
-			if k < 2 && !a.training && a.isWeights(n.Args[k]) {
-				cost *= unpacked
+			if k < 2 && a.fixed.has(n.Args[k]) {
+				cost *= a.acrossRows(n.Domain[axis])
 			}
 			continue
 		}
@@ -99,6 +101,17 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 		cost += 4 * transposeOne * float64(n.Shape.Len())
 	}
 	return cost
+}
+
+// acrossRows returns the factor by which it costs more to lay positions across the lanes, and not a layer's channels.
+func (a *arranger) acrossRows(rows ir.Dim) float64 {
+	switch {
+	case rows.Varies(), len(a.cycles) > 0:
+		return 8 // the rows may be few, or be taken one at a time
+	case !a.training:
+		return 1.1 // the weights are not in panels
+	}
+	return 1
 }
 
 // mustCopy reports whether a contraction cannot read an operand where it lies.

@@ -57,7 +57,7 @@ func findRoots(u *unit, components [][]*ir.Node, cycles loops) roots {
 			if cycles[n] != nil && cycles[n] != cycles[arg] {
 				feedsLoop[beneathViews(arg)] = true
 			}
-			isPlaced := n.Op == ir.Place && takesPartsInPlace(n) || arg == n.Next
+			isPlaced := n.Op == ir.Place || arg == n.Next
 			if isLoaded(n, k) || isPlaced && arg.Op.IsElementwise() || r.stage[arg] == prepareStage && r.stage[n] != prepareStage {
 				r.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter)
 			}

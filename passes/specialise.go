@@ -27,10 +27,11 @@ func specialise(p ir.Program, batch ir.Dim) ir.Program {
 	})
 }
 
+const maxChunk = 120 // a multiple of the usual heights of a tile
+
 // chunkSize returns how many examples prediction takes through all layers at once: so few that
 // they stay in the cache, unless weights that do not fit there need more to pay for their reading.
 func chunkSize(p ir.Program) int {
-	const most = 120 // a multiple of the usual heights of a tile
 	widest, weights, least := 1, 0, 1
 	for _, n := range p.Nodes() {
 		if n.Op == ir.Read && n.Var.Role == ir.Parameter {
@@ -43,5 +44,5 @@ func chunkSize(p ir.Program) int {
 			widest = max(widest, n.Shape.Len())
 		}
 	}
-	return min(max(cacheShare/(2*widest), weights/(24*widest), least), most)
+	return min(max(cacheShare/(2*widest), weights/(24*widest), least), maxChunk)
 }

@@ -78,6 +78,9 @@ func (s *sweeper) take(g *group) bool {
 
 // admit counts in the memory of a group that has a batch axis, if a few examples are enough for it.
 func (s *sweeper) admit(g *group) bool {
+	if g.domain().Varies() {
+		return false // its bound says nothing of how many examples fit the cache
+	}
 	if first := g.results[0]; len(g.reductions) > 0 && !first.value.Shape.HasBatch() && !g.accumulates {
 		return false
 	}

@@ -105,6 +105,20 @@ func (f *Frame) alike(b *batch, first int) int {
 	return end - first
 }
 
+// chunk returns how many of some alike examples to predict at once, so that they go in near-equal chunks.
+func (f *Frame) chunk(p *Program, first, alike int) int {
+	if alike == 1 {
+		return 1
+	}
+	most := f.net.Chunk
+	for k, length := range f.net.Lengths {
+		most = min(most*length.Bound/f.measured[first].lengths[k], p.Batch)
+	}
+	most = min(most, p.Batch)
+	chunks := (alike + most - 1) / most
+	return (alike + chunks - 1) / chunks
+}
+
 // sorted returns the number of the i'th of the sorted examples.
 func (f *Frame) sorted(b *batch, i int) int {
 	if len(f.net.Lengths) == 0 {

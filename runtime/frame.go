@@ -125,7 +125,7 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 	if code == nil {
 		code = k.Code[Portable]
 	}
-	if len(k.Loops) == 0 {
+	if f.args.Start[sweepStart] = f.job.first; f.args.whole(k, f.symbols, f.job.first) {
 		code(&f.args)
 	} else {
 		f.job.code = code

@@ -8,6 +8,8 @@ type Args struct {
 	Pointers     [32]unsafe.Pointer
 }
 
+const sweepStart = len(Args{}.Start) - 1
+
 // Code holds a kernel's function for each target. Where one is missing, the portable one serves.
 type Code [targetCount]func(*Args)
 
@@ -35,6 +37,21 @@ type job struct {
 	first int // the example that the batch starts at
 }
 
+// whole describes all of a kernel as one block, and reports whether it is.
+func (args *Args) whole(k *Kernel, symbols []int, first int) bool {
+	for i := range k.Loops {
+		loop, start := &k.Loops[i], 0
+		length := loop.Length + symbols[loop.Symbol]
+		if loop.Symbol == BatchSize {
+			start = first
+		}
+		if args.Start[i], args.Count[i] = start, length; loop.Block > 0 && length > loop.Block {
+			return false
+		}
+	}
+	return true
+}
+
 // settle fills in the job and returns its work.
 func (j *job) settle(k *Kernel, symbols []int) int64 {
 	work := k.Work
@@ -59,7 +76,7 @@ func (l *Loop) blocks() int { return (l.Length + l.Block - 1) / l.Block }
 
 // run does one of several equal shares of the tasks.
 func (j *job) run(args *Args, share, shares int) {
-	args.Start[len(args.Start)-1] = j.first
+	args.Start[sweepStart] = j.first
 	j.descend(args, 0, 0, j.tasks, share*j.tasks/shares, (share+1)*j.tasks/shares)
 }
 

@@ -100,10 +100,7 @@ func (m *Model) run(p *Program, b *batch, out Records, state []float32, watch *s
 		if alike == 0 {
 			alike = f.alike(b, first)
 		}
-		if count = alike; count > p.Batch {
-			chunks := (alike + p.Batch - 1) / p.Batch
-			count = (alike + chunks - 1) / chunks
-		}
+		count = f.chunk(p, first, alike)
 		if err := f.load(p, b, first, count); err != nil {
 			return 0, err
 		}

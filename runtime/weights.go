@@ -18,6 +18,7 @@ type Net struct {
 	Weights []Weight
 	Lengths []Length
 	Derived []Derived
+	Chunk   int     // how many examples fit the cache when all lengths are at their bounds
 	Size    int     // of the Weights region in prediction
 	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
 }
