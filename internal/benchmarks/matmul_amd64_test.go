@@ -75,7 +75,7 @@ func start(b *testing.B, s shape) func() float64 {
 	e, err := engine.Start(model, engine.Options{Threads: 1})
 	check(err)
 	b.Cleanup(e.Close)
-	rows, err := e.Store(data.Noise(model.Inputs, s.rows))
+	rows, err := e.Store(data.Noise(model.Inputs, s.rows, 0))
 	check(err)
 	return func() float64 {
 		timing, _, err := e.Bench(rows, s.rows, false)

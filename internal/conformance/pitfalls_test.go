@@ -97,6 +97,11 @@ var pitfalls = []pitfall{
 		// Go keeps no variable of over 128 KB on the stack.
 		name: "NoAllocationForLargeStructs", body: "input x [40000]; param p; output y = x * p; loss mean(y)",
 	}, {
+		// Both the sources of n and the output hold a[0], which must therefore be stored.
+		name: "SliceInTwoConcats", batch: 7,
+		body: `input x [1]; neurons a [5]: abs; neurons n [19]: relu; x, 1 -> a; a[0], x, 1 -> n
+			output y = concat(n, a[:1]); loss mean(y * y); train nesterov(rate: 0.003), batch: 1`,
+	}, {
 		name: "SquareWeight", body: "input x [2]; output y = dense(x, 2, bias: false)",
 		given: values{"x": {1, 10}, "y.weight": {1, 2, 3, 4}}, output: []float64{21, 43},
 	},

@@ -94,7 +94,7 @@ func Predicting[I, O any, M Model[I, O]](read func(io.Reader) (M, error)) Runner
 		result.Outputs = flatten(out)
 		if batch == r.Batches[0] {
 			goruntime.GC()
-			result.Allocations = testing.AllocsPerRun(1, predict)
+			result.Allocations = allocations(predict)
 		}
 		return result
 	}
@@ -132,10 +132,18 @@ func Training[I, O, E any, M interface {
 		learn()
 		result.Stepped, result.SteppedOutputs = weights(m), flatten(out)
 		if batch == r.Batches[0] {
-			result.Allocations += testing.AllocsPerRun(1, learn)
+			result.Allocations += allocations(learn)
 		}
 		return result
 	}
+}
+
+// allocations asks twice before it believes in any, since the count includes those of Go's own background work.
+func allocations(call func()) float64 {
+	if testing.AllocsPerRun(1, call) == 0 {
+		return 0
+	}
+	return testing.AllocsPerRun(1, call)
 }
 
 func weights(m io.WriterTo) []byte {
