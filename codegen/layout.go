@@ -64,8 +64,12 @@ func placesOf(p *plan.Program) map[*ir.Variable]plan.Variable {
 
 func (g *generator) program(s *source, p program) {
 	s.printf("\n// %sProgram %s.\nvar %[1]sProgram = rt.Program{\n", p.name, p.purpose)
-	s.printf("Slot: %d, Batch: %d, Prepared: %d, Scratch: %d, PerExample: %d,\n",
-		p.slot, p.Batch, p.Sizes[plan.Prepared], p.Sizes[plan.Scratch], p.Sizes[plan.PerExample])
+	work := 0.0
+	for _, step := range describe(p.Program) {
+		work += step.FLOPs / 2
+	}
+	s.printf("Slot: %d, Batch: %d, Work: %.0f, Prepared: %d, Scratch: %d, PerExample: %d,\n",
+		p.slot, p.Batch, work, p.Sizes[plan.Prepared], p.Sizes[plan.Scratch], p.Sizes[plan.PerExample])
 	if p.in != nil {
 		g.ports(s, p)
 	}

@@ -36,14 +36,22 @@ func (g *generator) stage(s *source, steps []plan.Step, isHot bool) {
 		switch sweep := step.Sweep; {
 		case sweep == nil, i > 0 && steps[i-1].Sweep == sweep:
 		case sweep.Examples > 0:
-			s.printf("for f.Sweep(%d) {\n", sweep.Examples)
+			s.printf("f.Sweep(%d, func(f *rt.Frame) {\n", sweep.Examples)
 		case sweep.Steps.Varies():
 			s.printf("for f.Recur(f.Len(%s), %t) {\n", g.symbol(sweep.Steps.Symbol), sweep.Reversed)
 		default:
 			s.printf("for f.Recur(%d, %t) {\n", sweep.Steps.Size, sweep.Reversed)
 		}
 		g.step(s, step, isHot)
-		if step.Sweep != nil && (i == len(steps)-1 || steps[i+1].Sweep != step.Sweep) {
+		switch sweep := step.Sweep; {
+		case sweep == nil, i < len(steps)-1 && steps[i+1].Sweep == sweep:
+		case sweep.Examples > 0:
+			s.printf("}")
+			for _, sum := range sweep.Sums {
+				s.printf(", rt.Sum{At: %s, Len: %d}", address(plan.Address{Region: plan.Sums, Start: sum.Start}), sum.Size)
+			}
+			s.printf(")\n")
+		default:
 			s.printf("}\n")
 		}
 	}

@@ -69,14 +69,17 @@ func (b *kernelBuilder) access(l location, at ir.Map) plan.Access {
 	return plan.Access{Operand: i}
 }
 
-// load returns the access to a stored value, or to a view of one.
-func (b *kernelBuilder) load(n *ir.Node, at ir.Map) plan.Access {
-	source := throughView(n, at, b.domain)
-	return b.access(b.locate(source.Node), source.At)
+// find returns where a stored value lies, or a view of one.
+func (b *kernelBuilder) find(n *ir.Node) location {
+	source := throughView(n, ir.Identity(len(n.Shape)), n.Shape)
+	if source.Op != ir.Read && !b.shared[source.Node] {
+		panic("passes: no kernel stores " + source.String())
+	}
+	return b.locate(source.Node).through(source.At, len(n.Shape))
 }
 
 // indices returns the operand that holds the indices of a Gather or a Scatter.
-func (b *kernelBuilder) indices(n *ir.Node, at ir.Map) int { return b.load(n.Args[1], at).Operand }
+func (b *kernelBuilder) indices(n *ir.Node, at ir.Map) int { return b.access(b.find(n.Args[1]), at).Operand }
 
 func (b *kernelBuilder) emit(e plan.Expr) int {
 	b.kernel.Exprs = append(b.kernel.Exprs, e)
@@ -99,7 +102,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 	case n.Op == ir.Const:
 		e.Value = n.Value
 	case n.Op == ir.Read, b.isRoot[n] && !b.group.computes(n):
-		e.Op, e.Access = ir.Read, b.load(n, at)
+		e.Op, e.Access = ir.Read, b.access(b.find(n), at)
 	case n.Op == ir.Index:
 		count := n.Maps[0][0].After(at.Within(b.domain), rank)
 		e.Value, e.Access = float64(count.Offset), b.access(location{Layout: plan.Layout{Strides: count.Steps}}, ir.Identity(rank))
@@ -108,8 +111,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 	case n.Op == ir.Copy:
 		return b.value(n.Args[0], at)
 	case n.Op == ir.Gather:
-		source := throughView(n.Args[0], ir.Identity(len(n.Args[0].Shape)), n.Args[0].Shape)
-		from := b.locate(source.Node).through(source.At, len(n.Args[0].Shape))
+		from := b.find(n.Args[0])
 		e.Op, e.Access = ir.Read, b.access(from, n.Maps[0].After(at, rank))
 		e.Via, e.Scale = b.indices(n, at), from.Strides[n.Axis]
 	case n.Op == ir.Contract:

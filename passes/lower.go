@@ -30,8 +30,15 @@ func lower(u *unit) {
 	for _, d := range drafts {
 		for i, operand := range d.operands {
 			d.Operands = append(d.Operands, operand.address())
-			if operand.buffer != nil && operand.local {
+			switch {
+			case operand.buffer == nil || d.Sweep == nil || d.Sweep.Examples == 0:
+			case operand.local:
 				d.Kernel.Operands[i].Local = true
+			case operand.region == plan.Scratch && slices.ContainsFunc(d.Kernel.Stores, func(s plan.Store) bool { return s.Operand == i }):
+				d.Operands[i].Region = plan.Sums
+				if sum := (plan.Sum{Start: operand.start, Size: operand.size}); !slices.Contains(d.Sweep.Sums, sum) {
+					d.Sweep.Sums = append(d.Sweep.Sums, sum)
+				}
 			}
 		}
 		if d.Kernel != nil {

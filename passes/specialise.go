@@ -44,5 +44,5 @@ func chunkSize(p ir.Program) int {
 			widest = max(widest, n.Shape.Len())
 		}
 	}
-	return min(max(cacheShare/(2*widest), weights/(24*widest), least), maxChunk)
+	return min(max(cacheShare/(2*widest), weights/(12*widest), least), maxChunk)
 }

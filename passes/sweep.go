@@ -117,9 +117,9 @@ func (s *sweeper) admit(g *group) bool {
 	return true
 }
 
-// sweep returns nil if the members would gain nothing.
+// sweep returns nil if the members would gain nothing. A sum on its own gains threads.
 func (s *sweeper) sweep() *plan.Sweep {
-	if len(s.members) < 2 || s.perExample*s.batch.Size <= 2*cacheShare {
+	if len(s.members) == 0 || len(s.members) == 1 && !s.members[0].accumulates || s.perExample*s.batch.Size <= 2*cacheShare {
 		return nil
 	}
 	examples := floorPowerOfTwo(cacheShare / 2 / s.perExample)

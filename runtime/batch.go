@@ -105,8 +105,9 @@ func (f *Frame) alike(b *batch, first int) int {
 	return end - first
 }
 
-// chunk returns how many of some alike examples to predict at once, so that they go in near-equal chunks.
-func (f *Frame) chunk(p *Program, first, alike int) int {
+// chunk returns how many of some alike examples one of a team's frames is to take, with idle of them
+// yet to take theirs in this round. The chunks come out near-equal, and fill whole rounds.
+func (f *Frame) chunk(p *Program, first, alike, idle, frames int) int {
 	if alike == 1 {
 		return 1
 	}
@@ -114,10 +115,11 @@ func (f *Frame) chunk(p *Program, first, alike int) int {
 	for k, length := range f.net.Lengths {
 		most = min(most*length.Bound/f.measured[first].lengths[k], p.Batch)
 	}
-	most = min(most, p.Batch)
-	chunks := (alike + most - 1) / most
-	return (alike + chunks - 1) / chunks
+	chunks := ceilDiv(alike, min(most, p.Batch))
+	return ceilDiv(alike, idle+frames*ceilDiv(max(chunks-idle, 0), frames))
 }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // sorted returns the number of the i'th of the sorted examples.
 func (f *Frame) sorted(b *batch, i int) int {
@@ -127,15 +129,15 @@ func (f *Frame) sorted(b *batch, i int) int {
 	return f.measured[i].number
 }
 
-// load copies in some of the sorted examples, which are alike.
-func (f *Frame) load(p *Program, b *batch, first, count int) error {
+// load copies in some alike examples, of those that a frame has sorted.
+func (f *Frame) load(p *Program, b *batch, sorter *Frame, first, count int) error {
 	if count > f.capacity {
 		f.set(PerExample, allocate(p.PerExample*count))
 		f.capacity = count
 	}
 	f.examples, f.symbols[BatchSize], f.settings.examples = count, count, float32(count)
 	for k := range f.net.Lengths {
-		length := f.measured[first].lengths[k]
+		length := sorter.measured[first].lengths[k]
 		f.symbols[int(FirstLength)+k], f.settings.lengths[k] = length, float32(length)
 	}
 	for k, d := range f.net.Derived {
@@ -144,7 +146,7 @@ func (f *Frame) load(p *Program, b *batch, first, count int) error {
 		}
 	}
 	for i := range count {
-		if err := f.put(p.In, i, b.Records, f.sorted(b, first+i)); err != nil {
+		if err := f.put(p.In, i, b.Records, sorter.sorted(b, first+i)); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,8 @@
 package runtime
 
 import (
+	"cmp"
+	"math"
 	goruntime "runtime"
 	"sync/atomic"
 	"time"
@@ -10,40 +12,54 @@ const (
 	// workPerThread is the least that pays for bringing in another thread, in multiply-adds.
 	workPerThread = 400_000
 
-	// patience is how long a worker waits for the next job before it sleeps. It spans the gaps
+	// patience is how long a worker waits for the next task before it sleeps. It spans the gaps
 	// between the steps of one call, since waking takes longer than most steps do.
 	patience = 100 * time.Microsecond
 )
 
+// task is work in shares that any thread may do.
+type task interface {
+	// do does one share. It may use spare, which belongs to the thread.
+	do(share, shares int, spare *Args)
+}
+
 // crew is the workers that all models share. It serves one caller at a time; others work alone.
 var crew struct {
-	callers atomic.Int32 // how many goroutines are in a job that is large enough to share
+	callers atomic.Int32 // how many goroutines are in a task that is large enough to share
 	taken   atomic.Bool
 
 	// These belong to the caller that has taken the crew. Workers read them only while they hold a share.
-	job     *job
-	args    *Args
+	task    task
 	shares  int
 	workers int
 	wake    chan struct{}
 
-	_          [64]byte
+	_          [cacheLine]byte
 	unclaimed  atomic.Int32
 	unfinished atomic.Int32
 	sleepers   atomic.Int32
 }
 
-// share runs a job on up to limit threads, or as many as the cores allow if limit is 0.
-// No worker touches the job after it returns.
-func share(j *job, args *Args, work int64, limit int) {
+// threadLimit returns how many threads a frame may use if it has the machine to itself.
+func (f *Frame) threadLimit() int {
+	if f.threads == 1 {
+		return 1
+	}
+	return min(cmp.Or(f.threads, math.MaxInt), goruntime.GOMAXPROCS(0))
+}
+
+// freeThreads is threadLimit, less what other callers are using.
+func (f *Frame) freeThreads() int { return max(f.threadLimit()/(1+int(crew.callers.Load())), 1) }
+
+// share does all the shares of a task, on as many threads if the crew is free.
+// No worker touches the task after it returns.
+func share(t task, shares int, spare *Args) {
 	callers := int(crew.callers.Add(1))
 	defer crew.callers.Add(-1)
-	shares := int(min(int64(goruntime.GOMAXPROCS(0)/callers), int64(j.tasks), work/workPerThread))
-	if limit > 0 {
-		shares = min(shares, limit)
-	}
-	if shares < 2 || !crew.taken.CompareAndSwap(false, true) {
-		j.run(args, 0, 1)
+	if shares == 1 || callers >= goruntime.GOMAXPROCS(0) || !crew.taken.CompareAndSwap(false, true) {
+		for i := range shares {
+			t.do(i, shares, spare)
+		}
 		return
 	}
 	if crew.wake == nil {
@@ -52,22 +68,22 @@ func share(j *job, args *Args, work int64, limit int) {
 	for ; crew.workers < shares-1; crew.workers++ {
 		go serve()
 	}
-	crew.job, crew.args, crew.shares = j, args, shares
+	crew.task, crew.shares = t, shares
 	crew.unfinished.Store(int32(shares - 1))
 	crew.unclaimed.Store(int32(shares - 1))
 	for woken := 1; woken < shares && takeOne(&crew.sleepers) > 0; woken++ {
 		crew.wake <- struct{}{}
 	}
 
-	j.run(args, 0, shares)
-	for help(args) {
+	t.do(0, shares, spare)
+	for help(spare) {
 	}
 	for spins := 1; crew.unfinished.Load() > 0; spins++ {
 		if spins%4096 == 0 {
 			goruntime.Gosched()
 		}
 	}
-	crew.job, crew.args = nil, nil
+	crew.task = nil
 	crew.taken.Store(false)
 }
 
@@ -80,18 +96,14 @@ func takeOne(counter *atomic.Int32) int {
 	}
 }
 
-// help does a share of the present job if one is left.
-func help(args *Args) bool {
+// help does a share of the present task if one is left.
+func help(spare *Args) bool {
 	claimed := takeOne(&crew.unclaimed)
-	if claimed == 0 {
-		return false
+	if claimed > 0 {
+		crew.task.do(claimed, crew.shares, spare)
+		crew.unfinished.Add(-1)
 	}
-	if args != crew.args {
-		args.Pointers = crew.args.Pointers
-	}
-	crew.job.run(args, claimed, crew.shares)
-	crew.unfinished.Add(-1)
-	return true
+	return claimed > 0
 }
 
 func serve() {

@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"math"
-	goruntime "runtime"
 	"unsafe"
 )
 
@@ -17,6 +16,7 @@ const (
 	Settings                                 // scalars such as the batch's size and the rate
 	Scratch                                  // values that the examples share
 	PerExample                               // values that have a batch axis
+	Sums                                     // the part of Scratch that a sweep adds to, of which each thread has its own
 
 	// Each counts one element for each example that the frame has room for.
 	Each Address = 1 << 31
@@ -26,8 +26,9 @@ const (
 
 // Program is a plan for one use of a net.
 type Program struct {
-	Slot  int // its place among the programs that predict
-	Batch int // the most examples that prediction gives it at once
+	Slot  int   // its place among the programs that predict
+	Batch int   // the most examples that prediction gives it at once
+	Work  int64 // about how many multiply-adds one example takes
 
 	Prepared, Scratch, PerExample int // the sizes of its regions
 
@@ -44,19 +45,20 @@ type Frame struct {
 	// Time is the step that the present recurrence is at.
 	Time Address
 
-	args     Args
-	job      job
-	net      *Net
-	regions  [8]unsafe.Pointer
-	symbols  []int
-	capacity int // how many examples there is room for
-	examples int
-	measured []measured
-	sweeping bool
-	threads  int
-	watch    *stopwatch                        // set while profiling
-	renumber func(lookup int, row int32) int32 // set in training
-	settings struct {
+	job       job
+	net       *Net
+	regions   [8]unsafe.Pointer
+	symbols   []int
+	capacity  int // how many examples there is room for
+	examples  int
+	measured  []measured
+	recurring bool
+	sweep     sweep
+	team      team
+	threads   int
+	watch     *stopwatch                        // set while profiling
+	renumber  func(lookup int, row int32) int32 // set in training
+	settings  struct {
 		examples, rate     float32
 		step, seed         int32
 		share, isFirstTurn float32
@@ -68,6 +70,7 @@ func newFrame(m *Model, p *Program) *Frame {
 	// The spare room keeps the symbols of two frames off one cache line.
 	f := &Frame{net: m.net, symbols: make([]int, int(FirstDerived)+len(m.net.Derived)+cacheLine/4)}
 	f.set(Scratch, allocate(p.Scratch))
+	f.regions[Sums>>regionShift], f.sweep.size = f.regions[Scratch>>regionShift], p.Scratch
 	f.set(Tables, m.tables)
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&f.settings)
 	return f
@@ -86,29 +89,12 @@ func (f *Frame) Recur(steps int, reversed bool) bool {
 	if reversed {
 		first, last, direction = last, first, -direction
 	}
-	if f.watch.repeat(f.sweeping && f.Time != last); !f.sweeping {
-		f.sweeping, f.Time = true, first
+	if f.watch.repeat(f.recurring && f.Time != last); !f.recurring {
+		f.recurring, f.Time = true, first
 	} else {
-		f.sweeping, f.Time = f.Time != last, f.Time+direction
+		f.recurring, f.Time = f.Time != last, f.Time+direction
 	}
-	return f.sweeping
-}
-
-// Sweep narrows the batch to its next few examples, so that they stay in the cache from step to step.
-// After the last, it restores the whole batch and returns false.
-func (f *Frame) Sweep(examples int) bool {
-	if f.sweeping {
-		f.job.first += f.symbols[BatchSize]
-	} else if f.sweeping = true; f.threads != 1 && f.examples > examples && goruntime.GOMAXPROCS(0) > 1 {
-		examples = f.examples // a few would leave too little to share out
-	}
-	if f.job.first == f.examples {
-		f.sweeping, f.job.first, f.symbols[BatchSize] = false, 0, f.examples
-		return false
-	}
-	f.symbols[BatchSize] = min(examples, f.examples-f.job.first)
-	f.watch.repeat(f.job.first > 0)
-	return true
+	return f.recurring
 }
 
 func (f *Frame) pointer(at Address) unsafe.Pointer {
@@ -119,21 +105,18 @@ func (f *Frame) pointer(at Address) unsafe.Pointer {
 // Run does one step.
 func (f *Frame) Run(k *Kernel, operands ...Address) {
 	for i, at := range operands {
-		f.args.Pointers[i] = f.pointer(at)
+		f.job.args.Pointers[i] = f.pointer(at)
 	}
 	code := k.Code[CurrentTarget()]
 	if code == nil {
 		code = k.Code[Portable]
 	}
-	if f.args.Start[sweepStart] = f.job.first; f.args.whole(k, f.symbols, f.job.first) {
-		code(&f.args)
+	if j := &f.job; j.args.whole(k, f.symbols, j.first) {
+		code(&j.args)
+	} else if j.code = code; j.settle(k, f.symbols) < 2*workPerThread || j.parts == 1 || f.threads == 1 {
+		j.do(0, 1, &j.args)
 	} else {
-		f.job.code = code
-		if work := f.job.settle(k, f.symbols); work >= 2*workPerThread && f.job.tasks > 1 {
-			share(&f.job, &f.args, work, f.threads)
-		} else {
-			f.job.run(&f.args, 0, 1)
-		}
+		share(j, int(min(int64(f.freeThreads()), int64(j.parts), j.work/workPerThread)), &j.args)
 	}
 	f.watch.lap()
 }

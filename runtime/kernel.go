@@ -4,7 +4,7 @@ import "unsafe"
 
 // Args is what one call of a kernel works on. Assembly relies on its layout.
 type Args struct {
-	Start, Count [8]int // of the block, along each of the kernel's Loops; the last Start is the sweep's
+	Start, Count [8]int // of the block, along each of the kernel's Loops; the last Start is how far a sweep's local buffers lag
 	Pointers     [32]unsafe.Pointer
 }
 
@@ -28,13 +28,15 @@ type Loop struct {
 	Serial bool   // the blocks write to the same memory, so one thread must take them all
 }
 
-// job is a kernel with its lengths settled. Its tasks are the combinations of blocks that are not serial.
+// job is a kernel with its lengths settled. Its parts are the combinations of blocks that are not serial.
 type job struct {
 	code  func(*Args)
 	loops [8]Loop
 	depth int
-	tasks int
+	parts int
+	work  int64
 	first int // the example that the batch starts at
+	args  Args
 }
 
 // whole describes all of a kernel as one block, and reports whether it is.
@@ -54,33 +56,34 @@ func (args *Args) whole(k *Kernel, symbols []int, first int) bool {
 
 // settle fills in the job and returns its work.
 func (j *job) settle(k *Kernel, symbols []int) int64 {
-	work := k.Work
-	j.depth, j.tasks = len(k.Loops), 1
+	j.depth, j.parts, j.work = len(k.Loops), 1, k.Work
 	for i, loop := range k.Loops {
 		if loop.Symbol != 0 {
 			loop.Length = symbols[loop.Symbol]
-			work *= int64(loop.Length)
+			j.work *= int64(loop.Length)
 		}
 		if loop.Block == 0 {
 			loop.Block = loop.Length
 		}
 		if !loop.Serial && loop.Length > loop.Block {
-			j.tasks *= loop.blocks()
+			j.parts *= loop.blocks()
 		}
 		j.loops[i] = loop
 	}
-	return work
+	return j.work
 }
 
-func (l *Loop) blocks() int { return (l.Length + l.Block - 1) / l.Block }
+func (l *Loop) blocks() int { return ceilDiv(l.Length, l.Block) }
 
-// run does one of several equal shares of the tasks.
-func (j *job) run(args *Args, share, shares int) {
-	args.Start[sweepStart] = j.first
-	j.descend(args, 0, 0, j.tasks, share*j.tasks/shares, (share+1)*j.tasks/shares)
+// do runs one of several equal shares of the calls.
+func (j *job) do(share, shares int, spare *Args) {
+	if spare != &j.args {
+		spare.Pointers, spare.Start[sweepStart] = j.args.Pointers, j.args.Start[sweepStart]
+	}
+	j.descend(spare, 0, 0, j.parts, share*j.parts/shares, (share+1)*j.parts/shares)
 }
 
-// descend runs the loops from one depth inwards. They hold count tasks from first on; it does those in [from, to).
+// descend runs the loops from one depth inwards. They hold count parts from first on; it does those in [from, to).
 func (j *job) descend(args *Args, depth, first, count, from, to int) {
 	if depth == j.depth {
 		j.code(args)

@@ -92,30 +92,41 @@ func (m *Model) run(p *Program, b *batch, out Records, state []float32, watch *s
 	}
 	seat := m.sit(p)
 	defer seat.reading.Store(nil)
-	f, loss := seat.frame, 0.0
+	f := seat.frame
 	if err := f.sort(p, b); err != nil {
 		return 0, err
 	}
-	for first, count, alike := 0, 0, 0; first < b.count; first, alike = first+count, alike-count {
-		if alike == 0 {
-			alike = f.alike(b, first)
-		}
-		count = f.chunk(p, first, alike)
-		if err := f.load(p, b, first, count); err != nil {
-			return 0, err
+	t := &f.team
+	t.program, t.frames, t.seats = p, append(t.frames[:0], f), t.seats[:0]
+	if b.count > 1 && watch == nil {
+		defer t.dismiss()
+		m.recruit(t, seat.reading.Load(), b.count)
+	}
+
+	loss := 0.0
+	for first, alike := 0, 0; first < b.count; {
+		start, busy := first, 0
+		for ; busy < len(t.frames) && first < b.count; busy++ {
+			if alike == 0 {
+				alike = f.alike(b, first)
+			}
+			count := f.chunk(p, first, alike, len(t.frames)-busy, len(t.frames))
+			if err := t.frames[busy].load(p, b, f, first, count); err != nil {
+				return 0, err
+			}
+			first, alike = first+count, alike-count
 		}
 		f.putState(p, state)
-		f.watch = watch
-		watch.restart()
-		p.Stages[0](f)
-		f.watch = nil
+		t.run(busy, watch)
 		f.getState(p, state)
-		if out.count == 0 {
-			loss += float64(count) * float64(*(*float32)(f.field(&p.Out[0], 0))) / float64(b.count)
-			continue
-		}
-		for i := range count {
-			f.get(p.Out, i, out.at(f.sorted(b, first+i)))
+		for _, member := range t.frames[:busy] {
+			if out.count == 0 {
+				loss += float64(member.examples) * float64(*(*float32)(member.field(&p.Out[0], 0))) / float64(b.count)
+			}
+			for i := 0; out.count > 0 && i < member.examples; i++ {
+				member.get(p.Out, i, out.at(f.sorted(b, start+i)))
+			}
+			start += member.examples
 		}
 	}
 	return float32(loss), nil

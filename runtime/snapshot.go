@@ -55,13 +55,19 @@ func (m *Model) sit(p *Program) *seat {
 			taken.reading.Store(nil)
 			continue
 		}
-		if taken.frame == nil {
-			taken.frame = newFrame(m, p)
-		}
-		taken.frame.threads = int(m.threads.Load())
-		s.attach(taken.frame, p)
+		m.furnish(taken, p)
 		return taken
 	}
+}
+
+// furnish readies the frame of a seat that has just been taken.
+func (m *Model) furnish(taken *seat, p *Program) *Frame {
+	if taken.frame == nil {
+		taken.frame = newFrame(m, p)
+	}
+	taken.frame.threads = int(m.threads.Load())
+	taken.reading.Load().attach(taken.frame, p)
+	return taken.frame
 }
 
 // latest returns the newest weights, fetching them from the trainer if need be. The caller holds the lock.

@@ -135,7 +135,7 @@ func (t *Trainer) begin(f *Frame, p *Program, b *batch) (alike bool, err error) 
 
 // forward returns the loss of some examples that are alike.
 func (t *Trainer) forward(f *Frame, p *Program, b *batch, first, count int) (float32, error) {
-	if err := f.load(p, b, first, count); err != nil {
+	if err := f.load(p, b, f, first, count); err != nil {
 		return 0, err
 	}
 	f.settings.seed, f.settings.share, f.settings.isFirstTurn = int32(t.noise.Uint64()), float32(count)/float32(b.len()), 0

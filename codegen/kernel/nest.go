@@ -116,6 +116,9 @@ func (g *generator) pieces(i int) []int {
 		}
 	case g.k.IsProduct() && axis.Kind != plan.Reduced && g.Lanes > 1:
 		sizes = append(sizes, 4, 2, 1)
+		if g.ahead.rate > 0 {
+			sizes = append(sizes, 3) // each piece is another pass over cold weights
+		}
 	default:
 		sizes = append(sizes, 1)
 	}

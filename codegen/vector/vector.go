@@ -86,7 +86,7 @@ type Word struct {
 	Loop    int
 }
 
-// SweepStart is the first example that the present sweep is at.
+// SweepStart is how many examples a sweep's local buffers lag behind the others.
 var SweepStart = Word{Loop: 7}
 
 // Instr is one instruction. Op says which of the other fields count.

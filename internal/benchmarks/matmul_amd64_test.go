@@ -43,7 +43,7 @@ func peak(target rt.Target) float64 {
 	return rates[len(rates)/2]
 }
 
-// BenchmarkMatmul times the step of a net that is one dense layer, on one thread, between two measurements of the peak.
+// BenchmarkMatmul times the steps of a net that is one dense layer, on one thread, between two measurements of the peak.
 func BenchmarkMatmul(b *testing.B) {
 	for _, target := range rt.Targets() {
 		for _, s := range shapes {
@@ -80,7 +80,11 @@ func start(b *testing.B, s shape) func() float64 {
 	return func() float64 {
 		timing, _, err := e.Bench(rows, s.rows, false)
 		check(err)
-		return timing.Steps[0].Seconds()
+		var total time.Duration
+		for _, step := range timing.Steps {
+			total += step
+		}
+		return total.Seconds()
 	}
 }
 

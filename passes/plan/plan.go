@@ -34,9 +34,13 @@ type Step struct {
 // Sweep is a run of steps that repeats: for every few examples or, with no Examples, for each step of time.
 type Sweep struct {
 	Examples int
+	Sums     []Sum // what its steps add up over the examples
 	Steps    ir.Dim
 	Reversed bool
 }
+
+// Sum is a buffer in the Sums region.
+type Sum struct{ Start, Size int }
 
 // Region is a block of memory that the runtime supplies.
 type Region uint8
@@ -49,6 +53,7 @@ const (
 	Settings                 // the scalars of ir.Setting
 	Scratch                  // values that have no batch axis
 	PerExample               // values that have; sizes and starts are multiplied by the batch's capacity
+	Sums                     // Scratch, as a sweep adds to it
 	Regions
 )
 
@@ -114,7 +119,7 @@ const (
 type Operand struct {
 	Layout      // over the kernel's axes; a panel's width is its axis's block
 	Cold   bool // it comes from beyond the second-level cache, one block after another
-	Local  bool // it holds only the examples that the sweep is at, from its start
+	Local  bool // the sweep reuses the same rows of it for each few examples
 }
 
 // Expr is a scalar operation: an elementwise one, Sum or ReduceMax along the reduced axes, Const,

@@ -8,7 +8,7 @@ import (
 )
 
 func (r Region) String() string {
-	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Scratch", "PerExample"}[r]
+	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Scratch", "PerExample", "Sums"}[r]
 }
 
 func (a Address) String() string {

@@ -10,7 +10,7 @@ import (
 
 // oneProgram predicts one example.
 var oneProgram = rt.Program{
-	Slot: 0, Batch: 1, Prepared: 361792, Scratch: 828608, PerExample: 0,
+	Slot: 0, Batch: 1, Work: 185729024, Prepared: 361792, Scratch: 828608, PerExample: 0,
 	In: []rt.Port{
 		{Name: "text", At: rt.Scratch, Field: unsafe.Offsetof(Input{}.Text), Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
 	},
@@ -24,7 +24,7 @@ var oneProgram = rt.Program{
 
 // batchProgram predicts several examples.
 var batchProgram = rt.Program{
-	Slot: 1, Batch: 120, Prepared: 361792, Scratch: 0, PerExample: 828496,
+	Slot: 1, Batch: 120, Work: 185729024, Prepared: 361792, Scratch: 0, PerExample: 828496,
 	In: []rt.Port{
 		{Name: "text", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Text), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
 	},
@@ -38,7 +38,7 @@ var batchProgram = rt.Program{
 
 // streamProgram predicts from a state.
 var streamProgram = rt.Program{
-	Slot: 2, Batch: 1, Prepared: 361792, Scratch: 829120, PerExample: 0,
+	Slot: 2, Batch: 1, Work: 185729026, Prepared: 361792, Scratch: 829120, PerExample: 0,
 	In: []rt.Port{
 		{Name: "text", At: rt.Scratch, Field: unsafe.Offsetof(Input{}.Text), Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
 	},
@@ -56,7 +56,7 @@ var streamProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 3, Batch: 120, Prepared: 361792, Scratch: 16, PerExample: 829024,
+	Slot: 3, Batch: 120, Work: 186450434, Prepared: 361792, Scratch: 16, PerExample: 829024,
 	In: []rt.Port{
 		{Name: "text", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Text), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
 		{Name: "next", At: rt.PerExample + 528*rt.Each, Field: unsafe.Offsetof(Example{}.Next), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
@@ -71,7 +71,7 @@ var lossProgram = rt.Program{
 
 // stepProgram takes a step of training.
 var stepProgram = rt.Program{
-	Slot: 0, Batch: 32, Prepared: 0, Scratch: 378992, PerExample: 2199024,
+	Slot: 0, Batch: 32, Work: 557789586, Prepared: 0, Scratch: 378992, PerExample: 2199024,
 	In: []rt.Port{
 		{Name: "text", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Text), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
 		{Name: "next", At: rt.PerExample + 528*rt.Each, Field: unsafe.Offsetof(Example{}.Next), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
@@ -86,7 +86,7 @@ var stepProgram = rt.Program{
 
 // gradientProgram computes the gradients and keeps them.
 var gradientProgram = rt.Program{
-	Slot: 0, Batch: 32, Prepared: 0, Scratch: 378960, PerExample: 2199024,
+	Slot: 0, Batch: 32, Work: 557737470, Prepared: 0, Scratch: 378960, PerExample: 2199024,
 	In: []rt.Port{
 		{Name: "text", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Text), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
 		{Name: "next", At: rt.PerExample + 528*rt.Each, Field: unsafe.Offsetof(Example{}.Next), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
@@ -101,7 +101,7 @@ var gradientProgram = rt.Program{
 
 // updateProgram applies them.
 var updateProgram = rt.Program{
-	Slot: 0, Batch: 32, Prepared: 0, Scratch: 32, PerExample: 1056,
+	Slot: 0, Batch: 32, Work: 69552, Prepared: 0, Scratch: 32, PerExample: 1056,
 	Stages: []func(*rt.Frame){updateApply},
 }
 

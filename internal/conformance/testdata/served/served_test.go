@@ -163,21 +163,40 @@ func TestEachCallSeesOneSnapshot(t *testing.T) {
 	}
 }
 
-func TestThreadsChangeNoResult(t *testing.T) {
+// Threads change no prediction. Training depends on their limit, but not on which of them are free.
+func TestThreadsAreReproducible(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	onEveryTarget(t, func(t *testing.T) {
-		outcome := func(threads int) (answers, string) {
+		train := func(threads int) *Model {
 			m := New(1)
 			m.SetThreads(threads)
 			trainer := NewTrainer(m)
 			must(trainer.Step(examples[:]))
 			learnUnfused(trainer)
-			return ask(m), m.Digest()
+			return m
 		}
-		want, wantDigest := outcome(1)
 		for _, threads := range []int{2, 3, 5} {
-			if got, digest := outcome(threads); got != want || digest != wantDigest {
-				t.Errorf("%d threads give %v from weights %.8s, but one gives %v from %.8s", threads, got, digest, want, wantDigest)
+			alone := train(threads)
+			digests := make(chan string)
+			for range 3 {
+				go func() { digests <- train(threads).Digest() }()
+			}
+			for range 3 {
+				if digest := <-digests; digest != alone.Digest() {
+					t.Errorf("%d threads give the weights %.8s beside other trainers, but %.8s alone", threads, digest, alone.Digest())
+				}
+			}
+			many := make([]Input, 100)
+			for i := range many {
+				many[i] = examples[i%len(examples)].Input
+			}
+			shared, serial := make([]Output, len(many)), make([]Output, len(many))
+			check(alone.PredictBatch(many, shared))
+			got := ask(alone)
+			alone.SetThreads(1)
+			check(alone.PredictBatch(many, serial))
+			if got != ask(alone) || !slices.Equal(shared, serial) {
+				t.Errorf("%d threads predict otherwise than one", threads)
 			}
 		}
 	})
