@@ -159,7 +159,7 @@ func (b *block) denseSums(sources []unitID, weights *ir.Node) *ir.Node {
 }
 
 // sparseSums pads each neuron's edges to the most in its bucket, which at worst doubles them.
-// It reorders the members by bucket.
+// Neurons are the last axis, so that they lie across the lanes. It reorders the members by bucket.
 func (b *block) sparseSums(sources []unitID, weights *ir.Node) *ir.Node {
 	if sources == nil {
 		return b.g.Const(ir.Float, ir.Dims(len(b.members)), 0)
@@ -180,13 +180,13 @@ func (b *block) sparseSums(sources []unitID, weights *ir.Node) *ir.Node {
 			inputs := b.unit(id).inputs()
 			for k := range width {
 				column, _ := slices.BinarySearch(sources, inputs[min(k, len(inputs)-1)].from)
-				if positions[row*width+k] = offsets[column]; k < len(inputs) {
-					edges[row*width+k] = &inputs[k]
+				if positions[k*len(bucket)+row] = offsets[column]; k < len(inputs) {
+					edges[k*len(bucket)+row] = &inputs[k]
 				}
 			}
 		}
-		terms := b.elementwise(ir.Mul, b.take(pool, positions, len(bucket), width), b.arrange(weights, edges, len(bucket), width))
-		parts = append(parts, b.g.ReduceAxes(ir.Sum, terms, len(terms.Shape)-1))
+		terms := b.elementwise(ir.Mul, b.take(pool, positions, width, len(bucket)), b.arrange(weights, edges, width, len(bucket)))
+		parts = append(parts, b.g.ReduceAxes(ir.Sum, terms, len(terms.Shape)-2))
 	}
 	return b.joined(0, parts...)
 }
