@@ -184,8 +184,7 @@ func list[T any](s *source, field string, items []T, writeFields func(T)) {
 func (g *generator) training(s *source) {
 	training, places := g.model.Training, placesOf(g.plans.Step)
 	s.printf("\nvar compiledTraining = rt.Training{\nStep: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,\n")
-	s.printf("Size: %d, MixesExamples: %t,\n", g.plans.Step.Sizes[plan.Weights],
-		slices.ContainsFunc(training.Updates, func(a ir.Assign) bool { return a.To.Role == ir.Buffer }))
+	s.printf("Size: %d, MixesExamples: %t,\n", g.plans.Step.Sizes[plan.Weights], training.MixesExamples())
 	s.printf("Rate: %v, Batch: %d, Epochs: %d,\n", float32(training.Rate), training.Batch, training.Epochs)
 	list(s, "Weights: []rt.Placement", g.model.Weights, func(w *ir.Variable) {
 		place, gradient := places[w], -1

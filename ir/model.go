@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Role says where a variable's value comes from and how long it lives.
 type Role uint8
 
@@ -85,67 +87,20 @@ type Training struct {
 	Batch, Epochs int
 }
 
-// Stage is a part of a program that the runtime starts with a call of its own.
-// Later stages may use the values of earlier ones.
-type Stage struct {
-	Name    string
-	Assigns []Assign
-}
-
-// Program is what the passes transform.
-type Program []Stage
-
-// Roots returns the assigned values, stage by stage.
-func (p Program) Roots() []*Node {
-	var roots []*Node
-	for _, stage := range p {
-		for _, assign := range stage.Assigns {
-			roots = append(roots, assign.Value)
+// MixesExamples reports whether a step does more with a batch than average its examples' losses, as batch norm does.
+func (t *Training) MixesExamples() bool {
+	pooled := map[*Node]bool{} // the values that hold something of every example
+	for _, n := range Reachable(t.Loss) {
+		args := n.Args
+		if n.Op == WithGradient {
+			args = args[:1]
+		}
+		for _, arg := range args {
+			if pooled[arg] && n.Shape.HasBatch() {
+				return true
+			}
+			pooled[n] = pooled[n] || pooled[arg] || arg.Shape.HasBatch() && !n.Shape.HasBatch()
 		}
 	}
-	return roots
-}
-
-// Nodes returns the nodes that the program needs, each after its arguments.
-func (p Program) Nodes() []*Node { return Reachable(p.Roots()...) }
-
-// Uses counts how often each node is an argument or is assigned.
-func (p Program) Uses() map[*Node]int {
-	uses := map[*Node]int{}
-	for _, n := range p.Nodes() {
-		for _, arg := range n.Sources() {
-			uses[arg]++
-		}
-	}
-	for _, root := range p.Roots() {
-		uses[root]++
-	}
-	return uses
-}
-
-// Rule builds in g the replacement of old, whose arguments have been replaced by args.
-// It returns nil to keep the node.
-type Rule func(g *Graph, old *Node, args []*Node) *Node
-
-// Rewrite copies the program into a new graph through rule, which drops dead and repeated nodes.
-func (p Program) Rewrite(rule Rule) Program {
-	g := NewGraph()
-	replaced := map[*Node]*Node{}
-	for _, old := range p.Nodes() {
-		replaced[old] = g.Replace(old, replaced, rule)
-	}
-	return p.Substitute(replaced)
-}
-
-// Substitute returns the program with each assigned value looked up in replaced, whose cycles it closes.
-func (p Program) Substitute(replaced map[*Node]*Node) Program {
-	Relink(replaced)
-	result := make(Program, len(p))
-	for i, stage := range p {
-		result[i].Name = stage.Name
-		for _, assign := range stage.Assigns {
-			result[i].Assigns = append(result[i].Assigns, Assign{assign.To, replaced[assign.Value]})
-		}
-	}
-	return result
+	return slices.ContainsFunc(t.Updates, func(a Assign) bool { return a.To.Role == Buffer })
 }

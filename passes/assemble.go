@@ -36,6 +36,18 @@ func (u *unit) house(value *ir.Node, home part) {
 	}
 }
 
+// isCovered reports whether a Place's parts leave no room for its fill.
+func isCovered(place *ir.Node) bool {
+	covered := 0
+	for k, part := range place.Args {
+		if !place.Maps[k].Follows(part.Shape, place.Shape) {
+			return false
+		}
+		covered += part.Shape.Len()
+	}
+	return covered == place.Shape.Len()
+}
+
 // isPadding reports whether a Place only surrounds one box with its fill, at places that are known.
 func isPadding(place *ir.Node) bool {
 	return len(place.Args) == 1 && len(place.Shape) == len(place.Points(0)) &&

@@ -1,12 +1,9 @@
 package passes
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/passes/plan"
 )
 
 // The longest sums that a kernel takes in one go.
@@ -14,36 +11,6 @@ const (
 	maxDepth      = 1536 // its panel of weights, and the next, stay in the second-level cache
 	maxBatchDepth = 512  // over the batch, where both operands are new at every step
 )
-
-// group is what one kernel computes: some reductions over one domain, and elementwise work on their results.
-type group struct {
-	stage       int
-	reductions  []*ir.Node
-	results     []result
-	accumulates bool
-
-	loop     *loop
-	body     []*group // of a group that stands for a whole loop
-	sweep    *plan.Sweep
-	needs    []*group
-	after    []*group // what it needs, and the readers of what it overwrites
-	reads    []read
-	born     int  // the order of creation
-	position int  // a topological order, in which a group that nobody reads yet can move to the end
-	closed   bool // another group needs it
-}
-
-// result is a value and, if it is a part of a Place, where it goes.
-type result struct {
-	value *ir.Node
-	part
-}
-
-// part is a region of a Place.
-type part struct {
-	of *ir.Node
-	at ir.Map
-}
 
 // fusion is a program as groups.
 type fusion struct {
@@ -117,7 +84,8 @@ func (u *unit) groupFor(n *ir.Node) *group {
 		}
 	}
 	for _, rd := range reads {
-		if g := u.lastReader[reading{rd.node, n.Op.IsReduction()}]; g != nil && len(g.reductions) < maxReductions && areSiblings(g.results[0].value, n) && u.fits(g, n) {
+		g := u.lastReader[reading{rd.node, n.Op.IsReduction()}]
+		if g != nil && len(g.reductions) < maxReductions && areSiblings(g.results[0].value, n) && u.fits(g, n) {
 			return g
 		}
 	}
@@ -152,16 +120,6 @@ func (f *fusion) add(g *group, r result, reads []read) {
 	}
 }
 
-// computes reports whether n is one of the group's own roots.
-func (g *group) computes(n *ir.Node) bool {
-	return slices.ContainsFunc(g.results, func(r result) bool { return r.value == n && r.of == nil })
-}
-
-func (g *group) need(other *group) {
-	other.closed = true
-	g.needs = append(g.needs, other)
-}
-
 // fits reports whether adding n to a group leaves it one kernel, and leaves the groups in a possible order.
 func (u *unit) fits(g *group, n *ir.Node) bool {
 	reads := u.expressions[n].reads
@@ -191,9 +149,10 @@ func (g *group) takesEpilogue(n *ir.Node) bool {
 	switch {
 	case g.accumulates, n.Op.IsReduction():
 		return false
-	case n.Op == ir.Copy && (g.closed || n.Var == nil) && (n.Var == nil || n.Var.Role != ir.Output):
-		// What needs the group may also need the variable's old value.
-		return false
+	case n.Op == ir.Copy && !isAssignment(n):
+		return false // it exists to have another arrangement
+	case isAssignment(n) && g.closed && n.Var.Role != ir.Output:
+		return false // what needs the group may also need the variable's old value
 	case len(g.reductions) > 0 && !n.Shape.HasBatch():
 		// The weights may lie in panels, which only a plain axis can walk.
 		first := g.reductions[0]
@@ -216,50 +175,4 @@ func accumulates(n *ir.Node) bool {
 	depth := domain.Len() / n.Shape.Len()
 	rereads := n.Op == ir.Contract && domain.Len() > max(n.Args[0].Shape.Len(), n.Args[1].Shape.Len())
 	return depth > maxBatchDepth && hasBatchAxis(domain) && !n.Shape.HasBatch() || depth > maxDepth && rereads || depth > 16*maxDepth
-}
-
-// label names the statements that a group computes.
-func (g *group) label() string {
-	const most = 3
-	var texts []string
-	for _, r := range g.results {
-		text := r.value.Origin.Text
-		if r.value.Origin.Derived {
-			text = "gradient of " + text
-		}
-		if text != "" && !slices.Contains(texts, text) {
-			texts = append(texts, text)
-		}
-	}
-	if len(texts) > most {
-		texts = append(texts[:most-1], "…", texts[len(texts)-1])
-	}
-	label := strings.Join(texts, "; ")
-	if first := g.results[0]; first.value.Op == ir.Const && first.of != nil {
-		return "pad for " + label
-	} else if first.value.Op == ir.Copy && first.value.Var == nil {
-		return "pack for " + label
-	}
-	return label
-}
-
-// flatten replaces each loop by its body.
-func flatten(groups []*group) (flat []*group) {
-	for _, g := range groups {
-		flat = append(append(flat, g), g.body...)
-	}
-	return flat
-}
-
-func (f *fusion) String() string {
-	var b strings.Builder
-	for _, g := range flatten(f.groups) {
-		for i, r := range g.results {
-			if i == 0 {
-				fmt.Fprintf(&b, "stage %d: %s\n", g.stage, g.label())
-			}
-			fmt.Fprintf(&b, "\t%s\n", r.value)
-		}
-	}
-	return b.String()
 }

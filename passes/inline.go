@@ -79,7 +79,9 @@ func (b *kernelBuilder) find(n *ir.Node) location {
 }
 
 // indices returns the operand that holds the indices of a Gather or a Scatter.
-func (b *kernelBuilder) indices(n *ir.Node, at ir.Map) int { return b.access(b.find(n.Args[1]), at).Operand }
+func (b *kernelBuilder) indices(n *ir.Node, at ir.Map) int {
+	return b.access(b.find(n.Args[1]), at).Operand
+}
 
 func (b *kernelBuilder) emit(e plan.Expr) int {
 	b.kernel.Exprs = append(b.kernel.Exprs, e)

@@ -36,15 +36,3 @@ func stableLog(g *ir.Graph, x *ir.Node, complement bool) *ir.Node {
 	}
 	return nil
 }
-
-// isCovered reports whether a Place's parts leave no room for its fill.
-func isCovered(place *ir.Node) bool {
-	covered := 0
-	for k, part := range place.Args {
-		if !place.Maps[k].Follows(part.Shape, place.Shape) {
-			return false
-		}
-		covered += part.Shape.Len()
-	}
-	return covered == place.Shape.Len()
-}

@@ -128,18 +128,3 @@ func (s *sweeper) sweep() *plan.Sweep {
 	}
 	return &plan.Sweep{Examples: examples}
 }
-
-// domain returns the points of the group's loops.
-func (g *group) domain() ir.Shape {
-	if len(g.reductions) > 0 {
-		return g.reductions[0].Points(0)
-	}
-	return g.results[0].value.Shape
-}
-
-func (g *group) hasBatchLoop() bool { return hasBatchAxis(g.domain()) }
-
-// hasBatchAxis is for the domains of loops, which need not lead with the batch.
-func hasBatchAxis(domain ir.Shape) bool {
-	return slices.ContainsFunc(domain, func(dim ir.Dim) bool { return dim.Symbol == ir.BatchSize })
-}

@@ -111,11 +111,13 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 	if code == nil {
 		code = k.Code[Portable]
 	}
-	if j := &f.job; j.args.whole(k, f.symbols, j.first) {
+	j := &f.job
+	switch j.code = code; {
+	case j.args.whole(k, f.symbols, j.first):
 		code(&j.args)
-	} else if j.code = code; j.settle(k, f.symbols) < 2*workPerThread || j.parts == 1 || f.threads == 1 {
+	case j.settle(k, f.symbols) < 2*workPerThread, j.parts == 1, f.threads == 1:
 		j.do(0, 1, &j.args)
-	} else {
+	default:
 		share(j, int(min(int64(f.freeThreads()), int64(j.parts), j.work/workPerThread)), &j.args)
 	}
 	f.watch.lap()

@@ -14,6 +14,7 @@ type Model struct {
 	tables  []float32
 	threads atomic.Int32
 	pools   [programSlots]pool
+	teams   [programSlots]pool // for all but the first of each team, so that no caller waits for those
 
 	published atomic.Pointer[snapshot] // nil while only the trainer has the newest weights
 
@@ -81,8 +82,7 @@ func choose(one, many *Program, in Records) *Program {
 	return many
 }
 
-// run takes near-equal chunks of a batch through p, all with the same weights.
-// Where there is no out, it returns the mean of p's loss.
+// run takes a batch through p, all with the same weights. Where there is no out, it returns the mean of p's loss.
 func (m *Model) run(p *Program, b *batch, out Records, state []float32, watch *stopwatch) (float32, error) {
 	if b.count == 0 {
 		return 0, errNoExamples
@@ -103,31 +103,6 @@ func (m *Model) run(p *Program, b *batch, out Records, state []float32, watch *s
 		m.recruit(t, seat.reading.Load(), b.count)
 	}
 
-	loss := 0.0
-	for first, alike := 0, 0; first < b.count; {
-		start, busy := first, 0
-		for ; busy < len(t.frames) && first < b.count; busy++ {
-			if alike == 0 {
-				alike = f.alike(b, first)
-			}
-			count := f.chunk(p, first, alike, len(t.frames)-busy, len(t.frames))
-			if err := t.frames[busy].load(p, b, f, first, count); err != nil {
-				return 0, err
-			}
-			first, alike = first+count, alike-count
-		}
-		f.putState(p, state)
-		t.run(busy, watch)
-		f.getState(p, state)
-		for _, member := range t.frames[:busy] {
-			if out.count == 0 {
-				loss += float64(member.examples) * float64(*(*float32)(member.field(&p.Out[0], 0))) / float64(b.count)
-			}
-			for i := 0; out.count > 0 && i < member.examples; i++ {
-				member.get(p.Out, i, out.at(f.sorted(b, start+i)))
-			}
-			start += member.examples
-		}
-	}
-	return float32(loss), nil
+	loss, err := t.predict(b, out, state, watch)
+	return float32(loss / float64(b.count)), err
 }

@@ -22,7 +22,7 @@ type seat struct {
 	_       [2 * cacheLine]byte
 }
 
-// take claims a seat to read s from. It returns nil if the caller should try again.
+// take claims a seat to read s from. It returns nil if there is one for each core and all are taken.
 func (p *pool) take(s *snapshot) *seat {
 	hint := &p.hints[uint32(uintptr(unsafe.Pointer(&s))>>11)*0x9e3779b9>>26] // a goroutine is known by its stack
 	seats := p.all()
@@ -38,16 +38,15 @@ func (p *pool) take(s *snapshot) *seat {
 		}
 	}
 	if len(seats) >= goruntime.GOMAXPROCS(0) {
-		goruntime.Gosched() // a goroutine that holds a seat is waiting for a core
 		return nil
 	}
 	p.grow.Lock()
-	defer p.grow.Unlock()
 	if len(p.all()) == len(seats) {
 		more := append(seats[:len(seats):len(seats)], new(seat))
 		p.seats.Store(&more)
 	}
-	return nil
+	p.grow.Unlock()
+	return p.take(s)
 }
 
 func (p *pool) all() []*seat {

@@ -77,6 +77,9 @@ func (f *Frame) field(port *Port, example int) unsafe.Pointer {
 	return unsafe.Add(f.pointer(port.At), 4*example*port.Stride)
 }
 
+// loss returns the only output of a program that computes a loss.
+func (f *Frame) loss(p *Program) float32 { return *(*float32)(f.field(&p.Out[0], 0)) }
+
 // put copies in one of the caller's structs as the given example.
 func (f *Frame) put(ports []Port, example int, records Records, number int) error {
 	for i := range ports {

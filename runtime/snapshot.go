@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	goruntime "runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -48,6 +49,7 @@ func (m *Model) sit(p *Program) *seat {
 		}
 		taken := m.pools[p.Slot].take(s)
 		if taken == nil {
+			goruntime.Gosched() // a goroutine that holds a seat is waiting for a core
 			continue
 		}
 		// Once the seat names it, a snapshot is not reused; but it may have been just before.

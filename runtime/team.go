@@ -8,19 +8,22 @@ type team struct {
 	seats   []*seat  // of the others
 }
 
-// recruit adds the free seats, up to one for each free thread, if each would have enough to do.
+// recruit adds a frame for each free thread, if each would have enough to do.
 // A batch of one chunk is better shared out step by step, where each thread reads only some of the weights.
 func (m *Model) recruit(t *team, s *snapshot, examples int) {
 	p, f := t.program, t.frames[0]
-	if f.threads == 1 || examples <= min(m.net.Chunk, p.Batch) && m.net.Lengths == nil || int64(p.Batch)*p.Work < workPerThread/2 {
+	isOneChunk := examples <= min(m.net.Chunk, p.Batch) && m.net.Lengths == nil
+	if f.threads == 1 || isOneChunk || int64(p.Batch)*p.Work < workPerThread/2 {
 		return
 	}
 	wanted := int(min(int64(f.freeThreads()), int64(examples), int64(examples)*p.Work/workPerThread))
-	for tries := 2 * wanted; len(t.frames) < wanted && tries > 0; tries-- {
-		if seat := m.pools[p.Slot].take(s); seat != nil {
-			t.seats, t.frames = append(t.seats, seat), append(t.frames, m.furnish(seat, p))
-			seat.frame.threads = 1
+	for len(t.frames) < wanted {
+		seat := m.teams[p.Slot].take(s)
+		if seat == nil {
+			return
 		}
+		t.seats, t.frames = append(t.seats, seat), append(t.frames, m.furnish(seat, p))
+		seat.frame.threads = 1
 	}
 }
 
@@ -28,6 +31,38 @@ func (t *team) dismiss() {
 	for _, seat := range t.seats {
 		seat.reading.Store(nil)
 	}
+}
+
+// predict takes a sorted batch through the program, a chunk on each frame at a time.
+// Where there is no out, it returns the sum of the examples' losses.
+func (t *team) predict(b *batch, out Records, state []float32, watch *stopwatch) (loss float64, err error) {
+	p, f := t.program, t.frames[0]
+	for first, alike := 0, 0; first < b.count; {
+		done, busy := first, 0
+		for ; busy < len(t.frames) && first < b.count; busy++ {
+			if alike == 0 {
+				alike = f.alike(b, first)
+			}
+			count := f.chunk(p, first, alike, len(t.frames)-busy, len(t.frames))
+			if err := t.frames[busy].load(p, b, f, first, count); err != nil {
+				return 0, err
+			}
+			first, alike = first+count, alike-count
+		}
+		f.putState(p, state)
+		t.run(busy, watch)
+		f.getState(p, state)
+		for _, member := range t.frames[:busy] {
+			if out.count == 0 {
+				loss += float64(member.examples) * float64(member.loss(p))
+			}
+			for i := 0; out.count > 0 && i < member.examples; i++ {
+				member.get(p.Out, i, out.at(f.sorted(b, done+i)))
+			}
+			done += member.examples
+		}
+	}
+	return loss, nil
 }
 
 // run predicts on the first frames.

@@ -144,7 +144,7 @@ func (t *Trainer) forward(f *Frame, p *Program, b *batch, first, count int) (flo
 	}
 	f.watch.restart()
 	t.run(f, p.Stages[0])
-	loss := *(*float32)(f.field(&p.Out[0], 0))
+	loss := f.loss(p)
 	if math.IsNaN(float64(loss)) || math.IsInf(float64(loss), 0) {
 		return loss, fmt.Errorf("%w but %v at step %d: look for such values in the data, or lower the rate", ErrNotFinite, loss, f.settings.step)
 	}
