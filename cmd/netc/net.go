@@ -8,15 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
+	"github.com/netc/netc/runtime/safetensors"
 )
 
 // net is the MODEL argument of a command.
@@ -24,6 +23,10 @@ type net struct {
 	*ir.Model
 	source string
 	used   []string // the files that the command reads, and so must not write
+
+	// For an ONNX model, these convert the tensors of a safetensors data file from the names and shapes that the
+	// model declares to those of the net, and the net's predictions back. Otherwise they are nil.
+	fromFile, toFile func([]safetensors.Tensor) ([]safetensors.Tensor, error)
 }
 
 // onNet completes a command whose one argument is a net.
@@ -55,51 +58,11 @@ func loadNet(source string) (*net, error) {
 	return &net{Model: model, source: source, used: []string{source}}, err
 }
 
-// example returns the variables of one example: the inputs and then the targets.
-func (n *net) example() []*ir.Variable { return slices.Concat(n.Inputs, n.Targets) }
-
-// need is the data that a command reads, and what it computes from them.
-type need struct {
-	variables []*ir.Variable
-	results   []*ir.Node
-}
-
-func (n *net) forPrediction() need {
-	return need{n.Inputs, ir.Program{{Assigns: n.Outputs}}.Roots()}
-}
-
-func (n *net) forLoss() need {
-	results := n.forPrediction().results
-	if n.Training != nil {
-		results = append(results, n.Loss, n.Training.Loss)
-	}
-	return need{n.example(), results}
-}
-
 func (n *net) checkTrainable() error {
 	if n.Training == nil {
 		return fmt.Errorf("%s cannot be trained: it needs a loss that depends on a parameter that is not frozen", n.source)
 	}
 	return nil
-}
-
-// readData reads some of an example's variables from the files that a repeated flag names.
-func (n *net) readData(arguments []string, wanted need) (data.Set, error) {
-	sources, err := data.ParseSources(arguments, n.example())
-	if err != nil {
-		return nil, err
-	}
-	for _, source := range sources {
-		n.used = append(n.used, source.Path)
-	}
-	set, err := data.Read(sources, wanted.variables)
-	if err != nil {
-		return nil, err
-	}
-	if err := set.CheckLengths(n.Lengths, wanted.results); err != nil {
-		return nil, fmt.Errorf("%s: %w", strings.Join(arguments, ", "), err)
-	}
-	return set, nil
 }
 
 // optionalWeights reads the given file or, if path is empty, the one beside the source if there is one.
