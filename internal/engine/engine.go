@@ -6,11 +6,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
@@ -65,58 +63,16 @@ func (e *Engine) Close() {
 	_ = e.process.Wait()         // reports the kill
 }
 
-// Stored is a set that the child has a copy of.
-type Stored struct {
-	id, rows     int
-	mixesLengths bool
-}
-
-// Store sends a set to the child. Its columns are the net's inputs, and for all but prediction its targets too.
-func (e *Engine) Store(set data.Set) (Stored, error) {
-	err := wire.Send(e.conn, wire.Request{Op: wire.Store, Offsets: rowOffsets(set)})
-	var row []byte
-	for i := 0; i < set.Rows() && err == nil; i++ {
-		row = appendRow(row[:0], set, i)
-		_, err = e.conn.Write(row)
-	}
-	reply, err := e.await(errors.Join(err, e.conn.Flush()))
-	return Stored{reply.Set, set.Rows(), set.MixesLengths()}, err
-}
-
-// Predict hands the net's outputs to use, some rows at a time and in order. Those for sequences can be far larger than the data.
-func (e *Engine) Predict(s Stored, use func(predictions data.Set)) error {
-	const batchSize = 256
-	variables := make([]*ir.Variable, len(e.model.Outputs))
-	for i, output := range e.model.Outputs {
-		variables[i] = output.To
-	}
-	for first := 0; first < s.rows; first += batchSize {
-		reply, err := e.call(wire.Request{Op: wire.Predict, Set: s.id, First: first, Rows: min(batchSize, s.rows-first)})
-		if err != nil {
-			return err
-		}
-		raw, predictions := make([]byte, reply.Size), data.NewSet(variables)
-		if _, err := io.ReadFull(e.conn, raw); err != nil {
-			return e.crashed(err)
-		}
-		for len(raw) > 0 {
-			raw = decodeRow(raw, predictions)
-		}
-		use(predictions)
-	}
-	return nil
-}
-
 // Loss returns the mean loss in prediction mode. The net must be one that can be trained.
 func (e *Engine) Loss(s Stored) (float32, error) {
-	reply, err := e.call(wire.Request{Op: wire.Loss, Set: s.id})
+	reply, err := e.call(wire.Request{Op: wire.Loss, Selection: wire.Selection{Set: s.id}})
 	return reply.Loss, err
 }
 
 // Fit trains the model. It calls report a few times a second and at the end of each epoch;
 // training waits meanwhile, so report may use the engine.
 func (e *Engine) Fit(s Stored, seed uint64, epochs int, report func(wire.Progress) error) error {
-	reply, err := e.call(wire.Request{Op: wire.Fit, Set: s.id, Seed: seed, Epochs: epochs})
+	reply, err := e.call(wire.Request{Op: wire.Fit, Selection: wire.Selection{Set: s.id}, Seed: seed, Epochs: epochs})
 	for err == nil && reply.Progress != nil {
 		if err = report(*reply.Progress); err == nil {
 			reply, err = e.call(wire.Request{Op: wire.Resume})
@@ -146,7 +102,7 @@ func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codeg
 	case batch > 1 && len(generated.PredictBatch) > 0:
 		steps = generated.PredictBatch
 	}
-	reply, err := e.call(wire.Request{Op: op, Set: s.id, Rows: batch, Profile: steps != nil})
+	reply, err := e.call(wire.Request{Op: op, Selection: wire.Selection{Set: s.id, Rows: batch}, Profile: steps != nil})
 	if err == nil && len(reply.Timing.Steps) != len(steps) {
 		err = fmt.Errorf("internal error: %d steps were generated, but %d were timed", len(steps), len(reply.Timing.Steps))
 	}

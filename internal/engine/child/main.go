@@ -7,10 +7,8 @@ package main
 import (
 	"bytes"
 	"errors"
-	"io"
 	"log"
 	"os"
-	"reflect"
 	"runtime"
 
 	"github.com/netc/netc/examples/xor/model"
@@ -22,15 +20,13 @@ type child struct {
 	conn    *wire.Conn
 	model   *model.Model
 	threads int
-	sets    []set
+	storage
 	outputs []byte // to follow the next reply
 }
 
 var handlers = map[wire.Op]func(*child, wire.Request) (wire.Reply, error){
 	wire.Load:         (*child).load,
 	wire.Save:         (*child).save,
-	wire.Store:        (*child).store,
-	wire.Predict:      (*child).predict,
 	wire.BenchPredict: (*child).benchPredict,
 }
 
@@ -86,22 +82,4 @@ func (c *child) save(wire.Request) (wire.Reply, error) {
 	var file bytes.Buffer
 	_, err := c.model.WriteTo(&file)
 	return wire.Reply{Weights: file.Bytes()}, err
-}
-
-func (c *child) store(request wire.Request) (wire.Reply, error) {
-	words := make([]float32, request.Offsets[len(request.Offsets)-1]/4) // aligned for any number
-	data := memory(reflect.ValueOf(words))
-	_, err := io.ReadFull(c.conn, data)
-	c.sets = append(c.sets, set{request.Offsets, data})
-	return wire.Reply{Set: len(c.sets) - 1}, err
-}
-
-func (c *child) predict(request wire.Request) (wire.Reply, error) {
-	in, out := make([]model.Input, request.Rows), make([]model.Output, request.Rows)
-	fill(in, c.sets[request.Set], request.First)
-	if err := c.model.PredictBatch(in, out); err != nil {
-		return wire.Reply{}, err
-	}
-	eachPart(reflect.ValueOf(out), func(row reflect.Value) { c.outputs = encode(c.outputs, row) })
-	return wire.Reply{Size: len(c.outputs)}, nil
 }

@@ -1,8 +1,6 @@
 // Package wire is the protocol between netc and the child process that runs a generated package.
 //
-// netc sends a Request and the child answers with a Reply, both in gob. Rows of data follow their
-// message as 4-byte words in the machine's byte order: a word for each number of a generated struct in turn,
-// and before the elements of each slice its length. So a struct without slices or bytes is sent as it lies in memory.
+// netc sends a Request and the child answers with a Reply, both in gob.
 // The child is built from this source, so the package uses only the standard library of Go 1.22.
 package wire
 
@@ -20,8 +18,6 @@ type Op string
 const (
 	Load         Op = "load"          // makes the model from Weights, or else from Seed, with Threads
 	Save         Op = "save"          // sets Weights
-	Store        Op = "store"         // keeps the rows that follow, which Offsets delimit; sets Set
-	Predict      Op = "predict"       // the outputs for Rows of Set from First on follow the reply; sets Size
 	Loss         Op = "loss"          // sets Loss, the mean over Set
 	Fit          Op = "fit"           // trains on Set with Seed and Epochs; replies with Progress, and at last without
 	Resume       Op = "resume"        // continues Fit, which serves other requests after each Progress until this one
@@ -31,21 +27,19 @@ const (
 
 // Request is a message from netc. Op says which fields count.
 type Request struct {
-	Op               Op
-	Weights          []byte
-	Seed             uint64
-	Threads, Epochs  int
-	Set, First, Rows int
-	Profile          bool
-	Offsets          []int // in bytes: where each row starts, and then where the last ends
+	Op              Op
+	Weights         []byte
+	Seed            uint64
+	Threads, Epochs int
+	Profile         bool
+	Selection
 }
 
 // Reply is a message from the child.
 type Reply struct {
-	Error    string
-	Weights  []byte
-	Set      int
-	Size     int // of the rows that follow, in bytes
+	Error   string
+	Weights []byte
+	Receipt
 	Loss     float32
 	Progress *Progress
 	Timing   Timing
