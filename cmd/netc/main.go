@@ -19,6 +19,9 @@ const (
 	misused = 2
 )
 
+// commands makes the subcommands. A command's file appends to it in an init function.
+var commands = []func() *cobra.Command{buildCommand, checkCommand, trainCommand, evalCommand, runCommand, benchCommand}
+
 func main() {
 	root := &cobra.Command{
 		Use:           "netc",
@@ -26,7 +29,9 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(buildCommand(), checkCommand(), trainCommand(), evalCommand(), runCommand(), benchCommand())
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
 	command, err := root.ExecuteC()
 	if err == nil {
 		return
