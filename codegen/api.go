@@ -5,11 +5,15 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/template"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
 )
 
 //go:embed templates
@@ -23,18 +27,52 @@ var templates = template.Must(template.New("").
 type apiData struct {
 	Options
 	*ir.Model
-	Header                                  string
-	InputFields, TargetFields, OutputFields string
-	BatchProgram                            string
+	Header, TargetFields, BatchProgram string
+	Input, Output                      recordData
+	Classes                            []*classType
+	EntryPoints                        []entryData
+}
+
+type recordData struct {
+	Type, Fields string
+	Images       []imageData
+}
+
+type imageData struct {
+	*ir.Image
+	Method, Field string
+	Sizes         []int
+}
+
+type entryData struct {
+	entryPoint
+	In, Out                  recordData
+	OneProgram, BatchProgram string
+}
+
+var declaration = regexp.MustCompile(`(?m)^(?:type|var|const|func(?: \(m \*Model\))?) ([A-Z]\w*)`)
+
+// declaredByTemplates returns what a package may export whatever its net, and the methods of Model.
+func declaredByTemplates() (names []string) {
+	files, _ := fs.Glob(templateFiles, "templates/*")
+	for _, file := range files {
+		text, _ := templateFiles.ReadFile(file) // it is embedded
+		for _, match := range declaration.FindAllSubmatch(text, -1) {
+			names = append(names, string(match[1]))
+		}
+	}
+	return names
 }
 
 func (g *generator) api(name string) []byte {
 	data := apiData{
-		Options: g.Options, Model: g.model, Header: g.header(), BatchProgram: "nil",
-		InputFields: g.structFields(g.model.Inputs), TargetFields: g.structFields(g.model.Targets), OutputFields: g.structFields(outputs(g.model)),
+		Options: g.Options, Model: g.model, Header: g.header(), BatchProgram: batchProgram("", g.plans.Prediction),
+		Input: g.recordData(g.input), Output: g.recordData(g.output), TargetFields: g.structFields(g.example), Classes: g.classes,
 	}
-	if g.plans.Batch != nil {
-		data.BatchProgram = "&batchProgram"
+	for i, e := range g.entries {
+		data.EntryPoints = append(data.EntryPoints, entryData{
+			e, g.recordData(e.in), g.recordData(e.out), programName(e.Method, "one") + "Program", batchProgram(e.Method, g.plans.Entries[i]),
+		})
 	}
 	var b bytes.Buffer
 	if err := templates.ExecuteTemplate(&b, name, data); err != nil {
@@ -43,10 +81,27 @@ func (g *generator) api(name string) []byte {
 	return b.Bytes()
 }
 
-func (g *generator) structFields(variables []*ir.Variable) string {
+func batchProgram(entry string, p passes.Prediction) string {
+	if p.Batch == nil {
+		return "nil"
+	}
+	return "&" + programName(entry, "batch") + "Program"
+}
+
+func (g *generator) recordData(r *record) recordData {
+	data, members := recordData{Type: r.Type, Fields: g.structFields(r)}, maps.Clone(r.members)
+	for _, v := range r.variables {
+		if v.Image != nil {
+			data.Images = append(data.Images, imageData{v.Image, members.claim(r.fields[v] + "Image"), r.fields[v], v.Shape.Example().Sizes()})
+		}
+	}
+	return data
+}
+
+func (g *generator) structFields(r *record) string {
 	var b strings.Builder
-	for _, v := range variables {
-		fmt.Fprintf(&b, "%s%s ", comment(v.Doc), g.fields[v])
+	for _, v := range r.variables {
+		fmt.Fprintf(&b, "%s%s ", comment(v.Doc), r.fields[v])
 		var notes []string
 		for _, dim := range v.Shape.Example() {
 			if !dim.Varies() {
@@ -57,14 +112,20 @@ func (g *generator) structFields(variables []*ir.Variable) string {
 			notes = append(notes, fmt.Sprintf("%s ≤ %d", dim.Symbol.Format(g.model.Lengths[dim.Symbol.Base-ir.FirstLength].Name), dim.Size))
 		}
 		element := "float32"
-		if v.IsByte {
+		switch {
+		case v.Names != nil:
+			element = g.classOf(v).Type
+		case v.IsByte:
 			element = "byte"
-		} else if v.Type == ir.Int {
+		case v.Type == ir.Int:
 			element = "int32"
 		}
 		fmt.Fprintf(&b, "%s `json:%q`", element, v.Name)
-		if v.Classes > 0 {
+		if v.Classes > 0 && v.Names == nil {
 			notes = append(notes, fmt.Sprint("from 0 to ", v.Classes-1))
+		}
+		if v.MayBeMissing {
+			notes = append(notes, "NaN if missing")
 		}
 		b.WriteString(cmp.Or(comment(strings.Join(notes, "; ")), "\n"))
 	}

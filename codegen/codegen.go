@@ -5,6 +5,7 @@ package codegen
 import (
 	"fmt"
 	"go/format"
+	"maps"
 	"strconv"
 
 	"github.com/netc/netc/ir"
@@ -42,9 +43,9 @@ type StepInfo struct {
 
 type generator struct {
 	Options
-	model   *ir.Model
-	plans   passes.Plans
-	fields  map[*ir.Variable]string
+	model *ir.Model
+	plans passes.Plans
+	names
 	kernels kernelSet
 	tables  tableFile
 	derived []ir.Symbol // in the order in which the runtime numbers them
@@ -52,7 +53,7 @@ type generator struct {
 
 // Generate compiles a model. The result depends only on the arguments.
 func Generate(model *ir.Model, o Options) (*Package, error) {
-	g := &generator{Options: o, model: model, plans: passes.Compile(model, o.Trace), fields: fieldNames(model)}
+	g := &generator{Options: o, model: model, plans: passes.Compile(model, o.Trace), names: nameAll(model)}
 	if err := g.checkSizes(); err != nil {
 		return nil, err
 	}
@@ -63,8 +64,11 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 	}
 	sources = append(sources, File{"netc_steps.go", g.steps()}, File{"netc_layout.go", g.layout()})
 	pkg := &Package{
-		Fields:  g.fields,
+		Fields:  map[*ir.Variable]string{},
 		Predict: describe(g.plans.One), PredictBatch: describe(g.plans.Batch), Step: describe(g.plans.Step),
+	}
+	for _, r := range []*record{g.input, g.example, g.output} {
+		maps.Copy(pkg.Fields, r.fields)
 	}
 	for _, source := range sources {
 		formatted, err := format.Source(source.Data)

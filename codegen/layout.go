@@ -1,7 +1,10 @@
 package codegen
 
 import (
+	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/netc/netc/ir"
@@ -14,21 +17,45 @@ type program struct {
 	*plan.Program
 	name, purpose string
 	slot          int
-	in, out       []*ir.Variable
+	in, out       []*record
 }
 
+// programs returns those that predict, each with a slot of its own, and then those that train.
 func (g *generator) programs() []program {
-	inputs, predictions := g.model.Inputs, outputs(g.model)
-	examples, loss := slices.Concat(inputs, g.model.Targets), []*ir.Variable{passes.Loss}
-	return slices.DeleteFunc([]program{
+	inputs, predictions, examples := []*record{g.input}, []*record{g.output}, []*record{g.input, g.example}
+	loss := []*record{{variables: []*ir.Variable{passes.Loss}}}
+	all := []program{
 		{g.plans.One, "one", "predicts one example", 0, inputs, predictions},
-		{g.plans.Batch, "batch", "predicts several examples", 1, inputs, predictions},
-		{g.plans.Stream, "stream", "predicts from a state", 2, inputs, predictions},
-		{g.plans.Loss, "loss", "computes the loss in prediction mode", 3, examples, loss},
-		{g.plans.Step, "step", "takes a step of training", 0, examples, loss},
-		{g.plans.Gradient, "gradient", "computes the gradients and keeps them", 0, examples, loss},
-		{g.plans.Update, "update", "applies them", 0, nil, nil},
-	}, func(p program) bool { return p.Program == nil })
+		{g.plans.Batch, "batch", "predicts several examples", 0, inputs, predictions},
+		{g.plans.Stream, "stream", "predicts from a state", 0, inputs, predictions},
+		{g.plans.Loss, "loss", "computes the loss in prediction mode", 0, examples, loss},
+		{g.plans.Measure, "measure", "computes what the statistics are the means of", 0, examples, []*record{{variables: g.plans.Measured}}},
+	}
+	for i, e := range g.entries {
+		in, out := []*record{e.in}, []*record{e.out}
+		all = append(all,
+			program{g.plans.Entries[i].One, programName(e.Method, "one"), "serves " + e.Method, 0, in, out},
+			program{g.plans.Entries[i].Batch, programName(e.Method, "batch"), "serves " + e.Method + "Batch", 0, in, out})
+	}
+	all = slices.DeleteFunc(all, func(p program) bool { return p.Program == nil })
+	for i := range all {
+		all[i].slot = i
+	}
+	if g.model.Training == nil {
+		return all
+	}
+	return append(all,
+		program{g.plans.Step, "step", "takes a step of training", 0, examples, loss},
+		program{g.plans.Gradient, "gradient", "computes the gradients and keeps them", 0, examples, loss},
+		program{g.plans.Update, "update", "applies them", 0, nil, nil})
+}
+
+// programName names a program of the net itself, or of the entry with a method's name.
+func programName(entry, kind string) string {
+	if entry == "" {
+		return kind
+	}
+	return "entry" + entry + camel(kind)
 }
 
 func (p program) stageName(i int) string { return p.name + exported(p.Stages[i].Name) }
@@ -86,19 +113,23 @@ func (g *generator) program(s *source, p program) {
 func (g *generator) ports(s *source, p program) {
 	places := placesOf(p.Program)
 	s.printf("In: []rt.Port{\n")
-	for _, v := range p.in {
-		g.port(s, v, places[v], 0)
+	for _, r := range p.in {
+		for _, v := range r.variables {
+			g.port(s, v, r.offset(v), places[v], 0)
+		}
 	}
 	for i, lookup := range g.plans.Lookups {
 		for _, indices := range lookup.Indices {
 			if place, used := places[indices.Copy]; used {
-				g.port(s, indices.Of, place, i+1)
+				g.port(s, indices.Of, cmp.Or(g.input.offset(indices.Of), g.example.offset(indices.Of)), place, i+1)
 			}
 		}
 	}
 	s.printf("},\nOut: []rt.Port{\n")
-	for _, v := range p.out {
-		g.port(s, v, places[v], 0)
+	packed := 0 // results that no struct holds follow one another
+	for _, v := range p.out[0].variables {
+		g.port(s, v, cmp.Or(p.out[0].offset(v), strconv.Itoa(packed)), places[v], 0)
+		packed += 4 * v.Shape.Example().Len()
 	}
 	s.printf("},\n")
 	if p.Program == g.plans.Stream {
@@ -113,12 +144,16 @@ func (g *generator) ports(s *source, p program) {
 	}
 }
 
-func (g *generator) port(s *source, v *ir.Variable, place plan.Variable, lookup int) {
-	s.printf("{Name: %q, At: %s", v.Name, address(place.Address))
-	if field := g.fields[v]; field != "" {
-		holder := map[ir.Role]string{ir.Input: "Input", ir.Target: "Example", ir.Output: "Output"}[v.Role]
-		s.printf(", Field: unsafe.Offsetof(%s{}.%s)", holder, field)
+// offset returns Go for where a variable's field lies, or "" if the struct has no such field.
+func (r *record) offset(v *ir.Variable) string {
+	if r.fields[v] == "" {
+		return ""
 	}
+	return "unsafe.Offsetof(" + r.Type + "{}." + r.fields[v] + ")"
+}
+
+func (g *generator) port(s *source, v *ir.Variable, field string, place plan.Variable, lookup int) {
+	s.printf("{Name: %q, At: %s, Field: %s", v.Name, address(place.Address), field)
 	if place.Region == plan.PerExample {
 		s.printf(", Stride: %d", place.Strides[0])
 	}
@@ -133,6 +168,9 @@ func (g *generator) port(s *source, v *ir.Variable, place plan.Variable, lookup 
 	if s.printf(", Len: %d", inner.Len()); v.Classes > 0 {
 		s.printf(", Classes: %d, IsByte: %t", v.Classes, v.IsByte)
 	}
+	if v.Names != nil {
+		s.printf(", First: 1")
+	}
 	if lookup > 0 {
 		s.printf(", Lookup: %d", lookup)
 	}
@@ -145,7 +183,9 @@ func (g *generator) net(s *source) {
 	for _, w := range g.model.Weights {
 		s.printf("{Name: %q, Shape: %#v, Start: %d", w.Name, w.Shape.Sizes(), places[w].Start)
 		for i, value := range []float64{w.Init.Mean, w.Init.Uniform, w.Init.Normal} {
-			if value != 0 {
+			if math.IsNaN(value) {
+				s.printf(", Mean: rt.Unfitted()")
+			} else if value != 0 {
 				s.printf(", %s: %v", [...]string{"Mean", "Uniform", "Normal"}[i], float32(value))
 			}
 		}
@@ -154,7 +194,11 @@ func (g *generator) net(s *source) {
 		}
 		s.printf("},\n")
 	}
-	s.printf("},\nSize: %d, Chunk: %d,\n", g.plans.One.Sizes[plan.Weights], g.plans.Chunk)
+	last := slices.MaxFunc(g.programs(), func(a, b program) int { return a.slot - b.slot })
+	s.printf("},\nSize: %d, Chunk: %d, Slots: %d,\n", g.plans.One.Sizes[plan.Weights], g.plans.Chunk, last.slot+1)
+	if metadata := g.model.Metadata(); len(metadata) > 0 {
+		s.printf("Metadata: %#v,\n", metadata)
+	}
 	if len(g.tables) > 0 {
 		s.printf("Tables: &embeddedTables,\n")
 	}
@@ -184,8 +228,15 @@ func list[T any](s *source, field string, items []T, writeFields func(T)) {
 func (g *generator) training(s *source) {
 	training, places := g.model.Training, placesOf(g.plans.Step)
 	s.printf("\nvar compiledTraining = rt.Training{\nStep: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,\n")
-	s.printf("Size: %d, MixesExamples: %t,\n", g.plans.Step.Sizes[plan.Weights], training.MixesExamples())
-	s.printf("Rate: %v, Batch: %d, Epochs: %d,\n", float32(training.Rate), training.Batch, training.Epochs)
+	s.printf("Size: %d, MixesExamples: %t, FollowsEpochs: %t,\n", g.plans.Step.Sizes[plan.Weights], training.MixesExamples(), training.FollowsEpochs())
+	s.printf("Rate: %v, Batch: %d, Epochs: %d, Validation: %v, Patience: %d, Solver: %q,\n",
+		float32(training.Rate), training.Batch, training.Epochs, training.Validation, training.Patience, training.Solver)
+	if g.plans.Measure != nil {
+		s.printf("Measure: &measureProgram,\n")
+	}
+	list(s, "Statistics: []rt.Statistic", g.model.Statistics, func(statistic ir.Statistic) {
+		s.printf("Weight: %d, Pass: %d", slices.Index(g.model.Weights, statistic.To), statistic.Pass)
+	})
 	list(s, "Weights: []rt.Placement", g.model.Weights, func(w *ir.Variable) {
 		place, gradient := places[w], -1
 		if kept := g.plans.Kept[w]; kept != nil && w.Role == ir.Parameter {

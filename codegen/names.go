@@ -10,46 +10,123 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// fieldNames gives each input, target and output an exported name that is unique in its struct.
-func fieldNames(model *ir.Model) map[*ir.Variable]string {
-	names := map[*ir.Variable]string{}
-	name := func(variables []*ir.Variable, taken map[string]bool) {
-		for _, v := range variables {
-			base := exported(v.Name)
-			names[v] = base
-			for n := 2; taken[names[v]]; n++ {
-				names[v] = base + "_" + strconv.Itoa(n)
-			}
-			taken[names[v]] = true
+// namespace hands out Go names that are unique in a package, a struct or a method set.
+type namespace map[string]bool
+
+func namespaceOf(reserved ...string) namespace {
+	n := namespace{}
+	for _, name := range reserved {
+		n[name] = true
+	}
+	return n
+}
+
+// claim returns base, or base with a number if that is taken. It also takes the name with each suffix.
+func (n namespace) claim(base string, suffixes ...string) string {
+	name := base
+	for i := 2; n[name] || slices.ContainsFunc(suffixes, func(suffix string) bool { return n[name+suffix] }); i++ {
+		name = base + "_" + strconv.Itoa(i)
+	}
+	n[name] = true
+	for _, suffix := range suffixes {
+		n[name+suffix] = true
+	}
+	return name
+}
+
+// record is a generated struct.
+type record struct {
+	Type      string
+	variables []*ir.Variable
+	fields    map[*ir.Variable]string
+	members   namespace
+}
+
+func newRecord(name string, variables []*ir.Variable, members namespace) *record {
+	r := &record{Type: name, variables: variables, fields: map[*ir.Variable]string{}, members: members}
+	for _, v := range variables {
+		r.fields[v] = members.claim(exported(v.Name))
+	}
+	return r
+}
+
+// classType is the Go type of some named classes.
+type classType struct {
+	Type, Of         string
+	Names, Constants []string
+}
+
+// entryPoint is the Go side of an entry.
+type entryPoint struct {
+	*ir.Entry
+	Method  string
+	in, out *record
+}
+
+// names holds all that the generated package exports for one model.
+type names struct {
+	input, example, output *record
+	entries                []entryPoint
+	classes                []*classType
+}
+
+func nameAll(model *ir.Model) names {
+	// Names that the templates declare are reserved whether or not this net gets them, so that adding a loss renames nothing.
+	inPackage := namespaceOf(declaredByTemplates()...)
+	members := namespace{}
+	n := names{input: newRecord("Input", model.Inputs, members), output: newRecord("Output", ir.Assigned(model.Outputs), namespace{})}
+	members["Input"] = true // Example embeds it
+	n.example = newRecord("Example", model.Targets, members)
+	variables := slices.Concat(model.Inputs, model.Targets, n.output.variables)
+	for _, e := range model.Entries {
+		method := inPackage.claim(exported(e.Name), "Input", "Output", "Batch")
+		in, out := newRecord(method+"Input", e.Inputs, namespace{}), newRecord(method+"Output", ir.Assigned(e.Outputs), namespace{})
+		n.entries, variables = append(n.entries, entryPoint{e, method, in, out}), slices.Concat(variables, in.variables, out.variables)
+	}
+	for _, v := range variables {
+		if v.Names != nil && n.classOf(v) == nil {
+			n.classes = append(n.classes, newClassType(v, inPackage))
 		}
 	}
-	taken := map[string]bool{}
-	name(model.Inputs, taken)
-	taken["Input"] = true // Example embeds it
-	name(model.Targets, taken)
-	name(outputs(model), map[string]bool{})
-	return names
+	return n
 }
 
-func outputs(model *ir.Model) []*ir.Variable {
-	variables := make([]*ir.Variable, len(model.Outputs))
-	for i, output := range model.Outputs {
-		variables[i] = output.To
+func newClassType(v *ir.Variable, inPackage namespace) *classType {
+	base := exported(v.Name)
+	if inPackage[base] {
+		base += "Class"
 	}
-	return variables
+	c := &classType{Type: inPackage.claim(base), Of: v.Name, Names: v.Names}
+	for _, name := range v.Names {
+		c.Constants = append(c.Constants, inPackage.claim(c.Type+camel(name)))
+	}
+	return c
 }
 
-// exported turns petal_length into PetalLength.
-func exported(name string) string {
+// classOf returns the type of a variable's named classes. Variables with the same names share one.
+func (n *names) classOf(v *ir.Variable) *classType {
+	if i := slices.IndexFunc(n.classes, func(c *classType) bool { return slices.Equal(c.Names, v.Names) }); i >= 0 {
+		return n.classes[i]
+	}
+	return nil
+}
+
+// camel turns petal_length into PetalLength.
+func camel(name string) string {
 	var b strings.Builder
 	for _, word := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		letters := []rune(word)
 		b.WriteString(string(slices.Replace(letters, 0, 1, unicode.ToUpper(letters[0]))))
 	}
-	if !token.IsExported(b.String()) {
-		return "X" + b.String()
-	}
 	return b.String()
+}
+
+// exported is camel, with an X before a name that Go would not export.
+func exported(name string) string {
+	if name = camel(name); !token.IsExported(name) {
+		return "X" + name
+	}
+	return name
 }
 
 // comment returns users' text as line comments that no tool takes for a directive.

@@ -116,8 +116,25 @@ type Data struct {
 // Field is one input or target. In the shape of an input, NAME <= BOUND declares a run-time length.
 type Field struct {
 	Shaped
-	Classes Expr `parser:"('class' '(' @@ ')'"`
-	IsByte  bool `parser:"| @'byte')?"`
+	Classes []Expr    `parser:"('class' '(' @@ (',' @@)* ','? ')'"`
+	IsByte  bool      `parser:"| @'byte'"`
+	IsImage bool      `parser:"| @'image'"`
+	Options []*Option `parser:"('(' (@@ (',' @@)* ','?)? ')')?)?"` // of the image
+	Column  Expr      `parser:"('from' @@)?"`
+}
+
+// Entry declares a further way into a net, with the inputs and outputs of its block.
+type Entry struct {
+	Line
+	Name *Name `parser:"'entry' @@"`
+	Block
+}
+
+// Objective trains some weights by the losses of its block alone.
+type Objective struct {
+	Line
+	Weights []*Name `parser:"'objective' @@ (',' @@)*"`
+	Block
 }
 
 // Output returns values to the caller, and names them first if Value is given.
@@ -152,6 +169,14 @@ type Weight struct {
 	Keyword string `parser:"@('param' | 'buffer')"`
 	Shaped
 	Init    Expr      `parser:"('=' @@)?"`
+	Options []*Option `parser:"(',' @@)*"`
+}
+
+// Statistic names the mean of a value over the training examples, which the weights file keeps.
+type Statistic struct {
+	Line
+	Name    *Name     `parser:"'statistic' @@"`
+	Value   Expr      `parser:"'=' @@"`
 	Options []*Option `parser:"(',' @@)*"`
 }
 

@@ -33,6 +33,13 @@ type Variable struct {
 	Init    Init      // how a parameter or buffer starts
 	Values  []float64 // a table's contents, in row-major order
 	Like    *Variable // the parameter that a gradient or a state has the shape of
+	Of      *Variable // the objective that a gradient is of; nil for the whole loss
+
+	// How data files and Go programs supply an input or a target.
+	Names        []string // of its classes, or those of an output; nil if they have only numbers
+	Column       string   // the exact name of its column, if the source gives one
+	Image        *Image
+	MayBeMissing bool // the net replaces NaN before any other use
 }
 
 // Init draws starting weights as Mean + Uniform·U[-1, 1] + Normal·N(0, 1).
@@ -47,6 +54,8 @@ var (
 	Rate     = &Variable{Name: "rate", Role: Setting}            // the learning rate
 	Step     = &Variable{Name: "step", Role: Setting, Type: Int} // counts updates, from 1
 	Seed     = &Variable{Name: "seed", Role: Setting, Type: Int} // differs for each forward pass in training
+	Epoch    = &Variable{Name: "epoch", Role: Setting}           // how many epochs have passed, with the fraction of this one
+	Epochs   = &Variable{Name: "epochs", Role: Setting}          // how many are planned
 )
 
 // Assign gives a variable a new value. No Read in the same program sees it.
@@ -66,6 +75,9 @@ type Model struct {
 	Loss      *Node       // a scalar in prediction mode, averaged over the batch; nil if the net has none
 	Training  *Training   // nil if the net cannot be trained
 	Stream    *Stream     // nil if the net carries no state
+
+	Statistics []Statistic
+	Entries    []*Entry
 }
 
 // Stream is prediction that goes on from where the last call stopped. The state starts as zeros.
@@ -83,8 +95,24 @@ type Training struct {
 	// They read each gradient as a variable, which differentiation replaces.
 	Updates []Assign
 
-	Rate          float64 // the default of the Rate setting
-	Batch, Epochs int
+	// Objectives assigns the parts of Loss that some gradients are Of.
+	Objectives []Assign
+
+	Rate       float64 // the default of the Rate setting
+	Batch      int     // 0 for all examples at once
+	Epochs     int
+	Validation float64 // the fraction of the examples that is kept out, to choose the best epoch by
+	Patience   int     // how many epochs without a better one end training; 0 for no limit
+	Solver     string  // "", or LBFGS, for which Updates only say what is learned
+}
+
+// LBFGS is the solver that takes the place of an optimiser.
+const LBFGS = "lbfgs"
+
+// FollowsEpochs reports whether a step must know how far training has come.
+func (t *Training) FollowsEpochs() bool {
+	nodes := Reachable(append(Program{{Assigns: t.Updates}}.Roots(), t.Loss)...)
+	return slices.ContainsFunc(nodes, func(n *Node) bool { return n.Var == Epoch })
 }
 
 // MixesExamples reports whether a step does more with a batch than average its examples' losses, as batch norm does.

@@ -1,6 +1,8 @@
 package passes
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -26,17 +28,22 @@ func gradientProgram(loss *ir.Node, with []*ir.Variable) ir.Program {
 	return ir.Program{{Assigns: assigns}}
 }
 
-// differentiate replaces each read of a gradient by the nodes that compute it from Loss,
-// and then removes the primitives that only guide differentiation.
+// differentiate replaces each read of a gradient by the nodes that compute it from Loss or its objective,
+// and then removes the objectives and the primitives that only guide differentiation.
 func differentiate(p ir.Program) ir.Program {
-	wanted := map[*ir.Variable]bool{}
+	wanted := map[*ir.Variable]map[*ir.Variable]bool{} // the parameters of each objective
 	for _, n := range p.Nodes() {
 		if n.Op == ir.Read && n.Var.Role == ir.Gradient {
-			wanted[n.Var.Like] = true
+			of := cmp.Or(n.Var.Of, Loss)
+			if wanted[of] == nil {
+				wanted[of] = map[*ir.Variable]bool{}
+			}
+			wanted[of][n.Var.Like] = true
 		}
 	}
 	if len(wanted) > 0 {
 		p = withGradients(p, wanted)
+		p[0].Assigns = slices.DeleteFunc(p[0].Assigns, func(a ir.Assign) bool { return a.To != Loss && wanted[a.To] != nil })
 	}
 	return p.Rewrite(func(_ *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		if old.Op == ir.StopGradient || old.Op == ir.WithGradient {
@@ -47,12 +54,17 @@ func differentiate(p ir.Program) ir.Program {
 }
 
 // withGradients builds the forward pass, the backward pass and the rest in that order, which later passes keep.
-func withGradients(p ir.Program, wanted map[*ir.Variable]bool) ir.Program {
+func withGradients(p ir.Program, wanted map[*ir.Variable]map[*ir.Variable]bool) ir.Program {
 	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
-	loss := p[0].Assigns[slices.IndexFunc(p[0].Assigns, func(a ir.Assign) bool { return a.To == Loss })].Value
-	copyDepthFirst(g, loss, copies)
+	losses := slices.DeleteFunc(slices.Clone(p[0].Assigns), func(a ir.Assign) bool { return a.To != Loss && wanted[a.To] == nil })
+	for _, loss := range losses {
+		copyDepthFirst(g, loss.Value, copies)
+	}
 	ir.Relink(copies)
-	gradients := backpropagate(g, copies[loss], wanted)
+	gradients := map[*ir.Variable]*ir.Node{}
+	for _, loss := range losses {
+		maps.Copy(gradients, backpropagate(g, copies[loss.Value], wanted[loss.To]))
+	}
 	for _, old := range p.Nodes() {
 		if old.Op == ir.Read && old.Var.Role == ir.Gradient {
 			if copies[old] = gradients[old.Var.Like]; copies[old] == nil {
@@ -112,7 +124,7 @@ func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map
 		if dy == nil {
 			continue
 		}
-		if n.Op == ir.Read {
+		if n.Op == ir.Read && wanted[n.Var] {
 			gradients[n.Var] = dy
 		}
 		if returning[n] != nil {

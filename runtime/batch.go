@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -113,7 +114,7 @@ func (f *Frame) chunk(p *Program, first, alike, idle, frames int) int {
 	}
 	most := f.net.Chunk
 	for k, length := range f.net.Lengths {
-		most = min(most*length.Bound/f.measured[first].lengths[k], p.Batch)
+		most = min(most*length.Bound/cmp.Or(f.measured[first].lengths[k], length.Bound), p.Batch)
 	}
 	chunks := ceilDiv(alike, min(most, p.Batch))
 	return ceilDiv(alike, idle+frames*ceilDiv(max(chunks-idle, 0), frames))

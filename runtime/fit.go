@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,11 +15,12 @@ type options struct {
 	rate          float32
 	seed          uint64
 	batch, epochs int
+	epochSteps    int
 	report        func(Progress)
 }
 
 func (o *options) check() error {
-	if !(o.rate >= 0 && o.rate <= math.MaxFloat32) || o.batch < 1 || o.epochs < 0 {
+	if !(o.rate >= 0 && o.rate <= math.MaxFloat32) || o.batch < 0 || o.epochs < 0 {
 		return fmt.Errorf("cannot train with a rate of %v, batches of %d and %d epochs", o.rate, o.batch, o.epochs)
 	}
 	return nil
@@ -35,6 +37,9 @@ func WithBatch(size int) Option { return func(o *options) { o.batch = size } }
 
 // WithEpochs sets how often Fit passes over the examples.
 func WithEpochs(epochs int) Option { return func(o *options) { o.epochs = epochs } }
+
+// WithEpochSteps tells a schedule how many calls of Step make an epoch.
+func WithEpochSteps(steps int) Option { return func(o *options) { o.epochSteps = steps } }
 
 // OnProgress has Fit call report after every step.
 func OnProgress(report func(Progress)) Option { return func(o *options) { o.report = report } }
@@ -55,6 +60,13 @@ func (t *Trainer) Fit(ctx context.Context, examples Records) error {
 	if count == 0 {
 		return errNoExamples
 	}
+	if err := t.Calibrate(examples); err != nil {
+		return err
+	}
+	most := cmp.Or(t.options.batch, count)
+	if t.options.epochSteps = ceilDiv(count, most); most > 1 && count > most && count%most == 1 {
+		t.options.epochSteps--
+	}
 	order := make([]int, count)
 	for i := range order {
 		order[i] = i
@@ -66,7 +78,7 @@ func (t *Trainer) Fit(ctx context.Context, examples Records) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			size := min(t.options.batch, count-done)
+			size := min(most, count-done)
 			if size > 1 && count-done == size+1 {
 				size++ // an example left on its own would have no batch statistics
 			}

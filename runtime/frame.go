@@ -62,6 +62,7 @@ type Frame struct {
 		examples, rate     float32
 		step, seed         int32
 		share, isFirstTurn float32
+		epoch, epochs      float32
 		lengths            [maxLengths]float32
 	}
 }

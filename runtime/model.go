@@ -13,8 +13,8 @@ type Model struct {
 	net     *Net
 	tables  []float32
 	threads atomic.Int32
-	pools   [programSlots]pool
-	teams   [programSlots]pool // for all but the first of each team, so that no caller waits for those
+	pools   []pool // for each program that predicts
+	teams   []pool // for all but the first of each team, so that no caller waits for those
 
 	published atomic.Pointer[snapshot] // nil while only the trainer has the newest weights
 
@@ -28,7 +28,7 @@ type exporter interface{ export(weights []float32) }
 
 // newModel returns a model and its weights, for the caller to fill.
 func newModel(net *Net, tables []float32) (*Model, []float32) {
-	m := &Model{net: net, tables: tables}
+	m := &Model{net: net, tables: tables, pools: make([]pool, net.Slots), teams: make([]pool, net.Slots)}
 	s := m.unreadSnapshot()
 	m.published.Store(s)
 	return m, s.weights

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 )
@@ -25,6 +26,11 @@ func One[T any](record *T) Records {
 	return Records{unsafe.Pointer(record), 1, unsafe.Sizeof(*record)}
 }
 
+// Flatten returns the elements of nested arrays of float32.
+func Flatten[T any](arrays *T) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(arrays)), unsafe.Sizeof(*arrays)/4)
+}
+
 func (r Records) at(i int) unsafe.Pointer { return unsafe.Add(r.first, uintptr(i)*r.size) }
 
 // Port is where a program keeps one field of each example. Kernels never see the caller's memory,
@@ -38,6 +44,7 @@ type Port struct {
 	Axes    []Axis // up to the last that has a run-time length
 	Len     int    // the elements within those
 	Classes int    // if positive, the elements are integers below it
+	First   int32  // what Go adds to them: 1 if the classes have names
 	IsByte  bool   // Go holds them as bytes
 	Lookup  int    // if positive, they are renumbered for the trainer's Lookups[Lookup-1]
 }
@@ -118,14 +125,21 @@ func (f *Frame) putElements(port *Port, to []int32, from unsafe.Pointer) error {
 		copy(to, unsafe.Slice((*int32)(from), len(to)))
 	}
 	for i := 0; port.Classes > 0 && i < len(to); i++ {
-		if uint32(to[i]) >= uint32(port.Classes) {
-			return fmt.Errorf("holds %d, but its classes are 0 to %d", to[i], port.Classes-1)
+		if to[i] -= port.First; uint32(to[i]) >= uint32(port.Classes) {
+			return port.refuse(to[i] + port.First)
 		}
 		if port.Lookup > 0 {
 			to[i] = f.renumber(port.Lookup-1, to[i])
 		}
 	}
 	return nil
+}
+
+func (p *Port) refuse(class int32) error {
+	if class == 0 {
+		return errors.New("is not set to any of its classes")
+	}
+	return fmt.Errorf("holds %d, but its classes are %d to %d", class, p.First, p.First+int32(p.Classes)-1)
 }
 
 // get copies an example out to one of the caller's structs.
@@ -152,6 +166,10 @@ func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
 	case port.IsByte:
 		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {
 			*(*byte)(unsafe.Add(to, i)) = byte(value)
+		}
+	case port.First != 0:
+		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {
+			*(*int32)(unsafe.Add(to, 4*i)) = value + port.First
 		}
 	default:
 		copy(unsafe.Slice((*int32)(to), count*port.Len), unsafe.Slice((*int32)(from), count*port.Len))

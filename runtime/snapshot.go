@@ -6,17 +6,16 @@ import (
 	"sync/atomic"
 )
 
-// programSlots is how many programs predict: for one example, for a batch, for the loss and for a stream.
-const programSlots = 4
-
 // snapshot is one whole set of weights, in the layout of the weights file. It never changes while it is read.
 type snapshot struct {
 	weights  []float32
-	prepared [programSlots]struct {
-		ready  atomic.Bool
-		lock   sync.Mutex
-		memory []float32
-	}
+	prepared []packing // for each program that predicts
+}
+
+type packing struct {
+	ready  atomic.Bool
+	lock   sync.Mutex
+	memory []float32
 }
 
 // attach points a frame at the snapshot, first packing the weights if p has not met them yet.
@@ -78,21 +77,34 @@ func (m *Model) latest() *snapshot {
 		return s
 	}
 	s := m.unreadSnapshot()
-	for slot := range s.prepared {
-		s.prepared[slot].ready.Store(false)
-	}
 	m.trainer.export(s.weights)
 	m.published.Store(s)
 	return s
 }
 
+// change publishes an edited copy of the weights. A trainer takes them up at its next call, and keeps its optimiser's state.
+func (m *Model) change(edit func(weights []float32)) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	old := m.latest()
+	s := m.unreadSnapshot()
+	copy(s.weights, old.weights)
+	edit(s.weights)
+	m.trainer = nil
+	m.published.Store(s)
+}
+
+// unreadSnapshot returns a snapshot to fill.
 func (m *Model) unreadSnapshot() *snapshot {
 	for _, s := range m.snapshots {
-		if !m.isRead(s) {
+		if s != m.published.Load() && !m.isRead(s) {
+			for slot := range s.prepared {
+				s.prepared[slot].ready.Store(false)
+			}
 			return s
 		}
 	}
-	m.snapshots = append(m.snapshots, &snapshot{weights: allocate(m.net.Size)})
+	m.snapshots = append(m.snapshots, &snapshot{allocate(m.net.Size), make([]packing, m.net.Slots)})
 	return m.snapshots[len(m.snapshots)-1]
 }
 

@@ -18,10 +18,18 @@ type Training struct {
 	Weights  []Placement // one for each of the Net's
 	Lookups  []Lookup
 
-	MixesExamples bool // as batch norm does
+	Measure    *Program // gives the values of the Statistics
+	Statistics []Statistic
 
-	Rate          float32
-	Batch, Epochs int
+	MixesExamples bool // as batch norm does
+	FollowsEpochs bool // as most schedules do
+
+	Rate       float32
+	Batch      int // 0 for all examples at once
+	Epochs     int
+	Validation float64
+	Patience   int
+	Solver     string
 }
 
 // Trainer changes a model's weights. One goroutine at a time may use it.
@@ -37,6 +45,7 @@ type Trainer struct {
 	updates                 int32
 	progress                progress
 	hasGradients            bool
+	lacksStatistics         bool
 }
 
 // progress is how far Forward, Backward and Update have come.
@@ -91,6 +100,7 @@ func (t *Trainer) lock() {
 	m.lock.Lock()
 	if m.trainer != exporter(t) {
 		t.exchange(m.latest().weights, false)
+		t.lacksStatistics = t.unfitted(m.latest().weights) > 0
 		m.trainer, t.progress = t, idle
 	}
 }
@@ -99,6 +109,7 @@ func (t *Trainer) lock() {
 func (t *Trainer) run(f *Frame, stage func(*Frame)) {
 	f.threads = int(t.model.threads.Load())
 	f.settings.rate, f.settings.step = t.options.rate, min(t.updates, math.MaxInt32-1)+1
+	f.settings.epoch, f.settings.epochs = float32(float64(t.updates)/float64(max(t.options.epochSteps, 1))), float32(t.options.epochs)
 	for _, lookup := range t.training.Lookups {
 		f.symbols[lookup.Rows] = t.orders[lookup.Weight].inUse
 	}
@@ -121,8 +132,13 @@ func (t *Trainer) begin(f *Frame, p *Program, b *batch) (alike bool, err error) 
 	for _, lookup := range t.training.Lookups {
 		t.orders[lookup.Weight].inUse = 0
 	}
-	if b.len() == 0 {
+	switch {
+	case b.len() == 0:
 		return false, errNoExamples
+	case t.lacksStatistics:
+		return false, errUnfitted
+	case t.training.FollowsEpochs && t.options.epochSteps < 1:
+		return false, errors.New("the net's schedule follows the epochs: give the trainer WithEpochSteps, or use Fit")
 	}
 	if err := cmp.Or(environment, t.options.check(), f.sort(p, b)); err != nil {
 		return false, err

@@ -21,7 +21,13 @@ type Net struct {
 	Chunk   int     // how many examples fit the cache when all lengths are at their bounds
 	Size    int     // of the Weights region in prediction
 	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
+	Slots   int     // how many programs predict
+
+	Metadata map[string]string // what a weights file records, and must agree with
 }
+
+// Unfitted is what a statistic starts as.
+func Unfitted() float32 { return float32(math.NaN()) }
 
 // Weight is a parameter or a buffer.
 type Weight struct {
@@ -94,7 +100,7 @@ func Load(net *Net, file []byte) (*Model, error) {
 		return nil, errors.New("no weights are embedded: run netc train and then netc build, or use Read or New")
 	}
 	m, weights := newModel(net, net.tables())
-	if err := safetensors.DecodeWeights(file, net.named(weights), nil); err != nil {
+	if err := safetensors.DecodeWeights(file, net.named(weights), net.Metadata); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -122,7 +128,7 @@ func (m *Model) Clone() *Model {
 // WriteTo writes the weights as a safetensors file.
 func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	// A slow writer must not hold up training.
-	return safetensors.EncodeWeights(w, m.net.named(m.Clone().published.Load().weights), nil)
+	return safetensors.EncodeWeights(w, m.net.named(m.Clone().published.Load().weights), m.net.Metadata)
 }
 
 // Digest returns the SHA-256 of what WriteTo writes, in hexadecimal.

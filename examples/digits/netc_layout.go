@@ -36,13 +36,13 @@ var batchProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 3, Batch: 120, Work: 4862, Prepared: 4816, Scratch: 16, PerExample: 144,
+	Slot: 2, Batch: 120, Work: 4862, Prepared: 4816, Scratch: 16, PerExample: 144,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 64, Len: 64},
 		{Name: "digit", At: rt.PerExample + 64*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 1, Len: 1, Classes: 10, IsByte: false},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Prepare: lossPrepare,
 	Stages:  []func(*rt.Frame){lossPredict},
@@ -56,7 +56,7 @@ var stepProgram = rt.Program{
 		{Name: "digit", At: rt.PerExample + 64*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 1, Len: 1, Classes: 10, IsByte: false},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Stages: []func(*rt.Frame){stepForward, stepDescend},
 }
@@ -69,7 +69,7 @@ var gradientProgram = rt.Program{
 		{Name: "digit", At: rt.PerExample + 64*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 1, Len: 1, Classes: 10, IsByte: false},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Stages: []func(*rt.Frame){gradientForward, gradientBackward},
 }
@@ -82,8 +82,8 @@ var updateProgram = rt.Program{
 
 var compiledTraining = rt.Training{
 	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,
-	Size: 19584, MixesExamples: false,
-	Rate: 0.003, Batch: 32, Epochs: 40,
+	Size: 19584, MixesExamples: false, FollowsEpochs: false,
+	Rate: 0.003, Batch: 32, Epochs: 40, Validation: 0, Patience: 0, Solver: "",
 	Weights: []rt.Placement{
 		{Start: 0, Gradient: 14688, Strides: []int{1, 64}},
 		{Start: 4176, Gradient: 18864, Strides: []int{1}},
@@ -99,5 +99,5 @@ var compiledNet = rt.Net{
 		{Name: "logits.weight", Shape: []int{10, 64}, Start: 4240, Uniform: 0.21650635},
 		{Name: "logits.bias", Shape: []int{10}, Start: 4880},
 	},
-	Size: 4896, Chunk: 120,
+	Size: 4896, Chunk: 120, Slots: 3,
 }

@@ -29,7 +29,7 @@ func (w *netWriter) dense(x tensor) tensor { return w.activate(w.linear(x)) }
 
 // normalisedDense keeps a few units, and a large epsilon, since a deviation near zero magnifies rounding.
 func (w *netWriter) normalisedDense(x tensor) tensor {
-	norm := pick(w.chooser, "batchnorm(epsilon: 0.01)", "batchnorm(frozen: true)", "layernorm", "standardize")
+	norm := pick(w.chooser, "batchnorm(epsilon: 0.01)", "batchnorm(frozen: true)", "layernorm", "z_score")
 	return w.activate(w.let("%s |> dense(%d) |> %s", x, 4+w.size(100), norm))
 }
 

@@ -23,12 +23,23 @@ func describe(w io.Writer, model *ir.Model) {
 		d.assigns(model.Stream.Next)
 		d.assigns(model.Stream.Outputs)
 	}
+	for _, s := range model.Statistics {
+		d.assigns([]ir.Assign{{To: s.To, Value: s.Value}})
+	}
+	for _, entry := range model.Entries {
+		fmt.Fprintln(w, "entry", entry.Name)
+		for _, v := range entry.Inputs {
+			fmt.Fprintln(w, d.variable(v))
+		}
+		d.assigns(entry.Outputs)
+	}
 	fmt.Fprintln(w, "loss", d.node(model.Loss))
 	if model.Training != nil {
 		training := *model.Training
 		d.assigns(training.Updates)
+		d.assigns(training.Objectives)
 		loss := d.node(training.Loss)
-		training.Loss, training.Updates = nil, nil
+		training.Loss, training.Updates, training.Objectives = nil, nil, nil
 		fmt.Fprintf(w, "%#v %d\n", training, loss)
 	}
 }
@@ -48,9 +59,9 @@ func (d describer) assigns(assigns []ir.Assign) {
 
 func (d describer) variable(v *ir.Variable) int {
 	if v != nil && d.variables[v] == 0 {
-		like, plain := d.variable(v.Like), *v
-		plain.Like, plain.Doc = nil, ""
-		fmt.Fprintf(d.w, "%#v %d\n", plain, like)
+		like, of, plain := d.variable(v.Like), d.variable(v.Of), *v
+		plain.Like, plain.Of, plain.Image, plain.Doc = nil, nil, nil, ""
+		fmt.Fprintf(d.w, "%#v %d %d %v\n", plain, like, of, v.Image)
 		d.variables[v] = len(d.variables) + 1
 	}
 	return d.variables[v]

@@ -19,6 +19,15 @@ type argument struct {
 	pos   dsl.Pos
 }
 
+// tuning is what the options of a call say about all the weights within it.
+type tuning struct {
+	frozen     bool
+	rateFactor float64
+	init       value // a start, or a layer that gives one for a shape; nil for the default
+}
+
+var untuned = tuning{rateFactor: 1}
+
 // layer is a declared layer, optimiser or builtin.
 type layer struct {
 	*dsl.Layer
@@ -118,7 +127,7 @@ func (s *shared) call(caller *frame, site dsl.Pos, args []argument) value {
 		}
 	}
 	inner := caller.within(s.home.owner)
-	inner.frozen, inner.anchor = s.home.frozen, &s.site
+	inner.tuning, inner.anchor = s.home.tuning, &s.site
 	return s.stages.call(inner, site, args)
 }
 
@@ -132,7 +141,7 @@ func (l *layer) call(caller *frame, site dsl.Pos, args []argument) value {
 // enter returns the frame of a call, with the arguments bound.
 func (l *layer) enter(caller *frame, site dsl.Pos, args []argument) *frame {
 	f := &frame{pass: caller.pass, module: l.module, scope: l.module.scope.nested(), layer: l, caller: caller, site: site}
-	f.frozen = caller.frozen
+	f.tuning = caller.tuning
 	home := caller.groupNamed(caller.group)
 	for _, a := range args {
 		switch a.name {
@@ -140,6 +149,12 @@ func (l *layer) enter(caller *frame, site dsl.Pos, args []argument) *frame {
 			home = explicitGroup(a.value)
 		case "frozen":
 			f.frozen = asBool(a.value, "frozen") || f.frozen
+		case "init":
+			f.init = a.value
+		case "rate_factor":
+			if f.rateFactor *= asFinite(a.value, a.name); f.rateFactor < 0 {
+				panic(failf("rate_factor cannot be negative").at(a.pos))
+			}
 		}
 	}
 	f.owner = caller.owner.child(caller.visit(site), home)
@@ -155,6 +170,14 @@ func (f *frame) finish() value {
 		}
 	}
 	if f.layer.Keyword == "builtin" {
+		switch args := f.scope.names; f.layer.Name.Text {
+		case "is_missing":
+			return f.attempt(f.site, func() value { return f.isMissing(args["x"].(tensor)) })
+		case "argmax":
+			return f.attempt(f.site, func() value {
+				return f.argmax(args["x"].(tensor), args["axis"], bool(args["keep"].(boolean)), args["like"])
+			})
+		}
 		return f.attempt(f.site, f.runBuiltin)
 	}
 	if f.run(f.layer.Body); f.result == nil {

@@ -35,6 +35,11 @@ func Source(path string, text []byte) (*ir.Model, error) {
 		tables:   map[string]*ir.Variable{},
 		ranges:   map[*ir.Node]interval{},
 		learning: map[*ir.Node]bool{},
+
+		classNames:  map[*ir.Node][]string{},
+		tested:      map[*ir.Node]*ir.Node{},
+		measuredIn:  map[*ir.Variable]int{},
+		rateFactors: map[*ir.Variable]float64{},
 	}
 	e.elaborate(file)
 	if err := e.faults.Err(); err != nil {
@@ -62,6 +67,11 @@ type elaborator struct {
 	ranges   map[*ir.Node]interval
 	learning map[*ir.Node]bool
 	streams  int // of random numbers
+
+	classNames  map[*ir.Node][]string
+	tested      map[*ir.Node]*ir.Node // what each test for NaN tests
+	measuredIn  map[*ir.Variable]int  // the pass of each statistic
+	rateFactors map[*ir.Variable]float64
 }
 
 // mode is what a pass builds.
@@ -80,14 +90,16 @@ type pass struct {
 
 	declared map[string]dsl.Pos // inputs, targets and outputs, by keyword and name
 	outputs  []output
-	loss     *ir.Node
-	plan     *plan
 	updated  []*ir.Variable
 	current  map[*ir.Variable]*ir.Node // the values of updated variables
 	signs    map[*ir.Node]*frame       // the calls that made Sign nodes
 	neurons  neuronGraph
 	streamed []*state // what a stream keeps between calls
 
+	*objective              // the one whose block runs, or the net's own
+	objectives []*objective // the others
+
+	entry           *ir.Entry   // while its block runs
 	scanning        *recurrence // while the step of a scan runs
 	differentiating bool        // while a gradient block runs
 }
@@ -96,6 +108,7 @@ func (e *elaborator) newPass(mode mode) *pass {
 	return &pass{
 		elaborator: e,
 		mode:       mode,
+		objective:  &objective{},
 		declared:   map[string]dsl.Pos{},
 		current:    map[*ir.Variable]*ir.Node{},
 		signs:      map[*ir.Node]*frame{},
@@ -124,10 +137,13 @@ func (e *elaborator) elaborate(file *dsl.File) {
 	if prediction.streamed != nil && e.faults == nil {
 		e.runNet(main, streaming).finishStream()
 	}
+	if e.faults == nil {
+		e.markMissing()
+	}
 }
 
 func (e *elaborator) runNet(m *module, mode mode) *frame {
-	f := &frame{pass: e.newPass(mode), module: m, scope: m.scope.nested(), owner: e.root}
+	f := &frame{pass: e.newPass(mode), module: m, scope: m.scope.nested(), owner: e.root, tuning: untuned}
 	f.run(m.net.Body)
 	f.checkUnusedNeurons()
 	f.checkUpdated(f.streamed)

@@ -61,7 +61,7 @@ func canonical(path string) string {
 
 // frameIn returns a frame for what stands outside any net or layer.
 func (e *elaborator) frameIn(m *module) *frame {
-	return &frame{pass: e.newPass(predicting), module: m, scope: m.scope, owner: &owner{}}
+	return &frame{pass: e.newPass(predicting), module: m, scope: m.scope, owner: &owner{}, tuning: untuned}
 }
 
 // declareAll takes constants last, so that layers may be declared in any order.

@@ -26,10 +26,17 @@ var predeclared = &scope{names: map[string]value{
 var situational = map[string]func(*frame) value{
 	"training": func(f *frame) value { return boolean(f.mode == training) },
 	"frozen":   func(f *frame) value { return boolean(f.frozen) },
-	"examples": func(f *frame) value {
-		f.requireTraining("the number of examples")
-		return tensor{Node: f.g.Read(ir.Examples)}
-	},
+	"examples": setting(ir.Examples, "the number of examples"),
+	"step":     setting(ir.Step, "the number of the step"),
+	"epoch":    setting(ir.Epoch, "the number of the epoch"),
+	"epochs":   setting(ir.Epochs, "the number of epochs"),
+}
+
+func setting(v *ir.Variable, what string) func(*frame) value {
+	return func(f *frame) value {
+		f.requireTraining(what)
+		return tensor{Node: f.g.Cast(f.g.Read(v), ir.Float)}
+	}
 }
 
 func (s *scope) nested() *scope { return &scope{names: map[string]value{}, outer: s} }

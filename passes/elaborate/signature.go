@@ -10,7 +10,7 @@ import (
 )
 
 // callOptions may be given to any layer.
-var callOptions = []string{"name", "frozen"}
+var callOptions = []string{"name", "frozen", "init", "rate_factor"}
 
 // conversion checks an argument against the type of its parameter.
 type conversion func(p *pass, v value, role string) value

@@ -24,7 +24,7 @@ type frame struct {
 	anchor *dsl.Pos        // in a call of a shared layer, the place that all visits count towards
 	group  string          // the name of the running statement
 	loops  int             // around it
-	frozen bool
+	tuning
 
 	mutable    map[string]*ir.Variable // the buffers, or the optimiser's states, declared here
 	states     map[string]*state       // the other states declared here
@@ -75,6 +75,12 @@ func (f *frame) dispatch(s dsl.Statement) {
 		f.planTraining(s)
 	case *dsl.Weight:
 		f.declareWeight(s)
+	case *dsl.Statistic:
+		f.declareStatistic(s)
+	case *dsl.Entry:
+		f.declareEntry(s)
+	case *dsl.Objective:
+		f.declareObjective(s)
 	case *dsl.State:
 		f.declareStates(s)
 	case *dsl.Update:
@@ -122,6 +128,8 @@ func (f *frame) abandon(s dsl.Statement) {
 	case *dsl.Shared:
 		names = append(names, s.Name)
 	case *dsl.Weight:
+		names = append(names, s.Name)
+	case *dsl.Statistic:
 		names = append(names, s.Name)
 	case *dsl.Define:
 		names = append(names, s.Name)
@@ -285,6 +293,21 @@ func (f *frame) requireNet(keyword string) {
 		panic(failf("%s belongs in a net, not in a layer", keyword))
 	}
 	f.refuseInScan(keyword)
+}
+
+// requireTop is requireNet for what cannot be in an entry or an objective either.
+func (f *frame) requireTop(keyword string) {
+	f.requireNet(keyword)
+	f.refuseInEntry(keyword)
+	if f.claims != nil {
+		panic(failf("%s cannot be inside an objective", keyword))
+	}
+}
+
+func (f *frame) refuseInEntry(keyword string) {
+	if f.entry != nil {
+		panic(failf("an entry only predicts, so %s cannot be inside it", keyword))
+	}
 }
 
 // requireTraining keeps prediction a function of one example and the weights.

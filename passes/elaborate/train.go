@@ -1,71 +1,26 @@
 package elaborate
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/netc/netc/dsl"
 	"github.com/netc/netc/ir"
 )
 
-// What training does unless the train statement says otherwise.
-const (
-	defaultOptimizer = "adam"
-	defaultBatch     = 32
-	defaultEpochs    = 10
-)
-
-// plan is a train statement, checked.
-type plan struct {
-	*ir.Training
-	optimizer *layer
-	args      []argument
-	pos       dsl.Pos
-}
-
-func (f *frame) planTraining(s *dsl.Train) {
-	f.requireNet("train")
-	if f.plan != nil {
-		panic(failf("a net has one train statement, and there is one on line %d", f.plan.pos.Line))
-	}
-	p := f.defaultPlan(s.Start)
-	f.applyOptions(s.Options, map[string]func(value, string){
-		"batch":  func(v value, role string) { p.Batch = asSize(v, role) },
-		"epochs": func(v value, role string) { p.Epochs = asSize(v, role) },
-	})
-	if s.Optimizer != nil {
-		chosen := f.stages(s.Optimizer)
-		for w, ok := chosen.(*waiting); ok; w, ok = chosen.(*waiting) {
-			chosen, p.args = w.callee, append(p.args, w.args...)
-		}
-		p.pos = s.Optimizer.At()
-		if p.optimizer, _ = chosen.(*layer); p.optimizer == nil || p.optimizer.Keyword != "optimizer" {
-			panic(mismatch(chosen, "what follows train", "an optimiser, such as adam").at(p.pos))
-		}
-	}
-	f.plan = p
-
-	// A rehearsal on a stand-in finds the optimiser's faults even if the net has others.
-	rehearsal := *f
-	rehearsal.pass = f.newPass(training)
-	rehearsal.optimize(p, &ir.Variable{Name: "the parameter", Role: ir.Parameter, Shape: ir.Dims(1, 1)})
-}
-
-func (f *frame) defaultPlan(pos dsl.Pos) *plan {
-	defaults := &ir.Training{Batch: defaultBatch, Epochs: defaultEpochs}
-	return &plan{Training: defaults, optimizer: f.library.names[defaultOptimizer].(*layer), pos: pos}
-}
-
 func (f *frame) finishTraining(net *dsl.Net) {
-	var learned map[*ir.Variable]bool
-	if f.loss != nil {
-		learned = f.learnedBy(f.loss)
+	if f.faults == nil || f.objectives == nil {
+		f.shareParameters()
 	}
 	switch {
 	case f.faults != nil:
-	case f.loss != nil && f.model.Loss == nil:
+	case f.totalLoss() != nil && f.model.Loss == nil:
 		f.report(net.Name.Pos, "every loss is under if training, so the net cannot be evaluated")
-	case len(learned) > 0 && f.plan == nil:
-		f.train(f.defaultPlan(net.Start), learned)
-	case len(learned) > 0:
-		f.train(f.plan, learned)
+	case len(f.parameters) > 0 || f.objectives != nil:
+		if f.plan == nil {
+			f.planTraining(&dsl.Train{Line: net.Line})
+		}
+		f.train(f.plan)
 	case f.plan != nil && f.loss == nil:
 		f.report(f.plan.pos, "there is nothing to train towards; write loss VALUE")
 	case f.plan != nil:
@@ -73,35 +28,100 @@ func (f *frame) finishTraining(net *dsl.Net) {
 	}
 }
 
-func (f *frame) train(p *plan, learned map[*ir.Variable]bool) {
-	for _, parameter := range f.model.Weights {
-		if learned[parameter] {
-			f.g.Origin = originOf(&dsl.Line{Start: p.pos, Text: "update " + parameter.Name})
-			f.optimize(p, parameter)
+// train builds one step, in which every objective descends from the same forward pass.
+func (f *frame) train(main *plan) {
+	t := &main.Training
+	for i, o := range append([]*objective{f.objective}, f.objectives...) {
+		if o.plan = cmp.Or(o.plan, main); o.plan.Solver != "" && f.objectives != nil {
+			f.report(o.plan.pos, o.plan.Solver+" minimises one loss, so the net cannot have objectives")
+		}
+		var loss *ir.Variable
+		if f.objectives != nil {
+			loss = &ir.Variable{Name: fmt.Sprint("objective", i), Role: ir.Output}
+		}
+		if f.descend(o, loss, main); loss != nil && len(o.parameters) > 0 {
+			t.Objectives = append(t.Objectives, ir.Assign{To: loss, Value: o.loss})
 		}
 	}
 	for _, variable := range f.updated {
-		p.Updates = append(p.Updates, ir.Assign{To: variable, Value: f.current[variable]})
+		t.Updates = append(t.Updates, ir.Assign{To: variable, Value: f.current[variable]})
 	}
-	settleSparse(f.loss)
-	p.Loss, f.model.Training = f.loss, p.Training
+	t.Loss, f.model.Training = f.totalLoss(), t
+	settleSparse(t.Loss)
 }
 
-// optimize calls the optimiser for one parameter. Its body sees the gradient, the step and the run-time rate.
-func (f *frame) optimize(p *plan, parameter *ir.Variable) {
-	f.try(p.pos, func() {
-		inner := p.optimizer.enter(f, p.pos, append([]argument{{value: f.read(parameter), pos: p.pos}}, p.args...))
-		names := inner.scope.names
-		if p.Rate = asFinite(names["rate"], "the rate"); p.Rate < 0 {
-			panic(failf("the rate cannot be negative"))
+// descend updates an objective's parameters by the gradient of a loss, which is nil for the whole.
+// The trainer's rate is that of the main plan, and the others keep their proportion to it.
+func (f *frame) descend(o *objective, loss *ir.Variable, main *plan) {
+	p, gradients := o.plan, make(list, len(o.parameters))
+	about := func(what string) { f.g.Origin = originOf(&dsl.Line{Start: p.pos, Text: what}) }
+	for i, w := range o.parameters {
+		if about("penalise " + w.Name); p.hooks["penalty"].callable != nil && isMatrix(w) {
+			f.try(p.hooks["penalty"].pos, func() { o.loss = f.plus(o.loss, f.lossTerm(f.through(p, "penalty", f.read(w)))) })
 		}
-		gradient := &ir.Variable{Name: parameter.Name + "'", Role: ir.Gradient, Shape: parameter.Shape, Like: parameter}
-		names[p.optimizer.Parameters[0].Name.Text+"'"] = f.read(gradient)
-		names["rate"] = f.read(ir.Rate)
-		names["step"] = tensor{Node: f.g.Cast(f.g.Read(ir.Step), ir.Float)}
-		inner.optimizing = parameter
-		f.store(parameter, parameter.Name, inner.finish())
+		gradients[i] = f.read(&ir.Variable{Name: w.Name + "'", Role: ir.Gradient, Shape: w.Shape, Like: w, Of: loss})
+	}
+	f.try(p.pos, func() {
+		about("adjust the gradients and the rate")
+		rate := f.read(ir.Rate)
+		if p != main && main.Rate == 0 {
+			panic(failf("the rates of objectives follow the net's own, which therefore cannot be 0"))
+		} else if p != main {
+			rate = f.scaled(rate, p.Rate/main.Rate)
+		}
+		rate = f.asTensor(f.through(p, "schedule", rate), "the result of a schedule")
+		adjusted := f.through(p, "gradients", gradients)
+		if gradients, _ = adjusted.(list); len(gradients) != len(o.parameters) {
+			panic(mismatch(adjusted, "what gradients returns", "a list with one for each parameter").at(p.hooks["gradients"].pos))
+		}
+		for i, w := range o.parameters {
+			about("update " + w.Name)
+			f.optimize(p, w, gradients[i], rate)
+		}
 	})
+}
+
+// isMatrix tells weights, which penalties and constraints apply to, from biases and scales.
+func isMatrix(w *ir.Variable) bool { return len(w.Shape) > 1 }
+
+// through passes a value through one of a plan's hooks, if it has that.
+func (f *frame) through(p *plan, name string, v value) value {
+	h := p.hooks[name]
+	if h.callable == nil {
+		return v
+	}
+	weights := len(f.model.Weights)
+	v = f.attempt(h.pos, func() value { return h.call(f.within(&owner{}), h.pos, []argument{{value: v, pos: h.pos}}) })
+	if stopAtPoison(v); len(f.model.Weights) > weights {
+		panic(failf("a layer for %s cannot have weights", name).at(h.pos))
+	}
+	return v
+}
+
+func (p *pass) scaled(x tensor, factor float64) tensor {
+	if factor == 1 {
+		return x
+	}
+	return tensor{Node: p.g.Apply(ir.Mul, x.Node, p.g.Splat(x.Node, factor))}
+}
+
+// optimize calls the optimiser for one parameter. Its body sees the gradient and the run-time rate.
+func (f *frame) optimize(p *plan, parameter *ir.Variable, gradient value, rate tensor) {
+	inner := p.optimizer.enter(f, p.pos, append([]argument{{value: f.read(parameter), pos: p.pos}}, p.args...))
+	names := inner.scope.names
+	if p.Rate = asFinite(names["rate"], "the rate"); p.Rate < 0 {
+		panic(failf("the rate cannot be negative"))
+	}
+	if factor, ok := f.rateFactors[parameter]; ok {
+		rate = f.scaled(rate, factor)
+	}
+	names[p.optimizer.Parameters[0].Name.Text+"'"], names["rate"] = gradient, rate
+	inner.optimizing = parameter
+	next := inner.finish()
+	if isMatrix(parameter) {
+		next = f.through(p, "constraint", next)
+	}
+	f.store(parameter, parameter.Name, next)
 }
 
 func (f *frame) declareOptimizerState(declared *dsl.Carried) {

@@ -27,8 +27,15 @@ func (f *frame) declareWeight(s *dsl.Weight) {
 		wanted.Role, wanted.Frozen = ir.Parameter, frozen
 		wanted.Init = fanInInit(fanIn(sizes))
 	}
-	if s.Init != nil {
-		wanted.Init = f.startingValues(s.Init, sizes)
+	switch {
+	case s.Init != nil:
+		wanted.Init = f.startingValues(f.eval(s.Init), sizes, s.Init.At())
+	case f.init != nil && wanted.Role == ir.Parameter && isMatrix(&wanted):
+		start := f.init
+		if chooser, ok := start.(callable); ok {
+			start = chooser.call(f, s.Start, []argument{{value: numbers(sizes), pos: s.Start}})
+		}
+		wanted.Init = f.startingValues(start, sizes, s.Start)
 	}
 	variable := f.weight(f.owner.child(f.visit(s.Start), home), s.Name.Pos, wanted)
 	f.bindVariable(s.Name, variable)
@@ -70,8 +77,8 @@ func fanIn(sizes []int) float64 {
 // fanInInit keeps the variance of a sum of fanIn weighted inputs at that of one input.
 func fanInInit(fanIn float64) ir.Init { return ir.Init{Uniform: math.Sqrt(3 / fanIn)} }
 
-func (f *frame) startingValues(e dsl.Expr, sizes []int) ir.Init {
-	switch v := f.eval(e).(type) {
+func (f *frame) startingValues(start value, sizes []int, pos dsl.Pos) ir.Init {
+	switch v := start.(type) {
 	case number:
 		return ir.Init{Mean: asFinite(v, "a starting value")}
 	case distribution:
@@ -79,7 +86,7 @@ func (f *frame) startingValues(e dsl.Expr, sizes []int) ir.Init {
 	default:
 		if given, ok := f.literalSizes(v); !ok || !slices.Equal(given, sizes) {
 			wanted := "a number, uniform(…), normal(…) or a list of shape " + numbers(sizes).String()
-			panic(mismatch(v, "the starting value", wanted).at(e.At()))
+			panic(mismatch(v, "the starting value", wanted).at(pos))
 		}
 		return ir.Init{Values: each(f.elaborator, v, "a starting value", asFinite)}
 	}
@@ -89,6 +96,7 @@ func (f *frame) startingValues(e dsl.Expr, sizes []int) ir.Init {
 func (f *frame) weight(o *owner, pos dsl.Pos, wanted ir.Variable) *ir.Variable {
 	if o.variable == nil {
 		o.variable, o.declarer, o.pos = &wanted, f, pos
+		f.rateFactors[o.variable] = f.rateFactor
 		o.enrol()
 		f.model.Weights = append(f.model.Weights, o.variable)
 	}

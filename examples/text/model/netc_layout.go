@@ -62,7 +62,7 @@ var lossProgram = rt.Program{
 		{Name: "next", At: rt.PerExample + 528*rt.Each, Field: unsafe.Offsetof(Example{}.Next), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Shortest: []int{1},
 	Prepare:  lossPrepare,
@@ -78,7 +78,7 @@ var stepProgram = rt.Program{
 		{Name: "text", At: rt.PerExample + 17456*rt.Each, Field: unsafe.Offsetof(Input{}.Text), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true, Lookup: 1},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Shortest: []int{1},
 	Stages:   []func(*rt.Frame){stepForward, stepDescend},
@@ -93,7 +93,7 @@ var gradientProgram = rt.Program{
 		{Name: "text", At: rt.PerExample + 17456*rt.Each, Field: unsafe.Offsetof(Input{}.Text), Stride: 528, Axes: []rt.Axis{{Symbol: rt.FirstLength + 0, Stride: 1}}, Len: 1, Classes: 256, IsByte: true, Lookup: 1},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Shortest: []int{1},
 	Stages:   []func(*rt.Frame){gradientForward, gradientBackward},
@@ -107,8 +107,8 @@ var updateProgram = rt.Program{
 
 var compiledTraining = rt.Training{
 	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,
-	Size: 1485696, MixesExamples: false,
-	Rate: 0.005, Batch: 32, Epochs: 1,
+	Size: 1485696, MixesExamples: false, FollowsEpochs: false,
+	Rate: 0.005, Batch: 32, Epochs: 1, Validation: 0, Patience: 0, Solver: "",
 	Weights: []rt.Placement{
 		{Start: 0, Gradient: 1114272, Strides: []int{32, 1}},
 		{Start: 8272, Gradient: 1122544, Strides: []int{1, 64}, PanelAxis: 0, PanelWidth: 64, PanelStride: 2048},
@@ -133,7 +133,7 @@ var compiledNet = rt.Net{
 		{Name: "logits.weight", Shape: []int{256, 256}, Start: 305552, Uniform: 0.10825317},
 		{Name: "logits.bias", Shape: []int{256}, Start: 371168},
 	},
-	Size: 371424, Chunk: 24,
+	Size: 371424, Chunk: 24, Slots: 4,
 	Lengths: []rt.Length{
 		{Name: "n", Bound: 512},
 	},

@@ -81,7 +81,7 @@ func streamPredict(f *rt.Frame) {
 	// lstm = lstm(embedding, 256, stream: true)
 	f.Run(&productKernel6, rt.Scratch+1024, rt.Prepared+1104, rt.Scratch+17488)
 	// lstm = lstm(embedding, 256, stream: true)
-	f.Run(&mapKernel18, rt.Settings, rt.Settings+6, rt.Scratch)
+	f.Run(&mapKernel18, rt.Settings, rt.Settings+8, rt.Scratch)
 	// lstm = lstm(embedding, 256, stream: true)
 	f.Run(&mapKernel19, rt.Scratch+512, rt.Scratch+550048)
 	// lstm = lstm(embedding, 256, stream: true)
@@ -139,7 +139,7 @@ func lossPredict(f *rt.Frame) {
 	// loss cross_entropy(logits, next)
 	f.Run(&reduceKernel26, rt.PerExample+140336*rt.Each, rt.PerExample)
 	// loss cross_entropy(logits, next)
-	f.Run(&reduceKernel27, rt.PerExample, rt.Settings+6, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel27, rt.PerExample, rt.Settings+8, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
@@ -174,12 +174,12 @@ func stepForward(f *rt.Frame) {
 	// loss cross_entropy(logits, next)
 	f.Run(&reduceKernel40, rt.PerExample+297600*rt.Each, rt.PerExample)
 	// loss cross_entropy(logits, next)
-	f.Run(&reduceKernel41, rt.PerExample, rt.Settings+6, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel41, rt.PerExample, rt.Settings+8, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, next)
-	f.Run(&mapKernel42, rt.Settings, rt.Settings+6, rt.Scratch+16)
+	f.Run(&mapKernel42, rt.Settings, rt.Settings+8, rt.Scratch+16)
 	// gradient of loss cross_entropy(logits, next)
 	f.Run(&mapKernel43, rt.PerExample+157264*rt.Each, rt.PerExample+296544*rt.Each, rt.Settings, rt.PerExample+528*rt.Each, rt.Scratch+16, rt.PerExample+17984*rt.Each)
 	// pack for gradient of output logits = dense(lstm, 256)
@@ -224,7 +224,7 @@ func stepDescend(f *rt.Frame) {
 	f.Run(&mapKernel62, rt.Scratch+370688)
 	// gradient of embedding = embedding(text, 32)
 	f.Run(&reduceKernel63, rt.PerExample+17984*rt.Each, rt.Scratch+370688, rt.PerExample+17456*rt.Each)
-	// train adam(rate: 0.005), batch: 32, epochs: 1
+	// update the parameter
 	f.Run(&mapKernel64, rt.Settings+1, rt.Settings+2, rt.Scratch+378960, rt.Scratch+378976)
 	// update embedding.weight
 	f.Run(&mapKernel65, rt.Weights+371424, rt.Scratch+370688, rt.Weights+379696, rt.Weights, rt.Scratch+378960, rt.Scratch+378976)
@@ -272,12 +272,12 @@ func gradientForward(f *rt.Frame) {
 	// loss cross_entropy(logits, next)
 	f.Run(&reduceKernel40, rt.PerExample+297600*rt.Each, rt.PerExample)
 	// loss cross_entropy(logits, next)
-	f.Run(&reduceKernel41, rt.PerExample, rt.Settings+6, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel41, rt.PerExample, rt.Settings+8, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, next)
-	f.Run(&mapKernel42, rt.Settings, rt.Settings+6, rt.Scratch+16)
+	f.Run(&mapKernel42, rt.Settings, rt.Settings+8, rt.Scratch+16)
 	// gradient of loss cross_entropy(logits, next)
 	f.Run(&mapKernel43, rt.PerExample+157264*rt.Each, rt.PerExample+296544*rt.Each, rt.Settings, rt.PerExample+528*rt.Each, rt.Scratch+16, rt.PerExample+17984*rt.Each)
 	// pack for gradient of output logits = dense(lstm, 256)
@@ -322,24 +322,24 @@ func gradientBackward(f *rt.Frame) {
 	f.Run(&mapKernel62, rt.Scratch+370688)
 	// gradient of embedding = embedding(text, 32)
 	f.Run(&reduceKernel63, rt.PerExample+17984*rt.Each, rt.Scratch+370688, rt.PerExample+17456*rt.Each)
-	// update embedding.weight
+	// penalise embedding.weight
 	f.Run(&mapKernel71, rt.Settings+5, rt.Weights+1114272, rt.Scratch+370688, rt.Settings+4)
-	// update lstm.weight_ih_l0
+	// penalise lstm.weight_ih_l0
 	f.Run(&mapKernel72, rt.Settings+5, rt.Weights+1122544, rt.Scratch+337408, rt.Settings+4)
-	// update lstm.weight_hh_l0
+	// penalise lstm.weight_hh_l0
 	f.Run(&mapKernel73, rt.Settings+5, rt.Weights+1155392, rt.Scratch+69984, rt.Settings+4)
-	// update lstm.bias_ih_l0
+	// penalise lstm.bias_ih_l0
 	f.Run(&mapKernel74, rt.Settings+5, rt.Weights+1417616, rt.Scratch+336304, rt.Settings+4)
-	// update lstm.bias_hh_l0
+	// penalise lstm.bias_hh_l0
 	f.Run(&mapKernel74, rt.Settings+5, rt.Weights+1418720, rt.Scratch+336304, rt.Settings+4)
-	// update logits.weight
+	// penalise logits.weight
 	f.Run(&mapKernel75, rt.Settings+5, rt.Weights+1419824, rt.Scratch+272, rt.Settings+4)
-	// update logits.bias
+	// penalise logits.bias
 	f.Run(&mapKernel76, rt.Settings+5, rt.Weights+1485440, rt.Scratch+16, rt.Settings+4)
 }
 
 func updateApply(f *rt.Frame) {
-	// train adam(rate: 0.005), batch: 32, epochs: 1
+	// update the parameter
 	f.Run(&mapKernel64, rt.Settings+1, rt.Settings+2, rt.Scratch, rt.Scratch+16)
 	// update embedding.weight
 	f.Run(&mapKernel65, rt.Weights+371424, rt.Weights+1114272, rt.Weights+379696, rt.Weights, rt.Scratch, rt.Scratch+16)

@@ -38,14 +38,14 @@ var batchProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 3, Batch: 120, Work: 17, Prepared: 32, Scratch: 16, PerExample: 64,
+	Slot: 2, Batch: 120, Work: 17, Prepared: 32, Scratch: 16, PerExample: 64,
 	In: []rt.Port{
 		{Name: "a", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.A), Stride: 1, Len: 1},
 		{Name: "b", At: rt.PerExample + 16*rt.Each, Field: unsafe.Offsetof(Input{}.B), Stride: 1, Len: 1},
 		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Prepare: lossPrepare,
 	Stages:  []func(*rt.Frame){lossPredict},
@@ -60,7 +60,7 @@ var stepProgram = rt.Program{
 		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Stages: []func(*rt.Frame){stepForward, stepDescend},
 }
@@ -74,7 +74,7 @@ var gradientProgram = rt.Program{
 		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
 	},
 	Out: []rt.Port{
-		{Name: "loss", At: rt.Scratch, Len: 1},
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
 	Stages: []func(*rt.Frame){gradientForward, gradientBackward},
 }
@@ -87,8 +87,8 @@ var updateProgram = rt.Program{
 
 var compiledTraining = rt.Training{
 	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,
-	Size: 192, MixesExamples: false,
-	Rate: 0.1, Batch: 4, Epochs: 2000,
+	Size: 192, MixesExamples: false, FollowsEpochs: false,
+	Rate: 0.1, Batch: 4, Epochs: 2000, Validation: 0, Patience: 0, Solver: "",
 	Weights: []rt.Placement{
 		{Start: 0, Gradient: 128, Strides: []int{1, 3}},
 		{Start: 16, Gradient: 144, Strides: []int{1}},
@@ -104,5 +104,5 @@ var compiledNet = rt.Net{
 		{Name: "y.weight", Shape: []int{1, 4}, Start: 32, Uniform: 0.8660254},
 		{Name: "y.bias", Shape: []int{1}, Start: 48},
 	},
-	Size: 64, Chunk: 120,
+	Size: 64, Chunk: 120, Slots: 3,
 }

@@ -33,6 +33,10 @@ func (t *Trainer) Fit(ctx context.Context, examples []Example) error {
 	return t.core.Fit(ctx, rt.All(examples))
 }
 
+// Calibrate fits the statistics of layers such as standardise, unless they came with the weights.
+// Fit does this itself; a program that calls Step does it first.
+func (t *Trainer) Calibrate(examples []Example) error { return t.core.Calibrate(rt.All(examples)) }
+
 // Step is Forward, Backward and Update, fused. It returns the loss from before the update.
 // After an error, the weights are as they were.
 func (t *Trainer) Step(batch []Example) (loss float32, err error) {
@@ -72,6 +76,9 @@ func WithBatch(size int) Option { return rt.WithBatch(size) }
 
 // WithEpochs sets how often Fit passes over the examples. The default is 2000.
 func WithEpochs(epochs int) Option { return rt.WithEpochs(epochs) }
+
+// WithEpochSteps tells a schedule how many calls of Step make an epoch. Fit works that out itself.
+func WithEpochSteps(steps int) Option { return rt.WithEpochSteps(steps) }
 
 // WithSeed seeds shuffling and dropout. The default is 0.
 func WithSeed(seed uint64) Option { return rt.WithSeed(seed) }

@@ -1,0 +1,110 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"unsafe"
+)
+
+// Statistic is a weight that holds the mean of a value over the training examples, or NaN until that is known.
+type Statistic struct {
+	Weight int
+	Pass   int // over the examples, from 1; the value needs the statistics of earlier passes
+}
+
+var errUnfitted = errors.New("the net's statistics have not been fitted: call Calibrate with the training examples first, or use Fit")
+
+// unfitted returns the first pass that has a statistic to fit, or 0.
+func (t *Trainer) unfitted(weights []float32) (pass int) {
+	for _, s := range t.training.Statistics {
+		if isUnfitted(t.model.net.Weights[s.Weight].in(weights)) && (pass == 0 || s.Pass < pass) {
+			pass = s.Pass
+		}
+	}
+	return pass
+}
+
+func isUnfitted(statistic []float32) bool { return math.IsNaN(float64(statistic[0])) }
+
+// Calibrate fits the statistics that are not yet known.
+func (t *Trainer) Calibrate(examples Records) error {
+	return t.calibrate(func(visit func(Records) error) error { return visit(examples) })
+}
+
+// calibrate is Calibrate for examples that each hands over in parts, once for each pass.
+func (t *Trainer) calibrate(each func(visit func(Records) error) error) error {
+	if len(t.training.Statistics) == 0 {
+		return nil
+	}
+	draft := t.model.Clone() // so that the model gets all its statistics at once, or none
+	if t.unfitted(draft.latest().weights) == 0 {
+		return nil
+	}
+	for pass := t.unfitted(draft.latest().weights); pass > 0; pass = t.unfitted(draft.latest().weights) {
+		means, err := t.measure(draft, each)
+		if err != nil {
+			return err
+		}
+		draft.change(func(weights []float32) { err = t.settle(weights, pass, means) })
+		if err != nil {
+			return err
+		}
+	}
+	t.model.change(func(weights []float32) {
+		for _, s := range t.training.Statistics {
+			w := &t.model.net.Weights[s.Weight]
+			copy(w.in(weights), w.in(draft.latest().weights))
+		}
+	})
+	return nil
+}
+
+// measure returns the means of the values of all statistics, one after another.
+func (t *Trainer) measure(m *Model, each func(visit func(Records) error) error) ([]float64, error) {
+	width := 0
+	for _, s := range t.training.Statistics {
+		width += m.net.Weights[s.Weight].len()
+	}
+	rows := max(1<<16/width, 1)
+	sums, values, count := make([]float64, width), make([]float32, rows*width), 0
+	err := each(func(examples Records) error {
+		for first := 0; first < examples.count; first += rows {
+			some := Records{examples.at(first), min(rows, examples.count-first), examples.size}
+			out := Records{unsafe.Pointer(&values[0]), some.count, uintptr(4 * width)}
+			if _, err := m.run(t.training.Measure, &batch{Records: some}, out, nil, nil); err != nil {
+				return fmt.Errorf("counting from example %d: %w", count, err)
+			}
+			for row := range some.count {
+				for i, value := range values[row*width:][:width] {
+					sums[i] += float64(value)
+				}
+			}
+			count += some.count
+		}
+		return nil
+	})
+	if err == nil && count == 0 {
+		err = errNoExamples
+	}
+	for i := range sums {
+		sums[i] /= float64(count)
+	}
+	return sums, err
+}
+
+// settle stores the means of the statistics that a pass fits.
+func (t *Trainer) settle(weights []float32, pass int, means []float64) error {
+	for _, s := range t.training.Statistics {
+		w := &t.model.net.Weights[s.Weight]
+		if values := w.in(weights); s.Pass == pass && isUnfitted(values) {
+			for i := range values {
+				if values[i] = float32(means[i]); math.IsNaN(means[i]) || math.IsInf(means[i], 0) {
+					return fmt.Errorf("element %d of the statistic %s is %v: look for such values in the data, and declare fill_missing for those that are missing", i, w.Name, means[i])
+				}
+			}
+		}
+		means = means[w.len():]
+	}
+	return nil
+}
