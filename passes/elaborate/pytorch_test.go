@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/netc/netc/ir"
 )
 
 // reference is a line of testdata/pytorch.jsonl.
@@ -72,10 +74,19 @@ func (r reference) checkLayer(t *testing.T) {
 	}
 }
 
+func TestClassWeightsAgreeWithPyTorch(t *testing.T) {
+	n := build(t, 3, "", `input x [3]; target k class(3); param gain = 1; output y = x * gain
+		loss cross_entropy(y, k, class_weights: [1, 2, 5])`)
+	n.set("x", 1, 2, 3, 0, 0, 0, 2, -1, 0)
+	n.set("k", 0, 2, 2)
+	near(t, "the loss", n.loss(), 1e-6, 1.7045361)
+}
+
 func (r reference) checkOptimizer(t *testing.T) {
-	n := build(t, referenceBatch, "", "input x [4]; param w [4]; output y = sin(w * x); loss sum(y); train "+r.Optimizer)
+	n := build(t, referenceBatch, "", "input x [2, 2]; param w [2, 2]; output y = sin(w * x); loss sum(y); train "+r.Optimizer)
 	n.set("w", fill("w", 4)...)
-	for range referenceSteps {
+	for step := range referenceSteps {
+		n.values[ir.Epoch], n.values[ir.Epochs] = []float64{float64(step) / 4}, []float64{float64(n.Training.Epochs)}
 		n.step()
 	}
 	near(t, "w", []float64{digest(n.value(n.variable("w")))}, 1e-9, r.Want["w"])

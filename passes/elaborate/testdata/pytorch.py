@@ -10,6 +10,7 @@ import warnings
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torch.optim import lr_scheduler as schedules
 
 warnings.simplefilter("ignore")
 torch.set_default_dtype(torch.float64)
@@ -46,14 +47,23 @@ def layer(source, shape, function):
     print(json.dumps({"layer": source, "shapes": shapes, "want": want}))
 
 
-def optimizer(source, make):
-    w = fill("w", [4]).requires_grad_()
+def optimizer(source, make, schedule=lambda o: schedules.ConstantLR(o, 1), clip=lambda w: None, penalty=lambda w: 0, constrain=lambda w: w):
+    """An epoch is 4 steps."""
+    w = fill("w", [2, 2]).requires_grad_()
     stepper = make([w])
+    scheduler = schedule(stepper)
     for _ in range(STEPS):
         stepper.zero_grad()
-        torch.sin(w * fill("x", [BATCH, 4])).sum(1).mean().backward()
+        (torch.sin(w * fill("x", [BATCH, 2, 2])).sum((1, 2)).mean() + penalty(w)).backward()
+        clip(w)
         stepper.step()
+        scheduler.step()
+        w.data = constrain(w.data)
     print(json.dumps({"optimizer": source, "want": {"w": digest(w)}}))
+
+
+def sgd(w):
+    return torch.optim.SGD(w, 0.1)
 
 
 def unpool(*window):
@@ -190,3 +200,18 @@ optimizer("momentum(rate: 0.1)", lambda w: torch.optim.SGD(w, 0.1, 0.9))
 optimizer("nesterov(rate: 0.1, momentum: 0.8)", lambda w: torch.optim.SGD(w, 0.1, 0.8, nesterov=True))
 optimizer("adam", torch.optim.Adam)
 optimizer("adam(rate: 0.1, beta1: 0, epsilon: 0.01, weight_decay: 0.1)", lambda w: torch.optim.Adam(w, 0.1, (0.0, 0.999), 0.01, 0.1))
+optimizer("adamw(rate: 0.1, weight_decay: 0.3)", lambda w: torch.optim.AdamW(w, 0.1, weight_decay=0.3))
+optimizer("adamw", torch.optim.AdamW)
+optimizer("adagrad", torch.optim.Adagrad)
+optimizer("adagrad(rate: 0.2, weight_decay: 0.1)", lambda w: torch.optim.Adagrad(w, 0.2, weight_decay=0.1))
+optimizer("rmsprop", torch.optim.RMSprop)
+optimizer("rmsprop(alpha: 0.9, momentum: 0.5, weight_decay: 0.1)", lambda w: torch.optim.RMSprop(w, alpha=0.9, momentum=0.5, weight_decay=0.1))
+optimizer("sgd(0.1), schedule: inverse_sqrt_decay", sgd, lambda o: schedules.LambdaLR(o, lambda done: (done + 1) ** -0.5))
+optimizer("sgd(0.1), schedule: step_decay(2, 0.5)", sgd, lambda o: schedules.StepLR(o, 8, 0.5))
+optimizer("sgd(0.1), schedule: cosine_decay(0.2), epochs: 5", sgd, lambda o: schedules.CosineAnnealingLR(o, STEPS, 0.02))
+optimizer("sgd(0.1), schedule: warm_up(2, 0.25)", sgd, lambda o: schedules.LinearLR(o, 0.25, total_iters=8))
+optimizer("sgd(0.1), gradients: clip_norm(0.3)", sgd, clip=lambda w: nn.utils.clip_grad_norm_(w, 0.3))
+optimizer("sgd(0.1), gradients: clip_value(0.2)", sgd, clip=lambda w: nn.utils.clip_grad_value_(w, 0.2))
+optimizer("sgd(0.1), penalty: l1(0.1)", sgd, penalty=lambda w: 0.1 * w.abs().sum())
+optimizer("sgd(0.1), penalty: l2(0.1)", sgd, penalty=lambda w: 0.1 * w.square().sum())
+optimizer("sgd(0.1), constraint: max_norm(0.9)", sgd, constrain=lambda w: w * (0.9 / w.norm(dim=1, keepdim=True)).clamp(max=1))

@@ -1,0 +1,28 @@
+package conformance
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+// TestFittedAndRivalNets checks statistics, named classes, entries and objectives as a program sees them.
+func TestFittedAndRivalNets(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	for _, folder := range []string{"fitted", "rivals"} {
+		w.test(folder, filepath.Join("testdata", folder, "model.net"))
+	}
+}
+
+// TestRandomTrainingOptions checks augmentation and the hooks of a train statement against the interpreter.
+func TestRandomTrainingOptions(t *testing.T) {
+	t.Parallel()
+	conform(t, randomCases(t, 2, func(w *netWriter) {
+		image := w.begin("Augmented", 2, w.between(6, 20), w.between(6, 20))
+		w.line("target label class(3)")
+		w.line("seen = %s |> random_flip |> random_shift([2, 3]) |> random_crop(5) |> noise", image)
+		w.line("logits = seen |> conv(%d, 3, rate_factor: 0.5) |> tanh |> flatten |> dense(3, init: xavier)", w.between(1, 20))
+		w.line("output logits; loss cross_entropy(logits, label, class_weights: [1, 2, 0.5])")
+		w.line("train momentum(0.1), gradients: clip_norm(0.1), penalty: l2(0.01), constraint: max_norm(0.8), schedule: inverse_sqrt_decay")
+	}, 1, 5))
+}

@@ -1,0 +1,82 @@
+package elaborate_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/netc/netc/ir"
+)
+
+func TestAugmentationIsOnlyForTraining(t *testing.T) {
+	const batch = 600
+	for layer, want := range map[string]struct {
+		predicted []float64
+		drawn     []string
+	}{
+		"random_flip":     {[]float64{1, 2, 3}, []string{"[1 2 3]", "[3 2 1]"}},
+		"random_crop(1)":  {[]float64{2}, []string{"[1]", "[2]", "[3]"}},
+		"random_shift(2)": {[]float64{1, 2, 3}, []string{"[0 0 1]", "[0 1 2]", "[1 2 3]", "[2 3 0]", "[3 0 0]"}},
+	} {
+		n := build(t, batch, "", "input x [1, 3]; param gain = 1; output y = x |> "+layer+"; target t [shape(y)]; loss gain * sum(y * t)")
+		n.set("x", slices.Repeat([]float64{1, 2, 3}, batch)...)
+		near(t, layer, n.output()[:len(want.predicted)], 0, want.predicted...)
+
+		// The gradient of the target is what training saw.
+		counts := map[string]float64{}
+		for seen := range slices.Chunk(n.gradient("t"), len(want.predicted)) {
+			for i := range seen {
+				seen[i] = math.Round(seen[i] * batch)
+			}
+			counts[fmt.Sprint(seen)] += float64(len(want.drawn)) / batch
+		}
+		for _, drawn := range want.drawn {
+			if len(counts) != len(want.drawn) || math.Abs(counts[drawn]-1) > 0.25 {
+				t.Errorf("%s draws %v, relative to an even share of %v", layer, counts, want.drawn)
+			}
+		}
+	}
+}
+
+func TestNoiseIsNormal(t *testing.T) {
+	n := build(t, 200, "", "input x [100]; param gain = 1; output y = noise(x, 2); loss gain * mean((y - x) ** 2) + mean(y - x)")
+	near(t, "prediction", n.output(), 0, n.value(n.variable("x"))...)
+	near(t, "the variance plus the mean", n.loss(), 0.03, 4)
+}
+
+func TestInit(t *testing.T) {
+	for init, want := range map[string]ir.Init{
+		"xavier":         {Uniform: math.Sqrt(6.0 / (18 + 45))},
+		"xavier_normal":  {Normal: math.Sqrt(2.0 / (18 + 45))},
+		"he(slope: 0.5)": {Normal: math.Sqrt(2 / 1.25 / 18)},
+		"he_uniform":     {Uniform: math.Sqrt(6.0 / 18)},
+		"normal(0.02)":   {Normal: 0.02},
+	} {
+		n := build(t, 1, "", "input x [2, 3, 3]; output y = conv(x, 5, 3, init: "+init+")")
+		weight, bias := n.variable("y.weight").Init, n.variable("y.bias").Init
+		near(t, init, []float64{weight.Uniform, weight.Normal, bias.Uniform + bias.Normal}, 1e-12, want.Uniform, want.Normal, 0)
+	}
+}
+
+func TestRateFactorsMultiply(t *testing.T) {
+	n := build(t, 1, "layer inner(x) { param w = 0; return x + w }\nlayer outer(x) { return inner(x, rate_factor: 0.5) }",
+		"input x; a = inner(x); b = outer(a, rate_factor: 0.5); output b; loss b; train sgd(rate: 1)")
+	n.step()
+	near(t, "the weights", slices.Concat(n.value(n.variable("a.w")), n.value(n.variable("b.w"))), 0, -1, -0.25)
+}
+
+func TestOnlyFilledInputsMayBeMissing(t *testing.T) {
+	n := build(t, 1, "", "input filled, leaking, plain; output y = fill_missing(log(concat(filled, leaking))) + leaking + plain")
+	for _, v := range n.Inputs {
+		if v.MayBeMissing != (v.Name == "filled") {
+			t.Errorf("%s may be missing: %t", v.Name, v.MayBeMissing)
+		}
+	}
+}
+
+func TestArgmaxTakesTheFirstGreatest(t *testing.T) {
+	n := build(t, 2, "", "input x [2, 3]; output y = argmax(x)")
+	n.set("x", 1, 5, 5, -1, -2, -3, 0, 0, 7, 3, 4, 2)
+	near(t, "argmax", n.output(), 0, 1, 0, 2, 1)
+}
