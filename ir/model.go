@@ -104,6 +104,8 @@ type Training struct {
 	Validation float64 // the fraction of the examples that is kept out, to choose the best epoch by
 	Patience   int     // how many epochs without a better one end training; 0 for no limit
 	Solver     string  // "", or LBFGS, for which Updates only say what is learned
+
+	Source string // identifies the user's source files, apart from their comments and spacing
 }
 
 // LBFGS is the solver that takes the place of an optimiser.

@@ -56,7 +56,7 @@ func (l location) address() plan.Address {
 	if l.buffer == nil {
 		return plan.Address{Region: plan.Settings}
 	}
-	return plan.Address{Region: l.region, Start: l.start, Offset: l.offset, PerStep: l.perStep}
+	return plan.Address{Region: l.region, Start: l.start, Offset: l.offset, Size: l.size, PerStep: l.perStep}
 }
 
 // findPrepared marks the values of prepareStage that outlive it.

@@ -52,6 +52,15 @@ func (b *batch) number(i int) int {
 	return i
 }
 
+// exampleError is a fault in one of the caller's examples.
+type exampleError struct {
+	number int
+	err    error
+}
+
+func (e *exampleError) Error() string { return fmt.Sprintf("example %d: %v", e.number, e.err) }
+func (e *exampleError) Unwrap() error { return e.err }
+
 // measured is an example and its lengths.
 type measured struct {
 	lengths [maxLengths]int
@@ -69,7 +78,7 @@ func (f *Frame) sort(p *Program, b *batch) error {
 		m := measured{lengths: measure(p.In, b.at(b.number(i))), number: b.number(i)}
 		for k, length := range f.net.Lengths {
 			if m.lengths[k] < p.Shortest[k] || m.lengths[k] > length.Bound {
-				return fmt.Errorf("example %d: the length %s is %d, but it must be from %d to %d", m.number, length.Name, m.lengths[k], p.Shortest[k], length.Bound)
+				return &exampleError{m.number, fmt.Errorf("the length %s is %d, but it must be from %d to %d", length.Name, m.lengths[k], p.Shortest[k], length.Bound)}
 			}
 		}
 		f.measured = append(f.measured, m)

@@ -92,7 +92,7 @@ func (f *Frame) put(ports []Port, example int, records Records, number int) erro
 	for i := range ports {
 		port := &ports[i]
 		if err := f.putAxes(port, port.Axes, f.field(port, example), unsafe.Add(records.at(number), port.Field)); err != nil {
-			return fmt.Errorf("example %d: %s %w", number, port.Name, err)
+			return &exampleError{number, fmt.Errorf("%s %w", port.Name, err)}
 		}
 	}
 	return nil

@@ -1,12 +1,15 @@
 package elaborate
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/netc/netc/dsl"
@@ -50,6 +53,23 @@ func (e *elaborator) load(file *dsl.File) *module {
 	e.declareAll(m)
 	m.loaded = true
 	return m
+}
+
+// fingerprint hashes the user's files, less their comments and spaces.
+func (e *elaborator) fingerprint() string {
+	var texts []string
+	for _, m := range e.modules {
+		var code strings.Builder
+		from := 0
+		for _, comment := range m.file.Comments {
+			code.WriteString(m.file.Text[from:comment.Pos.Offset])
+			from = comment.Pos.Offset + len(comment.Text)
+		}
+		texts = append(texts, strings.Join(strings.Fields(code.String()+m.file.Text[from:]), ""))
+	}
+	slices.Sort(texts)
+	sum := sha256.Sum256([]byte(strings.Join(texts, " ")))
+	return hex.EncodeToString(sum[:8])
 }
 
 func canonical(path string) string {

@@ -46,7 +46,7 @@ func (f *frame) train(main *plan) {
 	for _, variable := range f.updated {
 		t.Updates = append(t.Updates, ir.Assign{To: variable, Value: f.current[variable]})
 	}
-	t.Loss, f.model.Training = f.totalLoss(), t
+	t.Loss, t.Source, f.model.Training = f.totalLoss(), f.fingerprint(), t
 	settleSparse(t.Loss)
 }
 

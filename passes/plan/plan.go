@@ -61,6 +61,7 @@ const (
 type Address struct {
 	Region        Region
 	Start, Offset int
+	Size          int // of the buffer
 	PerStep       int // is added for each step of time
 }
 
