@@ -2,10 +2,11 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
-	"strings"
 
 	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/ir"
 )
 
@@ -30,21 +31,39 @@ func (n *net) forLoss() need {
 	return need{n.example(), results}
 }
 
-// readData reads some of an example's variables from the files that a repeated flag names.
-func (n *net) readData(arguments []string, wanted need) (data.Set, error) {
+// openData starts to read some of an example's variables from the files that a repeated flag names.
+func (n *net) openData(arguments []string, wanted need) (*data.Reader, error) {
 	sources, err := data.ParseSources(arguments, n.example())
 	if err != nil {
 		return nil, err
 	}
-	for _, source := range sources {
-		n.used = append(n.used, source.Path)
+	for i, source := range sources {
+		sources[i].Adapt, n.used = n.fromFile, append(n.used, source.Path)
 	}
-	set, err := data.Read(sources, wanted.variables)
+	return data.Open(sources, wanted.variables, data.LengthsFor(n.Lengths, wanted.results))
+}
+
+// store hands all of a reader's rows to an engine, and says so if it left any out.
+func (n *net) store(e *engine.Engine, r *data.Reader) (engine.Stored, error) {
+	stored, err := e.StoreChunks(r.Chunks())
+	if err == nil && r.Skipped.Rows > 0 {
+		fmt.Fprintf(os.Stderr, "netc: %s: %s\n", r.Paths(), r.Skipped)
+	}
+	return stored, err
+}
+
+// readData takes the rows into memory.
+func (n *net) readData(arguments []string, wanted need) (set data.Set, err error) {
+	r, err := n.openData(arguments, wanted)
 	if err != nil {
 		return nil, err
 	}
-	if err := set.CheckLengths(n.Lengths, wanted.results); err != nil {
-		return nil, fmt.Errorf("%s: %w", strings.Join(arguments, ", "), err)
+	defer r.Close()
+	for chunk, err := range r.Chunks() {
+		if err != nil {
+			return nil, err
+		}
+		set = set.Append(chunk)
 	}
 	return set, nil
 }

@@ -10,8 +10,9 @@ import (
 // Column holds one input, target or output for every row of a set.
 type Column struct {
 	Variable *ir.Variable
-	Values   []float32 // row after row; integers are small enough to be exact
+	Values   []float32 // row after row; integers are small enough to be exact, and a class is its index
 	extents  []extent  // of each row, if the variable has run-time axes
+	images   []string  // the file of each row, until it is decoded
 }
 
 // extent is where a row lies among the values, and its shape.
@@ -50,7 +51,10 @@ func (c *Column) Shape(row int) []int {
 
 // AddRow appends a row of zeros, and returns it for the caller to fill. The column keeps the shape.
 func (c *Column) AddRow(shape []int) []float32 {
-	start, count := len(c.Values), ir.Dims(shape...).Len()
+	start, count := len(c.Values), 1
+	for _, size := range shape {
+		count *= size
+	}
 	if start+count > cap(c.Values) {
 		// append grows a large slice by only a quarter, and its copying would take as long as parsing does.
 		c.Values = slices.Grow(c.Values, start+count)
@@ -62,34 +66,46 @@ func (c *Column) AddRow(shape []int) []float32 {
 	return c.Values[start:]
 }
 
-// firstOddRow returns the first row whose shape is not that of row 0, or -1.
-func (c *Column) firstOddRow() int {
-	return slices.IndexFunc(c.extents, func(e extent) bool { return !slices.Equal(e.shape, c.extents[0].shape) })
+// firstRowUnlike returns the first row that has another shape, or -1.
+func (c *Column) firstRowUnlike(shape []int) int {
+	return slices.IndexFunc(c.extents, func(e extent) bool { return !slices.Equal(e.shape, shape) })
 }
 
 // isText reports whether a table holds the variable as one cell of text.
 func isText(v *ir.Variable) bool { return v.IsByte && len(v.Shape.Example()) == 1 && v.Shape.Varies() }
 
-// exactIntegers bounds the integers that a float32 tells apart.
-const exactIntegers = 1 << 24
+func isImage(v *ir.Variable) bool { return v.Image != nil }
 
-// firstMisfit returns the index of the first value that v cannot take, with the reason, or -1.
-func firstMisfit(v *ir.Variable, values []float32) (index int, reason string) {
-	if v.Type == ir.Float {
-		// x - x is NaN for NaN and the infinities.
-		return slices.IndexFunc(values, func(x float32) bool { return x-x != 0 }), "is not a finite 32-bit number"
+// valueRange is the values that a variable can take.
+type valueRange struct {
+	kind      string // of integer, or "" for any finite number
+	low, high int
+}
+
+func rangeOf(v *ir.Variable) valueRange {
+	const exactIntegers = 1 << 24 // that a float32 tells apart
+	switch {
+	case v.Type == ir.Float:
+		return valueRange{}
+	case v.Classes > 0:
+		return valueRange{"a class", 0, v.Classes - 1}
+	case v.Type == ir.Bool:
+		return valueRange{"a whole number", 0, 1}
 	}
-	low, high, kind := 1-exactIntegers, exactIntegers-1, "a whole number"
-	if v.Classes > 0 {
-		low, high, kind = 0, v.Classes-1, "a class"
-	} else if v.Type == ir.Bool {
-		low, high = 0, 1
+	return valueRange{"a whole number", 1 - exactIntegers, exactIntegers - 1}
+}
+
+func (r *valueRange) holds(x float32) bool {
+	if r.kind == "" {
+		return x-x == 0 // and not NaN, as for NaN and the infinities
 	}
-	index = slices.IndexFunc(values, func(x float32) bool {
-		return x < float32(low) || x > float32(high) || x != float32(int32(x))
-	})
-	if index >= 0 {
-		reason = fmt.Sprintf("is not %s from %d to %d", kind, low, high)
+	return float32(r.low) <= x && x <= float32(r.high) && x == float32(int32(x))
+}
+
+// complaint completes a sentence about a value that the range does not hold.
+func (r *valueRange) complaint() string {
+	if r.kind == "" {
+		return "is not a finite 32-bit number"
 	}
-	return index, reason
+	return fmt.Sprintf("is not %s from %d to %d", r.kind, r.low, r.high)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -46,11 +47,26 @@ func read(t *testing.T, files ...file) (Set, error) {
 		}
 		arguments = append(arguments, strings.TrimPrefix(f.name+"="+path, "="))
 	}
+	return readAll(arguments, variables, nil)
+}
+
+func readAll(arguments []string, variables []*ir.Variable, lengths Lengths) (set Set, err error) {
 	sources, err := ParseSources(arguments, variables)
 	if err != nil {
 		return nil, err
 	}
-	return Read(sources, variables)
+	r, err := Open(sources, variables, lengths)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	for chunk, err := range r.Chunks() {
+		if err != nil {
+			return nil, err
+		}
+		set = set.Append(chunk)
+	}
+	return set, nil
 }
 
 func must[T any](value T, err error) T {
@@ -68,10 +84,23 @@ func zipped(content string) string {
 	return out.String()
 }
 
+// written returns the file that a set gives when it comes a row at a time, or else the error.
 func written(extension string, set Set) string {
-	var out bytes.Buffer
-	must(0, must(FormatFor(extension))(&out, set))
-	return out.String()
+	file := must(os.CreateTemp("", "netc"))
+	defer os.RemoveAll(file.Name())
+	defer file.Close()
+	w := must(FormatFor(extension))(file, Labels{Rows: set.Rows()})
+	for row := range set.Rows() {
+		if err := w.Write(set.Pick([]int{row})); err != nil {
+			return err.Error()
+		}
+	}
+	must(0, w.Finish())
+	content := must(os.ReadFile(file.Name()))
+	if isSafetensors(content) {
+		return tensors(must(safetensors.Parse(content)).Tensors...) // in the runtime's spacing
+	}
+	return string(content)
 }
 
 func tensors(list ...safetensors.Tensor) string {
@@ -126,15 +155,15 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		`"1,234.5" is not a plain number`:                            {{"", header + "\"1,234.5\",2,0\n"}},
 		`"1,234" (line 2, column leaf_size0) could have`:             {{"", header + "\"1,234\",2,0\n"}},
 		`"1.234" (line 2, column leaf_size0) has a point, but "2,5"`: {{"", "leaf_size0;leaf_size1;kind\n1.234;2,5;0\n"}},
-		`save it as CSV`:                                             {{"", "PK\x03\x04"}},
-		`is not CSV, IDX or safetensors`:                             {{"", "\x93NUMPY\x01\x00v\x00"}},
+		`truncated or corrupt archive`:                               {{"", "PK\x03\x04"}},
+		`is not a table, a tensor file or an image`:                  {{"", "PAR1\x15\x00"}},
 		`unexpected EOF`:                                             {{"", zipped(plain)[:50]}},
-		`an IDX file holds one tensor`:                               {{"", idxKinds}},
-		`truncated or corrupt`:                                       {{"kind", idxKinds[:9]}},
+		`the file holds one tensor`:                                  {{"", idxKinds}},
+		`truncated: it ends in row 2 of 2`:                           {{"kind", idxKinds[:9]}, {"leaf_size", idxSizes}},
 		`ends inside its header`:                                     {{"kind", idxKinds[:6]}},
 		`shape [2], but leaf_size needs`:                             {{"leaf_size", idxKinds}},
 		`no file supplies leaf_size`:                                 {{"kind", idxKinds}},
-		`file1 has 1 rows, but file0 has 2`:                          {{"kind", idxKinds}, {"leaf_size", "1,2\n"}},
+		`file1 has 1 rows, but file0 has more`:                       {{"kind", idxKinds}, {"leaf_size", "1,2\n"}},
 		`no input or target "knd"`:                                   {{"knd", idxKinds}},
 		`file0 and file1 would supply`:                               {{"", plain}, {"", plain}},
 		`no tensor is named kind`:                                    {{"", tensors(sizes)}},
@@ -158,31 +187,19 @@ func TestChannelsLastIsNotTakenForChannelsFirst(t *testing.T) {
 	}
 }
 
-func TestSplitKeepsEveryRowOnce(t *testing.T) {
-	all := []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
-	kept, heldOut, err := Set{{Variable: kind, Values: all}}.Split(0.3)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if both := slices.Sorted(slices.Values(slices.Concat(kept[0].Values, heldOut[0].Values))); heldOut.Rows() != 3 || !slices.Equal(both, all) {
-		t.Errorf("kept %v and held out %v", kept[0].Values, heldOut[0].Values)
-	}
-	if _, _, err := leaves.Split(0.1); err == nil {
-		t.Error("held out a tenth of two rows")
-	}
-}
-
 // FuzzDecode checks that any file gives either an error or whole rows of usable values.
 func FuzzDecode(f *testing.F) {
 	for _, seed := range []string{plain, sizeTable, idxSizes, written(".safetensors", leaves)} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		set, err := decode(bytes.NewReader(content), Source{Variable: size}, []*ir.Variable{size})
+		path := filepath.Join(t.TempDir(), "file")
+		must(0, os.WriteFile(path, content, 0o600))
+		set, err := readAll([]string{size.Name + "=" + path}, []*ir.Variable{size}, nil)
 		if err != nil {
 			return
 		}
-		if i, _ := firstMisfit(size, set[0].Values); i >= 0 || len(set[0].Values)%2 != 0 {
+		if slices.ContainsFunc(set[0].Values, func(x float32) bool { return isNaN(x * 0) }) || len(set[0].Values)%2 != 0 {
 			t.Errorf("read %v", set[0].Values)
 		}
 	})

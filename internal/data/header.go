@@ -1,14 +1,19 @@
 package data
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/netc/netc/ir"
 )
@@ -28,10 +33,35 @@ const delimiters = ",;\t|"
 
 // elementName names the table column that holds a variable's i'th element in row-major order.
 func elementName(v *ir.Variable, i int) string {
-	if len(v.Shape.Example()) == 0 || isText(v) {
-		return v.Name
+	name := cmp.Or(v.Column, v.Name)
+	if len(v.Shape.Example()) == 0 || isText(v) || isImage(v) || v.Column != "" && i == 0 && v.Shape.Example().Len() == 1 {
+		return name
 	}
-	return v.Name + strconv.Itoa(i)
+	if stem, first, ok := SplitNumbered(v.Column); ok {
+		return stem + fmt.Sprintf("%0*d", len(name)-len(stem), first+i)
+	}
+	return name + strconv.Itoa(i)
+}
+
+// SplitNumbered takes apart a name such as pixel12.
+func SplitNumbered(name string) (stem string, number int, ok bool) {
+	stem = strings.TrimRight(name, "0123456789")
+	number, err := strconv.Atoi(name[len(stem):])
+	return stem, number, err == nil
+}
+
+// candidates yields each way to read one of a table's first lines as its header.
+func candidates(lines []string, hasText bool) iter.Seq[layout] {
+	return func(yield func(layout) bool) {
+		for skipped, line := range lines {
+			for _, delimiter := range delimiters {
+				l := layout{skipped: skipped, delimiter: delimiter, hasHeader: true, hasText: hasText}
+				if l.readNames(lines[skipped:]); len(l.names) > 0 && strings.TrimSpace(line) != "" && !yield(l) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // findLayout looks among a table's first lines for the header. Since the net says which names to expect,
@@ -40,35 +70,42 @@ func findLayout(lines []string, variables []*ir.Variable, bound bool) (layout, e
 	var best layout
 	var bestMissing []string
 	bestFound, hasText := -1, slices.ContainsFunc(variables, isText)
-	for skipped, line := range lines {
-		for _, delimiter := range delimiters {
-			l := layout{skipped: skipped, delimiter: delimiter, hasHeader: true, hasText: hasText}
-			if l.readNames(lines[skipped:]); len(l.names) == 0 || strings.TrimSpace(line) == "" {
-				continue
-			}
-			found, missing, err := l.place(variables)
-			if len(missing) == 0 {
-				return l, err
-			}
-			if found > bestFound || found == bestFound && len(l.names) > len(best.names) {
-				best, bestFound, bestMissing = l, found, missing
-			}
+	for l := range candidates(lines, hasText) {
+		found, missing, err := l.place(variables)
+		if len(missing) == 0 {
+			return l, err
+		}
+		if found > bestFound || found == bestFound && len(l.names) > len(best.names) {
+			best, bestFound, bestMissing = l, found, missing
 		}
 	}
 	switch {
 	case bestFound < 0:
 		return best, errors.New("the file has no header and no rows")
 	case strings.Contains(lines[0], "\x00"):
-		return best, errors.New("the file is not CSV, IDX or safetensors; if it is text, save it as UTF-8")
+		return best, errors.New("the file is not a table, a tensor file or an image; if it is text, save it as UTF-8")
 	case bound && !hasText && bestFound == 0 && best.skipped == 0 && len(best.names) == len(bestMissing):
-		best.placeInOrder()
+		best.placeInOrder(variables[0])
 		return best, nil
 	}
-	quoted := make([]string, len(best.names))
-	for i, name := range best.names {
-		quoted[i] = fmt.Sprintf("%.40q", name)
+	if i := slices.IndexFunc(best.names, func(name string) bool { return !utf8.ValidString(name) }); i >= 0 {
+		return best, fmt.Errorf("line %d: the header lacks %s, and %w", best.skipped+1, abridge(bestMissing), notUTF8(best.names[i]))
 	}
-	return best, fmt.Errorf("line %d: the header lacks %s; it has %s", best.skipped+1, abridge(bestMissing), abridge(quoted))
+	return best, fmt.Errorf("line %d: the header lacks %s; it has %s", best.skipped+1, abridge(bestMissing), Quote(best.names...))
+}
+
+// findColumn looks for a header that has one known name. A title may have that too, so the widest line wins.
+func findColumn(lines []string, name string) (best layout, err error) {
+	known := []*ir.Variable{{Name: name}}
+	for l := range candidates(lines, false) {
+		if found, _, placeErr := l.place(known); found > 0 && len(l.names) > len(best.names) {
+			best, err = l, placeErr
+		}
+	}
+	if best.names == nil {
+		return findLayout(lines, known, false) // which says what the header has instead
+	}
+	return best, err
 }
 
 func (l *layout) newReader(text io.Reader) *csv.Reader {
@@ -91,31 +128,31 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 	for column, name := range l.names {
 		name = strings.TrimSpace(name)
 		exact[name] = append(exact[name], column)
-		loose[simplify(name)] = append(loose[simplify(name)], column)
+		loose[Simplify(name)] = append(loose[Simplify(name)], column)
 	}
 	l.places = make([][]int, len(variables))
 	owners := map[int]*ir.Variable{}
 	for i, v := range variables {
 		width := v.Shape.Example().Len()
-		if isText(v) {
+		if isText(v) || isImage(v) {
 			width = 1
 		}
 		for element := range width {
 			name := elementName(v, element)
-			matches := [][]int{exact[name], loose[simplify(name)]}
-			if width == 1 {
-				matches = append(matches, exact[v.Name], loose[simplify(v.Name)])
+			matches := [][]int{exact[strings.TrimSpace(name)], loose[Simplify(name)]}
+			if width == 1 && v.Column == "" {
+				matches = append(matches, exact[v.Name], loose[Simplify(v.Name)])
 			}
 			first := slices.IndexFunc(matches, func(columns []int) bool { return columns != nil })
 			if first < 0 {
-				missing = append(missing, name)
+				missing = append(missing, Plain(name))
 				continue
 			}
 			columns := matches[first]
 			if owner := owners[columns[0]]; owner != nil {
 				err = fmt.Errorf("line %d: column %q could be %s or %s", l.skipped+1, l.names[columns[0]], owner.Name, v.Name)
 			} else if len(columns) > 1 {
-				err = fmt.Errorf("line %d: columns %d and %d are both named %s", l.skipped+1, columns[0]+1, columns[1]+1, name)
+				err = fmt.Errorf("line %d: columns %d and %d are both named %s", l.skipped+1, columns[0]+1, columns[1]+1, Plain(name))
 			}
 			owners[columns[0]], l.places[i] = v, append(l.places[i], columns[0])
 			found++
@@ -125,17 +162,18 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 }
 
 // placeInOrder gives all columns to the one variable that the file is bound to. The header is then optional.
-func (l *layout) placeInOrder() {
+func (l *layout) placeInOrder(v *ir.Variable) {
 	order, numbered := make([]int, len(l.names)), make([]string, len(l.names))
 	for i := range order {
 		order[i], numbered[i] = i, strconv.Itoa(i)
 	}
-	isNumber := func(name string) bool {
-		_, ok := parseNumber(name)
-		return ok
+	named := newClasses(v)
+	isValue := func(name string) bool {
+		_, isNumber := ParseNumber(name)
+		return isNumber || name != "" && IsMissingNumber(name) || named != nil && named.folded[Fold(name)] != nil || isImage(v) && IsImageName(name)
 	}
 	// pandas numbers the columns that have no names.
-	l.hasHeader = !slices.ContainsFunc(l.names, isNumber) || len(order) > 2 && slices.Equal(l.names, numbered)
+	l.hasHeader = !slices.ContainsFunc(l.names, isValue) || len(order) > 2 && slices.Equal(l.names, numbered)
 	if l.places = [][]int{order}; !l.hasHeader {
 		for i := range l.names {
 			l.names[i] = strconv.Itoa(i + 1)
@@ -143,14 +181,19 @@ func (l *layout) placeInOrder() {
 	}
 }
 
-// simplify drops what differs between spellings of one name: "Fixed Acidity" and fixed_acidity, "x[0]" and x0.
-func simplify(name string) string {
+// Simplify drops what differs between spellings of one name: "Fixed Acidity" and fixed_acidity, "x[0]" and x0.
+func Simplify(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || strings.ContainsRune("_-.[]()#\ufeff", r) {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, name)
+	}, norm.NFC.String(name))
+}
+
+// Plain returns the user's text on one line, without what a terminal or an editor would act on.
+func Plain(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 }
 
 // trimBlankCells drops the empty cells with which spreadsheets pad a row.

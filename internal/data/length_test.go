@@ -2,7 +2,10 @@ package data
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,14 +14,17 @@ import (
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-// decodeFor reads a file as the inputs of a net with the given statements.
-func decodeFor(statements, content string) (Set, error) {
+// decodeFor reads a file as the inputs and targets of a net with the given statements.
+func decodeFor(t *testing.T, statements, content string) (Set, error) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile("file", []byte(content), 0o600))
 	model := must(elaborate.Source("model.net", []byte("net N { "+statements+" }")))
-	set, err := decode(strings.NewReader(content), Source{}, model.Inputs)
+	set, err := readAll([]string{"file"}, slices.Concat(model.Inputs, model.Targets), LengthsFor(model.Lengths, model.Roots()))
 	if err != nil {
-		return nil, err
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "file: "))
 	}
-	return set, set.CheckLengths(model.Lengths, ir.Program{{Assigns: model.Outputs}}.Roots())
+	return set, nil
 }
 
 // counting returns a safetensors file with the tensors a, b and so on, each of which counts from 0.
@@ -63,11 +69,11 @@ func TestLengthsComeFromTheData(t *testing.T) {
 		{sequence, counting([]int{2, 4, 1}), "the file has the shape [2, 4, 1], but a needs [batch, 1 to 4, 2]"},
 		{sequence, counting([]int{2, 4}), "the file has the shape [2, 4], but a needs [batch, 1 to 4, 2]"},
 		{sequence, counting([]int{2, 1, 2}), "row 1: the length n of a is 1, but the net needs at least 2"},
-		{sequence, "a0,a1\n1,2\n", "a table cannot hold a, which is [batch, 1 to 4, 2] and not text; give it as safetensors or IDX"},
+		{sequence, "a0,a1\n1,2\n", "a table cannot hold a, which is [batch, 1 to 4, 2] and not text; give it as NPY, safetensors or IDX"},
 		{image, counting([]int{1, 1, 2}), "[1 1 2] [0 1]"},
 		{image, counting([]int{1, 1, 2, 1}), "[1 2 1] [0 1]"},
 	} {
-		set, err := decodeFor(test.net, test.content)
+		set, err := decodeFor(t, test.net, test.content)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = lastRow(set)
@@ -79,7 +85,7 @@ func TestLengthsComeFromTheData(t *testing.T) {
 }
 
 func TestRowsKeepTheirLengths(t *testing.T) {
-	set := must(decodeFor("input a [n <= 4] byte; output y = float(a)", "a\nx\nyyy\nzz\n"))
+	set := must(decodeFor(t, "input a [n <= 4] byte; output y = float(a)", "a\nx\nyyy\nzz\n"))
 	picked := set.Pick([]int{2}).Append(set.Pick([]int{0, 1}))
 	if got, want := fmt.Sprint(picked[0].Row(0), lastRow(picked)), "[122 122][3] [121 121 121]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -99,12 +105,8 @@ func TestWritingSequences(t *testing.T) {
 		{"input a [n <= 4], b [m <= 4]; output y = sum(a) * b", counting([]int{1, 2}, []int{1, 3}), ".csv",
 			"a table cannot hold the predictions, since a and b differ in length; write them to a .safetensors file"},
 	} {
-		var out strings.Builder
-		if err := must(FormatFor(test.path))(&out, must(decodeFor(test.net, test.content))); err != nil {
-			out.WriteString(err.Error())
-		}
-		if out.String() != test.want {
-			t.Errorf("%s, as %s:\n got %q\nwant %q", test.net, test.path, &out, test.want)
+		if got := written(test.path, must(decodeFor(t, test.net, test.content))); got != test.want {
+			t.Errorf("%s, as %s:\n got %q\nwant %q", test.net, test.path, got, test.want)
 		}
 	}
 }

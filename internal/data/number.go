@@ -3,7 +3,7 @@ package data
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -17,52 +17,69 @@ const (
 	comma
 )
 
-// number is a table's cell.
-type number struct {
-	value     float32
+// Number is a table's cell.
+type Number struct {
+	Value     float64
 	mark      mark
 	ambiguous bool // the mark could separate thousands instead, as in 1,234
 }
 
-// parseNumber reads a number with a decimal point or a decimal comma, or a spreadsheet's TRUE or FALSE.
-func parseNumber(cell string) (n number, ok bool) {
-	if whole, ok := parseDigits(cell); ok {
-		return number{value: float32(whole)}, true
+// ParseNumber reads a number with a decimal point or a decimal comma, or a spreadsheet's TRUE or FALSE. NaN is not one.
+func ParseNumber(cell string) (n Number, ok bool) {
+	if n, ok := parsePlain(cell); ok {
+		return n, true
 	}
-	cell = strings.TrimSpace(cell)
-	if rest, found := strings.CutPrefix(cell, "−"); found { // the typographic minus
-		cell = "-" + rest
-	}
+	cell = strings.ReplaceAll(strings.TrimSpace(cell), "−", "-") // the typographic minus
 	at := strings.IndexByte(cell, '.')
 	if at >= 0 {
 		n.mark = point
 	} else if at = strings.IndexByte(cell, ','); at >= 0 {
 		n.mark, cell = comma, cell[:at]+"."+cell[at+1:]
 	}
-	value, err := strconv.ParseFloat(cell, 32)
+	value, err := strconv.ParseFloat(cell, 64)
 	switch {
+	case math.IsNaN(value) || strings.Contains(cell, "_"): // Go's own spelling of 1_000
+		return Number{}, false
 	case err == nil || errors.Is(err, strconv.ErrRange): // an infinity is refused later, with a better reason
-		n.value, n.ambiguous = float32(value), at >= 0 && couldBeThousands(cell[:at], cell[at+1:])
+		n.Value, n.ambiguous = value, at >= 0 && couldBeThousands(cell[:at], cell[at+1:])
 		return n, true
 	case strings.EqualFold(cell, "true"):
-		return number{value: 1}, true
+		return Number{Value: 1}, true
 	}
-	return number{}, strings.EqualFold(cell, "false")
+	return Number{}, strings.EqualFold(cell, "false")
 }
 
-// parseDigits is the quick way through the short whole numbers that fill tables of pixels and counts.
-func parseDigits(cell string) (whole int32, ok bool) {
-	if len(cell) == 0 || len(cell) > 9 {
-		return 0, false
+// exactDigits is how many decimal digits a float64 always holds.
+const exactDigits = 15
+
+// parsePlain is the quick way through the short decimals that fill most tables. It rounds once, as strconv does.
+func parsePlain(cell string) (n Number, ok bool) {
+	digits, isNegative := strings.CutPrefix(cell, "-")
+	if len(digits) == 0 || len(digits) > exactDigits {
+		return n, false
 	}
-	for i := range len(cell) {
-		digit := cell[i] - '0'
-		if digit > 9 {
-			return 0, false
+	whole, at := int64(0), 0
+	for i := range len(digits) {
+		switch c := digits[i]; {
+		case c-'0' <= 9:
+			whole = 10*whole + int64(c-'0')
+		case at > 0 || i == 0:
+			return n, false
+		case c == '.':
+			n.mark, at = point, i
+		case c == ',':
+			n.mark, at = comma, i
+		default:
+			return n, false
 		}
-		whole = 10*whole + int32(digit)
 	}
-	return whole, true
+	if n.Value = float64(whole); at > 0 {
+		n.Value, n.ambiguous = n.Value/math.Pow10(len(digits)-at-1), couldBeThousands(digits[:at], digits[at+1:])
+	}
+	if isNegative {
+		n.Value = -n.Value
+	}
+	return n, true
 }
 
 func couldBeThousands(before, after string) bool {
@@ -70,40 +87,47 @@ func couldBeThousands(before, after string) bool {
 		return false
 	}
 	before = strings.TrimLeft(before, "+-")
-	_, isDigits := parseDigits(after)
-	return isDigits && 1 <= len(before) && len(before) <= 3 && before[0] != '0'
+	return 1 <= len(before) && len(before) <= 3 && before[0] != '0' && !strings.ContainsFunc(after, func(r rune) bool { return r < '0' || r > '9' })
 }
 
-func whyNotNumber(cell string) string {
+var withoutSeparators = strings.NewReplacer(",", "", ".", "", "'", "", "’", "", " ", "", "\u00a0", "", "\u202f", "")
+
+// NotNumber explains why ParseNumber refused a cell.
+func NotNumber(cell string) error {
 	cell = strings.TrimSpace(cell)
-	if slices.Contains([]string{"", "NA", "N/A", "#N/A", "NULL", "NONE", "?", "-"}, strings.ToUpper(cell)) {
-		return fmt.Sprintf("the value is missing (%q); fill it in or remove the row", cell)
+	if _, ok := ParseNumber(withoutSeparators.Replace(cell)); ok {
+		return fmt.Errorf("%s is not a plain number; save the file without thousands separators", Quote(cell))
 	}
-	if _, ok := parseNumber(strings.NewReplacer(",", "", ".", "", "'", "", " ", "", "\u00a0", "", "\u202f", "").Replace(cell)); ok {
-		return fmt.Sprintf("%.40q is not a plain number; save the file without thousands separators", cell)
-	}
-	return fmt.Sprintf("%.40q is not a number", cell)
+	return fmt.Errorf("%s is not a number", Quote(cell))
 }
 
-// decimalMarks gathers how a table uses each mark, to make sure that none was a thousands separator.
-type decimalMarks [3]struct {
+// Marks gathers how a table uses each decimal mark, to make sure that none was a thousands separator.
+type Marks [3]struct {
 	example string // a cell with the mark, and its place
 	certain bool   // whether the example's mark can only be decimal
 }
 
-// isNews reports whether n shows something that the cells before it did not.
-func (m *decimalMarks) isNews(n number) bool {
-	return n.mark != noMark && !m[n.mark].certain && (!n.ambiguous || m[n.mark].example == "")
+// Note takes in the number in a column of the table's current row.
+func (m *Marks) Note(n Number, t *Table, column int) {
+	if seen := &m[n.mark]; n.mark != noMark && !seen.certain && (!n.ambiguous || seen.example == "") {
+		seen.example, seen.certain = fmt.Sprintf("%q (%s)", t.row[column], t.Locate(column)), !n.ambiguous
+	}
 }
 
-func (m *decimalMarks) note(n number, example string) {
-	m[n.mark].example, m[n.mark].certain = example, !n.ambiguous
+// Merge takes in what was noted of other columns.
+func (m *Marks) Merge(other Marks) {
+	for i, seen := range other {
+		if m[i].example == "" || seen.certain && !m[i].certain {
+			m[i] = seen
+		}
+	}
 }
 
-func (m *decimalMarks) check(delimiter rune) error {
+// Check gives the verdict, once all rows are noted.
+func (m *Marks) Check(t *Table) error {
 	// Spreadsheets put semicolons between cells where the comma is decimal.
 	unusual := m[comma]
-	if delimiter == ';' {
+	if t.delimiter == ';' {
 		unusual = m[point]
 	}
 	switch {

@@ -1,139 +1,187 @@
 package data
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"iter"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/netc/netc/ir"
 )
 
-// Source is a data file.
-type Source struct {
-	Path     string
-	Variable *ir.Variable // the one input or target that the file holds; nil for all that have no file of their own
+// chunkValues is about how many values a Reader returns at a time.
+const chunkValues = 1 << 19
+
+// rowReader reads one file, or one tensor in it.
+type rowReader interface {
+	// addRow appends a row to each column, or returns io.EOF.
+	addRow(to []*Column) error
 }
 
-// ParseSources reads arguments of the forms FILE and NAME=FILE, where NAME is one of variables.
-func ParseSources(arguments []string, variables []*ir.Variable) ([]Source, error) {
-	var sources []Source
-	for _, argument := range arguments {
-		source := Source{Path: argument}
-		if name, path, found := strings.Cut(argument, "="); found {
-			if i := slices.IndexFunc(variables, func(v *ir.Variable) bool { return v.Name == name }); i >= 0 {
-				source = Source{path, variables[i]}
-			} else if _, err := os.Stat(argument); err != nil {
-				return nil, fmt.Errorf("%s: the net has no input or target %q; it has %s", argument, name, variableNames(variables))
-			}
-		}
-		if i := slices.IndexFunc(sources, func(s Source) bool { return s.Variable == source.Variable }); i >= 0 {
-			return nil, fmt.Errorf("%s and %s would supply the same values; give one file for all, "+
-				"or NAME=FILE once for each of %s", arguments[i], argument, variableNames(variables))
-		}
-		sources = append(sources, source)
+// part is the share of each row that one file supplies.
+type part struct {
+	rowReader
+	path    string
+	columns []*Column
+}
+
+// Reader joins files into rows, and holds only a chunk of them at a time.
+type Reader struct {
+	variables []*ir.Variable
+	lengths   Lengths
+	parts     []part
+	files     []io.Closer
+	chunk     Set // into which the parts' columns point
+	first     Set // read by Open, until Chunks yields it
+	rows      int // read so far, the skipped among them
+	ended     bool
+
+	// Images lists the file of each row, if the rows come from a folder or an image.
+	Images []string
+	// Skipped tells of the rows so far that were left out because a target was missing.
+	Skipped Skipped
+}
+
+// Open reads the first chunk, so that a small file is known to be good before any long work starts.
+// Each file's format is told from its content. The caller must Close the reader.
+func Open(sources []Source, variables []*ir.Variable, lengths Lengths) (*Reader, error) {
+	r := &Reader{variables: variables, lengths: lengths, chunk: NewSet(variables)}
+	err := r.openParts(sources)
+	if err == nil {
+		r.first, err = r.next()
 	}
-	return sources, nil
+	if err == nil && r.first == nil {
+		err = fmt.Errorf("%s: %s", r.Paths(), r.whyEmpty())
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
 }
 
-// Read returns a column for each variable, in their order. Each file's format is told from its content.
-func Read(sources []Source, variables []*ir.Variable) (Set, error) {
-	unbound := slices.DeleteFunc(slices.Clone(variables), func(v *ir.Variable) bool {
+func (r *Reader) whyEmpty() string {
+	if r.rows == 0 {
+		return "the file has no rows"
+	}
+	return r.Skipped.target + " is missing in every row"
+}
+
+func (r *Reader) openParts(sources []Source) error {
+	unbound := slices.DeleteFunc(slices.Clone(r.variables), func(v *ir.Variable) bool {
 		return slices.ContainsFunc(sources, func(s Source) bool { return s.Variable == v })
 	})
-	var set Set
-	var firstPath string
 	for _, source := range sources {
 		var wanted []*ir.Variable
 		if source.Variable == nil {
 			wanted, unbound = unbound, nil
-		} else if slices.Contains(variables, source.Variable) {
+		} else if slices.Contains(r.variables, source.Variable) {
 			wanted = []*ir.Variable{source.Variable}
 		}
 		if len(wanted) == 0 {
 			continue
 		}
-		part, err := readFile(source, wanted)
-		switch {
-		case err != nil:
-			return nil, err
-		case set == nil:
-			firstPath = source.Path
-		case part.Rows() != set.Rows():
-			return nil, fmt.Errorf("%s has %d rows, but %s has %d", source.Path, part.Rows(), firstPath, set.Rows())
+		rows, err := r.openSource(source, wanted)
+		if err != nil {
+			return err
 		}
-		set = append(set, part...)
+		p := part{rowReader: rows, path: source.Path}
+		for _, v := range wanted {
+			p.columns = append(p.columns, r.chunk.Column(v))
+		}
+		r.parts = append(r.parts, p)
 	}
 	if len(unbound) > 0 {
-		return nil, fmt.Errorf("no file supplies %s; add one as %s=FILE", variableNames(unbound), unbound[0].Name)
+		return fmt.Errorf("no file supplies %s; add one as %s=FILE", variableNames(unbound), unbound[0].Name)
 	}
-	slices.SortFunc(set, func(a, b Column) int {
-		return slices.Index(variables, a.Variable) - slices.Index(variables, b.Variable)
-	})
-	return set, nil
+	return nil
 }
 
-func readFile(source Source, variables []*ir.Variable) (Set, error) {
-	file, err := os.Open(source.Path)
-	if err != nil {
-		return nil, err
+// Close closes the files.
+func (r *Reader) Close() {
+	for _, file := range r.files {
+		_ = file.Close() // it was only read
 	}
-	defer file.Close()
-	set, err := decode(file, source, variables)
-	if err == nil && set.Rows() == 0 {
-		err = errors.New("the file has no rows")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.Path, err)
-	}
-	return set, nil
 }
 
-const bufferSize = 1 << 20
+// Chunks yields the rows, once. Each chunk has a column for each variable, in their order.
+func (r *Reader) Chunks() iter.Seq2[Set, error] {
+	return func(yield func(Set, error) bool) {
+		for chunk, err := r.first, error(nil); chunk != nil || err != nil; chunk, err = r.next() {
+			if r.first = nil; !yield(chunk, err) || err != nil {
+				return
+			}
+		}
+	}
+}
 
-func decode(file io.Reader, source Source, variables []*ir.Variable) (Set, error) {
-	r := bufio.NewReaderSize(file, bufferSize)
-	head, err := r.Peek(16)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
-	case len(head) == 0:
-		return nil, errors.New("the file is empty")
-	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
-		unzipped, err := gzip.NewReader(r)
+// next returns one or more rows, or nil at the end.
+func (r *Reader) next() (Set, error) {
+	for !r.ended {
+		before := r.rows
+		chunk, err := r.readChunk()
 		if err != nil {
 			return nil, err
 		}
-		return decode(unzipped, source, variables)
-	case isSafetensors(head) || filepath.Ext(source.Path) == ".safetensors":
-		return readSafetensors(r, variables, source.Variable != nil)
-	case isIDX(head):
-		return readIDX(r, variables)
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		return nil, errors.New("the file is a zip archive or a spreadsheet; unpack it, or save it as CSV")
+		if err := r.lengths.check(chunk, before); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.Paths(), err)
+		}
+		if chunk = r.Skipped.drop(chunk, before); chunk.Rows() > 0 {
+			return chunk, nil
+		}
 	}
-	return readTable(r, variables, source.Variable != nil)
+	return nil, nil
 }
 
-func variableNames(variables []*ir.Variable) string {
-	names := make([]string, len(variables))
-	for i, v := range variables {
-		names[i] = v.Name
+func (r *Reader) readChunk() (Set, error) {
+	least := r.rows + 1
+	if slices.ContainsFunc(r.variables, isImage) {
+		least = r.rows + 4*runtime.GOMAXPROCS(0) // to keep every core decoding
 	}
-	return strings.Join(names, ", ")
+	for !r.ended && (r.rows < least || r.chunk.size() < chunkValues) {
+		if err := r.addRow(); err != nil {
+			return nil, err
+		}
+	}
+	chunk := slices.Clone(r.chunk)
+	for i, column := range chunk {
+		r.chunk[i] = Column{Variable: column.Variable, Values: make([]float32, 0, len(column.Values))}
+		if err := chunk[i].decodeImages(); err != nil {
+			return nil, err
+		}
+	}
+	return chunk, nil
 }
 
-// abridge lists a few of many names.
-func abridge(names []string) string {
-	const shown = 6
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
+func (r *Reader) addRow() error {
+	var ended, longer *part
+	for i, p := range r.parts {
+		switch err := p.addRow(p.columns); {
+		case err == nil:
+			longer = &r.parts[i]
+		case errors.Is(err, io.EOF):
+			ended = &r.parts[i]
+		default:
+			return fmt.Errorf("%s: %w", p.path, err)
+		}
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown-1], ", "), len(names)-(shown-1))
+	if ended != nil && longer != nil {
+		return fmt.Errorf("%s has %d rows, but %s has more", ended.path, r.rows, longer.path)
+	}
+	if r.ended = ended != nil; !r.ended {
+		r.rows++
+	}
+	return nil
+}
+
+// Paths names the files, for a message.
+func (r *Reader) Paths() string {
+	paths := make([]string, len(r.parts))
+	for i, p := range r.parts {
+		paths[i] = p.path
+	}
+	return strings.Join(paths, ", ")
 }

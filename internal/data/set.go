@@ -1,4 +1,4 @@
-// Package data reads examples from CSV, IDX and safetensors files, and writes predictions.
+// Package data reads examples from tables, tensor files and folders of images, and writes predictions.
 package data
 
 import (
@@ -47,6 +47,15 @@ func Noise(variables []*ir.Variable, rows, length int) Set {
 	return set
 }
 
+// Variables returns the variable of each column.
+func (s Set) Variables() []*ir.Variable {
+	variables := make([]*ir.Variable, len(s))
+	for i, column := range s {
+		variables[i] = column.Variable
+	}
+	return variables
+}
+
 // Rows returns the number of rows.
 func (s Set) Rows() int { return s[0].Rows() }
 
@@ -57,6 +66,14 @@ func (s Set) Width() int {
 		width += column.Width()
 	}
 	return width
+}
+
+// size returns the number of values in all rows.
+func (s Set) size() (values int) {
+	for i := range s {
+		values += len(s[i].Values)
+	}
+	return values
 }
 
 // Column returns the column of one of the set's variables.

@@ -7,130 +7,124 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/netc/netc/ir"
 )
 
 // headerSearchLines is how far from the top of a file the header may be.
 const headerSearchLines = 30
 
-// table reads the rows of a CSV or TSV file.
-type table struct {
+// Table reads the rows of a CSV or TSV file as text.
+type Table struct {
 	layout
 	reader *csv.Reader
-	marks  decimalMarks
-	set    Set
+	row    []string
+	line   int // on which the latest record starts
+	blank  int // the first line that Next skipped and that could be a row of empty cells, or 0
 }
 
-// readTable finds each variable's columns by name. A file bound to one variable may call them anything.
-func readTable(r io.Reader, variables []*ir.Variable, bound bool) (Set, error) {
-	for _, v := range variables {
-		if v.Shape.Varies() && !isText(v) {
-			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as safetensors or IDX", v.Name, spell(v))
-		}
+// OpenTable reads a table whose columns are not known, apart from one. It returns the index of that one.
+func OpenTable(file *os.File, column string) (t *Table, index int, err error) {
+	c, err := openContent(file)
+	if err != nil {
+		return nil, 0, err
 	}
+	if c.format(file.Name()) != tableFormat {
+		return nil, 0, errors.New("the file is not a table in text; save it as CSV")
+	}
+	t, err = newTable(c, func(lines []string) (layout, error) { return findColumn(lines, column) })
+	if err != nil {
+		return nil, 0, err
+	}
+	return t, t.places[0][0], nil
+}
+
+// newTable has find work out the layout from the first lines, and reads past the header.
+func newTable(r io.Reader, find func(lines []string) (layout, error)) (*Table, error) {
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), bufferSize)
+	// Excel's "Macintosh CSV" ends lines with a bare carriage return. Any error comes again when the lines are read.
+	if head, _ := text.Peek(bufferSize); bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+bytes.Count(head, []byte("\r\n")) {
+		text = bufio.NewReaderSize(returnsAsNewlines{text}, bufferSize)
+	}
 	lines, err := readLines(text, headerSearchLines)
 	if err != nil {
 		return nil, err
 	}
-	t := table{set: NewSet(variables)}
-	if t.layout, err = findLayout(lines, variables, bound); err != nil {
+	t := &Table{}
+	if t.layout, err = find(lines); err != nil {
 		return nil, err
 	}
 	// Skipped lines stay as blank ones, so that the reader's line numbers are the file's.
 	start := strings.Repeat("\n", t.skipped) + strings.Join(lines[t.skipped:], "")
-	t.reader = t.newReader(io.MultiReader(strings.NewReader(start), text))
-	for isHeader := t.hasHeader; ; isHeader = false {
-		record, err := t.reader.Read()
-		if errors.Is(err, io.EOF) {
-			return t.set, t.marks.check(t.delimiter)
+	t.reader, t.line = t.newReader(io.MultiReader(strings.NewReader(start), text)), t.skipped
+	if t.hasHeader {
+		_, err = t.reader.Read()
+		t.line++
+	}
+	return t, err
+}
+
+type returnsAsNewlines struct{ io.Reader }
+
+func (r returnsAsNewlines) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
+
+func readLines(text *bufio.Reader, limit int) (lines []string, err error) {
+	for len(lines) < limit && err == nil {
+		var line string
+		line, err = text.ReadString('\n')
+		lines = append(lines, line)
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return lines, err
+}
+
+// Names returns the header.
+func (t *Table) Names() []string { return slices.Clone(t.names) }
+
+// Next returns the cells of the next row that is not blank, or io.EOF. The next call reuses the slice.
+func (t *Table) Next() (row []string, err error) {
+	for t.blank = 0; ; {
+		if t.row, err = t.reader.Read(); err != nil {
+			return nil, explainQuotes(err)
 		}
-		if err == nil && !isHeader {
-			err = t.addRow(record)
+		previous, filled := t.line, len(trimBlankCells(t.row))
+		t.line, _ = t.reader.FieldPos(0)
+		switch {
+		case t.blank > 0:
+		case len(t.names) == 1 && t.line > previous+1:
+			t.blank = previous + 1
+		case filled == 0 && len(t.row) >= len(t.names):
+			t.blank = t.line
 		}
-		if err != nil {
-			return nil, err
+		if filled == 0 {
+			continue
 		}
+		if len(t.row) < len(t.names) || filled > len(t.names) {
+			return nil, fmt.Errorf("line %d has %d cells, but the table has %d columns", t.line, len(t.row), len(t.names))
+		}
+		return t.row[:len(t.names)], nil
 	}
 }
 
-func readLines(text *bufio.Reader, limit int) ([]string, error) {
-	var lines []string
-	for len(lines) < limit {
-		line, err := text.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			// Excel's "Macintosh CSV" ends lines with a bare carriage return, so all of it arrives here at once.
-			return append(lines, strings.SplitAfterN(string(bytes.ReplaceAll(line, []byte("\r"), []byte("\n"))), "\n", limit)...), nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		lines = append(lines, string(line))
+func explainQuotes(err error) error {
+	if parse, ok := errors.AsType[*csv.ParseError](err); ok {
+		return fmt.Errorf("line %d: a quote is out of place; put the whole cell in quotes, and double each quote inside it", parse.StartLine)
 	}
-	return lines, nil
+	return err
 }
 
-func (t *table) addRow(record []string) error {
-	filled := len(trimBlankCells(record))
-	if filled == 0 {
-		return nil
-	}
-	if len(record) < len(t.names) || filled > len(t.names) {
-		line, _ := t.reader.FieldPos(0)
-		return fmt.Errorf("line %d has %d cells, but the table has %d columns", line, len(record), len(t.names))
-	}
-	for i, places := range t.places {
-		add := t.addNumbers
-		if isText(t.set[i].Variable) {
-			add = t.addText
-		}
-		if err := add(&t.set[i], record, places); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *table) addNumbers(column *Column, record []string, places []int) error {
-	values := column.AddRow([]int{len(places)})
-	for element, place := range places {
-		n, ok := parseNumber(record[place])
-		if !ok {
-			return fmt.Errorf("%s: %s", t.locate(place), whyNotNumber(record[place]))
-		}
-		if t.marks.isNews(n) {
-			t.marks.note(n, fmt.Sprintf("%q (%s)", record[place], t.locate(place)))
-		}
-		values[element] = n.value
-	}
-	if element, reason := firstMisfit(column.Variable, values); element >= 0 {
-		return fmt.Errorf("%s: %q %s", t.locate(places[element]), record[places[element]], reason)
-	}
-	return nil
-}
-
-func (t *table) addText(column *Column, record []string, places []int) error {
-	v, text := column.Variable, record[places[0]]
-	if text == "" || len(text) > column.Width() {
-		return fmt.Errorf("%s: the text has %d bytes, but %s takes 1 to %d", t.locate(places[0]), len(text), v.Name, column.Width())
-	}
-	values := column.AddRow([]int{len(text)})
-	for i := range values {
-		values[i] = float32(text[i])
-	}
-	if i, reason := firstMisfit(v, values); i >= 0 {
-		return fmt.Errorf("%s: byte %d of the text, %#x, %s", t.locate(places[0]), i+1, text[i], reason)
-	}
-	return nil
-}
-
-// locate describes a cell of the row that was read last.
-func (t *table) locate(place int) string {
-	line, _ := t.reader.FieldPos(place)
-	return fmt.Sprintf("line %d, column %s", line, strings.TrimSpace(t.names[place]))
+// Locate describes a cell of the row that was read last.
+func (t *Table) Locate(column int) string {
+	line, _ := t.reader.FieldPos(column)
+	return fmt.Sprintf("line %d, column %s", line, Plain(t.names[column]))
 }

@@ -1,11 +1,12 @@
 package data
 
 import (
+	"bufio"
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -13,103 +14,160 @@ import (
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-// isSafetensors recognises a header's length, which is under 4 GB, and its opening brace.
-func isSafetensors(head []byte) bool {
-	return len(head) > 8 && bytes.Equal(head[4:9], []byte("\x00\x00\x00\x00{"))
+// tensor is an entry of a file. Only those that the net uses are opened, so the others may hold anything.
+type tensor struct {
+	name string // "" in a format that holds one tensor
+	open func() (*array, error)
 }
 
-// readSafetensors finds each variable's tensor by name. A file bound to one variable may call its only tensor anything.
-func readSafetensors(r io.Reader, variables []*ir.Variable, bound bool) (Set, error) {
-	content, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	file, err := safetensors.Parse(content)
-	if err != nil {
-		return nil, err
-	}
-	set := make(Set, len(variables))
-	for i, v := range variables {
-		found := slices.IndexFunc(file.Tensors, func(t safetensors.Tensor) bool {
-			return t.Name == v.Name || bound && len(file.Tensors) == 1
-		})
-		if found < 0 {
-			return nil, fmt.Errorf("no tensor is named %s; the file has [%s]", v.Name, tensorNames(file.Tensors))
-		}
-		if set[i], err = tensorColumn(file.Tensors[found], v); err != nil {
-			return nil, err
-		}
-		if set[i].Rows() != set.Rows() {
-			return nil, fmt.Errorf("%s has %d rows, but %s has %d", v.Name, set[i].Rows(), variables[0].Name, set.Rows())
-		}
-	}
-	return set, nil
+// array is a tensor whose elements are yet to be read, in row-major order.
+type array struct {
+	shape     []int
+	dtype     safetensors.DType
+	letters   int // if positive, each element is a string of up to so many code points, which are of dtype
+	bigEndian bool
+	elements  io.Reader
 }
 
-func tensorNames(tensors []safetensors.Tensor) string {
+func (a *array) elementSize() int { return a.dtype.Size() * max(a.letters, 1) }
+
+// size returns the bytes of all elements. Floating point cannot overflow, and is exact for the size of any real file.
+func (a *array) size() float64 {
+	size := float64(a.elementSize())
+	for _, length := range a.shape {
+		size *= float64(length)
+	}
+	return size
+}
+
+// tensorRows reads each variable from an array of its own.
+type tensorRows []*arrayRows
+
+// openTensors finds each variable's tensor by name. A file bound to one variable may call its only tensor anything.
+func openTensors(tensors []tensor, variables []*ir.Variable, bound bool) (rowReader, error) {
+	if len(tensors) == 1 && tensors[0].name == "" {
+		if bound = true; len(variables) > 1 {
+			return nil, fmt.Errorf("the file holds one tensor; give NAME=FILE for each of %s", variableNames(variables))
+		}
+	}
 	names := make([]string, len(tensors))
 	for i, t := range tensors {
-		names[i] = strconv.Quote(t.Name)
+		names[i] = t.name
 	}
-	return abridge(names)
+	all := make(tensorRows, len(variables))
+	for i, v := range variables {
+		found := slices.Index(names, v.Name)
+		if found < 0 && v.Column != "" {
+			found = slices.Index(names, v.Column)
+		}
+		if bound && len(tensors) == 1 {
+			found = 0
+		} else if found < 0 {
+			return nil, fmt.Errorf("no tensor is named %s; the file has [%s]", v.Name, Quote(names...))
+		}
+		a, err := tensors[found].open()
+		if err == nil {
+			all[i], err = newArrayRows(a, v)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if rows, first := a.shape[0], all[0].shape[0]; rows != first {
+			return nil, fmt.Errorf("%s has %d rows, but %s has %d", v.Name, rows, variables[0].Name, first)
+		}
+	}
+	return all, nil
 }
 
-// idxTypes maps the third byte of an IDX file to the type of its elements.
-var idxTypes = map[byte]safetensors.DType{
-	0x08: safetensors.U8, 0x09: safetensors.I8, 0x0b: safetensors.I16,
-	0x0c: safetensors.I32, 0x0d: safetensors.F32, 0x0e: safetensors.F64,
+func (all tensorRows) addRow(to []*Column) (err error) {
+	for i, rows := range all {
+		if err = rows.addRow(to[i]); err != nil && !errors.Is(err, io.EOF) {
+			break
+		}
+	}
+	return err
 }
 
-func isIDX(head []byte) bool {
-	return len(head) >= 4 && head[0] == 0 && head[1] == 0 && idxTypes[head[2]] != ""
+// arrayRows converts an array that leads with the batch.
+type arrayRows struct {
+	*array
+	rowShape []int
+	allowed  valueRange
+	byName   *classes // if the elements name classes, and do not index them
+	raw      []byte   // of one row
+	done     int      // rows
 }
 
-// readIDX reads MNIST's format: two zero bytes, the type, the rank, each size, and the elements, all big-endian.
-func readIDX(r io.Reader, variables []*ir.Variable) (Set, error) {
-	if len(variables) > 1 {
-		return nil, fmt.Errorf("an IDX file holds one tensor; give NAME=FILE for each of %s", variableNames(variables))
+func newArrayRows(a *array, v *ir.Variable) (*arrayRows, error) {
+	shape, fits := rowShape(a.shape, v.Shape.Example())
+	if !fits {
+		return nil, fmt.Errorf("the file has the shape %s, but %s needs %s", safetensors.FormatShape(a.shape), v.Name, spell(v))
 	}
-	content, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
+	r := &arrayRows{array: a, rowShape: shape, allowed: rangeOf(v), raw: make([]byte, ir.Dims(shape...).Len()*a.elementSize())}
+	if named := newClasses(v); named != nil && (a.letters > 0 || named.areNumerals()) {
+		r.byName = named
+	} else if a.letters > 0 {
+		return nil, fmt.Errorf("the file holds text, but %s has no named classes", v.Name)
 	}
-	t := safetensors.Tensor{DType: idxTypes[content[2]], Shape: make([]int, content[3])}
-	headerSize, elementSize := 4+4*len(t.Shape), t.DType.Size()
-	if len(content) < headerSize {
-		return nil, errors.New("the file is truncated: it ends inside its header")
+	a.elements = bufio.NewReaderSize(a.elements, bufferSize)
+	return r, nil
+}
+
+func (r *arrayRows) addRow(to *Column) error {
+	if err := r.readRaw(); err != nil {
+		return err
 	}
-	for axis := range t.Shape {
-		t.Shape[axis] = int(binary.BigEndian.Uint32(content[4+4*axis:]))
+	v, values, row := to.Variable, to.AddRow(r.rowShape), safetensors.Tensor{DType: r.dtype, Data: r.raw}
+	row.Floats(values)
+	if isImage(v) && r.dtype == safetensors.U8 {
+		scalePixels(v, values)
 	}
-	t.Name, t.Data = variables[0].Name, content[headerSize:]
-	if err := t.Check(); err != nil {
-		return nil, fmt.Errorf("the file is truncated or corrupt: %w", err)
+	for i, value := range values {
+		var err error
+		if r.byName != nil {
+			values[i], err = r.byName.find(r.name(row, i))
+		} else if !r.allowed.holds(value) && (!isNaN(value) || !allowsMissing(v)) {
+			err = fmt.Errorf("%v %s", row.At(i), r.allowed.complaint())
+		}
+		if err != nil {
+			return fmt.Errorf("row %d, %s: %w", r.done, Plain(elementName(v, i)), err)
+		}
 	}
-	if elementSize > 1 {
-		for element := range slices.Chunk(t.Data, elementSize) {
+	return nil
+}
+
+// readRaw reads a row and makes it little-endian. After the last, it reads to the end, where archives check their sums.
+func (r *arrayRows) readRaw() error {
+	_, err := io.ReadFull(r.elements, r.raw)
+	switch isPast, isCut := r.done == r.shape[0], errors.Is(err, io.ErrUnexpectedEOF); {
+	case isPast && (err == nil || isCut):
+		return fmt.Errorf("the file is corrupt: it does not end after the %d rows that its header gives", r.done)
+	case !isPast && (isCut || errors.Is(err, io.EOF)):
+		return fmt.Errorf("the file is truncated: it ends in row %d of %d", r.done+1, r.shape[0])
+	case err != nil:
+		return err
+	}
+	if r.done++; r.bigEndian && r.dtype.Size() > 1 {
+		for element := range slices.Chunk(r.raw, r.dtype.Size()) {
 			slices.Reverse(element)
 		}
 	}
-	column, err := tensorColumn(t, variables[0])
-	return Set{column}, err
+	return nil
 }
 
-// tensorColumn converts a tensor that leads with the batch.
-func tensorColumn(t safetensors.Tensor, v *ir.Variable) (Column, error) {
-	shape, fits := rowShape(t.Shape, v.Shape.Example())
-	if !fits {
-		return Column{}, fmt.Errorf("the file has the shape %s, but %s needs %s", safetensors.FormatShape(t.Shape), v.Name, spell(v))
+// name spells the i'th element of a row.
+func (r *arrayRows) name(row safetensors.Tensor, i int) string {
+	if r.letters == 0 {
+		return strconv.FormatFloat(row.At(i), 'f', -1, 64)
 	}
-	column := Column{Variable: v, Values: make([]float32, 0, len(t.Data)/t.DType.Size())}
-	for range t.Shape[0] {
-		column.AddRow(shape)
+	text := row.Data[i*r.elementSize():][:r.elementSize()]
+	if r.dtype != safetensors.U8 {
+		text = nil
+		for j := range r.letters {
+			text = append(text, string(rune(min(row.At(i*r.letters+j), math.MaxInt32)))...)
+		}
 	}
-	t.Floats(column.Values)
-	if i, reason := firstMisfit(v, column.Values); i >= 0 {
-		width := len(column.Row(0))
-		return Column{}, fmt.Errorf("row %d, %s: %v %s", i/width+1, elementName(v, i%width), t.At(i), reason)
-	}
-	return column, nil
+	return string(bytes.TrimRight(text, "\x00"))
 }
 
 // rowShape returns the shape that each row of a tensor has in the net.

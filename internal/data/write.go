@@ -1,64 +1,108 @@
 package data
 
 import (
-	"encoding/binary"
 	"encoding/csv"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/runtime/safetensors"
 )
 
-// Format writes a set. Read understands the result, unless it is a table of sequences.
-type Format func(io.Writer, Set) error
+// Writer writes predictions, a chunk at a time. Open understands the result, unless it is a table of sequences.
+type Writer interface {
+	Write(chunk Set) error
+	Finish() error
+}
+
+// Labels is what a writer may need to know about the predictions besides their values.
+type Labels struct {
+	Rows    int                       // in all
+	Images  []string                  // the file that each row was read from, or nil
+	Classes map[*ir.Variable][]string // for an output that has an element for each named class
+	Adapt   Adapter                   // if not nil, gives the tensors other names and shapes than the net's
+}
+
+// Format starts writing to an empty file.
+type Format func(*os.File, Labels) Writer
 
 // FormatFor returns the format that a file's extension stands for.
 func FormatFor(path string) (Format, error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".csv":
-		return WriteCSV, nil
+		return CSV, nil
 	case ".tsv":
-		return func(w io.Writer, set Set) error { return writeTable(w, set, '\t') }, nil
+		return func(file *os.File, l Labels) Writer { return newTableWriter(file, l, '\t') }, nil
 	case ".safetensors":
-		return writeSafetensors, nil
+		return func(file *os.File, l Labels) Writer { return &tensorWriter{file: file, rows: l.Rows, adapt: l.Adapt} }, nil
 	}
 	return nil, fmt.Errorf("%s: the name must end in .csv, .tsv or .safetensors", path)
 }
 
-// WriteCSV writes a header and then a line for each row or, if there are sequences, for each position in each row.
-func WriteCSV(w io.Writer, set Set) error { return writeTable(w, set, ',') }
+// CSV writes a header and then a line for each row or, if there are sequences, for each position in each row.
+func CSV(file *os.File, l Labels) Writer { return newTableWriter(file, l, ',') }
 
-func writeTable(w io.Writer, set Set, delimiter rune) error {
-	sequence, err := commonSequence(set)
-	if err != nil {
-		return err
-	}
+type tableWriter struct {
+	Labels
+	table *csv.Writer
+	done  int // rows
+}
+
+func newTableWriter(w io.Writer, l Labels, delimiter rune) Writer {
 	table := csv.NewWriter(w)
 	table.Comma = delimiter
+	return &tableWriter{Labels: l, table: table}
+}
+
+func (w *tableWriter) Write(chunk Set) error {
+	sequence, err := commonSequence(chunk)
+	if err == nil && w.done == 0 {
+		err = w.table.Write(w.header(chunk, sequence != nil))
+	}
 	var record []string
-	if sequence != nil {
-		record = []string{"row", "position"}
-	}
-	for _, column := range set {
-		record = append(record, cellNames(column.Variable)...)
-	}
-	err = table.Write(record)
-	for row := 0; row < set.Rows() && err == nil; row++ {
+	for row := 0; row < chunk.Rows() && err == nil; row, w.done = row+1, w.done+1 {
+		if record = record[:0]; w.Images != nil {
+			record = append(record, guard(w.Images[w.done]))
+		}
 		if sequence == nil {
-			err = table.Write(appendCells(record[:0], set, row, 0))
+			record = appendCells(record, chunk, row, 0)
+			err = w.table.Write(record)
 			continue
 		}
-		for position := 0; position < sequence.Shape(row)[0] && err == nil; position++ {
-			record = append(record[:0], strconv.Itoa(row+1), strconv.Itoa(position))
-			err = table.Write(appendCells(record, set, row, position))
+		for position, labels := 0, len(record); position < sequence.Shape(row)[0] && err == nil; position++ {
+			record = appendCells(append(record[:labels], strconv.Itoa(w.done+1), strconv.Itoa(position)), chunk, row, position)
+			err = w.table.Write(record)
 		}
 	}
-	table.Flush()
-	return table.Error()
+	return err
+}
+
+func (w *tableWriter) Finish() error {
+	w.table.Flush()
+	return w.table.Error()
+}
+
+func (w *tableWriter) header(set Set, hasSequences bool) (names []string) {
+	if w.Images != nil {
+		names = append(names, "file")
+	}
+	if hasSequences {
+		names = append(names, "row", "position")
+	}
+	for _, column := range set {
+		v := column.Variable
+		cells := cellNames(v)
+		if classes := w.Classes[v]; len(classes) == len(cells) {
+			for i, class := range classes {
+				cells[i] = v.Name + "[" + class + "]"
+			}
+		}
+		names = append(names, cells...)
+	}
+	return names
 }
 
 // commonSequence returns a column whose first axis is the set's only run-time axis, or nil if it has none.
@@ -103,29 +147,12 @@ func appendCells(record []string, set Set, row, position int) []string {
 			notation = 'f'
 		}
 		for _, value := range values {
-			record = append(record, strconv.FormatFloat(float64(value), notation, -1, 32))
+			if names := column.Variable.Names; len(names) > 0 {
+				record = append(record, guard(names[int(value)]))
+			} else {
+				record = append(record, strconv.FormatFloat(float64(value), notation, -1, 32))
+			}
 		}
 	}
 	return record
-}
-
-func writeSafetensors(w io.Writer, set Set) error {
-	var file safetensors.File
-	for _, column := range set {
-		v, shape := column.Variable, column.Shape(0)
-		if row := column.firstOddRow(); row >= 0 {
-			return fmt.Errorf("one tensor cannot hold %s, which is %s in row 1 and %s in row %d; write CSV, or give rows of one length",
-				v.Name, safetensors.FormatShape(shape), safetensors.FormatShape(column.Shape(row)), row+1)
-		}
-		t := safetensors.FromFloats(v.Name, append([]int{set.Rows()}, shape...), column.Values)
-		if v.Type != ir.Float {
-			t.DType = safetensors.I32
-			for i, value := range column.Values {
-				binary.LittleEndian.PutUint32(t.Data[4*i:], uint32(int32(value)))
-			}
-		}
-		file.Tensors = append(file.Tensors, t)
-	}
-	_, err := file.WriteTo(w)
-	return err
 }

@@ -6,29 +6,26 @@ import (
 	"unsafe"
 )
 
-// set is rows of data as package wire lays them out. Each is a model.Input, which targets may follow to make a model.Example.
-type set struct {
-	offsets []int
-	data    []byte
-}
+// This file turns the rows that package wire describes into generated structs, and back.
 
-func (s set) rows() int { return len(s.offsets) - 1 }
-
-// fill decodes the start of each row from the first'th on, and starts over if the set runs out.
-func fill[Row any](rows []Row, s set, first int) {
-	for i := range rows {
-		decode(reflect.ValueOf(&rows[i]).Elem(), s.data[s.offsets[(first+i)%s.rows()]:])
-	}
-}
-
-// all returns the rows of a set that holds nothing more, without a copy if it can.
-func all[Row any](s set) []Row {
+// decoder returns a function that sets rows[i] from the start of raw, and returns the rest.
+func decoder[Row any](rows []Row) func(i int, raw []byte) []byte {
 	if isRaw(reflect.TypeFor[Row]()) {
-		return unsafe.Slice((*Row)(unsafe.Pointer(unsafe.SliceData(s.data))), s.rows())
+		return func(i int, raw []byte) []byte { return raw[copy(bytesOf(&rows[i]), raw):] }
 	}
-	rows := make([]Row, s.rows())
-	fill(rows, s, 0)
-	return rows
+	return func(i int, raw []byte) []byte { return decode(reflect.ValueOf(&rows[i]).Elem(), raw) }
+}
+
+// encoder returns a function that appends rows[i] to raw.
+func encoder[Row any](rows []Row) func(raw []byte, i int) []byte {
+	if isRaw(reflect.TypeFor[Row]()) {
+		return func(raw []byte, i int) []byte { return append(raw, bytesOf(&rows[i])...) }
+	}
+	return func(raw []byte, i int) []byte { return encode(raw, reflect.ValueOf(&rows[i]).Elem()) }
+}
+
+func bytesOf[Row any](row *Row) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(row)), unsafe.Sizeof(*row))
 }
 
 // isRaw reports whether a type holds only 4-byte numbers, and so lies in memory as it does on the wire.

@@ -1,0 +1,118 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/ir"
+)
+
+// cells turns a table's cells into the values of variables.
+type cells struct {
+	*Table
+	folder       string     // that the paths of images start from
+	classes      []*classes // of each variable
+	ranges       []valueRange
+	marks        Marks
+	takesNothing bool // whether a row of empty cells could be an example
+}
+
+// openTable finds each variable's columns by name. A file bound to one variable may call them anything.
+func openTable(r io.Reader, source Source, variables []*ir.Variable) (rowReader, error) {
+	c := &cells{folder: filepath.Dir(source.Path)}
+	for _, v := range variables {
+		if v.Shape.Varies() && !isText(v) {
+			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as NPY, safetensors or IDX", v.Name, spell(v))
+		}
+		c.classes, c.ranges = append(c.classes, newClasses(v)), append(c.ranges, rangeOf(v))
+	}
+	c.takesNothing = !slices.ContainsFunc(variables, func(v *ir.Variable) bool {
+		return v.Role != ir.Input || !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
+	})
+	var err error
+	c.Table, err = newTable(r, func(lines []string) (layout, error) { return findLayout(lines, variables, source.Variable != nil) })
+	return c, err
+}
+
+func (c *cells) addRow(to []*Column) error {
+	row, err := c.Next()
+	switch {
+	case errors.Is(err, io.EOF):
+		if err := c.marks.Check(c.Table); err != nil {
+			return err
+		}
+		return io.EOF
+	case err != nil:
+		return err
+	case c.blank > 0 && c.takesNothing:
+		// A wrong guess would put every later prediction beside the wrong row.
+		return fmt.Errorf("line %d is blank, and could be a gap or a row whose values are all missing; remove it, or write NA in a cell", c.blank)
+	}
+	for i, column := range to {
+		for _, place := range c.places[i] {
+			if err := c.addCell(i, column, row[place], place); err != nil {
+				return fmt.Errorf("%s: %w", c.Locate(place), err)
+			}
+		}
+	}
+	return nil
+}
+
+// addCell appends to the column of the i'th variable.
+func (c *cells) addCell(i int, column *Column, cell string, place int) error {
+	switch v := column.Variable; {
+	case c.classes[i] != nil:
+		class, err := c.classes[i].find(cell)
+		column.Values = append(column.Values, class)
+		return err
+	case isText(v):
+		return addText(column, cell)
+	case isImage(v):
+		return c.addImage(column, strings.TrimSpace(unguard(cell)))
+	}
+	n, isNumber := ParseNumber(cell)
+	value := float32(n.Value)
+	switch {
+	case isNumber && !c.ranges[i].holds(value):
+		return fmt.Errorf("%s %s", Quote(cell), c.ranges[i].complaint())
+	case isNumber:
+		c.marks.Note(n, c.Table, place)
+	case !IsMissingNumber(cell):
+		return NotNumber(cell)
+	case !allowsMissing(column.Variable):
+		return whyNotMissing(column.Variable, cell)
+	default:
+		value = missing
+	}
+	column.Values = append(column.Values, value)
+	return nil
+}
+
+func addText(column *Column, text string) error {
+	v := column.Variable
+	if text == "" || len(text) > column.Width() {
+		return fmt.Errorf("the text has %d bytes, but %s takes 1 to %d", len(text), v.Name, column.Width())
+	}
+	values, allowed := column.AddRow([]int{len(text)}), rangeOf(v)
+	for i := range values {
+		if values[i] = float32(text[i]); !allowed.holds(values[i]) {
+			return fmt.Errorf("byte %d of the text, %#x, %s", i+1, text[i], allowed.complaint())
+		}
+	}
+	return nil
+}
+
+func (c *cells) addImage(column *Column, path string) error {
+	if path == "" {
+		return errors.New("the cell should name an image file, but it is empty")
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.folder, path)
+	}
+	column.addImage(path)
+	return nil
+}

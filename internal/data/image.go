@@ -1,0 +1,66 @@
+package data
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/netc/netc/images"
+	"github.com/netc/netc/ir"
+)
+
+// addImage appends a row that decodeImages will fill.
+func (c *Column) addImage(path string) {
+	c.AddRow([]int{c.Width()})
+	c.images = append(c.images, path)
+}
+
+// decodeImages works on every core, and reports the first file that fails.
+func (c *Column) decodeImages() error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	errs := make([]error, len(c.images))
+	for row, path := range c.images {
+		group.Go(func() error {
+			errs[row] = decodeImage(imageInput(c.Variable, c.Row(row)), path)
+			return errs[row]
+		})
+	}
+	if group.Wait() != nil {
+		return cmp.Or(errs...)
+	}
+	c.images = nil
+	return nil
+}
+
+func decodeImage(into images.Input, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := images.Decode(into, file); err != nil {
+		return fmt.Errorf("%s: %w", Plain(path), err)
+	}
+	return nil
+}
+
+func imageInput(v *ir.Variable, values []float32) images.Input {
+	shape := v.Shape.Example().Sizes()
+	return images.Input{
+		Values: values, Channels: shape[0], Height: shape[1], Width: shape[2],
+		Resize: v.Image.Resize, Stretch: v.Image.Stretch, Low: float32(v.Image.Low), High: float32(v.Image.High),
+	}
+}
+
+// scalePixels gives bytes from a tensor file the range that the same pixels would get from an image file.
+func scalePixels(v *ir.Variable, pixels []float32) {
+	input := imageInput(v, pixels)
+	for i, pixel := range pixels {
+		pixels[i] = input.Level(pixel / math.MaxUint8)
+	}
+}

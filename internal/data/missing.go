@@ -1,0 +1,80 @@
+package data
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/ir"
+)
+
+// missing stands for a value that a file does not give.
+var missing = float32(math.NaN())
+
+// IsMissing reports whether a cell says that it has no value, as spreadsheets, R, pandas, databases or people spell that.
+func IsMissing(cell string) bool {
+	switch strings.ToLower(strings.TrimSpace(cell)) {
+	case "", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", `\n`, "?", "missing":
+		return true
+	}
+	return false
+}
+
+// IsMissingNumber adds the spellings that could name a class, such as "None" and "-", but never a number.
+func IsMissingNumber(cell string) bool {
+	return IsMissing(cell) || slices.Contains([]string{"none", "nil", "-", "--", "–", "—", ".", ".."}, strings.ToLower(strings.TrimSpace(cell)))
+}
+
+// isLabel reports whether v is a target without which a row is only unlabelled, and not faulty.
+func isLabel(v *ir.Variable) bool {
+	return v.Role == ir.Target && !v.MayBeMissing && !v.Shape.Varies() && v.Shape.Example().Len() == 1
+}
+
+func allowsMissing(v *ir.Variable) bool { return v.MayBeMissing || isLabel(v) }
+
+func whyNotMissing(v *ir.Variable, cell string) error {
+	remedy := "fill it in or remove the row"
+	if len(v.Names) > 0 {
+		remedy = `fill it in, or add a class "missing" to ` + v.Name
+	} else if v.Type == ir.Float && v.Role == ir.Input {
+		remedy = "fill it in, or pass " + v.Name + " through fill_missing"
+	}
+	return fmt.Errorf("the value is missing (%q); %s", strings.TrimSpace(cell), remedy)
+}
+
+// Skipped counts the rows that lacked a target.
+type Skipped struct {
+	Rows   int
+	first  int // from 1
+	target string
+}
+
+// String describes one or more rows.
+func (s Skipped) String() string {
+	if s.Rows == 1 {
+		return fmt.Sprintf("left out row %d, where %s is missing", s.first, s.target)
+	}
+	return fmt.Sprintf("left out %d rows where a target is missing, such as %s in row %d", s.Rows, s.target, s.first)
+}
+
+// drop returns a chunk without such rows. Some number of rows came before it.
+func (s *Skipped) drop(chunk Set, before int) Set {
+	labels := slices.DeleteFunc(slices.Clone(chunk), func(c Column) bool {
+		return !isLabel(c.Variable) || !slices.ContainsFunc(c.Values, isNaN)
+	})
+	if len(labels) == 0 {
+		return chunk
+	}
+	var kept []int
+	for row := range chunk.Rows() {
+		if i := slices.IndexFunc(labels, func(c Column) bool { return isNaN(c.Values[row]) }); i < 0 {
+			kept = append(kept, row)
+		} else if s.Rows++; s.Rows == 1 {
+			s.first, s.target = before+row+1, labels[i].Variable.Name
+		}
+	}
+	return chunk.Pick(kept)
+}
+
+func isNaN(x float32) bool { return math.IsNaN(float64(x)) }

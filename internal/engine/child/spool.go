@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+)
+
+// spoolMemory is how much of the data stays in memory. It holds MNIST's training images.
+const spoolMemory = 192 << 20
+
+// spool holds bytes: the first in memory, and the rest in a file that ends with the process.
+// The file is read and not mapped, so that its pages are the system's to drop.
+type spool struct {
+	memory []byte
+	file   *os.File
+	size   int64
+	buffer []byte // for the latest read from the file
+}
+
+// add appends bytes that will all lie in memory or all in the file.
+func (s *spool) add(r io.Reader, size int64, folder string) (err error) {
+	if s.memory == nil {
+		s.memory = make([]byte, 0, spoolMemory) // which the system supplies only as it is used
+		debug.SetGCPercent(10)                  // or as much garbage again could pile up
+	}
+	start := s.size
+	if s.size += size; s.size <= spoolMemory {
+		s.memory = s.memory[:s.size]
+		_, err = io.ReadFull(r, s.memory[start:])
+		return err
+	}
+	if s.file == nil {
+		s.file, err = createScratch(folder)
+	}
+	rest := &io.LimitedReader{R: r, N: size}
+	if err == nil {
+		_, err = io.CopyN(s.file, rest, size)
+	}
+	if err != nil {
+		_, _ = io.Copy(io.Discard, rest) // so that netc gets to read the reply
+		return fmt.Errorf("the data do not fit in memory, and %s cannot take them: %w; set NETC_CACHE to a folder with room", folder, err)
+	}
+	return nil
+}
+
+// read returns a part of what one call added. It is valid until the next read.
+func (s *spool) read(start, end int64) ([]byte, error) {
+	if end <= int64(len(s.memory)) {
+		return s.memory[start:end], nil
+	}
+	if int64(cap(s.buffer)) < end-start {
+		s.buffer = make([]byte, end-start)
+	}
+	_, err := s.file.ReadAt(s.buffer[:end-start], start-int64(len(s.memory)))
+	return s.buffer[:end-start], err
+}
