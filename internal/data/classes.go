@@ -59,7 +59,7 @@ func (c *classes) find(name string) (float32, error) {
 	v := c.variable
 	switch matches := c.folded[Fold(name)]; {
 	case !utf8.ValidString(name):
-		return 0, notUTF8(name)
+		return 0, NotUTF8(name)
 	case len(matches) == 1:
 		return float32(matches[0]), nil
 	case len(matches) > 1:
@@ -93,7 +93,8 @@ func (c *classes) areNumerals() bool {
 	})
 }
 
-func notUTF8(text string) error {
+// NotUTF8 explains text in another encoding.
+func NotUTF8(text string) error {
 	return fmt.Errorf("%s is not UTF-8; save the file in that encoding (in Excel, as \"CSV UTF-8\")", Quote(text))
 }
 

@@ -34,20 +34,20 @@ const delimiters = ",;\t|"
 // elementName names the table column that holds a variable's i'th element in row-major order.
 func elementName(v *ir.Variable, i int) string {
 	name := cmp.Or(v.Column, v.Name)
-	if len(v.Shape.Example()) == 0 || isText(v) || isImage(v) || v.Column != "" && i == 0 && v.Shape.Example().Len() == 1 {
+	if len(v.Shape.Example()) == 0 || isText(v) || isImage(v) || v.Column != "" && v.Shape.Example().Len() == 1 {
 		return name
 	}
-	if stem, first, ok := SplitNumbered(v.Column); ok {
-		return stem + fmt.Sprintf("%0*d", len(name)-len(stem), first+i)
+	if numbered, ok := Successor(v.Column, i); ok {
+		return numbered
 	}
 	return name + strconv.Itoa(i)
 }
 
-// SplitNumbered takes apart a name such as pixel12.
-func SplitNumbered(name string) (stem string, number int, ok bool) {
-	stem = strings.TrimRight(name, "0123456789")
+// Successor counts on from a name that ends in a number: pixel09 and 2 give pixel11.
+func Successor(name string, steps int) (next string, isNumbered bool) {
+	stem := strings.TrimRight(name, "0123456789")
 	number, err := strconv.Atoi(name[len(stem):])
-	return stem, number, err == nil
+	return fmt.Sprintf("%s%0*d", stem, len(name)-len(stem), number+steps), err == nil
 }
 
 // candidates yields each way to read one of a table's first lines as its header.
@@ -89,7 +89,7 @@ func findLayout(lines []string, variables []*ir.Variable, bound bool) (layout, e
 		return best, nil
 	}
 	if i := slices.IndexFunc(best.names, func(name string) bool { return !utf8.ValidString(name) }); i >= 0 {
-		return best, fmt.Errorf("line %d: the header lacks %s, and %w", best.skipped+1, abridge(bestMissing), notUTF8(best.names[i]))
+		return best, fmt.Errorf("line %d: the header lacks %s, and %w", best.skipped+1, abridge(bestMissing), NotUTF8(best.names[i]))
 	}
 	return best, fmt.Errorf("line %d: the header lacks %s; it has %s", best.skipped+1, abridge(bestMissing), Quote(best.names...))
 }

@@ -1,0 +1,97 @@
+package starter
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// This file writes the user's text as netc source.
+
+var camelHump = regexp.MustCompile(`(\p{Ll}{2})(\p{Lu})`)
+
+// words splits "Body Mass (g)" and bodyMassG alike.
+func words(name string) []string {
+	name = strings.ToLower(camelHump.ReplaceAllString(norm.NFC.String(name), "$1 $2"))
+	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func oneLine(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
+
+// namer hands out identifiers that differ from each other, from the language's own and from those in the templates.
+type namer map[string]bool
+
+func newNamer() namer {
+	taken := namer{}
+	for name := range strings.FieldsSeq("true false none inf not and or numbers features hidden logits probs scaled prediction cosine_decay") {
+		taken[name] = true
+	}
+	return taken
+}
+
+func (taken namer) name(header string) string {
+	base := identifier(strings.Join(words(header), "_"), "x")
+	name := base
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprintf("%s_%d", base, n)
+	}
+	taken[name] = true
+	return name
+}
+
+func identifier(name, prefix string) string {
+	if first, _ := utf8.DecodeRuneInString(name); !unicode.IsLetter(first) {
+		return prefix + name
+	}
+	return name
+}
+
+// netName makes PenguinsRaw of data/penguins_raw.csv.gz.
+func netName(path string) string {
+	stem, _, _ := strings.Cut(filepath.Base(path), ".")
+	var name strings.Builder
+	for _, word := range words(stem) {
+		first, size := utf8.DecodeRuneInString(word)
+		name.WriteString(string(unicode.ToUpper(first)) + word[size:])
+	}
+	return identifier(cmp.Or(name.String(), "Model"), "Net")
+}
+
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `{`, `\{`)
+
+func literal(text string) string { return `"` + escapes.Replace(text) + `"` }
+
+// classType spells class(…).
+func classType(names []string) string {
+	if areIndices(names) {
+		return fmt.Sprintf("class(%d)", len(names))
+	}
+	literals := make([]string, len(names))
+	for i, name := range names {
+		literals[i] = literal(name)
+	}
+	return "class(" + wrappedList(literals) + ")"
+}
+
+// wrappedList joins the arguments of a call, on as many lines as they need.
+func wrappedList(items []string) string {
+	const firstWidth, width = 70, 100
+	var list strings.Builder
+	room := firstWidth
+	for i, item := range items {
+		if room -= len(item) + len(", "); i > 0 && room < 0 {
+			list.WriteString(",\n\t\t")
+			room = width - len(item)
+		} else if i > 0 {
+			list.WriteString(", ")
+		}
+		list.WriteString(item)
+	}
+	return list.String()
+}

@@ -1,0 +1,230 @@
+package starter
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/netc/netc/internal/data"
+)
+
+// tablePlan fills in table.net.tmpl.
+type tablePlan struct {
+	Name, File      string
+	Rows            int
+	Inputs          []field
+	Target          field
+	LeftOut         []string
+	Numbers, OneHot []string // the arguments of concat
+	Classes         int      // of the target, or 0 for a quantity
+	recipe
+
+	taken     namer
+	spellings map[string]int // how many columns have each name, as the readers compare names
+	width     int            // of the features
+	marks     data.Marks     // of the columns that are read as numbers
+	warnings  []string
+}
+
+// field is an input or a target.
+type field struct {
+	Name, Rest string
+	Comments   []string
+}
+
+func forTable(file *os.File, o Options) (*Net, error) {
+	if o.Target == "" {
+		return nil, errors.New("say which column to predict, with --target COLUMN")
+	}
+	table, target, err := data.OpenTable(file, o.Target)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := profileTable(table, target)
+	if err != nil {
+		return nil, err
+	}
+	plan := &tablePlan{Name: netName(o.Path), File: data.Plain(filepath.Base(o.Path)), taken: newNamer(), spellings: map[string]int{}}
+	for _, p := range columns {
+		plan.spellings[data.Simplify(p.header)]++
+	}
+	if err := plan.addTarget(columns[target], o.Task); err != nil {
+		return nil, err
+	}
+	if err := plan.addInputs(columns, columns[target], o.Ignore); err != nil {
+		return nil, err
+	}
+	if err := plan.marks.Check(table); err != nil {
+		return nil, err
+	}
+	plan.recipe = tableRecipe(plan.Rows, plan.width)
+	return render("table.net.tmpl", plan, plan.notes())
+}
+
+func (t *tablePlan) notes() []string {
+	goal := "a quantity"
+	if t.Classes > 0 {
+		goal = "one of " + count(t.Classes, "class")
+	}
+	notes := []string{fmt.Sprintf("predicts %s, %s, from %s in %s", t.Target.Name, goal, count(len(t.Inputs), "input"), count(t.Rows, "row"))}
+	for _, line := range t.LeftOut {
+		notes = append(notes, "left out "+line)
+	}
+	return append(notes, t.warnings...)
+}
+
+// declare names a column. The rest of its declaration says from where it comes, unless the name is enough.
+func (t *tablePlan) declare(p *profile, kind string) field {
+	f := field{Name: t.taken.name(p.header), Rest: kind}
+	if simple := data.Simplify(p.header); data.Simplify(f.Name) != simple || t.spellings[simple] > 1 {
+		f.Rest = strings.TrimSpace(kind + " from " + literal(p.header))
+	}
+	return f
+}
+
+func (t *tablePlan) addTarget(p *profile, task Task) error {
+	classes, err := p.judgeTarget(task)
+	if err != nil {
+		return err
+	}
+	if t.Classes = len(classes); classes == nil {
+		t.marks.Merge(p.marks)
+		t.Target, t.Rows = t.declare(p, ""), p.numbers
+		t.Target.Comments = []string{p.span()}
+	} else {
+		rarest := slices.MinFunc(classes, func(a, b class) int { return a.count - b.count })
+		for _, c := range classes {
+			t.Rows += c.count
+		}
+		t.Target = t.declare(p, classType(namesOf(classes)))
+		t.Target.Comments = []string{fmt.Sprintf("The rarest class has %s%s.", count(rarest.count, "row"), missingIn(p.rows-t.Rows))}
+	}
+	if task == "" && p.isNumeric() && !p.hasFractions && !p.overflows && len(p.values) <= maxNumerals && t.Classes != 2 {
+		guess, other := Classification, Regression
+		if t.Classes == 0 {
+			guess, other = other, guess
+		}
+		t.warnings = append(t.warnings, fmt.Sprintf("%s is a guess; --task %s gives the other kind of net", guess, other))
+	}
+	return nil
+}
+
+func (t *tablePlan) addInputs(columns []*profile, target *profile, ignore []string) error {
+	excluded, err := exclusions(columns, ignore)
+	if err != nil {
+		return err
+	}
+	excluded[target] = ""
+	for i := 0; i < len(columns); i++ {
+		p := columns[i]
+		if run := numberedRun(columns[i:], excluded); len(run) > 0 {
+			t.addVector(run)
+			i += len(run) - 1
+			continue
+		}
+		reason, isExcluded := excluded[p]
+		v := verdict{leftOut: reason}
+		if !isExcluded {
+			if v, err = p.judgeInput(i == 0 && len(columns) > 2); err != nil {
+				return err
+			}
+		}
+		if v.leftOut != "" {
+			t.LeftOut = append(t.LeftOut, fmt.Sprintf("%s: %s", describe(p, i), data.Plain(v.leftOut)))
+		} else if p != target {
+			t.addInput(p, v.classes, p.suspicion(target))
+		}
+	}
+	if len(t.Inputs) == 0 {
+		return errors.New(strings.Join(append([]string{"no column can serve as an input"}, t.LeftOut...), "\n\t"))
+	}
+	return nil
+}
+
+func describe(p *profile, index int) string {
+	if name := data.Plain(p.header); name != "" {
+		return name
+	}
+	return fmt.Sprintf("column %d", index+1)
+}
+
+// exclusions gives the reason for each column that is left out whatever it holds.
+func exclusions(columns []*profile, ignore []string) (map[*profile]string, error) {
+	excluded, headers, uses := map[*profile]string{}, []string{}, map[string]int{}
+	for _, p := range columns {
+		headers, uses[p.header] = append(headers, p.header), uses[p.header]+1
+	}
+	for _, name := range ignore {
+		i := slices.Index(headers, oneLine(name))
+		if i < 0 {
+			i = slices.IndexFunc(headers, func(header string) bool { return data.Simplify(header) == data.Simplify(name) })
+		}
+		if i < 0 {
+			return nil, fmt.Errorf("there is no column %s to ignore; the header has %s", data.Quote(name), data.Quote(headers...))
+		}
+		excluded[columns[i]] = "--ignore names it"
+	}
+	for _, p := range columns {
+		switch {
+		case excluded[p] != "":
+		case p.header == "":
+			excluded[p] = "it has no name"
+		case uses[p.header] > 1:
+			excluded[p] = "another column has the same name"
+		case !utf8.ValidString(p.header):
+			return nil, fmt.Errorf("the header's %w", data.NotUTF8(p.header))
+		}
+	}
+	return excluded, nil
+}
+
+func (t *tablePlan) addInput(p *profile, classes []class, suspicion string) {
+	var f field
+	if classes == nil {
+		f = t.declare(p, "")
+		f.Comments = []string{p.span()}
+		t.Numbers, t.width = append(t.Numbers, f.Name), t.width+1
+		t.marks.Merge(p.marks)
+	} else {
+		f = t.declare(p, classType(namesOf(classes)))
+		t.OneHot, t.width = append(t.OneHot, "one_hot("+f.Name+")"), t.width+len(classes)
+	}
+	if suspicion != "" {
+		f.Comments, t.warnings = append(f.Comments, suspicion), append(t.warnings, "check "+f.Name+". "+suspicion)
+	}
+	t.Inputs = append(t.Inputs, f)
+}
+
+// numberedRun returns the numeric columns such as pixel0, pixel1 and so on that start the list, if there are enough for a vector.
+func numberedRun(columns []*profile, excluded map[*profile]string) []*profile {
+	const least = 8
+	length := 0
+	for ; length < len(columns); length++ {
+		p := columns[length]
+		name, isNumbered := data.Successor(columns[0].header, length)
+		if _, isExcluded := excluded[p]; isExcluded || !isNumbered || p.header != name || p.others > 0 || p.numbers == 0 {
+			break
+		}
+	}
+	if length < least {
+		return nil
+	}
+	return columns[:length]
+}
+
+func (t *tablePlan) addVector(run []*profile) {
+	first := run[0].header
+	f := field{Name: t.taken.name(strings.TrimRight(first, "0123456789")), Rest: fmt.Sprintf("[%d]", len(run))}
+	if f.Name+"0" != first {
+		f.Rest += " from " + literal(first)
+	}
+	f.Comments = []string{data.Plain(fmt.Sprintf("The columns %s to %s.", first, run[len(run)-1].header))}
+	t.Inputs, t.Numbers, t.width = append(t.Inputs, f), append(t.Numbers, f.Name), t.width+len(run)
+	for _, p := range run {
+		t.marks.Merge(p.marks)
+	}
+}
