@@ -10,11 +10,12 @@ import (
 // Target is an instruction set that kernels are written for.
 type Target int32
 
-// The targets, slowest first.
+// The targets.
 const (
 	Portable Target = iota // plain Go
 	AVX2                   // with FMA
 	AVX512
+	NEON
 	targetCount
 )
 
@@ -22,7 +23,7 @@ func (t Target) String() string {
 	if t < 0 || t >= targetCount {
 		return fmt.Sprintf("Target(%d)", int32(t))
 	}
-	return [...]string{"portable", "avx2", "avx512"}[t]
+	return [...]string{"portable", "avx2", "avx512", "neon"}[t]
 }
 
 var (

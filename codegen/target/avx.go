@@ -59,6 +59,6 @@ func (set *avx) target() Target {
 	return Target{
 		Name: set.name, Arch: "amd64",
 		Machine: vector.Machine{Lanes: set.lanes, Registers: set.registers, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
-		NewFile: func() File { return &x86File{avx: set, pooled: map[string]int{}} },
+		NewFile: func() File { return &x86File{set, newListing()} },
 	}
 }

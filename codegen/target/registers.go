@@ -80,14 +80,14 @@ func (a *allocator) finish(in *vector.Instr) {
 // dies reports whether the present instruction is the last to use v.
 func (a *allocator) dies(v vector.Value) bool { return len(a.values[v].uses) == 1 }
 
-// hasRoom reports whether a register is free.
-func (a *allocator) hasRoom() bool {
+// room returns how many registers are free.
+func (a *allocator) room() (free int) {
 	for r, v := range a.owner {
 		if v == none && !a.busy[r] {
-			return true
+			free++
 		}
 	}
-	return false
+	return free
 }
 
 // use returns the register of v, fetching it if need be.
@@ -142,6 +142,14 @@ func (a *allocator) define(dst vector.Value, reusable ...vector.Value) int {
 	}
 	a.owner[r], a.values[dst].register = dst, r
 	return r
+}
+
+// adopt makes a temporary the register of an instruction's result, unless that has one. It returns the result's register.
+func (a *allocator) adopt(dst vector.Value, temporary int) int {
+	if a.values[dst].register == none {
+		a.owner[temporary], a.values[dst].register = dst, temporary
+	}
+	return a.values[dst].register
 }
 
 // scalar is a pointer or a loop's counter.

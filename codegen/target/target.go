@@ -22,7 +22,7 @@ type File interface {
 }
 
 // Assembly lists the targets besides portable Go.
-var Assembly = []Target{avx2.target(), avx512.target()}
+var Assembly = []Target{avx2.target(), avx512.target(), neon}
 
 // The layout of the runtime's Args on a 64-bit machine.
 const (
@@ -38,3 +38,5 @@ func wordOffset(w vector.Word) int {
 	}
 	return startsOffset + w.Loop*wordBytes
 }
+
+func isShift(op vector.Op) bool { return vector.ShiftLeft <= op && op <= vector.ShiftRightSigned }

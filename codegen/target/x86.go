@@ -1,8 +1,6 @@
 package target
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,12 +8,10 @@ import (
 	"github.com/netc/netc/codegen/vector"
 )
 
-// x86File holds functions for one width of vectors, and the constants that they share.
+// x86File holds functions for one width of vectors.
 type x86File struct {
 	*avx
-	text   bytes.Buffer
-	pool   []uint32
-	pooled map[string]int
+	*listing
 }
 
 // generalRegisters hold scalars. AX is kept for computing addresses; Go reserves BP and R15.
@@ -24,91 +20,45 @@ var generalRegisters = []string{"BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10",
 // x86Func is a function being written.
 type x86Func struct {
 	*x86File
-	*allocator
-	body    bytes.Buffer
-	frame   int
+	function
 	scalars map[scalar]string
 	inAX    *vector.Address // the base that AX holds, if any
 	masked  []int           // the number of lanes that K1, K2 and so on let through
-	loops   []int           // the labels of the open loops
-	labels  int
 }
 
 func (file *x86File) Add(name string, f *vector.Func) {
-	x := &x86Func{x86File: file, allocator: newAllocator(f, file.registers), scalars: map[scalar]string{}}
+	x := &x86Func{x86File: file, function: function{allocator: newAllocator(f, file.registers)}, scalars: map[scalar]string{}}
 	x.fetch, x.spill = x.fetchValue, x.spillRegister
 	x.enter(f)
 	mode := ""
 	if f.Flushes {
 		mode = x.flushDenormals()
 	}
-	for i := range f.Body {
-		x.instruction(&f.Body[i])
-		x.finish(&f.Body[i])
-	}
+	x.translate(f.Body, x.instruction)
 	if f.Flushes {
 		x.emit("VLDMXCSR", mode)
 	}
 	x.emit("VZEROUPPER")
 	x.emit("RET")
 
-	fmt.Fprintf(&file.text, "\nTEXT ·%s(SB), $%d-8\n", name, x.frame)
+	masks := ""
 	for i, lanes := range x.masked {
-		fmt.Fprintf(&file.text, "\tMOVL $%#x, AX\n\tKMOVW AX, K%d\n", 1<<lanes-1, i+1)
+		masks += fmt.Sprintf("\tMOVL $%#x, AX\n\tKMOVW AX, K%d\n", 1<<lanes-1, i+1)
 	}
-	file.text.Write(x.body.Bytes())
-}
-
-func (file *x86File) Bytes() []byte {
-	var b bytes.Buffer
-	b.WriteString("#include \"textflag.h\"\n")
-	b.Write(file.text.Bytes())
-	if len(file.pool) > 0 {
-		b.WriteByte('\n')
-		for i, bits := range file.pool {
-			fmt.Fprintf(&b, "DATA constants<>+%d(SB)/4, $%#08x\n", 4*i, bits)
-		}
-		fmt.Fprintf(&b, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(file.pool))
-	}
-	return b.Bytes()
+	file.add(name, masks, &x.function)
 }
 
 // constant returns the address of lanes in the pool.
 func (file *x86File) constant(lanes []uint32) string {
-	key, _ := binary.Append(nil, binary.LittleEndian, lanes)
-	if _, known := file.pooled[string(key)]; !known {
-		file.pooled[string(key)] = 4 * len(file.pool)
-		file.pool = append(file.pool, lanes...)
-	}
-	return "constants<>+" + strconv.Itoa(file.pooled[string(key)]) + "(SB)"
+	return "constants<>+" + strconv.Itoa(file.intern(lanes)) + "(SB)"
 }
 
-// emit writes an instruction, leaving out operands that are empty.
+// emit writes an instruction, and notes whether it changes AX.
 func (x *x86Func) emit(mnemonic string, operands ...string) {
-	x.body.WriteByte('\t')
-	x.body.WriteString(mnemonic)
-	separator := " "
-	for _, operand := range operands {
-		if operand != "" {
-			x.body.WriteString(separator)
-			x.body.WriteString(operand)
-			separator = ", "
-		}
-	}
-	x.body.WriteByte('\n')
+	x.function.emit(mnemonic, operands...)
 	if len(operands) > 0 && operands[len(operands)-1] == "AX" {
 		x.inAX = nil
 	}
-}
-
-func immediate(value int) string { return "$" + strconv.Itoa(value) }
-
-func displaced(offset int, base string) string { return strconv.Itoa(offset) + "(" + base + ")" }
-
-// reserve returns the offset of new room in the frame.
-func (x *x86Func) reserve(size int) int {
-	x.frame += size
-	return x.frame - size
 }
 
 // enter gives each scalar a register or a slot, and loads the pointers.
@@ -195,15 +145,12 @@ func (x *x86Func) control(in *vector.Instr) {
 	case in.Op == vector.Count:
 		x.loadArg(wordOffset(in.Word), counter)
 	case in.Op == vector.Loop:
-		x.labels++
-		x.loops = append(x.loops, x.labels)
 		x.emit("SUBQ", amount, counter)
-		fmt.Fprintf(&x.body, "\tJLT done%d\nloop%[1]d:\n", x.labels)
+		x.openLoop("JLT")
 	case in.Op == vector.End:
 		x.emit("SUBQ", amount, counter)
-		fmt.Fprintf(&x.body, "\tJGE loop%d\ndone%[1]d:\n", x.loops[len(x.loops)-1])
+		x.closeLoop("JGE")
 		x.emit("ADDQ", amount, counter)
-		x.loops = x.loops[:len(x.loops)-1]
 	}
 	x.inAX = nil
 }

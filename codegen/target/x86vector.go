@@ -12,7 +12,6 @@ import (
 
 func (x *x86Func) instruction(in *vector.Instr) {
 	switch op := in.Op; {
-	case op <= vector.Position:
 	case op >= vector.Advance:
 		x.control(in)
 	case op == vector.Prefetch:
@@ -27,7 +26,7 @@ func (x *x86Func) instruction(in *vector.Instr) {
 		x.multiplyAdd(in)
 	case op.IsSelect():
 		x.choose(in)
-	case op >= vector.ShiftLeft && op <= vector.ShiftRightSigned:
+	case isShift(op):
 		source := x.use(in.Args[0])
 		x.emit(x.opcode(op).mnemonic, immediate(in.Amount), x.full(source), x.full(x.define(in.Dst, in.Args...)))
 	default:
@@ -62,7 +61,7 @@ func (x *x86Func) staysInMemory(v vector.Value) bool {
 	case source.Op == vector.Load && source.Lanes != x.lanes && (source.Lanes > 1 || !x.masks):
 		return false
 	}
-	return x.dies(v) || !x.hasRoom()
+	return x.dies(v) || x.room() == 0
 }
 
 // flexible prepares the one operand of an instruction that may be in memory. It is to be called after

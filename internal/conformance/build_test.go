@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,12 +80,18 @@ func (w workspace) generate(name string, model *ir.Model) {
 	}
 }
 
+// goTool prepares the go command for the chosen platform.
+func (w workspace) goTool(args ...string) *exec.Cmd {
+	command := exec.CommandContext(w.t.Context(), "go", args...)
+	command.Dir, command.Env = w.dir, chosen.goEnvironment()
+	return command
+}
+
 func (w workspace) goCommand(stdin []byte, args ...string) []byte {
 	w.t.Helper()
 	var stderr bytes.Buffer
-	command := exec.CommandContext(w.t.Context(), "go", args...)
-	command.Dir, command.Stdin, command.Stderr = w.dir, bytes.NewReader(stdin), &stderr
-	command.Env = append(os.Environ(), "GOWORK=off")
+	command := w.goTool(args...)
+	command.Stdin, command.Stderr = bytes.NewReader(stdin), &stderr
 	out, err := command.Output()
 	if err != nil {
 		w.t.Fatalf("go %s: %v\n%.4000s", strings.Join(args, " "), err, &stderr)
@@ -116,6 +123,11 @@ func run(t *testing.T, cases []*testCase) [][]driver.Result {
 	for i := range results {
 		w.check(decoder.Decode(&results[i]))
 	}
+	var targets []string
+	for _, r := range results[0] {
+		targets = append(targets, r.Target)
+	}
+	chosen.checkTargets(t, slices.Compact(targets))
 	w.goCommand(nil, "vet", "-trimpath", "./net0")
 	return results
 }

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -18,9 +17,7 @@ func (w workspace) include(folder string) {
 func (w workspace) test(folder, net string) {
 	w.include(folder)
 	w.generate(folder, compileFile(w.t, net))
-	command := exec.CommandContext(w.t.Context(), "go", "test", "-trimpath", "-v", "./"+folder)
-	command.Dir, command.Env = w.dir, append(os.Environ(), "GOWORK=off")
-	output, err := command.CombinedOutput()
+	output, err := w.goTool("test", "-trimpath", "-v", "./"+folder).CombinedOutput()
 	w.t.Logf("%s", output)
 	w.check(err)
 }

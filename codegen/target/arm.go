@@ -1,0 +1,256 @@
+package target
+
+import (
+	"slices"
+
+	"github.com/netc/netc/codegen/vector"
+)
+
+// armFile holds functions for NEON.
+type armFile struct{ *listing }
+
+// The registers with a fixed job. Go and the platforms reserve R18 and those from R27 on.
+const (
+	argsRegister      = "R0"
+	constantsRegister = "R1"
+	modeRegister      = "R2" // the caller's FPCR
+	scratchRegister   = "R3"
+	stackRegister     = "RSP"
+)
+
+// armRegisters hold scalars, and the rest of them anchors.
+var armRegisters = []string{
+	"R4", "R5", "R6", "R7", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15", "R16", "R17",
+	"R19", "R20", "R21", "R22", "R23", "R24", "R25", "R26",
+}
+
+const fewestAnchors = 4
+
+// armFunc is a function being written.
+type armFunc struct {
+	armFile
+	function
+	loads
+	code          []vector.Instr
+	homes         map[scalar]home
+	anchors       []anchor // the one that was used last comes first
+	usesConstants bool
+}
+
+// home is a register, or else a slot.
+type home struct {
+	register string
+	slot     int
+}
+
+func (file armFile) Add(name string, f *vector.Func) {
+	a := &armFunc{armFile: file, homes: map[scalar]home{}}
+	f, a.loads = planLoads(f)
+	a.code, a.allocator = f.Body, newAllocator(f, neon.Registers)
+	a.fetch, a.spill = a.fetchValue, a.spillRegister
+	a.enter(f)
+	if f.Flushes {
+		const flushToZero = 1 << 24
+		a.emit("MRS", "FPCR", modeRegister)
+		a.emit("ORR", immediate(flushToZero), modeRegister, scratchRegister)
+		a.emit("MSR", scratchRegister, "FPCR")
+	}
+	a.translate(f.Body, a.instruction)
+	if f.Flushes {
+		a.emit("MSR", modeRegister, "FPCR")
+	}
+	a.emit("RET")
+
+	prologue := ""
+	if a.usesConstants {
+		prologue = "\tMOVD $constants<>(SB), " + constantsRegister + "\n"
+	}
+	file.add(name, prologue, &a.function)
+}
+
+// newSlot returns an offset from the stack pointer, aligned for a vector. The return address lies below the frame.
+func (a *armFunc) newSlot() int {
+	if a.frame == 0 {
+		a.reserve(neonBytes - wordBytes)
+	}
+	return wordBytes + a.reserve(neonBytes)
+}
+
+// enter gives each scalar a register or a slot, and loads the pointers.
+func (a *armFunc) enter(f *vector.Func) {
+	free := armRegisters
+	for _, s := range rankScalars(f) {
+		if len(free) > fewestAnchors {
+			a.homes[s], free = home{register: free[0]}, free[1:]
+		} else {
+			a.homes[s] = home{slot: a.newSlot()}
+		}
+	}
+	for _, register := range free {
+		a.anchors = append(a.anchors, anchor{register: register})
+	}
+	a.emit("MOVD", "args+0(FP)", argsRegister)
+	for number, pointer := range f.Pointers {
+		if _, used := a.homes[scalar{false, number}]; used && pointer.Arg < 0 {
+			a.set(scalar{false, number}, "$0")
+		} else if used {
+			a.set(scalar{false, number}, displaced(pointersOffset+pointer.Arg*wordBytes, argsRegister))
+		}
+	}
+}
+
+// set moves an operand into a scalar.
+func (a *armFunc) set(s scalar, operand string) {
+	if register := a.homes[s].register; register != "" {
+		a.emit("MOVD", operand, register)
+		return
+	}
+	a.emit("MOVD", operand, scratchRegister)
+	a.emit("MOVD", scratchRegister, displaced(a.homes[s].slot, stackRegister))
+}
+
+// read returns the register of a scalar, which is the scratch register if it lives in a slot.
+func (a *armFunc) read(s scalar) string {
+	if register := a.homes[s].register; register != "" {
+		return register
+	}
+	a.emit("MOVD", displaced(a.homes[s].slot, stackRegister), scratchRegister)
+	return scratchRegister
+}
+
+// update applies an instruction to a scalar in place.
+func (a *armFunc) update(s scalar, mnemonic, operand string) {
+	register := a.read(s)
+	if a.emit(mnemonic, operand, register); register == scratchRegister {
+		a.emit("MOVD", register, displaced(a.homes[s].slot, stackRegister))
+	}
+}
+
+// addition returns the instruction that adds a constant. The assembler splits those that one cannot hold.
+func addition(amount int) (mnemonic, operand string) {
+	if amount < 0 {
+		return "SUB", immediate(-amount)
+	}
+	return "ADD", immediate(amount)
+}
+
+// add sets the register to to the register from plus a constant.
+func (a *armFunc) add(amount int, from, to string) {
+	mnemonic, operand := addition(amount)
+	a.emit(mnemonic, operand, from, to)
+}
+
+// scale multiplies a register by a constant.
+func (a *armFunc) scale(register string, factor int) {
+	a.emit("MOVD", immediate(factor), scratchRegister)
+	a.emit("MUL", scratchRegister, register)
+}
+
+func (a *armFunc) control(in *vector.Instr) {
+	pointer, counter := scalar{false, in.Address.Pointer}, scalar{true, in.Counter}
+	amount, word := immediate(in.Amount), displaced(wordOffset(in.Word), argsRegister)
+	for i := range a.anchors {
+		a.anchors[i].isSet = false
+	}
+	switch {
+	case in.Op == vector.Advance:
+		mnemonic, operand := addition(in.Amount)
+		a.update(pointer, mnemonic, operand)
+	case in.Op == vector.AdvanceBy:
+		distance := a.anchors[0].register
+		a.emit("MOVD", word, distance)
+		a.scale(distance, in.Amount)
+		a.update(pointer, "ADD", distance)
+	case in.Op == vector.Count && in.Amount > 0:
+		a.set(counter, amount)
+	case in.Op == vector.Count:
+		a.set(counter, word)
+	case in.Op == vector.Loop:
+		a.update(counter, "SUBS", amount)
+		a.openLoop("BLT")
+	case in.Op == vector.End:
+		a.update(counter, "SUBS", amount)
+		a.closeLoop("BGE")
+		a.update(counter, "ADD", amount)
+	}
+}
+
+// reach says which offsets from a register an instruction can hold.
+type reach func(offset int) bool
+
+// scaled is the reach of twelve bits in units of a size.
+func scaled(size int) reach {
+	return func(offset int) bool { return offset >= 0 && offset%size == 0 && offset < size<<12 }
+}
+
+// access is the reach of a load or store of some bytes, which has an unscaled form too.
+func access(size int) reach {
+	return func(offset int) bool { return scaled(size)(offset) || -256 <= offset && offset < 256 }
+}
+
+func pairReach(offset int) bool { return offset%neonBytes == 0 && -1024 <= offset && offset < 1024 }
+
+// anchor is a register that holds an address until the next loop or move of a pointer. An instruction reaches
+// only a little way from a register, but the accesses of a kernel come in clusters.
+type anchor struct {
+	register string
+	address  vector.Address
+	isSet    bool
+}
+
+// locate returns a register and an offset within reach that add up to an address.
+func (a *armFunc) locate(address vector.Address, reaches reach) (register string, offset int) {
+	pointer := scalar{false, address.Pointer}
+	if register := a.homes[pointer].register; register != "" && address.Scale == 0 && reaches(address.Offset) {
+		return register, address.Offset
+	}
+	i := slices.IndexFunc(a.anchors, func(at anchor) bool {
+		return at.isSet && sameBase(at.address, address) && reaches(address.Offset-at.address.Offset)
+	})
+	if i < 0 {
+		i = a.dropAnchor(address)
+	}
+	at := a.anchors[i]
+	copy(a.anchors[1:], a.anchors[:i])
+	a.anchors[0] = at
+	return at.register, address.Offset - at.address.Offset
+}
+
+// dropAnchor moves the anchor that has been idle longest to an address, and returns its index.
+func (a *armFunc) dropAnchor(address vector.Address) int {
+	pointer, last := scalar{false, address.Pointer}, len(a.anchors)-1
+	if address.Scale == 0 {
+		a.add(address.Offset, a.read(pointer), a.anchors[last].register)
+	} else {
+		index := a.memory(vector.Address{Pointer: address.Via, Offset: address.ViaOffset}, access(4))
+		register := a.anchors[last].register
+		a.emit("MOVW", index, register)
+		a.scale(register, address.Scale)
+		if a.emit("ADD", a.read(pointer), register); address.Offset != 0 {
+			a.add(address.Offset, register, register)
+		}
+	}
+	a.anchors[last].address, a.anchors[last].isSet = address, true
+	return last
+}
+
+func sameBase(x, y vector.Address) bool {
+	x.Offset = y.Offset
+	return x == y
+}
+
+// memory returns the operand for an address.
+func (a *armFunc) memory(address vector.Address, reaches reach) string {
+	register, offset := a.locate(address, reaches)
+	return displaced(offset, register)
+}
+
+// exactly returns a register that holds an address, for the instructions that take no offset.
+func (a *armFunc) exactly(address vector.Address) string {
+	register, offset := a.locate(address, func(offset int) bool { return -1<<12 < offset && offset < 1<<12 })
+	if offset == 0 {
+		return register
+	}
+	a.add(offset, register, scratchRegister)
+	return scratchRegister
+}

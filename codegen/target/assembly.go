@@ -1,0 +1,106 @@
+package target
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"strconv"
+
+	"github.com/netc/netc/codegen/vector"
+)
+
+// listing is a file for Go's assembler: functions, and the constants that they share.
+type listing struct {
+	text   bytes.Buffer
+	pool   []uint32
+	pooled map[string]int
+}
+
+func newListing() *listing { return &listing{pooled: map[string]int{}} }
+
+func (l *listing) Bytes() []byte {
+	var b bytes.Buffer
+	b.WriteString("#include \"textflag.h\"\n")
+	b.Write(l.text.Bytes())
+	if len(l.pool) > 0 {
+		b.WriteByte('\n')
+		for i, bits := range l.pool {
+			fmt.Fprintf(&b, "DATA constants<>+%d(SB)/4, $%#08x\n", 4*i, bits)
+		}
+		fmt.Fprintf(&b, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(l.pool))
+	}
+	return b.Bytes()
+}
+
+// intern returns the offset of lanes in the pool.
+func (l *listing) intern(lanes []uint32) int {
+	key, _ := binary.Append(nil, binary.LittleEndian, lanes)
+	if _, known := l.pooled[string(key)]; !known {
+		l.pooled[string(key)] = 4 * len(l.pool)
+		l.pool = append(l.pool, lanes...)
+	}
+	return l.pooled[string(key)]
+}
+
+// add appends a function. The prologue is what turned out to be needed once the body was written.
+func (l *listing) add(name, prologue string, f *function) {
+	fmt.Fprintf(&l.text, "\nTEXT ·%s(SB), $%d-8\n%s", name, f.frame, prologue)
+	l.text.Write(f.body.Bytes())
+}
+
+// function is an assembly function being written, for any instruction set.
+type function struct {
+	*allocator
+	body   bytes.Buffer
+	frame  int
+	loops  []int // the labels of the open loops
+	labels int
+}
+
+// translate passes once through the instructions that have an effect where they stand.
+func (f *function) translate(body []vector.Instr, instruction func(*vector.Instr)) {
+	for i := range body {
+		if body[i].Op > vector.Position {
+			instruction(&body[i])
+		}
+		f.finish(&body[i])
+	}
+}
+
+// emit writes an instruction, leaving out operands that are empty.
+func (f *function) emit(mnemonic string, operands ...string) {
+	f.body.WriteByte('\t')
+	f.body.WriteString(mnemonic)
+	separator := " "
+	for _, operand := range operands {
+		if operand != "" {
+			f.body.WriteString(separator)
+			f.body.WriteString(operand)
+			separator = ", "
+		}
+	}
+	f.body.WriteByte('\n')
+}
+
+// reserve returns the offset of new room in the frame.
+func (f *function) reserve(size int) int {
+	f.frame += size
+	return f.frame - size
+}
+
+// openLoop starts a loop, which the branch skips.
+func (f *function) openLoop(branch string) {
+	f.labels++
+	f.loops = append(f.loops, f.labels)
+	fmt.Fprintf(&f.body, "\t%s done%d\nloop%[2]d:\n", branch, f.labels)
+}
+
+// closeLoop ends the innermost loop, which the branch repeats.
+func (f *function) closeLoop(branch string) {
+	fmt.Fprintf(&f.body, "\t%s loop%d\ndone%[2]d:\n", branch, f.loops[len(f.loops)-1])
+	f.loops = f.loops[:len(f.loops)-1]
+}
+
+func immediate(value int) string { return "$" + strconv.Itoa(value) }
+
+func displaced(offset int, base string) string { return strconv.Itoa(offset) + "(" + base + ")" }
