@@ -10,6 +10,7 @@ require (
 	github.com/moby/sys/atomicwriter v0.1.0
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
+	golang.org/x/arch v0.34.0
 	golang.org/x/image v0.49.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/sync v0.25.0

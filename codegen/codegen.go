@@ -19,6 +19,7 @@ type Options struct {
 	Runtime string       // the import path of the runtime
 	Source  string       // the name of the .net file
 	Weights string       // the file to embed, or ""
+	Target  string       // if not "", the only target that the package can run on, as the runtime spells it
 	Trace   passes.Trace // may be nil
 }
 

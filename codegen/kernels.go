@@ -49,36 +49,52 @@ func (g *generator) kernelName(k *plan.Kernel, isHot bool) string {
 // kernelFiles writes the kernels for every target, and for each architecture the table that the runtime picks from.
 // The Go here is written as gofmt would leave it, since formatting it would take longer than all the rest.
 func (g *generator) kernelFiles() []File {
+	wanted := slices.DeleteFunc(slices.Clone(target.Assembly), func(t target.Target) bool { return !g.wants(t.Name) })
 	var running sync.WaitGroup
-	files := make([]File, 1+len(target.Assembly))
+	files := make([]File, 1+len(wanted))
 	running.Go(func() { files[0] = File{"netc_kernels.go", g.portableKernels()} })
 	var arches []string
-	for i, t := range target.Assembly {
+	for i, t := range wanted {
 		running.Go(func() { files[1+i] = File{"netc_" + strings.ToLower(t.Name) + "_" + t.Arch + ".s", g.assembly(t)} })
 		arches = append(arches, t.Arch)
 	}
 	running.Wait()
 
-	arches = slices.Compact(arches)
+	if arches = slices.Compact(arches); arches == nil {
+		return append(files, File{"netc_dispatch.go", g.dispatch("", nil)})
+	}
 	for _, arch := range arches {
-		targets := slices.DeleteFunc(slices.Clone(target.Assembly), func(t target.Target) bool { return t.Arch != arch })
-		files = append(files, File{"netc_dispatch_" + arch + ".go", g.dispatch("!purego", targets)})
+		targets := slices.DeleteFunc(slices.Clone(wanted), func(t target.Target) bool { return t.Arch != arch })
+		files = append(files, File{"netc_dispatch_" + arch + ".go", g.dispatch(withAssembly, targets)})
 	}
 	elsewhere := "!" + strings.Join(arches, " && !")
 	if len(arches) > 1 {
 		elsewhere = "(" + elsewhere + ")"
 	}
-	return append(files, File{"netc_dispatch_other.go", g.dispatch(elsewhere+" || purego", nil)})
+	return append(files, File{"netc_dispatch_other.go", g.dispatch("\n//go:build "+elsewhere+" || purego\n", nil)})
 }
+
+const withAssembly = "\n//go:build !purego\n"
+
+func (g *generator) wants(target string) bool {
+	return g.Target == "" || strings.EqualFold(g.Target, target)
+}
+
+func (g *generator) hasPortable(k *namedKernel) bool { return !k.isHot || g.wants("portable") }
 
 func (g *generator) portableKernels() []byte {
 	var body bytes.Buffer
 	for _, k := range g.kernels.all {
-		body.WriteByte('\n')
-		target.WriteGo(&body, k.name+"Go", kernel.Generate(k.Kernel, target.Portable))
+		if g.hasPortable(k) {
+			body.WriteByte('\n')
+			target.WriteGo(&body, k.name+"Go", kernel.Generate(k.Kernel, target.Portable))
+		}
 	}
 	var s source
-	s.printf("%s\npackage %s\n\nimport (\n", g.header(), g.Package)
+	if s.printf("%s\npackage %s\n", g.header(), g.Package); body.Len() == 0 {
+		return s.Bytes()
+	}
+	s.printf("\nimport (\n")
 	if bytes.Contains(body.Bytes(), []byte("math.")) {
 		s.printf("\t\"math\"\n")
 	}
@@ -93,25 +109,28 @@ func (g *generator) assembly(t target.Target) []byte {
 			file.Add(k.name+t.Name, kernel.Generate(k.Kernel, t.Machine))
 		}
 	}
-	return append([]byte(g.header()+"\n//go:build !purego\n\n"), file.Bytes()...)
+	return append([]byte(g.header()+withAssembly+"\n"), file.Bytes()...)
 }
 
 func (g *generator) dispatch(constraint string, targets []target.Target) []byte {
 	var s source
-	s.printf("%s\n//go:build %s\n\npackage %s\n\nimport rt %q\n", g.header(), constraint, g.Package, g.Runtime)
+	s.printf("%s%s\npackage %s\n\nimport rt %q\n", g.header(), constraint, g.Package, g.Runtime)
 	for _, k := range g.kernels.all {
-		code := "rt.Portable: " + k.name + "Go"
+		var code []string
+		if g.hasPortable(k) {
+			code = append(code, "rt.Portable: "+k.name+"Go")
+		}
 		s.printf("\n")
 		for _, t := range targets {
 			if k.isHot {
 				s.printf("func %s%s(args *rt.Args)\n", k.name, t.Name)
-				code += ", rt." + t.Name + ": " + k.name + t.Name
+				code = append(code, "rt."+t.Name+": "+k.name+t.Name)
 			}
 		}
 		if k.isHot && targets != nil {
 			s.printf("\n")
 		}
-		s.printf("var %s = rt.Kernel{Code: rt.Code{%s}%s}\n", k.name, code, k.loops)
+		s.printf("var %s = rt.Kernel{Code: rt.Code{%s}%s}\n", k.name, strings.Join(code, ", "), k.loops)
 	}
 	return s.Bytes()
 }

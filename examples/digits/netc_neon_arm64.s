@@ -32,79 +32,78 @@ TEXT ·productKernel3NEON(SB), $0-8
 loop1:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVD 0(R5), F18
-	ADD $8, R5, R3
-	VLD1 (R3), V18.S[2]
+	FLDPQ 32(R4), (F19, F20)
+	FLDPQ 64(R4), (F21, F22)
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R4), (F16, F17)
-	WORD $0x4f921202 // fmla v2.4s, v16.4s, v18.s[0]
-	WORD $0x4f921223 // fmla v3.4s, v17.4s, v18.s[0]
-	FLDPQ 64(R4), (F16, F17)
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
 	FLDPQ 96(R4), (F16, F17)
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
+	FLDPQ 128(R4), (F19, F20)
+	WORD $0x4f9212a4 // fmla v4.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212c5 // fmla v5.4s, v22.4s, v18.s[0]
+	FLDPQ 160(R4), (F21, F22)
 	WORD $0x4f921206 // fmla v6.4s, v16.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FLDPQ 128(R4), (F16, F17)
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	FLDPQ 160(R4), (F16, F17)
-	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122b // fmla v11.4s, v17.4s, v18.s[0]
 	FLDPQ 192(R4), (F16, F17)
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	WORD $0x4f921289 // fmla v9.4s, v20.4s, v18.s[0]
+	FLDPQ 224(R4), (F19, F20)
+	WORD $0x4f9212aa // fmla v10.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	FLDPQ 256(R4), (F21, F22)
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FLDPQ 224(R4), (F16, F17)
-	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	WORD $0x4fb21200 // fmla v0.4s, v16.4s, v18.s[1]
-	WORD $0x4fb21221 // fmla v1.4s, v17.4s, v18.s[1]
 	FLDPQ 288(R4), (F16, F17)
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FLDPQ 320(R4), (F19, F20)
+	WORD $0x4fb212a0 // fmla v0.4s, v21.4s, v18.s[1]
+	WORD $0x4fb212c1 // fmla v1.4s, v22.4s, v18.s[1]
+	FLDPQ 352(R4), (F21, F22)
 	WORD $0x4fb21202 // fmla v2.4s, v16.4s, v18.s[1]
 	WORD $0x4fb21223 // fmla v3.4s, v17.4s, v18.s[1]
-	FLDPQ 320(R4), (F16, F17)
-	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
-	WORD $0x4fb21225 // fmla v5.4s, v17.4s, v18.s[1]
-	FLDPQ 352(R4), (F16, F17)
-	WORD $0x4fb21206 // fmla v6.4s, v16.4s, v18.s[1]
-	WORD $0x4fb21227 // fmla v7.4s, v17.4s, v18.s[1]
 	FLDPQ 384(R4), (F16, F17)
+	WORD $0x4fb21264 // fmla v4.4s, v19.4s, v18.s[1]
+	WORD $0x4fb21285 // fmla v5.4s, v20.4s, v18.s[1]
+	FLDPQ 416(R4), (F19, F20)
+	WORD $0x4fb212a6 // fmla v6.4s, v21.4s, v18.s[1]
+	WORD $0x4fb212c7 // fmla v7.4s, v22.4s, v18.s[1]
+	FLDPQ 448(R4), (F21, F22)
 	WORD $0x4fb21208 // fmla v8.4s, v16.4s, v18.s[1]
 	WORD $0x4fb21229 // fmla v9.4s, v17.4s, v18.s[1]
-	FLDPQ 416(R4), (F16, F17)
-	WORD $0x4fb2120a // fmla v10.4s, v16.4s, v18.s[1]
-	WORD $0x4fb2122b // fmla v11.4s, v17.4s, v18.s[1]
-	FLDPQ 448(R4), (F16, F17)
-	WORD $0x4fb2120c // fmla v12.4s, v16.4s, v18.s[1]
-	WORD $0x4fb2122d // fmla v13.4s, v17.4s, v18.s[1]
 	FLDPQ 480(R4), (F16, F17)
+	WORD $0x4fb2126a // fmla v10.4s, v19.4s, v18.s[1]
+	WORD $0x4fb2128b // fmla v11.4s, v20.4s, v18.s[1]
+	FLDPQ 512(R4), (F19, F20)
+	FMOVS 8(R5), F23
+	WORD $0x4fb212ac // fmla v12.4s, v21.4s, v18.s[1]
+	WORD $0x4fb212cd // fmla v13.4s, v22.4s, v18.s[1]
+	FLDPQ 544(R4), (F21, F22)
 	WORD $0x4fb2120e // fmla v14.4s, v16.4s, v18.s[1]
 	WORD $0x4fb2122f // fmla v15.4s, v17.4s, v18.s[1]
-	FLDPQ 512(R4), (F16, F17)
-	WORD $0x4f921a00 // fmla v0.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a21 // fmla v1.4s, v17.4s, v18.s[2]
-	FLDPQ 544(R4), (F16, F17)
-	WORD $0x4f921a02 // fmla v2.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a23 // fmla v3.4s, v17.4s, v18.s[2]
 	FLDPQ 576(R4), (F16, F17)
-	WORD $0x4f921a04 // fmla v4.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a25 // fmla v5.4s, v17.4s, v18.s[2]
-	FLDPQ 608(R4), (F16, F17)
-	WORD $0x4f921a06 // fmla v6.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a27 // fmla v7.4s, v17.4s, v18.s[2]
-	FLDPQ 640(R4), (F16, F17)
-	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
+	WORD $0x4f971260 // fmla v0.4s, v19.4s, v23.s[0]
+	WORD $0x4f971281 // fmla v1.4s, v20.4s, v23.s[0]
+	FLDPQ 608(R4), (F18, F19)
+	WORD $0x4f9712a2 // fmla v2.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c3 // fmla v3.4s, v22.4s, v23.s[0]
+	FLDPQ 640(R4), (F20, F21)
+	WORD $0x4f971204 // fmla v4.4s, v16.4s, v23.s[0]
+	WORD $0x4f971225 // fmla v5.4s, v17.4s, v23.s[0]
 	FLDPQ 672(R4), (F16, F17)
-	WORD $0x4f921a0a // fmla v10.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a2b // fmla v11.4s, v17.4s, v18.s[2]
-	FLDPQ 704(R4), (F16, F17)
-	WORD $0x4f921a0c // fmla v12.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a2d // fmla v13.4s, v17.4s, v18.s[2]
-	FLDPQ 736(R4), (F16, F17)
-	WORD $0x4f921a0e // fmla v14.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a2f // fmla v15.4s, v17.4s, v18.s[2]
+	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
+	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
+	FLDPQ 704(R4), (F18, F19)
+	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
+	FLDPQ 736(R4), (F20, F21)
+	WORD $0x4f97120a // fmla v10.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122b // fmla v11.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124c // fmla v12.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126d // fmla v13.4s, v19.4s, v23.s[0]
+	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
 	ADD $12, R5
 	ADD $768, R4
 	SUBS $3, R8
@@ -113,29 +112,29 @@ done1:
 	ADD $3, R8
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
+	FLDPQ 32(R4), (F19, F20)
+	FLDPQ 64(R4), (F21, F22)
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R4), (F16, F17)
-	WORD $0x4f921202 // fmla v2.4s, v16.4s, v18.s[0]
-	WORD $0x4f921223 // fmla v3.4s, v17.4s, v18.s[0]
-	FLDPQ 64(R4), (F16, F17)
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
 	FLDPQ 96(R4), (F16, F17)
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
+	FLDPQ 128(R4), (F19, F20)
+	WORD $0x4f9212a4 // fmla v4.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212c5 // fmla v5.4s, v22.4s, v18.s[0]
+	FLDPQ 160(R4), (F21, F22)
 	WORD $0x4f921206 // fmla v6.4s, v16.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FLDPQ 128(R4), (F16, F17)
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	FLDPQ 160(R4), (F16, F17)
-	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122b // fmla v11.4s, v17.4s, v18.s[0]
 	FLDPQ 192(R4), (F16, F17)
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	WORD $0x4f921289 // fmla v9.4s, v20.4s, v18.s[0]
+	FLDPQ 224(R4), (F19, F20)
+	WORD $0x4f9212aa // fmla v10.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FLDPQ 224(R4), (F16, F17)
-	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
 	FMOVQ 0(R6), F16
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	VMOVI $0, V16.B16
@@ -221,47 +220,47 @@ TEXT ·productKernel4NEON(SB), $0-8
 loop1:
 	FLDPQ 0(R4), (F6, F7)
 	FMOVQ 0(R5), F8
-	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVD 32(R4), F6
-	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
+	FMOVD 32(R4), F9
 	ADD $40, R4, R26
-	FLDPQ 0(R26), (F6, F7)
-	WORD $0x4fa810c1 // fmla v1.4s, v6.4s, v8.s[1]
-	WORD $0x4fa810e3 // fmla v3.4s, v7.4s, v8.s[1]
-	FMOVD 72(R4), F6
-	WORD $0x4fa810c5 // fmla v5.4s, v6.4s, v8.s[1]
-	FLDPQ 80(R4), (F6, F7)
-	WORD $0x4f8818c0 // fmla v0.4s, v6.4s, v8.s[2]
-	WORD $0x4f8818e2 // fmla v2.4s, v7.4s, v8.s[2]
-	FMOVD 112(R4), F6
-	WORD $0x4f8818c4 // fmla v4.4s, v6.4s, v8.s[2]
-	FLDPQ 80(R26), (F6, F7)
-	WORD $0x4fa818c1 // fmla v1.4s, v6.4s, v8.s[3]
-	WORD $0x4fa818e3 // fmla v3.4s, v7.4s, v8.s[3]
-	FMOVD 152(R4), F6
-	WORD $0x4fa818c5 // fmla v5.4s, v6.4s, v8.s[3]
-	FLDPQ 160(R4), (F6, F7)
-	FMOVQ 16(R5), F8
+	FLDPQ 0(R26), (F10, F11)
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
+	FMOVD 72(R4), F6
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVD 192(R4), F6
-	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
-	FLDPQ 160(R26), (F6, F7)
-	WORD $0x4fa810c1 // fmla v1.4s, v6.4s, v8.s[1]
-	WORD $0x4fa810e3 // fmla v3.4s, v7.4s, v8.s[1]
-	FMOVD 232(R4), F6
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FLDPQ 80(R4), (F7, F9)
+	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
+	FMOVD 112(R4), F10
+	WORD $0x4fa81163 // fmla v3.4s, v11.4s, v8.s[1]
 	WORD $0x4fa810c5 // fmla v5.4s, v6.4s, v8.s[1]
-	FLDPQ 240(R4), (F6, F7)
-	WORD $0x4f8818c0 // fmla v0.4s, v6.4s, v8.s[2]
-	WORD $0x4f8818e2 // fmla v2.4s, v7.4s, v8.s[2]
-	FMOVD 272(R4), F6
-	WORD $0x4f8818c4 // fmla v4.4s, v6.4s, v8.s[2]
-	FLDPQ 240(R26), (F6, F7)
+	FLDPQ 80(R26), (F6, F11)
+	WORD $0x4f8818e0 // fmla v0.4s, v7.4s, v8.s[2]
+	FMOVD 152(R4), F7
+	WORD $0x4f881922 // fmla v2.4s, v9.4s, v8.s[2]
+	WORD $0x4f881944 // fmla v4.4s, v10.4s, v8.s[2]
+	FLDPQ 160(R4), (F9, F10)
+	FMOVQ 16(R5), F12
 	WORD $0x4fa818c1 // fmla v1.4s, v6.4s, v8.s[3]
-	WORD $0x4fa818e3 // fmla v3.4s, v7.4s, v8.s[3]
+	FMOVD 192(R4), F6
+	WORD $0x4fa81963 // fmla v3.4s, v11.4s, v8.s[3]
+	WORD $0x4fa818e5 // fmla v5.4s, v7.4s, v8.s[3]
+	FLDPQ 160(R26), (F7, F8)
+	WORD $0x4f8c1120 // fmla v0.4s, v9.4s, v12.s[0]
+	FMOVD 232(R4), F9
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c10c4 // fmla v4.4s, v6.4s, v12.s[0]
+	FLDPQ 240(R4), (F6, F10)
+	WORD $0x4fac10e1 // fmla v1.4s, v7.4s, v12.s[1]
+	FMOVD 272(R4), F7
+	WORD $0x4fac1103 // fmla v3.4s, v8.4s, v12.s[1]
+	WORD $0x4fac1125 // fmla v5.4s, v9.4s, v12.s[1]
+	FLDPQ 240(R26), (F8, F9)
+	WORD $0x4f8c18c0 // fmla v0.4s, v6.4s, v12.s[2]
 	FMOVD 312(R4), F6
-	WORD $0x4fa818c5 // fmla v5.4s, v6.4s, v8.s[3]
+	WORD $0x4f8c1942 // fmla v2.4s, v10.4s, v12.s[2]
+	WORD $0x4f8c18e4 // fmla v4.4s, v7.4s, v12.s[2]
+	WORD $0x4fac1901 // fmla v1.4s, v8.4s, v12.s[3]
+	WORD $0x4fac1923 // fmla v3.4s, v9.4s, v12.s[3]
+	WORD $0x4fac18c5 // fmla v5.4s, v6.4s, v12.s[3]
 	ADD $32, R5
 	ADD $320, R4
 	SUBS $8, R6
@@ -489,68 +488,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 256(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 512(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 768(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 1024(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 1280(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 256(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 512(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 260(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 516(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 772(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 768(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 1024(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 1280(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 1028(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 1284(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 260(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 516(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 772(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 1028(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 1284(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -679,48 +678,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 256(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 512(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 768(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 256(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 512(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 260(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 516(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 772(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 768(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 260(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 516(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 772(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -817,28 +816,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 256(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 256(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 260(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 260(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -907,15 +906,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -1005,73 +1004,73 @@ loop1:
 loop2:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVS 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FMOVD 32(R5), F27
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	FMOVS 256(R4), F26
-	WORD $0x4f9a1303 // fmla v3.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1324 // fmla v4.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1365 // fmla v5.4s, v27.4s, v26.s[0]
-	FMOVS 512(R4), F26
-	WORD $0x4f9a1306 // fmla v6.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1327 // fmla v7.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1368 // fmla v8.4s, v27.4s, v26.s[0]
-	FMOVS 768(R4), F26
-	WORD $0x4f9a1309 // fmla v9.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132a // fmla v10.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136b // fmla v11.4s, v27.4s, v26.s[0]
-	FMOVS 1024(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	FMOVS 1280(R4), F26
-	WORD $0x4f9a130f // fmla v15.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1330 // fmla v16.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1371 // fmla v17.4s, v27.4s, v26.s[0]
-	FMOVS 1536(R4), F26
-	WORD $0x4f9a1312 // fmla v18.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1333 // fmla v19.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1374 // fmla v20.4s, v27.4s, v26.s[0]
-	FMOVS 1792(R4), F26
-	WORD $0x4f9a1315 // fmla v21.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1336 // fmla v22.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1377 // fmla v23.4s, v27.4s, v26.s[0]
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F24, F25)
-	FMOVS 4(R4), F26
+	FMOVS 256(R4), F28
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
+	FMOVS 512(R4), F29
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FMOVD 72(R5), F27
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	FMOVS 260(R4), F26
-	WORD $0x4f9a1303 // fmla v3.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1324 // fmla v4.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1365 // fmla v5.4s, v27.4s, v26.s[0]
-	FMOVS 516(R4), F26
-	WORD $0x4f9a1306 // fmla v6.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1327 // fmla v7.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1368 // fmla v8.4s, v27.4s, v26.s[0]
-	FMOVS 772(R4), F26
+	FMOVS 768(R4), F26
+	WORD $0x4f9c1303 // fmla v3.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1324 // fmla v4.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1365 // fmla v5.4s, v27.4s, v28.s[0]
+	FMOVS 1024(R4), F28
+	WORD $0x4f9d1306 // fmla v6.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1327 // fmla v7.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1368 // fmla v8.4s, v27.4s, v29.s[0]
+	FMOVS 1280(R4), F29
 	WORD $0x4f9a1309 // fmla v9.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a132a // fmla v10.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136b // fmla v11.4s, v27.4s, v26.s[0]
-	FMOVS 1028(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	FMOVS 1284(R4), F26
-	WORD $0x4f9a130f // fmla v15.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1330 // fmla v16.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1371 // fmla v17.4s, v27.4s, v26.s[0]
-	FMOVS 1540(R4), F26
+	FMOVS 1536(R4), F26
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c136e // fmla v14.4s, v27.4s, v28.s[0]
+	FMOVS 1792(R4), F28
+	WORD $0x4f9d130f // fmla v15.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1330 // fmla v16.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1371 // fmla v17.4s, v27.4s, v29.s[0]
+	ADD $40, R5, R26
+	FLDPQ 0(R26), (F29, F30)
 	WORD $0x4f9a1312 // fmla v18.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1333 // fmla v19.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1374 // fmla v20.4s, v27.4s, v26.s[0]
-	FMOVS 1796(R4), F26
-	WORD $0x4f9a1315 // fmla v21.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1336 // fmla v22.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1377 // fmla v23.4s, v27.4s, v26.s[0]
+	FMOVS 4(R4), F26
+	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
+	FMOVD 72(R5), F24
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	FMOVS 260(R4), F25
+	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
+	WORD $0x4f9a13a0 // fmla v0.4s, v29.4s, v26.s[0]
+	FMOVS 516(R4), F27
+	WORD $0x4f9a13c1 // fmla v1.4s, v30.4s, v26.s[0]
+	WORD $0x4f9a1302 // fmla v2.4s, v24.4s, v26.s[0]
+	FMOVS 772(R4), F26
+	WORD $0x4f9913a3 // fmla v3.4s, v29.4s, v25.s[0]
+	WORD $0x4f9913c4 // fmla v4.4s, v30.4s, v25.s[0]
+	WORD $0x4f991305 // fmla v5.4s, v24.4s, v25.s[0]
+	FMOVS 1028(R4), F25
+	WORD $0x4f9b13a6 // fmla v6.4s, v29.4s, v27.s[0]
+	WORD $0x4f9b13c7 // fmla v7.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1308 // fmla v8.4s, v24.4s, v27.s[0]
+	FMOVS 1284(R4), F27
+	WORD $0x4f9a13a9 // fmla v9.4s, v29.4s, v26.s[0]
+	WORD $0x4f9a13ca // fmla v10.4s, v30.4s, v26.s[0]
+	WORD $0x4f9a130b // fmla v11.4s, v24.4s, v26.s[0]
+	FMOVS 1540(R4), F26
+	WORD $0x4f9913ac // fmla v12.4s, v29.4s, v25.s[0]
+	WORD $0x4f9913cd // fmla v13.4s, v30.4s, v25.s[0]
+	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
+	FMOVS 1796(R4), F25
+	WORD $0x4f9b13af // fmla v15.4s, v29.4s, v27.s[0]
+	WORD $0x4f9b13d0 // fmla v16.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1311 // fmla v17.4s, v24.4s, v27.s[0]
+	WORD $0x4f9a13b2 // fmla v18.4s, v29.4s, v26.s[0]
+	WORD $0x4f9a13d3 // fmla v19.4s, v30.4s, v26.s[0]
+	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
+	WORD $0x4f9913b5 // fmla v21.4s, v29.4s, v25.s[0]
+	WORD $0x4f9913d6 // fmla v22.4s, v30.4s, v25.s[0]
+	WORD $0x4f991317 // fmla v23.4s, v24.4s, v25.s[0]
 	ADD $8, R4
 	ADD $80, R5
 	SUBS $2, R7
@@ -1131,41 +1130,41 @@ loop3:
 loop4:
 	FLDPQ 0(R5), (F12, F13)
 	FMOVS 0(R4), F14
-	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
 	FMOVD 32(R5), F15
-	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
-	FMOVS 256(R4), F14
-	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e5 // fmla v5.4s, v15.4s, v14.s[0]
-	FMOVS 512(R4), F14
-	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
-	FMOVS 768(R4), F14
-	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11eb // fmla v11.4s, v15.4s, v14.s[0]
-	ADD $40, R5, R24
-	FLDPQ 0(R24), (F12, F13)
-	FMOVS 4(R4), F14
+	FMOVS 256(R4), F16
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
+	FMOVS 512(R4), F17
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVD 72(R5), F15
 	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
-	FMOVS 260(R4), F14
-	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e5 // fmla v5.4s, v15.4s, v14.s[0]
-	FMOVS 516(R4), F14
-	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
-	FMOVS 772(R4), F14
+	FMOVS 768(R4), F14
+	WORD $0x4f901183 // fmla v3.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a4 // fmla v4.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
+	ADD $40, R5, R24
+	FLDPQ 0(R24), (F16, F18)
+	FMOVS 4(R4), F19
+	WORD $0x4f911186 // fmla v6.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a7 // fmla v7.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111e8 // fmla v8.4s, v15.4s, v17.s[0]
+	FMOVD 72(R5), F17
 	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
+	FMOVS 260(R4), F12
 	WORD $0x4f8e11eb // fmla v11.4s, v15.4s, v14.s[0]
+	WORD $0x4f931200 // fmla v0.4s, v16.4s, v19.s[0]
+	FMOVS 516(R4), F13
+	WORD $0x4f931241 // fmla v1.4s, v18.4s, v19.s[0]
+	WORD $0x4f931222 // fmla v2.4s, v17.4s, v19.s[0]
+	FMOVS 772(R4), F14
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1244 // fmla v4.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
+	WORD $0x4f8d1206 // fmla v6.4s, v16.4s, v13.s[0]
+	WORD $0x4f8d1247 // fmla v7.4s, v18.4s, v13.s[0]
+	WORD $0x4f8d1228 // fmla v8.4s, v17.4s, v13.s[0]
+	WORD $0x4f8e1209 // fmla v9.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e124a // fmla v10.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
 	ADD $8, R4
 	ADD $80, R5
 	SUBS $2, R7
@@ -1206,25 +1205,25 @@ loop5:
 loop6:
 	FLDPQ 0(R5), (F6, F7)
 	FMOVS 0(R4), F8
-	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
 	FMOVD 32(R5), F9
-	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	FMOVS 256(R4), F8
-	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
-	ADD $40, R5, R23
-	FLDPQ 0(R23), (F6, F7)
-	FMOVS 4(R4), F8
+	FMOVS 256(R4), F10
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
+	ADD $40, R5, R23
+	FLDPQ 0(R23), (F11, F12)
+	FMOVS 4(R4), F13
 	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
-	FMOVD 72(R5), F9
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	FMOVS 260(R4), F8
-	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVD 72(R5), F8
+	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
+	FMOVS 260(R4), F6
+	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	WORD $0x4f8d1160 // fmla v0.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1181 // fmla v1.4s, v12.4s, v13.s[0]
+	WORD $0x4f8d1102 // fmla v2.4s, v8.4s, v13.s[0]
+	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
+	WORD $0x4f861184 // fmla v4.4s, v12.4s, v6.s[0]
+	WORD $0x4f861105 // fmla v5.4s, v8.4s, v6.s[0]
 	ADD $8, R4
 	ADD $80, R5
 	SUBS $2, R7
@@ -1256,15 +1255,15 @@ loop7:
 loop8:
 	FLDPQ 0(R5), (F3, F4)
 	FMOVD 0(R4), F5
-	WORD $0x4f851060 // fmla v0.4s, v3.4s, v5.s[0]
-	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVD 32(R5), F3
-	WORD $0x4f851062 // fmla v2.4s, v3.4s, v5.s[0]
+	FMOVD 32(R5), F6
 	ADD $40, R5, R22
-	FLDPQ 0(R22), (F3, F4)
-	WORD $0x4fa51060 // fmla v0.4s, v3.4s, v5.s[1]
-	WORD $0x4fa51081 // fmla v1.4s, v4.4s, v5.s[1]
+	FLDPQ 0(R22), (F7, F8)
+	WORD $0x4f851060 // fmla v0.4s, v3.4s, v5.s[0]
 	FMOVD 72(R5), F3
+	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	WORD $0x4fa510e0 // fmla v0.4s, v7.4s, v5.s[1]
+	WORD $0x4fa51101 // fmla v1.4s, v8.4s, v5.s[1]
 	WORD $0x4fa51062 // fmla v2.4s, v3.4s, v5.s[1]
 	ADD $8, R4
 	ADD $80, R5
@@ -5296,15 +5295,15 @@ TEXT ·reduceKernel18NEON(SB), $0-8
 loop1:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVQ 416(R1), F10
+	FLDPQ 32(R4), (F11, F12)
+	FLDPQ 64(R4), (F13, F14)
 	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
 	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
-	FLDPQ 32(R4), (F8, F9)
-	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
-	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
-	FLDPQ 64(R4), (F8, F9)
-	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
-	WORD $0x4e2acd25 // fmla v5.4s, v9.4s, v10.4s
 	FLDPQ 96(R4), (F8, F9)
+	WORD $0x4e2acd62 // fmla v2.4s, v11.4s, v10.4s
+	WORD $0x4e2acd83 // fmla v3.4s, v12.4s, v10.4s
+	WORD $0x4e2acda4 // fmla v4.4s, v13.4s, v10.4s
+	WORD $0x4e2acdc5 // fmla v5.4s, v14.4s, v10.4s
 	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
 	WORD $0x4e2acd27 // fmla v7.4s, v9.4s, v10.4s
 	ADD $128, R4
@@ -5719,68 +5718,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 256(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 512(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 768(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 1024(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 1280(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 256(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 512(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 260(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 516(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 772(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 768(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 1024(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 1280(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 1028(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 1284(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 260(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 516(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 772(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 1028(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 1284(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R9
@@ -5989,48 +5988,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 256(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 512(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 768(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 256(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 512(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 260(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 516(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 772(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 768(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 260(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 516(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 772(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R9
@@ -6181,28 +6180,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 256(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 256(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 260(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 260(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R9
@@ -6300,15 +6299,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -6416,73 +6415,73 @@ loop1:
 loop2:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVS 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FMOVD 32(R5), F27
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	FMOVS 256(R4), F26
-	WORD $0x4f9a1303 // fmla v3.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1324 // fmla v4.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1365 // fmla v5.4s, v27.4s, v26.s[0]
-	FMOVS 512(R4), F26
-	WORD $0x4f9a1306 // fmla v6.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1327 // fmla v7.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1368 // fmla v8.4s, v27.4s, v26.s[0]
-	FMOVS 768(R4), F26
-	WORD $0x4f9a1309 // fmla v9.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132a // fmla v10.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136b // fmla v11.4s, v27.4s, v26.s[0]
-	FMOVS 1024(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	FMOVS 1280(R4), F26
-	WORD $0x4f9a130f // fmla v15.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1330 // fmla v16.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1371 // fmla v17.4s, v27.4s, v26.s[0]
-	FMOVS 1536(R4), F26
-	WORD $0x4f9a1312 // fmla v18.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1333 // fmla v19.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1374 // fmla v20.4s, v27.4s, v26.s[0]
-	FMOVS 1792(R4), F26
-	WORD $0x4f9a1315 // fmla v21.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1336 // fmla v22.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1377 // fmla v23.4s, v27.4s, v26.s[0]
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F24, F25)
-	FMOVS 4(R4), F26
+	FMOVS 256(R4), F28
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
+	FMOVS 512(R4), F29
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FMOVD 72(R5), F27
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	FMOVS 260(R4), F26
-	WORD $0x4f9a1303 // fmla v3.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1324 // fmla v4.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1365 // fmla v5.4s, v27.4s, v26.s[0]
-	FMOVS 516(R4), F26
-	WORD $0x4f9a1306 // fmla v6.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1327 // fmla v7.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1368 // fmla v8.4s, v27.4s, v26.s[0]
-	FMOVS 772(R4), F26
+	FMOVS 768(R4), F26
+	WORD $0x4f9c1303 // fmla v3.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1324 // fmla v4.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1365 // fmla v5.4s, v27.4s, v28.s[0]
+	FMOVS 1024(R4), F28
+	WORD $0x4f9d1306 // fmla v6.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1327 // fmla v7.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1368 // fmla v8.4s, v27.4s, v29.s[0]
+	FMOVS 1280(R4), F29
 	WORD $0x4f9a1309 // fmla v9.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a132a // fmla v10.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136b // fmla v11.4s, v27.4s, v26.s[0]
-	FMOVS 1028(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	FMOVS 1284(R4), F26
-	WORD $0x4f9a130f // fmla v15.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1330 // fmla v16.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1371 // fmla v17.4s, v27.4s, v26.s[0]
-	FMOVS 1540(R4), F26
+	FMOVS 1536(R4), F26
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c136e // fmla v14.4s, v27.4s, v28.s[0]
+	FMOVS 1792(R4), F28
+	WORD $0x4f9d130f // fmla v15.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1330 // fmla v16.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1371 // fmla v17.4s, v27.4s, v29.s[0]
+	ADD $40, R5, R26
+	FLDPQ 0(R26), (F29, F30)
 	WORD $0x4f9a1312 // fmla v18.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1333 // fmla v19.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1374 // fmla v20.4s, v27.4s, v26.s[0]
-	FMOVS 1796(R4), F26
-	WORD $0x4f9a1315 // fmla v21.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1336 // fmla v22.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1377 // fmla v23.4s, v27.4s, v26.s[0]
+	FMOVS 4(R4), F26
+	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
+	FMOVD 72(R5), F24
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	FMOVS 260(R4), F25
+	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
+	WORD $0x4f9a13a0 // fmla v0.4s, v29.4s, v26.s[0]
+	FMOVS 516(R4), F27
+	WORD $0x4f9a13c1 // fmla v1.4s, v30.4s, v26.s[0]
+	WORD $0x4f9a1302 // fmla v2.4s, v24.4s, v26.s[0]
+	FMOVS 772(R4), F26
+	WORD $0x4f9913a3 // fmla v3.4s, v29.4s, v25.s[0]
+	WORD $0x4f9913c4 // fmla v4.4s, v30.4s, v25.s[0]
+	WORD $0x4f991305 // fmla v5.4s, v24.4s, v25.s[0]
+	FMOVS 1028(R4), F25
+	WORD $0x4f9b13a6 // fmla v6.4s, v29.4s, v27.s[0]
+	WORD $0x4f9b13c7 // fmla v7.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1308 // fmla v8.4s, v24.4s, v27.s[0]
+	FMOVS 1284(R4), F27
+	WORD $0x4f9a13a9 // fmla v9.4s, v29.4s, v26.s[0]
+	WORD $0x4f9a13ca // fmla v10.4s, v30.4s, v26.s[0]
+	WORD $0x4f9a130b // fmla v11.4s, v24.4s, v26.s[0]
+	FMOVS 1540(R4), F26
+	WORD $0x4f9913ac // fmla v12.4s, v29.4s, v25.s[0]
+	WORD $0x4f9913cd // fmla v13.4s, v30.4s, v25.s[0]
+	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
+	FMOVS 1796(R4), F25
+	WORD $0x4f9b13af // fmla v15.4s, v29.4s, v27.s[0]
+	WORD $0x4f9b13d0 // fmla v16.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1311 // fmla v17.4s, v24.4s, v27.s[0]
+	WORD $0x4f9a13b2 // fmla v18.4s, v29.4s, v26.s[0]
+	WORD $0x4f9a13d3 // fmla v19.4s, v30.4s, v26.s[0]
+	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
+	WORD $0x4f9913b5 // fmla v21.4s, v29.4s, v25.s[0]
+	WORD $0x4f9913d6 // fmla v22.4s, v30.4s, v25.s[0]
+	WORD $0x4f991317 // fmla v23.4s, v24.4s, v25.s[0]
 	ADD $8, R4
 	ADD $80, R5
 	SUBS $2, R7
@@ -6542,41 +6541,41 @@ loop3:
 loop4:
 	FLDPQ 0(R5), (F12, F13)
 	FMOVS 0(R4), F14
-	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
 	FMOVD 32(R5), F15
-	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
-	FMOVS 256(R4), F14
-	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e5 // fmla v5.4s, v15.4s, v14.s[0]
-	FMOVS 512(R4), F14
-	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
-	FMOVS 768(R4), F14
-	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11eb // fmla v11.4s, v15.4s, v14.s[0]
-	ADD $40, R5, R24
-	FLDPQ 0(R24), (F12, F13)
-	FMOVS 4(R4), F14
+	FMOVS 256(R4), F16
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
+	FMOVS 512(R4), F17
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVD 72(R5), F15
 	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
-	FMOVS 260(R4), F14
-	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e5 // fmla v5.4s, v15.4s, v14.s[0]
-	FMOVS 516(R4), F14
-	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
-	FMOVS 772(R4), F14
+	FMOVS 768(R4), F14
+	WORD $0x4f901183 // fmla v3.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a4 // fmla v4.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
+	ADD $40, R5, R24
+	FLDPQ 0(R24), (F16, F18)
+	FMOVS 4(R4), F19
+	WORD $0x4f911186 // fmla v6.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a7 // fmla v7.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111e8 // fmla v8.4s, v15.4s, v17.s[0]
+	FMOVD 72(R5), F17
 	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
+	FMOVS 260(R4), F12
 	WORD $0x4f8e11eb // fmla v11.4s, v15.4s, v14.s[0]
+	WORD $0x4f931200 // fmla v0.4s, v16.4s, v19.s[0]
+	FMOVS 516(R4), F13
+	WORD $0x4f931241 // fmla v1.4s, v18.4s, v19.s[0]
+	WORD $0x4f931222 // fmla v2.4s, v17.4s, v19.s[0]
+	FMOVS 772(R4), F14
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1244 // fmla v4.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1225 // fmla v5.4s, v17.4s, v12.s[0]
+	WORD $0x4f8d1206 // fmla v6.4s, v16.4s, v13.s[0]
+	WORD $0x4f8d1247 // fmla v7.4s, v18.4s, v13.s[0]
+	WORD $0x4f8d1228 // fmla v8.4s, v17.4s, v13.s[0]
+	WORD $0x4f8e1209 // fmla v9.4s, v16.4s, v14.s[0]
+	WORD $0x4f8e124a // fmla v10.4s, v18.4s, v14.s[0]
+	WORD $0x4f8e122b // fmla v11.4s, v17.4s, v14.s[0]
 	ADD $8, R4
 	ADD $80, R5
 	SUBS $2, R7
@@ -6617,25 +6616,25 @@ loop5:
 loop6:
 	FLDPQ 0(R5), (F6, F7)
 	FMOVS 0(R4), F8
-	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
 	FMOVD 32(R5), F9
-	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	FMOVS 256(R4), F8
-	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
-	ADD $40, R5, R23
-	FLDPQ 0(R23), (F6, F7)
-	FMOVS 4(R4), F8
+	FMOVS 256(R4), F10
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
+	ADD $40, R5, R23
+	FLDPQ 0(R23), (F11, F12)
+	FMOVS 4(R4), F13
 	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
-	FMOVD 72(R5), F9
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	FMOVS 260(R4), F8
-	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVD 72(R5), F8
+	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
+	FMOVS 260(R4), F6
+	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	WORD $0x4f8d1160 // fmla v0.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1181 // fmla v1.4s, v12.4s, v13.s[0]
+	WORD $0x4f8d1102 // fmla v2.4s, v8.4s, v13.s[0]
+	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
+	WORD $0x4f861184 // fmla v4.4s, v12.4s, v6.s[0]
+	WORD $0x4f861105 // fmla v5.4s, v8.4s, v6.s[0]
 	ADD $8, R4
 	ADD $80, R5
 	SUBS $2, R7
@@ -6667,15 +6666,15 @@ loop7:
 loop8:
 	FLDPQ 0(R5), (F3, F4)
 	FMOVD 0(R4), F5
-	WORD $0x4f851060 // fmla v0.4s, v3.4s, v5.s[0]
-	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVD 32(R5), F3
-	WORD $0x4f851062 // fmla v2.4s, v3.4s, v5.s[0]
+	FMOVD 32(R5), F6
 	ADD $40, R5, R22
-	FLDPQ 0(R22), (F3, F4)
-	WORD $0x4fa51060 // fmla v0.4s, v3.4s, v5.s[1]
-	WORD $0x4fa51081 // fmla v1.4s, v4.4s, v5.s[1]
+	FLDPQ 0(R22), (F7, F8)
+	WORD $0x4f851060 // fmla v0.4s, v3.4s, v5.s[0]
 	FMOVD 72(R5), F3
+	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	WORD $0x4fa510e0 // fmla v0.4s, v7.4s, v5.s[1]
+	WORD $0x4fa51101 // fmla v1.4s, v8.4s, v5.s[1]
 	WORD $0x4fa51062 // fmla v2.4s, v3.4s, v5.s[1]
 	ADD $8, R4
 	ADD $80, R5
@@ -9988,15 +9987,15 @@ TEXT ·reduceKernel29NEON(SB), $0-8
 loop1:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVQ 416(R1), F10
+	FLDPQ 32(R4), (F11, F12)
+	FLDPQ 64(R4), (F13, F14)
 	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
 	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
-	FLDPQ 32(R4), (F8, F9)
-	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
-	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
-	FLDPQ 64(R4), (F8, F9)
-	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
-	WORD $0x4e2acd25 // fmla v5.4s, v9.4s, v10.4s
 	FLDPQ 96(R4), (F8, F9)
+	WORD $0x4e2acd62 // fmla v2.4s, v11.4s, v10.4s
+	WORD $0x4e2acd83 // fmla v3.4s, v12.4s, v10.4s
+	WORD $0x4e2acda4 // fmla v4.4s, v13.4s, v10.4s
+	WORD $0x4e2acdc5 // fmla v5.4s, v14.4s, v10.4s
 	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
 	WORD $0x4e2acd27 // fmla v7.4s, v9.4s, v10.4s
 	ADD $128, R4
@@ -10710,326 +10709,326 @@ loop2:
 	VMOVI $0, V23.B16
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
+	FMOVS 40(R5), F29
+	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
+	FMOVS 80(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 40(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 80(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	FMOVS 120(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 160(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 200(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 160(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 200(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 44(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 84(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 124(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 164(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 204(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 512(R4), (F24, F25)
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 44(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 84(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 124(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 164(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 204(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	FLDPQ 512(R4), (F24, F30)
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
 	FMOVS 8(R5), F26
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	FLDPQ 544(R4), (F27, F31)
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
+	FMOVS 48(R5), F25
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 544(R4), (F27, F28)
+	WORD $0x4f9a13c1 // fmla v1.4s, v30.4s, v26.s[0]
+	FMOVS 88(R5), F28
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 48(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 88(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9a13e3 // fmla v3.4s, v31.4s, v26.s[0]
+	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
 	FMOVS 128(R5), F26
+	WORD $0x4f9913c5 // fmla v5.4s, v30.4s, v25.s[0]
+	WORD $0x4f991366 // fmla v6.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913e7 // fmla v7.4s, v31.4s, v25.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	FMOVS 168(R5), F25
+	WORD $0x4f9c13c9 // fmla v9.4s, v30.4s, v28.s[0]
+	WORD $0x4f9c136a // fmla v10.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13eb // fmla v11.4s, v31.4s, v28.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
+	FMOVS 208(R5), F28
+	WORD $0x4f9a13cd // fmla v13.4s, v30.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 168(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 208(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 768(R4), (F24, F25)
-	FMOVS 12(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 800(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 52(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 92(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 132(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 172(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 212(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9a13ef // fmla v15.4s, v31.4s, v26.s[0]
+	WORD $0x4f991310 // fmla v16.4s, v24.4s, v25.s[0]
+	WORD $0x4f9913d1 // fmla v17.4s, v30.4s, v25.s[0]
+	FLDPQ 768(R4), (F26, F29)
+	WORD $0x4f991372 // fmla v18.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913f3 // fmla v19.4s, v31.4s, v25.s[0]
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	FMOVS 12(R5), F24
+	WORD $0x4f9c13d5 // fmla v21.4s, v30.4s, v28.s[0]
+	FLDPQ 800(R4), (F25, F30)
+	WORD $0x4f9c1376 // fmla v22.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13f7 // fmla v23.4s, v31.4s, v28.s[0]
+	FMOVS 52(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813a1 // fmla v1.4s, v29.4s, v24.s[0]
+	FMOVS 92(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813c3 // fmla v3.4s, v30.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 132(R5), F24
+	WORD $0x4f9b13a5 // fmla v5.4s, v29.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13c7 // fmla v7.4s, v30.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 172(R5), F27
+	WORD $0x4f9c13a9 // fmla v9.4s, v29.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13cb // fmla v11.4s, v30.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 212(R5), F28
+	WORD $0x4f9813ad // fmla v13.4s, v29.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813cf // fmla v15.4s, v30.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13b1 // fmla v17.4s, v29.4s, v27.s[0]
 	ADD $1024, R4, R26
-	FLDPQ 0(R26), (F24, F25)
+	FLDPQ 0(R26), (F24, F31)
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13d3 // fmla v19.4s, v30.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
 	FMOVS 16(R5), F26
+	WORD $0x4f9c13b5 // fmla v21.4s, v29.4s, v28.s[0]
+	FLDPQ 32(R26), (F27, F29)
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13d7 // fmla v23.4s, v30.4s, v28.s[0]
+	FMOVS 56(R5), F25
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R26), (F27, F28)
+	WORD $0x4f9a13e1 // fmla v1.4s, v31.4s, v26.s[0]
+	FMOVS 96(R5), F28
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 56(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 96(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9a13a3 // fmla v3.4s, v29.4s, v26.s[0]
+	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
 	FMOVS 136(R5), F26
+	WORD $0x4f9913e5 // fmla v5.4s, v31.4s, v25.s[0]
+	WORD $0x4f991366 // fmla v6.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913a7 // fmla v7.4s, v29.4s, v25.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	FMOVS 176(R5), F25
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c136a // fmla v10.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
+	FMOVS 216(R5), F28
+	WORD $0x4f9a13ed // fmla v13.4s, v31.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 176(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 216(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R26), (F24, F25)
-	FMOVS 20(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R26), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 60(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 100(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 140(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 180(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 220(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 512(R26), (F24, F25)
+	WORD $0x4f9a13af // fmla v15.4s, v29.4s, v26.s[0]
+	WORD $0x4f991310 // fmla v16.4s, v24.4s, v25.s[0]
+	WORD $0x4f9913f1 // fmla v17.4s, v31.4s, v25.s[0]
+	FLDPQ 256(R26), (F26, F30)
+	WORD $0x4f991372 // fmla v18.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913b3 // fmla v19.4s, v29.4s, v25.s[0]
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	FMOVS 20(R5), F24
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	FLDPQ 288(R26), (F25, F31)
+	WORD $0x4f9c1376 // fmla v22.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
+	FMOVS 60(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813c1 // fmla v1.4s, v30.4s, v24.s[0]
+	FMOVS 100(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813e3 // fmla v3.4s, v31.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 140(R5), F24
+	WORD $0x4f9b13c5 // fmla v5.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13e7 // fmla v7.4s, v31.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 180(R5), F27
+	WORD $0x4f9c13c9 // fmla v9.4s, v30.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13eb // fmla v11.4s, v31.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 220(R5), F28
+	WORD $0x4f9813cd // fmla v13.4s, v30.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813ef // fmla v15.4s, v31.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13d1 // fmla v17.4s, v30.4s, v27.s[0]
+	FLDPQ 512(R26), (F24, F29)
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13f3 // fmla v19.4s, v31.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
 	FMOVS 24(R5), F26
+	WORD $0x4f9c13d5 // fmla v21.4s, v30.4s, v28.s[0]
+	FLDPQ 544(R26), (F27, F30)
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13f7 // fmla v23.4s, v31.4s, v28.s[0]
+	FMOVS 64(R5), F25
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 544(R26), (F27, F28)
+	WORD $0x4f9a13a1 // fmla v1.4s, v29.4s, v26.s[0]
+	FMOVS 104(R5), F28
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 64(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 104(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9a13c3 // fmla v3.4s, v30.4s, v26.s[0]
+	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
 	FMOVS 144(R5), F26
+	WORD $0x4f9913a5 // fmla v5.4s, v29.4s, v25.s[0]
+	WORD $0x4f991366 // fmla v6.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913c7 // fmla v7.4s, v30.4s, v25.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	FMOVS 184(R5), F25
+	WORD $0x4f9c13a9 // fmla v9.4s, v29.4s, v28.s[0]
+	WORD $0x4f9c136a // fmla v10.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13cb // fmla v11.4s, v30.4s, v28.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
+	FMOVS 224(R5), F28
+	WORD $0x4f9a13ad // fmla v13.4s, v29.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 184(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 224(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 768(R26), (F24, F25)
-	FMOVS 28(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 800(R26), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 68(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 108(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 148(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 188(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 228(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9a13cf // fmla v15.4s, v30.4s, v26.s[0]
+	WORD $0x4f991310 // fmla v16.4s, v24.4s, v25.s[0]
+	WORD $0x4f9913b1 // fmla v17.4s, v29.4s, v25.s[0]
+	FLDPQ 768(R26), (F26, F31)
+	WORD $0x4f991372 // fmla v18.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913d3 // fmla v19.4s, v30.4s, v25.s[0]
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	FMOVS 28(R5), F24
+	WORD $0x4f9c13b5 // fmla v21.4s, v29.4s, v28.s[0]
+	FLDPQ 800(R26), (F25, F29)
+	WORD $0x4f9c1376 // fmla v22.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13d7 // fmla v23.4s, v30.4s, v28.s[0]
+	FMOVS 68(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 108(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 148(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 188(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 228(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
 	ADD $2048, R4, R25
-	FLDPQ 0(R25), (F24, F25)
+	FLDPQ 0(R25), (F24, F30)
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
 	FMOVS 32(R5), F26
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	FLDPQ 32(R25), (F27, F31)
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
+	FMOVS 72(R5), F25
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R25), (F27, F28)
+	WORD $0x4f9a13c1 // fmla v1.4s, v30.4s, v26.s[0]
+	FMOVS 112(R5), F28
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 72(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 112(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9a13e3 // fmla v3.4s, v31.4s, v26.s[0]
+	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
 	FMOVS 152(R5), F26
+	WORD $0x4f9913c5 // fmla v5.4s, v30.4s, v25.s[0]
+	WORD $0x4f991366 // fmla v6.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913e7 // fmla v7.4s, v31.4s, v25.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	FMOVS 192(R5), F25
+	WORD $0x4f9c13c9 // fmla v9.4s, v30.4s, v28.s[0]
+	WORD $0x4f9c136a // fmla v10.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13eb // fmla v11.4s, v31.4s, v28.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
+	FMOVS 232(R5), F28
+	WORD $0x4f9a13cd // fmla v13.4s, v30.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 192(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 232(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R25), (F24, F25)
-	FMOVS 36(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R25), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 76(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 116(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 156(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 196(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 236(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9a13ef // fmla v15.4s, v31.4s, v26.s[0]
+	WORD $0x4f991310 // fmla v16.4s, v24.4s, v25.s[0]
+	WORD $0x4f9913d1 // fmla v17.4s, v30.4s, v25.s[0]
+	FLDPQ 256(R25), (F26, F29)
+	WORD $0x4f991372 // fmla v18.4s, v27.4s, v25.s[0]
+	WORD $0x4f9913f3 // fmla v19.4s, v31.4s, v25.s[0]
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	FMOVS 36(R5), F24
+	WORD $0x4f9c13d5 // fmla v21.4s, v30.4s, v28.s[0]
+	FLDPQ 288(R25), (F25, F30)
+	WORD $0x4f9c1376 // fmla v22.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c13f7 // fmla v23.4s, v31.4s, v28.s[0]
+	FMOVS 76(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813a1 // fmla v1.4s, v29.4s, v24.s[0]
+	FMOVS 116(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813c3 // fmla v3.4s, v30.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 156(R5), F24
+	WORD $0x4f9b13a5 // fmla v5.4s, v29.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13c7 // fmla v7.4s, v30.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 196(R5), F27
+	WORD $0x4f9c13a9 // fmla v9.4s, v29.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13cb // fmla v11.4s, v30.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 236(R5), F28
+	WORD $0x4f9813ad // fmla v13.4s, v29.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813cf // fmla v15.4s, v30.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13b1 // fmla v17.4s, v29.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13d3 // fmla v19.4s, v30.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13b5 // fmla v21.4s, v29.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13d7 // fmla v23.4s, v30.4s, v28.s[0]
 	FMOVQ 0(R7), F24
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	FMOVQ 0(R6), F24
@@ -11279,226 +11278,226 @@ loop4:
 	VMOVI $0, V15.B16
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
+	FMOVS 40(R5), F21
+	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
+	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
+	FMOVS 80(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 40(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 80(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
 	FMOVS 120(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 44(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
+	FMOVS 44(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
 	FMOVS 84(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 124(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 512(R4), (F16, F17)
-	FMOVS 8(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 544(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 48(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 88(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 128(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 768(R4), (F16, F17)
-	FMOVS 12(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 800(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 124(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	FLDPQ 512(R4), (F17, F20)
+	FMOVS 8(R5), F24
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	FLDPQ 544(R4), (F18, F21)
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
+	FMOVS 48(R5), F16
+	WORD $0x4f981220 // fmla v0.4s, v17.4s, v24.s[0]
+	WORD $0x4f981281 // fmla v1.4s, v20.4s, v24.s[0]
+	FMOVS 88(R5), F19
+	WORD $0x4f981242 // fmla v2.4s, v18.4s, v24.s[0]
+	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	FMOVS 128(R5), F22
+	WORD $0x4f901285 // fmla v5.4s, v20.4s, v16.s[0]
+	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
+	WORD $0x4f9012a7 // fmla v7.4s, v21.4s, v16.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931289 // fmla v9.4s, v20.4s, v19.s[0]
+	FLDPQ 768(R4), (F16, F23)
+	FMOVS 12(R5), F24
+	WORD $0x4f93124a // fmla v10.4s, v18.4s, v19.s[0]
+	WORD $0x4f9312ab // fmla v11.4s, v21.4s, v19.s[0]
+	WORD $0x4f96122c // fmla v12.4s, v17.4s, v22.s[0]
+	FLDPQ 800(R4), (F17, F19)
+	WORD $0x4f96128d // fmla v13.4s, v20.4s, v22.s[0]
+	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
+	WORD $0x4f9612af // fmla v15.4s, v21.4s, v22.s[0]
 	FMOVS 52(R5), F18
+	WORD $0x4f981200 // fmla v0.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 92(R5), F20
+	WORD $0x4f981222 // fmla v2.4s, v17.4s, v24.s[0]
+	WORD $0x4f981263 // fmla v3.4s, v19.4s, v24.s[0]
 	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 92(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 132(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 132(R5), F21
+	WORD $0x4f9212e5 // fmla v5.4s, v23.4s, v18.s[0]
+	WORD $0x4f921226 // fmla v6.4s, v17.4s, v18.s[0]
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
+	WORD $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
+	WORD $0x4f9412e9 // fmla v9.4s, v23.4s, v20.s[0]
 	ADD $1024, R4, R24
-	FLDPQ 0(R24), (F16, F17)
-	FMOVS 16(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R24), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 56(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 96(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 136(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R24), (F16, F17)
-	FMOVS 20(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R24), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 60(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 100(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 140(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 512(R24), (F16, F17)
-	FMOVS 24(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 544(R24), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
+	FLDPQ 0(R24), (F18, F22)
+	FMOVS 16(R5), F24
+	WORD $0x4f94122a // fmla v10.4s, v17.4s, v20.s[0]
+	WORD $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	WORD $0x4f95120c // fmla v12.4s, v16.4s, v21.s[0]
+	FLDPQ 32(R24), (F16, F20)
+	WORD $0x4f9512ed // fmla v13.4s, v23.4s, v21.s[0]
+	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
+	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
+	FMOVS 56(R5), F17
+	WORD $0x4f981240 // fmla v0.4s, v18.4s, v24.s[0]
+	WORD $0x4f9812c1 // fmla v1.4s, v22.4s, v24.s[0]
+	FMOVS 96(R5), F19
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f981283 // fmla v3.4s, v20.4s, v24.s[0]
+	WORD $0x4f911244 // fmla v4.4s, v18.4s, v17.s[0]
+	FMOVS 136(R5), F21
+	WORD $0x4f9112c5 // fmla v5.4s, v22.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f911287 // fmla v7.4s, v20.4s, v17.s[0]
+	WORD $0x4f931248 // fmla v8.4s, v18.4s, v19.s[0]
+	WORD $0x4f9312c9 // fmla v9.4s, v22.4s, v19.s[0]
+	FLDPQ 256(R24), (F17, F23)
+	FMOVS 20(R5), F24
+	WORD $0x4f93120a // fmla v10.4s, v16.4s, v19.s[0]
+	WORD $0x4f93128b // fmla v11.4s, v20.4s, v19.s[0]
+	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
+	FLDPQ 288(R24), (F18, F19)
+	WORD $0x4f9512cd // fmla v13.4s, v22.4s, v21.s[0]
+	WORD $0x4f95120e // fmla v14.4s, v16.4s, v21.s[0]
+	WORD $0x4f95128f // fmla v15.4s, v20.4s, v21.s[0]
+	FMOVS 60(R5), F16
+	WORD $0x4f981220 // fmla v0.4s, v17.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 100(R5), F20
+	WORD $0x4f981242 // fmla v2.4s, v18.4s, v24.s[0]
+	WORD $0x4f981263 // fmla v3.4s, v19.4s, v24.s[0]
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	FMOVS 140(R5), F21
+	WORD $0x4f9012e5 // fmla v5.4s, v23.4s, v16.s[0]
+	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
+	WORD $0x4f901267 // fmla v7.4s, v19.4s, v16.s[0]
+	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
+	WORD $0x4f9412e9 // fmla v9.4s, v23.4s, v20.s[0]
+	FLDPQ 512(R24), (F16, F22)
+	FMOVS 24(R5), F24
+	WORD $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	WORD $0x4f95122c // fmla v12.4s, v17.4s, v21.s[0]
+	FLDPQ 544(R24), (F17, F20)
+	WORD $0x4f9512ed // fmla v13.4s, v23.4s, v21.s[0]
+	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
+	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
 	FMOVS 64(R5), F18
+	WORD $0x4f981200 // fmla v0.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c1 // fmla v1.4s, v22.4s, v24.s[0]
+	FMOVS 104(R5), F19
+	WORD $0x4f981222 // fmla v2.4s, v17.4s, v24.s[0]
+	WORD $0x4f981283 // fmla v3.4s, v20.4s, v24.s[0]
 	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
+	FMOVS 144(R5), F21
+	WORD $0x4f9212c5 // fmla v5.4s, v22.4s, v18.s[0]
+	WORD $0x4f921226 // fmla v6.4s, v17.4s, v18.s[0]
 	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 104(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 144(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 768(R24), (F16, F17)
-	FMOVS 28(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 800(R24), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 68(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 108(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 148(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	WORD $0x4f931208 // fmla v8.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312c9 // fmla v9.4s, v22.4s, v19.s[0]
+	FLDPQ 768(R24), (F18, F23)
+	FMOVS 28(R5), F24
+	WORD $0x4f93122a // fmla v10.4s, v17.4s, v19.s[0]
+	WORD $0x4f93128b // fmla v11.4s, v20.4s, v19.s[0]
+	WORD $0x4f95120c // fmla v12.4s, v16.4s, v21.s[0]
+	FLDPQ 800(R24), (F16, F19)
+	WORD $0x4f9512cd // fmla v13.4s, v22.4s, v21.s[0]
+	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
+	WORD $0x4f95128f // fmla v15.4s, v20.4s, v21.s[0]
+	FMOVS 68(R5), F17
+	WORD $0x4f981240 // fmla v0.4s, v18.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 108(R5), F20
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f981263 // fmla v3.4s, v19.4s, v24.s[0]
+	WORD $0x4f911244 // fmla v4.4s, v18.4s, v17.s[0]
+	FMOVS 148(R5), F21
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f911267 // fmla v7.4s, v19.4s, v17.s[0]
+	WORD $0x4f941248 // fmla v8.4s, v18.4s, v20.s[0]
+	WORD $0x4f9412e9 // fmla v9.4s, v23.4s, v20.s[0]
 	ADD $2048, R4, R23
-	FLDPQ 0(R23), (F16, F17)
-	FMOVS 32(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R23), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 72(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 112(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 152(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R23), (F16, F17)
-	FMOVS 36(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R23), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
+	FLDPQ 0(R23), (F17, F22)
+	FMOVS 32(R5), F24
+	WORD $0x4f94120a // fmla v10.4s, v16.4s, v20.s[0]
+	WORD $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
+	FLDPQ 32(R23), (F18, F20)
+	WORD $0x4f9512ed // fmla v13.4s, v23.4s, v21.s[0]
+	WORD $0x4f95120e // fmla v14.4s, v16.4s, v21.s[0]
+	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
+	FMOVS 72(R5), F16
+	WORD $0x4f981220 // fmla v0.4s, v17.4s, v24.s[0]
+	WORD $0x4f9812c1 // fmla v1.4s, v22.4s, v24.s[0]
+	FMOVS 112(R5), F19
+	WORD $0x4f981242 // fmla v2.4s, v18.4s, v24.s[0]
+	WORD $0x4f981283 // fmla v3.4s, v20.4s, v24.s[0]
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	FMOVS 152(R5), F21
+	WORD $0x4f9012c5 // fmla v5.4s, v22.4s, v16.s[0]
+	WORD $0x4f901246 // fmla v6.4s, v18.4s, v16.s[0]
+	WORD $0x4f901287 // fmla v7.4s, v20.4s, v16.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f9312c9 // fmla v9.4s, v22.4s, v19.s[0]
+	FLDPQ 256(R23), (F16, F23)
+	FMOVS 36(R5), F24
+	WORD $0x4f93124a // fmla v10.4s, v18.4s, v19.s[0]
+	WORD $0x4f93128b // fmla v11.4s, v20.4s, v19.s[0]
+	WORD $0x4f95122c // fmla v12.4s, v17.4s, v21.s[0]
+	FLDPQ 288(R23), (F17, F19)
+	WORD $0x4f9512cd // fmla v13.4s, v22.4s, v21.s[0]
+	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
+	WORD $0x4f95128f // fmla v15.4s, v20.4s, v21.s[0]
 	FMOVS 76(R5), F18
+	WORD $0x4f981200 // fmla v0.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 116(R5), F20
+	WORD $0x4f981222 // fmla v2.4s, v17.4s, v24.s[0]
+	WORD $0x4f981263 // fmla v3.4s, v19.4s, v24.s[0]
 	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 116(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 156(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 156(R5), F21
+	WORD $0x4f9212e5 // fmla v5.4s, v23.4s, v18.s[0]
+	WORD $0x4f921226 // fmla v6.4s, v17.4s, v18.s[0]
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
+	WORD $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
+	WORD $0x4f9412e9 // fmla v9.4s, v23.4s, v20.s[0]
+	WORD $0x4f94122a // fmla v10.4s, v17.4s, v20.s[0]
+	WORD $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	WORD $0x4f95120c // fmla v12.4s, v16.4s, v21.s[0]
+	WORD $0x4f9512ed // fmla v13.4s, v23.4s, v21.s[0]
+	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
+	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
 	FMOVQ 0(R7), F16
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	FMOVQ 0(R6), F16
@@ -11672,126 +11671,126 @@ loop6:
 	VMOVI $0, V7.B16
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 40(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 40(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 44(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 512(R4), (F8, F9)
-	FMOVS 8(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 544(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 48(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 768(R4), (F8, F9)
-	FMOVS 12(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 800(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 52(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 44(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	FLDPQ 512(R4), (F11, F12)
+	FMOVS 8(R5), F13
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	FLDPQ 544(R4), (F14, F16)
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
+	FMOVS 48(R5), F8
+	WORD $0x4f8d1160 // fmla v0.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1181 // fmla v1.4s, v12.4s, v13.s[0]
+	WORD $0x4f8d11c2 // fmla v2.4s, v14.4s, v13.s[0]
+	FLDPQ 768(R4), (F9, F10)
+	FMOVS 12(R5), F15
+	WORD $0x4f8d1203 // fmla v3.4s, v16.4s, v13.s[0]
+	WORD $0x4f881164 // fmla v4.4s, v11.4s, v8.s[0]
+	FLDPQ 800(R4), (F11, F13)
+	WORD $0x4f881185 // fmla v5.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811c6 // fmla v6.4s, v14.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	FMOVS 52(R5), F8
+	WORD $0x4f8f1120 // fmla v0.4s, v9.4s, v15.s[0]
+	WORD $0x4f8f1141 // fmla v1.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
 	ADD $1024, R4, R22
-	FLDPQ 0(R22), (F8, F9)
-	FMOVS 16(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 32(R22), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 56(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R22), (F8, F9)
-	FMOVS 20(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R22), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 60(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 512(R22), (F8, F9)
-	FMOVS 24(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 544(R22), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 64(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 768(R22), (F8, F9)
-	FMOVS 28(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 800(R22), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 68(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	FLDPQ 0(R22), (F12, F14)
+	FMOVS 16(R5), F16
+	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FLDPQ 32(R22), (F9, F15)
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f8811a7 // fmla v7.4s, v13.4s, v8.s[0]
+	FMOVS 56(R5), F8
+	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011c1 // fmla v1.4s, v14.4s, v16.s[0]
+	WORD $0x4f901122 // fmla v2.4s, v9.4s, v16.s[0]
+	FLDPQ 256(R22), (F10, F11)
+	FMOVS 20(R5), F13
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
+	FLDPQ 288(R22), (F12, F16)
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f8811e7 // fmla v7.4s, v15.4s, v8.s[0]
+	FMOVS 60(R5), F8
+	WORD $0x4f8d1140 // fmla v0.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1161 // fmla v1.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1182 // fmla v2.4s, v12.4s, v13.s[0]
+	FLDPQ 512(R22), (F9, F14)
+	FMOVS 24(R5), F15
+	WORD $0x4f8d1203 // fmla v3.4s, v16.4s, v13.s[0]
+	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
+	FLDPQ 544(R22), (F10, F13)
+	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
+	WORD $0x4f881186 // fmla v6.4s, v12.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	FMOVS 64(R5), F8
+	WORD $0x4f8f1120 // fmla v0.4s, v9.4s, v15.s[0]
+	WORD $0x4f8f11c1 // fmla v1.4s, v14.4s, v15.s[0]
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	FLDPQ 768(R22), (F11, F12)
+	FMOVS 28(R5), F16
+	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FLDPQ 800(R22), (F9, F15)
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
+	WORD $0x4f8811a7 // fmla v7.4s, v13.4s, v8.s[0]
+	FMOVS 68(R5), F8
+	WORD $0x4f901160 // fmla v0.4s, v11.4s, v16.s[0]
+	WORD $0x4f901181 // fmla v1.4s, v12.4s, v16.s[0]
+	WORD $0x4f901122 // fmla v2.4s, v9.4s, v16.s[0]
 	ADD $2048, R4, R21
-	FLDPQ 0(R21), (F8, F9)
-	FMOVS 32(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 32(R21), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 72(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R21), (F8, F9)
-	FMOVS 36(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R21), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 76(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	FLDPQ 0(R21), (F10, F13)
+	FMOVS 32(R5), F14
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	WORD $0x4f881164 // fmla v4.4s, v11.4s, v8.s[0]
+	FLDPQ 32(R21), (F11, F16)
+	WORD $0x4f881185 // fmla v5.4s, v12.4s, v8.s[0]
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f8811e7 // fmla v7.4s, v15.4s, v8.s[0]
+	FMOVS 72(R5), F8
+	WORD $0x4f8e1140 // fmla v0.4s, v10.4s, v14.s[0]
+	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1162 // fmla v2.4s, v11.4s, v14.s[0]
+	FLDPQ 256(R21), (F9, F12)
+	FMOVS 36(R5), F15
+	WORD $0x4f8e1203 // fmla v3.4s, v16.4s, v14.s[0]
+	WORD $0x4f881144 // fmla v4.4s, v10.4s, v8.s[0]
+	FLDPQ 288(R21), (F10, F14)
+	WORD $0x4f8811a5 // fmla v5.4s, v13.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	FMOVS 76(R5), F8
+	WORD $0x4f8f1120 // fmla v0.4s, v9.4s, v15.s[0]
+	WORD $0x4f8f1181 // fmla v1.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f11c3 // fmla v3.4s, v14.4s, v15.s[0]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881185 // fmla v5.4s, v12.4s, v8.s[0]
+	WORD $0x4f881146 // fmla v6.4s, v10.4s, v8.s[0]
+	WORD $0x4f8811c7 // fmla v7.4s, v14.4s, v8.s[0]
 	FMOVQ 0(R7), F8
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	FMOVQ 0(R6), F8
@@ -11895,69 +11894,69 @@ loop8:
 	VMOVI $0, V3.B16
 	FLDPQ 0(R4), (F4, F5)
 	FMOVQ 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	FLDPQ 512(R4), (F7, F8)
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
+	FLDPQ 544(R4), (F9, F10)
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
-	FLDPQ 512(R4), (F4, F5)
-	WORD $0x4f861880 // fmla v0.4s, v4.4s, v6.s[2]
-	WORD $0x4f8618a1 // fmla v1.4s, v5.4s, v6.s[2]
-	FLDPQ 544(R4), (F4, F5)
-	WORD $0x4f861882 // fmla v2.4s, v4.4s, v6.s[2]
-	WORD $0x4f8618a3 // fmla v3.4s, v5.4s, v6.s[2]
 	FLDPQ 768(R4), (F4, F5)
-	WORD $0x4fa61880 // fmla v0.4s, v4.4s, v6.s[3]
-	WORD $0x4fa618a1 // fmla v1.4s, v5.4s, v6.s[3]
-	FLDPQ 800(R4), (F4, F5)
-	WORD $0x4fa61882 // fmla v2.4s, v4.4s, v6.s[3]
-	WORD $0x4fa618a3 // fmla v3.4s, v5.4s, v6.s[3]
+	WORD $0x4f8618e0 // fmla v0.4s, v7.4s, v6.s[2]
+	WORD $0x4f861901 // fmla v1.4s, v8.4s, v6.s[2]
+	FLDPQ 800(R4), (F7, F8)
+	WORD $0x4f861922 // fmla v2.4s, v9.4s, v6.s[2]
+	WORD $0x4f861943 // fmla v3.4s, v10.4s, v6.s[2]
 	ADD $1024, R4, R20
-	FLDPQ 0(R20), (F4, F5)
-	FMOVQ 16(R5), F6
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R20), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R20), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
-	FLDPQ 288(R20), (F4, F5)
-	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
-	FLDPQ 512(R20), (F4, F5)
-	WORD $0x4f861880 // fmla v0.4s, v4.4s, v6.s[2]
-	WORD $0x4f8618a1 // fmla v1.4s, v5.4s, v6.s[2]
-	FLDPQ 544(R20), (F4, F5)
-	WORD $0x4f861882 // fmla v2.4s, v4.4s, v6.s[2]
-	WORD $0x4f8618a3 // fmla v3.4s, v5.4s, v6.s[2]
-	FLDPQ 768(R20), (F4, F5)
+	FLDPQ 0(R20), (F9, F10)
+	FMOVQ 16(R5), F11
 	WORD $0x4fa61880 // fmla v0.4s, v4.4s, v6.s[3]
 	WORD $0x4fa618a1 // fmla v1.4s, v5.4s, v6.s[3]
+	FLDPQ 32(R20), (F4, F5)
+	WORD $0x4fa618e2 // fmla v2.4s, v7.4s, v6.s[3]
+	WORD $0x4fa61903 // fmla v3.4s, v8.4s, v6.s[3]
+	FLDPQ 256(R20), (F6, F7)
+	WORD $0x4f8b1120 // fmla v0.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1141 // fmla v1.4s, v10.4s, v11.s[0]
+	FLDPQ 288(R20), (F8, F9)
+	WORD $0x4f8b1082 // fmla v2.4s, v4.4s, v11.s[0]
+	WORD $0x4f8b10a3 // fmla v3.4s, v5.4s, v11.s[0]
+	FLDPQ 512(R20), (F4, F5)
+	WORD $0x4fab10c0 // fmla v0.4s, v6.4s, v11.s[1]
+	WORD $0x4fab10e1 // fmla v1.4s, v7.4s, v11.s[1]
+	FLDPQ 544(R20), (F6, F7)
+	WORD $0x4fab1102 // fmla v2.4s, v8.4s, v11.s[1]
+	WORD $0x4fab1123 // fmla v3.4s, v9.4s, v11.s[1]
+	FLDPQ 768(R20), (F8, F9)
+	WORD $0x4f8b1880 // fmla v0.4s, v4.4s, v11.s[2]
+	WORD $0x4f8b18a1 // fmla v1.4s, v5.4s, v11.s[2]
 	FLDPQ 800(R20), (F4, F5)
-	WORD $0x4fa61882 // fmla v2.4s, v4.4s, v6.s[3]
-	WORD $0x4fa618a3 // fmla v3.4s, v5.4s, v6.s[3]
+	WORD $0x4f8b18c2 // fmla v2.4s, v6.4s, v11.s[2]
+	WORD $0x4f8b18e3 // fmla v3.4s, v7.4s, v11.s[2]
 	ADD $2048, R4, R19
-	FLDPQ 0(R19), (F4, F5)
-	FMOVD 32(R5), F6
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R19), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FLDPQ 0(R19), (F6, F7)
+	FMOVD 32(R5), F10
+	WORD $0x4fab1900 // fmla v0.4s, v8.4s, v11.s[3]
+	WORD $0x4fab1921 // fmla v1.4s, v9.4s, v11.s[3]
+	FLDPQ 32(R19), (F8, F9)
+	WORD $0x4fab1882 // fmla v2.4s, v4.4s, v11.s[3]
+	WORD $0x4fab18a3 // fmla v3.4s, v5.4s, v11.s[3]
 	FLDPQ 256(R19), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
-	FLDPQ 288(R19), (F4, F5)
-	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
+	WORD $0x4f8a10c0 // fmla v0.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a10e1 // fmla v1.4s, v7.4s, v10.s[0]
+	FLDPQ 288(R19), (F6, F7)
+	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
+	WORD $0x4faa1080 // fmla v0.4s, v4.4s, v10.s[1]
+	WORD $0x4faa10a1 // fmla v1.4s, v5.4s, v10.s[1]
+	WORD $0x4faa10c2 // fmla v2.4s, v6.4s, v10.s[1]
+	WORD $0x4faa10e3 // fmla v3.4s, v7.4s, v10.s[1]
 	FMOVQ 0(R7), F4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	FMOVQ 0(R6), F4
@@ -12093,61 +12092,61 @@ loop1:
 loop2:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FMOVD 32(R5), F27
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4fba1303 // fmla v3.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1324 // fmla v4.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1365 // fmla v5.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b06 // fmla v6.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b27 // fmla v7.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b68 // fmla v8.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b09 // fmla v9.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b2a // fmla v10.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b6b // fmla v11.4s, v27.4s, v26.s[3]
-	FMOVQ 16(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4fba130f // fmla v15.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1330 // fmla v16.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1371 // fmla v17.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b12 // fmla v18.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b33 // fmla v19.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b74 // fmla v20.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b15 // fmla v21.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b36 // fmla v22.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b77 // fmla v23.4s, v27.4s, v26.s[3]
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F24, F25)
-	FMOVQ 256(R4), F26
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FMOVD 72(R5), F27
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4fba1303 // fmla v3.4s, v24.4s, v26.s[1]
 	WORD $0x4fba1324 // fmla v4.4s, v25.4s, v26.s[1]
 	WORD $0x4fba1365 // fmla v5.4s, v27.4s, v26.s[1]
+	FMOVQ 16(R4), F28
 	WORD $0x4f9a1b06 // fmla v6.4s, v24.4s, v26.s[2]
 	WORD $0x4f9a1b27 // fmla v7.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b68 // fmla v8.4s, v27.4s, v26.s[2]
 	WORD $0x4fba1b09 // fmla v9.4s, v24.4s, v26.s[3]
 	WORD $0x4fba1b2a // fmla v10.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6b // fmla v11.4s, v27.4s, v26.s[3]
-	FMOVQ 272(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4fba130f // fmla v15.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1330 // fmla v16.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1371 // fmla v17.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b12 // fmla v18.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b33 // fmla v19.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b74 // fmla v20.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b15 // fmla v21.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b36 // fmla v22.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b77 // fmla v23.4s, v27.4s, v26.s[3]
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c136e // fmla v14.4s, v27.4s, v28.s[0]
+	WORD $0x4fbc130f // fmla v15.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1330 // fmla v16.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1371 // fmla v17.4s, v27.4s, v28.s[1]
+	ADD $40, R5, R26
+	FLDPQ 0(R26), (F26, F29)
+	FMOVQ 256(R4), F30
+	WORD $0x4f9c1b12 // fmla v18.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b33 // fmla v19.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b74 // fmla v20.4s, v27.4s, v28.s[2]
+	WORD $0x4fbc1b15 // fmla v21.4s, v24.4s, v28.s[3]
+	FMOVD 72(R5), F24
+	WORD $0x4fbc1b36 // fmla v22.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b77 // fmla v23.4s, v27.4s, v28.s[3]
+	WORD $0x4f9e1340 // fmla v0.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e13a1 // fmla v1.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e1302 // fmla v2.4s, v24.4s, v30.s[0]
+	WORD $0x4fbe1343 // fmla v3.4s, v26.4s, v30.s[1]
+	WORD $0x4fbe13a4 // fmla v4.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1305 // fmla v5.4s, v24.4s, v30.s[1]
+	FMOVQ 272(R4), F25
+	WORD $0x4f9e1b46 // fmla v6.4s, v26.4s, v30.s[2]
+	WORD $0x4f9e1ba7 // fmla v7.4s, v29.4s, v30.s[2]
+	WORD $0x4f9e1b08 // fmla v8.4s, v24.4s, v30.s[2]
+	WORD $0x4fbe1b49 // fmla v9.4s, v26.4s, v30.s[3]
+	WORD $0x4fbe1baa // fmla v10.4s, v29.4s, v30.s[3]
+	WORD $0x4fbe1b0b // fmla v11.4s, v24.4s, v30.s[3]
+	WORD $0x4f99134c // fmla v12.4s, v26.4s, v25.s[0]
+	WORD $0x4f9913ad // fmla v13.4s, v29.4s, v25.s[0]
+	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
+	WORD $0x4fb9134f // fmla v15.4s, v26.4s, v25.s[1]
+	WORD $0x4fb913b0 // fmla v16.4s, v29.4s, v25.s[1]
+	WORD $0x4fb91311 // fmla v17.4s, v24.4s, v25.s[1]
+	WORD $0x4f991b52 // fmla v18.4s, v26.4s, v25.s[2]
+	WORD $0x4f991bb3 // fmla v19.4s, v29.4s, v25.s[2]
+	WORD $0x4f991b14 // fmla v20.4s, v24.4s, v25.s[2]
+	WORD $0x4fb91b55 // fmla v21.4s, v26.4s, v25.s[3]
+	WORD $0x4fb91bb6 // fmla v22.4s, v29.4s, v25.s[3]
+	WORD $0x4fb91b17 // fmla v23.4s, v24.4s, v25.s[3]
 	ADD $80, R5
 	ADD $512, R4
 	SUBS $2, R9
@@ -12159,32 +12158,32 @@ done2:
 loop3:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
+	FMOVD 32(R5), F27
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FMOVD 32(R5), F27
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4fba1303 // fmla v3.4s, v24.4s, v26.s[1]
 	WORD $0x4fba1324 // fmla v4.4s, v25.4s, v26.s[1]
 	WORD $0x4fba1365 // fmla v5.4s, v27.4s, v26.s[1]
+	FMOVQ 16(R4), F28
 	WORD $0x4f9a1b06 // fmla v6.4s, v24.4s, v26.s[2]
 	WORD $0x4f9a1b27 // fmla v7.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b68 // fmla v8.4s, v27.4s, v26.s[2]
 	WORD $0x4fba1b09 // fmla v9.4s, v24.4s, v26.s[3]
 	WORD $0x4fba1b2a // fmla v10.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6b // fmla v11.4s, v27.4s, v26.s[3]
-	FMOVQ 16(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4fba130f // fmla v15.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1330 // fmla v16.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1371 // fmla v17.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b12 // fmla v18.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b33 // fmla v19.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b74 // fmla v20.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b15 // fmla v21.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b36 // fmla v22.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b77 // fmla v23.4s, v27.4s, v26.s[3]
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c136e // fmla v14.4s, v27.4s, v28.s[0]
+	WORD $0x4fbc130f // fmla v15.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1330 // fmla v16.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1371 // fmla v17.4s, v27.4s, v28.s[1]
+	WORD $0x4f9c1b12 // fmla v18.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b33 // fmla v19.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b74 // fmla v20.4s, v27.4s, v28.s[2]
+	WORD $0x4fbc1b15 // fmla v21.4s, v24.4s, v28.s[3]
+	WORD $0x4fbc1b36 // fmla v22.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b77 // fmla v23.4s, v27.4s, v28.s[3]
 	ADD $40, R5
 	ADD $256, R4
 	SUBS $1, R9
@@ -12960,37 +12959,9 @@ loop2:
 loop3:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R5), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1325 // fmla v5.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
-	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
-	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
-	WORD $0x4fba1b0c // fmla v12.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
-	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
-	FLDPQ 256(R5), (F24, F25)
-	FMOVQ 256(R4), F26
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R5), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -12998,6 +12969,7 @@ loop3:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -13005,15 +12977,42 @@ loop3:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 272(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R5), (F26, F30)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	FMOVQ 256(R4), F24
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	FLDPQ 288(R5), (F25, F31)
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813c1 // fmla v1.4s, v30.4s, v24.s[0]
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813e3 // fmla v3.4s, v31.4s, v24.s[0]
+	WORD $0x4fb81344 // fmla v4.4s, v26.4s, v24.s[1]
+	WORD $0x4fb813c5 // fmla v5.4s, v30.4s, v24.s[1]
+	WORD $0x4fb81326 // fmla v6.4s, v25.4s, v24.s[1]
+	WORD $0x4fb813e7 // fmla v7.4s, v31.4s, v24.s[1]
+	WORD $0x4f981b48 // fmla v8.4s, v26.4s, v24.s[2]
+	FMOVD 272(R4), F27
+	WORD $0x4f981bc9 // fmla v9.4s, v30.4s, v24.s[2]
+	WORD $0x4f981b2a // fmla v10.4s, v25.4s, v24.s[2]
+	WORD $0x4f981beb // fmla v11.4s, v31.4s, v24.s[2]
+	WORD $0x4fb81b4c // fmla v12.4s, v26.4s, v24.s[3]
+	WORD $0x4fb81bcd // fmla v13.4s, v30.4s, v24.s[3]
+	WORD $0x4fb81b2e // fmla v14.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81bef // fmla v15.4s, v31.4s, v24.s[3]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13d1 // fmla v17.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13f3 // fmla v19.4s, v31.4s, v27.s[0]
+	WORD $0x4fbb1354 // fmla v20.4s, v26.4s, v27.s[1]
+	WORD $0x4fbb13d5 // fmla v21.4s, v30.4s, v27.s[1]
+	WORD $0x4fbb1336 // fmla v22.4s, v25.4s, v27.s[1]
+	WORD $0x4fbb13f7 // fmla v23.4s, v31.4s, v27.s[1]
 	ADD $512, R5
 	ADD $512, R4
 	SUBS $2, R9
@@ -13025,9 +13024,9 @@ done3:
 loop4:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
+	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -13035,6 +13034,7 @@ loop4:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -13042,15 +13042,14 @@ loop4:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
 	ADD $256, R5
 	ADD $256, R4
 	SUBS $1, R9
@@ -13511,28 +13510,9 @@ loop5:
 loop6:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R5), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
-	WORD $0x4fb21225 // fmla v5.4s, v17.4s, v18.s[1]
-	WORD $0x4fb21266 // fmla v6.4s, v19.4s, v18.s[1]
-	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
-	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
-	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
-	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
-	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
-	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
-	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
-	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
-	FLDPQ 256(R5), (F16, F17)
-	FMOVQ 256(R4), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R5), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
@@ -13541,12 +13521,31 @@ loop6:
 	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
 	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
 	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
+	FLDPQ 256(R5), (F21, F22)
+	FMOVQ 256(R4), F23
 	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
 	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
 	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
+	FLDPQ 288(R5), (F16, F24)
 	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
 	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
 	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
+	WORD $0x4f9712a0 // fmla v0.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c1 // fmla v1.4s, v22.4s, v23.s[0]
+	WORD $0x4f971202 // fmla v2.4s, v16.4s, v23.s[0]
+	WORD $0x4f971303 // fmla v3.4s, v24.4s, v23.s[0]
+	WORD $0x4fb712a4 // fmla v4.4s, v21.4s, v23.s[1]
+	WORD $0x4fb712c5 // fmla v5.4s, v22.4s, v23.s[1]
+	WORD $0x4fb71206 // fmla v6.4s, v16.4s, v23.s[1]
+	WORD $0x4fb71307 // fmla v7.4s, v24.4s, v23.s[1]
+	WORD $0x4f971aa8 // fmla v8.4s, v21.4s, v23.s[2]
+	WORD $0x4f971ac9 // fmla v9.4s, v22.4s, v23.s[2]
+	WORD $0x4f971a0a // fmla v10.4s, v16.4s, v23.s[2]
+	WORD $0x4f971b0b // fmla v11.4s, v24.4s, v23.s[2]
+	WORD $0x4fb71aac // fmla v12.4s, v21.4s, v23.s[3]
+	WORD $0x4fb71acd // fmla v13.4s, v22.4s, v23.s[3]
+	WORD $0x4fb71a0e // fmla v14.4s, v16.4s, v23.s[3]
+	WORD $0x4fb71b0f // fmla v15.4s, v24.4s, v23.s[3]
 	ADD $512, R5
 	ADD $512, R4
 	SUBS $2, R9
@@ -13558,9 +13557,9 @@ done6:
 loop7:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
+	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
@@ -14005,61 +14004,61 @@ loop1:
 loop2:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FMOVD 32(R5), F27
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4fba1303 // fmla v3.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1324 // fmla v4.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1365 // fmla v5.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b06 // fmla v6.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b27 // fmla v7.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b68 // fmla v8.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b09 // fmla v9.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b2a // fmla v10.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b6b // fmla v11.4s, v27.4s, v26.s[3]
-	FMOVQ 16(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4fba130f // fmla v15.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1330 // fmla v16.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1371 // fmla v17.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b12 // fmla v18.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b33 // fmla v19.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b74 // fmla v20.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b15 // fmla v21.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b36 // fmla v22.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b77 // fmla v23.4s, v27.4s, v26.s[3]
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F24, F25)
-	FMOVQ 256(R4), F26
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FMOVD 72(R5), F27
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4fba1303 // fmla v3.4s, v24.4s, v26.s[1]
 	WORD $0x4fba1324 // fmla v4.4s, v25.4s, v26.s[1]
 	WORD $0x4fba1365 // fmla v5.4s, v27.4s, v26.s[1]
+	FMOVQ 16(R4), F28
 	WORD $0x4f9a1b06 // fmla v6.4s, v24.4s, v26.s[2]
 	WORD $0x4f9a1b27 // fmla v7.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b68 // fmla v8.4s, v27.4s, v26.s[2]
 	WORD $0x4fba1b09 // fmla v9.4s, v24.4s, v26.s[3]
 	WORD $0x4fba1b2a // fmla v10.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6b // fmla v11.4s, v27.4s, v26.s[3]
-	FMOVQ 272(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4fba130f // fmla v15.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1330 // fmla v16.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1371 // fmla v17.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b12 // fmla v18.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b33 // fmla v19.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b74 // fmla v20.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b15 // fmla v21.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b36 // fmla v22.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b77 // fmla v23.4s, v27.4s, v26.s[3]
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c136e // fmla v14.4s, v27.4s, v28.s[0]
+	WORD $0x4fbc130f // fmla v15.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1330 // fmla v16.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1371 // fmla v17.4s, v27.4s, v28.s[1]
+	ADD $40, R5, R26
+	FLDPQ 0(R26), (F26, F29)
+	FMOVQ 256(R4), F30
+	WORD $0x4f9c1b12 // fmla v18.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b33 // fmla v19.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b74 // fmla v20.4s, v27.4s, v28.s[2]
+	WORD $0x4fbc1b15 // fmla v21.4s, v24.4s, v28.s[3]
+	FMOVD 72(R5), F24
+	WORD $0x4fbc1b36 // fmla v22.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b77 // fmla v23.4s, v27.4s, v28.s[3]
+	WORD $0x4f9e1340 // fmla v0.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e13a1 // fmla v1.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e1302 // fmla v2.4s, v24.4s, v30.s[0]
+	WORD $0x4fbe1343 // fmla v3.4s, v26.4s, v30.s[1]
+	WORD $0x4fbe13a4 // fmla v4.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1305 // fmla v5.4s, v24.4s, v30.s[1]
+	FMOVQ 272(R4), F25
+	WORD $0x4f9e1b46 // fmla v6.4s, v26.4s, v30.s[2]
+	WORD $0x4f9e1ba7 // fmla v7.4s, v29.4s, v30.s[2]
+	WORD $0x4f9e1b08 // fmla v8.4s, v24.4s, v30.s[2]
+	WORD $0x4fbe1b49 // fmla v9.4s, v26.4s, v30.s[3]
+	WORD $0x4fbe1baa // fmla v10.4s, v29.4s, v30.s[3]
+	WORD $0x4fbe1b0b // fmla v11.4s, v24.4s, v30.s[3]
+	WORD $0x4f99134c // fmla v12.4s, v26.4s, v25.s[0]
+	WORD $0x4f9913ad // fmla v13.4s, v29.4s, v25.s[0]
+	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
+	WORD $0x4fb9134f // fmla v15.4s, v26.4s, v25.s[1]
+	WORD $0x4fb913b0 // fmla v16.4s, v29.4s, v25.s[1]
+	WORD $0x4fb91311 // fmla v17.4s, v24.4s, v25.s[1]
+	WORD $0x4f991b52 // fmla v18.4s, v26.4s, v25.s[2]
+	WORD $0x4f991bb3 // fmla v19.4s, v29.4s, v25.s[2]
+	WORD $0x4f991b14 // fmla v20.4s, v24.4s, v25.s[2]
+	WORD $0x4fb91b55 // fmla v21.4s, v26.4s, v25.s[3]
+	WORD $0x4fb91bb6 // fmla v22.4s, v29.4s, v25.s[3]
+	WORD $0x4fb91b17 // fmla v23.4s, v24.4s, v25.s[3]
 	ADD $80, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -14071,32 +14070,32 @@ done2:
 loop3:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
+	FMOVD 32(R5), F27
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FMOVD 32(R5), F27
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4fba1303 // fmla v3.4s, v24.4s, v26.s[1]
 	WORD $0x4fba1324 // fmla v4.4s, v25.4s, v26.s[1]
 	WORD $0x4fba1365 // fmla v5.4s, v27.4s, v26.s[1]
+	FMOVQ 16(R4), F28
 	WORD $0x4f9a1b06 // fmla v6.4s, v24.4s, v26.s[2]
 	WORD $0x4f9a1b27 // fmla v7.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b68 // fmla v8.4s, v27.4s, v26.s[2]
 	WORD $0x4fba1b09 // fmla v9.4s, v24.4s, v26.s[3]
 	WORD $0x4fba1b2a // fmla v10.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6b // fmla v11.4s, v27.4s, v26.s[3]
-	FMOVQ 16(R4), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4fba130f // fmla v15.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1330 // fmla v16.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1371 // fmla v17.4s, v27.4s, v26.s[1]
-	WORD $0x4f9a1b12 // fmla v18.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b33 // fmla v19.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b74 // fmla v20.4s, v27.4s, v26.s[2]
-	WORD $0x4fba1b15 // fmla v21.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b36 // fmla v22.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b77 // fmla v23.4s, v27.4s, v26.s[3]
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c136e // fmla v14.4s, v27.4s, v28.s[0]
+	WORD $0x4fbc130f // fmla v15.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1330 // fmla v16.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1371 // fmla v17.4s, v27.4s, v28.s[1]
+	WORD $0x4f9c1b12 // fmla v18.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b33 // fmla v19.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b74 // fmla v20.4s, v27.4s, v28.s[2]
+	WORD $0x4fbc1b15 // fmla v21.4s, v24.4s, v28.s[3]
+	WORD $0x4fbc1b36 // fmla v22.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b77 // fmla v23.4s, v27.4s, v28.s[3]
 	ADD $40, R5
 	ADD $256, R4
 	SUBS $1, R7
@@ -14345,37 +14344,9 @@ loop2:
 loop3:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R5), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1325 // fmla v5.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
-	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
-	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
-	WORD $0x4fba1b0c // fmla v12.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
-	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
-	FLDPQ 256(R5), (F24, F25)
-	FMOVQ 256(R4), F26
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R5), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -14383,6 +14354,7 @@ loop3:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -14390,15 +14362,42 @@ loop3:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 272(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R5), (F26, F30)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	FMOVQ 256(R4), F24
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	FLDPQ 288(R5), (F25, F31)
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813c1 // fmla v1.4s, v30.4s, v24.s[0]
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813e3 // fmla v3.4s, v31.4s, v24.s[0]
+	WORD $0x4fb81344 // fmla v4.4s, v26.4s, v24.s[1]
+	WORD $0x4fb813c5 // fmla v5.4s, v30.4s, v24.s[1]
+	WORD $0x4fb81326 // fmla v6.4s, v25.4s, v24.s[1]
+	WORD $0x4fb813e7 // fmla v7.4s, v31.4s, v24.s[1]
+	WORD $0x4f981b48 // fmla v8.4s, v26.4s, v24.s[2]
+	FMOVD 272(R4), F27
+	WORD $0x4f981bc9 // fmla v9.4s, v30.4s, v24.s[2]
+	WORD $0x4f981b2a // fmla v10.4s, v25.4s, v24.s[2]
+	WORD $0x4f981beb // fmla v11.4s, v31.4s, v24.s[2]
+	WORD $0x4fb81b4c // fmla v12.4s, v26.4s, v24.s[3]
+	WORD $0x4fb81bcd // fmla v13.4s, v30.4s, v24.s[3]
+	WORD $0x4fb81b2e // fmla v14.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81bef // fmla v15.4s, v31.4s, v24.s[3]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13d1 // fmla v17.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13f3 // fmla v19.4s, v31.4s, v27.s[0]
+	WORD $0x4fbb1354 // fmla v20.4s, v26.4s, v27.s[1]
+	WORD $0x4fbb13d5 // fmla v21.4s, v30.4s, v27.s[1]
+	WORD $0x4fbb1336 // fmla v22.4s, v25.4s, v27.s[1]
+	WORD $0x4fbb13f7 // fmla v23.4s, v31.4s, v27.s[1]
 	ADD $512, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -14410,9 +14409,9 @@ done3:
 loop4:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
+	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -14420,6 +14419,7 @@ loop4:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -14427,15 +14427,14 @@ loop4:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
 	ADD $256, R5
 	ADD $256, R4
 	SUBS $1, R7
@@ -14513,28 +14512,9 @@ loop5:
 loop6:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R5), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
-	WORD $0x4fb21225 // fmla v5.4s, v17.4s, v18.s[1]
-	WORD $0x4fb21266 // fmla v6.4s, v19.4s, v18.s[1]
-	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
-	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
-	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
-	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
-	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
-	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
-	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
-	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
-	FLDPQ 256(R5), (F16, F17)
-	FMOVQ 256(R4), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R5), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
@@ -14543,12 +14523,31 @@ loop6:
 	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
 	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
 	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
+	FLDPQ 256(R5), (F21, F22)
+	FMOVQ 256(R4), F23
 	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
 	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
 	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
+	FLDPQ 288(R5), (F16, F24)
 	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
 	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
 	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
+	WORD $0x4f9712a0 // fmla v0.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c1 // fmla v1.4s, v22.4s, v23.s[0]
+	WORD $0x4f971202 // fmla v2.4s, v16.4s, v23.s[0]
+	WORD $0x4f971303 // fmla v3.4s, v24.4s, v23.s[0]
+	WORD $0x4fb712a4 // fmla v4.4s, v21.4s, v23.s[1]
+	WORD $0x4fb712c5 // fmla v5.4s, v22.4s, v23.s[1]
+	WORD $0x4fb71206 // fmla v6.4s, v16.4s, v23.s[1]
+	WORD $0x4fb71307 // fmla v7.4s, v24.4s, v23.s[1]
+	WORD $0x4f971aa8 // fmla v8.4s, v21.4s, v23.s[2]
+	WORD $0x4f971ac9 // fmla v9.4s, v22.4s, v23.s[2]
+	WORD $0x4f971a0a // fmla v10.4s, v16.4s, v23.s[2]
+	WORD $0x4f971b0b // fmla v11.4s, v24.4s, v23.s[2]
+	WORD $0x4fb71aac // fmla v12.4s, v21.4s, v23.s[3]
+	WORD $0x4fb71acd // fmla v13.4s, v22.4s, v23.s[3]
+	WORD $0x4fb71a0e // fmla v14.4s, v16.4s, v23.s[3]
+	WORD $0x4fb71b0f // fmla v15.4s, v24.4s, v23.s[3]
 	ADD $512, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -14560,9 +14559,9 @@ done6:
 loop7:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
+	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]

@@ -48,6 +48,9 @@ func wrapModel(core *rt.Model, err error) (*Model, error) {
 // New returns an untrained model. The same seed gives the same weights.
 func New(seed uint64) *Model { return &Model{rt.New(&compiledNet, seed)} }
 
+// Target returns the instruction set that models run on: "avx512", "avx2", "neon" or "portable".
+func Target() string { return rt.CurrentTarget().String() }
+
 // Predict computes the output for one example. After its first call it allocates nothing.
 func (m *Model) Predict(in *Input, out *Output) error {
 	return m.core.PredictOne(&oneProgram, rt.One(in), rt.One(out))

@@ -172,68 +172,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 128(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 256(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 384(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 512(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 640(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 128(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 256(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 132(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 260(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 388(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 384(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 512(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 640(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 516(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 644(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 132(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 260(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 388(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 516(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 644(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -307,48 +307,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 128(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 256(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 384(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 128(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 256(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 132(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 260(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 388(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 384(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 132(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 260(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 388(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -406,28 +406,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 128(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 128(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 132(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 132(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -473,15 +473,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -588,70 +588,70 @@ loop1:
 loop2:
 	FLDPQ 0(R4), (F22, F23)
 	FMOVD 0(R5), F24
+	FLDPQ 32(R4), (F25, F26)
+	FLDPQ 64(R4), (F27, F28)
 	WORD $0x4f9812c0 // fmla v0.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
-	FLDPQ 32(R4), (F22, F23)
-	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
-	FLDPQ 64(R4), (F22, F23)
-	WORD $0x4f9812c4 // fmla v4.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812e5 // fmla v5.4s, v23.4s, v24.s[0]
 	FLDPQ 96(R4), (F22, F23)
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f981343 // fmla v3.4s, v26.4s, v24.s[0]
+	FLDPQ 128(R4), (F25, F26)
+	WORD $0x4f981364 // fmla v4.4s, v27.4s, v24.s[0]
+	WORD $0x4f981385 // fmla v5.4s, v28.4s, v24.s[0]
+	FLDPQ 160(R4), (F27, F28)
 	WORD $0x4f9812c6 // fmla v6.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FLDPQ 128(R4), (F22, F23)
-	WORD $0x4f9812c8 // fmla v8.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812e9 // fmla v9.4s, v23.4s, v24.s[0]
-	FLDPQ 160(R4), (F22, F23)
-	WORD $0x4f9812ca // fmla v10.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812eb // fmla v11.4s, v23.4s, v24.s[0]
 	FLDPQ 192(R4), (F22, F23)
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	WORD $0x4f981349 // fmla v9.4s, v26.4s, v24.s[0]
+	FLDPQ 224(R4), (F25, F26)
+	WORD $0x4f98136a // fmla v10.4s, v27.4s, v24.s[0]
+	WORD $0x4f98138b // fmla v11.4s, v28.4s, v24.s[0]
+	FLDPQ 256(R4), (F27, F28)
 	WORD $0x4f9812cc // fmla v12.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FLDPQ 224(R4), (F22, F23)
-	WORD $0x4f9812ce // fmla v14.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812ef // fmla v15.4s, v23.4s, v24.s[0]
-	FLDPQ 256(R4), (F22, F23)
-	WORD $0x4f9812d0 // fmla v16.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812f1 // fmla v17.4s, v23.4s, v24.s[0]
 	FLDPQ 288(R4), (F22, F23)
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f98134f // fmla v15.4s, v26.4s, v24.s[0]
+	FLDPQ 320(R4), (F25, F26)
+	WORD $0x4f981370 // fmla v16.4s, v27.4s, v24.s[0]
+	WORD $0x4f981391 // fmla v17.4s, v28.4s, v24.s[0]
+	ADD $1024, R4, R26
+	FLDPQ 0(R26), (F27, F28)
 	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FLDPQ 320(R4), (F22, F23)
-	WORD $0x4f9812d4 // fmla v20.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812f5 // fmla v21.4s, v23.4s, v24.s[0]
-	ADD $1024, R4, R26
-	FLDPQ 0(R26), (F22, F23)
-	WORD $0x4fb812c0 // fmla v0.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812e1 // fmla v1.4s, v23.4s, v24.s[1]
 	FLDPQ 32(R26), (F22, F23)
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
+	WORD $0x4f981355 // fmla v21.4s, v26.4s, v24.s[0]
+	FLDPQ 64(R26), (F25, F26)
+	WORD $0x4fb81360 // fmla v0.4s, v27.4s, v24.s[1]
+	WORD $0x4fb81381 // fmla v1.4s, v28.4s, v24.s[1]
+	FLDPQ 96(R26), (F27, F28)
 	WORD $0x4fb812c2 // fmla v2.4s, v22.4s, v24.s[1]
 	WORD $0x4fb812e3 // fmla v3.4s, v23.4s, v24.s[1]
-	FLDPQ 64(R26), (F22, F23)
-	WORD $0x4fb812c4 // fmla v4.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812e5 // fmla v5.4s, v23.4s, v24.s[1]
-	FLDPQ 96(R26), (F22, F23)
-	WORD $0x4fb812c6 // fmla v6.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812e7 // fmla v7.4s, v23.4s, v24.s[1]
 	FLDPQ 128(R26), (F22, F23)
+	WORD $0x4fb81324 // fmla v4.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81345 // fmla v5.4s, v26.4s, v24.s[1]
+	FLDPQ 160(R26), (F25, F26)
+	WORD $0x4fb81366 // fmla v6.4s, v27.4s, v24.s[1]
+	WORD $0x4fb81387 // fmla v7.4s, v28.4s, v24.s[1]
+	FLDPQ 192(R26), (F27, F28)
 	WORD $0x4fb812c8 // fmla v8.4s, v22.4s, v24.s[1]
 	WORD $0x4fb812e9 // fmla v9.4s, v23.4s, v24.s[1]
-	FLDPQ 160(R26), (F22, F23)
-	WORD $0x4fb812ca // fmla v10.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812eb // fmla v11.4s, v23.4s, v24.s[1]
-	FLDPQ 192(R26), (F22, F23)
-	WORD $0x4fb812cc // fmla v12.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812ed // fmla v13.4s, v23.4s, v24.s[1]
 	FLDPQ 224(R26), (F22, F23)
+	WORD $0x4fb8132a // fmla v10.4s, v25.4s, v24.s[1]
+	WORD $0x4fb8134b // fmla v11.4s, v26.4s, v24.s[1]
+	FLDPQ 256(R26), (F25, F26)
+	WORD $0x4fb8136c // fmla v12.4s, v27.4s, v24.s[1]
+	WORD $0x4fb8138d // fmla v13.4s, v28.4s, v24.s[1]
+	FLDPQ 288(R26), (F27, F28)
 	WORD $0x4fb812ce // fmla v14.4s, v22.4s, v24.s[1]
 	WORD $0x4fb812ef // fmla v15.4s, v23.4s, v24.s[1]
-	FLDPQ 256(R26), (F22, F23)
-	WORD $0x4fb812d0 // fmla v16.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812f1 // fmla v17.4s, v23.4s, v24.s[1]
-	FLDPQ 288(R26), (F22, F23)
-	WORD $0x4fb812d2 // fmla v18.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812f3 // fmla v19.4s, v23.4s, v24.s[1]
 	FLDPQ 320(R26), (F22, F23)
+	WORD $0x4fb81330 // fmla v16.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81351 // fmla v17.4s, v26.4s, v24.s[1]
+	WORD $0x4fb81372 // fmla v18.4s, v27.4s, v24.s[1]
+	WORD $0x4fb81393 // fmla v19.4s, v28.4s, v24.s[1]
 	WORD $0x4fb812d4 // fmla v20.4s, v22.4s, v24.s[1]
 	WORD $0x4fb812f5 // fmla v21.4s, v23.4s, v24.s[1]
 	ADD $8, R5
@@ -805,66 +805,66 @@ done1:
 loop3:
 	FLDPQ 0(R4), (F20, F21)
 	FMOVD 0(R5), F22
+	FLDPQ 32(R4), (F23, F24)
+	FLDPQ 64(R4), (F25, F26)
 	WORD $0x4f961280 // fmla v0.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612a1 // fmla v1.4s, v21.4s, v22.s[0]
-	FLDPQ 32(R4), (F20, F21)
-	WORD $0x4f961282 // fmla v2.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a3 // fmla v3.4s, v21.4s, v22.s[0]
-	FLDPQ 64(R4), (F20, F21)
-	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
 	FLDPQ 96(R4), (F20, F21)
+	WORD $0x4f9612e2 // fmla v2.4s, v23.4s, v22.s[0]
+	WORD $0x4f961303 // fmla v3.4s, v24.4s, v22.s[0]
+	FLDPQ 128(R4), (F23, F24)
+	WORD $0x4f961324 // fmla v4.4s, v25.4s, v22.s[0]
+	WORD $0x4f961345 // fmla v5.4s, v26.4s, v22.s[0]
+	FLDPQ 160(R4), (F25, F26)
 	WORD $0x4f961286 // fmla v6.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612a7 // fmla v7.4s, v21.4s, v22.s[0]
-	FLDPQ 128(R4), (F20, F21)
-	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
-	FLDPQ 160(R4), (F20, F21)
-	WORD $0x4f96128a // fmla v10.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612ab // fmla v11.4s, v21.4s, v22.s[0]
 	FLDPQ 192(R4), (F20, F21)
+	WORD $0x4f9612e8 // fmla v8.4s, v23.4s, v22.s[0]
+	WORD $0x4f961309 // fmla v9.4s, v24.4s, v22.s[0]
+	FLDPQ 224(R4), (F23, F24)
+	WORD $0x4f96132a // fmla v10.4s, v25.4s, v22.s[0]
+	WORD $0x4f96134b // fmla v11.4s, v26.4s, v22.s[0]
+	FLDPQ 256(R4), (F25, F26)
 	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
-	FLDPQ 224(R4), (F20, F21)
-	WORD $0x4f96128e // fmla v14.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612af // fmla v15.4s, v21.4s, v22.s[0]
-	FLDPQ 256(R4), (F20, F21)
-	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
 	FLDPQ 288(R4), (F20, F21)
+	WORD $0x4f9612ee // fmla v14.4s, v23.4s, v22.s[0]
+	WORD $0x4f96130f // fmla v15.4s, v24.4s, v22.s[0]
+	ADD $1024, R4, R25
+	FLDPQ 0(R25), (F23, F24)
+	WORD $0x4f961330 // fmla v16.4s, v25.4s, v22.s[0]
+	WORD $0x4f961351 // fmla v17.4s, v26.4s, v22.s[0]
+	FLDPQ 32(R25), (F25, F26)
 	WORD $0x4f961292 // fmla v18.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b3 // fmla v19.4s, v21.4s, v22.s[0]
-	ADD $1024, R4, R25
-	FLDPQ 0(R25), (F20, F21)
-	WORD $0x4fb61280 // fmla v0.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612a1 // fmla v1.4s, v21.4s, v22.s[1]
-	FLDPQ 32(R25), (F20, F21)
-	WORD $0x4fb61282 // fmla v2.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612a3 // fmla v3.4s, v21.4s, v22.s[1]
 	FLDPQ 64(R25), (F20, F21)
+	WORD $0x4fb612e0 // fmla v0.4s, v23.4s, v22.s[1]
+	WORD $0x4fb61301 // fmla v1.4s, v24.4s, v22.s[1]
+	FLDPQ 96(R25), (F23, F24)
+	WORD $0x4fb61322 // fmla v2.4s, v25.4s, v22.s[1]
+	WORD $0x4fb61343 // fmla v3.4s, v26.4s, v22.s[1]
+	FLDPQ 128(R25), (F25, F26)
 	WORD $0x4fb61284 // fmla v4.4s, v20.4s, v22.s[1]
 	WORD $0x4fb612a5 // fmla v5.4s, v21.4s, v22.s[1]
-	FLDPQ 96(R25), (F20, F21)
-	WORD $0x4fb61286 // fmla v6.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612a7 // fmla v7.4s, v21.4s, v22.s[1]
-	FLDPQ 128(R25), (F20, F21)
-	WORD $0x4fb61288 // fmla v8.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612a9 // fmla v9.4s, v21.4s, v22.s[1]
 	FLDPQ 160(R25), (F20, F21)
+	WORD $0x4fb612e6 // fmla v6.4s, v23.4s, v22.s[1]
+	WORD $0x4fb61307 // fmla v7.4s, v24.4s, v22.s[1]
+	FLDPQ 192(R25), (F23, F24)
+	WORD $0x4fb61328 // fmla v8.4s, v25.4s, v22.s[1]
+	WORD $0x4fb61349 // fmla v9.4s, v26.4s, v22.s[1]
+	FLDPQ 224(R25), (F25, F26)
 	WORD $0x4fb6128a // fmla v10.4s, v20.4s, v22.s[1]
 	WORD $0x4fb612ab // fmla v11.4s, v21.4s, v22.s[1]
-	FLDPQ 192(R25), (F20, F21)
-	WORD $0x4fb6128c // fmla v12.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612ad // fmla v13.4s, v21.4s, v22.s[1]
-	FLDPQ 224(R25), (F20, F21)
-	WORD $0x4fb6128e // fmla v14.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612af // fmla v15.4s, v21.4s, v22.s[1]
 	FLDPQ 256(R25), (F20, F21)
+	WORD $0x4fb612ec // fmla v12.4s, v23.4s, v22.s[1]
+	WORD $0x4fb6130d // fmla v13.4s, v24.4s, v22.s[1]
+	FLDPQ 288(R25), (F23, F24)
+	WORD $0x4fb6132e // fmla v14.4s, v25.4s, v22.s[1]
+	WORD $0x4fb6134f // fmla v15.4s, v26.4s, v22.s[1]
 	WORD $0x4fb61290 // fmla v16.4s, v20.4s, v22.s[1]
 	WORD $0x4fb612b1 // fmla v17.4s, v21.4s, v22.s[1]
-	FLDPQ 288(R25), (F20, F21)
-	WORD $0x4fb61292 // fmla v18.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612b3 // fmla v19.4s, v21.4s, v22.s[1]
+	WORD $0x4fb612f2 // fmla v18.4s, v23.4s, v22.s[1]
+	WORD $0x4fb61313 // fmla v19.4s, v24.4s, v22.s[1]
 	ADD $8, R5
 	ADD $2048, R4
 	SUBS $2, R9
@@ -1201,68 +1201,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1088(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2176(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3264(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4352(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5440(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 1088(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 2176(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1092(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2180(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3268(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 3264(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 4352(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 5440(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4356(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5444(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 1092(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 2180(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 3268(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4356(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 5444(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -1366,48 +1366,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1088(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2176(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3264(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 1088(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 2176(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1092(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2180(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3268(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 3264(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 1092(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 2180(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 3268(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -1487,28 +1487,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1088(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 1088(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1092(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 1092(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -1568,15 +1568,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -1841,68 +1841,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 128(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 256(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 384(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 512(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 640(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 128(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 256(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 132(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 260(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 388(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 384(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 512(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 640(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 516(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 644(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 132(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 260(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 388(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 516(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 644(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -1976,48 +1976,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 128(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 256(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 384(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 128(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 256(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 132(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 260(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 388(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 384(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 132(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 260(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 388(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -2075,28 +2075,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 128(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 128(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 132(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 132(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -2142,15 +2142,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -2328,73 +2328,73 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
+	FLDPQ 32(R4), (F27, F28)
+	ADD $558144, R5, R26
+	FMOVS 0(R26), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R4), (F27, F28)
+	ADD $1116288, R5, R25
+	FMOVS 0(R25), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	ADD $558144, R5, R26
-	FMOVS 0(R26), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	ADD $1116288, R5, R25
-	FMOVS 0(R25), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	ADD $1674432, R5, R24
 	FMOVS 0(R24), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
 	ADD $2232576, R5, R23
-	FMOVS 0(R23), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	ADD $2790720, R5, R22
-	FMOVS 0(R22), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 4(R26), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 4(R25), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 4(R24), F26
+	FMOVS 0(R23), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	ADD $2790720, R5, R22
+	FMOVS 0(R22), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4(R23), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 4(R22), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 4(R26), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 4(R25), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 4(R24), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4(R23), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 4(R22), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $7, R6
 	ADD $8, R5
@@ -2555,51 +2555,51 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
+	FLDPQ 32(R4), (F19, F20)
+	ADD $558144, R5, R15
+	FMOVS 0(R15), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R4), (F19, F20)
+	ADD $1116288, R5, R14
+	FMOVS 0(R14), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	ADD $558144, R5, R15
-	FMOVS 0(R15), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	ADD $1116288, R5, R14
-	FMOVS 0(R14), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
 	ADD $1674432, R5, R13
 	FMOVS 0(R13), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 4(R15), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
+	FMOVS 4(R15), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
 	FMOVS 4(R14), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 4(R13), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 4(R13), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $5, R6
 	ADD $8, R5
@@ -2722,40 +2722,40 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F12, F13)
 	FMOVS 0(R5), F14
-	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
 	FLDPQ 32(R4), (F15, F16)
-	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1203 // fmla v3.4s, v16.4s, v14.s[0]
 	ADD $558144, R5, R23
-	FMOVS 0(R23), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e6 // fmla v6.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1207 // fmla v7.4s, v16.4s, v14.s[0]
-	ADD $1116288, R5, R22
-	FMOVS 0(R22), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e120b // fmla v11.4s, v16.4s, v14.s[0]
-	FLDPQ 256(R4), (F12, F13)
-	FMOVS 4(R5), F14
+	FMOVS 0(R23), F17
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FLDPQ 288(R4), (F15, F16)
+	ADD $1116288, R5, R22
+	FMOVS 0(R22), F18
 	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
 	WORD $0x4f8e1203 // fmla v3.4s, v16.4s, v14.s[0]
-	FMOVS 4(R23), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e6 // fmla v6.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1207 // fmla v7.4s, v16.4s, v14.s[0]
-	FMOVS 4(R22), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e120b // fmla v11.4s, v16.4s, v14.s[0]
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	FLDPQ 256(R4), (F14, F19)
+	FMOVS 4(R5), F20
+	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
+	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	FLDPQ 288(R4), (F12, F17)
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ea // fmla v10.4s, v15.4s, v18.s[0]
+	WORD $0x4f92120b // fmla v11.4s, v16.4s, v18.s[0]
+	FMOVS 4(R23), F13
+	WORD $0x4f9411c0 // fmla v0.4s, v14.4s, v20.s[0]
+	WORD $0x4f941261 // fmla v1.4s, v19.4s, v20.s[0]
+	FMOVS 4(R22), F15
+	WORD $0x4f941182 // fmla v2.4s, v12.4s, v20.s[0]
+	WORD $0x4f941223 // fmla v3.4s, v17.4s, v20.s[0]
+	WORD $0x4f8d11c4 // fmla v4.4s, v14.4s, v13.s[0]
+	WORD $0x4f8d1265 // fmla v5.4s, v19.4s, v13.s[0]
+	WORD $0x4f8d1186 // fmla v6.4s, v12.4s, v13.s[0]
+	WORD $0x4f8d1227 // fmla v7.4s, v17.4s, v13.s[0]
+	WORD $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
+	WORD $0x4f8f1269 // fmla v9.4s, v19.4s, v15.s[0]
+	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f122b // fmla v11.4s, v17.4s, v15.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $4, R6
 	ADD $8, R5
@@ -2857,29 +2857,29 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
 	ADD $558144, R5, R19
-	FMOVS 0(R19), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 0(R19), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 4(R19), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 4(R19), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $3, R6
 	ADD $8, R5
@@ -2960,15 +2960,15 @@ loop14:
 loop15:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	PRFM 0(R6), PLDL2KEEP
@@ -3298,68 +3298,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1088(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2176(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3264(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4352(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5440(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 1088(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 2176(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1092(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2180(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3268(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 3264(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 4352(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 5440(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4356(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5444(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 1092(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 2180(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 3268(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4356(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 5444(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -3463,48 +3463,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1088(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2176(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3264(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 1088(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 2176(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1092(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2180(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3268(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 3264(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 1092(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 2180(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 3268(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -3584,28 +3584,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1088(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 1088(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1092(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 1092(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -3665,15 +3665,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -3864,68 +3864,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1088(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2176(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3264(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4352(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5440(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 1088(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 2176(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1092(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2180(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3268(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 3264(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 4352(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 5440(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4356(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5444(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 1092(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 2180(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 3268(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4356(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 5444(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -3999,48 +3999,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1088(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2176(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3264(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 1088(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 2176(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1092(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2180(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3268(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 3264(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 1092(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 2180(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 3268(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -4098,28 +4098,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1088(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 1088(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1092(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 1092(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -4165,15 +4165,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -6265,68 +6265,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 128(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 256(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 384(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 512(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 640(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 128(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 256(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 132(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 260(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 388(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 384(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 512(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 640(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 516(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 644(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 132(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 260(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 388(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 516(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 644(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -6400,48 +6400,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 128(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 256(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 384(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 128(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 256(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 132(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 260(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 388(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 384(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 132(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 260(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 388(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -6499,28 +6499,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 128(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 128(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 132(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 132(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -6566,15 +6566,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -6825,73 +6825,73 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
+	FLDPQ 32(R4), (F27, F28)
+	ADD $558144, R5, R21
+	FMOVS 0(R21), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R4), (F27, F28)
+	ADD $1116288, R5, R20
+	FMOVS 0(R20), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	ADD $558144, R5, R21
-	FMOVS 0(R21), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	ADD $1116288, R5, R20
-	FMOVS 0(R20), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	ADD $1674432, R5, R19
 	FMOVS 0(R19), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
 	ADD $2232576, R5, R17
-	FMOVS 0(R17), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	ADD $2790720, R5, R16
-	FMOVS 0(R16), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 4(R21), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 4(R20), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 4(R19), F26
+	FMOVS 0(R17), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	ADD $2790720, R5, R16
+	FMOVS 0(R16), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4(R17), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 4(R16), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 4(R21), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 4(R20), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 4(R19), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4(R17), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 4(R16), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	PRFM 0(R7), PLDL2KEEP
 	ADD $25, R7
 	ADD $8, R5
@@ -7059,51 +7059,51 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
+	FLDPQ 32(R4), (F19, F20)
+	ADD $558144, R5, R21
+	FMOVS 0(R21), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R4), (F19, F20)
+	ADD $1116288, R5, R20
+	FMOVS 0(R20), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	ADD $558144, R5, R21
-	FMOVS 0(R21), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	ADD $1116288, R5, R20
-	FMOVS 0(R20), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
 	ADD $1674432, R5, R19
 	FMOVS 0(R19), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 4(R21), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
+	FMOVS 4(R21), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
 	FMOVS 4(R20), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 4(R19), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 4(R19), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	PRFM 0(R7), PLDL2KEEP
 	ADD $17, R7
 	ADD $8, R5
@@ -7231,40 +7231,40 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F12, F13)
 	FMOVS 0(R5), F14
-	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
 	FLDPQ 32(R4), (F15, F16)
-	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1203 // fmla v3.4s, v16.4s, v14.s[0]
 	ADD $558144, R5, R26
-	FMOVS 0(R26), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e6 // fmla v6.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1207 // fmla v7.4s, v16.4s, v14.s[0]
-	ADD $1116288, R5, R25
-	FMOVS 0(R25), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e120b // fmla v11.4s, v16.4s, v14.s[0]
-	FLDPQ 256(R4), (F12, F13)
-	FMOVS 4(R5), F14
+	FMOVS 0(R26), F17
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FLDPQ 288(R4), (F15, F16)
+	ADD $1116288, R5, R25
+	FMOVS 0(R25), F18
 	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
 	WORD $0x4f8e1203 // fmla v3.4s, v16.4s, v14.s[0]
-	FMOVS 4(R26), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e6 // fmla v6.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1207 // fmla v7.4s, v16.4s, v14.s[0]
-	FMOVS 4(R25), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e120b // fmla v11.4s, v16.4s, v14.s[0]
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	FLDPQ 256(R4), (F14, F19)
+	FMOVS 4(R5), F20
+	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
+	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	FLDPQ 288(R4), (F12, F17)
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ea // fmla v10.4s, v15.4s, v18.s[0]
+	WORD $0x4f92120b // fmla v11.4s, v16.4s, v18.s[0]
+	FMOVS 4(R26), F13
+	WORD $0x4f9411c0 // fmla v0.4s, v14.4s, v20.s[0]
+	WORD $0x4f941261 // fmla v1.4s, v19.4s, v20.s[0]
+	FMOVS 4(R25), F15
+	WORD $0x4f941182 // fmla v2.4s, v12.4s, v20.s[0]
+	WORD $0x4f941223 // fmla v3.4s, v17.4s, v20.s[0]
+	WORD $0x4f8d11c4 // fmla v4.4s, v14.4s, v13.s[0]
+	WORD $0x4f8d1265 // fmla v5.4s, v19.4s, v13.s[0]
+	WORD $0x4f8d1186 // fmla v6.4s, v12.4s, v13.s[0]
+	WORD $0x4f8d1227 // fmla v7.4s, v17.4s, v13.s[0]
+	WORD $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
+	WORD $0x4f8f1269 // fmla v9.4s, v19.4s, v15.s[0]
+	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f122b // fmla v11.4s, v17.4s, v15.s[0]
 	PRFM 0(R7), PLDL2KEEP
 	ADD $13, R7
 	ADD $8, R5
@@ -7369,29 +7369,29 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
 	ADD $558144, R5, R21
-	FMOVS 0(R21), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 0(R21), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 4(R21), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 4(R21), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	PRFM 0(R7), PLDL2KEEP
 	ADD $9, R7
 	ADD $8, R5
@@ -7473,15 +7473,15 @@ loop14:
 loop15:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	PRFM 0(R7), PLDL2KEEP
@@ -7854,68 +7854,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1088(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2176(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3264(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4352(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5440(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 1088(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 2176(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1092(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2180(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3268(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 3264(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 4352(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 5440(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4356(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5444(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 1092(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 2180(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 3268(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4356(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 5444(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -7989,48 +7989,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1088(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2176(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3264(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 1088(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 2176(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1092(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2180(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3268(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 3264(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 1092(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 2180(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 3268(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -8088,28 +8088,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1088(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 1088(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1092(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 1092(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -8155,15 +8155,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -10666,68 +10666,68 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1088(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2176(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3264(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4352(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5440(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 1088(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
+	FMOVS 2176(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 1092(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 2180(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 3268(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 3264(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	FMOVS 4352(R5), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 5440(R5), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4356(R5), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 5444(R5), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 1092(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 2180(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 3268(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4356(R5), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 5444(R5), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -10801,48 +10801,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1088(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2176(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3264(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 1088(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
+	FMOVS 2176(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 1092(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 2180(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 3268(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 3264(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 1092(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 2180(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 3268(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -10900,28 +10900,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1088(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 1088(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 1092(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 1092(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $512, R4
 	SUBS $2, R7
@@ -10967,15 +10967,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -11618,73 +11618,73 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
+	FLDPQ 32(R4), (F27, F28)
+	ADD $2129984, R5, R26
+	FMOVS 0(R26), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R4), (F27, F28)
+	ADD $4259968, R5, R25
+	FMOVS 0(R25), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	ADD $2129984, R5, R26
-	FMOVS 0(R26), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	ADD $4259968, R5, R25
-	FMOVS 0(R25), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	ADD $6389952, R5, R24
 	FMOVS 0(R24), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
 	ADD $8519936, R5, R23
-	FMOVS 0(R23), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	ADD $10649920, R5, R22
-	FMOVS 0(R22), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 256(R4), (F24, F25)
-	FMOVS 4(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 288(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 4(R26), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 4(R25), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 4(R24), F26
+	FMOVS 0(R23), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	ADD $10649920, R5, R22
+	FMOVS 0(R22), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4(R23), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 4(R22), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 256(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 288(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 4(R26), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 4(R25), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 4(R24), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4(R23), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 4(R22), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $25, R6
 	ADD $8, R5
@@ -11765,51 +11765,51 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
+	FLDPQ 32(R4), (F19, F20)
+	ADD $2129984, R5, R15
+	FMOVS 0(R15), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R4), (F19, F20)
+	ADD $4259968, R5, R14
+	FMOVS 0(R14), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	ADD $2129984, R5, R15
-	FMOVS 0(R15), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	ADD $4259968, R5, R14
-	FMOVS 0(R14), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
 	ADD $6389952, R5, R13
 	FMOVS 0(R13), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 256(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 256(R4), (F16, F17)
-	FMOVS 4(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 288(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 4(R15), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
+	FMOVS 4(R15), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
 	FMOVS 4(R14), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 4(R13), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 4(R13), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $17, R6
 	ADD $8, R5
@@ -11876,40 +11876,40 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F12, F13)
 	FMOVS 0(R5), F14
-	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
 	FLDPQ 32(R4), (F15, F16)
-	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1203 // fmla v3.4s, v16.4s, v14.s[0]
 	ADD $2129984, R5, R25
-	FMOVS 0(R25), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e6 // fmla v6.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1207 // fmla v7.4s, v16.4s, v14.s[0]
-	ADD $4259968, R5, R24
-	FMOVS 0(R24), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e120b // fmla v11.4s, v16.4s, v14.s[0]
-	FLDPQ 256(R4), (F12, F13)
-	FMOVS 4(R5), F14
+	FMOVS 0(R25), F17
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FLDPQ 288(R4), (F15, F16)
+	ADD $4259968, R5, R24
+	FMOVS 0(R24), F18
 	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
 	WORD $0x4f8e1203 // fmla v3.4s, v16.4s, v14.s[0]
-	FMOVS 4(R25), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11e6 // fmla v6.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e1207 // fmla v7.4s, v16.4s, v14.s[0]
-	FMOVS 4(R24), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
-	WORD $0x4f8e120b // fmla v11.4s, v16.4s, v14.s[0]
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	FLDPQ 256(R4), (F14, F19)
+	FMOVS 4(R5), F20
+	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
+	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	FLDPQ 288(R4), (F12, F17)
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ea // fmla v10.4s, v15.4s, v18.s[0]
+	WORD $0x4f92120b // fmla v11.4s, v16.4s, v18.s[0]
+	FMOVS 4(R25), F13
+	WORD $0x4f9411c0 // fmla v0.4s, v14.4s, v20.s[0]
+	WORD $0x4f941261 // fmla v1.4s, v19.4s, v20.s[0]
+	FMOVS 4(R24), F15
+	WORD $0x4f941182 // fmla v2.4s, v12.4s, v20.s[0]
+	WORD $0x4f941223 // fmla v3.4s, v17.4s, v20.s[0]
+	WORD $0x4f8d11c4 // fmla v4.4s, v14.4s, v13.s[0]
+	WORD $0x4f8d1265 // fmla v5.4s, v19.4s, v13.s[0]
+	WORD $0x4f8d1186 // fmla v6.4s, v12.4s, v13.s[0]
+	WORD $0x4f8d1227 // fmla v7.4s, v17.4s, v13.s[0]
+	WORD $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
+	WORD $0x4f8f1269 // fmla v9.4s, v19.4s, v15.s[0]
+	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f122b // fmla v11.4s, v17.4s, v15.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $13, R6
 	ADD $8, R5
@@ -11967,29 +11967,29 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
 	ADD $2129984, R5, R21
-	FMOVS 0(R21), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 256(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 0(R21), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 288(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 256(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 4(R21), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 288(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 4(R21), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	PRFM 0(R6), PLDL2KEEP
 	ADD $9, R6
 	ADD $8, R5
@@ -12038,15 +12038,15 @@ loop14:
 loop15:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 256(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 256(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 288(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	PRFM 0(R6), PLDL2KEEP
@@ -12414,38 +12414,9 @@ loop3:
 loop4:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R5), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1325 // fmla v5.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
-	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
-	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
-	WORD $0x4fba1b0c // fmla v12.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
-	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
-	ADD $1088, R5, R26
-	FLDPQ 0(R26), (F24, F25)
-	FMOVQ 1088(R4), F26
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R26), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -12453,6 +12424,7 @@ loop4:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -12460,15 +12432,43 @@ loop4:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 1104(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	ADD $1088, R5, R26
+	FLDPQ 0(R26), (F26, F30)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	FMOVQ 1088(R4), F24
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	FLDPQ 32(R26), (F25, F31)
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813c1 // fmla v1.4s, v30.4s, v24.s[0]
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813e3 // fmla v3.4s, v31.4s, v24.s[0]
+	WORD $0x4fb81344 // fmla v4.4s, v26.4s, v24.s[1]
+	WORD $0x4fb813c5 // fmla v5.4s, v30.4s, v24.s[1]
+	WORD $0x4fb81326 // fmla v6.4s, v25.4s, v24.s[1]
+	WORD $0x4fb813e7 // fmla v7.4s, v31.4s, v24.s[1]
+	WORD $0x4f981b48 // fmla v8.4s, v26.4s, v24.s[2]
+	FMOVD 1104(R4), F27
+	WORD $0x4f981bc9 // fmla v9.4s, v30.4s, v24.s[2]
+	WORD $0x4f981b2a // fmla v10.4s, v25.4s, v24.s[2]
+	WORD $0x4f981beb // fmla v11.4s, v31.4s, v24.s[2]
+	WORD $0x4fb81b4c // fmla v12.4s, v26.4s, v24.s[3]
+	WORD $0x4fb81bcd // fmla v13.4s, v30.4s, v24.s[3]
+	WORD $0x4fb81b2e // fmla v14.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81bef // fmla v15.4s, v31.4s, v24.s[3]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13d1 // fmla v17.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13f3 // fmla v19.4s, v31.4s, v27.s[0]
+	WORD $0x4fbb1354 // fmla v20.4s, v26.4s, v27.s[1]
+	WORD $0x4fbb13d5 // fmla v21.4s, v30.4s, v27.s[1]
+	WORD $0x4fbb1336 // fmla v22.4s, v25.4s, v27.s[1]
+	WORD $0x4fbb13f7 // fmla v23.4s, v31.4s, v27.s[1]
 	ADD $2176, R5
 	ADD $2176, R4
 	SUBS $2, R6
@@ -12480,9 +12480,9 @@ done4:
 loop5:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
+	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -12490,6 +12490,7 @@ loop5:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -12497,15 +12498,14 @@ loop5:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
 	ADD $1088, R5
 	ADD $1088, R4
 	SUBS $1, R6
@@ -12652,29 +12652,9 @@ loop8:
 loop9:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R5), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
-	WORD $0x4fb21225 // fmla v5.4s, v17.4s, v18.s[1]
-	WORD $0x4fb21266 // fmla v6.4s, v19.4s, v18.s[1]
-	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
-	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
-	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
-	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
-	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
-	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
-	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
-	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
-	ADD $1088, R5, R25
-	FLDPQ 0(R25), (F16, F17)
-	FMOVQ 1088(R4), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R25), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
@@ -12683,12 +12663,32 @@ loop9:
 	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
 	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
 	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
+	ADD $1088, R5, R25
+	FLDPQ 0(R25), (F21, F22)
+	FMOVQ 1088(R4), F23
 	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
 	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
 	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
+	FLDPQ 32(R25), (F16, F24)
 	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
 	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
 	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
+	WORD $0x4f9712a0 // fmla v0.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c1 // fmla v1.4s, v22.4s, v23.s[0]
+	WORD $0x4f971202 // fmla v2.4s, v16.4s, v23.s[0]
+	WORD $0x4f971303 // fmla v3.4s, v24.4s, v23.s[0]
+	WORD $0x4fb712a4 // fmla v4.4s, v21.4s, v23.s[1]
+	WORD $0x4fb712c5 // fmla v5.4s, v22.4s, v23.s[1]
+	WORD $0x4fb71206 // fmla v6.4s, v16.4s, v23.s[1]
+	WORD $0x4fb71307 // fmla v7.4s, v24.4s, v23.s[1]
+	WORD $0x4f971aa8 // fmla v8.4s, v21.4s, v23.s[2]
+	WORD $0x4f971ac9 // fmla v9.4s, v22.4s, v23.s[2]
+	WORD $0x4f971a0a // fmla v10.4s, v16.4s, v23.s[2]
+	WORD $0x4f971b0b // fmla v11.4s, v24.4s, v23.s[2]
+	WORD $0x4fb71aac // fmla v12.4s, v21.4s, v23.s[3]
+	WORD $0x4fb71acd // fmla v13.4s, v22.4s, v23.s[3]
+	WORD $0x4fb71a0e // fmla v14.4s, v16.4s, v23.s[3]
+	WORD $0x4fb71b0f // fmla v15.4s, v24.4s, v23.s[3]
 	ADD $2176, R5
 	ADD $2176, R4
 	SUBS $2, R6
@@ -12700,9 +12700,9 @@ done9:
 loop10:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
+	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
@@ -12927,38 +12927,9 @@ loop3:
 loop4:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R5), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1325 // fmla v5.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
-	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
-	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
-	WORD $0x4fba1b0c // fmla v12.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
-	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
-	ADD $4160, R5, R26
-	FLDPQ 0(R26), (F24, F25)
-	FMOVQ 1088(R4), F26
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R26), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -12966,6 +12937,7 @@ loop4:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -12973,15 +12945,43 @@ loop4:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 1104(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	ADD $4160, R5, R26
+	FLDPQ 0(R26), (F26, F30)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	FMOVQ 1088(R4), F24
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	FLDPQ 32(R26), (F25, F31)
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813c1 // fmla v1.4s, v30.4s, v24.s[0]
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813e3 // fmla v3.4s, v31.4s, v24.s[0]
+	WORD $0x4fb81344 // fmla v4.4s, v26.4s, v24.s[1]
+	WORD $0x4fb813c5 // fmla v5.4s, v30.4s, v24.s[1]
+	WORD $0x4fb81326 // fmla v6.4s, v25.4s, v24.s[1]
+	WORD $0x4fb813e7 // fmla v7.4s, v31.4s, v24.s[1]
+	WORD $0x4f981b48 // fmla v8.4s, v26.4s, v24.s[2]
+	FMOVD 1104(R4), F27
+	WORD $0x4f981bc9 // fmla v9.4s, v30.4s, v24.s[2]
+	WORD $0x4f981b2a // fmla v10.4s, v25.4s, v24.s[2]
+	WORD $0x4f981beb // fmla v11.4s, v31.4s, v24.s[2]
+	WORD $0x4fb81b4c // fmla v12.4s, v26.4s, v24.s[3]
+	WORD $0x4fb81bcd // fmla v13.4s, v30.4s, v24.s[3]
+	WORD $0x4fb81b2e // fmla v14.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81bef // fmla v15.4s, v31.4s, v24.s[3]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13d1 // fmla v17.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13f3 // fmla v19.4s, v31.4s, v27.s[0]
+	WORD $0x4fbb1354 // fmla v20.4s, v26.4s, v27.s[1]
+	WORD $0x4fbb13d5 // fmla v21.4s, v30.4s, v27.s[1]
+	WORD $0x4fbb1336 // fmla v22.4s, v25.4s, v27.s[1]
+	WORD $0x4fbb13f7 // fmla v23.4s, v31.4s, v27.s[1]
 	ADD $8320, R5
 	ADD $2176, R4
 	SUBS $2, R6
@@ -12993,9 +12993,9 @@ done4:
 loop5:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
+	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -13003,6 +13003,7 @@ loop5:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -13010,15 +13011,14 @@ loop5:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
 	ADD $4160, R5
 	ADD $1088, R4
 	SUBS $1, R6
@@ -13165,29 +13165,9 @@ loop8:
 loop9:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R5), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
-	WORD $0x4fb21225 // fmla v5.4s, v17.4s, v18.s[1]
-	WORD $0x4fb21266 // fmla v6.4s, v19.4s, v18.s[1]
-	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
-	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
-	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
-	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
-	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
-	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
-	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
-	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
-	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
-	ADD $4160, R5, R25
-	FLDPQ 0(R25), (F16, F17)
-	FMOVQ 1088(R4), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R25), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
@@ -13196,12 +13176,32 @@ loop9:
 	WORD $0x4fb21287 // fmla v7.4s, v20.4s, v18.s[1]
 	WORD $0x4f921a08 // fmla v8.4s, v16.4s, v18.s[2]
 	WORD $0x4f921a29 // fmla v9.4s, v17.4s, v18.s[2]
+	ADD $4160, R5, R25
+	FLDPQ 0(R25), (F21, F22)
+	FMOVQ 1088(R4), F23
 	WORD $0x4f921a6a // fmla v10.4s, v19.4s, v18.s[2]
 	WORD $0x4f921a8b // fmla v11.4s, v20.4s, v18.s[2]
 	WORD $0x4fb21a0c // fmla v12.4s, v16.4s, v18.s[3]
+	FLDPQ 32(R25), (F16, F24)
 	WORD $0x4fb21a2d // fmla v13.4s, v17.4s, v18.s[3]
 	WORD $0x4fb21a6e // fmla v14.4s, v19.4s, v18.s[3]
 	WORD $0x4fb21a8f // fmla v15.4s, v20.4s, v18.s[3]
+	WORD $0x4f9712a0 // fmla v0.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c1 // fmla v1.4s, v22.4s, v23.s[0]
+	WORD $0x4f971202 // fmla v2.4s, v16.4s, v23.s[0]
+	WORD $0x4f971303 // fmla v3.4s, v24.4s, v23.s[0]
+	WORD $0x4fb712a4 // fmla v4.4s, v21.4s, v23.s[1]
+	WORD $0x4fb712c5 // fmla v5.4s, v22.4s, v23.s[1]
+	WORD $0x4fb71206 // fmla v6.4s, v16.4s, v23.s[1]
+	WORD $0x4fb71307 // fmla v7.4s, v24.4s, v23.s[1]
+	WORD $0x4f971aa8 // fmla v8.4s, v21.4s, v23.s[2]
+	WORD $0x4f971ac9 // fmla v9.4s, v22.4s, v23.s[2]
+	WORD $0x4f971a0a // fmla v10.4s, v16.4s, v23.s[2]
+	WORD $0x4f971b0b // fmla v11.4s, v24.4s, v23.s[2]
+	WORD $0x4fb71aac // fmla v12.4s, v21.4s, v23.s[3]
+	WORD $0x4fb71acd // fmla v13.4s, v22.4s, v23.s[3]
+	WORD $0x4fb71a0e // fmla v14.4s, v16.4s, v23.s[3]
+	WORD $0x4fb71b0f // fmla v15.4s, v24.4s, v23.s[3]
 	ADD $8320, R5
 	ADD $2176, R4
 	SUBS $2, R6
@@ -13213,9 +13213,9 @@ done9:
 loop10:
 	FLDPQ 0(R5), (F16, F17)
 	FMOVQ 0(R4), F18
+	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 32(R5), (F19, F20)
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
 	WORD $0x4fb21204 // fmla v4.4s, v16.4s, v18.s[1]
@@ -13656,69 +13656,69 @@ loop2:
 loop3:
 	FLDPQ 0(R4), (F24, F25)
 	FMOVS 0(R5), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R4), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 4160(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 8320(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 12480(R5), F26
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	ADD $16640, R5, R26
-	FMOVS 0(R26), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 4160(R26), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
-	FLDPQ 128(R4), (F24, F25)
-	FMOVS 4(R5), F26
+	FMOVS 4160(R5), F29
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 160(R4), (F27, F28)
+	FMOVS 8320(R5), F30
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	FMOVS 4164(R5), F26
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1366 // fmla v6.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1387 // fmla v7.4s, v28.4s, v26.s[0]
-	FMOVS 8324(R5), F26
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a136a // fmla v10.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a138b // fmla v11.4s, v28.4s, v26.s[0]
-	FMOVS 12484(R5), F26
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 12480(R5), F26
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1366 // fmla v6.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1387 // fmla v7.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	ADD $16640, R5, R26
+	FMOVS 0(R26), F29
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	FMOVS 4160(R26), F30
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a136e // fmla v14.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a138f // fmla v15.4s, v28.4s, v26.s[0]
-	FMOVS 4(R26), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	FMOVS 4164(R26), F26
-	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1376 // fmla v22.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1397 // fmla v23.4s, v28.4s, v26.s[0]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	FLDPQ 128(R4), (F26, F31)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	FMOVS 4(R5), F24
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FLDPQ 160(R4), (F25, F29)
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	FMOVS 4164(R5), F27
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
+	FMOVS 8324(R5), F28
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813a3 // fmla v3.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1344 // fmla v4.4s, v26.4s, v27.s[0]
+	FMOVS 12484(R5), F24
+	WORD $0x4f9b13e5 // fmla v5.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1326 // fmla v6.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13a7 // fmla v7.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
+	FMOVS 4(R26), F27
+	WORD $0x4f9c13e9 // fmla v9.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13ab // fmla v11.4s, v29.4s, v28.s[0]
+	WORD $0x4f98134c // fmla v12.4s, v26.4s, v24.s[0]
+	FMOVS 4164(R26), F28
+	WORD $0x4f9813ed // fmla v13.4s, v31.4s, v24.s[0]
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813af // fmla v15.4s, v29.4s, v24.s[0]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13f1 // fmla v17.4s, v31.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13b3 // fmla v19.4s, v29.4s, v27.s[0]
+	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c13f5 // fmla v21.4s, v31.4s, v28.s[0]
+	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c13b7 // fmla v23.4s, v29.4s, v28.s[0]
 	ADD $8, R5
 	ADD $256, R4
 	SUBS $2, R7
@@ -13792,48 +13792,48 @@ loop5:
 loop6:
 	FLDPQ 0(R4), (F16, F17)
 	FMOVS 0(R5), F18
-	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
-	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 	FLDPQ 32(R4), (F19, F20)
-	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
-	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 4160(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 8320(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 12480(R5), F18
-	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
-	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
-	FLDPQ 128(R4), (F16, F17)
-	FMOVS 4(R5), F18
+	FMOVS 4160(R5), F21
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FLDPQ 160(R4), (F19, F20)
+	FMOVS 8320(R5), F22
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
-	FMOVS 4164(R5), F18
-	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
-	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
-	WORD $0x4f921287 // fmla v7.4s, v20.4s, v18.s[0]
-	FMOVS 8324(R5), F18
-	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
-	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	WORD $0x4f92128b // fmla v11.4s, v20.4s, v18.s[0]
-	FMOVS 12484(R5), F18
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	FMOVS 12480(R5), F18
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951266 // fmla v6.4s, v19.4s, v21.s[0]
+	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FLDPQ 128(R4), (F21, F23)
+	FMOVS 4(R5), F24
+	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	FLDPQ 160(R4), (F16, F22)
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVS 4164(R5), F17
+	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS 8324(R5), F18
+	WORD $0x4f981202 // fmla v2.4s, v16.4s, v24.s[0]
+	WORD $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
+	WORD $0x4f9112a4 // fmla v4.4s, v21.4s, v17.s[0]
+	FMOVS 12484(R5), F19
+	WORD $0x4f9112e5 // fmla v5.4s, v23.4s, v17.s[0]
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	WORD $0x4f9112c7 // fmla v7.4s, v22.4s, v17.s[0]
+	WORD $0x4f9212a8 // fmla v8.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212e9 // fmla v9.4s, v23.4s, v18.s[0]
+	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f9312ac // fmla v12.4s, v21.4s, v19.s[0]
+	WORD $0x4f9312ed // fmla v13.4s, v23.4s, v19.s[0]
+	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
+	WORD $0x4f9312cf // fmla v15.4s, v22.4s, v19.s[0]
 	ADD $8, R5
 	ADD $256, R4
 	SUBS $2, R7
@@ -13891,28 +13891,28 @@ loop8:
 loop9:
 	FLDPQ 0(R4), (F8, F9)
 	FMOVS 0(R5), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R4), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 4160(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
-	FLDPQ 128(R4), (F8, F9)
-	FMOVS 4(R5), F10
+	FMOVS 4160(R5), F13
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 160(R4), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FLDPQ 128(R4), (F14, F15)
+	FMOVS 4(R5), F16
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	FMOVS 4164(R5), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1187 // fmla v7.4s, v12.4s, v10.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FLDPQ 160(R4), (F8, F10)
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1166 // fmla v6.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1187 // fmla v7.4s, v12.4s, v13.s[0]
+	FMOVS 4164(R5), F9
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	WORD $0x4f901102 // fmla v2.4s, v8.4s, v16.s[0]
+	WORD $0x4f901143 // fmla v3.4s, v10.4s, v16.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $8, R5
 	ADD $256, R4
 	SUBS $2, R7
@@ -13958,15 +13958,15 @@ loop11:
 loop12:
 	FLDPQ 0(R4), (F4, F5)
 	FMOVD 0(R5), F6
+	FLDPQ 32(R4), (F7, F8)
+	FLDPQ 128(R4), (F9, F10)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FLDPQ 32(R4), (F4, F5)
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FLDPQ 128(R4), (F4, F5)
-	WORD $0x4fa61080 // fmla v0.4s, v4.4s, v6.s[1]
-	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
 	FLDPQ 160(R4), (F4, F5)
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4f861103 // fmla v3.4s, v8.4s, v6.s[0]
+	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4fa61141 // fmla v1.4s, v10.4s, v6.s[1]
 	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
 	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
 	ADD $8, R5
@@ -14105,38 +14105,9 @@ loop3:
 loop4:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
-	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
 	FLDPQ 32(R5), (F27, F28)
-	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1325 // fmla v5.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
-	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
-	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
-	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
-	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
-	WORD $0x4fba1b0c // fmla v12.4s, v24.4s, v26.s[3]
-	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
-	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
-	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
-	ADD $4160, R5, R26
-	FLDPQ 0(R26), (F24, F25)
-	FMOVQ 128(R4), F26
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R26), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -14144,6 +14115,7 @@ loop4:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -14151,15 +14123,43 @@ loop4:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 144(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	ADD $4160, R5, R26
+	FLDPQ 0(R26), (F26, F30)
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	FMOVQ 128(R4), F24
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	FLDPQ 32(R26), (F25, F31)
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
+	WORD $0x4f981340 // fmla v0.4s, v26.4s, v24.s[0]
+	WORD $0x4f9813c1 // fmla v1.4s, v30.4s, v24.s[0]
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f9813e3 // fmla v3.4s, v31.4s, v24.s[0]
+	WORD $0x4fb81344 // fmla v4.4s, v26.4s, v24.s[1]
+	WORD $0x4fb813c5 // fmla v5.4s, v30.4s, v24.s[1]
+	WORD $0x4fb81326 // fmla v6.4s, v25.4s, v24.s[1]
+	WORD $0x4fb813e7 // fmla v7.4s, v31.4s, v24.s[1]
+	WORD $0x4f981b48 // fmla v8.4s, v26.4s, v24.s[2]
+	FMOVD 144(R4), F27
+	WORD $0x4f981bc9 // fmla v9.4s, v30.4s, v24.s[2]
+	WORD $0x4f981b2a // fmla v10.4s, v25.4s, v24.s[2]
+	WORD $0x4f981beb // fmla v11.4s, v31.4s, v24.s[2]
+	WORD $0x4fb81b4c // fmla v12.4s, v26.4s, v24.s[3]
+	WORD $0x4fb81bcd // fmla v13.4s, v30.4s, v24.s[3]
+	WORD $0x4fb81b2e // fmla v14.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81bef // fmla v15.4s, v31.4s, v24.s[3]
+	WORD $0x4f9b1350 // fmla v16.4s, v26.4s, v27.s[0]
+	WORD $0x4f9b13d1 // fmla v17.4s, v30.4s, v27.s[0]
+	WORD $0x4f9b1332 // fmla v18.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b13f3 // fmla v19.4s, v31.4s, v27.s[0]
+	WORD $0x4fbb1354 // fmla v20.4s, v26.4s, v27.s[1]
+	WORD $0x4fbb13d5 // fmla v21.4s, v30.4s, v27.s[1]
+	WORD $0x4fbb1336 // fmla v22.4s, v25.4s, v27.s[1]
+	WORD $0x4fbb13f7 // fmla v23.4s, v31.4s, v27.s[1]
 	ADD $8320, R5
 	ADD $256, R4
 	SUBS $2, R6
@@ -14171,9 +14171,9 @@ done4:
 loop5:
 	FLDPQ 0(R5), (F24, F25)
 	FMOVQ 0(R4), F26
+	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
-	FLDPQ 32(R5), (F27, F28)
 	WORD $0x4f9a1362 // fmla v2.4s, v27.4s, v26.s[0]
 	WORD $0x4f9a1383 // fmla v3.4s, v28.4s, v26.s[0]
 	WORD $0x4fba1304 // fmla v4.4s, v24.4s, v26.s[1]
@@ -14181,6 +14181,7 @@ loop5:
 	WORD $0x4fba1366 // fmla v6.4s, v27.4s, v26.s[1]
 	WORD $0x4fba1387 // fmla v7.4s, v28.4s, v26.s[1]
 	WORD $0x4f9a1b08 // fmla v8.4s, v24.4s, v26.s[2]
+	FMOVD 16(R4), F29
 	WORD $0x4f9a1b29 // fmla v9.4s, v25.4s, v26.s[2]
 	WORD $0x4f9a1b6a // fmla v10.4s, v27.4s, v26.s[2]
 	WORD $0x4f9a1b8b // fmla v11.4s, v28.4s, v26.s[2]
@@ -14188,15 +14189,14 @@ loop5:
 	WORD $0x4fba1b2d // fmla v13.4s, v25.4s, v26.s[3]
 	WORD $0x4fba1b6e // fmla v14.4s, v27.4s, v26.s[3]
 	WORD $0x4fba1b8f // fmla v15.4s, v28.4s, v26.s[3]
-	FMOVD 16(R4), F26
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	WORD $0x4f9a1372 // fmla v18.4s, v27.4s, v26.s[0]
-	WORD $0x4f9a1393 // fmla v19.4s, v28.4s, v26.s[0]
-	WORD $0x4fba1314 // fmla v20.4s, v24.4s, v26.s[1]
-	WORD $0x4fba1335 // fmla v21.4s, v25.4s, v26.s[1]
-	WORD $0x4fba1376 // fmla v22.4s, v27.4s, v26.s[1]
-	WORD $0x4fba1397 // fmla v23.4s, v28.4s, v26.s[1]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1372 // fmla v18.4s, v27.4s, v29.s[0]
+	WORD $0x4f9d1393 // fmla v19.4s, v28.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	WORD $0x4fbd1376 // fmla v22.4s, v27.4s, v29.s[1]
+	WORD $0x4fbd1397 // fmla v23.4s, v28.4s, v29.s[1]
 	ADD $4160, R5
 	ADD $128, R4
 	SUBS $1, R6
@@ -14332,27 +14332,27 @@ loop7:
 loop8:
 	FLDPQ 0(R5), (F8, F9)
 	FMOVD 0(R4), F10
-	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FLDPQ 32(R5), (F11, F12)
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
-	WORD $0x4faa1104 // fmla v4.4s, v8.4s, v10.s[1]
-	WORD $0x4faa1125 // fmla v5.4s, v9.4s, v10.s[1]
-	WORD $0x4faa1166 // fmla v6.4s, v11.4s, v10.s[1]
-	WORD $0x4faa1187 // fmla v7.4s, v12.4s, v10.s[1]
-	ADD $4160, R5, R25
-	FLDPQ 0(R25), (F8, F9)
-	FMOVD 128(R4), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 32(R25), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	ADD $4160, R5, R25
+	FLDPQ 0(R25), (F13, F14)
+	FMOVD 128(R4), F15
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
 	WORD $0x4faa1104 // fmla v4.4s, v8.4s, v10.s[1]
+	FLDPQ 32(R25), (F8, F16)
 	WORD $0x4faa1125 // fmla v5.4s, v9.4s, v10.s[1]
 	WORD $0x4faa1166 // fmla v6.4s, v11.4s, v10.s[1]
 	WORD $0x4faa1187 // fmla v7.4s, v12.4s, v10.s[1]
+	WORD $0x4f8f11a0 // fmla v0.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c1 // fmla v1.4s, v14.4s, v15.s[0]
+	WORD $0x4f8f1102 // fmla v2.4s, v8.4s, v15.s[0]
+	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
+	WORD $0x4faf11a4 // fmla v4.4s, v13.4s, v15.s[1]
+	WORD $0x4faf11c5 // fmla v5.4s, v14.4s, v15.s[1]
+	WORD $0x4faf1106 // fmla v6.4s, v8.4s, v15.s[1]
+	WORD $0x4faf1207 // fmla v7.4s, v16.4s, v15.s[1]
 	ADD $8320, R5
 	ADD $256, R4
 	SUBS $2, R6
@@ -14364,9 +14364,9 @@ done8:
 loop9:
 	FLDPQ 0(R5), (F8, F9)
 	FMOVD 0(R4), F10
+	FLDPQ 32(R5), (F11, F12)
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FLDPQ 32(R5), (F11, F12)
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
 	WORD $0x4f8a1183 // fmla v3.4s, v12.4s, v10.s[0]
 	WORD $0x4faa1104 // fmla v4.4s, v8.4s, v10.s[1]

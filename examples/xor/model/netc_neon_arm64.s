@@ -25,11 +25,11 @@ TEXT ·productKernel4NEON(SB), $0-8
 	ADD $8, R5, R3
 	VLD1 (R3), V2.S[2]
 	FMOVD 0(R4), F3
-	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
-	FMOVD 12(R5), F2
+	FMOVD 12(R5), F4
 	ADD $20, R5, R3
-	VLD1 (R3), V2.S[2]
-	WORD $0x4fa31041 // fmla v1.4s, v2.4s, v3.s[1]
+	VLD1 (R3), V4.S[2]
+	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
+	WORD $0x4fa31081 // fmla v1.4s, v4.4s, v3.s[1]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVD 0(R6), F1
 	ADD $8, R6, R3
@@ -238,104 +238,104 @@ loop1:
 	ADD $8, R6, R3
 	VLD1 (R3), V24.S[2]
 	FMOVS 0(R4), F25
+	FMOVS 8(R4), F26
+	FMOVS 16(R4), F27
+	FMOVS 24(R4), F28
+	FMOVS 32(R4), F29
 	WORD $0x4f991300 // fmla v0.4s, v24.4s, v25.s[0]
-	FMOVS 8(R4), F25
-	WORD $0x4f991301 // fmla v1.4s, v24.4s, v25.s[0]
-	FMOVS 16(R4), F25
-	WORD $0x4f991302 // fmla v2.4s, v24.4s, v25.s[0]
-	FMOVS 24(R4), F25
-	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
-	FMOVS 32(R4), F25
-	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
 	FMOVS 40(R4), F25
+	WORD $0x4f9a1301 // fmla v1.4s, v24.4s, v26.s[0]
+	FMOVS 48(R4), F26
+	WORD $0x4f9b1302 // fmla v2.4s, v24.4s, v27.s[0]
+	FMOVS 56(R4), F27
+	WORD $0x4f9c1303 // fmla v3.4s, v24.4s, v28.s[0]
+	FMOVS 64(R4), F28
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	FMOVS 72(R4), F29
 	WORD $0x4f991305 // fmla v5.4s, v24.4s, v25.s[0]
-	FMOVS 48(R4), F25
-	WORD $0x4f991306 // fmla v6.4s, v24.4s, v25.s[0]
-	FMOVS 56(R4), F25
-	WORD $0x4f991307 // fmla v7.4s, v24.4s, v25.s[0]
-	FMOVS 64(R4), F25
-	WORD $0x4f991308 // fmla v8.4s, v24.4s, v25.s[0]
-	FMOVS 72(R4), F25
-	WORD $0x4f991309 // fmla v9.4s, v24.4s, v25.s[0]
 	FMOVS 80(R4), F25
+	WORD $0x4f9a1306 // fmla v6.4s, v24.4s, v26.s[0]
+	FMOVS 88(R4), F26
+	WORD $0x4f9b1307 // fmla v7.4s, v24.4s, v27.s[0]
+	FMOVS 96(R4), F27
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	FMOVS 104(R4), F28
+	WORD $0x4f9d1309 // fmla v9.4s, v24.4s, v29.s[0]
+	FMOVS 112(R4), F29
 	WORD $0x4f99130a // fmla v10.4s, v24.4s, v25.s[0]
-	FMOVS 88(R4), F25
-	WORD $0x4f99130b // fmla v11.4s, v24.4s, v25.s[0]
-	FMOVS 96(R4), F25
-	WORD $0x4f99130c // fmla v12.4s, v24.4s, v25.s[0]
-	FMOVS 104(R4), F25
-	WORD $0x4f99130d // fmla v13.4s, v24.4s, v25.s[0]
-	FMOVS 112(R4), F25
-	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
 	FMOVS 120(R4), F25
+	WORD $0x4f9a130b // fmla v11.4s, v24.4s, v26.s[0]
+	FMOVS 128(R4), F26
+	WORD $0x4f9b130c // fmla v12.4s, v24.4s, v27.s[0]
+	FMOVS 136(R4), F27
+	WORD $0x4f9c130d // fmla v13.4s, v24.4s, v28.s[0]
+	FMOVS 144(R4), F28
+	WORD $0x4f9d130e // fmla v14.4s, v24.4s, v29.s[0]
+	FMOVS 152(R4), F29
 	WORD $0x4f99130f // fmla v15.4s, v24.4s, v25.s[0]
-	FMOVS 128(R4), F25
-	WORD $0x4f991310 // fmla v16.4s, v24.4s, v25.s[0]
-	FMOVS 136(R4), F25
-	WORD $0x4f991311 // fmla v17.4s, v24.4s, v25.s[0]
-	FMOVS 144(R4), F25
-	WORD $0x4f991312 // fmla v18.4s, v24.4s, v25.s[0]
-	FMOVS 152(R4), F25
-	WORD $0x4f991313 // fmla v19.4s, v24.4s, v25.s[0]
 	FMOVS 160(R4), F25
-	WORD $0x4f991314 // fmla v20.4s, v24.4s, v25.s[0]
-	FMOVS 168(R4), F25
-	WORD $0x4f991315 // fmla v21.4s, v24.4s, v25.s[0]
-	FMOVS 176(R4), F25
-	WORD $0x4f991316 // fmla v22.4s, v24.4s, v25.s[0]
-	FMOVS 184(R4), F25
-	WORD $0x4f991317 // fmla v23.4s, v24.4s, v25.s[0]
-	FMOVD 12(R6), F24
+	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
+	FMOVS 168(R4), F26
+	WORD $0x4f9b1311 // fmla v17.4s, v24.4s, v27.s[0]
+	FMOVS 176(R4), F27
+	WORD $0x4f9c1312 // fmla v18.4s, v24.4s, v28.s[0]
+	FMOVS 184(R4), F28
+	WORD $0x4f9d1313 // fmla v19.4s, v24.4s, v29.s[0]
+	FMOVD 12(R6), F29
 	ADD $20, R6, R3
-	VLD1 (R3), V24.S[2]
-	FMOVS 4(R4), F25
-	WORD $0x4f991300 // fmla v0.4s, v24.4s, v25.s[0]
-	FMOVS 12(R4), F25
-	WORD $0x4f991301 // fmla v1.4s, v24.4s, v25.s[0]
-	FMOVS 20(R4), F25
-	WORD $0x4f991302 // fmla v2.4s, v24.4s, v25.s[0]
-	FMOVS 28(R4), F25
-	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
-	FMOVS 36(R4), F25
-	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
-	FMOVS 44(R4), F25
-	WORD $0x4f991305 // fmla v5.4s, v24.4s, v25.s[0]
-	FMOVS 52(R4), F25
-	WORD $0x4f991306 // fmla v6.4s, v24.4s, v25.s[0]
-	FMOVS 60(R4), F25
-	WORD $0x4f991307 // fmla v7.4s, v24.4s, v25.s[0]
-	FMOVS 68(R4), F25
-	WORD $0x4f991308 // fmla v8.4s, v24.4s, v25.s[0]
-	FMOVS 76(R4), F25
-	WORD $0x4f991309 // fmla v9.4s, v24.4s, v25.s[0]
-	FMOVS 84(R4), F25
-	WORD $0x4f99130a // fmla v10.4s, v24.4s, v25.s[0]
-	FMOVS 92(R4), F25
-	WORD $0x4f99130b // fmla v11.4s, v24.4s, v25.s[0]
-	FMOVS 100(R4), F25
-	WORD $0x4f99130c // fmla v12.4s, v24.4s, v25.s[0]
-	FMOVS 108(R4), F25
-	WORD $0x4f99130d // fmla v13.4s, v24.4s, v25.s[0]
-	FMOVS 116(R4), F25
-	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
-	FMOVS 124(R4), F25
-	WORD $0x4f99130f // fmla v15.4s, v24.4s, v25.s[0]
-	FMOVS 132(R4), F25
-	WORD $0x4f991310 // fmla v16.4s, v24.4s, v25.s[0]
-	FMOVS 140(R4), F25
-	WORD $0x4f991311 // fmla v17.4s, v24.4s, v25.s[0]
-	FMOVS 148(R4), F25
-	WORD $0x4f991312 // fmla v18.4s, v24.4s, v25.s[0]
-	FMOVS 156(R4), F25
-	WORD $0x4f991313 // fmla v19.4s, v24.4s, v25.s[0]
-	FMOVS 164(R4), F25
+	VLD1 (R3), V29.S[2]
+	FMOVS 4(R4), F30
 	WORD $0x4f991314 // fmla v20.4s, v24.4s, v25.s[0]
+	FMOVS 12(R4), F25
+	WORD $0x4f9a1315 // fmla v21.4s, v24.4s, v26.s[0]
+	FMOVS 20(R4), F26
+	WORD $0x4f9b1316 // fmla v22.4s, v24.4s, v27.s[0]
+	FMOVS 28(R4), F27
+	WORD $0x4f9c1317 // fmla v23.4s, v24.4s, v28.s[0]
+	FMOVS 36(R4), F24
+	WORD $0x4f9e13a0 // fmla v0.4s, v29.4s, v30.s[0]
+	FMOVS 44(R4), F28
+	WORD $0x4f9913a1 // fmla v1.4s, v29.4s, v25.s[0]
+	FMOVS 52(R4), F25
+	WORD $0x4f9a13a2 // fmla v2.4s, v29.4s, v26.s[0]
+	FMOVS 60(R4), F26
+	WORD $0x4f9b13a3 // fmla v3.4s, v29.4s, v27.s[0]
+	FMOVS 68(R4), F27
+	WORD $0x4f9813a4 // fmla v4.4s, v29.4s, v24.s[0]
+	FMOVS 76(R4), F24
+	WORD $0x4f9c13a5 // fmla v5.4s, v29.4s, v28.s[0]
+	FMOVS 84(R4), F28
+	WORD $0x4f9913a6 // fmla v6.4s, v29.4s, v25.s[0]
+	FMOVS 92(R4), F25
+	WORD $0x4f9a13a7 // fmla v7.4s, v29.4s, v26.s[0]
+	FMOVS 100(R4), F26
+	WORD $0x4f9b13a8 // fmla v8.4s, v29.4s, v27.s[0]
+	FMOVS 108(R4), F27
+	WORD $0x4f9813a9 // fmla v9.4s, v29.4s, v24.s[0]
+	FMOVS 116(R4), F24
+	WORD $0x4f9c13aa // fmla v10.4s, v29.4s, v28.s[0]
+	FMOVS 124(R4), F28
+	WORD $0x4f9913ab // fmla v11.4s, v29.4s, v25.s[0]
+	FMOVS 132(R4), F25
+	WORD $0x4f9a13ac // fmla v12.4s, v29.4s, v26.s[0]
+	FMOVS 140(R4), F26
+	WORD $0x4f9b13ad // fmla v13.4s, v29.4s, v27.s[0]
+	FMOVS 148(R4), F27
+	WORD $0x4f9813ae // fmla v14.4s, v29.4s, v24.s[0]
+	FMOVS 156(R4), F24
+	WORD $0x4f9c13af // fmla v15.4s, v29.4s, v28.s[0]
+	FMOVS 164(R4), F28
+	WORD $0x4f9913b0 // fmla v16.4s, v29.4s, v25.s[0]
 	FMOVS 172(R4), F25
-	WORD $0x4f991315 // fmla v21.4s, v24.4s, v25.s[0]
-	FMOVS 180(R4), F25
-	WORD $0x4f991316 // fmla v22.4s, v24.4s, v25.s[0]
-	FMOVS 188(R4), F25
-	WORD $0x4f991317 // fmla v23.4s, v24.4s, v25.s[0]
+	WORD $0x4f9a13b1 // fmla v17.4s, v29.4s, v26.s[0]
+	FMOVS 180(R4), F26
+	WORD $0x4f9b13b2 // fmla v18.4s, v29.4s, v27.s[0]
+	FMOVS 188(R4), F27
+	WORD $0x4f9813b3 // fmla v19.4s, v29.4s, v24.s[0]
+	WORD $0x4f9c13b4 // fmla v20.4s, v29.4s, v28.s[0]
+	WORD $0x4f9913b5 // fmla v21.4s, v29.4s, v25.s[0]
+	WORD $0x4f9a13b6 // fmla v22.4s, v29.4s, v26.s[0]
+	WORD $0x4f9b13b7 // fmla v23.4s, v29.4s, v27.s[0]
 	FMOVD 0(R7), F24
 	ADD $8, R7, R3
 	VLD1 (R3), V24.S[2]
@@ -1071,24 +1071,24 @@ loop2:
 	ADD $8, R6, R3
 	VLD1 (R3), V4.S[2]
 	FMOVS 0(R4), F5
-	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
-	FMOVS 8(R4), F5
-	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVS 16(R4), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 24(R4), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVD 12(R6), F4
+	FMOVS 8(R4), F6
+	FMOVS 16(R4), F7
+	FMOVS 24(R4), F8
+	FMOVD 12(R6), F9
 	ADD $20, R6, R3
-	VLD1 (R3), V4.S[2]
-	FMOVS 4(R4), F5
+	VLD1 (R3), V9.S[2]
+	FMOVS 4(R4), F10
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS 12(R4), F5
-	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVS 20(R4), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 28(R4), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
+	FMOVS 20(R4), F6
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	FMOVS 28(R4), F7
+	WORD $0x4f881083 // fmla v3.4s, v4.4s, v8.s[0]
+	WORD $0x4f8a1120 // fmla v0.4s, v9.4s, v10.s[0]
+	WORD $0x4f851121 // fmla v1.4s, v9.4s, v5.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	WORD $0x4f871123 // fmla v3.4s, v9.4s, v7.s[0]
 	FMOVD 0(R7), F4
 	ADD $8, R7, R3
 	VLD1 (R3), V4.S[2]
@@ -1227,16 +1227,16 @@ loop3:
 	ADD $8, R6, R3
 	VLD1 (R3), V2.S[2]
 	FMOVS 0(R4), F3
-	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
-	FMOVS 8(R4), F3
-	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	FMOVD 12(R6), F2
+	FMOVS 8(R4), F4
+	FMOVD 12(R6), F5
 	ADD $20, R6, R3
-	VLD1 (R3), V2.S[2]
-	FMOVS 4(R4), F3
+	VLD1 (R3), V5.S[2]
+	FMOVS 4(R4), F6
+	FMOVS 12(R4), F7
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
-	FMOVS 12(R4), F3
-	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
+	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
+	WORD $0x4f8610a0 // fmla v0.4s, v5.4s, v6.s[0]
+	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
 	FMOVD 0(R7), F2
 	ADD $8, R7, R3
 	VLD1 (R3), V2.S[2]
@@ -1318,11 +1318,11 @@ loop4:
 	ADD $8, R6, R3
 	VLD1 (R3), V1.S[2]
 	FMOVD 0(R4), F2
-	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	FMOVD 12(R6), F1
+	FMOVD 12(R6), F3
 	ADD $20, R6, R3
-	VLD1 (R3), V1.S[2]
-	WORD $0x4fa21020 // fmla v0.4s, v1.4s, v2.s[1]
+	VLD1 (R3), V3.S[2]
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	WORD $0x4fa21060 // fmla v0.4s, v3.4s, v2.s[1]
 	FMOVD 0(R7), F1
 	ADD $8, R7, R3
 	VLD1 (R3), V1.S[2]
@@ -2012,16 +2012,16 @@ loop3:
 	VMOVI $0, V0.B16
 	VLD1R (R6), [V1.S4]
 	FMOVQ 0(R4), F2
-	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD $4, R6, R3
-	VLD1R (R3), [V1.S4]
-	WORD $0x4fa21020 // fmla v0.4s, v1.4s, v2.s[1]
+	VLD1R (R3), [V3.S4]
 	ADD $8, R6, R3
-	VLD1R (R3), [V1.S4]
-	WORD $0x4f821820 // fmla v0.4s, v1.4s, v2.s[2]
+	VLD1R (R3), [V4.S4]
 	ADD $12, R6, R3
-	VLD1R (R3), [V1.S4]
-	WORD $0x4fa21820 // fmla v0.4s, v1.4s, v2.s[3]
+	VLD1R (R3), [V5.S4]
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	WORD $0x4fa21060 // fmla v0.4s, v3.4s, v2.s[1]
+	WORD $0x4f821880 // fmla v0.4s, v4.4s, v2.s[2]
+	WORD $0x4fa218a0 // fmla v0.4s, v5.4s, v2.s[3]
 	FMOVS F0, 0(R5)
 	ADD $16, R4
 	ADD $4, R5
@@ -2878,24 +2878,24 @@ loop1:
 	ADD $8, R6, R3
 	VLD1 (R3), V8.S[2]
 	FMOVS 0(R4), F9
-	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
-	FMOVS 8(R4), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 16(R4), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 24(R4), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVD 12(R6), F8
+	FMOVS 8(R4), F10
+	FMOVS 16(R4), F11
+	FMOVS 24(R4), F12
+	FMOVD 12(R6), F13
 	ADD $20, R6, R3
-	VLD1 (R3), V8.S[2]
-	FMOVS 4(R4), F9
-	WORD $0x4f891101 // fmla v1.4s, v8.4s, v9.s[0]
+	VLD1 (R3), V13.S[2]
+	FMOVS 4(R4), F14
+	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
 	FMOVS 12(R4), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 20(R4), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 28(R4), F9
-	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
+	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
+	FMOVS 20(R4), F10
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	FMOVS 28(R4), F11
+	WORD $0x4f8c1106 // fmla v6.4s, v8.4s, v12.s[0]
+	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
+	WORD $0x4f8911a3 // fmla v3.4s, v13.4s, v9.s[0]
+	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
+	WORD $0x4f8b11a7 // fmla v7.4s, v13.4s, v11.s[0]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
@@ -3040,16 +3040,16 @@ loop2:
 	ADD $8, R6, R3
 	VLD1 (R3), V4.S[2]
 	FMOVS 0(R4), F5
-	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
-	FMOVS 8(R4), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVD 12(R6), F4
+	FMOVS 8(R4), F6
+	FMOVD 12(R6), F7
 	ADD $20, R6, R3
-	VLD1 (R3), V4.S[2]
-	FMOVS 4(R4), F5
-	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVS 12(R4), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	VLD1 (R3), V7.S[2]
+	FMOVS 4(R4), F8
+	FMOVS 12(R4), F9
+	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
+	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
+	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	FMOVD 0(R7), F1
@@ -3134,11 +3134,11 @@ loop3:
 	ADD $8, R6, R3
 	VLD1 (R3), V2.S[2]
 	FMOVD 0(R4), F3
-	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
-	FMOVD 12(R6), F2
+	FMOVD 12(R6), F4
 	ADD $20, R6, R3
-	VLD1 (R3), V2.S[2]
-	WORD $0x4fa31041 // fmla v1.4s, v2.4s, v3.s[1]
+	VLD1 (R3), V4.S[2]
+	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
+	WORD $0x4fa31081 // fmla v1.4s, v4.4s, v3.s[1]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVD 0(R7), F1
 	ADD $8, R7, R3
@@ -3264,12 +3264,12 @@ loop1:
 	VMOVI $0, V3.B16
 	FMOVQ 0(R4), F4
 	FMOVQ 0(R6), F5
+	FLDPQ 16(R4), (F6, F7)
+	FMOVQ 48(R4), F8
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	FLDPQ 16(R4), (F4, F6)
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
-	FMOVQ 48(R4), F4
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	WORD $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	WORD $0x4e25cd03 // fmla v3.4s, v8.4s, v5.4s
 	WORD $0x4e803804 // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800 // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
@@ -3311,9 +3311,9 @@ loop2:
 	VMOVI $0, V1.B16
 	FMOVQ 0(R4), F2
 	FMOVQ 0(R6), F3
+	FMOVQ 16(R4), F4
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	FMOVQ 16(R4), F2
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	WORD $0x4e803802 // zip1 v2.4s, v0.4s, v0.4s
 	WORD $0x4e807800 // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
@@ -3846,11 +3846,11 @@ TEXT ·productKernel22NEON(SB), $0-8
 loop1:
 	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 0(R4), F6
+	FLDPQ 32(R5), (F7, F8)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
-	FLDPQ 32(R5), (F4, F5)
-	WORD $0x4f861882 // fmla v2.4s, v4.4s, v6.s[2]
-	WORD $0x4fa618a3 // fmla v3.4s, v5.4s, v6.s[3]
+	WORD $0x4f8618e2 // fmla v2.4s, v7.4s, v6.s[2]
+	WORD $0x4fa61903 // fmla v3.4s, v8.4s, v6.s[3]
 	ADD $16, R4
 	ADD $64, R5
 	SUBS $4, R6
@@ -4126,24 +4126,24 @@ loop1:
 	ADD $8, R5, R3
 	VLD1 (R3), V8.S[2]
 	FMOVQ 0(R4), F9
-	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
-	WORD $0x4fa91104 // fmla v4.4s, v8.4s, v9.s[1]
-	FMOVD 12(R5), F8
+	FMOVD 12(R5), F10
 	ADD $20, R5, R3
-	VLD1 (R3), V8.S[2]
-	WORD $0x4f891901 // fmla v1.4s, v8.4s, v9.s[2]
-	WORD $0x4fa91905 // fmla v5.4s, v8.4s, v9.s[3]
-	FMOVD 24(R5), F8
+	VLD1 (R3), V10.S[2]
+	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
+	FMOVD 24(R5), F11
 	ADD $32, R5, R3
-	VLD1 (R3), V8.S[2]
-	FMOVQ 16(R4), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
+	VLD1 (R3), V11.S[2]
+	FMOVQ 16(R4), F12
+	WORD $0x4fa91104 // fmla v4.4s, v8.4s, v9.s[1]
+	WORD $0x4f891941 // fmla v1.4s, v10.4s, v9.s[2]
 	FMOVD 36(R5), F8
 	ADD $44, R5, R3
 	VLD1 (R3), V8.S[2]
-	WORD $0x4f891903 // fmla v3.4s, v8.4s, v9.s[2]
-	WORD $0x4fa91907 // fmla v7.4s, v8.4s, v9.s[3]
+	WORD $0x4fa91945 // fmla v5.4s, v10.4s, v9.s[3]
+	WORD $0x4f8c1162 // fmla v2.4s, v11.4s, v12.s[0]
+	WORD $0x4fac1166 // fmla v6.4s, v11.4s, v12.s[1]
+	WORD $0x4f8c1903 // fmla v3.4s, v8.4s, v12.s[2]
+	WORD $0x4fac1907 // fmla v7.4s, v8.4s, v12.s[3]
 	ADD $48, R5
 	ADD $32, R4
 	SUBS $4, R6
@@ -4297,11 +4297,11 @@ TEXT ·productKernel27NEON(SB), $0-8
 loop1:
 	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 0(R4), F6
+	FLDPQ 32(R5), (F7, F8)
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4fa610a1 // fmla v1.4s, v5.4s, v6.s[1]
-	FLDPQ 32(R5), (F4, F5)
-	WORD $0x4f861882 // fmla v2.4s, v4.4s, v6.s[2]
-	WORD $0x4fa618a3 // fmla v3.4s, v5.4s, v6.s[3]
+	WORD $0x4f8618e2 // fmla v2.4s, v7.4s, v6.s[2]
+	WORD $0x4fa61903 // fmla v3.4s, v8.4s, v6.s[3]
 	ADD $16, R4
 	ADD $64, R5
 	SUBS $4, R6
@@ -4432,24 +4432,24 @@ loop1:
 	ADD $8, R5, R3
 	VLD1 (R3), V8.S[2]
 	FMOVQ 0(R4), F9
-	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
-	WORD $0x4fa91104 // fmla v4.4s, v8.4s, v9.s[1]
-	FMOVD 12(R5), F8
+	FMOVD 12(R5), F10
 	ADD $20, R5, R3
-	VLD1 (R3), V8.S[2]
-	WORD $0x4f891901 // fmla v1.4s, v8.4s, v9.s[2]
-	WORD $0x4fa91905 // fmla v5.4s, v8.4s, v9.s[3]
-	FMOVD 24(R5), F8
+	VLD1 (R3), V10.S[2]
+	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
+	FMOVD 24(R5), F11
 	ADD $32, R5, R3
-	VLD1 (R3), V8.S[2]
-	FMOVQ 16(R4), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
+	VLD1 (R3), V11.S[2]
+	FMOVQ 16(R4), F12
+	WORD $0x4fa91104 // fmla v4.4s, v8.4s, v9.s[1]
+	WORD $0x4f891941 // fmla v1.4s, v10.4s, v9.s[2]
 	FMOVD 36(R5), F8
 	ADD $44, R5, R3
 	VLD1 (R3), V8.S[2]
-	WORD $0x4f891903 // fmla v3.4s, v8.4s, v9.s[2]
-	WORD $0x4fa91907 // fmla v7.4s, v8.4s, v9.s[3]
+	WORD $0x4fa91945 // fmla v5.4s, v10.4s, v9.s[3]
+	WORD $0x4f8c1162 // fmla v2.4s, v11.4s, v12.s[0]
+	WORD $0x4fac1166 // fmla v6.4s, v11.4s, v12.s[1]
+	WORD $0x4f8c1903 // fmla v3.4s, v8.4s, v12.s[2]
+	WORD $0x4fac1907 // fmla v7.4s, v8.4s, v12.s[3]
 	ADD $48, R5
 	ADD $32, R4
 	SUBS $4, R6
