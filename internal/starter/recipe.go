@@ -1,14 +1,38 @@
 package starter
 
+import "strconv"
+
 // recipe is the size of a net and of its training.
 type recipe struct {
 	Units, Batch, Epochs int
 	Rate, Dropout, Decay float64
 }
 
-// tableRecipe sizes a net by its data. Few rows get more epochs and more regularisation.
+// tableRecipe trains for about two million visits of a row, but for at least a thousand steps.
 func tableRecipe(rows, features int) recipe {
-	return recipe{Units: 128, Batch: 32, Epochs: 50, Rate: 0.003, Dropout: 0.1, Decay: 0.01}
+	r := recipe{Units: 128, Batch: 32, Rate: 0.003, Dropout: 0.1}
+	if features > 2*r.Units {
+		r.Units *= 2
+	}
+	if rows > 100_000 {
+		r.Batch = 256
+	}
+	steps := (rows + r.Batch - 1) / r.Batch // in an epoch
+	r.Epochs = max(min(2_000_000/rows, 100), 1000/steps, 3)
+
+	// AdamW forgets a weight in 1 / (rate × decay) steps. A short memory keeps a net from learning few rows by heart.
+	memory := 30 * steps
+	if rows < 1000 {
+		memory = max(10*steps, 100)
+	}
+	r.Decay = roughly(1 / (r.Rate * float64(memory)))
+	return r
+}
+
+// roughly keeps the first digit of a number.
+func roughly(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 0, 64), 64)
+	return rounded
 }
 
 func pictureRecipe(pictures int) recipe {
