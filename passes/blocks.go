@@ -120,7 +120,7 @@ func orderCalls(k *plan.Kernel, weightsAreCold bool) {
 	for i, inner := range k.Inner() {
 		if e := k.Exprs[i]; inner && e.Op == ir.Read && k.IsProduct() && k.Operands[e.Operand].Panel.Width > 0 {
 			weights := &k.Operands[e.Operand]
-			rows := points(k, plan.Parallel, axisSize) / k.Axes[weights.Panel.Axis].Size
+			rows := points(k, plan.Parallel, axisSize) * points(k, plan.Reduced, axisSize) / reach(k, *weights)
 			if rows <= fewRows || reach(k, *weights) > cacheShare {
 				panels, weights.Cold = weights.Panel.Axis, weightsAreCold && rows > 1
 			}

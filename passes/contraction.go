@@ -29,9 +29,9 @@ func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 		lead = 1
 	}
 	var operands [2]ir.Operand
-	operands[lead] = a.operand(n, lead, vector, time, arrangement{})
+	operands[lead] = a.operand(n, lead, vector, arrangement{})
 	loops := a.arrangementOf(operands[lead].Node).pulled(operands[lead].At)
-	operands[1-lead] = a.operand(n, 1-lead, vector, time, loops)
+	operands[1-lead] = a.operand(n, 1-lead, vector, loops)
 	n = a.g.Contract(n.Domain, operands[0], operands[1], n.Shape, n.ResultMap())
 
 	for _, axis := range n.Maps[1-lead].Used(len(n.Domain)) {

@@ -4,14 +4,14 @@ import "github.com/netc/netc/ir"
 
 // operand returns a contraction's k'th operand, contiguous along the vector axis if it moves along it.
 // Weights are packed: laid out in the order in which the loops will read them.
-func (a *arranger) operand(n *ir.Node, k, vector, time int, loops arrangement) ir.Operand {
+func (a *arranger) operand(n *ir.Node, k, vector int, loops arrangement) ir.Operand {
 	operand := n.Operand(k)
 	if vector < 0 || !operand.At.Uses(vector) {
 		operand.Node = a.alongSum(n, ir.Operand{Node: a.withoutPanels(operand.Node), At: operand.At})
 		return operand
 	}
 	used := operand.At.Used(len(n.Domain))
-	packed := a.packing(n, k, vector, time, loops)
+	packed := a.packing(n, k, vector, loops)
 	if _, whole := operand.At.Inverse(n.Domain, operand.Shape); whole && a.isUnsettled(operand.Node) {
 		own := packed.pushed(operand.At)
 		own.panel = packed.panel
@@ -43,22 +43,19 @@ func (a *arranger) operand(n *ir.Node, k, vector, time int, loops arrangement) i
 
 // packing orders the axes of the domain that an operand uses: those of the result, the summed ones
 // as the loops take them, and the vector axis, cut into panels that are each read from end to end.
-func (a *arranger) packing(n *ir.Node, k, vector, time int, loops arrangement) arrangement {
+func (a *arranger) packing(n *ir.Node, k, vector int, loops arrangement) arrangement {
 	packed := arrangement{order: n.Maps[k].Used(len(n.Domain))}
-	for _, axis := range loops.order {
-		if n.Maps[k].Uses(axis) && !n.ResultMap().Uses(axis) {
-			packed = packed.withMinor(axis)
+	for _, summed := range []bool{false, true} {
+		for _, axis := range loops.order {
+			if n.Maps[k].Uses(axis) && n.ResultMap().Uses(axis) != summed {
+				packed = packed.withMinor(axis)
+			}
 		}
 	}
 	packed = packed.withMinor(vector)
 
-	width := panelWidth
-	rows := n.Domain.Pick(ir.AxesExcept(len(n.Domain), append(n.Maps[k].Used(len(n.Domain)), time)...))
-	if !a.training && rows.Len() == 1 {
-		width *= 4 // a single row leaves all registers to the columns
-	}
-	if n.Domain[vector].Size > width && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
-		packed.panel = width
+	if n.Domain[vector].Size > panelWidth && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
+		packed.panel = panelWidth
 	}
 	return packed
 }

@@ -25,6 +25,8 @@ var pipeline = []struct {
 		}
 	}},
 	{"specialise", func(u *unit) { u.program = simplify(specialise(u.program, u.batch)) }},
+	{"winograd", winograd},
+	{"distribute", rewrite(distribute)},
 	{"arrange", arrange},
 	{"fuse", fuse},
 	{"schedule", schedule},

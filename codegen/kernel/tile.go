@@ -141,6 +141,20 @@ func (t *tiler) fits(size []int) bool {
 	return results+max(held+1, spare) <= t.Registers
 }
 
+// longestStride, in elements, is how far a load may move in each turn of a loop for the processor to prefetch it.
+const longestStride = 256
+
+// widestStride returns the farthest that whole vectors of a product move in some steps along an axis, and at least 1.
+func (t *tiler) widestStride(axis, steps int) int {
+	widest := 1
+	for _, operand := range t.loaded {
+		if strides := t.Operands[operand].Strides; t.isProduct && t.Vector >= 0 && strides[t.Vector] != 0 && strides[axis] <= longestStride {
+			widest = max(widest, strides[axis]*steps)
+		}
+	}
+	return widest
+}
+
 // unrollReduction unrolls short reduced axes whole, and a long one enough to hide the loop.
 func (t *tiler) unrollReduction(tile *tiling) {
 	wholeBudget, loopBudget := 256, 48
@@ -156,7 +170,7 @@ func (t *tiler) unrollReduction(tile *tiling) {
 		steps := (axis.Span() + unit - 1) / unit
 		isWhole := !axis.IsOuter() && body*steps <= wholeBudget && unrolled*steps <= 32
 		if !isWhole && unrolled == 1 {
-			steps = min(steps, max(min(loopBudget/body, inFlight), tile.ways))
+			steps = min(steps, max(min(loopBudget/body, inFlight, longestStride/t.widestStride(i, unit)), tile.ways))
 		} else if !isWhole {
 			break
 		}

@@ -22,7 +22,7 @@ func (f *frame) declareEntry(s *dsl.Entry) {
 	f.entry, f.scope, f.declared, f.outputs, f.streamed = nil, scope, declared, outputs, f.streamed[:states]
 
 	if slices.ContainsFunc(f.model.Weights[weights:], func(w *ir.Variable) bool { return w.Role == ir.Parameter }) {
-		panic(failf("%s has parameters of its own, which nothing would train; call a shared layer of the net", s.Name.Text).at(s.Name.Pos))
+		panic(f.unlessFaulty(failf("%s has parameters of its own, which nothing would train; call a shared layer of the net", s.Name.Text).at(s.Name.Pos)))
 	}
 	used := map[*ir.Variable]bool{}
 	for _, n := range (ir.Program{{Assigns: entry.Outputs}}).Nodes() {

@@ -10,7 +10,7 @@ var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
 
 var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 256}}}
+var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 var mapKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel4Go}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}}}
 
@@ -32,7 +32,7 @@ var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.AVX2: map
 func productKernel8AVX2(args *rt.Args)
 func productKernel8AVX512(args *rt.Args)
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.AVX2: productKernel8AVX2, rt.AVX512: productKernel8AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 256}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.AVX2: productKernel8AVX2, rt.AVX512: productKernel8AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel9AVX2(args *rt.Args)
 func mapKernel9AVX512(args *rt.Args)
@@ -44,37 +44,40 @@ func productKernel10AVX512(args *rt.Args)
 
 var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.AVX2: productKernel10AVX2, rt.AVX512: productKernel10AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+func mapKernel11AVX2(args *rt.Args)
+func mapKernel11AVX512(args *rt.Args)
 
-func mapKernel12AVX2(args *rt.Args)
-func mapKernel12AVX512(args *rt.Args)
+var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go, rt.AVX2: mapKernel11AVX2, rt.AVX512: mapKernel11AVX512}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+func productKernel12AVX2(args *rt.Args)
+func productKernel12AVX512(args *rt.Args)
 
-func productKernel13AVX2(args *rt.Args)
-func productKernel13AVX512(args *rt.Args)
+var productKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel12Go, rt.AVX2: productKernel12AVX2, rt.AVX512: productKernel12AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.AVX2: productKernel13AVX2, rt.AVX512: productKernel13AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
+func mapKernel13AVX2(args *rt.Args)
+func mapKernel13AVX512(args *rt.Args)
 
-func mapKernel14AVX2(args *rt.Args)
-func mapKernel14AVX512(args *rt.Args)
+var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go, rt.AVX2: mapKernel13AVX2, rt.AVX512: mapKernel13AVX512}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.AVX2: mapKernel14AVX2, rt.AVX512: mapKernel14AVX512}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
+func productKernel14AVX2(args *rt.Args)
+func productKernel14AVX512(args *rt.Args)
 
-func productKernel15AVX2(args *rt.Args)
-func productKernel15AVX512(args *rt.Args)
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
 
-var productKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel15Go, rt.AVX2: productKernel15AVX2, rt.AVX512: productKernel15AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
+func mapKernel15AVX2(args *rt.Args)
+func mapKernel15AVX512(args *rt.Args)
 
-func mapKernel16AVX2(args *rt.Args)
-func mapKernel16AVX512(args *rt.Args)
+var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go, rt.AVX2: mapKernel15AVX2, rt.AVX512: mapKernel15AVX512}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.AVX2: mapKernel16AVX2, rt.AVX512: mapKernel16AVX512}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
+func productKernel16AVX2(args *rt.Args)
+func productKernel16AVX512(args *rt.Args)
 
-func productKernel17AVX2(args *rt.Args)
-func productKernel17AVX512(args *rt.Args)
+var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go, rt.AVX2: productKernel16AVX2, rt.AVX512: productKernel16AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var productKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel17Go, rt.AVX2: productKernel17AVX2, rt.AVX512: productKernel17AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+func mapKernel17AVX2(args *rt.Args)
+func mapKernel17AVX512(args *rt.Args)
+
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.AVX2: mapKernel17AVX2, rt.AVX512: mapKernel17AVX512}}
 
 func mapKernel18AVX2(args *rt.Args)
 func mapKernel18AVX512(args *rt.Args)
@@ -86,307 +89,302 @@ func mapKernel19AVX512(args *rt.Args)
 
 var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}}
 
-func mapKernel20AVX2(args *rt.Args)
-func mapKernel20AVX512(args *rt.Args)
+func productKernel20AVX2(args *rt.Args)
+func productKernel20AVX512(args *rt.Args)
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go, rt.AVX2: mapKernel20AVX2, rt.AVX512: mapKernel20AVX512}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.AVX2: productKernel20AVX2, rt.AVX512: productKernel20AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-func productKernel21AVX2(args *rt.Args)
-func productKernel21AVX512(args *rt.Args)
+func reduceKernel21AVX2(args *rt.Args)
+func reduceKernel21AVX512(args *rt.Args)
 
-var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go, rt.AVX2: productKernel21AVX2, rt.AVX512: productKernel21AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var reduceKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel21Go, rt.AVX2: reduceKernel21AVX2, rt.AVX512: reduceKernel21AVX512}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
 
 func reduceKernel22AVX2(args *rt.Args)
 func reduceKernel22AVX512(args *rt.Args)
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.AVX2: reduceKernel22AVX2, rt.AVX512: reduceKernel22AVX512}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.AVX2: reduceKernel22AVX2, rt.AVX512: reduceKernel22AVX512}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
 
-func reduceKernel23AVX2(args *rt.Args)
-func reduceKernel23AVX512(args *rt.Args)
+func mapKernel23AVX2(args *rt.Args)
+func mapKernel23AVX512(args *rt.Args)
 
-var reduceKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel23Go, rt.AVX2: reduceKernel23AVX2, rt.AVX512: reduceKernel23AVX512}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
+var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go, rt.AVX2: mapKernel23AVX2, rt.AVX512: mapKernel23AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 4096}}}
 
-func mapKernel24AVX2(args *rt.Args)
-func mapKernel24AVX512(args *rt.Args)
+func reduceKernel24AVX2(args *rt.Args)
+func reduceKernel24AVX512(args *rt.Args)
 
-var mapKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel24Go, rt.AVX2: mapKernel24AVX2, rt.AVX512: mapKernel24AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 4096}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
 
 func reduceKernel25AVX2(args *rt.Args)
 func reduceKernel25AVX512(args *rt.Args)
 
-var reduceKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel25Go, rt.AVX2: reduceKernel25AVX2, rt.AVX512: reduceKernel25AVX512}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
+var reduceKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel25Go, rt.AVX2: reduceKernel25AVX2, rt.AVX512: reduceKernel25AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
 
 func reduceKernel26AVX2(args *rt.Args)
 func reduceKernel26AVX512(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel27AVX2(args *rt.Args)
-func reduceKernel27AVX512(args *rt.Args)
+func mapKernel27AVX2(args *rt.Args)
+func mapKernel27AVX512(args *rt.Args)
 
-var reduceKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel27Go, rt.AVX2: reduceKernel27AVX2, rt.AVX512: reduceKernel27AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.AVX2: mapKernel27AVX2, rt.AVX512: mapKernel27AVX512}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-func mapKernel28AVX2(args *rt.Args)
-func mapKernel28AVX512(args *rt.Args)
+func productKernel28AVX2(args *rt.Args)
+func productKernel28AVX512(args *rt.Args)
 
-var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go, rt.AVX2: mapKernel28AVX2, rt.AVX512: mapKernel28AVX512}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+var productKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel28Go, rt.AVX2: productKernel28AVX2, rt.AVX512: productKernel28AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
 
-func productKernel29AVX2(args *rt.Args)
-func productKernel29AVX512(args *rt.Args)
+func mapKernel29AVX2(args *rt.Args)
+func mapKernel29AVX512(args *rt.Args)
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go, rt.AVX2: productKernel29AVX2, rt.AVX512: productKernel29AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
+var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go, rt.AVX2: mapKernel29AVX2, rt.AVX512: mapKernel29AVX512}}
 
 func mapKernel30AVX2(args *rt.Args)
 func mapKernel30AVX512(args *rt.Args)
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.AVX2: mapKernel30AVX2, rt.AVX512: mapKernel30AVX512}}
+var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.AVX2: mapKernel30AVX2, rt.AVX512: mapKernel30AVX512}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
 
-func mapKernel31AVX2(args *rt.Args)
-func mapKernel31AVX512(args *rt.Args)
+func productKernel31AVX2(args *rt.Args)
+func productKernel31AVX512(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.AVX2: mapKernel31AVX2, rt.AVX512: mapKernel31AVX512}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
+var productKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel31Go, rt.AVX2: productKernel31AVX2, rt.AVX512: productKernel31AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
 
-func productKernel32AVX2(args *rt.Args)
-func productKernel32AVX512(args *rt.Args)
+func mapKernel32AVX2(args *rt.Args)
+func mapKernel32AVX512(args *rt.Args)
 
-var productKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel32Go, rt.AVX2: productKernel32AVX2, rt.AVX512: productKernel32AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
+var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.AVX2: mapKernel32AVX2, rt.AVX512: mapKernel32AVX512}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
 
-func mapKernel33AVX2(args *rt.Args)
-func mapKernel33AVX512(args *rt.Args)
+func productKernel33AVX2(args *rt.Args)
+func productKernel33AVX512(args *rt.Args)
 
-var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go, rt.AVX2: mapKernel33AVX2, rt.AVX512: mapKernel33AVX512}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
+var productKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel33Go, rt.AVX2: productKernel33AVX2, rt.AVX512: productKernel33AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-func productKernel34AVX2(args *rt.Args)
-func productKernel34AVX512(args *rt.Args)
+func reduceKernel34AVX2(args *rt.Args)
+func reduceKernel34AVX512(args *rt.Args)
 
-var productKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel34Go, rt.AVX2: productKernel34AVX2, rt.AVX512: productKernel34AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var reduceKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel34Go, rt.AVX2: reduceKernel34AVX2, rt.AVX512: reduceKernel34AVX512}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
 
-func reduceKernel35AVX2(args *rt.Args)
-func reduceKernel35AVX512(args *rt.Args)
+func mapKernel35AVX2(args *rt.Args)
+func mapKernel35AVX512(args *rt.Args)
 
-var reduceKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel35Go, rt.AVX2: reduceKernel35AVX2, rt.AVX512: reduceKernel35AVX512}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
+var mapKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel35Go, rt.AVX2: mapKernel35AVX2, rt.AVX512: mapKernel35AVX512}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
 
-func mapKernel36AVX2(args *rt.Args)
-func mapKernel36AVX512(args *rt.Args)
+func reduceKernel36AVX2(args *rt.Args)
+func reduceKernel36AVX512(args *rt.Args)
 
-var mapKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel36Go, rt.AVX2: mapKernel36AVX2, rt.AVX512: mapKernel36AVX512}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
+var reduceKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel36Go, rt.AVX2: reduceKernel36AVX2, rt.AVX512: reduceKernel36AVX512}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-func reduceKernel37AVX2(args *rt.Args)
-func reduceKernel37AVX512(args *rt.Args)
+func mapKernel37AVX2(args *rt.Args)
+func mapKernel37AVX512(args *rt.Args)
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.AVX2: reduceKernel37AVX2, rt.AVX512: reduceKernel37AVX512}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+var mapKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel37Go, rt.AVX2: mapKernel37AVX2, rt.AVX512: mapKernel37AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 10880}}}
 
-func mapKernel38AVX2(args *rt.Args)
-func mapKernel38AVX512(args *rt.Args)
+func reduceKernel38AVX2(args *rt.Args)
+func reduceKernel38AVX512(args *rt.Args)
 
-var mapKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel38Go, rt.AVX2: mapKernel38AVX2, rt.AVX512: mapKernel38AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 10880}}}
+var reduceKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel38Go, rt.AVX2: reduceKernel38AVX2, rt.AVX512: reduceKernel38AVX512}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
 
 func reduceKernel39AVX2(args *rt.Args)
 func reduceKernel39AVX512(args *rt.Args)
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.AVX2: reduceKernel39AVX2, rt.AVX512: reduceKernel39AVX512}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.AVX2: reduceKernel39AVX2, rt.AVX512: reduceKernel39AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
 
 func reduceKernel40AVX2(args *rt.Args)
 func reduceKernel40AVX512(args *rt.Args)
 
-var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go, rt.AVX2: reduceKernel40AVX2, rt.AVX512: reduceKernel40AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
+var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go, rt.AVX2: reduceKernel40AVX2, rt.AVX512: reduceKernel40AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel41AVX2(args *rt.Args)
-func reduceKernel41AVX512(args *rt.Args)
+func mapKernel41AVX2(args *rt.Args)
+func mapKernel41AVX512(args *rt.Args)
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.AVX2: reduceKernel41AVX2, rt.AVX512: reduceKernel41AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel41Go, rt.AVX2: mapKernel41AVX2, rt.AVX512: mapKernel41AVX512}}
 
 func mapKernel42AVX2(args *rt.Args)
 func mapKernel42AVX512(args *rt.Args)
 
-var mapKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel42Go, rt.AVX2: mapKernel42AVX2, rt.AVX512: mapKernel42AVX512}}
+var mapKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel42Go, rt.AVX2: mapKernel42AVX2, rt.AVX512: mapKernel42AVX512}, Work: 10496, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 99}}}
 
 func mapKernel43AVX2(args *rt.Args)
 func mapKernel43AVX512(args *rt.Args)
 
-var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go, rt.AVX2: mapKernel43AVX2, rt.AVX512: mapKernel43AVX512}, Work: 10496, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 99}}}
+var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go, rt.AVX2: mapKernel43AVX2, rt.AVX512: mapKernel43AVX512}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}, {Length: 256, Block: 64}}}
 
-func mapKernel44AVX2(args *rt.Args)
-func mapKernel44AVX512(args *rt.Args)
+func productKernel44AVX2(args *rt.Args)
+func productKernel44AVX512(args *rt.Args)
 
-var mapKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel44Go, rt.AVX2: mapKernel44AVX2, rt.AVX512: mapKernel44AVX512}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}, {Length: 256, Block: 64}}}
+var productKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel44Go, rt.AVX2: productKernel44AVX2, rt.AVX512: productKernel44AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-func productKernel45AVX2(args *rt.Args)
-func productKernel45AVX512(args *rt.Args)
+func mapKernel45AVX2(args *rt.Args)
+func mapKernel45AVX512(args *rt.Args)
 
-var productKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel45Go, rt.AVX2: productKernel45AVX2, rt.AVX512: productKernel45AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var mapKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel45Go, rt.AVX2: mapKernel45AVX2, rt.AVX512: mapKernel45AVX512}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Length: 256, Block: 64}}}
 
 func mapKernel46AVX2(args *rt.Args)
 func mapKernel46AVX512(args *rt.Args)
 
-var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go, rt.AVX2: mapKernel46AVX2, rt.AVX512: mapKernel46AVX512}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Length: 256, Block: 64}}}
+var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go, rt.AVX2: mapKernel46AVX2, rt.AVX512: mapKernel46AVX512}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstDerived + 0, Block: 1024}}}
 
 func mapKernel47AVX2(args *rt.Args)
 func mapKernel47AVX512(args *rt.Args)
 
-var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go, rt.AVX2: mapKernel47AVX2, rt.AVX512: mapKernel47AVX512}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstDerived + 0, Block: 1024}}}
+var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go, rt.AVX2: mapKernel47AVX2, rt.AVX512: mapKernel47AVX512}, Work: 16128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 65}}}
 
-func mapKernel48AVX2(args *rt.Args)
-func mapKernel48AVX512(args *rt.Args)
+func productKernel48AVX2(args *rt.Args)
+func productKernel48AVX512(args *rt.Args)
 
-var mapKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel48Go, rt.AVX2: mapKernel48AVX2, rt.AVX512: mapKernel48AVX512}, Work: 16128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 65}}}
+var productKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel48Go, rt.AVX2: productKernel48AVX2, rt.AVX512: productKernel48AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 256, Block: 64}, {Symbol: rt.BatchSize, Block: 120}}}
 
-func productKernel49AVX2(args *rt.Args)
-func productKernel49AVX512(args *rt.Args)
+func mapKernel49AVX2(args *rt.Args)
+func mapKernel49AVX512(args *rt.Args)
 
-var productKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel49Go, rt.AVX2: productKernel49AVX2, rt.AVX512: productKernel49AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 256, Block: 64}, {Symbol: rt.BatchSize, Block: 120}}}
+var mapKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel49Go, rt.AVX2: mapKernel49AVX2, rt.AVX512: mapKernel49AVX512}}
 
-func mapKernel50AVX2(args *rt.Args)
-func mapKernel50AVX512(args *rt.Args)
+func reduceKernel50AVX2(args *rt.Args)
+func reduceKernel50AVX512(args *rt.Args)
 
-var mapKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel50Go, rt.AVX2: mapKernel50AVX2, rt.AVX512: mapKernel50AVX512}}
+var reduceKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel50Go, rt.AVX2: reduceKernel50AVX2, rt.AVX512: reduceKernel50AVX512}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 256, Block: 128}}}
 
-func reduceKernel51AVX2(args *rt.Args)
-func reduceKernel51AVX512(args *rt.Args)
+func mapKernel51AVX2(args *rt.Args)
+func mapKernel51AVX512(args *rt.Args)
 
-var reduceKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel51Go, rt.AVX2: reduceKernel51AVX2, rt.AVX512: reduceKernel51AVX512}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 256, Block: 128}}}
+var mapKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel51Go, rt.AVX2: mapKernel51AVX2, rt.AVX512: mapKernel51AVX512}}
 
-func mapKernel52AVX2(args *rt.Args)
-func mapKernel52AVX512(args *rt.Args)
+func productKernel52AVX2(args *rt.Args)
+func productKernel52AVX512(args *rt.Args)
 
-var mapKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel52Go, rt.AVX2: mapKernel52AVX2, rt.AVX512: mapKernel52AVX512}}
+var productKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel52Go, rt.AVX2: productKernel52AVX2, rt.AVX512: productKernel52AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 256, Block: 128}}}
 
-func productKernel53AVX2(args *rt.Args)
-func productKernel53AVX512(args *rt.Args)
+func mapKernel53AVX2(args *rt.Args)
+func mapKernel53AVX512(args *rt.Args)
 
-var productKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel53Go, rt.AVX2: productKernel53AVX2, rt.AVX512: productKernel53AVX512}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 256, Block: 128}}}
+var mapKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel53Go, rt.AVX2: mapKernel53AVX2, rt.AVX512: mapKernel53AVX512}}
 
-func mapKernel54AVX2(args *rt.Args)
-func mapKernel54AVX512(args *rt.Args)
+func productKernel54AVX2(args *rt.Args)
+func productKernel54AVX512(args *rt.Args)
 
-var mapKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel54Go, rt.AVX2: mapKernel54AVX2, rt.AVX512: mapKernel54AVX512}}
+var productKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel54Go, rt.AVX2: productKernel54AVX2, rt.AVX512: productKernel54AVX512}, Work: 262144, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 1024, Block: 64}}}
 
-func productKernel55AVX2(args *rt.Args)
-func productKernel55AVX512(args *rt.Args)
+func mapKernel55AVX2(args *rt.Args)
+func mapKernel55AVX512(args *rt.Args)
 
-var productKernel55 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel55Go, rt.AVX2: productKernel55AVX2, rt.AVX512: productKernel55AVX512}, Work: 262144, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 1024, Block: 64}}}
+var mapKernel55 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel55Go, rt.AVX2: mapKernel55AVX2, rt.AVX512: mapKernel55AVX512}}
 
-func mapKernel56AVX2(args *rt.Args)
-func mapKernel56AVX512(args *rt.Args)
+func reduceKernel56AVX2(args *rt.Args)
+func reduceKernel56AVX512(args *rt.Args)
 
-var mapKernel56 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel56Go, rt.AVX2: mapKernel56AVX2, rt.AVX512: mapKernel56AVX512}}
+var reduceKernel56 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel56Go, rt.AVX2: reduceKernel56AVX2, rt.AVX512: reduceKernel56AVX512}, Work: 8192, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 1024, Block: 128}}}
 
-func reduceKernel57AVX2(args *rt.Args)
-func reduceKernel57AVX512(args *rt.Args)
+func mapKernel57AVX2(args *rt.Args)
+func mapKernel57AVX512(args *rt.Args)
 
-var reduceKernel57 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel57Go, rt.AVX2: reduceKernel57AVX2, rt.AVX512: reduceKernel57AVX512}, Work: 8192, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 1024, Block: 128}}}
+var mapKernel57 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel57Go, rt.AVX2: mapKernel57AVX2, rt.AVX512: mapKernel57AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-func mapKernel58AVX2(args *rt.Args)
-func mapKernel58AVX512(args *rt.Args)
+func productKernel58AVX2(args *rt.Args)
+func productKernel58AVX512(args *rt.Args)
 
-var mapKernel58 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel58Go, rt.AVX2: mapKernel58AVX2, rt.AVX512: mapKernel58AVX512}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var productKernel58 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel58Go, rt.AVX2: productKernel58AVX2, rt.AVX512: productKernel58AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 240}}}
 
-func productKernel59AVX2(args *rt.Args)
-func productKernel59AVX512(args *rt.Args)
+func mapKernel59AVX2(args *rt.Args)
+func mapKernel59AVX512(args *rt.Args)
 
-var productKernel59 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel59Go, rt.AVX2: productKernel59AVX2, rt.AVX512: productKernel59AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 240}}}
+var mapKernel59 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel59Go, rt.AVX2: mapKernel59AVX2, rt.AVX512: mapKernel59AVX512}}
 
-func mapKernel60AVX2(args *rt.Args)
-func mapKernel60AVX512(args *rt.Args)
+func productKernel60AVX2(args *rt.Args)
+func productKernel60AVX512(args *rt.Args)
 
-var mapKernel60 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel60Go, rt.AVX2: mapKernel60AVX2, rt.AVX512: mapKernel60AVX512}}
+var productKernel60 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel60Go, rt.AVX2: productKernel60AVX2, rt.AVX512: productKernel60AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 1024, Block: 64}}}
 
-func productKernel61AVX2(args *rt.Args)
-func productKernel61AVX512(args *rt.Args)
+func mapKernel61AVX2(args *rt.Args)
+func mapKernel61AVX512(args *rt.Args)
 
-var productKernel61 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel61Go, rt.AVX2: productKernel61AVX2, rt.AVX512: productKernel61AVX512}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 1024, Block: 64}}}
+var mapKernel61 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel61Go, rt.AVX2: mapKernel61AVX2, rt.AVX512: mapKernel61AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 8192}}}
 
-func mapKernel62AVX2(args *rt.Args)
-func mapKernel62AVX512(args *rt.Args)
+func reduceKernel62AVX2(args *rt.Args)
+func reduceKernel62AVX512(args *rt.Args)
 
-var mapKernel62 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel62Go, rt.AVX2: mapKernel62AVX2, rt.AVX512: mapKernel62AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 8192}}}
+var reduceKernel62 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel62Go, rt.AVX2: reduceKernel62AVX2, rt.AVX512: reduceKernel62AVX512}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 512, Serial: true}}}
 
-func reduceKernel63AVX2(args *rt.Args)
-func reduceKernel63AVX512(args *rt.Args)
+func mapKernel63AVX2(args *rt.Args)
+func mapKernel63AVX512(args *rt.Args)
 
-var reduceKernel63 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel63Go, rt.AVX2: reduceKernel63AVX2, rt.AVX512: reduceKernel63AVX512}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 512, Serial: true}}}
+var mapKernel63 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel63Go, rt.AVX2: mapKernel63AVX2, rt.AVX512: mapKernel63AVX512}}
 
 func mapKernel64AVX2(args *rt.Args)
 func mapKernel64AVX512(args *rt.Args)
 
-var mapKernel64 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel64Go, rt.AVX2: mapKernel64AVX2, rt.AVX512: mapKernel64AVX512}}
+var mapKernel64 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel64Go, rt.AVX2: mapKernel64AVX2, rt.AVX512: mapKernel64AVX512}, Work: 2240, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 468}}}
 
 func mapKernel65AVX2(args *rt.Args)
 func mapKernel65AVX512(args *rt.Args)
 
-var mapKernel65 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel65Go, rt.AVX2: mapKernel65AVX2, rt.AVX512: mapKernel65AVX512}, Work: 2240, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 468}}}
+var mapKernel65 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel65Go, rt.AVX2: mapKernel65AVX2, rt.AVX512: mapKernel65AVX512}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel66AVX2(args *rt.Args)
 func mapKernel66AVX512(args *rt.Args)
 
-var mapKernel66 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel66Go, rt.AVX2: mapKernel66AVX2, rt.AVX512: mapKernel66AVX512}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel66 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel66Go, rt.AVX2: mapKernel66AVX2, rt.AVX512: mapKernel66AVX512}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
 
 func mapKernel67AVX2(args *rt.Args)
 func mapKernel67AVX512(args *rt.Args)
 
-var mapKernel67 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel67Go, rt.AVX2: mapKernel67AVX2, rt.AVX512: mapKernel67AVX512}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
+var mapKernel67 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel67Go, rt.AVX2: mapKernel67AVX2, rt.AVX512: mapKernel67AVX512}}
 
 func mapKernel68AVX2(args *rt.Args)
 func mapKernel68AVX512(args *rt.Args)
 
-var mapKernel68 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel68Go, rt.AVX2: mapKernel68AVX2, rt.AVX512: mapKernel68AVX512}}
+var mapKernel68 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel68Go, rt.AVX2: mapKernel68AVX2, rt.AVX512: mapKernel68AVX512}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
 
 func mapKernel69AVX2(args *rt.Args)
 func mapKernel69AVX512(args *rt.Args)
 
-var mapKernel69 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel69Go, rt.AVX2: mapKernel69AVX2, rt.AVX512: mapKernel69AVX512}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
+var mapKernel69 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel69Go, rt.AVX2: mapKernel69AVX2, rt.AVX512: mapKernel69AVX512}}
 
 func mapKernel70AVX2(args *rt.Args)
 func mapKernel70AVX512(args *rt.Args)
 
-var mapKernel70 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel70Go, rt.AVX2: mapKernel70AVX2, rt.AVX512: mapKernel70AVX512}}
+var mapKernel70 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel70Go, rt.AVX2: mapKernel70AVX2, rt.AVX512: mapKernel70AVX512}, Work: 736, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 1424}}}
 
 func mapKernel71AVX2(args *rt.Args)
 func mapKernel71AVX512(args *rt.Args)
 
-var mapKernel71 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel71Go, rt.AVX2: mapKernel71AVX2, rt.AVX512: mapKernel71AVX512}, Work: 736, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 1424}}}
+var mapKernel71 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel71Go, rt.AVX2: mapKernel71AVX2, rt.AVX512: mapKernel71AVX512}, Work: 753664, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel72AVX2(args *rt.Args)
 func mapKernel72AVX512(args *rt.Args)
 
-var mapKernel72 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel72Go, rt.AVX2: mapKernel72AVX2, rt.AVX512: mapKernel72AVX512}, Work: 753664, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel72 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel72Go, rt.AVX2: mapKernel72AVX2, rt.AVX512: mapKernel72AVX512}, Work: 6029312, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel73AVX2(args *rt.Args)
 func mapKernel73AVX512(args *rt.Args)
 
-var mapKernel73 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel73Go, rt.AVX2: mapKernel73AVX2, rt.AVX512: mapKernel73AVX512}, Work: 6029312, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel73 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel73Go, rt.AVX2: mapKernel73AVX2, rt.AVX512: mapKernel73AVX512}}
 
 func mapKernel74AVX2(args *rt.Args)
 func mapKernel74AVX512(args *rt.Args)
 
-var mapKernel74 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel74Go, rt.AVX2: mapKernel74AVX2, rt.AVX512: mapKernel74AVX512}}
+var mapKernel74 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel74Go, rt.AVX2: mapKernel74AVX2, rt.AVX512: mapKernel74AVX512}, Work: 1507328, Loops: []rt.Loop{{Length: 256, Block: 64}}}
 
 func mapKernel75AVX2(args *rt.Args)
 func mapKernel75AVX512(args *rt.Args)
 
-var mapKernel75 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel75Go, rt.AVX2: mapKernel75AVX2, rt.AVX512: mapKernel75AVX512}, Work: 1507328, Loops: []rt.Loop{{Length: 256, Block: 64}}}
+var mapKernel75 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel75Go, rt.AVX2: mapKernel75AVX2, rt.AVX512: mapKernel75AVX512}}
 
 func mapKernel76AVX2(args *rt.Args)
 func mapKernel76AVX512(args *rt.Args)
 
-var mapKernel76 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel76Go, rt.AVX2: mapKernel76AVX2, rt.AVX512: mapKernel76AVX512}}
+var mapKernel76 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel76Go, rt.AVX2: mapKernel76AVX2, rt.AVX512: mapKernel76AVX512}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel77AVX2(args *rt.Args)
 func mapKernel77AVX512(args *rt.Args)
 
-var mapKernel77 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel77Go, rt.AVX2: mapKernel77AVX2, rt.AVX512: mapKernel77AVX512}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel77 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel77Go, rt.AVX2: mapKernel77AVX2, rt.AVX512: mapKernel77AVX512}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
 
 func mapKernel78AVX2(args *rt.Args)
 func mapKernel78AVX512(args *rt.Args)
 
-var mapKernel78 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel78Go, rt.AVX2: mapKernel78AVX2, rt.AVX512: mapKernel78AVX512}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
+var mapKernel78 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel78Go, rt.AVX2: mapKernel78AVX2, rt.AVX512: mapKernel78AVX512}}
 
 func mapKernel79AVX2(args *rt.Args)
 func mapKernel79AVX512(args *rt.Args)
 
-var mapKernel79 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel79Go, rt.AVX2: mapKernel79AVX2, rt.AVX512: mapKernel79AVX512}}
-
-func mapKernel80AVX2(args *rt.Args)
-func mapKernel80AVX512(args *rt.Args)
-
-var mapKernel80 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel80Go, rt.AVX2: mapKernel80AVX2, rt.AVX512: mapKernel80AVX512}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
+var mapKernel79 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel79Go, rt.AVX2: mapKernel79AVX2, rt.AVX512: mapKernel79AVX512}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}

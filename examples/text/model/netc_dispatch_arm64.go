@@ -10,7 +10,7 @@ var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
 
 var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 256}}}
+var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 var mapKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel4Go}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}}}
 
@@ -28,7 +28,7 @@ var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.NEON: map
 
 func productKernel8NEON(args *rt.Args)
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.NEON: productKernel8NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 256}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.NEON: productKernel8NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel9NEON(args *rt.Args)
 
@@ -38,31 +38,33 @@ func productKernel10NEON(args *rt.Args)
 
 var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.NEON: productKernel10NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+func mapKernel11NEON(args *rt.Args)
 
-func mapKernel12NEON(args *rt.Args)
+var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go, rt.NEON: mapKernel11NEON}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+func productKernel12NEON(args *rt.Args)
 
-func productKernel13NEON(args *rt.Args)
+var productKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel12Go, rt.NEON: productKernel12NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.NEON: productKernel13NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
+func mapKernel13NEON(args *rt.Args)
 
-func mapKernel14NEON(args *rt.Args)
+var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go, rt.NEON: mapKernel13NEON}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.NEON: mapKernel14NEON}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
+func productKernel14NEON(args *rt.Args)
 
-func productKernel15NEON(args *rt.Args)
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
 
-var productKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel15Go, rt.NEON: productKernel15NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
+func mapKernel15NEON(args *rt.Args)
 
-func mapKernel16NEON(args *rt.Args)
+var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go, rt.NEON: mapKernel15NEON}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.NEON: mapKernel16NEON}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
+func productKernel16NEON(args *rt.Args)
 
-func productKernel17NEON(args *rt.Args)
+var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go, rt.NEON: productKernel16NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var productKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel17Go, rt.NEON: productKernel17NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+func mapKernel17NEON(args *rt.Args)
+
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.NEON: mapKernel17NEON}}
 
 func mapKernel18NEON(args *rt.Args)
 
@@ -72,246 +74,242 @@ func mapKernel19NEON(args *rt.Args)
 
 var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}}
 
-func mapKernel20NEON(args *rt.Args)
+func productKernel20NEON(args *rt.Args)
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go, rt.NEON: mapKernel20NEON}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.NEON: productKernel20NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-func productKernel21NEON(args *rt.Args)
+func reduceKernel21NEON(args *rt.Args)
 
-var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go, rt.NEON: productKernel21NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var reduceKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel21Go, rt.NEON: reduceKernel21NEON}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
 
 func reduceKernel22NEON(args *rt.Args)
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.NEON: reduceKernel22NEON}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.NEON: reduceKernel22NEON}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
 
-func reduceKernel23NEON(args *rt.Args)
+func mapKernel23NEON(args *rt.Args)
 
-var reduceKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel23Go, rt.NEON: reduceKernel23NEON}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
+var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go, rt.NEON: mapKernel23NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 4096}}}
 
-func mapKernel24NEON(args *rt.Args)
+func reduceKernel24NEON(args *rt.Args)
 
-var mapKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel24Go, rt.NEON: mapKernel24NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 4096}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
 
 func reduceKernel25NEON(args *rt.Args)
 
-var reduceKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel25Go, rt.NEON: reduceKernel25NEON}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
+var reduceKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel25Go, rt.NEON: reduceKernel25NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
 
 func reduceKernel26NEON(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel27NEON(args *rt.Args)
+func mapKernel27NEON(args *rt.Args)
 
-var reduceKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel27Go, rt.NEON: reduceKernel27NEON}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.NEON: mapKernel27NEON}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-func mapKernel28NEON(args *rt.Args)
+func productKernel28NEON(args *rt.Args)
 
-var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go, rt.NEON: mapKernel28NEON}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+var productKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel28Go, rt.NEON: productKernel28NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
 
-func productKernel29NEON(args *rt.Args)
+func mapKernel29NEON(args *rt.Args)
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go, rt.NEON: productKernel29NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
+var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go, rt.NEON: mapKernel29NEON}}
 
 func mapKernel30NEON(args *rt.Args)
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.NEON: mapKernel30NEON}}
+var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.NEON: mapKernel30NEON}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
 
-func mapKernel31NEON(args *rt.Args)
+func productKernel31NEON(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.NEON: mapKernel31NEON}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
+var productKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel31Go, rt.NEON: productKernel31NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
 
-func productKernel32NEON(args *rt.Args)
+func mapKernel32NEON(args *rt.Args)
 
-var productKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel32Go, rt.NEON: productKernel32NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
+var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.NEON: mapKernel32NEON}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
 
-func mapKernel33NEON(args *rt.Args)
+func productKernel33NEON(args *rt.Args)
 
-var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go, rt.NEON: mapKernel33NEON}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
+var productKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel33Go, rt.NEON: productKernel33NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-func productKernel34NEON(args *rt.Args)
+func reduceKernel34NEON(args *rt.Args)
 
-var productKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel34Go, rt.NEON: productKernel34NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var reduceKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel34Go, rt.NEON: reduceKernel34NEON}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
 
-func reduceKernel35NEON(args *rt.Args)
+func mapKernel35NEON(args *rt.Args)
 
-var reduceKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel35Go, rt.NEON: reduceKernel35NEON}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
+var mapKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel35Go, rt.NEON: mapKernel35NEON}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
 
-func mapKernel36NEON(args *rt.Args)
+func reduceKernel36NEON(args *rt.Args)
 
-var mapKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel36Go, rt.NEON: mapKernel36NEON}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
+var reduceKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel36Go, rt.NEON: reduceKernel36NEON}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-func reduceKernel37NEON(args *rt.Args)
+func mapKernel37NEON(args *rt.Args)
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.NEON: reduceKernel37NEON}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+var mapKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel37Go, rt.NEON: mapKernel37NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 10880}}}
 
-func mapKernel38NEON(args *rt.Args)
+func reduceKernel38NEON(args *rt.Args)
 
-var mapKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel38Go, rt.NEON: mapKernel38NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 10880}}}
+var reduceKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel38Go, rt.NEON: reduceKernel38NEON}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
 
 func reduceKernel39NEON(args *rt.Args)
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.NEON: reduceKernel39NEON}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.NEON: reduceKernel39NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
 
 func reduceKernel40NEON(args *rt.Args)
 
-var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go, rt.NEON: reduceKernel40NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
+var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go, rt.NEON: reduceKernel40NEON}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel41NEON(args *rt.Args)
+func mapKernel41NEON(args *rt.Args)
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.NEON: reduceKernel41NEON}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel41Go, rt.NEON: mapKernel41NEON}}
 
 func mapKernel42NEON(args *rt.Args)
 
-var mapKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel42Go, rt.NEON: mapKernel42NEON}}
+var mapKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel42Go, rt.NEON: mapKernel42NEON}, Work: 10496, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 99}}}
 
 func mapKernel43NEON(args *rt.Args)
 
-var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go, rt.NEON: mapKernel43NEON}, Work: 10496, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 99}}}
+var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go, rt.NEON: mapKernel43NEON}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}, {Length: 256, Block: 64}}}
 
-func mapKernel44NEON(args *rt.Args)
+func productKernel44NEON(args *rt.Args)
 
-var mapKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel44Go, rt.NEON: mapKernel44NEON}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}, {Length: 256, Block: 64}}}
+var productKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel44Go, rt.NEON: productKernel44NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-func productKernel45NEON(args *rt.Args)
+func mapKernel45NEON(args *rt.Args)
 
-var productKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel45Go, rt.NEON: productKernel45NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var mapKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel45Go, rt.NEON: mapKernel45NEON}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Length: 256, Block: 64}}}
 
 func mapKernel46NEON(args *rt.Args)
 
-var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go, rt.NEON: mapKernel46NEON}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Length: 256, Block: 64}}}
+var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go, rt.NEON: mapKernel46NEON}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstDerived + 0, Block: 1024}}}
 
 func mapKernel47NEON(args *rt.Args)
 
-var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go, rt.NEON: mapKernel47NEON}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstDerived + 0, Block: 1024}}}
+var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go, rt.NEON: mapKernel47NEON}, Work: 16128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 65}}}
 
-func mapKernel48NEON(args *rt.Args)
+func productKernel48NEON(args *rt.Args)
 
-var mapKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel48Go, rt.NEON: mapKernel48NEON}, Work: 16128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 65}}}
+var productKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel48Go, rt.NEON: productKernel48NEON}, Work: 262144, Loops: []rt.Loop{{Length: 256, Block: 64}, {Symbol: rt.BatchSize, Block: 120}}}
 
-func productKernel49NEON(args *rt.Args)
+func mapKernel49NEON(args *rt.Args)
 
-var productKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel49Go, rt.NEON: productKernel49NEON}, Work: 262144, Loops: []rt.Loop{{Length: 256, Block: 64}, {Symbol: rt.BatchSize, Block: 120}}}
+var mapKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel49Go, rt.NEON: mapKernel49NEON}}
 
-func mapKernel50NEON(args *rt.Args)
+func reduceKernel50NEON(args *rt.Args)
 
-var mapKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel50Go, rt.NEON: mapKernel50NEON}}
+var reduceKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel50Go, rt.NEON: reduceKernel50NEON}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 256, Block: 128}}}
 
-func reduceKernel51NEON(args *rt.Args)
+func mapKernel51NEON(args *rt.Args)
 
-var reduceKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel51Go, rt.NEON: reduceKernel51NEON}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 256, Block: 128}}}
+var mapKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel51Go, rt.NEON: mapKernel51NEON}}
 
-func mapKernel52NEON(args *rt.Args)
+func productKernel52NEON(args *rt.Args)
 
-var mapKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel52Go, rt.NEON: mapKernel52NEON}}
+var productKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel52Go, rt.NEON: productKernel52NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 256, Block: 128}}}
 
-func productKernel53NEON(args *rt.Args)
+func mapKernel53NEON(args *rt.Args)
 
-var productKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel53Go, rt.NEON: productKernel53NEON}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 256, Block: 128}}}
+var mapKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel53Go, rt.NEON: mapKernel53NEON}}
 
-func mapKernel54NEON(args *rt.Args)
+func productKernel54NEON(args *rt.Args)
 
-var mapKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel54Go, rt.NEON: mapKernel54NEON}}
+var productKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel54Go, rt.NEON: productKernel54NEON}, Work: 262144, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 1024, Block: 64}}}
 
-func productKernel55NEON(args *rt.Args)
+func mapKernel55NEON(args *rt.Args)
 
-var productKernel55 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel55Go, rt.NEON: productKernel55NEON}, Work: 262144, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 1024, Block: 64}}}
+var mapKernel55 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel55Go, rt.NEON: mapKernel55NEON}}
 
-func mapKernel56NEON(args *rt.Args)
+func reduceKernel56NEON(args *rt.Args)
 
-var mapKernel56 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel56Go, rt.NEON: mapKernel56NEON}}
+var reduceKernel56 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel56Go, rt.NEON: reduceKernel56NEON}, Work: 8192, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 1024, Block: 128}}}
 
-func reduceKernel57NEON(args *rt.Args)
+func mapKernel57NEON(args *rt.Args)
 
-var reduceKernel57 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel57Go, rt.NEON: reduceKernel57NEON}, Work: 8192, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 1024, Block: 128}}}
+var mapKernel57 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel57Go, rt.NEON: mapKernel57NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-func mapKernel58NEON(args *rt.Args)
+func productKernel58NEON(args *rt.Args)
 
-var mapKernel58 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel58Go, rt.NEON: mapKernel58NEON}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var productKernel58 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel58Go, rt.NEON: productKernel58NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 240}}}
 
-func productKernel59NEON(args *rt.Args)
+func mapKernel59NEON(args *rt.Args)
 
-var productKernel59 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel59Go, rt.NEON: productKernel59NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 240}}}
+var mapKernel59 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel59Go, rt.NEON: mapKernel59NEON}}
 
-func mapKernel60NEON(args *rt.Args)
+func productKernel60NEON(args *rt.Args)
 
-var mapKernel60 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel60Go, rt.NEON: mapKernel60NEON}}
+var productKernel60 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel60Go, rt.NEON: productKernel60NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 1024, Block: 64}}}
 
-func productKernel61NEON(args *rt.Args)
+func mapKernel61NEON(args *rt.Args)
 
-var productKernel61 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel61Go, rt.NEON: productKernel61NEON}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 1024, Block: 64}}}
+var mapKernel61 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel61Go, rt.NEON: mapKernel61NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 8192}}}
 
-func mapKernel62NEON(args *rt.Args)
+func reduceKernel62NEON(args *rt.Args)
 
-var mapKernel62 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel62Go, rt.NEON: mapKernel62NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 8192}}}
+var reduceKernel62 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel62Go, rt.NEON: reduceKernel62NEON}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 512, Serial: true}}}
 
-func reduceKernel63NEON(args *rt.Args)
+func mapKernel63NEON(args *rt.Args)
 
-var reduceKernel63 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel63Go, rt.NEON: reduceKernel63NEON}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 512, Serial: true}}}
+var mapKernel63 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel63Go, rt.NEON: mapKernel63NEON}}
 
 func mapKernel64NEON(args *rt.Args)
 
-var mapKernel64 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel64Go, rt.NEON: mapKernel64NEON}}
+var mapKernel64 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel64Go, rt.NEON: mapKernel64NEON}, Work: 2240, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 468}}}
 
 func mapKernel65NEON(args *rt.Args)
 
-var mapKernel65 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel65Go, rt.NEON: mapKernel65NEON}, Work: 2240, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 468}}}
+var mapKernel65 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel65Go, rt.NEON: mapKernel65NEON}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel66NEON(args *rt.Args)
 
-var mapKernel66 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel66Go, rt.NEON: mapKernel66NEON}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel66 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel66Go, rt.NEON: mapKernel66NEON}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
 
 func mapKernel67NEON(args *rt.Args)
 
-var mapKernel67 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel67Go, rt.NEON: mapKernel67NEON}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
+var mapKernel67 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel67Go, rt.NEON: mapKernel67NEON}}
 
 func mapKernel68NEON(args *rt.Args)
 
-var mapKernel68 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel68Go, rt.NEON: mapKernel68NEON}}
+var mapKernel68 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel68Go, rt.NEON: mapKernel68NEON}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
 
 func mapKernel69NEON(args *rt.Args)
 
-var mapKernel69 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel69Go, rt.NEON: mapKernel69NEON}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
+var mapKernel69 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel69Go, rt.NEON: mapKernel69NEON}}
 
 func mapKernel70NEON(args *rt.Args)
 
-var mapKernel70 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel70Go, rt.NEON: mapKernel70NEON}}
+var mapKernel70 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel70Go, rt.NEON: mapKernel70NEON}, Work: 736, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 1424}}}
 
 func mapKernel71NEON(args *rt.Args)
 
-var mapKernel71 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel71Go, rt.NEON: mapKernel71NEON}, Work: 736, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 1424}}}
+var mapKernel71 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel71Go, rt.NEON: mapKernel71NEON}, Work: 753664, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel72NEON(args *rt.Args)
 
-var mapKernel72 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel72Go, rt.NEON: mapKernel72NEON}, Work: 753664, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel72 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel72Go, rt.NEON: mapKernel72NEON}, Work: 6029312, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel73NEON(args *rt.Args)
 
-var mapKernel73 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel73Go, rt.NEON: mapKernel73NEON}, Work: 6029312, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel73 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel73Go, rt.NEON: mapKernel73NEON}}
 
 func mapKernel74NEON(args *rt.Args)
 
-var mapKernel74 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel74Go, rt.NEON: mapKernel74NEON}}
+var mapKernel74 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel74Go, rt.NEON: mapKernel74NEON}, Work: 1507328, Loops: []rt.Loop{{Length: 256, Block: 64}}}
 
 func mapKernel75NEON(args *rt.Args)
 
-var mapKernel75 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel75Go, rt.NEON: mapKernel75NEON}, Work: 1507328, Loops: []rt.Loop{{Length: 256, Block: 64}}}
+var mapKernel75 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel75Go, rt.NEON: mapKernel75NEON}}
 
 func mapKernel76NEON(args *rt.Args)
 
-var mapKernel76 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel76Go, rt.NEON: mapKernel76NEON}}
+var mapKernel76 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel76Go, rt.NEON: mapKernel76NEON}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 func mapKernel77NEON(args *rt.Args)
 
-var mapKernel77 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel77Go, rt.NEON: mapKernel77NEON}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel77 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel77Go, rt.NEON: mapKernel77NEON}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
 
 func mapKernel78NEON(args *rt.Args)
 
-var mapKernel78 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel78Go, rt.NEON: mapKernel78NEON}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
+var mapKernel78 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel78Go, rt.NEON: mapKernel78NEON}}
 
 func mapKernel79NEON(args *rt.Args)
 
-var mapKernel79 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel79Go, rt.NEON: mapKernel79NEON}}
-
-func mapKernel80NEON(args *rt.Args)
-
-var mapKernel80 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel80Go, rt.NEON: mapKernel80NEON}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
+var mapKernel79 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel79Go, rt.NEON: mapKernel79NEON}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}

@@ -10,7 +10,7 @@ var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
 
 var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 256}}}
+var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 var mapKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel4Go}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}}}
 
@@ -20,148 +20,146 @@ var productKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel6Go}, Wor
 
 var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go}}
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 256}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
 var mapKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel9Go}}
 
 var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+var productKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel12Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
+var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
 
-var productKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel15Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
+var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
+var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var productKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel17Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go}}
 
 var mapKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel18Go}}
 
 var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}}
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var reduceKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel21Go}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
 
-var reduceKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel23Go}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
+var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 4096}}}
 
-var mapKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel24Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 4096}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
 
-var reduceKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel25Go}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
+var reduceKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel25Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel27Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+var productKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel28Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 4080}, {Length: 1024, Block: 64}}}
+var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go}}
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go}}
+var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1024}}}
+var productKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel31Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
 
-var productKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel32Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Symbol: rt.BatchSize, Block: 504}}}
+var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
 
-var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go}, Work: 27648, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 37}}}
+var productKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel33Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var productKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel34Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var reduceKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel34Go}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
 
-var reduceKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel35Go}, Work: 3328, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 315}}}
+var mapKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel35Go}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
 
-var mapKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel36Go}, Work: 8704, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 120}}}
+var reduceKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel36Go}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 512}}}
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 512}}}
+var mapKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel37Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 10880}}}
 
-var mapKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel38Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 85}, {Symbol: rt.FirstLength + 0, Block: 10880}}}
+var reduceKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel38Go}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go}, Work: 7680, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 136}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
 
-var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.FirstLength + 0, Serial: true}, {Symbol: rt.BatchSize, Block: 256}}}
+var reduceKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel40Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel41Go}}
 
-var mapKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel42Go}}
+var mapKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel42Go}, Work: 10496, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 99}}}
 
-var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go}, Work: 10496, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 99}}}
+var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}, {Length: 256, Block: 64}}}
 
-var mapKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel44Go}, Work: 524288, Loops: []rt.Loop{{Length: 256, Block: 64}, {Length: 256, Block: 64}}}
+var productKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel44Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
 
-var productKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel45Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 504}, {Length: 256, Block: 64}}}
+var mapKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel45Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Length: 256, Block: 64}}}
 
-var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go}, Work: 2097152, Loops: []rt.Loop{{Length: 1024, Block: 64}, {Length: 256, Block: 64}}}
+var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstDerived + 0, Block: 1024}}}
 
-var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go}, Work: 1024, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstDerived + 0, Block: 1024}}}
+var mapKernel47 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel47Go}, Work: 16128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 65}}}
 
-var mapKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel48Go}, Work: 16128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 65}}}
+var productKernel48 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel48Go}, Work: 262144, Loops: []rt.Loop{{Length: 256, Block: 64}, {Symbol: rt.BatchSize, Block: 120}}}
 
-var productKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel49Go}, Work: 262144, Loops: []rt.Loop{{Length: 256, Block: 64}, {Symbol: rt.BatchSize, Block: 120}}}
+var mapKernel49 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel49Go}}
 
-var mapKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel50Go}}
+var reduceKernel50 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel50Go}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 256, Block: 128}}}
 
-var reduceKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel51Go}, Work: 2048, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 256, Block: 128}}}
+var mapKernel51 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel51Go}}
 
-var mapKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel52Go}}
+var productKernel52 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel52Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 256, Block: 128}}}
 
-var productKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel53Go}, Work: 65536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 256, Block: 128}}}
+var mapKernel53 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel53Go}}
 
-var mapKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel54Go}}
+var productKernel54 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel54Go}, Work: 262144, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 1024, Block: 64}}}
 
-var productKernel55 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel55Go}, Work: 262144, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 256, Block: 24}, {Length: 1024, Block: 64}}}
+var mapKernel55 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel55Go}}
 
-var mapKernel56 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel56Go}}
+var reduceKernel56 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel56Go}, Work: 8192, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 1024, Block: 128}}}
 
-var reduceKernel57 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel57Go}, Work: 8192, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 384, Serial: true}, {Length: 1024, Block: 128}}}
+var mapKernel57 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel57Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel58 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel58Go}, Work: 262144, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var productKernel58 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel58Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 240}}}
 
-var productKernel59 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel59Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1}, {Symbol: rt.FirstLength + 0, Block: 240}}}
+var mapKernel59 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel59Go}}
 
-var mapKernel60 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel60Go}}
+var productKernel60 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel60Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 1024, Block: 64}}}
 
-var productKernel61 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel61Go}, Work: 32768, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 16, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 96, Serial: true}, {Length: 1024, Block: 64}}}
+var mapKernel61 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel61Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 8192}}}
 
-var mapKernel62 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel62Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 8192}}}
+var reduceKernel62 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel62Go}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 512, Serial: true}}}
 
-var reduceKernel63 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel63Go}, Work: 256, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 8, Serial: true}, {Symbol: rt.FirstLength + 0, Block: 512, Serial: true}}}
+var mapKernel63 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel63Go}}
 
-var mapKernel64 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel64Go}}
+var mapKernel64 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel64Go}, Work: 2240, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 468}}}
 
-var mapKernel65 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel65Go}, Work: 2240, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 468}}}
+var mapKernel65 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel65Go}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel66 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel66Go}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel66 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel66Go}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
 
-var mapKernel67 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel67Go}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
+var mapKernel67 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel67Go}}
 
-var mapKernel68 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel68Go}}
+var mapKernel68 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel68Go}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
 
-var mapKernel69 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel69Go}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
+var mapKernel69 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel69Go}}
 
-var mapKernel70 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel70Go}}
+var mapKernel70 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel70Go}, Work: 736, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 1424}}}
 
-var mapKernel71 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel71Go}, Work: 736, Loops: []rt.Loop{{Symbol: rt.FirstDerived + 1, Block: 1424}}}
+var mapKernel71 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel71Go}, Work: 753664, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel72 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel72Go}, Work: 753664, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel72 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel72Go}, Work: 6029312, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel73 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel73Go}, Work: 6029312, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel73 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel73Go}}
 
-var mapKernel74 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel74Go}}
+var mapKernel74 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel74Go}, Work: 1507328, Loops: []rt.Loop{{Length: 256, Block: 64}}}
 
-var mapKernel75 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel75Go}, Work: 1507328, Loops: []rt.Loop{{Length: 256, Block: 64}}}
+var mapKernel75 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel75Go}}
 
-var mapKernel76 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel76Go}}
+var mapKernel76 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel76Go}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
 
-var mapKernel77 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel77Go}, Work: 2293760, Loops: []rt.Loop{{Length: 1024, Block: 64}}}
+var mapKernel77 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel77Go}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
 
-var mapKernel78 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel78Go}, Work: 18350080, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 1024, Block: 64}}}
+var mapKernel78 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel78Go}}
 
-var mapKernel79 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel79Go}}
-
-var mapKernel80 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel80Go}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}
+var mapKernel79 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel79Go}, Work: 4587520, Loops: []rt.Loop{{Length: 256, Block: 128}, {Length: 256, Block: 64}}}

@@ -50,14 +50,14 @@ func mapKernel3Go(a *rt.Args) {
 	o1 += 1024 * a.Start[0]
 	n0 := 256
 	for ; n0 >= 1; n0 -= 1 {
-		n1 := 256
+		n1 := 64
 		for ; n1 >= 1; n1 -= 1 {
 			v0 := *(*float32)(unsafe.Add(p0, o0))
 			*(*float32)(unsafe.Add(p1, o1)) = v0
 			o0 += 1024
 			o1 += 4
 		}
-		o0 += -262140
+		o0 += -65532
 	}
 }
 
@@ -203,7 +203,7 @@ func productKernel8Go(a *rt.Args) {
 	o1 += 4 * a.Start[0]
 	o3 += 1024 * a.Start[0]
 	o4 += 4 * a.Start[0]
-	n0 := 256
+	n0 := 64
 	for ; n0 >= 8; n0 -= 8 {
 		v0 := float32(0)
 		v1 := v0
@@ -234,7 +234,7 @@ func productKernel8Go(a *rt.Args) {
 			v24 := *(*float32)(unsafe.Add(p3, o3+28))
 			v8 = v9*v24 + v8
 			o2 += 4
-			o3 += 1024
+			o3 += 256
 		}
 		v26 := *(*float32)(unsafe.Add(p0, o0))
 		v27 := *(*float32)(unsafe.Add(p1, o1))
@@ -279,7 +279,7 @@ func productKernel8Go(a *rt.Args) {
 		o0 += 32
 		o1 += 32
 		o2 += -1024
-		o3 += -262112
+		o3 += -65504
 		o4 += 32
 	}
 }
@@ -523,24 +523,6 @@ func productKernel10Go(a *rt.Args) {
 func mapKernel11Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
-	o0 += 1024 * a.Start[0]
-	o1 += 1024 * a.Start[0]
-	n0 := 256
-	for ; n0 >= 1; n0 -= 1 {
-		n1 := 64
-		for ; n1 >= 1; n1 -= 1 {
-			v0 := *(*float32)(unsafe.Add(p0, o0))
-			*(*float32)(unsafe.Add(p1, o1)) = v0
-			o0 += 1024
-			o1 += 4
-		}
-		o0 += -65532
-	}
-}
-
-func mapKernel12Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
 	o1 += 2112 * a.Start[0]
 	o1 += 4 * a.Start[1]
@@ -567,7 +549,7 @@ func mapKernel12Go(a *rt.Args) {
 	}
 }
 
-func productKernel13Go(a *rt.Args) {
+func productKernel12Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -653,7 +635,7 @@ func productKernel13Go(a *rt.Args) {
 	}
 }
 
-func mapKernel14Go(a *rt.Args) {
+func mapKernel13Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	o0 += 558144 * a.Start[0]
 	n0 := a.Count[0]
@@ -668,7 +650,7 @@ func mapKernel14Go(a *rt.Args) {
 	}
 }
 
-func productKernel15Go(a *rt.Args) {
+func productKernel14Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -799,7 +781,7 @@ func productKernel15Go(a *rt.Args) {
 	}
 }
 
-func mapKernel16Go(a *rt.Args) {
+func mapKernel15Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -948,7 +930,7 @@ func mapKernel16Go(a *rt.Args) {
 	}
 }
 
-func productKernel17Go(a *rt.Args) {
+func productKernel16Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1054,7 +1036,7 @@ func productKernel17Go(a *rt.Args) {
 	}
 }
 
-func mapKernel18Go(a *rt.Args) {
+func mapKernel17Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1067,7 +1049,7 @@ func mapKernel18Go(a *rt.Args) {
 	*(*int32)(unsafe.Add(p2, o2)) = v5
 }
 
-func mapKernel19Go(a *rt.Args) {
+func mapKernel18Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 256
@@ -1079,7 +1061,7 @@ func mapKernel19Go(a *rt.Args) {
 	}
 }
 
-func mapKernel20Go(a *rt.Args) {
+func mapKernel19Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1092,7 +1074,7 @@ func mapKernel20Go(a *rt.Args) {
 	}
 }
 
-func productKernel21Go(a *rt.Args) {
+func productKernel20Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1178,7 +1160,7 @@ func productKernel21Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel22Go(a *rt.Args) {
+func reduceKernel21Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1242,7 +1224,7 @@ func reduceKernel22Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel23Go(a *rt.Args) {
+func reduceKernel22Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1404,7 +1386,7 @@ func reduceKernel23Go(a *rt.Args) {
 	}
 }
 
-func mapKernel24Go(a *rt.Args) {
+func mapKernel23Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 2112 * a.Start[0]
@@ -1479,7 +1461,7 @@ func mapKernel24Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel25Go(a *rt.Args) {
+func reduceKernel24Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1600,7 +1582,7 @@ func reduceKernel25Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel26Go(a *rt.Args) {
+func reduceKernel25Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1661,7 +1643,7 @@ func reduceKernel26Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel27Go(a *rt.Args) {
+func reduceKernel26Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1712,7 +1694,7 @@ func reduceKernel27Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v35
 }
 
-func mapKernel28Go(a *rt.Args) {
+func mapKernel27Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1741,7 +1723,7 @@ func mapKernel28Go(a *rt.Args) {
 	}
 }
 
-func productKernel29Go(a *rt.Args) {
+func productKernel28Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1827,7 +1809,7 @@ func productKernel29Go(a *rt.Args) {
 	}
 }
 
-func mapKernel30Go(a *rt.Args) {
+func mapKernel29Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1843,7 +1825,7 @@ func mapKernel30Go(a *rt.Args) {
 	}
 }
 
-func mapKernel31Go(a *rt.Args) {
+func mapKernel30Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	o0 += 558144 * a.Start[0]
 	n0 := a.Count[0]
@@ -1858,7 +1840,7 @@ func mapKernel31Go(a *rt.Args) {
 	}
 }
 
-func productKernel32Go(a *rt.Args) {
+func productKernel31Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1989,7 +1971,7 @@ func productKernel32Go(a *rt.Args) {
 	}
 }
 
-func mapKernel33Go(a *rt.Args) {
+func mapKernel32Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2163,7 +2145,7 @@ func mapKernel33Go(a *rt.Args) {
 	}
 }
 
-func productKernel34Go(a *rt.Args) {
+func productKernel33Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2249,7 +2231,7 @@ func productKernel34Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel35Go(a *rt.Args) {
+func reduceKernel34Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2313,7 +2295,7 @@ func reduceKernel35Go(a *rt.Args) {
 	}
 }
 
-func mapKernel36Go(a *rt.Args) {
+func mapKernel35Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2369,7 +2351,7 @@ func mapKernel36Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel37Go(a *rt.Args) {
+func reduceKernel36Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 557120 * a.Start[0]
@@ -2414,7 +2396,7 @@ func reduceKernel37Go(a *rt.Args) {
 	}
 }
 
-func mapKernel38Go(a *rt.Args) {
+func mapKernel37Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 2112 * a.Start[0]
@@ -2489,7 +2471,7 @@ func mapKernel38Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel39Go(a *rt.Args) {
+func reduceKernel38Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2610,7 +2592,7 @@ func reduceKernel39Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel40Go(a *rt.Args) {
+func reduceKernel39Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -2671,7 +2653,7 @@ func reduceKernel40Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel41Go(a *rt.Args) {
+func reduceKernel40Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2722,7 +2704,7 @@ func reduceKernel41Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v35
 }
 
-func mapKernel42Go(a *rt.Args) {
+func mapKernel41Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2734,7 +2716,7 @@ func mapKernel42Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v4
 }
 
-func mapKernel43Go(a *rt.Args) {
+func mapKernel42Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o2 := 0
@@ -2780,7 +2762,7 @@ func mapKernel43Go(a *rt.Args) {
 	}
 }
 
-func mapKernel44Go(a *rt.Args) {
+func mapKernel43Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 1024 * a.Start[0]
@@ -2800,7 +2782,7 @@ func mapKernel44Go(a *rt.Args) {
 	}
 }
 
-func productKernel45Go(a *rt.Args) {
+func productKernel44Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2886,7 +2868,7 @@ func productKernel45Go(a *rt.Args) {
 	}
 }
 
-func mapKernel46Go(a *rt.Args) {
+func mapKernel45Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 1024 * a.Start[0]
@@ -2906,7 +2888,7 @@ func mapKernel46Go(a *rt.Args) {
 	}
 }
 
-func mapKernel47Go(a *rt.Args) {
+func mapKernel46Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	o0 += 558144 * a.Start[0]
 	o0 += 1088 * a.Start[1]
@@ -2922,7 +2904,7 @@ func mapKernel47Go(a *rt.Args) {
 	}
 }
 
-func mapKernel48Go(a *rt.Args) {
+func mapKernel47Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3024,7 +3006,7 @@ func mapKernel48Go(a *rt.Args) {
 	}
 }
 
-func productKernel49Go(a *rt.Args) {
+func productKernel48Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3108,7 +3090,7 @@ func productKernel49Go(a *rt.Args) {
 	}
 }
 
-func mapKernel50Go(a *rt.Args) {
+func mapKernel49Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	n0 := 256
 	for ; n0 >= 1; n0 -= 1 {
@@ -3118,7 +3100,7 @@ func mapKernel50Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel51Go(a *rt.Args) {
+func reduceKernel50Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 557120 * a.Start[0]
@@ -3176,7 +3158,7 @@ func reduceKernel51Go(a *rt.Args) {
 	}
 }
 
-func mapKernel52Go(a *rt.Args) {
+func mapKernel51Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	n0 := 256
 	for ; n0 >= 1; n0 -= 1 {
@@ -3190,7 +3172,7 @@ func mapKernel52Go(a *rt.Args) {
 	}
 }
 
-func productKernel53Go(a *rt.Args) {
+func productKernel52Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3276,7 +3258,7 @@ func productKernel53Go(a *rt.Args) {
 	}
 }
 
-func mapKernel54Go(a *rt.Args) {
+func mapKernel53Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	n0 := 256
 	for ; n0 >= 1; n0 -= 1 {
@@ -3290,7 +3272,7 @@ func mapKernel54Go(a *rt.Args) {
 	}
 }
 
-func productKernel55Go(a *rt.Args) {
+func productKernel54Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3376,7 +3358,7 @@ func productKernel55Go(a *rt.Args) {
 	}
 }
 
-func mapKernel56Go(a *rt.Args) {
+func mapKernel55Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	n0 := 1024
 	for ; n0 >= 1; n0 -= 1 {
@@ -3386,7 +3368,7 @@ func mapKernel56Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel57Go(a *rt.Args) {
+func reduceKernel56Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 2129984 * a.Start[0]
@@ -3444,7 +3426,7 @@ func reduceKernel57Go(a *rt.Args) {
 	}
 }
 
-func mapKernel58Go(a *rt.Args) {
+func mapKernel57Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 128 * a.Start[0]
@@ -3462,7 +3444,7 @@ func mapKernel58Go(a *rt.Args) {
 	}
 }
 
-func productKernel59Go(a *rt.Args) {
+func productKernel58Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3545,7 +3527,7 @@ func productKernel59Go(a *rt.Args) {
 	}
 }
 
-func mapKernel60Go(a *rt.Args) {
+func mapKernel59Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	n0 := 32
 	for ; n0 >= 1; n0 -= 1 {
@@ -3559,7 +3541,7 @@ func mapKernel60Go(a *rt.Args) {
 	}
 }
 
-func productKernel61Go(a *rt.Args) {
+func productKernel60Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3643,7 +3625,7 @@ func productKernel61Go(a *rt.Args) {
 	}
 }
 
-func mapKernel62Go(a *rt.Args) {
+func mapKernel61Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	o0 += 128 * a.Start[0]
 	n0 := a.Count[0]
@@ -3657,7 +3639,7 @@ func mapKernel62Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel63Go(a *rt.Args) {
+func reduceKernel62Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3692,7 +3674,7 @@ func reduceKernel63Go(a *rt.Args) {
 	}
 }
 
-func mapKernel64Go(a *rt.Args) {
+func mapKernel63Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3800,7 +3782,7 @@ func mapKernel64Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v100
 }
 
-func mapKernel65Go(a *rt.Args) {
+func mapKernel64Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3864,7 +3846,7 @@ func mapKernel65Go(a *rt.Args) {
 	}
 }
 
-func mapKernel66Go(a *rt.Args) {
+func mapKernel65Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3929,7 +3911,7 @@ func mapKernel66Go(a *rt.Args) {
 	}
 }
 
-func mapKernel67Go(a *rt.Args) {
+func mapKernel66Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -3998,7 +3980,7 @@ func mapKernel67Go(a *rt.Args) {
 	}
 }
 
-func mapKernel68Go(a *rt.Args) {
+func mapKernel67Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4089,7 +4071,7 @@ func mapKernel68Go(a *rt.Args) {
 	}
 }
 
-func mapKernel69Go(a *rt.Args) {
+func mapKernel68Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4158,7 +4140,7 @@ func mapKernel69Go(a *rt.Args) {
 	}
 }
 
-func mapKernel70Go(a *rt.Args) {
+func mapKernel69Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4215,7 +4197,7 @@ func mapKernel70Go(a *rt.Args) {
 	}
 }
 
-func mapKernel71Go(a *rt.Args) {
+func mapKernel70Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4250,7 +4232,7 @@ func mapKernel71Go(a *rt.Args) {
 	}
 }
 
-func mapKernel72Go(a *rt.Args) {
+func mapKernel71Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4286,7 +4268,7 @@ func mapKernel72Go(a *rt.Args) {
 	}
 }
 
-func mapKernel73Go(a *rt.Args) {
+func mapKernel72Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4322,7 +4304,7 @@ func mapKernel73Go(a *rt.Args) {
 	}
 }
 
-func mapKernel74Go(a *rt.Args) {
+func mapKernel73Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4352,7 +4334,7 @@ func mapKernel74Go(a *rt.Args) {
 	}
 }
 
-func mapKernel75Go(a *rt.Args) {
+func mapKernel74Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4388,7 +4370,7 @@ func mapKernel75Go(a *rt.Args) {
 	}
 }
 
-func mapKernel76Go(a *rt.Args) {
+func mapKernel75Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4418,7 +4400,7 @@ func mapKernel76Go(a *rt.Args) {
 	}
 }
 
-func mapKernel77Go(a *rt.Args) {
+func mapKernel76Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4482,7 +4464,7 @@ func mapKernel77Go(a *rt.Args) {
 	}
 }
 
-func mapKernel78Go(a *rt.Args) {
+func mapKernel77Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4550,7 +4532,7 @@ func mapKernel78Go(a *rt.Args) {
 	}
 }
 
-func mapKernel79Go(a *rt.Args) {
+func mapKernel78Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -4607,7 +4589,7 @@ func mapKernel79Go(a *rt.Args) {
 	}
 }
 
-func mapKernel80Go(a *rt.Args) {
+func mapKernel79Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

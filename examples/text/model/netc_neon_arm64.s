@@ -540,345 +540,155 @@ TEXT ·productKernel8NEON(SB), $0-8
 	MOVD 144(R0), R5
 	MOVD 152(R0), R4
 	MOVD 160(R0), R8
-	MOVD 0(R0), R11
+	MOVD 0(R0), R10
 	MOVD $4, R3
-	MUL R3, R11
-	ADD R11, R6
-	MOVD 0(R0), R11
+	MUL R3, R10
+	ADD R10, R6
+	MOVD 0(R0), R10
 	MOVD $4, R3
-	MUL R3, R11
-	ADD R11, R7
-	MOVD 0(R0), R11
+	MUL R3, R10
+	ADD R10, R7
+	MOVD 0(R0), R10
 	MOVD $1024, R3
-	MUL R3, R11
-	ADD R11, R4
-	MOVD 0(R0), R11
+	MUL R3, R10
+	ADD R10, R4
+	MOVD 0(R0), R10
 	MOVD $4, R3
-	MUL R3, R11
-	ADD R11, R8
-	MOVD $256, R10
-	SUBS $88, R10
+	MUL R3, R10
+	ADD R10, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD $256, R9
+	SUBS $3, R9
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V10.B16
-	VMOVI $0, V11.B16
-	VMOVI $0, V12.B16
-	VMOVI $0, V13.B16
-	VMOVI $0, V14.B16
-	VMOVI $0, V15.B16
-	VMOVI $0, V16.B16
-	VMOVI $0, V17.B16
-	VMOVI $0, V18.B16
-	VMOVI $0, V19.B16
-	VMOVI $0, V20.B16
-	VMOVI $0, V21.B16
-	MOVD $256, R9
-	SUBS $2, R9
-	BLT done2
-loop2:
-	FLDPQ 0(R4), (F22, F23)
-	FMOVD 0(R5), F24
-	FLDPQ 32(R4), (F25, F26)
-	FLDPQ 64(R4), (F27, F28)
-	WORD $0x4f9812c0 // fmla v0.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
-	FLDPQ 96(R4), (F22, F23)
-	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
-	WORD $0x4f981343 // fmla v3.4s, v26.4s, v24.s[0]
-	FLDPQ 128(R4), (F25, F26)
-	WORD $0x4f981364 // fmla v4.4s, v27.4s, v24.s[0]
-	WORD $0x4f981385 // fmla v5.4s, v28.4s, v24.s[0]
-	FLDPQ 160(R4), (F27, F28)
-	WORD $0x4f9812c6 // fmla v6.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FLDPQ 192(R4), (F22, F23)
-	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
-	WORD $0x4f981349 // fmla v9.4s, v26.4s, v24.s[0]
-	FLDPQ 224(R4), (F25, F26)
-	WORD $0x4f98136a // fmla v10.4s, v27.4s, v24.s[0]
-	WORD $0x4f98138b // fmla v11.4s, v28.4s, v24.s[0]
-	FLDPQ 256(R4), (F27, F28)
-	WORD $0x4f9812cc // fmla v12.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FLDPQ 288(R4), (F22, F23)
-	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
-	WORD $0x4f98134f // fmla v15.4s, v26.4s, v24.s[0]
-	FLDPQ 320(R4), (F25, F26)
-	WORD $0x4f981370 // fmla v16.4s, v27.4s, v24.s[0]
-	WORD $0x4f981391 // fmla v17.4s, v28.4s, v24.s[0]
-	ADD $1024, R4, R26
-	FLDPQ 0(R26), (F27, F28)
-	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FLDPQ 32(R26), (F22, F23)
-	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
-	WORD $0x4f981355 // fmla v21.4s, v26.4s, v24.s[0]
-	FLDPQ 64(R26), (F25, F26)
-	WORD $0x4fb81360 // fmla v0.4s, v27.4s, v24.s[1]
-	WORD $0x4fb81381 // fmla v1.4s, v28.4s, v24.s[1]
-	FLDPQ 96(R26), (F27, F28)
-	WORD $0x4fb812c2 // fmla v2.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812e3 // fmla v3.4s, v23.4s, v24.s[1]
-	FLDPQ 128(R26), (F22, F23)
-	WORD $0x4fb81324 // fmla v4.4s, v25.4s, v24.s[1]
-	WORD $0x4fb81345 // fmla v5.4s, v26.4s, v24.s[1]
-	FLDPQ 160(R26), (F25, F26)
-	WORD $0x4fb81366 // fmla v6.4s, v27.4s, v24.s[1]
-	WORD $0x4fb81387 // fmla v7.4s, v28.4s, v24.s[1]
-	FLDPQ 192(R26), (F27, F28)
-	WORD $0x4fb812c8 // fmla v8.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812e9 // fmla v9.4s, v23.4s, v24.s[1]
-	FLDPQ 224(R26), (F22, F23)
-	WORD $0x4fb8132a // fmla v10.4s, v25.4s, v24.s[1]
-	WORD $0x4fb8134b // fmla v11.4s, v26.4s, v24.s[1]
-	FLDPQ 256(R26), (F25, F26)
-	WORD $0x4fb8136c // fmla v12.4s, v27.4s, v24.s[1]
-	WORD $0x4fb8138d // fmla v13.4s, v28.4s, v24.s[1]
-	FLDPQ 288(R26), (F27, F28)
-	WORD $0x4fb812ce // fmla v14.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812ef // fmla v15.4s, v23.4s, v24.s[1]
-	FLDPQ 320(R26), (F22, F23)
-	WORD $0x4fb81330 // fmla v16.4s, v25.4s, v24.s[1]
-	WORD $0x4fb81351 // fmla v17.4s, v26.4s, v24.s[1]
-	WORD $0x4fb81372 // fmla v18.4s, v27.4s, v24.s[1]
-	WORD $0x4fb81393 // fmla v19.4s, v28.4s, v24.s[1]
-	WORD $0x4fb812d4 // fmla v20.4s, v22.4s, v24.s[1]
-	WORD $0x4fb812f5 // fmla v21.4s, v23.4s, v24.s[1]
-	ADD $8, R5
-	ADD $2048, R4
-	SUBS $2, R9
-	BGE loop2
-done2:
-	ADD $2, R9
-	FMOVQ 0(R6), F22
-	FMOVQ 0(R7), F23
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x4e20d6d6 // fadd v22.4s, v22.4s, v0.4s
-	FMOVQ F22, 0(R8)
-	FMOVQ 16(R6), F0
-	FMOVQ 16(R7), F22
-	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 16(R8)
-	FMOVQ 32(R6), F0
-	FMOVQ 32(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	FMOVQ F0, 32(R8)
-	FMOVQ 48(R6), F0
-	FMOVQ 48(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ F0, 48(R8)
-	FMOVQ 64(R6), F0
-	FMOVQ 64(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	FMOVQ F0, 64(R8)
-	FMOVQ 80(R6), F0
-	FMOVQ 80(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ F0, 80(R8)
-	FMOVQ 96(R6), F0
-	FMOVQ 96(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ F0, 96(R8)
-	FMOVQ 112(R6), F0
-	FMOVQ 112(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	FMOVQ F0, 112(R8)
-	FMOVQ 128(R6), F0
-	FMOVQ 128(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	FMOVQ F0, 128(R8)
-	FMOVQ 144(R6), F0
-	FMOVQ 144(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	FMOVQ F0, 144(R8)
-	FMOVQ 160(R6), F0
-	FMOVQ 160(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
-	FMOVQ F0, 160(R8)
-	FMOVQ 176(R6), F0
-	FMOVQ 176(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2bd400 // fadd v0.4s, v0.4s, v11.4s
-	FMOVQ F0, 176(R8)
-	FMOVQ 192(R6), F0
-	FMOVQ 192(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	FMOVQ F0, 192(R8)
-	FMOVQ 208(R6), F0
-	FMOVQ 208(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
-	FMOVQ F0, 208(R8)
-	FMOVQ 224(R6), F0
-	FMOVQ 224(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2ed400 // fadd v0.4s, v0.4s, v14.4s
-	FMOVQ F0, 224(R8)
-	FMOVQ 240(R6), F0
-	FMOVQ 240(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	FMOVQ F0, 240(R8)
-	FMOVQ 256(R6), F0
-	FMOVQ 256(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	FMOVQ F0, 256(R8)
-	FMOVQ 272(R6), F0
-	FMOVQ 272(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	FMOVQ F0, 272(R8)
-	FMOVQ 288(R6), F0
-	FMOVQ 288(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e32d400 // fadd v0.4s, v0.4s, v18.4s
-	FMOVQ F0, 288(R8)
-	FMOVQ 304(R6), F0
-	FMOVQ 304(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	FMOVQ F0, 304(R8)
-	FMOVQ 320(R6), F0
-	FMOVQ 320(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
-	FMOVQ F0, 320(R8)
-	FMOVQ 336(R6), F0
-	FMOVQ 336(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e35d400 // fadd v0.4s, v0.4s, v21.4s
-	FMOVQ F0, 336(R8)
-	ADD $352, R6
-	ADD $352, R7
-	SUB $1024, R5
-	SUB $261792, R4
-	ADD $352, R8
-	SUBS $88, R10
+	FLDPQ 0(R4), (F16, F17)
+	FMOVD 0(R5), F18
+	FLDPQ 32(R4), (F19, F20)
+	FLDPQ 64(R4), (F21, F22)
+	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
+	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
+	FLDPQ 96(R4), (F16, F17)
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
+	FLDPQ 128(R4), (F19, F20)
+	WORD $0x4f9212a4 // fmla v4.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212c5 // fmla v5.4s, v22.4s, v18.s[0]
+	FLDPQ 160(R4), (F21, F22)
+	WORD $0x4f921206 // fmla v6.4s, v16.4s, v18.s[0]
+	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
+	FLDPQ 192(R4), (F16, F17)
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	WORD $0x4f921289 // fmla v9.4s, v20.4s, v18.s[0]
+	FLDPQ 224(R4), (F19, F20)
+	WORD $0x4f9212aa // fmla v10.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	FLDPQ 256(R4), (F21, F22)
+	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
+	FLDPQ 288(R4), (F16, F17)
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FLDPQ 320(R4), (F19, F20)
+	WORD $0x4fb212a0 // fmla v0.4s, v21.4s, v18.s[1]
+	WORD $0x4fb212c1 // fmla v1.4s, v22.4s, v18.s[1]
+	FLDPQ 352(R4), (F21, F22)
+	WORD $0x4fb21202 // fmla v2.4s, v16.4s, v18.s[1]
+	WORD $0x4fb21223 // fmla v3.4s, v17.4s, v18.s[1]
+	FLDPQ 384(R4), (F16, F17)
+	WORD $0x4fb21264 // fmla v4.4s, v19.4s, v18.s[1]
+	WORD $0x4fb21285 // fmla v5.4s, v20.4s, v18.s[1]
+	FLDPQ 416(R4), (F19, F20)
+	WORD $0x4fb212a6 // fmla v6.4s, v21.4s, v18.s[1]
+	WORD $0x4fb212c7 // fmla v7.4s, v22.4s, v18.s[1]
+	FLDPQ 448(R4), (F21, F22)
+	WORD $0x4fb21208 // fmla v8.4s, v16.4s, v18.s[1]
+	WORD $0x4fb21229 // fmla v9.4s, v17.4s, v18.s[1]
+	FLDPQ 480(R4), (F16, F17)
+	WORD $0x4fb2126a // fmla v10.4s, v19.4s, v18.s[1]
+	WORD $0x4fb2128b // fmla v11.4s, v20.4s, v18.s[1]
+	FLDPQ 512(R4), (F19, F20)
+	FMOVS 8(R5), F23
+	WORD $0x4fb212ac // fmla v12.4s, v21.4s, v18.s[1]
+	WORD $0x4fb212cd // fmla v13.4s, v22.4s, v18.s[1]
+	FLDPQ 544(R4), (F21, F22)
+	WORD $0x4fb2120e // fmla v14.4s, v16.4s, v18.s[1]
+	WORD $0x4fb2122f // fmla v15.4s, v17.4s, v18.s[1]
+	FLDPQ 576(R4), (F16, F17)
+	WORD $0x4f971260 // fmla v0.4s, v19.4s, v23.s[0]
+	WORD $0x4f971281 // fmla v1.4s, v20.4s, v23.s[0]
+	FLDPQ 608(R4), (F18, F19)
+	WORD $0x4f9712a2 // fmla v2.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c3 // fmla v3.4s, v22.4s, v23.s[0]
+	FLDPQ 640(R4), (F20, F21)
+	WORD $0x4f971204 // fmla v4.4s, v16.4s, v23.s[0]
+	WORD $0x4f971225 // fmla v5.4s, v17.4s, v23.s[0]
+	FLDPQ 672(R4), (F16, F17)
+	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
+	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
+	FLDPQ 704(R4), (F18, F19)
+	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
+	FLDPQ 736(R4), (F20, F21)
+	WORD $0x4f97120a // fmla v10.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122b // fmla v11.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124c // fmla v12.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126d // fmla v13.4s, v19.4s, v23.s[0]
+	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
+	ADD $12, R5
+	ADD $768, R4
+	SUBS $3, R9
 	BGE loop1
 done1:
-	ADD $88, R10
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V10.B16
-	VMOVI $0, V11.B16
-	VMOVI $0, V12.B16
-	VMOVI $0, V13.B16
-	VMOVI $0, V14.B16
-	VMOVI $0, V15.B16
-	VMOVI $0, V16.B16
-	VMOVI $0, V17.B16
-	VMOVI $0, V18.B16
-	VMOVI $0, V19.B16
-	MOVD $256, R9
-	SUBS $2, R9
-	BLT done3
-loop3:
-	FLDPQ 0(R4), (F20, F21)
-	FMOVD 0(R5), F22
-	FLDPQ 32(R4), (F23, F24)
-	FLDPQ 64(R4), (F25, F26)
-	WORD $0x4f961280 // fmla v0.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a1 // fmla v1.4s, v21.4s, v22.s[0]
-	FLDPQ 96(R4), (F20, F21)
-	WORD $0x4f9612e2 // fmla v2.4s, v23.4s, v22.s[0]
-	WORD $0x4f961303 // fmla v3.4s, v24.4s, v22.s[0]
-	FLDPQ 128(R4), (F23, F24)
-	WORD $0x4f961324 // fmla v4.4s, v25.4s, v22.s[0]
-	WORD $0x4f961345 // fmla v5.4s, v26.4s, v22.s[0]
-	FLDPQ 160(R4), (F25, F26)
-	WORD $0x4f961286 // fmla v6.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a7 // fmla v7.4s, v21.4s, v22.s[0]
-	FLDPQ 192(R4), (F20, F21)
-	WORD $0x4f9612e8 // fmla v8.4s, v23.4s, v22.s[0]
-	WORD $0x4f961309 // fmla v9.4s, v24.4s, v22.s[0]
-	FLDPQ 224(R4), (F23, F24)
-	WORD $0x4f96132a // fmla v10.4s, v25.4s, v22.s[0]
-	WORD $0x4f96134b // fmla v11.4s, v26.4s, v22.s[0]
-	FLDPQ 256(R4), (F25, F26)
-	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
-	FLDPQ 288(R4), (F20, F21)
-	WORD $0x4f9612ee // fmla v14.4s, v23.4s, v22.s[0]
-	WORD $0x4f96130f // fmla v15.4s, v24.4s, v22.s[0]
-	ADD $1024, R4, R25
-	FLDPQ 0(R25), (F23, F24)
-	WORD $0x4f961330 // fmla v16.4s, v25.4s, v22.s[0]
-	WORD $0x4f961351 // fmla v17.4s, v26.4s, v22.s[0]
-	FLDPQ 32(R25), (F25, F26)
-	WORD $0x4f961292 // fmla v18.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612b3 // fmla v19.4s, v21.4s, v22.s[0]
-	FLDPQ 64(R25), (F20, F21)
-	WORD $0x4fb612e0 // fmla v0.4s, v23.4s, v22.s[1]
-	WORD $0x4fb61301 // fmla v1.4s, v24.4s, v22.s[1]
-	FLDPQ 96(R25), (F23, F24)
-	WORD $0x4fb61322 // fmla v2.4s, v25.4s, v22.s[1]
-	WORD $0x4fb61343 // fmla v3.4s, v26.4s, v22.s[1]
-	FLDPQ 128(R25), (F25, F26)
-	WORD $0x4fb61284 // fmla v4.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612a5 // fmla v5.4s, v21.4s, v22.s[1]
-	FLDPQ 160(R25), (F20, F21)
-	WORD $0x4fb612e6 // fmla v6.4s, v23.4s, v22.s[1]
-	WORD $0x4fb61307 // fmla v7.4s, v24.4s, v22.s[1]
-	FLDPQ 192(R25), (F23, F24)
-	WORD $0x4fb61328 // fmla v8.4s, v25.4s, v22.s[1]
-	WORD $0x4fb61349 // fmla v9.4s, v26.4s, v22.s[1]
-	FLDPQ 224(R25), (F25, F26)
-	WORD $0x4fb6128a // fmla v10.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612ab // fmla v11.4s, v21.4s, v22.s[1]
-	FLDPQ 256(R25), (F20, F21)
-	WORD $0x4fb612ec // fmla v12.4s, v23.4s, v22.s[1]
-	WORD $0x4fb6130d // fmla v13.4s, v24.4s, v22.s[1]
-	FLDPQ 288(R25), (F23, F24)
-	WORD $0x4fb6132e // fmla v14.4s, v25.4s, v22.s[1]
-	WORD $0x4fb6134f // fmla v15.4s, v26.4s, v22.s[1]
-	WORD $0x4fb61290 // fmla v16.4s, v20.4s, v22.s[1]
-	WORD $0x4fb612b1 // fmla v17.4s, v21.4s, v22.s[1]
-	WORD $0x4fb612f2 // fmla v18.4s, v23.4s, v22.s[1]
-	WORD $0x4fb61313 // fmla v19.4s, v24.4s, v22.s[1]
-	ADD $8, R5
-	ADD $2048, R4
-	SUBS $2, R9
-	BGE loop3
-done3:
-	ADD $2, R9
-	FMOVQ 0(R6), F20
-	FMOVQ 0(R7), F21
-	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x4e20d694 // fadd v20.4s, v20.4s, v0.4s
-	FMOVQ F20, 0(R8)
+	ADD $3, R9
+	FLDPQ 0(R4), (F16, F17)
+	FMOVS 0(R5), F18
+	FLDPQ 32(R4), (F19, F20)
+	FLDPQ 64(R4), (F21, F22)
+	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
+	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
+	FLDPQ 96(R4), (F16, F17)
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	WORD $0x4f921283 // fmla v3.4s, v20.4s, v18.s[0]
+	FLDPQ 128(R4), (F19, F20)
+	WORD $0x4f9212a4 // fmla v4.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212c5 // fmla v5.4s, v22.4s, v18.s[0]
+	FLDPQ 160(R4), (F21, F22)
+	WORD $0x4f921206 // fmla v6.4s, v16.4s, v18.s[0]
+	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
+	FLDPQ 192(R4), (F16, F17)
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	WORD $0x4f921289 // fmla v9.4s, v20.4s, v18.s[0]
+	FLDPQ 224(R4), (F19, F20)
+	WORD $0x4f9212aa // fmla v10.4s, v21.4s, v18.s[0]
+	WORD $0x4f9212cb // fmla v11.4s, v22.4s, v18.s[0]
+	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
+	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	WORD $0x4f92128f // fmla v15.4s, v20.4s, v18.s[0]
+	FMOVQ 0(R6), F16
+	FMOVQ 0(R7), F17
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x4e20d610 // fadd v16.4s, v16.4s, v0.4s
+	FMOVQ F16, 0(R8)
 	FMOVQ 16(R6), F0
-	FMOVQ 16(R7), F20
-	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	FMOVQ 16(R7), F16
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 16(R8)
 	FMOVQ 32(R6), F0
@@ -951,26 +761,6 @@ done3:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
 	FMOVQ F0, 240(R8)
-	FMOVQ 256(R6), F0
-	FMOVQ 256(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	FMOVQ F0, 256(R8)
-	FMOVQ 272(R6), F0
-	FMOVQ 272(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	FMOVQ F0, 272(R8)
-	FMOVQ 288(R6), F0
-	FMOVQ 288(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e32d400 // fadd v0.4s, v0.4s, v18.4s
-	FMOVQ F0, 288(R8)
-	FMOVQ 304(R6), F0
-	FMOVQ 304(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	FMOVQ F0, 304(R8)
 	RET
 
 TEXT ·mapKernel9NEON(SB), $0-8
@@ -1615,7 +1405,7 @@ done10:
 	ADD $1, R10
 	RET
 
-TEXT ·mapKernel12NEON(SB), $0-8
+TEXT ·mapKernel11NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -1774,7 +1564,7 @@ done4:
 	ADD $1, R9
 	RET
 
-TEXT ·productKernel13NEON(SB), $0-8
+TEXT ·productKernel12NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -2179,7 +1969,7 @@ done10:
 	ADD $1, R9
 	RET
 
-TEXT ·mapKernel14NEON(SB), $0-8
+TEXT ·mapKernel13NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 0(R0), R7
@@ -2241,7 +2031,7 @@ done3:
 	ADD $1, R6
 	RET
 
-TEXT ·productKernel15NEON(SB), $0-8
+TEXT ·productKernel14NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R7
 	MOVD 136(R0), R10
@@ -3019,7 +2809,7 @@ done13:
 	ADD $1, R12
 	RET
 
-TEXT ·mapKernel16NEON(SB), $0-8
+TEXT ·mapKernel15NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -3226,7 +3016,7 @@ done1:
 	ADD $1, R12
 	RET
 
-TEXT ·productKernel17NEON(SB), $0-8
+TEXT ·productKernel16NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -3712,7 +3502,7 @@ done10:
 	ADD $1, R10
 	RET
 
-TEXT ·mapKernel18NEON(SB), $0-8
+TEXT ·mapKernel17NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD $0, R4
@@ -3728,7 +3518,7 @@ TEXT ·mapKernel18NEON(SB), $0-8
 	FMOVS F1, 0(R6)
 	RET
 
-TEXT ·mapKernel19NEON(SB), $0-8
+TEXT ·mapKernel18NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
@@ -3760,7 +3550,7 @@ done1:
 	ADD $32, R6
 	RET
 
-TEXT ·mapKernel20NEON(SB), $0-8
+TEXT ·mapKernel19NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -3797,7 +3587,7 @@ done1:
 	ADD $32, R7
 	RET
 
-TEXT ·productKernel21NEON(SB), $0-8
+TEXT ·productKernel20NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -4202,7 +3992,7 @@ done10:
 	ADD $1, R9
 	RET
 
-TEXT ·reduceKernel22NEON(SB), $0-8
+TEXT ·reduceKernel21NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -4629,7 +4419,7 @@ done3:
 	ADD $1, R8
 	RET
 
-TEXT ·reduceKernel23NEON(SB), $0-8
+TEXT ·reduceKernel22NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -4898,7 +4688,7 @@ done1:
 	ADD $1, R9
 	RET
 
-TEXT ·mapKernel24NEON(SB), $0-8
+TEXT ·mapKernel23NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -5281,7 +5071,7 @@ done1:
 	ADD $1, R7
 	RET
 
-TEXT ·reduceKernel25NEON(SB), $0-8
+TEXT ·reduceKernel24NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD $0, R6
@@ -5530,7 +5320,7 @@ done3:
 	ADD $1, R12
 	RET
 
-TEXT ·reduceKernel26NEON(SB), $0-8
+TEXT ·reduceKernel25NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -5928,7 +5718,7 @@ done6:
 	ADD $1, R7
 	RET
 
-TEXT ·reduceKernel27NEON(SB), $0-8
+TEXT ·reduceKernel26NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -6032,7 +5822,7 @@ done3:
 	FMOVS F0, 0(R8)
 	RET
 
-TEXT ·mapKernel28NEON(SB), $0-8
+TEXT ·mapKernel27NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -6195,7 +5985,7 @@ done4:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel29NEON(SB), $0-8
+TEXT ·productKernel28NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -6604,7 +6394,7 @@ done10:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel30NEON(SB), $0-8
+TEXT ·mapKernel29NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
@@ -6658,7 +6448,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel31NEON(SB), $0-8
+TEXT ·mapKernel30NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -6724,7 +6514,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel32NEON(SB), $0-8
+TEXT ·productKernel31NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R10
@@ -7533,7 +7323,7 @@ done13:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel33NEON(SB), $0-8
+TEXT ·mapKernel32NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -7784,7 +7574,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel34NEON(SB), $0-8
+TEXT ·productKernel33NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -8193,7 +7983,7 @@ done10:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel35NEON(SB), $0-8
+TEXT ·reduceKernel34NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -8624,7 +8414,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel36NEON(SB), $0-8
+TEXT ·mapKernel35NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -8845,7 +8635,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel37NEON(SB), $0-8
+TEXT ·reduceKernel36NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -9155,7 +8945,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel38NEON(SB), $0-8
+TEXT ·mapKernel37NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -9632,7 +9422,7 @@ done4:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel39NEON(SB), $0-8
+TEXT ·reduceKernel38NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD $0, R6
@@ -9885,7 +9675,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel40NEON(SB), $0-8
+TEXT ·reduceKernel39NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -10287,7 +10077,7 @@ done6:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel41NEON(SB), $0-8
+TEXT ·reduceKernel40NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -10395,7 +10185,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel42NEON(SB), $0-8
+TEXT ·mapKernel41NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -10413,7 +10203,7 @@ TEXT ·mapKernel42NEON(SB), $0-8
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel43NEON(SB), $0-8
+TEXT ·mapKernel42NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -10534,7 +10324,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel44NEON(SB), $0-8
+TEXT ·mapKernel43NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
@@ -10596,7 +10386,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel45NEON(SB), $0-8
+TEXT ·productKernel44NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -11005,7 +10795,7 @@ done10:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel46NEON(SB), $0-8
+TEXT ·mapKernel45NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
@@ -11067,7 +10857,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel47NEON(SB), $0-8
+TEXT ·mapKernel46NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -11111,7 +10901,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel48NEON(SB), $24-8
+TEXT ·mapKernel47NEON(SB), $24-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -11542,7 +11332,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel49NEON(SB), $0-8
+TEXT ·productKernel48NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -12078,7 +11868,7 @@ done13:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel50NEON(SB), $0-8
+TEXT ·mapKernel49NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -12105,7 +11895,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel51NEON(SB), $0-8
+TEXT ·reduceKernel50NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -12296,7 +12086,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel52NEON(SB), $0-8
+TEXT ·mapKernel51NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -12332,7 +12122,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel53NEON(SB), $0-8
+TEXT ·productKernel52NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -12809,7 +12599,7 @@ done6:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel54NEON(SB), $0-8
+TEXT ·mapKernel53NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -12845,7 +12635,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel55NEON(SB), $0-8
+TEXT ·productKernel54NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -13322,7 +13112,7 @@ done6:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel56NEON(SB), $0-8
+TEXT ·mapKernel55NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -13349,7 +13139,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel57NEON(SB), $0-8
+TEXT ·reduceKernel56NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -13540,7 +13330,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel58NEON(SB), $0-8
+TEXT ·mapKernel57NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
@@ -13594,7 +13384,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel59NEON(SB), $0-8
+TEXT ·productKernel58NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -13995,7 +13785,7 @@ done10:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel60NEON(SB), $0-8
+TEXT ·mapKernel59NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -14031,7 +13821,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel61NEON(SB), $0-8
+TEXT ·productKernel60NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -14434,7 +14224,7 @@ done6:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel62NEON(SB), $0-8
+TEXT ·mapKernel61NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MRS FPCR, R2
@@ -14492,7 +14282,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel63NEON(SB), $0-8
+TEXT ·reduceKernel62NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R5
@@ -14693,7 +14483,7 @@ done4:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel64NEON(SB), $0-8
+TEXT ·mapKernel63NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -14825,7 +14615,7 @@ TEXT ·mapKernel64NEON(SB), $0-8
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel65NEON(SB), $0-8
+TEXT ·mapKernel64NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -14962,7 +14752,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel66NEON(SB), $0-8
+TEXT ·mapKernel65NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -15057,7 +14847,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel67NEON(SB), $0-8
+TEXT ·mapKernel66NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -15168,7 +14958,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel68NEON(SB), $0-8
+TEXT ·mapKernel67NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -15239,7 +15029,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel69NEON(SB), $0-8
+TEXT ·mapKernel68NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -15350,7 +15140,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel70NEON(SB), $0-8
+TEXT ·mapKernel69NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -15417,7 +15207,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel71NEON(SB), $0-8
+TEXT ·mapKernel70NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R4
@@ -15516,7 +15306,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel72NEON(SB), $0-8
+TEXT ·mapKernel71NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R4
@@ -15614,7 +15404,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel73NEON(SB), $0-8
+TEXT ·mapKernel72NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R4
@@ -15706,7 +15496,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel74NEON(SB), $0-8
+TEXT ·mapKernel73NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R4
@@ -15770,7 +15560,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel75NEON(SB), $0-8
+TEXT ·mapKernel74NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R4
@@ -15862,7 +15652,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel76NEON(SB), $0-8
+TEXT ·mapKernel75NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
 	MOVD 136(R0), R4
@@ -15944,7 +15734,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel77NEON(SB), $0-8
+TEXT ·mapKernel76NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -16039,7 +15829,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel78NEON(SB), $0-8
+TEXT ·mapKernel77NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -16150,7 +15940,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel79NEON(SB), $0-8
+TEXT ·mapKernel78NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -16217,7 +16007,7 @@ done1:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel80NEON(SB), $0-8
+TEXT ·mapKernel79NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4

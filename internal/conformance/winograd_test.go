@@ -1,0 +1,41 @@
+package conformance
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
+)
+
+// TestRandomWinograd has convolutions that are wide enough to be shortened, with tiles that seldom come out even.
+func TestRandomWinograd(t *testing.T) {
+	t.Parallel()
+	cases := randomCases(t, (*graphs+7)/8, func(w *netWriter) {
+		w.smooth = true
+		channels, sizes := 16*w.between(1, 2), []int{w.between(11, 17), w.between(11, 17)}
+		if w.oneIn(3) {
+			sizes = []int{w.between(30, 90)}
+		}
+		x := w.begin("Shortened", append([]int{channels}, sizes...)...)
+		y := w.let(`conv(%s, %d, %d, pad: "same") |> %s |> %s`, x, channels, w.between(3, 5), w.batchnorm(), w.activation())
+		y = w.let(`(conv(%s, %d, 3, pad: 1%s) + %s) |> %s`, y, channels, w.weightOptions(), x, w.activation())
+		w.finish(w.let(pick(w.chooser, "conv(%s, 29, 3)", "conv(%s, 32, 5, stride: 2)", "conv_transpose(%s, 16, 4, stride: 2) |> tanh"), y), 2)
+	}, 2, 1)
+	for _, c := range cases {
+		if !shortens(c.model) {
+			t.Errorf("nothing in this net is shortened:\n%s", c.model.Doc)
+		}
+	}
+	conform(t, cases)
+}
+
+func shortens(model *ir.Model) bool {
+	sizes := map[string]int{}
+	passes.Compile(model, func(_, pass string, result fmt.Stringer) {
+		if p, isGraph := result.(ir.Program); isGraph {
+			sizes[pass] += len(p.Nodes())
+		}
+	})
+	return sizes["winograd"] > sizes["specialise"]
+}

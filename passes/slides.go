@@ -1,0 +1,105 @@
+package passes
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// chooseSlides returns the windows of a contraction that Winograd's algorithm should shorten, and by how much.
+func (u *unit) chooseSlides(n *ir.Node) (best []slide) {
+	const worthwhile = 0.9 // a smaller gain would not pay for the code and the rounding
+	found := findSlides(n)
+	if len(found) == 0 || len(found) > 2 || n.Domain.Varies() || found[0].source != found[len(found)-1].source {
+		return nil
+	}
+	least := worthwhile * u.slideCost(n, nil)
+	var try func(chosen, rest []slide)
+	try = func(chosen, rest []slide) {
+		if cost := u.slideCost(n, chosen); cost < least && chosen != nil {
+			best, least = chosen, cost
+		}
+		for i, s := range rest {
+			for _, products := range slices.Sorted(maps.Keys(filterPoints)) {
+				if s.outputs = products + 1 - n.Domain[s.tap].Size; s.outputs > 1 {
+					try(append(slices.Clip(chosen), s), rest[i+1:])
+				}
+			}
+		}
+	}
+	try(nil, found)
+	return best
+}
+
+// slideCost estimates the cycles of a contraction with some windows shortened.
+func (u *unit) slideCost(n *ir.Node, slides []slide) float64 {
+	const (
+		multiplyAdd = 0.5 / lanes
+		stepTime    = 150
+		fromMemory  = 0.5 // for a weight, which the arithmetic nearly hides
+	)
+	// The sizes of the operands and of the result. Those with a batch axis stay in the cache a few examples at a time.
+	tensors := []ir.Shape{n.Args[0].Shape, n.Args[1].Shape, n.Shape}
+	sizes, products, transforms := make([]float64, len(tensors)), float64(n.Domain.Len()), 0.0
+	for k, shape := range tensors {
+		sizes[k] = float64(shape.Len())
+	}
+	isFixed := func(k int) bool { return k < 2 && !u.training && fixedNodes{}.has(n.Args[k]) }
+	for _, s := range slides {
+		positions, taps := float64(n.Domain[s.position].Size), float64(n.Domain[s.tap].Size)
+		points, tiles := float64(s.outputs)+taps-1, float64(ceilDiv(n.Domain[s.position].Size, s.outputs))
+		products *= tiles * points / (positions * taps)
+		for k, at := range n.Maps {
+			before := sizes[k]
+			switch {
+			case k == s.source:
+				sizes[k] *= tiles * points / (positions + taps - 1)
+			case at.Uses(s.position):
+				sizes[k] *= tiles * points / positions
+			default:
+				sizes[k] *= points / taps
+			}
+			if each := (before + sizes[k]) / float64(u.examplesIn(tensors[k])); !isFixed(k) {
+				transforms += stepTime + (before+sizes[k])*moveTime(each)/laneUse(n, k)
+			}
+		}
+	}
+	cycles := multiplyAdd * products
+	for k := range sizes {
+		switch {
+		case isFixed(k) && sizes[k] > cacheShare/2:
+			cycles = max(cycles, sizes[k]*fromMemory) + sizes[k]*fromMemory/10
+		case k == 2:
+			cycles += sizes[k] / lanes // to store them
+		}
+	}
+	return cycles + transforms
+}
+
+func (u *unit) examplesIn(shape ir.Shape) int {
+	if shape.HasBatch() {
+		return u.batch.Size
+	}
+	return 1
+}
+
+// moveTime returns the cycles that it takes to load or store one element, in a step that touches so many.
+func moveTime(elements float64) float64 {
+	if elements > cacheShare {
+		return 2.5 / lanes
+	}
+	return 1.2 / lanes
+}
+
+// laneUse returns how full the vectors are that run along the channels of a contraction's k'th tensor.
+func laneUse(n *ir.Node, k int) float64 {
+	channels := 1
+	for _, axis := range n.Maps[k].Used(len(n.Domain)) {
+		sliding := slices.ContainsFunc(findSlides(n), func(s slide) bool { return axis == s.position || axis == s.tap })
+		if !sliding && n.Domain[axis].Symbol != ir.BatchSize {
+			channels = max(channels, n.Domain[axis].Size)
+		}
+	}
+	return float64(channels) / float64(roundUp(channels, lanes))
+}
