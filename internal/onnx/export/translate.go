@@ -1,0 +1,81 @@
+package export
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// translator turns nodes into tensors as they are needed.
+type translator struct {
+	*builder
+	variables map[*ir.Variable]*value
+	tensors   map[*ir.Node]tensor
+	cycles    map[*ir.Node]*cycle // of the nodes that are in one
+}
+
+// untranslatable reports a node that has no ONNX form.
+func untranslatable(n *ir.Node) error {
+	_, hasOperator := operators[n.Op]
+	switch {
+	case n.Op.IsElementwise() && !hasOperator && n.Op != ir.Cast && n.Op != ir.Copy,
+		n.Op == ir.Previous && n.IsReversed(),
+		n.Op == ir.Read && n.Var.Role == ir.Setting && !slices.Contains(ir.LengthSettings[:], n.Var):
+		return fmt.Errorf("%s:%d:%d: ONNX has no form for this %s", n.Origin.File, n.Origin.Line, n.Origin.Column, n.Op)
+	}
+	return nil
+}
+
+func (t *translator) tensor(n *ir.Node) tensor {
+	result, known := t.tensors[n]
+	if !known {
+		result = t.translate(n)
+		t.tensors[n] = result
+	}
+	return result
+}
+
+func (t *translator) translate(n *ir.Node) tensor {
+	if c := t.cycles[n]; c != nil {
+		return t.sequence(c, n)
+	}
+	arg := func(k int) tensor { return t.tensor(n.Args[k]) }
+	switch n.Op {
+	case ir.Const:
+		return t.splat(n.Type, n.Shape, n.Value)
+	case ir.Read:
+		return whole(t.variable(n.Var), n.Shape)
+	case ir.Index:
+		return t.index(n.Shape, n.Maps[0][0])
+	case ir.Copy, ir.Cast:
+		x := arg(0)
+		x.value = t.cast(x.value, n.Type)
+		return x
+	case ir.View:
+		return t.view(arg(0), n.Shape, n.Maps[0])
+	case ir.Gather:
+		return t.gather(arg(0), arg(1), n.Axis, n.Maps[0])
+	case ir.Sum, ir.ReduceMax:
+		reduced := ir.AxesExcept(len(n.Points(0)), n.Maps[0].Used(len(n.Points(0)))...)
+		return t.place(t.reduce(n.Op, t.pool(n, reduced), reduced), n.Shape, n.Maps[0], 0)
+	case ir.Scatter:
+		return t.scatter(arg(0), arg(1), n.Axis, n.Shape, n.Maps[0])
+	case ir.Place:
+		parts := make([]part, len(n.Args))
+		for k, at := range n.Maps {
+			parts[k] = part{arg(k), at}
+		}
+		return t.assemble(parts, n.Shape, n.Value)
+	case ir.Contract:
+		return t.contract(n)
+	}
+	return t.apply(n.Op, each(n.Args, t.tensor)...)
+}
+
+func (t *translator) variable(v *ir.Variable) *value {
+	if t.variables[v] == nil { // a table
+		t.variables[v] = t.fresh(value{op: constant, kind: v.Type, dims: t.sizes(v.Shape), numbers: v.Values})
+	}
+	return t.variables[v]
+}

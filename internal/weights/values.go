@@ -1,0 +1,37 @@
+package weights
+
+import (
+	"math"
+
+	"github.com/netc/netc/ir"
+)
+
+// Values returns the elements of each of a model's weights.
+// Without a file they are what the source gives them, or else the mean of what it would draw.
+func Values(file *File, model *ir.Model) (map[*ir.Variable][]float32, error) {
+	values := map[*ir.Variable][]float32{}
+	if file == nil {
+		for _, v := range model.Weights {
+			values[v] = starting(v)
+		}
+		return values, nil
+	}
+	decoded, err := decode(file.Content, model)
+	if err != nil {
+		return nil, err
+	}
+	for i, v := range model.Weights {
+		values[v] = decoded[i].Values
+	}
+	return values, nil
+}
+
+func starting(v *ir.Variable) []float32 {
+	values := make([]float32, v.Shape.Len())
+	for i := range values {
+		if values[i] = float32(v.Init.Mean); v.Init.Values != nil && !math.IsNaN(v.Init.Values[i]) {
+			values[i] = float32(v.Init.Values[i])
+		}
+	}
+	return values
+}
