@@ -3,94 +3,271 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 )
-
-// Option changes how a Trainer works.
-type Option func(*options)
-
-type options struct {
-	rate          float32
-	seed          uint64
-	batch, epochs int
-	epochSteps    int
-	report        func(Progress)
-}
-
-func (o *options) check() error {
-	if !(o.rate >= 0 && o.rate <= math.MaxFloat32) || o.batch < 0 || o.epochs < 0 {
-		return fmt.Errorf("cannot train with a rate of %v, batches of %d and %d epochs", o.rate, o.batch, o.epochs)
-	}
-	return nil
-}
-
-// WithRate sets the learning rate.
-func WithRate(rate float32) Option { return func(o *options) { o.rate = rate } }
-
-// WithSeed seeds shuffling and dropout.
-func WithSeed(seed uint64) Option { return func(o *options) { o.seed = seed } }
-
-// WithBatch sets the size of Fit's batches.
-func WithBatch(size int) Option { return func(o *options) { o.batch = size } }
-
-// WithEpochs sets how often Fit passes over the examples.
-func WithEpochs(epochs int) Option { return func(o *options) { o.epochs = epochs } }
-
-// WithEpochSteps tells a schedule how many calls of Step make an epoch.
-func WithEpochSteps(steps int) Option { return func(o *options) { o.epochSteps = steps } }
-
-// OnProgress has Fit call report after every step.
-func OnProgress(report func(Progress)) Option { return func(o *options) { o.report = report } }
 
 // Progress is how far Fit has come. An epoch ends when Done equals Examples.
 type Progress struct {
 	Epoch, Epochs  int // Epoch counts from 1
 	Done, Examples int
 	Loss           float32 // the mean so far in this epoch
+	ValidationLoss float32 // NaN, except at the end of an epoch of a run that has validation examples
+	BestEpoch      int     // with validation or patience, the epoch whose weights Fit would keep; otherwise 0
 }
 
-// Fit trains on shuffled batches until the epochs are over or the context ends.
-func (t *Trainer) Fit(ctx context.Context, examples Records) error {
-	count := examples.count
-	if err := t.options.check(); err != nil {
-		return err
+// run is one call of Fit.
+type run struct {
+	*Trainer
+	position
+	ctx        context.Context
+	examples   *Examples
+	order      []int32 // the rows to train on
+	validation []int32 // the others, in rising order
+	division   division
+	shuffler   rand.PCG
+	best       []float32 // the weights of bestEpoch, or else those that the run began with
+	saver      saver
+	exchanged  []float32 // what peers sum
+	stopping   bool      // some peer's context has ended
+}
+
+// position is how far a run has come. With the weights and the optimiser's state, it decides all the rest.
+type position struct {
+	epoch     int     // how many are complete
+	done      int     // the examples of the present one that have been used
+	total     float64 // of their losses
+	bestEpoch int
+	bestLoss  float32
+}
+
+// Fit trains on shuffled batches until the epochs are over, the patience runs out or the context ends.
+func (t *Trainer) Fit(ctx context.Context, examples *Examples) error {
+	r := &run{Trainer: t, ctx: ctx, examples: examples}
+	defer r.saver.stop()
+	descend := r.descend
+	if t.options.solve != nil {
+		descend = r.solve
 	}
-	if count == 0 {
-		return errNoExamples
-	}
-	if err := t.Calibrate(examples); err != nil {
-		return err
-	}
-	most := cmp.Or(t.options.batch, count)
-	if t.options.epochSteps = ceilDiv(count, most); most > 1 && count > most && count%most == 1 {
-		t.options.epochSteps--
-	}
-	order := make([]int, count)
-	for i := range order {
-		order[i] = i
-	}
-	shuffler := rand.New(&t.noise)
-	for epoch := 1; epoch <= t.options.epochs; epoch++ {
-		shuffler.Shuffle(count, func(i, j int) { order[i], order[j] = order[j], order[i] })
-		for done, total := 0, 0.0; done < count; {
-			if err := ctx.Err(); err != nil {
-				return err
+	for _, stage := range []func() error{r.checkOptions, r.divide, r.resume, r.prepare, descend, r.finish} {
+		if err := stage(); err != nil {
+			if errors.Is(err, ErrNotFinite) && r.best != nil {
+				r.retreat()
 			}
-			size := min(most, count-done)
-			if size > 1 && count-done == size+1 {
-				size++ // an example left on its own would have no batch statistics
-			}
-			loss, err := t.step(&batch{examples, order[done : done+size]})
-			if err != nil {
-				return fmt.Errorf("epoch %d: %w", epoch, err)
-			}
-			done, total = done+size, total+float64(loss)*float64(size)
-			if t.options.report != nil {
-				t.options.report(Progress{epoch, t.options.epochs, done, count, float32(total / float64(done))})
-			}
+			return err
 		}
 	}
 	return nil
+}
+
+func (r *run) checkOptions() error {
+	switch o := &r.options; {
+	case r.training.Solver != "" && o.solve == nil:
+		return errors.New("the net trains with L-BFGS: give the trainer WithSolver(lbfgs.Minimize), from package github.com/netc/netc/lbfgs")
+	case o.solve != nil && o.peers != nil:
+		return errors.New("a solver such as L-BFGS runs in one process, and cannot share its work")
+	}
+	return cmp.Or(r.examples.check(), r.options.check())
+}
+
+// divide sets the validation rows aside, and settles the batches.
+// The rows do not depend on the seed, so that runs can be compared.
+func (r *run) divide() error {
+	count, wanted := r.examples.count, 0
+	if fraction := r.options.validation; fraction > 0 {
+		if wanted = max(int(math.Round(fraction*float64(count))), 1); wanted == count {
+			return fmt.Errorf("validating on %v of %d examples leaves none to train on", fraction, count)
+		}
+	}
+	random := rand.New(rand.NewPCG(0, 0))
+	r.order, r.validation = make([]int32, count-wanted), make([]int32, 0, wanted)
+	for row := 0; len(r.validation) < wanted; row++ {
+		if random.IntN(count-row) < wanted-len(r.validation) {
+			r.validation = append(r.validation, int32(row))
+		}
+	}
+	r.sortOrder()
+
+	d := division{ranks: 1}
+	if peers := r.options.peers; peers != nil {
+		d.rank, d.ranks = peers.Rank(), peers.Size()
+	}
+	d.size = min(min(cmp.Or(r.options.batch, count), count)*d.ranks, len(r.order))
+	if d.least = min(2, d.size); r.training.MixesExamples {
+		d.least = min(2*d.ranks, d.size) // an example on its own would have no batch statistics
+	}
+	r.division, r.options.epochSteps, r.scheduleStart = d, d.batches(len(r.order)), r.updates
+	return nil
+}
+
+func (r *run) sortOrder() {
+	row, skipped := int32(0), r.validation
+	for i := range r.order {
+		for len(skipped) > 0 && skipped[0] == row {
+			row, skipped = row+1, skipped[1:]
+		}
+		r.order[i], row = row, row+1
+	}
+}
+
+// prepare fits the statistics, and settles the weights to begin with.
+func (r *run) prepare() error {
+	err := r.calibrate(func(visit func(Records) error) error {
+		return r.examples.each(r.order, r.examples.inBlocks(), func(p *part) error { return cmp.Or(visit(p.Records), r.ctx.Err()) })
+	})
+	if err == nil && r.options.peers != nil {
+		err = r.joinPeers()
+	}
+	if r.best == nil {
+		r.model.view(func(weights []float32) { r.best = slices.Clone(weights) })
+	}
+	return err
+}
+
+func (r *run) isOver() bool {
+	return r.epoch >= r.options.epochs || r.options.patience > 0 && r.epoch-r.bestEpoch >= r.options.patience
+}
+
+func (r *run) descend() error {
+	for step := r.takeStep; !r.isOver(); {
+		r.shuffle()
+		err := r.examples.each(r.order[r.done:], r.division, step)
+		if err == nil {
+			err = r.endEpoch(float32(r.total / float64(r.done)))
+		}
+		if err != nil {
+			return r.inEpoch(err)
+		}
+	}
+	return nil
+}
+
+func (r *run) inEpoch(err error) error {
+	if errors.Is(err, r.ctx.Err()) {
+		return err
+	}
+	return fmt.Errorf("epoch %d: %w", r.epoch+1, err)
+}
+
+// shuffle orders the rows for the present epoch. Like the noise of each step, the order
+// follows from the seed and the count of updates alone, so a checkpoint need not hold it.
+func (r *run) shuffle() {
+	if r.options.epochSteps == 1 {
+		return
+	}
+	r.sortOrder()
+	r.shuffler.Seed(^r.options.seed, uint64(r.scheduleStart+int64(r.epoch)*int64(r.options.epochSteps)))
+	random := rand.New(&r.shuffler)
+	for i := len(r.order) - 1; i > 0; i-- {
+		j := random.IntN(i + 1)
+		r.order[i], r.order[j] = r.order[j], r.order[i]
+	}
+}
+
+func (r *run) takeStep(p *part) (err error) {
+	if isLast := r.mustStop(); isLast || r.saver.isDue.Load() {
+		if err := r.save(); err != nil || isLast {
+			return cmp.Or(err, r.ctx.Err(), context.Canceled)
+		}
+	}
+	r.noise.Seed(r.options.seed, uint64(r.updates)|uint64(r.division.rank)<<48)
+	var loss float32
+	if r.options.peers == nil {
+		loss, err = r.step(&p.batch)
+	} else {
+		loss, err = r.stepTogether(p)
+	}
+	if err != nil {
+		return err
+	}
+	r.done, r.total = r.done+p.whole, r.total+float64(loss)*float64(p.whole)
+	if r.options.report != nil && r.done < len(r.order) {
+		r.report(r.epoch+1, r.done, float32(r.total/float64(r.done)), notMeasured)
+	}
+	return nil
+}
+
+func (r *run) mustStop() bool {
+	if r.options.peers != nil {
+		return r.stopping
+	}
+	select {
+	case <-r.ctx.Done(): // Err would take a lock
+		return true
+	default:
+		return false
+	}
+}
+
+var notMeasured = float32(math.NaN())
+
+func (r *run) report(epoch, done int, loss, validationLoss float32) {
+	r.options.report(Progress{epoch, r.options.epochs, done, len(r.order), loss, validationLoss, r.bestEpoch})
+}
+
+// endEpoch judges the weights by the validation examples or, with none, by the epoch's own loss.
+func (r *run) endEpoch(loss float32) (err error) {
+	judged, validationLoss := loss, notMeasured
+	if len(r.validation) > 0 {
+		if validationLoss, err = r.validate(); err != nil {
+			return fmt.Errorf("in validation: %w", err)
+		}
+		judged = validationLoss
+	}
+	if keepsBest := len(r.validation) > 0 || r.options.patience > 0; keepsBest && (r.bestEpoch == 0 || judged < r.bestLoss) {
+		if err := r.checkWeights(); err != nil {
+			return err
+		}
+		r.bestEpoch, r.bestLoss = r.epoch+1, judged
+		r.model.view(func(weights []float32) { copy(r.best, weights) })
+	}
+	r.epoch, r.done, r.total = r.epoch+1, 0, 0
+	if r.options.report != nil {
+		r.report(r.epoch, len(r.order), loss, validationLoss)
+	}
+	return nil
+}
+
+func (r *run) validate() (float32, error) {
+	if r.options.peers != nil {
+		return r.validateTogether()
+	}
+	return r.meanLoss(r.validation)
+}
+
+// meanLoss returns the loss of some rows in prediction mode, if it is finite.
+func (r *run) meanLoss(rows []int32) (float32, error) {
+	return r.examples.meanLoss(rows, func(p *part) (float32, error) {
+		loss, err := r.model.Loss(r.training.Loss, p.Records)
+		if err == nil && !isFinite(loss) {
+			err = r.explain(loss, p)
+		}
+		return loss, err
+	})
+}
+
+// finish goes back to the best weights, or else checks the last update, which no further step will.
+func (r *run) finish() error {
+	if r.bestEpoch > 0 {
+		r.model.change(func(weights []float32) { copy(weights, r.best) })
+	}
+	if r.epoch == 0 {
+		return nil
+	}
+	const enough = 8
+	_, err := r.meanLoss(r.order[max(len(r.order)-enough, 0):])
+	if err = cmp.Or(err, r.checkWeights()); err != nil {
+		return fmt.Errorf("after the last step: %w", err)
+	}
+	return nil
+}
+
+// view shows the newest weights to a function, which must not keep them.
+func (m *Model) view(see func(weights []float32)) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	see(m.latest().weights)
 }

@@ -1,5 +1,7 @@
 package runtime
 
+import "slices"
+
 // Lookup is a table of embeddings that the training programs see as only the rows that the batch uses,
 // so that a step costs in proportion to those.
 type Lookup struct {
@@ -49,4 +51,18 @@ func (t *Trainer) renumber(lookup int, row int32) int32 {
 	order.position[row], order.position[other], order.row[to], order.row[from] = to, from, row, other
 	order.inUse++
 	return to
+}
+
+// useRows has the next update cover each row for which a gradient is not zero, if the weight is a Lookup.
+func (t *Trainer) useRows(weight int, gradient []float32) {
+	lookup := slices.IndexFunc(t.training.Lookups, func(l Lookup) bool { return l.Weight == weight })
+	if lookup < 0 {
+		return
+	}
+	width := len(gradient) / len(t.orders[weight].row)
+	for i, value := range gradient {
+		if value != 0 {
+			t.renumber(lookup, int32(i/width))
+		}
+	}
 }

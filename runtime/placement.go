@@ -32,6 +32,16 @@ func (p *Placement) exchangeAxes(placed, plain []float32, shape []int, toPlain b
 		return plain[1:]
 	}
 	axis := len(p.Strides) - len(shape)
+	if len(shape) == 1 && (p.PanelWidth == 0 || axis != p.PanelAxis) { // most of the work, so it gets loops of its own
+		row, stride := plain[:shape[0]], p.Strides[axis]
+		for i := 0; toPlain && i < len(row); i++ {
+			row[i] = placed[i*stride]
+		}
+		for i := 0; !toPlain && i < len(row); i++ {
+			placed[i*stride] = row[i]
+		}
+		return plain[len(row):]
+	}
 	for i := range shape[0] {
 		offset := i * p.Strides[axis]
 		if p.PanelWidth > 0 && axis == p.PanelAxis {

@@ -73,7 +73,7 @@ func (t *Trainer) measure(m *Model, each func(visit func(Records) error) error) 
 			some := Records{examples.at(first), min(rows, examples.count-first), examples.size}
 			out := Records{unsafe.Pointer(&values[0]), some.count, uintptr(4 * width)}
 			if _, err := m.run(t.training.Measure, &batch{Records: some}, out, nil, nil); err != nil {
-				return fmt.Errorf("counting from example %d: %w", count, err)
+				return renumbered(err, func(i int) int { return first + i })
 			}
 			for row := range some.count {
 				for i, value := range values[row*width:][:width] {

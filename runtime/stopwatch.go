@@ -8,6 +8,7 @@ type stopwatch struct {
 	step  int
 	mark  int // the first step of the present sweep
 	since time.Time
+	after func(step int) // if set, it is called after each step
 }
 
 // restart goes back to the first step. Like repeat and lap, it does nothing on a nil stopwatch.
@@ -37,6 +38,8 @@ func (w *stopwatch) record() {
 	if w.step == len(w.times) {
 		w.times = append(w.times, 0)
 	}
-	w.times[w.step] += elapsed
+	if w.times[w.step] += elapsed; w.after != nil {
+		w.after(w.step)
+	}
 	w.step, w.since = w.step+1, time.Now()
 }

@@ -16,7 +16,12 @@ type Training struct {
 	Update   *Program    // applies what Gradient kept
 	Size     int         // of the Weights region of all three
 	Weights  []Placement // one for each of the Net's
+	State    []State
 	Lookups  []Lookup
+	Loss     *Program // in prediction mode
+	Layers   []Layer  // of the forward stage of Gradient
+	Meanings []Meaning
+	Source   string // a digest of the net's source
 
 	Measure    *Program // gives the values of the Statistics
 	Statistics []Statistic
@@ -42,7 +47,7 @@ type Trainer struct {
 	orders                  []*rowOrder // for each weight; nil unless it is a Lookup
 	fused, gradient, update *Frame
 	noise                   rand.PCG
-	updates                 int32
+	updates, scheduleStart  int64 // how many there have been, and how many there were when Fit began
 	progress                progress
 	hasGradients            bool
 	lacksStatistics         bool
@@ -62,10 +67,7 @@ const (
 func NewTrainer(m *Model, training *Training, given ...Option) *Trainer {
 	t := &Trainer{
 		model: m, training: training, weights: allocate(training.Size), orders: make([]*rowOrder, len(training.Weights)),
-		options: options{rate: training.Rate, batch: training.Batch, epochs: training.Epochs},
-	}
-	for _, option := range given {
-		option(&t.options)
+		options: newOptions(training, given),
 	}
 	for _, lookup := range training.Lookups {
 		t.orders[lookup.Weight] = newRowOrder(m.net.Weights[lookup.Weight].Shape[0])
@@ -85,13 +87,18 @@ func (t *Trainer) newFrame(p *Program) *Frame {
 func (t *Trainer) export(weights []float32) { t.exchange(weights, true) }
 
 func (t *Trainer) exchange(weights []float32, toPlain bool) {
-	for i, order := range t.orders {
-		w, p, rows := &t.model.net.Weights[i], &t.training.Weights[i], 0
-		if order != nil {
-			rows = len(order.row)
-		}
-		p.exchange(t.weights[p.Start:], w.in(weights), w.Shape, toPlain, order, rows)
+	for i := range t.training.Weights {
+		t.exchangeTensor(i, &t.training.Weights[i], t.model.net.Weights[i].in(weights), toPlain)
 	}
+}
+
+// exchangeTensor copies a weight, or some state that goes with it, from or to its place.
+func (t *Trainer) exchangeTensor(weight int, p *Placement, plain []float32, toPlain bool) {
+	shape, order, rows := t.model.net.Weights[weight].Shape, t.orders[weight], 0
+	if order != nil {
+		rows = len(order.row)
+	}
+	p.exchange(t.weights[p.Start:], plain, shape, toPlain, order, rows)
 }
 
 // lock takes the model, and its weights if another trainer has changed them.
@@ -108,8 +115,8 @@ func (t *Trainer) lock() {
 // run runs one stage of a program.
 func (t *Trainer) run(f *Frame, stage func(*Frame)) {
 	f.threads = int(t.model.threads.Load())
-	f.settings.rate, f.settings.step = t.options.rate, min(t.updates, math.MaxInt32-1)+1
-	f.settings.epoch, f.settings.epochs = float32(float64(t.updates)/float64(max(t.options.epochSteps, 1))), float32(t.options.epochs)
+	f.settings.rate, f.settings.step = t.options.rate, int32(min(t.updates+1, math.MaxInt32))
+	f.settings.epoch, f.settings.epochs = float32(float64(t.updates-t.scheduleStart)/float64(max(t.options.epochSteps, 1))), float32(t.options.epochs)
 	for _, lookup := range t.training.Lookups {
 		f.symbols[lookup.Rows] = t.orders[lookup.Weight].inUse
 	}
@@ -119,12 +126,9 @@ func (t *Trainer) run(f *Frame, stage func(*Frame)) {
 // descend runs a stage that changes the weights.
 func (t *Trainer) descend(f *Frame, stage func(*Frame)) {
 	t.run(f, stage)
-	t.updates = f.settings.step
+	t.updates++
 	t.model.published.Store(nil)
 }
-
-// ErrNotFinite is what Step, Forward and Fit wrap when the loss is infinite or NaN. The weights stay as they were.
-var ErrNotFinite = errors.New("the loss is not finite")
 
 // begin checks a batch, and reports whether all its examples have the same lengths.
 func (t *Trainer) begin(f *Frame, p *Program, b *batch) (alike bool, err error) {
@@ -161,8 +165,8 @@ func (t *Trainer) forward(f *Frame, p *Program, b *batch, first, count int) (flo
 	f.watch.restart()
 	t.run(f, p.Stages[0])
 	loss := f.loss(p)
-	if math.IsNaN(float64(loss)) || math.IsInf(float64(loss), 0) {
-		return loss, fmt.Errorf("%w but %v at step %d: look for such values in the data, or lower the rate", ErrNotFinite, loss, f.settings.step)
+	if !isFinite(loss) {
+		return loss, fmt.Errorf("%w but %v at step %d: %s", ErrNotFinite, loss, t.updates+1, t.trace(f, b, first, count))
 	}
 	return loss, nil
 }
@@ -258,24 +262,4 @@ func (t *Trainer) Update() error {
 	t.descend(t.update, t.training.Update.Stages[0])
 	t.progress = afterUpdate
 	return nil
-}
-
-// Gradient returns a copy of a parameter's gradient from the last Backward, in row-major order.
-func (t *Trainer) Gradient(name string) ([]float32, error) {
-	var learners []string
-	for i, order := range t.orders {
-		w, p := &t.model.net.Weights[i], &t.training.Weights[i]
-		switch {
-		case p.Gradient < 0:
-		case w.Name != name:
-			learners = append(learners, w.Name)
-		case t.progress < afterBackward:
-			return nil, errors.New("there are no gradients: call Forward and then Backward")
-		default:
-			gradient := make([]float32, w.len())
-			p.exchange(t.weights[p.Gradient:], gradient, w.Shape, true, order, cmp.Or(order, &rowOrder{}).inUse)
-			return gradient, nil
-		}
-	}
-	return nil, fmt.Errorf("no parameter %q is learned; those that are: %q", name, learners)
 }

@@ -81,14 +81,40 @@ var updateProgram = rt.Program{
 }
 
 var compiledTraining = rt.Training{
-	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,
+	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram, Loss: &lossProgram,
 	Size: 19584, MixesExamples: false, FollowsEpochs: false,
-	Rate: 0.003, Batch: 32, Epochs: 40, Validation: 0, Patience: 0, Solver: "",
+	Rate: 0.003, Batch: 32, Epochs: 40, Validation: 0, Patience: 0, Solver: "", Source: "76bdf230d4784a3c",
 	Weights: []rt.Placement{
-		{Start: 0, Gradient: 14688, Strides: []int{1, 64}},
-		{Start: 4176, Gradient: 18864, Strides: []int{1}},
-		{Start: 4240, Gradient: 18928, Strides: []int{1, 10}},
-		{Start: 4880, Gradient: 19568, Strides: []int{1}},
+		{Start: 0, Strides: []int{1, 64}, Gradient: 14688},
+		{Start: 4176, Strides: []int{1}, Gradient: 18864},
+		{Start: 4240, Strides: []int{1, 10}, Gradient: 18928},
+		{Start: 4880, Strides: []int{1}, Gradient: 19568},
+	},
+	State: []rt.State{
+		{Name: "hidden.weight:average", Weight: 0, Placement: rt.Placement{Start: 4896, Strides: []int{1, 64}}},
+		{Name: "hidden.weight:square", Weight: 0, Placement: rt.Placement{Start: 9072, Strides: []int{1, 64}}},
+		{Name: "hidden.bias:average", Weight: 1, Placement: rt.Placement{Start: 13248, Strides: []int{1}}},
+		{Name: "hidden.bias:square", Weight: 1, Placement: rt.Placement{Start: 13312, Strides: []int{1}}},
+		{Name: "logits.weight:average", Weight: 2, Placement: rt.Placement{Start: 13376, Strides: []int{1, 10}}},
+		{Name: "logits.weight:square", Weight: 2, Placement: rt.Placement{Start: 14016, Strides: []int{1, 10}}},
+		{Name: "logits.bias:average", Weight: 3, Placement: rt.Placement{Start: 14656, Strides: []int{1}}},
+		{Name: "logits.bias:square", Weight: 3, Placement: rt.Placement{Start: 14672, Strides: []int{1}}},
+	},
+	Layers: []rt.Layer{
+		{Label: "hidden = pixels / 16 |> dense(64) |> relu", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 80*rt.Each, Len: 64}}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{}, Writes: []rt.Buffer{}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.Scratch}, Writes: []rt.Buffer{{At: rt.PerExample, Len: 64}}},
+		{Label: "hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 80*rt.Each, rt.Weights, rt.Weights + 4176, rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 144*rt.Each, Len: 64}, {At: rt.PerExample + 208*rt.Each, Len: 64}}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 208*rt.Each, rt.Weights + 4240}, Writes: []rt.Buffer{{At: rt.PerExample + 272*rt.Each, Len: 16}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 272*rt.Each, rt.Weights + 4880}, Writes: []rt.Buffer{{At: rt.PerExample + 288*rt.Each, Len: 16}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 272*rt.Each, rt.Weights + 4880, rt.PerExample + 288*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 304*rt.Each, Len: 16}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 304*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 320*rt.Each, Len: 16}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 320*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 336*rt.Each, Len: 16}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 64*rt.Each, rt.PerExample + 272*rt.Each, rt.Weights + 4880, rt.PerExample + 288*rt.Each, rt.PerExample + 336*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 352*rt.Each, Len: 16}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 352*rt.Each}, Writes: []rt.Buffer{{At: rt.Scratch, Len: 16}}},
+	},
+	Meanings: []rt.Meaning{
+		{Of: "digit", IsTarget: true, Weights: []int{2, 3}},
 	},
 }
 

@@ -59,7 +59,7 @@ func decode(content []byte, model *ir.Model) ([]safetensors.Weight, error) {
 	for i, v := range model.Weights {
 		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: make([]float32, v.Shape.Len())}
 	}
-	return weights, safetensors.DecodeWeights(content, weights, nil)
+	return weights, safetensors.DecodeWeights(content, weights, model.Metadata())
 }
 
 // Save writes freshly trained weights atomically, unless one of them is not finite.

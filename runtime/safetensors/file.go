@@ -68,9 +68,8 @@ func split(file []byte) (header, data []byte, err error) {
 		return nil, nil, errors.New("the file is a Git LFS pointer, not the file it stands for; run `git lfs pull`")
 	case len(file) <= lengthSize:
 		return nil, nil, errors.New("the file is truncated: it ends before its header")
-	case file[lengthSize] != '{' && bytes.HasPrefix(file, []byte("PK\x03\x04")):
-		return nil, nil, errors.New("the file is a zip archive, as torch.save writes; " +
-			"save it with safetensors.torch.save_file instead")
+	case file[lengthSize] != '{' && (bytes.HasPrefix(file, []byte("PK\x03\x04")) || bytes.HasPrefix(file, []byte("\x80\x02\x8a\x0a"))):
+		return nil, nil, &TorchError{From: "model.pt", To: "model.safetensors"} // a zip archive, or the pickle that came before
 	}
 	size, rest := binary.LittleEndian.Uint64(file), file[lengthSize:]
 	switch {
@@ -80,6 +79,19 @@ func split(file []byte) (header, data []byte, err error) {
 		return nil, nil, errors.New("the file is truncated: it ends inside its header")
 	}
 	return rest[:size], rest[size:], nil
+}
+
+// TorchError is the error for a file that torch.save wrote.
+type TorchError struct {
+	From, To string // the file and what to convert it to, as words of a command line
+}
+
+func (e *TorchError) Error() string {
+	// Tied weights must be cloned, since save_file refuses tensors that share memory.
+	const script = "import sys, torch, safetensors.torch as st; d = torch.load(sys.argv[1], map_location='cpu'); " +
+		"d = d.get('state_dict', d.get('model_state_dict', d)); " +
+		"st.save_file({k: v.clone().contiguous() for k, v in d.items()}, sys.argv[2])"
+	return fmt.Sprintf("the file is from torch.save, which only Python can read; convert its state_dict with\n\tpython -c %q %s %s", script, e.From, e.To)
 }
 
 // WriteTo writes the file. The same content always gives the same bytes.

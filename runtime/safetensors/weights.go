@@ -22,7 +22,7 @@ type Weight struct {
 	Values []float32
 }
 
-// EncodeWeights writes a weights file that records metadata and the format's version.
+// EncodeWeights writes a weights file that records metadata, the format's version and a checksum.
 // The same arguments always give the same bytes.
 func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (int64, error) {
 	file := File{Metadata: map[string]string{}}
@@ -31,6 +31,7 @@ func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (i
 	for _, weight := range weights {
 		file.Tensors = append(file.Tensors, FromFloats(weight.Name, weight.Shape, weight.Values))
 	}
+	file.Metadata[ChecksumKey] = file.checksum()
 	return file.WriteTo(w)
 }
 
@@ -38,21 +39,36 @@ func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (i
 // The file must hold exactly those weights, and agree with each key of metadata that it records.
 // The error lists every difference. After an error, no Values have changed.
 func DecodeWeights(file []byte, into []Weight, metadata map[string]string) error {
-	parsed, err := Parse(file)
+	parsed, err := ParseWeights(file)
 	if err != nil {
 		return err
 	}
+	return parsed.Decode(into, metadata)
+}
+
+// ParseWeights is Parse for a weights file, whose format it knows and whose checksum, if it has one, is right.
+func ParseWeights(file []byte) (*File, error) {
+	parsed, err := Parse(file)
+	if err != nil {
+		return nil, err
+	}
 	if recorded, ok := parsed.Metadata[VersionKey]; ok {
 		if number, err := strconv.Atoi(recorded); err != nil || number < 1 || number > version {
-			return fmt.Errorf("the weights are in format %q, but this netc reads only up to format %d; upgrade netc",
+			return nil, fmt.Errorf("the weights are in format %q, but this netc reads only up to format %d; upgrade netc",
 				recorded, version)
 		}
 	}
-	tensors := make(map[string]Tensor, len(parsed.Tensors))
-	for _, t := range parsed.Tensors {
-		tensors[t.Name] = t
+	if recorded, ok := parsed.Metadata[ChecksumKey]; ok && recorded != parsed.checksum() {
+		return nil, fmt.Errorf("the file is corrupt: its content does not match its checksum "+
+			"(a tool that edits weights must drop %s from the metadata)", ChecksumKey)
 	}
-	if problems := append(misfits(tensors, into), disagreements(parsed.Metadata, metadata)...); len(problems) > 0 {
+	return parsed, nil
+}
+
+// Decode is DecodeWeights for a file that has been parsed.
+func (f *File) Decode(into []Weight, metadata map[string]string) error {
+	tensors := f.ByName()
+	if problems := append(misfits(tensors, into), disagreements(f.Metadata, metadata)...); len(problems) > 0 {
 		return fmt.Errorf("the weights do not fit the net:\n\t%s", strings.Join(problems, "\n\t"))
 	}
 	for _, weight := range into {
@@ -60,6 +76,18 @@ func DecodeWeights(file []byte, into []Weight, metadata map[string]string) error
 	}
 	return nil
 }
+
+// ByName returns the tensors by their names.
+func (f *File) ByName() map[string]Tensor {
+	tensors := make(map[string]Tensor, len(f.Tensors))
+	for _, t := range f.Tensors {
+		tensors[t.Name] = t
+	}
+	return tensors
+}
+
+// IsCounter reports whether a tensor is PyTorch's count of a batch norm's batches, which only matters without a momentum.
+func IsCounter(name string) bool { return strings.HasSuffix("."+name, ".num_batches_tracked") }
 
 // misfits describes each weight that is missing or misshapen, and then each tensor that is extra.
 func misfits(tensors map[string]Tensor, weights []Weight) []string {
@@ -78,8 +106,7 @@ func misfits(tensors map[string]Tensor, weights []Weight) []string {
 		}
 	}
 	for name, t := range tensors {
-		// PyTorch's batch norm counts its batches, which only matters without a momentum.
-		if !wanted[name] && !strings.HasSuffix("."+name, ".num_batches_tracked") {
+		if !wanted[name] && !IsCounter(name) {
 			extras = append(extras, fmt.Sprintf("extra: %s %s", name, FormatShape(t.Shape)))
 		}
 	}

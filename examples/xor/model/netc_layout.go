@@ -86,14 +86,31 @@ var updateProgram = rt.Program{
 }
 
 var compiledTraining = rt.Training{
-	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram,
+	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram, Loss: &lossProgram,
 	Size: 192, MixesExamples: false, FollowsEpochs: false,
-	Rate: 0.1, Batch: 4, Epochs: 2000, Validation: 0, Patience: 0, Solver: "",
+	Rate: 0.1, Batch: 4, Epochs: 2000, Validation: 0, Patience: 0, Solver: "", Source: "effc0f70589506e0",
 	Weights: []rt.Placement{
-		{Start: 0, Gradient: 128, Strides: []int{1, 3}},
-		{Start: 16, Gradient: 144, Strides: []int{1}},
-		{Start: 32, Gradient: 160, Strides: []int{0, 1}},
-		{Start: 48, Gradient: 176, Strides: []int{0}},
+		{Start: 0, Strides: []int{1, 3}, Gradient: 128},
+		{Start: 16, Strides: []int{1}, Gradient: 144},
+		{Start: 32, Strides: []int{0, 1}, Gradient: 160},
+		{Start: 48, Strides: []int{0}, Gradient: 176},
+	},
+	State: []rt.State{
+		{Name: "h1.weight:velocity", Weight: 0, Placement: rt.Placement{Start: 64, Strides: []int{1, 3}}},
+		{Name: "h1.bias:velocity", Weight: 1, Placement: rt.Placement{Start: 80, Strides: []int{1}}},
+		{Name: "y.weight:velocity", Weight: 2, Placement: rt.Placement{Start: 96, Strides: []int{0, 1}}},
+		{Name: "y.bias:velocity", Weight: 3, Placement: rt.Placement{Start: 112, Strides: []int{0}}},
+	},
+	Layers: []rt.Layer{
+		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 48*rt.Each, Len: 16}}},
+		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample + 16*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 48*rt.Each, Len: 16}}},
+		{Label: "neurons h1, h2, h3: tanh", Reads: []rt.Address{rt.PerExample + 48*rt.Each, rt.Weights, rt.Weights + 16}, Writes: []rt.Buffer{{At: rt.PerExample + 16*rt.Each, Len: 16}}},
+		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 16*rt.Each, Len: 16}}},
+		{Label: "neurons y: sigmoid", Reads: []rt.Address{rt.PerExample + 16*rt.Each, rt.Weights + 32}, Writes: []rt.Buffer{{At: rt.PerExample, Len: 16}}},
+		{Label: "loss binary_cross_entropy(y, differ)", Reads: []rt.Address{rt.PerExample + 32*rt.Each, rt.PerExample, rt.Weights + 48}, Writes: []rt.Buffer{{At: rt.Scratch, Len: 16}}},
+	},
+	Meanings: []rt.Meaning{
+		{Of: "differ", IsTarget: true, Weights: []int{2, 3}},
 	},
 }
 

@@ -4,6 +4,7 @@ package model
 
 import (
 	"context"
+	"io"
 	"time"
 
 	rt "github.com/netc/netc/runtime"
@@ -20,6 +21,22 @@ func (m *Model) Loss(examples []Example) (float32, error) {
 	return m.core.Loss(&lossProgram, rt.All(examples))
 }
 
+// LossFrom is Loss for examples that need not all be in memory.
+func (m *Model) LossFrom(examples Source) (float32, error) {
+	return m.core.LossFrom(&lossProgram, rt.From[Example](examples))
+}
+
+// Transfer returns a model with each layer of another net's weights file that fits this net, and says which those are.
+// The other layers, and those whose names start as one of fresh does, are as New(seed) makes them.
+func Transfer(r io.Reader, seed uint64, fresh ...string) (*Model, Transferred, error) {
+	core, transferred, err := rt.Transfer(&compiledNet, &compiledTraining, r, seed, fresh)
+	m, err := wrapModel(core, err)
+	return m, transferred, err
+}
+
+// Transferred says what Transfer took, what it left fresh and why.
+type Transferred = rt.Transferred
+
 // Trainer changes the weights of a Model. One goroutine at a time may use it.
 type Trainer struct{ core *rt.Trainer }
 
@@ -28,9 +45,23 @@ func NewTrainer(m *Model, options ...Option) *Trainer {
 	return &Trainer{rt.NewTrainer(m.core, &compiledTraining, options...)}
 }
 
-// Fit trains on shuffled batches until the epochs are over or the context ends.
+// Fit trains on shuffled batches until the epochs are over, the patience runs out or the context ends.
 func (t *Trainer) Fit(ctx context.Context, examples []Example) error {
-	return t.core.Fit(ctx, rt.All(examples))
+	return t.FitFrom(ctx, rt.Slice[Example](examples))
+}
+
+// FitFrom is Fit for examples that need not all be in memory.
+func (t *Trainer) FitFrom(ctx context.Context, examples Source) error {
+	return t.core.Fit(ctx, rt.From[Example](examples))
+}
+
+// Source gives FitFrom its examples.
+type Source interface {
+	// Len returns how many examples there are.
+	Len() int
+	// Read sets each into[i] to the example numbered rows[i], from 0. FitFrom reads ahead
+	// on another goroutine, one call at a time, and uses both slices again.
+	Read(rows []int, into []Example) error
 }
 
 // Calibrate fits the statistics of layers such as standardise, unless they came with the weights.
@@ -57,6 +88,18 @@ func (t *Trainer) Update() error { return t.core.Update() }
 // Gradient returns a copy of a parameter's gradient from the last Backward, in the layout of the weights file.
 func (t *Trainer) Gradient(param string) ([]float32, error) { return t.core.Gradient(param) }
 
+// AppendParameters appends all the parameters that learn, in the order and the layout of the weights file.
+func (t *Trainer) AppendParameters(to []float32) []float32 { return t.core.AppendParameters(to) }
+
+// SetParameters replaces what AppendParameters gives.
+func (t *Trainer) SetParameters(flat []float32) error { return t.core.SetParameters(flat) }
+
+// AppendGradients appends the gradients of the last Backward, laid out as by AppendParameters.
+func (t *Trainer) AppendGradients(to []float32) ([]float32, error) { return t.core.AppendGradients(to) }
+
+// SetGradients replaces the gradients of the last Backward, for Update to apply.
+func (t *Trainer) SetGradients(flat []float32) error { return t.core.SetGradients(flat) }
+
 // Profile takes one Step and returns the time that each of its fused steps took.
 func (t *Trainer) Profile(batch []Example) ([]time.Duration, error) {
 	return t.core.Profile(rt.All(batch))
@@ -71,7 +114,7 @@ type Option = rt.Option
 // WithRate sets the learning rate. The default is 0.1.
 func WithRate(rate float32) Option { return rt.WithRate(rate) }
 
-// WithBatch sets the size of Fit's batches. The default is 4.
+// WithBatch sets the size of Fit's batches; 0 is all the examples. The default is 4.
 func WithBatch(size int) Option { return rt.WithBatch(size) }
 
 // WithEpochs sets how often Fit passes over the examples. The default is 2000.
@@ -79,6 +122,30 @@ func WithEpochs(epochs int) Option { return rt.WithEpochs(epochs) }
 
 // WithEpochSteps tells a schedule how many calls of Step make an epoch. Fit works that out itself.
 func WithEpochSteps(steps int) Option { return rt.WithEpochSteps(steps) }
+
+// WithValidation has Fit keep a fraction of the examples out of training, and end with the weights
+// of the epoch at which their loss was least. The default is 0, or 0.1 with patience.
+func WithValidation(fraction float64) Option { return rt.WithValidation(fraction) }
+
+// WithPatience has Fit stop after some epochs without a lower loss; 0 is no limit. The default is 0.
+func WithPatience(epochs int) Option { return rt.WithPatience(epochs) }
+
+// WithCheckpoint has Fit save its progress to a file, every few seconds and when its context ends.
+// If the file exists, Fit goes on from it to the weights of an unbroken run, and refuses other examples
+// or options. Remove the file once the trained weights are saved.
+func WithCheckpoint(path string) Option { return rt.WithCheckpoint(path) }
+
+// WithSolver has Fit leave the descent to solve, such as Minimize of package github.com/netc/netc/lbfgs.
+func WithSolver(solve func(Problem) error) Option { return rt.WithSolver(solve) }
+
+// Problem is what Fit gives a solver: the loss and its gradient, as functions of the flat parameters.
+type Problem = rt.Problem
+
+// WithPeers has Fit share each step with other processes, each of which adds a batch to it.
+func WithPeers(peers Peers) Option { return rt.WithPeers(peers) }
+
+// Peers is some processes that train one model, such as those of package github.com/netc/netc/mpi.
+type Peers = rt.Peers
 
 // WithSeed seeds shuffling and dropout. The default is 0.
 func WithSeed(seed uint64) Option { return rt.WithSeed(seed) }

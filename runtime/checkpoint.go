@@ -1,0 +1,194 @@
+package runtime
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// A checkpoint is a weights file with more in it. Later releases must read every earlier format,
+// so it holds nothing that the compiler chooses: tensors go by name, in the layout of the weights file.
+const (
+	checkpointKey    = "netc.checkpoint" // its format; also the prefix of its other keys
+	checkpointFormat = "1"
+	positionKey      = checkpointKey + ".position"
+	positionFormat   = "updates=%v epochs=%v examples=%v total_loss=%v best_epoch=%v best_loss=%v"
+	statePrefix      = "optimiser/"
+	bestPrefix       = "best/"
+)
+
+// State is one of the optimiser's tensors for a weight.
+type State struct {
+	Name   string
+	Weight int
+	Placement
+}
+
+// saver says when the next checkpoint is due.
+type saver struct {
+	identity []fact
+	isDue    atomic.Bool // reading the clock would slow the steps of a small net
+	timer    *time.Timer
+}
+
+func (s *saver) wait(d time.Duration) {
+	s.isDue.Store(false)
+	s.timer = time.AfterFunc(d, func() { s.isDue.Store(true) })
+}
+
+func (s *saver) stop() {
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+}
+
+// resume goes on from the checkpoint, if there is one.
+func (r *run) resume() (err error) {
+	path := r.options.checkpoint
+	if r.options.solve != nil || path == "" && r.options.peers == nil {
+		return nil
+	}
+	if r.saver.identity, err = r.identify(); err != nil || path == "" {
+		return err
+	}
+	r.saver.wait(time.Second)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = r.restore(content)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot resume from %s: %w", path, err)
+	}
+	return nil
+}
+
+func (r *run) restore(content []byte) error {
+	file, err := safetensors.ParseWeights(content)
+	if err != nil {
+		return err
+	}
+	if err := r.checkIdentity(file.Metadata); err != nil {
+		return err
+	}
+	var updates int64
+	p := &r.position
+	_, err = fmt.Sscanf(file.Metadata[positionKey], positionFormat, &updates, &p.epoch, &p.done, &p.total, &p.bestEpoch, &p.bestLoss)
+	steps := int64(p.epoch)*int64(r.options.epochSteps) + int64(p.done/r.division.size)
+	if err != nil || min(p.epoch, p.done, p.bestEpoch) < 0 || p.done >= len(r.order) || updates < steps {
+		return fmt.Errorf("the file is corrupt: its position is %q", file.Metadata[positionKey])
+	}
+
+	weights, best := make([]float32, r.model.net.Size), make([]float32, r.model.net.Size)
+	tensors, state := r.tensors(weights, best)
+	if err := file.Decode(tensors, r.model.net.Metadata); err != nil {
+		return err
+	}
+	r.model.change(func(into []float32) { copy(into, weights) })
+	r.exchangeState(state, false)
+	if r.updates, r.scheduleStart = updates, updates-steps; p.bestEpoch > 0 {
+		r.best = best
+	}
+	return nil
+}
+
+func (r *run) checkIdentity(metadata map[string]string) error {
+	switch format, ok := metadata[checkpointKey]; {
+	case !ok || metadata[safetensors.ChecksumKey] == "":
+		return errors.New("the file is not a checkpoint")
+	case format != checkpointFormat:
+		return fmt.Errorf("it is in format %q, but this netc reads only up to format %s; upgrade netc", format, checkpointFormat)
+	}
+	var differences []string
+	for _, f := range r.saver.identity {
+		// A checkpoint from before a setting existed says nothing of it.
+		if recorded, ok := metadata[f.key()]; ok && recorded != f.value {
+			differences = append(differences, f.contrast(recorded))
+		}
+	}
+	if differences != nil {
+		return errors.New("it was made with " + strings.Join(differences, "; and with "))
+	}
+	return nil
+}
+
+// tensors names what a checkpoint holds. Those of the optimiser, which it returns apart too, are new.
+func (r *run) tensors(weights, best []float32) (all, state []safetensors.Weight) {
+	net := r.model.net
+	for _, s := range r.training.State {
+		w := &net.Weights[s.Weight]
+		state = append(state, safetensors.Weight{Name: statePrefix + s.Name, Shape: w.Shape, Values: make([]float32, w.len())})
+	}
+	all = append(net.named(weights), state...)
+	if r.bestEpoch > 0 {
+		for _, w := range net.named(best) {
+			w.Name = bestPrefix + w.Name
+			all = append(all, w)
+		}
+	}
+	return all, state
+}
+
+func (t *Trainer) exchangeState(state []safetensors.Weight, toPlain bool) {
+	for i := range t.training.State {
+		s := &t.training.State[i]
+		t.exchangeTensor(s.Weight, &s.Placement, state[i].Values, toPlain)
+	}
+}
+
+// save replaces the checkpoint, and puts the next one off for long enough that they cost little.
+func (r *run) save() error {
+	if r.options.checkpoint == "" || r.division.rank > 0 {
+		return nil
+	}
+	start := time.Now()
+	if err := r.checkWeights(); err != nil {
+		return err
+	}
+	metadata := map[string]string{
+		checkpointKey: checkpointFormat,
+		positionKey:   fmt.Sprintf(positionFormat, r.updates, r.epoch, r.done, r.total, r.bestEpoch, r.bestLoss),
+	}
+	maps.Copy(metadata, r.model.net.Metadata)
+	for _, f := range r.saver.identity {
+		metadata[f.key()] = f.value
+	}
+	var weights []float32
+	r.model.view(func(latest []float32) { weights = slices.Clone(latest) })
+	tensors, state := r.tensors(weights, r.best)
+	r.exchangeState(state, true)
+	if err := writeAtomically(r.options.checkpoint, tensors, metadata); err != nil {
+		return fmt.Errorf("saving the checkpoint: %w", err)
+	}
+	r.saver.stop()
+	r.saver.wait(max(2*time.Second, 50*time.Since(start)))
+	return nil
+}
+
+// writeAtomically leaves path whole, whenever the process or the machine stops.
+func writeAtomically(path string, tensors []safetensors.Weight, metadata map[string]string) error {
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(file.Name())
+	buffered := bufio.NewWriter(file)
+	_, err = safetensors.EncodeWeights(buffered, tensors, metadata)
+	if err := cmp.Or(err, buffered.Flush(), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

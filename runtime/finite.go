@@ -1,0 +1,143 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+)
+
+// ErrNotFinite is what Step, Forward and Fit wrap when the loss is infinite or NaN.
+var ErrNotFinite = errors.New("the loss is not finite")
+
+var errGradientNotFinite = notFinite("the gradient is not finite at the starting weights")
+
+// notFinite is ErrNotFinite for other things than the loss.
+type notFinite string
+
+func (e notFinite) Error() string { return string(e) }
+func (notFinite) Unwrap() error   { return ErrNotFinite }
+
+func isFinite(x float32) bool { return math.Float32bits(x)&0x7f800000 != 0x7f800000 }
+
+func allFinite(values []float32) bool {
+	return !slices.ContainsFunc(values, func(x float32) bool { return !isFinite(x) })
+}
+
+// Layer is a step of the forward pass, and the buffers that it uses.
+type Layer struct {
+	Label  string
+	Reads  []Address
+	Writes []Buffer
+}
+
+// Buffer is some numbers; in the PerExample region, Len of them for each example.
+type Buffer struct {
+	At  Address
+	Len int
+}
+
+func (f *Frame) contents(b Buffer) []float32 {
+	if b.At>>regionShift == PerExample>>regionShift {
+		b.Len *= f.capacity
+	}
+	return unsafe.Slice((*float32)(f.pointer(b.At)), b.Len)
+}
+
+// taint says how a buffer came to hold values that are not finite.
+type taint struct {
+	layer, cause string
+	writer       int  // the step
+	isRead       bool // since then, so another step that writes there has a new buffer
+}
+
+// trace takes the examples of a failed forward pass through it again, and follows the values that are not finite to the loss.
+// The first of all would not do: masks and missing inputs hold such values by design.
+func (t *Trainer) trace(failed *Frame, b *batch, first, count int) string {
+	p := t.training.Gradient
+	f := t.newFrame(p)
+	_ = f.load(p, b, failed, first, count) // they have loaded once
+	copy(f.symbols, failed.symbols)
+	f.settings, f.threads = failed.settings, 1
+
+	taints := t.givenTaints(f, p)
+	f.watch = &stopwatch{after: func(step int) {
+		layer := &t.training.Layers[step]
+		found := taint{layer: layer.Label, cause: "lower the rate, or look there for an overflow or an argument out of range"}
+		for i := len(layer.Reads) - 1; i >= 0; i-- {
+			if read := taints[layer.Reads[i]]; read != nil {
+				found, read.isRead = taint{layer: read.layer, cause: read.cause}, true
+			}
+		}
+		if found.writer = step; found.layer == "" {
+			found.layer = layer.Label
+		}
+		for _, written := range layer.Writes {
+			if earlier := taints[written.At]; allFinite(f.contents(written)) {
+				delete(taints, written.At)
+			} else if earlier == nil || earlier.isRead && earlier.writer != step {
+				copied := found
+				taints[written.At] = &copied
+			}
+		}
+	}}
+	p.Stages[0](f)
+	if found := taints[p.Out[0].At]; found != nil {
+		return fmt.Sprintf("the first layer to give such values is `%s`; %s", found.layer, found.cause)
+	}
+	return "lower the rate, or look for very large values in the data"
+}
+
+// givenTaints finds the weights and the inputs that are not finite.
+func (t *Trainer) givenTaints(f *Frame, p *Program) map[Address]*taint {
+	taints := map[Address]*taint{}
+	weights := make([]float32, t.model.net.Size)
+	t.export(weights)
+	for i, w := range t.model.net.Weights {
+		if !allFinite(w.in(weights)) {
+			taints[Weights+Address(t.training.Weights[i].Start)] = &taint{cause: w.Name + " has them already, so lower the rate or clip the gradients"}
+		}
+	}
+	for _, port := range p.In {
+		if port.Classes == 0 && !allFinite(f.contents(Buffer{port.At, port.Stride})) {
+			taints[port.At] = &taint{cause: "the data has them in " + port.Name, isRead: true, writer: -1}
+		}
+	}
+	return taints
+}
+
+// explain returns the error for examples whose loss in prediction mode is not finite.
+func (r *run) explain(loss float32, p *part) error {
+	for first := 0; first < p.count; first += r.division.size {
+		some := Records{p.at(first), min(r.division.size, p.count-first), p.size}
+		if _, err := r.Forward(some); errors.Is(err, ErrNotFinite) {
+			return err
+		}
+	}
+	if err := r.checkWeights(); err != nil {
+		return err
+	}
+	return fmt.Errorf("%w but %v in prediction mode, though it is finite in training mode", ErrNotFinite, loss)
+}
+
+// checkWeights returns an error if training has left a weight with values that are not finite.
+func (r *run) checkWeights() (err error) {
+	r.model.view(func(weights []float32) {
+		for i := 0; i < len(r.model.net.Weights) && err == nil; i++ {
+			if w := &r.model.net.Weights[i]; !allFinite(w.in(weights)) && allFinite(w.in(r.best)) {
+				err = notFinite(fmt.Sprintf("%s is not finite after step %d; lower the rate or clip the gradients", w.Name, r.updates))
+			}
+		}
+	})
+	return err
+}
+
+// retreat replaces weights that are not finite by the best or the first, and starts the optimiser afresh.
+func (r *run) retreat() {
+	if r.checkWeights() != nil {
+		r.model.change(func(weights []float32) { copy(weights, r.best) })
+		clear(r.weights)
+		r.updates, r.scheduleStart = 0, 0
+	}
+}

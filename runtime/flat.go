@@ -1,0 +1,119 @@
+package runtime
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A flat vector holds a number for each element of the parameters that learn, in the order and the layout of the weights file.
+
+// eachLearner visits each parameter that learns, with its share of a flat vector.
+func (t *Trainer) eachLearner(flat []float32, visit func(weight int, values []float32)) {
+	for i := range t.training.Weights {
+		if size := t.model.net.Weights[i].len(); t.training.Weights[i].Gradient >= 0 {
+			visit(i, flat[:size])
+			flat = flat[size:]
+		}
+	}
+}
+
+func (t *Trainer) flatLen() (count int) {
+	for i := range t.training.Weights {
+		if t.training.Weights[i].Gradient >= 0 {
+			count += t.model.net.Weights[i].len()
+		}
+	}
+	return count
+}
+
+func (t *Trainer) checkFlat(flat []float32) error {
+	if len(flat) != t.flatLen() {
+		return fmt.Errorf("the net learns %d numbers, not %d", t.flatLen(), len(flat))
+	}
+	return nil
+}
+
+// extend lengthens a slice by a flat vector, which it returns too.
+func (t *Trainer) extend(to []float32) (all, flat []float32) {
+	all = slices.Grow(to, t.flatLen())[:len(to)+t.flatLen()]
+	return all, all[len(to):]
+}
+
+// AppendParameters appends the parameters that learn.
+func (t *Trainer) AppendParameters(to []float32) []float32 {
+	all, flat := t.extend(to)
+	t.model.view(func(weights []float32) {
+		t.eachLearner(flat, func(i int, values []float32) { copy(values, t.model.net.Weights[i].in(weights)) })
+	})
+	return all
+}
+
+// SetParameters replaces the parameters that learn.
+func (t *Trainer) SetParameters(flat []float32) error {
+	if err := t.checkFlat(flat); err != nil {
+		return err
+	}
+	t.model.change(func(weights []float32) {
+		t.eachLearner(flat, func(i int, values []float32) { copy(t.model.net.Weights[i].in(weights), values) })
+	})
+	return nil
+}
+
+var errNoGradients = errors.New("there are no gradients: call Forward and then Backward")
+
+// AppendGradients appends the gradients of the last Backward.
+func (t *Trainer) AppendGradients(to []float32) ([]float32, error) {
+	if t.progress < afterBackward {
+		return to, errNoGradients
+	}
+	all, flat := t.extend(to)
+	t.eachLearner(flat, func(i int, values []float32) { t.exchangeGradient(i, values, true) })
+	return all, nil
+}
+
+// SetGradients replaces the gradients that the next Update applies.
+func (t *Trainer) SetGradients(flat []float32) error {
+	t.lock()
+	defer t.model.lock.Unlock()
+	if t.progress != afterBackward {
+		return errors.New("gradients can be set only between Backward and Update")
+	}
+	if err := t.checkFlat(flat); err != nil {
+		return err
+	}
+	t.eachLearner(flat, func(i int, values []float32) {
+		t.useRows(i, values)
+		t.exchangeGradient(i, values, false)
+	})
+	return nil
+}
+
+// Gradient returns a copy of a parameter's gradient from the last Backward, in row-major order.
+func (t *Trainer) Gradient(name string) ([]float32, error) {
+	var learners []string
+	for i, p := range t.training.Weights {
+		switch w := &t.model.net.Weights[i]; {
+		case p.Gradient < 0:
+		case w.Name != name:
+			learners = append(learners, w.Name)
+		case t.progress < afterBackward:
+			return nil, errNoGradients
+		default:
+			gradient := make([]float32, w.len())
+			t.exchangeGradient(i, gradient, true)
+			return gradient, nil
+		}
+	}
+	return nil, fmt.Errorf("no parameter %q is learned; those that are: %q", name, learners)
+}
+
+// exchangeGradient copies a gradient from or to its place. That of a table has only the rows in use.
+func (t *Trainer) exchangeGradient(weight int, plain []float32, toPlain bool) {
+	p, order := &t.training.Weights[weight], t.orders[weight]
+	if order != nil && toPlain {
+		clear(plain)
+	}
+	p.exchange(t.weights[p.Gradient:], plain, t.model.net.Weights[weight].Shape, toPlain, order, cmp.Or(order, &rowOrder{}).inUse)
+}
