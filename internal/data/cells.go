@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,10 +43,10 @@ func (c *cells) addRow(to []*Column) error {
 	row, err := c.Next()
 	switch {
 	case errors.Is(err, io.EOF):
-		if err := c.marks.Check(c.Table); err != nil {
-			return err
+		if slices.ContainsFunc(c.places, func(places []int) bool { return slices.Contains(places, 0) }) {
+			return cmp.Or(c.marks.Check(c.Table), io.EOF) // the net has taken the first cell, so it is no label of a sum
 		}
-		return io.EOF
+		return cmp.Or(c.marks.Check(c.Table), c.CheckEnd(), io.EOF)
 	case err != nil:
 		return err
 	case c.blank > 0 && c.takesNothing:

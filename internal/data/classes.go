@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/netc/netc/ir"
 )
@@ -36,9 +35,9 @@ func newClasses(v *ir.Variable) *classes {
 	return c
 }
 
-// Fold drops what differs between spellings of one class: case, spacing, the form of an accent, and 1.0 for 1.
+// Fold drops what differs between spellings of one class: case, spacing, the form of a letter, and 1.0 for 1.
 func Fold(name string) string {
-	name = strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(unguard(name)), " ")))
+	name = strings.ToLower(oneForm(Tidy(unguard(name))))
 	if at := strings.IndexAny(name, ".,"); at > 0 && strings.Trim(name[at+1:], "0") == "" && !couldBeThousands(name[:at], name[at+1:]) {
 		if _, err := strconv.Atoi(name[:at]); err == nil {
 			return name[:at]
@@ -91,27 +90,4 @@ func (c *classes) areNumerals() bool {
 		_, err := strconv.Atoi(Fold(name))
 		return err != nil && !IsMissing(name)
 	})
-}
-
-// NotUTF8 explains text in another encoding.
-func NotUTF8(text string) error {
-	return fmt.Errorf("%s is not UTF-8; save the file in that encoding (in Excel, as \"CSV UTF-8\")", Quote(text))
-}
-
-// formulaStarts are the characters that make a spreadsheet run a cell.
-const formulaStarts = "=+-@\t\r"
-
-// guard puts an apostrophe before text that a spreadsheet would take for a formula.
-func guard(text string) string {
-	if _, isNumber := ParseNumber(text); !isNumber && len(text) > 1 && strings.IndexAny(strings.TrimLeft(text, " "), formulaStarts) == 0 {
-		return "'" + text
-	}
-	return text
-}
-
-func unguard(text string) string {
-	if rest, found := strings.CutPrefix(text, "'"); found && guard(rest) == text {
-		return rest
-	}
-	return text
 }

@@ -10,10 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/netc/netc/ir"
 )
@@ -179,21 +176,6 @@ func (l *layout) placeInOrder(v *ir.Variable) {
 			l.names[i] = strconv.Itoa(i + 1)
 		}
 	}
-}
-
-// Simplify drops what differs between spellings of one name: "Fixed Acidity" and fixed_acidity, "x[0]" and x0.
-func Simplify(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune("_-.[]()#\ufeff", r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFC.String(name))
-}
-
-// Plain returns the user's text on one line, without what a terminal or an editor would act on.
-func Plain(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 }
 
 // trimBlankCells drops the empty cells with which spreadsheets pad a row.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // mark is what separates the whole part of a number from its fraction.
@@ -29,7 +31,7 @@ func ParseNumber(cell string) (n Number, ok bool) {
 	if n, ok := parsePlain(cell); ok {
 		return n, true
 	}
-	cell = strings.ReplaceAll(strings.TrimSpace(cell), "−", "-") // the typographic minus
+	cell = strings.ReplaceAll(width.Fold.String(strings.TrimSpace(cell)), "−", "-") // the typographic minus
 	at := strings.IndexByte(cell, '.')
 	if at >= 0 {
 		n.mark = point
@@ -92,9 +94,12 @@ func couldBeThousands(before, after string) bool {
 
 var withoutSeparators = strings.NewReplacer(",", "", ".", "", "'", "", "’", "", " ", "", "\u00a0", "", "\u202f", "")
 
-// NotNumber explains why ParseNumber refused a cell.
+// NotNumber explains why a cell gives no finite number.
 func NotNumber(cell string) error {
 	cell = strings.TrimSpace(cell)
+	if _, ok := ParseNumber(cell); ok {
+		return fmt.Errorf("%s %s", Quote(cell), new(valueRange).complaint())
+	}
 	if _, ok := ParseNumber(withoutSeparators.Replace(cell)); ok {
 		return fmt.Errorf("%s is not a plain number; save the file without thousands separators", Quote(cell))
 	}

@@ -175,21 +175,3 @@ func variableNames(variables []*ir.Variable) string {
 	}
 	return abridge(names)
 }
-
-// abridge lists a few of many names.
-func abridge(names []string) string {
-	const shown = 6
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown-1], ", "), len(names)-(shown-1))
-}
-
-// Quote lists a few of the user's names for a message.
-func Quote(names ...string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = fmt.Sprintf("%.40q", name)
-	}
-	return abridge(quoted)
-}

@@ -25,6 +25,9 @@ type Table struct {
 	row    []string
 	line   int // on which the latest record starts
 	blank  int // the first line that Next skipped and that could be a row of empty cells, or 0
+
+	// totals counts the rows that start like a spreadsheet's sum, and totalLine is that of the latest row if it does.
+	totals, totalLine int
 }
 
 // OpenTable reads a table whose columns are not known, apart from one. It returns the index of that one.
@@ -112,8 +115,25 @@ func (t *Table) Next() (row []string, err error) {
 		if len(t.row) < len(t.names) || filled > len(t.names) {
 			return nil, fmt.Errorf("line %d has %d cells, but the table has %d columns", t.line, len(t.row), len(t.names))
 		}
+		if t.totalLine = 0; isTotal(t.row[0]) {
+			t.totals, t.totalLine = t.totals+1, t.line
+		}
 		return t.row[:len(t.names)], nil
 	}
+}
+
+func isTotal(cell string) bool {
+	return len(cell) > 0 && cell[0] > '9' && slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(word string) bool {
+		return strings.EqualFold(strings.TrimRight(cell, ": "), word)
+	})
+}
+
+// CheckEnd refuses a table that has been read, if its last row adds up the others.
+func (t *Table) CheckEnd() error {
+	if t.totals == 1 && t.totalLine > t.skipped+2 {
+		return fmt.Errorf("line %d looks like a row of totals, which is no example; remove it", t.totalLine)
+	}
+	return nil
 }
 
 func explainQuotes(err error) error {

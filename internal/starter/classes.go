@@ -16,6 +16,9 @@ type class struct {
 	count int
 }
 
+// missingClass takes every spelling of a missing value.
+const missingClass = "missing"
+
 // classes joins the spellings that the readers take for one class, under the commonest. A lone letter keeps its case.
 func (p *profile) classes() []class {
 	spellings := slices.SortedFunc(maps.Keys(p.values), func(a, b string) int {
@@ -24,7 +27,7 @@ func (p *profile) classes() []class {
 	var classes []class
 	index := map[string]int{}
 	for _, spelling := range spellings {
-		name, key := oneLine(spelling), data.Fold(spelling)
+		name, key := data.Tidy(spelling), data.Fold(spelling)
 		if _, err := strconv.Atoi(key); err == nil {
 			name = key
 		} else if utf8.RuneCountInString(name) == 1 {
@@ -47,14 +50,9 @@ func namesOf(classes []class) []string {
 	return names
 }
 
-// singletons counts the classes with one row. Their share of the rows estimates how often a new row has a new class.
-func singletons(classes []class) (count int) {
-	for _, c := range classes {
-		if c.count == 1 {
-			count++
-		}
-	}
-	return count
+// singletons names the classes with one row. Their share of the rows estimates how often a new row has a new class.
+func singletons(classes []class) []string {
+	return namesOf(slices.DeleteFunc(slices.Clone(classes), func(c class) bool { return c.count > 1 || c.name == missingClass }))
 }
 
 // areIndices reports whether the names are 0, 1, 2 and so on, which Go programs are better off with as plain numbers.

@@ -20,6 +20,8 @@ type verdict struct {
 	leftOut string
 }
 
+const aboutDates = "it holds dates or times, which help only as numbers such as a month or an age"
+
 const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.?`
 
 var (
@@ -54,6 +56,11 @@ func (p *profile) numbersRows(isFirst bool) bool {
 		isFirst && p.countsUp && p.numbers >= 10 && (p.low == 0 || p.low == 1)
 }
 
+// holdsSerialDates recognises a spreadsheet's count of days, Unix time, and 20240131.
+func (p *profile) holdsSerialDates() bool {
+	return p.low > 10_000 && slices.ContainsFunc(words(p.header), func(word string) bool { return word == "date" || word == "timestamp" })
+}
+
 // judgeInput returns an error for a column that is plainly meant to be used, but has a bad cell.
 func (p *profile) judgeInput(isFirst bool) (verdict, error) {
 	switch {
@@ -61,6 +68,8 @@ func (p *profile) judgeInput(isFirst bool) (verdict, error) {
 		return verdict{leftOut: "it has no values"}, nil
 	case p.isNumeric() && p.numbersRows(isFirst):
 		return verdict{leftOut: "it numbers the rows"}, nil
+	case p.isNumeric() && p.holdsSerialDates():
+		return verdict{leftOut: aboutDates}, nil
 	case !p.isNumeric() || p.isNamedLikeCode() && !p.hasFractions:
 		return p.judgeText()
 	case p.others > 0:
@@ -73,12 +82,12 @@ func (p *profile) judgeInput(isFirst bool) (verdict, error) {
 
 func (p *profile) judgeText() (verdict, error) {
 	classes, filled := p.classes(), p.rows-p.blank
-	rare := singletons(classes)
+	rare := len(singletons(classes))
 	// Any new value is an error when the net is used, so the values must be few and recur.
 	isOpen := p.overflows || rare >= 3 && 50*rare > filled || len(classes) > 20 && 5*len(classes) > filled
 	switch {
 	case p.mostly(datePattern):
-		return verdict{leftOut: "it holds dates or times, which help only as numbers such as a month or an age"}, nil
+		return verdict{leftOut: aboutDates}, nil
 	case isOpen && p.mostly(imagePattern):
 		return verdict{leftOut: "it names image files; to use them, declare an image input"}, nil
 	case isOpen && !p.isNamedLikeCode() && p.mostly(amountPattern):
@@ -88,7 +97,7 @@ func (p *profile) judgeText() (verdict, error) {
 	case isOpen:
 		return verdict{leftOut: "it has too many different values, as identifiers, names and notes do"}, nil
 	case p.blank > 0:
-		classes = append(classes, class{"missing", p.blank})
+		classes = append(classes, class{missingClass, p.blank})
 	case len(classes) == 1:
 		return verdict{leftOut: "it is the same in every row"}, nil
 	}

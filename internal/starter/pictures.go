@@ -29,7 +29,11 @@ type picturePlan struct {
 // The side to which larger or mixed pictures are scaled, and that at which pooling stops.
 const largestSide, smallestSide = 64, 4
 
-var splitNames = []string{"train", "training", "test", "testing", "val", "valid", "validation"}
+// isTrainingPart reports whether a folder is named as data sets name the one that holds their training images.
+func isTrainingPart(folder string) bool {
+	name := strings.ToLower(filepath.Base(folder))
+	return name == "train" || name == "training"
+}
 
 func forPictures(o Options) (*Net, error) {
 	if o.Task == Regression || len(o.Ignore) > 0 {
@@ -46,6 +50,9 @@ func forPictures(o Options) (*Net, error) {
 	path, err := filepath.Abs(o.Path)
 	if err != nil {
 		return nil, err
+	}
+	if isTrainingPart(path) {
+		path = filepath.Dir(path)
 	}
 	taken := newNamer()
 	plan := &picturePlan{
@@ -68,13 +75,12 @@ func folderClasses(root string, pictures []data.Picture) (classes []string, err 
 		if !utf8.ValidString(picture.Class) {
 			return nil, fmt.Errorf("the name of the folder %s is not UTF-8", data.Quote(picture.Class))
 		}
-		classes = append(classes, oneLine(picture.Class))
+		if folder := filepath.Join(root, picture.Class); isTrainingPart(folder) && filepath.Dir(picture.Path) != folder {
+			return nil, fmt.Errorf("%s is a part of a data set, not a class; give --data %s", data.Quote(picture.Class), folder)
+		}
+		classes = append(classes, data.Tidy(picture.Class))
 	}
 	classes = slices.Compact(classes)
-	if !slices.ContainsFunc(classes, func(name string) bool { return !slices.Contains(splitNames, strings.ToLower(name)) }) {
-		return nil, fmt.Errorf("%s are parts of a data set, not classes; give the folder of the training images, such as %s",
-			data.Quote(classes...), filepath.Join(root, "train"))
-	}
 	if len(classes) == 1 {
 		return nil, fmt.Errorf("all images are in the folder %s, so there is nothing to tell apart", data.Quote(classes...))
 	}

@@ -45,7 +45,7 @@ const maxNumerals = 64
 func profileTable(t *data.Table, target int) ([]*profile, error) {
 	var columns []*profile
 	for _, header := range t.Names() {
-		columns = append(columns, &profile{header: oneLine(header), values: map[string]*tally{}, countsUp: true})
+		columns = append(columns, &profile{header: data.Tidy(header), values: map[string]*tally{}, countsUp: true})
 	}
 	limits := make([]int, len(columns))
 	for i, p := range columns {
@@ -56,7 +56,7 @@ func profileTable(t *data.Table, target int) ([]*profile, error) {
 	for {
 		row, err := t.Next()
 		if errors.Is(err, io.EOF) {
-			return columns, nil
+			return columns, t.CheckEnd()
 		} else if err != nil {
 			return nil, err
 		}

@@ -22,8 +22,6 @@ func words(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-func oneLine(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
-
 // namer hands out identifiers that differ from each other, from the language's own and from those in the templates.
 type namer map[string]bool
 

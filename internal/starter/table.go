@@ -27,6 +27,7 @@ type tablePlan struct {
 	spellings map[string]int // how many columns have each name, as the readers compare names
 	width     int            // of the features
 	marks     data.Marks     // of the columns that are read as numbers
+	hasVector bool
 	warnings  []string
 }
 
@@ -65,6 +66,9 @@ func forTable(file *os.File, o Options) (*Net, error) {
 	return render("table.net.tmpl", plan, plan.notes())
 }
 
+// IsVector reports whether the numbers are one input with an axis, which needs no concat.
+func (t *tablePlan) IsVector() bool { return len(t.Numbers) == 1 && t.hasVector }
+
 func (t *tablePlan) notes() []string {
 	goal := "a quantity"
 	if t.Classes > 0 {
@@ -86,6 +90,14 @@ func (t *tablePlan) declare(p *profile, kind string) field {
 	return f
 }
 
+func (t *tablePlan) declareClasses(p *profile, classes []class) field {
+	f := t.declare(p, classType(namesOf(classes)))
+	if rare := singletons(classes); len(rare) > 0 {
+		t.warnings = append(t.warnings, fmt.Sprintf("check %s. Only one row has %s, which may be a slip.", f.Name, data.Quote(rare...)))
+	}
+	return f
+}
+
 func (t *tablePlan) addTarget(p *profile, task Task) error {
 	classes, err := p.judgeTarget(task)
 	if err != nil {
@@ -100,7 +112,7 @@ func (t *tablePlan) addTarget(p *profile, task Task) error {
 		for _, c := range classes {
 			t.Rows += c.count
 		}
-		t.Target = t.declare(p, classType(namesOf(classes)))
+		t.Target = t.declareClasses(p, classes)
 		t.Target.Comments = []string{fmt.Sprintf("The rarest class has %s%s.", count(rarest.count, "row"), missingIn(p.rows-t.Rows))}
 	}
 	if task == "" && p.isNumeric() && !p.hasFractions && !p.overflows && len(p.values) <= maxNumerals && t.Classes != 2 {
@@ -159,7 +171,7 @@ func exclusions(columns []*profile, ignore []string) (map[*profile]string, error
 		headers, uses[p.header] = append(headers, p.header), uses[p.header]+1
 	}
 	for _, name := range ignore {
-		i := slices.Index(headers, oneLine(name))
+		i := slices.Index(headers, data.Tidy(name))
 		if i < 0 {
 			i = slices.IndexFunc(headers, func(header string) bool { return data.Simplify(header) == data.Simplify(name) })
 		}
@@ -190,7 +202,7 @@ func (t *tablePlan) addInput(p *profile, classes []class, suspicion string) {
 		t.Numbers, t.width = append(t.Numbers, f.Name), t.width+1
 		t.marks.Merge(p.marks)
 	} else {
-		f = t.declare(p, classType(namesOf(classes)))
+		f = t.declareClasses(p, classes)
 		t.OneHot, t.width = append(t.OneHot, "one_hot("+f.Name+")"), t.width+len(classes)
 	}
 	if suspicion != "" {
@@ -224,6 +236,7 @@ func (t *tablePlan) addVector(run []*profile) {
 	}
 	f.Comments = []string{data.Plain(fmt.Sprintf("The columns %s to %s.", first, run[len(run)-1].header))}
 	t.Inputs, t.Numbers, t.width = append(t.Inputs, f), append(t.Numbers, f.Name), t.width+len(run)
+	t.hasVector = true
 	for _, p := range run {
 		t.marks.Merge(p.marks)
 	}
