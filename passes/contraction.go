@@ -66,7 +66,6 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 		multiplyAdd  = 0.5  // for a vector
 		sumOfLanes   = 8    // for an element of the result
 		transposeOne = 0.25 // for an element
-		unaligned    = 3    // the factor by which sliding windows load more slowly
 	)
 	length := n.Domain[axis].Size
 	cost := multiplyAdd * float64(n.Domain.Len()/length) * float64(ceilDiv(length, lanes))
@@ -88,7 +87,7 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 			return math.Inf(1)
 		}
 		if m[target : target+1].Overlaps(n.Domain) {
-			cost *= unaligned
+			cost *= a.sliding(n, k)
 		}
 		if k < 2 && !a.isWeights(n.Args[k]) && a.mustCopy(n, k, axis) {
 			cost += transposeOne * float64(n.Args[k].Shape.Len())
@@ -101,6 +100,19 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 		cost += 4 * transposeOne * float64(n.Shape.Len())
 	}
 	return cost
+}
+
+// sliding returns the factor by which it costs more to slide along the lanes of a contraction's k'th tensor.
+// Such loads straddle cache lines, which matters less if several filters share each.
+func (a *arranger) sliding(n *ir.Node, k int) float64 {
+	filters := 1
+	for _, axis := range n.ResultMap().Used(len(n.Domain)) {
+		// In training, the gradient of a pool or a stride would then have to store to every other lane.
+		if !n.Maps[k].Uses(axis) && !a.training {
+			filters *= n.Domain[axis].Size
+		}
+	}
+	return 1 + 2/float64(min(filters, 8))
 }
 
 // acrossRows returns the factor by which it costs more to lay positions across the lanes, and not a layer's channels.

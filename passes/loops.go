@@ -103,7 +103,7 @@ func mergeAxes(k *plan.Kernel) {
 
 // vectorAxis returns the axis along which vectors make the kernel fastest, or -1 if none can.
 func vectorAxis(k *plan.Kernel) int {
-	const gather, sumOfLanes = 24, 16
+	const gather, shuffles, sumOfLanes = 24, 4, 16
 	inner := k.Inner()
 	reduces := slices.Contains(inner, true)
 	best, least := -1, math.Inf(1)
@@ -118,8 +118,11 @@ func vectorAxis(k *plan.Kernel) int {
 			if e.Op != ir.Read || reduces && !inner[j] {
 				continue
 			}
-			if stride := k.Operands[e.Operand].Strides[i]; stride > 1 || stride < 0 || e.Scale != 0 && k.Operands[e.Via].Strides[i] != 0 {
+			switch stride := k.Operands[e.Operand].Strides[i]; {
+			case stride > 2, stride < 0, e.Scale != 0 && (stride == 2 || k.Operands[e.Via].Strides[i] != 0):
 				instructions += gather
+			case stride == 2:
+				instructions += shuffles
 			}
 		}
 		cost := instructions * float64(ceilDiv(axis.Size, lanes)) / float64(axis.Size)

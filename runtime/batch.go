@@ -155,10 +155,5 @@ func (f *Frame) load(p *Program, b *batch, sorter *Frame, first, count int) erro
 			f.symbols[int(FirstDerived)+k] = d.Scale*((f.symbols[d.Of]+d.Add)/d.Div) + d.Plus
 		}
 	}
-	for i := range count {
-		if err := f.put(p.In, i, b.Records, sorter.sorted(b, first+i)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return f.put(p.In, b, sorter, first)
 }

@@ -96,6 +96,9 @@ func (m *Model) run(p *Program, b *batch, out Records, state []float32, watch *s
 	if err := f.sort(p, b); err != nil {
 		return 0, err
 	}
+	if b.count == 1 && out.count == 1 && watch == nil {
+		return 0, f.predictAlone(p, b, out, state)
+	}
 	t := &f.team
 	t.program, t.frames, t.seats = p, append(t.frames[:0], f), t.seats[:0]
 	if b.count > 1 && watch == nil {
@@ -103,6 +106,18 @@ func (m *Model) run(p *Program, b *batch, out Records, state []float32, watch *s
 		m.recruit(t, seat.reading.Load(), b.count)
 	}
 
-	loss, err := t.predict(b, out, state, watch)
+	loss, err := t.predict(b, out, watch)
 	return float32(loss / float64(b.count)), err
+}
+
+// predictAlone takes one example from a state and back into it. Forming a team would cost as much as a tiny net does.
+func (f *Frame) predictAlone(p *Program, b *batch, out Records, state []float32) error {
+	if err := f.load(p, b, f, 0, 1); err != nil {
+		return err
+	}
+	f.putState(p, state)
+	p.Stages[0](f)
+	f.getState(p, state)
+	f.get(p.Out, b, f, 0, out)
+	return nil
 }

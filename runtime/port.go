@@ -80,32 +80,55 @@ func (a Axis) elements(field unsafe.Pointer) (unsafe.Pointer, int) {
 	return unsafe.Pointer(unsafe.SliceData(*(*slice)(field))), len(*(*slice)(field))
 }
 
-func (f *Frame) field(port *Port, example int) unsafe.Pointer {
-	return unsafe.Add(f.pointer(port.At), 4*example*port.Stride)
+// loss returns the only output of a program that computes a loss.
+func (f *Frame) loss(p *Program) float32 { return *(*float32)(f.pointer(p.Out[0].At)) }
+
+// isPlain reports whether a field needs nothing but copying.
+func (p *Port) isPlain() bool { return p.Axes == nil && p.Classes == 0 }
+
+// isPacked reports whether a plain field of some examples is one run of memory, in Go as in the frame.
+func (f *Frame) isPacked(p *Port, b *batch, records Records) bool {
+	return p.isPlain() && len(f.net.Lengths) == 0 && b.order == nil &&
+		(f.examples == 1 || p.Stride == p.Len && records.size == uintptr(4*p.Len))
 }
 
-// loss returns the only output of a program that computes a loss.
-func (f *Frame) loss(p *Program) float32 { return *(*float32)(f.field(&p.Out[0], 0)) }
+func copyWords(to, from unsafe.Pointer, count int) {
+	copy(unsafe.Slice((*int32)(to), count), unsafe.Slice((*int32)(from), count))
+}
 
-// put copies in one of the caller's structs as the given example.
-func (f *Frame) put(ports []Port, example int, records Records, number int) error {
-	for i := range ports {
-		port := &ports[i]
-		if err := f.putAxes(port, port.Axes, f.field(port, example), unsafe.Add(records.at(number), port.Field)); err != nil {
-			return &exampleError{number, fmt.Errorf("%s %w", port.Name, err)}
+// put copies in the frame's examples, which start at first among those that a frame has sorted.
+func (f *Frame) put(ports []Port, b *batch, sorter *Frame, first int) error {
+	for k := range ports {
+		port, start := &ports[k], f.pointer(ports[k].At)
+		if f.isPacked(port, b, b.Records) {
+			copyWords(start, unsafe.Add(b.at(first), port.Field), f.examples*port.Len)
+			continue
+		}
+		for i := range f.examples {
+			var err error
+			number := sorter.sorted(b, first+i)
+			switch to, from := unsafe.Add(start, 4*i*port.Stride), unsafe.Add(b.at(number), port.Field); {
+			case port.isPlain():
+				copyWords(to, from, port.Len)
+			case port.Axes == nil:
+				err = f.putElements(port, unsafe.Slice((*int32)(to), port.Len), from)
+			default:
+				err = f.putAxes(port, port.Axes, to, from)
+			}
+			if err != nil {
+				return &exampleError{number, fmt.Errorf("%s %w", port.Name, err)}
+			}
 		}
 	}
 	return nil
 }
 
 func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error {
-	count := 1
-	if len(axes) > 0 {
-		if from, count = axes[0].elements(from); axes[0].Symbol != 0 && count != f.symbols[axes[0].Symbol] {
-			return fmt.Errorf("has an axis of length %d where the example's other lengths call for %d", count, f.symbols[axes[0].Symbol])
-		}
+	from, count := axes[0].elements(from)
+	if axes[0].Symbol != 0 && count != f.symbols[axes[0].Symbol] {
+		return fmt.Errorf("has an axis of length %d where the example's other lengths call for %d", count, f.symbols[axes[0].Symbol])
 	}
-	if len(axes) <= 1 {
+	if len(axes) == 1 {
 		return f.putElements(port, unsafe.Slice((*int32)(to), count*port.Len), from)
 	}
 	for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
@@ -142,11 +165,17 @@ func (p *Port) refuse(class int32) error {
 	return fmt.Errorf("holds %d, but its classes are %d to %d", class, p.First, p.First+int32(p.Classes)-1)
 }
 
-// get copies an example out to one of the caller's structs.
-func (f *Frame) get(ports []Port, example int, record unsafe.Pointer) {
-	for i := range ports {
-		port := &ports[i]
-		f.getAxes(port, port.Axes, unsafe.Add(record, port.Field), f.field(port, example))
+// get is the reverse of put, into other structs.
+func (f *Frame) get(ports []Port, b *batch, sorter *Frame, first int, out Records) {
+	for k := range ports {
+		port, start := &ports[k], f.pointer(ports[k].At)
+		if f.isPacked(port, b, out) {
+			copyWords(unsafe.Add(out.at(first), port.Field), start, f.examples*port.Len)
+			continue
+		}
+		for i := range f.examples {
+			f.getAxes(port, port.Axes, unsafe.Add(out.at(sorter.sorted(b, first+i)), port.Field), unsafe.Add(start, 4*i*port.Stride))
+		}
 	}
 }
 
@@ -172,7 +201,7 @@ func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
 			*(*int32)(unsafe.Add(to, 4*i)) = value + port.First
 		}
 	default:
-		copy(unsafe.Slice((*int32)(to), count*port.Len), unsafe.Slice((*int32)(from), count*port.Len))
+		copyWords(to, from, count*port.Len)
 	}
 }
 

@@ -35,7 +35,7 @@ func (t *team) dismiss() {
 
 // predict takes a sorted batch through the program, a chunk on each frame at a time.
 // Where there is no out, it returns the sum of the examples' losses.
-func (t *team) predict(b *batch, out Records, state []float32, watch *stopwatch) (loss float64, err error) {
+func (t *team) predict(b *batch, out Records, watch *stopwatch) (loss float64, err error) {
 	p, f := t.program, t.frames[0]
 	for first, alike := 0, 0; first < b.count; {
 		done, busy := first, 0
@@ -49,15 +49,12 @@ func (t *team) predict(b *batch, out Records, state []float32, watch *stopwatch)
 			}
 			first, alike = first+count, alike-count
 		}
-		f.putState(p, state)
 		t.run(busy, watch)
-		f.getState(p, state)
 		for _, member := range t.frames[:busy] {
 			if out.count == 0 {
 				loss += float64(member.examples) * float64(member.loss(p))
-			}
-			for i := 0; out.count > 0 && i < member.examples; i++ {
-				member.get(p.Out, i, out.at(f.sorted(b, done+i)))
+			} else {
+				member.get(p.Out, b, f, done, out)
 			}
 			done += member.examples
 		}

@@ -147,10 +147,24 @@ func (p point) load(access plan.Access, isInt bool) vector.Value {
 	case stride == 1:
 	case access.Scale == 0 && p.tile.transposed >= 0 && p.k.Operands[access.Operand].Strides[p.tile.transposed] == 1:
 		return p.loadTransposed(access.Operand, isInt)
+	case stride == 2 && access.Scale == 0:
+		return p.loadAlternate(in)
 	default:
 		in.Op, in.Args = vector.Gather, []vector.Value{p.Ramp(stride)}
 	}
 	return p.Value(in)
+}
+
+// loadAlternate reads every other element, and nothing after the last of them.
+func (p point) loadAlternate(in vector.Instr) vector.Value {
+	reach := 2*in.Lanes - 1
+	in.Lanes = min(reach, p.Lanes)
+	low := p.Value(in)
+	if reach <= p.Lanes {
+		return p.EvenLanes(low, low)
+	}
+	in.Lanes, in.Address.Offset = reach-p.Lanes, in.Address.Offset+p.Lanes*elementBytes
+	return p.EvenLanes(low, p.Value(in))
 }
 
 // loadTransposed reads the piece along its other axis. The builder shares the work among the piece's spots.

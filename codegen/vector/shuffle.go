@@ -48,3 +48,11 @@ func (b *Builder) KeepLanes(x Value, lanes int, other Value) Value {
 	}
 	return b.Do(IfIntLess, b.Ramp(1), b.Int(int32(lanes)), x, other)
 }
+
+// EvenLanes returns the even lanes of x, and then those of y.
+func (b *Builder) EvenLanes(x, y Value) Value {
+	if b.Lanes > 4 {
+		x, y = b.Do(EvenBlocks, x, y), b.Do(OddBlocks, x, y)
+	}
+	return b.Do(ZipLow, b.Do(ZipLow, x, y), b.Do(ZipHigh, x, y))
+}

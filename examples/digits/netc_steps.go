@@ -102,7 +102,7 @@ func stepDescend(f *rt.Frame) {
 	f.Run(&mapKernel30, rt.Settings, rt.Scratch+16)
 	// gradient of loss cross_entropy(logits, digit)
 	f.Run(&mapKernel31, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each, rt.Settings, rt.PerExample+64*rt.Each, rt.Scratch+16, rt.PerExample+272*rt.Each)
-	// update the parameter
+	// update the weights
 	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch+16, rt.Scratch+32)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.bias
 	f.Run(&reduceKernel33, rt.Weights+14656, rt.PerExample+272*rt.Each, rt.Weights+14672, rt.Weights+4880, rt.Scratch+16, rt.Scratch+32)
@@ -163,7 +163,7 @@ func gradientBackward(f *rt.Frame) {
 }
 
 func updateApply(f *rt.Frame) {
-	// update the parameter
+	// update the weights
 	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch, rt.Scratch+16)
 	// update hidden.weight
 	f.Run(&mapKernel43, rt.Weights+4896, rt.Weights+14688, rt.Weights+9072, rt.Weights, rt.Scratch, rt.Scratch+16)

@@ -58,7 +58,7 @@ func (f *frame) planTraining(s *dsl.Train) {
 	// A rehearsal on a stand-in finds the faults of the optimiser and the hooks even if the net has others.
 	rehearsal := *f
 	rehearsal.pass = f.newPass(training)
-	standIn := &ir.Variable{Name: "the parameter", Role: ir.Parameter, Shape: ir.Dims(1, 1)}
+	standIn := &ir.Variable{Name: "the weights", Role: ir.Parameter, Shape: ir.Dims(1, 1)}
 	rehearsal.descend(&objective{plan: p, parameters: []*ir.Variable{standIn}}, nil, p)
 }
 

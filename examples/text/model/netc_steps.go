@@ -224,7 +224,7 @@ func stepDescend(f *rt.Frame) {
 	f.Run(&mapKernel61, rt.Scratch+370688)
 	// gradient of embedding = embedding(text, 32)
 	f.Run(&reduceKernel62, rt.PerExample+17984*rt.Each, rt.Scratch+370688, rt.PerExample+17456*rt.Each)
-	// update the parameter
+	// update the weights
 	f.Run(&mapKernel63, rt.Settings+1, rt.Settings+2, rt.Scratch+378960, rt.Scratch+378976)
 	// update embedding.weight
 	f.Run(&mapKernel64, rt.Weights+371424, rt.Scratch+370688, rt.Weights+379696, rt.Weights, rt.Scratch+378960, rt.Scratch+378976)
@@ -339,7 +339,7 @@ func gradientBackward(f *rt.Frame) {
 }
 
 func updateApply(f *rt.Frame) {
-	// update the parameter
+	// update the weights
 	f.Run(&mapKernel63, rt.Settings+1, rt.Settings+2, rt.Scratch, rt.Scratch+16)
 	// update embedding.weight
 	f.Run(&mapKernel64, rt.Weights+371424, rt.Weights+1114272, rt.Weights+379696, rt.Weights, rt.Scratch, rt.Scratch+16)
