@@ -15,6 +15,7 @@ type Origin struct {
 	Line, Column int
 	Text         string // the statement, on one line
 	Derived      bool   // the node belongs to the statement's gradient
+	Call         *Call  // the layer that the statement was in the middle of, if any
 }
 
 // Node is one immutable value. Op says which of the other fields count.

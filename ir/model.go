@@ -78,6 +78,7 @@ type Model struct {
 
 	Statistics []Statistic
 	Entries    []*Entry
+	Neurons    []Neuron
 }
 
 // Stream is prediction that goes on from where the last call stopped. The state starts as zeros.

@@ -135,6 +135,7 @@ func (l *layer) call(caller *frame, site dsl.Pos, args []argument) value {
 	if l.Keyword == "optimizer" {
 		panic(failf("%s is an optimiser; it belongs in a train statement", l.Name.Text))
 	}
+	defer caller.noteCall(l)()
 	return l.enter(caller, site, args).finish()
 }
 

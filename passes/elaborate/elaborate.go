@@ -139,6 +139,7 @@ func (e *elaborator) elaborate(file *dsl.File) {
 	}
 	if e.faults == nil {
 		e.markMissing()
+		e.model.Neurons = prediction.computedNeurons()
 	}
 }
 

@@ -96,7 +96,8 @@ func TestModel(t *testing.T) {
 		t.Errorf("x is %+v and label is %+v", x, label)
 	}
 	want := ir.Origin{File: "test.net", Line: 7, Column: 3, Text: "output y = x |> dense(3)"}
-	if got := n.Outputs[0].Value.Origin; got != want {
+	got := n.Outputs[0].Value.Origin
+	if want.Call = got.Call; got != want || got.Call.Layer != "dense" {
 		t.Errorf("y comes from %+v, want %+v", got, want)
 	}
 	if train := n.Training; train.Rate != 0.001 || train.Batch != 32 || train.Epochs != 10 {
