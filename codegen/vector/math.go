@@ -45,7 +45,7 @@ func (b *Builder) Sqrt(x Value) Value {
 	if !b.Estimates || !b.f.Flushes {
 		return b.Do(Sqrt, x)
 	}
-	inverse := b.Do(Min, b.Float(0x1p64), b.Do(RoughInverseSqrt, x))
+	inverse := b.clamp(b.Do(RoughInverseSqrt, x), 0, 0x1p64) // it is infinite at both zeros
 	rough := b.Do(Mul, x, inverse)
 	root := b.Do(MulAdd, b.Do(NegMulAdd, rough, rough, x), b.Do(Mul, inverse, b.Float(0.5)), rough)
 	return b.Do(IfEqual, x, b.Float(math.Inf(1)), x, root)

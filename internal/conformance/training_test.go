@@ -26,3 +26,9 @@ func TestRandomTrainingOptions(t *testing.T) {
 		w.line("train momentum(0.1), gradients: clip_norm(0.1), penalty: l2(0.01), constraint: max_norm(0.8), schedule: inverse_sqrt_decay")
 	}, 1, 5))
 }
+
+func TestRootOfNegativeZero(t *testing.T) {
+	t.Parallel()
+	model := compile(t, "net Root { input x [64]; param w [64] = 1; output y = w * sqrt(-2 * (x - x)); loss sum(y) }")
+	conform(t, []*testCase{newCase(model, 1, 2)})
+}

@@ -92,7 +92,7 @@ func TestClassesAreText(t *testing.T) {
 	var in Input
 	refused(t, New(1).Predict(&in, new(Output)), "place is not set")
 	refused(t, json.Unmarshal([]byte(`{"place": "west"}`), &in), `"west" is not a class of Place`)
-	check(t, json.Unmarshal([]byte(`{"place": "süd \"x\""}`), &in))
+	check(t, json.Unmarshal([]byte(`{"place": "süd \"x\"", "photo": [[[0, 0, 0], [0, 0, 0]]]}`), &in))
 	text, err := json.Marshal(Output{Guess: KindHigh})
 	if check(t, err); in.Place != PlaceSüdX || !bytes.Contains(text, []byte(`"guess":"high"`)) {
 		t.Errorf("read %v and wrote %s", in.Place, text)
