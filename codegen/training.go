@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,8 +25,9 @@ func (g *generator) training(s *source) {
 	if g.plans.Measure != nil {
 		s.printf("Measure: &measureProgram,\n")
 	}
+	twins := g.model.Twins()
 	list(s, "Statistics: []rt.Statistic", g.model.Statistics, func(statistic ir.Statistic) {
-		s.printf("Weight: %d, Pass: %d", numbers[statistic.To], statistic.Pass)
+		s.printf("Weight: %d, Pass: %d, Twin: %d", numbers[statistic.To], statistic.Pass, numbers[cmp.Or(twins[statistic.To], statistic.To)])
 	})
 	list(s, "Weights: []rt.Placement", g.model.Weights, func(w *ir.Variable) {
 		gradient := -1

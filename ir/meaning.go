@@ -82,3 +82,25 @@ func (s meaningSearch) backward(n *Node) {
 		}
 	}
 }
+
+// Twins maps each statistic that measures what an earlier one does to the first such. Those of
+// standardise(price) and unstandardise(z, price) are twins, and the net is right only while they are equal.
+func (m *Model) Twins() map[*Variable]*Variable {
+	g, copies := NewGraph(), map[*Node]*Node{}
+	twins, measuring := map[*Variable]*Variable{}, map[*Node]*Variable{}
+	for _, s := range m.Statistics {
+		for _, old := range Reachable(s.Value) {
+			if first := twins[old.Var]; first != nil {
+				copies[old] = g.Read(first)
+			} else if copies[old] == nil {
+				copies[old] = g.Replace(old, copies, nil)
+			}
+		}
+		if first := measuring[copies[s.Value]]; first != nil {
+			twins[s.To] = first
+		} else {
+			measuring[copies[s.Value]] = s.To
+		}
+	}
+	return twins
+}

@@ -11,6 +11,7 @@ import (
 type Statistic struct {
 	Weight int
 	Pass   int // over the examples, from 1; the value needs the statistics of earlier passes
+	Twin   int // the first weight that holds the same mean, which may be this one
 }
 
 var errUnfitted = errors.New("the net's statistics have not been fitted: call Calibrate with the training examples first, or use Fit")

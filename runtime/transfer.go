@@ -79,6 +79,7 @@ func Transfer(net *Net, training *Training, r io.Reader, seed uint64, fresh []st
 	}
 	t.leaveMisfits()
 	t.leaveOtherMeanings()
+	t.leaveTwins()
 	summary := t.summarise()
 	if err := t.check(); err != nil {
 		return nil, summary, fmt.Errorf("%w\n\t%s", err, strings.ReplaceAll(summary.String(), "\n", "\n\t"))
@@ -161,6 +162,20 @@ func (t *transfer) leaveOtherMeanings() {
 				t.leave(i, "the file was not trained on these classes of "+meaning.Of+", in this order")
 			} else if hasNewHead && t.isStatistic(i) {
 				t.leave(i, meaning.Of+" has a new head")
+			}
+		}
+	}
+}
+
+// leaveTwins keeps statistics equal that must be, by taking all of them or none.
+func (t *transfer) leaveTwins() {
+	for settled := false; !settled; {
+		settled = true
+		for _, s := range t.training.Statistics {
+			if t.isTaken(s.Weight) != t.isTaken(s.Twin) {
+				t.leave(s.Weight, "they must equal "+t.layers[s.Twin])
+				t.leave(s.Twin, "they must equal "+t.layers[s.Weight])
+				settled = false
 			}
 		}
 	}

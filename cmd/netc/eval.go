@@ -1,35 +1,59 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/report"
 	"github.com/netc/netc/internal/score"
 )
 
 type evalOptions struct {
-	data    []string
-	weights string
-	threads count
-	asJSON  bool
+	data          []string
+	holdout       fraction
+	weights, plot string
+	bounds        []report.Bound
+	threads       count
+	asJSON        bool
 }
 
 func evalCommand() *cobra.Command {
 	var o evalOptions
 	command := &cobra.Command{
-		Use:     "eval MODEL --data FILE",
-		Short:   "Measure a trained net's loss, and its accuracy or RMSE",
-		Example: "  netc eval digits/model.net --data test.csv --json",
+		Use:   "eval MODEL --data FILE",
+		Short: "Measure a trained net's loss, and its accuracy, precision and recall or its RMSE",
+		Example: `  netc eval digits/model.net --data test.csv --json
+  netc eval model.net --data all.csv --holdout 0.2 --min accuracy=0.95 --plot confusion.png`,
 	}
 	requiredDataFlag(command, &o.data)
+	flags := command.Flags()
+	flags.Var(&o.holdout, "holdout", "measure only on the rows that train keeps out with the same --holdout")
+	flags.Func("min", "fail if a figure is below a limit, given as `FIGURE=LIMIT`; may be repeated", o.bound(false))
+	flags.Func("max", "fail if a figure is above a limit, given as `FIGURE=LIMIT`; may be repeated", o.bound(true))
+	plotFlag(command, &o.plot, "the confusion matrix, or the predictions against the truth,")
 	weightsFlag(command, &o.weights)
 	threadsFlag(command, &o.threads)
 	jsonFlag(command, &o.asJSON)
 	return onNet(command, o.eval)
+}
+
+func (o *evalOptions) bound(isMost bool) func(string) error {
+	return func(text string) error {
+		bound, err := report.ParseBound(text, isMost)
+		o.bounds = append(o.bounds, bound)
+		return err
+	}
+}
+
+func plotFlag(command *cobra.Command, path *string, what string) {
+	command.Flags().Func("plot", "draw "+what+" in a PNG, SVG or PDF `FILE`", func(given string) error {
+		*path = given
+		return report.CheckPicture(given)
+	})
 }
 
 func (o *evalOptions) eval(n *net) error {
@@ -41,8 +65,12 @@ func (o *evalOptions) eval(n *net) error {
 	if err != nil {
 		return err
 	}
-	set, err := n.readData(o.data, n.forLoss())
+	rows, err := n.openData(o.data, n.forLoss())
 	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	if err := n.checkOutputs(o.plot); err != nil {
 		return err
 	}
 	e, err := engine.Start(n.Model, engine.Options{Weights: weights, Threads: int(o.threads)})
@@ -50,62 +78,87 @@ func (o *evalOptions) eval(n *net) error {
 		return err
 	}
 	defer e.Close()
-	test, err := newExam(n, e, scorers, set)
+	examples, err := n.store(e, rows)
+	if err == nil && o.holdout > 0 {
+		_, examples, err = e.Split(examples, float64(o.holdout))
+	}
 	if err != nil {
 		return err
 	}
-	figures, err := test.lossAndScores()
+	result, err := examiner{n, e, scorers}.lossAndScores(examples)
+	if err == nil {
+		err = printResult(result, o.asJSON)
+	}
+	if err == nil && o.plot != "" {
+		err = result.SavePicture(o.plot)
+	}
 	if err != nil {
 		return err
 	}
-	return printResult(figures, o.asJSON)
+	return result.Check(o.bounds)
 }
 
-// exam is a set of examples on which an engine's model is measured, once or after each epoch.
-type exam struct {
-	net      *net
-	engine   *engine.Engine
-	scorers  []score.Scorer
-	examples data.Set
-	stored   engine.Stored
-	guesses  [][]float32 // of each scorer, from the last measurement
+// checkOutputs is checkOutput for some paths, of which any may be empty.
+func (n *net) checkOutputs(paths ...string) error {
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		if err := n.checkOutput(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func newExam(n *net, e *engine.Engine, scorers []score.Scorer, examples data.Set) (*exam, error) {
-	stored, err := e.Store(examples)
-	return &exam{net: n, engine: e, scorers: scorers, examples: examples, stored: stored}, err
+// examiner measures an engine's model.
+type examiner struct {
+	net     *net
+	engine  *engine.Engine
+	scorers []score.Scorer
 }
 
-// scores returns each target's accuracy or RMSE, named after the target if the net has several.
-func (x *exam) scores() (figures report.Figures, err error) {
+func (x examiner) scores(examples engine.Stored) (report.Evaluation, error) {
+	result := report.Evaluation{HasTargets: len(x.net.Targets) > 1}
 	if len(x.scorers) == 0 {
-		return nil, nil
+		return result, nil
 	}
-	x.guesses = make([][]float32, len(x.scorers))
-	err = x.engine.Predict(x.stored, func(predictions data.Set) {
-		for i, scorer := range x.scorers {
-			x.guesses[i] = append(x.guesses[i], scorer.Guesses(predictions)...)
+	for _, scorer := range x.scorers {
+		result.Tallies = append(result.Tallies, scorer.NewTally())
+	}
+	for batch, err := range x.engine.Predictions(examples) {
+		if err != nil {
+			return result, err
 		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	for i, scorer := range x.scorers {
-		measured := report.Figures(scorer.Measure(x.examples, x.guesses[i]))
-		if len(x.net.Targets) > 1 {
-			measured = measured.Prefixed(scorer.Target.Name + "_")
+		for _, tally := range result.Tallies {
+			tally.Add(batch)
 		}
-		figures = append(figures, measured...)
 	}
-	return figures, nil
+	return result, nil
 }
 
 // lossAndScores leaves out the loss of a net that cannot be trained, whose package does not compute it.
-func (x *exam) lossAndScores() (report.Figures, error) {
-	figures, err := x.scores()
+func (x examiner) lossAndScores(examples engine.Stored) (report.Evaluation, error) {
+	result, err := x.scores(examples)
 	if err != nil || x.net.Training == nil {
-		return figures, err
+		return result, err
 	}
-	loss, err := x.engine.Loss(x.stored)
-	return figures.WithLoss(loss), err
+	loss, err := x.engine.Loss(examples)
+	result.Loss = report.Figures{}.WithLoss(loss)
+	return result, err
+}
+
+// fraction is a flag that takes a number between 0 and 1. It stays 0 if it is not given.
+type fraction float64
+
+func (f *fraction) Type() string   { return "FRACTION" }
+func (f *fraction) String() string { return fmt.Sprint(float64(*f)) }
+
+func (f *fraction) Set(text string) error {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(0 < value && value < 1) {
+		return errors.New("it must be a fraction between 0 and 1, such as 0.2")
+	}
+	*f = fraction(value)
+	return nil
 }

@@ -10,11 +10,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/outdir"
 	"github.com/netc/netc/ir"
+	netcrt "github.com/netc/netc/runtime"
 )
 
 //go:embed child/*.go wire/*.go
@@ -22,12 +24,12 @@ var childSource embed.FS
 
 // The child's module has netc's own path and layout, so that only the model's import has to change.
 const (
-	goMod        = "module " + netc.Module + "\n\ngo 1.22\n"
-	sourceDir    = "internal/engine/"
-	runtimePath  = netc.Module + "/runtime"
-	modelPath    = netc.Module + "/model"
-	standInPath  = netc.Module + "/examples/xor/model"
-	trainingFile = "child/train.go"
+	goMod         = "module " + netc.Module + "\n\ngo 1.22\n"
+	sourceDir     = "internal/engine/"
+	runtimePath   = netc.Module + "/runtime"
+	modelPath     = netc.Module + "/model"
+	standInPath   = netc.Module + "/examples/xor/model"
+	trainingFiles = "child/train"
 )
 
 // buildEnvironment shields the build from the user's settings: it is for this machine, offline, and part of no
@@ -37,12 +39,18 @@ var buildEnvironment = []string{
 	"GO111MODULE=on", "GOWORK=off", "GOPROXY=off", "GOFLAGS=-buildvcs=false",
 }
 
+// mpiEnvironment overrides buildEnvironment for a child that links the MPI library.
+var mpiEnvironment = []string{"CGO_ENABLED=1", "CC=mpicc", "GOFLAGS=-buildvcs=false -tags=mpi"}
+
+// target is the one instruction set that a child is built for, which saves most of the time of a build.
+var target = netcrt.CurrentTarget().String()
+
 func generate(model *ir.Model) (*codegen.Package, error) {
-	return codegen.Generate(model, codegen.Options{Package: "model", Runtime: runtimePath, Source: "model.net"})
+	return codegen.Generate(model, codegen.Options{Package: "model", Runtime: runtimePath, Source: "model.net", Target: target})
 }
 
 // buildChild writes the child's module into the empty folder dir and builds it to executable.
-func buildChild(model *ir.Model, dir, executable string) error {
+func buildChild(model *ir.Model, withMPI bool, dir, executable string) error {
 	files, err := childModule(model)
 	if err != nil {
 		return err
@@ -56,6 +64,12 @@ func buildChild(model *ir.Model, dir, executable string) error {
 	build := exec.Command("go", "build", "-ldflags=-s", "-o", executable, "./"+sourceDir+"child")
 	build.Dir = dir
 	build.Env = append(build.Environ(), buildEnvironment...)
+	if withMPI {
+		if _, err := exec.LookPath("mpicc"); err != nil {
+			return errors.New("training under mpirun needs mpicc on the PATH; on Debian, install libopenmpi-dev")
+		}
+		build.Env = append(build.Env, mpiEnvironment...)
+	}
 	output, err := build.CombinedOutput()
 	if errors.Is(err, exec.ErrNotFound) {
 		return errors.New("running a net needs Go 1.22 or later, but the go command is not on the PATH")
@@ -75,12 +89,12 @@ func childModule(model *ir.Model) ([]codegen.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files = append(files, codegen.File{Name: "go.mod", Data: []byte(goMod)})
+	files = append(files, codegen.File{Name: "go.mod", Data: []byte(goMod)}, codegen.File{Name: "mpi/mpi.go", Data: netc.MPISource})
 	for _, file := range generated.Files {
 		files = append(files, codegen.File{Name: "model/" + file.Name, Data: file.Data})
 	}
 	err = fs.WalkDir(childSource, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || name == trainingFile && model.Training == nil {
+		if err != nil || entry.IsDir() || strings.HasPrefix(name, trainingFiles) && model.Training == nil {
 			return err
 		}
 		text, err := childSource.ReadFile(name)

@@ -4,43 +4,48 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/netc/netc/ir"
 )
 
 const (
-	entryPrefix = "netc-child-" // marks what is netc's, should the cache be a folder with other things in it
-	keepUnused  = 7 * 24 * time.Hour
+	keepUnused = 7 * 24 * time.Hour
+	cacheLimit = 1 << 30     // bytes
+	inUse      = time.Minute // so soon after its last use, another command may be about to start a child
 )
 
 // cachedChild returns the path of the child for a model, and builds it first if the cache lacks it.
 // Concurrent commands need no lock: each builds in a folder of its own and moves the result into place.
-func cachedChild(model *ir.Model) (string, error) {
+func cachedChild(model *ir.Model, withMPI bool) (string, error) {
 	cache, err := cacheDir()
 	if err != nil {
-		return "", fmt.Errorf("%w; set NETC_CACHE to a folder for netc's builds", err)
+		return "", err
 	}
 	key, err := cacheKey(model)
 	if err != nil {
 		return "", err
 	}
+	if withMPI {
+		key += "-mpi"
+	}
 	// Only Windows needs the extension, but it does no harm elsewhere.
-	child := filepath.Join(cache, entryPrefix+key+".exe")
+	child := filepath.Join(cache, key+".exe")
 	if now := time.Now(); os.Chtimes(child, now, now) == nil {
 		return child, nil
 	}
-	trim(cache)
-	work, err := os.MkdirTemp(cache, entryPrefix)
+	trim(cache, cacheLimit)
+	work, err := os.MkdirTemp(cache, "work-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(work)
 	built := filepath.Join(work, "child.exe")
-	if err := buildChild(model, work, built); err != nil {
+	if err := buildChild(model, withMPI, work, built); err != nil {
 		return "", err
 	}
 	if err := os.Rename(built, child); err != nil {
@@ -52,33 +57,45 @@ func cachedChild(model *ir.Model) (string, error) {
 	return child, nil
 }
 
-func cacheDir() (string, error) {
-	dir := os.Getenv("NETC_CACHE")
-	if dir == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return "", err
-		}
-		dir = filepath.Join(user, "netc")
+// cacheDir returns a folder that holds only netc's files and that no other user can touch, since netc runs what is in it.
+func cacheDir() (dir string, err error) {
+	if dir = os.Getenv("NETC_CACHE"); dir == "" {
+		dir, err = os.UserCacheDir()
+		dir = filepath.Join(dir, "netc")
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
+	if dir = filepath.Join(dir, fmt.Sprint("netc-builds-", max(os.Getuid(), 0))); err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if info, missing := os.Lstat(dir); err == nil && (missing != nil || !info.IsDir() || !isPrivate(info)) {
+		err = fmt.Errorf("%s is not a folder that only you can use", dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w; set NETC_CACHE to a folder for netc's builds", err)
 	}
 	return filepath.Abs(dir)
 }
 
-// trim removes children that have long been unused, and what interrupted builds left. Failing to does no harm.
-func trim(cache string) {
+// trim removes what has long been unused, such as the folder of an interrupted build, and then
+// the least recently used children beyond a limit in bytes. Failing to does no harm.
+func trim(cache string, limit int64) {
 	entries, _ := os.ReadDir(cache)
+	var infos []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), entryPrefix) && time.Since(info.ModTime()) > keepUnused {
-			_ = os.RemoveAll(filepath.Join(cache, entry.Name()))
+		if info, err := entry.Info(); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, info := range infos {
+		limit -= info.Size()
+		if age := time.Since(info.ModTime()); age > keepUnused || limit < 0 && age > inUse && !info.IsDir() {
+			_ = os.RemoveAll(filepath.Join(cache, info.Name()))
 		}
 	}
 }
 
 // cacheKey covers all that a child is made from: netc's own executable, which holds the compiler and
-// the runtime, and the model. The model stands for its source, whatever files that spans.
+// the runtime, the target and the model. The model stands for its source, whatever files that spans.
 func cacheKey(model *ir.Model) (string, error) {
 	path, err := os.Executable()
 	if err != nil {
@@ -93,6 +110,7 @@ func cacheKey(model *ir.Model) (string, error) {
 	if _, err := io.Copy(hash, executable); err != nil {
 		return "", err
 	}
+	fmt.Fprintln(hash, target)
 	describe(hash, model)
 	return fmt.Sprintf("%.16x", hash.Sum(nil)), nil
 }

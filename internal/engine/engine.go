@@ -4,8 +4,10 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 
 	"github.com/netc/netc/codegen"
@@ -27,15 +29,17 @@ type Options struct {
 	Weights *weights.File // nil for an untrained model
 	Seed    uint64        // of the untrained model
 	Threads int           // 0 for as many as there are cores
+	MPI     bool          // Fit shares its steps with the other processes that mpirun has started
 }
 
 // Start builds the child, unless the cache has it, and runs it. The caller must Close the engine.
 func Start(model *ir.Model, o Options) (*Engine, error) {
-	executable, err := cachedChild(model)
+	executable, err := cachedChild(model, o.MPI)
 	if err != nil {
 		return nil, err
 	}
 	e := &Engine{model: model, process: exec.Command(executable)}
+	e.process.Env = append(os.Environ(), "NETC_TARGET="+cmp.Or(os.Getenv("NETC_TARGET"), target))
 	e.process.Stderr = &e.stderr
 	requests, requestsErr := e.process.StdinPipe()
 	replies, repliesErr := e.process.StdoutPipe()
@@ -61,24 +65,6 @@ func Start(model *ir.Model, o Options) (*Engine, error) {
 func (e *Engine) Close() {
 	_ = e.process.Process.Kill() // fails only if it has ended already
 	_ = e.process.Wait()         // reports the kill
-}
-
-// Loss returns the mean loss in prediction mode. The net must be one that can be trained.
-func (e *Engine) Loss(s Stored) (float32, error) {
-	reply, err := e.call(wire.Request{Op: wire.Loss, Selection: wire.Selection{Set: s.id}})
-	return reply.Loss, err
-}
-
-// Fit trains the model. It calls report a few times a second and at the end of each epoch;
-// training waits meanwhile, so report may use the engine.
-func (e *Engine) Fit(s Stored, seed uint64, epochs int, report func(wire.Progress) error) error {
-	reply, err := e.call(wire.Request{Op: wire.Fit, Selection: wire.Selection{Set: s.id}, Seed: seed, Epochs: epochs})
-	for err == nil && reply.Progress != nil {
-		if err = report(*reply.Progress); err == nil {
-			reply, err = e.call(wire.Request{Op: wire.Resume})
-		}
-	}
-	return err
 }
 
 // Weights returns the model's weights file.

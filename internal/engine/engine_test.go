@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
+	netcrt "github.com/netc/netc/runtime"
 )
 
 // offsetNet learns b in y = x + b by gradient descent on the squared error, with y a class.
@@ -42,6 +44,21 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// lossWatcher measures the loss after every epoch.
+type lossWatcher struct {
+	*Engine
+	rows   Stored
+	losses []float32
+}
+
+func (w *lossWatcher) Record([]netcrt.Progress) {}
+
+func (w *lossWatcher) Inspect(netcrt.Progress) (time.Duration, error) {
+	loss, err := w.Loss(w.rows)
+	w.losses = append(w.losses, loss)
+	return 0, err
+}
+
 func TestEngine(t *testing.T) {
 	t.Setenv("NETC_CACHE", t.TempDir())
 	model := offsetNet()
@@ -52,16 +69,16 @@ func TestEngine(t *testing.T) {
 	}))
 
 	// Each step halves the distance of b from 4, and the engine answers requests between steps.
-	var losses []float32
-	must(0, e.Fit(stored, 1, 3, func(wire.Progress) error {
-		losses = append(losses, must(e.Loss(stored)))
-		return nil
-	}))
+	w := &lossWatcher{Engine: e, rows: stored}
+	must(0, e.Fit(t.Context(), stored, 1, wire.Plan{Epochs: 3, Batch: 2, Rate: 0.25}, w))
+	losses := w.losses
 	if want := []float32{4, 1, 0.25}; !slices.Equal(losses, want) {
 		t.Errorf("the losses after each epoch are %v, want %v", losses, want)
 	}
 	var outputs data.Set
-	must(0, e.Predict(stored, func(predictions data.Set) { outputs = outputs.Append(predictions) }))
+	for batch, err := range e.Predictions(stored) {
+		outputs = outputs.Append(must(batch, err))
+	}
 	if got, want := slices.Concat(outputs[0].Values, outputs[1].Values), []float32{0.5, 4.5, 0, 4}; !slices.Equal(got, want) {
 		t.Errorf("predicted %v, want %v", got, want)
 	}
@@ -113,7 +130,9 @@ func TestSlicesAndBytesSurviveTheWire(t *testing.T) {
 	}
 	e := must(Start(model, Options{}))
 	defer e.Close()
-	must(0, e.Predict(must(e.Store(sent)), func(predictions data.Set) { received = received.Append(predictions) }))
+	for batch, err := range e.Predictions(must(e.Store(sent))) {
+		received = received.Append(must(batch, err))
+	}
 	for i, column := range sent {
 		if !slices.Equal(received[i].Values, column.Values) || !slices.Equal(received[i].Shape(279), column.Shape(279)) {
 			t.Errorf("%s came back changed", column.Variable.Name)

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/netc/netc/internal/score"
 )
@@ -29,13 +31,38 @@ func (f Figures) Prefixed(prefix string) Figures {
 
 // MarshalJSON implements json.Marshaler.
 func (f Figures) MarshalJSON() ([]byte, error) {
-	object := map[string]*float64{}
+	object := map[string]number{}
 	for _, figure := range f {
-		if object[figure.Name] = nil; !math.IsNaN(figure.Value) && !math.IsInf(figure.Value, 0) {
-			object[figure.Name] = &figure.Value
-		}
+		object[figure.Name] = number(figure.Value)
 	}
 	return json.Marshal(object)
+}
+
+// number is a float64 that JSON spells as null if it is not finite.
+type number float64
+
+func (n number) isFinite() bool { return math.Abs(float64(n)) <= math.MaxFloat64 }
+
+func (n number) MarshalJSON() ([]byte, error) {
+	if !n.isFinite() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+func (n number) percent() string {
+	if !n.isFinite() {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f%%", 100*n)
+}
+
+// printable quotes a name that would upset a table or a terminal.
+func printable(name string) string {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
 }
 
 // String puts the figures on one line, where they align with those of the lines around it.
@@ -44,7 +71,9 @@ func (f Figures) String() string {
 	for i, figure := range f {
 		value := fmt.Sprintf("%#.4g", figure.Value)
 		if strings.HasSuffix(figure.Name, "accuracy") {
-			value = fmt.Sprintf("%.2f%%", 100*figure.Value)
+			value = number(figure.Value).percent()
+		} else if size := math.Abs(figure.Value); 1e4 <= size && size < 1e9 {
+			value = fmt.Sprintf("%.0f", figure.Value)
 		}
 		cells[i] = fmt.Sprintf("%s %-9s", figure.Name, strings.TrimSuffix(value, "."))
 	}

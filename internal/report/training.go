@@ -1,82 +1,100 @@
 package report
 
 import (
+	"bufio"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strconv"
-	"text/tabwriter"
+	"strings"
 	"time"
 
 	"github.com/cheggaaa/pb/v3"
 	"golang.org/x/term"
 
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/score"
+	netcrt "github.com/netc/netc/runtime"
 )
 
 // Training follows a run: a line for each epoch, and a progress bar on a terminal.
 // Its exported fields are the run's JSON.
 type Training struct {
-	Weights string    `json:"weights"`
-	Backup  string    `json:"backup,omitempty"`
-	Seconds float64   `json:"seconds"`
-	Epochs  []Figures `json:"epochs"`
+	Weights     string              `json:"weights"`
+	Backup      string              `json:"backup,omitempty"`
+	Seconds     float64             `json:"seconds"`
+	Transferred *netcrt.Transferred `json:"from,omitempty"`
+	Epochs      []Figures           `json:"epochs"`
+	Kept        Figures             `json:"kept"` // the epoch whose weights were saved, and their figures
 
-	lines io.Writer
+	lines *bufio.Writer
 	start time.Time
 	bar   *pb.ProgressBar
+	drawn int // the width of the bar on the screen
 }
 
 // NewTraining starts the clock.
-func NewTraining(lines io.Writer) *Training { return &Training{lines: lines, start: time.Now()} }
+func NewTraining(lines io.Writer) *Training {
+	return &Training{Epochs: []Figures{}, lines: bufio.NewWriter(lines), start: time.Now()}
+}
 
-const barTemplate pb.ProgressBarTemplate = `{{string . "prefix"}} {{bar . "[" "=" ">" " " "]"}} {{percent . "%.0f%%"}} {{rtime . "%s left" "" ""}}`
+// Epoch records the epoch that p ends, with any scores that were measured then. Its line appears with the next Flush.
+func (t *Training) Epoch(p netcrt.Progress, scores Figures) {
+	figures := Figures{{Name: "epoch", Value: float64(p.Epoch)}, {Name: "loss", Value: float64(p.Loss)}}
+	if !math.IsNaN(float64(p.ValidationLoss)) {
+		figures = append(figures, score.Figure{Name: "validation_loss", Value: float64(p.ValidationLoss)})
+	}
+	figures = append(figures, scores...)
+	t.Epochs = append(t.Epochs, figures)
+	t.clearBar()
+	fmt.Fprintf(t.lines, "%s   %s\n", epochOf(p), figures[1:])
+}
 
-// Progress shows how far the current epoch has come.
-func (t *Training) Progress(p wire.Progress) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+func epochOf(p netcrt.Progress) string {
+	return fmt.Sprintf("epoch %*d/%d", len(strconv.Itoa(p.Epochs)), p.Epoch, p.Epochs)
+}
+
+// Keep stops the clock, and records the figures of the weights that the run ends with.
+func (t *Training) Keep(epoch int, figures Figures) {
+	t.Seconds = time.Since(t.start).Seconds()
+	t.Kept = append(Figures{{Name: "epoch", Value: float64(epoch)}}, figures...)
+}
+
+// Print shows some whole lines at once.
+func (t *Training) Print(format string, args ...any) {
+	t.clearBar()
+	fmt.Fprintf(t.lines, format, args...)
+	t.Flush()
+}
+
+// Flush prints the lines so far, and takes the bar off the screen.
+func (t *Training) Flush() {
+	t.clearBar()
+	_ = t.lines.Flush() // a failure to print must not cost the weights
+}
+
+const barTemplate pb.ProgressBarTemplate = `{{string . "prefix"}} {{bar . "[" "=" ">" " " "]"}} {{percent . "%.0f%%"}} ` +
+	`{{speed . "%s examples/s" ""}} {{rtime . "%s left" "" ""}}`
+
+// Progress shows how far the whole run has come.
+func (t *Training) Progress(p netcrt.Progress) {
+	if t.Flush(); !term.IsTerminal(int(os.Stderr.Fd())) || p.Epoch == 0 {
 		return
 	}
+	done := int64(p.Epoch-1)*int64(p.Examples) + int64(p.Done)
 	if t.bar == nil {
-		t.bar = barTemplate.New(p.Examples).SetMaxWidth(100).Set(pb.CleanOnFinish, true)
-		defer t.bar.Start()
+		t.bar = barTemplate.New(0).SetTotal(int64(p.Epochs)*int64(p.Examples)).SetCurrent(done).SetMaxWidth(100).Set(pb.Static, true).Start()
 	}
-	t.bar.SetCurrent(int64(p.Done)).Set("prefix", epochLine(p, Figures{}.WithLoss(p.Loss)))
+	t.bar.SetCurrent(done).Set("prefix", epochOf(p)+"   "+Figures{}.WithLoss(p.Loss).String())
+	t.drawn = t.bar.Width()
+	fmt.Fprint(os.Stderr, t.bar.String(), "\r")
 }
 
-// ClearProgress takes the bar off the screen.
-func (t *Training) ClearProgress() {
-	if t.bar != nil {
-		t.bar.Finish()
-		t.bar = nil
+func (t *Training) clearBar() {
+	if t.drawn > 0 {
+		fmt.Fprint(os.Stderr, strings.Repeat(" ", t.drawn), "\r")
+		t.drawn = 0
 	}
-}
-
-// Epoch records and prints the figures of the epoch that p ends.
-func (t *Training) Epoch(p wire.Progress, figures Figures) {
-	t.ClearProgress()
-	t.Seconds = time.Since(t.start).Seconds()
-	t.Epochs = append(t.Epochs, append(Figures{{Name: "epoch", Value: float64(p.Epoch)}}, figures...))
-	fmt.Fprintln(t.lines, epochLine(p, figures))
-}
-
-func epochLine(p wire.Progress, figures Figures) string {
-	return fmt.Sprintf("epoch %*d/%d   %s", len(strconv.Itoa(p.Epochs)), p.Epoch, p.Epochs, figures)
-}
-
-// Guesses shows the first few test rows' targets, which must be scalars, above what was predicted for them.
-func (t *Training) Guesses(target string, truths, guesses []float32) {
-	const shown = 12
-	table := tabwriter.NewWriter(t.lines, 0, 0, 2, ' ', 0)
-	line := func(label string, values []float32) {
-		for _, value := range values[:min(shown, len(values))] {
-			label += fmt.Sprintf("\t%.5g", value)
-		}
-		fmt.Fprintln(table, label)
-	}
-	line("test "+target, truths)
-	line("predicted", guesses)
-	_ = table.Flush() // a failure to print must not cost the weights
 }
 
 // String says where the result went.

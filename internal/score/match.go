@@ -18,12 +18,25 @@ func Match(model *ir.Model) []Scorer {
 	net := newTail(model)
 	var scorers []Scorer
 	for _, target := range model.Targets {
-		if scorer, found := net.match(target); found {
-			scorers = append(scorers, scorer)
+		for _, p := range probes {
+			if scorer, found := net.match(target, p); found {
+				scorers = append(scorers, scorer)
+				break
+			}
 		}
 	}
 	return scorers
 }
+
+// probe says how to draw examples, and how strictly to judge an output by them.
+type probe struct {
+	spread   float64 // of what the layers compute
+	excused  float64 // the share of rivals that may have a lower loss than the guess
+	isForAll bool    // or else only for classes
+}
+
+// Class weights move the least loss away from the likeliest class, unless the net is nearly sure. So the second probe makes it sure.
+var probes = []probe{{spread: 3, isForAll: true}, {spread: 60, excused: 0.1}}
 
 // tail is the end of a net, cheap to interpret, in which free variables stand for what the layers compute.
 type tail struct {
@@ -39,6 +52,7 @@ func newTail(model *ir.Model) tail {
 	}
 	const input, target, parameter = 1 << ir.Input, 1 << ir.Target, 1 << ir.Parameter
 	roles := map[*ir.Node]uint{} // of the variables that each node depends on
+	twins := model.Twins()
 	cut := ir.Program{{Assigns: model.Outputs}, {Assigns: losses}}.Rewrite(func(g *ir.Graph, n *ir.Node, _ []*ir.Node) *ir.Node {
 		if n.Op == ir.Read {
 			roles[n] = 1 << n.Var.Role
@@ -47,6 +61,8 @@ func newTail(model *ir.Model) tail {
 			roles[n] |= roles[arg]
 		}
 		switch depends := roles[n] & (input | target | parameter); {
+		case twins[n.Var] != nil:
+			return g.Read(twins[n.Var])
 		case n.Op == ir.Contract && depends == input|parameter:
 			return g.Read(&ir.Variable{Role: ir.Input, Shape: n.Shape})
 		case n.Op.IsReduction() && depends == parameter: // a penalty on the weights
@@ -90,12 +106,12 @@ func isPositiveConstant(n *ir.Node) bool {
 	return n.Op == ir.Const && n.Value > 0 || n.Var == ir.Examples
 }
 
-func (t tail) match(target *ir.Variable) (Scorer, bool) {
+func (t tail) match(target *ir.Variable, p probe) (Scorer, bool) {
 	for _, loss := range t.losses {
 		for k := range kindCount {
 			for _, output := range t.outputs {
 				for _, r := range k.readings(target, output.To) {
-					if scorer := (Scorer{target, output.To, k, r}); t.minimises(scorer, output.Value, loss.Value) {
+					if scorer := (Scorer{target, output.To, k, r}); (p.isForAll || k != quantity) && t.minimises(scorer, output.Value, loss.Value, p) {
 						return scorer, true
 					}
 				}
@@ -105,14 +121,14 @@ func (t tail) match(target *ir.Variable) (Scorer, bool) {
 	return Scorer{}, false
 }
 
-// minimises reports whether, on random examples, no rival of the scorer's guess ever gives a lower loss, and many a higher.
-func (t tail) minimises(s Scorer, output, loss *ir.Node) bool {
+// minimises reports whether, on random examples, no rival of the scorer's guess but the excused gives a lower loss, and many a higher.
+func (t tail) minimises(s Scorer, output, loss *ir.Node, p probe) bool {
 	const trials = 32
 	random := rand.New(rand.NewPCG(1, 1))
 	nodes := ir.Reachable(output, loss)
-	rivals, beaten := 0, 0
-	for range trials {
-		values := t.draw(nodes, random)
+	rivals, beaten, better := 0, 0, 0
+	for trial := range trials {
+		values := t.draw(nodes, random, p.spread)
 		guess := make([]float32, t.size(s.Target.Shape))
 		s.read(convert[float32](ir.NewInterpreter(1, values).Value(output)), guess)
 		if values[s.Target] = convert[float64](guess); !allows(s.Target, values[s.Target]) {
@@ -125,15 +141,18 @@ func (t tail) minimises(s Scorer, output, loss *ir.Node) bool {
 			if other := total(loss, values); other > least {
 				beaten++
 			} else if other != least { // lower, or NaN
-				return false
+				better++
 			}
+		}
+		if float64(better) > p.excused*float64(rivals/(trial+1)*trials) {
+			return false
 		}
 	}
 	return beaten > rivals/4
 }
 
 // draw gives a value to each variable of one example. Classes stay 0, and all but inputs are positive, as variances must be.
-func (t tail) draw(nodes []*ir.Node, random *rand.Rand) map[*ir.Variable][]float64 {
+func (t tail) draw(nodes []*ir.Node, random *rand.Rand, spread float64) map[*ir.Variable][]float64 {
 	values := map[*ir.Variable][]float64{}
 	for _, n := range nodes {
 		if n.Op != ir.Read {
@@ -143,7 +162,7 @@ func (t tail) draw(nodes []*ir.Node, random *rand.Rand) map[*ir.Variable][]float
 		if n.Type != ir.Float {
 			low, high = 0, 0
 		} else if n.Var.Role == ir.Input {
-			low, high = -3, 3
+			low, high = -spread, spread
 		}
 		drawn := make([]float64, t.size(n.Shape))
 		for i := range drawn {

@@ -49,6 +49,8 @@ func runTimeAxes(v *ir.Variable) ir.Shape {
 
 var noGuess = float32(math.NaN())
 
+func isNoGuess(x float32) bool { return math.IsNaN(float64(x)) }
+
 // likeliest guesses the class with the highest score. The classes are the output's first axis, or else its last.
 func likeliest(classes int, classesFirst bool) reading {
 	return func(output, target []float32) {

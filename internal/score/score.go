@@ -2,18 +2,12 @@
 package score
 
 import (
-	"math"
 	"slices"
+	"strconv"
 
 	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/ir"
 )
-
-// Figure is a named measurement.
-type Figure struct {
-	Name  string
-	Value float64
-}
 
 // Scorer knows which output predicts a target, and how.
 type Scorer struct {
@@ -22,8 +16,41 @@ type Scorer struct {
 	read           reading
 }
 
-// Guesses returns the values of the target that the predictions stand for, row after row.
-func (s Scorer) Guesses(predictions data.Set) []float32 {
+// position returns the shape of one position of a sequence, or else of the whole target.
+func (s Scorer) position() ir.Shape {
+	shape := s.Target.Shape.Example()
+	for shape.Varies() {
+		shape = shape[1:]
+	}
+	return shape
+}
+
+// Classes returns how many classes the target has, or 0 for a quantity.
+func (s Scorer) Classes() int {
+	switch s.kind {
+	case class:
+		return s.Target.Classes
+	case yesOrNo:
+		return 2
+	case oneHot:
+		return s.position().Len()
+	}
+	return 0
+}
+
+// Spell returns the name of a class, or a quantity in a few digits.
+func (s Scorer) Spell(value float32) string {
+	switch {
+	case s.Target.Names != nil && value >= 0:
+		return s.Target.Names[int(value)]
+	case s.kind == quantity:
+		return strconv.FormatFloat(float64(value), 'g', 6, 32)
+	}
+	return strconv.FormatFloat(float64(value), 'f', -1, 32)
+}
+
+// guesses returns the answers that the predictions stand for, row after row.
+func (s Scorer) guesses(predictions data.Set) []float32 {
 	outputs, spread := predictions.Column(s.Output), s.Output.Shape.Len()/s.Target.Shape.Len()
 	guesses := make([]float32, len(outputs.Values)/spread)
 	for row, rest := 0, guesses; row < outputs.Rows(); row++ {
@@ -31,11 +58,11 @@ func (s Scorer) Guesses(predictions data.Set) []float32 {
 		s.read(outputs.Row(row), rest[:count])
 		rest = rest[count:]
 	}
-	return guesses
+	return s.answers(guesses)
 }
 
-// Truths returns the targets as guesses spell them, or false if they are soft labels, for which no guess is right.
-func (s Scorer) Truths(examples data.Set) ([]float32, bool) {
+// truths returns the right answers, or false if the targets are soft labels, for which no guess is right.
+func (s Scorer) truths(examples data.Set) ([]float32, bool) {
 	truths := examples.Column(s.Target).Values
 	if s.kind == class || s.kind == quantity {
 		return truths, true
@@ -43,55 +70,26 @@ func (s Scorer) Truths(examples data.Set) ([]float32, bool) {
 	truths = slices.Clone(truths)
 	for i, label := range truths {
 		if label != 1 && label != 0 && label != -1 {
-			return truths, false
+			return nil, false
 		}
 		truths[i] = max(label, 0) // "no" may be written -1
 	}
-	return truths, true
+	truths = s.answers(truths)
+	return truths, !slices.ContainsFunc(truths, isNoGuess)
 }
 
-// Measure compares guesses with the examples that they were made for. Each element of a sequence counts once.
-func (s Scorer) Measure(examples data.Set, guesses []float32) []Figure {
-	truths, ok := s.Truths(examples)
-	if !ok {
-		return nil
+// answers turns each one-hot vector into its class. Every other value is an answer already.
+func (s Scorer) answers(values []float32) []float32 {
+	if s.kind != oneHot {
+		return values
 	}
-	// One position of a sequence, or else the whole target.
-	position := s.Target.Shape
-	for position.Varies() {
-		position = position[1:]
-	}
-	if s.kind == quantity {
-		return errorFigures(truths, guesses, position.Len())
-	}
-	size := 1 // of one answer
-	if s.kind == oneHot {
-		size = position.Len()
-	}
-	right, answers := 0, len(truths)/size
-	for i := range answers {
-		if slices.Equal(guesses[i*size:][:size], truths[i*size:][:size]) {
-			right++
+	var classes []float32
+	for vector := range slices.Chunk(values, s.Classes()) {
+		if first := slices.Index(vector, 1); first >= 0 && !slices.Contains(vector[first+1:], 1) {
+			classes = append(classes, float32(first))
+		} else {
+			classes = append(classes, noGuess)
 		}
 	}
-	return []Figure{{"accuracy", float64(right) / float64(answers)}}
-}
-
-// errorFigures returns the RMSE, and R² against predicting the mean of each of width elements. R² is NaN if none varies.
-func errorFigures(truths, guesses []float32, width int) []Figure {
-	sums := make([]float64, width)
-	for i, truth := range truths {
-		sums[i%width] += float64(truth)
-	}
-	var residual, total float64
-	rows := float64(len(truths) / width)
-	for i, truth := range truths {
-		miss, spread := float64(truth)-float64(guesses[i]), float64(truth)-sums[i%width]/rows
-		residual += miss * miss
-		total += spread * spread
-	}
-	if total == 0 {
-		total = math.NaN()
-	}
-	return []Figure{{"rmse", math.Sqrt(residual / float64(len(truths)))}, {"r2", 1 - residual/total}}
+	return classes
 }

@@ -29,16 +29,18 @@ func scorers(t *testing.T, statements string) []Scorer {
 
 func TestMatchFollowsTheLoss(t *testing.T) {
 	for statements, want := range map[string]string{
-		"target t class(3); output p = softmax(a); output q = softmax(b); loss cross_entropy(b, t)":               "t:q",
-		"target t class(3); output p = -a; loss cross_entropy(a, t)":                                              "",
-		"target t class(3); output p = b; loss cross_entropy(a, t)":                                               "",
-		"target t class(3); output p = b; output q = a; loss cross_entropy(a, t) + 0.3 * cross_entropy(b, t)":     "t:q",
-		"target t class(3); target u [3]; output p = a; output q = b; loss mse(a, u) + cross_entropy(b, t)":       "t:q u:p",
-		"target t [3]; output p = a; output q = b; loss mae(b, t)":                                                "t:q",
-		"target t; output scaled = z; output price = 1000 * z; loss mse(z, t / 1000)":                             "t:price",
-		"target t; output logarithm = z; output price = exp(z); loss mse(z, log(t))":                              "t:price",
-		"target t; output against = sigmoid(-z); output p = sigmoid(z); loss binary_cross_entropy(sigmoid(z), t)": "t:p",
-		"target t; output shifted = z + 1; output logit = z; loss binary_cross_entropy(sigmoid(z), t)":            "t:logit",
+		"target t class(3); output p = softmax(a); output q = softmax(b); loss cross_entropy(b, t)":                                 "t:q",
+		"target t class(3); output p = -a; loss cross_entropy(a, t)":                                                                "",
+		"target t class(3); output p = b; loss cross_entropy(a, t)":                                                                 "",
+		"target t class(3); output p = b; output q = a; loss cross_entropy(a, t) + 0.3 * cross_entropy(b, t)":                       "t:q",
+		"target t class(3); target u [3]; output p = a; output q = b; loss mse(a, u) + cross_entropy(b, t)":                         "t:q u:p",
+		"target t [3]; output p = a; output q = b; loss mae(b, t)":                                                                  "t:q",
+		"target t; output scaled = z; output price = 1000 * z; loss mse(z, t / 1000)":                                               "t:price",
+		"target t; output logarithm = z; output price = exp(z); loss mse(z, log(t))":                                                "t:price",
+		"target t; output against = sigmoid(-z); output p = sigmoid(z); loss binary_cross_entropy(sigmoid(z), t)":                   "t:p",
+		"target t; output shifted = z + 1; output logit = z; loss binary_cross_entropy(sigmoid(z), t)":                              "t:logit",
+		"target t; output scaled = z; output price = unstandardise(z, t); loss mse(z, standardise(t))":                              "t:price",
+		"target t class(\"x\", \"y\", \"z\"); output p = argmax(a, like: t); loss cross_entropy(a, t, class_weights: \"balanced\")": "t:p",
 		"target t; output p = z": "",
 	} {
 		var pairs []string
@@ -66,7 +68,7 @@ func TestMeasure(t *testing.T) {
 		{"target t; output z; loss mse(z, t)", []float32{0, 4}, []float32{1, 3}, "[{rmse 1} {r2 0.75}]"},
 	} {
 		s := scorers(t, test.statements)[0]
-		figures := s.Measure(data.Set{{Variable: s.Target, Values: test.targets}}, s.Guesses(data.Set{{Variable: s.Output, Values: test.outputs}}))
+		figures := measure(s, data.Set{{Variable: s.Target, Values: test.targets}, {Variable: s.Output, Values: test.outputs}})
 		if got := fmt.Sprint(figures); got != test.want {
 			t.Errorf("%s\n\tmeasured %s, want %s", test.statements, got, test.want)
 		}
@@ -90,7 +92,7 @@ func TestSequencesCountEachElement(t *testing.T) {
 			t.Fatalf("%s\n\tmatched %d targets", test.statements, len(matched))
 		}
 		s := matched[0]
-		if got := fmt.Sprint(s.Measure(rows(s.Target, test.targets), s.Guesses(rows(s.Output, test.outputs)))); got != test.want {
+		if got := fmt.Sprint(measure(s, append(rows(s.Target, test.targets), rows(s.Output, test.outputs)...))); got != test.want {
 			t.Errorf("%s\n\tmeasured %s, want %s", test.statements, got, test.want)
 		}
 	}
@@ -103,4 +105,34 @@ func rows(v *ir.Variable, values [][]float32) data.Set {
 		copy(set[0].AddRow([]int{len(row)}), row)
 	}
 	return set
+}
+
+func measure(s Scorer, batches ...data.Set) []Figure {
+	tally := s.NewTally()
+	for _, batch := range batches {
+		tally.Add(batch)
+	}
+	return tally.Figures()
+}
+
+func TestQuantitiesFarFromZeroAddUpOverBatches(t *testing.T) {
+	s := scorers(t, "target t; output z; loss mse(z, t)")[0]
+	batch := func(truth, guess float32) data.Set {
+		return data.Set{{Variable: s.Target, Values: []float32{1e7 + truth}}, {Variable: s.Output, Values: []float32{1e7 + guess}}}
+	}
+	if got := fmt.Sprint(measure(s, batch(0, 1), batch(4, 3))); got != "[{rmse 1} {r2 0.75}]" {
+		t.Errorf("measured %s", got)
+	}
+}
+
+func TestClassesAreCounted(t *testing.T) {
+	s := scorers(t, "target t class(3); output p = argmax(a); loss cross_entropy(a, t)")[0]
+	tally := s.NewTally()
+	tally.Add(data.Set{{Variable: s.Target, Values: []float32{0, 0, 0, 1, 2}}, {Variable: s.Output, Values: []float32{0, 0, 1, 1, 1}}})
+	if got := fmt.Sprint(tally.Confusion); got != "[[2 1 0] [0 1 0] [0 1 0]]" {
+		t.Errorf("the confusion matrix is %s", got)
+	}
+	if first, second := tally.PerClass[0], tally.PerClass[1]; first.Precision() != 1 || first.Recall() != 2.0/3 || second.Precision() != 1.0/3 || second.Recall() != 1 {
+		t.Errorf("the classes count %v", tally.PerClass)
+	}
 }

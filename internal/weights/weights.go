@@ -12,13 +12,14 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/moby/sys/atomicwriter"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-// File is a weights file that fits its net.
+// File is a weights file that has been checked.
 type File struct {
 	Path    string
 	Content []byte
@@ -31,14 +32,42 @@ func Beside(source string) string {
 
 // Read reads a file and checks it against the net.
 func Read(path string, model *ir.Model) (*File, error) {
+	return read(path, func(content []byte) error {
+		_, err := decode(content, model)
+		return err
+	})
+}
+
+// ReadAny reads the weights of any net.
+func ReadAny(path string) (*File, error) {
+	return read(path, func(content []byte) error {
+		_, err := safetensors.ParseWeights(content)
+		return err
+	})
+}
+
+func read(path string, check func(content []byte) error) (*File, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := decode(content, model); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err = check(content); err == nil {
+		return &File{path, content}, nil
 	}
-	return &File{path, content}, nil
+	if torch, ok := errors.AsType[*safetensors.TorchError](err); ok {
+		// The line that converts it must replace nothing.
+		converted := Beside(path)
+		for exists(converted) {
+			converted = strings.TrimSuffix(converted, ".safetensors") + "-converted.safetensors"
+		}
+		torch.From, torch.To = shellescape.Quote(path), shellescape.Quote(converted)
+	}
+	return nil, fmt.Errorf("%s: %w", path, err)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // Holds reports whether the file at path has weights in it: the net's own, or any that netc has trained.
@@ -88,10 +117,10 @@ func Save(path string, content []byte, model *ir.Model) (backup string, err erro
 	return backup, atomicwriter.WriteFile(path, content, mode)
 }
 
-// backUp makes sure that one of path's numbered backups, named as by `cp --backup=numbered`, holds content.
+// backUp makes sure that one of path's numbered backups holds content.
 func backUp(path string, content []byte, mode fs.FileMode) (string, error) {
 	for number := 1; ; number++ {
-		backup := fmt.Sprintf("%s.~%d~", path, number)
+		backup := numbered(path, number)
 		existing, err := os.ReadFile(backup)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -101,3 +130,6 @@ func backUp(path string, content []byte, mode fs.FileMode) (string, error) {
 		}
 	}
 }
+
+// numbered names a backup as `cp --backup=numbered` does.
+func numbered(path string, number int) string { return fmt.Sprintf("%s.~%d~", path, number) }

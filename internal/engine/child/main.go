@@ -1,7 +1,7 @@
 // Command child runs one generated package for the netc command, which drives it through package wire.
 //
 // netc builds this source with the user's package in place of the example that it imports here,
-// and leaves out train.go if the net cannot be trained. It must stay valid Go 1.22.
+// and leaves out the files named train* if the net cannot be trained. It must stay valid Go 1.22.
 package main
 
 import (
@@ -35,13 +35,13 @@ func main() {
 	c.serve()
 }
 
-// serve answers requests until one says to resume.
-func (c *child) serve() {
+// serve answers requests until one says to resume, and returns that.
+func (c *child) serve() wire.Request {
 	for {
 		request, err := wire.Receive[wire.Request](c.conn)
 		exitIfBroken(err)
 		if request.Op == wire.Resume {
-			return
+			return request
 		}
 		reply, err := handlers[request.Op](c, request)
 		if err != nil {

@@ -1,7 +1,7 @@
 // Package wire is the protocol between netc and the child process that runs a generated package.
 //
 // netc sends a Request and the child answers with a Reply, both in gob.
-// The child is built from this source, so the package uses only the standard library of Go 1.22.
+// The child is built from this source, so the package uses only the runtime and the standard library of Go 1.22.
 package wire
 
 import (
@@ -9,6 +9,8 @@ import (
 	"encoding/gob"
 	"io"
 	"time"
+
+	netcrt "github.com/netc/netc/runtime"
 )
 
 // Op is what a request asks for.
@@ -18,37 +20,34 @@ type Op string
 const (
 	Load         Op = "load"          // makes the model from Weights, or else from Seed, with Threads
 	Save         Op = "save"          // sets Weights
-	Loss         Op = "loss"          // sets Loss, the mean over Set
-	Fit          Op = "fit"           // trains on Set with Seed and Epochs; replies with Progress, and at last without
-	Resume       Op = "resume"        // continues Fit, which serves other requests after each Progress until this one
 	BenchPredict Op = "bench-predict" // sets Timing for calls that each take Rows of Set, and with Profile for their steps
 	BenchStep    Op = "bench-step"    // likewise, for training steps
 )
 
 // Request is a message from netc. Op says which fields count.
 type Request struct {
-	Op              Op
-	Weights         []byte
-	Seed            uint64
-	Threads, Epochs int
-	Profile         bool
+	Op      Op
+	Weights []byte
+	Fresh   []string
+	Seed    uint64
+	Threads int
+	Profile bool
+	Plan    Plan
+	Order   Order
 	Selection
+	Descent
 }
 
 // Reply is a message from the child.
 type Reply struct {
-	Error   string
-	Weights []byte
+	Error       string
+	Weights     []byte
+	Transferred netcrt.Transferred
+	News        *News
+	Ended       []netcrt.Progress // the epochs since the last News
+	Timing      Timing
 	Receipt
-	Loss     float32
-	Progress *Progress
-	Timing   Timing
-}
-
-// Progress has the fields of a generated package's Progress.
-type Progress struct {
-	Epoch, Epochs, Done, Examples int
-	Loss                          float32
+	Descent
 }
 
 // Timing is the result of a benchmark.

@@ -1,0 +1,25 @@
+//go:build mpi
+
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/netc/netc/examples/xor/model"
+	"github.com/netc/netc/mpi"
+)
+
+func init() {
+	withPeers = func(fit func(model.Peers) error) error {
+		world, err := mpi.Join()
+		if err != nil {
+			return err
+		}
+		// After a failure the others may be waiting for a sum, and only mpirun can end them.
+		if err = fit(world); err != nil && !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return errors.Join(err, world.Leave())
+	}
+}
