@@ -104,3 +104,28 @@ func (m *Model) Twins() map[*Variable]*Variable {
 	}
 	return twins
 }
+
+// Columns returns, for each statistic of several inputs or targets, their names in the order in which it takes them.
+func (m *Model) Columns() map[*Variable][]string {
+	columns := map[*Variable][]string{}
+	for _, s := range m.Statistics {
+		var names []string
+		var visit func(*Node)
+		seen := map[*Node]bool{}
+		visit = func(n *Node) {
+			if seen[n] {
+				return
+			}
+			if seen[n] = true; n.Op == Read && (n.Var.Role == Input || n.Var.Role == Target) {
+				names = append(names, n.Var.Name)
+			}
+			for _, arg := range n.Args {
+				visit(arg)
+			}
+		}
+		if visit(s.Value); len(names) > 1 {
+			columns[s.To] = names
+		}
+	}
+	return columns
+}

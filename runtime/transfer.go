@@ -11,8 +11,12 @@ import (
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-// classesKey is followed by the name of an input or a target, in the key of metadata that lists its classes.
-const classesKey = "netc.classes."
+// Keys of metadata. A name follows each.
+const (
+	classesKey = "netc.classes." // of an input or a target
+	imageKey   = "netc.image."   // how pictures become an input
+	columnsKey = "netc.columns." // what a statistic measures
+)
 
 // Meaning is the weights that have learnt what the values of an input or a target stand for.
 type Meaning struct {
@@ -141,11 +145,14 @@ func (t *transfer) leaveAsked(prefixes []string) error {
 
 func (t *transfer) leaveMisfits() {
 	for i, w := range t.Weights {
+		columns, isRecorded := t.file.Metadata[columnsKey+w.Name]
 		switch tensor, found := t.tensors[w.Name]; {
 		case !found:
 			t.leave(i, "the file has no "+w.Name)
 		case !slices.Equal(tensor.Shape, w.Shape):
 			t.leave(i, fmt.Sprintf("%s is %s in the file, but %s in the net", w.Name, safetensors.FormatShape(tensor.Shape), safetensors.FormatShape(w.Shape)))
+		case isRecorded && columns != t.Metadata[columnsKey+w.Name]:
+			t.leave(i, "the file has those of "+columns)
 		case !tensor.DType.IsFloat():
 			t.leave(i, fmt.Sprintf("%s is %s in the file, not floating point", w.Name, tensor.DType))
 		}
@@ -221,8 +228,8 @@ func (t *transfer) summarise() (summary Transferred) {
 	}
 	summary.Unused = distinct(summary.Unused)
 	for key, value := range t.Metadata {
-		if recorded, ok := t.file.Metadata[key]; ok && recorded != value && !strings.HasPrefix(key, classesKey) {
-			summary.Changed = append(summary.Changed, fmt.Sprintf("%s was %s, and is now %s", key, recorded, value))
+		if recorded, ok := t.file.Metadata[key]; ok && recorded != value && strings.HasPrefix(key, imageKey) {
+			summary.Changed = append(summary.Changed, fmt.Sprintf("%s was %s, and is now %s", strings.TrimPrefix(key, imageKey), recorded, value))
 		}
 	}
 	slices.Sort(summary.Changed)
