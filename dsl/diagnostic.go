@@ -30,7 +30,10 @@ func (f *File) Diagnose(pos Pos, message string) Diagnostic {
 }
 
 // String returns the message, the source line and a caret.
-func (d Diagnostic) String() string {
+func (d Diagnostic) String() string { return d.Styled(fmt.Sprint, fmt.Sprint) }
+
+// Styled is String with the first line and the caret passed through functions that may colour them.
+func (d Diagnostic) Styled(heading, caret func(...any) string) string {
 	const reach = 120 // of a long line, the characters shown on each side of the caret
 	line := []rune(d.Source)
 	column := min(d.Pos.Column-1, len(line))
@@ -42,8 +45,8 @@ func (d Diagnostic) String() string {
 		return ' '
 	}, string(line[start:column]))
 	excerpt := string(line[start:min(column+reach, len(line))])
-	lines := append([]string{excerpt, indent + "^"}, d.Notes...)
-	return fmt.Sprintf("%s: %s\n    %s", d.Pos, d.Message, strings.Join(lines, "\n    "))
+	lines := append([]string{excerpt, indent + caret("^")}, d.Notes...)
+	return heading(d.Pos.String()+": "+d.Message) + "\n    " + strings.Join(lines, "\n    ")
 }
 
 // Diagnostics is all the faults of one run.

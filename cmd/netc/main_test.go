@@ -36,3 +36,11 @@ func TestScripts(t *testing.T) {
 		},
 	})
 }
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	for _, newCommand := range commands {
+		if command := newCommand(); !strings.Contains(command.Example, "netc "+command.Name()) {
+			t.Errorf("the help of %s has no example", command.Name())
+		}
+	}
+}
