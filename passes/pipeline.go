@@ -27,6 +27,7 @@ var pipeline = []struct {
 	{"specialise", func(u *unit) { u.program = simplify(specialise(u.program, u.batch)) }},
 	{"winograd", winograd},
 	{"distribute", rewrite(distribute)},
+	{"recompute", recompute},
 	{"arrange", arrange},
 	{"fuse", fuse},
 	{"schedule", schedule},

@@ -1,0 +1,117 @@
+package passes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// recompute has the backward stage compute a convolution's input again, from a tensor that it keeps anyway.
+// Normalising, activating and transforming a few examples in the cache is faster than fetching them from memory.
+func recompute(u *unit) {
+	if !u.training || len(u.program) < 2 {
+		return
+	}
+	r := recomputer{forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{}, source: map[*ir.Node]*ir.Node{}}
+	cycles, _ := findLoops(u.program)
+	for _, n := range u.program[:1].Nodes() {
+		if r.forward[n] = true; cycles[n] == nil {
+			r.findSource(n)
+		}
+	}
+	backward := slices.DeleteFunc(u.program.Nodes(), func(n *ir.Node) bool { return r.forward[n] })
+	for _, n := range backward {
+		for _, arg := range n.Args {
+			r.kept[beneathViews(arg)] = true
+		}
+	}
+	for _, n := range backward {
+		// Only the gradients of small weights are taken a few examples at a time.
+		if n.Op == ir.Contract && !n.Shape.HasBatch() && n.Shape.Len() <= cacheShare && !n.Domain.Varies() {
+			r.drop(n.Args[0])
+			r.drop(n.Args[1])
+		}
+	}
+
+	g, copies, again := ir.NewGraph(), map[*ir.Node]*ir.Node{}, map[*ir.Node]*ir.Node{}
+	var late func(old *ir.Node) *ir.Node
+	late = func(old *ir.Node) *ir.Node {
+		if r.forward[old] && !r.dropped[old] && !r.dropped[beneathViews(old)] {
+			return copies[old]
+		}
+		if again[old] == nil {
+			n := *old
+			n.Args = make([]*ir.Node, len(old.Args))
+			for k, arg := range old.Args {
+				n.Args[k] = late(arg)
+			}
+			if g.Origin = old.Origin; r.dropped[old] {
+				n.Axis = -1 // which only keeps it apart from the forward stage's
+			}
+			again[old] = g.Add(n)
+		}
+		return again[old]
+	}
+	for _, old := range u.program.Nodes() {
+		if r.forward[old] {
+			copies[old] = g.Replace(old, copies, nil)
+		} else {
+			copies[old] = late(old)
+		}
+	}
+	u.program = u.program.Substitute(copies)
+}
+
+type recomputer struct {
+	forward, kept, dropped map[*ir.Node]bool
+	source                 map[*ir.Node]*ir.Node // the nearest node that all of an example's way to a node leads through
+}
+
+// findSource sets the source of a node that only moves or maps the elements of one tensor.
+func (r recomputer) findSource(n *ir.Node) {
+	if !n.Op.IsElementwise() && n.Op != ir.View && n.Op != ir.Place {
+		return
+	}
+	var common *ir.Node
+	for _, arg := range n.Args {
+		if below := beneathViews(arg); !below.Shape.HasBatch() || below.Op == ir.Const {
+			continue
+		}
+		for common = cmp.Or(common, arg); common != arg; {
+			if common.ID < arg.ID {
+				common, arg = arg, common
+			}
+			if common = r.source[common]; common == nil {
+				return
+			}
+		}
+	}
+	r.source[n] = common
+}
+
+// drop marks the way to x from the earliest of its sources that is kept or much smaller, unless that way only pads.
+func (r recomputer) drop(x *ir.Node) {
+	if !r.forward[x] || !x.Shape.HasBatch() || x.Shape.Len() <= cacheShare {
+		return
+	}
+	anchor := x
+	for n := r.source[x]; n != nil; n = r.source[n] {
+		if r.kept[n] || 4*anchor.Shape.Len() > 5*n.Shape.Len() {
+			anchor = n
+		}
+	}
+	way := []*ir.Node{x}
+	for i := 0; i < len(way); i++ {
+		for _, arg := range way[i].Args {
+			if way[i] != anchor && r.source[arg] != nil && arg.ID > anchor.ID && !slices.Contains(way, arg) {
+				way = append(way, arg)
+			}
+		}
+	}
+	if x != anchor && slices.ContainsFunc(way, func(n *ir.Node) bool { return n.Op.IsElementwise() }) {
+		for _, n := range way {
+			r.dropped[n] = true
+		}
+	}
+}
