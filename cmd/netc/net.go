@@ -24,6 +24,8 @@ type net struct {
 	source string
 	used   []string // the files that the command reads, and so must not write
 
+	imported *weights.File // an ONNX model's own weights; otherwise nil
+
 	// For an ONNX model, these convert the tensors of a safetensors data file from the names and shapes that the
 	// model declares to those of the net, and the net's predictions back. Otherwise they are nil.
 	fromFile, toFile func([]safetensors.Tensor) ([]safetensors.Tensor, error)
@@ -33,12 +35,13 @@ type net struct {
 func onNet(command *cobra.Command, action func(*net) error) *cobra.Command {
 	command.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return fmt.Errorf("%s takes one .net file, but was given %d arguments", command.Name(), len(args))
+			return fmt.Errorf("%s takes one .net or .onnx file, but was given %d arguments", command.Name(), len(args))
 		}
 		return nil
 	}
+	onnx := onnxFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		n, err := loadNet(args[0])
+		n, err := loadNet(args[0], onnx)
 		if err == nil {
 			err = action(n)
 		}
@@ -50,23 +53,34 @@ func onNet(command *cobra.Command, action func(*net) error) *cobra.Command {
 	return command
 }
 
-func loadNet(source string) (*net, error) {
-	if filepath.Ext(source) != ".net" {
-		return nil, fmt.Errorf("%s: the model must be a .net file", source)
+func loadNet(source string, onnx *onnxOptions) (*net, error) {
+	switch {
+	case isONNX(source):
+		return onnx.load(source)
+	case filepath.Ext(source) != ".net":
+		return nil, fmt.Errorf("%s: the model must be a .net or an .onnx file", source)
+	case onnx.given() != "":
+		return nil, fmt.Errorf("%s: --%s is only for an .onnx model", source, onnx.given())
 	}
 	model, err := elaborate.File(source)
 	return &net{Model: model, source: source, used: []string{source}}, err
 }
 
 func (n *net) checkTrainable() error {
+	if n.Training == nil && n.imported != nil {
+		return fmt.Errorf("%s has no loss; name one with --loss, or write one into the source that `netc import` gives", n.source)
+	}
 	if n.Training == nil {
 		return fmt.Errorf("%s cannot be trained: it needs a loss that depends on a parameter that is not frozen", n.source)
 	}
 	return nil
 }
 
-// optionalWeights reads the given file or, if path is empty, the one beside the source if there is one.
+// optionalWeights reads the given file or, if path is empty, an ONNX model's own or those beside the source, if any.
 func (n *net) optionalWeights(path string) (*weights.File, error) {
+	if path == "" && n.imported != nil {
+		return n.imported, nil
+	}
 	if path == "" {
 		path = weights.Beside(n.source)
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {

@@ -65,6 +65,12 @@ func (f *frame) tensorBuiltin(name string, x tensor, args []value) value {
 		return f.oneHot(x, args[0])
 	case "rows":
 		return f.rows(x, args[0].(tensor), bool(args[1].(boolean)))
+	case "as_class":
+		return f.asClass(x, asSize(args[0], "the count"))
+	case "gather":
+		return f.gather(x, args[0].(tensor), args[1])
+	case "scatter_add":
+		return f.scatterAdd(x, args[0].(tensor), args[1])
 	case "shape":
 		return sizesOf(x.Shape)
 	case "classes":

@@ -1,0 +1,102 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/netc/netc/internal/onnx/term"
+)
+
+func branch(n *node) []value {
+	if n.number(0, "the condition", 0) != 0 {
+		return n.subgraph("then_branch")
+	}
+	return n.subgraph("else_branch")
+}
+
+// loop is unrolled, so how often it runs must be known.
+func loop(n *node) []value {
+	trips, goesOn := n.whole(0, "the trip count", maxNodes+1), n.number(1, "the condition", 1) != 0
+	carried := slices.Clone(n.inputs[min(2, len(n.inputs)):])
+	var gathered []sequence
+	for i := 0; i < trips && goesOn; i++ {
+		if n.nodes++; n.nodes > maxNodes {
+			panic(term.Refusef("unrolled, the model has more than %d nodes", maxNodes))
+		}
+		counters := []value{plain(n.b.Scalar(float64(i)), int64Kind), plain(n.b.Scalar(1), boolKind)}
+		results := n.subgraph("body", append(counters, carried...)...)
+		if slices.ContainsFunc(results, isFailed) {
+			return slices.Repeat([]value{failed{}}, len(n.Output))
+		}
+		step := &node{NodeProto: n.NodeProto, scope: n.scope, inputs: results}
+		goesOn, carried = !n.has(1) || step.number(0, "the condition", 0) != 0, results[1:1+len(carried)]
+		for k := range results[1+len(carried):] {
+			if k == len(gathered) {
+				gathered = append(gathered, nil)
+			}
+			gathered[k] = append(gathered[k], step.input(1+len(carried)+k).unsqueeze(0))
+		}
+	}
+	for _, parts := range gathered {
+		carried = append(carried, concat(0, parts...))
+	}
+	return carried
+}
+
+func (n *node) sequence(i int) sequence {
+	if n.has(i) {
+		if s, ok := n.inputs[i].(sequence); ok {
+			return s
+		}
+	}
+	panic(term.Refusef("input %d must be a sequence", i))
+}
+
+// position reads an index into a sequence, which may count from its end and reach up to last.
+func (n *node) position(i, length, last int) int {
+	at := n.whole(i, "the position", length)
+	if at < 0 {
+		at += length
+	}
+	if at < 0 || at > last {
+		panic(term.Refusef("a sequence of %d has no position %d", length, at))
+	}
+	return at
+}
+
+func sequenceAt(n *node) tensor {
+	s := n.sequence(0)
+	return s[n.position(1, len(s), len(s)-1)]
+}
+
+func sequenceInsert(n *node) []value {
+	s := n.sequence(0)
+	return []value{slices.Insert(slices.Clone(s), n.position(2, len(s), len(s)), n.input(1))}
+}
+
+func splitToSequence(n *node) []value {
+	x := n.input(0)
+	axis, counts := x.axis(n.int("axis", 0)), n.list("split", 1)
+	switch {
+	case !n.has(1):
+		parts := x.parts(axis, chunks(x.length(axis), 1))
+		for i, part := range parts {
+			parts[i] = n.kept(part, axis)
+		}
+		return []value{parts}
+	case n.input(1).rank() == 0:
+		counts = chunks(x.length(axis), counts[0])
+	}
+	return []value{x.parts(axis, counts)}
+}
+
+func concatFromSequence(n *node) tensor {
+	parts := slices.Clone(n.sequence(0))
+	if len(parts) == 0 {
+		panic(term.Refusal("the sequence is empty"))
+	}
+	axis := resolveAxis(n.int("axis", 0), parts[0].rank()+n.int("new_axis", 0))
+	for i := 0; n.flag("new_axis") && i < len(parts); i++ {
+		parts[i] = parts[i].unsqueeze(axis)
+	}
+	return concat(axis, parts...)
+}

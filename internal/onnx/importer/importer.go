@@ -1,0 +1,183 @@
+// Package importer turns an ONNX model into netc source and weights.
+//
+// Each node becomes terms of package term, in the order of the graph. A node that cannot be expressed exactly is
+// refused, and one error lists them all.
+package importer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/internal/onnx/onnxpb"
+	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/elaborate"
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// Options settles what a model leaves open. An open size goes by its name in the model, or as INPUT:AXIS.
+type Options struct {
+	Sizes  map[string]int       // open sizes that are fixed
+	Bounds map[string]int       // open sizes that become run-time lengths
+	Pins   map[string][]float64 // inputs that become constants; one number fills the whole input
+	States map[string]string    // inputs that become a stream's state, and the outputs that update them
+	Loss   string               // one of Losses, to train the first output by, or ""
+
+	// Sample is data for the model. It settles the sizes that nothing else does, and pins the inputs that must be constants.
+	Sample []safetensors.Tensor
+}
+
+// Net is an imported model.
+type Net struct {
+	Model   *ir.Model
+	Source  []byte
+	Weights []byte // a weights file
+
+	inputs, outputs []*port
+}
+
+// File imports the model at a path.
+func File(path string, o Options) (*Net, error) {
+	model, err := readModel(path)
+	if err != nil {
+		return nil, err
+	}
+	net, err := settle(model, path, o)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return net, nil
+}
+
+// settle converts a model, and after a refusal tries again with more of it taken from the sample.
+func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
+	plan := settings{Options: o}
+	for {
+		c := newConverter(model, path)
+		net := c.convertModel(model, path, plan)
+		if c.refusals.count == 0 {
+			return net, nil
+		}
+		batch := c.batchName()
+		switch pins := slices.DeleteFunc(c.pins, func(name string) bool { return plan.sample(name) == nil }); {
+		case len(pins) > 0:
+			plan.sampled = append(plan.sampled, pins...)
+		case batch != "" && len(o.Sample) > 0:
+			plan.withoutBatch = true
+		case batch != "":
+			single := newConverter(model, path)
+			if plan.withoutBatch = true; single.convertModel(model, path, plan) != nil {
+				return nil, fmt.Errorf("%w\nwith --dim %s=1 it can, as a net that takes each example alone", &c.refusals, printable(batch))
+			}
+			fallthrough
+		default:
+			return nil, &c.refusals
+		}
+	}
+}
+
+func newConverter(model *onnxpb.ModelProto, path string) *converter {
+	c := &converter{
+		b: term.NewBuilder(), dir: filepath.Dir(path), functions: map[functionKey]*onnxpb.FunctionProto{}, used: map[string]bool{},
+	}
+	for _, opset := range model.GetOpsetImport() {
+		if domain := opset.GetDomain(); domain == "" || domain == "ai.onnx" {
+			c.opset = clampInt(opset.GetVersion())
+		}
+	}
+	c.noteUses(model.GetGraph().GetNode(), namesOf(model.GetGraph().GetOutput()))
+	for _, f := range model.GetFunctions() {
+		c.functions[functionKey{f.GetDomain(), f.GetName(), f.GetOverload()}] = f
+		c.noteUses(f.GetNode(), f.GetOutput())
+	}
+	return c
+}
+
+// convertModel returns nil after a refusal.
+func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan settings) *Net {
+	const everything = "the model"
+	g := model.GetGraph()
+	s := (&scope{converter: c}).nested(g.GetInitializer())
+	net := &Net{}
+	source := term.Net{Name: netName(path), Comment: "Imported from " + printable(filepath.Base(path)) + ".", Names: &c.names}
+	s.declareInputs(g, plan, &source)
+	var results []value
+	c.attempt(everything, func() { results = s.run(g.GetNode(), namesOf(g.GetOutput())) })
+	for i, result := range results {
+		name := g.GetOutput()[i].GetName()
+		c.attempt(subject("output", name), func() { net.outputs = append(net.outputs, c.declareOutput(name, result, &source)...) })
+	}
+	var listing *term.Listing
+	if c.refusals.count == 0 {
+		c.attempt(everything, func() { c.finish(plan, &source) })
+	}
+	if c.refusals.count == 0 {
+		c.attempt("", func() { listing = c.b.Print(source) })
+	}
+	if c.refusals.count == 0 {
+		c.attempt(everything, func() { c.compile(listing, path, net) })
+	}
+	if c.refusals.count > 0 {
+		return nil
+	}
+	return net
+}
+
+// finish checks that the net is whole, and adds its loss.
+func (c *converter) finish(plan settings, source *term.Net) {
+	for _, input := range slices.Sorted(maps.Keys(plan.States)) {
+		if !slices.ContainsFunc(c.inputs, func(p *port) bool { return p.name == input && p.updated }) {
+			panic(term.Refusef("--state %s=%s: it has no such output", input, plan.States[input]))
+		}
+	}
+	if len(source.Inputs) == 0 || len(source.Outputs) == 0 {
+		panic(term.Refusal("a net needs an input that is not pinned, and an output"))
+	}
+	if plan.Loss != "" {
+		addLoss(plan.Loss, source)
+	}
+}
+
+// compile gives the source to the ordinary front end, and blames what that refuses on the nodes that it came from.
+func (c *converter) compile(listing *term.Listing, path string, net *Net) {
+	var err error
+	net.Source, net.inputs = []byte(listing.Source), c.inputs
+	net.Model, err = elaborate.Source(filepath.Base(path), net.Source)
+	if faults, ok := errors.AsType[dsl.Diagnostics](err); ok {
+		for _, fault := range faults {
+			origin := listing.Origins[min(fault.Pos.Line, len(listing.Origins))-1]
+			c.refusals.add(origin, fault.Message+", in `"+strings.TrimSpace(fault.Source)+"`")
+		}
+		return
+	}
+	var file bytes.Buffer
+	if err == nil {
+		_, err = safetensors.EncodeWeights(&file, listing.Weights, nil)
+	}
+	if err != nil {
+		panic(term.Refusal(err.Error()))
+	}
+	net.Weights = file.Bytes()
+	for i, p := range net.outputs {
+		if got := net.Model.Outputs[i].To.Shape.Example(); !got.Equal(p.netShape) {
+			c.refusals.add(subject("output", p.name), fmt.Sprintf("internal error: its shape is %s in the net, not %s", got, p.netShape))
+		}
+	}
+}
+
+// netName turns silero-vad.onnx into SileroVad.
+func netName(path string) string {
+	var name string
+	for word := range strings.SplitSeq(new(term.Names).Claim(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), "model"), "_") {
+		if word != "" {
+			name += strings.ToUpper(word[:1]) + word[1:]
+		}
+	}
+	return name
+}

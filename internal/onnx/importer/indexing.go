@@ -1,0 +1,191 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
+)
+
+func gather(n *node) tensor { return n.input(0).take(n.input(0).axis(n.int("axis", 0)), n.input(1)) }
+
+// take replaces an axis of t by those of indices.
+func (t tensor) take(axis int, indices tensor) tensor {
+	from, by := t.along(axis), indices.ending()
+	result := frame{rank: t.rank() - 1 + indices.rank()}
+	if result.rank > term.MaxRank {
+		panic(term.Refusef("a tensor may have at most %d axes", term.MaxRank))
+	}
+	moved := func(a int) int {
+		if a > axis {
+			return a - 1 + indices.rank()
+		}
+		return a
+	}
+	for _, a := range from.order {
+		if a != axis {
+			result.order = append(result.order, moved(a))
+			continue
+		}
+		for _, inner := range by.order {
+			result.order = append(result.order, axis+inner)
+		}
+	}
+	result.batch = from.batch.at(moved(from.batch.axis)).join(by.batch.at(axis + by.batch.axis))
+	return result.tensor(t.in(from).Take(from.at(axis), indices.in(by)), t.kind)
+}
+
+// wrappedIndices counts negative indices from the end of an axis, and makes those out of range -1.
+func wrappedIndices(indices tensor, length int) tensor {
+	indices = indices.apply("+", indices.by("<", 0).by("*", float64(length)))
+	return indices.by("<", float64(length)).where(indices.by("maximum", -1), indices.scalar(-1))
+}
+
+// pick is take for a result with t's rank: along one axis, each element has an index of its own.
+func (t tensor) pick(axis int, indices tensor) tensor {
+	t.checkAlong(axis)
+	if indices.rank() != t.rank() {
+		panic(term.Refusef("the indices %s do not suit the shape %s", indices, t))
+	}
+	for a := range t.rank() {
+		if a != axis && indices.size(a) != t.size(a) {
+			t = t.run(a, 0, indices.length(a))
+		}
+	}
+	f := indices.frame(axis)
+	f.batch = f.batch.join(t.batch())
+	x, at := t.in(f), indices.in(f)
+	return f.tensor(x.Call("take_along", at.Shape, term.Operand("", at), term.Int("axis", f.at(axis))), t.kind)
+}
+
+func gatherElements(n *node) tensor {
+	return n.input(0).pick(n.input(0).axis(n.int("axis", 0)), n.input(1))
+}
+
+// rowNumbers merges the axes of x that the last axis of indices addresses, from first on, and numbers the rows that it names.
+// A row that is out of range gets a number that is.
+func rowNumbers(x, indices tensor, first int) (rows, numbers tensor) {
+	last := indices.rank() - 1
+	count := indices.length(last)
+	if first+count > x.rank() || first > last || count == 0 {
+		panic(term.Refusef("the indices %s do not suit the shape %s", indices, x))
+	}
+	rows = x.merge(first, first+count)
+	if count == 1 {
+		return rows, indices.squeeze(last)
+	}
+	total := rows.length(first)
+	if total > exactIntegers && !indices.isKnown() {
+		panic(term.Refusef("a net computes with integers only up to %d", exactIntegers))
+	}
+	numbers, least := indices.scalar(0), indices.scalar(0)
+	for k := range count {
+		index := wrappedIndices(indices.run(last, k, 1).squeeze(last), x.length(first+k))
+		numbers, least = numbers.by("*", float64(x.length(first+k))).apply("+", index), least.apply("minimum", index)
+	}
+	return rows, least.by("<", 0).where(numbers.scalar(float64(total)), numbers)
+}
+
+func gatherND(n *node) tensor {
+	shared := max(n.int("batch_dims", 0), 0)
+	rows, numbers := rowNumbers(n.input(0), n.ranked(1, 1), shared)
+	if shared == 0 {
+		return rows.take(0, numbers)
+	}
+	shape := slices.Concat(numbers.shape(), rows.shape()[shared+1:])
+	numbers = numbers.merge(shared, numbers.rank())
+	numbers = numbers.unsqueeze(ir.AxesExcept(rows.rank())[shared+1:]...)
+	return rows.pick(shared, numbers.expand(slices.Replace(rows.shape(), shared, shared+1, numbers.size(shared)))).reshape(shape)
+}
+
+func scatterND(n *node) tensor {
+	x, indices, updates := n.input(0), n.ranked(1, 1), n.input(2)
+	rows, numbers := rowNumbers(x, indices, 0)
+	reduction := n.text("reduction", "none")
+	if starts, counts, ok := box(x, indices); ok && reduction == "none" {
+		part := updates.reshape(append(fixedSizes(counts...), x.shape()[len(counts):]...))
+		x.checkAlong(ir.AxesExcept(len(counts))...)
+		starts = append(starts, make([]int, x.rank()-len(starts))...)
+		f := x.natural()
+		f.batch = f.batch.join(part.batch())
+		return f.tensor(x.whole().Overwrite(part.whole(), starts), x.kind)
+	}
+	updates, numbers = updates.merge(0, numbers.rank()), numbers.merge(0, numbers.rank())
+	if numbers.isKnown() && reduction == "none" {
+		// Each row of the result is one of x or one of the updates, of which the last wins.
+		count := rows.length(0)
+		sources := append(n.b.Elements(ir.Dims(count))[:0], n.b.Positions(ir.Dim{Size: count}).Values()...)
+		for i, row := range wrappedIndices(numbers, count).known("the indices").Values() {
+			if row < 0 {
+				panic(term.Refusal("an index is out of range"))
+			}
+			sources[int(row)] = float64(count + i)
+		}
+		return concat(0, rows, updates).take(0, n.vector(sources, int64Kind)).reshape(x.shape())
+	}
+	numbers = numbers.unsqueeze(ir.AxesExcept(updates.rank())[1:]...).expand(updates.shape())
+	return rows.scatter(0, numbers, updates, reduction).reshape(x.shape())
+}
+
+// box returns the first indices and the sizes of the box of x that indices names, if they are known and name one in order.
+func box(x, indices tensor) (starts, counts []int, ok bool) {
+	if !indices.isKnown() || indices.atoms.Len() == 0 {
+		return nil, nil, false
+	}
+	values, width := indices.whole().Values(), indices.length(indices.rank()-1)
+	points := 1
+	for k := range width {
+		start, end := values[k], values[len(values)-width+k]
+		if !(0 <= start && start <= end && end < float64(x.length(k))) {
+			return nil, nil, false
+		}
+		starts, counts, points = append(starts, int(start)), append(counts, int(end-start)+1), points*(int(end-start)+1)
+	}
+	strides := ir.Dims(counts...).Strides()
+	for i, v := range values {
+		if k := i % width; v != float64(starts[k]+i/width/strides[k]%counts[k]) {
+			return nil, nil, false
+		}
+	}
+	return starts, counts, points*width == len(values)
+}
+
+func scatterElements(n *node) tensor {
+	x := n.input(0)
+	return x.scatter(x.axis(n.int("axis", 0)), n.input(1), n.input(2), n.text("reduction", "none"))
+}
+
+// scatter is the inverse of pick: it returns t with updates at their indices along an axis.
+func (t tensor) scatter(axis int, indices, updates tensor, reduction string) tensor {
+	if !slices.Equal(indices.shape(), updates.shape()) || indices.rank() != t.rank() {
+		panic(term.Refusef("the indices %s and the updates %s do not suit the shape %s", indices, updates, t))
+	}
+	for a := range t.rank() {
+		if a != axis && indices.size(a) != t.size(a) {
+			count := indices.length(a)
+			return concat(a, t.run(a, 0, count).scatter(axis, indices, updates, reduction), t.run(a, count, t.length(a)-count))
+		}
+	}
+	f, terms := align([]tensor{t, indices, updates}, axis)
+	return f.tensor(terms[0].Call("put_along", terms[0].Shape, term.Operand("", terms[1]), term.Operand("", terms[2]),
+		term.Int("axis", f.at(axis)), term.Text("combine", reduction).Unless(reduction == "none")), t.kind)
+}
+
+// nonZero folds, since the size of its result depends on the values.
+func nonZero(n *node) tensor {
+	x := n.ranked(0, 1).known("its input")
+	var found []int
+	for i, v := range x.Values() {
+		if v != 0 {
+			found = append(found, i)
+		}
+	}
+	shape := ir.Dims(len(x.Shape), len(found))
+	values := n.b.Elements(shape)[:0]
+	for axis, stride := range x.Shape.Strides() {
+		for _, i := range found {
+			values = append(values, float64(i/stride%x.Shape[axis].Size))
+		}
+	}
+	return plain(n.b.Constant(shape, values), int64Kind)
+}

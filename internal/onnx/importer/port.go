@@ -1,0 +1,185 @@
+package importer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// port is an input or an output of the model, and what stands for it in the net.
+type port struct {
+	name  string
+	kind  kind
+	shape []term.Size
+	batch placement
+
+	netName  string
+	netShape ir.Shape
+
+	batchName string    // what the user calls an input's batch
+	pin       []float64 // of an input that is a constant
+	next      string    // the output that updates an input that is a state
+	updated   bool
+}
+
+// dropped returns the axis that the net's shape leaves out: the batch, or else a first axis of 1, which stands for it.
+func (p *port) dropped() int {
+	switch {
+	case p.batch != unbatched && p.shape[p.batch.axis].IsUnit():
+		return p.batch.axis
+	case p.batch == unbatched && len(p.shape) > 1 && p.shape[0].IsUnit():
+		return 0
+	}
+	return noAxis
+}
+
+// frame settles the port's shape in the net.
+func (p *port) frame() frame {
+	f := frame{ir.AxesExcept(len(p.shape), p.dropped()), len(p.shape), p.batch}
+	p.netShape = dimsOf(p.shape).Pick(f.order)
+	return f
+}
+
+// comment says what the model calls the port, unless that is plain.
+func (p *port) comment(b *term.Builder) string {
+	if p.name == p.netName && p.batch.axis < 1 && p.kind.IsFloat() {
+		return ""
+	}
+	return printable(fmt.Sprintf("%q in the ONNX model, %s %s", p.name, p.kind, describeShape(b, p.shape)))
+}
+
+// FromFile converts the tensors of a data file from the names and shapes that the model declares to those of the net,
+// which lead with the examples. Where the model has no batch, the file is one example, or one for each index of a
+// first axis that the model fixes at 1. Tensors that are not inputs stay as they are.
+func (n *Net) FromFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, error) {
+	var converted []safetensors.Tensor
+	var shared []int // the tensors that serve every example
+	rows := 1
+	for _, t := range tensors {
+		i := slices.IndexFunc(n.inputs, func(p *port) bool { return p.name == t.Name })
+		if i < 0 {
+			converted = append(converted, t)
+			continue
+		}
+		p := n.inputs[i]
+		if p.pin != nil {
+			if err := p.checkPin(t); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if p.next != "" {
+			if slices.ContainsFunc(elements(t), func(v float64) bool { return v != 0 }) {
+				return nil, fmt.Errorf("%q is a state, which starts at 0, but the file has other values", p.name)
+			}
+			continue
+		}
+		t, err := p.fromFile(t)
+		if err != nil {
+			return nil, err
+		}
+		if rows = max(rows, t.Shape[0]); p.batch == unbatched && t.Shape[0] == 1 {
+			shared = append(shared, len(converted))
+		}
+		converted = append(converted, t)
+	}
+	for _, i := range shared {
+		converted[i].Shape[0], converted[i].Data = rows, slices.Repeat(converted[i].Data, rows)
+	}
+	return converted, nil
+}
+
+func (p *port) checkPin(t safetensors.Tensor) error {
+	for i, v := range elements(t) {
+		if want := p.pin[min(i, len(p.pin)-1):]; len(want) == 0 || float32(v) != float32(want[0]) && !math.IsNaN(v) {
+			return fmt.Errorf("%q is pinned to other values than the file has", p.name)
+		}
+	}
+	return nil
+}
+
+func (p *port) fromFile(t safetensors.Tensor) (safetensors.Tensor, error) {
+	dropped, fits := p.dropped(), len(t.Shape) == len(p.shape)
+	for axis := 0; fits && axis < len(t.Shape); axis++ {
+		fits = axis == dropped || p.shape[axis].Varies() || t.Shape[axis] == p.shape[axis].Size
+	}
+	if !fits {
+		return t, fmt.Errorf("%q has the shape %s, but the model takes %s", p.name, safetensors.FormatShape(t.Shape), p.wanted())
+	}
+	if !p.kind.IsFloat() {
+		for _, v := range elements(t) {
+			if math.Abs(v) > exactIntegers || v != math.Trunc(v) {
+				return t, fmt.Errorf("%q holds %v, but takes whole numbers up to %d", p.name, v, exactIntegers)
+			}
+		}
+	}
+	if t.Name = p.netName; dropped == noAxis {
+		t.Shape = append([]int{1}, t.Shape...)
+		return t, nil
+	}
+	rows := t.Shape[dropped]
+	t.Data = swapped(t.Data, ir.Dims(t.Shape[:dropped]...).Len(), rows)
+	t.Shape = slices.Concat([]int{rows}, t.Shape[:dropped], t.Shape[dropped+1:])
+	return t, nil
+}
+
+func (p *port) wanted() string {
+	b := term.NewBuilder()
+	b.Lengths = slices.Repeat([]ir.Length{{Name: "length"}}, ir.MaxLengths)
+	return describeShape(b, p.shape)
+}
+
+// swapped returns a matrix of equal blocks of bytes, transposed.
+func swapped(data []byte, rows, columns int) []byte {
+	if rows <= 1 || columns <= 1 {
+		return data
+	}
+	block, result := len(data)/rows/columns, make([]byte, 0, len(data))
+	for column := range columns {
+		for row := range rows {
+			result = append(result, data[(row*columns+column)*block:][:block]...)
+		}
+	}
+	return result
+}
+
+// ToFile is the inverse of FromFile, for the net's outputs. Floating-point ones stay float32.
+func (n *Net) ToFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, error) {
+	converted := slices.Clone(tensors)
+	for i, t := range tensors {
+		if k := slices.IndexFunc(n.outputs, func(p *port) bool { return p.netName == t.Name }); k >= 0 {
+			converted[i] = n.outputs[k].toFile(t)
+		}
+	}
+	return converted, nil
+}
+
+func (p *port) toFile(t safetensors.Tensor) safetensors.Tensor {
+	rows, shape := t.Shape[0], slices.Clone(t.Shape[1:])
+	switch dropped := p.dropped(); {
+	case dropped != noAxis:
+		t.Data, shape = swapped(t.Data, rows, ir.Dims(shape[:dropped]...).Len()), slices.Insert(shape, dropped, rows)
+	case p.batch != unbatched:
+		outer := p.batch.outer.Size
+		if p.batch.outer.Varies() {
+			outer = shape[p.batch.axis] / p.batch.inner.Size
+		}
+		t.Data = swapped(t.Data, rows, ir.Dims(shape[:p.batch.axis]...).Len()*outer)
+		shape[p.batch.axis] *= rows
+	case rows > 1:
+		shape = t.Shape
+	}
+	if t.Name, t.Shape = p.name, shape; p.kind.IsFloat() {
+		return t
+	}
+	var data []byte
+	for _, v := range elements(t) {
+		data = appendElement(data, uint64(int64(v)), p.kind)
+	}
+	t.DType, t.Data = p.kind, data
+	return t
+}

@@ -1,0 +1,151 @@
+package term
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// Folding may produce so many elements, and so many more for each one that a file holds. Beyond that the net computes
+// them, so a small file cannot ask for much memory.
+const (
+	baseAllowance    = 1 << 24
+	allowancePerRead = 8
+)
+
+func (b *Builder) afford(elements int) bool {
+	if elements > b.allowance {
+		return false
+	}
+	b.allowance -= elements
+	return true
+}
+
+// Elements returns room for the elements of a constant that the caller computes.
+func (b *Builder) Elements(shape ir.Shape) []float64 {
+	if CheckShape(shape); !b.afford(shape.Len()) {
+		panic(Refusef("a constant of shape %s is past the limit on those that the model does not store", shape))
+	}
+	return make([]float64, shape.Len())
+}
+
+// Constant returns a tensor of the given elements, which it keeps.
+func (b *Builder) Constant(shape ir.Shape, values []float64) *Term {
+	if len(values) != shape.Len() {
+		panic(Refusef("%d elements do not fill the shape %s", len(values), shape))
+	}
+	return b.fresh(Term{op: opConstant, Shape: shape, values: values})
+}
+
+// Stored is Constant for what a file holds. A learned one becomes a parameter.
+func (b *Builder) Stored(label string, shape ir.Shape, values []float64, learned bool) *Term {
+	for i, v := range values {
+		if math.IsNaN(v) {
+			values[i] = math.NaN() // with no payload, so that it cannot pass for a size
+		}
+	}
+	b.allowance += allowancePerRead * len(values)
+	t := b.Constant(shape, values)
+	t.Label, t.learned = label, learned
+	return t
+}
+
+// Scalar returns a constant with no axes.
+func (b *Builder) Scalar(value float64) *Term {
+	return b.add(Term{op: opConstant, axes: []int{int(math.Float64bits(value))}, values: []float64{value}}, nil)
+}
+
+// IsConstant reports whether x is known now, up to the open sizes that it holds.
+func (x *Term) IsConstant() bool { return x.op == opConstant }
+
+// IsKnown reports whether x is a constant that holds only numbers.
+func (x *Term) IsKnown() bool { return x.IsConstant() && !slices.ContainsFunc(x.values, isOpen) }
+
+func (x *Term) varies() bool { return !x.IsConstant() }
+
+// Values returns the elements of a constant. The caller must not change them.
+func (x *Term) Values() []float64 { return x.values }
+
+// Uniform returns the one number that all of x's elements are, if it is known that there is one.
+func (x *Term) Uniform() (float64, bool) {
+	if x.op == "broadcast" {
+		return x.operand(0).Uniform()
+	}
+	if len(x.values) == 0 {
+		return 0, false
+	}
+	return x.values[0], !slices.ContainsFunc(x.values, func(v float64) bool { return v != x.values[0] })
+}
+
+// Is reports whether x is a given number throughout, and no training could change that.
+func (x *Term) Is(value float64) bool {
+	if x.learned && len(x.values) > 1 {
+		return false
+	}
+	v, ok := x.Uniform()
+	return ok && v == value
+}
+
+// number returns the value of a constant with no axes.
+func (x *Term) number() (float64, bool) {
+	if len(x.Shape) > 0 {
+		return 0, false
+	}
+	return x.Uniform()
+}
+
+// Rounded returns x, with a constant's elements rounded to float32.
+func (x *Term) Rounded() *Term {
+	if !slices.ContainsFunc(x.values, func(v float64) bool { return !math.IsNaN(v) && float64(float32(v)) != v }) {
+		return x
+	}
+	rounded := x.b.fresh(*x)
+	rounded.values = slices.Clone(x.values)
+	for i, v := range x.values {
+		if !isOpen(v) {
+			rounded.values[i] = float64(float32(v))
+		}
+	}
+	return rounded
+}
+
+// offsets yields the number of each point of a shape in row-major order, and first + Σ steps[axis]·point[axis].
+func offsets(shape ir.Shape, first int, steps []int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		point, at := make([]int, len(shape)), first
+		for i := range shape.Len() {
+			if !yield(i, at) {
+				return
+			}
+			for axis := len(shape) - 1; axis >= 0; axis-- {
+				at += steps[axis]
+				if point[axis]++; point[axis] < shape[axis].Size {
+					break
+				}
+				at, point[axis] = at-steps[axis]*shape[axis].Size, 0
+			}
+		}
+	}
+}
+
+// strided returns the elements of a constant at some offsets.
+func (x *Term) strided(shape ir.Shape, first int, steps []int) ([]float64, bool) {
+	values := make([]float64, shape.Len())
+	for i, at := range offsets(shape, first, steps) {
+		values[i] = x.values[at]
+	}
+	return values, true
+}
+
+// stretchSteps returns the steps through a tensor of one shape that broadcast it to a rank.
+func stretchSteps(shape ir.Shape, rank int) []int {
+	steps := make([]int, rank)
+	for axis, stride := range shape.Strides() {
+		if !shape[axis].IsUnit() {
+			steps[rank-len(shape)+axis] = stride
+		}
+	}
+	return steps
+}

@@ -1,0 +1,147 @@
+package term
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// AsNumber returns x for use in arithmetic, whether or not it turns out to hold classes.
+func (x *Term) AsNumber() *Term { return x.Call("float", x.Shape) }
+
+// Restrict declares that an input holds integers below count, as well as whatever was declared before.
+func (x *Term) Restrict(count int) {
+	if x.classes == 0 || count < x.classes {
+		x.classes = count
+	}
+}
+
+// ArgMax returns the position of the first greatest element along an axis, which stays with length 1.
+func (x *Term) ArgMax(axis int) *Term {
+	args := []Arg{Operand("", x), Int("axis", axis).Unless(axis == len(x.Shape)-1), Flag("keep", true)}
+	t := Term{op: "argmax", Shape: x.Shape.With(axis, 1), axes: []int{axis}, args: args, classes: x.Shape[axis].Size}
+	return x.b.add(t, nil).AsNumber()
+}
+
+// unconverted returns x without the AsNumber that it is a rearrangement of, and that one's operand; or else nil twice.
+func (x *Term) unconverted() (moved, source *Term) {
+	switch x.op {
+	case "float":
+		return x.operand(0), x.operand(0)
+	case "reshape", "transpose", "broadcast":
+		if inner, source := x.operand(0).unconverted(); inner != nil {
+			moved := *x
+			moved.args = append([]Arg{Operand("", inner)}, x.args[1:]...)
+			return x.b.add(moved, nil), source
+		}
+	}
+	return nil, nil
+}
+
+// Integral returns x as the classes that it was converted from, if it was.
+func (x *Term) Integral() *Term {
+	moved, _ := x.unconverted()
+	return cmp.Or(moved, x)
+}
+
+// Take replaces an axis of x by those of indices, which choose along it and may count from its end.
+func (x *Term) Take(axis int, indices *Term) *Term {
+	shape := slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:])
+	if CheckShape(shape); shape.Len() == 0 {
+		return x.b.Constant(shape, nil)
+	}
+	if indices.IsKnown() {
+		return x.takeKnown(axis, indices, shape)
+	}
+	if x.IsKnown() && x.learned && axis == 0 && len(x.Shape) == 2 {
+		if embedded := x.embed(indices); embedded != nil {
+			return embedded
+		}
+	}
+	return x.Call("take", shape, Operand("", indices), Int("axis", axis).Unless(axis == 0))
+}
+
+// embed looks an input up in a table of weights, or returns nil if the indices are not a whole input.
+// The generated code then refuses an example that is out of range.
+func (x *Term) embed(indices *Term) *Term {
+	classes, input := indices.unconverted()
+	if classes == nil || input.op != opDeclared {
+		return nil
+	}
+	input.Restrict(x.Shape[0].Size)
+	shape := append(slices.Clone(indices.Shape), x.Shape[1])
+	return classes.Call("embedding", shape, Int("", x.Shape[1].Size), Int("rows", x.Shape[0].Size), Weight("weight", x))
+}
+
+func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
+	length, at := x.Shape[axis], make([]int, len(indices.values))
+	for i, v := range indices.values {
+		if !(v >= -float64(length.Size) && v < float64(length.Size)) {
+			panic(Refusef("the index %v is out of range for an axis of %s", v, x.b.formatDim(length)))
+		}
+		if at[i] = int(v); v < 0 {
+			at[i] += length.Size
+		}
+	}
+	if len(at) == 1 && indices.values[0] < 0 {
+		return x.Slice(axis, Cut{Start: length.Plus(int(indices.values[0])), Count: ir.Dim{Size: 1}}).Reshape(shape)
+	}
+	if length.Varies() && slices.Min(indices.values) < 0 {
+		panic(Refusal("several indices count from the end of a run-time axis"))
+	}
+	if steps, ok := Progression(at, ir.Dims(len(at))); ok && (steps[0] != 0 || len(at) == 1) {
+		return x.Slice(axis, Cut{Start: ir.Dim{Size: at[0]}, Count: ir.Dim{Size: len(at)}, Step: steps[0]}).Reshape(shape)
+	}
+	if steps, ok := Progression(at, indices.Shape); ok && x.varies() {
+		return x.Call("strided", shape, Int("", axis), Ints("", indices.Shape.Sizes()), Ints("", steps), Int("start", at[0]).Unless(at[0] == 0))
+	}
+	table := make([]float64, len(at))
+	for i := range at {
+		table[i] = float64(at[i])
+	}
+	if x.IsConstant() {
+		inner, values := x.Shape[axis+1:].Len(), x.b.Elements(shape)[:0]
+		for row := range x.Shape[:axis].Len() {
+			for _, i := range at {
+				values = append(values, x.values[(row*length.Size+i)*inner:][:inner]...)
+			}
+		}
+		return x.b.fresh(Term{op: opConstant, Shape: shape, values: values, learned: x.learned, Label: x.Label})
+	}
+	classes := x.b.Constant(indices.Shape, table).Call("as_class", indices.Shape, Int("", length.Size))
+	return x.Call("take", shape, Operand("", classes), Int("axis", axis).Unless(axis == 0))
+}
+
+// Progression returns the step along each axis of a tensor of numbers, if they go up or down evenly.
+func Progression(numbers []int, shape ir.Shape) ([]int, bool) {
+	steps := shape.Strides()
+	for axis, stride := range steps {
+		if steps[axis] = 0; shape[axis].Size > 1 {
+			steps[axis] = numbers[stride] - numbers[0]
+		}
+	}
+	for i, want := range offsets(shape, numbers[0], steps) {
+		if numbers[i] != want {
+			return nil, false
+		}
+	}
+	return steps, true
+}
+
+// oneHotIndices returns the classes of which x is the one-hot encoding along its last axis, or nil.
+func (x *Term) oneHotIndices() *Term {
+	if x.op != "==" {
+		return nil
+	}
+	last := len(x.Shape) - 1
+	indices, counting := x.operand(0), x.operand(1)
+	if indices.IsConstant() {
+		indices, counting = counting, indices
+	}
+	if !counting.IsKnown() || !counting.Shape.Equal(x.Shape[last:]) || !indices.Shape.Equal(x.Shape.With(last, 1)) ||
+		!slices.Equal(counting.values, x.b.Positions(x.Shape[last]).values) {
+		return nil
+	}
+	return indices.Reshape(x.Shape[:last])
+}

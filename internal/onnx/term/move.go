@@ -1,0 +1,119 @@
+package term
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// Reshape returns the same elements in another shape.
+func (x *Term) Reshape(shape ir.Shape) *Term {
+	switch {
+	case x.Shape.Equal(shape):
+		return x
+	case x.Shape.Len() != shape.Len():
+		panic(Refusef("the shape %s cannot become %s", x.Shape, shape))
+	case x.op == "reshape":
+		return x.operand(0).Reshape(shape)
+	case x.IsConstant():
+		key := Term{op: "reshape", Shape: shape, args: []Arg{Operand("", x)}}
+		if x.b.terms[key.key()] == nil {
+			x.b.terms[key.key()] = x.b.fresh(Term{op: opConstant, Shape: shape, values: x.values, learned: x.learned, Label: x.Label})
+		}
+		return x.b.terms[key.key()]
+	}
+	if value, ok := x.Uniform(); ok {
+		return x.b.Scalar(value).Broadcast(shape)
+	}
+	return x.Call("reshape", shape, x.b.Sizes(shape))
+}
+
+// Transpose returns x with the axis order[k] in position k.
+func (x *Term) Transpose(order ...int) *Term {
+	shape := x.Shape.Pick(order)
+	if slices.IsSorted(slices.DeleteFunc(slices.Clone(order), func(axis int) bool { return x.Shape[axis].IsUnit() })) {
+		return x.Reshape(shape)
+	}
+	if x.op == "transpose" {
+		return x.operand(0).Transpose(pick(x.axes, order)...)
+	}
+	args := []Arg{Operand("", x), Source("", joinInts(order)).Unless(len(order) == 2)}
+	return x.b.add(Term{op: "transpose", Shape: shape, axes: order, args: args}, func() ([]float64, bool) {
+		return x.strided(shape, 0, pick(x.Shape.Strides(), order))
+	})
+}
+
+func pick(list, indices []int) []int {
+	picked := make([]int, len(indices))
+	for k, i := range indices {
+		picked[k] = list[i]
+	}
+	return picked
+}
+
+// Broadcast repeats x to fill a shape, matching the last axes.
+func (x *Term) Broadcast(shape ir.Shape) *Term {
+	CheckShape(shape)
+	switch {
+	case !commonShape([]*Term{x, {Shape: shape, b: x.b}}).Equal(shape):
+		panic(Refusef("the shape %s does not stretch to %s", x.Shape, shape))
+	case x.Shape.Len() == shape.Len() && x.Shape.Varies() == shape.Varies():
+		return x.Reshape(shape)
+	case x.op == "broadcast":
+		return x.operand(0).Broadcast(shape)
+	}
+	return x.b.add(Term{op: "broadcast", Shape: shape, args: []Arg{Operand("", x), x.b.Sizes(shape)}}, func() ([]float64, bool) {
+		return x.strided(shape, 0, stretchSteps(x.Shape, len(shape)))
+	})
+}
+
+// Concat joins tensors along an axis.
+func Concat(axis int, parts ...*Term) *Term {
+	const mostSpliced = 16 // parts of a part that is itself joined, or a chain of joins would take quadratic space
+	shape, b := parts[0].Shape.With(axis, 0), parts[0].b
+	var kept []*Term
+	for _, part := range parts {
+		if len(part.Shape) != len(shape) || !part.Shape.With(axis, 0).Equal(shape.With(axis, 0)) {
+			panic(Refusef("the shapes %s and %s must agree in every axis but the one that joins them", parts[0].Shape, part.Shape))
+		}
+		total, ok := Size{Dim: shape[axis]}.Sum(Size{Dim: part.Shape[axis]}, 1)
+		if !ok {
+			panic(Refusal("it joins axes of different run-time lengths"))
+		}
+		if shape[axis] = total.Dim; part.op == "concat" && part.axes[0] == axis && len(part.args) <= mostSpliced {
+			kept = append(kept, part.operands()...)
+		} else if part.Shape.Len() > 0 {
+			kept = append(kept, part)
+		}
+	}
+	if len(kept) == 1 {
+		return kept[0]
+	}
+	t := Term{op: "concat", Shape: shape, axes: []int{axis}}
+	for _, part := range kept {
+		t.args = append(t.args, Operand("", part))
+	}
+	t.args = append(t.args, Int("axis", axis).Unless(axis == 0))
+	return b.add(t, func() ([]float64, bool) {
+		values := make([]float64, 0, shape.Len())
+		for row := range shape[:axis].Len() {
+			for _, part := range kept {
+				width := part.Shape[axis:].Len()
+				values = append(values, part.values[row*width:][:width]...)
+			}
+		}
+		return values, true
+	})
+}
+
+// Positions returns 0, 1, … up to a length.
+func (b *Builder) Positions(length ir.Dim) *Term {
+	shape := ir.Shape{length}
+	return b.add(Term{op: "positions", Shape: shape, args: []Arg{b.Sizes(shape)}}, func() ([]float64, bool) {
+		values := make([]float64, length.Size)
+		for i := range values {
+			values[i] = float64(i)
+		}
+		return values, true
+	})
+}

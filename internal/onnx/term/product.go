@@ -1,0 +1,105 @@
+package term
+
+import (
+	"math"
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
+
+// Dense multiplies the last axis of x by a constant [units, inputs].
+func (x *Term) Dense(weight *Term) *Term {
+	if indices := x.oneHotIndices(); indices != nil {
+		if embedded := weight.Transpose(1, 0).embed(indices); embedded != nil {
+			return embedded
+		}
+	}
+	units := weight.Shape[0].Size
+	return x.Call("dense", x.Shape.With(len(x.Shape)-1, units), Int("", units), NoBias, Weight("weight", weight))
+}
+
+// NoBias is the argument that leaves out a layer's bias. One that is added later takes its place.
+var NoBias = Source("bias", "false")
+
+// MatMul multiplies x by a matrix, or by a stack of them with the leading axes that x has.
+func (x *Term) MatMul(y *Term) *Term {
+	if attended := attend(x, y); attended != nil {
+		return attended
+	}
+	shape := append(slices.Clone(x.Shape[:len(x.Shape)-1]), y.Shape[len(y.Shape)-1])
+	return x.Call("matmul", shape, Operand("", y))
+}
+
+// attend recognises softmax(scale · queries × keysᵀ + bias) × values, for one head or a stack of them, or returns nil.
+func attend(shares, values *Term) *Term {
+	// PyTorch zeroes the rows that a mask hides wholly, which cannot matter without a mask of the example's own.
+	guarded := shares.op == "where" && shares.operand(0).op == "is_missing" && shares.operand(0).operand(0) == shares.operand(2) && shares.operand(1).Is(0)
+	if guarded {
+		shares = shares.operand(2)
+	}
+	rank := len(shares.Shape)
+	if shares.op != "softmax" || shares.axes[0] != rank-1 || rank > 3 || len(values.Shape) != rank {
+		return nil
+	}
+	scores, bias := shares.operand(0), (*Term)(nil)
+	if scores.op == "+" {
+		scores, bias = scores.operand(0), scores.operand(1)
+	}
+	scale := 1.0
+	if scores = scores.unscaled(&scale); scores.op != "matmul" || !scores.Shape.Equal(shares.Shape) || len(scores.operand(1).Shape) != rank {
+		return nil
+	}
+	queries, keys := scores.operand(0).unscaled(&scale), scores.operand(1).unscaled(&scale)
+	heads, size := queries.Shape[:rank-2].Len(), queries.Shape[rank-1]
+	causal := bias != nil && bias.hidesTheFuture(shares.Shape[rank-2:])
+	if causal {
+		bias = nil
+	}
+	if guarded && bias != nil || values.Shape[rank-1] != size || size.Varies() || queries.Shape[:rank-2].Varies() {
+		return nil
+	}
+	// joined lays the heads side by side, given the axes of time and of features.
+	joined := func(x *Term, time, features int) *Term {
+		x = x.Reshape(append(ir.Dims(heads), x.Shape[rank-2:]...)).Transpose(time, 0, features)
+		return x.Reshape(ir.Shape{x.Shape[0], size.Times(heads)}).unscaled(&scale)
+	}
+	queries, keys = joined(queries, 1, 2), joined(keys, 2, 1)
+	usual := math.Abs(scale*math.Sqrt(float64(size.Size))-1) < tolerance
+	options := []Arg{Flag("causal", causal), Number("scale", scale).Unless(usual), Operand("bias", bias)}
+	values = values.Reshape(append(ir.Dims(heads), values.Shape[rank-2:]...)).Transpose(1, 0, 2).Reshape(keys.Shape)
+	y := queries.Call("attend", queries.Shape, append([]Arg{Operand("", keys), Operand("", values), Int("heads", heads)}, options...)...)
+	time := queries.Shape[0]
+	return y.Reshape(ir.Shape{time, {Size: heads}, size}).Transpose(1, 0, 2).Reshape(append(slices.Clone(shares.Shape[:rank-1]), size))
+}
+
+// unscaled takes the numbers that multiply or divide x into scale, and returns the rest.
+func (x *Term) unscaled(scale *float64) *Term {
+	if x.op == "reshape" {
+		return x.operand(0).unscaled(scale).Reshape(x.Shape)
+	}
+	if x.op == "*" || x.op == "/" {
+		factor, ok := x.operand(1).number()
+		if !ok || factor == 0 || math.IsInf(factor, 0) {
+			return x
+		}
+		if x.op == "/" {
+			factor = 1 / factor
+		}
+		*scale *= factor
+		return x.operand(0).unscaled(scale)
+	}
+	return x
+}
+
+// hidesTheFuture reports whether x is 0 where a key is not after its query, and as good as -inf elsewhere.
+func (x *Term) hidesTheFuture(shape ir.Shape) bool {
+	if !x.IsKnown() || !x.Shape.Equal(shape) {
+		return false
+	}
+	for i, v := range x.values {
+		if future := i%shape[1].Size > i/shape[1].Size; future && !(v <= -1e30) || !future && v != 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,210 @@
+// Package term builds expressions of netc's language and prints them as a net with its weights.
+//
+// The constructors fold constants, cancel moves that undo each other, and recognise layers that have been spelt out
+// in arithmetic. So an importer states each operator once, whether its operands are shapes, weights or activations.
+package term
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/ir"
+)
+
+// The limits of the language on one tensor.
+const (
+	MaxRank     = 16
+	MaxElements = 1 << 30
+)
+
+// The operations that are not calls.
+const (
+	opConstant = "constant"
+	opDeclared = "declared" // an input or a state
+	opSlice    = "slice"
+	opItem     = "item" // of the list that a call returns
+)
+
+// Term is an expression whose value is one example's tensor.
+type Term struct {
+	Shape ir.Shape
+	Label string // what the source should call it, if that is free
+
+	op      string // a layer, an operator, or one of the above
+	args    []Arg
+	values  []float64 // of a constant, in row-major order
+	learned bool      // a constant that training may change
+	axes    []int     // that a reduction or a normalisation works along, or a transposition's order
+	cuts    []Cut     // of a slice, one for each axis
+	classes int       // of an input that holds integers
+	origin  string
+
+	b  *Builder
+	id int
+}
+
+// Builder makes terms. It returns the same term for the same expression.
+type Builder struct {
+	Origin  string      // given to each new term, to say where it came from
+	Lengths []ir.Length // the run-time lengths that shapes may use
+
+	terms     map[string]*Term
+	count     int
+	sizes     []Size // that constants hold
+	allowance int    // the elements that folding may still produce
+}
+
+// NewBuilder returns a builder that has made nothing.
+func NewBuilder() *Builder {
+	return &Builder{terms: map[string]*Term{}, allowance: baseAllowance}
+}
+
+// Refusal says why something cannot be expressed. Constructors panic with one, for the importer to report.
+type Refusal string
+
+// Refusef formats a refusal.
+func Refusef(format string, args ...any) Refusal { return Refusal(fmt.Sprintf(format, args...)) }
+
+// Declare returns an input or a state, whose name is final.
+func (b *Builder) Declare(name string, shape ir.Shape) *Term {
+	return b.fresh(Term{op: opDeclared, Label: name, Shape: shape})
+}
+
+// Call applies a layer of the library to x and further arguments. The caller works out the result's shape.
+func (x *Term) Call(layer string, shape ir.Shape, args ...Arg) *Term {
+	return x.b.add(Term{op: layer, Shape: shape, args: append([]Arg{Operand("", x)}, args...)}, nil)
+}
+
+// Item returns one of the tensors that a call gives as a list, which all have the call's shape.
+func (x *Term) Item(i int) *Term { return x.Call(opItem, x.Shape, Int("", i)) }
+
+// Before returns the operand of x if x is one of some layers, with no options, and otherwise x.
+func (x *Term) Before(layers ...string) *Term {
+	switch {
+	case x.op == "reshape":
+		return x.operand(0).Before(layers...).Reshape(x.Shape)
+	case slices.Contains(layers, x.op) && len(x.args) == 1:
+		return x.operand(0)
+	}
+	return x
+}
+
+// Builder returns the builder that made x.
+func (x *Term) Builder() *Builder { return x.b }
+
+// Inputs returns the names of the inputs and states that x depends on.
+func (x *Term) Inputs() []string {
+	var names []string
+	for _, t := range ordered(x) {
+		if t.op == opDeclared {
+			names = append(names, t.Label)
+		}
+	}
+	return names
+}
+
+// add returns the term that equals t. If its operands are constants, fold may compute its values.
+func (b *Builder) add(t Term, fold func() ([]float64, bool)) *Term {
+	CheckShape(t.Shape)
+	if t.Shape.Len() == 0 {
+		return b.Constant(t.Shape, nil)
+	}
+	t.args = slices.DeleteFunc(slices.Clone(t.args), func(a Arg) bool { return a == Arg{} })
+	key := t.key()
+	if known := b.terms[key]; known != nil {
+		return known
+	}
+	operands := t.operands()
+	if fold != nil && !t.Shape.Varies() && !slices.ContainsFunc(operands, (*Term).varies) && b.afford(t.Shape.Len()) {
+		if values, ok := fold(); ok {
+			t = Term{op: opConstant, Shape: t.Shape, values: values}
+			for _, x := range operands {
+				if x.learned {
+					t.learned, t.Label = true, x.Label
+				}
+			}
+		}
+	}
+	b.terms[key] = b.fresh(t)
+	return b.terms[key]
+}
+
+func (b *Builder) fresh(t Term) *Term {
+	CheckShape(t.Shape)
+	b.count++
+	t.b, t.id, t.origin = b, b.count, b.Origin
+	return &t
+}
+
+func (x *Term) key() string {
+	var key strings.Builder
+	fmt.Fprint(&key, x.op, x.Shape, x.axes, x.cuts)
+	for _, a := range x.args {
+		if fmt.Fprintf(&key, "|%s:%s", a.name, a.text); a.term != nil {
+			fmt.Fprint(&key, a.term.id)
+		}
+	}
+	return key.String()
+}
+
+// CheckShape refuses a shape that no tensor of the language can have.
+func CheckShape(shape ir.Shape) {
+	if len(shape) > MaxRank {
+		panic(Refusef("a tensor would have %d axes, and the limit is %d", len(shape), MaxRank))
+	}
+	volume := 1.0
+	for _, d := range shape {
+		if volume *= float64(max(d.Size, 1)); d.Size < 0 || volume > MaxElements {
+			panic(Refusef("a tensor would have the shape %s, and the limit is %d elements", shape, MaxElements))
+		}
+	}
+}
+
+// operands returns the arguments that are tensors, without the weights.
+func (x *Term) operands() []*Term {
+	var operands []*Term
+	for _, a := range x.args {
+		if a.term != nil && !a.isWeight {
+			operands = append(operands, a.term)
+		}
+	}
+	return operands
+}
+
+// operand returns the i'th argument.
+func (x *Term) operand(i int) *Term { return x.args[i].term }
+
+// ordered returns the roots and all that they depend on, each after its operands.
+func ordered(roots ...*Term) []*Term {
+	var terms []*Term
+	seen := map[*Term]bool{}
+	var visit func(*Term)
+	visit = func(t *Term) {
+		if !seen[t] {
+			seen[t] = true
+			for _, x := range t.operands() {
+				visit(x)
+			}
+			terms = append(terms, t)
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return terms
+}
+
+// countUses counts how often each term is an operand or a root.
+func countUses(roots []*Term) map[*Term]int {
+	uses := map[*Term]int{}
+	for _, t := range ordered(roots...) {
+		for _, x := range t.operands() {
+			uses[x]++
+		}
+	}
+	for _, root := range roots {
+		uses[root]++
+	}
+	return uses
+}
