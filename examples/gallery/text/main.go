@@ -1,0 +1,77 @@
+// Command text trains a model of bytes on the source of the Go installation, and lets it write some of its own.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"math"
+	"math/rand/v2"
+	"os"
+)
+
+//go:generate go tool netc build model.net --runtime github.com/netc/netc/runtime
+
+const (
+	trainingLength = 64 // short passages make for many steps
+	testLength     = 512
+	testPassages   = 400
+)
+
+func main() {
+	passages := flag.Int("passages", 64_000, "train on this many passages of 64 bytes")
+	seed := flag.Uint64("seed", 1, "decides the starting weights, the passages and the sample")
+	prompt := flag.String("prompt", "// Read reads ", "what the sample starts with: 1 to 512 bytes")
+	flag.Parse()
+	log.SetFlags(0)
+	if *passages < 1 || len(*prompt) < 1 || len(*prompt) > testLength {
+		log.Fatalf("-passages must be positive, and -prompt must have 1 to %d bytes", testLength)
+	}
+
+	source, err := goSource()
+	if err != nil {
+		log.Fatal(err)
+	}
+	c, err := readCorpus(source)
+	if err != nil {
+		log.Fatal(err)
+	}
+	random := rand.New(rand.NewPCG(*seed, 0))
+	m, err := train(draw(c.training, *passages, trainingLength, random), *seed, os.Stdout)
+	if err != nil {
+		log.Fatal(err)
+	}
+	lstm, bigram, err := measure(m, c)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("bits per byte on held-out files: LSTM %.2f, bigram %.2f\n\n", lstm, bigram)
+	if err := sample(os.Stdout, m, *prompt, 600, random); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println()
+}
+
+// train passes over the examples once, and takes the last fifth at a lower rate to let the weights settle.
+func train(examples []Example, seed uint64, report io.Writer) (*Model, error) {
+	m, settling := New(seed), len(examples)/5
+	progress := OnProgress(func(p Progress) {
+		if p.Done%6400 == 0 || p.Done == p.Examples {
+			fmt.Fprintf(report, "%6d of %d passages: %.2f bits per byte so far\n", p.Done, p.Examples, p.Loss/math.Ln2)
+		}
+	})
+	err := NewTrainer(m, WithSeed(seed), progress).Fit(context.Background(), examples[settling:])
+	if err == nil && settling > 0 {
+		err = NewTrainer(m, WithRate(0.0007), progress).Fit(context.Background(), examples[:settling])
+	}
+	return m, err
+}
+
+// measure returns the bits per byte of the model and of the baseline, on the same passages of the held-out files.
+func measure(m *Model, c corpus) (lstm, bigram float64, err error) {
+	test := draw(c.heldOut, testPassages, testLength, rand.New(rand.NewPCG(0, 0)))
+	loss, err := m.Loss(test)
+	return float64(loss) / math.Ln2, countBigrams(c.training).bitsPerByte(test), err
+}
