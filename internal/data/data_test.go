@@ -189,7 +189,10 @@ func TestChannelsLastIsNotTakenForChannelsFirst(t *testing.T) {
 
 // FuzzDecode checks that any file gives either an error or whole rows of usable values.
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{plain, sizeTable, idxSizes, written(".safetensors", leaves)} {
+	for _, seed := range []string{
+		plain, sizeTable, idxSizes, written(".safetensors", leaves),
+		npy("<f2", "1, 2", true, "\x00\x3c\x00\x40"), npz("x", npy("|u1", "1, 2", false, "ab")), zipped(plain),
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
