@@ -14,7 +14,7 @@ var missing = float32(math.NaN())
 
 // IsMissing reports whether a cell says that it has no value, as spreadsheets, R, pandas, databases or people spell that.
 func IsMissing(cell string) bool {
-	switch strings.ToLower(strings.TrimSpace(cell)) {
+	switch strings.ToLower(strings.TrimFunc(cell, isGap)) {
 	case "", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", `\n`, "?", "missing":
 		return true
 	}
@@ -23,7 +23,7 @@ func IsMissing(cell string) bool {
 
 // IsMissingNumber adds the spellings that could name a class, such as "None" and "-", but never a number.
 func IsMissingNumber(cell string) bool {
-	return IsMissing(cell) || slices.Contains([]string{"none", "nil", "-", "--", "–", "—", ".", ".."}, strings.ToLower(strings.TrimSpace(cell)))
+	return IsMissing(cell) || slices.Contains([]string{"none", "nil", "-", "--", "–", "—", ".", ".."}, strings.ToLower(strings.TrimFunc(cell, isGap)))
 }
 
 // isLabel reports whether v is a target without which a row is only unlabelled, and not faulty.

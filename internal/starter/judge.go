@@ -26,7 +26,7 @@ const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.?`
 
 var (
 	datePattern = regexp.MustCompile(`(?i)^(\pL{3,9},? )?(\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d{4}-\d\d$|\d\d?:\d\d|` +
-		`\d\d?\.?[- ]` + month + `,?[- ]\d\d|` + month + `[- ]\d\d)`)
+		`\d\d?\.?[- ]` + month + `,?[- ]\d\d|` + month + `[- ]\d(\d|,? \d\d))`)
 	amountPattern = regexp.MustCompile(`^[-(]?\p{Sc}?\pZ?-?\d[\d.,'’\pZ]*(%|\p{Sc}|[\pL°/²³]{1,4})?\)?$`)
 	imagePattern  = regexp.MustCompile(`(?i)\.(png|jpe?g)$`)
 	prosePattern  = regexp.MustCompile(`\S+\s+\S+\s+\S+\s+\S`)

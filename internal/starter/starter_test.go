@@ -177,6 +177,7 @@ func TestEverySpellingGivesTheSameNet(t *testing.T) {
 func FuzzTable(f *testing.F) {
 	f.Add("a,b,y\n1,x,0\n2.5,y,1\n,x,1\n")
 	f.Add("title\nA b;\"c\";Y\n1,5;{;2\n2;\\;3\n3;{;4,25\n")
+	f.Add("a,y\n\x01,0\nb,1\n")
 	f.Fuzz(func(t *testing.T, table string) {
 		_, _ = netFor(t, table, Options{Target: "y"})
 	})
