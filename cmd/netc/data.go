@@ -52,7 +52,7 @@ func (n *net) store(e *engine.Engine, r *data.Reader) (engine.Stored, error) {
 	return stored, err
 }
 
-// readData takes the rows into memory.
+// readData takes the first rows into memory: all of them, or about 1 GB.
 func (n *net) readData(arguments []string, wanted need) (set data.Set, err error) {
 	r, err := n.openData(arguments, wanted)
 	if err != nil {
@@ -63,7 +63,9 @@ func (n *net) readData(arguments []string, wanted need) (set data.Set, err error
 		if err != nil {
 			return nil, err
 		}
-		set = set.Append(chunk)
+		if set = set.Append(chunk); set.Rows() > 1<<28/set.Width() {
+			break
+		}
 	}
 	return set, nil
 }

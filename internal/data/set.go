@@ -2,8 +2,6 @@
 package data
 
 import (
-	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -25,7 +23,7 @@ func NewSet(variables []*ir.Variable) Set {
 // Noise returns rows of normally distributed numbers and uniformly distributed classes, always the same.
 // Each run-time length is the given one, or its bound if that is less.
 func Noise(variables []*ir.Variable, rows, length int) Set {
-	set, random := NewSet(variables), fixedRandom()
+	set, random := NewSet(variables), rand.New(rand.NewPCG(1, 1))
 	for i, v := range variables {
 		shape := v.Shape.Example().Sizes()
 		for axis, dim := range v.Shape.Example() {
@@ -105,21 +103,3 @@ func (s Set) Pick(rows []int) Set {
 	}
 	return picked
 }
-
-// Sample returns at most count rows, drawn at random but always the same.
-func (s Set) Sample(count int) Set {
-	return s.Pick(fixedRandom().Perm(s.Rows())[:min(count, s.Rows())])
-}
-
-// Split holds out a fraction of the rows. They are drawn at random, since files are often sorted,
-// but always the same, so that runs can be compared and a continued run never trains on them.
-func (s Set) Split(fraction float64) (kept, heldOut Set, err error) {
-	count := int(math.Round(fraction * float64(s.Rows())))
-	if count < 1 || count >= s.Rows() {
-		return nil, nil, fmt.Errorf("holding out %g of %d rows leaves nothing to train or to test on", fraction, s.Rows())
-	}
-	order := fixedRandom().Perm(s.Rows())
-	return s.Pick(order[count:]), s.Pick(order[:count]), nil
-}
-
-func fixedRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }

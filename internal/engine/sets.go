@@ -122,14 +122,3 @@ func (e *Engine) predict(rows wire.Selection, into data.Set) error {
 	decodeRows(raw, into)
 	return nil
 }
-
-// Predict hands Predictions to use.
-func (e *Engine) Predict(s Stored, use func(predictions data.Set)) error {
-	for batch, err := range e.Predictions(s) {
-		if err != nil {
-			return err
-		}
-		use(batch)
-	}
-	return nil
-}

@@ -12,8 +12,7 @@ import (
 // TestRowsBeyondMemory stores more than the child keeps in memory. Each row's input starts and ends with its number.
 func TestRowsBeyondMemory(t *testing.T) {
 	const width, chunks, chunkRows = 1 << 14, 33, 100
-	cache := t.TempDir()
-	t.Setenv("NETC_CACHE", cache)
+	t.Setenv("NETC_CACHE", t.TempDir())
 	model := must(elaborate.Source("model.net", []byte(`net N {
 		input x [16384], k class("even", "odd"); target t
 		output y = (x[0] + x[-1]) / 2; output parity = argmax(one_hot(k), like: k)
@@ -32,7 +31,7 @@ func TestRowsBeyondMemory(t *testing.T) {
 			}
 		}
 	}))
-	if files := must(os.ReadDir(cache)); len(files) != 1 {
+	if files := must(os.ReadDir(must(cacheDir()))); len(files) != 1 {
 		t.Errorf("the cache should show only the child, but it has %v", files)
 	}
 	numbers := func(s Stored) (rows []int) {

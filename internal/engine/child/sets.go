@@ -114,10 +114,3 @@ func fill[Row any](rows []Row, s set, first int) {
 	decode := decoder(rows)
 	exitIfBroken(s.visit(len(rows), func(i int) int { return (first + i) % s.count }, func(i int, raw []byte) { decode(i, raw) }))
 }
-
-// all returns a copy of the rows of a set.
-func all[Row any](s set) []Row {
-	rows := make([]Row, s.rows())
-	fill(rows, s, 0)
-	return rows
-}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 )
 
 // spoolMemory is how much of the data stays in memory. It holds MNIST's training images.
@@ -16,7 +17,9 @@ type spool struct {
 	memory []byte
 	file   *os.File
 	size   int64
-	buffer []byte // for the latest read from the file
+
+	window      []byte // the latest read from the file
+	windowStart int64
 }
 
 // add appends bytes that will all lie in memory or all in the file.
@@ -50,9 +53,16 @@ func (s *spool) read(start, end int64) ([]byte, error) {
 	if end <= int64(len(s.memory)) {
 		return s.memory[start:end], nil
 	}
-	if int64(cap(s.buffer)) < end-start {
-		s.buffer = make([]byte, end-start)
+	const readAhead = 256 << 10
+	if windowEnd := s.windowStart + int64(len(s.window)); start < s.windowStart || end > windowEnd {
+		size := end - start
+		if s.windowStart <= start && start <= windowEnd { // the rows are being read in order
+			size = min(size+readAhead, s.size-start)
+		}
+		s.window, s.windowStart = slices.Grow(s.window[:0], int(size))[:size], start
+		if _, err := s.file.ReadAt(s.window, start-int64(len(s.memory))); err != nil {
+			return nil, err
+		}
 	}
-	_, err := s.file.ReadAt(s.buffer[:end-start], start-int64(len(s.memory)))
-	return s.buffer[:end-start], err
+	return s.window[start-s.windowStart : end-s.windowStart], nil
 }
