@@ -14,7 +14,7 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// Stored is rows that the child keeps: in memory, and beyond that on disk.
+// Stored is rows that the child keeps: in memory or, if they are many, on disk.
 type Stored struct {
 	id, rows     int
 	variables    []*ir.Variable

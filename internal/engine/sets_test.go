@@ -11,7 +11,7 @@ import (
 
 // TestRowsBeyondMemory stores more than the child keeps in memory. Each row's input starts and ends with its number.
 func TestRowsBeyondMemory(t *testing.T) {
-	const width, chunks, chunkRows = 1 << 14, 33, 100
+	const width, chunks, chunkRows = 1 << 14, 42, 100
 	t.Setenv("NETC_CACHE", t.TempDir())
 	model := must(elaborate.Source("model.net", []byte(`net N {
 		input x [16384], k class("even", "odd"); target t

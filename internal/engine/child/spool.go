@@ -8,10 +8,10 @@ import (
 	"slices"
 )
 
-// spoolMemory is how much of the data stays in memory. It holds MNIST's training images.
-const spoolMemory = 192 << 20
+// spoolMemory is the most data that stay in memory. It holds all of MNIST.
+const spoolMemory = 256 << 20
 
-// spool holds bytes: the first in memory, and the rest in a file that ends with the process.
+// spool holds bytes in memory until they are too many, and then in a file that ends with the process.
 // The file is read and not mapped, so that its pages are the system's to drop.
 type spool struct {
 	memory []byte
@@ -22,20 +22,19 @@ type spool struct {
 	windowStart int64
 }
 
-// add appends bytes that will all lie in memory or all in the file.
 func (s *spool) add(r io.Reader, size int64, folder string) (err error) {
-	if s.memory == nil {
+	start := s.size
+	if start == 0 {
 		s.memory = make([]byte, 0, spoolMemory) // which the system supplies only as it is used
 		debug.SetGCPercent(10)                  // or as much garbage again could pile up
 	}
-	start := s.size
 	if s.size += size; s.size <= spoolMemory {
 		s.memory = s.memory[:s.size]
 		_, err = io.ReadFull(r, s.memory[start:])
 		return err
 	}
 	if s.file == nil {
-		s.file, err = createScratch(folder)
+		err = s.moveToFile(folder)
 	}
 	rest := &io.LimitedReader{R: r, N: size}
 	if err == nil {
@@ -48,9 +47,19 @@ func (s *spool) add(r io.Reader, size int64, folder string) (err error) {
 	return nil
 }
 
-// read returns a part of what one call added. It is valid until the next read.
+// moveToFile gives all the memory back, since training needs some for each row.
+func (s *spool) moveToFile(folder string) (err error) {
+	if s.file, err = createScratch(folder); err == nil {
+		_, err = s.file.Write(s.memory)
+	}
+	s.memory = nil
+	debug.FreeOSMemory()
+	return err
+}
+
+// read returns some of the bytes. They are valid until the next read.
 func (s *spool) read(start, end int64) ([]byte, error) {
-	if end <= int64(len(s.memory)) {
+	if s.file == nil {
 		return s.memory[start:end], nil
 	}
 	const readAhead = 256 << 10
@@ -60,7 +69,7 @@ func (s *spool) read(start, end int64) ([]byte, error) {
 			size = min(size+readAhead, s.size-start)
 		}
 		s.window, s.windowStart = slices.Grow(s.window[:0], int(size))[:size], start
-		if _, err := s.file.ReadAt(s.window, start-int64(len(s.memory))); err != nil {
+		if _, err := s.file.ReadAt(s.window, start); err != nil {
 			return nil, err
 		}
 	}
