@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -28,7 +29,7 @@ type apiData struct {
 	Options
 	*ir.Model
 	Header, TargetFields, BatchProgram string
-	Input, Output                      recordData
+	Input, Output, Example             recordData
 	Classes                            []*classType
 	EntryPoints                        []entryData
 }
@@ -36,6 +37,13 @@ type apiData struct {
 type recordData struct {
 	Type, Fields string
 	Images       []imageData
+	Members      []memberData
+}
+
+// memberData is a field as JSON sees it.
+type memberData struct {
+	Key, Field   string
+	MayBeMissing bool
 }
 
 type imageData struct {
@@ -69,6 +77,8 @@ func (g *generator) api(name string) []byte {
 		Options: g.Options, Model: g.model, Header: g.header(), BatchProgram: batchProgram("", g.plans.Prediction),
 		Input: g.recordData(g.input), Output: g.recordData(g.output), TargetFields: g.structFields(g.example), Classes: g.classes,
 	}
+	data.Example = g.recordData(g.example)
+	data.Example.Members = slices.Concat(data.Input.Members, data.Example.Members)
 	for i, e := range g.entries {
 		data.EntryPoints = append(data.EntryPoints, entryData{
 			e, g.recordData(e.in), g.recordData(e.out), programName(e.Method, "one") + "Program", batchProgram(e.Method, g.plans.Entries[i]),
@@ -91,6 +101,7 @@ func batchProgram(entry string, p passes.Prediction) string {
 func (g *generator) recordData(r *record) recordData {
 	data, members := recordData{Type: r.Type, Fields: g.structFields(r)}, maps.Clone(r.members)
 	for _, v := range r.variables {
+		data.Members = append(data.Members, memberData{v.Name, r.fields[v], v.MayBeMissing})
 		if v.Image != nil {
 			data.Images = append(data.Images, imageData{v.Image, members.claim(r.fields[v] + "Image"), r.fields[v], v.Shape.Example().Sizes()})
 		}

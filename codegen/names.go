@@ -70,17 +70,18 @@ type names struct {
 	classes                []*classType
 }
 
+const inputMethod = "UnmarshalJSON"
+
 func nameAll(model *ir.Model) names {
 	// Names that the templates declare are reserved whether or not this net gets them, so that adding a loss renames nothing.
 	inPackage := namespaceOf(declaredByTemplates()...)
-	members := namespace{}
+	members := namespaceOf(inputMethod, "Input") // Example embeds Input
 	n := names{input: newRecord("Input", model.Inputs, members), output: newRecord("Output", ir.Assigned(model.Outputs), namespace{})}
-	members["Input"] = true // Example embeds it
 	n.example = newRecord("Example", model.Targets, members)
 	variables := slices.Concat(model.Inputs, model.Targets, n.output.variables)
 	for _, e := range model.Entries {
 		method := inPackage.claim(exported(e.Name), "Input", "Output", "Batch")
-		in, out := newRecord(method+"Input", e.Inputs, namespace{}), newRecord(method+"Output", ir.Assigned(e.Outputs), namespace{})
+		in, out := newRecord(method+"Input", e.Inputs, namespaceOf(inputMethod)), newRecord(method+"Output", ir.Assigned(e.Outputs), namespace{})
 		n.entries, variables = append(n.entries, entryPoint{e, method, in, out}), slices.Concat(variables, in.variables, out.variables)
 	}
 	for _, v := range variables {

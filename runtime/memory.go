@@ -22,3 +22,17 @@ func aligned(elements, alignment int) []float32 {
 	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % uintptr(alignment) / 4)
 	return memory[skip : skip+elements]
 }
+
+// copyInParts is copy for many megabytes, which in one piece would keep the garbage collector waiting.
+func copyInParts(to, from []float32) {
+	const part = 1 << 16
+	for ; len(from) > part; to, from = to[part:], from[part:] {
+		copyPart(to, from[:part])
+	}
+	copy(to, from)
+}
+
+// copyPart is a call of its own, because a goroutine that is asked to stop does so at its next call.
+//
+//go:noinline
+func copyPart(to, from []float32) { copy(to, from) }

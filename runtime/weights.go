@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -121,8 +122,27 @@ func (m *Model) Clone() *Model {
 	clone.threads.Store(m.threads.Load())
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	copy(weights, m.latest().weights)
+	copyInParts(weights, m.latest().weights)
 	return clone
+}
+
+// SetWeights gives m the weights that another model of the same net has now.
+func (m *Model) SetWeights(from *Model) {
+	still := from.Clone().published.Load().weights // so that no call holds the locks of two models
+	m.change(func(weights []float32) { copyInParts(weights, still) })
+}
+
+// Weight returns a copy of one parameter or buffer.
+func (m *Model) Weight(name string) ([]float32, error) {
+	i := slices.IndexFunc(m.net.Weights, func(w Weight) bool { return w.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("the net has no weight named %q", name)
+	}
+	values := make([]float32, m.net.Weights[i].len())
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	copyInParts(values, m.net.Weights[i].in(m.latest().weights))
+	return values, nil
 }
 
 // WriteTo writes the weights as a safetensors file.
