@@ -11,12 +11,13 @@ import (
 )
 
 // namespace hands out Go names that are unique in a package, a struct or a method set.
-type namespace map[string]bool
+// For each name that is taken, it holds the last number that was tried after it, or 1.
+type namespace map[string]int
 
 func namespaceOf(reserved ...string) namespace {
 	n := namespace{}
 	for _, name := range reserved {
-		n[name] = true
+		n[name] = 1
 	}
 	return n
 }
@@ -24,12 +25,13 @@ func namespaceOf(reserved ...string) namespace {
 // claim returns base, or base with a number if that is taken. It also takes the name with each suffix.
 func (n namespace) claim(base string, suffixes ...string) string {
 	name := base
-	for i := 2; n[name] || slices.ContainsFunc(suffixes, func(suffix string) bool { return n[name+suffix] }); i++ {
-		name = base + "_" + strconv.Itoa(i)
+	for n[name] > 0 || slices.ContainsFunc(suffixes, func(suffix string) bool { return n[name+suffix] > 0 }) {
+		n[base] = max(n[base], 1) + 1
+		name = base + "_" + strconv.Itoa(n[base])
 	}
-	n[name] = true
+	n[name] = 1
 	for _, suffix := range suffixes {
-		n[name+suffix] = true
+		n[name+suffix] = 1
 	}
 	return name
 }
@@ -72,9 +74,13 @@ type names struct {
 
 const inputMethod = "UnmarshalJSON"
 
+// vettedMethods are the names to which go vet allows only their usual signatures.
+var vettedMethods = strings.Fields(`GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune
+	UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`)
+
 func nameAll(model *ir.Model) names {
 	// Names that the templates declare are reserved whether or not this net gets them, so that adding a loss renames nothing.
-	inPackage := namespaceOf(declaredByTemplates()...)
+	inPackage := namespaceOf(append(declaredByTemplates(), vettedMethods...)...)
 	members := namespaceOf(inputMethod, "Input") // Example embeds Input
 	n := names{input: newRecord("Input", model.Inputs, members), output: newRecord("Output", ir.Assigned(model.Outputs), namespace{})}
 	n.example = newRecord("Example", model.Targets, members)
@@ -94,7 +100,7 @@ func nameAll(model *ir.Model) names {
 
 func newClassType(v *ir.Variable, inPackage namespace) *classType {
 	base := exported(v.Name)
-	if inPackage[base] {
+	if inPackage[base] > 0 {
 		base += "Class"
 	}
 	c := &classType{Type: inPackage.claim(base), Of: v.Name, Names: v.Names}

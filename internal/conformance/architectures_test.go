@@ -2,8 +2,6 @@ package conformance
 
 import (
 	"flag"
-	"os"
-	"path/filepath"
 	"testing"
 )
 
@@ -28,9 +26,7 @@ func TestLargeArchitectures(t *testing.T) {
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			w := newWorkspace(t)
-			w.check(os.Remove(filepath.Join(w.dir, "runtime/guard_linux.go"))) // guarded memory is never freed
-			w.test("architecture", architecture(name))
+			newWorkspace(t).unguarded().test("architecture", architecture(name))
 		})
 	}
 }

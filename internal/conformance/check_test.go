@@ -60,6 +60,9 @@ func (c *testCase) checkBatch(t *testing.T, batch int, results []driver.Result) 
 		if r.Allocations != 0 {
 			t.Errorf("%s: %v allocations", check.where, r.Allocations)
 		}
+		if r.Leaks {
+			t.Errorf("%s: NaN or infinity in one example reached the output of another", check.where)
+		}
 		if c.model.Training == nil || batch == 0 {
 			continue
 		}

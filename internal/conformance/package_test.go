@@ -14,10 +14,10 @@ func (w workspace) include(folder string) {
 }
 
 // test runs the tests that a folder of testdata holds for the package of a net.
-func (w workspace) test(folder, net string) {
+func (w workspace) test(folder, net string, flags ...string) {
 	w.include(folder)
 	w.generate(folder, compileFile(w.t, net))
-	output, err := w.goTool("test", "-trimpath", "-v", "./"+folder).CombinedOutput()
+	output, err := w.goTool(append([]string{"test", "-trimpath", "-v", "./" + folder}, flags...)...).CombinedOutput()
 	w.t.Logf("%s", output)
 	w.check(err)
 }

@@ -31,6 +31,7 @@ type Result struct {
 	Batch          int
 	Outputs        []float32
 	Allocations    float64
+	Leaks          bool    // NaN or infinity in one example changed the output of another, in that call or the next
 	Loss           float32 // in prediction mode
 	TrainingLoss   float32
 	Gradients      [][]float32
@@ -96,8 +97,23 @@ func Predicting[I, O any, M Model[I, O]](read func(io.Reader) (M, error)) Runner
 			goruntime.GC()
 			result.Allocations = allocations(predict)
 		}
+		result.Leaks = leaks(m, in, records[I](r.Inputs, batch), out)
 		return result
 	}
+}
+
+// leaks spoils some of a copy of the inputs, and looks for a change in the others' outputs.
+func leaks[I, O any](m Model[I, O], in, copied []I, want []O) bool {
+	got := make([]O, len(in))
+	spoil(copied)
+	check(m.PredictBatch(copied, got))
+	for i := range got {
+		if i%3 != 0 && !sameBits(got[i:i+1], want[i:i+1]) {
+			return true
+		}
+	}
+	check(m.PredictBatch(in, got))
+	return !sameBits(got, want)
 }
 
 // Training returns the runner for a net that can.

@@ -3,6 +3,7 @@ package driver
 import (
 	"math"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -56,4 +57,19 @@ func visit(v reflect.Value, found func(reflect.Value)) {
 	for i := 0; (v.Kind() == reflect.Array || v.Kind() == reflect.Slice) && i < v.Len(); i++ {
 		visit(v.Index(i), found)
 	}
+}
+
+// spoil fills every third record with NaN or an infinity.
+func spoil[T any](all []T) {
+	for i := 0; i < len(all); i += 3 {
+		visit(reflect.ValueOf(&all[i]).Elem(), func(v reflect.Value) {
+			if v.CanFloat() {
+				v.SetFloat([]float64{math.NaN(), math.Inf(1), math.Inf(-1)}[i/3%3])
+			}
+		})
+	}
+}
+
+func sameBits[T any](x, y []T) bool {
+	return slices.EqualFunc(flatten(x), flatten(y), func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) })
 }
