@@ -5,7 +5,10 @@ import (
 	"testing"
 )
 
-var longRun = flag.Bool("long", false, "train every net of examples/architectures, which takes minutes")
+var (
+	longRun = flag.Bool("long", false, "train every net of examples/architectures, which takes minutes")
+	pauses  = flag.Duration("pauses", 0, "how long to measure the collector's waits during each kind of call")
+)
 
 func architecture(name string) string { return "../../examples/architectures/" + name + ".net" }
 
@@ -26,7 +29,7 @@ func TestLargeArchitectures(t *testing.T) {
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			newWorkspace(t).unguarded().test("architecture", architecture(name))
+			newWorkspace(t).unguarded().test("architecture", architecture(name), "-pauses="+pauses.String())
 		})
 	}
 }

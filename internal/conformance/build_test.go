@@ -128,6 +128,8 @@ func run(t *testing.T, cases []*testCase) [][]driver.Result {
 		targets = append(targets, r.Target)
 	}
 	chosen.checkTargets(t, slices.Compact(targets))
-	w.goCommand(nil, "vet", "-trimpath", "./net0")
+	if chosen.targets == nil { // elsewhere it would take longer to vet the standard library than to run the tests
+		w.goCommand(nil, "vet", "-trimpath", "./net0")
+	}
 	return results
 }

@@ -16,10 +16,10 @@ type platform struct {
 }
 
 var platforms = map[string]platform{
-	"arm64":  {[]string{"GOARCH=arm64", "GOFLAGS=-exec=qemu-aarch64"}, []string{"portable", "neon"}},
+	"arm64":  {[]string{"GOARCH=arm64", "GOFLAGS=-trimpath -exec=qemu-aarch64"}, []string{"portable", "neon"}},
 	"purego": {[]string{"GOFLAGS=-tags=purego"}, []string{"portable"}},
 	"race":   {[]string{"GOFLAGS=-tags=purego -race"}, []string{"portable"}},
-	"arm":    {[]string{"GOARCH=arm", "GOFLAGS=-exec=qemu-arm"}, []string{"portable"}},
+	"arm":    {[]string{"GOARCH=arm", "GOFLAGS=-trimpath -exec=qemu-arm"}, []string{"portable"}},
 	"wasm":   {[]string{"GOOS=js", "GOARCH=wasm", "GOFLAGS=-exec=go_js_wasm_exec"}, []string{"portable"}},
 	// Piledriver has AVX and FMA, but no AVX2.
 	"noavx2": {[]string{"GOARCH=amd64", "GOFLAGS='-exec=qemu-x86_64 -cpu Opteron_G5'"}, []string{"portable"}},

@@ -19,6 +19,23 @@ type Input struct {
 	B float32 `json:"b"`
 }
 
+// UnmarshalJSON refuses an unknown name, a value that is absent or null, and an array of the wrong length.
+func (in *Input) UnmarshalJSON(data []byte) error {
+	return rt.DecodeJSON(data, []rt.Field{
+		{Name: "a", To: &in.A},
+		{Name: "b", To: &in.B},
+	})
+}
+
+// UnmarshalJSON refuses an unknown name, a value that is absent or null, and an array of the wrong length.
+func (in *Example) UnmarshalJSON(data []byte) error {
+	return rt.DecodeJSON(data, []rt.Field{
+		{Name: "a", To: &in.A},
+		{Name: "b", To: &in.B},
+		{Name: "differ", To: &in.Differ},
+	})
+}
+
 // Output is what the net predicts for one example.
 type Output struct {
 	Y float32 `json:"y"`
@@ -71,6 +88,13 @@ func (m *Model) Digest() string { return m.core.Digest() }
 
 // Clone returns an independent model with the same weights.
 func (m *Model) Clone() *Model { return &Model{m.core.Clone()} }
+
+// SetWeights gives m the weights that from has now, as a server does to take up a new version.
+// Calls in progress finish with the old weights.
+func (m *Model) SetWeights(from *Model) { m.core.SetWeights(from.core) }
+
+// Weight returns a copy of one parameter or buffer, named and laid out as in the weights file.
+func (m *Model) Weight(name string) ([]float32, error) { return m.core.Weight(name) }
 
 // SetThreads limits the threads that one call uses, in training too. With 0, the default, the limit is GOMAXPROCS.
 func (m *Model) SetThreads(limit int) { m.core.SetThreads(limit) }
