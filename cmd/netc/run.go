@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -102,7 +103,7 @@ func (o *runOptions) write(fill func(context.Context, *os.File) error) error {
 	if o.out == "" {
 		return fill(context.Background(), os.Stdout)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp(filepath.Dir(o.out), ".netc-")
 	if err != nil {
