@@ -19,7 +19,7 @@ type fact struct {
 	isDigest    bool
 }
 
-func (f fact) key() string { return checkpointKey + "." + f.name }
+func (f fact) key() string { return checkpointKey + "." + strings.ReplaceAll(f.name, " ", "_") }
 
 // contrast says what another run had instead.
 func (f fact) contrast(other string) string {
@@ -31,7 +31,7 @@ func (f fact) contrast(other string) string {
 
 func (r *run) identify() ([]fact, error) {
 	o := &r.options
-	facts := []fact{{"source code for the net", r.training.Source, true}}
+	facts := []fact{{"source code", r.training.Source, true}}
 	for name, digest := range o.digests {
 		facts = append(facts, fact{name, digest, true})
 	}

@@ -1,8 +1,12 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -86,6 +90,34 @@ func TestEngine(t *testing.T) {
 	must(0, e.process.Process.Kill())
 	if _, err := e.Weights(); err == nil || !strings.Contains(err.Error(), "ended early") {
 		t.Errorf("a child that was killed gave the error %v", err)
+	}
+}
+
+func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
+	cache := t.TempDir()
+	for name, age := range map[string]time.Duration{"starting": 0, "recent": time.Hour, "older": 2 * time.Hour, "stale": 2 * keepUnused} {
+		path, then := filepath.Join(cache, name), time.Now().Add(-age)
+		must(0, errors.Join(os.WriteFile(path, make([]byte, 10), 0o600), os.Chtimes(path, then, then)))
+	}
+	for _, step := range []struct {
+		limit int64
+		left  int
+	}{{100, 3}, {25, 2}, {0, 1}} {
+		if trim(cache, step.limit); len(must(os.ReadDir(cache))) != step.left {
+			t.Errorf("a limit of %d leaves %v", step.limit, must(os.ReadDir(cache)))
+		}
+	}
+	must(os.Stat(filepath.Join(cache, "starting")))
+}
+
+func TestCacheIsPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("folders have no mode")
+	}
+	t.Setenv("NETC_CACHE", t.TempDir())
+	must(0, os.Chmod(must(cacheDir()), 0o777))
+	if _, err := Start(offsetNet(), Options{}); err == nil || !strings.Contains(err.Error(), "only you") {
+		t.Errorf("a cache that others can write to gave the error %v", err)
 	}
 }
 

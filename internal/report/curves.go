@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/plotutil"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -46,13 +45,22 @@ func (t *Training) SaveCurves(path string) error {
 	if p.Y.Min > 0 && p.Y.Max > 20*p.Y.Min {
 		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
 	}
-	if kept := t.Kept[0].Value; p.X.Min <= kept && kept < p.X.Max {
-		mark := &plotter.Line{XYs: plotter.XYs{{X: kept, Y: p.Y.Min}, {X: kept, Y: p.Y.Max}}, LineStyle: plotter.DefaultLineStyle}
-		mark.Dashes = plotutil.Dashes(1)
-		p.Add(mark)
-		p.Legend.Add("kept", mark)
+	if kept := t.keptPoints(); kept != nil {
+		rings := &plotter.Scatter{XYs: kept, GlyphStyle: draw.GlyphStyle{Color: color.Black, Radius: vg.Points(5), Shape: draw.RingGlyph{}}}
+		p.Add(rings)
+		p.Legend.Add("kept", rings)
 	}
 	return savePicture(path, []*plot.Plot{p}, 1)
+}
+
+// keptPoints returns the validation loss of the epoch that was kept, if there is one.
+func (t *Training) keptPoints() plotter.XYs {
+	for _, figures := range t.Epochs {
+		if figures[0] == t.Kept[0] && len(figures) > 2 && figures[2].Name == "validation_loss" {
+			return plotter.XYs{{X: figures[0].Value, Y: figures[2].Value}}
+		}
+	}
+	return nil
 }
 
 // series returns the finite values of a figure, thinned to what a picture can show.

@@ -56,6 +56,35 @@ func TestWeightsRoundTrip(t *testing.T) {
 	}
 }
 
+func TestNoChangedBitGivesOtherWeights(t *testing.T) {
+	weights, metadata := []Weight{{"a", []int{2}, []float32{1, 2}}, {"b", []int{2}, []float32{3, 4}}}, map[string]string{"netc.classes.y": "cat"}
+	file := encode(t, weights, metadata)
+	for bit := range 8 * len(file) {
+		changed, got := slices.Clone(file), []Weight{{"a", []int{2}, make([]float32, 2)}, {"b", []int{2}, make([]float32, 2)}}
+		if changed[bit/8] ^= 1 << (bit % 8); DecodeWeights(changed, got, metadata) == nil && !reflect.DeepEqual(got, weights) {
+			t.Errorf("with bit %d changed, the file gives %v", bit, got)
+		}
+	}
+}
+
+func TestChecksumOutlivesACopy(t *testing.T) {
+	weights := []Weight{{"a", nil, []float32{1}}, {"b", nil, []float32{2}}}
+	parsed, err := Parse(encode(t, weights, nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Files that users have carry this very value.
+	if got := parsed.Metadata[ChecksumKey]; got != "c7491142" {
+		t.Errorf("the checksum is %s", got)
+	}
+	slices.Reverse(parsed.Tensors)
+	parsed.Metadata["format"] = "pt"
+	var copied bytes.Buffer
+	if _, err := parsed.WriteTo(&copied); err != nil || DecodeWeights(copied.Bytes(), weights, nil) != nil {
+		t.Errorf("a copy with the tensors in another order is refused (%v)", err)
+	}
+}
+
 func TestPyTorchStateDict(t *testing.T) {
 	file := raw(`{"bn.num_batches_tracked":{"dtype":"I64","shape":[],"data_offsets":[0,8]},
 		"half": {"shape":[5], "dtype":"F16", "data_offsets":[18,28]},

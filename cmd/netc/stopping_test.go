@@ -1,0 +1,135 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// session is a folder with a small net and its data.
+type session struct {
+	*testing.T
+	dir string
+}
+
+func newSession(t *testing.T) session {
+	s, rows := session{t, t.TempDir()}, "x,y\n"
+	for i := range 12 {
+		rows += fmt.Sprintln(i, ",", i*i%7)
+	}
+	s.check(os.WriteFile(filepath.Join(s.dir, "data.csv"), []byte(rows), 0o600))
+	s.check(os.WriteFile(filepath.Join(s.dir, "model.net"), []byte(`net N {
+		input x [1]; target y [1]
+		output z = x |> standardise |> dense(4) |> tanh |> dense(1)
+		loss mse(z, y)
+		train adam(rate: 0.01), batch: 4, epochs: 4000, schedule: cosine_decay
+	}`), 0o600))
+	return s
+}
+
+func (s session) check(err error) {
+	if s.Helper(); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s session) command(line string) *exec.Cmd {
+	words := strings.Fields(line)
+	command := exec.CommandContext(s.Context(), words[0], words[1:]...)
+	command.Dir = s.dir
+	command.Env = append(command.Environ(), "NETC_CACHE="+s.dir, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+	return command
+}
+
+// run wants a command's output to have some text in it.
+func (s session) run(line, want string) {
+	s.Helper()
+	if output, err := s.command(line).CombinedOutput(); !bytes.Contains(output, []byte(want)) {
+		s.Fatalf("%s: %v; want %q in\n%.1000s", line, err, want, output)
+	}
+}
+
+func (s session) read(name string) []byte {
+	content, _ := os.ReadFile(filepath.Join(s.dir, name))
+	return content
+}
+
+// stop signals a command's process group, as a terminal does, once it has printed an epoch and isReady says so.
+// The run cannot end first, since it prints more than is read.
+func (s session) stop(line string, signal syscall.Signal, isReady func() bool) {
+	command := s.command(line)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	pipe, err := command.StdoutPipe()
+	s.check(err)
+	s.check(command.Start())
+	for lines := bufio.NewScanner(pipe); lines.Scan() && (!strings.HasPrefix(lines.Text(), "epoch") || !isReady()); {
+		time.Sleep(time.Millisecond)
+	}
+	s.check(syscall.Kill(-command.Process.Pid, signal))
+	_, _ = io.Copy(io.Discard, pipe)
+	if command.Wait() == nil {
+		s.Fatalf("%s succeeded after %v", line, signal)
+	}
+}
+
+func TestAStoppedRunResumes(t *testing.T) {
+	t.Parallel()
+	const train, weights, checkpoint = "netc train model.net --data data.csv --holdout 0.2", "model.safetensors", "model.safetensors.checkpoint"
+	s := newSession(t)
+	s.run(train+" --resume --out unbroken.safetensors", "starts from the beginning")
+	s.run(train+" --epochs 1", "wrote")
+	earlier := s.read(weights)
+
+	s.stop(train, syscall.SIGINT, func() bool { return true })
+	first := s.read(checkpoint)
+	s.run(train+" --resume --rate 0.02", "it was made with rate 0.01, not 0.02")
+	s.run(train+" --resume --from unbroken.safetensors", "it was made with other starting weights")
+	s.stop(train+" --resume", syscall.SIGKILL, func() bool { return !bytes.Equal(first, s.read(checkpoint)) })
+	if first == nil || !bytes.Equal(earlier, s.read(weights)) {
+		t.Fatal("a stopped run left no checkpoint, or changed the earlier weights")
+	}
+	s.run(train+" --resume", "resuming from "+checkpoint)
+	if !bytes.Equal(s.read(weights), s.read("unbroken.safetensors")) || s.read(checkpoint) != nil {
+		t.Error("the weights differ from an unbroken run's, or the checkpoint is still there")
+	}
+
+	s.check(os.WriteFile(filepath.Join(s.dir, checkpoint), first, 0o600))
+	if s.run(train+" --epochs 1", "is now "+checkpoint+".~1~"); !bytes.Equal(first, s.read(checkpoint+".~1~")) {
+		t.Error("a new run destroyed the checkpoint of another")
+	}
+}
+
+func TestTwoRanksMatchTheDoubledBatch(t *testing.T) {
+	t.Parallel()
+	if version, _ := exec.Command("mpicc", "--showme:version").Output(); !bytes.Contains(version, []byte("Open MPI")) {
+		t.Skip("Open MPI is not installed")
+	}
+	const train = "netc train model.net --data data.csv --epochs 20 --validation 0.25"
+	s := newSession(t)
+	s.run(train+" --batch 4 --out one.safetensors", "wrote")
+	s.run("mpirun --oversubscribe -n 2 "+train+" --batch 2 --out two.safetensors", "wrote")
+	one, err := safetensors.Parse(s.read("one.safetensors"))
+	s.check(err)
+	two, err := safetensors.Parse(s.read("two.safetensors"))
+	s.check(err)
+	for k, tensor := range one.Tensors {
+		for i := range len(tensor.Data) / 4 {
+			if a, b := tensor.At(i), two.Tensors[k].At(i); math.Abs(a-b) > 1e-5 {
+				t.Errorf("%s has %v from one process, but %v from two", tensor.Name, a, b)
+			}
+		}
+	}
+}
