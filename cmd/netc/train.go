@@ -117,10 +117,10 @@ func (t *trainer) makePlan() (err error) {
 // openFiles finds what it can that is wrong with the files, before the long work of building the net.
 func (t *trainer) openFiles() (err error) {
 	n := t.net
-	if t.from != "" {
+	if t.start = n.imported; t.from != "" {
 		n.used = append(n.used, t.from)
 		t.start, err = weights.ReadAny(t.from)
-	} else if t.fresh != nil {
+	} else if t.start == nil && t.fresh != nil {
 		err = errors.New("every layer starts fresh already; --fresh is for use with --from")
 	}
 	if err == nil {
