@@ -28,7 +28,6 @@ type run struct {
 	order      []int32 // the rows to train on
 	validation []int32 // the others, in rising order
 	division   division
-	shuffler   rand.PCG
 	best       []float32 // the weights of bestEpoch, or else those that the run began with
 	saver      saver
 	exchanged  []float32 // what peers sum
@@ -152,19 +151,15 @@ func (r *run) inEpoch(err error) error {
 	return fmt.Errorf("epoch %d: %w", r.epoch+1, err)
 }
 
-// shuffle orders the rows for the present epoch. Like the noise of each step, the order
+// shuffle chooses the order of the present epoch, in which reading draws the rows. Like the noise of each step, the order
 // follows from the seed and the count of updates alone, so a checkpoint need not hold it.
 func (r *run) shuffle() {
 	if r.options.epochSteps == 1 {
 		return
 	}
 	r.sortOrder()
-	r.shuffler.Seed(^r.options.seed, uint64(r.scheduleStart+int64(r.epoch)*int64(r.options.epochSteps)))
-	random := rand.New(&r.shuffler)
-	for i := len(r.order) - 1; i > 0; i-- {
-		j := random.IntN(i + 1)
-		r.order[i], r.order[j] = r.order[j], r.order[i]
-	}
+	r.division.shuffler = newShuffler(r.options.seed, r.scheduleStart+int64(r.epoch)*int64(r.options.epochSteps))
+	r.division.shuffler.draw(r.order, r.done)
 }
 
 func (r *run) takeStep(p *part) (err error) {

@@ -84,6 +84,7 @@ type division struct {
 	size        int
 	least       int // fewer rows than this at the end join the batch before them
 	rank, ranks int
+	shuffler    shuffler // 0 for the order that the rows have
 }
 
 // inBlocks is the division for work that takes any number of rows at once.
@@ -97,7 +98,7 @@ func (d division) batches(rows int) int {
 	return ceilDiv(rows, d.size)
 }
 
-// each visits the batches of some rows in order, and meanwhile reads those that follow.
+// each visits the batches of some rows, and meanwhile reads those that follow.
 func (e *Examples) each(rows []int32, d division, visit func(*part) error) error {
 	current, next := &e.blocks[0], &e.blocks[1]
 	rows = current.fill(rows, d, e.blockRows)
@@ -121,6 +122,7 @@ func (b *block) fill(rows []int32, d division, enough int) []int32 {
 		if len(rows) < d.size+d.least {
 			whole = len(rows)
 		}
+		d.shuffler.draw(rows, whole)
 		first, end := 0, whole
 		if d.ranks > 1 {
 			first, end = whole*d.rank/d.ranks, whole*(d.rank+1)/d.ranks

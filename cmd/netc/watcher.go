@@ -14,8 +14,8 @@ import (
 // Once it has used its allowance, it skips the epochs that end within restFactor times its own duration.
 const (
 	scoredRows       = 2000
-	scoringAllowance = 100 * time.Millisecond
-	restFactor       = 30
+	scoringAllowance = 50 * time.Millisecond
+	restFactor       = 50
 )
 
 // watcher scores the model between epochs, and reports.

@@ -17,6 +17,10 @@ import (
 // newsInterval is about the longest that netc goes without news.
 const newsInterval = 100 * time.Millisecond
 
+// listedEpochs is how many epochs the news is sure to list. After those it has only the latest,
+// since an epoch can take less time than printing its line.
+const listedEpochs = 10_000
+
 // withPeers calls fit with the other processes of a job, of which there are none unless train_mpi.go is built in.
 var withPeers = func(fit func(model.Peers) error) error { return fit(nil) }
 
@@ -35,7 +39,7 @@ func (c *child) transfer(request wire.Request) (reply wire.Reply, err error) {
 }
 
 func (c *child) loss(request wire.Request) (reply wire.Reply, err error) {
-	reply.Loss, err = c.model.LossFrom(source[model.Example]{c.sets[request.Set]})
+	reply.Loss, err = c.model.LossFrom(c.sets[request.Set].examples())
 	return reply, err
 }
 
@@ -59,7 +63,7 @@ func (c *child) fit(request wire.Request) (wire.Reply, error) {
 		options = append(options, model.WithSolver(c.offer))
 	}
 	err := withPeers(func(peers model.Peers) error {
-		return model.NewTrainer(c.model, append(options, model.WithPeers(peers))...).FitFrom(ctx, source[model.Example]{c.sets[request.Set]})
+		return model.NewTrainer(c.model, append(options, model.WithPeers(peers))...).FitFrom(ctx, c.sets[request.Set].examples())
 	})
 	return wire.Reply{Ended: r.ended}, err
 }
@@ -74,10 +78,14 @@ type reporter struct {
 
 func (r *reporter) report(p model.Progress) {
 	isEnd := p.Done == p.Examples
+	pauses := r.isDue.Load() || isEnd && (r.hasRested.Load() || p.Epoch == p.Epochs)
 	if isEnd {
+		if last := len(r.ended) - 1; last >= 0 && r.ended[last].Epoch > listedEpochs {
+			r.ended = r.ended[:last]
+		}
 		r.ended = append(r.ended, p)
 	}
-	if wanted := isEnd && (r.hasRested.Load() || p.Epoch == p.Epochs); !wanted && !r.isDue.Load() {
+	if !pauses {
 		return
 	}
 	r.send(wire.Reply{News: &wire.News{Ended: r.ended, Now: p}})

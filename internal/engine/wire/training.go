@@ -29,7 +29,7 @@ type Plan struct {
 
 // News is a reply with which Fit or Advance pauses. The child serves other requests until Resume.
 type News struct {
-	Ended []netcrt.Progress // each epoch that has ended since the last pause
+	Ended []netcrt.Progress // the epochs that have ended since the last pause
 	Now   netcrt.Progress
 }
 
