@@ -22,7 +22,7 @@ func main() {
 
 // build puts the compiled model beside the page, with the loader of the Go version that compiled it.
 func build(site string) error {
-	compile := exec.Command("go", "build", "-o", filepath.Join(site, "main.wasm"), "./wasm")
+	compile := exec.Command("go", "build", "-trimpath", "-o", filepath.Join(site, "main.wasm"), "./wasm")
 	compile.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	if messages, err := compile.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, messages)

@@ -21,7 +21,8 @@ func main() {
 	for _, strength := range []float32{0, penalty} {
 		m := train(training, strength)
 		fmt.Printf("penalty %v: sensitivity %.3f, error of a pixel %.3f\n", strength, sensitivity(m, test), pixelError(m, test))
-		sheets = append(sheets, figure.Sheet(8, figure.Weights(fmt.Sprint("Filters with a penalty of ", strength), digits.Weights(m, "code.weight"))))
+		filters := digits.Rows(must.Get(m.Weight("code.weight")))
+		sheets = append(sheets, figure.Sheet(8, figure.Weights(fmt.Sprint("Filters with a penalty of ", strength), filters)))
 	}
 	figure.Save(sheets...)
 }

@@ -21,7 +21,7 @@ func main() {
 	figure.Save(figure.Sheet(16,
 		figure.Images("Held-out digits", digits.Images(test[:16])),
 		figure.Images("Rebuilt", rebuilt[:16]),
-		figure.Weights("The dictionary", digits.Weights(m, "atoms")),
+		figure.Weights("The dictionary", digits.Rows(must.Get(m.Weight("atoms")))),
 	))
 }
 

@@ -15,7 +15,7 @@ import (
 func main() {
 	training, test := digits.Load()
 	m := train(training)
-	learned, principal := digits.Weights(m, "code.weight"), principalComponents(training, 8)
+	learned, principal := digits.Rows(must.Get(m.Weight("code.weight"))), principalComponents(training, 8)
 	fmt.Printf("the widest angle between the two subspaces is %.3f°\n", widestAngle(learned, principal))
 	figure.Save(figure.Sheet(8,
 		figure.Images("Held-out digits", digits.Images(test[:8])),

@@ -4,11 +4,12 @@ import (
 	"testing"
 
 	"github.com/netc/netc/examples/gallery/internal/digits"
+	"github.com/netc/netc/examples/gallery/internal/must"
 )
 
 func TestRecoversThePrincipalSubspace(t *testing.T) {
 	training, _ := digits.Load()
-	learned, principal := digits.Weights(train(training), "code.weight"), principalComponents(training, 9)
+	learned, principal := digits.Rows(must.Get(train(training).Weight("code.weight"))), principalComponents(training, 9)
 	if angle := widestAngle(learned, principal[:8]); !(angle < 0.1) {
 		t.Errorf("the widest angle to the first 8 principal components is %.3f°, want less than 0.1°", angle)
 	}

@@ -2,9 +2,11 @@ package main
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/netc/netc/examples/gallery/internal/digits"
+	"github.com/netc/netc/examples/gallery/internal/must"
 )
 
 // enlarged lets the digits stand in for Fashion-MNIST, which a machine may lack.
@@ -29,5 +31,10 @@ func TestLearnsNewClassesOnOldFilters(t *testing.T) {
 	tuned := fineTune(pretrained, newTraining.few(10, rand.New(rand.NewPCG(1, 0))), 1, 40)
 	if got := newTest.accuracy(tunedClassifier(tuned)); !(got > 85) {
 		t.Errorf("the accuracy on the new classes is %.1f%%, want more than 85%%", got)
+	}
+	for name, frozen := range map[string]bool{"edges.weight": true, "shapes.weight": false} {
+		if kept := slices.Equal(must.Get(pretrained.Weight(name)), must.Get(tuned.Weight(name))); kept != frozen {
+			t.Errorf("%s is kept: %v, want %v", name, kept, frozen)
+		}
 	}
 }

@@ -16,9 +16,9 @@ const widest, penWidth = 0.7, 0.18
 
 // Reading is what the model makes of a drawing.
 type Reading struct {
-	Input
-	Output
-	Digit int `json:"digit"`
+	Input  Input  `json:"input"`
+	Output Output `json:"output"`
+	Digit  int    `json:"digit"`
 }
 
 // ReadStrokes reads a digit of any size, at any place.
@@ -27,10 +27,10 @@ func (m *Model) ReadStrokes(strokes []pen.Stroke) (r Reading, err error) {
 		return r, errors.New("nothing is drawn")
 	}
 	for i, ink := range pen.Draw(fit(strokes), penWidth, 8) {
-		r.Pixels[i] = 16 * ink
+		r.Input.Pixels[i] = 16 * ink
 	}
 	err = m.Predict(&r.Input, &r.Output)
-	r.Digit = slices.Index(r.Probs[:], slices.Max(r.Probs[:]))
+	r.Digit = slices.Index(r.Output.Probs[:], slices.Max(r.Output.Probs[:]))
 	return r, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/netc/netc/examples/gallery/internal/must"
@@ -78,4 +79,12 @@ func Nearest(digits []Digit, image Image) (nearest Digit, distance float64) {
 		}
 	}
 	return nearest, distance
+}
+
+// Rows returns each row of a weight of the shape [n, 64] as an image.
+func Rows(weight []float32) (images []Image) {
+	for row := range slices.Chunk(weight, len(Image{})) {
+		images = append(images, Image(row))
+	}
+	return images
 }
