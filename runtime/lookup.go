@@ -66,3 +66,28 @@ func (t *Trainer) useRows(weight int, gradient []float32) {
 		}
 	}
 }
+
+// appendRowsInUse appends a number for each row of each Lookup: 1 if the last Forward used it, and otherwise 0.
+func (t *Trainer) appendRowsInUse(marks []float32) []float32 {
+	for _, l := range t.training.Lookups {
+		order := t.orders[l.Weight]
+		for _, position := range order.position {
+			if marks = append(marks, 0); int(position) < order.inUse {
+				marks[len(marks)-1] = 1
+			}
+		}
+	}
+	return marks
+}
+
+// setRowsInUse has the next update cover just the rows whose marks are not 0. Their gradients must then be set anew.
+func (t *Trainer) setRowsInUse(marks []float32) {
+	t.model.lock.Lock()
+	defer t.model.lock.Unlock()
+	for _, l := range t.training.Lookups {
+		order := t.orders[l.Weight]
+		order.inUse = 0
+		t.useRows(l.Weight, marks[:len(order.row)])
+		marks = marks[len(order.row):]
+	}
+}

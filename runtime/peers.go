@@ -49,7 +49,8 @@ func (r *run) copyFirstPeer() error {
 	return nil
 }
 
-// stepTogether descends by the gradient of a whole batch. The loss, and the wish to stop, travel with it.
+// stepTogether descends by the gradient of a whole batch. With it travel the wish to stop, the loss, and the rows
+// of embeddings that are in use, which an optimiser may move even if their gradient is 0.
 func (r *run) stepTogether(p *part) (float32, error) {
 	loss, err := r.Forward(p.Records)
 	if err != nil {
@@ -58,6 +59,8 @@ func (r *run) stepTogether(p *part) (float32, error) {
 	if err = r.Backward(); err == nil {
 		r.exchanged, err = r.AppendGradients(append(r.exchanged[:0], 0, loss))
 	}
+	marks := len(r.exchanged)
+	r.exchanged = r.appendRowsInUse(r.exchanged)
 	for i := range r.exchanged {
 		r.exchanged[i] *= p.weight
 	}
@@ -68,7 +71,8 @@ func (r *run) stepTogether(p *part) (float32, error) {
 		return 0, err
 	}
 	r.stopping = r.exchanged[0] > 0
-	return r.exchanged[1], cmp.Or(r.SetGradients(r.exchanged[2:]), r.Update())
+	r.setRowsInUse(r.exchanged[marks:])
+	return r.exchanged[1], cmp.Or(r.SetGradients(r.exchanged[2:marks]), r.Update())
 }
 
 // validateTogether gives each process some of the validation rows.
