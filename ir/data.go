@@ -63,6 +63,9 @@ func (m *Model) Metadata() map[string]string {
 			metadata["netc.image."+v.Name] = v.Image.String()
 		}
 	}
+	for statistic, names := range m.Columns() {
+		metadata["netc.columns."+statistic.Name] = strings.Join(names, ", ")
+	}
 	return metadata
 }
 

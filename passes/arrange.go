@@ -34,6 +34,9 @@ func arrange(u *unit) {
 				args[k] = a.withoutPanels(args[k])
 			}
 		}
+		if old.Op == ir.Copy && old.Value < 0 {
+			return a.honour(args[0], int(-1-old.Value))
+		}
 		n := g.Like(old, args...)
 		if n.Op != ir.Read {
 			u.arrangements[n] = a.inherit(n, a.destiny[old])
@@ -105,6 +108,14 @@ func (a *arranger) copyAs(x *ir.Node, want arrangement) *ir.Node {
 		a.arrangements[n] = want
 	}
 	return n
+}
+
+// honour returns x with the innermost axis that withMinor asked for.
+func (a *arranger) honour(x *ir.Node, minor int) *ir.Node {
+	if have := a.arrangementOf(x); have.minor() != minor {
+		return a.copyAs(x, have.withMinor(minor).covering(x.Shape))
+	}
+	return x
 }
 
 // withoutPanels returns x in a form that any affine map can index.

@@ -77,7 +77,7 @@ func blockResults(k *plan.Kernel) {
 	}
 	for i := range k.Axes {
 		axis := &k.Axes[i]
-		if axis.Kind == plan.Reduced || axis.Block > 0 {
+		if axis.Kind == plan.Reduced || axis.Block > 0 || i == k.Pairing(k.Vector) {
 			continue
 		}
 		others := k.Cost

@@ -87,7 +87,7 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 			return math.Inf(1)
 		}
 		if m[target : target+1].Overlaps(n.Domain) {
-			cost *= a.sliding(n, k)
+			cost *= sliding(n, k)
 		}
 		if k < 2 && !a.isWeights(n.Args[k]) && a.mustCopy(n, k, axis) {
 			cost += transposeOne * float64(n.Args[k].Shape.Len())
@@ -104,11 +104,10 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted arrangement) float64 
 
 // sliding returns the factor by which it costs more to slide along the lanes of a contraction's k'th tensor.
 // Such loads straddle cache lines, which matters less if several filters share each.
-func (a *arranger) sliding(n *ir.Node, k int) float64 {
+func sliding(n *ir.Node, k int) float64 {
 	filters := 1
 	for _, axis := range n.ResultMap().Used(len(n.Domain)) {
-		// In training, the gradient of a pool or a stride would then have to store to every other lane.
-		if !n.Maps[k].Uses(axis) && !a.training {
+		if !n.Maps[k].Uses(axis) {
 			filters *= n.Domain[axis].Size
 		}
 	}

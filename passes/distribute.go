@@ -7,7 +7,8 @@ import (
 )
 
 // distribute moves elementwise work on a Place whose parts interleave into each part, where it fuses with what computes the part.
-// That gives a bias, a residual and an activation to the phases of a transposed convolution, and to Winograd's tiles.
+// That gives a bias, a residual and an activation to the phases of a transposed convolution, and to Winograd's tiles,
+// and an activation's gradient to a pool's.
 func distribute(p ir.Program) ir.Program {
 	needsWhole := map[*ir.Node]bool{}
 	for _, n := range p.Nodes() {
@@ -44,7 +45,7 @@ func distribute(p ir.Program) ir.Program {
 }
 
 func interleaves(n *ir.Node) bool {
-	return n.Op == ir.Place && len(n.Args) > 1 && isCovered(n) && slices.ContainsFunc(n.Maps[0], func(index ir.Affine) bool {
-		return len(index.Axes()) == 1 && index.Steps[index.Axes()[0]] > 1
+	return n.Op == ir.Place && isCovered(n) && slices.ContainsFunc(n.Maps[0], func(index ir.Affine) bool {
+		return slices.ContainsFunc(index.Steps, func(step int) bool { return step > 1 })
 	})
 }

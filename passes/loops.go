@@ -108,7 +108,7 @@ func vectorAxis(k *plan.Kernel) int {
 	reduces := slices.Contains(inner, true)
 	best, least := -1, math.Inf(1)
 	for i, axis := range k.Axes {
-		if axis.Kind != plan.Reduced && slices.ContainsFunc(k.Stores, func(s plan.Store) bool {
+		if axis.Kind != plan.Reduced && k.Pairing(i) < 0 && slices.ContainsFunc(k.Stores, func(s plan.Store) bool {
 			return k.Operands[s.Operand].Strides[i] != 1 || s.Scale != 0 && k.Operands[s.Via].Strides[i] != 0
 		}) {
 			continue

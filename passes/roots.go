@@ -70,7 +70,7 @@ func findRoots(u *unit, components [][]*ir.Node, cycles loops) roots {
 		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op == ir.Copy, feedsLoop[n] && (e.counts || e.work > 2*cheapWork):
 			r.isRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
-		case e.work > maxInlinedWork, len(e.reads) > maxInlinedReads, users[n] > 1 && !e.isCheap():
+		case e.work > maxInlinedWork, len(e.reads) > maxInlinedReads, users[n] > 1 && !e.isCheap(), users[n]*e.work > 8*cheapWork:
 			r.isRoot[n] = true
 		}
 	}

@@ -14,6 +14,10 @@ func (u *unit) chooseSlides(n *ir.Node) (best []slide) {
 	if len(found) == 0 || len(found) > 2 || n.Domain.Varies() || found[0].source != found[len(found)-1].source {
 		return nil
 	}
+	if _, count := channels(n, found[0].source); count < lanes/2 {
+		// So few channels may lie in planes, along whose rows tiles would have to be gathered.
+		found = slices.DeleteFunc(found, func(s slide) bool { return indexedBy(n.Maps[s.source], s.position) == len(n.Maps[s.source])-1 })
+	}
 	least := worthwhile * u.slideCost(n, nil)
 	var try func(chosen, rest []slide)
 	try = func(chosen, rest []slide) {
@@ -94,12 +98,6 @@ func moveTime(elements float64) float64 {
 
 // laneUse returns how full the vectors are that run along the channels of a contraction's k'th tensor.
 func laneUse(n *ir.Node, k int) float64 {
-	channels := 1
-	for _, axis := range n.Maps[k].Used(len(n.Domain)) {
-		sliding := slices.ContainsFunc(findSlides(n), func(s slide) bool { return axis == s.position || axis == s.tap })
-		if !sliding && n.Domain[axis].Symbol != ir.BatchSize {
-			channels = max(channels, n.Domain[axis].Size)
-		}
-	}
-	return float64(channels) / float64(roundUp(channels, lanes))
+	_, count := channels(n, k)
+	return float64(count) / float64(roundUp(count, lanes))
 }

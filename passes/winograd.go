@@ -17,8 +17,34 @@ func winograd(u *unit) {
 			return nil
 		}
 		n := g.Like(old, args...)
-		return simplifier{g}.shortened(n, u.chooseSlides(n))
+		slides := u.chooseSlides(n)
+		for k := 0; k < len(args) && slides != nil; k++ {
+			if axis, count := channels(n, k); count >= lanes/2 && n.Maps[k].Uses(slides[0].position) {
+				args[k] = withMinor(g, args[k], indexedBy(n.Maps[k], axis))
+			}
+		}
+		return simplifier{g}.shortened(g.Like(old, args...), slides)
 	})
+}
+
+// channels returns the longest axis of the domain that a contraction's k'th tensor follows apart from its windows, and its length.
+func channels(n *ir.Node, k int) (axis, count int) {
+	slides := findSlides(n)
+	for _, i := range n.Maps[k].Used(len(n.Domain)) {
+		sliding := slices.ContainsFunc(slides, func(s slide) bool { return i == s.position || i == s.tap })
+		if !sliding && n.Domain[i].Symbol != ir.BatchSize && n.Domain[i].Size > count {
+			axis, count = i, n.Domain[i].Size
+		}
+	}
+	return axis, max(count, 1)
+}
+
+// withMinor asks the arranger to have an axis of x innermost. Any copy that this takes goes straight into x's padding.
+func withMinor(g *ir.Graph, x *ir.Node, axis int) *ir.Node {
+	if x.Op == ir.Place && isPadding(x) {
+		return g.Like(x, withMinor(g, x.Args[0], axis))
+	}
+	return g.Add(ir.Node{Op: ir.Copy, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Value: float64(-1 - axis)})
 }
 
 // slide is a window of a contraction: one operand is read at position + tap, and the other two tensors follow one of those each.
@@ -110,9 +136,7 @@ type line struct{ axis, first, step, length, tiles, pitch int }
 func (s simplifier) toPoints(x *ir.Node, l line, matrix mat.Matrix) *ir.Node {
 	points, width := matrix.Dims()
 	if beyond := (l.tiles-1)*l.pitch + width - l.length; beyond > 0 {
-		after := make([]int, len(x.Shape))
-		after[l.axis] = beyond
-		x = s.g.Pad(s.slice(x, l.axis, 0, l.first+l.length, 1), make([]int, len(after)), after, 0)
+		x = s.extended(s.slice(x, l.axis, 0, l.first+l.length, 1), l.axis, beyond)
 	}
 	terms := make([]*ir.Node, width)
 	for k := range terms {
@@ -144,6 +168,15 @@ func (s simplifier) fromPoints(x *ir.Node, shape ir.Shape, axis int, matrix mat.
 		parts, places = append(parts, s.weightedSum(mat.Row(nil, j, matrix), terms)), append(places, place)
 	}
 	return s.g.Place(shape, 0, parts, places)
+}
+
+// extended adds zeros at the end of an axis, to those that x has already.
+func (s simplifier) extended(x *ir.Node, axis, zeros int) *ir.Node {
+	shape := x.Shape.With(axis, x.Shape[axis].Size+zeros)
+	if x.Op == ir.Place && x.Value == 0 && isPadding(x) {
+		return s.g.Place(shape, 0, x.Args, x.Maps)
+	}
+	return s.g.Place(shape, 0, []*ir.Node{x}, []ir.Map{ir.Identity(len(shape))})
 }
 
 func (s simplifier) slice(x *ir.Node, axis, start, count, step int) *ir.Node {

@@ -12,6 +12,10 @@ import (
 // results writes the code for one piece of the result: its reductions, then the rest and the stores.
 func (g *generator) results() {
 	spots := g.spots(g.origin(), g.axes(false))
+	if g.tile.paired >= 0 {
+		g.finishPair(spots[0], spots[1])
+		return
+	}
 	g.prefetchEpilogue(spots)
 	sums := g.reduce(spots)
 	for first := 0; first < len(spots); first += max(g.tile.overlap, 1) {
@@ -44,6 +48,23 @@ func (g *generator) finish(s spot, sums accumulators) {
 	}
 }
 
+// finishPair is finish for two spots whose results go to alternate elements.
+func (g *generator) finishPair(even, odd spot) {
+	first, second := g.point(even), g.point(odd)
+	halves := make([][2]vector.Value, len(g.k.Stores))
+	for i, store := range g.k.Stores {
+		halves[i][0], halves[i][1] = g.Interleave(first.value(store.Expr), second.value(store.Expr))
+	}
+	for i, store := range g.k.Stores {
+		for half := 0; half*g.Lanes < 2*even.lanes; half++ {
+			s := spot{slices.Clone(even.at), min(2*even.lanes-half*g.Lanes, g.Lanes)}
+			s.at[g.k.Vector] += half * g.Lanes / 2
+			g.store(store, s, halves[i][half])
+		}
+	}
+	g.Forget()
+}
+
 // accumulators holds, for each expression that is a reduction, one value for each way.
 type accumulators [][]vector.Value
 
@@ -63,7 +84,7 @@ func (g *generator) reduce(spots []spot) []accumulators {
 		g.walk(g.axes(true), func() {
 			terms := g.terms(spots)
 			for _, t := range terms {
-				if t.result == 0 && g.tile.streamed < 0 && g.k.IsProduct() {
+				if t.result == 0 && g.tile.streamed < 0 && g.isProduct {
 					g.Forget() // the tile has no registers for loads that steps share by chance
 				}
 				g.accumulate(sums[t.result], t.way, t.spot)
@@ -109,7 +130,10 @@ func (g *generator) accumulate(sums accumulators, way int, s spot) {
 		}
 		e := g.k.Exprs[expr]
 		term := p.value(e.Args[0])
-		if g.reducesLanes() {
+		if factors := g.k.Exprs[e.Args[0]].Args; g.reducesLanes() && g.isProduct {
+			// A tile has fewer factors than products.
+			term = g.Do(vector.Mul, g.ZeroBeyond(p.value(factors[0]), s.lanes), g.ZeroBeyond(p.value(factors[1]), s.lanes))
+		} else if g.reducesLanes() {
 			term = g.KeepLanes(term, s.lanes, g.neutral(e.Op))
 		}
 		if e.Op == ir.Sum {

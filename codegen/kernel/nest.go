@@ -15,8 +15,9 @@ const elementBytes = 4
 // generator has one pointer for each operand, with the same number.
 type generator struct {
 	*vector.Builder
-	k    *plan.Kernel
-	tile tiling
+	k         *plan.Kernel
+	tile      tiling
+	isProduct bool
 
 	piece  []int // how much of each axis the code being written covers
 	behind []int // how many bytes each pointer is behind the piece's first point
@@ -26,7 +27,7 @@ type generator struct {
 // Generate writes k for a machine.
 func Generate(k *plan.Kernel, m vector.Machine) *vector.Func {
 	g := &generator{
-		Builder: vector.NewBuilder(m, k.Training && m.CanFlush), k: k, tile: chooseTiling(k, m),
+		Builder: vector.NewBuilder(m, k.Training && m.CanFlush), k: k, tile: chooseTiling(k, m), isProduct: k.IsProduct(),
 		piece: make([]int, len(k.Axes)), behind: make([]int, len(k.Operands)),
 	}
 	for i, operand := range k.Operands {
@@ -114,7 +115,7 @@ func (g *generator) pieces(i int) []int {
 		if axis.Varies() {
 			sizes = append(sizes, 8, 4) // short sequences are common
 		}
-	case g.k.IsProduct() && axis.Kind != plan.Reduced && g.Lanes > 1:
+	case g.isProduct && axis.Kind != plan.Reduced && g.Lanes > 1:
 		sizes = append(sizes, 4, 2, 1)
 		if g.ahead.rate > 0 {
 			sizes = append(sizes, 3) // each piece is another pass over cold weights

@@ -60,7 +60,7 @@ func (g *generator) prefetch(vectors int) {
 
 // prefetchEpilogue asks for what follows a product's sums before they start. Only training works on more than the cache holds.
 func (g *generator) prefetchEpilogue(spots []spot) {
-	if !g.k.Training || !g.k.IsProduct() || g.Lanes == 1 || g.k.Vector < 0 {
+	if !g.k.Training || !g.isProduct || g.Lanes == 1 || g.k.Vector < 0 {
 		return
 	}
 	for i, inner := range g.k.Inner() {

@@ -14,6 +14,7 @@ type tiling struct {
 	size       []int
 	ways       int // independent accumulators for each result, to hide the latency of adding
 	transposed int // the axis along which strided operands are loaded and then transposed, or -1
+	paired     int // the axis of length 2 whose results are stored in alternate elements, or -1
 	overlap    int // how many results have their instructions interleaved, or 0 to keep the order
 	streamed   int // the operand whose every load serves all the windows that hold it, or -1
 }
@@ -27,8 +28,13 @@ func chooseTiling(k *plan.Kernel, m vector.Machine) tiling {
 	if k.Vector >= 0 {
 		unit[k.Vector] = m.Lanes
 	}
-	best := tiling{size: unit, ways: 1, transposed: t.transposedAxis(), streamed: -1}
-	if best.transposed >= 0 {
+	best := tiling{size: unit, ways: 1, transposed: -1, paired: -1, streamed: -1}
+	if m.Lanes > 1 && k.Pairing(k.Vector) >= 0 {
+		best.paired = k.Pairing(k.Vector)
+		best.size[best.paired] = 2
+		return best
+	}
+	if best.transposed = t.transposedAxis(); best.transposed >= 0 {
 		best.size[best.transposed] = m.Lanes
 		return best
 	}

@@ -49,10 +49,27 @@ func (b *Builder) KeepLanes(x Value, lanes int, other Value) Value {
 	return b.Do(IfIntLess, b.Ramp(1), b.Int(int32(lanes)), x, other)
 }
 
+// ZeroBeyond is KeepLanes with zeros, which a load of those lanes has already.
+func (b *Builder) ZeroBeyond(x Value, lanes int) Value {
+	if in := b.definition(x); in.Op == Load && in.Lanes == lanes && lanes > 1 {
+		return x
+	}
+	return b.KeepLanes(x, lanes, b.Float(0))
+}
+
 // EvenLanes returns the even lanes of x, and then those of y.
 func (b *Builder) EvenLanes(x, y Value) Value {
 	if b.Lanes > 4 {
 		x, y = b.Do(EvenBlocks, x, y), b.Do(OddBlocks, x, y)
 	}
 	return b.Do(ZipLow, b.Do(ZipLow, x, y), b.Do(ZipHigh, x, y))
+}
+
+// Interleave returns the lanes of x and y in turn, as two vectors.
+func (b *Builder) Interleave(x, y Value) (low, high Value) {
+	low, high = b.Do(ZipLow, x, y), b.Do(ZipHigh, x, y)
+	for lanes := b.Lanes; lanes > 4; lanes /= 2 {
+		low, high = b.Do(EvenBlocks, low, high), b.Do(OddBlocks, low, high)
+	}
+	return low, high
 }

@@ -18,7 +18,7 @@ type Op uint8
 // The instructions. Those up to Position have no effect where they stand, and are read when first used.
 const (
 	Const    Op = iota // Bits, one for each lane or one for all
-	Load               // the first Lanes at Address; the others are undefined, unless Lanes is 1, which fills all
+	Load               // the first Lanes at Address; the others are zero, unless Lanes is 1, which fills all
 	Position           // the pointer of Address plus its offset, in elements, in every lane
 
 	Gather // for the first Lanes, the element Args[0] beyond Address

@@ -124,3 +124,19 @@ func overlap(stride, length, otherStride, otherLength int) bool {
 	}
 	return stride > 0 && otherStride%stride == 0 && otherStride/stride < length
 }
+
+// Pairing returns the axis of length 2 that fills the gaps if the stores take every other element along an axis, or -1.
+// Only a kernel without reductions can interleave the two.
+func (k *Kernel) Pairing(along int) int {
+	if along < 0 || slices.Contains(k.Inner(), true) {
+		return -1
+	}
+	for i, axis := range k.Axes {
+		if axis.Size == 2 && axis.Symbol == ir.Static && !slices.ContainsFunc(k.Stores, func(s Store) bool {
+			return k.Operands[s.Operand].Strides[along] != 2 || k.Operands[s.Operand].Strides[i] != 1 || s.Scale != 0
+		}) {
+			return i
+		}
+	}
+	return -1
+}
