@@ -169,6 +169,9 @@ func Reachable(roots ...*Node) []*Node {
 
 // Const returns a tensor that is value everywhere.
 func (g *Graph) Const(t Type, shape Shape, value float64) *Node {
+	if math.IsNaN(value) {
+		value = math.NaN() // machines differ in the sign of the one that they compute
+	}
 	return g.Add(Node{Op: Const, Type: t, Shape: shape, Value: value})
 }
 

@@ -114,15 +114,17 @@ func limitAxis(k *plan.Kernel, i, limit, grain int) {
 
 // orderCalls nests the runtime's loops so that what is reused stays in the cache: a panel of large
 // weights meets every row before the next is read, and a block of a long sum meets every tile.
-func orderCalls(k *plan.Kernel, weightsAreCold bool) {
+func (d *draft) orderCalls(weightsAreCold bool) {
 	const fewRows = 256
-	panels := -1
+	k, panels := d.Kernel, -1
 	for i, inner := range k.Inner() {
 		if e := k.Exprs[i]; inner && e.Op == ir.Read && k.IsProduct() && k.Operands[e.Operand].Panel.Width > 0 {
-			weights := &k.Operands[e.Operand]
-			rows := points(k, plan.Parallel, axisSize) * points(k, plan.Reduced, axisSize) / reach(k, *weights)
-			if rows <= fewRows || reach(k, *weights) > cacheShare {
-				panels, weights.Cold = weights.Panel.Axis, weightsAreCold && rows > 1
+			weights := k.Operands[e.Operand]
+			rows := points(k, plan.Parallel, axisSize) * points(k, plan.Reduced, axisSize) / reach(k, weights)
+			if rows <= fewRows || reach(k, weights) > cacheShare {
+				if panels = weights.Panel.Axis; weightsAreCold && rows > 1 {
+					d.fetchWeights(e.Operand)
+				}
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -26,7 +27,7 @@ func lower(u *unit) {
 	for _, stage := range u.program {
 		u.plan.Stages = append(u.plan.Stages, plan.Stage{Name: stage.Name})
 	}
-	weightsAreCold := u.plan.Sizes[plan.Prepared] > 2*cacheShare || u.training && u.plan.Sizes[plan.Weights] > 2*cacheShare
+	u.planCalls(drafts)
 	for _, d := range drafts {
 		for i, operand := range d.operands {
 			d.Operands = append(d.Operands, operand.address())
@@ -41,14 +42,40 @@ func lower(u *unit) {
 				}
 			}
 		}
-		if d.Kernel != nil {
-			orderCalls(d.Kernel, weightsAreCold)
-		}
 		u.plan.Stages[d.stage].Steps = append(u.plan.Stages[d.stage].Steps, d.Step)
 	}
 	for _, v := range m.declared {
 		at := m.variables[v]
 		u.plan.Variables = append(u.plan.Variables, plan.Variable{Variable: v, Address: at.address(), Layout: at.Layout})
+	}
+}
+
+// planCalls orders the calls of each kernel, and decides what they prefetch.
+func (u *unit) planCalls(drafts []draft) {
+	weightsAreCold := u.plan.Sizes[plan.Prepared] > 2*cacheShare || u.training && u.plan.Sizes[plan.Weights] > 2*cacheShare
+	for first, run := range runs(drafts) {
+		for i := range run {
+			if run[i].Kernel != nil {
+				run[i].orderCalls(weightsAreCold)
+			}
+		}
+		if sweep := drafts[first].Sweep; sweep != nil && sweep.Examples > 0 {
+			fetchExamples(run)
+		}
+	}
+}
+
+// runs yields the steps of each sweep, and each step outside any, with the position of the first.
+func runs(drafts []draft) iter.Seq2[int, []draft] {
+	return func(yield func(int, []draft) bool) {
+		for first, end := 0, 1; first < len(drafts); first, end = end, end+1 {
+			for drafts[first].Sweep != nil && end < len(drafts) && drafts[end].Sweep == drafts[first].Sweep {
+				end++
+			}
+			if !yield(first, drafts[first:end]) {
+				return
+			}
+		}
 	}
 }
 
@@ -93,12 +120,9 @@ func (m *memory) lowerGroups() (drafts []draft) {
 
 // markLifetimes records when each buffer is in use. What one step of a sweep uses, they all may.
 func markLifetimes(drafts []draft) {
-	for first, end := 0, 0; first < len(drafts); first = end {
-		sweep := drafts[first].Sweep
-		for end++; sweep != nil && end < len(drafts) && drafts[end].Sweep == sweep; {
-			end++
-		}
-		for _, d := range drafts[first:end] {
+	for first, run := range runs(drafts) {
+		sweep, end := run[0].Sweep, first+len(run)
+		for _, d := range run {
 			for _, operand := range d.operands {
 				if b := operand.buffer; b != nil {
 					b.first, b.last = min(b.first, first), max(b.last, end-1)

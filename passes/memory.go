@@ -12,6 +12,7 @@ import (
 type buffer struct {
 	region      plan.Region
 	size, start int
+	stride      int // between examples
 	first, last int
 	external    bool // the runtime reads or writes it
 	local       bool // only the steps of one sweep use it
@@ -44,7 +45,7 @@ func newMemory(u *unit) *memory {
 }
 
 func (m *memory) newBuffer(region plan.Region, size int) *buffer {
-	b := &buffer{region: region, size: roundUp(size, lanes), first: math.MaxInt, last: -1}
+	b := &buffer{region: region, size: roundUp(size, lanes), stride: size, first: math.MaxInt, last: -1}
 	if b.size%1024 == 0 {
 		b.size += 5 * lanes // or buffers that are walked in step would compete for the same sets of the cache
 	}

@@ -88,7 +88,7 @@ func (m *Model) change(edit func(weights []float32)) {
 	defer m.lock.Unlock()
 	old := m.latest()
 	s := m.unreadSnapshot()
-	copy(s.weights, old.weights)
+	copyInParts(s.weights, old.weights)
 	edit(s.weights)
 	m.trainer = nil
 	m.published.Store(s)

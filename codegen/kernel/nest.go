@@ -21,13 +21,18 @@ type generator struct {
 
 	piece  []int // how much of each axis the code being written covers
 	behind []int // how many bytes each pointer is behind the piece's first point
-	ahead  prefetcher
+
+	streams []stream
+	scouts  []scout
+	late    []int // operands
 }
 
 // Generate writes k for a machine.
 func Generate(k *plan.Kernel, m vector.Machine) *vector.Func {
+	own := *k // whose operands prefetching changes
+	own.Operands = slices.Clone(k.Operands)
 	g := &generator{
-		Builder: vector.NewBuilder(m, k.Training && m.CanFlush), k: k, tile: chooseTiling(k, m), isProduct: k.IsProduct(),
+		Builder: vector.NewBuilder(m, k.Training && m.CanFlush), k: &own, tile: chooseTiling(k, m), isProduct: k.IsProduct(),
 		piece: make([]int, len(k.Axes)), behind: make([]int, len(k.Operands)),
 	}
 	for i, operand := range k.Operands {
@@ -37,7 +42,8 @@ func Generate(k *plan.Kernel, m vector.Machine) *vector.Func {
 		}
 		g.enter(g.Pointer(arg), operand)
 	}
-	g.startPrefetcher()
+	g.startStreams()
+	g.sendScouts()
 	g.walk(g.axes(false), g.results)
 	return g.Finish()
 }
@@ -117,7 +123,7 @@ func (g *generator) pieces(i int) []int {
 		}
 	case g.isProduct && axis.Kind != plan.Reduced && g.Lanes > 1:
 		sizes = append(sizes, 4, 2, 1)
-		if g.ahead.rate > 0 {
+		if g.streams != nil {
 			sizes = append(sizes, 3) // each piece is another pass over cold weights
 		}
 	default:

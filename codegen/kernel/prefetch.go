@@ -5,72 +5,98 @@ import (
 
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/passes/plan"
 )
 
 const lineBytes = 64
 
-// prefetcher fetches the next block of a cold operand, a little at each step of the reduction, so that
-// the traffic spreads over all the tiles that work on the present block.
-type prefetcher struct {
+// stream is memory that is fetched a little at each step of the reduction, so that the traffic spreads over all the tiles.
+type stream struct {
 	pointer int
-	rate    float64 // bytes for each vector multiplied; 0 if there is nothing to fetch
+	rate    float64 // bytes for each vector multiplied
 }
 
-func (g *generator) startPrefetcher() {
-	cold := slices.IndexFunc(g.k.Operands, func(o plan.Operand) bool { return o.Cold })
-	if cold < 0 || g.Lanes == 1 {
-		return
-	}
-	operand := g.k.Operands[cold]
-	sweep := plan.Operand{Layout: plan.Layout{Strides: slices.Clone(operand.Strides), Panel: operand.Panel}, Local: true}
-	block, rows := operand.Panel.Width, 1
-	for _, i := range g.axes(true) {
-		block *= g.k.Axes[i].Span()
-	}
+// startStreams points each of the plan's prefetches at its first element. From then on, only prefetch moves them.
+func (g *generator) startStreams() {
+	vectors := 1
 	for i, axis := range g.k.Axes {
-		if axis.Kind != plan.Reduced && operand.Strides[i] == 0 {
-			rows *= axis.Size
+		if i == g.k.Vector {
+			axis.Size = (axis.Size + g.Lanes - 1) / g.Lanes
+		}
+		vectors *= axis.Size
+	}
+	for i, operand := range g.k.Operands {
+		if operand.Prefetch.Extent == 0 {
+			continue
+		}
+		if g.k.Operands[i].Strides = make([]int, len(g.k.Axes)); g.Lanes > 1 {
+			g.advance(vector.Advance, i, operand.Prefetch.Lead*elementBytes, vector.Word{})
+			g.streams = append(g.streams, stream{i, float64(operand.Prefetch.Extent*elementBytes) / float64(vectors)})
 		}
 	}
-	// Each call starts as far into the next block as its rows are into all rows.
-	share := block
-	for i, axis := range g.k.Axes {
-		if axis.Kind != plan.Reduced && operand.Strides[i] == 0 {
-			share /= axis.Size
-			sweep.Strides[i] = share
-		}
-	}
-	g.ahead = prefetcher{g.Pointer(cold), float64(g.Lanes*elementBytes) / float64(rows)}
-	g.enter(g.ahead.pointer, sweep)
-	g.advance(vector.Advance, g.ahead.pointer, block*elementBytes, vector.Word{})
 }
 
 // prefetch keeps pace with a number of vector multiplications.
 func (g *generator) prefetch(vectors int) {
-	if g.ahead.rate == 0 {
-		return
+	for _, s := range g.streams {
+		bytes := int(s.rate*float64(vectors)) + 1
+		g.fetchLines(vector.Address{Pointer: s.pointer}, bytes)
+		g.advance(vector.Advance, s.pointer, bytes, vector.Word{})
 	}
-	bytes := int(g.ahead.rate*float64(vectors)) + 1
-	for offset := 0; offset < bytes; offset += lineBytes {
-		g.Emit(vector.Instr{Op: vector.Prefetch, Address: vector.Address{Pointer: g.ahead.pointer, Offset: offset}})
+	for _, scout := range g.scouts {
+		address, last := g.address(scout.operand, g.origin()), len(g.k.Axes)-1
+		address.Offset += scout.lead
+		g.fetchLines(address, g.piece[last]*g.k.Operands[scout.operand].Strides[last]*elementBytes)
 	}
-	g.advance(vector.Advance, g.ahead.pointer, bytes, vector.Word{})
 }
 
-// prefetchEpilogue asks for what follows a product's sums before they start. Only training works on more than the cache holds.
-func (g *generator) prefetchEpilogue(spots []spot) {
+func (g *generator) fetchLines(from vector.Address, bytes int) {
+	for end := from.Offset + bytes; from.Offset < end; from.Offset += lineBytes {
+		g.Emit(vector.Instr{Op: vector.Prefetch, Address: from})
+	}
+}
+
+// scout is a copy of an operand that passes over a later tile's rows while the present tile sums.
+type scout struct{ operand, lead int }
+
+// lateOperands returns what a product reads after its sums and may have to wait for. Only training works on more than the cache holds.
+func (g *generator) lateOperands() (late []int) {
 	if !g.k.Training || !g.isProduct || g.Lanes == 1 || g.k.Vector < 0 {
-		return
+		return nil
 	}
 	for i, inner := range g.k.Inner() {
 		e := g.k.Exprs[i]
-		if operand := g.k.Operands[e.Operand]; inner || e.Op != ir.Read || operand.Local || slices.Index(operand.Strides, 0) < len(g.axes(false)) {
+		if operand := g.k.Operands[e.Operand]; !inner && e.Op == ir.Read && !operand.Local && slices.Index(operand.Strides, 0) >= len(g.axes(false)) {
+			late = append(late, e.Operand)
+		}
+	}
+	return late
+}
+
+// sendScouts prefetches the late operands whose rows follow one another, and leaves the others in g.late.
+func (g *generator) sendScouts() {
+	const tilesAhead = 4
+	sums, rows := g.axes(true), g.k.Vector-1
+	for _, operand := range g.lateOperands() {
+		ahead := g.k.Operands[operand]
+		if len(sums) != 1 || rows < 0 || ahead.Strides[rows] > g.tile.size[g.k.Vector] {
+			g.late = append(g.late, operand)
 			continue
 		}
+		tile, depth := g.tile.size[rows]*ahead.Strides[rows], g.k.Axes[sums[0]].Span()
+		ahead.Strides = slices.Clone(ahead.Strides)
+		ahead.Strides[sums[0]] = (tile + depth - 1) / depth
+		g.enter(g.Pointer(operand), ahead)
+		g.scouts = append(g.scouts, scout{len(g.k.Operands), tilesAhead * tile * elementBytes})
+		g.k.Operands, g.behind = append(g.k.Operands, ahead), append(g.behind, 0)
+	}
+}
+
+// prefetchEpilogue asks for what follows a product's sums before they start.
+func (g *generator) prefetchEpilogue(spots []spot) {
+	for _, operand := range g.late {
 		for _, s := range spots {
 			if s.at[g.k.Vector]*elementBytes%lineBytes == 0 {
-				g.Emit(vector.Instr{Op: vector.Prefetch, Address: g.address(e.Operand, s)})
+				g.fetchLines(g.address(operand, s), 1)
 			}
 		}
 	}

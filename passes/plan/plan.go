@@ -118,10 +118,14 @@ const (
 
 // Operand is a way to walk memory, or for ir.Index only to count.
 type Operand struct {
-	Layout      // over the kernel's axes; a panel's width is its axis's block
-	Cold   bool // it comes from beyond the second-level cache, one block after another
-	Local  bool // the sweep reuses the same rows of it for each few examples
+	Layout        // over the kernel's axes; a panel's width is its axis's block
+	Local    bool // the sweep reuses the same rows of it for each few examples
+	Prefetch Prefetch
 }
+
+// Prefetch, if Extent is not 0, makes an operand one that no expression reads. Each call starts Lead beyond
+// where the strides put it, and fetches onwards at a pace that covers Extent in the whole kernel.
+type Prefetch struct{ Lead, Extent int }
 
 // Expr is a scalar operation: an elementwise one, Sum or ReduceMax along the reduced axes, Const,
 // Read of an operand, or Index, which is Value plus an operand's offset.

@@ -45,8 +45,8 @@ func (k *Kernel) String() string {
 		if operand.Panel.Width > 0 {
 			fmt.Fprintf(&b, " panel %v", operand.Panel)
 		}
-		if operand.Cold {
-			b.WriteString(" cold")
+		if operand.Prefetch.Extent > 0 {
+			fmt.Fprintf(&b, " prefetch %v", operand.Prefetch)
 		}
 		if operand.Local {
 			b.WriteString(" local")

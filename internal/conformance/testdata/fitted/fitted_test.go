@@ -103,6 +103,7 @@ func TestScrambledClassesAreRefused(t *testing.T) {
 	file, err := safetensors.Parse(saved(t, New(1)))
 	check(t, err)
 	file.Metadata["netc.classes.kind"] = `["high","low"]`
+	delete(file.Metadata, "netc.crc32c")
 	var scrambled bytes.Buffer
 	_, err = file.WriteTo(&scrambled)
 	check(t, err)
