@@ -17,13 +17,28 @@ func (u *unit) findHomes(nodes []*ir.Node) {
 		}
 	}
 	for _, place := range slices.Backward(nodes) {
+		covered := place.Op == ir.Place && isCovered(place)
 		for k := 0; place.Op == ir.Place && k < len(place.Args); k++ {
 			// A part must wait for a fill that goes over it, which only a single group outside a loop can.
 			value := place.Args[k]
-			if isCovered(place) || isPadding(place) || value.Op != ir.Place && u.loops[value] == nil && u.loops[place] == nil {
+			if input := beneathViews(value); covered && isScalarInput(input) && input.Shape[0] == value.Shape[0] && value.Shape.Example().Len() == 1 && u.loops[place] == nil {
+				u.deliver(input.Var, part{place, place.Maps[k]})
+			}
+			if covered || isPadding(place) || value.Op != ir.Place && u.loops[value] == nil && u.loops[place] == nil {
 				u.house(value, part{place, place.Maps[k]})
 			}
 		}
+	}
+}
+
+func isScalarInput(n *ir.Node) bool {
+	return n.Op == ir.Read && n.Var.Role == ir.Input && n.Shape.Example().Len() == 1 && !n.Shape.Example().Varies()
+}
+
+// deliver has the runtime put an input straight into a Place, so that the columns of a table need no step each.
+func (u *unit) deliver(input *ir.Variable, to part) {
+	if _, known := u.delivered[input]; !known {
+		u.delivered[input] = to
 	}
 }
 
@@ -79,6 +94,9 @@ func (u *unit) assemble(place *ir.Node) {
 		fills = append(fills, fill(place.Shape, ir.Identity(len(place.Shape))))
 	}
 	for k, value := range place.Args {
+		if to := u.delivered[beneathViews(value).Var]; to.of == place && to.at.Equal(place.Maps[k]) {
+			continue
+		}
 		g := u.producer[value]
 		if home := u.home[value]; home.of == place && home.at.Equal(place.Maps[k]) {
 			writers = append(writers, g)

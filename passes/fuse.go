@@ -18,9 +18,10 @@ type fusion struct {
 	loops      loops
 	groups     []*group
 	producer   map[*ir.Node]*group
-	home       map[*ir.Node]part // the roots that are computed straight into a Place
-	shared     map[*ir.Node]bool // the roots that another group loads
-	escapes    map[*ir.Node]bool // those that a group outside their loop loads
+	home       map[*ir.Node]part     // the roots that are computed straight into a Place
+	delivered  map[*ir.Variable]part // the inputs that arrive in one
+	shared     map[*ir.Node]bool     // the roots that another group loads
+	escapes    map[*ir.Node]bool     // those that a group outside their loop loads
 	lastReader map[reading]*group
 	clock      int
 }
@@ -37,7 +38,7 @@ func fuse(u *unit) {
 	u.fusion = &fusion{
 		roots: findRoots(u, components, cycles), loops: cycles,
 		producer: map[*ir.Node]*group{}, home: map[*ir.Node]part{}, lastReader: map[reading]*group{},
-		shared: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{},
+		delivered: map[*ir.Variable]part{}, shared: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{},
 	}
 	u.findHomes(slices.Concat(components...))
 	for _, nodes := range components {

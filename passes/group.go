@@ -51,10 +51,13 @@ func (g *group) need(other *group) {
 
 // label names the statements that a group computes.
 func (g *group) label() string {
-	const most = 3
+	const most, longest = 3, 120
 	var texts []string
 	for _, r := range g.results {
 		text := r.value.Origin.Text
+		if len(text) > longest {
+			text = strings.ToValidUTF8(text[:longest], "") + "…"
+		}
 		if r.value.Origin.Derived {
 			text = "gradient of " + text
 		}

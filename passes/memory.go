@@ -70,13 +70,19 @@ func (m *memory) variable(v *ir.Variable) location {
 	case ir.Input, ir.Target, ir.Output:
 		region = scratchRegion(shape)
 	}
-	layout, size := m.variableArrangement(v, shape).layout(shape, !m.training || region != plan.Weights)
-	b := m.newBuffer(region, size)
-	if b.first, b.external = 0, true; v.Role == ir.Output {
-		b.first, b.last = math.MaxInt, math.MaxInt
+	var l location
+	if to, ok := m.delivered[v]; ok {
+		l = m.locate(to.of).through(to.at, len(to.at[0].Steps))
+		l.Strides = append(l.Strides[:1:1], make([]int, len(shape)-1)...)
+	} else {
+		layout, size := m.variableArrangement(v, shape).layout(shape, !m.training || region != plan.Weights)
+		l = location{buffer: m.newBuffer(region, size), Layout: layout}
 	}
-	m.variables[v], m.declared = location{buffer: b, Layout: layout}, append(m.declared, v)
-	return m.variables[v]
+	if l.first, l.external = 0, true; v.Role == ir.Output {
+		l.first, l.last = math.MaxInt, math.MaxInt
+	}
+	m.variables[v], m.declared = l, append(m.declared, v)
+	return l
 }
 
 func scratchRegion(shape ir.Shape) plan.Region {

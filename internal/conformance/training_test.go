@@ -32,3 +32,16 @@ func TestRootOfNegativeZero(t *testing.T) {
 	model := compile(t, "net Root { input x [64]; param w [64] = 1; output y = w * sqrt(-2 * (x - x)); loss sum(y) }")
 	conform(t, []*testCase{newCase(model, 1, 2)})
 }
+
+// TestColumns joins scalar inputs, which the runtime then writes where they are needed, and uses some again.
+func TestColumns(t *testing.T) {
+	t.Parallel()
+	conform(t, []*testCase{newCase(compile(t, `net Columns {
+		input a, b, c [1], d, wide [3], k class(4)
+		target t [2]
+		row = concat(concat(b, a, b, c), wide, one_hot(k), d)
+		output y = dense(row, 2) * concat(d, a) + b
+		output row
+		loss mse(y, t)
+	}`), 1, 5, 1, 130)})
+}

@@ -40,110 +40,110 @@ func productKernel8AVX512(args *rt.Args)
 
 var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.AVX2: productKernel8AVX2, rt.AVX512: productKernel8AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func mapKernel9AVX2(args *rt.Args)
-func mapKernel9AVX512(args *rt.Args)
+func productKernel9AVX2(args *rt.Args)
+func productKernel9AVX512(args *rt.Args)
 
-var mapKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel9Go, rt.AVX2: mapKernel9AVX2, rt.AVX512: mapKernel9AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
 
-func productKernel10AVX2(args *rt.Args)
-func productKernel10AVX512(args *rt.Args)
+func mapKernel10AVX2(args *rt.Args)
+func mapKernel10AVX512(args *rt.Args)
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.AVX2: productKernel10AVX2, rt.AVX512: productKernel10AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.AVX2: mapKernel10AVX2, rt.AVX512: mapKernel10AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func mapKernel11AVX2(args *rt.Args)
-func mapKernel11AVX512(args *rt.Args)
+func reduceKernel11AVX2(args *rt.Args)
+func reduceKernel11AVX512(args *rt.Args)
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go, rt.AVX2: mapKernel11AVX2, rt.AVX512: mapKernel11AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.AVX2: reduceKernel11AVX2, rt.AVX512: reduceKernel11AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel12AVX2(args *rt.Args)
-func reduceKernel12AVX512(args *rt.Args)
+func mapKernel12AVX2(args *rt.Args)
+func mapKernel12AVX512(args *rt.Args)
 
-var reduceKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel12Go, rt.AVX2: reduceKernel12AVX2, rt.AVX512: reduceKernel12AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func mapKernel13AVX2(args *rt.Args)
-func mapKernel13AVX512(args *rt.Args)
+func productKernel13AVX2(args *rt.Args)
+func productKernel13AVX512(args *rt.Args)
 
-var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go, rt.AVX2: mapKernel13AVX2, rt.AVX512: mapKernel13AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.AVX2: productKernel13AVX2, rt.AVX512: productKernel13AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func productKernel14AVX2(args *rt.Args)
 func productKernel14AVX512(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func mapKernel15AVX2(args *rt.Args)
-func mapKernel15AVX512(args *rt.Args)
+func reduceKernel15AVX2(args *rt.Args)
+func reduceKernel15AVX512(args *rt.Args)
 
-var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go, rt.AVX2: mapKernel15AVX2, rt.AVX512: mapKernel15AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.AVX2: reduceKernel15AVX2, rt.AVX512: reduceKernel15AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel16AVX2(args *rt.Args)
-func productKernel16AVX512(args *rt.Args)
+func mapKernel16AVX2(args *rt.Args)
+func mapKernel16AVX512(args *rt.Args)
 
-var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go, rt.AVX2: productKernel16AVX2, rt.AVX512: productKernel16AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.AVX2: mapKernel16AVX2, rt.AVX512: mapKernel16AVX512}}
 
-func reduceKernel17AVX2(args *rt.Args)
-func reduceKernel17AVX512(args *rt.Args)
+func mapKernel17AVX2(args *rt.Args)
+func mapKernel17AVX512(args *rt.Args)
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.AVX2: reduceKernel17AVX2, rt.AVX512: reduceKernel17AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.AVX2: mapKernel17AVX2, rt.AVX512: mapKernel17AVX512}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func mapKernel18AVX2(args *rt.Args)
-func mapKernel18AVX512(args *rt.Args)
+func reduceKernel18AVX2(args *rt.Args)
+func reduceKernel18AVX512(args *rt.Args)
 
-var mapKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel18Go, rt.AVX2: mapKernel18AVX2, rt.AVX512: mapKernel18AVX512}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.AVX2: reduceKernel18AVX2, rt.AVX512: reduceKernel18AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel19AVX2(args *rt.Args)
-func mapKernel19AVX512(args *rt.Args)
+func productKernel19AVX2(args *rt.Args)
+func productKernel19AVX512(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var productKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel19Go, rt.AVX2: productKernel19AVX2, rt.AVX512: productKernel19AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func reduceKernel20AVX2(args *rt.Args)
-func reduceKernel20AVX512(args *rt.Args)
+func productKernel20AVX2(args *rt.Args)
+func productKernel20AVX512(args *rt.Args)
 
-var reduceKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel20Go, rt.AVX2: reduceKernel20AVX2, rt.AVX512: reduceKernel20AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.AVX2: productKernel20AVX2, rt.AVX512: productKernel20AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel21AVX2(args *rt.Args)
-func productKernel21AVX512(args *rt.Args)
+func mapKernel21AVX2(args *rt.Args)
+func mapKernel21AVX512(args *rt.Args)
 
-var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go, rt.AVX2: productKernel21AVX2, rt.AVX512: productKernel21AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func productKernel22AVX2(args *rt.Args)
-func productKernel22AVX512(args *rt.Args)
+func reduceKernel22AVX2(args *rt.Args)
+func reduceKernel22AVX512(args *rt.Args)
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.AVX2: productKernel22AVX2, rt.AVX512: productKernel22AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.AVX2: reduceKernel22AVX2, rt.AVX512: reduceKernel22AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel23AVX2(args *rt.Args)
-func mapKernel23AVX512(args *rt.Args)
+func productKernel23AVX2(args *rt.Args)
+func productKernel23AVX512(args *rt.Args)
 
-var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go, rt.AVX2: mapKernel23AVX2, rt.AVX512: mapKernel23AVX512}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel24AVX2(args *rt.Args)
 func reduceKernel24AVX512(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel25AVX2(args *rt.Args)
 func productKernel25AVX512(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel26AVX2(args *rt.Args)
 func reduceKernel26AVX512(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel27AVX2(args *rt.Args)
 func productKernel27AVX512(args *rt.Args)
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.AVX2: productKernel27AVX2, rt.AVX512: productKernel27AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.AVX2: productKernel27AVX2, rt.AVX512: productKernel27AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel28AVX2(args *rt.Args)
-func reduceKernel28AVX512(args *rt.Args)
+func mapKernel28AVX2(args *rt.Args)
+func mapKernel28AVX512(args *rt.Args)
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.AVX2: reduceKernel28AVX2, rt.AVX512: reduceKernel28AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go, rt.AVX2: mapKernel28AVX2, rt.AVX512: mapKernel28AVX512}}
 
-func productKernel29AVX2(args *rt.Args)
-func productKernel29AVX512(args *rt.Args)
+func mapKernel29AVX2(args *rt.Args)
+func mapKernel29AVX512(args *rt.Args)
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go, rt.AVX2: productKernel29AVX2, rt.AVX512: productKernel29AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go, rt.AVX2: mapKernel29AVX2, rt.AVX512: mapKernel29AVX512}}
 
 func mapKernel30AVX2(args *rt.Args)
 func mapKernel30AVX512(args *rt.Args)
@@ -154,13 +154,3 @@ func mapKernel31AVX2(args *rt.Args)
 func mapKernel31AVX512(args *rt.Args)
 
 var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.AVX2: mapKernel31AVX2, rt.AVX512: mapKernel31AVX512}}
-
-func mapKernel32AVX2(args *rt.Args)
-func mapKernel32AVX512(args *rt.Args)
-
-var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.AVX2: mapKernel32AVX2, rt.AVX512: mapKernel32AVX512}}
-
-func mapKernel33AVX2(args *rt.Args)
-func mapKernel33AVX512(args *rt.Args)
-
-var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go, rt.AVX2: mapKernel33AVX2, rt.AVX512: mapKernel33AVX512}}

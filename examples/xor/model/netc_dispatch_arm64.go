@@ -34,89 +34,89 @@ func productKernel8NEON(args *rt.Args)
 
 var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.NEON: productKernel8NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func mapKernel9NEON(args *rt.Args)
+func productKernel9NEON(args *rt.Args)
 
-var mapKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel9Go, rt.NEON: mapKernel9NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
 
-func productKernel10NEON(args *rt.Args)
+func mapKernel10NEON(args *rt.Args)
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.NEON: productKernel10NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.NEON: mapKernel10NEON}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func mapKernel11NEON(args *rt.Args)
+func reduceKernel11NEON(args *rt.Args)
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go, rt.NEON: mapKernel11NEON}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.NEON: reduceKernel11NEON}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel12NEON(args *rt.Args)
+func mapKernel12NEON(args *rt.Args)
 
-var reduceKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel12Go, rt.NEON: reduceKernel12NEON}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func mapKernel13NEON(args *rt.Args)
+func productKernel13NEON(args *rt.Args)
 
-var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go, rt.NEON: mapKernel13NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.NEON: productKernel13NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func productKernel14NEON(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func mapKernel15NEON(args *rt.Args)
+func reduceKernel15NEON(args *rt.Args)
 
-var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go, rt.NEON: mapKernel15NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.NEON: reduceKernel15NEON}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel16NEON(args *rt.Args)
+func mapKernel16NEON(args *rt.Args)
 
-var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go, rt.NEON: productKernel16NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.NEON: mapKernel16NEON}}
 
-func reduceKernel17NEON(args *rt.Args)
+func mapKernel17NEON(args *rt.Args)
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.NEON: reduceKernel17NEON}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.NEON: mapKernel17NEON}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func mapKernel18NEON(args *rt.Args)
+func reduceKernel18NEON(args *rt.Args)
 
-var mapKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel18Go, rt.NEON: mapKernel18NEON}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.NEON: reduceKernel18NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel19NEON(args *rt.Args)
+func productKernel19NEON(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var productKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel19Go, rt.NEON: productKernel19NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func reduceKernel20NEON(args *rt.Args)
+func productKernel20NEON(args *rt.Args)
 
-var reduceKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel20Go, rt.NEON: reduceKernel20NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.NEON: productKernel20NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel21NEON(args *rt.Args)
+func mapKernel21NEON(args *rt.Args)
 
-var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go, rt.NEON: productKernel21NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.NEON: mapKernel21NEON}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func productKernel22NEON(args *rt.Args)
+func reduceKernel22NEON(args *rt.Args)
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.NEON: productKernel22NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.NEON: reduceKernel22NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel23NEON(args *rt.Args)
+func productKernel23NEON(args *rt.Args)
 
-var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go, rt.NEON: mapKernel23NEON}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.NEON: productKernel23NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel24NEON(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel25NEON(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.NEON: productKernel25NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.NEON: productKernel25NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel26NEON(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel27NEON(args *rt.Args)
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.NEON: productKernel27NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.NEON: productKernel27NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel28NEON(args *rt.Args)
+func mapKernel28NEON(args *rt.Args)
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.NEON: reduceKernel28NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go, rt.NEON: mapKernel28NEON}}
 
-func productKernel29NEON(args *rt.Args)
+func mapKernel29NEON(args *rt.Args)
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go, rt.NEON: productKernel29NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go, rt.NEON: mapKernel29NEON}}
 
 func mapKernel30NEON(args *rt.Args)
 
@@ -125,11 +125,3 @@ var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.NEON: m
 func mapKernel31NEON(args *rt.Args)
 
 var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.NEON: mapKernel31NEON}}
-
-func mapKernel32NEON(args *rt.Args)
-
-var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.NEON: mapKernel32NEON}}
-
-func mapKernel33NEON(args *rt.Args)
-
-var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go, rt.NEON: mapKernel33NEON}}

@@ -22,52 +22,48 @@ var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go}, Work: 8, Lo
 
 var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var mapKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel9Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var mapKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel11Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel12Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var mapKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel13Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var mapKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel15Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel16Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go}}
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var mapKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel18Go}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var productKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel19Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var reduceKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel20Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel21Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel23Go}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go}}
 
-var productKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel29Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go}}
 
 var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go}}
 
 var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}}
-
-var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go}}
-
-var mapKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel33Go}}

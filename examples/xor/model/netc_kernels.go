@@ -213,13 +213,13 @@ func mapKernel6Go(a *rt.Args) {
 func mapKernel7Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
-	o0 += 4 * a.Start[0]
+	o0 += 16 * a.Start[0]
 	o1 += 8 * a.Start[0]
 	n0 := a.Count[0]
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
 		*(*float32)(unsafe.Add(p1, o1)) = v0
-		o0 += 4
+		o0 += 16
 		o1 += 8
 	}
 }
@@ -501,21 +501,7 @@ func productKernel8Go(a *rt.Args) {
 	}
 }
 
-func mapKernel9Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	o0 += 4 * a.Start[0]
-	o1 += 16 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
-		o0 += 4
-		o1 += 16
-	}
-}
-
-func productKernel10Go(a *rt.Args) {
+func productKernel9Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -583,7 +569,7 @@ func productKernel10Go(a *rt.Args) {
 	}
 }
 
-func mapKernel11Go(a *rt.Args) {
+func mapKernel10Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -628,7 +614,7 @@ func mapKernel11Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel12Go(a *rt.Args) {
+func reduceKernel11Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -888,21 +874,21 @@ func reduceKernel12Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v243
 }
 
-func mapKernel13Go(a *rt.Args) {
+func mapKernel12Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
-	o0 += 4 * a.Start[0]
+	o0 += 16 * a.Start[0]
 	o1 += 8 * a.Start[0]
 	n0 := a.Count[0]
 	for ; n0 >= 1; n0 -= 1 {
 		v0 := *(*float32)(unsafe.Add(p0, o0))
 		*(*float32)(unsafe.Add(p1, o1)) = v0
-		o0 += 4
+		o0 += 16
 		o1 += 8
 	}
 }
 
-func productKernel14Go(a *rt.Args) {
+func productKernel13Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1179,21 +1165,7 @@ func productKernel14Go(a *rt.Args) {
 	}
 }
 
-func mapKernel15Go(a *rt.Args) {
-	p0, o0 := a.Pointers[0], 0
-	p1, o1 := a.Pointers[1], 0
-	o0 += 4 * a.Start[0]
-	o1 += 16 * a.Start[0]
-	n0 := a.Count[0]
-	for ; n0 >= 1; n0 -= 1 {
-		v0 := *(*float32)(unsafe.Add(p0, o0))
-		*(*float32)(unsafe.Add(p1, o1)) = v0
-		o0 += 4
-		o1 += 16
-	}
-}
-
-func productKernel16Go(a *rt.Args) {
+func productKernel14Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1270,7 +1242,7 @@ func productKernel16Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel17Go(a *rt.Args) {
+func reduceKernel15Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1497,7 +1469,7 @@ func reduceKernel17Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v209
 }
 
-func mapKernel18Go(a *rt.Args) {
+func mapKernel16Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1506,7 +1478,7 @@ func mapKernel18Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func mapKernel19Go(a *rt.Args) {
+func mapKernel17Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1562,7 +1534,7 @@ func mapKernel19Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel20Go(a *rt.Args) {
+func reduceKernel18Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1619,7 +1591,7 @@ func reduceKernel20Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func productKernel21Go(a *rt.Args) {
+func productKernel19Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1688,7 +1660,7 @@ func productKernel21Go(a *rt.Args) {
 	}
 }
 
-func productKernel22Go(a *rt.Args) {
+func productKernel20Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1818,7 +1790,7 @@ func productKernel22Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func mapKernel23Go(a *rt.Args) {
+func mapKernel21Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1845,7 +1817,7 @@ func mapKernel23Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel24Go(a *rt.Args) {
+func reduceKernel22Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1908,7 +1880,7 @@ func reduceKernel24Go(a *rt.Args) {
 	}
 }
 
-func productKernel25Go(a *rt.Args) {
+func productKernel23Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2056,7 +2028,7 @@ func productKernel25Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v94
 }
 
-func reduceKernel26Go(a *rt.Args) {
+func reduceKernel24Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -2089,7 +2061,7 @@ func reduceKernel26Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func productKernel27Go(a *rt.Args) {
+func productKernel25Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2144,7 +2116,7 @@ func productKernel27Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduceKernel28Go(a *rt.Args) {
+func reduceKernel26Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -2182,7 +2154,7 @@ func reduceKernel28Go(a *rt.Args) {
 	}
 }
 
-func productKernel29Go(a *rt.Args) {
+func productKernel27Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2221,7 +2193,7 @@ func productKernel29Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v6
 }
 
-func mapKernel30Go(a *rt.Args) {
+func mapKernel28Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2258,7 +2230,7 @@ func mapKernel30Go(a *rt.Args) {
 	}
 }
 
-func mapKernel31Go(a *rt.Args) {
+func mapKernel29Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2295,7 +2267,7 @@ func mapKernel31Go(a *rt.Args) {
 	}
 }
 
-func mapKernel32Go(a *rt.Args) {
+func mapKernel30Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2332,7 +2304,7 @@ func mapKernel32Go(a *rt.Args) {
 	}
 }
 
-func mapKernel33Go(a *rt.Args) {
+func mapKernel31Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

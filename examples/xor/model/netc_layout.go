@@ -10,13 +10,13 @@ import (
 
 // oneProgram predicts one example.
 var oneProgram = rt.Program{
-	Slot: 0, Batch: 1, Work: 14, Prepared: 32, Scratch: 48, PerExample: 0,
+	Slot: 0, Batch: 1, Work: 14, Prepared: 32, Scratch: 32, PerExample: 0,
 	In: []rt.Port{
-		{Name: "a", At: rt.Scratch, Field: unsafe.Offsetof(Input{}.A), Len: 1},
-		{Name: "b", At: rt.Scratch + 16, Field: unsafe.Offsetof(Input{}.B), Len: 1},
+		{Name: "a", At: rt.Scratch + 3, Field: unsafe.Offsetof(Input{}.A), Len: 1},
+		{Name: "b", At: rt.Scratch + 17, Field: unsafe.Offsetof(Input{}.B), Len: 1},
 	},
 	Out: []rt.Port{
-		{Name: "y", At: rt.Scratch + 16, Field: unsafe.Offsetof(Output{}.Y), Len: 1},
+		{Name: "y", At: rt.Scratch, Field: unsafe.Offsetof(Output{}.Y), Len: 1},
 	},
 	Prepare: onePrepare,
 	Stages:  []func(*rt.Frame){onePredict},
@@ -24,13 +24,13 @@ var oneProgram = rt.Program{
 
 // batchProgram predicts several examples.
 var batchProgram = rt.Program{
-	Slot: 1, Batch: 120, Work: 14, Prepared: 32, Scratch: 0, PerExample: 48,
+	Slot: 1, Batch: 120, Work: 14, Prepared: 32, Scratch: 0, PerExample: 32,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.A), Stride: 1, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Field: unsafe.Offsetof(Input{}.B), Stride: 1, Len: 1},
+		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
+		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
 	},
 	Out: []rt.Port{
-		{Name: "y", At: rt.PerExample + 16*rt.Each, Field: unsafe.Offsetof(Output{}.Y), Stride: 1, Len: 1},
+		{Name: "y", At: rt.PerExample, Field: unsafe.Offsetof(Output{}.Y), Stride: 1, Len: 1},
 	},
 	Prepare: batchPrepare,
 	Stages:  []func(*rt.Frame){batchPredict},
@@ -38,10 +38,10 @@ var batchProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 2, Batch: 120, Work: 17, Prepared: 32, Scratch: 16, PerExample: 64,
+	Slot: 2, Batch: 120, Work: 17, Prepared: 32, Scratch: 16, PerExample: 48,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.A), Stride: 1, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Field: unsafe.Offsetof(Input{}.B), Stride: 1, Len: 1},
+		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
+		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
 		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
 	},
 	Out: []rt.Port{
@@ -55,8 +55,8 @@ var lossProgram = rt.Program{
 var stepProgram = rt.Program{
 	Slot: 0, Batch: 4, Work: 52, Prepared: 0, Scratch: 32, PerExample: 80,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.A), Stride: 1, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Field: unsafe.Offsetof(Input{}.B), Stride: 1, Len: 1},
+		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
+		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
 		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
 	},
 	Out: []rt.Port{
@@ -69,8 +69,8 @@ var stepProgram = rt.Program{
 var gradientProgram = rt.Program{
 	Slot: 0, Batch: 4, Work: 41, Prepared: 0, Scratch: 32, PerExample: 80,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.A), Stride: 1, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each, Field: unsafe.Offsetof(Input{}.B), Stride: 1, Len: 1},
+		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
+		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
 		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
 	},
 	Out: []rt.Port{
@@ -102,12 +102,10 @@ var compiledTraining = rt.Training{
 		{Name: "y.bias:velocity", Weight: 3, Placement: rt.Placement{Start: 112, Strides: []int{0}}},
 	},
 	Layers: []rt.Layer{
-		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 48*rt.Each, Len: 16}}},
-		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample + 16*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 48*rt.Each, Len: 16}}},
-		{Label: "neurons h1, h2, h3: tanh", Reads: []rt.Address{rt.PerExample + 48*rt.Each, rt.Weights, rt.Weights + 16}, Writes: []rt.Buffer{{At: rt.PerExample + 16*rt.Each, Len: 16}}},
 		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 16*rt.Each, Len: 16}}},
-		{Label: "neurons y: sigmoid", Reads: []rt.Address{rt.PerExample + 16*rt.Each, rt.Weights + 32}, Writes: []rt.Buffer{{At: rt.PerExample, Len: 16}}},
-		{Label: "loss binary_cross_entropy(y, differ)", Reads: []rt.Address{rt.PerExample + 32*rt.Each, rt.PerExample, rt.Weights + 48}, Writes: []rt.Buffer{{At: rt.Scratch, Len: 16}}},
+		{Label: "neurons h1, h2, h3: tanh", Reads: []rt.Address{rt.PerExample + 16*rt.Each, rt.Weights, rt.Weights + 16}, Writes: []rt.Buffer{{At: rt.PerExample, Len: 16}}},
+		{Label: "neurons y: sigmoid", Reads: []rt.Address{rt.PerExample, rt.Weights + 32}, Writes: []rt.Buffer{{At: rt.PerExample + 48*rt.Each, Len: 16}}},
+		{Label: "loss binary_cross_entropy(y, differ)", Reads: []rt.Address{rt.PerExample + 32*rt.Each, rt.PerExample + 48*rt.Each, rt.Weights + 48}, Writes: []rt.Buffer{{At: rt.Scratch, Len: 16}}},
 	},
 	Meanings: []rt.Meaning{
 		{Of: "differ", IsTarget: true, Weights: []int{2, 3}},

@@ -138,7 +138,7 @@ TEXT ·mapKernel7NEON(SB), $0-8
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
 	MOVD 0(R0), R7
-	MOVD $4, R3
+	MOVD $16, R3
 	MUL R3, R7
 	ADD R7, R4
 	MOVD 0(R0), R7
@@ -151,28 +151,28 @@ TEXT ·mapKernel7NEON(SB), $0-8
 loop1:
 	VLD1R (R4), [V0.S4]
 	FMOVS F0, 0(R5)
-	ADD $4, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 8(R5)
-	ADD $8, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 16(R5)
-	ADD $12, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 24(R5)
 	ADD $16, R4, R3
 	VLD1R (R3), [V0.S4]
+	FMOVS F0, 8(R5)
+	ADD $32, R4, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 16(R5)
+	ADD $48, R4, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 24(R5)
+	ADD $64, R4, R3
+	VLD1R (R3), [V0.S4]
 	FMOVS F0, 32(R5)
-	ADD $20, R4, R3
+	ADD $80, R4, R3
 	VLD1R (R3), [V0.S4]
 	FMOVS F0, 40(R5)
-	ADD $24, R4, R3
+	ADD $96, R4, R3
 	VLD1R (R3), [V0.S4]
 	FMOVS F0, 48(R5)
-	ADD $28, R4, R3
+	ADD $112, R4, R3
 	VLD1R (R3), [V0.S4]
 	FMOVS F0, 56(R5)
-	ADD $32, R4
+	ADD $128, R4
 	ADD $64, R5
 	SUBS $8, R6
 	BGE loop1
@@ -183,7 +183,7 @@ done1:
 loop2:
 	VLD1R (R4), [V0.S4]
 	FMOVS F0, 0(R5)
-	ADD $4, R4
+	ADD $16, R4
 	ADD $8, R5
 	SUBS $1, R6
 	BGE loop2
@@ -1370,65 +1370,7 @@ done4:
 	ADD $1, R8
 	RET
 
-TEXT ·mapKernel9NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $16, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $8, R6
-	BLT done1
-loop1:
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	ADD $4, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 16(R5)
-	ADD $8, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 32(R5)
-	ADD $12, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 48(R5)
-	ADD $16, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 64(R5)
-	ADD $20, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 80(R5)
-	ADD $24, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 96(R5)
-	ADD $28, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 112(R5)
-	ADD $32, R4
-	ADD $128, R5
-	SUBS $8, R6
-	BGE loop1
-done1:
-	ADD $8, R6
-	SUBS $1, R6
-	BLT done2
-loop2:
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	ADD $4, R4
-	ADD $16, R5
-	SUBS $1, R6
-	BGE loop2
-done2:
-	ADD $1, R6
-	RET
-
-TEXT ·productKernel10NEON(SB), $0-8
+TEXT ·productKernel9NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -2031,7 +1973,7 @@ done3:
 	ADD $1, R7
 	RET
 
-TEXT ·mapKernel11NEON(SB), $0-8
+TEXT ·mapKernel10NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -2253,7 +2195,7 @@ done3:
 	ADD $1, R7
 	RET
 
-TEXT ·reduceKernel12NEON(SB), $0-8
+TEXT ·reduceKernel11NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -2794,7 +2736,7 @@ done3:
 	FMOVS F0, 0(R9)
 	RET
 
-TEXT ·mapKernel13NEON(SB), $0-8
+TEXT ·mapKernel12NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
@@ -2802,7 +2744,7 @@ TEXT ·mapKernel13NEON(SB), $0-8
 	ORR $16777216, R2, R3
 	MSR R3, FPCR
 	MOVD 0(R0), R7
-	MOVD $4, R3
+	MOVD $16, R3
 	MUL R3, R7
 	ADD R7, R4
 	MOVD 0(R0), R7
@@ -2815,16 +2757,16 @@ TEXT ·mapKernel13NEON(SB), $0-8
 loop1:
 	VLD1R (R4), [V0.S4]
 	FMOVS F0, 0(R5)
-	ADD $4, R4, R3
+	ADD $16, R4, R3
 	VLD1R (R3), [V0.S4]
 	FMOVS F0, 8(R5)
-	ADD $8, R4, R3
+	ADD $32, R4, R3
 	VLD1R (R3), [V0.S4]
 	FMOVS F0, 16(R5)
-	ADD $12, R4, R3
+	ADD $48, R4, R3
 	VLD1R (R3), [V0.S4]
 	FMOVS F0, 24(R5)
-	ADD $16, R4
+	ADD $64, R4
 	ADD $32, R5
 	SUBS $4, R6
 	BGE loop1
@@ -2835,7 +2777,7 @@ done1:
 loop2:
 	VLD1R (R4), [V0.S4]
 	FMOVS F0, 0(R5)
-	ADD $4, R4
+	ADD $16, R4
 	ADD $8, R5
 	SUBS $1, R6
 	BGE loop2
@@ -2844,7 +2786,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel14NEON(SB), $0-8
+TEXT ·productKernel13NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -3188,57 +3130,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel15NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $16, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $4, R6
-	BLT done1
-loop1:
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	ADD $4, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 16(R5)
-	ADD $8, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 32(R5)
-	ADD $12, R4, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 48(R5)
-	ADD $16, R4
-	ADD $64, R5
-	SUBS $4, R6
-	BGE loop1
-done1:
-	ADD $4, R6
-	SUBS $1, R6
-	BLT done2
-loop2:
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	ADD $4, R4
-	ADD $16, R5
-	SUBS $1, R6
-	BGE loop2
-done2:
-	ADD $1, R6
-	MSR R2, FPCR
-	RET
-
-TEXT ·productKernel16NEON(SB), $0-8
+TEXT ·productKernel14NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -3357,7 +3249,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel17NEON(SB), $0-8
+TEXT ·reduceKernel15NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -3530,7 +3422,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel18NEON(SB), $0-8
+TEXT ·mapKernel16NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -3545,7 +3437,7 @@ TEXT ·mapKernel18NEON(SB), $0-8
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel19NEON(SB), $0-8
+TEXT ·mapKernel17NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R7
@@ -3676,7 +3568,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel20NEON(SB), $0-8
+TEXT ·reduceKernel18NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
@@ -3741,7 +3633,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel21NEON(SB), $0-8
+TEXT ·productKernel19NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -3815,7 +3707,7 @@ done3:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel22NEON(SB), $0-8
+TEXT ·productKernel20NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R7
@@ -3894,7 +3786,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel23NEON(SB), $0-8
+TEXT ·mapKernel21NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -4001,7 +3893,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel24NEON(SB), $0-8
+TEXT ·reduceKernel22NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R6
@@ -4085,31 +3977,35 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel25NEON(SB), $0-8
+TEXT ·productKernel23NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
-	MOVD 128(R0), R7
+	MOVD 128(R0), R9
 	MOVD 136(R0), R5
 	MOVD 144(R0), R4
-	MOVD 152(R0), R8
-	MOVD 160(R0), R9
+	MOVD 152(R0), R10
+	MOVD 160(R0), R11
+	MOVD 128(R0), R6
+	MOVD 152(R0), R7
 	MRS FPCR, R2
 	ORR $16777216, R2, R3
 	MSR R3, FPCR
-	MOVD 0(R0), R10
+	MOVD 0(R0), R12
 	MOVD $12, R3
-	MUL R3, R10
-	ADD R10, R5
-	MOVD 0(R0), R10
+	MUL R3, R12
+	ADD R12, R5
+	MOVD 0(R0), R12
 	MOVD $8, R3
-	MUL R3, R10
-	ADD R10, R4
-	PRFM 0(R7), PLDL2KEEP
-	ADD $12, R7, R26
-	PRFM 0(R26), PLDL2KEEP
-	PRFM 0(R8), PLDL2KEEP
-	ADD $12, R8, R25
-	PRFM 0(R25), PLDL2KEEP
+	MUL R3, R12
+	ADD R12, R4
+	MOVD 0(R0), R12
+	MOVD $8, R3
+	MUL R3, R12
+	ADD R12, R6
+	MOVD 0(R0), R12
+	MOVD $8, R3
+	MUL R3, R12
+	ADD R12, R7
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4118,8 +4014,8 @@ TEXT ·productKernel25NEON(SB), $0-8
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 64(R0), R6
-	SUBS $4, R6
+	MOVD 64(R0), R8
+	SUBS $4, R8
 	BLT done1
 loop1:
 	FMOVD 0(R5), F8
@@ -4144,13 +4040,17 @@ loop1:
 	WORD $0x4fac1166 // fmla v6.4s, v11.4s, v12.s[1]
 	WORD $0x4f8c1903 // fmla v3.4s, v8.4s, v12.s[2]
 	WORD $0x4fac1907 // fmla v7.4s, v8.4s, v12.s[3]
+	PRFM 96(R6), PLDL2KEEP
+	PRFM 96(R7), PLDL2KEEP
 	ADD $48, R5
 	ADD $32, R4
-	SUBS $4, R6
+	ADD $32, R6
+	ADD $32, R7
+	SUBS $4, R8
 	BGE loop1
 done1:
-	ADD $4, R6
-	SUBS $1, R6
+	ADD $4, R8
+	SUBS $1, R8
 	BLT done2
 loop2:
 	FMOVD 0(R5), F8
@@ -4159,66 +4059,78 @@ loop2:
 	FMOVD 0(R4), F9
 	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
 	WORD $0x4fa91104 // fmla v4.4s, v8.4s, v9.s[1]
+	PRFM 96(R6), PLDL2KEEP
+	PRFM 96(R7), PLDL2KEEP
 	ADD $12, R5
 	ADD $8, R4
-	SUBS $1, R6
+	ADD $8, R6
+	ADD $8, R7
+	SUBS $1, R8
 	BGE loop2
 done2:
-	ADD $1, R6
-	MOVD 64(R0), R25
+	ADD $1, R8
+	MOVD 64(R0), R12
 	MOVD $-12, R3
-	MUL R3, R25
-	ADD R25, R5
-	MOVD 64(R0), R25
+	MUL R3, R12
+	ADD R12, R5
+	MOVD 64(R0), R12
 	MOVD $-8, R3
-	MUL R3, R25
-	ADD R25, R4
+	MUL R3, R12
+	ADD R12, R4
+	MOVD 64(R0), R12
+	MOVD $-8, R3
+	MUL R3, R12
+	ADD R12, R6
+	MOVD 64(R0), R12
+	MOVD $-8, R3
+	MUL R3, R12
+	ADD R12, R7
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	FMOVD 0(R7), F1
-	ADD $8, R7, R3
+	FMOVD 0(R9), F1
+	ADD $8, R9, R3
 	VLD1 (R3), V1.S[2]
 	FMOVQ 448(R1), F2
 	VMOV V0.B16, V3.B16
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	FMOVS 0(R9), F1
+	FMOVS 0(R11), F1
 	WORD $0x4f819000 // fmul v0.4s, v0.4s, v1.s[0]
-	FMOVD 0(R8), F8
-	ADD $8, R8, R3
+	FMOVD 0(R10), F8
+	ADD $8, R10, R3
 	VLD1 (R3), V8.S[2]
 	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	FMOVD F3, 0(R7)
-	ADD $8, R7, R3
+	FMOVD F3, 0(R9)
+	ADD $8, R9, R3
 	VST1 V3.S[2], (R3)
-	FMOVD F8, 0(R8)
-	ADD $8, R8, R3
+	FMOVD F8, 0(R10)
+	ADD $8, R10, R3
 	VST1 V8.S[2], (R3)
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	FMOVD 12(R7), F0
-	ADD $20, R7, R3
+	FMOVD 12(R9), F0
+	ADD $20, R9, R3
 	VLD1 (R3), V0.S[2]
 	VMOV V4.B16, V3.B16
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x4f819084 // fmul v4.4s, v4.4s, v1.s[0]
-	FMOVD 12(R8), F0
-	ADD $20, R8, R3
+	FMOVD 12(R10), F0
+	ADD $20, R10, R3
 	VLD1 (R3), V0.S[2]
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	FMOVD F3, 12(R7)
-	ADD $20, R7, R3
+	FMOVD F3, 12(R9)
+	ADD $20, R9, R3
 	VST1 V3.S[2], (R3)
-	FMOVD F0, 12(R8)
-	ADD $20, R8, R3
+	FMOVD F0, 12(R10)
+	ADD $20, R10, R3
 	VST1 V0.S[2], (R3)
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel26NEON(SB), $0-8
+TEXT ·reduceKernel24NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -4271,7 +4183,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel27NEON(SB), $0-8
+TEXT ·productKernel25NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R5
@@ -4335,7 +4247,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·reduceKernel28NEON(SB), $0-8
+TEXT ·reduceKernel26NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
 	MOVD 136(R0), R6
@@ -4400,7 +4312,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·productKernel29NEON(SB), $0-8
+TEXT ·productKernel27NEON(SB), $0-8
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R5
 	MOVD 136(R0), R4
@@ -4494,7 +4406,7 @@ done2:
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel30NEON(SB), $0-8
+TEXT ·mapKernel28NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -4529,7 +4441,7 @@ TEXT ·mapKernel30NEON(SB), $0-8
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel31NEON(SB), $0-8
+TEXT ·mapKernel29NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -4566,7 +4478,7 @@ TEXT ·mapKernel31NEON(SB), $0-8
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel32NEON(SB), $0-8
+TEXT ·mapKernel30NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4
@@ -4591,7 +4503,7 @@ TEXT ·mapKernel32NEON(SB), $0-8
 	MSR R2, FPCR
 	RET
 
-TEXT ·mapKernel33NEON(SB), $0-8
+TEXT ·mapKernel31NEON(SB), $0-8
 	MOVD $constants<>(SB), R1
 	MOVD args+0(FP), R0
 	MOVD 128(R0), R4

@@ -13,17 +13,13 @@ func onePrepare(f *rt.Frame) {
 
 func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel3, rt.Scratch, rt.Scratch+32)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel3, rt.Scratch+16, rt.Scratch+33)
+	f.Run(&mapKernel3, rt.Scratch+3, rt.Scratch+16)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel4, rt.Scratch+32, rt.Prepared, rt.Weights+16, rt.Scratch+16)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel3, rt.Scratch, rt.Scratch+19)
+	f.Run(&productKernel4, rt.Scratch+16, rt.Prepared, rt.Weights+16, rt.Scratch)
 	// neurons y: sigmoid
-	f.Run(&reduceKernel5, rt.Scratch+16, rt.Prepared+16, rt.Scratch)
+	f.Run(&reduceKernel5, rt.Scratch, rt.Prepared+16, rt.Scratch+16)
 	// output y
-	f.Run(&mapKernel6, rt.Scratch, rt.Weights+48, rt.Scratch+16)
+	f.Run(&mapKernel6, rt.Scratch+16, rt.Weights+48, rt.Scratch)
 }
 
 func batchPrepare(f *rt.Frame) {
@@ -35,17 +31,13 @@ func batchPrepare(f *rt.Frame) {
 
 func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel7, rt.PerExample, rt.PerExample+32*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel7, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each+1)
+	f.Run(&mapKernel7, rt.PerExample+3, rt.PerExample+16*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel8, rt.PerExample+32*rt.Each, rt.Prepared, rt.Weights+16, rt.PerExample+16*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel9, rt.PerExample, rt.PerExample+16*rt.Each+3)
+	f.Run(&productKernel8, rt.PerExample+16*rt.Each, rt.Prepared, rt.Weights+16, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&productKernel10, rt.PerExample+16*rt.Each, rt.Prepared+16, rt.PerExample)
+	f.Run(&productKernel9, rt.PerExample, rt.Prepared+16, rt.PerExample+16*rt.Each)
 	// output y
-	f.Run(&mapKernel11, rt.PerExample, rt.Weights+48, rt.PerExample+16*rt.Each)
+	f.Run(&mapKernel10, rt.PerExample+16*rt.Each, rt.Weights+48, rt.PerExample)
 }
 
 func lossPrepare(f *rt.Frame) {
@@ -57,94 +49,82 @@ func lossPrepare(f *rt.Frame) {
 
 func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel7, rt.PerExample, rt.PerExample+48*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel7, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
+	f.Run(&mapKernel7, rt.PerExample+3, rt.PerExample+16*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel8, rt.PerExample+48*rt.Each, rt.Prepared, rt.Weights+16, rt.PerExample+16*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel9, rt.PerExample, rt.PerExample+16*rt.Each+3)
+	f.Run(&productKernel8, rt.PerExample+16*rt.Each, rt.Prepared, rt.Weights+16, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&productKernel10, rt.PerExample+16*rt.Each, rt.Prepared+16, rt.PerExample)
+	f.Run(&productKernel9, rt.PerExample, rt.Prepared+16, rt.PerExample+16*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduceKernel12, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel11, rt.PerExample+32*rt.Each, rt.PerExample+16*rt.Each, rt.Weights+48, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel13, rt.PerExample, rt.PerExample+48*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel13, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
+	f.Run(&mapKernel12, rt.PerExample+3, rt.PerExample+16*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel14, rt.PerExample+48*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample+16*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel15, rt.PerExample, rt.PerExample+16*rt.Each+3)
+	f.Run(&productKernel13, rt.PerExample+16*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&productKernel16, rt.PerExample+16*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel14, rt.PerExample, rt.Weights+32, rt.PerExample+48*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduceKernel17, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel15, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights+48, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel18, rt.Settings, rt.Scratch+16)
+	f.Run(&mapKernel16, rt.Settings, rt.Scratch+16)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel19, rt.Scratch+16, rt.PerExample, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
+	f.Run(&mapKernel17, rt.Scratch+16, rt.PerExample+48*rt.Each, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduceKernel20, rt.Weights+112, rt.PerExample+64*rt.Each, rt.Weights+48, rt.Settings+1)
+	f.Run(&reduceKernel18, rt.Weights+112, rt.PerExample+64*rt.Each, rt.Weights+48, rt.Settings+1)
 	// gradient of neurons y: sigmoid
-	f.Run(&productKernel21, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel19, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample+32*rt.Each)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&productKernel22, rt.Weights+96, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Weights+32, rt.Settings+1)
+	f.Run(&productKernel20, rt.Weights+96, rt.PerExample+64*rt.Each, rt.PerExample, rt.Weights+32, rt.Settings+1)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel23, rt.PerExample, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
+	f.Run(&mapKernel21, rt.PerExample+32*rt.Each, rt.PerExample, rt.PerExample+48*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduceKernel24, rt.Weights+80, rt.PerExample+32*rt.Each, rt.Weights+16, rt.Settings+1)
+	f.Run(&reduceKernel22, rt.Weights+80, rt.PerExample+48*rt.Each, rt.Weights+16, rt.Settings+1)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&productKernel25, rt.Weights+64, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights, rt.Settings+1)
+	f.Run(&productKernel23, rt.Weights+64, rt.PerExample+48*rt.Each, rt.PerExample+16*rt.Each, rt.Weights, rt.Settings+1)
 }
 
 func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel13, rt.PerExample, rt.PerExample+48*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel13, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each+1)
+	f.Run(&mapKernel12, rt.PerExample+3, rt.PerExample+16*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&productKernel14, rt.PerExample+48*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample+16*rt.Each)
-	// a, b, 1 -> h1, h2, h3
-	f.Run(&mapKernel15, rt.PerExample, rt.PerExample+16*rt.Each+3)
+	f.Run(&productKernel13, rt.PerExample+16*rt.Each, rt.Weights, rt.Weights+16, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&productKernel16, rt.PerExample+16*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel14, rt.PerExample, rt.Weights+32, rt.PerExample+48*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduceKernel17, rt.PerExample+32*rt.Each, rt.PerExample, rt.Weights+48, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel15, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights+48, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel18, rt.Settings, rt.Scratch+16)
+	f.Run(&mapKernel16, rt.Settings, rt.Scratch+16)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&mapKernel19, rt.Scratch+16, rt.PerExample, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
+	f.Run(&mapKernel17, rt.Scratch+16, rt.PerExample+48*rt.Each, rt.Weights+48, rt.PerExample+32*rt.Each, rt.PerExample+64*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduceKernel26, rt.PerExample+64*rt.Each, rt.Weights+176)
+	f.Run(&reduceKernel24, rt.PerExample+64*rt.Each, rt.Weights+176)
 	// gradient of neurons y: sigmoid
-	f.Run(&productKernel21, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample)
+	f.Run(&productKernel19, rt.PerExample+64*rt.Each, rt.Weights+32, rt.PerExample+32*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&productKernel27, rt.PerExample+64*rt.Each, rt.PerExample+16*rt.Each, rt.Weights+160)
+	f.Run(&productKernel25, rt.PerExample+64*rt.Each, rt.PerExample, rt.Weights+160)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&mapKernel23, rt.PerExample, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
+	f.Run(&mapKernel21, rt.PerExample+32*rt.Each, rt.PerExample, rt.PerExample+48*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduceKernel28, rt.PerExample+32*rt.Each, rt.Weights+144)
+	f.Run(&reduceKernel26, rt.PerExample+48*rt.Each, rt.Weights+144)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&productKernel29, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each, rt.Weights+128)
+	f.Run(&productKernel27, rt.PerExample+48*rt.Each, rt.PerExample+16*rt.Each, rt.Weights+128)
 }
 
 func updateApply(f *rt.Frame) {
 	// update h1.weight
-	f.Run(&mapKernel30, rt.Weights+64, rt.Weights+128, rt.Weights, rt.Settings+1)
+	f.Run(&mapKernel28, rt.Weights+64, rt.Weights+128, rt.Weights, rt.Settings+1)
 	// update h1.bias
-	f.Run(&mapKernel31, rt.Weights+80, rt.Weights+144, rt.Weights+16, rt.Settings+1)
+	f.Run(&mapKernel29, rt.Weights+80, rt.Weights+144, rt.Weights+16, rt.Settings+1)
 	// update y.weight
-	f.Run(&mapKernel32, rt.Weights+96, rt.Weights+160, rt.Weights+32, rt.Settings+1)
+	f.Run(&mapKernel30, rt.Weights+96, rt.Weights+160, rt.Weights+32, rt.Settings+1)
 	// update y.bias
-	f.Run(&mapKernel33, rt.Weights+112, rt.Weights+176, rt.Weights+48, rt.Settings+1)
+	f.Run(&mapKernel31, rt.Weights+112, rt.Weights+176, rt.Weights+48, rt.Settings+1)
 }
