@@ -1,0 +1,116 @@
+package outline
+
+import (
+	"encoding/xml"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/netc/netc/internal/diagram"
+	"github.com/netc/netc/passes/elaborate"
+)
+
+func study(t *testing.T, body string) *Net {
+	t.Helper()
+	model, err := elaborate.Source("model.net", []byte("net Test {\n"+body+"\n}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return New(model)
+}
+
+func TestSizeAndBounds(t *testing.T) {
+	const ring = `input x [40]
+		neurons ring [40]: sign
+		for i in range(40) { x[i], x[(i + 1) % 40] -> ring[i] }
+		`
+	for _, c := range []struct {
+		body      string
+		size      Size
+		bound     string
+		isDrawing bool // the picture has no node for an output beside the neurons
+	}{
+		{"input x [3]; output y = dense(x, 1) |> sigmoid", Size{5, 4, 1}, "O(|E| log |E|)", true},
+		{"input x [3]; output y = x |> dense(4) |> tanh |> dense(2, bias: false)", Size{10, 24, 2}, "O(|V|² |E|²)", true},
+		{"input x [3]; output y = x |> dense(4) |> leaky_relu |> dense(2) |> softmax", Size{10, 26, 2}, "O(depth · |E| log |E|)", false},
+		{"input x [3]; output y = x |> dense(4) |> sin |> dense(2)", Size{10, 26, 2}, "O(|E|)", true},
+		{"input x [2, 5]; output y = conv(x, 3, 2)", Size{23, 60, 1}, "O(|E| log |E|)", true},
+		{ring + "neurons y; ring[:3], x[0], 1 -> y; output y", Size{82, 85, 2}, "O(|E| log |E|)", true},
+		{ring + "output y = dense(ring[::2], 1)", Size{82, 101, 2}, "O(|E| log |E|)", true},
+		{"input x [5, 2]; output y = rnn(x, 3, bias: false)", Size{40, 75, 5}, "O(|V|² |E|²)", false},
+	} {
+		net := study(t, c.body)
+		if size, bound := net.Size(), net.Bounds()[0].Order; size != c.size || bound != c.bound {
+			t.Errorf("%s\nhas %+v and %s, want %+v and %s", c.body, size, bound, c.size, c.bound)
+		}
+		if g, err := net.NeuronDiagram(); c.isDrawing && (err != nil || len(g.Nodes) != c.size.Neurons || len(g.Edges) != c.size.Edges) {
+			t.Errorf("%s\nis drawn as %+v, %v", c.body, g, err)
+		}
+	}
+}
+
+func TestSharedWeightsCountOnce(t *testing.T) {
+	layers := study(t, "input a [3], b [3]; shared f = dense(2); output y = f(a) - f(b)").Layers()
+	var parameters []int
+	for _, l := range layers {
+		parameters = append(parameters, l.Parameters)
+	}
+	if want := []int{0, 0, 8, 0, 0}; !slices.Equal(parameters, want) {
+		t.Errorf("the layers have %v parameters, want %v", parameters, want)
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	g := &diagram.Graph{Nodes: []diagram.Node{{Lines: []string{`dense <a & "b"\>`, "[2]"}}}}
+	if texts := svgTexts(t, g); !slices.Contains(texts, `dense <a & "b"\>`) {
+		t.Errorf("the SVG says %q", texts)
+	}
+	if dot := string(g.DOT()); !strings.Contains(dot, `"dense <a &amp; \"b\"\\>\n[2]"`) {
+		t.Errorf("the DOT is\n%s", dot)
+	}
+}
+
+func svgTexts(t *testing.T, g *diagram.Graph) []string {
+	t.Helper()
+	var page struct {
+		Texts []string `xml:"text"`
+	}
+	svg, err := g.SVG()
+	if err == nil {
+		err = xml.Unmarshal(svg, &page)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return page.Texts
+}
+
+// TestArchitectures checks that the layers account for all parameters, and that the pictures are in one piece.
+func TestArchitectures(t *testing.T) {
+	for _, name := range []string{"architectures/resnet18", "architectures/lenet5", "xor/model"} {
+		model, err := elaborate.File(filepath.Join("../../examples", name+".net"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		net := New(model)
+		summary := net.Summary()
+		unseen := summary.Parameters
+		for _, l := range summary.Layers {
+			unseen -= l.Parameters
+		}
+		if unseen != 0 {
+			t.Errorf("%s: %d parameters are in no layer", name, unseen)
+		}
+		for _, g := range []*diagram.Graph{net.LayerDiagram(), net.StepDiagram()} {
+			svgTexts(t, g)
+			for i, n := range g.Nodes {
+				isReached := slices.ContainsFunc(g.Edges, func(e diagram.Edge) bool { return e.To == i })
+				isUsed := slices.ContainsFunc(g.Edges, func(e diagram.Edge) bool { return e.From == i })
+				if !isReached && n.Role != diagram.Input || !isUsed && n.Role != diagram.Output {
+					t.Errorf("%s: %q is a loose end", name, n.Lines)
+				}
+			}
+		}
+	}
+}
