@@ -178,8 +178,11 @@ func align(operands []tensor, along ...int) (frame, []*term.Term) {
 		batch, needed = batch.join(operands[i].batch()), append(operands[i].long(ir.AxesExcept(rank)...), needed...)
 	}
 	weight := func(t tensor) int {
-		if t.base.IsConstant() {
+		switch {
+		case t.base.IsConstant():
 			return t.atoms.Len() - term.MaxElements
+		case slices.IsSorted(t.long(t.frame().order...)):
+			return t.atoms.Len() + 1 // of equals, the one in the model's own order
 		}
 		return t.atoms.Len()
 	}
@@ -286,9 +289,17 @@ func (t tensor) reversed(axis int) tensor {
 	return t.slice(axis, term.From(t.size(axis).Plus(-1), -1, t.size(axis).Dim))
 }
 
+// nonEmpty leaves out the empty parts, which exporters join to tensors of any shape, unless all are.
+func nonEmpty(parts []tensor) []tensor {
+	if kept := slices.DeleteFunc(slices.Clone(parts), func(t tensor) bool { return t.atoms.Len() == 0 }); len(kept) > 0 {
+		return kept
+	}
+	return parts
+}
+
 // concat joins tensors along an axis.
 func concat(axis int, parts ...tensor) tensor {
-	if len(parts) == 1 {
+	if parts = nonEmpty(parts); len(parts) == 1 {
 		return parts[0]
 	}
 	for _, part := range parts {
@@ -303,6 +314,8 @@ func concat(axis int, parts ...tensor) tensor {
 // positions returns 0, 1, … along one axis of t, with length 1 along the others.
 func (t tensor) positions(axis int) tensor {
 	t.checkAlong(axis)
-	counting := plain(t.base.Builder().Positions(t.size(axis).Dim), int64Kind)
-	return counting.unsqueeze(ir.AxesExcept(t.rank(), axis)...)
+	return plain(t.base.Builder().Positions(t.size(axis).Dim), int64Kind).alongAxis(axis, t.rank())
 }
+
+// alongAxis shapes a vector so that it broadcasts along one axis of a tensor of some rank.
+func (t tensor) alongAxis(axis, rank int) tensor { return t.unsqueeze(ir.AxesExcept(rank, axis)...) }

@@ -116,7 +116,7 @@ func (s *scope) convert(proto *onnxpb.NodeProto) {
 
 // String names the node by its operator, and by its own name or else its first output's.
 func (n *node) String() string {
-	return subject(qualified(n.NodeProto), cmp.Or(n.GetName(), n.GetOutput()[0]))
+	return subject(qualified(n.NodeProto), cmp.Or(n.GetName(), cmp.Or(n.GetOutput()...)))
 }
 
 func qualified(n *onnxpb.NodeProto) string {

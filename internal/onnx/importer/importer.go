@@ -106,6 +106,9 @@ func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan set
 	s := (&scope{converter: c}).nested(g.GetInitializer())
 	net := &Net{}
 	source := term.Net{Name: netName(path), Comment: "Imported from " + printable(filepath.Base(path)) + ".", Names: &c.names}
+	if c.opset > lastOpset {
+		c.refusals.add(everything, fmt.Sprintf("it has opset %d, and netc knows up to %d; export it with that one", c.opset, lastOpset))
+	}
 	s.declareInputs(g, plan, &source)
 	var results []value
 	c.attempt(everything, func() { results = s.run(g.GetNode(), namesOf(g.GetOutput())) })

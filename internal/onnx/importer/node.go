@@ -98,6 +98,12 @@ func (t tensor) known(what string) *term.Term {
 // isKnown reports whether known would succeed.
 func (t tensor) isKnown() bool { return t.batch() == unbatched && t.base.IsKnown() }
 
+// isAll reports whether each element is known to be one number.
+func (t tensor) isAll(value float64) bool {
+	v, ok := t.base.Uniform()
+	return ok && v == value
+}
+
 // weight returns an input that is a layer's weight of a given shape, or nil if it is left out.
 func (n *node) weight(i int, what string, sizes ...int) *term.Term {
 	if !n.has(i) {

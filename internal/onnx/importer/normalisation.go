@@ -43,7 +43,11 @@ func layerNorm(n *node) []value {
 
 func instanceNorm(n *node) tensor {
 	x := n.ranked(0, 3)
-	return n.zScore(x, 2).apply("*", x.perChannel(n.input(1))).apply("+", x.perChannel(n.input(2)))
+	y, scale, bias := n.zScore(x, 2), x.perChannel(n.input(1)), x.perChannel(n.input(2))
+	if scale.isAll(1) && bias.isAll(0) { // as within PyTorch's group norm
+		return y
+	}
+	return y.apply("*", scale).apply("+", bias)
 }
 
 // groupNorm has a scale and a bias for each channel or, before opset 21, for each group.

@@ -34,10 +34,13 @@ func init() {
 	}
 }
 
+// redefined lists the operators that meant something else before firstOpset, with no attribute to show it.
+var redefined = strings.Fields("BatchNormalization Cast Concat Dropout GRU LSTM LpPool PRelu RNN Split Tile Upsample")
+
 // check refuses an opset, an attribute or a value of one that the conversion does not know.
 func (op operator) check(n *node) {
-	if !strings.Contains(op.name, ".") && (n.opset < firstOpset || n.opset > lastOpset) {
-		panic(term.Refusef("opset %d is not supported, only %d to %d", n.opset, firstOpset, lastOpset))
+	if n.opset < firstOpset && slices.Contains(redefined, op.name) {
+		panic(term.Refusef("it is supported from opset %d on, and the model has opset %d", firstOpset, n.opset))
 	}
 	var faults []string
 	for _, name := range slices.Sorted(maps.Keys(n.attributes)) {
@@ -86,8 +89,11 @@ var operators = []operator{
 	{"Atanh", formula(func(x tensor) tensor {
 		return x.by("+", 1).apply("/", x.scalar(1).apply("-", x)).apply("log").by("/", 2)
 	}), "", ""},
+	{"Attention", attention, "is_causal kv_num_heads q_num_heads qk_matmul_output_mode=0|1|2|3 scale softcap softmax_precision",
+		"Without `nonpad_kv_seqlen`, or `softcap` together with a mask."},
 	{"AveragePool", single(averagePool), windowAttributes + " ceil_mode count_include_pad", ""},
 	{"BatchNormalization", single(batchNorm), "epsilon momentum spatial=1 training_mode=0", "Constant weights."},
+	{"BlackmanWindow", cosineWindow(0.42, 0.5, 0.08), "output_datatype=1 periodic=0|1", ""},
 	{"Cast", single(func(n *node) tensor { return n.input(0).cast(kindOf(int32(n.int("to", 0)))) }), "to saturate round_mode", ""},
 	{"CastLike", single(func(n *node) tensor { return n.input(0).cast(n.input(1).kind) }), "saturate round_mode", ""},
 	{"Ceil", unary("ceil"), "", ""},
@@ -102,9 +108,12 @@ var operators = []operator{
 	{"Cos", unary("cos"), "", ""},
 	{"Cosh", formula(hyperbolicCosine), "", ""},
 	{"CumSum", single(cumSum), "exclusive reverse", ""},
+	{"DFT", single(dft), "axis inverse onesided", "A matrix product. Not both `inverse` and `onesided`."},
 	{"DepthToSpace", single(depthToSpace), "blocksize mode=DCR|CRD", ""},
+	{"DequantizeLinear", single(dequantise), "axis block_size output_dtype=0|1", ""},
 	{"Div", single(divide), "", ""},
 	{"Dropout", dropout, "ratio seed", "For inference."},
+	{"DynamicQuantizeLinear", quantiseDynamically, "", "Its range spans the batch, which must therefore be fixed."},
 	{"Einsum", single(einsum), "equation", ""},
 	{"Elu", single(elu), "alpha", ""},
 	{"Equal", comparison("=="), "", ""},
@@ -124,7 +133,10 @@ var operators = []operator{
 	{"GlobalMaxPool", globalPool("amax"), "", ""},
 	{"Greater", comparison(">"), "", ""},
 	{"GreaterOrEqual", comparison(">="), "", ""},
+	{"GridSample", single(gridSample), "align_corners mode=bilinear|linear|nearest padding_mode=zeros|border|reflection", ""},
 	{"GroupNormalization", single(groupNorm), "epsilon num_groups stash_type", ""},
+	{"HammingWindow", cosineWindow(25.0/46, 21.0/46, 0), "output_datatype=1 periodic=0|1", ""},
+	{"HannWindow", cosineWindow(0.5, 0.5, 0), "output_datatype=1 periodic=0|1", ""},
 	{"HardSigmoid", single(hardSigmoid), "alpha beta", ""},
 	{"HardSwish", layer("hardswish"), "", ""},
 	{"Hardmax", normalising(hardmax), "axis", ""},
@@ -145,6 +157,7 @@ var operators = []operator{
 	{"LpNormalization", single(lpNorm), "axis p=1|2", ""},
 	{"LpPool", single(lpPool), windowAttributes + " ceil_mode=0 p", ""},
 	{"MatMul", single(func(n *node) tensor { return matmul(n.input(0), n.input(1)) }), "", ""},
+	{"MatMulInteger", single(integerMatMul), "", "Sums in float32."},
 	{"Max", arithmetic("maximum"), "", ""},
 	{"MaxPool", single(maxPool), windowAttributes + " ceil_mode storage_order", "Without the indices."},
 	{"Mean", single(average), "", ""},
@@ -161,6 +174,7 @@ var operators = []operator{
 	{"PRelu", single(prelu), "", ""},
 	{"Pad", single(pad), "mode=constant|reflect|edge|wrap pads value", ""},
 	{"Pow", single(power), "", ""},
+	{"QuantizeLinear", single(quantise), "axis block_size output_dtype saturate", "To 8 or 16 bits."},
 	{"RMSNormalization", single(rmsNorm), "axis epsilon stash_type", ""},
 	{"RNN", rnnCell.convert, recurrentAttributes, recurrentNote},
 	{"Range", single(numberRange), "", ""},
@@ -181,7 +195,9 @@ var operators = []operator{
 		"coordinate_transformation_mode=half_pixel|half_pixel_symmetric|pytorch_half_pixel|align_corners|asymmetric|tf_half_pixel_for_nn " +
 		"cubic_coeff_a exclude_outside extrapolation_value keep_aspect_ratio_policy=stretch|not_larger|not_smaller mode=nearest|linear|cubic " +
 		"nearest_mode=round_prefer_floor|round_prefer_ceil|floor|ceil", "With `align_corners`, scales must give whole sizes."},
+	{"RotaryEmbedding", single(rotaryEmbedding), "interleaved num_heads rotary_embedding_dim", ""},
 	{"Round", unary("round"), "", ""},
+	{"STFT", single(stft), "onesided", "A convolution."},
 	{"Scatter", single(scatterElements), "axis", scatterNote},
 	{"ScatterElements", single(scatterElements), "axis " + scatterAttributes, scatterNote},
 	{"ScatterND", single(scatterND), scatterAttributes, scatterNote},
@@ -221,4 +237,14 @@ var operators = []operator{
 	{"Upsample", single(resize), "mode=nearest|linear scales", ""},
 	{"Where", single(func(n *node) tensor { return n.input(0).where(n.input(1), n.input(2)) }), "", ""},
 	{"Xor", comparison("!="), "", ""},
+
+	{"ai.onnx.ml.ArrayFeatureExtractor", single(arrayFeatureExtractor), "", ""},
+	{"ai.onnx.ml.Binarizer", single(binarizer), "threshold", ""},
+	{"ai.onnx.ml.Imputer", single(imputer), "imputed_value_floats replaced_value_float", ""},
+	{"ai.onnx.ml.LinearClassifier", linearClassifier, "classlabels_ints coefficients intercepts multi_class post_transform=NONE|SOFTMAX|LOGISTIC", ""},
+	{"ai.onnx.ml.LinearRegressor", single(func(n *node) tensor { return n.linearScores() }), "coefficients intercepts post_transform=NONE targets", ""},
+	{"ai.onnx.ml.Normalizer", single(normalizer), "norm=MAX|L1|L2", ""},
+	{"ai.onnx.ml.Scaler", single(scaler), "offset scale", ""},
+	{"ai.onnx.ml.ZipMap", single(func(n *node) tensor { return n.input(0) }), "classlabels_int64s classlabels_strings",
+		"Gives the tensor of scores, in the order of the labels."},
 }

@@ -85,7 +85,7 @@ func (r recurrence) timeFirst(t tensor) tensor {
 
 // checkPlain refuses the inputs that the library's layers have no counterpart of.
 func (r recurrence) checkPlain() {
-	if r.has(peepholeInput) && slices.ContainsFunc(r.input(peepholeInput).known("P").Values(), func(v float64) bool { return v != 0 }) {
+	if r.has(peepholeInput) && !r.input(peepholeInput).isAll(0) {
 		panic(term.Refusal("peepholes are not supported"))
 	}
 	if !r.has(lengthsInput) {
@@ -114,7 +114,7 @@ func (r recurrence) start(input, direction int) *term.Term {
 		return nil
 	}
 	state := r.timeFirst(r.input(input))
-	if v, ok := state.base.Uniform(); ok && v == 0 {
+	if state.isAll(0) {
 		return nil
 	}
 	if !slices.Equal(state.shape(), []term.Size{term.Fixed(r.directions), r.x.size(1), term.Fixed(r.units)}) {

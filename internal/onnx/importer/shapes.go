@@ -161,11 +161,7 @@ func tile(n *node) tensor {
 }
 
 func concatenate(n *node) tensor {
-	parts := n.tensors()
-	// Exporters join an empty list to tensors of any shape.
-	if kept := slices.DeleteFunc(slices.Clone(parts), func(t tensor) bool { return t.atoms.Len() == 0 }); len(kept) > 0 {
-		parts = kept
-	}
+	parts := nonEmpty(n.tensors())
 	return concat(parts[0].axis(n.int("axis", 0)), parts...)
 }
 
@@ -361,7 +357,7 @@ func oneHot(n *node) tensor {
 	depth := math.Max(float64(n.whole(1, "the depth", 0)), 0)
 	axis := resolveAxis(n.int("axis", -1), indices.rank()+1)
 	indices = indices.unsqueeze(axis)
-	counting := plain(n.b.Positions(ir.Dim{Size: int(depth)}), int64Kind).unsqueeze(ir.AxesExcept(indices.rank(), axis)...)
+	counting := plain(n.b.Positions(ir.Dim{Size: int(depth)}), int64Kind).alongAxis(axis, indices.rank())
 	hot := indices.apply("+", indices.by("<", 0).by("*", depth)).apply("==", counting)
 	off, on := values.run(0, 0, 1).reshape(nil), values.run(0, 1, 1).reshape(nil)
 	if off.base.Is(0) && on.base.Is(1) {

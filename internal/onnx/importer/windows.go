@@ -127,7 +127,7 @@ func (t tensor) perChannel(v tensor) tensor {
 	if v.rank() != 1 || v.size(0) != t.size(1) {
 		panic(term.Refusef("%s does not have a number for each channel of %s", v, t))
 	}
-	return v.unsqueeze(ir.AxesExcept(t.rank(), 1)...)
+	return v.alongAxis(1, t.rank())
 }
 
 // spread is slide for a transposed convolution. It returns its output_pad too.

@@ -13,7 +13,7 @@ type absorber struct{ uses map[*Term]int }
 // absorb rewrites the terms in place. No more terms may be built on them afterwards.
 func absorb(roots []*Term) {
 	a := absorber{countUses(roots)}
-	rules := []func(*Term) *Term{a.bias, a.layerNorm, a.attention, a.encoder, a.droppedAxes, flattened, globalPool}
+	rules := []func(*Term) *Term{a.bias, a.layerNorm, a.groupNorm, a.attention, a.encoder, a.droppedAxes, flattened, globalPool}
 	for _, t := range ordered(roots...) {
 		for _, rule := range rules {
 			if merged := rule(t); merged != nil {
@@ -51,17 +51,51 @@ func (a absorber) bias(t *Term) *Term {
 	return &Term{op: x.op, args: slices.Replace(slices.Clone(x.args), at, at+1, Weight("bias", bias.Reshape(x.Shape[channel:][:1])))}
 }
 
+// affine takes apart x * weight + bias, where those are constants of one shape. Otherwise it returns nils.
+func (a absorber) affine(t *Term) (x, weight, bias *Term) {
+	if t.op == "+" && a.sole(t.operand(0), "*") {
+		x, weight, bias = t.operand(0).operand(0), t.operand(0).operand(1), t.operand(1)
+		if weight.IsKnown() && bias.IsKnown() && bias.Shape.Equal(weight.Shape) && x.Shape.Equal(t.Shape) {
+			return x, weight, bias
+		}
+	}
+	return nil, nil, nil
+}
+
 func (a absorber) layerNorm(t *Term) *Term {
-	if t.op != "+" || !a.sole(t.operand(0), "*") || !a.sole(t.operand(0).operand(0), "z_score") {
+	x, weight, bias := a.affine(t)
+	if x == nil || !a.sole(x, "z_score") {
 		return nil
 	}
-	x, weight, bias := t.operand(0).operand(0), t.operand(0).operand(1), t.operand(1)
-	first := len(x.Shape) - len(x.axes)
-	if x.axes[0] != first || !weight.IsKnown() || !bias.IsKnown() || !weight.Shape.Equal(x.Shape[first:]) || !bias.Shape.Equal(weight.Shape) {
+	if first := len(x.Shape) - len(x.axes); x.axes[0] != first || !weight.Shape.Equal(x.Shape[first:]) {
 		return nil
 	}
 	return call("layernorm", x.operand(0), Int("axes", len(x.axes)).Unless(len(x.axes) == 1), x.named("epsilon"),
 		Weight("weight", weight), Weight("bias", bias))
+}
+
+// groupNorm recognises a z_score along all axes but the first, which may have been reshaped into groups of channels.
+func (a absorber) groupNorm(t *Term) *Term {
+	x, weight, bias := a.affine(t)
+	if x == nil || len(weight.Shape) != len(t.Shape) || len(t.Shape) < 2 || len(weight.values) != t.Shape[0].Size {
+		return nil
+	}
+	if a.sole(x, "reshape") {
+		x = x.operand(0)
+	}
+	if !a.sole(x, "z_score") || !slices.Equal(x.axes, ir.AxesExcept(len(x.Shape), 0)) || weight.Shape[0] != t.Shape[0] ||
+		x.Shape[0].Varies() || t.Shape[0].Size%x.Shape[0].Size != 0 {
+		return nil
+	}
+	input := x.operand(0)
+	if input.op == "reshape" {
+		input = input.operand(0)
+	}
+	if !input.Shape.Equal(t.Shape) {
+		return nil
+	}
+	return call("groupnorm", input, Int("", x.Shape[0].Size), x.named("epsilon"),
+		Weight("weight", weight.Reshape(t.Shape[:1])), Weight("bias", bias.Reshape(t.Shape[:1])))
 }
 
 // isLinear reports whether x is a dense layer with a bias, from so many features.

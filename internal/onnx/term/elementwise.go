@@ -153,7 +153,7 @@ func (b *Builder) foldElementwise(op string, shape ir.Shape, operands []*Term) (
 
 // Reduce combines the elements along some axes by sum, mean, amax or min, and leaves those axes with length 1.
 func (x *Term) Reduce(layer string, axes []int) *Term {
-	axes = slices.DeleteFunc(slices.Sorted(slices.Values(axes)), func(axis int) bool { return x.Shape[axis].IsUnit() })
+	axes = x.long(slices.Sorted(slices.Values(axes)))
 	if len(axes) == 0 {
 		return x
 	}

@@ -54,12 +54,30 @@ func (x *Term) Take(axis int, indices *Term) *Term {
 	if indices.IsKnown() {
 		return x.takeKnown(axis, indices, shape)
 	}
+	if count, ok := indices.countsUp(); ok && !x.Shape[axis].Varies() && count.Size <= x.Shape[axis].Size {
+		return x.Slice(axis, whole(count)).Reshape(shape)
+	}
 	if x.IsKnown() && x.learned && axis == 0 && len(x.Shape) == 2 {
 		if embedded := x.embed(indices); embedded != nil {
 			return embedded
 		}
 	}
 	return x.Call("take", shape, Operand("", indices), Int("axis", axis).Unless(axis == 0))
+}
+
+// countsUp reports whether x is 0, 1, … up to a run-time length, and which.
+func (x *Term) countsUp() (ir.Dim, bool) {
+	switch x.op {
+	case "positions":
+		return x.Shape[0], true
+	case "reshape":
+		return x.operand(0).countsUp()
+	case opSlice:
+		table, last := x.operand(0), len(x.cuts)-1
+		isPrefix := table.Shape[:last].Len() == 1 && x.cuts[last] == whole(x.Shape[last])
+		return x.Shape[last], isPrefix && table.IsKnown() && slices.Equal(table.values, x.b.Positions(table.Shape[last]).values)
+	}
+	return ir.Dim{}, false
 }
 
 // embed looks an input up in a table of weights, or returns nil if the indices are not a whole input.

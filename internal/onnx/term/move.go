@@ -31,16 +31,32 @@ func (x *Term) Reshape(shape ir.Shape) *Term {
 // Transpose returns x with the axis order[k] in position k.
 func (x *Term) Transpose(order ...int) *Term {
 	shape := x.Shape.Pick(order)
-	if slices.IsSorted(slices.DeleteFunc(slices.Clone(order), func(axis int) bool { return x.Shape[axis].IsUnit() })) {
+	moved, own := x.long(order), x.long(ir.AxesExcept(len(order)))
+	switch {
+	case slices.Equal(moved, own):
 		return x.Reshape(shape)
-	}
-	if x.op == "transpose" {
+	case x.op == "transpose":
 		return x.operand(0).Transpose(pick(x.axes, order)...)
+	case x.op == "reshape" && x.operand(0).op == "transpose":
+		// If the reshape only adds or drops axes of length 1, the two transpositions are one.
+		before := x.operand(0)
+		if axes := before.long(ir.AxesExcept(len(before.Shape))); before.Shape.Pick(axes).Equal(x.Shape.Pick(own)) {
+			through := ir.AxesExcept(len(before.Shape), axes...)
+			for _, axis := range moved {
+				through = append(through, axes[slices.Index(own, axis)])
+			}
+			return before.Transpose(through...).Reshape(shape)
+		}
 	}
 	args := []Arg{Operand("", x), Source("", joinInts(order)).Unless(len(order) == 2)}
 	return x.b.add(Term{op: "transpose", Shape: shape, axes: order, args: args}, func() ([]float64, bool) {
 		return x.strided(shape, 0, pick(x.Shape.Strides(), order))
 	})
+}
+
+// long returns those of some axes that are longer than 1.
+func (x *Term) long(axes []int) []int {
+	return slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return x.Shape[axis].IsUnit() })
 }
 
 func pick(list, indices []int) []int {

@@ -74,10 +74,12 @@ func attend(shares, values *Term) *Term {
 
 // unscaled takes the numbers that multiply or divide x into scale, and returns the rest.
 func (x *Term) unscaled(scale *float64) *Term {
-	if x.op == "reshape" {
+	switch x.op {
+	case "reshape":
 		return x.operand(0).unscaled(scale).Reshape(x.Shape)
-	}
-	if x.op == "*" || x.op == "/" {
+	case "transpose":
+		return x.operand(0).unscaled(scale).Transpose(x.axes...)
+	case "*", "/":
 		factor, ok := x.operand(1).number()
 		if !ok || factor == 0 || math.IsInf(factor, 0) {
 			return x

@@ -45,6 +45,9 @@ func (x *Term) Slice(axis int, c Cut) *Term {
 			return earlier
 		}
 	}
+	if x.op == opSlice && x.cuts[axis] == whole(x.operand(0).Shape[axis]) {
+		return x.operand(0).cut(slices.Replace(slices.Clone(x.cuts), axis, axis+1, c), shape)
+	}
 	cuts := make([]Cut, len(shape))
 	for i, d := range x.Shape {
 		cuts[i] = whole(d)

@@ -1,0 +1,92 @@
+package importer
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func named(t *testing.T, tensors []safetensors.Tensor, name string) safetensors.Tensor {
+	t.Helper()
+	i := slices.IndexFunc(tensors, func(t safetensors.Tensor) bool { return t.Name == name })
+	if i < 0 {
+		t.Fatalf("no tensor is named %s", name)
+	}
+	return tensors[i]
+}
+
+func narrowed(values []float64) []float32 {
+	narrow := make([]float32, len(values))
+	for i, v := range values {
+		narrow[i] = float32(v)
+	}
+	return narrow
+}
+
+// interpret computes a net's outputs with the reference interpreter. The tensors are as the ONNX model has them.
+func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensors.Tensor {
+	t.Helper()
+	inputs = must(net.FromFile(inputs))
+	variables, stored := map[*ir.Variable][]float64{}, must(safetensors.Parse(net.Weights))
+	for _, v := range net.Model.Weights {
+		variables[v] = elements(named(t, stored.Tensors, v.Name))
+	}
+	sizes := map[ir.Base]int{}
+	for _, v := range net.Model.Inputs {
+		input := named(t, inputs, v.Name)
+		variables[v] = elements(input)
+		for axis, d := range v.Shape {
+			if sizes[d.Symbol.Base] = input.Shape[axis]; d.Varies() {
+				variables[ir.LengthSettings[d.Symbol.Base-ir.FirstLength]] = []float64{float64(input.Shape[axis])}
+			}
+		}
+	}
+	delete(sizes, 0)
+	in := ir.NewInterpreter(sizes[ir.BatchBase], variables)
+	var outputs []safetensors.Tensor
+	for _, output := range net.Model.Outputs {
+		shape := output.To.Shape
+		for base, size := range sizes {
+			shape = shape.At(base, size)
+		}
+		outputs = append(outputs, safetensors.FromFloats(output.To.Name, shape.Sizes(), narrowed(in.Value(output.Value))))
+	}
+	return must(net.ToFile(outputs))
+}
+
+// execute is interpret through generated code.
+func execute(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensors.Tensor {
+	t.Helper()
+	inputs = must(net.FromFile(inputs))
+	set := data.NewSet(net.Model.Inputs)
+	for i, v := range net.Model.Inputs {
+		input := named(t, inputs, v.Name)
+		for row := range slices.Chunk(narrowed(elements(input)), ir.Dims(input.Shape[1:]...).Len()) {
+			copy(set[i].AddRow(input.Shape[1:]), row)
+		}
+	}
+	e, err := engine.Start(net.Model, engine.Options{Weights: &weights.File{Content: net.Weights}})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, net.Source)
+	}
+	defer e.Close()
+	var outputs []safetensors.Tensor
+	for predictions, err := range e.Predictions(must(e.Store(set))) {
+		for _, column := range must(predictions, err)[:len(net.Model.Outputs)] {
+			outputs = append(outputs, safetensors.FromFloats(column.Variable.Name, append([]int{column.Rows()}, column.Shape(0)...), slices.Clone(column.Values)))
+		}
+	}
+	return must(net.ToFile(outputs))
+}
