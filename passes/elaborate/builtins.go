@@ -66,7 +66,7 @@ func (f *frame) tensorBuiltin(name string, x tensor, args []value) value {
 	case "rows":
 		return f.rows(x, args[0].(tensor), bool(args[1].(boolean)))
 	case "as_class":
-		return f.asClass(x, asSize(args[0], "the count"))
+		return f.asClass(x, args[0])
 	case "gather":
 		return f.gather(x, args[0].(tensor), args[1])
 	case "scatter_add":

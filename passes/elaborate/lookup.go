@@ -27,14 +27,24 @@ func (p *pass) rows(table, indices tensor, sparse bool) tensor {
 }
 
 // asClass is how numbers become indices, so it leaves none out of range.
-func (p *pass) asClass(x tensor, count int) tensor {
+func (p *pass) asClass(x tensor, classes value) tensor {
 	const exact = 1 << 24
+	var names []string
+	if is[list](classes) {
+		names = each(p.elaborator, classes, "the name of a class", func(v value, role string) string { return string(as[text](v, role, "a string")) })
+		classes = number(len(names))
+	}
+	count := asSize(classes, "the count")
 	if count > exact {
 		panic(failf("numbers can tell at most %d classes apart, not %d", exact, count))
 	}
 	x = tensor{Node: p.g.Cast(x.Node, ir.Float)}
 	held := p.where(p.apply(ir.LessEqual, number(0), x), p.apply(ir.Min, x, number(count-1)), number(0)).(tensor)
-	return tensor{p.g.Cast(p.g.Apply(ir.StopGradient, held.Node), ir.Int), count}
+	result := tensor{p.g.Cast(p.g.Apply(ir.StopGradient, held.Node), ir.Int), count}
+	if names != nil {
+		p.classNames[result.Node] = names
+	}
+	return result
 }
 
 // indexed checks that x and indices agree in all axes but one, and gives both a batch.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/internal/onnx/term"
 )
 
@@ -177,6 +178,14 @@ func thresholdedRelu(n *node) tensor {
 func shrink(n *node) tensor {
 	x := n.input(0)
 	return x.apply("abs").by(">", n.float("lambd", 0.5)).where(x.apply("-", x.apply("sign").by("*", n.float("bias", 0))), x.scalar(0))
+}
+
+func cast(n *node) []value {
+	to := int32(n.int("to", 0))
+	if w, ok := n.words(); ok && to == int32(onnxpb.TensorProto_STRING) {
+		return []value{w}
+	}
+	return []value{n.input(0).cast(kindOf(to))}
 }
 
 func dropout(n *node) []value {

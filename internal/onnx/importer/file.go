@@ -56,6 +56,14 @@ func parseModel(content []byte) (*onnxpb.ModelProto, error) {
 	return model, nil
 }
 
+// load is decode for a tensor that may be a list of labels.
+func (c *converter) load(stored *onnxpb.TensorProto, label string, learned bool) value {
+	if stored.GetDataType() == int32(onnxpb.TensorProto_STRING) && len(stored.GetDims()) == 1 {
+		return c.wordList(stored.GetStringData())
+	}
+	return c.decode(stored, label, learned)
+}
+
 // decode returns a stored tensor. Floating-point ones that are learned become parameters.
 func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned bool) tensor {
 	dims := make(ir.Shape, len(stored.GetDims()))

@@ -54,7 +54,7 @@ func (s *scope) lookup(name string) value {
 	for ; s != nil; s = s.outer {
 		if stored := s.initializers[name]; stored != nil && s.values[name] == nil {
 			s.values[name] = failed{} // so that a fault in it is reported once
-			s.values[name] = s.decode(stored, name, true)
+			s.values[name] = s.load(stored, name, true)
 		}
 		if v := s.values[name]; v != nil {
 			return v

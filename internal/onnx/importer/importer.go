@@ -68,7 +68,9 @@ func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 		switch pins := slices.DeleteFunc(c.pins, func(name string) bool { return plan.sample(name) == nil }); {
 		case len(pins) > 0:
 			plan.sampled = append(plan.sampled, pins...)
-		case batch != "" && len(o.Sample) > 0:
+		case len(c.b.Lengths) > 1 && !plan.tied:
+			plan.tied = true
+		case batch != "" && len(o.Sample) > 0 && o.Loss == "":
 			plan.withoutBatch = true
 		case batch != "":
 			single := newConverter(model, path)
@@ -118,7 +120,7 @@ func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan set
 	}
 	var listing *term.Listing
 	if c.refusals.count == 0 {
-		c.attempt(everything, func() { c.finish(plan, &source) })
+		c.attempt(everything, func() { c.finish(plan, net.outputs, &source) })
 	}
 	if c.refusals.count == 0 {
 		c.attempt("", func() { listing = c.b.Print(source) })
@@ -133,7 +135,7 @@ func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan set
 }
 
 // finish checks that the net is whole, and adds its loss.
-func (c *converter) finish(plan settings, source *term.Net) {
+func (c *converter) finish(plan settings, outputs []*port, source *term.Net) {
 	for _, input := range slices.Sorted(maps.Keys(plan.States)) {
 		if !slices.ContainsFunc(c.inputs, func(p *port) bool { return p.name == input && p.updated }) {
 			panic(term.Refusef("--state %s=%s: it has no such output", input, plan.States[input]))
@@ -143,7 +145,7 @@ func (c *converter) finish(plan settings, source *term.Net) {
 		panic(term.Refusal("a net needs an input that is not pinned, and an output"))
 	}
 	if plan.Loss != "" {
-		addLoss(plan.Loss, source)
+		addLoss(plan.Loss, outputs, source)
 	}
 }
 

@@ -7,7 +7,14 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-func gather(n *node) tensor { return n.input(0).take(n.input(0).axis(n.int("axis", 0)), n.input(1)) }
+func gather(n *node) tensor {
+	x, indices := n.input(0), n.input(1)
+	axis := x.axis(n.int("axis", 0))
+	if x.batch().axis == axis {
+		x, indices = x.alone(), withinExample(x, axis, indices)
+	}
+	return x.take(axis, indices)
+}
 
 // take replaces an axis of t by those of indices.
 func (t tensor) take(axis int, indices tensor) tensor {
@@ -62,25 +69,24 @@ func gatherElements(n *node) tensor {
 	return n.input(0).pick(n.input(0).axis(n.int("axis", 0)), n.input(1))
 }
 
-// rowNumbers merges the axes of x that the last axis of indices addresses, from first on, and numbers the rows that it names.
+// rowNumbers merges the axes of x that some coordinates address, from first on, and numbers the rows that they name.
 // A row that is out of range gets a number that is.
-func rowNumbers(x, indices tensor, first int) (rows, numbers tensor) {
-	last := indices.rank() - 1
-	count := indices.length(last)
-	if first+count > x.rank() || first > last || count == 0 {
-		panic(term.Refusef("the indices %s do not suit the shape %s", indices, x))
+func rowNumbers(x tensor, at []tensor, first int) (rows, numbers tensor) {
+	rows = x.merge(first, first+len(at))
+	// An axis of length 1 adds nothing, if its coordinate is known to be 0.
+	for len(at) > 1 && x.size(first) == term.Fixed(1) && at[0].isAll(0) {
+		x, at = x.squeeze(first), at[1:]
 	}
-	rows = x.merge(first, first+count)
-	if count == 1 {
-		return rows, indices.squeeze(last)
+	if len(at) == 1 {
+		return rows, at[0]
 	}
 	total := rows.length(first)
-	if total > exactIntegers && !indices.isKnown() {
+	if total > exactIntegers && !at[0].isKnown() {
 		panic(term.Refusef("a net computes with integers only up to %d", exactIntegers))
 	}
-	numbers, least := indices.scalar(0), indices.scalar(0)
-	for k := range count {
-		index := wrappedIndices(indices.run(last, k, 1).squeeze(last), x.length(first+k))
+	numbers, least := at[0].scalar(0), at[0].scalar(0)
+	for k, coordinate := range at {
+		index := wrappedIndices(coordinate, x.length(first+k))
 		numbers, least = numbers.by("*", float64(x.length(first+k))).apply("+", index), least.apply("minimum", index)
 	}
 	return rows, least.by("<", 0).where(numbers.scalar(float64(total)), numbers)
@@ -88,10 +94,13 @@ func rowNumbers(x, indices tensor, first int) (rows, numbers tensor) {
 
 func gatherND(n *node) tensor {
 	shared := max(n.int("batch_dims", 0), 0)
-	rows, numbers := rowNumbers(n.input(0), n.ranked(1, 1), shared)
+	x := n.input(0)
+	at := coordinates(x, n.ranked(1, 1), shared)
 	if shared == 0 {
+		rows, numbers := rowNumbers(addressed(x, len(at)), at, 0)
 		return rows.take(0, numbers)
 	}
+	rows, numbers := rowNumbers(x, at, shared)
 	shape := slices.Concat(numbers.shape(), rows.shape()[shared+1:])
 	numbers = numbers.merge(shared, numbers.rank())
 	numbers = numbers.unsqueeze(ir.AxesExcept(rows.rank())[shared+1:]...)
@@ -99,55 +108,67 @@ func gatherND(n *node) tensor {
 }
 
 func scatterND(n *node) tensor {
-	x, indices, updates := n.input(0), n.ranked(1, 1), n.input(2)
-	rows, numbers := rowNumbers(x, indices, 0)
-	reduction := n.text("reduction", "none")
-	if starts, counts, ok := box(x, indices); ok && reduction == "none" {
+	x, updates, reduction := n.input(0), n.input(2), n.text("reduction", "none")
+	at := coordinates(x, n.ranked(1, 1), 0)
+	if batch := x.batch(); batch != unbatched && batch.axis < len(at) {
+		at[0].batch().join(updates.batch())
+		for k := range at {
+			at[k] = at[k].alone()
+		}
+		return scatterRows(x.alone(), at, updates.alone(), reduction).batched(batch)
+	}
+	at[0].checkAlong(at[0].natural().order...)
+	return scatterRows(x, at, updates, reduction)
+}
+
+func scatterRows(x tensor, at []tensor, updates tensor, reduction string) tensor {
+	b := x.base.Builder()
+	if starts, counts, ok := box(x, at); ok && reduction == "none" {
 		part := updates.reshape(append(fixedSizes(counts...), x.shape()[len(counts):]...))
-		x.checkAlong(ir.AxesExcept(len(counts))...)
 		starts = append(starts, make([]int, x.rank()-len(starts))...)
 		f := x.natural()
 		f.batch = f.batch.join(part.batch())
 		return f.tensor(x.whole().Overwrite(part.whole(), starts), x.kind)
 	}
+	rows, numbers := rowNumbers(x, at, 0)
 	updates, numbers = updates.merge(0, numbers.rank()), numbers.merge(0, numbers.rank())
 	if numbers.isKnown() && reduction == "none" {
 		// Each row of the result is one of x or one of the updates, of which the last wins.
 		count := rows.length(0)
-		sources := append(n.b.Elements(ir.Dims(count))[:0], n.b.Positions(ir.Dim{Size: count}).Values()...)
+		sources := append(b.Elements(ir.Dims(count))[:0], b.Positions(ir.Dim{Size: count}).Values()...)
 		for i, row := range wrappedIndices(numbers, count).known("the indices").Values() {
 			if row < 0 {
 				panic(term.Refusal("an index is out of range"))
 			}
 			sources[int(row)] = float64(count + i)
 		}
-		return concat(0, rows, updates).take(0, n.vector(sources, int64Kind)).reshape(x.shape())
+		return concat(0, rows, updates).take(0, plain(b.Constant(ir.Dims(count), sources), int64Kind)).reshape(x.shape())
 	}
 	numbers = numbers.unsqueeze(ir.AxesExcept(updates.rank())[1:]...).expand(updates.shape())
 	return rows.scatter(0, numbers, updates, reduction).reshape(x.shape())
 }
 
-// box returns the first indices and the sizes of the box of x that indices names, if they are known and name one in order.
-func box(x, indices tensor) (starts, counts []int, ok bool) {
-	if !indices.isKnown() || indices.atoms.Len() == 0 {
-		return nil, nil, false
-	}
-	values, width := indices.whole().Values(), indices.length(indices.rank()-1)
-	points := 1
-	for k := range width {
-		start, end := values[k], values[len(values)-width+k]
-		if !(0 <= start && start <= end && end < float64(x.length(k))) {
+// box returns the first indices and the sizes of the box of x that some coordinates name, if they are known and name one in order.
+func box(x tensor, at []tensor) (starts, counts []int, ok bool) {
+	stride := at[0].atoms.Len()
+	for k, coordinate := range at {
+		values := coordinate.whole().Values()
+		if !coordinate.isKnown() || len(values) == 0 {
 			return nil, nil, false
 		}
-		starts, counts, points = append(starts, int(start)), append(counts, int(end-start)+1), points*(int(end-start)+1)
-	}
-	strides := ir.Dims(counts...).Strides()
-	for i, v := range values {
-		if k := i % width; v != float64(starts[k]+i/width/strides[k]%counts[k]) {
+		start, end := values[0], values[len(values)-1]
+		count := int(end-start) + 1
+		if !(0 <= start && start <= end && end < float64(x.length(k))) || stride%count != 0 {
 			return nil, nil, false
 		}
+		starts, counts, stride = append(starts, int(start)), append(counts, count), stride/count
+		for i, v := range values {
+			if v != start+float64(i/stride%count) {
+				return nil, nil, false
+			}
+		}
 	}
-	return starts, counts, points*width == len(values)
+	return starts, counts, stride == 1
 }
 
 func scatterElements(n *node) tensor {

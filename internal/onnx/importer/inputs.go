@@ -18,6 +18,7 @@ import (
 type settings struct {
 	Options
 	sampled      []string // inputs that are pinned to the sample
+	tied         bool     // open sizes that have equal bounds are one length, whatever their names
 	withoutBatch bool     // the batch has the size that it has in the sample, or else 1
 }
 
@@ -43,7 +44,7 @@ func (a openAxis) String() string { return cmp.Or(a.name, a.place()) }
 var (
 	batchName     = regexp.MustCompile(`(?i)batch|^(n|b|bs)$`)
 	meaningless   = regexp.MustCompile(`^(\?|-1|None|)$`) // these do not tie axes together
-	generatedName = regexp.MustCompile(`^(unk__|p2o\.Dynamic|Dynamic)|_dynamic_axes_\d+$`)
+	generatedName = regexp.MustCompile(`^(unk__|p2o\.Dynamic|Dynamic)|_dynamic_axes_\d+$|^s\d+$`)
 )
 
 func openAxes(input *onnxpb.ValueInfoProto) []openAxis {
@@ -128,10 +129,9 @@ func (c *converter) checkOptions(o Options, inputs []string, open []openAxis) {
 
 // settleGiven applies the options. One that names the batch of one input applies to that of all.
 func (z *sizer) settleGiven(open []openAxis) {
-	lengths := map[int]term.Size{} // of the axes that have no names of their own, by bound
+	lengths := map[int]term.Size{} // by bound
 	for _, a := range open {
 		fixed, bound := cmp.Or(z.Sizes[a.place()], z.Sizes[a.name]), cmp.Or(z.Bounds[a.place()], z.Bounds[a.name])
-		anonymous := a.name == "" || generatedName.MatchString(a.name)
 		if _, done := z.settled[a.String()]; done || fixed == 0 && bound == 0 {
 			continue
 		}
@@ -139,15 +139,15 @@ func (z *sizer) settleGiven(open []openAxis) {
 		switch {
 		case fixed > 0:
 			size = term.Fixed(fixed)
-		case known && anonymous:
+		case known && z.tied:
 		case len(z.b.Lengths) == ir.MaxLengths:
 			z.refusals.add(subject("--bound", a.String()), fmt.Sprintf("a net may have at most %d run-time lengths", ir.MaxLengths))
 			size = term.Fixed(bound)
 		default:
 			size = term.Size{Dim: ir.LengthDim(len(z.b.Lengths), bound)}
 			name := a.name
-			if anonymous {
-				name, lengths[bound] = "length", size
+			if lengths[bound] = size; name == "" || generatedName.MatchString(name) {
+				name = "length"
 			}
 			z.b.Lengths = append(z.b.Lengths, ir.Length{Name: z.names.Claim(name, "length"), Bound: bound})
 		}

@@ -21,7 +21,9 @@ func TestModels(t *testing.T) {
 	}
 	for _, path := range must(filepath.Glob(filepath.Join(*models, "*.in.safetensors"))) {
 		stem := strings.TrimSuffix(path, ".in.safetensors")
-		read := func(path string) []safetensors.Tensor { return must(safetensors.Parse(must(os.ReadFile(path)))).Tensors }
+		read := func(path string) []safetensors.Tensor {
+			return must(safetensors.Parse(must(os.ReadFile(path)))).Tensors
+		}
 		inputs, want := read(path), read(stem+".out.safetensors")
 		check := func(t *testing.T, o Options) {
 			net, err := File(stem+".onnx", o)

@@ -17,7 +17,7 @@ type node struct {
 	attributes map[string]*onnxpb.AttributeProto
 }
 
-// value is a tensor, a sequence, absent or failed.
+// value is a tensor, a sequence, words, absent or failed.
 type value interface{ isValue() }
 
 type (
@@ -55,7 +55,7 @@ func (n *node) input(i int) tensor {
 			return t
 		}
 	}
-	panic(term.Refusef("input %d must be a tensor", i))
+	panic(term.Refusef("input %d must be a tensor of numbers", i))
 }
 
 // ranked returns an input that must have at least so many axes.

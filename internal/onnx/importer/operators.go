@@ -94,7 +94,7 @@ var operators = []operator{
 	{"AveragePool", single(averagePool), windowAttributes + " ceil_mode count_include_pad", ""},
 	{"BatchNormalization", single(batchNorm), "epsilon momentum spatial=1 training_mode=0", "Constant weights."},
 	{"BlackmanWindow", cosineWindow(0.42, 0.5, 0.08), "output_datatype=1 periodic=0|1", ""},
-	{"Cast", single(func(n *node) tensor { return n.input(0).cast(kindOf(int32(n.int("to", 0)))) }), "to saturate round_mode", ""},
+	{"Cast", cast, "to saturate round_mode", ""},
 	{"CastLike", single(func(n *node) tensor { return n.input(0).cast(n.input(1).kind) }), "saturate round_mode", ""},
 	{"Ceil", unary("ceil"), "", ""},
 	{"Celu", single(celu), "alpha", ""},
@@ -124,7 +124,7 @@ var operators = []operator{
 	{"Flatten", single(flatten), "axis", ""},
 	{"Floor", unary("floor"), "", ""},
 	{"GRU", gruCell.convert, recurrentAttributes + " linear_before_reset", recurrentNote},
-	{"Gather", single(gather), "axis", indexNote},
+	{"Gather", movesWords(gather), "axis", indexNote},
 	{"GatherElements", single(gatherElements), "axis", indexNote},
 	{"GatherND", single(gatherND), "batch_dims", indexNote},
 	{"Gelu", single(gelu), "approximate=none|tanh", ""},
@@ -190,7 +190,7 @@ var operators = []operator{
 	{"ReduceSum", reduction(reducer("sum")), reduceAttributes, ""},
 	{"ReduceSumSquare", reduction(sumOfSquares), reduceAttributes, ""},
 	{"Relu", unary("relu"), "", ""},
-	{"Reshape", single(reshape), "allowzero", ""},
+	{"Reshape", movesWords(reshape), "allowzero", ""},
 	{"Resize", single(resize), "antialias axes " +
 		"coordinate_transformation_mode=half_pixel|half_pixel_symmetric|pytorch_half_pixel|align_corners|asymmetric|tf_half_pixel_for_nn " +
 		"cubic_coeff_a exclude_outside extrapolation_value keep_aspect_ratio_policy=stretch|not_larger|not_smaller mode=nearest|linear|cubic " +
@@ -238,10 +238,10 @@ var operators = []operator{
 	{"Where", single(func(n *node) tensor { return n.input(0).where(n.input(1), n.input(2)) }), "", ""},
 	{"Xor", comparison("!="), "", ""},
 
-	{"ai.onnx.ml.ArrayFeatureExtractor", single(arrayFeatureExtractor), "", ""},
+	{"ai.onnx.ml.ArrayFeatureExtractor", movesWords(arrayFeatureExtractor), "", "Labels that are strings become named classes."},
 	{"ai.onnx.ml.Binarizer", single(binarizer), "threshold", ""},
 	{"ai.onnx.ml.Imputer", single(imputer), "imputed_value_floats replaced_value_float", ""},
-	{"ai.onnx.ml.LinearClassifier", linearClassifier, "classlabels_ints coefficients intercepts multi_class post_transform=NONE|SOFTMAX|LOGISTIC", ""},
+	{"ai.onnx.ml.LinearClassifier", linearClassifier, "classlabels_ints classlabels_strings coefficients intercepts multi_class post_transform=NONE|SOFTMAX|LOGISTIC", ""},
 	{"ai.onnx.ml.LinearRegressor", single(func(n *node) tensor { return n.linearScores() }), "coefficients intercepts post_transform=NONE targets", ""},
 	{"ai.onnx.ml.Normalizer", single(normalizer), "norm=MAX|L1|L2", ""},
 	{"ai.onnx.ml.Scaler", single(scaler), "offset scale", ""},

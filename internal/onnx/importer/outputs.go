@@ -8,6 +8,10 @@ import (
 
 // declareOutput makes a value an output of the net, whose port it returns, or the next value of states.
 func (c *converter) declareOutput(name string, v value, source *term.Net) []*port {
+	labels, isWords := v.(words)
+	if isWords {
+		v = labels.indices
+	}
 	t, isTensor := v.(tensor)
 	if isFailed(v) {
 		return nil
@@ -32,16 +36,20 @@ func (c *converter) declareOutput(name string, v value, source *term.Net) []*por
 		panic(term.Refusef("it has the shape %s, and a net has no empty tensors", t))
 	}
 	p := &port{name: name, netName: c.names.Claim(name, "output"), kind: t.kind, shape: t.shape(), batch: t.batch()}
-	source.Outputs = append(source.Outputs, term.Binding{Name: p.netName, Value: t.in(p.frame()).Integral(), Comment: p.comment(c.b)})
+	result := t.in(p.frame()).Integral()
+	if isWords {
+		result = labels.named(result)
+	}
+	source.Outputs = append(source.Outputs, term.Binding{Name: p.netName, Value: result, Comment: p.comment(c.b)})
 	return []*port{p}
 }
 
 // Losses lists the values of Options.Loss.
 var Losses = []string{"cross_entropy", "logistic_loss", "mse", "mae"}
 
-// addLoss gives the first output a target named label. A loss that takes logits gets those before a last softmax or sigmoid.
-func addLoss(loss string, source *term.Net) {
-	output := source.Outputs[0]
+// addLoss gives the first floating-point output a target named label. A loss that takes logits gets those before a last softmax or sigmoid.
+func addLoss(loss string, ports []*port, source *term.Net) {
+	output := source.Outputs[max(slices.IndexFunc(ports, func(p *port) bool { return p.kind.IsFloat() }), 0)]
 	prediction, target, classes := output.Value, output.Value.Shape, 0
 	switch last := len(target) - 1; loss {
 	case "cross_entropy":

@@ -71,8 +71,11 @@ func numberRange(n *node) tensor {
 		span = span.by("/", delta).apply("ceil")
 	}
 	count, ok := n.b.Size(span.constant("the length").Values()[0])
-	if !ok || count.Batched {
-		panic(term.Refusal("it counts up to the size of the batch, or has no end"))
+	switch {
+	case count.Batched && count.IsUnit():
+		return eachExample(n.b, start.kind).by("*", delta).apply("+", start)
+	case !ok || count.Batched:
+		panic(term.Refusal("it counts through more than the batch, or has no end"))
 	}
 	count.Size = max(count.Size, 0)
 	return plain(n.b.Positions(count.Dim), start.kind).by("*", delta).apply("+", start).rounded()
@@ -250,6 +253,8 @@ func clampPosition(at term.Size, axis, first, last ir.Dim) ir.Dim {
 		at.Dim = axis.Plus(at.Size)
 	}
 	switch {
+	case at.Batched && !at.Varies() && at.Size >= last.Size:
+		return last
 	case at.Batched || at.Varies() && (at.Size > last.Size && at.Symbol.Base != last.Symbol.Base):
 		panic(term.Refusef("a slice reaches up to an open size, which may be more than the %d of its axis", axis.Size))
 	case at.Size <= first.Size:

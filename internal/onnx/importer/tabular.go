@@ -66,9 +66,13 @@ func (n *node) postTransform(scores tensor) tensor {
 }
 
 func linearClassifier(n *node) []value {
-	scores, labels := n.linearScores(), n.vector(widened(n.attributes["classlabels_ints"].GetInts()), int64Kind)
-	if scores.rank() != 2 || scores.size(1) != labels.size(0) || scores.length(1) < 2 {
+	scores, numbers, names := n.linearScores(), n.attributes["classlabels_ints"].GetInts(), n.attributes["classlabels_strings"].GetStrings()
+	if scores.rank() != 2 || scores.length(1) != len(numbers)+len(names) || scores.length(1) < 2 {
 		panic(term.Refusal("it needs a row of coefficients for each class"))
 	}
-	return []value{labels.take(0, scores.argMax(1).squeeze(1)), n.postTransform(scores)}
+	best := scores.argMax(1).squeeze(1)
+	if names != nil {
+		return []value{words{best, n.wordList(names).names}, n.postTransform(scores)}
+	}
+	return []value{n.vector(widened(numbers), int64Kind).take(0, best), n.postTransform(scores)}
 }

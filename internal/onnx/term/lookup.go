@@ -31,9 +31,7 @@ func (x *Term) unconverted() (moved, source *Term) {
 		return x.operand(0), x.operand(0)
 	case "reshape", "transpose", "broadcast":
 		if inner, source := x.operand(0).unconverted(); inner != nil {
-			moved := *x
-			moved.args = append([]Arg{Operand("", inner)}, x.args[1:]...)
-			return x.b.add(moved, nil), source
+			return x.moved(inner), source
 		}
 	}
 	return nil, nil
@@ -54,8 +52,14 @@ func (x *Term) Take(axis int, indices *Term) *Term {
 	if indices.IsKnown() {
 		return x.takeKnown(axis, indices, shape)
 	}
-	if count, ok := indices.countsUp(); ok && !x.Shape[axis].Varies() && count.Size <= x.Shape[axis].Size {
+	if count, ok := indices.countsUp(); ok && (x.Shape[axis] == count || !x.Shape[axis].Varies() && count.Size <= x.Shape[axis].Size) {
 		return x.Slice(axis, whole(count)).Reshape(shape)
+	}
+	if classes, source := indices.unconverted(); classes != nil && source.op == "argmax" && len(x.Shape) == 1 && source.classes <= x.Shape[0].Size {
+		if slices.Equal(x.values, x.b.Positions(x.Shape[0]).values) && x.IsKnown() {
+			return indices
+		}
+		return x.Call("take", shape, Operand("", classes))
 	}
 	if x.IsKnown() && x.learned && axis == 0 && len(x.Shape) == 2 {
 		if embedded := x.embed(indices); embedded != nil {

@@ -54,6 +54,17 @@ func (x *Term) Transpose(order ...int) *Term {
 	})
 }
 
+// moved does to y what x, which is a reshape, a transposition or a broadcast, does to its operand.
+func (x *Term) moved(y *Term) *Term {
+	switch x.op {
+	case "reshape":
+		return y.Reshape(x.Shape)
+	case "transpose":
+		return y.Transpose(x.axes...)
+	}
+	return y.Broadcast(x.Shape)
+}
+
 // long returns those of some axes that are longer than 1.
 func (x *Term) long(axes []int) []int {
 	return slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return x.Shape[axis].IsUnit() })

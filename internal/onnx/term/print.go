@@ -216,6 +216,8 @@ func (p *printer) phrase(t *Term) phrase {
 		return phrase{text: ordered(t)[0].Label, binds: atomic}
 	case t.op == opConstant:
 		return p.constant(t)
+	case t.op == opExample:
+		panic(Refusal("a value depends on the position of an example in the batch"))
 	case isOperator:
 		left := binds
 		if binds == compared || binds == raised {

@@ -75,10 +75,8 @@ func attend(shares, values *Term) *Term {
 // unscaled takes the numbers that multiply or divide x into scale, and returns the rest.
 func (x *Term) unscaled(scale *float64) *Term {
 	switch x.op {
-	case "reshape":
-		return x.operand(0).unscaled(scale).Reshape(x.Shape)
-	case "transpose":
-		return x.operand(0).unscaled(scale).Transpose(x.axes...)
+	case "reshape", "transpose":
+		return x.moved(x.operand(0).unscaled(scale))
 	case "*", "/":
 		factor, ok := x.operand(1).number()
 		if !ok || factor == 0 || math.IsInf(factor, 0) {

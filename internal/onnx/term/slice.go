@@ -87,6 +87,12 @@ func (x *Term) sliceEarlier(axis int, c Cut, shape ir.Shape) *Term {
 			start, end = start-length, end-length
 		}
 		return Concat(axis, parts...)
+	case x.op == "broadcast":
+		inner := x.operand(0)
+		if own := axis - len(shape) + len(inner.Shape); own >= 0 && !inner.Shape[own].IsUnit() {
+			inner = inner.Slice(own, c)
+		}
+		return inner.Broadcast(shape)
 	case x.op == "reshape":
 		// The axis may be the outermost factor of one that was split.
 		source, length := x.operand(0), x.Shape[axis].Size

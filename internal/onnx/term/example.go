@@ -1,0 +1,39 @@
+package term
+
+import "github.com/netc/netc/ir"
+
+// opExample is the position of an example in its batch. Models count through the batch in order to index each example
+// by its own position, which cancels; a net has no such number, so Print refuses it if it is left.
+const opExample = "example"
+
+// Example returns the position of an example in its batch, as a vector of one element.
+func (b *Builder) Example() *Term { return b.add(Term{op: opExample, Shape: ir.Dims(1)}, nil) }
+
+// LessExample returns x - stride · Example, if x is plainly such a sum, and otherwise nil.
+func (x *Term) LessExample(stride ir.Dim) *Term {
+	switch x.op {
+	case opExample:
+		if stride.IsUnit() {
+			return x.b.Scalar(0).Broadcast(x.Shape)
+		}
+	case "*":
+		if factor := x.operand(1).values; len(factor) == 1 {
+			if size, ok := x.b.Size(factor[0]); ok && size == (Size{Dim: stride}) {
+				if rest := x.operand(0).LessExample(ir.Dim{Size: 1}); rest != nil && rest.Is(0) {
+					return rest.Broadcast(x.Shape)
+				}
+			}
+		}
+	case "+":
+		for i := range 2 {
+			if rest := x.operand(i).LessExample(stride); rest != nil {
+				return x.operand(1-i).Apply("+", rest)
+			}
+		}
+	case "reshape", "broadcast", "transpose":
+		if rest := x.operand(0).LessExample(stride); rest != nil {
+			return x.moved(rest)
+		}
+	}
+	return nil
+}
