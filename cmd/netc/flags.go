@@ -19,7 +19,7 @@ import (
 func dataFlag(command *cobra.Command, files *[]string) {
 	// An array, unlike a slice, leaves commas in file names alone.
 	command.Flags().StringArrayVar(files, "data", nil,
-		"a CSV, IDX or safetensors `FILE`; or NAME=FILE, repeated, for each input and target")
+		"a CSV, NPZ, NPY, safetensors or IDX `FILE`, or a folder of images; or NAME=FILE, repeated, for each input and target")
 }
 
 func requiredDataFlag(command *cobra.Command, files *[]string) {

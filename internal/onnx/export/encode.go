@@ -72,7 +72,7 @@ type encoder struct {
 }
 
 func (e *encoder) name(v *value) string {
-	if e.names[v] == "" {
+	if e.names[v] == "" && v.op != omitted {
 		e.names[v] = e.unique(cmp.Or(v.name, v.op))
 	}
 	return e.names[v]
@@ -92,7 +92,7 @@ func (e *encoder) unique(wish string) string {
 func (e *encoder) fill(graph *onnxpb.GraphProto, roots []*value, l *loop) {
 	for _, v := range inOrder(roots) {
 		switch {
-		case e.homes[v] != l, v.op == given, v.op == scanned:
+		case e.homes[v] != l, v.op == given, v.op == omitted, v.op == scanned:
 		case v.op == constant, v.op == weight:
 			graph.Initializer = append(graph.Initializer, e.initializer(v))
 		default:

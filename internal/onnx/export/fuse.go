@@ -21,7 +21,7 @@ func (b *builder) fuse(outputs []*value) {
 			f.uses[source]++
 		}
 	}
-	rules := []func(*value) bool{f.mean, f.bias, f.clip, f.leakyRelu, f.gelu, f.softmax, f.layerNorm, f.batchNorm}
+	rules := []func(*value) bool{f.mean, f.bias, f.clip, f.leakyRelu, f.gelu, f.softmax, f.layerNorm, f.batchNorm, f.recurrent}
 	for _, v := range values {
 		slices.IndexFunc(rules, func(rule func(*value) bool) bool { return rule(v) })
 	}

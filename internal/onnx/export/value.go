@@ -39,6 +39,7 @@ const (
 	given    = "given"    // an input of a graph
 	constant = "constant" // an initializer
 	weight   = "weight"   // an initializer from the weights file
+	omitted  = "omitted"  // an optional input
 	scanned  = "scanned"  // a sequence that the Scan in inputs[0] gives
 )
 

@@ -1,0 +1,170 @@
+package verify
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netc/netc/internal/conformance/driver"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
+)
+
+// gradients returns a variable for the gradient of each parameter that learns.
+func (t *trial) gradients() (variables []*ir.Variable) {
+	if t.Training == nil {
+		return nil
+	}
+	for _, objective := range t.objectives() {
+		for _, n := range (ir.Program{{Assigns: t.Training.Updates}}).Nodes() {
+			if n.Op == ir.Read && n.Var.Role == ir.Gradient && n.Var.Of == objective.To {
+				variables = append(variables, n.Var)
+			}
+		}
+	}
+	return variables
+}
+
+// objectives returns each loss that some gradients are of. That of the whole net has no variable.
+func (t *trial) objectives() []ir.Assign {
+	return append([]ir.Assign{{Value: t.Training.Loss}}, t.Training.Objectives...)
+}
+
+// learners returns the parameters that descend an objective.
+func (t *trial) learners(objective ir.Assign) (parameters []*ir.Variable) {
+	for _, gradient := range t.gradients() {
+		if gradient.Of == objective.To {
+			parameters = append(parameters, gradient.Like)
+		}
+	}
+	return parameters
+}
+
+// slopes returns the interpreter's gradients of an objective, for each of its learners.
+func (t *trial) slopes(objective ir.Assign, weights values) [][]float64 {
+	learners := t.learners(objective)
+	if learners == nil {
+		return nil
+	}
+	if weights == nil && t.knownSlopes[objective] != nil {
+		return t.knownSlopes[objective]
+	}
+	slopes := evaluate(t.interpreter(0, batch, weights), passes.Gradients(objective.Value, learners))
+	if weights == nil {
+		t.knownSlopes[objective] = slopes
+	}
+	return slopes
+}
+
+func (t *trial) gradientProbe() probe {
+	p := probe{
+		name: "Forward, Backward", runner: "driver.Gradients[model.Example](model.Read, model.NewTrainer)",
+		batch: batch, tolerance: gradientTolerance, tensors: []string{"the loss"}, arePeers: true,
+	}
+	for _, gradient := range t.gradients() {
+		p.tensors = append(p.tensors, "the gradient of "+gradient.Like.Name)
+	}
+	p.got = func(r driver.Result) [][]float64 {
+		got := [][]float64{{float64(r.TrainingLoss)}}
+		for _, gradient := range r.Gradients {
+			got = append(got, convert[float64](gradient))
+		}
+		return got
+	}
+	p.want = func(weights values) [][]float64 {
+		want := [][]float64{t.interpreter(0, batch, weights).Value(t.Training.Loss)}
+		for _, objective := range t.objectives() {
+			want = append(want, t.slopes(objective, weights)...)
+		}
+		return want
+	}
+	return p
+}
+
+// checkSlopes compares the gradients of each objective with how it changes along a random direction.
+func (t *trial) checkSlopes() Finding {
+	finding := Finding{Check: "finite differences", Target: "interpreter", Tolerance: slopeTolerance}
+	for _, objective := range t.objectives() {
+		learners, directions := t.learners(objective), values{}
+		if learners == nil {
+			continue
+		}
+		derived, scale := 0.0, 0.0
+		for k, slopes := range t.slopes(objective, nil) {
+			for _, slope := range slopes {
+				step := t.random.NormFloat64()
+				directions[learners[k]], derived, scale = append(directions[learners[k]], step), derived+slope*step, math.Hypot(scale, slope)
+			}
+		}
+		loss := t.holdStill(objective.Value)
+		at := func(distance float64) float64 {
+			moved := values{}
+			for v, direction := range directions {
+				moved[v] = floats.AddScaledTo(make([]float64, len(direction)), t.values[v], distance, direction)
+			}
+			return t.interpreter(0, batch, moved).Value(loss)[0]
+		}
+		const step, resolution = 1e-9, 0.05 // with that step, rounding leaves about 1e-6 of the loss in the slope
+		measured := fd.Derivative(at, 0, &fd.Settings{Formula: fd.Central, Step: step})
+		if gap := math.Abs(measured-derived) / max(scale, resolution*math.Abs(at(0)), tiny); !(gap <= finding.Error) {
+			finding.Error = gap
+			finding.Detail = fmt.Sprintf("the gradients give a slope of %.6g, but the loss changes by %.6g%s", derived, measured, suspects(loss))
+		}
+	}
+	return finding
+}
+
+// holdStill returns the function whose true gradient training is meant to follow. In it, what stop_gradient
+// hides is a constant, and so is what straight_through adds to its argument.
+func (t *trial) holdStill(loss *ir.Node) *ir.Node {
+	in := t.interpreter(0, batch, nil)
+	return ir.Program{{Assigns: []ir.Assign{{Value: loss}}}}.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
+		constant := func(values []float64) *ir.Node {
+			return g.Read(&ir.Variable{Role: ir.Table, Type: old.Type, Shape: old.Shape, Values: values})
+		}
+		switch call := old.Origin.Call; {
+		case old.Op == ir.StopGradient && !usesGradient(old):
+			return constant(in.Value(old))
+		case old.Op == ir.WithGradient && call != nil && call.IsLibrary && call.Layer == "straight_through":
+			_, inputs, _ := old.Declared()
+			added := slices.Clone(in.Value(old))
+			floats.Sub(added, in.Value(inputs[0]))
+			return g.Apply(ir.Add, args[slices.Index(old.Args, inputs[0])], constant(added))
+		}
+		return nil
+	}).Roots()[0]
+}
+
+// usesGradient reports whether a node belongs to a gradient block, and so has no value of its own.
+func usesGradient(n *ir.Node) bool {
+	seen, pending := map[*ir.Node]bool{}, []*ir.Node{n}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if n = pending[0]; n.Op == ir.Placeholder {
+			return true
+		} else if !seen[n] && n.Op == ir.WithGradient {
+			pending = append(pending, n.Args[0])
+		} else if !seen[n] {
+			pending = append(pending, n.Sources()...)
+		}
+		seen[n] = true
+	}
+	return false
+}
+
+// suspects points at the gradient blocks that the user has written.
+func suspects(loss *ir.Node) string {
+	var lines []string
+	for _, n := range ir.Reachable(loss) {
+		if call := n.Origin.Call; n.Op == ir.WithGradient && (call == nil || !call.IsLibrary) {
+			lines = append(lines, fmt.Sprint("line ", n.Origin.Line))
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return "; check the gradient block that is reached from " + strings.Join(slices.Compact(lines), " or ")
+}
