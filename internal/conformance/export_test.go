@@ -10,12 +10,15 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/netc/netc/internal/onnx/export"
+	"github.com/netc/netc/internal/onnx/importer"
+	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
 )
 
@@ -69,11 +72,11 @@ func (c *testCase) exported(t *testing.T) []byte {
 			c.values[v][i] = float64(float32(math.Sin(float64(i))))
 		}
 	}
-	weights := map[*ir.Variable][]float32{}
+	stored := map[*ir.Variable][]float32{}
 	for _, v := range c.model.Weights {
-		weights[v] = narrow(c.values[v])
+		stored[v] = narrow(c.values[v])
 	}
-	file, err := export.Model(c.model, weights)
+	file, err := export.Model(c.model, stored)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -152,5 +155,49 @@ func (c *testCase) checkEngine(t *testing.T, model []byte, batch int, requests *
 			t.Errorf("%s has the shape %v, not %v (%v)", output.To.Name, answer.Outputs[k].Shape, shape(output.To), err)
 		}
 		check.close(output.To.Name, got, reference.Value(output.Value), valueTolerance, 0.1)
+	}
+}
+
+// TestExportSurvivesImport needs no Python: the importer shares no code with the exporter, and is tested against ONNX's own cases.
+func TestExportSurvivesImport(t *testing.T) {
+	t.Parallel()
+	for _, c := range exportCases(t) {
+		t.Run(c.model.Name, func(t *testing.T) {
+			path, sizes := filepath.Join(t.TempDir(), "model.onnx"), map[string]int{}
+			if err := os.WriteFile(path, c.exported(t), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			for i, length := range c.model.Lengths {
+				sizes[length.Name] = int(c.values[ir.LengthSettings[i]][0])
+			}
+			net, err := importer.File(path, importer.Options{Sizes: sizes})
+			if err != nil {
+				t.Fatalf("%v\n%s", err, c.model.Doc)
+			}
+			c.checkImported(t, net)
+		})
+	}
+}
+
+func (c *testCase) checkImported(t *testing.T, net *importer.Net) {
+	batch := slices.Max(c.batches)
+	stored, err := weights.Values(&weights.File{Content: net.Weights}, net.Model)
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := map[*ir.Variable][]float64{}
+	for v, w := range stored {
+		values[v] = widen(w)
+	}
+	inputs, outputs := export.Signature(c.model)
+	for k, v := range inputs {
+		values[net.Model.Inputs[k]] = c.values[v]
+	}
+	got, want := ir.NewInterpreter(batch, values), c.interpreter(batch, nil)
+	for k, output := range outputs {
+		checker{t, "imported"}.close(output.To.Name, narrow(got.Value(net.Model.Outputs[k].Value)), want.Value(output.Value), valueTolerance, 0.1)
+	}
+	if t.Failed() {
+		t.Logf("%s\nhas become\n%s", c.model.Doc, net.Source)
 	}
 }

@@ -13,6 +13,8 @@ type cell struct {
 	gates      []int    // for each of the operator's gates, its place in PyTorch's order
 	states     []*value // h first
 	recalled   *value   // the Gemm of h
+	given      *value   // what the input adds to all the gates, for all steps
+	isSwapped  bool     // given has the batch ahead of time
 	attributes []*onnxpb.AttributeProto
 }
 
@@ -23,14 +25,14 @@ func (f fuser) recurrent(v *value) bool {
 	}
 	scan := v.inputs[0]
 	l := scan.loop
-	if f.uses[scan] != 1 || len(l.parameters) != l.states+1 {
+	if f.uses[scan] != 1 {
 		return false
 	}
-	c, ok := l.cell(l.results[l.states+slices.Index(l.outputs, v)])
+	c, ok := asCell(scan, l.results[l.states+slices.Index(l.outputs, v)])
 	if !ok || len(v.dims) != 3 || len(c.recalled.attributes) != 1 || c.recalled.inputs[1].changes != never {
 		return false
 	}
-	x, weights, bias, ok := f.projection(scan.inputs[l.states])
+	x, weights, bias, ok := f.projection(c)
 	if !ok || !slices.Equal(x.dims[:2], v.dims[:2]) {
 		return false
 	}
@@ -64,32 +66,50 @@ func (f fuser) recurrent(v *value) bool {
 	return v.become("Squeeze", of(all, f.integers(1)))
 }
 
-// cell recognises the step, given the value in it that should be the next h.
-func (l *loop) cell(result *value) (c cell, ok bool) {
+// asCell recognises the step of a Scan, given the value in it that should be the next h.
+func asCell(scan, result *value) (c cell, ok bool) {
+	if len(result.dims) != 2 || !result.dims[1].isFixed() {
+		return c, false
+	}
 	var h, memory, sums, candidate, nextMemory *value
-	element := l.parameters[l.states]
+	l, units := scan.loop, result.dims[1].factor
 	isState := func(v *value) bool { return slices.Contains(l.parameters[:l.states], v) }
 	becomes := func(state, next *value) bool { return l.results[slices.Index(l.parameters, state)] == next }
-	recalled := as(&c.recalled, func(v *value) bool { return v.op == "Gemm" && as(&h, isState)(v.inputs[0]) })
-	total := as(&sums, is("Add", same(&element), recalled))
-	gate := func(k int, whole pattern) pattern {
+	element := func(sequence pattern) pattern {
 		return func(v *value) bool {
-			units := float64(result.dims[len(result.dims)-1].factor)
-			return is("Slice", whole, holds(float64(k)*units), holds(float64(k+1)*units), holds(1), holds(1))(v)
+			k := slices.Index(l.parameters, v)
+			if k < l.states {
+				return false
+			}
+			v = scan.inputs[k]
+			if c.isSwapped = v.op == "Transpose" && slices.Equal(v.attributes[0].Ints, swap.Ints); c.isSwapped {
+				v = v.inputs[0]
+			}
+			return sequence(v)
 		}
 	}
-	both := func(k int) pattern {
-		return is("Sigmoid", is("Add", gate(k, same(&element)), gate(k, same(&c.recalled))))
+	part := func(k, axis int, whole pattern) pattern {
+		return is("Slice", whole, holds(k*units), holds((k+1)*units), holds(axis), holds(1))
 	}
 
-	lstm := is("Mul", is("Sigmoid", gate(3, total)), is("Tanh", as(&nextMemory, is("Add",
-		is("Mul", is("Sigmoid", gate(1, same(&sums))), as(&memory, isState)),
-		is("Mul", is("Sigmoid", gate(0, same(&sums))), is("Tanh", gate(2, same(&sums))))))))
-	reset := func(v *value) bool { return is("Mul", anything, gate(2, recalled))(v) && both(0)(v.inputs[0]) }
-	gru := is("Add", as(&candidate, is("Tanh", is("Add", gate(2, same(&element)), reset))), is("Mul", both(1), is("Sub", same(&h), same(&candidate))))
+	recalled := as(&c.recalled, func(v *value) bool { return v.op == "Gemm" && as(&h, isState)(v.inputs[0]) })
+	total := as(&sums, is("Add", element(as(&c.given)), recalled))
+	gate := func(k int) pattern { return part(k, 1, same(&sums)) }
+	lstm := is("Mul", is("Sigmoid", part(3, 1, total)), is("Tanh", as(&nextMemory, is("Add",
+		is("Mul", is("Sigmoid", gate(1)), as(&memory, isState)),
+		is("Mul", is("Sigmoid", gate(0)), is("Tanh", gate(2)))))))
+
+	// A GRU splits what is given before the Scan.
+	summedGate := func(k int, recalled pattern) pattern {
+		return is("Sigmoid", is("Add", element(part(k, 2, same(&c.given))), part(k, 1, recalled)))
+	}
+	gru := is("Add",
+		as(&candidate, is("Tanh", is("Add",
+			element(part(2, 2, as(&c.given))),
+			is("Mul", summedGate(0, recalled), part(2, 1, same(&c.recalled)))))),
+		is("Mul", summedGate(1, same(&c.recalled)), is("Sub", same(&h), same(&candidate))))
+
 	switch {
-	case len(result.dims) != 2:
-		return c, false
 	case lstm(result) && becomes(memory, nextMemory):
 		c.op, c.gates, c.states = "LSTM", []int{0, 3, 1, 2}, of(h, memory)
 	case gru(result):
@@ -100,29 +120,28 @@ func (l *loop) cell(result *value) (c cell, ok bool) {
 	default:
 		return c, false
 	}
-	sized := []size{result.dims[0], {factor: len(c.gates) * result.dims[1].factor}}
-	return c, becomes(h, result) && result.dims[1].isFixed() && slices.Equal(element.dims, sized) && slices.Equal(c.recalled.dims, sized)
+	width := size{factor: len(c.gates) * units}
+	return c, becomes(h, result) && len(c.given.dims) == 3 && c.given.dims[2] == width && c.recalled.dims[1] == width
 }
+
+// swap exchanges the batch and time.
+var swap = intsAttribute("perm", []int{1, 0, 2})
 
 // holds matches a constant of one number.
-func holds(number float64) pattern {
-	return func(v *value) bool { return v.op == constant && slices.Equal(v.numbers, []float64{number}) }
+func holds(number int) pattern {
+	return func(v *value) bool { return v.op == constant && slices.Equal(v.numbers, []float64{float64(number)}) }
 }
 
-// projection takes apart a sequence [time, batch, sums] that is x·weightsᵀ + bias. The bias may be nil.
-func (f fuser) projection(sequence *value) (x, weights, bias *value, ok bool) {
-	swap := intsAttribute("perm", []int{1, 0, 2})
-	isSwapped := sequence.op == "Transpose" && slices.Equal(sequence.attributes[0].Ints, swap.Ints)
-	if isSwapped {
-		sequence = sequence.inputs[0]
-	}
+// projection takes apart what a cell is given as x·weightsᵀ + bias, with time first in x. The bias may be nil.
+func (f fuser) projection(c cell) (x, weights, bias *value, ok bool) {
+	sequence := c.given
 	if sequence.op == "Add" {
 		sequence, bias = sequence.inputs[0], sequence.inputs[1]
 	}
 	if !is("MatMul", as(&x), is("Transpose", as(&weights)))(sequence) || len(x.dims) != 3 || len(weights.dims) != 2 || weights.changes != never {
 		return nil, nil, nil, false
 	}
-	if isSwapped {
+	if c.isSwapped {
 		x = f.node("Transpose", []size{x.dims[1], x.dims[0], x.dims[2]}, of(x), swap)
 	}
 	return x, weights, bias, true
