@@ -110,7 +110,7 @@ func (t *trial) checkSlopes() Finding {
 		}
 		const step, resolution = 1e-9, 0.05 // with that step, rounding leaves about 1e-6 of the loss in the slope
 		measured := fd.Derivative(at, 0, &fd.Settings{Formula: fd.Central, Step: step})
-		if gap := math.Abs(measured-derived) / max(scale, resolution*math.Abs(at(0)), tiny); !(gap <= finding.Error) {
+		if gap := math.Abs(measured-derived) / max(scale, resolution*math.Abs(t.reference.Value(objective.Value)[0]), tiny); !(gap <= finding.Error) {
 			finding.Error = gap
 			finding.Detail = fmt.Sprintf("the gradients give a slope of %.6g, but the loss changes by %.6g%s", derived, measured, suspects(loss))
 		}
@@ -121,13 +121,22 @@ func (t *trial) checkSlopes() Finding {
 // holdStill returns the function whose true gradient training is meant to follow. In it, what stop_gradient
 // hides is a constant, and so is what straight_through adds to its argument.
 func (t *trial) holdStill(loss *ir.Node) *ir.Node {
-	in := t.interpreter(0, batch, nil)
+	in, isInGradientBlock := t.reference, map[*ir.Node]bool{}
+	hasValue := func(n *ir.Node) bool {
+		args := n.Args
+		if n.Op == ir.WithGradient {
+			args = args[:1]
+		}
+		isInGradientBlock[n] = n.Op == ir.Placeholder || slices.ContainsFunc(args, func(arg *ir.Node) bool { return isInGradientBlock[arg] })
+		return !isInGradientBlock[n]
+	}
 	return ir.Program{{Assigns: []ir.Assign{{Value: loss}}}}.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		constant := func(values []float64) *ir.Node {
 			return g.Read(&ir.Variable{Role: ir.Table, Type: old.Type, Shape: old.Shape, Values: values})
 		}
 		switch call := old.Origin.Call; {
-		case old.Op == ir.StopGradient && !usesGradient(old):
+		case !hasValue(old):
+		case old.Op == ir.StopGradient:
 			return constant(in.Value(old))
 		case old.Op == ir.WithGradient && call != nil && call.IsLibrary && call.Layer == "straight_through":
 			_, inputs, _ := old.Declared()
@@ -137,22 +146,6 @@ func (t *trial) holdStill(loss *ir.Node) *ir.Node {
 		}
 		return nil
 	}).Roots()[0]
-}
-
-// usesGradient reports whether a node belongs to a gradient block, and so has no value of its own.
-func usesGradient(n *ir.Node) bool {
-	seen, pending := map[*ir.Node]bool{}, []*ir.Node{n}
-	for ; len(pending) > 0; pending = pending[1:] {
-		if n = pending[0]; n.Op == ir.Placeholder {
-			return true
-		} else if !seen[n] && n.Op == ir.WithGradient {
-			pending = append(pending, n.Args[0])
-		} else if !seen[n] {
-			pending = append(pending, n.Sources()...)
-		}
-		seen[n] = true
-	}
-	return false
 }
 
 // suspects points at the gradient blocks that the user has written.

@@ -26,11 +26,12 @@ type trial struct {
 	random *rand.Rand
 	values values
 
+	reference   *ir.Interpreter           // of the whole batch
 	knownSlopes map[ir.Assign][][]float64 // of each objective, at those weights
 }
 
 func newTrial(model *ir.Model, o Options) *trial {
-	t := &trial{model, o.Seed, rand.New(rand.NewPCG(o.Seed, 0)), values{}, map[ir.Assign][][]float64{}}
+	t := &trial{Model: model, seed: o.Seed, random: rand.New(rand.NewPCG(o.Seed, 0)), values: values{}, knownSlopes: map[ir.Assign][][]float64{}}
 	for i, length := range model.Lengths {
 		const reach = 8 // the interpreter takes quadratic time over a recurrence
 		least := ir.Shortest(ir.Reachable(model.Roots()...), ir.FirstLength+ir.Base(i), length.Bound)
@@ -58,6 +59,7 @@ func newTrial(model *ir.Model, o Options) *trial {
 		t.values[ir.Epoch], t.values[ir.Epochs] = []float64{0}, []float64{float64(training.Epochs)}
 		t.values[ir.Seed] = []float64{float64(int32(rand.NewPCG(o.Seed, 1).Uint64()))} // the first that a trainer draws
 	}
+	t.reference = ir.NewInterpreter(batch, t.values)
 	return t
 }
 
@@ -89,6 +91,9 @@ func (t *trial) shape(v *ir.Variable) ir.Shape {
 
 // interpreter evaluates count examples from the first on, with some variables replaced.
 func (t *trial) interpreter(first, count int, replaced values) *ir.Interpreter {
+	if count == batch && replaced == nil {
+		return t.reference
+	}
 	all := maps.Clone(t.values)
 	for _, v := range slices.Concat(t.Inputs, t.Targets) {
 		size := t.shape(v).Len()

@@ -31,6 +31,7 @@ func TestOrdinaryLayersAreOrdinaryOperators(t *testing.T) {
 		{"[5]", "dense(4) |> batchnorm |> leaky_relu |> dense(3) |> log_softmax", "Gemm BatchNormalization LeakyRelu Gemm LogSoftmax"},
 		{"[1, 9, 9]", "conv(4, 3, pad: 1) |> relu |> maxpool(3, 2, 1) |> flatten |> dense(2) |> softmax", "Conv Relu MaxPool Reshape Gemm Softmax"},
 		{"[4, h <= 9, w <= 9]", "depthwise_conv(3, 2, 1) |> relu6 |> conv(2, 1) |> avgpool(2)", "Conv Clip Conv AveragePool"},
+		{"[3, 6, 6]", "conv(2, 3) |> batchnorm |> relu |> global_avgpool", "Conv Relu GlobalAveragePool Reshape"},
 		{"[4, 6]", "conv_transpose(2, 4, stride: 2, groups: 2)", "ConvTranspose"},
 		{"[n <= 9] byte", "embedding(4) |> layernorm |> gelu", "Gather LayerNormalization Gelu"},
 	} {

@@ -14,16 +14,30 @@ type fuser struct {
 	uses map[*value]int
 }
 
+// rule reports whether it has replaced a value.
+type rule func(fuser, *value) bool
+
+// rounds lists the rules. Those of a later round would hide what an earlier one looks for, or need its results.
+var rounds = [][]rule{
+	{fuser.mean, fuser.bias, fuser.clip, fuser.leakyRelu, fuser.gelu, fuser.softmax, fuser.layerNorm, fuser.batchNorm, fuser.recurrent},
+	{fuser.globalPool, fuser.foldBatchNorm},
+}
+
 func (b *builder) fuse(outputs []*value) {
-	f, values := fuser{b, map[*value]int{}}, inOrder(outputs)
-	for _, v := range append(values, &value{inputs: outputs}) {
-		for _, source := range v.sources() {
-			f.uses[source]++
+	for _, rules := range rounds {
+		f, values := fuser{b, map[*value]int{}}, inOrder(outputs)
+		for _, v := range append(values, &value{inputs: outputs}) {
+			for _, source := range v.sources() {
+				f.uses[source]++
+			}
 		}
-	}
-	rules := []func(*value) bool{f.mean, f.bias, f.clip, f.leakyRelu, f.gelu, f.softmax, f.layerNorm, f.batchNorm, f.recurrent}
-	for _, v := range values {
-		slices.IndexFunc(rules, func(rule func(*value) bool) bool { return rule(v) })
+		for _, v := range values {
+			for _, replaces := range rules {
+				if replaces(f, v) {
+					break
+				}
+			}
+		}
 	}
 }
 
@@ -88,6 +102,11 @@ func (f fuser) mean(v *value) bool {
 	}
 	return divides(is("Mul", as(&pool, is("AveragePool", anything)), as(&count, isScalar)), func() float64 { return count.numbers[0] }) &&
 		v.become(pool.op, pool.inputs, pool.attributes...)
+}
+
+func (f fuser) globalPool(v *value) bool {
+	spatial := convert[float64](ir.AxesExcept(len(v.dims), 0, 1))
+	return v.op == "ReduceMean" && slices.Equal(v.inputs[1].numbers, spatial) && v.become("GlobalAveragePool", v.inputs[:1])
 }
 
 // perChannel reports whether v has one element for each index along axis 1 of like, and broadcasts so.

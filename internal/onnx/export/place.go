@@ -13,7 +13,7 @@ func (b *builder) place(x tensor, shape ir.Shape, m ir.Map, fill float64) tensor
 	domain, order := x.shape, nonUnit(shape)
 	runs := each(m, func(at ir.Affine) run { return newRun(at, domain) })
 	if !slices.ContainsFunc(order, func(axis int) bool { return !slices.ContainsFunc(runs[axis].axes, x.has) }) {
-		depth := func(axis int) int { return slices.Index(x.order, runs[axis].axes[0]) }
+		depth := func(axis int) int { return slices.Index(x.order, runs[axis].axes[len(runs[axis].axes)-1]) }
 		slices.SortFunc(order, func(i, j int) int { return cmp.Compare(depth(i), depth(j)) })
 	}
 	groups := each(order, func(axis int) []int { return runs[axis].axes })
