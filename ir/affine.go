@@ -66,10 +66,16 @@ func (a Affine) Axes() []int {
 
 // Plain reports whether a is exactly one axis of the domain, and which.
 func (a Affine) Plain() (axis int, ok bool) {
-	if axes := a.Axes(); len(axes) == 1 && a.Offset == 0 && a.Steps[axes[0]] == 1 {
-		return axes[0], true
+	axis = slices.Index(a.Steps, 1)
+	for i, step := range a.Steps {
+		if step != 0 && i != axis {
+			return -1, false
+		}
 	}
-	return -1, false
+	if a.Offset != 0 {
+		return -1, false
+	}
+	return axis, axis >= 0
 }
 
 // Range returns the least and the greatest value of a over the domain.
@@ -83,8 +89,10 @@ func (a Affine) Range(domain Shape) (low, high int) {
 }
 
 // After returns a∘inner, where inner's domain has the given rank.
-func (a Affine) After(inner Map, rank int) Affine {
-	result := Affine{Offset: a.Offset, Steps: make([]int, rank)}
+func (a Affine) After(inner Map, rank int) Affine { return a.after(inner, make([]int, rank)) }
+
+func (a Affine) after(inner Map, zeros []int) Affine {
+	result := Affine{Offset: a.Offset, Steps: zeros}
 	for axis, step := range a.Steps {
 		result.Offset += step * inner[axis].Offset
 		for i, innerStep := range inner[axis].Steps {
@@ -99,9 +107,9 @@ func (a Affine) Equal(b Affine) bool { return a.Offset == b.Offset && slices.Equ
 
 // After returns m∘inner, where inner's domain has the given rank.
 func (m Map) After(inner Map, rank int) Map {
-	result := make(Map, len(m))
+	result, steps := make(Map, len(m)), make([]int, rank*len(m))
 	for i, a := range m {
-		result[i] = a.After(inner, rank)
+		result[i] = a.after(inner, steps[i*rank:(i+1)*rank:(i+1)*rank])
 	}
 	return result
 }

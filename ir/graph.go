@@ -3,8 +3,6 @@
 package ir
 
 import (
-	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
 )
@@ -66,63 +64,50 @@ func (n *Node) Is(value float64) bool { return n.Op == Const && n.Value == value
 type Graph struct {
 	Origin Origin // given to each new node
 
-	nodes        map[nodeKey]*Node
+	nodes        nodeSet
+	forms        nodeSet // the first node of each form, whose shapes and maps the others share
 	placeholders int
-	scratch      []byte
-}
-
-type nodeKey struct {
-	fields   string
-	variable *Variable
 }
 
 // NewGraph returns an empty graph.
-func NewGraph() *Graph { return &Graph{nodes: map[nodeKey]*Node{}} }
+func NewGraph() *Graph { return &Graph{} }
+
+// Len returns the number of nodes.
+func (g *Graph) Len() int { return g.nodes.count }
 
 // Add returns the graph's node that equals n.
 func (g *Graph) Add(n Node) *Node {
-	n.Maps = slices.Clone(n.Maps)
-	for k, m := range n.Maps {
-		n.Maps[k] = m.Within(n.Points(k))
-	}
-	key := g.key(&n)
-	if known := g.nodes[key]; known != nil {
+	n.Maps = n.trimmedMaps()
+	form := n.formHash()
+	whole := n.hash(form)
+	if known := g.nodes.find(whole, n.equals); known != nil {
 		return known
 	}
 	added := new(Node)
 	*added = n
-	added.ID, added.Origin = len(g.nodes), g.Origin
-	g.nodes[key] = added
+	added.ID, added.Origin = g.Len(), g.Origin
+	if first := g.forms.find(form, n.hasFormOf); first != nil {
+		added.Shape, added.Domain, added.Maps = first.Shape, first.Domain, first.Maps
+	} else {
+		added.Shape, added.Domain, added.Maps = slices.Clip(n.Shape), slices.Clip(n.Domain), slices.Clip(slices.Clone(n.Maps))
+		g.forms.insert(form, added)
+	}
+	g.nodes.insert(whole, added)
 	return added
 }
 
-func (g *Graph) key(n *Node) nodeKey {
-	b := append(g.scratch[:0], byte(n.Op), byte(n.Type))
-	put := func(values ...int) {
-		for _, value := range values {
-			b = binary.AppendVarint(b, int64(value))
-		}
-	}
-	put(n.Axis, len(n.Args), len(n.Shape), len(n.Domain))
-	b = binary.AppendUvarint(b, math.Float64bits(n.Value))
-	for _, arg := range n.Args {
-		put(arg.ID)
-	}
-	for _, shape := range []Shape{n.Shape, n.Domain} {
-		for _, dim := range shape {
-			if put(dim.Size, int(dim.Symbol.Base)); dim.Varies() {
-				put(dim.Symbol.Add, dim.Symbol.Div, dim.Symbol.Scale, dim.Symbol.Plus)
+// trimmedMaps returns each map within its domain, and copies them only if that changes one.
+func (n *Node) trimmedMaps() []Map {
+	maps, shared := n.Maps, true
+	for k, m := range n.Maps {
+		if trimmed := m.Within(n.Points(k)); len(m) > 0 && &trimmed[0] != &m[0] {
+			if shared {
+				maps, shared = slices.Clone(maps), false
 			}
+			maps[k] = trimmed
 		}
 	}
-	for _, m := range n.Maps {
-		for _, a := range m {
-			put(a.Offset)
-			put(a.Steps...)
-		}
-	}
-	g.scratch = b
-	return nodeKey{string(b), n.Var}
+	return maps
 }
 
 // Like returns a node that does what n does to other arguments.
@@ -134,9 +119,13 @@ func (g *Graph) Like(n *Node, args ...*Node) *Node {
 
 // Replace passes old through rule, which may be nil, with its arguments looked up in replaced.
 func (g *Graph) Replace(old *Node, replaced map[*Node]*Node, rule Rule) *Node {
+	return g.replace(old, func(n *Node) *Node { return replaced[n] }, rule)
+}
+
+func (g *Graph) replace(old *Node, replaced func(*Node) *Node, rule Rule) *Node {
 	args := make([]*Node, len(old.Args))
 	for i, arg := range old.Args {
-		args[i] = replaced[arg]
+		args[i] = replaced(arg)
 	}
 	g.Origin = old.Origin
 	if rule != nil {
@@ -147,24 +136,30 @@ func (g *Graph) Replace(old *Node, replaced map[*Node]*Node, rule Rule) *Node {
 	return g.Like(old, args...)
 }
 
-// Reachable returns the roots and all that they depend on, in the order in which they were built.
+// Reachable returns the roots, which are of one graph, and all that they depend on, in the order in which they were built.
 func Reachable(roots ...*Node) []*Node {
-	var nodes []*Node
-	seen := map[*Node]bool{}
-	visit := func(found []*Node) {
-		for _, n := range found {
-			if !seen[n] {
-				seen[n] = true
-				nodes = append(nodes, n)
-			}
+	var seen byID[*Node]
+	for pending := slices.Clone(roots); len(pending) > 0; {
+		n := pending[len(pending)-1]
+		switch pending = pending[:len(pending)-1]; *seen.at(n) {
+		case nil:
+			seen[n.ID], pending = n, append(pending, n.Sources()...)
+		case n:
+		default:
+			panic("ir: nodes of two graphs are mixed")
 		}
 	}
-	visit(roots)
-	for i := 0; i < len(nodes); i++ {
-		visit(nodes[i].Sources())
+	return slices.DeleteFunc(seen, func(n *Node) bool { return n == nil })
+}
+
+// byID holds something for each node of one graph, much more cheaply than a map.
+type byID[T any] []T
+
+func (s *byID[T]) at(n *Node) *T {
+	if missing := n.ID + 1 - len(*s); missing > 0 {
+		*s = append(*s, make([]T, missing)...)
 	}
-	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.ID, b.ID) })
-	return nodes
+	return &(*s)[n.ID]
 }
 
 // Const returns a tensor that is value everywhere.

@@ -26,8 +26,9 @@ func (p Program) Nodes() []*Node { return Reachable(p.Roots()...) }
 
 // Uses counts how often each node is an argument or is assigned.
 func (p Program) Uses() map[*Node]int {
-	uses := map[*Node]int{}
-	for _, n := range p.Nodes() {
+	nodes := p.Nodes()
+	uses := make(map[*Node]int, len(nodes))
+	for _, n := range nodes {
 		for _, arg := range n.Sources() {
 			uses[arg]++
 		}
@@ -44,22 +45,41 @@ type Rule func(g *Graph, old *Node, args []*Node) *Node
 
 // Rewrite copies the program into a new graph through rule, which drops dead and repeated nodes.
 func (p Program) Rewrite(rule Rule) Program {
-	g := NewGraph()
-	replaced := map[*Node]*Node{}
-	for _, old := range p.Nodes() {
-		replaced[old] = g.Replace(old, replaced, rule)
+	g, nodes := NewGraph(), p.Nodes()
+	g.nodes.reserve(len(nodes))
+	return p.substitute(g.copyAll(nodes, rule))
+}
+
+// copyAll passes nodes, each after its arguments, through rule. It returns a look-up of the results.
+func (g *Graph) copyAll(nodes []*Node, rule Rule) func(old *Node) *Node {
+	var copies byID[*Node]
+	if len(nodes) > 0 {
+		copies.at(nodes[len(nodes)-1])
 	}
-	return p.Substitute(replaced)
+	replaced := func(old *Node) *Node { return copies[old.ID] }
+	for _, old := range nodes {
+		copies[old.ID] = g.replace(old, replaced, rule)
+	}
+	for _, old := range nodes {
+		if old.Op == Previous {
+			relink(old, replaced(old), replaced(old.Next))
+		}
+	}
+	return replaced
 }
 
 // Substitute returns the program with each assigned value looked up in replaced, whose cycles it closes.
 func (p Program) Substitute(replaced map[*Node]*Node) Program {
 	Relink(replaced)
+	return p.substitute(func(old *Node) *Node { return replaced[old] })
+}
+
+func (p Program) substitute(replaced func(*Node) *Node) Program {
 	result := make(Program, len(p))
 	for i, stage := range p {
 		result[i].Name = stage.Name
 		for _, assign := range stage.Assigns {
-			result[i].Assigns = append(result[i].Assigns, Assign{assign.To, replaced[assign.Value]})
+			result[i].Assigns = append(result[i].Assigns, Assign{assign.To, replaced(assign.Value)})
 		}
 	}
 	return result

@@ -30,9 +30,16 @@ func (n *Node) Sources() []*Node {
 // Relink closes the cycles among copied nodes.
 func Relink(copies map[*Node]*Node) {
 	for old, n := range copies {
-		if old.Op == Previous && n.Op == Previous && n.Var == old.Var {
-			n.Next = copies[old.Next]
+		if old.Op == Previous {
+			relink(old, n, copies[old.Next])
 		}
+	}
+}
+
+// relink gives the copy of a Previous its Next, unless a rule has made something else of it.
+func relink(old, copied, next *Node) {
+	if copied.Op == Previous && copied.Var == old.Var {
+		copied.Next = next
 	}
 }
 
@@ -41,27 +48,28 @@ func Relink(copies map[*Node]*Node) {
 func Components(nodes []*Node) (components [][]*Node) {
 	const done = int(^uint(0) >> 1)
 	var stack []*Node
-	lowest := map[*Node]int{} // as in Tarjan's algorithm; counts from 1
+	var lowest byID[int] // as in Tarjan's algorithm; counts from 1
 	var visit func(n *Node) int
 	visit = func(n *Node) int {
-		if lowest[n] > 0 {
-			return lowest[n]
+		if *lowest.at(n) > 0 {
+			return lowest[n.ID]
 		}
 		stack = append(stack, n)
 		depth := len(stack)
-		lowest[n] = depth
+		lowest[n.ID] = depth
 		for _, source := range n.Sources() {
-			lowest[n] = min(lowest[n], visit(source))
+			reached := visit(source)
+			lowest[n.ID] = min(lowest[n.ID], reached)
 		}
-		if lowest[n] == depth {
+		if lowest[n.ID] == depth {
 			component := slices.Clone(stack[depth-1:])
 			for _, member := range component {
-				lowest[member] = done
+				lowest[member.ID] = done
 			}
 			slices.SortFunc(component, func(a, b *Node) int { return a.ID - b.ID })
 			components, stack = append(components, component), stack[:depth-1]
 		}
-		return lowest[n]
+		return lowest[n.ID]
 	}
 	for _, n := range nodes {
 		visit(n)
@@ -79,7 +87,7 @@ type Carry struct{ Placeholder, Initial, Next *Node }
 // It returns each of the results as a sequence, with time as axis 1. The step must not hold a recurrence
 // that depends on the placeholders.
 func (g *Graph) Recur(steps Dim, elements []Element, carries []Carry, results ...*Node) []*Node {
-	l := lifter{g, steps, len(g.nodes), map[*Node]*Node{}}
+	l := lifter{g, steps, g.Len(), map[*Node]*Node{}}
 	for _, e := range elements {
 		l.lifted[e.Placeholder], l.oldest = e.Sequence, min(l.oldest, e.Placeholder.ID)
 	}
