@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
@@ -15,58 +16,104 @@ type source struct{ bytes.Buffer }
 
 func (s *source) printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
 
+// mostPerFunction is how many statements a function gets, since Go compiles long ones slowly.
+const mostPerFunction = 250
+
 // steps returns the file that holds one function for each stage of each program.
+// It is written as gofmt would leave it, which for a deep net would take longer than planning it.
 func (g *generator) steps() []byte {
-	var s source
-	s.printf("%s\npackage %s\n\nimport rt %q\n", g.header(), g.Package, g.Runtime)
+	var file source
+	file.printf("%s\npackage %s\n\nimport rt %q\n", g.header(), g.Package, g.Runtime)
 	for _, p := range g.programs() {
 		for i, stage := range p.Stages {
 			if i > 0 || len(stage.Steps) > 0 {
-				s.printf("\nfunc %s(f *rt.Frame) {\n", p.stageName(i))
-				g.stage(&s, stage.Steps, i > 0)
-				s.printf("}\n")
+				w := stageWriter{generator: g, file: &file, name: p.stageName(i), isHot: i > 0}
+				w.function(w.name, w.shortened(w.statements(stage.Steps)))
 			}
 		}
 	}
-	return s.Bytes()
+	return file.Bytes()
 }
 
-func (g *generator) stage(s *source, steps []plan.Step, isHot bool) {
+// stageWriter writes the function of a stage, after any parts of it that are functions of their own.
+type stageWriter struct {
+	*generator
+	file  *source
+	name  string
+	isHot bool
+	parts int
+}
+
+func (w *stageWriter) function(name string, statements []string) {
+	w.file.printf("\nfunc %s(f *rt.Frame) {\n%s}\n", name, indented(statements))
+}
+
+// shortened returns the statements or, if they are too many for one function, calls of parts that hold them.
+func (w *stageWriter) shortened(statements []string) []string {
+	if len(statements) <= mostPerFunction {
+		return statements
+	}
+	var calls []string
+	for part := range slices.Chunk(statements, mostPerFunction) {
+		w.parts++
+		name := fmt.Sprint(w.name, "_", w.parts)
+		w.function(name, part)
+		calls = append(calls, name+"(f)\n")
+	}
+	return calls
+}
+
+func indented(statements []string) string {
+	var b strings.Builder
+	for _, statement := range statements {
+		for line := range strings.Lines(statement) {
+			b.WriteByte('\t')
+			b.WriteString(line)
+		}
+	}
+	return b.String()
+}
+
+// statements returns one for each sweep, and for each step outside any.
+func (w *stageWriter) statements(steps []plan.Step) (statements []string) {
+	var swept []string
 	for i, step := range steps {
-		switch sweep := step.Sweep; {
-		case sweep == nil, i > 0 && steps[i-1].Sweep == sweep:
-		case sweep.Examples > 0:
-			s.printf("f.Sweep(%d, func(f *rt.Frame) {\n", sweep.Examples)
-		case sweep.Steps.Varies():
-			s.printf("for f.Recur(f.Len(%s), %t) {\n", g.symbol(sweep.Steps.Symbol), sweep.Reversed)
-		default:
-			s.printf("for f.Recur(%d, %t) {\n", sweep.Steps.Size, sweep.Reversed)
-		}
-		g.step(s, step, isHot)
-		switch sweep := step.Sweep; {
-		case sweep == nil, i < len(steps)-1 && steps[i+1].Sweep == sweep:
-		case sweep.Examples > 0:
-			s.printf("}")
-			for _, sum := range sweep.Sums {
-				s.printf(", rt.Sum{At: %s, Len: %d}", address(plan.Address{Region: plan.Sums, Start: sum.Start}), sum.Size)
-			}
-			s.printf(")\n")
-		default:
-			s.printf("}\n")
+		if step.Sweep == nil {
+			statements = append(statements, w.step(step))
+		} else if swept = append(swept, w.step(step)); i == len(steps)-1 || steps[i+1].Sweep != step.Sweep {
+			statements, swept = append(statements, w.sweep(step.Sweep, indented(w.shortened(swept)))), nil
 		}
 	}
+	return statements
 }
 
-func (g *generator) step(s *source, step plan.Step, isHot bool) {
+func (w *stageWriter) sweep(sweep *plan.Sweep, body string) string {
+	switch {
+	case sweep.Examples > 0:
+		var s source
+		s.printf("f.Sweep(%d, func(f *rt.Frame) {\n%s}", sweep.Examples, body)
+		for _, sum := range sweep.Sums {
+			at := address(plan.Address{Region: plan.Sums, Start: sum.Start})
+			s.printf(", rt.Sum{At: %s, Len: %d}", strings.ReplaceAll(at, "+", " + "), sum.Size)
+		}
+		return s.String() + ")\n"
+	case sweep.Steps.Varies():
+		return fmt.Sprintf("for f.Recur(f.Len(%s), %t) {\n%s}\n", strings.ReplaceAll(w.symbol(sweep.Steps.Symbol), " ", ""), sweep.Reversed, body)
+	}
+	return fmt.Sprintf("for f.Recur(%d, %t) {\n%s}\n", sweep.Steps.Size, sweep.Reversed, body)
+}
+
+func (w *stageWriter) step(step plan.Step) string {
+	var s source
 	if s.WriteString(comment(step.Label)); step.Kernel == nil {
 		s.printf("f.ListNonzero(%d", step.Scan)
 	} else {
-		s.printf("f.Run(&%s", g.kernelName(step.Kernel, isHot))
+		s.printf("f.Run(&%s", w.kernelName(step.Kernel, w.isHot))
 	}
 	for _, operand := range step.Operands {
 		s.printf(", %s", address(operand))
 	}
-	s.printf(")\n")
+	return s.String() + ")\n"
 }
 
 func address(a plan.Address) string {
