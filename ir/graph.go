@@ -67,6 +67,7 @@ type Graph struct {
 	nodes        nodeSet
 	forms        nodeSet // the first node of each form, whose shapes and maps the others share
 	placeholders int
+	words        int
 }
 
 // NewGraph returns an empty graph.
@@ -74,6 +75,9 @@ func NewGraph() *Graph { return &Graph{} }
 
 // Len returns the number of nodes.
 func (g *Graph) Len() int { return g.nodes.count }
+
+// Words returns about how many words of memory the nodes take.
+func (g *Graph) Words() int { return g.words }
 
 // Add returns the graph's node that equals n.
 func (g *Graph) Add(n Node) *Node {
@@ -91,8 +95,10 @@ func (g *Graph) Add(n Node) *Node {
 	} else {
 		added.Shape, added.Domain, added.Maps = slices.Clip(n.Shape), slices.Clip(n.Domain), slices.Clip(slices.Clone(n.Maps))
 		g.forms.insert(form, added)
+		g.words += n.formWords()
 	}
 	g.nodes.insert(whole, added)
+	g.words += nodeWords + len(n.Args)
 	return added
 }
 
@@ -137,15 +143,19 @@ func (g *Graph) replace(old *Node, replaced func(*Node) *Node, rule Rule) *Node 
 }
 
 // Reachable returns the roots, which are of one graph, and all that they depend on, in the order in which they were built.
-func Reachable(roots ...*Node) []*Node {
+func Reachable(roots ...*Node) []*Node { return ReachableSince(0, roots...) }
+
+// ReachableSince is Reachable, but stops at the nodes that are older than an ID.
+func ReachableSince(oldest int, roots ...*Node) []*Node {
 	var seen byID[*Node]
 	for pending := slices.Clone(roots); len(pending) > 0; {
 		n := pending[len(pending)-1]
-		switch pending = pending[:len(pending)-1]; *seen.at(n) {
-		case nil:
-			seen[n.ID], pending = n, append(pending, n.Sources()...)
-		case n:
-		default:
+		if pending = pending[:len(pending)-1]; n.ID < oldest {
+			continue
+		}
+		if found := seen.at(n.ID - oldest); *found == nil {
+			*found, pending = n, append(pending, n.Sources()...)
+		} else if *found != n {
 			panic("ir: nodes of two graphs are mixed")
 		}
 	}
@@ -155,11 +165,11 @@ func Reachable(roots ...*Node) []*Node {
 // byID holds something for each node of one graph, much more cheaply than a map.
 type byID[T any] []T
 
-func (s *byID[T]) at(n *Node) *T {
-	if missing := n.ID + 1 - len(*s); missing > 0 {
+func (s *byID[T]) at(id int) *T {
+	if missing := id + 1 - len(*s); missing > 0 {
 		*s = append(*s, make([]T, missing)...)
 	}
-	return &(*s)[n.ID]
+	return &(*s)[id]
 }
 
 // Const returns a tensor that is value everywhere.

@@ -109,3 +109,14 @@ func (n *Node) equals(other *Node) bool {
 	return n.Op == other.Op && n.Type == other.Type && n.Axis == other.Axis && n.Var == other.Var &&
 		math.Float64bits(n.Value) == math.Float64bits(other.Value) && slices.Equal(n.Args, other.Args) && n.hasFormOf(other)
 }
+
+// The sizes, with what the allocator and the sets add, of a node, a Dim, and an Affine without its steps.
+const nodeWords, dimWords, affineWords = 34, 7, 5
+
+func (n *Node) formWords() int {
+	words := dimWords * (len(n.Shape) + len(n.Domain))
+	for k, m := range n.Maps {
+		words += (len(m) + 1) * (affineWords + len(n.Points(k)))
+	}
+	return words
+}

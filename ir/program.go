@@ -54,7 +54,7 @@ func (p Program) Rewrite(rule Rule) Program {
 func (g *Graph) copyAll(nodes []*Node, rule Rule) func(old *Node) *Node {
 	var copies byID[*Node]
 	if len(nodes) > 0 {
-		copies.at(nodes[len(nodes)-1])
+		copies.at(nodes[len(nodes)-1].ID)
 	}
 	replaced := func(old *Node) *Node { return copies[old.ID] }
 	for _, old := range nodes {

@@ -51,7 +51,7 @@ func Components(nodes []*Node) (components [][]*Node) {
 	var lowest byID[int] // as in Tarjan's algorithm; counts from 1
 	var visit func(n *Node) int
 	visit = func(n *Node) int {
-		if *lowest.at(n) > 0 {
+		if *lowest.at(n.ID) > 0 {
 			return lowest[n.ID]
 		}
 		stack = append(stack, n)

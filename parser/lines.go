@@ -22,14 +22,14 @@ type lineReader struct {
 	comments []dsl.Comment
 }
 
-// read returns the next line. It has no tokens only if it ends with a brace or the file.
+// read returns the next line. It has no tokens only if it ends with a brace or the file. It stops just past MaxTokens.
 func (r *lineReader) read() line {
 	var l line
 	depth := 0
 	afterBrace := r.pos.Column > 1 // a comment here belongs to the line before
 	blank := true                  // nothing has come since the last newline
 	piped := false                 // the next token is known to be a pipe
-	for {
+	for len(l.tokens) <= MaxTokens {
 		token := r.next()
 		switch {
 		case token.Type == commentToken:
@@ -53,6 +53,7 @@ func (r *lineReader) read() line {
 		}
 		blank = token.Type == newlineToken
 	}
+	return l
 }
 
 func bracketDepth(token lexer.Token) int {

@@ -4,6 +4,8 @@ package parser
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/netc/netc/dsl"
@@ -11,9 +13,20 @@ import (
 
 // Limits on a source file.
 const (
-	MaxBytes = 64 << 20
-	MaxDepth = 2000 // of blocks in blocks, and of operations in an expression
+	MaxBytes  = 32 << 20
+	MaxTokens = 1 << 19 // of one statement
+	MaxDepth  = 2000    // of blocks in blocks, and of operations in an expression
 )
+
+// ReadFile reads a source file, or enough of it for Parse to refuse it.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+}
 
 // Parse returns the tree of a file, or its faults as dsl.Diagnostics.
 func Parse(path string, text []byte) (*dsl.File, error) {
@@ -67,6 +80,11 @@ func (p *parser) block(depth int) (block dsl.Block, closed bool) {
 	var nextElse **dsl.Else // where an else would belong
 	for !p.abandoned {
 		l := p.read()
+		if len(l.tokens) > MaxTokens {
+			p.report(l.tokens[0].Pos, fmt.Sprintf("a statement may have at most %d names, numbers and signs", MaxTokens))
+			p.abandoned = true
+			break
+		}
 		statement := p.statement(l)
 		if l.end.Value == "{" {
 			p.body(statement, l.end.Pos, depth+1)

@@ -42,7 +42,7 @@ func (n *neuron) sourceKey() string {
 func (p *pass) computeBlock(members []unitID) {
 	first := p.unit(members[0]).neuron
 	key := first.array.key
-	key.part = first.position
+	key.part = int32(first.position)
 	b := &block{p, members, first.array, first.array.declarer.owner.child(key, first.array.group)}
 	p.g.Origin = first.array.origin
 
@@ -100,7 +100,7 @@ func (b *block) declare(name string, part int, edges []*edge, full []int, init i
 		full = []int{len(starts)}
 	}
 	f, pos := b.array.declarer, b.array.name.Pos
-	o := b.owner.child(visit{site: pos, part: part}, group{name: name, kind: leaf})
+	o := b.owner.child(partAt(pos, part), group{name: name, kind: leaf})
 	return b.g.Read(f.weight(o, pos, ir.Variable{Role: ir.Parameter, Shape: ir.Dims(full...), Frozen: f.frozen, Init: init}))
 }
 

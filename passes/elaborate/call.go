@@ -32,6 +32,7 @@ var untuned = tuning{rateFactor: 1}
 type layer struct {
 	*dsl.Layer
 	module *module
+	roles  []string // how messages speak of each parameter
 }
 
 // waiting is a call that lacks its first argument, such as leaky_relu(slope: 0.2).
@@ -58,24 +59,46 @@ func (w *waiting) String() string { return w.callee.String() }
 func (*pipeline) String() string  { return "a pipeline of layers" }
 func (s *shared) String() string  { return "the layer " + s.name }
 
-func (f *frame) evalCall(e *dsl.Call, piped []argument) value {
-	args := append(piped, f.arguments(e)...)
-	callee := f.lookupLayer(e.Layer)
-	if l, ok := callee.(*layer); ok && l.lacksSubject(args) {
-		return &waiting{l, args}
+func newLayer(declared *dsl.Layer, m *module) *layer {
+	l := &layer{Layer: declared, module: m}
+	for _, p := range l.Parameters {
+		l.roles = append(l.roles, p.Name.Text+" of "+l.Name.Text)
 	}
-	return callee.call(f, e.At(), args)
+	return l
 }
 
-func (f *frame) arguments(e *dsl.Call) []argument {
-	args := make([]argument, len(e.Arguments))
-	for i, a := range e.Arguments {
-		args[i] = argument{value: f.eval(a.Value), pos: a.Value.At()}
-		if a.Name != nil {
-			args[i].name, args[i].pos = a.Name.Text, a.Name.Pos
-		}
+func (f *frame) evalCall(e *dsl.Call, piped ...argument) value {
+	base := len(f.arguments)
+	f.arguments = append(f.arguments, piped...)
+	args := f.pushArguments(e, base)
+	callee := f.lookupLayer(e.Layer)
+	var result value
+	if l, ok := callee.(*layer); ok && l.lacksSubject(args) {
+		result = f.wait(l, args)
+	} else {
+		result = callee.call(f, e.At(), args)
 	}
-	return args
+	f.arguments = f.arguments[:base]
+	return result
+}
+
+// pushArguments evaluates those of a call, and returns the stack of arguments from base on.
+func (f *frame) pushArguments(e *dsl.Call, base int) []argument {
+	for _, a := range e.Arguments {
+		top := len(f.arguments) // a fault within may leave more
+		pushed := argument{value: f.eval(a.Value), pos: a.Value.At()}
+		if a.Name != nil {
+			pushed.name, pushed.pos = a.Name.Text, a.Name.Pos
+		}
+		f.arguments = append(f.arguments[:top], pushed)
+	}
+	return slices.Clip(f.arguments[base:])
+}
+
+func (e *elaborator) wait(callee callable, args []argument) *waiting {
+	const argumentWords = 10
+	e.spendOn(len(args)+1, argumentWords)
+	return &waiting{callee, slices.Clone(args)}
 }
 
 // lacksSubject reports whether a call gives options but not the first argument.
@@ -92,7 +115,10 @@ func (f *frame) stages(e dsl.Expr) callable {
 	case *dsl.Name:
 		return f.lookupLayer(e)
 	case *dsl.Call:
-		return &waiting{args: f.arguments(e), callee: f.lookupLayer(e.Layer)}
+		base := len(f.arguments)
+		args := f.pushArguments(e, base)
+		f.arguments = f.arguments[:base]
+		return f.wait(f.lookupLayer(e.Layer), args)
 	case *dsl.Pipe:
 		return &pipeline{f.stages(e.Input), f.stages(e.Stage)}
 	}
@@ -101,6 +127,7 @@ func (f *frame) stages(e dsl.Expr) callable {
 
 func (f *frame) declareShared(s *dsl.Shared) {
 	checkPlain(s.Name)
+	f.spend(weightSteps)
 	home := f.within(f.owner.child(f.visit(s.Start), f.groupNamed(s.Name.Text)))
 	f.scope.bind(s.Name, &shared{s.Name.Text, f.stages(s.Stages), home, s.Stages.At()})
 }
@@ -113,11 +140,20 @@ func (f *frame) within(o *owner) *frame {
 }
 
 func (w *waiting) call(caller *frame, site dsl.Pos, args []argument) value {
-	return w.callee.call(caller, site, slices.Concat(args, w.args))
+	return caller.forward(w.callee, site, slices.Concat(args, w.args))
 }
 
 func (p *pipeline) call(caller *frame, site dsl.Pos, args []argument) value {
-	return p.then.call(caller, site, []argument{{value: p.first.call(caller, site, args), pos: site}})
+	return caller.forward(p.then, site, []argument{{value: caller.forward(p.first, site, args), pos: site}})
+}
+
+// forward is a call that no expression spells, held to the limits.
+func (f *frame) forward(callee callable, site dsl.Pos, args []argument) value {
+	f.deepen()
+	f.spend(callSteps + len(args))
+	result := callee.call(f, site, args)
+	f.depth--
+	return result
 }
 
 func (s *shared) call(caller *frame, site dsl.Pos, args []argument) value {
@@ -128,21 +164,23 @@ func (s *shared) call(caller *frame, site dsl.Pos, args []argument) value {
 	}
 	inner := caller.within(s.home.owner)
 	inner.tuning, inner.anchor = s.home.tuning, &s.site
-	return s.stages.call(inner, site, args)
+	return inner.forward(s.stages, site, args)
 }
 
 func (l *layer) call(caller *frame, site dsl.Pos, args []argument) value {
 	if l.Keyword == "optimizer" {
 		panic(failf("%s is an optimiser; it belongs in a train statement", l.Name.Text))
 	}
-	defer caller.noteCall(l)()
+	outer := caller.noteCall(l)
+	defer func() { caller.g.Origin.Call = outer }()
 	return l.enter(caller, site, args).finish()
 }
 
 // enter returns the frame of a call, with the arguments bound.
 func (l *layer) enter(caller *frame, site dsl.Pos, args []argument) *frame {
-	f := &frame{pass: caller.pass, module: l.module, scope: l.module.scope.nested(), layer: l, caller: caller, site: site}
-	f.tuning = caller.tuning
+	caller.spend(callSteps + len(args) + len(l.Parameters))
+	f := &frame{pass: caller.pass, module: l.module, layer: l, caller: caller, site: site, tuning: caller.tuning}
+	f.takeLocals()
 	home := caller.groupNamed(caller.group)
 	for _, a := range args {
 		switch a.name {
@@ -158,18 +196,21 @@ func (l *layer) enter(caller *frame, site dsl.Pos, args []argument) *frame {
 			}
 		}
 	}
-	f.owner = caller.owner.child(caller.visit(site), home)
+	if f.owner = caller.owner; l.Keyword != "builtin" { // those have no weights
+		f.owner = caller.owner.child(caller.visit(site), home)
+	}
 	f.bindArguments(args)
 	return f
 }
 
 // finish runs the layer of a frame and returns its result.
 func (f *frame) finish() value {
-	if f.module.isLibrary {
-		for _, v := range f.scope.names {
-			stopAtPoison(v) // a user's layer runs on, for the sake of its own faults
-		}
-	}
+	result := f.runLayer()
+	f.releaseLocals()
+	return result
+}
+
+func (f *frame) runLayer() value {
 	if f.layer.Keyword == "builtin" {
 		switch args := f.scope.names; f.layer.Name.Text {
 		case "is_missing":
@@ -186,4 +227,30 @@ func (f *frame) finish() value {
 		return poison{}
 	}
 	return f.result
+}
+
+// locals is the maps of a call. No value refers to a scope, so the next call can have them.
+type locals struct {
+	scope  *scope
+	visits map[int]int32
+}
+
+func (f *frame) takeLocals() {
+	if len(f.spare) == 0 {
+		f.scope = f.module.scope.nested()
+		return
+	}
+	last := f.spare[len(f.spare)-1]
+	f.scope, f.visits, f.spare = last.scope, last.visits, f.spare[:len(f.spare)-1]
+	f.scope.outer = f.module.scope
+}
+
+func (f *frame) releaseLocals() {
+	const mostKept = 64 // a map takes as long to clear as it has ever been large
+	if len(f.scope.names)+len(f.visits) <= mostKept {
+		clear(f.scope.names)
+		clear(f.visits)
+		f.scope.constants, f.spare = nil, append(f.spare, locals{f.scope, f.visits})
+	}
+	f.scope, f.visits, f.mutable, f.states = nil, nil, nil, nil
 }

@@ -3,8 +3,6 @@
 package elaborate
 
 import (
-	"os"
-
 	"github.com/netc/netc/dsl"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/parser"
@@ -12,7 +10,7 @@ import (
 
 // File elaborates the net in a file. Faults in the source come back as dsl.Diagnostics.
 func File(path string) (*ir.Model, error) {
-	text, err := os.ReadFile(path)
+	text, err := parser.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +58,11 @@ type elaborator struct {
 	reported map[dsl.Pos]bool
 	steps    int
 	depth    int
+	stumbles int
 	givenUp  bool
+
+	arguments []argument // of the calls under way
+	spare     []locals   // of calls that have returned
 
 	data     map[string]*ir.Variable // inputs and targets
 	tables   map[string]*ir.Variable // by contents
@@ -86,7 +88,8 @@ const (
 // pass is one run through the net.
 type pass struct {
 	*elaborator
-	mode mode
+	mode      mode
+	askedMode bool // something would differ in another mode
 
 	declared map[string]dsl.Pos // inputs, targets and outputs, by keyword and name
 	outputs  []output
@@ -102,6 +105,12 @@ type pass struct {
 	entry           *ir.Entry   // while its block runs
 	scanning        *recurrence // while the step of a scan runs
 	differentiating bool        // while a gradient block runs
+}
+
+// isIn tests the mode. A net for which nothing does so runs only once.
+func (p *pass) isIn(mode mode) bool {
+	p.askedMode = true
+	return p.mode == mode
 }
 
 func (e *elaborator) newPass(mode mode) *pass {
@@ -130,11 +139,16 @@ func (e *elaborator) elaborate(file *dsl.File) {
 		return
 	}
 	e.model.Name, e.model.Doc = main.net.Name.Text, main.net.Doc
-	prediction, descent := e.runNet(main, predicting), e.runNet(main, training)
+	prediction := e.runNet(main, predicting)
+	descent, needed := prediction, e.spent()
+	if e.renewBudget(needed); prediction.askedMode {
+		descent = e.runNet(main, training)
+	}
 	prediction.nameWeights()
 	prediction.finishPrediction(main.net)
 	descent.finishTraining(main.net)
 	if prediction.streamed != nil && e.faults == nil {
+		e.renewBudget(needed)
 		e.runNet(main, streaming).finishStream()
 	}
 	if e.faults == nil {

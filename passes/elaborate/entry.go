@@ -11,7 +11,7 @@ import (
 func (f *frame) declareEntry(s *dsl.Entry) {
 	f.requireTop("entry")
 	checkPlain(s.Name)
-	if f.declareOnce("entry ", s.Name); f.mode != predicting {
+	if f.declareOnce("entry ", s.Name); !f.isIn(predicting) {
 		return
 	}
 	entry, weights, states := &ir.Entry{Name: s.Name.Text, Doc: s.Doc}, len(f.model.Weights), len(f.streamed)

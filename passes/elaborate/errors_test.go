@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/netc/netc/parser"
 	"github.com/netc/netc/passes/elaborate"
 )
 
@@ -60,15 +61,21 @@ func parseArchive(t testing.TB, path string) *txtar.Archive {
 
 func TestLimits(t *testing.T) {
 	for body, want := range map[string]string{
-		"y = endless(x)":                                            "nested more than",
-		"neurons a [9999], b [9999]; a -> b":                        "steps to expand",
-		"y = range(1000000000)":                                     "items",
-		"a = [1]; for i in range(99) { a = [a, a] }; y = concat(a)": "items",
-		`a = "a"; for i in range(99) { a = "{a}{a}" }`:              "items",
-		"y = broadcast(x, 100000, 100000)":                          "elements",
-		"y = reshape(x, repeat(1, 99))":                             "axes",
-		"y = " + strings.Repeat("(", 9999):                          "deep",
-		strings.Repeat("if true {", 9999):                           "deep",
+		"a = []; for i in range(20000) { a = [a] }; b = a == a":             "nested more than",
+		"shared f = relu; for i in range(20000) { shared f = f }; y = f(x)": "nested more than",
+		"for i in range(999999) { x = dens(x) }":                            "unknown layer",
+		"for i in range(999999) { neurons a [999] }":                        "steps to expand",
+		"y = [" + strings.Repeat("1,", parser.MaxTokens):                    "a statement may have",
+		strings.Repeat(" ", parser.MaxBytes):                                "MiB",
+		"y = endless(x)":                                                    "nested more than",
+		"neurons a [9999], b [9999]; a -> b":                                "steps to expand",
+		"y = range(1000000000)":                                             "items",
+		"a = [1]; for i in range(99) { a = [a, a] }; y = concat(a)":         "steps to expand",
+		`a = "a"; for i in range(99) { a = "{a}{a}" }`:                      "items",
+		"y = broadcast(x, 100000, 100000)":                                  "elements",
+		"y = reshape(x, repeat(1, 99))":                                     "axes",
+		"y = " + strings.Repeat("(", 9999):                                  "deep",
+		strings.Repeat("if true {", 9999):                                   "deep",
 	} {
 		source := "layer endless(x) { return endless(x) + endless(x) }\nnet N {\ninput x\n" + body + "\n}"
 		if _, err := elaborate.Source("limit.net", []byte(source)); err == nil || !strings.Contains(err.Error(), want) {

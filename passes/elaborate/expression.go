@@ -9,8 +9,13 @@ import (
 
 // eval returns poison for a faulty expression, after it has looked at all the parts.
 func (f *frame) eval(e dsl.Expr) value {
-	if literal, ok := e.(*dsl.Number); ok {
-		return number(literal.Value)
+	switch e := e.(type) { // the commonest expressions cannot fault
+	case *dsl.Number:
+		return number(e.Value)
+	case *dsl.Name:
+		if v := f.scope.names[e.Text]; v != nil && !is[*units](v) {
+			return v
+		}
 	}
 	return f.attempt(e.At(), func() value { return f.compute(e) })
 }
@@ -43,9 +48,9 @@ func (f *frame) compute(e dsl.Expr) value {
 		}
 		return f.operate(e.Op, f.eval(e.Left), f.eval(e.Right))
 	case *dsl.Call:
-		return f.evalCall(e, nil)
+		return f.evalCall(e)
 	case *dsl.Pipe:
-		return f.evalCall(e.Stage, []argument{{value: f.eval(e.Input), pos: e.At()}})
+		return f.evalCall(e.Stage, argument{value: f.eval(e.Input), pos: e.At()})
 	case *dsl.Index:
 		return f.subscript(f.eval(e.Operand), e.Subscripts)
 	}
@@ -79,6 +84,6 @@ func (f *frame) interpolate(s *dsl.String) text {
 		b.WriteString(s.Parts[i+1])
 		checkLength(b.Len())
 	}
-	f.spend(b.Len() / 64)
+	f.spend(b.Len() / 4)
 	return text(b.String())
 }

@@ -5,17 +5,6 @@ import (
 	"fmt"
 
 	"github.com/netc/netc/dsl"
-	"github.com/netc/netc/ir"
-)
-
-// Limits on what a source may ask for.
-const (
-	maxSteps    = 60_000_000 // statements, operations, list items and edges, over both passes
-	maxDepth    = 10_000     // calls, blocks and operations within one another
-	maxNodes    = 2_000_000
-	maxRank     = 16
-	maxElements = 1 << 30 // of one example of a tensor
-	maxItems    = 1 << 22 // of a list, or bytes of a string
 )
 
 // fault unwinds, by way of panic, to the nearest attempt.
@@ -52,34 +41,36 @@ func (e *elaborator) unlessFaulty(f fault) fault {
 
 // attempt returns what compute does. If that faults, it reports the fault and returns poison.
 func (f *frame) attempt(pos dsl.Pos, compute func() value) (result value) {
+	depth := f.depth
 	defer func() {
-		if f.depth--; f.givenUp {
+		if f.depth = depth; f.givenUp {
 			return
 		}
-		switch failure := recover().(type) {
-		case nil:
-			return
-		case fault:
-			if failure.message != "" {
-				f.report(cmp.Or(failure.pos, pos), failure.message)
-			}
-			if failure.fatal {
-				f.giveUp()
-			}
-		default:
-			f.report(pos, fmt.Sprintf("internal error: %v", failure))
+		if failure := recover(); failure != nil {
+			f.stumble(pos, failure)
+			result = poison{}
 		}
-		result = poison{}
 	}()
-	if f.depth++; f.depth > maxDepth {
-		panic(overLimit("calls are nested more than %d deep; does a layer call itself without end?", maxDepth))
-	}
-	f.spend(1)
+	f.deepen()
 	result = compute()
-	if t, ok := result.(tensor); ok {
-		checkGraphSize(t.Node)
-	}
+	f.spend(1)
 	return result
+}
+
+// stumble reports a failure. A fault that a loop or a recursion meets again and again ends the elaboration.
+func (f *frame) stumble(pos dsl.Pos, failure any) {
+	const mostStumbles, suggestionStumbles = 20_000, 20
+	cause, ok := failure.(fault)
+	if !ok {
+		cause = failf("internal error: %v", failure)
+	}
+	if f.stumbles++; cause.message != "" {
+		f.stumbles += suggestionStumbles
+		f.report(cmp.Or(cause.pos, pos), cause.message)
+	}
+	if cause.fatal || f.stumbles > mostStumbles {
+		f.giveUp()
+	}
 }
 
 // try is attempt for an action. It reports whether the action finished.
@@ -88,18 +79,6 @@ func (f *frame) try(pos dsl.Pos, action func()) bool {
 		action()
 		return none{}
 	}))
-}
-
-func (e *elaborator) spend(steps int) {
-	if e.steps += min(steps, maxSteps); e.steps > maxSteps {
-		panic(overLimit("the net takes more than %d steps to expand", maxSteps))
-	}
-}
-
-func checkGraphSize(newest *ir.Node) {
-	if newest.ID > maxNodes {
-		panic(overLimit("the net expands to more than %d operations", maxNodes))
-	}
 }
 
 // report records one fault for each place. A fault inside the library goes to the user's call.

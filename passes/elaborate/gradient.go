@@ -11,7 +11,7 @@ import (
 
 // declareGradient runs a block in which y' is given and each x' that it assigns goes to x.
 func (f *frame) declareGradient(s *dsl.Gradient) {
-	if f.mode != training {
+	if !f.isIn(training) {
 		return
 	}
 	y := f.real(as[tensor](f.eval(s.Of), s.Of.Text, "a tensor"))

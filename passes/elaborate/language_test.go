@@ -48,21 +48,37 @@ func TestWeightNames(t *testing.T) {
 		layer pair(x) { return x |> unit |> unit }
 		layer nested(x) { inner = unit(x); return unit(inner, name: "last") }`
 	for body, want := range map[string]string{
-		"y = x |> unit |> relu":                                 "y.w",
-		"y = unit(unit(x))":                                     "y.0.w y.1.w",
-		"y = unit(x); y = unit(y)":                              "y.0.w y.1.w",
-		"for i in range(1) { y = unit(x) }":                     "y.0.w",
-		"y = x; for i in range(2) { param w; y = y * w }":       "w.0 w.1",
-		`y = x |> unit(name: "features.0") |> unit`:             "features.0.w y.w",
-		`for i in [3, 5] { y = unit(x, name: "stage{i + 1}") }`: "stage4.w stage6.w",
-		"a = wrapped(x); b = pair(a); y = nested(b)":            "a.w b.0.w b.1.w y.inner.w y.last.w",
-		"shared s = unit |> pair; y = s(x) + s(2 * x)":          "s.0.w s.1.0.w s.1.1.w",
-		"a = pair(x); y = a * a.1.w":                            "a.0.w a.1.w",
-		"if training { x = unit(x) }; y = unit(x)":              "y.w x.w",
+		"y = x |> unit |> relu":                                              "y.w",
+		"y = unit(unit(x))":                                                  "y.0.w y.1.w",
+		"y = unit(x); y = unit(y)":                                           "y.0.w y.1.w",
+		"for i in range(1) { y = unit(x) }":                                  "y.0.w",
+		"y = x; for i in range(2) { param w; y = y * w }":                    "w.0 w.1",
+		`y = x |> unit(name: "features.0") |> unit`:                          "features.0.w y.w",
+		`for i in [3, 5] { y = unit(x, name: "stage{i + 1}") }`:              "stage4.w stage6.w",
+		"a = wrapped(x); b = pair(a); y = nested(b)":                         "a.w b.0.w b.1.w y.inner.w y.last.w",
+		"shared s = unit |> pair; y = s(x) + s(2 * x)":                       "s.0.w s.1.0.w s.1.1.w",
+		"a = pair(x); y = a * a.1.w":                                         "a.0.w a.1.w",
+		"y = unit(x); y = unit(y * y.w); if training { y = y * y.1.w }":      "y.0.w y.1.w",
+		"y = unit(x); y = unit(y * y.0.w)":                                   "y.0.w y.1.w",
+		`a = nested(unit(x, name: "p.0")); y = a.inner.w * a.last.w * p.0.w`: "p.0.w a.inner.w a.last.w",
+		"for i in range(11) { y = unit(x) }; y = y.10.w":                     "y.0.w y.1.w y.2.w y.3.w y.4.w y.5.w y.6.w y.7.w y.8.w y.9.w y.10.w",
+		"if training { x = unit(x) }; y = unit(x)":                           "y.w x.w",
 	} {
 		if got := build(t, 1, declarations, "input x\n"+body+"\noutput y").weightNames(); got != want {
 			t.Errorf("%s\nnames %s, want %s", body, got, want)
 		}
+	}
+}
+
+// A dotted name means the weights so far, also in training, when all the later ones are known.
+func TestLaterWeightsDoNotTakeANameAway(t *testing.T) {
+	n := build(t, 1, "", `input k class(5)
+		e = embedding(k, 2)
+		e = dense(dropout(e, 0.5), 5, weight: e.weight)
+		output e
+		loss cross_entropy(e, k)`)
+	if got, want := n.weightNames(), "e.0.weight e.1.bias"; got != want {
+		t.Errorf("names %s, want %s", got, want)
 	}
 }
 

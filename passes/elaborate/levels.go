@@ -63,7 +63,7 @@ func (s *schedule) add(id unitID) int {
 		}
 		panic(fault{})
 	}
-	n.level, n.usedAt, s.path = onPath, s.usedAt, append(s.path, id)
+	n.level, n.usedOn, s.path = onPath, s.usedAt.Line, append(s.path, id)
 	slices.SortStableFunc(n.edges, func(a, b edge) int { return cmp.Compare(a.from, b.from) })
 	level := 1
 	for i, e := range n.edges {
@@ -178,10 +178,10 @@ func (p *pass) activate(b *block, sums *ir.Node) {
 		}
 		vector := p.collect(inputs)
 		if peers := p.unit(alike[0]).array.population; peers.activation != nil {
-			home := b.owner.child(visit{site: peers.site, part: k}, group{name: "activation"})
+			home := b.owner.child(partAt(peers.site, k), group{name: "activation"})
 			vector = peers.declarer.within(home).applyActivation(peers, vector)
 		}
-		checkGraphSize(vector)
+		p.spend(callSteps)
 		for i, id := range alike {
 			p.unit(id).place = place{vector, i}
 		}

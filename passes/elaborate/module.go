@@ -111,7 +111,7 @@ func (f *frame) declare(s dsl.Statement) {
 		f.checkUndeclared(s.Name)
 		f.scope.names[s.Name.Text] = poison{}
 		f.checkSignature(s)
-		f.scope.names[s.Name.Text] = &layer{s, f.module}
+		f.scope.names[s.Name.Text] = newLayer(s, f.module)
 	case *dsl.Net:
 		if f.module.net != nil {
 			panic(failf("a file holds one net, and %s is on line %d", f.module.net.Name.Text, f.module.net.Start.Line))
@@ -156,7 +156,7 @@ func (f *frame) parse(path string, at dsl.Pos) *dsl.File {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > parser.MaxBytes) {
 		panic(failf("cannot import %s: it is not a source file", path).at(at))
 	}
-	source, err := os.ReadFile(path)
+	source, err := parser.ReadFile(path)
 	if err != nil {
 		panic(failf("cannot import %s: %v", path, errors.Unwrap(err)).at(at))
 	}

@@ -3,6 +3,7 @@ package elaborate
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/netc/netc/dsl"
 	"github.com/netc/netc/ir"
@@ -36,8 +37,8 @@ type neuron struct {
 	array    *neuronArray
 	position int // in the array, in row-major order
 	edges    []edge
-	level    int     // 1 + the greatest level of its sources; 0 until it is scheduled
-	usedAt   dsl.Pos // what caused it to be computed
+	level    int // 1 + the greatest level of its sources; 0 until it is scheduled
+	usedOn   int // the line that caused it to be computed
 }
 
 // neuronArray is one name of a neurons statement.
@@ -95,11 +96,9 @@ func (n *neuron) String() string {
 
 // newUnits adds an array of units to the graph.
 func (p *pass) newUnits(sizes []int, at func(position int) unit) *units {
-	const maxUnits = 1 << 22
 	count := int(volume(sizes))
-	if len(p.neurons.units)+count > maxUnits {
-		panic(overLimit("a net may have at most %d neurons and elements that edges start from", maxUnits))
-	}
+	p.spendOn(count, unitSteps)
+	p.neurons.units = slices.Grow(p.neurons.units, count)
 	added := &units{ids: make([]unitID, count), sizes: sizes}
 	for i := range added.ids {
 		added.ids[i] = unitID(len(p.neurons.units))
@@ -118,6 +117,7 @@ func (f *frame) declareNeurons(s *dsl.Neurons) {
 		if f.loops == 0 && is[*units](f.scope.names[name.Text]) {
 			panic(failf("the neurons %s are declared twice", name.Text).at(name.Pos))
 		}
+		f.spend(weightSteps)
 		array := &neuronArray{peers, name, f.fixedShape(declared).Sizes(), f.visit(name.Pos), f.groupNamed(name.Text)}
 		added := f.newUnits(array.sizes, func(i int) unit { return unit{neuron: &neuron{array: array, position: i}} })
 		peers.members = append(peers.members, added.ids...)
@@ -132,7 +132,7 @@ func (f *frame) connect(s *dsl.Edges) {
 	if !sourcesSound || !targetsSound {
 		panic(fault{})
 	}
-	f.spend(len(sources) * len(targets))
+	f.spendOn(min(len(sources), maxSteps/max(len(targets), 1)+1)*len(targets), edgeSteps)
 	weights := []float64{math.NaN()}
 	if s.Weights != nil {
 		weights = each(f.elaborator, f.eval(s.Weights), "a weight", asFinite)
@@ -145,6 +145,7 @@ func (f *frame) connect(s *dsl.Edges) {
 	}
 	for i, target := range targets {
 		n := f.neurons.units[target].neuron
+		n.edges = slices.Grow(n.edges, len(sources))
 		for k, from := range sources {
 			n.edges = append(n.edges, edge{from: from, frozen: frozen, weight: weights[(i*len(sources)+k)%len(weights)], statement: s})
 		}
@@ -154,13 +155,21 @@ func (f *frame) connect(s *dsl.Edges) {
 func (f *frame) endpoints(expressions []dsl.Expr, resolve func(dsl.Expr) *units) (ids []unitID, sound bool) {
 	sound = true
 	for _, e := range expressions {
-		sound = f.try(e.At(), func() { ids = append(ids, resolve(e).ids...) }) && sound
+		sound = f.try(e.At(), func() {
+			if found := resolve(e).ids; ids == nil {
+				ids = slices.Clip(found)
+			} else {
+				f.spend(len(found))
+				ids = append(ids, found...)
+			}
+		}) && sound
 	}
 	return ids, sound
 }
 
 func (f *frame) targetUnits(e dsl.Expr) *units {
 	targets := f.sourceUnits(e)
+	f.spend(len(targets.ids))
 	for _, id := range targets.ids {
 		if id == constantUnit || f.neurons.units[id].neuron == nil {
 			panic(failf("an edge must end at a neuron, which is declared as neurons NAME: ACTIVATION"))
@@ -169,7 +178,7 @@ func (f *frame) targetUnits(e dsl.Expr) *units {
 			f.refuseInScan("an edge to a neuron that is declared outside it")
 		}
 		if n := f.neurons.units[id].neuron; n.level > 0 {
-			panic(failf("%s has been computed for line %d; give all its edges before that", n, n.usedAt.Line))
+			panic(failf("%s has been computed for line %d; give all its edges before that", n, n.usedOn))
 		}
 	}
 	return targets
@@ -224,20 +233,41 @@ func (p *pass) elementsOf(key source, t tensor) *units {
 }
 
 func (f *frame) selectUnits(whole *units, subscripts []dsl.Expr) *units {
-	dims, m := selected(f.selections(ir.Dims(whole.sizes...), subscripts))
-	if dims.Varies() {
-		panic(failf("a run-time length cannot select neurons"))
+	ids, sizes := whole.ids, whole.sizes
+	for len(subscripts) > 0 && len(subscripts) <= len(sizes) && !isSlice(subscripts[0]) { // these copy nothing
+		s, stride := f.selection(subscripts[0], ir.Dim{Size: sizes[0]}), len(ids)/sizes[0]
+		ids, sizes, subscripts = ids[s.start*stride:][:stride], sizes[1:], subscripts[1:]
 	}
-	sizes := dims.Sizes()
-	offset := ir.Affine{Steps: ir.Dims(whole.sizes...).Strides()}.After(m, len(sizes))
-	chosen := &units{ids: make([]unitID, int(volume(sizes))), sizes: sizes}
-	f.spend(len(chosen.ids))
-	for i := range chosen.ids {
-		at, rest := offset.Offset, i
-		for axis := len(sizes) - 1; axis >= 0; axis-- {
-			at, rest = at+rest%sizes[axis]*offset.Steps[axis], rest/sizes[axis]
+	if len(subscripts) == 0 {
+		return &units{ids: ids, sizes: sizes}
+	}
+	selections, chosen := f.selections(ir.Dims(sizes...), subscripts), &units{}
+	for _, s := range selections {
+		if s.count.Varies() {
+			panic(failf("a run-time length cannot select neurons"))
 		}
-		chosen.ids[i] = whole.ids[at]
+		if !s.single {
+			chosen.sizes = append(chosen.sizes, s.count.Size)
+		}
+	}
+	f.spend(callSteps + int(volume(chosen.sizes)))
+	chosen.ids = appendSelected(nil, ids, sizes, selections)
+	return chosen
+}
+
+func isSlice(subscript dsl.Expr) bool {
+	_, ok := subscript.(*dsl.Slice)
+	return ok
+}
+
+// appendSelected appends the chosen elements of a row-major array.
+func appendSelected(chosen, whole []unitID, sizes []int, selections []selection) []unitID {
+	if len(sizes) == 0 {
+		return append(chosen, whole...)
+	}
+	s, stride := selections[0], len(whole)/sizes[0]
+	for i := range s.count.Size {
+		chosen = appendSelected(chosen, whole[(s.start+i*s.step)*stride:][:stride], sizes[1:], selections[1:])
 	}
 	return chosen
 }

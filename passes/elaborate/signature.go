@@ -16,20 +16,32 @@ var callOptions = []string{"name", "frozen", "init", "rate_factor"}
 type conversion func(p *pass, v value, role string) value
 
 var parameterTypes = map[string]conversion{
-	"tensor": func(p *pass, v value, role string) value { return p.asTensor(v, role) },
-	"number": func(_ *pass, v value, role string) value { return as[number](v, role, "a number") },
+	"tensor": func(p *pass, v value, role string) value {
+		if is[tensor](v) {
+			return v
+		}
+		return p.asTensor(v, role)
+	},
+	"number": only[number]("a number"),
 	"int":    func(_ *pass, v value, role string) value { return number(asInt(v, role)) },
 	"size":   func(_ *pass, v value, role string) value { return number(asSize(v, role)) },
-	"bool":   func(_ *pass, v value, role string) value { return boolean(asBool(v, role)) },
-	"string": func(_ *pass, v value, role string) value { return as[text](v, role, "a string") },
-	"list":   func(_ *pass, v value, role string) value { return as[list](v, role, "a list") },
-	"layer":  func(_ *pass, v value, role string) value { return as[callable](v, role, "a layer") },
+	"bool":   only[boolean]("true or false"),
+	"string": only[text]("a string"),
+	"list":   only[list]("a list"),
+	"layer":  only[callable]("a layer"),
 	"sizes": func(p *pass, v value, role string) value {
 		if sizes := each(p.elaborator, v, role, asSize); is[list](v) {
 			return numbers(sizes)
 		}
 		return v
 	},
+}
+
+func only[T value](wanted string) conversion {
+	return func(_ *pass, v value, role string) value {
+		as[T](v, role, wanted)
+		return v
+	}
 }
 
 func (f *frame) checkSignature(l *dsl.Layer) {
@@ -60,7 +72,8 @@ func orChoices(suggestion string, choices []string) string {
 
 // bindArguments reports each faulty argument in the caller, and then faults if there was one.
 func (f *frame) bindArguments(args []argument) {
-	given, sound := f.layer.match(f.caller, args)
+	given := append(make([]argument, 0, 8), make([]argument, len(f.layer.Parameters))...) // mostly on the stack
+	sound, poisoned := f.layer.match(f.caller, args, given), false
 	for i, p := range f.layer.Parameters {
 		name, a := p.Name.Text, given[i]
 		switch {
@@ -73,14 +86,12 @@ func (f *frame) bindArguments(args []argument) {
 			panic(fault{})
 		case isPoison(a.value), is[none](a.value) && isOptional(p):
 		case p.Type != nil:
-			a.value = f.caller.attempt(a.pos, func() value {
-				return parameterTypes[p.Type.Text](f.pass, a.value, name+" of "+f.layer.Name.Text)
-			})
+			a.value = f.caller.attempt(a.pos, func() value { return parameterTypes[p.Type.Text](f.pass, a.value, f.layer.roles[i]) })
 			sound = sound && !isPoison(a.value)
 		}
-		f.scope.names[name] = a.value
+		f.scope.names[name], poisoned = a.value, poisoned || isPoison(a.value)
 	}
-	if !sound {
+	if !sound || poisoned && f.module.isLibrary { // a user's layer runs on, for the sake of its own faults
 		panic(fault{})
 	}
 }
@@ -90,9 +101,9 @@ func isOptional(p *dsl.Parameter) bool {
 	return ok && name.Text == "none"
 }
 
-// match returns the argument for each parameter, and whether all the arguments found one.
-func (l *layer) match(caller *frame, args []argument) (given []argument, sound bool) {
-	given, sound = make([]argument, len(l.Parameters)), true
+// match finds the argument that is given for each parameter, and reports whether all the arguments found one.
+func (l *layer) match(caller *frame, args, given []argument) bool {
+	sound := true
 	refuse := func(a argument, message string) {
 		caller.report(a.pos, message)
 		sound = false
@@ -123,9 +134,11 @@ func (l *layer) match(caller *frame, args []argument) (given []argument, sound b
 		}
 	}
 	for _, a := range args {
-		i := slices.IndexFunc(l.Parameters, func(p *dsl.Parameter) bool { return p.Name.Text == a.name })
-		switch {
-		case a.name == "" || slices.Contains(callOptions, a.name):
+		if a.name == "" || slices.Contains(callOptions, a.name) {
+			continue
+		}
+		caller.spend(len(l.Parameters) / callSteps)
+		switch i := slices.IndexFunc(l.Parameters, func(p *dsl.Parameter) bool { return p.Name.Text == a.name }); {
 		case i < 0:
 			names := l.parameterNames()
 			suggestion := dsl.Suggest(a.name, slices.Values(slices.Concat(names, callOptions)))
@@ -136,7 +149,7 @@ func (l *layer) match(caller *frame, args []argument) (given []argument, sound b
 			given[i] = a
 		}
 	}
-	return given, sound
+	return sound
 }
 
 func (l *layer) parameterNames() []string {

@@ -2,6 +2,7 @@ package elaborate
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/netc/netc/dsl"
 	"github.com/netc/netc/ir"
@@ -27,6 +28,7 @@ func (f *frame) declareStates(s *dsl.State) {
 }
 
 func (f *frame) declareState(declared *dsl.Carried) {
+	f.spend(weightSteps)
 	s := &state{name: declared.Name, declarer: f, scan: f.scanning}
 	s.Initial = f.initialState(declared)
 	if s.scan == nil || s.scan.streamed {
@@ -64,18 +66,11 @@ func (f *frame) initialState(declared *dsl.Carried) *ir.Node {
 
 // changes reports whether a value depends on an element or a state.
 func (r *recurrence) changes(n *ir.Node) bool {
-	reached := map[*ir.Node]bool{}
-	for _, source := range ir.Reachable(n) {
-		reached[source] = true
-	}
-	changes := false
-	for _, e := range r.elements {
-		changes = changes || reached[e.Placeholder]
-	}
-	for _, s := range r.states {
-		changes = changes || reached[s.Placeholder]
-	}
-	return changes
+	return slices.ContainsFunc(ir.ReachableSince(r.elements[0].Placeholder.ID, n), func(source *ir.Node) bool {
+		return source.Op == ir.Placeholder &&
+			(slices.ContainsFunc(r.elements, func(e ir.Element) bool { return e.Placeholder == source }) ||
+				slices.ContainsFunc(r.states, func(s *state) bool { return s.Placeholder == source }))
+	})
 }
 
 // resume makes a state start, in a stream, from what the last call left.

@@ -19,11 +19,11 @@ type frame struct {
 	site   dsl.Pos // of the call
 	result value   // once the layer has returned
 
-	owner  *owner          // of the weights declared here
-	visits map[dsl.Pos]int // how often each call or declaration has run
-	anchor *dsl.Pos        // in a call of a shared layer, the place that all visits count towards
-	group  string          // the name of the running statement
-	loops  int             // around it
+	owner  *owner        // of the weights declared here
+	visits map[int]int32 // how often the call or declaration at each offset has run
+	anchor *dsl.Pos      // in a call of a shared layer, the place that all visits count towards
+	group  string        // the name of the running statement
+	loops  int           // around it
 	tuning
 
 	mutable    map[string]*ir.Variable // the buffers, or the optimiser's states, declared here
@@ -177,11 +177,13 @@ func (f *frame) assign(names []*dsl.Name, e dsl.Expr) {
 
 // unpack binds one name to v, or several to its items.
 func (f *frame) unpack(names []*dsl.Name, v value) {
-	items := list{v}
-	if len(names) > 1 {
-		if items, _ = v.(list); len(items) != len(names) {
-			panic(mismatch(v, "the value", "a list of "+number(len(names)).String()+" items"))
-		}
+	if len(names) == 1 {
+		f.scope.bind(names[0], v)
+		return
+	}
+	items, _ := v.(list)
+	if f.spend(len(names)); len(items) != len(names) {
+		panic(mismatch(v, "the value", "a list of "+number(len(names)).String()+" items"))
 	}
 	for i, name := range names {
 		f.scope.bind(name, items[i])
@@ -239,7 +241,7 @@ func (f *frame) branch(s *dsl.If) {
 		return
 	}
 	for next := s.Else; next != nil; next = next.Else {
-		if next.Condition == nil || f.condition(next.Condition) {
+		if f.spend(1); next.Condition == nil || f.condition(next.Condition) {
 			f.run(next.Body)
 			return
 		}
@@ -312,7 +314,7 @@ func (f *frame) refuseInEntry(keyword string) {
 
 // requireTraining keeps prediction a function of one example and the weights.
 func (f *frame) requireTraining(what string) {
-	if f.mode != training {
+	if !f.isIn(training) {
 		panic(failf("only training may use %s; put this under if training", what))
 	}
 }

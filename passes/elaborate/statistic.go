@@ -20,7 +20,7 @@ func (f *frame) declareStatistic(s *dsl.Statistic) {
 		"start": func(v value, role string) { start = asFinite(v, role) },
 	})
 	o := f.owner.child(f.visit(s.Start), group{name: s.Name.Text, kind: leaf, looped: f.loops > 0})
-	isNew := o.variable == nil
+	isNew := o.declaration == nil
 	if isNew && f.mode != predicting {
 		panic(f.unlessFaulty(failf("a statistic is measured in prediction mode, so it cannot be under if training")))
 	}
@@ -28,6 +28,7 @@ func (f *frame) declareStatistic(s *dsl.Statistic) {
 	if isNew {
 		pass := 1
 		for _, n := range ir.Reachable(measured.Node) {
+			f.spend(itemSteps)
 			pass = max(pass, f.measuredIn[n.Var]+1)
 		}
 		f.measuredIn[variable] = pass

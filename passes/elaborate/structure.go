@@ -8,13 +8,13 @@ import (
 
 // This file records the calls and the neurons that a net is made of.
 
-// noteCall makes a call of l the origin of new nodes, until leave is called.
-func (p *pass) noteCall(l *layer) (leave func()) {
-	outer := p.g.Origin.Call
+// noteCall makes a call of l the origin of new nodes, and returns the call that was.
+func (p *pass) noteCall(l *layer) (outer *ir.Call) {
+	outer = p.g.Origin.Call
 	if outer == nil || !outer.IsLibrary {
 		p.g.Origin.Call = &ir.Call{Layer: l.Name.Text, IsLibrary: l.module.isLibrary}
 	}
-	return func() { p.g.Origin.Call = outer }
+	return outer
 }
 
 // computedNeurons returns the neurons that some value has needed.

@@ -9,6 +9,7 @@ import (
 )
 
 func (f *frame) finishTraining(net *dsl.Net) {
+	f.mode = training
 	if f.faults == nil || f.objectives == nil {
 		f.shareParameters()
 	}
@@ -54,15 +55,14 @@ func (f *frame) train(main *plan) {
 // The trainer's rate is that of the main plan, and the others keep their proportion to it.
 func (f *frame) descend(o *objective, loss *ir.Variable, main *plan) {
 	p, gradients := o.plan, make(list, len(o.parameters))
-	about := func(what string) { f.g.Origin = originOf(&dsl.Line{Start: p.pos, Text: what}) }
 	for i, w := range o.parameters {
-		if about("penalise " + w.Name); p.hooks["penalty"].callable != nil && isMatrix(w) {
+		if f.about(p, "penalise "+w.Name); p.hooks["penalty"].callable != nil && isMatrix(w) {
 			f.try(p.hooks["penalty"].pos, func() { o.loss = f.plus(o.loss, f.lossTerm(f.through(p, "penalty", f.read(w)))) })
 		}
 		gradients[i] = f.read(&ir.Variable{Name: w.Name + "'", Role: ir.Gradient, Shape: w.Shape, Like: w, Of: loss})
 	}
 	f.try(p.pos, func() {
-		about("adjust the gradients and the rate")
+		f.about(p, "adjust the gradients and the rate")
 		rate := f.read(ir.Rate)
 		if p != main && main.Rate == 0 {
 			panic(failf("the rates of objectives follow the net's own, which therefore cannot be 0"))
@@ -74,11 +74,13 @@ func (f *frame) descend(o *objective, loss *ir.Variable, main *plan) {
 		if gradients, _ = adjusted.(list); len(gradients) != len(o.parameters) {
 			panic(mismatch(adjusted, "what gradients returns", "a list with one for each parameter").at(p.hooks["gradients"].pos))
 		}
-		for i, w := range o.parameters {
-			about("update " + w.Name)
-			f.optimize(p, w, gradients[i], rate)
-		}
+		f.optimize(p, o.parameters, gradients, rate)
 	})
+}
+
+// about names the origin of the nodes that follow from a plan.
+func (p *pass) about(plan *plan, what string) {
+	p.g.Origin = originOf(&dsl.Line{Start: plan.pos, Text: what})
 }
 
 // isMatrix tells weights, which penalties and constraints apply to, from biases and scales.
@@ -103,34 +105,4 @@ func (p *pass) scaled(x tensor, factor float64) tensor {
 		return x
 	}
 	return tensor{Node: p.g.Apply(ir.Mul, x.Node, p.g.Splat(x.Node, factor))}
-}
-
-// optimize calls the optimiser for one parameter. Its body sees the gradient and the run-time rate.
-func (f *frame) optimize(p *plan, parameter *ir.Variable, gradient value, rate tensor) {
-	inner := p.optimizer.enter(f, p.pos, append([]argument{{value: f.read(parameter), pos: p.pos}}, p.args...))
-	names := inner.scope.names
-	if p.Rate = asFinite(names["rate"], "the rate"); p.Rate < 0 {
-		panic(failf("the rate cannot be negative"))
-	}
-	if factor, ok := f.rateFactors[parameter]; ok {
-		rate = f.scaled(rate, factor)
-	}
-	names[p.optimizer.Parameters[0].Name.Text+"'"], names["rate"] = gradient, rate
-	inner.optimizing = parameter
-	next := inner.finish()
-	if isMatrix(parameter) {
-		next = f.through(p, "constraint", next)
-	}
-	f.store(parameter, parameter.Name, next)
-}
-
-func (f *frame) declareOptimizerState(declared *dsl.Carried) {
-	name, like := declared.Name, f.optimizing
-	switch {
-	case f.mutable[name.Text] != nil:
-		panic(failf("the state %s is declared twice", name.Text).at(name.Pos))
-	case declared.Shape != nil || declared.Start != nil:
-		panic(failf("an optimiser's state has the shape of the parameter and starts at 0; write only state %s", name.Text).at(name.Pos))
-	}
-	f.bindVariable(name, &ir.Variable{Name: like.Name + ":" + name.Text, Role: ir.State, Shape: like.Shape, Like: like})
 }

@@ -135,19 +135,25 @@ func asSize(v value, role string) int {
 
 // flatten returns the items of nested lists in order. Anything else is its own only item.
 func (e *elaborator) flatten(v value) list {
-	var items list
-	for pending := (list{v}); len(pending) > 0; {
-		last := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if inner, ok := last.(list); ok {
-			e.spend(len(inner))
-			pending = append(pending, inner...)
+	flat, ok := v.(list)
+	if !ok {
+		return list{v}
+	}
+	return e.appendFlat(make(list, 0, len(flat)), flat)
+}
+
+func (e *elaborator) appendFlat(items, nested list) list {
+	e.deepen()
+	e.afford(len(nested))
+	for _, item := range nested {
+		if inner, ok := item.(list); ok {
+			items = e.appendFlat(items, inner)
 		} else {
-			items = append(items, last)
-			checkLength(len(items))
+			items = append(items, item)
 		}
 	}
-	slices.Reverse(items)
+	checkLength(len(items))
+	e.depth--
 	return items
 }
 
@@ -177,30 +183,32 @@ func numbers(ints []int) list {
 	return items
 }
 
-// afford holds a new list to the limits, and returns its length.
-func (e *elaborator) afford(length int) int {
-	checkLength(length)
-	e.spend(length)
-	return length
-}
-
 func (e *elaborator) newList(length int) list { return make(list, e.afford(length)) }
 
-func checkLength(length int) {
-	if length > maxItems {
-		panic(overLimit("a list or a string may have at most %d items", maxItems))
+// appended returns l with one more item. Lists never change, so the first to do so may take the room behind l.
+func (e *elaborator) appended(l list, item value) list {
+	if checkLength(len(l) + 1); len(l) == cap(l) || l[:len(l)+1][len(l)] != nil {
+		e.afford(len(l))
+		l = slices.Clip(l)
 	}
+	return append(l, item)
 }
 
 // equal compares compile-time values. A tensor equals only itself.
 func (e *elaborator) equal(a, b value) bool {
+	if t, ok := a.(text); ok {
+		e.spend(len(t) / 64)
+	}
 	e.spend(1)
 	x, isList := a.(list)
 	y, bothLists := b.(list)
-	if isList || bothLists {
-		return isList && bothLists && slices.EqualFunc(x, y, e.equal)
+	if !isList && !bothLists {
+		return a == b
 	}
-	return a == b
+	e.deepen()
+	same := isList && bothLists && slices.EqualFunc(x, y, e.equal)
+	e.depth--
+	return same
 }
 
 func typeName(v value) string {

@@ -94,11 +94,13 @@ func (f *frame) startingValues(start value, sizes []int, pos dsl.Pos) ir.Init {
 
 // weight returns the variable of a leaf, which the first visit declares.
 func (f *frame) weight(o *owner, pos dsl.Pos, wanted ir.Variable) *ir.Variable {
-	if o.variable == nil {
-		o.variable, o.declarer, o.pos = &wanted, f, pos
-		f.rateFactors[o.variable] = f.rateFactor
-		o.enrol()
-		f.model.Weights = append(f.model.Weights, o.variable)
+	if f.reach(o); o.declaration == nil {
+		f.spend(weightSteps)
+		variable := wanted
+		o.declaration, f.model.Weights = &declaration{&variable, f, pos}, append(f.model.Weights, &variable)
+		if f.rateFactor != 1 {
+			f.rateFactors[o.variable] = f.rateFactor
+		}
 	}
 	if !o.variable.Shape.Equal(wanted.Shape) {
 		panic(failf("%s would have the shape %s here, but has %s in another use", o.group.name, wanted.Shape, o.variable.Shape))
@@ -140,7 +142,7 @@ func (f *frame) update(s *dsl.Update) {
 		stopAtPoison(f.eval(s.Name))
 		panic(failf("only a buffer or a state that is declared here can be updated").at(s.Name.Pos))
 	}
-	if f.mode == training && !f.frozen {
+	if !f.frozen && f.isIn(training) {
 		f.refuseInScan("the update of a buffer")
 		f.group = s.Name.Text
 		f.store(variable, s.Name.Text, f.eval(s.Value))

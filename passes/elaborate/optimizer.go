@@ -1,0 +1,144 @@
+package elaborate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/ir"
+)
+
+// An optimiser does the same to all parameters of one shape. So it runs once for each, on stand-ins,
+// and its nodes are copied for the parameters.
+
+// recipe is what an optimiser has done to stand-ins.
+type recipe struct {
+	weight, gradient *ir.Node
+	states           []*ir.Node  // their reads
+	nodes            []*ir.Node  // those that depend on the stand-ins
+	updates          []ir.Assign // of the states and the weight
+}
+
+// situation is all that an optimiser can tell about a parameter.
+type situation struct {
+	weight, gradient *ir.Node // constants of their types and shapes
+	classes          int
+	rate             *ir.Node
+}
+
+// optimize updates some parameters. It counts their nodes before it builds any.
+func (f *frame) optimize(p *plan, parameters []*ir.Variable, gradients list, rate tensor) {
+	known, recipes, nodes := map[situation]*recipe{}, make([]*recipe, len(parameters)), f.g.Len()
+	arriving := make([]tensor, len(parameters))
+	for i, w := range parameters {
+		f.about(p, "update "+w.Name)
+		arriving[i] = f.asTensor(gradients[i], "the gradient of "+w.Name)
+		s := situation{f.g.Const(ir.Float, w.Shape, 0), f.g.Splat(arriving[i].Node, 0), arriving[i].classes, rate.Node}
+		if factor, ok := f.rateFactors[w]; ok {
+			s.rate = f.scaled(rate, factor).Node
+		}
+		if recipes[i] = known[s]; recipes[i] == nil {
+			recipes[i] = f.rehearse(p, w.Name, s)
+		}
+		// Random numbers and recurrences, which have a batch axis, must be each parameter's own.
+		if !slices.ContainsFunc(recipes[i].nodes, func(n *ir.Node) bool { return n.Shape.HasBatch() }) {
+			known[s] = recipes[i]
+		}
+		if nodes += len(recipes[i].nodes); nodes > maxNodes {
+			panic(overLimit("with its optimiser the net has more than %d operations", maxNodes))
+		}
+	}
+	f.freely(func() {
+		for i, w := range parameters {
+			f.about(p, "update "+w.Name)
+			f.follow(recipes[i], w, arriving[i].Node)
+		}
+	})
+}
+
+// rehearse calls the optimiser. Its body sees the gradient and the run-time rate.
+func (f *frame) rehearse(p *plan, name string, s situation) *recipe {
+	w := &ir.Variable{Name: name, Role: ir.Parameter, Shape: s.weight.Shape}
+	r := &recipe{weight: f.g.Read(w)}
+	r.gradient = f.g.Read(&ir.Variable{Role: ir.Gradient, Type: s.gradient.Type, Shape: s.gradient.Shape, Like: w})
+	updated, weights, loss := len(f.updated), len(f.model.Weights), f.loss
+
+	inner := p.optimizer.enter(f, p.pos, append([]argument{{value: tensor{Node: r.weight}, pos: p.pos}}, p.args...))
+	names := inner.scope.names
+	if p.Rate = asFinite(names["rate"], "the rate"); p.Rate < 0 {
+		panic(failf("the rate cannot be negative"))
+	}
+	names[p.optimizer.Parameters[0].Name.Text+"'"], names["rate"] = tensor{r.gradient, s.classes}, tensor{Node: s.rate}
+	inner.optimizing = w
+	next := inner.finish()
+	if isMatrix(w) {
+		next = f.through(p, "constraint", next)
+	}
+	if f.store(w, name, next); len(f.model.Weights) > weights || f.loss != loss {
+		panic(failf("the layers that an optimiser calls cannot have weights or losses"))
+	}
+
+	for _, v := range f.updated[updated:] {
+		r.updates = append(r.updates, ir.Assign{To: v, Value: f.current[v]})
+	}
+	f.updated = f.updated[:updated]
+	r.findNodes()
+	return r
+}
+
+func (r *recipe) findNodes() {
+	depends := map[*ir.Node]bool{r.weight: true, r.gradient: true}
+	for _, n := range ir.ReachableSince(r.weight.ID, ir.Program{{Assigns: r.updates}}.Roots()...) {
+		switch {
+		case n.Op == ir.Read && n.Var.Role == ir.State:
+			depends[n], r.states = true, append(r.states, n)
+		case n.Shape.HasBatch(), slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return depends[arg] }):
+			depends[n], r.nodes = true, append(r.nodes, n)
+		}
+	}
+}
+
+// follow does to a parameter what a recipe did to its stand-in.
+func (p *pass) follow(r *recipe, w *ir.Variable, gradient *ir.Node) {
+	variables := map[*ir.Variable]*ir.Variable{r.weight.Var: w}
+	own := func(standIn *ir.Variable) *ir.Variable {
+		if variables[standIn] == nil {
+			suffix := strings.TrimPrefix(standIn.Name, r.weight.Var.Name)
+			variables[standIn] = &ir.Variable{Name: w.Name + suffix, Role: ir.State, Shape: w.Shape, Like: w}
+		}
+		return variables[standIn]
+	}
+	copies := make(map[*ir.Node]*ir.Node, len(r.nodes)+len(r.states)+2)
+	copies[r.weight], copies[r.gradient] = p.g.Read(w), gradient
+	for _, state := range r.states {
+		copies[state] = p.g.Read(own(state.Var))
+	}
+	for _, n := range r.nodes {
+		args := make([]*ir.Node, len(n.Args))
+		for k, arg := range n.Args {
+			args[k] = cmp.Or(copies[arg], arg)
+		}
+		copies[n] = p.g.Like(n, args...)
+	}
+	for _, n := range r.nodes {
+		if n.Op == ir.Previous {
+			copies[n].Next = cmp.Or(copies[n.Next], n.Next)
+		}
+	}
+	for _, update := range r.updates {
+		v := own(update.To)
+		p.updated, p.current[v] = append(p.updated, v), cmp.Or(copies[update.Value], update.Value)
+	}
+}
+
+func (f *frame) declareOptimizerState(declared *dsl.Carried) {
+	name, like := declared.Name, f.optimizing
+	switch {
+	case f.mutable[name.Text] != nil:
+		panic(failf("the state %s is declared twice", name.Text).at(name.Pos))
+	case declared.Shape != nil || declared.Start != nil:
+		panic(failf("an optimiser's state has the shape of the parameter and starts at 0; write only state %s", name.Text).at(name.Pos))
+	}
+	f.bindVariable(name, &ir.Variable{Name: like.Name + ":" + name.Text, Role: ir.State, Shape: like.Shape, Like: like})
+}
