@@ -145,6 +145,9 @@ func (d *draft) orderCalls(weightsAreCold bool) {
 func pointCost(k *plan.Kernel) int {
 	const memoryAccess = 4
 	if k.IsProduct() {
+		if k.Vector >= 0 && points(k, plan.Parallel, axisSize) == k.Axes[k.Vector].Size {
+			return 3 // a single row waits for each weight
+		}
 		return 1
 	}
 	inner := k.Inner()

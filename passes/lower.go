@@ -58,6 +58,9 @@ func (u *unit) planCalls(drafts []draft) {
 			if run[i].Kernel != nil {
 				run[i].orderCalls(weightsAreCold)
 			}
+			if run[i].Kernel != nil && u.batch.IsUnit() {
+				run[i].keepOnOneCore()
+			}
 		}
 		if sweep := drafts[first].Sweep; sweep != nil && sweep.Examples > 0 {
 			fetchExamples(run)

@@ -93,7 +93,7 @@ type Kernel struct {
 
 	Accumulates bool // the stores add to what is in memory
 	Training    bool // the kernel flushes denormals, which decaying state would otherwise fill up with
-	Cost        int  // the time of one point, in multiply-adds
+	Cost        int  // the time of one point, in multiply-adds; 0 if threads would gain nothing
 }
 
 // Axis is one loop.
