@@ -13,7 +13,7 @@ func distribute(p ir.Program) ir.Program {
 	needsWhole := map[*ir.Node]bool{}
 	for _, n := range p.Nodes() {
 		for _, arg := range n.Sources() {
-			needsWhole[arg] = needsWhole[arg] || !n.Op.IsElementwise()
+			needsWhole[arg] = needsWhole[arg] || !n.Op.IsElementwise() || n.Op == ir.Copy
 		}
 	}
 	for _, root := range p.Roots() {
