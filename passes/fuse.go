@@ -124,7 +124,7 @@ func (f *fusion) add(g *group, r result, reads []read) {
 // fits reports whether adding n to a group leaves it one kernel, and leaves the groups in a possible order.
 func (u *unit) fits(g *group, n *ir.Node) bool {
 	reads := u.expressions[n].reads
-	if g.stage != u.stage[n] || g.loop != u.loops[n] || len(g.reads)+len(g.results)+len(reads) >= maxOperands ||
+	if g.stage != u.stage[n] || g.loop != u.loops[n] || !g.hasRoom(reads) ||
 		u.arrangementOf(n).minor() != u.arrangementOf(g.results[0].value).minor() {
 		return false
 	}

@@ -44,6 +44,21 @@ func (g *group) computes(n *ir.Node) bool {
 	return slices.ContainsFunc(g.results, func(r result) bool { return r.value == n && r.of == nil })
 }
 
+// hasRoom reports whether the group can take one more result, with its reads.
+func (g *group) hasRoom(reads []read) bool {
+	if len(g.reads)+len(g.results)+len(reads) < maxOperands {
+		return true
+	}
+	// The elements of a tile are many, but walk few tensors.
+	var walked []read
+	for _, rd := range slices.Concat(g.reads, reads) {
+		if !slices.ContainsFunc(walked, rd.walksLike) {
+			walked = append(walked, rd)
+		}
+	}
+	return len(g.reductions) == 0 && len(walked) <= maxInlinedReads && len(g.reads)+len(g.results)+len(reads) < maxAccesses
+}
+
 func (g *group) need(other *group) {
 	other.closed = true
 	g.needs = append(g.needs, other)

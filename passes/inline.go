@@ -58,15 +58,21 @@ func (b *kernelBuilder) store(to location, n *ir.Node, at ir.Map) {
 	b.kernel.Stores = append(b.kernel.Stores, store)
 }
 
+// access reaches a location through an operand that walks alike, where there is no reduction whose loops would tell them apart.
 func (b *kernelBuilder) access(l location, at ir.Map) plan.Access {
 	l = l.through(at.Within(b.domain), len(b.domain))
+	i := b.operandFor(l, len(b.group.reductions) == 0)
+	return plan.Access{Operand: i, Offset: l.offset - b.operands[i].offset}
+}
+
+func (b *kernelBuilder) operandFor(l location, anyOffset bool) int {
 	i := slices.IndexFunc(b.operands, func(known location) bool {
-		return known.buffer == l.buffer && known.offset == l.offset && slices.Equal(known.Strides, l.Strides)
+		return known.buffer == l.buffer && (anyOffset || known.offset == l.offset) && slices.Equal(known.Strides, l.Strides)
 	})
 	if i < 0 {
 		i, b.operands = len(b.operands), append(b.operands, l)
 	}
-	return plan.Access{Operand: i}
+	return i
 }
 
 // find returns where a stored value lies, or a view of one.
@@ -80,7 +86,7 @@ func (b *kernelBuilder) find(n *ir.Node) location {
 
 // indices returns the operand that holds the indices of a Gather or a Scatter.
 func (b *kernelBuilder) indices(n *ir.Node, at ir.Map) int {
-	return b.access(b.find(n.Args[1]), at).Operand
+	return b.operandFor(b.find(n.Args[1]).through(at.Within(b.domain), len(b.domain)), false)
 }
 
 func (b *kernelBuilder) emit(e plan.Expr) int {

@@ -91,6 +91,8 @@ func (a arrangement) layout(shape ir.Shape, external bool) (plan.Layout, int) {
 			length = a.panel
 		case i == len(a.order)-2 && a.panel == 0 && !external:
 			size = paddedRow(size)
+		case size%512 == 0 && a.panel == 0 && !external && i < len(a.order)-3:
+			size += lanes // or the points of a tile would all fall into one set of the cache
 		}
 		layout.Strides[axis] = size
 		size *= length

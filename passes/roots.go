@@ -12,15 +12,22 @@ import (
 const (
 	maxInlinedWork  = 64
 	maxInlinedReads = 8
-	maxOperands     = 30 // the runtime passes at most 32
-	maxReductions   = 4  // their accumulators must fit the registers
-	cheapWork       = 4  // repeating this much is cheaper than a store and a load
+	maxOperands     = 30
+	maxAccesses     = 156 // the runtime passes at most 160 pointers
+	maxReductions   = 4   // their accumulators must fit the registers
+	cheapWork       = 4   // repeating this much is cheaper than a store and a load
 )
 
 // read is a stored value that an expression loads.
 type read struct {
 	node *ir.Node
 	view *ir.Node // the outermost View or Gather on the way to it; nil if it is loaded at the same index
+}
+
+// walksLike reports whether two reads are a constant distance apart.
+func (rd read) walksLike(other read) bool {
+	return rd == other || rd.node == other.node && rd.view != nil && other.view != nil && rd.view.Op == ir.View && other.view.Op == ir.View &&
+		slices.EqualFunc(rd.view.Maps[0], other.view.Maps[0], func(a, b ir.Affine) bool { return slices.Equal(a.Steps, b.Steps) })
 }
 
 // expression sums up a node and all that is inlined into it.

@@ -9,7 +9,10 @@ import (
 
 // chooseSlides returns the windows of a contraction that Winograd's algorithm should shorten, and by how much.
 func (u *unit) chooseSlides(n *ir.Node) (best []slide) {
-	const worthwhile = 0.9 // a smaller gain would not pay for the code and the rounding
+	const (
+		worthwhile = 0.9 // a smaller gain would not pay for the code and the rounding
+		mostPoints = 36  // in a tile, whose code is written out in full
+	)
 	found := findSlides(n)
 	if len(found) == 0 || len(found) > 2 || n.Domain.Varies() || found[0].source != found[len(found)-1].source {
 		return nil
@@ -19,20 +22,20 @@ func (u *unit) chooseSlides(n *ir.Node) (best []slide) {
 		found = slices.DeleteFunc(found, func(s slide) bool { return indexedBy(n.Maps[s.source], s.position) == len(n.Maps[s.source])-1 })
 	}
 	least := worthwhile * u.slideCost(n, nil)
-	var try func(chosen, rest []slide)
-	try = func(chosen, rest []slide) {
+	var try func(chosen, rest []slide, room int)
+	try = func(chosen, rest []slide, room int) {
 		if cost := u.slideCost(n, chosen); cost < least && chosen != nil {
 			best, least = chosen, cost
 		}
 		for i, s := range rest {
 			for _, products := range slices.Sorted(maps.Keys(filterPoints)) {
-				if s.outputs = products + 1 - n.Domain[s.tap].Size; s.outputs > 1 {
-					try(append(slices.Clip(chosen), s), rest[i+1:])
+				if s.outputs = products + 1 - n.Domain[s.tap].Size; s.outputs > 1 && products <= room {
+					try(append(slices.Clip(chosen), s), rest[i+1:], room/products)
 				}
 			}
 		}
 	}
-	try(nil, found)
+	try(nil, found, mostPoints)
 	return best
 }
 
@@ -55,7 +58,6 @@ func (u *unit) slideCost(n *ir.Node, slides []slide) float64 {
 		points, tiles := float64(s.outputs)+taps-1, float64(ceilDiv(n.Domain[s.position].Size, s.outputs))
 		products *= tiles * points / (positions * taps)
 		for k, at := range n.Maps {
-			before := sizes[k]
 			switch {
 			case k == s.source:
 				sizes[k] *= tiles * points / (positions + taps - 1)
@@ -64,9 +66,11 @@ func (u *unit) slideCost(n *ir.Node, slides []slide) float64 {
 			default:
 				sizes[k] *= points / taps
 			}
-			if each := (before + sizes[k]) / float64(u.examplesIn(tensors[k])); !isFixed(k) {
-				transforms += stepTime + (before+sizes[k])*moveTime(each)/laneUse(n, k)
-			}
+		}
+	}
+	for k, shape := range tensors {
+		if moved := float64(shape.Len()) + sizes[k]; slides != nil && !isFixed(k) {
+			transforms += stepTime + moved*moveTime(moved/float64(u.examplesIn(shape)))/laneUse(n, k)
 		}
 	}
 	cycles := multiplyAdd * products
@@ -91,9 +95,9 @@ func (u *unit) examplesIn(shape ir.Shape) int {
 // moveTime returns the cycles that it takes to load or store one element, in a step that touches so many.
 func moveTime(elements float64) float64 {
 	if elements > cacheShare {
-		return 2.5 / lanes
+		return 3.0 / lanes
 	}
-	return 1.2 / lanes
+	return 2.0 / lanes
 }
 
 // laneUse returns how full the vectors are that run along the channels of a contraction's k'th tensor.

@@ -3,13 +3,11 @@ package passes
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/netc/netc/ir"
 )
 
-// winograd trades a convolution's multiplications for additions, where that is faster. One rule shortens one
-// window; applied to two, it gives the usual algorithm for 3×3. It serves the gradient of the weights too.
+// winograd trades a convolution's multiplications for additions, where that is faster.
+// It shortens one window or two, and serves the gradient of the weights too.
 func winograd(u *unit) {
 	cycles, _ := findLoops(u.program)
 	u.program = u.program.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
@@ -95,108 +93,33 @@ func isAloneIn(m ir.Map, axis, among int) bool {
 }
 
 // shortened returns a contraction with some of its windows turned into products.
-// The position then counts tiles, and the tap counts the products of a tile, along a new last axis of each tensor.
+// A position then counts tiles, and a tap counts the points of a tile.
 func (s simplifier) shortened(n *ir.Node, slides []slide) *ir.Node {
 	if len(slides) == 0 {
 		return n
 	}
-	w, rank := slides[0], len(n.Domain)
-	positions, taps := n.Domain[w.position].Size, n.Domain[w.tap].Size
-	f, tiles := newFilter(w.outputs, taps), ceilDiv(positions, w.outputs)
-	domain := n.Domain.With(w.position, tiles).With(w.tap, w.outputs+taps-1)
-	tiled := func(at ir.Map, axis, by int) ir.Map {
-		at = append(at.Clone(), ir.Select(rank, w.tap)...)
-		at[axis] = ir.Select(rank, by)[0]
-		return at
-	}
-	transformed := func(k, along, by, count, length int, matrix mat.Matrix) ir.Operand {
-		axis := indexedBy(n.Maps[k], along)
-		index := n.Maps[k][axis]
-		line := line{axis: axis, first: index.Offset, step: index.Steps[along], length: length, tiles: count, pitch: w.outputs}
-		return ir.Operand{Node: s.toPoints(n.Args[k], line, matrix), At: tiled(n.Maps[k], axis, by)}
-	}
-
-	var operands [2]ir.Operand
-	operands[w.source] = transformed(w.source, w.position, w.position, tiles, positions+taps-1, f.inputs)
-	axis, by, count, back := indexedBy(n.ResultMap(), w.position), w.position, tiles, f.outputs
-	if axis >= 0 {
-		operands[1-w.source] = transformed(1-w.source, w.tap, -1, 1, taps, f.taps)
-	} else {
-		operands[1-w.source] = transformed(1-w.source, w.position, w.position, tiles, positions, f.outputs)
-		axis, by, count, back = indexedBy(n.ResultMap(), w.tap), -1, 1, f.taps
-	}
-	products := s.g.Contract(domain, operands[0], operands[1], append(n.Shape.With(axis, count), domain[w.tap]), tiled(n.ResultMap(), axis, by))
-	return s.fromPoints(s.shortened(products, slides[1:]), n.Shape, axis, back.T())
-}
-
-// line is the elements first + step·i of an axis, for i below length, cut into tiles that start pitch apart.
-type line struct{ axis, first, step, length, tiles, pitch int }
-
-// toPoints multiplies each tile of x by a matrix. What the last tile reaches beyond the line is zero.
-func (s simplifier) toPoints(x *ir.Node, l line, matrix mat.Matrix) *ir.Node {
-	points, width := matrix.Dims()
-	if beyond := (l.tiles-1)*l.pitch + width - l.length; beyond > 0 {
-		x = s.extended(s.slice(x, l.axis, 0, l.first+l.length, 1), l.axis, beyond)
-	}
-	terms := make([]*ir.Node, width)
-	for k := range terms {
-		terms[k] = s.slice(x, l.axis, l.first+k*l.step, l.tiles, l.pitch*l.step)
-	}
-	shape, rank := append(slices.Clone(terms[0].Shape), ir.Dim{Size: points}), len(x.Shape)
-	parts, places := make([]*ir.Node, points), make([]ir.Map, points)
-	for i := range parts {
-		parts[i], places[i] = s.weightedSum(mat.Row(nil, i, matrix), terms), ir.Select(rank, append(ir.AxesExcept(rank), -1)...)
-		places[i][rank].Offset = i
-	}
-	return s.g.Place(shape, 0, parts, places)
-}
-
-// fromPoints multiplies the last axis of x by a matrix, and lays the resulting tiles end to end along an axis of shape.
-func (s simplifier) fromPoints(x *ir.Node, shape ir.Shape, axis int, matrix mat.Matrix) *ir.Node {
-	width, points := matrix.Dims()
-	var parts []*ir.Node
-	var places []ir.Map
-	for j := range min(width, shape[axis].Size) {
-		terms, rank := make([]*ir.Node, points), len(shape)
-		for i := range terms {
-			at := ir.Select(rank, append(ir.AxesExcept(rank), -1)...)
-			at[rank].Offset = i
-			terms[i] = s.view(x, shape.With(axis, ceilDiv(shape[axis].Size-j, width)), at)
+	domain, shape, rank := slices.Clone(n.Domain), slices.Clone(n.Shape), len(n.Domain)
+	var lines [3][]line // of the operands and the result
+	maps := []ir.Map{n.Maps[0].Clone(), n.Maps[1].Clone(), n.Maps[2].Clone()}
+	for _, w := range slides {
+		positions, taps := n.Domain[w.position].Size, n.Domain[w.tap].Size
+		f, tiles := newFilter(w.outputs, taps), ceilDiv(positions, w.outputs)
+		domain[w.position].Size, domain[w.tap].Size = tiles, w.outputs+taps-1
+		for k, at := range n.Maps {
+			along, by, l := w.position, w.position, line{length: positions, tiles: tiles, pitch: w.outputs, matrix: f.outputs}
+			if k == w.source {
+				l.length, l.matrix = positions+taps-1, f.inputs
+			} else if at.Uses(w.tap) {
+				along, by, l = w.tap, -1, line{length: taps, tiles: 1, matrix: f.taps}
+			}
+			l.axis = indexedBy(at, along)
+			l.first, l.step = at[l.axis].Offset, at[l.axis].Steps[along]
+			maps[k][l.axis] = ir.Select(rank, by)[0]
+			lines[k], maps[k] = append(lines[k], l), append(maps[k], ir.Select(rank, w.tap)...)
 		}
-		place := ir.Identity(rank)
-		place[axis].Offset, place[axis].Steps[axis] = j, width
-		parts, places = append(parts, s.weightedSum(mat.Row(nil, j, matrix), terms)), append(places, place)
+		result := lines[2][len(lines[2])-1]
+		shape = append(shape.With(result.axis, result.tiles), domain[w.tap])
 	}
-	return s.g.Place(shape, 0, parts, places)
-}
-
-// extended adds zeros at the end of an axis, to those that x has already.
-func (s simplifier) extended(x *ir.Node, axis, zeros int) *ir.Node {
-	shape := x.Shape.With(axis, x.Shape[axis].Size+zeros)
-	if x.Op == ir.Place && x.Value == 0 && isPadding(x) {
-		return s.g.Place(shape, 0, x.Args, x.Maps)
-	}
-	return s.g.Place(shape, 0, []*ir.Node{x}, []ir.Map{ir.Identity(len(shape))})
-}
-
-func (s simplifier) slice(x *ir.Node, axis, start, count, step int) *ir.Node {
-	at := ir.Identity(len(x.Shape))
-	at[axis].Offset, at[axis].Steps[axis] = start, step
-	return s.view(x, x.Shape.With(axis, count), at)
-}
-
-// weightedSum starts from a term that needs no multiplication, so that each of the others is one fused instruction.
-func (s simplifier) weightedSum(weights []float64, terms []*ir.Node) (sum *ir.Node) {
-	start := max(slices.Index(weights, 1), 0)
-	for i := range terms {
-		k := (start + i) % len(terms)
-		switch term := s.apply(ir.Mul, terms[k], s.g.Splat(terms[k], weights[k])); {
-		case weights[k] == 0:
-		case sum == nil:
-			sum = term
-		default:
-			sum = s.apply(ir.Add, sum, term)
-		}
-	}
-	return sum
+	a, b := ir.Operand{Node: s.toPoints(n.Args[0], lines[0]), At: maps[0]}, ir.Operand{Node: s.toPoints(n.Args[1], lines[1]), At: maps[1]}
+	return s.fromPoints(s.g.Contract(domain, a, b, shape, maps[2]), n.Shape, lines[2])
 }

@@ -119,6 +119,7 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 	case j.settle(k, f.symbols) < 2*workPerThread, j.parts == 1, f.threads == 1:
 		j.do(0, 1, &j.args)
 	default:
+		j.operands = len(operands)
 		share(j, int(min(int64(f.freeThreads()), int64(j.parts), j.work/workPerThread)), &j.args)
 	}
 	f.watch.lap()

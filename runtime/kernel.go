@@ -5,7 +5,7 @@ import "unsafe"
 // Args is what one call of a kernel works on. Assembly relies on its layout.
 type Args struct {
 	Start, Count [8]int // of the block, along each of the kernel's Loops; the last Start is how far a sweep's local buffers lag
-	Pointers     [32]unsafe.Pointer
+	Pointers     [160]unsafe.Pointer
 }
 
 const sweepStart = len(Args{}.Start) - 1
@@ -36,7 +36,9 @@ type job struct {
 	parts int
 	work  int64
 	first int // the example that the batch starts at
-	args  Args
+
+	operands int
+	args     Args
 }
 
 // whole describes all of a kernel as one block, and reports whether it is.
@@ -78,7 +80,8 @@ func (l *Loop) blocks() int { return ceilDiv(l.Length, l.Block) }
 // do runs one of several equal shares of the calls.
 func (j *job) do(share, shares int, spare *Args) {
 	if spare != &j.args {
-		spare.Pointers, spare.Start[sweepStart] = j.args.Pointers, j.args.Start[sweepStart]
+		copy(spare.Pointers[:], j.args.Pointers[:j.operands])
+		spare.Start[sweepStart] = j.args.Start[sweepStart]
 	}
 	j.descend(spare, 0, 0, j.parts, share*j.parts/shares, (share+1)*j.parts/shares)
 }

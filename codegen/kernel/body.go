@@ -39,12 +39,14 @@ func (g *generator) finish(s spot, sums accumulators) {
 			p.values[expr] = g.total(g.k.Exprs[expr].Op, ways)
 		}
 	}
-	values := make([]vector.Value, len(g.k.Stores))
-	for i, store := range g.k.Stores {
-		values[i] = p.value(store.Expr)
+	// Nothing is stored until all is read, unless the two are apart; then each value can leave its register at once.
+	for _, store := range g.k.Stores {
+		if g.isInPlace {
+			p.value(store.Expr)
+		}
 	}
-	for i, store := range g.k.Stores {
-		g.store(store, s, values[i])
+	for _, store := range g.k.Stores {
+		g.store(store, s, p.value(store.Expr))
 	}
 }
 
@@ -173,10 +175,13 @@ func (g *generator) store(store plan.Store, s spot, value vector.Value) {
 	if g.k.Accumulates {
 		value = g.Do(vector.Add, value, g.Fresh(in))
 	}
-	overwrites := slices.ContainsFunc(g.k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Read && e.Operand == store.Operand })
-	if overwrites && g.k.Training && !g.CanFlush && !in.IsInt {
+	if g.overwrites(store) && g.k.Training && !g.CanFlush && !in.IsInt {
 		value = g.Flush(value)
 	}
 	in.Op, in.Args = vector.Store, []vector.Value{value}
 	g.Emit(in)
+}
+
+func (g *generator) overwrites(store plan.Store) bool {
+	return slices.ContainsFunc(g.k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Read && e.Operand == store.Operand })
 }

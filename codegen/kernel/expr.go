@@ -141,12 +141,12 @@ func (p point) load(access plan.Access, isInt bool) vector.Value {
 		if stride != 0 {
 			offsets = p.Do(vector.IntAdd, offsets, p.Ramp(stride))
 		}
-		in.Op, in.Args, in.Address = vector.Gather, []vector.Value{offsets}, p.address(access.Operand, p.spot)
+		in.Op, in.Args, in.Address = vector.Gather, []vector.Value{offsets}, p.direct(access, p.spot)
 	case stride == 0:
 		in.Lanes = 1
 	case stride == 1:
 	case access.Scale == 0 && p.tile.transposed >= 0 && p.k.Operands[access.Operand].Strides[p.tile.transposed] == 1:
-		return p.loadTransposed(access.Operand, isInt)
+		return p.loadTransposed(access, isInt)
 	case stride == 2 && access.Scale == 0:
 		return p.loadAlternate(in)
 	default:
@@ -168,13 +168,13 @@ func (p point) loadAlternate(in vector.Instr) vector.Value {
 }
 
 // loadTransposed reads the piece along its other axis. The builder shares the work among the piece's spots.
-func (p point) loadTransposed(operand int, isInt bool) vector.Value {
+func (p point) loadTransposed(access plan.Access, isInt bool) vector.Value {
 	across := p.tile.transposed
 	rows, row := make([]vector.Value, p.Lanes), spot{at: slices.Clone(p.at)}
 	row.at[across] = 0
 	for lane := range rows {
 		row.at[p.k.Vector] = p.at[p.k.Vector] + min(lane, p.lanes-1)
-		rows[lane] = p.Value(vector.Instr{Op: vector.Load, Address: p.address(operand, row), Lanes: p.piece[across], IsInt: isInt})
+		rows[lane] = p.Value(vector.Instr{Op: vector.Load, Address: p.direct(access, row), Lanes: p.piece[across], IsInt: isInt})
 	}
 	return p.Transpose(rows)[p.at[across]]
 }

@@ -18,6 +18,7 @@ type generator struct {
 	k         *plan.Kernel
 	tile      tiling
 	isProduct bool
+	isInPlace bool // it reads what it stores to
 
 	piece  []int // how much of each axis the code being written covers
 	behind []int // how many bytes each pointer is behind the piece's first point
@@ -42,6 +43,7 @@ func Generate(k *plan.Kernel, m vector.Machine) *vector.Func {
 		}
 		g.enter(g.Pointer(arg), operand)
 	}
+	g.isInPlace = slices.ContainsFunc(k.Stores, g.overwrites)
 	g.startStreams()
 	g.sendScouts()
 	g.walk(g.axes(false), g.results)
@@ -184,15 +186,20 @@ func (g *generator) spots(from spot, axes []int) []spot {
 
 func (g *generator) origin() spot { return spot{make([]int, len(g.k.Axes)), 1} }
 
-// address returns where an access leads at a spot, without its indirection.
+// address returns where an operand is at a spot.
 func (g *generator) address(operand int, s spot) vector.Address {
-	offset := ir.Affine{Steps: g.k.Operands[operand].Strides}.At(s.at)
-	return vector.Address{Pointer: operand, Offset: g.behind[operand] + offset*elementBytes}
+	return g.direct(plan.Access{Operand: operand}, s)
+}
+
+// direct returns where an access leads at a spot, without its indirection.
+func (g *generator) direct(access plan.Access, s spot) vector.Address {
+	offset := ir.Affine{Offset: access.Offset, Steps: g.k.Operands[access.Operand].Strides}.At(s.at)
+	return vector.Address{Pointer: access.Operand, Offset: g.behind[access.Operand] + offset*elementBytes}
 }
 
 // indirect adds the indirection of an access, if all lanes share it.
 func (g *generator) indirect(access plan.Access, s spot) vector.Address {
-	address := g.address(access.Operand, s)
+	address := g.direct(access, s)
 	if access.Scale != 0 {
 		via := g.address(access.Via, s)
 		address.Via, address.ViaOffset, address.Scale = via.Pointer, via.Offset, access.Scale*elementBytes

@@ -5786,155 +5786,155 @@ loop3:
 	BGE loop3
 done3:
 	ADD $2, R9
-	FMOVQ 0(R10), F24
-	WORD $0x4e38d419 // fadd v25.4s, v0.4s, v24.4s
-	VMOVI $0, V26.B16
-	WORD $0x4e39f759 // fmax v25.4s, v26.4s, v25.4s
-	FMOVQ 0(R6), F27
-	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
 	FMOVQ F0, 0(R7)
-	FMOVQ F25, 0(R8)
-	FMOVQ 16(R10), F0
-	WORD $0x4e20d439 // fadd v25.4s, v1.4s, v0.4s
-	WORD $0x4e39f759 // fmax v25.4s, v26.4s, v25.4s
-	FMOVQ 16(R6), F27
-	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
+	FMOVQ 0(R10), F24
+	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
+	VMOVI $0, V25.B16
+	WORD $0x4e20f720 // fmax v0.4s, v25.4s, v0.4s
+	FMOVQ 0(R6), F26
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	FMOVQ F0, 0(R8)
 	FMOVQ F1, 16(R7)
-	FMOVQ F25, 16(R8)
-	FMOVQ 32(R10), F1
-	WORD $0x4e21d459 // fadd v25.4s, v2.4s, v1.4s
-	WORD $0x4e39f759 // fmax v25.4s, v26.4s, v25.4s
-	FMOVQ 32(R6), F27
-	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
+	FMOVQ 16(R10), F0
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4e21f721 // fmax v1.4s, v25.4s, v1.4s
+	FMOVQ 16(R6), F26
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	FMOVQ F1, 16(R8)
 	FMOVQ F2, 32(R7)
-	FMOVQ F25, 32(R8)
-	FMOVQ 48(R10), F2
-	WORD $0x4e22d479 // fadd v25.4s, v3.4s, v2.4s
-	WORD $0x4e39f759 // fmax v25.4s, v26.4s, v25.4s
-	FMOVQ 48(R6), F27
-	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
+	FMOVQ 32(R10), F1
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e22f722 // fmax v2.4s, v25.4s, v2.4s
+	FMOVQ 32(R6), F26
+	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
+	FMOVQ F2, 32(R8)
 	FMOVQ F3, 48(R7)
-	FMOVQ F25, 48(R8)
-	WORD $0x4e38d483 // fadd v3.4s, v4.4s, v24.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 256(R6), F25
-	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
+	FMOVQ 48(R10), F2
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
+	WORD $0x4e23f723 // fmax v3.4s, v25.4s, v3.4s
+	FMOVQ 48(R6), F26
+	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	FMOVQ F3, 48(R8)
 	FMOVQ F4, 256(R7)
-	FMOVQ F3, 256(R8)
-	WORD $0x4e20d4a3 // fadd v3.4s, v5.4s, v0.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 272(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e38d484 // fadd v4.4s, v4.4s, v24.4s
+	WORD $0x4e24f724 // fmax v4.4s, v25.4s, v4.4s
+	FMOVQ 256(R6), F3
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	FMOVQ F4, 256(R8)
 	FMOVQ F5, 272(R7)
-	FMOVQ F3, 272(R8)
-	WORD $0x4e21d4c3 // fadd v3.4s, v6.4s, v1.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 288(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e25f725 // fmax v5.4s, v25.4s, v5.4s
+	FMOVQ 272(R6), F3
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	FMOVQ F5, 272(R8)
 	FMOVQ F6, 288(R7)
-	FMOVQ F3, 288(R8)
-	WORD $0x4e22d4e3 // fadd v3.4s, v7.4s, v2.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 304(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e26f726 // fmax v6.4s, v25.4s, v6.4s
+	FMOVQ 288(R6), F3
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	FMOVQ F6, 288(R8)
 	FMOVQ F7, 304(R7)
-	FMOVQ F3, 304(R8)
-	WORD $0x4e38d503 // fadd v3.4s, v8.4s, v24.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 512(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
+	WORD $0x4e27f727 // fmax v7.4s, v25.4s, v7.4s
+	FMOVQ 304(R6), F3
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	FMOVQ F7, 304(R8)
 	FMOVQ F8, 512(R7)
-	FMOVQ F3, 512(R8)
-	WORD $0x4e20d523 // fadd v3.4s, v9.4s, v0.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 528(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e38d508 // fadd v8.4s, v8.4s, v24.4s
+	WORD $0x4e28f728 // fmax v8.4s, v25.4s, v8.4s
+	FMOVQ 512(R6), F3
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	FMOVQ F8, 512(R8)
 	FMOVQ F9, 528(R7)
-	FMOVQ F3, 528(R8)
-	WORD $0x4e21d543 // fadd v3.4s, v10.4s, v1.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 544(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x4e29f729 // fmax v9.4s, v25.4s, v9.4s
+	FMOVQ 528(R6), F3
+	WORD $0x6e23dd29 // fmul v9.4s, v9.4s, v3.4s
+	FMOVQ F9, 528(R8)
 	FMOVQ F10, 544(R7)
-	FMOVQ F3, 544(R8)
-	WORD $0x4e22d563 // fadd v3.4s, v11.4s, v2.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 560(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
+	WORD $0x4e2af72a // fmax v10.4s, v25.4s, v10.4s
+	FMOVQ 544(R6), F3
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	FMOVQ F10, 544(R8)
 	FMOVQ F11, 560(R7)
-	FMOVQ F3, 560(R8)
-	WORD $0x4e38d583 // fadd v3.4s, v12.4s, v24.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 768(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d56b // fadd v11.4s, v11.4s, v2.4s
+	WORD $0x4e2bf72b // fmax v11.4s, v25.4s, v11.4s
+	FMOVQ 560(R6), F3
+	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	FMOVQ F11, 560(R8)
 	FMOVQ F12, 768(R7)
-	FMOVQ F3, 768(R8)
-	WORD $0x4e20d5a3 // fadd v3.4s, v13.4s, v0.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 784(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e38d58c // fadd v12.4s, v12.4s, v24.4s
+	WORD $0x4e2cf72c // fmax v12.4s, v25.4s, v12.4s
+	FMOVQ 768(R6), F3
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	FMOVQ F12, 768(R8)
 	FMOVQ F13, 784(R7)
-	FMOVQ F3, 784(R8)
-	WORD $0x4e21d5c3 // fadd v3.4s, v14.4s, v1.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 800(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	WORD $0x4e2df72d // fmax v13.4s, v25.4s, v13.4s
+	FMOVQ 784(R6), F3
+	WORD $0x6e23ddad // fmul v13.4s, v13.4s, v3.4s
+	FMOVQ F13, 784(R8)
 	FMOVQ F14, 800(R7)
-	FMOVQ F3, 800(R8)
-	WORD $0x4e22d5e3 // fadd v3.4s, v15.4s, v2.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 816(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d5ce // fadd v14.4s, v14.4s, v1.4s
+	WORD $0x4e2ef72e // fmax v14.4s, v25.4s, v14.4s
+	FMOVQ 800(R6), F3
+	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
+	FMOVQ F14, 800(R8)
 	FMOVQ F15, 816(R7)
-	FMOVQ F3, 816(R8)
-	WORD $0x4e38d603 // fadd v3.4s, v16.4s, v24.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 1024(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e2ff72f // fmax v15.4s, v25.4s, v15.4s
+	FMOVQ 816(R6), F3
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	FMOVQ F15, 816(R8)
 	FMOVQ F16, 1024(R7)
-	FMOVQ F3, 1024(R8)
-	WORD $0x4e20d623 // fadd v3.4s, v17.4s, v0.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 1040(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x4e30f730 // fmax v16.4s, v25.4s, v16.4s
+	FMOVQ 1024(R6), F3
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	FMOVQ F16, 1024(R8)
 	FMOVQ F17, 1040(R7)
-	FMOVQ F3, 1040(R8)
-	WORD $0x4e21d643 // fadd v3.4s, v18.4s, v1.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 1056(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d631 // fadd v17.4s, v17.4s, v0.4s
+	WORD $0x4e31f731 // fmax v17.4s, v25.4s, v17.4s
+	FMOVQ 1040(R6), F3
+	WORD $0x6e23de31 // fmul v17.4s, v17.4s, v3.4s
+	FMOVQ F17, 1040(R8)
 	FMOVQ F18, 1056(R7)
-	FMOVQ F3, 1056(R8)
-	WORD $0x4e22d663 // fadd v3.4s, v19.4s, v2.4s
-	WORD $0x4e23f743 // fmax v3.4s, v26.4s, v3.4s
-	FMOVQ 1072(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d652 // fadd v18.4s, v18.4s, v1.4s
+	WORD $0x4e32f732 // fmax v18.4s, v25.4s, v18.4s
+	FMOVQ 1056(R6), F3
+	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
+	FMOVQ F18, 1056(R8)
 	FMOVQ F19, 1072(R7)
-	FMOVQ F3, 1072(R8)
-	WORD $0x4e38d698 // fadd v24.4s, v20.4s, v24.4s
-	WORD $0x4e38f758 // fmax v24.4s, v26.4s, v24.4s
-	FMOVQ 1280(R6), F3
-	WORD $0x6e23df18 // fmul v24.4s, v24.4s, v3.4s
+	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
+	WORD $0x4e33f733 // fmax v19.4s, v25.4s, v19.4s
+	FMOVQ 1072(R6), F3
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
+	FMOVQ F19, 1072(R8)
 	FMOVQ F20, 1280(R7)
-	FMOVQ F24, 1280(R8)
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4e20f740 // fmax v0.4s, v26.4s, v0.4s
-	FMOVQ 1296(R6), F3
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e34f734 // fmax v20.4s, v25.4s, v20.4s
+	FMOVQ 1280(R6), F3
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
+	FMOVQ F20, 1280(R8)
 	FMOVQ F21, 1296(R7)
-	FMOVQ F0, 1296(R8)
-	WORD $0x4e21d6c1 // fadd v1.4s, v22.4s, v1.4s
-	WORD $0x4e21f741 // fmax v1.4s, v26.4s, v1.4s
-	FMOVQ 1312(R6), F0
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e20d6b5 // fadd v21.4s, v21.4s, v0.4s
+	WORD $0x4e35f735 // fmax v21.4s, v25.4s, v21.4s
+	FMOVQ 1296(R6), F0
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	FMOVQ F21, 1296(R8)
 	FMOVQ F22, 1312(R7)
-	FMOVQ F1, 1312(R8)
-	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
-	WORD $0x4e22f75a // fmax v26.4s, v26.4s, v2.4s
-	FMOVQ 1328(R6), F0
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x4e21d6d6 // fadd v22.4s, v22.4s, v1.4s
+	WORD $0x4e36f736 // fmax v22.4s, v25.4s, v22.4s
+	FMOVQ 1312(R6), F0
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	FMOVQ F22, 1312(R8)
 	FMOVQ F23, 1328(R7)
-	FMOVQ F26, 1328(R8)
+	WORD $0x4e22d6f7 // fadd v23.4s, v23.4s, v2.4s
+	WORD $0x4e37f739 // fmax v25.4s, v25.4s, v23.4s
+	FMOVQ 1328(R6), F0
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	FMOVQ F25, 1328(R8)
 	SUB $256, R5
 	SUB $16320, R4
 	ADD $64, R7
@@ -6036,107 +6036,107 @@ loop6:
 	BGE loop6
 done6:
 	ADD $2, R9
-	FMOVQ 0(R10), F16
-	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
-	VMOVI $0, V18.B16
-	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 0(R6), F19
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
 	FMOVQ F0, 0(R7)
-	FMOVQ F17, 0(R8)
-	FMOVQ 16(R10), F0
-	WORD $0x4e20d431 // fadd v17.4s, v1.4s, v0.4s
-	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 16(R6), F19
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	FMOVQ 0(R10), F16
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	VMOVI $0, V17.B16
+	WORD $0x4e20f620 // fmax v0.4s, v17.4s, v0.4s
+	FMOVQ 0(R6), F18
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	FMOVQ F0, 0(R8)
 	FMOVQ F1, 16(R7)
-	FMOVQ F17, 16(R8)
-	FMOVQ 32(R10), F1
-	WORD $0x4e21d451 // fadd v17.4s, v2.4s, v1.4s
-	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 32(R6), F19
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	FMOVQ 16(R10), F0
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4e21f621 // fmax v1.4s, v17.4s, v1.4s
+	FMOVQ 16(R6), F18
+	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
+	FMOVQ F1, 16(R8)
 	FMOVQ F2, 32(R7)
-	FMOVQ F17, 32(R8)
-	FMOVQ 48(R10), F2
-	WORD $0x4e22d471 // fadd v17.4s, v3.4s, v2.4s
-	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 48(R6), F19
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	FMOVQ 32(R10), F1
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e22f622 // fmax v2.4s, v17.4s, v2.4s
+	FMOVQ 32(R6), F18
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	FMOVQ F2, 32(R8)
 	FMOVQ F3, 48(R7)
-	FMOVQ F17, 48(R8)
-	WORD $0x4e30d483 // fadd v3.4s, v4.4s, v16.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 256(R6), F17
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	FMOVQ 48(R10), F2
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
+	WORD $0x4e23f623 // fmax v3.4s, v17.4s, v3.4s
+	FMOVQ 48(R6), F18
+	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	FMOVQ F3, 48(R8)
 	FMOVQ F4, 256(R7)
-	FMOVQ F3, 256(R8)
-	WORD $0x4e20d4a3 // fadd v3.4s, v5.4s, v0.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 272(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x4e24f624 // fmax v4.4s, v17.4s, v4.4s
+	FMOVQ 256(R6), F3
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	FMOVQ F4, 256(R8)
 	FMOVQ F5, 272(R7)
-	FMOVQ F3, 272(R8)
-	WORD $0x4e21d4c3 // fadd v3.4s, v6.4s, v1.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 288(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e25f625 // fmax v5.4s, v17.4s, v5.4s
+	FMOVQ 272(R6), F3
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	FMOVQ F5, 272(R8)
 	FMOVQ F6, 288(R7)
-	FMOVQ F3, 288(R8)
-	WORD $0x4e22d4e3 // fadd v3.4s, v7.4s, v2.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 304(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e26f626 // fmax v6.4s, v17.4s, v6.4s
+	FMOVQ 288(R6), F3
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	FMOVQ F6, 288(R8)
 	FMOVQ F7, 304(R7)
-	FMOVQ F3, 304(R8)
-	WORD $0x4e30d503 // fadd v3.4s, v8.4s, v16.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 512(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
+	WORD $0x4e27f627 // fmax v7.4s, v17.4s, v7.4s
+	FMOVQ 304(R6), F3
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	FMOVQ F7, 304(R8)
 	FMOVQ F8, 512(R7)
-	FMOVQ F3, 512(R8)
-	WORD $0x4e20d523 // fadd v3.4s, v9.4s, v0.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 528(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e28f628 // fmax v8.4s, v17.4s, v8.4s
+	FMOVQ 512(R6), F3
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	FMOVQ F8, 512(R8)
 	FMOVQ F9, 528(R7)
-	FMOVQ F3, 528(R8)
-	WORD $0x4e21d543 // fadd v3.4s, v10.4s, v1.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 544(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x4e29f629 // fmax v9.4s, v17.4s, v9.4s
+	FMOVQ 528(R6), F3
+	WORD $0x6e23dd29 // fmul v9.4s, v9.4s, v3.4s
+	FMOVQ F9, 528(R8)
 	FMOVQ F10, 544(R7)
-	FMOVQ F3, 544(R8)
-	WORD $0x4e22d563 // fadd v3.4s, v11.4s, v2.4s
-	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
-	FMOVQ 560(R6), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
+	WORD $0x4e2af62a // fmax v10.4s, v17.4s, v10.4s
+	FMOVQ 544(R6), F3
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	FMOVQ F10, 544(R8)
 	FMOVQ F11, 560(R7)
-	FMOVQ F3, 560(R8)
-	WORD $0x4e30d590 // fadd v16.4s, v12.4s, v16.4s
-	WORD $0x4e30f650 // fmax v16.4s, v18.4s, v16.4s
-	FMOVQ 768(R6), F3
-	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x4e22d56b // fadd v11.4s, v11.4s, v2.4s
+	WORD $0x4e2bf62b // fmax v11.4s, v17.4s, v11.4s
+	FMOVQ 560(R6), F3
+	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	FMOVQ F11, 560(R8)
 	FMOVQ F12, 768(R7)
-	FMOVQ F16, 768(R8)
-	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
-	WORD $0x4e20f640 // fmax v0.4s, v18.4s, v0.4s
-	FMOVQ 784(R6), F3
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e2cf62c // fmax v12.4s, v17.4s, v12.4s
+	FMOVQ 768(R6), F3
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	FMOVQ F12, 768(R8)
 	FMOVQ F13, 784(R7)
-	FMOVQ F0, 784(R8)
-	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	WORD $0x4e21f641 // fmax v1.4s, v18.4s, v1.4s
-	FMOVQ 800(R6), F0
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	WORD $0x4e2df62d // fmax v13.4s, v17.4s, v13.4s
+	FMOVQ 784(R6), F0
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	FMOVQ F13, 784(R8)
 	FMOVQ F14, 800(R7)
-	FMOVQ F1, 800(R8)
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	WORD $0x4e22f652 // fmax v18.4s, v18.4s, v2.4s
-	FMOVQ 816(R6), F0
-	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
+	WORD $0x4e21d5ce // fadd v14.4s, v14.4s, v1.4s
+	WORD $0x4e2ef62e // fmax v14.4s, v17.4s, v14.4s
+	FMOVQ 800(R6), F0
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	FMOVQ F14, 800(R8)
 	FMOVQ F15, 816(R7)
-	FMOVQ F18, 816(R8)
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e2ff631 // fmax v17.4s, v17.4s, v15.4s
+	FMOVQ 816(R6), F0
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	FMOVQ F17, 816(R8)
 	SUB $256, R5
 	SUB $16320, R4
 	ADD $64, R7
@@ -6208,59 +6208,59 @@ loop9:
 	BGE loop9
 done9:
 	ADD $2, R9
-	FMOVQ 0(R10), F8
-	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
-	VMOVI $0, V10.B16
-	WORD $0x4e29f549 // fmax v9.4s, v10.4s, v9.4s
-	FMOVQ 0(R6), F11
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	FMOVQ F0, 0(R7)
-	FMOVQ F9, 0(R8)
-	FMOVQ 16(R10), F0
-	WORD $0x4e20d429 // fadd v9.4s, v1.4s, v0.4s
-	WORD $0x4e29f549 // fmax v9.4s, v10.4s, v9.4s
-	FMOVQ 16(R6), F11
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FMOVQ 0(R10), F8
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VMOVI $0, V9.B16
+	WORD $0x4e20f520 // fmax v0.4s, v9.4s, v0.4s
+	FMOVQ 0(R6), F10
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	FMOVQ F0, 0(R8)
 	FMOVQ F1, 16(R7)
-	FMOVQ F9, 16(R8)
-	FMOVQ 32(R10), F1
-	WORD $0x4e21d449 // fadd v9.4s, v2.4s, v1.4s
-	WORD $0x4e29f549 // fmax v9.4s, v10.4s, v9.4s
-	FMOVQ 32(R6), F11
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FMOVQ 16(R10), F0
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4e21f521 // fmax v1.4s, v9.4s, v1.4s
+	FMOVQ 16(R6), F10
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	FMOVQ F1, 16(R8)
 	FMOVQ F2, 32(R7)
-	FMOVQ F9, 32(R8)
-	FMOVQ 48(R10), F2
-	WORD $0x4e22d469 // fadd v9.4s, v3.4s, v2.4s
-	WORD $0x4e29f549 // fmax v9.4s, v10.4s, v9.4s
-	FMOVQ 48(R6), F11
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FMOVQ 32(R10), F1
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e22f522 // fmax v2.4s, v9.4s, v2.4s
+	FMOVQ 32(R6), F10
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	FMOVQ F2, 32(R8)
 	FMOVQ F3, 48(R7)
-	FMOVQ F9, 48(R8)
-	WORD $0x4e28d488 // fadd v8.4s, v4.4s, v8.4s
-	WORD $0x4e28f548 // fmax v8.4s, v10.4s, v8.4s
-	FMOVQ 256(R6), F3
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	FMOVQ 48(R10), F2
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
+	WORD $0x4e23f523 // fmax v3.4s, v9.4s, v3.4s
+	FMOVQ 48(R6), F10
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	FMOVQ F3, 48(R8)
 	FMOVQ F4, 256(R7)
-	FMOVQ F8, 256(R8)
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x4e20f540 // fmax v0.4s, v10.4s, v0.4s
-	FMOVQ 272(R6), F3
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e24f524 // fmax v4.4s, v9.4s, v4.4s
+	FMOVQ 256(R6), F3
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	FMOVQ F4, 256(R8)
 	FMOVQ F5, 272(R7)
-	FMOVQ F0, 272(R8)
-	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
-	WORD $0x4e21f541 // fmax v1.4s, v10.4s, v1.4s
-	FMOVQ 288(R6), F0
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
+	FMOVQ 272(R6), F0
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	FMOVQ F5, 272(R8)
 	FMOVQ F6, 288(R7)
-	FMOVQ F1, 288(R8)
-	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
-	WORD $0x4e22f54a // fmax v10.4s, v10.4s, v2.4s
-	FMOVQ 304(R6), F0
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	FMOVQ 288(R6), F0
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
+	FMOVQ F6, 288(R8)
 	FMOVQ F7, 304(R7)
-	FMOVQ F10, 304(R8)
+	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
+	WORD $0x4e27f529 // fmax v9.4s, v9.4s, v7.4s
+	FMOVQ 304(R6), F0
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	FMOVQ F9, 304(R8)
 	SUB $256, R5
 	SUB $16320, R4
 	ADD $64, R7
@@ -6316,35 +6316,35 @@ loop12:
 	BGE loop12
 done12:
 	ADD $2, R9
-	FMOVQ 0(R10), F4
-	WORD $0x4e24d404 // fadd v4.4s, v0.4s, v4.4s
-	VMOVI $0, V5.B16
-	WORD $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
-	FMOVQ 0(R6), F6
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	FMOVQ F0, 0(R7)
-	FMOVQ F4, 0(R8)
-	FMOVQ 16(R10), F0
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD $0x4e20f4a0 // fmax v0.4s, v5.4s, v0.4s
-	FMOVQ 16(R6), F4
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	FMOVQ 0(R10), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	VMOVI $0, V4.B16
+	WORD $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
+	FMOVQ 0(R6), F5
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	FMOVQ F0, 0(R8)
 	FMOVQ F1, 16(R7)
-	FMOVQ F0, 16(R8)
-	FMOVQ 32(R10), F0
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	WORD $0x4e20f4a0 // fmax v0.4s, v5.4s, v0.4s
-	FMOVQ 32(R6), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R10), F0
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	FMOVQ 16(R6), F0
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 16(R8)
 	FMOVQ F2, 32(R7)
-	FMOVQ F0, 32(R8)
-	FMOVQ 48(R10), F0
-	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
-	FMOVQ 48(R6), F0
-	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	FMOVQ 32(R10), F0
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
+	FMOVQ 32(R6), F0
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 32(R8)
 	FMOVQ F3, 48(R7)
-	FMOVQ F5, 48(R8)
+	FMOVQ 48(R10), F0
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e23f484 // fmax v4.4s, v4.4s, v3.4s
+	FMOVQ 48(R6), F0
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	FMOVQ F4, 48(R8)
 	SUB $256, R5
 	SUB $16320, R4
 	ADD $64, R7

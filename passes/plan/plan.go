@@ -137,9 +137,9 @@ type Expr struct {
 	Access
 }
 
-// Access is an element of an operand. If Scale is not 0, it lies Scale times the integer in
+// Access is the element that lies Offset beyond an operand's. If Scale is not 0, it lies Scale times the integer in
 // the operand Via further on.
-type Access struct{ Operand, Via, Scale int }
+type Access struct{ Operand, Offset, Via, Scale int }
 
 // Store writes an expression.
 type Store struct {

@@ -19,10 +19,14 @@ func (a Address) String() string {
 }
 
 func (a Access) String() string {
+	text := fmt.Sprintf("p%d", a.Operand)
 	if a.Scale != 0 {
-		return fmt.Sprintf("p%d[%d·p%d]", a.Operand, a.Scale, a.Via)
+		text += fmt.Sprintf("[%d·p%d]", a.Scale, a.Via)
 	}
-	return fmt.Sprintf("p%d", a.Operand)
+	if a.Offset != 0 {
+		text += fmt.Sprintf("%+d", a.Offset)
+	}
+	return text
 }
 
 func (a Axis) String() string {

@@ -43,7 +43,7 @@ var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.A
 func productKernel9AVX2(args *rt.Args)
 func productKernel9AVX512(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func mapKernel10AVX2(args *rt.Args)
 func mapKernel10AVX512(args *rt.Args)
@@ -68,7 +68,7 @@ var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt
 func productKernel14AVX2(args *rt.Args)
 func productKernel14AVX512(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
 func reduceKernel15AVX2(args *rt.Args)
 func reduceKernel15AVX512(args *rt.Args)
@@ -98,7 +98,7 @@ var productKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel19Go, rt
 func productKernel20AVX2(args *rt.Args)
 func productKernel20AVX512(args *rt.Args)
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.AVX2: productKernel20AVX2, rt.AVX512: productKernel20AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.AVX2: productKernel20AVX2, rt.AVX512: productKernel20AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel21AVX2(args *rt.Args)
 func mapKernel21AVX512(args *rt.Args)
@@ -123,7 +123,7 @@ var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.A
 func productKernel25AVX2(args *rt.Args)
 func productKernel25AVX512(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel26AVX2(args *rt.Args)
 func reduceKernel26AVX512(args *rt.Args)

@@ -36,7 +36,7 @@ var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.N
 
 func productKernel9NEON(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func mapKernel10NEON(args *rt.Args)
 
@@ -56,7 +56,7 @@ var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt
 
 func productKernel14NEON(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
 func reduceKernel15NEON(args *rt.Args)
 
@@ -80,7 +80,7 @@ var productKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel19Go, rt
 
 func productKernel20NEON(args *rt.Args)
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.NEON: productKernel20NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.NEON: productKernel20NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel21NEON(args *rt.Args)
 
@@ -100,7 +100,7 @@ var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.N
 
 func productKernel25NEON(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.NEON: productKernel25NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.NEON: productKernel25NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel26NEON(args *rt.Args)
 

@@ -22,7 +22,7 @@ var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go}, Work: 8, Lo
 
 var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097152}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
 var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
@@ -32,7 +32,7 @@ var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 8, 
 
 var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
 var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
@@ -44,7 +44,7 @@ var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go}, Wor
 
 var productKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel19Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
@@ -54,7 +54,7 @@ var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, W
 
 var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
