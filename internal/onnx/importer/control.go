@@ -42,13 +42,14 @@ func loop(n *node) []value {
 	return carried
 }
 
-func (n *node) sequence(i int) sequence {
-	if n.has(i) {
-		if s, ok := n.inputs[i].(sequence); ok {
+// sequence returns the first input.
+func (n *node) sequence() sequence {
+	if n.has(0) {
+		if s, ok := n.inputs[0].(sequence); ok {
 			return s
 		}
 	}
-	panic(term.Refusef("input %d must be a sequence", i))
+	panic(term.Refusal("input 0 must be a sequence"))
 }
 
 // position reads an index into a sequence, which may count from its end and reach up to last.
@@ -64,12 +65,12 @@ func (n *node) position(i, length, last int) int {
 }
 
 func sequenceAt(n *node) tensor {
-	s := n.sequence(0)
+	s := n.sequence()
 	return s[n.position(1, len(s), len(s)-1)]
 }
 
 func sequenceInsert(n *node) []value {
-	s := n.sequence(0)
+	s := n.sequence()
 	return []value{slices.Insert(slices.Clone(s), n.position(2, len(s), len(s)), n.input(1))}
 }
 
@@ -90,7 +91,7 @@ func splitToSequence(n *node) []value {
 }
 
 func concatFromSequence(n *node) tensor {
-	parts := slices.Clone(n.sequence(0))
+	parts := slices.Clone(n.sequence())
 	if len(parts) == 0 {
 		panic(term.Refusal("the sequence is empty"))
 	}

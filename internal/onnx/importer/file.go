@@ -144,7 +144,7 @@ func readExternal(dir string, entries []*onnxpb.StringStringEntryProto, size int
 	if err != nil {
 		return nil, err
 	}
-	defer root.Close()
+	defer func() { _ = root.Close() }()
 	info, err := root.Stat(location)
 	if err != nil {
 		return nil, err

@@ -163,6 +163,9 @@ func (c *converter) compile(listing *term.Listing, path string, net *Net) {
 	}
 	var file bytes.Buffer
 	if err == nil {
+		err = checkWeights(net.Model, listing.Weights)
+	}
+	if err == nil {
 		_, err = safetensors.EncodeWeights(&file, listing.Weights, nil)
 	}
 	if err != nil {
@@ -174,6 +177,20 @@ func (c *converter) compile(listing *term.Listing, path string, net *Net) {
 			c.refusals.add(subject("output", p.name), fmt.Sprintf("internal error: its shape is %s in the net, not %s", got, p.netShape))
 		}
 	}
+}
+
+// checkWeights makes sure that the source declares exactly the weights that were printed with it.
+func checkWeights(model *ir.Model, weights []safetensors.Weight) error {
+	shapes := map[string][]int{}
+	for _, w := range weights {
+		shapes[w.Name] = w.Shape
+	}
+	for _, v := range model.Weights {
+		if shape, ok := shapes[v.Name]; !ok || !slices.Equal(shape, v.Shape.Sizes()) || len(weights) != len(model.Weights) {
+			return fmt.Errorf("internal error: the weights do not have %s %s, or have more", v.Name, v.Shape)
+		}
+	}
+	return nil
 }
 
 // netName turns silero-vad.onnx into SileroVad.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"flag"
 	"math"
 	"os"
@@ -12,19 +13,50 @@ import (
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-var models = flag.String("models", "", "a folder of NAME.onnx, each with NAME.in.safetensors and ONNX Runtime's NAME.out.safetensors")
+var (
+	models = flag.String("models", "testdata", "a folder of NAME.onnx, each with NAME.in.safetensors and ONNX Runtime's NAME.out.safetensors")
+	update = flag.Bool("update", false, "rewrite the sources in testdata, and docs/operators.md")
+)
+
+func readTensors(path string) []safetensors.Tensor {
+	return must(safetensors.Parse(must(os.ReadFile(path)))).Tensors
+}
+
+func checkGolden(t *testing.T, path string, got []byte) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, got, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, _ := os.ReadFile(path); !bytes.Equal(got, want) {
+		t.Errorf("%s is stale; run go test -update. It would be:\n%s", path, got)
+	}
+}
+
+// TestSources shows that the batch stays open, and which layers are recognised.
+func TestSources(t *testing.T) {
+	for _, path := range must(filepath.Glob("testdata/*.onnx")) {
+		stem := strings.TrimSuffix(path, ".onnx")
+		net, err := File(path, Options{Bounds: boundsFor(path, readTensors(stem+".in.safetensors"))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkGolden(t, stem+".net", net.Source)
+	}
+}
+
+// TestGeneratedCode covers what only imported nets use: indices that the net computes.
+func TestGeneratedCode(t *testing.T) {
+	inputs := readTensors("testdata/detector.in.safetensors")
+	compareNorms(t, execute(t, must(File("testdata/detector.onnx", Options{})), inputs), readTensors("testdata/detector.out.safetensors"))
+}
 
 // TestModels runs whole models: with the sizes of their data, and with each open size but the batch bounded.
 func TestModels(t *testing.T) {
-	if *models == "" {
-		t.Skip("give -models")
-	}
 	for _, path := range must(filepath.Glob(filepath.Join(*models, "*.in.safetensors"))) {
 		stem := strings.TrimSuffix(path, ".in.safetensors")
-		read := func(path string) []safetensors.Tensor {
-			return must(safetensors.Parse(must(os.ReadFile(path)))).Tensors
-		}
-		inputs, want := read(path), read(stem+".out.safetensors")
+		inputs, want := readTensors(path), readTensors(stem+".out.safetensors")
 		check := func(t *testing.T, o Options) {
 			net, err := File(stem+".onnx", o)
 			if err != nil {

@@ -18,7 +18,7 @@ import (
 
 var (
 	nodeTests = flag.String("nodes", "/usr/share/libonnx-testdata/data/node", "the folder of ONNX's node tests")
-	compiled  = flag.Int("compiled", 0, "run one in `N` of the node tests through generated code, too")
+	compiled  = flag.Int("compiled", 0, "run the models, and one in `N` of the node tests, through generated code")
 )
 
 // TestNodes runs ONNX's own cases. Each must match or be refused.
@@ -117,7 +117,9 @@ func compare(t *testing.T, got, want []safetensors.Tensor, tolerance float64) {
 			relative, absolute = 1.0/128, 1e-3
 		}
 		for k, x := range elements(w) {
-			if y := g.At(k); x != y && !(math.IsNaN(x) && math.IsNaN(y)) && !(math.Abs(x-y) <= absolute+relative*math.Abs(y) && w.DType.IsFloat()) {
+			y := g.At(k)
+			isNear := w.DType.IsFloat() && math.Abs(x-y) <= absolute+relative*min(math.Abs(x), math.Abs(y))
+			if matches := x == y || math.IsNaN(x) && math.IsNaN(y) || isNear; !matches {
 				t.Fatalf("element %d of %s is %v, not %v", k, w.Name, y, x)
 			}
 		}

@@ -206,7 +206,7 @@ var operators = []operator{
 	{"SequenceConstruct", func(n *node) []value { return []value{sequence(n.tensors())} }, "", ""},
 	{"SequenceEmpty", func(*node) []value { return []value{sequence{}} }, "dtype", ""},
 	{"SequenceInsert", sequenceInsert, "", ""},
-	{"SequenceLength", single(func(n *node) tensor { return plain(n.b.Scalar(float64(len(n.sequence(0)))), int64Kind) }), "", ""},
+	{"SequenceLength", single(func(n *node) tensor { return plain(n.b.Scalar(float64(len(n.sequence()))), int64Kind) }), "", ""},
 	{"Shape", single(shapeOf), "end start", ""},
 	{"Shrink", single(shrink), "bias lambd", ""},
 	{"Sigmoid", unary("sigmoid"), "", ""},

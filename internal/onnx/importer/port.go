@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -150,8 +151,13 @@ func swapped(data []byte, rows, columns int) []byte {
 // ToFile is the inverse of FromFile, for the net's outputs. Floating-point ones stay float32.
 func (n *Net) ToFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, error) {
 	converted := slices.Clone(tensors)
+	isOpen := slices.ContainsFunc(n.inputs, func(p *port) bool { return p.batchName != "" })
 	for i, t := range tensors {
 		if k := slices.IndexFunc(n.outputs, func(p *port) bool { return p.netName == t.Name }); k >= 0 {
+			// What follows from no example, such as anchors, is there once for the whole batch.
+			if row := t.Data[:len(t.Data)/max(t.Shape[0], 1)]; isOpen && n.outputs[k].batch == unbatched && bytes.Equal(t.Data, bytes.Repeat(row, t.Shape[0])) {
+				t.Data, t.Shape = row, append([]int{1}, t.Shape[1:]...)
+			}
 			converted[i] = n.outputs[k].toFile(t)
 		}
 	}

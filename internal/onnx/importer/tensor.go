@@ -56,8 +56,9 @@ func (t tensor) sizeOf(atoms []int) term.Size {
 }
 
 func product(sizes ...term.Size) term.Size {
-	total, ok := term.Fixed(1), true
+	total := term.Fixed(1)
 	for _, size := range sizes {
+		var ok bool
 		if total, ok = total.Product(size); !ok {
 			panic(term.Refusal("a size would be too large, or the product of two open sizes"))
 		}

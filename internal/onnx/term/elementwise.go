@@ -141,7 +141,7 @@ func (b *Builder) foldElementwise(op string, shape ir.Shape, operands []*Term) (
 		for k := range elements {
 			elements[k] = stretched[k][i]
 		}
-		ok := true
+		var ok bool
 		if !slices.ContainsFunc(elements, isOpen) {
 			values[i] = function(elements)
 		} else if values[i], ok = b.foldSizes(op, elements); !ok {

@@ -130,7 +130,7 @@ func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 	}
 	s, sIsWhole := b.Size(elements[0])
 	t, tIsWhole := b.Size(elements[len(elements)-1])
-	if op == "*" && !(sIsWhole && tIsWhole) { // by a half, say
+	if op == "*" && sIsWhole != tIsWhole { // by a half, say
 		if sIsWhole {
 			return b.foldSizes("/", []float64{elements[0], 1 / elements[1]})
 		}
