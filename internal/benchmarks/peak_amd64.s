@@ -6,7 +6,7 @@
 	VFMADD231PS x, x, c; \
 	VFMADD231PS x, x, d
 
-TEXT ·PeakAVX2(SB), NOSPLIT, $0-8
+TEXT ·peakAVX2(SB), NOSPLIT, $0-8
 	MOVQ rounds+0(FP), CX
 	VZEROALL
 
@@ -19,7 +19,7 @@ round:
 	VZEROUPPER
 	RET
 
-TEXT ·PeakAVX512(SB), NOSPLIT, $0-8
+TEXT ·peakAVX512(SB), NOSPLIT, $0-8
 	MOVQ rounds+0(FP), CX
 	VZEROALL
 
