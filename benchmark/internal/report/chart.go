@@ -117,7 +117,7 @@ func (r Results) panel(batch int) (*plot.Plot, error) {
 		if err != nil {
 			return nil, err
 		}
-		labels.Offset = vg.Point{X: 3, Y: bars.Offset}
+		labels.Offset = vg.Point{X: 3, Y: bars.Offset + 1}
 		labels.TextStyle = slices.Repeat([]text.Style{style(9, text.XLeft)}, len(r.Rows))
 		p.Add(bars, labels)
 	}
