@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 )
 
 // Source is examples that need not all be in memory.
@@ -52,12 +51,11 @@ type part struct {
 	weight float32 // the fraction of those that it stands for
 }
 
-// From returns the examples of a source.
-func From[T any](source Source[T]) *Examples {
+// From returns the examples of a source, each of which holds at most some numbers.
+func From[T any](source Source[T], numbers int) *Examples {
 	// A block is large enough to be worth a goroutine, and small enough to stay in the cache.
 	const mostRows, mostBytes = 4096, 512 << 10
-	var example T
-	e := &Examples{count: source.Len(), blockRows: min(mostRows, 1+mostBytes/(1+int(unsafe.Sizeof(example))))}
+	e := &Examples{count: source.Len(), blockRows: min(mostRows, 1+mostBytes/4/max(numbers, 1))}
 	e.newBlock = func() block {
 		var buffer []T
 		return block{read: func(rows []int) (Records, error) {

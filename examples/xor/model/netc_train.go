@@ -23,7 +23,7 @@ func (m *Model) Loss(examples []Example) (float32, error) {
 
 // LossFrom is Loss for examples that need not all be in memory.
 func (m *Model) LossFrom(examples Source) (float32, error) {
-	return m.core.LossFrom(&lossProgram, rt.From[Example](examples))
+	return m.core.LossFrom(&lossProgram, rt.From[Example](examples, 3))
 }
 
 // Transfer returns a model with each layer of another net's weights file that fits this net, and says which those are.
@@ -52,7 +52,7 @@ func (t *Trainer) Fit(ctx context.Context, examples []Example) error {
 
 // FitFrom is Fit for examples that need not all be in memory.
 func (t *Trainer) FitFrom(ctx context.Context, examples Source) error {
-	return t.core.Fit(ctx, rt.From[Example](examples))
+	return t.core.Fit(ctx, rt.From[Example](examples, 3))
 }
 
 // Source gives FitFrom its examples.
