@@ -180,8 +180,8 @@ func (t *Trainer) differentiate(b *batch) (float32, error) {
 		return 0, err
 	}
 	total := 0.0
-	for first, count := 0, 0; first < b.len(); first += count {
-		count = f.alike(b, first)
+	for first := 0; first < b.len(); {
+		count := f.alike(b, first)
 		loss, err := t.forward(f, p, b, first, count)
 		if err != nil {
 			return loss, err
@@ -189,6 +189,7 @@ func (t *Trainer) differentiate(b *batch) (float32, error) {
 		if total += float64(loss) * float64(count); !alike {
 			t.run(f, p.Stages[1])
 		}
+		first += count
 	}
 	t.hasGradients = !alike
 	return float32(total / float64(b.len())), nil

@@ -79,6 +79,7 @@ func (o *trainOptions) train(n *net) error {
 	t := &trainer{trainOptions: o, net: n, job: currentJob()}
 	t.out = cmp.Or(o.out, weights.Beside(n.source))
 	defer t.close()
+	signal.Ignore(syscall.SIGPIPE) // a reader that has seen enough lines must not cost the weights
 	for _, stage := range []func() error{n.checkTrainable, t.makePlan, t.openFiles, t.startEngine, t.storeData, t.placeCheckpoint, t.fit} {
 		if err := stage(); err != nil {
 			return err
