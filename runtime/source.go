@@ -53,8 +53,8 @@ type part struct {
 
 // From returns the examples of a source, each of which holds at most some numbers.
 func From[T any](source Source[T], numbers int) *Examples {
-	// A block is large enough to be worth a goroutine, and small enough to stay in the cache.
-	const mostRows, mostBytes = 4096, 512 << 10
+	// A block is large enough to be worth a goroutine, and small enough for the last level of the cache.
+	const mostRows, mostBytes = 32 << 10, 2 << 20
 	e := &Examples{count: source.Len(), blockRows: min(mostRows, 1+mostBytes/4/max(numbers, 1))}
 	e.newBlock = func() block {
 		var buffer []T

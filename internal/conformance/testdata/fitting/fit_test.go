@@ -126,13 +126,13 @@ func TestPatienceKeepsTheBestWeights(t *testing.T) {
 }
 
 func TestLargeSourcesAreReadAhead(t *testing.T) {
-	source := &spy{examples: examples(20000)}
-	options := []Option{WithEpochs(1), WithBatch(100), WithValidation(0)}
+	source := &spy{examples: examples(100000)}
+	options := []Option{WithEpochs(1), WithBatch(1000), WithValidation(0)}
 	m := New(1)
 	must(0, NewTrainer(m, options...).Calibrate(source.examples))
 	must(0, NewTrainer(m, options...).FitFrom(background, source))
 	rows := slices.Concat(source.reads[:len(source.reads)-1]...)
-	if slices.Sort(rows); len(source.reads) < 4 || len(rows) != 20000 || len(slices.Compact(rows)) != 20000 {
+	if slices.Sort(rows); len(source.reads) < 4 || len(rows) != 100000 || len(slices.Compact(rows)) != 100000 {
 		t.Errorf("%d reads took %d rows", len(source.reads), len(rows))
 	}
 	if whole, parts := must(m.Loss(source.examples)), must(m.LossFrom(source)); math.Abs(float64(whole-parts)) > 1e-6 {
@@ -143,9 +143,9 @@ func TestLargeSourcesAreReadAhead(t *testing.T) {
 	if err := NewTrainer(m, options...).FitFrom(background, source); !errors.Is(err, errDisk) {
 		t.Errorf("a source that failed gave the error %v", err)
 	}
-	source.examples[17001].Word = 12
+	source.examples[77001].Word = 12
 	for _, start := range []*Model{m, New(1)} { // the second meets it while it fits its statistics
-		wantError(t, NewTrainer(start, options...).Fit(background, source.examples), "example 17001: word holds 12")
+		wantError(t, NewTrainer(start, options...).Fit(background, source.examples), "example 77001: word holds 12")
 	}
 }
 
