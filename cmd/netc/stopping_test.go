@@ -120,7 +120,7 @@ func TestTwoRanksMatchTheDoubledBatch(t *testing.T) {
 	const train = "netc train model.net --data data.csv --epochs 20 --validation 0.25"
 	s := newSession(t)
 	s.run(train+" --batch 4 --out one.safetensors", "wrote")
-	s.run("mpirun --oversubscribe -n 2 "+train+" --batch 2 --out two.safetensors", "wrote")
+	s.run("mpirun --oversubscribe --mca mpi_yield_when_idle 1 -n 2 "+train+" --batch 2 --out two.safetensors", "wrote")
 	one, err := safetensors.Parse(s.read("one.safetensors"))
 	s.check(err)
 	two, err := safetensors.Parse(s.read("two.safetensors"))
