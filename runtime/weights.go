@@ -126,12 +126,6 @@ func (m *Model) Clone() *Model {
 	return clone
 }
 
-// SetWeights gives m the weights that another model of the same net has now.
-func (m *Model) SetWeights(from *Model) {
-	still := from.Clone().published.Load().weights // so that no call holds the locks of two models
-	m.change(func(weights []float32) { copyInParts(weights, still) })
-}
-
 // Weight returns a copy of one parameter or buffer.
 func (m *Model) Weight(name string) ([]float32, error) {
 	i := slices.IndexFunc(m.net.Weights, func(w Weight) bool { return w.Name == name })

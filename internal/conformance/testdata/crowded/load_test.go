@@ -106,6 +106,24 @@ func TestSetWeights(t *testing.T) {
 	}
 }
 
+func TestModelsMayTakeEachOthersWeights(t *testing.T) {
+	models := []*Model{New(1), New(2)}
+	digests := []string{models[0].Digest(), models[1].Digest()}
+	var takers sync.WaitGroup
+	for i := range 8 {
+		takers.Add(1)
+		go func() {
+			defer takers.Done()
+			for range 50 {
+				models[i%2].SetWeights(models[1-i%2])
+			}
+		}()
+	}
+	if takers.Wait(); !slices.Contains(digests, models[0].Digest()) || !slices.Contains(digests, models[1].Digest()) {
+		t.Error("the weights were mixed")
+	}
+}
+
 func TestWeight(t *testing.T) {
 	m := New(1)
 	_, err := NewTrainer(m).Step([]Example{{Label: 1}})
