@@ -68,9 +68,10 @@ func TestAnyNamesCompile(t *testing.T) {
 	names := slices.Concat(awkwardNames, exportedNames(w, "plain"))
 	slices.Sort(names)
 	for i, source := range awkwardNets(slices.Compact(names)) {
-		t.Run(strings.Fields(source[strings.Index(source, "net "):])[1], func(t *testing.T) {
+		model := compile(t, source)
+		t.Run(model.Name, func(t *testing.T) {
 			w, name := workspace{t, w.dir}, fmt.Sprint("net", i)
-			w.generate(name, compile(t, source))
+			w.generate(name, model)
 			w.goCommand(nil, "vet", "-trimpath", "./"+name)
 			for _, file := range []string{"netc_model.go", "netc_train.go", "netc_steps.go"} {
 				text, _ := os.ReadFile(filepath.Join(w.dir, name, file)) // not every net trains

@@ -6,23 +6,26 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 )
 
 // platform is another way to build and run generated code. The compiler and the interpreter still run natively.
 type platform struct {
-	environment []string
-	targets     []string // what the runtime must find there
+	environment, flags string   // for the go command
+	emulator           string   // the command that runs its programs, if any
+	targets            []string // what the runtime must find there
 }
 
+var portable = []string{"portable"}
+
 var platforms = map[string]platform{
-	"arm64":  {[]string{"GOARCH=arm64", "GOFLAGS=-trimpath -exec=qemu-aarch64"}, []string{"portable", "neon"}},
-	"purego": {[]string{"GOFLAGS=-tags=purego"}, []string{"portable"}},
-	"race":   {[]string{"GOFLAGS=-tags=purego -race"}, []string{"portable"}},
-	"arm":    {[]string{"GOARCH=arm", "GOFLAGS=-trimpath -exec=qemu-arm"}, []string{"portable"}},
-	"wasm":   {[]string{"GOOS=js", "GOARCH=wasm", "GOFLAGS=-exec=go_js_wasm_exec"}, []string{"portable"}},
-	// Piledriver has AVX and FMA, but no AVX2.
-	"noavx2": {[]string{"GOARCH=amd64", "GOFLAGS='-exec=qemu-x86_64 -cpu Opteron_G5'"}, []string{"portable"}},
+	"arm64":  {environment: "GOARCH=arm64", emulator: "qemu-aarch64", targets: []string{"portable", "neon"}},
+	"arm":    {environment: "GOARCH=arm", emulator: "qemu-arm", targets: portable},
+	"wasm":   {environment: "GOOS=js GOARCH=wasm", emulator: "go_js_wasm_exec", targets: portable},
+	"noavx2": {environment: "GOARCH=amd64", emulator: "qemu-x86_64 -cpu Opteron_G5", targets: portable}, // it has AVX and FMA
+	"purego": {flags: "-tags=purego", targets: portable},
+	"race":   {flags: "-tags=purego -race", targets: portable},
 }
 
 // chosen is the platform under test. Its zero value is this machine.
@@ -39,7 +42,8 @@ func init() {
 }
 
 func (p platform) goEnvironment() []string {
-	return slices.Concat(os.Environ(), p.environment, []string{"GOWORK=off"})
+	flags := fmt.Sprintf("GOFLAGS=%s %s '-exec=%s'", os.Getenv("GOFLAGS"), p.flags, p.emulator)
+	return slices.Concat(os.Environ(), strings.Fields(p.environment), []string{flags, "GOWORK=off"})
 }
 
 // checkTargets keeps a run on the wrong processor from passing.
