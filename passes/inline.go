@@ -2,7 +2,7 @@ package passes
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -96,11 +96,20 @@ func (b *kernelBuilder) emit(e plan.Expr) int {
 
 // value returns the expression for n[at(i)] at each point i of the kernel.
 func (b *kernelBuilder) value(n *ir.Node, at ir.Map) int {
-	key := exprKey{n, fmt.Sprint(at.Within(b.domain))}
-	if _, known := b.exprs[key]; !known {
-		b.exprs[key] = b.inline(n, at)
+	var index []byte
+	for _, a := range at.Within(b.domain) {
+		index = binary.AppendVarint(index, int64(a.Offset))
+		for _, step := range a.Steps {
+			index = binary.AppendVarint(index, int64(step))
+		}
 	}
-	return b.exprs[key]
+	key := exprKey{n, string(index)}
+	expr, known := b.exprs[key]
+	if !known {
+		expr = b.inline(n, at)
+		b.exprs[key] = expr
+	}
+	return expr
 }
 
 func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
@@ -138,7 +147,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 }
 
 func (b *kernelBuilder) finish(label string) draft {
-	k := &b.kernel
+	k := new(b.kernel) // a copy, so that the plan does not keep the graph alive
 	for i, operand := range b.operands {
 		if k.Operands = append(k.Operands, plan.Operand{Layout: operand.Layout}); b.time >= 0 {
 			b.operands[i].perStep, k.Axes[b.time].Dim = operand.Strides[b.time], ir.Dim{Size: 1}

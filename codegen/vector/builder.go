@@ -158,18 +158,18 @@ func (b *Builder) Overlap(write func()) {
 // Finish returns the Func without its dead instructions.
 func (b *Builder) Finish() *Func {
 	live := make([]bool, len(b.definitions))
-	var body []Instr
-	for _, in := range slices.Backward(b.f.Body) {
-		isIdle := body == nil && (in.Op == Advance || in.Op == AdvanceBy)
+	body, first := b.f.Body, len(b.f.Body) // what is kept gathers at the end
+	for _, in := range slices.Backward(body) {
+		isIdle := first == len(body) && (in.Op == Advance || in.Op == AdvanceBy)
 		if isIdle || in.Op.HasValue() && !live[in.Dst] {
 			continue
 		}
 		for _, arg := range in.Args {
 			live[arg] = true
 		}
-		body = append(body, in)
+		first--
+		body[first] = in
 	}
-	slices.Reverse(body)
-	b.f.Body, b.f.Values = body, len(live)
+	b.f.Body, b.f.Values = body[first:], len(live)
 	return &b.f
 }
