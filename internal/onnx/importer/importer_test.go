@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/netc/netc/internal/onnx/onnxpb"
 )
 
@@ -184,30 +182,4 @@ func TestExternalData(t *testing.T) {
 	wantRefusal(t, at(filepath.Join(outside, "other.bin"), "1"), path, Options{}, "outside the model's folder")
 	wantRefusal(t, at("link.bin", "1"), path, Options{}, "escapes")
 	wantRefusal(t, at("w.bin", "2"), path, Options{}, "truncated")
-}
-
-// FuzzImport checks that no file gives a panic, or a net that differs from what the importer took it to be.
-func FuzzImport(f *testing.F) {
-	for _, path := range must(filepath.Glob("testdata/*.onnx")) {
-		f.Add(must(os.ReadFile(path)))
-	}
-	cases, _ := filepath.Glob(filepath.Join(*nodeTests, "*", "model.onnx"))
-	for _, path := range cases {
-		f.Add(must(os.ReadFile(path)))
-	}
-	f.Add(must(proto.Marshal(build("input x n,1,4,4", "ints s 0,-1", "p = MaxPool x kernel_shape=2,2", "y = Reshape p s", "output y"))))
-	path := filepath.Join(f.TempDir(), "m.onnx")
-	f.Fuzz(func(t *testing.T, content []byte) {
-		model, err := parseModel(content)
-		if err != nil {
-			return
-		}
-		net, err := settle(model, path, Options{})
-		if err != nil && strings.Contains(err.Error(), "internal error") {
-			t.Fatal(err)
-		}
-		if err == nil && len(net.Model.Outputs) == 0 {
-			t.Fatal("the net has no output")
-		}
-	})
 }

@@ -115,6 +115,8 @@ func (r resampler) position(i int, s stretch) float64 {
 	return float64(centred)
 }
 
+const maxReach = 1 << 12
+
 // taps returns the elements that make up element i of the result, and their weights.
 func (r resampler) taps(i int, s stretch) (indices, weights []float64) {
 	at, last := r.position(i, s), float64(s.from-1)
@@ -137,6 +139,9 @@ func (r resampler) taps(i int, s stretch) (indices, weights []float64) {
 		narrowing = min(float64(s.scale), 1)
 	}
 	reach, total := math.Ceil(radius/narrowing), 0.0
+	if reach > maxReach {
+		panic(term.Refusef("with antialias, an element may draw on at most %d on each side", maxReach))
+	}
 	for k := 1 - reach; k <= reach; k++ {
 		index := math.Floor(at) + k
 		weight := r.filter(math.Abs(index-at) * narrowing)

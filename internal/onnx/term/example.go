@@ -11,6 +11,14 @@ func (b *Builder) Example() *Term { return b.add(Term{op: opExample, Shape: ir.D
 
 // LessExample returns x - stride · Example, if x is plainly such a sum, and otherwise nil.
 func (x *Term) LessExample(stride ir.Dim) *Term {
+	const deepest = 12
+	return x.lessExample(stride, deepest)
+}
+
+func (x *Term) lessExample(stride ir.Dim, depth int) *Term {
+	if depth == 0 {
+		return nil
+	}
 	switch x.op {
 	case opExample:
 		if stride.IsUnit() {
@@ -19,19 +27,19 @@ func (x *Term) LessExample(stride ir.Dim) *Term {
 	case "*":
 		if factor := x.operand(1).values; len(factor) == 1 {
 			if size, ok := x.b.Size(factor[0]); ok && size == (Size{Dim: stride}) {
-				if rest := x.operand(0).LessExample(ir.Dim{Size: 1}); rest != nil && rest.Is(0) {
+				if rest := x.operand(0).lessExample(ir.Dim{Size: 1}, depth-1); rest != nil && rest.Is(0) {
 					return rest.Broadcast(x.Shape)
 				}
 			}
 		}
 	case "+":
 		for i := range 2 {
-			if rest := x.operand(i).LessExample(stride); rest != nil {
+			if rest := x.operand(i).lessExample(stride, depth-1); rest != nil {
 				return x.operand(1-i).Apply("+", rest)
 			}
 		}
 	case "reshape", "broadcast", "transpose":
-		if rest := x.operand(0).LessExample(stride); rest != nil {
+		if rest := x.operand(0).lessExample(stride, depth-1); rest != nil {
 			return x.moved(rest)
 		}
 	}
