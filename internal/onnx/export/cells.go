@@ -49,11 +49,12 @@ func (f fuser) recurrent(v *value) bool {
 		biases[1] = c.recalled.inputs[2]
 	}
 	for k, b := range biases {
-		if b == nil {
+		switch {
+		case b == nil:
 			biases[k] = f.filled(ir.Float, []size{one, sums}, 0)
-		} else if b.changes == never && slices.Equal(b.dims, []size{sums}) {
+		case b.changes == never && slices.Equal(b.dims, []size{sums}):
 			biases[k] = reordered(b)
-		} else {
+		default:
 			return false
 		}
 	}

@@ -67,7 +67,7 @@ func (b *builder) intern(v value) *value {
 		fmt.Fprint(&key, " ", input.id)
 	}
 	for _, a := range v.attributes {
-		fmt.Fprint(&key, " ", a.GetName(), a.GetI(), a.GetF(), a.Ints, a.S)
+		fmt.Fprint(&key, " ", a.GetName(), a.GetI(), a.GetF(), a.Ints, string(a.S))
 	}
 	if b.known[key.String()] == nil {
 		b.known[key.String()] = b.fresh(v)
