@@ -86,42 +86,68 @@ func (t *trial) gradientProbe() probe {
 }
 
 // checkSlopes compares the gradients of each objective with how it changes along a random direction.
+// A difference that spans a corner of relu means nothing, so a failure counts only if it recurs at other weights.
 func (t *trial) checkSlopes() Finding {
-	finding := Finding{Check: "finite differences", Target: "interpreter", Tolerance: slopeTolerance}
+	const retries = 3
+	worst := Finding{Check: "finite differences", Target: "interpreter", Tolerance: slopeTolerance}
 	for _, objective := range t.objectives() {
-		learners, directions := t.learners(objective), values{}
-		if learners == nil {
+		if t.learners(objective) == nil {
 			continue
 		}
-		derived, scale := 0.0, 0.0
-		for k, slopes := range t.slopes(objective, nil) {
-			for _, slope := range slopes {
-				step := t.random.NormFloat64()
-				directions[learners[k]], derived, scale = append(directions[learners[k]], step), derived+slope*step, math.Hypot(scale, slope)
-			}
+		gap, detail := t.slopeError(objective, nil)
+		for try := 0; try < retries && !(gap <= slopeTolerance); try++ {
+			gap, detail = t.slopeError(objective, t.moved(nil, t.direction(objective), 1e-4))
 		}
-		loss := t.holdStill(objective.Value)
-		at := func(distance float64) float64 {
-			moved := values{}
-			for v, direction := range directions {
-				moved[v] = floats.AddScaledTo(make([]float64, len(direction)), t.values[v], distance, direction)
-			}
-			return t.interpreter(0, batch, moved).Value(loss)[0]
-		}
-		const step, resolution = 1e-9, 0.05 // with that step, rounding leaves about 1e-6 of the loss in the slope
-		measured := fd.Derivative(at, 0, &fd.Settings{Formula: fd.Central, Step: step})
-		if gap := math.Abs(measured-derived) / max(scale, resolution*math.Abs(t.reference.Value(objective.Value)[0]), tiny); !(gap <= finding.Error) {
-			finding.Error = gap
-			finding.Detail = fmt.Sprintf("the gradients give a slope of %.6g, but the loss changes by %.6g%s", derived, measured, suspects(loss))
+		if !(gap <= worst.Error) && !math.IsNaN(worst.Error) {
+			worst.Error, worst.Detail = gap, detail
 		}
 	}
-	return finding
+	return worst
+}
+
+func (t *trial) direction(objective ir.Assign) values {
+	direction := values{}
+	for _, v := range t.learners(objective) {
+		for range t.values[v] {
+			direction[v] = append(direction[v], t.random.NormFloat64())
+		}
+	}
+	return direction
+}
+
+// moved returns weights, or if they are nil the trial's own, some way further along a direction.
+func (t *trial) moved(weights, direction values, distance float64) values {
+	if weights == nil {
+		weights = t.values
+	}
+	moved := values{}
+	for v, steps := range direction {
+		moved[v] = floats.AddScaledTo(make([]float64, len(steps)), weights[v], distance, steps)
+	}
+	return moved
+}
+
+// slopeError returns how far the two slopes are apart at some weights, as a part of the length of the gradient.
+func (t *trial) slopeError(objective ir.Assign, weights values) (gap float64, detail string) {
+	in, direction, learners := t.interpreter(0, batch, weights), t.direction(objective), t.learners(objective)
+	derived, length := 0.0, 0.0
+	for k, slopes := range t.slopes(objective, weights) {
+		derived, length = derived+floats.Dot(slopes, direction[learners[k]]), math.Hypot(length, floats.Norm(slopes, 2))
+	}
+	// The step changes the loss by about a billionth: little enough to miss corners, and far more than float64 rounds by.
+	loss, height := holdStill(objective.Value, in), math.Abs(in.Value(objective.Value)[0])
+	length = max(length, height/20, tiny)
+	measured := fd.Derivative(func(distance float64) float64 {
+		return t.interpreter(0, batch, t.moved(weights, direction, distance)).Value(loss)[0]
+	}, 0, &fd.Settings{Formula: fd.Central, Step: 1e-9 * min(max(height/length, 0.01), 20)})
+	return math.Abs(measured-derived) / length,
+		fmt.Sprintf("the gradients give a slope of %.6g, but the loss has one of %.6g%s", derived, measured, suspects(loss))
 }
 
 // holdStill returns the function whose true gradient training is meant to follow. In it, what stop_gradient
 // hides is a constant, and so is what straight_through adds to its argument.
-func (t *trial) holdStill(loss *ir.Node) *ir.Node {
-	in, isInGradientBlock := t.reference, map[*ir.Node]bool{}
+func holdStill(loss *ir.Node, in *ir.Interpreter) *ir.Node {
+	isInGradientBlock := map[*ir.Node]bool{}
 	hasValue := func(n *ir.Node) bool {
 		args := n.Args
 		if n.Op == ir.WithGradient {

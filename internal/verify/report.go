@@ -49,7 +49,7 @@ func (r Report) String() string {
 		if !f.Passed() {
 			verdict = "FAIL: " + f.Detail
 		} else if f.IsSensitive {
-			verdict = "ok, but rounding alone moves the result by more than usual"
+			verdict = "inconclusive: rounding alone moves the result as much"
 		}
 		lines = append(lines, fmt.Sprintf(columns, f.Check, f.Target, fmt.Sprintf("%.1e", f.Error), fmt.Sprintf("%.1e", f.Tolerance), verdict))
 	}
@@ -59,16 +59,17 @@ func (r Report) String() string {
 // MarshalJSON implements json.Marshaler, with null for an error that is not a finite number.
 func (r Report) MarshalJSON() ([]byte, error) {
 	type check struct {
-		Check   string   `json:"check"`
-		Target  string   `json:"target"`
-		Error   *float64 `json:"error"`
-		Allowed float64  `json:"allowed"`
-		Passed  bool     `json:"passed"`
-		Detail  string   `json:"detail"`
+		Check        string   `json:"check"`
+		Target       string   `json:"target"`
+		Error        *float64 `json:"error"`
+		Allowed      float64  `json:"allowed"`
+		Passed       bool     `json:"passed"`
+		Inconclusive bool     `json:"inconclusive"`
+		Detail       string   `json:"detail"`
 	}
 	checks := make([]check, len(r))
 	for i, f := range r {
-		if checks[i] = (check{f.Check, f.Target, nil, f.Tolerance, f.Passed(), f.Detail}); isFinite(f.Error) {
+		if checks[i] = (check{f.Check, f.Target, nil, f.Tolerance, f.Passed(), f.Passed() && f.IsSensitive, f.Detail}); isFinite(f.Error) {
 			checks[i].Error = &f.Error
 		}
 	}
