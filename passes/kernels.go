@@ -58,6 +58,12 @@ func (f *fusion) contents(g *group) (nodes []*ir.Node) {
 		for _, arg := range n.Args {
 			if !f.isRoot[arg] || f.stage[arg] == prepareStage || arg.Op == ir.Read {
 				visit(arg)
+			} else if arg.Op == ir.Place {
+				for _, part := range arg.Args { // the runtime may put an input there without a kernel
+					if source := beneathViews(part); source.Op == ir.Read {
+						visit(source)
+					}
+				}
 			}
 		}
 		if n.Op == ir.Read || f.stage[n] != prepareStage {
