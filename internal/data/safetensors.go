@@ -36,7 +36,7 @@ func listSafetensors(c *content, adapt Adapter) (tensors []tensor, err error) {
 		return nil, errors.New("the file is not in the safetensors format")
 	}
 	if adapt != nil {
-		return listAdapted(c, adapt)
+		return inMemory(adaptFile(c, adapt))
 	}
 	whole, err := c.whole()
 	if err != nil {
@@ -74,8 +74,36 @@ func openEntry(name string, description json.RawMessage, data *io.SectionReader)
 	return a, nil
 }
 
-func listAdapted(r io.Reader, adapt Adapter) (tensors []tensor, err error) {
-	adapted, err := adaptFile(r, adapt)
+// adaptArrays reads the arrays of numbers whole, and adapts them. Any others stay as they are.
+func adaptArrays(tensors []tensor, adapt Adapter) ([]tensor, error) {
+	var numbers []safetensors.Tensor
+	var others []tensor
+	for _, t := range tensors {
+		a, err := t.open()
+		if err != nil || a.letters > 0 {
+			others = append(others, t)
+			continue
+		}
+		whole := safetensors.Tensor{Name: t.name, DType: a.dtype, Shape: a.shape}
+		if whole.Data, err = io.ReadAll(io.LimitReader(a.elements, int64(a.size()))); err == nil {
+			err = whole.Check()
+		}
+		if err != nil {
+			return nil, err
+		}
+		for element := range slices.Chunk(whole.Data, a.elementSize()) {
+			if a.bigEndian {
+				slices.Reverse(element)
+			}
+		}
+		numbers = append(numbers, whole)
+	}
+	adapted, err := inMemory(adapt(numbers))
+	return append(adapted, others...), err
+}
+
+func inMemory(adapted []safetensors.Tensor, err error) ([]tensor, error) {
+	var tensors []tensor
 	for _, t := range adapted {
 		tensors = append(tensors, tensor{t.Name, func() (*array, error) {
 			return &array{shape: t.Shape, dtype: t.DType, elements: bytes.NewReader(t.Data)}, nil

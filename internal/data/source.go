@@ -21,7 +21,7 @@ import (
 type Source struct {
 	Path     string
 	Variable *ir.Variable // the one input or target that the file holds; nil for all that have no file of their own
-	Adapt    Adapter      // if not nil, for a safetensors file whose names and shapes are not the net's
+	Adapt    Adapter      // if not nil, for a safetensors or NPZ file whose names and shapes are not the net's
 }
 
 // Adapter renames and rearranges all the tensors of a file.
@@ -86,7 +86,9 @@ func (s Source) decode(c *content, variables []*ir.Variable) (rowReader, error) 
 	case safetensorsFormat:
 		tensors, err = listSafetensors(c, s.Adapt)
 	case npzFormat:
-		tensors, err = listNPZ(c)
+		if tensors, err = listNPZ(c); err == nil && s.Adapt != nil {
+			tensors, err = adaptArrays(tensors, s.Adapt)
+		}
 	case npyFormat:
 		tensors = []tensor{{open: func() (*array, error) { return openNPY(c) }}}
 	case idxFormat:
