@@ -95,8 +95,9 @@ func (g *generator) program(s *source, p program) {
 	for _, step := range describe(p.Program) {
 		work += step.FLOPs / 2
 	}
-	s.printf("Slot: %d, Batch: %d, Work: %.0f, Prepared: %d, Scratch: %d, PerExample: %d,\n",
-		p.slot, p.Batch, work, p.Sizes[plan.Prepared], p.Sizes[plan.Scratch], p.Sizes[plan.PerExample])
+	packing := slices.IndexFunc(g.programs(), func(other program) bool { return other.PreparesLike(p.Program) })
+	s.printf("Slot: %d, Packing: %d, Batch: %d, Work: %.0f, Prepared: %d, Scratch: %d, PerExample: %d,\n",
+		p.slot, min(packing, p.slot), p.Batch, work, p.Sizes[plan.Prepared], p.Sizes[plan.Scratch], p.Sizes[plan.PerExample])
 	if p.in != nil {
 		g.ports(s, p)
 	}

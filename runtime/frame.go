@@ -26,9 +26,10 @@ const (
 
 // Program is a plan for one use of a net.
 type Program struct {
-	Slot  int   // its place among the programs that predict
-	Batch int   // the most examples that prediction gives it at once
-	Work  int64 // about how many multiply-adds one example takes
+	Slot    int   // its place among the programs that predict
+	Packing int   // the first of them that has the same Prepared region
+	Batch   int   // the most examples that prediction gives it at once
+	Work    int64 // about how many multiply-adds one example takes
 
 	Prepared, Scratch, PerExample int // the sizes of its regions
 

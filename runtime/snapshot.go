@@ -21,7 +21,7 @@ type packing struct {
 // attach points a frame at the snapshot, first packing the weights if p has not met them yet.
 func (s *snapshot) attach(f *Frame, p *Program) {
 	f.set(Weights, s.weights)
-	prepared := &s.prepared[p.Slot]
+	prepared := &s.prepared[p.Packing]
 	if p.Prepare != nil && !prepared.ready.Load() {
 		prepared.lock.Lock()
 		if !prepared.ready.Load() {

@@ -138,7 +138,7 @@ func (t *tiler) fits(size []int) bool {
 		held = t.loads(t.loaded[0]+t.loaded[len(t.loaded)-1]-t.windows[0].Operand, size)
 	}
 	if t.Lanes == 1 {
-		return results <= 8 && results+held+2 <= t.Registers
+		return results <= 4 // Go computes all products before it adds any, and would spill more
 	}
 	spare := 4 // the most that one instruction needs besides the accumulators
 	if t.Vector >= 0 && t.Axes[t.Vector].Kind == plan.Reduced {

@@ -49,75 +49,56 @@ func productKernel3Go(a *rt.Args) {
 	p2, o2 := a.Pointers[2], 0
 	p3, o3 := a.Pointers[3], 0
 	n0 := 64
-	for ; n0 >= 8; n0 -= 8 {
+	for ; n0 >= 4; n0 -= 4 {
 		v0 := float32(0)
 		v1 := v0
 		v2 := v0
 		v3 := v0
 		v4 := v0
-		v5 := v0
-		v6 := v0
-		v7 := v0
-		v8 := v0
 		n1 := 64
-		for ; n1 >= 1; n1 -= 1 {
-			v9 := *(*float32)(unsafe.Add(p0, o0))
-			v10 := *(*float32)(unsafe.Add(p1, o1))
-			v1 = v9*v10 + v1
-			v12 := *(*float32)(unsafe.Add(p1, o1+4))
-			v2 = v9*v12 + v2
-			v14 := *(*float32)(unsafe.Add(p1, o1+8))
-			v3 = v9*v14 + v3
-			v16 := *(*float32)(unsafe.Add(p1, o1+12))
-			v4 = v9*v16 + v4
-			v18 := *(*float32)(unsafe.Add(p1, o1+16))
-			v5 = v9*v18 + v5
-			v20 := *(*float32)(unsafe.Add(p1, o1+20))
-			v6 = v9*v20 + v6
-			v22 := *(*float32)(unsafe.Add(p1, o1+24))
-			v7 = v9*v22 + v7
-			v24 := *(*float32)(unsafe.Add(p1, o1+28))
-			v8 = v9*v24 + v8
-			o0 += 4
-			o1 += 256
+		for ; n1 >= 2; n1 -= 2 {
+			v5 := *(*float32)(unsafe.Add(p0, o0))
+			v6 := *(*float32)(unsafe.Add(p1, o1))
+			v1 = v5*v6 + v1
+			v8 := *(*float32)(unsafe.Add(p1, o1+4))
+			v2 = v5*v8 + v2
+			v10 := *(*float32)(unsafe.Add(p1, o1+8))
+			v3 = v5*v10 + v3
+			v12 := *(*float32)(unsafe.Add(p1, o1+12))
+			v4 = v5*v12 + v4
+			v14 := *(*float32)(unsafe.Add(p0, o0+4))
+			v15 := *(*float32)(unsafe.Add(p1, o1+256))
+			v1 = v14*v15 + v1
+			v17 := *(*float32)(unsafe.Add(p1, o1+260))
+			v2 = v14*v17 + v2
+			v19 := *(*float32)(unsafe.Add(p1, o1+264))
+			v3 = v14*v19 + v3
+			v21 := *(*float32)(unsafe.Add(p1, o1+268))
+			v4 = v14*v21 + v4
+			o0 += 8
+			o1 += 512
 		}
-		v26 := *(*float32)(unsafe.Add(p2, o2))
-		v27 := v1 + v26
-		v28 := float32(0)
-		v29 := max(v28, v27)
-		*(*float32)(unsafe.Add(p3, o3)) = v29
-		v30 := *(*float32)(unsafe.Add(p2, o2+4))
-		v31 := v2 + v30
-		v32 := max(v28, v31)
-		*(*float32)(unsafe.Add(p3, o3+4)) = v32
-		v33 := *(*float32)(unsafe.Add(p2, o2+8))
-		v34 := v3 + v33
-		v35 := max(v28, v34)
-		*(*float32)(unsafe.Add(p3, o3+8)) = v35
-		v36 := *(*float32)(unsafe.Add(p2, o2+12))
-		v37 := v4 + v36
-		v38 := max(v28, v37)
-		*(*float32)(unsafe.Add(p3, o3+12)) = v38
-		v39 := *(*float32)(unsafe.Add(p2, o2+16))
-		v40 := v5 + v39
-		v41 := max(v28, v40)
-		*(*float32)(unsafe.Add(p3, o3+16)) = v41
-		v42 := *(*float32)(unsafe.Add(p2, o2+20))
-		v43 := v6 + v42
-		v44 := max(v28, v43)
-		*(*float32)(unsafe.Add(p3, o3+20)) = v44
-		v45 := *(*float32)(unsafe.Add(p2, o2+24))
-		v46 := v7 + v45
-		v47 := max(v28, v46)
-		*(*float32)(unsafe.Add(p3, o3+24)) = v47
-		v48 := *(*float32)(unsafe.Add(p2, o2+28))
-		v49 := v8 + v48
-		v50 := max(v28, v49)
-		*(*float32)(unsafe.Add(p3, o3+28)) = v50
+		v23 := *(*float32)(unsafe.Add(p2, o2))
+		v24 := v1 + v23
+		v25 := float32(0)
+		v26 := max(v25, v24)
+		*(*float32)(unsafe.Add(p3, o3)) = v26
+		v27 := *(*float32)(unsafe.Add(p2, o2+4))
+		v28 := v2 + v27
+		v29 := max(v25, v28)
+		*(*float32)(unsafe.Add(p3, o3+4)) = v29
+		v30 := *(*float32)(unsafe.Add(p2, o2+8))
+		v31 := v3 + v30
+		v32 := max(v25, v31)
+		*(*float32)(unsafe.Add(p3, o3+8)) = v32
+		v33 := *(*float32)(unsafe.Add(p2, o2+12))
+		v34 := v4 + v33
+		v35 := max(v25, v34)
+		*(*float32)(unsafe.Add(p3, o3+12)) = v35
 		o0 += -256
-		o1 += -16352
-		o2 += 32
-		o3 += 32
+		o1 += -16368
+		o2 += 16
+		o3 += 16
 	}
 }
 
@@ -127,49 +108,76 @@ func productKernel4Go(a *rt.Args) {
 	p2, o2 := a.Pointers[2], 0
 	p3, o3 := a.Pointers[3], 0
 	n0 := 10
-	for ; n0 >= 5; n0 -= 5 {
+	for ; n0 >= 4; n0 -= 4 {
 		v0 := float32(0)
 		v1 := v0
 		v2 := v0
 		v3 := v0
 		v4 := v0
-		v5 := v0
 		n1 := 64
-		for ; n1 >= 1; n1 -= 1 {
-			v6 := *(*float32)(unsafe.Add(p0, o0))
-			v7 := *(*float32)(unsafe.Add(p1, o1))
-			v1 = v6*v7 + v1
-			v9 := *(*float32)(unsafe.Add(p1, o1+4))
-			v2 = v6*v9 + v2
-			v11 := *(*float32)(unsafe.Add(p1, o1+8))
-			v3 = v6*v11 + v3
-			v13 := *(*float32)(unsafe.Add(p1, o1+12))
-			v4 = v6*v13 + v4
-			v15 := *(*float32)(unsafe.Add(p1, o1+16))
-			v5 = v6*v15 + v5
-			o0 += 4
-			o1 += 40
+		for ; n1 >= 2; n1 -= 2 {
+			v5 := *(*float32)(unsafe.Add(p0, o0))
+			v6 := *(*float32)(unsafe.Add(p1, o1))
+			v1 = v5*v6 + v1
+			v8 := *(*float32)(unsafe.Add(p1, o1+4))
+			v2 = v5*v8 + v2
+			v10 := *(*float32)(unsafe.Add(p1, o1+8))
+			v3 = v5*v10 + v3
+			v12 := *(*float32)(unsafe.Add(p1, o1+12))
+			v4 = v5*v12 + v4
+			v14 := *(*float32)(unsafe.Add(p0, o0+4))
+			v15 := *(*float32)(unsafe.Add(p1, o1+40))
+			v1 = v14*v15 + v1
+			v17 := *(*float32)(unsafe.Add(p1, o1+44))
+			v2 = v14*v17 + v2
+			v19 := *(*float32)(unsafe.Add(p1, o1+48))
+			v3 = v14*v19 + v3
+			v21 := *(*float32)(unsafe.Add(p1, o1+52))
+			v4 = v14*v21 + v4
+			o0 += 8
+			o1 += 80
 		}
-		v17 := *(*float32)(unsafe.Add(p2, o2))
-		v18 := v1 + v17
-		*(*float32)(unsafe.Add(p3, o3)) = v18
-		v19 := *(*float32)(unsafe.Add(p2, o2+4))
-		v20 := v2 + v19
-		*(*float32)(unsafe.Add(p3, o3+4)) = v20
-		v21 := *(*float32)(unsafe.Add(p2, o2+8))
-		v22 := v3 + v21
-		*(*float32)(unsafe.Add(p3, o3+8)) = v22
-		v23 := *(*float32)(unsafe.Add(p2, o2+12))
-		v24 := v4 + v23
-		*(*float32)(unsafe.Add(p3, o3+12)) = v24
-		v25 := *(*float32)(unsafe.Add(p2, o2+16))
-		v26 := v5 + v25
-		*(*float32)(unsafe.Add(p3, o3+16)) = v26
+		v23 := *(*float32)(unsafe.Add(p2, o2))
+		v24 := v1 + v23
+		*(*float32)(unsafe.Add(p3, o3)) = v24
+		v25 := *(*float32)(unsafe.Add(p2, o2+4))
+		v26 := v2 + v25
+		*(*float32)(unsafe.Add(p3, o3+4)) = v26
+		v27 := *(*float32)(unsafe.Add(p2, o2+8))
+		v28 := v3 + v27
+		*(*float32)(unsafe.Add(p3, o3+8)) = v28
+		v29 := *(*float32)(unsafe.Add(p2, o2+12))
+		v30 := v4 + v29
+		*(*float32)(unsafe.Add(p3, o3+12)) = v30
 		o0 += -256
-		o1 += -2540
-		o2 += 20
-		o3 += 20
+		o1 += -2544
+		o2 += 16
+		o3 += 16
 	}
+	v31 := float32(0)
+	v32 := v31
+	v33 := v31
+	n1 := 64
+	for ; n1 >= 2; n1 -= 2 {
+		v34 := *(*float32)(unsafe.Add(p0, o0))
+		v35 := *(*float32)(unsafe.Add(p1, o1))
+		v32 = v34*v35 + v32
+		v37 := *(*float32)(unsafe.Add(p1, o1+4))
+		v33 = v34*v37 + v33
+		v39 := *(*float32)(unsafe.Add(p0, o0+4))
+		v40 := *(*float32)(unsafe.Add(p1, o1+40))
+		v32 = v39*v40 + v32
+		v42 := *(*float32)(unsafe.Add(p1, o1+44))
+		v33 = v39*v42 + v33
+		o0 += 8
+		o1 += 80
+	}
+	v44 := *(*float32)(unsafe.Add(p2, o2))
+	v45 := v32 + v44
+	*(*float32)(unsafe.Add(p3, o3)) = v45
+	v46 := *(*float32)(unsafe.Add(p2, o2+4))
+	v47 := v33 + v46
+	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
 func reduceKernel5Go(a *rt.Args) {
@@ -306,7 +314,7 @@ func productKernel9Go(a *rt.Args) {
 	o0 += 256 * a.Start[0]
 	o3 += 256 * a.Start[0]
 	n0 := a.Count[0]
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -314,91 +322,82 @@ func productKernel9Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p0, o0))
-				v10 := *(*float32)(unsafe.Add(p1, o1))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p1, o1+4))
-				v2 = v9*v12 + v2
-				v14 := *(*float32)(unsafe.Add(p0, o0+256))
-				v3 = v14*v10 + v3
-				v4 = v14*v12 + v4
-				v17 := *(*float32)(unsafe.Add(p0, o0+512))
-				v5 = v17*v10 + v5
-				v6 = v17*v12 + v6
-				v20 := *(*float32)(unsafe.Add(p0, o0+768))
-				v7 = v20*v10 + v7
-				v8 = v20*v12 + v8
-				o0 += 4
-				o1 += 256
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p0, o0))
+				v6 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v5*v8 + v2
+				v10 := *(*float32)(unsafe.Add(p0, o0+256))
+				v3 = v10*v6 + v3
+				v4 = v10*v8 + v4
+				v13 := *(*float32)(unsafe.Add(p0, o0+4))
+				v14 := *(*float32)(unsafe.Add(p1, o1+256))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p1, o1+260))
+				v2 = v13*v16 + v2
+				v18 := *(*float32)(unsafe.Add(p0, o0+260))
+				v3 = v18*v14 + v3
+				v4 = v18*v16 + v4
+				o0 += 8
+				o1 += 512
 			}
-			v23 := *(*float32)(unsafe.Add(p2, o2))
-			v24 := v1 + v23
-			v25 := float32(0)
-			v26 := max(v25, v24)
-			*(*float32)(unsafe.Add(p3, o3)) = v26
-			v27 := *(*float32)(unsafe.Add(p2, o2+4))
-			v28 := v2 + v27
-			v29 := max(v25, v28)
-			*(*float32)(unsafe.Add(p3, o3+4)) = v29
-			v30 := v3 + v23
-			v31 := max(v25, v30)
-			*(*float32)(unsafe.Add(p3, o3+256)) = v31
-			v32 := v4 + v27
-			v33 := max(v25, v32)
-			*(*float32)(unsafe.Add(p3, o3+260)) = v33
-			v34 := v5 + v23
-			v35 := max(v25, v34)
-			*(*float32)(unsafe.Add(p3, o3+512)) = v35
-			v36 := v6 + v27
-			v37 := max(v25, v36)
-			*(*float32)(unsafe.Add(p3, o3+516)) = v37
-			v38 := v7 + v23
-			v39 := max(v25, v38)
-			*(*float32)(unsafe.Add(p3, o3+768)) = v39
-			v40 := v8 + v27
-			v41 := max(v25, v40)
-			*(*float32)(unsafe.Add(p3, o3+772)) = v41
+			v21 := *(*float32)(unsafe.Add(p2, o2))
+			v22 := v1 + v21
+			v23 := float32(0)
+			v24 := max(v23, v22)
+			*(*float32)(unsafe.Add(p3, o3)) = v24
+			v25 := *(*float32)(unsafe.Add(p2, o2+4))
+			v26 := v2 + v25
+			v27 := max(v23, v26)
+			*(*float32)(unsafe.Add(p3, o3+4)) = v27
+			v28 := v3 + v21
+			v29 := max(v23, v28)
+			*(*float32)(unsafe.Add(p3, o3+256)) = v29
+			v30 := v4 + v25
+			v31 := max(v23, v30)
+			*(*float32)(unsafe.Add(p3, o3+260)) = v31
 			o0 += -256
 			o1 += -16376
 			o2 += 8
 			o3 += 8
 		}
-		o0 += 1024
+		o0 += 512
 		o1 += -256
 		o2 += -256
-		o3 += 768
+		o3 += 256
 	}
 	for ; n0 >= 1; n0 -= 1 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
-			v42 := float32(0)
-			v43 := v42
-			v44 := v42
+			v32 := float32(0)
+			v33 := v32
+			v34 := v32
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v45 := *(*float32)(unsafe.Add(p0, o0))
-				v46 := *(*float32)(unsafe.Add(p1, o1))
-				v43 = v45*v46 + v43
-				v48 := *(*float32)(unsafe.Add(p1, o1+4))
-				v44 = v45*v48 + v44
-				o0 += 4
-				o1 += 256
+			for ; n2 >= 2; n2 -= 2 {
+				v35 := *(*float32)(unsafe.Add(p0, o0))
+				v36 := *(*float32)(unsafe.Add(p1, o1))
+				v33 = v35*v36 + v33
+				v38 := *(*float32)(unsafe.Add(p1, o1+4))
+				v34 = v35*v38 + v34
+				v40 := *(*float32)(unsafe.Add(p0, o0+4))
+				v41 := *(*float32)(unsafe.Add(p1, o1+256))
+				v33 = v40*v41 + v33
+				v43 := *(*float32)(unsafe.Add(p1, o1+260))
+				v34 = v40*v43 + v34
+				o0 += 8
+				o1 += 512
 			}
-			v50 := *(*float32)(unsafe.Add(p2, o2))
-			v51 := v43 + v50
-			v52 := float32(0)
-			v53 := max(v52, v51)
-			*(*float32)(unsafe.Add(p3, o3)) = v53
-			v54 := *(*float32)(unsafe.Add(p2, o2+4))
-			v55 := v44 + v54
-			v56 := max(v52, v55)
-			*(*float32)(unsafe.Add(p3, o3+4)) = v56
+			v45 := *(*float32)(unsafe.Add(p2, o2))
+			v46 := v33 + v45
+			v47 := float32(0)
+			v48 := max(v47, v46)
+			*(*float32)(unsafe.Add(p3, o3)) = v48
+			v49 := *(*float32)(unsafe.Add(p2, o2+4))
+			v50 := v34 + v49
+			v51 := max(v47, v50)
+			*(*float32)(unsafe.Add(p3, o3+4)) = v51
 			o0 += -256
 			o1 += -16376
 			o2 += 8
@@ -417,7 +416,7 @@ func productKernel10Go(a *rt.Args) {
 	o0 += 256 * a.Start[0]
 	o2 += 40 * a.Start[0]
 	n0 := a.Count[0]
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 10
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -425,63 +424,62 @@ func productKernel10Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p0, o0))
-				v10 := *(*float32)(unsafe.Add(p1, o1))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p1, o1+4))
-				v2 = v9*v12 + v2
-				v14 := *(*float32)(unsafe.Add(p0, o0+256))
-				v3 = v14*v10 + v3
-				v4 = v14*v12 + v4
-				v17 := *(*float32)(unsafe.Add(p0, o0+512))
-				v5 = v17*v10 + v5
-				v6 = v17*v12 + v6
-				v20 := *(*float32)(unsafe.Add(p0, o0+768))
-				v7 = v20*v10 + v7
-				v8 = v20*v12 + v8
-				o0 += 4
-				o1 += 40
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p0, o0))
+				v6 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v5*v8 + v2
+				v10 := *(*float32)(unsafe.Add(p0, o0+256))
+				v3 = v10*v6 + v3
+				v4 = v10*v8 + v4
+				v13 := *(*float32)(unsafe.Add(p0, o0+4))
+				v14 := *(*float32)(unsafe.Add(p1, o1+40))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p1, o1+44))
+				v2 = v13*v16 + v2
+				v18 := *(*float32)(unsafe.Add(p0, o0+260))
+				v3 = v18*v14 + v3
+				v4 = v18*v16 + v4
+				o0 += 8
+				o1 += 80
 			}
 			*(*float32)(unsafe.Add(p2, o2)) = v1
 			*(*float32)(unsafe.Add(p2, o2+4)) = v2
 			*(*float32)(unsafe.Add(p2, o2+40)) = v3
 			*(*float32)(unsafe.Add(p2, o2+44)) = v4
-			*(*float32)(unsafe.Add(p2, o2+80)) = v5
-			*(*float32)(unsafe.Add(p2, o2+84)) = v6
-			*(*float32)(unsafe.Add(p2, o2+120)) = v7
-			*(*float32)(unsafe.Add(p2, o2+124)) = v8
 			o0 += -256
 			o1 += -2552
 			o2 += 8
 		}
-		o0 += 1024
+		o0 += 512
 		o1 += -40
-		o2 += 120
+		o2 += 40
 	}
 	for ; n0 >= 1; n0 -= 1 {
 		n1 := 10
 		for ; n1 >= 2; n1 -= 2 {
-			v23 := float32(0)
-			v24 := v23
-			v25 := v23
+			v21 := float32(0)
+			v22 := v21
+			v23 := v21
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v26 := *(*float32)(unsafe.Add(p0, o0))
-				v27 := *(*float32)(unsafe.Add(p1, o1))
-				v24 = v26*v27 + v24
-				v29 := *(*float32)(unsafe.Add(p1, o1+4))
-				v25 = v26*v29 + v25
-				o0 += 4
-				o1 += 40
+			for ; n2 >= 2; n2 -= 2 {
+				v24 := *(*float32)(unsafe.Add(p0, o0))
+				v25 := *(*float32)(unsafe.Add(p1, o1))
+				v22 = v24*v25 + v22
+				v27 := *(*float32)(unsafe.Add(p1, o1+4))
+				v23 = v24*v27 + v23
+				v29 := *(*float32)(unsafe.Add(p0, o0+4))
+				v30 := *(*float32)(unsafe.Add(p1, o1+40))
+				v22 = v29*v30 + v22
+				v32 := *(*float32)(unsafe.Add(p1, o1+44))
+				v23 = v29*v32 + v23
+				o0 += 8
+				o1 += 80
 			}
-			*(*float32)(unsafe.Add(p2, o2)) = v24
-			*(*float32)(unsafe.Add(p2, o2+4)) = v25
+			*(*float32)(unsafe.Add(p2, o2)) = v22
+			*(*float32)(unsafe.Add(p2, o2+4)) = v23
 			o0 += -256
 			o1 += -2552
 			o2 += 8
@@ -1107,7 +1105,7 @@ func productKernel22Go(a *rt.Args) {
 	o4 += 256 * a.Start[0]
 	o5 += 256 * a.Start[0]
 	n0 := a.Count[0]
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -1115,80 +1113,54 @@ func productKernel22Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p0, o0))
-				v10 := *(*float32)(unsafe.Add(p1, o1))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p1, o1+4))
-				v2 = v9*v12 + v2
-				v14 := *(*float32)(unsafe.Add(p0, o0+256))
-				v3 = v14*v10 + v3
-				v4 = v14*v12 + v4
-				v17 := *(*float32)(unsafe.Add(p0, o0+512))
-				v5 = v17*v10 + v5
-				v6 = v17*v12 + v6
-				v20 := *(*float32)(unsafe.Add(p0, o0+768))
-				v7 = v20*v10 + v7
-				v8 = v20*v12 + v8
-				o0 += 4
-				o1 += 256
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p0, o0))
+				v6 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v5*v8 + v2
+				v10 := *(*float32)(unsafe.Add(p0, o0+256))
+				v3 = v10*v6 + v3
+				v4 = v10*v8 + v4
+				v13 := *(*float32)(unsafe.Add(p0, o0+4))
+				v14 := *(*float32)(unsafe.Add(p1, o1+256))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p1, o1+260))
+				v2 = v13*v16 + v2
+				v18 := *(*float32)(unsafe.Add(p0, o0+260))
+				v3 = v18*v14 + v3
+				v4 = v18*v16 + v4
+				o0 += 8
+				o1 += 512
 			}
 			*(*float32)(unsafe.Add(p2, o2)) = v1
-			v23 := *(*float32)(unsafe.Add(p3, o3))
-			v24 := v1 + v23
-			v25 := float32(0)
-			v26 := max(v25, v24)
-			v27 := *(*float32)(unsafe.Add(p4, o4))
-			v28 := float32(v26 * v27)
-			*(*float32)(unsafe.Add(p5, o5)) = v28
+			v21 := *(*float32)(unsafe.Add(p3, o3))
+			v22 := v1 + v21
+			v23 := float32(0)
+			v24 := max(v23, v22)
+			v25 := *(*float32)(unsafe.Add(p4, o4))
+			v26 := float32(v24 * v25)
+			*(*float32)(unsafe.Add(p5, o5)) = v26
 			*(*float32)(unsafe.Add(p2, o2+4)) = v2
-			v29 := *(*float32)(unsafe.Add(p3, o3+4))
-			v30 := v2 + v29
-			v31 := max(v25, v30)
-			v32 := *(*float32)(unsafe.Add(p4, o4+4))
-			v33 := float32(v31 * v32)
-			*(*float32)(unsafe.Add(p5, o5+4)) = v33
+			v27 := *(*float32)(unsafe.Add(p3, o3+4))
+			v28 := v2 + v27
+			v29 := max(v23, v28)
+			v30 := *(*float32)(unsafe.Add(p4, o4+4))
+			v31 := float32(v29 * v30)
+			*(*float32)(unsafe.Add(p5, o5+4)) = v31
 			*(*float32)(unsafe.Add(p2, o2+256)) = v3
-			v34 := v3 + v23
-			v35 := max(v25, v34)
-			v36 := *(*float32)(unsafe.Add(p4, o4+256))
-			v37 := float32(v35 * v36)
-			*(*float32)(unsafe.Add(p5, o5+256)) = v37
+			v32 := v3 + v21
+			v33 := max(v23, v32)
+			v34 := *(*float32)(unsafe.Add(p4, o4+256))
+			v35 := float32(v33 * v34)
+			*(*float32)(unsafe.Add(p5, o5+256)) = v35
 			*(*float32)(unsafe.Add(p2, o2+260)) = v4
-			v38 := v4 + v29
-			v39 := max(v25, v38)
-			v40 := *(*float32)(unsafe.Add(p4, o4+260))
-			v41 := float32(v39 * v40)
-			*(*float32)(unsafe.Add(p5, o5+260)) = v41
-			*(*float32)(unsafe.Add(p2, o2+512)) = v5
-			v42 := v5 + v23
-			v43 := max(v25, v42)
-			v44 := *(*float32)(unsafe.Add(p4, o4+512))
-			v45 := float32(v43 * v44)
-			*(*float32)(unsafe.Add(p5, o5+512)) = v45
-			*(*float32)(unsafe.Add(p2, o2+516)) = v6
-			v46 := v6 + v29
-			v47 := max(v25, v46)
-			v48 := *(*float32)(unsafe.Add(p4, o4+516))
-			v49 := float32(v47 * v48)
-			*(*float32)(unsafe.Add(p5, o5+516)) = v49
-			*(*float32)(unsafe.Add(p2, o2+768)) = v7
-			v50 := v7 + v23
-			v51 := max(v25, v50)
-			v52 := *(*float32)(unsafe.Add(p4, o4+768))
-			v53 := float32(v51 * v52)
-			*(*float32)(unsafe.Add(p5, o5+768)) = v53
-			*(*float32)(unsafe.Add(p2, o2+772)) = v8
-			v54 := v8 + v29
-			v55 := max(v25, v54)
-			v56 := *(*float32)(unsafe.Add(p4, o4+772))
-			v57 := float32(v55 * v56)
-			*(*float32)(unsafe.Add(p5, o5+772)) = v57
+			v36 := v4 + v27
+			v37 := max(v23, v36)
+			v38 := *(*float32)(unsafe.Add(p4, o4+260))
+			v39 := float32(v37 * v38)
+			*(*float32)(unsafe.Add(p5, o5+260)) = v39
 			o0 += -256
 			o1 += -16376
 			o2 += 8
@@ -1196,44 +1168,49 @@ func productKernel22Go(a *rt.Args) {
 			o4 += 8
 			o5 += 8
 		}
-		o0 += 1024
+		o0 += 512
 		o1 += -256
-		o2 += 768
+		o2 += 256
 		o3 += -256
-		o4 += 768
-		o5 += 768
+		o4 += 256
+		o5 += 256
 	}
 	for ; n0 >= 1; n0 -= 1 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
-			v58 := float32(0)
-			v59 := v58
-			v60 := v58
+			v40 := float32(0)
+			v41 := v40
+			v42 := v40
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v61 := *(*float32)(unsafe.Add(p0, o0))
-				v62 := *(*float32)(unsafe.Add(p1, o1))
-				v59 = v61*v62 + v59
-				v64 := *(*float32)(unsafe.Add(p1, o1+4))
-				v60 = v61*v64 + v60
-				o0 += 4
-				o1 += 256
+			for ; n2 >= 2; n2 -= 2 {
+				v43 := *(*float32)(unsafe.Add(p0, o0))
+				v44 := *(*float32)(unsafe.Add(p1, o1))
+				v41 = v43*v44 + v41
+				v46 := *(*float32)(unsafe.Add(p1, o1+4))
+				v42 = v43*v46 + v42
+				v48 := *(*float32)(unsafe.Add(p0, o0+4))
+				v49 := *(*float32)(unsafe.Add(p1, o1+256))
+				v41 = v48*v49 + v41
+				v51 := *(*float32)(unsafe.Add(p1, o1+260))
+				v42 = v48*v51 + v42
+				o0 += 8
+				o1 += 512
 			}
-			*(*float32)(unsafe.Add(p2, o2)) = v59
-			v66 := *(*float32)(unsafe.Add(p3, o3))
-			v67 := v59 + v66
-			v68 := float32(0)
-			v69 := max(v68, v67)
-			v70 := *(*float32)(unsafe.Add(p4, o4))
-			v71 := float32(v69 * v70)
-			*(*float32)(unsafe.Add(p5, o5)) = v71
-			*(*float32)(unsafe.Add(p2, o2+4)) = v60
-			v72 := *(*float32)(unsafe.Add(p3, o3+4))
-			v73 := v60 + v72
-			v74 := max(v68, v73)
-			v75 := *(*float32)(unsafe.Add(p4, o4+4))
-			v76 := float32(v74 * v75)
-			*(*float32)(unsafe.Add(p5, o5+4)) = v76
+			*(*float32)(unsafe.Add(p2, o2)) = v41
+			v53 := *(*float32)(unsafe.Add(p3, o3))
+			v54 := v41 + v53
+			v55 := float32(0)
+			v56 := max(v55, v54)
+			v57 := *(*float32)(unsafe.Add(p4, o4))
+			v58 := float32(v56 * v57)
+			*(*float32)(unsafe.Add(p5, o5)) = v58
+			*(*float32)(unsafe.Add(p2, o2+4)) = v42
+			v59 := *(*float32)(unsafe.Add(p3, o3+4))
+			v60 := v42 + v59
+			v61 := max(v55, v60)
+			v62 := *(*float32)(unsafe.Add(p4, o4+4))
+			v63 := float32(v61 * v62)
+			*(*float32)(unsafe.Add(p5, o5+4)) = v63
 			o0 += -256
 			o1 += -16376
 			o2 += 8
@@ -1254,7 +1231,7 @@ func productKernel23Go(a *rt.Args) {
 	o0 += 256 * a.Start[0]
 	o2 += 40 * a.Start[0]
 	n0 := a.Count[0]
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 10
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -1262,63 +1239,62 @@ func productKernel23Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p0, o0))
-				v10 := *(*float32)(unsafe.Add(p1, o1))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p1, o1+4))
-				v2 = v9*v12 + v2
-				v14 := *(*float32)(unsafe.Add(p0, o0+256))
-				v3 = v14*v10 + v3
-				v4 = v14*v12 + v4
-				v17 := *(*float32)(unsafe.Add(p0, o0+512))
-				v5 = v17*v10 + v5
-				v6 = v17*v12 + v6
-				v20 := *(*float32)(unsafe.Add(p0, o0+768))
-				v7 = v20*v10 + v7
-				v8 = v20*v12 + v8
-				o0 += 4
-				o1 += 40
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p0, o0))
+				v6 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v5*v8 + v2
+				v10 := *(*float32)(unsafe.Add(p0, o0+256))
+				v3 = v10*v6 + v3
+				v4 = v10*v8 + v4
+				v13 := *(*float32)(unsafe.Add(p0, o0+4))
+				v14 := *(*float32)(unsafe.Add(p1, o1+40))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p1, o1+44))
+				v2 = v13*v16 + v2
+				v18 := *(*float32)(unsafe.Add(p0, o0+260))
+				v3 = v18*v14 + v3
+				v4 = v18*v16 + v4
+				o0 += 8
+				o1 += 80
 			}
 			*(*float32)(unsafe.Add(p2, o2)) = v1
 			*(*float32)(unsafe.Add(p2, o2+4)) = v2
 			*(*float32)(unsafe.Add(p2, o2+40)) = v3
 			*(*float32)(unsafe.Add(p2, o2+44)) = v4
-			*(*float32)(unsafe.Add(p2, o2+80)) = v5
-			*(*float32)(unsafe.Add(p2, o2+84)) = v6
-			*(*float32)(unsafe.Add(p2, o2+120)) = v7
-			*(*float32)(unsafe.Add(p2, o2+124)) = v8
 			o0 += -256
 			o1 += -2552
 			o2 += 8
 		}
-		o0 += 1024
+		o0 += 512
 		o1 += -40
-		o2 += 120
+		o2 += 40
 	}
 	for ; n0 >= 1; n0 -= 1 {
 		n1 := 10
 		for ; n1 >= 2; n1 -= 2 {
-			v23 := float32(0)
-			v24 := v23
-			v25 := v23
+			v21 := float32(0)
+			v22 := v21
+			v23 := v21
 			n2 := 64
-			for ; n2 >= 1; n2 -= 1 {
-				v26 := *(*float32)(unsafe.Add(p0, o0))
-				v27 := *(*float32)(unsafe.Add(p1, o1))
-				v24 = v26*v27 + v24
-				v29 := *(*float32)(unsafe.Add(p1, o1+4))
-				v25 = v26*v29 + v25
-				o0 += 4
-				o1 += 40
+			for ; n2 >= 2; n2 -= 2 {
+				v24 := *(*float32)(unsafe.Add(p0, o0))
+				v25 := *(*float32)(unsafe.Add(p1, o1))
+				v22 = v24*v25 + v22
+				v27 := *(*float32)(unsafe.Add(p1, o1+4))
+				v23 = v24*v27 + v23
+				v29 := *(*float32)(unsafe.Add(p0, o0+4))
+				v30 := *(*float32)(unsafe.Add(p1, o1+40))
+				v22 = v29*v30 + v22
+				v32 := *(*float32)(unsafe.Add(p1, o1+44))
+				v23 = v29*v32 + v23
+				o0 += 8
+				o1 += 80
 			}
-			*(*float32)(unsafe.Add(p2, o2)) = v24
-			*(*float32)(unsafe.Add(p2, o2+4)) = v25
+			*(*float32)(unsafe.Add(p2, o2)) = v22
+			*(*float32)(unsafe.Add(p2, o2+4)) = v23
 			o0 += -256
 			o1 += -2552
 			o2 += 8
@@ -1978,7 +1954,7 @@ func productKernel35Go(a *rt.Args) {
 	o4 += 256 * a.Start[0]
 	o5 += 256 * a.Start[0]
 	n0 := a.Count[0]
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -1986,112 +1962,70 @@ func productKernel35Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := 10
-			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p2, o2))
-				v10 := *(*float32)(unsafe.Add(p3, o3))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p3, o3+4))
-				v2 = v9*v12 + v2
-				v14 := *(*float32)(unsafe.Add(p2, o2+40))
-				v3 = v14*v10 + v3
-				v4 = v14*v12 + v4
-				v17 := *(*float32)(unsafe.Add(p2, o2+80))
-				v5 = v17*v10 + v5
-				v6 = v17*v12 + v6
-				v20 := *(*float32)(unsafe.Add(p2, o2+120))
-				v7 = v20*v10 + v7
-				v8 = v20*v12 + v8
-				o2 += 4
-				o3 += 256
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p2, o2))
+				v6 := *(*float32)(unsafe.Add(p3, o3))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p3, o3+4))
+				v2 = v5*v8 + v2
+				v10 := *(*float32)(unsafe.Add(p2, o2+40))
+				v3 = v10*v6 + v3
+				v4 = v10*v8 + v4
+				v13 := *(*float32)(unsafe.Add(p2, o2+4))
+				v14 := *(*float32)(unsafe.Add(p3, o3+256))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p3, o3+260))
+				v2 = v13*v16 + v2
+				v18 := *(*float32)(unsafe.Add(p2, o2+44))
+				v3 = v18*v14 + v3
+				v4 = v18*v16 + v4
+				o2 += 8
+				o3 += 512
 			}
-			v23 := float32(0)
-			v24 := *(*float32)(unsafe.Add(p4, o4))
-			v25 := float32(v1 * v24)
-			v26 := *(*float32)(unsafe.Add(p0, o0))
-			v27 := *(*float32)(unsafe.Add(p1, o1))
-			v28 := v26 + v27
-			v29 := max(v23, v28)
-			v30 := v25
-			if v29 <= v23 {
-				v30 = v23
+			v21 := float32(0)
+			v22 := *(*float32)(unsafe.Add(p4, o4))
+			v23 := float32(v1 * v22)
+			v24 := *(*float32)(unsafe.Add(p0, o0))
+			v25 := *(*float32)(unsafe.Add(p1, o1))
+			v26 := v24 + v25
+			v27 := max(v21, v26)
+			v28 := v23
+			if v27 <= v21 {
+				v28 = v21
 			}
-			*(*float32)(unsafe.Add(p5, o5)) = v30
-			v31 := *(*float32)(unsafe.Add(p4, o4+4))
-			v32 := float32(v2 * v31)
-			v33 := *(*float32)(unsafe.Add(p0, o0+4))
-			v34 := *(*float32)(unsafe.Add(p1, o1+4))
-			v35 := v33 + v34
-			v36 := max(v23, v35)
-			v37 := v32
-			if v36 <= v23 {
-				v37 = v23
+			*(*float32)(unsafe.Add(p5, o5)) = v28
+			v29 := *(*float32)(unsafe.Add(p4, o4+4))
+			v30 := float32(v2 * v29)
+			v31 := *(*float32)(unsafe.Add(p0, o0+4))
+			v32 := *(*float32)(unsafe.Add(p1, o1+4))
+			v33 := v31 + v32
+			v34 := max(v21, v33)
+			v35 := v30
+			if v34 <= v21 {
+				v35 = v21
 			}
-			*(*float32)(unsafe.Add(p5, o5+4)) = v37
-			v38 := *(*float32)(unsafe.Add(p4, o4+256))
-			v39 := float32(v3 * v38)
-			v40 := *(*float32)(unsafe.Add(p0, o0+256))
-			v41 := v40 + v27
-			v42 := max(v23, v41)
-			v43 := v39
-			if v42 <= v23 {
-				v43 = v23
+			*(*float32)(unsafe.Add(p5, o5+4)) = v35
+			v36 := *(*float32)(unsafe.Add(p4, o4+256))
+			v37 := float32(v3 * v36)
+			v38 := *(*float32)(unsafe.Add(p0, o0+256))
+			v39 := v38 + v25
+			v40 := max(v21, v39)
+			v41 := v37
+			if v40 <= v21 {
+				v41 = v21
 			}
-			*(*float32)(unsafe.Add(p5, o5+256)) = v43
-			v44 := *(*float32)(unsafe.Add(p4, o4+260))
-			v45 := float32(v4 * v44)
-			v46 := *(*float32)(unsafe.Add(p0, o0+260))
-			v47 := v46 + v34
-			v48 := max(v23, v47)
-			v49 := v45
-			if v48 <= v23 {
-				v49 = v23
+			*(*float32)(unsafe.Add(p5, o5+256)) = v41
+			v42 := *(*float32)(unsafe.Add(p4, o4+260))
+			v43 := float32(v4 * v42)
+			v44 := *(*float32)(unsafe.Add(p0, o0+260))
+			v45 := v44 + v32
+			v46 := max(v21, v45)
+			v47 := v43
+			if v46 <= v21 {
+				v47 = v21
 			}
-			*(*float32)(unsafe.Add(p5, o5+260)) = v49
-			v50 := *(*float32)(unsafe.Add(p4, o4+512))
-			v51 := float32(v5 * v50)
-			v52 := *(*float32)(unsafe.Add(p0, o0+512))
-			v53 := v52 + v27
-			v54 := max(v23, v53)
-			v55 := v51
-			if v54 <= v23 {
-				v55 = v23
-			}
-			*(*float32)(unsafe.Add(p5, o5+512)) = v55
-			v56 := *(*float32)(unsafe.Add(p4, o4+516))
-			v57 := float32(v6 * v56)
-			v58 := *(*float32)(unsafe.Add(p0, o0+516))
-			v59 := v58 + v34
-			v60 := max(v23, v59)
-			v61 := v57
-			if v60 <= v23 {
-				v61 = v23
-			}
-			*(*float32)(unsafe.Add(p5, o5+516)) = v61
-			v62 := *(*float32)(unsafe.Add(p4, o4+768))
-			v63 := float32(v7 * v62)
-			v64 := *(*float32)(unsafe.Add(p0, o0+768))
-			v65 := v64 + v27
-			v66 := max(v23, v65)
-			v67 := v63
-			if v66 <= v23 {
-				v67 = v23
-			}
-			*(*float32)(unsafe.Add(p5, o5+768)) = v67
-			v68 := *(*float32)(unsafe.Add(p4, o4+772))
-			v69 := float32(v8 * v68)
-			v70 := *(*float32)(unsafe.Add(p0, o0+772))
-			v71 := v70 + v34
-			v72 := max(v23, v71)
-			v73 := v69
-			if v72 <= v23 {
-				v73 = v23
-			}
-			*(*float32)(unsafe.Add(p5, o5+772)) = v73
+			*(*float32)(unsafe.Add(p5, o5+260)) = v47
 			o0 += 8
 			o1 += 8
 			o2 += -40
@@ -2099,52 +2033,57 @@ func productKernel35Go(a *rt.Args) {
 			o4 += 8
 			o5 += 8
 		}
-		o0 += 768
+		o0 += 256
 		o1 += -256
-		o2 += 160
+		o2 += 80
 		o3 += -256
-		o4 += 768
-		o5 += 768
+		o4 += 256
+		o5 += 256
 	}
 	for ; n0 >= 1; n0 -= 1 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
-			v74 := float32(0)
-			v75 := v74
-			v76 := v74
+			v48 := float32(0)
+			v49 := v48
+			v50 := v48
 			n2 := 10
-			for ; n2 >= 1; n2 -= 1 {
-				v77 := *(*float32)(unsafe.Add(p2, o2))
-				v78 := *(*float32)(unsafe.Add(p3, o3))
-				v75 = v77*v78 + v75
-				v80 := *(*float32)(unsafe.Add(p3, o3+4))
-				v76 = v77*v80 + v76
-				o2 += 4
-				o3 += 256
+			for ; n2 >= 2; n2 -= 2 {
+				v51 := *(*float32)(unsafe.Add(p2, o2))
+				v52 := *(*float32)(unsafe.Add(p3, o3))
+				v49 = v51*v52 + v49
+				v54 := *(*float32)(unsafe.Add(p3, o3+4))
+				v50 = v51*v54 + v50
+				v56 := *(*float32)(unsafe.Add(p2, o2+4))
+				v57 := *(*float32)(unsafe.Add(p3, o3+256))
+				v49 = v56*v57 + v49
+				v59 := *(*float32)(unsafe.Add(p3, o3+260))
+				v50 = v56*v59 + v50
+				o2 += 8
+				o3 += 512
 			}
-			v82 := float32(0)
-			v83 := *(*float32)(unsafe.Add(p4, o4))
-			v84 := float32(v75 * v83)
-			v85 := *(*float32)(unsafe.Add(p0, o0))
-			v86 := *(*float32)(unsafe.Add(p1, o1))
-			v87 := v85 + v86
-			v88 := max(v82, v87)
-			v89 := v84
-			if v88 <= v82 {
-				v89 = v82
+			v61 := float32(0)
+			v62 := *(*float32)(unsafe.Add(p4, o4))
+			v63 := float32(v49 * v62)
+			v64 := *(*float32)(unsafe.Add(p0, o0))
+			v65 := *(*float32)(unsafe.Add(p1, o1))
+			v66 := v64 + v65
+			v67 := max(v61, v66)
+			v68 := v63
+			if v67 <= v61 {
+				v68 = v61
 			}
-			*(*float32)(unsafe.Add(p5, o5)) = v89
-			v90 := *(*float32)(unsafe.Add(p4, o4+4))
-			v91 := float32(v76 * v90)
-			v92 := *(*float32)(unsafe.Add(p0, o0+4))
-			v93 := *(*float32)(unsafe.Add(p1, o1+4))
-			v94 := v92 + v93
-			v95 := max(v82, v94)
-			v96 := v91
-			if v95 <= v82 {
-				v96 = v82
+			*(*float32)(unsafe.Add(p5, o5)) = v68
+			v69 := *(*float32)(unsafe.Add(p4, o4+4))
+			v70 := float32(v50 * v69)
+			v71 := *(*float32)(unsafe.Add(p0, o0+4))
+			v72 := *(*float32)(unsafe.Add(p1, o1+4))
+			v73 := v71 + v72
+			v74 := max(v61, v73)
+			v75 := v70
+			if v74 <= v61 {
+				v75 = v61
 			}
-			*(*float32)(unsafe.Add(p5, o5+4)) = v96
+			*(*float32)(unsafe.Add(p5, o5+4)) = v75
 			o0 += 8
 			o1 += 8
 			o2 += -40
@@ -2169,7 +2108,7 @@ func productKernel36Go(a *rt.Args) {
 	o1 += 40 * a.Start[0]
 	o2 += 256 * a.Start[0]
 	n0 := 64
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 10
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -2177,298 +2116,184 @@ func productKernel36Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := a.Count[0]
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p1, o1))
+				v6 := *(*float32)(unsafe.Add(p2, o2))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v8*v6 + v2
+				v10 := *(*float32)(unsafe.Add(p2, o2+4))
+				v3 = v5*v10 + v3
+				v4 = v8*v10 + v4
+				v13 := *(*float32)(unsafe.Add(p1, o1+40))
+				v14 := *(*float32)(unsafe.Add(p2, o2+256))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p1, o1+44))
+				v2 = v16*v14 + v2
+				v18 := *(*float32)(unsafe.Add(p2, o2+260))
+				v3 = v13*v18 + v3
+				v4 = v16*v18 + v4
+				o1 += 80
+				o2 += 512
+			}
 			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p1, o1))
-				v10 := *(*float32)(unsafe.Add(p2, o2))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p1, o1+4))
-				v2 = v12*v10 + v2
-				v14 := *(*float32)(unsafe.Add(p2, o2+4))
-				v3 = v9*v14 + v3
-				v4 = v12*v14 + v4
-				v17 := *(*float32)(unsafe.Add(p2, o2+8))
-				v5 = v9*v17 + v5
-				v6 = v12*v17 + v6
-				v20 := *(*float32)(unsafe.Add(p2, o2+12))
-				v7 = v9*v20 + v7
-				v8 = v12*v20 + v8
+				v21 := *(*float32)(unsafe.Add(p1, o1))
+				v22 := *(*float32)(unsafe.Add(p2, o2))
+				v1 = v21*v22 + v1
+				v24 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v24*v22 + v2
+				v26 := *(*float32)(unsafe.Add(p2, o2+4))
+				v3 = v21*v26 + v3
+				v4 = v24*v26 + v4
 				o1 += 40
 				o2 += 256
 			}
 			o1 += -40 * a.Count[0]
 			o2 += -256 * a.Count[0]
-			v23 := *(*float32)(unsafe.Add(p0, o0))
-			v24 := float32(0.9)
-			v26 := float32(0.1)
-			v27 := float32(v1 * v26)
-			v28 := v23*v24 + v27
-			v29 := *(*float32)(unsafe.Add(p3, o3))
-			v30 := float32(0.999)
-			v32 := float32(0.001)
+			v29 := *(*float32)(unsafe.Add(p0, o0))
+			v30 := float32(0.9)
+			v32 := float32(0.1)
 			v33 := float32(v1 * v32)
-			v34 := float32(v33 * v1)
-			v35 := v29*v30 + v34
-			v36 := *(*float32)(unsafe.Add(p4, o4))
-			v37 := *(*float32)(unsafe.Add(p5, o5))
-			v38 := float32(v37 * v28)
-			v39 := float32(math.Sqrt(float64(v35)))
-			v40 := *(*float32)(unsafe.Add(p6, o6))
-			v41 := v39 + v40
-			v42 := v38 / v41
-			v43 := v36 - v42
-			v44 := int32(2147483647)
-			v45 := int32(math.Float32bits(v28)) & v44
-			v46 := float32(1.1754944e-38)
-			v47 := float32(0)
-			v48 := v28
-			if math.Float32frombits(uint32(v45)) < v46 {
-				v48 = v47
+			v34 := v29*v30 + v33
+			v35 := *(*float32)(unsafe.Add(p3, o3))
+			v36 := float32(0.999)
+			v38 := float32(0.001)
+			v39 := float32(v1 * v38)
+			v40 := float32(v39 * v1)
+			v41 := v35*v36 + v40
+			v42 := *(*float32)(unsafe.Add(p4, o4))
+			v43 := *(*float32)(unsafe.Add(p5, o5))
+			v44 := float32(v43 * v34)
+			v45 := float32(math.Sqrt(float64(v41)))
+			v46 := *(*float32)(unsafe.Add(p6, o6))
+			v47 := v45 + v46
+			v48 := v44 / v47
+			v49 := v42 - v48
+			v50 := int32(2147483647)
+			v51 := int32(math.Float32bits(v34)) & v50
+			v52 := float32(1.1754944e-38)
+			v53 := float32(0)
+			v54 := v34
+			if math.Float32frombits(uint32(v51)) < v52 {
+				v54 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0)) = v48
-			v49 := int32(math.Float32bits(v35)) & v44
-			v50 := v35
-			if math.Float32frombits(uint32(v49)) < v46 {
-				v50 = v47
+			*(*float32)(unsafe.Add(p0, o0)) = v54
+			v55 := int32(math.Float32bits(v41)) & v50
+			v56 := v41
+			if math.Float32frombits(uint32(v55)) < v52 {
+				v56 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3)) = v50
-			v51 := int32(math.Float32bits(v43)) & v44
-			v52 := v43
-			if math.Float32frombits(uint32(v51)) < v46 {
-				v52 = v47
+			*(*float32)(unsafe.Add(p3, o3)) = v56
+			v57 := int32(math.Float32bits(v49)) & v50
+			v58 := v49
+			if math.Float32frombits(uint32(v57)) < v52 {
+				v58 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4)) = v52
-			v53 := *(*float32)(unsafe.Add(p0, o0+4))
-			v55 := float32(v2 * v26)
-			v56 := v53*v24 + v55
-			v57 := *(*float32)(unsafe.Add(p3, o3+4))
-			v59 := float32(v2 * v32)
-			v60 := float32(v59 * v2)
-			v61 := v57*v30 + v60
-			v62 := *(*float32)(unsafe.Add(p4, o4+4))
-			v63 := float32(v37 * v56)
-			v64 := float32(math.Sqrt(float64(v61)))
-			v65 := v64 + v40
-			v66 := v63 / v65
-			v67 := v62 - v66
-			v68 := int32(math.Float32bits(v56)) & v44
-			v69 := v56
-			if math.Float32frombits(uint32(v68)) < v46 {
-				v69 = v47
+			*(*float32)(unsafe.Add(p4, o4)) = v58
+			v59 := *(*float32)(unsafe.Add(p0, o0+4))
+			v61 := float32(v2 * v32)
+			v62 := v59*v30 + v61
+			v63 := *(*float32)(unsafe.Add(p3, o3+4))
+			v65 := float32(v2 * v38)
+			v66 := float32(v65 * v2)
+			v67 := v63*v36 + v66
+			v68 := *(*float32)(unsafe.Add(p4, o4+4))
+			v69 := float32(v43 * v62)
+			v70 := float32(math.Sqrt(float64(v67)))
+			v71 := v70 + v46
+			v72 := v69 / v71
+			v73 := v68 - v72
+			v74 := int32(math.Float32bits(v62)) & v50
+			v75 := v62
+			if math.Float32frombits(uint32(v74)) < v52 {
+				v75 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0+4)) = v69
-			v70 := int32(math.Float32bits(v61)) & v44
-			v71 := v61
-			if math.Float32frombits(uint32(v70)) < v46 {
-				v71 = v47
+			*(*float32)(unsafe.Add(p0, o0+4)) = v75
+			v76 := int32(math.Float32bits(v67)) & v50
+			v77 := v67
+			if math.Float32frombits(uint32(v76)) < v52 {
+				v77 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3+4)) = v71
-			v72 := int32(math.Float32bits(v67)) & v44
-			v73 := v67
-			if math.Float32frombits(uint32(v72)) < v46 {
-				v73 = v47
+			*(*float32)(unsafe.Add(p3, o3+4)) = v77
+			v78 := int32(math.Float32bits(v73)) & v50
+			v79 := v73
+			if math.Float32frombits(uint32(v78)) < v52 {
+				v79 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4+4)) = v73
-			v74 := *(*float32)(unsafe.Add(p0, o0+40))
-			v76 := float32(v3 * v26)
-			v77 := v74*v24 + v76
-			v78 := *(*float32)(unsafe.Add(p3, o3+40))
-			v80 := float32(v3 * v32)
-			v81 := float32(v80 * v3)
-			v82 := v78*v30 + v81
-			v83 := *(*float32)(unsafe.Add(p4, o4+40))
-			v84 := float32(v37 * v77)
-			v85 := float32(math.Sqrt(float64(v82)))
-			v86 := v85 + v40
-			v87 := v84 / v86
-			v88 := v83 - v87
-			v89 := int32(math.Float32bits(v77)) & v44
-			v90 := v77
-			if math.Float32frombits(uint32(v89)) < v46 {
-				v90 = v47
+			*(*float32)(unsafe.Add(p4, o4+4)) = v79
+			v80 := *(*float32)(unsafe.Add(p0, o0+40))
+			v82 := float32(v3 * v32)
+			v83 := v80*v30 + v82
+			v84 := *(*float32)(unsafe.Add(p3, o3+40))
+			v86 := float32(v3 * v38)
+			v87 := float32(v86 * v3)
+			v88 := v84*v36 + v87
+			v89 := *(*float32)(unsafe.Add(p4, o4+40))
+			v90 := float32(v43 * v83)
+			v91 := float32(math.Sqrt(float64(v88)))
+			v92 := v91 + v46
+			v93 := v90 / v92
+			v94 := v89 - v93
+			v95 := int32(math.Float32bits(v83)) & v50
+			v96 := v83
+			if math.Float32frombits(uint32(v95)) < v52 {
+				v96 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0+40)) = v90
-			v91 := int32(math.Float32bits(v82)) & v44
-			v92 := v82
-			if math.Float32frombits(uint32(v91)) < v46 {
-				v92 = v47
+			*(*float32)(unsafe.Add(p0, o0+40)) = v96
+			v97 := int32(math.Float32bits(v88)) & v50
+			v98 := v88
+			if math.Float32frombits(uint32(v97)) < v52 {
+				v98 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3+40)) = v92
-			v93 := int32(math.Float32bits(v88)) & v44
-			v94 := v88
-			if math.Float32frombits(uint32(v93)) < v46 {
-				v94 = v47
+			*(*float32)(unsafe.Add(p3, o3+40)) = v98
+			v99 := int32(math.Float32bits(v94)) & v50
+			v100 := v94
+			if math.Float32frombits(uint32(v99)) < v52 {
+				v100 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4+40)) = v94
-			v95 := *(*float32)(unsafe.Add(p0, o0+44))
-			v97 := float32(v4 * v26)
-			v98 := v95*v24 + v97
-			v99 := *(*float32)(unsafe.Add(p3, o3+44))
-			v101 := float32(v4 * v32)
-			v102 := float32(v101 * v4)
-			v103 := v99*v30 + v102
-			v104 := *(*float32)(unsafe.Add(p4, o4+44))
-			v105 := float32(v37 * v98)
-			v106 := float32(math.Sqrt(float64(v103)))
-			v107 := v106 + v40
-			v108 := v105 / v107
-			v109 := v104 - v108
-			v110 := int32(math.Float32bits(v98)) & v44
-			v111 := v98
-			if math.Float32frombits(uint32(v110)) < v46 {
-				v111 = v47
+			*(*float32)(unsafe.Add(p4, o4+40)) = v100
+			v101 := *(*float32)(unsafe.Add(p0, o0+44))
+			v103 := float32(v4 * v32)
+			v104 := v101*v30 + v103
+			v105 := *(*float32)(unsafe.Add(p3, o3+44))
+			v107 := float32(v4 * v38)
+			v108 := float32(v107 * v4)
+			v109 := v105*v36 + v108
+			v110 := *(*float32)(unsafe.Add(p4, o4+44))
+			v111 := float32(v43 * v104)
+			v112 := float32(math.Sqrt(float64(v109)))
+			v113 := v112 + v46
+			v114 := v111 / v113
+			v115 := v110 - v114
+			v116 := int32(math.Float32bits(v104)) & v50
+			v117 := v104
+			if math.Float32frombits(uint32(v116)) < v52 {
+				v117 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0+44)) = v111
-			v112 := int32(math.Float32bits(v103)) & v44
-			v113 := v103
-			if math.Float32frombits(uint32(v112)) < v46 {
-				v113 = v47
+			*(*float32)(unsafe.Add(p0, o0+44)) = v117
+			v118 := int32(math.Float32bits(v109)) & v50
+			v119 := v109
+			if math.Float32frombits(uint32(v118)) < v52 {
+				v119 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3+44)) = v113
-			v114 := int32(math.Float32bits(v109)) & v44
-			v115 := v109
-			if math.Float32frombits(uint32(v114)) < v46 {
-				v115 = v47
+			*(*float32)(unsafe.Add(p3, o3+44)) = v119
+			v120 := int32(math.Float32bits(v115)) & v50
+			v121 := v115
+			if math.Float32frombits(uint32(v120)) < v52 {
+				v121 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4+44)) = v115
-			v116 := *(*float32)(unsafe.Add(p0, o0+80))
-			v118 := float32(v5 * v26)
-			v119 := v116*v24 + v118
-			v120 := *(*float32)(unsafe.Add(p3, o3+80))
-			v122 := float32(v5 * v32)
-			v123 := float32(v122 * v5)
-			v124 := v120*v30 + v123
-			v125 := *(*float32)(unsafe.Add(p4, o4+80))
-			v126 := float32(v37 * v119)
-			v127 := float32(math.Sqrt(float64(v124)))
-			v128 := v127 + v40
-			v129 := v126 / v128
-			v130 := v125 - v129
-			v131 := int32(math.Float32bits(v119)) & v44
-			v132 := v119
-			if math.Float32frombits(uint32(v131)) < v46 {
-				v132 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+80)) = v132
-			v133 := int32(math.Float32bits(v124)) & v44
-			v134 := v124
-			if math.Float32frombits(uint32(v133)) < v46 {
-				v134 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+80)) = v134
-			v135 := int32(math.Float32bits(v130)) & v44
-			v136 := v130
-			if math.Float32frombits(uint32(v135)) < v46 {
-				v136 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+80)) = v136
-			v137 := *(*float32)(unsafe.Add(p0, o0+84))
-			v139 := float32(v6 * v26)
-			v140 := v137*v24 + v139
-			v141 := *(*float32)(unsafe.Add(p3, o3+84))
-			v143 := float32(v6 * v32)
-			v144 := float32(v143 * v6)
-			v145 := v141*v30 + v144
-			v146 := *(*float32)(unsafe.Add(p4, o4+84))
-			v147 := float32(v37 * v140)
-			v148 := float32(math.Sqrt(float64(v145)))
-			v149 := v148 + v40
-			v150 := v147 / v149
-			v151 := v146 - v150
-			v152 := int32(math.Float32bits(v140)) & v44
-			v153 := v140
-			if math.Float32frombits(uint32(v152)) < v46 {
-				v153 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+84)) = v153
-			v154 := int32(math.Float32bits(v145)) & v44
-			v155 := v145
-			if math.Float32frombits(uint32(v154)) < v46 {
-				v155 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+84)) = v155
-			v156 := int32(math.Float32bits(v151)) & v44
-			v157 := v151
-			if math.Float32frombits(uint32(v156)) < v46 {
-				v157 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+84)) = v157
-			v158 := *(*float32)(unsafe.Add(p0, o0+120))
-			v160 := float32(v7 * v26)
-			v161 := v158*v24 + v160
-			v162 := *(*float32)(unsafe.Add(p3, o3+120))
-			v164 := float32(v7 * v32)
-			v165 := float32(v164 * v7)
-			v166 := v162*v30 + v165
-			v167 := *(*float32)(unsafe.Add(p4, o4+120))
-			v168 := float32(v37 * v161)
-			v169 := float32(math.Sqrt(float64(v166)))
-			v170 := v169 + v40
-			v171 := v168 / v170
-			v172 := v167 - v171
-			v173 := int32(math.Float32bits(v161)) & v44
-			v174 := v161
-			if math.Float32frombits(uint32(v173)) < v46 {
-				v174 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+120)) = v174
-			v175 := int32(math.Float32bits(v166)) & v44
-			v176 := v166
-			if math.Float32frombits(uint32(v175)) < v46 {
-				v176 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+120)) = v176
-			v177 := int32(math.Float32bits(v172)) & v44
-			v178 := v172
-			if math.Float32frombits(uint32(v177)) < v46 {
-				v178 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+120)) = v178
-			v179 := *(*float32)(unsafe.Add(p0, o0+124))
-			v181 := float32(v8 * v26)
-			v182 := v179*v24 + v181
-			v183 := *(*float32)(unsafe.Add(p3, o3+124))
-			v185 := float32(v8 * v32)
-			v186 := float32(v185 * v8)
-			v187 := v183*v30 + v186
-			v188 := *(*float32)(unsafe.Add(p4, o4+124))
-			v189 := float32(v37 * v182)
-			v190 := float32(math.Sqrt(float64(v187)))
-			v191 := v190 + v40
-			v192 := v189 / v191
-			v193 := v188 - v192
-			v194 := int32(math.Float32bits(v182)) & v44
-			v195 := v182
-			if math.Float32frombits(uint32(v194)) < v46 {
-				v195 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+124)) = v195
-			v196 := int32(math.Float32bits(v187)) & v44
-			v197 := v187
-			if math.Float32frombits(uint32(v196)) < v46 {
-				v197 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+124)) = v197
-			v198 := int32(math.Float32bits(v193)) & v44
-			v199 := v193
-			if math.Float32frombits(uint32(v198)) < v46 {
-				v199 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+124)) = v199
+			*(*float32)(unsafe.Add(p4, o4+44)) = v121
 			o0 += 8
 			o1 += 8
 			o3 += 8
 			o4 += 8
 		}
-		o0 += 120
+		o0 += 40
 		o1 += -40
-		o2 += 16
-		o3 += 120
-		o4 += 120
+		o2 += 8
+		o3 += 40
+		o4 += 40
 	}
 }
 
@@ -2576,7 +2401,7 @@ func productKernel38Go(a *rt.Args) {
 	o1 += 256 * a.Start[0]
 	o2 += 256 * a.Start[0]
 	n0 := 64
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -2584,298 +2409,184 @@ func productKernel38Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := a.Count[0]
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p1, o1))
+				v6 := *(*float32)(unsafe.Add(p2, o2))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v8*v6 + v2
+				v10 := *(*float32)(unsafe.Add(p2, o2+4))
+				v3 = v5*v10 + v3
+				v4 = v8*v10 + v4
+				v13 := *(*float32)(unsafe.Add(p1, o1+256))
+				v14 := *(*float32)(unsafe.Add(p2, o2+256))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p1, o1+260))
+				v2 = v16*v14 + v2
+				v18 := *(*float32)(unsafe.Add(p2, o2+260))
+				v3 = v13*v18 + v3
+				v4 = v16*v18 + v4
+				o1 += 512
+				o2 += 512
+			}
 			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p1, o1))
-				v10 := *(*float32)(unsafe.Add(p2, o2))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p1, o1+4))
-				v2 = v12*v10 + v2
-				v14 := *(*float32)(unsafe.Add(p2, o2+4))
-				v3 = v9*v14 + v3
-				v4 = v12*v14 + v4
-				v17 := *(*float32)(unsafe.Add(p2, o2+8))
-				v5 = v9*v17 + v5
-				v6 = v12*v17 + v6
-				v20 := *(*float32)(unsafe.Add(p2, o2+12))
-				v7 = v9*v20 + v7
-				v8 = v12*v20 + v8
+				v21 := *(*float32)(unsafe.Add(p1, o1))
+				v22 := *(*float32)(unsafe.Add(p2, o2))
+				v1 = v21*v22 + v1
+				v24 := *(*float32)(unsafe.Add(p1, o1+4))
+				v2 = v24*v22 + v2
+				v26 := *(*float32)(unsafe.Add(p2, o2+4))
+				v3 = v21*v26 + v3
+				v4 = v24*v26 + v4
 				o1 += 256
 				o2 += 256
 			}
 			o1 += -256 * a.Count[0]
 			o2 += -256 * a.Count[0]
-			v23 := *(*float32)(unsafe.Add(p0, o0))
-			v24 := float32(0.9)
-			v26 := float32(0.1)
-			v27 := float32(v1 * v26)
-			v28 := v23*v24 + v27
-			v29 := *(*float32)(unsafe.Add(p3, o3))
-			v30 := float32(0.999)
-			v32 := float32(0.001)
+			v29 := *(*float32)(unsafe.Add(p0, o0))
+			v30 := float32(0.9)
+			v32 := float32(0.1)
 			v33 := float32(v1 * v32)
-			v34 := float32(v33 * v1)
-			v35 := v29*v30 + v34
-			v36 := *(*float32)(unsafe.Add(p4, o4))
-			v37 := *(*float32)(unsafe.Add(p5, o5))
-			v38 := float32(v37 * v28)
-			v39 := float32(math.Sqrt(float64(v35)))
-			v40 := *(*float32)(unsafe.Add(p6, o6))
-			v41 := v39 + v40
-			v42 := v38 / v41
-			v43 := v36 - v42
-			v44 := int32(2147483647)
-			v45 := int32(math.Float32bits(v28)) & v44
-			v46 := float32(1.1754944e-38)
-			v47 := float32(0)
-			v48 := v28
-			if math.Float32frombits(uint32(v45)) < v46 {
-				v48 = v47
+			v34 := v29*v30 + v33
+			v35 := *(*float32)(unsafe.Add(p3, o3))
+			v36 := float32(0.999)
+			v38 := float32(0.001)
+			v39 := float32(v1 * v38)
+			v40 := float32(v39 * v1)
+			v41 := v35*v36 + v40
+			v42 := *(*float32)(unsafe.Add(p4, o4))
+			v43 := *(*float32)(unsafe.Add(p5, o5))
+			v44 := float32(v43 * v34)
+			v45 := float32(math.Sqrt(float64(v41)))
+			v46 := *(*float32)(unsafe.Add(p6, o6))
+			v47 := v45 + v46
+			v48 := v44 / v47
+			v49 := v42 - v48
+			v50 := int32(2147483647)
+			v51 := int32(math.Float32bits(v34)) & v50
+			v52 := float32(1.1754944e-38)
+			v53 := float32(0)
+			v54 := v34
+			if math.Float32frombits(uint32(v51)) < v52 {
+				v54 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0)) = v48
-			v49 := int32(math.Float32bits(v35)) & v44
-			v50 := v35
-			if math.Float32frombits(uint32(v49)) < v46 {
-				v50 = v47
+			*(*float32)(unsafe.Add(p0, o0)) = v54
+			v55 := int32(math.Float32bits(v41)) & v50
+			v56 := v41
+			if math.Float32frombits(uint32(v55)) < v52 {
+				v56 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3)) = v50
-			v51 := int32(math.Float32bits(v43)) & v44
-			v52 := v43
-			if math.Float32frombits(uint32(v51)) < v46 {
-				v52 = v47
+			*(*float32)(unsafe.Add(p3, o3)) = v56
+			v57 := int32(math.Float32bits(v49)) & v50
+			v58 := v49
+			if math.Float32frombits(uint32(v57)) < v52 {
+				v58 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4)) = v52
-			v53 := *(*float32)(unsafe.Add(p0, o0+4))
-			v55 := float32(v2 * v26)
-			v56 := v53*v24 + v55
-			v57 := *(*float32)(unsafe.Add(p3, o3+4))
-			v59 := float32(v2 * v32)
-			v60 := float32(v59 * v2)
-			v61 := v57*v30 + v60
-			v62 := *(*float32)(unsafe.Add(p4, o4+4))
-			v63 := float32(v37 * v56)
-			v64 := float32(math.Sqrt(float64(v61)))
-			v65 := v64 + v40
-			v66 := v63 / v65
-			v67 := v62 - v66
-			v68 := int32(math.Float32bits(v56)) & v44
-			v69 := v56
-			if math.Float32frombits(uint32(v68)) < v46 {
-				v69 = v47
+			*(*float32)(unsafe.Add(p4, o4)) = v58
+			v59 := *(*float32)(unsafe.Add(p0, o0+4))
+			v61 := float32(v2 * v32)
+			v62 := v59*v30 + v61
+			v63 := *(*float32)(unsafe.Add(p3, o3+4))
+			v65 := float32(v2 * v38)
+			v66 := float32(v65 * v2)
+			v67 := v63*v36 + v66
+			v68 := *(*float32)(unsafe.Add(p4, o4+4))
+			v69 := float32(v43 * v62)
+			v70 := float32(math.Sqrt(float64(v67)))
+			v71 := v70 + v46
+			v72 := v69 / v71
+			v73 := v68 - v72
+			v74 := int32(math.Float32bits(v62)) & v50
+			v75 := v62
+			if math.Float32frombits(uint32(v74)) < v52 {
+				v75 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0+4)) = v69
-			v70 := int32(math.Float32bits(v61)) & v44
-			v71 := v61
-			if math.Float32frombits(uint32(v70)) < v46 {
-				v71 = v47
+			*(*float32)(unsafe.Add(p0, o0+4)) = v75
+			v76 := int32(math.Float32bits(v67)) & v50
+			v77 := v67
+			if math.Float32frombits(uint32(v76)) < v52 {
+				v77 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3+4)) = v71
-			v72 := int32(math.Float32bits(v67)) & v44
-			v73 := v67
-			if math.Float32frombits(uint32(v72)) < v46 {
-				v73 = v47
+			*(*float32)(unsafe.Add(p3, o3+4)) = v77
+			v78 := int32(math.Float32bits(v73)) & v50
+			v79 := v73
+			if math.Float32frombits(uint32(v78)) < v52 {
+				v79 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4+4)) = v73
-			v74 := *(*float32)(unsafe.Add(p0, o0+256))
-			v76 := float32(v3 * v26)
-			v77 := v74*v24 + v76
-			v78 := *(*float32)(unsafe.Add(p3, o3+256))
-			v80 := float32(v3 * v32)
-			v81 := float32(v80 * v3)
-			v82 := v78*v30 + v81
-			v83 := *(*float32)(unsafe.Add(p4, o4+256))
-			v84 := float32(v37 * v77)
-			v85 := float32(math.Sqrt(float64(v82)))
-			v86 := v85 + v40
-			v87 := v84 / v86
-			v88 := v83 - v87
-			v89 := int32(math.Float32bits(v77)) & v44
-			v90 := v77
-			if math.Float32frombits(uint32(v89)) < v46 {
-				v90 = v47
+			*(*float32)(unsafe.Add(p4, o4+4)) = v79
+			v80 := *(*float32)(unsafe.Add(p0, o0+256))
+			v82 := float32(v3 * v32)
+			v83 := v80*v30 + v82
+			v84 := *(*float32)(unsafe.Add(p3, o3+256))
+			v86 := float32(v3 * v38)
+			v87 := float32(v86 * v3)
+			v88 := v84*v36 + v87
+			v89 := *(*float32)(unsafe.Add(p4, o4+256))
+			v90 := float32(v43 * v83)
+			v91 := float32(math.Sqrt(float64(v88)))
+			v92 := v91 + v46
+			v93 := v90 / v92
+			v94 := v89 - v93
+			v95 := int32(math.Float32bits(v83)) & v50
+			v96 := v83
+			if math.Float32frombits(uint32(v95)) < v52 {
+				v96 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0+256)) = v90
-			v91 := int32(math.Float32bits(v82)) & v44
-			v92 := v82
-			if math.Float32frombits(uint32(v91)) < v46 {
-				v92 = v47
+			*(*float32)(unsafe.Add(p0, o0+256)) = v96
+			v97 := int32(math.Float32bits(v88)) & v50
+			v98 := v88
+			if math.Float32frombits(uint32(v97)) < v52 {
+				v98 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3+256)) = v92
-			v93 := int32(math.Float32bits(v88)) & v44
-			v94 := v88
-			if math.Float32frombits(uint32(v93)) < v46 {
-				v94 = v47
+			*(*float32)(unsafe.Add(p3, o3+256)) = v98
+			v99 := int32(math.Float32bits(v94)) & v50
+			v100 := v94
+			if math.Float32frombits(uint32(v99)) < v52 {
+				v100 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4+256)) = v94
-			v95 := *(*float32)(unsafe.Add(p0, o0+260))
-			v97 := float32(v4 * v26)
-			v98 := v95*v24 + v97
-			v99 := *(*float32)(unsafe.Add(p3, o3+260))
-			v101 := float32(v4 * v32)
-			v102 := float32(v101 * v4)
-			v103 := v99*v30 + v102
-			v104 := *(*float32)(unsafe.Add(p4, o4+260))
-			v105 := float32(v37 * v98)
-			v106 := float32(math.Sqrt(float64(v103)))
-			v107 := v106 + v40
-			v108 := v105 / v107
-			v109 := v104 - v108
-			v110 := int32(math.Float32bits(v98)) & v44
-			v111 := v98
-			if math.Float32frombits(uint32(v110)) < v46 {
-				v111 = v47
+			*(*float32)(unsafe.Add(p4, o4+256)) = v100
+			v101 := *(*float32)(unsafe.Add(p0, o0+260))
+			v103 := float32(v4 * v32)
+			v104 := v101*v30 + v103
+			v105 := *(*float32)(unsafe.Add(p3, o3+260))
+			v107 := float32(v4 * v38)
+			v108 := float32(v107 * v4)
+			v109 := v105*v36 + v108
+			v110 := *(*float32)(unsafe.Add(p4, o4+260))
+			v111 := float32(v43 * v104)
+			v112 := float32(math.Sqrt(float64(v109)))
+			v113 := v112 + v46
+			v114 := v111 / v113
+			v115 := v110 - v114
+			v116 := int32(math.Float32bits(v104)) & v50
+			v117 := v104
+			if math.Float32frombits(uint32(v116)) < v52 {
+				v117 = v53
 			}
-			*(*float32)(unsafe.Add(p0, o0+260)) = v111
-			v112 := int32(math.Float32bits(v103)) & v44
-			v113 := v103
-			if math.Float32frombits(uint32(v112)) < v46 {
-				v113 = v47
+			*(*float32)(unsafe.Add(p0, o0+260)) = v117
+			v118 := int32(math.Float32bits(v109)) & v50
+			v119 := v109
+			if math.Float32frombits(uint32(v118)) < v52 {
+				v119 = v53
 			}
-			*(*float32)(unsafe.Add(p3, o3+260)) = v113
-			v114 := int32(math.Float32bits(v109)) & v44
-			v115 := v109
-			if math.Float32frombits(uint32(v114)) < v46 {
-				v115 = v47
+			*(*float32)(unsafe.Add(p3, o3+260)) = v119
+			v120 := int32(math.Float32bits(v115)) & v50
+			v121 := v115
+			if math.Float32frombits(uint32(v120)) < v52 {
+				v121 = v53
 			}
-			*(*float32)(unsafe.Add(p4, o4+260)) = v115
-			v116 := *(*float32)(unsafe.Add(p0, o0+512))
-			v118 := float32(v5 * v26)
-			v119 := v116*v24 + v118
-			v120 := *(*float32)(unsafe.Add(p3, o3+512))
-			v122 := float32(v5 * v32)
-			v123 := float32(v122 * v5)
-			v124 := v120*v30 + v123
-			v125 := *(*float32)(unsafe.Add(p4, o4+512))
-			v126 := float32(v37 * v119)
-			v127 := float32(math.Sqrt(float64(v124)))
-			v128 := v127 + v40
-			v129 := v126 / v128
-			v130 := v125 - v129
-			v131 := int32(math.Float32bits(v119)) & v44
-			v132 := v119
-			if math.Float32frombits(uint32(v131)) < v46 {
-				v132 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+512)) = v132
-			v133 := int32(math.Float32bits(v124)) & v44
-			v134 := v124
-			if math.Float32frombits(uint32(v133)) < v46 {
-				v134 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+512)) = v134
-			v135 := int32(math.Float32bits(v130)) & v44
-			v136 := v130
-			if math.Float32frombits(uint32(v135)) < v46 {
-				v136 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+512)) = v136
-			v137 := *(*float32)(unsafe.Add(p0, o0+516))
-			v139 := float32(v6 * v26)
-			v140 := v137*v24 + v139
-			v141 := *(*float32)(unsafe.Add(p3, o3+516))
-			v143 := float32(v6 * v32)
-			v144 := float32(v143 * v6)
-			v145 := v141*v30 + v144
-			v146 := *(*float32)(unsafe.Add(p4, o4+516))
-			v147 := float32(v37 * v140)
-			v148 := float32(math.Sqrt(float64(v145)))
-			v149 := v148 + v40
-			v150 := v147 / v149
-			v151 := v146 - v150
-			v152 := int32(math.Float32bits(v140)) & v44
-			v153 := v140
-			if math.Float32frombits(uint32(v152)) < v46 {
-				v153 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+516)) = v153
-			v154 := int32(math.Float32bits(v145)) & v44
-			v155 := v145
-			if math.Float32frombits(uint32(v154)) < v46 {
-				v155 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+516)) = v155
-			v156 := int32(math.Float32bits(v151)) & v44
-			v157 := v151
-			if math.Float32frombits(uint32(v156)) < v46 {
-				v157 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+516)) = v157
-			v158 := *(*float32)(unsafe.Add(p0, o0+768))
-			v160 := float32(v7 * v26)
-			v161 := v158*v24 + v160
-			v162 := *(*float32)(unsafe.Add(p3, o3+768))
-			v164 := float32(v7 * v32)
-			v165 := float32(v164 * v7)
-			v166 := v162*v30 + v165
-			v167 := *(*float32)(unsafe.Add(p4, o4+768))
-			v168 := float32(v37 * v161)
-			v169 := float32(math.Sqrt(float64(v166)))
-			v170 := v169 + v40
-			v171 := v168 / v170
-			v172 := v167 - v171
-			v173 := int32(math.Float32bits(v161)) & v44
-			v174 := v161
-			if math.Float32frombits(uint32(v173)) < v46 {
-				v174 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+768)) = v174
-			v175 := int32(math.Float32bits(v166)) & v44
-			v176 := v166
-			if math.Float32frombits(uint32(v175)) < v46 {
-				v176 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+768)) = v176
-			v177 := int32(math.Float32bits(v172)) & v44
-			v178 := v172
-			if math.Float32frombits(uint32(v177)) < v46 {
-				v178 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+768)) = v178
-			v179 := *(*float32)(unsafe.Add(p0, o0+772))
-			v181 := float32(v8 * v26)
-			v182 := v179*v24 + v181
-			v183 := *(*float32)(unsafe.Add(p3, o3+772))
-			v185 := float32(v8 * v32)
-			v186 := float32(v185 * v8)
-			v187 := v183*v30 + v186
-			v188 := *(*float32)(unsafe.Add(p4, o4+772))
-			v189 := float32(v37 * v182)
-			v190 := float32(math.Sqrt(float64(v187)))
-			v191 := v190 + v40
-			v192 := v189 / v191
-			v193 := v188 - v192
-			v194 := int32(math.Float32bits(v182)) & v44
-			v195 := v182
-			if math.Float32frombits(uint32(v194)) < v46 {
-				v195 = v47
-			}
-			*(*float32)(unsafe.Add(p0, o0+772)) = v195
-			v196 := int32(math.Float32bits(v187)) & v44
-			v197 := v187
-			if math.Float32frombits(uint32(v196)) < v46 {
-				v197 = v47
-			}
-			*(*float32)(unsafe.Add(p3, o3+772)) = v197
-			v198 := int32(math.Float32bits(v193)) & v44
-			v199 := v193
-			if math.Float32frombits(uint32(v198)) < v46 {
-				v199 = v47
-			}
-			*(*float32)(unsafe.Add(p4, o4+772)) = v199
+			*(*float32)(unsafe.Add(p4, o4+260)) = v121
 			o0 += 8
 			o1 += 8
 			o3 += 8
 			o4 += 8
 		}
-		o0 += 768
+		o0 += 256
 		o1 += -256
-		o2 += 16
-		o3 += 768
-		o4 += 768
+		o2 += 8
+		o3 += 256
+		o4 += 256
 	}
 }
 
@@ -2934,7 +2645,7 @@ func productKernel40Go(a *rt.Args) {
 	o0 += 40 * a.Start[0]
 	o1 += 256 * a.Start[0]
 	n0 := 64
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 10
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -2942,26 +2653,36 @@ func productKernel40Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := a.Count[0]
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p0, o0))
+				v6 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p0, o0+4))
+				v2 = v8*v6 + v2
+				v10 := *(*float32)(unsafe.Add(p1, o1+4))
+				v3 = v5*v10 + v3
+				v4 = v8*v10 + v4
+				v13 := *(*float32)(unsafe.Add(p0, o0+40))
+				v14 := *(*float32)(unsafe.Add(p1, o1+256))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p0, o0+44))
+				v2 = v16*v14 + v2
+				v18 := *(*float32)(unsafe.Add(p1, o1+260))
+				v3 = v13*v18 + v3
+				v4 = v16*v18 + v4
+				o0 += 80
+				o1 += 512
+			}
 			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p0, o0))
-				v10 := *(*float32)(unsafe.Add(p1, o1))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p0, o0+4))
-				v2 = v12*v10 + v2
-				v14 := *(*float32)(unsafe.Add(p1, o1+4))
-				v3 = v9*v14 + v3
-				v4 = v12*v14 + v4
-				v17 := *(*float32)(unsafe.Add(p1, o1+8))
-				v5 = v9*v17 + v5
-				v6 = v12*v17 + v6
-				v20 := *(*float32)(unsafe.Add(p1, o1+12))
-				v7 = v9*v20 + v7
-				v8 = v12*v20 + v8
+				v21 := *(*float32)(unsafe.Add(p0, o0))
+				v22 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v21*v22 + v1
+				v24 := *(*float32)(unsafe.Add(p0, o0+4))
+				v2 = v24*v22 + v2
+				v26 := *(*float32)(unsafe.Add(p1, o1+4))
+				v3 = v21*v26 + v3
+				v4 = v24*v26 + v4
 				o0 += 40
 				o1 += 256
 			}
@@ -2971,16 +2692,12 @@ func productKernel40Go(a *rt.Args) {
 			*(*float32)(unsafe.Add(p2, o2+4)) = v2
 			*(*float32)(unsafe.Add(p2, o2+40)) = v3
 			*(*float32)(unsafe.Add(p2, o2+44)) = v4
-			*(*float32)(unsafe.Add(p2, o2+80)) = v5
-			*(*float32)(unsafe.Add(p2, o2+84)) = v6
-			*(*float32)(unsafe.Add(p2, o2+120)) = v7
-			*(*float32)(unsafe.Add(p2, o2+124)) = v8
 			o0 += 8
 			o2 += 8
 		}
 		o0 += -40
-		o1 += 16
-		o2 += 120
+		o1 += 8
+		o2 += 40
 	}
 }
 
@@ -3039,7 +2756,7 @@ func productKernel42Go(a *rt.Args) {
 	o0 += 256 * a.Start[0]
 	o1 += 256 * a.Start[0]
 	n0 := 64
-	for ; n0 >= 4; n0 -= 4 {
+	for ; n0 >= 2; n0 -= 2 {
 		n1 := 64
 		for ; n1 >= 2; n1 -= 2 {
 			v0 := float32(0)
@@ -3047,26 +2764,36 @@ func productKernel42Go(a *rt.Args) {
 			v2 := v0
 			v3 := v0
 			v4 := v0
-			v5 := v0
-			v6 := v0
-			v7 := v0
-			v8 := v0
 			n2 := a.Count[0]
+			for ; n2 >= 2; n2 -= 2 {
+				v5 := *(*float32)(unsafe.Add(p0, o0))
+				v6 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v5*v6 + v1
+				v8 := *(*float32)(unsafe.Add(p0, o0+4))
+				v2 = v8*v6 + v2
+				v10 := *(*float32)(unsafe.Add(p1, o1+4))
+				v3 = v5*v10 + v3
+				v4 = v8*v10 + v4
+				v13 := *(*float32)(unsafe.Add(p0, o0+256))
+				v14 := *(*float32)(unsafe.Add(p1, o1+256))
+				v1 = v13*v14 + v1
+				v16 := *(*float32)(unsafe.Add(p0, o0+260))
+				v2 = v16*v14 + v2
+				v18 := *(*float32)(unsafe.Add(p1, o1+260))
+				v3 = v13*v18 + v3
+				v4 = v16*v18 + v4
+				o0 += 512
+				o1 += 512
+			}
 			for ; n2 >= 1; n2 -= 1 {
-				v9 := *(*float32)(unsafe.Add(p0, o0))
-				v10 := *(*float32)(unsafe.Add(p1, o1))
-				v1 = v9*v10 + v1
-				v12 := *(*float32)(unsafe.Add(p0, o0+4))
-				v2 = v12*v10 + v2
-				v14 := *(*float32)(unsafe.Add(p1, o1+4))
-				v3 = v9*v14 + v3
-				v4 = v12*v14 + v4
-				v17 := *(*float32)(unsafe.Add(p1, o1+8))
-				v5 = v9*v17 + v5
-				v6 = v12*v17 + v6
-				v20 := *(*float32)(unsafe.Add(p1, o1+12))
-				v7 = v9*v20 + v7
-				v8 = v12*v20 + v8
+				v21 := *(*float32)(unsafe.Add(p0, o0))
+				v22 := *(*float32)(unsafe.Add(p1, o1))
+				v1 = v21*v22 + v1
+				v24 := *(*float32)(unsafe.Add(p0, o0+4))
+				v2 = v24*v22 + v2
+				v26 := *(*float32)(unsafe.Add(p1, o1+4))
+				v3 = v21*v26 + v3
+				v4 = v24*v26 + v4
 				o0 += 256
 				o1 += 256
 			}
@@ -3076,16 +2803,12 @@ func productKernel42Go(a *rt.Args) {
 			*(*float32)(unsafe.Add(p2, o2+4)) = v2
 			*(*float32)(unsafe.Add(p2, o2+256)) = v3
 			*(*float32)(unsafe.Add(p2, o2+260)) = v4
-			*(*float32)(unsafe.Add(p2, o2+512)) = v5
-			*(*float32)(unsafe.Add(p2, o2+516)) = v6
-			*(*float32)(unsafe.Add(p2, o2+768)) = v7
-			*(*float32)(unsafe.Add(p2, o2+772)) = v8
 			o0 += 8
 			o2 += 8
 		}
 		o0 += -256
-		o1 += 16
-		o2 += 768
+		o1 += 8
+		o2 += 256
 	}
 }
 
