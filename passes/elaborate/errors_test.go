@@ -93,9 +93,6 @@ func FuzzSource(f *testing.F) {
 		if strings.Contains(source, "import") {
 			t.Skip("it would read other files")
 		}
-		model, err := elaborate.Source("fuzz.net", []byte(source))
-		if err == nil || strings.Contains(err.Error(), ": internal error: ") {
-			verified(t, 1, model, err)
-		}
+		checkSource(t, source)
 	})
 }
