@@ -108,6 +108,7 @@ func (e *elaborator) beforeSigmoid(n *ir.Node, known map[*ir.Node]*ir.Node) *ir.
 		return logits
 	}
 	known[n] = nil
+	e.spend(callSteps)
 	var moved int
 	switch {
 	case n.Op == ir.Sigmoid:

@@ -113,8 +113,7 @@ func (f *frame) otherBuiltin(name string, args []value) value {
 	case "range":
 		return f.numberRange(args[0], args[1], args[2])
 	case "append":
-		f.afford(len(args[0].(list)) + 1)
-		return append(slices.Clip(args[0].(list)), args[1])
+		return f.appended(args[0].(list), args[1])
 	case "repeat":
 		return slices.Repeat(list{args[0]}, f.afford(max(asInt(args[1], "the count"), 0)))
 	case "product":

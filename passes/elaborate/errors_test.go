@@ -67,6 +67,8 @@ func TestLimits(t *testing.T) {
 		"for i in range(999999) { neurons a [999] }":                        "steps to expand",
 		"y = [" + strings.Repeat("1,", parser.MaxTokens):                    "a statement may have",
 		strings.Repeat(" ", parser.MaxBytes):                                "MiB",
+		"a = []; for i in range(20000) { a = [a] }; b = a + 1":              "nested more than",
+		"y = concat(repeat(x, 2000000))":                                    "steps to expand",
 		"y = endless(x)":                                                    "nested more than",
 		"neurons a [9999], b [9999]; a -> b":                                "steps to expand",
 		"y = range(1000000000)":                                             "items",

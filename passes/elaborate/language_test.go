@@ -82,6 +82,14 @@ func TestLaterWeightsDoNotTakeANameAway(t *testing.T) {
 	}
 }
 
+func TestAppendLeavesOtherListsAlone(t *testing.T) {
+	build(t, 1, "", `input x; output x
+		a = []
+		for i in range(30000) { a = append(a, i) }
+		b, c = [append(a, "b"), append(a, "c")]
+		require a == range(30000) and b[-1] == "b" and c[-1] == "c", "they have changed"`)
+}
+
 func TestOnlyWhatTheLossReachesIsUpdated(t *testing.T) {
 	n := build(t, 2, "", `input x [2]
 		fixed = dense(x, 2, frozen: true)

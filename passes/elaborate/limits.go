@@ -17,6 +17,7 @@ const (
 	callSteps   = 8
 	itemSteps   = 3
 	edgeSteps   = 5
+	partSteps   = 40
 	unitSteps   = 16
 	weightSteps = 40
 	ownerSteps  = 30

@@ -30,6 +30,7 @@ func (p *pass) operate(op string, a, b value) value {
 		return p.pairwise(a, b, p.power)
 	case "%":
 		return p.pairwise(a, b, func(a, b value) value {
+			p.spend(1)
 			return p.apply(ir.Sub, a, p.apply(ir.Mul, b, p.apply(ir.Floor, p.apply(ir.Div, a, b))))
 		})
 	}
@@ -54,6 +55,7 @@ func (p *pass) pairwise(a, b value, combine func(a, b value) value) value {
 		panic(failf("the lists %s and %s differ in length", a, b))
 	}
 	result := p.newList(max(len(x), len(y)))
+	p.deepen()
 	for i := range result {
 		if aIsList {
 			a = x[i]
@@ -63,6 +65,7 @@ func (p *pass) pairwise(a, b value, combine func(a, b value) value) value {
 		}
 		result[i] = p.pairwise(a, b, combine)
 	}
+	p.depth--
 	return result
 }
 
@@ -81,6 +84,7 @@ func (p *pass) apply(op ir.Op, operands ...value) value {
 				return result
 			}
 		}
+		p.spend(callSteps)
 		nodes := make([]*ir.Node, len(operands))
 		for i, operand := range []value{a, b}[:len(operands)] {
 			if t := p.asTensor(operand, "an operand"); op.IsComparison() {

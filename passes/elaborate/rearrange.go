@@ -78,6 +78,7 @@ func (p *pass) concat(items list, along value) tensor {
 	if len(items) == 0 {
 		panic(failf("there is nothing to join"))
 	}
+	p.spendOn(len(items), partSteps)
 	parts := make([]*ir.Node, len(items))
 	for i, item := range items {
 		if parts[i] = p.real(p.asTensor(item, "a part")).Node; len(parts[i].Shape.Example()) == 0 {
