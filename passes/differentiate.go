@@ -3,6 +3,7 @@ package passes
 import (
 	"cmp"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -101,13 +102,9 @@ func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map
 	nodes := ir.Reachable(loss)
 	active := findActive(nodes, wanted)
 	gradients := map[*ir.Variable]*ir.Node{}
-	arriving := map[*ir.Node]*ir.Node{loss: g.Splat(loss, 1)}
-	arrive := func(n, dx *ir.Node) {
-		if earlier := arriving[n]; earlier != nil {
-			dx = g.Apply(ir.Add, earlier, dx)
-		}
-		arriving[n] = dx
-	}
+	arriving := map[*ir.Node]total{}
+	arrive := func(n, dx *ir.Node) { arriving[n] = arriving[n].plus(g, dx) }
+	arrive(loss, g.Splat(loss, 1))
 
 	// What a carry passes to the next step comes back from that step, through a carry that runs the other way.
 	returning := map[*ir.Node]*ir.Node{}
@@ -120,17 +117,17 @@ func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map
 		}
 	}
 	for _, n := range slices.Backward(nodes) {
-		dy := arriving[n]
-		if dy == nil {
+		if arriving[n].terms == 0 {
 			continue
 		}
+		g.Origin = derived(n.Origin)
+		dy := arriving[n].merged(g, 1).runs[0]
 		if n.Op == ir.Read && wanted[n.Var] {
 			gradients[n.Var] = dy
 		}
 		if returning[n] != nil {
 			returning[n].Next = dy
 		}
-		g.Origin = derived(n.Origin)
 		for k, arg := range differentiableArgs(n) {
 			if active[arg] {
 				arrive(arg, gradient(g, n, k, dy))
@@ -138,6 +135,30 @@ func backpropagate(g *ir.Graph, loss *ir.Node, wanted map[*ir.Variable]bool) map
 		}
 	}
 	return gradients
+}
+
+// total adds up short runs of terms in turn, and the runs in pairs. The gradients of slices merge into
+// one Place as they are added, which for thousands of them in turn would take quadratic time.
+type total struct {
+	runs  []*ir.Node // the sums of ever fewer terms
+	terms int
+}
+
+func (t total) plus(g *ir.Graph, term *ir.Node) total {
+	const run = 32
+	kept := bits.OnesCount(uint(t.terms+1) / run)
+	if (t.terms+1)%run > 0 {
+		kept++
+	}
+	return total{append(t.runs, term), t.terms + 1}.merged(g, kept)
+}
+
+// merged adds the last runs together until some number remain.
+func (t total) merged(g *ir.Graph, remaining int) total {
+	for last := len(t.runs) - 1; last >= remaining; last-- {
+		t.runs = append(t.runs[:last-1], g.Apply(ir.Add, t.runs[last-1], t.runs[last]))
+	}
+	return t
 }
 
 func derived(origin ir.Origin) ir.Origin {

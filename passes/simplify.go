@@ -127,15 +127,38 @@ func areApart(x, y *ir.Node) bool {
 	if x.Op != ir.Place || y.Op != ir.Place || x.Value != 0 || y.Value != 0 {
 		return false
 	}
-	for i, a := range x.Maps {
-		for j, b := range y.Maps {
-			if !slices.ContainsFunc(ir.AxesExcept(len(a)), func(axis int) bool {
-				lowA, highA := a[axis].Range(x.Points(i))
-				lowB, highB := b[axis].Range(y.Points(j))
-				return highA < lowB || highB < lowA
-			}) {
-				return false
-			}
+	xs, ys := boxes(x), boxes(y)
+	return !hull(xs).meets(hull(ys)) || !slices.ContainsFunc(xs, func(b box) bool { return slices.ContainsFunc(ys, b.meets) })
+}
+
+// box is the indices that a part of a Place spans along each axis.
+type box []span
+
+func boxes(place *ir.Node) []box {
+	all := make([]box, len(place.Maps))
+	for k, m := range place.Maps {
+		for _, a := range m {
+			low, high := a.Range(place.Points(k))
+			all[k] = append(all[k], span{low, high + 1})
+		}
+	}
+	return all
+}
+
+func hull(boxes []box) box {
+	around := slices.Clone(boxes[0])
+	for _, b := range boxes {
+		for axis, s := range b {
+			around[axis] = span{min(around[axis].start, s.start), max(around[axis].end, s.end)}
+		}
+	}
+	return around
+}
+
+func (b box) meets(other box) bool {
+	for axis, s := range b {
+		if s.end <= other[axis].start || other[axis].end <= s.start {
+			return false
 		}
 	}
 	return true
