@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/netc/netc/dsl"
 )
@@ -70,7 +71,10 @@ func fail(pos dsl.Pos, format string, args ...any) {
 
 func (p *parser) report(pos dsl.Pos, message string) {
 	if !p.abandoned {
-		p.faults = append(p.faults, p.file.Diagnose(pos, message))
+		const shown = 1000 // more than a report shows of a line, which may be a whole file
+		fault := p.file.Diagnose(pos, message)
+		fault.Source = fault.Source[:min(len(fault.Source), utf8.UTFMax*(pos.Column+shown))]
+		p.faults = append(p.faults, fault)
 		p.abandoned = len(p.faults) == dsl.MaxDiagnostics
 	}
 }

@@ -86,7 +86,7 @@ func (p *pass) computeBlock(members []unitID) {
 func (b *block) declare(name string, part int, edges []*edge, full []int, init ir.Init) *ir.Node {
 	var starts []float64
 	for _, e := range edges {
-		if !e.frozen {
+		if !e.isFrozen() {
 			e.slot, starts = int32(len(starts)), append(starts, e.weight)
 		}
 	}
@@ -111,7 +111,7 @@ func (b *block) arrange(learned *ir.Node, edges []*edge, sizes ...int) *ir.Node 
 	for i, e := range edges {
 		switch {
 		case e == nil:
-		case e.frozen:
+		case e.isFrozen():
 			fixed[i] = e.weight
 		default:
 			learning++
@@ -124,7 +124,7 @@ func (b *block) arrange(learned *ir.Node, edges []*edge, sizes ...int) *ir.Node 
 	var constants []float64
 	known := map[float64]int{}
 	for i, e := range edges {
-		if e != nil && !e.frozen {
+		if e != nil && !e.isFrozen() {
 			positions[i] = int(e.slot)
 			continue
 		}

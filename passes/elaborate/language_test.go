@@ -90,6 +90,15 @@ func TestAppendLeavesOtherListsAlone(t *testing.T) {
 		require a == range(30000) and b[-1] == "b" and c[-1] == "c", "they have changed"`)
 }
 
+func TestGradientsOfAValueWithManyUses(t *testing.T) {
+	build(t, 2, "", `input x [2]
+		h = dense(x, 101)
+		y = 0
+		for i in range(101) { y = y + tanh(h[i]) * (i + 1) / 101 }
+		output y
+		loss y`).checkGradients()
+}
+
 func TestOnlyWhatTheLossReachesIsUpdated(t *testing.T) {
 	n := build(t, 2, "", `input x [2]
 		fixed = dense(x, 2, frozen: true)

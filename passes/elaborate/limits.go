@@ -14,13 +14,14 @@ const (
 // What things cost in steps. A step is about the time of an addition in the source, or a word of memory that may
 // be kept, so one limit bounds both. An operation costs one, and the graph costs its words.
 const (
-	callSteps   = 8
-	itemSteps   = 3
-	edgeSteps   = 5
-	partSteps   = 40
-	unitSteps   = 16
-	weightSteps = 40
-	ownerSteps  = 30
+	callSteps    = 8
+	itemSteps    = 3
+	edgeSteps    = 5
+	partSteps    = 40
+	elementSteps = 6 // that edges start from
+	neuronSteps  = 22
+	weightSteps  = 40
+	ownerSteps   = 30
 )
 
 // renewBudget starts the count of steps afresh, with some steps to spare.

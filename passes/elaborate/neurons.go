@@ -62,11 +62,14 @@ type population struct {
 
 type edge struct {
 	from      unitID
-	slot      int32 // in the parameter of its block
-	frozen    bool
+	slot      int32   // in the parameter of its block, or frozenSlot
 	weight    float64 // NaN unless the source gives one
 	statement *dsl.Edges
 }
+
+const frozenSlot = -1
+
+func (e *edge) isFrozen() bool { return e.slot == frozenSlot }
 
 // source identifies a tensor that edges start from. The name keeps apart what differs only in training.
 type source struct {
@@ -95,9 +98,9 @@ func (n *neuron) String() string {
 }
 
 // newUnits adds an array of units to the graph.
-func (p *pass) newUnits(sizes []int, at func(position int) unit) *units {
+func (p *pass) newUnits(sizes []int, stepsEach int, at func(position int) unit) *units {
 	count := int(volume(sizes))
-	p.spendOn(count, unitSteps)
+	p.spendOn(count, stepsEach)
 	p.neurons.units = slices.Grow(p.neurons.units, count)
 	added := &units{ids: make([]unitID, count), sizes: sizes}
 	for i := range added.ids {
@@ -119,7 +122,7 @@ func (f *frame) declareNeurons(s *dsl.Neurons) {
 		}
 		f.spend(weightSteps)
 		array := &neuronArray{peers, name, f.fixedShape(declared).Sizes(), f.visit(name.Pos), f.groupNamed(name.Text)}
-		added := f.newUnits(array.sizes, func(i int) unit { return unit{neuron: &neuron{array: array, position: i}} })
+		added := f.newUnits(array.sizes, neuronSteps, func(i int) unit { return unit{neuron: &neuron{array: array, position: i}} })
 		peers.members = append(peers.members, added.ids...)
 		f.scope.bind(name, added)
 	}
@@ -143,11 +146,15 @@ func (f *frame) connect(s *dsl.Edges) {
 		panic(failf("%d weights do not suit %d sources and %d targets: give one, one for each source, or a list for each target",
 			n, len(sources), len(targets)).at(s.Weights.At()))
 	}
+	var slot int32
+	if frozen {
+		slot = frozenSlot
+	}
 	for i, target := range targets {
 		n := f.neurons.units[target].neuron
 		n.edges = slices.Grow(n.edges, len(sources))
 		for k, from := range sources {
-			n.edges = append(n.edges, edge{from: from, frozen: frozen, weight: weights[(i*len(sources)+k)%len(weights)], statement: s})
+			n.edges = append(n.edges, edge{from: from, slot: slot, weight: weights[(i*len(sources)+k)%len(weights)], statement: s})
 		}
 	}
 }
@@ -169,7 +176,7 @@ func (f *frame) endpoints(expressions []dsl.Expr, resolve func(dsl.Expr) *units)
 
 func (f *frame) targetUnits(e dsl.Expr) *units {
 	targets := f.sourceUnits(e)
-	f.spend(len(targets.ids))
+	f.spend(len(targets.ids) / edgeSteps)
 	for _, id := range targets.ids {
 		if id == constantUnit || f.neurons.units[id].neuron == nil {
 			panic(failf("an edge must end at a neuron, which is declared as neurons NAME: ACTIVATION"))
@@ -227,7 +234,7 @@ func (p *pass) elementsOf(key source, t tensor) *units {
 			panic(mismatch(t, "an end of an edge", "of a fixed size"))
 		}
 		vector := p.reshaped(p.real(t).Node, ir.Dims(t.dims().Len()))
-		p.neurons.tensors[key] = p.newUnits(t.dims().Sizes(), func(i int) unit { return unit{place: place{vector, i}} })
+		p.neurons.tensors[key] = p.newUnits(t.dims().Sizes(), elementSteps, func(i int) unit { return unit{place: place{vector, i}} })
 	}
 	return p.neurons.tensors[key]
 }

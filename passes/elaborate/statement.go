@@ -249,7 +249,9 @@ func (f *frame) branch(s *dsl.If) {
 }
 
 func (f *frame) loop(s *dsl.For) {
+	before := f.steps
 	v := f.eval(s.Items)
+	made := f.steps - before
 	items, ok := v.(list)
 	if !ok {
 		panic(mismatch(v, "what follows in", "a list, such as range(3)").at(s.Items.At()))
@@ -264,6 +266,7 @@ func (f *frame) loop(s *dsl.For) {
 		f.unpack(s.Names, item)
 		f.run(s.Body)
 	}
+	f.steps -= min(made, len(items)*itemSteps) * (itemSteps - 1) / itemSteps // a list made for the loop has cost only time
 }
 
 // applyOptions hands the value of each option at the end of a statement to its setter.
