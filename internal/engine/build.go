@@ -51,15 +51,16 @@ func generate(model *ir.Model) (*codegen.Package, error) {
 
 // buildChild writes the child's module into the empty folder dir and builds it to executable.
 func buildChild(model *ir.Model, withMPI bool, dir, executable string) error {
-	files, err := childModule(model)
+	generated, err := generate(model)
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		name := filepath.Join(dir, filepath.FromSlash(file.Name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, file.Data, 0o600)); err != nil {
-			return err
-		}
+	files, err := childFiles(model)
+	if err == nil {
+		err = writeModule(dir, generated, files)
+	}
+	if err != nil {
+		return err
 	}
 	build := exec.Command("go", "build", "-ldflags=-s", "-o", executable, "./"+sourceDir+"child")
 	build.Dir = dir
@@ -80,20 +81,28 @@ func buildChild(model *ir.Model, withMPI bool, dir, executable string) error {
 	return nil
 }
 
-func childModule(model *ir.Model) ([]codegen.File, error) {
-	generated, err := generate(model)
-	if err != nil {
-		return nil, err
-	}
+// writeModule fills dir with a module that has netc's own path: the runtime, a net's package in the folder model, and other files.
+func writeModule(dir string, generated *codegen.Package, others []codegen.File) error {
 	files, err := outdir.Runtime("runtime", runtimePath)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	files = append(files, codegen.File{Name: "go.mod", Data: []byte(goMod)}, codegen.File{Name: "mpi/mpi.go", Data: netc.MPISource})
+	files = append(append(files, others...), codegen.File{Name: "go.mod", Data: []byte(goMod)})
 	for _, file := range generated.Files {
 		files = append(files, codegen.File{Name: "model/" + file.Name, Data: file.Data})
 	}
-	err = fs.WalkDir(childSource, ".", func(name string, entry fs.DirEntry, err error) error {
+	for _, file := range files {
+		name := filepath.Join(dir, filepath.FromSlash(file.Name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, file.Data, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func childFiles(model *ir.Model) ([]codegen.File, error) {
+	files := []codegen.File{{Name: "mpi/mpi.go", Data: netc.MPISource}}
+	err := fs.WalkDir(childSource, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasPrefix(name, trainingFiles) && model.Training == nil {
 			return err
 		}
