@@ -63,8 +63,10 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 	if model.Training != nil {
 		sources = append(sources, File{"netc_train.go", g.api("train.go.tmpl")})
 	}
-	sources = append(sources, File{"netc_steps.go", g.steps()}, File{"netc_layout.go", g.layout()})
+	steps := File{"netc_steps.go", g.steps()}
+	sources = append(sources, File{"netc_layout.go", g.layout()})
 	pkg := &Package{
+		Files:   []File{steps},
 		Fields:  map[*ir.Variable]string{},
 		Predict: describe(g.plans.One), PredictBatch: describe(g.plans.Batch), Step: describe(g.plans.Step),
 	}

@@ -1,11 +1,11 @@
 package runtime
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -145,9 +145,10 @@ func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	return safetensors.EncodeWeights(w, m.net.named(m.Clone().published.Load().weights), m.net.Metadata)
 }
 
-// Digest returns the SHA-256 of what WriteTo writes, in hexadecimal.
+// Digest returns the 128-bit FNV-1a hash of what WriteTo writes, in hexadecimal.
+// A cryptographic hash would add over 200 KB to every program.
 func (m *Model) Digest() string {
-	hash := sha256.New()
+	hash := fnv.New128a()
 	_, _ = m.WriteTo(hash) // a hash never fails
 	return hex.EncodeToString(hash.Sum(nil))
 }

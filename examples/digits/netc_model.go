@@ -84,7 +84,7 @@ func (m *Model) Profile(in []Input) ([]time.Duration, error) {
 // WriteTo writes the weights as a safetensors file.
 func (m *Model) WriteTo(w io.Writer) (int64, error) { return m.core.WriteTo(w) }
 
-// Digest identifies the weights: it is the SHA-256 of what WriteTo writes, in hexadecimal.
+// Digest identifies the weights: it is a hash of what WriteTo writes, in hexadecimal, but not a cryptographic one.
 func (m *Model) Digest() string { return m.core.Digest() }
 
 // Clone returns an independent model with the same weights.
