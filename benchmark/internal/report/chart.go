@@ -57,7 +57,7 @@ func (r Results) SaveChart(path string) error {
 		if batch == 0 {
 			area := panel.DataCanvas(tile)
 			for i, row := range r.Rows {
-				page.FillText(style(11, text.XLeft), vg.Point{X: page.Min.X, Y: area.Y(panel.Y.Norm(-float64(i)))}, row.Net)
+				page.FillText(style(11), vg.Point{X: page.Min.X, Y: area.Y(panel.Y.Norm(-float64(i)))}, row.Net)
 			}
 		}
 	}
@@ -70,13 +70,13 @@ func (r Results) SaveChart(path string) error {
 }
 
 func (r Results) drawHead(page draw.Canvas) {
-	page.FillText(style(14, text.XLeft), vg.Point{X: page.Min.X, Y: page.Max.Y - 7}, "How many times faster netc predicts")
-	note := style(10, text.XLeft)
+	page.FillText(style(14), vg.Point{X: page.Min.X, Y: page.Max.Y - 7}, "How many times faster netc predicts")
+	note := style(10)
 	note.Color = color.Gray{Y: 0x60}
 	page.FillText(note, vg.Point{X: page.Min.X, Y: page.Max.Y - 24}, r.conditions()+". Left of 1×, netc is slower.")
 
 	legend := plot.NewLegend()
-	legend.Top, legend.TextStyle, legend.Padding = true, style(11, text.XLeft), 3
+	legend.Top, legend.TextStyle, legend.Padding = true, style(11), 3
 	legend.TextStyle.YAlign = text.YBottom
 	for peer, name := range r.Engines[1:] {
 		legend.Add("than "+name+" ", &plotter.BarChart{Color: peerColours[peer]})
@@ -118,7 +118,7 @@ func (r Results) panel(batch int) (*plot.Plot, error) {
 			return nil, err
 		}
 		labels.Offset = vg.Point{X: 3, Y: bars.Offset + 1}
-		labels.TextStyle = slices.Repeat([]text.Style{style(9, text.XLeft)}, len(r.Rows))
+		labels.TextStyle = slices.Repeat([]text.Style{style(9)}, len(r.Rows))
 		p.Add(bars, labels)
 	}
 
@@ -162,6 +162,6 @@ func sans(size vg.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
-func style(size vg.Length, align text.XAlignment) text.Style {
-	return text.Style{Color: color.Black, Font: sans(size), XAlign: align, YAlign: text.YCenter, Handler: plot.DefaultTextHandler}
+func style(size vg.Length) text.Style {
+	return text.Style{Color: color.Black, Font: sans(size), YAlign: text.YCenter, Handler: plot.DefaultTextHandler}
 }
