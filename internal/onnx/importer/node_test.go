@@ -109,7 +109,7 @@ func compare(t *testing.T, got, want []safetensors.Tensor, tolerance float64) {
 	}
 	for i, w := range want {
 		g := got[i]
-		if g.Name != w.Name || !slices.Equal(g.Shape, w.Shape) || g.DType != w.DType && !(g.DType == floatKind && w.DType.IsFloat()) {
+		if g.Name != w.Name || !slices.Equal(g.Shape, w.Shape) || g.DType != w.DType && (g.DType != floatKind || !w.DType.IsFloat()) {
 			t.Fatalf("got %s %s %v, want %s %s %v", g.Name, g.DType, g.Shape, w.Name, w.DType, w.Shape)
 		}
 		relative, absolute := tolerance, 1e-5
