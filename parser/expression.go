@@ -3,6 +3,7 @@ package parser
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -188,7 +189,7 @@ func (p expressionParser) close(open *lexer.Token, closing string) {
 	}
 }
 
-// quoted parses a string, in which a backslash keeps the next character as it is and braces hold an expression.
+// quoted parses a string, in which a backslash keeps a quote, a brace or a backslash as it is and braces hold an expression.
 func (p expressionParser) quoted(token *lexer.Token) *dsl.String {
 	result := &dsl.String{Pos: token.Pos}
 	var part strings.Builder
@@ -200,6 +201,9 @@ func (p expressionParser) quoted(token *lexer.Token) *dsl.String {
 		}
 		switch text.take(1) {
 		case `\`:
+			if next, _ := utf8.DecodeRuneInString(text.rest); !strings.ContainsRune(`\"{}`, next) {
+				fail(text.pos, `a backslash may come only before \, ", { or }; write \\ for a backslash itself`)
+			}
 			part.WriteString(text.take(1))
 		case `"`:
 			result.Parts = append(result.Parts, part.String())
