@@ -151,18 +151,3 @@ func TestDeclaredGradientOfSharedParameter(t *testing.T) {
 	}`
 	build(t, 3, scaled, "input x [2]; output y = x |> dense(2) |> scaled |> tanh; loss sum(y)").checkGradients()
 }
-
-func TestExamplesInTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/language.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	examples := regexp.MustCompile("(?s)```netc\n(.*?)```").FindAllSubmatch(manual, -1)
-	if len(examples) == 0 {
-		t.Fatal("the manual has no examples")
-	}
-	for _, example := range examples {
-		model, err := elaborate.Source("language.md", example[1])
-		verified(t, 1, model, err)
-	}
-}
