@@ -1,12 +1,9 @@
 package elaborate_test
 
 import (
-	"os"
-	"regexp"
 	"testing"
 
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/passes/elaborate"
 )
 
 func TestValues(t *testing.T) {
