@@ -123,7 +123,7 @@ type Operand struct {
 	Prefetch Prefetch
 }
 
-// Prefetch, if Extent is not 0, makes an operand one that no expression reads. Each call starts Lead beyond
+// Prefetch makes an operand, if Extent is not 0, one that no expression reads. Each call starts Lead beyond
 // where the strides put it, and fetches onwards at a pace that covers Extent in the whole kernel.
 type Prefetch struct{ Lead, Extent int }
 
