@@ -49,6 +49,10 @@ func (f *frame) tensorBuiltin(name string, x tensor, args []value) value {
 		return f.reduce(ir.Sum, x, args[0], args[1].(boolean), args[2].(boolean))
 	case "amax":
 		return f.reduce(ir.ReduceMax, x, args[0], args[1].(boolean), false)
+	case "is_missing":
+		return f.isMissing(x)
+	case "argmax":
+		return f.argmax(x, args[0], bool(args[1].(boolean)), args[2])
 	case "is_max":
 		return f.isMax(x, args[0])
 	case "reshape":

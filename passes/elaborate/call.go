@@ -212,14 +212,6 @@ func (f *frame) finish() value {
 
 func (f *frame) runLayer() value {
 	if f.layer.Keyword == "builtin" {
-		switch args := f.scope.names; f.layer.Name.Text {
-		case "is_missing":
-			return f.attempt(f.site, func() value { return f.isMissing(args["x"].(tensor)) })
-		case "argmax":
-			return f.attempt(f.site, func() value {
-				return f.argmax(args["x"].(tensor), args["axis"], bool(args["keep"].(boolean)), args["like"])
-			})
-		}
 		return f.attempt(f.site, f.runBuiltin)
 	}
 	if f.run(f.layer.Body); f.result == nil {
