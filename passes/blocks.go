@@ -120,7 +120,7 @@ func (d *draft) orderCalls(weightsAreCold bool) {
 	for i, inner := range k.Inner() {
 		if e := k.Exprs[i]; inner && e.Op == ir.Read && k.IsProduct() && k.Operands[e.Operand].Panel.Width > 0 {
 			weights := k.Operands[e.Operand]
-			rows := points(k, plan.Parallel, axisSize) * points(k, plan.Reduced, axisSize) / reach(k, weights)
+			rows := terms(k) / reach(k, weights)
 			if rows <= fewRows || reach(k, weights) > cacheShare {
 				if panels = weights.Panel.Axis; weightsAreCold && rows > 1 {
 					d.fetchWeights(e.Operand)

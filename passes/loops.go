@@ -148,3 +148,8 @@ func points(k *plan.Kernel, kind plan.AxisKind, length func(plan.Axis) int) int 
 	}
 	return count
 }
+
+// terms counts the points of a kernel's parallel and reduced axes together.
+func terms(k *plan.Kernel) int {
+	return points(k, plan.Parallel, axisSize) * points(k, plan.Reduced, axisSize)
+}

@@ -64,7 +64,11 @@ func phasesOf(g *ir.Graph, n *ir.Node, shape ir.Shape, crop ir.Map) *ir.Node {
 	padded := padPositions(g, n.Operand(source), windows)
 	var parts []*ir.Node
 	var places []ir.Map
-	for _, chosen := range combinations(windows) {
+	phases := make([][]phase, len(windows))
+	for i, w := range windows {
+		phases[i] = w.phases
+	}
+	for _, chosen := range combinations(phases) {
 		domain, substitution := slices.Clone(n.Domain), ir.Identity(len(n.Domain))
 		size, at, place := slices.Clone(shape), n.ResultMap().Clone(), ir.Identity(len(shape))
 		for i, w := range windows {
@@ -170,14 +174,14 @@ func padPositions(g *ir.Graph, source ir.Operand, windows []window) ir.Operand {
 	return ir.Operand{Node: g.Pad(source.Node, before, after, 0), At: at}
 }
 
-// combinations returns each way to choose one phase for every window.
-func combinations(windows []window) [][]phase {
-	all := [][]phase{nil}
-	for _, w := range windows {
-		var longer [][]phase
+// combinations returns each way to choose one item from every list, with the last list changing fastest.
+func combinations[T any](lists [][]T) [][]T {
+	all := [][]T{nil}
+	for _, items := range lists {
+		var longer [][]T
 		for _, chosen := range all {
-			for _, ph := range w.phases {
-				longer = append(longer, append(slices.Clone(chosen), ph))
+			for _, item := range items {
+				longer = append(longer, append(slices.Clip(chosen), item))
 			}
 		}
 		all = longer

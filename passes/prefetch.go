@@ -45,7 +45,7 @@ func fetchExamples(sweep []draft) {
 		if k == nil || !k.IsProduct() || len(k.Outer) == 0 || k.Axes[k.Outer[0]].Symbol != ir.BatchSize {
 			continue
 		}
-		room := points(k, plan.Parallel, axisSize) * points(k, plan.Reduced, axisSize) / d.Sweep.Examples / paceOfOne
+		room := terms(k) / d.Sweep.Examples / paceOfOne
 		for streams := 0; streams < mostStreams && len(tensors) > 0 && tensors[0].stride <= 2*room; streams++ {
 			d.fetchExample(tensors[0])
 			room, tensors = room-tensors[0].stride, tensors[1:]

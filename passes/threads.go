@@ -11,7 +11,7 @@ func (d *draft) keepOnOneCore() {
 			moved, seen[b] = moved+min(reach(k, k.Operands[i]), b.size), true
 		}
 	}
-	work := k.Cost * points(k, plan.Parallel, axisSize) * points(k, plan.Reduced, axisSize)
+	work := k.Cost * terms(k)
 	if k.IsProduct() && work < usualCall+moveOne*moved {
 		k.Cost = 0
 	}

@@ -78,17 +78,11 @@ func atPoint(rank int, point []int) ir.Map {
 
 // indicesBelow returns the indices of a tensor of the given sizes, in row-major order.
 func indicesBelow(sizes []int) [][]int {
-	all := [][]int{nil}
-	for _, size := range sizes {
-		var longer [][]int
-		for _, index := range all {
-			for i := range size {
-				longer = append(longer, append(slices.Clip(index), i))
-			}
-		}
-		all = longer
+	ranges := make([][]int, len(sizes))
+	for i, size := range sizes {
+		ranges[i] = ir.AxesExcept(size)
 	}
-	return all
+	return combinations(ranges)
 }
 
 // combined returns one element of a tile that is multiplied by a matrix along each axis.

@@ -40,8 +40,8 @@ func (g *generator) finish(s spot, sums accumulators) {
 		}
 	}
 	// Nothing is stored until all is read, unless the two are apart; then each value can leave its register at once.
-	for _, store := range g.k.Stores {
-		if g.isInPlace {
+	if g.isInPlace {
+		for _, store := range g.k.Stores {
 			p.value(store.Expr)
 		}
 	}
