@@ -131,7 +131,7 @@ func (r *run) tensors(weights, best []float32) (all, state []safetensors.Weight)
 	net := r.net
 	for _, s := range r.training.State {
 		w := &net.Weights[s.Weight]
-		state = append(state, safetensors.Weight{Name: statePrefix + s.Name, Shape: w.Shape, Values: make([]float32, w.len())})
+		state = append(state, safetensors.Weight{Name: statePrefix + s.Name, Shape: w.Shape, Values: make([]float32, w.len()), Domain: safetensors.NotNaN})
 	}
 	all = append(net.named(weights), state...)
 	if r.bestEpoch > 0 {

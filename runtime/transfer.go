@@ -80,7 +80,7 @@ func Transfer(net *Net, training *Training, r io.Reader, seed uint64, fresh []st
 	for _, w := range net.Weights {
 		names = append(names, w.Name)
 	}
-	file.DropWrappers(names)
+	file.MatchNames(names)
 	t := transfer{Net: net, training: training, file: file, tensors: file.ByName(), reasons: map[string]string{}}
 	t.nameLayers()
 	if err := t.leaveAsked(fresh); err != nil {
@@ -246,7 +246,12 @@ func (t *transfer) check() error {
 	var frozen error
 	shares := false
 	for i, w := range t.Weights {
-		shares = shares || t.isTaken(i)
+		if t.isTaken(i) {
+			shares = true
+			if err := t.tensors[w.Name].CheckValues(w.domain()); err != nil {
+				return err
+			}
+		}
 		isRandom := (w.Uniform != 0 || w.Normal != 0) && w.Given == 0
 		if isRandom && t.training.Weights[i].Gradient < 0 && !t.isTaken(i) && t.reasons[t.layers[i]] != askedFresh {
 			frozen = cmp.Or(frozen, fmt.Errorf("%s would stay random, since it does not learn and cannot be taken from the file; name it as fresh if that is meant", t.layers[i]))

@@ -49,6 +49,8 @@ type Weight struct {
 	Shape []int
 	Start int
 
+	IsParameter bool
+
 	// It starts as Mean + Uniform·U[-1, 1] + Normal·N(0, 1), or as its Given value where that is not NaN.
 	Mean, Uniform, Normal float32
 	Given                 Address // in Tables, or 0
@@ -60,6 +62,10 @@ func (w *Weight) len() int {
 		count *= size
 	}
 	return count
+}
+
+func (w *Weight) domain() safetensors.Domain {
+	return safetensors.DomainOf(w.IsParameter, float64(w.Mean))
 }
 
 func (w *Weight) in(weights []float32) []float32 { return weights[w.Start : w.Start+w.len()] }
@@ -80,7 +86,7 @@ func (n *Net) named(weights []float32) []safetensors.Weight {
 	named := make([]safetensors.Weight, len(n.Weights))
 	for i := range n.Weights {
 		w := &n.Weights[i]
-		named[i] = safetensors.Weight{Name: w.Name, Shape: w.Shape, Values: w.in(weights)}
+		named[i] = safetensors.Weight{Name: w.Name, Shape: w.Shape, Values: w.in(weights), Domain: w.domain()}
 	}
 	return named
 }

@@ -87,12 +87,20 @@ func (n *net) optionalWeights(path string) (*weights.File, error) {
 			return nil, nil
 		}
 	}
-	n.used = append(n.used, path)
 	file, err := weights.Read(path, n.Model)
-	if err == nil && n.Training != nil && file.IsFromOtherSource(n.Model) {
+	if err != nil {
+		return nil, err
+	}
+	n.uses(file)
+	if n.Training != nil && file.IsFromOtherSource(n.Model) {
 		fmt.Fprintf(os.Stderr, "netc: %s was trained before the last change to %s, or from another source\n", path, n.source)
 	}
-	return file, err
+	return file, nil
+}
+
+// uses keeps the command from writing over weights that it reads.
+func (n *net) uses(file *weights.File) {
+	n.used = append(append(n.used, file.Path), file.Shards...)
 }
 
 // requiredWeights is optionalWeights for commands whose results would mean nothing for an untrained net.

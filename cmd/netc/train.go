@@ -118,8 +118,11 @@ func (o *trainOptions) settle(n *net) (t train.Options, err error) {
 
 func (o *trainOptions) startingWeights(n *net) (*weights.File, error) {
 	if o.from != "" {
-		n.used = append(n.used, o.from)
-		return weights.ReadAny(o.from)
+		file, err := weights.ReadAny(o.from)
+		if err == nil {
+			n.uses(file)
+		}
+		return file, err
 	}
 	if n.imported == nil && o.fresh != nil {
 		return nil, errors.New("every layer starts fresh already; --fresh is for use with --from")

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -26,7 +25,7 @@ const lengthSize = 8 // bytes that hold the header's length
 
 // isSafetensors recognises a header's length, which is under 4 GB, and its opening brace.
 func isSafetensors(head []byte) bool {
-	return len(head) > lengthSize && bytes.Equal(head[4:9], []byte("\x00\x00\x00\x00{"))
+	return len(head) > lengthSize && binary.LittleEndian.Uint32(head[4:]) == 0 && safetensors.StartsHeader(head[lengthSize:])
 }
 
 func listSafetensors(c *content, adapt Adapter) (tensors []tensor, err error) {

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
-	"slices"
 
 	"github.com/moby/sys/atomicwriter"
 
@@ -17,14 +15,8 @@ import (
 // Save writes freshly trained weights atomically, unless one of them is not finite.
 // Other weights that are already at path are first copied to a backup, whose path it returns.
 func Save(path string, content []byte, model *ir.Model) (backup string, err error) {
-	weights, err := decode(content, model)
-	if err != nil {
-		return "", err
-	}
-	for _, w := range weights {
-		if slices.ContainsFunc(w.Values, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
-			return "", fmt.Errorf("training left %s with values that are not finite; try a lower rate", w.Name)
-		}
+	if _, err := decode(content, model); err != nil {
+		return "", fmt.Errorf("training left weights that cannot be used: %w; try a lower rate", err)
 	}
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {

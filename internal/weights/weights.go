@@ -19,6 +19,7 @@ type File struct {
 	Path     string
 	Content  []byte
 	Metadata map[string]string // nil for an ONNX model's own weights
+	Shards   []string          // the files that hold the tensors, if Path is an index
 }
 
 // Beside returns where a source's weights are unless the user says otherwise.
@@ -47,13 +48,25 @@ func read(path string, check func(*safetensors.File) error) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	var shards []string
+	if isIndex(path) {
+		content, shards, err = joinShards(path, content)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
 	parsed, err := safetensors.ParseWeights(content)
 	if err == nil {
 		err = check(parsed)
 	}
-	if err == nil {
-		return &File{path, content, parsed.Metadata}, nil
+	if err != nil {
+		return nil, inFile(path, err)
 	}
+	return &File{Path: path, Content: content, Metadata: parsed.Metadata, Shards: shards}, nil
+}
+
+// inFile says which file an error is about.
+func inFile(path string, err error) error {
 	if torch, ok := errors.AsType[*safetensors.TorchError](err); ok {
 		// The line that converts it must replace nothing.
 		converted := Beside(path)
@@ -62,7 +75,7 @@ func read(path string, check func(*safetensors.File) error) (*File, error) {
 		}
 		torch.From, torch.To = shellescape.Quote(path), shellescape.Quote(converted)
 	}
-	return nil, fmt.Errorf("%s: %w", path, err)
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 func exists(path string) bool {
@@ -79,8 +92,11 @@ func Holds(path string, model *ir.Model) bool {
 	if file, err := safetensors.Parse(content); err == nil && file.Metadata[safetensors.VersionKey] != "" {
 		return true
 	}
-	_, err = decode(content, model)
-	return err == nil
+	unchecked := blank(model)
+	for i := range unchecked {
+		unchecked[i].Domain = safetensors.Unchecked
+	}
+	return safetensors.DecodeWeights(content, unchecked, model.Metadata()) == nil
 }
 
 func decode(content []byte, model *ir.Model) ([]safetensors.Weight, error) {
@@ -91,7 +107,8 @@ func decode(content []byte, model *ir.Model) ([]safetensors.Weight, error) {
 func blank(model *ir.Model) []safetensors.Weight {
 	weights := make([]safetensors.Weight, len(model.Weights))
 	for i, v := range model.Weights {
-		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: make([]float32, v.Shape.Len())}
+		domain := safetensors.DomainOf(v.Role == ir.Parameter, v.Init.Mean)
+		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: make([]float32, v.Shape.Len()), Domain: domain}
 	}
 	return weights
 }

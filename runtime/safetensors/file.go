@@ -70,13 +70,19 @@ func split(file []byte) (header, data []byte, err error) {
 		return nil, nil, errors.New("the file is truncated: it ends before its header")
 	}
 	switch size, rest := binary.LittleEndian.Uint64(file), file[lengthSize:]; {
-	case rest[0] != '{' || size > maxHeaderSize:
+	case !StartsHeader(rest) || size > maxHeaderSize:
 		return nil, nil, foreign(file[:min(len(file), 512)])
 	case size > uint64(len(rest)):
 		return nil, nil, errors.New("the file is truncated: it ends inside its header")
 	default:
 		return rest[:size], rest[size:], nil
 	}
+}
+
+// StartsHeader reports whether some bytes, however few, may be the start of a header.
+func StartsHeader(start []byte) bool {
+	start = bytes.TrimLeft(start, jsonSpace)
+	return len(start) == 0 || start[0] == '{'
 }
 
 // foreign returns the error for a file of another format, given its start.

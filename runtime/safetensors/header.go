@@ -13,7 +13,11 @@ import (
 // This file reads and writes the little of JSON that a header uses: objects, strings and lists of sizes.
 // encoding/json would add half a megabyte to every program that embeds a model, and accepts repeated keys.
 
-const metadataKey = "__metadata__"
+const (
+	metadataKey = "__metadata__"
+	jsonSpace   = " \t\r\n"
+	maxNesting  = 128 // of a field that is skipped, so that no header exhausts the stack
+)
 
 // entry is a tensor as the header describes it, before its Data is known.
 type entry struct {
@@ -54,7 +58,7 @@ func (s *scanner) fail(problem string) {
 	s.rest = ""
 }
 
-func (s *scanner) skipSpace() { s.rest = strings.TrimLeft(s.rest, " \t\r\n") }
+func (s *scanner) skipSpace() { s.rest = strings.TrimLeft(s.rest, jsonSpace) }
 
 func (s *scanner) accept(token string) (found bool) {
 	s.skipSpace()
@@ -105,7 +109,7 @@ func (s *scanner) entry(name string) entry {
 		case "data_offsets":
 			offsets = s.sizes()
 		default:
-			s.fail("unknown field " + strconv.Quote(key))
+			s.skipValue(maxNesting)
 		}
 	})
 	if e.DType == "" || e.Shape == nil || len(offsets) != 2 {
@@ -114,6 +118,29 @@ func (s *scanner) entry(name string) entry {
 	}
 	e.begin, e.end = offsets[0], offsets[1]
 	return e
+}
+
+// skipValue consumes the value of a field that another writer has added.
+func (s *scanner) skipValue(depthLeft int) {
+	s.skipSpace()
+	switch {
+	case depthLeft == 0:
+		s.fail("it is nested too deeply")
+	case strings.HasPrefix(s.rest, "{"):
+		s.object(func(string) { s.skipValue(depthLeft - 1) })
+	case strings.HasPrefix(s.rest, "["):
+		s.list("[", "]", func() { s.skipValue(depthLeft - 1) })
+	case strings.HasPrefix(s.rest, `"`):
+		s.text()
+	case s.accept("true"), s.accept("false"), s.accept("null"):
+	default:
+		after := strings.TrimLeft(s.rest, "0123456789+-.eE")
+		if after == s.rest {
+			s.fail("expected a value")
+			return
+		}
+		s.rest = after
+	}
 }
 
 func (s *scanner) sizes() []int {

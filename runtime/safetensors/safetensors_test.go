@@ -34,7 +34,7 @@ func wantError(t *testing.T, err error, want string) {
 }
 
 func TestWeightsRoundTrip(t *testing.T) {
-	weights := []Weight{{"b\"\\\n名😀", []int{2, 2}, []float32{1, -2, 3e-40, 4}}, {"a", nil, []float32{5}}}
+	weights := []Weight{{Name: "b\"\\\n名😀", Shape: []int{2, 2}, Values: []float32{1, -2, 3e-40, 4}}, {Name: "a", Values: []float32{5}}}
 	metadata := map[string]string{"classes": `["cat", "dog"]`, "z": "\x00"}
 	file := encode(t, weights, metadata)
 	if !bytes.Equal(file, encode(t, weights, metadata)) {
@@ -45,7 +45,7 @@ func TestWeightsRoundTrip(t *testing.T) {
 	if err := json.Unmarshal(file[8:8+size], &header); err != nil || header[weights[0].Name] == nil || size%8 != 0 {
 		t.Errorf("header %s is not aligned JSON with the tensors' names: %v", file[8:8+size], err)
 	}
-	got := []Weight{{weights[0].Name, []int{2, 2}, make([]float32, 4)}, {"a", nil, make([]float32, 1)}}
+	got := []Weight{{Name: weights[0].Name, Shape: []int{2, 2}, Values: make([]float32, 4)}, {Name: "a", Values: make([]float32, 1)}}
 	if err := DecodeWeights(file, got, metadata); err != nil || !reflect.DeepEqual(got, weights) {
 		t.Errorf("decoded %v, %v; want %v", got, err, weights)
 	}
@@ -57,10 +57,10 @@ func TestWeightsRoundTrip(t *testing.T) {
 }
 
 func TestNoChangedBitGivesOtherWeights(t *testing.T) {
-	weights, metadata := []Weight{{"a", []int{2}, []float32{1, 2}}, {"b", []int{2}, []float32{3, 4}}}, map[string]string{"netc.classes.y": "cat"}
+	weights, metadata := []Weight{{Name: "a", Shape: []int{2}, Values: []float32{1, 2}}, {Name: "b", Shape: []int{2}, Values: []float32{3, 4}}}, map[string]string{"netc.classes.y": "cat"}
 	file := encode(t, weights, metadata)
 	for bit := range 8 * len(file) {
-		changed, got := slices.Clone(file), []Weight{{"a", []int{2}, make([]float32, 2)}, {"b", []int{2}, make([]float32, 2)}}
+		changed, got := slices.Clone(file), []Weight{{Name: "a", Shape: []int{2}, Values: make([]float32, 2)}, {Name: "b", Shape: []int{2}, Values: make([]float32, 2)}}
 		if changed[bit/8] ^= 1 << (bit % 8); DecodeWeights(changed, got, metadata) == nil && !reflect.DeepEqual(got, weights) {
 			t.Errorf("with bit %d changed, the file gives %v", bit, got)
 		}
@@ -68,7 +68,7 @@ func TestNoChangedBitGivesOtherWeights(t *testing.T) {
 }
 
 func TestChecksumOutlivesACopy(t *testing.T) {
-	weights := []Weight{{"a", nil, []float32{1}}, {"b", nil, []float32{2}}}
+	weights := []Weight{{Name: "a", Values: []float32{1}}, {Name: "b", Values: []float32{2}}}
 	parsed, err := Parse(encode(t, weights, nil))
 	if err != nil {
 		t.Fatal(err)
@@ -93,7 +93,7 @@ func TestPyTorchStateDict(t *testing.T) {
 		"\x07\x00\x00\x00\x00\x00\x00\x00"+"\x00\x00\x00\x00\x00\x00\xf8\x3f"+"\x20\xc0"+
 			"\x00\x3c"+"\x00\xc0"+"\xff\x7b"+"\x01\x00"+"\x00\xfc")
 	values := make([]float32, 7)
-	into := []Weight{{"double", []int{1}, values[:1]}, {"brain😀/", []int{1}, values[1:2]}, {"half", []int{5}, values[2:]}}
+	into := []Weight{{Name: "double", Shape: []int{1}, Values: values[:1]}, {Name: "brain😀/", Shape: []int{1}, Values: values[1:2]}, {Name: "half", Shape: []int{5}, Values: values[2:]}}
 	err := DecodeWeights(file, into, map[string]string{"classes": "cat,dog"})
 	if want := []float32{1.5, -2.5, 1, -2, 65504, 0x1p-24, float32(math.Inf(-1))}; err != nil || !slices.Equal(values, want) {
 		t.Errorf("decoded %v, %v; want %v", values, err, want)
@@ -112,11 +112,69 @@ func TestDropWrappers(t *testing.T) {
 		for _, name := range strings.Fields(test.file) {
 			file.Tensors = append(file.Tensors, Tensor{Name: name})
 		}
-		file.DropWrappers([]string{test.net})
+		file.dropWrappers([]string{test.net})
 		if !slices.EqualFunc(file.Tensors, strings.Fields(test.want), func(t Tensor, name string) bool { return t.Name == name }) {
 			t.Errorf("for a net with %s, %s become %v, not %s", test.net, test.file, file.Tensors, test.want)
 		}
 	}
+}
+
+func TestHeadersOfOtherWriters(t *testing.T) {
+	file := raw(" \n\t"+`{"w":{"note":{"a":[1.5e-3,null,true,"}"],"b":{}},"dtype":"F32","shape":[],"data_offsets":[0,4],"n":-1}}`, "\x00\x00\x80\x3f")
+	into := []Weight{{Name: "w", Values: []float32{0}}}
+	if err := DecodeWeights(file, into, nil); err != nil || into[0].Values[0] != 1 {
+		t.Errorf("decoded %v, %v", into, err)
+	}
+}
+
+func TestTiedWeights(t *testing.T) {
+	scalar := func(name string, value float32) Tensor { return FromFloats(name, nil, []float32{value}) }
+	decode := func(f File) (float32, error) {
+		into := []Weight{{Name: "embed.weight", Values: []float32{0}}}
+		err := f.Decode(into, nil)
+		return into[0].Values[0], err
+	}
+	for how, file := range map[string]File{
+		"cloned":     {Tensors: []Tensor{scalar("head.weight", 3), scalar("embed.weight", 3)}},
+		"save_model": {Tensors: []Tensor{scalar("module.head.weight", 3)}, Metadata: map[string]string{"module.embed.weight": "module.head.weight"}},
+	} {
+		if value, err := decode(file); value != 3 || err != nil {
+			t.Errorf("%s: decoded %v, %v", how, value, err)
+		}
+	}
+	_, err := decode(File{Tensors: []Tensor{scalar("head.weight", 4), scalar("embed.weight", 3)}})
+	wantError(t, err, "extra: head.weight")
+}
+
+func TestValuesOutsideTheDomainAreRefused(t *testing.T) {
+	nan, inf := float32(math.NaN()), float32(math.Inf(1))
+	for _, test := range []struct {
+		domain      Domain
+		most, last  float32
+		wantedError string
+	}{
+		{Finite, 1, nan, "w holds NaN at element 1499; 1 of its 1500"},
+		{Finite, nan, nan, "w holds NaN at element 0; 1500 of"},
+		{Finite, 1, -inf, "w holds -Inf at element 1499"},
+		{NotNaN, -inf, inf, ""},
+		{NotNaN, -inf, nan, "w holds NaN at element 1499"},
+		{FiniteOnceSet, nan, nan, ""},
+		{FiniteOnceSet, nan, 1, "w holds NaN at element 0"},
+		{FiniteOnceSet, 1, inf, "w holds +Inf"},
+	} {
+		w := Weight{Name: "w", Shape: []int{1500}, Values: make([]float32, 1500), Domain: test.domain}
+		for i := range w.Values {
+			w.Values[i] = test.most
+		}
+		w.Values[1499] = test.last
+		if err := DecodeWeights(encode(t, []Weight{w}, nil), []Weight{w}, nil); err != nil && test.wantedError == "" {
+			t.Errorf("%v: %v", test, err)
+		} else if test.wantedError != "" {
+			wantError(t, err, test.wantedError)
+		}
+	}
+	tooLarge := Tensor{Name: "w", DType: F64, Data: binary.LittleEndian.AppendUint64(nil, math.Float64bits(1e300))}
+	wantError(t, tooLarge.CheckValues(Finite), "w holds 1e+300")
 }
 
 func TestIntegers(t *testing.T) {
@@ -138,9 +196,9 @@ train the net again, or change it to match the weights`)
 
 func TestEveryMisfitIsListed(t *testing.T) {
 	one := []float32{1}
-	file := encode(t, []Weight{{"fits", nil, one}, {"turned", []int{1, 2}, []float32{1, 2}}, {"old", []int{1}, one}},
+	file := encode(t, []Weight{{Name: "fits", Values: one}, {Name: "turned", Shape: []int{1, 2}, Values: []float32{1, 2}}, {Name: "old", Shape: []int{1}, Values: one}},
 		map[string]string{"classes": "dog,cat"})
-	into := []Weight{{"fits", nil, []float32{0}}, {"turned", []int{2, 1}, make([]float32, 2)}, {"new", []int{1}, one}}
+	into := []Weight{{Name: "fits", Values: []float32{0}}, {Name: "turned", Shape: []int{2, 1}, Values: make([]float32, 2)}, {Name: "new", Shape: []int{1}, Values: one}}
 	wantError(t, DecodeWeights(file, into, map[string]string{"classes": "cat,dog"}), `the weights do not fit the net:
 	misshapen: turned is [1, 2] in the file, but [2, 1] in the net
 	missing: new [1]
@@ -170,9 +228,11 @@ func TestRefusals(t *testing.T) {
 		"expected a size":        raw(`{"w":{"dtype":"U8","shape":[-1],"data_offsets":[0,1]}}`, "x"),
 		"needs a dtype":          raw(`{"w":{}}`, ""),
 		"bad escape":             raw(`{"\x":{}}`, ""),
+		"expected a value":       raw(`{"w":{"note":,}}`, ""),
+		"nested too deeply":      raw(`{"w":{"note":`+strings.Repeat("[", 1000), ""),
 		"text follows":           raw(`{}}`, ""),
 	} {
-		wantError(t, DecodeWeights(file, []Weight{{"w", []int{1}, []float32{0}}}, nil), want)
+		wantError(t, DecodeWeights(file, []Weight{{Name: "w", Shape: []int{1}, Values: []float32{0}}}, nil), want)
 	}
 	_, err := EncodeWeights(io.Discard, []Weight{{Name: "w", Shape: []int{0}}, {Name: "w", Shape: []int{0}}}, nil)
 	wantError(t, err, `"w" is taken`)
@@ -180,7 +240,7 @@ func TestRefusals(t *testing.T) {
 
 // FuzzParse checks that whatever parses survives being written and parsed again.
 func FuzzParse(f *testing.F) {
-	f.Add(encode(f, []Weight{{"w\n", []int{1, 2}, []float32{1, 2}}}, map[string]string{"k": "é"}))
+	f.Add(encode(f, []Weight{{Name: "w\n", Shape: []int{1, 2}, Values: []float32{1, 2}}}, map[string]string{"k": "é"}))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		parsed, err := Parse(file)
 		if err != nil {
@@ -197,7 +257,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func BenchmarkDecodeMegabyte(b *testing.B) {
-	weights := []Weight{{"w", []int{512, 512}, make([]float32, 512*512)}}
+	weights := []Weight{{Name: "w", Shape: []int{512, 512}, Values: make([]float32, 512*512)}}
 	file := encode(b, weights, nil)
 	b.SetBytes(int64(len(file)))
 	b.ResetTimer()

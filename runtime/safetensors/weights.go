@@ -28,6 +28,7 @@ type Weight struct {
 	Name   string
 	Shape  []int
 	Values []float32
+	Domain Domain
 }
 
 // EncodeWeights writes a weights file that records metadata, the format's version and a checksum.
@@ -44,7 +45,7 @@ func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (i
 }
 
 // DecodeWeights fills the Values of each weight from a file, which may be a PyTorch state_dict as it is.
-// The file must hold exactly those weights, and agree with each key of metadata that it records.
+// The file must hold exactly those weights, each within its domain, and agree with each key of metadata that it records.
 // The error lists the differences. After an error, no Values have changed.
 func DecodeWeights(file []byte, into []Weight, metadata map[string]string) error {
 	parsed, err := ParseWeights(file)
@@ -79,7 +80,7 @@ func (f *File) Decode(into []Weight, metadata map[string]string) error {
 	for i, weight := range into {
 		names[i] = weight.Name
 	}
-	f.DropWrappers(names)
+	f.MatchNames(names)
 	tensors := f.ByName()
 	problems := misfits(tensors, into)
 	if len(problems) == 0 { // otherwise the metadata would only say the same at greater length
@@ -88,6 +89,11 @@ func (f *File) Decode(into []Weight, metadata map[string]string) error {
 	if len(problems) > 0 {
 		return fmt.Errorf("the weights do not fit the net:\n\t%s\ntrain the net again, or change it to match the weights",
 			strings.Join(problems, "\n\t"))
+	}
+	for _, weight := range into {
+		if err := tensors[weight.Name].CheckValues(weight.Domain); err != nil {
+			return err
+		}
 	}
 	for _, weight := range into {
 		tensors[weight.Name].Floats(weight.Values)
@@ -103,9 +109,6 @@ func (f *File) ByName() map[string]Tensor {
 	}
 	return tensors
 }
-
-// IsCounter reports whether a tensor is PyTorch's count of a batch norm's batches, which only matters without a momentum.
-func IsCounter(name string) bool { return strings.HasSuffix("."+name, ".num_batches_tracked") }
 
 // misfits describes each weight that is missing or misshapen, and then each tensor that is extra.
 func misfits(tensors map[string]Tensor, weights []Weight) []string {

@@ -1,6 +1,7 @@
 package fitting
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/netc/netc/plain"
+	"github.com/netc/netc/runtime/safetensors"
 )
 
 // fitFor trains a new model, and is interrupted after some steps unless it ends first.
@@ -82,4 +84,32 @@ func TestFormat1StillResumes(t *testing.T) {
 	if !slices.EqualFunc(losses[0][7:], losses[1], isClose) {
 		t.Errorf("the losses go on as %v, want %v", losses[1], losses[0][7:])
 	}
+}
+
+// The files hold a trained and an untrained model in format 1. Never write them again either.
+func TestFormat1WeightsOpenWhole(t *testing.T) {
+	for _, name := range []string{"format1.safetensors", "format1-unfitted.safetensors"} {
+		file := must(os.ReadFile(name))
+		m := must(Read(bytes.NewReader(file)))
+		again := must(safetensors.Parse(fileOf(m))).ByName()
+		stored := must(safetensors.Parse(file)).Tensors
+		for _, want := range stored {
+			if !bytes.Equal(again[want.Name].Data, want.Data) {
+				t.Errorf("%s: %s has changed", name, want.Name)
+			}
+		}
+		if len(again) != len(stored) {
+			t.Errorf("%s has %d tensors, and the model %d", name, len(stored), len(again))
+		}
+	}
+}
+
+func TestWeightsThatHoldNaNAreRefused(t *testing.T) {
+	file := must(safetensors.Parse(fileOf(New(1))))
+	copy(file.ByName()["logits.weight"].Data[8:], "\x00\x00\xc0\x7f")
+	delete(file.Metadata, safetensors.ChecksumKey)
+	_, err := Read(bytes.NewReader(fileOf(file)))
+	wantError(t, err, "logits.weight holds NaN at element 2")
+	_, _, err = Transfer(bytes.NewReader(fileOf(file)), 1)
+	wantError(t, err, "logits.weight holds NaN at element 2")
 }

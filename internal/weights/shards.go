@@ -1,0 +1,69 @@
+package weights
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// index is what Hugging Face writes beside the shards of a large model.
+type index struct {
+	ShardOf map[string]string `json:"weight_map"` // by the tensor's name
+}
+
+func isIndex(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
+
+// joinShards returns one weights file with all the tensors of an index, and the paths of the shards.
+func joinShards(path string, content []byte) (joined []byte, shards []string, err error) {
+	var listed index
+	if err := json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), &listed); err != nil {
+		return nil, nil, fmt.Errorf("the file is not an index of shards: %w", err)
+	}
+	if len(listed.ShardOf) == 0 {
+		return nil, nil, errors.New(`the file is not an index of shards: it has no "weight_map"`)
+	}
+	whole := safetensors.File{Metadata: map[string]string{}}
+	opened := map[string]map[string]safetensors.Tensor{}
+	for _, name := range slices.Sorted(maps.Keys(listed.ShardOf)) {
+		if !filepath.IsLocal(listed.ShardOf[name]) {
+			return nil, nil, fmt.Errorf("the shard %q is not in the index's folder", listed.ShardOf[name])
+		}
+		shardPath := filepath.Join(filepath.Dir(path), listed.ShardOf[name])
+		if opened[shardPath] == nil {
+			shard, err := readShard(shardPath)
+			if err != nil {
+				return nil, nil, err
+			}
+			opened[shardPath] = shard.ByName()
+			maps.Copy(whole.Metadata, shard.Metadata)
+		}
+		tensor, found := opened[shardPath][name]
+		if !found {
+			return nil, nil, fmt.Errorf("it puts %s in %s, which has no such tensor", name, shardPath)
+		}
+		whole.Tensors = append(whole.Tensors, tensor)
+	}
+	var file bytes.Buffer
+	_, err = whole.WriteTo(&file)
+	return file.Bytes(), slices.Sorted(maps.Keys(opened)), err
+}
+
+func readShard(path string) (*safetensors.File, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	shard, err := safetensors.Parse(content)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	return shard, nil
+}
