@@ -15,7 +15,7 @@ func address(a plan.Address) string {
 	if a.Region != plan.PerExample {
 		a.Offset += a.Start
 	} else if a.Start > 0 {
-		text += "+" + strconv.Itoa(a.Start) + "*rt.Each"
+		text += "+" + strconv.Itoa(a.Start/plan.EachBytes) + "*rt.Each"
 	}
 	if a.Offset > 0 {
 		text += "+" + strconv.Itoa(a.Offset)

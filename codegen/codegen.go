@@ -58,7 +58,7 @@ type generator struct {
 
 // Generate compiles a model. The result depends only on the arguments.
 func Generate(model *ir.Model, o Options) (*Package, error) {
-	g := &generator{Options: o, model: model, plans: passes.Compile(model, o.Trace), names: nameAll(model)}
+	g := &generator{Options: o, model: model, plans: passes.Compile(model, &plan.CPU, o.Trace), names: nameAll(model)}
 	if err := g.checkSizes(); err != nil {
 		return nil, err
 	}
@@ -91,9 +91,9 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 	return pkg, nil
 }
 
-// maxWorkspace, in elements, keeps every distance in bytes within the 32 bits of an instruction.
+// maxWorkspace keeps every distance within the 32 bits of an instruction.
 // Weights may be four times that, as the runtime's addresses allow: no kernel steps from one into the next.
-const maxWorkspace = 1<<29 - 1
+const maxWorkspace = 1<<31 - 1
 
 func (g *generator) checkSizes() error {
 	for _, p := range g.plans.All() {

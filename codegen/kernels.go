@@ -80,7 +80,7 @@ func (g *generator) portableKernels() []byte {
 	for _, k := range g.kernels.all {
 		if g.hasPortable(k) {
 			body.WriteByte('\n')
-			target.WriteGo(&body, k.name+"Go", kernel.Generate(k.Kernel, target.Portable))
+			target.WriteGo(&body, k.name+"Go", kernel.Generate(k.Kernel, g.plans.Machine, target.Portable))
 		}
 	}
 	var s source
@@ -100,7 +100,7 @@ func (g *generator) assembly(t target.Target) []byte {
 	file := t.NewFile()
 	for _, k := range g.kernels.all {
 		if k.isHot {
-			file.Add(k.name+t.Name, kernel.Generate(k.Kernel, t.Machine))
+			file.Add(k.name+t.Name, kernel.Generate(k.Kernel, g.plans.Machine, t.ISA))
 		}
 	}
 	return append([]byte(g.header()+withAssembly+"\n"), file.Bytes()...)
@@ -138,7 +138,7 @@ func (g *generator) loops(k *plan.Kernel) string {
 	for i, axis := range k.Outer {
 		axes[i] = k.Axes[axis]
 	}
-	fields := ", " + g.loopFields(axes, k.Work())
+	fields := ", " + g.loopFields(axes, k.Work(), k.OneThread)
 	if k.Alternates {
 		fields += ", Alternates: true"
 	}
@@ -148,17 +148,17 @@ func (g *generator) loops(k *plan.Kernel) string {
 	return fields
 }
 
-func (g *generator) loopFields(axes []plan.Axis, work int) string {
+func (g *generator) loopFields(axes []plan.Axis, work plan.Cycles, oneThread bool) string {
 	var list []string
 	for _, axis := range axes {
 		fields := g.extent(axis.Dim)
 		if axis.Block > 0 {
 			fields += ", Block: " + strconv.Itoa(axis.Block)
 		}
-		if axis.Kind != plan.Parallel {
+		if axis.Kind != plan.Parallel || oneThread {
 			fields += ", Serial: true"
 		}
 		list = append(list, "{"+fields+"}")
 	}
-	return "Work: " + strconv.Itoa(work) + ", Loops: []rt.Loop{" + strings.Join(list, ", ") + "}"
+	return "Work: " + strconv.FormatFloat(float64(work), 'g', -1, 32) + ", Loops: []rt.Loop{" + strings.Join(list, ", ") + "}"
 }

@@ -42,12 +42,12 @@ func placesOf(p *plan.Program) map[*ir.Variable]plan.Variable {
 
 func (g *generator) program(s *source, p program) {
 	s.printf("\n// %sProgram %s.\nvar %[1]sProgram = rt.Program{\n", p.name, p.purpose)
-	work := 0.0
+	var work plan.Cycles
 	for _, step := range describe(p.Program) {
-		work += step.FLOPs / 2
+		work += plan.Cycles(step.FLOPs/2) * g.plans.Machine.PerLane(g.plans.Machine.Arithmetic)
 	}
 	packing := slices.IndexFunc(g.programs, func(other program) bool { return other.PreparesLike(p.Program) })
-	s.printf("Slot: %d, Packing: %d, Batch: %d, Work: %.0f, Prepared: %d, Scratch: %d, PerExample: %d, Banded: %d,\n",
+	s.printf("Slot: %d, Packing: %d, Batch: %d, Work: %.4g, Prepared: %d, Scratch: %d, PerExample: %d, Banded: %d,\n",
 		p.slot, min(packing, p.slot), p.Batch, work, p.Sizes[plan.Prepared], p.Sizes[plan.Scratch], p.Sizes[plan.PerExample], p.Sizes[plan.Banded])
 	if p.in != nil {
 		g.ports(s, p)
@@ -81,13 +81,13 @@ func (g *generator) ports(s *source, p program) {
 	packed := 0 // results that no struct holds follow one another
 	for _, v := range p.out.variables {
 		g.port(s, v, cmp.Or(p.out.offset(v), strconv.Itoa(packed)), places[v], 0)
-		packed += 4 * v.Shape.Example().Len()
+		packed += v.Type.Size() * v.Shape.Example().Len()
 	}
 	s.printf("},\n")
 	if p.Program == g.plans.Stream {
 		s.printf("State: []rt.Carry{\n")
 		for i, v := range g.model.Stream.State {
-			s.printf("{In: %s, Out: %s, Len: %d},\n", address(places[v].Address), address(places[g.model.Stream.Next[i].To].Address), v.Shape.Len())
+			s.printf("{In: %s, Out: %s, Size: %d},\n", address(places[v].Address), address(places[g.model.Stream.Next[i].To].Address), v.Type.Size()*v.Shape.Len())
 		}
 		s.printf("},\n")
 	}
@@ -108,13 +108,13 @@ func (r *record) offset(v *ir.Variable) string {
 func (g *generator) port(s *source, v *ir.Variable, field string, place plan.Variable, lookup int) {
 	s.printf("{Name: %q, At: %s, Field: %s", v.Name, address(place.Address), field)
 	if place.Region == plan.PerExample {
-		s.printf(", Stride: %d", place.Strides[0])
+		s.printf(", Stride: %d", place.Strides[0]*v.Type.Size())
 	}
 	inner := v.Shape.Example()
 	if inner.Varies() {
 		s.printf(", Axes: []rt.Axis{")
 		for ; inner.Varies(); inner = inner[1:] {
-			s.printf("{%s, Stride: %d}, ", g.extent(inner[0]), inner[1:].Len())
+			s.printf("{%s, Stride: %d}, ", g.extent(inner[0]), inner[1:].Len()*v.Type.Size())
 		}
 		s.printf("}")
 	}
@@ -136,7 +136,7 @@ func (g *generator) net(s *source) {
 	places := placesOf(g.plans.One)
 	s.printf("\nvar compiledNet = rt.Net{\nWeights: []rt.Weight{\n")
 	for _, w := range g.model.Weights {
-		s.printf("{Name: %q, Shape: %#v, Start: %d", w.Name, w.Shape.Sizes(), places[w].Start)
+		s.printf("{Name: %q, Shape: %#v, Start: %d", w.Name, w.Shape.Sizes(), places[w].Element())
 		for i, value := range []float64{w.Init.Mean, w.Init.Uniform, w.Init.Normal} {
 			if math.IsNaN(value) {
 				s.printf(", Mean: rt.Unfitted()")
@@ -150,7 +150,7 @@ func (g *generator) net(s *source) {
 		s.printf("},\n")
 	}
 	last := slices.MaxFunc(g.programs, func(a, b program) int { return a.slot - b.slot })
-	s.printf("},\nSize: %d, Chunk: %d, Slots: %d,\n", g.plans.One.Sizes[plan.Weights], g.plans.Chunk, last.slot+1)
+	s.printf("},\nSize: %d, Chunk: %d, Slots: %d,\n", g.plans.One.Sizes[plan.Weights]/ir.Float.Size(), g.plans.Chunk, last.slot+1)
 	if metadata := g.model.Metadata(); len(metadata) > 0 {
 		s.printf("Metadata: %#v,\n", metadata)
 	}

@@ -81,7 +81,7 @@ func (w *stageWriter) banded(steps []plan.Step) (statements []string) {
 		}
 		w.parts++
 		name := fmt.Sprint(w.name, "Band", w.parts)
-		w.file.printf("\nvar %s = rt.Kernel{%s}\n", name, w.loopFields(band.Axes, band.Work))
+		w.file.printf("\nvar %s = rt.Kernel{%s}\n", name, w.loopFields(band.Axes, band.Work, false))
 		statements = append(statements, fmt.Sprintf("f.Band(&%s, func(f *rt.Frame) {\n%s})\n", name, indented(w.shortened(body))))
 	}
 	return statements
@@ -94,7 +94,7 @@ func (w *stageWriter) sweep(sweep *plan.Sweep, body string) string {
 		s.printf("f.Sweep(%d, func(f *rt.Frame) {\n%s}", sweep.Examples, body)
 		for _, sum := range sweep.Sums {
 			at := address(plan.Address{Region: plan.Sums, Start: sum.Start})
-			s.printf(", rt.Buffer{At: %s, Len: %d}", strings.ReplaceAll(at, "+", " + "), sum.Size)
+			s.printf(", rt.Buffer{At: %s, Size: %d}", strings.ReplaceAll(at, "+", " + "), sum.Size)
 		}
 		return s.String() + ")\n"
 	case sweep.Steps.Varies():

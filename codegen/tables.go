@@ -12,7 +12,7 @@ const tablesName = "netc_tables.bin"
 
 // tableFile is the Tables region, followed by the starting weights that the source spells out.
 // It is embedded, since Go compiles large literals slowly.
-type tableFile []uint32
+type tableFile []byte
 
 func newTableFile(p *plan.Program) tableFile {
 	file := make(tableFile, p.Sizes[plan.Tables])
@@ -31,22 +31,15 @@ func (file *tableFile) add(values []float64) plan.Address {
 	return plan.Address{Region: plan.Tables, Start: start}
 }
 
-func encode(t ir.Type, values []float64) []uint32 {
-	words := make([]uint32, len(values))
-	for i, value := range values {
+func encode(t ir.Type, values []float64) (data []byte) {
+	for _, value := range values {
+		word := math.Float32bits(float32(value))
 		if t == ir.Int {
-			words[i] = uint32(int32(value))
-		} else {
-			words[i] = math.Float32bits(float32(value))
+			word = uint32(int32(value))
 		}
-	}
-	return words
-}
-
-func (file tableFile) bytes(header string) []byte {
-	data := []byte(header)
-	for _, word := range file {
 		data = binary.LittleEndian.AppendUint32(data, word)
 	}
 	return data
 }
+
+func (file tableFile) bytes(header string) []byte { return append([]byte(header), file...) }

@@ -19,7 +19,7 @@ func (g *generator) training(s *source) {
 		numbers[w] = i
 	}
 	s.printf("\nvar compiledTraining = rt.Training{\nStep: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram, Loss: &lossProgram,\n")
-	s.printf("Size: %d, MixesExamples: %t, FollowsEpochs: %t,\n", g.plans.Step.Sizes[plan.Weights], training.MixesExamples(), training.FollowsEpochs())
+	s.printf("Size: %d, MixesExamples: %t, FollowsEpochs: %t,\n", g.plans.Step.Sizes[plan.Weights]/ir.Float.Size(), training.MixesExamples(), training.FollowsEpochs())
 	s.printf("Rate: %v, Batch: %d, Epochs: %d, Validation: %v, Patience: %d, Solver: %q,\n",
 		float32(training.Rate), training.Batch, training.Epochs, training.Validation, training.Patience, training.Solver)
 	if g.plans.Measure != nil {
@@ -32,7 +32,7 @@ func (g *generator) training(s *source) {
 	list(s, "Weights: []rt.Placement", g.model.Weights, func(w *ir.Variable) {
 		gradient := -1
 		if kept := g.plans.Kept[w]; kept != nil && w.Role == ir.Parameter {
-			gradient = places[kept].Start
+			gradient = places[kept].Element()
 		}
 		s.printf("%s, Gradient: %d", placement(places[w]), gradient)
 	})
@@ -44,7 +44,7 @@ func (g *generator) training(s *source) {
 		state := []int{}
 		for _, update := range training.Updates {
 			if update.To.Like == lookup.Table {
-				state = append(state, places[update.To].Start)
+				state = append(state, places[update.To].Element())
 			}
 		}
 		s.printf("Weight: %d, Rows: %s, State: %#v", numbers[lookup.Table], g.symbol(lookup.Rows.Symbol), state)
@@ -61,7 +61,7 @@ func (g *generator) training(s *source) {
 }
 
 func placement(place plan.Variable) string {
-	text := fmt.Sprintf("Start: %d, Strides: %#v", place.Start, place.Strides)
+	text := fmt.Sprintf("Start: %d, Strides: %#v", place.Element(), place.Strides)
 	if panel := place.Panel; panel.Width > 0 {
 		text += fmt.Sprintf(", PanelAxis: %d, PanelWidth: %d, PanelStride: %d", panel.Axis, panel.Width, panel.Stride)
 	}
@@ -85,7 +85,7 @@ func writeLayer(s *source, step plan.Step) {
 		case store < 0:
 			reads = append(reads, address(start))
 		case step.Kernel.Exprs[step.Kernel.Stores[store].Expr].Type == ir.Float:
-			writes = append(writes, fmt.Sprintf("{At: %s, Len: %d}", address(start), operand.Size))
+			writes = append(writes, fmt.Sprintf("{At: %s, Size: %d}", address(start), operand.Size))
 		}
 	}
 	label := strings.TrimPrefix(strings.TrimPrefix(step.Label, "pack for "), "clear for ")

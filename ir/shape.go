@@ -5,22 +5,6 @@ import (
 	"strings"
 )
 
-// Type is the element type of a tensor. Every element takes four bytes.
-type Type uint8
-
-// The element types.
-const (
-	Float Type = iota
-	Int
-	Bool
-)
-
-// ExactIntegers is the magnitude up to which a Float holds every integer.
-const ExactIntegers = 1 << 24
-
-// String returns the type's name.
-func (t Type) String() string { return [...]string{"float", "int", "bool"}[t] }
-
 // Shape lists a tensor's axes in PyTorch's order. It says nothing about memory.
 type Shape []Dim
 

@@ -12,6 +12,8 @@ import (
 // Plans holds the programs of a model, which agree on the Tables region.
 // Each begins with the stage "prepare", which is empty in training.
 type Plans struct {
+	Machine *plan.Machine
+
 	Prediction
 	Chunk   int           // how many examples to predict at once when all lengths are at their bounds
 	Stream  *plan.Program // predicts one example from a state; nil if the net has none
@@ -51,8 +53,8 @@ type compiler struct {
 	stored []*ir.Variable // the weights and the tables
 }
 
-func newCompiler(model *ir.Model, trace Trace) *compiler {
-	c := &compiler{Model: model, trace: trace, stored: slices.Clone(model.Weights)}
+func newCompiler(model *ir.Model, machine *plan.Machine, trace Trace) *compiler {
+	c := &compiler{Model: model, Plans: Plans{Machine: machine}, trace: trace, stored: slices.Clone(model.Weights)}
 	for _, n := range ir.Reachable(model.Roots()...) {
 		if n.Op == ir.Read && n.Var.Role == ir.Table {
 			c.stored = append(c.stored, n.Var)
@@ -61,13 +63,13 @@ func newCompiler(model *ir.Model, trace Trace) *compiler {
 	return c
 }
 
-// Compile plans a model. The trace may be nil.
-func Compile(model *ir.Model, trace Trace) Plans {
-	c := newCompiler(model, trace)
-	c.Chunk = chunkSize(ir.Program{{Assigns: model.Outputs}})
+// Compile plans a model for a machine. The trace may be nil.
+func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
+	c := newCompiler(model, machine, trace)
+	c.Chunk = chunkSize(ir.Program{{Assigns: model.Outputs}}, machine)
 	one, chunk := ir.Dim{Size: 1}, ir.Dim{Size: c.Chunk, Symbol: ir.BatchSize}
 	if model.Lengths != nil {
-		chunk.Size = min(8*c.Chunk, maxChunk) // more short examples fit the cache
+		chunk.Size = min(8*c.Chunk, maxChunk(machine)) // more short examples fit the cache
 	}
 	both := func(prefix string, inputs []*ir.Variable, outputs []ir.Assign) Prediction {
 		p := Prediction{One: c.predict(prefix+"one", one, inputs, outputs)}
@@ -107,7 +109,7 @@ func (c *compiler) predict(name string, batch ir.Dim, given []*ir.Variable, resu
 }
 
 func (c *compiler) compile(name string, p ir.Program, use lower.Use, variables arrange.Variables) *plan.Program {
-	u := unit{program: p, Use: use, variables: variables}
+	u := unit{machine: c.Machine, program: p, Use: use, variables: variables}
 	for _, pass := range pipeline {
 		if pass.run(&u); c.trace != nil {
 			c.trace(name, pass.name, u.result())
@@ -131,22 +133,23 @@ func (c *compiler) shortest(p ir.Program, external []*ir.Variable) (least []int)
 	return least
 }
 
-const maxChunk = 120 // a multiple of the usual heights of a tile
+// maxChunk returns the most examples that prediction takes at once: enough to make reading the weights a small part.
+func maxChunk(m *plan.Machine) int { return 5 * m.RowGrain() }
 
 // chunkSize returns how many examples prediction takes through all layers at once: so few that
 // they stay in the cache, unless weights that do not fit there need more to pay for their reading.
-func chunkSize(p ir.Program) int {
-	widest, weights, least := 1, 0, 1
+func chunkSize(p ir.Program, m *plan.Machine) int {
+	widest, weights, least := ir.Float.Size(), 0, 1
 	for _, n := range p.Nodes() {
 		if n.Op == ir.Read && n.Var.Role == ir.Parameter {
-			weights += n.Shape.Len()
+			weights += n.Bytes()
 		}
 		if n.Op == ir.Previous {
-			least = 24 // a step of time offers no other rows to reuse its weights
+			least = m.RowGrain() // a step of time offers no other rows to reuse its weights
 		}
 		if n.Shape.HasBatch() && n.Op != ir.View {
-			widest = max(widest, n.Shape.Len())
+			widest = max(widest, n.Bytes())
 		}
 	}
-	return min(max(plan.CacheShare/(2*widest), weights/(12*widest), least), maxChunk)
+	return min(max(m.CacheShare/(2*widest), weights/(12*widest), least), maxChunk(m))
 }

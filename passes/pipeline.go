@@ -27,11 +27,11 @@ var pipeline = []struct {
 	{"phases", rewrite(splitPhases)},
 	{"fold", inPrediction(rewrite(foldLinear))},
 	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch)) }},
-	{"winograd", func(u *unit) { u.program = winograd.Program(u.program, u.Training) }},
+	{"winograd", func(u *unit) { u.program = winograd.Program(u.program, u.machine, u.Training) }},
 	{"distribute", rewrite(distribute)},
-	{"recompute", inTraining(rewrite(recompute))},
-	{"arrange", func(u *unit) { u.program, u.layouts = arrange.Program(u.program, u.variables, u.Training) }},
-	{"fuse", func(u *unit) { u.fusion = fuse.Program(u.program, u.layouts, u.Training) }},
+	{"recompute", inTraining(func(u *unit) { u.program = recompute(u.program, u.machine) })},
+	{"arrange", func(u *unit) { u.program, u.layouts = arrange.Program(u.program, u.machine, u.variables, u.Training) }},
+	{"fuse", func(u *unit) { u.fusion = fuse.Program(u.program, u.machine, u.layouts, u.Training) }},
 	{"schedule", func(u *unit) { u.fusion.Schedule() }},
 	{"sweep", inTraining(func(u *unit) { u.fusion.FindSweeps(u.Batch.Size) })},
 	{"band", func(u *unit) { u.fusion.FindBands() }},
@@ -41,6 +41,7 @@ var pipeline = []struct {
 // unit is one program on its way down the pipeline.
 type unit struct {
 	lower.Use
+	machine   *plan.Machine
 	program   ir.Program
 	variables arrange.Variables
 	layouts   arrange.Layouts

@@ -10,16 +10,17 @@ import (
 
 // recompute has the backward stage compute a convolution's input again, from a tensor that it keeps anyway.
 // Normalising, activating and transforming a few examples in the cache is faster than fetching them from memory.
-func recompute(p ir.Program) ir.Program {
+func recompute(p ir.Program, m *plan.Machine) ir.Program {
 	if len(p) < 2 {
 		return p
 	}
-	r := recomputer{forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{}, source: map[*ir.Node]*ir.Node{}}
+	r := recomputer{machine: m, forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{}, source: map[*ir.Node]*ir.Node{}}
 	r.choose(p)
 	return r.rebuild(p)
 }
 
 type recomputer struct {
+	machine *plan.Machine
 	forward map[*ir.Node]bool
 	kept    map[*ir.Node]bool     // what the backward stage reads
 	dropped map[*ir.Node]bool     // what it will compute again
@@ -41,7 +42,7 @@ func (r recomputer) choose(p ir.Program) {
 	}
 	for _, n := range backward {
 		// Only the gradients of small weights are taken a few examples at a time.
-		if n.Op == ir.Contract && !n.Shape.HasBatch() && n.Shape.Len() <= plan.CacheShare && !n.Domain.Varies() {
+		if n.Op == ir.Contract && !n.Shape.HasBatch() && n.Bytes() <= r.machine.CacheShare && !n.Domain.Varies() {
 			r.drop(n.Args[0])
 			r.drop(n.Args[1])
 		}
@@ -104,7 +105,7 @@ func (r recomputer) findSource(n *ir.Node) {
 
 // drop marks the way to x from the earliest of its sources that is kept or much smaller, unless that way only pads.
 func (r recomputer) drop(x *ir.Node) {
-	if !r.forward[x] || !x.Shape.HasBatch() || x.Shape.Len() <= plan.CacheShare {
+	if !r.forward[x] || !x.Shape.HasBatch() || x.Bytes() <= r.machine.CacheShare {
 		return
 	}
 	anchor := x

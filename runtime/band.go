@@ -14,7 +14,7 @@ type band struct {
 func (f *Frame) Band(loops *Kernel, steps func(*Frame)) {
 	b := &f.band
 	b.caller, b.loops, b.steps, b.first = f, loops, steps, f.watch.place()
-	parts := int(min(b.job.settle(loops, f.symbols)/workPerThread, int64(b.job.parts)))
+	parts := min(b.job.settle(loops, f.symbols).threads(), b.job.parts)
 	if parts > 1 {
 		parts = min(parts, f.freeThreads())
 	}

@@ -8,9 +8,15 @@ import (
 	"time"
 )
 
+// Cycles is the compiler's estimate of one core's time.
+type Cycles float32
+
+// threads returns how many threads some work pays for.
+func (c Cycles) threads() int { return int(min(c/workPerThread, 1<<20)) }
+
 const (
-	// workPerThread is the least that pays for bringing in another thread, in multiply-adds.
-	workPerThread = 400_000
+	// workPerThread is the least that pays for bringing in another thread.
+	workPerThread Cycles = 12_500
 
 	// patience is how long a worker waits for the next task before it sleeps. It spans the gaps
 	// between the steps of one call, since waking takes longer than most steps do.

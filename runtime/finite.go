@@ -59,7 +59,7 @@ func (t *Trainer) trace(failed *Frame, b Records, first, count int) string {
 		}
 		found.layer, found.writer = cmp.Or(found.layer, layer.Label), step
 		for _, written := range layer.Writes {
-			if earlier := taints[written.At]; allFinite(f.contents(written)) {
+			if earlier := taints[written.At]; allFinite(f.floats(written)) {
 				delete(taints, written.At)
 			} else if earlier == nil || earlier.isRead && earlier.writer != step {
 				copied := found
@@ -81,11 +81,11 @@ func (t *Trainer) givenTaints(f *Frame, p *Program) map[Address]*taint {
 	t.export(weights)
 	for i, w := range t.net.Weights {
 		if !allFinite(w.in(weights)) {
-			taints[Weights+Address(t.training.Weights[i].Start)] = &taint{cause: w.Name + " has them already, so lower the rate or clip the gradients"}
+			taints[Weights+Address(floatBytes*t.training.Weights[i].Start)] = &taint{cause: w.Name + " has them already, so lower the rate or clip the gradients"}
 		}
 	}
 	for _, port := range p.In {
-		if port.Classes == 0 && !allFinite(f.contents(Buffer{port.At, port.Stride})) {
+		if port.Classes == 0 && !allFinite(f.floats(Buffer{port.At, port.Stride})) {
 			taints[port.At] = &taint{cause: "the data has them in " + port.Name, isRead: true, writer: -1}
 		}
 	}

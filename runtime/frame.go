@@ -5,32 +5,12 @@ import (
 	"unsafe"
 )
 
-// Address is a region plus a number of elements.
-type Address uint64
-
-// The regions of memory that a step may use.
-const (
-	Weights    Address = iota << regionShift // parameters and buffers; in training also the optimiser's state
-	Prepared                                 // the weights, folded and packed for prediction
-	Tables                                   // constants
-	Settings                                 // scalars such as the batch's size and the rate
-	Scratch                                  // values that the examples share
-	PerExample                               // values that have a batch axis
-	Sums                                     // the part of Scratch that a sweep adds to, of which each thread has its own
-	Banded                                   // values that a band holds a block of, of which each thread has its own
-
-	// Each counts one element for each example that the frame has room for.
-	Each Address = 1 << 31
-
-	regionShift = 61
-)
-
 // Program is a plan for one use of a net.
 type Program struct {
-	Slot    int   // its place among the programs that predict
-	Packing int   // the first of them that has the same Prepared region
-	Batch   int   // the most examples that prediction gives it at once
-	Work    int64 // about how many multiply-adds one example takes
+	Slot    int    // its place among the programs that predict
+	Packing int    // the first of them that has the same Prepared region
+	Batch   int    // the most examples that prediction gives it at once
+	Work    Cycles // of one example
 
 	Prepared, Scratch, PerExample, Banded int // the sizes of its regions
 
@@ -49,7 +29,7 @@ type Frame struct {
 
 	job       job
 	net       *Net
-	regions   [8]unsafe.Pointer
+	regions   regions
 	symbols   []int
 	capacity  int // how many examples there is room for
 	examples  int
@@ -81,7 +61,7 @@ func newFrame(m *Model, p *Program) *Frame {
 	f.set(Scratch, allocate(p.Scratch))
 	f.set(Banded, allocate(p.Banded))
 	f.regions[Sums>>regionShift] = f.regions[Scratch>>regionShift]
-	f.set(Tables, m.tables)
+	f.set(Tables, asBytes(m.tables))
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&f.settings)
 	return f
 }
@@ -121,10 +101,6 @@ func (f *Frame) inParts(t task, parts int) {
 	f.threads = threads
 }
 
-func (f *Frame) set(region Address, memory []float32) {
-	f.regions[region>>regionShift] = unsafe.Pointer(unsafe.SliceData(memory))
-}
-
 // Len returns the value of a symbol.
 func (f *Frame) Len(s Symbol) int { return f.symbols[s] }
 
@@ -141,24 +117,6 @@ func (f *Frame) Recur(steps int, reversed bool) bool {
 		f.recurring, f.Time = f.Time != last, f.Time+direction
 	}
 	return f.recurring
-}
-
-func (f *Frame) pointer(at Address) unsafe.Pointer {
-	elements := int(at%(1<<regionShift)/Each)*f.capacity + int(at%Each)
-	return unsafe.Add(f.regions[at>>regionShift], 4*elements)
-}
-
-// Buffer is some numbers; in the PerExample region, Len of them for each example.
-type Buffer struct {
-	At  Address
-	Len int
-}
-
-func (f *Frame) contents(b Buffer) []float32 {
-	if b.At>>regionShift == PerExample>>regionShift {
-		b.Len *= f.capacity
-	}
-	return unsafe.Slice((*float32)(f.pointer(b.At)), b.Len)
 }
 
 // Run does one step.
@@ -182,7 +140,7 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 		j.do(0, 1, &j.args)
 	default:
 		j.operands = len(operands)
-		share(j, int(min(int64(f.freeThreads()), int64(j.parts), j.work/workPerThread)), &j.args)
+		share(j, min(f.freeThreads(), j.parts, j.work.threads()), &j.args)
 	}
 	f.watch.lap()
 }

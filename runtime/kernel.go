@@ -19,7 +19,7 @@ type Kernel struct {
 	Loops      []Loop // outermost first
 	Alternates bool   // on every other step of time, its outermost loop runs backwards
 	InBand     int    // how many of the loops a band has taken over
-	Work       int64  // in multiply-adds, to be multiplied by the length of each symbolic loop
+	Work       Cycles // to be multiplied by the length of each symbolic loop
 }
 
 // Loop covers an axis, a block at each call.
@@ -36,7 +36,7 @@ type job struct {
 	loops [8]Loop
 	depth int
 	parts int
-	work  int64
+	work  Cycles
 	first int // the example that the batch starts at
 
 	// backwards turns the outermost loop round, so that it starts on the weights that the last run left in the cache.
@@ -62,12 +62,12 @@ func (args *Args) whole(k *Kernel, symbols []int, first int) bool {
 }
 
 // settle fills in the job and returns its work.
-func (j *job) settle(k *Kernel, symbols []int) int64 {
+func (j *job) settle(k *Kernel, symbols []int) Cycles {
 	j.depth, j.parts, j.work = len(k.Loops), 1, k.Work
 	for i, loop := range k.Loops {
 		if loop.Symbol != 0 {
 			loop.Length = symbols[loop.Symbol]
-			j.work *= int64(loop.Length)
+			j.work *= Cycles(loop.Length)
 		}
 		if loop.Block == 0 {
 			loop.Block = loop.Length

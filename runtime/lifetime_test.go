@@ -11,8 +11,8 @@ import (
 // counting returns a net with one weight, to which each step of training adds 1.
 func counting() (*Net, *Training) {
 	nothing := func(*Frame) {}
-	addOne := func(f *Frame) { f.contents(Buffer{Weights, 1})[0]++ }
-	p := &Program{Batch: 1, Scratch: 1, Out: []Port{{At: Scratch, Len: 1}}, Stages: []func(*Frame){nothing, addOne}}
+	addOne := func(f *Frame) { f.floats(Buffer{Weights, floatBytes})[0]++ }
+	p := &Program{Batch: 1, Scratch: floatBytes, Out: []Port{{At: Scratch, Len: 1}}, Stages: []func(*Frame){nothing, addOne}}
 	net := &Net{Weights: []Weight{{Name: "w"}}, Size: 1, Slots: 1, Chunk: 1}
 	return net, &Training{Step: p, Gradient: p, Update: p, Loss: p, Size: 1, Weights: []Placement{{}}, Batch: 1, Epochs: 1}
 }

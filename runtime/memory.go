@@ -7,20 +7,32 @@ const (
 	hugePage  = 2 << 20
 )
 
-// allocate returns zeroed elements that start on a cache line. Tests replace it to put a guard page behind them.
-var allocate = func(elements int) []float32 {
-	if 4*elements < hugePage {
-		return aligned(elements, cacheLine)
+const floatBytes = 4
+
+// allocate returns zeroed bytes that start on a cache line. Tests replace it to put a guard page behind them.
+var allocate = func(bytes int) []byte {
+	if bytes < hugePage {
+		return aligned(bytes, cacheLine)
 	}
-	memory := aligned(elements, hugePage)
-	adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&memory[0])), 4*elements/hugePage*hugePage))
+	memory := aligned(bytes, hugePage)
+	adviseHugePages(memory[:bytes/hugePage*hugePage])
 	return memory
 }
 
-func aligned(elements, alignment int) []float32 {
-	memory := make([]float32, elements+alignment/4)
-	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % uintptr(alignment) / 4)
-	return memory[skip : skip+elements]
+func allocateFloats(count int) []float32 { return asFloats(allocate(floatBytes * count)) }
+
+func aligned(bytes, alignment int) []byte {
+	memory := make([]byte, bytes+alignment)
+	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % uintptr(alignment))
+	return memory[skip : skip+bytes]
+}
+
+func asFloats(memory []byte) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)/floatBytes)
+}
+
+func asBytes(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*floatBytes)
 }
 
 // copyInParts is copy for many megabytes, which in one piece would keep the garbage collector waiting.

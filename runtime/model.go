@@ -83,7 +83,7 @@ func choose(one, many *Program, in Records) *Program {
 }
 
 // run takes a batch through p, all with the same weights. Where there is no out, it returns the mean of p's loss.
-func (m *Model) run(p *Program, b Records, out Records, state []float32, watch *stopwatch) (float32, error) {
+func (m *Model) run(p *Program, b Records, out Records, state []byte, watch *stopwatch) (float32, error) {
 	if b.count == 0 {
 		return 0, errNoExamples
 	}
@@ -111,7 +111,7 @@ func (m *Model) run(p *Program, b Records, out Records, state []float32, watch *
 }
 
 // predictAlone takes one example from a state and back into it. Forming a team would cost as much as a tiny net does.
-func (f *Frame) predictAlone(p *Program, b Records, out Records, state []float32) error {
+func (f *Frame) predictAlone(p *Program, b Records, out Records, state []byte) error {
 	if err := f.load(p, b, f, 0, 1); err != nil {
 		return err
 	}

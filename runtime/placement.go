@@ -19,7 +19,7 @@ type placed struct {
 }
 
 func newPlaced(net *Net, training *Training) *placed {
-	p := &placed{net, training, allocate(training.Size), make([]*rowOrder, len(net.Weights))}
+	p := &placed{net, training, allocateFloats(training.Size), make([]*rowOrder, len(net.Weights))}
 	for _, lookup := range training.Lookups {
 		p.orders[lookup.Weight] = newRowOrder(net.Weights[lookup.Weight].Shape[0])
 	}

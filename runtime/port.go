@@ -12,7 +12,7 @@ type Port struct {
 	Name   string
 	Field  uintptr // its offset in the struct
 	At     Address
-	Stride int // between examples
+	Stride int // between examples, in bytes
 
 	Axes    []Axis // up to the last that has a run-time length
 	Len     int    // the elements within those
@@ -26,7 +26,7 @@ type Port struct {
 type Axis struct {
 	Length int
 	Symbol Symbol
-	Stride int
+	Stride int // in bytes
 }
 
 // slice stands for a slice of any type.
@@ -90,7 +90,7 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 			if from := unsafe.Add(b.at(first), port.Field); f.examples == 1 {
 				copyWords(start, from, port.Len) // inlined, which a tiny net notices
 			} else {
-				copyRows(start, 4*port.Stride, from, int(b.size), f.examples, port.Len)
+				copyRows(start, port.Stride, from, int(b.size), f.examples, port.Len)
 			}
 			if port.Classes == 0 || port.countFromZero(start, f.examples) {
 				continue
@@ -100,7 +100,7 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 		for i := range f.examples {
 			var err error
 			number := sorter.sorted(first + i)
-			if to, from := unsafe.Add(start, 4*i*port.Stride), unsafe.Add(b.at(number), port.Field); port.Axes == nil {
+			if to, from := unsafe.Add(start, i*port.Stride), unsafe.Add(b.at(number), port.Field); port.Axes == nil {
 				err = f.putElements(port, unsafe.Slice((*int32)(to), port.Len), from)
 			} else {
 				err = f.putAxes(port, port.Axes, to, from)
@@ -117,7 +117,7 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 func (p *Port) countFromZero(start unsafe.Pointer, examples int) bool {
 	var greatest uint32
 	for i := range examples {
-		classes := unsafe.Slice((*int32)(unsafe.Add(start, 4*i*p.Stride)), p.Len)
+		classes := unsafe.Slice((*int32)(unsafe.Add(start, i*p.Stride)), p.Len)
 		for k := range classes {
 			classes[k] -= p.First
 			greatest = max(greatest, uint32(classes[k]))
@@ -135,7 +135,7 @@ func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error 
 		return f.putElements(port, unsafe.Slice((*int32)(to), count*port.Len), from)
 	}
 	for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
-		if err := f.putAxes(port, axes[1:], unsafe.Add(to, 4*i*axes[0].Stride), unsafe.Add(from, i*size)); err != nil {
+		if err := f.putAxes(port, axes[1:], unsafe.Add(to, i*axes[0].Stride), unsafe.Add(from, i*size)); err != nil {
 			return err
 		}
 	}
@@ -176,12 +176,12 @@ func (f *Frame) get(ports []Port, sorter *Frame, first int, out Records) {
 			if to := unsafe.Add(out.at(first), port.Field); f.examples == 1 {
 				copyWords(to, start, port.Len)
 			} else {
-				copyRows(to, int(out.size), start, 4*port.Stride, f.examples, port.Len)
+				copyRows(to, int(out.size), start, port.Stride, f.examples, port.Len)
 			}
 			continue
 		}
 		for i := range f.examples {
-			f.getAxes(port, port.Axes, unsafe.Add(out.at(sorter.sorted(first+i)), port.Field), unsafe.Add(start, 4*i*port.Stride))
+			f.getAxes(port, port.Axes, unsafe.Add(out.at(sorter.sorted(first+i)), port.Field), unsafe.Add(start, i*port.Stride))
 		}
 	}
 }
@@ -197,7 +197,7 @@ func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
 	switch {
 	case len(axes) > 1:
 		for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
-			f.getAxes(port, axes[1:], unsafe.Add(to, i*size), unsafe.Add(from, 4*i*axes[0].Stride))
+			f.getAxes(port, axes[1:], unsafe.Add(to, i*size), unsafe.Add(from, i*axes[0].Stride))
 		}
 	case port.IsByte:
 		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {

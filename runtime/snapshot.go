@@ -16,12 +16,12 @@ type snapshot struct {
 type packing struct {
 	ready  atomic.Bool
 	lock   sync.Mutex
-	memory []float32
+	memory []byte
 }
 
 // attach points a frame at the snapshot, first packing the weights if p has not met them yet.
 func (s *snapshot) attach(f *Frame, p *Program) {
-	f.set(Weights, s.weights)
+	f.set(Weights, asBytes(s.weights))
 	prepared := &s.prepared[p.Packing]
 	if p.Prepare != nil && !prepared.ready.Load() {
 		prepared.lock.Lock()
@@ -129,7 +129,7 @@ func (m *Model) unreadSnapshot() *snapshot {
 			return s
 		}
 	}
-	m.snapshots = append(m.snapshots, &snapshot{weights: allocate(m.net.Size), prepared: make([]packing, m.net.Slots)})
+	m.snapshots = append(m.snapshots, &snapshot{weights: allocateFloats(m.net.Size), prepared: make([]packing, m.net.Slots)})
 	return m.snapshots[len(m.snapshots)-1]
 }
 

@@ -5,22 +5,22 @@ import "unsafe"
 // Carry is a tensor that a stream keeps from one call to the next.
 type Carry struct {
 	In, Out Address
-	Len     int
+	Size    int
 }
 
 // Stream is the state that a net carries between calls. One goroutine at a time may use it.
 type Stream struct {
 	model *Model
-	state []float32
+	state []byte
 }
 
 // NewStream returns a stream at its start.
 func NewStream(m *Model, p *Program) Stream {
 	size := 0
 	for _, carry := range p.State {
-		size += carry.Len
+		size += carry.Size
 	}
-	return Stream{m, make([]float32, size)}
+	return Stream{m, make([]byte, size)}
 }
 
 // Reset goes back to the start.
@@ -35,14 +35,14 @@ func (s *Stream) Predict(p *Program, in, out Records) error {
 	return err
 }
 
-func (f *Frame) putState(p *Program, state []float32) {
+func (f *Frame) putState(p *Program, state []byte) {
 	for _, carry := range p.State {
-		state = state[copy(unsafe.Slice((*float32)(f.pointer(carry.In)), carry.Len), state):]
+		state = state[copy(unsafe.Slice((*byte)(f.pointer(carry.In)), carry.Size), state):]
 	}
 }
 
-func (f *Frame) getState(p *Program, state []float32) {
+func (f *Frame) getState(p *Program, state []byte) {
 	for _, carry := range p.State {
-		state = state[copy(state, unsafe.Slice((*float32)(f.pointer(carry.Out)), carry.Len)):]
+		state = state[copy(state, unsafe.Slice((*byte)(f.pointer(carry.Out)), carry.Size)):]
 	}
 }

@@ -27,7 +27,7 @@ func (f *Frame) Sweep(block int, steps func(*Frame), sums ...Buffer) {
 
 	for _, helper := range helpers {
 		for _, sum := range s.sums {
-			total, part := f.contents(sum), helper.contents(sum)
+			total, part := f.floats(sum), helper.floats(sum)
 			for i := range total {
 				total[i] += part[i]
 			}
@@ -40,7 +40,7 @@ func (s *sweep) blocks() int { return ceilDiv(s.examples, s.block) }
 func (s *sweep) do(part, parts int, _ *Args) {
 	f := s.caller.part(part)
 	for i := 0; part > 0 && i < len(s.sums); i++ {
-		clear(f.contents(s.sums[i]))
+		clear(f.floats(s.sums[i]))
 	}
 	start, end := part*s.blocks()/parts*s.block, min((part+1)*s.blocks()/parts*s.block, s.examples)
 	for first := start; first < end; first += s.block {

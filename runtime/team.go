@@ -13,10 +13,10 @@ type team struct {
 func (m *Model) recruit(t *team, s *snapshot, examples int) {
 	p, f := t.program, t.frames[0]
 	isOneChunk := examples <= min(m.net.Chunk, p.Batch) && m.net.Lengths == nil
-	if f.threads == 1 || isOneChunk || int64(p.Batch)*p.Work < workPerThread/2 {
+	if f.threads == 1 || isOneChunk || Cycles(p.Batch)*p.Work < workPerThread/2 {
 		return
 	}
-	wanted := int(min(int64(f.freeThreads()), int64(examples), int64(examples)*p.Work/workPerThread))
+	wanted := min(f.freeThreads(), examples, (Cycles(examples) * p.Work).threads())
 	for len(t.frames) < wanted {
 		seat := m.teams[p.Slot].take(s)
 		if seat == nil {

@@ -70,7 +70,7 @@ func NewTrainer(m *Model, training *Training, given ...Option) *Trainer {
 
 func (t *Trainer) newFrame(p *Program) *Frame {
 	f := newFrame(t.model, p)
-	f.set(Weights, t.weights)
+	f.set(Weights, asBytes(t.weights))
 	f.renumber = t.renumber
 	return f
 }

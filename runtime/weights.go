@@ -75,7 +75,7 @@ func (n *Net) tables() []float32 {
 		return nil
 	}
 	data := (*n.Tables)[slices.Index(*n.Tables, '\n')+1:]
-	tables := allocate(len(data) / 4)
+	tables := allocateFloats(len(data) / 4)
 	for i := range tables {
 		tables[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
 	}
@@ -106,7 +106,7 @@ func New(net *Net, seed uint64) *Model {
 			if w.Given == 0 {
 				continue
 			}
-			if given := m.tables[int(w.Given-Tables)+i]; !math.IsNaN(float64(given)) {
+			if given := m.tables[int(w.Given-Tables)/floatBytes+i]; !math.IsNaN(float64(given)) {
 				values[i] = given
 			}
 		}

@@ -9,29 +9,22 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-// What a core is taken to need, in cycles.
-const (
-	operationTime = 0.5
-	loadTime      = 0.75 // some cores start two wide loads a cycle, others one
-	latency       = 4
-	tileOverhead  = 8
-)
-
 // tiler estimates the cycles of a kernel's possible tiles.
 type tiler struct {
 	*plan.Kernel
-	vector.Machine
+	vector.ISA
+	machine    *plan.Machine
 	isProduct  bool
 	windows    []plan.Window
 	reductions int
-	resultAxes int   // how many there are; the reduced axes follow them
-	loaded     []int // the operands that each point of the innermost loop loads
-	work       int   // its other instructions
-	finish     int   // the instructions that each result then takes
+	resultAxes int         // how many there are; the reduced axes follow them
+	loaded     []int       // the operands that each point of the innermost loop loads
+	work       plan.Cycles // its arithmetic
+	finish     plan.Cycles // what each result then takes
 }
 
-func newTiler(k *plan.Kernel, m vector.Machine) *tiler {
-	t := &tiler{Kernel: k, Machine: m, isProduct: k.IsProduct()}
+func newTiler(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *tiler {
+	t := &tiler{Kernel: k, ISA: isa, machine: m, isProduct: k.IsProduct()}
 	for t.resultAxes < len(k.Axes) && !k.Axes[t.resultAxes].IsReduced() {
 		t.resultAxes++
 	}
@@ -41,18 +34,24 @@ func newTiler(k *plan.Kernel, m vector.Machine) *tiler {
 		case e.Op.IsReduction():
 			t.reductions++
 		case reduces && !inner[i]:
-			t.finish += max(plan.Work(e.Op), 1)
+			t.finish += max(m.Cost(e.Op), m.Arithmetic)
 		case e.Op == ir.Read:
 			t.loaded = append(t.loaded, e.Operand)
 		default:
-			t.work += plan.Work(e.Op)
+			t.work += m.Cost(e.Op)
 		}
 	}
-	if t.isProduct && m.Lanes > 1 && len(t.loaded) == 2 {
+	if t.isProduct && isa.Lanes > 1 && len(t.loaded) == 2 {
 		t.windows = slices.DeleteFunc(k.Windows(), func(w plan.Window) bool { return w.Reduced == k.Vector || w.Parallel == k.Vector })
 	}
 	return t
 }
+
+// term returns the arithmetic of one vector in the innermost loop.
+func (t *tiler) term() plan.Cycles { return max(t.work, t.machine.Arithmetic.Times(t.reductions)) }
+
+// instructions returns the length of the code for some arithmetic.
+func (t *tiler) instructions(work plan.Cycles) int { return int(work / t.machine.Arithmetic) }
 
 // vectors returns how many registers a tile spans along an axis.
 func (t *tiler) vectors(size []int, axis int) int {
@@ -96,17 +95,17 @@ func (t *tiler) loads(operand int, size []int) int {
 }
 
 // cost returns the cycles of one call.
-func (t *tiler) cost(size []int) float64 { return t.sum(size, 0) }
+func (t *tiler) cost(size []int) plan.Cycles { return t.sum(size, 0) }
 
 // sum adds up the pieces that a tile cuts a call into, given their sizes along the axes before from.
-func (t *tiler) sum(size []int, from int) (cost float64) {
+func (t *tiler) sum(size []int, from int) (cost plan.Cycles) {
 	if from == len(t.Axes) {
 		cost = t.stepCost(size)
 	} else {
 		const extraCode = 1.01 // a remainder makes the function longer
 		tile, span := size[from], t.Axes[from].Span()
 		if span >= tile {
-			cost = float64(span/tile) * t.sum(size, from+1)
+			cost = t.sum(size, from+1).Times(span / tile)
 		}
 		if size[from] = span % tile; size[from] > 0 {
 			if cost += t.sum(size, from+1); span > tile {
@@ -116,12 +115,12 @@ func (t *tiler) sum(size []int, from int) (cost float64) {
 		size[from] = tile
 	}
 	if from == t.resultAxes {
-		cost += float64(t.results(size)*(t.finish+1))*operationTime + tileOverhead
+		cost += (t.finish + t.machine.Arithmetic).Times(t.results(size)) + t.machine.TileOverhead
 	}
 	return cost
 }
 
-func (t *tiler) stepCost(size []int) float64 {
+func (t *tiler) stepCost(size []int) plan.Cycles {
 	steps, loads, wide := t.steps(size), 0, 0
 	for _, operand := range t.loaded {
 		count := t.loads(operand, size)
@@ -129,10 +128,10 @@ func (t *tiler) stepCost(size []int) float64 {
 			wide += count
 		}
 	}
-	cycles := max(float64(t.results(size)*steps*max(t.work, t.reductions))*operationTime, float64(loads)*loadTime)
+	cycles := max(t.term().Times(t.results(size)*steps), t.machine.Load.Times(loads))
 	if steps > 1 {
-		cycles = max(cycles, float64(steps*latency))
+		cycles = max(cycles, t.machine.Latency.Times(steps))
 	}
 	// Other things being equal, fewer loads are better, and above all fewer whole vectors from the second-level cache.
-	return cycles + float64(loads+wide)/8 + 0.25
+	return cycles + plan.Cycles(loads+wide)/8 + 0.25
 }

@@ -1,4 +1,4 @@
-// Package kernel writes a planned kernel in the vector language: it chooses a tile for the machine's
+// Package kernel writes a planned kernel in the vector language: it chooses a tile for the target's
 // registers, and wraps the tile's code in loops.
 package kernel
 
@@ -10,11 +10,10 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-const elementBytes = 4
-
 // generator has one pointer for each operand, with the same number.
 type generator struct {
 	*vector.Builder
+	machine   *plan.Machine
 	k         *plan.Kernel
 	tile      tiling
 	isProduct bool
@@ -23,17 +22,17 @@ type generator struct {
 	piece  []int // how much of each axis the code being written covers
 	behind []int // how many bytes each pointer is behind the piece's first point
 
-	streams []stream
-	scouts  []scout
-	late    []int // operands
+	streams    []stream
+	lookaheads []lookahead
+	late       []int // operands
 }
 
-// Generate writes k for a machine.
-func Generate(k *plan.Kernel, m vector.Machine) *vector.Func {
+// Generate writes k for an instruction set of the machine that it was planned for.
+func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
 	own := *k // whose operands prefetching changes
 	own.Operands = slices.Clone(k.Operands)
 	g := &generator{
-		Builder: vector.NewBuilder(m, k.Training && m.CanFlush), k: &own, tile: chooseTiling(k, m), isProduct: k.IsProduct(),
+		Builder: vector.NewBuilder(isa, k.Training && isa.CanFlush), machine: m, k: &own, tile: chooseTiling(k, m, isa), isProduct: k.IsProduct(),
 		piece: make([]int, len(k.Axes)), behind: make([]int, len(k.Operands)),
 	}
 	for i, operand := range k.Operands {
@@ -45,7 +44,7 @@ func Generate(k *plan.Kernel, m vector.Machine) *vector.Func {
 	}
 	g.isInPlace = slices.ContainsFunc(k.Stores, g.overwrites)
 	g.startStreams()
-	g.sendScouts()
+	g.startLookaheads()
 	g.walk(g.axes(false), g.results)
 	return g.Finish()
 }
@@ -56,9 +55,9 @@ func (g *generator) enter(pointer int, operand plan.Operand) {
 		if operand.Banded && g.k.Axes[axis].InBand > 0 {
 			continue
 		}
-		bytes := operand.Strides[axis] * elementBytes
+		bytes := operand.Bytes(operand.Strides[axis])
 		if operand.Panel.Width > 0 && operand.Panel.Axis == axis {
-			bytes = operand.Panel.Stride * elementBytes / operand.Panel.Width
+			bytes = operand.Bytes(operand.Panel.Stride) / operand.Panel.Width
 		}
 		g.advance(vector.AdvanceBy, pointer, bytes, vector.Word{Loop: loop})
 		if operand.Local && g.k.Axes[axis].Symbol == ir.BatchSize {

@@ -17,7 +17,7 @@ func (p point) laneStride(operand int) int {
 
 func (p point) index(e plan.Expr) vector.Value {
 	address := p.address(e.Operand, p.spot)
-	address.Offset += int(e.Value) * elementBytes
+	address.Offset += p.k.Operands[e.Operand].Bytes(int(e.Value))
 	first := p.Value(vector.Instr{Op: vector.Position, Address: address})
 	if stride := p.laneStride(e.Operand); stride != 0 {
 		return p.Do(vector.IntAdd, first, p.Ramp(stride))
@@ -58,7 +58,7 @@ func (p point) loadAlternate(in vector.Instr) vector.Value {
 	if reach <= p.Lanes {
 		return p.EvenLanes(low, low)
 	}
-	in.Lanes, in.Address.Offset = reach-p.Lanes, in.Address.Offset+p.Lanes*elementBytes
+	in.Lanes, in.Address.Offset = reach-p.Lanes, in.Address.Offset+p.k.Operands[in.Address.Pointer].Bytes(p.Lanes)
 	return p.EvenLanes(low, p.Value(in))
 }
 

@@ -29,7 +29,7 @@ func (g *generator) walk(axes []int, body func()) {
 			g.loop(i, size, inside)
 		}
 		for pointer, operand := range g.k.Operands {
-			g.advance(vector.AdvanceBy, pointer, -operand.Strides[i]*elementBytes, count)
+			g.advance(vector.AdvanceBy, pointer, -operand.Bytes(operand.Strides[i]), count)
 		}
 		return
 	}
@@ -91,6 +91,6 @@ func (g *generator) loop(axis, size int, body func()) {
 // move shifts the piece along an axis. The pointers catch up only at the end of a loop.
 func (g *generator) move(axis, distance int) {
 	for pointer, operand := range g.k.Operands {
-		g.behind[pointer] += distance * operand.Strides[axis] * elementBytes
+		g.behind[pointer] += operand.Bytes(distance * operand.Strides[axis])
 	}
 }

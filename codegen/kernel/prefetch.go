@@ -8,8 +8,6 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-const lineBytes = 64
-
 // stream is memory that is fetched a little at each step of the reduction, so that the traffic spreads over all the tiles.
 type stream struct {
 	pointer int
@@ -30,8 +28,8 @@ func (g *generator) startStreams() {
 			continue
 		}
 		if g.k.Operands[i].Strides = make([]int, len(g.k.Axes)); g.Lanes > 1 {
-			g.advance(vector.Advance, i, operand.Prefetch.Lead*elementBytes, vector.Word{})
-			g.streams = append(g.streams, stream{i, float64(operand.Prefetch.Extent*elementBytes) / float64(vectors)})
+			g.advance(vector.Advance, i, operand.Bytes(operand.Prefetch.Lead), vector.Word{})
+			g.streams = append(g.streams, stream{i, float64(operand.Bytes(operand.Prefetch.Extent)) / float64(vectors)})
 		}
 	}
 }
@@ -43,21 +41,22 @@ func (g *generator) prefetch(vectors int) {
 		g.fetchLines(vector.Address{Pointer: s.pointer}, bytes)
 		g.advance(vector.Advance, s.pointer, bytes, vector.Word{})
 	}
-	for _, scout := range g.scouts {
-		address, last := g.address(scout.operand, g.origin()), len(g.k.Axes)-1
-		address.Offset += scout.lead
-		g.fetchLines(address, g.piece[last]*g.k.Operands[scout.operand].Strides[last]*elementBytes)
+	for _, l := range g.lookaheads {
+		address, last := g.address(l.operand, g.origin()), len(g.k.Axes)-1
+		address.Offset += l.lead
+		ahead := g.k.Operands[l.operand]
+		g.fetchLines(address, ahead.Bytes(g.piece[last]*ahead.Strides[last]))
 	}
 }
 
 func (g *generator) fetchLines(from vector.Address, bytes int) {
-	for end := from.Offset + bytes; from.Offset < end; from.Offset += lineBytes {
+	for end := from.Offset + bytes; from.Offset < end; from.Offset += g.machine.CacheLine {
 		g.Emit(vector.Instr{Op: vector.Prefetch, Address: from})
 	}
 }
 
-// scout is a copy of an operand that passes over a later tile's rows while the present tile sums.
-type scout struct{ operand, lead int }
+// lookahead is a copy of an operand that passes over a later tile's rows while the present tile sums.
+type lookahead struct{ operand, lead int }
 
 // lateOperands returns what a product reads after its sums and may have to wait for. Only training works on more than the cache holds.
 func (g *generator) lateOperands() (late []int) {
@@ -73,8 +72,8 @@ func (g *generator) lateOperands() (late []int) {
 	return late
 }
 
-// sendScouts prefetches the late operands whose rows follow one another, and leaves the others in g.late.
-func (g *generator) sendScouts() {
+// startLookaheads prefetches the late operands whose rows follow one another, and leaves the others in g.late.
+func (g *generator) startLookaheads() {
 	const tilesAhead = 4
 	sums, rows := g.axes(true), g.k.Vector-1
 	for _, operand := range g.lateOperands() {
@@ -87,7 +86,7 @@ func (g *generator) sendScouts() {
 		ahead.Strides = slices.Clone(ahead.Strides)
 		ahead.Strides[sums[0]] = ints.CeilDiv(tile, depth)
 		g.enter(g.Pointer(operand), ahead)
-		g.scouts = append(g.scouts, scout{len(g.k.Operands), tilesAhead * tile * elementBytes})
+		g.lookaheads = append(g.lookaheads, lookahead{len(g.k.Operands), ahead.Bytes(tilesAhead * tile)})
 		g.k.Operands, g.behind = append(g.k.Operands, ahead), append(g.behind, 0)
 	}
 }
@@ -96,7 +95,7 @@ func (g *generator) sendScouts() {
 func (g *generator) prefetchEpilogue(spots []spot) {
 	for _, operand := range g.late {
 		for _, s := range spots {
-			if s.at[g.k.Vector]*elementBytes%lineBytes == 0 {
+			if g.k.Operands[operand].Bytes(s.at[g.k.Vector])%g.machine.CacheLine == 0 {
 				g.fetchLines(g.address(operand, s), 1)
 			}
 		}

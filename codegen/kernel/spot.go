@@ -43,8 +43,9 @@ func (g *generator) address(operand int, s spot) vector.Address {
 
 // direct returns where an access leads at a spot, without its indirection.
 func (g *generator) direct(access plan.Access, s spot) vector.Address {
-	offset := ir.Affine{Offset: access.Offset, Steps: g.k.Operands[access.Operand].Strides}.At(s.at)
-	return vector.Address{Pointer: access.Operand, Offset: g.behind[access.Operand] + offset*elementBytes}
+	operand := g.k.Operands[access.Operand]
+	offset := ir.Affine{Offset: access.Offset, Steps: operand.Strides}.At(s.at)
+	return vector.Address{Pointer: access.Operand, Offset: g.behind[access.Operand] + operand.Bytes(offset)}
 }
 
 // indirect adds the indirection of an access, if all lanes share it.
@@ -52,7 +53,7 @@ func (g *generator) indirect(access plan.Access, s spot) vector.Address {
 	address := g.direct(access, s)
 	if access.Scale != 0 {
 		via := g.address(access.Via, s)
-		address.Via, address.ViaOffset, address.Scale = via.Pointer, via.Offset, access.Scale*elementBytes
+		address.Via, address.ViaOffset, address.Scale = via.Pointer, via.Offset, g.k.Operands[access.Operand].Bytes(access.Scale)
 	}
 	return address
 }

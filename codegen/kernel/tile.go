@@ -6,7 +6,6 @@ import (
 
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/internal/ints"
-	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -23,23 +22,23 @@ type tiling struct {
 // inFlight is how many independent additions keep a core busy.
 const inFlight = 8
 
-func chooseTiling(k *plan.Kernel, m vector.Machine) tiling {
-	t := newTiler(k, m)
+func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
+	t := newTiler(k, m, isa)
 	unit := slices.Repeat([]int{1}, len(k.Axes))
 	if k.Vector >= 0 {
-		unit[k.Vector] = m.Lanes
+		unit[k.Vector] = isa.Lanes
 	}
 	best := tiling{size: unit, ways: 1, transposed: -1, paired: -1, streamed: -1}
-	if m.Lanes > 1 && k.Pairing(k.Vector) >= 0 {
+	if isa.Lanes > 1 && k.Pairing(k.Vector) >= 0 {
 		best.paired = k.Pairing(k.Vector)
 		best.size[best.paired] = 2
 		return best
 	}
 	if best.transposed = t.transposedAxis(); best.transposed >= 0 {
-		best.size[best.transposed] = m.Lanes
+		best.size[best.transposed] = isa.Lanes
 		return best
 	}
-	var least float64
+	var least plan.Cycles
 	best.overlap = t.overlap()
 	best.size, least = t.bestSize(unit)
 	for _, start := range t.windowUnrollings(unit) {
@@ -48,7 +47,7 @@ func chooseTiling(k *plan.Kernel, m vector.Machine) tiling {
 		}
 	}
 	if t.reductions > 0 && best.streamed < 0 {
-		best.ways = max(min(inFlight, m.Registers/3)/(t.results(best.size)*t.reductions), 1)
+		best.ways = max(min(inFlight, isa.Registers/3)/(t.results(best.size)*t.reductions), 1)
 		t.unrollReduction(&best)
 	}
 	return best
@@ -75,10 +74,10 @@ func (t *tiler) overlap() int {
 	if t.reductions == 0 {
 		work = t.work
 	}
-	if work < plan.Work(ir.Tanh) || t.Lanes == 1 || t.Accumulates {
+	if work < t.machine.Function || t.Lanes == 1 || t.Accumulates {
 		return 0
 	}
-	return max(t.Registers/8/(work/plan.Work(ir.Tanh)), 1)
+	return max(t.Registers/8/int(work/t.machine.Function), 1)
 }
 
 // windowUnrollings returns the ways worth trying to unroll the reduced axes of windows.
@@ -99,14 +98,14 @@ func (t *tiler) windowUnrollings(unit []int) (all [][]int) {
 }
 
 // bestSize tries every tile over the innermost axes of the result.
-func (t *tiler) bestSize(unit []int) (best []int, least float64) {
+func (t *tiler) bestSize(unit []int) (best []int, least plan.Cycles) {
 	var axes []int
 	for i, axis := range slices.Backward(t.Axes) {
 		if !axis.IsReduced() && len(axes) < 4 && axis.Span() > 1 {
 			axes = append(axes, i)
 		}
 	}
-	best, least, size := slices.Clone(unit), math.Inf(1), slices.Clone(unit)
+	best, least, size := slices.Clone(unit), plan.Cycles(math.Inf(1)), slices.Clone(unit)
 	var try func(axes []int)
 	try = func(axes []int) {
 		if len(axes) == 0 {
@@ -132,7 +131,7 @@ func (t *tiler) fits(size []int) bool {
 	results := t.results(size)
 	if !t.isProduct {
 		return results == 1 || t.reductions == 0 && results <= t.overlap() ||
-			t.Lanes > 1 && results*t.reductions <= t.Registers/4 && results*(t.work+len(t.loaded)) <= 40 && results <= 8
+			t.Lanes > 1 && results*t.reductions <= t.Registers/4 && results*(t.instructions(t.work)+len(t.loaded)) <= 40 && results <= 8
 	}
 	if t.Lanes == 1 {
 		return results <= 4 // Go computes all products before it adds any, and would spill more
@@ -172,7 +171,7 @@ func (t *tiler) unrollReduction(tile *tiling) {
 	if t.Lanes == 1 {
 		wholeBudget, loopBudget = 16, 8
 	}
-	body, unrolled := t.results(tile.size)*max(t.work, t.reductions), 1
+	body, unrolled := t.results(tile.size)*t.instructions(t.term()), 1
 	for i, axis := range slices.Backward(t.Axes) {
 		if !axis.IsReduced() {
 			break

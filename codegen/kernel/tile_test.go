@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	wide   = vector.Machine{Lanes: 16, Registers: 32}
-	narrow = vector.Machine{Lanes: 8, Registers: 16}
+	wide   = vector.ISA{Lanes: 16, Registers: 32}
+	narrow = vector.ISA{Lanes: 8, Registers: 16}
 )
 
 // matrixProduct returns the kernel c = a·b over row-major matrices.
@@ -30,7 +30,7 @@ func matrixProduct(rows, columns, depth int) *plan.Kernel {
 func TestTilesOfProducts(t *testing.T) {
 	for _, test := range []struct {
 		why           string
-		machine       vector.Machine
+		machine       vector.ISA
 		rows, columns int
 		want          [2]int
 	}{
@@ -38,7 +38,7 @@ func TestTilesOfProducts(t *testing.T) {
 		{"12 sums and 2 factors fill 16", narrow, 48, 64, [2]int{6, 16}},
 		{"a single row is as wide as its panel", wide, 1, 64, [2]int{1, 64}},
 	} {
-		size := chooseTiling(matrixProduct(test.rows, test.columns, 256), test.machine).size
+		size := chooseTiling(matrixProduct(test.rows, test.columns, 256), &plan.CPU, test.machine).size
 		if got := [2]int(size); got != test.want {
 			t.Errorf("%s: the tile for %d×%d is %v, not %v", test.why, test.rows, test.columns, got, test.want)
 		}
@@ -46,12 +46,12 @@ func TestTilesOfProducts(t *testing.T) {
 }
 
 func TestTilesFitAndKeepACoreBusy(t *testing.T) {
-	for _, m := range []vector.Machine{wide, narrow} {
+	for _, m := range []vector.ISA{wide, narrow} {
 		for rows := 1; rows <= 70; rows++ {
 			for columns := 1; columns <= 70; columns++ {
 				k := matrixProduct(rows, columns, 256)
-				tile := chooseTiling(k, m)
-				sums := newTiler(k, m).results(tile.size) * tile.ways
+				tile := chooseTiling(k, &plan.CPU, m)
+				sums := newTiler(k, &plan.CPU, m).results(tile.size) * tile.ways
 				if sums < 3 || sums > m.Registers-4 {
 					t.Errorf("%d×%d on %d lanes: the tile %v keeps %d sums", rows, columns, m.Lanes, tile.size, sums)
 				}

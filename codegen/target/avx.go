@@ -58,7 +58,7 @@ func (set *avx) opcode(op vector.Op) opcode {
 func (set *avx) target() Target {
 	return Target{
 		Name: set.name, Arch: "amd64",
-		Machine: vector.Machine{Lanes: set.lanes, Registers: set.registers, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
+		ISA:     vector.ISA{Lanes: set.lanes, Registers: set.registers, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
 		NewFile: func() File { return &x86File{set, newListing()} },
 	}
 }

@@ -14,7 +14,7 @@ const (
 
 var neon = Target{
 	Name: "NEON", Arch: "arm64",
-	Machine: vector.Machine{Lanes: neonLanes, Registers: 32, MaxKeepsNaN: true, CanFlush: true},
+	ISA:     vector.ISA{Lanes: neonLanes, Registers: 32, MaxKeepsNaN: true, CanFlush: true},
 	NewFile: func() File { return armFile{newListing()} },
 }
 

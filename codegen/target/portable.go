@@ -12,7 +12,7 @@ import (
 )
 
 // Portable is the machine that plain Go offers: one lane, and about as many registers as amd64 has.
-var Portable = vector.Machine{Lanes: 1, Registers: 15, MaxKeepsNaN: true}
+var Portable = vector.ISA{Lanes: 1, Registers: 15, MaxKeepsNaN: true}
 
 // goForm spells an instruction. The conversions around products keep Go from fusing them differently
 // in two kernels that must compute the same value.

@@ -7,7 +7,7 @@ import "github.com/netc/netc/codegen/vector"
 type Target struct {
 	Name string // as the runtime spells it
 	Arch string // its GOARCH
-	vector.Machine
+	vector.ISA
 
 	// NewFile starts an assembly file.
 	NewFile func() File

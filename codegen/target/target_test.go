@@ -28,7 +28,7 @@ func TestArgsAreAsTheRuntimeHasThem(t *testing.T) {
 
 func TestMasksNeverRunOut(t *testing.T) {
 	target := avx512.target()
-	b := vector.NewBuilder(target.Machine, false)
+	b := vector.NewBuilder(target.ISA, false)
 	b.Pointer(0)
 	for lanes := 1; lanes <= target.Lanes; lanes++ {
 		b.Emit(vector.Instr{Op: vector.Store, Args: []vector.Value{b.Float(1)}, Lanes: lanes})

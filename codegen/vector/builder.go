@@ -7,7 +7,7 @@ import (
 
 // Builder writes a Func. It reuses equal values until Forget, and fuses multiplications into additions.
 type Builder struct {
-	Machine
+	ISA
 	f           Func
 	known       map[instrKey]Value
 	definitions []int // each value's place in the body
@@ -23,8 +23,8 @@ type instrKey struct {
 }
 
 // NewBuilder starts a Func.
-func NewBuilder(m Machine, flushes bool) *Builder {
-	return &Builder{Machine: m, f: Func{Flushes: flushes}, known: map[instrKey]Value{}}
+func NewBuilder(isa ISA, flushes bool) *Builder {
+	return &Builder{ISA: isa, f: Func{Flushes: flushes}, known: map[instrKey]Value{}}
 }
 
 // Pointer adds a pointer and returns its number.

@@ -23,7 +23,7 @@ const (
 	MulAdd    // Args[0]·Args[1] + Args[2]
 	NegMulAdd // Args[2] - Args[0]·Args[1]
 	Sqrt
-	RoughInverseSqrt // to 14 bits, where the Machine has Estimates
+	RoughInverseSqrt // to 14 bits, where the ISA has Estimates
 	Floor
 	ToInt // truncates
 
@@ -98,7 +98,7 @@ type Pointer struct {
 	Arg int // which of the call's pointers it starts at, or -1 for one that counts from 0
 }
 
-// Func is a kernel for one Machine.
+// Func is a kernel for one ISA.
 type Func struct {
 	Pointers []Pointer
 	Body     []Instr

@@ -43,57 +43,57 @@ var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go, rt.AVX2: map
 func productKernel9AVX2(args *rt.Args)
 func productKernel9AVX512(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
 func productKernel10AVX2(args *rt.Args)
 func productKernel10AVX512(args *rt.Args)
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.AVX2: productKernel10AVX2, rt.AVX512: productKernel10AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.AVX2: productKernel10AVX2, rt.AVX512: productKernel10AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
 func reduceKernel11AVX2(args *rt.Args)
 func reduceKernel11AVX512(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.AVX2: reduceKernel11AVX2, rt.AVX512: reduceKernel11AVX512}, Work: 130, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.AVX2: reduceKernel11AVX2, rt.AVX512: reduceKernel11AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func mapKernel12AVX2(args *rt.Args)
 func mapKernel12AVX512(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
 func reduceKernel13AVX2(args *rt.Args)
 func reduceKernel13AVX512(args *rt.Args)
 
-var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go, rt.AVX2: reduceKernel13AVX2, rt.AVX512: reduceKernel13AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go, rt.AVX2: reduceKernel13AVX2, rt.AVX512: reduceKernel13AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func mapKernel14AVX2(args *rt.Args)
 func mapKernel14AVX512(args *rt.Args)
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.AVX2: mapKernel14AVX2, rt.AVX512: mapKernel14AVX512}, Work: 280, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.AVX2: mapKernel14AVX2, rt.AVX512: mapKernel14AVX512}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
 
 func reduceKernel15AVX2(args *rt.Args)
 func reduceKernel15AVX512(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.AVX2: reduceKernel15AVX2, rt.AVX512: reduceKernel15AVX512}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.AVX2: reduceKernel15AVX2, rt.AVX512: reduceKernel15AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
 
 func mapKernel16AVX2(args *rt.Args)
 func mapKernel16AVX512(args *rt.Args)
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.AVX2: mapKernel16AVX2, rt.AVX512: mapKernel16AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.AVX2: mapKernel16AVX2, rt.AVX512: mapKernel16AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
 func reduceKernel17AVX2(args *rt.Args)
 func reduceKernel17AVX512(args *rt.Args)
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.AVX2: reduceKernel17AVX2, rt.AVX512: reduceKernel17AVX512}, Work: 300, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.AVX2: reduceKernel17AVX2, rt.AVX512: reduceKernel17AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
 func reduceKernel18AVX2(args *rt.Args)
 func reduceKernel18AVX512(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.AVX2: reduceKernel18AVX2, rt.AVX512: reduceKernel18AVX512}, Work: 9, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.AVX2: reduceKernel18AVX2, rt.AVX512: reduceKernel18AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel19AVX2(args *rt.Args)
 func mapKernel19AVX512(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 576, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
 
 func mapKernel20AVX2(args *rt.Args)
 func mapKernel20AVX512(args *rt.Args)
@@ -103,47 +103,47 @@ var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go, rt.AVX2: m
 func mapKernel21AVX2(args *rt.Args)
 func mapKernel21AVX512(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 1536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
 
 func productKernel22AVX2(args *rt.Args)
 func productKernel22AVX512(args *rt.Args)
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.AVX2: productKernel22AVX2, rt.AVX512: productKernel22AVX512}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.AVX2: productKernel22AVX2, rt.AVX512: productKernel22AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
 func productKernel23AVX2(args *rt.Args)
 func productKernel23AVX512(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
 func reduceKernel24AVX2(args *rt.Args)
 func reduceKernel24AVX512(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 130, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func mapKernel25AVX2(args *rt.Args)
 func mapKernel25AVX512(args *rt.Args)
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go, rt.AVX2: mapKernel25AVX2, rt.AVX512: mapKernel25AVX512}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go, rt.AVX2: mapKernel25AVX2, rt.AVX512: mapKernel25AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
 func reduceKernel26AVX2(args *rt.Args)
 func reduceKernel26AVX512(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func mapKernel27AVX2(args *rt.Args)
 func mapKernel27AVX512(args *rt.Args)
 
-var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.AVX2: mapKernel27AVX2, rt.AVX512: mapKernel27AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.AVX2: mapKernel27AVX2, rt.AVX512: mapKernel27AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
 func reduceKernel28AVX2(args *rt.Args)
 func reduceKernel28AVX512(args *rt.Args)
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.AVX2: reduceKernel28AVX2, rt.AVX512: reduceKernel28AVX512}, Work: 300, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.AVX2: reduceKernel28AVX2, rt.AVX512: reduceKernel28AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
 func reduceKernel29AVX2(args *rt.Args)
 func reduceKernel29AVX512(args *rt.Args)
 
-var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go, rt.AVX2: reduceKernel29AVX2, rt.AVX512: reduceKernel29AVX512}, Work: 9, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go, rt.AVX2: reduceKernel29AVX2, rt.AVX512: reduceKernel29AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel30AVX2(args *rt.Args)
 func mapKernel30AVX512(args *rt.Args)
@@ -153,7 +153,7 @@ var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.AVX2: m
 func mapKernel31AVX2(args *rt.Args)
 func mapKernel31AVX512(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.AVX2: mapKernel31AVX2, rt.AVX512: mapKernel31AVX512}, Work: 410, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.AVX2: mapKernel31AVX2, rt.AVX512: mapKernel31AVX512}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
 
 func mapKernel32AVX2(args *rt.Args)
 func mapKernel32AVX512(args *rt.Args)
@@ -163,7 +163,7 @@ var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.AVX2: m
 func reduceKernel33AVX2(args *rt.Args)
 func reduceKernel33AVX512(args *rt.Args)
 
-var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go, rt.AVX2: reduceKernel33AVX2, rt.AVX512: reduceKernel33AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go, rt.AVX2: reduceKernel33AVX2, rt.AVX512: reduceKernel33AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel34AVX2(args *rt.Args)
 func mapKernel34AVX512(args *rt.Args)
@@ -173,42 +173,42 @@ var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go, rt.AVX2: m
 func productKernel35AVX2(args *rt.Args)
 func productKernel35AVX512(args *rt.Args)
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.AVX2: productKernel35AVX2, rt.AVX512: productKernel35AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.AVX2: productKernel35AVX2, rt.AVX512: productKernel35AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
 func productKernel36AVX2(args *rt.Args)
 func productKernel36AVX512(args *rt.Args)
 
-var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go, rt.AVX2: productKernel36AVX2, rt.AVX512: productKernel36AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go, rt.AVX2: productKernel36AVX2, rt.AVX512: productKernel36AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel37AVX2(args *rt.Args)
 func reduceKernel37AVX512(args *rt.Args)
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.AVX2: reduceKernel37AVX2, rt.AVX512: reduceKernel37AVX512}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.AVX2: reduceKernel37AVX2, rt.AVX512: reduceKernel37AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel38AVX2(args *rt.Args)
 func productKernel38AVX512(args *rt.Args)
 
-var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go, rt.AVX2: productKernel38AVX2, rt.AVX512: productKernel38AVX512}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go, rt.AVX2: productKernel38AVX2, rt.AVX512: productKernel38AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel39AVX2(args *rt.Args)
 func reduceKernel39AVX512(args *rt.Args)
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.AVX2: reduceKernel39AVX2, rt.AVX512: reduceKernel39AVX512}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.AVX2: reduceKernel39AVX2, rt.AVX512: reduceKernel39AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel40AVX2(args *rt.Args)
 func productKernel40AVX512(args *rt.Args)
 
-var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go, rt.AVX2: productKernel40AVX2, rt.AVX512: productKernel40AVX512}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go, rt.AVX2: productKernel40AVX2, rt.AVX512: productKernel40AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel41AVX2(args *rt.Args)
 func reduceKernel41AVX512(args *rt.Args)
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.AVX2: reduceKernel41AVX2, rt.AVX512: reduceKernel41AVX512}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.AVX2: reduceKernel41AVX2, rt.AVX512: reduceKernel41AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel42AVX2(args *rt.Args)
 func productKernel42AVX512(args *rt.Args)
 
-var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go, rt.AVX2: productKernel42AVX2, rt.AVX512: productKernel42AVX512}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go, rt.AVX2: productKernel42AVX2, rt.AVX512: productKernel42AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel43AVX2(args *rt.Args)
 func mapKernel43AVX512(args *rt.Args)

@@ -36,47 +36,47 @@ var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go, rt.NEON: map
 
 func productKernel9NEON(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
 func productKernel10NEON(args *rt.Args)
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.NEON: productKernel10NEON}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.NEON: productKernel10NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
 func reduceKernel11NEON(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.NEON: reduceKernel11NEON}, Work: 130, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.NEON: reduceKernel11NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func mapKernel12NEON(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
 func reduceKernel13NEON(args *rt.Args)
 
-var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go, rt.NEON: reduceKernel13NEON}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go, rt.NEON: reduceKernel13NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func mapKernel14NEON(args *rt.Args)
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.NEON: mapKernel14NEON}, Work: 280, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.NEON: mapKernel14NEON}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
 
 func reduceKernel15NEON(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.NEON: reduceKernel15NEON}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.NEON: reduceKernel15NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
 
 func mapKernel16NEON(args *rt.Args)
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.NEON: mapKernel16NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.NEON: mapKernel16NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
 func reduceKernel17NEON(args *rt.Args)
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.NEON: reduceKernel17NEON}, Work: 300, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.NEON: reduceKernel17NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
 func reduceKernel18NEON(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.NEON: reduceKernel18NEON}, Work: 9, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.NEON: reduceKernel18NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel19NEON(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}, Work: 576, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
 
 func mapKernel20NEON(args *rt.Args)
 
@@ -84,39 +84,39 @@ var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go, rt.NEON: m
 
 func mapKernel21NEON(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.NEON: mapKernel21NEON}, Work: 1536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.NEON: mapKernel21NEON}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
 
 func productKernel22NEON(args *rt.Args)
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.NEON: productKernel22NEON}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.NEON: productKernel22NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
 func productKernel23NEON(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.NEON: productKernel23NEON}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.NEON: productKernel23NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
 func reduceKernel24NEON(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 130, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func mapKernel25NEON(args *rt.Args)
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go, rt.NEON: mapKernel25NEON}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go, rt.NEON: mapKernel25NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
 func reduceKernel26NEON(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func mapKernel27NEON(args *rt.Args)
 
-var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.NEON: mapKernel27NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.NEON: mapKernel27NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
 func reduceKernel28NEON(args *rt.Args)
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.NEON: reduceKernel28NEON}, Work: 300, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.NEON: reduceKernel28NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
 func reduceKernel29NEON(args *rt.Args)
 
-var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go, rt.NEON: reduceKernel29NEON}, Work: 9, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go, rt.NEON: reduceKernel29NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel30NEON(args *rt.Args)
 
@@ -124,7 +124,7 @@ var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.NEON: m
 
 func mapKernel31NEON(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.NEON: mapKernel31NEON}, Work: 410, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.NEON: mapKernel31NEON}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
 
 func mapKernel32NEON(args *rt.Args)
 
@@ -132,7 +132,7 @@ var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.NEON: m
 
 func reduceKernel33NEON(args *rt.Args)
 
-var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go, rt.NEON: reduceKernel33NEON}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go, rt.NEON: reduceKernel33NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel34NEON(args *rt.Args)
 
@@ -140,35 +140,35 @@ var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go, rt.NEON: m
 
 func productKernel35NEON(args *rt.Args)
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.NEON: productKernel35NEON}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.NEON: productKernel35NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
 func productKernel36NEON(args *rt.Args)
 
-var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go, rt.NEON: productKernel36NEON}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go, rt.NEON: productKernel36NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel37NEON(args *rt.Args)
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.NEON: reduceKernel37NEON}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.NEON: reduceKernel37NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel38NEON(args *rt.Args)
 
-var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go, rt.NEON: productKernel38NEON}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go, rt.NEON: productKernel38NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel39NEON(args *rt.Args)
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.NEON: reduceKernel39NEON}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.NEON: reduceKernel39NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel40NEON(args *rt.Args)
 
-var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go, rt.NEON: productKernel40NEON}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go, rt.NEON: productKernel40NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel41NEON(args *rt.Args)
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.NEON: reduceKernel41NEON}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.NEON: reduceKernel41NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel42NEON(args *rt.Args)
 
-var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go, rt.NEON: productKernel42NEON}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go, rt.NEON: productKernel42NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel43NEON(args *rt.Args)
 

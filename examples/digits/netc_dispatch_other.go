@@ -22,73 +22,73 @@ var reduceKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel7Go}}
 
 var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go}}
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go}, Work: 130, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go}, Work: 280, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go}, Work: 300, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go}, Work: 9, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}, Work: 576, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
 
 var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go}}
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 1536, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 130, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go}, Work: 340, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go}, Work: 300, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go}, Work: 9, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go}}
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}, Work: 410, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
 
 var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go}}
 
-var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go}}
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go}, Work: 80, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go}, Work: 640, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go}, Work: 512, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go}, Work: 4096, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go}}
 

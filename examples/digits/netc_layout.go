@@ -10,12 +10,12 @@ import (
 
 // oneProgram predicts one example.
 var oneProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 1, Work: 4830, Prepared: 4816, Scratch: 128, PerExample: 0, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 1, Work: 150.9, Prepared: 19264, Scratch: 512, PerExample: 0, Banded: 0,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.Scratch, Field: unsafe.Offsetof(Input{}.Pixels), Len: 64},
 	},
 	Out: []rt.Port{
-		{Name: "probs", At: rt.Scratch + 16, Field: unsafe.Offsetof(Output{}.Probs), Len: 10},
+		{Name: "probs", At: rt.Scratch + 64, Field: unsafe.Offsetof(Output{}.Probs), Len: 10},
 	},
 	Prepare: onePrepare,
 	Stages:  []func(*rt.Frame){onePredict},
@@ -23,12 +23,12 @@ var oneProgram = rt.Program{
 
 // batchProgram predicts several examples.
 var batchProgram = rt.Program{
-	Slot: 1, Packing: 0, Batch: 120, Work: 4835, Prepared: 4816, Scratch: 0, PerExample: 128, Banded: 0,
+	Slot: 1, Packing: 0, Batch: 120, Work: 151.1, Prepared: 19264, Scratch: 0, PerExample: 512, Banded: 0,
 	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 64, Len: 64},
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
 	},
 	Out: []rt.Port{
-		{Name: "probs", At: rt.PerExample + 16*rt.Each, Field: unsafe.Offsetof(Output{}.Probs), Stride: 10, Len: 10},
+		{Name: "probs", At: rt.PerExample + 1*rt.Each, Field: unsafe.Offsetof(Output{}.Probs), Stride: 40, Len: 10},
 	},
 	Prepare: batchPrepare,
 	Stages:  []func(*rt.Frame){batchPredict},
@@ -36,10 +36,10 @@ var batchProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 2, Packing: 0, Batch: 120, Work: 4862, Prepared: 4816, Scratch: 16, PerExample: 144, Banded: 0,
+	Slot: 2, Packing: 0, Batch: 120, Work: 151.9, Prepared: 19264, Scratch: 64, PerExample: 576, Banded: 0,
 	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 64, Len: 64},
-		{Name: "digit", At: rt.PerExample + 64*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 1, Len: 1, Classes: 10, IsByte: false},
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Classes: 10, IsByte: false},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -50,10 +50,10 @@ var lossProgram = rt.Program{
 
 // stepProgram takes a step of training.
 var stepProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 32, Work: 11906, Prepared: 0, Scratch: 688, PerExample: 368, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 32, Work: 372.1, Prepared: 0, Scratch: 2752, PerExample: 1472, Banded: 0,
 	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 64, Len: 64},
-		{Name: "digit", At: rt.PerExample + 64*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 1, Len: 1, Classes: 10, IsByte: false},
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Classes: 10, IsByte: false},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -63,10 +63,10 @@ var stepProgram = rt.Program{
 
 // gradientProgram computes the gradients and keeps them.
 var gradientProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 32, Work: 11004, Prepared: 0, Scratch: 656, PerExample: 368, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 32, Work: 343.9, Prepared: 0, Scratch: 2624, PerExample: 1472, Banded: 0,
 	In: []rt.Port{
-		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 64, Len: 64},
-		{Name: "digit", At: rt.PerExample + 64*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 1, Len: 1, Classes: 10, IsByte: false},
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Classes: 10, IsByte: false},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -76,7 +76,7 @@ var gradientProgram = rt.Program{
 
 // updateProgram applies the gradients.
 var updateProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 32, Work: 902, Prepared: 0, Scratch: 32, PerExample: 80, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 32, Work: 28.19, Prepared: 0, Scratch: 128, PerExample: 320, Banded: 0,
 	Stages: []func(*rt.Frame){updateApply},
 }
 
@@ -101,17 +101,17 @@ var compiledTraining = rt.Training{
 		{Name: "logits.bias:square", Weight: 3, Placement: rt.Placement{Start: 14672, Strides: []int{1}}},
 	},
 	Layers: []rt.Layer{
-		{Label: "hidden = pixels / 16 |> dense(64) |> relu", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 80*rt.Each, Len: 64}}},
+		{Label: "hidden = pixels / 16 |> dense(64) |> relu", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 5*rt.Each, Size: 256}}},
 		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{}, Writes: []rt.Buffer{}},
-		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.Scratch}, Writes: []rt.Buffer{{At: rt.PerExample, Len: 64}}},
-		{Label: "hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 80*rt.Each, rt.Weights, rt.Weights + 4176, rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 144*rt.Each, Len: 64}, {At: rt.PerExample + 208*rt.Each, Len: 64}}},
-		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 208*rt.Each, rt.Weights + 4240}, Writes: []rt.Buffer{{At: rt.PerExample + 272*rt.Each, Len: 16}}},
-		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 272*rt.Each, rt.Weights + 4880}, Writes: []rt.Buffer{{At: rt.PerExample + 288*rt.Each, Len: 16}}},
-		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 272*rt.Each, rt.Weights + 4880, rt.PerExample + 288*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 304*rt.Each, Len: 16}}},
-		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 304*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 320*rt.Each, Len: 16}}},
-		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 320*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 336*rt.Each, Len: 16}}},
-		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 64*rt.Each, rt.PerExample + 272*rt.Each, rt.Weights + 4880, rt.PerExample + 288*rt.Each, rt.PerExample + 336*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 352*rt.Each, Len: 16}}},
-		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 352*rt.Each}, Writes: []rt.Buffer{{At: rt.Scratch, Len: 16}}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.Scratch}, Writes: []rt.Buffer{{At: rt.PerExample, Size: 256}}},
+		{Label: "hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 5*rt.Each, rt.Weights, rt.Weights + 16704, rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 9*rt.Each, Size: 256}, {At: rt.PerExample + 13*rt.Each, Size: 256}}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 13*rt.Each, rt.Weights + 16960}, Writes: []rt.Buffer{{At: rt.PerExample + 17*rt.Each, Size: 64}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 17*rt.Each, rt.Weights + 19520}, Writes: []rt.Buffer{{At: rt.PerExample + 18*rt.Each, Size: 64}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 17*rt.Each, rt.Weights + 19520, rt.PerExample + 18*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 19*rt.Each, Size: 64}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 19*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 20*rt.Each, Size: 64}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 20*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 21*rt.Each, Size: 64}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 4*rt.Each, rt.PerExample + 17*rt.Each, rt.Weights + 19520, rt.PerExample + 18*rt.Each, rt.PerExample + 21*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 22*rt.Each, Size: 64}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 22*rt.Each}, Writes: []rt.Buffer{{At: rt.Scratch, Size: 64}}},
 	},
 	Meanings: []rt.Meaning{
 		{Of: "digit", IsTarget: true, Weights: []int{2, 3}},

@@ -8,169 +8,169 @@ func onePrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&mapKernel1, rt.Weights, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel2, rt.Weights+4240, rt.Prepared+4176)
+	f.Run(&mapKernel2, rt.Weights+16960, rt.Prepared+16704)
 }
 
 func onePredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel3, rt.Scratch, rt.Prepared, rt.Weights+4176, rt.Scratch+64)
+	f.Run(&productKernel3, rt.Scratch, rt.Prepared, rt.Weights+16704, rt.Scratch+256)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel4, rt.Scratch+64, rt.Prepared+4176, rt.Weights+4880, rt.Scratch)
+	f.Run(&productKernel4, rt.Scratch+256, rt.Prepared+16704, rt.Weights+19520, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel5, rt.Scratch, rt.Scratch+16)
+	f.Run(&reduceKernel5, rt.Scratch, rt.Scratch+64)
 	// output probs = softmax(logits)
-	f.Run(&mapKernel6, rt.Scratch, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&mapKernel6, rt.Scratch, rt.Scratch+64, rt.Scratch+128)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel7, rt.Scratch+32, rt.Scratch)
+	f.Run(&reduceKernel7, rt.Scratch+128, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&mapKernel8, rt.Scratch+32, rt.Scratch, rt.Scratch+16)
+	f.Run(&mapKernel8, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
 }
 
 func batchPrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&mapKernel1, rt.Weights, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel2, rt.Weights+4240, rt.Prepared+4176)
+	f.Run(&mapKernel2, rt.Weights+16960, rt.Prepared+16704)
 }
 
 func batchPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel9, rt.PerExample, rt.Prepared, rt.Weights+4176, rt.PerExample+64*rt.Each)
+	f.Run(&productKernel9, rt.PerExample, rt.Prepared, rt.Weights+16704, rt.PerExample+4*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel10, rt.PerExample+64*rt.Each, rt.Prepared+4176, rt.PerExample)
+	f.Run(&productKernel10, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel11, rt.PerExample, rt.Weights+4880, rt.PerExample+16*rt.Each)
+	f.Run(&reduceKernel11, rt.PerExample, rt.Weights+19520, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&mapKernel12, rt.PerExample, rt.Weights+4880, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
+	f.Run(&mapKernel12, rt.PerExample, rt.Weights+19520, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel13, rt.PerExample+32*rt.Each, rt.PerExample)
+	f.Run(&reduceKernel13, rt.PerExample+2*rt.Each, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&mapKernel14, rt.PerExample+32*rt.Each, rt.PerExample, rt.PerExample+16*rt.Each)
+	f.Run(&mapKernel14, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
 }
 
 func lossPrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&mapKernel1, rt.Weights, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel2, rt.Weights+4240, rt.Prepared+4176)
+	f.Run(&mapKernel2, rt.Weights+16960, rt.Prepared+16704)
 }
 
 func lossPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel9, rt.PerExample, rt.Prepared, rt.Weights+4176, rt.PerExample+80*rt.Each)
+	f.Run(&productKernel9, rt.PerExample, rt.Prepared, rt.Weights+16704, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel10, rt.PerExample+80*rt.Each, rt.Prepared+4176, rt.PerExample)
+	f.Run(&productKernel10, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel11, rt.PerExample, rt.Weights+4880, rt.PerExample+16*rt.Each)
+	f.Run(&reduceKernel11, rt.PerExample, rt.Weights+19520, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel15, rt.PerExample, rt.Weights+4880, rt.PerExample+16*rt.Each, rt.PerExample+32*rt.Each)
+	f.Run(&reduceKernel15, rt.PerExample, rt.Weights+19520, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&mapKernel16, rt.PerExample+32*rt.Each, rt.PerExample+48*rt.Each)
+	f.Run(&mapKernel16, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduceKernel17, rt.Settings, rt.PerExample+64*rt.Each, rt.PerExample, rt.Weights+4880, rt.PerExample+16*rt.Each, rt.PerExample+48*rt.Each, rt.PerExample+32*rt.Each)
+	f.Run(&reduceKernel17, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+19520, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduceKernel18, rt.PerExample+32*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel18, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&mapKernel19, rt.PerExample, rt.PerExample+80*rt.Each)
+	f.Run(&mapKernel19, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel20, rt.Settings+3, rt.Scratch)
+	f.Run(&mapKernel20, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&mapKernel21, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel22, rt.PerExample+80*rt.Each, rt.Weights, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample, rt.PerExample+208*rt.Each)
+	f.Run(&productKernel22, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel23, rt.PerExample+208*rt.Each, rt.Weights+4240, rt.PerExample+272*rt.Each)
+	f.Run(&productKernel23, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel24, rt.PerExample+272*rt.Each, rt.Weights+4880, rt.PerExample+288*rt.Each)
+	f.Run(&reduceKernel24, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&mapKernel25, rt.PerExample+272*rt.Each, rt.Weights+4880, rt.PerExample+288*rt.Each, rt.PerExample+304*rt.Each)
+	f.Run(&mapKernel25, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel26, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each)
+	f.Run(&reduceKernel26, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&mapKernel27, rt.PerExample+320*rt.Each, rt.PerExample+336*rt.Each)
+	f.Run(&mapKernel27, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduceKernel28, rt.Settings, rt.PerExample+64*rt.Each, rt.PerExample+272*rt.Each, rt.Weights+4880, rt.PerExample+288*rt.Each, rt.PerExample+336*rt.Each, rt.PerExample+352*rt.Each)
+	f.Run(&reduceKernel28, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduceKernel29, rt.PerExample+352*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel29, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&mapKernel30, rt.Settings, rt.Scratch+16)
+	f.Run(&mapKernel30, rt.Settings, rt.Scratch+64)
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&mapKernel31, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each, rt.Settings, rt.PerExample+64*rt.Each, rt.Scratch+16, rt.PerExample+272*rt.Each)
+	f.Run(&mapKernel31, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// update the weights
-	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&mapKernel32, rt.Settings+4, rt.Settings+8, rt.Scratch+64, rt.Scratch+128)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.bias
-	f.Run(&reduceKernel33, rt.Weights+14656, rt.PerExample+272*rt.Each, rt.Weights+14672, rt.Weights+4880, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&reduceKernel33, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel34, rt.Weights+4240, rt.Scratch+48)
+	f.Run(&mapKernel34, rt.Weights+16960, rt.Scratch+192)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel35, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+48, rt.PerExample, rt.PerExample+288*rt.Each)
+	f.Run(&productKernel35, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.weight
-	f.Run(&productKernel36, rt.Weights+13376, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Weights+14016, rt.Weights+4240, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&productKernel36, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.bias
-	f.Run(&reduceKernel37, rt.Weights+13248, rt.PerExample+288*rt.Each, rt.Weights+13312, rt.Weights+4176, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&reduceKernel37, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.weight
-	f.Run(&productKernel38, rt.Weights+4896, rt.PerExample+288*rt.Each, rt.PerExample+80*rt.Each, rt.Weights+9072, rt.Weights, rt.Scratch+16, rt.Scratch+32)
+	f.Run(&productKernel38, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
 }
 
 func gradientForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&mapKernel19, rt.PerExample, rt.PerExample+80*rt.Each)
+	f.Run(&mapKernel19, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel20, rt.Settings+3, rt.Scratch)
+	f.Run(&mapKernel20, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&mapKernel21, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel22, rt.PerExample+80*rt.Each, rt.Weights, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample, rt.PerExample+208*rt.Each)
+	f.Run(&productKernel22, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel23, rt.PerExample+208*rt.Each, rt.Weights+4240, rt.PerExample+272*rt.Each)
+	f.Run(&productKernel23, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel24, rt.PerExample+272*rt.Each, rt.Weights+4880, rt.PerExample+288*rt.Each)
+	f.Run(&reduceKernel24, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&mapKernel25, rt.PerExample+272*rt.Each, rt.Weights+4880, rt.PerExample+288*rt.Each, rt.PerExample+304*rt.Each)
+	f.Run(&mapKernel25, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduceKernel26, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each)
+	f.Run(&reduceKernel26, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&mapKernel27, rt.PerExample+320*rt.Each, rt.PerExample+336*rt.Each)
+	f.Run(&mapKernel27, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduceKernel28, rt.Settings, rt.PerExample+64*rt.Each, rt.PerExample+272*rt.Each, rt.Weights+4880, rt.PerExample+288*rt.Each, rt.PerExample+336*rt.Each, rt.PerExample+352*rt.Each)
+	f.Run(&reduceKernel28, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduceKernel29, rt.PerExample+352*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduceKernel29, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&mapKernel30, rt.Settings, rt.Scratch+16)
+	f.Run(&mapKernel30, rt.Settings, rt.Scratch+64)
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&mapKernel31, rt.PerExample+304*rt.Each, rt.PerExample+320*rt.Each, rt.Settings, rt.PerExample+64*rt.Each, rt.Scratch+16, rt.PerExample+272*rt.Each)
+	f.Run(&mapKernel31, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&reduceKernel39, rt.PerExample+272*rt.Each, rt.Weights+19568)
+	f.Run(&reduceKernel39, rt.PerExample+17*rt.Each, rt.Weights+78272)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&mapKernel34, rt.Weights+4240, rt.Scratch+16)
+	f.Run(&mapKernel34, rt.Weights+16960, rt.Scratch+64)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel35, rt.PerExample+144*rt.Each, rt.Weights+4176, rt.PerExample+272*rt.Each, rt.Scratch+16, rt.PerExample, rt.PerExample+288*rt.Each)
+	f.Run(&productKernel35, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&productKernel40, rt.PerExample+272*rt.Each, rt.PerExample+208*rt.Each, rt.Weights+18928)
+	f.Run(&productKernel40, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&reduceKernel41, rt.PerExample+288*rt.Each, rt.Weights+18864)
+	f.Run(&reduceKernel41, rt.PerExample+18*rt.Each, rt.Weights+75456)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&productKernel42, rt.PerExample+288*rt.Each, rt.PerExample+80*rt.Each, rt.Weights+14688)
+	f.Run(&productKernel42, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
 }
 
 func updateApply(f *rt.Frame) {
 	// update the weights
-	f.Run(&mapKernel32, rt.Settings+1, rt.Settings+2, rt.Scratch, rt.Scratch+16)
+	f.Run(&mapKernel32, rt.Settings+4, rt.Settings+8, rt.Scratch, rt.Scratch+64)
 	// update hidden.weight
-	f.Run(&mapKernel43, rt.Weights+4896, rt.Weights+14688, rt.Weights+9072, rt.Weights, rt.Scratch, rt.Scratch+16)
+	f.Run(&mapKernel43, rt.Weights+19584, rt.Weights+58752, rt.Weights+36288, rt.Weights, rt.Scratch, rt.Scratch+64)
 	// update hidden.bias
-	f.Run(&mapKernel44, rt.Weights+13248, rt.Weights+18864, rt.Weights+13312, rt.Weights+4176, rt.Scratch, rt.Scratch+16)
+	f.Run(&mapKernel44, rt.Weights+52992, rt.Weights+75456, rt.Weights+53248, rt.Weights+16704, rt.Scratch, rt.Scratch+64)
 	// update logits.weight
-	f.Run(&mapKernel45, rt.Weights+13376, rt.Weights+18928, rt.Weights+14016, rt.Weights+4240, rt.Scratch, rt.Scratch+16)
+	f.Run(&mapKernel45, rt.Weights+53504, rt.Weights+75712, rt.Weights+56064, rt.Weights+16960, rt.Scratch, rt.Scratch+64)
 	// update logits.bias
-	f.Run(&mapKernel46, rt.Weights+14656, rt.Weights+19568, rt.Weights+14672, rt.Weights+4880, rt.Scratch, rt.Scratch+16)
+	f.Run(&mapKernel46, rt.Weights+58624, rt.Weights+78272, rt.Weights+58688, rt.Weights+19520, rt.Scratch, rt.Scratch+64)
 }

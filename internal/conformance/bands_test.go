@@ -36,7 +36,7 @@ func TestBands(t *testing.T) {
 		}`,
 	} {
 		model := compile(t, source)
-		plans := passes.Compile(model, nil)
+		plans := passes.Compile(model, &plan.CPU, nil)
 		if !hasBand(plans.One) || !hasBand(plans.Step) {
 			t.Errorf("%s has no band", model.Name)
 		}

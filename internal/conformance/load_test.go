@@ -30,7 +30,7 @@ func TestCallsAreShort(t *testing.T) {
 	t.Parallel()
 	const most = 12 << 20 // multiply-adds
 	for _, name := range []string{"resnet18", "mobilenet", "alexnet", "autoencoder"} {
-		plans := passes.Compile(compileFile(t, architecture(name)), nil)
+		plans := passes.Compile(compileFile(t, architecture(name)), &plan.CPU, nil)
 		for _, p := range plans.All() {
 			for _, stage := range p.Stages[1:] { // the first packs weights, in Go
 				for _, step := range stage.Steps {
@@ -47,7 +47,7 @@ func workOfCall(k *plan.Kernel) int {
 	if k == nil {
 		return 0
 	}
-	work := k.Cost
+	work := int(k.Cost / plan.CPU.PerLane(plan.CPU.Arithmetic))
 	for _, axis := range k.Axes {
 		work *= axis.Span()
 	}

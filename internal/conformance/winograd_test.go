@@ -6,6 +6,7 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
+	"github.com/netc/netc/passes/plan"
 )
 
 // TestRandomWinograd has convolutions that are wide enough to be shortened, with tiles that seldom come out even.
@@ -36,7 +37,7 @@ func TestRandomWinograd(t *testing.T) {
 
 func shortens(model *ir.Model) bool {
 	sizes := map[string]int{}
-	passes.Compile(model, func(_, pass string, result fmt.Stringer) {
+	passes.Compile(model, &plan.CPU, func(_, pass string, result fmt.Stringer) {
 		if p, isGraph := result.(ir.Program); isGraph {
 			sizes[pass] += len(p.Nodes())
 		}

@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
 )
 
 type arranger struct {
 	Layouts
+	machine    *plan.Machine
 	training   bool
 	g          *ir.Graph
 	cycles     ir.Loops // of the old nodes
@@ -21,9 +23,9 @@ type arranger struct {
 
 // Program arranges a program, and those of its variables that an earlier program has not.
 // Each assigned value then ends in a Copy that stands for the variable's memory.
-func Program(p ir.Program, variables Variables, training bool) (ir.Program, Layouts) {
+func Program(p ir.Program, m *plan.Machine, variables Variables, training bool) (ir.Program, Layouts) {
 	a := arranger{
-		Layouts: Layouts{map[*ir.Node]Arrangement{}, variables}, training: training,
+		Layouts: Layouts{map[*ir.Node]Arrangement{}, variables}, machine: m, training: training,
 		cycles: p.Loops(), fixed: ir.Fixed{}, footprints: map[*ir.Node]int{},
 	}
 	a.findDestinies(p)

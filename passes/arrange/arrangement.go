@@ -69,40 +69,41 @@ func (a Arrangement) pushed(m ir.Map) Arrangement {
 	return result
 }
 
-// Layout returns the strides of a stored tensor and its size, for one example if it has a batch axis.
+// Layout returns the strides of a stored tensor and its bytes, for one example if it has a batch axis.
 // The runtime copies the examples of an external tensor whole, so only their ends are padded.
-func (a Arrangement) Layout(shape ir.Shape, external bool) (plan.Layout, int) {
-	layout, size := plan.Layout{Strides: make([]int, len(shape))}, 1
+func (a Arrangement) Layout(m *plan.Machine, t ir.Type, shape ir.Shape, external bool) (plan.Layout, int) {
+	layout, bytes := plan.Layout{Strides: make([]int, len(shape))}, t.Size()
 	for i, axis := range slices.Backward(a.order) {
-		length := shape[axis].Size
+		length, inside := shape[axis].Size, len(a.order)-1-i
 		switch {
 		case shape[axis].Symbol == ir.BatchSize:
 			length = 1
-			size = paddedRow(size)
-		case i == len(a.order)-1 && a.panel > 0:
+			bytes = paddedRow(m, bytes)
+		case a.panel > 0 && inside == 0:
 			length = a.panel
-		case i == len(a.order)-2 && a.panel == 0 && !external:
-			size = paddedRow(size)
-		case size%512 == 0 && a.panel == 0 && !external && i < len(a.order)-3:
-			size += plan.Lanes // or the points of a tile would all fall into one set of the cache
+		case a.panel > 0, external:
+		case inside == 1:
+			bytes = paddedRow(m, bytes)
+		case inside > 2:
+			bytes = m.Stagger(bytes, pointsInFlight)
 		}
-		layout.Strides[axis] = size
-		size *= length
+		layout.Strides[axis] = bytes / t.Size()
+		bytes *= length
 	}
 	if a.panel > 0 {
-		layout.Panel = plan.Panel{Axis: a.Minor(), Width: a.panel, Stride: size}
-		size *= ints.CeilDiv(shape[a.Minor()].Size, a.panel)
+		layout.Panel = plan.Panel{Axis: a.Minor(), Width: a.panel, Stride: bytes / t.Size()}
+		bytes *= ints.CeilDiv(shape[a.Minor()].Size, a.panel)
 	}
-	return layout, size
+	return layout, bytes
 }
 
-// paddedRow starts long rows on a cache line, and keeps them from all falling into the same sets of the cache.
-func paddedRow(length int) int {
-	if length <= plan.Lanes {
-		return length
+// About how many runs of one tensor a kernel walks side by side: the rows of a register tile, and the points of Winograd's.
+const rowsInFlight, pointsInFlight = 32, 16
+
+// paddedRow starts long rows on a cache line.
+func paddedRow(m *plan.Machine, bytes int) int {
+	if bytes <= m.CacheLine {
+		return bytes
 	}
-	if length = ints.RoundUp(length, plan.Lanes); length%256 == 0 {
-		length += plan.Lanes
-	}
-	return length
+	return m.Stagger(ints.RoundUp(bytes, m.CacheLine), rowsInFlight)
 }

@@ -14,7 +14,7 @@ import (
 func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 	n := a.g.Like(old, args...)
 	wanted := a.variables[a.destiny[old]]
-	vector, least, time := -1, math.Inf(1), a.cycles[old].PointTime(old)
+	vector, least, time := -1, impossible, a.cycles[old].PointTime(old)
 	for _, axis := range n.Domain.NonUnitAxes() {
 		if cost := a.vectorCost(n, axis, wanted); cost < least && axis != time {
 			vector, least = axis, cost
@@ -62,17 +62,14 @@ func (a *arranger) isUnsettled(x *ir.Node) bool {
 	return a.training && x.Op == ir.Read && x.Var.Role == ir.Parameter && !settled
 }
 
-// vectorCost estimates the cycles that a contraction takes with an axis across the lanes.
-func (a *arranger) vectorCost(n *ir.Node, axis int, wanted Arrangement) float64 {
-	const (
-		multiplyAdd  = 0.5  // for a vector
-		sumOfLanes   = 8    // for an element of the result
-		transposeOne = 0.25 // for an element
-	)
-	length := n.Domain[axis].Size
-	cost := multiplyAdd * float64(n.Domain.Len()/length) * float64(ints.CeilDiv(length, plan.Lanes))
+var impossible = plan.Cycles(math.Inf(1))
+
+// vectorCost estimates the time that a contraction takes with an axis across the lanes.
+func (a *arranger) vectorCost(n *ir.Node, axis int, wanted Arrangement) plan.Cycles {
+	length, transposeOne := n.Domain[axis].Size, a.machine.PerLane(a.machine.Transpose)
+	cost := a.machine.Arithmetic.Times(n.Domain.Len() / length * ints.CeilDiv(length, a.machine.Lanes()))
 	if n.Domain[axis].Symbol == ir.BatchSize {
-		return math.Inf(1)
+		return impossible
 	}
 	if n.Domain[axis].Varies() {
 		cost *= 2 // at most lengths, lanes are left over
@@ -81,25 +78,25 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted Arrangement) float64 
 		target := m.IndexedBy(axis)
 		if target < 0 {
 			if k < 2 && a.fixed.Has(n.Args[k]) {
-				cost *= a.acrossRows(n.Domain[axis], sharing(n, 1-k))
+				cost *= plan.Cycles(a.acrossRows(n.Domain[axis], sharing(n, 1-k)))
 			}
 			continue
 		}
 		if m[target].Steps[axis] != 1 {
-			return math.Inf(1)
+			return impossible
 		}
 		if m[target : target+1].Overlaps(n.Domain) {
-			cost *= sliding(n, k)
+			cost *= plan.Cycles(sliding(n, k))
 		}
 		if k < 2 && !a.isWeights(n.Args[k]) && a.mustCopy(n, k, axis) {
-			cost += transposeOne * float64(n.Args[k].Shape.Len())
+			cost += transposeOne.Times(n.Args[k].Shape.Len())
 		}
 	}
 	switch target := n.ResultMap().IndexedBy(axis); {
 	case target < 0:
-		cost += sumOfLanes * float64(n.Shape.Len())
+		cost += a.machine.SumOfLanes.Times(n.Shape.Len())
 	case wanted.order != nil && wanted.Minor() != target:
-		cost += 4 * transposeOne * float64(n.Shape.Len())
+		cost += 4 * transposeOne.Times(n.Shape.Len())
 	}
 	return cost
 }
@@ -124,7 +121,7 @@ func (a *arranger) acrossRows(rows ir.Dim, channels int) float64 {
 	switch {
 	case rows.Varies(), len(a.cycles) > 0:
 		return 8 // the rows may be few, or be taken one at a time
-	case channels > plan.Lanes:
+	case channels > a.machine.Lanes():
 		return 2 // residuals, gradients and the layers around it would meet it against their grain
 	case !a.training:
 		return 1.1 // the weights are not in panels

@@ -2,7 +2,6 @@ package arrange
 
 import (
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/passes/plan"
 )
 
 // operand returns a contraction's k'th operand, contiguous along the vector axis if it moves along it.
@@ -57,8 +56,8 @@ func (a *arranger) packing(n *ir.Node, k, vector int, loops Arrangement) Arrange
 	}
 	packed = packed.withMinor(vector)
 
-	if n.Domain[vector].Size > plan.PanelWidth && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
-		packed.panel = plan.PanelWidth
+	if n.Domain[vector].Size > a.machine.PanelWidth() && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
+		packed.panel = a.machine.PanelWidth()
 	}
 	return packed
 }

@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	minBanded   = 2 * plan.CacheShare // the least, for one example, that is worth taking in blocks
-	longestBand = 64                  // in groups
+	longestBand = 64 // in groups
 
 	// maxBandAxes bounds the axes that a band cuts, and its kernels' run-time lengths. All become loops of the runtime.
 	maxBandAxes = plan.MaxOuterAxes / 2
@@ -23,7 +22,7 @@ func (f *Fusion) FindBands() {
 	users := map[*ir.Node][]*Group{}
 	for _, g := range f.Groups() {
 		for _, n := range f.touched(g) {
-			if size(n) >= minBanded {
+			if size(n) >= f.minBanded() {
 				users[n] = append(users[n], g)
 			}
 		}
@@ -40,7 +39,9 @@ func (f *Fusion) FindBands() {
 	f.groups = order
 }
 
-func size(n *ir.Node) int { return n.Shape.Example().Len() }
+func size(n *ir.Node) int { return n.ExampleBytes() }
+
+func (f *Fusion) minBanded() int { return 2 * f.Machine.CacheShare }
 
 // bander gathers one band.
 type bander struct {
@@ -88,7 +89,7 @@ func (b *bander) gather(groups []*Group) []*Group {
 // large returns the tensors for whose sake the band exists.
 func (b *bander) large() []*ir.Node {
 	largest := size(slices.MaxFunc(b.written, func(x, y *ir.Node) int { return cmp.Compare(size(x), size(y)) }))
-	return slices.DeleteFunc(slices.Clone(b.written), func(n *ir.Node) bool { return size(n) < max(minBanded, largest/4) })
+	return slices.DeleteFunc(slices.Clone(b.written), func(n *ir.Node) bool { return size(n) < max(b.minBanded(), largest/4) })
 }
 
 // isAwaited reports whether a later group of the stage reads one of the large tensors.
@@ -121,7 +122,7 @@ func (b *bander) admit(g *Group) bool {
 		}
 	}
 	// Without a strand that ends here, the blocks may no longer fit the cache.
-	if len(longer.strands) == 0 || len(longer.strands) < len(b.strands) && longer.widest()*minRows > 4*max(plan.CacheShare, b.widest()) {
+	if len(longer.strands) == 0 || len(longer.strands) < len(b.strands) && longer.widest()*minRows > 4*max(b.Machine.CacheShare, b.widest()) {
 		return false
 	}
 	*b = longer
@@ -154,7 +155,7 @@ func (b *bander) trackParallel(g *Group, axis int) (t track, ok bool) {
 func (b *bander) fillsLanes(t track) bool {
 	for _, tensors := range []map[*ir.Node]int{t.loads, t.stores} {
 		for n, along := range tensors {
-			if a := b.ArrangementOf(n); along >= 0 && along == a.Minor() && (a.HasPanels() || size(n) >= minBanded) {
+			if a := b.ArrangementOf(n); along >= 0 && along == a.Minor() && (a.HasPanels() || size(n) >= b.minBanded()) {
 				return true
 			}
 		}

@@ -63,9 +63,9 @@ func (b *bander) blocks() (axes []plan.Axis, strands []strand) {
 		return len(s.loads)
 	}
 	slices.SortStableFunc(b.strands, func(x, y strand) int { return cmp.Compare(outwards(y), outwards(x)) })
-	rows, count, cut := max(min(plan.CacheShare/b.widest(), b.rows()/(2*minBlocks)), b.reused()/b.widest(), minRows), 1, 0
+	rows, count, cut := max(min(b.Machine.CacheShare/b.widest(), b.rows()/(2*minBlocks)), b.reused()/b.widest(), minRows), 1, 0
 	for _, s := range slices.Backward(b.strands) {
-		block := s.block(rows)
+		block := s.block(b.Machine, rows)
 		if rows = max(rows/block, 1); block >= s.Size && s.Symbol != ir.BatchSize {
 			continue
 		}
@@ -81,14 +81,14 @@ func (b *bander) blocks() (axes []plan.Axis, strands []strand) {
 }
 
 // block cuts a strand into near-equal blocks of about so many rows.
-func (s strand) block(rows int) int {
-	const grain = 6 // the usual height of a tile
+func (s strand) block(m *plan.Machine, rows int) int {
+	grain := m.TileRows
 	block := ints.CeilDiv(s.Size, ints.CeilDiv(s.Size, rows))
 	switch {
 	case s.Symbol == ir.BatchSize:
 		return 1
 	case s.inLanes && block < s.Size:
-		return plan.PanelWidth
+		return m.PanelWidth()
 	case block > 2*grain:
 		return ints.RoundUp(block, grain)
 	}

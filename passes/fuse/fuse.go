@@ -36,11 +36,11 @@ type reading struct {
 }
 
 // Program gathers the roots of an arranged program into groups.
-func Program(p ir.Program, arranged arrange.Layouts, training bool) *Fusion {
+func Program(p ir.Program, m *plan.Machine, arranged arrange.Layouts, training bool) *Fusion {
 	components := ir.Components(p.Nodes())
 	cycles := ir.LoopsOf(components)
 	f := &Fusion{
-		Layouts: arranged, roots: findRoots(components, cycles, assignStages(p, components, training)), Loops: cycles,
+		Layouts: arranged, roots: findRoots(m, components, cycles, assignStages(p, components, training)), Loops: cycles,
 		producer: map[*ir.Node]*Group{}, Home: map[*ir.Node]Part{}, lastReader: map[reading]*Group{},
 		Delivered: map[*ir.Variable]Part{}, Shared: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{}, Blocks: map[*ir.Node]ir.Shape{},
 	}
@@ -91,12 +91,12 @@ func (f *Fusion) groupFor(n *ir.Node) *Group {
 	}
 	for _, rd := range reads {
 		g := f.lastReader[reading{rd.Node, n.Op.IsReduction()}]
-		if g != nil && len(g.Reductions) < maxReductions && areSiblings(g.Results[0].Value, n) && f.fits(g, n) {
+		if g != nil && len(g.Reductions) < maxReductions && f.areSiblings(g.Results[0].Value, n) && f.fits(g, n) {
 			return g
 		}
 	}
 	g := f.newGroup(f.Stage[n])
-	g.Accumulates, g.Loop = accumulates(n), f.Loops[n]
+	g.Accumulates, g.Loop = f.accumulates(n), f.Loops[n]
 	return g
 }
 
@@ -143,10 +143,10 @@ func (f *Fusion) fits(g *Group, n *ir.Node) bool {
 }
 
 // areSiblings reports whether two roots have the same loops.
-func areSiblings(a, b *ir.Node) bool {
+func (f *Fusion) areSiblings(a, b *ir.Node) bool {
 	both := func(test func(ir.Op) bool) bool { return test(a.Op) && test(b.Op) && a.Shape.Equal(b.Shape) }
 	if both(func(op ir.Op) bool { return op == ir.Sum || op == ir.ReduceMax }) {
-		return a.Points(0).Equal(b.Points(0)) && a.Maps[0].Equal(b.Maps[0]) && accumulates(a) == accumulates(b)
+		return a.Points(0).Equal(b.Points(0)) && a.Maps[0].Equal(b.Maps[0]) && f.accumulates(a) == f.accumulates(b)
 	}
 	return both(func(op ir.Op) bool { return op.IsElementwise() && op != ir.Copy })
 }
@@ -170,7 +170,7 @@ func (g *Group) takesEpilogue(n *ir.Node) bool {
 
 // accumulates reports whether a reduction adds into memory: because its points do not come grouped
 // by their element, or because its sums are so long that they are better taken a block at a time.
-func accumulates(n *ir.Node) bool {
+func (f *Fusion) accumulates(n *ir.Node) bool {
 	if !n.Op.IsReduction() || n.Op == ir.ReduceMax {
 		return false
 	}
@@ -180,5 +180,5 @@ func accumulates(n *ir.Node) bool {
 	}
 	depth := domain.Len() / n.Shape.Len()
 	rereads := n.Op == ir.Contract && domain.Len() > max(n.Args[0].Shape.Len(), n.Args[1].Shape.Len())
-	return depth > plan.MaxBatchDepth && domain.SpansBatch() && !n.Shape.HasBatch() || depth > plan.MaxDepth && rereads || depth > 16*plan.MaxDepth
+	return depth > f.Machine.MaxBatchDepth() && domain.SpansBatch() && !n.Shape.HasBatch() || depth > f.Machine.MaxDepth() && rereads || depth > 16*f.Machine.MaxDepth()
 }

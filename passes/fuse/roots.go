@@ -9,12 +9,10 @@ import (
 
 // Limits on what one kernel takes in.
 const (
-	maxInlinedWork  = 64
 	maxInlinedReads = 8
 	maxOperands     = 30
 	maxAccesses     = plan.MaxOperands - 4 // lowering adds a few
 	maxReductions   = 4                    // their accumulators must fit the registers
-	cheapWork       = 4                    // repeating this much is cheaper than a store and a load
 )
 
 // Read is a stored value that an expression loads.
@@ -31,7 +29,7 @@ func (rd Read) walksLike(other Read) bool {
 
 // expression sums up a node and all that is inlined into it.
 type expression struct {
-	work   int
+	work   plan.Cycles
 	reads  []Read
 	counts bool // it holds an Index
 }
@@ -39,14 +37,15 @@ type expression struct {
 // roots divides a program's nodes into those that a kernel computes once and may store,
 // and those that are inlined wherever they are used.
 type roots struct {
+	Machine     *plan.Machine
 	IsRoot      map[*ir.Node]bool
 	expressions map[*ir.Node]expression
 	Stage       map[*ir.Node]int // PrepareStage, or the first stage that needs the node
 }
 
-func findRoots(components [][]*ir.Node, cycles ir.Loops, stages map[*ir.Node]int) roots {
+func findRoots(m *plan.Machine, components [][]*ir.Node, cycles ir.Loops, stages map[*ir.Node]int) roots {
 	nodes := slices.Concat(components...)
-	r := roots{map[*ir.Node]bool{}, map[*ir.Node]expression{}, stages}
+	r := roots{m, map[*ir.Node]bool{}, map[*ir.Node]expression{}, stages}
 	users, feedsLoop := map[*ir.Node]int{}, map[*ir.Node]bool{}
 	for _, n := range slices.Backward(nodes) {
 		for k, arg := range n.Sources() {
@@ -70,10 +69,10 @@ func findRoots(components [][]*ir.Node, cycles ir.Loops, stages map[*ir.Node]int
 		e := r.summarise(n)
 		r.expressions[n] = e
 		switch {
-		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op == ir.Copy, feedsLoop[n] && (e.counts || e.work > 2*cheapWork):
+		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op == ir.Copy, feedsLoop[n] && (e.counts || e.work > 2*m.Cache):
 			r.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
-		case e.work > maxInlinedWork, len(e.reads) > maxInlinedReads, users[n] > 1 && !e.isCheap(), users[n]*e.work > 8*cheapWork:
+		case e.work > 4*m.Function, len(e.reads) > maxInlinedReads, users[n] > 1 && !e.isCheap(m), e.work.Times(users[n]) > 2*m.Function:
 			r.IsRoot[n] = true
 		}
 	}
@@ -93,7 +92,7 @@ func (r roots) store(n *ir.Node, force bool) {
 }
 
 func (r roots) summarise(n *ir.Node) expression {
-	e := expression{work: plan.Work(n.Op), counts: n.Op == ir.Index}
+	e := expression{work: r.Machine.Cost(n.Op), counts: n.Op == ir.Index}
 	for k, arg := range n.Args {
 		if slices.Contains(n.Args[:k], arg) {
 			continue
@@ -121,12 +120,12 @@ func (r roots) operand(n *ir.Node) expression {
 }
 
 // isCheap reports whether computing the expression again costs about as much as loading it.
-func (e expression) isCheap() bool {
+func (e expression) isCheap(m *plan.Machine) bool {
 	streams := 0
 	for _, rd := range e.reads {
 		if rd.view == nil || rd.Node.Shape.Len() >= rd.view.Shape.Len() {
 			streams++
 		}
 	}
-	return e.work <= cheapWork && streams <= 1
+	return e.work <= m.Cache && streams <= 1
 }

@@ -102,7 +102,7 @@ func (s *sweeper) admit(g *Group) bool {
 	if len(g.Reductions) == 0 || g.Reductions[0].Op != ir.Contract {
 		rows = minSweptRows
 	}
-	if s.weights+weights > plan.CacheShare || rows < minSweptRows/8 {
+	if (s.weights+weights)*4 > s.Machine.CacheShare || rows < minSweptRows/8 {
 		return false
 	}
 	if s.weights += weights; s.fewestRows == 0 || rows < s.fewestRows {
@@ -110,7 +110,7 @@ func (s *sweeper) admit(g *Group) bool {
 	}
 	for _, n := range tensors {
 		if n.Shape.HasBatch() && !s.tensors[n] {
-			s.tensors[n], s.perExample = true, s.perExample+n.Shape.Example().Len()
+			s.tensors[n], s.perExample = true, s.perExample+n.ExampleBytes()
 		}
 	}
 	return true
@@ -118,10 +118,10 @@ func (s *sweeper) admit(g *Group) bool {
 
 // sweep returns nil if the members would gain nothing. A sum on its own gains threads.
 func (s *sweeper) sweep() *plan.Sweep {
-	if len(s.members) == 0 || len(s.members) == 1 && !s.members[0].Accumulates || s.perExample*s.batch <= 2*plan.CacheShare {
+	if len(s.members) == 0 || len(s.members) == 1 && !s.members[0].Accumulates || s.perExample*s.batch <= 2*s.Machine.CacheShare {
 		return nil
 	}
-	examples := ints.FloorPowerOfTwo(plan.CacheShare / 2 / s.perExample)
+	examples := ints.FloorPowerOfTwo(s.Machine.CacheShare / 2 / s.perExample)
 	for examples*s.fewestRows < minSweptRows {
 		examples *= 2
 	}

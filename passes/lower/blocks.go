@@ -9,36 +9,29 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-// The work of one call, in multiply-adds. Assembly cannot be preempted, so calls must be short;
-// they are also what threads share out.
-const (
-	usualCall   = 1 << 20 // some 15 µs
-	longestCall = 8 << 20
-)
-
 // chooseBlocks decides how much of each axis one call covers.
-func chooseBlocks(k *plan.Kernel, sweep int) {
+func chooseBlocks(m *plan.Machine, k *plan.Kernel, sweep int) {
 	for _, operand := range k.Operands {
 		if panel := operand.Panel; panel.Width > 0 {
 			k.Axes[panel.Axis].Block = panel.Width
 		}
 	}
 	if k.IsProduct() && k.Vector >= 0 {
-		if columns := &k.Axes[k.Vector]; !columns.IsReduced() && columns.Block == 0 && columns.Size > 4*plan.PanelWidth {
-			columns.Block = plan.PanelWidth
+		if columns := &k.Axes[k.Vector]; !columns.IsReduced() && columns.Block == 0 && columns.Size > 4*m.PanelWidth() {
+			columns.Block = m.PanelWidth()
 		}
 	}
 	if k.Accumulates {
-		blockReduction(k, sweep)
+		blockReduction(m, k, sweep)
 	}
-	blockResults(k)
+	blockResults(m, k)
 }
 
 // blockReduction cuts a long sum into runs that stay in the cache while every tile passes over them.
-func blockReduction(k *plan.Kernel, sweep int) {
-	limit := plan.MaxDepth
+func blockReduction(m *plan.Machine, k *plan.Kernel, sweep int) {
+	limit := m.MaxDepth()
 	if !k.IsProduct() {
-		limit = 4 * plan.MaxDepth
+		limit = 4 * m.MaxDepth()
 	}
 	for i := range k.Axes {
 		axis := &k.Axes[i]
@@ -47,7 +40,7 @@ func blockReduction(k *plan.Kernel, sweep int) {
 		case !axis.IsReduced():
 		case axis.Symbol == ir.BatchSize:
 			// A power of two divides the blocks of a sweep, so that sweeping changes no sum.
-			limitAxis(k, i, min(ints.FloorPowerOfTwo(plan.MaxBatchDepth/(points(k, plan.Reduced, likelySpan)/axis.Span())), cmp.Or(sweep, plan.MaxBatchDepth)), 1)
+			limitAxis(k, i, min(ints.FloorPowerOfTwo(m.MaxBatchDepth()/(points(k, plan.Reduced, likelySpan)/axis.Span())), cmp.Or(sweep, m.MaxBatchDepth())), 1)
 		default:
 			limitAxis(k, i, limit/others, 1)
 		}
@@ -63,11 +56,8 @@ func likelySpan(axis plan.Axis) int {
 }
 
 // blockResults cuts the outermost axes until a call is short.
-func blockResults(k *plan.Kernel) {
-	const (
-		manyRows = 128
-		rowGrain = 24 // a multiple of the usual heights of a tile
-	)
+func blockResults(m *plan.Machine, k *plan.Kernel) {
+	const manyRows = 128
 	rows, order := rowAxis(k), ir.AxesExcept(len(k.Axes))
 	if rows >= 0 && rows < k.Vector-1 && k.IsProduct() {
 		order = slices.Insert(ir.AxesExcept(len(k.Axes), rows), k.Vector-1, rows)
@@ -80,18 +70,18 @@ func blockResults(k *plan.Kernel) {
 		others := k.Cost
 		for j, other := range k.Axes {
 			if j != i {
-				others *= other.Span()
+				others = others.Times(other.Span())
 			}
 		}
 		switch {
 		case i == rows && k.IsProduct() && axis.Size > manyRows && axis.Symbol == ir.Static:
-			limitAxis(k, i, usualCall/others, rowGrain)
+			limitAxis(k, i, int(m.UsualCall/others), m.RowGrain())
 		case i == rows && k.IsProduct():
-			limitAxis(k, i, longestCall/others, rowGrain)
+			limitAxis(k, i, int(m.LongestCall/others), m.RowGrain())
 		case i == k.Vector:
-			limitAxis(k, i, longestCall/others, plan.PanelWidth)
+			limitAxis(k, i, int(m.LongestCall/others), m.PanelWidth())
 		default:
-			limitAxis(k, i, usualCall/others, 1)
+			limitAxis(k, i, int(m.UsualCall/others), 1)
 		}
 	}
 }
@@ -129,22 +119,23 @@ func limitAxis(k *plan.Kernel, i, limit, grain int) {
 	}
 }
 
-// pointCost estimates the time of one point of a kernel, in multiply-adds.
-func pointCost(k *plan.Kernel) int {
-	const memoryAccess = 4
+// pointCost estimates the time of one point of a kernel.
+func pointCost(m *plan.Machine, k *plan.Kernel) plan.Cycles {
 	if k.IsProduct() {
 		if k.Vector >= 0 && points(k, plan.Parallel, axisSize) == k.Axes[k.Vector].Size {
-			return 3 // a single row waits for each weight
+			return m.PerLane(2 * m.Load) // a single row waits for each weight
 		}
-		return 1
+		return m.PerLane(m.Arithmetic)
 	}
-	inner, reduces, cost := k.Inner(), k.Reduces(), 0
+	inner, reduces, vector := k.Inner(), k.Reduces(), m.Cache
 	for i, e := range k.Exprs {
-		if inner[i] || !reduces {
-			if cost += plan.Work(e.Op); e.Op == ir.Read {
-				cost += memoryAccess
-			}
+		switch {
+		case reduces && !inner[i]:
+		case e.Op == ir.Read:
+			vector += m.Cache
+		default:
+			vector += m.Cost(e.Op)
 		}
 	}
-	return cost + memoryAccess
+	return m.PerLane(vector)
 }

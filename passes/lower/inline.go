@@ -150,7 +150,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 func (b *kernelBuilder) finish(label string) draft {
 	k := new(b.kernel) // a copy, so that the plan does not keep the graph alive
 	for i, operand := range b.operands {
-		if k.Operands = append(k.Operands, plan.Operand{Layout: operand.Layout}); b.time >= 0 {
+		if k.Operands = append(k.Operands, operand.operand()); b.time >= 0 {
 			b.operands[i].perStep, k.Axes[b.time].Dim = operand.Strides[b.time], ir.Dim{Size: 1}
 		}
 	}
@@ -160,6 +160,6 @@ func (b *kernelBuilder) finish(label string) draft {
 			k.Axes[i].Size = sweep
 		}
 	}
-	shapeLoops(k, sweep)
+	shapeLoops(b.Machine, k, sweep)
 	return draft{plan.Step{Label: label, Kernel: k, Sweep: b.group.Sweep, Band: b.group.Band}, b.group.Stage, b.operands}
 }

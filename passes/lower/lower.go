@@ -34,7 +34,7 @@ func Program(p ir.Program, f *fuse.Fusion, use Use) *plan.Program {
 	for _, stage := range p {
 		planned.Stages = append(planned.Stages, plan.Stage{Name: stage.Name})
 	}
-	planCalls(drafts, planned.Sizes, use)
+	planCalls(m.Machine, drafts, planned.Sizes, use)
 	for _, d := range drafts {
 		planned.Stages[d.stage].Steps = append(planned.Stages[d.stage].Steps, d.addressed())
 	}

@@ -13,7 +13,8 @@ import (
 // buffer is a run of memory that is in use from one step to another.
 type buffer struct {
 	region      plan.Region
-	size, start int
+	element     ir.Type
+	size, start int // in bytes
 	stride      int // between examples
 	first, last int
 	external    bool // the runtime reads or writes it
@@ -23,7 +24,7 @@ type buffer struct {
 // location is where a tensor lies.
 type location struct {
 	*buffer
-	offset  int
+	offset  int // in elements, like the rest
 	perStep int
 	plan.Layout
 }
@@ -55,11 +56,10 @@ func newMemory(f *fuse.Fusion, use Use) *memory {
 	return m
 }
 
-func (m *memory) newBuffer(region plan.Region, size int) *buffer {
-	b := &buffer{region: region, size: ints.RoundUp(size, plan.Lanes), stride: size, first: math.MaxInt, last: -1}
-	if b.size%1024 == 0 {
-		b.size += 5 * plan.Lanes // or buffers that are walked in step would compete for the same sets of the cache
-	}
+func (m *memory) newBuffer(region plan.Region, t ir.Type, bytes int) *buffer {
+	const inFlight = 8 // about how many buffers a kernel walks side by side
+	b := &buffer{region: region, element: t, stride: bytes / t.Size(), first: math.MaxInt, last: -1}
+	b.size = m.Machine.Stagger(ints.RoundUp(bytes, m.Machine.CacheLine), inFlight)
 	m.buffers = append(m.buffers, b)
 	return b
 }
@@ -69,7 +69,7 @@ func (m *memory) variable(v *ir.Variable) location {
 		return known
 	}
 	if v.Role == ir.Setting {
-		return location{buffer: &buffer{region: plan.Settings, start: slices.Index(plan.AllSettings, v)}}
+		return location{buffer: &buffer{region: plan.Settings, element: v.Type, size: v.Type.Size(), start: v.Type.Size() * slices.Index(plan.AllSettings, v)}}
 	}
 	shape, region := v.Shape, plan.Weights
 	if shape.HasBatch() {
@@ -86,8 +86,8 @@ func (m *memory) variable(v *ir.Variable) location {
 		l = m.locate(to.Of).through(to.At, len(to.At[0].Steps))
 		l.Strides = append(l.Strides[:1:1], make([]int, len(shape)-1)...)
 	} else {
-		layout, size := m.OfVariable(v, shape).Layout(shape, !m.Training || region != plan.Weights)
-		l = location{buffer: m.newBuffer(region, size), Layout: layout}
+		layout, size := m.OfVariable(v, shape).Layout(m.Machine, v.Type, shape, !m.Training || region != plan.Weights)
+		l = location{buffer: m.newBuffer(region, v.Type, size), Layout: layout}
 	}
 	if l.first, l.external = 0, true; v.Role == ir.Output {
 		l.first, l.last = math.MaxInt, math.MaxInt
@@ -123,8 +123,8 @@ func (m *memory) locate(n *ir.Node) location {
 	case m.Stage[n] == fuse.PrepareStage && m.prepared[n]:
 		region = plan.Prepared
 	}
-	layout, size := m.ArrangementOf(n).Covering(shape).Layout(shape, false)
-	m.nodes[n] = location{buffer: m.newBuffer(region, size), Layout: layout}
+	layout, size := m.ArrangementOf(n).Covering(shape).Layout(m.Machine, n.Type, shape, false)
+	m.nodes[n] = location{buffer: m.newBuffer(region, n.Type, size), Layout: layout}
 	return m.nodes[n]
 }
 
@@ -145,5 +145,13 @@ func (l location) address() plan.Address {
 	if l.buffer == nil {
 		return plan.Address{Region: plan.Settings}
 	}
-	return plan.Address{Region: l.region, Start: l.start, Offset: l.offset, Size: l.size, PerStep: l.perStep}
+	return plan.Address{Region: l.region, Start: l.start, Offset: l.offset * l.element.Size(), Size: l.size, PerStep: l.perStep * l.element.Size()}
+}
+
+// operand returns the way in which a kernel walks the location. One without a buffer only counts.
+func (l location) operand() plan.Operand {
+	if l.buffer == nil {
+		return plan.Operand{Layout: l.Layout, Type: ir.Int}
+	}
+	return plan.Operand{Layout: l.Layout, Type: l.element}
 }

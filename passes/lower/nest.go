@@ -11,12 +11,12 @@ import (
 )
 
 // shapeLoops orders and merges a kernel's axes, chooses the one that lies across lanes, and cuts them into blocks.
-func shapeLoops(k *plan.Kernel, sweep int) {
+func shapeLoops(m *plan.Machine, k *plan.Kernel, sweep int) {
 	orderAxes(k)
 	mergeAxes(k)
-	k.Vector = vectorAxis(k)
-	k.Cost = pointCost(k)
-	chooseBlocks(k, sweep)
+	k.Vector = vectorAxis(m, k)
+	k.Cost = pointCost(m, k)
+	chooseBlocks(m, k, sweep)
 }
 
 // orderAxes drops unit axes and puts the rest in the order of memory: that of the first store,
@@ -106,31 +106,30 @@ func mergeAxes(k *plan.Kernel) {
 }
 
 // vectorAxis returns the axis along which vectors make the kernel fastest, or -1 if none can.
-func vectorAxis(k *plan.Kernel) int {
-	const gather, shuffles, sumOfLanes = 24, 4, 16
+func vectorAxis(m *plan.Machine, k *plan.Kernel) int {
 	inner, reduces := k.Inner(), k.Reduces()
-	best, least := -1, math.Inf(1)
+	best, least := -1, plan.Cycles(math.Inf(1))
 	for i, axis := range k.Axes {
 		if !axis.IsReduced() && k.Pairing(i) < 0 && slices.ContainsFunc(k.Stores, func(s plan.Store) bool {
 			return k.Operands[s.Operand].Strides[i] != 1 || s.Scale != 0 && k.Operands[s.Via].Strides[i] != 0
 		}) {
 			continue
 		}
-		instructions := 1.0
+		vector := m.Arithmetic
 		for j, e := range k.Exprs {
 			if e.Op != ir.Read || reduces && !inner[j] {
 				continue
 			}
 			switch stride := k.Operands[e.Operand].Strides[i]; {
 			case stride > 2, stride < 0, e.Scale != 0 && (stride == 2 || k.Operands[e.Via].Strides[i] != 0):
-				instructions += gather
+				vector += m.Gather
 			case stride == 2:
-				instructions += shuffles
+				vector += m.Alternate
 			}
 		}
-		cost := instructions * float64(ints.CeilDiv(axis.Size, plan.Lanes)) / float64(axis.Size)
+		cost := vector.Times(ints.CeilDiv(axis.Size, m.Lanes())) / plan.Cycles(axis.Size)
 		if axis.IsReduced() {
-			cost += sumOfLanes / float64(points(k, plan.Reduced, axisSize))
+			cost += m.SumOfLanes / plan.Cycles(points(k, plan.Reduced, axisSize))
 		}
 		if cost <= least {
 			best, least = i, cost

@@ -13,7 +13,7 @@ import (
 func (d *draft) fetchWeights(operand int) {
 	k, weights := d.Kernel, d.Kernel.Operands[operand]
 	block := weights.Panel.Width * points(k, plan.Reduced, plan.Axis.Span)
-	ahead := plan.Operand{Layout: plan.Layout{Strides: slices.Clone(weights.Strides), Panel: weights.Panel}}
+	ahead := plan.Operand{Type: weights.Type, Layout: plan.Layout{Strides: slices.Clone(weights.Strides), Panel: weights.Panel}}
 	ahead.Prefetch = plan.Prefetch{Lead: block, Extent: reach(k, weights)}
 
 	// Each call starts as far into the next block as its rows are into all rows.
@@ -27,11 +27,8 @@ func (d *draft) fetchWeights(operand int) {
 }
 
 // fetchExamples shares out, among the products of a sweep, the tensors that its next few examples will read and write.
-func fetchExamples(sweep []draft) {
-	const (
-		mostStreams = 3
-		paceOfOne   = 6 // the multiply-adds in which memory delivers an element
-	)
+func fetchExamples(m *plan.Machine, sweep []draft) {
+	const mostStreams = 3
 	var tensors []*buffer
 	for _, d := range sweep {
 		for _, operand := range d.operands {
@@ -45,7 +42,7 @@ func fetchExamples(sweep []draft) {
 		if k == nil || !k.IsProduct() || len(k.Outer) == 0 || k.Axes[k.Outer[0]].Symbol != ir.BatchSize {
 			continue
 		}
-		room := terms(k) / d.Sweep.Examples / paceOfOne
+		room := terms(k) / d.Sweep.Examples / int(m.FarCache/m.Arithmetic) // the elements that arrive meanwhile
 		for streams := 0; streams < mostStreams && len(tensors) > 0 && tensors[0].stride <= 2*room; streams++ {
 			d.fetchExample(tensors[0])
 			room, tensors = room-tensors[0].stride, tensors[1:]
@@ -55,7 +52,7 @@ func fetchExamples(sweep []draft) {
 
 func (d *draft) fetchExample(b *buffer) {
 	k, few := d.Kernel, d.Sweep.Examples*b.stride
-	ahead := plan.Operand{Layout: plan.Layout{Strides: make([]int, len(k.Axes))}, Prefetch: plan.Prefetch{Lead: few, Extent: few}}
+	ahead := plan.Operand{Type: b.element, Layout: plan.Layout{Strides: make([]int, len(k.Axes))}, Prefetch: plan.Prefetch{Lead: few, Extent: few}}
 	for _, i := range k.Outer {
 		ahead.Strides[i] = few / k.Axes[i].Size
 		few = ahead.Strides[i] * k.Axes[i].Span()

@@ -12,7 +12,7 @@ import (
 // matrix whose input is not zero: about half. Such a product is bound by reading the matrix.
 // It returns the step that lists those rows, if it applies.
 func (b *kernelBuilder) skipZeros() []draft {
-	const minColumns = 4 * plan.Lanes // below this, listing a row costs as much as reading it
+	minColumns := b.Machine.PanelWidth() // below this, listing a row costs as much as reading it
 	if b.Training || b.group.Band != nil || b.group.Accumulates || len(b.group.Reductions) != 1 || b.group.Reductions[0].Op != ir.Contract {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (b *kernelBuilder) skipZeros() []draft {
 	}
 
 	length := b.domain[depth].Size
-	list := location{buffer: b.newBuffer(plan.Scratch, length), Layout: plan.Layout{Strides: slices.Clone(row.Strides)}}
+	list := location{buffer: b.newBuffer(plan.Scratch, ir.Int, length*ir.Int.Size()), Layout: plan.Layout{Strides: slices.Clone(row.Strides)}}
 	b.operands = append(b.operands, list)
 	for _, factor := range []*plan.Expr{input, matrix} {
 		strides := slices.Clone(b.operands[factor.Operand].Strides)

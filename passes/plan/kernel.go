@@ -20,6 +20,9 @@ func (a Axis) Span() int {
 	return a.Size
 }
 
+// Bytes returns the size of some of the operand's elements.
+func (o Operand) Bytes(elements int) int { return elements * o.Type.Size() }
+
 // Inner reports for each expression whether a reduction evaluates it at every point.
 func (k *Kernel) Inner() []bool {
 	inner := make([]bool, len(k.Exprs))
@@ -46,12 +49,12 @@ func (k *Kernel) Reduces() bool { return slices.ContainsFunc(k.Exprs, Expr.isRed
 
 func (e Expr) isReduction() bool { return e.Op.IsReduction() }
 
-// Work estimates the kernel's time in multiply-adds, to be multiplied by each run-time length.
-func (k *Kernel) Work() int {
+// Work estimates the kernel's time, to be multiplied by each run-time length.
+func (k *Kernel) Work() Cycles {
 	work := k.Cost
 	for _, axis := range k.Axes {
 		if axis.Symbol == ir.Static {
-			work *= axis.Size
+			work = work.Times(axis.Size)
 		}
 	}
 	return work

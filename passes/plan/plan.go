@@ -1,8 +1,15 @@
 // Package plan is the contract between the passes and the back ends: a list of loop nests over
-// memory whose layout is settled. A plan is the same for every target. All distances are in elements.
+// memory whose layout is settled. A plan is the same for every target.
+// Addresses and sizes are in bytes; strides, and the offsets of an access, count the elements of their operand.
 package plan
 
 import "github.com/netc/netc/ir"
+
+// What the runtime can give one call.
+const (
+	MaxOperands  = 160
+	MaxOuterAxes = 6 // that are cut into blocks by choice
+)
 
 // Program is a planned ir.Program.
 type Program struct {
@@ -50,7 +57,7 @@ func (s *Sweep) TakesTime() bool { return s != nil && s.Examples == 0 }
 // where they may be shorter.
 type Band struct {
 	Axes []Axis
-	Work int // as a Kernel's
+	Work Cycles // as a Kernel's
 }
 
 // Sum is a buffer in the Sums region.
@@ -72,7 +79,10 @@ const (
 	Regions
 )
 
-// Address is the element Offset of the buffer at Start in a region.
+// EachBytes divides the start of every buffer in the PerExample region.
+const EachBytes = 64
+
+// Address is Offset bytes into the buffer at Start in a region.
 type Address struct {
 	Region        Region
 	Start, Offset int
@@ -86,6 +96,9 @@ type Variable struct {
 	Address
 	Layout
 }
+
+// Element returns where the variable starts, if its region is taken as an array of its type.
+func (v Variable) Element() int { return v.Start / v.Type.Size() }
 
 // Layout places element i at Σ Strides[axis]·i[axis]. With a Panel, the index along one axis is cut
 // into runs of Panel.Width, which start Panel.Stride apart.
@@ -106,10 +119,11 @@ type Kernel struct {
 	Exprs    []Expr // each after its arguments
 	Stores   []Store
 
-	Accumulates bool // the stores add to what is in memory
-	Alternates  bool // the outermost loop runs backwards on every other step of time
-	Training    bool // the kernel flushes denormals, which decaying state would otherwise fill up with
-	Cost        int  // the time of one point, in multiply-adds; 0 if threads would gain nothing
+	Accumulates bool   // the stores add to what is in memory
+	Alternates  bool   // the outermost loop runs backwards on every other step of time
+	Training    bool   // the kernel flushes denormals, which decaying state would otherwise fill up with
+	OneThread   bool   // threads would gain nothing
+	Cost        Cycles // of one point
 }
 
 // Axis is one loop.
@@ -136,7 +150,8 @@ const (
 
 // Operand is a way to walk memory, or for ir.Index only to count.
 type Operand struct {
-	Layout        // over the kernel's axes; a panel's width is its axis's block
+	Layout   // over the kernel's axes; a panel's width is its axis's block
+	Type     ir.Type
 	Local    bool // the sweep reuses the same rows of it for each few examples
 	Banded   bool // every block of the band reuses the same memory
 	Prefetch Prefetch

@@ -50,10 +50,10 @@ func (a Axis) String() string {
 // String describes the kernel in full: two kernels that print alike are interchangeable.
 func (k *Kernel) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "\t\tfor %v, outer %v, vector %d, accumulates %t, alternates %t, training %t\n",
-		k.Axes, k.Outer, k.Vector, k.Accumulates, k.Alternates, k.Training)
+	fmt.Fprintf(&b, "\t\tfor %v, outer %v, vector %d, accumulates %t, alternates %t, training %t, one thread %t\n",
+		k.Axes, k.Outer, k.Vector, k.Accumulates, k.Alternates, k.Training, k.OneThread)
 	for i, operand := range k.Operands {
-		fmt.Fprintf(&b, "\t\tp%d strides %v", i, operand.Strides)
+		fmt.Fprintf(&b, "\t\tp%d %s strides %v", i, operand.Type, operand.Strides)
 		if operand.Panel.Width > 0 {
 			fmt.Fprintf(&b, " panel %v", operand.Panel)
 		}

@@ -9,8 +9,14 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
+// costModel estimates the time of contractions.
+type costModel struct {
+	*plan.Machine
+	training bool
+}
+
 // chooseSlides returns the windows of a contraction that Winograd's algorithm should shorten, and by how much.
-func chooseSlides(n *ir.Node, training bool) (best []slide) {
+func (m costModel) chooseSlides(n *ir.Node) (best []slide) {
 	const (
 		worthwhile = 0.9 // a smaller gain would not pay for the code and the rounding
 		mostPoints = 36  // in a tile, whose code is written out in full
@@ -19,14 +25,14 @@ func chooseSlides(n *ir.Node, training bool) (best []slide) {
 	if len(found) == 0 || n.Domain.Varies() || slices.ContainsFunc(found, func(s slide) bool { return s.source != found[0].source }) {
 		return nil
 	}
-	if _, count := channels(n, found[0].source); count < plan.Lanes/2 {
+	if _, count := channels(n, found[0].source); count < m.Lanes()/2 {
 		// So few channels may lie in planes, along whose rows tiles would have to be gathered.
 		found = slices.DeleteFunc(found, func(s slide) bool { return n.Maps[s.source].IndexedBy(s.position) == len(n.Maps[s.source])-1 })
 	}
-	least := worthwhile * cycles(n, nil, training)
+	least := worthwhile * m.cycles(n, nil)
 	var try func(chosen, rest []slide, room int)
 	try = func(chosen, rest []slide, room int) {
-		if cost := cycles(n, chosen, training); cost < least && chosen != nil {
+		if cost := m.cycles(n, chosen); cost < least && chosen != nil {
 			best, least = chosen, cost
 		}
 		for i, s := range rest {
@@ -42,26 +48,22 @@ func chooseSlides(n *ir.Node, training bool) (best []slide) {
 }
 
 // cycles estimates the time of a contraction with some windows shortened.
-func cycles(n *ir.Node, slides []slide, training bool) float64 {
-	const (
-		multiplyAdd = 0.5 / plan.Lanes
-		stepTime    = 150
-		fromMemory  = 0.5 // for a weight, which the arithmetic nearly hides
-	)
+func (m costModel) cycles(n *ir.Node, slides []slide) plan.Cycles {
 	products, sizes := shortenedSizes(n, slides)
-	total, transforms := multiplyAdd*products, 0.0
+	total, transforms := m.each(m.Arithmetic, products), plan.Cycles(0)
 	for k, size := range sizes {
-		isFixed := k < 2 && !training && ir.Fixed{}.Has(n.Args[k])
+		isFixed := k < 2 && !m.training && ir.Fixed{}.Has(n.Args[k])
 		if shape := n.Target(k); slides != nil && !isFixed {
 			// Tensors with a batch axis stay in the cache a few examples at a time.
 			moved, examples := float64(shape.Len())+size, shape.Len()/shape.Example().Len()
-			transforms += stepTime + moved*moveTime(moved/float64(examples))/laneUse(n, k)
+			transforms += m.StepOverhead + m.each(m.moveCost(moved/float64(examples)), moved/m.laneUse(n, k))
 		}
-		if isFixed && size > plan.CacheShare/2 {
-			total = max(total, size*fromMemory) + size*fromMemory/10
+		if isFixed && !m.fitsCache(2*size) {
+			fetch := m.each(m.Memory, size) // which the arithmetic nearly hides
+			total = max(total, fetch) + fetch/10
 		}
 	}
-	return total + sizes[2]/plan.Lanes + transforms
+	return total + m.each(m.Cache/2, sizes[2]) + transforms
 }
 
 // shortenedSizes counts the products, and the elements of the operands and the result, with some windows shortened.
@@ -88,16 +90,25 @@ func shortenedSizes(n *ir.Node, slides []slide) (products float64, sizes [3]floa
 	return products, sizes
 }
 
-// moveTime returns the cycles that it takes to load or store one element, in a step that touches so many.
-func moveTime(elements float64) float64 {
-	if elements > plan.CacheShare {
-		return 3.0 / plan.Lanes
+// each returns the cost of some elements, given that of a vector.
+func (m costModel) each(vector plan.Cycles, elements float64) plan.Cycles {
+	return m.PerLane(vector) * plan.Cycles(elements)
+}
+
+func (m costModel) fitsCache(elements float64) bool {
+	return elements*float64(ir.Float.Size()) <= float64(m.CacheShare)
+}
+
+// moveCost returns what it takes to load or store a vector, in a step that touches so many elements.
+func (m costModel) moveCost(elements float64) plan.Cycles {
+	if m.fitsCache(elements) {
+		return m.Cache
 	}
-	return 2.0 / plan.Lanes
+	return m.FarCache
 }
 
 // laneUse returns how full the vectors are that run along the channels of a contraction's k'th tensor.
-func laneUse(n *ir.Node, k int) float64 {
+func (m costModel) laneUse(n *ir.Node, k int) float64 {
 	_, count := channels(n, k)
-	return float64(count) / float64(ints.RoundUp(count, plan.Lanes))
+	return float64(count) / float64(ints.RoundUp(count, m.Lanes()))
 }

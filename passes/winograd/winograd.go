@@ -10,16 +10,16 @@ import (
 )
 
 // Program shortens one window or two of each convolution that gains by it, and of the gradient of its weights.
-func Program(p ir.Program, training bool) ir.Program {
+func Program(p ir.Program, m *plan.Machine, training bool) ir.Program {
 	cycles := p.Loops()
 	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		if old.Op != ir.Contract || cycles[old] != nil {
 			return nil
 		}
 		n := g.Like(old, args...)
-		slides := chooseSlides(n, training)
+		slides := costModel{m, training}.chooseSlides(n)
 		for k := 0; k < len(args) && slides != nil; k++ {
-			if axis, count := channels(n, k); count >= plan.Lanes/2 && n.Maps[k].Uses(slides[0].position) {
+			if axis, count := channels(n, k); count >= m.Lanes()/2 && n.Maps[k].Uses(slides[0].position) {
 				args[k] = withMinor(g, args[k], n.Maps[k].IndexedBy(axis))
 			}
 		}

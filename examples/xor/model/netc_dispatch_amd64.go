@@ -33,47 +33,47 @@ var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go, rt.AVX2: map
 func mapKernel7AVX2(args *rt.Args)
 func mapKernel7AVX512(args *rt.Args)
 
-var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.AVX2: mapKernel7AVX2, rt.AVX512: mapKernel7AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.AVX2: mapKernel7AVX2, rt.AVX512: mapKernel7AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
 func productKernel8AVX2(args *rt.Args)
 func productKernel8AVX512(args *rt.Args)
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.AVX2: productKernel8AVX2, rt.AVX512: productKernel8AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.AVX2: productKernel8AVX2, rt.AVX512: productKernel8AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func productKernel9AVX2(args *rt.Args)
 func productKernel9AVX512(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func mapKernel10AVX2(args *rt.Args)
 func mapKernel10AVX512(args *rt.Args)
 
-var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.AVX2: mapKernel10AVX2, rt.AVX512: mapKernel10AVX512}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.AVX2: mapKernel10AVX2, rt.AVX512: mapKernel10AVX512}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
 func reduceKernel11AVX2(args *rt.Args)
 func reduceKernel11AVX512(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.AVX2: reduceKernel11AVX2, rt.AVX512: reduceKernel11AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.AVX2: reduceKernel11AVX2, rt.AVX512: reduceKernel11AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel12AVX2(args *rt.Args)
 func mapKernel12AVX512(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
 func productKernel13AVX2(args *rt.Args)
 func productKernel13AVX512(args *rt.Args)
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.AVX2: productKernel13AVX2, rt.AVX512: productKernel13AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.AVX2: productKernel13AVX2, rt.AVX512: productKernel13AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func productKernel14AVX2(args *rt.Args)
 func productKernel14AVX512(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
 func reduceKernel15AVX2(args *rt.Args)
 func reduceKernel15AVX512(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.AVX2: reduceKernel15AVX2, rt.AVX512: reduceKernel15AVX512}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.AVX2: reduceKernel15AVX2, rt.AVX512: reduceKernel15AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel16AVX2(args *rt.Args)
 func mapKernel16AVX512(args *rt.Args)
@@ -83,57 +83,57 @@ var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.AVX2: m
 func mapKernel17AVX2(args *rt.Args)
 func mapKernel17AVX512(args *rt.Args)
 
-var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.AVX2: mapKernel17AVX2, rt.AVX512: mapKernel17AVX512}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.AVX2: mapKernel17AVX2, rt.AVX512: mapKernel17AVX512}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
 func reduceKernel18AVX2(args *rt.Args)
 func reduceKernel18AVX512(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.AVX2: reduceKernel18AVX2, rt.AVX512: reduceKernel18AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.AVX2: reduceKernel18AVX2, rt.AVX512: reduceKernel18AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel19AVX2(args *rt.Args)
 func mapKernel19AVX512(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
 func productKernel20AVX2(args *rt.Args)
 func productKernel20AVX512(args *rt.Args)
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.AVX2: productKernel20AVX2, rt.AVX512: productKernel20AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.AVX2: productKernel20AVX2, rt.AVX512: productKernel20AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel21AVX2(args *rt.Args)
 func mapKernel21AVX512(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
 func reduceKernel22AVX2(args *rt.Args)
 func reduceKernel22AVX512(args *rt.Args)
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.AVX2: reduceKernel22AVX2, rt.AVX512: reduceKernel22AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.AVX2: reduceKernel22AVX2, rt.AVX512: reduceKernel22AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel23AVX2(args *rt.Args)
 func productKernel23AVX512(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel24AVX2(args *rt.Args)
 func reduceKernel24AVX512(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel25AVX2(args *rt.Args)
 func productKernel25AVX512(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel26AVX2(args *rt.Args)
 func reduceKernel26AVX512(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel27AVX2(args *rt.Args)
 func productKernel27AVX512(args *rt.Args)
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.AVX2: productKernel27AVX2, rt.AVX512: productKernel27AVX512}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.AVX2: productKernel27AVX2, rt.AVX512: productKernel27AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel28AVX2(args *rt.Args)
 func mapKernel28AVX512(args *rt.Args)

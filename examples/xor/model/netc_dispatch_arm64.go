@@ -28,39 +28,39 @@ var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go, rt.NEON: map
 
 func mapKernel7NEON(args *rt.Args)
 
-var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.NEON: mapKernel7NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.NEON: mapKernel7NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
 func productKernel8NEON(args *rt.Args)
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.NEON: productKernel8NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.NEON: productKernel8NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func productKernel9NEON(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func mapKernel10NEON(args *rt.Args)
 
-var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.NEON: mapKernel10NEON}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.NEON: mapKernel10NEON}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
 func reduceKernel11NEON(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.NEON: reduceKernel11NEON}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.NEON: reduceKernel11NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel12NEON(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
 func productKernel13NEON(args *rt.Args)
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.NEON: productKernel13NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.NEON: productKernel13NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func productKernel14NEON(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
 func reduceKernel15NEON(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.NEON: reduceKernel15NEON}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.NEON: reduceKernel15NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel16NEON(args *rt.Args)
 
@@ -68,47 +68,47 @@ var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.NEON: m
 
 func mapKernel17NEON(args *rt.Args)
 
-var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.NEON: mapKernel17NEON}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.NEON: mapKernel17NEON}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
 func reduceKernel18NEON(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.NEON: reduceKernel18NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.NEON: reduceKernel18NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel19NEON(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
 func productKernel20NEON(args *rt.Args)
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.NEON: productKernel20NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.NEON: productKernel20NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel21NEON(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.NEON: mapKernel21NEON}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.NEON: mapKernel21NEON}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
 func reduceKernel22NEON(args *rt.Args)
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.NEON: reduceKernel22NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.NEON: reduceKernel22NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel23NEON(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.NEON: productKernel23NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.NEON: productKernel23NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel24NEON(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel25NEON(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.NEON: productKernel25NEON}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.NEON: productKernel25NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func reduceKernel26NEON(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func productKernel27NEON(args *rt.Args)
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.NEON: productKernel27NEON}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.NEON: productKernel27NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 func mapKernel28NEON(args *rt.Args)
 

@@ -18,47 +18,47 @@ var productKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel5Go}}
 
 var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go}}
 
-var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
-var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go}, Work: 29, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go}, Work: 37, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go}}
 
-var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go}, Work: 43, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}, Work: 4, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 45, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 8, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go}, Work: 12, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 24, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go}, Work: 6, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
 var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go}}
 

@@ -10,10 +10,10 @@ import (
 
 // oneProgram predicts one example.
 var oneProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 1, Work: 14, Prepared: 32, Scratch: 32, PerExample: 0, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 1, Work: 0.4375, Prepared: 128, Scratch: 128, PerExample: 0, Banded: 0,
 	In: []rt.Port{
-		{Name: "a", At: rt.Scratch + 3, Field: unsafe.Offsetof(Input{}.A), Len: 1},
-		{Name: "b", At: rt.Scratch + 17, Field: unsafe.Offsetof(Input{}.B), Len: 1},
+		{Name: "a", At: rt.Scratch + 12, Field: unsafe.Offsetof(Input{}.A), Len: 1},
+		{Name: "b", At: rt.Scratch + 68, Field: unsafe.Offsetof(Input{}.B), Len: 1},
 	},
 	Out: []rt.Port{
 		{Name: "y", At: rt.Scratch, Field: unsafe.Offsetof(Output{}.Y), Len: 1},
@@ -24,13 +24,13 @@ var oneProgram = rt.Program{
 
 // batchProgram predicts several examples.
 var batchProgram = rt.Program{
-	Slot: 1, Packing: 0, Batch: 120, Work: 14, Prepared: 32, Scratch: 0, PerExample: 32, Banded: 0,
+	Slot: 1, Packing: 0, Batch: 120, Work: 0.4375, Prepared: 128, Scratch: 0, PerExample: 128, Banded: 0,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
 	},
 	Out: []rt.Port{
-		{Name: "y", At: rt.PerExample, Field: unsafe.Offsetof(Output{}.Y), Stride: 1, Len: 1},
+		{Name: "y", At: rt.PerExample, Field: unsafe.Offsetof(Output{}.Y), Stride: 4, Len: 1},
 	},
 	Prepare: batchPrepare,
 	Stages:  []func(*rt.Frame){batchPredict},
@@ -38,11 +38,11 @@ var batchProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 2, Packing: 0, Batch: 120, Work: 17, Prepared: 32, Scratch: 16, PerExample: 48, Banded: 0,
+	Slot: 2, Packing: 0, Batch: 120, Work: 0.5158, Prepared: 128, Scratch: 64, PerExample: 192, Banded: 0,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
-		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
+		{Name: "differ", At: rt.PerExample + 2*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 4, Len: 1},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -53,11 +53,11 @@ var lossProgram = rt.Program{
 
 // stepProgram takes a step of training.
 var stepProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 4, Work: 52, Prepared: 0, Scratch: 32, PerExample: 80, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 4, Work: 1.617, Prepared: 0, Scratch: 128, PerExample: 320, Banded: 0,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
-		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
+		{Name: "differ", At: rt.PerExample + 2*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 4, Len: 1},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -67,11 +67,11 @@ var stepProgram = rt.Program{
 
 // gradientProgram computes the gradients and keeps them.
 var gradientProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 4, Work: 41, Prepared: 0, Scratch: 32, PerExample: 80, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 4, Work: 1.289, Prepared: 0, Scratch: 128, PerExample: 320, Banded: 0,
 	In: []rt.Port{
-		{Name: "a", At: rt.PerExample + 3, Field: unsafe.Offsetof(Input{}.A), Stride: 4, Len: 1},
-		{Name: "b", At: rt.PerExample + 16*rt.Each + 1, Field: unsafe.Offsetof(Input{}.B), Stride: 2, Len: 1},
-		{Name: "differ", At: rt.PerExample + 32*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 1, Len: 1},
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
+		{Name: "differ", At: rt.PerExample + 2*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 4, Len: 1},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -81,7 +81,7 @@ var gradientProgram = rt.Program{
 
 // updateProgram applies the gradients.
 var updateProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 4, Work: 10, Prepared: 0, Scratch: 16, PerExample: 48, Banded: 0,
+	Slot: 0, Packing: 0, Batch: 4, Work: 0.3281, Prepared: 0, Scratch: 64, PerExample: 192, Banded: 0,
 	Stages: []func(*rt.Frame){updateApply},
 }
 
@@ -102,10 +102,10 @@ var compiledTraining = rt.Training{
 		{Name: "y.bias:velocity", Weight: 3, Placement: rt.Placement{Start: 112, Strides: []int{0}}},
 	},
 	Layers: []rt.Layer{
-		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 16*rt.Each, Len: 16}}},
-		{Label: "neurons h1, h2, h3: tanh", Reads: []rt.Address{rt.PerExample + 16*rt.Each, rt.Weights, rt.Weights + 16}, Writes: []rt.Buffer{{At: rt.PerExample, Len: 16}}},
-		{Label: "neurons y: sigmoid", Reads: []rt.Address{rt.PerExample, rt.Weights + 32}, Writes: []rt.Buffer{{At: rt.PerExample + 48*rt.Each, Len: 16}}},
-		{Label: "loss binary_cross_entropy(y, differ)", Reads: []rt.Address{rt.PerExample + 32*rt.Each, rt.PerExample + 48*rt.Each, rt.Weights + 48}, Writes: []rt.Buffer{{At: rt.Scratch, Len: 16}}},
+		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 1*rt.Each, Size: 64}}},
+		{Label: "neurons h1, h2, h3: tanh", Reads: []rt.Address{rt.PerExample + 1*rt.Each, rt.Weights, rt.Weights + 64}, Writes: []rt.Buffer{{At: rt.PerExample, Size: 64}}},
+		{Label: "neurons y: sigmoid", Reads: []rt.Address{rt.PerExample, rt.Weights + 128}, Writes: []rt.Buffer{{At: rt.PerExample + 3*rt.Each, Size: 64}}},
+		{Label: "loss binary_cross_entropy(y, differ)", Reads: []rt.Address{rt.PerExample + 2*rt.Each, rt.PerExample + 3*rt.Each, rt.Weights + 192}, Writes: []rt.Buffer{{At: rt.Scratch, Size: 64}}},
 	},
 	Meanings: []rt.Meaning{
 		{Of: "differ", IsTarget: true, Weights: []int{2, 3}},

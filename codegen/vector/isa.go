@@ -1,7 +1,7 @@
 package vector
 
-// Machine is what a kernel's author may know about a target.
-type Machine struct {
+// ISA is what a kernel's author may know about an instruction set.
+type ISA struct {
 	Lanes     int // 1, or a multiple of 4
 	Registers int
 

@@ -1,0 +1,52 @@
+package runtime
+
+import "unsafe"
+
+// Address is a region plus a number of bytes.
+type Address uint64
+
+// The regions of memory that a step may use.
+const (
+	Weights    Address = iota << regionShift // parameters and buffers; in training also the optimiser's state
+	Prepared                                 // the weights, folded and packed for prediction
+	Tables                                   // constants
+	Settings                                 // scalars such as the batch's size and the rate
+	Scratch                                  // values that the examples share
+	PerExample                               // values that have a batch axis
+	Sums                                     // the part of Scratch that a sweep adds to, of which each thread has its own
+	Banded                                   // values that a band holds a block of, of which each thread has its own
+
+	// Each counts a cache line for each example that the frame has room for.
+	Each Address = 1 << 35
+
+	regionShift = 60
+)
+
+func (a Address) region() Address { return a >> regionShift << regionShift }
+
+// regions holds where each region starts.
+type regions [1 << (64 - regionShift)]unsafe.Pointer
+
+func (f *Frame) set(region Address, memory []byte) {
+	f.regions[region>>regionShift] = unsafe.Pointer(unsafe.SliceData(memory))
+}
+
+func (f *Frame) pointer(at Address) unsafe.Pointer {
+	lines := int((at - at.region()) / Each)
+	return unsafe.Add(f.regions[at>>regionShift], lines*f.capacity*cacheLine+int(at%Each))
+}
+
+// Buffer is some bytes; in the PerExample region, Size of them for each example.
+type Buffer struct {
+	At   Address
+	Size int
+}
+
+func (f *Frame) bytes(b Buffer) []byte {
+	if b.At.region() == PerExample {
+		b.Size *= f.capacity
+	}
+	return unsafe.Slice((*byte)(f.pointer(b.At)), b.Size)
+}
+
+func (f *Frame) floats(b Buffer) []float32 { return asFloats(f.bytes(b)) }
