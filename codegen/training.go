@@ -22,6 +22,7 @@ func (g *generator) training(s *source) {
 	s.printf("Size: %d, MixesExamples: %t, FollowsEpochs: %t,\n", g.plans.Step.Sizes[plan.Weights]/ir.Float.Size(), training.MixesExamples(), training.FollowsEpochs())
 	s.printf("Rate: %v, Batch: %d, Epochs: %d, Validation: %v, Patience: %d, Solver: %q,\n",
 		float32(training.Rate), training.Batch, training.Epochs, training.Validation, training.Patience, training.Solver)
+	s.printf("Margin: %v, HasTimes: %t, HasGroups: %t,\n", float32(training.Margin), training.Time != nil, training.Group != "")
 	if g.plans.Measure != nil {
 		s.printf("Measure: &measureProgram,\n")
 	}

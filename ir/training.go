@@ -20,6 +20,13 @@ type Training struct {
 	Patience   int     // how many epochs without a better one end training; 0 for no limit
 	Solver     string  // "", or LBFGS, for which Updates only say what is learned
 
+	// Margin is by how much an epoch must lower the sum of the validation examples' losses, to replace the starting weights.
+	Margin float64
+
+	// The columns of the data, if any, that decide which rows are held out and which validate.
+	Time  []string // from the largest unit to the smallest
+	Group string
+
 	Source string // identifies the user's source files, apart from their comments and spacing
 }
 

@@ -92,6 +92,7 @@ func (r *run) restore(content []byte) error {
 		return fmt.Errorf("the file is corrupt: its position is %q", file.Metadata[positionKey])
 	}
 
+	p.hasBest = slices.ContainsFunc(file.Tensors, func(t safetensors.Tensor) bool { return strings.HasPrefix(t.Name, bestPrefix) })
 	weights, best := make([]float32, r.net.Size), make([]float32, r.net.Size)
 	tensors, state := r.tensors(weights, best)
 	if err := file.Decode(tensors, r.net.Metadata); err != nil {
@@ -100,7 +101,7 @@ func (r *run) restore(content []byte) error {
 	r.model.change(func(into []float32) { copy(into, weights) })
 	r.exchangeState(state, toPlaced)
 	r.updates, r.scheduleStart = updates, updates-steps
-	if p.bestEpoch > 0 {
+	if p.hasBest {
 		r.best = best
 	}
 	return nil
@@ -134,7 +135,7 @@ func (r *run) tensors(weights, best []float32) (all, state []safetensors.Weight)
 		state = append(state, safetensors.Weight{Name: statePrefix + s.Name, Shape: w.Shape, Values: make([]float32, w.len()), Domain: safetensors.NotNaN})
 	}
 	all = append(net.named(weights), state...)
-	if r.bestEpoch > 0 {
+	if r.hasBest {
 		for _, w := range net.named(best) {
 			w.Name = bestPrefix + w.Name
 			all = append(all, w)

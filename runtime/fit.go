@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 )
 
@@ -16,7 +15,7 @@ type Progress struct {
 	Done, Examples int
 	Loss           float32 // the mean so far in this epoch
 	ValidationLoss float32 // NaN, except at the end of an epoch of a run that has validation examples
-	BestEpoch      int     // with validation or patience, the epoch whose weights Fit would keep; otherwise 0
+	BestEpoch      int     // with validation or patience, the epoch whose weights Fit would keep, where 0 is the start
 }
 
 // run is one call of Fit.
@@ -39,8 +38,9 @@ type position struct {
 	epoch     int     // how many are complete
 	done      int     // the examples of the present one that have been used
 	total     float64 // of their losses
-	bestEpoch int
-	bestLoss  float32
+	hasBest   bool    // whether any weights have been judged
+	bestEpoch int     // 0 for the starting weights
+	bestLoss  float32 // which an epoch must be below to take their place
 }
 
 // Fit trains on shuffled batches until the epochs are over, the patience runs out or the context ends.
@@ -52,7 +52,7 @@ func (t *Trainer) Fit(ctx context.Context, examples *Examples) error {
 	if t.options.solve != nil {
 		descend = r.solve
 	}
-	for _, stage := range []func() error{r.checkOptions, r.divide, r.resume, r.prepare, descend, r.finish} {
+	for _, stage := range []func() error{r.checkOptions, r.divide, r.resume, r.prepare, r.judgeStart, descend, r.finish} {
 		if err := stage(); err != nil {
 			if errors.Is(err, ErrNotFinite) && r.best != nil {
 				r.retreat()
@@ -74,21 +74,13 @@ func (r *run) checkOptions() error {
 }
 
 // divide sets the validation rows aside, and settles the batches.
-// The rows do not depend on the seed, so that runs can be compared.
-func (r *run) divide() error {
-	count, wanted := r.examples.count, 0
-	if fraction := r.options.validation; fraction > 0 {
-		if wanted = max(int(math.Round(fraction*float64(count))), 1); wanted == count {
-			return fmt.Errorf("validating on %v of %d examples leaves none to train on", fraction, count)
-		}
+func (r *run) divide() (err error) {
+	r.validation, err = r.validationRows()
+	if err != nil {
+		return err
 	}
-	random := rand.New(rand.NewPCG(0, 0))
-	r.order, r.validation = make([]int32, count-wanted), make([]int32, 0, wanted)
-	for row := 0; len(r.validation) < wanted; row++ {
-		if random.IntN(count-row) < wanted-len(r.validation) {
-			r.validation = append(r.validation, int32(row))
-		}
-	}
+	count := r.examples.count
+	r.order = make([]int32, count-len(r.validation))
 	r.sortOrder()
 
 	d := division{ranks: 1}
@@ -204,21 +196,10 @@ func (r *run) report(epoch, done int, loss, validationLoss float32) {
 	r.options.report(Progress{epoch, r.options.epochs, done, len(r.order), loss, validationLoss, r.bestEpoch})
 }
 
-// endEpoch judges the weights by the validation examples or, with none, by the epoch's own loss.
-func (r *run) endEpoch(loss float32) (err error) {
-	judged, validationLoss := loss, notMeasured
-	if len(r.validation) > 0 {
-		if validationLoss, err = r.validate(); err != nil {
-			return fmt.Errorf("in validation: %w", err)
-		}
-		judged = validationLoss
-	}
-	if keepsBest := len(r.validation) > 0 || r.options.patience > 0; keepsBest && (r.bestEpoch == 0 || judged < r.bestLoss) {
-		if err := r.checkWeights(); err != nil {
-			return err
-		}
-		r.bestEpoch, r.bestLoss = r.epoch+1, judged
-		r.model.view(func(weights []float32) { copy(r.best, weights) })
+func (r *run) endEpoch(loss float32) error {
+	validationLoss, err := r.judgeEpoch(loss)
+	if err != nil {
+		return err
 	}
 	r.epoch, r.done, r.total = r.epoch+1, 0, 0
 	if r.options.report != nil {
@@ -227,35 +208,17 @@ func (r *run) endEpoch(loss float32) (err error) {
 	return nil
 }
 
-func (r *run) validate() (float32, error) {
-	if r.options.peers != nil {
-		return r.validateTogether()
-	}
-	return r.meanLoss(r.validation)
-}
-
-// meanLoss returns the loss of some rows in prediction mode, if it is finite.
-func (r *run) meanLoss(rows []int32) (float32, error) {
-	return r.examples.meanLoss(rows, func(p *part) (float32, error) {
-		loss, err := r.model.Loss(r.training.Loss, p.Records)
-		if err == nil && !isFinite(loss) {
-			err = r.explain(loss, p)
-		}
-		return loss, err
-	})
-}
-
 // finish goes back to the best weights, or else checks the last update, which no further step will.
 func (r *run) finish() error {
-	if r.bestEpoch > 0 {
+	if r.hasBest {
 		r.model.change(func(weights []float32) { copy(weights, r.best) })
 	}
 	if r.epoch == 0 {
 		return nil
 	}
 	const enough = 8
-	_, err := r.meanLoss(r.order[max(len(r.order)-enough, 0):])
-	if err = cmp.Or(err, r.checkWeights()); err != nil {
+	last := r.order[max(len(r.order)-enough, 0):]
+	if err := cmp.Or(r.checkLoss(last), r.checkWeights()); err != nil {
 		return fmt.Errorf("after the last step: %w", err)
 	}
 	return nil

@@ -15,6 +15,7 @@ type options struct {
 	epochSteps      int
 	validation      float64
 	isValidationSet bool
+	times, groups   []int64 // of each example, or nil
 	patience        int
 	report          func(Progress)
 	solve           func(Problem) error
@@ -65,6 +66,22 @@ func WithEpochSteps(steps int) Option { return func(o *options) { o.epochSteps =
 // WithValidation has Fit keep a fraction of the examples out of training, and end with the weights that suit them best.
 func WithValidation(fraction float64) Option {
 	return func(o *options) { o.validation, o.isValidationSet = fraction, true }
+}
+
+// WithTimes gives the time of each example, so that Fit validates on the latest.
+func WithTimes(times []int64) Option { return func(o *options) { o.times = times } }
+
+// WithGroups gives the group of each example, so that Fit validates on whole groups.
+func WithGroups[Group comparable](groups []Group) Option {
+	var numbered []int64
+	numbers := map[Group]int64{}
+	for _, group := range groups {
+		if _, isKnown := numbers[group]; !isKnown {
+			numbers[group] = int64(len(numbers))
+		}
+		numbered = append(numbered, numbers[group])
+	}
+	return func(o *options) { o.groups = numbered }
 }
 
 // WithPatience has Fit stop after some epochs without a lower loss.

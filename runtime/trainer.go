@@ -34,6 +34,9 @@ type Training struct {
 	Validation float64
 	Patience   int
 	Solver     string
+
+	Margin              float32 // by which an epoch must lower the sum of the validation losses, to replace the start
+	HasTimes, HasGroups bool    // whether validation needs those of the examples
 }
 
 // Trainer changes a model's weights. One goroutine at a time may use it.

@@ -10,6 +10,7 @@ import (
 // Need is what a computation asks of each row.
 type Need struct {
 	Variables []*ir.Variable
+	Keys      []Key
 	lengths   []length // the net's run-time lengths, in their order
 }
 

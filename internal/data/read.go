@@ -32,6 +32,7 @@ type part struct {
 type Reader struct {
 	need    Need
 	parts   []part
+	keys    []keyReader
 	files   []io.Closer
 	chunk   Set // into which the parts' columns point
 	first   Set // read by Open, until Chunks yields it
@@ -97,7 +98,7 @@ func (r *Reader) openParts(sources []Source) error {
 	if len(unbound) > 0 {
 		return fmt.Errorf("no file supplies %s; add one as %s=FILE", variableNames(unbound), unbound[0].Name)
 	}
-	return nil
+	return r.openKeys()
 }
 
 // Close closes the files.
@@ -187,10 +188,12 @@ func (r *Reader) addRow() error {
 	if ended != nil && longer != nil {
 		return fmt.Errorf("%s has %d rows, but %s has more", ended.path, r.rows, longer.path)
 	}
-	if r.ended = ended != nil; !r.ended {
-		r.rows++
+	r.ended = ended != nil
+	if r.ended {
+		return nil
 	}
-	return nil
+	r.rows++
+	return r.addKeys()
 }
 
 // paths names the files, for a message.

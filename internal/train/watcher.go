@@ -1,7 +1,7 @@
 package train
 
 import (
-	"cmp"
+	"math"
 	"time"
 
 	"github.com/netc/netc/internal/engine"
@@ -79,7 +79,11 @@ func (w *watcher) Record(ended []netcrt.Progress) {
 
 // conclude reports on the weights that the run has ended with.
 func (w *watcher) conclude() error {
-	kept := cmp.Or(w.ended.BestEpoch, w.ended.Epoch)
+	kept := w.ended.Epoch
+	wasChosen := w.ended.BestEpoch > 0 || kept > 0 && !math.IsNaN(float64(w.ended.ValidationLoss))
+	if wasChosen {
+		kept = w.ended.BestEpoch
+	}
 	isUnscored := kept != w.scoredEpoch || kept == 0
 	if isUnscored {
 		if err := w.score(kept); err != nil {
@@ -87,7 +91,10 @@ func (w *watcher) conclude() error {
 		}
 	}
 	w.report.Keep(kept, w.figures)
-	if w.ended.BestEpoch > 0 || isUnscored && w.figures != nil {
+	if wasChosen && kept == 0 {
+		w.report.Print("no epoch did clearly better on the validation rows than the starting weights\n")
+	}
+	if wasChosen || isUnscored && w.figures != nil {
 		w.report.Print("kept epoch %d   %s\n", kept, w.figures)
 	}
 	w.report.Print("%s", w.tested.Examples("test "))

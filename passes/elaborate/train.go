@@ -79,6 +79,9 @@ func (f *frame) trainingOptions(p *plan) options {
 		"epochs":     into(f, &p.Epochs, asSize),
 		"patience":   into(f, &p.Patience, asSize),
 		"validation": into(f, &p.Validation, asProportion),
+		"margin":     into(f, &p.Margin, asMargin),
+		"time":       into(f, &p.Time, f.asColumns),
+		"group":      into(f, &p.Group, asColumn),
 		"schedule":   intoHook(&p.schedule),
 		"gradients":  intoHook(&p.gradients),
 		"penalty":    intoHook(&p.penalty),
@@ -93,7 +96,8 @@ func (f *frame) trainingOptions(p *plan) options {
 		refuse(p.Solver+" searches along the true gradient of all examples, so it takes no %s", "batch", "schedule", "gradients", "constraint")
 	}
 	if f.objective.claims != nil {
-		refuse("all objectives share their batches and epochs, so %s belongs in the net's own train statement", "batch", "epochs", "patience", "validation")
+		refuse("all objectives share their batches and epochs, so %s belongs in the net's own train statement",
+			"batch", "epochs", "patience", "validation", "margin", "time", "group")
 	}
 	return known
 }
@@ -104,6 +108,30 @@ func asBatch(v value, role string) int {
 		return 0
 	}
 	return asSize(v, role)
+}
+
+func asMargin(v value, role string) float64 {
+	x := asFinite(v, role)
+	if x < 0 {
+		panic(mismatch(v, role, "0 or more"))
+	}
+	return x
+}
+
+func asColumn(v value, role string) string {
+	name, _ := v.(text)
+	if name == "" {
+		panic(mismatch(v, role, "the name of a column, in quotes"))
+	}
+	return string(name)
+}
+
+func (f *frame) asColumns(v value, role string) []string {
+	names := each(f.elaborator, v, role, asColumn)
+	if len(names) == 0 {
+		panic(mismatch(v, role, "one or more columns"))
+	}
+	return names
 }
 
 func asProportion(v value, role string) float64 {
