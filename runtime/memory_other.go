@@ -1,5 +1,10 @@
-//go:build !linux
+//go:build !(linux || darwin || freebsd || netbsd || dragonfly)
 
 package runtime
 
-func adviseHugePages([]byte) {}
+import "os"
+
+func mapFile(*os.File, int) []byte { return nil }
+func unmapFile([]byte)             {}
+func adviseHugePages([]byte)       {}
+func dropPages([]byte)             {}

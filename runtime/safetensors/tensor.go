@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // DType is the type of a tensor's elements, as the format spells it.
@@ -61,6 +62,26 @@ func FromFloats(name string, shape []int, values []float32) Tensor {
 		binary.LittleEndian.PutUint32(data[4*i:], math.Float32bits(value))
 	}
 	return Tensor{name, F32, shape, data}
+}
+
+// isLittleEndian holds where memory spells numbers as the format does.
+func isLittleEndian() bool { return binary.NativeEndian.Uint16([]byte{1, 0}) == 1 }
+
+// overFloats is FromFloats for a tensor that may share the memory of values.
+func overFloats(name string, shape []int, values []float32) Tensor {
+	if !isLittleEndian() {
+		return FromFloats(name, shape, values)
+	}
+	return Tensor{name, F32, shape, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))}
+}
+
+// InPlace returns Data as the float32s that it holds, or nil if this machine cannot read them where they lie.
+func (t Tensor) InPlace() []float32 {
+	start := unsafe.Pointer(unsafe.SliceData(t.Data))
+	if t.DType != F32 || !isLittleEndian() || uintptr(start)%4 != 0 {
+		return nil
+	}
+	return unsafe.Slice((*float32)(start), len(t.Data)/4)
 }
 
 // Check returns an error unless the type, the shape and the data agree.

@@ -34,12 +34,18 @@ type Weight struct {
 // EncodeWeights writes a weights file that records metadata, the format's version and a checksum.
 // The same arguments always give the same bytes.
 func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (int64, error) {
-	file := File{Metadata: map[string]string{}}
+	tensors := make([]Tensor, len(weights))
+	for i, weight := range weights {
+		tensors[i] = overFloats(weight.Name, weight.Shape, weight.Values)
+	}
+	return EncodeTensors(w, tensors, metadata)
+}
+
+// EncodeTensors is EncodeWeights for weights that are tensors already.
+func EncodeTensors(w io.Writer, tensors []Tensor, metadata map[string]string) (int64, error) {
+	file := File{Tensors: tensors, Metadata: map[string]string{}}
 	maps.Copy(file.Metadata, metadata)
 	file.Metadata[VersionKey] = strconv.Itoa(version)
-	for _, weight := range weights {
-		file.Tensors = append(file.Tensors, FromFloats(weight.Name, weight.Shape, weight.Values))
-	}
 	file.Metadata[ChecksumKey] = file.checksum()
 	return file.WriteTo(w)
 }
@@ -76,29 +82,37 @@ func ParseWeights(file []byte) (*File, error) {
 
 // Decode is DecodeWeights for a file that has been parsed.
 func (f *File) Decode(into []Weight, metadata map[string]string) error {
-	names := make([]string, len(into))
-	for i, weight := range into {
+	tensors, err := f.Match(into, metadata)
+	for i, t := range tensors {
+		t.Floats(into[i].Values)
+	}
+	return err
+}
+
+// Match makes the checks of Decode, and returns the tensor of each weight. The weights need no Values.
+func (f *File) Match(weights []Weight, metadata map[string]string) ([]Tensor, error) {
+	names := make([]string, len(weights))
+	for i, weight := range weights {
 		names[i] = weight.Name
 	}
 	f.MatchNames(names)
 	tensors := f.ByName()
-	problems := misfits(tensors, into)
+	problems := misfits(tensors, weights)
 	if len(problems) == 0 { // otherwise the metadata would only say the same at greater length
 		problems = disagreements(f.Metadata, metadata)
 	}
 	if len(problems) > 0 {
-		return fmt.Errorf("the weights do not fit the net:\n\t%s\ntrain the net again, or change it to match the weights",
+		return nil, fmt.Errorf("the weights do not fit the net:\n\t%s\ntrain the net again, or change it to match the weights",
 			strings.Join(problems, "\n\t"))
 	}
-	for _, weight := range into {
-		if err := tensors[weight.Name].CheckValues(weight.Domain); err != nil {
-			return err
+	matched := make([]Tensor, len(weights))
+	for i, weight := range weights {
+		matched[i] = tensors[weight.Name]
+		if err := matched[i].CheckValues(weight.Domain); err != nil {
+			return nil, err
 		}
 	}
-	for _, weight := range into {
-		tensors[weight.Name].Floats(weight.Values)
-	}
-	return nil
+	return matched, nil
 }
 
 // ByName returns the tensors by their names.

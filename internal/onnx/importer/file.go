@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"math"
 	"os"
-
-	"google.golang.org/protobuf/proto"
+	"path/filepath"
+	"strconv"
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime"
 )
 
 // Limits on a model.
@@ -23,19 +24,71 @@ const (
 	lastOpset   = 26
 )
 
-func readModel(path string) (*onnxpb.ModelProto, error) {
+func mapModel(path string) (*runtime.Mapping, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
 		return nil, fmt.Errorf("%s: an ONNX file is at most 2 GB", path)
 	}
-	content, err := os.ReadFile(path)
+	return runtime.MapOpened(os.Open(path))
+}
+
+// files holds a model's file and those of its external data, all mapped. The weights are read from there only to be written.
+type files struct {
+	dir   string
+	model *runtime.Mapping
+	data  map[string]*runtime.Mapping // by location
+}
+
+func (f *files) release() {
+	f.model.Release()
+	for _, mapping := range f.data {
+		mapping.Release()
+	}
+}
+
+func (f *files) close() {
+	for _, mapping := range f.data {
+		mapping.Close()
+	}
+}
+
+// external returns a tensor's bytes from a file within the model's folder, which no link may lead out of.
+func (f *files) external(entries []*onnxpb.StringStringEntryProto, size int) ([]byte, error) {
+	settings := map[string]string{"offset": "0", "length": strconv.Itoa(size)}
+	for _, entry := range entries {
+		settings[entry.GetKey()] = entry.GetValue()
+	}
+	location := filepath.FromSlash(settings["location"])
+	offset, err := strconv.ParseInt(settings["offset"], 10, 64)
+	switch {
+	case !filepath.IsLocal(location):
+		return nil, fmt.Errorf("%q is outside the model's folder", location)
+	case err != nil || offset < 0 || settings["length"] != strconv.Itoa(size):
+		return nil, fmt.Errorf("the offset %q and the length %q do not suit %d bytes", settings["offset"], settings["length"], size)
+	}
+	root, err := os.OpenRoot(f.dir)
 	if err != nil {
 		return nil, err
 	}
-	model, err := parseModel(content)
+	defer func() { _ = root.Close() }()
+	info, err := root.Stat(location)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
-	return model, nil
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%q is not a plain file", location)
+	}
+	if f.data[location] == nil {
+		mapping, err := runtime.MapOpened(root.Open(location))
+		if err != nil {
+			return nil, err
+		}
+		f.data[location] = mapping
+	}
+	content := f.data[location].Bytes
+	if int64(len(content))-offset < int64(size) {
+		return nil, fmt.Errorf("%q does not have %d bytes at offset %d; it may be truncated, or a Git LFS pointer", location, size, offset)
+	}
+	return content[offset:][:size], nil
 }
 
 func parseModel(content []byte) (*onnxpb.ModelProto, error) {
@@ -45,7 +98,7 @@ func parseModel(content []byte) (*onnxpb.ModelProto, error) {
 		return nil, errors.New("the file is empty")
 	case bytes.HasPrefix(content, []byte("version https://git-lfs.")):
 		return nil, errors.New("the file is a Git LFS pointer, not the model that it stands for; run `git lfs pull`")
-	case proto.Unmarshal(content, model) != nil || model.Graph == nil:
+	case unmarshalInPlace(content, model.ProtoReflect(), maxInPlaceDepth) != nil || model.Graph == nil:
 		return nil, errors.New("the file is not an ONNX model, or it is truncated")
 	}
 	return model, nil

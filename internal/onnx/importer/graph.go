@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
@@ -11,7 +10,7 @@ import (
 // converter holds what one attempt at a model shares.
 type converter struct {
 	b         *term.Builder
-	dir       string
+	files     *files
 	opset     int
 	functions map[functionKey]*onnxpb.FunctionProto
 	used      map[string]bool // the names that some node or graph reads
@@ -102,9 +101,9 @@ func (s *scope) run(nodes []*onnxpb.NodeProto, outputs []string) []value {
 	return results
 }
 
-func newConverter(model *onnxpb.ModelProto, path string) *converter {
+func newConverter(model *onnxpb.ModelProto, files *files) *converter {
 	c := &converter{
-		b: term.NewBuilder(), dir: filepath.Dir(path), functions: map[functionKey]*onnxpb.FunctionProto{}, used: map[string]bool{},
+		b: term.NewBuilder(), files: files, functions: map[functionKey]*onnxpb.FunctionProto{}, used: map[string]bool{},
 	}
 	c.metadata = map[string]string{}
 	for _, entry := range model.GetMetadataProps() {

@@ -5,7 +5,6 @@
 package importer
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,6 +17,7 @@ import (
 	"github.com/netc/netc/internal/onnx/term"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
+	"github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -32,6 +32,8 @@ type Options struct {
 
 	// Sample is data for the model. It settles the sizes that nothing else does, and pins the inputs that must be constants.
 	Sample []safetensors.Tensor
+
+	file *runtime.Mapping // that the model was parsed from, or nil
 }
 
 // Range holds the numbers from Low to High.
@@ -48,11 +50,16 @@ type Net struct {
 
 // File imports the model at a path.
 func File(path string, o Options) (*Net, error) {
-	model, err := readModel(path)
-	if err != nil {
+	var err error
+	if o.file, err = mapModel(path); err != nil {
 		return nil, err
 	}
-	net, err := settle(model, path, o)
+	defer o.file.Close()
+	var net *Net
+	model, err := parseModel(o.file.Bytes)
+	if err == nil {
+		net, err = settle(model, path, o)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -61,9 +68,11 @@ func File(path string, o Options) (*Net, error) {
 
 // settle converts a model, and after a refusal tries again with more of it taken from the sample.
 func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
+	files := &files{dir: filepath.Dir(path), model: o.file, data: map[string]*runtime.Mapping{}}
+	defer files.close()
 	plan := settings{Options: o}
 	for {
-		c := newConverter(model, path)
+		c := newConverter(model, files)
 		net := c.convertModel(model, path, plan)
 		if c.refusals.count == 0 {
 			return net, nil
@@ -77,7 +86,7 @@ func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 		case batch != "" && len(o.Sample) > 0 && o.Loss == "":
 			plan.withoutBatch = true
 		case batch != "":
-			single := newConverter(model, path)
+			single := newConverter(model, files)
 			if plan.withoutBatch = true; single.convertModel(model, path, plan) != nil {
 				return nil, fmt.Errorf("%w\nwith --dim %s=1 it can, as a net that takes each example alone", &c.refusals, printable(batch))
 			}
@@ -154,17 +163,15 @@ func (c *converter) compile(listing *term.Listing, path string, net *Net) {
 		}
 		return
 	}
-	var file bytes.Buffer
 	if err == nil {
 		err = checkWeights(net.Model, listing.Weights)
 	}
 	if err == nil {
-		_, err = safetensors.EncodeWeights(&file, listing.Weights, nil)
+		net.Weights, err = c.files.encode(listing.Weights)
 	}
 	if err != nil {
 		panic(term.Refusal(err.Error()))
 	}
-	net.Weights = file.Bytes()
 	for i, p := range net.outputs {
 		if got := net.Model.Outputs[i].To.Shape.Example(); !got.Equal(p.netShape) {
 			c.refusals.add(subject("output", p.name), fmt.Sprintf("internal error: its shape is %s in the net, not %s", got, p.netShape))
@@ -173,7 +180,7 @@ func (c *converter) compile(listing *term.Listing, path string, net *Net) {
 }
 
 // checkWeights makes sure that the source declares exactly the weights that were printed with it.
-func checkWeights(model *ir.Model, weights []safetensors.Weight) error {
+func checkWeights(model *ir.Model, weights []term.Stored) error {
 	shapes := map[string][]int{}
 	for _, w := range weights {
 		shapes[w.Name] = w.Shape

@@ -78,7 +78,7 @@ func TestModels(t *testing.T) {
 // boundsFor bounds each named open size but the batch, somewhat above what it is in the data.
 func boundsFor(path string, inputs []safetensors.Tensor) map[string]int {
 	var open [][]openAxis
-	for _, input := range must(readModel(path)).GetGraph().GetInput() {
+	for _, input := range must(parseModel(must(os.ReadFile(path)))).GetGraph().GetInput() {
 		open = append(open, openAxes(input))
 	}
 	bounds := map[string]int{}

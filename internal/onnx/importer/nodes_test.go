@@ -30,7 +30,7 @@ func TestNodes(t *testing.T) {
 	var ran, matched, inScope, matchedInScope int
 	for i, path := range models {
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			model, err := readModel(path)
+			model, err := parseModel(must(os.ReadFile(path)))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -2,11 +2,7 @@ package importer
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
-	"os"
-	"path/filepath"
-	"strconv"
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/internal/onnx/term"
@@ -35,7 +31,7 @@ func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned boo
 	raw := safetensors.Tensor{Name: label, DType: kindOf(stored.GetDataType()), Shape: dims.Sizes()}
 	if stored.GetDataLocation() == onnxpb.TensorProto_EXTERNAL {
 		var err error
-		if raw.Data, err = readExternal(c.dir, stored.GetExternalData(), dims.Len()*raw.DType.Size()); err != nil {
+		if raw.Data, err = c.files.external(stored.GetExternalData(), dims.Len()*raw.DType.Size()); err != nil {
 			panic(term.Refusef("the data of %q: %v", label, err))
 		}
 	} else {
@@ -44,7 +40,18 @@ func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned boo
 	if err := raw.Check(); err != nil {
 		panic(term.Refusal(err.Error()))
 	}
-	return plain(c.b.Stored(label, dims, elements(raw), learned && raw.DType.IsFloat()), raw.DType)
+	if raw.DType.IsFloat() {
+		return plain(c.b.InFile(label, dims, reader(raw), learned), raw.DType)
+	}
+	return plain(c.b.Stored(label, dims, elements(raw), false), raw.DType)
+}
+
+// reader returns t.At, or something quicker for the type that most weights have.
+func reader(t safetensors.Tensor) func(i int) float64 {
+	if t.DType != safetensors.F32 {
+		return t.At
+	}
+	return func(i int) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(t.Data[4*i:]))) }
 }
 
 func elements(t safetensors.Tensor) []float64 {
@@ -82,40 +89,4 @@ func inlineData(stored *onnxpb.TensorProto, k kind) []byte {
 
 func appendElement(data []byte, bits uint64, k kind) []byte {
 	return binary.LittleEndian.AppendUint64(data, bits)[:len(data)+k.Size()]
-}
-
-// readExternal reads a tensor's bytes from a file within the model's folder, which no link may lead out of.
-func readExternal(dir string, entries []*onnxpb.StringStringEntryProto, size int) ([]byte, error) {
-	settings := map[string]string{"offset": "0", "length": strconv.Itoa(size)}
-	for _, entry := range entries {
-		settings[entry.GetKey()] = entry.GetValue()
-	}
-	location := filepath.FromSlash(settings["location"])
-	offset, err := strconv.ParseInt(settings["offset"], 10, 64)
-	switch {
-	case !filepath.IsLocal(location):
-		return nil, fmt.Errorf("%q is outside the model's folder", location)
-	case err != nil || offset < 0 || settings["length"] != strconv.Itoa(size):
-		return nil, fmt.Errorf("the offset %q and the length %q do not suit %d bytes", settings["offset"], settings["length"], size)
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = root.Close() }()
-	info, err := root.Stat(location)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size()-offset < int64(size) {
-		return nil, fmt.Errorf("%q does not have %d bytes at offset %d; it may be truncated, or a Git LFS pointer", location, size, offset)
-	}
-	file, err := root.Open(location)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data := make([]byte, size)
-	_, err = file.ReadAt(data, offset)
-	return data, err
 }

@@ -12,7 +12,7 @@ type absorber struct{ uses map[*Term]int }
 
 // absorb rewrites the terms in place. No more terms may be built on them afterwards.
 func absorb(roots []*Term) {
-	tie(ordered(roots...))
+	tie(roots)
 	a := absorber{countUses(roots)}
 	rules := []func(*Term) *Term{a.bias, a.layerNorm, a.groupNorm, a.attention, a.encoder, a.droppedAxes, flattened, globalPool}
 	for _, t := range ordered(roots...) {
@@ -20,25 +20,6 @@ func absorb(roots []*Term) {
 			if merged := rule(t); merged != nil {
 				t.op, t.args, t.axes, t.cuts = merged.op, merged.args, merged.axes, merged.cuts
 			}
-		}
-	}
-}
-
-// tie makes one parameter of a weight that several products share, as the steps of an unrolled recurrence do.
-func tie(terms []*Term) {
-	users := map[*Term][]*Term{}
-	for _, t := range terms {
-		if w := t.weight("weight"); w != nil && len(w.values) > 1 && (t.op == "dense" || t.op == "conv" || t.op == "conv_transpose") {
-			users[w] = append(users[w], t)
-		}
-	}
-	for w, calls := range users {
-		if len(calls) == 1 {
-			continue
-		}
-		w.learned = true
-		for _, t := range calls {
-			t.args[slices.Index(t.args, Weight("weight", w))] = Operand("weight", w)
 		}
 	}
 }
@@ -65,7 +46,7 @@ func (a absorber) bias(t *Term) *Term {
 	if x.op == "dense" {
 		channel = len(x.Shape) - 1
 	}
-	if len(bias.values) != x.Shape[channel].Size || len(bias.values) > 1 && (len(bias.Shape) != len(x.Shape)-channel || bias.Shape[0] != x.Shape[channel]) {
+	if bias.values.count != x.Shape[channel].Size || bias.values.count > 1 && (len(bias.Shape) != len(x.Shape)-channel || bias.Shape[0] != x.Shape[channel]) {
 		return nil
 	}
 	return &Term{op: x.op, args: slices.Replace(slices.Clone(x.args), at, at+1, Weight("bias", bias.Reshape(x.Shape[channel:][:1])))}
@@ -97,7 +78,7 @@ func (a absorber) layerNorm(t *Term) *Term {
 // groupNorm recognises a z_score along all axes but the first, which may have been reshaped into groups of channels.
 func (a absorber) groupNorm(t *Term) *Term {
 	x, weight, bias := a.affine(t)
-	if x == nil || len(weight.Shape) != len(t.Shape) || len(t.Shape) < 2 || len(weight.values) != t.Shape[0].Size {
+	if x == nil || len(weight.Shape) != len(t.Shape) || len(t.Shape) < 2 || weight.values.count != t.Shape[0].Size {
 		return nil
 	}
 	if a.sole(x, "reshape") {

@@ -36,15 +36,13 @@ func (b *Builder) Constant(shape ir.Shape, values []float64) *Term {
 	if len(values) != shape.Len() {
 		panic(Refusef("%d elements do not fill the shape %s", len(values), shape))
 	}
-	return b.fresh(Term{op: opConstant, Shape: shape, values: values})
+	return b.fresh(Term{op: opConstant, Shape: shape, values: listed(values)})
 }
 
 // Stored is Constant for what a file holds. A learned one becomes a parameter.
 func (b *Builder) Stored(label string, shape ir.Shape, values []float64, learned bool) *Term {
 	for i, v := range values {
-		if math.IsNaN(v) {
-			values[i] = math.NaN() // with no payload, so that it cannot pass for a size
-		}
+		values[i] = asNumber(v)
 	}
 	b.allowance += allowancePerRead * len(values)
 	t := b.Constant(shape, values)
@@ -52,36 +50,52 @@ func (b *Builder) Stored(label string, shape ir.Shape, values []float64, learned
 	return t
 }
 
+// InFile is Stored for floating-point numbers, which it reads only when they are needed.
+func (b *Builder) InFile(label string, shape ir.Shape, at func(i int) float64, learned bool) *Term {
+	b.allowance += allowancePerRead * shape.Len()
+	values := found(shape.Len(), func(i int) float64 { return asNumber(at(i)) })
+	return b.fresh(Term{op: opConstant, Shape: shape, values: values, Label: label, learned: learned})
+}
+
+// asNumber drops the payload of a NaN, so that it cannot pass for a size.
+func asNumber(v float64) float64 {
+	if math.IsNaN(v) {
+		return math.NaN()
+	}
+	return v
+}
+
 // Scalar returns a constant with no axes.
 func (b *Builder) Scalar(value float64) *Term {
-	return b.add(Term{op: opConstant, axes: []int{int(math.Float64bits(value))}, values: []float64{value}}, nil)
+	return b.add(Term{op: opConstant, axes: []int{int(math.Float64bits(value))}, values: listed([]float64{value})}, nil)
 }
 
 // IsConstant reports whether x is known now, up to the open sizes that it holds.
 func (x *Term) IsConstant() bool { return x.op == opConstant }
 
 // IsKnown reports whether x is a constant that holds only numbers.
-func (x *Term) IsKnown() bool { return x.IsConstant() && !slices.ContainsFunc(x.values, isOpen) }
+func (x *Term) IsKnown() bool { return x.IsConstant() && x.values.areNumbers() }
 
 func (x *Term) isComputed() bool { return !x.IsConstant() }
 
 // Values returns the elements of a constant. The caller must not change them.
-func (x *Term) Values() []float64 { return x.values }
+func (x *Term) Values() []float64 { return x.values.all() }
 
 // Uniform returns the one number that all of x's elements are, if it is known that there is one.
 func (x *Term) Uniform() (float64, bool) {
 	if x.op == "broadcast" {
 		return x.operand(0).Uniform()
 	}
-	if len(x.values) == 0 {
+	if x.values.count == 0 {
 		return 0, false
 	}
-	return x.values[0], !slices.ContainsFunc(x.values, func(v float64) bool { return v != x.values[0] })
+	first := x.values.at(0)
+	return first, !x.values.contains(func(v float64) bool { return v != first })
 }
 
 // Is reports whether x is a given number throughout, and no training could change that.
 func (x *Term) Is(value float64) bool {
-	if x.learned && len(x.values) > 1 {
+	if x.learned && x.values.count > 1 {
 		return false
 	}
 	v, ok := x.Uniform()
@@ -98,16 +112,17 @@ func (x *Term) number() (float64, bool) {
 
 // Rounded returns x, with a constant's elements rounded to float32.
 func (x *Term) Rounded() *Term {
-	if !slices.ContainsFunc(x.values, func(v float64) bool { return !math.IsNaN(v) && float64(float32(v)) != v }) {
+	if !x.values.contains(func(v float64) bool { return !math.IsNaN(v) && float64(float32(v)) != v }) {
 		return x
 	}
-	rounded := x.b.fresh(*x)
-	rounded.values = slices.Clone(x.values)
-	for i, v := range x.values {
+	values := slices.Clone(x.Values())
+	for i, v := range values {
 		if !isOpen(v) {
-			rounded.values[i] = float64(float32(v))
+			values[i] = float64(float32(v))
 		}
 	}
+	rounded := x.b.fresh(*x)
+	rounded.values, rounded.unfolded = listed(values), nil
 	return rounded
 }
 
@@ -138,15 +153,6 @@ func offsets(shape ir.Shape, first int, steps []int) iter.Seq2[int, int] {
 			}
 		}
 	}
-}
-
-// strided returns the elements of a constant at some offsets.
-func (x *Term) strided(shape ir.Shape, first int, steps []int) []float64 {
-	values := make([]float64, shape.Len())
-	for i, at := range offsets(shape, first, steps) {
-		values[i] = x.values[at]
-	}
-	return values
 }
 
 // stretchSteps returns the steps through a tensor of one shape that broadcast it to a rank.

@@ -61,7 +61,7 @@ func (x *Term) Apply(op string, others ...*Term) *Term {
 	for _, operand := range operands {
 		t.args = append(t.args, Operand("", operand))
 	}
-	return recognise(x.b.add(t, func() []float64 { return x.b.foldElementwise(op, shape, operands) }))
+	return recognise(x.b.add(t, func() elements { return listed(x.b.foldElementwise(op, shape, operands)) }))
 }
 
 // With is Apply for others that are numbers.
@@ -123,21 +123,21 @@ func (b *Builder) foldElementwise(op string, shape ir.Shape, operands []*Term) [
 	if function == nil {
 		return nil
 	}
-	stretched := make([][]float64, len(operands))
+	stretched := make([]elements, len(operands))
 	for k, x := range operands {
-		if stretched[k] = x.values; len(x.values) != shape.Len() {
-			stretched[k] = x.strided(shape, 0, stretchSteps(x.Shape, len(shape)))
+		if stretched[k] = x.values; x.values.count != shape.Len() {
+			stretched[k] = x.values.strided(shape, 0, stretchSteps(x.Shape, len(shape)))
 		}
 	}
-	values, elements := make([]float64, shape.Len()), make([]float64, len(operands))
+	values, arguments := make([]float64, shape.Len()), make([]float64, len(operands))
 	for i := range values {
-		for k := range elements {
-			elements[k] = stretched[k][i]
+		for k := range arguments {
+			arguments[k] = stretched[k].at(i)
 		}
 		var ok bool
-		if !slices.ContainsFunc(elements, isOpen) {
-			values[i] = function(elements)
-		} else if values[i], ok = b.foldSizes(op, elements); !ok {
+		if !slices.ContainsFunc(arguments, isOpen) {
+			values[i] = function(arguments)
+		} else if values[i], ok = b.foldSizes(op, arguments); !ok {
 			return nil
 		}
 	}

@@ -182,7 +182,7 @@ func (p *Proof) hazard(x *Term) (harm damage, limit float64) {
 		return math.Abs(v) >= ExactInFolded || math.Abs(v) > ExactInNet && float64(float32(v)) != v
 	}
 	switch {
-	case x.IsKnown() && !slices.ContainsFunc(x.values, isInexact):
+	case x.IsKnown() && !x.values.contains(isInexact):
 		return exact, 0
 	case x.IsConstant():
 		return rounded, ExactInNet

@@ -25,8 +25,8 @@ func (x *Term) lessExample(stride ir.Dim, depth int) *Term {
 			return x.b.Scalar(0).Broadcast(x.Shape)
 		}
 	case "*":
-		if factor := x.operand(1).values; len(factor) == 1 {
-			if size, ok := x.b.Size(factor[0]); ok && size == (Size{Dim: stride}) {
+		if factor := x.operand(1).values; factor.count == 1 {
+			if size, ok := x.b.Size(factor.at(0)); ok && size == (Size{Dim: stride}) {
 				if rest := x.operand(0).lessExample(ir.Dim{Size: 1}, depth-1); rest != nil && rest.Is(0) {
 					return rest.Broadcast(x.Shape)
 				}

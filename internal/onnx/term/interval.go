@@ -123,10 +123,17 @@ func (x *Term) interval(of func(*Term) Interval) Interval {
 
 func (x *Term) valuesInterval() Interval {
 	if x.IsKnown() {
-		return Hull(x.values...)
+		if x.values.count == 0 {
+			return Hull()
+		}
+		hull := Hull(x.values.at(0))
+		for i := range x.values.count {
+			hull = hull.Union(Hull(x.values.at(i)))
+		}
+		return hull
 	}
 	var ends []float64
-	for _, v := range x.values {
+	for _, v := range x.Values() {
 		if size, _ := x.b.Size(v); isOpen(v) {
 			low, _ := size.span()
 			ends, v = append(ends, low), float64(size.Size)

@@ -74,7 +74,15 @@ func (x *Term) Take(axis int, indices *Term) *Term {
 
 // isCounting reports whether x is a constant whose elements are 0, 1, 2 and so on.
 func (x *Term) isCounting() bool {
-	return x.IsKnown() && slices.Equal(x.values, x.b.Positions(ir.Dim{Size: len(x.values)}).values)
+	if !x.IsKnown() {
+		return false
+	}
+	for i := range x.values.count {
+		if x.values.at(i) != float64(i) {
+			return false
+		}
+	}
+	return true
 }
 
 // countsUp reports whether x is 0, 1, … up to a run-time length, and which.
@@ -105,8 +113,8 @@ func (x *Term) embed(indices *Term) *Term {
 }
 
 func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
-	length, at := x.Shape[axis], make([]int, len(indices.values))
-	for i, v := range indices.values {
+	length, at := x.Shape[axis], make([]int, indices.values.count)
+	for i, v := range indices.Values() {
 		if !(v >= -float64(length.Size) && v < float64(length.Size)) {
 			panic(Refusef("the index %v is out of range for an axis of %s", v, x.b.formatDim(length)))
 		}
@@ -114,10 +122,10 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 			at[i] += length.Size
 		}
 	}
-	if len(at) == 1 && indices.values[0] < 0 {
-		return x.Slice(axis, Cut{Start: length.Plus(int(indices.values[0])), Count: ir.Dim{Size: 1}}).Reshape(shape)
+	if len(at) == 1 && indices.values.at(0) < 0 {
+		return x.Slice(axis, Cut{Start: length.Plus(int(indices.values.at(0))), Count: ir.Dim{Size: 1}}).Reshape(shape)
 	}
-	if length.Varies() && slices.Min(indices.values) < 0 {
+	if length.Varies() && slices.Min(indices.Values()) < 0 {
 		panic(Refusal("several indices count from the end of a run-time axis"))
 	}
 	if steps, ok := progression(at, ir.Dims(len(at))); ok && (steps[0] != 0 || len(at) == 1) {
@@ -134,10 +142,12 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 		inner, values := x.Shape[axis+1:].Len(), x.b.Elements(shape)[:0]
 		for row := range x.Shape[:axis].Len() {
 			for _, i := range at {
-				values = append(values, x.values[(row*length.Size+i)*inner:][:inner]...)
+				for k := range inner {
+					values = append(values, x.values.at((row*length.Size+i)*inner+k))
+				}
 			}
 		}
-		return x.b.fresh(Term{op: opConstant, Shape: shape, values: values, learned: x.learned, Label: x.Label})
+		return x.b.fresh(Term{op: opConstant, Shape: shape, values: listed(values), learned: x.learned, Label: x.Label})
 	}
 	classes := x.b.Constant(indices.Shape, table).Call("as_class", indices.Shape, Int("", length.Size))
 	return x.Call("take", shape, Operand("", classes), Int("axis", axis).Unless(axis == 0))

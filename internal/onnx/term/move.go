@@ -49,8 +49,8 @@ func (x *Term) Transpose(order ...int) *Term {
 		}
 	}
 	args := []Arg{Operand("", x), Source("", joinInts(order)).Unless(len(order) == 2)}
-	return x.b.add(Term{op: "transpose", Shape: shape, axes: order, args: args}, func() []float64 {
-		return x.strided(shape, 0, pick(x.Shape.Strides(), order))
+	return x.b.add(Term{op: "transpose", Shape: shape, axes: order, args: args}, func() elements {
+		return x.values.strided(shape, 0, pick(x.Shape.Strides(), order))
 	})
 }
 
@@ -89,8 +89,8 @@ func (x *Term) Broadcast(shape ir.Shape) *Term {
 	case x.op == "broadcast":
 		return x.operand(0).Broadcast(shape)
 	}
-	return x.b.add(Term{op: "broadcast", Shape: shape, args: []Arg{Operand("", x), x.b.Sizes(shape)}}, func() []float64 {
-		return x.strided(shape, 0, stretchSteps(x.Shape, len(shape)))
+	return x.b.add(Term{op: "broadcast", Shape: shape, args: []Arg{Operand("", x), x.b.Sizes(shape)}}, func() elements {
+		return x.values.strided(shape, 0, stretchSteps(x.Shape, len(shape)))
 	})
 }
 
@@ -121,26 +121,23 @@ func Concat(axis int, parts ...*Term) *Term {
 		t.args = append(t.args, Operand("", part))
 	}
 	t.args = append(t.args, Int("axis", axis).Unless(axis == 0))
-	return b.add(t, func() []float64 {
-		values := make([]float64, 0, shape.Len())
-		for row := range shape[:axis].Len() {
-			for _, part := range kept {
-				width := part.Shape[axis:].Len()
-				values = append(values, part.values[row*width:][:width]...)
-			}
+	return b.add(t, func() elements {
+		values := make([]elements, len(kept))
+		for k, part := range kept {
+			values[k] = part.values
 		}
-		return values
+		return interleaved(shape[:axis].Len(), values)
 	})
 }
 
 // Positions returns 0, 1, … up to a length.
 func (b *Builder) Positions(length ir.Dim) *Term {
 	shape := ir.Shape{length}
-	return b.add(Term{op: "positions", Shape: shape, args: []Arg{b.Sizes(shape)}}, func() []float64 {
+	return b.add(Term{op: "positions", Shape: shape, args: []Arg{b.Sizes(shape)}}, func() elements {
 		values := make([]float64, length.Size)
 		for i := range values {
 			values[i] = float64(i)
 		}
-		return values
+		return listed(values)
 	})
 }

@@ -3,7 +3,6 @@ package term
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -116,7 +115,7 @@ func (p *printer) call(t *Term) phrase {
 func (p *printer) constant(t *Term) phrase {
 	value, isUniform := t.Uniform()
 	switch {
-	case len(t.values) == 0:
+	case t.values.count == 0:
 		panic(Refusal("a tensor is empty"))
 	case !t.IsKnown():
 		return p.openSizes(t)
@@ -128,7 +127,7 @@ func (p *printer) constant(t *Term) phrase {
 		return phrase{text: "broadcast(" + FormatNumber(value) + ", " + p.Sizes(t.Shape).text + ")", binds: called}
 	}
 	keyword, name := "buffer", "table"
-	if t.learned && !slices.ContainsFunc(t.values, func(v float64) bool { return !(math.Abs(v) < 1e30) }) {
+	if t.learned && !t.values.contains(func(v float64) bool { return !(math.Abs(v) < 1e30) }) {
 		keyword, name = "param", "weight"
 	}
 	name = p.names.numbered(name)
@@ -139,8 +138,8 @@ func (p *printer) constant(t *Term) phrase {
 
 // openSizes writes a constant that holds run-time lengths.
 func (p *printer) openSizes(t *Term) phrase {
-	items := make([]string, len(t.values))
-	for i, v := range t.values {
+	items := make([]string, t.values.count)
+	for i, v := range t.Values() {
 		s, _ := p.Size(v)
 		switch {
 		case !isOpen(v):

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/runtime/safetensors"
 )
 
 // Net is what Print writes. Every name in it comes from Names, and every comment is one line.
@@ -38,7 +37,14 @@ type Binding struct {
 type Listing struct {
 	Source  string
 	Origins []string // for each line, where its terms came from
-	Weights []safetensors.Weight
+	Weights []Stored
+}
+
+// Stored is a weight of a listing.
+type Stored struct {
+	Name  string
+	Shape []int
+	At    func(i int) float64 // in row-major order
 }
 
 // Print writes a net. No more terms may be built on its terms afterwards.
@@ -196,9 +202,5 @@ func (p *printer) store(name string, t *Term) {
 	if !t.IsKnown() {
 		panic(Refusal("its weights are not constants, or are past the limit on what is computed from constants"))
 	}
-	values := make([]float32, len(t.values))
-	for i, v := range t.values {
-		values[i] = float32(v)
-	}
-	p.listing.Weights = append(p.listing.Weights, safetensors.Weight{Name: name, Shape: t.Shape.Sizes(), Values: values})
+	p.listing.Weights = append(p.listing.Weights, Stored{Name: name, Shape: t.Shape.Sizes(), At: t.values.at})
 }

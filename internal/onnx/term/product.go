@@ -96,7 +96,8 @@ func (x *Term) hidesTheFuture(shape ir.Shape) bool {
 	if !x.IsKnown() || !x.Shape.Equal(shape) {
 		return false
 	}
-	for i, v := range x.values {
+	for i := range x.values.count {
+		v := x.values.at(i)
 		if future := i%shape[1].Size > i/shape[1].Size; future && !(v <= -1e30) || !future && v != 0 {
 			return false
 		}

@@ -20,7 +20,7 @@ func (x *Term) Reduce(layer string, axes []int) *Term {
 		shape = shape.With(axis, 1)
 	}
 	t := Term{op: layer, Shape: shape, axes: axes, args: []Arg{Operand("", x), axisArg(axes), Flag("keep", true)}}
-	return recognise(x.b.add(t, func() []float64 { return x.foldReduction(layer, shape) }))
+	return recognise(x.b.add(t, func() elements { return listed(x.foldReduction(layer, shape)) }))
 }
 
 func axisArg(axes []int) Arg {
@@ -37,10 +37,10 @@ func (x *Term) foldReduction(layer string, shape ir.Shape) []float64 {
 	}
 	values := slices.Repeat([]float64{neutral[op]}, shape.Len())
 	for i, at := range offsets(x.Shape, 0, stretchSteps(shape, len(shape))) {
-		values[at] = functions[op]([]float64{values[at], x.values[i]})
+		values[at] = functions[op]([]float64{values[at], x.values.at(i)})
 	}
 	for i := 0; layer == "mean" && i < len(values); i++ {
-		values[i] /= float64(len(x.values) / len(values))
+		values[i] /= float64(x.values.count / len(values))
 	}
 	return values
 }

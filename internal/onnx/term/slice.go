@@ -55,15 +55,15 @@ func (x *Term) Slice(axis int, c Cut) *Term {
 }
 
 func (x *Term) cut(cuts []Cut, shape ir.Shape) *Term {
-	return x.b.add(Term{op: opSlice, Shape: shape, cuts: cuts, args: []Arg{Operand("", x)}}, func() []float64 {
+	return x.b.add(Term{op: opSlice, Shape: shape, cuts: cuts, args: []Arg{Operand("", x)}}, func() elements {
 		first, steps := 0, x.Shape.Strides()
 		for axis, c := range cuts {
 			first, steps[axis] = first+c.Start.Size*steps[axis], c.Step*steps[axis]
 		}
 		if slices.ContainsFunc(cuts, func(c Cut) bool { return c.Start.Varies() }) {
-			return nil
+			return elements{}
 		}
-		return x.strided(shape, first, steps)
+		return x.values.strided(shape, first, steps)
 	})
 }
 

@@ -34,7 +34,7 @@ type Term struct {
 
 	op      string // a layer, an operator, or one of the above
 	args    []Arg
-	values  []float64 // of a constant, in row-major order
+	values  elements  // of a constant
 	learned bool      // a constant that training may change
 	axes    []int     // that a reduction or a normalisation works along, or a transposition's order
 	cuts    []Cut     // of a slice, one for each axis
@@ -45,6 +45,8 @@ type Term struct {
 	step    *Scan // that computes it anew in each step, or nil
 	scan    *Scan // of an opScan
 	origin  string
+
+	unfolded *Term // of a constant that is another one transposed: that transposition
 
 	b  *Builder
 	id int
@@ -110,8 +112,8 @@ func (x *Term) Inputs() []string {
 	return names
 }
 
-// add returns the term that equals t. If its operands are constants, fold gives its values, or nil if it cannot.
-func (b *Builder) add(t Term, fold func() []float64) *Term {
+// add returns the term that equals t. If its operands are constants, fold gives its values, or none if it cannot.
+func (b *Builder) add(t Term, fold func() elements) *Term {
 	CheckShape(t.Shape)
 	if t.Shape.Len() == 0 {
 		return b.Constant(t.Shape, nil)
@@ -126,10 +128,14 @@ func (b *Builder) add(t Term, fold func() []float64) *Term {
 		t.step = cmp.Or(t.step, x.step)
 	}
 	if fold != nil && !t.Shape.Varies() && !slices.ContainsFunc(operands, (*Term).isComputed) && b.afford(t.Shape.Len()) {
-		if values := fold(); values != nil {
+		if values := fold(); values.count > 0 {
+			unfolded := t
 			t = Term{op: opConstant, Shape: t.Shape, values: values}
+			if unfolded.op == "transpose" {
+				t.unfolded = &unfolded
+			}
 			for _, x := range operands {
-				if x.learned && len(x.values) > 1 { // repeating one number does not make a weight
+				if x.learned && x.values.count > 1 { // repeating one number does not make a weight
 					t.learned, t.Label = true, x.Label
 				}
 			}

@@ -1,0 +1,68 @@
+package weights
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/netc/netc/runtime"
+)
+
+// Spool returns what write writes. Where that is much, it is mapped from a temporary file that has no name,
+// so it takes memory only while it is read, and nothing is left behind.
+func Spool(write func(io.Writer) error) (*runtime.Mapping, error) {
+	var s spool
+	defer s.close()
+	if err := write(&s); err != nil {
+		return nil, err
+	}
+	if s.file == nil {
+		return &runtime.Mapping{Bytes: s.memory.Bytes()}, nil
+	}
+	_, err := s.file.Seek(0, io.SeekStart)
+	return runtime.MapOpened(s.file, err)
+}
+
+const spoolMemory = 4 << 20 // bytes that need no file
+
+type spool struct {
+	memory bytes.Buffer
+	file   *os.File // nil while all is in memory
+	named  bool     // the system cannot remove a file that is open
+}
+
+func (s *spool) Write(data []byte) (n int, err error) {
+	if s.file == nil && s.memory.Len()+len(data) <= spoolMemory {
+		return s.memory.Write(data)
+	}
+	if s.file == nil {
+		err = s.spill()
+	}
+	if err == nil {
+		n, err = s.file.Write(data)
+	}
+	if err != nil {
+		return n, fmt.Errorf("the weights need room in the folder for temporary files, which TMPDIR names: %w", err)
+	}
+	return n, nil
+}
+
+func (s *spool) spill() (err error) {
+	s.file, err = os.CreateTemp("", "netc-weights-")
+	if err != nil {
+		return err
+	}
+	s.named = os.Remove(s.file.Name()) != nil
+	_, err = s.memory.WriteTo(s.file)
+	return err
+}
+
+func (s *spool) close() {
+	if s.file != nil {
+		_ = s.file.Close() // it may be closed already
+	}
+	if s.named {
+		_ = os.Remove(s.file.Name())
+	}
+}
