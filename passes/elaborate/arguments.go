@@ -9,7 +9,6 @@ import (
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate/internal/budget"
 	"github.com/netc/netc/passes/elaborate/internal/fault"
-	"github.com/netc/netc/passes/elaborate/internal/naming"
 )
 
 // argument is given by position if name is empty.
@@ -41,29 +40,6 @@ func (l *layer) lacksSubject(args []argument) bool {
 		return false
 	}
 	return !slices.ContainsFunc(args, func(a argument) bool { return a.name == "" || a.name == l.Parameters[0].Name.Text })
-}
-
-// callOptions may be given to any layer.
-var callOptions = []string{"name", "frozen", "init", "rate_factor"}
-
-// takeCallOptions tunes a new frame, and returns the group that its weights are named in.
-func (f *frame) takeCallOptions(args []argument) naming.Group {
-	home := f.caller.groupNamed(f.caller.group, naming.Statement)
-	for _, a := range args {
-		switch a.name {
-		case "name":
-			home = naming.Named(asString(a.value, a.name))
-		case "frozen":
-			f.frozen = asBool(a.value, a.name) || f.frozen
-		case "init":
-			f.init = a.value
-		case "rate_factor":
-			if f.rateFactor *= asFinite(a.value, a.name); f.rateFactor < 0 {
-				panic(fault.Newf("rate_factor cannot be negative").At(a.pos))
-			}
-		}
-	}
-	return home
 }
 
 // typeCheck returns an argument as the type of its parameter, or faults.

@@ -30,15 +30,6 @@ type frame struct {
 	space     *space               // of the enclosing over
 }
 
-// tuning is what the options of a call say about all the weights within it.
-type tuning struct {
-	frozen     bool
-	rateFactor float64
-	init       value // a start, or a layer that gives one for a shape; nil for the default
-}
-
-var untuned = tuning{rateFactor: 1}
-
 // within returns a frame whose calls give their weights to another owner.
 func (f *frame) within(o *naming.Owner) *frame {
 	inner := *f

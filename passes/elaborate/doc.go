@@ -12,7 +12,7 @@
 //	value.go       the kinds of value; list.go and convert.go work on them
 //	expression.go  evaluation; operator.go and subscript.go do the arithmetic and the indexing
 //	callable.go    layers as values, and the shared statement
-//	call.go        the frame of a call; arguments.go binds its arguments
+//	call.go        the frame of a call; arguments.go binds its arguments, and tuning.go takes the options for its weights
 //	builtins.go    the layers that the library declares without a body
 //	statement.go   execution; placement.go says where a statement may stand, and options.go reads its options
 //	report.go      how a fault becomes a diagnostic; hints.go adds advice

@@ -55,6 +55,9 @@ type elaborator struct {
 	data          map[string]*ir.Variable // inputs and targets
 	randomStreams int
 
+	givenOptions []*callOption // the first from each place
+	optionIsUsed map[dsl.Pos]bool
+
 	bounds   analysis.Bounds
 	learning analysis.Learning
 	nanTests analysis.NaNTests
@@ -77,6 +80,8 @@ func newElaborator() *elaborator {
 		bounds:   analysis.Bounds{},
 		learning: analysis.Learning{},
 		nanTests: analysis.NaNTests{},
+
+		optionIsUsed: map[dsl.Pos]bool{},
 	}
 }
 
@@ -108,6 +113,7 @@ func (e *elaborator) elaborate(file *dsl.File) {
 		e.budget.Renew(needed)
 		e.runNet(main, streaming).finishStream()
 	}
+	e.checkOptionsUsed()
 	if !e.faulty() {
 		e.model.Lengths, e.model.Neurons = e.lengths.Declared, prediction.neurons.Computed()
 		e.nanTests.MarkMissing(e.model)

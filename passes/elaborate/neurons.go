@@ -19,6 +19,13 @@ type declarer struct{ *frame }
 // Report implements neurons.Declarer.
 func (d declarer) Report(cause fault.Fault) { d.report(cause) }
 
+// Start implements neurons.Declarer.
+func (d declarer) Start(pos dsl.Pos, dims ir.Shape, usual ir.Init) ir.Init {
+	start := d.tunedInit(dims, usual, pos)
+	refuseIf(start.Values != nil, "the init of edges is a number or a distribution; a list belongs after their =")
+	return start
+}
+
 // Parameter implements neurons.Declarer.
 func (d declarer) Parameter(leaf *naming.Owner, pos dsl.Pos, dims ir.Shape, init ir.Init) *ir.Node {
 	return d.g.Read(d.weight(leaf, pos, ir.Variable{Role: ir.Parameter, Shape: dims, Frozen: d.frozen, Init: init}))

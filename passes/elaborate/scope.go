@@ -23,7 +23,7 @@ var predeclared = &scope{names: map[string]value{
 // situational lists the names whose values depend on where they are read.
 var situational = map[string]func(*frame) value{
 	"training": func(f *frame) value { return boolean(f.isIn(training)) },
-	"frozen":   func(f *frame) value { return boolean(f.frozen) },
+	"frozen":   func(f *frame) value { return boolean(f.isFrozen()) },
 	"examples": setting(ir.Examples, "the number of examples"),
 	"step":     setting(ir.Step, "the number of the step"),
 	"epoch":    setting(ir.Epoch, "the number of the epoch"),

@@ -59,6 +59,28 @@ func TestInit(t *testing.T) {
 	}
 }
 
+func TestTheCallersInitWins(t *testing.T) {
+	const layers = `layer own(x) { param gate [1, 2] = 1; return x * gate }
+		layer block(x) { a = own(x); b = dense(a, 2, init: 3); c = layernorm(b, axes: 2); return dense(c, 2) }
+		layer wired(x) { neurons n [2]; x[0] -> n[0]; x[1], 1 -> n[1]; return n }`
+	for call, starts := range map[string]map[string]float64{
+		"embedding(k, 4, init: 7)":                {"weight": 7},
+		"gru(x, 2, init: 7)":                      {"weight_ih_l0": 7, "weight_hh_l0": 7},
+		"learned_positions(x, init: 7)":           {"weight": 7},
+		"rbf_features(x, 2, init: 7)":             {"centres": 7, "log_width": 0},
+		"dense(x, 2, weight_norm: true, init: 7)": {"weight_v": 7, "weight_g": 1, "bias": 0},
+		"own(x, init: 7)":                         {"gate": 7},
+		"block(x, init: 7)":                       {"a.gate": 1, "b.weight": 3, "c.weight": 1, "weight": 7},
+		"wired(x[0], init: 7)":                    {"n.weight": 7},
+	} {
+		n := build(t, 1, layers, "input x [3, 2], k class(3); output y = "+call)
+		for name, want := range starts {
+			got := n.variable("y." + name).Init
+			near(t, call+": "+name, []float64{got.Mean, got.Uniform, got.Normal}, 0, want, 0, 0)
+		}
+	}
+}
+
 func TestLayerOfAnOptimiserKeepsState(t *testing.T) {
 	n := build(t, 1, `layer total(g) { state sum; update sum = sum + g; return sum }
 		optimizer own(w, rate = 1) { return w - rate * total(w') }`, "input x; param w = 0; output y = w * x; loss y; train own")

@@ -27,15 +27,13 @@ func (f *frame) declareWeight(s *dsl.Weight) {
 	if s.Keyword == "param" {
 		wanted.Role, wanted.Frozen, wanted.Init = ir.Parameter, frozen || f.frozen, tensors.FanInInit(fanIn(wanted.Shape))
 	}
-	switch {
-	case s.Init != nil:
+	if s.Init != nil {
 		wanted.Init = f.startingValues(f.eval(s.Init), wanted.Shape, s.Init.At())
-	case f.init != nil && wanted.Role == ir.Parameter && isMatrix(&wanted):
-		start := f.init
-		if chooser, ok := start.(callable); ok {
-			start = f.pipe(sizesOf(wanted.Shape), chooser, s.Start)
-		}
-		wanted.Init = f.startingValues(start, wanted.Shape, s.Start)
+	}
+	if wanted.Role == ir.Parameter {
+		wanted.Init = f.tunedInit(wanted.Shape, wanted.Init, s.Start)
+	} else {
+		f.useOptions("frozen") // which stops its updates
 	}
 	f.bindVariable(s.Name, f.weight(f.owner.Child(f.visit(s.Start), home), s.Name.Pos, wanted))
 }
@@ -89,6 +87,10 @@ func (e *elaborator) startingValues(start value, dims ir.Shape, pos dsl.Pos) ir.
 // weight returns the variable of a leaf, which the first visit declares.
 func (f *frame) weight(leaf *naming.Owner, pos dsl.Pos, wanted ir.Variable) *ir.Variable {
 	f.names.Reach(leaf)
+	f.useOptions("name")
+	if wanted.Role == ir.Parameter {
+		f.useOptions("frozen", "rate_factor")
+	}
 	if leaf.Weight == nil {
 		leaf.Weight = new(wanted)
 		f.weights[leaf.Weight], f.model.Weights = declaration{declarer: f, pos: pos}, append(f.model.Weights, leaf.Weight)

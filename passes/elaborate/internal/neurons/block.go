@@ -133,13 +133,14 @@ func (b *block) declare(name string, part int, edges []*edge, full ir.Shape, ini
 	if starts == nil {
 		return nil
 	}
+	pos := b.array.Name.Pos
+	init = b.array.Declarer.Start(pos, full, init)
 	if slices.ContainsFunc(starts, func(w float64) bool { return !math.IsNaN(w) }) {
 		init.Values = starts
 	}
 	if float64(len(starts)) != shapes.Volume(full) {
 		full = ir.Dims(len(starts))
 	}
-	pos := b.array.Name.Pos
 	return b.array.Declarer.Parameter(b.child(pos, part, naming.Group{Name: name, Kind: naming.Leaf}), pos, full, init)
 }
 

@@ -34,6 +34,8 @@ func NewGraph(g *ir.Graph, build *tensors.Builder, b *budget.Budget) *Graph {
 type Declarer interface {
 	// Report records a fault.
 	Report(fault.Fault)
+	// Start returns how the edges of a full shape start, where the source gives them no weight.
+	Start(pos dsl.Pos, dims ir.Shape, usual ir.Init) ir.Init
 	// Parameter declares the weights of some edges.
 	Parameter(leaf *naming.Owner, pos dsl.Pos, dims ir.Shape, init ir.Init) *ir.Node
 }
