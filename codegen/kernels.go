@@ -103,7 +103,7 @@ func (g *generator) assembly(t target.Target) []byte {
 			file.Add(k.name+t.Name, kernel.Generate(k.Kernel, g.plans.Machine, t.ISA))
 		}
 	}
-	return append([]byte(g.header()+withAssembly+"\n"), file.Bytes()...)
+	return append([]byte(g.header()+withAssembly+"\n"+target.Prelude), file.Bytes()...)
 }
 
 func (g *generator) dispatch(constraint string, targets []target.Target) []byte {

@@ -1,6 +1,8 @@
 package target
 
 import (
+	"bytes"
+
 	"github.com/netc/netc/codegen/vector"
 )
 
@@ -29,10 +31,10 @@ type armFunc struct {
 	armFile
 	function
 	loads
-	code          []vector.Instr
-	homes         map[scalar]home
-	anchors       []anchor // the one that was used last comes first
-	usesConstants bool
+	code      []vector.Instr
+	homes     map[scalar]home
+	anchors   []anchor // the one that was used last comes first
+	constants [][neonLanes]uint32
 }
 
 // home is a register, or else a slot.
@@ -59,11 +61,20 @@ func (file armFile) Add(name string, f *vector.Func) {
 	}
 	a.emit("RET")
 
-	prologue := ""
-	if a.usesConstants {
-		prologue = "\tMOVD $constants<>(SB), " + constantsRegister + "\n"
+	if a.constants == nil {
+		file.add(name, "", &a.function)
+		return
 	}
-	file.add(name, prologue, &a.function)
+	// Each function has constants of its own, so that its text depends on no other's.
+	symbol := name + "_data"
+	file.add(name, "\tMOVD $"+symbol+"<>(SB), "+constantsRegister+"\n", &a.function)
+	var lanes []uint32
+	for _, constant := range a.constants {
+		lanes = append(lanes, constant[:]...)
+	}
+	var data bytes.Buffer
+	writeData(&data, symbol, lanes)
+	abbreviate(&file.text, data.Bytes())
 }
 
 // newSlot returns an offset from the stack pointer, aligned for a vector. The return address lies below the frame.

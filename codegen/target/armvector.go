@@ -114,8 +114,11 @@ func (a *armFunc) loadConstant(r int, lanes []uint32) {
 		a.emit("VMOVI", "$0", asBytes(r))
 		return
 	}
-	a.usesConstants = true
-	a.emit("FMOVQ", displaced(a.intern(slices.Repeat(lanes, neonLanes/len(lanes))), constantsRegister), asFloat(r))
+	constant := [neonLanes]uint32(slices.Repeat(lanes, neonLanes/len(lanes)))
+	if !slices.Contains(a.constants, constant) {
+		a.constants = append(a.constants, constant)
+	}
+	a.emit("FMOVQ", displaced(neonBytes*slices.Index(a.constants, constant), constantsRegister), asFloat(r))
 }
 
 func (a *armFunc) spillRegister(r int) int {
@@ -165,13 +168,11 @@ func (a *armFunc) arithmetic(in *vector.Instr) {
 	} else {
 		f.d = a.define(in.Dst, in.Args...)
 	}
-	switch {
-	case multiplies(in) && a.isElement[in.Args[1]]:
-		byElement[in.Op].write(&a.body, laneFields(f.d, f.n, f.m, in.Amount))
-	case in.Op.IsShift():
-		neonEncodings[in.Op].write(&a.body, shiftFields(in.Op, f.d, f.n, in.Amount))
-	default:
-		neonEncodings[in.Op].write(&a.body, f)
+	f.i = in.Amount
+	if multiplies(in) && a.isElement[in.Args[1]] {
+		byElementMacros[in.Op].write(&a.body, f)
+	} else {
+		neonMacros[in.Op].write(&a.body, f)
 	}
 }
 
@@ -189,7 +190,7 @@ func (a *armFunc) accumulator(dst, sum vector.Value) int {
 func (a *armFunc) choose(in *vector.Instr) {
 	left, right := a.use(in.Args[0]), a.use(in.Args[1])
 	mask := a.temporary()
-	neonEncodings[in.Op].write(&a.body, fields{d: mask, n: right, m: left})
+	neonMacros[in.Op].write(&a.body, fields{d: mask, n: right, m: left})
 	a.busy[left], a.busy[right] = false, false // a tile leaves only four registers free
 	yes, no := a.use(in.Args[2]), a.use(in.Args[3])
 	a.emit("VBSL", asBytes(no), asBytes(yes), asBytes(mask))

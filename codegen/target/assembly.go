@@ -2,50 +2,30 @@ package target
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strconv"
 
 	"github.com/netc/netc/codegen/vector"
 )
 
-// listing is a file for Go's assembler: functions, and the constants that they share.
-type listing struct {
-	text   bytes.Buffer
-	pool   []uint32
-	pooled map[string]int
-}
+// Prelude is what an assembly file needs before its first function.
+const Prelude = "#include \"textflag.h\"\n"
 
-func newListing() *listing { return &listing{pooled: map[string]int{}} }
-
-func (l *listing) Bytes() []byte {
-	var b bytes.Buffer
-	b.WriteString("#include \"textflag.h\"\n")
-	b.Write(l.text.Bytes())
-	if len(l.pool) > 0 {
-		b.WriteByte('\n')
-		for i, bits := range l.pool {
-			fmt.Fprintf(&b, "DATA constants<>+%d(SB)/4, $%#08x\n", 4*i, bits)
-		}
-		fmt.Fprintf(&b, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(l.pool))
-	}
-	return b.Bytes()
-}
-
-// intern returns the offset of lanes in the pool.
-func (l *listing) intern(lanes []uint32) int {
-	key, _ := binary.Append(nil, binary.LittleEndian, lanes)
-	if _, known := l.pooled[string(key)]; !known {
-		l.pooled[string(key)] = 4 * len(l.pool)
-		l.pool = append(l.pool, lanes...)
-	}
-	return l.pooled[string(key)]
-}
+// listing is functions for Go's assembler.
+type listing struct{ text bytes.Buffer }
 
 // add appends a function. The prologue is what turned out to be needed once the body was written.
 func (l *listing) add(name, prologue string, f *function) {
 	fmt.Fprintf(&l.text, "\nTEXT ·%s(SB), $%d-8\n%s", name, f.frame, prologue)
-	l.text.Write(f.body.Bytes())
+	abbreviate(&l.text, f.body.Bytes())
+}
+
+// writeData defines a read-only symbol of the file.
+func writeData(out *bytes.Buffer, symbol string, lanes []uint32) {
+	for i, bits := range lanes {
+		fmt.Fprintf(out, "\tDATA %s<>+%d(SB)/4, $%#x\n", symbol, 4*i, bits)
+	}
+	fmt.Fprintf(out, "\tGLOBL %s<>(SB), RODATA|NOPTR, $%d\n", symbol, 4*len(lanes))
 }
 
 // function is an assembly function being written, for any instruction set.

@@ -59,6 +59,6 @@ func (set *avx) target() Target {
 	return Target{
 		Name: set.name, Arch: "amd64",
 		ISA:     vector.ISA{Lanes: set.lanes, Registers: set.registers, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
-		NewFile: func() File { return &x86File{set, newListing()} },
+		NewFile: func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },
 	}
 }

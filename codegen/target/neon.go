@@ -2,7 +2,10 @@ package target
 
 import (
 	"bytes"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/netc/netc/codegen/vector"
 )
@@ -15,7 +18,7 @@ const (
 var neon = Target{
 	Name: "NEON", Arch: "arm64",
 	ISA:     vector.ISA{Lanes: neonLanes, Registers: 32, MaxKeepsNaN: true, CanFlush: true},
-	NewFile: func() File { return armFile{newListing()} },
+	NewFile: func() File { return armFile{new(listing)} },
 }
 
 // encoding is an instruction with its fields at zero, since Go's assembler knows little of NEON's arithmetic.
@@ -69,42 +72,70 @@ var byElement = [vector.Store]encoding{
 }
 
 // fields are what an encoding leaves open.
-type fields struct {
-	d, n, m int
-	i       int // as the text shows it
-	iBits   int // as the instruction holds it
+type fields struct{ d, n, m, i int }
+
+// macro is an encoding as the assembler is given it, such as fmla_lane(D,N,M,I).
+type macro struct {
+	encoding
+	name       string
+	parameters []string
 }
 
-func laneFields(d, n, m, lane int) fields { return fields{d, n, m, lane, lane&1<<21 | lane>>1<<11} }
+var neonMacros, byElementMacros = macrosFor(neonEncodings), macrosFor(byElement)
 
-// shiftFields takes a shift from 0 to 31 to the left, or from 1 to 32 to the right.
-func shiftFields(op vector.Op, d, n, shift int) fields {
-	if op == vector.ShiftLeft {
-		return fields{d: d, n: n, i: shift, iBits: shift << 16}
+func macrosFor(encodings [vector.Store]encoding) (macros [vector.Store]macro) {
+	for op, e := range encodings {
+		m := macro{encoding: e}
+		m.name, _, _ = strings.Cut(e.text, " ")
+		if strings.Contains(e.text, "[I]") {
+			m.name += "_lane"
+		} else if strings.Contains(e.text, ".2d") {
+			m.name += "_2d"
+		}
+		m.parameters = slices.DeleteFunc([]string{"D", "N", "M", "I"}, func(field string) bool { return !strings.Contains(e.text, field) })
+		macros[op] = m
 	}
-	return fields{d: d, n: n, i: shift, iBits: (32 - shift) << 16}
+	return macros
 }
 
-// write appends the instruction as a WORD, with its text as a comment.
-func (e encoding) write(out *bytes.Buffer, f fields) {
-	if e.bits == 0 {
-		panic("an instruction of the vector language has no encoding for NEON")
+// word returns the instruction as an expression of the parameters.
+func (m macro) word() string {
+	word := fmt.Sprintf("%#x|(D)|(N)<<5", m.bits)
+	if slices.Contains(m.parameters, "M") {
+		word += "|(M)<<16"
 	}
-	line := append(out.AvailableBuffer(), "\tWORD $0x"...)
-	line = append(strconv.AppendUint(line, uint64(e.bits)|uint64(f.d|f.n<<5|f.m<<16|f.iBits), 16), " // "...)
-	for _, c := range []byte(e.text) {
-		switch c {
-		case 'D':
-			line = strconv.AppendInt(line, int64(f.d), 10)
-		case 'N':
-			line = strconv.AppendInt(line, int64(f.n), 10)
-		case 'M':
-			line = strconv.AppendInt(line, int64(f.m), 10)
-		case 'I':
-			line = strconv.AppendInt(line, int64(f.i), 10)
-		default:
-			line = append(line, c)
+	switch {
+	case strings.HasSuffix(m.name, "_lane"):
+		word += "|((I)&1)<<21|((I)>>1)<<11"
+	case strings.HasSuffix(m.name, "shl"): // from 0 to 31
+		word += "|(I)<<16"
+	case strings.HasSuffix(m.name, "shr"): // from 1 to 32
+		word += "|(32-(I))<<16"
+	}
+	return word
+}
+
+func (file armFile) Bytes() []byte {
+	text := []byte("\n")
+	for _, m := range slices.Concat(neonMacros[:], byElementMacros[:]) {
+		if m.bits != 0 {
+			text = fmt.Appendf(text, "#define %s(%s) WORD $(%s)\n", m.name, strings.Join(m.parameters, ","), m.word())
 		}
 	}
-	out.Write(append(line, '\n'))
+	return append(text, file.text.Bytes()...)
+}
+
+// write appends a call of the macro.
+func (m macro) write(out *bytes.Buffer, f fields) {
+	if m.bits == 0 {
+		panic("an instruction of the vector language has no encoding for NEON")
+	}
+	line := append(append(out.AvailableBuffer(), '\t'), m.name...)
+	separator := byte('(')
+	for _, parameter := range m.parameters {
+		value := [...]int{f.d, f.n, f.m, f.i}[strings.Index("DNMI", parameter)]
+		line = strconv.AppendInt(append(line, separator), int64(value), 10)
+		separator = ','
+	}
+	out.Write(append(line, ")\n"...))
 }

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	goconstant "go/constant"
+	"go/token"
+	"go/types"
 	"strings"
 	"testing"
 
@@ -12,19 +15,23 @@ import (
 	"github.com/netc/netc/codegen/vector"
 )
 
-// TestEncodings disassembles each WORD, with every value of every field, and expects its comment.
+// TestEncodings expands each macro, with every value of every field, and expects the disassembler to give its text.
 func TestEncodings(t *testing.T) {
-	check := func(e encoding, f fields) {
-		var line bytes.Buffer
-		e.write(&line, f)
-		word, comment, _ := strings.Cut(strings.TrimSpace(line.String()), " // ")
-		var bits uint32
-		if _, err := fmt.Sscanf(word, "WORD $%v", &bits); err != nil {
+	check := func(m macro, f fields) {
+		values := strings.NewReplacer("D", fmt.Sprint(f.d), "N", fmt.Sprint(f.n), "M", fmt.Sprint(f.m), "I", fmt.Sprint(f.i))
+		var call bytes.Buffer
+		m.write(&call, f)
+		if want := "\t" + m.name + "(" + values.Replace(strings.Join(m.parameters, ",")) + ")\n"; call.String() != want {
+			t.Errorf("the call is %q, not %q", &call, want)
+		}
+		word, err := types.Eval(token.NewFileSet(), nil, token.NoPos, values.Replace(m.word())) // the assembler's operators are Go's
+		if err != nil {
 			t.Fatal(err)
 		}
-		decoded, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, bits))
-		if got := arm64asm.GNUSyntax(decoded); err != nil || got != comment {
-			t.Errorf("%s is %q, not %q (%v)", word, got, comment, err)
+		bits, _ := goconstant.Uint64Val(word.Value)
+		decoded, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, uint32(bits)))
+		if got, want := arm64asm.GNUSyntax(decoded), values.Replace(m.text); err != nil || got != want {
+			t.Errorf("%#x is %q, not %q (%v)", bits, got, want, err)
 		}
 	}
 	for op := vector.Add; op < vector.Store; op++ {
@@ -32,19 +39,13 @@ func TestEncodings(t *testing.T) {
 			continue // only other machines ask for these
 		}
 		for d := range neon.Registers {
-			e, n, m := neonEncodings[op], (d+11)%32, (d+23)%32
-			switch {
-			case op == vector.ShiftLeft:
-				check(e, shiftFields(op, d, n, m))
-			case op.IsShift():
-				check(e, shiftFields(op, d, n, m+1))
-			case strings.Contains(e.text, "M"):
-				check(e, fields{d: d, n: n, m: m})
-			default:
-				check(e, fields{d: d, n: n})
+			f := fields{d: d, n: (d + 11) % 32, m: (d + 23) % 32, i: d}
+			if op != vector.ShiftLeft {
+				f.i++
 			}
-			for lane := 0; lane < neonLanes && byElement[op].bits != 0; lane++ {
-				check(byElement[op], laneFields(d, n, m, lane))
+			check(neonMacros[op], f)
+			for f.i = 0; f.i < neonLanes && byElement[op].bits != 0; f.i++ {
+				check(byElementMacros[op], f)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ type Target struct {
 type File interface {
 	// Add appends a function that takes the runtime's *Args.
 	Add(name string, f *vector.Func)
-	// Bytes returns the source, to follow a header.
+	// Bytes returns the source, to follow the Prelude or that of another File.
 	Bytes() []byte
 }
 

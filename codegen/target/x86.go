@@ -1,9 +1,11 @@
 package target
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/netc/netc/codegen/vector"
 )
@@ -11,7 +13,18 @@ import (
 // x86File holds functions for one width of vectors.
 type x86File struct {
 	*avx
-	*listing
+	listing
+	constants map[string][]uint32 // by their symbols
+}
+
+func (file *x86File) Bytes() []byte {
+	var data bytes.Buffer
+	for _, symbol := range slices.Sorted(maps.Keys(file.constants)) {
+		writeData(&data, symbol, file.constants[symbol])
+	}
+	text := bytes.NewBuffer(append(file.text.Bytes(), '\n'))
+	abbreviate(text, data.Bytes())
+	return text.Bytes()
 }
 
 // generalRegisters hold scalars. AX is kept for computing addresses; Go reserves BP and R15.
@@ -48,9 +61,20 @@ func (file *x86File) Add(name string, f *vector.Func) {
 	file.add(name, masks, &x.function)
 }
 
-// constant returns the address of lanes in the pool.
+// constant returns the address of some lanes. They are named for their content and the width of
+// the file's registers, so that no function's text depends on another's.
 func (file *x86File) constant(lanes []uint32) string {
-	return "constants<>+" + strconv.Itoa(file.intern(lanes)) + "(SB)"
+	var symbol string
+	switch {
+	case len(lanes) == 1:
+		symbol = fmt.Sprintf("%s_%x", file.register, lanes[0])
+	case !slices.ContainsFunc(lanes, func(bits uint32) bool { return bits != lanes[0] }):
+		symbol = fmt.Sprintf("%sx%x", file.register, lanes[0])
+	default:
+		symbol = fmt.Sprintf("%sh%.6x", file.register, sha256.Sum256(fmt.Append(nil, lanes)))
+	}
+	file.constants[symbol] = lanes
+	return symbol + "<>(SB)"
 }
 
 // emit writes an instruction, and notes whether it changes AX.
