@@ -42,9 +42,7 @@ func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
 			return nil, err
 		}
 		options.Runtime = dirPath + "/" + runtimeDir
-		if files, err = Runtime(runtimeDir, options.Runtime); err != nil {
-			return nil, err
-		}
+		go func() { _, _ = loadRuntime() }() // privateRuntime gets the result
 	}
 	if o.Weights != nil {
 		options.Weights = filepath.Base(o.Weights.Path)
@@ -59,6 +57,13 @@ func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
 	generated, err := codegen.Generate(model, options)
 	if err != nil {
 		return nil, err
+	}
+	if o.Runtime == "" {
+		runtime, err := privateRuntime(generated.Files)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, runtime...)
 	}
 	return append(generated.Files, files...), nil
 }
