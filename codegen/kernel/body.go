@@ -73,10 +73,11 @@ type accumulators [][]vector.Value
 func (g *generator) reduce(spots []spot) []accumulators {
 	sums := make([]accumulators, len(spots))
 	reduces := false
+	g.sums = sums
 	for i := range spots {
 		sums[i] = make(accumulators, len(g.k.Exprs))
 		for expr, e := range g.k.Exprs {
-			for way := 0; way < g.tile.ways && e.Op.IsReduction(); way++ {
+			for range g.ways(e.Op) {
 				start := vector.Instr{Op: vector.Move, Args: []vector.Value{g.neutral(e.Op)}}
 				sums[i][expr], reduces = append(sums[i][expr], g.Fresh(start)), true
 			}
@@ -95,6 +96,17 @@ func (g *generator) reduce(spots []spot) []accumulators {
 		})
 	}
 	return sums
+}
+
+// ways returns how many accumulators each result of an operation has.
+func (g *generator) ways(op ir.Op) int {
+	switch {
+	case !op.IsReduction():
+		return 0
+	case op == ir.Sum && g.tile.cascade.length > 0:
+		return g.tile.ways + 1
+	}
+	return g.tile.ways
 }
 
 func (g *generator) reducesLanes() bool {
@@ -155,19 +167,20 @@ func (g *generator) neutral(op ir.Op) vector.Value {
 
 // total combines the ways of a reduction, and its lanes if they are ways too.
 func (g *generator) total(op ir.Op, ways []vector.Value) vector.Value {
-	combine := func(x, y vector.Value) vector.Value {
+	total := inPairs(ways, g.combiner(op))
+	if g.reducesLanes() {
+		return g.Across(total, g.combiner(op))
+	}
+	return total
+}
+
+func (g *generator) combiner(op ir.Op) func(x, y vector.Value) vector.Value {
+	return func(x, y vector.Value) vector.Value {
 		if op == ir.Sum {
 			return g.Do(vector.Add, x, y)
 		}
 		return g.Extreme(vector.Max, x, y)
 	}
-	for len(ways) > 1 {
-		ways = append(ways[2:], combine(ways[0], ways[1]))
-	}
-	if g.reducesLanes() {
-		return g.Across(ways[0], combine)
-	}
-	return ways[0]
 }
 
 func (g *generator) store(store plan.Store, s spot, value vector.Value) {

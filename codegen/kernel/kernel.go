@@ -22,6 +22,8 @@ type generator struct {
 	piece  []int // how much of each axis the code being written covers
 	behind []int // how many bytes each pointer is behind the piece's first point
 
+	sums []accumulators // for each vector of the piece's results
+
 	streams    []stream
 	lookaheads []lookahead
 	late       []int // operands

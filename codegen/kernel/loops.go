@@ -21,12 +21,22 @@ func (g *generator) walk(axes []int, body func()) {
 		return
 	}
 	i := axes[0]
-	axis, tile, inside := g.k.Axes[i], g.tile.size[i], func() { g.walk(axes[1:], body) }
+	g.walkAxis(i, func() { g.walk(axes[1:], body) })
+	if g.tile.hasRuns(i) && len(axes) < len(g.axes(true)) {
+		g.carry() // or what is left of each row would pile up along the outer axes
+	}
+}
+
+func (g *generator) walkAxis(i int, inside func()) {
+	axis, tile := g.k.Axes[i], g.tile.size[i]
 	if axis.Block != 1 && (axis.Symbol != ir.Static || axis.Size%axis.Span() != 0) {
 		count := vector.Word{IsCount: true, Loop: slices.Index(g.k.Outer, i)}
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Word: count})
+		if g.tile.hasRuns(i) {
+			g.runs(inside)
+		}
 		for _, size := range g.pieces(i) {
-			g.loop(i, size, inside)
+			g.loop(i, i, size, inside)
 		}
 		for pointer, operand := range g.k.Operands {
 			g.advance(vector.AdvanceBy, pointer, -operand.Bytes(operand.Strides[i]), count)
@@ -35,9 +45,14 @@ func (g *generator) walk(axes []int, body func()) {
 	}
 
 	rest := axis.Span()
+	if g.tile.hasRuns(i) && rest >= g.tile.cascade.length {
+		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Amount: rest})
+		g.runs(inside)
+		rest %= g.tile.cascade.length
+	}
 	if rest >= 2*tile {
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Amount: rest})
-		g.loop(i, tile, inside)
+		g.loop(i, i, tile, inside)
 		rest %= tile
 	}
 	for ; rest > 0; rest -= g.piece[i] {
@@ -74,18 +89,18 @@ func (g *generator) pieces(i int) []int {
 	return slices.Compact(sizes)
 }
 
-// loop repeats pieces of one size while the axis's counter allows.
-func (g *generator) loop(axis, size int, body func()) {
+// loop repeats pieces of one size along an axis while a counter allows.
+func (g *generator) loop(counter, axis, size int, body func()) {
 	g.piece[axis] = size
 	start := slices.Clone(g.behind)
-	g.Emit(vector.Instr{Op: vector.Loop, Counter: axis, Amount: size})
+	g.Emit(vector.Instr{Op: vector.Loop, Counter: counter, Amount: size})
 	body()
 	g.move(axis, size)
 	for pointer := range g.behind {
 		g.advance(vector.Advance, pointer, g.behind[pointer]-start[pointer], vector.Word{})
 	}
 	g.behind = start
-	g.Emit(vector.Instr{Op: vector.End, Counter: axis, Amount: size})
+	g.Emit(vector.Instr{Op: vector.End, Counter: counter, Amount: size})
 }
 
 // move shifts the piece along an axis. The pointers catch up only at the end of a loop.

@@ -17,6 +17,7 @@ type tiling struct {
 	paired     int // the axis of length 2 whose results are stored in alternate elements, or -1
 	overlap    int // how many results have their instructions interleaved, or 0 to keep the order
 	streamed   int // the operand whose every load serves all the windows that hold it, or -1
+	cascade    cascade
 }
 
 // inFlight is how many independent additions keep a core busy.
@@ -49,6 +50,7 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 	if t.reductions > 0 && best.streamed < 0 {
 		best.ways = max(min(inFlight, isa.Registers/3)/(t.results(best.size)*t.reductions), 1)
 		t.unrollReduction(&best)
+		best.cascade = t.chooseCascade(best)
 	}
 	return best
 }

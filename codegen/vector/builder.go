@@ -108,6 +108,11 @@ func (b *Builder) Update(value Value, op Op, x Value) {
 	b.f.Body = append(b.f.Body, in)
 }
 
+// Reset starts such a value again.
+func (b *Builder) Reset(value, x Value) {
+	b.f.Body = append(b.f.Body, Instr{Op: Move, Dst: value, Args: []Value{x}})
+}
+
 func (b *Builder) fused(op Op, args ...Value) Instr {
 	switch {
 	case op == Add && b.factors(args[0]) != nil:

@@ -1,0 +1,31 @@
+package conformance
+
+import (
+	"slices"
+	"testing"
+)
+
+// TestLongSums adds equal terms, which all round the same way, along rows that merge, rows that do not, and a run-time length.
+func TestLongSums(t *testing.T) {
+	t.Parallel()
+	const tolerance = 3e-6 // a sum in one level is off by 2e-5 or more
+	c := newCase(compile(t, `net Sums {
+	input x [101, 97, 19]
+	input row [n <= 20000]
+	output whole = sum(x, [0, 1])
+	output cropped = sum(x[:, 1:], [0, 1])
+	output ragged = sum(row)
+}`), 1, 1)
+	c.DrawLengths(func(_, bound int) int { return bound - 3 })
+	for _, v := range c.Model.Inputs {
+		c.Values[v] = slices.Repeat([]float64{float64(float32(0.1))}, c.Shape(v).Len())
+	}
+	for _, r := range run(t, []*testCase{c})[0] {
+		got := r.Outputs
+		for _, output := range c.Model.Outputs {
+			want := c.Interpreter(1).Value(output.Value)
+			checker{t, r.Target}.close(output.To.Name, got[:len(want)], want, tolerance, 0)
+			got = got[len(want):]
+		}
+	}
+}
