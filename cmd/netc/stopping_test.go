@@ -113,6 +113,21 @@ func TestAStoppedRunResumes(t *testing.T) {
 	}
 }
 
+func TestASecondRunIsRefused(t *testing.T) {
+	t.Parallel()
+	const train = "netc train model.net --data data.csv"
+	s := newSession(t)
+	s.stop(train, syscall.SIGKILL, func() bool {
+		s.run(train+" --epochs 1", "another netc train is writing model.safetensors")
+		s.run(train+" --epochs 1 --out other.safetensors", "wrote")
+		return true
+	})
+	s.run(train+" --epochs 1", "wrote")
+	if locks, _ := filepath.Glob(filepath.Join(s.dir, "*.lock")); locks != nil {
+		t.Errorf("the runs left %v", locks)
+	}
+}
+
 func TestTwoRanksMatchTheDoubledBatch(t *testing.T) {
 	t.Parallel()
 	if version, _ := exec.Command("mpicc", "--showme:version").Output(); !bytes.Contains(version, []byte("Open MPI")) {

@@ -14,6 +14,7 @@ import (
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/internal/eval"
+	"github.com/netc/netc/internal/holdout"
 	"github.com/netc/netc/internal/report"
 	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
@@ -45,6 +46,7 @@ type Run struct {
 	examples, test engine.Stored
 	transferred    *netcrt.Transferred // from Start
 	unseen         weights.Holdout
+	unlock         func() // the output
 }
 
 // Prepare builds the net and reads the data. The caller must Close the run.
@@ -52,12 +54,8 @@ func Prepare(model *ir.Model, o Options) (*Run, error) {
 	if IsHelper() {
 		o.Test, o.Lines = nil, io.Discard
 	}
-	e, err := engine.Start(model, engine.Options{Seed: o.Seed, Threads: o.Threads, MPI: isShared()})
-	if err != nil {
-		return nil, err
-	}
-	r := &Run{Options: o, model: model, engine: e}
-	for _, stage := range []func() error{r.transfer, r.storeData, r.placeCheckpoint} {
+	r := &Run{Options: o, model: model}
+	for _, stage := range []func() error{r.lockOutput, r.startEngine, r.transfer, r.storeData, r.placeCheckpoint} {
 		if err := stage(); err != nil {
 			r.Close()
 			return nil, err
@@ -66,8 +64,27 @@ func Prepare(model *ir.Model, o Options) (*Run, error) {
 	return r, nil
 }
 
-// Close ends the engine.
-func (r *Run) Close() { r.engine.Close() }
+// Close ends the engine, and frees the output for other runs.
+func (r *Run) Close() {
+	if r.engine != nil {
+		r.engine.Close()
+	}
+	if r.unlock != nil {
+		r.unlock()
+	}
+}
+
+func (r *Run) lockOutput() (err error) {
+	if !IsHelper() {
+		r.unlock, err = weights.Lock(r.Out)
+	}
+	return err
+}
+
+func (r *Run) startEngine() (err error) {
+	r.engine, err = engine.Start(r.model, engine.Options{Seed: r.Seed, Threads: r.Threads, MPI: isShared()})
+	return err
+}
 
 func (r *Run) transfer() error {
 	if r.Start == nil {
@@ -83,15 +100,28 @@ func (r *Run) transfer() error {
 }
 
 func (r *Run) storeData() (err error) {
+	if r.Test != nil {
+		return r.storeWithTest()
+	}
 	r.examples, err = r.engine.StoreChunks(r.Rows.Chunks())
-	switch {
-	case err != nil:
-	case r.Holdout > 0:
+	if err == nil && r.Holdout > 0 {
 		err = r.holdOut()
-	case r.Test != nil:
-		r.test, err = r.engine.StoreChunks(r.Test.Chunks())
 	}
 	return err
+}
+
+func (r *Run) storeWithTest() (err error) {
+	var training, test holdout.Fingerprints
+	if r.examples, err = r.engine.StoreChunks(training.Of(r.Rows.Chunks())); err != nil {
+		return err
+	}
+	if r.test, err = r.engine.StoreChunks(test.Of(r.Test.Chunks())); err != nil {
+		return err
+	}
+	if err := holdout.CheckApart(training, test); err != nil {
+		return fmt.Errorf("--test would flatter the net: %w; give it other rows, or use --holdout 0.2 instead", err)
+	}
+	return nil
 }
 
 func (r *Run) holdOut() (err error) {
