@@ -50,8 +50,16 @@ type recordData struct {
 
 // memberData is a field as JSON sees it.
 type memberData struct {
-	Key, Field   string
-	MayBeMissing bool
+	*ir.Variable
+	Key, Field string
+	Class      *classType // or nil
+}
+
+// HasText reports whether a field holds slices of bytes, which encoding/json would spell in base64.
+func (r recordData) HasText() bool {
+	return slices.ContainsFunc(r.Members, func(m memberData) bool {
+		return m.IsByte && m.Shape.Varies() && m.Shape[len(m.Shape)-1].Varies()
+	})
 }
 
 type imageData struct {
@@ -108,7 +116,7 @@ func batchProgram(entry string, p passes.Prediction) string {
 func (g *generator) recordData(r *record) recordData {
 	data, members := recordData{Type: r.Type, Fields: g.structFields(r)}, maps.Clone(r.members)
 	for _, v := range r.variables {
-		data.Members = append(data.Members, memberData{v.Name, r.fields[v], v.MayBeMissing})
+		data.Members = append(data.Members, memberData{v, v.Name, r.fields[v], g.classOf(v)})
 		if v.Image != nil {
 			data.Images = append(data.Images, imageData{v.Image, members.claim(r.fields[v] + "Image"), r.fields[v], v.Shape.Example().Sizes()})
 		}

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/netc/netc/internal/spelling"
 	"github.com/netc/netc/ir"
+	rt "github.com/netc/netc/runtime"
 )
 
 // namespace hands out Go names that are unique in a package, a struct or a method set.
@@ -58,6 +60,9 @@ type classType struct {
 	Names, Constants []string
 }
 
+// Variants returns the other forms that Unicode has of the names.
+func (c *classType) Variants() []rt.Variant { return spelling.Variants(c.Names) }
+
 // entryPoint is the Go side of an entry.
 type entryPoint struct {
 	*ir.Entry
@@ -72,7 +77,7 @@ type names struct {
 	classes                []*classType
 }
 
-const inputMethod = "UnmarshalJSON"
+var jsonMethods = []string{"MarshalJSON", "UnmarshalJSON"}
 
 // vettedMethods are the names to which go vet allows only their usual signatures.
 var vettedMethods = strings.Fields(`GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune
@@ -81,13 +86,13 @@ var vettedMethods = strings.Fields(`GobDecode GobEncode MarshalJSON MarshalXML R
 func nameAll(model *ir.Model) names {
 	// Names that the templates declare are reserved whether or not this net gets them, so that adding a loss renames nothing.
 	inPackage := namespaceOf(append(declaredByTemplates(), vettedMethods...)...)
-	members := namespaceOf(inputMethod, "Input") // Example embeds Input
-	n := names{input: newRecord("Input", model.Inputs, members), output: newRecord("Output", ir.Assigned(model.Outputs), namespace{})}
+	members := namespaceOf(append(jsonMethods, "Input")...) // Example embeds Input
+	n := names{input: newRecord("Input", model.Inputs, members), output: newRecord("Output", ir.Assigned(model.Outputs), namespaceOf(jsonMethods...))}
 	n.example = newRecord("Example", model.Targets, members)
 	variables := slices.Concat(model.Inputs, model.Targets, n.output.variables)
 	for _, e := range model.Entries {
 		method := inPackage.claim(exported(e.Name), "Input", "Output", "Batch")
-		in, out := newRecord(method+"Input", e.Inputs, namespaceOf(inputMethod)), newRecord(method+"Output", ir.Assigned(e.Outputs), namespace{})
+		in, out := newRecord(method+"Input", e.Inputs, namespaceOf(jsonMethods...)), newRecord(method+"Output", ir.Assigned(e.Outputs), namespaceOf(jsonMethods...))
 		n.entries, variables = append(n.entries, entryPoint{e, method, in, out}), slices.Concat(variables, in.variables, out.variables)
 	}
 	for _, v := range variables {

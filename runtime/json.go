@@ -16,6 +16,8 @@ type Field struct {
 	Name         string
 	To           any
 	MayBeMissing bool
+	Classes      *Classes // if its elements are named classes
+	IsLabel      bool
 }
 
 // DecodeJSON fills every field from an object that has no other members. Left to itself, encoding/json
@@ -67,7 +69,7 @@ func members(data []byte, fields []Field) ([]json.RawMessage, error) {
 // decode fills the field from some JSON, which is nil if there was none.
 func (f Field) decode(data json.RawMessage) error {
 	to := reflect.ValueOf(f.To).Elem()
-	from := reflect.New(lenient(to.Type()))
+	from := reflect.New(f.lenient(to.Type()))
 	if data != nil {
 		if err := json.Unmarshal(data, from.Interface()); err != nil {
 			var mismatch *json.UnmarshalTypeError
@@ -84,10 +86,14 @@ func (f Field) decode(data json.RawMessage) error {
 }
 
 // lenient returns a type that records what JSON really holds: slices stand for arrays, and nil for nothing.
-func lenient(t reflect.Type) reflect.Type {
+func (f Field) lenient(t reflect.Type) reflect.Type {
 	switch {
+	case isBytes(t):
+		return reflect.TypeFor[*jsonBytes]()
 	case isList(t):
-		return reflect.SliceOf(lenient(t.Elem()))
+		return reflect.SliceOf(f.lenient(t.Elem()))
+	case f.Classes != nil:
+		return reflect.TypeFor[jsonClass]()
 	case isInteger(t):
 		return reflect.TypeFor[*float64]() // many writers spell 3 as 3.0
 	}
@@ -96,16 +102,15 @@ func lenient(t reflect.Type) reflect.Type {
 
 func isInteger(t reflect.Type) bool { return t == reflect.TypeFor[int32]() }
 
-// isList reports whether JSON spells a type as an array. It spells a slice of bytes in base64.
-func isList(t reflect.Type) bool {
-	return t.Kind() == reflect.Array || t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Uint8
-}
+func isList(t reflect.Type) bool { return t.Kind() == reflect.Array || t.Kind() == reflect.Slice }
 
 var errMissing = errors.New(" is missing")
 
 // fill copies a lenient value. The text of its error is to follow the name of that value.
 func (f Field) fill(to, from reflect.Value) error {
 	switch {
+	case f.Classes != nil && !isList(to.Type()):
+		return f.fillClass(to, from.String())
 	case from.IsNil() && (!f.MayBeMissing || to.Kind() != reflect.Float32 && to.Kind() != reflect.Array):
 		return errMissing
 	case from.IsNil() && to.Kind() == reflect.Float32:
@@ -115,7 +120,9 @@ func (f Field) fill(to, from reflect.Value) error {
 		from = reflect.MakeSlice(from.Type(), to.Len(), to.Len())
 	case isInteger(to.Type()) && from.Elem().Float() != float64(int32(from.Elem().Float())):
 		return fmt.Errorf(" is %v, which is not a 32-bit integer", from.Elem())
-	case !isList(to.Type()):
+	case isBytes(to.Type()) && to.Kind() == reflect.Array && from.Elem().Len() != to.Len():
+		return fmt.Errorf(" needs %d bytes, not %d", to.Len(), from.Elem().Len())
+	case isBytes(to.Type()), !isList(to.Type()):
 		to.Set(from.Elem().Convert(to.Type()))
 		return nil
 	case to.Kind() == reflect.Slice:
@@ -128,5 +135,17 @@ func (f Field) fill(to, from reflect.Value) error {
 			return fmt.Errorf("[%d]%w", i, err)
 		}
 	}
+	return nil
+}
+
+func (f Field) fillClass(to reflect.Value, text string) error {
+	class, err := f.Classes.parse(text, f.IsLabel)
+	switch {
+	case err != nil:
+		return fmt.Errorf(": %w", err)
+	case class == 0:
+		return errMissing
+	}
+	to.SetInt(int64(class))
 	return nil
 }

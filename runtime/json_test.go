@@ -28,3 +28,64 @@ func TestDecodeJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONStringsAreText(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"lines": ["FREE", "", [255]], "code": "ab"}`: `{"lines":["FREE","",[255]],"code":[97,98]}`,
+		`{"lines": ["\u00e9"], "code": [1, 2]}`:        `{"lines":["é"],"code":[1,2]}`,
+		`{"lines": [], "code": "abc"}`:                 "code needs 2 bytes, not 3",
+		`{"lines": [null], "code": "ab"}`:              "lines[0] is missing",
+		`{"lines": [[1, null]], "code": "ab"}`:         "lines: byte 1 is null",
+	} {
+		var lines [][]byte
+		var code [2]byte
+		fields := []Field{{Name: "lines", To: &lines}, {Name: "code", To: &code}}
+		var got []byte
+		err := DecodeJSON([]byte(text), fields)
+		if err == nil {
+			got, err = EncodeJSON(fields)
+		}
+		if err != nil {
+			got = []byte(err.Error())
+		}
+		if string(got) != want {
+			t.Errorf("%s gives %s, not %s", text, got, want)
+		}
+	}
+}
+
+func TestJSONClassesAreSpeltAsInTables(t *testing.T) {
+	sex := &Classes{Type: "Sex", Names: []string{"female", "male", "missing"}}
+	region := &Classes{Type: "Region", Names: []string{"EU", "NA"}}
+	other := &Classes{Type: "Other", Names: []string{"1", "True", "ab", "Ab", "é"}, Variants: []Variant{{"e\u0301", 4}}}
+	for _, test := range []struct {
+		classes     *Classes
+		isLabel     bool
+		value, want string
+	}{
+		{sex, false, `"Male"`, "male"},
+		{sex, false, `"NA"`, "missing"},
+		{sex, false, `""`, "missing"},
+		{sex, true, `null`, "missing"},
+		{sex, false, `"man"`, `k: "man" is not a class of Sex, which are ["female" "male" "missing"]`},
+		{sex, false, `["male"]`, "k: a class is a string, not an array or an object"},
+		{region, false, `null`, "NA"},
+		{region, true, `"na"`, "NA"},
+		{region, true, `null`, "k is missing"},
+		{other, false, `1.0`, "1"},
+		{other, false, `true`, "True"},
+		{other, false, `"E\u0301"`, "é"},
+		{other, false, `"AB"`, `k: "AB" could be the class "ab" or "Ab"`},
+		{other, false, `""`, "k is missing"},
+	} {
+		var class int32
+		err := DecodeJSON([]byte(`{"k": `+test.value+`}`), []Field{{Name: "k", To: &class, Classes: test.classes, IsLabel: test.isLabel}})
+		got := test.classes.Name(class)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != test.want {
+			t.Errorf("%s for %s gives %s, not %s", test.value, test.classes.Type, got, test.want)
+		}
+	}
+}

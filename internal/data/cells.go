@@ -32,11 +32,15 @@ func openTable(r io.Reader, source Source, variables []*ir.Variable) (rowReader,
 		c.classes, c.ranges = append(c.classes, newClasses(v)), append(c.ranges, rangeOf(v))
 	}
 	c.blankIsRow = !slices.ContainsFunc(variables, func(v *ir.Variable) bool {
-		return v.Role != ir.Input || !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
+		return v.Role != ir.Input || !isText(v) && !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
 	})
 	var err error
 	c.Table, err = newTable(r, func(lines []string) (layout, error) { return findLayout(lines, variables, source.Variable != nil) })
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	c.keepsEmptyRows = c.blankIsRow && c.hasText
+	return c, nil
 }
 
 func (c *cells) addRow(to []*Column) error {
@@ -48,8 +52,10 @@ func (c *cells) addRow(to []*Column) error {
 		return cmp.Or(c.marks.Check(c.Table), c.CheckEnd(), io.EOF)
 	case err != nil:
 		return err
-	case c.blank > 0 && c.blankIsRow:
+	case c.blank > 0 && c.keepsEmptyRows:
 		// A wrong guess would put every later prediction beside the wrong row.
+		return fmt.Errorf(`line %d is blank, and could be a gap or an empty text; remove it, or write ""`, c.blank)
+	case c.blank > 0 && c.blankIsRow:
 		return fmt.Errorf("line %d is blank, and could be a gap or a row whose values are all missing; remove it, or write NA in a cell", c.blank)
 	}
 	for i, column := range to {
@@ -89,13 +95,13 @@ func (c *cells) gatherNewClasses(all *newClassError) {
 				continue
 			}
 			for _, place := range c.places[i] {
-				spelling := newClass{classes.variable.Name, row[place]}
-				if seen[spelling] {
+				cell := newClass{classes.variable.Name, row[place]}
+				if seen[cell] {
 					continue
 				}
-				_, err := classes.find(spelling.name)
+				_, err := classes.find(cell.name)
 				if lacking, ok := errors.AsType[*newClassError](err); ok {
-					seen[spelling] = true
+					seen[cell] = true
 					all.add(lacking.classes[0])
 				}
 			}

@@ -11,15 +11,19 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/internal/spelling"
 	"github.com/netc/netc/ir"
+	rt "github.com/netc/netc/runtime"
 )
 
-// classes finds the named classes of a variable.
+// classes finds the named classes of a variable, in one column.
 type classes struct {
+	rt.Classes
 	variable *ir.Variable
-	exact    map[string]int
-	folded   map[string][]int
-	missing  int // the class that takes missing values, or -1
+
+	// A class such as NA takes the missing values, unless the column turns out to have both the name and those.
+	standIn           int // or -1
+	hasName, hasOther bool
 }
 
 // newClasses returns nil if the variable's classes have no names.
@@ -27,52 +31,51 @@ func newClasses(v *ir.Variable) *classes {
 	if len(v.Names) == 0 {
 		return nil
 	}
-	c := &classes{v, map[string]int{}, map[string][]int{}, slices.IndexFunc(v.Names, IsMissing)}
-	for i, name := range v.Names {
-		c.exact[name], c.folded[Fold(name)] = i, append(c.folded[Fold(name)], i)
-	}
-	if none := c.folded["none"]; c.missing < 0 && len(none) == 1 && v.Role == ir.Input {
-		c.missing = none[0] // pandas reads None as missing, and writes it back as a blank
+	c := &classes{Classes: rt.Classes{Names: v.Names, Variants: spelling.Variants(v.Names)}, variable: v, standIn: -1}
+	if blank := c.Find("", v.IsLabel()); len(blank) == 1 && !rt.IsMissingMark(v.Names[blank[0]]) {
+		c.standIn = blank[0]
 	}
 	return c
 }
 
-// Fold drops what differs between spellings of one class: case, spacing, the form of a letter, and 1.0 for 1.
-func Fold(name string) string {
-	name = strings.ToLower(oneForm(Tidy(unguard(name))))
-	if at := strings.IndexAny(name, ".,"); at > 0 && strings.Trim(name[at+1:], "0") == "" && !couldBeThousands(name[:at], name[at+1:]) {
-		if _, err := strconv.Atoi(name[:at]); err == nil {
-			return name[:at]
-		}
-	}
-	return name
-}
+// Fold drops what differs between spellings of one class in a file.
+func Fold(name string) string { return rt.Fold(spelling.OneForm(unguard(name))) }
 
 // find returns the index of a class, or missing if the variable allows that.
 func (c *classes) find(name string) (float32, error) {
-	i, found := c.exact[name]
-	if !found {
-		i, found = c.exact[strings.TrimSpace(name)]
-	}
-	if found {
-		return float32(i), nil
-	}
 	v := c.variable
-	switch matches := c.folded[Fold(name)]; {
-	case !utf8.ValidString(name):
-		return 0, NotUTF8(name)
+	matches := c.Find(name, v.IsLabel())
+	if matches == nil {
+		matches = c.Named(unguard(name))
+	}
+	switch {
+	case len(matches) == 1 && matches[0] == c.standIn:
+		return float32(c.standIn), c.noteStandIn(name)
 	case len(matches) == 1:
 		return float32(matches[0]), nil
 	case len(matches) > 1:
 		return 0, fmt.Errorf("%s could be the class %s or %s", Quote(name), Quote(v.Names[matches[0]]), Quote(v.Names[matches[1]]))
+	case !utf8.ValidString(name):
+		return 0, NotUTF8(name)
 	case !IsMissingNumber(name):
 		return 0, c.lacks(Tidy(name), c.whyUnknown(name))
-	case c.missing >= 0:
-		return float32(c.missing), nil
 	case allowsMissing(v):
 		return missing, nil
 	}
 	return 0, c.lacks(MissingClass, fmt.Sprintf("the value is missing (%q)", strings.TrimSpace(name)))
+}
+
+func (c *classes) noteStandIn(name string) error {
+	if c.Named(name) != nil {
+		c.hasName = true
+	} else {
+		c.hasOther = true
+	}
+	if c.hasName && c.hasOther {
+		return c.lacks(MissingClass, fmt.Sprintf("%s has both the class %s and missing values, which would be taken for it",
+			c.variable.Name, Quote(c.Names[c.standIn])))
+	}
+	return nil
 }
 
 func (c *classes) whyUnknown(name string) string {

@@ -1,8 +1,8 @@
 package data
 
 import (
+	"bufio"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -123,16 +123,14 @@ func findColumn(lines []string, name string) (best layout, err error) {
 	return best, err
 }
 
-func (l *layout) newReader(text io.Reader) *csv.Reader {
-	r := csv.NewReader(text)
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = l.delimiter, -1, true
-	r.TrimLeadingSpace = l.delimiter != '\t' && !l.hasText // it would swallow empty cells between tabs
-	return r
+func (l *layout) newRecords(text io.Reader) *records {
+	// Trimming would swallow the empty cells between tabs.
+	return &records{text: bufio.NewReader(text), delimiter: string(l.delimiter), trimsSpace: l.delimiter != '\t' && !l.hasText}
 }
 
 // readNames takes the names from the first record of lines, or none if it is malformed.
 func (l *layout) readNames(lines []string) {
-	if record, err := l.newReader(strings.NewReader(strings.Join(lines, ""))).Read(); err == nil {
+	if record, err := l.newRecords(strings.NewReader(strings.Join(lines, ""))).next(); err == nil {
 		l.names = trimBlankCells(record)
 	}
 }
@@ -185,7 +183,7 @@ func (l *layout) placeInOrder(v *ir.Variable) {
 	named := newClasses(v)
 	isValue := func(name string) bool {
 		_, isNumber := ParseNumber(name)
-		return isNumber || name != "" && IsMissingNumber(name) || named != nil && named.folded[Fold(name)] != nil || isImage(v) && IsImageName(name)
+		return isNumber || name != "" && IsMissingNumber(name) || named != nil && named.Named(name) != nil || isImage(v) && IsImageName(name)
 	}
 	// pandas numbers the columns that have no names.
 	l.hasHeader = !slices.ContainsFunc(l.names, isValue) || len(order) > 2 && slices.Equal(l.names, numbered)

@@ -83,7 +83,7 @@ func (r *Reader) addKeys() error {
 	if r.keys == nil {
 		return nil
 	}
-	isExample := !slices.ContainsFunc(r.chunk, func(c Column) bool { return isLabel(c.Variable) && isNaN(c.Values[len(c.Values)-1]) })
+	isExample := !slices.ContainsFunc(r.chunk, func(c Column) bool { return c.Variable.IsLabel() && isNaN(c.Values[len(c.Values)-1]) })
 	for _, key := range r.keys {
 		cell, err := key.cell()
 		if err == nil && isExample {

@@ -7,36 +7,22 @@ import (
 	"strings"
 
 	"github.com/netc/netc/ir"
+	rt "github.com/netc/netc/runtime"
 )
 
 // MissingClass is the usual name for a class that takes the missing values.
-const MissingClass = "missing"
+const MissingClass = rt.MissingClass
 
 // missing stands for a value that a file does not give.
 var missing = float32(math.NaN())
 
-// IsMissing reports whether a cell says that it has no value, as spreadsheets, R, pandas, databases or people spell that.
-func IsMissing(cell string) bool {
-	return isOneOf(cell, "", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", `\n`, "?", MissingClass)
-}
+// IsMissing reports whether a cell says that it has no value.
+func IsMissing(cell string) bool { return rt.IsMissing(cell) }
 
-// IsMissingNumber adds the spellings that could name a class, such as "None" and "-", but never a number.
-func IsMissingNumber(cell string) bool {
-	return IsMissing(cell) || isOneOf(cell, "none", "nil", "-", "--", "–", "—", ".", "..")
-}
+// IsMissingNumber adds the spellings that could name a class, but never a number.
+func IsMissingNumber(cell string) bool { return rt.MayBeMissing(cell) }
 
-// isOneOf compares a cell with some words, in any case and whatever space surrounds it.
-func isOneOf(cell string, words ...string) bool {
-	cell = strings.TrimFunc(cell, isGap)
-	return slices.ContainsFunc(words, func(word string) bool { return len(cell) == len(word) && strings.EqualFold(cell, word) })
-}
-
-// isLabel reports whether v is a target without which a row is only unlabelled, and not faulty.
-func isLabel(v *ir.Variable) bool {
-	return v.Role == ir.Target && !v.MayBeMissing && !v.Shape.Varies() && v.Shape.Example().Len() == 1
-}
-
-func allowsMissing(v *ir.Variable) bool { return v.MayBeMissing || isLabel(v) }
+func allowsMissing(v *ir.Variable) bool { return v.MayBeMissing || v.IsLabel() }
 
 func whyNotMissing(v *ir.Variable, cell string) error {
 	remedy := "fill it in or remove the row"
@@ -64,7 +50,7 @@ func (s skipped) String() string {
 // drop returns a chunk without such rows. Some number of rows came before it.
 func (s *skipped) drop(chunk Set, before int) Set {
 	labels := slices.DeleteFunc(slices.Clone(chunk), func(c Column) bool {
-		return !isLabel(c.Variable) || !slices.ContainsFunc(c.Values, isNaN)
+		return !c.Variable.IsLabel() || !slices.ContainsFunc(c.Values, isNaN)
 	})
 	if len(labels) == 0 {
 		return chunk

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,7 +45,7 @@ func listNPZ(c *content) (tensors []tensor, err error) {
 		return nil, fmt.Errorf("the file is a truncated or corrupt archive: %w", err)
 	}
 	for _, file := range archive.File {
-		if name, isNPY := strings.CutSuffix(path.Base(file.Name), ".npy"); isNPY {
+		if name, isNPY := strings.CutSuffix(file.Name, ".npy"); isNPY {
 			tensors = append(tensors, tensor{name, func() (*array, error) {
 				r, err := file.Open() // which holds no resource of its own
 				if err != nil {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	rt "github.com/netc/netc/runtime"
 	"unicode"
 
 	"golang.org/x/text/width"
@@ -40,7 +42,7 @@ func ParseNumber(cell string) (n Number, ok bool) {
 	if err != nil && !errors.Is(err, strconv.ErrRange) || strings.Contains(cell, "_") {
 		return Number{}, false
 	}
-	n.Value, n.ambiguous = value, at >= 0 && couldBeThousands(cell[:at], cell[at+1:])
+	n.Value, n.ambiguous = value, at >= 0 && rt.CouldBeThousands(cell[:at], cell[at+1:])
 	return n, true
 }
 
@@ -79,20 +81,12 @@ func parsePlain(cell string) (n Number, ok bool) {
 		}
 	}
 	if n.Value = float64(whole); at > 0 {
-		n.Value, n.ambiguous = n.Value/math.Pow10(len(digits)-at-1), couldBeThousands(digits[:at], digits[at+1:])
+		n.Value, n.ambiguous = n.Value/math.Pow10(len(digits)-at-1), rt.CouldBeThousands(digits[:at], digits[at+1:])
 	}
 	if isNegative {
 		n.Value = -n.Value
 	}
 	return n, true
-}
-
-func couldBeThousands(before, after string) bool {
-	if len(after) != 3 {
-		return false
-	}
-	before = strings.TrimLeft(before, "+-")
-	return 1 <= len(before) && len(before) <= 3 && before[0] != '0' && !strings.ContainsFunc(after, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 var withoutSeparators = strings.NewReplacer(",", "", ".", "", "'", "", "’", "", " ", "", "\u00a0", "", "\u202f", "")

@@ -3,7 +3,6 @@ package data
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	rt "github.com/netc/netc/runtime"
 )
 
 // headerSearchLines is how far from the top of a file the header may be.
@@ -21,10 +22,12 @@ const headerSearchLines = 30
 // Table reads the rows of a CSV or TSV file as text.
 type Table struct {
 	layout
-	reader *csv.Reader
+	reader *records
 	row    []string
 	line   int // on which the latest record starts
 	blank  int // the first line that Next skipped and that could be a row of empty cells, or 0
+
+	keepsEmptyRows bool // whether a row of empty cells is an example, and no gap
 
 	// totals counts the rows that start like a spreadsheet's sum, and totalLine is that of the latest row if it does.
 	totals, totalLine int
@@ -63,10 +66,9 @@ func newTable(r io.Reader, find func(lines []string) (layout, error)) (*Table, e
 	}
 	// Skipped lines stay as blank ones, so that the reader's line numbers are the file's.
 	start := strings.Repeat("\n", t.skipped) + strings.Join(lines[t.skipped:], "")
-	t.reader, t.line = t.newReader(io.MultiReader(strings.NewReader(start), text)), t.skipped
+	t.reader = t.newRecords(io.MultiReader(strings.NewReader(start), text))
 	if t.hasHeader {
-		_, err = t.reader.Read()
-		t.line++
+		_, err = t.reader.next()
 	}
 	return t, err
 }
@@ -97,19 +99,21 @@ func (t *Table) Names() []string { return slices.Clone(t.names) }
 // Next returns the cells of the next row that is not blank, or io.EOF. The next call reuses the slice.
 func (t *Table) Next() (row []string, err error) {
 	for t.blank = 0; ; {
-		if t.row, err = t.reader.Read(); err != nil {
-			return nil, explainQuotes(err)
+		previous := t.reader.line
+		if t.row, err = t.reader.next(); err != nil {
+			return nil, err
 		}
-		previous, filled := t.line, len(trimBlankCells(t.row))
-		t.line, _ = t.reader.FieldPos(0)
+		t.line = t.reader.lines[0]
+		filled := len(trimBlankCells(t.row))
+		isGap := filled == 0 && !t.isEmptyExample()
 		switch {
 		case t.blank > 0:
 		case len(t.names) == 1 && t.line > previous+1:
 			t.blank = previous + 1
-		case filled == 0 && len(t.row) >= len(t.names):
+		case isGap && len(t.row) >= len(t.names):
 			t.blank = t.line
 		}
-		if filled == 0 {
+		if isGap {
 			continue
 		}
 		if len(t.row) < len(t.names) || filled > len(t.names) {
@@ -122,8 +126,15 @@ func (t *Table) Next() (row []string, err error) {
 	}
 }
 
+// isEmptyExample reports whether the latest row, which has only blank cells, is an example all the same.
+// In a table of one column, writers put an empty cell in quotes to say so.
+func (t *Table) isEmptyExample() bool {
+	return t.keepsEmptyRows && len(t.row) >= len(t.names) || len(t.names) == 1 && len(t.row) == 1 && t.reader.hasQuotes
+}
+
 func isTotal(cell string) bool {
-	return isOneOf(strings.TrimRight(cell, ": "), "total", "totals", "grand total", "sum")
+	cell = strings.TrimFunc(strings.TrimRight(cell, ": "), rt.IsGap)
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(word string) bool { return strings.EqualFold(cell, word) })
 }
 
 // CheckEnd refuses a table that has been read, if its last row adds up the others.
@@ -134,15 +145,7 @@ func (t *Table) CheckEnd() error {
 	return nil
 }
 
-func explainQuotes(err error) error {
-	if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-		return fmt.Errorf("line %d: a quote is out of place; put the whole cell in quotes, and double each quote inside it", parse.StartLine)
-	}
-	return err
-}
-
 // Locate describes a cell of the row that was read last.
 func (t *Table) Locate(column int) string {
-	line, _ := t.reader.FieldPos(column)
-	return fmt.Sprintf("line %d, column %s", line, Plain(t.names[column]))
+	return fmt.Sprintf("line %d, column %s", t.reader.lines[column], Plain(t.names[column]))
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/netc/netc/ir"
 )
@@ -57,15 +57,23 @@ func findTensor(tensors []tensor, source Source, v *ir.Variable) (tensor, error)
 	for i, t := range tensors {
 		names[i] = t.name
 	}
-	for _, spell := range []func(string) string{strings.Clone, Simplify} {
+	for _, isNamed := range namings {
 		for _, name := range wanted {
-			matches := slices.DeleteFunc(slices.Clone(tensors), func(t tensor) bool { return spell(t.name) != spell(name) })
+			matches := slices.DeleteFunc(slices.Clone(tensors), func(t tensor) bool { return !isNamed(t.name, name) })
 			if len(matches) == 1 {
 				return matches[0], nil
 			}
 		}
 	}
 	return tensor{}, fmt.Errorf("no tensor is named %s; the file has [%s]; choose one as %s=FILE:TENSOR", Plain(wanted[0]), Quote(names...), v.Name)
+}
+
+// namings are the ways in which a key may be the wanted name, from the strictest. The last ones pass over an archive's folders.
+var namings = []func(key, name string) bool{
+	func(key, name string) bool { return key == name },
+	func(key, name string) bool { return Simplify(key) == Simplify(name) },
+	func(key, name string) bool { return path.Base(key) == name },
+	func(key, name string) bool { return Simplify(path.Base(key)) == Simplify(name) },
 }
 
 func (all tensorRows) addRow(to []*Column) (err error) {

@@ -6,33 +6,27 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
-	"golang.org/x/text/width"
 
+	"github.com/netc/netc/internal/spelling"
 	"github.com/netc/netc/ir"
+	rt "github.com/netc/netc/runtime"
 )
 
 // This file compares the user's text, and keeps it text wherever it is written.
 
-// oneForm picks one of Unicode's ways to write an accent, and the usual width of a letter.
-func oneForm(text string) string { return norm.NFC.String(width.Fold.String(text)) }
-
 // Simplify drops what differs between spellings of a column's name: "Fixed Acidity" and fixed_acidity, "x[0]" and x0.
 func Simplify(name string) string {
 	return strings.Map(func(r rune) rune {
-		if isGap(r) || strings.ContainsRune("_-.[]()#", r) {
+		if rt.IsGap(r) || strings.ContainsRune("_-.[]()#", r) {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, oneForm(name))
-}
-
-func isGap(r rune) bool {
-	return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\ufeff' || r == '\u200b'
+	}, spelling.OneForm(name))
 }
 
 // Tidy returns text on one line, with single spaces and without what a terminal or an editor would act on.
 func Tidy(text string) string {
-	return norm.NFC.String(strings.Join(strings.FieldsFunc(text, isGap), " "))
+	return norm.NFC.String(strings.Join(strings.FieldsFunc(text, rt.IsGap), " "))
 }
 
 // Plain is Tidy for a message or a comment, which must be UTF-8.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/elaborate"
 )
 
 // outcome prints the values of each column, or the error.
@@ -70,6 +71,10 @@ func TestValues(t *testing.T) {
 		{cased, "k\nA \na\n", "[1 0]"},
 		{cased, "k\nAB\n", `line 2, column k: "AB" could be the class "ab" or "Ab"`},
 		{lenient, "k,z\n,1\n#N/A,1\nNone,1\n-,1\n", "[2 2 2 1]"},
+		{lenient, "k,z\nNA,1\nx,1\n,1\n", `line 4, column k: k has both the class "NA" and missing values, which would be taken for it` + remedy + `k class(…, "missing")`},
+		{`input k class("EU", "NA", "missing"), z; output y = one_hot(k) * z`, "k,z\nNA,1\n,1\nna,1\nNULL,1\n", "[1 2 1 2]"},
+		{`input a; target t class("EU", "NA"); output y = a`, "a,t\n1,NA\n2,\n3,EU\n", "[1 3] [1 0]"},
+		{`input k class("ガス", "A1"); output y = one_hot(k)`, "k\nｶﾞｽ\nＡ１\nカ\u3099ス\n", "[0 1 0]"},
 		{numerals, "k\n5.0\n\"3,00\"\n", "[1 0]"},
 		{numerals, npy("|u1", "2,", false, "\x05\x03"), "[1 0]"},
 		{numerals, npy("|u1", "2,", false, "\x05\x01"), `row 2, k: "1" is not a class of k`},
@@ -80,6 +85,12 @@ func TestValues(t *testing.T) {
 		{filled, "a,b\n1,\nNaN,?\n,,\n\n", "[1 NaN] [NaN NaN]"},
 		{filled, "a,b\n1,2\n,\n3,4\n", "line 3 is blank, and could be a gap or a row whose values are all missing"},
 		{`input a; output y = fill_missing(a, 0)`, "a\n1\n\n3\n", "line 3 is blank"},
+		{`input a; output y = fill_missing(a, 0)`, "a\n1\n\"\"\n3\n\"\"\n", "[1 NaN 3 NaN]"},
+		{`input a; output y = a`, "a\n1\n\"\"\n3\n", "line 3, column a: the value is missing"},
+		{filled, "item,a,b\n27\" monitor,1,2\n\"27\" monitor,3,4\n\"two\r\n\"\"lines\"\"\" ,5,6\n", "[1 3 5] [2 4 6]"},
+		{filled, "item,a,b\n\"open,1,2\nx,3,4\n", "line 2: a quote is out of place"},
+		{filled, "item,a,b\nx,0,0\n\"open,1,2\n27\" monitor,3,4\n", "line 3: a quote is out of place"},
+		{filled, "item,a,b\n\"two\nlines\",1,x\n", "line 3, column b"},
 		{filled, "a,b\n1,inf\n", `line 2, column b: "inf" is not a finite 32-bit number`},
 		{labelled, "a,t\n1,yes\n2,\n,\n3,no\n4,NA\n", "[1 3] [1 0]"},
 		{labelled, "a,t\n1,\n", "t is missing in every row"},
@@ -159,6 +170,22 @@ func TestATensorIsChosenByName(t *testing.T) {
 	} {
 		if got := outcome(readAll([]string{argument}, Need{Variables: []*ir.Variable{kind}})); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", argument, got, want)
+		}
+	}
+}
+
+func TestKeysInFoldersCanBeChosen(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile("d.npz", []byte(npz("train/x", npy("|u1", "1,", false, "\x01"), "test/x", npy("|u1", "1,", false, "\x02"))), 0o600))
+	need := ForPrediction(must(elaborate.Source("model.net", []byte("net N { input x; output y = x }"))))
+	for argument, want := range map[string]string{
+		"x=d.npz:train/x": "[1]",
+		"x=d.npz:test/x":  "[2]",
+		"x=d.npz:other/x": `d.npz: no tensor is named other/x; the file has ["train/x", "test/x"]`,
+		"d.npz":           `d.npz: no tensor is named x; the file has ["train/x", "test/x"]; choose one as x=FILE:TENSOR`,
+	} {
+		if got := outcome(readAll([]string{argument}, need)); !strings.HasPrefix(got, want) {
+			t.Errorf("%s gives %s, not %s", argument, got, want)
 		}
 	}
 }

@@ -104,7 +104,8 @@ func (p *profile) judgeText() (verdict, error) {
 	case isOpen:
 		return verdict{leftOut: "it has too many different values, as identifiers, names and notes do"}, nil
 	case p.blank > 0:
-		classes = append(classes, class{data.MissingClass, p.blank})
+		named, missing := p.withWordsForMissing(classes)
+		classes = append(named, class{data.MissingClass, missing})
 	case len(classes) == 1:
 		return verdict{leftOut: "it is the same in every row"}, nil
 	}
@@ -113,7 +114,7 @@ func (p *profile) judgeText() (verdict, error) {
 
 // judgeTarget returns no classes for a quantity.
 func (p *profile) judgeTarget(task Task) ([]class, error) {
-	classes := p.classes()
+	classes, _ := p.withWordsForMissing(p.classes())
 	if p.isNumeric() && p.others == 0 {
 		classes = slices.DeleteFunc(classes, func(c class) bool { return data.IsMissingNumber(c.name) })
 	}

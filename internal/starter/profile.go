@@ -15,7 +15,8 @@ import (
 type profile struct {
 	header string
 
-	rows, blank  int // blank counts every sure spelling of a missing value
+	rows, blank  int            // blank counts every sure spelling of a missing value
+	blanks       map[string]int // how many of those have each spelling
 	numbers      int
 	others       int   // cells that are neither a number nor a missing one
 	firstOther   error // with its place
@@ -71,7 +72,7 @@ func profileTable(t *data.Table, target int) ([]*profile, error) {
 					p.relation.add(n.Value, answer.Value)
 				}
 			case data.IsMissing(cell):
-				p.blank++
+				p.addBlank(cell)
 				continue
 			case !data.IsMissingNumber(cell):
 				p.addOther(cell, t, i)

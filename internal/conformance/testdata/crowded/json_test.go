@@ -3,15 +3,18 @@ package crowded
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 )
 
 func TestJSON(t *testing.T) {
-	const kind, text, rows = `"kind": "b"`, `"text": "aGk="`, `"rows": [[1, 2]]`
+	const kind, text, rows = `"kind": "b"`, `"text": "hi"`, `"rows": [[1, 2]]`
 	for _, test := range [][]string{
 		{kind, text, rows, `"gaps": [3, null]`, "{b [104 105] [[1 2]] [3 NaN]}"},
 		{`"Kind": "a"`, `"text": [7]`, `"rows": []`, "{a [7] [] [NaN NaN]}"},
+		{`"kind": " B"`, `"text": "FREE"`, rows, "{b [70 82 69 69]"},
+		{`"kind": null`, text, rows, "kind is missing"},
 		{kind, text, "rows is missing"},
 		{kind, rows, `"text": null`, "text is missing"},
 		{kind, text, `"rows": [[1, 2], [3]]`, "rows[1] needs 2 elements, not 1"},
@@ -32,6 +35,18 @@ func TestJSON(t *testing.T) {
 		}
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("%s gives %s, not %s", object, got, want)
+		}
+	}
+}
+
+func TestTextSurvivesJSON(t *testing.T) {
+	for text, want := range map[string]string{"FREE": `"FREE"`, "": `""`, "\xff\x01": "[255,1]"} {
+		in := MixedInput{Kind: KindA, Text: []byte(text), Gaps: [2]float32{1, float32(math.NaN())}}
+		object := must(json.Marshal(in))
+		var got MixedInput
+		check(json.Unmarshal(object, &got))
+		if string(object) != `{"kind":"a","text":`+want+`,"rows":[],"gaps":[1,null]}` || fmt.Sprint(got) != fmt.Sprint(in) {
+			t.Errorf("%v gives %s, and then %v", in, object, got)
 		}
 	}
 }

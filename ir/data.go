@@ -1,0 +1,6 @@
+package ir
+
+// IsLabel reports whether v is a target without which an example is only unlabelled, and not faulty.
+func (v *Variable) IsLabel() bool {
+	return v.Role == Target && !v.MayBeMissing && !v.Shape.Varies() && v.Shape.Example().Len() == 1
+}

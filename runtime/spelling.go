@@ -1,0 +1,79 @@
+package runtime
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// This file says how people and their tools spell a class or a missing value. netc reads tables by it, and packages JSON.
+
+// MissingClass is the usual name for a class that takes the missing values.
+const MissingClass = "missing"
+
+// missingSpellings go from the surest to those that most often mean something else.
+var missingSpellings = []string{
+	MissingClass, "", `\n`, "<na>", "#n/a", "#na", "-nan",
+	"nan", "null", "n.a.", "n/a", "?", "na",
+	"none", "nil", "-", "--", "–", "—", ".", "..",
+}
+
+// The ranks at which the second and the third of those lines start.
+const (
+	firstWord  = 7
+	firstVague = 13
+)
+
+// MissingRank orders the spellings of a missing value, from 0 for the surest. It is -1 for any other text.
+func MissingRank(text string) int {
+	text = strings.TrimFunc(text, IsGap)
+	return slices.IndexFunc(missingSpellings, func(word string) bool { return len(text) == len(word) && strings.EqualFold(text, word) })
+}
+
+// IsMissingMark reports whether text stands for a missing value wherever it is.
+func IsMissingMark(text string) bool { return ranksBefore(text, firstWord) }
+
+// IsMissing adds the words that spreadsheets, R, pandas and databases use, although NA is also a region and Null a surname.
+func IsMissing(text string) bool { return ranksBefore(text, firstVague) }
+
+// MayBeMissing adds the spellings that often name a class, such as "None" and "-", but never a number.
+func MayBeMissing(text string) bool { return MissingRank(text) >= 0 }
+
+func ranksBefore(text string, limit int) bool {
+	rank := MissingRank(text)
+	return 0 <= rank && rank < limit
+}
+
+// IsGap reports whether a character shows as a space, or not at all.
+func IsGap(r rune) bool {
+	return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\ufeff' || r == '\u200b'
+}
+
+// Fold drops what differs between spellings of one class: case, spacing, the width of a letter, and 1.0 for 1.
+func Fold(name string) string {
+	name = strings.ToLower(strings.Map(narrow, strings.Join(strings.FieldsFunc(name, IsGap), " ")))
+	if at := strings.IndexAny(name, ".,"); at > 0 && strings.Trim(name[at+1:], "0") == "" && !CouldBeThousands(name[:at], name[at+1:]) {
+		if _, err := strconv.Atoi(name[:at]); err == nil {
+			return name[:at]
+		}
+	}
+	return name
+}
+
+// narrow turns the full-width forms of ASCII into ASCII.
+func narrow(r rune) rune {
+	if '！' <= r && r <= '～' {
+		return r - '！' + '!'
+	}
+	return r
+}
+
+// CouldBeThousands reports whether a point or a comma between two runs of digits could separate thousands.
+func CouldBeThousands(before, after string) bool {
+	if len(after) != 3 {
+		return false
+	}
+	before = strings.TrimLeft(before, "+-")
+	return 1 <= len(before) && len(before) <= 3 && before[0] != '0' && !strings.ContainsFunc(after, func(r rune) bool { return r < '0' || r > '9' })
+}
