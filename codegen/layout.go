@@ -119,8 +119,11 @@ func (g *generator) port(s *source, v *ir.Variable, field string, place plan.Var
 		s.printf("}")
 	}
 	s.printf(", Len: %d", inner.Len())
+	if element := v.FieldType(); element.IsInteger() {
+		s.printf(", Element: rt.%s", strings.ToUpper(element.String()[:1])+element.String()[1:])
+	}
 	if v.Classes > 0 {
-		s.printf(", Classes: %d, IsByte: %t", v.Classes, v.IsByte)
+		s.printf(", Classes: %d", v.Classes)
 	}
 	if v.Names != nil {
 		s.printf(", First: 1")

@@ -33,11 +33,11 @@ func (file *tableFile) add(values []float64) plan.Address {
 
 func encode(t ir.Type, values []float64) (data []byte) {
 	for _, value := range values {
-		word := math.Float32bits(float32(value))
-		if t == ir.Int {
-			word = uint32(int32(value))
+		bits := uint64(math.Float32bits(float32(value)))
+		if t.IsInteger() {
+			bits = uint64(int64(value))
 		}
-		data = binary.LittleEndian.AppendUint32(data, word)
+		data = binary.LittleEndian.AppendUint64(data, bits)[:len(data)+t.Size()]
 	}
 	return data
 }

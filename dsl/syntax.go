@@ -113,6 +113,7 @@ type Field struct {
 	Shaped
 	Classes []Expr    `parser:"('class' '(' @@ (',' @@)* ','? ')'"`
 	IsByte  bool      `parser:"| @'byte'"`
+	Integer string    `parser:"| @('int8' | 'int16' | 'int32' | 'int64' | 'uint8' | 'uint16' | 'uint32' | 'uint64')"`
 	IsImage bool      `parser:"| @'image'"`
 	Options []*Option `parser:"('(' (@@ (',' @@)* ','?)? ')')?)?"` // of the image
 	Column  Expr      `parser:"('from' @@)?"`

@@ -71,7 +71,11 @@ func (g *Graph) Concat(axis int, parts ...*Node) *Node {
 	for k := len(maps); k < len(parts); k++ {
 		rest := Identity(len(shape))
 		rest[axis].Steps[axis] = 0
-		late := g.Scatter(g.Cast(parts[k], Float), g.positions(parts[k].Shape, axis, starts[k], 1), axis, shape, rest)
+		summable := parts[k]
+		if summable.Type == Bool {
+			summable = g.Cast(summable, Float)
+		}
+		late := g.Scatter(summable, g.positions(parts[k].Shape, axis, starts[k], 1), axis, shape, rest)
 		joined = g.Apply(Add, joined, g.Cast(late, joined.Type))
 	}
 	return joined
@@ -123,10 +127,18 @@ func (g *Graph) IsFirstMax(greatest *Node) *Node {
 	for k, stride := range x.Shape.Pick(reduced).Strides() {
 		earliness.Steps[reduced[k]] = -stride
 	}
-	rank := g.Cast(g.Index(x.Shape, earliness), Float)
+	rank := g.Cast(g.Index(x.Shape, earliness), CountingType(x.Shape.Pick(reduced).Len()))
 	candidates := g.Apply(Where, g.Apply(Less, x, g.View(greatest, x.Shape, m)), g.Splat(x, -1<<31), rank)
 	first := g.Reduce(ReduceMax, candidates, greatest.Shape, m)
 	return g.Apply(Equal, rank, g.View(first, x.Shape, m))
+}
+
+// CountingType returns the type to search so many positions in: Float, whose reductions are the faster, if it holds them.
+func CountingType(positions int) Type {
+	if positions > ExactIntegers {
+		return Int
+	}
+	return Float
 }
 
 // Random returns numbers from U[0, 1) that depend only on their position, on stream and on Seed.

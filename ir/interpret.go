@@ -16,17 +16,40 @@ import (
 type Interpreter struct {
 	batch     int
 	variables map[*Variable][]float64
+	integers  map[*Variable][]float64 // the elements of those that were set exactly
 	values    map[*Node][]float64
 }
 
 // NewInterpreter evaluates for a batch of the given size. Tables and Examples need no entry in variables.
 // All examples have the same run-time lengths, which are the values of LengthSettings.
 func NewInterpreter(batch int, variables map[*Variable][]float64) *Interpreter {
-	return &Interpreter{batch, variables, map[*Node][]float64{}}
+	return &Interpreter{batch, variables, map[*Variable][]float64{}, map[*Node][]float64{}}
 }
 
-// Value returns the elements of n. The caller must not change them.
+// Value returns the elements of n, which the caller must not change. It rounds integers beyond ExactConstants.
 func (in *Interpreter) Value(n *Node) []float64 {
+	return n.Type.convertAll(in.elements(n), n.Type.unpack)
+}
+
+// Integers is Value for a node of an integer type, and is exact.
+func (in *Interpreter) Integers(n *Node) []int64 {
+	elements := in.elements(n)
+	integers := make([]int64, len(elements))
+	for i, element := range elements {
+		integers[i] = n.Type.unpackInteger(element)
+	}
+	return integers
+}
+
+// SetIntegers gives a variable of an integer type its value, before anything has read it.
+func (in *Interpreter) SetIntegers(v *Variable, integers []int64) {
+	in.integers[v] = make([]float64, len(integers))
+	for i, x := range integers {
+		in.integers[v][i] = v.Type.packInteger(x)
+	}
+}
+
+func (in *Interpreter) elements(n *Node) []float64 {
 	value, known := in.values[n]
 	if !known {
 		value = in.evaluate(n)
@@ -38,7 +61,9 @@ func (in *Interpreter) Value(n *Node) []float64 {
 }
 
 // Assume gives n other elements than its own. What has been computed from it stays until it is forgotten.
-func (in *Interpreter) Assume(n *Node, value []float64) { in.values[n] = value }
+func (in *Interpreter) Assume(n *Node, value []float64) {
+	in.values[n] = n.Type.convertAll(value, n.Type.pack)
+}
 
 // Forget has n computed again when it is next needed.
 func (in *Interpreter) Forget(n *Node) { delete(in.values, n) }
@@ -57,17 +82,23 @@ func (in *Interpreter) concrete(shape Shape) Shape {
 func (in *Interpreter) evaluate(n *Node) []float64 {
 	switch n.Op {
 	case Read:
-		return in.read(n.Var)
+		if exact, isSet := in.integers[n.Var]; isSet {
+			return exact
+		}
+		return n.Type.convertAll(in.read(n.Var), n.Type.pack)
 	case Previous:
 		return in.solve(n)
 	case StopGradient, WithGradient:
-		return in.Value(n.Args[0])
+		return in.elements(n.Args[0])
 	}
 	args := make([][]float64, len(n.Args))
 	for k, arg := range n.Args {
-		args[k] = in.Value(arg)
+		args[k] = in.elements(arg)
 	}
-	start := n.Value
+	if n.Op.IsReduction() && n.Type.IsInteger() {
+		return in.reduceIntegers(n, args)
+	}
+	start := n.Type.pack(n.Value)
 	if n.Op == ReduceMax {
 		start = math.Inf(-1)
 	}
@@ -105,6 +136,18 @@ func (in *Interpreter) evaluate(n *Node) []float64 {
 	return result
 }
 
+func (in *Interpreter) reduceIntegers(n *Node, args [][]float64) []float64 {
+	combine, start := Add, int64(0)
+	if n.Op == ReduceMax {
+		combine, start = Max, n.Type.Least()
+	}
+	result := slices.Repeat([]float64{n.Type.packInteger(start)}, in.concrete(n.Shape).Len())
+	for i, at := range in.offsets(n, 0, args) {
+		result[at] = combine.onElements(n.Type, n.Type, result[at], args[0][i])
+	}
+	return result
+}
+
 func (in *Interpreter) read(v *Variable) []float64 {
 	switch {
 	case v.Role == Table:
@@ -127,12 +170,12 @@ func elementwise(n *Node, args [][]float64, result []float64) {
 		apply(result, args[0], args[1])
 		return
 	}
-	scalars := make([]float64, len(args))
+	scalars, from := make([]float64, len(args)), n.Args[len(args)-1].Type
 	for i := range result {
 		for k := range args {
 			scalars[k] = args[k][i]
 		}
-		result[i] = n.Op.Evaluate(n.Type, scalars...)
+		result[i] = n.Op.onElements(n.Type, from, scalars...)
 	}
 }
 

@@ -11,7 +11,7 @@ const (
 
 	// Elementwise operations take arguments of the result's shape.
 	Copy // the argument, in memory of its own with Axis innermost, or in that of Var
-	Cast // to the node's type; float to int truncates
+	Cast // to the node's type; integers wrap, and floats become them as Type.Integer says
 	Neg
 	Abs
 	Sign
@@ -25,10 +25,10 @@ const (
 	Erf
 	Sin
 	Cos
-	Add // Add, Sub and Mul take integers too, and wrap at 32 bits
+	Add // integers wrap round
 	Sub
 	Mul
-	Div
+	Div // of integers, drops the fraction and gives 0 for a divisor of 0
 	Max // Max and Min give NaN if either argument is NaN
 	Min
 	Less

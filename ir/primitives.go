@@ -61,12 +61,12 @@ func (g *Graph) Gather(x, indices *Node, axis int, m Map) *Node {
 
 // Reduce combines each x[i] into the element m(i) of a tensor of the given shape, by Sum or ReduceMax.
 func (g *Graph) Reduce(op Op, x *Node, shape Shape, m Map) *Node {
-	return g.Add(Node{Op: op, Shape: shape, Args: []*Node{x}, Maps: []Map{m}})
+	return g.Add(Node{Op: op, Type: x.Type, Shape: shape, Args: []*Node{x}, Maps: []Map{m}})
 }
 
 // Scatter is Reduce by Sum with indices[i] in place of m[axis], which must be 0.
 func (g *Graph) Scatter(x, indices *Node, axis int, shape Shape, m Map) *Node {
-	return g.Add(Node{Op: Scatter, Shape: shape, Args: []*Node{x, indices}, Maps: []Map{m}, Axis: axis})
+	return g.Add(Node{Op: Scatter, Type: x.Type, Shape: shape, Args: []*Node{x, indices}, Maps: []Map{m}, Axis: axis})
 }
 
 // Place puts each parts[k][i] at maps[k](i) in a tensor that is fill elsewhere.

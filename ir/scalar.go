@@ -2,7 +2,7 @@ package ir
 
 import "math"
 
-// Evaluate returns an elementwise operation of scalars, where t is the type of the result.
+// Evaluate returns an elementwise operation of floats and truth values, where t is the type of the result.
 func (op Op) Evaluate(t Type, args ...float64) float64 {
 	x := args[0]
 	switch {
@@ -10,16 +10,12 @@ func (op Op) Evaluate(t Type, args ...float64) float64 {
 		return args[1]
 	case op == Where:
 		return args[2]
-	case op == Cast && t == Int:
-		return math.Trunc(x)
 	case op == Cast && t == Bool:
 		return truth(x != 0)
 	case op == Cast || op == Copy:
 		return x
 	case op.Arity() == 1:
 		return unary[op](x)
-	case t == Int:
-		return float64(integer[op](int32(x), int32(args[1])))
 	}
 	return binaryFloat[op](x, args[1])
 }
@@ -50,14 +46,6 @@ var binaryFloat = [...]func(x, y float64) float64{
 	Less:      func(x, y float64) float64 { return truth(x < y) },
 	LessEqual: func(x, y float64) float64 { return truth(x <= y) },
 	Equal:     func(x, y float64) float64 { return truth(x == y) },
-}
-
-var integer = [...]func(x, y int32) int32{
-	Add:        func(x, y int32) int32 { return x + y },
-	Sub:        func(x, y int32) int32 { return x - y },
-	Mul:        func(x, y int32) int32 { return x * y },
-	Xor:        func(x, y int32) int32 { return x ^ y },
-	ShiftRight: func(x, y int32) int32 { return int32(uint32(x) >> y) },
 }
 
 func truth(b bool) float64 {

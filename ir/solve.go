@@ -13,7 +13,7 @@ func (in *Interpreter) solve(previous *Node) []float64 {
 	for range in.concrete(previous.Shape)[previous.Axis].Size - 1 {
 		next := make([][]float64, len(carries))
 		for i, carry := range carries {
-			next[i] = in.shifted(carry, in.Value(carry.Next))
+			next[i] = in.shifted(carry, in.elements(carry.Next))
 		}
 		for _, n := range loop {
 			delete(in.values, n)
@@ -27,7 +27,7 @@ func (in *Interpreter) solve(previous *Node) []float64 {
 
 // shifted returns the value of a Previous given that of its Next, or with no Next its initial value throughout.
 func (in *Interpreter) shifted(previous *Node, next []float64) []float64 {
-	shape, initial := in.concrete(previous.Shape), in.Value(previous.Args[0])
+	shape, initial := in.concrete(previous.Shape), in.elements(previous.Args[0])
 	steps, inner := shape[previous.Axis].Size, shape[previous.Axis+1:].Len()
 	direction := 1
 	if previous.Reversed {

@@ -6,19 +6,47 @@ type Type uint8
 // The element types.
 const (
 	Float Type = iota
-	Int
+	Int        // of 32 bits, which classes and indices have too
 	Bool
 	Int64
+	Int8
+	Int16
+	Uint8
+	Uint16
+	Uint32
+	Uint64
 )
 
+// types describes each type. One that is narrower than a vector's lane still fills one, with its sign extended.
 var types = [...]struct {
-	name string
-	size int
+	name   string // in the language
+	size   int    // in a kernel's memory
+	bits   int    // of an integer
+	signed bool
 }{
-	Float: {"float", 4},
-	Int:   {"int", 4},
-	Bool:  {"bool", 4},
-	Int64: {"int64", 8},
+	Float:  {name: "float", size: 4},
+	Bool:   {name: "bool", size: 4},
+	Int8:   {name: "int8", size: 4, bits: 8, signed: true},
+	Int16:  {name: "int16", size: 4, bits: 16, signed: true},
+	Int:    {name: "int32", size: 4, bits: 32, signed: true},
+	Int64:  {name: "int64", size: 8, bits: 64, signed: true},
+	Uint8:  {name: "uint8", size: 4, bits: 8},
+	Uint16: {name: "uint16", size: 4, bits: 16},
+	Uint32: {name: "uint32", size: 4, bits: 32},
+	Uint64: {name: "uint64", size: 8, bits: 64},
+}
+
+// IntegerTypes lists the integer types, each before those that hold all of its values.
+var IntegerTypes = []Type{Uint8, Int8, Uint16, Int16, Uint32, Int, Uint64, Int64}
+
+// IntegerType returns the integer type that has a name.
+func IntegerType(name string) (Type, bool) {
+	for _, t := range IntegerTypes {
+		if t.String() == name {
+			return t, true
+		}
+	}
+	return Float, false
 }
 
 // ExactIntegers is the magnitude up to which a Float holds every integer.
@@ -29,6 +57,15 @@ func (t Type) String() string { return types[t].name }
 
 // Size returns the bytes that an element takes in memory.
 func (t Type) Size() int { return types[t].size }
+
+// Bits returns the width of an integer type, and 0 for any other.
+func (t Type) Bits() int { return types[t].bits }
+
+// IsInteger reports whether the type is one of IntegerTypes.
+func (t Type) IsInteger() bool { return t.Bits() > 0 }
+
+// IsSigned reports whether the type has negative integers.
+func (t Type) IsSigned() bool { return types[t].signed }
 
 // Bytes returns the size of the node's elements, with each run-time axis at its Size.
 func (n *Node) Bytes() int { return n.Shape.Len() * n.Type.Size() }

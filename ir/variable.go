@@ -43,6 +43,15 @@ type Variable struct {
 	Column       string   // the exact name of its column, if the source gives one
 	Image        *Image
 	MayBeMissing bool // the net replaces NaN before any other use
+	NeedsDigits  bool // of a float: the net's result turns on its last digits, so a whole number must not be rounded
+}
+
+// FieldType returns the type of the elements of the Go field that holds an input, a target or an output.
+func (v *Variable) FieldType() Type {
+	if v.IsByte {
+		return Uint8
+	}
+	return v.Type
 }
 
 // Owner returns the parameter that a gradient or a state belongs to, or else v itself.

@@ -72,8 +72,6 @@ func accepts(n *Node, k int, t Type) bool {
 		return k == 0 && t == Bool || k > 0 && t == n.Type
 	case Less, LessEqual, Equal:
 		return t == n.Args[0].Type
-	case Add, Sub, Mul:
-		return t == n.Type && t != Bool
 	case Xor:
 		return t == Int
 	case ShiftRight:
@@ -81,7 +79,7 @@ func accepts(n *Node, k int, t Type) bool {
 	case Copy, View, Gather, Place, Previous, StopGradient:
 		return t == n.Type
 	}
-	return t == Float
+	return t == n.Type && (t == Float || t.IsInteger() && n.Op.TakesIntegers())
 }
 
 func verifyMaps(n *Node) error {

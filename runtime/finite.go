@@ -85,7 +85,7 @@ func (t *Trainer) givenTaints(f *Frame, p *Program) map[Address]*taint {
 		}
 	}
 	for _, port := range p.In {
-		if port.Classes == 0 && !allFinite(f.floats(Buffer{port.At, port.Stride})) {
+		if port.Element == Float32 && !allFinite(f.floats(Buffer{port.At, port.Stride})) {
 			taints[port.At] = &taint{cause: "the data has them in " + port.Name, isRead: true, writer: -1}
 		}
 	}

@@ -16,10 +16,10 @@ type Port struct {
 
 	Axes    []Axis // up to the last that has a run-time length
 	Len     int    // the elements within those
-	Classes int    // if positive, the elements are integers below it
-	First   int32  // what Go adds to them: 1 if the classes have names
-	IsByte  bool   // Go holds them as bytes
-	Lookup  int    // if positive, they are renumbered for the trainer's Lookups[Lookup-1]
+	Element Element
+	Classes int   // if positive, the elements are integers below it
+	First   int32 // what Go adds to them: 1 if the classes have names
+	Lookup  int   // if positive, they are renumbered for the trainer's Lookups[Lookup-1]
 }
 
 // Axis is an array of the given Length in Go or, with a Symbol, a slice.
@@ -39,10 +39,8 @@ func (p *Port) bytes(axes []Axis) int {
 		return int(unsafe.Sizeof(slice{}))
 	case len(axes) > 0:
 		return axes[0].Length * p.bytes(axes[1:])
-	case p.IsByte:
-		return p.Len
 	}
-	return 4 * p.Len
+	return elementBytes[p.Element] * p.Len
 }
 
 // elements returns the first element of the array or slice at field, and their number.
@@ -57,7 +55,9 @@ func (a Axis) elements(field unsafe.Pointer) (unsafe.Pointer, int) {
 func (f *Frame) loss(p *Program) float32 { return *(*float32)(f.pointer(p.Out[0].At)) }
 
 // isRegular reports whether a field is words that lie a fixed distance apart from one example to the next.
-func (f *Frame) isRegular(p *Port) bool { return len(f.net.Lengths) == 0 && !p.IsByte && p.Lookup == 0 }
+func (f *Frame) isRegular(p *Port) bool {
+	return len(f.net.Lengths) == 0 && !p.Element.isNarrow() && p.Lookup == 0
+}
 
 func copyWords(to, from unsafe.Pointer, count int) {
 	copy(unsafe.Slice((*int32)(to), count), unsafe.Slice((*int32)(from), count))
@@ -87,10 +87,11 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 	for k := range ports {
 		port, start := &ports[k], f.pointer(ports[k].At)
 		if f.isRegular(port) {
-			if from := unsafe.Add(b.at(first), port.Field); f.examples == 1 {
-				copyWords(start, from, port.Len) // inlined, which a tiny net notices
+			from, words := unsafe.Add(b.at(first), port.Field), port.Element.words(port.Len)
+			if f.examples == 1 {
+				copyWords(start, from, words) // inlined, which a tiny net notices
 			} else {
-				copyRows(start, port.Stride, from, int(b.size), f.examples, port.Len)
+				copyRows(start, port.Stride, from, int(b.size), f.examples, words)
 			}
 			if port.Classes == 0 || port.countFromZero(start, f.examples) {
 				continue
@@ -101,7 +102,7 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 			var err error
 			number := sorter.sorted(first + i)
 			if to, from := unsafe.Add(start, i*port.Stride), unsafe.Add(b.at(number), port.Field); port.Axes == nil {
-				err = f.putElements(port, unsafe.Slice((*int32)(to), port.Len), from)
+				err = f.putElements(port, to, from, port.Len)
 			} else {
 				err = f.putAxes(port, port.Axes, to, from)
 			}
@@ -132,7 +133,7 @@ func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error 
 		return fmt.Errorf("has an axis of length %d where the example's other lengths call for %d", count, f.symbols[axes[0].Symbol])
 	}
 	if len(axes) == 1 {
-		return f.putElements(port, unsafe.Slice((*int32)(to), count*port.Len), from)
+		return f.putElements(port, to, from, count*port.Len)
 	}
 	for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
 		if err := f.putAxes(port, axes[1:], unsafe.Add(to, i*axes[0].Stride), unsafe.Add(from, i*size)); err != nil {
@@ -142,20 +143,19 @@ func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error 
 	return nil
 }
 
-func (f *Frame) putElements(port *Port, to []int32, from unsafe.Pointer) error {
-	if port.IsByte {
-		for i, b := range unsafe.Slice((*byte)(from), len(to)) {
-			to[i] = int32(b)
-		}
-	} else {
-		copy(to, unsafe.Slice((*int32)(from), len(to)))
+func (f *Frame) putElements(port *Port, to, from unsafe.Pointer, count int) error {
+	port.Element.widen(to, from, count)
+	if port.Classes == 0 {
+		return nil
 	}
-	for i := 0; port.Classes > 0 && i < len(to); i++ {
-		if to[i] -= port.First; uint32(to[i]) >= uint32(port.Classes) {
-			return port.refuse(to[i] + port.First)
+	classes := unsafe.Slice((*int32)(to), count)
+	for i, given := range classes {
+		classes[i] = given - port.First
+		if uint32(classes[i]) >= uint32(port.Classes) {
+			return port.refuse(given)
 		}
 		if port.Lookup > 0 {
-			to[i] = f.renumber(port.Lookup-1, to[i])
+			classes[i] = f.renumber(port.Lookup-1, classes[i])
 		}
 	}
 	return nil
@@ -173,10 +173,11 @@ func (f *Frame) get(ports []Port, sorter *Frame, first int, out Records) {
 	for k := range ports {
 		port, start := &ports[k], f.pointer(ports[k].At)
 		if f.isRegular(port) && port.First == 0 {
-			if to := unsafe.Add(out.at(first), port.Field); f.examples == 1 {
-				copyWords(to, start, port.Len)
+			to, words := unsafe.Add(out.at(first), port.Field), port.Element.words(port.Len)
+			if f.examples == 1 {
+				copyWords(to, start, words)
 			} else {
-				copyRows(to, int(out.size), start, port.Stride, f.examples, port.Len)
+				copyRows(to, int(out.size), start, port.Stride, f.examples, words)
 			}
 			continue
 		}
@@ -199,30 +200,26 @@ func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
 		for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
 			f.getAxes(port, axes[1:], unsafe.Add(to, i*size), unsafe.Add(from, i*axes[0].Stride))
 		}
-	case port.IsByte:
-		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {
-			*(*byte)(unsafe.Add(to, i)) = byte(value)
-		}
 	case port.First != 0:
 		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {
 			*(*int32)(unsafe.Add(to, 4*i)) = value + port.First
 		}
 	default:
-		copyWords(to, from, count*port.Len)
+		port.Element.narrow(to, from, count*port.Len)
 	}
 }
 
 // resize gives a slice a length, keeping its memory if that has room. New memory need not have the
 // slice's own type, only its pointers in the same places: elements hold either slices or no pointers at all.
-func resize(s *slice, length, elementBytes int, holdsSlices bool) {
+func resize(s *slice, length, size int, holdsSlices bool) {
 	switch {
 	case length <= cap(*s):
 		*s = (*s)[:length]
 	case holdsSlices:
-		memory := make([]slice, length*elementBytes/int(unsafe.Sizeof(*s)))
+		memory := make([]slice, length*size/int(unsafe.Sizeof(*s)))
 		*s = unsafe.Slice((*byte)(unsafe.Pointer(&memory[0])), length)
 	default:
-		memory := make([]int32, (length*elementBytes+3)/4)
+		memory := make([]int64, ceilDiv(length*size, 8))
 		*s = unsafe.Slice((*byte)(unsafe.Pointer(&memory[0])), length)
 	}
 }

@@ -27,17 +27,11 @@ var functions = map[ir.Op]func(*vector.Builder, vector.Value) vector.Value{
 	ir.Sqrt: (*vector.Builder).Sqrt, ir.Sin: (*vector.Builder).Sin, ir.Cos: (*vector.Builder).Cos,
 }
 
-var (
-	floatOps = map[ir.Op]vector.Op{
-		ir.Add: vector.Add, ir.Sub: vector.Sub, ir.Mul: vector.Mul, ir.Div: vector.Div, ir.Max: vector.Max, ir.Min: vector.Min,
-		ir.Floor: vector.Floor,
-		ir.Less:  vector.IfLess, ir.LessEqual: vector.IfLessEqual, ir.Equal: vector.IfEqual,
-	}
-	intOps = map[ir.Op]vector.Op{
-		ir.Add: vector.IntAdd, ir.Sub: vector.IntSub, ir.Mul: vector.IntMul, ir.Xor: vector.Xor,
-		ir.Less: vector.IfIntLess, ir.Equal: vector.IfIntEqual,
-	}
-)
+var floatOps = map[ir.Op]vector.Op{
+	ir.Add: vector.Add, ir.Sub: vector.Sub, ir.Mul: vector.Mul, ir.Div: vector.Div, ir.Max: vector.Max, ir.Min: vector.Min,
+	ir.Floor: vector.Floor,
+	ir.Less:  vector.IfLess, ir.LessEqual: vector.IfLessEqual, ir.Equal: vector.IfEqual,
+}
 
 func (p point) value(expr int) vector.Value {
 	if p.values[expr] == unknown {
@@ -49,12 +43,12 @@ func (p point) value(expr int) vector.Value {
 func (p point) evaluate(expr int) vector.Value {
 	e := p.k.Exprs[expr]
 	switch {
-	case e.Op == ir.Const && e.Type == ir.Int:
-		return p.Int(int32(e.Value))
+	case e.Op == ir.Const && e.Type.IsInteger():
+		return p.Integer(e.Type, int64(e.Value))
 	case e.Op == ir.Const:
 		return p.Float(e.Value)
 	case e.Op == ir.Read:
-		return p.load(e.Access, e.Type == ir.Int)
+		return p.load(e.Access, e.Type)
 	case e.Op == ir.Index:
 		return p.index(e)
 	case e.Op == ir.Cast:
@@ -65,6 +59,8 @@ func (p point) evaluate(expr int) vector.Value {
 		return p.choose(e.Args[0], p.value(e.Args[1]), p.value(e.Args[2]))
 	case e.Op == ir.ShiftRight:
 		return p.Shift(vector.ShiftRight, p.value(e.Args[0]), int(p.k.Exprs[e.Args[1]].Value))
+	case e.Type.IsInteger():
+		return p.onIntegers(e.Op, e.Type, p.value(e.Args[0]), p.value(e.Args[len(e.Args)-1]))
 	case functions[e.Op] != nil:
 		return functions[e.Op](p.Builder, p.value(e.Args[0]))
 	}
@@ -72,10 +68,7 @@ func (p point) evaluate(expr int) vector.Value {
 	for i, arg := range e.Args {
 		args[i] = p.value(arg)
 	}
-	switch {
-	case e.Type == ir.Int:
-		return p.Do(intOps[e.Op], args...)
-	case e.Op == ir.Max, e.Op == ir.Min:
+	if e.Op == ir.Max || e.Op == ir.Min {
 		return p.Extreme(floatOps[e.Op], args[0], args[1])
 	}
 	return p.Do(floatOps[e.Op], args...)
@@ -88,24 +81,26 @@ func (p point) choose(condition int, yes, no vector.Value) vector.Value {
 		return p.Do(vector.IfEqual, p.value(condition), p.Float(0), no, yes)
 	}
 	x, y := p.value(e.Args[0]), p.value(e.Args[1])
-	switch {
-	case p.k.Exprs[e.Args[0]].Type != ir.Int:
-		return p.Do(floatOps[e.Op], x, y, yes, no)
-	case e.Op == ir.LessEqual:
-		return p.Do(vector.IfIntLess, y, x, no, yes)
+	if t := p.k.Exprs[e.Args[0]].Type; t.IsInteger() {
+		return p.compareIntegers(e.Op, t, x, y, yes, no)
 	}
-	return p.Do(intOps[e.Op], x, y, yes, no)
+	return p.Do(floatOps[e.Op], x, y, yes, no)
 }
 
 func (p point) cast(expr int, to ir.Type) vector.Value {
-	x := p.value(expr)
-	if p.k.Exprs[expr].Type == ir.Int {
-		x = p.Do(vector.ToFloat, x)
-	}
-	switch to {
-	case ir.Int:
-		return p.Do(vector.ToInt, x)
-	case ir.Bool:
+	x, from := p.value(expr), p.k.Exprs[expr].Type
+	switch {
+	case from == ir.Bool && to.IsInteger():
+		return p.choose(expr, p.Integer(to, 1), p.Integer(to, 0))
+	case from.IsInteger() && to.IsInteger():
+		return p.Convert(from, to, x)
+	case from.IsInteger() && to == ir.Bool:
+		return p.Do(vector.IfIntEqual, x, p.Integer(from, 0), p.Float(0), p.Float(1))
+	case from.IsInteger():
+		return p.AsFloat(from, x)
+	case to.IsInteger():
+		return p.AsInteger(to, x)
+	case to == ir.Bool:
 		return p.Do(vector.IfEqual, x, p.Float(0), p.Float(0), p.Float(1))
 	}
 	return x

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen/vector"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -25,11 +26,11 @@ func (p point) index(e plan.Expr) vector.Value {
 	return first
 }
 
-func (p point) load(access plan.Access, isInt bool) vector.Value {
-	in := vector.Instr{Op: vector.Load, Address: p.indirect(access, p.spot), Lanes: p.lanes, IsInt: isInt}
+func (p point) load(access plan.Access, t ir.Type) vector.Value {
+	in := transfer(vector.Load, t, p.indirect(access, p.spot), p.lanes)
 	switch stride := p.laneStride(access.Operand); {
 	case access.Scale != 0 && p.laneStride(access.Via) != 0:
-		offsets := p.load(plan.Access{Operand: access.Via}, true)
+		offsets := p.load(plan.Access{Operand: access.Via}, ir.Int)
 		if access.Scale != 1 {
 			offsets = p.Do(vector.IntMul, offsets, p.Int(int32(access.Scale)))
 		}
@@ -41,7 +42,7 @@ func (p point) load(access plan.Access, isInt bool) vector.Value {
 		in.Lanes = 1
 	case stride == 1:
 	case access.Scale == 0 && p.tile.transposed >= 0 && p.k.Operands[access.Operand].Strides[p.tile.transposed] == 1:
-		return p.loadTransposed(access, isInt)
+		return p.loadTransposed(access, t)
 	case stride == 2 && access.Scale == 0:
 		return p.loadAlternate(in)
 	default:
@@ -63,13 +64,13 @@ func (p point) loadAlternate(in vector.Instr) vector.Value {
 }
 
 // loadTransposed reads the piece along its other axis. The builder shares the work among the piece's spots.
-func (p point) loadTransposed(access plan.Access, isInt bool) vector.Value {
+func (p point) loadTransposed(access plan.Access, t ir.Type) vector.Value {
 	across := p.tile.transposed
 	rows, row := make([]vector.Value, p.Lanes), spot{at: slices.Clone(p.at)}
 	row.at[across] = 0
 	for lane := range rows {
 		row.at[p.k.Vector] = p.at[p.k.Vector] + min(lane, p.lanes-1)
-		rows[lane] = p.Value(vector.Instr{Op: vector.Load, Address: p.direct(access, row), Lanes: p.piece[across], IsInt: isInt})
+		rows[lane] = p.Value(transfer(vector.Load, t, p.direct(access, row), p.piece[across]))
 	}
 	return p.Transpose(rows)[p.at[across]]
 }

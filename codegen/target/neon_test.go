@@ -35,7 +35,7 @@ func TestEncodings(t *testing.T) {
 		}
 	}
 	for op := vector.Add; op < vector.Store; op++ {
-		if op == vector.RoughInverseSqrt || op == vector.EvenBlocks || op == vector.OddBlocks {
+		if op == vector.RoughInverseSqrt || op == vector.EvenBlocks || op == vector.OddBlocks || op.IsPortableOnly() {
 			continue // only other machines ask for these
 		}
 		for d := range neon.Registers {

@@ -2,6 +2,7 @@ package target
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -14,28 +15,58 @@ import (
 // Portable is the machine that plain Go offers: one lane, and about as many registers as amd64 has.
 var Portable = vector.ISA{Lanes: 1, Registers: 15, MaxKeepsNaN: true}
 
+// goType is the type of a variable. An instruction that takes integers takes them as wide as they come.
+type goType string
+
+const (
+	asItComes goType = ""
+	goFloat   goType = "float32"
+	goInt     goType = "int32"
+	goWide    goType = "int64"
+)
+
+func typeOf(in *vector.Instr) goType {
+	switch {
+	case in.IsWide:
+		return goWide
+	case in.IsInt:
+		return goInt
+	}
+	return goFloat
+}
+
 // goForm spells an instruction. The conversions around products keep Go from fusing them differently
 // in two kernels that must compute the same value.
 type goForm struct {
-	format             string
-	takesInt, givesInt bool
+	format string
+	takes  goType
+	gives  goType // if it is not the type of the first argument
 }
+
+func onFloats(format string) goForm   { return goForm{format: format, takes: goFloat} }
+func onIntegers(format string) goForm { return goForm{format: format, takes: goInt} }
 
 var goForms = map[vector.Op]goForm{
 	vector.Move: {format: "%s"},
-	vector.Add:  {format: "%s + %s"}, vector.Sub: {format: "%s - %s"},
-	vector.Mul: {format: "float32(%s * %s)"}, vector.Div: {format: "%s / %s"},
-	vector.Max: {format: "max(%s, %s)"}, vector.Min: {format: "min(%s, %s)"},
-	vector.MulAdd: {format: "%s*%s + %s"}, vector.NegMulAdd: {format: "%[3]s - %[1]s*%[2]s"},
-	vector.Sqrt:  {format: "float32(math.Sqrt(float64(%s)))"},
-	vector.Floor: {format: "float32(math.Floor(float64(%s)))"},
-	vector.ToInt: {"int32(%s)", false, true}, vector.ToFloat: {"float32(%s)", true, false},
-	vector.IntAdd: {"%s + %s", true, true}, vector.IntSub: {"%s - %s", true, true}, vector.IntMul: {"%s * %s", true, true},
-	vector.And: {"%s & %s", true, true}, vector.Xor: {"%s ^ %s", true, true},
-	vector.ShiftLeft: {"%s << %s", true, true}, vector.ShiftRightSigned: {"%s >> %s", true, true},
-	vector.ShiftRight: {"int32(uint32(%s) >> %s)", true, true},
-	vector.IfLess:     {format: "%s < %s"}, vector.IfLessEqual: {format: "%s <= %s"}, vector.IfEqual: {format: "%s == %s"},
-	vector.IfIntLess: {format: "%s < %s", takesInt: true}, vector.IfIntEqual: {format: "%s == %s", takesInt: true},
+	vector.Add:  onFloats("%s + %s"), vector.Sub: onFloats("%s - %s"),
+	vector.Mul: onFloats("float32(%s * %s)"), vector.Div: onFloats("%s / %s"),
+	vector.Max: onFloats("max(%s, %s)"), vector.Min: onFloats("min(%s, %s)"),
+	vector.MulAdd: onFloats("%s*%s + %s"), vector.NegMulAdd: onFloats("%[3]s - %[1]s*%[2]s"),
+	vector.Sqrt:  onFloats("float32(math.Sqrt(float64(%s)))"),
+	vector.Floor: onFloats("float32(math.Floor(float64(%s)))"),
+
+	vector.ToInt: {"int32(%s)", goFloat, goInt}, vector.ToWideInt: {"int64(%s)", goFloat, goWide},
+	vector.ToFloat: {"float32(%s)", goInt, goFloat}, vector.UnsignedToFloat: {"float32(uint64(%s))", goInt, goFloat},
+	vector.Widen: {"int64(%s)", goInt, goWide}, vector.Narrow: {"int32(%s)", goInt, goInt},
+
+	vector.IntAdd: onIntegers("%s + %s"), vector.IntSub: onIntegers("%s - %s"), vector.IntMul: onIntegers("%s * %s"),
+	vector.IntDiv: onIntegers("%s / %s"), vector.UnsignedDiv: onIntegers("int64(uint64(%s) / uint64(%s))"),
+	vector.And: onIntegers("%s & %s"), vector.Xor: onIntegers("%s ^ %s"),
+	vector.ShiftLeft: onIntegers("%s << %s"), vector.ShiftRightSigned: onIntegers("%s >> %s"),
+	vector.ShiftRight: onIntegers("int32(uint32(%s) >> %s)"),
+
+	vector.IfLess: onFloats("%s < %s"), vector.IfLessEqual: onFloats("%s <= %s"), vector.IfEqual: onFloats("%s == %s"),
+	vector.IfIntLess: onIntegers("%s < %s"), vector.IfIntEqual: onIntegers("%s == %s"),
 }
 
 // goFunc is a function being written. Pointers are fixed bases pN and byte offsets oN, because
@@ -44,16 +75,15 @@ type goFunc struct {
 	out      *bytes.Buffer
 	f        *vector.Func
 	depth    int
-	declared []bool
-	isInt    []bool
-	counters []int // those that are in scope
-	scopes   []int // how many were at the start of each open loop
+	types    []goType // of the values that have been declared
+	counters []int    // those that are in scope
+	scopes   []int    // how many were at the start of each open loop
 }
 
 // WriteGo appends a function for the Portable machine, already in gofmt's form.
 // It needs the packages math and unsafe, and the runtime as rt.
 func WriteGo(out *bytes.Buffer, name string, f *vector.Func) {
-	g := &goFunc{out: out, f: f, declared: make([]bool, f.Values), isInt: make([]bool, f.Values)}
+	g := &goFunc{out: out, f: f, types: make([]goType, f.Values)}
 	g.line("func %s(a *rt.Args) {", name)
 	g.depth++
 	accessed := make([]bool, len(f.Pointers))
@@ -92,56 +122,67 @@ func (g *goFunc) instruction(in *vector.Instr) {
 	case in.Op.IsControl():
 		g.control(in)
 	case in.Op == vector.Const:
-		g.assign(in.Dst, in.IsInt, constant(in.Bits[0], in.IsInt))
+		g.assign(in.Dst, typeOf(in), constant(in))
 	case in.Op == vector.Load:
-		g.assign(in.Dst, in.IsInt, element(in.Address, in.IsInt))
+		g.assign(in.Dst, typeOf(in), element(in.Address, typeOf(in)))
 	case in.Op == vector.Position:
-		g.assign(in.Dst, true, fmt.Sprintf("int32((o%d + %d) >> 2)", in.Address.Pointer, in.Address.Offset))
+		g.assign(in.Dst, goInt, fmt.Sprintf("int32((o%d + %d) >> 2)", in.Address.Pointer, in.Address.Offset))
 	case in.Op == vector.Store:
-		g.line("%s = %s", element(in.Address, in.IsInt), g.as(in.Args[0], in.IsInt))
+		g.line("%s = %s", element(in.Address, typeOf(in)), g.as(in.Args[0], typeOf(in)))
 	case in.Op.IsSelect():
-		isInt := g.isInt[in.Args[2]]
-		condition := fmt.Sprintf(form.format, g.as(in.Args[0], form.takesInt), g.as(in.Args[1], form.takesInt))
-		g.assign(in.Dst, isInt, g.as(in.Args[3], isInt))
+		chosen := g.types[in.Args[2]]
+		condition := fmt.Sprintf(form.format, g.as(in.Args[0], form.takes), g.as(in.Args[1], form.takes))
+		g.assign(in.Dst, chosen, g.as(in.Args[3], chosen))
 		g.line("if %s {", condition)
-		g.line("\tv%d = %s", in.Dst, g.as(in.Args[2], isInt))
+		g.line("\tv%d = %s", in.Dst, g.as(in.Args[2], chosen))
 		g.line("}")
 	default:
 		var args []any
 		for _, arg := range in.Args {
-			args = append(args, g.as(arg, form.takesInt))
+			args = append(args, g.as(arg, form.takes))
 		}
 		if in.Amount != 0 || in.Op == vector.ShiftRight {
 			args = append(args, strconv.Itoa(in.Amount))
 		}
-		g.assign(in.Dst, form.givesInt, fmt.Sprintf(form.format, args...))
+		g.assign(in.Dst, cmp.Or(form.gives, g.typeAs(in.Args[0], form.takes)), fmt.Sprintf(form.format, args...))
 	}
 }
 
-func (g *goFunc) assign(v vector.Value, isInt bool, expression string) {
-	if g.declared[v] {
+func (g *goFunc) assign(v vector.Value, t goType, expression string) {
+	if g.types[v] != asItComes {
 		g.line("v%d = %s", v, expression)
 		return
 	}
-	g.declared[v], g.isInt[v] = true, isInt
+	g.types[v] = t
 	g.line("v%d := %s", v, expression)
 }
 
-// as returns the bits of v as an int32 or as a float32.
-func (g *goFunc) as(v vector.Value, wantInt bool) string {
+// typeAs returns the type in which v serves where another is wanted.
+func (g *goFunc) typeAs(v vector.Value, wanted goType) goType {
+	if wanted == asItComes || g.types[v] == goWide {
+		return g.types[v]
+	}
+	return wanted
+}
+
+// as returns the bits of v in that type.
+func (g *goFunc) as(v vector.Value, wanted goType) string {
 	name := "v" + strconv.Itoa(int(v))
-	switch {
-	case g.isInt[v] == wantInt:
+	switch g.typeAs(v, wanted) {
+	case g.types[v]:
 		return name
-	case wantInt:
+	case goInt:
 		return "int32(math.Float32bits(" + name + "))"
 	}
 	return "math.Float32frombits(uint32(" + name + "))"
 }
 
-func constant(bits uint32, isInt bool) string {
+func constant(in *vector.Instr) string {
+	bits := in.Bits[0]
 	switch value := float64(math.Float32frombits(bits)); {
-	case isInt:
+	case in.IsWide:
+		return fmt.Sprintf("int64(%d)", int64(in.Bits[1])<<32|int64(bits))
+	case in.IsInt:
 		return fmt.Sprintf("int32(%d)", int32(bits))
 	case math.IsNaN(value) || math.IsInf(value, 0) || bits == 1<<31:
 		return fmt.Sprintf("math.Float32frombits(%#x)", bits)
@@ -150,20 +191,16 @@ func constant(bits uint32, isInt bool) string {
 	}
 }
 
-func element(address vector.Address, isInt bool) string {
+func element(address vector.Address, t goType) string {
 	var offset strings.Builder
 	fmt.Fprintf(&offset, "o%d", address.Pointer)
 	if address.Offset != 0 {
 		fmt.Fprintf(&offset, "%+d", address.Offset)
 	}
 	if address.Scale != 0 {
-		fmt.Fprintf(&offset, "%+d*int(%s)", address.Scale, element(vector.Address{Pointer: address.Via, Offset: address.ViaOffset}, true))
+		fmt.Fprintf(&offset, "%+d*int(%s)", address.Scale, element(vector.Address{Pointer: address.Via, Offset: address.ViaOffset}, goInt))
 	}
-	kind := "float32"
-	if isInt {
-		kind = "int32"
-	}
-	return fmt.Sprintf("*(*%s)(unsafe.Add(p%d, %s))", kind, address.Pointer, &offset)
+	return fmt.Sprintf("*(*%s)(unsafe.Add(p%d, %s))", t, address.Pointer, &offset)
 }
 
 func (g *goFunc) control(in *vector.Instr) {

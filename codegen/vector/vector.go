@@ -37,6 +37,14 @@ const (
 	ShiftRight
 	ShiftRightSigned
 
+	// Only portable Go has these. There, the instructions on integers take those of 64 bits too.
+	Widen // to 64 bits, with the sign
+	Narrow
+	ToWideInt
+	UnsignedToFloat // of 64 bits
+	UnsignedDiv     // of 64 bits
+	IntDiv
+
 	IfLess // Args[2] if Args[0] < Args[1], else Args[3]
 	IfLessEqual
 	IfEqual
@@ -87,6 +95,7 @@ type Instr struct {
 	Address Address
 	Lanes   int
 	IsInt   bool // of Const, Load, Gather and Store, for targets whose registers have types
+	IsWide  bool // and whether the integer has 64 bits, for which Bits holds the low half first
 	Bits    []uint32
 	Amount  int
 	Counter int
@@ -117,6 +126,9 @@ func (op Op) IsControl() bool { return op >= Advance }
 
 // IsShift reports whether the instruction shifts bits by Amount.
 func (op Op) IsShift() bool { return ShiftLeft <= op && op <= ShiftRightSigned }
+
+// IsPortableOnly reports whether no assembly has the instruction.
+func (op Op) IsPortableOnly() bool { return Widen <= op && op <= IntDiv }
 
 // IsSelect reports whether the instruction compares two arguments to choose between two more.
 func (op Op) IsSelect() bool { return IfLess <= op && op <= IfIntEqual }

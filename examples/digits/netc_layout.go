@@ -39,7 +39,7 @@ var lossProgram = rt.Program{
 	Slot: 2, Packing: 0, Batch: 120, Work: 151.9, Prepared: 19264, Scratch: 64, PerExample: 576, Banded: 0,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
-		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Classes: 10, IsByte: false},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -53,7 +53,7 @@ var stepProgram = rt.Program{
 	Slot: 0, Packing: 0, Batch: 32, Work: 372.1, Prepared: 0, Scratch: 2752, PerExample: 1472, Banded: 0,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
-		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Classes: 10, IsByte: false},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
@@ -66,7 +66,7 @@ var gradientProgram = rt.Program{
 	Slot: 0, Packing: 0, Batch: 32, Work: 343.9, Prepared: 0, Scratch: 2624, PerExample: 1472, Banded: 0,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
-		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Classes: 10, IsByte: false},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
 	},
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},

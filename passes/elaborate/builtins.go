@@ -18,15 +18,22 @@ var builtins = map[string]func(builtinCall) value{
 	"tanh": unary(ir.Tanh), "sigmoid": unary(ir.Sigmoid), "softplus": unary(ir.Softplus),
 	"erf": unary(ir.Erf), "sin": unary(ir.Sin), "cos": unary(ir.Cos),
 
-	"sign":          builtinSign,
-	"maximum":       func(c builtinCall) value { return c.apply(ir.Max, c.arg("x"), c.arg("y")) },
-	"minimum":       func(c builtinCall) value { return c.apply(ir.Min, c.arg("x"), c.arg("y")) },
-	"where":         func(c builtinCall) value { return c.where(c.arg("condition"), c.arg("yes"), c.arg("no")) },
-	"float":         func(c builtinCall) value { return tensor{Node: c.g.Cast(c.x().Node, ir.Float)} },
-	"stop_gradient": func(c builtinCall) value { return tensor{Node: c.g.Apply(ir.StopGradient, c.build.Real(c.x()).Node)} },
-	"is_missing":    func(c builtinCall) value { return tensor{Node: c.nanTests.Add(c.g, c.build.Real(c.x()).Node)} },
-	"random":        builtinRandom,
-	"positions":     builtinPositions,
+	"sign":    builtinSign,
+	"maximum": func(c builtinCall) value { return c.apply(ir.Max, c.arg("x"), c.arg("y")) },
+	"minimum": func(c builtinCall) value { return c.apply(ir.Min, c.arg("x"), c.arg("y")) },
+	"where":   func(c builtinCall) value { return c.where(c.arg("condition"), c.arg("yes"), c.arg("no")) },
+	"float":   func(c builtinCall) value { return tensor{Node: c.g.Cast(c.x().Node, ir.Float)} },
+	"stop_gradient": func(c builtinCall) value {
+		return tensor{Node: c.g.Apply(ir.StopGradient, c.build.Quantity(c.x()).Node)}
+	},
+	"is_missing": func(c builtinCall) value { return tensor{Node: c.nanTests.Add(c.g, c.build.Real(c.x()).Node)} },
+	"random":     builtinRandom,
+	"positions":  builtinPositions,
+
+	// Integers, besides a conversion to each type.
+	"convert_like":     builtinConvertLike,
+	"are_integers":     builtinAreIntegers,
+	"integer_quotient": func(c builtinCall) value { return c.integerQuotient(c.arg("x"), c.arg("y")) },
 
 	// Reductions.
 	"sum":    func(c builtinCall) value { return c.reduce(ir.Sum, c.bool("batch")) },
@@ -165,13 +172,11 @@ func builtinConcat(c builtinCall) value {
 		panic(fault.Newf("there is nothing to join"))
 	}
 	c.budget.SpendOn(len(items), budget.Part)
-	parts := make([]*ir.Node, len(items))
-	for i, item := range items {
-		part := c.asReal(item, "a part")
-		if part.Rank() == 0 {
-			part.Node = c.build.Reshape(part.Node, ir.Dims(1))
+	parts := c.asOperands("a part", items...)
+	for i, part := range parts {
+		if len(part.Shape.Example()) == 0 {
+			parts[i] = c.build.Reshape(part, ir.Dims(1))
 		}
-		parts[i] = part.Node
 	}
 	if last := items[len(items)-1]; is[number](last) && len(parts[0].Shape.Example()) > 1 {
 		panic(fault.Newf("%s cannot be joined to %s; if it is the axis, write axis: …, which does not count the batch", last, items[0]))

@@ -116,3 +116,8 @@ func (e *elaborator) asTensor(v value, role string) tensor {
 
 // asReal is asTensor for what takes part in arithmetic.
 func (e *elaborator) asReal(v value, role string) tensor { return e.build.Real(e.asTensor(v, role)) }
+
+// asQuantity is asReal, but leaves integers as they are.
+func (e *elaborator) asQuantity(v value, role string) tensor {
+	return e.build.Quantity(e.asTensor(v, role))
+}

@@ -41,6 +41,8 @@ func (f *frame) describeField(s *dsl.Data, field *dsl.Field) *ir.Variable {
 	switch {
 	case field.IsByte:
 		variable.Type, variable.Classes = ir.Int, 1<<8
+	case field.Integer != "":
+		variable.Type, _ = ir.IntegerType(field.Integer) // the grammar has the same names
 	case field.Classes != nil:
 		variable.Type = ir.Int
 		variable.Classes, variable.Names = classesOf(f.flatten(f.evalAll(field.Classes)))
@@ -65,7 +67,7 @@ func (p *pass) enlist(v *ir.Variable) *ir.Variable {
 		p.data[v.Name], p.model.Inputs = v, append(p.model.Inputs, v)
 	case known == nil:
 		p.data[v.Name], p.model.Targets = v, append(p.model.Targets, v)
-	case known.Role != v.Role || known.Classes != v.Classes || known.IsByte != v.IsByte ||
+	case known.Role != v.Role || known.Type != v.Type || known.Classes != v.Classes || known.IsByte != v.IsByte ||
 		!slices.Equal(known.Names, v.Names) || !known.Shape.Equal(v.Shape):
 		panic(fault.Newf("%s must be declared the same in training and in prediction", v.Name))
 	default:

@@ -66,13 +66,17 @@ func (e *elaborator) apply(op ir.Op, operands ...value) value {
 
 func (e *elaborator) applyToTensors(op ir.Op, operands []value) tensor {
 	e.budget.Spend(budget.Call)
+	switch {
+	case op.IsComparison():
+		return tensor{Node: e.build.Elementwise(op, e.asCompared(operands...)...)}
+	case op == ir.Floor && isInteger(operands[0]):
+		return operands[0].(tensor)
+	case op.TakesIntegers() && op != ir.Div:
+		return tensor{Node: e.build.Elementwise(op, e.asOperands("an operand", operands...)...)}
+	}
 	nodes := make([]*ir.Node, len(operands))
 	for i, operand := range operands {
-		if op.IsComparison() { // classes can be compared, though they are not quantities
-			nodes[i] = e.g.Cast(e.asTensor(operand, "an operand").Node, ir.Float)
-		} else {
-			nodes[i] = e.asReal(operand, "an operand").Node
-		}
+		nodes[i] = e.asReal(operand, "an operand").Node
 	}
 	return tensor{Node: e.build.Elementwise(op, nodes...)}
 }
@@ -119,6 +123,9 @@ func fractionOf(v value) (shapes.Fraction, bool) {
 
 func (e *elaborator) modulo(a, b value) value {
 	e.budget.Spend(1)
+	if _, ok := e.commonInteger(a, b); ok {
+		return e.integerModulo(a, b)
+	}
 	return e.apply(ir.Sub, a, e.apply(ir.Mul, b, e.apply(ir.Floor, e.apply(ir.Div, a, b))))
 }
 
@@ -132,14 +139,17 @@ func (e *elaborator) power(base, exponent value) value {
 	case !exponentIsNumber:
 		return e.apply(ir.Exp, e.apply(ir.Mul, exponent, e.apply(ir.Log, base)))
 	case n < 0:
+		if isInteger(base) {
+			base = e.asReal(base, "an operand")
+		}
 		return e.apply(ir.Div, number(1), e.power(base, -n))
 	case n == 0:
-		return tensor{Node: e.g.Splat(e.asReal(base, "an operand").Node, 1)}
+		return tensor{Node: e.g.Splat(e.asQuantity(base, "an operand").Node, 1)}
 	case n == 0.5:
 		return e.apply(ir.Sqrt, base)
 	case n == 1:
 		return base
-	case n.isWhole() && n <= mostMultiplied:
+	case n.isWhole() && (n <= mostMultiplied || isInteger(base) && n <= ir.MaxElements):
 		half := e.power(base, number(int(n)/2))
 		square := e.apply(ir.Mul, half, half)
 		if int(n)%2 == 0 {
@@ -161,5 +171,6 @@ func (e *elaborator) where(condition, yes, no value) value {
 		return no
 	}
 	test := e.g.Cast(e.asTensor(condition, "the condition").Node, ir.Bool)
-	return tensor{Node: e.build.Elementwise(ir.Where, test, e.asReal(yes, "a choice").Node, e.asReal(no, "a choice").Node)}
+	choices := e.asOperands("a choice", yes, no)
+	return tensor{Node: e.build.Elementwise(ir.Where, test, choices[0], choices[1])}
 }

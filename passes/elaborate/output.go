@@ -23,8 +23,8 @@ func (f *frame) declareOutputs(s *dsl.Output) {
 			f.declareOnce("output", name)
 			result := f.asTensor(f.eval(name), "an output")
 			variable := &ir.Variable{Name: name.Text, Doc: s.Doc, Role: ir.Output}
-			if result.Type == ir.Int {
-				variable.Type, variable.Classes, variable.Names = ir.Int, result.Classes, f.build.ClassNames(result.Node)
+			if result.Type.IsInteger() {
+				variable.Type, variable.Classes, variable.Names = result.Type, result.Classes, f.build.ClassNames(result)
 			}
 			node := f.build.PerExample(f.g.Cast(result.Node, variable.Type))
 			variable.Shape = node.Shape

@@ -124,7 +124,9 @@ func (f *frame) define(s *dsl.Define) {
 
 func (f *frame) factors(e dsl.Expr) []ir.Operand {
 	if product, ok := e.(*dsl.Binary); ok && product.Op == "*" {
-		return []ir.Operand{f.element(product.Left), f.element(product.Right)}
+		x, y := f.element(product.Left), f.element(product.Right)
+		alike := f.asOperands("a factor", tensor{Node: x.Node}, tensor{Node: y.Node})
+		return []ir.Operand{{Node: alike[0], At: x.At}, {Node: alike[1], At: y.At}}
 	}
 	return []ir.Operand{f.element(e)}
 }
@@ -134,7 +136,7 @@ func (f *frame) element(e dsl.Expr) ir.Operand {
 	if !ok {
 		panic(fault.Newf("the right side must be an element, a[…], or a product of two, a[…] * b[…]").At(e.At()))
 	}
-	x, at := f.asReal(f.eval(indexed.Operand), "what a subscript follows"), f.indexMap(indexed.Subscripts)
+	x, at := f.asQuantity(f.eval(indexed.Operand), "what a subscript follows"), f.indexMap(indexed.Subscripts)
 	if len(at) != x.Rank() {
 		panic(fault.Newf("%s takes %d indices, not %d", x, x.Rank(), len(at)).At(e.At()))
 	}

@@ -41,7 +41,7 @@ func (f *frame) declareState(declared *dsl.Carried) {
 	if s.scan == nil {
 		f.streamed = append(f.streamed, s)
 	} else {
-		s.Placeholder = f.g.Placeholder(ir.Float, s.Initial.Shape)
+		s.Placeholder = f.g.Placeholder(s.Initial.Type, s.Initial.Shape)
 		current, s.scan.states = s.Placeholder, append(s.scan.states, s)
 		f.learning[current] = true // it may; the rest of the step will tell
 	}
@@ -50,7 +50,7 @@ func (f *frame) declareState(declared *dsl.Carried) {
 
 func (f *frame) initialState(declared *dsl.Carried) *ir.Node {
 	dims := f.declaredShape(&declared.Shaped)
-	start := f.asReal(f.evalOr(declared.Start, number(0)), "the start of a state")
+	start := f.asQuantity(f.evalOr(declared.Start, number(0)), "the start of a state")
 	if f.scanning != nil && f.scanning.changes(start.Node) {
 		panic(fault.Newf("the start of %s must be the same in every step", declared.Name.Text).At(declared.Start.At()))
 	}
@@ -71,7 +71,7 @@ func (f *frame) resume(s *state) {
 	case s.Initial.Shape.Varies():
 		panic(fault.Newf("a stream keeps %s, so its shape cannot depend on a run-time length", s.name.Text).At(s.name.Pos))
 	case f.mode == streaming:
-		s.Initial = f.g.Read(&ir.Variable{Role: ir.Input, Shape: s.Initial.Shape})
+		s.Initial = f.g.Read(&ir.Variable{Role: ir.Input, Type: s.Initial.Type, Shape: s.Initial.Shape})
 	}
 }
 
@@ -80,8 +80,9 @@ func (s *state) update(f *frame, update *dsl.Update) {
 	if s.scan != f.scanning {
 		panic(fault.Newf("%s must be declared and updated in the same scan, or both outside any", name).At(update.Name.Pos))
 	}
-	t := f.asReal(f.eval(update.Value), "the new value of "+name)
-	if was := (tensor{Node: s.Initial}); !shapes.Stretches(t.Dims(), was.Dims()) {
+	was := tensor{Node: s.Initial}
+	t := tensor{Node: f.asOperands("the new value of "+name, was, f.eval(update.Value))[1]}
+	if t.Type != was.Type || !shapes.Stretches(t.Dims(), was.Dims()) {
 		panic(fault.Newf("%s is %s, but its new value is %s", name, was, t))
 	}
 	s.Next = f.build.Expand(t.Node, s.Initial.Shape)
@@ -111,7 +112,7 @@ func (f *frame) finishStream() {
 		}
 		left := s.Initial.Var
 		left.Name = fmt.Sprint(s.name.Text, "_", i)
-		next := &ir.Variable{Name: "next_" + left.Name, Role: ir.Output, Shape: left.Shape}
+		next := &ir.Variable{Name: "next_" + left.Name, Role: ir.Output, Type: left.Type, Shape: left.Shape}
 		stream.State, stream.Next = append(stream.State, left), append(stream.Next, ir.Assign{To: next, Value: s.Next})
 	}
 	for i, out := range f.outputs {

@@ -74,11 +74,15 @@ func (s Builder) Apply(op ir.Op, args ...*ir.Node) *ir.Node {
 func (s Builder) elementwise(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
 	shape := args[0].Shape
 	if !slices.ContainsFunc(args, func(arg *ir.Node) bool { return arg.Op != ir.Const }) {
-		values := make([]float64, len(args))
-		for k, arg := range args {
-			values[k] = arg.Value
+		if value, ok := op.Fold(t, args); ok {
+			return s.Graph.Const(t, shape, value)
 		}
-		return s.Graph.Const(t, shape, op.Evaluate(t, values...))
+	}
+	if narrower := s.unwidened(op, args); narrower != nil {
+		if op == ir.Cast && narrower[0].Type == t {
+			return narrower[0]
+		}
+		return s.elementwise(op, t, narrower)
 	}
 	if n := s.identity(op, args); n != nil {
 		return n
@@ -97,18 +101,18 @@ func (s Builder) elementwise(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
 func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 	x, y := args[0], args[len(args)-1]
 	switch {
-	case (op == ir.Add || op == ir.Mul || op == ir.Max || op == ir.Min) && x.Op == ir.Const:
+	case (op == ir.Add || op == ir.Mul || op == ir.Max || op == ir.Min) && x.Op == ir.Const && y.Op != ir.Const:
 		return s.elementwise(op, y.Type, []*ir.Node{y, x})
 	case (op == ir.Add || op == ir.Sub) && y.Is(0), (op == ir.Mul || op == ir.Div) && y.Is(1):
 		return x
-	case op == ir.Div && y.Op == ir.Const && isPowerOfTwo(y.Value):
+	case op == ir.Div && y.Op == ir.Const && y.Type == ir.Float && isPowerOfTwo(y.Value):
 		return s.Apply(ir.Mul, x, s.Graph.Splat(y, 1/y.Value))
 	case op == ir.Mul && y.Is(-1) && y.Type == ir.Float:
 		return s.Apply(ir.Neg, x)
 	case op == ir.Neg && x.Op == ir.Neg:
 		return x.Args[0]
 	case op == ir.Add && y.Op == ir.Neg:
-		return s.Apply(ir.Sub, x, y.Args[0])
+		return s.elementwise(ir.Sub, x.Type, []*ir.Node{x, y.Args[0]})
 	case op == ir.Add && areApart(x, y):
 		return s.Graph.Place(x.Shape, 0, slices.Concat(x.Args, y.Args), slices.Concat(x.Maps, y.Maps))
 	case op == ir.Where && x.Is(0), op == ir.Where && args[1] == y:

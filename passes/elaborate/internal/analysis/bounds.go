@@ -29,9 +29,21 @@ func (b Bounds) Of(n *ir.Node) Interval {
 	known, ok := b[n]
 	if !ok {
 		known = b.derive(n)
+		if n.Type.IsInteger() {
+			known = known.asIntegers(n.Type)
+		}
 		b[n] = known
 	}
 	return known
+}
+
+// asIntegers returns the interval of the numbers in i once they have lost their fractions and wrapped round.
+func (i Interval) asIntegers(t ir.Type) Interval {
+	whole := Interval{math.Trunc(i.Low), math.Trunc(i.High)}
+	if t.HoldsNumber(whole.Low) && t.HoldsNumber(whole.High) && max(-whole.Low, whole.High) < ir.ExactConstants {
+		return whole
+	}
+	return Interval{t.Number(t.Least()), t.Number(t.Greatest())}
 }
 
 func (b Bounds) derive(n *ir.Node) Interval {
@@ -41,11 +53,21 @@ func (b Bounds) derive(n *ir.Node) Interval {
 	switch n.Op {
 	case ir.Const:
 		return hull(n.Value)
+	case ir.Read:
+		return boundsOf(n.Var)
+	case ir.Index:
+		if !n.Shape.HasBatch() || n.Maps[0][0].Steps[0] == 0 {
+			low, high := n.Maps[0][0].Range(n.Shape)
+			return Interval{float64(low), float64(high)}
+		}
 	case ir.Sin, ir.Cos:
 		return Interval{-1, 1}
 	case ir.View, ir.Gather, ir.Cast, ir.ReduceMax, ir.StopGradient, ir.WithGradient:
 		return b.Of(n.Args[0])
 	case ir.Where:
+		if isHeldAboveZero(n) {
+			return hull(0, max(b.Of(n.Args[1]).High, 0))
+		}
 		return b.union(n.Args[1:])
 	case ir.Place:
 		parts := b.union(n.Args)
@@ -66,6 +88,23 @@ func (b Bounds) derive(n *ir.Node) Interval {
 		return b.binary(n)
 	}
 	return unbounded
+}
+
+func boundsOf(v *ir.Variable) Interval {
+	switch {
+	case v.Classes > 0:
+		return Interval{0, float64(v.Classes - 1)}
+	case v.Role == ir.Table && v.Type.IsInteger():
+		return hull(v.Values...)
+	}
+	return unbounded
+}
+
+// isHeldAboveZero recognises where(0 <= x, minimum(x, last), 0) for a constant last from 0 up, as as_class spells it.
+func isHeldAboveZero(n *ir.Node) bool {
+	test, yes, no := n.Args[0], n.Args[1], n.Args[2]
+	return no.Is(0) && test.Op == ir.LessEqual && test.Args[0].Is(0) &&
+		yes.Op == ir.Min && yes.Args[0] == test.Args[1] && yes.Args[1].Op == ir.Const && yes.Args[1].Value >= 0
 }
 
 func (b Bounds) union(nodes []*ir.Node) Interval {

@@ -53,12 +53,33 @@ func (b *Builder) Table(t ir.Type, dims ir.Shape, values []float64) *ir.Node {
 	return b.g.Read(variable)
 }
 
-// Real readies a tensor for arithmetic. The numbers of more than two classes mean nothing as quantities.
-func (b *Builder) Real(t Tensor) Tensor {
+// CheckQuantity refuses a tensor in arithmetic. The numbers of more than two classes mean nothing as quantities.
+func CheckQuantity(t Tensor) {
 	if t.Classes > 2 {
 		panic(fault.Newf("a class(%d) is not a quantity; write one_hot(…), or float(…) if its number is meant", t.Classes))
 	}
+}
+
+// Real readies a tensor for arithmetic on floats.
+func (b *Builder) Real(t Tensor) Tensor {
+	CheckQuantity(t)
 	return Tensor{Node: b.g.Cast(t.Node, ir.Float)}
+}
+
+// Quantity is Real, but leaves integers as they are.
+func (b *Builder) Quantity(t Tensor) Tensor {
+	if t.IsInteger() {
+		return t
+	}
+	return b.Real(t)
+}
+
+// Integer converts a tensor to an integer type.
+func (b *Builder) Integer(t Tensor, to ir.Type) Tensor {
+	if t.Op == ir.Cast && t.Type == ir.Float && t.Args[0].Op == ir.Index { // positions, before any is rounded
+		t.Node = t.Args[0]
+	}
+	return Tensor{Node: b.g.Cast(t.Node, to)}
 }
 
 // Elementwise broadcasts the operands against each other.

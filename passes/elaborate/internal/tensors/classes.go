@@ -8,8 +8,12 @@ import (
 	"github.com/netc/netc/passes/elaborate/internal/shapes"
 )
 
-// ClassNames returns the names of the classes that a node holds, or nil.
-func (b *Builder) ClassNames(n *ir.Node) []string {
+// ClassNames returns the names of the classes that a tensor holds, or nil.
+func (b *Builder) ClassNames(t Tensor) []string {
+	if t.Classes == 0 {
+		return nil
+	}
+	n := t.Node
 	for n.Op == ir.View && b.classNames[n] == nil {
 		n = n.Args[0]
 	}
@@ -21,23 +25,34 @@ func (b *Builder) ClassNames(n *ir.Node) []string {
 
 // AsClass is how numbers become indices, so it leaves none out of range. The names may be nil.
 func (b *Builder) AsClass(x Tensor, count int, names []string) Tensor {
-	if count > ir.ExactIntegers {
-		panic(fault.Newf("numbers can tell at most %d classes apart, not %d", ir.ExactIntegers, count))
-	}
-	number, zero := b.g.Cast(x.Node, ir.Float), b.Number(0)
-	held := b.Elementwise(ir.Where, b.Elementwise(ir.LessEqual, zero, number), b.Elementwise(ir.Min, number, b.Number(float64(count-1))), zero)
-	class := b.g.Cast(b.g.Apply(ir.StopGradient, held), ir.Int)
+	class := b.g.Cast(b.heldBelow(x.Node, count), ir.Int)
 	if names != nil {
 		b.classNames[class] = names
 	}
 	return Tensor{class, count}
 }
 
+func (b *Builder) heldBelow(x *ir.Node, count int) *ir.Node {
+	last := float64(count - 1)
+	if x.Type.IsInteger() {
+		last = min(last, x.Type.Number(x.Type.Greatest()))
+		return b.g.Apply(ir.Min, b.g.Apply(ir.Max, x, b.g.Splat(x, 0)), b.g.Splat(x, last))
+	}
+	if count > ir.ExactIntegers {
+		panic(fault.Newf("floats can tell at most %d classes apart, not %d; compute them as integers", ir.ExactIntegers, count))
+	}
+	x = b.g.Cast(x, ir.Float)
+	zero := b.g.Splat(x, 0)
+	held := b.g.Apply(ir.Where, b.g.Apply(ir.LessEqual, zero, x), b.g.Apply(ir.Min, x, b.g.Splat(x, last)), zero)
+	return b.g.Apply(ir.StopGradient, held)
+}
+
 // ArgMax returns the class of the first greatest element along an axis.
 func (b *Builder) ArgMax(x Tensor, axis int, keep bool) Tensor {
 	axis = shapes.Axis(axis, x.Shape.Example())
 	positions := b.g.Index(x.Shape, ir.Identity(len(x.Shape))[lead(x.Node)+axis])
-	chosen := b.Elementwise(ir.Where, b.IsMax(x, []int{axis}).Node, b.g.Cast(positions, ir.Float), b.Number(0))
+	positions = b.g.Cast(positions, ir.CountingType(x.Dims()[axis].Size))
+	chosen := b.Elementwise(ir.Where, b.IsMax(x, []int{axis}).Node, positions, b.g.Splat(positions, 0))
 	position := b.Reduce(ir.ReduceMax, Tensor{Node: chosen}, Reduction{Axes: []int{axis}, Keep: keep})
 	return Tensor{b.g.Cast(position.Node, ir.Int), x.Shape.Example()[axis].Size}
 }
@@ -47,7 +62,7 @@ func (b *Builder) NameLike(choice, like Tensor) {
 	if like.Classes != choice.Classes {
 		panic(fault.Newf("like is %s, but there are %d scores to choose from", like, choice.Classes))
 	}
-	names := b.ClassNames(like.Node)
+	names := b.ClassNames(like)
 	if known := b.classNames[choice.Node]; known != nil && !slices.Equal(known, names) {
 		panic(fault.Newf("these scores stand for other classes already"))
 	}

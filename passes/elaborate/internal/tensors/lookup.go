@@ -8,7 +8,7 @@ import (
 
 // Rows looks classes up along the first axis of a table.
 func (b *Builder) Rows(table, indices Tensor) Tensor {
-	table = b.Real(table)
+	table = b.Quantity(table)
 	rows := table.Shape.Example()
 	if len(rows) == 0 || rows[0].Varies() {
 		panic(fault.Newf("the table must be a tensor with a fixed number of rows, not %s", table))
@@ -67,5 +67,5 @@ func (b *Builder) indexed(x, indices Tensor, along int) (values, at *ir.Node, ax
 	shapes.CheckAgreement(x.Shape.Example(), indices.Shape.Example(), axis)
 	m = ir.Identity(x.Rank() + 1)
 	m[axis+1].Steps[axis+1] = 0
-	return b.PerExample(b.Real(x).Node), b.PerExample(indices.Node), axis + 1, m
+	return b.PerExample(b.Quantity(x).Node), b.PerExample(indices.Node), axis + 1, m
 }

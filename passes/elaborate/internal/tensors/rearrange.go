@@ -1,6 +1,7 @@
 package tensors
 
 import (
+	"math"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -90,7 +91,10 @@ func (b *Builder) Extend(x Tensor, before, after []int, fill float64) Tensor {
 	if len(before) != len(after) || len(before) > x.Rank() {
 		panic(fault.Newf("the margins %s and %s do not suit %s", shapes.Format(ir.Dims(before...)), shapes.Format(ir.Dims(after...)), x))
 	}
-	node, dims := b.Real(x).Node, x.Dims()
+	if !x.IsInteger() || !x.Type.HoldsNumber(fill) || math.Abs(fill) >= ir.ExactConstants {
+		x = b.Real(x)
+	}
+	node, dims := x.Node, x.Dims()
 	ahead, behind := make([]int, len(node.Shape)), make([]int, len(node.Shape))
 	for i := range before {
 		axis, start := len(dims)-len(before)+i, max(-before[i], 0)

@@ -15,7 +15,7 @@ type Reduction struct {
 
 // Reduce combines elements by ir.Sum or ir.ReduceMax.
 func (b *Builder) Reduce(op ir.Op, x Tensor, r Reduction) Tensor {
-	x = b.Real(x)
+	x = b.Quantity(x)
 	reduced := nodeAxes(x.Node, r.Axes)
 	if r.Batch {
 		if !x.Shape.HasBatch() {
@@ -40,13 +40,17 @@ func (b *Builder) Reduce(op ir.Op, x Tensor, r Reduction) Tensor {
 
 // IsMax is true at the first greatest element along some axes.
 func (b *Builder) IsMax(x Tensor, axes []int) Tensor {
-	return Tensor{Node: b.g.IsFirstMax(b.g.ReduceAxes(ir.ReduceMax, b.Real(x).Node, nodeAxes(x.Node, axes)...))}
+	return Tensor{Node: b.g.IsFirstMax(b.g.ReduceAxes(ir.ReduceMax, b.Quantity(x).Node, nodeAxes(x.Node, axes)...))}
 }
 
 // Define returns the tensor whose element at(i) sums, for each i among the points, one operand or the product of two.
 // It is a view, a placement, a sum or a contraction, whichever is least.
 func (b *Builder) Define(dims ir.Shape, at ir.Map, points ir.Shape, operands ...ir.Operand) *ir.Node {
 	x, y := operands[0], operands[len(operands)-1]
+	if len(operands) == 2 && x.Type.IsInteger() { // a contraction is of floats
+		products := b.Elementwise(ir.Mul, b.view(x.Node, points, x.At), b.view(y.Node, points, y.At))
+		return b.Define(dims, at, points, ir.Operand{Node: products, At: ir.Identity(len(points))})
+	}
 	batched := anyBatched(x.Node, y.Node)
 	shape, m := shapes.Of(batched, dims), withBatch(at, len(points), batched, batched)
 	if len(operands) == 2 {

@@ -22,8 +22,14 @@ func (t Tensor) String() string {
 	if t.Classes > 0 && t.Rank() == 0 {
 		return fmt.Sprintf("a class(%d)", t.Classes)
 	}
+	if t.IsInteger() {
+		return "a tensor " + shapes.Format(t.Shape) + " of " + t.Type.String()
+	}
 	return "a tensor " + shapes.Format(t.Shape)
 }
+
+// IsInteger reports whether the elements are integers that stand for quantities, as classes do not.
+func (t Tensor) IsInteger() bool { return t.Type.IsInteger() && t.Classes == 0 }
 
 // Dims returns a copy of the shape of one example, which is all that the source sees.
 func (t Tensor) Dims() ir.Shape { return slices.Clone(t.Shape.Example()) }
