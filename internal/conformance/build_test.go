@@ -8,14 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/verify"
-	"github.com/netc/netc/internal/verify/driver"
 	"github.com/netc/netc/ir"
 )
 
@@ -98,32 +97,40 @@ func (w workspace) goCommand(stdin []byte, args ...string) []byte {
 	return out
 }
 
-// run builds all the cases into one program, and returns what it answers for each.
-func run(t *testing.T, cases []*testCase) [][]driver.Result {
+// run builds all the cases into one program, and gives each to a subtest with a runner for every target.
+func run(t *testing.T, cases []*testCase, check func(t *testing.T, i int, runners []*verify.Runner)) {
 	w := newWorkspace(t)
-	var trials []*verify.Trial
-	var folders []string
+	var nets []engine.Net
 	for i, c := range cases {
-		trials, folders = append(trials, &c.Trial), append(folders, fmt.Sprint("net", i))
-		w.generate(folders[i], c.Model)
+		nets = append(nets, engine.Net{Model: c.Model, ImportPath: fmt.Sprint(module, "/net", i)})
+		w.generate(nets[i].Name(), c.Model)
 	}
-	results, err := verify.Run(trials, folders, func(files []codegen.File, input []byte) error {
-		for _, file := range files {
-			w.write(file.Name, file.Data)
-		}
-		w.goCommand(input, "run", "-trimpath", ".")
-		return nil
-	})
-	w.check(err)
-	var targets []string
-	for _, r := range results[0] {
-		if !slices.Contains(targets, r.Target) {
-			targets = append(targets, r.Target)
-		}
+	for _, file := range append(engine.ChildPackages(), engine.ChildMain(nets...)) {
+		w.write(file.Name, file.Data)
 	}
-	chosen.checkTargets(t, targets)
+	child := filepath.Join(w.dir, "child.exe")
+	w.goCommand(nil, "build", "-trimpath", "-ldflags=-s", "-o", child, ".")
 	if chosen.targets == nil { // elsewhere it would take longer to vet the standard library than to run the tests
 		w.goCommand(nil, "vet", "-trimpath", "./net0")
 	}
-	return results
+	for i, c := range cases {
+		t.Run(c.Model.Name, func(t *testing.T) {
+			e, err := engine.Attach(c.Model, chosen.command(child, nets[i].Name()))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer e.Close()
+			runners, err := c.Runners(e)
+			if err != nil {
+				t.Fatal(err)
+			}
+			chosen.checkTargets(t, runners)
+			check(t, i, runners)
+			for _, r := range runners {
+				if r.Err != nil {
+					t.Errorf("%s: %.4000v\n%s", r.Target, r.Err, c.Model.Doc)
+				}
+			}
+		})
+	}
 }

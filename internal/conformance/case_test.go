@@ -3,11 +3,9 @@ package conformance
 import (
 	"cmp"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/netc/netc/internal/verify"
-	"github.com/netc/netc/internal/verify/driver"
 	"github.com/netc/netc/ir"
 )
 
@@ -36,17 +34,16 @@ func newCase(model *ir.Model, seed uint64, batches ...int) *testCase {
 
 // conform checks everything that the generated code of each case computes.
 func conform(t *testing.T, cases []*testCase) {
-	const most = 32 // in one process, which never unmaps its guarded memory
-	for cases := range slices.Chunk(cases, most) {
-		for i, results := range run(t, cases) {
-			t.Run(cases[i].Model.Name, func(t *testing.T) { cases[i].check(t, results) })
-		}
-	}
+	run(t, cases, func(t *testing.T, i int, runners []*verify.Runner) { cases[i].check(t, runners) })
 }
 
-func (c *testCase) check(t *testing.T, results []driver.Result) {
-	if failures := c.Judge(results).Failures(); len(failures) > 0 {
-		t.Errorf("\n%s\n%s", failures, c.Model.Doc)
+func (c *testCase) check(t *testing.T, runners []*verify.Runner) {
+	report, err := c.Judge(runners)
+	if err != nil {
+		t.Fatalf("%.4000v\n%s", err, c.Model.Doc)
+	}
+	if !report.Passed() {
+		t.Errorf("\n%s\n%s", report.Failures(), c.Model.Doc)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/netc/netc/internal/verify"
 	"github.com/netc/netc/ir"
 )
 
@@ -29,10 +30,11 @@ func TestFunctions(t *testing.T) {
 	c := newCase(model, 1, 1)
 	c.Values[x] = points
 
-	for _, result := range run(t, []*testCase{c})[0] {
-		for k, output := range model.Outputs {
+	check := func(t *testing.T, r *verify.Runner) {
+		results := r.Predict(1)
+		for _, output := range model.Outputs {
 			op := output.Value.Op
-			for i, got := range widen(result.Outputs[k*len(points):][:len(points)]) {
+			for i, got := range results[output.To] {
 				want := float64(float32(op.Evaluate(ir.Float, points[i])))
 				allowed := relative*math.Abs(want) + 2e-38
 				if op == ir.Sin || op == ir.Cos {
@@ -42,10 +44,15 @@ func TestFunctions(t *testing.T) {
 					}
 				}
 				if got != want && !(math.Abs(got-want) <= allowed) && !(math.IsNaN(got) && math.IsNaN(want)) {
-					t.Errorf("%s: %s(%v) is %v, not %v", result.Target, op, points[i], got, want)
+					t.Errorf("%s: %s(%v) is %v, not %v", r.Target, op, points[i], got, want)
 					break
 				}
 			}
 		}
 	}
+	run(t, []*testCase{c}, func(t *testing.T, _ int, runners []*verify.Runner) {
+		for _, r := range runners {
+			check(t, r)
+		}
+	})
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/netc/netc/internal/verify/driver"
+	"github.com/netc/netc/internal/verify"
 	"github.com/netc/netc/ir"
 )
 
@@ -123,46 +123,42 @@ func TestPitfalls(t *testing.T) {
 		}
 		cases = append(cases, c)
 	}
-	for i, results := range run(t, cases) {
+	run(t, cases, func(t *testing.T, i int, runners []*verify.Runner) {
 		p, c := pitfalls[i], cases[i]
-		t.Run(p.name, func(t *testing.T) {
-			c.check(t, results)
-			if got := c.Model.Outputs[0].To.Shape.Example().Sizes(); p.shape != nil && !slices.Equal(got, p.shape) {
-				t.Errorf("the output has the shape %v, not %v", got, p.shape)
-			}
-			for _, result := range results {
-				p.check(t, c, result)
-			}
-		})
-	}
+		c.check(t, runners)
+		if got := c.Model.Outputs[0].To.Shape.Example().Sizes(); p.shape != nil && !slices.Equal(got, p.shape) {
+			t.Errorf("the output has the shape %v, not %v", got, p.shape)
+		}
+		for _, r := range runners {
+			p.check(t, c, r)
+		}
+	})
 }
 
-func (p pitfall) check(t *testing.T, c *testCase, r driver.Result) {
+func (p pitfall) check(t *testing.T, c *testCase, r *verify.Runner) {
 	check := func(what string, got []float32, want []float64) {
 		if want != nil {
 			checker{t, r.Target}.close(what, got, want, valueTolerance, 1)
 		}
 	}
-	if r.Outputs != nil {
-		check("output", r.Outputs, p.output)
+	var outputs []float64
+	predicted := r.Predict(c.Batches[0])
+	for _, output := range c.Model.Outputs {
+		outputs = append(outputs, predicted[output.To]...)
 	}
-	if r.Steps == nil {
+	check("output", narrow(outputs), p.output)
+	if c.Model.Training == nil {
 		return
 	}
-	step := r.Steps[0]
-	check("loss", []float32{step.Loss}, p.loss)
+	_, steps := r.Train(c.Batches[0])
+	check("loss", []float32{steps[0].Loss}, p.loss)
 	for name, want := range p.gradients {
 		k := slices.IndexFunc(c.Gradients(), func(v *ir.Variable) bool { return v.Like.Name == name })
-		check("gradient of "+name, step.Gradients[k], want)
+		check("gradient of "+name, steps[0].Gradients[c.Gradients()[k]], want)
 	}
-	for method, file := range map[string][]byte{"Step": step.Stepped, "Update": step.Updated} {
-		weights, err := c.DecodeWeights(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for name, want := range p.stepped {
-			check(name+" after "+method, narrow(weights[c.variable(t, name)]), want)
-		}
+	for name, want := range p.stepped {
+		check(name+" after Step", steps[0].Stepped[c.variable(t, name)], want)
+		check(name+" after Update", steps[0].Updated[c.variable(t, name)], want)
 	}
 }
 

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/netc/netc/internal/verify"
 )
 
 // platform is another way to build and run generated code. The compiler and the interpreter still run natively.
@@ -46,8 +49,20 @@ func (p platform) goEnvironment() []string {
 	return slices.Concat(os.Environ(), strings.Fields(p.environment), []string{flags, "GOWORK=off"})
 }
 
+// command runs a program that was built for the platform.
+func (p platform) command(program string, args ...string) *exec.Cmd {
+	words := slices.Concat(strings.Fields(p.emulator), []string{program}, args)
+	command := exec.Command(words[0], words[1:]...)
+	command.Env = append(os.Environ(), "GORACE=halt_on_error=1") // since nothing reads a child's exit status
+	return command
+}
+
 // checkTargets keeps a run on the wrong processor from passing.
-func (p platform) checkTargets(t *testing.T, found []string) {
+func (p platform) checkTargets(t *testing.T, runners []*verify.Runner) {
+	var found []string
+	for _, r := range runners {
+		found = append(found, r.Target)
+	}
 	if p.targets != nil && !slices.Equal(found, p.targets) {
 		t.Errorf("the runtime offers the targets %v, not %v", found, p.targets)
 	}

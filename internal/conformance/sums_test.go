@@ -3,6 +3,8 @@ package conformance
 import (
 	"slices"
 	"testing"
+
+	"github.com/netc/netc/internal/verify"
 )
 
 // TestLongSums adds equal terms, which all round the same way, along rows that merge, rows that do not, and a run-time length.
@@ -20,12 +22,12 @@ func TestLongSums(t *testing.T) {
 	for _, v := range c.Model.Inputs {
 		c.Values[v] = slices.Repeat([]float64{float64(float32(0.1))}, c.Shape(v).Len())
 	}
-	for _, r := range run(t, []*testCase{c})[0] {
-		got := r.Outputs
-		for _, output := range c.Model.Outputs {
-			want := c.Interpreter(1).Value(output.Value)
-			checker{t, r.Target}.close(output.To.Name, got[:len(want)], want, tolerance, 0)
-			got = got[len(want):]
+	run(t, []*testCase{c}, func(t *testing.T, _ int, runners []*verify.Runner) {
+		for _, r := range runners {
+			got := r.Predict(1)
+			for _, output := range c.Model.Outputs {
+				checker{t, r.Target}.close(output.To.Name, narrow(got[output.To]), c.Interpreter(1).Value(output.Value), tolerance, 0)
+			}
 		}
-	}
+	})
 }

@@ -2,77 +2,127 @@ package engine
 
 import (
 	"bytes"
-	"embed"
+	"crypto/sha256"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"runtime"
+	"slices"
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/internal/outdir"
 	"github.com/netc/netc/ir"
 	netcrt "github.com/netc/netc/runtime"
 )
 
-//go:embed child/*.go wire/*.go
-var childSource embed.FS
-
 const (
-	sourceDir     = "internal/engine/"
-	standInPath   = netc.Module + "/examples/xor/model" // which the child's source imports in place of the net
-	trainingFiles = "child/train"
+	runtimePath = netc.Module + "/runtime"
+	programPath = netc.Module + "/program" // beneath netc's own, so that it may import what is internal
 )
+
+// buildEnvironment shields the build from the user's settings: it is for this machine, offline, and part of no
+// workspace. An empty value would fall back on `go env -w`, so GOFLAGS needs a harmless one.
+var buildEnvironment = []string{
+	"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "GOAMD64=v1", "CGO_ENABLED=0",
+	"GO111MODULE=on", "GOWORK=off", "GOPROXY=off", "GOFLAGS=-buildvcs=false",
+}
 
 // mpiEnvironment overrides buildEnvironment for a child that links the MPI library.
 var mpiEnvironment = []string{"CGO_ENABLED=1", "CC=mpicc", "GOFLAGS=-buildvcs=false -tags=mpi"}
 
-// target is the one instruction set that a child is built for, which saves most of the time of a build.
+// target is the instruction set in use. Building for it alone saves most of the time of a build.
 var target = netcrt.CurrentTarget().String()
 
+// variant tells apart the children of one model.
+type variant struct {
+	target  string // or "" for all
+	withMPI bool
+}
+
+// generate returns a net's package for one target, or for all if that is "".
+func generate(model *ir.Model, target string) (*codegen.Package, error) {
+	return codegen.Generate(model, codegen.Options{Package: "model", Runtime: runtimePath, Source: "model.net", Target: target})
+}
+
 // buildChild builds the child for a model to executable.
-func buildChild(model *ir.Model, withMPI bool, executable string) error {
-	var environment []string
-	if withMPI {
+func buildChild(model *ir.Model, v variant, cache, executable string) error {
+	environment := buildEnvironment
+	if v.withMPI {
 		if _, err := exec.LookPath("mpicc"); err != nil {
 			return errors.New("training under mpirun needs mpicc on the PATH; on Debian, install libopenmpi-dev")
 		}
-		environment = mpiEnvironment
+		environment = slices.Concat(environment, mpiEnvironment)
 	}
-	generated, err := generate(model, target)
+	generated, err := generate(model, v.target)
 	if err != nil {
 		return err
 	}
-	files, err := childFiles(model)
+	work, err := newWorkFolder(cache)
 	if err != nil {
 		return err
 	}
-	m, err := newModule(generated, files)
+	defer work.remove()
+	library, err := keepLibrary(work)
 	if err != nil {
 		return err
 	}
-	defer m.remove()
-	built := filepath.Join(m.dir, "child.exe")
-	if _, err := m.runGo(environment, nil, "build", "-ldflags=-s", "-o", built, "./"+sourceDir+"child"); err != nil {
+	files := []codegen.File{
+		goMod(programPath, fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => ../../%s\n", netc.Module, library)),
+		ChildMain(Net{model, programPath + "/model"}),
+	}
+	for _, file := range generated.Files {
+		files = append(files, codegen.File{Name: "model/" + file.Name, Data: file.Data})
+	}
+	if err := work.addFiles(work.dir, files); err != nil {
 		return err
 	}
-	// Windows cannot replace a child that another command has just built and started.
-	if err := os.Rename(built, executable); err != nil && !exists(executable) {
+	built := filepath.Join(work.dir, "child.exe")
+	if err := goBuild(work.dir, environment, built); err != nil {
 		return err
 	}
-	return nil
+	return moveIntoPlace(built, executable)
 }
 
-func childFiles(model *ir.Model) ([]codegen.File, error) {
-	files := []codegen.File{{Name: "mpi/mpi.go", Data: netc.MPISource}}
-	err := fs.WalkDir(childSource, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasPrefix(name, trainingFiles) && model.Training == nil {
-			return err
-		}
-		text, err := childSource.ReadFile(name)
-		files = append(files, codegen.File{Name: sourceDir + name, Data: bytes.ReplaceAll(text, []byte(standInPath), []byte(modelPath))})
+// keepLibrary makes sure that the cache has a module with all that children share, and returns the name of its folder.
+// Go compiles a package again in each new place, and for these that would take most of the time of a build.
+func keepLibrary(work workFolder) (name string, err error) {
+	files, err := outdir.Runtime("runtime", runtimePath)
+	if err != nil {
+		return "", err
+	}
+	files = append(slices.Concat(files, ChildPackages()), goMod(netc.Module, ""))
+	hash := sha256.New()
+	for _, file := range files {
+		fmt.Fprintf(hash, "%s %d %s", file.Name, len(file.Data), file.Data)
+	}
+	name = fmt.Sprintf("library-%.16x", hash.Sum(nil))
+	dir := filepath.Join(work.cache, name)
+	touch(dir)
+	return name, work.addFiles(dir, files)
+}
+
+func goMod(path, directives string) codegen.File {
+	return codegen.File{Name: "go.mod", Data: fmt.Appendf(nil, "module %s\ngo 1.22\n%s", path, directives)}
+}
+
+// goBuild builds the main package in dir. The temporary files of Go and of a C compiler go there too.
+func goBuild(dir string, environment []string, executable string) error {
+	temporary := filepath.Join(dir, "tmp") // Go ignores a go.mod in the temporary folder itself
+	if err := os.Mkdir(temporary, 0o700); err != nil {
 		return err
-	})
-	return files, err
+	}
+	command := exec.Command("go", "build", "-ldflags=-s", "-o", executable, ".")
+	command.Dir = dir
+	command.Env = slices.Concat(command.Environ(), environment, []string{"GOTMPDIR=" + temporary, "TMPDIR=" + temporary, "TMP=" + temporary})
+	output, err := command.CombinedOutput()
+	if errors.Is(err, exec.ErrNotFound) {
+		return errors.New("running a net needs Go 1.22 or later, but the go command is not on the PATH")
+	}
+	if err != nil {
+		return fmt.Errorf("go build failed on the net: %w\n%s", err, bytes.TrimSpace(output))
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/netc/netc/ir"
@@ -21,18 +22,16 @@ const (
 )
 
 // cachedChild returns the path of the child for a model, and builds it first if the cache lacks it.
-// Concurrent commands need no lock: each builds in a folder of its own and moves the result into place.
-func cachedChild(model *ir.Model, withMPI bool) (string, error) {
+// Concurrent commands do not wait for each other: each builds in a folder of its own and moves the result into place.
+func cachedChild(model *ir.Model, v variant) (string, error) {
 	cache, err := cacheDir()
 	if err != nil {
 		return "", err
 	}
-	key, err := cacheKey(model)
+	sweep(cache)
+	key, err := cacheKey(model, v)
 	if err != nil {
 		return "", err
-	}
-	if withMPI {
-		key += "-mpi"
 	}
 	// Only Windows needs the extension, but it does no harm elsewhere.
 	child := filepath.Join(cache, key+".exe")
@@ -40,7 +39,7 @@ func cachedChild(model *ir.Model, withMPI bool) (string, error) {
 		return child, nil
 	}
 	defer trim(cache, cacheLimit)
-	return child, buildChild(model, withMPI, child)
+	return child, buildChild(model, v, cache, child)
 }
 
 // touch marks an entry of the cache as used, and reports whether it exists.
@@ -72,13 +71,13 @@ func cacheDir() (dir string, err error) {
 	return filepath.Abs(dir)
 }
 
-// trim removes what has long been unused, such as the folder of an interrupted build, and then
+// trim removes what has long been unused, and then
 // the least recently used children beyond a limit in bytes. Failing to does no harm.
 func trim(cache string, limit int64) {
 	entries, _ := os.ReadDir(cache)
 	var infos []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+		if info, err := entry.Info(); err == nil && !strings.HasPrefix(entry.Name(), workName) {
 			infos = append(infos, info)
 		}
 	}
@@ -92,8 +91,8 @@ func trim(cache string, limit int64) {
 }
 
 // cacheKey covers all that a child is made from: netc's own executable, which holds the compiler and
-// the runtime, the target and the model. The model stands for its source, whatever files that spans.
-func cacheKey(model *ir.Model) (string, error) {
+// the runtime, the variant and the model. The model stands for its source, whatever files that spans.
+func cacheKey(model *ir.Model, v variant) (string, error) {
 	path, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -109,7 +108,7 @@ func cacheKey(model *ir.Model) (string, error) {
 		return "", err
 	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, size, checksum.Sum32(), target)
+	fmt.Fprintln(hash, size, checksum.Sum32(), v)
 	describe(hash, model)
 	return fmt.Sprintf("%.16x", hash.Sum(nil)), nil
 }

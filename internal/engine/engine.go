@@ -6,10 +6,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"runtime"
 
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/engine/wire"
@@ -35,31 +38,51 @@ type Options struct {
 
 // Start builds the child, unless the cache has it, and runs it. The caller must Close the engine.
 func Start(model *ir.Model, o Options) (*Engine, error) {
-	executable, err := cachedChild(model, o.MPI)
+	e, err := launch(model, variant{target: target, withMPI: o.MPI})
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{model: model, process: exec.Command(executable)}
-	e.process.Env = append(os.Environ(), "NETC_TARGET="+cmp.Or(os.Getenv("NETC_TARGET"), target))
-	e.process.Stderr = &e.stderr
-	requests, requestsErr := e.process.StdinPipe()
-	replies, repliesErr := e.process.StdoutPipe()
-	if err := errors.Join(requestsErr, repliesErr); err != nil {
-		return nil, err
-	}
-	if err := e.process.Start(); err != nil {
-		return nil, fmt.Errorf("%w; set NETC_CACHE to a folder from which programs can run", err)
-	}
-	e.conn = wire.NewConn(replies, requests)
-	request := wire.Request{Op: wire.Load, Seed: o.Seed, Threads: o.Threads}
+	var file []byte
 	if o.Weights != nil {
-		request.Weights = o.Weights.Content
+		file = o.Weights.Content
 	}
-	if _, err := e.call(request); err != nil {
+	if _, err := e.callWith(wire.Request{Op: wire.Load, Seed: o.Seed, Threads: o.Threads}, file); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
+}
+
+// StartForEveryTarget is Start for a child that has code for each instruction set, and has yet to Load a model.
+func StartForEveryTarget(model *ir.Model) (*Engine, error) { return launch(model, variant{}) }
+
+func launch(model *ir.Model, v variant) (*Engine, error) {
+	executable, err := cachedChild(model, v)
+	if err != nil {
+		return nil, err
+	}
+	command := exec.Command(executable)
+	command.Env = append(os.Environ(), "NETC_TARGET="+cmp.Or(os.Getenv("NETC_TARGET"), target))
+	e, err := Attach(model, command)
+	if err != nil {
+		return nil, fmt.Errorf("%w; set NETC_CACHE to a folder from which programs can run", err)
+	}
+	return e, nil
+}
+
+// Attach starts a command that runs a child, which has yet to Load a model. The caller must Close the engine.
+func Attach(model *ir.Model, command *exec.Cmd) (*Engine, error) {
+	e := &Engine{model: model, process: command}
+	// Left alone, a program in a module of Go 1.22 would ignore a container's quota of CPU time.
+	command.Env = append(command.Environ(), fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0)))
+	command.Stderr = &e.stderr
+	requests, requestsErr := command.StdinPipe()
+	replies, repliesErr := command.StdoutPipe()
+	if err := errors.Join(requestsErr, repliesErr); err != nil {
+		return nil, err
+	}
+	e.conn = wire.NewConn(replies, requests)
+	return e, command.Start()
 }
 
 // Close ends the child, which holds nothing that must be saved.
@@ -70,8 +93,7 @@ func (e *Engine) Close() {
 
 // Weights returns the model's weights file.
 func (e *Engine) Weights() ([]byte, error) {
-	reply, err := e.call(wire.Request{Op: wire.Save})
-	return reply.Weights, err
+	return fetch[byte](e, wire.Request{Op: wire.Save})
 }
 
 // Bench times predictions or training steps that each take a batch of rows, and names their steps.
@@ -101,8 +123,22 @@ func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codeg
 	return reply.Timing, steps, err
 }
 
-func (e *Engine) call(request wire.Request) (wire.Reply, error) {
-	return e.await(wire.Send(e.conn, request))
+func (e *Engine) call(request wire.Request) (wire.Reply, error) { return e.callWith(request, nil) }
+
+func (e *Engine) callWith(request wire.Request, attachment []byte) (wire.Reply, error) {
+	return e.await(wire.Send(e.conn, request, attachment))
+}
+
+// fetch returns the attachment of the reply to a request.
+func fetch[T byte | float32](e *Engine, request wire.Request) ([]T, error) {
+	if _, err := e.call(request); err != nil {
+		return nil, err
+	}
+	values := make([]T, int(e.conn.Attachment.N)/binary.Size(T(0)))
+	if _, err := io.ReadFull(&e.conn.Attachment, wire.Bytes(values)); err != nil {
+		return nil, e.crashed(err)
+	}
+	return values, nil
 }
 
 // await returns the reply to a request whose sending ended with err.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
@@ -109,12 +110,51 @@ func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
 	must(os.Stat(filepath.Join(cache, "starting")))
 }
 
-func TestCacheMendsItsRuntime(t *testing.T) {
-	cache := t.TempDir()
-	goMod := filepath.Join(cache, must(keepRuntime(cache)), "go.mod")
+func TestCacheMendsItsLibrary(t *testing.T) {
+	work := must(newWorkFolder(t.TempDir()))
+	defer work.remove()
+	goMod := filepath.Join(work.cache, must(keepLibrary(work)), "go.mod")
 	must(0, os.Remove(goMod))
-	if must(keepRuntime(cache)); !exists(goMod) {
+	if must(keepLibrary(work)); !exists(goMod) {
 		t.Error("a file that a cleaner of caches had removed was not written again")
+	}
+}
+
+func TestCacheSweepsOnlyAbandonedWork(t *testing.T) {
+	cache := t.TempDir()
+	work := must(newWorkFolder(cache))
+	if sweep(cache); !exists(work.dir) {
+		t.Fatal("the folder of a build that is under way was removed")
+	}
+	must(0, work.lock.Unlock()) // as the system does when a process is killed
+	if sweep(cache); exists(work.dir) {
+		t.Error("the folder of a killed build is still there")
+	}
+}
+
+func TestChildHasAsManyThreadsAsNetc(t *testing.T) {
+	t.Setenv("NETC_CACHE", t.TempDir())
+	threads := runtime.NumCPU() + 1 // which the child would not choose by itself
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
+	model := must(elaborate.Source("model.net", []byte("net N { input x; output y = x + 1 }")))
+	e := must(Start(model, Options{}))
+	defer e.Close()
+	timing, _, err := e.Bench(must(e.Store(must(data.ForPrediction(model).Noise(1, 1)))), 1, false)
+	if must(timing, err).Threads != threads {
+		t.Errorf("the child has %d threads, and netc %d", timing.Threads, threads)
+	}
+}
+
+// Weights files record the digest, so it must stay that of each number and each length as a word.
+func TestDigestTakesBytesAsWords(t *testing.T) {
+	t.Setenv("NETC_CACHE", t.TempDir())
+	model := must(elaborate.Source("model.net", []byte("net N { input text [n <= 6] byte; output y = float(text) }")))
+	e := must(Start(model, Options{}))
+	defer e.Close()
+	set := data.NewSet(model.Inputs)
+	copy(set[0].AddRow([]int{2}), []float32{'h', 'i'})
+	if got, want := must(e.Store(set)).Digest(), fmt.Sprintf("%.16x", sha256.Sum256(wire.Bytes([]int32{2, 'h', 'i'}))); got != want {
+		t.Errorf("the digest is %s, not %s", got, want)
 	}
 }
 
@@ -130,8 +170,8 @@ func TestCacheIsPrivate(t *testing.T) {
 }
 
 func TestCacheKeyFollowsTheModel(t *testing.T) {
-	original := must(cacheKey(offsetNet()))
-	if must(cacheKey(offsetNet())) != original {
+	original := must(cacheKey(offsetNet(), variant{}))
+	if must(cacheKey(offsetNet(), variant{})) != original {
 		t.Error("equal models have different keys")
 	}
 	for name, change := range map[string]func(*ir.Model){
@@ -142,7 +182,7 @@ func TestCacheKeyFollowsTheModel(t *testing.T) {
 		"no training":     func(m *ir.Model) { m.Training = nil },
 	} {
 		model := offsetNet()
-		if change(model); must(cacheKey(model)) == original {
+		if change(model); must(cacheKey(model, variant{})) == original {
 			t.Errorf("%s: the key stays the same", name)
 		}
 	}
@@ -151,7 +191,7 @@ func TestCacheKeyFollowsTheModel(t *testing.T) {
 func TestCacheKeyFollowsARecurrence(t *testing.T) {
 	key := func(step string, bound int) string {
 		source := fmt.Sprintf("net N { input x [n <= %d]; scan v in x { state h; y = h + v; update h = %s }; output y }", bound, step)
-		return must(cacheKey(must(elaborate.Source("model.net", []byte(source)))))
+		return must(cacheKey(must(elaborate.Source("model.net", []byte(source))), variant{}))
 	}
 	if original := key("sin(y)", 9); key("sin(y)", 9) != original || key("cos(y)", 9) == original || key("sin(y)", 8) == original {
 		t.Error("the key must change with the step and the bound, and with nothing else")

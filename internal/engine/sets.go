@@ -2,9 +2,7 @@ package engine
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"math"
 	"slices"
@@ -48,17 +46,14 @@ func (e *Engine) StoreChunks(chunks iter.Seq2[data.Set, error]) (s Stored, err e
 			return s, err
 		}
 		selection := wire.Selection{First: s.rows, Rows: chunk.Rows(), Scratch: scratch}
-		raw, selection.Ends = encodeRows(raw, chunk)
+		raw, selection.Ends = encodeRows(raw, chunk, elementOf)
 		if s.rows == 0 {
 			s.variables, firstRow = chunk.Variables(), chunk.Pick([]int{0})
 		} else if !varies(chunk) {
 			selection.Ends = nil // the child has the size from the first chunk
 		}
-		digest.Write(raw)
-		if err = wire.Send(e.conn, wire.Request{Op: wire.Store, Selection: selection}); err == nil {
-			_, err = e.conn.Write(raw)
-		}
-		reply, err := e.await(errors.Join(err, e.conn.Flush()))
+		digest.Write(widened(raw, chunk))
+		reply, err := e.callWith(wire.Request{Op: wire.Store, Selection: selection}, raw)
 		if err != nil {
 			return s, err
 		}
@@ -94,19 +89,24 @@ func (e *Engine) draw(s Stored, first, rows int) (Stored, error) {
 	return s, err
 }
 
+// Pick returns some rows of a set, in the order given.
+func (e *Engine) Pick(s Stored, rows []int32) (Stored, error) {
+	numbers := wire.Bytes(rows)
+	reply, err := e.callWith(wire.Request{Op: wire.Pick, Selection: wire.Selection{Set: s.id, Rows: len(rows)}}, numbers)
+	s.id, s.rows, s.digest = reply.Set, len(rows), fmt.Sprintf("%s[%.16x]", s.digest, sha256.Sum256(numbers))
+	return s, err
+}
+
 // Predictions yields the net's outputs, and after them any targets that were stored, some rows at a time and in order.
 func (e *Engine) Predictions(s Stored) iter.Seq2[data.Set, error] {
 	const batchValues, leastRows, mostRows = 1 << 20, 16, 4096
-	var outputs []*ir.Variable
-	for _, output := range e.model.Outputs {
-		outputs = append(outputs, output.To)
-	}
+	outputs := ir.Assigned(e.model.Outputs)
 	size := min(max(batchValues/data.NewSet(slices.Concat(outputs, s.variables)).Width(), leastRows), mostRows)
 	returned := append(outputs, s.variables[len(e.model.Inputs):]...)
 	return func(yield func(data.Set, error) bool) {
 		for first := 0; first < s.rows; first += size {
-			batch := data.NewSet(returned)
-			err := e.predict(wire.Selection{Set: s.id, First: first, Rows: min(size, s.rows-first)}, batch)
+			rows := wire.Selection{Set: s.id, First: first, Rows: min(size, s.rows-first)}
+			batch, err := e.predict(wire.Call{Method: wire.PredictMethod}, rows, returned)
 			if !yield(batch, err) || err != nil {
 				return
 			}
@@ -114,15 +114,7 @@ func (e *Engine) Predictions(s Stored) iter.Seq2[data.Set, error] {
 	}
 }
 
-func (e *Engine) predict(rows wire.Selection, into data.Set) error {
-	reply, err := e.call(wire.Request{Op: wire.Predict, Selection: rows})
-	if err != nil {
-		return err
-	}
-	raw := make([]byte, reply.Size)
-	if _, err := io.ReadFull(e.conn, raw); err != nil {
-		return e.crashed(err)
-	}
-	decodeRows(raw, into)
-	return nil
+func (e *Engine) predict(call wire.Call, rows wire.Selection, returned []*ir.Variable) (data.Set, error) {
+	raw, err := fetch[byte](e, wire.Request{Op: wire.Predict, Call: call, Selection: rows})
+	return decodeRows(raw, returned), err
 }

@@ -31,8 +31,8 @@ func TestRowsBeyondMemory(t *testing.T) {
 			}
 		}
 	}))
-	if files := must(os.ReadDir(must(cacheDir()))); len(files) != 2 {
-		t.Errorf("the cache should show only the child and the runtime, but it has %v", files)
+	if files := must(os.ReadDir(must(cacheDir()))); len(files) != 3 {
+		t.Errorf("the cache should show only the child, the library and a lock, but it has %v", files)
 	}
 	numbers := func(s Stored) (rows []int) {
 		for batch, err := range e.Predictions(s) {
@@ -61,7 +61,14 @@ func TestRowsBeyondMemory(t *testing.T) {
 	if got := numbers(sample); len(got) != 50 || slices.ContainsFunc(got, func(row int) bool { return slices.Contains(test, row) }) {
 		t.Errorf("the sample of the training rows is %v", got)
 	}
-	if kept.Digest() == all.Digest() || kept.Digest() == heldOut.Digest() {
+	picked := must(e.Pick(heldOut, []int32{7, 0, 3}))
+	if got, want := numbers(picked), []int{test[7], test[0], test[3]}; !slices.Equal(got, want) {
+		t.Errorf("picked the rows %v, not %v", got, want)
+	}
+	if got := numbers(must(e.Sample(picked, 9))); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(numbers(picked)))) {
+		t.Errorf("the sample of the picked rows is %v", got)
+	}
+	if picked.Digest() == heldOut.Digest() || kept.Digest() == all.Digest() || kept.Digest() == heldOut.Digest() {
 		t.Error("different rows have one digest")
 	}
 	if _, _, err := e.Split(sample, 0.001); err == nil {

@@ -11,7 +11,7 @@ import (
 
 // Transfer replaces the model by one with those layers of a weights file that fit, except for any that fresh names.
 func (e *Engine) Transfer(weights []byte, seed uint64, fresh []string) (netcrt.Transferred, error) {
-	reply, err := e.call(wire.Request{Op: wire.Transfer, Weights: weights, Seed: seed, Fresh: fresh})
+	reply, err := e.callWith(wire.Request{Op: wire.Transfer, Seed: seed, Fresh: fresh}, weights)
 	return reply.Transferred, err
 }
 
@@ -57,7 +57,7 @@ func (t *training) converse(request wire.Request) (wire.Reply, error) {
 	for err == nil && reply.News != nil {
 		var rest time.Duration
 		if rest, err = t.watcher.Inspect(reply.News.Now); err == nil {
-			err = wire.Send(t.conn, wire.Request{Op: wire.Resume, Order: wire.Order{Stop: t.ctx.Err() != nil, Rest: rest}})
+			err = wire.Send(t.conn, wire.Request{Op: wire.Resume, Order: wire.Order{Stop: t.ctx.Err() != nil, Rest: rest}}, nil)
 			t.watcher.Record(reply.News.Ended)
 			reply, err = t.await(err)
 		}

@@ -4,12 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netc/netc/internal/verify/driver"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 )
 
-// Gradients returns a variable for the gradient of each parameter that learns, in the order of a driver.Step.
+// Gradients returns a variable for the gradient of each parameter that learns.
 func (t *Trial) Gradients() (variables []*ir.Variable) {
 	if t.Model.Training == nil {
 		return nil
@@ -20,14 +19,6 @@ func (t *Trial) Gradients() (variables []*ir.Variable) {
 		}
 	}
 	return variables
-}
-
-func (t *Trial) gradientsOf(step driver.Step) Values {
-	values := Values{}
-	for k, v := range t.Gradients() {
-		values[v] = Convert[float64](step.Gradients[k])
-	}
-	return values
 }
 
 // objective is a loss, and the gradients that are of it.

@@ -1,13 +1,13 @@
 package verify
 
 import (
-	"maps"
+	"errors"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/netc/netc/internal/verify/driver"
+	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
 )
 
@@ -35,22 +35,18 @@ func (b *batch) compute(nodes ...*ir.Node) {
 
 func roots(assigns []ir.Assign) []*ir.Node { return ir.Program{{Assigns: assigns}}.Roots() }
 
-// Judge compares a trial's results with the interpreter's, and the interpreter's gradients with finite differences.
-func (t *Trial) Judge(results []driver.Result) (report Report) {
-	uses := t.uses()
+// Judge compares what some runners compute with the interpreter, and the interpreter's gradients with finite differences.
+func (t *Trial) Judge(runners []*Runner) (report Report, err error) {
+	if len(runners) == 0 {
+		return nil, errors.New("there is no target to check")
+	}
 	for i, size := range t.Batches {
 		b := t.batch(size)
-		for k, u := range uses {
-			answers := slices.DeleteFunc(slices.Clone(results), func(r driver.Result) bool { return r.Runner != k || r.Batch != size })
-			if len(answers) == 0 && slices.Contains(u.batches, size) {
-				report = append(report, b.failure("driver", "", "no target has answered "+u.runner))
-			}
-			for _, r := range answers {
-				for _, fault := range r.Faults {
-					report = append(report, b.failure("audit", r.Target, fault))
-				}
-				if u.judge != nil {
-					report = append(report, u.judge(b, r)...)
+		for _, judge := range b.judges(i == 0 || t.IsThorough && size > 0) {
+			for _, r := range runners {
+				report = append(report, judge(r)...)
+				if r.Err != nil {
+					return nil, r.Err
 				}
 			}
 		}
@@ -58,15 +54,38 @@ func (t *Trial) Judge(results []driver.Result) (report Report) {
 			report = append(report, b.judgeSlopes())
 		}
 	}
-	return report
+	return report, nil
+}
+
+// judges returns the checks of prediction, and in full those of all that the package offers.
+func (b *batch) judges(inFull bool) (judges []func(*Runner) Report) {
+	for _, m := range b.methods() {
+		judges = append(judges, func(r *Runner) Report { return b.judgePrediction(m, r) })
+	}
+	if inFull && b.Model.Stream != nil {
+		judges = append(judges, b.judgeStream)
+	}
+	if !inFull || b.Model.Training == nil {
+		return judges
+	}
+	if b.Model.Statistics != nil {
+		judges = append(judges, b.judgeStatistics)
+	}
+	if b.IsThorough {
+		judges = append(judges, func(r *Runner) Report { return b.faults(r, r.auditLearning(b.size)) })
+	}
+	return append(judges, b.judgeTraining)
 }
 
 func (b *batch) finding(check, target string, tolerance float64, worst Gap) Finding {
 	return Finding{Check: check, Target: target, Batch: b.size, Tolerance: tolerance, Gap: worst}
 }
 
-func (b *batch) failure(check, target, why string) Finding {
-	return b.finding(check, target, 0, Gap{math.NaN(), why})
+func (b *batch) faults(r *Runner, faults []string) (report Report) {
+	for _, fault := range faults {
+		report = append(report, b.finding("audit", r.Target, 0, Gap{math.NaN(), fault}))
+	}
+	return report
 }
 
 // compare is Compare for a tensor whose errors count against its own largest element.
@@ -82,24 +101,30 @@ func (b *batch) compareAt(name string, got, want []float64, scale float64) Gap {
 	return Compare(name, got, want, scale)
 }
 
-func (b *batch) compareOutputs(outputs []ir.Assign, words []float32, want func(ir.Assign) []float64) (worst Gap) {
-	got := b.decodeOutputs(ir.Assigned(outputs), words)
+func (b *batch) compareOutputs(outputs []ir.Assign, got Values, want func(ir.Assign) []float64) (worst Gap) {
 	for _, output := range outputs {
 		worst.widen(b.compare(output.To.Name, got[output.To], want(output)))
 	}
 	return worst
 }
 
-func (b *batch) judgePrediction(method string, outputs []ir.Assign, r driver.Result) Report {
+func (b *batch) judgePrediction(m method, r *Runner) Report {
+	check := m.name
 	if b.size != 1 {
-		method += "Batch"
+		check += "Batch"
 	}
-	b.compute(roots(outputs)...)
-	worst := b.compareOutputs(outputs, r.Outputs, func(output ir.Assign) []float64 { return b.known[output.Value] })
-	return Report{b.finding(method, r.Target, ValueTolerance, worst)}
+	b.compute(roots(m.outputs)...)
+	r.load(b.Values)
+	got := r.predict(m, b.size, b.Values)
+	worst := b.compareOutputs(m.outputs, got, func(output ir.Assign) []float64 { return b.known[output.Value] })
+	report := Report{b.finding(check, r.Target, ValueTolerance, worst)}
+	if b.IsThorough {
+		report = append(report, b.faults(r, r.auditPrediction(m, b.size, got))...)
+	}
+	return report
 }
 
-func (b *batch) judgeStream(r driver.Result) Report {
+func (b *batch) judgeStream(r *Runner) Report {
 	stream, want := b.Model.Stream, Values{}
 	state := zeros(stream.State)
 	for example := range b.size {
@@ -111,24 +136,17 @@ func (b *batch) judgeStream(r driver.Result) Report {
 			state[stream.State[k]] = in.Value(next.Value)
 		}
 	}
-	worst := b.compareOutputs(stream.Outputs, r.Outputs, func(output ir.Assign) []float64 { return want[output.To] })
+	r.load(b.Values)
+	got := r.predict(method{wire.StreamMethod, b.Model.Inputs, stream.Outputs}, b.size, b.Values)
+	worst := b.compareOutputs(stream.Outputs, got, func(output ir.Assign) []float64 { return want[output.To] })
 	return Report{b.finding("Stream", r.Target, ValueTolerance, worst)}
 }
 
-// unfitted returns the trial's weights without their statistics.
-func (t *Trial) unfitted() Values {
-	values := maps.Clone(t.Values)
-	for _, s := range t.Model.Statistics {
-		values[s.To] = slices.Repeat([]float64{math.NaN()}, s.To.Shape.Len())
-	}
-	return values
-}
-
 // judgeStatistics checks each statistic on those of earlier passes as Calibrate has fitted them.
-func (b *batch) judgeStatistics(r driver.Result) Report {
-	got, err := b.DecodeWeights(r.Calibrated)
-	if err != nil {
-		return Report{b.failure("Calibrate", r.Target, err.Error())}
+func (b *batch) judgeStatistics(r *Runner) Report {
+	got := r.calibrate(b.size)
+	if r.Err != nil {
+		return nil
 	}
 	var worst Gap
 	in := b.Interpreter(b.size, got)
@@ -142,19 +160,23 @@ func (b *batch) judgeStatistics(r driver.Result) Report {
 	return Report{b.finding("Calibrate", r.Target, ValueTolerance, worst)}
 }
 
-func (b *batch) judgeTraining(r driver.Result) Report {
+func (b *batch) judgeTraining(r *Runner) Report {
+	loss, steps := r.Train(b.size)
+	if r.Err != nil {
+		return nil
+	}
 	b.compute(b.Model.Loss)
 	b.compute(append(roots(b.updatesOf(ir.Buffer)), b.Model.Training.Loss)...)
 	var losses Gap
 	compare := func(name string, got float32, want *ir.Node) {
 		losses.widen(b.compare("the loss from "+name, []float64{float64(got)}, b.known[want]))
 	}
-	compare("Loss", r.Loss, b.Model.Loss)
-	compare("Forward", r.Steps[0].Loss, b.Model.Training.Loss)
-	compare("Step", r.Steps[0].FusedLoss, b.Model.Training.Loss)
+	compare("Loss", loss, b.Model.Loss)
+	compare("Forward", steps[0].Loss, b.Model.Training.Loss)
+	compare("Step", steps[0].FusedLoss, b.Model.Training.Loss)
 	return Report{
 		b.finding("Loss, Forward", r.Target, ValueTolerance, losses),
-		b.finding("Backward", r.Target, gradientTolerance, b.compareGradients(b.gradientsOf(r.Steps[0]))),
-		b.finding("Update, Step", r.Target, ValueTolerance, b.compareUpdates(r.Steps)),
+		b.finding("Backward", r.Target, gradientTolerance, b.compareGradients(widen(steps[0].Gradients))),
+		b.finding("Update, Step", r.Target, ValueTolerance, b.compareUpdates(steps)),
 	}
 }

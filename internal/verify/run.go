@@ -2,138 +2,190 @@ package verify
 
 import (
 	"bytes"
-	"embed"
-	"encoding/gob"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
+	"math"
 	"slices"
-	"strings"
 
-	"github.com/netc/netc"
-	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/internal/verify/driver"
+	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
 )
 
-//go:embed driver/*.go
-var driverSource embed.FS
+// Runner gives a trial's weights and examples to generated code, on one target.
+// After a call has failed it makes no more, and its results are empty.
+type Runner struct {
+	Target string
+	Err    error
 
-// use is one way to call a generated package, and how to judge what that gives.
-type use struct {
-	runner  string // the Go expression for its driver.Runner, with $ for the package
-	fields  []*ir.Variable
-	batches []int
-	weights Values
-	judge   func(b *batch, r driver.Result) Report // may be nil
+	trial  *Trial
+	engine *engine.Engine
 }
 
-// uses returns all that the trial's package offers.
-func (t *Trial) uses() []use {
-	m := t.Model
-	predicting := func(method string, inputs []*ir.Variable, outputs []ir.Assign) use {
-		return use{fmt.Sprintf("Predicting($.Read, (*$.Model).%s, (*$.Model).%[1]sBatch)", method), inputs, t.Batches, t.Values,
-			func(b *batch, r driver.Result) Report { return b.judgePrediction(method, outputs, r) }}
+// Runners returns one for each target of an engine.
+func (t *Trial) Runners(e *engine.Engine) (runners []*Runner, err error) {
+	targets, err := e.Targets()
+	for _, target := range targets {
+		runners = append(runners, &Runner{Target: target, trial: t, engine: e})
 	}
-	uses := []use{predicting("Predict", m.Inputs, m.Outputs)}
-	for i, method := range codegen.EntryMethods(m) {
-		uses = append(uses, predicting(method, m.Entries[i].Inputs, m.Entries[i].Outputs))
-	}
-	batches := t.Batches[:1]
-	if t.IsThorough {
-		batches = slices.DeleteFunc(slices.Clone(t.Batches), func(size int) bool { return size == 0 })
-	}
-	if m.Stream != nil {
-		uses = append(uses, use{"Streaming($.Read, (*$.Model).NewStream, (*$.Stream).Predict)", m.Inputs, batches, t.Values, (*batch).judgeStream})
-	}
-	if m.Training == nil {
-		return uses
-	}
-	fields := slices.Concat(m.Inputs, m.Targets)
-	if m.Statistics != nil {
-		uses = append(uses, use{"Calibrating[$.Example]($.Read, $.NewTrainer)", fields, batches, t.unfitted(), (*batch).judgeStatistics})
-	}
-	if t.IsThorough {
-		const learning = "Learning($.Read, $.NewTrainer, (*$.Model).PredictBatch, func(e $.Example) $.Input { return e.Input })"
-		uses = append(uses, use{learning, fields, batches, t.Values, nil})
-	}
-	return append(uses, use{"Training[$.Example]($.Read, $.NewTrainer)", fields, batches, t.Values, (*batch).judgeTraining})
+	return runners, err
 }
 
-func (t *Trial) request(u use) driver.Request {
-	r := driver.Request{
-		Weights: t.encodeWeights(u.weights), Examples: t.encodeExamples(u.fields, slices.Max(u.batches)),
-		Batches: u.batches, Seed: t.Seed, Audits: t.IsThorough,
-	}
-	for _, gradient := range t.Gradients() {
-		r.Learners = append(r.Learners, gradient.Like.Name)
-	}
-	return r
+// Tensors holds the elements of variables as generated code does.
+type Tensors = map[*ir.Variable][]float32
+
+// method is a way to predict.
+type method struct {
+	name    string // as in a wire.Call
+	inputs  []*ir.Variable
+	outputs []ir.Assign
 }
 
-// Launcher adds files to a module that has netc's path, its runtime and some generated packages.
-// It runs the main package at the root on some input.
-type Launcher func(files []codegen.File, input []byte) error
-
-// Run returns the results of each trial on every target. The folders hold their generated packages.
-func Run(trials []*Trial, folders []string, launch Launcher) ([][]driver.Result, error) {
-	// The results of a large net are gigabytes, which are better not held twice, nor beside the program that makes them.
-	file, err := os.CreateTemp("", "netc-verify-")
-	if err != nil {
-		return nil, err
+// methods returns Predict, and then the entries.
+func (t *Trial) methods() []method {
+	names := engine.Net{Model: t.Model}.Methods()
+	methods := []method{{names[0], t.Model.Inputs, t.Model.Outputs}}
+	for i, entry := range t.Model.Entries {
+		methods = append(methods, method{names[i+1], entry.Inputs, entry.Outputs})
 	}
-	defer os.RemoveAll(file.Name())
-	defer file.Close()
+	return methods
+}
 
-	var places []place
-	var imports, runners, requests bytes.Buffer
-	encoder := gob.NewEncoder(&requests)
-	if err := encoder.Encode(file.Name()); err != nil {
-		return nil, err
+func (m method) call(batch int) wire.Call {
+	return wire.Call{Method: m.name, Singly: batch == 1 || m.name == wire.StreamMethod}
+}
+
+// Predict returns the net's outputs for a batch.
+func (r *Runner) Predict(batch int) Values {
+	r.load(r.trial.Values)
+	return r.predict(r.trial.methods()[0], batch, r.trial.Values)
+}
+
+// predict returns the outputs of the model that is loaded.
+func (r *Runner) predict(m method, batch int, examples Values) Values {
+	inputs, outputs := r.store(m.inputs, examples), Values{}
+	for _, column := range attempt(r, func() (data.Set, error) {
+		return r.engine.Predict(m.call(batch), inputs, batch, ir.Assigned(m.outputs))
+	}) {
+		outputs[column.Variable] = Convert[float64](column.Values)
 	}
-	for i, t := range trials {
-		fmt.Fprintf(&imports, "%q\n", netc.Module+"/"+folders[i])
-		for k, u := range t.uses() {
-			if err := encoder.Encode(t.request(u)); err != nil {
-				return nil, err
-			}
-			fmt.Fprintf(&runners, "driver.%s,\n", strings.ReplaceAll(u.runner, "$", folders[i]))
-			places = append(places, place{i, k})
+	return outputs
+}
+
+// Step is one step of training, taken in three calls by one trainer and fused by another.
+type Step struct {
+	Loss, FusedLoss  float32
+	Gradients        Tensors
+	Updated, Stepped Tensors // the weights after Update, and after Step
+}
+
+// Train returns the loss in prediction mode and two steps, since the optimiser's state is zero in the first. Both start
+// from the trial's parameters, so that the two trainers, whose updates may round differently, keep having the same gradients.
+func (r *Runner) Train(batch int) (loss float32, steps []Step) {
+	steps = make([]Step, 2)
+	train := r.newTrainer(r.trial.Values, batch)
+	for i := range steps {
+		steps[i].Loss = train(wire.Forward)
+		train(wire.Backward)
+		steps[i].Gradients = r.tensors(r.trial.Gradients())
+		train(wire.Update)
+		steps[i].Updated = r.tensors(r.trial.Model.Weights)
+		train(wire.Rewind)
+	}
+	train = r.newTrainer(r.trial.Values, batch)
+	loss = train(wire.BatchLoss)
+	for i := range steps {
+		steps[i].FusedLoss = train(wire.Step)
+		steps[i].Stepped = r.tensors(r.trial.Model.Weights)
+		train(wire.Rewind)
+	}
+	return loss, steps
+}
+
+// calibrate returns the statistics that a trainer fits to a batch.
+func (r *Runner) calibrate(batch int) Values {
+	var statistics []*ir.Variable
+	unfitted := r.trial.replaced()
+	for _, s := range r.trial.Model.Statistics {
+		statistics = append(statistics, s.To)
+		unfitted[s.To] = slices.Repeat([]float64{math.NaN()}, s.To.Shape.Len())
+	}
+	r.newTrainer(unfitted, batch)(wire.Calibrate)
+	return widen(r.tensors(statistics))
+}
+
+// newTrainer loads some weights, and returns a function that carries out a part of training on a batch.
+func (r *Runner) newTrainer(weights Values, batch int) func(wire.Op) (loss float32) {
+	r.load(weights)
+	r.try(func() error { return r.engine.NewTrainer(r.trial.Seed) })
+	examples := r.storeExamples()
+	return func(op wire.Op) float32 {
+		return attempt(r, func() (float32, error) { return r.engine.Train(op, examples, batch) })
+	}
+}
+
+func (r *Runner) tensors(variables []*ir.Variable) Tensors {
+	tensors := Tensors{}
+	for _, v := range variables {
+		tensors[v] = attempt(r, func() ([]float32, error) { return r.engine.Tensor(v) })
+	}
+	return tensors
+}
+
+func (r *Runner) load(values Values) {
+	var weights []safetensors.Weight
+	for _, v := range r.trial.Model.Weights {
+		weights = append(weights, safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: Convert[float32](values[v])})
+	}
+	var file bytes.Buffer
+	_, _ = safetensors.EncodeWeights(&file, weights, nil) // a Buffer never fails
+	r.try(func() error { return r.engine.Load(file.Bytes(), r.Target) })
+}
+
+func (r *Runner) storeExamples() engine.Stored {
+	return r.store(slices.Concat(r.trial.Model.Inputs, r.trial.Model.Targets), r.trial.Values)
+}
+
+// store sends some fields of all the examples.
+func (r *Runner) store(fields []*ir.Variable, examples Values) engine.Stored {
+	set := data.NewSet(fields)
+	for i, v := range fields {
+		shape := r.trial.Shape(v)
+		for row := range slices.Chunk(examples[v], shape.Len()) {
+			copy(set[i].AddRow(shape.Sizes()), Convert[float32](row))
 		}
 	}
-	const main = "package main\nimport (\n%q\n%s)\nfunc main() { driver.Main(\n%s) }\n"
-	source := fmt.Appendf(nil, main, netc.Module+"/driver", &imports, &runners)
-	if err := launch(append(driverFiles(), codegen.File{Name: "main.go", Data: source}), requests.Bytes()); err != nil {
-		return nil, err
-	}
-	return readResults(file, places, len(trials))
+	return attempt(r, func() (engine.Stored, error) { return r.engine.Store(set) })
 }
 
-// place says what a runner is for.
-type place struct{ trial, use int }
-
-func readResults(file io.Reader, places []place, trials int) ([][]driver.Result, error) {
-	results, decoder := make([][]driver.Result, trials), gob.NewDecoder(file)
-	for {
-		var r driver.Result
-		if err := decoder.Decode(&r); errors.Is(err, io.EOF) {
-			return results, nil
-		} else if err != nil {
-			return nil, err
-		}
-		at := places[r.Runner]
-		r.Runner = at.use
-		results[at.trial] = append(results[at.trial], r)
+// try makes a call, unless one has failed.
+func (r *Runner) try(call func() error) {
+	if r.Err == nil {
+		r.Err = call()
 	}
 }
 
-func driverFiles() (files []codegen.File) {
-	names, _ := fs.Glob(driverSource, "driver/*.go") // the pattern is well formed
-	for _, name := range names {
-		source, _ := driverSource.ReadFile(name) // it has just been listed
-		files = append(files, codegen.File{Name: name, Data: source})
+// attempt is try for a call with a result.
+func attempt[T any](r *Runner, call func() (T, error)) (result T) {
+	if r.Err == nil {
+		result, r.Err = call()
 	}
-	return files
+	return result
+}
+
+// Convert returns a list in another precision.
+func Convert[To, From float32 | float64](list []From) []To {
+	converted := make([]To, len(list))
+	for i, x := range list {
+		converted[i] = To(x)
+	}
+	return converted
+}
+
+func widen(tensors Tensors) Values {
+	values := Values{}
+	for v, tensor := range tensors {
+		values[v] = Convert[float64](tensor)
+	}
+	return values
 }

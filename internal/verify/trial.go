@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/netc/netc/internal/verify/driver"
+	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
 )
 
@@ -73,13 +73,16 @@ func (t *Trial) settled(shape ir.Shape) ir.Shape {
 
 // Interpreter evaluates a batch as the first step of a new trainer sees it, with some variables replaced.
 func (t *Trial) Interpreter(batch int, replaced ...Values) *ir.Interpreter {
+	return ir.NewInterpreter(batch, t.replaced(append([]Values{t.examples(0, batch), t.settings(0)}, replaced...)...))
+}
+
+// replaced returns the trial's values, with others in place of some.
+func (t *Trial) replaced(others ...Values) Values {
 	values := maps.Clone(t.Values)
-	maps.Copy(values, t.examples(0, batch))
-	maps.Copy(values, t.settings(0))
-	for _, some := range replaced {
+	for _, some := range others {
 		maps.Copy(values, some)
 	}
-	return ir.NewInterpreter(batch, values)
+	return values
 }
 
 func (t *Trial) examples(first, count int) Values {
@@ -91,7 +94,7 @@ func (t *Trial) examples(first, count int) Values {
 	return values
 }
 
-// settings returns what the driver's trainer supplies after some steps.
+// settings returns what a runner's trainer supplies after some steps.
 func (t *Trial) settings(steps int) Values {
 	training, noise := t.Model.Training, rand.NewPCG(t.Seed, 1)
 	if training == nil {
@@ -102,7 +105,7 @@ func (t *Trial) settings(steps int) Values {
 	}
 	return Values{
 		ir.Rate: {training.Rate}, ir.Step: {float64(steps + 1)}, ir.Seed: {float64(int32(noise.Uint64()))},
-		ir.Epoch: {float64(steps) / driver.EpochSteps}, ir.Epochs: {float64(training.Epochs)},
+		ir.Epoch: {float64(steps) / wire.EpochSteps}, ir.Epochs: {float64(training.Epochs)},
 	}
 }
 

@@ -8,15 +8,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/netc/netc/internal/verify/driver"
 	"github.com/netc/netc/ir"
 )
 
 // compareUpdates checks the optimiser on the gradients that it really had, since one such as Adam magnifies their rounding.
-func (b *batch) compareUpdates(steps []driver.Step) Gap {
+func (b *batch) compareUpdates(steps []Step) Gap {
 	gradients := make([]Values, len(steps))
 	for i, step := range steps {
-		gradients[i] = b.gradientsOf(step)
+		gradients[i] = widen(step.Gradients)
 	}
 	outcomes := [][]Values{b.descend(gradients)}
 	worst := b.compareWeights(steps, gradients, outcomes)
@@ -33,7 +32,7 @@ func (b *batch) updatesOf(role ir.Role) []ir.Assign {
 	return slices.DeleteFunc(slices.Clone(b.Model.Training.Updates), func(a ir.Assign) bool { return a.To.Role != role })
 }
 
-// descend returns the parameters after each step. As in the driver, only the optimiser's state passes from one to the next.
+// descend returns the parameters after each step. As in Runner.Train, only the optimiser's state passes from one to the next.
 func (b *batch) descend(gradients []Values) (parameters []Values) {
 	state := zeros(ir.Assigned(b.updatesOf(ir.State)))
 	for i, given := range gradients {
@@ -57,13 +56,10 @@ func (b *batch) shifted(gradients []Values, part float64) (shifted []Values) {
 }
 
 // compareWeights takes a parameter to be right anywhere between some outcomes of descend.
-func (b *batch) compareWeights(steps []driver.Step, gradients []Values, outcomes [][]Values) (worst Gap) {
+func (b *batch) compareWeights(steps []Step, gradients []Values, outcomes [][]Values) (worst Gap) {
 	for i, step := range steps {
-		for k, file := range [][]byte{step.Updated, step.Stepped} {
-			got, err := b.DecodeWeights(file)
-			if err != nil {
-				return Gap{math.NaN(), err.Error()}
-			}
+		for k, weights := range []Tensors{step.Updated, step.Stepped} {
+			got := widen(weights)
 			name := func(v *ir.Variable) string {
 				return fmt.Sprintf("%s after %s %d", v.Name, []string{"Update", "Step"}[k], i+1)
 			}

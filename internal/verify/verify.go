@@ -8,9 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/verify/driver"
 	"github.com/netc/netc/ir"
 )
 
@@ -23,28 +21,24 @@ type Options struct {
 
 // Model tries a net on random examples. The findings of each check are together.
 func Model(model *ir.Model, o Options) (Report, error) {
-	t := newTrial(model, o)
-	results, err := t.run()
+	e, err := engine.StartForEveryTarget(model)
 	if err != nil {
 		return nil, err
 	}
-	report := t.Judge(results)
+	defer e.Close()
+	t := newTrial(model, o)
+	runners, err := t.Runners(e)
+	if err != nil {
+		return nil, err
+	}
+	report, err := t.Judge(runners)
+	if err != nil {
+		return nil, err
+	}
 	position := func(f Finding) int {
 		return slices.IndexFunc(report, func(g Finding) bool { return g.Check == f.Check })
 	}
 	return slices.SortedStableFunc(slices.Values(report), func(f, g Finding) int { return cmp.Or(f.Batch-g.Batch, position(f)-position(g)) }), nil
-}
-
-// run builds the trial's package as netc builds any net that it runs.
-func (t *Trial) run() ([]driver.Result, error) {
-	results, err := Run([]*Trial{t}, []string{"model"}, func(files []codegen.File, input []byte) error {
-		_, err := engine.RunOnce(t.Model, files, input)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return results[0], nil
 }
 
 func newTrial(model *ir.Model, o Options) *Trial {

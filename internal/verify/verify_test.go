@@ -1,13 +1,15 @@
 package verify
 
 import (
+	"log"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/netc/netc/internal/verify/driver"
+	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
@@ -23,13 +25,47 @@ func draw(t *testing.T, source string) *Trial {
 	return newTrial(model, Options{Weights: starts, AreUntrained: true, Seed: 1})
 }
 
-func resultsOf(t *testing.T, trial *Trial) []driver.Result {
+// runnersOf gives a trial's weights and examples to the code of a source, which need not be quite its own.
+func runnersOf(t *testing.T, trial *Trial, source string) []*Runner {
 	t.Helper()
-	results, err := trial.run()
+	e, err := engine.StartForEveryTarget(draw(t, source).Model)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return results
+	t.Cleanup(e.Close)
+	runners, err := trial.Runners(e)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runners
+}
+
+func judge(t *testing.T, trial *Trial, runners []*Runner) Report {
+	t.Helper()
+	report, err := trial.Judge(runners)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func gradientsFrom(t *testing.T, r *Runner, batch int) Values {
+	t.Helper()
+	_, steps := r.Train(batch)
+	if r.Err != nil {
+		t.Fatal(r.Err)
+	}
+	return widen(steps[0].Gradients)
+}
+
+func TestMain(m *testing.M) {
+	cache, err := os.MkdirTemp("", "netc-cache-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(cache)
+	os.Setenv("NETC_CACHE", cache)
+	m.Run()
 }
 
 func failedChecks(report Report) string {
@@ -70,7 +106,8 @@ func TestFaultsAreFound(t *testing.T) {
 	} {
 		t.Run(c.wrong, func(t *testing.T) {
 			t.Parallel()
-			report := draw(t, source).Judge(resultsOf(t, draw(t, strings.Replace(source, c.right, c.wrong, 1))))
+			trial := draw(t, source)
+			report := judge(t, trial, runnersOf(t, trial, strings.Replace(source, c.right, c.wrong, 1)))
 			if failedChecks(report) != c.failing {
 				t.Errorf("want only %q to fail:\n%s", c.failing, report)
 			}
@@ -95,20 +132,21 @@ net Deep {
 	loss cross_entropy(y, label)
 }`
 
-// roughResults runs a net on inputs that are a little off, so that on any machine it takes some corners on the other side.
-func roughResults(t *testing.T, source string) []driver.Result {
-	trial := draw(t, source)
-	pixels := trial.Values[trial.Model.Inputs[0]]
+// roughGradients runs a net on inputs that are a little off, so that on any machine it takes some corners on the other side.
+func roughGradients(t *testing.T, b *batch, source string) Values {
+	input, rough := b.Model.Inputs[0], *b.Trial
+	pixels := slices.Clone(b.Values[input])
 	for i := range pixels {
 		pixels[i] += 2e-5 * math.Sin(float64(i*i))
 	}
-	return slices.DeleteFunc(resultsOf(t, trial), func(r driver.Result) bool { return r.Steps == nil || r.Target != "portable" })
+	rough.Values = b.replaced(Values{input: pixels})
+	return gradientsFrom(t, runnersOf(t, &rough, source)[0], b.size)
 }
 
 func TestCornersHideNoFault(t *testing.T) {
 	t.Parallel()
 	b := draw(t, deepNet).batch(19)
-	got := b.gradientsOf(roughResults(t, deepNet)[0].Steps[0])
+	got := roughGradients(t, b, deepNet)
 	if gap := b.compareGradients(got); !(gap.Error <= gradientTolerance) {
 		t.Fatalf("right gradients are off by %.1e: %s", gap.Error, gap.Detail)
 	}
@@ -128,8 +166,8 @@ func TestCornersHideNoFault(t *testing.T) {
 		}
 	}
 	for _, wrong := range []string{"x > 0.001, y', 0", "x > 0, y', 0.002 * y'"} {
-		step := roughResults(t, strings.Replace(deepNet, "x > 0, y', 0", wrong, 1))[0].Steps[0]
-		if gap := b.compareGradients(b.gradientsOf(step)); gap.Error <= gradientTolerance || !strings.Contains(gap.Detail, "of second.") {
+		got := roughGradients(t, b, strings.Replace(deepNet, "x > 0, y', 0", wrong, 1))
+		if gap := b.compareGradients(got); gap.Error <= gradientTolerance || !strings.Contains(gap.Detail, "of second.") {
 			t.Errorf("where(%s) gives %+v", wrong, gap)
 		}
 	}
@@ -138,20 +176,23 @@ func TestCornersHideNoFault(t *testing.T) {
 // Faint inputs make the batch norm magnify the terms of the bias's gradient, which is zero.
 func TestCancellingTermsPass(t *testing.T) {
 	t.Parallel()
-	trial := draw(t, `net Faint {
+	const source = `net Faint {
 		input x [1, 28, 28]
 		target label class(3)
 		output y = x / 255 |> conv(8, 3) |> batchnorm |> relu |> flatten |> dense(3)
 		loss cross_entropy(y, label)
-	}`)
-	results := resultsOf(t, trial)
-	if report := trial.Judge(results); !report.Passed() {
+	}`
+	trial := draw(t, source)
+	runners := runnersOf(t, trial, source)
+	if report := judge(t, trial, runners); !report.Passed() {
 		t.Errorf("\n%s", report)
 	}
+	b := trial.batch(trial.Batches[0])
+	got := gradientsFrom(t, runners[0], b.size)
 	bias := slices.IndexFunc(trial.Gradients(), func(v *ir.Variable) bool { return v.Like.Name == "y.0.bias" })
-	results[len(results)-1].Steps[0].Gradients[bias][0] = 0.05
-	if failing := failedChecks(trial.Judge(results)); !strings.Contains(failing, "Backward") {
-		t.Errorf("a bias with a gradient fails only %q", failing)
+	got[trial.Gradients()[bias]][0] = 0.05
+	if gap := b.compareGradients(got); gap.Error <= gradientTolerance {
+		t.Errorf("a bias with a gradient is off by only %v", gap.Error)
 	}
 }
 
@@ -172,8 +213,8 @@ func TestExamplesSuitTheStatistics(t *testing.T) {
 
 func TestWhatIsNotCheckedFails(t *testing.T) {
 	trial := draw(t, "net N { input x [2]; output y = x }")
-	if trial.Judge(nil).Passed() {
-		t.Error("a trial passes without results")
+	if _, err := trial.Judge(nil); err == nil {
+		t.Error("a trial passes on no target")
 	}
 	b, outputs := trial.batch(1), trial.Model.Outputs
 	for _, c := range []struct {
@@ -185,7 +226,7 @@ func TestWhatIsNotCheckedFails(t *testing.T) {
 		{[]float32{1, float32(math.Inf(1))}, []float64{1, 2}},
 		{[]float32{1, float32(math.NaN())}, []float64{1, math.NaN()}},
 	} {
-		if gap := b.compareOutputs(outputs, c.got, func(ir.Assign) []float64 { return c.want }); gap.Error <= ValueTolerance {
+		if gap := b.compareOutputs(outputs, widen(Tensors{outputs[0].To: c.got}), func(ir.Assign) []float64 { return c.want }); gap.Error <= ValueTolerance {
 			t.Errorf("%v passes for %v", c.got, c.want)
 		}
 	}

@@ -1,47 +1,66 @@
-package main
+package child
 
 import (
 	"slices"
 	"time"
 
-	"github.com/netc/netc/examples/xor/model"
 	"github.com/netc/netc/internal/engine/wire"
 	netcrt "github.com/netc/netc/runtime"
 )
 
-func (c *child) benchPredict(request wire.Request) (wire.Reply, error) {
-	s := c.sets[request.Set]
-	in, out := make([]model.Input, request.Rows), make([]model.Output, request.Rows)
-	call := func() error { return c.model.PredictBatch(in, out) }
-	if request.Rows == 1 {
+func (c *server) benchPredict(request wire.Request) (wire.Reply, error) {
+	s, rows := c.sets[request.Set], request.Rows
+	if rows == 1 {
 		// Several inputs take turns, so that the branch predictor cannot learn one, but few enough to stay in cache.
-		in = make([]model.Input, min(s.count, 64, 1+32<<10/int(s.offset(1))))
-		next := 0
-		call = func() error {
-			if next++; next == len(in) {
-				next = 0
-			}
-			return c.model.Predict(&in[next], &out[0])
-		}
+		rows = min(s.count, 64, 1+32<<10/int(s.offset(1)))
 	}
-	if err := fill(in, s); err != nil {
+	p := c.net.Methods[wire.PredictMethod](c.model, rows)
+	if err := s.fill(p.Inputs); err != nil {
 		return wire.Reply{}, err
 	}
-	return c.bench(request, call, func() ([]time.Duration, error) { return c.model.Profile(in[:request.Rows]) })
+	calls := cycle{call: func(int) error { return p.Batch() }, period: 1}
+	if request.Rows == 1 {
+		calls = cycle{call: p.One, period: rows}
+	}
+	return c.bench(request, calls, func() ([]time.Duration, error) { return p.Profile(request.Rows) })
 }
 
-func (c *child) bench(request wire.Request, call func() error, profile func() ([]time.Duration, error)) (reply wire.Reply, err error) {
+func (c *server) benchStep(request wire.Request) (wire.Reply, error) {
+	// The schedule of a net that has one needs some length for an epoch.
+	c.trainer = c.net.NewTrainer(c.model, netcrt.WithEpochSteps(1<<30))
+	batch, err := c.batch(request)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	if err := batch.Calibrate(); err != nil {
+		return wire.Reply{}, err
+	}
+	step := func(int) error {
+		_, err := batch.Step()
+		return err
+	}
+	return c.bench(request, cycle{call: step, period: 1}, batch.Profile)
+}
+
+func (c *server) bench(request wire.Request, calls cycle, profile func() ([]time.Duration, error)) (reply wire.Reply, err error) {
 	reply.Timing = wire.Timing{Target: netcrt.CurrentTarget().String(), Threads: c.threads}
-	if reply.Timing.Seconds, err = secondsPerCall(call); err == nil && request.Profile {
+	reply.Timing.Seconds, err = calls.secondsPerCall()
+	if err == nil && request.Profile {
 		reply.Timing.Steps, err = medianSteps(profile)
 	}
 	return reply, err
 }
 
+// cycle makes a call with each number below a period in turn.
+type cycle struct {
+	call         func(turn int) error
+	period, turn int
+}
+
 // secondsPerCall warms up, then returns the median over several rounds of the mean time of a call.
-func secondsPerCall(call func() error) (float64, error) {
+func (c *cycle) secondsPerCall() (float64, error) {
 	const warmUps, rounds, budget = 3, 7, 500 * time.Millisecond
-	if err := repeat(call, warmUps); err != nil {
+	if err := c.repeat(warmUps); err != nil {
 		return 0, err
 	}
 	means := make([]float64, rounds)
@@ -49,7 +68,7 @@ func secondsPerCall(call func() error) (float64, error) {
 		start, calls := time.Now(), 0
 		for time.Since(start) < budget/rounds {
 			burst := 1 + calls/8 // keeps the clock's own cost out of short calls
-			if err := repeat(call, burst); err != nil {
+			if err := c.repeat(burst); err != nil {
 				return 0, err
 			}
 			calls += burst
@@ -59,10 +78,14 @@ func secondsPerCall(call func() error) (float64, error) {
 	return median(means), nil
 }
 
-func repeat(call func() error, times int) error {
+func (c *cycle) repeat(times int) error {
 	for range times {
-		if err := call(); err != nil {
+		if err := c.call(c.turn); err != nil {
 			return err
+		}
+		c.turn++
+		if c.turn == c.period {
+			c.turn = 0
 		}
 	}
 	return nil

@@ -1,102 +1,92 @@
-package main
+package child
 
 import (
 	"encoding/binary"
 	"reflect"
 	"unsafe"
+
+	"github.com/netc/netc/internal/engine/wire"
 )
 
-// This file turns the rows that package wire describes into generated structs, and back.
+// Rows is a slice of generated structs, which it turns into the rows that package wire describes, and back.
+type Rows struct {
+	slice  reflect.Value
+	size   int    // of each struct
+	memory []byte // of them all, if they are plain
+}
 
-// decoder returns a function that sets rows[i] from the start of raw, and returns the rest.
-func decoder[Row any](rows []Row) func(i int, raw []byte) []byte {
-	if isRaw(reflect.TypeFor[Row]()) {
-		return func(i int, raw []byte) []byte { return raw[copy(bytesOf(&rows[i]), raw):] }
+// RowsOf returns a slice as Rows.
+func RowsOf[Row any](rows []Row) Rows {
+	r := Rows{slice: reflect.ValueOf(rows), size: int(unsafe.Sizeof(rows[0]))}
+	if isPlain(reflect.TypeFor[Row]()) {
+		r.memory = wire.Bytes(rows)
 	}
-	return func(i int, raw []byte) []byte { return decode(reflect.ValueOf(&rows[i]).Elem(), raw) }
+	return r
 }
 
-// encoder returns a function that appends rows[i] to raw.
-func encoder[Row any](rows []Row) func(raw []byte, i int) []byte {
-	if isRaw(reflect.TypeFor[Row]()) {
-		return func(raw []byte, i int) []byte { return append(raw, bytesOf(&rows[i])...) }
+func (r Rows) len() int { return r.slice.Len() }
+
+// decode sets a row from the start of raw, and returns the rest.
+func (r Rows) decode(row int, raw []byte) []byte {
+	if r.memory != nil {
+		return raw[copy(r.memory[row*r.size:][:r.size], raw):]
 	}
-	return func(raw []byte, i int) []byte { return encode(raw, reflect.ValueOf(&rows[i]).Elem()) }
+	visitParts(r.slice.Index(row), func(slice reflect.Value) {
+		length := int(binary.NativeEndian.Uint32(raw))
+		slice.Set(reflect.MakeSlice(slice.Type(), length, length))
+		raw = raw[4:]
+	}, func(memory []byte) { raw = raw[copy(memory, raw):] })
+	return raw
 }
 
-func bytesOf[Row any](row *Row) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(row)), unsafe.Sizeof(*row))
+// encode appends a row to raw.
+func (r Rows) encode(raw []byte, row int) []byte {
+	if r.memory != nil {
+		return append(raw, r.memory[row*r.size:][:r.size]...)
+	}
+	visitParts(r.slice.Index(row), func(slice reflect.Value) {
+		raw = binary.NativeEndian.AppendUint32(raw, uint32(slice.Len()))
+	}, func(memory []byte) { raw = append(raw, memory...) })
+	return raw
 }
 
-// isRaw reports whether a type holds only 4-byte numbers, and so lies in memory as it does on the wire.
-func isRaw(t reflect.Type) bool {
+// visitParts goes through a value in the order of the wire: each slice before its elements, and each stretch of plain memory.
+func visitParts(v reflect.Value, slice func(reflect.Value), plain func(memory []byte)) {
+	t := v.Type()
+	if t.Kind() == reflect.Slice {
+		slice(v)
+	}
+	switch {
+	case isPlain(t):
+		plain(unsafe.Slice((*byte)(v.Addr().UnsafePointer()), t.Size()))
+	case t.Kind() == reflect.Slice && isPlain(t.Elem()):
+		plain(unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(t.Elem().Size())))
+	case t.Kind() == reflect.Struct:
+		for i := range v.NumField() {
+			visitParts(v.Field(i), slice, plain)
+		}
+	default:
+		for i := range v.Len() {
+			visitParts(v.Index(i), slice, plain)
+		}
+	}
+}
+
+// isPlain reports whether a type has neither slices nor padding, and so lies in memory as it does on the wire.
+func isPlain(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return isRaw(t.Elem())
+		return isPlain(t.Elem())
 	case reflect.Struct:
+		var size uintptr
 		for i := range t.NumField() {
-			if !isRaw(t.Field(i).Type) {
+			field := t.Field(i).Type
+			if !isPlain(field) {
 				return false
 			}
+			size += field.Size()
 		}
-		return true
+		return size == t.Size()
 	}
-	return t.Kind() == reflect.Float32 || t.Kind() == reflect.Int32
-}
-
-// memory returns the bytes of a value, or of the elements of a slice.
-func memory(v reflect.Value) []byte {
-	if v.Kind() == reflect.Slice {
-		return unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(v.Type().Elem().Size()))
-	}
-	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size())
-}
-
-// isRun reports whether memory(v) is what the wire has for v, after any length.
-func isRun(v reflect.Value) bool {
-	return isRaw(v.Type()) || v.Kind() == reflect.Slice && isRaw(v.Type().Elem())
-}
-
-// eachPart visits the fields or the elements of v.
-func eachPart(v reflect.Value, visit func(reflect.Value)) {
-	count, part := v.Len, v.Index
-	if v.Kind() == reflect.Struct {
-		count, part = v.NumField, v.Field
-	}
-	for i := range count() {
-		visit(part(i))
-	}
-}
-
-// decode sets v from the start of raw, and returns the rest.
-func decode(v reflect.Value, raw []byte) []byte {
-	if v.Kind() == reflect.Slice {
-		length := int(binary.NativeEndian.Uint32(raw))
-		v.Set(reflect.MakeSlice(v.Type(), length, length))
-		raw = raw[4:]
-	}
-	switch {
-	case isRun(v):
-		return raw[copy(memory(v), raw):]
-	case v.Kind() == reflect.Uint8:
-		v.SetUint(uint64(binary.NativeEndian.Uint32(raw)))
-		return raw[4:]
-	}
-	eachPart(v, func(part reflect.Value) { raw = decode(part, raw) })
-	return raw
-}
-
-// encode appends v to raw.
-func encode(raw []byte, v reflect.Value) []byte {
-	if v.Kind() == reflect.Slice {
-		raw = binary.NativeEndian.AppendUint32(raw, uint32(v.Len()))
-	}
-	switch {
-	case isRun(v):
-		return append(raw, memory(v)...)
-	case v.Kind() == reflect.Uint8:
-		return binary.NativeEndian.AppendUint32(raw, uint32(v.Uint()))
-	}
-	eachPart(v, func(part reflect.Value) { raw = encode(raw, part) })
-	return raw
+	return t.Kind() != reflect.Slice
 }

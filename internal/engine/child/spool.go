@@ -1,4 +1,4 @@
-package main
+package child
 
 import (
 	"fmt"
@@ -22,13 +22,14 @@ type spool struct {
 	windowStart int64
 }
 
-func (s *spool) add(r io.Reader, size int64, folder string) (err error) {
+func (s *spool) add(r *io.LimitedReader, folder string) (err error) {
 	start := s.size
 	if start == 0 {
 		s.memory = make([]byte, 0, spoolMemory) // which the system supplies only as it is used
 		debug.SetGCPercent(10)                  // or as much garbage again could pile up
 	}
-	if s.size += size; s.size <= spoolMemory {
+	s.size += r.N
+	if s.size <= spoolMemory {
 		s.memory = s.memory[:s.size]
 		_, err = io.ReadFull(r, s.memory[start:])
 		return err
@@ -36,12 +37,10 @@ func (s *spool) add(r io.Reader, size int64, folder string) (err error) {
 	if s.file == nil {
 		err = s.moveToFile(folder)
 	}
-	rest := &io.LimitedReader{R: r, N: size}
 	if err == nil {
-		_, err = io.CopyN(s.file, rest, size)
+		_, err = io.CopyN(s.file, r, r.N)
 	}
 	if err != nil {
-		_, _ = io.Copy(io.Discard, rest) // so that netc gets to read the reply
 		return fmt.Errorf("the data do not fit in memory, and %s cannot take them: %w; set NETC_CACHE to a folder with room", folder, err)
 	}
 	return nil

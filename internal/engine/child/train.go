@@ -1,7 +1,6 @@
-package main
+package child
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"os/signal"
@@ -9,7 +8,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/netc/netc/examples/xor/model"
 	"github.com/netc/netc/internal/engine/wire"
 	netcrt "github.com/netc/netc/runtime"
 )
@@ -21,62 +19,60 @@ const newsInterval = 100 * time.Millisecond
 // since an epoch can take less time than printing its line.
 const listedEpochs = 10_000
 
-// withPeers calls fit with the other processes of a job, of which there are none unless train_mpi.go is built in.
-var withPeers = func(fit func(model.Peers) error) error { return fit(nil) }
+// withPeers calls fit with the other processes of a job, of which there are none unless mpi.go is built in.
+var withPeers = func(fit func(netcrt.Peers) error) error { return fit(nil) }
 
-func init() {
-	handlers[wire.Transfer] = (*child).transfer
-	handlers[wire.Loss] = (*child).loss
-	handlers[wire.Fit] = (*child).fit
-	handlers[wire.BenchStep] = (*child).benchStep
-}
-
-func (c *child) transfer(request wire.Request) (reply wire.Reply, err error) {
-	if c.model, reply.Transferred, err = model.Transfer(bytes.NewReader(request.Weights), request.Seed, request.Fresh...); err == nil {
-		c.model.SetThreads(c.threads)
+func (c *server) transfer(request wire.Request) (wire.Reply, error) {
+	model, transferred, err := c.net.Transfer(&c.conn.Attachment, request.Seed, request.Fresh)
+	if err == nil {
+		c.adopt(model)
 	}
-	return reply, err
+	return wire.Reply{Transferred: transferred}, err
 }
 
-func (c *child) loss(request wire.Request) (reply wire.Reply, err error) {
-	reply.Loss, err = c.model.LossFrom(c.sets[request.Set].examples())
-	return reply, err
+func (c *server) loss(request wire.Request) (wire.Reply, error) {
+	return lossReply(c.net.LossFrom(c.model, c.sets[request.Set]))
 }
 
-func (c *child) fit(request wire.Request) (wire.Reply, error) {
+func lossReply(loss float32, err error) (wire.Reply, error) {
+	return wire.Reply{Descent: wire.Descent{Loss: loss}}, err
+}
+
+func (c *server) fit(request wire.Request) (wire.Reply, error) {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // they reach netc too, which orders a stop that leaves a checkpoint
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	r := &reporter{child: c, stop: stop}
+	r := &reporter{server: c, stop: stop}
 	r.isDue.set(newsInterval)
 	r.hasRested.Store(true)
 
 	plan := request.Plan
-	options := []model.Option{
-		model.WithSeed(request.Seed), model.WithEpochs(plan.Epochs), model.WithBatch(plan.Batch), model.WithRate(plan.Rate),
-		model.WithPatience(plan.Patience), model.WithCheckpoint(plan.Checkpoint), netcrt.WithDigests(plan.Digests), model.OnProgress(r.report),
+	options := []netcrt.Option{
+		netcrt.WithSeed(request.Seed), netcrt.WithEpochs(plan.Epochs), netcrt.WithBatch(plan.Batch), netcrt.WithRate(plan.Rate),
+		netcrt.WithPatience(plan.Patience), netcrt.WithCheckpoint(plan.Checkpoint), netcrt.WithDigests(plan.Digests), netcrt.OnProgress(r.report),
+		netcrt.WithTimes(plan.Times), netcrt.WithGroups(plan.Groups),
 	}
 	if plan.Validation >= 0 {
-		options = append(options, model.WithValidation(plan.Validation))
+		options = append(options, netcrt.WithValidation(plan.Validation))
 	}
 	if plan.Solve {
-		options = append(options, model.WithSolver(c.offer))
+		options = append(options, netcrt.WithSolver(c.offer))
 	}
-	err := withPeers(func(peers model.Peers) error {
-		return model.NewTrainer(c.model, append(options, model.WithPeers(peers))...).FitFrom(ctx, c.sets[request.Set].examples())
+	err := withPeers(func(peers netcrt.Peers) error {
+		return c.net.FitFrom(ctx, c.net.NewTrainer(c.model, append(options, netcrt.WithPeers(peers))...), c.sets[request.Set])
 	})
 	return wire.Reply{Ended: r.ended}, err
 }
 
 // reporter pauses training to send news, seldom enough that even the shortest epochs hardly slow.
 type reporter struct {
-	*child
+	*server
 	stop             context.CancelFunc
-	ended            []model.Progress
+	ended            []netcrt.Progress
 	isDue, hasRested alarm
 }
 
-func (r *reporter) report(p model.Progress) {
+func (r *reporter) report(p netcrt.Progress) {
 	isEnd := p.Done == p.Examples
 	pauses := r.isDue.Load() || isEnd && (r.hasRested.Load() || p.Epoch == p.Epochs)
 	if isEnd {
@@ -113,33 +109,17 @@ func (a *alarm) set(after time.Duration) {
 }
 
 // offer is the solver that lets netc, which has gonum, work on the problem.
-func (c *child) offer(problem model.Problem) error {
-	handlers[wire.Evaluate] = func(_ *child, request wire.Request) (reply wire.Reply, err error) {
+func (c *server) offer(problem netcrt.Problem) error {
+	c.handlers[wire.Evaluate] = func(request wire.Request) (reply wire.Reply, err error) {
 		reply.Numbers = make([]float32, len(request.Numbers))
 		reply.Loss, err = problem.Evaluate(request.Numbers, reply.Numbers)
 		return reply, err
 	}
-	handlers[wire.Advance] = func(_ *child, request wire.Request) (reply wire.Reply, err error) {
+	c.handlers[wire.Advance] = func(request wire.Request) (reply wire.Reply, err error) {
 		reply.More, err = problem.Advance(request.Numbers, request.Loss)
 		return reply, err
 	}
 	c.send(wire.Reply{Descent: wire.Descent{Numbers: problem.Start()}})
 	c.serve()
 	return nil
-}
-
-func (c *child) benchStep(request wire.Request) (wire.Reply, error) {
-	// The schedule of a net that has one needs some length for an epoch.
-	trainer, batch := model.NewTrainer(c.model, model.WithEpochSteps(1<<30)), make([]model.Example, request.Rows)
-	if err := fill(batch, c.sets[request.Set]); err != nil {
-		return wire.Reply{}, err
-	}
-	if err := trainer.Calibrate(batch); err != nil {
-		return wire.Reply{}, err
-	}
-	step := func() error {
-		_, err := trainer.Step(batch)
-		return err
-	}
-	return c.bench(request, step, func() ([]time.Duration, error) { return trainer.Profile(batch) })
 }

@@ -8,7 +8,7 @@ import (
 
 // The operations that train.
 const (
-	Transfer Op = "transfer" // makes the model from Seed and the layers of Weights that fit, except Fresh; sets Transferred
+	Transfer Op = "transfer" // makes the model from Seed and the layers of an attached weights file that fit, except Fresh; sets Transferred
 	Loss     Op = "loss"     // sets Loss, the mean over Set
 	Fit      Op = "fit"      // trains on Set as Plan says
 	Resume   Op = "resume"   // ends a pause, with an Order
@@ -22,6 +22,7 @@ type Plan struct {
 	Batch, Epochs, Patience int
 	Rate                    float32
 	Validation              float64 // negative to leave it to the trainer
+	Times, Groups           []int64 // of each row, if they decide which rows validate
 	Checkpoint              string
 	Digests                 map[string]string
 	Solve                   bool

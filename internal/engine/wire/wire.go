@@ -1,14 +1,17 @@
 // Package wire is the protocol between netc and the child process that runs a generated package.
 //
-// netc sends a Request and the child answers with a Reply, both in gob.
+// netc sends a Request and the child answers with a Reply, both in gob. What is large, such as rows or weights,
+// follows its message as an attachment of plain bytes.
 // The child is built from this source, so the package uses only the runtime and the standard library of Go 1.22.
 package wire
 
 import (
 	"bufio"
 	"encoding/gob"
+	"errors"
 	"io"
 	"time"
+	"unsafe"
 
 	netcrt "github.com/netc/netc/runtime"
 )
@@ -18,8 +21,9 @@ type Op string
 
 // The operations, with the fields of Request that they read and those of Reply that they set.
 const (
-	Load         Op = "load"          // makes the model from Weights, or else from Seed, with Threads
-	Save         Op = "save"          // sets Weights
+	Targets      Op = "targets"       // sets Targets
+	Load         Op = "load"          // makes the model from an attached weights file, or else from Seed, with Threads and any Target
+	Save         Op = "save"          // attaches the weights file
 	BenchPredict Op = "bench-predict" // sets Timing for calls that each take Rows of Set, and with Profile for their steps
 	BenchStep    Op = "bench-step"    // likewise, for training steps
 )
@@ -27,13 +31,15 @@ const (
 // Request is a message from netc. Op says which fields count.
 type Request struct {
 	Op      Op
-	Weights []byte
+	Target  string
+	Name    string // of a weight
 	Fresh   []string
 	Seed    uint64
 	Threads int
 	Profile bool
 	Plan    Plan
 	Order   Order
+	Call
 	Selection
 	Descent
 }
@@ -41,13 +47,14 @@ type Request struct {
 // Reply is a message from the child.
 type Reply struct {
 	Error       string
-	IsCanceled  bool // whether the error only says that an Order has stopped training
-	Weights     []byte
+	IsCanceled  bool     // whether the error only says that an Order has stopped training
+	Targets     []string // the instruction sets that the processor offers
+	Set         int
+	Allocates   bool
 	Transferred netcrt.Transferred
 	News        *News
 	Ended       []netcrt.Progress // the epochs since the last News
 	Timing      Timing
-	Receipt
 	Descent
 }
 
@@ -59,9 +66,12 @@ type Timing struct {
 	Steps   []time.Duration // for each of its steps
 }
 
-// Conn is one end of the connection. Raw rows go through its Read and Write, and need a Flush.
+// Conn is one end of the connection.
 type Conn struct {
-	*bufio.ReadWriter
+	// Attachment is what is left of that of the latest message received. The next Receive skips it.
+	Attachment io.LimitedReader
+
+	writer  *bufio.Writer
 	encoder *gob.Encoder
 	decoder *gob.Decoder
 }
@@ -70,21 +80,33 @@ type Conn struct {
 func NewConn(r io.Reader, w io.Writer) *Conn {
 	const pipeSize = 64 << 10
 	// Given a buffered reader, gob reads nothing past the end of a message.
-	buffered := bufio.NewReadWriter(bufio.NewReaderSize(r, pipeSize), bufio.NewWriterSize(w, pipeSize))
-	return &Conn{buffered, gob.NewEncoder(buffered), gob.NewDecoder(buffered)}
+	reader, writer := bufio.NewReaderSize(r, pipeSize), bufio.NewWriterSize(w, pipeSize)
+	return &Conn{io.LimitedReader{R: reader}, writer, gob.NewEncoder(writer), gob.NewDecoder(reader)}
 }
 
-// Send writes a message and flushes it.
-func Send[M Request | Reply](c *Conn, message M) error {
-	if err := c.encoder.Encode(message); err != nil {
+// Send writes a message and its attachment, which may be nil.
+func Send[M Request | Reply](c *Conn, message M, attachment []byte) error {
+	if err := errors.Join(c.encoder.Encode(message), c.encoder.Encode(int64(len(attachment)))); err != nil {
 		return err
 	}
-	return c.Flush()
+	if _, err := c.writer.Write(attachment); err != nil {
+		return err
+	}
+	return c.writer.Flush()
 }
 
-// Receive reads a message.
-func Receive[M Request | Reply](c *Conn) (M, error) {
-	var message M
-	err := c.decoder.Decode(&message)
-	return message, err
+// Receive reads a message, up to its attachment.
+func Receive[M Request | Reply](c *Conn) (message M, err error) {
+	if _, err := io.Copy(io.Discard, &c.Attachment); err != nil {
+		return message, err
+	}
+	if err := c.decoder.Decode(&message); err != nil {
+		return message, err
+	}
+	return message, c.decoder.Decode(&c.Attachment.N)
+}
+
+// Bytes returns the memory of some values that hold no pointers.
+func Bytes[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
 }

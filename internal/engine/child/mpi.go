@@ -1,17 +1,17 @@
 //go:build mpi
 
-package main
+package child
 
 import (
 	"context"
 	"errors"
 
-	"github.com/netc/netc/examples/xor/model"
 	"github.com/netc/netc/mpi"
+	netcrt "github.com/netc/netc/runtime"
 )
 
 func init() {
-	withPeers = func(fit func(model.Peers) error) error {
+	withPeers = func(fit func(netcrt.Peers) error) error {
 		world, err := mpi.Join()
 		if err != nil {
 			return err
