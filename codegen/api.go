@@ -55,10 +55,13 @@ type memberData struct {
 	Class      *classType // or nil
 }
 
+// AreNumbers reports whether the field holds bytes that are no text.
+func (m memberData) AreNumbers() bool { return m.Type == ir.Uint8 }
+
 // HasText reports whether a field holds slices of bytes, which encoding/json would spell in base64.
 func (r recordData) HasText() bool {
 	return slices.ContainsFunc(r.Members, func(m memberData) bool {
-		return m.IsByte && m.Shape.Varies() && m.Shape[len(m.Shape)-1].Varies()
+		return m.FieldType() == ir.Uint8 && m.Shape.Varies() && m.Shape[len(m.Shape)-1].Varies()
 	})
 }
 
@@ -146,8 +149,8 @@ func (g *generator) goType(v *ir.Variable) string {
 		return axes + g.classOf(v).Type
 	case v.IsByte:
 		return axes + "byte"
-	case v.Type == ir.Int:
-		return axes + "int32"
+	case v.Type.IsInteger():
+		return axes + v.Type.String()
 	}
 	return axes + "float32"
 }

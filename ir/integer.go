@@ -3,9 +3,7 @@ package ir
 import (
 	"cmp"
 	"math"
-	"math/big"
 	"strconv"
-	"strings"
 )
 
 // This file defines arithmetic on integers. An int64 holds one of any type; for a Uint64 it holds the bits.
@@ -91,27 +89,14 @@ func (t Type) Format(x int64) string {
 	return strconv.FormatInt(x, 10)
 }
 
-// Parse reads an integer of the type without rounding. It may have a fraction of zeros or an exponent, as 3.0 and 1e3 do.
-func (t Type) Parse(text string) (x int64, ok bool) {
-	if x, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return x, t.Wrap(x) == x && (t.IsSigned() || x >= 0)
+// Parse reads the digits of an integer of the type.
+func (t Type) Parse(digits string) (x int64, ok bool) {
+	if t.IsSigned() {
+		x, err := strconv.ParseInt(digits, 10, t.Bits())
+		return x, err == nil
 	}
-	// The first test keeps a vast exponent from the exact one, which would spell it out.
-	rough, err := strconv.ParseFloat(text, 64)
-	if err != nil || rough != math.Trunc(rough) || math.Abs(rough) > 0x1p64 || strings.ContainsAny(text, "_xX") {
-		return 0, false
-	}
-	if digits, _, _ := strings.Cut(strings.ToLower(text), "e"); rough == 0 {
-		return 0, strings.Trim(digits, "+-.0") == ""
-	}
-	exact, ok := new(big.Rat).SetString(text)
-	if !ok || !exact.IsInt() {
-		return 0, false
-	}
-	if whole := exact.Num(); whole.IsInt64() {
-		return t.Parse(whole.String())
-	}
-	return int64(exact.Num().Uint64()), t == Uint64 && exact.Num().IsUint64()
+	bits, err := strconv.ParseUint(digits, 10, t.Bits())
+	return int64(bits), err == nil
 }
 
 func (t Type) compare(x, y int64) int {

@@ -18,6 +18,7 @@ type Field struct {
 	MayBeMissing bool
 	Classes      *Classes // if its elements are named classes
 	IsLabel      bool
+	AreNumbers   bool // its bytes are no text
 }
 
 // DecodeJSON fills every field from an object that has no other members. Left to itself, encoding/json
@@ -88,19 +89,17 @@ func (f Field) decode(data json.RawMessage) error {
 // lenient returns a type that records what JSON really holds: slices stand for arrays, and nil for nothing.
 func (f Field) lenient(t reflect.Type) reflect.Type {
 	switch {
-	case isBytes(t):
+	case f.isText(t):
 		return reflect.TypeFor[*jsonBytes]()
 	case isList(t):
 		return reflect.SliceOf(f.lenient(t.Elem()))
 	case f.Classes != nil:
 		return reflect.TypeFor[jsonClass]()
 	case isInteger(t):
-		return reflect.TypeFor[*float64]() // many writers spell 3 as 3.0
+		return reflect.TypeFor[*json.Number]()
 	}
 	return reflect.PointerTo(t)
 }
-
-func isInteger(t reflect.Type) bool { return t == reflect.TypeFor[int32]() }
 
 func isList(t reflect.Type) bool { return t.Kind() == reflect.Array || t.Kind() == reflect.Slice }
 
@@ -118,11 +117,11 @@ func (f Field) fill(to, from reflect.Value) error {
 		return nil
 	case from.IsNil():
 		from = reflect.MakeSlice(from.Type(), to.Len(), to.Len())
-	case isInteger(to.Type()) && from.Elem().Float() != float64(int32(from.Elem().Float())):
-		return fmt.Errorf(" is %v, which is not a 32-bit integer", from.Elem())
-	case isBytes(to.Type()) && to.Kind() == reflect.Array && from.Elem().Len() != to.Len():
+	case isInteger(to.Type()):
+		return fillInteger(to, from.Elem().String())
+	case f.isText(to.Type()) && to.Kind() == reflect.Array && from.Elem().Len() != to.Len():
 		return fmt.Errorf(" needs %d bytes, not %d", to.Len(), from.Elem().Len())
-	case isBytes(to.Type()), !isList(to.Type()):
+	case f.isText(to.Type()), !isList(to.Type()):
 		to.Set(from.Elem().Convert(to.Type()))
 		return nil
 	case to.Kind() == reflect.Slice:

@@ -9,8 +9,8 @@ func TestDecodeJSON(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"n": 3, "x": [1, 2]}`:         "3 [1 2]",
 		`{"X": [1e0, 2], "n": -3.0}`:    "-3 [1 2]",
-		`{"n": 3.5, "x": [1, 2]}`:       "n is 3.5, which is not a 32-bit integer",
-		`{"n": 3e9, "x": [1, 2]}`:       "n is 3e+09, which is not a 32-bit integer",
+		`{"n": 3.5, "x": [1, 2]}`:       "n is 3.5, which is no int32",
+		`{"n": 3e9, "x": [1, 2]}`:       "n is 3e9, which is no int32",
 		`{"n": 3, "x": [1, 2], "n": 4}`: "n is given twice",
 		`{"a": 1, "b": 2, "c": 3}`:      `the net has nothing named "a"`,
 		`{"n": 3, "x": 1}`:              "x: json: cannot unmarshal number into Go value of type [2]float32",
@@ -86,6 +86,29 @@ func TestJSONClassesAreSpeltAsInTables(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%s for %s gives %s, not %s", test.value, test.classes.Type, got, test.want)
+		}
+	}
+}
+
+func TestJSONIntegersAreExact(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a": -9007199254740993, "b": 18446744073709551615, "c": [65, 2.0]}`: `{"a":-9007199254740993,"b":18446744073709551615,"c":[65,2]}`,
+		`{"a": 9007199254740993.0, "b": "1e19", "c": []}`:                     `{"a":9007199254740993,"b":10000000000000000000,"c":[]}`,
+		`{"a": 9223372036854775808, "b": 0, "c": []}`:                         "a is 9223372036854775808, which is no int64",
+		`{"a": 9007199254740992.5, "b": 0, "c": []}`:                          "a is 9007199254740992.5, which is no int64",
+		`{"a": 1e-999999999, "b": 0, "c": []}`:                                "a is 1e-999999999, which is no int64",
+		`{"a": 0, "b": -1, "c": []}`:                                          "b is -1, which is no uint64",
+		`{"a": 0, "b": 0, "c": [256]}`:                                        "c[0] is 256, which is no uint8",
+	} {
+		fields := []Field{{Name: "a", To: new(int64)}, {Name: "b", To: new(uint64)}, {Name: "c", To: new([]uint8), AreNumbers: true}}
+		var got []byte
+		if err := DecodeJSON([]byte(text), fields); err != nil {
+			got = []byte(err.Error())
+		} else {
+			got, _ = EncodeJSON(fields)
+		}
+		if string(got) != want {
+			t.Errorf("%s gives %s, not %s", text, got, want)
 		}
 	}
 }

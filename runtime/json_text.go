@@ -11,7 +11,9 @@ import (
 
 // This file holds the values that JSON spells as strings: bytes, which encoding/json would take for base64, and classes.
 
-func isBytes(t reflect.Type) bool { return isList(t) && t.Elem().Kind() == reflect.Uint8 }
+func (f Field) isText(t reflect.Type) bool {
+	return isList(t) && t.Elem().Kind() == reflect.Uint8 && !f.AreNumbers
+}
 
 // jsonBytes is a string's text, or an array of numbers.
 type jsonBytes []byte
@@ -71,7 +73,7 @@ func EncodeJSON(fields []Field) ([]byte, error) {
 // spell returns what encoding/json is to write for a value.
 func (f Field) spell(v reflect.Value) any {
 	switch {
-	case isBytes(v.Type()) && v.Kind() == reflect.Slice && utf8.Valid(v.Bytes()):
+	case f.isText(v.Type()) && v.Kind() == reflect.Slice && utf8.Valid(v.Bytes()):
 		return string(v.Bytes())
 	case isList(v.Type()):
 		items := make([]any, v.Len())

@@ -36,7 +36,7 @@ func (g *generator) finish(s spot, sums accumulators) {
 	p := g.point(s)
 	for expr, ways := range sums {
 		if ways != nil {
-			p.values[expr] = g.total(g.k.Exprs[expr].Op, ways)
+			p.values[expr] = g.total(g.k.Exprs[expr], ways)
 		}
 	}
 	// Nothing is stored until all is read, unless the two are apart; then each value can leave its register at once.
@@ -78,7 +78,7 @@ func (g *generator) reduce(spots []spot) []accumulators {
 		sums[i] = make(accumulators, len(g.k.Exprs))
 		for expr, e := range g.k.Exprs {
 			for range g.ways(e.Op) {
-				start := vector.Instr{Op: vector.Move, Args: []vector.Value{g.neutral(e.Op)}}
+				start := vector.Instr{Op: vector.Move, Args: []vector.Value{g.neutral(e)}}
 				sums[i][expr], reduces = append(sums[i][expr], g.Fresh(start)), true
 			}
 		}
@@ -148,45 +148,65 @@ func (g *generator) accumulate(sums accumulators, way int, s spot) {
 			// A tile has fewer factors than products.
 			term = g.Do(vector.Mul, g.ZeroBeyond(p.value(factors[0]), s.lanes), g.ZeroBeyond(p.value(factors[1]), s.lanes))
 		} else if g.reducesLanes() {
-			term = g.KeepLanes(term, s.lanes, g.neutral(e.Op))
+			term = g.KeepLanes(term, s.lanes, g.neutral(e))
 		}
-		if e.Op == ir.Sum {
+		switch {
+		case e.Type.IsInteger():
+			g.Reset(ways[way], g.combiner(e)(ways[way], term))
+			g.Forget() // what was computed from the accumulator
+		case e.Op == ir.Sum:
 			g.Update(ways[way], vector.Add, term)
-		} else {
+		default:
 			g.Update(ways[way], vector.Max, term)
 		}
 	}
 }
 
-func (g *generator) neutral(op ir.Op) vector.Value {
-	if op == ir.Sum {
+func (g *generator) neutral(reduction plan.Expr) vector.Value {
+	switch t := reduction.Type; {
+	case reduction.Op == ir.Sum && t.IsInteger():
+		return g.Integer(t, 0)
+	case reduction.Op == ir.Sum:
 		return g.Float(0)
+	case t.IsInteger():
+		return g.Integer(t, t.Least())
 	}
 	return g.Float(math.Inf(-1))
 }
 
 // total combines the ways of a reduction, and its lanes if they are ways too.
-func (g *generator) total(op ir.Op, ways []vector.Value) vector.Value {
-	total := inPairs(ways, g.combiner(op))
+func (g *generator) total(reduction plan.Expr, ways []vector.Value) vector.Value {
+	total := inPairs(ways, g.combiner(reduction))
 	if g.reducesLanes() {
-		return g.Across(total, g.combiner(op))
+		return g.Across(total, g.combiner(reduction))
 	}
 	return total
 }
 
-func (g *generator) combiner(op ir.Op) func(x, y vector.Value) vector.Value {
+func (g *generator) combiner(reduction plan.Expr) func(x, y vector.Value) vector.Value {
 	return func(x, y vector.Value) vector.Value {
-		if op == ir.Sum {
-			return g.Do(vector.Add, x, y)
+		switch t := reduction.Type; {
+		case reduction.Op == ir.Sum:
+			return g.add(t, x, y)
+		case t.IsInteger():
+			return g.onIntegers(ir.Max, t, x, y)
 		}
 		return g.Extreme(vector.Max, x, y)
 	}
 }
 
+func (g *generator) add(t ir.Type, x, y vector.Value) vector.Value {
+	if t.IsInteger() {
+		return g.onIntegers(ir.Add, t, x, y)
+	}
+	return g.Do(vector.Add, x, y)
+}
+
 func (g *generator) store(store plan.Store, s spot, value vector.Value) {
-	in := vector.Instr{Op: vector.Load, Address: g.indirect(store.Access, s), Lanes: s.lanes, IsInt: g.k.Exprs[store.Expr].Type == ir.Int}
+	t := g.k.Exprs[store.Expr].Type
+	in := transfer(vector.Load, t, g.indirect(store.Access, s), s.lanes)
 	if g.k.Accumulates {
-		value = g.Do(vector.Add, value, g.Fresh(in))
+		value = g.add(t, value, g.Fresh(in))
 	}
 	if g.overwrites(store) && g.k.Training && !g.CanFlush && !in.IsInt {
 		value = g.Flush(value)

@@ -22,7 +22,7 @@ const (
 )
 
 // chooseCascade cuts the innermost axis along which an accumulator gets more than a run.
-// Products have no registers to spare, and the plan cuts their sums.
+// Products have no registers to spare, and the plan cuts their sums. Integers do not round.
 func (t *tiler) chooseCascade(tile tiling) cascade {
 	spans := make([]int, len(t.Axes))
 	for i, axis := range t.Axes {
@@ -30,7 +30,7 @@ func (t *tiler) chooseCascade(tile tiling) cascade {
 	}
 	registers := t.results(tile.size) * t.reductions * (tile.ways + 1)
 	terms := t.steps(spans) / tile.ways
-	if t.isProduct || terms <= longestSum || registers > t.Registers/2 {
+	if t.isProduct || t.IsScalar() || terms <= longestSum || registers > t.Registers/2 {
 		return cascade{}
 	}
 	run := max(int(math.Sqrt(float64(terms))), shortestRun) * tile.ways // so that the two levels are equally long
@@ -64,7 +64,7 @@ func (g *generator) carry() {
 			if g.k.Exprs[expr].Op != ir.Sum {
 				continue
 			}
-			g.Update(ways[g.tile.ways], vector.Add, inPairs(ways[:g.tile.ways], g.combiner(ir.Sum)))
+			g.Update(ways[g.tile.ways], vector.Add, inPairs(ways[:g.tile.ways], g.combiner(g.k.Exprs[expr])))
 			for _, way := range ways[:g.tile.ways] {
 				g.Reset(way, g.Float(0))
 			}

@@ -38,14 +38,6 @@ func (g *generator) compareIntegers(op ir.Op, t ir.Type, x, y, yes, no vector.Va
 	return g.Do(vector.IfIntEqual, x, y, yes, no)
 }
 
-// combineIntegers takes one more term into a reduction.
-func (g *generator) combineIntegers(reduction ir.Op, t ir.Type, x, y vector.Value) vector.Value {
-	if reduction == ir.Sum {
-		return g.onIntegers(ir.Add, t, x, y)
-	}
-	return g.onIntegers(ir.Max, t, x, y)
-}
-
 // transfer returns a Load or a Store of elements of a type.
 func transfer(op vector.Op, t ir.Type, at vector.Address, lanes int) vector.Instr {
 	return vector.Instr{Op: op, Address: at, Lanes: lanes, IsInt: t.IsInteger(), IsWide: vector.IsWide(t)}
