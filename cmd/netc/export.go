@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/netc/netc/internal/onnx/export"
 	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 type exportOptions struct{ out, weights, entry string }
@@ -65,7 +65,7 @@ func (o *exportOptions) export(n *net) error {
 	}
 	content, err := proto.Marshal(exported)
 	if err == nil {
-		err = atomicwriter.WriteFile(path, content, 0o644)
+		err = atomicfile.WriteFile(path, content)
 	}
 	if err == nil {
 		fmt.Fprintln(os.Stderr, "wrote", path)

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
 	"github.com/netc/netc/parser"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 type fmtOptions struct{ list, write, diff bool }
@@ -116,15 +116,11 @@ func (o *fmtOptions) format(path string, text []byte) error {
 	return nil
 }
 
-// replaceFile keeps a file's permissions, and any symbolic link to it.
+// replaceFile keeps any symbolic link to a file.
 func replaceFile(path string, content []byte) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	return atomicwriter.WriteFile(path, content, info.Mode().Perm())
+	return atomicfile.WriteFile(path, content)
 }

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
 
 	"github.com/netc/netc/internal/diagram"
 	"github.com/netc/netc/internal/outline"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 type graphOptions struct {
@@ -71,7 +71,7 @@ func (o *graphOptions) draw(n *net) error {
 	if err := n.checkOutput(o.out); err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(o.out, picture, 0o644)
+	return atomicfile.WriteFile(o.out, picture)
 }
 
 func (o *graphOptions) diagram(n *net) (*diagram.Graph, error) {

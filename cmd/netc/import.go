@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
 
 	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 type importOptions struct {
@@ -76,7 +76,7 @@ func (o *importOptions) write(model string) error {
 		return err
 	}
 	for _, file := range files {
-		if err := atomicwriter.WriteFile(file.path, file.content, 0o644); err != nil {
+		if err := atomicfile.WriteFile(file.path, file.content); err != nil {
 			return err
 		}
 	}

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
 
 	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 // net is the MODEL argument of a command.
@@ -148,11 +148,11 @@ func (n *net) checkOutput(path string) error {
 			return fmt.Errorf("the result would replace %s, which it is made from; choose another file with --out", used)
 		}
 	}
-	file, err := atomicwriter.New(path, 0o644)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	file, err := atomicfile.Create(path)
+	if err == nil {
+		file.Discard()
 	}
-	return file.Close() // with nothing written, this leaves path alone
+	return err
 }
 
 func sameFile(a, b string) bool {

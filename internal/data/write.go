@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 // Predictions is a net's outputs, and what a file says about them. Open understands the file, unless it is a table of sequences.
@@ -55,23 +56,15 @@ func (p Predictions) Save(ctx context.Context, path string) error {
 	if err := CheckFormat(path); err != nil {
 		return err
 	}
-	// atomicwriter cannot write at an offset, or give up half way.
-	dir, err := os.MkdirTemp(filepath.Dir(path), ".netc-")
+	file, err := atomicfile.Create(path)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	file, err := os.Create(filepath.Join(dir, filepath.Base(path)))
-	if err != nil {
+	defer file.Discard()
+	if err := p.feed(ctx, writers[extension(path)](file.File, p)); err != nil {
 		return err
 	}
-	if earlier, err := os.Stat(path); err == nil {
-		_ = file.Chmod(earlier.Mode().Perm()) // not every file system has permissions
-	}
-	if err := errors.Join(p.feed(ctx, writers[extension(path)](file, p)), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return file.Commit()
 }
 
 func (p Predictions) feed(ctx context.Context, w writer) error {

@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/moby/sys/atomicwriter"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/netc/netc/internal/score"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 // The size of one plot. A picture has its plots side by side.
@@ -74,7 +74,7 @@ func savePicture(path string, plots []*plot.Plot, scale vg.Length) error {
 	if _, err := canvas.WriteTo(&picture); err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(path, picture.Bytes(), 0o644)
+	return atomicfile.WriteFile(path, picture.Bytes())
 }
 
 func newPlot(title, x, y string) *plot.Plot {

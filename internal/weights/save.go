@@ -7,9 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/moby/sys/atomicwriter"
-
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 // Save writes freshly trained weights atomically, unless one of them is not finite.
@@ -18,28 +17,27 @@ func Save(path string, content []byte, model *ir.Model) (backup string, err erro
 	if _, err := decode(content, model); err != nil {
 		return "", fmt.Errorf("training left weights that cannot be used: %w; try a lower rate", err)
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-		earlier, err := os.ReadFile(path)
-		if err != nil || bytes.Equal(earlier, content) {
-			return "", err
-		}
-		if backup, err = backUp(path, earlier, mode); err != nil {
+	earlier, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil || bytes.Equal(earlier, content):
+		return "", err
+	default:
+		if backup, err = backUp(path, earlier); err != nil {
 			return "", err
 		}
 	}
-	return backup, atomicwriter.WriteFile(path, content, mode)
+	return backup, atomicfile.WriteFile(path, content)
 }
 
 // backUp makes sure that one of path's numbered backups holds content.
-func backUp(path string, content []byte, mode fs.FileMode) (string, error) {
+func backUp(path string, content []byte) (string, error) {
 	for number := 1; ; number++ {
 		backup := numbered(path, number)
 		existing, err := os.ReadFile(backup)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return backup, atomicwriter.WriteFile(backup, content, mode)
+			return backup, atomicfile.WriteFileLike(backup, path, content)
 		case err != nil || bytes.Equal(existing, content):
 			return backup, err
 		}
