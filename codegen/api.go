@@ -93,7 +93,7 @@ func declaredByTemplates() (names []string) {
 
 func (g *generator) api(name string) []byte {
 	data := apiData{
-		Options: g.Options, Model: g.model, Header: g.header(), BatchProgram: batchProgram("", g.plans.Prediction),
+		Options: g.Options, Model: g.offered(), Header: g.header(), BatchProgram: batchProgram("", g.plans.Prediction),
 		Input: g.recordData(g.input), Output: g.recordData(g.output), Example: g.recordData(g.example), Classes: g.classes,
 	}
 	data.Example.Members = slices.Concat(data.Input.Members, data.Example.Members)

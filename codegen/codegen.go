@@ -16,13 +16,15 @@ import (
 
 // Options says where the package will live.
 type Options struct {
-	Package  string       // its name
-	Runtime  string       // the import path of the runtime
-	Source   string       // the name of the .net file
-	Weights  string       // the file to embed, or ""
-	Approved string       // its stamp, if it was trained from another source
-	Target   string       // if not "", the only target that the package can run on, as the runtime spells it
-	Trace    passes.Trace // may be nil
+	Package         string       // its name
+	Runtime         string       // the import path of the runtime
+	Source          string       // the name of the .net file
+	Weights         string       // the file to embed, or ""
+	Approved        string       // its stamp, if it was trained from another source
+	PredictOnly     bool         // leave out the loss and training
+	InstructionSets []string     // if not nil, only these of [Targets] get assembly; other processors run the portable code
+	Target          string       // if not "", the only target that the package can run on, as the runtime spells it
+	Trace           passes.Trace // may be nil
 }
 
 // Package is the generated files, and what a profile of them measures.
@@ -58,37 +60,56 @@ type generator struct {
 
 // Generate compiles a model. The result depends only on the arguments.
 func Generate(model *ir.Model, o Options) (*Package, error) {
-	g := &generator{Options: o, model: model, plans: passes.Compile(model, &plan.CPU, o.Trace), names: nameAll(model)}
+	g := &generator{Options: o, model: model, names: nameAll(model)}
+	g.plans = passes.Compile(g.offered(), &plan.CPU, o.Trace)
 	if err := g.checkSizes(); err != nil {
 		return nil, err
 	}
-	g.programs, g.tables = g.listPrograms(), newTableFile(g.plans.One)
-	sources := []File{{"netc_model.go", g.api("model.go.tmpl")}}
-	if model.Training != nil {
-		sources = append(sources, File{"netc_train.go", g.api("train.go.tmpl")})
+	g.programs = g.listPrograms()
+	g.tables = newTableFile(g.plans.One)
+	g.kernels = kernelSet{byKey: map[kernelKey]*namedKernel{}, names: namespace{}}
+	files, err := g.files()
+	if err != nil {
+		return nil, err
 	}
-	steps := File{"netc_steps.go", g.steps()} // first, since it finds the kernels and the symbols that the rest describes
-	sources = append(sources, File{"netc_layout.go", g.layout()})
 	pkg := &Package{
-		Files:   []File{steps},
+		Files:   files,
 		Fields:  map[*ir.Variable]string{},
 		Predict: describe(g.plans.One), PredictBatch: describe(g.plans.Batch), Step: describe(g.plans.Step),
 	}
 	for _, r := range []*record{g.input, g.example, g.output} {
 		maps.Copy(pkg.Fields, r.fields)
 	}
-	for _, source := range sources {
-		formatted, err := format.Source(source.Data)
-		if err != nil {
-			return nil, fmt.Errorf("generated %s is not valid Go: %w", source.Name, err)
-		}
-		pkg.Files = append(pkg.Files, File{source.Name, formatted})
-	}
-	pkg.Files = append(pkg.Files, g.kernelFiles()...)
-	if len(g.tables) > 0 {
-		pkg.Files = append(pkg.Files, File{tablesName, g.tables.bytes(g.header())})
-	}
 	return pkg, nil
+}
+
+// offered returns as much of the model as the package has code for. Which weights it takes depends on the whole.
+func (g *generator) offered() *ir.Model {
+	model := *g.model
+	if g.PredictOnly {
+		model.Training = nil
+	}
+	return &model
+}
+
+func (g *generator) files() ([]File, error) {
+	api, err := format.Source(g.api("model.go.tmpl"))
+	if err != nil {
+		return nil, fmt.Errorf("generated netc_model.go is not valid Go: %w", err)
+	}
+	steps := g.steps() // first, since it finds the kernels and the symbols that the rest describes
+	layout := g.newGoFile("netc_layout.go", "")
+	g.layout(layout)
+	layoutFile, err := layout.finish()
+	if err != nil {
+		return nil, err
+	}
+	files, err := g.kernelFiles()
+	files = append(files, File{"netc_model.go", api}, File{"netc_steps.go", steps}, layoutFile)
+	if len(g.tables) > 0 {
+		files = append(files, File{tablesName, g.tables.bytes(g.header())})
+	}
+	return files, err
 }
 
 // maxWorkspace keeps every distance within the 32 bits of an instruction.

@@ -2,163 +2,114 @@ package codegen
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
+
+	"github.com/dave/jennifer/jen"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/netc/netc/codegen/kernel"
 	"github.com/netc/netc/codegen/target"
 	"github.com/netc/netc/passes/plan"
 )
 
-// kernelSet holds each distinct kernel once.
+// kernelSet holds each distinct kernel once, in the order of first use,
+// so that a kernel which an edit changes stays where it was in the files.
 type kernelSet struct {
-	all    []*namedKernel
-	byText map[string]*namedKernel
+	all   []*namedKernel
+	byKey map[kernelKey]*namedKernel
+	names namespace
 }
 
 type namedKernel struct {
 	*plan.Kernel
 	name  string
-	loops string
+	loops []jen.Code
 	isHot bool // it runs on every call, not only when weights change, and so earns assembly
 }
 
+// kernelName names a kernel for its content, so that an edit renames only those that it changes.
 func (g *generator) kernelName(k *plan.Kernel, isHot bool) string {
-	set, text := &g.kernels, k.String()
-	known := set.byText[text]
+	set, key := &g.kernels, keyOf(k)
+	known := set.byKey[key]
 	if known == nil {
-		if set.byText == nil {
-			set.byText = map[string]*namedKernel{}
-		}
-		known = &namedKernel{Kernel: k, name: kindOf(k) + "Kernel" + strconv.Itoa(len(set.all)+1), loops: g.loops(k)}
-		set.all, set.byText[text] = append(set.all, known), known
+		name := set.names.claim(fmt.Sprintf("%s_%x", kindOf(k), key[:3]))
+		known = &namedKernel{Kernel: k, name: name, loops: g.loops(k)}
+		set.all = append(set.all, known)
+		set.byKey[key] = known
 	}
-	known.isHot = known.isHot || isHot
+	known.isHot = known.isHot || isHot && !k.IsScalar()
 	return known.name
 }
 
+// function returns the name of the kernel's code for a target.
+func (k *namedKernel) function(target string) string { return k.name + "_" + target }
+
 // kernelFiles writes the kernels for every target, and for each architecture the table that the runtime picks from.
-// The Go here is written as gofmt would leave it, since formatting it would take longer than all the rest.
-func (g *generator) kernelFiles() []File {
-	wanted := slices.DeleteFunc(slices.Clone(target.Assembly), func(t target.Target) bool { return !g.wants(t.Name) })
-	var running sync.WaitGroup
-	files := make([]File, 1+len(wanted))
-	running.Go(func() { files[0] = File{"netc_kernels.go", g.portableKernels()} })
+func (g *generator) kernelFiles() ([]File, error) {
 	var arches []string
-	for i, t := range wanted {
-		running.Go(func() { files[1+i] = File{"netc_" + strings.ToLower(t.Name) + "_" + t.Arch + ".s", g.assembly(t)} })
-		arches = append(arches, t.Arch)
-	}
-	running.Wait()
-
-	if arches = slices.Compact(arches); arches == nil {
-		return append(files, File{"netc_dispatch.go", g.dispatch("", nil)})
-	}
-	for _, arch := range arches {
-		targets := slices.DeleteFunc(slices.Clone(wanted), func(t target.Target) bool { return t.Arch != arch })
-		files = append(files, File{"netc_dispatch_" + arch + ".go", g.dispatch(withAssembly, targets)})
-	}
-	elsewhere := "!" + strings.Join(arches, " && !")
-	if len(arches) > 1 {
-		elsewhere = "(" + elsewhere + ")"
-	}
-	return append(files, File{"netc_dispatch_other.go", g.dispatch("\n//go:build "+elsewhere+" || purego\n", nil)})
-}
-
-const withAssembly = "\n//go:build !purego\n"
-
-func (g *generator) wants(target string) bool {
-	return g.Target == "" || strings.EqualFold(g.Target, target)
-}
-
-func (g *generator) hasPortable(k *namedKernel) bool { return !k.isHot || g.wants("portable") }
-
-func (g *generator) portableKernels() []byte {
-	var body bytes.Buffer
-	for _, k := range g.kernels.all {
-		if g.hasPortable(k) {
-			body.WriteByte('\n')
-			target.WriteGo(&body, k.name+"Go", kernel.Generate(k.Kernel, g.plans.Machine, target.Portable))
+	for _, t := range target.Assembly {
+		if g.wants(t.Name) && !slices.Contains(arches, t.Arch) {
+			arches = append(arches, t.Arch)
 		}
 	}
-	var s source
-	s.printf("%s\npackage %s\n", g.header(), g.Package)
-	if body.Len() == 0 {
-		return s.Bytes()
+	writers := []func() (File, error){g.portableKernels, func() (File, error) { return g.portableDispatch(arches) }}
+	for _, arch := range arches {
+		writers = append(writers,
+			func() (File, error) { return g.assembly(arch), nil },
+			func() (File, error) { return g.dispatch("netc_dispatch_"+arch+".go", withAssembly, arch) })
 	}
-	s.printf("\nimport (\n")
-	if bytes.Contains(body.Bytes(), []byte("math.")) {
-		s.printf("\t\"math\"\n")
+	var running errgroup.Group
+	files := make([]File, len(writers))
+	for i, write := range writers {
+		running.Go(func() (err error) {
+			files[i], err = write()
+			return err
+		})
 	}
-	s.printf("\t\"unsafe\"\n\n\trt %q\n)\n%s", g.Runtime, &body)
-	return s.Bytes()
+	return files, running.Wait()
 }
 
-func (g *generator) assembly(t target.Target) []byte {
+func (g *generator) hasPortable(k *namedKernel) bool { return !k.isHot || g.wants(portable) }
+
+// portableKernels prints the functions as gofmt would leave them, since formatting them would take longer than all the rest.
+func (g *generator) portableKernels() (File, error) {
+	file := g.newGoFile("netc_kernels.go", "")
+	for _, k := range g.kernels.all {
+		if g.hasPortable(k) {
+			file.body.WriteByte('\n')
+			target.WriteGo(&file.body, k.function("Go"), kernel.Generate(k.Kernel, g.plans.Machine, target.Portable))
+		}
+	}
+	for name, path := range map[string]string{RuntimeName: g.Runtime, "math": "math", "unsafe": "unsafe"} {
+		if bytes.Contains(file.body.Bytes(), []byte(name+".")) {
+			file.imports(path)
+		}
+	}
+	return file.finish()
+}
+
+// assembly writes the file for an architecture, and each of its targets on a goroutine of its own.
+func (g *generator) assembly(arch string) File {
+	texts := make([][]byte, len(target.Assembly))
+	var running sync.WaitGroup
+	for i, t := range target.Assembly {
+		if t.Arch == arch && g.wants(t.Name) {
+			running.Go(func() { texts[i] = g.functions(t) })
+		}
+	}
+	running.Wait()
+	head := g.header() + buildLine(withAssembly) + "\n" + target.Prelude
+	return File{"netc_kernels_" + arch + ".s", append([]byte(head), slices.Concat(texts...)...)}
+}
+
+func (g *generator) functions(t target.Target) []byte {
 	file := t.NewFile()
 	for _, k := range g.kernels.all {
 		if k.isHot {
-			file.Add(k.name+t.Name, kernel.Generate(k.Kernel, g.plans.Machine, t.ISA))
+			file.Add(k.function(t.Name), kernel.Generate(k.Kernel, g.plans.Machine, t.ISA))
 		}
 	}
-	return append([]byte(g.header()+withAssembly+"\n"+target.Prelude), file.Bytes()...)
-}
-
-func (g *generator) dispatch(constraint string, targets []target.Target) []byte {
-	var s source
-	s.printf("%s%s\npackage %s\n\nimport rt %q\n", g.header(), constraint, g.Package, g.Runtime)
-	for _, k := range g.kernels.all {
-		var code []string
-		if g.hasPortable(k) {
-			code = append(code, "rt.Portable: "+k.name+"Go")
-		}
-		s.printf("\n")
-		for _, t := range targets {
-			if k.isHot {
-				s.printf("func %s%s(args *rt.Args)\n", k.name, t.Name)
-				code = append(code, "rt."+t.Name+": "+k.name+t.Name)
-			}
-		}
-		if k.isHot && targets != nil {
-			s.printf("\n")
-		}
-		s.printf("var %s = rt.Kernel{Code: rt.Code{%s}%s}\n", k.name, strings.Join(code, ", "), k.loops)
-	}
-	return s.Bytes()
-}
-
-// loops returns the fields that describe a kernel's outer loops to the runtime.
-func (g *generator) loops(k *plan.Kernel) string {
-	if len(k.Outer) == 0 {
-		return ""
-	}
-	axes := make([]plan.Axis, len(k.Outer))
-	for i, axis := range k.Outer {
-		axes[i] = k.Axes[axis]
-	}
-	fields := ", " + g.loopFields(axes, k.Work(), k.OneThread)
-	if k.Alternates {
-		fields += ", Alternates: true"
-	}
-	if count := k.BandAxes(); count > 0 {
-		fields += ", InBand: " + strconv.Itoa(count)
-	}
-	return fields
-}
-
-func (g *generator) loopFields(axes []plan.Axis, work plan.Cycles, oneThread bool) string {
-	var list []string
-	for _, axis := range axes {
-		fields := g.extent(axis.Dim)
-		if axis.Block > 0 {
-			fields += ", Block: " + strconv.Itoa(axis.Block)
-		}
-		if axis.Kind != plan.Parallel || oneThread {
-			fields += ", Serial: true"
-		}
-		list = append(list, "{"+fields+"}")
-	}
-	return "Work: " + strconv.FormatFloat(float64(work), 'g', -1, 32) + ", Loops: []rt.Loop{" + strings.Join(list, ", ") + "}"
+	return file.Bytes()
 }

@@ -4,33 +4,29 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/dave/jennifer/jen"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
-// layout returns the file that tells the runtime where everything lies.
-func (g *generator) layout() []byte {
-	var body source
+// layout tells the runtime where everything lies.
+func (g *generator) layout(file *goFile) {
 	for _, p := range g.programs {
-		g.program(&body, p)
+		file.declare(jen.Commentf("%s %s.", p.variable(), p.purpose), jen.Var().Id(p.variable()).Op("=").Add(g.program(p)))
 	}
-	if g.model.Training != nil {
-		g.training(&body)
+	if g.plans.Step != nil {
+		file.declare(jen.Var().Id("compiledTraining").Op("=").Add(g.training()))
 	}
-	g.net(&body)
-
-	var file source
-	file.printf("%s\npackage %s\n\nimport (\n", g.header(), g.Package)
+	file.declare(jen.Var().Id("compiledNet").Op("=").Add(g.net()))
 	if len(g.tables) > 0 {
-		file.printf("_ \"embed\"\n")
-		body.printf("\n//go:embed %s\nvar embeddedTables []byte\n", tablesName)
+		file.head.Anon("embed")
+		file.declare(jen.Comment("//go:embed "+tablesName), jen.Var().Id("embeddedTables").Index().Byte())
 	}
-	file.printf("\"unsafe\"\n\nrt %q\n)\n%s", g.Runtime, &body)
-	return file.Bytes()
 }
+
+func (p program) variable() string { return p.name + "Program" }
 
 func placesOf(p *plan.Program) map[*ir.Variable]plan.Variable {
 	places := map[*ir.Variable]plan.Variable{}
@@ -40,137 +36,165 @@ func placesOf(p *plan.Program) map[*ir.Variable]plan.Variable {
 	return places
 }
 
-func (g *generator) program(s *source, p program) {
-	s.printf("\n// %sProgram %s.\nvar %[1]sProgram = rt.Program{\n", p.name, p.purpose)
+func (g *generator) program(p program) jen.Code {
 	var work plan.Cycles
 	for _, step := range describe(p.Program) {
 		work += plan.Cycles(step.FLOPs/2) * g.plans.Machine.PerLane(g.plans.Machine.Arithmetic)
 	}
 	packing := slices.IndexFunc(g.programs, func(other program) bool { return other.PreparesLike(p.Program) })
-	s.printf("Slot: %d, Packing: %d, Batch: %d, Work: %.4g, Prepared: %d, Scratch: %d, PerExample: %d, Banded: %d,\n",
-		p.slot, min(packing, p.slot), p.Batch, work, p.Sizes[plan.Prepared], p.Sizes[plan.Scratch], p.Sizes[plan.PerExample], p.Sizes[plan.Banded])
-	if p.in != nil {
-		g.ports(s, p)
-	}
+	var prepare *jen.Statement
 	if len(p.Stages[0].Steps) > 0 {
-		s.printf("Prepare: %s,\n", p.stageName(0))
+		prepare = jen.Id(p.stageName(0))
 	}
-	var stages []string
+	var stages []jen.Code
 	for i := 1; i < len(p.Stages); i++ {
-		stages = append(stages, p.stageName(i))
+		stages = append(stages, jen.Id(p.stageName(i)))
 	}
-	s.printf("Stages: []func(*rt.Frame){%s},\n}\n", strings.Join(stages, ", "))
+	places := placesOf(p.Program)
+	return g.rt("Program").Add(rows(
+		scalar("Slot", p.slot),
+		scalar("Packing", min(packing, p.slot)),
+		scalar("Batch", p.Batch),
+		number("Work", float32(work)),
+		scalar("Prepared", p.Sizes[plan.Prepared]),
+		scalar("Scratch", p.Sizes[plan.Scratch]),
+		scalar("PerExample", p.Sizes[plan.PerExample]),
+		scalar("Banded", p.Sizes[plan.Banded]),
+		table("In", g.rt("Port"), g.inPorts(p, places)),
+		table("Out", g.rt("Port"), g.outPorts(p, places)),
+		table("State", g.rt("Carry"), g.carries(p, places)),
+		integers("Shortest", p.Shortest),
+		field("Prepare", prepare),
+		slice("Stages", jen.Func().Params(jen.Op("*").Add(g.rt("Frame"))), stages),
+	))
 }
 
-func (g *generator) ports(s *source, p program) {
-	places := placesOf(p.Program)
-	s.printf("In: []rt.Port{\n")
+func (g *generator) inPorts(p program, places map[*ir.Variable]plan.Variable) (ports []jen.Code) {
+	if p.in == nil {
+		return nil
+	}
 	for _, r := range p.in {
 		for _, v := range r.variables {
-			g.port(s, v, r.offset(v), places[v], 0)
+			ports = append(ports, g.port(v, r.offset(v), places[v], 0))
 		}
 	}
 	for i, lookup := range g.plans.Lookups {
 		for _, indices := range lookup.Indices {
 			if place, used := places[indices.Copy]; used {
-				g.port(s, indices.Of, cmp.Or(g.input.offset(indices.Of), g.example.offset(indices.Of)), place, i+1)
+				ports = append(ports, g.port(indices.Of, cmp.Or(g.input.offset(indices.Of), g.example.offset(indices.Of)), place, i+1))
 			}
 		}
 	}
-	s.printf("},\nOut: []rt.Port{\n")
+	return ports
+}
+
+func (g *generator) outPorts(p program, places map[*ir.Variable]plan.Variable) (ports []jen.Code) {
+	if p.out == nil {
+		return nil
+	}
 	packed := 0 // results that no struct holds follow one another
 	for _, v := range p.out.variables {
-		g.port(s, v, cmp.Or(p.out.offset(v), strconv.Itoa(packed)), places[v], 0)
+		ports = append(ports, g.port(v, cmp.Or(p.out.offset(v), jen.Lit(packed)), places[v], 0))
 		packed += v.Type.Size() * v.Shape.Example().Len()
 	}
-	s.printf("},\n")
-	if p.Program == g.plans.Stream {
-		s.printf("State: []rt.Carry{\n")
-		for i, v := range g.model.Stream.State {
-			s.printf("{In: %s, Out: %s, Size: %d},\n", address(places[v].Address), address(places[g.model.Stream.Next[i].To].Address), v.Type.Size()*v.Shape.Len())
-		}
-		s.printf("},\n")
-	}
-	if p.Shortest != nil {
-		s.printf("Shortest: %#v,\n", p.Shortest)
-	}
+	return ports
 }
 
-// offset returns Go for where a variable's field lies, or "" if the struct has no such field.
-func (r *record) offset(v *ir.Variable) string {
+// carries returns where a stream's state comes in and goes out.
+func (g *generator) carries(p program, places map[*ir.Variable]plan.Variable) (carries []jen.Code) {
+	if p.Program != g.plans.Stream {
+		return nil
+	}
+	for i, v := range g.model.Stream.State {
+		carries = append(carries, jen.Values(
+			field("In", g.address(places[v].Address)),
+			field("Out", g.address(places[g.model.Stream.Next[i].To].Address)),
+			scalar("Size", v.Type.Size()*v.Shape.Len()),
+		))
+	}
+	return carries
+}
+
+// offset returns where a variable's field lies, or nil if the struct has no such field.
+func (r *record) offset(v *ir.Variable) *jen.Statement {
 	if r.fields[v] == "" {
-		return ""
+		return nil
 	}
-	return "unsafe.Offsetof(" + r.Type + "{}." + r.fields[v] + ")"
+	return jen.Qual("unsafe", "Offsetof").Call(jen.Id(r.Type).Values().Dot(r.fields[v]))
 }
 
-// port writes an rt.Port. The lookup counts from 1, with 0 for none.
-func (g *generator) port(s *source, v *ir.Variable, field string, place plan.Variable, lookup int) {
-	s.printf("{Name: %q, At: %s, Field: %s", v.Name, address(place.Address), field)
+// port returns an rt.Port. The lookup counts from 1, with 0 for none.
+func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Variable, lookup int) jen.Code {
+	stride, firstClass := 0, 0
 	if place.Region == plan.PerExample {
-		s.printf(", Stride: %d", place.Strides[0]*v.Type.Size())
-	}
-	inner := v.Shape.Example()
-	if inner.Varies() {
-		s.printf(", Axes: []rt.Axis{")
-		for ; inner.Varies(); inner = inner[1:] {
-			s.printf("{%s, Stride: %d}, ", g.extent(inner[0]), inner[1:].Len()*v.Type.Size())
-		}
-		s.printf("}")
-	}
-	s.printf(", Len: %d", inner.Len())
-	if element := v.FieldType(); element.IsInteger() {
-		s.printf(", Element: rt.%s", strings.ToUpper(element.String()[:1])+element.String()[1:])
-	}
-	if v.Classes > 0 {
-		s.printf(", Classes: %d", v.Classes)
+		stride = place.Strides[0] * v.Type.Size()
 	}
 	if v.Names != nil {
-		s.printf(", First: 1")
+		firstClass = 1
 	}
-	if lookup > 0 {
-		s.printf(", Lookup: %d", lookup)
+	var element *jen.Statement
+	if t := v.FieldType(); t.IsInteger() {
+		element = g.rt(camel(t.String()))
 	}
-	s.printf("},\n")
+	var axes []jen.Code
+	inner := v.Shape.Example()
+	for ; inner.Varies(); inner = inner[1:] {
+		axes = append(axes, jen.Values(g.extent(inner[0]), scalar("Stride", inner[1:].Len()*v.Type.Size())))
+	}
+	return jen.Values(
+		scalar("Name", v.Name),
+		field("At", g.address(place.Address)),
+		field("Field", offset),
+		scalar("Stride", stride),
+		slice("Axes", g.rt("Axis"), axes),
+		scalar("Len", inner.Len()),
+		field("Element", element),
+		scalar("Classes", v.Classes),
+		scalar("First", firstClass),
+		scalar("Lookup", lookup),
+	)
 }
 
-// net writes the rt.Net. It comes last, since all that is written before may add derived symbols.
-func (g *generator) net(s *source) {
+// net returns the rt.Net. It comes last, since all that is written before may add derived symbols.
+func (g *generator) net() jen.Code {
 	places := placesOf(g.plans.One)
-	s.printf("\nvar compiledNet = rt.Net{\nWeights: []rt.Weight{\n")
-	for _, w := range g.model.Weights {
-		s.printf("{Name: %q, Shape: %#v, Start: %d", w.Name, w.Shape.Sizes(), places[w].Element())
-		for i, value := range []float64{w.Init.Mean, w.Init.Uniform, w.Init.Normal} {
-			if math.IsNaN(value) {
-				s.printf(", Mean: rt.Unfitted()")
-			} else if value != 0 {
-				s.printf(", %s: %v", [...]string{"Mean", "Uniform", "Normal"}[i], float32(value))
-			}
-		}
-		if w.Init.Values != nil {
-			s.printf(", Given: %s", address(g.tables.add(w.Init.Values)))
-		}
-		s.printf("},\n")
-	}
+	weights := each(g.model.Weights, func(w *ir.Variable) jen.Code { return g.weight(places[w]) })
 	last := slices.MaxFunc(g.programs, func(a, b program) int { return a.slot - b.slot })
-	s.printf("},\nSize: %d, Chunk: %d, Slots: %d,\n", g.plans.One.Sizes[plan.Weights]/ir.Float.Size(), g.plans.Chunk, last.slot+1)
-	if metadata := g.model.Metadata(); len(metadata) > 0 {
-		s.printf("Metadata: %#v,\n", metadata)
-	}
+	source := ""
 	if g.model.Training != nil {
-		s.printf("Source: %q,\n", g.model.Training.Source)
+		source = g.model.Training.Source
 	}
-	if g.Approved != "" {
-		s.printf("Approved: %q,\n", g.Approved)
+	return g.rt("Net").Add(rows(
+		table("Weights", g.rt("Weight"), weights),
+		scalar("Size", g.plans.One.Sizes[plan.Weights]/ir.Float.Size()),
+		scalar("Chunk", g.plans.Chunk),
+		scalar("Slots", last.slot+1),
+		dictionary("Metadata", g.model.Metadata()),
+		scalar("Source", source),
+		scalar("Approved", g.Approved),
+		field("Tables", pointerTo("embeddedTables", len(g.tables) > 0)),
+		table("Lengths", g.rt("Length"), each(g.model.Lengths, func(length ir.Length) jen.Code {
+			return jen.Values(scalar("Name", length.Name), scalar("Bound", length.Bound))
+		})),
+		table("Derived", g.rt("Derived"), each(g.derived, g.derivation)),
+	))
+}
+
+func (g *generator) weight(w plan.Variable) jen.Code {
+	start := []jen.Code{number("Mean", float32(w.Init.Mean)), number("Uniform", float32(w.Init.Uniform)), number("Normal", float32(w.Init.Normal))}
+	if math.IsNaN(w.Init.Mean) {
+		start[0] = field("Mean", g.rt("Unfitted").Call())
 	}
-	if len(g.tables) > 0 {
-		s.printf("Tables: &embeddedTables,\n")
+	if w.Init.Values != nil {
+		start = append(start, field("Given", g.address(g.tables.add(w.Init.Values))))
 	}
-	list(s, "Lengths: []rt.Length", g.model.Lengths, func(length ir.Length) { s.printf("Name: %q, Bound: %d", length.Name, length.Bound) })
-	list(s, "Derived: []rt.Derived", g.derived, func(d ir.Symbol) {
-		if d.Base < ir.FirstRows {
-			s.printf("Of: %s, Add: %d, Div: %d, Scale: %d, Plus: %d", g.symbol(d.Base.Symbol()), d.Add, d.Div, d.Scale, d.Plus)
-		}
-	})
-	s.printf("}\n")
+	return jen.Values(scalar("Name", w.Name), integers("Shape", w.Shape.Sizes()), scalar("Start", w.Element()), jen.List(start...))
+}
+
+// derivation returns an rt.Derived, which is empty for the rows of a look-up.
+func (g *generator) derivation(d ir.Symbol) jen.Code {
+	if d.Base >= ir.FirstRows {
+		return jen.Values()
+	}
+	return jen.Values(field("Of", g.symbol(d.Base.Symbol())), scalar("Add", d.Add), scalar("Div", d.Div), scalar("Scale", d.Scale), scalar("Plus", d.Plus))
 }

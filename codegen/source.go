@@ -12,20 +12,6 @@ type source struct{ bytes.Buffer }
 
 func (s *source) printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
 
-// list writes a field that is a slice of structs, unless it is empty.
-func list[T any](s *source, field string, items []T, writeFields func(T)) {
-	if len(items) == 0 {
-		return
-	}
-	s.printf("%s{\n", field)
-	for _, item := range items {
-		s.printf("{")
-		writeFields(item)
-		s.printf("},\n")
-	}
-	s.printf("},\n")
-}
-
 func indented(statements []string) string {
 	var b strings.Builder
 	for _, statement := range statements {

@@ -2,76 +2,112 @@ package codegen
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dave/jennifer/jen"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/plan"
 )
 
+// trainingWriter knows where training keeps each variable, and how the runtime numbers the weights.
+type trainingWriter struct {
+	*generator
+	places  map[*ir.Variable]plan.Variable
+	numbers map[*ir.Variable]int
+}
+
 // training tells the runtime how the net learns.
-func (g *generator) training(s *source) {
-	training, places := g.model.Training, placesOf(g.plans.Step)
-	numbers := map[*ir.Variable]int{}
-	for i, w := range g.model.Weights {
-		numbers[w] = i
+func (g *generator) training() jen.Code {
+	w := trainingWriter{g, placesOf(g.plans.Step), map[*ir.Variable]int{}}
+	for i, weight := range g.model.Weights {
+		w.numbers[weight] = i
 	}
-	s.printf("\nvar compiledTraining = rt.Training{\nStep: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram, Loss: &lossProgram,\n")
-	s.printf("Size: %d, MixesExamples: %t, FollowsEpochs: %t,\n", g.plans.Step.Sizes[plan.Weights]/ir.Float.Size(), training.MixesExamples(), training.FollowsEpochs())
-	s.printf("Rate: %v, Batch: %d, Epochs: %d, Validation: %v, Patience: %d, Solver: %q,\n",
-		float32(training.Rate), training.Batch, training.Epochs, training.Validation, training.Patience, training.Solver)
-	s.printf("Margin: %v, HasTimes: %t, HasGroups: %t,\n", float32(training.Margin), training.Time != nil, training.Group != "")
-	if g.plans.Measure != nil {
-		s.printf("Measure: &measureProgram,\n")
-	}
-	twins := g.model.Twins()
-	list(s, "Statistics: []rt.Statistic", g.model.Statistics, func(statistic ir.Statistic) {
-		s.printf("Weight: %d, Pass: %d, Twin: %d", numbers[statistic.To], statistic.Pass, numbers[cmp.Or(twins[statistic.To], statistic.To)])
-	})
-	list(s, "Weights: []rt.Placement", g.model.Weights, func(w *ir.Variable) {
-		gradient := -1
-		if kept := g.plans.Kept[w]; kept != nil && w.Role == ir.Parameter {
-			gradient = places[kept].Element()
-		}
-		s.printf("%s, Gradient: %d", placement(places[w]), gradient)
-	})
+	training := g.model.Training
 	state := slices.DeleteFunc(ir.Assigned(training.Updates), func(v *ir.Variable) bool { return v.Role != ir.State })
-	list(s, "State: []rt.State", state, func(v *ir.Variable) {
-		s.printf("Name: %q, Weight: %d, Placement: rt.Placement{%s}", v.Name, numbers[v.Like], placement(places[v]))
-	})
-	list(s, "Lookups: []rt.Lookup", g.plans.Lookups, func(lookup *passes.Lookup) {
-		state := []int{}
-		for _, update := range training.Updates {
-			if update.To.Like == lookup.Table {
-				state = append(state, places[update.To].Element())
-			}
-		}
-		s.printf("Weight: %d, Rows: %s, State: %#v", numbers[lookup.Table], g.symbol(lookup.Rows.Symbol), state)
-	})
-	list(s, "Layers: []rt.Layer", g.plans.Gradient.Stages[1].Steps, func(step plan.Step) { writeLayer(s, step) })
-	list(s, "Meanings: []rt.Meaning", g.model.Meanings(), func(meaning ir.Meaning) {
-		var weights []int
-		for _, w := range meaning.Weights {
-			weights = append(weights, numbers[w])
-		}
-		s.printf("Of: %q, IsTarget: %t, Weights: %#v", meaning.Of.Name, meaning.Of.Role == ir.Target, weights)
-	})
-	s.printf("}\n")
+	return g.rt("Training").Add(rows(
+		field("Step", jen.Op("&").Id("stepProgram")),
+		field("Gradient", jen.Op("&").Id("gradientProgram")),
+		field("Update", jen.Op("&").Id("updateProgram")),
+		field("Loss", jen.Op("&").Id("lossProgram")),
+		field("Measure", pointerTo("measureProgram", g.plans.Measure != nil)),
+		scalar("Size", g.plans.Step.Sizes[plan.Weights]/ir.Float.Size()),
+		scalar("MixesExamples", training.MixesExamples()),
+		scalar("FollowsEpochs", training.FollowsEpochs()),
+		number("Rate", float32(training.Rate)),
+		scalar("Batch", training.Batch),
+		scalar("Epochs", training.Epochs),
+		number("Validation", training.Validation),
+		scalar("Patience", training.Patience),
+		scalar("Solver", training.Solver),
+		number("Margin", float32(training.Margin)),
+		scalar("HasTimes", training.Time != nil),
+		scalar("HasGroups", training.Group != ""),
+		table("Statistics", g.rt("Statistic"), w.statistics()),
+		table("Weights", g.rt("Placement"), each(g.model.Weights, w.trainedWeight)),
+		table("State", g.rt("State"), each(state, w.state)),
+		table("Lookups", g.rt("Lookup"), each(g.plans.Lookups, w.lookup)),
+		table("Layers", g.rt("Layer"), each(g.plans.Gradient.Stages[1].Steps, g.layer)),
+		table("Meanings", g.rt("Meaning"), each(g.model.Meanings(), w.meaning)),
+	))
 }
 
-func placement(place plan.Variable) string {
-	text := fmt.Sprintf("Start: %d, Strides: %#v", place.Element(), place.Strides)
-	if panel := place.Panel; panel.Width > 0 {
-		text += fmt.Sprintf(", PanelAxis: %d, PanelWidth: %d, PanelStride: %d", panel.Axis, panel.Width, panel.Stride)
+func (w trainingWriter) statistics() []jen.Code {
+	twins := w.model.Twins()
+	return each(w.model.Statistics, func(s ir.Statistic) jen.Code {
+		return jen.Values(scalar("Weight", w.numbers[s.To]), scalar("Pass", s.Pass), scalar("Twin", w.numbers[cmp.Or(twins[s.To], s.To)]))
+	})
+}
+
+func (w trainingWriter) trainedWeight(weight *ir.Variable) jen.Code {
+	gradient := -1
+	if kept := w.plans.Kept[weight]; kept != nil && weight.Role == ir.Parameter {
+		gradient = w.places[kept].Element()
 	}
-	return text
+	return jen.Values(append(placement(w.places[weight]), scalar("Gradient", gradient))...)
 }
 
-// writeLayer names the buffers that a step reads and writes, by which the runtime traces values that are not finite.
-func writeLayer(s *source, step plan.Step) {
-	var reads, writes []string
+func (w trainingWriter) state(v *ir.Variable) jen.Code {
+	return jen.Values(
+		scalar("Name", v.Name),
+		scalar("Weight", w.numbers[v.Like]),
+		field("Placement", w.rt("Placement").Values(placement(w.places[v])...)),
+	)
+}
+
+func placement(place plan.Variable) []jen.Code {
+	return []jen.Code{
+		scalar("Start", place.Element()),
+		integers("Strides", place.Strides),
+		scalar("PanelAxis", place.Panel.Axis),
+		scalar("PanelWidth", place.Panel.Width),
+		scalar("PanelStride", place.Panel.Stride),
+	}
+}
+
+func (w trainingWriter) lookup(lookup *passes.Lookup) jen.Code {
+	var state []int
+	for _, update := range w.model.Training.Updates {
+		if update.To.Like == lookup.Table {
+			state = append(state, w.places[update.To].Element())
+		}
+	}
+	return jen.Values(scalar("Weight", w.numbers[lookup.Table]), field("Rows", w.symbol(lookup.Rows.Symbol)), integers("State", state))
+}
+
+func (w trainingWriter) meaning(meaning ir.Meaning) jen.Code {
+	var weights []int
+	for _, weight := range meaning.Weights {
+		weights = append(weights, w.numbers[weight])
+	}
+	return jen.Values(scalar("Of", meaning.Of.Name), scalar("IsTarget", meaning.Of.Role == ir.Target), integers("Weights", weights))
+}
+
+// layer names the buffers that a step reads and writes, by which the runtime traces values that are not finite.
+func (g *generator) layer(step plan.Step) jen.Code {
+	var reads, writes []jen.Code
 	for i, operand := range step.Operands {
 		start := plan.Address{Region: operand.Region, Start: operand.Start}
 		if start.Region == plan.Sums {
@@ -84,11 +120,11 @@ func writeLayer(s *source, step plan.Step) {
 		switch {
 		case start.Region == plan.Settings:
 		case store < 0:
-			reads = append(reads, address(start))
+			reads = append(reads, g.address(start))
 		case step.Kernel.Exprs[step.Kernel.Stores[store].Expr].Type == ir.Float:
-			writes = append(writes, fmt.Sprintf("{At: %s, Size: %d}", address(start), operand.Size))
+			writes = append(writes, jen.Values(field("At", g.address(start)), scalar("Size", operand.Size)))
 		}
 	}
 	label := strings.TrimPrefix(strings.TrimPrefix(step.Label, "pack for "), "clear for ")
-	s.printf("Label: %q, Reads: []rt.Address{%s}, Writes: []rt.Buffer{%s}", label, strings.Join(reads, ", "), strings.Join(writes, ", "))
+	return jen.Values(scalar("Label", label), slice("Reads", g.rt("Address"), reads), slice("Writes", g.rt("Buffer"), writes))
 }

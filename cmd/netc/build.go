@@ -5,17 +5,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/module"
 
+	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/outdir"
 )
 
 type buildOptions struct {
 	dir, weights, runtime string
-	check                 bool
+	check, predictOnly    bool
+	targets               []string
 	printIR               pass
 }
 
@@ -27,15 +30,29 @@ func buildCommand() *cobra.Command {
 		Long: `Build writes a Go package beside the source, with a private copy of netc's runtime,
 and embeds the weights if there are any. It never replaces a file that it did not generate.`,
 		Example: `  netc build digits/model.net
-  netc build model.net -o internal/classifier --weights runs/best.safetensors`,
+  netc build model.net -o internal/classifier --weights runs/best.safetensors
+  netc build model.net --predict-only --targets avx2,neon`,
 	}
 	flags := command.Flags()
 	flags.StringVarP(&o.dir, "out", "o", "", "write the package into `DIR` (default: beside the source)")
 	flags.Func("runtime", "import a shared runtime from `IMPORTPATH` instead of copying one", checked(&o.runtime, module.CheckImportPath))
 	flags.BoolVar(&o.check, "check", false, "write nothing, and fail if the package is not up to date")
+	flags.BoolVar(&o.predictOnly, "predict-only", false, "leave out the loss and training")
+	flags.Func("targets", "write assembly only for a `LIST` of "+strings.Join(codegen.Targets(), ", ")+"; other processors run the portable code", o.addTargets)
 	weightsFlag(command, &o.weights)
 	printIRFlag(command, &o.printIR)
 	return onNet(command, o.build)
+}
+
+func (o *buildOptions) addTargets(list string) error {
+	for given := range strings.SplitSeq(list, ",") {
+		name := strings.ToLower(strings.TrimSpace(given))
+		if !slices.Contains(codegen.Targets(), name) {
+			return fmt.Errorf("there is no target %q; the targets are %s", given, strings.Join(codegen.Targets(), ", "))
+		}
+		o.targets = append(o.targets, name)
+	}
+	return nil
 }
 
 func (o *buildOptions) build(n *net) error {
@@ -46,6 +63,7 @@ func (o *buildOptions) build(n *net) error {
 	dir := cmp.Or(o.dir, filepath.Dir(n.source))
 	files, err := outdir.Generate(n.Model, outdir.Options{
 		Dir: dir, Source: n.source, Weights: weights, Runtime: o.runtime, Trace: o.printIR.trace(),
+		PredictOnly: o.predictOnly, InstructionSets: o.targets,
 	})
 	if err != nil {
 		return err
@@ -66,5 +84,5 @@ func (o *buildOptions) build(n *net) error {
 	for _, name := range changes.Remove {
 		fmt.Fprintln(os.Stderr, "removed", name)
 	}
-	return nil
+	return outdir.MarkGenerated(dir, files)
 }

@@ -114,7 +114,7 @@ func (l *loader) parse(dir string) ([]sourceFile, error) {
 			return nil, err
 		}
 		text := strings.ReplaceAll(string(content), "\r\n", "\n")
-		from := origin{name, buildLine.FindString(text)}
+		from := origin{name, platformOf(entry.Name(), text)}
 		if path.Ext(name) == ".s" {
 			l.declarations = append(l.declarations, assemblyFile(from, text))
 			continue
@@ -135,7 +135,7 @@ var (
 
 // assemblyFile is kept whole if any of its symbols is needed, and then needs the Go declarations of them all.
 func assemblyFile(from origin, text string) *declaration {
-	d := &declaration{origin: from, assembly: strings.Replace(text, from.constraint, "", 1)}
+	d := &declaration{origin: from, assembly: strings.Replace(text, from.platform.constraint, "", 1)}
 	for _, match := range assemblySymbol.FindAllStringSubmatch(text, -1) {
 		d.declares = append(d.declares, symbol{name: match[1]})
 	}

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"go/build"
 	"go/format"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -12,20 +14,29 @@ import (
 
 // origin is the file that a declaration comes from.
 type origin struct {
-	path       string
-	constraint string // its //go:build line and the blank line after it, if any
+	path     string
+	platform platform
 }
 
 // platform is equal for files that can be merged.
-type platform struct{ suffix, constraint string }
+type platform struct {
+	suffix     string // of the name
+	constraint string // the //go:build line and the blank line after it, if any
+}
 
-// platform takes all that follows an underscore in the name for a system or an architecture.
-func (o origin) platform() platform {
-	name := path.Base(o.path)
-	if i := strings.Index(name, "_"); i >= 0 {
-		return platform{name[i:], o.constraint}
+func platformOf(name, text string) platform {
+	constraint := buildLine.FindString(text)
+	if namesPlatform(name) {
+		return platform{name[strings.Index(name, "_"):], constraint}
 	}
-	return platform{path.Ext(name), o.constraint}
+	return platform{path.Ext(name), constraint}
+}
+
+// namesPlatform reports whether a file's name ends in a system or an architecture.
+func namesPlatform(name string) bool {
+	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
+	matches, _ := nowhere.MatchFile("", name) // an error means no match
+	return !matches
 }
 
 var everywhere = platform{suffix: ".go"}
@@ -35,7 +46,7 @@ var everywhere = platform{suffix: ".go"}
 func (l *Library) Bundle(needs Needs) (map[string][]byte, error) {
 	groups := map[platform][]*declaration{}
 	for _, d := range l.reach(needs) {
-		groups[d.platform()] = append(groups[d.platform()], d)
+		groups[d.platform] = append(groups[d.platform], d)
 	}
 	files := map[string][]byte{}
 	for platform, group := range groups {

@@ -73,8 +73,9 @@ func TestAnyNamesCompile(t *testing.T) {
 			w, name := workspace{t, w.dir}, fmt.Sprint("net", i)
 			w.generate(name, model)
 			w.goCommand(nil, "vet", "-trimpath", "./"+name)
-			for _, file := range []string{"netc_model.go", "netc_train.go", "netc_steps.go"} {
-				text, _ := os.ReadFile(filepath.Join(w.dir, name, file)) // not every net trains
+			for _, file := range []string{"netc_model.go", "netc_steps.go"} {
+				text, err := os.ReadFile(filepath.Join(w.dir, name, file))
+				w.check(err)
 				if found := directive.Find(text); found != nil {
 					t.Errorf("%s holds the directive %s", file, found)
 				}
@@ -86,13 +87,11 @@ func TestAnyNamesCompile(t *testing.T) {
 // exportedNames returns every capitalised identifier in a package's API.
 func exportedNames(w workspace, folder string) []string {
 	names := map[string]bool{}
-	for _, name := range []string{"netc_model.go", "netc_train.go"} {
-		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(w.dir, folder, name), nil, 0)
-		w.check(err)
-		for node := range ast.Preorder(file) {
-			if identifier, ok := node.(*ast.Ident); ok && identifier.IsExported() {
-				names[identifier.Name] = true
-			}
+	file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(w.dir, folder, "netc_model.go"), nil, 0)
+	w.check(err)
+	for node := range ast.Preorder(file) {
+		if identifier, ok := node.(*ast.Ident); ok && identifier.IsExported() {
+			names[identifier.Name] = true
 		}
 	}
 	return slices.Collect(maps.Keys(names))

@@ -54,7 +54,7 @@ func TestPredictingLinksNoTraining(t *testing.T) {
 	w.check(err)
 	prediction, rest, _ := strings.Cut(strings.ToLower(string(steps)), "func stepforward")
 	names := []string{`runtime.(*trainer)`, "served.compiledtraining"}
-	for _, kernel := range regexp.MustCompile(`&(\w+kernel\d+),`).FindAllStringSubmatch(rest, -1) {
+	for _, kernel := range regexp.MustCompile(`&(\w+_[0-9a-f]{6}),`).FindAllStringSubmatch(rest, -1) {
 		if !strings.Contains(prediction, kernel[0]) {
 			names = append(names, "served."+kernel[1]+"\n")
 		}

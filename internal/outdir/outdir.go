@@ -23,6 +23,9 @@ type Options struct {
 	Weights *weights.File // to embed, or nil
 	Runtime string        // the import path of a shared runtime, or "" for a private copy
 	Trace   passes.Trace  // may be nil
+
+	PredictOnly     bool     // as in [codegen.Options]
+	InstructionSets []string // likewise
 }
 
 // Generate returns every file that belongs in the folder, named by slash-separated paths within it. It writes nothing.
@@ -34,7 +37,9 @@ func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := codegen.Options{Package: name, Runtime: o.Runtime, Source: filepath.Base(o.Source), Trace: o.Trace}
+	options := codegen.Options{
+		Package: name, Runtime: o.Runtime, Source: filepath.Base(o.Source), PredictOnly: o.PredictOnly, InstructionSets: o.InstructionSets, Trace: o.Trace,
+	}
 	var files []codegen.File
 	if o.Runtime == "" {
 		dirPath, err := importPath(o.Dir)

@@ -1,0 +1,106 @@
+package codegen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/netc/netc/codegen/target"
+	"github.com/netc/netc/passes/plan"
+)
+
+const (
+	portable     = "Portable" // as the runtime spells it
+	withAssembly = "!purego"
+)
+
+// Targets lists what Options.InstructionSets may hold.
+func Targets() []string {
+	names := []string{strings.ToLower(portable)}
+	for _, t := range target.Assembly {
+		names = append(names, strings.ToLower(t.Name))
+	}
+	return names
+}
+
+// wants reports whether the package has code for a target.
+func (o Options) wants(name string) bool {
+	if o.Target != "" {
+		return strings.EqualFold(o.Target, name)
+	}
+	return name == portable || o.InstructionSets == nil || slices.Contains(o.InstructionSets, strings.ToLower(name))
+}
+
+// servedBy returns the target whose code runs where t is the best: t itself, or the next best that the package has.
+func (o Options) servedBy(t target.Target) string {
+	best := portable
+	for _, other := range target.Assembly {
+		if other.Arch == t.Arch && other.Lanes <= t.Lanes && o.wants(other.Name) {
+			best = other.Name
+		}
+	}
+	return best
+}
+
+// Substitutes returns the name of what serves each target that the package lacks, by the runtime's name for that.
+func (o Options) Substitutes() map[string]string {
+	substitutes := map[string]string{}
+	for _, t := range target.Assembly {
+		if !o.wants(t.Name) {
+			substitutes[t.Name] = strings.ToLower(o.servedBy(t))
+		}
+	}
+	return substitutes
+}
+
+// portableDispatch serves the builds that have none of the assembly for some architectures.
+func (g *generator) portableDispatch(arches []string) (File, error) {
+	if arches == nil {
+		return g.dispatch("netc_dispatch.go", "", "")
+	}
+	return g.dispatch("netc_dispatch_other.go", "(!"+strings.Join(arches, " && !")+") || purego", "")
+}
+
+// dispatch declares each kernel with its code for an architecture, or for "" with portable code alone.
+func (g *generator) dispatch(name, constraint, arch string) (File, error) {
+	file := g.newGoFile(name, constraint)
+	for _, k := range g.kernels.all {
+		var lines, code []jen.Code
+		if g.hasPortable(k) {
+			code = append(code, g.rt(portable).Op(":").Id(k.function("Go")))
+		}
+		for _, t := range target.Assembly {
+			server := g.servedBy(t)
+			if !k.isHot || t.Arch != arch || server == portable {
+				continue
+			}
+			code = append(code, g.rt(t.Name).Op(":").Id(k.function(server)))
+			if server == t.Name {
+				lines = append(lines, jen.Func().Id(k.function(server)).Params(jen.Id("args").Op("*").Add(g.rt("Args"))))
+			}
+		}
+		fields := append([]jen.Code{field("Code", g.rt("Code").Values(code...))}, k.loops...)
+		file.declare(append(lines, jen.Var().Id(k.name).Op("=").Add(g.rt("Kernel").Values(fields...)))...)
+	}
+	return file.finish()
+}
+
+// loops returns the fields that describe a kernel's outer loops to the runtime.
+func (g *generator) loops(k *plan.Kernel) []jen.Code {
+	if len(k.Outer) == 0 {
+		return nil
+	}
+	axes := make([]plan.Axis, len(k.Outer))
+	for i, axis := range k.Outer {
+		axes[i] = k.Axes[axis]
+	}
+	return append(g.loopFields(axes, k.Work(), k.OneThread), scalar("Alternates", k.Alternates), scalar("InBand", k.BandAxes()))
+}
+
+func (g *generator) loopFields(axes []plan.Axis, work plan.Cycles, oneThread bool) []jen.Code {
+	loops := each(axes, func(axis plan.Axis) jen.Code {
+		return jen.Values(g.extent(axis.Dim), scalar("Block", axis.Block), scalar("Serial", axis.Kind != plan.Parallel || oneThread))
+	})
+	return []jen.Code{number("Work", float32(work)), slice("Loops", g.rt("Loop"), loops)}
+}
