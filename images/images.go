@@ -51,6 +51,12 @@ func Decode(into Input, r io.Reader) error {
 	if err != nil {
 		return undecodable(err)
 	}
+	switch f.format {
+	case "gif":
+		picture = onCanvas(picture, f.Config)
+	case "tiff":
+		mendFax(picture, f.tags)
+	}
 	return convert(into, picture, f.orientation)
 }
 
@@ -67,6 +73,8 @@ func DecodeConfig(r io.Reader) (image.Config, error) {
 type file struct {
 	image.Config
 	content     []byte
+	format      string
+	tags        tags
 	orientation orientation
 }
 
@@ -88,7 +96,11 @@ func readFile(r io.Reader) (file, error) {
 	case int64(config.Width)*int64(config.Height) > MaxPixels:
 		return file{}, fmt.Errorf("the image has %d×%d pixels, but the limit is %d in all", config.Width, config.Height, MaxPixels)
 	}
-	return file{config, content, orientationOf(content, format)}, nil
+	tags := tagsOf(content, format)
+	if err := checkTIFF(tags); err != nil && format == "tiff" {
+		return file{}, undecodable(err)
+	}
+	return file{config, content, format, tags, orientations[tags[orientationTag]]}, nil
 }
 
 func undecodable(err error) error { return fmt.Errorf("the image cannot be decoded: %w", err) }

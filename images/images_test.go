@@ -10,6 +10,7 @@ import (
 	"image/gif"
 	"image/jpeg"
 	"image/png"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -94,6 +95,58 @@ func TestOtherFormats(t *testing.T) {
 	}
 }
 
+func TestOrientationAsOtherWritersStoreIt(t *testing.T) {
+	const asLong = "II\x2a\x00\x08\x00\x00\x00\x01\x00\x12\x01\x04\x00\x01\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00"
+	picture := grey(2, 0, 255)
+	plain := files(t, picture, exif(6))[1]
+	for form, file := range map[string]string{
+		"as a long":        files(t, picture, asLong)[1],
+		"as a long in PNG": files(t, picture, asLong)[0],
+		"after fill bytes": plain[:2] + "\xff\xff" + plain[2:],
+		"after XMP":        plain[:2] + "\xff\xe1\x00\x08http:/" + plain[2:],
+	} {
+		if size, err := images.DecodeConfig(strings.NewReader(file)); err != nil || size.Width != 1 || size.Height != 2 {
+			t.Errorf("%s: the size is %v, %v", form, size, err)
+		}
+	}
+}
+
+func TestASmallFrameKeepsItsPlace(t *testing.T) {
+	for background, last := range map[float32]color.Color{10: color.Gray{30}, 255: color.RGBA{}} {
+		frame := image.NewPaletted(image.Rect(1, 0, 2, 1), color.Palette{color.Gray{10}, color.Gray{20}, last})
+		frame.Pix[0] = 1
+		var file bytes.Buffer
+		err := gif.EncodeAll(&file, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: image.Config{Width: 3, Height: 1}})
+		in := input(1, 1, 3)
+		if err := errors.Join(err, images.Decode(in, &file)); err != nil || !near(in.Values, []float32{background, 20, background}, 0.01) {
+			t.Errorf("got %v, %v; want a background of %v", in.Values, err, background)
+		}
+	}
+}
+
+// tiffOf returns a TIFF of one row of two pixels, with some tags beside those that say so.
+func tiffOf(strip string, tags map[uint16]uint32) string {
+	maps.Copy(tags, map[uint16]uint32{256: 2, 257: 1, 273: 8, 279: uint32(len(strip))})
+	le := binary.LittleEndian
+	file := append(le.AppendUint32([]byte("II\x2a\x00"), uint32(8+len(strip))), strip...)
+	file = le.AppendUint16(file, uint16(len(tags)))
+	for _, tag := range slices.Sorted(maps.Keys(tags)) {
+		file = le.AppendUint32(append(le.AppendUint16(file, tag), "\x04\x00\x01\x00\x00\x00"...), tags[tag])
+	}
+	return string(le.AppendUint32(file, 0))
+}
+
+func TestFaxesFollowTheirPhotometry(t *testing.T) {
+	const zeroThenOne = "\x50\x01\x00\x10" // in Group 4: a change one to the left of the end, one at the end, and the end of the page
+	for photometric, want := range map[uint32][]float32{0: {255, 0}, 1: {0, 255}} {
+		in := input(1, 1, 2)
+		file := tiffOf(zeroThenOne, map[uint16]uint32{259: 4, 262: photometric})
+		if err := images.Decode(in, strings.NewReader(file)); err != nil || !near(in.Values, want, 0) {
+			t.Errorf("with photometry %d: got %v, %v; want %v", photometric, in.Values, err, want)
+		}
+	}
+}
+
 func TestConversions(t *testing.T) {
 	with := func(in images.Input, change func(*images.Input)) images.Input {
 		change(&in)
@@ -129,9 +182,12 @@ func TestConversions(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	good := files(t, grey(1, 0), exif(1))[0]
 	for want, file := range map[string]string{
-		"not a PNG, JPEG,":       "BMI,age\n20,30\n",
-		"cannot be decoded":      good[:len(good)-20],
-		"has 65536×1025 pixels,": good[:8] + pngChunk("IHDR", "\x00\x01\x00\x00\x00\x00\x04\x01\x08\x00\x00\x00\x00") + good[33:],
+		"not a PNG, JPEG,":        "BMI,age\n20,30\n",
+		"FillOrder 2":             tiffOf("ab", map[uint16]uint32{258: 8, 262: 1, 266: 2}),
+		"a plane for each":        tiffOf("ab", map[uint16]uint32{258: 8, 262: 1, 277: 3, 284: 2}),
+		"two-dimensional Group 3": tiffOf("ab", map[uint16]uint32{259: 3, 292: 1}),
+		"cannot be decoded":       good[:len(good)-20],
+		"has 65536×1025 pixels,":  good[:8] + pngChunk("IHDR", "\x00\x01\x00\x00\x00\x00\x04\x01\x08\x00\x00\x00\x00") + good[33:],
 	} {
 		if err := images.Decode(input(1, 1, 1), strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
