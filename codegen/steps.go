@@ -16,10 +16,14 @@ const mostPerFunction = 250
 func (g *generator) steps() []byte {
 	var file source
 	file.printf("%s\npackage %s\n\nimport rt %q\n", g.header(), g.Package, g.Runtime)
+	weights := g.weightParts()
 	for _, p := range g.programs {
 		for i, stage := range p.Stages {
 			if i > 0 || len(stage.Steps) > 0 {
 				w := stageWriter{generator: g, file: &file, name: p.stageName(i), isHot: i > 0}
+				if p.predicts() {
+					w.weights = weights
+				}
 				w.function(w.name, w.shortened(w.statements(stage.Steps)))
 			}
 		}
@@ -34,6 +38,8 @@ type stageWriter struct {
 	name  string
 	isHot bool
 	parts int
+
+	weights weightParts // nil in training, whose Weights region is one part
 }
 
 func (w *stageWriter) function(name string, statements []string) {
@@ -112,7 +118,7 @@ func (w *stageWriter) step(step plan.Step) string {
 		s.printf("f.Run(&%s", w.kernelName(step.Kernel, w.isHot))
 	}
 	for _, operand := range step.Operands {
-		s.printf(", %s", address(operand))
+		s.printf(", %s", w.weights.address(operand))
 	}
 	return s.String() + ")\n"
 }

@@ -19,6 +19,9 @@ const (
 	// Each counts a cache line for each example that the frame has room for.
 	Each Address = 1 << 35
 
+	// Part counts the parts of Weights, which need not lie together. In prediction each weight is one.
+	Part = Each
+
 	regionShift = 60
 )
 
@@ -27,13 +30,19 @@ func (a Address) region() Address { return a >> regionShift << regionShift }
 // regions holds where each region starts.
 type regions [1 << (64 - regionShift)]unsafe.Pointer
 
+// parts holds where each part of a region starts.
+type parts []unsafe.Pointer
+
 func (f *Frame) set(region Address, memory []byte) {
 	f.regions[region>>regionShift] = unsafe.Pointer(unsafe.SliceData(memory))
 }
 
 func (f *Frame) pointer(at Address) unsafe.Pointer {
-	lines := int((at - at.region()) / Each)
-	return unsafe.Add(f.regions[at>>regionShift], lines*f.capacity*cacheLine+int(at%Each))
+	count, offset := int((at-at.region())/Each), int(at%Each)
+	if at.region() == Weights {
+		return unsafe.Add(f.weights[count], offset)
+	}
+	return unsafe.Add(f.regions[at>>regionShift], count*f.capacity*cacheLine+offset)
 }
 
 // Buffer is some bytes; in the PerExample region, Size of them for each example.

@@ -63,12 +63,13 @@ func (r *run) resume() (err error) {
 		return err
 	}
 	r.saver.wait(time.Second)
-	content, err := os.ReadFile(path)
+	file, err := MapOpened(os.Open(path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err == nil {
-		err = r.restore(content)
+		defer file.Close()
+		file.ReadThrough(func() { err = r.restore(file.Bytes) })
 	}
 	if err != nil {
 		return fmt.Errorf("cannot resume from %s: %w", path, err)
@@ -93,18 +94,40 @@ func (r *run) restore(content []byte) error {
 	}
 
 	p.hasBest = slices.ContainsFunc(file.Tensors, func(t safetensors.Tensor) bool { return strings.HasPrefix(t.Name, bestPrefix) })
-	weights, best := make([]float32, r.net.Size), make([]float32, r.net.Size)
-	tensors, state := r.tensors(weights, best)
-	if err := file.Decode(tensors, r.net.Metadata); err != nil {
+	stored, err := file.Match(r.checkpointed(nil, nil, nil), r.net.Metadata)
+	if err != nil {
 		return err
 	}
-	r.model.change(func(into []float32) { copy(into, weights) })
-	r.exchangeState(state, toPlaced)
+	weights, state := stored[:len(r.net.Weights)], stored[len(r.net.Weights):]
+	r.model.replace(func(s *weightSet) {
+		for i, values := range s.writable(r.net) {
+			weights[i].Floats(values)
+		}
+	})
+	r.takeOver()
+	for i := range r.training.State {
+		s := &r.training.State[i]
+		r.exchangeTensor(s.Weight, &s.Placement, floatsOf(state[i]), toPlaced)
+	}
 	r.updates, r.scheduleStart = updates, updates-steps
 	if p.hasBest {
-		r.best = best
+		best := make(tensors, len(weights))
+		for i, t := range state[len(r.training.State):] {
+			best[i] = floatsOf(t)
+		}
+		r.keep(&weightSet{weights: best})
 	}
 	return nil
+}
+
+// floatsOf returns a tensor's elements, which may be its own memory.
+func floatsOf(t safetensors.Tensor) []float32 {
+	values := t.InPlace()
+	if values == nil {
+		values = make([]float32, len(t.Data)/t.DType.Size())
+		t.Floats(values)
+	}
+	return values
 }
 
 func (r *run) checkIdentity(metadata map[string]string) error {
@@ -127,28 +150,37 @@ func (r *run) checkIdentity(metadata map[string]string) error {
 	return nil
 }
 
-// tensors names what a checkpoint holds. Those of the optimiser, which it returns apart too, are new.
-func (r *run) tensors(weights, best []float32) (all, state []safetensors.Weight) {
-	net := r.net
-	for _, s := range r.training.State {
-		w := &net.Weights[s.Weight]
-		state = append(state, safetensors.Weight{Name: statePrefix + s.Name, Shape: w.Shape, Values: make([]float32, w.len()), Domain: safetensors.NotNaN})
+// checkpointed names what a checkpoint holds. Without tensors, it has no values.
+func (r *run) checkpointed(weights, state, best tensors) []safetensors.Weight {
+	all := r.net.named(weights)
+	for i, s := range r.training.State {
+		named := safetensors.Weight{Name: statePrefix + s.Name, Shape: r.net.Weights[s.Weight].Shape, Domain: safetensors.NotNaN}
+		if state != nil {
+			named.Values = state[i]
+		}
+		all = append(all, named)
 	}
-	all = append(net.named(weights), state...)
 	if r.hasBest {
-		for _, w := range net.named(best) {
+		for _, w := range r.net.named(best) {
 			w.Name = bestPrefix + w.Name
 			all = append(all, w)
 		}
 	}
-	return all, state
+	return all
 }
 
-func (t *Trainer) exchangeState(state []safetensors.Weight, way direction) {
-	for i := range t.training.State {
+// plainState returns the optimiser's state in the layout of the weights file, until the trainer's next call.
+func (t *Trainer) plainState() tensors {
+	state := make(tensors, len(t.training.State))
+	for i := range state {
 		s := &t.training.State[i]
-		t.exchangeTensor(s.Weight, &s.Placement, state[i].Values, way)
+		state[i] = t.inPlace(s.Weight, &s.Placement)
+		if state[i] == nil {
+			state[i] = make([]float32, t.net.Weights[s.Weight].len())
+			t.exchangeTensor(s.Weight, &s.Placement, state[i], toPlain)
+		}
 	}
+	return state
 }
 
 // save replaces the checkpoint, and puts the next one off for long enough that they cost little.
@@ -168,11 +200,13 @@ func (r *run) save() error {
 	for _, f := range r.saver.identity {
 		metadata[f.key()] = f.value
 	}
-	var weights []float32
-	r.model.view(func(latest []float32) { weights = slices.Clone(latest) })
-	tensors, state := r.tensors(weights, r.best)
-	r.exchangeState(state, toPlain)
-	if err := writeAtomically(r.options.checkpoint, tensors, metadata); err != nil {
+	latest := r.current().hold()
+	defer latest.release()
+	var err error
+	r.best.file.ReadThrough(func() {
+		err = writeAtomically(r.options.checkpoint, r.checkpointed(latest.weights, r.plainState(), r.best.weights), metadata)
+	})
+	if err != nil {
 		return fmt.Errorf("saving the checkpoint: %w", err)
 	}
 	r.saver.stop()

@@ -77,10 +77,10 @@ func (t *Trainer) trace(failed *Frame, b Records, first, count int) string {
 // givenTaints finds the weights and the inputs that are not finite.
 func (t *Trainer) givenTaints(f *Frame, p *Program) map[Address]*taint {
 	taints := map[Address]*taint{}
-	weights := make([]float32, t.net.Size)
+	weights := t.net.newTensors()
 	t.export(weights)
 	for i, w := range t.net.Weights {
-		if !allFinite(w.in(weights)) {
+		if !allFinite(weights[i]) {
 			taints[Weights+Address(floatBytes*t.training.Weights[i].Start)] = &taint{cause: w.Name + " has them already, so lower the rate or clip the gradients"}
 		}
 	}
@@ -106,10 +106,11 @@ func (r *run) explain(loss float32, p *part) error {
 }
 
 // checkWeights returns an error if training has left a weight with values that are not finite.
+// Those that it has gone back to were checked when they were kept.
 func (r *run) checkWeights() (err error) {
-	r.model.view(func(weights []float32) {
-		for i := 0; i < len(r.net.Weights) && err == nil; i++ {
-			if w := &r.net.Weights[i]; !allFinite(w.in(weights)) && allFinite(w.in(r.best)) {
+	r.current().view(func(latest *weightSet) {
+		for i := 0; i < len(r.best.weights) && err == nil; i++ {
+			if w := &r.net.Weights[i]; !allFinite(latest.weights[i]) && allFinite(r.best.weights[i]) {
 				err = notFinite(fmt.Sprintf("%s is not finite after step %d; lower the rate or clip the gradients", w.Name, r.updates))
 			}
 		}
@@ -120,7 +121,7 @@ func (r *run) checkWeights() (err error) {
 // retreat replaces weights that are not finite by the best or the first, and starts the optimiser afresh.
 func (r *run) retreat() {
 	if r.checkWeights() != nil {
-		r.model.change(func(weights []float32) { copy(weights, r.best) })
+		r.restoreBest()
 		clear(r.weights)
 		r.updates, r.scheduleStart = 0, 0
 	}

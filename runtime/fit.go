@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Progress is how far Fit has come. An epoch ends when Done equals Examples.
@@ -27,7 +26,9 @@ type run struct {
 	order      []int32 // the rows to train on
 	validation []int32 // the others, in rising order
 	division   division
-	best       []float32 // the weights of bestEpoch, or else those that the run began with
+	preview    preview
+	best       weightSet // the weights of bestEpoch, or else those that the run began with
+	spooled    *Mapping  // the file that the run has written those to, or nil
 	saver      saver
 	exchanged  []float32 // what peers sum
 	stopping   bool      // some peer's context has ended
@@ -54,7 +55,7 @@ func (t *Trainer) Fit(ctx context.Context, examples *Examples) error {
 	}
 	for _, stage := range []func() error{r.checkOptions, r.divide, r.resume, r.prepare, r.judgeStart, descend, r.finish} {
 		if err := stage(); err != nil {
-			if errors.Is(err, ErrNotFinite) && r.best != nil {
+			if errors.Is(err, ErrNotFinite) && r.best.weights != nil {
 				r.retreat()
 			}
 			return err
@@ -113,8 +114,9 @@ func (r *run) prepare() error {
 	if err == nil && r.options.peers != nil {
 		err = r.joinPeers()
 	}
-	if r.best == nil {
-		r.model.view(func(weights []float32) { r.best = slices.Clone(weights) })
+	r.takeOver()
+	if r.best.weights == nil {
+		r.keepBest()
 	}
 	return err
 }
@@ -211,7 +213,7 @@ func (r *run) endEpoch(loss float32) error {
 // finish goes back to the best weights, or else checks the last update, which no further step will.
 func (r *run) finish() error {
 	if r.hasBest {
-		r.model.change(func(weights []float32) { copy(weights, r.best) })
+		r.restoreBest()
 	}
 	if r.epoch == 0 {
 		return nil

@@ -43,8 +43,8 @@ func (t *Trainer) extend(to []float32) (all, flat []float32) {
 // AppendParameters appends the parameters that learn.
 func (t *Trainer) AppendParameters(to []float32) []float32 {
 	all, flat := t.extend(to)
-	t.model.view(func(weights []float32) {
-		t.eachLearner(flat, func(i int, values []float32) { copy(values, t.net.Weights[i].in(weights)) })
+	t.model.view(func(latest *weightSet) {
+		t.eachLearner(flat, func(i int, values []float32) { copy(values, latest.weights[i]) })
 	})
 	return all
 }
@@ -54,8 +54,8 @@ func (t *Trainer) SetParameters(flat []float32) error {
 	if err := t.checkFlat(flat); err != nil {
 		return err
 	}
-	t.model.change(func(weights []float32) {
-		t.eachLearner(flat, func(i int, values []float32) { copy(t.net.Weights[i].in(weights), values) })
+	t.model.change(func(weights tensors) {
+		t.eachLearner(flat, func(i int, values []float32) { copy(weights[i], values) })
 	})
 	return nil
 }

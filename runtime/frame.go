@@ -30,6 +30,7 @@ type Frame struct {
 	job       job
 	net       *Net
 	regions   regions
+	weights   parts
 	symbols   []int
 	capacity  int // how many examples there is room for
 	examples  int
@@ -76,6 +77,7 @@ func (f *Frame) enlist(parts int) (helpers []*Frame) {
 	for _, helper := range f.helpers[:parts-1] {
 		copy(helper.regions[:Sums>>regionShift], f.regions[:])
 		copy(helper.symbols, f.symbols)
+		helper.weights = f.weights
 		helper.capacity, helper.job.first, helper.job.args.Start[sweepStart] = f.capacity, f.job.first, f.job.args.Start[sweepStart]
 	}
 	return f.helpers[:parts-1]

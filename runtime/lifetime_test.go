@@ -13,7 +13,7 @@ func counting() (*Net, *Training) {
 	nothing := func(*Frame) {}
 	addOne := func(f *Frame) { f.floats(Buffer{Weights, floatBytes})[0]++ }
 	p := &Program{Batch: 1, Scratch: floatBytes, Out: []Port{{At: Scratch, Len: 1}}, Stages: []func(*Frame){nothing, addOne}}
-	net := &Net{Weights: []Weight{{Name: "w"}}, Size: 1, Slots: 1, Chunk: 1}
+	net := &Net{Weights: []Weight{{Name: "w"}}, Slots: 1, Chunk: 1}
 	return net, &Training{Step: p, Gradient: p, Update: p, Loss: p, Size: 1, Weights: []Placement{{}}, Batch: 1, Epochs: 1}
 }
 
@@ -73,7 +73,7 @@ func TestHeldWeightsOutlastTraining(t *testing.T) {
 		}
 		wantWeight(t, m, float32(step+1))
 	}
-	if held.weights[0] != 0 || len(m.snapshots) != 2 {
-		t.Errorf("the held weight is %v, among %d snapshots; want 0 and 2", held.weights[0], len(m.snapshots))
+	if held.weights[0][0] != 0 || len(m.snapshots) != 2 {
+		t.Errorf("the held weight is %v, among %d snapshots; want 0 and 2", held.weights[0][0], len(m.snapshots))
 	}
 }

@@ -14,6 +14,7 @@ type Lookup struct {
 type rowOrder struct {
 	position, row []int32 // each the inverse of the other
 	inUse         int
+	isShuffled    bool
 }
 
 func newRowOrder(rows int) *rowOrder {
@@ -32,25 +33,54 @@ func (t *Trainer) renumber(lookup int, row int32) int32 {
 	if from < to {
 		return from
 	}
-	stride := placement.Strides[0]
-	at := func(start int, position int32) []float32 { return t.weights[start+int(position)*stride:][:stride] }
+	t.swapRows(l, from, to)
+	if placement.Gradient >= 0 {
+		clear(t.rowAt(l, placement.Gradient, to)) // examples of other lengths have added nothing to it
+	}
+	order.inUse++
+	return to
+}
+
+// rowAt returns a row of a table, or of another tensor like it that starts elsewhere.
+func (p *placed) rowAt(l *Lookup, start int, position int32) []float32 {
+	stride := p.training.Weights[l.Weight].Strides[0]
+	return p.weights[start+int(position)*stride:][:stride]
+}
+
+// swapRows exchanges two positions of a table and of its optimiser's state.
+func (p *placed) swapRows(l *Lookup, from, to int32) {
 	swap := func(start int) {
-		a, b := at(start, from), at(start, to)
+		a, b := p.rowAt(l, start, from), p.rowAt(l, start, to)
 		for i := range a {
 			a[i], b[i] = b[i], a[i]
 		}
 	}
-	swap(placement.Start)
+	swap(p.training.Weights[l.Weight].Start)
 	for _, start := range l.State {
 		swap(start)
 	}
-	if placement.Gradient >= 0 {
-		clear(at(placement.Gradient, to)) // examples of other lengths have added nothing to it
+	order := p.orders[l.Weight]
+	row, other := order.row[from], order.row[to]
+	order.position[row], order.position[other] = to, from
+	order.row[to], order.row[from] = row, other
+	order.isShuffled = true
+}
+
+// sortRows puts the rows of each table back in order. The gradients do not follow them.
+func (t *Trainer) sortRows() {
+	for i := range t.training.Lookups {
+		l := &t.training.Lookups[i]
+		order := t.orders[l.Weight]
+		if !order.isShuffled {
+			continue
+		}
+		for row, position := range order.position {
+			if position != int32(row) {
+				t.swapRows(l, position, int32(row))
+			}
+		}
+		order.isShuffled, order.inUse, t.phase = false, 0, idle
 	}
-	other := order.row[to]
-	order.position[row], order.position[other], order.row[to], order.row[from] = to, from, row, other
-	order.inUse++
-	return to
 }
 
 // useRows has the next update cover each row for which a gradient is not zero, if the weight is a Lookup.

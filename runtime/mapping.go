@@ -4,6 +4,11 @@ import (
 	"bytes"
 	"math"
 	"os"
+	goruntime "runtime"
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
 )
 
 // Mapping is the content of a file, which must not be changed. Where it can, it is the system's own copy of the file,
@@ -11,6 +16,7 @@ import (
 type Mapping struct {
 	Bytes []byte
 
+	isReadOnly   bool // Bytes is not memory of Go's
 	isFileBacked bool // the system can read its pages again
 	isMapped     bool // by Map, so Close must undo that
 }
@@ -33,7 +39,7 @@ func MapOpened(file *os.File, err error) (*Mapping, error) {
 	if size := info.Size(); info.Mode().IsRegular() && size <= math.MaxInt-bytes.MinRead {
 		if size >= worthMapping {
 			if mapped := mapFile(file, int(size)); mapped != nil {
-				return &Mapping{Bytes: mapped, isFileBacked: true, isMapped: true}, nil
+				return &Mapping{Bytes: mapped, isReadOnly: true, isFileBacked: true, isMapped: true}, nil
 			}
 		}
 		content.Grow(int(size) + bytes.MinRead)
@@ -42,6 +48,64 @@ func MapOpened(file *os.File, err error) (*Mapping, error) {
 		return nil, err
 	}
 	return &Mapping{Bytes: content.Bytes()}, nil
+}
+
+// embedded returns a file that is part of the executable.
+func embedded(content []byte) *Mapping {
+	return &Mapping{Bytes: content, isReadOnly: true, isFileBacked: len(content) >= worthMapping && isFromFile(content)}
+}
+
+// isFromFile asks Linux whether some memory maps a file. The data of an executable do, unless it has unpacked itself.
+func isFromFile(memory []byte) bool {
+	regions, _ := os.ReadFile("/proc/self/maps") // without it, the answer is no
+	next := uint64(uintptr(unsafe.Pointer(&memory[0])))
+	end := next + uint64(len(memory))
+	for _, region := range strings.Split(string(regions), "\n") {
+		const inode = 4
+		fields := strings.Fields(region)
+		if len(fields) <= inode || fields[inode] == "0" {
+			continue
+		}
+		first, last, _ := strings.Cut(fields[0], "-")
+		from, _ := strconv.ParseUint(first, 16, 64)
+		to, _ := strconv.ParseUint(last, 16, 64)
+		if from <= next && next < to {
+			next = to
+		}
+	}
+	return next >= end
+}
+
+// closedWhenUnused leaves closing to the collector.
+func (m *Mapping) closedWhenUnused() *Mapping {
+	goruntime.SetFinalizer(m, (*Mapping).Close)
+	return m
+}
+
+// ReadThrough calls a function that reads much of the file, though each part only for a moment. It releases the file
+// meanwhile and afterwards, so that it is never resident beside all that is made from it. The mapping may be nil.
+func (m *Mapping) ReadThrough(read func()) {
+	if m == nil || !m.isFileBacked {
+		read()
+		return
+	}
+	ticker, done := time.NewTicker(10*time.Millisecond), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				m.Release()
+			case <-done:
+				return
+			}
+		}
+	}()
+	defer func() {
+		ticker.Stop()
+		done <- struct{}{}
+		m.Release()
+	}()
+	read()
 }
 
 // Release gives back the memory of the parts that have been read. They can be read again at any time.

@@ -24,14 +24,12 @@ type Model struct {
 }
 
 // exporter is a *placed. The interface keeps its code out of programs that only predict.
-type exporter interface{ export(weights []float32) }
+type exporter interface{ export(weights tensors) }
 
-// newModel returns a model and its weights, for the caller to fill.
-func newModel(net *Net, tables []float32) (*Model, []float32) {
+func newModel(net *Net, tables []float32, weights weightSet) *Model {
 	m := &Model{net: net, tables: tables, pools: make([]pool, net.Slots), teams: make([]pool, net.Slots)}
-	s := m.unreadSnapshot()
-	m.published.Store(s)
-	return m, s.weights
+	m.publish(func(s *weightSet) { *s = weights })
+	return m
 }
 
 // SetThreads limits the threads of each call. With 0 it uses up to GOMAXPROCS.

@@ -38,14 +38,18 @@ func (r *run) joinPeers() error {
 
 // copyFirstPeer gives every process the weights of the first.
 func (r *run) copyFirstPeer() error {
-	shared := make([]float32, r.net.Size)
+	shared := make([]float32, r.net.bytes()/floatBytes)
 	if r.division.rank == 0 {
-		r.model.view(func(weights []float32) { copy(shared, weights) })
+		r.current().view(func(latest *weightSet) { shared = slices.Concat(latest.weights...) })
 	}
 	if err := r.options.peers.Sum(shared); err != nil {
 		return err
 	}
-	r.model.change(func(weights []float32) { copy(weights, shared) })
+	r.model.replace(func(s *weightSet) {
+		for _, values := range s.writable(r.net) {
+			shared = shared[copy(values, shared):]
+		}
+	})
 	return nil
 }
 

@@ -31,12 +31,12 @@ type direction bool
 
 const toPlain, toPlaced direction = true, false
 
-func (p *placed) export(weights []float32) { p.exchange(weights, toPlain) }
+func (p *placed) export(weights tensors) { p.exchange(weights, toPlain) }
 
 // exchange copies all the weights.
-func (p *placed) exchange(weights []float32, way direction) {
+func (p *placed) exchange(weights tensors, way direction) {
 	for i := range p.training.Weights {
-		p.exchangeTensor(i, &p.training.Weights[i], p.net.Weights[i].in(weights), way)
+		p.exchangeTensor(i, &p.training.Weights[i], weights[i], way)
 	}
 }
 

@@ -2,13 +2,16 @@ package runtime
 
 import (
 	goruntime "runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // snapshot is one whole set of weights, in the layout of the weights file. It never changes while it is read.
 type snapshot struct {
-	weights  []float32
+	weightSet
+	starts   parts        // of the weights
 	prepared []packing    // for each program that predicts
 	holders  atomic.Int32 // those that read it without a seat
 }
@@ -21,7 +24,7 @@ type packing struct {
 
 // attach points a frame at the snapshot, first packing the weights if p has not met them yet.
 func (s *snapshot) attach(f *Frame, p *Program) {
-	f.set(Weights, asBytes(s.weights))
+	f.weights = s.starts
 	prepared := &s.prepared[p.Packing]
 	if p.Prepare != nil && !prepared.ready.Load() {
 		prepared.lock.Lock()
@@ -30,7 +33,7 @@ func (s *snapshot) attach(f *Frame, p *Program) {
 				prepared.memory = allocate(p.Prepared)
 			}
 			f.set(Prepared, prepared.memory)
-			p.Prepare(f)
+			s.file.ReadThrough(func() { p.Prepare(f) })
 			prepared.ready.Store(true)
 		}
 		prepared.lock.Unlock()
@@ -81,57 +84,90 @@ func (m *Model) furnish(taken *seat, p *Program) *Frame {
 
 // latest returns the newest weights, fetching them from the trainer if need be. The caller holds the lock.
 func (m *Model) latest() *snapshot {
-	if s := m.published.Load(); s != nil {
-		return s
+	if m.published.Load() == nil {
+		m.publish(func(s *weightSet) { m.trained.export(s.writable(m.net)) })
 	}
+	return m.published.Load()
+}
+
+// publish has fill set the weights of a snapshot that nobody reads, and makes that the latest. The caller holds the lock.
+func (m *Model) publish(fill func(*weightSet)) {
 	s := m.unreadSnapshot()
-	m.trained.export(s.weights)
-	m.published.Store(s)
-	return s
+	fill(&s.weightSet)
+	for i, values := range s.weights {
+		s.starts[i] = unsafe.Pointer(unsafe.SliceData(values))
+	}
+	if old := m.published.Swap(s); old != nil && old.file != s.file {
+		old.file.Release()
+	}
 }
 
 // view shows the newest weights to a function, which must not keep them.
-func (m *Model) view(see func(weights []float32)) {
+func (m *Model) view(see func(*weightSet)) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	see(m.latest().weights)
+	see(&m.latest().weightSet)
 }
 
-// change publishes an edited copy of the weights. A trainer takes them up at its next call, and keeps its optimiser's state.
-func (m *Model) change(edit func(weights []float32)) {
+// replace publishes other weights. A trainer takes them up at its next call, and keeps its optimiser's state.
+func (m *Model) replace(fill func(*weightSet)) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	old := m.latest()
-	s := m.unreadSnapshot()
-	copyInParts(s.weights, old.weights)
-	edit(s.weights)
+	m.publish(fill)
 	m.trained = nil
-	m.published.Store(s)
+}
+
+// change is replace with an edited copy of the newest weights.
+func (m *Model) change(edit func(tensors)) {
+	m.replace(func(s *weightSet) {
+		weights := s.writable(m.net)
+		if old := m.published.Load(); old != nil {
+			old.copyTo(weights)
+		} else {
+			m.trained.export(weights)
+		}
+		edit(weights)
+	})
 }
 
 // SetWeights gives m the weights that another model of the same net has now.
 func (m *Model) SetWeights(from *Model) {
-	s := from.hold() // keeping its lock instead would let two models wait for each other
-	defer s.release()
-	m.change(func(weights []float32) { copyInParts(weights, s.weights) })
+	source := from.hold() // keeping its lock instead would let two models wait for each other
+	defer source.release()
+	m.replace(func(s *weightSet) { s.assign(m.net, &source.weightSet) })
 }
 
 // dropTrained takes over a trainer's weights, so that the model does not keep the optimiser's state alive.
-func (m *Model) dropTrained() { m.view(func([]float32) { m.trained = nil }) }
+func (m *Model) dropTrained() { m.view(func(*weightSet) { m.trained = nil }) }
 
 // unreadSnapshot returns a snapshot to fill.
 func (m *Model) unreadSnapshot() *snapshot {
+	if i := slices.IndexFunc(m.snapshots, m.isSpare); i >= 0 {
+		m.snapshots[i].forgetPackings()
+		return m.snapshots[i]
+	}
+	s := &snapshot{starts: make(parts, len(m.net.Weights)), prepared: make([]packing, m.net.Slots)}
+	m.snapshots = append(m.snapshots, s)
+	return s
+}
+
+func (s *snapshot) forgetPackings() {
+	for slot := range s.prepared {
+		s.prepared[slot].ready.Store(false)
+	}
+}
+
+// discardUnread frees the weights of the spare snapshots. The caller holds the lock.
+func (m *Model) discardUnread() {
 	for _, s := range m.snapshots {
-		if s != m.published.Load() && !m.isRead(s) {
-			for slot := range s.prepared {
-				s.prepared[slot].ready.Store(false)
-			}
-			return s
+		if m.isSpare(s) {
+			s.discard()
+			clear(s.starts)
 		}
 	}
-	m.snapshots = append(m.snapshots, &snapshot{weights: allocateFloats(m.net.Size), prepared: make([]packing, m.net.Slots)})
-	return m.snapshots[len(m.snapshots)-1]
 }
+
+func (m *Model) isSpare(s *snapshot) bool { return s != m.published.Load() && !m.isRead(s) }
 
 // isRead looks at the holders first, since one may take a seat before it lets go.
 func (m *Model) isRead(s *snapshot) bool {

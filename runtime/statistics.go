@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -17,9 +18,9 @@ type Statistic struct {
 var errUnfitted = errors.New("the net's statistics have not been fitted: call Calibrate with the training examples first, or use Fit")
 
 // unfitted returns the first pass that has a statistic to fit, or 0.
-func (t *Trainer) unfitted(weights []float32) (pass int) {
+func (t *Trainer) unfitted(weights tensors) (pass int) {
 	for _, s := range t.training.Statistics {
-		if isUnfitted(t.net.Weights[s.Weight].in(weights)) && (pass == 0 || s.Pass < pass) {
+		if isUnfitted(weights[s.Weight]) && (pass == 0 || s.Pass < pass) {
 			pass = s.Pass
 		}
 	}
@@ -38,26 +39,34 @@ func (t *Trainer) calibrate(each func(visit func(Records) error) error) error {
 	if len(t.training.Statistics) == 0 {
 		return nil
 	}
-	draft := t.model.Clone() // so that the model gets all its statistics at once, or none
-	if t.unfitted(draft.latest().weights) == 0 {
+	source := t.model.hold()
+	defer source.release()
+	if t.unfitted(source.weights) == 0 {
 		return nil
 	}
-	for pass := t.unfitted(draft.latest().weights); pass > 0; pass = t.unfitted(draft.latest().weights) {
+	// With a draft, the model gets all its statistics at once, or none.
+	weights := slices.Clone(source.weights)
+	for _, s := range t.training.Statistics {
+		weights[s.Weight] = slices.Clone(weights[s.Weight])
+	}
+	draft := t.model.borrow(weights)
+	for pass := t.unfitted(weights); pass > 0; pass = t.unfitted(weights) {
 		means, err := t.measure(draft, each)
 		if err != nil {
 			return err
 		}
-		draft.change(func(weights []float32) { err = t.settle(weights, pass, means) })
-		if err != nil {
+		if err := t.settle(weights, pass, means); err != nil {
 			return err
 		}
+		draft.repack()
 	}
-	t.model.change(func(weights []float32) {
-		for _, s := range t.training.Statistics {
-			w := &t.net.Weights[s.Weight]
-			copy(w.in(weights), w.in(draft.latest().weights))
-		}
-	})
+	t.lock()
+	defer t.model.lock.Unlock()
+	for _, s := range t.training.Statistics {
+		t.exchangeTensor(s.Weight, &t.training.Weights[s.Weight], weights[s.Weight], toPlaced)
+	}
+	t.lacksStatistics, t.phase = false, idle
+	t.model.published.Store(nil)
 	return nil
 }
 
@@ -95,10 +104,10 @@ func (t *Trainer) measure(m *Model, each func(visit func(Records) error) error) 
 }
 
 // settle stores the means of the statistics that a pass fits.
-func (t *Trainer) settle(weights []float32, pass int, means []float64) error {
+func (t *Trainer) settle(weights tensors, pass int, means []float64) error {
 	for _, s := range t.training.Statistics {
 		w := &t.net.Weights[s.Weight]
-		if values := w.in(weights); s.Pass == pass && isUnfitted(values) {
+		if values := weights[s.Weight]; s.Pass == pass && isUnfitted(values) {
 			for i := range values {
 				if values[i] = float32(means[i]); math.IsNaN(means[i]) || math.IsInf(means[i], 0) {
 					return fmt.Errorf("element %d of the statistic %s is %v: look for such values in the data, and declare fill_missing for those that are missing", i, w.Name, means[i])

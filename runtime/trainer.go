@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"time"
+	"unsafe"
 )
 
 // Training describes how a net learns.
@@ -73,7 +74,7 @@ func NewTrainer(m *Model, training *Training, given ...Option) *Trainer {
 
 func (t *Trainer) newFrame(p *Program) *Frame {
 	f := newFrame(t.model, p)
-	f.set(Weights, asBytes(t.weights))
+	f.weights = parts{unsafe.Pointer(unsafe.SliceData(t.weights))}
 	f.renumber = t.renumber
 	return f
 }
@@ -83,8 +84,9 @@ func (t *Trainer) lock() {
 	m := t.model
 	m.lock.Lock()
 	if m.trained != exporter(t.placed) {
-		t.exchange(m.latest().weights, toPlaced)
-		t.lacksStatistics = t.unfitted(m.latest().weights) > 0
+		latest := m.latest()
+		latest.file.ReadThrough(func() { t.exchange(latest.weights, toPlaced) })
+		t.lacksStatistics = t.unfitted(latest.weights) > 0
 		m.trained, t.phase = t.placed, idle
 	}
 }

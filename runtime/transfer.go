@@ -68,7 +68,7 @@ const askedFresh = "as asked"
 
 // Transfer returns a new model with those layers of a weights file that fit, except for any that fresh names.
 func Transfer(net *Net, training *Training, r io.Reader, seed uint64, fresh []string) (*Model, Transferred, error) {
-	content, err := io.ReadAll(r)
+	content, err := net.readFile(r)
 	if err != nil {
 		return nil, Transferred{}, err
 	}
@@ -94,13 +94,11 @@ func Transfer(net *Net, training *Training, r io.Reader, seed uint64, fresh []st
 		return nil, summary, fmt.Errorf("%w\n\t%s", err, strings.ReplaceAll(summary.String(), "\n", "\n\t"))
 	}
 	m := New(net, seed)
-	m.change(func(weights []float32) {
-		for i, w := range net.Weights {
-			if t.isTaken(i) {
-				t.tensors[w.Name].Floats(w.in(weights))
-			}
+	for i, values := range m.latest().weights { // which nobody has read yet
+		if t.isTaken(i) {
+			t.tensors[net.Weights[i].Name].Floats(values)
 		}
-	})
+	}
 	return m, summary, nil
 }
 

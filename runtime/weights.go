@@ -3,7 +3,6 @@ package runtime
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -20,8 +19,8 @@ type Net struct {
 	Weights []Weight
 	Lengths []Length
 	Derived []Derived
-	Chunk   int     // how many examples fit the cache when all lengths are at their bounds
-	Size    int     // of the Weights region in prediction
+	Chunk   int // how many examples fit the cache when all lengths are at their bounds
+	Size    int
 	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
 	Slots   int     // how many programs predict
 
@@ -50,6 +49,7 @@ type Weight struct {
 	Start int
 
 	IsParameter bool
+	IsHot       bool // each prediction reads it, so it is worth aligned memory and huge pages
 
 	// It starts as Mean + Uniform·U[-1, 1] + Normal·N(0, 1), or as its Given value where that is not NaN.
 	Mean, Uniform, Normal float32
@@ -68,8 +68,6 @@ func (w *Weight) domain() safetensors.Domain {
 	return safetensors.DomainOf(w.IsParameter, float64(w.Mean))
 }
 
-func (w *Weight) in(weights []float32) []float32 { return weights[w.Start : w.Start+w.len()] }
-
 func (n *Net) tables() []float32 {
 	if n.Tables == nil {
 		return nil
@@ -82,21 +80,12 @@ func (n *Net) tables() []float32 {
 	return tables
 }
 
-func (n *Net) named(weights []float32) []safetensors.Weight {
-	named := make([]safetensors.Weight, len(n.Weights))
-	for i := range n.Weights {
-		w := &n.Weights[i]
-		named[i] = safetensors.Weight{Name: w.Name, Shape: w.Shape, Values: w.in(weights), Domain: w.domain()}
-	}
-	return named
-}
-
 // New returns an untrained model.
 func New(net *Net, seed uint64) *Model {
-	m, weights := newModel(net, net.tables())
+	weights, tables := net.newTensors(), net.tables()
 	random := rand.New(rand.NewPCG(seed, 0))
-	for _, w := range net.Weights {
-		values := w.in(weights)
+	for k, w := range net.Weights {
+		values := weights[k]
 		for i := range values {
 			// The conversions stop Go from fusing, so that every machine draws the same weights.
 			values[i] = w.Mean + float32(w.Uniform*(2*random.Float32()-1))
@@ -106,57 +95,20 @@ func New(net *Net, seed uint64) *Model {
 			if w.Given == 0 {
 				continue
 			}
-			if given := m.tables[int(w.Given-Tables)/floatBytes+i]; !math.IsNaN(float64(given)) {
+			if given := tables[int(w.Given-Tables)/floatBytes+i]; !math.IsNaN(float64(given)) {
 				values[i] = given
 			}
 		}
 	}
-	return m
-}
-
-// Load returns a model with the weights of a safetensors file, which is nil if none was embedded.
-// Training replaces that file under the generated code, and weights for a changed source may still fit it.
-func Load(net *Net, file []byte) (*Model, error) {
-	if file == nil {
-		return nil, errors.New("no weights are embedded: run netc train and then netc build, or use Read or New")
-	}
-	parsed, err := safetensors.ParseWeights(file)
-	if err != nil {
-		return nil, err
-	}
-	if source := parsed.Metadata[safetensors.SourceKey]; source != "" && source != net.Source && safetensors.Stamp(parsed.Metadata) != net.Approved {
-		return nil, errors.New("the embedded weights were trained from another version of the net than this package was generated from: " +
-			"run go generate, or netc build")
-	}
-	return decode(net, parsed)
-}
-
-func decode(net *Net, file *safetensors.File) (*Model, error) {
-	m, weights := newModel(net, net.tables())
-	if err := file.Decode(net.named(weights), net.Metadata); err != nil {
-		return nil, err
-	}
-	return m, nil
-}
-
-// Read returns a model with any weights that fit, whatever source they were trained from.
-func Read(net *Net, r io.Reader) (*Model, error) {
-	file, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := safetensors.ParseWeights(file)
-	if err != nil {
-		return nil, err
-	}
-	return decode(net, parsed)
+	return newModel(net, tables, weightSet{weights: weights})
 }
 
 // Clone returns an independent model with the same weights and limit on threads.
 func (m *Model) Clone() *Model {
-	clone, weights := newModel(m.net, m.tables)
+	var weights weightSet
+	m.view(func(latest *weightSet) { weights.assign(m.net, latest) })
+	clone := newModel(m.net, m.tables, weights)
 	clone.threads.Store(m.threads.Load())
-	m.view(func(latest []float32) { copyInParts(weights, latest) })
 	return clone
 }
 
@@ -167,14 +119,16 @@ func (m *Model) Weight(name string) ([]float32, error) {
 		return nil, fmt.Errorf("the net has no weight named %q", name)
 	}
 	values := make([]float32, m.net.Weights[i].len())
-	m.view(func(latest []float32) { copyInParts(values, m.net.Weights[i].in(latest)) })
+	m.view(func(latest *weightSet) { latest.file.ReadThrough(func() { copyInParts(values, latest.weights[i]) }) })
 	return values, nil
 }
 
 // WriteTo writes the weights as a safetensors file.
-func (m *Model) WriteTo(w io.Writer) (int64, error) {
-	// A slow writer must not hold up training.
-	return safetensors.EncodeWeights(w, m.net.named(m.Clone().published.Load().weights), m.net.record())
+func (m *Model) WriteTo(w io.Writer) (written int64, err error) {
+	s := m.hold() // with the lock, a slow writer would hold up training
+	defer s.release()
+	s.file.ReadThrough(func() { written, err = safetensors.EncodeWeights(w, m.net.named(s.weights), m.net.record()) })
+	return written, err
 }
 
 // Digest returns the 128-bit FNV-1a hash of what WriteTo writes, in hexadecimal.

@@ -6,15 +6,15 @@ import (
 	"math"
 
 	"github.com/netc/netc/internal/onnx/term"
-	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
 // encode returns the weights file of a listing. Its header has a checksum of its tensors, so those are spooled first.
 // Of the model's files, the tensors and the result, only one is ever resident.
 func (f *files) encode(stored []term.Stored) ([]byte, error) {
-	spooled, err := weights.Spool(func(w io.Writer) error { return writeFloats(w, stored) })
+	spooled, err := runtime.Spool("", func(w io.Writer) error { return writeFloats(w, stored) })
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func (f *files) encode(stored []term.Stored) ([]byte, error) {
 		tensors = append(tensors, safetensors.Tensor{Name: s.Name, DType: safetensors.F32, Shape: s.Shape, Data: rest[:size]})
 		rest = rest[size:]
 	}
-	encoded, err := weights.Spool(func(w io.Writer) error {
+	encoded, err := runtime.Spool("", func(w io.Writer) error {
 		_, err := safetensors.EncodeTensors(w, tensors, nil)
 		return err
 	})

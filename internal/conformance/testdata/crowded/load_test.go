@@ -2,6 +2,7 @@ package crowded
 
 import (
 	"flag"
+	"io"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -69,7 +70,7 @@ func TestThousandGoroutines(t *testing.T) {
 	callers.Wait()
 
 	workspace := oneProgram.Scratch + oneProgram.PerExample + batchProgram.Scratch + batchProgram.Batch*batchProgram.PerExample
-	snapshot := compiledNet.Size + oneProgram.Prepared + batchProgram.Prepared
+	snapshot := int(must(m.WriteTo(io.Discard))) + oneProgram.Prepared + batchProgram.Prepared
 	const goroutineBytes = 1 << 10 // what Go keeps of one that has ended
 	kept, allowed := liveBytes()-before, 4*(2*cores*workspace+(2*cores+2)*snapshot)+goroutines*goroutineBytes
 	if t.Logf("%d bytes are kept, of %d allowed", kept, allowed); kept > allowed {

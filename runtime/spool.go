@@ -1,32 +1,31 @@
-package weights
+package runtime
 
 import (
 	"bytes"
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/netc/netc/runtime"
 )
 
-// Spool returns what write writes. Where that is much, it is mapped from a temporary file that has no name,
-// so it takes memory only while it is read, and nothing is left behind.
-func Spool(write func(io.Writer) error) (*runtime.Mapping, error) {
-	var s spool
+// Spool returns what write writes. Where that is much, it is mapped from a file in a folder, or with "" in that
+// for temporary files. The file has no name, so nothing is left behind, and it takes memory only while it is read.
+func Spool(folder string, write func(io.Writer) error) (*Mapping, error) {
+	s := spool{folder: folder}
 	defer s.close()
 	if err := write(&s); err != nil {
 		return nil, err
 	}
 	if s.file == nil {
-		return &runtime.Mapping{Bytes: s.memory.Bytes()}, nil
+		return &Mapping{Bytes: s.memory.Bytes()}, nil
 	}
 	_, err := s.file.Seek(0, io.SeekStart)
-	return runtime.MapOpened(s.file, err)
+	return MapOpened(s.file, err)
 }
 
 const spoolMemory = 4 << 20 // bytes that need no file
 
 type spool struct {
+	folder string
 	memory bytes.Buffer
 	file   *os.File // nil while all is in memory
 	named  bool     // the system cannot remove a file that is open
@@ -43,13 +42,13 @@ func (s *spool) Write(data []byte) (n int, err error) {
 		n, err = s.file.Write(data)
 	}
 	if err != nil {
-		return n, fmt.Errorf("the weights need room in the folder for temporary files, which TMPDIR names: %w", err)
+		return n, fmt.Errorf("writing the weights to a temporary file: %w", err)
 	}
 	return n, nil
 }
 
 func (s *spool) spill() (err error) {
-	s.file, err = os.CreateTemp("", "netc-weights-")
+	s.file, err = os.CreateTemp(s.folder, "netc-weights-")
 	if err != nil {
 		return err
 	}
