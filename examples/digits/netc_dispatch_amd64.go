@@ -6,226 +6,226 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
+var map_11f067 = rt.Kernel{Code: rt.Code{rt.Portable: map_11f067_Go}}
 
-var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}}
+var map_20f415 = rt.Kernel{Code: rt.Code{rt.Portable: map_20f415_Go}}
 
-func productKernel3AVX2(args *rt.Args)
-func productKernel3AVX512(args *rt.Args)
+func product_bf4a62_AVX2(args *rt.Args)
+func product_bf4a62_AVX512(args *rt.Args)
 
-var productKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel3Go, rt.AVX2: productKernel3AVX2, rt.AVX512: productKernel3AVX512}}
+var product_bf4a62 = rt.Kernel{Code: rt.Code{rt.Portable: product_bf4a62_Go, rt.AVX2: product_bf4a62_AVX2, rt.AVX512: product_bf4a62_AVX512}}
 
-func productKernel4AVX2(args *rt.Args)
-func productKernel4AVX512(args *rt.Args)
+func product_ec395b_AVX2(args *rt.Args)
+func product_ec395b_AVX512(args *rt.Args)
 
-var productKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel4Go, rt.AVX2: productKernel4AVX2, rt.AVX512: productKernel4AVX512}}
+var product_ec395b = rt.Kernel{Code: rt.Code{rt.Portable: product_ec395b_Go, rt.AVX2: product_ec395b_AVX2, rt.AVX512: product_ec395b_AVX512}}
 
-func reduceKernel5AVX2(args *rt.Args)
-func reduceKernel5AVX512(args *rt.Args)
+func reduce_9812fc_AVX2(args *rt.Args)
+func reduce_9812fc_AVX512(args *rt.Args)
 
-var reduceKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel5Go, rt.AVX2: reduceKernel5AVX2, rt.AVX512: reduceKernel5AVX512}}
+var reduce_9812fc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9812fc_Go, rt.AVX2: reduce_9812fc_AVX2, rt.AVX512: reduce_9812fc_AVX512}}
 
-func mapKernel6AVX2(args *rt.Args)
-func mapKernel6AVX512(args *rt.Args)
+func map_6bf411_AVX2(args *rt.Args)
+func map_6bf411_AVX512(args *rt.Args)
 
-var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go, rt.AVX2: mapKernel6AVX2, rt.AVX512: mapKernel6AVX512}}
+var map_6bf411 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bf411_Go, rt.AVX2: map_6bf411_AVX2, rt.AVX512: map_6bf411_AVX512}}
 
-func reduceKernel7AVX2(args *rt.Args)
-func reduceKernel7AVX512(args *rt.Args)
+func reduce_6cba11_AVX2(args *rt.Args)
+func reduce_6cba11_AVX512(args *rt.Args)
 
-var reduceKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel7Go, rt.AVX2: reduceKernel7AVX2, rt.AVX512: reduceKernel7AVX512}}
+var reduce_6cba11 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6cba11_Go, rt.AVX2: reduce_6cba11_AVX2, rt.AVX512: reduce_6cba11_AVX512}}
 
-func mapKernel8AVX2(args *rt.Args)
-func mapKernel8AVX512(args *rt.Args)
+func map_c9e40b_AVX2(args *rt.Args)
+func map_c9e40b_AVX512(args *rt.Args)
 
-var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go, rt.AVX2: mapKernel8AVX2, rt.AVX512: mapKernel8AVX512}}
+var map_c9e40b = rt.Kernel{Code: rt.Code{rt.Portable: map_c9e40b_Go, rt.AVX2: map_c9e40b_AVX2, rt.AVX512: map_c9e40b_AVX512}}
 
-func productKernel9AVX2(args *rt.Args)
-func productKernel9AVX512(args *rt.Args)
+func product_62a88e_AVX2(args *rt.Args)
+func product_62a88e_AVX512(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_62a88e = rt.Kernel{Code: rt.Code{rt.Portable: product_62a88e_Go, rt.AVX2: product_62a88e_AVX2, rt.AVX512: product_62a88e_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func productKernel10AVX2(args *rt.Args)
-func productKernel10AVX512(args *rt.Args)
+func product_7e673b_AVX2(args *rt.Args)
+func product_7e673b_AVX512(args *rt.Args)
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.AVX2: productKernel10AVX2, rt.AVX512: productKernel10AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_7e673b = rt.Kernel{Code: rt.Code{rt.Portable: product_7e673b_Go, rt.AVX2: product_7e673b_AVX2, rt.AVX512: product_7e673b_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduceKernel11AVX2(args *rt.Args)
-func reduceKernel11AVX512(args *rt.Args)
+func reduce_bb6fc5_AVX2(args *rt.Args)
+func reduce_bb6fc5_AVX512(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.AVX2: reduceKernel11AVX2, rt.AVX512: reduceKernel11AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_bb6fc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bb6fc5_Go, rt.AVX2: reduce_bb6fc5_AVX2, rt.AVX512: reduce_bb6fc5_AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func mapKernel12AVX2(args *rt.Args)
-func mapKernel12AVX512(args *rt.Args)
+func map_50b1cd_AVX2(args *rt.Args)
+func map_50b1cd_AVX512(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_50b1cd = rt.Kernel{Code: rt.Code{rt.Portable: map_50b1cd_Go, rt.AVX2: map_50b1cd_AVX2, rt.AVX512: map_50b1cd_AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduceKernel13AVX2(args *rt.Args)
-func reduceKernel13AVX512(args *rt.Args)
+func reduce_c35be9_AVX2(args *rt.Args)
+func reduce_c35be9_AVX512(args *rt.Args)
 
-var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go, rt.AVX2: reduceKernel13AVX2, rt.AVX512: reduceKernel13AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_c35be9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c35be9_Go, rt.AVX2: reduce_c35be9_AVX2, rt.AVX512: reduce_c35be9_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func mapKernel14AVX2(args *rt.Args)
-func mapKernel14AVX512(args *rt.Args)
+func map_68c67d_AVX2(args *rt.Args)
+func map_68c67d_AVX512(args *rt.Args)
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.AVX2: mapKernel14AVX2, rt.AVX512: mapKernel14AVX512}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_68c67d = rt.Kernel{Code: rt.Code{rt.Portable: map_68c67d_Go, rt.AVX2: map_68c67d_AVX2, rt.AVX512: map_68c67d_AVX512}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduceKernel15AVX2(args *rt.Args)
-func reduceKernel15AVX512(args *rt.Args)
+func reduce_4b3511_AVX2(args *rt.Args)
+func reduce_4b3511_AVX512(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.AVX2: reduceKernel15AVX2, rt.AVX512: reduceKernel15AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_4b3511 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b3511_Go, rt.AVX2: reduce_4b3511_AVX2, rt.AVX512: reduce_4b3511_AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func mapKernel16AVX2(args *rt.Args)
-func mapKernel16AVX512(args *rt.Args)
+func map_7fa4d7_AVX2(args *rt.Args)
+func map_7fa4d7_AVX512(args *rt.Args)
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.AVX2: mapKernel16AVX2, rt.AVX512: mapKernel16AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_7fa4d7 = rt.Kernel{Code: rt.Code{rt.Portable: map_7fa4d7_Go, rt.AVX2: map_7fa4d7_AVX2, rt.AVX512: map_7fa4d7_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduceKernel17AVX2(args *rt.Args)
-func reduceKernel17AVX512(args *rt.Args)
+func reduce_f23a12_AVX2(args *rt.Args)
+func reduce_f23a12_AVX512(args *rt.Args)
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.AVX2: reduceKernel17AVX2, rt.AVX512: reduceKernel17AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_f23a12 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f23a12_Go, rt.AVX2: reduce_f23a12_AVX2, rt.AVX512: reduce_f23a12_AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduceKernel18AVX2(args *rt.Args)
-func reduceKernel18AVX512(args *rt.Args)
+func reduce_c68923_AVX2(args *rt.Args)
+func reduce_c68923_AVX512(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.AVX2: reduceKernel18AVX2, rt.AVX512: reduceKernel18AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c68923 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c68923_Go, rt.AVX2: reduce_c68923_AVX2, rt.AVX512: reduce_c68923_AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel19AVX2(args *rt.Args)
-func mapKernel19AVX512(args *rt.Args)
+func map_15bcef_AVX2(args *rt.Args)
+func map_15bcef_AVX512(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_15bcef = rt.Kernel{Code: rt.Code{rt.Portable: map_15bcef_Go, rt.AVX2: map_15bcef_AVX2, rt.AVX512: map_15bcef_AVX512}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func mapKernel20AVX2(args *rt.Args)
-func mapKernel20AVX512(args *rt.Args)
+func map_02195b_AVX2(args *rt.Args)
+func map_02195b_AVX512(args *rt.Args)
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go, rt.AVX2: mapKernel20AVX2, rt.AVX512: mapKernel20AVX512}}
+var map_02195b = rt.Kernel{Code: rt.Code{rt.Portable: map_02195b_Go, rt.AVX2: map_02195b_AVX2, rt.AVX512: map_02195b_AVX512}}
 
-func mapKernel21AVX2(args *rt.Args)
-func mapKernel21AVX512(args *rt.Args)
+func map_dda87a_AVX2(args *rt.Args)
+func map_dda87a_AVX512(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var map_dda87a = rt.Kernel{Code: rt.Code{rt.Portable: map_dda87a_Go, rt.AVX2: map_dda87a_AVX2, rt.AVX512: map_dda87a_AVX512}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
 
-func productKernel22AVX2(args *rt.Args)
-func productKernel22AVX512(args *rt.Args)
+func product_a482ab_AVX2(args *rt.Args)
+func product_a482ab_AVX512(args *rt.Args)
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.AVX2: productKernel22AVX2, rt.AVX512: productKernel22AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_a482ab = rt.Kernel{Code: rt.Code{rt.Portable: product_a482ab_Go, rt.AVX2: product_a482ab_AVX2, rt.AVX512: product_a482ab_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func productKernel23AVX2(args *rt.Args)
-func productKernel23AVX512(args *rt.Args)
+func product_9c889b_AVX2(args *rt.Args)
+func product_9c889b_AVX512(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_9c889b = rt.Kernel{Code: rt.Code{rt.Portable: product_9c889b_Go, rt.AVX2: product_9c889b_AVX2, rt.AVX512: product_9c889b_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduceKernel24AVX2(args *rt.Args)
-func reduceKernel24AVX512(args *rt.Args)
+func reduce_f4f550_AVX2(args *rt.Args)
+func reduce_f4f550_AVX512(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_f4f550 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f4f550_Go, rt.AVX2: reduce_f4f550_AVX2, rt.AVX512: reduce_f4f550_AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func mapKernel25AVX2(args *rt.Args)
-func mapKernel25AVX512(args *rt.Args)
+func map_8bb722_AVX2(args *rt.Args)
+func map_8bb722_AVX512(args *rt.Args)
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go, rt.AVX2: mapKernel25AVX2, rt.AVX512: mapKernel25AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_8bb722 = rt.Kernel{Code: rt.Code{rt.Portable: map_8bb722_Go, rt.AVX2: map_8bb722_AVX2, rt.AVX512: map_8bb722_AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduceKernel26AVX2(args *rt.Args)
-func reduceKernel26AVX512(args *rt.Args)
+func reduce_f86368_AVX2(args *rt.Args)
+func reduce_f86368_AVX512(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_f86368 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f86368_Go, rt.AVX2: reduce_f86368_AVX2, rt.AVX512: reduce_f86368_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func mapKernel27AVX2(args *rt.Args)
-func mapKernel27AVX512(args *rt.Args)
+func map_aeca4a_AVX2(args *rt.Args)
+func map_aeca4a_AVX512(args *rt.Args)
 
-var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.AVX2: mapKernel27AVX2, rt.AVX512: mapKernel27AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_aeca4a = rt.Kernel{Code: rt.Code{rt.Portable: map_aeca4a_Go, rt.AVX2: map_aeca4a_AVX2, rt.AVX512: map_aeca4a_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduceKernel28AVX2(args *rt.Args)
-func reduceKernel28AVX512(args *rt.Args)
+func reduce_8fb93a_AVX2(args *rt.Args)
+func reduce_8fb93a_AVX512(args *rt.Args)
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.AVX2: reduceKernel28AVX2, rt.AVX512: reduceKernel28AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_8fb93a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8fb93a_Go, rt.AVX2: reduce_8fb93a_AVX2, rt.AVX512: reduce_8fb93a_AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduceKernel29AVX2(args *rt.Args)
-func reduceKernel29AVX512(args *rt.Args)
+func reduce_efac70_AVX2(args *rt.Args)
+func reduce_efac70_AVX512(args *rt.Args)
 
-var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go, rt.AVX2: reduceKernel29AVX2, rt.AVX512: reduceKernel29AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_efac70 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_efac70_Go, rt.AVX2: reduce_efac70_AVX2, rt.AVX512: reduce_efac70_AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel30AVX2(args *rt.Args)
-func mapKernel30AVX512(args *rt.Args)
+func map_b25554_AVX2(args *rt.Args)
+func map_b25554_AVX512(args *rt.Args)
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.AVX2: mapKernel30AVX2, rt.AVX512: mapKernel30AVX512}}
+var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.AVX2: map_b25554_AVX2, rt.AVX512: map_b25554_AVX512}}
 
-func mapKernel31AVX2(args *rt.Args)
-func mapKernel31AVX512(args *rt.Args)
+func map_24a416_AVX2(args *rt.Args)
+func map_24a416_AVX512(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.AVX2: mapKernel31AVX2, rt.AVX512: mapKernel31AVX512}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_24a416 = rt.Kernel{Code: rt.Code{rt.Portable: map_24a416_Go, rt.AVX2: map_24a416_AVX2, rt.AVX512: map_24a416_AVX512}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func mapKernel32AVX2(args *rt.Args)
-func mapKernel32AVX512(args *rt.Args)
+func map_fced0b_AVX2(args *rt.Args)
+func map_fced0b_AVX512(args *rt.Args)
 
-var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.AVX2: mapKernel32AVX2, rt.AVX512: mapKernel32AVX512}}
+var map_fced0b = rt.Kernel{Code: rt.Code{rt.Portable: map_fced0b_Go, rt.AVX2: map_fced0b_AVX2, rt.AVX512: map_fced0b_AVX512}}
 
-func reduceKernel33AVX2(args *rt.Args)
-func reduceKernel33AVX512(args *rt.Args)
+func reduce_8bbc10_AVX2(args *rt.Args)
+func reduce_8bbc10_AVX512(args *rt.Args)
 
-var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go, rt.AVX2: reduceKernel33AVX2, rt.AVX512: reduceKernel33AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_8bbc10 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bbc10_Go, rt.AVX2: reduce_8bbc10_AVX2, rt.AVX512: reduce_8bbc10_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel34AVX2(args *rt.Args)
-func mapKernel34AVX512(args *rt.Args)
+func map_1385ff_AVX2(args *rt.Args)
+func map_1385ff_AVX512(args *rt.Args)
 
-var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go, rt.AVX2: mapKernel34AVX2, rt.AVX512: mapKernel34AVX512}}
+var map_1385ff = rt.Kernel{Code: rt.Code{rt.Portable: map_1385ff_Go, rt.AVX2: map_1385ff_AVX2, rt.AVX512: map_1385ff_AVX512}}
 
-func productKernel35AVX2(args *rt.Args)
-func productKernel35AVX512(args *rt.Args)
+func product_332fbb_AVX2(args *rt.Args)
+func product_332fbb_AVX512(args *rt.Args)
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.AVX2: productKernel35AVX2, rt.AVX512: productKernel35AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_332fbb = rt.Kernel{Code: rt.Code{rt.Portable: product_332fbb_Go, rt.AVX2: product_332fbb_AVX2, rt.AVX512: product_332fbb_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func productKernel36AVX2(args *rt.Args)
-func productKernel36AVX512(args *rt.Args)
+func product_6ea60c_AVX2(args *rt.Args)
+func product_6ea60c_AVX512(args *rt.Args)
 
-var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go, rt.AVX2: productKernel36AVX2, rt.AVX512: productKernel36AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6ea60c = rt.Kernel{Code: rt.Code{rt.Portable: product_6ea60c_Go, rt.AVX2: product_6ea60c_AVX2, rt.AVX512: product_6ea60c_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel37AVX2(args *rt.Args)
-func reduceKernel37AVX512(args *rt.Args)
+func reduce_d56357_AVX2(args *rt.Args)
+func reduce_d56357_AVX512(args *rt.Args)
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.AVX2: reduceKernel37AVX2, rt.AVX512: reduceKernel37AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d56357 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d56357_Go, rt.AVX2: reduce_d56357_AVX2, rt.AVX512: reduce_d56357_AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel38AVX2(args *rt.Args)
-func productKernel38AVX512(args *rt.Args)
+func product_152312_AVX2(args *rt.Args)
+func product_152312_AVX512(args *rt.Args)
 
-var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go, rt.AVX2: productKernel38AVX2, rt.AVX512: productKernel38AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_152312 = rt.Kernel{Code: rt.Code{rt.Portable: product_152312_Go, rt.AVX2: product_152312_AVX2, rt.AVX512: product_152312_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel39AVX2(args *rt.Args)
-func reduceKernel39AVX512(args *rt.Args)
+func reduce_235b05_AVX2(args *rt.Args)
+func reduce_235b05_AVX512(args *rt.Args)
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.AVX2: reduceKernel39AVX2, rt.AVX512: reduceKernel39AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_235b05 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_235b05_Go, rt.AVX2: reduce_235b05_AVX2, rt.AVX512: reduce_235b05_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel40AVX2(args *rt.Args)
-func productKernel40AVX512(args *rt.Args)
+func product_4d7be2_AVX2(args *rt.Args)
+func product_4d7be2_AVX512(args *rt.Args)
 
-var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go, rt.AVX2: productKernel40AVX2, rt.AVX512: productKernel40AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_4d7be2 = rt.Kernel{Code: rt.Code{rt.Portable: product_4d7be2_Go, rt.AVX2: product_4d7be2_AVX2, rt.AVX512: product_4d7be2_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel41AVX2(args *rt.Args)
-func reduceKernel41AVX512(args *rt.Args)
+func reduce_7e328c_AVX2(args *rt.Args)
+func reduce_7e328c_AVX512(args *rt.Args)
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.AVX2: reduceKernel41AVX2, rt.AVX512: reduceKernel41AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7e328c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7e328c_Go, rt.AVX2: reduce_7e328c_AVX2, rt.AVX512: reduce_7e328c_AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel42AVX2(args *rt.Args)
-func productKernel42AVX512(args *rt.Args)
+func product_420231_AVX2(args *rt.Args)
+func product_420231_AVX512(args *rt.Args)
 
-var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go, rt.AVX2: productKernel42AVX2, rt.AVX512: productKernel42AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_420231 = rt.Kernel{Code: rt.Code{rt.Portable: product_420231_Go, rt.AVX2: product_420231_AVX2, rt.AVX512: product_420231_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel43AVX2(args *rt.Args)
-func mapKernel43AVX512(args *rt.Args)
+func map_7637dc_AVX2(args *rt.Args)
+func map_7637dc_AVX512(args *rt.Args)
 
-var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go, rt.AVX2: mapKernel43AVX2, rt.AVX512: mapKernel43AVX512}}
+var map_7637dc = rt.Kernel{Code: rt.Code{rt.Portable: map_7637dc_Go, rt.AVX2: map_7637dc_AVX2, rt.AVX512: map_7637dc_AVX512}}
 
-func mapKernel44AVX2(args *rt.Args)
-func mapKernel44AVX512(args *rt.Args)
+func map_3f31d6_AVX2(args *rt.Args)
+func map_3f31d6_AVX512(args *rt.Args)
 
-var mapKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel44Go, rt.AVX2: mapKernel44AVX2, rt.AVX512: mapKernel44AVX512}}
+var map_3f31d6 = rt.Kernel{Code: rt.Code{rt.Portable: map_3f31d6_Go, rt.AVX2: map_3f31d6_AVX2, rt.AVX512: map_3f31d6_AVX512}}
 
-func mapKernel45AVX2(args *rt.Args)
-func mapKernel45AVX512(args *rt.Args)
+func map_f667ba_AVX2(args *rt.Args)
+func map_f667ba_AVX512(args *rt.Args)
 
-var mapKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel45Go, rt.AVX2: mapKernel45AVX2, rt.AVX512: mapKernel45AVX512}}
+var map_f667ba = rt.Kernel{Code: rt.Code{rt.Portable: map_f667ba_Go, rt.AVX2: map_f667ba_AVX2, rt.AVX512: map_f667ba_AVX512}}
 
-func mapKernel46AVX2(args *rt.Args)
-func mapKernel46AVX512(args *rt.Args)
+func map_f6fa8a_AVX2(args *rt.Args)
+func map_f6fa8a_AVX512(args *rt.Args)
 
-var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go, rt.AVX2: mapKernel46AVX2, rt.AVX512: mapKernel46AVX512}}
+var map_f6fa8a = rt.Kernel{Code: rt.Code{rt.Portable: map_f6fa8a_Go, rt.AVX2: map_f6fa8a_AVX2, rt.AVX512: map_f6fa8a_AVX512}}

@@ -6,182 +6,182 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
+var map_11f067 = rt.Kernel{Code: rt.Code{rt.Portable: map_11f067_Go}}
 
-var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}}
+var map_20f415 = rt.Kernel{Code: rt.Code{rt.Portable: map_20f415_Go}}
 
-func productKernel3NEON(args *rt.Args)
+func product_bf4a62_NEON(args *rt.Args)
 
-var productKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel3Go, rt.NEON: productKernel3NEON}}
+var product_bf4a62 = rt.Kernel{Code: rt.Code{rt.Portable: product_bf4a62_Go, rt.NEON: product_bf4a62_NEON}}
 
-func productKernel4NEON(args *rt.Args)
+func product_ec395b_NEON(args *rt.Args)
 
-var productKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel4Go, rt.NEON: productKernel4NEON}}
+var product_ec395b = rt.Kernel{Code: rt.Code{rt.Portable: product_ec395b_Go, rt.NEON: product_ec395b_NEON}}
 
-func reduceKernel5NEON(args *rt.Args)
+func reduce_9812fc_NEON(args *rt.Args)
 
-var reduceKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel5Go, rt.NEON: reduceKernel5NEON}}
+var reduce_9812fc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9812fc_Go, rt.NEON: reduce_9812fc_NEON}}
 
-func mapKernel6NEON(args *rt.Args)
+func map_6bf411_NEON(args *rt.Args)
 
-var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go, rt.NEON: mapKernel6NEON}}
+var map_6bf411 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bf411_Go, rt.NEON: map_6bf411_NEON}}
 
-func reduceKernel7NEON(args *rt.Args)
+func reduce_6cba11_NEON(args *rt.Args)
 
-var reduceKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel7Go, rt.NEON: reduceKernel7NEON}}
+var reduce_6cba11 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6cba11_Go, rt.NEON: reduce_6cba11_NEON}}
 
-func mapKernel8NEON(args *rt.Args)
+func map_c9e40b_NEON(args *rt.Args)
 
-var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go, rt.NEON: mapKernel8NEON}}
+var map_c9e40b = rt.Kernel{Code: rt.Code{rt.Portable: map_c9e40b_Go, rt.NEON: map_c9e40b_NEON}}
 
-func productKernel9NEON(args *rt.Args)
+func product_62a88e_NEON(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_62a88e = rt.Kernel{Code: rt.Code{rt.Portable: product_62a88e_Go, rt.NEON: product_62a88e_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func productKernel10NEON(args *rt.Args)
+func product_7e673b_NEON(args *rt.Args)
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go, rt.NEON: productKernel10NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_7e673b = rt.Kernel{Code: rt.Code{rt.Portable: product_7e673b_Go, rt.NEON: product_7e673b_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduceKernel11NEON(args *rt.Args)
+func reduce_bb6fc5_NEON(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.NEON: reduceKernel11NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_bb6fc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bb6fc5_Go, rt.NEON: reduce_bb6fc5_NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func mapKernel12NEON(args *rt.Args)
+func map_50b1cd_NEON(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_50b1cd = rt.Kernel{Code: rt.Code{rt.Portable: map_50b1cd_Go, rt.NEON: map_50b1cd_NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduceKernel13NEON(args *rt.Args)
+func reduce_c35be9_NEON(args *rt.Args)
 
-var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go, rt.NEON: reduceKernel13NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_c35be9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c35be9_Go, rt.NEON: reduce_c35be9_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func mapKernel14NEON(args *rt.Args)
+func map_68c67d_NEON(args *rt.Args)
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go, rt.NEON: mapKernel14NEON}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_68c67d = rt.Kernel{Code: rt.Code{rt.Portable: map_68c67d_Go, rt.NEON: map_68c67d_NEON}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduceKernel15NEON(args *rt.Args)
+func reduce_4b3511_NEON(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.NEON: reduceKernel15NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_4b3511 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b3511_Go, rt.NEON: reduce_4b3511_NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func mapKernel16NEON(args *rt.Args)
+func map_7fa4d7_NEON(args *rt.Args)
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.NEON: mapKernel16NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_7fa4d7 = rt.Kernel{Code: rt.Code{rt.Portable: map_7fa4d7_Go, rt.NEON: map_7fa4d7_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduceKernel17NEON(args *rt.Args)
+func reduce_f23a12_NEON(args *rt.Args)
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go, rt.NEON: reduceKernel17NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_f23a12 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f23a12_Go, rt.NEON: reduce_f23a12_NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduceKernel18NEON(args *rt.Args)
+func reduce_c68923_NEON(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.NEON: reduceKernel18NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c68923 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c68923_Go, rt.NEON: reduce_c68923_NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel19NEON(args *rt.Args)
+func map_15bcef_NEON(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_15bcef = rt.Kernel{Code: rt.Code{rt.Portable: map_15bcef_Go, rt.NEON: map_15bcef_NEON}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func mapKernel20NEON(args *rt.Args)
+func map_02195b_NEON(args *rt.Args)
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go, rt.NEON: mapKernel20NEON}}
+var map_02195b = rt.Kernel{Code: rt.Code{rt.Portable: map_02195b_Go, rt.NEON: map_02195b_NEON}}
 
-func mapKernel21NEON(args *rt.Args)
+func map_dda87a_NEON(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.NEON: mapKernel21NEON}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var map_dda87a = rt.Kernel{Code: rt.Code{rt.Portable: map_dda87a_Go, rt.NEON: map_dda87a_NEON}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
 
-func productKernel22NEON(args *rt.Args)
+func product_a482ab_NEON(args *rt.Args)
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go, rt.NEON: productKernel22NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_a482ab = rt.Kernel{Code: rt.Code{rt.Portable: product_a482ab_Go, rt.NEON: product_a482ab_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func productKernel23NEON(args *rt.Args)
+func product_9c889b_NEON(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.NEON: productKernel23NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_9c889b = rt.Kernel{Code: rt.Code{rt.Portable: product_9c889b_Go, rt.NEON: product_9c889b_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduceKernel24NEON(args *rt.Args)
+func reduce_f4f550_NEON(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_f4f550 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f4f550_Go, rt.NEON: reduce_f4f550_NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func mapKernel25NEON(args *rt.Args)
+func map_8bb722_NEON(args *rt.Args)
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go, rt.NEON: mapKernel25NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_8bb722 = rt.Kernel{Code: rt.Code{rt.Portable: map_8bb722_Go, rt.NEON: map_8bb722_NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduceKernel26NEON(args *rt.Args)
+func reduce_f86368_NEON(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_f86368 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f86368_Go, rt.NEON: reduce_f86368_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func mapKernel27NEON(args *rt.Args)
+func map_aeca4a_NEON(args *rt.Args)
 
-var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go, rt.NEON: mapKernel27NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_aeca4a = rt.Kernel{Code: rt.Code{rt.Portable: map_aeca4a_Go, rt.NEON: map_aeca4a_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduceKernel28NEON(args *rt.Args)
+func reduce_8fb93a_NEON(args *rt.Args)
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go, rt.NEON: reduceKernel28NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_8fb93a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8fb93a_Go, rt.NEON: reduce_8fb93a_NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduceKernel29NEON(args *rt.Args)
+func reduce_efac70_NEON(args *rt.Args)
 
-var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go, rt.NEON: reduceKernel29NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_efac70 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_efac70_Go, rt.NEON: reduce_efac70_NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel30NEON(args *rt.Args)
+func map_b25554_NEON(args *rt.Args)
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.NEON: mapKernel30NEON}}
+var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.NEON: map_b25554_NEON}}
 
-func mapKernel31NEON(args *rt.Args)
+func map_24a416_NEON(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.NEON: mapKernel31NEON}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_24a416 = rt.Kernel{Code: rt.Code{rt.Portable: map_24a416_Go, rt.NEON: map_24a416_NEON}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func mapKernel32NEON(args *rt.Args)
+func map_fced0b_NEON(args *rt.Args)
 
-var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go, rt.NEON: mapKernel32NEON}}
+var map_fced0b = rt.Kernel{Code: rt.Code{rt.Portable: map_fced0b_Go, rt.NEON: map_fced0b_NEON}}
 
-func reduceKernel33NEON(args *rt.Args)
+func reduce_8bbc10_NEON(args *rt.Args)
 
-var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go, rt.NEON: reduceKernel33NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_8bbc10 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bbc10_Go, rt.NEON: reduce_8bbc10_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel34NEON(args *rt.Args)
+func map_1385ff_NEON(args *rt.Args)
 
-var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go, rt.NEON: mapKernel34NEON}}
+var map_1385ff = rt.Kernel{Code: rt.Code{rt.Portable: map_1385ff_Go, rt.NEON: map_1385ff_NEON}}
 
-func productKernel35NEON(args *rt.Args)
+func product_332fbb_NEON(args *rt.Args)
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go, rt.NEON: productKernel35NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_332fbb = rt.Kernel{Code: rt.Code{rt.Portable: product_332fbb_Go, rt.NEON: product_332fbb_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func productKernel36NEON(args *rt.Args)
+func product_6ea60c_NEON(args *rt.Args)
 
-var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go, rt.NEON: productKernel36NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6ea60c = rt.Kernel{Code: rt.Code{rt.Portable: product_6ea60c_Go, rt.NEON: product_6ea60c_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel37NEON(args *rt.Args)
+func reduce_d56357_NEON(args *rt.Args)
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go, rt.NEON: reduceKernel37NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d56357 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d56357_Go, rt.NEON: reduce_d56357_NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel38NEON(args *rt.Args)
+func product_152312_NEON(args *rt.Args)
 
-var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go, rt.NEON: productKernel38NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_152312 = rt.Kernel{Code: rt.Code{rt.Portable: product_152312_Go, rt.NEON: product_152312_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel39NEON(args *rt.Args)
+func reduce_235b05_NEON(args *rt.Args)
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go, rt.NEON: reduceKernel39NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_235b05 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_235b05_Go, rt.NEON: reduce_235b05_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel40NEON(args *rt.Args)
+func product_4d7be2_NEON(args *rt.Args)
 
-var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go, rt.NEON: productKernel40NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_4d7be2 = rt.Kernel{Code: rt.Code{rt.Portable: product_4d7be2_Go, rt.NEON: product_4d7be2_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel41NEON(args *rt.Args)
+func reduce_7e328c_NEON(args *rt.Args)
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go, rt.NEON: reduceKernel41NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7e328c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7e328c_Go, rt.NEON: reduce_7e328c_NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel42NEON(args *rt.Args)
+func product_420231_NEON(args *rt.Args)
 
-var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go, rt.NEON: productKernel42NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_420231 = rt.Kernel{Code: rt.Code{rt.Portable: product_420231_Go, rt.NEON: product_420231_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel43NEON(args *rt.Args)
+func map_7637dc_NEON(args *rt.Args)
 
-var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go, rt.NEON: mapKernel43NEON}}
+var map_7637dc = rt.Kernel{Code: rt.Code{rt.Portable: map_7637dc_Go, rt.NEON: map_7637dc_NEON}}
 
-func mapKernel44NEON(args *rt.Args)
+func map_3f31d6_NEON(args *rt.Args)
 
-var mapKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel44Go, rt.NEON: mapKernel44NEON}}
+var map_3f31d6 = rt.Kernel{Code: rt.Code{rt.Portable: map_3f31d6_Go, rt.NEON: map_3f31d6_NEON}}
 
-func mapKernel45NEON(args *rt.Args)
+func map_f667ba_NEON(args *rt.Args)
 
-var mapKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel45Go, rt.NEON: mapKernel45NEON}}
+var map_f667ba = rt.Kernel{Code: rt.Code{rt.Portable: map_f667ba_Go, rt.NEON: map_f667ba_NEON}}
 
-func mapKernel46NEON(args *rt.Args)
+func map_f6fa8a_NEON(args *rt.Args)
 
-var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go, rt.NEON: mapKernel46NEON}}
+var map_f6fa8a = rt.Kernel{Code: rt.Code{rt.Portable: map_f6fa8a_Go, rt.NEON: map_f6fa8a_NEON}}

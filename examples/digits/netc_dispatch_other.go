@@ -6,94 +6,94 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
+var map_11f067 = rt.Kernel{Code: rt.Code{rt.Portable: map_11f067_Go}}
 
-var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}}
+var map_20f415 = rt.Kernel{Code: rt.Code{rt.Portable: map_20f415_Go}}
 
-var productKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel3Go}}
+var product_bf4a62 = rt.Kernel{Code: rt.Code{rt.Portable: product_bf4a62_Go}}
 
-var productKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel4Go}}
+var product_ec395b = rt.Kernel{Code: rt.Code{rt.Portable: product_ec395b_Go}}
 
-var reduceKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel5Go}}
+var reduce_9812fc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9812fc_Go}}
 
-var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go}}
+var map_6bf411 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bf411_Go}}
 
-var reduceKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel7Go}}
+var reduce_6cba11 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6cba11_Go}}
 
-var mapKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel8Go}}
+var map_c9e40b = rt.Kernel{Code: rt.Code{rt.Portable: map_c9e40b_Go}}
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_62a88e = rt.Kernel{Code: rt.Code{rt.Portable: product_62a88e_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var productKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel10Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_7e673b = rt.Kernel{Code: rt.Code{rt.Portable: product_7e673b_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_bb6fc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bb6fc5_Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_50b1cd = rt.Kernel{Code: rt.Code{rt.Portable: map_50b1cd_Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduceKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel13Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_c35be9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c35be9_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var mapKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel14Go}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_68c67d = rt.Kernel{Code: rt.Code{rt.Portable: map_68c67d_Go}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_4b3511 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b3511_Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_7fa4d7 = rt.Kernel{Code: rt.Code{rt.Portable: map_7fa4d7_Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduceKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel17Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_f23a12 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f23a12_Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c68923 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c68923_Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_15bcef = rt.Kernel{Code: rt.Code{rt.Portable: map_15bcef_Go}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
 
-var mapKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel20Go}}
+var map_02195b = rt.Kernel{Code: rt.Code{rt.Portable: map_02195b_Go}}
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var map_dda87a = rt.Kernel{Code: rt.Code{rt.Portable: map_dda87a_Go}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
 
-var productKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel22Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_a482ab = rt.Kernel{Code: rt.Code{rt.Portable: product_a482ab_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_9c889b = rt.Kernel{Code: rt.Code{rt.Portable: product_9c889b_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_f4f550 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f4f550_Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var mapKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel25Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_8bb722 = rt.Kernel{Code: rt.Code{rt.Portable: map_8bb722_Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_f86368 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f86368_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var mapKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel27Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_aeca4a = rt.Kernel{Code: rt.Code{rt.Portable: map_aeca4a_Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduceKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel28Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_8fb93a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8fb93a_Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduceKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel29Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_efac70 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_efac70_Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go}}
+var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go}}
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_24a416 = rt.Kernel{Code: rt.Code{rt.Portable: map_24a416_Go}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
 
-var mapKernel32 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel32Go}}
+var map_fced0b = rt.Kernel{Code: rt.Code{rt.Portable: map_fced0b_Go}}
 
-var reduceKernel33 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel33Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_8bbc10 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bbc10_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel34 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel34Go}}
+var map_1385ff = rt.Kernel{Code: rt.Code{rt.Portable: map_1385ff_Go}}
 
-var productKernel35 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel35Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_332fbb = rt.Kernel{Code: rt.Code{rt.Portable: product_332fbb_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var productKernel36 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel36Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6ea60c = rt.Kernel{Code: rt.Code{rt.Portable: product_6ea60c_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel37 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel37Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d56357 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d56357_Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel38 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel38Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_152312 = rt.Kernel{Code: rt.Code{rt.Portable: product_152312_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel39 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel39Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_235b05 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_235b05_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel40 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel40Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_4d7be2 = rt.Kernel{Code: rt.Code{rt.Portable: product_4d7be2_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduceKernel41 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel41Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7e328c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7e328c_Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var productKernel42 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel42Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_420231 = rt.Kernel{Code: rt.Code{rt.Portable: product_420231_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-var mapKernel43 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel43Go}}
+var map_7637dc = rt.Kernel{Code: rt.Code{rt.Portable: map_7637dc_Go}}
 
-var mapKernel44 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel44Go}}
+var map_3f31d6 = rt.Kernel{Code: rt.Code{rt.Portable: map_3f31d6_Go}}
 
-var mapKernel45 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel45Go}}
+var map_f667ba = rt.Kernel{Code: rt.Code{rt.Portable: map_f667ba_Go}}
 
-var mapKernel46 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel46Go}}
+var map_f6fa8a = rt.Kernel{Code: rt.Code{rt.Portable: map_f6fa8a_Go}}

@@ -3,13 +3,12 @@
 package main
 
 import (
+	rt "github.com/netc/netc/runtime"
 	"math"
 	"unsafe"
-
-	rt "github.com/netc/netc/runtime"
 )
 
-func mapKernel1Go(a *rt.Args) {
+func map_11f067_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -27,7 +26,7 @@ func mapKernel1Go(a *rt.Args) {
 	}
 }
 
-func mapKernel2Go(a *rt.Args) {
+func map_20f415_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -43,7 +42,7 @@ func mapKernel2Go(a *rt.Args) {
 	}
 }
 
-func productKernel3Go(a *rt.Args) {
+func product_bf4a62_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -102,7 +101,7 @@ func productKernel3Go(a *rt.Args) {
 	}
 }
 
-func productKernel4Go(a *rt.Args) {
+func product_ec395b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -180,7 +179,7 @@ func productKernel4Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
-func reduceKernel5Go(a *rt.Args) {
+func reduce_9812fc_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := math.Float32frombits(0xff800000)
@@ -216,7 +215,7 @@ func reduceKernel5Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func mapKernel6Go(a *rt.Args) {
+func map_6bf411_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -255,7 +254,7 @@ func mapKernel6Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel7Go(a *rt.Args) {
+func reduce_6cba11_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(0)
@@ -291,7 +290,7 @@ func reduceKernel7Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func mapKernel8Go(a *rt.Args) {
+func map_c9e40b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -306,7 +305,7 @@ func mapKernel8Go(a *rt.Args) {
 	}
 }
 
-func productKernel9Go(a *rt.Args) {
+func product_62a88e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -409,7 +408,7 @@ func productKernel9Go(a *rt.Args) {
 	}
 }
 
-func productKernel10Go(a *rt.Args) {
+func product_7e673b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -489,7 +488,7 @@ func productKernel10Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel11Go(a *rt.Args) {
+func reduce_bb6fc5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -553,7 +552,7 @@ func reduceKernel11Go(a *rt.Args) {
 	}
 }
 
-func mapKernel12Go(a *rt.Args) {
+func map_50b1cd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -604,7 +603,7 @@ func mapKernel12Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel13Go(a *rt.Args) {
+func reduce_c35be9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -647,7 +646,7 @@ func reduceKernel13Go(a *rt.Args) {
 	}
 }
 
-func mapKernel14Go(a *rt.Args) {
+func map_68c67d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -669,7 +668,7 @@ func mapKernel14Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel15Go(a *rt.Args) {
+func reduce_4b3511_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -798,7 +797,7 @@ func reduceKernel15Go(a *rt.Args) {
 	}
 }
 
-func mapKernel16Go(a *rt.Args) {
+func map_7fa4d7_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -864,7 +863,7 @@ func mapKernel16Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel17Go(a *rt.Args) {
+func reduce_f23a12_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -964,7 +963,7 @@ func reduceKernel17Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel18Go(a *rt.Args) {
+func reduce_c68923_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1012,7 +1011,7 @@ func reduceKernel18Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func mapKernel19Go(a *rt.Args) {
+func map_15bcef_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -1031,26 +1030,26 @@ func mapKernel19Go(a *rt.Args) {
 	}
 }
 
-func mapKernel20Go(a *rt.Args) {
+func map_02195b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*int32)(unsafe.Add(p0, o0))
 	v1 := int32(-1640531527)
-	v2 := v0 + v1
-	v3 := int32(uint32(v2) >> 16)
-	v4 := v2 ^ v3
-	v5 := int32(-2048144789)
-	v6 := v4 * v5
-	v7 := int32(uint32(v6) >> 13)
-	v8 := v6 ^ v7
-	v9 := int32(-1028477387)
-	v10 := v8 * v9
-	v11 := int32(uint32(v10) >> 16)
-	v12 := v10 ^ v11
-	*(*int32)(unsafe.Add(p1, o1)) = v12
+	v3 := v0 + v1
+	v4 := int32(uint32(v3) >> 16)
+	v5 := v3 ^ v4
+	v6 := int32(-2048144789)
+	v7 := v5 * v6
+	v8 := int32(uint32(v7) >> 13)
+	v9 := v7 ^ v8
+	v10 := int32(-1028477387)
+	v11 := v9 * v10
+	v12 := int32(uint32(v11) >> 16)
+	v13 := v11 ^ v12
+	*(*int32)(unsafe.Add(p1, o1)) = v13
 }
 
-func mapKernel21Go(a *rt.Args) {
+func map_dda87a_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1064,36 +1063,36 @@ func mapKernel21Go(a *rt.Args) {
 			v1 := float32(1.1111112)
 			v2 := int32((o0 + 0) >> 2)
 			v3 := int32(-1640531527)
-			v4 := v2 * v3
-			v5 := *(*int32)(unsafe.Add(p1, o1))
-			v6 := v4 ^ v5
-			v7 := int32(uint32(v6) >> 16)
-			v8 := v6 ^ v7
-			v9 := int32(-2048144789)
-			v10 := v8 * v9
-			v11 := int32(uint32(v10) >> 13)
-			v12 := v10 ^ v11
-			v13 := int32(-1028477387)
-			v14 := v12 * v13
-			v15 := int32(uint32(v14) >> 16)
-			v16 := v14 ^ v15
-			v17 := int32(uint32(v16) >> 8)
-			v18 := float32(v17)
-			v19 := float32(5.9604645e-08)
-			v20 := float32(v18 * v19)
-			v21 := float32(0.1)
-			v22 := v1
-			if v20 < v21 {
-				v22 = v0
+			v5 := v2 * v3
+			v6 := *(*int32)(unsafe.Add(p1, o1))
+			v7 := v5 ^ v6
+			v8 := int32(uint32(v7) >> 16)
+			v9 := v7 ^ v8
+			v10 := int32(-2048144789)
+			v11 := v9 * v10
+			v12 := int32(uint32(v11) >> 13)
+			v13 := v11 ^ v12
+			v14 := int32(-1028477387)
+			v15 := v13 * v14
+			v16 := int32(uint32(v15) >> 16)
+			v17 := v15 ^ v16
+			v18 := int32(uint32(v17) >> 8)
+			v19 := float32(v18)
+			v20 := float32(5.9604645e-08)
+			v21 := float32(v19 * v20)
+			v22 := float32(0.1)
+			v23 := v1
+			if v21 < v22 {
+				v23 = v0
 			}
-			*(*float32)(unsafe.Add(p2, o2)) = v22
+			*(*float32)(unsafe.Add(p2, o2)) = v23
 			o0 += 4
 			o2 += 4
 		}
 	}
 }
 
-func productKernel22Go(a *rt.Args) {
+func product_a482ab_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1224,7 +1223,7 @@ func productKernel22Go(a *rt.Args) {
 	}
 }
 
-func productKernel23Go(a *rt.Args) {
+func product_9c889b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1304,7 +1303,7 @@ func productKernel23Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel24Go(a *rt.Args) {
+func reduce_f4f550_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1368,7 +1367,7 @@ func reduceKernel24Go(a *rt.Args) {
 	}
 }
 
-func mapKernel25Go(a *rt.Args) {
+func map_8bb722_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1419,7 +1418,7 @@ func mapKernel25Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel26Go(a *rt.Args) {
+func reduce_f86368_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -1462,7 +1461,7 @@ func reduceKernel26Go(a *rt.Args) {
 	}
 }
 
-func mapKernel27Go(a *rt.Args) {
+func map_aeca4a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1528,7 +1527,7 @@ func mapKernel27Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel28Go(a *rt.Args) {
+func reduce_8fb93a_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1628,7 +1627,7 @@ func reduceKernel28Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel29Go(a *rt.Args) {
+func reduce_efac70_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1676,7 +1675,7 @@ func reduceKernel29Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func mapKernel30Go(a *rt.Args) {
+func map_b25554_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1685,7 +1684,7 @@ func mapKernel30Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func mapKernel31Go(a *rt.Args) {
+func map_24a416_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o2 := 0
@@ -1725,7 +1724,7 @@ func mapKernel31Go(a *rt.Args) {
 	}
 }
 
-func mapKernel32Go(a *rt.Args) {
+func map_fced0b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1827,7 +1826,7 @@ func mapKernel32Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v94
 }
 
-func reduceKernel33Go(a *rt.Args) {
+func reduce_8bbc10_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1920,7 +1919,7 @@ func reduceKernel33Go(a *rt.Args) {
 	}
 }
 
-func mapKernel34Go(a *rt.Args) {
+func map_1385ff_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 10
@@ -1936,7 +1935,7 @@ func mapKernel34Go(a *rt.Args) {
 	}
 }
 
-func productKernel35Go(a *rt.Args) {
+func product_332fbb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2091,7 +2090,7 @@ func productKernel35Go(a *rt.Args) {
 	}
 }
 
-func productKernel36Go(a *rt.Args) {
+func product_6ea60c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2291,7 +2290,7 @@ func productKernel36Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel37Go(a *rt.Args) {
+func reduce_d56357_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2384,7 +2383,7 @@ func reduceKernel37Go(a *rt.Args) {
 	}
 }
 
-func productKernel38Go(a *rt.Args) {
+func product_152312_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2584,7 +2583,7 @@ func productKernel38Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel39Go(a *rt.Args) {
+func reduce_235b05_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -2632,7 +2631,7 @@ func reduceKernel39Go(a *rt.Args) {
 	}
 }
 
-func productKernel40Go(a *rt.Args) {
+func product_4d7be2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2695,7 +2694,7 @@ func productKernel40Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel41Go(a *rt.Args) {
+func reduce_7e328c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -2743,7 +2742,7 @@ func reduceKernel41Go(a *rt.Args) {
 	}
 }
 
-func productKernel42Go(a *rt.Args) {
+func product_420231_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2806,7 +2805,7 @@ func productKernel42Go(a *rt.Args) {
 	}
 }
 
-func mapKernel43Go(a *rt.Args) {
+func map_7637dc_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2863,7 +2862,7 @@ func mapKernel43Go(a *rt.Args) {
 	}
 }
 
-func mapKernel44Go(a *rt.Args) {
+func map_3f31d6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2920,7 +2919,7 @@ func mapKernel44Go(a *rt.Args) {
 	}
 }
 
-func mapKernel45Go(a *rt.Args) {
+func map_f667ba_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2977,7 +2976,7 @@ func mapKernel45Go(a *rt.Args) {
 	}
 }
 
-func mapKernel46Go(a *rt.Args) {
+func map_f6fa8a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

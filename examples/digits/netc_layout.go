@@ -3,14 +3,16 @@
 package main
 
 import (
-	"unsafe"
-
 	rt "github.com/netc/netc/runtime"
+	"unsafe"
 )
 
 // oneProgram predicts one example.
 var oneProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 1, Work: 150.9, Prepared: 19264, Scratch: 512, PerExample: 0, Banded: 0,
+	Batch:    1,
+	Work:     150.9375,
+	Prepared: 19264,
+	Scratch:  512,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.Scratch, Field: unsafe.Offsetof(Input{}.Pixels), Len: 64},
 	},
@@ -23,7 +25,11 @@ var oneProgram = rt.Program{
 
 // batchProgram predicts several examples.
 var batchProgram = rt.Program{
-	Slot: 1, Packing: 0, Batch: 120, Work: 151.1, Prepared: 19264, Scratch: 0, PerExample: 512, Banded: 0,
+	Slot:       1,
+	Batch:      120,
+	Work:       151.09375,
+	Prepared:   19264,
+	PerExample: 512,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
 	},
@@ -36,7 +42,12 @@ var batchProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 2, Packing: 0, Batch: 120, Work: 151.9, Prepared: 19264, Scratch: 64, PerExample: 576, Banded: 0,
+	Slot:       2,
+	Batch:      120,
+	Work:       151.92201,
+	Prepared:   19264,
+	Scratch:    64,
+	PerExample: 576,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
 		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
@@ -50,7 +61,10 @@ var lossProgram = rt.Program{
 
 // stepProgram takes a step of training.
 var stepProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 32, Work: 372.1, Prepared: 0, Scratch: 2752, PerExample: 1472, Banded: 0,
+	Batch:      32,
+	Work:       372.05664,
+	Scratch:    2752,
+	PerExample: 1472,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
 		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
@@ -63,7 +77,10 @@ var stepProgram = rt.Program{
 
 // gradientProgram computes the gradients and keeps them.
 var gradientProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 32, Work: 343.9, Prepared: 0, Scratch: 2624, PerExample: 1472, Banded: 0,
+	Batch:      32,
+	Work:       343.86475,
+	Scratch:    2624,
+	PerExample: 1472,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
 		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
@@ -76,23 +93,31 @@ var gradientProgram = rt.Program{
 
 // updateProgram applies the gradients.
 var updateProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 32, Work: 28.19, Prepared: 0, Scratch: 128, PerExample: 320, Banded: 0,
-	Stages: []func(*rt.Frame){updateApply},
+	Batch:      32,
+	Work:       28.191895,
+	Scratch:    128,
+	PerExample: 320,
+	Stages:     []func(*rt.Frame){updateApply},
 }
 
 var compiledTraining = rt.Training{
-	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram, Loss: &lossProgram,
-	Size: 19584, MixesExamples: false, FollowsEpochs: false,
-	Rate: 0.003, Batch: 32, Epochs: 40, Validation: 0, Patience: 0, Solver: "",
+	Step:     &stepProgram,
+	Gradient: &gradientProgram,
+	Update:   &updateProgram,
+	Loss:     &lossProgram,
+	Size:     19584,
+	Rate:     0.003,
+	Batch:    32,
+	Epochs:   40,
 	Weights: []rt.Placement{
-		{Start: 0, Strides: []int{1, 64}, Gradient: 14688},
+		{Strides: []int{1, 64}, Gradient: 14688},
 		{Start: 4176, Strides: []int{1}, Gradient: 18864},
 		{Start: 4240, Strides: []int{1, 10}, Gradient: 18928},
 		{Start: 4880, Strides: []int{1}, Gradient: 19568},
 	},
 	State: []rt.State{
-		{Name: "hidden.weight:average", Weight: 0, Placement: rt.Placement{Start: 4896, Strides: []int{1, 64}}},
-		{Name: "hidden.weight:square", Weight: 0, Placement: rt.Placement{Start: 9072, Strides: []int{1, 64}}},
+		{Name: "hidden.weight:average", Placement: rt.Placement{Start: 4896, Strides: []int{1, 64}}},
+		{Name: "hidden.weight:square", Placement: rt.Placement{Start: 9072, Strides: []int{1, 64}}},
 		{Name: "hidden.bias:average", Weight: 1, Placement: rt.Placement{Start: 13248, Strides: []int{1}}},
 		{Name: "hidden.bias:square", Weight: 1, Placement: rt.Placement{Start: 13312, Strides: []int{1}}},
 		{Name: "logits.weight:average", Weight: 2, Placement: rt.Placement{Start: 13376, Strides: []int{1, 10}}},
@@ -102,7 +127,7 @@ var compiledTraining = rt.Training{
 	},
 	Layers: []rt.Layer{
 		{Label: "hidden = pixels / 16 |> dense(64) |> relu", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 5*rt.Each, Size: 256}}},
-		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{}, Writes: []rt.Buffer{}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)"},
 		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.Scratch}, Writes: []rt.Buffer{{At: rt.PerExample, Size: 256}}},
 		{Label: "hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 5*rt.Each, rt.Weights, rt.Weights + 16704, rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 9*rt.Each, Size: 256}, {At: rt.PerExample + 13*rt.Each, Size: 256}}},
 		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 13*rt.Each, rt.Weights + 16960}, Writes: []rt.Buffer{{At: rt.PerExample + 17*rt.Each, Size: 64}}},
@@ -120,11 +145,13 @@ var compiledTraining = rt.Training{
 
 var compiledNet = rt.Net{
 	Weights: []rt.Weight{
-		{Name: "hidden.weight", Shape: []int{64, 64}, Start: 0, Uniform: 0.21650635},
+		{Name: "hidden.weight", Shape: []int{64, 64}, Uniform: 0.21650635},
 		{Name: "hidden.bias", Shape: []int{64}, Start: 4176},
 		{Name: "logits.weight", Shape: []int{10, 64}, Start: 4240, Uniform: 0.21650635},
 		{Name: "logits.bias", Shape: []int{10}, Start: 4880},
 	},
-	Size: 4896, Chunk: 120, Slots: 3,
+	Size:   4896,
+	Chunk:  120,
+	Slots:  3,
 	Source: "76bdf230d4784a3c",
 }

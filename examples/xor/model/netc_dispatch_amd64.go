@@ -6,151 +6,151 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
+var map_02ec3c = rt.Kernel{Code: rt.Code{rt.Portable: map_02ec3c_Go}}
 
-var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}}
+var map_c6b428 = rt.Kernel{Code: rt.Code{rt.Portable: map_c6b428_Go}}
 
-func mapKernel3AVX2(args *rt.Args)
-func mapKernel3AVX512(args *rt.Args)
+func map_e31cf4_AVX2(args *rt.Args)
+func map_e31cf4_AVX512(args *rt.Args)
 
-var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go, rt.AVX2: mapKernel3AVX2, rt.AVX512: mapKernel3AVX512}}
+var map_e31cf4 = rt.Kernel{Code: rt.Code{rt.Portable: map_e31cf4_Go, rt.AVX2: map_e31cf4_AVX2, rt.AVX512: map_e31cf4_AVX512}}
 
-func productKernel4AVX2(args *rt.Args)
-func productKernel4AVX512(args *rt.Args)
+func product_163e87_AVX2(args *rt.Args)
+func product_163e87_AVX512(args *rt.Args)
 
-var productKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel4Go, rt.AVX2: productKernel4AVX2, rt.AVX512: productKernel4AVX512}}
+var product_163e87 = rt.Kernel{Code: rt.Code{rt.Portable: product_163e87_Go, rt.AVX2: product_163e87_AVX2, rt.AVX512: product_163e87_AVX512}}
 
-func productKernel5AVX2(args *rt.Args)
-func productKernel5AVX512(args *rt.Args)
+func product_bc994f_AVX2(args *rt.Args)
+func product_bc994f_AVX512(args *rt.Args)
 
-var productKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel5Go, rt.AVX2: productKernel5AVX2, rt.AVX512: productKernel5AVX512}}
+var product_bc994f = rt.Kernel{Code: rt.Code{rt.Portable: product_bc994f_Go, rt.AVX2: product_bc994f_AVX2, rt.AVX512: product_bc994f_AVX512}}
 
-func mapKernel6AVX2(args *rt.Args)
-func mapKernel6AVX512(args *rt.Args)
+func map_16fc31_AVX2(args *rt.Args)
+func map_16fc31_AVX512(args *rt.Args)
 
-var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go, rt.AVX2: mapKernel6AVX2, rt.AVX512: mapKernel6AVX512}}
+var map_16fc31 = rt.Kernel{Code: rt.Code{rt.Portable: map_16fc31_Go, rt.AVX2: map_16fc31_AVX2, rt.AVX512: map_16fc31_AVX512}}
 
-func mapKernel7AVX2(args *rt.Args)
-func mapKernel7AVX512(args *rt.Args)
+func map_c1674d_AVX2(args *rt.Args)
+func map_c1674d_AVX512(args *rt.Args)
 
-var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.AVX2: mapKernel7AVX2, rt.AVX512: mapKernel7AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_c1674d = rt.Kernel{Code: rt.Code{rt.Portable: map_c1674d_Go, rt.AVX2: map_c1674d_AVX2, rt.AVX512: map_c1674d_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func productKernel8AVX2(args *rt.Args)
-func productKernel8AVX512(args *rt.Args)
+func product_cabdcd_AVX2(args *rt.Args)
+func product_cabdcd_AVX512(args *rt.Args)
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.AVX2: productKernel8AVX2, rt.AVX512: productKernel8AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_cabdcd = rt.Kernel{Code: rt.Code{rt.Portable: product_cabdcd_Go, rt.AVX2: product_cabdcd_AVX2, rt.AVX512: product_cabdcd_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func productKernel9AVX2(args *rt.Args)
-func productKernel9AVX512(args *rt.Args)
+func product_105352_AVX2(args *rt.Args)
+func product_105352_AVX512(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.AVX2: productKernel9AVX2, rt.AVX512: productKernel9AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_105352 = rt.Kernel{Code: rt.Code{rt.Portable: product_105352_Go, rt.AVX2: product_105352_AVX2, rt.AVX512: product_105352_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func mapKernel10AVX2(args *rt.Args)
-func mapKernel10AVX512(args *rt.Args)
+func map_d0f8f5_AVX2(args *rt.Args)
+func map_d0f8f5_AVX512(args *rt.Args)
 
-var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.AVX2: mapKernel10AVX2, rt.AVX512: mapKernel10AVX512}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_d0f8f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_d0f8f5_Go, rt.AVX2: map_d0f8f5_AVX2, rt.AVX512: map_d0f8f5_AVX512}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduceKernel11AVX2(args *rt.Args)
-func reduceKernel11AVX512(args *rt.Args)
+func reduce_6497e6_AVX2(args *rt.Args)
+func reduce_6497e6_AVX512(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.AVX2: reduceKernel11AVX2, rt.AVX512: reduceKernel11AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_6497e6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6497e6_Go, rt.AVX2: reduce_6497e6_AVX2, rt.AVX512: reduce_6497e6_AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel12AVX2(args *rt.Args)
-func mapKernel12AVX512(args *rt.Args)
+func map_93d336_AVX2(args *rt.Args)
+func map_93d336_AVX512(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.AVX2: mapKernel12AVX2, rt.AVX512: mapKernel12AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_93d336 = rt.Kernel{Code: rt.Code{rt.Portable: map_93d336_Go, rt.AVX2: map_93d336_AVX2, rt.AVX512: map_93d336_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func productKernel13AVX2(args *rt.Args)
-func productKernel13AVX512(args *rt.Args)
+func product_799bfa_AVX2(args *rt.Args)
+func product_799bfa_AVX512(args *rt.Args)
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.AVX2: productKernel13AVX2, rt.AVX512: productKernel13AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_799bfa = rt.Kernel{Code: rt.Code{rt.Portable: product_799bfa_Go, rt.AVX2: product_799bfa_AVX2, rt.AVX512: product_799bfa_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func productKernel14AVX2(args *rt.Args)
-func productKernel14AVX512(args *rt.Args)
+func product_13af59_AVX2(args *rt.Args)
+func product_13af59_AVX512(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.AVX2: productKernel14AVX2, rt.AVX512: productKernel14AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_13af59 = rt.Kernel{Code: rt.Code{rt.Portable: product_13af59_Go, rt.AVX2: product_13af59_AVX2, rt.AVX512: product_13af59_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduceKernel15AVX2(args *rt.Args)
-func reduceKernel15AVX512(args *rt.Args)
+func reduce_9fd016_AVX2(args *rt.Args)
+func reduce_9fd016_AVX512(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.AVX2: reduceKernel15AVX2, rt.AVX512: reduceKernel15AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_9fd016 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9fd016_Go, rt.AVX2: reduce_9fd016_AVX2, rt.AVX512: reduce_9fd016_AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel16AVX2(args *rt.Args)
-func mapKernel16AVX512(args *rt.Args)
+func map_b25554_AVX2(args *rt.Args)
+func map_b25554_AVX512(args *rt.Args)
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.AVX2: mapKernel16AVX2, rt.AVX512: mapKernel16AVX512}}
+var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.AVX2: map_b25554_AVX2, rt.AVX512: map_b25554_AVX512}}
 
-func mapKernel17AVX2(args *rt.Args)
-func mapKernel17AVX512(args *rt.Args)
+func map_b7f6cb_AVX2(args *rt.Args)
+func map_b7f6cb_AVX512(args *rt.Args)
 
-var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.AVX2: mapKernel17AVX2, rt.AVX512: mapKernel17AVX512}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_b7f6cb = rt.Kernel{Code: rt.Code{rt.Portable: map_b7f6cb_Go, rt.AVX2: map_b7f6cb_AVX2, rt.AVX512: map_b7f6cb_AVX512}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduceKernel18AVX2(args *rt.Args)
-func reduceKernel18AVX512(args *rt.Args)
+func reduce_a1a31e_AVX2(args *rt.Args)
+func reduce_a1a31e_AVX512(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.AVX2: reduceKernel18AVX2, rt.AVX512: reduceKernel18AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a1a31e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a1a31e_Go, rt.AVX2: reduce_a1a31e_AVX2, rt.AVX512: reduce_a1a31e_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel19AVX2(args *rt.Args)
-func mapKernel19AVX512(args *rt.Args)
+func map_311ae7_AVX2(args *rt.Args)
+func map_311ae7_AVX512(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.AVX2: mapKernel19AVX2, rt.AVX512: mapKernel19AVX512}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_311ae7 = rt.Kernel{Code: rt.Code{rt.Portable: map_311ae7_Go, rt.AVX2: map_311ae7_AVX2, rt.AVX512: map_311ae7_AVX512}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func productKernel20AVX2(args *rt.Args)
-func productKernel20AVX512(args *rt.Args)
+func product_fdb021_AVX2(args *rt.Args)
+func product_fdb021_AVX512(args *rt.Args)
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.AVX2: productKernel20AVX2, rt.AVX512: productKernel20AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fdb021 = rt.Kernel{Code: rt.Code{rt.Portable: product_fdb021_Go, rt.AVX2: product_fdb021_AVX2, rt.AVX512: product_fdb021_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel21AVX2(args *rt.Args)
-func mapKernel21AVX512(args *rt.Args)
+func map_322f79_AVX2(args *rt.Args)
+func map_322f79_AVX512(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.AVX2: mapKernel21AVX2, rt.AVX512: mapKernel21AVX512}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_322f79 = rt.Kernel{Code: rt.Code{rt.Portable: map_322f79_Go, rt.AVX2: map_322f79_AVX2, rt.AVX512: map_322f79_AVX512}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduceKernel22AVX2(args *rt.Args)
-func reduceKernel22AVX512(args *rt.Args)
+func reduce_667a80_AVX2(args *rt.Args)
+func reduce_667a80_AVX512(args *rt.Args)
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.AVX2: reduceKernel22AVX2, rt.AVX512: reduceKernel22AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_667a80 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_667a80_Go, rt.AVX2: reduce_667a80_AVX2, rt.AVX512: reduce_667a80_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel23AVX2(args *rt.Args)
-func productKernel23AVX512(args *rt.Args)
+func product_c786ee_AVX2(args *rt.Args)
+func product_c786ee_AVX512(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.AVX2: productKernel23AVX2, rt.AVX512: productKernel23AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_c786ee = rt.Kernel{Code: rt.Code{rt.Portable: product_c786ee_Go, rt.AVX2: product_c786ee_AVX2, rt.AVX512: product_c786ee_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel24AVX2(args *rt.Args)
-func reduceKernel24AVX512(args *rt.Args)
+func reduce_238f95_AVX2(args *rt.Args)
+func reduce_238f95_AVX512(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.AVX2: reduceKernel24AVX2, rt.AVX512: reduceKernel24AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_238f95 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_238f95_Go, rt.AVX2: reduce_238f95_AVX2, rt.AVX512: reduce_238f95_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel25AVX2(args *rt.Args)
-func productKernel25AVX512(args *rt.Args)
+func product_75d688_AVX2(args *rt.Args)
+func product_75d688_AVX512(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.AVX2: productKernel25AVX2, rt.AVX512: productKernel25AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_75d688 = rt.Kernel{Code: rt.Code{rt.Portable: product_75d688_Go, rt.AVX2: product_75d688_AVX2, rt.AVX512: product_75d688_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel26AVX2(args *rt.Args)
-func reduceKernel26AVX512(args *rt.Args)
+func reduce_af881f_AVX2(args *rt.Args)
+func reduce_af881f_AVX512(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.AVX2: reduceKernel26AVX2, rt.AVX512: reduceKernel26AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_af881f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_af881f_Go, rt.AVX2: reduce_af881f_AVX2, rt.AVX512: reduce_af881f_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel27AVX2(args *rt.Args)
-func productKernel27AVX512(args *rt.Args)
+func product_0aa19b_AVX2(args *rt.Args)
+func product_0aa19b_AVX512(args *rt.Args)
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.AVX2: productKernel27AVX2, rt.AVX512: productKernel27AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_0aa19b = rt.Kernel{Code: rt.Code{rt.Portable: product_0aa19b_Go, rt.AVX2: product_0aa19b_AVX2, rt.AVX512: product_0aa19b_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel28AVX2(args *rt.Args)
-func mapKernel28AVX512(args *rt.Args)
+func map_9ef037_AVX2(args *rt.Args)
+func map_9ef037_AVX512(args *rt.Args)
 
-var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go, rt.AVX2: mapKernel28AVX2, rt.AVX512: mapKernel28AVX512}}
+var map_9ef037 = rt.Kernel{Code: rt.Code{rt.Portable: map_9ef037_Go, rt.AVX2: map_9ef037_AVX2, rt.AVX512: map_9ef037_AVX512}}
 
-func mapKernel29AVX2(args *rt.Args)
-func mapKernel29AVX512(args *rt.Args)
+func map_2e23a1_AVX2(args *rt.Args)
+func map_2e23a1_AVX512(args *rt.Args)
 
-var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go, rt.AVX2: mapKernel29AVX2, rt.AVX512: mapKernel29AVX512}}
+var map_2e23a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e23a1_Go, rt.AVX2: map_2e23a1_AVX2, rt.AVX512: map_2e23a1_AVX512}}
 
-func mapKernel30AVX2(args *rt.Args)
-func mapKernel30AVX512(args *rt.Args)
+func map_b4a7ad_AVX2(args *rt.Args)
+func map_b4a7ad_AVX512(args *rt.Args)
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.AVX2: mapKernel30AVX2, rt.AVX512: mapKernel30AVX512}}
+var map_b4a7ad = rt.Kernel{Code: rt.Code{rt.Portable: map_b4a7ad_Go, rt.AVX2: map_b4a7ad_AVX2, rt.AVX512: map_b4a7ad_AVX512}}
 
-func mapKernel31AVX2(args *rt.Args)
-func mapKernel31AVX512(args *rt.Args)
+func map_412607_AVX2(args *rt.Args)
+func map_412607_AVX512(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.AVX2: mapKernel31AVX2, rt.AVX512: mapKernel31AVX512}}
+var map_412607 = rt.Kernel{Code: rt.Code{rt.Portable: map_412607_Go, rt.AVX2: map_412607_AVX2, rt.AVX512: map_412607_AVX512}}

@@ -6,122 +6,122 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var mapKernel1 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel1Go}}
+var map_02ec3c = rt.Kernel{Code: rt.Code{rt.Portable: map_02ec3c_Go}}
 
-var mapKernel2 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel2Go}}
+var map_c6b428 = rt.Kernel{Code: rt.Code{rt.Portable: map_c6b428_Go}}
 
-func mapKernel3NEON(args *rt.Args)
+func map_e31cf4_NEON(args *rt.Args)
 
-var mapKernel3 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel3Go, rt.NEON: mapKernel3NEON}}
+var map_e31cf4 = rt.Kernel{Code: rt.Code{rt.Portable: map_e31cf4_Go, rt.NEON: map_e31cf4_NEON}}
 
-func productKernel4NEON(args *rt.Args)
+func product_163e87_NEON(args *rt.Args)
 
-var productKernel4 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel4Go, rt.NEON: productKernel4NEON}}
+var product_163e87 = rt.Kernel{Code: rt.Code{rt.Portable: product_163e87_Go, rt.NEON: product_163e87_NEON}}
 
-func productKernel5NEON(args *rt.Args)
+func product_bc994f_NEON(args *rt.Args)
 
-var productKernel5 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel5Go, rt.NEON: productKernel5NEON}}
+var product_bc994f = rt.Kernel{Code: rt.Code{rt.Portable: product_bc994f_Go, rt.NEON: product_bc994f_NEON}}
 
-func mapKernel6NEON(args *rt.Args)
+func map_16fc31_NEON(args *rt.Args)
 
-var mapKernel6 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel6Go, rt.NEON: mapKernel6NEON}}
+var map_16fc31 = rt.Kernel{Code: rt.Code{rt.Portable: map_16fc31_Go, rt.NEON: map_16fc31_NEON}}
 
-func mapKernel7NEON(args *rt.Args)
+func map_c1674d_NEON(args *rt.Args)
 
-var mapKernel7 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel7Go, rt.NEON: mapKernel7NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_c1674d = rt.Kernel{Code: rt.Code{rt.Portable: map_c1674d_Go, rt.NEON: map_c1674d_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func productKernel8NEON(args *rt.Args)
+func product_cabdcd_NEON(args *rt.Args)
 
-var productKernel8 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel8Go, rt.NEON: productKernel8NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_cabdcd = rt.Kernel{Code: rt.Code{rt.Portable: product_cabdcd_Go, rt.NEON: product_cabdcd_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func productKernel9NEON(args *rt.Args)
+func product_105352_NEON(args *rt.Args)
 
-var productKernel9 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel9Go, rt.NEON: productKernel9NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_105352 = rt.Kernel{Code: rt.Code{rt.Portable: product_105352_Go, rt.NEON: product_105352_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func mapKernel10NEON(args *rt.Args)
+func map_d0f8f5_NEON(args *rt.Args)
 
-var mapKernel10 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel10Go, rt.NEON: mapKernel10NEON}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_d0f8f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_d0f8f5_Go, rt.NEON: map_d0f8f5_NEON}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduceKernel11NEON(args *rt.Args)
+func reduce_6497e6_NEON(args *rt.Args)
 
-var reduceKernel11 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel11Go, rt.NEON: reduceKernel11NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_6497e6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6497e6_Go, rt.NEON: reduce_6497e6_NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel12NEON(args *rt.Args)
+func map_93d336_NEON(args *rt.Args)
 
-var mapKernel12 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel12Go, rt.NEON: mapKernel12NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_93d336 = rt.Kernel{Code: rt.Code{rt.Portable: map_93d336_Go, rt.NEON: map_93d336_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func productKernel13NEON(args *rt.Args)
+func product_799bfa_NEON(args *rt.Args)
 
-var productKernel13 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel13Go, rt.NEON: productKernel13NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_799bfa = rt.Kernel{Code: rt.Code{rt.Portable: product_799bfa_Go, rt.NEON: product_799bfa_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func productKernel14NEON(args *rt.Args)
+func product_13af59_NEON(args *rt.Args)
 
-var productKernel14 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel14Go, rt.NEON: productKernel14NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_13af59 = rt.Kernel{Code: rt.Code{rt.Portable: product_13af59_Go, rt.NEON: product_13af59_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduceKernel15NEON(args *rt.Args)
+func reduce_9fd016_NEON(args *rt.Args)
 
-var reduceKernel15 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel15Go, rt.NEON: reduceKernel15NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_9fd016 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9fd016_Go, rt.NEON: reduce_9fd016_NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel16NEON(args *rt.Args)
+func map_b25554_NEON(args *rt.Args)
 
-var mapKernel16 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel16Go, rt.NEON: mapKernel16NEON}}
+var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.NEON: map_b25554_NEON}}
 
-func mapKernel17NEON(args *rt.Args)
+func map_b7f6cb_NEON(args *rt.Args)
 
-var mapKernel17 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel17Go, rt.NEON: mapKernel17NEON}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_b7f6cb = rt.Kernel{Code: rt.Code{rt.Portable: map_b7f6cb_Go, rt.NEON: map_b7f6cb_NEON}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduceKernel18NEON(args *rt.Args)
+func reduce_a1a31e_NEON(args *rt.Args)
 
-var reduceKernel18 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel18Go, rt.NEON: reduceKernel18NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a1a31e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a1a31e_Go, rt.NEON: reduce_a1a31e_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel19NEON(args *rt.Args)
+func map_311ae7_NEON(args *rt.Args)
 
-var mapKernel19 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel19Go, rt.NEON: mapKernel19NEON}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_311ae7 = rt.Kernel{Code: rt.Code{rt.Portable: map_311ae7_Go, rt.NEON: map_311ae7_NEON}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func productKernel20NEON(args *rt.Args)
+func product_fdb021_NEON(args *rt.Args)
 
-var productKernel20 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel20Go, rt.NEON: productKernel20NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fdb021 = rt.Kernel{Code: rt.Code{rt.Portable: product_fdb021_Go, rt.NEON: product_fdb021_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel21NEON(args *rt.Args)
+func map_322f79_NEON(args *rt.Args)
 
-var mapKernel21 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel21Go, rt.NEON: mapKernel21NEON}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_322f79 = rt.Kernel{Code: rt.Code{rt.Portable: map_322f79_Go, rt.NEON: map_322f79_NEON}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduceKernel22NEON(args *rt.Args)
+func reduce_667a80_NEON(args *rt.Args)
 
-var reduceKernel22 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel22Go, rt.NEON: reduceKernel22NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_667a80 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_667a80_Go, rt.NEON: reduce_667a80_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel23NEON(args *rt.Args)
+func product_c786ee_NEON(args *rt.Args)
 
-var productKernel23 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel23Go, rt.NEON: productKernel23NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_c786ee = rt.Kernel{Code: rt.Code{rt.Portable: product_c786ee_Go, rt.NEON: product_c786ee_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel24NEON(args *rt.Args)
+func reduce_238f95_NEON(args *rt.Args)
 
-var reduceKernel24 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel24Go, rt.NEON: reduceKernel24NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_238f95 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_238f95_Go, rt.NEON: reduce_238f95_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel25NEON(args *rt.Args)
+func product_75d688_NEON(args *rt.Args)
 
-var productKernel25 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel25Go, rt.NEON: productKernel25NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_75d688 = rt.Kernel{Code: rt.Code{rt.Portable: product_75d688_Go, rt.NEON: product_75d688_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduceKernel26NEON(args *rt.Args)
+func reduce_af881f_NEON(args *rt.Args)
 
-var reduceKernel26 = rt.Kernel{Code: rt.Code{rt.Portable: reduceKernel26Go, rt.NEON: reduceKernel26NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_af881f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_af881f_Go, rt.NEON: reduce_af881f_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func productKernel27NEON(args *rt.Args)
+func product_0aa19b_NEON(args *rt.Args)
 
-var productKernel27 = rt.Kernel{Code: rt.Code{rt.Portable: productKernel27Go, rt.NEON: productKernel27NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_0aa19b = rt.Kernel{Code: rt.Code{rt.Portable: product_0aa19b_Go, rt.NEON: product_0aa19b_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
 
-func mapKernel28NEON(args *rt.Args)
+func map_9ef037_NEON(args *rt.Args)
 
-var mapKernel28 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel28Go, rt.NEON: mapKernel28NEON}}
+var map_9ef037 = rt.Kernel{Code: rt.Code{rt.Portable: map_9ef037_Go, rt.NEON: map_9ef037_NEON}}
 
-func mapKernel29NEON(args *rt.Args)
+func map_2e23a1_NEON(args *rt.Args)
 
-var mapKernel29 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel29Go, rt.NEON: mapKernel29NEON}}
+var map_2e23a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e23a1_Go, rt.NEON: map_2e23a1_NEON}}
 
-func mapKernel30NEON(args *rt.Args)
+func map_b4a7ad_NEON(args *rt.Args)
 
-var mapKernel30 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel30Go, rt.NEON: mapKernel30NEON}}
+var map_b4a7ad = rt.Kernel{Code: rt.Code{rt.Portable: map_b4a7ad_Go, rt.NEON: map_b4a7ad_NEON}}
 
-func mapKernel31NEON(args *rt.Args)
+func map_412607_NEON(args *rt.Args)
 
-var mapKernel31 = rt.Kernel{Code: rt.Code{rt.Portable: mapKernel31Go, rt.NEON: mapKernel31NEON}}
+var map_412607 = rt.Kernel{Code: rt.Code{rt.Portable: map_412607_Go, rt.NEON: map_412607_NEON}}

@@ -3,13 +3,12 @@
 package model
 
 import (
+	rt "github.com/netc/netc/runtime"
 	"math"
 	"unsafe"
-
-	rt "github.com/netc/netc/runtime"
 )
 
-func mapKernel1Go(a *rt.Args) {
+func map_02ec3c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 2
@@ -25,7 +24,7 @@ func mapKernel1Go(a *rt.Args) {
 	}
 }
 
-func mapKernel2Go(a *rt.Args) {
+func map_c6b428_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 4
@@ -37,14 +36,14 @@ func mapKernel2Go(a *rt.Args) {
 	}
 }
 
-func mapKernel3Go(a *rt.Args) {
+func map_e31cf4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*float32)(unsafe.Add(p0, o0))
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func productKernel4Go(a *rt.Args) {
+func product_163e87_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -131,7 +130,7 @@ func productKernel4Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func productKernel5Go(a *rt.Args) {
+func product_bc994f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -158,7 +157,7 @@ func productKernel5Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v19
 }
 
-func mapKernel6Go(a *rt.Args) {
+func map_16fc31_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -196,7 +195,7 @@ func mapKernel6Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func mapKernel7Go(a *rt.Args) {
+func map_c1674d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 16 * a.Start[0]
@@ -210,7 +209,7 @@ func mapKernel7Go(a *rt.Args) {
 	}
 }
 
-func productKernel8Go(a *rt.Args) {
+func product_cabdcd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -379,7 +378,7 @@ func productKernel8Go(a *rt.Args) {
 	}
 }
 
-func productKernel9Go(a *rt.Args) {
+func product_105352_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -456,7 +455,7 @@ func productKernel9Go(a *rt.Args) {
 	}
 }
 
-func mapKernel10Go(a *rt.Args) {
+func map_d0f8f5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -501,7 +500,7 @@ func mapKernel10Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel11Go(a *rt.Args) {
+func reduce_6497e6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -761,7 +760,7 @@ func reduceKernel11Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v243
 }
 
-func mapKernel12Go(a *rt.Args) {
+func map_93d336_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 16 * a.Start[0]
@@ -775,7 +774,7 @@ func mapKernel12Go(a *rt.Args) {
 	}
 }
 
-func productKernel13Go(a *rt.Args) {
+func product_799bfa_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -944,7 +943,7 @@ func productKernel13Go(a *rt.Args) {
 	}
 }
 
-func productKernel14Go(a *rt.Args) {
+func product_13af59_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1021,7 +1020,7 @@ func productKernel14Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel15Go(a *rt.Args) {
+func reduce_9fd016_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1248,7 +1247,7 @@ func reduceKernel15Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v209
 }
 
-func mapKernel16Go(a *rt.Args) {
+func map_b25554_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1257,7 +1256,7 @@ func mapKernel16Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func mapKernel17Go(a *rt.Args) {
+func map_b7f6cb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1313,7 +1312,7 @@ func mapKernel17Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel18Go(a *rt.Args) {
+func reduce_a1a31e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1370,7 +1369,7 @@ func reduceKernel18Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func mapKernel19Go(a *rt.Args) {
+func map_311ae7_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1425,7 +1424,7 @@ func mapKernel19Go(a *rt.Args) {
 	}
 }
 
-func productKernel20Go(a *rt.Args) {
+func product_fdb021_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1555,7 +1554,7 @@ func productKernel20Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func mapKernel21Go(a *rt.Args) {
+func map_322f79_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1582,7 +1581,7 @@ func mapKernel21Go(a *rt.Args) {
 	}
 }
 
-func reduceKernel22Go(a *rt.Args) {
+func reduce_667a80_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1645,7 +1644,7 @@ func reduceKernel22Go(a *rt.Args) {
 	}
 }
 
-func productKernel23Go(a *rt.Args) {
+func product_c786ee_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1842,7 +1841,7 @@ func productKernel23Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduceKernel24Go(a *rt.Args) {
+func reduce_238f95_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1875,7 +1874,7 @@ func reduceKernel24Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func productKernel25Go(a *rt.Args) {
+func product_75d688_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1930,7 +1929,7 @@ func productKernel25Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduceKernel26Go(a *rt.Args) {
+func reduce_af881f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1968,7 +1967,7 @@ func reduceKernel26Go(a *rt.Args) {
 	}
 }
 
-func productKernel27Go(a *rt.Args) {
+func product_0aa19b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2051,7 +2050,7 @@ func productKernel27Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v31
 }
 
-func mapKernel28Go(a *rt.Args) {
+func map_9ef037_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2088,7 +2087,7 @@ func mapKernel28Go(a *rt.Args) {
 	}
 }
 
-func mapKernel29Go(a *rt.Args) {
+func map_2e23a1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2125,7 +2124,7 @@ func mapKernel29Go(a *rt.Args) {
 	}
 }
 
-func mapKernel30Go(a *rt.Args) {
+func map_b4a7ad_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2162,7 +2161,7 @@ func mapKernel30Go(a *rt.Args) {
 	}
 }
 
-func mapKernel31Go(a *rt.Args) {
+func map_412607_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

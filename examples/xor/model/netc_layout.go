@@ -3,14 +3,16 @@
 package model
 
 import (
-	"unsafe"
-
 	rt "github.com/netc/netc/runtime"
+	"unsafe"
 )
 
 // oneProgram predicts one example.
 var oneProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 1, Work: 0.4375, Prepared: 128, Scratch: 128, PerExample: 0, Banded: 0,
+	Batch:    1,
+	Work:     0.4375,
+	Prepared: 128,
+	Scratch:  128,
 	In: []rt.Port{
 		{Name: "a", At: rt.Scratch + 12, Field: unsafe.Offsetof(Input{}.A), Len: 1},
 		{Name: "b", At: rt.Scratch + 68, Field: unsafe.Offsetof(Input{}.B), Len: 1},
@@ -24,7 +26,11 @@ var oneProgram = rt.Program{
 
 // batchProgram predicts several examples.
 var batchProgram = rt.Program{
-	Slot: 1, Packing: 0, Batch: 120, Work: 0.4375, Prepared: 128, Scratch: 0, PerExample: 128, Banded: 0,
+	Slot:       1,
+	Batch:      120,
+	Work:       0.4375,
+	Prepared:   128,
+	PerExample: 128,
 	In: []rt.Port{
 		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
 		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
@@ -38,7 +44,12 @@ var batchProgram = rt.Program{
 
 // lossProgram computes the loss in prediction mode.
 var lossProgram = rt.Program{
-	Slot: 2, Packing: 0, Batch: 120, Work: 0.5158, Prepared: 128, Scratch: 64, PerExample: 192, Banded: 0,
+	Slot:       2,
+	Batch:      120,
+	Work:       0.51575524,
+	Prepared:   128,
+	Scratch:    64,
+	PerExample: 192,
 	In: []rt.Port{
 		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
 		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
@@ -53,7 +64,10 @@ var lossProgram = rt.Program{
 
 // stepProgram takes a step of training.
 var stepProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 4, Work: 1.617, Prepared: 0, Scratch: 128, PerExample: 320, Banded: 0,
+	Batch:      4,
+	Work:       1.6171875,
+	Scratch:    128,
+	PerExample: 320,
 	In: []rt.Port{
 		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
 		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
@@ -67,7 +81,10 @@ var stepProgram = rt.Program{
 
 // gradientProgram computes the gradients and keeps them.
 var gradientProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 4, Work: 1.289, Prepared: 0, Scratch: 128, PerExample: 320, Banded: 0,
+	Batch:      4,
+	Work:       1.2890625,
+	Scratch:    128,
+	PerExample: 320,
 	In: []rt.Port{
 		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
 		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
@@ -81,22 +98,30 @@ var gradientProgram = rt.Program{
 
 // updateProgram applies the gradients.
 var updateProgram = rt.Program{
-	Slot: 0, Packing: 0, Batch: 4, Work: 0.3281, Prepared: 0, Scratch: 64, PerExample: 192, Banded: 0,
-	Stages: []func(*rt.Frame){updateApply},
+	Batch:      4,
+	Work:       0.328125,
+	Scratch:    64,
+	PerExample: 192,
+	Stages:     []func(*rt.Frame){updateApply},
 }
 
 var compiledTraining = rt.Training{
-	Step: &stepProgram, Gradient: &gradientProgram, Update: &updateProgram, Loss: &lossProgram,
-	Size: 192, MixesExamples: false, FollowsEpochs: false,
-	Rate: 0.1, Batch: 4, Epochs: 2000, Validation: 0, Patience: 0, Solver: "",
+	Step:     &stepProgram,
+	Gradient: &gradientProgram,
+	Update:   &updateProgram,
+	Loss:     &lossProgram,
+	Size:     192,
+	Rate:     0.1,
+	Batch:    4,
+	Epochs:   2000,
 	Weights: []rt.Placement{
-		{Start: 0, Strides: []int{1, 3}, Gradient: 128},
+		{Strides: []int{1, 3}, Gradient: 128},
 		{Start: 16, Strides: []int{1}, Gradient: 144},
 		{Start: 32, Strides: []int{0, 1}, Gradient: 160},
 		{Start: 48, Strides: []int{0}, Gradient: 176},
 	},
 	State: []rt.State{
-		{Name: "h1.weight:velocity", Weight: 0, Placement: rt.Placement{Start: 64, Strides: []int{1, 3}}},
+		{Name: "h1.weight:velocity", Placement: rt.Placement{Start: 64, Strides: []int{1, 3}}},
 		{Name: "h1.bias:velocity", Weight: 1, Placement: rt.Placement{Start: 80, Strides: []int{1}}},
 		{Name: "y.weight:velocity", Weight: 2, Placement: rt.Placement{Start: 96, Strides: []int{0, 1}}},
 		{Name: "y.bias:velocity", Weight: 3, Placement: rt.Placement{Start: 112, Strides: []int{0}}},
@@ -114,11 +139,13 @@ var compiledTraining = rt.Training{
 
 var compiledNet = rt.Net{
 	Weights: []rt.Weight{
-		{Name: "h1.weight", Shape: []int{3, 2}, Start: 0, Uniform: 1.2247449},
+		{Name: "h1.weight", Shape: []int{3, 2}, Uniform: 1.2247449},
 		{Name: "h1.bias", Shape: []int{3}, Start: 16},
 		{Name: "y.weight", Shape: []int{1, 4}, Start: 32, Uniform: 0.8660254},
 		{Name: "y.bias", Shape: []int{1}, Start: 48},
 	},
-	Size: 64, Chunk: 120, Slots: 3,
+	Size:   64,
+	Chunk:  120,
+	Slots:  3,
 	Source: "effc0f70589506e0",
 }

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"context"
 	"io"
 	"time"
 
@@ -20,12 +21,14 @@ type Input struct {
 }
 
 // UnmarshalJSON is stricter than encoding/json: it refuses an unknown or repeated name, an array of the wrong length,
-// and a value that is absent or null, unless its field is marked "NaN if missing".
-func (in *Input) UnmarshalJSON(data []byte) error {
-	return rt.DecodeJSON(data, []rt.Field{
+// and a value that is absent or null, unless its field is marked "NaN if missing" or has a class for missing values.
+func (in *Input) UnmarshalJSON(data []byte) error { return rt.DecodeJSON(data, in.jsonFields()) }
+
+func (in *Input) jsonFields() []rt.Field {
+	return []rt.Field{
 		{Name: "a", To: &in.A},
 		{Name: "b", To: &in.B},
-	})
+	}
 }
 
 // Output is what the net predicts for one example.
@@ -91,3 +94,192 @@ func (m *Model) Weight(name string) ([]float32, error) { return m.core.Weight(na
 
 // SetThreads limits the threads that one call uses, in training too. With 0, the default, the limit is GOMAXPROCS.
 func (m *Model) SetThreads(limit int) { m.core.SetThreads(limit) }
+
+// Example is an input with the right answers for it.
+type Example struct {
+	Input
+	Differ float32 `json:"differ"`
+}
+
+// UnmarshalJSON is stricter than encoding/json: it refuses an unknown or repeated name, an array of the wrong length,
+// and a value that is absent or null, unless its field is marked "NaN if missing" or has a class for missing values.
+func (in *Example) UnmarshalJSON(data []byte) error { return rt.DecodeJSON(data, in.jsonFields()) }
+
+func (in *Example) jsonFields() []rt.Field {
+	return []rt.Field{
+		{Name: "a", To: &in.A},
+		{Name: "b", To: &in.B},
+		{Name: "differ", To: &in.Differ},
+	}
+}
+
+// Loss returns the mean loss of the examples in prediction mode.
+func (m *Model) Loss(examples []Example) (float32, error) {
+	return m.core.Loss(&lossProgram, rt.All(examples))
+}
+
+// LossFrom is Loss for examples that need not all be in memory.
+func (m *Model) LossFrom(examples Source) (float32, error) {
+	return m.core.LossFrom(&lossProgram, rt.From[Example](examples, 3))
+}
+
+// Transfer returns a model that starts from the weights file of another net. It takes each layer that has the same
+// name and shapes in both, except those that fresh names. The other layers are as New(seed) makes them.
+func Transfer(r io.Reader, seed uint64, fresh ...string) (*Model, Transferred, error) {
+	core, transferred, err := rt.Transfer(&compiledNet, &compiledTraining, r, seed, fresh)
+	m, err := wrapModel(core, err)
+	return m, transferred, err
+}
+
+// Transferred says what [Transfer] did with each layer. Print it, or read its fields:
+//
+//	Taken   []string                        // the layers that came from the file
+//	Fresh   []struct{ Name, Reason string } // those that start untrained
+//	Unused  []string                        // the file's layers that this net lacks
+//	Changed []string                        // how this net prepares images differently
+type Transferred = rt.Transferred
+
+// Trainer changes the weights of a [Model]. Call [Trainer.Fit], or [Trainer.Step] in a loop of your own.
+// One goroutine at a time may use it.
+type Trainer struct{ core *rt.Trainer }
+
+// NewTrainer returns a trainer whose optimiser starts fresh.
+func NewTrainer(m *Model, options ...Option) *Trainer {
+	return &Trainer{rt.NewTrainer(m.core, &compiledTraining, options...)}
+}
+
+// Fit trains on shuffled batches until the epochs are over or the patience runs out.
+// If the context ends first, Fit returns its error, and the model keeps what it has learnt.
+func (t *Trainer) Fit(ctx context.Context, examples []Example) error {
+	return t.FitFrom(ctx, rt.Slice[Example](examples))
+}
+
+// FitFrom is Fit for examples that need not all be in memory.
+func (t *Trainer) FitFrom(ctx context.Context, examples Source) error {
+	return t.core.Fit(ctx, rt.From[Example](examples, 3))
+}
+
+// Source gives [Trainer.FitFrom] and [Model.LossFrom] their examples.
+type Source interface {
+	// Len returns how many examples there are.
+	Len() int
+	// Read sets each into[i] to the example numbered rows[i], from 0. FitFrom reads ahead
+	// on another goroutine, one call at a time, and uses both slices again.
+	Read(rows []int, into []Example) error
+}
+
+// Calibrate fits the statistics of layers such as standardise, unless they came with the weights.
+// Fit does this itself; a program that calls Step does it first.
+func (t *Trainer) Calibrate(examples []Example) error { return t.core.Calibrate(rt.All(examples)) }
+
+// Step learns from one batch, as Forward, Backward and Update do but fused. It returns the loss from before the update.
+// After an error, the weights are as they were.
+func (t *Trainer) Step(batch []Example) (loss float32, err error) {
+	return t.core.Step(rt.All(batch))
+}
+
+// Forward returns the mean loss of a batch in training mode. It does not change the model.
+func (t *Trainer) Forward(batch []Example) (loss float32, err error) {
+	return t.core.Forward(rt.All(batch))
+}
+
+// Backward computes the gradients of the last Forward.
+func (t *Trainer) Backward() error { return t.core.Backward() }
+
+// Update applies the gradients of the last Backward, and updates running statistics.
+func (t *Trainer) Update() error { return t.core.Update() }
+
+// Gradient returns a copy of a parameter's gradient from the last Backward, in the layout of the weights file.
+func (t *Trainer) Gradient(param string) ([]float32, error) { return t.core.Gradient(param) }
+
+// AppendParameters appends all the parameters that learn, in the order and the layout of the weights file.
+func (t *Trainer) AppendParameters(to []float32) []float32 { return t.core.AppendParameters(to) }
+
+// SetParameters replaces all the parameters that learn, laid out as by AppendParameters.
+func (t *Trainer) SetParameters(flat []float32) error { return t.core.SetParameters(flat) }
+
+// AppendGradients appends the gradients of the last Backward, laid out as by AppendParameters.
+func (t *Trainer) AppendGradients(to []float32) ([]float32, error) { return t.core.AppendGradients(to) }
+
+// SetGradients replaces the gradients of the last Backward, for Update to apply.
+func (t *Trainer) SetGradients(flat []float32) error { return t.core.SetGradients(flat) }
+
+// Profile takes one Step and returns the time that each of its fused steps took.
+func (t *Trainer) Profile(batch []Example) ([]time.Duration, error) {
+	return t.core.Profile(rt.All(batch))
+}
+
+// ErrNotFinite is what Fit, Step and Forward wrap when the loss is infinite or NaN.
+var ErrNotFinite = rt.ErrNotFinite
+
+// Option changes how a [Trainer] works. The defaults come from the net's train statement.
+type Option = rt.Option
+
+// WithRate sets the learning rate. The default is 0.1.
+func WithRate(rate float32) Option { return rt.WithRate(rate) }
+
+// WithBatch sets the size of Fit's batches; 0 is all the examples. The default is 4.
+func WithBatch(size int) Option { return rt.WithBatch(size) }
+
+// WithEpochs sets how many times Fit passes over the examples. The default is 2000.
+func WithEpochs(epochs int) Option { return rt.WithEpochs(epochs) }
+
+// WithEpochSteps tells a schedule how many calls of Step make an epoch. Fit works that out itself.
+func WithEpochSteps(steps int) Option { return rt.WithEpochSteps(steps) }
+
+// WithValidation has Fit keep a fraction of the examples out of training, and end with the weights
+// of the epoch at which their loss was least. The default is 0, or 0.1 with patience.
+func WithValidation(fraction float64) Option { return rt.WithValidation(fraction) }
+
+// WithTimes gives the time of each example, in any unit and order, so that Fit validates on the latest.
+func WithTimes(times []int64) Option { return rt.WithTimes(times) }
+
+// WithGroups gives the group of each example, such as its customer, so that Fit validates on whole groups.
+func WithGroups[Group comparable](groups []Group) Option { return rt.WithGroups(groups) }
+
+// WithPatience has Fit stop after some epochs without a lower loss; 0 is no limit. The default is 0.
+func WithPatience(epochs int) Option { return rt.WithPatience(epochs) }
+
+// WithCheckpoint has Fit save its progress to a file, every few seconds and when its context ends.
+// If the file exists, Fit goes on from it to the weights of an unbroken run, and refuses other examples
+// or options. Remove the file once the trained weights are saved.
+func WithCheckpoint(path string) Option { return rt.WithCheckpoint(path) }
+
+// WithSolver has Fit leave the descent to solve, such as Minimize of package github.com/netc/netc/lbfgs.
+func WithSolver(solve func(Problem) error) Option { return rt.WithSolver(solve) }
+
+// Problem is what Fit gives a solver: the loss of all the examples, as a function of the flat parameters. Its methods are:
+//
+//	// Start returns the parameters to begin with.
+//	Start() []float32
+//	// Evaluate returns the loss at some parameters and fills in its gradient.
+//	Evaluate(parameters, gradient []float32) (loss float32, err error)
+//	// Advance ends an iteration, which counts as an epoch, and reports whether Fit wants another.
+//	Advance(parameters []float32, loss float32) (more bool, err error)
+type Problem = rt.Problem
+
+// WithPeers has Fit share each step with other processes, each of which adds a batch to it.
+func WithPeers(peers Peers) Option { return rt.WithPeers(peers) }
+
+// Peers is some processes that train one model, such as those of package github.com/netc/netc/mpi.
+// Its methods are:
+//
+//	Size() int                  // how many there are
+//	Rank() int                  // which of them this is, from 0
+//	Sum(values []float32) error // waits for all, and replaces each value with its sum over them
+type Peers = rt.Peers
+
+// WithSeed seeds shuffling and dropout. The default is 0.
+func WithSeed(seed uint64) Option { return rt.WithSeed(seed) }
+
+// OnProgress has Fit call report after every step, on Fit's own goroutine. The function may use the model.
+func OnProgress(report func(Progress)) Option { return rt.OnProgress(report) }
+
+// Progress is how far Fit has come. An epoch ends when Done equals Examples. Its fields are:
+//
+//	Epoch, Epochs  int     // Epoch counts from 1
+//	Done, Examples int     // of this epoch
+//	Loss           float32 // the mean so far in this epoch
+//	ValidationLoss float32 // NaN, except at the end of an epoch with validation
+//	BestEpoch      int     // with validation or patience, the epoch whose weights Fit would keep; 0 is the start
+type Progress = rt.Progress
