@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/netc/netc/runtime/atomicfile"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -204,7 +204,7 @@ func (r *run) save() error {
 	defer latest.release()
 	var err error
 	r.best.file.ReadThrough(func() {
-		err = writeAtomically(r.options.checkpoint, r.checkpointed(latest.weights, r.plainState(), r.best.weights), metadata)
+		err = writeCheckpoint(r.options.checkpoint, r.checkpointed(latest.weights, r.plainState(), r.best.weights), metadata)
 	})
 	if err != nil {
 		return fmt.Errorf("saving the checkpoint: %w", err)
@@ -214,17 +214,16 @@ func (r *run) save() error {
 	return nil
 }
 
-// writeAtomically leaves path whole, whenever the process or the machine stops.
-func writeAtomically(path string, tensors []safetensors.Weight, metadata map[string]string) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
+func writeCheckpoint(path string, weights []safetensors.Weight, metadata map[string]string) error {
+	file, err := atomicfile.Create(path)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(file.Name())
+	defer file.Discard()
 	buffered := bufio.NewWriter(file)
-	_, err = safetensors.EncodeWeights(buffered, tensors, metadata)
-	if err := cmp.Or(err, buffered.Flush(), file.Sync(), file.Close()); err != nil {
+	_, err = safetensors.EncodeWeights(buffered, weights, metadata)
+	if err := cmp.Or(err, buffered.Flush()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return file.Commit()
 }

@@ -20,7 +20,7 @@ func Load(net *Net, file []byte) (*Model, error) {
 	if file == nil {
 		return nil, errors.New("no weights are embedded: run netc train and then netc build, or use Read or New")
 	}
-	return load(net, embedded(file), net.checkSource)
+	return load(net, Unchanging(file), net.checkSource)
 }
 
 // LoadFile is Load for a package that leaves its weights out. It looks for their file beside the executable,
@@ -64,26 +64,29 @@ func open(net *Net, path string, check sourceCheck) (*Model, error) {
 
 // Read returns a model with any weights that fit, whatever source they were trained from.
 func Read(net *Net, r io.Reader) (*Model, error) {
-	content, err := net.readFile(r)
+	file, err := net.readFile(r)
 	if err != nil {
 		return nil, err
 	}
-	return load(net, &Mapping{Bytes: content}, fromAnySource)
+	return load(net, file, fromAnySource)
 }
 
 // readFile is io.ReadAll, with room from the start for a file of the net's weights, whose data begin on a cache line.
-func (n *Net) readFile(r io.Reader) ([]byte, error) {
+func (n *Net) readFile(r io.Reader) (*Mapping, error) {
+	if mapped, ok := r.(*mappedReader); ok {
+		return mapped.file.closedWhenUnused(), nil
+	}
 	const lengthBytes, usualHeader, counterBytes = 8, 1 << 24, 8
 	start, err := io.ReadAll(io.LimitReader(r, lengthBytes))
 	if err != nil || len(start) < lengthBytes {
-		return start, err
+		return &Mapping{Bytes: start}, err
 	}
 	header := lengthBytes + int(binary.LittleEndian.Uint64(start)%usualHeader)
 	skip := -header & (cacheLine - 1)
 	room := allocate(skip + header + n.bytes() + counterBytes*len(n.Weights) + bytes.MinRead)
 	content := bytes.NewBuffer(append(room[skip:skip:len(room)], start...))
 	_, err = content.ReadFrom(r)
-	return content.Bytes(), err
+	return &Mapping{Bytes: content.Bytes()}, err
 }
 
 // sourceCheck says whether weights will do, given their file's metadata.

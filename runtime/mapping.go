@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"bytes"
+	"io"
 	"math"
 	"os"
 	goruntime "runtime"
@@ -50,8 +51,8 @@ func MapOpened(file *os.File, err error) (*Mapping, error) {
 	return &Mapping{Bytes: content.Bytes()}, nil
 }
 
-// embedded returns a file that is part of the executable.
-func embedded(content []byte) *Mapping {
+// Unchanging returns a mapping over bytes that nobody writes to, such as an embedded file or those of another mapping.
+func Unchanging(content []byte) *Mapping {
 	return &Mapping{Bytes: content, isReadOnly: true, isFileBacked: len(content) >= worthMapping && isFromFile(content)}
 }
 
@@ -74,6 +75,14 @@ func isFromFile(memory []byte) bool {
 		}
 	}
 	return next >= end
+}
+
+// Reader returns a reader from which [Read] and [Transfer] take over the mapping itself.
+func (m *Mapping) Reader() io.Reader { return &mappedReader{bytes.NewReader(m.Bytes), m} }
+
+type mappedReader struct {
+	io.Reader
+	file *Mapping
 }
 
 // closedWhenUnused leaves closing to the collector.

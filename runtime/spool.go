@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
 )
@@ -31,30 +30,18 @@ type spool struct {
 	named  bool     // the system cannot remove a file that is open
 }
 
-func (s *spool) Write(data []byte) (n int, err error) {
-	if s.file == nil && s.memory.Len()+len(data) <= spoolMemory {
-		return s.memory.Write(data)
+func (s *spool) Write(data []byte) (int, error) {
+	if s.file == nil && s.memory.Len()+len(data) > spoolMemory {
+		s.file, _ = os.CreateTemp(s.folder, "netc-weights-") // memory will do where no file can be made
+		s.named = s.file != nil && os.Remove(s.file.Name()) != nil
 	}
 	if s.file == nil {
-		err = s.spill()
+		return s.memory.Write(data)
 	}
-	if err == nil {
-		n, err = s.file.Write(data)
+	if _, err := s.memory.WriteTo(s.file); err != nil {
+		return 0, err
 	}
-	if err != nil {
-		return n, fmt.Errorf("writing the weights to a temporary file: %w", err)
-	}
-	return n, nil
-}
-
-func (s *spool) spill() (err error) {
-	s.file, err = os.CreateTemp(s.folder, "netc-weights-")
-	if err != nil {
-		return err
-	}
-	s.named = os.Remove(s.file.Name()) != nil
-	_, err = s.memory.WriteTo(s.file)
-	return err
+	return s.file.Write(data)
 }
 
 func (s *spool) close() {

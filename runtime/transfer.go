@@ -67,11 +67,17 @@ type transfer struct {
 const askedFresh = "as asked"
 
 // Transfer returns a new model with those layers of a weights file that fit, except for any that fresh names.
-func Transfer(net *Net, training *Training, r io.Reader, seed uint64, fresh []string) (*Model, Transferred, error) {
-	content, err := net.readFile(r)
+func Transfer(net *Net, training *Training, r io.Reader, seed uint64, fresh []string) (m *Model, summary Transferred, err error) {
+	file, err := net.readFile(r)
 	if err != nil {
 		return nil, Transferred{}, err
 	}
+	defer file.Close()
+	file.ReadThrough(func() { m, summary, err = transferFrom(net, training, file.Bytes, seed, fresh) })
+	return m, summary, err
+}
+
+func transferFrom(net *Net, training *Training, content []byte, seed uint64, fresh []string) (*Model, Transferred, error) {
 	file, err := safetensors.ParseWeights(content)
 	if err != nil {
 		return nil, Transferred{}, err

@@ -26,6 +26,7 @@ type Engine struct {
 	process *exec.Cmd
 	conn    *wire.Conn
 	stderr  bytes.Buffer
+	scratch string // the cache, since the temporary folder is often memory itself
 }
 
 // Options says what model an engine starts with.
@@ -72,7 +73,11 @@ func launch(model *ir.Model, v variant) (*Engine, error) {
 
 // Attach starts a command that runs a child, which has yet to Load a model. The caller must Close the engine.
 func Attach(model *ir.Model, command *exec.Cmd) (*Engine, error) {
-	e := &Engine{model: model, process: command}
+	scratch, err := cacheDir()
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{model: model, process: command, scratch: scratch}
 	// Left alone, a program in a module of Go 1.22 would ignore a container's quota of CPU time.
 	command.Env = append(command.Environ(), fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0)))
 	command.Stderr = &e.stderr
@@ -93,7 +98,14 @@ func (e *Engine) Close() {
 
 // Weights returns the model's weights file.
 func (e *Engine) Weights() ([]byte, error) {
-	return fetch[byte](e, wire.Request{Op: wire.Save})
+	if _, err := e.call(wire.Request{Op: wire.Save}); err != nil {
+		return nil, err
+	}
+	file, err := e.conn.SpoolAttachment(e.scratch)
+	if err != nil {
+		return nil, fmt.Errorf("fetching the weights: %w", err)
+	}
+	return file.Bytes, nil
 }
 
 // Bench times predictions or training steps that each take a batch of rows, and names their steps.
@@ -126,6 +138,7 @@ func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codeg
 func (e *Engine) call(request wire.Request) (wire.Reply, error) { return e.callWith(request, nil) }
 
 func (e *Engine) callWith(request wire.Request, attachment []byte) (wire.Reply, error) {
+	request.Scratch = e.scratch
 	return e.await(wire.Send(e.conn, request, attachment))
 }
 

@@ -34,10 +34,6 @@ func (e *Engine) Store(set data.Set) (Stored, error) {
 
 // StoreChunks is Store for a set that comes in parts.
 func (e *Engine) StoreChunks(chunks iter.Seq2[data.Set, error]) (s Stored, err error) {
-	scratch, err := cacheDir() // since the temporary folder is often memory itself
-	if err != nil {
-		return s, err
-	}
 	var raw []byte
 	var firstRow data.Set
 	digest := sha256.New()
@@ -45,7 +41,7 @@ func (e *Engine) StoreChunks(chunks iter.Seq2[data.Set, error]) (s Stored, err e
 		if err != nil {
 			return s, err
 		}
-		selection := wire.Selection{First: s.rows, Rows: chunk.Rows(), Scratch: scratch}
+		selection := wire.Selection{First: s.rows, Rows: chunk.Rows(), Scratch: e.scratch}
 		raw, selection.Ends = encodeRows(raw, chunk, elementOf)
 		if s.rows == 0 {
 			s.variables, firstRow = chunk.Variables(), chunk.Pick([]int{0})

@@ -15,6 +15,7 @@ import (
 	"github.com/moby/sys/atomicwriter"
 
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/internal/weights"
 )
 
 // Changes is what it takes to bring a folder up to date. Its files are named by their paths on disk.
@@ -35,8 +36,8 @@ func Compare(dir string, files []codegen.File) (*Changes, error) {
 		name := filepath.Join(dir, filepath.FromSlash(file.Name))
 		stale = slices.DeleteFunc(stale, func(other string) bool { return other == name })
 		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
-			existing, err := os.ReadFile(name)
-			if err == nil && (bytes.Equal(existing, file.Data) || isText(name) && bytes.Equal(unixLines(existing), file.Data)) {
+			isSame, err := hasContent(name, file.Data)
+			if isSame {
 				continue
 			}
 			if !isGenerated(name) {
@@ -48,6 +49,14 @@ func Compare(dir string, files []codegen.File) (*Changes, error) {
 	}
 	changes.Remove = stale
 	return &changes, errors.Join(obstacles...)
+}
+
+func hasContent(name string, content []byte) (bool, error) {
+	if !isText(name) {
+		return weights.HasContent(name, content)
+	}
+	existing, err := os.ReadFile(name)
+	return err == nil && (bytes.Equal(existing, content) || bytes.Equal(unixLines(existing), content)), err
 }
 
 // Paths returns the files that would be written or removed.
@@ -110,15 +119,19 @@ func isGenerated(name string) bool {
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || !isCopy && !isText(name) && filepath.Ext(name) != ".bin" {
 		return false
 	}
+	if isCopy {
+		var ownName string
+		err := weights.Scan(name, func(content []byte) error {
+			ownName = copyName(content)
+			return nil
+		})
+		return err == nil && filepath.Base(name) == ownName
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	if isCopy {
-		content, err := io.ReadAll(file)
-		return err == nil && filepath.Base(name) == copyName(content)
-	}
 	head, err := io.ReadAll(io.LimitReader(file, 1024))
 	return err == nil && hasHeader(head)
 }

@@ -184,7 +184,7 @@ func (r *Run) Fit(ctx context.Context) (*report.Training, error) {
 	}
 	trained, err := r.engine.Weights()
 	if err == nil {
-		trained, err = r.unseen.Record(trained, r.model)
+		trained, err = r.unseen.Record(trained)
 	}
 	if err != nil {
 		return nil, err

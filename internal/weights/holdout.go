@@ -1,10 +1,10 @@
 package weights
 
 import (
-	"bytes"
 	"fmt"
+	"io"
 
-	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -39,22 +39,28 @@ func (h Holdout) After(start *File) Holdout {
 }
 
 // Record returns a weights file with h added to it.
-func (h Holdout) Record(content []byte, model *ir.Model) ([]byte, error) {
+func (h Holdout) Record(content []byte) ([]byte, error) {
 	if h.Rows == 0 {
 		return content, nil
 	}
-	file, err := safetensors.ParseWeights(content)
+	recorded, err := runtime.Spool("", func(w io.Writer) (err error) {
+		runtime.Unchanging(content).ReadThrough(func() { err = h.record(w, content) })
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	weights := blank(model)
-	if err := file.Decode(weights, nil); err != nil {
-		return nil, err
+	return recorded.Bytes, nil
+}
+
+func (h Holdout) record(w io.Writer, content []byte) error {
+	file, err := safetensors.ParseWeights(content)
+	if err != nil {
+		return err
 	}
 	file.Metadata[holdoutKey] = fmt.Sprintf(holdoutFormat, h.Rows, h.Data)
-	var recorded bytes.Buffer
-	_, err = safetensors.EncodeWeights(&recorded, weights, file.Metadata)
-	return recorded.Bytes(), err
+	_, err = safetensors.EncodeTensors(w, file.Tensors, file.Metadata)
+	return err
 }
 
 // CheckUnseen fails unless the file records that its training kept out all the rows of h.

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -38,9 +40,14 @@ func joinShards(path string, content []byte) (joined []byte, shards []string, er
 		}
 		shardPath := filepath.Join(filepath.Dir(path), listed.ShardOf[name])
 		if opened[shardPath] == nil {
-			shard, err := readShard(shardPath)
+			file, err := runtime.MapOpened(os.Open(shardPath))
 			if err != nil {
 				return nil, nil, err
+			}
+			defer file.Close()
+			shard, err := safetensors.Parse(file.Bytes)
+			if err != nil {
+				return nil, nil, inFile(shardPath, err)
 			}
 			opened[shardPath] = shard.ByName()
 			maps.Copy(whole.Metadata, shard.Metadata)
@@ -51,19 +58,12 @@ func joinShards(path string, content []byte) (joined []byte, shards []string, er
 		}
 		whole.Tensors = append(whole.Tensors, tensor)
 	}
-	var file bytes.Buffer
-	_, err = whole.WriteTo(&file)
-	return file.Bytes(), slices.Sorted(maps.Keys(opened)), err
-}
-
-func readShard(path string) (*safetensors.File, error) {
-	content, err := os.ReadFile(path)
+	file, err := runtime.Spool("", func(w io.Writer) error {
+		_, err := whole.WriteTo(w)
+		return err
+	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	shard, err := safetensors.Parse(content)
-	if err != nil {
-		return nil, inFile(path, err)
-	}
-	return shard, nil
+	return file.Bytes, slices.Sorted(maps.Keys(opened)), nil
 }

@@ -3,9 +3,9 @@
 package child
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"io"
 	"log"
 	"os"
 	"runtime"
@@ -100,7 +100,11 @@ func (c *server) load(request wire.Request) (wire.Reply, error) {
 		c.adopt(c.net.New(request.Seed))
 		return wire.Reply{}, nil
 	}
-	model, err := c.net.Read(&c.conn.Attachment)
+	file, err := c.conn.SpoolAttachment(request.Scratch)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	model, err := c.net.Read(file.Reader())
 	if err == nil {
 		c.adopt(model)
 	}
@@ -121,9 +125,14 @@ func (c *server) adopt(model Model) {
 	c.model.SetThreads(c.threads)
 }
 
-func (c *server) save(wire.Request) (wire.Reply, error) {
-	var file bytes.Buffer
-	_, err := c.model.WriteTo(&file)
-	c.attachment = file.Bytes()
-	return wire.Reply{}, err
+func (c *server) save(request wire.Request) (wire.Reply, error) {
+	file, err := netcrt.Spool(request.Scratch, func(w io.Writer) error {
+		_, err := c.model.WriteTo(w)
+		return err
+	})
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	c.attachment = file.Bytes
+	return wire.Reply{}, nil
 }

@@ -23,7 +23,11 @@ const listedEpochs = 10_000
 var withPeers = func(fit func(netcrt.Peers) error) error { return fit(nil) }
 
 func (c *server) transfer(request wire.Request) (wire.Reply, error) {
-	model, transferred, err := c.net.Transfer(&c.conn.Attachment, request.Seed, request.Fresh)
+	file, err := c.conn.SpoolAttachment(request.Scratch)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	model, transferred, err := c.net.Transfer(file.Reader(), request.Seed, request.Fresh)
 	if err == nil {
 		c.adopt(model)
 	}

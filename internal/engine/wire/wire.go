@@ -22,8 +22,8 @@ type Op string
 // The operations, with the fields of Request that they read and those of Reply that they set.
 const (
 	Targets      Op = "targets"       // sets Targets
-	Load         Op = "load"          // makes the model from an attached weights file, or else from Seed, with Threads and any Target
-	Save         Op = "save"          // attaches the weights file
+	Load         Op = "load"          // makes the model from an attached weights file, or else from Seed, with Threads, Scratch and any Target
+	Save         Op = "save"          // attaches the weights file, with Scratch
 	BenchPredict Op = "bench-predict" // sets Timing for calls that each take Rows of Set, and with Profile for their steps
 	BenchStep    Op = "bench-step"    // likewise, for training steps
 )
@@ -89,7 +89,9 @@ func Send[M Request | Reply](c *Conn, message M, attachment []byte) error {
 	if err := errors.Join(c.encoder.Encode(message), c.encoder.Encode(int64(len(attachment)))); err != nil {
 		return err
 	}
-	if _, err := c.writer.Write(attachment); err != nil {
+	var err error
+	netcrt.Unchanging(attachment).ReadThrough(func() { _, err = c.writer.Write(attachment) })
+	if err != nil {
 		return err
 	}
 	return c.writer.Flush()
@@ -104,6 +106,14 @@ func Receive[M Request | Reply](c *Conn) (message M, err error) {
 		return message, err
 	}
 	return message, c.decoder.Decode(&c.Attachment.N)
+}
+
+// SpoolAttachment takes the whole attachment, to a file in a folder if it is large.
+func (c *Conn) SpoolAttachment(folder string) (*netcrt.Mapping, error) {
+	return netcrt.Spool(folder, func(w io.Writer) error {
+		_, err := io.CopyN(w, &c.Attachment, c.Attachment.N)
+		return err
+	})
 }
 
 // Bytes returns the memory of some values that hold no pointers.
