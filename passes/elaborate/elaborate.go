@@ -158,17 +158,18 @@ type pass struct {
 }
 
 func (e *elaborator) newPass(mode mode) *pass {
-	return &pass{
+	p := &pass{
 		elaborator: e,
 		mode:       mode,
 		enclosing:  enclosing{objective: &objective{}},
 		names:      naming.NewPass(e.budget),
-		neurons:    neurons.NewGraph(e.g, e.build, e.budget),
 		elements:   map[edgeSource]*neurons.Units{},
 		declared:   map[declared]dsl.Pos{},
 		current:    map[*ir.Variable]*ir.Node{},
 		signs:      map[*ir.Node]*frame{},
 	}
+	p.neurons = neurons.NewGraph(e.g, e.build, e.budget, func() bool { return p.isIn(training) })
+	return p
 }
 
 // isIn tests the mode. A net for which nothing does so runs only once.

@@ -195,7 +195,35 @@ func (b *block) denseSums(sources []ID, weights *ir.Node) *ir.Node {
 	}
 	x := ir.Operand{Node: b.collect(b.cellsOf(sources)), At: ir.Select(2, 1)}
 	w := ir.Operand{Node: b.arrange(weights, matrix, ir.Dims(rows, columns)), At: ir.Identity(2)}
-	return b.build.Define(ir.Dims(rows), ir.Select(2, 0), ir.Dims(rows, columns), x, w)
+	if !b.mustSkip(matrix) {
+		return b.build.Define(ir.Dims(rows), ir.Select(2, 0), ir.Dims(rows, columns), x, w)
+	}
+	// Neurons are the last axis, so that they lie across the lanes.
+	terms := b.build.Elementwise(ir.Mul, b.build.Reshape(x.Node, ir.Dims(columns, 1)), b.g.Transpose(w.Node, 1, 0))
+	return b.sumOfEdges(terms, b.g.Transpose(b.presence(matrix, w.Shape), 1, 0))
+}
+
+// mustSkip reports whether some edges are missing, and a weight of zero will not do for them: zero times NaN is NaN.
+// Training keeps the quicker form, since its gradients would be NaN either way.
+func (b *block) mustSkip(edges []*edge) bool { return slices.Contains(edges, nil) && !b.isTraining() }
+
+// presence returns a tensor that is true where there is an edge.
+func (b *block) presence(edges []*edge, dims ir.Shape) *ir.Node {
+	present := make([]float64, len(edges))
+	for i, e := range edges {
+		if e != nil {
+			present[i] = 1
+		}
+	}
+	return b.build.Table(ir.Bool, dims, present)
+}
+
+// sumOfEdges adds up the terms [edges, neurons] that are present, or all if that is nil.
+func (b *block) sumOfEdges(terms, present *ir.Node) *ir.Node {
+	if present != nil {
+		terms = b.build.Elementwise(ir.Where, present, terms, b.build.Number(0))
+	}
+	return b.g.ReduceAxes(ir.Sum, terms, len(terms.Shape)-2)
 }
 
 // sparseSums pads each neuron's edges to the most in its bucket, which at worst doubles them.
@@ -227,7 +255,11 @@ func (b *block) sparseSums(sources []ID, weights *ir.Node) *ir.Node {
 		}
 		dims := ir.Dims(width, len(bucket))
 		terms := b.build.Elementwise(ir.Mul, b.build.Take(pool, positions, dims), b.arrange(weights, edges, dims))
-		parts = append(parts, b.g.ReduceAxes(ir.Sum, terms, len(terms.Shape)-2))
+		var present *ir.Node
+		if b.mustSkip(edges) {
+			present = b.presence(edges, dims)
+		}
+		parts = append(parts, b.sumOfEdges(terms, present))
 	}
 	return b.build.Concat(0, parts...)
 }

@@ -23,11 +23,13 @@ type Graph struct {
 	build  *tensors.Builder
 	budget *budget.Budget
 	units  []unit
+
+	isTraining func() bool
 }
 
 // NewGraph returns a graph without neurons.
-func NewGraph(g *ir.Graph, build *tensors.Builder, b *budget.Budget) *Graph {
-	return &Graph{g: g, build: build, budget: b}
+func NewGraph(g *ir.Graph, build *tensors.Builder, b *budget.Budget, isTraining func() bool) *Graph {
+	return &Graph{g: g, build: build, budget: b, isTraining: isTraining}
 }
 
 // Declarer is the net, or the call of a layer, that a neurons statement runs in. Declarers are compared with ==.
