@@ -152,6 +152,7 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 		scalar("Classes", v.Classes),
 		scalar("First", firstClass),
 		scalar("Lookup", lookup),
+		scalar("MayBeEmpty", v.MayBeEmpty),
 	)
 }
 
@@ -160,17 +161,15 @@ func (g *generator) net() jen.Code {
 	places := placesOf(g.plans.One)
 	weights := each(g.model.Weights, func(w *ir.Variable) jen.Code { return g.weight(places[w]) })
 	last := slices.MaxFunc(g.programs, func(a, b program) int { return a.slot - b.slot })
-	source := ""
-	if g.model.Training != nil {
-		source = g.model.Training.Source
-	}
+	training := cmp.Or(g.model.Training, &ir.Training{})
 	return g.rt("Net").Add(rows(
 		table("Weights", g.rt("Weight"), weights),
 		scalar("Size", g.plans.One.Sizes[plan.Weights]/ir.Float.Size()),
 		scalar("Chunk", g.plans.Chunk),
 		scalar("Slots", last.slot+1),
 		dictionary("Metadata", g.model.Metadata()),
-		scalar("Source", source),
+		scalar("Source", training.Source),
+		scalar("SourceText", training.Text),
 		scalar("Approved", g.Approved),
 		field("Tables", pointerTo("embeddedTables", len(g.tables) > 0)),
 		table("Lengths", g.rt("Length"), each(g.model.Lengths, func(length ir.Length) jen.Code {
@@ -188,7 +187,7 @@ func (g *generator) weight(w plan.Variable) jen.Code {
 	if w.Init.Values != nil {
 		start = append(start, field("Given", g.address(g.tables.add(w.Init.Values))))
 	}
-	return jen.Values(scalar("Name", w.Name), integers("Shape", w.Shape.Sizes()), scalar("Start", w.Element()), jen.List(start...))
+	return jen.Values(scalar("Name", w.Name), integers("Shape", w.Shape.Sizes()), scalar("Start", w.Element()), scalar("IsParameter", w.Role == ir.Parameter), jen.List(start...))
 }
 
 // derivation returns an rt.Derived, which is empty for the rows of a look-up.

@@ -28,6 +28,7 @@ type Training struct {
 	Group string
 
 	Source string // identifies the user's source files, apart from their comments and spacing
+	Text   string // those files, in the form that elaborate.Recorded takes
 }
 
 // LBFGS is the solver that takes the place of an optimiser.

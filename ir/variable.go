@@ -43,6 +43,7 @@ type Variable struct {
 	Column       string   // the exact name of its column, if the source gives one
 	Image        *Image
 	MayBeMissing bool // the net replaces NaN before any other use
+	MayBeEmpty   bool // of a text: the net then reads one zero byte
 	NeedsDigits  bool // of a float: the net's result turns on its last digits, so a whole number must not be rounded
 }
 

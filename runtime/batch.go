@@ -75,6 +75,9 @@ func measure(ports []Port, record unsafe.Pointer) (lengths [maxLengths]int) {
 			if count > 0 {
 				field, count = axis.elements(field)
 			}
+			if ports[i].MayBeEmpty {
+				count = max(count, len(emptyText))
+			}
 			if FirstLength <= axis.Symbol && axis.Symbol < FirstDerived {
 				lengths[axis.Symbol-FirstLength] = count
 			}

@@ -20,7 +20,12 @@ type Port struct {
 	Classes int   // if positive, the elements are integers below it
 	First   int32 // what Go adds to them: 1 if the classes have names
 	Lookup  int   // if positive, they are renumbered for the trainer's Lookups[Lookup-1]
+
+	MayBeEmpty bool // it is a text, for which emptyText then stands
 }
+
+// emptyText gives kernels an element to read, since they have no loops of length 0.
+var emptyText [1]byte
 
 // Axis is an array of the given Length in Go or, with a Symbol, a slice.
 type Axis struct {
@@ -129,6 +134,9 @@ func (p *Port) countFromZero(start unsafe.Pointer, examples int) bool {
 
 func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error {
 	from, count := axes[0].elements(from)
+	if count == 0 && port.MayBeEmpty {
+		from, count = unsafe.Pointer(&emptyText), len(emptyText)
+	}
 	if axes[0].Symbol != 0 && count != f.symbols[axes[0].Symbol] {
 		return fmt.Errorf("has an axis of length %d where the example's other lengths call for %d", count, f.symbols[axes[0].Symbol])
 	}

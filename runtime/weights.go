@@ -24,9 +24,10 @@ type Net struct {
 	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
 	Slots   int     // how many programs predict
 
-	Metadata map[string]string // what a weights file records, and must agree with
-	Source   string            // a digest of the source, or "" if the net cannot be trained
-	Approved string            // the stamp of the embedded weights, if netc build took them from another source
+	Metadata   map[string]string // what a weights file records, and must agree with
+	Source     string            // a digest of the source, or "" if the net cannot be trained
+	SourceText string            // that source
+	Approved   string            // the stamp of the embedded weights, if netc build took them from another source
 }
 
 // record returns the metadata of the files that the net writes.
@@ -35,6 +36,7 @@ func (n *Net) record() map[string]string {
 	maps.Copy(metadata, n.Metadata)
 	if n.Source != "" {
 		metadata[safetensors.SourceKey] = n.Source
+		metadata[safetensors.SourceTextKey] = n.SourceText
 	}
 	return metadata
 }

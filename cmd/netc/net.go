@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/netc/netc/internal/data"
@@ -77,11 +78,13 @@ func (n *net) checkTrainable() error {
 }
 
 // optionalWeights reads the given file or, if path is empty, an ONNX model's own or those beside the source, if any.
+// Only a file that the user names may be from a source that gave its weights another meaning.
 func (n *net) optionalWeights(path string) (*weights.File, error) {
-	if path == "" && n.imported != nil {
+	isNamed := path != ""
+	if !isNamed && n.imported != nil {
 		return n.imported, nil
 	}
-	if path == "" {
+	if !isNamed {
 		path = weights.Beside(n.source)
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
@@ -92,8 +95,12 @@ func (n *net) optionalWeights(path string) (*weights.File, error) {
 		return nil, err
 	}
 	n.uses(file)
-	if n.Training != nil && file.IsFromOtherSource(n.Model) {
-		fmt.Fprintf(os.Stderr, "netc: %s was trained before the last change to %s, or from another source\n", path, n.source)
+	switch change := file.CheckSource(n.source, n.Model); {
+	case change != nil && !isNamed:
+		return nil, fmt.Errorf("%s was not trained from %s as it is: %w\n"+
+			"train the net again, undo the change, or use the weights all the same with --weights %s", path, n.source, change, shellescape.Quote(path))
+	case change != nil && n.Training != nil:
+		fmt.Fprintf(os.Stderr, "netc: %s was not trained from %s as it is: %v\n", path, n.source, change)
 	}
 	return file, nil
 }

@@ -26,13 +26,13 @@ type cells struct {
 func openTable(r io.Reader, source Source, variables []*ir.Variable) (rowReader, error) {
 	c := &cells{folder: filepath.Dir(source.Path)}
 	for _, v := range variables {
-		if v.Shape.Varies() && !isText(v) {
+		if v.Shape.Varies() && !v.IsText() {
 			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as NPY, safetensors or IDX", v.Name, spell(v))
 		}
 		c.classes, c.ranges = append(c.classes, newClasses(v)), append(c.ranges, rangeOf(v))
 	}
 	c.blankIsRow = !slices.ContainsFunc(variables, func(v *ir.Variable) bool {
-		return v.Role != ir.Input || !isText(v) && !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
+		return v.Role != ir.Input || !v.IsText() && !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
 	})
 	var err error
 	c.Table, err = newTable(r, func(lines []string) (layout, error) { return findLayout(lines, variables, source.Variable != nil) })
@@ -116,7 +116,7 @@ func (c *cells) addCell(i int, column *Column, cell string, place int) error {
 		class, err := c.classes[i].find(cell)
 		column.Values = append(column.Values, class)
 		return err
-	case isText(v):
+	case v.IsText():
 		return addText(column, cell)
 	case isImage(v):
 		return c.addImage(column, strings.TrimSpace(unguard(cell)))
@@ -141,6 +141,9 @@ func (c *cells) addCell(i int, column *Column, cell string, place int) error {
 
 func addText(column *Column, text string) error {
 	v := column.Variable
+	if text == "" && v.MayBeEmpty {
+		text = "\x00" // as the generated package takes it
+	}
 	if text == "" || len(text) > column.Width() {
 		return fmt.Errorf("the text has %d bytes, but %s takes 1 to %d", len(text), v.Name, column.Width())
 	}

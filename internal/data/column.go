@@ -70,7 +70,4 @@ func (c *Column) firstRowUnlike(shape []int) int {
 	return slices.IndexFunc(c.extents, func(e extent) bool { return !slices.Equal(e.shape, shape) })
 }
 
-// isText reports whether a table holds the variable as one cell of text.
-func isText(v *ir.Variable) bool { return v.IsByte && len(v.Shape.Example()) == 1 && v.Shape.Varies() }
-
 func isImage(v *ir.Variable) bool { return v.Image != nil }

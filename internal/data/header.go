@@ -31,7 +31,7 @@ const delimiters = ",;\t|"
 // elementName names the table column that holds a variable's i'th element in row-major order.
 func elementName(v *ir.Variable, i int) string {
 	name := cmp.Or(v.Column, v.Name)
-	if len(v.Shape.Example()) == 0 || isText(v) || isImage(v) || v.Column != "" && v.Shape.Example().Len() == 1 {
+	if len(v.Shape.Example()) == 0 || v.IsText() || isImage(v) || v.Column != "" && v.Shape.Example().Len() == 1 {
 		return name
 	}
 	if numbered, ok := Successor(v.Column, i); ok {
@@ -66,7 +66,7 @@ func candidates(lines []string, hasText bool) iter.Seq[layout] {
 func findLayout(lines []string, variables []*ir.Variable, isBound bool) (layout, error) {
 	var best layout
 	var bestMissing []string
-	bestFound, hasText := -1, slices.ContainsFunc(variables, isText)
+	bestFound, hasText := -1, slices.ContainsFunc(variables, (*ir.Variable).IsText)
 	for l := range candidates(lines, hasText) {
 		found, missing, err := l.place(variables)
 		if len(missing) == 0 {
@@ -147,7 +147,7 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 	owners := map[int]*ir.Variable{}
 	for i, v := range variables {
 		width := v.Shape.Example().Len()
-		if isText(v) || isImage(v) {
+		if v.IsText() || isImage(v) {
 			width = 1
 		}
 		for element := range width {

@@ -109,3 +109,22 @@ func TestWritingSequences(t *testing.T) {
 		}
 	}
 }
+
+func TestEmptyTextIsAnExample(t *testing.T) {
+	const (
+		one = "input a [n <= 4] byte; output y = sum(float(a))"
+		two = "input a [n <= 4] byte, b [m <= 4] byte; output y = sum(float(a)) + sum(float(b))"
+	)
+	for _, test := range []struct{ net, content, want string }{
+		{one, "a\nx\n\"\"\ny\n \n\"\"\n\n", "[120 0 121 32 0]"},
+		{one, "k,a\n1,x\n2,\n,\n\n4,y\n", "[120 0 0 121]"},
+		{two, "a,b\nx,\n,\n,y\n", "[120 0 0] [0 0 121]"},
+		{one + "; target t class(2)", "a,t\n,1\n,\nx,0\n", "[0 120] [1 0]"},
+		{one, "a\nx\n\ny\n", `line 3 is blank, and could be a gap or an empty text; remove it, or write ""`},
+		{"input a [n <= 4] byte; output y = float(a)", "a\nx\n\"\"\n", "line 3, column a: the text has 0 bytes, but a takes 1 to 4"},
+	} {
+		if got := outcome(decodeFor(t, test.net, test.content)); got != test.want {
+			t.Errorf("%s, from %q:\n got %s\nwant %s", test.net, test.content, got, test.want)
+		}
+	}
+}

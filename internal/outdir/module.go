@@ -62,16 +62,25 @@ func Command(dir string) []string {
 	for _, entry := range entries {
 		if modFileName.MatchString(entry.Name()) && listsTool(filepath.Join(root, entry.Name())) {
 			fromDir, _ := filepath.Rel(filepath.FromSlash(within), entry.Name()) // both lie below root
-			return []string{"go", "tool", "-modfile=" + filepath.ToSlash(fromDir), "netc"}
+			flag := "-modfile=" + filepath.ToSlash(fromDir)
+			if slices.ContainsFunc(entries, isVendor) {
+				// go tool has no flag that keeps it from looking there for netc.
+				return []string{"go", "run", "-mod=readonly", flag, commandPath}
+			}
+			return []string{"go", "tool", flag, "netc"}
 		}
 	}
 	return []string{"netc"}
 }
 
+const commandPath = netc.Module + "/cmd/netc"
+
+func isVendor(entry fs.DirEntry) bool { return entry.Name() == "vendor" && entry.IsDir() }
+
 func listsTool(modFile string) bool {
 	text, _ := os.ReadFile(modFile) // if that fails, it lists nothing
 	file, err := modfile.Parse(modFile, text, nil)
-	return err == nil && slices.ContainsFunc(file.Tool, func(t *modfile.Tool) bool { return t.Path == netc.Module+"/cmd/netc" })
+	return err == nil && slices.ContainsFunc(file.Tool, func(t *modfile.Tool) bool { return t.Path == commandPath })
 }
 
 // Directive returns a Go file for dir that has go generate build the source beside it.

@@ -12,16 +12,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moby/sys/atomicwriter"
-
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/runtime/atomicfile"
 )
 
 // Changes is what it takes to bring a folder up to date. Its files are named by their paths on disk.
 type Changes struct {
 	Write  []codegen.File
 	Remove []string
+
+	dir string
 }
 
 // Compare finds how dir differs from files. It fails if a file that netc did not generate is in the way.
@@ -30,7 +31,7 @@ func Compare(dir string, files []codegen.File) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	var changes Changes
+	changes := Changes{dir: dir}
 	var obstacles []error
 	for _, file := range files {
 		name := filepath.Join(dir, filepath.FromSlash(file.Name))
@@ -70,11 +71,14 @@ func (c *Changes) Paths() []string {
 
 // Apply makes the changes. Each file is replaced atomically, so none is ever left without its header.
 func (c *Changes) Apply() error {
+	// A build that was killed may have been writing a file that is not wanted any more.
+	atomicfile.Sweep(c.dir)
+	atomicfile.Sweep(filepath.Join(c.dir, filepath.FromSlash(runtimeDir)))
 	for _, file := range c.Write {
-		if err := os.MkdirAll(filepath.Dir(file.Name), 0o755); err != nil {
+		if err := os.MkdirAll(filepath.Dir(file.Name), 0o777); err != nil {
 			return err
 		}
-		if err := atomicwriter.WriteFile(file.Name, file.Data, 0o644); err != nil {
+		if err := atomicfile.WriteFile(file.Name, file.Data); err != nil {
 			return err
 		}
 	}

@@ -23,12 +23,13 @@ func File(path string) (*ir.Model, error) {
 }
 
 // Source is File for text that has been read. Imports are relative to path.
-func Source(path string, text []byte) (*ir.Model, error) {
+func Source(path string, text []byte) (*ir.Model, error) { return newElaborator().source(path, text) }
+
+func (e *elaborator) source(path string, text []byte) (*ir.Model, error) {
 	file, err := parser.Parse(path, text)
 	if err != nil {
 		return nil, err
 	}
-	e := newElaborator()
 	e.elaborate(file)
 	if err := e.diagnostics.Err(); err != nil {
 		return nil, err
@@ -44,6 +45,8 @@ type elaborator struct {
 	budget  *budget.Budget
 	lengths *shapes.Lengths
 	reporter
+
+	readImport func(path string) ([]byte, error)
 
 	library *scope
 	modules map[string]*module // by absolute path
@@ -81,6 +84,7 @@ func newElaborator() *elaborator {
 		learning: analysis.Learning{},
 		nanTests: analysis.NaNTests{},
 
+		readImport:   readSourceFile,
 		optionIsUsed: map[dsl.Pos]bool{},
 	}
 }
@@ -117,6 +121,7 @@ func (e *elaborator) elaborate(file *dsl.File) {
 	if !e.faulty() {
 		e.model.Lengths, e.model.Neurons = e.lengths.Declared, prediction.neurons.Computed()
 		e.nanTests.MarkMissing(e.model)
+		analysis.MarkEmptyText(e.model)
 	}
 }
 

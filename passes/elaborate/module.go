@@ -1,14 +1,12 @@
 package elaborate
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"cmp"
 	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/netc/netc/dsl"
 	"github.com/netc/netc/parser"
@@ -38,23 +36,6 @@ func (e *elaborator) load(file *dsl.File) *module {
 	e.declareAll(m)
 	m.loaded = true
 	return m
-}
-
-// fingerprint hashes the user's files, less their comments and spaces.
-func (e *elaborator) fingerprint() string {
-	var texts []string
-	for _, m := range e.modules {
-		var code strings.Builder
-		from := 0
-		for _, comment := range m.file.Comments {
-			code.WriteString(m.file.Text[from:comment.Pos.Offset])
-			from = int(comment.Pos.Offset) + len(comment.Text)
-		}
-		texts = append(texts, strings.Join(strings.Fields(code.String()+m.file.Text[from:]), ""))
-	}
-	slices.Sort(texts)
-	sum := sha256.Sum256([]byte(strings.Join(texts, " ")))
-	return hex.EncodeToString(sum[:8])
 }
 
 func canonical(path string) string {
@@ -139,12 +120,9 @@ func (f *frame) importFile(s *dsl.Import) {
 }
 
 func (f *frame) parse(path string, at dsl.Pos) *dsl.File {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > parser.MaxBytes) {
-		panic(fault.Newf("cannot import %s: it is not a source file", path).At(at))
-	}
-	source, err := parser.ReadFile(path)
+	source, err := f.readImport(path)
 	if err != nil {
-		panic(fault.Newf("cannot import %s: %v", path, errors.Unwrap(err)).At(at))
+		panic(fault.Newf("cannot import %s: %v", path, err).At(at))
 	}
 	file, err := parser.Parse(path, source)
 	if faults, ok := errors.AsType[dsl.Diagnostics](err); ok {
@@ -154,4 +132,12 @@ func (f *frame) parse(path string, at dsl.Pos) *dsl.File {
 		panic(fault.Reported)
 	}
 	return file
+}
+
+func readSourceFile(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > parser.MaxBytes) {
+		return nil, errors.New("it is not a source file")
+	}
+	source, err := parser.ReadFile(path)
+	return source, cmp.Or(errors.Unwrap(err), err)
 }

@@ -18,6 +18,9 @@ const version = 1
 // SourceKey is the key of metadata that holds a digest of the source whose package wrote the weights.
 const SourceKey = "netc.source"
 
+// SourceTextKey is the key of metadata that holds that source itself, by which netc tells whether an edit matters.
+const SourceTextKey = "netc.source.text"
+
 // Stamp tells apart the files that record a source, given their metadata.
 func Stamp(metadata map[string]string) string {
 	return metadata[SourceKey] + " " + metadata[ChecksumKey]

@@ -63,3 +63,14 @@ func TestExamplesSurviveJSON(t *testing.T) {
 		t.Error("null passes for an input")
 	}
 }
+
+func TestEmptyTextIsOneZeroByte(t *testing.T) {
+	in := make([]MixedInput, 2)
+	for i, text := range []string{`""`, `[0]`} {
+		check(json.Unmarshal([]byte(`{"kind": "a", "rows": [[1, 2]], "text": `+text+`}`), &in[i]))
+	}
+	out := make([]MixedOutput, 2)
+	if check(New(1).MixedBatch(in, out)); out[0] != out[1] || out[0].Total != 5 {
+		t.Errorf("the totals are %v", out)
+	}
+}
