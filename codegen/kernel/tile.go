@@ -6,6 +6,7 @@ import (
 
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/internal/ints"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -48,11 +49,25 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 		}
 	}
 	if t.reductions > 0 && best.streamed < 0 {
-		best.ways = max(min(inFlight, isa.Registers/3)/(t.results(best.size)*t.reductions), 1)
+		if !t.gathersExamples() {
+			best.ways = max(min(inFlight, isa.Registers/3)/(t.results(best.size)*t.reductions), 1)
+		}
 		t.unrollReduction(&best)
 		best.cascade = t.chooseCascade(best)
 	}
 	return best
+}
+
+// gathersExamples reports whether each lane sums a few numbers of an example of its own, as in a softmax.
+// Gathering the terms takes longer than adding them, so more sums in flight would only lengthen the code.
+func (t *tiler) gathersExamples() bool {
+	if t.isProduct || t.reductions == 0 || t.Lanes == 1 || t.Vector < 0 {
+		return false
+	}
+	const widestShuffle = 2 // the greatest stride that is loaded without a gather
+	isGathered := func(operand int) bool { return t.Operands[operand].Strides[t.Vector] > widestShuffle }
+	lanes := t.Axes[t.Vector]
+	return lanes.Symbol == ir.BatchSize && !lanes.IsReduced() && slices.ContainsFunc(t.loaded, isGathered)
 }
 
 // transposedAxis finds an axis along which an operand is contiguous when it is not along the vector axis.
@@ -103,6 +118,9 @@ func (t *tiler) windowUnrollings(unit []int) (all [][]int) {
 func (t *tiler) bestSize(unit []int) (best []int, least plan.Cycles) {
 	var axes []int
 	for i, axis := range slices.Backward(t.Axes) {
+		if i == t.Vector && t.gathersExamples() {
+			continue
+		}
 		if !axis.IsReduced() && len(axes) < 4 && axis.Span() > 1 {
 			axes = append(axes, i)
 		}

@@ -59,3 +59,22 @@ func TestTilesFitAndKeepACoreBusy(t *testing.T) {
 		}
 	}
 }
+
+func TestGatheredSumsAreNotUnrolledAlongTheBatch(t *testing.T) {
+	rowSums := func(rows ir.Dim, strides ...int) *plan.Kernel {
+		k := matrixProduct(1, 1, 1)
+		k.Axes = []plan.Axis{{Dim: rows}, {Dim: ir.Dim{Size: 10}, Kind: plan.Reduced}}
+		k.Vector = 0
+		k.Operands[0].Strides, k.Operands[1].Strides = strides, []int{1, 0}
+		k.Exprs = []plan.Expr{{Op: ir.Read}, {Op: ir.Sum, Args: []int{0}}}
+		k.Stores = []plan.Store{{Access: plan.Access{Operand: 1}, Expr: 1}}
+		return k
+	}
+	batch := ir.Dim{Size: 128, Symbol: ir.BatchSize}
+	if tile := chooseTiling(rowSums(batch, 10, 1), &plan.CPU, wide); tile.size[0] != wide.Lanes || tile.ways != 1 {
+		t.Errorf("with gathers, the tile is %v with %d ways", tile.size, tile.ways)
+	}
+	if tile := chooseTiling(rowSums(batch, 1, 128), &plan.CPU, wide); tile.size[0]*tile.ways == wide.Lanes {
+		t.Errorf("without gathers, the tile %v keeps one sum", tile.size)
+	}
+}

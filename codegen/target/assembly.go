@@ -56,7 +56,7 @@ func (f *function) emit(mnemonic string, operands ...string) {
 		if operand != "" {
 			f.body.WriteString(separator)
 			f.body.WriteString(operand)
-			separator = ", "
+			separator = ","
 		}
 	}
 	f.body.WriteByte('\n')

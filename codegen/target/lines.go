@@ -1,6 +1,7 @@
 package target
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -10,6 +11,8 @@ type line struct {
 	shape *shape
 	words []word
 }
+
+func (l line) isErased() bool { return l.shape == nil }
 
 // shape is the text of a line with a hole for each word.
 type shape struct{ text string }
@@ -37,7 +40,7 @@ func (s shapes) intern(text []byte) *shape {
 
 // call returns the shape of a call of a macro.
 func (s shapes) call(macro string, arguments int) *shape {
-	return s.intern([]byte("\t" + macro + "(" + strings.Repeat(","+string(hole), arguments)[1:] + ")"))
+	return s.intern([]byte("\t" + macro + "(" + strings.Join(slices.Repeat([]string{string(hole)}, arguments), ",") + ")"))
 }
 
 func (s shapes) parse(text string) []line {
@@ -63,13 +66,14 @@ func (s shapes) parse(text string) []line {
 	return lines
 }
 
-// wordLength returns the length of the word that rest starts with, or 0. Mnemonics and labels are
-// no words, nor are the lanes, scales and shifts for which the assembler takes only a plain number.
+// wordLength returns the length of the word that rest starts with, or 0. Mnemonics are no
+// words, nor are the lanes, scales and shifts for which the assembler takes only a plain number.
 func wordLength(before []byte, rest string) (length int) {
-	if len(before) == 0 {
-		return 0
+	previous := byte(' ') // so that a label is a word
+	if len(before) > 0 {
+		previous = before[len(before)-1]
 	}
-	switch before[len(before)-1] {
+	switch previous {
 	case ' ', '(', ',', '$', '+':
 	case '[':
 		if isDigit(rest[0]) {

@@ -52,7 +52,7 @@ func assemble(t *testing.T, arch, body string) string {
 
 func TestMacrosChangeNoInstruction(t *testing.T) {
 	for arch, forms := range map[string][]string{
-		"amd64": {"\tVFMADD231PS.BCST #(BX), Z%, Z@\n", "\tVMOVUPS Z@, #(CX)\n", "\tADDQ $#, DX\n", "\tVGATHERDPS #(BX)(Z%*4), K7, Z31\n"},
+		"amd64": {"\tVFMADD231PS.BCST #(BX), Z%, Z@\n", "\tVMOVUPS Z@, #(CX)\n", "\tADDQ $#, DX\n", "\tVZEROUPPER\n", "\tVGATHERDPS #(BX)(Z%*4), K7, Z31\n"},
 		"arm64": {"\tFMOVQ #(R4), F@\n", "\tVLD1 (R3), V@.S[?]\n", "\tVLD1R (R3), [V%.S4]\n", "\tADD $#, R4, R%\n", "\tWORD $(1<<30|(@)<<5)\n"},
 	} {
 		r := rand.New(rand.NewPCG(1, 2))

@@ -2,6 +2,7 @@ package target
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -22,10 +23,22 @@ func (file *x86File) Bytes() []byte {
 	for _, symbol := range slices.Sorted(maps.Keys(file.constants)) {
 		writeData(&data, symbol, file.constants[symbol])
 	}
-	text := bytes.NewBuffer(append(file.text.Bytes(), '\n'))
-	abbreviate(text, data.Bytes())
+	var text bytes.Buffer
+	mnemonics := slices.Sorted(maps.Keys(nicknames))
+	for _, mnemonic := range mnemonics {
+		fmt.Fprintf(&text, "#define %s %s\n", nicknames[mnemonic], mnemonic)
+	}
+	text.Write(file.text.Bytes())
+	text.WriteByte('\n')
+	abbreviate(&text, data.Bytes())
+	for _, mnemonic := range mnemonics {
+		fmt.Fprintf(&text, "#undef %s\n", nicknames[mnemonic])
+	}
 	return text.Bytes()
 }
+
+// nicknames shorten the mnemonics that most lines have.
+var nicknames = map[string]string{"VMOVUPS": "MOV", "VBROADCASTSS": "DUP", "VFMADD231PS": "FMA", "VMULPS": "MUL", "VADDPS": "ADD"}
 
 // generalRegisters hold scalars. AX is kept for computing addresses; Go reserves BP and R15.
 var generalRegisters = []string{"BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14"}
@@ -79,7 +92,7 @@ func (file *x86File) constant(lanes []uint32) string {
 
 // emit writes an instruction, and notes whether it changes AX.
 func (x *x86Func) emit(mnemonic string, operands ...string) {
-	x.function.emit(mnemonic, operands...)
+	x.function.emit(cmp.Or(nicknames[mnemonic], mnemonic), operands...)
 	if len(operands) > 0 && operands[len(operands)-1] == "AX" {
 		x.inAX = nil
 	}

@@ -1,4 +1,4 @@
-//go:build darwin || dragonfly || freebsd || linux || netbsd || openbsd
+//go:build linux || darwin || freebsd || netbsd || dragonfly
 
 package atomicfile
 
