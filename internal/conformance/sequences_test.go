@@ -92,3 +92,17 @@ func TestWideRecurrence(t *testing.T) {
 	model := compile(t, "net Wide { input x [4, 3]; output y = gru(x, 330, bidirectional: true) }")
 	conform(t, []*testCase{newCase(model, 1, 1, 2)})
 }
+
+// TestTakingAlongARunTimeLength has indices from the end, and beyond either end.
+func TestTakingAlongARunTimeLength(t *testing.T) {
+	t.Parallel()
+	model := compile(t, `net Taking {
+	input x [3, n <= 9, 5]
+	input at [4]
+	target wanted [3, 4, 5]
+	output y = take(dense(x, 5), floor(4 * at), axis: 1)
+	loss mse(where(y == y, y, 0), wanted)
+	train sgd(rate: 0.1)
+}`)
+	conform(t, []*testCase{newCase(model, 1, 3, 1), newCase(model, 2, 2)})
+}

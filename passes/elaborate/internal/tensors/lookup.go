@@ -10,8 +10,11 @@ import (
 func (b *Builder) Rows(table, indices Tensor) Tensor {
 	table = b.Quantity(table)
 	rows := table.Shape.Example()
-	if len(rows) == 0 || rows[0].Varies() {
+	if len(rows) == 0 || rows[0].Varies() && indices.Classes > 0 {
 		panic(fault.Newf("the table must be a tensor with a fixed number of rows, not %s", table))
+	}
+	if rows[0].Varies() {
+		indices = b.heldWithin(indices, rows[0])
 	}
 	checkClasses(indices, "an index")
 	if indices.Classes > rows[0].Size {
@@ -25,6 +28,13 @@ func (b *Builder) Rows(table, indices Tensor) Tensor {
 	spread := b.view(indices.Node, dims, ir.Select(rank, ir.AxesExcept(indices.Rank())...))
 	at := withBatch(ir.Select(rank, append([]int{-1}, row...)...), rank, indices.Shape.HasBatch(), table.Shape.HasBatch())
 	return Tensor{Node: b.g.Gather(table.Node, spread, lead(table.Node), at)}
+}
+
+// heldWithin turns numbers into positions along an axis with a run-time length, which no class is sure to be within.
+func (b *Builder) heldWithin(numbers Tensor, length ir.Dim) Tensor {
+	held := b.AsClass(numbers, length.Size, nil)
+	held.Node = b.Elementwise(ir.Min, held.Node, b.g.Cast(b.g.Length(length.Plus(-1)), ir.Int))
+	return held
 }
 
 // Take returns the elements of a vector at some positions, in a shape. It gathers only where a slice will not do.
