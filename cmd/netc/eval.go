@@ -8,6 +8,7 @@ import (
 	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/eval"
+	"github.com/netc/netc/internal/holdout"
 	"github.com/netc/netc/internal/report"
 	"github.com/netc/netc/internal/weights"
 )
@@ -58,7 +59,11 @@ func (o *evalOptions) eval(n *net) error {
 	if err != nil {
 		return err
 	}
-	rows, err := n.openData(o.data, data.ForLoss(n.Model))
+	need, collector := data.ForLoss(n.Model), new(holdout.Collector)
+	if o.holdout > 0 && n.Training != nil {
+		need.Keys, collector = holdout.Collect(n.Training)
+	}
+	rows, err := n.openData(o.data, need)
 	if err != nil {
 		return err
 	}
@@ -72,7 +77,7 @@ func (o *evalOptions) eval(n *net) error {
 	defer e.Close()
 	examples, err := e.StoreChunks(rows.Chunks())
 	if err == nil && o.holdout > 0 {
-		examples, err = o.heldOut(e, examples, trained)
+		examples, err = o.heldOut(e, examples, collector, trained)
 	}
 	if err != nil {
 		return err
@@ -91,10 +96,14 @@ func (o *evalOptions) eval(n *net) error {
 }
 
 // heldOut returns the rows that --holdout chooses, unless the weights, which may be nil, could have learnt them.
-func (o *evalOptions) heldOut(e *engine.Engine, all engine.Stored, trained *weights.File) (engine.Stored, error) {
-	_, rows, err := e.Split(all, float64(o.holdout))
-	if err == nil && trained != nil {
-		err = trained.CheckUnseen(weights.Holdout{Rows: rows.Len(), Data: all.Digest()})
+func (o *evalOptions) heldOut(e *engine.Engine, all engine.Stored, collector *holdout.Collector, trained *weights.File) (engine.Stored, error) {
+	keys, err := collector.Keys()
+	if err != nil {
+		return engine.Stored{}, err
 	}
-	return rows, err
+	parts, err := holdout.Split(e, all, keys, float64(o.holdout))
+	if err == nil && trained != nil {
+		err = trained.CheckUnseen(parts.Record)
+	}
+	return parts.HeldOut, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/holdout"
 	"github.com/netc/netc/internal/outdir"
 	"github.com/netc/netc/internal/train"
 	"github.com/netc/netc/internal/weights"
@@ -101,7 +102,9 @@ func (o *trainOptions) settle(n *net) (t train.Options, err error) {
 	if t.Start, err = o.startingWeights(n); err != nil {
 		return t, err
 	}
-	if t.Rows, err = n.openData(o.data, data.ForLoss(n.Model)); err != nil {
+	need := data.ForLoss(n.Model)
+	need.Keys, t.Keys = holdout.Collect(n.Training)
+	if t.Rows, err = n.openData(o.data, need); err != nil {
 		return t, err
 	}
 	if o.test != nil {

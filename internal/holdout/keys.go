@@ -15,8 +15,8 @@ import (
 // Keys is the time and the group of each row. Either is nil unless the net's train statement names it.
 type Keys struct{ Times, Groups []int64 }
 
-// IsEmpty reports whether nothing ties the rows together, so that any of them may be held out.
-func (k Keys) IsEmpty() bool { return k.Times == nil && k.Groups == nil }
+// isEmpty reports whether nothing ties the rows together, so that any of them may be held out.
+func (k Keys) isEmpty() bool { return k.Times == nil && k.Groups == nil }
 
 // Digest differs between keys that differ.
 func (k Keys) Digest() string {
@@ -40,27 +40,25 @@ func pick(values []int64, rows []int32) []int64 {
 	return picked
 }
 
-// Collector gathers Keys while the data are read. The zero Collector gathers none.
+// Collector gathers Keys while the data are read.
 type Collector struct {
 	times   []*chrono.Column
 	groups  []int64
 	numbers map[string]int64 // of the groups: the first row of each
 }
 
-// Ask adds the columns that a train statement names, if there is one, to what is needed of each row.
-func (c *Collector) Ask(need *data.Need, training *ir.Training) {
-	if training == nil {
-		return
-	}
+// Collect returns the columns that a train statement names, and the collector that a reader of those will feed.
+func Collect(training *ir.Training) (columns []data.Key, c *Collector) {
+	c = &Collector{numbers: map[string]int64{}}
 	for _, name := range training.Time {
 		column := &chrono.Column{Name: name}
 		c.times = append(c.times, column)
-		need.Keys = append(need.Keys, data.Key{Name: name, Purpose: "the time", Add: column.Add})
+		columns = append(columns, data.Key{Name: name, Purpose: "the time", Add: column.Add})
 	}
 	if training.Group != "" {
-		c.numbers = map[string]int64{}
-		need.Keys = append(need.Keys, data.Key{Name: training.Group, Purpose: "the group", Add: c.addGroup})
+		columns = append(columns, data.Key{Name: training.Group, Purpose: "the group", Add: c.addGroup})
 	}
+	return columns, c
 }
 
 // addGroup compares cells as classes are compared. A row that has none is a group of its own.

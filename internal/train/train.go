@@ -23,8 +23,9 @@ import (
 
 // Options says what a run learns from, and how.
 type Options struct {
-	Rows, Test *data.Reader // Test may be nil
-	Holdout    float64      // the fraction of Rows to test on instead
+	Rows, Test *data.Reader       // Test may be nil
+	Holdout    float64            // the fraction of Rows to test on instead
+	Keys       *holdout.Collector // of Rows
 
 	Start *weights.File // nil for random weights
 	Fresh []string      // the layers not to take from it
@@ -55,7 +56,7 @@ func Prepare(model *ir.Model, o Options) (*Run, error) {
 		o.Test, o.Lines = nil, io.Discard
 	}
 	r := &Run{Options: o, model: model}
-	for _, stage := range []func() error{r.lockOutput, r.startEngine, r.transfer, r.storeData, r.placeCheckpoint} {
+	for _, stage := range []func() error{r.lockOutput, r.startEngine, r.transfer, r.storeData, r.divide, r.placeCheckpoint} {
 		if err := stage(); err != nil {
 			r.Close()
 			return nil, err
@@ -104,9 +105,6 @@ func (r *Run) storeData() (err error) {
 		return r.storeWithTest()
 	}
 	r.examples, err = r.engine.StoreChunks(r.Rows.Chunks())
-	if err == nil && r.Holdout > 0 {
-		err = r.holdOut()
-	}
 	return err
 }
 
@@ -124,12 +122,24 @@ func (r *Run) storeWithTest() (err error) {
 	return nil
 }
 
-func (r *Run) holdOut() (err error) {
-	all := r.examples
-	if r.examples, r.test, err = r.engine.Split(all, r.Holdout); err != nil {
+// divide holds out the test rows, and tells Fit the keys of the others.
+func (r *Run) divide() error {
+	keys, err := r.Keys.Keys()
+	if err != nil {
 		return err
 	}
-	if r.unseen = (weights.Holdout{Rows: r.test.Len(), Data: all.Digest()}).After(r.Start); r.unseen.Rows < r.test.Len() {
+	if r.Holdout > 0 {
+		parts, err := holdout.Split(r.engine, r.examples, keys, r.Holdout)
+		if err != nil {
+			return err
+		}
+		r.examples, r.test = parts.Kept, parts.HeldOut
+		r.unseen = parts.Record.After(r.Start)
+		keys = parts.KeptKeys
+	}
+	r.Plan.Times, r.Plan.Groups = keys.Times, keys.Groups
+	r.Plan.Digests = map[string]string{netcrt.DataDigest: r.examples.Digest(), "times or groups": keys.Digest()}
+	if r.Holdout > 0 && r.unseen.Rows < r.test.Len() {
 		fmt.Fprintf(r.Lines, "%s may have been trained on the held-out rows, and then the test figures are too good\n", r.Start.Path)
 	}
 	return nil
@@ -141,7 +151,7 @@ func (r *Run) placeCheckpoint() error {
 	if r.Start != nil {
 		start = fmt.Sprintf("%.16x %q", sha256.Sum256(r.Start.Content), r.transferred.Taken)
 	}
-	r.Plan.Digests = map[string]string{netcrt.DataDigest: r.examples.Digest(), "starting weights": start}
+	r.Plan.Digests["starting weights"] = start
 	if IsHelper() && !r.Resume {
 		return nil
 	}

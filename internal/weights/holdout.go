@@ -3,18 +3,23 @@ package weights
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-const holdoutKey, holdoutFormat = "netc.holdout", "%d rows of %s"
+const (
+	holdoutKey, holdoutFormat = "netc.holdout", "%d rows of %s"
+	keysSeparator             = "/" // between the digests of the data and of their keys
+)
 
 // Holdout is rows that weights have never been trained on. Rows are held out in a fixed order, so of two holdouts
-// from the same data the smaller is part of the larger.
+// from the same data and keys the smaller is part of the larger.
 type Holdout struct {
 	Rows int
 	Data string // a digest of all the rows
+	Keys string // a digest of their times and groups, or "" if rows are held out at random
 }
 
 // Holdout returns what the file records, or no rows.
@@ -22,6 +27,7 @@ func (f *File) Holdout() (h Holdout) {
 	if _, err := fmt.Sscanf(f.Metadata[holdoutKey], holdoutFormat, &h.Rows, &h.Data); err != nil {
 		return Holdout{}
 	}
+	h.Data, h.Keys, _ = strings.Cut(h.Data, keysSeparator)
 	return h
 }
 
@@ -32,8 +38,8 @@ func (h Holdout) After(start *File) Holdout {
 	if start == nil || start.Metadata[safetensors.SourceKey] == "" {
 		return h
 	}
-	if earlier := start.Holdout(); earlier.Data == h.Data {
-		return Holdout{min(h.Rows, earlier.Rows), h.Data}
+	if earlier := start.Holdout(); earlier.Data == h.Data && earlier.Keys == h.Keys {
+		return Holdout{min(h.Rows, earlier.Rows), h.Data, h.Keys}
 	}
 	return Holdout{}
 }
@@ -58,7 +64,7 @@ func (h Holdout) record(w io.Writer, content []byte) error {
 	if err != nil {
 		return err
 	}
-	file.Metadata[holdoutKey] = fmt.Sprintf(holdoutFormat, h.Rows, h.Data)
+	file.Metadata[holdoutKey] = fmt.Sprintf(holdoutFormat, h.Rows, strings.TrimSuffix(h.Data+keysSeparator+h.Keys, keysSeparator))
 	_, err = safetensors.EncodeTensors(w, file.Tensors, file.Metadata)
 	return err
 }
@@ -71,6 +77,8 @@ func (f *File) CheckUnseen(h Holdout) error {
 		reason = "it was trained without --holdout, or --from weights that may have seen them"
 	case recorded.Data != h.Data:
 		reason = "its --holdout was of other data"
+	case recorded.Keys != h.Keys:
+		reason = "its --holdout did not go by the same times and groups"
 	case recorded.Rows < h.Rows:
 		reason = fmt.Sprintf("only %d of the %d were kept out", recorded.Rows, h.Rows)
 	default:
