@@ -13,6 +13,7 @@ import (
 	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
+	netcrt "github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -92,5 +93,7 @@ func canEmbed(dir, path string) bool {
 var copyPattern = regexp.MustCompile(`^netc-[0-9a-f]{12}\.safetensors$`)
 
 func copyName(content []byte) string {
-	return fmt.Sprintf("netc-%.6x.safetensors", sha256.Sum256(content))
+	var digest [sha256.Size]byte
+	netcrt.Unchanging(content).ReadThrough(func() { digest = sha256.Sum256(content) })
+	return fmt.Sprintf("netc-%.6x.safetensors", digest)
 }

@@ -19,7 +19,7 @@ func Save(path string, content []byte, model *ir.Model) (backup string, err erro
 }
 
 func save(path string, content []byte, model *ir.Model) (backup string, err error) {
-	if _, err := decode(content, model); err != nil {
+	if _, err := match(content, describe(model), model); err != nil {
 		return "", fmt.Errorf("training left weights that cannot be used: %w; try a lower rate", err)
 	}
 	switch isSame, err := HasContent(path, content); {

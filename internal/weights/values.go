@@ -16,12 +16,13 @@ func Values(file *File, model *ir.Model) (map[*ir.Variable][]float32, error) {
 		}
 		return values, nil
 	}
-	decoded, err := decode(file.Content, model)
+	tensors, err := match(file.Content, describe(model), model)
 	if err != nil {
 		return nil, err
 	}
 	for i, v := range model.Weights {
-		values[v] = decoded[i].Values
+		values[v] = make([]float32, v.Shape.Len())
+		tensors[i].Floats(values[v])
 	}
 	return values, nil
 }

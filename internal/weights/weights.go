@@ -11,6 +11,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -29,7 +30,10 @@ func Beside(source string) string {
 
 // Read reads a file and checks it against the net.
 func Read(path string, model *ir.Model) (*File, error) {
-	return read(path, func(file *safetensors.File) error { return file.Decode(blank(model), model.Metadata()) })
+	return read(path, func(file *safetensors.File) error {
+		_, err := file.Match(describe(model), model.Metadata())
+		return err
+	})
 }
 
 // ReadAny reads the weights of any net.
@@ -44,10 +48,11 @@ func (f *File) IsFromOtherSource(model *ir.Model) bool {
 }
 
 func read(path string, check func(*safetensors.File) error) (*File, error) {
-	content, err := os.ReadFile(path)
+	file, err := runtime.MapOpened(os.Open(path)) // until netc ends
 	if err != nil {
 		return nil, err
 	}
+	content := file.Bytes
 	var shards []string
 	if isIndex(path) {
 		content, shards, err = joinShards(path, content)
@@ -55,10 +60,13 @@ func read(path string, check func(*safetensors.File) error) (*File, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	parsed, err := safetensors.ParseWeights(content)
-	if err == nil {
-		err = check(parsed)
-	}
+	var parsed *safetensors.File
+	runtime.Unchanging(content).ReadThrough(func() {
+		parsed, err = safetensors.ParseWeights(content)
+		if err == nil {
+			err = check(parsed)
+		}
+	})
 	if err != nil {
 		return nil, inFile(path, err)
 	}
@@ -85,30 +93,34 @@ func exists(path string) bool {
 
 // Holds reports whether the file at path has weights in it: the net's own, or any that netc has trained.
 func Holds(path string, model *ir.Model) bool {
-	content, err := os.ReadFile(path)
+	return Scan(path, func(content []byte) error {
+		if file, err := safetensors.Parse(content); err == nil && file.Metadata[safetensors.VersionKey] != "" {
+			return nil
+		}
+		unchecked := describe(model)
+		for i := range unchecked {
+			unchecked[i].Domain = safetensors.Unchecked
+		}
+		_, err := match(content, unchecked, model)
+		return err
+	}) == nil
+}
+
+// match checks a file, and returns the tensor of each weight.
+func match(content []byte, weights []safetensors.Weight, model *ir.Model) ([]safetensors.Tensor, error) {
+	file, err := safetensors.ParseWeights(content)
 	if err != nil {
-		return false
+		return nil, err
 	}
-	if file, err := safetensors.Parse(content); err == nil && file.Metadata[safetensors.VersionKey] != "" {
-		return true
-	}
-	unchecked := blank(model)
-	for i := range unchecked {
-		unchecked[i].Domain = safetensors.Unchecked
-	}
-	return safetensors.DecodeWeights(content, unchecked, model.Metadata()) == nil
+	return file.Match(weights, model.Metadata())
 }
 
-func decode(content []byte, model *ir.Model) ([]safetensors.Weight, error) {
-	weights := blank(model)
-	return weights, safetensors.DecodeWeights(content, weights, model.Metadata())
-}
-
-func blank(model *ir.Model) []safetensors.Weight {
+// describe returns a model's weights without values.
+func describe(model *ir.Model) []safetensors.Weight {
 	weights := make([]safetensors.Weight, len(model.Weights))
 	for i, v := range model.Weights {
 		domain := safetensors.DomainOf(v.Role == ir.Parameter, v.Init.Mean)
-		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: make([]float32, v.Shape.Len()), Domain: domain}
+		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Domain: domain}
 	}
 	return weights
 }
