@@ -42,7 +42,7 @@ func namesPlatform(name string) bool {
 var everywhere = platform{suffix: ".go"}
 
 // Bundle returns the text of each file by its name. The code for all platforms is in a file named after the
-// package, and the rest in files named after the first of their originals. Comments are left out.
+// package, and the rest in files named after the last of their originals. Comments are left out.
 func (l *Library) Bundle(needs Needs) (map[string][]byte, error) {
 	groups := map[platform][]*declaration{}
 	for _, d := range l.reach(needs) {
@@ -50,7 +50,7 @@ func (l *Library) Bundle(needs Needs) (map[string][]byte, error) {
 	}
 	files := map[string][]byte{}
 	for platform, group := range groups {
-		name := strings.ReplaceAll(group[0].path, "/", "-")
+		name := strings.ReplaceAll(group[len(group)-1].path, "/", "-")
 		if platform == everywhere {
 			name = l.root.Name() + ".go"
 		}
