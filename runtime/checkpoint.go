@@ -24,6 +24,7 @@ const (
 	checkpointFormat = "1"
 	positionKey      = checkpointKey + ".position"
 	positionFormat   = "updates=%v epochs=%v examples=%v total_loss=%v best_epoch=%v best_loss=%v"
+	refitKey         = checkpointKey + ".refit" // only during one
 	statePrefix      = "optimiser/"
 	bestPrefix       = "best/"
 )
@@ -88,6 +89,9 @@ func (r *run) restore(content []byte) error {
 	var updates int64
 	p := &r.position
 	_, err = fmt.Sscanf(file.Metadata[positionKey], positionFormat, &updates, &p.epoch, &p.done, &p.total, &p.bestEpoch, &p.bestLoss)
+	if file.Metadata[refitKey] != "" {
+		r.enterRefit()
+	}
 	steps := int64(p.epoch)*int64(r.options.epochSteps) + int64(p.done/r.division.size)
 	if err != nil || min(p.epoch, p.done, p.bestEpoch) < 0 || p.done >= len(r.order) || updates < steps {
 		return fmt.Errorf("the file is corrupt: its position is %q", file.Metadata[positionKey])
@@ -195,6 +199,9 @@ func (r *run) save() error {
 	metadata := map[string]string{
 		checkpointKey: checkpointFormat,
 		positionKey:   fmt.Sprintf(positionFormat, r.updates, r.epoch, r.done, r.total, r.bestEpoch, r.bestLoss),
+	}
+	if r.isRefit {
+		metadata[refitKey] = "true"
 	}
 	maps.Copy(metadata, r.net.record())
 	for _, f := range r.saver.identity {

@@ -15,6 +15,7 @@ type Progress struct {
 	Loss           float32 // the mean so far in this epoch
 	ValidationLoss float32 // NaN, except at the end of an epoch of a run that has validation examples
 	BestEpoch      int     // with validation or patience, the epoch whose weights Fit would keep, where 0 is the start
+	IsRefit        bool    // whether Fit has gone on from that epoch with all the examples, and counts epochs from 1 again
 }
 
 // run is one call of Fit.
@@ -42,6 +43,7 @@ type position struct {
 	hasBest   bool    // whether any weights have been judged
 	bestEpoch int     // 0 for the starting weights
 	bestLoss  float32 // which an epoch must be below to take their place
+	isRefit   bool
 }
 
 // Fit trains on shuffled batches until the epochs are over, the patience runs out or the context ends.
@@ -49,11 +51,12 @@ func (t *Trainer) Fit(ctx context.Context, examples *Examples) error {
 	r := &run{Trainer: t, ctx: ctx, examples: examples}
 	defer r.saver.stop()
 	defer t.model.dropTrained()
+	defer t.options.setLength(t.options.epochs, t.options.patience) // which a refit changes
 	descend := r.descend
 	if t.options.solve != nil {
 		descend = r.solve
 	}
-	for _, stage := range []func() error{r.checkOptions, r.divide, r.resume, r.prepare, r.judgeStart, descend, r.finish} {
+	for _, stage := range []func() error{r.checkOptions, r.divide, r.resume, r.prepare, r.judgeStart, descend, r.refit, r.finish} {
 		if err := stage(); err != nil {
 			if errors.Is(err, ErrNotFinite) && r.best.weights != nil {
 				r.retreat()
@@ -74,12 +77,17 @@ func (r *run) checkOptions() error {
 	return cmp.Or(r.examples.check(), r.options.check())
 }
 
-// divide sets the validation rows aside, and settles the batches.
+// divide sets the validation rows aside.
 func (r *run) divide() (err error) {
 	r.validation, err = r.validationRows()
-	if err != nil {
-		return err
+	if err == nil {
+		r.settleBatches()
 	}
+	return err
+}
+
+// settleBatches divides the rows that do not validate, and starts the schedule.
+func (r *run) settleBatches() {
 	count := r.examples.count
 	r.order = make([]int32, count-len(r.validation))
 	r.sortOrder()
@@ -93,7 +101,6 @@ func (r *run) divide() (err error) {
 		d.least = min(2*d.ranks, d.size) // an example on its own would have no batch statistics
 	}
 	r.division, r.options.epochSteps, r.scheduleStart = d, d.batches(len(r.order)), r.updates
-	return nil
 }
 
 func (r *run) sortOrder() {
@@ -195,7 +202,7 @@ func (r *run) mustStop() bool {
 var notMeasured = float32(math.NaN())
 
 func (r *run) report(epoch, done int, loss, validationLoss float32) {
-	r.options.report(Progress{epoch, r.options.epochs, done, len(r.order), loss, validationLoss, r.bestEpoch})
+	r.options.report(Progress{epoch, r.options.epochs, done, len(r.order), loss, validationLoss, r.bestEpoch, r.isRefit})
 }
 
 func (r *run) endEpoch(loss float32) error {

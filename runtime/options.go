@@ -38,6 +38,8 @@ func newOptions(training *Training, given []Option) options {
 	return o
 }
 
+func (o *options) setLength(epochs, patience int) { o.epochs, o.patience = epochs, patience }
+
 func (o *options) check() error {
 	switch {
 	case !(o.rate >= 0 && o.rate <= math.MaxFloat32) || o.batch < 0 || o.epochs < 0:

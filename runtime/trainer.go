@@ -37,6 +37,7 @@ type Training struct {
 	Solver     string
 
 	Margin              float32 // by which an epoch must lower the sum of the validation losses, to replace the start
+	Refits              bool    // whether the best epoch is followed by as many on all the examples
 	HasTimes, HasGroups bool    // whether validation needs those of the examples
 }
 

@@ -25,7 +25,8 @@ type Training struct {
 	Seconds     float64             `json:"seconds"`
 	Transferred *netcrt.Transferred `json:"from,omitempty"`
 	Epochs      []Figures           `json:"epochs"`
-	Kept        Figures             `json:"kept"` // the epoch whose weights were saved, and their figures
+	Refit       []Figures           `json:"refit,omitempty"` // the epochs that went on from the kept one, with all the rows
+	Kept        Figures             `json:"kept"`            // the epoch whose weights were saved, and their figures
 
 	lines *bufio.Writer
 	start time.Time
@@ -45,13 +46,21 @@ func (t *Training) Epoch(p netcrt.Progress, scores Figures) {
 		figures = append(figures, score.Figure{Name: validationLossName, Value: float64(p.ValidationLoss)})
 	}
 	figures = append(figures, scores...)
-	t.Epochs = append(t.Epochs, figures)
+	if p.IsRefit {
+		t.Refit = append(t.Refit, figures)
+	} else {
+		t.Epochs = append(t.Epochs, figures)
+	}
 	t.clearBar()
 	fmt.Fprintf(t.lines, "%s   %s\n", epochOf(p), figures[1:])
 }
 
 func epochOf(p netcrt.Progress) string {
-	return fmt.Sprintf("epoch %*d/%d", len(strconv.Itoa(p.Epochs)), p.Epoch, p.Epochs)
+	stage := "epoch"
+	if p.IsRefit {
+		stage = "refit"
+	}
+	return fmt.Sprintf("%s %*d/%d", stage, len(strconv.Itoa(p.Epochs)), p.Epoch, p.Epochs)
 }
 
 // Keep stops the clock, and records the figures of the weights that the run ends with.
@@ -83,8 +92,8 @@ func (t *Training) Progress(p netcrt.Progress) {
 		return
 	}
 	done := int64(p.Epoch-1)*int64(p.Examples) + int64(p.Done)
-	if t.bar == nil {
-		t.bar = barTemplate.New(0).SetTotal(int64(p.Epochs)*int64(p.Examples)).SetCurrent(done).SetMaxWidth(100).Set(pb.Static, true).Start()
+	if total := int64(p.Epochs) * int64(p.Examples); t.bar == nil || t.bar.Total() != total {
+		t.bar = barTemplate.New(0).SetTotal(total).SetCurrent(done).SetMaxWidth(100).Set(pb.Static, true).Start()
 	}
 	t.bar.SetCurrent(done).Set("prefix", epochOf(p)+"   "+Figures{lossFigure(p.Loss)}.String())
 	t.drawn = t.bar.Width()

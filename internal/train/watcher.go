@@ -32,10 +32,18 @@ type watcher struct {
 	spent      time.Duration   // on scoring
 	due        time.Time       // when it may score again
 
-	scoredEpoch int
-	figures     report.Figures    // of that epoch
-	tested      report.Evaluation // likewise
+	scored  epoch
+	figures report.Figures    // of that epoch
+	tested  report.Evaluation // likewise
 }
+
+// epoch names the weights at the end of one.
+type epoch struct {
+	number  int
+	isRefit bool
+}
+
+func epochOf(p netcrt.Progress) epoch { return epoch{p.Epoch, p.IsRefit} }
 
 // Inspect implements engine.Watcher.
 func (w *watcher) Inspect(now netcrt.Progress) (rest time.Duration, err error) {
@@ -45,7 +53,7 @@ func (w *watcher) Inspect(now netcrt.Progress) (rest time.Duration, err error) {
 		return forever, nil
 	}
 	if now.Done == now.Examples && (now.Epoch == now.Epochs || !start.Before(w.due)) {
-		err = w.score(now.Epoch)
+		err = w.score(epochOf(now))
 		if w.spent += time.Since(start); w.spent > scoringAllowance && !hasTest {
 			w.due = time.Now().Add(restFactor * time.Since(start))
 		}
@@ -53,13 +61,13 @@ func (w *watcher) Inspect(now netcrt.Progress) (rest time.Duration, err error) {
 	return time.Until(w.due), err
 }
 
-func (w *watcher) score(epoch int) error {
+func (w *watcher) score(present epoch) error {
 	sampled, err := w.examiner.Scores(w.engine, w.sample)
 	if err == nil && w.test.Len() > 0 {
 		w.tested, err = w.examiner.LossAndScores(w.engine, w.test)
 	}
 	if err == nil {
-		w.scoredEpoch, w.figures = epoch, append(sampled.Figures(), w.tested.Figures().Prefixed("test_")...)
+		w.scored, w.figures = present, append(sampled.Figures(), w.tested.Figures().Prefixed("test_")...)
 	}
 	return err
 }
@@ -68,7 +76,7 @@ func (w *watcher) score(epoch int) error {
 func (w *watcher) Record(ended []netcrt.Progress) {
 	for _, p := range ended {
 		var figures report.Figures
-		if p.Epoch == w.scoredEpoch {
+		if epochOf(p) == w.scored {
 			figures = w.figures
 		}
 		w.report.Epoch(p, figures)
@@ -79,23 +87,27 @@ func (w *watcher) Record(ended []netcrt.Progress) {
 
 // conclude reports on the weights that the run has ended with.
 func (w *watcher) conclude() error {
-	kept := w.ended.Epoch
-	wasChosen := w.ended.BestEpoch > 0 || kept > 0 && !math.IsNaN(float64(w.ended.ValidationLoss))
+	// A refit has as many epochs as the one that it goes on from.
+	kept := epochOf(w.ended)
+	wasValidated := kept.number > 0 && !math.IsNaN(float64(w.ended.ValidationLoss))
+	wasChosen := wasValidated || w.ended.BestEpoch > 0
 	if wasChosen {
-		kept = w.ended.BestEpoch
+		kept.number = w.ended.BestEpoch
 	}
-	isUnscored := kept != w.scoredEpoch || kept == 0
+	isUnscored := kept != w.scored || kept.number == 0
 	if isUnscored {
 		if err := w.score(kept); err != nil {
 			return err
 		}
 	}
-	w.report.Keep(kept, w.figures)
-	if wasChosen && kept == 0 {
-		w.report.Print("no epoch did clearly better on the validation rows than the starting weights\n")
-	}
-	if wasChosen || isUnscored && w.figures != nil {
-		w.report.Print("kept epoch %d   %s\n", kept, w.figures)
+	w.report.Keep(kept.number, w.figures)
+	switch {
+	case kept.isRefit:
+		w.report.Print("kept epoch %d, refitted on all rows   %s\n", kept.number, w.figures)
+	case wasChosen && kept.number == 0:
+		w.report.Print("kept the starting weights, since no epoch did clearly better on the validation rows   %s\n", w.figures)
+	case wasChosen || isUnscored && w.figures != nil:
+		w.report.Print("kept epoch %d   %s\n", kept.number, w.figures)
 	}
 	w.report.Print("%s", w.tested.Examples("test "))
 	return nil

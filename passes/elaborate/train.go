@@ -80,6 +80,7 @@ func (f *frame) trainingOptions(p *plan) options {
 		"patience":   into(f, &p.Patience, asSize),
 		"validation": into(f, &p.Validation, asProportion),
 		"margin":     into(f, &p.Margin, asMargin),
+		"refit":      into(f, &p.Refits, asBool),
 		"time":       into(f, &p.Time, f.asColumns),
 		"group":      into(f, &p.Group, asColumn),
 		"schedule":   intoHook(&p.schedule),
@@ -93,11 +94,11 @@ func (f *frame) trainingOptions(p *plan) options {
 		}
 	}
 	if p.Solver != "" {
-		refuse(p.Solver+" searches along the true gradient of all examples, so it takes no %s", "batch", "schedule", "gradients", "constraint")
+		refuse(p.Solver+" searches along the true gradient of all examples, so it takes no %s", "batch", "schedule", "gradients", "constraint", "refit")
 	}
 	if f.objective.claims != nil {
 		refuse("all objectives share their batches and epochs, so %s belongs in the net's own train statement",
-			"batch", "epochs", "patience", "validation", "margin", "time", "group")
+			"batch", "epochs", "patience", "validation", "margin", "refit", "time", "group")
 	}
 	return known
 }
