@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // MaxDiagnostics is the number of faults after which a run gives up.
@@ -40,9 +41,17 @@ func (d Diagnostic) Styled(heading, caret func(...any) string) string {
 		}
 		return ' '
 	}, string(line[start:column]))
-	excerpt := string(line[start:min(column+reach, len(line))])
+	excerpt := strings.Map(visible, string(line[start:min(column+reach, len(line))]))
 	lines := append([]string{excerpt, indent + caret("^")}, d.Notes...)
 	return heading(d.Pos.String()+": "+d.Message) + "\n    " + strings.Join(lines, "\n    ")
+}
+
+// visible replaces a character that a terminal would hide or obey.
+func visible(r rune) rune {
+	if r == '\t' || unicode.IsGraphic(r) {
+		return r
+	}
+	return unicode.ReplacementChar
 }
 
 // Diagnostics is all the faults of one run.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -61,10 +62,12 @@ func Parse(path string, text []byte) (*dsl.File, error) {
 	return p.file, nil
 }
 
-// isUTF16 looks for a byte order mark, or for the zero half of a first character that is ASCII.
+// isUTF16 looks for a byte order mark, or for the zero halves of two first characters that are ASCII.
 func isUTF16(text []byte) bool {
-	start := string(text[:min(len(text), 2)])
-	return start == "\xff\xfe" || start == "\xfe\xff" || strings.Contains(start, "\x00")
+	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+		return true
+	}
+	return len(text) >= 4 && (text[0]|text[2] == 0) != (text[1]|text[3] == 0)
 }
 
 type parser struct {
@@ -164,6 +167,7 @@ func (p *parser) statement(l line) dsl.Statement {
 		}
 		return nil
 	}
+	l.refuseInvisible()
 	statement := l.statement()
 	l.refuseFloorDivision(statement)
 	_, compound := statement.(dsl.Compound)
@@ -175,4 +179,19 @@ func (p *parser) statement(l line) dsl.Statement {
 	}
 	*statement.Head() = dsl.Line{Start: dsl.PosOf(l.tokens[0].Pos), Text: l.text(p.file.Text), Doc: strings.Join(l.doc, "\n")}
 	return statement
+}
+
+// refuseInvisible names a stray character that an editor does not show, and that would make any other message a riddle.
+func (l line) refuseInvisible() {
+	for _, token := range l.tokens {
+		switch r, _ := utf8.DecodeRuneInString(token.Value); {
+		case token.Type != punctuationToken:
+		case !utf8.ValidString(token.Value):
+			fail(token.Pos, "the byte %#x is not UTF-8; save the file as UTF-8", token.Value)
+		case unicode.IsControl(r):
+			fail(token.Pos, "the control character %U (%q) cannot stand here; delete it", r, token.Value)
+		case !unicode.IsGraphic(r):
+			fail(token.Pos, "the invisible character %U (%q) cannot stand here; delete it", r, token.Value)
+		}
+	}
 }

@@ -90,7 +90,7 @@ func TestFaults(t *testing.T) {
 		`a = "{b c}"`:           `1:9: expected "}"`,
 		"a = b < c < d":         "1:11: comparisons do not chain",
 		"a = b |> 3":            "1:10: a layer's name or a call must follow |>",
-		"a = \xff":              "1:5: expected a value",
+		"a = \xff":              "1:5: the byte 0xff is not UTF-8",
 		"a = b.c(1).d":          `1:11: did not expect "."; a value has no methods`,
 		"a = f(b, (3, 3))":      "1:10: a list stands in square brackets",
 		"a = b # c":             `1:7: did not expect "#"; a comment starts with //`,
@@ -123,6 +123,23 @@ func TestEscapes(t *testing.T) {
 	for text, sound := range map[string]bool{`\"\{\}\\n`: true, `\n`: false, `dir\é`: false} {
 		if _, err := parser.Parse("a.net", []byte(`const a = "`+text+`"`)); (err == nil) != sound {
 			t.Errorf("%s gives %v", text, err)
+		}
+	}
+}
+
+func TestInvisibleCharactersAreNamed(t *testing.T) {
+	for source, want := range map[string]string{
+		"\x00a = 1":            "1:1: the control character U+0000",
+		"a = 1\n\x01b = 2":     "2:1: the control character U+0001",
+		"\x1b[0m a = 1":        "1:1: the control character U+001B",
+		"a = 1\n\x1a":          "2:1: the control character U+001A",
+		"a = f(1,\n\x7f2)":     "2:1: the control character U+007F",
+		"a\u200b = 1":          "1:2: the invisible character U+200B",
+		"a\x00 \x00=\x001\x00": "1:1: this file is in UTF-16",
+	} {
+		_, err := parser.Parse("test.net", []byte(source))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.ContainsAny(err.Error(), "\x00\x01\x1a\x1b\x7f") {
+			t.Errorf("%q gives %q, want %q and no raw control character", source, err, want)
 		}
 	}
 }
