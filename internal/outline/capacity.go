@@ -58,22 +58,27 @@ const (
 type signal struct {
 	neuron    *ir.Node    // the value is a function of the same element of this one
 	isLearned bool        // it is more than a fixed preparation of the inputs
-	isLinear  bool        // it holds a weighted sum that has passed no activation
+	sum       *ir.Node    // the weighted sum that it holds, if that has passed no activation
 	families  activations // of all that it has passed
 }
 
+// signalTracer follows signals through a net.
+type signalTracer struct {
+	*Net
+	signals map[*ir.Node]signal
+	readers map[*ir.Node]map[*ir.Node]bool // of each sum: the activations and the larger sums that take it
+	found   activations
+}
+
 // activations returns the families that some weighted sum's terms have passed.
-func (net *Net) activations() (found activations) {
-	signals := map[*ir.Node]signal{}
-	for range 2 { // a recurrence uses later nodes
+func (net *Net) activations() activations {
+	t := signalTracer{Net: net, signals: map[*ir.Node]signal{}, readers: map[*ir.Node]map[*ir.Node]bool{}}
+	for range 2 { // a recurrence uses later nodes, and a sum may have later readers
 		for _, n := range net.nodes {
-			s := net.signalOf(n, signals)
-			if signals[n] = s; net.isSum(n) {
-				found |= s.families
-			}
+			t.signals[n] = t.signalOf(n)
 		}
 	}
-	return found
+	return t.found
 }
 
 // isSum reports whether n adds up the edges of some neurons, declared or not.
@@ -81,33 +86,70 @@ func (net *Net) isSum(n *ir.Node) bool {
 	return net.isWeightedSum(n) || net.isData[n] && net.wiring[n.Origin] && n.Op.IsReduction()
 }
 
-func (net *Net) signalOf(n *ir.Node, signals map[*ir.Node]signal) signal {
-	s := signal{isLearned: isWeight(n) || net.isSum(n)}
-	var neurons []*ir.Node
+func (t *signalTracer) signalOf(n *ir.Node) signal {
+	s := signal{neuron: n, isLearned: isWeight(n) || t.isSum(n)}
+	var data, neurons, sums []*ir.Node
 	for _, source := range sources(n) {
-		from := signals[source]
-		s.isLearned, s.isLinear, s.families = s.isLearned || from.isLearned, s.isLinear || from.isLinear, s.families|from.families
-		if net.isData[source] && !slices.Contains(neurons, from.neuron) {
-			neurons = append(neurons, from.neuron)
+		from := t.signals[source]
+		s.isLearned = s.isLearned || from.isLearned
+		s.families |= from.families
+		if t.isData[source] {
+			data = including(data, source)
+			neurons = including(neurons, from.neuron)
+		}
+		if from.sum != nil {
+			sums = including(sums, from.sum)
 		}
 	}
-	if s.neuron = n; len(neurons) == 1 && (n.Op.IsElementwise() || n.Op == ir.WithGradient || n.Op == ir.StopGradient) {
+	if len(neurons) == 1 && (n.Op.IsElementwise() || n.Op == ir.WithGradient || n.Op == ir.StopGradient) {
 		s.neuron = neurons[0]
 	}
-	if !net.isData[n] || !s.isLearned {
+	if !t.isData[n] || !s.isLearned {
 		return s
 	}
-	switch family := net.family(n); {
+	switch family := t.family(n); {
 	case family != 0 && len(neurons) > 1:
 		s.families |= others
 	case family != 0:
-		s.families, s.isLinear = s.families|family, false
-	case n.Op.IsReduction() && s.isLinear:
+		s.families |= family
+		t.read(n, sums)
+	case n.Op.IsReduction() && sums != nil:
 		s.families |= piecewiseLinear
-	case net.isSum(n), n.Op == ir.Gather && !net.isData[n.Args[0]]: // an embedding is a sum over a one-hot vector
-		s.isLinear = true
+		s.sum = n
+	case t.isSum(n), n.Op == ir.Gather && !t.isData[n.Args[0]]: // an embedding is a sum over a one-hot vector
+		s.sum = n
+	case len(data) > 1 && sums != nil:
+		// A sum that only this one takes is some of its terms. One with other readers is a linear neuron.
+		if isShared := t.read(n, sums); isShared {
+			s.families |= piecewiseLinear
+		}
+		s.sum = n
+	case sums != nil:
+		s.sum = sums[0]
+	}
+	if t.isSum(n) || s.sum == n && len(sums) > 1 {
+		t.found |= s.families
 	}
 	return s
+}
+
+// read notes that n takes some sums, and reports whether another node takes one of them too.
+func (t *signalTracer) read(n *ir.Node, sums []*ir.Node) (isShared bool) {
+	for _, sum := range sums {
+		if t.readers[sum] == nil {
+			t.readers[sum] = map[*ir.Node]bool{}
+		}
+		t.readers[sum][n] = true
+		isShared = isShared || len(t.readers[sum]) > 1
+	}
+	return isShared
+}
+
+func including(nodes []*ir.Node, n *ir.Node) []*ir.Node {
+	if slices.Contains(nodes, n) {
+		return nodes
+	}
+	return append(nodes, n)
 }
 
 // family returns 0 for a node that is linear in the data.

@@ -72,6 +72,25 @@ func TestBoundsNeedTheirAssumptions(t *testing.T) {
 	}
 }
 
+func TestResidualSumsAreLinearNeurons(t *testing.T) {
+	const signs, piecewise, none = "O(|E| log |E|)", "O(depth · |E| log |E|)", "O(|E|)"
+	for body, want := range map[string]string{
+		"h = dense(sign(h), 1) + h":                                                piecewise,
+		"for _ in range(3) { h = dense(sign(h), 1) + h }; h = sign(h)":             piecewise,
+		"h = dense(sign(h + x[:1]), 1) + h":                                        piecewise,
+		"h = dense(sign(0.5 * sign(h) + h), 1)":                                    piecewise,
+		"scan v in x { state s [1]; update s = s + dense(sign(s), 1) + v }; h = s": piecewise,
+		"h = dense(tanh(h), 1) + h":                                                none,
+		"h = dense(sign(dense(sign(h), 1) + dense(x, 1)), 1)":                      signs, // one neuron's edges, in two parts
+		"h = softmax(dense(sign(h), 3))":                                           signs,
+	} {
+		net := study(t, "input x [8]; h = dense(x, 1)\n"+body+"\noutput h")
+		if got := net.Bounds()[0].Order; got != want {
+			t.Errorf("%s has the bound %s, want %s", body, got, want)
+		}
+	}
+}
+
 func TestSharedWeightsCountOnce(t *testing.T) {
 	layers := study(t, "input a [3], b [3]; shared f = dense(2); output y = f(a) - f(b)").Layers()
 	var parameters []int
