@@ -36,6 +36,8 @@ const (
 	Equal
 	Xor
 	ShiftRight // logical, by a constant
+	Rem        // of floats, exact and with the sign of the dividend: C's fmod
+	Pow        // of floats, with the special cases of C's pow
 	Where      // Args[1] where Args[0] is true, else Args[2]
 
 	View      // Args[0][Maps[0](i)]: broadcast, transpose, slice, split, window
@@ -60,7 +62,7 @@ var opNames = [...]string{
 	Less: "less", LessEqual: "less_equal", Equal: "equal", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
 	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",
-	Previous: "previous",
+	Previous: "previous", Rem: "rem", Pow: "pow",
 }
 
 // String returns the primitive's name.

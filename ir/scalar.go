@@ -43,6 +43,8 @@ var binaryFloat = [...]func(x, y float64) float64{
 	Div:       func(x, y float64) float64 { return x / y },
 	Max:       func(x, y float64) float64 { return max(x, y) },
 	Min:       func(x, y float64) float64 { return min(x, y) },
+	Rem:       math.Mod,
+	Pow:       math.Pow,
 	Less:      func(x, y float64) float64 { return truth(x < y) },
 	LessEqual: func(x, y float64) float64 { return truth(x <= y) },
 	Equal:     func(x, y float64) float64 { return truth(x == y) },

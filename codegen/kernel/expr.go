@@ -68,8 +68,13 @@ func (p point) evaluate(expr int) vector.Value {
 	for i, arg := range e.Args {
 		args[i] = p.value(arg)
 	}
-	if e.Op == ir.Max || e.Op == ir.Min {
+	switch e.Op {
+	case ir.Max, ir.Min:
 		return p.Extreme(floatOps[e.Op], args[0], args[1])
+	case ir.Rem:
+		return p.Rem(args[0], args[1])
+	case ir.Pow:
+		return p.Pow(args[0], args[1])
 	}
 	return p.Do(floatOps[e.Op], args...)
 }

@@ -25,14 +25,19 @@ func (b *Builder) Extreme(op Op, x, y Value) Value {
 	if b.definition(y).Op == Const {
 		x, y = y, x
 	}
-	if b.MaxKeepsNaN || b.definition(x).Op == Const && !b.isNaN(x) {
+	if bound, ok := b.constant(x); b.MaxKeepsNaN || ok && !math.IsNaN(bound) {
 		return b.Do(op, x, y)
 	}
 	return b.Do(IfEqual, x, x, b.Do(op, x, y), x)
 }
 
-func (b *Builder) isNaN(constant Value) bool {
-	return math.IsNaN(float64(math.Float32frombits(b.definition(constant).Bits[0])))
+// constant returns the float that x is, if it is known.
+func (b *Builder) constant(x Value) (float64, bool) {
+	in := b.definition(x)
+	if in.Op != Const {
+		return 0, false
+	}
+	return float64(math.Float32frombits(in.Bits[0])), true
 }
 
 // Flush returns 0 in place of a denormal.
@@ -77,7 +82,7 @@ func (b *Builder) reduce(x, n Value, parts ...float64) Value {
 
 // Exp returns e^x, and 0 where that is all but denormal. It takes e^x as 2e^r · 2^(n-1), with |r| ≤ ln(2)/2.
 func (b *Builder) Exp(x Value) Value {
-	const ln2High, exponentBias = 0.693359375, 127
+	const ln2High = 0.693359375
 	x = b.clamp(x, -87.3, 89)
 	bias := b.Float(rounder + exponentBias - 1)
 	biased := b.Do(MulAdd, x, b.Float(math.Log2E), bias)
@@ -135,18 +140,16 @@ func (b *Builder) Log(x Value) Value {
 	return b.Do(IfLess, zero, x, b.Do(IfLess, x, b.Float(math.Inf(1)), log, x), notPositive)
 }
 
-// Sin returns sin(x). Beyond |x| = 10⁴ its error grows with x, as that of x itself does.
-func (b *Builder) Sin(x Value) Value { return b.sine(x, 0) }
-
-// Cos returns cos(x), as accurately as Sin.
-func (b *Builder) Cos(x Value) Value { return b.sine(x, 0.5) }
-
-// sine returns sin(x + phase·π).
-func (b *Builder) sine(x Value, phase float64) Value {
-	const piHigh, piMiddle = 3.140625, 0x1.fb4p-11
-	biased := b.Do(Add, b.Do(MulAdd, x, b.Float(1/math.Pi), b.Float(phase)), b.Float(rounder))
-	halfTurns := b.Do(Sub, b.Do(Sub, biased, b.Float(rounder)), b.Float(phase))
-	r := b.clamp(b.reduce(x, halfTurns, piHigh, piMiddle, math.Pi-piHigh-piMiddle), -1.6, 1.6)
-	sine := b.Do(Mul, r, b.polynomial(b.Do(Mul, r, r), 1, -0.166666596, 0.00833306625, -0.00019809603, 2.60578079e-06))
-	return b.Do(Xor, sine, b.Shift(ShiftLeft, biased, 31))
+// Pow returns x to the power of y, with the special cases of C's pow.
+func (b *Builder) Pow(x, y Value) Value {
+	zero, one, inf := b.Float(0), b.Float(1), b.Float(math.Inf(1))
+	if exponent, ok := b.constant(y); ok && exponent != math.Floor(exponent) {
+		return b.Exp(b.Do(Mul, y, b.Log(b.Do(IfEqual, b.Abs(x), inf, inf, x))))
+	}
+	logarithm := b.Log(b.Abs(x))
+	magnitude := b.Do(IfEqual, logarithm, zero, one, b.Exp(b.Do(Mul, y, logarithm)))
+	half := b.Do(Mul, y, b.Float(0.5))
+	ofWhole := b.Do(IfEqual, b.Do(Floor, half), half, magnitude, b.withSignOf(x, magnitude))
+	ofFraction := b.Do(IfLess, x, zero, b.Do(IfEqual, b.Abs(x), inf, magnitude, b.Float(math.NaN())), magnitude)
+	return b.Do(IfEqual, y, zero, one, b.Do(IfEqual, b.Do(Floor, y), y, ofWhole, ofFraction))
 }

@@ -56,6 +56,13 @@ func elementwiseGradient(g *ir.Graph, y *ir.Node, k int, dy *ir.Node) *ir.Node {
 			dy = apply(ir.Neg, times(y))
 		}
 		return apply(ir.Div, dy, y.Args[1])
+	case ir.Rem:
+		if k == 0 {
+			return dy
+		}
+		return times(apply(ir.Div, apply(ir.Sub, y, y.Args[0]), x))
+	case ir.Pow:
+		return times(powerSlope(g, y, k))
 	case ir.Abs:
 		return times(apply(ir.Sign, x))
 	case ir.Sqrt:
@@ -86,7 +93,22 @@ func elementwiseGradient(g *ir.Graph, y *ir.Node, k int, dy *ir.Node) *ir.Node {
 	panic("passes: no gradient rule for " + y.String())
 }
 
-// extremeGradient follows PyTorch: relu passes nothing at its corner, and two tensors share a tie.
+// powerSlope returns the derivative of a power by its base or its exponent. At a base of 0 it is PyTorch's,
+// except that a root gives 0 for infinity, which would make NaN of every gradient before it.
+func powerSlope(g *ir.Graph, y *ir.Node, k int) *ir.Node {
+	base, exponent := y.Args[0], y.Args[1]
+	zero, one := g.Splat(y, 0), g.Splat(y, 1)
+	atZero := g.Apply(ir.Equal, base, zero)
+	if k == 1 {
+		isFlat := g.Apply(ir.Where, atZero, g.Apply(ir.LessEqual, zero, exponent), atZero)
+		return g.Apply(ir.Where, isFlat, zero, g.Apply(ir.Mul, y, g.Apply(ir.Log, base)))
+	}
+	isFlat := g.Apply(ir.Equal, g.Apply(ir.Where, atZero, g.Apply(ir.Floor, exponent), exponent), zero)
+	return g.Apply(ir.Where, isFlat, zero, g.Apply(ir.Mul, exponent, g.Apply(ir.Pow, base, g.Apply(ir.Sub, exponent, one))))
+}
+
+// extremeGradient follows PyTorch: relu, whose other argument is a Const, passes nothing at its corner,
+// and any other two arguments share a tie.
 func extremeGradient(g *ir.Graph, y, x, other, dy *ir.Node) *ir.Node {
 	loses := func(op ir.Op, a, b *ir.Node) *ir.Node {
 		if y.Op == ir.Min {

@@ -18,17 +18,20 @@ var builtins = map[string]func(builtinCall) value{
 	"tanh": unary(ir.Tanh), "sigmoid": unary(ir.Sigmoid), "softplus": unary(ir.Softplus),
 	"erf": unary(ir.Erf), "sin": unary(ir.Sin), "cos": unary(ir.Cos),
 
-	"sign":    builtinSign,
-	"maximum": func(c builtinCall) value { return c.apply(ir.Max, c.arg("x"), c.arg("y")) },
-	"minimum": func(c builtinCall) value { return c.apply(ir.Min, c.arg("x"), c.arg("y")) },
-	"where":   func(c builtinCall) value { return c.where(c.arg("condition"), c.arg("yes"), c.arg("no")) },
-	"float":   func(c builtinCall) value { return tensor{Node: c.g.Cast(c.x().Node, ir.Float)} },
+	"sign":     builtinSign,
+	"maximum":  func(c builtinCall) value { return c.extreme(ir.Max) },
+	"minimum":  func(c builtinCall) value { return c.extreme(ir.Min) },
+	"hardtanh": builtinHardtanh,
+	"fmod":     func(c builtinCall) value { return c.pairwise(c.arg("x"), c.arg("y"), c.fmod) },
+	"where":    func(c builtinCall) value { return c.where(c.arg("condition"), c.arg("yes"), c.arg("no")) },
+	"float":    func(c builtinCall) value { return tensor{Node: c.g.Cast(c.x().Node, ir.Float)} },
 	"stop_gradient": func(c builtinCall) value {
 		return tensor{Node: c.g.Apply(ir.StopGradient, c.build.Quantity(c.x()).Node)}
 	},
-	"is_missing": func(c builtinCall) value { return tensor{Node: c.nanTests.Add(c.g, c.build.Real(c.x()).Node)} },
-	"random":     builtinRandom,
-	"positions":  builtinPositions,
+	"is_missing":     func(c builtinCall) value { return tensor{Node: c.nanTests.Add(c.g, c.build.Real(c.x()).Node)} },
+	"random":         builtinRandom,
+	"positions":      builtinPositions,
+	"moved_together": builtinMovedTogether,
 
 	// Integers, besides a conversion to each type.
 	"convert_like":     builtinConvertLike,
@@ -36,10 +39,10 @@ var builtins = map[string]func(builtinCall) value{
 	"integer_quotient": func(c builtinCall) value { return c.integerQuotient(c.arg("x"), c.arg("y")) },
 
 	// Reductions.
-	"sum":    func(c builtinCall) value { return c.reduce(ir.Sum, c.bool("batch")) },
-	"amax":   func(c builtinCall) value { return c.reduce(ir.ReduceMax, false) },
-	"is_max": func(c builtinCall) value { return c.build.IsMax(c.x(), c.axes("axis")) },
-	"argmax": builtinArgmax,
+	"sum":      func(c builtinCall) value { return c.reduce(ir.Sum, c.bool("batch")) },
+	"greatest": func(c builtinCall) value { return c.reduce(ir.ReduceMax, false) },
+	"is_max":   func(c builtinCall) value { return c.build.IsMax(c.x(), c.axes("axis")) },
+	"argmax":   builtinArgmax,
 
 	// Rearranging.
 	"reshape":   builtinReshape,

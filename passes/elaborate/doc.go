@@ -13,7 +13,7 @@
 //	expression.go  evaluation; operator.go and subscript.go do the arithmetic and the indexing
 //	callable.go    layers as values, and the shared statement
 //	call.go        the frame of a call; arguments.go binds its arguments, and tuning.go takes the options for its weights
-//	builtins.go    the layers that the library declares without a body
+//	builtins.go    the layers that the library declares without a body; extremes.go and augmentation.go hold some
 //	statement.go   execution; placement.go says where a statement may stand, and options.go reads its options
 //	report.go      how a fault becomes a diagnostic; hints.go adds advice
 //

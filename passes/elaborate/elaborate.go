@@ -130,6 +130,7 @@ func (e *elaborator) runNet(m *module, mode mode) *frame {
 	f.run(m.net.Body)
 	f.neurons.CheckUnused(f.try)
 	f.checkUpdated(f.streamed)
+	f.checkMoves()
 	return f
 }
 
@@ -160,6 +161,7 @@ type pass struct {
 	current    map[*ir.Variable]*ir.Node // the values of updated variables
 	streamed   []*state                  // what a stream keeps between calls
 	signs      map[*ir.Node]*frame       // the calls that made Sign nodes
+	moves      []move
 }
 
 func (e *elaborator) newPass(mode mode) *pass {

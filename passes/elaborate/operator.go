@@ -86,7 +86,7 @@ func fold(op ir.Op, x, y number) value {
 	switch {
 	case op.IsComparison():
 		return boolean(result != 0)
-	case op == ir.Div && y == 0:
+	case (op == ir.Div || op == ir.Rem) && y == 0:
 		panic(fault.Newf("division by zero"))
 	}
 	return defined(result)
@@ -121,12 +121,37 @@ func fractionOf(v value) (shapes.Fraction, bool) {
 	return l, ok
 }
 
+// modulo has the sign of b, as in Python.
 func (e *elaborator) modulo(a, b value) value {
 	e.budget.Spend(1)
 	if _, ok := e.commonInteger(a, b); ok {
 		return e.integerModulo(a, b)
 	}
-	return e.apply(ir.Sub, a, e.apply(ir.Mul, b, e.apply(ir.Floor, e.apply(ir.Div, a, b))))
+	if (is[length](a) || is[*index](a)) && !e.isFractional(b) { // a size may come of it
+		return e.apply(ir.Sub, a, e.apply(ir.Mul, b, e.apply(ir.Floor, e.apply(ir.Div, a, b))))
+	}
+	rest := e.fmod(a, b)
+	signsDiffer := e.apply(ir.Less, e.apply(ir.Mul, rest, e.apply(ir.Sign, b)), number(0))
+	if signsDiffer == boolean(false) {
+		return e.apply(ir.Add, rest, number(0)) // no negative zero
+	}
+	return e.where(signsDiffer, e.apply(ir.Add, rest, b), rest)
+}
+
+// fmod has the sign of a. The remainder of a tensor turns on the last digit of b, so the graph holds the b that kernels use.
+func (e *elaborator) fmod(a, b value) value {
+	if _, ok := e.commonInteger(a, b); ok {
+		return e.apply(ir.Sub, a, e.apply(ir.Mul, b, e.integerQuotient(a, b)))
+	}
+	if is[tensor](a) {
+		b = e.pairwise(b, none{}, func(divisor, _ value) value {
+			if n, ok := divisor.(number); ok {
+				return number(float32(n))
+			}
+			return divisor
+		})
+	}
+	return e.apply(ir.Rem, a, b)
 }
 
 func (e *elaborator) power(base, exponent value) value {
@@ -136,9 +161,10 @@ func (e *elaborator) power(base, exponent value) value {
 	switch {
 	case baseIsNumber && exponentIsNumber:
 		return defined(math.Pow(float64(x), float64(n)))
-	case !exponentIsNumber:
+	case baseIsNumber && x > 0 && x != 1 && !math.IsInf(float64(x), 1):
 		return e.apply(ir.Exp, e.apply(ir.Mul, exponent, e.apply(ir.Log, base)))
-	case n < 0:
+	case !exponentIsNumber:
+	case n < 0 && (n.isWhole() || n == -0.5):
 		if isInteger(base) {
 			base = e.asReal(base, "an operand")
 		}
@@ -157,10 +183,7 @@ func (e *elaborator) power(base, exponent value) value {
 		}
 		return e.apply(ir.Mul, square, base)
 	}
-	// The logarithm must not see a zero, or its gradient would be NaN.
-	isZero := e.apply(ir.Equal, base, number(0))
-	logarithm := e.apply(ir.Log, e.where(isZero, number(1), base))
-	return e.where(isZero, number(0), e.apply(ir.Exp, e.apply(ir.Mul, n, logarithm)))
+	return e.apply(ir.Pow, base, exponent)
 }
 
 func (e *elaborator) where(condition, yes, no value) value {

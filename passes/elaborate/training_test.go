@@ -15,9 +15,9 @@ func TestAugmentationIsOnlyForTraining(t *testing.T) {
 		predicted []float64
 		drawn     []string
 	}{
-		"random_flip":     {[]float64{1, 2, 3}, []string{"[1 2 3]", "[3 2 1]"}},
-		"random_crop(1)":  {[]float64{2}, []string{"[1]", "[2]", "[3]"}},
-		"random_shift(2)": {[]float64{1, 2, 3}, []string{"[0 0 1]", "[0 1 2]", "[1 2 3]", "[2 3 0]", "[3 0 0]"}},
+		"random_flip(alone: true)":     {[]float64{1, 2, 3}, []string{"[1 2 3]", "[3 2 1]"}},
+		"random_crop(1, alone: true)":  {[]float64{2}, []string{"[1]", "[2]", "[3]"}},
+		"random_shift(2, alone: true)": {[]float64{1, 2, 3}, []string{"[0 0 1]", "[0 1 2]", "[1 2 3]", "[2 3 0]", "[3 0 0]"}},
 	} {
 		n := build(t, batch, "", "input x [1, 3]; param gain = 1; output y = x |> "+layer+"; target t [shape(y)]; loss gain * sum(y * t)")
 		n.set("x", slices.Repeat([]float64{1, 2, 3}, batch)...)
@@ -36,6 +36,26 @@ func TestAugmentationIsOnlyForTraining(t *testing.T) {
 				t.Errorf("%s draws %v, relative to an even share of %v", layer, counts, want.drawn)
 			}
 		}
+	}
+}
+
+func TestOneDrawMovesSeveralTensors(t *testing.T) {
+	for _, move := range []string{"random_flip(all)", "random_flip(all, axis: 1)", "random_shift(all, 2)", "random_crop(all, [2, 3])"} {
+		n := build(t, 20, "", `input photo [1, 3, 4]; target mask [2, 3, 4], label [3, 4] class(12); param gain = 1
+			all = [photo, mask, label]
+			p, m, l = `+move+`
+			output p
+			loss gain * sum((p - m) ** 2) + sum(one_hot(l)[:, :, 5] != (p[0] == 5))`)
+		labels := n.value(n.variable("label"))
+		n.set("photo", labels...)
+		n.set("mask", slices.Concat(labels, labels)...)
+		near(t, move+": the disagreement", n.loss(), 0, 0)
+	}
+	apart := build(t, 20, "", `input a [1, 4]; target b [1, 4]; param gain = 1; output a
+		moved, _ = random_flip([a, b])
+		loss gain * sum((moved - a) ** 2)`)
+	if apart.loss()[0] == 0 {
+		t.Error("a list is never moved")
 	}
 }
 

@@ -11,7 +11,7 @@ var operators = map[ir.Op]string{
 	ir.Neg: "Neg", ir.Abs: "Abs", ir.Sign: "Sign", ir.Floor: "Floor", ir.Sqrt: "Sqrt", ir.Exp: "Exp", ir.Log: "Log",
 	ir.Tanh: "Tanh", ir.Sigmoid: "Sigmoid", ir.Softplus: "Softplus", ir.Erf: "Erf", ir.Sin: "Sin", ir.Cos: "Cos",
 	ir.Add: "Add", ir.Sub: "Sub", ir.Mul: "Mul", ir.Div: "Div", ir.Max: "Max", ir.Min: "Min",
-	ir.Less: "Less", ir.LessEqual: "LessOrEqual", ir.Equal: "Equal", ir.Where: "Where",
+	ir.Less: "Less", ir.LessEqual: "LessOrEqual", ir.Equal: "Equal", ir.Where: "Where", ir.Rem: "Mod", ir.Pow: "Pow",
 }
 
 // apply returns an elementwise operation of tensors that have one shape.
@@ -24,6 +24,9 @@ func (b *builder) apply(op ir.Op, args ...tensor) tensor {
 		}
 	}
 	computed := value{op: operators[op], kind: inputs[len(inputs)-1].kind, dims: result.dims, inputs: inputs}
+	if op == ir.Rem {
+		computed.attributes = append(computed.attributes, intAttribute("fmod", 1))
+	}
 	if op.IsComparison() {
 		computed.kind, kind = ir.Bool, ir.Bool
 	}

@@ -42,6 +42,15 @@ func TestOrdinaryLayersAreOrdinaryOperators(t *testing.T) {
 	}
 }
 
+func TestMaskedAttentionHasASoftmax(t *testing.T) {
+	for _, mask := range []string{"causal: true", "padding: x[:, 0] == 0", "bias: x[:, 0]"} {
+		ops := each(graphOf(t, "input x [n <= 9, 4]; output y = attention(x, 2, "+mask+")").Node, (*onnxpb.NodeProto).GetOpType)
+		if !slices.Contains(ops, "Softmax") || slices.Contains(ops, "Exp") {
+			t.Errorf("%s gives %s", mask, ops)
+		}
+	}
+}
+
 func TestRecurrentLayersAreOrdinaryOperators(t *testing.T) {
 	for layer, want := range map[string]string{
 		"lstm(x, 4, layers: 2, bidirectional: true)": "LSTM LSTM LSTM LSTM",

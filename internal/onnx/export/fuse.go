@@ -20,7 +20,7 @@ type rule func(fuser, *value) bool
 
 // rounds lists the rules. Those of a later round would hide what an earlier one looks for, or need its results.
 var rounds = [][]rule{
-	{fuser.mean, fuser.bias, fuser.clip, fuser.leakyRelu, fuser.gelu, fuser.softmax, fuser.layerNorm, fuser.batchNorm, fuser.recurrent},
+	{fuser.mean, fuser.bias, fuser.clip, fuser.leakyRelu, fuser.gelu, fuser.softmax, fuser.softmaxOrZeros, fuser.layerNorm, fuser.batchNorm, fuser.recurrent},
 	{fuser.globalPool, fuser.foldBatchNorm},
 }
 
@@ -125,6 +125,21 @@ func (f fuser) softmax(v *value) bool {
 		return false
 	}
 	return len(axes.numbers) == 1 && v.become(op, of(x), intAttribute("axis", int(axes.numbers[0])))
+}
+
+// softmaxOrZeros finds attention's softmax, in which a query may have no key.
+func (f fuser) softmaxOrZeros(v *value) bool {
+	var x, axes, greatest, odds *value
+	floored := is("Max", as(&greatest, is("ReduceMax", same(&x), as(&axes))), exactly(-math.MaxFloat32))
+	total := is("Max", is("ReduceSum", same(&odds), same(&axes)), exactly(1))
+	if !is("Div", as(&odds, is("Exp", is("Sub", as(&x), floored))), total)(v) || len(axes.numbers) != 1 {
+		return false
+	}
+	shares := &value{kind: v.kind, dims: v.dims}
+	shares.become("Softmax", of(x), intAttribute("axis", int(axes.numbers[0])))
+	isEmpty := &value{kind: ir.Bool, dims: greatest.dims}
+	isEmpty.become("Equal", of(greatest, f.scalar(ir.Float, math.Inf(-1))))
+	return v.become("Where", of(f.intern(*isEmpty), f.scalar(ir.Float, 0), f.intern(*shares)))
 }
 
 func (f fuser) layerNorm(v *value) bool {
