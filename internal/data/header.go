@@ -22,6 +22,7 @@ type layout struct {
 	names     []string // of every column
 	hasHeader bool     // whether the table's first row holds the names
 	hasText   bool     // whether a cell that is read may start with a space of its own
+	isPadded  bool     // whether a space follows each delimiter in the header, and so is no part of a text
 	places    [][]int  // for each variable, the column of each of its elements, or that of its text
 }
 
@@ -125,13 +126,18 @@ func findColumn(lines []string, name string) (best layout, err error) {
 
 func (l *layout) newRecords(text io.Reader) *records {
 	// Trimming would swallow the empty cells between tabs.
-	return &records{text: bufio.NewReader(text), delimiter: string(l.delimiter), trimsSpace: l.delimiter != '\t' && !l.hasText}
+	return &records{text: bufio.NewReader(text), delimiter: string(l.delimiter), trimsSpace: l.delimiter != '\t' && (!l.hasText || l.isPadded)}
 }
 
 // readNames takes the names from the first record of lines, or none if it is malformed.
 func (l *layout) readNames(lines []string) {
 	if record, err := l.newRecords(strings.NewReader(strings.Join(lines, ""))).next(); err == nil {
 		l.names = trimBlankCells(record)
+	}
+	isTight := func(name string) bool { return !strings.HasPrefix(name, " ") }
+	if l.hasText && !l.isPadded && len(l.names) > 1 && !slices.ContainsFunc(l.names[1:], isTight) {
+		l.isPadded = true
+		l.readNames(lines)
 	}
 }
 

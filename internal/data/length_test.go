@@ -56,6 +56,7 @@ func TestLengthsComeFromTheData(t *testing.T) {
 	for _, test := range []struct{ net, content, want string }{
 		{text, "k,a\n1,long\n2, é\n", "[3] [32 195 169]"},
 		{text, "A\n\"x,\n\"\"\"\n", "[4] [120 44 10 34]"},
+		{text, "k, \"a\"\n1, \"x,y\"\n", "[3] [120 44 121]"},
 		{text, "a\nfour\nfive!\n", "line 3, column a: the text has 5 bytes, but a takes 1 to 4"},
 		{text, "k,a\n1,\n", "line 2, column a: the text has 0 bytes, but a takes 1 to 4"},
 		{text, "words\nabc\n", `line 1: the header lacks a; it has "words"`},

@@ -1,6 +1,7 @@
 package safetensors
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 )
@@ -29,34 +30,40 @@ func DomainOf(isParameter bool, start float64) Domain {
 
 // CheckValues returns an error that names the first element whose float32 is outside the domain.
 func (t Tensor) CheckValues(domain Domain) error {
-	if domain == Unchecked {
+	if domain == Unchecked || t.DType == F32 && areFinite(t.Data) {
 		return nil
 	}
 	count := len(t.Data) / t.DType.Size()
-	first, infinities, nans := -1, 0, 0
-	var block [1024]float32
-	for start := 0; start < count; start += len(block) {
-		values := block[:min(len(block), count-start)]
-		Tensor{DType: t.DType, Data: t.Data[start*t.DType.Size():]}.Floats(values)
-		for i, value := range values {
-			switch {
-			case value-value == 0:
-				continue
-			case math.IsNaN(float64(value)):
-				nans++
-			case domain == NotNaN:
-				continue
-			default:
-				infinities++
-			}
-			if first < 0 {
-				first = start + i
-			}
+	first, faults, nans := -1, 0, 0
+	for i := range count {
+		value := float64(float32(t.At(i)))
+		if math.IsNaN(value) {
+			nans++
+		} else if domain == NotNaN || !math.IsInf(value, 0) {
+			continue
 		}
+		if first < 0 {
+			first = i
+		}
+		faults++
 	}
 	if first < 0 || domain == FiniteOnceSet && nans == count {
 		return nil
 	}
 	return fmt.Errorf("%s holds %v at element %d; %d of its %d values are not finite in float32",
-		t.Name, t.At(first), first, nans+infinities, count)
+		t.Name, t.At(first), first, faults, count)
+}
+
+// areFinite tests float32s two at a time, since every load waits for it. Adding 1 to an exponent carries into the sign
+// only if the exponent is all ones.
+func areFinite(data []byte) bool {
+	const exponents, ones, signs = 0x7f800000_7f800000, 0x00800000_00800000, 0x80000000_80000000
+	var carries uint64
+	for ; len(data) >= 8; data = data[8:] {
+		carries |= binary.LittleEndian.Uint64(data)&exponents + ones
+	}
+	if len(data) > 0 {
+		carries |= uint64(binary.LittleEndian.Uint32(data))&exponents + ones
+	}
+	return carries&signs == 0
 }

@@ -173,6 +173,7 @@ func TestValuesOutsideTheDomainAreRefused(t *testing.T) {
 			wantError(t, err, test.wantedError)
 		}
 	}
+	wantError(t, FromFloats("odd", []int{3}, []float32{-1, math.MaxFloat32, nan}).CheckValues(Finite), "odd holds NaN at element 2")
 	tooLarge := Tensor{Name: "w", DType: F64, Data: binary.LittleEndian.AppendUint64(nil, math.Float64bits(1e300))}
 	wantError(t, tooLarge.CheckValues(Finite), "w holds 1e+300")
 }
@@ -257,7 +258,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func BenchmarkDecodeMegabyte(b *testing.B) {
-	weights := []Weight{{Name: "w", Shape: []int{512, 512}, Values: make([]float32, 512*512)}}
+	weights := []Weight{{Name: "w", Shape: []int{512, 512}, Values: make([]float32, 512*512), Domain: Finite}}
 	file := encode(b, weights, nil)
 	b.SetBytes(int64(len(file)))
 	b.ResetTimer()
