@@ -19,7 +19,10 @@ func matching(a, b []line) (count int) {
 // adjacentCopies returns the copies of the first lines that follow them at once and repeat the most.
 func adjacentCopies(lines []line) repetition {
 	best, repeated := 1, 0
-	for period := 1; period <= min(len(lines)/2, farthestCopy); period++ {
+	for period := 1; period <= min(len(lines)/2, farthestCopy) && period+repeated < len(lines); period++ {
+		if lines[repeated].shape != lines[period+repeated].shape {
+			continue // it cannot reach beyond the best
+		}
 		if matched := matching(lines, lines[period:]); matched >= period && matched-matched%period > repeated {
 			best = period
 			repeated = matched - matched%period
