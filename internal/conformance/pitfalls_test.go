@@ -150,15 +150,21 @@ func (p pitfall) check(t *testing.T, c *testCase, r *verify.Runner) {
 	if c.Model.Training == nil {
 		return
 	}
-	_, steps := r.Train(c.Batches[0])
-	check("loss", []float32{steps[0].Loss}, p.loss)
-	for name, want := range p.gradients {
-		k := slices.IndexFunc(c.Gradients(), func(v *ir.Variable) bool { return v.Like.Name == name })
-		check("gradient of "+name, steps[0].Gradients[c.Gradients()[k]], want)
+	for name := range p.gradients {
+		if !slices.ContainsFunc(c.Gradients(), func(v *ir.Variable) bool { return v.Like.Name == name }) {
+			t.Errorf("%s has no gradient", name)
+		}
 	}
-	for name, want := range p.stepped {
-		check(name+" after Step", steps[0].Stepped[c.variable(t, name)], want)
-		check(name+" after Update", steps[0].Updated[c.variable(t, name)], want)
+	for method, fused := range map[string]bool{"Update": false, "Step": true} {
+		for _, step := range r.Steps(c.Batches[0], 1, fused) {
+			check("loss", []float32{step.Loss}, p.loss)
+			for v, got := range step.Gradients {
+				check("gradient of "+v.Like.Name, got, p.gradients[v.Like.Name])
+			}
+			for name, want := range p.stepped {
+				check(name+" after "+method, r.Tensor(c.variable(t, name)), want)
+			}
+		}
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 // This file checks the promises of generated code that are not about numbers. Each audit returns those that are broken.
 
 // auditPrediction examines a method of the model that is loaded, which has given some outputs for a batch.
-func (r *Runner) auditPrediction(m method, batch int, outputs Values) (faults []string) {
-	if batch == r.trial.Batches[0] && r.allocates(wire.AuditPredict, m, r.store(m.inputs, r.trial.Values), batch) {
+func (r *Runner) auditPrediction(m method, batch int, outputs Tensors) (faults []string) {
+	if batch == r.trial.Batches[0] && r.allocates(wire.AuditPredict, m, r.store(m.inputs, r.trial.Values, batch), batch) {
 		faults = append(faults, "predicting allocates")
 	}
 	if r.leaks(m, batch, outputs) {
@@ -24,7 +24,7 @@ func (r *Runner) auditPrediction(m method, batch int, outputs Values) (faults []
 }
 
 // leaks spoils some examples, and looks for a change in the others' outputs, in that call or the next.
-func (r *Runner) leaks(m method, batch int, want Values) bool {
+func (r *Runner) leaks(m method, batch int, want Tensors) bool {
 	const period = 3 // of the spoilt examples
 	poisons, spoilt := []float64{math.NaN(), math.Inf(1), math.Inf(-1)}, Values{}
 	for _, v := range m.inputs {
@@ -55,7 +55,7 @@ func (r *Runner) auditLearning(batch int) (faults []string) {
 	train(wire.Step)
 	got := r.predict(m, batch, r.trial.Values)
 	file := attempt(r, r.engine.Weights)
-	if batch == r.trial.Batches[0] && r.allocates(wire.AuditStep, m, r.storeExamples(), batch) {
+	if batch == r.trial.Batches[0] && r.allocates(wire.AuditStep, m, r.storeExamples(batch), batch) {
 		faults = append(faults, "a step and a prediction allocate")
 	}
 	r.try(func() error { return r.engine.Load(file, r.Target) })
@@ -69,8 +69,8 @@ func (r *Runner) allocates(op wire.Op, m method, rows engine.Stored, batch int) 
 	return attempt(r, func() (bool, error) { return r.engine.Allocates(op, m.call(batch), rows, batch) })
 }
 
-func areIdentical(x, y Values) bool {
-	return maps.EqualFunc(x, y, func(a, b []float64) bool { return slices.EqualFunc(a, b, sameBits) })
+func areIdentical(x, y Tensors) bool {
+	return maps.EqualFunc(x, y, func(a, b []float32) bool { return slices.EqualFunc(a, b, sameBits) })
 }
 
-func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
+func sameBits(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }

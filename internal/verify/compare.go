@@ -13,6 +13,8 @@ const (
 
 const tiny = 1e-30
 
+type float interface{ float32 | float64 }
+
 // Gap is a disagreement. Its Error is NaN if it has no size.
 type Gap struct {
 	Error  float64
@@ -27,16 +29,20 @@ func (g *Gap) widen(other Gap) {
 }
 
 // Compare returns the widest gap between two tensors, as a part of scale. NaN agrees only with NaN.
-func Compare(name string, got, want []float64, scale float64) Gap {
+func Compare[T float](name string, got []T, want []float64, scale float64) Gap {
 	if len(got) != len(want) {
 		return Gap{math.NaN(), fmt.Sprintf("%s has %d elements, not %d", name, len(got), len(want))}
 	}
 	widest, at := 0.0, -1
 	for i, x := range want {
-		if gap := math.Abs(got[i] - x); !(gap <= widest) && got[i] != x && !(math.IsNaN(got[i]) && math.IsNaN(x)) {
-			if widest, at = gap, i; math.IsNaN(gap) {
-				break
-			}
+		y := float64(got[i])
+		gap := math.Abs(y - x)
+		if gap <= widest || y == x || math.IsNaN(y) && math.IsNaN(x) {
+			continue
+		}
+		widest, at = gap, i
+		if math.IsNaN(gap) {
+			break
 		}
 	}
 	if at < 0 {
@@ -46,10 +52,10 @@ func Compare(name string, got, want []float64, scale float64) Gap {
 }
 
 // Magnitude returns the largest absolute value among the finite elements of a tensor.
-func Magnitude(tensor []float64) (largest float64) {
+func Magnitude[T float](tensor []T) (largest float64) {
 	for _, x := range tensor {
-		if math.Abs(x) > largest && isFinite(x) {
-			largest = math.Abs(x)
+		if size := math.Abs(float64(x)); size > largest && isFinite(size) {
+			largest = size
 		}
 	}
 	return largest

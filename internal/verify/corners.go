@@ -112,7 +112,7 @@ func (s *cornerSearch) crossingsAt(tests []*ir.Node, reach float64) (crossings [
 
 // explain makes the crossings that bring the interpreter's gradients nearest to got, and returns the gap that is left.
 // It stops at the first stage where that is too wide, which is the nearest to the fault.
-func (s *cornerSearch) explain(got Values, compare func([]ir.Assign, Values) Gap) Gap {
+func (s *cornerSearch) explain(got Tensors, compare func([]ir.Assign, Values) Gap) Gap {
 	for len(s.made) > 0 {
 		s.toggle(s.made[0])
 	}
@@ -131,21 +131,20 @@ func (s *cornerSearch) explain(got Values, compare func([]ir.Assign, Values) Gap
 
 // choose tries a stage's crossings one at a time, until some of them account for got or the farther ones have long been
 // of no use. Then it turns to those of the last few stages, whose gradients may not have covered all of their channels.
-func (s *cornerSearch) choose(i int, got Values) (chosen []*crossing) {
+func (s *cornerSearch) choose(i int, got Tensors) (chosen []*crossing) {
 	const patience, lookBack = 24, 4
-	stage := s.stages[i]
-	base := s.scaled(stage, evaluate(s.in, stage.gradients))
-	fit := subsetFit{residual: s.scaled(stage, got)}
-	floats.Sub(fit.residual, base)
+	probes := s.probes(s.stages[i], got)
+	base := s.misses(probes, got)
+	fit := subsetFit{residual: slices.Clone(base)}
 	var offered []*crossing
 	goal := gradientTolerance / 10 // what is left here adds up in earlier layers
 	for _, from := range slices.Backward(s.stages[max(i-lookBack, 0) : i+1]) {
 		for k, lastUseful := 0, 0; k < min(len(from.crossings), 2*lastUseful+patience) && Magnitude(fit.residual) > goal; k++ {
 			c, before := from.crossings[k], floats.Norm(fit.residual, 2)
 			s.toggle(c)
-			effect := s.scaled(stage, evaluate(s.in, stage.gradients))
+			effect := s.misses(probes, got)
 			s.toggle(c)
-			floats.Sub(effect, base)
+			floats.SubTo(effect, base, effect)
 			fit.offer(effect)
 			if offered = append(offered, c); floats.Norm(fit.residual, 2) < 0.995*before {
 				lastUseful = k
@@ -161,11 +160,40 @@ func (s *cornerSearch) choose(i int, got Values) (chosen []*crossing) {
 	return chosen
 }
 
-// scaled joins a stage's gradients into one vector, in the units of the tolerance.
-func (s *cornerSearch) scaled(stage stage, gradients Values) (all []float64) {
-	for _, v := range ir.Assigned(stage.gradients) {
-		all = append(all, gradients[v]...)
-		floats.Scale(1/s.scales[v], all[len(all)-len(gradients[v]):])
+// probe is some elements of a gradient.
+type probe struct {
+	gradient ir.Assign
+	elements []int
+}
+
+// probes returns the elements by which the crossings of a stage are judged: all, or of a large gradient the worst of each run.
+func (s *cornerSearch) probes(stage stage, got Tensors) (probes []probe) {
+	const most = 1 << 14 // of one gradient
+	for _, gradient := range stage.gradients {
+		want := s.in.Value(gradient.Value)
+		miss := func(i int) float64 { return math.Abs(float64(got[gradient.To][i]) - want[i]) }
+		p, run := probe{gradient: gradient}, (len(want) + most - 1) / most
+		for start := 0; start < len(want); start += run {
+			worst := start
+			for i := start + 1; i < min(start+run, len(want)); i++ {
+				if miss(i) > miss(worst) {
+					worst = i
+				}
+			}
+			p.elements = append(p.elements, worst)
+		}
+		probes = append(probes, p)
 	}
-	return all
+	return probes
+}
+
+// misses returns how far got is from the interpreter at each probe, in the units of the tolerance.
+func (s *cornerSearch) misses(probes []probe, got Tensors) (misses []float64) {
+	for _, p := range probes {
+		have, want, scale := got[p.gradient.To], s.in.Value(p.gradient.Value), s.scales[p.gradient.To]
+		for _, i := range p.elements {
+			misses = append(misses, (float64(have[i])-want[i])/scale)
+		}
+	}
+	return misses
 }

@@ -35,6 +35,12 @@ func carriesCrossing(n *ir.Node) bool {
 
 // toggle makes a crossing, or takes it back.
 func (s *crosser) toggle(c *crossing) {
+	carriers := s.reach(c.node, carriesCrossing)
+	tests := s.testsOf(append(carriers, c.node))
+	before := make([][]float64, len(tests))
+	for k, test := range tests {
+		before[k] = s.in.Value(test)
+	}
 	if i := slices.Index(s.made, c); i >= 0 {
 		s.made = slices.Delete(s.made, i, i+1)
 		s.set(c, c.from)
@@ -43,25 +49,23 @@ func (s *crosser) toggle(c *crossing) {
 		slices.SortStableFunc(s.made, func(a, b *crossing) int { return a.node.ID - b.node.ID })
 		s.set(c, c.to)
 	}
-	carriers := map[*ir.Node]bool{c.node: true}
-	s.forgetUsers(c.node, carriesCrossing, carriers)
+	s.forget(carriers)
 	for _, other := range s.made {
-		if other.node != c.node && carriers[other.node] {
+		if slices.Contains(carriers, other.node) {
 			s.set(other, other.to)
 		}
 	}
-	forgotten := map[*ir.Node]bool{}
-	for _, test := range s.testsOf(carriers) {
-		before := s.in.Value(test)
-		if s.in.Forget(test); !slices.Equal(before, s.in.Value(test)) {
-			s.forgetUsers(test, isBackward, forgotten)
+	for k, test := range tests {
+		s.in.Forget(test)
+		if !slices.Equal(before[k], s.in.Value(test)) {
+			s.forget(s.reach(test, isBackward))
 		}
 	}
 }
 
 // testsOf returns the tests that look at some nodes, the last first, so that each is asked before one that it depends on changes.
-func (s *crosser) testsOf(nodes map[*ir.Node]bool) (tests []*ir.Node) {
-	for n := range nodes {
+func (s *crosser) testsOf(nodes []*ir.Node) (tests []*ir.Node) {
+	for _, n := range nodes {
 		for _, user := range s.users[n] {
 			if isTest(user) {
 				tests = append(tests, user)
@@ -80,13 +84,22 @@ func (s *crosser) set(c *crossing, value float64) {
 	s.in.Assume(c.node, values)
 }
 
-// forgetUsers forgets what is computed from n by way of the nodes that it is told to follow.
-func (s *crosser) forgetUsers(n *ir.Node, follows func(*ir.Node) bool, forgotten map[*ir.Node]bool) {
-	for _, user := range s.users[n] {
-		if follows(user) && !forgotten[user] {
-			forgotten[user] = true
-			s.in.Forget(user)
-			s.forgetUsers(user, follows, forgotten)
+// reach returns what is computed from n by way of the nodes that it is told to follow.
+func (s *crosser) reach(n *ir.Node, follows func(*ir.Node) bool) []*ir.Node {
+	nodes, seen := []*ir.Node{n}, map[*ir.Node]bool{n: true}
+	for i := 0; i < len(nodes); i++ {
+		for _, user := range s.users[nodes[i]] {
+			if follows(user) && !seen[user] {
+				seen[user] = true
+				nodes = append(nodes, user)
+			}
 		}
+	}
+	return nodes[1:]
+}
+
+func (s *crosser) forget(nodes []*ir.Node) {
+	for _, n := range nodes {
+		s.in.Forget(n)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 )
@@ -29,6 +30,7 @@ type objective struct {
 	// These are set when they are first needed.
 	in      *ir.Interpreter
 	exact   Values // of the gradients
+	scales  map[*ir.Variable]float64
 	corners *cornerSearch
 }
 
@@ -64,18 +66,26 @@ func evaluate(in *ir.Interpreter, assigns []ir.Assign) Values {
 	return values
 }
 
-func (b *batch) exactGradients(o *objective) Values {
-	if o.exact == nil {
-		o.in = b.Interpreter(b.size)
-		o.exact = evaluate(o.in, o.gradients)
+// solve has the interpreter find an objective's gradients, unless it has.
+func (b *batch) solve(o *objective) {
+	if o.exact != nil {
+		return
 	}
-	return o.exact
+	o.in = b.Interpreter(b.size)
+	o.exact = evaluate(o.in, o.gradients)
+	o.scales = gradientScales(o.exact, b.Floor)
+	if b.IsThorough {
+		return
+	}
+	for _, gradient := range o.gradients { // a user's weights may make such terms far larger than any gradient
+		o.scales[gradient.To] = max(o.scales[gradient.To], b.cancelled(o, gradient.Value)/500)
+	}
 }
 
 // gradientScales returns what the errors of each gradient count against. One that is nearly zero, as that of
 // a bias ahead of a batch norm is, holds only rounding, so it has a twentieth of the largest.
-func (t *Trial) gradientScales(gradients Values) map[*ir.Variable]float64 {
-	scales, floor := map[*ir.Variable]float64{}, max(t.Floor/100, tiny)
+func gradientScales[T float](gradients map[*ir.Variable][]T, trialFloor float64) map[*ir.Variable]float64 {
+	scales, floor := map[*ir.Variable]float64{}, max(trialFloor/100, tiny)
 	for v, gradient := range gradients {
 		scales[v] = Magnitude(gradient)
 		floor = max(floor, scales[v]/20)
@@ -92,6 +102,9 @@ func (b *batch) cancelled(o *objective, gradient *ir.Node) float64 {
 	for terms.Op == ir.Sum {
 		terms = terms.Args[0]
 	}
+	if terms == gradient {
+		return 0
+	}
 	magnitudes := slices.Clone(o.in.Value(terms))
 	for i, term := range magnitudes {
 		magnitudes[i] = math.Abs(term)
@@ -104,25 +117,35 @@ func (b *batch) cancelled(o *objective, gradient *ir.Node) float64 {
 	return 0
 }
 
-func (b *batch) compareGradients(got Values) (worst Gap) {
+func (b *batch) judgeGradients(r *Runner) Report {
+	train := r.newTrainer(b.Values, b.size)
+	loss, step := train(wire.BatchLoss), r.backward(train)
+	if r.Err != nil {
+		return nil
+	}
+	b.compute(b.Model.Loss)
+	b.compute(append(roots(b.updatesOf(ir.Buffer)), b.Model.Training.Loss)...)
+	losses := b.compareLoss("Loss", loss, b.Model.Loss)
+	losses.widen(b.compareLoss("Forward", step.Loss, b.Model.Training.Loss))
+	return Report{
+		b.finding("Loss, Forward", r.Target, ValueTolerance, losses),
+		b.finding("Backward", r.Target, gradientTolerance, b.compareGradients(step.Gradients)),
+	}
+}
+
+func (b *batch) compareGradients(got Tensors) (worst Gap) {
 	for _, o := range b.objectives {
-		exact := b.exactGradients(o)
-		scales := b.gradientScales(exact)
-		for _, gradient := range o.gradients {
-			if !b.IsThorough { // a user's weights may make such terms far larger than any gradient
-				scales[gradient.To] = max(scales[gradient.To], b.cancelled(o, gradient.Value)/500)
-			}
-		}
+		b.solve(o)
 		compare := func(gradients []ir.Assign, want Values) (worst Gap) {
 			for _, v := range ir.Assigned(gradients) {
-				worst.widen(b.compareAt("the gradient of "+v.Like.Name, got[v], want[v], scales[v]))
+				worst.widen(b.compareAt("the gradient of "+v.Like.Name, got[v], want[v], o.scales[v]))
 			}
 			return worst
 		}
-		gap := compare(o.gradients, exact)
+		gap := compare(o.gradients, o.exact)
 		if gap.Error > gradientTolerance {
 			if o.corners == nil {
-				o.corners = newCornerSearch(o.in, o.gradients, scales)
+				o.corners = newCornerSearch(o.in, o.gradients, o.scales)
 			}
 			gap = o.corners.explain(got, compare)
 		}

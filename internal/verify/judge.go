@@ -40,41 +40,40 @@ func (t *Trial) Judge(runners []*Runner) (report Report, err error) {
 	if len(runners) == 0 {
 		return nil, errors.New("there is no target to check")
 	}
-	for i, size := range t.Batches {
-		b := t.batch(size)
-		for _, judge := range b.judges(i == 0 || t.IsThorough && size > 0) {
-			for _, r := range runners {
+	each := func(judge func(*Runner) Report) {
+		for _, r := range runners {
+			if err == nil {
 				report = append(report, judge(r)...)
-				if r.Err != nil {
-					return nil, r.Err
-				}
+				err = r.Err
 			}
 		}
-		if i == 0 && t.Model.Training != nil {
+	}
+	for i, size := range t.Batches {
+		b := t.batch(size)
+		inFull := i == 0 || t.IsThorough && size > 0
+		for _, m := range t.methods() {
+			each(func(r *Runner) Report { return b.judgePrediction(m, r) })
+		}
+		if inFull && t.Model.Stream != nil {
+			each(b.judgeStream)
+		}
+		if !inFull || t.Model.Training == nil {
+			continue
+		}
+		if t.Model.Statistics != nil {
+			each(b.judgeStatistics)
+		}
+		if t.IsThorough {
+			each(func(r *Runner) Report { return b.faults(r, r.auditLearning(size)) })
+		}
+		each(b.judgeGradients)
+		if i == 0 && err == nil {
 			report = append(report, b.judgeSlopes())
 		}
+		b.objectives = nil // whose memory is needed
+		each(b.judgeUpdates)
 	}
-	return report, nil
-}
-
-// judges returns the checks of prediction, and in full those of all that the package offers.
-func (b *batch) judges(inFull bool) (judges []func(*Runner) Report) {
-	for _, m := range b.methods() {
-		judges = append(judges, func(r *Runner) Report { return b.judgePrediction(m, r) })
-	}
-	if inFull && b.Model.Stream != nil {
-		judges = append(judges, b.judgeStream)
-	}
-	if !inFull || b.Model.Training == nil {
-		return judges
-	}
-	if b.Model.Statistics != nil {
-		judges = append(judges, b.judgeStatistics)
-	}
-	if b.IsThorough {
-		judges = append(judges, func(r *Runner) Report { return b.faults(r, r.auditLearning(b.size)) })
-	}
-	return append(judges, b.judgeTraining)
+	return report, err
 }
 
 func (b *batch) finding(check, target string, tolerance float64, worst Gap) Finding {
@@ -89,19 +88,19 @@ func (b *batch) faults(r *Runner, faults []string) (report Report) {
 }
 
 // compare is Compare for a tensor whose errors count against its own largest element.
-func (b *batch) compare(name string, got, want []float64) Gap {
+func (b *batch) compare(name string, got []float32, want []float64) Gap {
 	return b.compareAt(name, got, want, max(Magnitude(want), b.Floor))
 }
 
 // compareAt is Compare, unless the interpreter has no answer to compare with.
-func (b *batch) compareAt(name string, got, want []float64, scale float64) Gap {
+func (b *batch) compareAt(name string, got []float32, want []float64, scale float64) Gap {
 	if !b.AllowsNaN && floats.HasNaN(want) {
 		return Gap{math.NaN(), name + " cannot be checked: for the random examples it is not a number"}
 	}
 	return Compare(name, got, want, scale)
 }
 
-func (b *batch) compareOutputs(outputs []ir.Assign, got Values, want func(ir.Assign) []float64) (worst Gap) {
+func (b *batch) compareOutputs(outputs []ir.Assign, got Tensors, want func(ir.Assign) []float64) (worst Gap) {
 	for _, output := range outputs {
 		worst.widen(b.compare(output.To.Name, got[output.To], want(output)))
 	}
@@ -149,7 +148,8 @@ func (b *batch) judgeStatistics(r *Runner) Report {
 		return nil
 	}
 	var worst Gap
-	in := b.Interpreter(b.size, got)
+	in := b.Interpreter(b.size)
+	setAll(in, got)
 	for _, s := range b.Model.Statistics {
 		terms, mean := in.Value(s.Value), make([]float64, len(got[s.To]))
 		for example := range slices.Chunk(terms, len(mean)) {
@@ -160,23 +160,12 @@ func (b *batch) judgeStatistics(r *Runner) Report {
 	return Report{b.finding("Calibrate", r.Target, ValueTolerance, worst)}
 }
 
-func (b *batch) judgeTraining(r *Runner) Report {
-	loss, steps := r.Train(b.size)
-	if r.Err != nil {
-		return nil
-	}
-	b.compute(b.Model.Loss)
-	b.compute(append(roots(b.updatesOf(ir.Buffer)), b.Model.Training.Loss)...)
-	var losses Gap
-	compare := func(name string, got float32, want *ir.Node) {
-		losses.widen(b.compare("the loss from "+name, []float64{float64(got)}, b.known[want]))
-	}
-	compare("Loss", loss, b.Model.Loss)
-	compare("Forward", steps[0].Loss, b.Model.Training.Loss)
-	compare("Step", steps[0].FusedLoss, b.Model.Training.Loss)
-	return Report{
-		b.finding("Loss, Forward", r.Target, ValueTolerance, losses),
-		b.finding("Backward", r.Target, gradientTolerance, b.compareGradients(widen(steps[0].Gradients))),
-		b.finding("Update, Step", r.Target, ValueTolerance, b.compareUpdates(steps)),
+func (b *batch) compareLoss(method string, got float32, want *ir.Node) Gap {
+	return b.compare("the loss from "+method, []float32{got}, b.known[want])
+}
+
+func setAll(in *ir.Interpreter, tensors Tensors) {
+	for v, tensor := range tensors {
+		in.SetSingles(v, tensor)
 	}
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"iter"
 	"math"
 	"slices"
 
@@ -58,67 +59,83 @@ func (m method) call(batch int) wire.Call {
 // Predict returns the net's outputs for a batch.
 func (r *Runner) Predict(batch int) Values {
 	r.load(r.trial.Values)
-	return r.predict(r.trial.methods()[0], batch, r.trial.Values)
-}
-
-// predict returns the outputs of the model that is loaded.
-func (r *Runner) predict(m method, batch int, examples Values) Values {
-	inputs, outputs := r.store(m.inputs, examples), Values{}
-	for _, column := range attempt(r, func() (data.Set, error) {
-		return r.engine.Predict(m.call(batch), inputs, batch, ir.Assigned(m.outputs))
-	}) {
-		outputs[column.Variable] = Convert[float64](column.Values)
+	outputs := Values{}
+	for v, tensor := range r.predict(r.trial.methods()[0], batch, r.trial.Values) {
+		outputs[v] = Convert[float64](tensor)
 	}
 	return outputs
 }
 
-// Step is one step of training, taken in three calls by one trainer and fused by another.
-type Step struct {
-	Loss, FusedLoss  float32
-	Gradients        Tensors
-	Updated, Stepped Tensors // the weights after Update, and after Step
+// predict returns the outputs of the model that is loaded.
+func (r *Runner) predict(m method, batch int, examples Values) Tensors {
+	inputs, outputs := r.store(m.inputs, examples, batch), Tensors{}
+	for _, column := range attempt(r, func() (data.Set, error) {
+		return r.engine.Predict(m.call(batch), inputs, batch, ir.Assigned(m.outputs))
+	}) {
+		outputs[column.Variable] = column.Values
+	}
+	return outputs
 }
 
-// Train returns the loss in prediction mode and two steps, since the optimiser's state is zero in the first. Both start
-// from the trial's parameters, so that the two trainers, whose updates may round differently, keep having the same gradients.
-func (r *Runner) Train(batch int) (loss float32, steps []Step) {
-	steps = make([]Step, 2)
-	train := r.newTrainer(r.trial.Values, batch)
-	for i := range steps {
-		steps[i].Loss = train(wire.Forward)
-		train(wire.Backward)
-		steps[i].Gradients = r.tensors(r.trial.Gradients())
-		train(wire.Update)
-		steps[i].Updated = r.tensors(r.trial.Model.Weights)
-		train(wire.Rewind)
+// Step is what a step of training has given.
+type Step struct {
+	Loss      float32
+	Gradients Tensors // nil for a fused step
+}
+
+// Steps trains on a batch, by Step if fused and otherwise by Forward, Backward and Update.
+// It pauses after each for Tensor to read the weights. Every step starts from the trial's parameters, so that the two
+// ways, whose updates may round differently, keep having the same gradients.
+func (r *Runner) Steps(batch, count int, fused bool) iter.Seq2[int, Step] {
+	return func(yield func(int, Step) bool) {
+		train := r.newTrainer(r.trial.Values, batch)
+		for i := range count {
+			if i > 0 {
+				train(wire.Rewind)
+			}
+			var step Step
+			if fused {
+				step.Loss = train(wire.Step)
+			} else {
+				step = r.backward(train)
+				train(wire.Update)
+			}
+			if r.Err != nil || !yield(i, step) {
+				return
+			}
+		}
 	}
-	train = r.newTrainer(r.trial.Values, batch)
-	loss = train(wire.BatchLoss)
-	for i := range steps {
-		steps[i].FusedLoss = train(wire.Step)
-		steps[i].Stepped = r.tensors(r.trial.Model.Weights)
-		train(wire.Rewind)
-	}
-	return loss, steps
+}
+
+func (r *Runner) backward(train func(wire.Op) float32) Step {
+	loss := train(wire.Forward)
+	train(wire.Backward)
+	return Step{loss, r.tensors(r.trial.Gradients())}
+}
+
+// Tensor returns a weight of the model that is loaded, or the latest gradient of one.
+func (r *Runner) Tensor(v *ir.Variable) []float32 {
+	return attempt(r, func() ([]float32, error) { return r.engine.Tensor(v) })
 }
 
 // calibrate returns the statistics that a trainer fits to a batch.
-func (r *Runner) calibrate(batch int) Values {
-	var statistics []*ir.Variable
-	unfitted := r.trial.replaced()
+func (r *Runner) calibrate(batch int) Tensors {
+	unfitted, fitted := r.trial.replaced(), Tensors{}
 	for _, s := range r.trial.Model.Statistics {
-		statistics = append(statistics, s.To)
 		unfitted[s.To] = slices.Repeat([]float64{math.NaN()}, s.To.Shape.Len())
 	}
 	r.newTrainer(unfitted, batch)(wire.Calibrate)
-	return widen(r.tensors(statistics))
+	for _, s := range r.trial.Model.Statistics {
+		fitted[s.To] = r.Tensor(s.To)
+	}
+	return fitted
 }
 
 // newTrainer loads some weights, and returns a function that carries out a part of training on a batch.
 func (r *Runner) newTrainer(weights Values, batch int) func(wire.Op) (loss float32) {
 	r.load(weights)
 	r.try(func() error { return r.engine.NewTrainer(r.trial.Seed) })
-	examples := r.storeExamples()
+	examples := r.storeExamples(batch)
 	return func(op wire.Op) float32 {
 		return attempt(r, func() (float32, error) { return r.engine.Train(op, examples, batch) })
 	}
@@ -127,7 +144,7 @@ func (r *Runner) newTrainer(weights Values, batch int) func(wire.Op) (loss float
 func (r *Runner) tensors(variables []*ir.Variable) Tensors {
 	tensors := Tensors{}
 	for _, v := range variables {
-		tensors[v] = attempt(r, func() ([]float32, error) { return r.engine.Tensor(v) })
+		tensors[v] = r.Tensor(v)
 	}
 	return tensors
 }
@@ -142,16 +159,16 @@ func (r *Runner) load(values Values) {
 	r.try(func() error { return r.engine.Load(file.Bytes(), r.Target) })
 }
 
-func (r *Runner) storeExamples() engine.Stored {
-	return r.store(slices.Concat(r.trial.Model.Inputs, r.trial.Model.Targets), r.trial.Values)
+func (r *Runner) storeExamples(batch int) engine.Stored {
+	return r.store(slices.Concat(r.trial.Model.Inputs, r.trial.Model.Targets), r.trial.Values, batch)
 }
 
-// store sends some fields of all the examples.
-func (r *Runner) store(fields []*ir.Variable, examples Values) engine.Stored {
+// store sends some fields of the examples of a batch, and at least one, since no set is empty.
+func (r *Runner) store(fields []*ir.Variable, examples Values, batch int) engine.Stored {
 	set := data.NewSet(fields)
 	for i, v := range fields {
 		shape := r.trial.Shape(v)
-		for row := range slices.Chunk(examples[v], shape.Len()) {
+		for row := range slices.Chunk(examples[v][:max(batch, 1)*shape.Len()], shape.Len()) {
 			copy(set[i].AddRow(shape.Sizes()), Convert[float32](row))
 		}
 	}
@@ -174,18 +191,10 @@ func attempt[T any](r *Runner, call func() (T, error)) (result T) {
 }
 
 // Convert returns a list in another precision.
-func Convert[To, From float32 | float64](list []From) []To {
+func Convert[To, From float](list []From) []To {
 	converted := make([]To, len(list))
 	for i, x := range list {
 		converted[i] = To(x)
 	}
 	return converted
-}
-
-func widen(tensors Tensors) Values {
-	values := Values{}
-	for v, tensor := range tensors {
-		values[v] = Convert[float64](tensor)
-	}
-	return values
 }

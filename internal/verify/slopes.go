@@ -24,9 +24,10 @@ func (b *batch) judgeSlopes() Finding {
 	random := rand.New(rand.NewPCG(b.Seed, 3))
 	for _, o := range b.objectives {
 		b.compute(o.loss)
-		height, gradients := math.Abs(b.known[o.loss][0]), b.exactGradients(o)
+		b.solve(o)
+		height := math.Abs(b.known[o.loss][0])
 		o.in, o.corners = nil, nil // all targets have been judged, and the memory is needed
-		gap := b.compareSlopes(o.loss, height, nil, gradients, b.direction(o, random))
+		gap := b.compareSlopes(o.loss, height, nil, o.exact, b.direction(o, random))
 		for try := 0; try < retries && !(gap.Error <= slopeTolerance); try++ {
 			weights := b.moved(nil, b.direction(o, random), 1e-4)
 			gap = b.compareSlopes(o.loss, height, weights, evaluate(b.Interpreter(b.size, weights), o.gradients), b.direction(o, random))

@@ -49,13 +49,13 @@ func judge(t *testing.T, trial *Trial, runners []*Runner) Report {
 	return report
 }
 
-func gradientsFrom(t *testing.T, r *Runner, batch int) Values {
+func gradientsFrom(t *testing.T, r *Runner, batch int) Tensors {
 	t.Helper()
-	_, steps := r.Train(batch)
+	step := r.backward(r.newTrainer(r.trial.Values, batch))
 	if r.Err != nil {
 		t.Fatal(r.Err)
 	}
-	return widen(steps[0].Gradients)
+	return step.Gradients
 }
 
 func TestMain(m *testing.M) {
@@ -133,7 +133,7 @@ net Deep {
 }`
 
 // roughGradients runs a net on inputs that are a little off, so that on any machine it takes some corners on the other side.
-func roughGradients(t *testing.T, b *batch, source string) Values {
+func roughGradients(t *testing.T, b *batch, source string) Tensors {
 	input, rough := b.Model.Inputs[0], *b.Trial
 	pixels := slices.Clone(b.Values[input])
 	for i := range pixels {
@@ -154,11 +154,11 @@ func TestCornersHideNoFault(t *testing.T) {
 		t.Fatal("too few corners were crossed to tell")
 	}
 
-	scales := b.gradientScales(b.objectives[0].exact)
+	scales := b.objectives[0].scales
 	for _, v := range b.Gradients() {
 		if v.Like.Name == "second.0.weight" || v.Like.Name == "third.1.bias" {
 			right := got[v][3]
-			got[v][3] += 2 * gradientTolerance * scales[v]
+			got[v][3] += float32(2 * gradientTolerance * scales[v])
 			if gap := b.compareGradients(got); gap.Error <= gradientTolerance {
 				t.Errorf("an error of twice the tolerance in one element of %s passes", v.Like.Name)
 			}
@@ -226,7 +226,7 @@ func TestWhatIsNotCheckedFails(t *testing.T) {
 		{[]float32{1, float32(math.Inf(1))}, []float64{1, 2}},
 		{[]float32{1, float32(math.NaN())}, []float64{1, math.NaN()}},
 	} {
-		if gap := b.compareOutputs(outputs, widen(Tensors{outputs[0].To: c.got}), func(ir.Assign) []float64 { return c.want }); gap.Error <= ValueTolerance {
+		if gap := b.compareOutputs(outputs, Tensors{outputs[0].To: c.got}, func(ir.Assign) []float64 { return c.want }); gap.Error <= ValueTolerance {
 			t.Errorf("%v passes for %v", c.got, c.want)
 		}
 	}
