@@ -99,7 +99,7 @@ func TestReleasedWeightsFitOnlyTheirOwnSource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for activation, isOwn := range map[string]bool{" tanh  ": true, "relu": false} {
+	for activation, isOwn := range map[string]bool{"tanh // a remark\n": true, "relu": false} {
 		model, err := elaborate.Source("model.net", []byte(strings.Replace(string(source), "tanh", activation, 1)))
 		if err != nil {
 			t.Fatal(err)
