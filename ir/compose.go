@@ -128,7 +128,7 @@ func (g *Graph) IsFirstMax(greatest *Node) *Node {
 		earliness.Steps[reduced[k]] = -stride
 	}
 	rank := g.Cast(g.Index(x.Shape, earliness), CountingType(x.Shape.Pick(reduced).Len()))
-	candidates := g.Apply(Where, g.Apply(Less, x, g.View(greatest, x.Shape, m)), g.Splat(x, -1<<31), rank)
+	candidates := g.Apply(Where, g.Apply(Less, x, g.View(greatest, x.Shape, m)), g.Splat(rank, -1<<31), rank)
 	first := g.Reduce(ReduceMax, candidates, greatest.Shape, m)
 	return g.Apply(Equal, rank, g.View(first, x.Shape, m))
 }

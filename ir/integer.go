@@ -106,9 +106,9 @@ func (t Type) compare(x, y int64) int {
 	return cmp.Compare(x, y)
 }
 
-// TakesIntegers reports whether an operation is defined on integers as it is on floats.
+// TakesIntegers reports whether an operation is defined on integers of every type.
 func (op Op) TakesIntegers() bool {
-	return op == Neg || op == Abs || op == Sign || Add <= op && op <= Equal || op == Sum || op == Scatter || op == ReduceMax
+	return op == Neg || op == Abs || op == Sign || Add <= op && op <= Xor || op == Sum || op == Scatter || op == ReduceMax
 }
 
 // EvaluateIntegers returns an elementwise operation of one or two integers of type t. A comparison gives 0 or 1.
@@ -134,6 +134,8 @@ func (op Op) EvaluateIntegers(t Type, x, y int64) int64 {
 			return x
 		}
 		return y
+	case And:
+		return x & y
 	case Xor:
 		return x ^ y
 	case ShiftRight:

@@ -34,6 +34,7 @@ const (
 	Less
 	LessEqual
 	Equal
+	And // of the bits of integers, as Xor is
 	Xor
 	ShiftRight // logical, by a constant
 	Rem        // of floats, exact and with the sign of the dividend: C's fmod
@@ -59,7 +60,7 @@ var opNames = [...]string{
 	Const: "const", Read: "read", Index: "index", Copy: "copy", Cast: "cast", Neg: "neg", Abs: "abs", Sign: "sign",
 	Floor: "floor", Sqrt: "sqrt", Exp: "exp", Log: "log", Tanh: "tanh", Sigmoid: "sigmoid", Softplus: "softplus",
 	Erf: "erf", Sin: "sin", Cos: "cos", Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min",
-	Less: "less", LessEqual: "less_equal", Equal: "equal", Xor: "xor", ShiftRight: "shift_right", Where: "where",
+	Less: "less", LessEqual: "less_equal", Equal: "equal", And: "and", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
 	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",
 	Previous: "previous", Rem: "rem", Pow: "pow",

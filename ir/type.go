@@ -20,24 +20,25 @@ const (
 // types describes each type. One that is narrower than a vector's lane still fills one, with its sign extended.
 var types = [...]struct {
 	name   string // in the language
+	code   string // in safetensors files
 	size   int    // in a kernel's memory
 	bits   int    // of an integer
 	signed bool
 }{
-	Float:  {name: "float", size: 4},
-	Bool:   {name: "bool", size: 4},
-	Int8:   {name: "int8", size: 4, bits: 8, signed: true},
-	Int16:  {name: "int16", size: 4, bits: 16, signed: true},
-	Int:    {name: "int32", size: 4, bits: 32, signed: true},
-	Int64:  {name: "int64", size: 8, bits: 64, signed: true},
-	Uint8:  {name: "uint8", size: 4, bits: 8},
-	Uint16: {name: "uint16", size: 4, bits: 16},
-	Uint32: {name: "uint32", size: 4, bits: 32},
-	Uint64: {name: "uint64", size: 8, bits: 64},
+	Float:  {name: "float", code: "F32", size: 4},
+	Bool:   {name: "bool", code: "BOOL", size: 4},
+	Int8:   {name: "int8", code: "I8", size: 4, bits: 8, signed: true},
+	Int16:  {name: "int16", code: "I16", size: 4, bits: 16, signed: true},
+	Int:    {name: "int32", code: "I32", size: 4, bits: 32, signed: true},
+	Int64:  {name: "int64", code: "I64", size: 8, bits: 64, signed: true},
+	Uint8:  {name: "uint8", code: "U8", size: 4, bits: 8},
+	Uint16: {name: "uint16", code: "U16", size: 4, bits: 16},
+	Uint32: {name: "uint32", code: "U32", size: 4, bits: 32},
+	Uint64: {name: "uint64", code: "U64", size: 8, bits: 64},
 }
 
-// IntegerTypes lists the integer types, each before those that hold all of its values.
-var IntegerTypes = []Type{Uint8, Int8, Uint16, Int16, Uint32, Int, Uint64, Int64}
+// IntegerTypes lists the integer types.
+var IntegerTypes = []Type{Int8, Int16, Int, Int64, Uint8, Uint16, Uint32, Uint64}
 
 // IntegerType returns the integer type that has a name.
 func IntegerType(name string) (Type, bool) {
@@ -54,6 +55,19 @@ const ExactIntegers = 1 << 24
 
 // String returns the type's name.
 func (t Type) String() string { return types[t].name }
+
+// Code returns the type's name in safetensors files.
+func (t Type) Code() string { return types[t].code }
+
+// TypeOfCode returns the integer type that has a code, and Float for any other.
+func TypeOfCode(code string) Type {
+	for _, t := range IntegerTypes {
+		if t.Code() == code {
+			return t
+		}
+	}
+	return Float
+}
 
 // Size returns the bytes that an element takes in memory.
 func (t Type) Size() int { return types[t].size }

@@ -44,7 +44,6 @@ type Variable struct {
 	Image        *Image
 	MayBeMissing bool // the net replaces NaN before any other use
 	MayBeEmpty   bool // of a text: the net then reads one zero byte
-	NeedsDigits  bool // of a float: the net's result turns on its last digits, so a whole number must not be rounded
 }
 
 // FieldType returns the type of the elements of the Go field that holds an input, a target or an output.

@@ -72,8 +72,8 @@ func accepts(n *Node, k int, t Type) bool {
 		return k == 0 && t == Bool || k > 0 && t == n.Type
 	case Less, LessEqual, Equal:
 		return t == n.Args[0].Type
-	case Xor:
-		return t == Int
+	case And, Xor:
+		return t == n.Type && t.IsInteger()
 	case ShiftRight:
 		return t == Int && n.Args[1].Op == Const
 	case Copy, View, Gather, Place, Previous, StopGradient:

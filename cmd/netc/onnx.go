@@ -33,7 +33,7 @@ func onnxFlags(command *cobra.Command) *onnxOptions {
 	flags.Var(assignments[int]{&o.Sizes, parseCount}, "dim", "ONNX: fix an open size, as `NAME=N` or INPUT:AXIS=N")
 	flags.Var(assignments[int]{&o.Bounds, parseCount}, "bound", "ONNX: let each example choose an open size, up to `NAME=N`")
 	flags.Var(assignments[[]float64]{&o.Pins, parseNumbers}, "pin", "ONNX: make an input a constant, as `INPUT=VALUE`[,VALUE…]")
-	flags.Var(assignments[importer.Range]{&o.Ranges, parseRange}, "range", "ONNX: say what values an input takes, as `INPUT=LOW,HIGH`")
+	flags.Var(assignments[importer.Range]{&o.Ranges, parseRange}, "range", "ONNX: make classes of an input of integers, as `INPUT=LOW,HIGH`")
 	flags.Var(assignments[string]{&o.States, parseName}, "state", "ONNX: keep an input in a Stream, updated by an output, as `IN=OUT`")
 	flags.StringVar(&o.Loss, "loss", "", "ONNX: add a target named label, and the loss `NAME`: "+strings.Join(importer.Losses, ", "))
 	command.Flags().AddFlagSet(flags)

@@ -144,7 +144,7 @@ func (g *generator) accumulate(sums accumulators, way int, s spot) {
 		}
 		e := g.k.Exprs[expr]
 		term := p.value(e.Args[0])
-		if factors := g.k.Exprs[e.Args[0]].Args; g.reducesLanes() && g.isProduct {
+		if factors := g.k.Exprs[e.Args[0]].Args; g.reducesLanes() && g.isProduct && e.Type == ir.Float {
 			// A tile has fewer factors than products.
 			term = g.Do(vector.Mul, g.ZeroBeyond(p.value(factors[0]), s.lanes), g.ZeroBeyond(p.value(factors[1]), s.lanes))
 		} else if g.reducesLanes() {

@@ -60,7 +60,7 @@ func exportCases(t *testing.T) (cases []*testCase) {
 		add(fmt.Sprint("Primitives", seed), randomModel(seed), seed)
 		add(fmt.Sprint("Sequence", seed), compile(t, sequenceNet(chooser{rand.New(rand.NewPCG(seed, 5))})), seed)
 	}
-	return slices.Concat(cases, randomCases(t, *graphs, (*netWriter).denseNet, 3), randomCases(t, *graphs, (*netWriter).convolutionalNet, 3))
+	return slices.Concat(cases, integerCases(t), randomCases(t, *graphs, (*netWriter).denseNet, 3), randomCases(t, *graphs, (*netWriter).convolutionalNet, 3))
 }
 
 // exported returns the case's model as an ONNX file, and gives its streams a state.

@@ -75,6 +75,7 @@ func (r *arrayRows) addRow(to *Column) error {
 	if err := r.readRaw(); err != nil {
 		return err
 	}
+	start := len(to.Values)
 	v, values, row := to.Variable, to.AddRow(r.rowShape), safetensors.Tensor{DType: r.dtype, Data: r.raw}
 	row.Floats(values)
 	if r.channelsLast {
@@ -85,12 +86,17 @@ func (r *arrayRows) addRow(to *Column) error {
 			return fmt.Errorf("row %d, %s: %w", r.done, v.Name, err)
 		}
 	}
+	isLong, mayRound := hasLongIntegers(v), r.dtype != safetensors.F32 && !isImage(v)
 	for i, value := range values {
 		var err error
-		if r.byName != nil {
+		switch {
+		case r.byName != nil:
 			values[i], err = r.byName.find(r.name(row, i))
-		} else if !r.allowed.holds(value) && (!isNaN(value) || !allowsMissing(v)) {
-			err = r.allowed.refuse(fmt.Sprint(row.At(i)), value)
+		case isNaN(value) && allowsMissing(v):
+		case isLong && !to.setElement(start+i, row, i), !isLong && !r.allowed.holds(value):
+			err = r.allowed.refuse(spellElement(row, i), value)
+		case mayRound && !isLong && mayBeRounded(value):
+			to.noteFloat(start+i, spellElement(row, i))
 		}
 		if err != nil {
 			return fmt.Errorf("row %d, %s: %w", r.done, Plain(elementName(v, i)), err)

@@ -122,20 +122,28 @@ func (c *cells) addCell(i int, column *Column, cell string, place int) error {
 		return c.addImage(column, strings.TrimSpace(unguard(cell)))
 	}
 	n, isNumber := ParseNumber(cell)
-	value := float32(n.Value)
 	switch {
-	case isNumber && !c.ranges[i].holds(value):
-		return c.ranges[i].refuse(Quote(cell), value)
 	case isNumber:
 		c.marks.Note(n, c.Table, place)
+		return addNumber(column, &c.ranges[i], cell, n)
 	case !IsMissingNumber(cell):
 		return NotNumber(cell)
 	case !allowsMissing(column.Variable):
 		return whyNotMissing(column.Variable, cell)
-	default:
-		value = missing
 	}
+	column.Values = append(column.Values, missing)
+	return nil
+}
+
+func addNumber(column *Column, allowed *valueRange, cell string, n Number) error {
+	at, value := len(column.Values), float32(n.Value)
 	column.Values = append(column.Values, value)
+	switch isLong := hasLongIntegers(column.Variable); {
+	case isLong && !column.setDigits(at, digitsOf(cell, n)), !isLong && !allowed.holds(value):
+		return allowed.refuse(Quote(cell), value)
+	case !isLong && mayBeRounded(value):
+		column.noteFloat(at, digitsOf(cell, n))
+	}
 	return nil
 }
 

@@ -8,10 +8,11 @@ import (
 
 // Column holds one input, target or output for every row of a set.
 type Column struct {
-	Variable *ir.Variable
-	Values   []float32 // row after row; integers are small enough to be exact, and a class is its index
-	extents  []extent  // of each row, if the variable has run-time axes
-	images   []string  // the file of each row, until it is decoded
+	Variable  *ir.Variable
+	Values    []float32 // row after row; a class is its index, and [Column.Integer] gives an integer exactly
+	unrounded []int64   // of the first Values: the whole number that each may have rounded, or 0
+	extents   []extent  // of each row, if the variable has run-time axes
+	images    []string  // the file of each row, until it is decoded
 }
 
 // extent is where a row lies among the values, and its shape.
@@ -38,6 +39,14 @@ func (c *Column) Row(row int) []float32 {
 	}
 	width := c.Width()
 	return c.Values[row*width:][:width]
+}
+
+// Start returns where a row starts among the Values.
+func (c *Column) Start(row int) int {
+	if c.extents != nil {
+		return c.extents[row].start
+	}
+	return row * c.Width()
 }
 
 // Shape returns the sizes of one row's axes. The caller must not change them.

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
@@ -11,7 +12,8 @@ import (
 type Need struct {
 	Variables []*ir.Variable
 	Keys      []Key
-	lengths   []length // the net's run-time lengths, in their order
+	lengths   []length   // the net's run-time lengths, in their order
+	sensitive []*ir.Node // to the rounding of the data
 }
 
 // ForPrediction asks for a net's inputs.
@@ -30,6 +32,7 @@ func ForLoss(model *ir.Model) Need {
 func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
 	n := Need{Variables: variables}
 	nodes := ir.Reachable(append(ir.Program{{Assigns: model.Outputs}}.Roots(), losses...)...)
+	n.sensitive = sensitiveNodes(nodes)
 	for i, l := range model.Lengths {
 		base := ir.FirstLength + ir.Base(i)
 		n.lengths = append(n.lengths, length{base, l.Name, ir.Shortest(nodes, base, l.Bound)})
@@ -37,7 +40,8 @@ func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
 	return n
 }
 
-// check finds a row whose columns disagree on a run-time length, or that is too short. Some number of rows came
+// check finds a row whose columns disagree on a run-time length, that is too short, or that must not be rounded.
+// Some number of rows came
 // before the chunk. Reading has checked the bounds, which concern one column at a time.
 func (n Need) check(chunk Set, before int) error {
 	for _, l := range n.lengths {
@@ -45,10 +49,11 @@ func (n Need) check(chunk Set, before int) error {
 			return err
 		}
 	}
-	return nil
+	return n.checkRounding(chunk, before)
 }
 
-// Noise returns rows of normally distributed numbers and uniformly distributed classes, always the same.
+// Noise returns rows of normally distributed numbers and uniformly distributed classes, with 0 or 1 for other integers,
+// always the same.
 // Each run-time length is the given one, or its bound if that is less.
 func (n Need) Noise(rows, length int) (Set, error) {
 	set, random := NewSet(n.Variables), rand.New(rand.NewPCG(1, 1))
@@ -64,8 +69,8 @@ func (n Need) Noise(rows, length int) (Set, error) {
 			for j := range values {
 				if v.Type == ir.Float {
 					values[j] = float32(random.NormFloat64())
-				} else if v.Classes > 0 {
-					values[j] = float32(random.IntN(v.Classes))
+				} else {
+					values[j] = float32(random.IntN(min(cmp.Or(v.Classes, 2), ir.ExactIntegers)))
 				}
 			}
 		}

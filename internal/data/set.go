@@ -60,7 +60,7 @@ func (s Set) Append(other Set) Set {
 	}
 	for i, column := range other {
 		for row := range column.Rows() {
-			copy(s[i].AddRow(column.Shape(row)), column.Row(row))
+			s[i].addRowOf(&column, row)
 		}
 	}
 	return s
@@ -72,7 +72,7 @@ func (s Set) Pick(rows []int) Set {
 	for i, column := range s {
 		picked[i] = Column{Variable: column.Variable, Values: make([]float32, 0, len(rows)*(len(column.Values)/s.Rows()))}
 		for _, row := range rows {
-			copy(picked[i].AddRow(column.Shape(row)), column.Row(row))
+			picked[i].addRowOf(&column, row)
 		}
 	}
 	return picked

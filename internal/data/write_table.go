@@ -103,21 +103,25 @@ func cellNames(v *ir.Variable) []string {
 // appendCells takes one position of each sequence in a row, and the whole of each other value.
 func appendCells(record []string, set Set, row, position int) []string {
 	for _, column := range set {
-		values, notation := column.Row(row), byte('g')
+		start, count := column.Start(row), len(column.Row(row))
 		if column.Variable.Shape.Varies() {
-			width := len(values) / column.Shape(row)[0]
-			values = values[position*width:][:width]
+			count /= column.Shape(row)[0]
+			start += position * count
 		}
-		if column.Variable.Type != ir.Float {
-			notation = 'f'
-		}
-		for _, value := range values {
-			if names := column.Variable.Names; len(names) > 0 {
-				record = append(record, guard(names[int(value)]))
-			} else {
-				record = append(record, strconv.FormatFloat(float64(value), notation, -1, 32))
-			}
+		for i := start; i < start+count; i++ {
+			record = append(record, column.cell(i))
 		}
 	}
 	return record
+}
+
+// cell spells the i'th of the Values.
+func (c *Column) cell(i int) string {
+	switch v := c.Variable; {
+	case len(v.Names) > 0:
+		return guard(v.Names[c.Integer(i)])
+	case v.Type.IsInteger():
+		return v.Type.Format(c.Integer(i))
+	}
+	return strconv.FormatFloat(float64(c.Values[i]), 'g', -1, 32)
 }

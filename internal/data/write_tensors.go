@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -34,13 +33,7 @@ func (w *tensorWriter) write(chunk Set) error {
 			return fmt.Errorf("one tensor cannot hold %s, which is %s in row 1 and %s in row %d; write CSV, or give rows of one length",
 				v.Name, safetensors.FormatShape(w.shapes[i]), safetensors.FormatShape(column.Shape(row)), w.done+row+1)
 		}
-		raw := safetensors.FromFloats(v.Name, nil, column.Values).Data
-		if v.Type != ir.Float {
-			for i, value := range column.Values {
-				binary.LittleEndian.PutUint32(raw[4*i:], uint32(int32(value)))
-			}
-		}
-		if _, err := w.ends[i].Write(raw); err != nil {
+		if _, err := w.ends[i].Write(column.Bytes()); err != nil {
 			return err
 		}
 	}
@@ -51,10 +44,7 @@ func (w *tensorWriter) write(chunk Set) error {
 func (w *tensorWriter) writeHeader(first Set) error {
 	header, end := map[string]headerEntry{}, int64(0)
 	for _, column := range first {
-		begin, dtype := end, safetensors.F32
-		if column.Variable.Type != ir.Float {
-			dtype = safetensors.I32
-		}
+		begin, dtype := end, DType(column.Variable)
 		end += int64(w.Rows) * int64(len(column.Row(0))*dtype.Size())
 		w.shapes = append(w.shapes, column.Shape(0))
 		header[column.Variable.Name] = headerEntry{dtype, append([]int{w.Rows}, column.Shape(0)...), [2]int64{begin, end}}

@@ -14,37 +14,41 @@ import (
 
 const wordSize = 4 // of a slice's length
 
-// element is a Go type that generated structs hold their numbers as.
+// element is a Go type that generated structs hold their numbers as. It converts count of a column's values, from start.
 type element struct {
 	size int
-	put  func(raw []byte, values []float32)
-	get  func(raw []byte, values []float32)
+	put  func(raw []byte, c *data.Column, start, count int)
+	get  func(raw []byte, c *data.Column, start, count int)
 }
 
 var (
 	floatElement = element{
 		size: 4,
-		put:  func(raw []byte, values []float32) { copy(raw, wire.Bytes(values)) },
-		get:  func(raw []byte, values []float32) { copy(wire.Bytes(values), raw) },
+		put:  func(raw []byte, c *data.Column, start, count int) { copy(raw, wire.Bytes(c.Values[start:][:count])) },
+		get:  func(raw []byte, c *data.Column, start, count int) { copy(wire.Bytes(c.Values[start:][:count]), raw) },
 	}
 	namedClassElement = integerElement[int32](1) // 0 is "not set"
-	byteElement       = integerElement[byte](0)
-	int32Element      = integerElement[int32](0)
+
+	elements = map[ir.Type]element{
+		ir.Float: floatElement,
+		ir.Int8:  integerElement[int8](0), ir.Int16: integerElement[int16](0), ir.Int: integerElement[int32](0), ir.Int64: integerElement[int64](0),
+		ir.Uint8: integerElement[uint8](0), ir.Uint16: integerElement[uint16](0), ir.Uint32: integerElement[uint32](0), ir.Uint64: integerElement[uint64](0),
+	}
 )
 
 // integerElement returns the element for which origin stands for 0.
-func integerElement[T byte | int32](origin T) element {
+func integerElement[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](origin T) element {
 	size := int(unsafe.Sizeof(origin))
 	return element{
 		size: size,
-		put: func(raw []byte, values []float32) {
-			for i, value := range values {
-				*(*T)(unsafe.Pointer(&raw[i*size])) = T(value) + origin
+		put: func(raw []byte, c *data.Column, start, count int) {
+			for i := range count {
+				*(*T)(unsafe.Pointer(&raw[i*size])) = T(c.Integer(start+i)) + origin
 			}
 		},
-		get: func(raw []byte, values []float32) {
-			for i := range values {
-				values[i] = float32(*(*T)(unsafe.Pointer(&raw[i*size])) - origin)
+		get: func(raw []byte, c *data.Column, start, count int) {
+			for i := range count {
+				c.SetInteger(start+i, int64(*(*T)(unsafe.Pointer(&raw[i*size]))-origin))
 			}
 		},
 	}
@@ -52,15 +56,10 @@ func integerElement[T byte | int32](origin T) element {
 
 // elementOf returns the type of a variable's field in a generated struct.
 func elementOf(v *ir.Variable) element {
-	switch {
-	case v.Type == ir.Float:
-		return floatElement
-	case v.Names != nil:
+	if v.Names != nil {
 		return namedClassElement
-	case v.IsByte:
-		return byteElement
 	}
-	return int32Element
+	return elements[v.FieldType()]
 }
 
 // widened returns the encoded rows of a set with no number narrower than a word.
@@ -72,7 +71,7 @@ func widened(raw []byte, set data.Set) []byte {
 	}
 	wide, _ := encodeRows(nil, set, func(v *ir.Variable) element {
 		if isNarrow(v) {
-			return int32Element
+			return elements[ir.Int]
 		}
 		return elementOf(v)
 	})
@@ -99,7 +98,7 @@ func encodeRows(buffer []byte, set data.Set, elementOf func(*ir.Variable) elemen
 		for _, column := range set {
 			e, width := elementOf(column.Variable), column.Width()
 			for row := range column.Rows() {
-				e.put(raw[row*stride+start:], column.Values[row*width:][:width])
+				e.put(raw[row*stride+start:], &column, row*width, width)
 			}
 			start += e.size * width
 		}
@@ -108,28 +107,36 @@ func encodeRows(buffer []byte, set data.Set, elementOf func(*ir.Variable) elemen
 	raw = buffer[:0]
 	for row := range set.Rows() {
 		for _, column := range set {
-			raw = appendTensor(raw, elementOf(column.Variable), column.Variable.Shape.Example(), column.Shape(row), column.Row(row))
+			raw = tensor{elementOf(column.Variable), &column}.appendTo(raw, column.Variable.Shape.Example(), column.Shape(row), column.Start(row))
 		}
 		ends = append(ends, int64(len(raw)))
 	}
 	return raw, ends
 }
 
-func appendTensor(raw []byte, e element, axes ir.Shape, sizes []int, values []float32) []byte {
+// tensor converts the values of a column that have some sizes, from start.
+type tensor struct {
+	element
+	column *data.Column
+}
+
+func (t tensor) appendTo(raw []byte, axes ir.Shape, sizes []int, start int) []byte {
 	if len(axes) > 0 && axes[0].Varies() {
 		raw = binary.NativeEndian.AppendUint32(raw, uint32(sizes[0]))
 	}
 	if !hasInnerSlices(axes) {
-		start := len(raw)
-		raw = append(raw, make([]byte, e.size*len(values))...)
-		e.put(raw[start:], values)
+		end := len(raw)
+		raw = append(raw, make([]byte, t.size*volume(sizes))...)
+		t.put(raw[end:], t.column, start, volume(sizes))
 		return raw
 	}
-	for part := range slices.Chunk(values, len(values)/sizes[0]) {
-		raw = appendTensor(raw, e, axes[1:], sizes[1:], part)
+	for i := range sizes[0] {
+		raw = t.appendTo(raw, axes[1:], sizes[1:], start+i*volume(sizes[1:]))
 	}
 	return raw
 }
+
+func volume(sizes []int) int { return ir.Dims(sizes...).Len() }
 
 func hasInnerSlices(axes ir.Shape) bool { return len(axes) > 1 && axes[1:].Varies() }
 
@@ -142,7 +149,7 @@ func decodeRows(raw []byte, variables []*ir.Variable) data.Set {
 			e, width := elementOf(column.Variable), column.Width()
 			set[i].Values = make([]float32, rows*width)
 			for row := range rows {
-				e.get(raw[row*stride+start:], set[i].Values[row*width:][:width])
+				e.get(raw[row*stride+start:], &set[i], row*width, width)
 			}
 			start += e.size * width
 		}
@@ -152,7 +159,9 @@ func decodeRows(raw []byte, variables []*ir.Variable) data.Set {
 		for i, v := range variables {
 			axes := v.Shape.Example()
 			sizes := sizesAt(raw, axes)
-			raw = decodeTensor(raw, elementOf(v), axes, sizes, set[i].AddRow(sizes))
+			start := len(set[i].Values)
+			set[i].AddRow(sizes)
+			raw = tensor{elementOf(v), &set[i]}.decode(raw, axes, sizes, start)
 		}
 	}
 	return set
@@ -170,16 +179,16 @@ func sizesAt(raw []byte, axes ir.Shape) []int {
 	return sizes
 }
 
-func decodeTensor(raw []byte, e element, axes ir.Shape, sizes []int, values []float32) []byte {
+func (t tensor) decode(raw []byte, axes ir.Shape, sizes []int, start int) []byte {
 	if len(axes) > 0 && axes[0].Varies() {
 		raw = raw[wordSize:]
 	}
 	if !hasInnerSlices(axes) {
-		e.get(raw, values)
-		return raw[e.size*len(values):]
+		t.get(raw, t.column, start, volume(sizes))
+		return raw[t.size*volume(sizes):]
 	}
-	for part := range slices.Chunk(values, len(values)/sizes[0]) {
-		raw = decodeTensor(raw, e, axes[1:], sizes[1:], part)
+	for i := range sizes[0] {
+		raw = t.decode(raw, axes[1:], sizes[1:], start+i*volume(sizes[1:]))
 	}
 	return raw
 }

@@ -35,8 +35,13 @@ func (f *Fingerprints) add(chunk data.Set) {
 	for row := range chunk.Rows() {
 		raw = raw[:0]
 		for i := range chunk {
-			for _, value := range chunk[i].Row(row) {
-				raw = binary.LittleEndian.AppendUint32(raw, canonicalBits(value))
+			column := &chunk[i]
+			for k, value := range column.Row(row) {
+				if column.Variable.Type.IsInteger() {
+					raw = binary.LittleEndian.AppendUint64(raw, uint64(column.Integer(column.Start(row)+k)))
+				} else {
+					raw = binary.LittleEndian.AppendUint32(raw, canonicalBits(value))
+				}
 			}
 		}
 		*f = append(*f, maphash.Bytes(seed, raw))

@@ -36,7 +36,9 @@ var builtins = map[string]func(builtinCall) value{
 	// Integers, besides a conversion to each type.
 	"convert_like":     builtinConvertLike,
 	"are_integers":     builtinAreIntegers,
-	"integer_quotient": func(c builtinCall) value { return c.integerQuotient(c.arg("x"), c.arg("y")) },
+	"integer_quotient": ofIntegers(ir.Div),
+	"bitwise_and":      ofIntegers(ir.And),
+	"bitwise_xor":      ofIntegers(ir.Xor),
 
 	// Reductions.
 	"sum":      func(c builtinCall) value { return c.reduce(ir.Sum, c.bool("batch")) },

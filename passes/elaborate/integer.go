@@ -125,17 +125,21 @@ func spelt(v value, role string, t ir.Type) int64 {
 	return int64(n)
 }
 
-// integerQuotient drops the fraction of a / b.
-func (e *elaborator) integerQuotient(a, b value) value {
+// onIntegers performs a primitive that is meant for integers alone.
+func (e *elaborator) onIntegers(op ir.Op, a, b value) value {
 	if _, ok := e.commonInteger(a, b); !ok {
 		panic(fault.Newf("it takes integers, not %s and %s", a, b))
 	}
-	return tensor{Node: e.build.Elementwise(ir.Div, e.asOperands("an operand", a, b)...)}
+	return tensor{Node: e.build.Elementwise(op, e.asOperands("an operand", a, b)...)}
+}
+
+func ofIntegers(op ir.Op) func(builtinCall) value {
+	return func(c builtinCall) value { return c.onIntegers(op, c.arg("x"), c.arg("y")) }
 }
 
 // integerModulo has the sign of b.
 func (e *elaborator) integerModulo(a, b value) value {
-	rest := e.apply(ir.Sub, a, e.apply(ir.Mul, b, e.integerQuotient(a, b)))
+	rest := e.fmod(a, b)
 	if !rest.(tensor).Type.IsSigned() {
 		return rest
 	}

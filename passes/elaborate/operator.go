@@ -141,7 +141,7 @@ func (e *elaborator) modulo(a, b value) value {
 // fmod has the sign of a. The remainder of a tensor turns on the last digit of b, so the graph holds the b that kernels use.
 func (e *elaborator) fmod(a, b value) value {
 	if _, ok := e.commonInteger(a, b); ok {
-		return e.apply(ir.Sub, a, e.apply(ir.Mul, b, e.integerQuotient(a, b)))
+		return e.apply(ir.Sub, a, e.apply(ir.Mul, b, e.onIntegers(ir.Div, a, b)))
 	}
 	if is[tensor](a) {
 		b = e.pairwise(b, none{}, func(divisor, _ value) value {

@@ -13,7 +13,8 @@ def answer(request):
     model = base64.b64decode(request["Model"])
     onnx.checker.check_model(model, full_check=True)
     session = onnxruntime.InferenceSession(model)
-    types = {"tensor(float)": numpy.float32, "tensor(int64)": numpy.int64, "tensor(bool)": numpy.bool_}
+    types = {"tensor(float)": numpy.float32, "tensor(bool)": numpy.bool_}
+    types |= {f"tensor({sign}int{bits})": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
     feeds = {
         declared.name: numpy.frombuffer(base64.b64decode(given["Data"] or ""), "<f4").reshape(given["Shape"]).astype(types[declared.type])
         for declared, given in zip(session.get_inputs(), request["Inputs"], strict=True)

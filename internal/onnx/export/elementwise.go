@@ -12,6 +12,7 @@ var operators = map[ir.Op]string{
 	ir.Tanh: "Tanh", ir.Sigmoid: "Sigmoid", ir.Softplus: "Softplus", ir.Erf: "Erf", ir.Sin: "Sin", ir.Cos: "Cos",
 	ir.Add: "Add", ir.Sub: "Sub", ir.Mul: "Mul", ir.Div: "Div", ir.Max: "Max", ir.Min: "Min",
 	ir.Less: "Less", ir.LessEqual: "LessOrEqual", ir.Equal: "Equal", ir.Where: "Where", ir.Rem: "Mod", ir.Pow: "Pow",
+	ir.And: "BitwiseAnd", ir.Xor: "BitwiseXor",
 }
 
 // apply returns an elementwise operation of tensors that have one shape.
@@ -20,7 +21,7 @@ func (b *builder) apply(op ir.Op, args ...tensor) tensor {
 	inputs, result := b.align(args)
 	if kind == ir.Bool { // ONNX neither orders truth values nor, in practice, chooses between them
 		for k := len(inputs) - 2; k < len(inputs); k++ {
-			inputs[k] = b.cast(inputs[k], ir.Int)
+			inputs[k] = b.cast(inputs[k], ir.Int64)
 		}
 	}
 	computed := value{op: operators[op], kind: inputs[len(inputs)-1].kind, dims: result.dims, inputs: inputs}
@@ -76,7 +77,7 @@ func (b *builder) splat(kind ir.Type, shape ir.Shape, number float64) tensor {
 
 // index returns the integers that an affine function gives on a shape.
 func (b *builder) index(shape ir.Shape, at ir.Affine) tensor {
-	sum := b.splat(ir.Int, shape, float64(at.Offset))
+	sum := b.splat(ir.Int64, shape, float64(at.Offset))
 	for i, axis := range at.Axes() {
 		term := tensor{b.count(shape[axis], at.Steps[axis]), shape, []int{axis}}
 		if i > 0 || at.Offset != 0 {

@@ -11,9 +11,10 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// elementTypes makes classes int64, which is what engines index with.
 var elementTypes = [...]onnxpb.TensorProto_DataType{
-	ir.Float: onnxpb.TensorProto_FLOAT, ir.Int: onnxpb.TensorProto_INT64, ir.Bool: onnxpb.TensorProto_BOOL,
+	ir.Float: onnxpb.TensorProto_FLOAT, ir.Bool: onnxpb.TensorProto_BOOL,
+	ir.Int8: onnxpb.TensorProto_INT8, ir.Int16: onnxpb.TensorProto_INT16, ir.Int: onnxpb.TensorProto_INT32, ir.Int64: onnxpb.TensorProto_INT64,
+	ir.Uint8: onnxpb.TensorProto_UINT8, ir.Uint16: onnxpb.TensorProto_UINT16, ir.Uint32: onnxpb.TensorProto_UINT32, ir.Uint64: onnxpb.TensorProto_UINT64,
 }
 
 // findHomes says which values belong in the body of a Scan: those that change with each step, and the constants
@@ -130,7 +131,7 @@ func (e *encoder) initializer(v *value) *onnxpb.TensorProto {
 		t.RawData, _ = binary.Append(nil, binary.LittleEndian, v.weights) // numbers never fail
 	case v.kind == ir.Float:
 		t.FloatData = convert[float32](v.numbers)
-	case v.kind == ir.Int:
+	case v.kind == ir.Int64:
 		t.Int64Data = convert[int64](v.numbers)
 	default:
 		t.Int32Data = convert[int32](v.numbers)
@@ -147,6 +148,7 @@ func (t *translator) graph(model *ir.Model, results []*value) *onnxpb.GraphProto
 		graph.Input = append(graph.Input, declare(e.describe(t.variables[v]), v, model.Lengths))
 	}
 	for k, output := range outputs {
+		results[k] = t.cast(results[k], declaredType(output.To))
 		if v := results[k]; v.name != "" || v.op == constant {
 			results[k] = identity(v)
 		}

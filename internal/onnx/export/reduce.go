@@ -30,7 +30,7 @@ func (b *builder) reduce(op ir.Op, t tensor, axes []int) tensor {
 func (t *translator) pool(n *ir.Node, reduced []int) tensor {
 	const mostAxes = 3 // that engines pool over
 	view := n.Args[0]
-	if view.Op != ir.View {
+	if view.Op != ir.View || n.Type != ir.Float {
 		return t.tensor(view)
 	}
 	x, domain := view.Operand(0), view.Shape

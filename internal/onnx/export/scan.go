@@ -47,7 +47,7 @@ func (t *translator) sequence(c *cycle, n *ir.Node) tensor {
 	element, loop := c.step.tensor(c.copies[n]), c.scan.loop
 	result := t.spread(element, element.order)
 	dims := slices.Insert(slices.Clone(result.dims), 0, t.size(n.Shape[timeAxis]))
-	output := t.fresh(value{op: scanned, kind: n.Type, dims: dims, inputs: of(c.scan)})
+	output := t.fresh(value{op: scanned, kind: carried(n.Type), dims: dims, inputs: of(c.scan)})
 	loop.results, loop.outputs = append(loop.results, result), append(loop.outputs, output)
 	return tensor{output, n.Shape, slices.Concat([]int{timeAxis}, element.order)}
 }
@@ -68,7 +68,7 @@ func (t *translator) startScan(c *cycle) {
 	for _, n := range carries {
 		shape := n.Shape.With(timeAxis, 1)
 		state := s.parameter(t.natural(t.tensor(n.Args[0])), 0)
-		c.copies[n] = s.standIn(whole(state, shape))
+		c.copies[n] = s.standIn(n.Type, whole(state, shape))
 	}
 	for _, n := range c.nodes {
 		if n.Op != ir.Previous {
@@ -92,8 +92,8 @@ func (s stepper) parameter(x *value, scannedAxes int) *value {
 }
 
 // standIn returns a node of the step that translates to x.
-func (s stepper) standIn(x tensor) *ir.Node {
-	n := s.graph.Placeholder(x.kind, x.shape)
+func (s stepper) standIn(t ir.Type, x tensor) *ir.Node {
+	n := s.graph.Placeholder(t, x.shape)
 	s.step.tensors[n] = x
 	return n
 }
@@ -101,17 +101,17 @@ func (s stepper) standIn(x tensor) *ir.Node {
 // element returns one step of a sequence from inside the recurrence or outside.
 func (s stepper) element(n *ir.Node) *ir.Node {
 	if s.copies[n] == nil {
-		s.copies[n] = s.stepOf(s.tensor(n))
+		s.copies[n] = s.stepOf(n.Type, s.tensor(n))
 	}
 	return s.copies[n]
 }
 
-func (s stepper) stepOf(x tensor) *ir.Node {
+func (s stepper) stepOf(t ir.Type, x tensor) *ir.Node {
 	step := tensor{x.value, x.shape.With(timeAxis, 1), without(x.order, []int{timeAxis})}
 	if x.has(timeAxis) {
 		step.value = s.parameter(s.arrange(x, singly(slices.Concat([]int{timeAxis}, step.order))...), 1)
 	}
-	return s.standIn(step)
+	return s.standIn(t, step)
 }
 
 func (s stepper) copy(old *ir.Node) *ir.Node {
@@ -125,9 +125,9 @@ func (s stepper) copy(old *ir.Node) *ir.Node {
 		isIndexed := s.cycles[arg] != s.cycle && (old.Op == ir.Contract || old.Op == ir.Gather && k == 0)
 		switch {
 		case isIndexed && !old.Maps[k].Uses(timeAxis):
-			n.Args[k] = s.standIn(s.tensor(arg))
+			n.Args[k] = s.standIn(arg.Type, s.tensor(arg))
 		case isIndexed && old.Op == ir.Contract:
-			n.Args[k], n.Maps[k] = s.stepOf(s.operand(old.Operand(k), old.Domain)), keeping(old.Maps[k], len(old.Domain))
+			n.Args[k], n.Maps[k] = s.stepOf(arg.Type, s.operand(old.Operand(k), old.Domain)), keeping(old.Maps[k], len(old.Domain))
 		default:
 			n.Args[k] = s.element(arg)
 		}

@@ -86,9 +86,9 @@ func (b *builder) arithmetic(op string, x, y *value) *value { return b.node(op, 
 // count returns 0, step, 2·step and so on, along an axis of the given length.
 func (b *builder) count(d ir.Dim, step int) *value {
 	length := b.size(d)
-	limit := b.scalar(ir.Int, float64(length.factor*step))
+	limit := b.scalar(ir.Int64, float64(length.factor*step))
 	if !length.isFixed() {
 		limit = b.reshape(b.vector(size{length.factor * step, length.times}), nil)
 	}
-	return b.node("Range", []size{length}, of(b.scalar(ir.Int, 0), limit, b.scalar(ir.Int, float64(step))))
+	return b.node("Range", []size{length}, of(b.scalar(ir.Int64, 0), limit, b.scalar(ir.Int64, float64(step))))
 }

@@ -44,24 +44,25 @@ func (t *translator) translate(n *ir.Node) tensor {
 	arg := func(k int) tensor { return t.tensor(n.Args[k]) }
 	switch n.Op {
 	case ir.Const:
-		return t.splat(n.Type, n.Shape, n.Value)
+		return t.splat(carried(n.Type), n.Shape, n.Value)
 	case ir.Read:
-		return whole(t.variable(n.Var), n.Shape)
+		return whole(t.cast(t.variable(n.Var), carried(n.Type)), n.Shape)
 	case ir.Index:
 		return t.index(n.Shape, n.Maps[0][0])
 	case ir.Copy, ir.Cast:
-		x := arg(0)
-		x.value = t.cast(x.value, n.Type)
-		return x
+		return t.convert(arg(0), n.Args[0].Type, n.Type)
 	case ir.View:
 		return t.view(arg(0), n.Shape, n.Maps[0])
 	case ir.Gather:
 		return t.gather(arg(0), arg(1), n.Axis, n.Maps[0])
 	case ir.Sum, ir.ReduceMax:
 		reduced := ir.AxesExcept(len(n.Points(0)), n.Maps[0].Used(len(n.Points(0)))...)
-		return t.place(t.reduce(n.Op, t.pool(n, reduced), reduced), n.Shape, n.Maps[0], 0)
+		if n.Op == ir.ReduceMax {
+			return t.place(t.greatest(t.pool(n, reduced), n.Type, reduced), n.Shape, n.Maps[0], 0)
+		}
+		return t.wrap(t.place(t.reduce(n.Op, t.pool(n, reduced), reduced), n.Shape, n.Maps[0], 0), n.Type)
 	case ir.Scatter:
-		return t.scatter(arg(0), arg(1), n.Axis, n.Shape, n.Maps[0])
+		return t.wrap(t.scatter(arg(0), arg(1), n.Axis, n.Shape, n.Maps[0]), n.Type)
 	case ir.Place:
 		parts := make([]part, len(n.Args))
 		for k, at := range n.Maps {
@@ -71,12 +72,15 @@ func (t *translator) translate(n *ir.Node) tensor {
 	case ir.Contract:
 		return t.contract(n)
 	}
+	if from := n.Args[len(n.Args)-1].Type; from.IsInteger() {
+		return t.applyToIntegers(n.Op, from, each(n.Args, t.tensor))
+	}
 	return t.apply(n.Op, each(n.Args, t.tensor)...)
 }
 
 func (t *translator) variable(v *ir.Variable) *value {
 	if t.variables[v] == nil { // a table
-		t.variables[v] = t.fresh(value{op: constant, kind: v.Type, dims: t.sizes(v.Shape), numbers: v.Values})
+		t.variables[v] = t.fresh(value{op: constant, kind: carried(v.Type), dims: t.sizes(v.Shape), numbers: v.Values})
 	}
 	return t.variables[v]
 }
@@ -87,11 +91,11 @@ func newTranslator(inputs []*ir.Variable, weights map[*ir.Variable][]float32) *t
 		variables: map[*ir.Variable]*value{}, tensors: map[*ir.Node]tensor{},
 	}
 	for _, v := range inputs {
-		input := t.fresh(value{op: given, name: v.Name, kind: v.Type, changes: eachCall})
+		input := t.fresh(value{op: given, name: v.Name, kind: declaredType(v), changes: eachCall})
 		for axis, d := range v.Shape {
 			if base := d.Symbol.Base; d.Symbol == base.Symbol() && t.bases[base] == nil {
 				span := []*onnxpb.AttributeProto{intAttribute("start", axis), intAttribute("end", axis+1)}
-				t.bases[base] = t.intern(value{op: "Shape", kind: ir.Int, dims: []size{one}, inputs: of(input), attributes: span})
+				t.bases[base] = t.intern(value{op: "Shape", kind: ir.Int64, dims: []size{one}, inputs: of(input), attributes: span})
 			}
 		}
 		t.variables[v] = input

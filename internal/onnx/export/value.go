@@ -89,7 +89,7 @@ func (b *builder) scalar(kind ir.Type, number float64) *value {
 }
 
 func (b *builder) integers(list ...int) *value {
-	return b.intern(value{op: constant, kind: ir.Int, dims: []size{{factor: len(list)}}, numbers: convert[float64](list)})
+	return b.intern(value{op: constant, kind: ir.Int64, dims: []size{{factor: len(list)}}, numbers: convert[float64](list)})
 }
 
 func (b *builder) cast(x *value, kind ir.Type) *value {

@@ -28,24 +28,21 @@ func arithmetic(op string) conversion {
 	return single(func(n *node) tensor {
 		total := n.input(0)
 		for _, x := range n.tensors()[1:] {
-			if op == "maximum" || op == "minimum" {
-				total = total.apply(op, x)
-			} else {
-				total = total.exactly(op, x).wrapped().rounded()
-			}
+			total = total.apply(op, x).rounded()
 		}
 		return total
 	})
 }
 
 func comparison(op string) conversion {
-	return single(func(n *node) tensor {
-		x, y := n.input(0), n.input(1)
-		if x.isHuge() && y.isHuge() {
-			return x.exactly(op, y).as(boolKind)
-		}
-		return x.apply(op, y).as(boolKind)
-	})
+	return single(func(n *node) tensor { return n.input(0).apply(op, n.input(1)).as(boolKind) })
+}
+
+func relu(x tensor) tensor {
+	if x.isInteger() {
+		return x.by("maximum", 0)
+	}
+	return x.apply("relu")
 }
 
 func average(n *node) tensor {
@@ -54,7 +51,7 @@ func average(n *node) tensor {
 
 func divide(n *node) tensor {
 	if x := n.input(0); !x.kind.IsFloat() {
-		return x.exactly("quotient", n.input(1))
+		return x.apply("quotient", n.input(1))
 	}
 	return n.input(0).apply("/", n.input(1)).rounded()
 }
@@ -62,41 +59,47 @@ func divide(n *node) tensor {
 // modulo has the sign of the divisor, or with fmod that of the dividend.
 func modulo(n *node) tensor {
 	x, y := n.input(0), n.input(1)
-	times, divisors := divide(n), term.Hull(y.base.Values()...)
-	if x.kind.IsFloat() {
-		times = times.apply("trunc")
+	switch {
+	case x.kind.IsFloat() && n.flag("fmod"):
+		return x.apply("fmod", y)
+	case x.kind.IsFloat():
+		return x.apply("%", y)
 	}
-	rest := x.apply("-", times.apply("*", y))
-	if most := divisors.Magnitude(); !x.kind.IsFloat() {
-		rest = rest.within(term.Hull(-most, most).Intersect(rangeOf(x.kind)))
-	}
-	if n.flag("fmod") {
+	rest := x.apply("-", divide(n).apply("*", y))
+	if isOfSizes := rest.base.IsConstant() && !x.base.IsKnown(); n.flag("fmod") || isOfSizes {
 		return rest
 	}
-	return rest.apply("+", rest.apply("*", y).by("<", 0).apply("*", y)).within(divisors.Union(term.Interval{}))
+	return x.apply("%", y)
 }
 
 func power(n *node) tensor {
-	const (
-		mostMultiplied = 64   // beyond it, ** takes a logarithm
-		tolerance      = 4e-6 // lifts a whole result of power over the error of its logarithm
-	)
-	x, y, op := n.input(0), n.input(1), "power"
+	const mostMultiplied = 64 // by **
+	x, y := n.input(0), n.input(1)
 	exponent, isUniform := y.base.Uniform()
-	if isUniform && y.base.Is(exponent) && math.Abs(exponent) <= mostMultiplied && y.atoms.Len() == 1 {
-		op = "**"
-	}
-	result := x.exactly(op, y)
+	isNumber := isUniform && y.base.Is(exponent) && math.Abs(exponent) <= mostMultiplied && y.atoms.Len() == 1
 	switch {
+	case x.kind.IsFloat() && isNumber:
+		return x.apply("**", y.cast(doubleKind)).rounded()
 	case x.kind.IsFloat():
-		return result.rounded()
-	case result.base.IsConstant():
-	case y.kind.IsFloat() && (!isUniform || exponent != math.Trunc(exponent)):
-		panic(term.Refusal("a power of integers would not be exact unless the exponent is known to be whole"))
-	case op == "power":
-		result = result.by("*", 1+tolerance)
+		return x.apply("power", y.cast(doubleKind)).rounded()
+	case isNumber && exponent >= 0 && exponent == math.Trunc(exponent):
+		return x.by("**", exponent).raised(y.rank())
 	}
-	return result.apply("trunc").wrapped()
+	whole := x.cast(int64Kind).apply("power", y.cast(int64Kind)).cast(x.kind)
+	if !y.kind.IsFloat() {
+		return whole
+	}
+	return y.apply("==", y.apply("floor")).where(whole, x.onFloats(func(x tensor) tensor { return x.apply("power", y) }))
+}
+
+// bitShift is of unsigned integers. A power of two that is too great wraps to 0, and so does the result.
+func bitShift(n *node) tensor {
+	x := n.input(0)
+	factor := x.scalar(2).apply("power", n.input(1).by("minimum", float64(typeOf(x.kind).Bits())))
+	if n.text("direction", "") == "LEFT" {
+		return x.apply("*", factor)
+	}
+	return x.apply("quotient", factor)
 }
 
 func clip(n *node) tensor {
@@ -109,10 +112,10 @@ func clip(n *node) tensor {
 		high = n.input(2).reshape(nil)
 	}
 	switch noLow, noHigh := low.base.Is(math.Inf(-1)), high.base.Is(math.Inf(1)); {
+	case noLow || noHigh || x.isInteger():
+		return x.apply("maximum", low).apply("minimum", high)
 	case low.base.Is(0) && high.base.Is(6) && !x.base.IsConstant():
 		return x.call("relu6")
-	case noLow || noHigh:
-		return x.apply("maximum", low).apply("minimum", high)
 	}
 	return x.apply("clamp", low, high)
 }
@@ -138,7 +141,7 @@ func prelu(n *node) tensor {
 	x, slope := n.input(0), n.input(1)
 	slope = slope.raised(x.rank())
 	varying := slope.long(slope.natural().order...)
-	if f := x.frame(); slope.isKnown() && x.rank() == slope.rank() && len(f.order) > 0 &&
+	if f := x.frame(); slope.isKnown() && !x.isInteger() && x.rank() == slope.rank() && len(f.order) > 0 &&
 		(len(varying) == 0 || slices.Equal(varying, f.order[:1]) && slope.size(varying[0]) == x.size(varying[0])) {
 		y, weight := x.in(f), slope.merge(0, slope.rank()).whole()
 		return f.tensor(y.Call("prelu", y.Shape, term.Flag("channels", len(varying) > 0), term.Weight("weight", weight)), x.kind)
@@ -178,8 +181,9 @@ func thresholdedRelu(n *node) tensor {
 }
 
 func shrink(n *node) tensor {
-	x := n.input(0)
-	return x.apply("abs").by(">", n.float("lambd", 0.5)).where(x.apply("-", x.apply("sign").by("*", n.float("bias", 0))), x.scalar(0))
+	return n.input(0).onFloats(func(x tensor) tensor {
+		return x.apply("abs").by(">", n.float("lambd", 0.5)).where(x.apply("-", x.apply("sign").by("*", n.float("bias", 0))), x.scalar(0))
+	})
 }
 
 func cast(n *node) []value {
@@ -196,16 +200,4 @@ func dropout(n *node) []value {
 	}
 	x := n.input(0)
 	return []value{x, filled(n.b.Scalar(1), x.shape(), boolKind)}
-}
-
-func arcSine(x tensor) tensor {
-	return x.apply("/", x.by("+", 1).apply("*", x.scalar(1).apply("-", x)).apply("sqrt")).call("atan")
-}
-
-func areaSine(x tensor) tensor {
-	return x.by("**", 2).by("+", 1).apply("sqrt").apply("+", x.apply("abs")).apply("log").apply("*", x.apply("sign"))
-}
-
-func hyperbolicCosine(x tensor) tensor {
-	return x.apply("exp").apply("+", x.apply("neg").apply("exp")).by("/", 2)
 }

@@ -42,7 +42,11 @@ func build(lines ...string) *onnxpb.ModelProto {
 func parse[T int64 | float32](list string) []T {
 	var numbers []T
 	for item := range strings.SplitSeq(strings.TrimSuffix(list, ","), ",") {
-		numbers = append(numbers, T(must(strconv.ParseFloat(item, 64))))
+		if whole, err := strconv.ParseInt(item, 10, 64); err == nil {
+			numbers = append(numbers, T(whole))
+		} else {
+			numbers = append(numbers, T(must(strconv.ParseFloat(item, 64))))
+		}
 	}
 	return numbers
 }

@@ -69,7 +69,6 @@ func (n *node) results() []value {
 			panic(term.Refusef("output %d is not supported", i))
 		}
 	}
-	n.claimIntegers(results)
 	return results
 }
 
@@ -104,6 +103,10 @@ func (n *node) subgraph(name string, inputs ...value) []value {
 // inline converts the call of one of the model's own functions.
 func (n *node) inline(function *onnxpb.FunctionProto) []value {
 	inner := n.nested(nil)
+	inner.opset = cmp.Or(defaultOpset(function.GetOpsetImport()), n.opset)
+	if inner.opset > lastOpset {
+		panic(tooNew(inner.opset))
+	}
 	inner.outer, inner.arguments = nil, map[string]*onnxpb.AttributeProto{}
 	for _, a := range function.GetAttributeProto() {
 		inner.arguments[a.GetName()] = a

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netc/netc/internal/onnx/term"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
@@ -72,9 +71,6 @@ func (p *port) fromFile(t safetensors.Tensor) (safetensors.Tensor, error) {
 	if !fits {
 		return t, fmt.Errorf("%q has the shape %s, but the model takes %s", p.name, safetensors.FormatShape(t.Shape), describeShape(p.declared.Builder(), p.shape))
 	}
-	if err := p.checkValues(t); err != nil {
-		return t, err
-	}
 	if t.Name = p.netName; dropped == noAxis {
 		t.Shape = append([]int{1}, t.Shape...)
 		return t, nil
@@ -83,23 +79,6 @@ func (p *port) fromFile(t safetensors.Tensor) (safetensors.Tensor, error) {
 	t.Data = swapped(t.Data, ir.Dims(t.Shape[:dropped]...).Len(), rows)
 	t.Shape = slices.Concat([]int{rows}, t.Shape[:dropped], t.Shape[dropped+1:])
 	return t, nil
-}
-
-func (p *port) checkValues(t safetensors.Tensor) error {
-	if p.domain.Interval == term.Unbounded {
-		return nil
-	}
-	for i := range len(t.Data) / t.DType.Size() {
-		switch v := t.At(i); {
-		case math.Abs(v) >= term.ExactInNet && !p.kind.IsFloat():
-			return fmt.Errorf("%q holds %.16g, and a net would round integers from %d on", p.name, v, term.ExactInNet)
-		case v < p.domain.Low || v > p.domain.High:
-			return fmt.Errorf("%q holds %.16g, but takes numbers %s; --range may allow others", p.name, v, p.domain)
-		case v != math.Trunc(v) && !p.kind.IsFloat():
-			return fmt.Errorf("%q holds %v, but takes whole numbers", p.name, v)
-		}
-	}
-	return nil
 }
 
 // swapped returns a matrix of equal blocks of bytes, transposed.
@@ -150,15 +129,15 @@ func (p *port) toFile(t safetensors.Tensor) (safetensors.Tensor, error) {
 	case rows > 1:
 		shape = t.Shape
 	}
-	if t.Name, t.Shape = p.name, shape; p.kind.IsFloat() {
+	if t.Name, t.Shape = p.name, shape; p.kind.IsFloat() || t.DType == p.kind {
 		return t, nil
 	}
 	var data []byte
-	for _, v := range elements(t) {
-		if !(math.Abs(v) < 1<<63) {
-			return t, fmt.Errorf("%q holds %v, which is no %s; an index may be out of range, or a divisor 0", p.name, v, p.kind)
+	for _, v := range elements(t) { // classes or truth values
+		if math.IsNaN(v) {
+			return t, fmt.Errorf("%q holds NaN, which is no %s; an index may be out of range", p.name, p.kind)
 		}
-		data = appendElement(data, uint64(int64(v)), p.kind)
+		data = p.kind.AppendBits(data, uint64(int64(v)))
 	}
 	t.DType, t.Data = p.kind, data
 	return t, nil

@@ -73,7 +73,7 @@ func damage(g *onnxpb.GraphProto, random *rand.Rand) {
 	case len(a.GetInts()) > 0:
 		a.Ints[random.IntN(len(a.Ints))] = number
 	case len(a.GetT().GetRawData()) >= 8:
-		appendElement(a.T.RawData[:0], uint64(number), int64Kind)
+		int64Kind.AppendBits(a.T.RawData[:0], uint64(number))
 	case a != nil:
 		a.I = &number
 	}

@@ -17,20 +17,12 @@ func constant(n *node) tensor {
 		case "value_floats":
 			return n.vector(n.floats(name), floatKind)
 		case "value_int":
-			return plain(n.b.Scalar(float64(a.GetI())), int64Kind)
+			return n.integerVector(a.GetI()).squeeze(0)
 		case "value_ints":
-			return n.vector(widened(a.GetInts()), int64Kind)
+			return n.integerVector(a.GetInts()...)
 		}
 	}
 	panic(term.Refusal("it has no value"))
-}
-
-func widened(ints []int64) []float64 {
-	values := make([]float64, len(ints))
-	for i, v := range ints {
-		values[i] = float64(v)
-	}
-	return values
 }
 
 func constantOfShape(n *node) tensor {
@@ -62,27 +54,30 @@ func sizeOf(n *node) tensor {
 }
 
 func numberRange(n *node) tensor {
-	start, limit, delta := n.input(0).reshape(nil), n.input(1).reshape(nil), n.number(2, "the step", 0)
-	span := limit.apply("-", start)
-	if !start.kind.IsFloat() && delta > 0 {
-		span = span.by("+", delta-1).by("quotient", delta)
-	} else {
-		span = span.by("/", delta).apply("ceil")
+	own, wide, delta := n.input(0).kind, n.input(0).kind, n.number(2, "the step", 0)
+	if n.input(0).isInteger() {
+		wide = int64Kind // so that the span cannot overflow
+	}
+	scalar := func(i int) tensor { return n.input(i).reshape(nil).cast(wide) }
+	start, limit, step := scalar(0), scalar(1), scalar(2)
+	span := limit.apply("-", start).apply("/", step).apply("ceil")
+	if start.isInteger() && delta > 0 {
+		span = limit.apply("-", start).apply("+", step.by("-", 1)).apply("quotient", step)
 	}
 	count, ok := n.b.Size(span.constant("the length").Values()[0])
 	switch {
 	case count.Batched && count.IsUnit():
-		return eachExample(n.b, start.kind).by("*", delta).apply("+", start)
+		return eachExample(n.b, wide).apply("*", step).apply("+", start).cast(own)
 	case !ok || count.Batched:
 		panic(term.Refusal("it counts through more than the batch, or has no end"))
 	}
 	count.Size = max(count.Size, 0)
-	return plain(n.b.Positions(count.Dim), start.kind).by("*", delta).apply("+", start).rounded()
+	return plain(n.b.Positions(count.Dim), int64Kind).cast(wide).apply("*", step).apply("+", start).cast(own).rounded()
 }
 
-// diagonals returns column - row for each element of the matrices of x.
+// diagonals returns column - row for each element of the matrices of x, as floats, which keeps a mask in vector code.
 func diagonals(x tensor) tensor {
-	return x.positions(x.rank()-1).apply("-", x.positions(x.rank()-2))
+	return x.positions(x.rank()-1).cast(floatKind).apply("-", x.positions(x.rank()-2).cast(floatKind))
 }
 
 func trilu(n *node) tensor {
@@ -93,7 +88,7 @@ func trilu(n *node) tensor {
 	if n.int("upper", 1) != 0 {
 		op = ">="
 	}
-	return diagonals(x).apply(op, k).where(x, x.scalar(0))
+	return diagonals(x).apply(op, k.cast(floatKind)).where(x, x.scalar(0))
 }
 
 func eyeLike(n *node) tensor {

@@ -9,15 +9,14 @@ import (
 
 // converter holds what one attempt at a model shares.
 type converter struct {
-	b         *term.Builder
-	files     *files
-	opset     int
-	functions map[functionKey]*onnxpb.FunctionProto
-	used      map[string]bool // the names that some node or graph reads
-	metadata  map[string]string
-	names     term.Names
-	inputs    []*port
-	claims    []claim
+	b           *term.Builder
+	files       *files
+	functions   map[functionKey]*onnxpb.FunctionProto
+	used        map[string]bool // the names that some node or graph reads
+	usedExactly map[string]bool // those that are not only cast to float32
+	metadata    map[string]string
+	names       term.Names
+	inputs      []*port
 
 	refusals refusals
 	pins     []string // the inputs that refusals would have constant
@@ -34,6 +33,7 @@ type scope struct {
 	initializers map[string]*onnxpb.TensorProto // decoded when they are first read
 	outer        *scope
 	arguments    map[string]*onnxpb.AttributeProto // of the function
+	opset        int                               // of the model, or of the function
 	depth        int
 }
 
@@ -41,7 +41,7 @@ func (s *scope) nested(initializers []*onnxpb.TensorProto) *scope {
 	if s.depth >= maxNesting {
 		panic(term.Refusef("subgraphs and functions are nested more than %d deep", maxNesting))
 	}
-	inner := &scope{s.converter, map[string]value{}, map[string]*onnxpb.TensorProto{}, s, s.arguments, s.depth + 1}
+	inner := &scope{s.converter, map[string]value{}, map[string]*onnxpb.TensorProto{}, s, s.arguments, s.opset, s.depth + 1}
 	for _, stored := range initializers {
 		inner.initializers[stored.GetName()] = stored
 	}
@@ -64,16 +64,25 @@ func (s *scope) lookup(name string) value {
 // noteUses records the names that nodes read, within their subgraphs too.
 func (c *converter) noteUses(nodes []*onnxpb.NodeProto, outputs []string) {
 	for _, name := range outputs {
-		c.used[name] = name != ""
+		c.used[name], c.usedExactly[name] = name != "", true
 	}
 	for _, n := range nodes {
-		c.noteUses(nil, n.GetInput())
+		for _, name := range n.GetInput() {
+			c.used[name] = name != ""
+			c.usedExactly[name] = c.usedExactly[name] || !castsToFloat(n)
+		}
 		for _, a := range n.GetAttribute() {
 			if g := a.GetG(); g != nil {
 				c.noteUses(g.GetNode(), namesOf(g.GetOutput()))
 			}
 		}
 	}
+}
+
+func castsToFloat(n *onnxpb.NodeProto) bool {
+	return qualified(n) == "Cast" && slices.ContainsFunc(n.GetAttribute(), func(a *onnxpb.AttributeProto) bool {
+		return a.GetName() == "to" && a.GetI() == int64(onnxpb.TensorProto_FLOAT)
+	})
 }
 
 func namesOf(values []*onnxpb.ValueInfoProto) []string {
@@ -101,18 +110,27 @@ func (s *scope) run(nodes []*onnxpb.NodeProto, outputs []string) []value {
 	return results
 }
 
+// defaultOpset returns the version of ONNX's own operators, or 0.
+func defaultOpset(opsets []*onnxpb.OperatorSetIdProto) int {
+	for _, opset := range opsets {
+		if domain := opset.GetDomain(); domain == "" || domain == "ai.onnx" {
+			return clampInt(opset.GetVersion())
+		}
+	}
+	return 0
+}
+
+func tooNew(opset int) term.Refusal {
+	return term.Refusef("it has opset %d, and netc knows up to %d; export it with that one", opset, lastOpset)
+}
+
 func newConverter(model *onnxpb.ModelProto, files *files) *converter {
 	c := &converter{
 		b: term.NewBuilder(), files: files, functions: map[functionKey]*onnxpb.FunctionProto{}, used: map[string]bool{},
 	}
-	c.metadata = map[string]string{}
+	c.usedExactly, c.metadata = map[string]bool{}, map[string]string{}
 	for _, entry := range model.GetMetadataProps() {
 		c.metadata[entry.GetKey()] = entry.GetValue()
-	}
-	for _, opset := range model.GetOpsetImport() {
-		if domain := opset.GetDomain(); domain == "" || domain == "ai.onnx" {
-			c.opset = clampInt(opset.GetVersion())
-		}
 	}
 	c.noteUses(model.GetGraph().GetNode(), namesOf(model.GetGraph().GetOutput()))
 	for _, f := range model.GetFunctions() {

@@ -35,6 +35,22 @@ func narrowed(values []float64) []float32 {
 	return narrow
 }
 
+func integers(name string, k kind, values ...int64) safetensors.Tensor {
+	t := safetensors.Tensor{Name: name, DType: k, Shape: []int{len(values)}}
+	for _, v := range values {
+		t.Data = k.AppendBits(t.Data, uint64(v))
+	}
+	return t
+}
+
+func integersOf(t safetensors.Tensor) []int64 {
+	values := make([]int64, len(t.Data)/t.DType.Size())
+	for i := range values {
+		values[i] = t.IntegerAt(i)
+	}
+	return values
+}
+
 // interpret computes a net's outputs with the reference interpreter. The tensors are as the ONNX model has them.
 func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensors.Tensor {
 	t.Helper()
@@ -55,13 +71,23 @@ func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensor
 	}
 	delete(sizes, 0)
 	in := ir.NewInterpreter(sizes[ir.BatchBase], variables)
+	for _, v := range net.Model.Inputs {
+		if v.Type.IsInteger() {
+			in.SetIntegers(v, integersOf(named(t, inputs, v.Name)))
+		}
+	}
 	var outputs []safetensors.Tensor
 	for _, output := range net.Model.Outputs {
 		shape := output.To.Shape
 		for base, size := range sizes {
 			shape = shape.At(base, size)
 		}
-		outputs = append(outputs, safetensors.FromFloats(output.To.Name, shape.Sizes(), narrowed(in.Value(output.Value))))
+		result := safetensors.FromFloats(output.To.Name, shape.Sizes(), narrowed(in.Value(output.Value)))
+		if output.To.Type.IsInteger() {
+			result = integers(result.Name, data.DType(output.To), in.Integers(output.Value)...)
+			result.Shape = shape.Sizes()
+		}
+		outputs = append(outputs, result)
 	}
 	return must(net.ToFile(outputs))
 }
@@ -76,6 +102,9 @@ func execute(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensors.
 		for row := range slices.Chunk(narrowed(elements(input)), ir.Dims(input.Shape[1:]...).Len()) {
 			copy(set[i].AddRow(input.Shape[1:]), row)
 		}
+		for k := 0; v.Type.IsInteger() && k < len(set[i].Values); k++ {
+			set[i].SetInteger(k, input.IntegerAt(k))
+		}
 	}
 	e, err := engine.Start(net.Model, engine.Options{Weights: &weights.File{Content: net.Weights}})
 	if err != nil {
@@ -85,7 +114,9 @@ func execute(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensors.
 	var outputs []safetensors.Tensor
 	for predictions, err := range e.Predictions(must(e.Store(set))) {
 		for _, column := range must(predictions, err)[:len(net.Model.Outputs)] {
-			outputs = append(outputs, safetensors.FromFloats(column.Variable.Name, append([]int{column.Rows()}, column.Shape(0)...), slices.Clone(column.Values)))
+			outputs = append(outputs, safetensors.Tensor{
+				Name: column.Variable.Name, DType: data.DType(column.Variable), Shape: append([]int{column.Rows()}, column.Shape(0)...), Data: column.Bytes(),
+			})
 		}
 	}
 	return must(net.ToFile(outputs))

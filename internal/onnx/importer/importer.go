@@ -26,7 +26,7 @@ type Options struct {
 	Sizes  map[string]int       // open sizes that are fixed
 	Bounds map[string]int       // open sizes that become run-time lengths
 	Pins   map[string][]float64 // inputs that become constants; one number fills the whole input
-	Ranges map[string]Range     // the values that inputs stay within
+	Ranges map[string]Range     // of inputs of integers, which become classes if they start from 0 or above
 	States map[string]string    // inputs that become a stream's state, and the outputs that update them
 	Loss   string               // one of Losses, to train the first output by, or ""
 
@@ -37,7 +37,7 @@ type Options struct {
 }
 
 // Range holds the numbers from Low to High.
-type Range = term.Interval
+type Range struct{ Low, High float64 }
 
 // Net is an imported model.
 type Net struct {
@@ -101,11 +101,11 @@ func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan settings) *Net {
 	const everything = "the model"
 	g := model.GetGraph()
-	s := (&scope{converter: c}).nested(g.GetInitializer())
+	s := (&scope{converter: c, opset: defaultOpset(model.GetOpsetImport())}).nested(g.GetInitializer())
 	net := &Net{}
 	source := term.Net{Name: netName(path), Comment: "Imported from " + printable(filepath.Base(path)) + ".", Names: &c.names}
-	if c.opset > lastOpset {
-		c.refusals.add(everything, fmt.Sprintf("it has opset %d, and netc knows up to %d; export it with that one", c.opset, lastOpset))
+	if s.opset > lastOpset {
+		c.refusals.add(everything, string(tooNew(s.opset)))
 	}
 	s.declareInputs(g, plan)
 	var results []value
@@ -137,7 +137,7 @@ func (c *converter) finish(plan settings, outputs []*port, source *term.Net) {
 			panic(term.Refusef("--state %s=%s: it has no such output", input, plan.States[input]))
 		}
 	}
-	restoreClasses(c.settleIntegers(), outputs, source.Outputs)
+	c.narrowInputs(source)
 	for _, p := range c.inputs {
 		if p.declared != nil && p.next == "" {
 			source.Inputs = append(source.Inputs, p.binding())

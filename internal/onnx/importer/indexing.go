@@ -84,9 +84,6 @@ func rowNumbers(x tensor, at []tensor, first int) (rows, numbers tensor) {
 		return rows, at[0]
 	}
 	total := rows.length(first)
-	if total > term.ExactInNet && !at[0].isKnown() {
-		panic(term.Refusef("its indices may pass %d, from where a net would round them", term.ExactInNet))
-	}
 	numbers, least := at[0].scalar(0), at[0].scalar(0)
 	for k, coordinate := range at {
 		index := wrappedIndices(coordinate, x.length(first+k))
@@ -191,7 +188,7 @@ func (t tensor) scatter(axis int, indices, updates tensor, reduction string) ten
 		}
 	}
 	f, terms := align([]tensor{t, indices, updates}, axis)
-	return f.tensor(terms[0].Call("put_along", terms[0].Shape, term.Operand("", terms[1]), term.Operand("", terms[2]),
+	return f.tensor(t.typed(terms[0]).Call("put_along", terms[0].Shape, term.Operand("", terms[1]), term.Operand("", terms[2]),
 		term.Int("axis", f.at(axis)), term.Text("combine", reduction).Unless(reduction == "none")), t.kind)
 }
 

@@ -78,11 +78,11 @@ func (z *sizer) declare(input *onnxpb.ValueInfoProto, open []openAxis) tensor {
 		p.pin = []float64{}
 		return filled(z.b.Scalar(0), p.shape, p.kind)
 	case len(p.pin) == 1:
-		return filled(z.b.Stored("", nil, slices.Clone(p.pin), false), p.shape, p.kind)
+		return filled(z.pinned(p, nil), p.shape, p.kind)
 	case p.pin != nil && slices.ContainsFunc(p.shape, func(s term.Size) bool { return !s.IsFixed() }):
 		panic(term.Refusal("its shape is open, so it can be pinned only to one number"))
 	case p.pin != nil:
-		return plain(z.b.Stored("", dimsOf(p.shape), slices.Clone(p.pin), false), p.kind)
+		return plain(z.pinned(p, dimsOf(p.shape)), p.kind)
 	}
 
 	p.batch = unbatched
@@ -92,12 +92,12 @@ func (z *sizer) declare(input *onnxpb.ValueInfoProto, open []openAxis) tensor {
 	}
 	f := p.frame()
 	p.netName = z.names.Claim(p.name, "input")
-	p.declared, p.next = z.b.Declare(p.netName, p.netShape), z.States[p.name]
+	p.declared, p.next = z.b.Declare(p.netName, p.netShape, typeOf(p.kind)), z.States[p.name]
 	p.meaning = z.meaningOf(p)
-	if p.domain = z.domainOf(p); p.kind.IsFloat() || p.next != "" {
+	if p.kind.IsFloat() || p.next != "" {
 		return f.tensor(p.declared, p.kind)
 	}
-	return f.tensor(p.declared.AsNumber(), p.kind)
+	return f.tensor(z.readIntegers(p), p.kind)
 }
 
 // batchName returns what the user calls the open batch, or "" if there is none.

@@ -1,120 +1,105 @@
 package importer
 
 import (
+	"math"
 	"strings"
 	"testing"
 
+	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-func integers(name string, values ...int64) []safetensors.Tensor {
-	t := safetensors.Tensor{Name: name, DType: int64Kind, Shape: []int{len(values)}}
-	for _, v := range values {
-		t.Data = appendElement(t.Data, uint64(v), int64Kind)
-	}
-	return []safetensors.Tensor{t}
-}
+type tensors = []safetensors.Tensor
 
-// integerModel has the integers i, which are fed, and f, which are cast from x.
-func integerModel(nodes string) []string {
-	return strings.Split("input i 4 INT64; input x 4; f = Cast x to=7; ints one 1; ints big 1000003; "+nodes+"; output y", "; ")
-}
+// lines makes a model of the lines that build takes, with semicolons between them.
+func lines(text string) *onnxpb.ModelProto { return build(strings.Split(text, "; ")...) }
 
-func TestIntegersNarrowTheirInputs(t *testing.T) {
-	for nodes, want := range map[string]string{
-		"y = Identity i":  "i [4] class(16777216)",
-		"y = ReduceSum i": `i [4] class(4194304) // "i" in the ONNX model, I64 [4], from 0 to 4194303, which keeps ReduceSum "y" exact`,
-		"a = Cast i to=1; b = Add a a; c = Relu b; output c; y = Add i i": "i [4] class(8388608)",
-		"y = Mul i i":                                          "i [4] class(4096)",
-		"a = Mul i big; y = Cast a to=1":                       "i [4] class(16777216)",
-		"ints m 97; a = Mul i big; y = Mod a m":                "i [4] class(16)",
-		"ints m 13; a = Mod i m; y = Mul a big":                "i [4] class(16777216)",
-		"floats w 9,1 1,2,3,4,5,6,7,8,9; y = Gather w i":       "i [4] class(9)",
-		"y = Identity f":                                       "trunc(x)",
-		"a = Add f one; y = Clip a one big":                    "clamp(trunc(x) + 1",
-		"a = Add f one; y = Less a big":                        "trunc(x) + 1 < 1000003",
-		"a = Add f one; y = Gather x a":                        "take(x",
-		"s = Sigmoid x; a = Cast s to=7; y = Mul a big":        "* 1000003",
-		"ints end 4611686018427387904; y = Slice x one end":    "x[1:]",
-		"ints k 4294967297; a = Cast k to=6; y = Gather x a":   "x[1:2]",
-		"a = Cast i to=2; t = Unsqueeze a one; y = Identity t": "floor(",
+func TestIntegersAreExact(t *testing.T) {
+	const huge = 1<<53 + 1
+	i8, u8, i32, u32, u64 := safetensors.I8, safetensors.U8, safetensors.I32, safetensors.U32, safetensors.U64
+	x := integers("x", int64Kind, 1<<24+1, -5, huge)
+	y := func(k kind, values ...int64) safetensors.Tensor { return integers("y", k, values...) }
+	for nodes, want := range map[string]safetensors.Tensor{
+		"y = Identity x": y(int64Kind, 1<<24+1, -5, huge),
+		"ints k 1021; ints m 1009; a = Mul x k; y = Mod a m":              y(int64Kind, (1<<24+1)*1021%1009, -5*1021%1009+1009, huge*1021%1009),
+		"ints m -7; y = Mod x m fmod=1":                                   y(int64Kind, (1<<24+1)%7, -5, huge%7),
+		"ints k 9007199254740993; y = Sub x k":                            y(int64Kind, 1<<24+1-huge, -5-huge, 0),
+		"ints k 9007199254740993; ints one 1; a = Add k one; y = Min x a": y(int64Kind, 1<<24+1, -5, huge),
+		"ints k 9007199254740992; y = Greater x k":                        y(boolKind, 0, 0, 1),
+		"ints k 16777216; y = Equal x k":                                  y(boolKind, 0, 0, 0),
+		"y = Mul x x":                                                     y(int64Kind, (1<<24+1)*(1<<24+1), 25, 1<<54+1),
+		"ints k 0,2,-1; y = Div x k":                                      y(int64Kind, 0, -2, -huge),
+		"ints k 2,27,0; y = Pow x k":                                      y(int64Kind, (1<<24+1)*(1<<24+1), -7450580596923828125, 1),
+		"ints zero 0; y = CumSum x zero":                                  y(int64Kind, 1<<24+1, 1<<24-4, huge+1<<24-4),
+		"y = ReduceSum x":                                                 y(int64Kind, huge+1<<24-4),
+		"y = ReduceMean x":                                                y(int64Kind, (huge+1<<24-4)/3),
+		"ints k 1,2,3; ints one 1; a = MatMul x k; y = Reshape a one":     y(int64Kind, 1<<24+1-10+3*huge),
+		"ints k 5,9007199254740993,7; a = ArgMin x; y = Gather k a":       y(int64Kind, huge),
+		"ints k 5,6,7,8,-9007199254740993; y = Gather k x":                y(int64Kind, 0, 5, 0),
+		"ints two 2; y,i = TopK x two largest=0":                          y(int64Kind, -5, 1<<24+1),
+		"y = Cast x to=6":                                                 y(i32, 1<<24+1, -5, 1),
+		"y = Cast x to=12":                                                y(u32, 1<<24+1, 1<<32-5, 1),
+		"a = Cast x to=13; y = ReduceMax a":                               y(u64, -5),
+		"a = Cast x to=2; y = Mul a a":                                    y(u8, 1, 25, 1),
+		"a = Cast x to=2; y = ReduceMin a":                                y(u8, 1),
+		"ints k 123; a = Sub x k; b = Cast a to=3; y = Neg b":             y(i8, 122, -128, 122),
+		"ints k 123; a = Sub x k; b = Cast a to=3; y = Abs b":             y(i8, 122, -128, 122),
+		"ints k 123; a = Sub x k; b = Cast a to=3; y = ArgMin b":          y(int64Kind, 1),
 	} {
-		net, err := settle(build(integerModel(nodes)...), "m.onnx", Options{})
+		t.Run(nodes, func(t *testing.T) {
+			net := must(settle(lines("input x 3 INT64; "+nodes+"; output y"), "m.onnx", Options{}))
+			compare(t, interpret(t, net, tensors{x}), tensors{want}, 0)
+		})
+	}
+}
+
+// TestIntegersInGeneratedCode has sums that the interpreter's float64 would get right even as floats.
+func TestIntegersInGeneratedCode(t *testing.T) {
+	const count = 301
+	net := must(settle(lines("input q 1,301 UINT8; input i 2 INT64; ints n 41; t = Transpose q; s = MatMulInteger q t; d = Div i n; output s; output d"), "m.onnx", Options{}))
+	q := integers("q", safetensors.U8, make([]int64, count)...)
+	q.Shape, q.Data = []int{1, count}, []byte(strings.Repeat("\xff", count))
+	sum := integers("s", safetensors.I32, count*255*255)
+	sum.Shape = []int{1, 1}
+	got := execute(t, net, tensors{q, integers("i", int64Kind, math.MaxInt64, -82)})
+	compare(t, got, tensors{sum, integers("d", int64Kind, math.MaxInt64/41, -2)}, 0)
+}
+
+func TestIntegerInputs(t *testing.T) {
+	const table = "input k 4 INT64; floats w 3,1 1,2,3; y = Gather w k"
+	for _, c := range []struct {
+		model string
+		o     Options
+		want  string
+	}{
+		{"input k 4 INT64; y = Neg k", Options{}, "k [4] int64"},
+		{"input k 4 INT8; y = Neg k", Options{}, "k [4] int8"},
+		{"input k 4 UINT8; y = Add k k", Options{}, "k [4] byte"},
+		{"input k 4 BOOL; y = Not k", Options{}, "k [4] class(2)"},
+		{"input k 4 INT64; y = Neg k", Options{Ranges: map[string]Range{"k": {High: 99}}}, "k [4] class(100)"},
+		{table, Options{}, "k [4] class(3)"},
+		{table, Options{Sample: tensors{integers("k", int64Kind, 0, 1, 2, -1)}}, "k [4] int32"},
+		{"input pad_mask 4 INT64; y = Cast pad_mask to=1", Options{}, "pad_mask [4] int32"},
+		{"input k 4 INT64; ints one 1; n = Add k one; output n; input x 4; y = Neg x", Options{States: map[string]string{"k": "n"}}, "state k [4] = int64(0)"},
+	} {
+		net, err := settle(lines(c.model+"; output y"), "m.onnx", c.o)
 		if err != nil {
-			t.Errorf("%s: %v", nodes, err)
-		} else if !strings.Contains(string(net.Source), want) {
-			t.Errorf("%s gives this, without %s:\n%s", nodes, want, net.Source)
+			t.Errorf("%s: %v", c.model, err)
+		} else if !strings.Contains(string(net.Source), c.want) {
+			t.Errorf("%s gives this, without %s:\n%s", c.model, c.want, net.Source)
 		}
 	}
 }
 
-func TestIntegersThatMayRoundAreRefused(t *testing.T) {
-	for nodes, want := range map[string]string{
-		"y = Add f one": `Add "y": its integers may reach 16777216, from where a net would round them; if they stay small, say so with --range x=LOW,HIGH`,
-		"a = Add f one; b = Sub a f; y = Cast b to=1":         `Add "a": its integers may reach`,
-		"a = Add f one; y = Equal a f":                        `Add "a": its integers may reach`,
-		"ints zero 0; y = CumSum f zero":                      `CumSum "y"`,
-		"y = Mod f big":                                       `Mod "y": its integers may reach`,
-		"ints k 2654435761; y = Mul i k":                      `Mul "y": its integers may reach`,
-		"ints k 5,16777217; y = Gather k i":                   `Gather "y": its integers may reach`,
-		"ints k 16777217; y = Equal f k":                      `Equal "y": its integers may reach`,
-		"input d 4 DOUBLE; y = Cast d to=7":                   `Cast "y": its integers may reach`,
-		"a = Sub i one; y = Cast a to=12":                     `Cast "y": its integers may overflow U32`,
-		"floats half 1 0.5; y = Pow i half":                   `Pow "y": a power of integers`,
-		"a = Mul big big; b = Mul a big; y = Mod b big":       `Mul "b": its integers reach 9007199254740992`,
-		"a = ArgMax x; b = Mul a big; y = Mul b big":          `Mul "y": its integers may reach`,
-		"input q 9999 INT8; a = MatMulInteger q q; y = Abs a": `MatMulInteger "a": its integers may reach`,
-	} {
-		t.Run(nodes, func(t *testing.T) { wantRefusal(t, build(integerModel(nodes)...), "m.onnx", Options{}, want) })
-	}
-}
-
 func TestLengthsAreIntegers(t *testing.T) {
-	model := build("input x 1,time", "ints big 1000003", "s = Shape x", "y = Mul s big", "output y")
-	wantRefusal(t, model, "m.onnx", Options{Bounds: map[string]int{"time": 99}}, `Mul "y": its integers may reach`)
+	model := lines("input x 1,time; ints big 1000000007; s = Shape x; y = Mul s big; output y")
+	net := must(settle(model, "m.onnx", Options{Bounds: map[string]int{"time": 99}}))
+	compare(t, interpret(t, net, floats("x", []int{1, 3}, 0, 0, 0)), tensors{integers("y", int64Kind, 1000000007, 3000000021)}, 0)
 }
 
-func TestIntegerStates(t *testing.T) {
-	counter := build(integerModel("n = Add i one; output n; y = Neg x")...)
-	o := Options{States: map[string]string{"i": "n"}}
-	wantRefusal(t, counter, "m.onnx", o, `Add "n"`, "--range i=LOW,HIGH")
-	o.Ranges = map[string]Range{"i": {High: 1e6}}
-	if _, err := settle(counter, "m.onnx", o); err != nil {
-		t.Error(err)
-	}
-}
-
-func TestIntegerData(t *testing.T) {
-	square := build("input i 2 INT64", "y = Mul i i", "output y")
-	wantRefusal(t, square, "m.onnx", Options{Sample: integers("i", 3, 4097)}, `Mul "y": its integers may reach`)
-	wantRefusal(t, square, "m.onnx", Options{Ranges: map[string]Range{"i": {High: 1 << 24}}}, "only up to 16777215")
-
-	_, err := must(settle(square, "m.onnx", Options{})).FromFile(integers("i", 3, 4097))
-	if want := `"i" holds 4097, but takes numbers from 0 to 4095, which keeps Mul "y" exact; --range may allow others`; err == nil || err.Error() != want {
-		t.Errorf("the error is %v, not %s", err, want)
-	}
-	if _, err = must(settle(build("input i 1 INT64", "y = Neg i", "output y"), "m.onnx", Options{})).FromFile(integers("i", 1<<24+1)); err == nil {
-		t.Error("16777217 is taken")
-	}
-	signed := integers("i", -4095, 3)
-	compare(t, interpret(t, must(settle(square, "m.onnx", Options{Sample: signed})), signed), integers("y", 4095*4095, 9), 0)
-
-	divide := must(settle(build("input i 2 INT64", "y = Div i i", "output y"), "m.onnx", Options{}))
-	if _, err := divide.ToFile(floats("y", []int{1, 2}, 1, nan)); err == nil {
-		t.Error("NaN has become an integer")
-	}
-}
-
-// TestIntegersAtTheLimit runs generated code, since the interpreter's float64 would hide any rounding.
-func TestIntegersAtTheLimit(t *testing.T) {
-	const count = 41 // in float32, 41 · (1 / 41) is less than 1
-	var i, quotients, remainders []int64
-	for k := range int64(count) {
-		i = append(i, 1<<24-1-k*k*k)
-		quotients, remainders = append(quotients, i[k]/count), append(remainders, i[k]%count)
-	}
-	net := must(settle(build("input i 41 INT64", "ints n 41", "ints one 1", "q = Div i n", "r = Mod i n", "ones = Min i one", "m = ReduceMean ones",
-		"output q", "output r", "output m"), "m.onnx", Options{}))
-	want := append(append(integers("q", quotients...), integers("r", remainders...)...), integers("m", 1)...)
-	compare(t, execute(t, net, integers("i", i...)), want, 0)
+func TestResizedBytesAreRoundedAndHeld(t *testing.T) {
+	model := lines("input x 4 UINT8; floats none 0 0; floats s 1 2; y = Resize x none s mode=cubic; output y")
+	model.Graph.Node[0].Input[1] = ""
+	got := interpret(t, must(settle(model, "m.onnx", Options{})), tensors{integers("x", safetensors.U8, 255, 255, 0, 0)})
+	compare(t, got, tensors{integers("y", safetensors.U8, 255, 255, 255, 197, 58, 0, 0, 0)}, 0)
 }

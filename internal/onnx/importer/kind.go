@@ -1,16 +1,16 @@
 package importer
 
 import (
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-// kind is the type of a tensor's elements. The net computes with them all in float32.
+// kind is the type of a tensor's elements. The term of a tensor of integers has that type, or else is floats that hold
+// them exactly, as positions, masks and quantised values are. Those get their type only when arithmetic needs it.
 type kind = safetensors.DType
 
 const (
@@ -38,68 +38,53 @@ func kindOf(dataType int32) kind {
 	return k
 }
 
-// rangeOf returns the values of a type that is not floating-point.
-func rangeOf(k kind) term.Interval {
-	count := math.Ldexp(1, 8*k.Size())
-	switch k {
-	case boolKind:
-		return term.Interval{High: 1}
-	case safetensors.I8, safetensors.I16, safetensors.I32, safetensors.I64:
-		return term.Interval{Low: -count / 2, High: count/2 - 1}
-	}
-	return term.Interval{High: count - 1}
-}
+// typeOf returns the type that the net computes with elements of a kind in. Truth values are floats.
+func typeOf(k kind) ir.Type { return ir.TypeOfCode(string(k)) }
 
-// isNarrow reports whether k is an integer type of which float32 holds every value.
-func isNarrow(k kind) bool { return !k.IsFloat() && k != boolKind && k.Size() <= 2 }
+func (t tensor) isInteger() bool { return typeOf(t.kind).IsInteger() }
 
-// wrapped brings integers into the range of their type, as overflow does. Computed ones of a wide type must be there already.
-func (t tensor) wrapped() tensor {
-	if t.kind.IsFloat() {
-		return t
-	}
-	r := rangeOf(t.kind)
-	if !isNarrow(t.kind) && !slices.ContainsFunc(t.base.Values(), func(v float64) bool { return v < r.Low || v > r.High }) {
-		return t
-	}
-	count := r.High - r.Low + 1
-	return t.exactly("-", t.by("-", r.Low).by("/", count).apply("floor").by("*", count)).within(r)
-}
-
-// within records what t is known to lie in.
-func (t tensor) within(r term.Interval) tensor { return t.with(t.base.Within(r)) }
-
-// exactly is apply for what may be arithmetic on integers.
-func (t tensor) exactly(op string, other tensor) tensor {
-	return t.apply(op, other).foldedFrom(t, other)
-}
-
-// foldedFrom returns t, but refuses integers that were too large to fold exactly.
-func (t tensor) foldedFrom(operands ...tensor) tensor {
-	if !t.kind.IsFloat() && t.base.IsConstant() && (t.isHuge() || slices.ContainsFunc(operands, tensor.isHuge)) {
-		panic(term.Refusef("its integers reach %d, from where they would be rounded", term.ExactInFolded))
-	}
-	return t
-}
-
-func (t tensor) isHuge() bool {
-	return !t.kind.IsFloat() && slices.ContainsFunc(t.base.Values(), func(v float64) bool { return math.Abs(v) >= term.ExactInFolded })
-}
+// typed returns a term of t's elements in their own type, as arithmetic needs them.
+func (t tensor) typed(x *term.Term) *term.Term { return x.Convert(typeOf(t.kind)) }
 
 // cast converts t to another type.
 func (t tensor) cast(to kind) tensor {
-	switch from := t.kind; {
-	case from == to:
-		return t
+	from, own := typeOf(t.kind), typeOf(to)
+	switch {
+	case t.kind == to:
 	case to == boolKind:
 		t = t.by("!=", 0)
 	case to == doubleKind:
+		t = t.with(t.base.Convert(ir.Float))
 	case to.IsFloat():
-		t = t.with(t.base.Rounded())
-	case from.IsFloat():
-		t = t.apply("trunc")
-	case from != boolKind:
-		t = t.as(to).wrapped()
+		t = t.with(t.base.Convert(ir.Float).Rounded())
+	case t.kind == boolKind, from.IsInteger() && own.Holds(from) && t.base.Type == ir.Float:
+	case t.kind.IsFloat() && own.IsSigned() && own.Bits() >= ir.Int.Bits() && !t.base.IsConstant():
+		t = t.apply("trunc") // ONNX leaves it open what a float out of range becomes
+	case t.kind.IsFloat():
+		t = t.with(t.base.Apply("trunc").Convert(own).Relaxed())
+	default:
+		t = t.with(t.typed(t.base).Convert(own).Relaxed())
 	}
 	return t.as(to)
+}
+
+// onFloats applies a formula of floats to t. If t holds integers, the result loses its fractions.
+func (t tensor) onFloats(formula func(x tensor) tensor) tensor {
+	if t.kind.IsFloat() {
+		return formula(t)
+	}
+	return formula(t.cast(doubleKind)).cast(t.kind)
+}
+
+// opposite is the library's: it falls as t rises, and cannot overflow.
+func (t tensor) opposite() tensor {
+	if t.isInteger() {
+		return t.apply("neg").by("-", 1)
+	}
+	return t.apply("neg")
+}
+
+// integerVector returns a constant of one axis.
+func (c *converter) integerVector(values ...int64) tensor {
+	return plain(c.b.Integers("", ir.Dims(len(values)), ir.Int64, func(i int) int64 { return values[i] }), int64Kind)
 }

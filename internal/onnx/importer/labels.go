@@ -66,5 +66,7 @@ func quote(texts ...string) string {
 
 // named returns indices as classes that are named by the labels.
 func (l labels) named(x *term.Term) *term.Term {
-	return x.Call("as_class", x.Shape, term.Source("", "["+quote(l.names...)+"]"))
+	return x.Call("as_class", x.Shape, nameList(l.names))
 }
+
+func nameList(names []string) term.Arg { return term.Source("", "["+quote(names...)+"]") }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
 )
 
 // meaning is what netc's own export has recorded of an input or an output.
@@ -62,19 +63,13 @@ func isLine(text string) bool {
 	return text != "" && utf8.ValidString(text) && !strings.Contains(text, "\n")
 }
 
-// restoreClasses makes classes of the outputs that were, where the graph shows that as_class will change no value.
-func restoreClasses(proof *term.Proof, ports []*port, outputs []term.Binding) {
-	for i, p := range ports {
-		x, m := outputs[i].Value, p.meaning
-		if m.count == 0 || m.count > term.ExactInNet {
-			continue
-		}
-		switch held := proof.Check(x, true); {
-		case held.Low < 0 || held.High >= float64(m.count):
-		case m.names != nil:
-			outputs[i].Value = labels{names: m.names}.named(x)
-		default:
-			outputs[i].Value = x.Call("as_class", x.Shape, term.Int("", m.count))
-		}
+// restore makes classes of an output that was, where the compiler can show that this changes no value.
+func (m meaning) restore(x *term.Term) *term.Term {
+	switch {
+	case m.count == 0 || m.count > ir.MaxElements:
+		return x
+	case m.names != nil:
+		return x.Call("as_class_if_known", x.Shape, nameList(m.names))
 	}
+	return x.Call("as_class_if_known", x.Shape, term.Int("", m.count))
 }

@@ -141,7 +141,7 @@ func (n *node) number(i int, what string, otherwise float64) float64 {
 	if len(values) != 1 {
 		panic(term.Refusef("%s must be one number", what))
 	}
-	return values[0]
+	return n.b.Number(values[0])
 }
 
 // whole is number for a whole one.

@@ -112,6 +112,9 @@ func compare(t *testing.T, got, want []safetensors.Tensor, tolerance float64) {
 		if g.Name != w.Name || !slices.Equal(g.Shape, w.Shape) || g.DType != w.DType && (g.DType != floatKind || !w.DType.IsFloat()) {
 			t.Fatalf("got %s %s %v, want %s %s %v", g.Name, g.DType, g.Shape, w.Name, w.DType, w.Shape)
 		}
+		if !w.DType.IsFloat() && !slices.Equal(integersOf(g), integersOf(w)) {
+			t.Fatalf("%s is %v, not %v", w.Name, integersOf(g), integersOf(w))
+		}
 		relative, absolute := tolerance, 1e-5
 		if w.DType == safetensors.F16 || w.DType == safetensors.BF16 {
 			relative, absolute = 1.0/128, 1e-3

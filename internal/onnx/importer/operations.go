@@ -2,6 +2,7 @@ package importer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/netc/netc/internal/onnx/term"
 	"github.com/netc/netc/ir"
@@ -9,21 +10,34 @@ import (
 
 // This file holds the operations on tensors that the operators are written in.
 
+// overflowing lists the elementwise operations that must take integers in their own type.
+var overflowing = strings.Fields("+ - * ** % power quotient neg abs bitwise_and bitwise_or bitwise_xor")
+
 // apply performs an elementwise operation, whose result has t's type.
 func (t tensor) apply(op string, others ...tensor) tensor {
+	least := ir.Float
+	if slices.Contains(overflowing, op) {
+		least = typeOf(t.kind)
+	}
 	if !slices.ContainsFunc(others, func(other tensor) bool { return other.rank() > 0 }) {
 		scalars := make([]*term.Term, len(others))
 		for i, other := range others {
 			scalars[i] = other.whole()
 		}
-		return t.with(t.base.Apply(op, scalars...))
+		return t.with(t.base.ApplyAs(least, op, scalars...))
 	}
 	f, terms := align(append([]tensor{t}, others...))
-	return f.tensor(terms[0].Apply(op, terms[1:]...), t.kind)
+	return f.tensor(terms[0].ApplyAs(least, op, terms[1:]...), t.kind)
 }
 
 // by is apply for others that are numbers.
-func (t tensor) by(op string, numbers ...float64) tensor { return t.with(t.base.With(op, numbers...)) }
+func (t tensor) by(op string, numbers ...float64) tensor {
+	others := make([]tensor, len(numbers))
+	for i, number := range numbers {
+		others[i] = t.scalar(number)
+	}
+	return t.apply(op, others...)
+}
 
 // call applies an elementwise layer.
 func (t tensor) call(layer string, args ...term.Arg) tensor {
@@ -74,7 +88,11 @@ func (t tensor) margin(axis, count int, fill tensor) tensor {
 func (t tensor) reduce(layer string, axes ...int) tensor {
 	t.checkAlong(axes...)
 	f := t.frame()
-	return f.tensor(t.in(f).Reduce(layer, f.all(t.long(axes...))), t.kind)
+	x := t.in(f)
+	if layer == "sum" {
+		x = t.typed(x)
+	}
+	return f.tensor(x.Reduce(layer, f.all(t.long(axes...))), t.kind)
 }
 
 // slice cuts one axis.
@@ -144,5 +162,5 @@ func filled(value *term.Term, sizes []term.Size, k kind) tensor {
 // across applies a layer that keeps the shape along some axes.
 func (t tensor) across(layer string, axes []int, args ...term.Arg) tensor {
 	f := t.along(axes...)
-	return f.tensor(t.in(f).Along(layer, f.all(axes), args...), t.kind)
+	return f.tensor(t.typed(t.in(f)).Along(layer, f.all(axes), args...), t.kind)
 }

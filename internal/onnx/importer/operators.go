@@ -2,7 +2,6 @@ package importer
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,29 +69,32 @@ const (
 	windowAttributes    = "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER dilations kernel_shape pads strides"
 	recurrentAttributes = "activation_alpha activation_beta activations direction=forward|reverse|bidirectional hidden_size layout"
 	recurrentNote       = "Constant weights. `sequence_lens` must be the whole length. Activations: Sigmoid, HardSigmoid, Tanh, Relu, Softsign, Softplus."
-	indexNote           = "A computed index that is out of range gives NaN."
+	indexNote           = "A computed index that is out of range gives NaN, or 0 from integers."
 	scatterAttributes   = "reduction=none|add|mul|max|min"
 	scatterNote         = "A computed index that is out of range is ignored."
 )
 
 var operators = []operator{
 	{"Abs", unary("abs"), "", ""},
-	{"Acos", formula(func(x tensor) tensor { return arcSine(x).apply("neg").by("+", math.Pi/2) }), "", ""},
-	{"Acosh", formula(func(x tensor) tensor { return x.by("**", 2).by("-", 1).apply("sqrt").apply("+", x).apply("log") }), "", ""},
+	{"Acos", layer("acos"), "", ""},
+	{"Acosh", layer("acosh"), "", ""},
 	{"Add", arithmetic("+"), "", ""},
 	{"And", comparison("*"), "", ""},
 	{"ArgMax", single(argMax), "axis keepdims select_last_index", ""},
 	{"ArgMin", single(argMax), "axis keepdims select_last_index", ""},
-	{"Asin", formula(arcSine), "", ""},
-	{"Asinh", formula(areaSine), "", ""},
+	{"Asin", layer("asin"), "", ""},
+	{"Asinh", layer("asinh"), "", ""},
 	{"Atan", layer("atan"), "", ""},
-	{"Atanh", formula(func(x tensor) tensor {
-		return x.by("+", 1).apply("/", x.scalar(1).apply("-", x)).apply("log").by("/", 2)
-	}), "", ""},
+	{"Atanh", layer("atanh"), "", ""},
 	{"Attention", attention, "is_causal kv_num_heads q_num_heads qk_matmul_output_mode=0|1|2|3 scale softcap softmax_precision",
 		"Without `nonpad_kv_seqlen`, or `softcap` together with a mask."},
 	{"AveragePool", single(averagePool), windowAttributes + " ceil_mode count_include_pad", ""},
 	{"BatchNormalization", single(batchNorm), "epsilon momentum spatial=1 training_mode=0", "Constant weights."},
+	{"BitShift", single(bitShift), "direction=LEFT|RIGHT", ""},
+	{"BitwiseAnd", arithmetic("bitwise_and"), "", ""},
+	{"BitwiseNot", formula(tensor.opposite), "", ""},
+	{"BitwiseOr", arithmetic("bitwise_or"), "", ""},
+	{"BitwiseXor", arithmetic("bitwise_xor"), "", ""},
 	{"BlackmanWindow", cosineWindow(0.42, 0.5, 0.08), "output_datatype=1 periodic=0|1", ""},
 	{"Cast", cast, "to saturate round_mode", ""},
 	{"CastLike", single(func(n *node) tensor { return n.input(0).cast(n.input(1).kind) }), "saturate round_mode", ""},
@@ -106,7 +108,7 @@ var operators = []operator{
 	{"Conv", single(convolve), windowAttributes + " group", ""},
 	{"ConvTranspose", single(convolve), windowAttributes + " group output_padding output_shape", ""},
 	{"Cos", unary("cos"), "", ""},
-	{"Cosh", formula(hyperbolicCosine), "", ""},
+	{"Cosh", layer("cosh"), "", ""},
 	{"CumSum", single(cumSum), "exclusive reverse", ""},
 	{"DFT", single(dft), "axis inverse onesided", "A matrix product. Not both `inverse` and `onesided`."},
 	{"DepthToSpace", single(depthToSpace), "blocksize mode=DCR|CRD", ""},
@@ -117,7 +119,7 @@ var operators = []operator{
 	{"Einsum", single(einsum), "equation", ""},
 	{"Elu", single(elu), "alpha", ""},
 	{"Equal", comparison("=="), "", ""},
-	{"Erf", unary("erf"), "", ""},
+	{"Erf", formula(func(x tensor) tensor { return x.onFloats(func(x tensor) tensor { return x.apply("erf") }) }), "", ""},
 	{"Exp", unary("exp"), "", ""},
 	{"Expand", single(expand), "", ""},
 	{"EyeLike", single(eyeLike), "dtype k", ""},
@@ -157,7 +159,7 @@ var operators = []operator{
 	{"LpNormalization", single(lpNorm), "axis p=1|2", ""},
 	{"LpPool", single(lpPool), windowAttributes + " ceil_mode=0 p", ""},
 	{"MatMul", single(func(n *node) tensor { return matmul(n.input(0), n.input(1)) }), "", ""},
-	{"MatMulInteger", single(integerMatMul), "", "Sums that may reach 2²⁴ can only be cast to floating point."},
+	{"MatMulInteger", single(integerMatMul), "", ""},
 	{"Max", arithmetic("maximum"), "", ""},
 	{"MaxPool", single(maxPool), windowAttributes + " ceil_mode storage_order", "Without the indices."},
 	{"Mean", single(average), "", ""},
@@ -173,7 +175,7 @@ var operators = []operator{
 	{"Or", comparison("maximum"), "", ""},
 	{"PRelu", single(prelu), "", ""},
 	{"Pad", single(pad), "mode=constant|reflect|edge|wrap pads value", ""},
-	{"Pow", single(power), "", "A power of integers needs a whole exponent, and must stay below 2¹⁶ if that is computed."},
+	{"Pow", single(power), "", ""},
 	{"QuantizeLinear", single(quantise), "axis block_size output_dtype saturate", "To 8 or 16 bits."},
 	{"RMSNormalization", single(rmsNorm), "axis epsilon stash_type", ""},
 	{"RNN", rnnCell.convert, recurrentAttributes, recurrentNote},
@@ -189,7 +191,7 @@ var operators = []operator{
 	{"ReduceProd", reduction(multiplyAlong), reduceAttributes, ""},
 	{"ReduceSum", reduction(reducer("sum")), reduceAttributes, ""},
 	{"ReduceSumSquare", reduction(sumOfSquares), reduceAttributes, ""},
-	{"Relu", unary("relu"), "", ""},
+	{"Relu", formula(relu), "", ""},
 	{"Reshape", movesLabels(reshape), "allowzero", ""},
 	{"Resize", single(resize), "antialias axes " +
 		"coordinate_transformation_mode=half_pixel|half_pixel_symmetric|pytorch_half_pixel|align_corners|asymmetric|tf_half_pixel_for_nn " +
@@ -213,7 +215,7 @@ var operators = []operator{
 	{"Sigmoid", unary("sigmoid"), "", ""},
 	{"Sign", unary("sign"), "", ""},
 	{"Sin", unary("sin"), "", ""},
-	{"Sinh", formula(func(x tensor) tensor { return x.apply("tanh").apply("*", hyperbolicCosine(x)) }), "", ""},
+	{"Sinh", layer("sinh"), "", ""},
 	{"Size", single(sizeOf), "", ""},
 	{"Slice", single(slice), "axes ends starts", ""},
 	{"Softmax", normalising(softmax), "axis", ""},
@@ -231,7 +233,7 @@ var operators = []operator{
 	{"Tanh", unary("tanh"), "", ""},
 	{"ThresholdedRelu", single(thresholdedRelu), "alpha", ""},
 	{"Tile", single(tile), "", ""},
-	{"TopK", topK, "axis k largest sorted", "Compares every pair along the axis."},
+	{"TopK", topK, "axis k largest sorted", "Its time grows with the square of the axis."},
 	{"Transpose", single(transpose), "perm", ""},
 	{"Trilu", single(trilu), "upper", ""},
 	{"Unsqueeze", single(unsqueeze), "axes", ""},

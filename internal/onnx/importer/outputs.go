@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
 )
 
 // declareOutput makes a value an output of the net, whose port it returns, or the next value of states.
@@ -18,7 +19,6 @@ func (c *converter) declareOutput(name string, v value, source *term.Net) []*por
 	} else if !isTensor {
 		panic(term.Refusal("only tensors are supported"))
 	}
-	c.claimExact(t, subject("output", name))
 	isState := false
 	for _, p := range c.inputs {
 		if p.next != name || name == "" {
@@ -28,7 +28,7 @@ func (c *converter) declareOutput(name string, v value, source *term.Net) []*por
 			panic(term.Refusef("it has the shape %s, so it cannot follow %q, which has %s", t, p.name, describeShape(c.b, p.shape)))
 		}
 		isState, p.updated = true, true
-		source.States = append(source.States, term.Binding{Name: p.netName, Value: t.in(p.frame())})
+		source.States = append(source.States, term.Binding{Name: p.netName, Value: t.in(p.frame()).Convert(p.declared.Type)})
 	}
 	if isState {
 		return nil
@@ -38,8 +38,13 @@ func (c *converter) declareOutput(name string, v value, source *term.Net) []*por
 	}
 	p := &port{name: name, netName: c.names.Claim(name, "output"), kind: t.kind, shape: t.shape(), batch: t.batch()}
 	p.meaning = c.meaningOf(p)
-	result := t.in(p.frame()).Integral()
-	if isLabels {
+	result := t.in(p.frame())
+	if classes := result.AsClasses(); classes != nil && !t.kind.IsFloat() {
+		result = classes
+	} else {
+		result = t.typed(result)
+	}
+	if result = p.meaning.restore(result); isLabels {
 		result = l.named(result)
 	}
 	source.Outputs = append(source.Outputs, term.Binding{Name: p.netName, Value: result, Comment: p.comment(c.b)})
@@ -62,7 +67,9 @@ func addLoss(loss string, ports []*port, source *term.Net) {
 	case "logistic_loss":
 		prediction = prediction.Before("sigmoid")
 	}
-	label := prediction.Builder().Declare(source.Names.Claim("label", ""), target)
-	label.Restrict(classes)
+	label := prediction.Builder().Declare(source.Names.Claim("label", ""), target, ir.Float)
+	if classes > 0 {
+		label.Restrict(classes)
+	}
 	source.Loss = &term.Loss{Layer: loss, Prediction: prediction, Target: label}
 }

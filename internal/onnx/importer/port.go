@@ -18,12 +18,12 @@ type port struct {
 	netName  string
 	netShape ir.Shape
 
-	declared  *term.Term // of an input that is not a constant
-	domain    domain
-	batchName string    // what the user calls an input's batch
-	pin       []float64 // of an input that is a constant
-	next      string    // the output that updates an input that is a state
-	updated   bool
+	declared     *term.Term // of an input that is not a constant
+	exceedsInt32 bool       // in the sample or by its given range
+	batchName    string     // what the user calls an input's batch
+	pin          []float64  // of an input that is a constant
+	next         string     // the output that updates an input that is a state
+	updated      bool
 }
 
 // dropped returns the axis that the net's shape leaves out: the batch, or else a first axis of 1, which stands for it.
@@ -44,7 +44,7 @@ func (p *port) frame() frame {
 	return f
 }
 
-// binding declares an input. One that has only been narrowed to 256 classes does not become text.
+// binding declares an input.
 func (p *port) binding() term.Binding {
 	m, classes := p.meaning, p.declared.Classes()
 	b := term.Binding{Name: p.netName, Comment: p.comment(p.declared.Builder()), Value: p.declared, Kind: m.image}
@@ -53,7 +53,7 @@ func (p *port) binding() term.Binding {
 		panic(term.Refusef("its metadata names %d classes of %q, but the graph takes %d", m.count, p.name, classes))
 	case m.names != nil:
 		b.Kind = "class(" + quote(m.names...) + ")"
-	case classes == 1<<8 && p.domain.reason == "" && (m.isByte || m.count == 0):
+	case classes == 1<<8 && (m.isByte || m.count == 0):
 		b.Kind = "byte"
 	}
 	if m.column != "" {
@@ -64,12 +64,8 @@ func (p *port) binding() term.Binding {
 
 // comment says what the model calls the port, unless that is plain.
 func (p *port) comment(b *term.Builder) string {
-	text := fmt.Sprintf("%q in the ONNX model, %s %s", p.name, p.kind, describeShape(b, p.shape))
-	switch {
-	case p.declared != nil && (p.domain.reason != "" || p.declared.Classes() == 0 && p.domain.Interval != term.Unbounded):
-		text += ", " + p.domain.String()
-	case p.name == p.netName && p.batch.axis < 1 && p.kind.IsFloat():
+	if p.name == p.netName && p.batch.axis < 1 && p.kind.IsFloat() {
 		return ""
 	}
-	return printable(text)
+	return printable(fmt.Sprintf("%q in the ONNX model, %s %s", p.name, p.kind, describeShape(b, p.shape)))
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ func matmul(a, b tensor) tensor {
 	}
 	isMatrix := func(t tensor) bool { return len(t.long(stack...)) == 0 }
 	switch {
+	case a.isInteger(): // dense is for floats
 	case b.isKnown() && isMatrix(b):
 		f := a.ending(columns)
 		return f.tensor(a.in(f).Dense(b.in(b.ordered(columns, rows))), a.kind)
@@ -41,10 +43,10 @@ func matmul(a, b tensor) tensor {
 	}
 	f := a.ordered(append(a.long(stack...), rows, columns)...)
 	if f.batch = f.batch.join(b.batch()); isMatrix(b) {
-		return f.tensor(a.in(f).MatMul(b.in(b.ordered(rows, columns))), a.kind)
+		return f.tensor(a.typed(a.in(f)).MatMul(b.in(b.ordered(rows, columns))), a.kind)
 	}
 	b = b.expand(append(a.shape()[:rows], term.Fixed(1), term.Fixed(1)))
-	return f.tensor(a.in(f).MatMul(b.in(f)), a.kind)
+	return f.tensor(a.typed(a.in(f)).MatMul(b.in(f)), a.kind)
 }
 
 func gemm(n *node) tensor {
@@ -58,8 +60,12 @@ func gemm(n *node) tensor {
 	if n.flag("transB") {
 		b = b.transpose(1, 0)
 	}
-	y := matmul(a, b).by("*", n.float("alpha", 1))
-	if beta := n.float("beta", 1); n.has(2) && beta != 0 {
+	alpha, beta := n.float("alpha", 1), n.float("beta", 1)
+	if a.isInteger() && (alpha != math.Trunc(alpha) || beta != math.Trunc(beta)) {
+		panic(term.Refusal("for integers, alpha and beta must be whole"))
+	}
+	y := matmul(a, b).by("*", alpha)
+	if n.has(2) && beta != 0 {
 		return y.apply("+", n.input(2).by("*", beta))
 	}
 	return y

@@ -1,7 +1,10 @@
 package importer
 
 import (
+	"math"
+
 	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -12,7 +15,7 @@ func (n *node) quantisation(i int, x tensor) tensor {
 	if !n.has(i) {
 		return x.scalar(0)
 	}
-	t := n.input(i)
+	t := n.input(i).cast(floatKind)
 	if t.atoms.Len() == 1 {
 		return t.reshape(nil)
 	}
@@ -27,13 +30,13 @@ func (n *node) quantisation(i int, x tensor) tensor {
 }
 
 func dequantise(n *node) tensor {
-	x := n.input(0)
+	x := n.input(0).cast(floatKind)
 	y := x.apply("-", n.quantisation(2, x)).apply("*", n.quantisation(1, x)).as(n.input(1).kind).rounded()
 	return y.with(y.base.AsLearned())
 }
 
 func quantise(n *node) tensor {
-	x, to := n.input(0), safetensors.U8
+	x, to := n.input(0).cast(floatKind), safetensors.U8
 	if n.has(2) {
 		to = n.input(2).kind
 	} else if dataType := n.int("output_dtype", 0); dataType != 0 {
@@ -43,10 +46,11 @@ func quantise(n *node) tensor {
 }
 
 func quantised(x, scale, zero tensor, to kind) tensor {
-	if !isNarrow(to) {
+	own := typeOf(to)
+	if !own.IsInteger() || own.Bits() > 16 {
 		panic(term.Refusef("quantising to %s is not supported", to))
 	}
-	return x.apply("/", scale).rounded().apply("round").apply("+", zero).by("clamp", rangeOf(to).Low, rangeOf(to).High).as(to)
+	return x.apply("/", scale).rounded().apply("round").apply("+", zero).by("clamp", float64(own.Least()), float64(own.Greatest())).as(to)
 }
 
 func quantiseDynamically(n *node) []value {
@@ -55,18 +59,26 @@ func quantiseDynamically(n *node) []value {
 	low, high := x.reduce("min", all...).by("minimum", 0).reshape(nil), x.reduce("amax", all...).apply("relu").reshape(nil)
 	scale := high.apply("==", low).where(x.scalar(1), high.apply("-", low).by("/", 255))
 	zero := quantised(low.apply("neg"), scale, x.scalar(0), safetensors.U8)
-	return []value{quantised(x, scale, zero, safetensors.U8), scale, zero}
+	return []value{quantised(x, scale, zero.cast(floatKind), safetensors.U8), scale, zero}
 }
 
 // centred takes its zero point off an input.
 func (n *node) centred(i, zero int) tensor {
 	if !n.has(zero) {
-		return n.input(i).as(safetensors.I32)
+		return n.input(i).cast(floatKind)
 	}
 	if n.input(zero).atoms.Len() > 1 && i == 0 {
 		panic(term.Refusal("the first input must have one zero point"))
 	}
-	return n.input(i).apply("-", n.input(zero)).as(safetensors.I32)
+	return n.input(i).cast(floatKind).apply("-", n.input(zero).cast(floatKind))
 }
 
-func integerMatMul(n *node) tensor { return matmul(n.centred(0, 2), n.centred(1, 3)) }
+// integerMatMul multiplies floats, which is much the faster, unless they could round a sum that is wanted exactly.
+func integerMatMul(n *node) tensor {
+	const greatestProduct = math.MaxUint8 * math.MaxUint8
+	a, b := n.centred(0, 2), n.centred(1, 3)
+	if n.usedExactly[n.Output[0]] && a.rank() > 0 && a.size(a.rank()-1).Size > ir.ExactIntegers/greatestProduct {
+		a, b = a.as(safetensors.I32), b.as(safetensors.I32)
+	}
+	return matmul(a, b).as(safetensors.I32)
+}

@@ -13,13 +13,7 @@ func reduction(combine func(x tensor, axes ...int) tensor) conversion {
 		if len(axes) == 0 && !n.flag("noop_with_empty_axes") {
 			axes = ir.AxesExcept(x.rank())
 		}
-		y := combine(x, axes...).rounded()
-		if op := n.GetOpType(); !x.kind.IsFloat() && op != "ReduceMax" && op != "ReduceMin" {
-			if y = y.foldedFrom(x).wrapped(); op == "ReduceL2" || op == "ReduceLogSum" || op == "ReduceLogSumExp" {
-				y = y.apply("trunc")
-			}
-		}
-		return n.kept(y, axes...)
+		return n.kept(combine(x, axes...).rounded(), axes...)
 	})
 }
 
@@ -37,8 +31,14 @@ func reducer(layer string) func(tensor, ...int) tensor {
 
 func sumOfSquares(x tensor, axes ...int) tensor { return x.by("**", 2).reduce("sum", axes...) }
 func normL1(x tensor, axes ...int) tensor       { return x.apply("abs").reduce("sum", axes...) }
-func normL2(x tensor, axes ...int) tensor       { return sumOfSquares(x, axes...).apply("sqrt") }
-func logSum(x tensor, axes ...int) tensor       { return x.reduce("sum", axes...).apply("log") }
+
+func normL2(x tensor, axes ...int) tensor {
+	return x.onFloats(func(x tensor) tensor { return sumOfSquares(x, axes...).apply("sqrt") })
+}
+
+func logSum(x tensor, axes ...int) tensor {
+	return x.onFloats(func(x tensor) tensor { return x.reduce("sum", axes...).apply("log") })
+}
 
 // mean divides integers exactly, which a product with the reciprocal would not.
 func mean(x tensor, axes ...int) tensor {
@@ -51,8 +51,10 @@ func mean(x tensor, axes ...int) tensor {
 
 func logSumExp(x tensor, axes ...int) tensor {
 	const largest = 3e38 // an infinite maximum must not be taken off itself
-	greatest := x.reduce("amax", axes...).by("clamp", -largest, largest)
-	return logSum(x.apply("-", greatest).apply("exp"), axes...).apply("+", greatest)
+	return x.onFloats(func(x tensor) tensor {
+		greatest := x.reduce("amax", axes...).by("clamp", -largest, largest)
+		return logSum(x.apply("-", greatest).apply("exp"), axes...).apply("+", greatest)
+	})
 }
 
 // multiplyAlong multiplies the halves of each axis together until one element is left.
@@ -73,7 +75,7 @@ func argMax(n *node) tensor {
 	x := n.input(0)
 	axis, fromEnd := x.axis(n.int("axis", 0)), n.flag("select_last_index")
 	if n.GetOpType() == "ArgMin" {
-		x = x.apply("neg")
+		x = x.opposite()
 	}
 	if fromEnd {
 		return n.kept(x.reversed(axis).argMax(axis).apply("neg").by("+", n.b.Element(term.Size{Dim: x.size(axis).Plus(-1)})), axis)
@@ -127,7 +129,7 @@ func topK(n *node) []value {
 	}
 	keys := x
 	if n.int("largest", 1) == 0 {
-		keys = x.apply("neg")
+		keys = x.opposite()
 	}
 	f := keys.ending(axis)
 	y := keys.in(f)

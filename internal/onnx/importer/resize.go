@@ -42,6 +42,15 @@ func resize(n *node) tensor {
 			stretches[axes[i]] = s
 		}
 	}
+	if own := typeOf(x.kind); own.IsInteger() && r.mode != "nearest" && len(stretches) > 0 {
+		return x.onFloats(func(x tensor) tensor {
+			return r.resampleAll(x, axes, stretches).apply("round").by("clamp", float64(own.Least()), own.Number(own.Greatest()))
+		})
+	}
+	return r.resampleAll(x, axes, stretches)
+}
+
+func (r resampler) resampleAll(x tensor, axes []int, stretches map[int]stretch) tensor {
 	if y, ok := r.upsample(x, stretches); ok {
 		return y
 	}
@@ -178,6 +187,9 @@ func (r resampler) resample(x tensor, axis int, s stretch) tensor {
 		indices, weights = append(indices, at...), append(weights, shares...)
 	}
 	y := x.take(axis, plain(b.Constant(shape, indices), int64Kind))
+	if r.mode == "nearest" {
+		return y.squeeze(axis + 1)
+	}
 	shares := plain(b.Constant(shape, weights), x.kind).unsqueeze(ir.AxesExcept(y.rank(), axis, axis+1)...)
 	return y.apply("*", shares).reduce("sum", axis+1).squeeze(axis + 1)
 }
@@ -188,7 +200,7 @@ func (r resampler) upsample(input tensor, stretches map[int]stretch) (tensor, bo
 	corners := r.mode == "linear" && r.coordinates == "align_corners"
 	for axis, s := range stretches {
 		factor := s.to / s.from
-		if float32(factor) != s.scale || r.mode == "cubic" || s.to > term.ExactInNet ||
+		if float32(factor) != s.scale || input.base.Type.IsInteger() || r.mode == "cubic" || s.to > ir.ExactIntegers ||
 			r.mode == "linear" && !corners && r.coordinates != "half_pixel" && r.coordinates != "pytorch_half_pixel" {
 			return input, false
 		}

@@ -18,7 +18,7 @@ func scan(n *node) []value {
 	var parameters []value
 	for _, x := range inputs[:carried] {
 		f := x.compact()
-		parameters = append(parameters, f.tensor(s.State(x.in(f)), x.kind))
+		parameters = append(parameters, f.tensor(s.State(x.typed(x.in(f))), x.kind))
 	}
 	for k, x := range inputs[carried:] {
 		axis, isReversed := n.scanned("scan_input", k, x.rank())
@@ -41,7 +41,6 @@ func scan(n *node) []value {
 			panic(term.Refusef("a state of the shape %s cannot become %s", inputs[k], y))
 		}
 		terms[k] = y.in(y.compact())
-		n.claimExact(y, n.String()) // as the next step takes it to be
 	}
 	outputs := make([]value, len(step))
 	for k, sequence := range s.Close(terms[:carried], terms[carried:]) {

@@ -31,7 +31,9 @@ func TestScan(t *testing.T) {
 func TestScanKeepsIntegersExact(t *testing.T) {
 	model := withBody(build("input x 3,1 INT64", "ints s 0", "y = Scan s x num_scan_inputs=1", "output y"),
 		"input total 1 INT64", "input v 1 INT64", "next = Add total v", "output next")
-	wantRefusal(t, model, "m.onnx", Options{}, `Add "next": its integers may reach`)
+	x := integers("x", int64Kind, 1<<60, 1, 2)
+	x.Shape = []int{3, 1}
+	compare(t, interpret(t, must(settle(model, "m.onnx", Options{})), tensors{x}), tensors{integers("y", int64Kind, 1<<60+3)}, 0)
 }
 
 func TestUnrolledStepsShareTheirWeights(t *testing.T) {

@@ -43,6 +43,9 @@ func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned boo
 	if raw.DType.IsFloat() {
 		return plain(c.b.InFile(label, dims, reader(raw), learned), raw.DType)
 	}
+	if own := typeOf(raw.DType); own.IsInteger() {
+		return plain(c.b.Integers(label, dims, own, raw.IntegerAt), raw.DType)
+	}
 	return plain(c.b.Stored(label, dims, elements(raw), false), raw.DType)
 }
 
@@ -68,7 +71,7 @@ func inlineData(stored *onnxpb.TensorProto, k kind) []byte {
 	if len(data) > 0 {
 		return data
 	}
-	put := func(bits uint64) { data = appendElement(data, bits, k) }
+	put := func(bits uint64) { data = k.AppendBits(data, bits) }
 	for _, v := range stored.GetFloatData() {
 		put(uint64(math.Float32bits(v)))
 	}
@@ -85,8 +88,4 @@ func inlineData(stored *onnxpb.TensorProto, k kind) []byte {
 		put(v)
 	}
 	return data
-}
-
-func appendElement(data []byte, bits uint64, k kind) []byte {
-	return binary.LittleEndian.AppendUint64(data, bits)[:len(data)+k.Size()]
 }

@@ -74,5 +74,5 @@ func linearClassifier(n *node) []value {
 	if names != nil {
 		return []value{labels{best, n.labelList(names).names}, n.postTransform(scores)}
 	}
-	return []value{n.vector(widened(numbers), int64Kind).take(0, best), n.postTransform(scores)}
+	return []value{n.integerVector(numbers...).take(0, best), n.postTransform(scores)}
 }

@@ -7,31 +7,33 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// functions holds the elementwise operators and layers that fold.
-var functions = map[string]func([]float64) float64{
-	"+": primitive(ir.Add), "-": primitive(ir.Sub), "*": primitive(ir.Mul), "/": primitive(ir.Div),
-	"==": primitive(ir.Equal), "<": primitive(ir.Less), "<=": primitive(ir.LessEqual),
-	"maximum": primitive(ir.Max), "minimum": primitive(ir.Min), "where": primitive(ir.Where),
-	"neg": primitive(ir.Neg), "abs": primitive(ir.Abs), "sign": primitive(ir.Sign), "floor": primitive(ir.Floor),
-	"sqrt": primitive(ir.Sqrt), "exp": primitive(ir.Exp), "log": primitive(ir.Log), "erf": primitive(ir.Erf),
-	"sin": primitive(ir.Sin), "cos": primitive(ir.Cos), "tanh": primitive(ir.Tanh), "sigmoid": primitive(ir.Sigmoid),
-	"softplus":   primitive(ir.Softplus),
+// primitives holds the elementwise operators and layers that ir defines. Some are only for integers.
+var primitives = map[string]ir.Op{
+	"+": ir.Add, "-": ir.Sub, "*": ir.Mul, "/": ir.Div, "quotient": ir.Div, "==": ir.Equal, "<": ir.Less, "<=": ir.LessEqual,
+	"maximum": ir.Max, "minimum": ir.Min, "where": ir.Where, "neg": ir.Neg, "abs": ir.Abs, "sign": ir.Sign, "floor": ir.Floor,
+	"sqrt": ir.Sqrt, "exp": ir.Exp, "log": ir.Log, "erf": ir.Erf, "sin": ir.Sin, "cos": ir.Cos, "tanh": ir.Tanh,
+	"sigmoid": ir.Sigmoid, "softplus": ir.Softplus, "**": ir.Pow, "power": ir.Pow, "fmod": ir.Rem,
+	"bitwise_and": ir.And, "bitwise_xor": ir.Xor,
+}
+
+// functions holds all that fold, for floats.
+var functions = withPrimitives(map[string]func([]float64) float64{
 	"!=":         func(x []float64) float64 { return 1 - ir.Equal.Evaluate(ir.Float, x...) },
 	">":          func(x []float64) float64 { return ir.Less.Evaluate(ir.Float, x[1], x[0]) },
 	">=":         func(x []float64) float64 { return ir.LessEqual.Evaluate(ir.Float, x[1], x[0]) },
 	"is_missing": func(x []float64) float64 { return 1 - ir.Equal.Evaluate(ir.Float, x[0], x[0]) },
-	"**":         func(x []float64) float64 { return math.Pow(x[0], x[1]) },
-	"power":      func(x []float64) float64 { return math.Pow(x[0], x[1]) },
 	"ceil":       func(x []float64) float64 { return math.Ceil(x[0]) },
 	"trunc":      func(x []float64) float64 { return math.Trunc(x[0]) },
 	"round":      func(x []float64) float64 { return math.RoundToEven(x[0]) },
-	"quotient":   func(x []float64) float64 { return math.Trunc(x[0] / x[1]) },
 	"relu":       func(x []float64) float64 { return max(x[0], 0) },
 	"clamp":      func(x []float64) float64 { return min(max(x[0], x[1]), x[2]) },
-}
+})
 
-func primitive(op ir.Op) func([]float64) float64 {
-	return func(x []float64) float64 { return op.Evaluate(ir.Float, x...) }
+func withPrimitives(functions map[string]func([]float64) float64) map[string]func([]float64) float64 {
+	for name, op := range primitives {
+		functions[name] = func(x []float64) float64 { return op.Evaluate(ir.Float, x...) }
+	}
+	return functions
 }
 
 // neutral holds the second operands that leave the first as it is.
@@ -42,9 +44,12 @@ var neutral = map[string]float64{
 func commutes(op string) bool { return op == "+" || op == "*" || op == "maximum" || op == "minimum" }
 
 // Apply performs an elementwise operator or layer on x and others, which broadcast against each other.
-func (x *Term) Apply(op string, others ...*Term) *Term {
+func (x *Term) Apply(op string, others ...*Term) *Term { return x.ApplyAs(ir.Float, op, others...) }
+
+// ApplyAs is Apply in an integer type, though no operand may have that yet.
+func (x *Term) ApplyAs(least ir.Type, op string, others ...*Term) *Term {
 	operands := append([]*Term{x}, others...)
-	shape := commonShape(operands)
+	shape, common := commonShape(operands), commonType(op, least, operands)
 	for i := range operands {
 		operands = lighten(operands, i, shape)
 	}
@@ -57,20 +62,11 @@ func (x *Term) Apply(op string, others ...*Term) *Term {
 	if op == "*" && operands[0] == operands[1] && operands[0].isComputed() {
 		op, operands[1] = "**", x.b.Scalar(2)
 	}
-	t := Term{op: op, Shape: shape}
+	t := Term{op: op, Shape: shape, Type: common}
 	for _, operand := range operands {
 		t.args = append(t.args, Operand("", operand))
 	}
-	return recognise(x.b.add(t, func() elements { return listed(x.b.foldElementwise(op, shape, operands)) }))
-}
-
-// With is Apply for others that are numbers.
-func (x *Term) With(op string, numbers ...float64) *Term {
-	others := make([]*Term, len(numbers))
-	for i, n := range numbers {
-		others[i] = x.b.Scalar(n)
-	}
-	return x.Apply(op, others...)
+	return recognise(x.b.add(t, func() elements { return listed(x.b.foldElementwise(op, common, shape, operands)) }))
 }
 
 // unchanged returns the operand that an operation gives back as it is, or nil.
@@ -93,7 +89,7 @@ func lighten(operands []*Term, i int, shape ir.Shape) []*Term {
 	value, isUniform := x.Uniform()
 	switch {
 	case isUniform && x.Is(value):
-		x = x.b.Scalar(value)
+		x = x.like(value)
 	case x.op == "broadcast", x.op == "reshape" && x.operand(0).Shape.Equal(x.Shape[max(len(x.Shape)-len(x.operand(0).Shape), 0):]):
 		x = x.operand(0)
 	case x.IsConstant():
@@ -118,9 +114,8 @@ func commonShape(operands []*Term) (common ir.Shape) {
 	return common
 }
 
-func (b *Builder) foldElementwise(op string, shape ir.Shape, operands []*Term) []float64 {
-	function := functions[op]
-	if function == nil {
+func (b *Builder) foldElementwise(op string, common ir.Type, shape ir.Shape, operands []*Term) []float64 {
+	if functions[op] == nil && !common.IsInteger() {
 		return nil
 	}
 	stretched := make([]elements, len(operands))
@@ -136,10 +131,21 @@ func (b *Builder) foldElementwise(op string, shape ir.Shape, operands []*Term) [
 		}
 		var ok bool
 		if !slices.ContainsFunc(arguments, isOpen) {
-			values[i] = function(arguments)
+			values[i] = b.foldNumbers(op, common, arguments)
 		} else if values[i], ok = b.foldSizes(op, arguments); !ok {
 			return nil
 		}
 	}
 	return values
+}
+
+// foldNumbers performs an elementwise operation on elements that are no open sizes. It may change them.
+func (b *Builder) foldNumbers(op string, common ir.Type, elements []float64) float64 {
+	if common.IsInteger() {
+		return b.foldIntegers(op, common, elements)
+	}
+	for k, element := range elements {
+		elements[k] = b.Number(element)
+	}
+	return functions[op](elements)
 }

@@ -11,13 +11,16 @@ func (b *Builder) Example() *Term { return b.add(Term{op: opExample, Shape: ir.D
 
 // LessExample returns x - stride · Example, if x is plainly such a sum, and otherwise nil.
 func (x *Term) LessExample(stride ir.Dim) *Term {
-	const deepest = 12
+	const deepest = 16
 	return x.lessExample(stride, deepest)
 }
 
 func (x *Term) lessExample(stride ir.Dim, depth int) *Term {
 	if depth == 0 {
 		return nil
+	}
+	if x.isConversion() {
+		return x.operand(0).lessExample(stride, depth-1)
 	}
 	switch x.op {
 	case opExample:

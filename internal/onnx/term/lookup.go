@@ -1,19 +1,18 @@
 package term
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/netc/netc/ir"
 )
 
-// AsNumber returns x for use in arithmetic, whether or not it turns out to hold classes.
-func (x *Term) AsNumber() *Term { return x.Call("float", x.Shape) }
+// AllowNegatives keeps a look-up from restricting an input.
+func (x *Term) AllowNegatives() { x.signed = true }
 
 // Restrict declares that an input holds integers below count, as well as whatever was declared before.
 func (x *Term) Restrict(count int) {
 	if x.classes == 0 || count < x.classes {
-		x.classes = count
+		x.classes, x.Type = count, ir.Int
 	}
 }
 
@@ -23,16 +22,19 @@ func (x *Term) Classes() int { return x.classes }
 // ArgMax returns the position of the first greatest element along an axis, which stays with length 1.
 func (x *Term) ArgMax(axis int) *Term {
 	args := []Arg{Operand("", x), Int("axis", axis).Unless(axis == len(x.Shape)-1), Flag("keep", true)}
-	t := Term{op: "argmax", Shape: x.Shape.With(axis, 1), axes: []int{axis}, args: args, classes: x.Shape[axis].Size}
-	return x.b.add(t, nil).AsNumber()
+	t := Term{op: "argmax", Type: ir.Int, Shape: x.Shape.With(axis, 1), axes: []int{axis}, args: args, classes: x.Shape[axis].Size}
+	if t.classes > ir.ExactIntegers {
+		return x.b.add(t, nil).Read(ir.Int64)
+	}
+	return x.b.add(t, nil).Read(ir.Float)
 }
 
-// unconverted returns x without the AsNumber that it is a rearrangement of, and that one's operand; or else nil twice.
+// unconverted returns x without the Read that it is a rearrangement of, and that one's operand; or else nil twice.
 func (x *Term) unconverted() (moved, source *Term) {
-	switch x.op {
-	case "float":
+	switch {
+	case x.holdsIndices() && x.operand(0).Type.IsInteger() && (x.operand(0).op == opDeclared || x.operand(0).op == "argmax"):
 		return x.operand(0), x.operand(0)
-	case "reshape", "transpose", "broadcast":
+	case x.op == "reshape", x.op == "transpose", x.op == "broadcast":
 		if inner, source := x.operand(0).unconverted(); inner != nil {
 			return x.moved(inner), source
 		}
@@ -40,10 +42,34 @@ func (x *Term) unconverted() (moved, source *Term) {
 	return nil, nil
 }
 
-// Integral returns x as the classes that it was converted from, if it was.
-func (x *Term) Integral() *Term {
-	moved, _ := x.unconverted()
-	return cmp.Or(moved, x)
+// holdsIndices reports whether x is a conversion that changes no index.
+func (x *Term) holdsIndices() bool {
+	return x.isConversion() && (x.Type == ir.Float || x.Type.Bits() >= ir.Int.Bits())
+}
+
+// AsClasses returns x as the classes that it was converted from, or nil.
+func (x *Term) AsClasses() *Term {
+	if moved, source := x.unconverted(); moved != nil && source.classes > 0 {
+		return moved
+	}
+	return nil
+}
+
+// Indices returns the inputs that the net looks things up by, as they are.
+func (n *Net) Indices() (inputs []*Term) {
+	for _, t := range ordered(n.roots()...) {
+		if t.op != "take" && t.op != "take_along" {
+			continue
+		}
+		source := t.operand(1)
+		for source.holdsIndices() || slices.Contains([]string{"reshape", "transpose", "broadcast", opSlice}, source.op) {
+			source = source.operand(0)
+		}
+		if source.op == opDeclared {
+			inputs = append(inputs, source)
+		}
+	}
+	return inputs
 }
 
 // Take replaces an axis of x by those of indices, which choose along it and may count from its end.
@@ -87,6 +113,9 @@ func (x *Term) isCounting() bool {
 
 // countsUp reports whether x is 0, 1, … up to a run-time length, and which.
 func (x *Term) countsUp() (ir.Dim, bool) {
+	if x.holdsIndices() {
+		return x.operand(0).countsUp()
+	}
 	switch x.op {
 	case "positions":
 		return x.Shape[0], true
@@ -104,7 +133,7 @@ func (x *Term) countsUp() (ir.Dim, bool) {
 // The generated code then refuses an example that is out of range.
 func (x *Term) embed(indices *Term) *Term {
 	classes, input := indices.unconverted()
-	if classes == nil || input.op != opDeclared {
+	if classes == nil || input.op != opDeclared || input.signed {
 		return nil
 	}
 	input.Restrict(x.Shape[0].Size)
@@ -116,7 +145,7 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 	length, at := x.Shape[axis], make([]int, indices.values.count)
 	for i, v := range indices.Values() {
 		if !(v >= -float64(length.Size) && v < float64(length.Size)) {
-			panic(Refusef("the index %v is out of range for an axis of %s", v, x.b.formatDim(length)))
+			panic(Refusef("the index %v is out of range for an axis of %s", x.b.Number(v), x.b.formatDim(length)))
 		}
 		if at[i] = int(v); v < 0 {
 			at[i] += length.Size
@@ -147,9 +176,10 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 				}
 			}
 		}
-		return x.b.fresh(Term{op: opConstant, Shape: shape, values: listed(values), learned: x.learned, Label: x.Label})
+		return x.b.fresh(Term{op: opConstant, Shape: shape, Type: x.Type, values: listed(values), learned: x.learned, Label: x.Label})
 	}
-	classes := x.b.Constant(indices.Shape, table).Call("as_class", indices.Shape, Int("", length.Size))
+	numbers := x.b.Constant(indices.Shape, table).Convert(ir.CountingType(length.Size))
+	classes := numbers.Call("as_class", indices.Shape, Int("", length.Size))
 	return x.Call("take", shape, Operand("", classes), Int("axis", axis).Unless(axis == 0))
 }
 

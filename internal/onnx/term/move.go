@@ -18,12 +18,12 @@ func (x *Term) Reshape(shape ir.Shape) *Term {
 	case x.IsConstant():
 		key := Term{op: "reshape", Shape: shape, args: []Arg{Operand("", x)}}
 		if x.b.terms[key.key()] == nil {
-			x.b.terms[key.key()] = x.b.fresh(Term{op: opConstant, Shape: shape, values: x.values, learned: x.learned, Label: x.Label})
+			x.b.terms[key.key()] = x.b.fresh(Term{op: opConstant, Shape: shape, Type: x.Type, values: x.values, learned: x.learned, Label: x.Label})
 		}
 		return x.b.terms[key.key()]
 	}
 	if value, ok := x.Uniform(); ok {
-		return x.b.Scalar(value).Broadcast(shape)
+		return x.like(value).Broadcast(shape)
 	}
 	return x.Call("reshape", shape, x.b.Sizes(shape))
 }
@@ -133,7 +133,11 @@ func Concat(axis int, parts ...*Term) *Term {
 // Positions returns 0, 1, … up to a length.
 func (b *Builder) Positions(length ir.Dim) *Term {
 	shape := ir.Shape{length}
-	return b.add(Term{op: "positions", Shape: shape, args: []Arg{b.Sizes(shape)}}, func() elements {
+	t := Term{op: "positions", Shape: shape, args: []Arg{b.Sizes(shape)}}
+	if length.Size > ir.ExactIntegers {
+		return b.add(t, nil).Convert(ir.Int64)
+	}
+	return b.add(t, func() elements {
 		values := make([]float64, length.Size)
 		for i := range values {
 			values[i] = float64(i)

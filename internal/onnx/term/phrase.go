@@ -29,7 +29,7 @@ const (
 
 var operators = map[string]precedence{
 	"==": compared, "!=": compared, "<": compared, "<=": compared, ">": compared, ">=": compared,
-	"+": added, "-": added, "*": multiplied, "/": multiplied, "**": raised,
+	"+": added, "-": added, "*": multiplied, "/": multiplied, "%": multiplied, "**": raised,
 }
 
 // longestPhrase is the length beyond which an operand gets a statement of its own.
@@ -38,10 +38,14 @@ const longestPhrase = 72
 func (p *printer) phrase(t *Term) phrase {
 	binds, isOperator := operators[t.op]
 	switch {
-	case t.op == opDeclared, t.op == "float" && t.operand(0).classes == 0:
-		return phrase{text: ordered(t)[0].Label, binds: atomic}
+	case t.op == opDeclared:
+		return phrase{text: t.Label, binds: atomic}
+	case t.isConversion() && t.operand(0).op == opDeclared && t.operand(0).Type == t.Type && t.operand(0).classes == 0:
+		return p.phrase(t.operand(0))
+	case t.op == opConstant && t.Type.IsInteger():
+		return p.integers(t)
 	case t.op == opConstant:
-		return p.constant(t)
+		return p.floats(t)
 	case t.op == opSequence:
 		return phrase{text: p.sequences[t.operand(0)][t.item], binds: atomic}
 	case t.op == opExample:
@@ -111,8 +115,8 @@ func (p *printer) call(t *Term) phrase {
 	return phrase{subject.text + " |> " + strings.TrimSuffix(result.text, "()"), piped, cmp.Or(result.holder, subject.holder)}
 }
 
-// constant writes a number as it is, and declares anything larger as a weight.
-func (p *printer) constant(t *Term) phrase {
+// floats writes a number as it is, and declares anything larger as a weight.
+func (p *printer) floats(t *Term) phrase {
 	value, isUniform := t.Uniform()
 	switch {
 	case t.values.count == 0:
@@ -133,6 +137,9 @@ func (p *printer) constant(t *Term) phrase {
 	name = p.names.numbered(name)
 	p.line(t.origin, "\t%s %s%s", keyword, name, p.shape(t.Shape))
 	p.store(name, t)
+	if p.showsBounds && t.isCounting() {
+		return phrase{text: "bounded(" + name + ", 0, " + strconv.Itoa(t.values.count-1) + ")", binds: called}
+	}
 	return phrase{text: name, binds: atomic}
 }
 

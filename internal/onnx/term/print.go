@@ -47,19 +47,24 @@ type Stored struct {
 	At    func(i int) float64 // in row-major order
 }
 
-// Print writes a net. No more terms may be built on its terms afterwards.
-func (b *Builder) Print(net Net) *Listing {
-	var roots []*Term
-	for _, result := range slices.Concat(net.Outputs, net.States) {
+func (n *Net) roots() (roots []*Term) {
+	for _, result := range slices.Concat(n.Outputs, n.States) {
 		roots = append(roots, result.Value)
 	}
-	if net.Loss != nil {
-		roots = append(roots, net.Loss.Prediction)
+	if n.Loss != nil {
+		roots = append(roots, n.Loss.Prediction)
 	}
+	return roots
+}
+
+// Print writes a net. No more terms may be built on its terms afterwards.
+func (b *Builder) Print(net Net) *Listing {
+	roots := net.roots()
 	absorb(roots)
 	p := printer{
 		Builder: b, names: net.Names, uses: countUses(roots),
 		phrases: map[*Term]phrase{}, bounded: map[ir.Dim]bool{}, sequences: map[*Term][]string{},
+		showsBounds: slices.ContainsFunc(roots, func(t *Term) bool { return t.op == "as_class_if_known" }),
 	}
 	p.line("", "// %s", net.Comment)
 	p.line("", "net %s {", net.Name)
@@ -70,7 +75,11 @@ func (b *Builder) Print(net Net) *Listing {
 		p.declare("target", Binding{Name: net.Loss.Target.Label, Value: net.Loss.Target})
 	}
 	for _, state := range net.States {
-		p.line("", "\tstate %s%s", state.Name, p.shape(state.Value.Shape))
+		start := ""
+		if t := state.Value.Type; t.IsInteger() {
+			start = " = " + t.String() + "(0)"
+		}
+		p.line("", "\tstate %s%s%s", state.Name, p.shape(state.Value.Shape), start)
 	}
 	p.line("", "")
 	p.spell(nil, ordered(roots...))
@@ -105,6 +114,8 @@ type printer struct {
 	indent    string // beyond that of the net's own statements
 	blank     bool   // whether the last line is empty
 	listing   Listing
+
+	showsBounds bool // of tables of positions, from which the compiler may prove that an output holds classes
 }
 
 // spell finds the phrases of those terms that belong to the step of a scan or, given nil, to none.
@@ -162,6 +173,8 @@ func (p *printer) declare(keyword string, b Binding) {
 		declaration += " " + b.Kind
 	} else if t.classes > 0 {
 		declaration += fmt.Sprintf(" class(%d)", t.classes)
+	} else if t.Type.IsInteger() {
+		declaration += " " + t.Type.String()
 	}
 	if b.Column != "" {
 		declaration += " from " + b.Column
@@ -185,17 +198,24 @@ func (p *printer) name(t *Term) phrase {
 			}
 		}
 	} else {
-		name = p.names.numbered(cmp.Or(nouns[t.op], t.op))
+		name = p.names.numbered(t.noun())
 	}
 	p.line(origin, "\t%s = %s", name, spelt.text)
 	p.phrases[t] = phrase{text: name, binds: atomic}
 	return p.phrases[t]
 }
 
+func (x *Term) noun() string {
+	if x.isConversion() {
+		return "number"
+	}
+	return cmp.Or(nouns[x.op], x.op)
+}
+
 var nouns = map[string]string{
 	"==": "mask", "!=": "mask", "<": "mask", "<=": "mask", ">": "mask", ">=": "mask", "+": "sum", "-": "difference",
-	"*": "product", "/": "ratio", "**": "power", "neg": "negative", opSlice: "part", opItem: "part", "reshape": "shaped",
-	"transpose": "turned", "concat": "joined", "float": "number",
+	"*": "product", "/": "ratio", "%": "rest", "**": "power", "neg": "negative", opSlice: "part", opItem: "part", "reshape": "shaped",
+	"transpose": "turned", "concat": "joined",
 }
 
 func (p *printer) store(name string, t *Term) {

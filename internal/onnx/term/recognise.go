@@ -10,6 +10,9 @@ const tolerance = 1e-6
 
 // recognise returns the call of a layer without weights that t spells out, or else t.
 func recognise(t *Term) *Term {
+	if t.Type.IsInteger() {
+		return t
+	}
 	for _, rule := range []func(*Term) *Term{asActivation, asMean, asVariance, asZScore, asSoftmax, asMissing} {
 		if found := rule(t); found != nil && found.Shape.Equal(t.Shape) {
 			return found

@@ -35,9 +35,13 @@ func (x *Term) foldReduction(layer string, shape ir.Shape) []float64 {
 	if !ok || !x.IsKnown() {
 		return nil
 	}
-	values := slices.Repeat([]float64{neutral[op]}, shape.Len())
+	start := neutral[op]
+	if x.Type.IsInteger() {
+		start = x.b.integerElement(x.Type, map[string]int64{"maximum": x.Type.Least(), "minimum": x.Type.Greatest()}[op])
+	}
+	values := slices.Repeat([]float64{start}, shape.Len())
 	for i, at := range offsets(x.Shape, 0, stretchSteps(shape, len(shape))) {
-		values[at] = functions[op]([]float64{values[at], x.values.at(i)})
+		values[at] = x.b.foldNumbers(op, x.Type, []float64{values[at], x.values.at(i)})
 	}
 	for i := 0; layer == "mean" && i < len(values); i++ {
 		values[i] /= float64(x.values.count / len(values))

@@ -29,7 +29,7 @@ func (s *Scan) parameter(op string, x *Term, shape ir.Shape) *Term {
 	if x.step != nil {
 		panic(nestedScan)
 	}
-	return x.b.fresh(Term{op: op, Shape: shape, args: []Arg{Operand("", x)}, step: s})
+	return x.b.fresh(Term{op: op, Shape: shape, Type: x.Type, args: []Arg{Operand("", x)}, step: s})
 }
 
 const nestedScan = Refusal("a scan cannot hold another")
@@ -37,6 +37,9 @@ const nestedScan = Refusal("a scan cannot hold another")
 // Close gives each state its next value. It returns those, and then further results of the step, as sequences.
 func (s *Scan) Close(nexts, results []*Term) []*Term {
 	s.results = slices.Concat(nexts, results)
+	for i, state := range s.states {
+		s.results[i] = nexts[i].Convert(state.Type)
+	}
 	b, steps := s.elements[0].b, s.elements[0].operand(0).Shape[:1]
 	statement := Term{op: opScan, scan: s}
 	for _, x := range slices.Concat(s.elements, s.states, s.results) {
@@ -50,7 +53,7 @@ func (s *Scan) Close(nexts, results []*Term) []*Term {
 		if shape := slices.Concat(steps, x.Shape); x.step == nil {
 			sequences[i] = x.Broadcast(shape)
 		} else {
-			sequences[i] = b.fresh(Term{op: opSequence, Shape: shape, args: []Arg{Operand("", whole)}, item: i})
+			sequences[i] = b.fresh(Term{op: opSequence, Shape: shape, Type: x.Type, args: []Arg{Operand("", whole)}, item: i})
 		}
 	}
 	return sequences

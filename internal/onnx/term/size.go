@@ -2,6 +2,7 @@ package term
 
 import (
 	"math"
+	"slices"
 
 	"github.com/netc/netc/ir"
 )
@@ -107,6 +108,7 @@ func (b *Builder) Size(element float64) (Size, bool) {
 	if isOpen(element) {
 		return b.sizes[math.Float64bits(element)&payloadMask], true
 	}
+	element = b.Number(element)
 	return Fixed(int(max(min(element, ir.MaxElements), -ir.MaxElements))), element == math.Trunc(element)
 }
 
@@ -126,7 +128,10 @@ func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 		return b.foldSizes("/", []float64{elements[1], 1 / elements[0]})
 	}
 	result, ok := s, sIsWhole && tIsWhole
+	isClamped := func(element float64) bool { return math.Abs(b.Number(element)) >= ir.MaxElements }
 	switch {
+	case (op == "+" || op == "-" || op == "*") && slices.ContainsFunc(elements, isClamped):
+		ok = false
 	case !ok, op == "floor", op == "ceil", op == "trunc", op == "round", op == "abs":
 	case op == "+":
 		result, ok = s.Sum(t, 1)

@@ -36,7 +36,7 @@ func (x *Term) Slice(axis int, c Cut) *Term {
 		return x.b.Constant(shape, nil)
 	}
 	if value, ok := x.Uniform(); ok && x.isComputed() {
-		return x.b.Scalar(value).Broadcast(shape)
+		return x.like(value).Broadcast(shape)
 	}
 	if c.isFixed() && !x.Shape[axis].Varies() {
 		if earlier := x.sliceEarlier(axis, c, shape); earlier != nil {

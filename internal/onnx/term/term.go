@@ -30,20 +30,20 @@ const (
 // Term is an expression whose value is one example's tensor.
 type Term struct {
 	Shape ir.Shape
-	Label string // what the source should call it, if that is free
+	Type  ir.Type // an integer type, or Float
+	Label string  // what the source should call it, if that is free
 
 	op      string // a layer, an operator, or one of the above
 	args    []Arg
-	values  elements  // of a constant
-	learned bool      // a constant that training may change
-	axes    []int     // that a reduction or a normalisation works along, or a transposition's order
-	cuts    []Cut     // of a slice, one for each axis
-	item    int       // which of a call's or a scan's results it is
-	classes int       // of an input that holds integers
-	within  *Interval // what the elements are known to lie in, or nil
-	role    role
-	step    *Scan // that computes it anew in each step, or nil
-	scan    *Scan // of an opScan
+	values  elements // of a constant
+	learned bool     // a constant that training may change
+	axes    []int    // that a reduction or a normalisation works along, or a transposition's order
+	cuts    []Cut    // of a slice, one for each axis
+	item    int      // which of a call's or a scan's results it is
+	classes int      // of an input that holds integers
+	signed  bool     // an input that cannot become classes
+	step    *Scan    // that computes it anew in each step, or nil
+	scan    *Scan    // of an opScan
 	origin  string
 
 	unfolded *Term // of a constant that is another one transposed: that transposition
@@ -59,9 +59,10 @@ type Builder struct {
 
 	terms       map[string]*Term
 	count       int
-	sizes       []Size       // that constants hold
-	sizeNumbers map[Size]int // the inverse of sizes
-	allowance   int          // the elements that folding may still produce
+	sizes       []Size         // that constants hold
+	sizeNumbers map[Size]int   // the inverse of sizes
+	large       []largeInteger // that constants hold
+	allowance   int            // the elements that folding may still produce
 }
 
 // NewBuilder returns a builder that has made nothing.
@@ -76,8 +77,8 @@ type Refusal string
 func Refusef(format string, args ...any) Refusal { return Refusal(fmt.Sprintf(format, args...)) }
 
 // Declare returns an input or a state, whose name is final.
-func (b *Builder) Declare(name string, shape ir.Shape) *Term {
-	return b.fresh(Term{op: opDeclared, Label: name, Shape: shape})
+func (b *Builder) Declare(name string, shape ir.Shape, t ir.Type) *Term {
+	return b.fresh(Term{op: opDeclared, Label: name, Shape: shape, Type: t})
 }
 
 // Call applies a layer of the library to x and further arguments. The caller works out the result's shape.
@@ -119,6 +120,7 @@ func (b *Builder) add(t Term, fold func() elements) *Term {
 		return b.Constant(t.Shape, nil)
 	}
 	t.args = slices.DeleteFunc(slices.Clone(t.args), func(a Arg) bool { return a == Arg{} })
+	t.settleTypes()
 	key := t.key()
 	if known := b.terms[key]; known != nil {
 		return known
@@ -130,7 +132,10 @@ func (b *Builder) add(t Term, fold func() elements) *Term {
 	if fold != nil && !t.Shape.Varies() && !slices.ContainsFunc(operands, (*Term).isComputed) && b.afford(t.Shape.Len()) {
 		if values := fold(); values.count > 0 {
 			unfolded := t
-			t = Term{op: opConstant, Shape: t.Shape, values: values}
+			t = Term{op: opConstant, Shape: t.Shape, Type: t.Type, values: values}
+			if !unfolded.isConversion() {
+				t.relax()
+			}
 			if unfolded.op == "transpose" {
 				t.unfolded = &unfolded
 			}
