@@ -11,21 +11,30 @@ import (
 
 // address returns a place in the runtime's memory.
 func (g *generator) address(a plan.Address) *jen.Statement {
-	sum := g.rt(a.Region.String())
+	sum, offset := g.rt(regionName(a)), a.Offset
 	if a.Region != plan.PerExample {
-		a.Offset += a.Start
+		offset += a.Start
 	} else if a.Start > 0 {
 		sum.Op("+").Lit(a.Start / plan.EachBytes).Op("*").Add(g.rt("Each"))
 	}
-	if a.Offset > 0 {
-		sum.Op("+").Lit(a.Offset)
+	if offset > 0 {
+		sum.Op("+").Lit(offset)
 	}
-	if a.PerStep > 0 {
-		sum.Op("+").Lit(a.PerStep).Op("*").Id("f").Dot("Time")
-	} else if a.PerStep < 0 {
-		sum.Op("-").Lit(-a.PerStep).Op("*").Id("f").Dot("Time")
+	for i, step := range a.Steps {
+		if step > 0 {
+			sum.Op("+").Lit(step).Op("*").Id("f").Dot("At").Index(jen.Lit(i))
+		} else if step < 0 {
+			sum.Op("-").Lit(-step).Op("*").Id("f").Dot("At").Index(jen.Lit(i))
+		}
 	}
 	return sum
+}
+
+func regionName(a plan.Address) string {
+	if a.IsPartial {
+		return "Sums"
+	}
+	return a.Region.String()
 }
 
 // symbol returns the runtime's name for a run-time length.

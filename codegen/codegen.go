@@ -118,7 +118,7 @@ const maxWorkspace = 1<<31 - 1
 
 func (g *generator) checkSizes() error {
 	for _, p := range g.plans.All() {
-		if max(p.Sizes[plan.Weights]/4, p.Sizes[plan.Prepared]/4, p.Sizes[plan.Scratch], p.Sizes[plan.PerExample], p.Sizes[plan.Banded]) > maxWorkspace {
+		if max(p.Sizes[plan.Weights]/4, p.Sizes[plan.Prepared]/4, p.Sizes[plan.Temporary]/4, p.Sizes[plan.Scratch], p.Sizes[plan.PerExample], p.Sizes[plan.Private], p.Sizes[plan.InnerPrivate]) > maxWorkspace {
 			return fmt.Errorf("%s: net %s needs more than 8 GB for its weights and optimiser, or 2 GB for one example", g.Source, g.model.Name)
 		}
 	}
@@ -136,7 +136,7 @@ func describe(p *plan.Program) []StepInfo {
 	}
 	var steps []StepInfo
 	for _, stage := range p.Stages[1:] {
-		for _, step := range stage.Steps {
+		for _, step := range plan.Steps(stage.Body) {
 			info := StepInfo{Label: step.Label, Kind: kindOf(step.Kernel)}
 			if step.Kernel != nil {
 				info.FLOPs = step.FLOPs(p.Batch)

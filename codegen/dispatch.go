@@ -95,12 +95,13 @@ func (g *generator) loops(k *plan.Kernel) []jen.Code {
 	for i, axis := range k.Outer {
 		axes[i] = k.Axes[axis]
 	}
-	return append(g.loopFields(axes, k.Work(), k.OneThread), scalar("Alternates", k.Alternates), scalar("InBand", k.BandAxes()))
+	return append(g.ranges(axes, k.Work(), k.OneThread), scalar("Alternates", k.Alternates))
 }
 
-func (g *generator) loopFields(axes []plan.Axis, work plan.Cycles, oneThread bool) []jen.Code {
-	loops := each(axes, func(axis plan.Axis) jen.Code {
-		return jen.Values(g.extent(axis.Dim), scalar("Block", axis.Block), scalar("Serial", axis.Kind != plan.Parallel || oneThread))
+// ranges returns the fields that a kernel and a loop have in common.
+func (g *generator) ranges(axes []plan.Axis, work plan.Cycles, oneThread bool) []jen.Code {
+	ranges := each(axes, func(axis plan.Axis) jen.Code {
+		return jen.Values(g.extent(axis.Dim), scalar("Within", axis.Within), scalar("Block", axis.Block), scalar("Serial", axis.Kind != plan.Parallel || oneThread))
 	})
-	return []jen.Code{number("Work", float32(work)), slice("Loops", g.rt("Loop"), loops)}
+	return []jen.Code{number("Work", float32(work)), slice("Ranges", g.rt("Range"), ranges)}
 }

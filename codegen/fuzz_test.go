@@ -12,6 +12,7 @@ import (
 
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/elaborate"
 )
 
@@ -79,7 +80,7 @@ func accepted(t *testing.T, source string) *ir.Model {
 func generate(t *testing.T, source string, model *ir.Model) {
 	t.Log(source)
 	verify := func(program, pass string, result fmt.Stringer) {
-		if p, ok := result.(ir.Program); ok {
+		if p, ok := result.(passes.Verifier); ok {
 			if err := p.Verify(); err != nil {
 				t.Fatalf("%s after %s: %v", program, pass, err)
 			}

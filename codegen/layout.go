@@ -43,7 +43,7 @@ func (g *generator) program(p program) jen.Code {
 	}
 	packing := slices.IndexFunc(g.programs, func(other program) bool { return other.PreparesLike(p.Program) })
 	var prepare *jen.Statement
-	if len(p.Stages[0].Steps) > 0 {
+	if len(p.Stages[0].Body) > 0 {
 		prepare = jen.Id(p.stageName(0))
 	}
 	var stages []jen.Code
@@ -57,9 +57,11 @@ func (g *generator) program(p program) jen.Code {
 		scalar("Batch", p.Batch),
 		number("Work", float32(work)),
 		scalar("Prepared", p.Sizes[plan.Prepared]),
+		scalar("Temporary", p.Sizes[plan.Temporary]),
 		scalar("Scratch", p.Sizes[plan.Scratch]),
 		scalar("PerExample", p.Sizes[plan.PerExample]),
-		scalar("Banded", p.Sizes[plan.Banded]),
+		scalar("Private", p.Sizes[plan.Private]),
+		scalar("InnerPrivate", p.Sizes[plan.InnerPrivate]),
 		table("In", g.rt("Port"), g.inPorts(p, places)),
 		table("Out", g.rt("Port"), g.outPorts(p, places)),
 		table("State", g.rt("Carry"), g.carries(p, places)),

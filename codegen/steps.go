@@ -3,7 +3,8 @@ package codegen
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/dave/jennifer/jen"
 
 	"github.com/netc/netc/passes/plan"
 )
@@ -19,12 +20,12 @@ func (g *generator) steps() []byte {
 	weights := g.weightParts()
 	for _, p := range g.programs {
 		for i, stage := range p.Stages {
-			if i > 0 || len(stage.Steps) > 0 {
+			if i > 0 || len(stage.Body) > 0 {
 				w := stageWriter{generator: g, file: &file, name: p.stageName(i), isHot: i > 0}
 				if p.predicts() {
 					w.weights = weights
 				}
-				w.function(w.name, w.shortened(w.statements(stage.Steps)))
+				w.function(w.name, w.statements(stage.Body))
 			}
 		}
 	}
@@ -61,55 +62,30 @@ func (w *stageWriter) shortened(statements []string) []string {
 	return calls
 }
 
-// statements returns one for each sweep, and those for the steps outside any.
-func (w *stageWriter) statements(steps []plan.Step) (statements []string) {
-	for _, run := range plan.Runs(steps, func(a, b plan.Step) bool { return a.Sweep == b.Sweep }) {
-		if sweep := run[0].Sweep; sweep == nil {
-			statements = append(statements, w.banded(run)...)
-		} else {
-			statements = append(statements, w.sweep(sweep, indented(w.shortened(w.banded(run)))))
+func (w *stageWriter) statements(body []plan.Node) (statements []string) {
+	for _, node := range body {
+		switch node := node.(type) {
+		case *plan.Step:
+			statements = append(statements, w.step(node))
+		case *plan.Loop:
+			statements = append(statements, w.loop(node))
 		}
 	}
-	return statements
+	return w.shortened(statements)
 }
 
-// banded returns a statement for each band, and for each step outside any.
-func (w *stageWriter) banded(steps []plan.Step) (statements []string) {
-	for _, run := range plan.Runs(steps, func(a, b plan.Step) bool { return a.Band == b.Band }) {
-		var body []string
-		for _, step := range run {
-			body = append(body, w.step(step))
-		}
-		band := run[0].Band
-		if band == nil {
-			statements = append(statements, body...)
-			continue
-		}
-		w.parts++
-		name := fmt.Sprint(w.name, "Band", w.parts)
-		w.file.printf("\nvar %s = rt.Kernel{%s}\n", name, w.loopFields(band.Axes, band.Work, false))
-		statements = append(statements, fmt.Sprintf("f.Band(&%s, func(f *rt.Frame) {\n%s})\n", name, indented(w.shortened(body))))
-	}
-	return statements
+func (w *stageWriter) loop(l *plan.Loop) string {
+	w.parts++
+	name := fmt.Sprint(w.name, "Loop", w.parts)
+	sums := each(l.Sums, func(b *plan.Buffer) jen.Code {
+		return jen.Values(field("At", w.address(plan.Address{Buffer: b, IsPartial: true})), scalar("Size", b.Size))
+	})
+	fields := append(w.ranges(l.Axes, l.Work, false), scalar("Reversed", l.Reversed), slice("Sums", w.rt("Buffer"), sums))
+	w.file.printf("\n%s\n", w.text(jen.Var().Id(name).Op("=").Add(w.rt("Loop").Values(fields...))))
+	return fmt.Sprintf("f.Loop(&%s, func(f *rt.Frame) {\n%s})\n", name, indented(w.statements(l.Body)))
 }
 
-func (w *stageWriter) sweep(sweep *plan.Sweep, body string) string {
-	switch {
-	case sweep.TakesExamples():
-		var s source
-		s.printf("f.Sweep(%d, func(f *rt.Frame) {\n%s}", sweep.Examples, body)
-		for _, sum := range sweep.Sums {
-			at := address(plan.Address{Region: plan.Sums, Start: sum.Start})
-			s.printf(", rt.Buffer{At: %s, Size: %d}", strings.ReplaceAll(at, "+", " + "), sum.Size)
-		}
-		return s.String() + ")\n"
-	case sweep.Steps.Varies():
-		return fmt.Sprintf("for f.Recur(f.Len(%s), %t) {\n%s}\n", strings.ReplaceAll(w.symbol(sweep.Steps.Symbol), " ", ""), sweep.Reversed, body)
-	}
-	return fmt.Sprintf("for f.Recur(%d, %t) {\n%s}\n", sweep.Steps.Size, sweep.Reversed, body)
-}
-
-func (w *stageWriter) step(step plan.Step) string {
+func (w *stageWriter) step(step *plan.Step) string {
 	var s source
 	s.WriteString(comment(step.Label))
 	if step.Kernel == nil {

@@ -7,13 +7,12 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
 // address returns Go for a place in the runtime's memory, as gofmt leaves an argument.
 func address(a plan.Address) string {
-	text := "rt." + a.Region.String()
+	text := "rt." + regionName(a)
 	if a.Region != plan.PerExample {
 		a.Offset += a.Start
 	} else if a.Start > 0 {
@@ -22,8 +21,10 @@ func address(a plan.Address) string {
 	if a.Offset > 0 {
 		text += "+" + strconv.Itoa(a.Offset)
 	}
-	if a.PerStep != 0 {
-		text += fmt.Sprintf("%+d*f.Time", a.PerStep)
+	for i, step := range a.Steps {
+		if step != 0 {
+			text += fmt.Sprintf("%+d*f.At[%d]", step, i)
+		}
 	}
 	return text
 }
@@ -34,11 +35,4 @@ func (w *stageWriter) text(code *jen.Statement) string {
 		panic(err)
 	}
 	return text.String()
-}
-
-func (w *stageWriter) symbol(s ir.Symbol) string { return w.text(w.generator.symbol(s)) }
-
-func (w *stageWriter) loopFields(axes []plan.Axis, work plan.Cycles, oneThread bool) string {
-	literal := w.text(jen.Id("T").Values(w.generator.loopFields(axes, work, oneThread)...))
-	return literal[len("T{") : len(literal)-len("}")]
 }

@@ -28,7 +28,7 @@ func newTableFile(p *plan.Program) tableFile {
 func (file *tableFile) add(values []float64) plan.Address {
 	start := len(*file)
 	*file = append(*file, encode(ir.Float, values)...)
-	return plan.Address{Region: plan.Tables, Start: start}
+	return plan.Address{Buffer: &plan.Buffer{Region: plan.Tables, Start: start}}
 }
 
 func encode(t ir.Type, values []float64) (data []byte) {

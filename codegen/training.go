@@ -49,7 +49,7 @@ func (g *generator) training() jen.Code {
 		table("Weights", g.rt("Placement"), each(g.model.Weights, w.trainedWeight)),
 		table("State", g.rt("State"), each(state, w.state)),
 		table("Lookups", g.rt("Lookup"), each(g.plans.Lookups, w.lookup)),
-		table("Layers", g.rt("Layer"), each(g.plans.Gradient.Stages[1].Steps, g.layer)),
+		table("Layers", g.rt("Layer"), each(plan.Steps(g.plans.Gradient.Stages[1].Body), g.layer)),
 		table("Meanings", g.rt("Meaning"), each(g.model.Meanings(), w.meaning)),
 	))
 }
@@ -106,13 +106,10 @@ func (w trainingWriter) meaning(meaning ir.Meaning) jen.Code {
 }
 
 // layer names the buffers that a step reads and writes, by which the runtime traces values that are not finite.
-func (g *generator) layer(step plan.Step) jen.Code {
+func (g *generator) layer(step *plan.Step) jen.Code {
 	var reads, writes []jen.Code
 	for i, operand := range step.Operands {
-		start := plan.Address{Region: operand.Region, Start: operand.Start}
-		if start.Region == plan.Sums {
-			start.Region = plan.Scratch
-		}
+		start := plan.Address{Buffer: operand.Buffer}
 		store := -1
 		if step.Kernel != nil {
 			store = slices.IndexFunc(step.Kernel.Stores, func(s plan.Store) bool { return s.Operand == i })

@@ -25,7 +25,7 @@ func (parts weightParts) address(a plan.Address) string {
 		return address(a)
 	}
 	part := parts[a.Start]
-	a.Start = 0
+	a.Buffer = &plan.Buffer{Region: plan.Weights}
 	return strings.Replace(address(a), "Weights", fmt.Sprintf("Weights+%d*rt.Part", part), 1)
 }
 

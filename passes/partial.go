@@ -26,7 +26,7 @@ func Gradients(loss *ir.Node, with []*ir.Variable) []*ir.Node {
 // Kernels plans the prediction of one example, and returns the kernels of each call in their order.
 func Kernels(model *ir.Model) (kernels [][]*ir.Node, p *plan.Program) {
 	c := newCompiler(model, &plan.CPU, func(_, pass string, result fmt.Stringer) {
-		if pass == "schedule" {
+		if pass == "fuse" {
 			kernels = result.(*fuse.Fusion).Kernels()
 		}
 	})

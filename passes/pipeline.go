@@ -12,6 +12,7 @@ import (
 	"github.com/netc/netc/passes/lower"
 	"github.com/netc/netc/passes/plan"
 	"github.com/netc/netc/passes/simplify"
+	"github.com/netc/netc/passes/tile"
 	"github.com/netc/netc/passes/winograd"
 )
 
@@ -29,13 +30,11 @@ var pipeline = []struct {
 	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch)) }},
 	{"winograd", func(u *unit) { u.program = winograd.Program(u.program, u.machine, u.Training) }},
 	{"distribute", rewrite(distribute)},
-	{"recompute", inTraining(func(u *unit) { u.program = recompute(u.program, u.machine) })},
+	{"rematerialise", inTraining(func(u *unit) { u.program = rematerialise(u.program, u.machine) })},
 	{"arrange", func(u *unit) { u.program, u.layouts = arrange.Program(u.program, u.machine, u.variables, u.Training) }},
 	{"fuse", func(u *unit) { u.fusion = fuse.Program(u.program, u.machine, u.layouts, u.Training) }},
-	{"schedule", func(u *unit) { u.fusion.Schedule() }},
-	{"sweep", inTraining(func(u *unit) { u.fusion.FindSweeps(u.Batch.Size) })},
-	{"band", func(u *unit) { u.fusion.FindBands() }},
-	{"lower", func(u *unit) { u.plan = lower.Program(u.program, u.fusion, u.Use) }},
+	{"tile", func(u *unit) { u.nest = tile.Program(u.fusion, u.machine, u.Batch.Size, u.Training) }},
+	{"lower", func(u *unit) { u.plan = lower.Program(u.nest, u.machine, u.Use) }},
 }
 
 // unit is one program on its way down the pipeline.
@@ -46,6 +45,7 @@ type unit struct {
 	variables arrange.Variables
 	layouts   arrange.Layouts
 	fusion    *fuse.Fusion
+	nest      *tile.Nest
 	plan      *plan.Program
 }
 
@@ -69,6 +69,9 @@ func onlyIf(training bool, run pass) pass {
 // Trace is told the result of each pass over each program. Up to "arrange" that is an ir.Program.
 type Trace func(program, pass string, result fmt.Stringer)
 
+// Verifier is a result that can check itself: a graph or a plan.
+type Verifier interface{ Verify() error }
+
 // Names lists the passes in order.
 func Names() []string {
 	names := make([]string, len(pipeline))
@@ -82,6 +85,8 @@ func (u *unit) result() fmt.Stringer {
 	switch {
 	case u.plan != nil:
 		return u.plan
+	case u.nest != nil:
+		return u.nest
 	case u.fusion != nil:
 		return u.fusion
 	}

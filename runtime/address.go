@@ -13,8 +13,12 @@ const (
 	Settings                                 // scalars such as the batch's size and the rate
 	Scratch                                  // values that the examples share
 	PerExample                               // values that have a batch axis
-	Sums                                     // the part of Scratch that a sweep adds to, of which each thread has its own
-	Banded                                   // values that a band holds a block of, of which each thread has its own
+	Temporary                                // what is needed only to fill Prepared
+
+	// Each thread has its own of these.
+	Private      // values of which a loop holds one block
+	InnerPrivate // likewise for a loop within a loop
+	Sums         // the part of Scratch that a loop adds to
 
 	// Each counts a cache line for each example that the frame has room for.
 	Each Address = 1 << 35

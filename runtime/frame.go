@@ -12,7 +12,7 @@ type Program struct {
 	Batch   int    // the most examples that prediction gives it at once
 	Work    Cycles // of one example
 
-	Prepared, Scratch, PerExample, Banded int // the sizes of its regions
+	Prepared, Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
 
 	In, Out  []Port // the fields of the caller's structs, in order
 	State    []Carry
@@ -24,27 +24,25 @@ type Program struct {
 
 // Frame is the working memory of one call.
 type Frame struct {
-	// Time is the step that the present recurrence is at.
-	Time Address
+	cursor
 
-	job       job
-	net       *Net
-	regions   regions
-	weights   parts
-	symbols   []int
-	capacity  int // how many examples there is room for
-	examples  int
-	measured  []measured
-	recurring bool
-	sweep     sweep
-	band      band
-	program   *Program
-	helpers   []*Frame // for the other threads of a sweep or a band
-	team      team
-	threads   int
-	watch     *stopwatch                        // set while profiling
-	renumber  func(lookup int, row int32) int32 // set in training
-	settings  settings
+	job      job
+	net      *Net
+	regions  regions
+	weights  parts
+	owned    [len(regions{})][]byte // the memory of the regions that are its own
+	symbols  []int
+	capacity int // how many examples there is room for
+	examples int
+	measured []measured
+	loops    [maxLoopDepth]loopRun
+	program  *Program
+	helpers  []*Frame // for the other threads of a loop
+	team     team
+	threads  int
+	watch    *stopwatch                        // set while profiling
+	renumber func(lookup int, row int32) int32 // set in training
+	settings settings
 }
 
 // settings is the Settings region. Kernels rely on its layout.
@@ -59,36 +57,22 @@ type settings struct {
 func newFrame(m *Model, p *Program) *Frame {
 	// The spare room keeps the symbols of two frames off one cache line.
 	f := &Frame{net: m.net, program: p, symbols: make([]int, int(FirstDerived)+len(m.net.Derived)+cacheLine/4)}
-	f.set(Scratch, allocate(p.Scratch))
-	f.set(Banded, allocate(p.Banded))
+	f.reserve(Scratch, p.Scratch)
+	f.reserve(Private, p.Private)
+	f.reserve(InnerPrivate, p.InnerPrivate)
 	f.regions[Sums>>regionShift] = f.regions[Scratch>>regionShift]
 	f.set(Tables, asBytes(m.tables))
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&f.settings)
 	return f
 }
 
-// enlist makes sure of a frame for each of some parts, all on f's memory but for the regions that a thread has to itself.
-func (f *Frame) enlist(parts int) (helpers []*Frame) {
-	for len(f.helpers) < parts-1 {
-		helper := &Frame{threads: 1, symbols: make([]int, len(f.symbols))}
-		helper.set(Banded, allocate(f.program.Banded))
-		f.helpers = append(f.helpers, helper)
+// reserve gives a region at least some bytes of the frame's own memory. What it held may be lost.
+func (f *Frame) reserve(region Address, bytes int) {
+	owned := &f.owned[region>>regionShift]
+	if len(*owned) < bytes {
+		*owned = allocate(bytes)
 	}
-	for _, helper := range f.helpers[:parts-1] {
-		copy(helper.regions[:Sums>>regionShift], f.regions[:])
-		copy(helper.symbols, f.symbols)
-		helper.weights = f.weights
-		helper.capacity, helper.job.first, helper.job.args.Start[sweepStart] = f.capacity, f.job.first, f.job.args.Start[sweepStart]
-	}
-	return f.helpers[:parts-1]
-}
-
-// part returns the frame that does one part of a sweep or a band.
-func (f *Frame) part(i int) *Frame {
-	if i == 0 {
-		return f
-	}
-	return f.helpers[i-1]
+	f.set(region, *owned)
 }
 
 // inParts does the parts of a task side by side, so that each of their steps stays on one thread.
@@ -101,50 +85,6 @@ func (f *Frame) inParts(t task, parts int) {
 	f.threads = 1
 	share(t, parts, nil)
 	f.threads = threads
-}
-
-// Len returns the value of a symbol.
-func (f *Frame) Len(s Symbol) int { return f.symbols[s] }
-
-// Recur moves Time on to the next of some steps, and returns false after the last.
-func (f *Frame) Recur(steps int, reversed bool) bool {
-	first, last, direction := Address(0), Address(steps-1), Address(1)
-	if reversed {
-		first, last, direction = last, first, -direction
-	}
-	f.watch.repeat(f.recurring && f.Time != last)
-	if !f.recurring {
-		f.recurring, f.Time = true, first
-	} else {
-		f.recurring, f.Time = f.Time != last, f.Time+direction
-	}
-	return f.recurring
-}
-
-// Run does one step.
-func (f *Frame) Run(k *Kernel, operands ...Address) {
-	for i, at := range operands {
-		f.job.args.Pointers[i] = f.pointer(at)
-	}
-	code := k.Code[CurrentTarget()]
-	if code == nil {
-		code = k.Code[Portable]
-	}
-	j := &f.job
-	j.code, j.backwards = code, k.Alternates && f.Time%2 == 1
-	switch {
-	case k.InBand > 0:
-		j.settle(k, f.symbols)
-		j.doBlock(&f.band.job.args, k.InBand)
-	case j.args.whole(k, f.symbols, j.first):
-		code(&j.args)
-	case j.settle(k, f.symbols) < 2*workPerThread, j.parts == 1, f.threads == 1:
-		j.do(0, 1, &j.args)
-	default:
-		j.operands = len(operands)
-		share(j, min(f.freeThreads(), j.parts, j.work.threads()), &j.args)
-	}
-	f.watch.lap()
 }
 
 // ListNonzero writes to list the indices of those of count values that are not zero, and sets NonzeroCount.

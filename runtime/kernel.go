@@ -2,13 +2,14 @@ package runtime
 
 import "unsafe"
 
+const maxRanges = 8
+
 // Args is what one call of a kernel works on. Assembly relies on its layout.
 type Args struct {
-	Start, Count [8]int // of the block, along each of the kernel's Loops; the last Start is how far a sweep's local buffers lag
+	Start, Count [maxRanges]int // of the call's block, in each of the kernel's Ranges
+	Origin       [maxRanges]int // of those that lie within a loop, along the whole axis
 	Pointers     [160]unsafe.Pointer
 }
-
-const sweepStart = len(Args{}.Start) - 1
 
 // Code holds a kernel's function for each target. Where one is missing, the portable one serves.
 type Code [targetCount]func(*Args)
@@ -16,120 +17,137 @@ type Code [targetCount]func(*Args)
 // Kernel is one fused step of a net. Its outer loops are here in Go, so that each call into assembly is short.
 type Kernel struct {
 	Code       Code
-	Loops      []Loop // outermost first
-	Alternates bool   // on every other step of time, its outermost loop runs backwards
-	InBand     int    // how many of the loops a band has taken over
-	Work       Cycles // to be multiplied by the length of each symbolic loop
+	Ranges     []Range // outermost first
+	Alternates bool    // on every other step of time, its outermost range runs backwards
+	Work       Cycles  // to be multiplied by the length of each range that is not fixed
 }
 
-// Loop covers an axis, a block at each call.
-type Loop struct {
+// Range is an axis that is covered a block at a time.
+type Range struct {
 	Length int
 	Symbol Symbol // if not 0, it gives the length
+	Within int    // if not 0, only the present block of that range of the enclosing loops is covered; they count from 1
 	Block  int    // 0 for all at once
-	Serial bool   // the blocks write to the same memory, so one thread must take them all
+	Serial bool   // one thread must take all the blocks, in order
+}
+
+func (r *Range) isFixed() bool { return r.Symbol == 0 && r.Within == 0 }
+
+// extent returns how much of a range there is to cover, and where that starts on its axis.
+func (f *Frame) extent(r *Range) (length, origin int) {
+	if r.Within == 0 {
+		return r.Length + f.symbols[r.Symbol], 0
+	}
+	b := &f.blocks[r.Within-1]
+	if r.Symbol == 0 {
+		return min(b.count, r.Length-b.origin), b.origin
+	}
+	return b.count, b.origin
+}
+
+// Run does one step.
+func (f *Frame) Run(k *Kernel, operands ...Address) {
+	args := &f.job.args
+	for i, at := range operands {
+		args.Pointers[i] = f.pointer(at)
+	}
+	code := k.Code[CurrentTarget()]
+	if code == nil {
+		code = k.Code[Portable]
+	}
+	isOneCall := true
+	for i := range k.Ranges {
+		r := &k.Ranges[i]
+		length, origin := f.extent(r)
+		if length <= 0 && r.Within > 0 { // the kernel's axis is shorter than the loop's
+			f.watch.lap()
+			return
+		}
+		args.Start[i], args.Count[i], args.Origin[i] = 0, length, origin
+		isOneCall = isOneCall && (r.Block == 0 || length <= r.Block)
+	}
+	if isOneCall {
+		code(args)
+	} else {
+		f.runBlocks(k, code, len(operands))
+	}
+	f.watch.lap()
 }
 
 // job is a kernel with its lengths settled. Its parts are the combinations of blocks that are not serial.
 type job struct {
-	code  func(*Args)
-	loops [8]Loop
-	depth int
-	parts int
-	work  Cycles
-	first int // the example that the batch starts at
+	code   func(*Args)
+	ranges [maxRanges]Range
+	depth  int
+	parts  int
 
-	// backwards turns the outermost loop round, so that it starts on the weights that the last run left in the cache.
+	// backwards turns the outermost range round, so that it starts on the weights that the last run left in the cache.
 	backwards bool
 
 	operands int
 	args     Args
 }
 
-// whole describes all of a kernel as one block, and reports whether it is.
-func (args *Args) whole(k *Kernel, symbols []int, first int) bool {
-	for i := range k.Loops {
-		loop, start := &k.Loops[i], 0
-		length := loop.Length + symbols[loop.Symbol]
-		if loop.Symbol == BatchSize {
-			start = first
+// runBlocks makes the calls of a kernel whose whole extent the job's Args describe.
+func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
+	j, work := &f.job, k.Work
+	j.code, j.operands, j.depth, j.parts = code, operands, len(k.Ranges), 1
+	j.backwards = k.Alternates && f.At[0]%2 == 1
+	for i, r := range k.Ranges {
+		r.Length = j.args.Count[i]
+		if !r.isFixed() {
+			work *= Cycles(r.Length)
 		}
-		if args.Start[i], args.Count[i] = start, length; loop.Block > 0 && length > loop.Block {
-			return false
+		if r.Block == 0 {
+			r.Block = r.Length
 		}
+		if r.isShared() {
+			j.parts *= r.blocks()
+		}
+		j.ranges[i] = r
 	}
-	return true
+	if work < 2*workPerThread || j.parts == 1 || f.threads == 1 {
+		j.do(0, 1, &j.args)
+	} else {
+		share(j, min(f.freeThreads(), j.parts, work.threads()), &j.args)
+	}
 }
 
-// settle fills in the job and returns its work.
-func (j *job) settle(k *Kernel, symbols []int) Cycles {
-	j.depth, j.parts, j.work = len(k.Loops), 1, k.Work
-	for i, loop := range k.Loops {
-		if loop.Symbol != 0 {
-			loop.Length = symbols[loop.Symbol]
-			j.work *= Cycles(loop.Length)
-		}
-		if loop.Block == 0 {
-			loop.Block = loop.Length
-		}
-		if !loop.Serial && loop.Length > loop.Block {
-			j.parts *= loop.blocks()
-		}
-		j.loops[i] = loop
-	}
-	return j.work
-}
-
-func (l *Loop) blocks() int { return ceilDiv(l.Length, l.Block) }
+func (r *Range) blocks() int    { return ceilDiv(r.Length, r.Block) }
+func (r *Range) isShared() bool { return !r.Serial && r.Length > r.Block }
 
 // do runs one of several equal shares of the calls.
 func (j *job) do(share, shares int, spare *Args) {
 	if spare != &j.args {
 		copy(spare.Pointers[:], j.args.Pointers[:j.operands])
-		spare.Start[sweepStart] = j.args.Start[sweepStart]
+		spare.Origin = j.args.Origin
 	}
 	j.descend(spare, 0, 0, j.parts, share*j.parts/shares, (share+1)*j.parts/shares)
 }
 
-// doBlock runs the calls that lie in a band's present block of the outermost loops.
-func (j *job) doBlock(block *Args, depth int) {
-	for i := 0; i < depth; i++ {
-		start, count := block.Start[i], block.Count[i]
-		if j.loops[i].Symbol == 0 {
-			count = min(count, j.loops[i].Length-start)
-		}
-		if j.args.Start[i], j.args.Count[i] = start, count; count <= 0 {
-			return
-		}
-	}
-	j.descend(&j.args, depth, 0, j.parts, 0, j.parts)
-}
-
-// descend runs the loops from one depth inwards. They hold count parts from first on; it does those in [from, to).
+// descend runs the ranges from one depth inwards. They hold count parts from first on; it does those in [from, to).
 func (j *job) descend(args *Args, depth, first, count, from, to int) {
 	if depth == j.depth {
 		j.code(args)
 		return
 	}
-	loop, base, step := &j.loops[depth], 0, 0
-	if loop.Symbol == BatchSize {
-		base = j.first
-	}
-	if !loop.Serial && loop.Length > loop.Block {
-		count /= loop.blocks()
+	r, step := &j.ranges[depth], 0
+	if r.isShared() {
+		count /= r.blocks()
 		step = count
 	}
-	start, stride := 0, loop.Block
+	start, stride := 0, r.Block
 	if depth == 0 && j.backwards {
-		last := loop.blocks() - 1
-		start, stride, first, step = last*stride, -stride, first+last*step, -step
+		last := r.blocks() - 1
+		start, stride = last*stride, -stride
+		first, step = first+last*step, -step
 	}
 	for ; start >= 0; start, first = start+stride, first+step {
 		if first < to && first+count > from {
-			args.Start[depth], args.Count[depth] = base+start, min(loop.Block, loop.Length-start)
+			args.Start[depth], args.Count[depth] = start, min(r.Block, r.Length-start)
 			j.descend(args, depth+1, first, count, from, to)
 		}
-		if start+stride >= loop.Length {
+		if start+stride >= r.Length {
 			return
 		}
 	}

@@ -33,7 +33,9 @@ func (s *snapshot) attach(f *Frame, p *Program) {
 				prepared.memory = allocate(p.Prepared)
 			}
 			f.set(Prepared, prepared.memory)
+			f.set(Temporary, allocate(p.Temporary))
 			s.file.ReadThrough(func() { p.Prepare(f) })
+			f.set(Temporary, nil)
 			prepared.ready.Store(true)
 		}
 		prepared.lock.Unlock()

@@ -6,7 +6,6 @@ import "time"
 type stopwatch struct {
 	times []time.Duration
 	step  int
-	mark  int // the first step of the present sweep
 	since time.Time
 	after func(step int) // if set, it is called after each step
 }
@@ -15,15 +14,6 @@ type stopwatch struct {
 func (w *stopwatch) restart() {
 	if w != nil {
 		w.step, w.since = 0, time.Now()
-	}
-}
-
-// repeat marks the start of a sweep, or goes back to it.
-func (w *stopwatch) repeat(again bool) {
-	if w != nil && again {
-		w.step = w.mark
-	} else if w != nil {
-		w.mark = w.step
 	}
 }
 

@@ -65,16 +65,9 @@ func (t *team) predict(b Records, out Records, watch *stopwatch) (loss float64, 
 // run predicts on the first frames.
 func (t *team) run(frames int, watch *stopwatch) {
 	f := t.frames[0]
-	if frames > 1 {
-		threads := f.threads
-		f.threads = 1
-		share(t, frames, nil)
-		f.threads = threads
-		return
-	}
 	f.watch = watch
 	watch.restart()
-	t.do(0, 1, nil)
+	f.inParts(t, frames)
 	f.watch = nil
 }
 

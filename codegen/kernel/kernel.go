@@ -38,11 +38,11 @@ func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
 		piece: make([]int, len(k.Axes)), behind: make([]int, len(k.Operands)),
 	}
 	for i, operand := range k.Operands {
-		arg := i
 		if slices.ContainsFunc(k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Index && e.Operand == i }) {
-			arg = -1
+			g.startCounter(g.Pointer(-1), operand)
+		} else {
+			g.enter(g.Pointer(i), operand)
 		}
-		g.enter(g.Pointer(arg), operand)
 	}
 	g.isInPlace = slices.ContainsFunc(k.Stores, g.overwrites)
 	g.startStreams()
@@ -54,16 +54,16 @@ func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
 // enter moves a pointer to the call's block.
 func (g *generator) enter(pointer int, operand plan.Operand) {
 	for loop, axis := range g.k.Outer {
-		if operand.Banded && g.k.Axes[axis].InBand > 0 {
-			continue
-		}
-		bytes := operand.Bytes(operand.Strides[axis])
-		if operand.Panel.Width > 0 && operand.Panel.Axis == axis {
-			bytes = operand.Bytes(operand.Panel.Stride) / operand.Panel.Width
-		}
-		g.advance(vector.AdvanceBy, pointer, bytes, vector.Word{Loop: loop})
-		if operand.Local && g.k.Axes[axis].Symbol == ir.BatchSize {
-			g.advance(vector.AdvanceBy, pointer, -bytes, vector.SweepStart)
+		g.advance(vector.AdvanceBy, pointer, operand.Bytes(operand.Step(axis)), vector.Word{Field: vector.BlockStart, Range: loop})
+	}
+}
+
+// startCounter is enter for a pointer that only counts, and so has not been moved by the enclosing loops.
+func (g *generator) startCounter(pointer int, operand plan.Operand) {
+	g.enter(pointer, operand)
+	for loop, axis := range g.k.Outer {
+		if g.k.Axes[axis].Within > 0 {
+			g.advance(vector.AdvanceBy, pointer, operand.Bytes(operand.Step(axis)), vector.Word{Field: vector.RangeOrigin, Range: loop})
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (g *generator) walk(axes []int, body func()) {
 func (g *generator) walkAxis(i int, inside func()) {
 	axis, tile := g.k.Axes[i], g.tile.size[i]
 	if axis.Block != 1 && (axis.Symbol != ir.Static || axis.Size%axis.Span() != 0) {
-		count := vector.Word{IsCount: true, Loop: slices.Index(g.k.Outer, i)}
+		count := vector.Word{Field: vector.BlockCount, Range: slices.Index(g.k.Outer, i)}
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Word: count})
 		if g.tile.hasRuns(i) {
 			g.runs(inside)

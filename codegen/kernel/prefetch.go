@@ -65,7 +65,7 @@ func (g *generator) lateOperands() (late []int) {
 	}
 	for i, inner := range g.k.Inner() {
 		e := g.k.Exprs[i]
-		if operand := g.k.Operands[e.Operand]; !inner && e.Op == ir.Read && !operand.Local && !operand.Banded && slices.Index(operand.Strides, 0) >= len(g.axes(false)) {
+		if operand := g.k.Operands[e.Operand]; !inner && e.Op == ir.Read && !operand.InCache && slices.Index(operand.Strides, 0) >= len(g.axes(false)) {
 			late = append(late, e.Operand)
 		}
 	}

@@ -204,10 +204,7 @@ func element(address vector.Address, t goType) string {
 }
 
 func (g *goFunc) control(in *vector.Instr) {
-	word := fmt.Sprintf("a.Start[%d]", in.Word.Loop)
-	if in.Word.IsCount {
-		word = fmt.Sprintf("a.Count[%d]", in.Word.Loop)
-	}
+	word := fmt.Sprintf("a.%s[%d]", fieldNames[in.Word.Field], in.Word.Range)
 	switch in.Op {
 	case vector.Advance:
 		g.line("o%d += %d", in.Address.Pointer, in.Amount)

@@ -27,14 +27,10 @@ var Assembly = []Target{avx2.target(), avx512.target(), neon}
 // The layout of the runtime's Args on a 64-bit machine.
 const (
 	wordBytes      = 8
-	startsOffset   = 0
-	countsOffset   = 8 * wordBytes
-	pointersOffset = 16 * wordBytes
+	fieldBytes     = 8 * wordBytes
+	pointersOffset = len(fieldNames) * fieldBytes
 )
 
-func wordOffset(w vector.Word) int {
-	if w.IsCount {
-		return countsOffset + w.Loop*wordBytes
-	}
-	return startsOffset + w.Loop*wordBytes
-}
+var fieldNames = [...]string{vector.BlockStart: "Start", vector.BlockCount: "Count", vector.RangeOrigin: "Origin"}
+
+func wordOffset(w vector.Word) int { return int(w.Field)*fieldBytes + w.Range*wordBytes }

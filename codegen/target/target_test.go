@@ -14,11 +14,12 @@ func TestArgsAreAsTheRuntimeHasThem(t *testing.T) {
 	var args rt.Args
 	word := unsafe.Sizeof(0)
 	for name, pair := range map[string][2]int{
-		"start of Start":    {startsOffset / wordBytes, int(unsafe.Offsetof(args.Start) / word)},
-		"start of Count":    {countsOffset / wordBytes, int(unsafe.Offsetof(args.Count) / word)},
+		"start of Start":    {wordOffset(vector.Word{Field: vector.BlockStart}) / wordBytes, int(unsafe.Offsetof(args.Start) / word)},
+		"start of Count":    {wordOffset(vector.Word{Field: vector.BlockCount}) / wordBytes, int(unsafe.Offsetof(args.Count) / word)},
 		"start of Pointers": {pointersOffset / wordBytes, int(unsafe.Offsetof(args.Pointers) / word)},
 		"number of them":    {plan.MaxOperands, len(args.Pointers)},
-		"place of the lag":  {vector.SweepStart.Loop, len(args.Start) - 1},
+		"start of Origin":   {wordOffset(vector.Word{Field: vector.RangeOrigin}) / wordBytes, int(unsafe.Offsetof(args.Origin) / word)},
+		"axes of loops":     {plan.MaxLoopAxes, len(rt.Frame{}.At)},
 	} {
 		if pair[0] != pair[1] {
 			t.Errorf("the %s is %d here, but %d in the runtime", name, pair[0], pair[1])

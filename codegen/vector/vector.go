@@ -78,14 +78,21 @@ type Address struct {
 	Via, ViaOffset, Scale int
 }
 
-// Word is a field of the runtime's Args: where the call starts, or how much it covers, along one outer loop.
+// Word is an element of the runtime's Args, for one of the ranges that the runtime loops over.
 type Word struct {
-	IsCount bool
-	Loop    int
+	Field Field
+	Range int
 }
 
-// SweepStart is how many examples a sweep's local buffers lag behind the others.
-var SweepStart = Word{Loop: 7}
+// Field is one of the arrays that Args starts with, in their order.
+type Field uint8
+
+// The fields.
+const (
+	BlockStart Field = iota
+	BlockCount
+	RangeOrigin
+)
 
 // Instr is one instruction. Op says which of the other fields count.
 type Instr struct {

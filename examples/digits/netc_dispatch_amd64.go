@@ -6,226 +6,226 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_11f067 = rt.Kernel{Code: rt.Code{rt.Portable: map_11f067_Go}}
+var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
 
-var map_20f415 = rt.Kernel{Code: rt.Code{rt.Portable: map_20f415_Go}}
+var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-func product_bf4a62_AVX2(args *rt.Args)
-func product_bf4a62_AVX512(args *rt.Args)
+func product_0ec377_AVX2(args *rt.Args)
+func product_0ec377_AVX512(args *rt.Args)
 
-var product_bf4a62 = rt.Kernel{Code: rt.Code{rt.Portable: product_bf4a62_Go, rt.AVX2: product_bf4a62_AVX2, rt.AVX512: product_bf4a62_AVX512}}
+var product_0ec377 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ec377_Go, rt.AVX2: product_0ec377_AVX2, rt.AVX512: product_0ec377_AVX512}}
 
-func product_ec395b_AVX2(args *rt.Args)
-func product_ec395b_AVX512(args *rt.Args)
+func product_12bb11_AVX2(args *rt.Args)
+func product_12bb11_AVX512(args *rt.Args)
 
-var product_ec395b = rt.Kernel{Code: rt.Code{rt.Portable: product_ec395b_Go, rt.AVX2: product_ec395b_AVX2, rt.AVX512: product_ec395b_AVX512}}
+var product_12bb11 = rt.Kernel{Code: rt.Code{rt.Portable: product_12bb11_Go, rt.AVX2: product_12bb11_AVX2, rt.AVX512: product_12bb11_AVX512}}
 
-func reduce_9812fc_AVX2(args *rt.Args)
-func reduce_9812fc_AVX512(args *rt.Args)
+func reduce_7ee19b_AVX2(args *rt.Args)
+func reduce_7ee19b_AVX512(args *rt.Args)
 
-var reduce_9812fc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9812fc_Go, rt.AVX2: reduce_9812fc_AVX2, rt.AVX512: reduce_9812fc_AVX512}}
+var reduce_7ee19b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7ee19b_Go, rt.AVX2: reduce_7ee19b_AVX2, rt.AVX512: reduce_7ee19b_AVX512}}
 
-func map_6bf411_AVX2(args *rt.Args)
-func map_6bf411_AVX512(args *rt.Args)
+func map_9354df_AVX2(args *rt.Args)
+func map_9354df_AVX512(args *rt.Args)
 
-var map_6bf411 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bf411_Go, rt.AVX2: map_6bf411_AVX2, rt.AVX512: map_6bf411_AVX512}}
+var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go, rt.AVX2: map_9354df_AVX2, rt.AVX512: map_9354df_AVX512}}
 
-func reduce_6cba11_AVX2(args *rt.Args)
-func reduce_6cba11_AVX512(args *rt.Args)
+func reduce_837b1d_AVX2(args *rt.Args)
+func reduce_837b1d_AVX512(args *rt.Args)
 
-var reduce_6cba11 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6cba11_Go, rt.AVX2: reduce_6cba11_AVX2, rt.AVX512: reduce_6cba11_AVX512}}
+var reduce_837b1d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_837b1d_Go, rt.AVX2: reduce_837b1d_AVX2, rt.AVX512: reduce_837b1d_AVX512}}
 
-func map_c9e40b_AVX2(args *rt.Args)
-func map_c9e40b_AVX512(args *rt.Args)
+func map_263bfd_AVX2(args *rt.Args)
+func map_263bfd_AVX512(args *rt.Args)
 
-var map_c9e40b = rt.Kernel{Code: rt.Code{rt.Portable: map_c9e40b_Go, rt.AVX2: map_c9e40b_AVX2, rt.AVX512: map_c9e40b_AVX512}}
+var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go, rt.AVX2: map_263bfd_AVX2, rt.AVX512: map_263bfd_AVX512}}
 
-func product_62a88e_AVX2(args *rt.Args)
-func product_62a88e_AVX512(args *rt.Args)
+func product_a797cb_AVX2(args *rt.Args)
+func product_a797cb_AVX512(args *rt.Args)
 
-var product_62a88e = rt.Kernel{Code: rt.Code{rt.Portable: product_62a88e_Go, rt.AVX2: product_62a88e_AVX2, rt.AVX512: product_62a88e_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_a797cb = rt.Kernel{Code: rt.Code{rt.Portable: product_a797cb_Go, rt.AVX2: product_a797cb_AVX2, rt.AVX512: product_a797cb_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_7e673b_AVX2(args *rt.Args)
-func product_7e673b_AVX512(args *rt.Args)
+func product_e143ff_AVX2(args *rt.Args)
+func product_e143ff_AVX512(args *rt.Args)
 
-var product_7e673b = rt.Kernel{Code: rt.Code{rt.Portable: product_7e673b_Go, rt.AVX2: product_7e673b_AVX2, rt.AVX512: product_7e673b_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_e143ff = rt.Kernel{Code: rt.Code{rt.Portable: product_e143ff_Go, rt.AVX2: product_e143ff_AVX2, rt.AVX512: product_e143ff_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_bb6fc5_AVX2(args *rt.Args)
-func reduce_bb6fc5_AVX512(args *rt.Args)
+func reduce_0d7393_AVX2(args *rt.Args)
+func reduce_0d7393_AVX512(args *rt.Args)
 
-var reduce_bb6fc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bb6fc5_Go, rt.AVX2: reduce_bb6fc5_AVX2, rt.AVX512: reduce_bb6fc5_AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_0d7393 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d7393_Go, rt.AVX2: reduce_0d7393_AVX2, rt.AVX512: reduce_0d7393_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_50b1cd_AVX2(args *rt.Args)
-func map_50b1cd_AVX512(args *rt.Args)
+func map_6229f8_AVX2(args *rt.Args)
+func map_6229f8_AVX512(args *rt.Args)
 
-var map_50b1cd = rt.Kernel{Code: rt.Code{rt.Portable: map_50b1cd_Go, rt.AVX2: map_50b1cd_AVX2, rt.AVX512: map_50b1cd_AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go, rt.AVX2: map_6229f8_AVX2, rt.AVX512: map_6229f8_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_c35be9_AVX2(args *rt.Args)
-func reduce_c35be9_AVX512(args *rt.Args)
+func reduce_0675bc_AVX2(args *rt.Args)
+func reduce_0675bc_AVX512(args *rt.Args)
 
-var reduce_c35be9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c35be9_Go, rt.AVX2: reduce_c35be9_AVX2, rt.AVX512: reduce_c35be9_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_0675bc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0675bc_Go, rt.AVX2: reduce_0675bc_AVX2, rt.AVX512: reduce_0675bc_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_68c67d_AVX2(args *rt.Args)
-func map_68c67d_AVX512(args *rt.Args)
+func map_4e9b0a_AVX2(args *rt.Args)
+func map_4e9b0a_AVX512(args *rt.Args)
 
-var map_68c67d = rt.Kernel{Code: rt.Code{rt.Portable: map_68c67d_Go, rt.AVX2: map_68c67d_AVX2, rt.AVX512: map_68c67d_AVX512}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go, rt.AVX2: map_4e9b0a_AVX2, rt.AVX512: map_4e9b0a_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_4b3511_AVX2(args *rt.Args)
-func reduce_4b3511_AVX512(args *rt.Args)
+func reduce_eec142_AVX2(args *rt.Args)
+func reduce_eec142_AVX512(args *rt.Args)
 
-var reduce_4b3511 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b3511_Go, rt.AVX2: reduce_4b3511_AVX2, rt.AVX512: reduce_4b3511_AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_eec142 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_eec142_Go, rt.AVX2: reduce_eec142_AVX2, rt.AVX512: reduce_eec142_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func map_7fa4d7_AVX2(args *rt.Args)
-func map_7fa4d7_AVX512(args *rt.Args)
+func map_33df6c_AVX2(args *rt.Args)
+func map_33df6c_AVX512(args *rt.Args)
 
-var map_7fa4d7 = rt.Kernel{Code: rt.Code{rt.Portable: map_7fa4d7_Go, rt.AVX2: map_7fa4d7_AVX2, rt.AVX512: map_7fa4d7_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go, rt.AVX2: map_33df6c_AVX2, rt.AVX512: map_33df6c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_f23a12_AVX2(args *rt.Args)
-func reduce_f23a12_AVX512(args *rt.Args)
+func reduce_0dc0dc_AVX2(args *rt.Args)
+func reduce_0dc0dc_AVX512(args *rt.Args)
 
-var reduce_f23a12 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f23a12_Go, rt.AVX2: reduce_f23a12_AVX2, rt.AVX512: reduce_f23a12_AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_0dc0dc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0dc0dc_Go, rt.AVX2: reduce_0dc0dc_AVX2, rt.AVX512: reduce_0dc0dc_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_c68923_AVX2(args *rt.Args)
-func reduce_c68923_AVX512(args *rt.Args)
+func reduce_805106_AVX2(args *rt.Args)
+func reduce_805106_AVX512(args *rt.Args)
 
-var reduce_c68923 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c68923_Go, rt.AVX2: reduce_c68923_AVX2, rt.AVX512: reduce_c68923_AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_805106 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805106_Go, rt.AVX2: reduce_805106_AVX2, rt.AVX512: reduce_805106_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_15bcef_AVX2(args *rt.Args)
-func map_15bcef_AVX512(args *rt.Args)
+func map_f582f5_AVX2(args *rt.Args)
+func map_f582f5_AVX512(args *rt.Args)
 
-var map_15bcef = rt.Kernel{Code: rt.Code{rt.Portable: map_15bcef_Go, rt.AVX2: map_15bcef_AVX2, rt.AVX512: map_15bcef_AVX512}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go, rt.AVX2: map_f582f5_AVX2, rt.AVX512: map_f582f5_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_02195b_AVX2(args *rt.Args)
-func map_02195b_AVX512(args *rt.Args)
+func map_3d261e_AVX2(args *rt.Args)
+func map_3d261e_AVX512(args *rt.Args)
 
-var map_02195b = rt.Kernel{Code: rt.Code{rt.Portable: map_02195b_Go, rt.AVX2: map_02195b_AVX2, rt.AVX512: map_02195b_AVX512}}
+var map_3d261e = rt.Kernel{Code: rt.Code{rt.Portable: map_3d261e_Go, rt.AVX2: map_3d261e_AVX2, rt.AVX512: map_3d261e_AVX512}}
 
-func map_dda87a_AVX2(args *rt.Args)
-func map_dda87a_AVX512(args *rt.Args)
+func map_1b626a_AVX2(args *rt.Args)
+func map_1b626a_AVX512(args *rt.Args)
 
-var map_dda87a = rt.Kernel{Code: rt.Code{rt.Portable: map_dda87a_Go, rt.AVX2: map_dda87a_AVX2, rt.AVX512: map_dda87a_AVX512}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var map_1b626a = rt.Kernel{Code: rt.Code{rt.Portable: map_1b626a_Go, rt.AVX2: map_1b626a_AVX2, rt.AVX512: map_1b626a_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_a482ab_AVX2(args *rt.Args)
-func product_a482ab_AVX512(args *rt.Args)
+func product_c3371c_AVX2(args *rt.Args)
+func product_c3371c_AVX512(args *rt.Args)
 
-var product_a482ab = rt.Kernel{Code: rt.Code{rt.Portable: product_a482ab_Go, rt.AVX2: product_a482ab_AVX2, rt.AVX512: product_a482ab_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_c3371c = rt.Kernel{Code: rt.Code{rt.Portable: product_c3371c_Go, rt.AVX2: product_c3371c_AVX2, rt.AVX512: product_c3371c_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_9c889b_AVX2(args *rt.Args)
-func product_9c889b_AVX512(args *rt.Args)
+func product_accfeb_AVX2(args *rt.Args)
+func product_accfeb_AVX512(args *rt.Args)
 
-var product_9c889b = rt.Kernel{Code: rt.Code{rt.Portable: product_9c889b_Go, rt.AVX2: product_9c889b_AVX2, rt.AVX512: product_9c889b_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_accfeb = rt.Kernel{Code: rt.Code{rt.Portable: product_accfeb_Go, rt.AVX2: product_accfeb_AVX2, rt.AVX512: product_accfeb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_f4f550_AVX2(args *rt.Args)
-func reduce_f4f550_AVX512(args *rt.Args)
+func reduce_111c88_AVX2(args *rt.Args)
+func reduce_111c88_AVX512(args *rt.Args)
 
-var reduce_f4f550 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f4f550_Go, rt.AVX2: reduce_f4f550_AVX2, rt.AVX512: reduce_f4f550_AVX512}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_111c88 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_111c88_Go, rt.AVX2: reduce_111c88_AVX2, rt.AVX512: reduce_111c88_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_8bb722_AVX2(args *rt.Args)
-func map_8bb722_AVX512(args *rt.Args)
+func map_d920a3_AVX2(args *rt.Args)
+func map_d920a3_AVX512(args *rt.Args)
 
-var map_8bb722 = rt.Kernel{Code: rt.Code{rt.Portable: map_8bb722_Go, rt.AVX2: map_8bb722_AVX2, rt.AVX512: map_8bb722_AVX512}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go, rt.AVX2: map_d920a3_AVX2, rt.AVX512: map_d920a3_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_f86368_AVX2(args *rt.Args)
-func reduce_f86368_AVX512(args *rt.Args)
+func reduce_9a6ddf_AVX2(args *rt.Args)
+func reduce_9a6ddf_AVX512(args *rt.Args)
 
-var reduce_f86368 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f86368_Go, rt.AVX2: reduce_f86368_AVX2, rt.AVX512: reduce_f86368_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_9a6ddf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9a6ddf_Go, rt.AVX2: reduce_9a6ddf_AVX2, rt.AVX512: reduce_9a6ddf_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_aeca4a_AVX2(args *rt.Args)
-func map_aeca4a_AVX512(args *rt.Args)
+func map_87770a_AVX2(args *rt.Args)
+func map_87770a_AVX512(args *rt.Args)
 
-var map_aeca4a = rt.Kernel{Code: rt.Code{rt.Portable: map_aeca4a_Go, rt.AVX2: map_aeca4a_AVX2, rt.AVX512: map_aeca4a_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go, rt.AVX2: map_87770a_AVX2, rt.AVX512: map_87770a_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_8fb93a_AVX2(args *rt.Args)
-func reduce_8fb93a_AVX512(args *rt.Args)
+func reduce_d3b670_AVX2(args *rt.Args)
+func reduce_d3b670_AVX512(args *rt.Args)
 
-var reduce_8fb93a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8fb93a_Go, rt.AVX2: reduce_8fb93a_AVX2, rt.AVX512: reduce_8fb93a_AVX512}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_d3b670 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3b670_Go, rt.AVX2: reduce_d3b670_AVX2, rt.AVX512: reduce_d3b670_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_efac70_AVX2(args *rt.Args)
-func reduce_efac70_AVX512(args *rt.Args)
+func reduce_b1250f_AVX2(args *rt.Args)
+func reduce_b1250f_AVX512(args *rt.Args)
 
-var reduce_efac70 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_efac70_Go, rt.AVX2: reduce_efac70_AVX2, rt.AVX512: reduce_efac70_AVX512}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b1250f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b1250f_Go, rt.AVX2: reduce_b1250f_AVX2, rt.AVX512: reduce_b1250f_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b25554_AVX2(args *rt.Args)
-func map_b25554_AVX512(args *rt.Args)
+func map_2b0baf_AVX2(args *rt.Args)
+func map_2b0baf_AVX512(args *rt.Args)
 
-var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.AVX2: map_b25554_AVX2, rt.AVX512: map_b25554_AVX512}}
+var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go, rt.AVX2: map_2b0baf_AVX2, rt.AVX512: map_2b0baf_AVX512}}
 
-func map_24a416_AVX2(args *rt.Args)
-func map_24a416_AVX512(args *rt.Args)
+func map_52c813_AVX2(args *rt.Args)
+func map_52c813_AVX512(args *rt.Args)
 
-var map_24a416 = rt.Kernel{Code: rt.Code{rt.Portable: map_24a416_Go, rt.AVX2: map_24a416_AVX2, rt.AVX512: map_24a416_AVX512}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_52c813 = rt.Kernel{Code: rt.Code{rt.Portable: map_52c813_Go, rt.AVX2: map_52c813_AVX2, rt.AVX512: map_52c813_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func map_fced0b_AVX2(args *rt.Args)
-func map_fced0b_AVX512(args *rt.Args)
+func map_f30fef_AVX2(args *rt.Args)
+func map_f30fef_AVX512(args *rt.Args)
 
-var map_fced0b = rt.Kernel{Code: rt.Code{rt.Portable: map_fced0b_Go, rt.AVX2: map_fced0b_AVX2, rt.AVX512: map_fced0b_AVX512}}
+var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go, rt.AVX2: map_f30fef_AVX2, rt.AVX512: map_f30fef_AVX512}}
 
-func reduce_8bbc10_AVX2(args *rt.Args)
-func reduce_8bbc10_AVX512(args *rt.Args)
+func reduce_c51b77_AVX2(args *rt.Args)
+func reduce_c51b77_AVX512(args *rt.Args)
 
-var reduce_8bbc10 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bbc10_Go, rt.AVX2: reduce_8bbc10_AVX2, rt.AVX512: reduce_8bbc10_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c51b77 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c51b77_Go, rt.AVX2: reduce_c51b77_AVX2, rt.AVX512: reduce_c51b77_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_1385ff_AVX2(args *rt.Args)
-func map_1385ff_AVX512(args *rt.Args)
+func map_6d3262_AVX2(args *rt.Args)
+func map_6d3262_AVX512(args *rt.Args)
 
-var map_1385ff = rt.Kernel{Code: rt.Code{rt.Portable: map_1385ff_Go, rt.AVX2: map_1385ff_AVX2, rt.AVX512: map_1385ff_AVX512}}
+var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.AVX2: map_6d3262_AVX2, rt.AVX512: map_6d3262_AVX512}}
 
-func product_332fbb_AVX2(args *rt.Args)
-func product_332fbb_AVX512(args *rt.Args)
+func product_136886_AVX2(args *rt.Args)
+func product_136886_AVX512(args *rt.Args)
 
-var product_332fbb = rt.Kernel{Code: rt.Code{rt.Portable: product_332fbb_Go, rt.AVX2: product_332fbb_AVX2, rt.AVX512: product_332fbb_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_136886 = rt.Kernel{Code: rt.Code{rt.Portable: product_136886_Go, rt.AVX2: product_136886_AVX2, rt.AVX512: product_136886_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_6ea60c_AVX2(args *rt.Args)
-func product_6ea60c_AVX512(args *rt.Args)
+func product_35b263_AVX2(args *rt.Args)
+func product_35b263_AVX512(args *rt.Args)
 
-var product_6ea60c = rt.Kernel{Code: rt.Code{rt.Portable: product_6ea60c_Go, rt.AVX2: product_6ea60c_AVX2, rt.AVX512: product_6ea60c_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_35b263 = rt.Kernel{Code: rt.Code{rt.Portable: product_35b263_Go, rt.AVX2: product_35b263_AVX2, rt.AVX512: product_35b263_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_d56357_AVX2(args *rt.Args)
-func reduce_d56357_AVX512(args *rt.Args)
+func reduce_58f3cd_AVX2(args *rt.Args)
+func reduce_58f3cd_AVX512(args *rt.Args)
 
-var reduce_d56357 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d56357_Go, rt.AVX2: reduce_d56357_AVX2, rt.AVX512: reduce_d56357_AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_58f3cd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_58f3cd_Go, rt.AVX2: reduce_58f3cd_AVX2, rt.AVX512: reduce_58f3cd_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_152312_AVX2(args *rt.Args)
-func product_152312_AVX512(args *rt.Args)
+func product_870fda_AVX2(args *rt.Args)
+func product_870fda_AVX512(args *rt.Args)
 
-var product_152312 = rt.Kernel{Code: rt.Code{rt.Portable: product_152312_Go, rt.AVX2: product_152312_AVX2, rt.AVX512: product_152312_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_870fda = rt.Kernel{Code: rt.Code{rt.Portable: product_870fda_Go, rt.AVX2: product_870fda_AVX2, rt.AVX512: product_870fda_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_235b05_AVX2(args *rt.Args)
-func reduce_235b05_AVX512(args *rt.Args)
+func reduce_07981b_AVX2(args *rt.Args)
+func reduce_07981b_AVX512(args *rt.Args)
 
-var reduce_235b05 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_235b05_Go, rt.AVX2: reduce_235b05_AVX2, rt.AVX512: reduce_235b05_AVX512}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_07981b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_07981b_Go, rt.AVX2: reduce_07981b_AVX2, rt.AVX512: reduce_07981b_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_4d7be2_AVX2(args *rt.Args)
-func product_4d7be2_AVX512(args *rt.Args)
+func product_aea792_AVX2(args *rt.Args)
+func product_aea792_AVX512(args *rt.Args)
 
-var product_4d7be2 = rt.Kernel{Code: rt.Code{rt.Portable: product_4d7be2_Go, rt.AVX2: product_4d7be2_AVX2, rt.AVX512: product_4d7be2_AVX512}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_aea792 = rt.Kernel{Code: rt.Code{rt.Portable: product_aea792_Go, rt.AVX2: product_aea792_AVX2, rt.AVX512: product_aea792_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_7e328c_AVX2(args *rt.Args)
-func reduce_7e328c_AVX512(args *rt.Args)
+func reduce_8e06c3_AVX2(args *rt.Args)
+func reduce_8e06c3_AVX512(args *rt.Args)
 
-var reduce_7e328c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7e328c_Go, rt.AVX2: reduce_7e328c_AVX2, rt.AVX512: reduce_7e328c_AVX512}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_8e06c3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e06c3_Go, rt.AVX2: reduce_8e06c3_AVX2, rt.AVX512: reduce_8e06c3_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_420231_AVX2(args *rt.Args)
-func product_420231_AVX512(args *rt.Args)
+func product_79e2e3_AVX2(args *rt.Args)
+func product_79e2e3_AVX512(args *rt.Args)
 
-var product_420231 = rt.Kernel{Code: rt.Code{rt.Portable: product_420231_Go, rt.AVX2: product_420231_AVX2, rt.AVX512: product_420231_AVX512}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_79e2e3 = rt.Kernel{Code: rt.Code{rt.Portable: product_79e2e3_Go, rt.AVX2: product_79e2e3_AVX2, rt.AVX512: product_79e2e3_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_7637dc_AVX2(args *rt.Args)
-func map_7637dc_AVX512(args *rt.Args)
+func map_0fb6cf_AVX2(args *rt.Args)
+func map_0fb6cf_AVX512(args *rt.Args)
 
-var map_7637dc = rt.Kernel{Code: rt.Code{rt.Portable: map_7637dc_Go, rt.AVX2: map_7637dc_AVX2, rt.AVX512: map_7637dc_AVX512}}
+var map_0fb6cf = rt.Kernel{Code: rt.Code{rt.Portable: map_0fb6cf_Go, rt.AVX2: map_0fb6cf_AVX2, rt.AVX512: map_0fb6cf_AVX512}}
 
-func map_3f31d6_AVX2(args *rt.Args)
-func map_3f31d6_AVX512(args *rt.Args)
+func map_69a812_AVX2(args *rt.Args)
+func map_69a812_AVX512(args *rt.Args)
 
-var map_3f31d6 = rt.Kernel{Code: rt.Code{rt.Portable: map_3f31d6_Go, rt.AVX2: map_3f31d6_AVX2, rt.AVX512: map_3f31d6_AVX512}}
+var map_69a812 = rt.Kernel{Code: rt.Code{rt.Portable: map_69a812_Go, rt.AVX2: map_69a812_AVX2, rt.AVX512: map_69a812_AVX512}}
 
-func map_f667ba_AVX2(args *rt.Args)
-func map_f667ba_AVX512(args *rt.Args)
+func map_b5a1e1_AVX2(args *rt.Args)
+func map_b5a1e1_AVX512(args *rt.Args)
 
-var map_f667ba = rt.Kernel{Code: rt.Code{rt.Portable: map_f667ba_Go, rt.AVX2: map_f667ba_AVX2, rt.AVX512: map_f667ba_AVX512}}
+var map_b5a1e1 = rt.Kernel{Code: rt.Code{rt.Portable: map_b5a1e1_Go, rt.AVX2: map_b5a1e1_AVX2, rt.AVX512: map_b5a1e1_AVX512}}
 
-func map_f6fa8a_AVX2(args *rt.Args)
-func map_f6fa8a_AVX512(args *rt.Args)
+func map_35a605_AVX2(args *rt.Args)
+func map_35a605_AVX512(args *rt.Args)
 
-var map_f6fa8a = rt.Kernel{Code: rt.Code{rt.Portable: map_f6fa8a_Go, rt.AVX2: map_f6fa8a_AVX2, rt.AVX512: map_f6fa8a_AVX512}}
+var map_35a605 = rt.Kernel{Code: rt.Code{rt.Portable: map_35a605_Go, rt.AVX2: map_35a605_AVX2, rt.AVX512: map_35a605_AVX512}}

@@ -6,182 +6,182 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_11f067 = rt.Kernel{Code: rt.Code{rt.Portable: map_11f067_Go}}
+var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
 
-var map_20f415 = rt.Kernel{Code: rt.Code{rt.Portable: map_20f415_Go}}
+var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-func product_bf4a62_NEON(args *rt.Args)
+func product_0ec377_NEON(args *rt.Args)
 
-var product_bf4a62 = rt.Kernel{Code: rt.Code{rt.Portable: product_bf4a62_Go, rt.NEON: product_bf4a62_NEON}}
+var product_0ec377 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ec377_Go, rt.NEON: product_0ec377_NEON}}
 
-func product_ec395b_NEON(args *rt.Args)
+func product_12bb11_NEON(args *rt.Args)
 
-var product_ec395b = rt.Kernel{Code: rt.Code{rt.Portable: product_ec395b_Go, rt.NEON: product_ec395b_NEON}}
+var product_12bb11 = rt.Kernel{Code: rt.Code{rt.Portable: product_12bb11_Go, rt.NEON: product_12bb11_NEON}}
 
-func reduce_9812fc_NEON(args *rt.Args)
+func reduce_7ee19b_NEON(args *rt.Args)
 
-var reduce_9812fc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9812fc_Go, rt.NEON: reduce_9812fc_NEON}}
+var reduce_7ee19b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7ee19b_Go, rt.NEON: reduce_7ee19b_NEON}}
 
-func map_6bf411_NEON(args *rt.Args)
+func map_9354df_NEON(args *rt.Args)
 
-var map_6bf411 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bf411_Go, rt.NEON: map_6bf411_NEON}}
+var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go, rt.NEON: map_9354df_NEON}}
 
-func reduce_6cba11_NEON(args *rt.Args)
+func reduce_837b1d_NEON(args *rt.Args)
 
-var reduce_6cba11 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6cba11_Go, rt.NEON: reduce_6cba11_NEON}}
+var reduce_837b1d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_837b1d_Go, rt.NEON: reduce_837b1d_NEON}}
 
-func map_c9e40b_NEON(args *rt.Args)
+func map_263bfd_NEON(args *rt.Args)
 
-var map_c9e40b = rt.Kernel{Code: rt.Code{rt.Portable: map_c9e40b_Go, rt.NEON: map_c9e40b_NEON}}
+var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go, rt.NEON: map_263bfd_NEON}}
 
-func product_62a88e_NEON(args *rt.Args)
+func product_a797cb_NEON(args *rt.Args)
 
-var product_62a88e = rt.Kernel{Code: rt.Code{rt.Portable: product_62a88e_Go, rt.NEON: product_62a88e_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_a797cb = rt.Kernel{Code: rt.Code{rt.Portable: product_a797cb_Go, rt.NEON: product_a797cb_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_7e673b_NEON(args *rt.Args)
+func product_e143ff_NEON(args *rt.Args)
 
-var product_7e673b = rt.Kernel{Code: rt.Code{rt.Portable: product_7e673b_Go, rt.NEON: product_7e673b_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_e143ff = rt.Kernel{Code: rt.Code{rt.Portable: product_e143ff_Go, rt.NEON: product_e143ff_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_bb6fc5_NEON(args *rt.Args)
+func reduce_0d7393_NEON(args *rt.Args)
 
-var reduce_bb6fc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bb6fc5_Go, rt.NEON: reduce_bb6fc5_NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_0d7393 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d7393_Go, rt.NEON: reduce_0d7393_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_50b1cd_NEON(args *rt.Args)
+func map_6229f8_NEON(args *rt.Args)
 
-var map_50b1cd = rt.Kernel{Code: rt.Code{rt.Portable: map_50b1cd_Go, rt.NEON: map_50b1cd_NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go, rt.NEON: map_6229f8_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_c35be9_NEON(args *rt.Args)
+func reduce_0675bc_NEON(args *rt.Args)
 
-var reduce_c35be9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c35be9_Go, rt.NEON: reduce_c35be9_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_0675bc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0675bc_Go, rt.NEON: reduce_0675bc_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_68c67d_NEON(args *rt.Args)
+func map_4e9b0a_NEON(args *rt.Args)
 
-var map_68c67d = rt.Kernel{Code: rt.Code{rt.Portable: map_68c67d_Go, rt.NEON: map_68c67d_NEON}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go, rt.NEON: map_4e9b0a_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_4b3511_NEON(args *rt.Args)
+func reduce_eec142_NEON(args *rt.Args)
 
-var reduce_4b3511 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b3511_Go, rt.NEON: reduce_4b3511_NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_eec142 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_eec142_Go, rt.NEON: reduce_eec142_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func map_7fa4d7_NEON(args *rt.Args)
+func map_33df6c_NEON(args *rt.Args)
 
-var map_7fa4d7 = rt.Kernel{Code: rt.Code{rt.Portable: map_7fa4d7_Go, rt.NEON: map_7fa4d7_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go, rt.NEON: map_33df6c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_f23a12_NEON(args *rt.Args)
+func reduce_0dc0dc_NEON(args *rt.Args)
 
-var reduce_f23a12 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f23a12_Go, rt.NEON: reduce_f23a12_NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_0dc0dc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0dc0dc_Go, rt.NEON: reduce_0dc0dc_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_c68923_NEON(args *rt.Args)
+func reduce_805106_NEON(args *rt.Args)
 
-var reduce_c68923 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c68923_Go, rt.NEON: reduce_c68923_NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_805106 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805106_Go, rt.NEON: reduce_805106_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_15bcef_NEON(args *rt.Args)
+func map_f582f5_NEON(args *rt.Args)
 
-var map_15bcef = rt.Kernel{Code: rt.Code{rt.Portable: map_15bcef_Go, rt.NEON: map_15bcef_NEON}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go, rt.NEON: map_f582f5_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_02195b_NEON(args *rt.Args)
+func map_3d261e_NEON(args *rt.Args)
 
-var map_02195b = rt.Kernel{Code: rt.Code{rt.Portable: map_02195b_Go, rt.NEON: map_02195b_NEON}}
+var map_3d261e = rt.Kernel{Code: rt.Code{rt.Portable: map_3d261e_Go, rt.NEON: map_3d261e_NEON}}
 
-func map_dda87a_NEON(args *rt.Args)
+func map_1b626a_NEON(args *rt.Args)
 
-var map_dda87a = rt.Kernel{Code: rt.Code{rt.Portable: map_dda87a_Go, rt.NEON: map_dda87a_NEON}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var map_1b626a = rt.Kernel{Code: rt.Code{rt.Portable: map_1b626a_Go, rt.NEON: map_1b626a_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_a482ab_NEON(args *rt.Args)
+func product_c3371c_NEON(args *rt.Args)
 
-var product_a482ab = rt.Kernel{Code: rt.Code{rt.Portable: product_a482ab_Go, rt.NEON: product_a482ab_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_c3371c = rt.Kernel{Code: rt.Code{rt.Portable: product_c3371c_Go, rt.NEON: product_c3371c_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_9c889b_NEON(args *rt.Args)
+func product_accfeb_NEON(args *rt.Args)
 
-var product_9c889b = rt.Kernel{Code: rt.Code{rt.Portable: product_9c889b_Go, rt.NEON: product_9c889b_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_accfeb = rt.Kernel{Code: rt.Code{rt.Portable: product_accfeb_Go, rt.NEON: product_accfeb_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_f4f550_NEON(args *rt.Args)
+func reduce_111c88_NEON(args *rt.Args)
 
-var reduce_f4f550 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f4f550_Go, rt.NEON: reduce_f4f550_NEON}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_111c88 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_111c88_Go, rt.NEON: reduce_111c88_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_8bb722_NEON(args *rt.Args)
+func map_d920a3_NEON(args *rt.Args)
 
-var map_8bb722 = rt.Kernel{Code: rt.Code{rt.Portable: map_8bb722_Go, rt.NEON: map_8bb722_NEON}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go, rt.NEON: map_d920a3_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_f86368_NEON(args *rt.Args)
+func reduce_9a6ddf_NEON(args *rt.Args)
 
-var reduce_f86368 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f86368_Go, rt.NEON: reduce_f86368_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_9a6ddf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9a6ddf_Go, rt.NEON: reduce_9a6ddf_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_aeca4a_NEON(args *rt.Args)
+func map_87770a_NEON(args *rt.Args)
 
-var map_aeca4a = rt.Kernel{Code: rt.Code{rt.Portable: map_aeca4a_Go, rt.NEON: map_aeca4a_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go, rt.NEON: map_87770a_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_8fb93a_NEON(args *rt.Args)
+func reduce_d3b670_NEON(args *rt.Args)
 
-var reduce_8fb93a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8fb93a_Go, rt.NEON: reduce_8fb93a_NEON}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_d3b670 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3b670_Go, rt.NEON: reduce_d3b670_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_efac70_NEON(args *rt.Args)
+func reduce_b1250f_NEON(args *rt.Args)
 
-var reduce_efac70 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_efac70_Go, rt.NEON: reduce_efac70_NEON}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b1250f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b1250f_Go, rt.NEON: reduce_b1250f_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b25554_NEON(args *rt.Args)
+func map_2b0baf_NEON(args *rt.Args)
 
-var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.NEON: map_b25554_NEON}}
+var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go, rt.NEON: map_2b0baf_NEON}}
 
-func map_24a416_NEON(args *rt.Args)
+func map_52c813_NEON(args *rt.Args)
 
-var map_24a416 = rt.Kernel{Code: rt.Code{rt.Portable: map_24a416_Go, rt.NEON: map_24a416_NEON}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_52c813 = rt.Kernel{Code: rt.Code{rt.Portable: map_52c813_Go, rt.NEON: map_52c813_NEON}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func map_fced0b_NEON(args *rt.Args)
+func map_f30fef_NEON(args *rt.Args)
 
-var map_fced0b = rt.Kernel{Code: rt.Code{rt.Portable: map_fced0b_Go, rt.NEON: map_fced0b_NEON}}
+var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go, rt.NEON: map_f30fef_NEON}}
 
-func reduce_8bbc10_NEON(args *rt.Args)
+func reduce_c51b77_NEON(args *rt.Args)
 
-var reduce_8bbc10 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bbc10_Go, rt.NEON: reduce_8bbc10_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c51b77 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c51b77_Go, rt.NEON: reduce_c51b77_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_1385ff_NEON(args *rt.Args)
+func map_6d3262_NEON(args *rt.Args)
 
-var map_1385ff = rt.Kernel{Code: rt.Code{rt.Portable: map_1385ff_Go, rt.NEON: map_1385ff_NEON}}
+var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.NEON: map_6d3262_NEON}}
 
-func product_332fbb_NEON(args *rt.Args)
+func product_136886_NEON(args *rt.Args)
 
-var product_332fbb = rt.Kernel{Code: rt.Code{rt.Portable: product_332fbb_Go, rt.NEON: product_332fbb_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_136886 = rt.Kernel{Code: rt.Code{rt.Portable: product_136886_Go, rt.NEON: product_136886_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_6ea60c_NEON(args *rt.Args)
+func product_35b263_NEON(args *rt.Args)
 
-var product_6ea60c = rt.Kernel{Code: rt.Code{rt.Portable: product_6ea60c_Go, rt.NEON: product_6ea60c_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_35b263 = rt.Kernel{Code: rt.Code{rt.Portable: product_35b263_Go, rt.NEON: product_35b263_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_d56357_NEON(args *rt.Args)
+func reduce_58f3cd_NEON(args *rt.Args)
 
-var reduce_d56357 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d56357_Go, rt.NEON: reduce_d56357_NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_58f3cd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_58f3cd_Go, rt.NEON: reduce_58f3cd_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_152312_NEON(args *rt.Args)
+func product_870fda_NEON(args *rt.Args)
 
-var product_152312 = rt.Kernel{Code: rt.Code{rt.Portable: product_152312_Go, rt.NEON: product_152312_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_870fda = rt.Kernel{Code: rt.Code{rt.Portable: product_870fda_Go, rt.NEON: product_870fda_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_235b05_NEON(args *rt.Args)
+func reduce_07981b_NEON(args *rt.Args)
 
-var reduce_235b05 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_235b05_Go, rt.NEON: reduce_235b05_NEON}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_07981b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_07981b_Go, rt.NEON: reduce_07981b_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_4d7be2_NEON(args *rt.Args)
+func product_aea792_NEON(args *rt.Args)
 
-var product_4d7be2 = rt.Kernel{Code: rt.Code{rt.Portable: product_4d7be2_Go, rt.NEON: product_4d7be2_NEON}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_aea792 = rt.Kernel{Code: rt.Code{rt.Portable: product_aea792_Go, rt.NEON: product_aea792_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_7e328c_NEON(args *rt.Args)
+func reduce_8e06c3_NEON(args *rt.Args)
 
-var reduce_7e328c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7e328c_Go, rt.NEON: reduce_7e328c_NEON}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_8e06c3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e06c3_Go, rt.NEON: reduce_8e06c3_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_420231_NEON(args *rt.Args)
+func product_79e2e3_NEON(args *rt.Args)
 
-var product_420231 = rt.Kernel{Code: rt.Code{rt.Portable: product_420231_Go, rt.NEON: product_420231_NEON}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_79e2e3 = rt.Kernel{Code: rt.Code{rt.Portable: product_79e2e3_Go, rt.NEON: product_79e2e3_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_7637dc_NEON(args *rt.Args)
+func map_0fb6cf_NEON(args *rt.Args)
 
-var map_7637dc = rt.Kernel{Code: rt.Code{rt.Portable: map_7637dc_Go, rt.NEON: map_7637dc_NEON}}
+var map_0fb6cf = rt.Kernel{Code: rt.Code{rt.Portable: map_0fb6cf_Go, rt.NEON: map_0fb6cf_NEON}}
 
-func map_3f31d6_NEON(args *rt.Args)
+func map_69a812_NEON(args *rt.Args)
 
-var map_3f31d6 = rt.Kernel{Code: rt.Code{rt.Portable: map_3f31d6_Go, rt.NEON: map_3f31d6_NEON}}
+var map_69a812 = rt.Kernel{Code: rt.Code{rt.Portable: map_69a812_Go, rt.NEON: map_69a812_NEON}}
 
-func map_f667ba_NEON(args *rt.Args)
+func map_b5a1e1_NEON(args *rt.Args)
 
-var map_f667ba = rt.Kernel{Code: rt.Code{rt.Portable: map_f667ba_Go, rt.NEON: map_f667ba_NEON}}
+var map_b5a1e1 = rt.Kernel{Code: rt.Code{rt.Portable: map_b5a1e1_Go, rt.NEON: map_b5a1e1_NEON}}
 
-func map_f6fa8a_NEON(args *rt.Args)
+func map_35a605_NEON(args *rt.Args)
 
-var map_f6fa8a = rt.Kernel{Code: rt.Code{rt.Portable: map_f6fa8a_Go, rt.NEON: map_f6fa8a_NEON}}
+var map_35a605 = rt.Kernel{Code: rt.Code{rt.Portable: map_35a605_Go, rt.NEON: map_35a605_NEON}}

@@ -6,94 +6,94 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_11f067 = rt.Kernel{Code: rt.Code{rt.Portable: map_11f067_Go}}
+var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
 
-var map_20f415 = rt.Kernel{Code: rt.Code{rt.Portable: map_20f415_Go}}
+var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-var product_bf4a62 = rt.Kernel{Code: rt.Code{rt.Portable: product_bf4a62_Go}}
+var product_0ec377 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ec377_Go}}
 
-var product_ec395b = rt.Kernel{Code: rt.Code{rt.Portable: product_ec395b_Go}}
+var product_12bb11 = rt.Kernel{Code: rt.Code{rt.Portable: product_12bb11_Go}}
 
-var reduce_9812fc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9812fc_Go}}
+var reduce_7ee19b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7ee19b_Go}}
 
-var map_6bf411 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bf411_Go}}
+var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go}}
 
-var reduce_6cba11 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6cba11_Go}}
+var reduce_837b1d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_837b1d_Go}}
 
-var map_c9e40b = rt.Kernel{Code: rt.Code{rt.Portable: map_c9e40b_Go}}
+var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go}}
 
-var product_62a88e = rt.Kernel{Code: rt.Code{rt.Portable: product_62a88e_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_a797cb = rt.Kernel{Code: rt.Code{rt.Portable: product_a797cb_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_7e673b = rt.Kernel{Code: rt.Code{rt.Portable: product_7e673b_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_e143ff = rt.Kernel{Code: rt.Code{rt.Portable: product_e143ff_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_bb6fc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bb6fc5_Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_0d7393 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d7393_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var map_50b1cd = rt.Kernel{Code: rt.Code{rt.Portable: map_50b1cd_Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_c35be9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c35be9_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_0675bc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0675bc_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_68c67d = rt.Kernel{Code: rt.Code{rt.Portable: map_68c67d_Go}, Work: 8.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduce_4b3511 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b3511_Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_eec142 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_eec142_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-var map_7fa4d7 = rt.Kernel{Code: rt.Code{rt.Portable: map_7fa4d7_Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_f23a12 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f23a12_Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_0dc0dc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0dc0dc_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_c68923 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c68923_Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_805106 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805106_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_15bcef = rt.Kernel{Code: rt.Code{rt.Portable: map_15bcef_Go}, Work: 18, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-var map_02195b = rt.Kernel{Code: rt.Code{rt.Portable: map_02195b_Go}}
+var map_3d261e = rt.Kernel{Code: rt.Code{rt.Portable: map_3d261e_Go}}
 
-var map_dda87a = rt.Kernel{Code: rt.Code{rt.Portable: map_dda87a_Go}, Work: 48, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 682}}}
+var map_1b626a = rt.Kernel{Code: rt.Code{rt.Portable: map_1b626a_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-var product_a482ab = rt.Kernel{Code: rt.Code{rt.Portable: product_a482ab_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_c3371c = rt.Kernel{Code: rt.Code{rt.Portable: product_c3371c_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_9c889b = rt.Kernel{Code: rt.Code{rt.Portable: product_9c889b_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_accfeb = rt.Kernel{Code: rt.Code{rt.Portable: product_accfeb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_f4f550 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f4f550_Go}, Work: 4.0625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_111c88 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_111c88_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var map_8bb722 = rt.Kernel{Code: rt.Code{rt.Portable: map_8bb722_Go}, Work: 10.625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_f86368 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f86368_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_9a6ddf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9a6ddf_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_aeca4a = rt.Kernel{Code: rt.Code{rt.Portable: map_aeca4a_Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_8fb93a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8fb93a_Go}, Work: 9.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_d3b670 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3b670_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_efac70 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_efac70_Go}, Work: 0.28125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b1250f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b1250f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go}}
+var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go}}
 
-var map_24a416 = rt.Kernel{Code: rt.Code{rt.Portable: map_24a416_Go}, Work: 12.8125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_52c813 = rt.Kernel{Code: rt.Code{rt.Portable: map_52c813_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-var map_fced0b = rt.Kernel{Code: rt.Code{rt.Portable: map_fced0b_Go}}
+var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go}}
 
-var reduce_8bbc10 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bbc10_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c51b77 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c51b77_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_1385ff = rt.Kernel{Code: rt.Code{rt.Portable: map_1385ff_Go}}
+var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go}}
 
-var product_332fbb = rt.Kernel{Code: rt.Code{rt.Portable: product_332fbb_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_136886 = rt.Kernel{Code: rt.Code{rt.Portable: product_136886_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_6ea60c = rt.Kernel{Code: rt.Code{rt.Portable: product_6ea60c_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_35b263 = rt.Kernel{Code: rt.Code{rt.Portable: product_35b263_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_d56357 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d56357_Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_58f3cd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_58f3cd_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_152312 = rt.Kernel{Code: rt.Code{rt.Portable: product_152312_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_870fda = rt.Kernel{Code: rt.Code{rt.Portable: product_870fda_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_235b05 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_235b05_Go}, Work: 2.5, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_07981b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_07981b_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_4d7be2 = rt.Kernel{Code: rt.Code{rt.Portable: product_4d7be2_Go}, Work: 20, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_aea792 = rt.Kernel{Code: rt.Code{rt.Portable: product_aea792_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_7e328c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7e328c_Go}, Work: 16, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_8e06c3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e06c3_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_420231 = rt.Kernel{Code: rt.Code{rt.Portable: product_420231_Go}, Work: 128, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_79e2e3 = rt.Kernel{Code: rt.Code{rt.Portable: product_79e2e3_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_7637dc = rt.Kernel{Code: rt.Code{rt.Portable: map_7637dc_Go}}
+var map_0fb6cf = rt.Kernel{Code: rt.Code{rt.Portable: map_0fb6cf_Go}}
 
-var map_3f31d6 = rt.Kernel{Code: rt.Code{rt.Portable: map_3f31d6_Go}}
+var map_69a812 = rt.Kernel{Code: rt.Code{rt.Portable: map_69a812_Go}}
 
-var map_f667ba = rt.Kernel{Code: rt.Code{rt.Portable: map_f667ba_Go}}
+var map_b5a1e1 = rt.Kernel{Code: rt.Code{rt.Portable: map_b5a1e1_Go}}
 
-var map_f6fa8a = rt.Kernel{Code: rt.Code{rt.Portable: map_f6fa8a_Go}}
+var map_35a605 = rt.Kernel{Code: rt.Code{rt.Portable: map_35a605_Go}}

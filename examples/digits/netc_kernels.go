@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_11f067_Go(a *rt.Args) {
+func map_b9c5ea_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -26,7 +26,7 @@ func map_11f067_Go(a *rt.Args) {
 	}
 }
 
-func map_20f415_Go(a *rt.Args) {
+func map_372247_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -42,7 +42,7 @@ func map_20f415_Go(a *rt.Args) {
 	}
 }
 
-func product_bf4a62_Go(a *rt.Args) {
+func product_0ec377_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -101,7 +101,7 @@ func product_bf4a62_Go(a *rt.Args) {
 	}
 }
 
-func product_ec395b_Go(a *rt.Args) {
+func product_12bb11_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -179,7 +179,7 @@ func product_ec395b_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
-func reduce_9812fc_Go(a *rt.Args) {
+func reduce_7ee19b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := math.Float32frombits(0xff800000)
@@ -215,7 +215,7 @@ func reduce_9812fc_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_6bf411_Go(a *rt.Args) {
+func map_9354df_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -254,7 +254,7 @@ func map_6bf411_Go(a *rt.Args) {
 	}
 }
 
-func reduce_6cba11_Go(a *rt.Args) {
+func reduce_837b1d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(0)
@@ -290,7 +290,7 @@ func reduce_6cba11_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_c9e40b_Go(a *rt.Args) {
+func map_263bfd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -305,7 +305,7 @@ func map_c9e40b_Go(a *rt.Args) {
 	}
 }
 
-func product_62a88e_Go(a *rt.Args) {
+func product_a797cb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -408,7 +408,7 @@ func product_62a88e_Go(a *rt.Args) {
 	}
 }
 
-func product_7e673b_Go(a *rt.Args) {
+func product_e143ff_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -488,7 +488,7 @@ func product_7e673b_Go(a *rt.Args) {
 	}
 }
 
-func reduce_bb6fc5_Go(a *rt.Args) {
+func reduce_0d7393_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -552,7 +552,7 @@ func reduce_bb6fc5_Go(a *rt.Args) {
 	}
 }
 
-func map_50b1cd_Go(a *rt.Args) {
+func map_6229f8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -603,7 +603,7 @@ func map_50b1cd_Go(a *rt.Args) {
 	}
 }
 
-func reduce_c35be9_Go(a *rt.Args) {
+func reduce_0675bc_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -646,7 +646,7 @@ func reduce_c35be9_Go(a *rt.Args) {
 	}
 }
 
-func map_68c67d_Go(a *rt.Args) {
+func map_4e9b0a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -668,7 +668,7 @@ func map_68c67d_Go(a *rt.Args) {
 	}
 }
 
-func reduce_4b3511_Go(a *rt.Args) {
+func reduce_eec142_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -797,7 +797,7 @@ func reduce_4b3511_Go(a *rt.Args) {
 	}
 }
 
-func map_7fa4d7_Go(a *rt.Args) {
+func map_33df6c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -863,7 +863,7 @@ func map_7fa4d7_Go(a *rt.Args) {
 	}
 }
 
-func reduce_f23a12_Go(a *rt.Args) {
+func reduce_0dc0dc_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -963,7 +963,7 @@ func reduce_f23a12_Go(a *rt.Args) {
 	}
 }
 
-func reduce_c68923_Go(a *rt.Args) {
+func reduce_805106_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1011,7 +1011,7 @@ func reduce_c68923_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func map_15bcef_Go(a *rt.Args) {
+func map_f582f5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -1030,7 +1030,7 @@ func map_15bcef_Go(a *rt.Args) {
 	}
 }
 
-func map_02195b_Go(a *rt.Args) {
+func map_3d261e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*int32)(unsafe.Add(p0, o0))
@@ -1049,7 +1049,7 @@ func map_02195b_Go(a *rt.Args) {
 	*(*int32)(unsafe.Add(p1, o1)) = v13
 }
 
-func map_dda87a_Go(a *rt.Args) {
+func map_1b626a_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1092,7 +1092,7 @@ func map_dda87a_Go(a *rt.Args) {
 	}
 }
 
-func product_a482ab_Go(a *rt.Args) {
+func product_c3371c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1223,7 +1223,7 @@ func product_a482ab_Go(a *rt.Args) {
 	}
 }
 
-func product_9c889b_Go(a *rt.Args) {
+func product_accfeb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1303,7 +1303,7 @@ func product_9c889b_Go(a *rt.Args) {
 	}
 }
 
-func reduce_f4f550_Go(a *rt.Args) {
+func reduce_111c88_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1367,7 +1367,7 @@ func reduce_f4f550_Go(a *rt.Args) {
 	}
 }
 
-func map_8bb722_Go(a *rt.Args) {
+func map_d920a3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1418,7 +1418,7 @@ func map_8bb722_Go(a *rt.Args) {
 	}
 }
 
-func reduce_f86368_Go(a *rt.Args) {
+func reduce_9a6ddf_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -1461,7 +1461,7 @@ func reduce_f86368_Go(a *rt.Args) {
 	}
 }
 
-func map_aeca4a_Go(a *rt.Args) {
+func map_87770a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1527,7 +1527,7 @@ func map_aeca4a_Go(a *rt.Args) {
 	}
 }
 
-func reduce_8fb93a_Go(a *rt.Args) {
+func reduce_d3b670_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1627,7 +1627,7 @@ func reduce_8fb93a_Go(a *rt.Args) {
 	}
 }
 
-func reduce_efac70_Go(a *rt.Args) {
+func reduce_b1250f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1675,7 +1675,7 @@ func reduce_efac70_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func map_b25554_Go(a *rt.Args) {
+func map_2b0baf_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1684,7 +1684,7 @@ func map_b25554_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_24a416_Go(a *rt.Args) {
+func map_52c813_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o2 := 0
@@ -1724,7 +1724,7 @@ func map_24a416_Go(a *rt.Args) {
 	}
 }
 
-func map_fced0b_Go(a *rt.Args) {
+func map_f30fef_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1826,7 +1826,7 @@ func map_fced0b_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v94
 }
 
-func reduce_8bbc10_Go(a *rt.Args) {
+func reduce_c51b77_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1919,7 +1919,7 @@ func reduce_8bbc10_Go(a *rt.Args) {
 	}
 }
 
-func map_1385ff_Go(a *rt.Args) {
+func map_6d3262_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 10
@@ -1935,7 +1935,7 @@ func map_1385ff_Go(a *rt.Args) {
 	}
 }
 
-func product_332fbb_Go(a *rt.Args) {
+func product_136886_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2090,7 +2090,7 @@ func product_332fbb_Go(a *rt.Args) {
 	}
 }
 
-func product_6ea60c_Go(a *rt.Args) {
+func product_35b263_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2290,7 +2290,7 @@ func product_6ea60c_Go(a *rt.Args) {
 	}
 }
 
-func reduce_d56357_Go(a *rt.Args) {
+func reduce_58f3cd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2383,7 +2383,7 @@ func reduce_d56357_Go(a *rt.Args) {
 	}
 }
 
-func product_152312_Go(a *rt.Args) {
+func product_870fda_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2583,7 +2583,7 @@ func product_152312_Go(a *rt.Args) {
 	}
 }
 
-func reduce_235b05_Go(a *rt.Args) {
+func reduce_07981b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -2631,7 +2631,7 @@ func reduce_235b05_Go(a *rt.Args) {
 	}
 }
 
-func product_4d7be2_Go(a *rt.Args) {
+func product_aea792_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2694,7 +2694,7 @@ func product_4d7be2_Go(a *rt.Args) {
 	}
 }
 
-func reduce_7e328c_Go(a *rt.Args) {
+func reduce_8e06c3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -2742,7 +2742,7 @@ func reduce_7e328c_Go(a *rt.Args) {
 	}
 }
 
-func product_420231_Go(a *rt.Args) {
+func product_79e2e3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2805,7 +2805,7 @@ func product_420231_Go(a *rt.Args) {
 	}
 }
 
-func map_7637dc_Go(a *rt.Args) {
+func map_0fb6cf_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2862,7 +2862,7 @@ func map_7637dc_Go(a *rt.Args) {
 	}
 }
 
-func map_3f31d6_Go(a *rt.Args) {
+func map_69a812_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2919,7 +2919,7 @@ func map_3f31d6_Go(a *rt.Args) {
 	}
 }
 
-func map_f667ba_Go(a *rt.Args) {
+func map_b5a1e1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2976,7 +2976,7 @@ func map_f667ba_Go(a *rt.Args) {
 	}
 }
 
-func map_f6fa8a_Go(a *rt.Args) {
+func map_35a605_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -37,218 +37,216 @@
 #define fmla_lane(D,N,M,I) WORD $(0x4f801000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 #define fmls_lane(D,N,M,I) WORD $(0x4f805000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 
-TEXT ·product_bf4a62_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	MOVD $64, R8
-	SUBS $3, R8
-	BLT done1
-loop1:
-	FLDPQ 0(R4), (F16, F17)
-	FMOVD 0(R5), F18
-	FLDPQ 32(R4), (F19, F20)
-#define DO2(a,b,c,d,e,f)\
-	FLDPQ a(R4), (b, c)\
+TEXT ·product_0ec377_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d,e,f)\
+	FLDPQ a(R4),(b, c)\
 	fmla_lane(d,e,18,f)\
 	fmla_lane(d+1,e+1,18,f)
-	DO2(64,F21,F22,0,16,0)
-	DO2(96,F16,F17,2,19,0)
-	DO2(128,F19,F20,4,21,0)
-	DO2(160,F21,F22,6,16,0)
-	DO2(192,F16,F17,8,19,0)
-	DO2(224,F19,F20,10,21,0)
-	DO2(256,F21,F22,12,16,0)
-	DO2(288,F16,F17,14,19,0)
-	DO2(320,F19,F20,0,21,1)
-	DO2(352,F21,F22,2,16,1)
-	DO2(384,F16,F17,4,19,1)
-	DO2(416,F19,F20,6,21,1)
-	DO2(448,F21,F22,8,16,1)
-	DO2(480,F16,F17,10,19,1)
-	FLDPQ 512(R4), (F19, F20)
-	FMOVS 8(R5), F23
-#define DO3(a,b,c,d,e,f,g)\
+#define M3(a,b,c,d,e,f,g)\
 	fmla_lane(a,b,c,d)\
 	fmla_lane(a+1,b+1,c,d)\
-	FLDPQ e(R4), (f, g)
-	DO3(12,21,18,1,544,F21,F22)
-	DO3(14,16,18,1,576,F16,F17)
-	DO3(0,19,23,0,608,F18,F19)
-	DO3(2,21,23,0,640,F20,F21)
-	DO3(4,16,23,0,672,F16,F17)
-	DO3(6,18,23,0,704,F18,F19)
-	DO3(8,20,23,0,736,F20,F21)
-#define DO4(a)\
+	FLDPQ e(R4),(f, g)
+#define M4(a)\
 	fmla_lane(a,a+6,23,0)
-	DO4(10)
-	DO4(11)
-	DO4(12)
-	DO4(13)
-	DO4(14)
-	DO4(15)
-	ADD $12, R5
-	ADD $768, R4
-	SUBS $3, R8
-	BGE loop1
-done1:
-	ADD $3, R8
-	FLDPQ 0(R4), (F16, F17)
-	FMOVS 0(R5), F18
-	FLDPQ 32(R4), (F19, F20)
-#define DO5(a,b,c,d,e)\
-	FLDPQ a(R4), (b, c)\
+#define M5(a,b,c,d,e)\
+	FLDPQ a(R4),(b, c)\
 	fmla_lane(d,e,18,0)\
 	fmla_lane(d+1,e+1,18,0)
-	DO5(64,F21,F22,0,16)
-	DO5(96,F16,F17,2,19)
-	DO5(128,F19,F20,4,21)
-	DO5(160,F21,F22,6,16)
-	DO5(192,F16,F17,8,19)
-	DO5(224,F19,F20,10,21)
+#define M6(a,b,c)\
+	fmax(a,16,a)\
+	FMOVQ b,c(R7)\
+	FMOVQ c+16(R6),F0\
+	fadd(a+1,a+1,0)
+#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+	M2(a,b,c,d,e,0)\
+	M2(a+32,f,g,h,i,j)\
+	M2(a+64,k,l,h+2,m,j)\
+	M2(a+96,b,c,h+4,e,j)\
+	M2(a+128,f,g,h+6,i,j)\
+	M2(a+160,k,l,h+8,m,j)\
+	M2(a+192,b,c,h+10,e,j)
+#define M8(a,b,c,d,e)\
+	M3(a,16,b,c,d,F16,F17)\
+	M3(e,c+18,23,0,d+32,F18,F19)\
+	M3(e+2,c+20,23,0,d+64,F20,F21)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R6
+	MOVD 216(R0),R7
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	M1(V8)
+	M1(V9)
+	M1(V10)
+	M1(V11)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M1(V15)
+	MOVD $64,R8
+	SUBS $3,R8
+	BLT done1
+loop1:
+	FLDPQ 0(R4),(F16, F17)
+	FMOVD 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	M7(64,F21,F22,0,16,F16,F17,2,19,0,F19,F20,21)
+	M7(288,F16,F17,14,19,F19,F20,0,21,1,F21,F22,16)
+	FLDPQ 512(R4),(F19, F20)
+	FMOVS 8(R5),F23
+	M3(12,21,18,1,544,F21,F22)
+	M8(14,18,1,576,0)
+	M8(4,23,0,672,6)
+	M4(10)
+	M4(11)
+	M4(12)
+	M4(13)
+	M4(14)
+	M4(15)
+	ADD $12,R5
+	ADD $768,R4
+	SUBS $3,R8
+	BGE loop1
+done1:
+	ADD $3,R8
+	FLDPQ 0(R4),(F16, F17)
+	FMOVS 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	M5(64,F21,F22,0,16)
+	M5(96,F16,F17,2,19)
+	M5(128,F19,F20,4,21)
+	M5(160,F21,F22,6,16)
+	M5(192,F16,F17,8,19)
+	M5(224,F19,F20,10,21)
 	fmla_lane(12,16,18,0)
 	fmla_lane(13,17,18,0)
 	fmla_lane(14,19,18,0)
 	fmla_lane(15,20,18,0)
-	FMOVQ 0(R6), F16
+	FMOVQ 0(R6),F16
 	fadd(0,0,16)
-	VMOVI $0, V16.B16
-#define DO6(a,b,c)\
-	fmax(a,16,a)\
-	FMOVQ b, c(R7)\
-	FMOVQ c+16(R6), F0\
-	fadd(a+1,a+1,0)
-	DO6(0,F0,0)
-	DO6(1,F1,16)
-	DO6(2,F2,32)
-	DO6(3,F3,48)
-	DO6(4,F4,64)
-	DO6(5,F5,80)
-	DO6(6,F6,96)
-	DO6(7,F7,112)
-	DO6(8,F8,128)
-	DO6(9,F9,144)
-	DO6(10,F10,160)
-	DO6(11,F11,176)
-	DO6(12,F12,192)
-	DO6(13,F13,208)
-	DO6(14,F14,224)
+	VMOVI $0,V16.B16
+	M6(0,F0,0)
+	M6(1,F1,16)
+	M6(2,F2,32)
+	M6(3,F3,48)
+	M6(4,F4,64)
+	M6(5,F5,80)
+	M6(6,F6,96)
+	M6(7,F7,112)
+	M6(8,F8,128)
+	M6(9,F9,144)
+	M6(10,F10,160)
+	M6(11,F11,176)
+	M6(12,F12,192)
+	M6(13,F13,208)
+	M6(14,F14,224)
 	fmax(16,16,15)
-	FMOVQ F16, 240(R7)
+	FMOVQ F16,240(R7)
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
 
-TEXT ·product_ec395b_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R7
-	MOVD 152(R0), R8
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	MOVD $64, R6
-	SUBS $8, R6
-	BLT done1
-loop1:
-	FLDPQ 0(R4), (F6, F7)
-	FMOVQ 0(R5), F8
-	FMOVD 32(R4), F9
-	ADD $40, R4, R26
-#define DO1(a,b,c,d,e,f,g,h,i,j,k)\
-	FLDPQ a(b), (c, d)\
+TEXT ·product_12bb11_NEON(SB), $0-8
+#define M1(a,b,c,d,e,f,g,h,i,j,k)\
+	FLDPQ a(b),(c, d)\
 	fmla_lane(e,f,8,g)\
-	FMOVD h(R4), i\
+	FMOVD h(R4),i\
 	fmla_lane(e+2,j,8,g)\
 	fmla_lane(e+4,k,8,g)
-	DO1(0,R26,F10,F11,0,6,0,72,F6,7,9)
-	DO1(80,R4,F7,F9,1,10,1,112,F10,11,6)
-	DO1(80,R26,F6,F11,0,7,2,152,F7,9,10)
-	FLDPQ 160(R4), (F9, F10)
-	FMOVQ 16(R5), F12
-#define DO2(a,b,c,d,e,f,g,h,i,j,k,l)\
+#define M2(a,b,c,d,e,f,g,h,i,j,k,l)\
 	fmla_lane(a,b,c,d)\
-	FMOVD e(R4), f\
+	FMOVD e(R4),f\
 	fmla_lane(a+2,g,c,d)\
 	fmla_lane(a+4,h,c,d)\
-	FLDPQ i(j), (k, l)
-	DO2(1,6,8,3,192,F6,11,7,160,R26,F7,F8)
-	DO2(0,9,12,0,232,F9,10,6,240,R4,F6,F10)
-	DO2(1,7,12,1,272,F7,8,9,240,R26,F8,F9)
+	FLDPQ i(j),(k, l)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R7
+	MOVD 216(R0),R8
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	VMOVI $0,V4.B16
+	VMOVI $0,V5.B16
+	MOVD $64,R6
+	SUBS $8,R6
+	BLT done1
+loop1:
+	FLDPQ 0(R4),(F6, F7)
+	FMOVQ 0(R5),F8
+	FMOVD 32(R4),F9
+	ADD $40,R4,R26
+	M1(0,R26,F10,F11,0,6,0,72,F6,7,9)
+	M1(80,R4,F7,F9,1,10,1,112,F10,11,6)
+	M1(80,R26,F6,F11,0,7,2,152,F7,9,10)
+	FLDPQ 160(R4),(F9, F10)
+	FMOVQ 16(R5),F12
+	M2(1,6,8,3,192,F6,11,7,160,R26,F7,F8)
+	M2(0,9,12,0,232,F9,10,6,240,R4,F6,F10)
+	M2(1,7,12,1,272,F7,8,9,240,R26,F8,F9)
 	fmla_lane(0,6,12,2)
-	FMOVD 312(R4), F6
+	FMOVD 312(R4),F6
 	fmla_lane(2,10,12,2)
 	fmla_lane(4,7,12,2)
 	fmla_lane(1,8,12,3)
 	fmla_lane(3,9,12,3)
 	fmla_lane(5,6,12,3)
-	ADD $32, R5
-	ADD $320, R4
-	SUBS $8, R6
+	ADD $32,R5
+	ADD $320,R4
+	SUBS $8,R6
 	BGE loop1
 done1:
-	ADD $8, R6
+	ADD $8,R6
 	fadd(0,0,1)
-	FMOVQ 0(R7), F1
+	FMOVQ 0(R7),F1
 	fadd(0,0,1)
-	FMOVQ F0, 0(R8)
+	FMOVQ F0,0(R8)
 	fadd(2,2,3)
-	FMOVQ 16(R7), F0
+	FMOVQ 16(R7),F0
 	fadd(2,2,0)
-	FMOVQ F2, 16(R8)
+	FMOVQ F2,16(R8)
 	fadd(4,4,5)
-	FMOVD 32(R7), F0
+	FMOVD 32(R7),F0
 	fadd(4,4,0)
-	FMOVD F4, 32(R8)
+	FMOVD F4,32(R8)
 	RET
-#undef DO1
-#undef DO2
+#undef M1
+#undef M2
 
-TEXT ·reduce_9812fc_NEON(SB), $0-8
-	MOVD $reduce_9812fc_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R1), F2
-	FLDPQ 0(R4), (F3, F4)
+TEXT ·reduce_7ee19b_NEON(SB), $0-8
+	MOVD $reduce_7ee19b_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	FMOVQ 0(R1),F0
+	FMOVQ 0(R1),F1
+	FMOVQ 0(R1),F2
+	FLDPQ 0(R4),(F3, F4)
 	fmax(0,3,0)
 	fmax(1,4,1)
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F4
+	FMOVQ 16(R1),F3
+	FMOVQ 32(R1),F4
 	cmgt(5,4,3)
-	FMOVD 32(R4), F6
-	FMOVQ 0(R1), F7
-	VBSL V7.B16, V6.B16, V5.B16
+	FMOVD 32(R4),F6
+	FMOVQ 0(R1),F7
+	VBSL V7.B16,V6.B16,V5.B16
 	fmax(2,5,2)
 	fmax(0,0,1)
 	fmax(2,2,0)
@@ -258,160 +256,134 @@ TEXT ·reduce_9812fc_NEON(SB), $0-8
 	zip1_2d(1,0,0)
 	zip2_2d(0,0,0)
 	fmax(1,1,0)
-	FMOVS F1, 0(R5)
+	FMOVS F1,0(R5)
 	RET
-#define DO1(a,b)\
-	DATA reduce_9812fc_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xff800000)
-	DO1(4,0xff800000)
-	DO1(8,0xff800000)
-	DO1(12,0xff800000)
-	DO1(16,0x0)
-	DO1(20,0x1)
-	DO1(24,0x2)
-	DO1(28,0x3)
-	DO1(32,0x2)
-	DO1(36,0x2)
-	DO1(40,0x2)
-	DO1(44,0x2)
-	GLOBL reduce_9812fc_NEON_data<>(SB), RODATA|NOPTR, $48
-#undef DO1
+#define M1(a,b)\
+	DATA reduce_7ee19b_NEON_data<>+a(SB)/4, $b
+	M1(0,0xff800000)
+	M1(4,0xff800000)
+	M1(8,0xff800000)
+	M1(12,0xff800000)
+	M1(16,0x0)
+	M1(20,0x1)
+	M1(24,0x2)
+	M1(28,0x3)
+	M1(32,0x2)
+	M1(36,0x2)
+	M1(40,0x2)
+	M1(44,0x2)
+	GLOBL reduce_7ee19b_NEON_data<>(SB), RODATA|NOPTR, $48
+#undef M1
 
-TEXT ·map_6bf411_NEON(SB), $0-8
-	MOVD $map_6bf411_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	FLDPQ 0(R4), (F0, F1)
-	VLD1R (R6), [V2.S4]
+TEXT ·map_9354df_NEON(SB), $0-8
+	MOVD $map_9354df_NEON_data<>(SB), R1
+#define M1(a)\
+	FMOVQ a(R1),F9\
+	fmls(0,7,9)\
+	fmls(1,8,9)\
+	fmls(3,2,9)
+#define M2(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+#define M3(a,b,c,d,e,f,g,h,i,j,k)\
+	M2(a,b,c,d,3)\
+	M2(a+16,e,d,f,0)\
+	M2(a+16,g,f,h,1)\
+	M2(a+16,i,h,c,3)\
+	M2(j,b,c,d,0)\
+	M2(j,k,c-7,f,1)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	FLDPQ 0(R4),(F0, F1)
+	VLD1R (R6),[V2.S4]
 	fsub(0,0,2)
 	fsub(1,1,2)
-	FMOVD 32(R4), F3
+	FMOVD 32(R4),F3
 	fsub(3,3,2)
-	FMOVQ 0(R1), F2
+	FMOVQ 0(R1),F2
 	fmax(0,2,0)
 	fmax(1,2,1)
 	fmax(2,2,3)
-	FMOVQ 16(R1), F3
+	FMOVQ 16(R1),F3
 	fmin(0,3,0)
 	fmin(1,3,1)
 	fmin(3,3,2)
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F4
+	FMOVQ 32(R1),F2
+	FMOVQ 48(R1),F4
 	fmla(4,0,2)
-	FMOVQ 48(R1), F5
+	FMOVQ 48(R1),F5
 	fmla(5,1,2)
-	FMOVQ 48(R1), F6
+	FMOVQ 48(R1),F6
 	fmla(6,3,2)
-	FMOVQ 48(R1), F2
+	FMOVQ 48(R1),F2
 	fsub(7,4,2)
 	shl(4,4,23)
 	fsub(8,5,2)
 	shl(5,5,23)
 	fsub(2,6,2)
 	shl(6,6,23)
-	FMOVQ 64(R1), F9
-	fmls(0,7,9)
-	fmls(1,8,9)
-	fmls(3,2,9)
-	FMOVQ 80(R1), F9
-	fmls(0,7,9)
-	fmls(1,8,9)
-	fmls(3,2,9)
-	FMOVQ 96(R1), F2
-#define DO1(a,b,c,d,e)\
-	FMOVQ a(R1), b\
-	fmla(c,d,e)
-	DO1(112,F7,7,2,0)
-	DO1(112,F8,8,2,1)
-	DO1(112,F9,9,2,3)
-	DO1(128,F2,2,7,0)
-	DO1(128,F7,7,8,1)
-	DO1(128,F8,8,9,3)
-	DO1(144,F9,9,2,0)
-	DO1(144,F2,2,7,1)
-	DO1(144,F7,7,8,3)
-	DO1(160,F8,8,9,0)
-	DO1(160,F9,9,2,1)
-	DO1(160,F2,2,7,3)
-	DO1(160,F7,7,8,0)
-	DO1(160,F0,0,9,1)
-	DO1(160,F1,1,2,3)
+	M1(64)
+	M1(80)
+	FMOVQ 96(R1),F2
+	M2(112,F7,7,2,0)
+	M2(112,F8,8,2,1)
+	M3(112,F9,9,2,F2,7,F7,8,F8,144,F2)
+	M3(144,F7,7,8,F8,9,F9,2,F2,160,F0)
+	M2(160,F1,1,2,3)
 	fmul(4,4,7)
 	fmul(5,5,0)
 	fmul(6,6,1)
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVD F6, 32(R5)
+	FMOVQ F4,0(R5)
+	FMOVQ F5,16(R5)
+	FMOVD F6,32(R5)
 	RET
-#undef DO1
-#define DO1(a,b)\
-	DATA map_6bf411_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xc2ae999a)
-	DO1(4,0xc2ae999a)
-	DO1(8,0xc2ae999a)
-	DO1(12,0xc2ae999a)
-	DO1(16,0x42b20000)
-	DO1(20,0x42b20000)
-	DO1(24,0x42b20000)
-	DO1(28,0x42b20000)
-	DO1(32,0x3fb8aa3b)
-	DO1(36,0x3fb8aa3b)
-	DO1(40,0x3fb8aa3b)
-	DO1(44,0x3fb8aa3b)
-	DO1(48,0x4b40007e)
-	DO1(52,0x4b40007e)
-	DO1(56,0x4b40007e)
-	DO1(60,0x4b40007e)
-	DO1(64,0x3f318000)
-	DO1(68,0x3f318000)
-	DO1(72,0x3f318000)
-	DO1(76,0x3f318000)
-	DO1(80,0xb95e8083)
-	DO1(84,0xb95e8083)
-	DO1(88,0xb95e8083)
-	DO1(92,0xb95e8083)
-	DO1(96,0x3c883140)
-	DO1(100,0x3c883140)
-	DO1(104,0x3c883140)
-	DO1(108,0x3c883140)
-	DO1(112,0x3dab94f7)
-	DO1(116,0x3dab94f7)
-	DO1(120,0x3dab94f7)
-	DO1(124,0x3dab94f7)
-	DO1(128,0x3eaaabd7)
-	DO1(132,0x3eaaabd7)
-	DO1(136,0x3eaaabd7)
-	DO1(140,0x3eaaabd7)
-	DO1(144,0x3f7ffefe)
-	DO1(148,0x3f7ffefe)
-	DO1(152,0x3f7ffefe)
-	DO1(156,0x3f7ffefe)
-	DO1(160,0x40000000)
-	DO1(164,0x40000000)
-	DO1(168,0x40000000)
-	DO1(172,0x40000000)
-	GLOBL map_6bf411_NEON_data<>(SB), RODATA|NOPTR, $176
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#define M1(a,b)\
+	DATA map_9354df_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M2(a+8,c,d,e,f,g)\
+	M2(a+48,h,i,j,k,l)
+	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
+	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
+	GLOBL map_9354df_NEON_data<>(SB), RODATA|NOPTR, $176
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_6cba11_NEON(SB), $0-8
-	MOVD $reduce_6cba11_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	FLDPQ 0(R4), (F3, F4)
+TEXT ·reduce_837b1d_NEON(SB), $0-8
+	MOVD $reduce_837b1d_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	FLDPQ 0(R4),(F3, F4)
 	fadd(0,3,0)
 	fadd(1,4,1)
-	FMOVQ 0(R1), F3
-	FMOVQ 16(R1), F4
+	FMOVQ 0(R1),F3
+	FMOVQ 16(R1),F4
 	cmgt(5,4,3)
-	FMOVD 32(R4), F6
-	VMOVI $0, V7.B16
-	VBSL V7.B16, V6.B16, V5.B16
+	FMOVD 32(R4),F6
+	VMOVI $0,V7.B16
+	VBSL V7.B16,V6.B16,V5.B16
 	fadd(2,5,2)
 	fadd(0,0,1)
 	fadd(2,2,0)
@@ -421,1901 +393,1399 @@ TEXT ·reduce_6cba11_NEON(SB), $0-8
 	zip1_2d(1,0,0)
 	zip2_2d(0,0,0)
 	fadd(1,1,0)
-	FMOVS F1, 0(R5)
+	FMOVS F1,0(R5)
 	RET
-#define DO1(a,b)\
-	DATA reduce_6cba11_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x0)
-	DO1(4,0x1)
-	DO1(8,0x2)
-	DO1(12,0x3)
-	DO1(16,0x2)
-	DO1(20,0x2)
-	DO1(24,0x2)
-	DO1(28,0x2)
-	GLOBL reduce_6cba11_NEON_data<>(SB), RODATA|NOPTR, $32
-#undef DO1
+#define M1(a,b)\
+	DATA reduce_837b1d_NEON_data<>+a(SB)/4, $b
+	M1(0,0x0)
+	M1(4,0x1)
+	M1(8,0x2)
+	M1(12,0x3)
+	M1(16,0x2)
+	M1(20,0x2)
+	M1(24,0x2)
+	M1(28,0x2)
+	GLOBL reduce_837b1d_NEON_data<>(SB), RODATA|NOPTR, $32
+#undef M1
 
-TEXT ·map_c9e40b_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	FLDPQ 0(R4), (F0, F1)
-	VLD1R (R6), [V2.S4]
+TEXT ·map_263bfd_NEON(SB), $0-8
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	FLDPQ 0(R4),(F0, F1)
+	VLD1R (R6),[V2.S4]
 	fdiv(0,0,2)
 	fdiv(1,1,2)
-	FMOVD 32(R4), F3
+	FMOVD 32(R4),F3
 	fdiv(3,3,2)
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVD F3, 32(R5)
+	FMOVQ F0,0(R5)
+	FMOVQ F1,16(R5)
+	FMOVD F3,32(R5)
 	RET
 
-TEXT ·product_62a88e_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R8
-	MOVD 152(R0), R6
-	MOVD 0(R0), R11
-	MOVD $256, R3
-	MUL R3, R11
-	ADD R11, R5
-	MOVD 0(R0), R11
-	MOVD $256, R3
-	MUL R3, R11
-	ADD R11, R6
-	MOVD 64(R0), R10
-	SUBS $6, R10
-	BLT done1
-loop1:
-	MOVD $64, R9
-	SUBS $16, R9
-	BLT done2
-loop2:
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	DO1(V16)
-	DO1(V17)
-	DO1(V18)
-	DO1(V19)
-	DO1(V20)
-	DO1(V21)
-	DO1(V22)
-	DO1(V23)
-	MOVD $64, R7
-	SUBS $2, R7
-	BLT done3
-loop3:
-	FLDPQ 0(R4), (F24, F25)
-	FMOVS 0(R5), F26
-	FLDPQ 32(R4), (F27, F28)
-	FMOVS 256(R5), F29
-	fmla_lane(0,24,26,0)
-	fmla_lane(1,25,26,0)
-	FMOVS 512(R5), F30
-#define DO2(a,b,c,d,e)\
-	fmla_lane(a,27,b,0)\
-	fmla_lane(a+1,28,b,0)\
-	fmla_lane(a+2,24,c,0)\
-	FMOVS d(R5), e\
-	fmla_lane(a+3,25,c,0)
-	DO2(2,26,29,768,F26)
-	DO2(6,29,30,1024,F29)
-	DO2(10,30,26,1280,F30)
-	fmla_lane(14,27,26,0)
-	fmla_lane(15,28,26,0)
-	fmla_lane(16,24,29,0)
-	fmla_lane(17,25,29,0)
-	FLDPQ 256(R4), (F26, F31)
-	fmla_lane(18,27,29,0)
-	fmla_lane(19,28,29,0)
-	fmla_lane(20,24,30,0)
-	FMOVS 4(R5), F24
-	fmla_lane(21,25,30,0)
-	FLDPQ 288(R4), (F25, F29)
-	fmla_lane(22,27,30,0)
-	fmla_lane(23,28,30,0)
-	FMOVS 260(R5), F27
-	fmla_lane(0,26,24,0)
-	fmla_lane(1,31,24,0)
-	FMOVS 516(R5), F28
-#define DO3(a,b,c,d,e)\
+TEXT ·product_a797cb_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d,e)\
+	fmla_lane(a,b,a+25,0)\
+	FMOVS c(R5),d\
+	fmla_lane(a+1,e,a+25,0)\
+	fmla_lane(a+2,b+3,a+25,0)
+#define M3(a,b,c,d,e)\
+	fmla_lane(a,28,b,0)\
+	fmla_lane(a+1,24,c,0)\
+	FMOVS d(R5),e\
+	fmla_lane(a+2,25,c,0)\
+	fmla_lane(a+3,27,c,0)
+#define M4(a,b,c,d,e)\
+	fmla_lane(a,a+26,24,0)\
+	fmla_lane(a+1,b,a+24,0)\
+	FMOVS c(R5),d\
+	fmla_lane(a+2,e,a+24,0)
+#define M5(a,b,c,d,e)\
 	fmla_lane(a,25,b,0)\
 	fmla_lane(a+1,29,b,0)\
 	fmla_lane(a+2,26,c,0)\
-	FMOVS d(R5), e\
+	FMOVS d(R5),e\
 	fmla_lane(a+3,31,c,0)
-	DO3(2,24,27,772,F24)
-	DO3(6,27,28,1028,F27)
-	DO3(10,28,24,1284,F28)
-#define DO4(a,b,c)\
+#define M6(a,b,c)\
 	fmla_lane(a,b,c,0)
-	DO4(14,25,24)
-	DO4(15,29,24)
-	DO4(16,26,27)
-	DO4(17,31,27)
-	DO4(18,25,27)
-	DO4(19,29,27)
-	DO4(20,26,28)
-	DO4(21,31,28)
-	DO4(22,25,28)
-	DO4(23,29,28)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R7
-	BGE loop3
-done3:
-	ADD $2, R7
-	FMOVQ 0(R8), F24
-	fadd(0,0,24)
-	VMOVI $0, V25.B16
-#define DO5(a,b,c)\
+#define M7(a,b,c)\
 	fmax(a,25,a)\
-	FMOVQ b, c(R6)\
-	FMOVQ c+16(R8), b\
+	FMOVQ b,c(R6)\
+	FMOVQ c+16(R8),b\
 	fadd(a+1,a+1,a)
-	DO5(0,F0,0)
-	DO5(1,F1,16)
-	DO5(2,F2,32)
-#define DO6(a,b,c,d)\
+#define M8(a,b,c,d)\
 	fmax(a,25,a)\
-	FMOVQ b, c(R6)\
+	FMOVQ b,c(R6)\
 	fadd(a+1,a+1,d)
-	DO6(3,F3,48,24)
-	DO6(4,F4,256,0)
-	DO6(5,F5,272,1)
-	DO6(6,F6,288,2)
-	DO6(7,F7,304,24)
-	DO6(8,F8,512,0)
-	DO6(9,F9,528,1)
-	DO6(10,F10,544,2)
-	DO6(11,F11,560,24)
-	DO6(12,F12,768,0)
-	DO6(13,F13,784,1)
-	DO6(14,F14,800,2)
-	DO6(15,F15,816,24)
-	DO6(16,F16,1024,0)
-	DO6(17,F17,1040,1)
-	DO6(18,F18,1056,2)
-	DO6(19,F19,1072,24)
-	DO6(20,F20,1280,0)
-	DO6(21,F21,1296,1)
-	DO6(22,F22,1312,2)
-	fmax(25,25,23)
-	FMOVQ F25, 1328(R6)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R8
-	ADD $64, R6
-	SUBS $16, R9
-	BGE loop2
-done2:
-	ADD $16, R9
-	ADD $1536, R5
-	SUB $256, R4
-	SUB $256, R8
-	ADD $1280, R6
-	SUBS $6, R10
-	BGE loop1
-done1:
-	ADD $6, R10
-	SUBS $4, R10
-	BLT done4
-loop4:
-	MOVD $64, R9
-	SUBS $16, R9
-	BLT done5
-loop5:
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	MOVD $64, R7
-	SUBS $2, R7
+#define M9(a,b,c,d,e)\
+	fmla_lane(a,b,a+17,0)\
+	FMOVS c(R5),d\
+	fmla_lane(a+1,e,a+17,0)\
+	fmla_lane(a+2,b+3,a+17,0)
+#define M10(a,b,c)\
+	fmax(a,17,a)\
+	FMOVQ b,c(R6)\
+	FMOVQ c+16(R8),b\
+	fadd(a+1,a+1,a)
+#define M11(a,b,c,d)\
+	fmax(a,17,a)\
+	FMOVQ b,c(R6)\
+	fadd(a+1,a+1,d)
+#define M12(a,b,c)\
+	fmax(a,9,a)\
+	FMOVQ b,c(R6)\
+	FMOVQ c+16(R8),b\
+	fadd(a+1,a+1,a)
+#define M13(a,b,c,d)\
+	fmax(a,9,a)\
+	FMOVQ b,c(R6)\
+	fadd(a+1,a+1,d)
+#define M14(a,b,c)\
+	fmax(a,4,a)\
+	FMOVQ b,c(R6)\
+	FMOVQ c+16(R8),F0\
+	fadd(a+1,a+1,0)
+#define M15(a,b,c,d,e)\
+	SUBS $a,R10\
+	BLT b\
+c:\
+	MOVD $64,R9\
+	SUBS $16,R9\
+	BLT d\
+e:\
+	M1(V0)\
+	M1(V1)\
+	M1(V2)\
+	M1(V3)\
+	M1(V4)\
+	M1(V5)\
+	M1(V6)\
+	M1(V7)\
+	M1(V8)\
+	M1(V9)\
+	M1(V10)\
+	M1(V11)\
+	M1(V12)\
+	M1(V13)\
+	M1(V14)\
+	M1(V15)
+#define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
+	M1(a)\
+	M1(b)\
+	M1(c)\
+	M1(d)\
+	M1(e)\
+	M1(f)\
+	M1(g)\
+	M1(h)\
+	MOVD $64,R7\
+	SUBS $2,R7\
+	BLT i\
+j:\
+	FLDPQ 0(R4),(k, l)\
+	FMOVS 0(R5),m\
+	FLDPQ 32(R4),(n, o)\
+	FMOVS 256(R5),p\
+	fmla_lane(0,q,q+2,0)
+#define M17(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	fmla_lane(a,b,c,0)\
+	fmla_lane(a+1,c-2,d,0)\
+	fmla_lane(a+2,b-3,e,0)\
+	FLDPQ f(R4),(g, h)\
+	fmla_lane(a+3,i,e,0)\
+	fmla_lane(a+4,b,e,0)\
+	fmla_lane(a+5,c-2,j,0)\
+	FMOVS k(R5),l\
+	fmla_lane(m,c-1,n,0)
+#define M18(a,b,c,d,e,f,g)\
+	FLDPQ a(R4),(b, c)\
+	fmla_lane(d,e,f,0)\
+	fmla_lane(d+1,g,f,0)
+#define M19(a,b,c,d,e,f,g,h)\
+	M6(a,b,c)\
+	M6(a+1,c+5,c)\
+	M6(a+2,d,b+2)\
+	M6(a+3,a+17,b+2)\
+	M6(a+4,b,b+2)\
+	M6(a+5,c+5,b+2)\
+	M6(a+6,d,b+3)\
+	M6(a+7,a+17,b+3)\
+	M6(a+8,b,b+3)\
+	M6(a+9,c+5,b+3)\
+	ADD $8,R5\
+	ADD $512,R4\
+	SUBS $2,R7\
+	BGE e\
+f:\
+	ADD $2,R7\
+	FMOVQ 0(R8),g\
+	fadd(0,0,a+10)\
+	VMOVI $0,h.B16
+#define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
+	M8(a,b,c,d)\
+	M8(a+1,e,f,g)\
+	M8(a+2,h,f+16,i)\
+	M8(a+3,j,c+240,k)\
+	M8(a+4,l,c+256,d)\
+	M8(a+5,m,f+256,g)\
+	M8(a+6,n,f+272,i)\
+	M8(a+7,o,c+496,k)\
+	M8(a+8,p,c+512,d)\
+	M8(a+9,q,f+512,g)
+#define M21(a,b,c,d,e,f,g,h)\
+	fmax(a,a,a-2)\
+	FMOVQ b,c(R6)\
+	SUB $256,R5\
+	SUB $16320,R4\
+	ADD $64,R8\
+	ADD $64,R6\
+	SUBS $16,R9\
+	BGE d\
+e:\
+	ADD $16,R9\
+	ADD $c+208,R5\
+	SUB $256,R4\
+	SUB $256,R8\
+	ADD $c-48,R6\
+	SUBS $f,R10\
+	BGE g\
+h:\
+	ADD $f,R10
+#define M22(a,b,c,d,e,f,g,h)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,e,f,d)\
+	fmla_lane(a+2,g,h,d)
+#define M23(a,b,c,d,e)\
+	ADD $8,R5\
+	ADD $512,R4\
+	SUBS $2,R7\
+	BGE a\
+b:\
+	ADD $2,R7\
+	FMOVQ 0(R8),c\
+	fadd(0,0,d)\
+	VMOVI $0,e.B16
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R8
+	MOVD 216(R0),R6
+	MOVD 0(R0),R11
+	MOVD $256,R3
+	MUL R3,R11
+	ADD R11,R5
+	MOVD 0(R0),R11
+	MOVD $256,R3
+	MUL R3,R11
+	ADD R11,R6
+	MOVD 64(R0),R10
+	M15(6,done1,loop1,done2,loop2)
+	M16(V16,V17,V18,V19,V20,V21,V22,V23,done3,loop3,F24,F25,F26,F27,F28,F29,24)
+	M2(1,25,512,F30,27)
+	M2(4,24,768,F26,25)
+	M3(7,29,30,1024,F29)
+	M3(11,30,26,1280,F30)
+	M17(15,28,26,29,29,256,F26,F31,27,30,4,F24,21,30)
+	M18(288,F25,F29,22,27,30,28)
+	FMOVS 260(R5),F27
+	M4(0,31,516,F28,25)
+	M4(3,26,772,F24,31)
+	M5(6,27,28,1028,F27)
+	M5(10,28,24,1284,F28)
+	M19(14,25,24,26,loop3,done3,F24,V25)
+	M7(0,F0,0)
+	M7(1,F1,16)
+	M7(2,F2,32)
+	M20(3,F3,48,24,F4,256,0,F5,1,F6,2,F7,F8,F9,F10,F11,F12)
+	M20(13,F13,784,1,F14,800,2,F15,24,F16,0,F17,F18,F19,F20,F21,F22)
+	M21(25,F25,1328,loop2,done2,6,loop1,done1)
+	M15(4,done4,loop4,done5,loop5)
+	MOVD $64,R7
+	SUBS $2,R7
 	BLT done6
 loop6:
-	FLDPQ 0(R4), (F16, F17)
-	FMOVS 0(R5), F18
-	FLDPQ 32(R4), (F19, F20)
-	FMOVS 256(R5), F21
+	FLDPQ 0(R4),(F16, F17)
+	FMOVS 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	FMOVS 256(R5),F21
 	fmla_lane(0,16,18,0)
-	fmla_lane(1,17,18,0)
-	FMOVS 512(R5), F22
-	fmla_lane(2,19,18,0)
-	fmla_lane(3,20,18,0)
-	fmla_lane(4,16,21,0)
-	FMOVS 768(R5), F18
-	fmla_lane(5,17,21,0)
-	fmla_lane(6,19,21,0)
-	fmla_lane(7,20,21,0)
-	fmla_lane(8,16,22,0)
-	fmla_lane(9,17,22,0)
-	FLDPQ 256(R4), (F21, F23)
-	FMOVS 4(R5), F24
-	fmla_lane(10,19,22,0)
-	fmla_lane(11,20,22,0)
-	fmla_lane(12,16,18,0)
-	FLDPQ 288(R4), (F16, F22)
-	fmla_lane(13,17,18,0)
-	fmla_lane(14,19,18,0)
-	fmla_lane(15,20,18,0)
-	FMOVS 260(R5), F17
-	fmla_lane(0,21,24,0)
+	M9(1,17,512,F22,19)
+	M9(4,16,768,F18,17)
+	M22(7,20,21,0,16,22,17,22)
+	FLDPQ 256(R4),(F21, F23)
+	FMOVS 4(R5),F24
+	M17(10,19,22,22,18,288,F16,F22,17,18,260,F17,0,24)
 	fmla_lane(1,23,24,0)
-	FMOVS 516(R5), F18
-	fmla_lane(2,16,24,0)
-	fmla_lane(3,22,24,0)
-	fmla_lane(4,21,17,0)
-	FMOVS 772(R5), F19
-	DO4(5,23,17)
-	DO4(6,16,17)
-	DO4(7,22,17)
-	DO4(8,21,18)
-	DO4(9,23,18)
-	DO4(10,16,18)
-	DO4(11,22,18)
-	DO4(12,21,19)
-	DO4(13,23,19)
-	DO4(14,16,19)
-	DO4(15,22,19)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R7
-	BGE loop6
-done6:
-	ADD $2, R7
-	FMOVQ 0(R8), F16
-	fadd(0,0,16)
-	VMOVI $0, V17.B16
-#define DO7(a,b,c)\
-	fmax(a,17,a)\
-	FMOVQ b, c(R6)\
-	FMOVQ c+16(R8), b\
-	fadd(a+1,a+1,a)
-	DO7(0,F0,0)
-	DO7(1,F1,16)
-	DO7(2,F2,32)
-#define DO8(a,b,c,d)\
-	fmax(a,17,a)\
-	FMOVQ b, c(R6)\
-	fadd(a+1,a+1,d)
-	DO8(3,F3,48,16)
-	DO8(4,F4,256,0)
-	DO8(5,F5,272,1)
-	DO8(6,F6,288,2)
-	DO8(7,F7,304,16)
-	DO8(8,F8,512,0)
-	DO8(9,F9,528,1)
-	DO8(10,F10,544,2)
-	DO8(11,F11,560,16)
-	DO8(12,F12,768,0)
-	DO8(13,F13,784,1)
-	DO8(14,F14,800,2)
-	fmax(17,17,15)
-	FMOVQ F17, 816(R6)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R8
-	ADD $64, R6
-	SUBS $16, R9
-	BGE loop5
-done5:
-	ADD $16, R9
-	ADD $1024, R5
-	SUB $256, R4
-	SUB $256, R8
-	ADD $768, R6
-	SUBS $4, R10
-	BGE loop4
-done4:
-	ADD $4, R10
-	SUBS $2, R10
+	FMOVS 516(R5),F18
+	M22(2,16,24,0,22,24,21,17)
+	FMOVS 772(R5),F19
+	M6(5,23,17)
+	M19(6,16,17,21,loop6,done6,F16,V17)
+	M10(0,F0,0)
+	M10(1,F1,16)
+	M10(2,F2,32)
+	M11(3,F3,48,16)
+	M11(4,F4,256,0)
+	M11(5,F5,272,1)
+	M11(6,F6,288,2)
+	M11(7,F7,304,16)
+	M11(8,F8,512,0)
+	M11(9,F9,528,1)
+	M11(10,F10,544,2)
+	M11(11,F11,560,16)
+	M11(12,F12,768,0)
+	M11(13,F13,784,1)
+	M11(14,F14,800,2)
+	M21(17,F17,816,loop5,done5,4,loop4,done4)
+	SUBS $2,R10
 	BLT done7
 loop7:
-	MOVD $64, R9
-	SUBS $16, R9
+	MOVD $64,R9
+	SUBS $16,R9
 	BLT done8
 loop8:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD $64, R7
-	SUBS $2, R7
-	BLT done9
-loop9:
-	FLDPQ 0(R4), (F8, F9)
-	FMOVS 0(R5), F10
-	FLDPQ 32(R4), (F11, F12)
-	FMOVS 256(R5), F13
-	fmla_lane(0,8,10,0)
+	M16(V0,V1,V2,V3,V4,V5,V6,V7,done9,loop9,F8,F9,F10,F11,F12,F13,8)
 	fmla_lane(1,9,10,0)
 	fmla_lane(2,11,10,0)
-	FLDPQ 256(R4), (F14, F15)
-	FMOVS 4(R5), F16
+	FLDPQ 256(R4),(F14, F15)
+	FMOVS 4(R5),F16
 	fmla_lane(3,12,10,0)
 	fmla_lane(4,8,13,0)
-	FLDPQ 288(R4), (F8, F10)
-	fmla_lane(5,9,13,0)
-	fmla_lane(6,11,13,0)
+	M18(288,F8,F10,5,9,13,11)
 	fmla_lane(7,12,13,0)
-	FMOVS 260(R5), F9
-	fmla_lane(0,14,16,0)
-	fmla_lane(1,15,16,0)
-	fmla_lane(2,8,16,0)
-	fmla_lane(3,10,16,0)
-	fmla_lane(4,14,9,0)
-	fmla_lane(5,15,9,0)
-	fmla_lane(6,8,9,0)
-	fmla_lane(7,10,9,0)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R7
-	BGE loop9
-done9:
-	ADD $2, R7
-	FMOVQ 0(R8), F8
-	fadd(0,0,8)
-	VMOVI $0, V9.B16
-#define DO9(a,b,c)\
-	fmax(a,9,a)\
-	FMOVQ b, c(R6)\
-	FMOVQ c+16(R8), b\
-	fadd(a+1,a+1,a)
-	DO9(0,F0,0)
-	DO9(1,F1,16)
-	DO9(2,F2,32)
-#define DO10(a,b,c,d)\
-	fmax(a,9,a)\
-	FMOVQ b, c(R6)\
-	fadd(a+1,a+1,d)
-	DO10(3,F3,48,8)
-	DO10(4,F4,256,0)
-	DO10(5,F5,272,1)
-	DO10(6,F6,288,2)
-	fmax(9,9,7)
-	FMOVQ F9, 304(R6)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R8
-	ADD $64, R6
-	SUBS $16, R9
-	BGE loop8
-done8:
-	ADD $16, R9
-	ADD $512, R5
-	SUB $256, R4
-	SUB $256, R8
-	ADD $256, R6
-	SUBS $2, R10
-	BGE loop7
-done7:
-	ADD $2, R10
-	SUBS $1, R10
+	FMOVS 260(R5),F9
+	M6(0,14,16)
+	M6(1,15,16)
+	M6(2,8,16)
+	M6(3,10,16)
+	M6(4,14,9)
+	M6(5,15,9)
+	M6(6,8,9)
+	M6(7,10,9)
+	M23(loop9,done9,F8,8,V9)
+	M12(0,F0,0)
+	M12(1,F1,16)
+	M12(2,F2,32)
+	M13(3,F3,48,8)
+	M13(4,F4,256,0)
+	M13(5,F5,272,1)
+	M13(6,F6,288,2)
+	M21(9,F9,304,loop8,done8,2,loop7,done7)
+	SUBS $1,R10
 	BLT done10
 loop10:
-	MOVD $64, R9
-	SUBS $16, R9
+	MOVD $64,R9
+	SUBS $16,R9
 	BLT done11
 loop11:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD $64, R7
-	SUBS $2, R7
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	MOVD $64,R7
+	SUBS $2,R7
 	BLT done12
 loop12:
-	FLDPQ 0(R4), (F4, F5)
-	FMOVD 0(R5), F6
-	FLDPQ 32(R4), (F7, F8)
-	FLDPQ 256(R4), (F9, F10)
-	fmla_lane(0,4,6,0)
-	fmla_lane(1,5,6,0)
-	FLDPQ 288(R4), (F4, F5)
-	fmla_lane(2,7,6,0)
-	fmla_lane(3,8,6,0)
-	fmla_lane(0,9,6,1)
-	fmla_lane(1,10,6,1)
-	fmla_lane(2,4,6,1)
+	FLDPQ 0(R4),(F4, F5)
+	FMOVD 0(R5),F6
+	FLDPQ 32(R4),(F7, F8)
+	M18(256,F9,F10,0,4,6,5)
+	M18(288,F4,F5,2,7,6,8)
+	M22(0,9,6,1,10,6,4,6)
 	fmla_lane(3,5,6,1)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R7
-	BGE loop12
-done12:
-	ADD $2, R7
-	FMOVQ 0(R8), F4
-	fadd(0,0,4)
-	VMOVI $0, V4.B16
-#define DO11(a,b,c)\
-	fmax(a,4,a)\
-	FMOVQ b, c(R6)\
-	FMOVQ c+16(R8), F0\
-	fadd(a+1,a+1,0)
-	DO11(0,F0,0)
-	DO11(1,F1,16)
-	DO11(2,F2,32)
+	M23(loop12,done12,F4,4,V4)
+	M14(0,F0,0)
+	M14(1,F1,16)
+	M14(2,F2,32)
 	fmax(4,4,3)
-	FMOVQ F4, 48(R6)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R8
-	ADD $64, R6
-	SUBS $16, R9
+	FMOVQ F4,48(R6)
+	SUB $256,R5
+	SUB $16320,R4
+	ADD $64,R8
+	ADD $64,R6
+	SUBS $16,R9
 	BGE loop11
 done11:
-	ADD $16, R9
-	ADD $256, R5
-	SUB $256, R4
-	SUB $256, R8
-	SUBS $1, R10
+	ADD $16,R9
+	ADD $256,R5
+	SUB $256,R4
+	SUB $256,R8
+	SUBS $1,R10
 	BGE loop10
 done10:
-	ADD $1, R10
+	ADD $1,R10
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
-#undef DO7
-#undef DO8
-#undef DO9
-#undef DO10
-#undef DO11
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
+#undef M16
+#undef M17
+#undef M18
+#undef M19
+#undef M20
+#undef M21
+#undef M22
+#undef M23
 
-TEXT ·product_7e673b_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MOVD 0(R0), R9
-	MOVD $256, R3
-	MUL R3, R9
-	ADD R9, R4
-	MOVD 0(R0), R9
-	MOVD $40, R3
-	MUL R3, R9
-	ADD R9, R6
-	MOVD 64(R0), R8
-	SUBS $8, R8
-	BLT done1
-loop1:
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	DO1(V16)
-	DO1(V17)
-	DO1(V18)
-	DO1(V19)
-	DO1(V20)
-	DO1(V21)
-	DO1(V22)
-	DO1(V23)
-	MOVD $64, R7
-	SUBS $2, R7
-	BLT done2
-loop2:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVS 0(R4), F26
-	FMOVD 32(R5), F27
-	FMOVS 256(R4), F28
-	fmla_lane(0,24,26,0)
-	FMOVS 512(R4), F29
-#define DO2(a,b,c,d,e)\
+TEXT ·product_e143ff_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d,e)\
 	fmla_lane(a,25,b,0)\
 	fmla_lane(a+1,27,b,0)\
-	FMOVS c(R4), d\
+	FMOVS c(R4),d\
 	fmla_lane(a+2,24,e,0)
-	DO2(1,26,768,F26,28)
-	DO2(4,28,1024,F28,29)
-	DO2(7,29,1280,F29,26)
-	DO2(10,26,1536,F26,28)
-	DO2(13,28,1792,F28,29)
-	fmla_lane(16,25,29,0)
-	fmla_lane(17,27,29,0)
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F29, F30)
-	fmla_lane(18,24,26,0)
-	fmla_lane(19,25,26,0)
-	fmla_lane(20,27,26,0)
-	FMOVS 4(R4), F26
-	fmla_lane(21,24,28,0)
-	FMOVD 72(R5), F24
-	fmla_lane(22,25,28,0)
-	FMOVS 260(R4), F25
-	fmla_lane(23,27,28,0)
-	fmla_lane(0,29,26,0)
-	FMOVS 516(R4), F27
-#define DO3(a,b,c,d,e)\
+#define M3(a,b,c,d,e,f,g)\
+	fmla_lane(a,b,c,0)\
+	FMOVS d(R4),e\
+	fmla_lane(a+1,f,g,0)
+#define M4(a,b,c,d,e)\
 	fmla_lane(a,30,b,0)\
 	fmla_lane(a+1,24,b,0)\
-	FMOVS c(R4), d\
+	FMOVS c(R4),d\
 	fmla_lane(a+2,29,e,0)
-	DO3(1,26,772,F26,25)
-	DO3(4,25,1028,F25,27)
-	DO3(7,27,1284,F27,26)
-	DO3(10,26,1540,F26,25)
-	DO3(13,25,1796,F25,27)
-	fmla_lane(16,30,27,0)
-	fmla_lane(17,24,27,0)
-	fmla_lane(18,29,26,0)
-	fmla_lane(19,30,26,0)
-	fmla_lane(20,24,26,0)
-	fmla_lane(21,29,25,0)
-	fmla_lane(22,30,25,0)
-	fmla_lane(23,24,25,0)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop2
-done2:
-	ADD $2, R7
-#define DO4(a,b,c,d)\
-	FMOVQ a, b(R6)\
-	FMOVQ c, b+16(R6)\
-	FMOVD d, b+32(R6)
-	DO4(F0,0,F1,F2)
-	DO4(F3,40,F4,F5)
-	DO4(F6,80,F7,F8)
-	DO4(F9,120,F10,F11)
-	DO4(F12,160,F13,F14)
-	DO4(F15,200,F16,F17)
-	DO4(F18,240,F19,F20)
-	ADD $280, R6, R25
-	FMOVQ F21, 0(R25)
-	FMOVQ F22, 16(R25)
-	FMOVD F23, 312(R6)
-	ADD $1792, R4
-	SUB $2560, R5
-	ADD $320, R6
-	SUBS $8, R8
-	BGE loop1
-done1:
-	ADD $8, R8
-	SUBS $4, R8
-	BLT done3
-loop3:
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	MOVD $64, R7
-	SUBS $2, R7
-	BLT done4
-loop4:
-	FLDPQ 0(R5), (F12, F13)
-	FMOVS 0(R4), F14
-	FMOVD 32(R5), F15
-	FMOVS 256(R4), F16
-	fmla_lane(0,12,14,0)
-	FMOVS 512(R4), F17
+#define M5(a,b,c)\
+	fmla_lane(a,b,c,0)
+#define M6(a,b,c,d)\
+	FMOVQ a,b(R6)\
+	FMOVQ c,b+16(R6)\
+	FMOVD d,b+32(R6)
+#define M7(a,b,c)\
+	SUBS $a,R8\
+	BLT b\
+c:\
+	M1(V0)\
+	M1(V1)\
+	M1(V2)\
+	M1(V3)\
+	M1(V4)\
+	M1(V5)\
+	M1(V6)\
+	M1(V7)\
+	M1(V8)\
+	M1(V9)\
+	M1(V10)\
+	M1(V11)
+#define M8(a,b,c,d,e,f,g,h,i)\
+	MOVD $64,R7\
+	SUBS $2,R7\
+	BLT a\
+b:\
+	FLDPQ 0(R5),(c, d)\
+	FMOVS 0(R4),e\
+	FMOVD 32(R5),f\
+	FMOVS 256(R4),g\
+	fmla_lane(0,h,h+2,0)\
+	FMOVS 512(R4),i
+#define M9(a,b,c,d,e,f)\
+	fmla_lane(a,b,c,0)\
+	ADD $40,R5,d\
+	FLDPQ 0(d),(e, f)
+#define M10(a,b,c,d,e)\
+	fmla_lane(a,b,c,0)\
+	fmla_lane(a+1,d,c,0)\
+	fmla_lane(b-4,b+3,c,e)
+#define M11(a,b,c,d,e,f,g)\
+	M5(a,a+14,b)\
+	M5(a+1,c,b)\
+	M5(a+2,d,d-3)\
+	M5(a+3,a+14,d-3)\
+	M5(a+4,c,d-3)\
+	M5(a+5,d,e)\
+	M5(a+6,a+14,e)\
+	M5(a+7,c,e)\
+	ADD $8,R4\
+	ADD $80,R5\
+	SUBS $2,R7\
+	BGE f\
+g:\
+	ADD $2,R7\
+	M6(F0,0,F1,F2)\
+	M6(F3,40,F4,F5)\
+	M6(F6,80,F7,F8)\
+	M6(F9,120,F10,F11)
+#define M12(a,b,c,d,e)\
+	ADD $a,R4\
+	SUB $2560,R5\
+	ADD $b,R6\
+	SUBS $c,R8\
+	BGE d\
+e:\
+	ADD $c,R8
+#define M13(a,b,c,d,e)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,e,c,d)
+#define M14(a,b,c)\
+	VMOVI $0,a.B16\
+	VMOVI $0,b.B16\
+	VMOVI $0,c.B16
+#define M15(a,b)\
+	ADD $8,R4\
+	ADD $80,R5\
+	SUBS $2,R7\
+	BGE a\
+b:\
+	ADD $2,R7\
+	FMOVQ F0,0(R6)\
+	FMOVQ F1,16(R6)\
+	FMOVD F2,32(R6)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MOVD 0(R0),R9
+	MOVD $256,R3
+	MUL R3,R9
+	ADD R9,R4
+	MOVD 0(R0),R9
+	MOVD $40,R3
+	MUL R3,R9
+	ADD R9,R6
+	MOVD 64(R0),R8
+	M7(8,done1,loop1)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M1(V15)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
+	M8(done2,loop2,F24,F25,F26,F27,F28,24,F29)
+	M2(1,26,768,F26,28)
+	M2(4,28,1024,F28,29)
+	M2(7,29,1280,F29,26)
+	M2(10,26,1536,F26,28)
+	M2(13,28,1792,F28,29)
+	fmla_lane(16,25,29,0)
+	M9(17,27,29,R26,F29,F30)
+	M10(18,24,26,25,0)
+	FMOVS 4(R4),F26
+	fmla_lane(21,24,28,0)
+	FMOVD 72(R5),F24
+	M3(22,25,28,260,F25,27,28)
+	M3(0,29,26,516,F27,30,26)
+	M3(2,24,26,772,F26,29,25)
+	M4(4,25,1028,F25,27)
+	M4(7,27,1284,F27,26)
+	M4(10,26,1540,F26,25)
+	M4(13,25,1796,F25,27)
+	M11(16,27,24,29,25,loop2,done2)
+	M6(F12,160,F13,F14)
+	M6(F15,200,F16,F17)
+	M6(F18,240,F19,F20)
+	ADD $280,R6,R25
+	FMOVQ F21,0(R25)
+	FMOVQ F22,16(R25)
+	FMOVD F23,312(R6)
+	M12(1792,320,8,loop1,done1)
+	M7(4,done3,loop3)
+	M8(done4,loop4,F12,F13,F14,F15,F16,12,F17)
 	fmla_lane(1,13,14,0)
 	fmla_lane(2,15,14,0)
-	FMOVS 768(R4), F14
-	fmla_lane(3,12,16,0)
-	fmla_lane(4,13,16,0)
-	fmla_lane(5,15,16,0)
-	ADD $40, R5, R24
-	FLDPQ 0(R24), (F16, F18)
-	FMOVS 4(R4), F19
-	fmla_lane(6,12,17,0)
-	fmla_lane(7,13,17,0)
-	fmla_lane(8,15,17,0)
-	FMOVD 72(R5), F17
+	FMOVS 768(R4),F14
+	M13(3,12,16,0,13)
+	M9(5,15,16,R24,F16,F18)
+	FMOVS 4(R4),F19
+	M10(6,12,17,13,0)
+	FMOVD 72(R5),F17
 	fmla_lane(9,12,14,0)
-	fmla_lane(10,13,14,0)
-	FMOVS 260(R4), F12
-	fmla_lane(11,15,14,0)
-	fmla_lane(0,16,19,0)
-	FMOVS 516(R4), F13
-	fmla_lane(1,18,19,0)
-	fmla_lane(2,17,19,0)
-	FMOVS 772(R4), F14
-#define DO5(a,b,c)\
-	fmla_lane(a,b,c,0)
-	DO5(3,16,12)
-	DO5(4,18,12)
-	DO5(5,17,12)
-	DO5(6,16,13)
-	DO5(7,18,13)
-	DO5(8,17,13)
-	DO5(9,16,14)
-	DO5(10,18,14)
-	DO5(11,17,14)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop4
-done4:
-	ADD $2, R7
-	DO4(F0,0,F1,F2)
-	DO4(F3,40,F4,F5)
-	DO4(F6,80,F7,F8)
-	DO4(F9,120,F10,F11)
-	ADD $768, R4
-	SUB $2560, R5
-	ADD $160, R6
-	SUBS $4, R8
-	BGE loop3
-done3:
-	ADD $4, R8
-	SUBS $2, R8
+	M3(10,13,14,260,F12,15,14)
+	M3(0,16,19,516,F13,18,19)
+	M3(2,17,19,772,F14,16,12)
+	M11(4,12,17,16,14,loop4,done4)
+	M12(768,160,4,loop3,done3)
+	SUBS $2,R8
 	BLT done5
 loop5:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	MOVD $64, R7
-	SUBS $2, R7
+	M14(V0,V1,V2)
+	M14(V3,V4,V5)
+	MOVD $64,R7
+	SUBS $2,R7
 	BLT done6
 loop6:
-	FLDPQ 0(R5), (F6, F7)
-	FMOVS 0(R4), F8
-	FMOVD 32(R5), F9
-	FMOVS 256(R4), F10
-	fmla_lane(0,6,8,0)
-	ADD $40, R5, R23
-	FLDPQ 0(R23), (F11, F12)
-	FMOVS 4(R4), F13
-	fmla_lane(1,7,8,0)
-	fmla_lane(2,9,8,0)
-	FMOVD 72(R5), F8
-	fmla_lane(3,6,10,0)
-	fmla_lane(4,7,10,0)
-	FMOVS 260(R4), F6
-	fmla_lane(5,9,10,0)
-	fmla_lane(0,11,13,0)
-	fmla_lane(1,12,13,0)
-	fmla_lane(2,8,13,0)
-	fmla_lane(3,11,6,0)
-	fmla_lane(4,12,6,0)
-	fmla_lane(5,8,6,0)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop6
-done6:
-	ADD $2, R7
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVD F2, 32(R6)
-	FMOVQ F3, 40(R6)
-	FMOVQ F4, 56(R6)
-	FMOVD F5, 72(R6)
-	ADD $256, R4
-	SUB $2560, R5
-	ADD $80, R6
-	SUBS $2, R8
-	BGE loop5
-done5:
-	ADD $2, R8
-	SUBS $1, R8
+	FLDPQ 0(R5),(F6, F7)
+	FMOVS 0(R4),F8
+	FMOVD 32(R5),F9
+	FMOVS 256(R4),F10
+	M9(0,6,8,R23,F11,F12)
+	FMOVS 4(R4),F13
+	M13(1,7,8,0,9)
+	FMOVD 72(R5),F8
+	M13(3,6,10,0,7)
+	FMOVS 260(R4),F6
+	M5(5,9,10)
+	M5(0,11,13)
+	M5(1,12,13)
+	M5(2,8,13)
+	M5(3,11,6)
+	M5(4,12,6)
+	M5(5,8,6)
+	M15(loop6,done6)
+	FMOVQ F3,40(R6)
+	FMOVQ F4,56(R6)
+	FMOVD F5,72(R6)
+	M12(256,80,2,loop5,done5)
+	SUBS $1,R8
 	BLT done7
 loop7:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	MOVD $64, R7
-	SUBS $2, R7
+	M14(V0,V1,V2)
+	MOVD $64,R7
+	SUBS $2,R7
 	BLT done8
 loop8:
-	FLDPQ 0(R5), (F3, F4)
-	FMOVD 0(R4), F5
-	FMOVD 32(R5), F6
-	ADD $40, R5, R22
-	FLDPQ 0(R22), (F7, F8)
+	FLDPQ 0(R5),(F3, F4)
+	FMOVD 0(R4),F5
+	FMOVD 32(R5),F6
+	ADD $40,R5,R22
+	FLDPQ 0(R22),(F7, F8)
 	fmla_lane(0,3,5,0)
-	FMOVD 72(R5), F3
-	fmla_lane(1,4,5,0)
-	fmla_lane(2,6,5,0)
-	fmla_lane(0,7,5,1)
-	fmla_lane(1,8,5,1)
-	fmla_lane(2,3,5,1)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop8
-done8:
-	ADD $2, R7
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVD F2, 32(R6)
-	SUB $2560, R5
-	ADD $40, R6
-	SUBS $1, R8
+	FMOVD 72(R5),F3
+	M10(1,4,5,6,1)
+	M13(1,8,5,1,3)
+	M15(loop8,done8)
+	SUB $2560,R5
+	ADD $40,R6
+	SUBS $1,R8
 	BGE loop7
 done7:
-	ADD $1, R8
+	ADD $1,R8
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
 
-TEXT ·reduce_bb6fc5_NEON(SB), $0-8
-	MOVD $reduce_bb6fc5_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MOVD 0(R0), R8
-	MOVD $40, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R6
-	MOVD 64(R0), R7
-	SUBS $32, R7
+TEXT ·reduce_0d7393_NEON(SB), $0-8
+	MOVD $reduce_0d7393_NEON_data<>(SB), R1
+#define M1(a,b)\
+	VLD1R (a),[V2.S4]\
+	fadd(1,1,2)\
+	fmax(0,1,0)\
+	FMOVS b(R4),F1\
+	ADD $b+40,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $b+80,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $b+120,R4,R3\
+	VLD1 (R3),V1.S[3]\
+	ADD $b,R5,R3
+#define M2(a,b)\
+	VLD1R (a),[V2.S4]\
+	fadd(1,1,2)\
+	fmax(0,1,0)\
+	ADD $b,R4,R3\
+	VLD1R (R3),[V1.S4]\
+	ADD $b,R5,R3
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MOVD 0(R0),R8
+	MOVD $40,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R6
+	MOVD 64(R0),R7
+	SUBS $4,R7
 	BLT done1
 loop1:
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R1), F2
-	FMOVQ 0(R1), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R1), F7
-	FMOVS 0(R4), F8
-	ADD $40, R4, R3
-	VLD1 (R3), V8.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V8.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V8.S[3]
-#define DO1(a,b)\
-	fadd(8,8,9)\
-	fmax(a,8,a)\
-	FMOVS b(R4), F8\
-	ADD $b+40, R4, R3\
-	VLD1 (R3), V8.S[1]\
-	ADD $b+80, R4, R3\
-	VLD1 (R3), V8.S[2]\
-	ADD $b+120, R4, R3\
-	VLD1 (R3), V8.S[3]
-#define DO2(a,b)\
-	VLD1R (a), [V9.S4]\
-	DO1(0,b)\
-	DO1(1,b+160)\
-	DO1(2,b+320)\
-	DO1(3,b+480)\
-	DO1(4,b+640)\
-	DO1(5,b+800)\
-	DO1(6,b+960)\
-	DO1(7,b-156)\
-	ADD $b-156, R5, R3
-	DO2(R5,160)
-	DO2(R3,164)
-	DO2(R3,168)
-	DO2(R3,172)
-	DO2(R3,176)
-	DO2(R3,180)
-	DO2(R3,184)
-	DO2(R3,188)
-	DO2(R3,192)
-	VLD1R (R3), [V9.S4]
-	DO1(0,196)
-	DO1(1,356)
-	DO1(2,516)
-	DO1(3,676)
-	DO1(4,836)
-	DO1(5,996)
-	DO1(6,1156)
-	fadd(8,8,9)
-	fmax(7,8,7)
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
-	ADD $1280, R4
-	ADD $128, R6
-	SUBS $32, R7
+	FMOVQ 0(R1),F0
+	FMOVS 0(R4),F1
+	ADD $40,R4,R3
+	VLD1 (R3),V1.S[1]
+	ADD $80,R4,R3
+	VLD1 (R3),V1.S[2]
+	ADD $120,R4,R3
+	VLD1 (R3),V1.S[3]
+	M1(R5,4)
+	M1(R3,8)
+	M1(R3,12)
+	M1(R3,16)
+	M1(R3,20)
+	M1(R3,24)
+	M1(R3,28)
+	M1(R3,32)
+	M1(R3,36)
+	VLD1R (R3),[V2.S4]
+	fadd(1,1,2)
+	fmax(0,1,0)
+	FMOVQ F0,0(R6)
+	ADD $160,R4
+	ADD $16,R6
+	SUBS $4,R7
 	BGE loop1
 done1:
-	ADD $32, R7
-	SUBS $4, R7
+	ADD $4,R7
+	SUBS $1,R7
 	BLT done2
 loop2:
-	FMOVQ 0(R1), F0
-	FMOVS 0(R4), F1
-	ADD $40, R4, R3
-	VLD1 (R3), V1.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V1.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V1.S[3]
-#define DO3(a,b)\
-	VLD1R (a), [V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	FMOVS b(R4), F1\
-	ADD $b+40, R4, R3\
-	VLD1 (R3), V1.S[1]\
-	ADD $b+80, R4, R3\
-	VLD1 (R3), V1.S[2]\
-	ADD $b+120, R4, R3\
-	VLD1 (R3), V1.S[3]\
-	ADD $b, R5, R3
-	DO3(R5,4)
-	DO3(R3,8)
-	DO3(R3,12)
-	DO3(R3,16)
-	DO3(R3,20)
-	DO3(R3,24)
-	DO3(R3,28)
-	DO3(R3,32)
-	DO3(R3,36)
-	VLD1R (R3), [V2.S4]
+	FMOVQ 0(R1),F0
+	VLD1R (R4),[V1.S4]
+	M2(R5,4)
+	M2(R3,8)
+	M2(R3,12)
+	M2(R3,16)
+	M2(R3,20)
+	M2(R3,24)
+	M2(R3,28)
+	M2(R3,32)
+	M2(R3,36)
+	VLD1R (R3),[V2.S4]
 	fadd(1,1,2)
 	fmax(0,1,0)
-	FMOVQ F0, 0(R6)
-	ADD $160, R4
-	ADD $16, R6
-	SUBS $4, R7
+	FMOVS F0,0(R6)
+	ADD $40,R4
+	ADD $4,R6
+	SUBS $1,R7
 	BGE loop2
 done2:
-	ADD $4, R7
-	SUBS $1, R7
-	BLT done3
-loop3:
-	FMOVQ 0(R1), F0
-	VLD1R (R4), [V1.S4]
-#define DO4(a,b)\
-	VLD1R (a), [V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	ADD $b, R4, R3\
-	VLD1R (R3), [V1.S4]\
-	ADD $b, R5, R3
-	DO4(R5,4)
-	DO4(R3,8)
-	DO4(R3,12)
-	DO4(R3,16)
-	DO4(R3,20)
-	DO4(R3,24)
-	DO4(R3,28)
-	DO4(R3,32)
-	DO4(R3,36)
-	VLD1R (R3), [V2.S4]
-	fadd(1,1,2)
-	fmax(0,1,0)
-	FMOVS F0, 0(R6)
-	ADD $40, R4
-	ADD $4, R6
-	SUBS $1, R7
-	BGE loop3
-done3:
-	ADD $1, R7
+	ADD $1,R7
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-	DATA reduce_bb6fc5_NEON_data<>+0(SB)/4, $0xff800000
-	DATA reduce_bb6fc5_NEON_data<>+4(SB)/4, $0xff800000
-	DATA reduce_bb6fc5_NEON_data<>+8(SB)/4, $0xff800000
-	DATA reduce_bb6fc5_NEON_data<>+12(SB)/4, $0xff800000
-	GLOBL reduce_bb6fc5_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#undef M2
+#define M1(a)\
+	DATA reduce_0d7393_NEON_data<>+a(SB)/4, $0xff800000
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL reduce_0d7393_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_50b1cd_NEON(SB), $0-8
-	MOVD $map_50b1cd_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R7
-	MOVD 144(R0), R6
-	MOVD 152(R0), R5
-#define DO1(a,b)\
-	MOVD 0(R0), R10\
-	MOVD $a, R3\
-	MUL R3, R10\
-	ADD R10, b
-	DO1(40,R4)
-	DO1(4,R6)
-	DO1(40,R5)
-	MOVD 64(R0), R9
-	SUBS $4, R9
-	BLT done1
-loop1:
-	MOVD $10, R8
-	SUBS $4, R8
-	BLT done2
-loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R7), F1
-	fadd(0,0,1)
-	FMOVQ 40(R4), F2
-	fadd(2,2,1)
-	FMOVQ 80(R4), F3
-	fadd(3,3,1)
-	FMOVQ 120(R4), F4
-	fadd(4,4,1)
-	VLD1R (R6), [V1.S4]
-#define DO2(a,b)\
-	fsub(a,a,1)\
-	ADD $b, R6, R3\
-	VLD1R (R3), [V1.S4]
-	DO2(0,4)
-	DO2(2,8)
-	DO2(3,12)
-	fsub(4,4,1)
-	FMOVQ 0(R1), F1
-	fmax(0,1,0)
-	fmax(2,1,2)
-	fmax(3,1,3)
-	fmax(1,1,4)
-	FMOVQ 16(R1), F4
-	fmin(0,4,0)
-	fmin(2,4,2)
-	fmin(3,4,3)
-	fmin(4,4,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F5
-	fmla(5,0,1)
-	FMOVQ 48(R1), F6
-	fmla(6,2,1)
-	FMOVQ 48(R1), F7
-	fmla(7,3,1)
-	FMOVQ 48(R1), F8
-	fmla(8,4,1)
-	FMOVQ 48(R1), F1
-	fsub(9,5,1)
-	shl(5,5,23)
-	fsub(10,6,1)
-	shl(6,6,23)
-	fsub(11,7,1)
-	shl(7,7,23)
-	fsub(1,8,1)
-	shl(8,8,23)
-	FMOVQ 64(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
+TEXT ·map_6229f8_NEON(SB), $0-8
+	MOVD $map_6229f8_NEON_data<>(SB), R1
+#define M1(a,b)\
+	MOVD 0(R0),R10\
+	MOVD $a,R3\
+	MUL R3,R10\
+	ADD R10,b
+#define M2(a,b,c)\
+	VLD1R (a),[V1.S4]\
+	fsub(b,b,1)\
+	ADD $c,R6,R3
+#define M3(a,b)\
+	fsub(a,b,1)\
+	shl(b,b,23)
+#define M4(a)\
+	FMOVQ a(R1),F12\
+	fmls(0,9,12)\
+	fmls(2,10,12)\
+	fmls(3,11,12)\
 	fmls(4,1,12)
-	FMOVQ 80(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
-	fmls(4,1,12)
-	FMOVQ 96(R1), F1
-#define DO3(a,b,c,d,e)\
-	FMOVQ a(R1), b\
+#define M5(a,b,c,d,e)\
+	FMOVQ a(R1),b\
 	fmla(c,d,e)
-	DO3(112,F9,9,1,0)
-	DO3(112,F10,10,1,2)
-	DO3(112,F11,11,1,3)
-	DO3(112,F12,12,1,4)
-	DO3(128,F1,1,9,0)
-	DO3(128,F9,9,10,2)
-	DO3(128,F10,10,11,3)
-	DO3(128,F11,11,12,4)
-	DO3(144,F12,12,1,0)
-	DO3(144,F1,1,9,2)
-	DO3(144,F9,9,10,3)
-	DO3(144,F10,10,11,4)
-	DO3(160,F11,11,12,0)
-	DO3(160,F12,12,1,2)
-	DO3(160,F1,1,9,3)
-	DO3(160,F9,9,10,4)
-	DO3(160,F10,10,11,0)
-	DO3(160,F0,0,12,2)
-	DO3(160,F2,2,1,3)
-	DO3(160,F1,1,9,4)
-	fmul(5,5,10)
-	fmul(6,6,0)
-	fmul(7,7,2)
-	fmul(8,8,1)
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 40(R5)
-	FMOVQ F7, 80(R5)
-	FMOVQ F8, 120(R5)
-	ADD $16, R4
-	ADD $16, R7
-	ADD $16, R5
-	SUBS $4, R8
-	BGE loop2
-done2:
-	ADD $4, R8
-	FMOVD 0(R4), F0
-	FMOVD 0(R7), F1
+#define M6(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,0)
+#define M7(a,b,c,d,e)\
+	SUBS $a,R9\
+	BLT b\
+c:\
+	MOVD $10,R8\
+	SUBS $4,R8\
+	BLT d\
+e:\
+	FMOVQ 0(R4),F0\
+	FMOVQ 0(R7),F1\
 	fadd(0,0,1)
-	FMOVD 40(R4), F2
+#define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M5(a,F9,9,b,c)\
+	M5(a,F10,10,d,e)\
+	M5(f,F11,11,g,h)\
+	M5(f,F12,12,1,i)\
+	M5(a+16,F1,1,9,c)\
+	M5(a+16,F9,9,10,e)\
+	M5(a+16,F10,10,11,h)\
+	M5(a+16,j,k,12,i)\
+	M5(l,m,n,1,c)\
+	M5(l,F1,1,9,e)
+#define M9()\
+	fadd(4,4,1)\
+	M2(R6,0,4)\
+	M2(R3,2,8)\
+	M2(R3,3,12)\
+	VLD1R (R3),[V1.S4]\
+	fsub(4,4,1)\
+	FMOVQ 0(R1),F1\
+	fmax(0,1,0)\
+	fmax(2,1,2)\
+	fmax(3,1,3)\
+	fmax(1,1,4)\
+	FMOVQ 16(R1),F4\
+	fmin(0,4,0)\
+	fmin(2,4,2)\
+	fmin(3,4,3)\
+	fmin(4,4,1)\
+	FMOVQ 32(R1),F1\
+	FMOVQ 48(R1),F5\
+	fmla(5,0,1)\
+	FMOVQ 48(R1),F6\
+	fmla(6,2,1)\
+	FMOVQ 48(R1),F7\
+	fmla(7,3,1)\
+	FMOVQ 48(R1),F8\
+	fmla(8,4,1)\
+	FMOVQ 48(R1),F1\
+	M3(9,5)\
+	M3(10,6)\
+	M3(11,7)\
+	M3(1,8)\
+	M4(64)\
+	M4(80)\
+	FMOVQ 96(R1),F1\
+	M8(112,1,0,1,2,112,1,3,4,F11,11,144,F12,12)\
+	M8(144,10,3,11,4,160,12,0,2,F0,0,160,F2,2)\
+	fmul(5,5,10)\
+	fmul(6,6,0)\
+	fmul(7,7,2)\
+	fmul(8,8,1)
+#define M10(a,b,c,d)\
+	FMOVQ a,b(R5)\
+	ADD $16,R4\
+	ADD $16,R7\
+	ADD $16,R5\
+	SUBS $4,R8\
+	BGE c\
+d:\
+	ADD $4,R8\
+	FMOVD 0(R4),F0\
+	FMOVD 0(R7),F1\
+	fadd(0,0,1)
+#define M11()\
+	VLD1R (R6),[V1.S4]\
+	fsub(0,0,1)\
+	FMOVQ 0(R1),F1\
+	fmax(1,1,0)\
+	FMOVQ 16(R1),F0\
+	fmin(0,0,1)\
+	FMOVQ 32(R1),F1\
+	FMOVQ 48(R1),F2\
+	fmla(2,0,1)\
+	FMOVQ 48(R1),F1\
+	fsub(1,2,1)\
+	shl(2,2,23)\
+	FMOVQ 64(R1),F3\
+	fmls(0,1,3)\
+	FMOVQ 80(R1),F3\
+	fmls(0,1,3)\
+	FMOVQ 96(R1),F1\
+	M6(112,F3,3,1)\
+	M6(128,F1,1,3)\
+	M6(144,F3,3,1)\
+	M6(160,F1,1,3)\
+	M6(160,F3,3,1)\
+	fmul(2,2,3)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R7
+	MOVD 208(R0),R6
+	MOVD 216(R0),R5
+	M1(40,R4)
+	M1(4,R6)
+	M1(40,R5)
+	MOVD 64(R0),R9
+	M7(4,done1,loop1,done2,loop2)
+	FMOVQ 40(R4),F2
 	fadd(2,2,1)
-	FMOVD 80(R4), F3
+	FMOVQ 80(R4),F3
 	fadd(3,3,1)
-	FMOVD 120(R4), F4
-	fadd(4,4,1)
-	VLD1R (R6), [V1.S4]
-	DO2(0,4)
-	DO2(2,8)
-	DO2(3,12)
-	fsub(4,4,1)
-	FMOVQ 0(R1), F1
-	fmax(0,1,0)
-	fmax(2,1,2)
-	fmax(3,1,3)
-	fmax(1,1,4)
-	FMOVQ 16(R1), F4
-	fmin(0,4,0)
-	fmin(2,4,2)
-	fmin(3,4,3)
-	fmin(4,4,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F5
-	fmla(5,0,1)
-	FMOVQ 48(R1), F6
-	fmla(6,2,1)
-	FMOVQ 48(R1), F7
-	fmla(7,3,1)
-	FMOVQ 48(R1), F8
-	fmla(8,4,1)
-	FMOVQ 48(R1), F1
-	fsub(9,5,1)
-	shl(5,5,23)
-	fsub(10,6,1)
-	shl(6,6,23)
-	fsub(11,7,1)
-	shl(7,7,23)
-	fsub(1,8,1)
-	shl(8,8,23)
-	FMOVQ 64(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
-	fmls(4,1,12)
-	FMOVQ 80(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
-	fmls(4,1,12)
-	FMOVQ 96(R1), F1
-	DO3(112,F9,9,1,0)
-	DO3(112,F10,10,1,2)
-	DO3(112,F11,11,1,3)
-	DO3(112,F12,12,1,4)
-	DO3(128,F1,1,9,0)
-	DO3(128,F9,9,10,2)
-	DO3(128,F10,10,11,3)
-	DO3(128,F11,11,12,4)
-	DO3(144,F12,12,1,0)
-	DO3(144,F1,1,9,2)
-	DO3(144,F9,9,10,3)
-	DO3(144,F10,10,11,4)
-	DO3(160,F11,11,12,0)
-	DO3(160,F12,12,1,2)
-	DO3(160,F1,1,9,3)
-	DO3(160,F9,9,10,4)
-	DO3(160,F10,10,11,0)
-	DO3(160,F0,0,12,2)
-	DO3(160,F2,2,1,3)
-	DO3(160,F1,1,9,4)
-	fmul(5,5,10)
-	fmul(6,6,0)
-	fmul(7,7,2)
-	fmul(8,8,1)
-	FMOVD F5, 0(R5)
-	FMOVD F6, 40(R5)
-	FMOVD F7, 80(R5)
-	FMOVD F8, 120(R5)
-	ADD $128, R4
-	SUB $32, R7
-	ADD $16, R6
-	ADD $128, R5
-	SUBS $4, R9
+	FMOVQ 120(R4),F4
+	M9()
+	FMOVQ F5,0(R5)
+	FMOVQ F6,40(R5)
+	FMOVQ F7,80(R5)
+	M10(F8,120,loop2,done2)
+	FMOVD 40(R4),F2
+	fadd(2,2,1)
+	FMOVD 80(R4),F3
+	fadd(3,3,1)
+	FMOVD 120(R4),F4
+	M9()
+	FMOVD F5,0(R5)
+	FMOVD F6,40(R5)
+	FMOVD F7,80(R5)
+	FMOVD F8,120(R5)
+	ADD $128,R4
+	SUB $32,R7
+	ADD $16,R6
+	ADD $128,R5
+	SUBS $4,R9
 	BGE loop1
 done1:
-	ADD $4, R9
-	SUBS $1, R9
-	BLT done3
-loop3:
-	MOVD $10, R8
-	SUBS $4, R8
-	BLT done4
-loop4:
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R7), F1
-	fadd(0,0,1)
-	VLD1R (R6), [V1.S4]
-	fsub(0,0,1)
-	FMOVQ 0(R1), F1
-	fmax(1,1,0)
-	FMOVQ 16(R1), F0
-	fmin(0,0,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F2
-	fmla(2,0,1)
-	FMOVQ 48(R1), F1
-	fsub(1,2,1)
-	shl(2,2,23)
-	FMOVQ 64(R1), F3
-	fmls(0,1,3)
-	FMOVQ 80(R1), F3
-	fmls(0,1,3)
-	FMOVQ 96(R1), F1
-	FMOVQ 112(R1), F3
-	fmla(3,1,0)
-	FMOVQ 128(R1), F1
-	fmla(1,3,0)
-	FMOVQ 144(R1), F3
-	fmla(3,1,0)
-	FMOVQ 160(R1), F1
-	fmla(1,3,0)
-	FMOVQ 160(R1), F3
-	fmla(3,1,0)
-	fmul(2,2,3)
-	FMOVQ F2, 0(R5)
-	ADD $16, R4
-	ADD $16, R7
-	ADD $16, R5
-	SUBS $4, R8
-	BGE loop4
-done4:
-	ADD $4, R8
-	FMOVD 0(R4), F0
-	FMOVD 0(R7), F1
-	fadd(0,0,1)
-	VLD1R (R6), [V1.S4]
-	fsub(0,0,1)
-	FMOVQ 0(R1), F1
-	fmax(1,1,0)
-	FMOVQ 16(R1), F0
-	fmin(0,0,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F2
-	fmla(2,0,1)
-	FMOVQ 48(R1), F1
-	fsub(1,2,1)
-	shl(2,2,23)
-	FMOVQ 64(R1), F3
-	fmls(0,1,3)
-	FMOVQ 80(R1), F3
-	fmls(0,1,3)
-	FMOVQ 96(R1), F1
-	FMOVQ 112(R1), F3
-	fmla(3,1,0)
-	FMOVQ 128(R1), F1
-	fmla(1,3,0)
-	FMOVQ 144(R1), F3
-	fmla(3,1,0)
-	FMOVQ 160(R1), F1
-	fmla(1,3,0)
-	FMOVQ 160(R1), F3
-	fmla(3,1,0)
-	fmul(2,2,3)
-	FMOVD F2, 0(R5)
-	ADD $8, R4
-	SUB $32, R7
-	ADD $4, R6
-	ADD $8, R5
-	SUBS $1, R9
+	ADD $4,R9
+	M7(1,done3,loop3,done4,loop4)
+	M11()
+	M10(F2,0,loop4,done4)
+	M11()
+	FMOVD F2,0(R5)
+	ADD $8,R4
+	SUB $32,R7
+	ADD $4,R6
+	ADD $8,R5
+	SUBS $1,R9
 	BGE loop3
 done3:
-	ADD $1, R9
+	ADD $1,R9
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#define DO1(a,b)\
-	DATA map_50b1cd_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xc2ae999a)
-	DO1(4,0xc2ae999a)
-	DO1(8,0xc2ae999a)
-	DO1(12,0xc2ae999a)
-	DO1(16,0x42b20000)
-	DO1(20,0x42b20000)
-	DO1(24,0x42b20000)
-	DO1(28,0x42b20000)
-	DO1(32,0x3fb8aa3b)
-	DO1(36,0x3fb8aa3b)
-	DO1(40,0x3fb8aa3b)
-	DO1(44,0x3fb8aa3b)
-	DO1(48,0x4b40007e)
-	DO1(52,0x4b40007e)
-	DO1(56,0x4b40007e)
-	DO1(60,0x4b40007e)
-	DO1(64,0x3f318000)
-	DO1(68,0x3f318000)
-	DO1(72,0x3f318000)
-	DO1(76,0x3f318000)
-	DO1(80,0xb95e8083)
-	DO1(84,0xb95e8083)
-	DO1(88,0xb95e8083)
-	DO1(92,0xb95e8083)
-	DO1(96,0x3c883140)
-	DO1(100,0x3c883140)
-	DO1(104,0x3c883140)
-	DO1(108,0x3c883140)
-	DO1(112,0x3dab94f7)
-	DO1(116,0x3dab94f7)
-	DO1(120,0x3dab94f7)
-	DO1(124,0x3dab94f7)
-	DO1(128,0x3eaaabd7)
-	DO1(132,0x3eaaabd7)
-	DO1(136,0x3eaaabd7)
-	DO1(140,0x3eaaabd7)
-	DO1(144,0x3f7ffefe)
-	DO1(148,0x3f7ffefe)
-	DO1(152,0x3f7ffefe)
-	DO1(156,0x3f7ffefe)
-	DO1(160,0x40000000)
-	DO1(164,0x40000000)
-	DO1(168,0x40000000)
-	DO1(172,0x40000000)
-	GLOBL map_50b1cd_NEON_data<>(SB), RODATA|NOPTR, $176
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#define M1(a,b)\
+	DATA map_6229f8_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M2(a+8,c,d,e,f,g)\
+	M2(a+48,h,i,j,k,l)
+	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
+	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
+	GLOBL map_6229f8_NEON_data<>(SB), RODATA|NOPTR, $176
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_c35be9_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 0(R0), R7
-	MOVD $40, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $32, R6
-	BLT done1
-loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-#define DO1(a,b)\
-	FMOVS a(R4), F8\
-	ADD $a+40, R4, R3\
-	VLD1 (R3), V8.S[1]\
-	ADD $a+80, R4, R3\
-	VLD1 (R3), V8.S[2]\
-	ADD $a+120, R4, R3\
-	VLD1 (R3), V8.S[3]\
-	fadd(b,8,b)
-	DO1(0,0)
-	DO1(160,1)
-	DO1(320,2)
-	DO1(480,3)
-	DO1(640,4)
-	DO1(800,5)
-	DO1(960,6)
-	DO1(1120,7)
-	DO1(4,0)
-	DO1(164,1)
-	DO1(324,2)
-	DO1(484,3)
-	DO1(644,4)
-	DO1(804,5)
-	DO1(964,6)
-	DO1(1124,7)
-	DO1(8,0)
-	DO1(168,1)
-	DO1(328,2)
-	DO1(488,3)
-	DO1(648,4)
-	DO1(808,5)
-	DO1(968,6)
-	DO1(1128,7)
-	DO1(12,0)
-	DO1(172,1)
-	DO1(332,2)
-	DO1(492,3)
-	DO1(652,4)
-	DO1(812,5)
-	DO1(972,6)
-	DO1(1132,7)
-	DO1(16,0)
-	DO1(176,1)
-	DO1(336,2)
-	DO1(496,3)
-	DO1(656,4)
-	DO1(816,5)
-	DO1(976,6)
-	DO1(1136,7)
-	DO1(20,0)
-	DO1(180,1)
-	DO1(340,2)
-	DO1(500,3)
-	DO1(660,4)
-	DO1(820,5)
-	DO1(980,6)
-	DO1(1140,7)
-	DO1(24,0)
-	DO1(184,1)
-	DO1(344,2)
-	DO1(504,3)
-	DO1(664,4)
-	DO1(824,5)
-	DO1(984,6)
-	DO1(1144,7)
-	DO1(28,0)
-	DO1(188,1)
-	DO1(348,2)
-	DO1(508,3)
-	DO1(668,4)
-	DO1(828,5)
-	DO1(988,6)
-	DO1(1148,7)
-	DO1(32,0)
-	DO1(192,1)
-	DO1(352,2)
-	DO1(512,3)
-	DO1(672,4)
-	DO1(832,5)
-	DO1(992,6)
-	DO1(1152,7)
-	DO1(36,0)
-	DO1(196,1)
-	DO1(356,2)
-	DO1(516,3)
-	DO1(676,4)
-	DO1(836,5)
-	DO1(996,6)
-	DO1(1156,7)
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	FMOVQ F3, 48(R5)
-	FMOVQ F4, 64(R5)
-	FMOVQ F5, 80(R5)
-	FMOVQ F6, 96(R5)
-	FMOVQ F7, 112(R5)
-	ADD $1280, R4
-	ADD $128, R5
-	SUBS $32, R6
-	BGE loop1
-done1:
-	ADD $32, R6
-	SUBS $4, R6
-	BLT done2
-loop2:
-	VMOVI $0, V0.B16
-#define DO2(a)\
-	FMOVS a(R4), F1\
-	ADD $a+40, R4, R3\
-	VLD1 (R3), V1.S[1]\
-	ADD $a+80, R4, R3\
-	VLD1 (R3), V1.S[2]\
-	ADD $a+120, R4, R3\
-	VLD1 (R3), V1.S[3]\
+TEXT ·reduce_0675bc_NEON(SB), $0-8
+#define M1(a)\
+	FMOVS a(R4),F1\
+	ADD $a+40,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $a+80,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $a+120,R4,R3\
+	VLD1 (R3),V1.S[3]\
 	fadd(0,1,0)
-	DO2(0)
-	DO2(4)
-	DO2(8)
-	DO2(12)
-	DO2(16)
-	DO2(20)
-	DO2(24)
-	DO2(28)
-	DO2(32)
-	DO2(36)
-	FMOVQ F0, 0(R5)
-	ADD $160, R4
-	ADD $16, R5
-	SUBS $4, R6
-	BGE loop2
-done2:
-	ADD $4, R6
-	SUBS $1, R6
-	BLT done3
-loop3:
-	VMOVI $0, V0.B16
-#define DO3(a,b)\
-	VLD1R (a), [V1.S4]\
+#define M2(a,b)\
+	VLD1R (a),[V1.S4]\
 	fadd(0,1,0)\
-	ADD $b, R4, R3
-	DO3(R4,4)
-	DO3(R3,8)
-	DO3(R3,12)
-	DO3(R3,16)
-	DO3(R3,20)
-	DO3(R3,24)
-	DO3(R3,28)
-	DO3(R3,32)
-	DO3(R3,36)
-	VLD1R (R3), [V1.S4]
-	fadd(0,1,0)
-	FMOVS F0, 0(R5)
-	ADD $40, R4
-	ADD $4, R5
-	SUBS $1, R6
-	BGE loop3
-done3:
-	ADD $1, R6
-	RET
-#undef DO1
-#undef DO2
-#undef DO3
-
-TEXT ·map_68c67d_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-#define DO1(a,b)\
-	MOVD 0(R0), R9\
-	MOVD $a, R3\
-	MUL R3, R9\
-	ADD R9, b
-	DO1(40,R4)
-	DO1(4,R6)
-	DO1(40,R5)
-	MOVD 64(R0), R8
-	SUBS $4, R8
+	ADD $b,R4,R3
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 0(R0),R7
+	MOVD $40,R3
+	MUL R3,R7
+	ADD R7,R4
+	MOVD 0(R0),R7
+	MOVD $4,R3
+	MUL R3,R7
+	ADD R7,R5
+	MOVD 64(R0),R6
+	SUBS $4,R6
 	BLT done1
 loop1:
-	MOVD $10, R7
-	SUBS $4, R7
-	BLT done2
-loop2:
-	FMOVQ 0(R4), F0
-	VLD1R (R6), [V1.S4]
-#define DO2(a,b,c,d,e)\
-	fdiv(a,a,a+1)\
-	FMOVQ b(R4), c\
-	ADD $d, R6, R3\
-	VLD1R (R3), [e.S4]
-	DO2(0,40,F1,4,V2)
-	DO2(1,80,F2,8,V3)
-	DO2(2,120,F3,12,V4)
-	fdiv(3,3,4)
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 40(R5)
-	FMOVQ F2, 80(R5)
-	FMOVQ F3, 120(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R7
-	BGE loop2
-done2:
-	ADD $4, R7
-	FMOVD 0(R4), F0
-	VLD1R (R6), [V1.S4]
-#define DO3(a,b,c,d,e)\
-	fdiv(a,a,a+1)\
-	FMOVD b(R4), c\
-	ADD $d, R6, R3\
-	VLD1R (R3), [e.S4]
-	DO3(0,40,F1,4,V2)
-	DO3(1,80,F2,8,V3)
-	DO3(2,120,F3,12,V4)
-	fdiv(3,3,4)
-	FMOVD F0, 0(R5)
-	FMOVD F1, 40(R5)
-	FMOVD F2, 80(R5)
-	FMOVD F3, 120(R5)
-	ADD $128, R4
-	ADD $16, R6
-	ADD $128, R5
-	SUBS $4, R8
+	VMOVI $0,V0.B16
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	M1(16)
+	M1(20)
+	M1(24)
+	M1(28)
+	M1(32)
+	M1(36)
+	FMOVQ F0,0(R5)
+	ADD $160,R4
+	ADD $16,R5
+	SUBS $4,R6
 	BGE loop1
 done1:
-	ADD $4, R8
-	SUBS $1, R8
+	ADD $4,R6
+	SUBS $1,R6
+	BLT done2
+loop2:
+	VMOVI $0,V0.B16
+	M2(R4,4)
+	M2(R3,8)
+	M2(R3,12)
+	M2(R3,16)
+	M2(R3,20)
+	M2(R3,24)
+	M2(R3,28)
+	M2(R3,32)
+	M2(R3,36)
+	VLD1R (R3),[V1.S4]
+	fadd(0,1,0)
+	FMOVS F0,0(R5)
+	ADD $40,R4
+	ADD $4,R5
+	SUBS $1,R6
+	BGE loop2
+done2:
+	ADD $1,R6
+	RET
+#undef M1
+#undef M2
+
+TEXT ·map_4e9b0a_NEON(SB), $0-8
+#define M1(a,b)\
+	MOVD 0(R0),R9\
+	MOVD $a,R3\
+	MUL R3,R9\
+	ADD R9,b
+#define M2(a,b,c,d,e,f)\
+	VLD1R (a),[b.S4]\
+	fdiv(c,c,c+1)\
+	FMOVQ d(R4),e\
+	ADD $f,R6,R3
+#define M3(a,b,c,d,e,f)\
+	VLD1R (a),[b.S4]\
+	fdiv(c,c,c+1)\
+	FMOVD d(R4),e\
+	ADD $f,R6,R3
+#define M4(a,b,c,d)\
+	FMOVQ a,b(R5)\
+	ADD $16,R4\
+	ADD $16,R5\
+	SUBS $4,R7\
+	BGE c\
+d:\
+	ADD $4,R7\
+	FMOVD 0(R4),F0
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	M1(40,R4)
+	M1(4,R6)
+	M1(40,R5)
+	MOVD 64(R0),R8
+	SUBS $4,R8
+	BLT done1
+loop1:
+	MOVD $10,R7
+	SUBS $4,R7
+	BLT done2
+loop2:
+	FMOVQ 0(R4),F0
+	M2(R6,V1,0,40,F1,4)
+	M2(R3,V2,1,80,F2,8)
+	M2(R3,V3,2,120,F3,12)
+	VLD1R (R3),[V4.S4]
+	fdiv(3,3,4)
+	FMOVQ F0,0(R5)
+	FMOVQ F1,40(R5)
+	FMOVQ F2,80(R5)
+	M4(F3,120,loop2,done2)
+	M3(R6,V1,0,40,F1,4)
+	M3(R3,V2,1,80,F2,8)
+	M3(R3,V3,2,120,F3,12)
+	VLD1R (R3),[V4.S4]
+	fdiv(3,3,4)
+	FMOVD F0,0(R5)
+	FMOVD F1,40(R5)
+	FMOVD F2,80(R5)
+	FMOVD F3,120(R5)
+	ADD $128,R4
+	ADD $16,R6
+	ADD $128,R5
+	SUBS $4,R8
+	BGE loop1
+done1:
+	ADD $4,R8
+	SUBS $1,R8
 	BLT done3
 loop3:
-	MOVD $10, R7
-	SUBS $4, R7
+	MOVD $10,R7
+	SUBS $4,R7
 	BLT done4
 loop4:
-	FMOVQ 0(R4), F0
-	VLD1R (R6), [V1.S4]
+	FMOVQ 0(R4),F0
+	VLD1R (R6),[V1.S4]
 	fdiv(0,0,1)
-	FMOVQ F0, 0(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R7
-	BGE loop4
-done4:
-	ADD $4, R7
-	FMOVD 0(R4), F0
-	VLD1R (R6), [V1.S4]
+	M4(F0,0,loop4,done4)
+	VLD1R (R6),[V1.S4]
 	fdiv(0,0,1)
-	FMOVD F0, 0(R5)
-	ADD $8, R4
-	ADD $4, R6
-	ADD $8, R5
-	SUBS $1, R8
+	FMOVD F0,0(R5)
+	ADD $8,R4
+	ADD $4,R6
+	ADD $8,R5
+	SUBS $1,R8
 	BGE loop3
 done3:
-	ADD $1, R8
+	ADD $1,R8
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
+#undef M1
+#undef M2
+#undef M3
+#undef M4
 
-TEXT ·reduce_4b3511_NEON(SB), $0-8
-	MOVD $reduce_4b3511_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
-#define DO1(a,b)\
-	MOVD 0(R0), R9\
-	MOVD $a, R3\
-	MUL R3, R9\
-	ADD R9, b
-	DO1(40,R4)
-	DO1(4,R6)
-	DO1(4,R7)
-	MOVD 64(R0), R8
-	SUBS $4, R8
+TEXT ·reduce_eec142_NEON(SB), $0-8
+	MOVD $reduce_eec142_NEON_data<>(SB), R1
+#define M1(a,b)\
+	MOVD 0(R0),R9\
+	MOVD $a,R3\
+	MUL R3,R9\
+	ADD R9,b
+#define M2(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,1)
+#define M3(a,b,c,d,e,f)\
+	M2(112,F11,11,8)\
+	M2(128,F12,12,11)\
+	M2(144,F11,11,12)\
+	M2(160,F12,12,11)\
+	M2(160,F11,11,12)\
+	fmla(0,6,11)\
+	FMOVS a(R4),F1\
+	ADD $a+40,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $a+80,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $a+120,R4,R3\
+	VLD1 (R3),V1.S[3]\
+	ADD $a,R5,R3\
+	VLD1R (R3),[V6.S4]\
+	fadd(1,1,6)\
+	fsub(1,1,2)\
+	fmax(b,3,1)\
+	fmin(c,4,b)\
+	VMOV V7.B16,d.B16\
+	fmla(e,c,5)\
+	fsub(f,e,7)\
+	fmls(c,f,9)\
+	fmls(c,f,10)\
+	shl(e,e,23)
+#define M4(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,4)
+#define M5(a,b,c,d,e,f)\
+	M2(112,F11,11,8)\
+	M2(128,F12,12,11)\
+	M2(144,F11,11,12)\
+	M2(160,F12,12,11)\
+	M2(160,F11,11,12)\
+	fmla(0,6,11)\
+	ADD $a,R4,R3\
+	VLD1R (R3),[V1.S4]\
+	ADD $a,R5,R3\
+	VLD1R (R3),[V6.S4]\
+	fadd(1,1,6)\
+	fsub(1,1,2)\
+	fmax(b,3,1)\
+	fmin(c,4,b)\
+	VMOV V7.B16,d.B16\
+	fmla(e,c,5)\
+	fsub(f,e,7)\
+	fmls(c,f,9)\
+	fmls(c,f,10)\
+	shl(e,e,23)
+#define M6()\
+	fsub(1,1,2)\
+	FMOVQ 0(R1),F3\
+	fmax(1,3,1)\
+	FMOVQ 16(R1),F4\
+	fmin(1,4,1)\
+	FMOVQ 32(R1),F5\
+	FMOVQ 48(R1),F6\
+	fmla(6,1,5)\
+	FMOVQ 48(R1),F7\
+	fsub(8,6,7)\
+	FMOVQ 64(R1),F9\
+	fmls(1,8,9)\
+	FMOVQ 80(R1),F10\
+	fmls(1,8,10)\
+	shl(6,6,23)\
+	FMOVQ 96(R1),F8
+#define M7(a)\
+	M3(a,1,1,V6,6,11)
+#define M8(a)\
+	M7(a)\
+	M7(a+4)\
+	M7(a+8)\
+	M7(a+12)
+#define M9()\
+	M4(112,F2,2,8)\
+	M4(128,F3,3,2)\
+	M4(144,F2,2,3)\
+	M4(160,F3,3,2)\
+	M4(160,F2,2,3)\
+	fmla(0,1,2)
+#define M10(a)\
+	M5(a,1,1,V6,6,11)
+#define M11(a)\
+	M10(a)\
+	M10(a+4)\
+	M10(a+8)\
+	M10(a+12)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MOVD 216(R0),R7
+	M1(40,R4)
+	M1(4,R6)
+	M1(4,R7)
+	MOVD 64(R0),R8
+	SUBS $4,R8
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	FMOVS 0(R4), F8
-	ADD $40, R4, R3
-	VLD1 (R3), V8.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V8.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V8.S[3]
-	VLD1R (R5), [V9.S4]
-	fadd(8,8,9)
-	FMOVQ 0(R6), F9
-	fsub(8,8,9)
-	FMOVQ 0(R1), F10
-	fmax(8,10,8)
-	FMOVQ 16(R1), F11
-	fmin(8,11,8)
-	FMOVQ 32(R1), F12
-	FMOVQ 48(R1), F13
-	fmla(13,8,12)
-	FMOVQ 48(R1), F14
-	fsub(15,13,14)
-	FMOVQ 64(R1), F16
-	fmls(8,15,16)
-	FMOVQ 80(R1), F17
-	fmls(8,15,17)
-	shl(13,13,23)
-	FMOVQ 96(R1), F15
-#define DO2(a,b,c,d,e,f,g)\
-	FMOVQ 112(R1), F18\
-	fmla(18,15,8)\
-	FMOVQ 128(R1), F19\
-	fmla(19,18,8)\
-	FMOVQ 144(R1), F18\
-	fmla(18,19,8)\
-	FMOVQ 160(R1), F19\
-	fmla(19,18,8)\
-	FMOVQ 160(R1), F18\
-	fmla(18,19,8)\
-	fmla(a,13,18)\
-	FMOVS b(R4), F8\
-	ADD $b+40, R4, R3\
-	VLD1 (R3), V8.S[1]\
-	ADD $b+80, R4, R3\
-	VLD1 (R3), V8.S[2]\
-	ADD $b+120, R4, R3\
-	VLD1 (R3), V8.S[3]\
-	ADD $b, R5, R3\
-	VLD1R (R3), [V13.S4]\
-	fadd(8,8,13)\
-	fsub(8,8,9)\
-	fmax(c,10,8)\
-	fmin(d,11,c)\
-	VMOV V14.B16, e.B16\
-	fmla(f,d,12)\
-	fsub(g,f,14)\
-	fmls(d,g,16)\
-	fmls(d,g,17)\
-	shl(f,f,23)
-	DO2(0,4,8,8,V13,13,18)
-	DO2(1,8,8,8,V13,13,18)
-	DO2(2,12,8,8,V13,13,18)
-	DO2(3,16,8,8,V13,13,18)
-	DO2(4,20,8,8,V13,13,18)
-	DO2(5,24,8,8,V13,13,18)
-	DO2(6,28,8,8,V13,13,18)
-	DO2(7,32,8,8,V13,13,18)
-	DO2(0,36,10,11,V8,8,14)
-	FMOVQ 112(R1), F9
-	fmla(9,15,11)
-	FMOVQ 128(R1), F10
-	fmla(10,9,11)
-	FMOVQ 144(R1), F9
-	fmla(9,10,11)
-	FMOVQ 160(R1), F10
-	fmla(10,9,11)
-	FMOVQ 160(R1), F9
-	fmla(9,10,11)
-	fmla(1,8,9)
-	fadd(0,0,1)
-	fadd(2,2,3)
-	fadd(4,4,5)
-	fadd(6,6,7)
-	fadd(0,0,2)
-	fadd(4,4,6)
-	fadd(0,0,4)
-	FMOVQ F0, 0(R7)
-	ADD $160, R4
-	ADD $16, R6
-	ADD $16, R7
-	SUBS $4, R8
+	VMOVI $0,V0.B16
+	FMOVS 0(R4),F1
+	ADD $40,R4,R3
+	VLD1 (R3),V1.S[1]
+	ADD $80,R4,R3
+	VLD1 (R3),V1.S[2]
+	ADD $120,R4,R3
+	VLD1 (R3),V1.S[3]
+	VLD1R (R5),[V2.S4]
+	fadd(1,1,2)
+	FMOVQ 0(R6),F2
+	M6()
+	M8(4)
+	M8(20)
+	M3(36,3,4,V1,1,7)
+	M9()
+	FMOVQ F0,0(R7)
+	ADD $160,R4
+	ADD $16,R6
+	ADD $16,R7
+	SUBS $4,R8
 	BGE loop1
 done1:
-	ADD $4, R8
-	SUBS $1, R8
+	ADD $4,R8
+	SUBS $1,R8
 	BLT done2
 loop2:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VLD1R (R4), [V8.S4]
-	VLD1R (R5), [V9.S4]
-	fadd(8,8,9)
-	VLD1R (R6), [V9.S4]
-	fsub(8,8,9)
-	FMOVQ 0(R1), F10
-	fmax(8,10,8)
-	FMOVQ 16(R1), F11
-	fmin(8,11,8)
-	FMOVQ 32(R1), F12
-	FMOVQ 48(R1), F13
-	fmla(13,8,12)
-	FMOVQ 48(R1), F14
-	fsub(15,13,14)
-	FMOVQ 64(R1), F16
-	fmls(8,15,16)
-	FMOVQ 80(R1), F17
-	fmls(8,15,17)
-	shl(13,13,23)
-	FMOVQ 96(R1), F15
-#define DO3(a,b,c,d,e,f,g)\
-	FMOVQ 112(R1), F18\
-	fmla(18,15,8)\
-	FMOVQ 128(R1), F19\
-	fmla(19,18,8)\
-	FMOVQ 144(R1), F18\
-	fmla(18,19,8)\
-	FMOVQ 160(R1), F19\
-	fmla(19,18,8)\
-	FMOVQ 160(R1), F18\
-	fmla(18,19,8)\
-	fmla(a,13,18)\
-	ADD $b, R4, R3\
-	VLD1R (R3), [V8.S4]\
-	ADD $b, R5, R3\
-	VLD1R (R3), [V13.S4]\
-	fadd(8,8,13)\
-	fsub(8,8,9)\
-	fmax(c,10,8)\
-	fmin(d,11,c)\
-	VMOV V14.B16, e.B16\
-	fmla(f,d,12)\
-	fsub(g,f,14)\
-	fmls(d,g,16)\
-	fmls(d,g,17)\
-	shl(f,f,23)
-	DO3(0,4,8,8,V13,13,18)
-	DO3(1,8,8,8,V13,13,18)
-	DO3(2,12,8,8,V13,13,18)
-	DO3(3,16,8,8,V13,13,18)
-	DO3(4,20,8,8,V13,13,18)
-	DO3(5,24,8,8,V13,13,18)
-	DO3(6,28,8,8,V13,13,18)
-	DO3(7,32,8,8,V13,13,18)
-	DO3(0,36,10,11,V8,8,14)
-	FMOVQ 112(R1), F9
-	fmla(9,15,11)
-	FMOVQ 128(R1), F10
-	fmla(10,9,11)
-	FMOVQ 144(R1), F9
-	fmla(9,10,11)
-	FMOVQ 160(R1), F10
-	fmla(10,9,11)
-	FMOVQ 160(R1), F9
-	fmla(9,10,11)
-	fmla(1,8,9)
-	fadd(0,0,1)
-	fadd(2,2,3)
-	fadd(4,4,5)
-	fadd(6,6,7)
-	fadd(0,0,2)
-	fadd(4,4,6)
-	fadd(0,0,4)
-	FMOVS F0, 0(R7)
-	ADD $40, R4
-	ADD $4, R6
-	ADD $4, R7
-	SUBS $1, R8
+	VMOVI $0,V0.B16
+	VLD1R (R4),[V1.S4]
+	VLD1R (R5),[V2.S4]
+	fadd(1,1,2)
+	VLD1R (R6),[V2.S4]
+	M6()
+	M11(4)
+	M11(20)
+	M5(36,3,4,V1,1,7)
+	M9()
+	FMOVS F0,0(R7)
+	ADD $40,R4
+	ADD $4,R6
+	ADD $4,R7
+	SUBS $1,R8
 	BGE loop2
 done2:
-	ADD $1, R8
+	ADD $1,R8
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#define DO1(a,b)\
-	DATA reduce_4b3511_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xc2ae999a)
-	DO1(4,0xc2ae999a)
-	DO1(8,0xc2ae999a)
-	DO1(12,0xc2ae999a)
-	DO1(16,0x42b20000)
-	DO1(20,0x42b20000)
-	DO1(24,0x42b20000)
-	DO1(28,0x42b20000)
-	DO1(32,0x3fb8aa3b)
-	DO1(36,0x3fb8aa3b)
-	DO1(40,0x3fb8aa3b)
-	DO1(44,0x3fb8aa3b)
-	DO1(48,0x4b40007e)
-	DO1(52,0x4b40007e)
-	DO1(56,0x4b40007e)
-	DO1(60,0x4b40007e)
-	DO1(64,0x3f318000)
-	DO1(68,0x3f318000)
-	DO1(72,0x3f318000)
-	DO1(76,0x3f318000)
-	DO1(80,0xb95e8083)
-	DO1(84,0xb95e8083)
-	DO1(88,0xb95e8083)
-	DO1(92,0xb95e8083)
-	DO1(96,0x3c883140)
-	DO1(100,0x3c883140)
-	DO1(104,0x3c883140)
-	DO1(108,0x3c883140)
-	DO1(112,0x3dab94f7)
-	DO1(116,0x3dab94f7)
-	DO1(120,0x3dab94f7)
-	DO1(124,0x3dab94f7)
-	DO1(128,0x3eaaabd7)
-	DO1(132,0x3eaaabd7)
-	DO1(136,0x3eaaabd7)
-	DO1(140,0x3eaaabd7)
-	DO1(144,0x3f7ffefe)
-	DO1(148,0x3f7ffefe)
-	DO1(152,0x3f7ffefe)
-	DO1(156,0x3f7ffefe)
-	DO1(160,0x40000000)
-	DO1(164,0x40000000)
-	DO1(168,0x40000000)
-	DO1(172,0x40000000)
-	GLOBL reduce_4b3511_NEON_data<>(SB), RODATA|NOPTR, $176
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#define M1(a,b)\
+	DATA reduce_eec142_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M2(a+8,c,d,e,f,g)\
+	M2(a+48,h,i,j,k,l)
+	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
+	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
+	GLOBL reduce_eec142_NEON_data<>(SB), RODATA|NOPTR, $176
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·map_7fa4d7_NEON(SB), $0-8
-	MOVD $map_7fa4d7_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $16, R6
+TEXT ·map_33df6c_NEON(SB), $0-8
+	MOVD $map_33df6c_NEON_data<>(SB), R1
+#define M1(a,b,c,d,e,f)\
+	fmul(a,b,2)\
+	fcmgt(c,4,b)\
+	VBSL V7.B16,V6.B16,d.B16\
+	fcmeq(e,7,b)\
+	VBSL V10.B16,V9.B16,f.B16
+#define M2(a,b,c,d,e)\
+	fcmgt(a,4,b)\
+	VBSL c.B16,d.B16,e.B16
+#define M3(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+#define M4(a,b,c,d,e,f)\
+	fcmgt(a,b,c)\
+	VBSL d.B16,e.B16,f.B16
+#define M5(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	FMOVQ 0(R1),a\
+	fmul(b,0,c)\
+	FMOVQ 16(R1),d\
+	fcmgt(b+2,b+1,0)\
+	FMOVQ 32(R1),e\
+	VMOVI $0,f.B16\
+	VBSL f.B16,g.B16,h.B16\
+	fcmeq(i,b+4,0)\
+	FMOVQ 48(R1),j\
+	FMOVQ 64(R1),k\
+	VBSL l.B16,m.B16,n.B16
+#define M6(a,b,c)\
+	sshr(a,a,23)\
+	shl(b,c,23)\
+	scvtf(c,c)
+#define M7(a,b,c,d,e,f)\
+	sub(a,a,b)\
+	fsub(c,c,d)\
+	FMOVQ 96(R1),e\
+	fsub(f,f,f-4)
+#define M8(a,b,c,d,e)\
+	fmul(a,b,c)\
+	FMOVQ d(R1),e
+#define M9(a,b,c,d,e,f,g)\
+	M3(a,F24,24,b,c)\
+	M3(a,F25,25,d,c+2)\
+	M3(e,F26,26,22,f)\
+	M3(a+16,F22,22,23,g)\
+	M3(a+16,F23,23,24,c)
+#define M10()\
+	FMOVQ 112(R1),F2\
+	fadd(3,6,2)\
+	fdiv(6,6,3)\
+	M8(3,6,6,128,F7)
+#define M11()\
+	FMOVQ 144(R1),F8\
+	fmla(8,7,3)\
+	FMOVQ 160(R1),F7\
+	fmla(7,8,3)\
+	FMOVQ 176(R1),F8\
+	fmla(8,7,3)\
+	fmla(2,8,3)\
+	M8(6,6,2,192,F2)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 0(R0),R7
+	MOVD $4,R3
+	MUL R3,R7
+	ADD R7,R4
+	MOVD 0(R0),R7
+	MOVD $4,R3
+	MUL R3,R7
+	ADD R7,R5
+	MOVD 64(R0),R6
+	SUBS $16,R6
 	BLT done1
 loop1:
-	FLDPQ 0(R4), (F0, F1)
-	FMOVQ 0(R1), F2
-	fmul(3,0,2)
-	FMOVQ 16(R1), F4
-	fcmgt(5,4,0)
-	FMOVQ 32(R1), F6
-	VMOVI $0, V7.B16
-	VBSL V7.B16, V6.B16, V5.B16
-	fcmeq(8,7,0)
-	FMOVQ 48(R1), F9
-	FMOVQ 64(R1), F10
-	VBSL V10.B16, V9.B16, V8.B16
+	FLDPQ 0(R4),(F0, F1)
+	M5(F2,3,2,F4,F6,V7,V6,V5,8,F9,F10,V10,V9,V8)
 	fmul(11,1,2)
-	fcmgt(12,4,1)
-	VBSL V7.B16, V6.B16, V12.B16
+	M4(12,4,1,V7,V6,V12)
 	fcmeq(13,7,1)
-	VBSL V10.B16, V9.B16, V13.B16
-	FLDPQ 32(R4), (F14, F15)
-	fmul(16,14,2)
-	fcmgt(17,4,14)
-	VBSL V7.B16, V6.B16, V17.B16
-	fcmeq(18,7,14)
-	VBSL V10.B16, V9.B16, V18.B16
-	fmul(2,15,2)
-	fcmgt(19,4,15)
-	VBSL V7.B16, V6.B16, V19.B16
-	fcmeq(6,7,15)
-	VBSL V10.B16, V9.B16, V6.B16
-	fcmgt(9,4,0)
-	VBSL V0.B16, V3.B16, V9.B16
-	fcmgt(3,4,1)
-	VBSL V1.B16, V11.B16, V3.B16
-	fcmgt(10,4,14)
-	VBSL V14.B16, V16.B16, V10.B16
-	fcmgt(11,4,15)
-	VBSL V15.B16, V2.B16, V11.B16
-	FMOVQ 80(R1), F2
+	VBSL V10.B16,V9.B16,V13.B16
+	FLDPQ 32(R4),(F14, F15)
+	M1(16,14,17,V17,18,V18)
+	M1(2,15,19,V19,6,V6)
+	M2(9,0,V0,V3,V9)
+	M2(3,1,V1,V11,V3)
+	M2(10,14,V14,V16,V10)
+	M2(11,15,V15,V2,V11)
+	FMOVQ 80(R1),F2
 	sub(4,9,2)
 	sub(16,3,2)
 	sub(20,10,2)
@@ -2323,9 +1793,7 @@ loop1:
 	sshr(4,4,23)
 	sshr(16,16,23)
 	sshr(20,20,23)
-	sshr(2,2,23)
-	shl(21,4,23)
-	scvtf(4,4)
+	M6(2,21,4)
 	shl(22,16,23)
 	scvtf(16,16)
 	shl(23,20,23)
@@ -2338,14 +1806,11 @@ loop1:
 	fsub(16,16,12)
 	sub(10,10,23)
 	fsub(20,20,17)
-	sub(11,11,24)
-	fsub(2,2,19)
-	FMOVQ 96(R1), F5
-	fsub(9,9,5)
+	M7(11,24,2,19,F5,9)
 	fsub(3,3,5)
 	fsub(10,10,5)
 	fsub(11,11,5)
-	FMOVQ 112(R1), F5
+	FMOVQ 112(R1),F5
 	fadd(12,9,5)
 	fadd(17,3,5)
 	fadd(19,10,5)
@@ -2357,555 +1822,341 @@ loop1:
 	fmul(12,9,9)
 	fmul(17,3,3)
 	fmul(19,10,10)
-	fmul(21,11,11)
-	FMOVQ 128(R1), F22
-#define DO1(a,b,c,d,e)\
-	FMOVQ a(R1), b\
-	fmla(c,d,e)
-	DO1(144,F23,23,22,12)
-	DO1(144,F24,24,22,17)
-	DO1(144,F25,25,22,19)
-	DO1(144,F26,26,22,21)
-	DO1(160,F22,22,23,12)
-	DO1(160,F23,23,24,17)
-	DO1(160,F24,24,25,19)
-	DO1(160,F25,25,26,21)
-	DO1(176,F26,26,22,12)
-	DO1(176,F22,22,23,17)
-	DO1(176,F23,23,24,19)
-	DO1(176,F24,24,25,21)
-	VMOV V5.B16, V25.B16
+	M8(21,11,11,128,F22)
+	M3(144,F23,23,22,12)
+	M9(144,22,17,22,144,21,12)
+	M9(160,25,19,26,176,12,17)
+	M3(176,F24,24,25,21)
+	VMOV V5.B16,V25.B16
 	fmla(25,26,12)
-	VMOV V5.B16, V12.B16
+	VMOV V5.B16,V12.B16
 	fmla(12,22,17)
-	VMOV V5.B16, V17.B16
+	VMOV V5.B16,V17.B16
 	fmla(17,23,19)
 	fmla(5,24,21)
 	fmul(9,9,25)
 	fmul(3,3,12)
 	fmul(10,10,17)
-	fmul(11,11,5)
-	FMOVQ 192(R1), F5
+	M8(11,11,5,192,F5)
 	fmla(9,4,5)
 	fmla(3,16,5)
 	fmla(10,20,5)
 	fmla(11,2,5)
-	FMOVQ 208(R1), F2
-#define DO2(a,b,c,d,e,f)\
-	fcmgt(a,b,c)\
-	VBSL d.B16, e.B16, f.B16
-	DO2(4,2,0,V0,V9,V4)
-	DO2(5,2,1,V1,V3,V5)
-	DO2(3,2,14,V14,V10,V3)
-	DO2(9,2,15,V15,V11,V9)
-	DO2(2,0,7,V8,V4,V2)
-	DO2(0,1,7,V13,V5,V0)
-	DO2(1,14,7,V18,V3,V1)
-	DO2(3,15,7,V6,V9,V3)
-	FMOVQ F2, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F1, 32(R5)
-	FMOVQ F3, 48(R5)
-	ADD $64, R4
-	ADD $64, R5
-	SUBS $16, R6
+	FMOVQ 208(R1),F2
+	M4(4,2,0,V0,V9,V4)
+	M4(5,2,1,V1,V3,V5)
+	M4(3,2,14,V14,V10,V3)
+	M4(9,2,15,V15,V11,V9)
+	M4(2,0,7,V8,V4,V2)
+	M4(0,1,7,V13,V5,V0)
+	M4(1,14,7,V18,V3,V1)
+	M4(3,15,7,V6,V9,V3)
+	FMOVQ F2,0(R5)
+	FMOVQ F0,16(R5)
+	FMOVQ F1,32(R5)
+	FMOVQ F3,48(R5)
+	ADD $64,R4
+	ADD $64,R5
+	SUBS $16,R6
 	BGE loop1
 done1:
-	ADD $16, R6
-	SUBS $4, R6
+	ADD $16,R6
+	SUBS $4,R6
 	BLT done2
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R1), F1
-	fmul(1,0,1)
-	FMOVQ 16(R1), F2
-	fcmgt(3,2,0)
-	FMOVQ 32(R1), F4
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
-	fcmeq(4,5,0)
-	FMOVQ 48(R1), F6
-	FMOVQ 64(R1), F7
-	VBSL V7.B16, V6.B16, V4.B16
-	fcmgt(6,2,0)
-	VBSL V0.B16, V1.B16, V6.B16
-	FMOVQ 80(R1), F1
+	FMOVQ 0(R4),F0
+	M5(F1,1,1,F2,F4,V5,V4,V3,4,F6,F7,V7,V6,V4)
+	M4(6,2,0,V0,V1,V6)
+	FMOVQ 80(R1),F1
 	sub(1,6,1)
-	sshr(1,1,23)
-	shl(2,1,23)
-	scvtf(1,1)
-	sub(6,6,2)
-	fsub(1,1,3)
-	FMOVQ 96(R1), F2
-	fsub(6,6,2)
-	FMOVQ 112(R1), F2
-	fadd(3,6,2)
-	fdiv(6,6,3)
-	fmul(3,6,6)
-	FMOVQ 128(R1), F7
-	FMOVQ 144(R1), F8
-	fmla(8,7,3)
-	FMOVQ 160(R1), F7
-	fmla(7,8,3)
-	FMOVQ 176(R1), F8
-	fmla(8,7,3)
-	fmla(2,8,3)
-	fmul(6,6,2)
-	FMOVQ 192(R1), F2
+	M6(1,2,1)
+	M7(6,2,1,3,F2,6)
+	M10()
+	M11()
 	fmla(6,1,2)
-	FMOVQ 208(R1), F1
-	fcmgt(2,1,0)
-	VBSL V0.B16, V6.B16, V2.B16
-	fcmgt(1,0,5)
-	VBSL V4.B16, V2.B16, V1.B16
-	FMOVQ F1, 0(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R6
+	FMOVQ 208(R1),F1
+	M4(2,1,0,V0,V6,V2)
+	M4(1,0,5,V4,V2,V1)
+	FMOVQ F1,0(R5)
+	ADD $16,R4
+	ADD $16,R5
+	SUBS $4,R6
 	BGE loop2
 done2:
-	ADD $4, R6
-	SUBS $1, R6
+	ADD $4,R6
+	SUBS $1,R6
 	BLT done3
 loop3:
-	VLD1R (R4), [V0.S4]
-	FMOVQ 0(R1), F1
-	fmul(1,0,1)
-	FMOVQ 16(R1), F2
-	fcmgt(3,2,0)
-	FMOVQ 32(R1), F4
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
-	fcmeq(4,5,0)
-	FMOVQ 48(R1), F6
-	FMOVQ 64(R1), F7
-	VBSL V7.B16, V6.B16, V4.B16
-	fcmgt(6,2,0)
-	VBSL V0.B16, V1.B16, V6.B16
-	FMOVQ 80(R1), F1
+	VLD1R (R4),[V0.S4]
+	M5(F1,1,1,F2,F4,V5,V4,V3,4,F6,F7,V7,V6,V4)
+	M4(6,2,0,V0,V1,V6)
+	FMOVQ 80(R1),F1
 	sub(1,6,1)
-	sshr(1,1,23)
-	shl(2,1,23)
-	scvtf(1,1)
-	sub(6,6,2)
-	fsub(1,1,3)
-	FMOVQ 96(R1), F2
-	fsub(6,6,2)
-	FMOVQ 112(R1), F2
-	fadd(3,6,2)
-	fdiv(6,6,3)
-	fmul(3,6,6)
-	FMOVQ 128(R1), F7
-	FMOVQ 144(R1), F8
-	fmla(8,7,3)
-	FMOVQ 160(R1), F7
-	fmla(7,8,3)
-	FMOVQ 176(R1), F8
-	fmla(8,7,3)
-	fmla(2,8,3)
-	fmul(6,6,2)
-	FMOVQ 192(R1), F2
+	M6(1,2,1)
+	M7(6,2,1,3,F2,6)
+	M10()
+	M11()
 	fmla(6,1,2)
-	FMOVQ 208(R1), F1
-	fcmgt(2,1,0)
-	VBSL V0.B16, V6.B16, V2.B16
-	fcmgt(1,0,5)
-	VBSL V4.B16, V2.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD $4, R4
-	ADD $4, R5
-	SUBS $1, R6
+	FMOVQ 208(R1),F1
+	M4(2,1,0,V0,V6,V2)
+	M4(1,0,5,V4,V2,V1)
+	FMOVS F1,0(R5)
+	ADD $4,R4
+	ADD $4,R5
+	SUBS $1,R6
 	BGE loop3
 done3:
-	ADD $1, R6
+	ADD $1,R6
 	RET
-#undef DO1
-#undef DO2
-#define DO1(a,b)\
-	DATA map_7fa4d7_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x4b000000)
-	DO1(4,0x4b000000)
-	DO1(8,0x4b000000)
-	DO1(12,0x4b000000)
-	DO1(16,0x800000)
-	DO1(20,0x800000)
-	DO1(24,0x800000)
-	DO1(28,0x800000)
-	DO1(32,0x41b80000)
-	DO1(36,0x41b80000)
-	DO1(40,0x41b80000)
-	DO1(44,0x41b80000)
-	DO1(48,0xff800000)
-	DO1(52,0xff800000)
-	DO1(56,0xff800000)
-	DO1(60,0xff800000)
-	DO1(64,0x7fc00000)
-	DO1(68,0x7fc00000)
-	DO1(72,0x7fc00000)
-	DO1(76,0x7fc00000)
-	DO1(80,0x3f3504f3)
-	DO1(84,0x3f3504f3)
-	DO1(88,0x3f3504f3)
-	DO1(92,0x3f3504f3)
-	DO1(96,0x3f800000)
-	DO1(100,0x3f800000)
-	DO1(104,0x3f800000)
-	DO1(108,0x3f800000)
-	DO1(112,0x40000000)
-	DO1(116,0x40000000)
-	DO1(120,0x40000000)
-	DO1(124,0x40000000)
-	DO1(128,0x3e8f7c35)
-	DO1(132,0x3e8f7c35)
-	DO1(136,0x3e8f7c35)
-	DO1(140,0x3e8f7c35)
-	DO1(144,0x3e8f5b09)
-	DO1(148,0x3e8f5b09)
-	DO1(152,0x3e8f5b09)
-	DO1(156,0x3e8f5b09)
-	DO1(160,0x3ecce93e)
-	DO1(164,0x3ecce93e)
-	DO1(168,0x3ecce93e)
-	DO1(172,0x3ecce93e)
-	DO1(176,0x3f2aaa80)
-	DO1(180,0x3f2aaa80)
-	DO1(184,0x3f2aaa80)
-	DO1(188,0x3f2aaa80)
-	DO1(192,0x3f317218)
-	DO1(196,0x3f317218)
-	DO1(200,0x3f317218)
-	DO1(204,0x3f317218)
-	DO1(208,0x7f800000)
-	DO1(212,0x7f800000)
-	DO1(216,0x7f800000)
-	DO1(220,0x7f800000)
-	GLOBL map_7fa4d7_NEON_data<>(SB), RODATA|NOPTR, $224
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#define M1(a,b)\
+	DATA map_33df6c_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)\
+	M1(a+40,g)\
+	M1(a+44,g)\
+	M1(a+48,h)\
+	M1(a+52,h)
+#define M3(a,b,c,d,e,f,g,h)\
+	M2(a,b,b,c,c,d,d,e)\
+	M2(a+56,e,f,f,g,g,h,h)
+	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
+	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
+	GLOBL map_33df6c_NEON_data<>(SB), RODATA|NOPTR, $224
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_f23a12_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD $0, R6
-	MOVD 136(R0), R7
-	MOVD 144(R0), R4
-	MOVD 152(R0), R5
-	MOVD 160(R0), R8
-	MOVD 168(R0), R9
-	MOVD 176(R0), R10
-#define DO1(a,b)\
-	MOVD 0(R0), R12\
-	MOVD $a, R3\
-	MUL R3, R12\
-	ADD R12, b
-	DO1(4,R7)
-	DO1(40,R4)
-	DO1(4,R8)
-	DO1(4,R9)
-	DO1(4,R10)
-	MOVD 64(R0), R11
-	SUBS $12, R11
+TEXT ·reduce_0dc0dc_NEON(SB), $0-8
+#define M1(a,b)\
+	MOVD 0(R0),R12\
+	MOVD $a,R3\
+	MUL R3,R12\
+	ADD R12,b
+#define M2(a,b,c,d)\
+	VBSL V7.B16,V1.B16,V6.B16\
+	fadd(0,6,0)\
+	FMOVS a(R4),F1\
+	ADD $a+40,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $a+80,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $a+120,R4,R3\
+	VLD1 (R3),V1.S[3]\
+	ADD $a,R5,R3\
+	VLD1R (R3),[V4.S4]\
+	fadd(1,1,4)\
+	fsub(1,1,2)\
+	fsub(1,1,3)\
+	ADD $a,R6,R3\
+	ASR $2,R3,R3\
+	VDUP R3,b.S4\
+	cmeq(c,5,d)
+#define M3(a,b,c,d)\
+	VBSL V7.B16,V1.B16,V6.B16\
+	fadd(0,6,0)\
+	ADD $a,R4,R3\
+	VLD1R (R3),[V1.S4]\
+	ADD $a,R5,R3\
+	VLD1R (R3),[V4.S4]\
+	fadd(1,1,4)\
+	fsub(1,1,2)\
+	fsub(1,1,3)\
+	ADD $a,R6,R3\
+	ASR $2,R3,R3\
+	VDUP R3,b.S4\
+	cmeq(c,5,d)
+#define M4(a)\
+	M2(a,V4,6,4)\
+	M2(a+4,V4,6,4)\
+	M2(a+8,V4,6,4)\
+	M2(a+12,V4,6,4)
+#define M5(a)\
+	M3(a,V4,6,4)\
+	M3(a+4,V4,6,4)\
+	M3(a+8,V4,6,4)\
+	M3(a+12,V4,6,4)
+	MOVD args+0(FP),R0
+	MOVD $0,R6
+	MOVD 200(R0),R7
+	MOVD 208(R0),R4
+	MOVD 216(R0),R5
+	MOVD 224(R0),R8
+	MOVD 232(R0),R9
+	MOVD 240(R0),R10
+	M1(4,R7)
+	M1(40,R4)
+	M1(4,R8)
+	M1(4,R9)
+	M1(4,R10)
+	MOVD 64(R0),R11
+	SUBS $4,R11
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	FMOVS 0(R4), F6
-	ADD $40, R4, R3
-	VLD1 (R3), V6.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V6.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V6.S[3]
-	VLD1R (R5), [V7.S4]
-	fadd(6,6,7)
-	FMOVQ 0(R8), F8
-	fsub(6,6,8)
-	FMOVQ 0(R9), F9
-	fsub(6,6,9)
-	ASR $2, R6, R3
-	VDUP R3, V10.S4
-	FMOVQ 0(R7), F11
-	cmeq(12,11,10)
-	VMOVI $0, V13.B16
-#define DO2(a,b,c,d,e,f,g,h,i)\
-	VBSL V13.B16, V6.B16, a.B16\
-	fadd(b,c,b)\
-	FMOVS d(R4), F6\
-	ADD $d+40, R4, R3\
-	VLD1 (R3), V6.S[1]\
-	ADD $d+80, R4, R3\
-	VLD1 (R3), V6.S[2]\
-	ADD $d+120, R4, R3\
-	VLD1 (R3), V6.S[3]\
-	fadd(6,6,7)\
-	FMOVQ e(R8), f\
-	fsub(6,6,g)\
-	FMOVQ e(R9), h\
-	fsub(6,6,b+14)\
-	FMOVQ e(R7), i\
-	cmeq(b+16,b+15,10)
-	DO2(V12,0,12,160,16,F12,12,F14,F15)
-	DO2(V16,2,16,320,32,F7,7,F16,F17)
-#define DO3(a,b,c,d,e,f,g)\
-	cmeq(a,b,a-1)\
-	VBSL V13.B16, V6.B16, c.B16\
-	fadd(d,a,d)\
-	FMOVS e(R4), F6\
-	ADD $e+40, R4, R3\
-	VLD1 (R3), V6.S[1]\
-	ADD $e+80, R4, R3\
-	VLD1 (R3), V6.S[2]\
-	ADD $e+120, R4, R3\
-	VLD1 (R3), V6.S[3]\
-	fadd(6,6,10)\
-	fsub(6,6,f)\
-	fsub(6,6,g)
-#define DO4(a,b,c,d,e,f,g,h,i)\
-	VBSL V13.B16, V6.B16, a.B16\
-	fadd(b,c,b)\
-	FMOVS d(R4), F6\
-	ADD $d+40, R4, R3\
-	VLD1 (R3), V6.S[1]\
-	ADD $d+80, R4, R3\
-	VLD1 (R3), V6.S[2]\
-	ADD $d+120, R4, R3\
-	VLD1 (R3), V6.S[3]\
-	ADD $d, R5, R3\
-	VLD1R (R3), [V10.S4]\
-	fadd(6,6,10)\
-	fsub(6,6,8)\
-	fsub(6,6,9)\
-	ADD $d, R6, R3\
-	ASR $2, R3, R3\
-	VDUP R3, e.S4\
-	DO3(f,11,g,h,d+160,12,14)\
-	DO3(f,15,g,h+2,d+320,7,16)\
-	cmeq(i,17,f-1)
-	DO4(V18,4,18,4,V18,19,V19,1,10)
-	DO4(V10,5,10,8,V18,19,V19,0,10)
-	DO4(V10,4,10,12,V18,19,V19,1,10)
-	DO4(V10,5,10,16,V18,19,V19,0,10)
-	DO4(V10,4,10,20,V18,19,V19,1,10)
-	DO4(V10,5,10,24,V18,19,V19,0,10)
-	DO4(V10,4,10,28,V18,19,V19,1,10)
-	DO4(V10,5,10,32,V18,19,V19,0,10)
-	DO4(V10,4,10,36,V8,9,V9,1,7)
-	VBSL V13.B16, V6.B16, V7.B16
-	fadd(5,7,5)
-	fadd(0,0,1)
-	FMOVQ F0, 0(R10)
-	fadd(2,2,3)
-	FMOVQ F2, 16(R10)
-	fadd(4,4,5)
-	FMOVQ F4, 32(R10)
-	ADD $48, R7
-	ADD $480, R4
-	ADD $48, R8
-	ADD $48, R9
-	ADD $48, R10
-	SUBS $12, R11
+	VMOVI $0,V0.B16
+	FMOVS 0(R4),F1
+	ADD $40,R4,R3
+	VLD1 (R3),V1.S[1]
+	ADD $80,R4,R3
+	VLD1 (R3),V1.S[2]
+	ADD $120,R4,R3
+	VLD1 (R3),V1.S[3]
+	VLD1R (R5),[V2.S4]
+	fadd(1,1,2)
+	FMOVQ 0(R8),F2
+	fsub(1,1,2)
+	FMOVQ 0(R9),F3
+	fsub(1,1,3)
+	ASR $2,R6,R3
+	VDUP R3,V4.S4
+	FMOVQ 0(R7),F5
+	cmeq(6,5,4)
+	VMOVI $0,V7.B16
+	M4(4)
+	M4(20)
+	M2(36,V2,3,2)
+	VBSL V7.B16,V1.B16,V3.B16
+	fadd(0,3,0)
+	FMOVQ F0,0(R10)
+	ADD $16,R7
+	ADD $160,R4
+	ADD $16,R8
+	ADD $16,R9
+	ADD $16,R10
+	SUBS $4,R11
 	BGE loop1
 done1:
-	ADD $12, R11
-	SUBS $4, R11
+	ADD $4,R11
+	SUBS $1,R11
 	BLT done2
 loop2:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	FMOVS 0(R4), F2
-	ADD $40, R4, R3
-	VLD1 (R3), V2.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V2.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V2.S[3]
-	VLD1R (R5), [V3.S4]
-	fadd(2,2,3)
-	FMOVQ 0(R8), F3
-	fsub(2,2,3)
-	FMOVQ 0(R9), F4
-	fsub(2,2,4)
-	ASR $2, R6, R3
-	VDUP R3, V5.S4
-	FMOVQ 0(R7), F6
-	cmeq(7,6,5)
-	VMOVI $0, V8.B16
-#define DO5(a,b,c,d,e)\
-	VBSL V8.B16, V2.B16, V7.B16\
-	fadd(a,7,a)\
-	FMOVS b(R4), F2\
-	ADD $b+40, R4, R3\
-	VLD1 (R3), V2.S[1]\
-	ADD $b+80, R4, R3\
-	VLD1 (R3), V2.S[2]\
-	ADD $b+120, R4, R3\
-	VLD1 (R3), V2.S[3]\
-	ADD $b, R5, R3\
-	VLD1R (R3), [V5.S4]\
-	fadd(2,2,5)\
-	fsub(2,2,3)\
-	fsub(2,2,4)\
-	ADD $b, R6, R3\
-	ASR $2, R3, R3\
-	VDUP R3, c.S4\
-	cmeq(d,6,e)
-	DO5(0,4,V5,7,5)
-	DO5(1,8,V5,7,5)
-	DO5(0,12,V5,7,5)
-	DO5(1,16,V5,7,5)
-	DO5(0,20,V5,7,5)
-	DO5(1,24,V5,7,5)
-	DO5(0,28,V5,7,5)
-	DO5(1,32,V5,7,5)
-	DO5(0,36,V3,4,3)
-	VBSL V8.B16, V2.B16, V4.B16
-	fadd(1,4,1)
-	fadd(0,0,1)
-	FMOVQ F0, 0(R10)
-	ADD $16, R7
-	ADD $160, R4
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	SUBS $4, R11
+	VMOVI $0,V0.B16
+	VLD1R (R4),[V1.S4]
+	VLD1R (R5),[V2.S4]
+	fadd(1,1,2)
+	VLD1R (R8),[V2.S4]
+	fsub(1,1,2)
+	VLD1R (R9),[V3.S4]
+	fsub(1,1,3)
+	ASR $2,R6,R3
+	VDUP R3,V4.S4
+	VLD1R (R7),[V5.S4]
+	cmeq(6,5,4)
+	VMOVI $0,V7.B16
+	M5(4)
+	M5(20)
+	M3(36,V2,3,2)
+	VBSL V7.B16,V1.B16,V3.B16
+	fadd(0,3,0)
+	FMOVS F0,0(R10)
+	ADD $4,R7
+	ADD $40,R4
+	ADD $4,R8
+	ADD $4,R9
+	ADD $4,R10
+	SUBS $1,R11
 	BGE loop2
 done2:
-	ADD $4, R11
-	SUBS $1, R11
-	BLT done3
-loop3:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VLD1R (R4), [V2.S4]
-	VLD1R (R5), [V3.S4]
-	fadd(2,2,3)
-	VLD1R (R8), [V3.S4]
-	fsub(2,2,3)
-	VLD1R (R9), [V4.S4]
-	fsub(2,2,4)
-	ASR $2, R6, R3
-	VDUP R3, V5.S4
-	VLD1R (R7), [V6.S4]
-	cmeq(7,6,5)
-	VMOVI $0, V8.B16
-#define DO6(a,b,c,d,e)\
-	VBSL V8.B16, V2.B16, V7.B16\
-	fadd(a,7,a)\
-	ADD $b, R4, R3\
-	VLD1R (R3), [V2.S4]\
-	ADD $b, R5, R3\
-	VLD1R (R3), [V5.S4]\
-	fadd(2,2,5)\
-	fsub(2,2,3)\
-	fsub(2,2,4)\
-	ADD $b, R6, R3\
-	ASR $2, R3, R3\
-	VDUP R3, c.S4\
-	cmeq(d,6,e)
-	DO6(0,4,V5,7,5)
-	DO6(1,8,V5,7,5)
-	DO6(0,12,V5,7,5)
-	DO6(1,16,V5,7,5)
-	DO6(0,20,V5,7,5)
-	DO6(1,24,V5,7,5)
-	DO6(0,28,V5,7,5)
-	DO6(1,32,V5,7,5)
-	DO6(0,36,V3,4,3)
-	VBSL V8.B16, V2.B16, V4.B16
-	fadd(1,4,1)
-	fadd(0,0,1)
-	FMOVS F0, 0(R10)
-	ADD $4, R7
-	ADD $40, R4
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	SUBS $1, R11
-	BGE loop3
-done3:
-	ADD $1, R11
+	ADD $1,R11
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
 
-TEXT ·reduce_c68923_NEON(SB), $0-8
-	MOVD $reduce_c68923_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R7
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 64(R0), R5
-	SUBS $32, R5
+TEXT ·reduce_805106_NEON(SB), $0-8
+	MOVD $reduce_805106_NEON_data<>(SB), R1
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b)\
+	fmla(a,b,10)\
+	fmla(a+1,b+1,10)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R7
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R4
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	MOVD 64(R0),R5
+	SUBS $32,R5
 	BLT done1
 loop1:
-	FLDPQ 0(R4), (F8, F9)
-	FMOVQ 0(R1), F10
-	FLDPQ 32(R4), (F11, F12)
-	FLDPQ 64(R4), (F13, F14)
-	fmla(0,8,10)
-	fmla(1,9,10)
-	FLDPQ 96(R4), (F8, F9)
-	fmla(2,11,10)
-	fmla(3,12,10)
-	fmla(4,13,10)
-	fmla(5,14,10)
-	fmla(6,8,10)
-	fmla(7,9,10)
-	ADD $128, R4
-	SUBS $32, R5
+	FLDPQ 0(R4),(F8, F9)
+	FMOVQ 0(R1),F10
+	FLDPQ 32(R4),(F11, F12)
+	FLDPQ 64(R4),(F13, F14)
+	M2(0,8)
+	FLDPQ 96(R4),(F8, F9)
+	M2(2,11)
+	M2(4,13)
+	M2(6,8)
+	ADD $128,R4
+	SUBS $32,R5
 	BGE loop1
 done1:
-	ADD $32, R5
-	SUBS $4, R5
+	ADD $32,R5
+	SUBS $4,R5
 	BLT done2
 loop2:
-	FMOVQ 0(R4), F8
-	FMOVQ 0(R1), F9
+	FMOVQ 0(R4),F8
+	FMOVQ 0(R1),F9
 	fmla(0,8,9)
-	ADD $16, R4
-	SUBS $4, R5
+	ADD $16,R4
+	SUBS $4,R5
 	BGE loop2
 done2:
-	ADD $4, R5
-	SUBS $1, R5
+	ADD $4,R5
+	SUBS $1,R5
 	BLT done3
 loop3:
-	FMOVQ 0(R1), F8
-	FMOVS 0(R4), F9
+	FMOVQ 0(R1),F8
+	FMOVS 0(R4),F9
 	fmul_lane(8,8,9,0)
-	FMOVQ 16(R1), F9
-	FMOVQ 32(R1), F10
+	FMOVQ 16(R1),F9
+	FMOVQ 32(R1),F10
 	cmgt(11,10,9)
-	VMOVI $0, V12.B16
-	VBSL V12.B16, V8.B16, V11.B16
+	VMOVI $0,V12.B16
+	VBSL V12.B16,V8.B16,V11.B16
 	fadd(0,11,0)
-	ADD $4, R4
-	SUBS $1, R5
+	ADD $4,R4
+	SUBS $1,R5
 	BGE loop3
 done3:
-	ADD $1, R5
-	MOVD 64(R0), R8
-	MOVD $-4, R3
-	MUL R3, R8
-	ADD R8, R4
+	ADD $1,R5
+	MOVD 64(R0),R8
+	MOVD $-4,R3
+	MUL R3,R8
+	ADD R8,R4
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(4,4,5)
@@ -2919,196 +2170,154 @@ done3:
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	VLD1R (R6), [V1.S4]
+	VLD1R (R6),[V1.S4]
 	fdiv(0,0,1)
-	FMOVS F0, 0(R7)
+	FMOVS F0,0(R7)
 	RET
-#define DO1(a,b)\
-	DATA reduce_c68923_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xbf800000)
-	DO1(4,0xbf800000)
-	DO1(8,0xbf800000)
-	DO1(12,0xbf800000)
-	DO1(16,0x0)
-	DO1(20,0x1)
-	DO1(24,0x2)
-	DO1(28,0x3)
-	DO1(32,0x1)
-	DO1(36,0x1)
-	DO1(40,0x1)
-	DO1(44,0x1)
-	GLOBL reduce_c68923_NEON_data<>(SB), RODATA|NOPTR, $48
-#undef DO1
+#undef M1
+#undef M2
+#define M1(a,b)\
+	DATA reduce_805106_NEON_data<>+a(SB)/4, $b
+	M1(0,0xbf800000)
+	M1(4,0xbf800000)
+	M1(8,0xbf800000)
+	M1(12,0xbf800000)
+	M1(16,0x0)
+	M1(20,0x1)
+	M1(24,0x2)
+	M1(28,0x3)
+	M1(32,0x1)
+	M1(36,0x1)
+	M1(40,0x1)
+	M1(44,0x1)
+	GLOBL reduce_805106_NEON_data<>(SB), RODATA|NOPTR, $48
+#undef M1
 
-TEXT ·map_15bcef_NEON(SB), $0-8
-	MOVD $map_15bcef_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $256, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $256, R3
-	MUL R3, R8
-	ADD R8, R5
-	MOVD 64(R0), R7
-	SUBS $8, R7
+TEXT ·map_f582f5_NEON(SB), $0-8
+	MOVD $map_f582f5_NEON_data<>(SB), R1
+#define M1(a,b,c)\
+	FMOVQ a(b),c\
+	fmul(0,0,1)\
+	FMOVQ F0,a(R5)
+#define M2(a,b,c,d,e)\
+	ADD $a,R4\
+	ADD $a,R5\
+	SUBS $b,c\
+	BGE d\
+e:\
+	ADD $b,c
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R8
+	MOVD $256,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD 0(R0),R8
+	MOVD $256,R3
+	MUL R3,R8
+	ADD R8,R5
+	MOVD 64(R0),R7
+	SUBS $8,R7
 	BLT done1
 loop1:
-	MOVD $64, R6
-	SUBS $4, R6
+	MOVD $64,R6
+	SUBS $4,R6
 	BLT done2
 loop2:
-	FMOVQ 0(R4), F0
-#define DO1(a,b,c)\
-	FMOVQ a(b), c\
-	fmul(0,0,1)\
-	FMOVQ F0, a(R5)
-	DO1(0,R1,F1)
-	DO1(256,R4,F0)
-	DO1(512,R4,F0)
-	DO1(768,R4,F0)
-	DO1(1024,R4,F0)
-	DO1(1280,R4,F0)
-	DO1(1536,R4,F0)
-	DO1(1792,R4,F0)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R6
-	BGE loop2
-done2:
-	ADD $4, R6
-	ADD $1792, R4
-	ADD $1792, R5
-	SUBS $8, R7
-	BGE loop1
-done1:
-	ADD $8, R7
-	SUBS $1, R7
+	FMOVQ 0(R4),F0
+	M1(0,R1,F1)
+	M1(256,R4,F0)
+	M1(512,R4,F0)
+	M1(768,R4,F0)
+	M1(1024,R4,F0)
+	M1(1280,R4,F0)
+	M1(1536,R4,F0)
+	M1(1792,R4,F0)
+	M2(16,4,R6,loop2,done2)
+	M2(1792,8,R7,loop1,done1)
+	SUBS $1,R7
 	BLT done3
 loop3:
-	MOVD $64, R6
-	SUBS $4, R6
+	MOVD $64,R6
+	SUBS $4,R6
 	BLT done4
 loop4:
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R4),F0
+	FMOVQ 0(R1),F1
 	fmul(0,0,1)
-	FMOVQ F0, 0(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R6
-	BGE loop4
-done4:
-	ADD $4, R6
-	SUBS $1, R7
+	FMOVQ F0,0(R5)
+	M2(16,4,R6,loop4,done4)
+	SUBS $1,R7
 	BGE loop3
 done3:
-	ADD $1, R7
-	MSR R2, FPCR
+	ADD $1,R7
+	MSR R2,FPCR
 	RET
-#undef DO1
-	DATA map_15bcef_NEON_data<>+0(SB)/4, $0x3d800000
-	DATA map_15bcef_NEON_data<>+4(SB)/4, $0x3d800000
-	DATA map_15bcef_NEON_data<>+8(SB)/4, $0x3d800000
-	DATA map_15bcef_NEON_data<>+12(SB)/4, $0x3d800000
-	GLOBL map_15bcef_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#undef M2
+#define M1(a)\
+	DATA map_f582f5_NEON_data<>+a(SB)/4, $0x3d800000
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_f582f5_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_02195b_NEON(SB), $0-8
-	MOVD $map_02195b_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	VLD1R (R4), [V0.S4]
-	FMOVQ 0(R1), F1
+TEXT ·map_3d261e_NEON(SB), $0-8
+	MOVD $map_3d261e_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	VLD1R (R4),[V0.S4]
+	FMOVQ 0(R1),F1
 	add(0,0,1)
 	ushr(1,0,16)
 	eor(0,0,1)
-	FMOVQ 16(R1), F1
+	FMOVQ 16(R1),F1
 	mul(0,0,1)
 	ushr(1,0,13)
 	eor(0,0,1)
-	FMOVQ 32(R1), F1
+	FMOVQ 32(R1),F1
 	mul(0,0,1)
 	ushr(1,0,16)
 	eor(0,0,1)
-	FMOVS F0, 0(R5)
-	MSR R2, FPCR
+	FMOVS F0,0(R5)
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA map_02195b_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x9e3779b9)
-	DO1(4,0x9e3779b9)
-	DO1(8,0x9e3779b9)
-	DO1(12,0x9e3779b9)
-	DO1(16,0x85ebca6b)
-	DO1(20,0x85ebca6b)
-	DO1(24,0x85ebca6b)
-	DO1(28,0x85ebca6b)
-	DO1(32,0xc2b2ae35)
-	DO1(36,0xc2b2ae35)
-	DO1(40,0xc2b2ae35)
-	DO1(44,0xc2b2ae35)
-	GLOBL map_02195b_NEON_data<>(SB), RODATA|NOPTR, $48
-#undef DO1
+#define M1(a,b)\
+	DATA map_3d261e_NEON_data<>+a(SB)/4, $b
+	M1(0,0x9e3779b9)
+	M1(4,0x9e3779b9)
+	M1(8,0x9e3779b9)
+	M1(12,0x9e3779b9)
+	M1(16,0x85ebca6b)
+	M1(20,0x85ebca6b)
+	M1(24,0x85ebca6b)
+	M1(28,0x85ebca6b)
+	M1(32,0xc2b2ae35)
+	M1(36,0xc2b2ae35)
+	M1(40,0xc2b2ae35)
+	M1(44,0xc2b2ae35)
+	GLOBL map_3d261e_NEON_data<>(SB), RODATA|NOPTR, $48
+#undef M1
 
-TEXT ·map_dda87a_NEON(SB), $0-8
-	MOVD $map_dda87a_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD $0, R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R9
-	MOVD $256, R3
-	MUL R3, R9
-	ADD R9, R4
-	MOVD 0(R0), R9
-	MOVD $256, R3
-	MUL R3, R9
-	ADD R9, R5
-	MOVD 64(R0), R8
-	SUBS $4, R8
-	BLT done1
-loop1:
-	MOVD $64, R7
-	SUBS $4, R7
-	BLT done2
-loop2:
-#define DO1(a,b,c,d,e)\
-	ASR $2, a, R3\
-	VDUP R3, b.S4\
-	FMOVQ 0(R1), c\
+TEXT ·map_1b626a_NEON(SB), $0-8
+	MOVD $map_1b626a_NEON_data<>(SB), R1
+#define M1(a,b,c,d,e)\
+	ASR $2,a,R3\
+	VDUP R3,b.S4\
+	FMOVQ 0(R1),c\
 	add(d,d,d+1)\
-	ADD $e, R4, R3
-	DO1(R4,V0,F1,0,256)
-	DO1(R3,V1,F2,1,512)
-	DO1(R3,V2,F3,2,768)
-	ASR $2, R3, R3
-	VDUP R3, V3.S4
-	FMOVQ 0(R1), F4
-	add(3,3,4)
-	FMOVQ 16(R1), F4
-	mul(0,0,4)
-	mul(1,1,4)
-	mul(2,2,4)
-	mul(3,3,4)
-	VLD1R (R6), [V4.S4]
-	eor(0,0,4)
-	eor(1,1,4)
-	eor(2,2,4)
-	eor(3,3,4)
-#define DO2(a,b)\
+	ADD $e,R4,R3
+#define M2(a,b)\
 	ushr(4,0,a)\
 	ushr(5,1,a)\
 	ushr(6,2,a)\
@@ -3117,13 +2326,71 @@ loop2:
 	eor(1,1,5)\
 	eor(2,2,6)\
 	eor(3,3,7)\
-	FMOVQ b(R1), F4\
+	FMOVQ b(R1),F4\
 	mul(0,0,4)\
 	mul(1,1,4)\
 	mul(2,2,4)\
 	mul(3,3,4)
-	DO2(16,32)
-	DO2(13,48)
+#define M3(a,b)\
+	VBSL V7.B16,V6.B16,a.B16\
+	fcmgt(b,4,b+1)
+#define M4(a,b,c,d)\
+	ASR $2,a,R3\
+	VDUP R3,b.S4\
+	FMOVQ 0(R1),c\
+	add(d,d,d+1)\
+	FMOVQ 16(R1),c\
+	mul(0,0,d+1)
+#define M5(a,b,c,d)\
+	fmul(a,a,a+1)\
+	FMOVQ 80(R1),b\
+	fcmgt(a+2,a+1,0)\
+	VMOVI $0,c.B16\
+	FMOVQ 96(R1),d
+#define M6(a,b,c,d)\
+	ADD $a,R4\
+	ADD $a,R5\
+	SUBS $4,b\
+	BGE c\
+d:\
+	ADD $4,b
+	MOVD args+0(FP),R0
+	MOVD $0,R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R9
+	MOVD $256,R3
+	MUL R3,R9
+	ADD R9,R4
+	MOVD 0(R0),R9
+	MOVD $256,R3
+	MUL R3,R9
+	ADD R9,R5
+	MOVD 64(R0),R8
+	SUBS $4,R8
+	BLT done1
+loop1:
+	MOVD $64,R7
+	SUBS $4,R7
+	BLT done2
+loop2:
+	M1(R4,V0,F1,0,256)
+	M1(R3,V1,F2,1,512)
+	M1(R3,V2,F3,2,768)
+	M4(R3,V3,F4,3)
+	mul(1,1,4)
+	mul(2,2,4)
+	mul(3,3,4)
+	VLD1R (R6),[V4.S4]
+	eor(0,0,4)
+	eor(1,1,4)
+	eor(2,2,4)
+	eor(3,3,4)
+	M2(16,32)
+	M2(13,48)
 	ushr(4,0,16)
 	ushr(5,1,16)
 	ushr(6,2,16)
@@ -3140,1710 +2407,1229 @@ loop2:
 	scvtf(1,1)
 	scvtf(2,2)
 	scvtf(3,3)
-	FMOVQ 64(R1), F4
+	FMOVQ 64(R1),F4
 	fmul(0,0,4)
 	fmul(1,1,4)
 	fmul(2,2,4)
-	fmul(3,3,4)
-	FMOVQ 80(R1), F4
-	fcmgt(5,4,0)
-	VMOVI $0, V6.B16
-	FMOVQ 96(R1), F7
-	VBSL V7.B16, V6.B16, V5.B16
-	fcmgt(0,4,1)
-	VBSL V7.B16, V6.B16, V0.B16
-	fcmgt(1,4,2)
-	VBSL V7.B16, V6.B16, V1.B16
-	fcmgt(2,4,3)
-	VBSL V7.B16, V6.B16, V2.B16
-	FMOVQ F5, 0(R5)
-	FMOVQ F0, 256(R5)
-	FMOVQ F1, 512(R5)
-	FMOVQ F2, 768(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R7
-	BGE loop2
-done2:
-	ADD $4, R7
-	ADD $768, R4
-	ADD $768, R5
-	SUBS $4, R8
-	BGE loop1
-done1:
-	ADD $4, R8
-	SUBS $1, R8
+	M5(3,F4,V6,F7)
+	M3(V5,0)
+	M3(V0,1)
+	M3(V1,2)
+	VBSL V7.B16,V6.B16,V2.B16
+	FMOVQ F5,0(R5)
+	FMOVQ F0,256(R5)
+	FMOVQ F1,512(R5)
+	FMOVQ F2,768(R5)
+	M6(16,R7,loop2,done2)
+	M6(768,R8,loop1,done1)
+	SUBS $1,R8
 	BLT done3
 loop3:
-	MOVD $64, R7
-	SUBS $4, R7
+	MOVD $64,R7
+	SUBS $4,R7
 	BLT done4
 loop4:
-	ASR $2, R4, R3
-	VDUP R3, V0.S4
-	FMOVQ 0(R1), F1
-	add(0,0,1)
-	FMOVQ 16(R1), F1
-	mul(0,0,1)
-	VLD1R (R6), [V1.S4]
+	M4(R4,V0,F1,0)
+	VLD1R (R6),[V1.S4]
 	eor(0,0,1)
 	ushr(1,0,16)
 	eor(0,0,1)
-	FMOVQ 32(R1), F1
+	FMOVQ 32(R1),F1
 	mul(0,0,1)
 	ushr(1,0,13)
 	eor(0,0,1)
-	FMOVQ 48(R1), F1
+	FMOVQ 48(R1),F1
 	mul(0,0,1)
 	ushr(1,0,16)
 	eor(0,0,1)
 	ushr(0,0,8)
 	scvtf(0,0)
-	FMOVQ 64(R1), F1
-	fmul(0,0,1)
-	FMOVQ 80(R1), F1
-	fcmgt(2,1,0)
-	VMOVI $0, V3.B16
-	FMOVQ 96(R1), F4
-	VBSL V4.B16, V3.B16, V2.B16
-	FMOVQ F2, 0(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R7
-	BGE loop4
-done4:
-	ADD $4, R7
-	SUBS $1, R8
+	FMOVQ 64(R1),F1
+	M5(0,F1,V3,F4)
+	VBSL V4.B16,V3.B16,V2.B16
+	FMOVQ F2,0(R5)
+	M6(16,R7,loop4,done4)
+	SUBS $1,R8
 	BGE loop3
 done3:
-	ADD $1, R8
-	MSR R2, FPCR
+	ADD $1,R8
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#define DO1(a,b)\
-	DATA map_dda87a_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x0)
-	DO1(4,0x1)
-	DO1(8,0x2)
-	DO1(12,0x3)
-	DO1(16,0x9e3779b9)
-	DO1(20,0x9e3779b9)
-	DO1(24,0x9e3779b9)
-	DO1(28,0x9e3779b9)
-	DO1(32,0x85ebca6b)
-	DO1(36,0x85ebca6b)
-	DO1(40,0x85ebca6b)
-	DO1(44,0x85ebca6b)
-	DO1(48,0xc2b2ae35)
-	DO1(52,0xc2b2ae35)
-	DO1(56,0xc2b2ae35)
-	DO1(60,0xc2b2ae35)
-	DO1(64,0x33800000)
-	DO1(68,0x33800000)
-	DO1(72,0x33800000)
-	DO1(76,0x33800000)
-	DO1(80,0x3dcccccd)
-	DO1(84,0x3dcccccd)
-	DO1(88,0x3dcccccd)
-	DO1(92,0x3dcccccd)
-	DO1(96,0x3f8e38e4)
-	DO1(100,0x3f8e38e4)
-	DO1(104,0x3f8e38e4)
-	DO1(108,0x3f8e38e4)
-	GLOBL map_dda87a_NEON_data<>(SB), RODATA|NOPTR, $112
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#define M1(a,b)\
+	DATA map_1b626a_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h,i,j)\
+	M1(a,b)\
+	M1(a+4,c)\
+	M1(a+8,d)\
+	M1(a+12,e)\
+	M1(a+16,f)\
+	M1(a+20,f)\
+	M1(a+24,g)\
+	M1(a+28,g)\
+	M1(a+32,h)\
+	M1(a+36,h)\
+	M1(a+40,i)\
+	M1(a+44,i)\
+	M1(a+48,j)\
+	M1(a+52,j)
+	M2(0,0x0,0x1,0x2,0x3,0x9e3779b9,0x9e3779b9,0x85ebca6b,0x85ebca6b,0xc2b2ae35)
+	M2(56,0xc2b2ae35,0xc2b2ae35,0x33800000,0x33800000,0x33800000,0x3dcccccd,0x3dcccccd,0x3f8e38e4,0x3f8e38e4)
+	GLOBL map_1b626a_NEON_data<>(SB), RODATA|NOPTR, $112
+#undef M1
+#undef M2
 
-TEXT ·product_a482ab_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R7
-	MOVD 152(R0), R10
-	MOVD 160(R0), R6
-	MOVD 168(R0), R8
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a)\
-	MOVD 0(R0), R13\
-	MOVD $256, R3\
-	MUL R3, R13\
-	ADD R13, a
-	DO1(R5)
-	DO1(R7)
-	DO1(R6)
-	DO1(R8)
-	MOVD 64(R0), R12
-	SUBS $6, R12
-	BLT done1
-loop1:
-	MOVD $64, R11
-	SUBS $16, R11
-	BLT done2
-loop2:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 256(R6), PLDL2KEEP
-	PRFM 512(R6), PLDL2KEEP
-	PRFM 768(R6), PLDL2KEEP
-	PRFM 1024(R6), PLDL2KEEP
-	PRFM 1280(R6), PLDL2KEEP
-#define DO2(a)\
-	VMOVI $0, a.B16
-	DO2(V0)
-	DO2(V1)
-	DO2(V2)
-	DO2(V3)
-	DO2(V4)
-	DO2(V5)
-	DO2(V6)
-	DO2(V7)
-	DO2(V8)
-	DO2(V9)
-	DO2(V10)
-	DO2(V11)
-	DO2(V12)
-	DO2(V13)
-	DO2(V14)
-	DO2(V15)
-	DO2(V16)
-	DO2(V17)
-	DO2(V18)
-	DO2(V19)
-	DO2(V20)
-	DO2(V21)
-	DO2(V22)
-	DO2(V23)
-	MOVD $64, R9
-	SUBS $2, R9
-	BLT done3
-loop3:
-	FLDPQ 0(R4), (F24, F25)
-	FMOVS 0(R5), F26
-	FLDPQ 32(R4), (F27, F28)
-	FMOVS 256(R5), F29
-	fmla_lane(0,24,26,0)
-	fmla_lane(1,25,26,0)
-	FMOVS 512(R5), F30
-#define DO3(a,b,c,d,e)\
-	fmla_lane(a,27,b,0)\
-	fmla_lane(a+1,28,b,0)\
-	fmla_lane(a+2,24,c,0)\
-	FMOVS d(R5), e\
-	fmla_lane(a+3,25,c,0)
-	DO3(2,26,29,768,F26)
-	DO3(6,29,30,1024,F29)
-	DO3(10,30,26,1280,F30)
-	fmla_lane(14,27,26,0)
-	fmla_lane(15,28,26,0)
-	fmla_lane(16,24,29,0)
-	fmla_lane(17,25,29,0)
-	FLDPQ 256(R4), (F26, F31)
-	fmla_lane(18,27,29,0)
-	fmla_lane(19,28,29,0)
-	fmla_lane(20,24,30,0)
-	FMOVS 4(R5), F24
-	fmla_lane(21,25,30,0)
-	FLDPQ 288(R4), (F25, F29)
-	fmla_lane(22,27,30,0)
-	fmla_lane(23,28,30,0)
-	FMOVS 260(R5), F27
-	fmla_lane(0,26,24,0)
-	fmla_lane(1,31,24,0)
-	FMOVS 516(R5), F28
-#define DO4(a,b,c,d,e)\
+TEXT ·product_c3371c_NEON(SB), $0-8
+#define M1(a)\
+	MOVD 0(R0),R13\
+	MOVD $256,R3\
+	MUL R3,R13\
+	ADD R13,a
+#define M2(a)\
+	VMOVI $0,a.B16
+#define M3(a,b,c,d,e)\
+	fmla_lane(a,b,a+25,0)\
+	FMOVS c(R5),d\
+	fmla_lane(a+1,e,a+25,0)\
+	fmla_lane(a+2,b+3,a+25,0)
+#define M4(a,b,c,d,e)\
+	fmla_lane(a,28,b,0)\
+	fmla_lane(a+1,24,c,0)\
+	FMOVS d(R5),e\
+	fmla_lane(a+2,25,c,0)\
+	fmla_lane(a+3,27,c,0)
+#define M5(a,b,c,d,e)\
+	fmla_lane(a,a+26,24,0)\
+	fmla_lane(a+1,b,a+24,0)\
+	FMOVS c(R5),d\
+	fmla_lane(a+2,e,a+24,0)
+#define M6(a,b,c,d,e)\
 	fmla_lane(a,25,b,0)\
 	fmla_lane(a+1,29,b,0)\
 	fmla_lane(a+2,26,c,0)\
-	FMOVS d(R5), e\
+	FMOVS d(R5),e\
 	fmla_lane(a+3,31,c,0)
-	DO4(2,24,27,772,F24)
-	DO4(6,27,28,1028,F27)
-	DO4(10,28,24,1284,F28)
-#define DO5(a,b,c)\
+#define M7(a,b,c)\
 	fmla_lane(a,b,c,0)
-	DO5(14,25,24)
-	DO5(15,29,24)
-	DO5(16,26,27)
-	DO5(17,31,27)
-	DO5(18,25,27)
-	DO5(19,29,27)
-	DO5(20,26,28)
-	DO5(21,31,28)
-	DO5(22,25,28)
-	DO5(23,29,28)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R9
-	BGE loop3
-done3:
-	ADD $2, R9
-	FMOVQ F0, 0(R7)
-	FMOVQ 0(R10), F24
-	fadd(0,0,24)
-	VMOVI $0, V25.B16
-#define DO6(a,b,c,d)\
+#define M8(a,b,c,d)\
 	fmax(a,25,a)\
-	FMOVQ b(R6), F26\
+	FMOVQ b(R6),F26\
 	fmul(a,a,26)\
-	FMOVQ c, b(R8)\
-	FMOVQ d, b+16(R7)\
-	FMOVQ b+16(R10), c\
+	FMOVQ c,b(R8)\
+	FMOVQ d,b+16(R7)\
+	FMOVQ b+16(R10),c\
 	fadd(a+1,a+1,a)
-	DO6(0,0,F0,F1)
-	DO6(1,16,F1,F2)
-	DO6(2,32,F2,F3)
-#define DO7(a,b,c,d,e,f,g,h)\
+#define M9(a,b,c,d,e,f,g,h)\
 	fmax(a,25,a)\
-	FMOVQ b(R6), c\
+	FMOVQ b(R6),c\
 	fmul(a,a,d)\
-	FMOVQ e, b(R8)\
-	FMOVQ f, g(R7)\
+	FMOVQ e,b(R8)\
+	FMOVQ f,g(R7)\
 	fadd(a+1,a+1,h)
-	DO7(3,48,F26,26,F3,F4,256,24)
-	DO7(4,256,F3,3,F4,F5,272,0)
-	DO7(5,272,F3,3,F5,F6,288,1)
-	DO7(6,288,F3,3,F6,F7,304,2)
-	DO7(7,304,F3,3,F7,F8,512,24)
-	DO7(8,512,F3,3,F8,F9,528,0)
-	DO7(9,528,F3,3,F9,F10,544,1)
-	DO7(10,544,F3,3,F10,F11,560,2)
-	DO7(11,560,F3,3,F11,F12,768,24)
-	DO7(12,768,F3,3,F12,F13,784,0)
-	DO7(13,784,F3,3,F13,F14,800,1)
-	DO7(14,800,F3,3,F14,F15,816,2)
-	DO7(15,816,F3,3,F15,F16,1024,24)
-	DO7(16,1024,F3,3,F16,F17,1040,0)
-	DO7(17,1040,F3,3,F17,F18,1056,1)
-	DO7(18,1056,F3,3,F18,F19,1072,2)
-	DO7(19,1072,F3,3,F19,F20,1280,24)
-	DO7(20,1280,F3,3,F20,F21,1296,0)
-	DO7(21,1296,F0,0,F21,F22,1312,1)
-	DO7(22,1312,F0,0,F22,F23,1328,2)
-	fmax(25,25,23)
-	FMOVQ 1328(R6), F0
-	fmul(25,25,0)
-	FMOVQ F25, 1328(R8)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R7
-	ADD $64, R10
-	ADD $64, R6
-	ADD $64, R8
-	SUBS $16, R11
-	BGE loop2
-done2:
-	ADD $16, R11
-	ADD $1536, R5
-	SUB $256, R4
-	ADD $1280, R7
-	SUB $256, R10
-	ADD $1280, R6
-	ADD $1280, R8
-	SUBS $6, R12
-	BGE loop1
-done1:
-	ADD $6, R12
-	SUBS $4, R12
-	BLT done4
-loop4:
-	MOVD $64, R11
-	SUBS $16, R11
-	BLT done5
-loop5:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 256(R6), PLDL2KEEP
-	PRFM 512(R6), PLDL2KEEP
-	PRFM 768(R6), PLDL2KEEP
-	DO2(V0)
-	DO2(V1)
-	DO2(V2)
-	DO2(V3)
-	DO2(V4)
-	DO2(V5)
-	DO2(V6)
-	DO2(V7)
-	DO2(V8)
-	DO2(V9)
-	DO2(V10)
-	DO2(V11)
-	DO2(V12)
-	DO2(V13)
-	DO2(V14)
-	DO2(V15)
-	MOVD $64, R9
-	SUBS $2, R9
-	BLT done6
-loop6:
-	FLDPQ 0(R4), (F16, F17)
-	FMOVS 0(R5), F18
-	FLDPQ 32(R4), (F19, F20)
-	FMOVS 256(R5), F21
-	fmla_lane(0,16,18,0)
-	fmla_lane(1,17,18,0)
-	FMOVS 512(R5), F22
-	fmla_lane(2,19,18,0)
-	fmla_lane(3,20,18,0)
-	fmla_lane(4,16,21,0)
-	FMOVS 768(R5), F18
-	fmla_lane(5,17,21,0)
-	fmla_lane(6,19,21,0)
-	fmla_lane(7,20,21,0)
-	fmla_lane(8,16,22,0)
-	fmla_lane(9,17,22,0)
-	FLDPQ 256(R4), (F21, F23)
-	FMOVS 4(R5), F24
-	fmla_lane(10,19,22,0)
-	fmla_lane(11,20,22,0)
-	fmla_lane(12,16,18,0)
-	FLDPQ 288(R4), (F16, F22)
-	fmla_lane(13,17,18,0)
-	fmla_lane(14,19,18,0)
-	fmla_lane(15,20,18,0)
-	FMOVS 260(R5), F17
-	fmla_lane(0,21,24,0)
-	fmla_lane(1,23,24,0)
-	FMOVS 516(R5), F18
-	fmla_lane(2,16,24,0)
-	fmla_lane(3,22,24,0)
-	fmla_lane(4,21,17,0)
-	FMOVS 772(R5), F19
-	DO5(5,23,17)
-	DO5(6,16,17)
-	DO5(7,22,17)
-	DO5(8,21,18)
-	DO5(9,23,18)
-	DO5(10,16,18)
-	DO5(11,22,18)
-	DO5(12,21,19)
-	DO5(13,23,19)
-	DO5(14,16,19)
-	DO5(15,22,19)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R9
-	BGE loop6
-done6:
-	ADD $2, R9
-	FMOVQ F0, 0(R7)
-	FMOVQ 0(R10), F16
-	fadd(0,0,16)
-	VMOVI $0, V17.B16
-#define DO8(a,b,c,d)\
+#define M10(a,b,c,d,e)\
+	fmla_lane(a,b,a+17,0)\
+	FMOVS c(R5),d\
+	fmla_lane(a+1,e,a+17,0)\
+	fmla_lane(a+2,b+3,a+17,0)
+#define M11(a,b,c,d)\
 	fmax(a,17,a)\
-	FMOVQ b(R6), F18\
+	FMOVQ b(R6),F18\
 	fmul(a,a,18)\
-	FMOVQ c, b(R8)\
-	FMOVQ d, b+16(R7)\
-	FMOVQ b+16(R10), c\
+	FMOVQ c,b(R8)\
+	FMOVQ d,b+16(R7)\
+	FMOVQ b+16(R10),c\
 	fadd(a+1,a+1,a)
-	DO8(0,0,F0,F1)
-	DO8(1,16,F1,F2)
-	DO8(2,32,F2,F3)
-#define DO9(a,b,c,d,e,f,g,h)\
+#define M12(a,b,c,d,e,f,g,h)\
 	fmax(a,17,a)\
-	FMOVQ b(R6), c\
+	FMOVQ b(R6),c\
 	fmul(a,a,d)\
-	FMOVQ e, b(R8)\
-	FMOVQ f, g(R7)\
+	FMOVQ e,b(R8)\
+	FMOVQ f,g(R7)\
 	fadd(a+1,a+1,h)
-	DO9(3,48,F18,18,F3,F4,256,16)
-	DO9(4,256,F3,3,F4,F5,272,0)
-	DO9(5,272,F3,3,F5,F6,288,1)
-	DO9(6,288,F3,3,F6,F7,304,2)
-	DO9(7,304,F3,3,F7,F8,512,16)
-	DO9(8,512,F3,3,F8,F9,528,0)
-	DO9(9,528,F3,3,F9,F10,544,1)
-	DO9(10,544,F3,3,F10,F11,560,2)
-	DO9(11,560,F3,3,F11,F12,768,16)
-	DO9(12,768,F3,3,F12,F13,784,0)
-	DO9(13,784,F0,0,F13,F14,800,1)
-	DO9(14,800,F0,0,F14,F15,816,2)
-	fmax(17,17,15)
-	FMOVQ 816(R6), F0
-	fmul(17,17,0)
-	FMOVQ F17, 816(R8)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R7
-	ADD $64, R10
-	ADD $64, R6
-	ADD $64, R8
-	SUBS $16, R11
-	BGE loop5
-done5:
-	ADD $16, R11
-	ADD $1024, R5
-	SUB $256, R4
-	ADD $768, R7
-	SUB $256, R10
-	ADD $768, R6
-	ADD $768, R8
-	SUBS $4, R12
-	BGE loop4
-done4:
-	ADD $4, R12
-	SUBS $2, R12
+#define M13(a,b,c,d)\
+	fmax(a,9,a)\
+	FMOVQ b(R6),F10\
+	fmul(a,a,10)\
+	FMOVQ c,b(R8)\
+	FMOVQ d,b+16(R7)\
+	FMOVQ b+16(R10),c\
+	fadd(a+1,a+1,a)
+#define M14(a,b,c,d,e,f,g,h)\
+	fmax(a,9,a)\
+	FMOVQ b(R6),c\
+	fmul(a,a,d)\
+	FMOVQ e,b(R8)\
+	FMOVQ f,g(R7)\
+	fadd(a+1,a+1,h)
+#define M15(a,b,c,d,e,f)\
+	fmax(a,4,a)\
+	FMOVQ b(R6),c\
+	fmul(a,a,d)\
+	FMOVQ e,b(R8)\
+	FMOVQ f,b+16(R7)\
+	FMOVQ b+16(R10),F0\
+	fadd(a+1,a+1,0)
+#define M16(a,b,c,d,e)\
+	SUBS $a,R12\
+	BLT b\
+c:\
+	MOVD $64,R11\
+	SUBS $16,R11\
+	BLT d\
+e:\
+	PRFM 0(R6),PLDL2KEEP\
+	PRFM 256(R6),PLDL2KEEP\
+	PRFM 512(R6),PLDL2KEEP\
+	PRFM 768(R6),PLDL2KEEP
+#define M17(a)\
+	PRFM a(R6),PLDL2KEEP\
+	PRFM a+256(R6),PLDL2KEEP\
+	M2(V0)\
+	M2(V1)\
+	M2(V2)\
+	M2(V3)\
+	M2(V4)\
+	M2(V5)\
+	M2(V6)\
+	M2(V7)
+#define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y)\
+	M2(a)\
+	M2(b)\
+	M2(c)\
+	M2(d)\
+	M2(e)\
+	M2(f)\
+	M2(g)\
+	M2(h)\
+	M2(i)\
+	M2(j)\
+	M2(k)\
+	M2(l)\
+	M2(m)\
+	M2(n)\
+	M2(o)\
+	M2(p)\
+	MOVD $64,R9\
+	SUBS $2,R9\
+	BLT q\
+r:\
+	FLDPQ 0(R4),(s, t)\
+	FMOVS 0(R5),u\
+	FLDPQ 32(R4),(v, w)\
+	FMOVS 256(R5),x\
+	fmla_lane(0,y,y+2,0)
+#define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	fmla_lane(a,b,c,0)\
+	fmla_lane(a+1,c-2,d,0)\
+	fmla_lane(a+2,b-3,e,0)\
+	FLDPQ f(R4),(g, h)\
+	fmla_lane(a+3,i,e,0)\
+	fmla_lane(a+4,b,e,0)\
+	fmla_lane(a+5,c-2,j,0)\
+	FMOVS k(R5),l\
+	fmla_lane(m,c-1,n,0)
+#define M20(a,b,c,d,e,f,g)\
+	FLDPQ a(R4),(b, c)\
+	fmla_lane(d,e,f,0)\
+	fmla_lane(d+1,g,f,0)
+#define M21(a,b,c,d,e,f,g,h)\
+	M7(a,b,c)\
+	M7(a+1,c+5,c)\
+	M7(a+2,d,b+2)\
+	M7(a+3,a+17,b+2)\
+	M7(a+4,b,b+2)\
+	M7(a+5,c+5,b+2)\
+	M7(a+6,d,b+3)\
+	M7(a+7,a+17,b+3)\
+	M7(a+8,b,b+3)\
+	M7(a+9,c+5,b+3)\
+	ADD $8,R5\
+	ADD $512,R4\
+	SUBS $2,R9\
+	BGE e\
+f:\
+	ADD $2,R9\
+	FMOVQ F0,0(R7)\
+	FMOVQ 0(R10),g\
+	fadd(0,0,a+10)\
+	VMOVI $0,h.B16
+#define M22(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
+	M9(a,b,c,d,e,f,g,d-2)\
+	M9(a+1,g,F3,3,f,h,g+16,i)\
+	M9(a+2,g+16,F3,3,h,j,b+240,k)\
+	M9(a+3,b+240,F3,3,j,l,b+256,m)\
+	M9(a+4,b+256,F3,3,l,n,g+256,d-2)\
+	M9(a+5,g+256,F3,3,n,o,g+272,i)\
+	M9(a+6,g+272,F3,3,o,p,b+496,k)\
+	M9(a+7,b+496,F3,3,p,q,b+512,m)\
+	M9(a+8,b+512,r,s,q,t,g+512,d-2)\
+	M9(a+9,g+512,r,s,t,u,g+528,i)
+#define M23(a,b,c,d,e,f,g,h)\
+	fmax(a,a,a-2)\
+	FMOVQ b(R6),F0\
+	fmul(a,a,0)\
+	FMOVQ c,b(R8)\
+	SUB $256,R5\
+	SUB $16320,R4\
+	ADD $64,R7\
+	ADD $64,R10\
+	ADD $64,R6\
+	ADD $64,R8\
+	SUBS $16,R11\
+	BGE d\
+e:\
+	ADD $16,R11\
+	ADD $b+208,R5\
+	SUB $256,R4\
+	ADD $b-48,R7\
+	SUB $256,R10\
+	ADD $b-48,R6\
+	ADD $b-48,R8\
+	SUBS $f,R12\
+	BGE g\
+h:\
+	ADD $f,R12
+#define M24(a,b,c,d,e,f,g)\
+	fmla_lane(a,b,c,0)\
+	fmla_lane(a+1,a+9,b+2,0)\
+	fmla_lane(a+2,d,b+2,0)\
+	FLDPQ 256(R4),(e, f)\
+	FMOVS 4(R5),g
+#define M25(a,b,c,d,e,f)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,e,f,d)
+#define M26(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
+	M12(a,b,c,d,e,f,g,d-2)\
+	M12(a+1,g,F3,3,f,h,g+16,i)\
+	M12(a+2,g+16,F3,3,h,j,b+240,k)\
+	M12(a+3,b+240,F3,3,j,l,b+256,m)\
+	M12(a+4,b+256,n,o,l,p,g+256,d-2)\
+	M12(a+5,g+256,n,o,p,q,g+272,i)
+#define M27(a,b,c,d,e)\
+	ADD $8,R5\
+	ADD $512,R4\
+	SUBS $2,R9\
+	BGE a\
+b:\
+	ADD $2,R9\
+	FMOVQ F0,0(R7)\
+	FMOVQ 0(R10),c\
+	fadd(0,0,d)\
+	VMOVI $0,e.B16
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R7
+	MOVD 216(R0),R10
+	MOVD 224(R0),R6
+	MOVD 232(R0),R8
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(R5)
+	M1(R7)
+	M1(R6)
+	M1(R8)
+	MOVD 64(R0),R12
+	M16(6,done1,loop1,done2,loop2)
+	M17(1024)
+	M18(V8,V9,V10,V11,V12,V13,V14,V15,V16,V17,V18,V19,V20,V21,V22,V23,done3,loop3,F24,F25,F26,F27,F28,F29,24)
+	M3(1,25,512,F30,27)
+	M3(4,24,768,F26,25)
+	M4(7,29,30,1024,F29)
+	M4(11,30,26,1280,F30)
+	M19(15,28,26,29,29,256,F26,F31,27,30,4,F24,21,30)
+	M20(288,F25,F29,22,27,30,28)
+	FMOVS 260(R5),F27
+	M5(0,31,516,F28,25)
+	M5(3,26,772,F24,31)
+	M6(6,27,28,1028,F27)
+	M6(10,28,24,1284,F28)
+	M21(14,25,24,26,loop3,done3,F24,V25)
+	M8(0,0,F0,F1)
+	M8(1,16,F1,F2)
+	M8(2,32,F2,F3)
+	M22(3,48,F26,26,F3,F4,256,F5,0,F6,1,F7,2,F8,F9,F10,F11,F3,3,F12,F13)
+	M22(13,784,F3,3,F13,F14,800,F15,2,F16,24,F17,0,F18,F19,F20,F21,F0,0,F22,F23)
+	M23(25,1328,F25,loop2,done2,6,loop1,done1)
+	M16(4,done4,loop4,done5,loop5)
+	M18(V0,V1,V2,V3,V4,V5,V6,V7,V8,V9,V10,V11,V12,V13,V14,V15,done6,loop6,F16,F17,F18,F19,F20,F21,16)
+	M10(1,17,512,F22,19)
+	M10(4,16,768,F18,17)
+	M24(7,20,21,17,F21,F23,F24)
+	M19(10,19,22,22,18,288,F16,F22,17,18,260,F17,0,24)
+	fmla_lane(1,23,24,0)
+	FMOVS 516(R5),F18
+	fmla_lane(2,16,24,0)
+	M25(3,22,24,0,21,17)
+	FMOVS 772(R5),F19
+	M7(5,23,17)
+	M21(6,16,17,21,loop6,done6,F16,V17)
+	M11(0,0,F0,F1)
+	M11(1,16,F1,F2)
+	M11(2,32,F2,F3)
+	M26(3,48,F18,18,F3,F4,256,F5,0,F6,1,F7,2,F3,3,F8,F9)
+	M26(9,528,F3,3,F9,F10,544,F11,2,F12,16,F13,0,F0,0,F14,F15)
+	M23(17,816,F17,loop5,done5,4,loop4,done4)
+	SUBS $2,R12
 	BLT done7
 loop7:
-	MOVD $64, R11
-	SUBS $16, R11
+	MOVD $64,R11
+	SUBS $16,R11
 	BLT done8
 loop8:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 256(R6), PLDL2KEEP
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD $64, R9
-	SUBS $2, R9
+	M17(0)
+	MOVD $64,R9
+	SUBS $2,R9
 	BLT done9
 loop9:
-	FLDPQ 0(R4), (F8, F9)
-	FMOVS 0(R5), F10
-	FLDPQ 32(R4), (F11, F12)
-	FMOVS 256(R5), F13
-	fmla_lane(0,8,10,0)
-	fmla_lane(1,9,10,0)
-	fmla_lane(2,11,10,0)
-	FLDPQ 256(R4), (F14, F15)
-	FMOVS 4(R5), F16
-	fmla_lane(3,12,10,0)
-	fmla_lane(4,8,13,0)
-	FLDPQ 288(R4), (F8, F10)
-	fmla_lane(5,9,13,0)
-	fmla_lane(6,11,13,0)
+	FLDPQ 0(R4),(F8, F9)
+	FMOVS 0(R5),F10
+	FLDPQ 32(R4),(F11, F12)
+	FMOVS 256(R5),F13
+	M24(0,8,10,11,F14,F15,F16)
+	M25(3,12,10,0,8,13)
+	M20(288,F8,F10,5,9,13,11)
 	fmla_lane(7,12,13,0)
-	FMOVS 260(R5), F9
-	fmla_lane(0,14,16,0)
-	fmla_lane(1,15,16,0)
-	fmla_lane(2,8,16,0)
-	fmla_lane(3,10,16,0)
-	fmla_lane(4,14,9,0)
-	fmla_lane(5,15,9,0)
-	fmla_lane(6,8,9,0)
-	fmla_lane(7,10,9,0)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R9
-	BGE loop9
-done9:
-	ADD $2, R9
-	FMOVQ F0, 0(R7)
-	FMOVQ 0(R10), F8
-	fadd(0,0,8)
-	VMOVI $0, V9.B16
-#define DO10(a,b,c,d)\
-	fmax(a,9,a)\
-	FMOVQ b(R6), F10\
-	fmul(a,a,10)\
-	FMOVQ c, b(R8)\
-	FMOVQ d, b+16(R7)\
-	FMOVQ b+16(R10), c\
-	fadd(a+1,a+1,a)
-	DO10(0,0,F0,F1)
-	DO10(1,16,F1,F2)
-	DO10(2,32,F2,F3)
-#define DO11(a,b,c,d,e,f,g,h)\
-	fmax(a,9,a)\
-	FMOVQ b(R6), c\
-	fmul(a,a,d)\
-	FMOVQ e, b(R8)\
-	FMOVQ f, g(R7)\
-	fadd(a+1,a+1,h)
-	DO11(3,48,F10,10,F3,F4,256,8)
-	DO11(4,256,F3,3,F4,F5,272,0)
-	DO11(5,272,F0,0,F5,F6,288,1)
-	DO11(6,288,F0,0,F6,F7,304,2)
-	fmax(9,9,7)
-	FMOVQ 304(R6), F0
-	fmul(9,9,0)
-	FMOVQ F9, 304(R8)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R7
-	ADD $64, R10
-	ADD $64, R6
-	ADD $64, R8
-	SUBS $16, R11
-	BGE loop8
-done8:
-	ADD $16, R11
-	ADD $512, R5
-	SUB $256, R4
-	ADD $256, R7
-	SUB $256, R10
-	ADD $256, R6
-	ADD $256, R8
-	SUBS $2, R12
-	BGE loop7
-done7:
-	ADD $2, R12
-	SUBS $1, R12
+	FMOVS 260(R5),F9
+	M7(0,14,16)
+	M7(1,15,16)
+	M7(2,8,16)
+	M7(3,10,16)
+	M7(4,14,9)
+	M7(5,15,9)
+	M7(6,8,9)
+	M7(7,10,9)
+	M27(loop9,done9,F8,8,V9)
+	M13(0,0,F0,F1)
+	M13(1,16,F1,F2)
+	M13(2,32,F2,F3)
+	M14(3,48,F10,10,F3,F4,256,8)
+	M14(4,256,F3,3,F4,F5,272,0)
+	M14(5,272,F0,0,F5,F6,288,1)
+	M14(6,288,F0,0,F6,F7,304,2)
+	M23(9,304,F9,loop8,done8,2,loop7,done7)
+	SUBS $1,R12
 	BLT done10
 loop10:
-	MOVD $64, R11
-	SUBS $16, R11
+	MOVD $64,R11
+	SUBS $16,R11
 	BLT done11
 loop11:
-	PRFM 0(R6), PLDL2KEEP
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD $64, R9
-	SUBS $2, R9
+	PRFM 0(R6),PLDL2KEEP
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	MOVD $64,R9
+	SUBS $2,R9
 	BLT done12
 loop12:
-	FLDPQ 0(R4), (F4, F5)
-	FMOVD 0(R5), F6
-	FLDPQ 32(R4), (F7, F8)
-	FLDPQ 256(R4), (F9, F10)
-	fmla_lane(0,4,6,0)
-	fmla_lane(1,5,6,0)
-	FLDPQ 288(R4), (F4, F5)
-	fmla_lane(2,7,6,0)
-	fmla_lane(3,8,6,0)
-	fmla_lane(0,9,6,1)
-	fmla_lane(1,10,6,1)
-	fmla_lane(2,4,6,1)
-	fmla_lane(3,5,6,1)
-	ADD $8, R5
-	ADD $512, R4
-	SUBS $2, R9
-	BGE loop12
-done12:
-	ADD $2, R9
-	FMOVQ F0, 0(R7)
-	FMOVQ 0(R10), F4
-	fadd(0,0,4)
-	VMOVI $0, V4.B16
-#define DO12(a,b,c,d,e,f)\
-	fmax(a,4,a)\
-	FMOVQ b(R6), c\
-	fmul(a,a,d)\
-	FMOVQ e, b(R8)\
-	FMOVQ f, b+16(R7)\
-	FMOVQ b+16(R10), F0\
-	fadd(a+1,a+1,0)
-	DO12(0,0,F5,5,F0,F1)
-	DO12(1,16,F0,0,F1,F2)
-	DO12(2,32,F0,0,F2,F3)
+	FLDPQ 0(R4),(F4, F5)
+	FMOVD 0(R5),F6
+	FLDPQ 32(R4),(F7, F8)
+	M20(256,F9,F10,0,4,6,5)
+	M20(288,F4,F5,2,7,6,8)
+	M25(0,9,6,1,10,6)
+	M25(2,4,6,1,5,6)
+	M27(loop12,done12,F4,4,V4)
+	M15(0,0,F5,5,F0,F1)
+	M15(1,16,F0,0,F1,F2)
+	M15(2,32,F0,0,F2,F3)
 	fmax(4,4,3)
-	FMOVQ 48(R6), F0
+	FMOVQ 48(R6),F0
 	fmul(4,4,0)
-	FMOVQ F4, 48(R8)
-	SUB $256, R5
-	SUB $16320, R4
-	ADD $64, R7
-	ADD $64, R10
-	ADD $64, R6
-	ADD $64, R8
-	SUBS $16, R11
+	FMOVQ F4,48(R8)
+	SUB $256,R5
+	SUB $16320,R4
+	ADD $64,R7
+	ADD $64,R10
+	ADD $64,R6
+	ADD $64,R8
+	SUBS $16,R11
 	BGE loop11
 done11:
-	ADD $16, R11
-	ADD $256, R5
-	SUB $256, R4
-	SUB $256, R10
-	SUBS $1, R12
+	ADD $16,R11
+	ADD $256,R5
+	SUB $256,R4
+	SUB $256,R10
+	SUBS $1,R12
 	BGE loop10
 done10:
-	ADD $1, R12
-	MSR R2, FPCR
+	ADD $1,R12
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
-#undef DO7
-#undef DO8
-#undef DO9
-#undef DO10
-#undef DO11
-#undef DO12
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
+#undef M16
+#undef M17
+#undef M18
+#undef M19
+#undef M20
+#undef M21
+#undef M22
+#undef M23
+#undef M24
+#undef M25
+#undef M26
+#undef M27
 
-TEXT ·product_9c889b_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R9
-	MOVD $256, R3
-	MUL R3, R9
-	ADD R9, R4
-	MOVD 0(R0), R9
-	MOVD $40, R3
-	MUL R3, R9
-	ADD R9, R6
-	MOVD 64(R0), R8
-	SUBS $8, R8
-	BLT done1
-loop1:
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	DO1(V16)
-	DO1(V17)
-	DO1(V18)
-	DO1(V19)
-	DO1(V20)
-	DO1(V21)
-	DO1(V22)
-	DO1(V23)
-	MOVD $64, R7
-	SUBS $2, R7
-	BLT done2
-loop2:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVS 0(R4), F26
-	FMOVD 32(R5), F27
-	FMOVS 256(R4), F28
-	fmla_lane(0,24,26,0)
-	FMOVS 512(R4), F29
-#define DO2(a,b,c,d,e)\
+TEXT ·product_accfeb_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d,e)\
 	fmla_lane(a,25,b,0)\
 	fmla_lane(a+1,27,b,0)\
-	FMOVS c(R4), d\
+	FMOVS c(R4),d\
 	fmla_lane(a+2,24,e,0)
-	DO2(1,26,768,F26,28)
-	DO2(4,28,1024,F28,29)
-	DO2(7,29,1280,F29,26)
-	DO2(10,26,1536,F26,28)
-	DO2(13,28,1792,F28,29)
-	fmla_lane(16,25,29,0)
-	fmla_lane(17,27,29,0)
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F29, F30)
-	fmla_lane(18,24,26,0)
-	fmla_lane(19,25,26,0)
-	fmla_lane(20,27,26,0)
-	FMOVS 4(R4), F26
-	fmla_lane(21,24,28,0)
-	FMOVD 72(R5), F24
-	fmla_lane(22,25,28,0)
-	FMOVS 260(R4), F25
-	fmla_lane(23,27,28,0)
-	fmla_lane(0,29,26,0)
-	FMOVS 516(R4), F27
-#define DO3(a,b,c,d,e)\
+#define M3(a,b,c,d,e,f,g)\
+	fmla_lane(a,b,c,0)\
+	FMOVS d(R4),e\
+	fmla_lane(a+1,f,g,0)
+#define M4(a,b,c,d,e)\
 	fmla_lane(a,30,b,0)\
 	fmla_lane(a+1,24,b,0)\
-	FMOVS c(R4), d\
+	FMOVS c(R4),d\
 	fmla_lane(a+2,29,e,0)
-	DO3(1,26,772,F26,25)
-	DO3(4,25,1028,F25,27)
-	DO3(7,27,1284,F27,26)
-	DO3(10,26,1540,F26,25)
-	DO3(13,25,1796,F25,27)
-	fmla_lane(16,30,27,0)
-	fmla_lane(17,24,27,0)
-	fmla_lane(18,29,26,0)
-	fmla_lane(19,30,26,0)
-	fmla_lane(20,24,26,0)
-	fmla_lane(21,29,25,0)
-	fmla_lane(22,30,25,0)
-	fmla_lane(23,24,25,0)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop2
-done2:
-	ADD $2, R7
-#define DO4(a,b,c,d)\
-	FMOVQ a, b(R6)\
-	FMOVQ c, b+16(R6)\
-	FMOVD d, b+32(R6)
-	DO4(F0,0,F1,F2)
-	DO4(F3,40,F4,F5)
-	DO4(F6,80,F7,F8)
-	DO4(F9,120,F10,F11)
-	DO4(F12,160,F13,F14)
-	DO4(F15,200,F16,F17)
-	DO4(F18,240,F19,F20)
-	ADD $280, R6, R25
-	FMOVQ F21, 0(R25)
-	FMOVQ F22, 16(R25)
-	FMOVD F23, 312(R6)
-	ADD $1792, R4
-	SUB $2560, R5
-	ADD $320, R6
-	SUBS $8, R8
-	BGE loop1
-done1:
-	ADD $8, R8
-	SUBS $4, R8
-	BLT done3
-loop3:
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	MOVD $64, R7
-	SUBS $2, R7
-	BLT done4
-loop4:
-	FLDPQ 0(R5), (F12, F13)
-	FMOVS 0(R4), F14
-	FMOVD 32(R5), F15
-	FMOVS 256(R4), F16
-	fmla_lane(0,12,14,0)
-	FMOVS 512(R4), F17
+#define M5(a,b,c)\
+	fmla_lane(a,b,c,0)
+#define M6(a,b,c,d)\
+	FMOVQ a,b(R6)\
+	FMOVQ c,b+16(R6)\
+	FMOVD d,b+32(R6)
+#define M7(a,b,c)\
+	SUBS $a,R8\
+	BLT b\
+c:\
+	M1(V0)\
+	M1(V1)\
+	M1(V2)\
+	M1(V3)\
+	M1(V4)\
+	M1(V5)\
+	M1(V6)\
+	M1(V7)\
+	M1(V8)\
+	M1(V9)\
+	M1(V10)\
+	M1(V11)
+#define M8(a,b,c,d,e,f,g,h,i)\
+	MOVD $64,R7\
+	SUBS $2,R7\
+	BLT a\
+b:\
+	FLDPQ 0(R5),(c, d)\
+	FMOVS 0(R4),e\
+	FMOVD 32(R5),f\
+	FMOVS 256(R4),g\
+	fmla_lane(0,h,h+2,0)\
+	FMOVS 512(R4),i
+#define M9(a,b,c,d,e,f)\
+	fmla_lane(a,b,c,0)\
+	ADD $40,R5,d\
+	FLDPQ 0(d),(e, f)
+#define M10(a,b,c,d,e)\
+	fmla_lane(a,b,c,0)\
+	fmla_lane(a+1,d,c,0)\
+	fmla_lane(b-4,b+3,c,e)
+#define M11(a,b,c,d,e,f,g)\
+	M5(a,a+14,b)\
+	M5(a+1,c,b)\
+	M5(a+2,d,d-3)\
+	M5(a+3,a+14,d-3)\
+	M5(a+4,c,d-3)\
+	M5(a+5,d,e)\
+	M5(a+6,a+14,e)\
+	M5(a+7,c,e)\
+	ADD $8,R4\
+	ADD $80,R5\
+	SUBS $2,R7\
+	BGE f\
+g:\
+	ADD $2,R7\
+	M6(F0,0,F1,F2)\
+	M6(F3,40,F4,F5)\
+	M6(F6,80,F7,F8)\
+	M6(F9,120,F10,F11)
+#define M12(a,b,c,d,e)\
+	ADD $a,R4\
+	SUB $2560,R5\
+	ADD $b,R6\
+	SUBS $c,R8\
+	BGE d\
+e:\
+	ADD $c,R8
+#define M13(a,b,c,d,e)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,e,c,d)
+#define M14(a,b,c)\
+	VMOVI $0,a.B16\
+	VMOVI $0,b.B16\
+	VMOVI $0,c.B16
+#define M15(a,b)\
+	ADD $8,R4\
+	ADD $80,R5\
+	SUBS $2,R7\
+	BGE a\
+b:\
+	ADD $2,R7\
+	FMOVQ F0,0(R6)\
+	FMOVQ F1,16(R6)\
+	FMOVD F2,32(R6)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R9
+	MOVD $256,R3
+	MUL R3,R9
+	ADD R9,R4
+	MOVD 0(R0),R9
+	MOVD $40,R3
+	MUL R3,R9
+	ADD R9,R6
+	MOVD 64(R0),R8
+	M7(8,done1,loop1)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M1(V15)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
+	M8(done2,loop2,F24,F25,F26,F27,F28,24,F29)
+	M2(1,26,768,F26,28)
+	M2(4,28,1024,F28,29)
+	M2(7,29,1280,F29,26)
+	M2(10,26,1536,F26,28)
+	M2(13,28,1792,F28,29)
+	fmla_lane(16,25,29,0)
+	M9(17,27,29,R26,F29,F30)
+	M10(18,24,26,25,0)
+	FMOVS 4(R4),F26
+	fmla_lane(21,24,28,0)
+	FMOVD 72(R5),F24
+	M3(22,25,28,260,F25,27,28)
+	M3(0,29,26,516,F27,30,26)
+	M3(2,24,26,772,F26,29,25)
+	M4(4,25,1028,F25,27)
+	M4(7,27,1284,F27,26)
+	M4(10,26,1540,F26,25)
+	M4(13,25,1796,F25,27)
+	M11(16,27,24,29,25,loop2,done2)
+	M6(F12,160,F13,F14)
+	M6(F15,200,F16,F17)
+	M6(F18,240,F19,F20)
+	ADD $280,R6,R25
+	FMOVQ F21,0(R25)
+	FMOVQ F22,16(R25)
+	FMOVD F23,312(R6)
+	M12(1792,320,8,loop1,done1)
+	M7(4,done3,loop3)
+	M8(done4,loop4,F12,F13,F14,F15,F16,12,F17)
 	fmla_lane(1,13,14,0)
 	fmla_lane(2,15,14,0)
-	FMOVS 768(R4), F14
-	fmla_lane(3,12,16,0)
-	fmla_lane(4,13,16,0)
-	fmla_lane(5,15,16,0)
-	ADD $40, R5, R24
-	FLDPQ 0(R24), (F16, F18)
-	FMOVS 4(R4), F19
-	fmla_lane(6,12,17,0)
-	fmla_lane(7,13,17,0)
-	fmla_lane(8,15,17,0)
-	FMOVD 72(R5), F17
+	FMOVS 768(R4),F14
+	M13(3,12,16,0,13)
+	M9(5,15,16,R24,F16,F18)
+	FMOVS 4(R4),F19
+	M10(6,12,17,13,0)
+	FMOVD 72(R5),F17
 	fmla_lane(9,12,14,0)
-	fmla_lane(10,13,14,0)
-	FMOVS 260(R4), F12
-	fmla_lane(11,15,14,0)
-	fmla_lane(0,16,19,0)
-	FMOVS 516(R4), F13
-	fmla_lane(1,18,19,0)
-	fmla_lane(2,17,19,0)
-	FMOVS 772(R4), F14
-#define DO5(a,b,c)\
-	fmla_lane(a,b,c,0)
-	DO5(3,16,12)
-	DO5(4,18,12)
-	DO5(5,17,12)
-	DO5(6,16,13)
-	DO5(7,18,13)
-	DO5(8,17,13)
-	DO5(9,16,14)
-	DO5(10,18,14)
-	DO5(11,17,14)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop4
-done4:
-	ADD $2, R7
-	DO4(F0,0,F1,F2)
-	DO4(F3,40,F4,F5)
-	DO4(F6,80,F7,F8)
-	DO4(F9,120,F10,F11)
-	ADD $768, R4
-	SUB $2560, R5
-	ADD $160, R6
-	SUBS $4, R8
-	BGE loop3
-done3:
-	ADD $4, R8
-	SUBS $2, R8
+	M3(10,13,14,260,F12,15,14)
+	M3(0,16,19,516,F13,18,19)
+	M3(2,17,19,772,F14,16,12)
+	M11(4,12,17,16,14,loop4,done4)
+	M12(768,160,4,loop3,done3)
+	SUBS $2,R8
 	BLT done5
 loop5:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	MOVD $64, R7
-	SUBS $2, R7
+	M14(V0,V1,V2)
+	M14(V3,V4,V5)
+	MOVD $64,R7
+	SUBS $2,R7
 	BLT done6
 loop6:
-	FLDPQ 0(R5), (F6, F7)
-	FMOVS 0(R4), F8
-	FMOVD 32(R5), F9
-	FMOVS 256(R4), F10
-	fmla_lane(0,6,8,0)
-	ADD $40, R5, R23
-	FLDPQ 0(R23), (F11, F12)
-	FMOVS 4(R4), F13
-	fmla_lane(1,7,8,0)
-	fmla_lane(2,9,8,0)
-	FMOVD 72(R5), F8
-	fmla_lane(3,6,10,0)
-	fmla_lane(4,7,10,0)
-	FMOVS 260(R4), F6
-	fmla_lane(5,9,10,0)
-	fmla_lane(0,11,13,0)
-	fmla_lane(1,12,13,0)
-	fmla_lane(2,8,13,0)
-	fmla_lane(3,11,6,0)
-	fmla_lane(4,12,6,0)
-	fmla_lane(5,8,6,0)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop6
-done6:
-	ADD $2, R7
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVD F2, 32(R6)
-	FMOVQ F3, 40(R6)
-	FMOVQ F4, 56(R6)
-	FMOVD F5, 72(R6)
-	ADD $256, R4
-	SUB $2560, R5
-	ADD $80, R6
-	SUBS $2, R8
-	BGE loop5
-done5:
-	ADD $2, R8
-	SUBS $1, R8
+	FLDPQ 0(R5),(F6, F7)
+	FMOVS 0(R4),F8
+	FMOVD 32(R5),F9
+	FMOVS 256(R4),F10
+	M9(0,6,8,R23,F11,F12)
+	FMOVS 4(R4),F13
+	M13(1,7,8,0,9)
+	FMOVD 72(R5),F8
+	M13(3,6,10,0,7)
+	FMOVS 260(R4),F6
+	M5(5,9,10)
+	M5(0,11,13)
+	M5(1,12,13)
+	M5(2,8,13)
+	M5(3,11,6)
+	M5(4,12,6)
+	M5(5,8,6)
+	M15(loop6,done6)
+	FMOVQ F3,40(R6)
+	FMOVQ F4,56(R6)
+	FMOVD F5,72(R6)
+	M12(256,80,2,loop5,done5)
+	SUBS $1,R8
 	BLT done7
 loop7:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	MOVD $64, R7
-	SUBS $2, R7
+	M14(V0,V1,V2)
+	MOVD $64,R7
+	SUBS $2,R7
 	BLT done8
 loop8:
-	FLDPQ 0(R5), (F3, F4)
-	FMOVD 0(R4), F5
-	FMOVD 32(R5), F6
-	ADD $40, R5, R22
-	FLDPQ 0(R22), (F7, F8)
+	FLDPQ 0(R5),(F3, F4)
+	FMOVD 0(R4),F5
+	FMOVD 32(R5),F6
+	ADD $40,R5,R22
+	FLDPQ 0(R22),(F7, F8)
 	fmla_lane(0,3,5,0)
-	FMOVD 72(R5), F3
-	fmla_lane(1,4,5,0)
-	fmla_lane(2,6,5,0)
-	fmla_lane(0,7,5,1)
-	fmla_lane(1,8,5,1)
-	fmla_lane(2,3,5,1)
-	ADD $8, R4
-	ADD $80, R5
-	SUBS $2, R7
-	BGE loop8
-done8:
-	ADD $2, R7
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVD F2, 32(R6)
-	SUB $2560, R5
-	ADD $40, R6
-	SUBS $1, R8
+	FMOVD 72(R5),F3
+	M10(1,4,5,6,1)
+	M13(1,8,5,1,3)
+	M15(loop8,done8)
+	SUB $2560,R5
+	ADD $40,R6
+	SUBS $1,R8
 	BGE loop7
 done7:
-	ADD $1, R8
-	MSR R2, FPCR
+	ADD $1,R8
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
 
-TEXT ·reduce_f4f550_NEON(SB), $0-8
-	MOVD $reduce_f4f550_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $40, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R6
-	MOVD 64(R0), R7
-	SUBS $32, R7
+TEXT ·reduce_111c88_NEON(SB), $0-8
+	MOVD $reduce_111c88_NEON_data<>(SB), R1
+#define M1(a,b)\
+	VLD1R (a),[V2.S4]\
+	fadd(1,1,2)\
+	fmax(0,1,0)\
+	FMOVS b(R4),F1\
+	ADD $b+40,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $b+80,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $b+120,R4,R3\
+	VLD1 (R3),V1.S[3]\
+	ADD $b,R5,R3
+#define M2(a,b)\
+	VLD1R (a),[V2.S4]\
+	fadd(1,1,2)\
+	fmax(0,1,0)\
+	ADD $b,R4,R3\
+	VLD1R (R3),[V1.S4]\
+	ADD $b,R5,R3
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R8
+	MOVD $40,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R6
+	MOVD 64(R0),R7
+	SUBS $4,R7
 	BLT done1
 loop1:
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R1), F2
-	FMOVQ 0(R1), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R1), F7
-	FMOVS 0(R4), F8
-	ADD $40, R4, R3
-	VLD1 (R3), V8.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V8.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V8.S[3]
-#define DO1(a,b)\
-	fadd(8,8,9)\
-	fmax(a,8,a)\
-	FMOVS b(R4), F8\
-	ADD $b+40, R4, R3\
-	VLD1 (R3), V8.S[1]\
-	ADD $b+80, R4, R3\
-	VLD1 (R3), V8.S[2]\
-	ADD $b+120, R4, R3\
-	VLD1 (R3), V8.S[3]
-#define DO2(a,b)\
-	VLD1R (a), [V9.S4]\
-	DO1(0,b)\
-	DO1(1,b+160)\
-	DO1(2,b+320)\
-	DO1(3,b+480)\
-	DO1(4,b+640)\
-	DO1(5,b+800)\
-	DO1(6,b+960)\
-	DO1(7,b-156)\
-	ADD $b-156, R5, R3
-	DO2(R5,160)
-	DO2(R3,164)
-	DO2(R3,168)
-	DO2(R3,172)
-	DO2(R3,176)
-	DO2(R3,180)
-	DO2(R3,184)
-	DO2(R3,188)
-	DO2(R3,192)
-	VLD1R (R3), [V9.S4]
-	DO1(0,196)
-	DO1(1,356)
-	DO1(2,516)
-	DO1(3,676)
-	DO1(4,836)
-	DO1(5,996)
-	DO1(6,1156)
-	fadd(8,8,9)
-	fmax(7,8,7)
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
-	ADD $1280, R4
-	ADD $128, R6
-	SUBS $32, R7
+	FMOVQ 0(R1),F0
+	FMOVS 0(R4),F1
+	ADD $40,R4,R3
+	VLD1 (R3),V1.S[1]
+	ADD $80,R4,R3
+	VLD1 (R3),V1.S[2]
+	ADD $120,R4,R3
+	VLD1 (R3),V1.S[3]
+	M1(R5,4)
+	M1(R3,8)
+	M1(R3,12)
+	M1(R3,16)
+	M1(R3,20)
+	M1(R3,24)
+	M1(R3,28)
+	M1(R3,32)
+	M1(R3,36)
+	VLD1R (R3),[V2.S4]
+	fadd(1,1,2)
+	fmax(0,1,0)
+	FMOVQ F0,0(R6)
+	ADD $160,R4
+	ADD $16,R6
+	SUBS $4,R7
 	BGE loop1
 done1:
-	ADD $32, R7
-	SUBS $4, R7
+	ADD $4,R7
+	SUBS $1,R7
 	BLT done2
 loop2:
-	FMOVQ 0(R1), F0
-	FMOVS 0(R4), F1
-	ADD $40, R4, R3
-	VLD1 (R3), V1.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V1.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V1.S[3]
-#define DO3(a,b)\
-	VLD1R (a), [V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	FMOVS b(R4), F1\
-	ADD $b+40, R4, R3\
-	VLD1 (R3), V1.S[1]\
-	ADD $b+80, R4, R3\
-	VLD1 (R3), V1.S[2]\
-	ADD $b+120, R4, R3\
-	VLD1 (R3), V1.S[3]\
-	ADD $b, R5, R3
-	DO3(R5,4)
-	DO3(R3,8)
-	DO3(R3,12)
-	DO3(R3,16)
-	DO3(R3,20)
-	DO3(R3,24)
-	DO3(R3,28)
-	DO3(R3,32)
-	DO3(R3,36)
-	VLD1R (R3), [V2.S4]
+	FMOVQ 0(R1),F0
+	VLD1R (R4),[V1.S4]
+	M2(R5,4)
+	M2(R3,8)
+	M2(R3,12)
+	M2(R3,16)
+	M2(R3,20)
+	M2(R3,24)
+	M2(R3,28)
+	M2(R3,32)
+	M2(R3,36)
+	VLD1R (R3),[V2.S4]
 	fadd(1,1,2)
 	fmax(0,1,0)
-	FMOVQ F0, 0(R6)
-	ADD $160, R4
-	ADD $16, R6
-	SUBS $4, R7
+	FMOVS F0,0(R6)
+	ADD $40,R4
+	ADD $4,R6
+	SUBS $1,R7
 	BGE loop2
 done2:
-	ADD $4, R7
-	SUBS $1, R7
-	BLT done3
-loop3:
-	FMOVQ 0(R1), F0
-	VLD1R (R4), [V1.S4]
-#define DO4(a,b)\
-	VLD1R (a), [V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	ADD $b, R4, R3\
-	VLD1R (R3), [V1.S4]\
-	ADD $b, R5, R3
-	DO4(R5,4)
-	DO4(R3,8)
-	DO4(R3,12)
-	DO4(R3,16)
-	DO4(R3,20)
-	DO4(R3,24)
-	DO4(R3,28)
-	DO4(R3,32)
-	DO4(R3,36)
-	VLD1R (R3), [V2.S4]
-	fadd(1,1,2)
-	fmax(0,1,0)
-	FMOVS F0, 0(R6)
-	ADD $40, R4
-	ADD $4, R6
-	SUBS $1, R7
-	BGE loop3
-done3:
-	ADD $1, R7
-	MSR R2, FPCR
+	ADD $1,R7
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-	DATA reduce_f4f550_NEON_data<>+0(SB)/4, $0xff800000
-	DATA reduce_f4f550_NEON_data<>+4(SB)/4, $0xff800000
-	DATA reduce_f4f550_NEON_data<>+8(SB)/4, $0xff800000
-	DATA reduce_f4f550_NEON_data<>+12(SB)/4, $0xff800000
-	GLOBL reduce_f4f550_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#undef M2
+#define M1(a)\
+	DATA reduce_111c88_NEON_data<>+a(SB)/4, $0xff800000
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL reduce_111c88_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_8bb722_NEON(SB), $0-8
-	MOVD $map_8bb722_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R7
-	MOVD 144(R0), R6
-	MOVD 152(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a,b)\
-	MOVD 0(R0), R10\
-	MOVD $a, R3\
-	MUL R3, R10\
-	ADD R10, b
-	DO1(40,R4)
-	DO1(4,R6)
-	DO1(40,R5)
-	MOVD 64(R0), R9
-	SUBS $4, R9
-	BLT done1
-loop1:
-	MOVD $10, R8
-	SUBS $4, R8
-	BLT done2
-loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R7), F1
-	fadd(0,0,1)
-	FMOVQ 40(R4), F2
-	fadd(2,2,1)
-	FMOVQ 80(R4), F3
-	fadd(3,3,1)
-	FMOVQ 120(R4), F4
-	fadd(4,4,1)
-	VLD1R (R6), [V1.S4]
-#define DO2(a,b)\
-	fsub(a,a,1)\
-	ADD $b, R6, R3\
-	VLD1R (R3), [V1.S4]
-	DO2(0,4)
-	DO2(2,8)
-	DO2(3,12)
-	fsub(4,4,1)
-	FMOVQ 0(R1), F1
-	fmax(0,1,0)
-	fmax(2,1,2)
-	fmax(3,1,3)
-	fmax(1,1,4)
-	FMOVQ 16(R1), F4
-	fmin(0,4,0)
-	fmin(2,4,2)
-	fmin(3,4,3)
-	fmin(4,4,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F5
-	fmla(5,0,1)
-	FMOVQ 48(R1), F6
-	fmla(6,2,1)
-	FMOVQ 48(R1), F7
-	fmla(7,3,1)
-	FMOVQ 48(R1), F8
-	fmla(8,4,1)
-	FMOVQ 48(R1), F1
-	fsub(9,5,1)
-	shl(5,5,23)
-	fsub(10,6,1)
-	shl(6,6,23)
-	fsub(11,7,1)
-	shl(7,7,23)
-	fsub(1,8,1)
-	shl(8,8,23)
-	FMOVQ 64(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
+TEXT ·map_d920a3_NEON(SB), $0-8
+	MOVD $map_d920a3_NEON_data<>(SB), R1
+#define M1(a,b)\
+	MOVD 0(R0),R10\
+	MOVD $a,R3\
+	MUL R3,R10\
+	ADD R10,b
+#define M2(a,b,c)\
+	VLD1R (a),[V1.S4]\
+	fsub(b,b,1)\
+	ADD $c,R6,R3
+#define M3(a,b)\
+	fsub(a,b,1)\
+	shl(b,b,23)
+#define M4(a)\
+	FMOVQ a(R1),F12\
+	fmls(0,9,12)\
+	fmls(2,10,12)\
+	fmls(3,11,12)\
 	fmls(4,1,12)
-	FMOVQ 80(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
-	fmls(4,1,12)
-	FMOVQ 96(R1), F1
-#define DO3(a,b,c,d,e)\
-	FMOVQ a(R1), b\
+#define M5(a,b,c,d,e)\
+	FMOVQ a(R1),b\
 	fmla(c,d,e)
-	DO3(112,F9,9,1,0)
-	DO3(112,F10,10,1,2)
-	DO3(112,F11,11,1,3)
-	DO3(112,F12,12,1,4)
-	DO3(128,F1,1,9,0)
-	DO3(128,F9,9,10,2)
-	DO3(128,F10,10,11,3)
-	DO3(128,F11,11,12,4)
-	DO3(144,F12,12,1,0)
-	DO3(144,F1,1,9,2)
-	DO3(144,F9,9,10,3)
-	DO3(144,F10,10,11,4)
-	DO3(160,F11,11,12,0)
-	DO3(160,F12,12,1,2)
-	DO3(160,F1,1,9,3)
-	DO3(160,F9,9,10,4)
-	DO3(160,F10,10,11,0)
-	DO3(160,F0,0,12,2)
-	DO3(160,F2,2,1,3)
-	DO3(160,F1,1,9,4)
-	fmul(5,5,10)
-	fmul(6,6,0)
-	fmul(7,7,2)
-	fmul(8,8,1)
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 40(R5)
-	FMOVQ F7, 80(R5)
-	FMOVQ F8, 120(R5)
-	ADD $16, R4
-	ADD $16, R7
-	ADD $16, R5
-	SUBS $4, R8
-	BGE loop2
-done2:
-	ADD $4, R8
-	FMOVD 0(R4), F0
-	FMOVD 0(R7), F1
+#define M6(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,0)
+#define M7(a,b,c,d,e)\
+	SUBS $a,R9\
+	BLT b\
+c:\
+	MOVD $10,R8\
+	SUBS $4,R8\
+	BLT d\
+e:\
+	FMOVQ 0(R4),F0\
+	FMOVQ 0(R7),F1\
 	fadd(0,0,1)
-	FMOVD 40(R4), F2
-	fadd(2,2,1)
-	FMOVD 80(R4), F3
-	fadd(3,3,1)
-	FMOVD 120(R4), F4
-	fadd(4,4,1)
-	VLD1R (R6), [V1.S4]
-	DO2(0,4)
-	DO2(2,8)
-	DO2(3,12)
-	fsub(4,4,1)
-	FMOVQ 0(R1), F1
-	fmax(0,1,0)
-	fmax(2,1,2)
-	fmax(3,1,3)
-	fmax(1,1,4)
-	FMOVQ 16(R1), F4
-	fmin(0,4,0)
-	fmin(2,4,2)
-	fmin(3,4,3)
-	fmin(4,4,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F5
-	fmla(5,0,1)
-	FMOVQ 48(R1), F6
-	fmla(6,2,1)
-	FMOVQ 48(R1), F7
-	fmla(7,3,1)
-	FMOVQ 48(R1), F8
-	fmla(8,4,1)
-	FMOVQ 48(R1), F1
-	fsub(9,5,1)
-	shl(5,5,23)
-	fsub(10,6,1)
-	shl(6,6,23)
-	fsub(11,7,1)
-	shl(7,7,23)
-	fsub(1,8,1)
-	shl(8,8,23)
-	FMOVQ 64(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
-	fmls(4,1,12)
-	FMOVQ 80(R1), F12
-	fmls(0,9,12)
-	fmls(2,10,12)
-	fmls(3,11,12)
-	fmls(4,1,12)
-	FMOVQ 96(R1), F1
-	DO3(112,F9,9,1,0)
-	DO3(112,F10,10,1,2)
-	DO3(112,F11,11,1,3)
-	DO3(112,F12,12,1,4)
-	DO3(128,F1,1,9,0)
-	DO3(128,F9,9,10,2)
-	DO3(128,F10,10,11,3)
-	DO3(128,F11,11,12,4)
-	DO3(144,F12,12,1,0)
-	DO3(144,F1,1,9,2)
-	DO3(144,F9,9,10,3)
-	DO3(144,F10,10,11,4)
-	DO3(160,F11,11,12,0)
-	DO3(160,F12,12,1,2)
-	DO3(160,F1,1,9,3)
-	DO3(160,F9,9,10,4)
-	DO3(160,F10,10,11,0)
-	DO3(160,F0,0,12,2)
-	DO3(160,F2,2,1,3)
-	DO3(160,F1,1,9,4)
-	fmul(5,5,10)
-	fmul(6,6,0)
-	fmul(7,7,2)
+#define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M5(a,F9,9,b,c)\
+	M5(a,F10,10,d,e)\
+	M5(f,F11,11,g,h)\
+	M5(f,F12,12,1,i)\
+	M5(a+16,F1,1,9,c)\
+	M5(a+16,F9,9,10,e)\
+	M5(a+16,F10,10,11,h)\
+	M5(a+16,j,k,12,i)\
+	M5(l,m,n,1,c)\
+	M5(l,F1,1,9,e)
+#define M9()\
+	fadd(4,4,1)\
+	M2(R6,0,4)\
+	M2(R3,2,8)\
+	M2(R3,3,12)\
+	VLD1R (R3),[V1.S4]\
+	fsub(4,4,1)\
+	FMOVQ 0(R1),F1\
+	fmax(0,1,0)\
+	fmax(2,1,2)\
+	fmax(3,1,3)\
+	fmax(1,1,4)\
+	FMOVQ 16(R1),F4\
+	fmin(0,4,0)\
+	fmin(2,4,2)\
+	fmin(3,4,3)\
+	fmin(4,4,1)\
+	FMOVQ 32(R1),F1\
+	FMOVQ 48(R1),F5\
+	fmla(5,0,1)\
+	FMOVQ 48(R1),F6\
+	fmla(6,2,1)\
+	FMOVQ 48(R1),F7\
+	fmla(7,3,1)\
+	FMOVQ 48(R1),F8\
+	fmla(8,4,1)\
+	FMOVQ 48(R1),F1\
+	M3(9,5)\
+	M3(10,6)\
+	M3(11,7)\
+	M3(1,8)\
+	M4(64)\
+	M4(80)\
+	FMOVQ 96(R1),F1\
+	M8(112,1,0,1,2,112,1,3,4,F11,11,144,F12,12)\
+	M8(144,10,3,11,4,160,12,0,2,F0,0,160,F2,2)\
+	fmul(5,5,10)\
+	fmul(6,6,0)\
+	fmul(7,7,2)\
 	fmul(8,8,1)
-	FMOVD F5, 0(R5)
-	FMOVD F6, 40(R5)
-	FMOVD F7, 80(R5)
-	FMOVD F8, 120(R5)
-	ADD $128, R4
-	SUB $32, R7
-	ADD $16, R6
-	ADD $128, R5
-	SUBS $4, R9
+#define M10(a,b,c,d)\
+	FMOVQ a,b(R5)\
+	ADD $16,R4\
+	ADD $16,R7\
+	ADD $16,R5\
+	SUBS $4,R8\
+	BGE c\
+d:\
+	ADD $4,R8\
+	FMOVD 0(R4),F0\
+	FMOVD 0(R7),F1\
+	fadd(0,0,1)
+#define M11()\
+	VLD1R (R6),[V1.S4]\
+	fsub(0,0,1)\
+	FMOVQ 0(R1),F1\
+	fmax(1,1,0)\
+	FMOVQ 16(R1),F0\
+	fmin(0,0,1)\
+	FMOVQ 32(R1),F1\
+	FMOVQ 48(R1),F2\
+	fmla(2,0,1)\
+	FMOVQ 48(R1),F1\
+	fsub(1,2,1)\
+	shl(2,2,23)\
+	FMOVQ 64(R1),F3\
+	fmls(0,1,3)\
+	FMOVQ 80(R1),F3\
+	fmls(0,1,3)\
+	FMOVQ 96(R1),F1\
+	M6(112,F3,3,1)\
+	M6(128,F1,1,3)\
+	M6(144,F3,3,1)\
+	M6(160,F1,1,3)\
+	M6(160,F3,3,1)\
+	fmul(2,2,3)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R7
+	MOVD 208(R0),R6
+	MOVD 216(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(40,R4)
+	M1(4,R6)
+	M1(40,R5)
+	MOVD 64(R0),R9
+	M7(4,done1,loop1,done2,loop2)
+	FMOVQ 40(R4),F2
+	fadd(2,2,1)
+	FMOVQ 80(R4),F3
+	fadd(3,3,1)
+	FMOVQ 120(R4),F4
+	M9()
+	FMOVQ F5,0(R5)
+	FMOVQ F6,40(R5)
+	FMOVQ F7,80(R5)
+	M10(F8,120,loop2,done2)
+	FMOVD 40(R4),F2
+	fadd(2,2,1)
+	FMOVD 80(R4),F3
+	fadd(3,3,1)
+	FMOVD 120(R4),F4
+	M9()
+	FMOVD F5,0(R5)
+	FMOVD F6,40(R5)
+	FMOVD F7,80(R5)
+	FMOVD F8,120(R5)
+	ADD $128,R4
+	SUB $32,R7
+	ADD $16,R6
+	ADD $128,R5
+	SUBS $4,R9
 	BGE loop1
 done1:
-	ADD $4, R9
-	SUBS $1, R9
-	BLT done3
-loop3:
-	MOVD $10, R8
-	SUBS $4, R8
-	BLT done4
-loop4:
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R7), F1
-	fadd(0,0,1)
-	VLD1R (R6), [V1.S4]
-	fsub(0,0,1)
-	FMOVQ 0(R1), F1
-	fmax(1,1,0)
-	FMOVQ 16(R1), F0
-	fmin(0,0,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F2
-	fmla(2,0,1)
-	FMOVQ 48(R1), F1
-	fsub(1,2,1)
-	shl(2,2,23)
-	FMOVQ 64(R1), F3
-	fmls(0,1,3)
-	FMOVQ 80(R1), F3
-	fmls(0,1,3)
-	FMOVQ 96(R1), F1
-	FMOVQ 112(R1), F3
-	fmla(3,1,0)
-	FMOVQ 128(R1), F1
-	fmla(1,3,0)
-	FMOVQ 144(R1), F3
-	fmla(3,1,0)
-	FMOVQ 160(R1), F1
-	fmla(1,3,0)
-	FMOVQ 160(R1), F3
-	fmla(3,1,0)
-	fmul(2,2,3)
-	FMOVQ F2, 0(R5)
-	ADD $16, R4
-	ADD $16, R7
-	ADD $16, R5
-	SUBS $4, R8
-	BGE loop4
-done4:
-	ADD $4, R8
-	FMOVD 0(R4), F0
-	FMOVD 0(R7), F1
-	fadd(0,0,1)
-	VLD1R (R6), [V1.S4]
-	fsub(0,0,1)
-	FMOVQ 0(R1), F1
-	fmax(1,1,0)
-	FMOVQ 16(R1), F0
-	fmin(0,0,1)
-	FMOVQ 32(R1), F1
-	FMOVQ 48(R1), F2
-	fmla(2,0,1)
-	FMOVQ 48(R1), F1
-	fsub(1,2,1)
-	shl(2,2,23)
-	FMOVQ 64(R1), F3
-	fmls(0,1,3)
-	FMOVQ 80(R1), F3
-	fmls(0,1,3)
-	FMOVQ 96(R1), F1
-	FMOVQ 112(R1), F3
-	fmla(3,1,0)
-	FMOVQ 128(R1), F1
-	fmla(1,3,0)
-	FMOVQ 144(R1), F3
-	fmla(3,1,0)
-	FMOVQ 160(R1), F1
-	fmla(1,3,0)
-	FMOVQ 160(R1), F3
-	fmla(3,1,0)
-	fmul(2,2,3)
-	FMOVD F2, 0(R5)
-	ADD $8, R4
-	SUB $32, R7
-	ADD $4, R6
-	ADD $8, R5
-	SUBS $1, R9
+	ADD $4,R9
+	M7(1,done3,loop3,done4,loop4)
+	M11()
+	M10(F2,0,loop4,done4)
+	M11()
+	FMOVD F2,0(R5)
+	ADD $8,R4
+	SUB $32,R7
+	ADD $4,R6
+	ADD $8,R5
+	SUBS $1,R9
 	BGE loop3
 done3:
-	ADD $1, R9
-	MSR R2, FPCR
+	ADD $1,R9
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#define DO1(a,b)\
-	DATA map_8bb722_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xc2ae999a)
-	DO1(4,0xc2ae999a)
-	DO1(8,0xc2ae999a)
-	DO1(12,0xc2ae999a)
-	DO1(16,0x42b20000)
-	DO1(20,0x42b20000)
-	DO1(24,0x42b20000)
-	DO1(28,0x42b20000)
-	DO1(32,0x3fb8aa3b)
-	DO1(36,0x3fb8aa3b)
-	DO1(40,0x3fb8aa3b)
-	DO1(44,0x3fb8aa3b)
-	DO1(48,0x4b40007e)
-	DO1(52,0x4b40007e)
-	DO1(56,0x4b40007e)
-	DO1(60,0x4b40007e)
-	DO1(64,0x3f318000)
-	DO1(68,0x3f318000)
-	DO1(72,0x3f318000)
-	DO1(76,0x3f318000)
-	DO1(80,0xb95e8083)
-	DO1(84,0xb95e8083)
-	DO1(88,0xb95e8083)
-	DO1(92,0xb95e8083)
-	DO1(96,0x3c883140)
-	DO1(100,0x3c883140)
-	DO1(104,0x3c883140)
-	DO1(108,0x3c883140)
-	DO1(112,0x3dab94f7)
-	DO1(116,0x3dab94f7)
-	DO1(120,0x3dab94f7)
-	DO1(124,0x3dab94f7)
-	DO1(128,0x3eaaabd7)
-	DO1(132,0x3eaaabd7)
-	DO1(136,0x3eaaabd7)
-	DO1(140,0x3eaaabd7)
-	DO1(144,0x3f7ffefe)
-	DO1(148,0x3f7ffefe)
-	DO1(152,0x3f7ffefe)
-	DO1(156,0x3f7ffefe)
-	DO1(160,0x40000000)
-	DO1(164,0x40000000)
-	DO1(168,0x40000000)
-	DO1(172,0x40000000)
-	GLOBL map_8bb722_NEON_data<>(SB), RODATA|NOPTR, $176
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#define M1(a,b)\
+	DATA map_d920a3_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M2(a+8,c,d,e,f,g)\
+	M2(a+48,h,i,j,k,l)
+	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
+	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
+	GLOBL map_d920a3_NEON_data<>(SB), RODATA|NOPTR, $176
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_f86368_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R7
-	MOVD $40, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $32, R6
+TEXT ·reduce_9a6ddf_NEON(SB), $0-8
+#define M1(a)\
+	FMOVS a(R4),F1\
+	ADD $a+40,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $a+80,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $a+120,R4,R3\
+	VLD1 (R3),V1.S[3]\
+	fadd(0,1,0)
+#define M2(a,b)\
+	VLD1R (a),[V1.S4]\
+	fadd(0,1,0)\
+	ADD $b,R4,R3
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R7
+	MOVD $40,R3
+	MUL R3,R7
+	ADD R7,R4
+	MOVD 0(R0),R7
+	MOVD $4,R3
+	MUL R3,R7
+	ADD R7,R5
+	MOVD 64(R0),R6
+	SUBS $4,R6
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-#define DO1(a,b)\
-	FMOVS a(R4), F8\
-	ADD $a+40, R4, R3\
-	VLD1 (R3), V8.S[1]\
-	ADD $a+80, R4, R3\
-	VLD1 (R3), V8.S[2]\
-	ADD $a+120, R4, R3\
-	VLD1 (R3), V8.S[3]\
-	fadd(b,8,b)
-	DO1(0,0)
-	DO1(160,1)
-	DO1(320,2)
-	DO1(480,3)
-	DO1(640,4)
-	DO1(800,5)
-	DO1(960,6)
-	DO1(1120,7)
-	DO1(4,0)
-	DO1(164,1)
-	DO1(324,2)
-	DO1(484,3)
-	DO1(644,4)
-	DO1(804,5)
-	DO1(964,6)
-	DO1(1124,7)
-	DO1(8,0)
-	DO1(168,1)
-	DO1(328,2)
-	DO1(488,3)
-	DO1(648,4)
-	DO1(808,5)
-	DO1(968,6)
-	DO1(1128,7)
-	DO1(12,0)
-	DO1(172,1)
-	DO1(332,2)
-	DO1(492,3)
-	DO1(652,4)
-	DO1(812,5)
-	DO1(972,6)
-	DO1(1132,7)
-	DO1(16,0)
-	DO1(176,1)
-	DO1(336,2)
-	DO1(496,3)
-	DO1(656,4)
-	DO1(816,5)
-	DO1(976,6)
-	DO1(1136,7)
-	DO1(20,0)
-	DO1(180,1)
-	DO1(340,2)
-	DO1(500,3)
-	DO1(660,4)
-	DO1(820,5)
-	DO1(980,6)
-	DO1(1140,7)
-	DO1(24,0)
-	DO1(184,1)
-	DO1(344,2)
-	DO1(504,3)
-	DO1(664,4)
-	DO1(824,5)
-	DO1(984,6)
-	DO1(1144,7)
-	DO1(28,0)
-	DO1(188,1)
-	DO1(348,2)
-	DO1(508,3)
-	DO1(668,4)
-	DO1(828,5)
-	DO1(988,6)
-	DO1(1148,7)
-	DO1(32,0)
-	DO1(192,1)
-	DO1(352,2)
-	DO1(512,3)
-	DO1(672,4)
-	DO1(832,5)
-	DO1(992,6)
-	DO1(1152,7)
-	DO1(36,0)
-	DO1(196,1)
-	DO1(356,2)
-	DO1(516,3)
-	DO1(676,4)
-	DO1(836,5)
-	DO1(996,6)
-	DO1(1156,7)
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	FMOVQ F3, 48(R5)
-	FMOVQ F4, 64(R5)
-	FMOVQ F5, 80(R5)
-	FMOVQ F6, 96(R5)
-	FMOVQ F7, 112(R5)
-	ADD $1280, R4
-	ADD $128, R5
-	SUBS $32, R6
+	VMOVI $0,V0.B16
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	M1(16)
+	M1(20)
+	M1(24)
+	M1(28)
+	M1(32)
+	M1(36)
+	FMOVQ F0,0(R5)
+	ADD $160,R4
+	ADD $16,R5
+	SUBS $4,R6
 	BGE loop1
 done1:
-	ADD $32, R6
-	SUBS $4, R6
+	ADD $4,R6
+	SUBS $1,R6
 	BLT done2
 loop2:
-	VMOVI $0, V0.B16
-#define DO2(a)\
-	FMOVS a(R4), F1\
-	ADD $a+40, R4, R3\
-	VLD1 (R3), V1.S[1]\
-	ADD $a+80, R4, R3\
-	VLD1 (R3), V1.S[2]\
-	ADD $a+120, R4, R3\
-	VLD1 (R3), V1.S[3]\
+	VMOVI $0,V0.B16
+	M2(R4,4)
+	M2(R3,8)
+	M2(R3,12)
+	M2(R3,16)
+	M2(R3,20)
+	M2(R3,24)
+	M2(R3,28)
+	M2(R3,32)
+	M2(R3,36)
+	VLD1R (R3),[V1.S4]
 	fadd(0,1,0)
-	DO2(0)
-	DO2(4)
-	DO2(8)
-	DO2(12)
-	DO2(16)
-	DO2(20)
-	DO2(24)
-	DO2(28)
-	DO2(32)
-	DO2(36)
-	FMOVQ F0, 0(R5)
-	ADD $160, R4
-	ADD $16, R5
-	SUBS $4, R6
+	FMOVS F0,0(R5)
+	ADD $40,R4
+	ADD $4,R5
+	SUBS $1,R6
 	BGE loop2
 done2:
-	ADD $4, R6
-	SUBS $1, R6
-	BLT done3
-loop3:
-	VMOVI $0, V0.B16
-#define DO3(a,b)\
-	VLD1R (a), [V1.S4]\
-	fadd(0,1,0)\
-	ADD $b, R4, R3
-	DO3(R4,4)
-	DO3(R3,8)
-	DO3(R3,12)
-	DO3(R3,16)
-	DO3(R3,20)
-	DO3(R3,24)
-	DO3(R3,28)
-	DO3(R3,32)
-	DO3(R3,36)
-	VLD1R (R3), [V1.S4]
-	fadd(0,1,0)
-	FMOVS F0, 0(R5)
-	ADD $40, R4
-	ADD $4, R5
-	SUBS $1, R6
-	BGE loop3
-done3:
-	ADD $1, R6
-	MSR R2, FPCR
+	ADD $1,R6
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
+#undef M1
+#undef M2
 
-TEXT ·map_aeca4a_NEON(SB), $0-8
-	MOVD $map_aeca4a_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $16, R6
+TEXT ·map_87770a_NEON(SB), $0-8
+	MOVD $map_87770a_NEON_data<>(SB), R1
+#define M1(a,b,c,d,e,f)\
+	fmul(a,b,2)\
+	fcmgt(c,4,b)\
+	VBSL V7.B16,V6.B16,d.B16\
+	fcmeq(e,7,b)\
+	VBSL V10.B16,V9.B16,f.B16
+#define M2(a,b,c,d,e)\
+	fcmgt(a,4,b)\
+	VBSL c.B16,d.B16,e.B16
+#define M3(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+#define M4(a,b,c,d,e,f)\
+	fcmgt(a,b,c)\
+	VBSL d.B16,e.B16,f.B16
+#define M5(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	FMOVQ 0(R1),a\
+	fmul(b,0,c)\
+	FMOVQ 16(R1),d\
+	fcmgt(b+2,b+1,0)\
+	FMOVQ 32(R1),e\
+	VMOVI $0,f.B16\
+	VBSL f.B16,g.B16,h.B16\
+	fcmeq(i,b+4,0)\
+	FMOVQ 48(R1),j\
+	FMOVQ 64(R1),k\
+	VBSL l.B16,m.B16,n.B16
+#define M6(a,b,c)\
+	sshr(a,a,23)\
+	shl(b,c,23)\
+	scvtf(c,c)
+#define M7(a,b,c,d,e,f)\
+	sub(a,a,b)\
+	fsub(c,c,d)\
+	FMOVQ 96(R1),e\
+	fsub(f,f,f-4)
+#define M8(a,b,c,d,e)\
+	fmul(a,b,c)\
+	FMOVQ d(R1),e
+#define M9(a,b,c,d,e,f,g)\
+	M3(a,F24,24,b,c)\
+	M3(a,F25,25,d,c+2)\
+	M3(e,F26,26,22,f)\
+	M3(a+16,F22,22,23,g)\
+	M3(a+16,F23,23,24,c)
+#define M10()\
+	FMOVQ 112(R1),F2\
+	fadd(3,6,2)\
+	fdiv(6,6,3)\
+	M8(3,6,6,128,F7)
+#define M11()\
+	FMOVQ 144(R1),F8\
+	fmla(8,7,3)\
+	FMOVQ 160(R1),F7\
+	fmla(7,8,3)\
+	FMOVQ 176(R1),F8\
+	fmla(8,7,3)\
+	fmla(2,8,3)\
+	M8(6,6,2,192,F2)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R7
+	MOVD $4,R3
+	MUL R3,R7
+	ADD R7,R4
+	MOVD 0(R0),R7
+	MOVD $4,R3
+	MUL R3,R7
+	ADD R7,R5
+	MOVD 64(R0),R6
+	SUBS $16,R6
 	BLT done1
 loop1:
-	FLDPQ 0(R4), (F0, F1)
-	FMOVQ 0(R1), F2
-	fmul(3,0,2)
-	FMOVQ 16(R1), F4
-	fcmgt(5,4,0)
-	FMOVQ 32(R1), F6
-	VMOVI $0, V7.B16
-	VBSL V7.B16, V6.B16, V5.B16
-	fcmeq(8,7,0)
-	FMOVQ 48(R1), F9
-	FMOVQ 64(R1), F10
-	VBSL V10.B16, V9.B16, V8.B16
+	FLDPQ 0(R4),(F0, F1)
+	M5(F2,3,2,F4,F6,V7,V6,V5,8,F9,F10,V10,V9,V8)
 	fmul(11,1,2)
-	fcmgt(12,4,1)
-	VBSL V7.B16, V6.B16, V12.B16
+	M4(12,4,1,V7,V6,V12)
 	fcmeq(13,7,1)
-	VBSL V10.B16, V9.B16, V13.B16
-	FLDPQ 32(R4), (F14, F15)
-	fmul(16,14,2)
-	fcmgt(17,4,14)
-	VBSL V7.B16, V6.B16, V17.B16
-	fcmeq(18,7,14)
-	VBSL V10.B16, V9.B16, V18.B16
-	fmul(2,15,2)
-	fcmgt(19,4,15)
-	VBSL V7.B16, V6.B16, V19.B16
-	fcmeq(6,7,15)
-	VBSL V10.B16, V9.B16, V6.B16
-	fcmgt(9,4,0)
-	VBSL V0.B16, V3.B16, V9.B16
-	fcmgt(3,4,1)
-	VBSL V1.B16, V11.B16, V3.B16
-	fcmgt(10,4,14)
-	VBSL V14.B16, V16.B16, V10.B16
-	fcmgt(11,4,15)
-	VBSL V15.B16, V2.B16, V11.B16
-	FMOVQ 80(R1), F2
+	VBSL V10.B16,V9.B16,V13.B16
+	FLDPQ 32(R4),(F14, F15)
+	M1(16,14,17,V17,18,V18)
+	M1(2,15,19,V19,6,V6)
+	M2(9,0,V0,V3,V9)
+	M2(3,1,V1,V11,V3)
+	M2(10,14,V14,V16,V10)
+	M2(11,15,V15,V2,V11)
+	FMOVQ 80(R1),F2
 	sub(4,9,2)
 	sub(16,3,2)
 	sub(20,10,2)
@@ -4851,9 +3637,7 @@ loop1:
 	sshr(4,4,23)
 	sshr(16,16,23)
 	sshr(20,20,23)
-	sshr(2,2,23)
-	shl(21,4,23)
-	scvtf(4,4)
+	M6(2,21,4)
 	shl(22,16,23)
 	scvtf(16,16)
 	shl(23,20,23)
@@ -4866,14 +3650,11 @@ loop1:
 	fsub(16,16,12)
 	sub(10,10,23)
 	fsub(20,20,17)
-	sub(11,11,24)
-	fsub(2,2,19)
-	FMOVQ 96(R1), F5
-	fsub(9,9,5)
+	M7(11,24,2,19,F5,9)
 	fsub(3,3,5)
 	fsub(10,10,5)
 	fsub(11,11,5)
-	FMOVQ 112(R1), F5
+	FMOVQ 112(R1),F5
 	fadd(12,9,5)
 	fadd(17,3,5)
 	fadd(19,10,5)
@@ -4885,563 +3666,349 @@ loop1:
 	fmul(12,9,9)
 	fmul(17,3,3)
 	fmul(19,10,10)
-	fmul(21,11,11)
-	FMOVQ 128(R1), F22
-#define DO1(a,b,c,d,e)\
-	FMOVQ a(R1), b\
-	fmla(c,d,e)
-	DO1(144,F23,23,22,12)
-	DO1(144,F24,24,22,17)
-	DO1(144,F25,25,22,19)
-	DO1(144,F26,26,22,21)
-	DO1(160,F22,22,23,12)
-	DO1(160,F23,23,24,17)
-	DO1(160,F24,24,25,19)
-	DO1(160,F25,25,26,21)
-	DO1(176,F26,26,22,12)
-	DO1(176,F22,22,23,17)
-	DO1(176,F23,23,24,19)
-	DO1(176,F24,24,25,21)
-	VMOV V5.B16, V25.B16
+	M8(21,11,11,128,F22)
+	M3(144,F23,23,22,12)
+	M9(144,22,17,22,144,21,12)
+	M9(160,25,19,26,176,12,17)
+	M3(176,F24,24,25,21)
+	VMOV V5.B16,V25.B16
 	fmla(25,26,12)
-	VMOV V5.B16, V12.B16
+	VMOV V5.B16,V12.B16
 	fmla(12,22,17)
-	VMOV V5.B16, V17.B16
+	VMOV V5.B16,V17.B16
 	fmla(17,23,19)
 	fmla(5,24,21)
 	fmul(9,9,25)
 	fmul(3,3,12)
 	fmul(10,10,17)
-	fmul(11,11,5)
-	FMOVQ 192(R1), F5
+	M8(11,11,5,192,F5)
 	fmla(9,4,5)
 	fmla(3,16,5)
 	fmla(10,20,5)
 	fmla(11,2,5)
-	FMOVQ 208(R1), F2
-#define DO2(a,b,c,d,e,f)\
-	fcmgt(a,b,c)\
-	VBSL d.B16, e.B16, f.B16
-	DO2(4,2,0,V0,V9,V4)
-	DO2(5,2,1,V1,V3,V5)
-	DO2(3,2,14,V14,V10,V3)
-	DO2(9,2,15,V15,V11,V9)
-	DO2(2,0,7,V8,V4,V2)
-	DO2(0,1,7,V13,V5,V0)
-	DO2(1,14,7,V18,V3,V1)
-	DO2(3,15,7,V6,V9,V3)
-	FMOVQ F2, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F1, 32(R5)
-	FMOVQ F3, 48(R5)
-	ADD $64, R4
-	ADD $64, R5
-	SUBS $16, R6
+	FMOVQ 208(R1),F2
+	M4(4,2,0,V0,V9,V4)
+	M4(5,2,1,V1,V3,V5)
+	M4(3,2,14,V14,V10,V3)
+	M4(9,2,15,V15,V11,V9)
+	M4(2,0,7,V8,V4,V2)
+	M4(0,1,7,V13,V5,V0)
+	M4(1,14,7,V18,V3,V1)
+	M4(3,15,7,V6,V9,V3)
+	FMOVQ F2,0(R5)
+	FMOVQ F0,16(R5)
+	FMOVQ F1,32(R5)
+	FMOVQ F3,48(R5)
+	ADD $64,R4
+	ADD $64,R5
+	SUBS $16,R6
 	BGE loop1
 done1:
-	ADD $16, R6
-	SUBS $4, R6
+	ADD $16,R6
+	SUBS $4,R6
 	BLT done2
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R1), F1
-	fmul(1,0,1)
-	FMOVQ 16(R1), F2
-	fcmgt(3,2,0)
-	FMOVQ 32(R1), F4
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
-	fcmeq(4,5,0)
-	FMOVQ 48(R1), F6
-	FMOVQ 64(R1), F7
-	VBSL V7.B16, V6.B16, V4.B16
-	fcmgt(6,2,0)
-	VBSL V0.B16, V1.B16, V6.B16
-	FMOVQ 80(R1), F1
+	FMOVQ 0(R4),F0
+	M5(F1,1,1,F2,F4,V5,V4,V3,4,F6,F7,V7,V6,V4)
+	M4(6,2,0,V0,V1,V6)
+	FMOVQ 80(R1),F1
 	sub(1,6,1)
-	sshr(1,1,23)
-	shl(2,1,23)
-	scvtf(1,1)
-	sub(6,6,2)
-	fsub(1,1,3)
-	FMOVQ 96(R1), F2
-	fsub(6,6,2)
-	FMOVQ 112(R1), F2
-	fadd(3,6,2)
-	fdiv(6,6,3)
-	fmul(3,6,6)
-	FMOVQ 128(R1), F7
-	FMOVQ 144(R1), F8
-	fmla(8,7,3)
-	FMOVQ 160(R1), F7
-	fmla(7,8,3)
-	FMOVQ 176(R1), F8
-	fmla(8,7,3)
-	fmla(2,8,3)
-	fmul(6,6,2)
-	FMOVQ 192(R1), F2
+	M6(1,2,1)
+	M7(6,2,1,3,F2,6)
+	M10()
+	M11()
 	fmla(6,1,2)
-	FMOVQ 208(R1), F1
-	fcmgt(2,1,0)
-	VBSL V0.B16, V6.B16, V2.B16
-	fcmgt(1,0,5)
-	VBSL V4.B16, V2.B16, V1.B16
-	FMOVQ F1, 0(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R6
+	FMOVQ 208(R1),F1
+	M4(2,1,0,V0,V6,V2)
+	M4(1,0,5,V4,V2,V1)
+	FMOVQ F1,0(R5)
+	ADD $16,R4
+	ADD $16,R5
+	SUBS $4,R6
 	BGE loop2
 done2:
-	ADD $4, R6
-	SUBS $1, R6
+	ADD $4,R6
+	SUBS $1,R6
 	BLT done3
 loop3:
-	VLD1R (R4), [V0.S4]
-	FMOVQ 0(R1), F1
-	fmul(1,0,1)
-	FMOVQ 16(R1), F2
-	fcmgt(3,2,0)
-	FMOVQ 32(R1), F4
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
-	fcmeq(4,5,0)
-	FMOVQ 48(R1), F6
-	FMOVQ 64(R1), F7
-	VBSL V7.B16, V6.B16, V4.B16
-	fcmgt(6,2,0)
-	VBSL V0.B16, V1.B16, V6.B16
-	FMOVQ 80(R1), F1
+	VLD1R (R4),[V0.S4]
+	M5(F1,1,1,F2,F4,V5,V4,V3,4,F6,F7,V7,V6,V4)
+	M4(6,2,0,V0,V1,V6)
+	FMOVQ 80(R1),F1
 	sub(1,6,1)
-	sshr(1,1,23)
-	shl(2,1,23)
-	scvtf(1,1)
-	sub(6,6,2)
-	fsub(1,1,3)
-	FMOVQ 96(R1), F2
-	fsub(6,6,2)
-	FMOVQ 112(R1), F2
-	fadd(3,6,2)
-	fdiv(6,6,3)
-	fmul(3,6,6)
-	FMOVQ 128(R1), F7
-	FMOVQ 144(R1), F8
-	fmla(8,7,3)
-	FMOVQ 160(R1), F7
-	fmla(7,8,3)
-	FMOVQ 176(R1), F8
-	fmla(8,7,3)
-	fmla(2,8,3)
-	fmul(6,6,2)
-	FMOVQ 192(R1), F2
+	M6(1,2,1)
+	M7(6,2,1,3,F2,6)
+	M10()
+	M11()
 	fmla(6,1,2)
-	FMOVQ 208(R1), F1
-	fcmgt(2,1,0)
-	VBSL V0.B16, V6.B16, V2.B16
-	fcmgt(1,0,5)
-	VBSL V4.B16, V2.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD $4, R4
-	ADD $4, R5
-	SUBS $1, R6
+	FMOVQ 208(R1),F1
+	M4(2,1,0,V0,V6,V2)
+	M4(1,0,5,V4,V2,V1)
+	FMOVS F1,0(R5)
+	ADD $4,R4
+	ADD $4,R5
+	SUBS $1,R6
 	BGE loop3
 done3:
-	ADD $1, R6
-	MSR R2, FPCR
+	ADD $1,R6
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#define DO1(a,b)\
-	DATA map_aeca4a_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x4b000000)
-	DO1(4,0x4b000000)
-	DO1(8,0x4b000000)
-	DO1(12,0x4b000000)
-	DO1(16,0x800000)
-	DO1(20,0x800000)
-	DO1(24,0x800000)
-	DO1(28,0x800000)
-	DO1(32,0x41b80000)
-	DO1(36,0x41b80000)
-	DO1(40,0x41b80000)
-	DO1(44,0x41b80000)
-	DO1(48,0xff800000)
-	DO1(52,0xff800000)
-	DO1(56,0xff800000)
-	DO1(60,0xff800000)
-	DO1(64,0x7fc00000)
-	DO1(68,0x7fc00000)
-	DO1(72,0x7fc00000)
-	DO1(76,0x7fc00000)
-	DO1(80,0x3f3504f3)
-	DO1(84,0x3f3504f3)
-	DO1(88,0x3f3504f3)
-	DO1(92,0x3f3504f3)
-	DO1(96,0x3f800000)
-	DO1(100,0x3f800000)
-	DO1(104,0x3f800000)
-	DO1(108,0x3f800000)
-	DO1(112,0x40000000)
-	DO1(116,0x40000000)
-	DO1(120,0x40000000)
-	DO1(124,0x40000000)
-	DO1(128,0x3e8f7c35)
-	DO1(132,0x3e8f7c35)
-	DO1(136,0x3e8f7c35)
-	DO1(140,0x3e8f7c35)
-	DO1(144,0x3e8f5b09)
-	DO1(148,0x3e8f5b09)
-	DO1(152,0x3e8f5b09)
-	DO1(156,0x3e8f5b09)
-	DO1(160,0x3ecce93e)
-	DO1(164,0x3ecce93e)
-	DO1(168,0x3ecce93e)
-	DO1(172,0x3ecce93e)
-	DO1(176,0x3f2aaa80)
-	DO1(180,0x3f2aaa80)
-	DO1(184,0x3f2aaa80)
-	DO1(188,0x3f2aaa80)
-	DO1(192,0x3f317218)
-	DO1(196,0x3f317218)
-	DO1(200,0x3f317218)
-	DO1(204,0x3f317218)
-	DO1(208,0x7f800000)
-	DO1(212,0x7f800000)
-	DO1(216,0x7f800000)
-	DO1(220,0x7f800000)
-	GLOBL map_aeca4a_NEON_data<>(SB), RODATA|NOPTR, $224
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#define M1(a,b)\
+	DATA map_87770a_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)\
+	M1(a+40,g)\
+	M1(a+44,g)\
+	M1(a+48,h)\
+	M1(a+52,h)
+#define M3(a,b,c,d,e,f,g,h)\
+	M2(a,b,b,c,c,d,d,e)\
+	M2(a+56,e,f,f,g,g,h,h)
+	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
+	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
+	GLOBL map_87770a_NEON_data<>(SB), RODATA|NOPTR, $224
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_8fb93a_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD $0, R6
-	MOVD 136(R0), R7
-	MOVD 144(R0), R4
-	MOVD 152(R0), R5
-	MOVD 160(R0), R8
-	MOVD 168(R0), R9
-	MOVD 176(R0), R10
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a,b)\
-	MOVD 0(R0), R12\
-	MOVD $a, R3\
-	MUL R3, R12\
-	ADD R12, b
-	DO1(4,R7)
-	DO1(40,R4)
-	DO1(4,R8)
-	DO1(4,R9)
-	DO1(4,R10)
-	MOVD 64(R0), R11
-	SUBS $12, R11
+TEXT ·reduce_d3b670_NEON(SB), $0-8
+#define M1(a,b)\
+	MOVD 0(R0),R12\
+	MOVD $a,R3\
+	MUL R3,R12\
+	ADD R12,b
+#define M2(a,b,c,d)\
+	VBSL V7.B16,V1.B16,V6.B16\
+	fadd(0,6,0)\
+	FMOVS a(R4),F1\
+	ADD $a+40,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $a+80,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $a+120,R4,R3\
+	VLD1 (R3),V1.S[3]\
+	ADD $a,R5,R3\
+	VLD1R (R3),[V4.S4]\
+	fadd(1,1,4)\
+	fsub(1,1,2)\
+	fsub(1,1,3)\
+	ADD $a,R6,R3\
+	ASR $2,R3,R3\
+	VDUP R3,b.S4\
+	cmeq(c,5,d)
+#define M3(a,b,c,d)\
+	VBSL V7.B16,V1.B16,V6.B16\
+	fadd(0,6,0)\
+	ADD $a,R4,R3\
+	VLD1R (R3),[V1.S4]\
+	ADD $a,R5,R3\
+	VLD1R (R3),[V4.S4]\
+	fadd(1,1,4)\
+	fsub(1,1,2)\
+	fsub(1,1,3)\
+	ADD $a,R6,R3\
+	ASR $2,R3,R3\
+	VDUP R3,b.S4\
+	cmeq(c,5,d)
+#define M4(a)\
+	M2(a,V4,6,4)\
+	M2(a+4,V4,6,4)\
+	M2(a+8,V4,6,4)\
+	M2(a+12,V4,6,4)
+#define M5(a)\
+	M3(a,V4,6,4)\
+	M3(a+4,V4,6,4)\
+	M3(a+8,V4,6,4)\
+	M3(a+12,V4,6,4)
+	MOVD args+0(FP),R0
+	MOVD $0,R6
+	MOVD 200(R0),R7
+	MOVD 208(R0),R4
+	MOVD 216(R0),R5
+	MOVD 224(R0),R8
+	MOVD 232(R0),R9
+	MOVD 240(R0),R10
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(4,R7)
+	M1(40,R4)
+	M1(4,R8)
+	M1(4,R9)
+	M1(4,R10)
+	MOVD 64(R0),R11
+	SUBS $4,R11
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	FMOVS 0(R4), F6
-	ADD $40, R4, R3
-	VLD1 (R3), V6.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V6.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V6.S[3]
-	VLD1R (R5), [V7.S4]
-	fadd(6,6,7)
-	FMOVQ 0(R8), F8
-	fsub(6,6,8)
-	FMOVQ 0(R9), F9
-	fsub(6,6,9)
-	ASR $2, R6, R3
-	VDUP R3, V10.S4
-	FMOVQ 0(R7), F11
-	cmeq(12,11,10)
-	VMOVI $0, V13.B16
-#define DO2(a,b,c,d,e,f,g,h,i)\
-	VBSL V13.B16, V6.B16, a.B16\
-	fadd(b,c,b)\
-	FMOVS d(R4), F6\
-	ADD $d+40, R4, R3\
-	VLD1 (R3), V6.S[1]\
-	ADD $d+80, R4, R3\
-	VLD1 (R3), V6.S[2]\
-	ADD $d+120, R4, R3\
-	VLD1 (R3), V6.S[3]\
-	fadd(6,6,7)\
-	FMOVQ e(R8), f\
-	fsub(6,6,g)\
-	FMOVQ e(R9), h\
-	fsub(6,6,b+14)\
-	FMOVQ e(R7), i\
-	cmeq(b+16,b+15,10)
-	DO2(V12,0,12,160,16,F12,12,F14,F15)
-	DO2(V16,2,16,320,32,F7,7,F16,F17)
-#define DO3(a,b,c,d,e,f,g)\
-	cmeq(a,b,a-1)\
-	VBSL V13.B16, V6.B16, c.B16\
-	fadd(d,a,d)\
-	FMOVS e(R4), F6\
-	ADD $e+40, R4, R3\
-	VLD1 (R3), V6.S[1]\
-	ADD $e+80, R4, R3\
-	VLD1 (R3), V6.S[2]\
-	ADD $e+120, R4, R3\
-	VLD1 (R3), V6.S[3]\
-	fadd(6,6,10)\
-	fsub(6,6,f)\
-	fsub(6,6,g)
-#define DO4(a,b,c,d,e,f,g,h,i)\
-	VBSL V13.B16, V6.B16, a.B16\
-	fadd(b,c,b)\
-	FMOVS d(R4), F6\
-	ADD $d+40, R4, R3\
-	VLD1 (R3), V6.S[1]\
-	ADD $d+80, R4, R3\
-	VLD1 (R3), V6.S[2]\
-	ADD $d+120, R4, R3\
-	VLD1 (R3), V6.S[3]\
-	ADD $d, R5, R3\
-	VLD1R (R3), [V10.S4]\
-	fadd(6,6,10)\
-	fsub(6,6,8)\
-	fsub(6,6,9)\
-	ADD $d, R6, R3\
-	ASR $2, R3, R3\
-	VDUP R3, e.S4\
-	DO3(f,11,g,h,d+160,12,14)\
-	DO3(f,15,g,h+2,d+320,7,16)\
-	cmeq(i,17,f-1)
-	DO4(V18,4,18,4,V18,19,V19,1,10)
-	DO4(V10,5,10,8,V18,19,V19,0,10)
-	DO4(V10,4,10,12,V18,19,V19,1,10)
-	DO4(V10,5,10,16,V18,19,V19,0,10)
-	DO4(V10,4,10,20,V18,19,V19,1,10)
-	DO4(V10,5,10,24,V18,19,V19,0,10)
-	DO4(V10,4,10,28,V18,19,V19,1,10)
-	DO4(V10,5,10,32,V18,19,V19,0,10)
-	DO4(V10,4,10,36,V8,9,V9,1,7)
-	VBSL V13.B16, V6.B16, V7.B16
-	fadd(5,7,5)
-	fadd(0,0,1)
-	FMOVQ F0, 0(R10)
-	fadd(2,2,3)
-	FMOVQ F2, 16(R10)
-	fadd(4,4,5)
-	FMOVQ F4, 32(R10)
-	ADD $48, R7
-	ADD $480, R4
-	ADD $48, R8
-	ADD $48, R9
-	ADD $48, R10
-	SUBS $12, R11
+	VMOVI $0,V0.B16
+	FMOVS 0(R4),F1
+	ADD $40,R4,R3
+	VLD1 (R3),V1.S[1]
+	ADD $80,R4,R3
+	VLD1 (R3),V1.S[2]
+	ADD $120,R4,R3
+	VLD1 (R3),V1.S[3]
+	VLD1R (R5),[V2.S4]
+	fadd(1,1,2)
+	FMOVQ 0(R8),F2
+	fsub(1,1,2)
+	FMOVQ 0(R9),F3
+	fsub(1,1,3)
+	ASR $2,R6,R3
+	VDUP R3,V4.S4
+	FMOVQ 0(R7),F5
+	cmeq(6,5,4)
+	VMOVI $0,V7.B16
+	M4(4)
+	M4(20)
+	M2(36,V2,3,2)
+	VBSL V7.B16,V1.B16,V3.B16
+	fadd(0,3,0)
+	FMOVQ F0,0(R10)
+	ADD $16,R7
+	ADD $160,R4
+	ADD $16,R8
+	ADD $16,R9
+	ADD $16,R10
+	SUBS $4,R11
 	BGE loop1
 done1:
-	ADD $12, R11
-	SUBS $4, R11
+	ADD $4,R11
+	SUBS $1,R11
 	BLT done2
 loop2:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	FMOVS 0(R4), F2
-	ADD $40, R4, R3
-	VLD1 (R3), V2.S[1]
-	ADD $80, R4, R3
-	VLD1 (R3), V2.S[2]
-	ADD $120, R4, R3
-	VLD1 (R3), V2.S[3]
-	VLD1R (R5), [V3.S4]
-	fadd(2,2,3)
-	FMOVQ 0(R8), F3
-	fsub(2,2,3)
-	FMOVQ 0(R9), F4
-	fsub(2,2,4)
-	ASR $2, R6, R3
-	VDUP R3, V5.S4
-	FMOVQ 0(R7), F6
-	cmeq(7,6,5)
-	VMOVI $0, V8.B16
-#define DO5(a,b,c,d,e)\
-	VBSL V8.B16, V2.B16, V7.B16\
-	fadd(a,7,a)\
-	FMOVS b(R4), F2\
-	ADD $b+40, R4, R3\
-	VLD1 (R3), V2.S[1]\
-	ADD $b+80, R4, R3\
-	VLD1 (R3), V2.S[2]\
-	ADD $b+120, R4, R3\
-	VLD1 (R3), V2.S[3]\
-	ADD $b, R5, R3\
-	VLD1R (R3), [V5.S4]\
-	fadd(2,2,5)\
-	fsub(2,2,3)\
-	fsub(2,2,4)\
-	ADD $b, R6, R3\
-	ASR $2, R3, R3\
-	VDUP R3, c.S4\
-	cmeq(d,6,e)
-	DO5(0,4,V5,7,5)
-	DO5(1,8,V5,7,5)
-	DO5(0,12,V5,7,5)
-	DO5(1,16,V5,7,5)
-	DO5(0,20,V5,7,5)
-	DO5(1,24,V5,7,5)
-	DO5(0,28,V5,7,5)
-	DO5(1,32,V5,7,5)
-	DO5(0,36,V3,4,3)
-	VBSL V8.B16, V2.B16, V4.B16
-	fadd(1,4,1)
-	fadd(0,0,1)
-	FMOVQ F0, 0(R10)
-	ADD $16, R7
-	ADD $160, R4
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	SUBS $4, R11
+	VMOVI $0,V0.B16
+	VLD1R (R4),[V1.S4]
+	VLD1R (R5),[V2.S4]
+	fadd(1,1,2)
+	VLD1R (R8),[V2.S4]
+	fsub(1,1,2)
+	VLD1R (R9),[V3.S4]
+	fsub(1,1,3)
+	ASR $2,R6,R3
+	VDUP R3,V4.S4
+	VLD1R (R7),[V5.S4]
+	cmeq(6,5,4)
+	VMOVI $0,V7.B16
+	M5(4)
+	M5(20)
+	M3(36,V2,3,2)
+	VBSL V7.B16,V1.B16,V3.B16
+	fadd(0,3,0)
+	FMOVS F0,0(R10)
+	ADD $4,R7
+	ADD $40,R4
+	ADD $4,R8
+	ADD $4,R9
+	ADD $4,R10
+	SUBS $1,R11
 	BGE loop2
 done2:
-	ADD $4, R11
-	SUBS $1, R11
-	BLT done3
-loop3:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VLD1R (R4), [V2.S4]
-	VLD1R (R5), [V3.S4]
-	fadd(2,2,3)
-	VLD1R (R8), [V3.S4]
-	fsub(2,2,3)
-	VLD1R (R9), [V4.S4]
-	fsub(2,2,4)
-	ASR $2, R6, R3
-	VDUP R3, V5.S4
-	VLD1R (R7), [V6.S4]
-	cmeq(7,6,5)
-	VMOVI $0, V8.B16
-#define DO6(a,b,c,d,e)\
-	VBSL V8.B16, V2.B16, V7.B16\
-	fadd(a,7,a)\
-	ADD $b, R4, R3\
-	VLD1R (R3), [V2.S4]\
-	ADD $b, R5, R3\
-	VLD1R (R3), [V5.S4]\
-	fadd(2,2,5)\
-	fsub(2,2,3)\
-	fsub(2,2,4)\
-	ADD $b, R6, R3\
-	ASR $2, R3, R3\
-	VDUP R3, c.S4\
-	cmeq(d,6,e)
-	DO6(0,4,V5,7,5)
-	DO6(1,8,V5,7,5)
-	DO6(0,12,V5,7,5)
-	DO6(1,16,V5,7,5)
-	DO6(0,20,V5,7,5)
-	DO6(1,24,V5,7,5)
-	DO6(0,28,V5,7,5)
-	DO6(1,32,V5,7,5)
-	DO6(0,36,V3,4,3)
-	VBSL V8.B16, V2.B16, V4.B16
-	fadd(1,4,1)
-	fadd(0,0,1)
-	FMOVS F0, 0(R10)
-	ADD $4, R7
-	ADD $40, R4
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	SUBS $1, R11
-	BGE loop3
-done3:
-	ADD $1, R11
-	MSR R2, FPCR
+	ADD $1,R11
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
 
-TEXT ·reduce_efac70_NEON(SB), $0-8
-	MOVD $reduce_efac70_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 64(R0), R5
-	SUBS $32, R5
+TEXT ·reduce_b1250f_NEON(SB), $0-8
+	MOVD $reduce_b1250f_NEON_data<>(SB), R1
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b)\
+	fmla(a,b,10)\
+	fmla(a+1,b+1,10)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R4
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	MOVD 64(R0),R5
+	SUBS $32,R5
 	BLT done1
 loop1:
-	FLDPQ 0(R4), (F8, F9)
-	FMOVQ 0(R1), F10
-	FLDPQ 32(R4), (F11, F12)
-	FLDPQ 64(R4), (F13, F14)
-	fmla(0,8,10)
-	fmla(1,9,10)
-	FLDPQ 96(R4), (F8, F9)
-	fmla(2,11,10)
-	fmla(3,12,10)
-	fmla(4,13,10)
-	fmla(5,14,10)
-	fmla(6,8,10)
-	fmla(7,9,10)
-	ADD $128, R4
-	SUBS $32, R5
+	FLDPQ 0(R4),(F8, F9)
+	FMOVQ 0(R1),F10
+	FLDPQ 32(R4),(F11, F12)
+	FLDPQ 64(R4),(F13, F14)
+	M2(0,8)
+	FLDPQ 96(R4),(F8, F9)
+	M2(2,11)
+	M2(4,13)
+	M2(6,8)
+	ADD $128,R4
+	SUBS $32,R5
 	BGE loop1
 done1:
-	ADD $32, R5
-	SUBS $4, R5
+	ADD $32,R5
+	SUBS $4,R5
 	BLT done2
 loop2:
-	FMOVQ 0(R4), F8
-	FMOVQ 0(R1), F9
+	FMOVQ 0(R4),F8
+	FMOVQ 0(R1),F9
 	fmla(0,8,9)
-	ADD $16, R4
-	SUBS $4, R5
+	ADD $16,R4
+	SUBS $4,R5
 	BGE loop2
 done2:
-	ADD $4, R5
-	SUBS $1, R5
+	ADD $4,R5
+	SUBS $1,R5
 	BLT done3
 loop3:
-	FMOVQ 0(R1), F8
-	FMOVS 0(R4), F9
+	FMOVQ 0(R1),F8
+	FMOVS 0(R4),F9
 	fmul_lane(8,8,9,0)
-	FMOVQ 16(R1), F9
-	FMOVQ 32(R1), F10
+	FMOVQ 16(R1),F9
+	FMOVQ 32(R1),F10
 	cmgt(11,10,9)
-	VMOVI $0, V12.B16
-	VBSL V12.B16, V8.B16, V11.B16
+	VMOVI $0,V12.B16
+	VBSL V12.B16,V8.B16,V11.B16
 	fadd(0,11,0)
-	ADD $4, R4
-	SUBS $1, R5
+	ADD $4,R4
+	SUBS $1,R5
 	BGE loop3
 done3:
-	ADD $1, R5
-	MOVD 64(R0), R8
-	MOVD $-4, R3
-	MUL R3, R8
-	ADD R8, R4
+	ADD $1,R5
+	MOVD 64(R0),R8
+	MOVD $-4,R3
+	MUL R3,R8
+	ADD R8,R4
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(4,4,5)
@@ -5455,644 +4022,509 @@ done3:
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	VLD1R (R6), [V1.S4]
+	VLD1R (R6),[V1.S4]
 	fdiv(0,0,1)
-	FMOVS F0, 0(R7)
-	MSR R2, FPCR
+	FMOVS F0,0(R7)
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA reduce_efac70_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xbf800000)
-	DO1(4,0xbf800000)
-	DO1(8,0xbf800000)
-	DO1(12,0xbf800000)
-	DO1(16,0x0)
-	DO1(20,0x1)
-	DO1(24,0x2)
-	DO1(28,0x3)
-	DO1(32,0x1)
-	DO1(36,0x1)
-	DO1(40,0x1)
-	DO1(44,0x1)
-	GLOBL reduce_efac70_NEON_data<>(SB), RODATA|NOPTR, $48
-#undef DO1
+#undef M1
+#undef M2
+#define M1(a,b)\
+	DATA reduce_b1250f_NEON_data<>+a(SB)/4, $b
+	M1(0,0xbf800000)
+	M1(4,0xbf800000)
+	M1(8,0xbf800000)
+	M1(12,0xbf800000)
+	M1(16,0x0)
+	M1(20,0x1)
+	M1(24,0x2)
+	M1(28,0x3)
+	M1(32,0x1)
+	M1(36,0x1)
+	M1(40,0x1)
+	M1(44,0x1)
+	GLOBL reduce_b1250f_NEON_data<>(SB), RODATA|NOPTR, $48
+#undef M1
 
-TEXT ·map_b25554_NEON(SB), $0-8
-	MOVD $map_b25554_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	FMOVQ 0(R1), F0
-	VLD1R (R4), [V1.S4]
+TEXT ·map_2b0baf_NEON(SB), $0-8
+	MOVD $map_2b0baf_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	FMOVQ 0(R1),F0
+	VLD1R (R4),[V1.S4]
 	fdiv(0,0,1)
-	FMOVS F0, 0(R5)
-	MSR R2, FPCR
+	FMOVS F0,0(R5)
+	MSR R2,FPCR
 	RET
-	DATA map_b25554_NEON_data<>+0(SB)/4, $0x3f800000
-	DATA map_b25554_NEON_data<>+4(SB)/4, $0x3f800000
-	DATA map_b25554_NEON_data<>+8(SB)/4, $0x3f800000
-	DATA map_b25554_NEON_data<>+12(SB)/4, $0x3f800000
-	GLOBL map_b25554_NEON_data<>(SB), RODATA|NOPTR, $16
+#define M1(a)\
+	DATA map_2b0baf_NEON_data<>+a(SB)/4, $0x3f800000
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_2b0baf_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_24a416_NEON(SB), $0-8
-	MOVD $map_24a416_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD $0, R8
-	MOVD 152(R0), R7
-	MOVD 160(R0), R9
-	MOVD 168(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a,b)\
-	MOVD 0(R0), R12\
-	MOVD $a, R3\
-	MUL R3, R12\
-	ADD R12, b
-	DO1(40,R4)
-	DO1(4,R6)
-	DO1(4,R7)
-	DO1(40,R5)
-	MOVD 64(R0), R11
-	SUBS $4, R11
-	BLT done1
-loop1:
-	MOVD $10, R10
-	SUBS $4, R10
-	BLT done2
-loop2:
-	FMOVQ 0(R4), F0
-	VLD1R (R6), [V1.S4]
-	fdiv(0,0,1)
-	ASR $2, R8, R3
-	VDUP R3, V1.S4
-#define DO2(a,b,c,d,e,f)\
-	FMOVQ 0(R1), a\
+TEXT ·map_52c813_NEON(SB), $0-8
+	MOVD $map_52c813_NEON_data<>(SB), R1
+#define M1(a,b)\
+	MOVD 0(R0),R12\
+	MOVD $a,R3\
+	MUL R3,R12\
+	ADD R12,b
+#define M2(a,b,c,d,e,f)\
+	FMOVQ 0(R1),a\
 	add(b,1,b)\
-	FMOVQ c(R4), d\
-	ADD $e, R6, R3\
-	VLD1R (R3), [f.S4]\
+	FMOVQ c(R4),d\
+	ADD $e,R6,R3\
+	VLD1R (R3),[f.S4]\
 	fdiv(b+1,b+1,b+2)
-	DO2(F2,2,40,F3,4,V4)
-	DO2(F4,4,80,F5,8,V6)
-	DO2(F6,6,120,F7,12,V8)
-	FMOVQ 0(R1), F8
-	add(1,1,8)
-	VLD1R (R7), [V8.S4]
-	cmeq(9,8,2)
-	FMOVQ 16(R1), F10
-	VMOVI $0, V11.B16
-#define DO3(a,b,c,d)\
-	VBSL V11.B16, V10.B16, a.B16\
-	ADD $b, R7, R3\
-	VLD1R (R3), [V2.S4]\
+#define M3(a,b,c,d)\
+	VBSL V11.B16,V10.B16,a.B16\
+	ADD $b,R7,R3\
+	VLD1R (R3),[V2.S4]\
 	cmeq(c,2,d)
-	DO3(V9,4,8,4)
-	DO3(V8,8,4,6)
-	DO3(V4,12,6,1)
-	VBSL V11.B16, V10.B16, V6.B16
-	fsub(0,0,9)
-	fsub(3,3,8)
-	fsub(5,5,4)
-	fsub(7,7,6)
-	FMOVS 0(R9), F1
-	fmul_lane(0,0,1,0)
-	fmul_lane(3,3,1,0)
-	fmul_lane(5,5,1,0)
-	fmul_lane(7,7,1,0)
-	FMOVQ F0, 0(R5)
-	FMOVQ F3, 40(R5)
-	FMOVQ F5, 80(R5)
-	FMOVQ F7, 120(R5)
-	ADD $16, R4
-	ADD $16, R8
-	ADD $16, R5
-	SUBS $4, R10
-	BGE loop2
-done2:
-	ADD $4, R10
-	FMOVD 0(R4), F0
-	VLD1R (R6), [V1.S4]
-	fdiv(0,0,1)
-	ASR $2, R8, R3
-	VDUP R3, V1.S4
-#define DO4(a,b,c,d,e,f)\
-	FMOVQ 0(R1), a\
+#define M4(a,b,c,d,e,f)\
+	FMOVQ 0(R1),a\
 	add(b,1,b)\
-	FMOVD c(R4), d\
-	ADD $e, R6, R3\
-	VLD1R (R3), [f.S4]\
+	FMOVD c(R4),d\
+	ADD $e,R6,R3\
+	VLD1R (R3),[f.S4]\
 	fdiv(b+1,b+1,b+2)
-	DO4(F2,2,40,F3,4,V4)
-	DO4(F4,4,80,F5,8,V6)
-	DO4(F6,6,120,F7,12,V8)
-	FMOVQ 0(R1), F8
-	add(1,1,8)
-	VLD1R (R7), [V8.S4]
-	cmeq(9,8,2)
-	FMOVQ 16(R1), F10
-	VMOVI $0, V11.B16
-	DO3(V9,4,8,4)
-	DO3(V8,8,4,6)
-	DO3(V4,12,6,1)
-	VBSL V11.B16, V10.B16, V6.B16
-	fsub(0,0,9)
-	fsub(3,3,8)
-	fsub(5,5,4)
-	fsub(7,7,6)
-	FMOVS 0(R9), F1
-	fmul_lane(0,0,1,0)
-	fmul_lane(3,3,1,0)
-	fmul_lane(5,5,1,0)
+#define M5(a,b,c,d,e)\
+	SUBS $a,R11\
+	BLT b\
+c:\
+	MOVD $10,R10\
+	SUBS $4,R10\
+	BLT d\
+e:\
+	FMOVQ 0(R4),F0\
+	VLD1R (R6),[V1.S4]\
+	fdiv(0,0,1)\
+	ASR $2,R8,R3\
+	VDUP R3,V1.S4
+#define M6()\
+	FMOVQ 0(R1),F8\
+	add(1,1,8)\
+	VLD1R (R7),[V8.S4]\
+	cmeq(9,8,2)\
+	FMOVQ 16(R1),F10\
+	VMOVI $0,V11.B16\
+	M3(V9,4,8,4)\
+	M3(V8,8,4,6)\
+	M3(V4,12,6,1)\
+	VBSL V11.B16,V10.B16,V6.B16\
+	fsub(0,0,9)\
+	fsub(3,3,8)\
+	fsub(5,5,4)\
+	fsub(7,7,6)\
+	FMOVS 0(R9),F1\
+	fmul_lane(0,0,1,0)\
+	fmul_lane(3,3,1,0)\
+	fmul_lane(5,5,1,0)\
 	fmul_lane(7,7,1,0)
-	FMOVD F0, 0(R5)
-	FMOVD F3, 40(R5)
-	FMOVD F5, 80(R5)
-	FMOVD F7, 120(R5)
-	ADD $128, R4
-	ADD $16, R6
-	SUB $32, R8
-	ADD $16, R7
-	ADD $128, R5
-	SUBS $4, R11
-	BGE loop1
-done1:
-	ADD $4, R11
-	SUBS $1, R11
-	BLT done3
-loop3:
-	MOVD $10, R10
-	SUBS $4, R10
-	BLT done4
-loop4:
-	FMOVQ 0(R4), F0
-	VLD1R (R6), [V1.S4]
-	fdiv(0,0,1)
-	ASR $2, R8, R3
-	VDUP R3, V1.S4
-	FMOVQ 0(R1), F2
-	add(1,1,2)
-	VLD1R (R7), [V2.S4]
-	cmeq(3,2,1)
-	FMOVQ 16(R1), F4
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
-	fsub(0,0,3)
-	FMOVS 0(R9), F1
+#define M7(a,b,c,d)\
+	FMOVQ a,b(R5)\
+	ADD $16,R4\
+	ADD $16,R8\
+	ADD $16,R5\
+	SUBS $4,R10\
+	BGE c\
+d:\
+	ADD $4,R10\
+	FMOVD 0(R4),F0\
+	VLD1R (R6),[V1.S4]\
+	fdiv(0,0,1)\
+	ASR $2,R8,R3\
+	VDUP R3,V1.S4
+#define M8(a,b,c,d,e,f)\
+	FMOVD a,b(R5)\
+	ADD $b+8,R4\
+	ADD $c,R6\
+	SUB $32,R8\
+	ADD $c,R7\
+	ADD $b+8,R5\
+	SUBS $d,R11\
+	BGE e\
+f:\
+	ADD $d,R11
+#define M9()\
+	FMOVQ 0(R1),F2\
+	add(1,1,2)\
+	VLD1R (R7),[V2.S4]\
+	cmeq(3,2,1)\
+	FMOVQ 16(R1),F4\
+	VMOVI $0,V5.B16\
+	VBSL V5.B16,V4.B16,V3.B16\
+	fsub(0,0,3)\
+	FMOVS 0(R9),F1\
 	fmul_lane(0,0,1,0)
-	FMOVQ F0, 0(R5)
-	ADD $16, R4
-	ADD $16, R8
-	ADD $16, R5
-	SUBS $4, R10
-	BGE loop4
-done4:
-	ADD $4, R10
-	FMOVD 0(R4), F0
-	VLD1R (R6), [V1.S4]
-	fdiv(0,0,1)
-	ASR $2, R8, R3
-	VDUP R3, V1.S4
-	FMOVQ 0(R1), F2
-	add(1,1,2)
-	VLD1R (R7), [V2.S4]
-	cmeq(3,2,1)
-	FMOVQ 16(R1), F4
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
-	fsub(0,0,3)
-	FMOVS 0(R9), F1
-	fmul_lane(0,0,1,0)
-	FMOVD F0, 0(R5)
-	ADD $8, R4
-	ADD $4, R6
-	SUB $32, R8
-	ADD $4, R7
-	ADD $8, R5
-	SUBS $1, R11
-	BGE loop3
-done3:
-	ADD $1, R11
-	MSR R2, FPCR
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD $0,R8
+	MOVD 216(R0),R7
+	MOVD 224(R0),R9
+	MOVD 232(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(40,R4)
+	M1(4,R6)
+	M1(4,R7)
+	M1(40,R5)
+	MOVD 64(R0),R11
+	M5(4,done1,loop1,done2,loop2)
+	M2(F2,2,40,F3,4,V4)
+	M2(F4,4,80,F5,8,V6)
+	M2(F6,6,120,F7,12,V8)
+	M6()
+	FMOVQ F0,0(R5)
+	FMOVQ F3,40(R5)
+	FMOVQ F5,80(R5)
+	M7(F7,120,loop2,done2)
+	M4(F2,2,40,F3,4,V4)
+	M4(F4,4,80,F5,8,V6)
+	M4(F6,6,120,F7,12,V8)
+	M6()
+	FMOVD F0,0(R5)
+	FMOVD F3,40(R5)
+	FMOVD F5,80(R5)
+	M8(F7,120,16,4,loop1,done1)
+	M5(1,done3,loop3,done4,loop4)
+	M9()
+	M7(F0,0,loop4,done4)
+	M9()
+	M8(F0,0,4,1,loop3,done3)
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#define DO1(a,b)\
-	DATA map_24a416_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x0)
-	DO1(4,0x1)
-	DO1(8,0x2)
-	DO1(12,0x3)
-	DO1(16,0x3f800000)
-	DO1(20,0x3f800000)
-	DO1(24,0x3f800000)
-	DO1(28,0x3f800000)
-	GLOBL map_24a416_NEON_data<>(SB), RODATA|NOPTR, $32
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#define M1(a,b)\
+	DATA map_52c813_NEON_data<>+a(SB)/4, $b
+	M1(0,0x0)
+	M1(4,0x1)
+	M1(8,0x2)
+	M1(12,0x3)
+	M1(16,0x3f800000)
+	M1(20,0x3f800000)
+	M1(24,0x3f800000)
+	M1(28,0x3f800000)
+	GLOBL map_52c813_NEON_data<>(SB), RODATA|NOPTR, $32
+#undef M1
 
-TEXT ·map_fced0b_NEON(SB), $0-8
-	MOVD $map_fced0b_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	VLD1R (R5), [V0.S4]
+TEXT ·map_f30fef_NEON(SB), $0-8
+	MOVD $map_f30fef_NEON_data<>(SB), R1
+#define M1(a,b,c,d,e,f,g,h,i,j,k,l)\
+	FMOVQ a(R1),b\
+	fmla(c,d,0)\
+	FMOVQ a+16(R1),e\
+	fmla(d,f,0)\
+	FMOVQ a+32(R1),g\
+	fmls(1,13,f)\
+	FMOVQ a(R1),h\
+	fmla(i,d+5,4)\
+	FMOVQ a+16(R1),j\
+	fmla(k,l,4)\
+	fmls(5,12,f)
+#define M2(a,b,c,d,e)\
+	fmul(a,b,c)\
+	FMOVQ d(R1),e
+#define M3(a,b,c,d,e,f)\
+	FMOVQ a(R1),b\
+	FMOVQ a+16(R1),c\
+	fmla(d,e,f)
+#define M4(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MOVD 216(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	VLD1R (R5),[V0.S4]
 	scvtf(0,0)
-	FMOVQ 0(R1), F1
-	fmul(1,0,1)
-	FMOVQ 16(R1), F2
-	fmul(0,0,2)
-	FMOVQ 32(R1), F2
-	fmul(3,1,2)
-	FMOVQ 48(R1), F4
+	FMOVQ 0(R1),F1
+	M2(1,0,1,16,F2)
+	M2(0,0,2,32,F2)
+	M2(3,1,2,48,F4)
 	fmax(1,4,1)
 	fmul(2,0,2)
 	fmax(4,4,0)
-	fmul(0,3,3)
-	FMOVQ 64(R1), F5
+	M2(0,3,3,64,F5)
 	fmin(1,5,1)
 	fmul(6,2,2)
 	fmin(5,5,4)
-	FMOVQ 80(R1), F4
+	FMOVQ 80(R1),F4
 	fmin(0,4,0)
-	FMOVQ 96(R1), F7
-	FMOVQ 112(R1), F8
-	fmla(8,1,7)
+	M3(96,F7,F8,8,1,7)
 	fmin(4,4,6)
-	FMOVQ 112(R1), F6
+	FMOVQ 112(R1),F6
 	fmla(6,5,7)
-	FMOVQ 128(R1), F7
-	FMOVQ 144(R1), F9
-	fmla(9,7,0)
-	FMOVQ 160(R1), F10
-	FMOVQ 176(R1), F11
-	fmla(11,10,0)
-	FMOVQ 112(R1), F12
+	M3(128,F7,F9,9,7,0)
+	M3(160,F10,F11,11,10,0)
+	FMOVQ 112(R1),F12
 	fsub(13,8,12)
 	shl(8,8,23)
-	FMOVQ 144(R1), F14
+	FMOVQ 144(R1),F14
 	fmla(14,7,4)
-	FMOVQ 176(R1), F7
-	fmla(7,10,4)
+	M4(176,F7,7,10,4)
 	fsub(12,6,12)
 	shl(6,6,23)
-#define DO1(a,b,c,d,e,f,g,h,i,j,k,l)\
-	FMOVQ a(R1), b\
-	fmla(c,d,0)\
-	FMOVQ a+16(R1), e\
-	fmla(d,f,0)\
-	FMOVQ a+32(R1), g\
-	fmls(1,13,f)\
-	FMOVQ a(R1), h\
-	fmla(i,d+5,4)\
-	FMOVQ a+16(R1), j\
-	fmla(k,l,4)\
-	fmls(5,12,f)
-	DO1(192,F10,10,9,F9,11,F11,F15,15,F14,14,7)
-	DO1(240,F7,7,10,F10,9,F9,F11,11,F13,13,14)
-	FMOVQ 288(R1), F9
-	fmla(9,7,0)
-	FMOVQ 288(R1), F7
-	fmla(7,10,0)
-	FMOVQ 304(R1), F0
-	FMOVQ 320(R1), F10
-	fmla(10,0,1)
-	FMOVQ 288(R1), F12
-	fmla(12,11,4)
-	FMOVQ 288(R1), F11
-	fmla(11,13,4)
-	FMOVQ 320(R1), F4
-	fmla(4,0,5)
-	fmul(3,3,9)
-	FMOVQ 336(R1), F0
+	M1(192,F10,10,9,F9,11,F11,F15,15,F14,14,7)
+	M1(240,F7,7,10,F10,9,F9,F11,11,F13,13,14)
+	M4(288,F9,9,7,0)
+	M4(288,F7,7,10,0)
+	M3(304,F0,F10,10,0,1)
+	M4(288,F12,12,11,4)
+	M4(288,F11,11,13,4)
+	M4(320,F4,4,0,5)
+	M2(3,3,9,336,F0)
 	fmla(0,10,1)
-	fmul(2,2,12)
-	FMOVQ 336(R1), F9
+	M2(2,2,12,336,F9)
 	fmla(9,4,5)
 	fdiv(3,3,7)
-	FMOVQ 352(R1), F4
-	fmla(4,0,1)
+	M4(352,F4,4,0,1)
 	fdiv(2,2,11)
-	FMOVQ 352(R1), F0
-	fmla(0,9,5)
-	FMOVQ 368(R1), F7
+	M4(352,F0,0,9,5)
+	FMOVQ 368(R1),F7
 	fmax(3,7,3)
-	FMOVQ 384(R1), F9
-	fmla(9,4,1)
+	M4(384,F9,9,4,1)
 	fmax(7,7,2)
-	FMOVQ 384(R1), F2
-	fmla(2,0,5)
-	FMOVQ 288(R1), F0
+	M4(384,F2,2,0,5)
+	FMOVQ 288(R1),F0
 	fmin(3,0,3)
-	FMOVQ 384(R1), F4
-	fmla(4,9,1)
+	M4(384,F4,4,9,1)
 	fmin(7,0,7)
-	FMOVQ 384(R1), F1
-	fmla(1,2,5)
-	VMOV V0.B16, V2.B16
+	M4(384,F1,1,2,5)
+	VMOV V0.B16,V2.B16
 	fmla(2,8,4)
 	fmla(0,6,1)
 	fmul(3,3,2)
 	fmul(7,7,0)
 	fsqrt(3,3)
-	FMOVS 0(R4), F0
+	FMOVS 0(R4),F0
 	fmul_lane(0,3,0,0)
-	FMOVQ 400(R1), F1
+	FMOVQ 400(R1),F1
 	fmul(3,3,1)
 	fdiv(0,0,7)
-	FMOVS F0, 0(R6)
-	FMOVS F3, 0(R7)
-	MSR R2, FPCR
+	FMOVS F0,0(R6)
+	FMOVS F3,0(R7)
+	MSR R2,FPCR
 	RET
-#undef DO1
-#define DO1(a,b)\
-	DATA map_fced0b_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xba832338)
-	DO1(4,0xba832338)
-	DO1(8,0xba832338)
-	DO1(12,0xba832338)
-	DO1(16,0xbdd7c741)
-	DO1(20,0xbdd7c741)
-	DO1(24,0xbdd7c741)
-	DO1(28,0xbdd7c741)
-	DO1(32,0xbf000000)
-	DO1(36,0xbf000000)
-	DO1(40,0xbf000000)
-	DO1(44,0xbf000000)
-	DO1(48,0xc2ae999a)
-	DO1(52,0xc2ae999a)
-	DO1(56,0xc2ae999a)
-	DO1(60,0xc2ae999a)
-	DO1(64,0x42b20000)
-	DO1(68,0x42b20000)
-	DO1(72,0x42b20000)
-	DO1(76,0x42b20000)
-	DO1(80,0x42a20000)
-	DO1(84,0x42a20000)
-	DO1(88,0x42a20000)
-	DO1(92,0x42a20000)
-	DO1(96,0x3fb8aa3b)
-	DO1(100,0x3fb8aa3b)
-	DO1(104,0x3fb8aa3b)
-	DO1(108,0x3fb8aa3b)
-	DO1(112,0x4b40007e)
-	DO1(116,0x4b40007e)
-	DO1(120,0x4b40007e)
-	DO1(124,0x4b40007e)
-	DO1(128,0x32656e73)
-	DO1(132,0x32656e73)
-	DO1(136,0x32656e73)
-	DO1(140,0x32656e73)
-	DO1(144,0x37ace1ae)
-	DO1(148,0x37ace1ae)
-	DO1(152,0x37ace1ae)
-	DO1(156,0x37ace1ae)
-	DO1(160,0x3550c01f)
-	DO1(164,0x3550c01f)
-	DO1(168,0x3550c01f)
-	DO1(172,0x3550c01f)
-	DO1(176,0x39ac430d)
-	DO1(180,0x39ac430d)
-	DO1(184,0x39ac430d)
-	DO1(188,0x39ac430d)
-	DO1(192,0x3b65163e)
-	DO1(196,0x3b65163e)
-	DO1(200,0x3b65163e)
-	DO1(204,0x3b65163e)
-	DO1(208,0x3cd3fbf8)
-	DO1(212,0x3cd3fbf8)
-	DO1(216,0x3cd3fbf8)
-	DO1(220,0x3cd3fbf8)
-	DO1(224,0x3f318000)
-	DO1(228,0x3f318000)
-	DO1(232,0x3f318000)
-	DO1(236,0x3f318000)
-	DO1(240,0x3e09058f)
-	DO1(244,0x3e09058f)
-	DO1(248,0x3e09058f)
-	DO1(252,0x3e09058f)
-	DO1(256,0x3eef2d6c)
-	DO1(260,0x3eef2d6c)
-	DO1(264,0x3eef2d6c)
-	DO1(268,0x3eef2d6c)
-	DO1(272,0xb95e8083)
-	DO1(276,0xb95e8083)
-	DO1(280,0xb95e8083)
-	DO1(284,0xb95e8083)
-	DO1(288,0x3f800000)
-	DO1(292,0x3f800000)
-	DO1(296,0x3f800000)
-	DO1(300,0x3f800000)
-	DO1(304,0x3c883140)
-	DO1(308,0x3c883140)
-	DO1(312,0x3c883140)
-	DO1(316,0x3c883140)
-	DO1(320,0x3dab94f7)
-	DO1(324,0x3dab94f7)
-	DO1(328,0x3dab94f7)
-	DO1(332,0x3dab94f7)
-	DO1(336,0x3eaaabd7)
-	DO1(340,0x3eaaabd7)
-	DO1(344,0x3eaaabd7)
-	DO1(348,0x3eaaabd7)
-	DO1(352,0x3f7ffefe)
-	DO1(356,0x3f7ffefe)
-	DO1(360,0x3f7ffefe)
-	DO1(364,0x3f7ffefe)
-	DO1(368,0xbf800000)
-	DO1(372,0xbf800000)
-	DO1(376,0xbf800000)
-	DO1(380,0xbf800000)
-	DO1(384,0x40000000)
-	DO1(388,0x40000000)
-	DO1(392,0x40000000)
-	DO1(396,0x40000000)
-	DO1(400,0x322bcc77)
-	DO1(404,0x322bcc77)
-	DO1(408,0x322bcc77)
-	DO1(412,0x322bcc77)
-	GLOBL map_fced0b_NEON_data<>(SB), RODATA|NOPTR, $416
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#define M1(a,b)\
+	DATA map_f30fef_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h)\
+	M1(a,b)\
+	M1(a+4,c)\
+	M1(a+8,c)\
+	M1(a+12,d)\
+	M1(a+16,d)\
+	M1(a+20,e)\
+	M1(a+24,e)\
+	M1(a+28,f)\
+	M1(a+32,f)\
+	M1(a+36,g)\
+	M1(a+40,g)\
+	M1(a+44,h)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M1(a,b)\
+	M2(a+4,b,c,d,e,f,g,h)\
+	M2(a+52,h,i,j,k,l,m,n)\
+	M1(a+100,n)
+#define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M3(a,b,b,c,c,d,d,e,e,f,f,g,g,h)\
+	M3(a+104,h,i,i,j,j,k,k,l,l,m,m,n,n)
+	M4(0,0xba832338,0xbdd7c741,0xbf000000,0xc2ae999a,0x42b20000,0x42a20000,0x3fb8aa3b,0x4b40007e,0x32656e73,0x37ace1ae,0x3550c01f,0x39ac430d,0x3b65163e)
+	M4(208,0x3cd3fbf8,0x3f318000,0x3e09058f,0x3eef2d6c,0xb95e8083,0x3f800000,0x3c883140,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0xbf800000,0x40000000,0x322bcc77)
+	GLOBL map_f30fef_NEON_data<>(SB), RODATA|NOPTR, $416
+#undef M1
+#undef M2
+#undef M3
+#undef M4
 
-TEXT ·reduce_8bbc10_NEON(SB), $0-8
-	MOVD $reduce_8bbc10_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R6
-	MOVD 136(R0), R4
-	MOVD 144(R0), R7
-	MOVD 152(R0), R8
-	MOVD 160(R0), R9
-	MOVD 168(R0), R10
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R11
-	MOVD $40, R3
-	MUL R3, R11
-	ADD R11, R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	MOVD 64(R0), R5
-	SUBS $8, R5
-	BLT done1
-loop1:
-	FLDPQ 0(R4), (F6, F7)
-	fadd(0,6,0)
-	fadd(2,7,2)
-	FMOVD 32(R4), F6
-	fadd(4,6,4)
-	ADD $40, R4, R26
-#define DO1(a,b,c,d)\
-	FLDPQ a(b), (F6, F7)\
+TEXT ·reduce_c51b77_NEON(SB), $0-8
+	MOVD $reduce_c51b77_NEON_data<>(SB), R1
+#define M1(a,b,c,d)\
+	FLDPQ a(b),(F6, F7)\
 	fadd(c,6,c)\
 	fadd(c+2,7,c+2)\
-	FMOVD d(R4), F6\
+	FMOVD d(R4),F6\
 	fadd(c+4,6,c+4)
-	DO1(0,R26,1,72)
-	DO1(80,R4,0,112)
-	DO1(80,R26,1,152)
-	DO1(160,R4,0,192)
-	DO1(160,R26,1,232)
-	DO1(240,R4,0,272)
-	DO1(240,R26,1,312)
-	ADD $320, R4
-	SUBS $8, R5
+#define M2(a,b,c)\
+	SUBS $a,R5\
+	BLT b\
+c:\
+	FLDPQ 0(R4),(F6, F7)\
+	fadd(0,6,0)\
+	fadd(2,7,2)\
+	FMOVD 32(R4),F6\
+	fadd(4,6,4)
+#define M3(a,b,c,d,e,f,g,h,i)\
+	fadd(a,a,13)\
+	fdiv(b,b,a)\
+	FMOVQ c(R8),d\
+	fsub(a,a,b)\
+	FMOVQ e,c(R6)\
+	FMOVQ f,c(R7)\
+	FMOVQ d,c(R8)\
+	fadd(g,g,g+1)\
+	fmul(h,g,1)\
+	fmul(i,g,7)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R6
+	MOVD 200(R0),R4
+	MOVD 208(R0),R7
+	MOVD 216(R0),R8
+	MOVD 224(R0),R9
+	MOVD 232(R0),R10
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R11
+	MOVD $40,R3
+	MUL R3,R11
+	ADD R11,R4
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	VMOVI $0,V4.B16
+	VMOVI $0,V5.B16
+	MOVD 64(R0),R5
+	M2(8,done1,loop1)
+	ADD $40,R4,R26
+	M1(0,R26,1,72)
+	M1(80,R4,0,112)
+	M1(80,R26,1,152)
+	M1(160,R4,0,192)
+	M1(160,R26,1,232)
+	M1(240,R4,0,272)
+	M1(240,R26,1,312)
+	ADD $320,R4
+	SUBS $8,R5
 	BGE loop1
 done1:
-	ADD $8, R5
-	SUBS $1, R5
-	BLT done2
-loop2:
-	FLDPQ 0(R4), (F6, F7)
-	fadd(0,6,0)
-	fadd(2,7,2)
-	FMOVD 32(R4), F6
-	fadd(4,6,4)
-	ADD $40, R4
-	SUBS $1, R5
+	ADD $8,R5
+	M2(1,done2,loop2)
+	ADD $40,R4
+	SUBS $1,R5
 	BGE loop2
 done2:
-	ADD $1, R5
-	MOVD 64(R0), R26
-	MOVD $-40, R3
-	MUL R3, R26
-	ADD R26, R4
+	ADD $1,R5
+	MOVD 64(R0),R26
+	MOVD $-40,R3
+	MUL R3,R26
+	ADD R26,R4
 	fadd(0,0,1)
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R1),F1
 	fmul(6,0,1)
-	FMOVQ 16(R1), F7
+	FMOVQ 16(R1),F7
 	fmul(8,0,7)
-	FMOVQ 0(R6), F9
-	FMOVQ 32(R1), F10
+	FMOVQ 0(R6),F9
+	FMOVQ 32(R1),F10
 	fmla(6,9,10)
 	fmul(8,8,0)
-	FMOVQ 0(R7), F0
-	FMOVQ 48(R1), F9
+	FMOVQ 0(R7),F0
+	FMOVQ 48(R1),F9
 	fmla(8,0,9)
-	FMOVS 0(R9), F0
+	FMOVS 0(R9),F0
 	fmul_lane(11,6,0,0)
 	fsqrt(12,8)
-	VLD1R (R10), [V13.S4]
-	fadd(12,12,13)
-	fdiv(11,11,12)
-	FMOVQ 0(R8), F12
-	fsub(12,12,11)
-	FMOVQ F6, 0(R6)
-	FMOVQ F8, 0(R7)
-	FMOVQ F12, 0(R8)
-	fadd(2,2,3)
-	fmul(3,2,1)
-	fmul(6,2,7)
-	FMOVQ 16(R6), F8
+	VLD1R (R10),[V13.S4]
+	M3(12,11,0,F12,F6,F8,2,3,6)
+	FMOVQ 16(R6),F8
 	fmla(3,8,10)
 	fmul(6,6,2)
-	FMOVQ 16(R7), F2
+	FMOVQ 16(R7),F2
 	fmla(6,2,9)
 	fmul_lane(2,3,0,0)
 	fsqrt(8,6)
-	fadd(8,8,13)
-	fdiv(2,2,8)
-	FMOVQ 16(R8), F8
-	fsub(8,8,2)
-	FMOVQ F3, 16(R6)
-	FMOVQ F6, 16(R7)
-	FMOVQ F8, 16(R8)
-	fadd(4,4,5)
-	fmul(1,4,1)
-	fmul(7,4,7)
-	FMOVD 32(R6), F2
+	M3(8,2,16,F8,F3,F6,4,1,7)
+	FMOVD 32(R6),F2
 	fmla(1,2,10)
 	fmul(7,7,4)
-	FMOVD 32(R7), F2
+	FMOVD 32(R7),F2
 	fmla(7,2,9)
 	fmul_lane(0,1,0,0)
 	fsqrt(2,7)
 	fadd(2,2,13)
 	fdiv(0,0,2)
-	FMOVD 32(R8), F2
+	FMOVD 32(R8),F2
 	fsub(2,2,0)
-	FMOVD F1, 32(R6)
-	FMOVD F7, 32(R7)
-	FMOVD F2, 32(R8)
-	MSR R2, FPCR
+	FMOVD F1,32(R6)
+	FMOVD F7,32(R7)
+	FMOVD F2,32(R8)
+	MSR R2,FPCR
 	RET
-#undef DO1
-#define DO1(a,b)\
-	DATA reduce_8bbc10_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL reduce_8bbc10_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#define M1(a,b)\
+	DATA reduce_c51b77_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL reduce_c51b77_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2
 
-TEXT ·map_1385ff_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD $10, R7
-	SUBS $4, R7
+TEXT ·map_6d3262_NEON(SB), $0-8
+#define M1(a,b,c,d)\
+	FMOVQ a,b(R5)\
+	FMOVQ F0,b+256(R5)\
+	ADD $160,R4\
+	ADD $16,R5\
+	SUBS $4,R6\
+	BGE c\
+d:\
+	ADD $4,R6
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD $10,R7
+	SUBS $4,R7
 	BLT done1
 loop1:
-	MOVD $64, R6
-	SUBS $4, R6
+	MOVD $64,R6
+	SUBS $4,R6
 	BLT done2
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 40(R4), F1
+	FMOVQ 0(R4),F0
+	FMOVQ 40(R4),F1
 	zip1(2,0,1)
-	FMOVQ 80(R4), F3
-	FMOVQ 120(R4), F4
+	FMOVQ 80(R4),F3
+	FMOVQ 120(R4),F4
 	zip1(5,3,4)
 	zip1_2d(6,2,5)
 	zip2_2d(2,2,5)
@@ -6100,2856 +4532,2391 @@ loop2:
 	zip2(3,3,4)
 	zip1_2d(1,0,3)
 	zip2_2d(0,0,3)
-	FMOVQ F6, 0(R5)
-	FMOVQ F2, 256(R5)
-	FMOVQ F1, 512(R5)
-	FMOVQ F0, 768(R5)
-	ADD $160, R4
-	ADD $16, R5
-	SUBS $4, R6
-	BGE loop2
-done2:
-	ADD $4, R6
-	SUB $2544, R4
-	ADD $768, R5
-	SUBS $4, R7
+	FMOVQ F6,0(R5)
+	FMOVQ F2,256(R5)
+	M1(F1,512,loop2,done2)
+	SUB $2544,R4
+	ADD $768,R5
+	SUBS $4,R7
 	BGE loop1
 done1:
-	ADD $4, R7
-	MOVD $64, R6
-	SUBS $4, R6
+	ADD $4,R7
+	MOVD $64,R6
+	SUBS $4,R6
 	BLT done3
 loop3:
-	FMOVD 0(R4), F0
-	FMOVD 40(R4), F1
+	FMOVD 0(R4),F0
+	FMOVD 40(R4),F1
 	zip1(0,0,1)
-	FMOVD 80(R4), F1
-	FMOVD 120(R4), F2
+	FMOVD 80(R4),F1
+	FMOVD 120(R4),F2
 	zip1(1,1,2)
 	zip1_2d(2,0,1)
 	zip2_2d(0,0,1)
-	FMOVQ F2, 0(R5)
-	FMOVQ F0, 256(R5)
-	ADD $160, R4
-	ADD $16, R5
-	SUBS $4, R6
-	BGE loop3
-done3:
-	ADD $4, R6
-	MSR R2, FPCR
+	M1(F2,0,loop3,done3)
+	MSR R2,FPCR
 	RET
+#undef M1
 
-TEXT ·product_332fbb_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R6
-	MOVD 136(R0), R9
-	MOVD 144(R0), R5
-	MOVD 152(R0), R4
-	MOVD 160(R0), R7
-	MOVD 168(R0), R8
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a,b)\
-	MOVD 0(R0), R12\
-	MOVD $a, R3\
-	MUL R3, R12\
-	ADD R12, b
-	DO1(256,R6)
-	DO1(40,R5)
-	DO1(256,R7)
-	DO1(256,R8)
-	MOVD 64(R0), R11
-	SUBS $6, R11
-	BLT done1
-loop1:
-	MOVD $64, R10
-	SUBS $16, R10
-	BLT done2
-loop2:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 256(R6), PLDL2KEEP
-	PRFM 512(R6), PLDL2KEEP
-	PRFM 768(R6), PLDL2KEEP
-	PRFM 1024(R6), PLDL2KEEP
-	PRFM 1280(R6), PLDL2KEEP
-	PRFM 0(R7), PLDL2KEEP
-	PRFM 256(R7), PLDL2KEEP
-	PRFM 512(R7), PLDL2KEEP
-	PRFM 768(R7), PLDL2KEEP
-	PRFM 1024(R7), PLDL2KEEP
-	PRFM 1280(R7), PLDL2KEEP
-#define DO2(a)\
-	VMOVI $0, a.B16
-	DO2(V0)
-	DO2(V1)
-	DO2(V2)
-	DO2(V3)
-	DO2(V4)
-	DO2(V5)
-	DO2(V6)
-	DO2(V7)
-	DO2(V8)
-	DO2(V9)
-	DO2(V10)
-	DO2(V11)
-	DO2(V12)
-	DO2(V13)
-	DO2(V14)
-	DO2(V15)
-	DO2(V16)
-	DO2(V17)
-	DO2(V18)
-	DO2(V19)
-	DO2(V20)
-	DO2(V21)
-	DO2(V22)
-	DO2(V23)
-	FLDPQ 0(R4), (F24, F25)
-	FMOVS 0(R5), F26
-	FLDPQ 32(R4), (F27, F28)
-#define DO3(a,b,c,d,e,f,g,h,i)\
+TEXT ·product_136886_NEON(SB), $0-8
+#define M1(a,b)\
+	MOVD 0(R0),R12\
+	MOVD $a,R3\
+	MUL R3,R12\
+	ADD R12,b
+#define M2(a,b)\
+	PRFM a(b),PLDL2KEEP
+#define M3(a)\
+	VMOVI $0,a.B16
+#define M4(a,b,c,d,e,f,g,h,i)\
 	fmla_lane(a,b,c,0)\
 	fmla_lane(a+1,d,c,0)\
 	fmla_lane(a+2,e,f,0)\
-	FMOVS g(R5), h\
+	FMOVS g(R5),h\
 	fmla_lane(a+3,i,f,0)
-#define DO4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	FMOVS a(R5), b\
+#define M5(a,b,c,d)\
+	fmla_lane(a,b,c,0)\
+	fmla_lane(a+1,d,c,0)
+#define M6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+	FMOVS a(R5),b\
 	fmla_lane(0,c,d,0)\
 	fmla_lane(1,e,d,0)\
-	FMOVS a+40(R5), f\
-	DO3(2,d+1,d,g,c,h,a+80,i,e)\
-	DO3(6,d+1,h,g,c,j,a+120,b,e)\
-	DO3(10,d+1,j,g,c,d,a+160,f,e)\
+	FMOVS a+40(R5),f\
+	M4(2,d+1,d,g,c,h,a+80,i,e)\
+	M4(6,d+1,h,g,c,j,a+120,b,e)\
+	M4(10,d+1,j,g,c,d,a+160,f,e)\
 	fmla_lane(14,d+1,d,0)\
 	fmla_lane(15,g,d,0)\
-	fmla_lane(16,c,h,0)\
-	fmla_lane(17,e,h,0)\
-	FLDPQ k(l), (i, m)\
-	fmla_lane(18,d+1,h,0)\
-	fmla_lane(19,g,h,0)\
+	M5(16,c,h,e)\
+	FLDPQ k(l),(i, m)\
+	M5(18,d+1,h,g)\
 	fmla_lane(20,c,j,0)\
-	FMOVS a-36(R5), n\
+	FMOVS a-36(R5),n\
 	fmla_lane(21,e,j,0)\
-	FLDPQ k+32(l), (o, p)\
-	fmla_lane(22,d+1,j,0)\
-	fmla_lane(23,g,j,0)
-#define DO5(a,b,c,d,e,f,g)\
+	FLDPQ k+32(l),(o, p)\
+	M5(22,d+1,j,g)
+#define M7(a,b,c,d,e,f,g)\
 	fmla_lane(a,25,b,0)\
 	fmla_lane(a+1,c,b,0)\
 	fmla_lane(a+2,26,d,0)\
-	FMOVS e(R5), f\
+	FMOVS e(R5),f\
 	fmla_lane(a+3,g,d,0)
-#define DO6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	DO4(a,b,24,26,c,d,e,f,F26,g,256,h,i,F24,F25,j)\
-	DO4(a+4,F27,26,24,k,F28,l,27,F24,28,512,h,m,F26,F27,i)\
-	DO4(a+8,F25,24,26,k-1,F28,k,25,F26,28,768,h,j,F24,F25,m)\
-	FMOVS a+12(R5), F27\
+#define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+	M6(a,b,24,26,c,d,e,f,F26,g,256,h,i,F24,F25,j)\
+	M6(a+4,F27,26,24,k,F28,l,27,F24,28,512,h,m,F26,F27,i)\
+	M6(a+8,F25,24,26,k-1,F28,k,25,F26,28,768,h,j,F24,F25,m)\
+	FMOVS a+12(R5),F27\
 	fmla_lane(0,26,24,0)\
 	fmla_lane(1,l,24,0)\
-	FMOVS a+52(R5), F28\
-	DO5(2,24,k-1,27,a+92,F24,l)\
-	DO5(6,27,k-1,28,a+132,F27,l)\
-	DO5(10,28,k-1,24,a+172,F28,l)\
+	FMOVS a+52(R5),F28\
+	M7(2,24,k-1,27,a+92,F24,l)\
+	M7(6,27,k-1,28,a+132,F27,l)\
+	M7(10,28,k-1,24,a+172,F28,l)\
 	fmla_lane(14,25,24,0)\
 	fmla_lane(15,k-1,24,0)\
-	fmla_lane(16,26,27,0)\
-	fmla_lane(17,l,27,0)\
-	ADD $n, R4, o\
-	FLDPQ 0(o), (F24, i)\
-	fmla_lane(18,25,27,0)\
-	fmla_lane(19,k-1,27,0)\
+	M5(16,26,27,l)\
+	ADD $n,R4,o\
+	FLDPQ 0(o),(F24, i)\
+	M5(18,25,27,k-1)\
 	fmla_lane(20,26,28,0)\
-	FMOVS a-24(R5), F26\
+	FMOVS a-24(R5),F26\
 	fmla_lane(21,l,28,0)\
-	FLDPQ 32(o), (F27, j)\
-	fmla_lane(22,25,28,0)\
-	fmla_lane(23,k-1,28,0)
-	DO6(40,F29,25,F30,28,29,30,R4,F31,F29,31,29,F30,1024,R26)
-	DO6(56,F25,31,F28,29,25,28,R26,F30,F31,30,31,F29,2048,R25)
-	FMOVS 72(R5), F25
-	fmla_lane(0,24,26,0)
-	fmla_lane(1,30,26,0)
-	FMOVS 112(R5), F28
-#define DO7(a,b,c,d,e)\
+	FLDPQ 32(o),(F27, j)\
+	M5(22,25,28,k-1)
+#define M9(a,b,c,d,e)\
 	fmla_lane(a,27,b,0)\
 	fmla_lane(a+1,31,b,0)\
 	fmla_lane(a+2,24,c,0)\
-	FMOVS d(R5), e\
+	FMOVS d(R5),e\
 	fmla_lane(a+3,30,c,0)
-	DO7(2,26,25,152,F26)
-	DO7(6,25,28,192,F25)
-	DO7(10,28,26,232,F28)
-	fmla_lane(14,27,26,0)
-	fmla_lane(15,31,26,0)
-	fmla_lane(16,24,25,0)
-	fmla_lane(17,30,25,0)
-	FLDPQ 256(R25), (F26, F29)
-	fmla_lane(18,27,25,0)
-	fmla_lane(19,31,25,0)
-	fmla_lane(20,24,28,0)
-	FMOVS 36(R5), F24
-	fmla_lane(21,30,28,0)
-	FLDPQ 288(R25), (F25, F30)
-	fmla_lane(22,27,28,0)
-	fmla_lane(23,31,28,0)
-	FMOVS 76(R5), F27
-	fmla_lane(0,26,24,0)
-	fmla_lane(1,29,24,0)
-	FMOVS 116(R5), F28
-#define DO8(a,b,c,d,e)\
+#define M10(a,b,c,d,e)\
+	fmla_lane(a,b,24,0)\
+	fmla_lane(a+1,c,a+24,0)\
+	FMOVS d(R5),e\
+	fmla_lane(a+2,b-1,a+24,0)
+#define M11(a,b,c,d,e)\
 	fmla_lane(a,25,b,0)\
 	fmla_lane(a+1,30,b,0)\
 	fmla_lane(a+2,26,c,0)\
-	FMOVS d(R5), e\
+	FMOVS d(R5),e\
 	fmla_lane(a+3,29,c,0)
-	DO8(2,24,27,156,F24)
-	DO8(6,27,28,196,F27)
-	DO8(10,28,24,236,F28)
-#define DO9(a,b,c)\
+#define M12(a,b,c)\
 	fmla_lane(a,b,c,0)
-	DO9(14,25,24)
-	DO9(15,30,24)
-	DO9(16,26,27)
-	DO9(17,29,27)
-	DO9(18,25,27)
-	DO9(19,30,27)
-	DO9(20,26,28)
-	DO9(21,29,28)
-	DO9(22,25,28)
-	DO9(23,30,28)
-	FMOVQ 0(R7), F24
-	fmul(0,0,24)
-	FMOVQ 0(R6), F24
-	FMOVQ 0(R9), F25
-	fadd(24,24,25)
-	VMOVI $0, V26.B16
-#define DO10(a,b,c,d,e,f)\
+#define M13(a,b,c,d,e,f)\
 	fmax(a,26,a)\
 	fcmge(27,26,a)\
-	VBSL b.B16, V26.B16, V27.B16\
-	FMOVQ F27, c(R8)\
-	FMOVQ c+16(R7), F0\
+	VBSL b.B16,V26.B16,V27.B16\
+	FMOVQ F27,c(R8)\
+	FMOVQ c+16(R7),F0\
 	fmul(d,d,0)\
-	FMOVQ c+16(R6), F0\
-	FMOVQ c+16(R9), e\
+	FMOVQ c+16(R6),F0\
+	FMOVQ c+16(R9),e\
 	fadd(0,0,f)
-	DO10(24,V0,0,1,F24,24)
-	DO10(0,V1,16,2,F1,1)
-	DO10(0,V2,32,3,F2,2)
-#define DO11(a,b,c,d,e,f,g,h)\
+#define M14(a,b,c,d,e,f,g,h)\
 	fmax(0,26,0)\
 	fcmge(a,26,0)\
-	VBSL b.B16, V26.B16, c.B16\
-	FMOVQ d, e(R8)\
-	FMOVQ f(R7), F0\
+	VBSL b.B16,V26.B16,c.B16\
+	FMOVQ d,e(R8)\
+	FMOVQ f(R7),F0\
 	fmul(g,g,0)\
-	FMOVQ f(R6), F0\
+	FMOVQ f(R6),F0\
 	fadd(0,0,h)
-	DO11(27,V3,V27,F27,48,256,4,25)
-	DO11(3,V4,V3,F3,256,272,5,24)
-	DO11(3,V5,V3,F3,272,288,6,1)
-	DO11(3,V6,V3,F3,288,304,7,2)
-	DO11(3,V7,V3,F3,304,512,8,25)
-	DO11(3,V8,V3,F3,512,528,9,24)
-	DO11(3,V9,V3,F3,528,544,10,1)
-	DO11(3,V10,V3,F3,544,560,11,2)
-	DO11(3,V11,V3,F3,560,768,12,25)
-	DO11(3,V12,V3,F3,768,784,13,24)
-	DO11(3,V13,V3,F3,784,800,14,1)
-	DO11(3,V14,V3,F3,800,816,15,2)
-	DO11(3,V15,V3,F3,816,1024,16,25)
-	DO11(3,V16,V3,F3,1024,1040,17,24)
-	DO11(3,V17,V3,F3,1040,1056,18,1)
-	DO11(3,V18,V3,F3,1056,1072,19,2)
-	DO11(3,V19,V3,F3,1072,1280,20,25)
-	DO11(3,V20,V3,F3,1280,1296,21,24)
-	DO11(3,V21,V3,F3,1296,1312,22,1)
-	DO11(1,V22,V1,F1,1312,1328,23,2)
-	fmax(0,26,0)
-	fcmge(1,26,0)
-	VBSL V23.B16, V26.B16, V1.B16
-	FMOVQ F1, 1328(R8)
-	ADD $64, R6
-	ADD $64, R9
-	ADD $64, R4
-	ADD $64, R7
-	ADD $64, R8
-	SUBS $16, R10
-	BGE loop2
-done2:
-	ADD $16, R10
-	ADD $1280, R6
-	SUB $256, R9
-	ADD $240, R5
-	SUB $256, R4
-	ADD $1280, R7
-	ADD $1280, R8
-	SUBS $6, R11
-	BGE loop1
-done1:
-	ADD $6, R11
-	SUBS $4, R11
-	BLT done3
-loop3:
-	MOVD $64, R10
-	SUBS $16, R10
-	BLT done4
-loop4:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 256(R6), PLDL2KEEP
-	PRFM 512(R6), PLDL2KEEP
-	PRFM 768(R6), PLDL2KEEP
-	PRFM 0(R7), PLDL2KEEP
-	PRFM 256(R7), PLDL2KEEP
-	PRFM 512(R7), PLDL2KEEP
-	PRFM 768(R7), PLDL2KEEP
-	DO2(V0)
-	DO2(V1)
-	DO2(V2)
-	DO2(V3)
-	DO2(V4)
-	DO2(V5)
-	DO2(V6)
-	DO2(V7)
-	DO2(V8)
-	DO2(V9)
-	DO2(V10)
-	DO2(V11)
-	DO2(V12)
-	DO2(V13)
-	DO2(V14)
-	DO2(V15)
-	FLDPQ 0(R4), (F16, F17)
-	FMOVS 0(R5), F18
-	FLDPQ 32(R4), (F19, F20)
-#define DO12(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	FMOVS a(R5), b\
-	fmla_lane(0,c,d,0)\
-	fmla_lane(1,e,d,0)\
-	FMOVS a+40(R5), f\
-	fmla_lane(2,g,d,0)\
-	fmla_lane(3,h,d,0)\
+#define M15(a,b,c,d,e,f)\
+	FMOVS a(R5),b\
+	fmla_lane(c,d,e,0)\
+	fmla_lane(c+1,f,e,0)
+#define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
+	M15(a,b,0,c,d,e)\
+	M15(a+40,f,2,g,d,h)\
 	fmla_lane(4,c,i,0)\
-	FMOVS a+80(R5), j\
-	fmla_lane(5,e,i,0)\
-	fmla_lane(6,g,i,0)\
+	M15(a+80,j,5,e,i,g)\
 	fmla_lane(7,h,i,0)\
 	fmla_lane(8,c,k,0)\
 	fmla_lane(9,e,k,0)\
-	FLDPQ l(m), (b, n)\
-	FMOVS a-36(R5), F24\
-	fmla_lane(10,g,k,0)\
-	fmla_lane(11,h,k,0)\
+	FLDPQ l(m),(b, n)\
+	M15(a-36,F24,10,g,k,h)\
 	fmla_lane(12,c,o,0)\
-	FLDPQ l+32(m), (p, q)\
+	FLDPQ l+32(m),(p, q)\
 	fmla_lane(13,e,o,0)\
 	fmla_lane(14,g,o,0)\
 	fmla_lane(15,h,o,0)
-#define DO13(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-	DO12(a,b,c,d,e,f,g,20,h,i,g+3,256,j,F23,k,l,f)\
-	DO12(a+4,m,h,24,23,n,c,g+3,o,p,c+2,512,j,q,c+3,r,s)\
-	DO12(a+8,l,o,24,c+4,F19,o+1,o+4,c,t,19,768,j,F23,o+5,m,F19)\
-	FMOVS a+12(R5), r\
-	fmla_lane(0,c,24,0)\
-	fmla_lane(1,23,24,0)\
-	FMOVS a+52(R5), F20\
-	fmla_lane(2,o,24,0)\
-	fmla_lane(3,19,24,0)\
+#define M17(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
+	M16(a,b,c,d,e,f,g,20,h,i,g+3,256,j,F23,k,l,f)\
+	M16(a+4,m,h,24,23,n,c,g+3,o,p,c+2,512,j,q,c+3,r,s)\
+	M16(a+8,l,o,24,c+4,F19,o+1,o+4,c,t,19,768,j,F23,o+5,m,F19)\
+	M15(a+12,r,0,c,24,23)\
+	M15(a+52,F20,2,o,24,19)\
 	fmla_lane(4,c,o+1,0)\
-	FMOVS a+92(R5), F21\
-	fmla_lane(5,23,o+1,0)\
-	fmla_lane(6,o,o+1,0)\
+	M15(a+92,F21,5,23,o+1,o)\
 	fmla_lane(7,19,o+1,0)\
 	fmla_lane(8,c,20,0)\
 	fmla_lane(9,23,20,0)\
-	ADD $u, R4, v\
-	FLDPQ 0(v), (r, F22)\
-	FMOVS a-24(R5), F24\
-	fmla_lane(10,o,20,0)\
-	fmla_lane(11,19,20,0)\
+	ADD $u,R4,v\
+	FLDPQ 0(v),(r, F22)\
+	M15(a-24,F24,10,o,20,19)\
 	fmla_lane(12,c,21,0)\
-	FLDPQ 32(v), (l, F20)\
+	FLDPQ 32(v),(l, F20)\
 	fmla_lane(13,23,21,0)\
 	fmla_lane(14,o,21,0)\
 	fmla_lane(15,19,21,0)
-	DO13(40,F21,16,18,17,F22,19,21,F18,R4,18,F16,F17,F18,17,F19,F20,F18,F21,F22,1024,R24)
-	DO13(56,F17,18,24,22,F19,16,17,F21,R24,21,F18,F16,F20,16,F21,F22,F17,F20,F21,2048,R23)
-	FMOVS 72(R5), F16
-	fmla_lane(0,17,24,0)
-	fmla_lane(1,22,24,0)
-	FMOVS 112(R5), F19
-	fmla_lane(2,18,24,0)
-	fmla_lane(3,20,24,0)
-	fmla_lane(4,17,16,0)
-	FMOVS 152(R5), F21
-	fmla_lane(5,22,16,0)
-	fmla_lane(6,18,16,0)
-	fmla_lane(7,20,16,0)
-	fmla_lane(8,17,19,0)
-	fmla_lane(9,22,19,0)
-	FLDPQ 256(R23), (F16, F23)
-	FMOVS 36(R5), F24
-	fmla_lane(10,18,19,0)
-	fmla_lane(11,20,19,0)
-	fmla_lane(12,17,21,0)
-	FLDPQ 288(R23), (F17, F19)
-	fmla_lane(13,22,21,0)
-	fmla_lane(14,18,21,0)
-	fmla_lane(15,20,21,0)
-	FMOVS 76(R5), F18
-	fmla_lane(0,16,24,0)
-	fmla_lane(1,23,24,0)
-	FMOVS 116(R5), F20
-	fmla_lane(2,17,24,0)
-	fmla_lane(3,19,24,0)
-	fmla_lane(4,16,18,0)
-	FMOVS 156(R5), F21
-	DO9(5,23,18)
-	DO9(6,17,18)
-	DO9(7,19,18)
-	DO9(8,16,20)
-	DO9(9,23,20)
-	DO9(10,17,20)
-	DO9(11,19,20)
-	DO9(12,16,21)
-	DO9(13,23,21)
-	DO9(14,17,21)
-	DO9(15,19,21)
-	FMOVQ 0(R7), F16
-	fmul(0,0,16)
-	FMOVQ 0(R6), F16
-	FMOVQ 0(R9), F17
-	fadd(16,16,17)
-	VMOVI $0, V18.B16
-#define DO14(a,b,c,d,e,f)\
+#define M18(a,b,c,d,e,f)\
 	fmax(a,18,a)\
 	fcmge(19,18,a)\
-	VBSL b.B16, V18.B16, V19.B16\
-	FMOVQ F19, c(R8)\
-	FMOVQ c+16(R7), F0\
+	VBSL b.B16,V18.B16,V19.B16\
+	FMOVQ F19,c(R8)\
+	FMOVQ c+16(R7),F0\
 	fmul(d,d,0)\
-	FMOVQ c+16(R6), F0\
-	FMOVQ c+16(R9), e\
+	FMOVQ c+16(R6),F0\
+	FMOVQ c+16(R9),e\
 	fadd(0,0,f)
-	DO14(16,V0,0,1,F16,16)
-	DO14(0,V1,16,2,F1,1)
-	DO14(0,V2,32,3,F2,2)
-#define DO15(a,b,c,d,e,f,g,h)\
+#define M19(a,b,c,d,e,f,g,h)\
 	fmax(0,18,0)\
 	fcmge(a,18,0)\
-	VBSL b.B16, V18.B16, c.B16\
-	FMOVQ d, e(R8)\
-	FMOVQ f(R7), F0\
+	VBSL b.B16,V18.B16,c.B16\
+	FMOVQ d,e(R8)\
+	FMOVQ f(R7),F0\
 	fmul(g,g,0)\
-	FMOVQ f(R6), F0\
+	FMOVQ f(R6),F0\
 	fadd(0,0,h)
-	DO15(19,V3,V19,F19,48,256,4,17)
-	DO15(3,V4,V3,F3,256,272,5,16)
-	DO15(3,V5,V3,F3,272,288,6,1)
-	DO15(3,V6,V3,F3,288,304,7,2)
-	DO15(3,V7,V3,F3,304,512,8,17)
-	DO15(3,V8,V3,F3,512,528,9,16)
-	DO15(3,V9,V3,F3,528,544,10,1)
-	DO15(3,V10,V3,F3,544,560,11,2)
-	DO15(3,V11,V3,F3,560,768,12,17)
-	DO15(3,V12,V3,F3,768,784,13,16)
-	DO15(3,V13,V3,F3,784,800,14,1)
-	DO15(1,V14,V1,F1,800,816,15,2)
-	fmax(0,18,0)
-	fcmge(1,18,0)
-	VBSL V15.B16, V18.B16, V1.B16
-	FMOVQ F1, 816(R8)
-	ADD $64, R6
-	ADD $64, R9
-	ADD $64, R4
-	ADD $64, R7
-	ADD $64, R8
-	SUBS $16, R10
-	BGE loop4
-done4:
-	ADD $16, R10
-	ADD $768, R6
-	SUB $256, R9
-	ADD $160, R5
-	SUB $256, R4
-	ADD $768, R7
-	ADD $768, R8
-	SUBS $4, R11
-	BGE loop3
-done3:
-	ADD $4, R11
-	SUBS $2, R11
-	BLT done5
-loop5:
-	MOVD $64, R10
-	SUBS $16, R10
-	BLT done6
-loop6:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 256(R6), PLDL2KEEP
-	PRFM 0(R7), PLDL2KEEP
-	PRFM 256(R7), PLDL2KEEP
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	FLDPQ 0(R4), (F8, F9)
-	FMOVS 0(R5), F10
-	FLDPQ 32(R4), (F11, F12)
-	FMOVS 40(R5), F13
-	fmla_lane(0,8,10,0)
-	fmla_lane(1,9,10,0)
-	fmla_lane(2,11,10,0)
-	FLDPQ 256(R4), (F14, F15)
-	FMOVS 4(R5), F16
-	fmla_lane(3,12,10,0)
-	fmla_lane(4,8,13,0)
-	FLDPQ 288(R4), (F8, F10)
-	fmla_lane(5,9,13,0)
-	fmla_lane(6,11,13,0)
-	fmla_lane(7,12,13,0)
-#define DO16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	FMOVS a(R5), b\
+#define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+	FMOVS a(R5),b\
 	fmla_lane(0,c,d,0)\
 	fmla_lane(1,e,d,0)\
 	fmla_lane(2,f,d,0)\
-	FLDPQ g(h), (i, j)\
-	FMOVS a-36(R5), k\
+	FLDPQ g(h),(i, j)\
+	FMOVS a-36(R5),k\
 	fmla_lane(3,l,d,0)\
 	fmla_lane(4,c,m,0)\
-	FLDPQ g+32(h), (n, o)\
+	FLDPQ g+32(h),(n, o)\
 	fmla_lane(5,e,m,0)\
 	fmla_lane(6,f,m,0)\
 	fmla_lane(7,l,m,0)
-#define DO17(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
-	DO16(a,b,c,d,c+1,e,512,f,g,h,i,j,k,l,m)\
-	DO16(a+4,F8,n,o,o-1,c,768,f,p,q,r,d,8,g,i)\
-	FMOVS a+8(R5), F8\
-	fmla_lane(0,o-4,s,0)\
-	fmla_lane(1,o-3,s,0)\
-	fmla_lane(2,n,s,0)\
-	ADD $t, R4, u\
-	FLDPQ 0(u), (v, w)\
-	FMOVS a-28(R5), x\
-	fmla_lane(3,o,s,0)\
-	fmla_lane(4,o-4,8,0)\
-	FLDPQ 32(u), (p, r)\
-	fmla_lane(5,o-3,8,0)\
-	fmla_lane(6,n,8,0)\
-	fmla_lane(7,o,8,0)\
-	FMOVS a+12(R5), F8\
-	fmla_lane(0,n+1,n+5,0)\
-	fmla_lane(1,k+5,n+5,0)\
-	fmla_lane(2,o-4,n+5,0)\
-	FLDPQ 256(u), (y, z)\
-	FMOVS a-24(R5), i\
-	fmla_lane(3,s,n+5,0)\
-	fmla_lane(4,n+1,8,0)\
-	FLDPQ 288(u), (v, x)\
-	fmla_lane(5,k+5,8,0)\
-	fmla_lane(6,o-4,8,0)\
-	fmla_lane(7,s,8,0)
-	DO17(44,F9,14,16,8,R4,F11,F12,F13,10,9,F14,F16,11,13,F9,F10,F15,15,1024,R22,F12,F14,F16,F10,F11)
-	DO17(60,F8,10,13,12,R22,F9,F14,F15,16,8,F10,F13,9,15,F11,F12,F16,16,2048,R21,F10,F13,F14,F9,F12)
-	FMOVS 76(R5), F8
-	fmla_lane(0,9,15,0)
-	fmla_lane(1,12,15,0)
-	fmla_lane(2,10,15,0)
-	fmla_lane(3,14,15,0)
-	fmla_lane(4,9,8,0)
-	fmla_lane(5,12,8,0)
-	fmla_lane(6,10,8,0)
-	fmla_lane(7,14,8,0)
-	FMOVQ 0(R7), F8
-	fmul(0,0,8)
-	FMOVQ 0(R6), F8
-	FMOVQ 0(R9), F9
-	fadd(8,8,9)
-	VMOVI $0, V10.B16
-#define DO18(a,b,c,d,e,f)\
+#define M21(a,b,c,d,e)\
+	FMOVS a(R5),F8\
+	fmla_lane(0,b,c,0)\
+	fmla_lane(1,d,c,0)\
+	fmla_lane(2,e,c,0)
+#define M22(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+	FLDPQ a(b),(c, d)\
+	FMOVS e(R5),f\
+	fmla_lane(3,g,h,0)\
+	fmla_lane(4,i,8,0)\
+	FLDPQ a+32(b),(j, k)\
+	fmla_lane(5,l,8,0)\
+	fmla_lane(6,m,8,0)\
+	fmla_lane(7,g,8,0)
+#define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
+	M20(a,b,c,d,c+1,e,512,f,g,h,i,j,k,l,m)\
+	M20(a+4,F8,n,o,o-1,c,768,f,p,q,r,d,8,g,i)\
+	M21(a+8,o-4,s,o-3,n)\
+	ADD $t,R4,u\
+	M22(0,u,v,w,a-28,x,o,s,o-4,p,r,o-3,n)\
+	M21(a+12,n+1,n+5,k+5,o-4)\
+	M22(256,u,y,z,a-24,i,s,n+5,n+1,v,x,k+5,o-4)
+#define M24(a,b,c,d,e,f)\
 	fmax(a,10,a)\
 	fcmge(11,10,a)\
-	VBSL b.B16, V10.B16, V11.B16\
-	FMOVQ F11, c(R8)\
-	FMOVQ c+16(R7), F0\
+	VBSL b.B16,V10.B16,V11.B16\
+	FMOVQ F11,c(R8)\
+	FMOVQ c+16(R7),F0\
 	fmul(d,d,0)\
-	FMOVQ c+16(R6), F0\
-	FMOVQ c+16(R9), e\
+	FMOVQ c+16(R6),F0\
+	FMOVQ c+16(R9),e\
 	fadd(0,0,f)
-	DO18(8,V0,0,1,F8,8)
-	DO18(0,V1,16,2,F1,1)
-	DO18(0,V2,32,3,F2,2)
-#define DO19(a,b,c,d,e,f,g,h)\
+#define M25(a,b,c,d,e,f,g,h)\
 	fmax(0,10,0)\
 	fcmge(a,10,0)\
-	VBSL b.B16, V10.B16, c.B16\
-	FMOVQ d, e(R8)\
-	FMOVQ f(R7), F0\
+	VBSL b.B16,V10.B16,c.B16\
+	FMOVQ d,e(R8)\
+	FMOVQ f(R7),F0\
 	fmul(g,g,0)\
-	FMOVQ f(R6), F0\
+	FMOVQ f(R6),F0\
 	fadd(0,0,h)
-	DO19(11,V3,V11,F11,48,256,4,9)
-	DO19(3,V4,V3,F3,256,272,5,8)
-	DO19(3,V5,V3,F3,272,288,6,1)
-	DO19(1,V6,V1,F1,288,304,7,2)
-	fmax(0,10,0)
-	fcmge(1,10,0)
-	VBSL V7.B16, V10.B16, V1.B16
-	FMOVQ F1, 304(R8)
-	ADD $64, R6
-	ADD $64, R9
-	ADD $64, R4
-	ADD $64, R7
-	ADD $64, R8
-	SUBS $16, R10
-	BGE loop6
-done6:
-	ADD $16, R10
-	ADD $256, R6
-	SUB $256, R9
-	ADD $80, R5
-	SUB $256, R4
-	ADD $256, R7
-	ADD $256, R8
-	SUBS $2, R11
-	BGE loop5
-done5:
-	ADD $2, R11
-	SUBS $1, R11
-	BLT done7
-loop7:
-	MOVD $64, R10
-	SUBS $16, R10
-	BLT done8
-loop8:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 0(R7), PLDL2KEEP
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	FLDPQ 0(R4), (F4, F5)
-	FMOVQ 0(R5), F6
-	FLDPQ 32(R4), (F7, F8)
-#define DO20(a,b,c,d,e,f)\
-	FLDPQ a(R4), (b, c)\
+#define M26(a,b,c,d,e,f)\
+	FLDPQ a(R4),(b, c)\
 	fmla_lane(d,e,6,f)\
 	fmla_lane(d+1,e+1,6,f)
-	DO20(256,F9,F10,0,4,0)
-	DO20(288,F4,F5,2,7,0)
-	DO20(512,F7,F8,0,9,1)
-	DO20(544,F9,F10,2,4,1)
-	DO20(768,F4,F5,0,7,2)
-	DO20(800,F7,F8,2,9,2)
-	ADD $1024, R4, R20
-	FLDPQ 0(R20), (F9, F10)
-	FMOVQ 16(R5), F11
-#define DO21(a,b,c,d,e,f,g)\
+#define M27(a,b,c,d,e,f,g)\
 	fmla_lane(a,b,c,d)\
 	fmla_lane(a+1,b+1,c,d)\
-	FLDPQ e(R20), (f, g)
-	DO21(0,4,6,3,32,F4,F5)
-	DO21(2,7,6,3,256,F6,F7)
-	DO21(0,9,11,0,288,F8,F9)
-	DO21(2,4,11,0,512,F4,F5)
-	DO21(0,6,11,1,544,F6,F7)
-	DO21(2,8,11,1,768,F8,F9)
-	DO21(0,4,11,2,800,F4,F5)
-	fmla_lane(2,6,11,2)
-	fmla_lane(3,7,11,2)
-	ADD $2048, R4, R19
-	FLDPQ 0(R19), (F6, F7)
-	FMOVD 32(R5), F10
-	fmla_lane(0,8,11,3)
-	fmla_lane(1,9,11,3)
-	FLDPQ 32(R19), (F8, F9)
-	fmla_lane(2,4,11,3)
-	fmla_lane(3,5,11,3)
-	FLDPQ 256(R19), (F4, F5)
-	fmla_lane(0,6,10,0)
-	fmla_lane(1,7,10,0)
-	FLDPQ 288(R19), (F6, F7)
-	fmla_lane(2,8,10,0)
-	fmla_lane(3,9,10,0)
-	fmla_lane(0,4,10,1)
-	fmla_lane(1,5,10,1)
-	fmla_lane(2,6,10,1)
-	fmla_lane(3,7,10,1)
-	FMOVQ 0(R7), F4
-	fmul(0,0,4)
-	FMOVQ 0(R6), F4
-	FMOVQ 0(R9), F5
-	fadd(4,4,5)
-	VMOVI $0, V5.B16
-#define DO22(a,b,c,d,e,f,g,h,i)\
+	FLDPQ e(R20),(f, g)
+#define M28(a,b,c,d,e,f,g)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,b+1,c,d)\
+	FLDPQ e(R19),(f, g)
+#define M29(a,b,c,d,e,f,g,h,i)\
 	fmax(a,5,a)\
 	fcmge(b,5,a)\
-	VBSL c.B16, V5.B16, d.B16\
-	FMOVQ e, f(R8)\
-	FMOVQ f+16(R7), F0\
+	VBSL c.B16,V5.B16,d.B16\
+	FMOVQ e,f(R8)\
+	FMOVQ f+16(R7),F0\
 	fmul(g,g,0)\
-	FMOVQ f+16(R6), F0\
-	FMOVQ f+16(R9), h\
+	FMOVQ f+16(R6),F0\
+	FMOVQ f+16(R9),h\
 	fadd(0,0,i)
-	DO22(4,6,V0,V6,F6,0,1,F4,4)
-	DO22(0,4,V1,V4,F4,16,2,F1,1)
-	DO22(0,1,V2,V1,F1,32,3,F1,1)
+#define M30(a,b,c,d,e)\
+	SUBS $a,R11\
+	BLT b\
+c:\
+	MOVD $64,R10\
+	SUBS $16,R10\
+	BLT d\
+e:
+#define M31()\
+	M3(V0)\
+	M3(V1)\
+	M3(V2)\
+	M3(V3)\
+	M3(V4)\
+	M3(V5)\
+	M3(V6)\
+	M3(V7)\
+	M3(V8)\
+	M3(V9)\
+	M3(V10)\
+	M3(V11)\
+	M3(V12)\
+	M3(V13)\
+	M3(V14)\
+	M3(V15)
+#define M32(a,b,c,d,e)\
+	FLDPQ 0(R4),(a, b)\
+	FMOVS 0(R5),c\
+	FLDPQ 32(R4),(d, e)
+#define M33(a,b,c,d,e,f)\
+	FMOVS a(R5),b\
+	fmla_lane(0,c,d,0)\
+	fmla_lane(1,e,d,0)\
+	FMOVS a+40(R5),f
+#define M34(a,b,c,d,e,f,g,h,i)\
+	fmla_lane(a,b,c,0)\
+	fmla_lane(a+1,d,c,0)\
+	fmla_lane(a+2,e,f,0)\
+	fmla_lane(a+3,a+16,f,0)\
+	FLDPQ 256(g),(h, i)
+#define M35(a,b,c,d,e)\
+	FMOVS a(R5),b\
+	fmla_lane(c,d,e,0)
+#define M36(a,b,c,d,e,f,g)\
+	FLDPQ 288(a),(b, c)\
+	fmla_lane(d,e,f,0)\
+	fmla_lane(d+1,g,f,0)
+#define M37(a,b,c,d,e,f,g,h)\
+	M12(a,a+11,b)\
+	M12(a+1,c,b)\
+	M12(a+2,d,e)\
+	M12(a+3,b+5,e)\
+	M12(a+4,a+11,e)\
+	M12(a+5,c,e)\
+	M12(a+6,d,e+1)\
+	M12(a+7,b+5,e+1)\
+	M12(a+8,a+11,e+1)\
+	M12(a+9,c,e+1)\
+	FMOVQ 0(R7),f\
+	fmul(0,0,a+10)\
+	FMOVQ 0(R6),f\
+	FMOVQ 0(R9),g\
+	fadd(a+10,a+10,a+11)\
+	VMOVI $0,h.B16
+#define M38(a,b,c,d,e,f,g,h,i,j,k)\
+	M14(3,a,V3,F3,b,b+16,c,d)\
+	M14(3,e,V3,F3,b+16,f,c+1,g)\
+	M14(3,h,V3,F3,f,f+16,c+2,i)\
+	M14(3,j,V3,F3,f+16,b+256,c+3,k)
+#define M39(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
+	M14(a,b,c,d,e,f,g,a-2)\
+	M38(h,f,g+1,i,j,e+240,k,l,m,n,a-2)\
+	M38(o,f+256,g+5,i,p,e+496,k,q,m,r,a-2)\
+	M14(s,t,u,v,f+512,f+528,g+9,i)
+#define M40(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+	fmax(0,a,0)\
+	fcmge(1,a,0)\
+	VBSL b.B16,c.B16,V1.B16\
+	FMOVQ F1,d(R8)\
+	ADD $64,R6\
+	ADD $64,R9\
+	ADD $64,R4\
+	ADD $64,R7\
+	ADD $64,R8\
+	SUBS $16,R10\
+	BGE e\
+f:\
+	ADD $16,R10\
+	ADD $d-48,R6\
+	SUB $256,R9\
+	ADD $g,R5\
+	SUB $256,R4\
+	ADD $d-48,R7\
+	ADD $d-48,R8\
+	SUBS $h,R11\
+	BGE i\
+j:\
+	ADD $h,R11\
+	M30(k,l,m,n,o)
+#define M41(a,b,c)\
+	PRFM 0(a),PLDL2KEEP\
+	PRFM 256(a),PLDL2KEEP\
+	PRFM b(c),PLDL2KEEP\
+	PRFM b+256(c),PLDL2KEEP
+#define M42(a,b,c,d,e,f,g,h,i)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,e,c,d)\
+	fmla_lane(f,g,h,i)
+#define M43(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r)\
+	M19(a,b,c,d,e,f,g,a-2)\
+	M19(3,h,V3,F3,f,f+16,g+1,i)\
+	M19(3,j,V3,F3,f+16,e+240,g+2,k)\
+	M19(3,l,V3,F3,e+240,e+256,g+3,m)\
+	M19(3,n,V3,F3,e+256,f+256,g+4,a-2)\
+	M19(o,p,q,r,f+256,f+272,g+5,i)
+#define M44(a,b,c,d)\
+	FMOVQ 0(R7),a\
+	fmul(0,0,b)\
+	FMOVQ 0(R6),a\
+	FMOVQ 0(R9),c\
+	fadd(b,b,b+1)\
+	VMOVI $0,d.B16
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R6
+	MOVD 200(R0),R9
+	MOVD 208(R0),R5
+	MOVD 216(R0),R4
+	MOVD 224(R0),R7
+	MOVD 232(R0),R8
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(256,R6)
+	M1(40,R5)
+	M1(256,R7)
+	M1(256,R8)
+	MOVD 64(R0),R11
+	M30(6,done1,loop1,done2,loop2)
+	M2(0,R6)
+	M2(256,R6)
+	M2(512,R6)
+	M2(768,R6)
+	M2(1024,R6)
+	M2(1280,R6)
+	M2(0,R7)
+	M2(256,R7)
+	M2(512,R7)
+	M2(768,R7)
+	M2(1024,R7)
+	M2(1280,R7)
+	M31()
+	M3(V16)
+	M3(V17)
+	M3(V18)
+	M3(V19)
+	M3(V20)
+	M3(V21)
+	M3(V22)
+	M3(V23)
+	M32(F24,F25,F26,F27,F28)
+	M8(40,F29,25,F30,28,29,30,R4,F31,F29,31,29,F30,1024,R26)
+	M8(56,F25,31,F28,29,25,28,R26,F30,F31,30,31,F29,2048,R25)
+	M33(72,F25,24,26,30,F28)
+	M9(2,26,25,152,F26)
+	M9(6,25,28,192,F25)
+	M9(10,28,26,232,F28)
+	M34(14,27,26,31,24,25,R25,F26,F29)
+	fmla_lane(18,27,25,0)
+	fmla_lane(19,31,25,0)
+	fmla_lane(20,24,28,0)
+	M35(36,F24,21,30,28)
+	M36(R25,F25,F30,22,27,28,31)
+	FMOVS 76(R5),F27
+	M10(0,26,29,116,F28)
+	M10(3,30,26,156,F24)
+	M11(6,27,28,196,F27)
+	M11(10,28,24,236,F28)
+	M37(14,24,30,26,27,F24,F25,V26)
+	M13(24,V0,0,1,F24,24)
+	M13(0,V1,16,2,F1,1)
+	M13(0,V2,32,3,F2,2)
+	M39(27,V3,V27,F27,48,256,4,V4,24,V5,1,V6,2,V7,V8,V9,V10,V11,3,V12,V3,F3)
+	M39(3,V13,V3,F3,784,800,14,V14,2,V15,25,V16,24,V17,V18,V19,V20,V21,1,V22,V1,F1)
+	M40(26,V23,V26,1328,loop2,done2,240,6,loop1,done1,4,done3,loop3,done4,loop4)
+	M41(R6,512,R6)
+	M41(R7,512,R7)
+	M31()
+	M32(F16,F17,F18,F19,F20)
+	M17(40,F21,16,18,17,F22,19,21,F18,R4,18,F16,F17,F18,17,F19,F20,F18,F21,F22,1024,R24)
+	M17(56,F17,18,24,22,F19,16,17,F21,R24,21,F18,F16,F20,16,F21,F22,F17,F20,F21,2048,R23)
+	M33(72,F16,17,24,22,F19)
+	M42(2,18,24,0,20,4,17,16,0)
+	M35(152,F21,5,22,16)
+	M34(6,18,16,20,17,19,R23,F16,F23)
+	M35(36,F24,10,18,19)
+	fmla_lane(11,20,19,0)
+	fmla_lane(12,17,21,0)
+	M36(R23,F17,F19,13,22,21,18)
+	fmla_lane(15,20,21,0)
+	M33(76,F18,16,24,23,F20)
+	M42(2,17,24,0,19,4,16,18,0)
+	FMOVS 156(R5),F21
+	M12(5,23,18)
+	M37(6,18,19,16,20,F16,F17,V18)
+	M18(16,V0,0,1,F16,16)
+	M18(0,V1,16,2,F1,1)
+	M18(0,V2,32,3,F2,2)
+	M43(19,V3,V19,F19,48,256,4,V4,16,V5,1,V6,2,V7,3,V8,V3,F3)
+	M43(3,V9,V3,F3,528,544,10,V10,2,V11,17,V12,16,V13,1,V14,V1,F1)
+	M40(18,V15,V18,816,loop4,done4,160,4,loop3,done3,2,done5,loop5,done6,loop6)
+	M41(R6,0,R7)
+	M3(V0)
+	M3(V1)
+	M3(V2)
+	M3(V3)
+	M3(V4)
+	M3(V5)
+	M3(V6)
+	M3(V7)
+	M32(F8,F9,F10,F11,F12)
+	M35(40,F13,0,8,10)
+	fmla_lane(1,9,10,0)
+	fmla_lane(2,11,10,0)
+	FLDPQ 256(R4),(F14, F15)
+	M35(4,F16,3,12,10)
+	fmla_lane(4,8,13,0)
+	M36(R4,F8,F10,5,9,13,11)
+	fmla_lane(7,12,13,0)
+	M23(44,F9,14,16,8,R4,F11,F12,F13,10,9,F14,F16,11,13,F9,F10,F15,15,1024,R22,F12,F14,F16,F10,F11)
+	M23(60,F8,10,13,12,R22,F9,F14,F15,16,8,F10,F13,9,15,F11,F12,F16,16,2048,R21,F10,F13,F14,F9,F12)
+	FMOVS 76(R5),F8
+	M12(0,9,15)
+	M12(1,12,15)
+	M12(2,10,15)
+	M12(3,14,15)
+	M12(4,9,8)
+	M12(5,12,8)
+	M12(6,10,8)
+	M12(7,14,8)
+	M44(F8,8,F9,V10)
+	M24(8,V0,0,1,F8,8)
+	M24(0,V1,16,2,F1,1)
+	M24(0,V2,32,3,F2,2)
+	M25(11,V3,V11,F11,48,256,4,9)
+	M25(3,V4,V3,F3,256,272,5,8)
+	M25(3,V5,V3,F3,272,288,6,1)
+	M25(1,V6,V1,F1,288,304,7,2)
+	M40(10,V7,V10,304,loop6,done6,80,2,loop5,done5,1,done7,loop7,done8,loop8)
+	PRFM 0(R6),PLDL2KEEP
+	PRFM 0(R7),PLDL2KEEP
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	FLDPQ 0(R4),(F4, F5)
+	FMOVQ 0(R5),F6
+	FLDPQ 32(R4),(F7, F8)
+	M26(256,F9,F10,0,4,0)
+	M26(288,F4,F5,2,7,0)
+	M26(512,F7,F8,0,9,1)
+	M26(544,F9,F10,2,4,1)
+	M26(768,F4,F5,0,7,2)
+	M26(800,F7,F8,2,9,2)
+	ADD $1024,R4,R20
+	FLDPQ 0(R20),(F9, F10)
+	FMOVQ 16(R5),F11
+	M27(0,4,6,3,32,F4,F5)
+	M27(2,7,6,3,256,F6,F7)
+	M27(0,9,11,0,288,F8,F9)
+	M27(2,4,11,0,512,F4,F5)
+	M27(0,6,11,1,544,F6,F7)
+	M27(2,8,11,1,768,F8,F9)
+	M27(0,4,11,2,800,F4,F5)
+	fmla_lane(2,6,11,2)
+	fmla_lane(3,7,11,2)
+	ADD $2048,R4,R19
+	FLDPQ 0(R19),(F6, F7)
+	FMOVD 32(R5),F10
+	M28(0,8,11,3,32,F8,F9)
+	M28(2,4,11,3,256,F4,F5)
+	M28(0,6,10,0,288,F6,F7)
+	M42(2,8,10,0,9,0,4,10,1)
+	M42(1,5,10,1,6,3,7,10,1)
+	M44(F4,4,F5,V5)
+	M29(4,6,V0,V6,F6,0,1,F4,4)
+	M29(0,4,V1,V4,F4,16,2,F1,1)
+	M29(0,1,V2,V1,F1,32,3,F1,1)
 	fmax(0,5,0)
 	fcmge(1,5,0)
-	VBSL V3.B16, V5.B16, V1.B16
-	FMOVQ F1, 48(R8)
-	ADD $64, R6
-	ADD $64, R9
-	ADD $64, R4
-	ADD $64, R7
-	ADD $64, R8
-	SUBS $16, R10
+	VBSL V3.B16,V5.B16,V1.B16
+	FMOVQ F1,48(R8)
+	ADD $64,R6
+	ADD $64,R9
+	ADD $64,R4
+	ADD $64,R7
+	ADD $64,R8
+	SUBS $16,R10
 	BGE loop8
 done8:
-	ADD $16, R10
-	SUB $256, R9
-	ADD $40, R5
-	SUB $256, R4
-	SUBS $1, R11
+	ADD $16,R10
+	SUB $256,R9
+	ADD $40,R5
+	SUB $256,R4
+	SUBS $1,R11
 	BGE loop7
 done7:
-	ADD $1, R11
-	MSR R2, FPCR
+	ADD $1,R11
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
-#undef DO7
-#undef DO8
-#undef DO9
-#undef DO10
-#undef DO11
-#undef DO12
-#undef DO13
-#undef DO14
-#undef DO15
-#undef DO16
-#undef DO17
-#undef DO18
-#undef DO19
-#undef DO20
-#undef DO21
-#undef DO22
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
+#undef M16
+#undef M17
+#undef M18
+#undef M19
+#undef M20
+#undef M21
+#undef M22
+#undef M23
+#undef M24
+#undef M25
+#undef M26
+#undef M27
+#undef M28
+#undef M29
+#undef M30
+#undef M31
+#undef M32
+#undef M33
+#undef M34
+#undef M35
+#undef M36
+#undef M37
+#undef M38
+#undef M39
+#undef M40
+#undef M41
+#undef M42
+#undef M43
+#undef M44
 
-TEXT ·product_6ea60c_NEON(SB), $0-8
-	MOVD $product_6ea60c_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R6
-	MOVD 136(R0), R5
-	MOVD 144(R0), R4
-	MOVD 152(R0), R7
-	MOVD 160(R0), R8
-	MOVD 168(R0), R13
-	MOVD 176(R0), R14
-	MOVD 128(R0), R9
-	MOVD 152(R0), R10
-	MOVD 160(R0), R11
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a,b)\
-	MOVD 0(R0), R16\
-	MOVD $a, R3\
-	MUL R3, R16\
-	ADD R16, b
-	DO1(40,R5)
-	DO1(256,R4)
-	DO1(12,R9)
-	DO1(12,R10)
-	DO1(12,R11)
-	MOVD $64, R15
-	SUBS $8, R15
-	BLT done1
-loop1:
-#define DO2(a)\
-	VMOVI $0, a.B16
-	DO2(V0)
-	DO2(V1)
-	DO2(V2)
-	DO2(V3)
-	DO2(V4)
-	DO2(V5)
-	DO2(V6)
-	DO2(V7)
-	DO2(V8)
-	DO2(V9)
-	DO2(V10)
-	DO2(V11)
-	DO2(V12)
-	DO2(V13)
-	DO2(V14)
-	DO2(V15)
-	DO2(V16)
-	DO2(V17)
-	DO2(V18)
-	DO2(V19)
-	DO2(V20)
-	DO2(V21)
-	DO2(V22)
-	DO2(V23)
-	MOVD 64(R0), R12
-	SUBS $2, R12
-	BLT done2
-loop2:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FMOVD 32(R5), F27
-	fmla_lane(0,24,26,0)
-	fmla_lane(1,25,26,0)
-	fmla_lane(2,27,26,0)
-	fmla_lane(3,24,26,1)
-	fmla_lane(4,25,26,1)
-	fmla_lane(5,27,26,1)
-	FMOVQ 16(R4), F28
-	fmla_lane(6,24,26,2)
-	fmla_lane(7,25,26,2)
-	fmla_lane(8,27,26,2)
-	fmla_lane(9,24,26,3)
-	fmla_lane(10,25,26,3)
-	fmla_lane(11,27,26,3)
-	fmla_lane(12,24,28,0)
-	fmla_lane(13,25,28,0)
-	fmla_lane(14,27,28,0)
-	fmla_lane(15,24,28,1)
-	fmla_lane(16,25,28,1)
-	fmla_lane(17,27,28,1)
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F26, F29)
-	FMOVQ 256(R4), F30
-	fmla_lane(18,24,28,2)
-	fmla_lane(19,25,28,2)
-	fmla_lane(20,27,28,2)
-	fmla_lane(21,24,28,3)
-	FMOVD 72(R5), F24
-	fmla_lane(22,25,28,3)
-	fmla_lane(23,27,28,3)
-	fmla_lane(0,26,30,0)
-	fmla_lane(1,29,30,0)
-	fmla_lane(2,24,30,0)
-	fmla_lane(3,26,30,1)
-	fmla_lane(4,29,30,1)
-	fmla_lane(5,24,30,1)
-	FMOVQ 272(R4), F25
-#define DO3(a,b,c,d)\
+TEXT ·product_35b263_NEON(SB), $0-8
+	MOVD $product_35b263_NEON_data<>(SB), R1
+#define M1(a,b)\
+	MOVD 0(R0),R16\
+	MOVD $a,R3\
+	MUL R3,R16\
+	ADD R16,b
+#define M2(a)\
+	VMOVI $0,a.B16
+#define M3(a,b,c,d)\
 	fmla_lane(a,b,c,d)
-	DO3(6,26,30,2)
-	DO3(7,29,30,2)
-	DO3(8,24,30,2)
-	DO3(9,26,30,3)
-	DO3(10,29,30,3)
-	DO3(11,24,30,3)
-	DO3(12,26,25,0)
-	DO3(13,29,25,0)
-	DO3(14,24,25,0)
-	DO3(15,26,25,1)
-	DO3(16,29,25,1)
-	DO3(17,24,25,1)
-	DO3(18,26,25,2)
-	DO3(19,29,25,2)
-	DO3(20,24,25,2)
-	DO3(21,26,25,3)
-	DO3(22,29,25,3)
-	DO3(23,24,25,3)
-	PRFM 1280(R9), PLDL2KEEP
-	PRFM 1280(R10), PLDL2KEEP
-	PRFM 1280(R11), PLDL2KEEP
-	ADD $80, R5
-	ADD $512, R4
-	ADD $24, R9
-	ADD $24, R10
-	ADD $24, R11
-	SUBS $2, R12
-	BGE loop2
-done2:
-	ADD $2, R12
-	SUBS $1, R12
-	BLT done3
-loop3:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FMOVD 32(R5), F27
-	fmla_lane(0,24,26,0)
-	fmla_lane(1,25,26,0)
-	fmla_lane(2,27,26,0)
-	fmla_lane(3,24,26,1)
-	fmla_lane(4,25,26,1)
-	fmla_lane(5,27,26,1)
-	FMOVQ 16(R4), F28
-	DO3(6,24,26,2)
-	DO3(7,25,26,2)
-	DO3(8,27,26,2)
-	DO3(9,24,26,3)
-	DO3(10,25,26,3)
-	DO3(11,27,26,3)
-	DO3(12,24,28,0)
-	DO3(13,25,28,0)
-	DO3(14,27,28,0)
-	DO3(15,24,28,1)
-	DO3(16,25,28,1)
-	DO3(17,27,28,1)
-	DO3(18,24,28,2)
-	DO3(19,25,28,2)
-	DO3(20,27,28,2)
-	DO3(21,24,28,3)
-	DO3(22,25,28,3)
-	DO3(23,27,28,3)
-	PRFM 1280(R9), PLDL2KEEP
-	PRFM 1280(R10), PLDL2KEEP
-	PRFM 1280(R11), PLDL2KEEP
-	ADD $40, R5
-	ADD $256, R4
-	ADD $12, R9
-	ADD $12, R10
-	ADD $12, R11
-	SUBS $1, R12
-	BGE loop3
-done3:
-	ADD $1, R12
-#define DO4(a,b)\
-	MOVD 64(R0), R26\
-	MOVD $a, R3\
-	MUL R3, R26\
-	ADD R26, b
-	DO4(-40,R5)
-	DO4(-256,R4)
-	DO4(-12,R9)
-	DO4(-12,R10)
-	DO4(-12,R11)
-	FMOVQ 0(R1), F24
-	fmul(25,0,24)
-	FMOVQ 16(R1), F26
-	fmul(27,0,26)
-	FMOVQ 0(R6), F28
-	FMOVQ 32(R1), F29
-	fmla(25,28,29)
-	fmul(27,27,0)
-	FMOVQ 0(R7), F0
-	FMOVQ 48(R1), F28
-	fmla(27,0,28)
-	FMOVS 0(R13), F0
-	fmul_lane(30,25,0,0)
-	fsqrt(31,27)
-	VLD1R (R14), [V0.S4]
-	fadd(31,31,0)
-	fdiv(30,30,31)
-	FMOVQ 0(R8), F31
-	fsub(31,31,30)
-	FMOVQ F25, 0(R6)
-	FMOVQ F27, 0(R7)
-	FMOVQ F31, 0(R8)
-	fmul(25,1,24)
-	fmul(27,1,26)
-	FMOVQ 16(R6), F30
-	fmla(25,30,29)
-	fmul(27,27,1)
-	FMOVQ 16(R7), F1
-	fmla(27,1,28)
-	FMOVS 0(R13), F1
-#define DO5(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
+#define M4(a,b)\
+	MOVD 64(R0),R26\
+	MOVD $a,R3\
+	MUL R3,R26\
+	ADD R26,b
+#define M5(a,b,c,d,e,f,g,h,i,j)\
 	fmul_lane(a,b,1,0)\
 	fsqrt(c,d)\
 	fadd(c,c,0)\
 	fdiv(a,a,c)\
-	FMOVQ e(R8), f\
+	FMOVQ e(R8),f\
 	fsub(c,c,a)\
-	FMOVQ g, e(R6)\
-	FMOVQ h, e(R7)\
-	FMOVQ f, e(R8)\
+	FMOVQ g,e(R6)\
+	FMOVQ h,e(R7)\
+	FMOVQ f,e(R8)\
 	fmul(b,i,24)\
-	fmul(d,i,26)\
-	FMOVD e+16(R6), j\
+	fmul(j,i,26)
+#define M6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
+	M5(a,b,c,d,e,f,g,h,i,d)\
+	FMOVD e+16(R6),j\
 	fmla(b,a,29)\
 	fmul(d,d,i)\
-	FMOVD e+16(R7), k\
+	FMOVD e+16(R7),k\
 	fmla(d,l,28)\
 	fmul_lane(l,b,1,0)\
 	fsqrt(m,d)\
 	fadd(m,m,0)\
 	fdiv(l,l,m)\
-	FMOVD e+16(R8), n\
+	FMOVD e+16(R8),n\
 	fsub(m,m,l)\
-	FMOVD g, e+16(R6)\
-	FMOVD h, e+16(R7)\
-	FMOVD n, e+16(R8)\
+	FMOVD g,e+16(R6)\
+	FMOVD h,e+16(R7)\
+	FMOVD n,e+16(R8)\
 	fmul(2,i+1,24)\
 	fmul(o,i+1,26)\
-	FMOVQ e+24(R6), p\
+	FMOVQ e+24(R6),p\
 	fmla(2,b+2,29)\
 	fmul(o,o,i+1)\
-	FMOVQ e+24(R7), q\
+	FMOVQ e+24(R7),q\
 	fmla(o,r,28)\
-	fmul_lane(r,2,1,0)\
-	fsqrt(o+2,o)\
-	fadd(o+2,o+2,0)\
-	fdiv(r,r,o+2)\
-	FMOVQ e+24(R8), s\
-	fsub(o+2,o+2,r)\
-	FMOVQ F2, e+24(R6)\
-	FMOVQ t, e+24(R7)\
-	FMOVQ s, e+24(R8)\
-	fmul(2,i+2,24)\
-	fmul(3,i+2,26)\
-	FMOVQ e+40(R6), u\
+	M5(r,2,o+2,o,e+24,s,F2,t,i+2,3)\
+	FMOVQ e+40(R6),u\
 	fmla(2,v,29)\
 	fmul(3,3,i+2)\
-	FMOVQ e+40(R7), F4\
+	FMOVQ e+40(R7),F4\
 	fmla(3,4,28)
-	DO5(30,25,31,27,16,F31,F25,F27,2,F30,F2,2,30,F30,25,F27,F3,3,F27,F25,F25,25)
-	DO5(4,2,25,3,56,F25,F2,F3,5,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
-	DO5(4,2,5,3,96,F5,F2,F3,8,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
-	DO5(4,2,5,3,136,F5,F2,F3,11,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
-	DO5(4,2,5,3,176,F5,F2,F3,14,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
-	DO5(4,2,5,3,216,F5,F2,F3,17,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
-	fmul_lane(4,2,1,0)
-	fsqrt(5,3)
-	fadd(5,5,0)
-	fdiv(4,4,5)
-	FMOVQ 256(R8), F5
-	fsub(5,5,4)
-	FMOVQ F2, 256(R6)
-	FMOVQ F3, 256(R7)
-	FMOVQ F5, 256(R8)
-	fmul(2,20,24)
-	fmul(3,20,26)
-	FMOVD 272(R6), F4
-	fmla(2,4,29)
-	fmul(3,3,20)
-	FMOVD 272(R7), F4
-	fmla(3,4,28)
-	fmul_lane(4,2,1,0)
-	fsqrt(5,3)
-	fadd(5,5,0)
-	fdiv(4,4,5)
-	FMOVD 272(R8), F5
-	fsub(5,5,4)
-	FMOVD F2, 272(R6)
-	FMOVD F3, 272(R7)
-	FMOVD F5, 272(R8)
-	fmul(2,21,24)
-	fmul(3,21,26)
-	ADD $280, R6, R25
-	FMOVQ 0(R25), F4
-	fmla(2,4,29)
-	fmul(3,3,21)
-	ADD $280, R7, R24
-	FMOVQ 0(R24), F4
-	fmla(3,4,28)
-	fmul_lane(4,2,1,0)
-	fsqrt(5,3)
-	fadd(5,5,0)
-	fdiv(4,4,5)
-	ADD $280, R8, R23
-	FMOVQ 0(R23), F5
-	fsub(5,5,4)
-	FMOVQ F2, 0(R25)
-	FMOVQ F3, 0(R24)
-	FMOVQ F5, 0(R23)
-	fmul(2,22,24)
-	fmul(3,22,26)
-	FMOVQ 16(R25), F4
-	fmla(2,4,29)
-	fmul(3,3,22)
-	FMOVQ 16(R24), F4
-	fmla(3,4,28)
-	fmul_lane(4,2,1,0)
-	fsqrt(5,3)
-	fadd(5,5,0)
-	fdiv(4,4,5)
-	FMOVQ 16(R23), F5
-	fsub(5,5,4)
-	FMOVQ F2, 16(R25)
-	FMOVQ F3, 16(R24)
-	FMOVQ F5, 16(R23)
-	fmul(24,23,24)
-	fmul(26,23,26)
-	FMOVD 312(R6), F2
-	fmla(24,2,29)
-	fmul(26,26,23)
-	FMOVD 312(R7), F2
-	fmla(26,2,28)
-	fmul_lane(1,24,1,0)
-	fsqrt(2,26)
-	fadd(2,2,0)
-	fdiv(1,1,2)
-	FMOVD 312(R8), F0
-	fsub(0,0,1)
-	FMOVD F24, 312(R6)
-	FMOVD F26, 312(R7)
-	FMOVD F0, 312(R8)
-	ADD $320, R6
-	ADD $32, R4
-	ADD $320, R7
-	ADD $320, R8
-	ADD $320, R9
-	ADD $320, R10
-	ADD $320, R11
-	SUBS $8, R15
-	BGE loop1
-done1:
-	ADD $8, R15
-	MSR R2, FPCR
-	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#define DO1(a,b)\
-	DATA product_6ea60c_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL product_6ea60c_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
-
-TEXT ·reduce_d56357_NEON(SB), $0-8
-	MOVD $reduce_d56357_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
-	MOVD 160(R0), R9
-	MOVD 168(R0), R10
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R12
-	MOVD $256, R3
-	MUL R3, R12
-	ADD R12, R4
-	MOVD $64, R11
-	SUBS $32, R11
+#define M7(a,b)\
+	fmla_lane(a,24,26,b)\
+	fmla_lane(a+1,25,26,b)\
+	fmla_lane(a+2,27,26,b)
+#define M8(a,b,c)\
+	M3(a,24,b,c)\
+	M3(a+1,25,b,c)\
+	M3(a+2,27,b,c)\
+	M3(a+3,24,b,c+1)\
+	M3(a+4,25,b,c+1)\
+	M3(a+5,27,b,c+1)
+#define M9(a,b,c)\
+	SUBS $a,R12\
+	BLT b\
+c:\
+	FLDPQ 0(R5),(F24, F25)\
+	FMOVQ 0(R4),F26\
+	FMOVD 32(R5),F27\
+	M7(0,0)\
+	M7(3,1)\
+	FMOVQ 16(R4),F28\
+	M8(6,26,2)\
+	M8(12,28,0)
+#define M10(a,b,c,d,e,f,g,h,i,j,k,l)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,e,c,f)\
+	fmla_lane(g,h,i,j)\
+	fmla_lane(g+1,k,i,l)
+#define M11(a,b,c,d)\
+	M3(a,26,b,c)\
+	M3(a+1,29,b,c)\
+	M3(a+2,24,b,c)\
+	M3(a+3,26,b,c+1)\
+	M3(a+4,29,b,c+1)\
+	M3(a+5,24,b,c+1)\
+	M3(a+6,26,25,d)\
+	M3(a+7,29,25,d)\
+	M3(a+8,24,25,d)
+#define M12(a,b,c,d,e,f)\
+	PRFM 1280(R9),PLDL2KEEP\
+	PRFM 1280(R10),PLDL2KEEP\
+	PRFM 1280(R11),PLDL2KEEP\
+	ADD $a,R5\
+	ADD $b,R4\
+	ADD $c,R9\
+	ADD $c,R10\
+	ADD $c,R11\
+	SUBS $d,R12\
+	BGE e\
+f:\
+	ADD $d,R12
+#define M13(a,b,c,d)\
+	fmul_lane(a,b,c,0)\
+	fsqrt(a+1,d)
+#define M14(a,b,c,d,e,f,g,h,i,j,k)\
+	fadd(a,a,0)\
+	fdiv(a-1,a-1,a)\
+	FMOVQ b(c),d\
+	fsub(a,a,a-1)\
+	FMOVQ e,b(f)\
+	FMOVQ g,b(h)\
+	FMOVQ d,b(c)\
+	fmul(i,j,24)\
+	fmul(k,j,26)
+#define M15(a,b,c,d)\
+	M6(4,2,a,3,b,c,F2,F3,d,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
+#define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w)\
+	M6(a,b,a+1,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
+	M15(v,d+40,w,h+3)\
+	M15(5,d+80,F5,h+6)
+#define M17(a,b,c,d,e,f)\
+	fadd(a,a,0)\
+	fdiv(a-1,a-1,a)\
+	FMOVD b(R8),c\
+	fsub(d,d,a-1)\
+	FMOVD e,b(R6)\
+	FMOVD f,b(R7)\
+	FMOVD c,b(R8)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R6
+	MOVD 200(R0),R5
+	MOVD 208(R0),R4
+	MOVD 216(R0),R7
+	MOVD 224(R0),R8
+	MOVD 232(R0),R13
+	MOVD 240(R0),R14
+	MOVD 192(R0),R9
+	MOVD 216(R0),R10
+	MOVD 224(R0),R11
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(40,R5)
+	M1(256,R4)
+	M1(12,R9)
+	M1(12,R10)
+	M1(12,R11)
+	MOVD $64,R15
+	SUBS $8,R15
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 64(R0), R8
-	SUBS $6, R8
-	BLT done2
-loop2:
-#define DO1(a,b)\
-	FLDPQ a(R4), (F8, F9)\
+	M2(V0)
+	M2(V1)
+	M2(V2)
+	M2(V3)
+	M2(V4)
+	M2(V5)
+	M2(V6)
+	M2(V7)
+	M2(V8)
+	M2(V9)
+	M2(V10)
+	M2(V11)
+	M2(V12)
+	M2(V13)
+	M2(V14)
+	M2(V15)
+	M2(V16)
+	M2(V17)
+	M2(V18)
+	M2(V19)
+	M2(V20)
+	M2(V21)
+	M2(V22)
+	M2(V23)
+	MOVD 64(R0),R12
+	M9(2,done2,loop2)
+	ADD $40,R5,R26
+	FLDPQ 0(R26),(F26, F29)
+	FMOVQ 256(R4),F30
+	M10(18,24,28,2,25,2,20,27,28,2,24,3)
+	FMOVD 72(R5),F24
+	M10(22,25,28,3,27,3,0,26,30,0,29,0)
+	M10(2,24,30,0,26,1,4,29,30,1,24,1)
+	FMOVQ 272(R4),F25
+	M11(6,30,2,0)
+	M11(15,25,1,3)
+	M12(80,512,24,2,loop2,done2)
+	M9(1,done3,loop3)
+	M3(18,24,28,2)
+	M3(19,25,28,2)
+	M3(20,27,28,2)
+	M3(21,24,28,3)
+	M3(22,25,28,3)
+	M3(23,27,28,3)
+	M12(40,256,12,1,loop3,done3)
+	M4(-40,R5)
+	M4(-256,R4)
+	M4(-12,R9)
+	M4(-12,R10)
+	M4(-12,R11)
+	FMOVQ 0(R1),F24
+	fmul(25,0,24)
+	FMOVQ 16(R1),F26
+	fmul(27,0,26)
+	FMOVQ 0(R6),F28
+	FMOVQ 32(R1),F29
+	fmla(25,28,29)
+	fmul(27,27,0)
+	FMOVQ 0(R7),F0
+	FMOVQ 48(R1),F28
+	fmla(27,0,28)
+	FMOVS 0(R13),F0
+	M13(30,25,0,27)
+	VLD1R (R14),[V0.S4]
+	M14(31,0,R8,F31,F25,R6,F27,R7,25,1,27)
+	FMOVQ 16(R6),F30
+	fmla(25,30,29)
+	fmul(27,27,1)
+	FMOVQ 16(R7),F1
+	fmla(27,1,28)
+	FMOVS 0(R13),F1
+	M16(30,25,27,16,F31,F25,F27,2,F30,F2,2,30,F30,25,F27,F3,3,F27,F25,F25,25,25,F25)
+	M16(4,2,3,136,F5,F2,F3,11,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4,5,F5)
+	M13(4,2,1,3)
+	M14(5,256,R8,F5,F2,R6,F3,R7,2,20,3)
+	FMOVD 272(R6),F4
+	fmla(2,4,29)
+	fmul(3,3,20)
+	FMOVD 272(R7),F4
+	fmla(3,4,28)
+	M13(4,2,1,3)
+	M17(5,272,F5,5,F2,F3)
+	fmul(2,21,24)
+	fmul(3,21,26)
+	ADD $280,R6,R25
+	FMOVQ 0(R25),F4
+	fmla(2,4,29)
+	fmul(3,3,21)
+	ADD $280,R7,R24
+	FMOVQ 0(R24),F4
+	fmla(3,4,28)
+	M13(4,2,1,3)
+	fadd(5,5,0)
+	fdiv(4,4,5)
+	ADD $280,R8,R23
+	FMOVQ 0(R23),F5
+	fsub(5,5,4)
+	FMOVQ F2,0(R25)
+	FMOVQ F3,0(R24)
+	FMOVQ F5,0(R23)
+	fmul(2,22,24)
+	fmul(3,22,26)
+	FMOVQ 16(R25),F4
+	fmla(2,4,29)
+	fmul(3,3,22)
+	FMOVQ 16(R24),F4
+	fmla(3,4,28)
+	M13(4,2,1,3)
+	M14(5,16,R23,F5,F2,R25,F3,R24,24,23,26)
+	FMOVD 312(R6),F2
+	fmla(24,2,29)
+	fmul(26,26,23)
+	FMOVD 312(R7),F2
+	fmla(26,2,28)
+	M13(1,24,1,26)
+	M17(2,312,F0,0,F24,F26)
+	ADD $320,R6
+	ADD $32,R4
+	ADD $320,R7
+	ADD $320,R8
+	ADD $320,R9
+	ADD $320,R10
+	ADD $320,R11
+	SUBS $8,R15
+	BGE loop1
+done1:
+	ADD $8,R15
+	MSR R2,FPCR
+	RET
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
+#undef M16
+#undef M17
+#define M1(a,b)\
+	DATA product_35b263_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL product_35b263_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2
+
+TEXT ·reduce_58f3cd_NEON(SB), $0-8
+	MOVD $reduce_58f3cd_NEON_data<>(SB), R1
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b)\
+	FLDPQ a(R4),(F8, F9)\
 	fadd(b,8,b)\
 	fadd(b+1,9,b+1)
-	DO1(0,0)
-	DO1(32,2)
-	DO1(64,4)
-	DO1(96,6)
-	DO1(256,0)
-	DO1(288,2)
-	DO1(320,4)
-	DO1(352,6)
-	DO1(512,0)
-	DO1(544,2)
-	DO1(576,4)
-	DO1(608,6)
-	DO1(768,0)
-	DO1(800,2)
-	DO1(832,4)
-	DO1(864,6)
-	ADD $1024, R4, R26
-#define DO2(a,b)\
-	FLDPQ a(R26), (F8, F9)\
+#define M3(a,b)\
+	FLDPQ a(R26),(F8, F9)\
 	fadd(b,8,b)\
 	fadd(b+1,9,b+1)
-	DO2(0,0)
-	DO2(32,2)
-	DO2(64,4)
-	DO2(96,6)
-	DO2(256,0)
-	DO2(288,2)
-	DO2(320,4)
-	DO2(352,6)
-	ADD $1536, R4
-	SUBS $6, R8
-	BGE loop2
-done2:
-	ADD $6, R8
-	SUBS $1, R8
-	BLT done3
-loop3:
-	DO1(0,0)
-	DO1(32,2)
-	DO1(64,4)
-	DO1(96,6)
-	ADD $256, R4
-	SUBS $1, R8
-	BGE loop3
-done3:
-	ADD $1, R8
-	MOVD 64(R0), R26
-	MOVD $-256, R3
-	MUL R3, R26
-	ADD R26, R4
-	FMOVQ 0(R1), F8
-	fmul(9,0,8)
-	FMOVQ 16(R1), F10
-	fmul(11,0,10)
-	FMOVQ 0(R5), F12
-	FMOVQ 32(R1), F13
-	fmla(9,12,13)
-	fmul(11,11,0)
-	FMOVQ 0(R6), F0
-	FMOVQ 48(R1), F12
-	fmla(11,0,12)
-	FMOVS 0(R9), F0
-	fmul_lane(14,9,0,0)
-	fsqrt(15,11)
-	VLD1R (R10), [V16.S4]
-#define DO3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+#define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
 	fadd(a,a,16)\
 	fdiv(b,b,a)\
-	FMOVQ c(R7), d\
+	FMOVQ c(R7),d\
 	fsub(a,a,b)\
-	FMOVQ e, c(R5)\
-	FMOVQ f, c(R6)\
-	FMOVQ d, c(R7)\
+	FMOVQ e,c(R5)\
+	FMOVQ f,c(R6)\
+	FMOVQ d,c(R7)\
 	fmul(g,h,8)\
 	fmul(i,h,10)\
-	FMOVQ c+16(R5), j\
+	FMOVQ c+16(R5),j\
 	fmla(g,k,13)\
 	fmul(i,i,h)\
-	FMOVQ c+16(R6), l\
+	FMOVQ c+16(R6),l\
 	fmla(i,m,12)\
 	fmul_lane(n,g,0,0)\
 	fsqrt(o,i)
-	DO3(15,14,0,F15,F9,F11,9,1,11,F14,14,F1,1,1,14)
-	DO3(14,1,16,F14,F9,F11,1,2,9,F11,11,F2,2,2,11)
-	DO3(11,2,32,F11,F1,F9,1,3,2,F9,9,F3,3,3,9)
-	DO3(9,3,48,F9,F1,F2,1,4,2,F3,3,F3,3,3,4)
-	DO3(4,3,64,F4,F1,F2,1,5,2,F3,3,F3,3,3,4)
-	DO3(4,3,80,F4,F1,F2,1,6,2,F3,3,F3,3,3,4)
-	DO3(4,3,96,F4,F1,F2,8,7,10,F1,1,F1,1,0,1)
-	fadd(1,1,16)
-	fdiv(0,0,1)
-	FMOVQ 112(R7), F1
-	fsub(1,1,0)
-	FMOVQ F8, 112(R5)
-	FMOVQ F10, 112(R6)
-	FMOVQ F1, 112(R7)
-	ADD $128, R5
-	ADD $128, R4
-	ADD $128, R6
-	ADD $128, R7
-	SUBS $32, R11
-	BGE loop1
-done1:
-	ADD $32, R11
-	MSR R2, FPCR
-	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#define DO1(a,b)\
-	DATA reduce_d56357_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL reduce_d56357_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
-
-TEXT ·product_152312_NEON(SB), $0-8
-	MOVD $product_152312_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R6
-	MOVD 136(R0), R5
-	MOVD 144(R0), R4
-	MOVD 152(R0), R7
-	MOVD 160(R0), R8
-	MOVD 168(R0), R10
-	MOVD 176(R0), R11
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R14
-	MOVD $256, R3
-	MUL R3, R14
-	ADD R14, R5
-	MOVD 0(R0), R14
-	MOVD $256, R3
-	MUL R3, R14
-	ADD R14, R4
-	MOVD $64, R13
-	SUBS $6, R13
+#define M5(a)\
+	M2(a,0)\
+	M2(a+32,2)\
+	M2(a+64,4)\
+	M2(a+96,6)\
+	M2(a+256,0)\
+	M2(a+288,2)\
+	M2(a+320,4)\
+	M2(a+352,6)
+#define M6(a,b,c,d,e,f,g,h,i,j)\
+	M4(a,b,c,d,F1,e,1,f,2,g,h,F3,3,3,i)\
+	M4(i,3,c+16,j,F1,F2,1,f+1,2,F3,3,F3,3,3,4)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R6
+	MOVD 216(R0),R7
+	MOVD 224(R0),R9
+	MOVD 232(R0),R10
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R12
+	MOVD $256,R3
+	MUL R3,R12
+	ADD R12,R4
+	MOVD $64,R11
+	SUBS $32,R11
 	BLT done1
 loop1:
-	MOVD $64, R12
-	SUBS $16, R12
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	MOVD 64(R0),R8
+	SUBS $6,R8
 	BLT done2
 loop2:
-#define DO1(a,b)\
-	PRFM a(b), PLDL2KEEP
-	DO1(0,R6)
-	DO1(256,R6)
-	DO1(512,R6)
-	DO1(768,R6)
-	DO1(1024,R6)
-	DO1(1280,R6)
-	DO1(0,R7)
-	DO1(256,R7)
-	DO1(512,R7)
-	DO1(768,R7)
-	DO1(1024,R7)
-	DO1(1280,R7)
-	DO1(0,R8)
-	DO1(256,R8)
-	DO1(512,R8)
-	DO1(768,R8)
-	DO1(1024,R8)
-	DO1(1280,R8)
-#define DO2(a)\
-	VMOVI $0, a.B16
-	DO2(V0)
-	DO2(V1)
-	DO2(V2)
-	DO2(V3)
-	DO2(V4)
-	DO2(V5)
-	DO2(V6)
-	DO2(V7)
-	DO2(V8)
-	DO2(V9)
-	DO2(V10)
-	DO2(V11)
-	DO2(V12)
-	DO2(V13)
-	DO2(V14)
-	DO2(V15)
-	DO2(V16)
-	DO2(V17)
-	DO2(V18)
-	DO2(V19)
-	DO2(V20)
-	DO2(V21)
-	DO2(V22)
-	DO2(V23)
-	MOVD 64(R0), R9
-	SUBS $2, R9
+	M5(0)
+	M5(512)
+	ADD $1024,R4,R26
+	M3(0,0)
+	M3(32,2)
+	M3(64,4)
+	M3(96,6)
+	M3(256,0)
+	M3(288,2)
+	M3(320,4)
+	M3(352,6)
+	ADD $1536,R4
+	SUBS $6,R8
+	BGE loop2
+done2:
+	ADD $6,R8
+	SUBS $1,R8
 	BLT done3
 loop3:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FLDPQ 32(R5), (F27, F28)
-#define DO3(a,b,c)\
-	fmla_lane(a,b,26,c)
-	DO3(0,24,0)
-	DO3(1,25,0)
-	DO3(2,27,0)
-	DO3(3,28,0)
-	DO3(4,24,1)
-	DO3(5,25,1)
-	DO3(6,27,1)
-	DO3(7,28,1)
-	DO3(8,24,2)
-	FMOVD 16(R4), F29
-	fmla_lane(9,25,26,2)
-	fmla_lane(10,27,26,2)
-	fmla_lane(11,28,26,2)
-	fmla_lane(12,24,26,3)
-	fmla_lane(13,25,26,3)
-	fmla_lane(14,27,26,3)
-	fmla_lane(15,28,26,3)
-	fmla_lane(16,24,29,0)
-	fmla_lane(17,25,29,0)
-	FLDPQ 256(R5), (F26, F30)
-	fmla_lane(18,27,29,0)
-	fmla_lane(19,28,29,0)
-	fmla_lane(20,24,29,1)
-	FMOVQ 256(R4), F24
-	fmla_lane(21,25,29,1)
-	FLDPQ 288(R5), (F25, F31)
-	fmla_lane(22,27,29,1)
-	fmla_lane(23,28,29,1)
-#define DO4(a,b,c)\
-	fmla_lane(a,b,24,c)
-	DO4(0,26,0)
-	DO4(1,30,0)
-	DO4(2,25,0)
-	DO4(3,31,0)
-	DO4(4,26,1)
-	DO4(5,30,1)
-	DO4(6,25,1)
-	DO4(7,31,1)
-	DO4(8,26,2)
-	FMOVD 272(R4), F27
-#define DO5(a,b,c,d)\
-	fmla_lane(a,b,c,d)
-	DO5(9,30,24,2)
-	DO5(10,25,24,2)
-	DO5(11,31,24,2)
-	DO5(12,26,24,3)
-	DO5(13,30,24,3)
-	DO5(14,25,24,3)
-	DO5(15,31,24,3)
-	DO5(16,26,27,0)
-	DO5(17,30,27,0)
-	DO5(18,25,27,0)
-	DO5(19,31,27,0)
-	DO5(20,26,27,1)
-	DO5(21,30,27,1)
-	DO5(22,25,27,1)
-	DO5(23,31,27,1)
-	ADD $512, R5
-	ADD $512, R4
-	SUBS $2, R9
+	M2(0,0)
+	M2(32,2)
+	M2(64,4)
+	M2(96,6)
+	ADD $256,R4
+	SUBS $1,R8
 	BGE loop3
 done3:
-	ADD $2, R9
-	SUBS $1, R9
-	BLT done4
-loop4:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FLDPQ 32(R5), (F27, F28)
-	DO3(0,24,0)
-	DO3(1,25,0)
-	DO3(2,27,0)
-	DO3(3,28,0)
-	DO3(4,24,1)
-	DO3(5,25,1)
-	DO3(6,27,1)
-	DO3(7,28,1)
-	DO3(8,24,2)
-	FMOVD 16(R4), F29
-	DO5(9,25,26,2)
-	DO5(10,27,26,2)
-	DO5(11,28,26,2)
-	DO5(12,24,26,3)
-	DO5(13,25,26,3)
-	DO5(14,27,26,3)
-	DO5(15,28,26,3)
-	DO5(16,24,29,0)
-	DO5(17,25,29,0)
-	DO5(18,27,29,0)
-	DO5(19,28,29,0)
-	DO5(20,24,29,1)
-	DO5(21,25,29,1)
-	DO5(22,27,29,1)
-	DO5(23,28,29,1)
-	ADD $256, R5
-	ADD $256, R4
-	SUBS $1, R9
-	BGE loop4
-done4:
-	ADD $1, R9
-	MOVD 64(R0), R14
-	MOVD $-256, R3
-	MUL R3, R14
-	ADD R14, R5
-	MOVD 64(R0), R14
-	MOVD $-256, R3
-	MUL R3, R14
-	ADD R14, R4
-	FMOVQ 0(R1), F24
-	fmul(25,0,24)
-	FMOVQ 16(R1), F26
-	fmul(27,0,26)
-	FMOVQ 0(R6), F28
-	FMOVQ 32(R1), F29
-	fmla(25,28,29)
-	fmul(27,27,0)
-	FMOVQ 0(R7), F0
-	FMOVQ 48(R1), F28
-	fmla(27,0,28)
-	FMOVS 0(R10), F0
-	fmul_lane(30,25,0,0)
-	fsqrt(31,27)
-	VLD1R (R11), [V0.S4]
-	fadd(31,31,0)
-	fdiv(30,30,31)
-	FMOVQ 0(R8), F31
-	fsub(31,31,30)
-	FMOVQ F25, 0(R6)
-	FMOVQ F27, 0(R7)
-	FMOVQ F31, 0(R8)
-	fmul(25,1,24)
-	fmul(27,1,26)
-	FMOVQ 16(R6), F30
-	fmla(25,30,29)
-	fmul(27,27,1)
-	FMOVQ 16(R7), F1
-	fmla(27,1,28)
-	FMOVS 0(R10), F1
-#define DO6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+	ADD $1,R8
+	MOVD 64(R0),R26
+	MOVD $-256,R3
+	MUL R3,R26
+	ADD R26,R4
+	FMOVQ 0(R1),F8
+	fmul(9,0,8)
+	FMOVQ 16(R1),F10
+	fmul(11,0,10)
+	FMOVQ 0(R5),F12
+	FMOVQ 32(R1),F13
+	fmla(9,12,13)
+	fmul(11,11,0)
+	FMOVQ 0(R6),F0
+	FMOVQ 48(R1),F12
+	fmla(11,0,12)
+	FMOVS 0(R9),F0
+	fmul_lane(14,9,0,0)
+	fsqrt(15,11)
+	VLD1R (R10),[V16.S4]
+	M4(15,14,0,F15,F9,F11,9,1,11,F14,14,F1,1,1,14)
+	M4(14,1,16,F14,F9,F11,1,2,9,F11,11,F2,2,2,11)
+	M6(11,2,32,F11,F9,3,F9,9,9,F9)
+	M6(4,3,64,F4,F2,5,F3,3,4,F4)
+	M4(4,3,96,F4,F1,F2,8,7,10,F1,1,F1,1,0,1)
+	fadd(1,1,16)
+	fdiv(0,0,1)
+	FMOVQ 112(R7),F1
+	fsub(1,1,0)
+	FMOVQ F8,112(R5)
+	FMOVQ F10,112(R6)
+	FMOVQ F1,112(R7)
+	ADD $128,R5
+	ADD $128,R4
+	ADD $128,R6
+	ADD $128,R7
+	SUBS $32,R11
+	BGE loop1
+done1:
+	ADD $32,R11
+	MSR R2,FPCR
+	RET
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#define M1(a,b)\
+	DATA reduce_58f3cd_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL reduce_58f3cd_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2
+
+TEXT ·product_870fda_NEON(SB), $0-8
+	MOVD $product_870fda_NEON_data<>(SB), R1
+#define M1(a,b)\
+	PRFM a(b),PLDL2KEEP
+#define M2(a)\
+	VMOVI $0,a.B16
+#define M3(a,b,c)\
+	fmla_lane(a,b,26,c)
+#define M4(a,b,c,d)\
+	fmla_lane(a,b,c,d)
+#define M5(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
 	fmul_lane(a,b,1,0)\
 	fsqrt(c,d)\
 	fadd(c,c,0)\
 	fdiv(a,a,c)\
-	FMOVQ e(R8), f\
+	FMOVQ e(R8),f\
 	fsub(c,c,a)\
-	FMOVQ g, e(R6)\
-	FMOVQ h, e(R7)\
-	FMOVQ f, e(R8)\
+	FMOVQ g,e(R6)\
+	FMOVQ h,e(R7)\
+	FMOVQ f,e(R8)\
 	fmul(i,j,24)\
 	fmul(k,j,26)\
-	FMOVQ l(R6), m\
+	FMOVQ l(R6),m\
 	fmla(i,n,29)\
 	fmul(k,k,j)\
-	FMOVQ l(R7), o\
+	FMOVQ l(R7),o\
 	fmla(k,p,28)
-	DO6(30,25,31,27,16,F31,F25,F27,25,2,27,32,F30,30,F2,2)
-	DO6(2,25,30,27,32,F30,F25,F27,2,3,25,48,F27,27,F3,3)
-	DO6(3,2,27,25,48,F27,F2,F25,2,4,3,256,F25,25,F4,4)
-	DO6(4,2,25,3,256,F25,F2,F3,2,5,3,272,F4,4,F4,4)
-	DO6(4,2,5,3,272,F5,F2,F3,2,6,3,288,F4,4,F4,4)
-	DO6(4,2,5,3,288,F5,F2,F3,2,7,3,304,F4,4,F4,4)
-	DO6(4,2,5,3,304,F5,F2,F3,2,8,3,512,F4,4,F4,4)
-	DO6(4,2,5,3,512,F5,F2,F3,2,9,3,528,F4,4,F4,4)
-	DO6(4,2,5,3,528,F5,F2,F3,2,10,3,544,F4,4,F4,4)
-	DO6(4,2,5,3,544,F5,F2,F3,2,11,3,560,F4,4,F4,4)
-	DO6(4,2,5,3,560,F5,F2,F3,2,12,3,768,F4,4,F4,4)
-	DO6(4,2,5,3,768,F5,F2,F3,2,13,3,784,F4,4,F4,4)
-	DO6(4,2,5,3,784,F5,F2,F3,2,14,3,800,F4,4,F4,4)
-	DO6(4,2,5,3,800,F5,F2,F3,2,15,3,816,F4,4,F4,4)
-	DO6(4,2,5,3,816,F5,F2,F3,2,16,3,1024,F4,4,F4,4)
-	DO6(4,2,5,3,1024,F5,F2,F3,2,17,3,1040,F4,4,F4,4)
-	DO6(4,2,5,3,1040,F5,F2,F3,2,18,3,1056,F4,4,F4,4)
-	DO6(4,2,5,3,1056,F5,F2,F3,2,19,3,1072,F4,4,F4,4)
-	DO6(4,2,5,3,1072,F5,F2,F3,2,20,3,1280,F4,4,F4,4)
-	DO6(4,2,5,3,1280,F5,F2,F3,2,21,3,1296,F4,4,F4,4)
-	DO6(4,2,5,3,1296,F5,F2,F3,2,22,3,1312,F4,4,F4,4)
-	DO6(4,2,5,3,1312,F5,F2,F3,24,23,26,1328,F2,2,F2,2)
-	fmul_lane(1,24,1,0)
-	fsqrt(2,26)
-	fadd(2,2,0)
-	fdiv(1,1,2)
-	FMOVQ 1328(R8), F0
-	fsub(0,0,1)
-	FMOVQ F24, 1328(R6)
-	FMOVQ F26, 1328(R7)
-	FMOVQ F0, 1328(R8)
-	ADD $64, R6
-	ADD $64, R5
-	ADD $64, R7
-	ADD $64, R8
-	SUBS $16, R12
-	BGE loop2
-done2:
-	ADD $16, R12
-	ADD $1280, R6
-	SUB $256, R5
-	ADD $24, R4
-	ADD $1280, R7
-	ADD $1280, R8
-	SUBS $6, R13
-	BGE loop1
-done1:
-	ADD $6, R13
-	MOVD $64, R12
-	SUBS $16, R12
-	BLT done5
-loop5:
-	PRFM 0(R6), PLDL2KEEP
-	PRFM 256(R6), PLDL2KEEP
-	PRFM 512(R6), PLDL2KEEP
-	PRFM 768(R6), PLDL2KEEP
-	PRFM 0(R7), PLDL2KEEP
-	PRFM 256(R7), PLDL2KEEP
-	PRFM 512(R7), PLDL2KEEP
-	PRFM 768(R7), PLDL2KEEP
-	PRFM 0(R8), PLDL2KEEP
-	PRFM 256(R8), PLDL2KEEP
-	PRFM 512(R8), PLDL2KEEP
-	PRFM 768(R8), PLDL2KEEP
-	DO2(V0)
-	DO2(V1)
-	DO2(V2)
-	DO2(V3)
-	DO2(V4)
-	DO2(V5)
-	DO2(V6)
-	DO2(V7)
-	DO2(V8)
-	DO2(V9)
-	DO2(V10)
-	DO2(V11)
-	DO2(V12)
-	DO2(V13)
-	DO2(V14)
-	DO2(V15)
-	MOVD 64(R0), R9
-	SUBS $2, R9
-	BLT done6
-loop6:
-	FLDPQ 0(R5), (F16, F17)
-	FMOVQ 0(R4), F18
-	FLDPQ 32(R5), (F19, F20)
-#define DO7(a,b,c)\
+#define M6(a,b,c)\
 	fmla_lane(a,b,18,c)
-	DO7(0,16,0)
-	DO7(1,17,0)
-	DO7(2,19,0)
-	DO7(3,20,0)
-	DO7(4,16,1)
-	DO7(5,17,1)
-	DO7(6,19,1)
-	DO7(7,20,1)
-	DO7(8,16,2)
-	DO7(9,17,2)
-	FLDPQ 256(R5), (F21, F22)
-	FMOVQ 256(R4), F23
-	fmla_lane(10,19,18,2)
-	fmla_lane(11,20,18,2)
-	fmla_lane(12,16,18,3)
-	FLDPQ 288(R5), (F16, F24)
-	DO5(13,17,18,3)
-	DO5(14,19,18,3)
-	DO5(15,20,18,3)
-	DO5(0,21,23,0)
-	DO5(1,22,23,0)
-	DO5(2,16,23,0)
-	DO5(3,24,23,0)
-	DO5(4,21,23,1)
-	DO5(5,22,23,1)
-	DO5(6,16,23,1)
-	DO5(7,24,23,1)
-	DO5(8,21,23,2)
-	DO5(9,22,23,2)
-	DO5(10,16,23,2)
-	DO5(11,24,23,2)
-	DO5(12,21,23,3)
-	DO5(13,22,23,3)
-	DO5(14,16,23,3)
-	DO5(15,24,23,3)
-	ADD $512, R5
-	ADD $512, R4
-	SUBS $2, R9
-	BGE loop6
-done6:
-	ADD $2, R9
-	SUBS $1, R9
-	BLT done7
-loop7:
-	FLDPQ 0(R5), (F16, F17)
-	FMOVQ 0(R4), F18
-	FLDPQ 32(R5), (F19, F20)
-	DO7(0,16,0)
-	DO7(1,17,0)
-	DO7(2,19,0)
-	DO7(3,20,0)
-	DO7(4,16,1)
-	DO7(5,17,1)
-	DO7(6,19,1)
-	DO7(7,20,1)
-	DO7(8,16,2)
-	DO7(9,17,2)
-	DO7(10,19,2)
-	DO7(11,20,2)
-	DO7(12,16,3)
-	DO7(13,17,3)
-	DO7(14,19,3)
-	DO7(15,20,3)
-	ADD $256, R5
-	ADD $256, R4
-	SUBS $1, R9
-	BGE loop7
-done7:
-	ADD $1, R9
-	MOVD 64(R0), R14
-	MOVD $-256, R3
-	MUL R3, R14
-	ADD R14, R5
-	MOVD 64(R0), R14
-	MOVD $-256, R3
-	MUL R3, R14
-	ADD R14, R4
-	FMOVQ 0(R1), F16
-	fmul(17,0,16)
-	FMOVQ 16(R1), F18
-	fmul(19,0,18)
-	FMOVQ 0(R6), F20
-	FMOVQ 32(R1), F21
-	fmla(17,20,21)
-	fmul(19,19,0)
-	FMOVQ 0(R7), F0
-	FMOVQ 48(R1), F20
-	fmla(19,0,20)
-	FMOVS 0(R10), F0
-	fmul_lane(22,17,0,0)
-	fsqrt(23,19)
-	VLD1R (R11), [V24.S4]
-#define DO8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+#define M7(a,b,c)\
+	M4(a,b,23,c)
+#define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
 	fadd(a,a,24)\
 	fdiv(b,b,a)\
-	FMOVQ c(R8), d\
+	FMOVQ c(R8),d\
 	fsub(a,a,b)\
-	FMOVQ e, c(R6)\
-	FMOVQ f, c(R7)\
-	FMOVQ d, c(R8)\
+	FMOVQ e,c(R6)\
+	FMOVQ f,c(R7)\
+	FMOVQ d,c(R8)\
 	fmul(g,h,16)\
 	fmul(i,h,18)\
-	FMOVQ j(R6), k\
+	FMOVQ j(R6),k\
 	fmla(g,l,21)\
 	fmul(i,i,h)\
-	FMOVQ j(R7), m\
+	FMOVQ j(R7),m\
 	fmla(i,n,20)\
 	fmul_lane(o,g,0,0)\
 	fsqrt(p,i)
-	DO8(23,22,0,F23,F17,F19,17,1,19,16,F22,22,F1,1,1,22)
-	DO8(22,1,16,F22,F17,F19,1,2,17,32,F19,19,F2,2,2,19)
-	DO8(19,2,32,F19,F1,F17,1,3,2,48,F17,17,F3,3,3,17)
-	DO8(17,3,48,F17,F1,F2,1,4,2,256,F3,3,F3,3,3,4)
-	DO8(4,3,256,F4,F1,F2,1,5,2,272,F3,3,F3,3,3,4)
-	DO8(4,3,272,F4,F1,F2,1,6,2,288,F3,3,F3,3,3,4)
-	DO8(4,3,288,F4,F1,F2,1,7,2,304,F3,3,F3,3,3,4)
-	DO8(4,3,304,F4,F1,F2,1,8,2,512,F3,3,F3,3,3,4)
-	DO8(4,3,512,F4,F1,F2,1,9,2,528,F3,3,F3,3,3,4)
-	DO8(4,3,528,F4,F1,F2,1,10,2,544,F3,3,F3,3,3,4)
-	DO8(4,3,544,F4,F1,F2,1,11,2,560,F3,3,F3,3,3,4)
-	DO8(4,3,560,F4,F1,F2,1,12,2,768,F3,3,F3,3,3,4)
-	DO8(4,3,768,F4,F1,F2,1,13,2,784,F3,3,F3,3,3,4)
-	DO8(4,3,784,F4,F1,F2,1,14,2,800,F3,3,F3,3,3,4)
-	DO8(4,3,800,F4,F1,F2,16,15,18,816,F1,1,F1,1,0,1)
-	fadd(1,1,24)
-	fdiv(0,0,1)
-	FMOVQ 816(R8), F1
-	fsub(1,1,0)
-	FMOVQ F16, 816(R6)
-	FMOVQ F18, 816(R7)
-	FMOVQ F1, 816(R8)
-	ADD $64, R6
-	ADD $64, R5
-	ADD $64, R7
-	ADD $64, R8
-	SUBS $16, R12
-	BGE loop5
-done5:
-	ADD $16, R12
-	MSR R2, FPCR
-	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
-#undef DO7
-#undef DO8
-#define DO1(a,b)\
-	DATA product_152312_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL product_152312_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
-
-TEXT ·reduce_235b05_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R7
-	MOVD $40, R3
-	MUL R3, R7
-	ADD R7, R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	MOVD 64(R0), R5
-	SUBS $8, R5
+#define M9(a,b)\
+	MOVD a(R0),R14\
+	MOVD $b,R3\
+	MUL R3,R14\
+	ADD R14,R5\
+	MOVD a(R0),R14\
+	MOVD $b,R3\
+	MUL R3,R14\
+	ADD R14,R4
+#define M10(a,b,c,d,e,f,g)\
+	MOVD $64,R12\
+	SUBS $16,R12\
+	BLT a\
+b:\
+	M1(0,R6)\
+	M1(256,R6)\
+	M1(512,R6)\
+	M1(768,R6)\
+	M1(c,d)\
+	M1(c+256,d)\
+	M1(e,R7)\
+	M1(e+256,R7)\
+	M1(f,g)\
+	M1(f+256,g)\
+	M1(f+512,g)\
+	M1(f+768,g)
+#define M11()\
+	M2(V0)\
+	M2(V1)\
+	M2(V2)\
+	M2(V3)\
+	M2(V4)\
+	M2(V5)\
+	M2(V6)\
+	M2(V7)\
+	M2(V8)\
+	M2(V9)\
+	M2(V10)\
+	M2(V11)\
+	M2(V12)\
+	M2(V13)\
+	M2(V14)\
+	M2(V15)
+#define M12(a,b,c)\
+	SUBS $a,R9\
+	BLT b\
+c:\
+	FLDPQ 0(R5),(F24, F25)\
+	FMOVQ 0(R4),F26\
+	FLDPQ 32(R5),(F27, F28)\
+	M3(0,24,0)\
+	M3(1,25,0)\
+	M3(2,27,0)\
+	M3(3,28,0)\
+	M3(4,24,1)\
+	M3(5,25,1)\
+	M3(6,27,1)\
+	M3(7,28,1)\
+	M3(8,24,2)\
+	FMOVD 16(R4),F29
+#define M13(a,b,c,d)\
+	fmla_lane(a,25,26,b)\
+	fmla_lane(a+1,27,26,b)\
+	fmla_lane(a+2,28,26,b)\
+	fmla_lane(a+3,24,c,d)
+#define M14(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+	M4(a,b,c,d)\
+	M4(a+1,e,c,d)\
+	M4(f,g,h,i)\
+	M4(f+1,j,h,k)\
+	M4(f+2,l,h,k)\
+	M4(f+3,m,h,k)\
+	M4(f+4,g,h,i+1)\
+	M4(f+5,j,n,o)\
+	M4(f+6,l,n,o)\
+	M4(f+7,m,n,o)\
+	M4(f+8,g,n,p)
+#define M15(a,b,c,d,e,f,g,h)\
+	M4(20,a,b,1)\
+	M4(21,c,b,1)\
+	M4(22,b-2,b,1)\
+	M4(23,d,b,1)\
+	ADD $e,R5\
+	ADD $e,R4\
+	SUBS $f,R9\
+	BGE g\
+h:\
+	ADD $f,R9
+#define M16(a,b,c,d,e,f)\
+	FMOVQ 0(R1),a\
+	fmul(b,0,b-1)\
+	FMOVQ 16(R1),c\
+	fmul(b+2,0,b+1)\
+	FMOVQ 0(R6),d\
+	FMOVQ 32(R1),e\
+	fmla(b,b+3,b+4)\
+	fmul(b+2,b+2,0)\
+	FMOVQ 0(R7),F0\
+	FMOVQ 48(R1),d\
+	fmla(b+2,0,b+3)\
+	FMOVS 0(R10),F0\
+	fmul_lane(b+5,b,0,0)\
+	fsqrt(b+6,b+2)\
+	VLD1R (R11),[f.S4]
+#define M17(a,b,c,d,e,f,g)\
+	fadd(a,a,b)\
+	fdiv(a-1,a-1,a)\
+	FMOVQ c(R8),d\
+	fsub(e,e,a-1)\
+	FMOVQ f,c(R6)\
+	FMOVQ g,c(R7)\
+	FMOVQ d,c(R8)
+#define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+	M5(a,b,c,d,e,f,g,h,2,i,j,k,l,m,n,o)
+#define M19(a,b,c,d,e,f,g,h,i,j)\
+	M18(a,2,b,c,d,e,F2,f,g,3,h,i,j,F4,4)
+#define M20(a,b,c,d,e)\
+	M19(4,a,3,b,c,F3,d,e,F4,4)
+#define M21(a,b,c,d,e)\
+	M20(a,b,c,d,b+16)\
+	M20(5,b+16,F5,d+1,e)\
+	M20(5,e,F5,d+2,e+16)\
+	M20(5,e+16,F5,d+3,b+256)
+#define M22(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t)\
+	M18(a,b,c,d,e,f,g,h,i,j,e+16,k,b+2,l,m)\
+	M19(m,j+2,j,e+16,n,o,i+1,p,q,r)\
+	M21(s,p,t,i+2,e+256)\
+	M21(5,p+256,F5,i+6,e+512)
+#define M23(a,b)\
+	ADD $64,R6\
+	ADD $64,R5\
+	ADD $64,R7\
+	ADD $64,R8\
+	SUBS $16,R12\
+	BGE a\
+b:\
+	ADD $16,R12
+#define M24(a,b,c)\
+	SUBS $a,R9\
+	BLT b\
+c:\
+	FLDPQ 0(R5),(F16, F17)\
+	FMOVQ 0(R4),F18\
+	FLDPQ 32(R5),(F19, F20)\
+	M6(0,16,0)\
+	M6(1,17,0)\
+	M6(2,19,0)\
+	M6(3,20,0)\
+	M6(4,16,1)\
+	M6(5,17,1)\
+	M6(6,19,1)\
+	M6(7,20,1)\
+	M6(8,16,2)\
+	M6(9,17,2)
+#define M25(a,b)\
+	M7(a,21,b)\
+	M7(a+1,22,b)\
+	M7(a+2,16,b)\
+	M7(a+3,24,b)\
+	M7(a+4,21,b+1)\
+	M7(a+5,22,b+1)\
+	M7(a+6,16,b+1)\
+	M7(a+7,24,b+1)
+#define M26(a,b,c,d,e,f,g,h,i,j)\
+	M8(a,b,c,d,F1,e,1,f,2,g,h,i,F3,3,3,j)
+#define M27(a,b,c,d,e)\
+	M26(a,3,b,c,F2,d,e,F3,3,4)
+#define M28(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
+	M8(a,a-1,b,c,d,e,f,g,h,i,j,a-1,k,l,l,m)\
+	M8(m,l,i,n,d,e,1,g+1,o,i+16,p,f+2,q,r,r,o+2)\
+	M26(o+2,r,i+16,s,t,g+2,i+32,u,v,w)\
+	M27(w,i+32,x,g+3,b+256)\
+	M27(4,b+256,F4,g+4,i+256)\
+	M27(4,i+256,F4,g+5,i+272)\
+	M27(4,i+272,F4,g+6,i+288)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R6
+	MOVD 200(R0),R5
+	MOVD 208(R0),R4
+	MOVD 216(R0),R7
+	MOVD 224(R0),R8
+	MOVD 232(R0),R10
+	MOVD 240(R0),R11
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M9(0,256)
+	MOVD $64,R13
+	SUBS $6,R13
 	BLT done1
 loop1:
-	FLDPQ 0(R4), (F6, F7)
-	fadd(0,6,0)
-	fadd(2,7,2)
-	FMOVD 32(R4), F6
-	fadd(4,6,4)
-	ADD $40, R4, R26
-#define DO1(a,b,c,d)\
-	FLDPQ a(b), (F6, F7)\
-	fadd(c,6,c)\
-	fadd(c+2,7,c+2)\
-	FMOVD d(R4), F6\
-	fadd(c+4,6,c+4)
-	DO1(0,R26,1,72)
-	DO1(80,R4,0,112)
-	DO1(80,R26,1,152)
-	DO1(160,R4,0,192)
-	DO1(160,R26,1,232)
-	DO1(240,R4,0,272)
-	DO1(240,R26,1,312)
-	ADD $320, R4
-	SUBS $8, R5
-	BGE loop1
-done1:
-	ADD $8, R5
-	SUBS $1, R5
-	BLT done2
-loop2:
-	FLDPQ 0(R4), (F6, F7)
-	fadd(0,6,0)
-	fadd(2,7,2)
-	FMOVD 32(R4), F6
-	fadd(4,6,4)
-	ADD $40, R4
-	SUBS $1, R5
-	BGE loop2
-done2:
-	ADD $1, R5
-	MOVD 64(R0), R26
-	MOVD $-40, R3
-	MUL R3, R26
-	ADD R26, R4
-	fadd(0,0,1)
-	FMOVQ F0, 0(R6)
-	fadd(2,2,3)
-	FMOVQ F2, 16(R6)
-	fadd(4,4,5)
-	FMOVD F4, 32(R6)
-	MSR R2, FPCR
-	RET
-#undef DO1
-
-TEXT ·product_4d7be2_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R9
-	MOVD $40, R3
-	MUL R3, R9
-	ADD R9, R5
-	MOVD 0(R0), R9
-	MOVD $256, R3
-	MUL R3, R9
-	ADD R9, R4
-	MOVD $64, R8
-	SUBS $8, R8
-	BLT done1
-loop1:
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	DO1(V16)
-	DO1(V17)
-	DO1(V18)
-	DO1(V19)
-	DO1(V20)
-	DO1(V21)
-	DO1(V22)
-	DO1(V23)
-	MOVD 64(R0), R7
-	SUBS $2, R7
-	BLT done2
-loop2:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FMOVD 32(R5), F27
-	fmla_lane(0,24,26,0)
-	fmla_lane(1,25,26,0)
-	fmla_lane(2,27,26,0)
-	fmla_lane(3,24,26,1)
-	fmla_lane(4,25,26,1)
-	fmla_lane(5,27,26,1)
-	FMOVQ 16(R4), F28
-	fmla_lane(6,24,26,2)
-	fmla_lane(7,25,26,2)
-	fmla_lane(8,27,26,2)
-	fmla_lane(9,24,26,3)
-	fmla_lane(10,25,26,3)
-	fmla_lane(11,27,26,3)
-	fmla_lane(12,24,28,0)
-	fmla_lane(13,25,28,0)
-	fmla_lane(14,27,28,0)
-	fmla_lane(15,24,28,1)
-	fmla_lane(16,25,28,1)
-	fmla_lane(17,27,28,1)
-	ADD $40, R5, R26
-	FLDPQ 0(R26), (F26, F29)
-	FMOVQ 256(R4), F30
-	fmla_lane(18,24,28,2)
-	fmla_lane(19,25,28,2)
-	fmla_lane(20,27,28,2)
-	fmla_lane(21,24,28,3)
-	FMOVD 72(R5), F24
-	fmla_lane(22,25,28,3)
-	fmla_lane(23,27,28,3)
-	fmla_lane(0,26,30,0)
-	fmla_lane(1,29,30,0)
-	fmla_lane(2,24,30,0)
-	fmla_lane(3,26,30,1)
-	fmla_lane(4,29,30,1)
-	fmla_lane(5,24,30,1)
-	FMOVQ 272(R4), F25
-#define DO2(a,b,c,d)\
-	fmla_lane(a,b,c,d)
-	DO2(6,26,30,2)
-	DO2(7,29,30,2)
-	DO2(8,24,30,2)
-	DO2(9,26,30,3)
-	DO2(10,29,30,3)
-	DO2(11,24,30,3)
-	DO2(12,26,25,0)
-	DO2(13,29,25,0)
-	DO2(14,24,25,0)
-	DO2(15,26,25,1)
-	DO2(16,29,25,1)
-	DO2(17,24,25,1)
-	DO2(18,26,25,2)
-	DO2(19,29,25,2)
-	DO2(20,24,25,2)
-	DO2(21,26,25,3)
-	DO2(22,29,25,3)
-	DO2(23,24,25,3)
-	ADD $80, R5
-	ADD $512, R4
-	SUBS $2, R7
-	BGE loop2
-done2:
-	ADD $2, R7
-	SUBS $1, R7
-	BLT done3
-loop3:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FMOVD 32(R5), F27
-	fmla_lane(0,24,26,0)
-	fmla_lane(1,25,26,0)
-	fmla_lane(2,27,26,0)
-	fmla_lane(3,24,26,1)
-	fmla_lane(4,25,26,1)
-	fmla_lane(5,27,26,1)
-	FMOVQ 16(R4), F28
-	DO2(6,24,26,2)
-	DO2(7,25,26,2)
-	DO2(8,27,26,2)
-	DO2(9,24,26,3)
-	DO2(10,25,26,3)
-	DO2(11,27,26,3)
-	DO2(12,24,28,0)
-	DO2(13,25,28,0)
-	DO2(14,27,28,0)
-	DO2(15,24,28,1)
-	DO2(16,25,28,1)
-	DO2(17,27,28,1)
-	DO2(18,24,28,2)
-	DO2(19,25,28,2)
-	DO2(20,27,28,2)
-	DO2(21,24,28,3)
-	DO2(22,25,28,3)
-	DO2(23,27,28,3)
-	ADD $40, R5
-	ADD $256, R4
-	SUBS $1, R7
-	BGE loop3
-done3:
-	ADD $1, R7
-	MOVD 64(R0), R26
-	MOVD $-40, R3
-	MUL R3, R26
-	ADD R26, R5
-	MOVD 64(R0), R26
-	MOVD $-256, R3
-	MUL R3, R26
-	ADD R26, R4
-#define DO3(a,b,c,d)\
-	FMOVQ a, b(R6)\
-	FMOVQ c, b+16(R6)\
-	FMOVD d, b+32(R6)
-	DO3(F0,0,F1,F2)
-	DO3(F3,40,F4,F5)
-	DO3(F6,80,F7,F8)
-	DO3(F9,120,F10,F11)
-	DO3(F12,160,F13,F14)
-	DO3(F15,200,F16,F17)
-	DO3(F18,240,F19,F20)
-	ADD $280, R6, R25
-	FMOVQ F21, 0(R25)
-	FMOVQ F22, 16(R25)
-	FMOVD F23, 312(R6)
-	ADD $32, R4
-	ADD $320, R6
-	SUBS $8, R8
-	BGE loop1
-done1:
-	ADD $8, R8
-	MSR R2, FPCR
-	RET
-#undef DO1
-#undef DO2
-#undef DO3
-
-TEXT ·reduce_7e328c_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $256, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD $64, R7
-	SUBS $32, R7
-	BLT done1
-loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 64(R0), R5
-	SUBS $6, R5
-	BLT done2
-loop2:
-#define DO1(a,b)\
-	FLDPQ a(R4), (F8, F9)\
-	fadd(b,8,b)\
-	fadd(b+1,9,b+1)
-	DO1(0,0)
-	DO1(32,2)
-	DO1(64,4)
-	DO1(96,6)
-	DO1(256,0)
-	DO1(288,2)
-	DO1(320,4)
-	DO1(352,6)
-	DO1(512,0)
-	DO1(544,2)
-	DO1(576,4)
-	DO1(608,6)
-	DO1(768,0)
-	DO1(800,2)
-	DO1(832,4)
-	DO1(864,6)
-	ADD $1024, R4, R26
-#define DO2(a,b)\
-	FLDPQ a(R26), (F8, F9)\
-	fadd(b,8,b)\
-	fadd(b+1,9,b+1)
-	DO2(0,0)
-	DO2(32,2)
-	DO2(64,4)
-	DO2(96,6)
-	DO2(256,0)
-	DO2(288,2)
-	DO2(320,4)
-	DO2(352,6)
-	ADD $1536, R4
-	SUBS $6, R5
-	BGE loop2
-done2:
-	ADD $6, R5
-	SUBS $1, R5
-	BLT done3
-loop3:
-	DO1(0,0)
-	DO1(32,2)
-	DO1(64,4)
-	DO1(96,6)
-	ADD $256, R4
-	SUBS $1, R5
-	BGE loop3
-done3:
-	ADD $1, R5
-	MOVD 64(R0), R26
-	MOVD $-256, R3
-	MUL R3, R26
-	ADD R26, R4
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
-	ADD $128, R4
-	ADD $128, R6
-	SUBS $32, R7
-	BGE loop1
-done1:
-	ADD $32, R7
-	MSR R2, FPCR
-	RET
-#undef DO1
-#undef DO2
-
-TEXT ·product_420231_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R10
-	MOVD $256, R3
-	MUL R3, R10
-	ADD R10, R5
-	MOVD 0(R0), R10
-	MOVD $256, R3
-	MUL R3, R10
-	ADD R10, R4
-	MOVD $64, R9
-	SUBS $6, R9
-	BLT done1
-loop1:
-	MOVD $64, R8
-	SUBS $16, R8
-	BLT done2
-loop2:
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	DO1(V16)
-	DO1(V17)
-	DO1(V18)
-	DO1(V19)
-	DO1(V20)
-	DO1(V21)
-	DO1(V22)
-	DO1(V23)
-	MOVD 64(R0), R7
-	SUBS $2, R7
-	BLT done3
-loop3:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FLDPQ 32(R5), (F27, F28)
-#define DO2(a,b,c)\
-	fmla_lane(a,b,26,c)
-	DO2(0,24,0)
-	DO2(1,25,0)
-	DO2(2,27,0)
-	DO2(3,28,0)
-	DO2(4,24,1)
-	DO2(5,25,1)
-	DO2(6,27,1)
-	DO2(7,28,1)
-	DO2(8,24,2)
-	FMOVD 16(R4), F29
-	fmla_lane(9,25,26,2)
-	fmla_lane(10,27,26,2)
-	fmla_lane(11,28,26,2)
-	fmla_lane(12,24,26,3)
-	fmla_lane(13,25,26,3)
-	fmla_lane(14,27,26,3)
-	fmla_lane(15,28,26,3)
-	fmla_lane(16,24,29,0)
+	M10(done2,loop2,1024,R6,0,512,R7)
+	M1(0,R8)
+	M1(256,R8)
+	M1(512,R8)
+	M1(768,R8)
+	M1(1024,R8)
+	M1(1280,R8)
+	M11()
+	M2(V16)
+	M2(V17)
+	M2(V18)
+	M2(V19)
+	M2(V20)
+	M2(V21)
+	M2(V22)
+	M2(V23)
+	MOVD 64(R0),R9
+	M12(2,done3,loop3)
+	M13(9,2,26,3)
+	M13(13,3,29,0)
 	fmla_lane(17,25,29,0)
-	FLDPQ 256(R5), (F26, F30)
+	FLDPQ 256(R5),(F26, F30)
 	fmla_lane(18,27,29,0)
 	fmla_lane(19,28,29,0)
 	fmla_lane(20,24,29,1)
-	FMOVQ 256(R4), F24
+	FMOVQ 256(R4),F24
 	fmla_lane(21,25,29,1)
-	FLDPQ 288(R5), (F25, F31)
-	fmla_lane(22,27,29,1)
-	fmla_lane(23,28,29,1)
-#define DO3(a,b,c)\
-	fmla_lane(a,b,24,c)
-	DO3(0,26,0)
-	DO3(1,30,0)
-	DO3(2,25,0)
-	DO3(3,31,0)
-	DO3(4,26,1)
-	DO3(5,30,1)
-	DO3(6,25,1)
-	DO3(7,31,1)
-	DO3(8,26,2)
-	FMOVD 272(R4), F27
-#define DO4(a,b,c,d)\
-	fmla_lane(a,b,c,d)
-	DO4(9,30,24,2)
-	DO4(10,25,24,2)
-	DO4(11,31,24,2)
-	DO4(12,26,24,3)
-	DO4(13,30,24,3)
-	DO4(14,25,24,3)
-	DO4(15,31,24,3)
-	DO4(16,26,27,0)
-	DO4(17,30,27,0)
-	DO4(18,25,27,0)
-	DO4(19,31,27,0)
-	DO4(20,26,27,1)
-	DO4(21,30,27,1)
-	DO4(22,25,27,1)
-	DO4(23,31,27,1)
-	ADD $512, R5
-	ADD $512, R4
-	SUBS $2, R7
-	BGE loop3
-done3:
-	ADD $2, R7
-	SUBS $1, R7
-	BLT done4
-loop4:
-	FLDPQ 0(R5), (F24, F25)
-	FMOVQ 0(R4), F26
-	FLDPQ 32(R5), (F27, F28)
-	DO2(0,24,0)
-	DO2(1,25,0)
-	DO2(2,27,0)
-	DO2(3,28,0)
-	DO2(4,24,1)
-	DO2(5,25,1)
-	DO2(6,27,1)
-	DO2(7,28,1)
-	DO2(8,24,2)
-	FMOVD 16(R4), F29
-	DO4(9,25,26,2)
-	DO4(10,27,26,2)
-	DO4(11,28,26,2)
-	DO4(12,24,26,3)
-	DO4(13,25,26,3)
-	DO4(14,27,26,3)
-	DO4(15,28,26,3)
-	DO4(16,24,29,0)
-	DO4(17,25,29,0)
-	DO4(18,27,29,0)
-	DO4(19,28,29,0)
-	DO4(20,24,29,1)
-	DO4(21,25,29,1)
-	DO4(22,27,29,1)
-	DO4(23,28,29,1)
-	ADD $256, R5
-	ADD $256, R4
-	SUBS $1, R7
-	BGE loop4
-done4:
-	ADD $1, R7
-	MOVD 64(R0), R10
-	MOVD $-256, R3
-	MUL R3, R10
-	ADD R10, R5
-	MOVD 64(R0), R10
-	MOVD $-256, R3
-	MUL R3, R10
-	ADD R10, R4
-#define DO5(a,b)\
-	FMOVQ a, b(R6)
-	DO5(F0,0)
-	DO5(F1,16)
-	DO5(F2,32)
-	DO5(F3,48)
-	DO5(F4,256)
-	DO5(F5,272)
-	DO5(F6,288)
-	DO5(F7,304)
-	DO5(F8,512)
-	DO5(F9,528)
-	DO5(F10,544)
-	DO5(F11,560)
-	DO5(F12,768)
-	DO5(F13,784)
-	DO5(F14,800)
-	DO5(F15,816)
-	DO5(F16,1024)
-	DO5(F17,1040)
-	DO5(F18,1056)
-	DO5(F19,1072)
-	DO5(F20,1280)
-	DO5(F21,1296)
-	DO5(F22,1312)
-	DO5(F23,1328)
-	ADD $64, R5
-	ADD $64, R6
-	SUBS $16, R8
-	BGE loop2
-done2:
-	ADD $16, R8
-	SUB $256, R5
-	ADD $24, R4
-	ADD $1280, R6
-	SUBS $6, R9
+	FLDPQ 288(R5),(F25, F31)
+	M14(22,27,29,1,28,0,26,24,0,30,0,25,31,24,1,2)
+	FMOVD 272(R4),F27
+	M14(9,30,24,2,25,11,31,24,2,26,3,30,25,27,0,0)
+	M15(26,27,30,31,512,2,loop3,done3)
+	M12(1,done4,loop4)
+	M14(9,25,26,2,27,11,28,26,2,24,3,25,27,29,0,0)
+	M15(24,29,25,28,256,1,loop4,done4)
+	M9(64,-256)
+	M16(F24,25,F26,F28,F29,V0)
+	M17(31,0,0,F31,31,F25,F27)
+	fmul(25,1,24)
+	fmul(27,1,26)
+	FMOVQ 16(R6),F30
+	fmla(25,30,29)
+	fmul(27,27,1)
+	FMOVQ 16(R7),F1
+	fmla(27,1,28)
+	FMOVS 0(R10),F1
+	M5(30,25,31,27,16,F31,F25,F27,25,2,27,32,F30,30,F2,2)
+	M22(2,25,30,27,32,F30,F25,F27,3,25,F27,F3,3,F27,F25,256,F25,25,25,F25)
+	M22(4,2,5,3,768,F5,F2,F3,13,3,F4,F4,4,F5,F3,800,F4,4,5,F5)
+	M5(4,2,5,3,1312,F5,F2,F3,24,23,26,1328,F2,2,F2,2)
+	fmul_lane(1,24,1,0)
+	fsqrt(2,26)
+	M17(2,0,1328,F0,0,F24,F26)
+	M23(loop2,done2)
+	ADD $1280,R6
+	SUB $256,R5
+	ADD $24,R4
+	ADD $1280,R7
+	ADD $1280,R8
+	SUBS $6,R13
 	BGE loop1
 done1:
-	ADD $6, R9
-	MOVD $64, R8
-	SUBS $16, R8
-	BLT done5
-loop5:
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	MOVD 64(R0), R7
-	SUBS $2, R7
-	BLT done6
-loop6:
-	FLDPQ 0(R5), (F16, F17)
-	FMOVQ 0(R4), F18
-	FLDPQ 32(R5), (F19, F20)
-#define DO6(a,b,c)\
-	fmla_lane(a,b,18,c)
-	DO6(0,16,0)
-	DO6(1,17,0)
-	DO6(2,19,0)
-	DO6(3,20,0)
-	DO6(4,16,1)
-	DO6(5,17,1)
-	DO6(6,19,1)
-	DO6(7,20,1)
-	DO6(8,16,2)
-	DO6(9,17,2)
-	FLDPQ 256(R5), (F21, F22)
-	FMOVQ 256(R4), F23
+	ADD $6,R13
+	M10(done5,loop5,0,R7,512,0,R8)
+	M11()
+	MOVD 64(R0),R9
+	M24(2,done6,loop6)
+	FLDPQ 256(R5),(F21, F22)
+	FMOVQ 256(R4),F23
 	fmla_lane(10,19,18,2)
 	fmla_lane(11,20,18,2)
 	fmla_lane(12,16,18,3)
-	FLDPQ 288(R5), (F16, F24)
-	DO4(13,17,18,3)
-	DO4(14,19,18,3)
-	DO4(15,20,18,3)
-	DO4(0,21,23,0)
-	DO4(1,22,23,0)
-	DO4(2,16,23,0)
-	DO4(3,24,23,0)
-	DO4(4,21,23,1)
-	DO4(5,22,23,1)
-	DO4(6,16,23,1)
-	DO4(7,24,23,1)
-	DO4(8,21,23,2)
-	DO4(9,22,23,2)
-	DO4(10,16,23,2)
-	DO4(11,24,23,2)
-	DO4(12,21,23,3)
-	DO4(13,22,23,3)
-	DO4(14,16,23,3)
-	DO4(15,24,23,3)
-	ADD $512, R5
-	ADD $512, R4
-	SUBS $2, R7
+	FLDPQ 288(R5),(F16, F24)
+	M4(13,17,18,3)
+	M4(14,19,18,3)
+	M4(15,20,18,3)
+	M25(0,0)
+	M25(8,2)
+	ADD $512,R5
+	ADD $512,R4
+	SUBS $2,R9
 	BGE loop6
 done6:
-	ADD $2, R7
-	SUBS $1, R7
-	BLT done7
-loop7:
-	FLDPQ 0(R5), (F16, F17)
-	FMOVQ 0(R4), F18
-	FLDPQ 32(R5), (F19, F20)
-	DO6(0,16,0)
-	DO6(1,17,0)
-	DO6(2,19,0)
-	DO6(3,20,0)
-	DO6(4,16,1)
-	DO6(5,17,1)
-	DO6(6,19,1)
-	DO6(7,20,1)
-	DO6(8,16,2)
-	DO6(9,17,2)
-	DO6(10,19,2)
-	DO6(11,20,2)
-	DO6(12,16,3)
-	DO6(13,17,3)
-	DO6(14,19,3)
-	DO6(15,20,3)
-	ADD $256, R5
-	ADD $256, R4
-	SUBS $1, R7
+	ADD $2,R9
+	M24(1,done7,loop7)
+	M6(10,19,2)
+	M6(11,20,2)
+	M6(12,16,3)
+	M6(13,17,3)
+	M6(14,19,3)
+	M6(15,20,3)
+	ADD $256,R5
+	ADD $256,R4
+	SUBS $1,R9
 	BGE loop7
 done7:
-	ADD $1, R7
-	MOVD 64(R0), R10
-	MOVD $-256, R3
-	MUL R3, R10
-	ADD R10, R5
-	MOVD 64(R0), R10
-	MOVD $-256, R3
-	MUL R3, R10
-	ADD R10, R4
-	DO5(F0,0)
-	DO5(F1,16)
-	DO5(F2,32)
-	DO5(F3,48)
-	DO5(F4,256)
-	DO5(F5,272)
-	DO5(F6,288)
-	DO5(F7,304)
-	DO5(F8,512)
-	DO5(F9,528)
-	DO5(F10,544)
-	DO5(F11,560)
-	DO5(F12,768)
-	DO5(F13,784)
-	DO5(F14,800)
-	DO5(F15,816)
-	ADD $64, R5
-	ADD $64, R6
-	SUBS $16, R8
-	BGE loop5
-done5:
-	ADD $16, R8
-	MSR R2, FPCR
+	ADD $1,R9
+	M9(64,-256)
+	M16(F16,17,F18,F20,F21,V24)
+	M28(23,0,F23,F17,F19,17,1,19,16,F22,F1,1,22,F22,17,F19,F2,2,F19,F17,F17,17,17,F17)
+	M28(4,304,F4,F1,F2,1,8,2,512,F3,F3,3,4,F4,2,F3,F3,3,F4,F2,F3,3,4,F4)
+	M8(4,3,800,F4,F1,F2,16,15,18,816,F1,1,F1,1,0,1)
+	M17(1,24,816,F1,1,F16,F18)
+	M23(loop5,done5)
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
+#undef M16
+#undef M17
+#undef M18
+#undef M19
+#undef M20
+#undef M21
+#undef M22
+#undef M23
+#undef M24
+#undef M25
+#undef M26
+#undef M27
+#undef M28
+#define M1(a,b)\
+	DATA product_870fda_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL product_870fda_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2
 
-TEXT ·map_7637dc_NEON(SB), $0-8
-	MOVD $map_7637dc_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R7
-	MOVD 144(R0), R5
-	MOVD 152(R0), R6
-	MOVD 160(R0), R8
-	MOVD 168(R0), R9
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD $4096, R10
-	SUBS $8, R10
-	BLT done1
-loop1:
-	FMOVQ 0(R7), F0
-	FMOVQ 0(R1), F1
-	fmul(2,0,1)
-	FMOVQ 16(R1), F3
-	fmul(4,0,3)
-	FMOVQ 16(R7), F5
-	fmul(1,5,1)
-	fmul(3,5,3)
-	FMOVQ 0(R4), F6
-	FMOVQ 32(R1), F7
-	fmla(2,6,7)
-	fmul(4,4,0)
-	FMOVQ 16(R4), F0
-	fmla(1,0,7)
-	fmul(3,3,5)
-	FMOVQ 0(R5), F0
-	FMOVQ 48(R1), F5
-	fmla(4,0,5)
-	FMOVS 0(R8), F0
-	fmul_lane(6,2,0,0)
-	FMOVQ 16(R5), F7
-	fmla(3,7,5)
-	fmul_lane(0,1,0,0)
-	fsqrt(5,4)
-	fsqrt(7,3)
-	VLD1R (R9), [V8.S4]
-	fadd(5,5,8)
-	fadd(7,7,8)
-	fdiv(6,6,5)
-	fdiv(0,0,7)
-	FMOVQ 0(R6), F5
-	fsub(5,5,6)
-	FMOVQ 16(R6), F6
-	fsub(6,6,0)
-	FMOVQ F2, 0(R4)
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 0(R6)
-	FMOVQ F1, 16(R4)
-	FMOVQ F3, 16(R5)
-	FMOVQ F6, 16(R6)
-	ADD $32, R4
-	ADD $32, R7
-	ADD $32, R5
-	ADD $32, R6
-	SUBS $8, R10
+TEXT ·reduce_07981b_NEON(SB), $0-8
+#define M1(a,b,c,d)\
+	FLDPQ a(b),(F6, F7)\
+	fadd(c,6,c)\
+	fadd(c+2,7,c+2)\
+	FMOVD d(R4),F6\
+	fadd(c+4,6,c+4)
+#define M2(a,b,c)\
+	SUBS $a,R5\
+	BLT b\
+c:\
+	FLDPQ 0(R4),(F6, F7)\
+	fadd(0,6,0)\
+	fadd(2,7,2)\
+	FMOVD 32(R4),F6\
+	fadd(4,6,4)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R7
+	MOVD $40,R3
+	MUL R3,R7
+	ADD R7,R4
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	VMOVI $0,V4.B16
+	VMOVI $0,V5.B16
+	MOVD 64(R0),R5
+	M2(8,done1,loop1)
+	ADD $40,R4,R26
+	M1(0,R26,1,72)
+	M1(80,R4,0,112)
+	M1(80,R26,1,152)
+	M1(160,R4,0,192)
+	M1(160,R26,1,232)
+	M1(240,R4,0,272)
+	M1(240,R26,1,312)
+	ADD $320,R4
+	SUBS $8,R5
 	BGE loop1
 done1:
-	ADD $8, R10
-	MSR R2, FPCR
+	ADD $8,R5
+	M2(1,done2,loop2)
+	ADD $40,R4
+	SUBS $1,R5
+	BGE loop2
+done2:
+	ADD $1,R5
+	MOVD 64(R0),R26
+	MOVD $-40,R3
+	MUL R3,R26
+	ADD R26,R4
+	fadd(0,0,1)
+	FMOVQ F0,0(R6)
+	fadd(2,2,3)
+	FMOVQ F2,16(R6)
+	fadd(4,4,5)
+	FMOVD F4,32(R6)
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA map_7637dc_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL map_7637dc_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
+#undef M1
+#undef M2
 
-TEXT ·map_3f31d6_NEON(SB), $0-8
-	MOVD $map_3f31d6_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R7
-	MOVD 144(R0), R5
-	MOVD 152(R0), R6
-	MOVD 160(R0), R8
-	MOVD 168(R0), R9
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD $64, R10
-	SUBS $8, R10
+TEXT ·product_aea792_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d)\
+	fmla_lane(a,b,c,d)
+#define M3(a,b,c,d)\
+	FMOVQ a,b(R6)\
+	FMOVQ c,b+16(R6)\
+	FMOVD d,b+32(R6)
+#define M4(a,b,c,d)\
+	MOVD a(R0),b\
+	MOVD $c,R3\
+	MUL R3,b\
+	ADD b,R5\
+	MOVD a(R0),b\
+	MOVD $d,R3\
+	MUL R3,b\
+	ADD b,R4
+#define M5(a,b)\
+	fmla_lane(a,24,26,b)\
+	fmla_lane(a+1,25,26,b)\
+	fmla_lane(a+2,27,26,b)
+#define M6(a,b,c)\
+	M2(a,24,b,c)\
+	M2(a+1,25,b,c)\
+	M2(a+2,27,b,c)\
+	M2(a+3,24,b,c+1)\
+	M2(a+4,25,b,c+1)\
+	M2(a+5,27,b,c+1)
+#define M7(a,b,c)\
+	SUBS $a,R7\
+	BLT b\
+c:\
+	FLDPQ 0(R5),(F24, F25)\
+	FMOVQ 0(R4),F26\
+	FMOVD 32(R5),F27\
+	M5(0,0)\
+	M5(3,1)\
+	FMOVQ 16(R4),F28\
+	M6(6,26,2)\
+	M6(12,28,0)
+#define M8(a,b,c,d,e,f,g,h,i,j,k,l)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+1,e,c,f)\
+	fmla_lane(g,h,i,j)\
+	fmla_lane(g+1,k,i,l)
+#define M9(a,b,c,d)\
+	M2(a,26,b,c)\
+	M2(a+1,29,b,c)\
+	M2(a+2,24,b,c)\
+	M2(a+3,26,b,c+1)\
+	M2(a+4,29,b,c+1)\
+	M2(a+5,24,b,c+1)\
+	M2(a+6,26,25,d)\
+	M2(a+7,29,25,d)\
+	M2(a+8,24,25,d)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M4(0,R9,40,256)
+	MOVD $64,R8
+	SUBS $8,R8
 	BLT done1
 loop1:
-	FMOVQ 0(R7), F0
-	FMOVQ 0(R1), F1
-	fmul(2,0,1)
-	FMOVQ 16(R1), F3
-	fmul(4,0,3)
-	FMOVQ 16(R7), F5
-	fmul(1,5,1)
-	fmul(3,5,3)
-	FMOVQ 0(R4), F6
-	FMOVQ 32(R1), F7
-	fmla(2,6,7)
-	fmul(4,4,0)
-	FMOVQ 16(R4), F0
-	fmla(1,0,7)
-	fmul(3,3,5)
-	FMOVQ 0(R5), F0
-	FMOVQ 48(R1), F5
-	fmla(4,0,5)
-	FMOVS 0(R8), F0
-	fmul_lane(6,2,0,0)
-	FMOVQ 16(R5), F7
-	fmla(3,7,5)
-	fmul_lane(0,1,0,0)
-	fsqrt(5,4)
-	fsqrt(7,3)
-	VLD1R (R9), [V8.S4]
-	fadd(5,5,8)
-	fadd(7,7,8)
-	fdiv(6,6,5)
-	fdiv(0,0,7)
-	FMOVQ 0(R6), F5
-	fsub(5,5,6)
-	FMOVQ 16(R6), F6
-	fsub(6,6,0)
-	FMOVQ F2, 0(R4)
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 0(R6)
-	FMOVQ F1, 16(R4)
-	FMOVQ F3, 16(R5)
-	FMOVQ F6, 16(R6)
-	ADD $32, R4
-	ADD $32, R7
-	ADD $32, R5
-	ADD $32, R6
-	SUBS $8, R10
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	M1(V8)
+	M1(V9)
+	M1(V10)
+	M1(V11)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M1(V15)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
+	MOVD 64(R0),R7
+	M7(2,done2,loop2)
+	ADD $40,R5,R26
+	FLDPQ 0(R26),(F26, F29)
+	FMOVQ 256(R4),F30
+	M8(18,24,28,2,25,2,20,27,28,2,24,3)
+	FMOVD 72(R5),F24
+	M8(22,25,28,3,27,3,0,26,30,0,29,0)
+	M8(2,24,30,0,26,1,4,29,30,1,24,1)
+	FMOVQ 272(R4),F25
+	M9(6,30,2,0)
+	M9(15,25,1,3)
+	ADD $80,R5
+	ADD $512,R4
+	SUBS $2,R7
+	BGE loop2
+done2:
+	ADD $2,R7
+	M7(1,done3,loop3)
+	M2(18,24,28,2)
+	M2(19,25,28,2)
+	M2(20,27,28,2)
+	M2(21,24,28,3)
+	M2(22,25,28,3)
+	M2(23,27,28,3)
+	ADD $40,R5
+	ADD $256,R4
+	SUBS $1,R7
+	BGE loop3
+done3:
+	ADD $1,R7
+	M4(64,R26,-40,-256)
+	M3(F0,0,F1,F2)
+	M3(F3,40,F4,F5)
+	M3(F6,80,F7,F8)
+	M3(F9,120,F10,F11)
+	M3(F12,160,F13,F14)
+	M3(F15,200,F16,F17)
+	M3(F18,240,F19,F20)
+	ADD $280,R6,R25
+	FMOVQ F21,0(R25)
+	FMOVQ F22,16(R25)
+	FMOVD F23,312(R6)
+	ADD $32,R4
+	ADD $320,R6
+	SUBS $8,R8
 	BGE loop1
 done1:
-	ADD $8, R10
-	MSR R2, FPCR
+	ADD $8,R8
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA map_3f31d6_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL map_3f31d6_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
 
-TEXT ·map_f667ba_NEON(SB), $0-8
-	MOVD $map_f667ba_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R7
-	MOVD 144(R0), R5
-	MOVD 152(R0), R6
-	MOVD 160(R0), R8
-	MOVD 168(R0), R9
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD $640, R10
-	SUBS $8, R10
+TEXT ·reduce_8e06c3_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b)\
+	FLDPQ a(R4),(F8, F9)\
+	fadd(b,8,b)\
+	fadd(b+1,9,b+1)
+#define M3(a,b)\
+	FLDPQ a(R26),(F8, F9)\
+	fadd(b,8,b)\
+	fadd(b+1,9,b+1)
+#define M4(a)\
+	M2(a,0)\
+	M2(a+32,2)\
+	M2(a+64,4)\
+	M2(a+96,6)\
+	M2(a+256,0)\
+	M2(a+288,2)\
+	M2(a+320,4)\
+	M2(a+352,6)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R8
+	MOVD $256,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD $64,R7
+	SUBS $32,R7
 	BLT done1
 loop1:
-	FMOVQ 0(R7), F0
-	FMOVQ 0(R1), F1
-	fmul(2,0,1)
-	FMOVQ 16(R1), F3
-	fmul(4,0,3)
-	FMOVQ 16(R7), F5
-	fmul(1,5,1)
-	fmul(3,5,3)
-	FMOVQ 0(R4), F6
-	FMOVQ 32(R1), F7
-	fmla(2,6,7)
-	fmul(4,4,0)
-	FMOVQ 16(R4), F0
-	fmla(1,0,7)
-	fmul(3,3,5)
-	FMOVQ 0(R5), F0
-	FMOVQ 48(R1), F5
-	fmla(4,0,5)
-	FMOVS 0(R8), F0
-	fmul_lane(6,2,0,0)
-	FMOVQ 16(R5), F7
-	fmla(3,7,5)
-	fmul_lane(0,1,0,0)
-	fsqrt(5,4)
-	fsqrt(7,3)
-	VLD1R (R9), [V8.S4]
-	fadd(5,5,8)
-	fadd(7,7,8)
-	fdiv(6,6,5)
-	fdiv(0,0,7)
-	FMOVQ 0(R6), F5
-	fsub(5,5,6)
-	FMOVQ 16(R6), F6
-	fsub(6,6,0)
-	FMOVQ F2, 0(R4)
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 0(R6)
-	FMOVQ F1, 16(R4)
-	FMOVQ F3, 16(R5)
-	FMOVQ F6, 16(R6)
-	ADD $32, R4
-	ADD $32, R7
-	ADD $32, R5
-	ADD $32, R6
-	SUBS $8, R10
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	MOVD 64(R0),R5
+	SUBS $6,R5
+	BLT done2
+loop2:
+	M4(0)
+	M4(512)
+	ADD $1024,R4,R26
+	M3(0,0)
+	M3(32,2)
+	M3(64,4)
+	M3(96,6)
+	M3(256,0)
+	M3(288,2)
+	M3(320,4)
+	M3(352,6)
+	ADD $1536,R4
+	SUBS $6,R5
+	BGE loop2
+done2:
+	ADD $6,R5
+	SUBS $1,R5
+	BLT done3
+loop3:
+	M2(0,0)
+	M2(32,2)
+	M2(64,4)
+	M2(96,6)
+	ADD $256,R4
+	SUBS $1,R5
+	BGE loop3
+done3:
+	ADD $1,R5
+	MOVD 64(R0),R26
+	MOVD $-256,R3
+	MUL R3,R26
+	ADD R26,R4
+	FMOVQ F0,0(R6)
+	FMOVQ F1,16(R6)
+	FMOVQ F2,32(R6)
+	FMOVQ F3,48(R6)
+	FMOVQ F4,64(R6)
+	FMOVQ F5,80(R6)
+	FMOVQ F6,96(R6)
+	FMOVQ F7,112(R6)
+	ADD $128,R4
+	ADD $128,R6
+	SUBS $32,R7
 	BGE loop1
 done1:
-	ADD $8, R10
-	MSR R2, FPCR
+	ADD $32,R7
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA map_f667ba_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL map_f667ba_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
 
-TEXT ·map_f6fa8a_NEON(SB), $0-8
-	MOVD $map_f6fa8a_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R7
-	MOVD 144(R0), R5
-	MOVD 152(R0), R6
-	MOVD 160(R0), R8
-	MOVD 168(R0), R9
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	FMOVQ 0(R7), F0
-	FMOVQ 0(R1), F1
+TEXT ·product_79e2e3_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c)\
+	fmla_lane(a,b,26,c)
+#define M3(a,b,c,d)\
+	fmla_lane(a,b,c,d)
+#define M4(a,b)\
+	FMOVQ a,b(R6)
+#define M5(a,b,c)\
+	fmla_lane(a,b,18,c)
+#define M6(a,b,c)\
+	M3(a,b,23,c)
+#define M7(a,b)\
+	MOVD a(R0),R10\
+	MOVD $b,R3\
+	MUL R3,R10\
+	ADD R10,R5\
+	MOVD a(R0),R10\
+	MOVD $b,R3\
+	MUL R3,R10\
+	ADD R10,R4
+#define M8(a,b)\
+	MOVD $64,R8\
+	SUBS $16,R8\
+	BLT a\
+b:\
+	M1(V0)\
+	M1(V1)\
+	M1(V2)\
+	M1(V3)\
+	M1(V4)\
+	M1(V5)\
+	M1(V6)\
+	M1(V7)\
+	M1(V8)\
+	M1(V9)\
+	M1(V10)\
+	M1(V11)\
+	M1(V12)\
+	M1(V13)\
+	M1(V14)\
+	M1(V15)
+#define M9(a,b,c)\
+	SUBS $a,R7\
+	BLT b\
+c:\
+	FLDPQ 0(R5),(F24, F25)\
+	FMOVQ 0(R4),F26\
+	FLDPQ 32(R5),(F27, F28)\
+	M2(0,24,0)\
+	M2(1,25,0)\
+	M2(2,27,0)\
+	M2(3,28,0)\
+	M2(4,24,1)\
+	M2(5,25,1)\
+	M2(6,27,1)\
+	M2(7,28,1)\
+	M2(8,24,2)\
+	FMOVD 16(R4),F29
+#define M10(a,b,c,d)\
+	fmla_lane(a,25,26,b)\
+	fmla_lane(a+1,27,26,b)\
+	fmla_lane(a+2,28,26,b)\
+	fmla_lane(a+3,24,c,d)
+#define M11(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+	M3(a,b,c,d)\
+	M3(a+1,e,c,d)\
+	M3(f,g,h,i)\
+	M3(f+1,j,h,k)\
+	M3(f+2,l,h,k)\
+	M3(f+3,m,h,k)\
+	M3(f+4,g,h,i+1)\
+	M3(f+5,j,n,o)\
+	M3(f+6,l,n,o)\
+	M3(f+7,m,n,o)\
+	M3(f+8,g,n,p)
+#define M12(a,b,c,d,e,f,g,h)\
+	M3(20,a,b,1)\
+	M3(21,c,b,1)\
+	M3(22,b-2,b,1)\
+	M3(23,d,b,1)\
+	ADD $e,R5\
+	ADD $e,R4\
+	SUBS $f,R7\
+	BGE g\
+h:\
+	ADD $f,R7
+#define M13()\
+	M4(F0,0)\
+	M4(F1,16)\
+	M4(F2,32)\
+	M4(F3,48)\
+	M4(F4,256)\
+	M4(F5,272)\
+	M4(F6,288)\
+	M4(F7,304)\
+	M4(F8,512)\
+	M4(F9,528)\
+	M4(F10,544)\
+	M4(F11,560)\
+	M4(F12,768)\
+	M4(F13,784)\
+	M4(F14,800)\
+	M4(F15,816)
+#define M14(a,b,c,d,e,f,g,h)\
+	ADD $a,b\
+	ADD $c,d\
+	SUBS $e,f\
+	BGE g\
+h:\
+	ADD $e,f
+#define M15(a,b,c)\
+	SUBS $a,R7\
+	BLT b\
+c:\
+	FLDPQ 0(R5),(F16, F17)\
+	FMOVQ 0(R4),F18\
+	FLDPQ 32(R5),(F19, F20)\
+	M5(0,16,0)\
+	M5(1,17,0)\
+	M5(2,19,0)\
+	M5(3,20,0)\
+	M5(4,16,1)\
+	M5(5,17,1)\
+	M5(6,19,1)\
+	M5(7,20,1)\
+	M5(8,16,2)\
+	M5(9,17,2)
+#define M16(a,b)\
+	M6(a,21,b)\
+	M6(a+1,22,b)\
+	M6(a+2,16,b)\
+	M6(a+3,24,b)\
+	M6(a+4,21,b+1)\
+	M6(a+5,22,b+1)\
+	M6(a+6,16,b+1)\
+	M6(a+7,24,b+1)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M7(0,256)
+	MOVD $64,R9
+	SUBS $6,R9
+	BLT done1
+loop1:
+	M8(done2,loop2)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
+	MOVD 64(R0),R7
+	M9(2,done3,loop3)
+	M10(9,2,26,3)
+	M10(13,3,29,0)
+	fmla_lane(17,25,29,0)
+	FLDPQ 256(R5),(F26, F30)
+	fmla_lane(18,27,29,0)
+	fmla_lane(19,28,29,0)
+	fmla_lane(20,24,29,1)
+	FMOVQ 256(R4),F24
+	fmla_lane(21,25,29,1)
+	FLDPQ 288(R5),(F25, F31)
+	M11(22,27,29,1,28,0,26,24,0,30,0,25,31,24,1,2)
+	FMOVD 272(R4),F27
+	M11(9,30,24,2,25,11,31,24,2,26,3,30,25,27,0,0)
+	M12(26,27,30,31,512,2,loop3,done3)
+	M9(1,done4,loop4)
+	M11(9,25,26,2,27,11,28,26,2,24,3,25,27,29,0,0)
+	M12(24,29,25,28,256,1,loop4,done4)
+	M7(64,-256)
+	M13()
+	M4(F16,1024)
+	M4(F17,1040)
+	M4(F18,1056)
+	M4(F19,1072)
+	M4(F20,1280)
+	M4(F21,1296)
+	M4(F22,1312)
+	M4(F23,1328)
+	M14(64,R5,64,R6,16,R8,loop2,done2)
+	SUB $256,R5
+	M14(24,R4,1280,R6,6,R9,loop1,done1)
+	M8(done5,loop5)
+	MOVD 64(R0),R7
+	M15(2,done6,loop6)
+	FLDPQ 256(R5),(F21, F22)
+	FMOVQ 256(R4),F23
+	fmla_lane(10,19,18,2)
+	fmla_lane(11,20,18,2)
+	fmla_lane(12,16,18,3)
+	FLDPQ 288(R5),(F16, F24)
+	M3(13,17,18,3)
+	M3(14,19,18,3)
+	M3(15,20,18,3)
+	M16(0,0)
+	M16(8,2)
+	M14(512,R5,512,R4,2,R7,loop6,done6)
+	M15(1,done7,loop7)
+	M5(10,19,2)
+	M5(11,20,2)
+	M5(12,16,3)
+	M5(13,17,3)
+	M5(14,19,3)
+	M5(15,20,3)
+	M14(256,R5,256,R4,1,R7,loop7,done7)
+	M7(64,-256)
+	M13()
+	M14(64,R5,64,R6,16,R8,loop5,done5)
+	MSR R2,FPCR
+	RET
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
+#undef M16
+
+TEXT ·map_0fb6cf_NEON(SB), $0-8
+	MOVD $map_0fb6cf_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R7
+	MOVD 208(R0),R5
+	MOVD 216(R0),R6
+	MOVD 224(R0),R8
+	MOVD 232(R0),R9
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD $4096,R10
+	SUBS $8,R10
+	BLT done1
+loop1:
+	FMOVQ 0(R7),F0
+	FMOVQ 0(R1),F1
 	fmul(2,0,1)
-	FMOVQ 16(R1), F3
+	FMOVQ 16(R1),F3
 	fmul(4,0,3)
-	FMOVQ 16(R7), F5
+	FMOVQ 16(R7),F5
 	fmul(1,5,1)
 	fmul(3,5,3)
-	FMOVQ 0(R4), F6
-	FMOVQ 32(R1), F7
+	FMOVQ 0(R4),F6
+	FMOVQ 32(R1),F7
 	fmla(2,6,7)
 	fmul(4,4,0)
-	FMOVQ 16(R4), F0
+	FMOVQ 16(R4),F0
 	fmla(1,0,7)
 	fmul(3,3,5)
-	FMOVQ 0(R5), F0
-	FMOVQ 48(R1), F5
+	FMOVQ 0(R5),F0
+	FMOVQ 48(R1),F5
 	fmla(4,0,5)
-	FMOVS 0(R8), F0
+	FMOVS 0(R8),F0
 	fmul_lane(6,2,0,0)
-	FMOVQ 16(R5), F7
+	FMOVQ 16(R5),F7
 	fmla(3,7,5)
 	fmul_lane(0,1,0,0)
 	fsqrt(5,4)
 	fsqrt(7,3)
-	VLD1R (R9), [V8.S4]
+	VLD1R (R9),[V8.S4]
 	fadd(5,5,8)
 	fadd(7,7,8)
 	fdiv(6,6,5)
 	fdiv(0,0,7)
-	FMOVQ 0(R6), F5
+	FMOVQ 0(R6),F5
 	fsub(5,5,6)
-	FMOVQ 16(R6), F6
+	FMOVQ 16(R6),F6
 	fsub(6,6,0)
-	FMOVQ F2, 0(R4)
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 0(R6)
-	FMOVQ F1, 16(R4)
-	FMOVQ F3, 16(R5)
-	FMOVQ F6, 16(R6)
-	FMOVD 32(R7), F0
-	FMOVQ 0(R1), F1
+	FMOVQ F2,0(R4)
+	FMOVQ F4,0(R5)
+	FMOVQ F5,0(R6)
+	FMOVQ F1,16(R4)
+	FMOVQ F3,16(R5)
+	FMOVQ F6,16(R6)
+	ADD $32,R4
+	ADD $32,R7
+	ADD $32,R5
+	ADD $32,R6
+	SUBS $8,R10
+	BGE loop1
+done1:
+	ADD $8,R10
+	MSR R2,FPCR
+	RET
+#define M1(a,b)\
+	DATA map_0fb6cf_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL map_0fb6cf_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2
+
+TEXT ·map_69a812_NEON(SB), $0-8
+	MOVD $map_69a812_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R7
+	MOVD 208(R0),R5
+	MOVD 216(R0),R6
+	MOVD 224(R0),R8
+	MOVD 232(R0),R9
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD $64,R10
+	SUBS $8,R10
+	BLT done1
+loop1:
+	FMOVQ 0(R7),F0
+	FMOVQ 0(R1),F1
+	fmul(2,0,1)
+	FMOVQ 16(R1),F3
+	fmul(4,0,3)
+	FMOVQ 16(R7),F5
+	fmul(1,5,1)
+	fmul(3,5,3)
+	FMOVQ 0(R4),F6
+	FMOVQ 32(R1),F7
+	fmla(2,6,7)
+	fmul(4,4,0)
+	FMOVQ 16(R4),F0
+	fmla(1,0,7)
+	fmul(3,3,5)
+	FMOVQ 0(R5),F0
+	FMOVQ 48(R1),F5
+	fmla(4,0,5)
+	FMOVS 0(R8),F0
+	fmul_lane(6,2,0,0)
+	FMOVQ 16(R5),F7
+	fmla(3,7,5)
+	fmul_lane(0,1,0,0)
+	fsqrt(5,4)
+	fsqrt(7,3)
+	VLD1R (R9),[V8.S4]
+	fadd(5,5,8)
+	fadd(7,7,8)
+	fdiv(6,6,5)
+	fdiv(0,0,7)
+	FMOVQ 0(R6),F5
+	fsub(5,5,6)
+	FMOVQ 16(R6),F6
+	fsub(6,6,0)
+	FMOVQ F2,0(R4)
+	FMOVQ F4,0(R5)
+	FMOVQ F5,0(R6)
+	FMOVQ F1,16(R4)
+	FMOVQ F3,16(R5)
+	FMOVQ F6,16(R6)
+	ADD $32,R4
+	ADD $32,R7
+	ADD $32,R5
+	ADD $32,R6
+	SUBS $8,R10
+	BGE loop1
+done1:
+	ADD $8,R10
+	MSR R2,FPCR
+	RET
+#define M1(a,b)\
+	DATA map_69a812_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL map_69a812_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2
+
+TEXT ·map_b5a1e1_NEON(SB), $0-8
+	MOVD $map_b5a1e1_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R7
+	MOVD 208(R0),R5
+	MOVD 216(R0),R6
+	MOVD 224(R0),R8
+	MOVD 232(R0),R9
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD $640,R10
+	SUBS $8,R10
+	BLT done1
+loop1:
+	FMOVQ 0(R7),F0
+	FMOVQ 0(R1),F1
+	fmul(2,0,1)
+	FMOVQ 16(R1),F3
+	fmul(4,0,3)
+	FMOVQ 16(R7),F5
+	fmul(1,5,1)
+	fmul(3,5,3)
+	FMOVQ 0(R4),F6
+	FMOVQ 32(R1),F7
+	fmla(2,6,7)
+	fmul(4,4,0)
+	FMOVQ 16(R4),F0
+	fmla(1,0,7)
+	fmul(3,3,5)
+	FMOVQ 0(R5),F0
+	FMOVQ 48(R1),F5
+	fmla(4,0,5)
+	FMOVS 0(R8),F0
+	fmul_lane(6,2,0,0)
+	FMOVQ 16(R5),F7
+	fmla(3,7,5)
+	fmul_lane(0,1,0,0)
+	fsqrt(5,4)
+	fsqrt(7,3)
+	VLD1R (R9),[V8.S4]
+	fadd(5,5,8)
+	fadd(7,7,8)
+	fdiv(6,6,5)
+	fdiv(0,0,7)
+	FMOVQ 0(R6),F5
+	fsub(5,5,6)
+	FMOVQ 16(R6),F6
+	fsub(6,6,0)
+	FMOVQ F2,0(R4)
+	FMOVQ F4,0(R5)
+	FMOVQ F5,0(R6)
+	FMOVQ F1,16(R4)
+	FMOVQ F3,16(R5)
+	FMOVQ F6,16(R6)
+	ADD $32,R4
+	ADD $32,R7
+	ADD $32,R5
+	ADD $32,R6
+	SUBS $8,R10
+	BGE loop1
+done1:
+	ADD $8,R10
+	MSR R2,FPCR
+	RET
+#define M1(a,b)\
+	DATA map_b5a1e1_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL map_b5a1e1_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2
+
+TEXT ·map_35a605_NEON(SB), $0-8
+	MOVD $map_35a605_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R7
+	MOVD 208(R0),R5
+	MOVD 216(R0),R6
+	MOVD 224(R0),R8
+	MOVD 232(R0),R9
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	FMOVQ 0(R7),F0
+	FMOVQ 0(R1),F1
+	fmul(2,0,1)
+	FMOVQ 16(R1),F3
+	fmul(4,0,3)
+	FMOVQ 16(R7),F5
+	fmul(1,5,1)
+	fmul(3,5,3)
+	FMOVQ 0(R4),F6
+	FMOVQ 32(R1),F7
+	fmla(2,6,7)
+	fmul(4,4,0)
+	FMOVQ 16(R4),F0
+	fmla(1,0,7)
+	fmul(3,3,5)
+	FMOVQ 0(R5),F0
+	FMOVQ 48(R1),F5
+	fmla(4,0,5)
+	FMOVS 0(R8),F0
+	fmul_lane(6,2,0,0)
+	FMOVQ 16(R5),F7
+	fmla(3,7,5)
+	fmul_lane(0,1,0,0)
+	fsqrt(5,4)
+	fsqrt(7,3)
+	VLD1R (R9),[V8.S4]
+	fadd(5,5,8)
+	fadd(7,7,8)
+	fdiv(6,6,5)
+	fdiv(0,0,7)
+	FMOVQ 0(R6),F5
+	fsub(5,5,6)
+	FMOVQ 16(R6),F6
+	fsub(6,6,0)
+	FMOVQ F2,0(R4)
+	FMOVQ F4,0(R5)
+	FMOVQ F5,0(R6)
+	FMOVQ F1,16(R4)
+	FMOVQ F3,16(R5)
+	FMOVQ F6,16(R6)
+	FMOVD 32(R7),F0
+	FMOVQ 0(R1),F1
 	fmul(1,0,1)
-	FMOVQ 16(R1), F2
+	FMOVQ 16(R1),F2
 	fmul(2,0,2)
-	FMOVD 32(R4), F3
-	FMOVQ 32(R1), F4
+	FMOVD 32(R4),F3
+	FMOVQ 32(R1),F4
 	fmla(1,3,4)
 	fmul(2,2,0)
-	FMOVD 32(R5), F0
-	FMOVQ 48(R1), F3
+	FMOVD 32(R5),F0
+	FMOVQ 48(R1),F3
 	fmla(2,0,3)
-	FMOVS 0(R8), F0
+	FMOVS 0(R8),F0
 	fmul_lane(0,1,0,0)
 	fsqrt(3,2)
-	VLD1R (R9), [V4.S4]
+	VLD1R (R9),[V4.S4]
 	fadd(3,3,4)
 	fdiv(0,0,3)
-	FMOVD 32(R6), F3
+	FMOVD 32(R6),F3
 	fsub(3,3,0)
-	FMOVD F1, 32(R4)
-	FMOVD F2, 32(R5)
-	FMOVD F3, 32(R6)
-	MSR R2, FPCR
+	FMOVD F1,32(R4)
+	FMOVD F2,32(R5)
+	FMOVD F3,32(R6)
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA map_f6fa8a_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3dcccccd)
-	DO1(4,0x3dcccccd)
-	DO1(8,0x3dcccccd)
-	DO1(12,0x3dcccccd)
-	DO1(16,0x3a83126f)
-	DO1(20,0x3a83126f)
-	DO1(24,0x3a83126f)
-	DO1(28,0x3a83126f)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	DO1(48,0x3f7fbe77)
-	DO1(52,0x3f7fbe77)
-	DO1(56,0x3f7fbe77)
-	DO1(60,0x3f7fbe77)
-	GLOBL map_f6fa8a_NEON_data<>(SB), RODATA|NOPTR, $64
-#undef DO1
+#define M1(a,b)\
+	DATA map_35a605_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)
+	M2(0,0x3dcccccd,0x3a83126f)
+	M2(32,0x3f666666,0x3f7fbe77)
+	GLOBL map_35a605_NEON_data<>(SB), RODATA|NOPTR, $64
+#undef M1
+#undef M2

@@ -145,13 +145,14 @@ var compiledTraining = rt.Training{
 
 var compiledNet = rt.Net{
 	Weights: []rt.Weight{
-		{Name: "hidden.weight", Shape: []int{64, 64}, Uniform: 0.21650635},
-		{Name: "hidden.bias", Shape: []int{64}, Start: 4176},
-		{Name: "logits.weight", Shape: []int{10, 64}, Start: 4240, Uniform: 0.21650635},
-		{Name: "logits.bias", Shape: []int{10}, Start: 4880},
+		{Name: "hidden.weight", Shape: []int{64, 64}, IsParameter: true, Uniform: 0.21650635},
+		{Name: "hidden.bias", Shape: []int{64}, Start: 4176, IsParameter: true},
+		{Name: "logits.weight", Shape: []int{10, 64}, Start: 4240, IsParameter: true, Uniform: 0.21650635},
+		{Name: "logits.bias", Shape: []int{10}, Start: 4880, IsParameter: true},
 	},
-	Size:   4896,
-	Chunk:  120,
-	Slots:  3,
-	Source: "76bdf230d4784a3c",
+	Size:       4896,
+	Chunk:      120,
+	Slots:      3,
+	Source:     "76bdf230d4784a3c",
+	SourceText: "net Digits {\ninput pixels [64]\ntarget digit class(10)\nhidden = pixels / 16 |> dense(64) |> relu\nlogits = hidden |> dropout(0.1) |> dense(10)\noutput probs = softmax(logits)\nloss cross_entropy(logits, digit)\ntrain adam(rate: 0.003), batch: 32, epochs: 40\n}\n",
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/verify"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
 )
 
 const module = netc.Module
@@ -54,12 +55,12 @@ func (w workspace) write(name string, data []byte) {
 	w.check(os.WriteFile(path, data, 0o644))
 }
 
-// generate writes a model's package, verifying the IR after every pass and the format of every file.
+// generate writes a model's package, verifying the result of every pass and the format of every file.
 func (w workspace) generate(name string, model *ir.Model) {
 	trace := func(program, pass string, result fmt.Stringer) {
-		if p, isGraph := result.(ir.Program); isGraph {
+		if p, ok := result.(passes.Verifier); ok {
 			if err := p.Verify(); err != nil {
-				w.t.Fatalf("%s: %s after %s: %v\n%s", model.Name, program, pass, err, p)
+				w.t.Fatalf("%s: %s after %s: %v\n%s", model.Name, program, pass, err, result)
 			}
 		}
 		if *keep != "" {

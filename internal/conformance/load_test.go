@@ -33,7 +33,7 @@ func TestCallsAreShort(t *testing.T) {
 		plans := passes.Compile(compileFile(t, architecture(name)), &plan.CPU, nil)
 		for _, p := range plans.All() {
 			for _, stage := range p.Stages[1:] { // the first packs weights, in Go
-				for _, step := range stage.Steps {
+				for _, step := range plan.Steps(stage.Body) {
 					if work := workOfCall(step.Kernel); work > most {
 						t.Errorf("%s: one call of %s is worth %d multiply-adds", name, step.Label, work)
 					}

@@ -58,8 +58,8 @@ func TestRandomWideNets(t *testing.T) {
 	conform(t, append(randomCases(t, count, (*netWriter).wideDenseNet, 13, 1), randomCases(t, count, (*netWriter).wideConvolutionalNet, 2, 1)...))
 }
 
-// TestRandomSweeps trains on activations that outgrow the cache. Each thread takes them a few examples at a time.
-func TestRandomSweeps(t *testing.T) {
+// TestRandomLoopsOverBatch trains on activations that outgrow the cache. Each thread takes them a few examples at a time.
+func TestRandomLoopsOverBatch(t *testing.T) {
 	cases := randomCases(t, (*graphs+15)/16, (*netWriter).sweptNet, 11)
 	for _, c := range cases {
 		if !sweeps(t, c.Model) {

@@ -39,8 +39,7 @@ func (net *Net) Steps(layers []Layer) ([]Step, Memory) {
 		}
 	}
 	last.Kernels += copies
-	sizes := program.Sizes
-	return gather(steps), Memory{sizes[plan.Prepared], sizes[plan.Scratch] + sizes[plan.PerExample] + sizes[plan.Banded]}
+	return gather(steps), Memory{program.Sizes[plan.Prepared], program.Workspace(1)}
 }
 
 // layersOf returns the layers that some nodes of the compiled net have come from.

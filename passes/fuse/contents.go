@@ -7,7 +7,7 @@ import (
 // Kernels returns, for each kernel that runs in every call, what it computes and the inputs and weights that it computes that from.
 func (f *Fusion) Kernels() (kernels [][]*ir.Node) {
 	for _, g := range f.Groups() {
-		if len(g.Results) > 0 && g.Stage != PrepareStage {
+		if g.Stage != PrepareStage {
 			kernels = append(kernels, f.contents(g))
 		}
 	}

@@ -12,21 +12,33 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-// Fusion is a program as groups.
+// Fusion is a program as groups. Later passes only read it.
 type Fusion struct {
 	arrange.Layouts
-	roots
-	Loops     ir.Loops
+	Stages    []Stage // starting with PrepareStage
+	IsRoot    map[*ir.Node]bool
+	Stage     map[*ir.Node]int      // PrepareStage, or the first stage that needs the node
+	Producer  map[*ir.Node]*Group   // of each root
 	Home      map[*ir.Node]Part     // the roots that are computed straight into a Place
 	Delivered map[*ir.Variable]Part // the inputs that arrive in one
 	Shared    map[*ir.Node]bool     // the roots that another group loads
-	Blocks    map[*ir.Node]ir.Shape // of those that only a band uses, as much as it holds at a time
+}
 
-	groups     []*Group
-	producer   map[*ir.Node]*Group
-	escapes    map[*ir.Node]bool // the roots that a group outside their loop loads
-	lastReader map[reading]*Group
-	clock      int
+// Stage is the groups of a stage, in order.
+type Stage struct {
+	Name   string
+	Groups []*Group
+}
+
+// fuser builds a Fusion.
+type fuser struct {
+	*Fusion
+	machine     *plan.Machine
+	loops       ir.Loops
+	expressions map[*ir.Node]expression
+	groups      []*Group
+	lastReader  map[reading]*Group
+	clock       int
 }
 
 // reading is a use of a stored value by a group that reduces, or by one that does not.
@@ -35,36 +47,52 @@ type reading struct {
 	reduces bool
 }
 
-// Program gathers the roots of an arranged program into groups.
+// Program gathers the roots of an arranged program into groups, and schedules those.
 func Program(p ir.Program, m *plan.Machine, arranged arrange.Layouts, training bool) *Fusion {
 	components := ir.Components(p.Nodes())
-	cycles := ir.LoopsOf(components)
-	f := &Fusion{
-		Layouts: arranged, roots: findRoots(m, components, cycles, assignStages(p, components, training)), Loops: cycles,
-		producer: map[*ir.Node]*Group{}, Home: map[*ir.Node]Part{}, lastReader: map[reading]*Group{},
-		Delivered: map[*ir.Variable]Part{}, Shared: map[*ir.Node]bool{}, escapes: map[*ir.Node]bool{}, Blocks: map[*ir.Node]ir.Shape{},
+	f := &fuser{
+		Fusion: &Fusion{
+			Layouts: arranged, Stages: []Stage{{Name: "prepare"}}, Stage: assignStages(p, components, training),
+			IsRoot: map[*ir.Node]bool{}, Producer: map[*ir.Node]*Group{}, Shared: map[*ir.Node]bool{},
+			Home: map[*ir.Node]Part{}, Delivered: map[*ir.Variable]Part{},
+		},
+		machine: m, loops: ir.LoopsOf(components), expressions: map[*ir.Node]expression{}, lastReader: map[reading]*Group{},
 	}
-	f.findHomes(slices.Concat(components...))
-	for _, nodes := range components {
-		carries := slices.DeleteFunc(slices.Clone(nodes), func(n *ir.Node) bool { return n.Op != ir.Previous })
-		for _, previous := range carries {
-			f.beginCarry(previous)
-		}
-		first := len(f.groups)
-		for _, n := range nodes {
-			f.fuseNode(n)
-		}
-		for _, previous := range carries {
-			f.endCarry(previous)
-		}
-		if l := cycles[nodes[0]]; l != nil {
-			f.closeLoop(l, first)
-		}
+	nodes := slices.Concat(components...)
+	f.findRoots(nodes)
+	f.findHomes(nodes)
+	for _, component := range components {
+		f.fuseComponent(component)
 	}
-	return f
+
+	for _, stage := range p {
+		f.Stages = append(f.Stages, Stage{Name: stage.Name})
+	}
+	for _, g := range f.schedule() {
+		f.Stages[g.Stage].Groups = append(f.Stages[g.Stage].Groups, g)
+	}
+	return f.Fusion
 }
 
-func (f *Fusion) fuseNode(n *ir.Node) {
+// fuseComponent takes one node, or all those of a recurrence.
+func (f *fuser) fuseComponent(nodes []*ir.Node) {
+	carries := slices.DeleteFunc(slices.Clone(nodes), func(n *ir.Node) bool { return n.Op != ir.Previous })
+	for _, previous := range carries {
+		f.beginCarry(previous)
+	}
+	first := len(f.groups)
+	for _, n := range nodes {
+		f.fuseNode(n)
+	}
+	for _, previous := range carries {
+		f.endCarry(previous)
+	}
+	if l := f.loops[nodes[0]]; l != nil {
+		f.closeLoop(l, first)
+	}
+}
+
+func (f *fuser) fuseNode(n *ir.Node) {
 	switch {
 	case n.Op == ir.Place:
 		f.assemble(n)
@@ -76,16 +104,16 @@ func (f *Fusion) fuseNode(n *ir.Node) {
 		for _, rd := range reads {
 			f.lastReader[reading{rd.Node, len(g.Reductions) > 0}] = g
 		}
-		f.producer[n] = g
+		f.Producer[n] = g
 		f.add(g, Result{Value: n}, reads)
 	}
 }
 
 // groupFor returns the group that produces one of n's reads, or else one that shares a read with it, or else a new one.
-func (f *Fusion) groupFor(n *ir.Node) *Group {
+func (f *fuser) groupFor(n *ir.Node) *Group {
 	reads := f.expressions[n].reads
 	for _, rd := range reads {
-		if g := f.producer[rd.Node]; g != nil && g.Computes(rd.Node) && g.takesEpilogue(n) && f.fits(g, n) {
+		if g := f.Producer[rd.Node]; g != nil && g.Computes(rd.Node) && g.takesEpilogue(n) && f.fits(g, n) {
 			return g
 		}
 	}
@@ -96,27 +124,27 @@ func (f *Fusion) groupFor(n *ir.Node) *Group {
 		}
 	}
 	g := f.newGroup(f.Stage[n])
-	g.Accumulates, g.Loop = f.accumulates(n), f.Loops[n]
+	g.Accumulates, g.Loop = f.accumulates(n), f.loops[n]
 	return g
 }
 
-func (f *Fusion) newGroup(stage int) *Group {
+func (f *fuser) newGroup(stage int) *Group {
 	f.clock++
 	g := &Group{Stage: stage, born: f.clock, position: f.clock}
 	f.groups = append(f.groups, g)
 	return g
 }
 
-func (f *Fusion) add(g *Group, r Result, reads []Read) {
+func (f *fuser) add(g *Group, r Result, reads []Read) {
 	g.Results = append(g.Results, r)
 	for _, rd := range reads {
-		from := f.producer[rd.Node]
+		from := f.Producer[rd.Node]
 		if from == g || slices.Contains(g.Reads, rd) {
 			continue
 		}
 		g.Reads = append(g.Reads, rd)
 		if from != nil {
-			f.Shared[rd.Node], f.escapes[rd.Node] = true, f.escapes[rd.Node] || g.Loop != f.Loops[rd.Node]
+			f.Shared[rd.Node] = true
 			g.need(from)
 		}
 	}
@@ -127,14 +155,14 @@ func (f *Fusion) add(g *Group, r Result, reads []Read) {
 }
 
 // fits reports whether adding n to a group leaves it one kernel, and leaves the groups in a possible order.
-func (f *Fusion) fits(g *Group, n *ir.Node) bool {
+func (f *fuser) fits(g *Group, n *ir.Node) bool {
 	reads := f.expressions[n].reads
-	if g.Stage != f.Stage[n] || g.Loop != f.Loops[n] || !g.hasRoom(reads) ||
+	if g.Stage != f.Stage[n] || g.Loop != f.loops[n] || !g.hasRoom(reads) || plan.IsScalar(n) != plan.IsScalar(g.Results[0].Value) ||
 		f.ArrangementOf(n).Minor() != f.ArrangementOf(g.Results[0].Value).Minor() {
 		return false
 	}
 	for _, rd := range reads {
-		switch from := f.producer[rd.Node]; {
+		switch from := f.Producer[rd.Node]; {
 		case from == g && rd.view != nil, from != nil && g.closed && from.position > g.position:
 			return false
 		}
@@ -143,7 +171,7 @@ func (f *Fusion) fits(g *Group, n *ir.Node) bool {
 }
 
 // areSiblings reports whether two roots have the same loops.
-func (f *Fusion) areSiblings(a, b *ir.Node) bool {
+func (f *fuser) areSiblings(a, b *ir.Node) bool {
 	both := func(test func(ir.Op) bool) bool { return test(a.Op) && test(b.Op) && a.Shape.Equal(b.Shape) }
 	if both(func(op ir.Op) bool { return op == ir.Sum || op == ir.ReduceMax }) {
 		return a.Points(0).Equal(b.Points(0)) && a.Maps[0].Equal(b.Maps[0]) && f.accumulates(a) == f.accumulates(b)
@@ -170,7 +198,7 @@ func (g *Group) takesEpilogue(n *ir.Node) bool {
 
 // accumulates reports whether a reduction adds into memory: because its points do not come grouped
 // by their element, or because its sums are so long that they are better taken a block at a time.
-func (f *Fusion) accumulates(n *ir.Node) bool {
+func (f *fuser) accumulates(n *ir.Node) bool {
 	if !n.Op.IsReduction() || n.Op == ir.ReduceMax {
 		return false
 	}
@@ -178,7 +206,17 @@ func (f *Fusion) accumulates(n *ir.Node) bool {
 	if n.Op == ir.Scatter || !n.ResultMap().Tiles(domain, n.Shape) {
 		return true
 	}
-	depth := domain.Len() / n.Shape.Len()
-	rereads := n.Op == ir.Contract && domain.Len() > max(n.Args[0].Shape.Len(), n.Args[1].Shape.Len())
-	return depth > f.Machine.MaxBatchDepth() && domain.SpansBatch() && !n.Shape.HasBatch() || depth > f.Machine.MaxDepth() && rereads || depth > 16*f.Machine.MaxDepth()
+	return domain.Len()/n.Shape.Len() > f.longestSum(n)
+}
+
+// longestSum returns how many terms a reduction may add up in one go.
+func (f *fuser) longestSum(n *ir.Node) int {
+	domain := n.Points(0)
+	switch {
+	case domain.SpansBatch() && !n.Shape.HasBatch():
+		return f.machine.MaxBatchDepth()
+	case n.Op == ir.Contract && domain.Len() > max(n.Args[0].Shape.Len(), n.Args[1].Shape.Len()):
+		return f.machine.MaxDepth() // it reads its operands again and again, so a block of them should stay in the cache
+	}
+	return 16 * f.machine.MaxDepth() // it reuses nothing, but one call must stay short
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/passes/plan"
 )
 
 // Group is what one kernel computes: some reductions over one domain, and elementwise work on their results.
@@ -15,18 +14,15 @@ type Group struct {
 	Reductions  []*ir.Node
 	Results     []Result
 	Reads       []Read
-	Accumulates bool // it adds to what is in memory
-	Loop        *ir.Loop
-	Sweep       *plan.Sweep
-	Band        *plan.Band
-	BandAxes    []int // of the domain, one for each of the band's
+	Accumulates bool     // it adds to what is in memory
+	Loop        *ir.Loop // the recurrence that it is a step of
+	Body        []*Group // of a group that stands for a whole recurrence
+	After       []*Group // what it needs, and the readers of what it overwrites
 
-	body     []*Group // of a group that stands for a whole loop
 	needs    []*Group
-	after    []*Group // what it needs, and the readers of what it overwrites
-	born     int      // the order of creation
-	position int      // a topological order, in which a group that nobody reads yet can move to the end
-	closed   bool     // another group needs it
+	born     int  // the order of creation
+	position int  // a topological order, in which a group that nobody reads yet can move to the end
+	closed   bool // another group needs it
 }
 
 // Result is a value and, if it is a part of a Place, where it goes.
@@ -86,30 +82,43 @@ func (g *Group) Label() string {
 		texts = append(texts[:most-1], "…", texts[len(texts)-1])
 	}
 	label := strings.Join(texts, "; ")
-	if first := g.Results[0]; first.Value.Op == ir.Const && first.Of != nil {
+	switch first := g.Results[0]; {
+	case first.Value.Op == ir.Const && first.Of != nil && first.Of.Op.IsReduction():
+		return "clear for " + label
+	case first.Value.Op == ir.Const && first.Of != nil:
 		return "pad for " + label
-	} else if first.Value.Op == ir.Copy && first.Value.Var == nil {
+	case first.Value.Op == ir.Copy && first.Value.Var == nil:
 		return "pack for " + label
 	}
 	return label
 }
 
-// Groups returns the groups in order, each loop followed by its body.
-func (f *Fusion) Groups() (flat []*Group) {
-	for _, g := range f.groups {
-		flat = append(append(flat, g), g.body...)
+// Clears returns the groups that set to zero what g accumulates.
+func (g *Group) Clears() (clears []*Group) {
+	for i := 0; g.Accumulates && i < len(g.Results); i++ {
+		sum := g.Results[i].Value
+		zero := &ir.Node{Op: ir.Const, Type: sum.Type, Shape: sum.Shape, Origin: sum.Origin}
+		clears = append(clears, &Group{Stage: g.Stage, Results: []Result{{zero, Part{sum, ir.Identity(len(sum.Shape))}}}})
 	}
-	return flat
+	return clears
+}
+
+// Groups returns the groups that become kernels, in order.
+func (f *Fusion) Groups() (kernels []*Group) {
+	for _, stage := range f.Stages {
+		for _, g := range stage.Groups {
+			kernels = append(append(kernels, g), g.Body...)
+		}
+	}
+	return slices.DeleteFunc(kernels, func(g *Group) bool { return len(g.Results) == 0 })
 }
 
 // String lists the groups with their results.
 func (f *Fusion) String() string {
 	var b strings.Builder
 	for _, g := range f.Groups() {
-		for i, r := range g.Results {
-			if i == 0 {
-				fmt.Fprintf(&b, "stage %d: %s\n", g.Stage, g.Label())
-			}
+		fmt.Fprintf(&b, "%s: %s\n", f.Stages[g.Stage].Name, g.Label())
+		for _, r := range g.Results {
 			fmt.Fprintf(&b, "\t%s\n", r.Value)
 		}
 	}
@@ -131,5 +140,3 @@ func (g *Group) ResultMap() ir.Map {
 	}
 	return ir.Identity(len(g.Domain()))
 }
-
-func (g *Group) hasBatchLoop() bool { return g.Domain().SpansBatch() }

@@ -8,10 +8,10 @@ import (
 
 // findHomes lets the parts of each Place be computed where they belong, so that padding,
 // concatenating and reshaping copy nothing.
-func (f *Fusion) findHomes(nodes []*ir.Node) {
+func (f *fuser) findHomes(nodes []*ir.Node) {
 	for _, n := range nodes {
 		if n.Op == ir.Previous {
-			if all, at := f.history(n); f.Loops[n] != nil {
+			if all, at := f.history(n); f.loops[n] != nil {
 				f.house(n.Next, Part{all, at})
 			}
 		}
@@ -21,10 +21,10 @@ func (f *Fusion) findHomes(nodes []*ir.Node) {
 		for k := 0; place.Op == ir.Place && k < len(place.Args); k++ {
 			// A part must wait for a fill that goes over it, which only a single group outside a loop can.
 			value := place.Args[k]
-			if input := value.BeneathViews(); covered && isScalarInput(input) && input.Shape[0] == value.Shape[0] && value.Shape.Example().Len() == 1 && f.Loops[place] == nil {
+			if input := value.BeneathViews(); covered && isScalarInput(input) && input.Shape[0] == value.Shape[0] && value.Shape.Example().Len() == 1 && f.loops[place] == nil {
 				f.deliver(input.Var, Part{place, place.Maps[k]})
 			}
-			if covered || place.IsPadding() || value.Op != ir.Place && f.Loops[value] == nil && f.Loops[place] == nil {
+			if covered || place.IsPadding() || value.Op != ir.Place && f.loops[value] == nil && f.loops[place] == nil {
 				f.house(value, Part{place, place.Maps[k]})
 			}
 		}
@@ -36,13 +36,13 @@ func isScalarInput(n *ir.Node) bool {
 }
 
 // deliver has the runtime put an input straight into a Place, so that the columns of a table need no step each.
-func (f *Fusion) deliver(input *ir.Variable, to Part) {
+func (f *fuser) deliver(input *ir.Variable, to Part) {
 	if _, known := f.Delivered[input]; !known {
 		f.Delivered[input] = to
 	}
 }
 
-func (f *Fusion) house(value *ir.Node, home Part) {
+func (f *fuser) house(value *ir.Node, home Part) {
 	_, housed := f.Home[value]
 	own := f.ArrangementOf(value).Minor()
 	contiguous := own < 0 || home.At[f.ArrangementOf(home.Of).Minor()].Steps[own] == 1
@@ -52,10 +52,10 @@ func (f *Fusion) house(value *ir.Node, home Part) {
 }
 
 // assemble adds the groups that write a Place, and an empty one that waits for them all.
-func (f *Fusion) assemble(place *ir.Node) {
+func (f *fuser) assemble(place *ir.Node) {
 	var writers, fills []*Group
 	write := func(value *ir.Node, at ir.Map) *Group {
-		writers = append(writers, f.writePart(value, Part{place, at}, f.Loops[place]))
+		writers = append(writers, f.writePart(value, Part{place, at}, f.loops[place]))
 		return writers[len(writers)-1]
 	}
 	fill := func(shape ir.Shape, at ir.Map) *Group {
@@ -72,7 +72,7 @@ func (f *Fusion) assemble(place *ir.Node) {
 		if to := f.Delivered[value.BeneathViews().Var]; to.Of == place && to.At.Equal(place.Maps[k]) {
 			continue
 		}
-		g := f.producer[value]
+		g := f.Producer[value]
 		if home := f.Home[value]; home.Of == place && home.At.Equal(place.Maps[k]) {
 			writers = append(writers, g)
 		} else {
@@ -81,15 +81,15 @@ func (f *Fusion) assemble(place *ir.Node) {
 		g.needs = append(g.needs, fills...)
 	}
 	done := f.newGroup(f.Stage[place])
-	done.Loop = f.Loops[place]
+	done.Loop = f.loops[place]
 	for _, g := range writers {
 		done.need(g)
 	}
-	f.producer[place] = done
+	f.Producer[place] = done
 }
 
 // writePart adds a group that computes or copies a value into a part of a Place.
-func (f *Fusion) writePart(value *ir.Node, to Part, in *ir.Loop) *Group {
+func (f *fuser) writePart(value *ir.Node, to Part, in *ir.Loop) *Group {
 	g := f.newGroup(f.Stage[to.Of])
 	g.Loop = in
 	f.add(g, Result{value, to}, f.operand(value).reads)

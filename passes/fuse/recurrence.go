@@ -5,12 +5,11 @@ import (
 	"slices"
 
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/passes/plan"
 )
 
 // history is the memory behind a Previous: one step longer than the sequence, so that it holds
 // the initial value and every next one, and the Previous is only a view of it.
-func (f *Fusion) history(previous *ir.Node) (all *ir.Node, next ir.Map) {
+func (f *fuser) history(previous *ir.Node) (all *ir.Node, next ir.Map) {
 	if home, known := f.Home[previous]; known {
 		all = home.Of
 	} else {
@@ -18,7 +17,7 @@ func (f *Fusion) history(previous *ir.Node) (all *ir.Node, next ir.Map) {
 		all.Shape[previous.Axis] = all.Shape[previous.Axis].Plus(1)
 		f.ArrangeLike(all, previous)
 		f.Stage[all] = f.Stage[previous]
-		if l := f.Loops[previous]; l != nil {
+		if l := f.loops[previous]; l != nil {
 			l.Time[all] = previous.Axis
 		}
 	}
@@ -31,7 +30,7 @@ func (f *Fusion) history(previous *ir.Node) (all *ir.Node, next ir.Map) {
 }
 
 // beginCarry adds the group that writes the initial value of a Previous.
-func (f *Fusion) beginCarry(previous *ir.Node) {
+func (f *fuser) beginCarry(previous *ir.Node) {
 	all, _ := f.history(previous)
 	initial, rank := previous.Args[0], len(all.Shape)
 	at := ir.Embed(rank, ir.AxesExcept(rank, previous.Axis))
@@ -43,37 +42,36 @@ func (f *Fusion) beginCarry(previous *ir.Node) {
 	} else if previous.Reversed {
 		at[previous.Axis].Offset = steps.Size
 	}
-	f.producer[previous] = f.writePart(initial, Part{all, at}, nil)
+	f.Producer[previous] = f.writePart(initial, Part{all, at}, nil)
 }
 
 // endCarry makes sure that the next values of a Previous reach its history.
-func (f *Fusion) endCarry(previous *ir.Node) {
+func (f *fuser) endCarry(previous *ir.Node) {
 	if all, at := f.history(previous); f.Home[previous.Next].Of != all {
-		g := f.writePart(previous.Next, Part{all, at}, f.Loops[previous])
-		g.need(f.producer[previous])
+		g := f.writePart(previous.Next, Part{all, at}, f.loops[previous])
+		g.need(f.Producer[previous])
 		if g.Loop == nil {
-			f.producer[previous] = g
+			f.Producer[previous] = g
 		}
 	}
 }
 
 // closeLoop gathers the groups of a loop, which are those from first on, into a group that is scheduled as a whole.
-func (f *Fusion) closeLoop(l *ir.Loop, first int) {
+func (f *fuser) closeLoop(l *ir.Loop, first int) {
 	body := slices.Clone(f.groups[first:])
 	slices.SortFunc(body, func(a, b *Group) int { return cmp.Compare(a.position, b.position) })
 	f.groups = f.groups[:first]
 	whole := f.newGroup(f.Stage[l.Nodes[0]])
-	whole.body = body
-	sweep := &plan.Sweep{Steps: l.Steps, Reversed: l.Reversed}
+	whole.Body = body
 	for _, g := range body {
-		g.Sweep, whole.Reads = sweep, append(whole.Reads, g.Reads...)
+		whole.Reads = append(whole.Reads, g.Reads...)
 		whole.needs = append(whole.needs, slices.DeleteFunc(g.needs, func(other *Group) bool { return other.Loop == l })...)
 	}
 	for _, n := range l.Nodes {
 		if n.Op == ir.Previous {
-			whole.need(f.producer[n])
+			whole.need(f.Producer[n])
 		}
-		f.producer[n] = whole
+		f.Producer[n] = whole
 	}
 }
 
@@ -89,11 +87,4 @@ func (g *Group) TimeAxis() int {
 	default:
 		return g.Loop.Time[first.Value]
 	}
-}
-
-// IsFleeting reports whether a value is needed only within one step of its loop.
-func (f *Fusion) IsFleeting(n *ir.Node) bool {
-	return f.Loops[n] != nil && !f.escapes[n] && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool {
-		return f.Home[arg].Of == n && (f.Loops[arg] != f.Loops[n] || !f.IsFleeting(arg))
-	})
 }

@@ -34,18 +34,9 @@ type expression struct {
 	counts bool // it holds an Index
 }
 
-// roots divides a program's nodes into those that a kernel computes once and may store,
+// findRoots divides a program's nodes into those that a kernel computes once and may store,
 // and those that are inlined wherever they are used.
-type roots struct {
-	Machine     *plan.Machine
-	IsRoot      map[*ir.Node]bool
-	expressions map[*ir.Node]expression
-	Stage       map[*ir.Node]int // PrepareStage, or the first stage that needs the node
-}
-
-func findRoots(m *plan.Machine, components [][]*ir.Node, cycles ir.Loops, stages map[*ir.Node]int) roots {
-	nodes := slices.Concat(components...)
-	r := roots{m, map[*ir.Node]bool{}, map[*ir.Node]expression{}, stages}
+func (f *fuser) findRoots(nodes []*ir.Node) {
 	users, feedsLoop := map[*ir.Node]int{}, map[*ir.Node]bool{}
 	for _, n := range slices.Backward(nodes) {
 		for k, arg := range n.Sources() {
@@ -56,27 +47,39 @@ func findRoots(m *plan.Machine, components [][]*ir.Node, cycles ir.Loops, stages
 			if users[arg]++; n.Op == ir.View {
 				users[arg] += max(users[n]-1, 0)
 			}
-			if cycles[n] != nil && cycles[n] != cycles[arg] {
+			if f.loops[n] != nil && f.loops[n] != f.loops[arg] {
 				feedsLoop[arg.BeneathViews()] = true
 			}
 			isPlaced := n.Op == ir.Place || arg == n.Next
-			if isLoaded(n, k) || isPlaced && arg.Op.IsElementwise() || r.Stage[arg] == PrepareStage && r.Stage[n] != PrepareStage {
-				r.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter)
+			isKeptApart := n.Op != ir.View && plan.IsScalar(n) != plan.IsScalar(arg.BeneathViews())
+			if isLoaded(n, k) || isKeptApart || isPlaced && arg.Op.IsElementwise() || f.Stage[arg] == PrepareStage && f.Stage[n] != PrepareStage {
+				f.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter)
 			}
 		}
 	}
 	for _, n := range nodes {
-		e := r.summarise(n)
-		r.expressions[n] = e
+		e := f.summarise(n)
+		f.expressions[n] = e
 		switch {
-		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op == ir.Copy, feedsLoop[n] && (e.counts || e.work > 2*m.Cache):
-			r.IsRoot[n] = true
+		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op == ir.Copy, feedsLoop[n] && f.isWorthHoisting(e):
+			f.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
-		case e.work > 4*m.Function, len(e.reads) > maxInlinedReads, users[n] > 1 && !e.isCheap(m), e.work.Times(users[n]) > 2*m.Function:
-			r.IsRoot[n] = true
+		case f.isWorthStoring(e, users[n]):
+			f.IsRoot[n] = true
 		}
 	}
-	return r
+}
+
+// isWorthHoisting reports whether an expression that a recurrence uses is better computed for all steps at once.
+func (f *fuser) isWorthHoisting(e expression) bool { return e.counts || e.work > 2*f.machine.Cache }
+
+// isWorthStoring reports whether an expression is too large for a kernel to take in, or too costly to repeat for each user.
+func (f *fuser) isWorthStoring(e expression, users int) bool {
+	const mostInlined, mostRepeated = 4, 2 // functions such as exp
+	if e.work > f.machine.Function.Times(mostInlined) || len(e.reads) > maxInlinedReads {
+		return true
+	}
+	return users > 1 && !e.isCheap(f.machine) || e.work.Times(users) > f.machine.Function.Times(mostRepeated)
 }
 
 // isLoaded reports whether n reads its k'th argument over and over, or at places that it computes.
@@ -85,19 +88,19 @@ func isLoaded(n *ir.Node, k int) bool {
 }
 
 // store makes a root of the node beneath any views of n. Constants and indices need no memory unless forced.
-func (r roots) store(n *ir.Node, force bool) {
+func (f *fuser) store(n *ir.Node, force bool) {
 	if n = n.BeneathViews(); n.Op != ir.Read && (force || n.Op != ir.Const && n.Op != ir.Index) {
-		r.IsRoot[n] = true
+		f.IsRoot[n] = true
 	}
 }
 
-func (r roots) summarise(n *ir.Node) expression {
-	e := expression{work: r.Machine.Cost(n.Op), counts: n.Op == ir.Index}
+func (f *fuser) summarise(n *ir.Node) expression {
+	e := expression{work: f.machine.Cost(n.Op), counts: n.Op == ir.Index}
 	for k, arg := range n.Args {
 		if slices.Contains(n.Args[:k], arg) {
 			continue
 		}
-		inner := r.operand(arg)
+		inner := f.operand(arg)
 		e.work, e.counts = e.work+inner.work, e.counts || inner.counts
 		for _, rd := range inner.reads {
 			if !n.Op.IsElementwise() {
@@ -112,11 +115,11 @@ func (r roots) summarise(n *ir.Node) expression {
 }
 
 // operand returns what it takes to use n as an argument.
-func (r roots) operand(n *ir.Node) expression {
-	if r.IsRoot[n] || n.Op == ir.Read {
+func (f *fuser) operand(n *ir.Node) expression {
+	if f.IsRoot[n] || n.Op == ir.Read {
 		return expression{reads: []Read{{Node: n}}}
 	}
-	return r.expressions[n]
+	return f.expressions[n]
 }
 
 // isCheap reports whether computing the expression again costs about as much as loading it.

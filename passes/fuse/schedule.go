@@ -8,15 +8,14 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// Schedule orders the groups: each as early as it was written, after what it needs, and after
+// schedule orders the groups: each as early as it was written, after what it needs, and after
 // every reader of a variable that it overwrites. Where that cannot be, the new value waits in scratch memory.
-func (f *Fusion) Schedule() {
+func (f *fuser) schedule() []*Group {
 	f.deferSelfOverlaps()
 	for {
 		order, stuck := f.tryOrder()
 		if stuck == nil {
-			f.groups = order
-			return
+			return order
 		}
 		for _, r := range stuck.Results {
 			if r.Value.IsAssignment() {
@@ -27,7 +26,7 @@ func (f *Fusion) Schedule() {
 }
 
 // deferSelfOverlaps keeps a kernel from overwriting a variable that it reads at other indices.
-func (f *Fusion) deferSelfOverlaps() {
+func (f *fuser) deferSelfOverlaps() {
 	for _, g := range f.groups {
 		for _, r := range g.Results {
 			if r.Value.IsAssignment() && slices.ContainsFunc(g.Reads, func(rd Read) bool { return rd.Node.Var == r.Value.Var && rd.view != nil }) {
@@ -38,7 +37,7 @@ func (f *Fusion) deferSelfOverlaps() {
 }
 
 // deferAssignment makes a group of its own of the copy into a variable.
-func (f *Fusion) deferAssignment(g *Group, value *ir.Node) {
+func (f *fuser) deferAssignment(g *Group, value *ir.Node) {
 	late := *value
 	late.Args = []*ir.Node{value}
 	value.Var = nil
@@ -46,7 +45,7 @@ func (f *Fusion) deferAssignment(g *Group, value *ir.Node) {
 }
 
 // tryOrder returns an order, or a group whose assignments stand in the way of one.
-func (f *Fusion) tryOrder() (order []*Group, stuck *Group) {
+func (f *fuser) tryOrder() (order []*Group, stuck *Group) {
 	slices.SortFunc(f.groups, func(a, b *Group) int { return cmp.Compare(a.position, b.position) })
 	readers := map[*ir.Variable][]*Group{}
 	for _, g := range slices.Backward(f.groups) {
@@ -63,13 +62,13 @@ func (f *Fusion) tryOrder() (order []*Group, stuck *Group) {
 	waiting, followers := map[*Group]int{}, map[*Group][]*Group{}
 	ready := &groupQueue{}
 	for _, g := range f.groups {
-		g.after = slices.Clone(g.needs)
+		g.After = slices.Clone(g.needs)
 		for _, r := range g.Results {
 			if r.Value.IsAssignment() {
-				g.after = append(g.after, readers[r.Value.Var]...)
+				g.After = append(g.After, readers[r.Value.Var]...)
 			}
 		}
-		for _, other := range g.after {
+		for _, other := range g.After {
 			if other != g {
 				waiting[g]++
 				followers[other] = append(followers[other], g)

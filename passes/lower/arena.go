@@ -3,51 +3,83 @@ package lower
 import (
 	"slices"
 
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
-// markLifetimes records when each buffer is in use. What one step of a sweep or a band uses, they all may,
-// unless each block of the band writes it anew.
-func markLifetimes(drafts []draft) {
-	for first, run := range plan.Runs(drafts, draft.repeatsWith) {
-		sweep, end := run[0].Sweep, first+len(run)
-		for i, d := range run {
-			for _, operand := range d.operands {
-				if b := operand.buffer; b != nil && b.region == plan.Banded {
-					b.first, b.last = min(b.first, first+i), first+i
-				} else if b != nil {
-					b.first, b.last = min(b.first, first), max(b.last, end-1)
-					b.local = sweep.TakesExamples() && b.region == plan.PerExample && !b.external && b.first == first
-				}
-			}
-		}
+// lifetimes holds the steps, by their numbers, from the first that uses each buffer up to the last.
+type lifetimes map[*plan.Buffer]span
+
+func (l lifetimes) extend(b *plan.Buffer, to span) {
+	if known, ok := l[b]; ok {
+		to = known.hull(to)
 	}
+	l[b] = to
 }
 
-// allocate gives each buffer a start and returns the size of each region.
-// Scratch buffers share memory when their lifetimes are apart.
-func (m *memory) allocate(steps int) (sizes [plan.Regions]int) {
-	begin, end := make([][]*buffer, steps+1), make([][]*buffer, steps+1)
-	for _, b := range m.buffers {
-		if b.region < plan.Scratch {
-			b.start = sizes[b.region]
-			sizes[b.region] += b.size
-			continue
+// findLifetimes also counts the steps. What a loop uses lives through all of it, unless each turn writes it anew.
+func findLifetimes(p *plan.Program, buffers []*buffer) (lifetimes, int) {
+	var steps []*plan.Step
+	for _, stage := range p.Stages {
+		steps = append(steps, plan.Steps(stage.Body)...)
+	}
+	loops := map[*plan.Loop]span{}
+	for i, step := range steps {
+		for loop := step.In; loop != nil; loop = loop.In {
+			whole, isOpen := loops[loop]
+			if !isOpen {
+				whole.start = i
+			}
+			loops[loop] = span{whole.start, i + 1}
 		}
-		first, last := min(b.first, steps), min(max(b.last, b.first), steps)
-		begin[first], end[last] = append(begin[first], b), append(end[last], b)
+	}
+	owners := map[*plan.Buffer]*plan.Loop{}
+	for _, b := range buffers {
+		owners[&b.Buffer] = b.owner
+	}
+
+	lives := lifetimes{}
+	for i, step := range steps {
+		for _, operand := range step.Operands {
+			use := span{i, i + 1}
+			for loop := step.In; loop != owners[operand.Buffer]; loop = loop.In {
+				use = loops[loop]
+			}
+			lives.extend(operand.Buffer, use)
+		}
+	}
+	for _, v := range p.Variables {
+		if v.Role == ir.Output {
+			lives.extend(v.Buffer, span{len(steps), len(steps) + 1})
+		} else {
+			lives.extend(v.Buffer, span{0, 1})
+		}
+	}
+	return lives, len(steps)
+}
+
+// allocate gives each buffer a start, and each region a size.
+func allocate(p *plan.Program, buffers []*buffer) {
+	lives, steps := findLifetimes(p, buffers)
+	born, dead := make([][]*buffer, steps+2), make([][]*buffer, steps+2)
+	for _, b := range buffers {
+		life := lives[&b.Buffer]
+		if b.Region < plan.Scratch {
+			life = span{0, steps + 1}
+		}
+		born[life.start] = append(born[life.start], b)
+		dead[life.end] = append(dead[life.end], b)
 	}
 	var arenas [plan.Regions]arena
-	for step := range begin {
-		for _, b := range begin[step] {
-			b.start = arenas[b.region].take(b.size)
-			sizes[b.region] = max(sizes[b.region], b.start+b.size)
+	for step := range steps + 1 {
+		for _, b := range dead[step] {
+			arenas[b.Region].release(b.Start, b.Size)
 		}
-		for _, b := range end[step] {
-			arenas[b.region].release(b.start, b.size)
+		for _, b := range born[step] {
+			b.Start = arenas[b.Region].take(b.Size)
+			p.Sizes[b.Region] = max(p.Sizes[b.Region], b.Start+b.Size)
 		}
 	}
-	return sizes
 }
 
 // arena is a first-fit allocator.
@@ -56,7 +88,10 @@ type arena struct {
 	top   int
 }
 
+// span runs from start up to end.
 type span struct{ start, end int }
+
+func (s span) hull(other span) span { return span{min(s.start, other.start), max(s.end, other.end)} }
 
 func (a *arena) take(size int) (start int) {
 	i := slices.IndexFunc(a.holes, func(hole span) bool { return hole.end-hole.start >= size })
@@ -76,7 +111,7 @@ func (a *arena) release(start, size int) {
 	from, _ := slices.BinarySearchFunc(a.holes, start, func(hole span, at int) int { return hole.end - at })
 	to := from
 	for ; to < len(a.holes) && a.holes[to].start <= freed.end; to++ {
-		freed = span{min(freed.start, a.holes[to].start), max(freed.end, a.holes[to].end)}
+		freed = freed.hull(a.holes[to])
 	}
 	if freed.end == a.top {
 		a.holes, a.top = a.holes[:from], freed.start

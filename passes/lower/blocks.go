@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/netc/netc/internal/ints"
@@ -10,7 +9,7 @@ import (
 )
 
 // chooseBlocks decides how much of each axis one call covers.
-func chooseBlocks(m *plan.Machine, k *plan.Kernel, sweep int) {
+func chooseBlocks(m *plan.Machine, k *plan.Kernel) {
 	for _, operand := range k.Operands {
 		if panel := operand.Panel; panel.Width > 0 {
 			k.Axes[panel.Axis].Block = panel.Width
@@ -22,13 +21,13 @@ func chooseBlocks(m *plan.Machine, k *plan.Kernel, sweep int) {
 		}
 	}
 	if k.Accumulates {
-		blockReduction(m, k, sweep)
+		blockReduction(m, k)
 	}
 	blockResults(m, k)
 }
 
 // blockReduction cuts a long sum into runs that stay in the cache while every tile passes over them.
-func blockReduction(m *plan.Machine, k *plan.Kernel, sweep int) {
+func blockReduction(m *plan.Machine, k *plan.Kernel) {
 	limit := m.MaxDepth()
 	if !k.IsProduct() {
 		limit = 4 * m.MaxDepth()
@@ -39,8 +38,12 @@ func blockReduction(m *plan.Machine, k *plan.Kernel, sweep int) {
 		switch {
 		case !axis.IsReduced():
 		case axis.Symbol == ir.BatchSize:
-			// A power of two divides the blocks of a sweep, so that sweeping changes no sum.
-			limitAxis(k, i, min(ints.FloorPowerOfTwo(m.MaxBatchDepth()/(points(k, plan.Reduced, likelySpan)/axis.Span())), cmp.Or(sweep, m.MaxBatchDepth())), 1)
+			// A power of two divides the blocks of a loop over the batch, so that tiling changes no sum.
+			examples := ints.FloorPowerOfTwo(m.MaxBatchDepth() / (points(k, plan.Reduced, likelySpan) / axis.Span()))
+			if axis.Within > 0 {
+				examples = min(examples, axis.Size)
+			}
+			limitAxis(k, i, examples, 1)
 		default:
 			limitAxis(k, i, limit/others, 1)
 		}

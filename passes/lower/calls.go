@@ -9,47 +9,51 @@ import (
 )
 
 // planCalls orders the calls of each kernel, and decides what they prefetch.
-func planCalls(m *plan.Machine, drafts []draft, sizes [plan.Regions]int, use Use) {
-	weightsAreCold := sizes[plan.Prepared] > 2*m.CacheShare || use.Training && sizes[plan.Weights] > 2*m.CacheShare
-	for _, run := range plan.Runs(drafts, draft.repeatsWith) {
-		for i := range run {
-			d := &run[i]
-			if d.Kernel == nil {
+func (l *lowerer) planCalls(p *plan.Program) {
+	weights := p.Sizes[plan.Prepared]
+	if l.Training {
+		weights = p.Sizes[plan.Weights]
+	}
+	weightsAreCold := weights > 2*l.machine.CacheShare
+	for _, stage := range p.Stages {
+		for _, step := range plan.Steps(stage.Body) {
+			if step.Kernel == nil {
 				continue
 			}
-			d.orderCalls(m, weightsAreCold)
-			if d.Band != nil {
-				d.Band.Work += workInBand(d.Kernel)
-			} else if use.Batch.IsUnit() {
-				d.keepOnOneCore(m)
-			}
+			orderCalls(l.machine, step, weightsAreCold)
+			step.Kernel.OneThread = l.Batch.IsUnit() && !gainsFromThreads(l.machine, step)
 		}
-		if run[0].Sweep.TakesExamples() {
-			fetchExamples(m, run)
+		for _, node := range stage.Body {
+			if loop, _ := node.(*plan.Loop); loop.IsOverBatch() {
+				fetchExamples(l.machine, loop)
+			}
 		}
 	}
 }
 
 // orderCalls nests the runtime's loops so that what is reused stays in the cache: a panel of large
 // weights meets every row before the next is read, and a block of a long sum meets every tile.
-func (d *draft) orderCalls(m *plan.Machine, weightsAreCold bool) {
+func orderCalls(m *plan.Machine, step *plan.Step, weightsAreCold bool) {
 	const fewRows = 256
-	k, panels := d.Kernel, -1
+	k, panels := step.Kernel, -1
+	inRowLoop := step.In != nil && !step.In.IsRecurrence() && !step.In.IsOverBatch()
 	for _, operand := range k.InnerReads() {
 		weights := k.Operands[operand]
 		rows := terms(k) / reach(k, weights)
-		if k.IsProduct() && weights.Panel.Width > 0 && (rows <= fewRows || reach(k, weights)*weights.Type.Size() > m.CacheShare) {
-			// A single row waits for its weights, of which the last step of time has left the end in the cache.
-			k.Alternates = rows == 1 && d.Sweep.TakesTime()
-			if panels = weights.Panel.Axis; weightsAreCold && rows > 1 && d.Band == nil {
-				d.fetchWeights(operand)
-			}
+		if !k.IsProduct() || weights.Panel.Width == 0 || rows > fewRows && weights.Bytes(reach(k, weights)) <= m.CacheShare {
+			continue
+		}
+		panels = weights.Panel.Axis
+		// A single row waits for its weights, of which the last step of time has left the end in the cache.
+		k.Alternates = rows == 1 && step.In.IsRecurrence()
+		if weightsAreCold && rows > 1 && !inRowLoop {
+			fetchWeights(step, operand)
 		}
 	}
 	rank := func(i int) int {
 		switch {
-		case k.Axes[i].InBand > 0:
-			return k.Axes[i].InBand - len(k.Axes) - 1
+		case inRowLoop && k.Axes[i].Within > 0: // it has a single block
+			return k.Axes[i].Within - plan.MaxLoopAxes - 1
 		case i == panels:
 			return 0
 		case k.Axes[i].IsReduced():
@@ -61,24 +65,14 @@ func (d *draft) orderCalls(m *plan.Machine, weightsAreCold bool) {
 	slices.SortStableFunc(k.Outer, func(i, j int) int { return cmp.Compare(rank(i), rank(j)) })
 }
 
-// keepOnOneCore stops threads from sharing a step for one example if moving its activations between their caches would eat the gain.
-func (d *draft) keepOnOneCore(m *plan.Machine) {
-	k, moved, seen := d.Kernel, 0, map[*buffer]bool{}
-	for i, operand := range d.operands {
-		if b := operand.buffer; b != nil && b.region == plan.Scratch && !seen[b] {
-			moved, seen[b] = moved+min(reach(k, k.Operands[i]), b.size/b.element.Size()), true
+// gainsFromThreads reports whether a step for one example is worth moving its activations between the cores' caches.
+func gainsFromThreads(m *plan.Machine, step *plan.Step) bool {
+	k, moved, seen := step.Kernel, 0, map[*plan.Buffer]bool{}
+	for i, at := range step.Operands {
+		if operand := k.Operands[i]; at.Region == plan.Scratch && !seen[at.Buffer] {
+			moved += min(reach(k, operand), at.Size/operand.Type.Size())
+			seen[at.Buffer] = true
 		}
 	}
-	k.OneThread = k.IsProduct() && k.Cost.Times(terms(k)) < m.UsualCall+m.PerLane(m.OtherCore).Times(moved)
-}
-
-// workInBand is a kernel's Work, with a guess for each run-time length that its band does not loop over.
-func workInBand(k *plan.Kernel) plan.Cycles {
-	work := k.Work()
-	for _, axis := range k.Axes {
-		if axis.Varies() && axis.InBand == 0 {
-			work = work.Times(likelySpan(axis))
-		}
-	}
-	return work
+	return !k.IsProduct() || k.Cost.Times(terms(k)) >= m.UsualCall+m.PerLane(m.OtherCore).Times(moved)
 }

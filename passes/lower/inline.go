@@ -1,21 +1,22 @@
 package lower
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/tile"
 )
 
 // kernelBuilder inlines the nodes of a group into scalar expressions.
 type kernelBuilder struct {
-	*memory
+	*lowerer
 	group    *fuse.Group
 	domain   ir.Shape
-	time     int // the axis that the group's loop runs along, or -1
+	in       *plan.Loop
+	along    []int // the axis of the domain that each of the enclosing loops' is
 	kernel   plan.Kernel
 	operands []location
 	exprs    map[exprKey]int
@@ -26,11 +27,14 @@ type exprKey struct {
 	index string
 }
 
-func (m *memory) newKernel(g *fuse.Group, domain ir.Shape) *kernelBuilder {
-	b := &kernelBuilder{memory: m, group: g, domain: domain, time: -1, exprs: map[exprKey]int{}}
-	b.kernel = plan.Kernel{Accumulates: g.Accumulates, Training: m.Training}
-	for _, dim := range domain {
+func (l *lowerer) newKernel(g *fuse.Group, in *tile.Loop) *kernelBuilder {
+	b := &kernelBuilder{lowerer: l, group: g, domain: g.Domain(), in: l.loops[in], exprs: map[exprKey]int{}}
+	b.kernel = plan.Kernel{Accumulates: g.Accumulates, Training: l.Training}
+	for _, dim := range b.domain {
 		b.kernel.Axes = append(b.kernel.Axes, plan.Axis{Dim: dim})
+	}
+	for loop := in; loop != nil; loop = loop.In {
+		b.along = slices.Concat(loop.Along[g], b.along)
 	}
 	return b
 }
@@ -147,19 +151,33 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 	return b.emit(e)
 }
 
-func (b *kernelBuilder) finish(label string) draft {
+func (b *kernelBuilder) finish() *plan.Step {
 	k := new(b.kernel) // a copy, so that the plan does not keep the graph alive
-	for i, operand := range b.operands {
-		if k.Operands = append(k.Operands, operand.operand()); b.time >= 0 {
-			b.operands[i].perStep, k.Axes[b.time].Dim = operand.Strides[b.time], ir.Dim{Size: 1}
+	step := &plan.Step{Label: b.group.Label(), In: b.in, Kernel: k}
+	for _, operand := range b.operands {
+		k.Operands = append(k.Operands, operand.operand())
+		step.Operands = append(step.Operands, operand.address(b.along...))
+	}
+	confine(k, b.in, b.along)
+	shapeLoops(b.machine, k)
+	return step
+}
+
+// confine leaves a kernel one block of each axis that the loops around it take.
+func confine(k *plan.Kernel, in *plan.Loop, along []int) {
+	if in == nil {
+		return
+	}
+	first := len(along) - len(in.Axes)
+	confine(k, in.In, along[:first])
+	for i, taken := range in.Axes {
+		switch axis := &k.Axes[along[first+i]]; {
+		case in.IsRecurrence():
+			axis.Dim = ir.Dim{Size: 1}
+		case in.IsOverBatch(): // the kernel may cut its few examples further
+			axis.Within, axis.Size = first+i+1, taken.Block
+		default:
+			axis.Within, axis.Block = first+i+1, taken.Block
 		}
 	}
-	sweep := cmp.Or(b.group.Sweep, &plan.Sweep{}).Examples
-	for i := range k.Axes {
-		if k.Axes[i].Symbol == ir.BatchSize && sweep > 0 {
-			k.Axes[i].Size = sweep
-		}
-	}
-	shapeLoops(b.Machine, k, sweep)
-	return draft{plan.Step{Label: label, Kernel: k, Sweep: b.group.Sweep, Band: b.group.Band}, b.group.Stage, b.operands}
 }

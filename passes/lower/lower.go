@@ -1,5 +1,5 @@
-// Package lower turns groups into a plan: it writes each as scalar expressions in a loop nest, shapes the loops,
-// cuts them into calls, and gives every buffer a place.
+// Package lower turns a nest of groups into a plan: it writes each group as scalar expressions over some axes,
+// shapes those, cuts them into calls, and gives every buffer a place.
 package lower
 
 import (
@@ -8,14 +8,8 @@ import (
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/tile"
 )
-
-// draft is a step whose buffers have no addresses yet.
-type draft struct {
-	plan.Step
-	stage    int
-	operands []location // one that only counts has no buffer
-}
 
 // Use is what the runtime does with a program.
 type Use struct {
@@ -24,100 +18,98 @@ type Use struct {
 	External []*ir.Variable // the variables that the runtime must find, used or not
 }
 
-// Program plans a program whose groups are in order.
-func Program(p ir.Program, f *fuse.Fusion, use Use) *plan.Program {
-	m := newMemory(f, use)
-	drafts := m.lowerGroups()
-	markLifetimes(drafts)
-
-	planned := &plan.Program{Sizes: m.allocate(len(drafts)), Batch: use.Batch.Size, Stages: []plan.Stage{{Name: "prepare"}}}
-	for _, stage := range p {
-		planned.Stages = append(planned.Stages, plan.Stage{Name: stage.Name})
-	}
-	planCalls(m.Machine, drafts, planned.Sizes, use)
-	for _, d := range drafts {
-		planned.Stages[d.stage].Steps = append(planned.Stages[d.stage].Steps, d.addressed())
-	}
-	for _, v := range m.declared {
-		at := m.variables[v]
-		planned.Variables = append(planned.Variables, plan.Variable{Variable: v, Address: at.address(), Layout: at.Layout})
-	}
-	return planned
+type lowerer struct {
+	*tile.Nest
+	Use
+	machine *plan.Machine
+	loops   map[*tile.Loop]*plan.Loop
+	memory
 }
 
-// addressed returns the step, now that its buffers have their places.
-func (d draft) addressed() plan.Step {
-	for i, operand := range d.operands {
-		d.Operands = append(d.Operands, operand.address())
+// Program plans a nest.
+func Program(nest *tile.Nest, m *plan.Machine, use Use) *plan.Program {
+	l := &lowerer{Nest: nest, Use: use, machine: m, loops: map[*tile.Loop]*plan.Loop{}, memory: newMemory(nest.Fusion)}
+	for _, v := range use.External {
+		l.variable(v) // first, so that those that several programs share have the same places in each
+	}
+	p := &plan.Program{Batch: use.Batch.Size}
+	for i, body := range nest.Bodies {
+		p.Stages = append(p.Stages, plan.Stage{Name: nest.Stages[i].Name, Body: l.body(body, nil)})
+	}
+	for _, v := range l.declared {
+		at := l.variables[v]
+		p.Variables = append(p.Variables, plan.Variable{Variable: v, Address: at.address(), Layout: at.Layout})
+	}
+	allocate(p, l.buffers)
+	l.planCalls(p)
+	return p
+}
+
+func (l *lowerer) body(nodes []tile.Node, in *tile.Loop) (body []plan.Node) {
+	for _, node := range nodes {
+		if node.Loop != nil {
+			body = append(body, l.loop(node.Loop))
+		} else {
+			body = append(body, l.group(node.Group, in)...)
+		}
+	}
+	return body
+}
+
+func (l *lowerer) loop(from *tile.Loop) *plan.Loop {
+	loop := &plan.Loop{In: l.loops[from.In], Axes: slices.Clone(from.Axes), Reversed: from.Reversed}
+	for i, axis := range loop.Axes {
+		if axis.Symbol == ir.BatchSize && loop.In.IsOverBatch() {
+			loop.Axes[i].Within = 1
+		}
+	}
+	l.loops[from] = loop
+	loop.Body = l.body(from.Body, from)
+	for _, step := range plan.Steps(loop.Body) {
+		loop.Work += workInLoop(step.Kernel)
+		if loop.IsOverBatch() {
+			findSums(loop, step)
+		}
+	}
+	return loop
+}
+
+// workInLoop is the work of a kernel in all the turns for one example, with a guess for each run-time length that no loop takes.
+func workInLoop(k *plan.Kernel) plan.Cycles {
+	work := k.Cost
+	for _, axis := range k.Axes {
 		switch {
-		case d.Operands[i].Region == plan.Banded:
-			d.Kernel.Operands[i].Banded = true
-		case operand.buffer == nil || !d.Sweep.TakesExamples():
-		case operand.local:
-			d.Kernel.Operands[i].Local = true
-		case operand.region == plan.Scratch && d.Kernel.StoresTo(i):
-			d.Operands[i].Region = plan.Sums
-			if sum := (plan.Sum{Start: operand.start, Size: operand.size}); !slices.Contains(d.Sweep.Sums, sum) {
-				d.Sweep.Sums = append(d.Sweep.Sums, sum)
+		case axis.Symbol == ir.Static:
+			work = work.Times(axis.Size)
+		case axis.Varies() && axis.Within == 0:
+			work = work.Times(likelySpan(axis))
+		}
+	}
+	return work
+}
+
+// findSums notes what a step in a loop over the batch stores without a batch axis.
+func findSums(loop *plan.Loop, step *plan.Step) {
+	for i, operand := range step.Operands {
+		if operand.Region == plan.Scratch && step.Kernel.StoresTo(i) {
+			step.Operands[i].IsPartial = true
+			if !slices.Contains(loop.Sums, operand.Buffer) {
+				loop.Sums = append(loop.Sums, operand.Buffer)
 			}
 		}
 	}
-	return d.Step
 }
 
-// repeatsWith reports whether two steps are in one sweep or one band.
-func (d draft) repeatsWith(other draft) bool {
-	return d.Sweep != nil && d.Sweep == other.Sweep || d.Band != nil && d.Band == other.Band
-}
-
-func (m *memory) lowerGroups() (drafts []draft) {
-	for _, g := range m.Groups() {
-		if len(g.Results) == 0 {
-			continue
-		}
-		for _, d := range m.lowerGroup(g) {
-			// What clears a sum goes ahead of the sweep or the band that adds to it.
-			at := len(drafts)
-			for at > 0 && (d.Sweep != g.Sweep && drafts[at-1].Sweep == g.Sweep || d.Band != g.Band && drafts[at-1].Band == g.Band) {
-				at--
-			}
-			drafts = slices.Insert(drafts, at, d)
-		}
-	}
-	return drafts
-}
-
-func (m *memory) lowerGroup(g *fuse.Group) []draft {
-	var drafts []draft
-	b, at := m.newKernel(g, g.Domain()), g.ResultMap()
-	b.time = g.TimeAxis()
+func (l *lowerer) group(g *fuse.Group, in *tile.Loop) []plan.Node {
+	b, at := l.newKernel(g, in), g.ResultMap()
 	b.classifyAxes(at)
-	for i, axis := range g.BandAxes {
-		b.kernel.Axes[axis].InBand, b.kernel.Axes[axis].Block = i+1, g.Band.Axes[i].Block
-	}
 	for _, r := range g.Results {
-		var to location
-		switch _, housed := m.Home[r.Value]; {
+		switch _, housed := l.Home[r.Value]; {
 		case r.Of != nil:
-			to = m.locate(r.Of).through(r.At, len(r.Value.Shape))
-		case housed || m.Shared[r.Value] || r.Value.IsAssignment():
-			to = m.locate(r.Value)
-		default:
-			continue
+			b.store(l.locate(r.Of).through(r.At, len(r.Value.Shape)), r.Value, at)
+		case housed || l.Shared[r.Value] || r.Value.IsAssignment():
+			b.store(l.locate(r.Value), r.Value, at)
 		}
-		if g.Accumulates {
-			zero := m.newKernel(&fuse.Group{Stage: g.Stage}, r.Value.Shape)
-			if r.Value.Shape.HasBatch() || g.Loop != nil {
-				zero.group.Sweep = g.Sweep
-			}
-			if g.Loop != nil {
-				zero.time = g.Loop.Time[r.Value]
-			}
-			zero.store(to, &ir.Node{Op: ir.Const}, ir.Identity(len(r.Value.Shape)))
-			drafts = append(drafts, zero.finish("clear for "+g.Label()))
-		}
-		b.store(to, r.Value, at)
 	}
-	drafts = append(drafts, b.skipZeros()...)
-	return append(drafts, b.finish(g.Label()))
+	return append(b.skipZeros(), b.finish())
 }

@@ -1,48 +1,37 @@
 package lower
 
 import (
-	"math"
-	"slices"
-
 	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/plan"
 )
 
-// buffer is a run of memory that is in use from one step to another.
+// buffer holds one tensor, and those that are parts of it.
 type buffer struct {
-	region      plan.Region
-	element     ir.Type
-	size, start int // in bytes
-	stride      int // between examples
-	first, last int
-	external    bool // the runtime reads or writes it
-	local       bool // only the steps of one sweep use it
+	plan.Buffer
+	element ir.Type
+	owner   *plan.Loop // the loop that it is private to, or nil
 }
 
-// location is where a tensor lies.
+// location is where a tensor lies. One that only counts has no buffer.
 type location struct {
 	*buffer
-	offset  int // in elements, like the rest
-	perStep int
+	offset int // in elements
 	plan.Layout
 }
 
-// memory hands out the buffers of one program.
+// memory holds the buffers of one program.
 type memory struct {
-	*fuse.Fusion
-	Use
 	prepared  map[*ir.Node]bool // the values of the first stage that outlive it
 	buffers   []*buffer
 	nodes     map[*ir.Node]location
 	variables map[*ir.Variable]location
-	declared  []*ir.Variable // the keys of variables, in order
+	declared  []*ir.Variable // the keys of variables, in order, but for the settings
 }
 
-// newMemory gives the variables that several programs share the same places in each.
-func newMemory(f *fuse.Fusion, use Use) *memory {
-	m := &memory{Fusion: f, Use: use, prepared: map[*ir.Node]bool{}, nodes: map[*ir.Node]location{}, variables: map[*ir.Variable]location{}}
+func newMemory(f *fuse.Fusion) memory {
+	m := memory{prepared: map[*ir.Node]bool{}, nodes: map[*ir.Node]location{}, variables: map[*ir.Variable]location{}}
 	for _, g := range f.Groups() {
 		for _, rd := range g.Reads {
 			for n := rd.Node; n != nil && g.Stage != fuse.PrepareStage; n = f.Home[n].Of {
@@ -50,30 +39,28 @@ func newMemory(f *fuse.Fusion, use Use) *memory {
 			}
 		}
 	}
-	for _, v := range use.External {
-		m.variable(v)
+	offset := 0
+	for _, v := range plan.AllSettings {
+		m.variables[v] = location{buffer: &buffer{Buffer: plan.Buffer{Region: plan.Settings, Start: offset, Size: v.Type.Size()}, element: v.Type}}
+		offset += v.Type.Size()
 	}
 	return m
 }
 
-func (m *memory) newBuffer(region plan.Region, t ir.Type, bytes int) *buffer {
+func (l *lowerer) newBuffer(region plan.Region, t ir.Type, bytes int) *buffer {
 	const inFlight = 8 // about how many buffers a kernel walks side by side
-	b := &buffer{region: region, element: t, stride: bytes / t.Size(), first: math.MaxInt, last: -1}
-	b.size = m.Machine.Stagger(ints.RoundUp(bytes, m.Machine.CacheLine), inFlight)
-	m.buffers = append(m.buffers, b)
-	return b
+	size := l.machine.Stagger(ints.RoundUp(bytes, l.machine.CacheLine), inFlight)
+	l.buffers = append(l.buffers, &buffer{Buffer: plan.Buffer{Region: region, Size: size}, element: t})
+	return l.buffers[len(l.buffers)-1]
 }
 
-func (m *memory) variable(v *ir.Variable) location {
-	if known, ok := m.variables[v]; ok {
+func (l *lowerer) variable(v *ir.Variable) location {
+	if known, ok := l.variables[v]; ok {
 		return known
-	}
-	if v.Role == ir.Setting {
-		return location{buffer: &buffer{region: plan.Settings, element: v.Type, size: v.Type.Size(), start: v.Type.Size() * slices.Index(plan.AllSettings, v)}}
 	}
 	shape, region := v.Shape, plan.Weights
 	if shape.HasBatch() {
-		shape = append(ir.Shape{m.Batch}, shape.Example()...)
+		shape = append(ir.Shape{l.Batch}, shape.Example()...)
 	}
 	switch v.Role {
 	case ir.Table:
@@ -81,19 +68,19 @@ func (m *memory) variable(v *ir.Variable) location {
 	case ir.Input, ir.Target, ir.Output:
 		region = scratchRegion(shape)
 	}
-	var l location
-	if to, ok := m.Delivered[v]; ok {
-		l = m.locate(to.Of).through(to.At, len(to.At[0].Steps))
-		l.Strides = append(l.Strides[:1:1], make([]int, len(shape)-1)...)
+	var at location
+	if to, ok := l.Delivered[v]; ok {
+		at = l.locate(to.Of).through(to.At, len(to.At[0].Steps))
+		at.Strides = append(at.Strides[:1:1], make([]int, len(shape)-1)...)
 	} else {
-		layout, size := m.OfVariable(v, shape).Layout(m.Machine, v.Type, shape, !m.Training || region != plan.Weights)
-		l = location{buffer: m.newBuffer(region, v.Type, size), Layout: layout}
+		// The runtime reads tables of embeddings where the trainer has them, and they gain nothing from padding.
+		isPlain := !l.Training || region != plan.Weights || v.Owner().Sparse
+		layout, bytes := l.OfVariable(v, shape).Layout(l.machine, v.Type, shape, isPlain)
+		at = location{buffer: l.newBuffer(region, v.Type, bytes), Layout: layout}
 	}
-	if l.first, l.external = 0, true; v.Role == ir.Output {
-		l.first, l.last = math.MaxInt, math.MaxInt
-	}
-	m.variables[v], m.declared = l, append(m.declared, v)
-	return l
+	l.variables[v] = at
+	l.declared = append(l.declared, v)
+	return at
 }
 
 func scratchRegion(shape ir.Shape) plan.Region {
@@ -103,29 +90,51 @@ func scratchRegion(shape ir.Shape) plan.Region {
 	return plan.Scratch
 }
 
-func (m *memory) locate(n *ir.Node) location {
+func (l *lowerer) locate(n *ir.Node) location {
 	if n.Op == ir.Read || n.IsAssignment() {
-		return m.variable(n.Var)
+		return l.variable(n.Var)
 	}
-	if known, ok := m.nodes[n]; ok {
+	if known, ok := l.nodes[n]; ok {
 		return known
 	}
-	if home, ok := m.Home[n]; ok {
-		m.nodes[n] = m.locate(home.Of).through(home.At, len(n.Shape))
-		return m.nodes[n]
+	if home, ok := l.Home[n]; ok {
+		l.nodes[n] = l.locate(home.Of).through(home.At, len(n.Shape))
+	} else {
+		l.nodes[n] = l.newTensor(n)
 	}
-	shape, region := n.Shape, scratchRegion(n.Shape)
+	return l.nodes[n]
+}
+
+func (l *lowerer) newTensor(n *ir.Node) location {
+	shape, owner := n.Shape, l.loops[l.Private[n].Loop]
+	if owner != nil {
+		shape = l.Private[n].Shape
+	}
+	region := l.regionOf(n, owner)
+	layout, bytes := l.ArrangementOf(n).Covering(shape).Layout(l.machine, n.Type, shape, false)
+	if shape.HasBatch() && region != plan.PerExample {
+		bytes *= shape[0].Size
+	}
+	b := l.newBuffer(region, n.Type, bytes)
+	if owner != nil {
+		b.owner = owner
+		owner.Private = append(owner.Private, &b.Buffer)
+	}
+	return location{buffer: b, Layout: layout}
+}
+
+func (l *lowerer) regionOf(n *ir.Node, owner *plan.Loop) plan.Region {
 	switch {
-	case m.IsFleeting(n):
-		shape = shape.With(m.Loops[n].Time[n], 1)
-	case m.Blocks[n] != nil:
-		shape, region = m.Blocks[n], plan.Banded
-	case m.Stage[n] == fuse.PrepareStage && m.prepared[n]:
-		region = plan.Prepared
+	case l.Stage[n] == fuse.PrepareStage && l.prepared[n]:
+		return plan.Prepared
+	case l.Stage[n] == fuse.PrepareStage:
+		return plan.Temporary
+	case owner == nil, owner.IsRecurrence(): // whose turns are all on one thread
+		return scratchRegion(n.Shape)
+	case owner.In == nil:
+		return plan.Private
 	}
-	layout, size := m.ArrangementOf(n).Covering(shape).Layout(m.Machine, n.Type, shape, false)
-	m.nodes[n] = location{buffer: m.newBuffer(region, n.Type, size), Layout: layout}
-	return m.nodes[n]
+	return plan.InnerPrivate
 }
 
 // through returns the location as a domain of the given rank sees it.
@@ -141,17 +150,22 @@ func (l location) through(at ir.Map, rank int) location {
 	return seen
 }
 
-func (l location) address() plan.Address {
+// address returns the location's first element. Given the axis that each of the enclosing loops' is, that follows the loops.
+func (l location) address(along ...int) plan.Address {
 	if l.buffer == nil {
-		return plan.Address{Region: plan.Settings}
+		return plan.Address{Buffer: &plan.Buffer{Region: plan.Settings}}
 	}
-	return plan.Address{Region: l.region, Start: l.start, Offset: l.offset * l.element.Size(), Size: l.size, PerStep: l.perStep * l.element.Size()}
+	address := plan.Address{Buffer: &l.Buffer, Offset: l.offset * l.element.Size()}
+	for i := len(l.owner.AllAxes()); i < len(along); i++ {
+		address.Steps[i] = l.Step(along[i]) * l.element.Size()
+	}
+	return address
 }
 
-// operand returns the way in which a kernel walks the location. One without a buffer only counts.
+// operand returns the way in which a kernel walks the location.
 func (l location) operand() plan.Operand {
 	if l.buffer == nil {
 		return plan.Operand{Layout: l.Layout, Type: ir.Int}
 	}
-	return plan.Operand{Layout: l.Layout, Type: l.element}
+	return plan.Operand{Layout: l.Layout, Type: l.element, InCache: l.Region >= plan.Private}
 }

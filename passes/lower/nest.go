@@ -11,12 +11,12 @@ import (
 )
 
 // shapeLoops orders and merges a kernel's axes, chooses the one that lies across lanes, and cuts them into blocks.
-func shapeLoops(m *plan.Machine, k *plan.Kernel, sweep int) {
+func shapeLoops(m *plan.Machine, k *plan.Kernel) {
 	orderAxes(k)
 	mergeAxes(k)
 	k.Vector = vectorAxis(m, k)
 	k.Cost = pointCost(m, k)
-	chooseBlocks(m, k, sweep)
+	chooseBlocks(m, k)
 }
 
 // orderAxes drops unit axes and puts the rest in the order of memory: that of the first store,
@@ -93,7 +93,7 @@ func mergeAxes(k *plan.Kernel) {
 		outer := inner - 1
 		a, b := k.Axes[outer], k.Axes[inner]
 		isWindow := func(w plan.Window) bool { return w.Taps(k) == outer }
-		if a.Kind != b.Kind || a.InBand+b.InBand > 0 || a.Symbol != ir.Static || b.Symbol != ir.Static || k.IsProduct() && slices.ContainsFunc(k.Windows(), isWindow) {
+		if a.Kind != b.Kind || a.Within+b.Within > 0 || a.Symbol != ir.Static || b.Symbol != ir.Static || k.IsProduct() && slices.ContainsFunc(k.Windows(), isWindow) {
 			continue
 		}
 		if !slices.ContainsFunc(k.Operands, func(o plan.Operand) bool {

@@ -10,8 +10,8 @@ import (
 // This file has products, which leave memory idle, fetch what will be needed next.
 
 // fetchWeights has each panel of cold weights arrive while the one before it is at work.
-func (d *draft) fetchWeights(operand int) {
-	k, weights := d.Kernel, d.Kernel.Operands[operand]
+func fetchWeights(step *plan.Step, operand int) {
+	k, weights := step.Kernel, step.Kernel.Operands[operand]
 	block := weights.Panel.Width * points(k, plan.Reduced, plan.Axis.Span)
 	ahead := plan.Operand{Type: weights.Type, Layout: plan.Layout{Strides: slices.Clone(weights.Strides), Panel: weights.Panel}}
 	ahead.Prefetch = plan.Prefetch{Lead: block, Extent: reach(k, weights)}
@@ -23,39 +23,57 @@ func (d *draft) fetchWeights(operand int) {
 			ahead.Strides[i] = block
 		}
 	}
-	k.Operands, d.operands = append(k.Operands, ahead), append(d.operands, d.operands[operand])
+	k.Operands = append(k.Operands, ahead)
+	step.Operands = append(step.Operands, step.Operands[operand])
 }
 
-// fetchExamples shares out, among the products of a sweep, the tensors that its next few examples will read and write.
-func fetchExamples(m *plan.Machine, sweep []draft) {
+// batchTensor is a tensor of which each turn of a loop over the batch takes a few examples.
+type batchTensor struct {
+	*plan.Buffer
+	element ir.Type
+	stride  int // between examples, in elements
+}
+
+// fetchExamples shares out, among the products of a loop, the tensors that its next few examples will read and write.
+func fetchExamples(m *plan.Machine, loop *plan.Loop) {
 	const mostStreams = 3
-	var tensors []*buffer
-	for _, d := range sweep {
-		for _, operand := range d.operands {
-			if b := operand.buffer; b != nil && b.region == plan.PerExample && !b.local && !slices.Contains(tensors, b) {
-				tensors = append(tensors, b)
+	steps, examples := plan.Steps(loop.Body), loop.Axes[0].Block
+	var tensors []batchTensor
+	for _, step := range steps {
+		for i, at := range step.Operands {
+			t := step.Kernel.Operands[i].Type
+			if tensor := (batchTensor{at.Buffer, t, at.Steps[0] / t.Size()}); at.Region == plan.PerExample && !slices.Contains(tensors, tensor) {
+				tensors = append(tensors, tensor)
 			}
 		}
 	}
-	for i := range sweep {
-		d, k := &sweep[i], sweep[i].Kernel
-		if k == nil || !k.IsProduct() || len(k.Outer) == 0 || k.Axes[k.Outer[0]].Symbol != ir.BatchSize {
+	for _, step := range steps {
+		k := step.Kernel
+		if !k.IsProduct() || len(k.Outer) == 0 || k.Axes[k.Outer[0]].Symbol != ir.BatchSize {
 			continue
 		}
-		room := terms(k) / d.Sweep.Examples / int(m.FarCache/m.Arithmetic) // the elements that arrive meanwhile
+		room := terms(k) / examples / int(m.FarCache/m.Arithmetic) // the elements that arrive meanwhile
 		for streams := 0; streams < mostStreams && len(tensors) > 0 && tensors[0].stride <= 2*room; streams++ {
-			d.fetchExample(tensors[0])
-			room, tensors = room-tensors[0].stride, tensors[1:]
+			fetchExample(step, tensors[0], examples)
+			room -= tensors[0].stride
+			tensors = tensors[1:]
 		}
 	}
 }
 
-func (d *draft) fetchExample(b *buffer) {
-	k, few := d.Kernel, d.Sweep.Examples*b.stride
-	ahead := plan.Operand{Type: b.element, Layout: plan.Layout{Strides: make([]int, len(k.Axes))}, Prefetch: plan.Prefetch{Lead: few, Extent: few}}
+// fetchExample gives each call of a step its share of the next examples of a tensor.
+func fetchExample(step *plan.Step, t batchTensor, examples int) {
+	k, share := step.Kernel, examples*t.stride
+	ahead := plan.Operand{Type: t.element, Layout: plan.Layout{Strides: make([]int, len(k.Axes))}, Prefetch: plan.Prefetch{Lead: share, Extent: share}}
+	at := plan.Address{Buffer: t.Buffer}
+	at.Steps[0] = ahead.Bytes(t.stride)
 	for _, i := range k.Outer {
-		ahead.Strides[i] = few / k.Axes[i].Size
-		few = ahead.Strides[i] * k.Axes[i].Span()
+		ahead.Strides[i] = share / k.Axes[i].Size
+		share = ahead.Strides[i] * k.Axes[i].Span()
+		if within := k.Axes[i].Within; within > 0 {
+			at.Steps[within-1] = ahead.Bytes(ahead.Strides[i])
+		}
 	}
-	k.Operands, d.operands = append(k.Operands, ahead), append(d.operands, location{buffer: b})
+	k.Operands = append(k.Operands, ahead)
+	step.Operands = append(step.Operands, at)
 }

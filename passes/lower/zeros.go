@@ -11,13 +11,13 @@ import (
 // skipZeros makes the product of one row of ReLU outputs with a matrix visit only the rows of the
 // matrix whose input is not zero: about half. Such a product is bound by reading the matrix.
 // It returns the step that lists those rows, if it applies.
-func (b *kernelBuilder) skipZeros() []draft {
-	minColumns := b.Machine.PanelWidth() // below this, listing a row costs as much as reading it
-	if b.Training || b.group.Band != nil || b.group.Accumulates || len(b.group.Reductions) != 1 || b.group.Reductions[0].Op != ir.Contract {
+func (b *kernelBuilder) skipZeros() []plan.Node {
+	minColumns := b.machine.PanelWidth() // below this, listing a row costs as much as reading it
+	if b.Training || b.in != nil || b.group.Accumulates || len(b.group.Reductions) != 1 || b.group.Reductions[0].Op != ir.Contract {
 		return nil
 	}
 	n, axes := b.group.Reductions[0], b.domain.NonUnitAxes()
-	if len(axes) != 2 || b.domain.HasBatch() || b.domain.Varies() || b.time >= 0 || !isRectified(n.Args[0]) || b.Stage[n.Args[1]] != fuse.PrepareStage {
+	if len(axes) != 2 || b.domain.HasBatch() || b.domain.Varies() || !isRectified(n.Args[0]) || b.Stage[n.Args[1]] != fuse.PrepareStage {
 		return nil
 	}
 	depth, columns := axes[0], axes[1]
@@ -41,7 +41,7 @@ func (b *kernelBuilder) skipZeros() []draft {
 		b.operands[factor.Operand].Strides = strides
 	}
 	b.kernel.Axes[depth].Symbol = ir.NonzeroCount
-	return []draft{{plan.Step{Label: "list the inputs that are not zero", Scan: length}, b.group.Stage, []location{row, list}}}
+	return []plan.Node{&plan.Step{Label: "list the inputs that are not zero", Scan: length, Operands: []plan.Address{row.address(), list.address()}}}
 }
 
-func isRectified(n *ir.Node) bool { return n.Op == ir.Max && n.Args[1].Is(0) }
+func isRectified(n *ir.Node) bool { return n.Type == ir.Float && n.Op == ir.Max && n.Args[1].Is(0) }

@@ -1,176 +1,82 @@
 package plan
 
-import (
-	"slices"
+import "github.com/netc/netc/ir"
 
-	"github.com/netc/netc/ir"
+// What the runtime can give one call.
+const (
+	MaxOperands  = 160
+	MaxOuterAxes = 6 // that are cut into blocks by choice
 )
 
-// IsReduced reports whether the points along the axis are combined.
-func (a Axis) IsReduced() bool { return a.Kind == Reduced }
+// Kernel evaluates expressions at each point of a loop nest and stores some of them.
+type Kernel struct {
+	Axes     []Axis // outermost first
+	Outer    []int  // the axes that the runtime loops over, outermost first
+	Vector   int    // the axis to lay across lanes, along which stores are contiguous; or -1
+	Operands []Operand
+	Exprs    []Expr // each after its arguments
+	Stores   []Store
 
-// IsOuter reports whether the runtime tells each call where it is along the axis.
-func (a Axis) IsOuter() bool { return a.Block > 0 || a.Symbol != ir.Static }
-
-// Span returns how much of the axis one call is planned to cover.
-func (a Axis) Span() int {
-	if a.Block > 0 {
-		return min(a.Block, a.Size)
-	}
-	return a.Size
+	Accumulates bool   // the stores add to what is in memory
+	Alternates  bool   // the outermost loop runs backwards on every other step of time
+	Training    bool   // the kernel flushes denormals, which decaying state would otherwise fill up with
+	OneThread   bool   // threads would gain nothing
+	Cost        Cycles // of one point
 }
 
-// Bytes returns the size of some of the operand's elements.
-func (o Operand) Bytes(elements int) int { return elements * o.Type.Size() }
+// Axis is one dimension of a kernel or a Loop.
+type Axis struct {
+	ir.Dim
+	Kind AxisKind
 
-// Inner reports for each expression whether a reduction evaluates it at every point.
-func (k *Kernel) Inner() []bool {
-	inner := make([]bool, len(k.Exprs))
-	for i := len(k.Exprs) - 1; i >= 0; i-- {
-		for _, arg := range k.Exprs[i].Args {
-			inner[arg] = inner[arg] || inner[i] || k.Exprs[i].Op.IsReduction()
-		}
-	}
-	return inner
+	// Block, if not 0, is how much of the axis one call covers; the runtime loops over the blocks.
+	// It gives the kernel the length of every symbolic axis, blocked or not.
+	Block int
+
+	// Within, if not 0, says that the axis covers only the present block of an enclosing loop's axis.
+	// Those are numbered from 1, outermost first. The axis may end before that one does.
+	Within int
 }
 
-// InnerReads returns the operand of each load that a reduction makes at every point.
-func (k *Kernel) InnerReads() (operands []int) {
-	for i, inner := range k.Inner() {
-		if inner && k.Exprs[i].Op == ir.Read {
-			operands = append(operands, k.Exprs[i].Operand)
-		}
-	}
-	return operands
+// AxisKind says how the points along an axis relate to the stores.
+type AxisKind uint8
+
+// The kinds of axis.
+const (
+	Parallel    AxisKind = iota // they store to different elements
+	Overlapping                 // they may add to the same element
+	Sequential                  // each needs the one before
+	Reduced                     // Sum and ReduceMax combine them
+)
+
+// Operand is a way to walk memory, or for ir.Index only to count.
+type Operand struct {
+	Layout   // over the kernel's axes; a panel's width is its axis's block
+	Type     ir.Type
+	InCache  bool // it is private to a loop that was cut for the cache
+	Prefetch Prefetch
 }
 
-// Reduces reports whether the kernel holds a reduction.
-func (k *Kernel) Reduces() bool { return slices.ContainsFunc(k.Exprs, Expr.isReduction) }
+// Prefetch makes an operand, if Extent is not 0, one that no expression reads. Each call starts Lead beyond
+// where the strides put it, and fetches onwards at a pace that covers Extent in the whole kernel.
+type Prefetch struct{ Lead, Extent int }
 
-func (e Expr) isReduction() bool { return e.Op.IsReduction() }
-
-// Work estimates the kernel's time, to be multiplied by each run-time length.
-func (k *Kernel) Work() Cycles {
-	work := k.Cost
-	for _, axis := range k.Axes {
-		if axis.Symbol == ir.Static {
-			work = work.Times(axis.Size)
-		}
-	}
-	return work
+// Expr is a scalar operation: an elementwise one, Sum or ReduceMax along the reduced axes, Const,
+// Read of an operand, or Index, which is Value plus an operand's offset.
+type Expr struct {
+	Op    ir.Op
+	Type  ir.Type
+	Args  []int
+	Value float64
+	Access
 }
 
-// BandAxes counts the axes that the kernel's band loops over.
-func (k *Kernel) BandAxes() (count int) {
-	for _, axis := range k.Axes {
-		count = max(count, axis.InBand)
-	}
-	return count
-}
+// Access is the element that lies Offset beyond an operand's. If Scale is not 0, it lies Scale times the integer in
+// the operand Via further on.
+type Access struct{ Operand, Offset, Via, Scale int }
 
-// StoresTo reports whether the kernel writes through an operand.
-func (k *Kernel) StoresTo(operand int) bool {
-	return slices.ContainsFunc(k.Stores, func(s Store) bool { return s.Operand == operand })
-}
-
-// IsProduct reports whether the kernel sums products that reuse their factors, as a matrix product does.
-func (k *Kernel) IsProduct() bool {
-	i := slices.IndexFunc(k.Exprs, Expr.isReduction)
-	if i < 0 || k.Exprs[i].Op != ir.Sum || slices.ContainsFunc(k.Exprs[i+1:], Expr.isReduction) {
-		return false
-	}
-	term := k.Exprs[k.Exprs[i].Args[0]]
-	return term.Op == ir.Mul && k.isReused(k.Exprs[term.Args[0]], k.Exprs[term.Args[1]])
-}
-
-func (k *Kernel) isReused(a, b Expr) bool {
-	if a.Op != ir.Read || b.Op != ir.Read {
-		return false
-	}
-	for i, axis := range k.Axes {
-		if !axis.IsReduced() && (k.Operands[a.Operand].Strides[i] == 0 || k.Operands[b.Operand].Strides[i] == 0) {
-			return true
-		}
-	}
-	return false
-}
-
-// FLOPs counts a step's arithmetic for one example of a batch, at its greatest lengths.
-// A function such as exp counts as one operation.
-func (s Step) FLOPs(batch int) (total float64) {
-	k, points, results := s.Kernel, 1/float64(batch), 1/float64(batch)
-	for _, axis := range k.Axes {
-		if axis.Symbol == ir.BatchSize {
-			axis.Size = batch
-		}
-		if points *= float64(axis.Size); !axis.IsReduced() {
-			results *= float64(axis.Size)
-		}
-	}
-	for i, inner := range k.Inner() {
-		switch op := k.Exprs[i].Op; {
-		case op.IsReduction(), inner && op.IsElementwise():
-			total += points
-		case op.IsElementwise():
-			total += results
-		}
-	}
-	if s.Sweep.TakesTime() {
-		total *= float64(s.Sweep.Steps.Size)
-	}
-	return total
-}
-
-// Window is a pair of axes along which an operand of a product is read again and again,
-// as a convolution reads its input along the positions and along the taps.
-type Window struct{ Operand, Reduced, Parallel int }
-
-// Taps returns the shorter of the two axes.
-func (w Window) Taps(k *Kernel) int {
-	if k.Axes[w.Reduced].Size <= k.Axes[w.Parallel].Size {
-		return w.Reduced
-	}
-	return w.Parallel
-}
-
-// Windows returns the windows of a product, innermost first. They all belong to one operand.
-func (k *Kernel) Windows() (windows []Window) {
-	for _, operand := range k.InnerReads() {
-		strides := k.Operands[operand].Strides
-		for r := len(k.Axes) - 1; r >= 0 && k.Axes[r].IsReduced(); r-- {
-			for p, axis := range k.Axes {
-				if axis.Kind == Parallel && overlap(strides[r], k.Axes[r].Size, strides[p], axis.Size) {
-					windows = append(windows, Window{operand, r, p})
-				}
-			}
-		}
-		if windows != nil {
-			break
-		}
-	}
-	return windows
-}
-
-// overlap reports whether walking one axis comes to where a single step along the other does.
-func overlap(stride, length, otherStride, otherLength int) bool {
-	if stride > otherStride {
-		stride, length, otherStride = otherStride, otherLength, stride
-	}
-	return stride > 0 && otherStride%stride == 0 && otherStride/stride < length
-}
-
-// Pairing returns the axis of length 2 that fills the gaps if the stores take every other element along an axis, or -1.
-// Only a kernel without reductions can interleave the two.
-func (k *Kernel) Pairing(along int) int {
-	if along < 0 || k.Reduces() {
-		return -1
-	}
-	for i, axis := range k.Axes {
-		if axis.Size == 2 && axis.Symbol == ir.Static && axis.InBand == 0 && !slices.ContainsFunc(k.Stores, func(s Store) bool {
-			return k.Operands[s.Operand].Strides[along] != 2 || k.Operands[s.Operand].Strides[i] != 1 || s.Scale != 0
-		}) {
-			return i
-		}
-	}
-	return -1
+// Store writes an expression.
+type Store struct {
+	Access
+	Expr int
 }

@@ -66,7 +66,7 @@ func (m *Machine) Cost(op ir.Op) Cycles {
 	switch op {
 	case ir.Const, ir.Read, ir.View, ir.Copy:
 		return 0
-	case ir.Exp, ir.Log, ir.Tanh, ir.Sigmoid, ir.Softplus, ir.Erf, ir.Sin, ir.Cos, ir.Sqrt, ir.Div, ir.Gather:
+	case ir.Exp, ir.Log, ir.Tanh, ir.Sigmoid, ir.Softplus, ir.Erf, ir.Sin, ir.Cos, ir.Sqrt, ir.Div, ir.Rem, ir.Pow, ir.Gather:
 		return m.Function
 	}
 	return m.Arithmetic

@@ -9,15 +9,21 @@ import (
 
 // String returns the region's name, as the runtime spells it.
 func (r Region) String() string {
-	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Scratch", "PerExample", "Sums", "Banded"}[r]
+	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Scratch", "PerExample", "Temporary", "Private", "InnerPrivate"}[r]
 }
 
-// String spells the address as Region[Start]+Offset.
+// String spells the address as Region[Start]+Offset, with i1 for how far the first axis of the loops has come.
 func (a Address) String() string {
-	if a.PerStep != 0 {
-		return fmt.Sprintf("%s[%d]+%d%+d·t", a.Region, a.Start, a.Offset, a.PerStep)
+	text := fmt.Sprintf("%s[%d]", a.Region, a.Start)
+	if a.Offset != 0 {
+		text += fmt.Sprintf("%+d", a.Offset)
 	}
-	return fmt.Sprintf("%s[%d]+%d", a.Region, a.Start, a.Offset)
+	for i, step := range a.Steps {
+		if step != 0 {
+			text += fmt.Sprintf("%+d·i%d", step, i+1)
+		}
+	}
+	return text
 }
 
 // String spells the access, with p0 for the first operand.
@@ -34,15 +40,15 @@ func (a Access) String() string {
 
 // String spells the axis as its kind, its length and its block.
 func (a Axis) String() string {
-	text := [...]string{Parallel: "", Overlapping: "+", Reduced: "Σ"}[a.Kind] + a.Dim.String()
+	text := [...]string{Parallel: "", Overlapping: "+", Sequential: "→", Reduced: "Σ"}[a.Kind] + a.Dim.String()
 	if a.Symbol != ir.Static {
 		text += fmt.Sprintf("~%d", a.Size)
 	}
 	if a.Block > 0 {
 		text += fmt.Sprintf("/%d", a.Block)
 	}
-	if a.InBand > 0 {
-		text += fmt.Sprintf("@%d", a.InBand)
+	if a.Within > 0 {
+		text += fmt.Sprintf("@%d", a.Within)
 	}
 	return text
 }
@@ -50,26 +56,23 @@ func (a Axis) String() string {
 // String describes the kernel in full: two kernels that print alike are interchangeable.
 func (k *Kernel) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "\t\tfor %v, outer %v, vector %d, accumulates %t, alternates %t, training %t, one thread %t\n",
+	fmt.Fprintf(&b, "\tfor %v, outer %v, vector %d, accumulates %t, alternates %t, training %t, one thread %t\n",
 		k.Axes, k.Outer, k.Vector, k.Accumulates, k.Alternates, k.Training, k.OneThread)
 	for i, operand := range k.Operands {
-		fmt.Fprintf(&b, "\t\tp%d %s strides %v", i, operand.Type, operand.Strides)
+		fmt.Fprintf(&b, "\tp%d %s strides %v", i, operand.Type, operand.Strides)
 		if operand.Panel.Width > 0 {
 			fmt.Fprintf(&b, " panel %v", operand.Panel)
+		}
+		if operand.InCache {
+			b.WriteString(" in cache")
 		}
 		if operand.Prefetch.Extent > 0 {
 			fmt.Fprintf(&b, " prefetch %v", operand.Prefetch)
 		}
-		if operand.Local {
-			b.WriteString(" local")
-		}
-		if operand.Banded {
-			b.WriteString(" banded")
-		}
 		b.WriteByte('\n')
 	}
 	for i, e := range k.Exprs {
-		fmt.Fprintf(&b, "\t\te%d %s = %s", i, e.Type, e.Op)
+		fmt.Fprintf(&b, "\te%d %s = %s", i, e.Type, e.Op)
 		if e.Op == ir.Read || e.Op == ir.Index {
 			fmt.Fprintf(&b, " %s", e.Access)
 		}
@@ -82,23 +85,52 @@ func (k *Kernel) String() string {
 		b.WriteByte('\n')
 	}
 	for _, store := range k.Stores {
-		fmt.Fprintf(&b, "\t\t%s ← e%d\n", store.Access, store.Expr)
+		fmt.Fprintf(&b, "\t%s ← e%d\n", store.Access, store.Expr)
 	}
 	return b.String()
 }
 
-// String lists the steps of each stage with their kernels.
+// String lists the loops and steps of each stage, with their kernels.
 func (p *Program) String() string {
+	return p.Outline(func(s *Step) string {
+		if s.Kernel == nil {
+			return fmt.Sprintln(s.Label, s.Operands)
+		}
+		return fmt.Sprintln(s.Label, s.Operands) + s.Kernel.String()
+	})
+}
+
+// Outline prints the tree of each stage, with the lines that describe gives for each step.
+func (p *Program) Outline(describe func(*Step) string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "sizes %v\n", p.Sizes)
-	for _, stage := range p.Stages {
-		fmt.Fprintf(&b, "%s:\n", stage.Name)
-		for _, step := range stage.Steps {
-			fmt.Fprintf(&b, "\t%s %v\n", step.Label, step.Operands)
-			if step.Kernel != nil {
-				b.WriteString(step.Kernel.String())
+	var write func(nodes []Node, indent string)
+	write = func(nodes []Node, indent string) {
+		for _, node := range nodes {
+			switch node := node.(type) {
+			case *Loop:
+				fmt.Fprintf(&b, "%s%s\n", indent, node)
+				write(node.Body, indent+"\t")
+			case *Step:
+				for line := range strings.Lines(describe(node)) {
+					b.WriteString(indent + line)
+				}
 			}
 		}
 	}
+	for _, stage := range p.Stages {
+		if len(stage.Body) > 0 {
+			fmt.Fprintf(&b, "%s:\n", stage.Name)
+			write(stage.Body, "\t")
+		}
+	}
 	return b.String()
+}
+
+// String describes the loop without its body.
+func (l *Loop) String() string {
+	text := fmt.Sprint("loop ", l.Axes)
+	if l.Reversed {
+		text += " reversed"
+	}
+	return fmt.Sprintf("%s, %d private, %d sums", text, len(l.Private), len(l.Sums))
 }

@@ -6,151 +6,151 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_02ec3c = rt.Kernel{Code: rt.Code{rt.Portable: map_02ec3c_Go}}
+var map_874a96 = rt.Kernel{Code: rt.Code{rt.Portable: map_874a96_Go}}
 
-var map_c6b428 = rt.Kernel{Code: rt.Code{rt.Portable: map_c6b428_Go}}
+var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
 
-func map_e31cf4_AVX2(args *rt.Args)
-func map_e31cf4_AVX512(args *rt.Args)
+func map_e87829_AVX2(args *rt.Args)
+func map_e87829_AVX512(args *rt.Args)
 
-var map_e31cf4 = rt.Kernel{Code: rt.Code{rt.Portable: map_e31cf4_Go, rt.AVX2: map_e31cf4_AVX2, rt.AVX512: map_e31cf4_AVX512}}
+var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.AVX2: map_e87829_AVX2, rt.AVX512: map_e87829_AVX512}}
 
-func product_163e87_AVX2(args *rt.Args)
-func product_163e87_AVX512(args *rt.Args)
+func product_5d7493_AVX2(args *rt.Args)
+func product_5d7493_AVX512(args *rt.Args)
 
-var product_163e87 = rt.Kernel{Code: rt.Code{rt.Portable: product_163e87_Go, rt.AVX2: product_163e87_AVX2, rt.AVX512: product_163e87_AVX512}}
+var product_5d7493 = rt.Kernel{Code: rt.Code{rt.Portable: product_5d7493_Go, rt.AVX2: product_5d7493_AVX2, rt.AVX512: product_5d7493_AVX512}}
 
-func product_bc994f_AVX2(args *rt.Args)
-func product_bc994f_AVX512(args *rt.Args)
+func product_9c35ec_AVX2(args *rt.Args)
+func product_9c35ec_AVX512(args *rt.Args)
 
-var product_bc994f = rt.Kernel{Code: rt.Code{rt.Portable: product_bc994f_Go, rt.AVX2: product_bc994f_AVX2, rt.AVX512: product_bc994f_AVX512}}
+var product_9c35ec = rt.Kernel{Code: rt.Code{rt.Portable: product_9c35ec_Go, rt.AVX2: product_9c35ec_AVX2, rt.AVX512: product_9c35ec_AVX512}}
 
-func map_16fc31_AVX2(args *rt.Args)
-func map_16fc31_AVX512(args *rt.Args)
+func map_a7401c_AVX2(args *rt.Args)
+func map_a7401c_AVX512(args *rt.Args)
 
-var map_16fc31 = rt.Kernel{Code: rt.Code{rt.Portable: map_16fc31_Go, rt.AVX2: map_16fc31_AVX2, rt.AVX512: map_16fc31_AVX512}}
+var map_a7401c = rt.Kernel{Code: rt.Code{rt.Portable: map_a7401c_Go, rt.AVX2: map_a7401c_AVX2, rt.AVX512: map_a7401c_AVX512}}
 
-func map_c1674d_AVX2(args *rt.Args)
-func map_c1674d_AVX512(args *rt.Args)
+func map_a792d1_AVX2(args *rt.Args)
+func map_a792d1_AVX512(args *rt.Args)
 
-var map_c1674d = rt.Kernel{Code: rt.Code{rt.Portable: map_c1674d_Go, rt.AVX2: map_c1674d_AVX2, rt.AVX512: map_c1674d_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_a792d1_AVX2, rt.AVX512: map_a792d1_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_cabdcd_AVX2(args *rt.Args)
-func product_cabdcd_AVX512(args *rt.Args)
+func product_6f89d8_AVX2(args *rt.Args)
+func product_6f89d8_AVX512(args *rt.Args)
 
-var product_cabdcd = rt.Kernel{Code: rt.Code{rt.Portable: product_cabdcd_Go, rt.AVX2: product_cabdcd_AVX2, rt.AVX512: product_cabdcd_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_6f89d8 = rt.Kernel{Code: rt.Code{rt.Portable: product_6f89d8_Go, rt.AVX2: product_6f89d8_AVX2, rt.AVX512: product_6f89d8_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_105352_AVX2(args *rt.Args)
-func product_105352_AVX512(args *rt.Args)
+func product_552a14_AVX2(args *rt.Args)
+func product_552a14_AVX512(args *rt.Args)
 
-var product_105352 = rt.Kernel{Code: rt.Code{rt.Portable: product_105352_Go, rt.AVX2: product_105352_AVX2, rt.AVX512: product_105352_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_552a14 = rt.Kernel{Code: rt.Code{rt.Portable: product_552a14_Go, rt.AVX2: product_552a14_AVX2, rt.AVX512: product_552a14_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_d0f8f5_AVX2(args *rt.Args)
-func map_d0f8f5_AVX512(args *rt.Args)
+func map_b11445_AVX2(args *rt.Args)
+func map_b11445_AVX512(args *rt.Args)
 
-var map_d0f8f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_d0f8f5_Go, rt.AVX2: map_d0f8f5_AVX2, rt.AVX512: map_d0f8f5_AVX512}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go, rt.AVX2: map_b11445_AVX2, rt.AVX512: map_b11445_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_6497e6_AVX2(args *rt.Args)
-func reduce_6497e6_AVX512(args *rt.Args)
+func reduce_7a4cee_AVX2(args *rt.Args)
+func reduce_7a4cee_AVX512(args *rt.Args)
 
-var reduce_6497e6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6497e6_Go, rt.AVX2: reduce_6497e6_AVX2, rt.AVX512: reduce_6497e6_AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7a4cee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7a4cee_Go, rt.AVX2: reduce_7a4cee_AVX2, rt.AVX512: reduce_7a4cee_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_93d336_AVX2(args *rt.Args)
-func map_93d336_AVX512(args *rt.Args)
+func map_89a004_AVX2(args *rt.Args)
+func map_89a004_AVX512(args *rt.Args)
 
-var map_93d336 = rt.Kernel{Code: rt.Code{rt.Portable: map_93d336_Go, rt.AVX2: map_93d336_AVX2, rt.AVX512: map_93d336_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.AVX2: map_89a004_AVX2, rt.AVX512: map_89a004_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_799bfa_AVX2(args *rt.Args)
-func product_799bfa_AVX512(args *rt.Args)
+func product_5f16d5_AVX2(args *rt.Args)
+func product_5f16d5_AVX512(args *rt.Args)
 
-var product_799bfa = rt.Kernel{Code: rt.Code{rt.Portable: product_799bfa_Go, rt.AVX2: product_799bfa_AVX2, rt.AVX512: product_799bfa_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_5f16d5 = rt.Kernel{Code: rt.Code{rt.Portable: product_5f16d5_Go, rt.AVX2: product_5f16d5_AVX2, rt.AVX512: product_5f16d5_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_13af59_AVX2(args *rt.Args)
-func product_13af59_AVX512(args *rt.Args)
+func product_78d44c_AVX2(args *rt.Args)
+func product_78d44c_AVX512(args *rt.Args)
 
-var product_13af59 = rt.Kernel{Code: rt.Code{rt.Portable: product_13af59_Go, rt.AVX2: product_13af59_AVX2, rt.AVX512: product_13af59_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_78d44c = rt.Kernel{Code: rt.Code{rt.Portable: product_78d44c_Go, rt.AVX2: product_78d44c_AVX2, rt.AVX512: product_78d44c_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_9fd016_AVX2(args *rt.Args)
-func reduce_9fd016_AVX512(args *rt.Args)
+func reduce_974dfa_AVX2(args *rt.Args)
+func reduce_974dfa_AVX512(args *rt.Args)
 
-var reduce_9fd016 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9fd016_Go, rt.AVX2: reduce_9fd016_AVX2, rt.AVX512: reduce_9fd016_AVX512}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_974dfa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_974dfa_Go, rt.AVX2: reduce_974dfa_AVX2, rt.AVX512: reduce_974dfa_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b25554_AVX2(args *rt.Args)
-func map_b25554_AVX512(args *rt.Args)
+func map_2b0baf_AVX2(args *rt.Args)
+func map_2b0baf_AVX512(args *rt.Args)
 
-var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.AVX2: map_b25554_AVX2, rt.AVX512: map_b25554_AVX512}}
+var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go, rt.AVX2: map_2b0baf_AVX2, rt.AVX512: map_2b0baf_AVX512}}
 
-func map_b7f6cb_AVX2(args *rt.Args)
-func map_b7f6cb_AVX512(args *rt.Args)
+func map_2f376c_AVX2(args *rt.Args)
+func map_2f376c_AVX512(args *rt.Args)
 
-var map_b7f6cb = rt.Kernel{Code: rt.Code{rt.Portable: map_b7f6cb_Go, rt.AVX2: map_b7f6cb_AVX2, rt.AVX512: map_b7f6cb_AVX512}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go, rt.AVX2: map_2f376c_AVX2, rt.AVX512: map_2f376c_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_a1a31e_AVX2(args *rt.Args)
-func reduce_a1a31e_AVX512(args *rt.Args)
+func reduce_d3a62e_AVX2(args *rt.Args)
+func reduce_d3a62e_AVX512(args *rt.Args)
 
-var reduce_a1a31e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a1a31e_Go, rt.AVX2: reduce_a1a31e_AVX2, rt.AVX512: reduce_a1a31e_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d3a62e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3a62e_Go, rt.AVX2: reduce_d3a62e_AVX2, rt.AVX512: reduce_d3a62e_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_311ae7_AVX2(args *rt.Args)
-func map_311ae7_AVX512(args *rt.Args)
+func map_65f1c4_AVX2(args *rt.Args)
+func map_65f1c4_AVX512(args *rt.Args)
 
-var map_311ae7 = rt.Kernel{Code: rt.Code{rt.Portable: map_311ae7_Go, rt.AVX2: map_311ae7_AVX2, rt.AVX512: map_311ae7_AVX512}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_65f1c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_65f1c4_Go, rt.AVX2: map_65f1c4_AVX2, rt.AVX512: map_65f1c4_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_fdb021_AVX2(args *rt.Args)
-func product_fdb021_AVX512(args *rt.Args)
+func product_7bc6ef_AVX2(args *rt.Args)
+func product_7bc6ef_AVX512(args *rt.Args)
 
-var product_fdb021 = rt.Kernel{Code: rt.Code{rt.Portable: product_fdb021_Go, rt.AVX2: product_fdb021_AVX2, rt.AVX512: product_fdb021_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7bc6ef = rt.Kernel{Code: rt.Code{rt.Portable: product_7bc6ef_Go, rt.AVX2: product_7bc6ef_AVX2, rt.AVX512: product_7bc6ef_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_322f79_AVX2(args *rt.Args)
-func map_322f79_AVX512(args *rt.Args)
+func map_7f317e_AVX2(args *rt.Args)
+func map_7f317e_AVX512(args *rt.Args)
 
-var map_322f79 = rt.Kernel{Code: rt.Code{rt.Portable: map_322f79_Go, rt.AVX2: map_322f79_AVX2, rt.AVX512: map_322f79_AVX512}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go, rt.AVX2: map_7f317e_AVX2, rt.AVX512: map_7f317e_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_667a80_AVX2(args *rt.Args)
-func reduce_667a80_AVX512(args *rt.Args)
+func reduce_95997c_AVX2(args *rt.Args)
+func reduce_95997c_AVX512(args *rt.Args)
 
-var reduce_667a80 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_667a80_Go, rt.AVX2: reduce_667a80_AVX2, rt.AVX512: reduce_667a80_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_95997c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_95997c_Go, rt.AVX2: reduce_95997c_AVX2, rt.AVX512: reduce_95997c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_c786ee_AVX2(args *rt.Args)
-func product_c786ee_AVX512(args *rt.Args)
+func product_04d19e_AVX2(args *rt.Args)
+func product_04d19e_AVX512(args *rt.Args)
 
-var product_c786ee = rt.Kernel{Code: rt.Code{rt.Portable: product_c786ee_Go, rt.AVX2: product_c786ee_AVX2, rt.AVX512: product_c786ee_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_04d19e = rt.Kernel{Code: rt.Code{rt.Portable: product_04d19e_Go, rt.AVX2: product_04d19e_AVX2, rt.AVX512: product_04d19e_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_238f95_AVX2(args *rt.Args)
-func reduce_238f95_AVX512(args *rt.Args)
+func reduce_5d24a0_AVX2(args *rt.Args)
+func reduce_5d24a0_AVX512(args *rt.Args)
 
-var reduce_238f95 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_238f95_Go, rt.AVX2: reduce_238f95_AVX2, rt.AVX512: reduce_238f95_AVX512}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5d24a0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5d24a0_Go, rt.AVX2: reduce_5d24a0_AVX2, rt.AVX512: reduce_5d24a0_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_75d688_AVX2(args *rt.Args)
-func product_75d688_AVX512(args *rt.Args)
+func product_8e78de_AVX2(args *rt.Args)
+func product_8e78de_AVX512(args *rt.Args)
 
-var product_75d688 = rt.Kernel{Code: rt.Code{rt.Portable: product_75d688_Go, rt.AVX2: product_75d688_AVX2, rt.AVX512: product_75d688_AVX512}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_8e78de = rt.Kernel{Code: rt.Code{rt.Portable: product_8e78de_Go, rt.AVX2: product_8e78de_AVX2, rt.AVX512: product_8e78de_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_af881f_AVX2(args *rt.Args)
-func reduce_af881f_AVX512(args *rt.Args)
+func reduce_a175ec_AVX2(args *rt.Args)
+func reduce_a175ec_AVX512(args *rt.Args)
 
-var reduce_af881f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_af881f_Go, rt.AVX2: reduce_af881f_AVX2, rt.AVX512: reduce_af881f_AVX512}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a175ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a175ec_Go, rt.AVX2: reduce_a175ec_AVX2, rt.AVX512: reduce_a175ec_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_0aa19b_AVX2(args *rt.Args)
-func product_0aa19b_AVX512(args *rt.Args)
+func product_a8bcdb_AVX2(args *rt.Args)
+func product_a8bcdb_AVX512(args *rt.Args)
 
-var product_0aa19b = rt.Kernel{Code: rt.Code{rt.Portable: product_0aa19b_Go, rt.AVX2: product_0aa19b_AVX2, rt.AVX512: product_0aa19b_AVX512}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_a8bcdb = rt.Kernel{Code: rt.Code{rt.Portable: product_a8bcdb_Go, rt.AVX2: product_a8bcdb_AVX2, rt.AVX512: product_a8bcdb_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_9ef037_AVX2(args *rt.Args)
-func map_9ef037_AVX512(args *rt.Args)
+func map_c8f38f_AVX2(args *rt.Args)
+func map_c8f38f_AVX512(args *rt.Args)
 
-var map_9ef037 = rt.Kernel{Code: rt.Code{rt.Portable: map_9ef037_Go, rt.AVX2: map_9ef037_AVX2, rt.AVX512: map_9ef037_AVX512}}
+var map_c8f38f = rt.Kernel{Code: rt.Code{rt.Portable: map_c8f38f_Go, rt.AVX2: map_c8f38f_AVX2, rt.AVX512: map_c8f38f_AVX512}}
 
-func map_2e23a1_AVX2(args *rt.Args)
-func map_2e23a1_AVX512(args *rt.Args)
+func map_0b34a6_AVX2(args *rt.Args)
+func map_0b34a6_AVX512(args *rt.Args)
 
-var map_2e23a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e23a1_Go, rt.AVX2: map_2e23a1_AVX2, rt.AVX512: map_2e23a1_AVX512}}
+var map_0b34a6 = rt.Kernel{Code: rt.Code{rt.Portable: map_0b34a6_Go, rt.AVX2: map_0b34a6_AVX2, rt.AVX512: map_0b34a6_AVX512}}
 
-func map_b4a7ad_AVX2(args *rt.Args)
-func map_b4a7ad_AVX512(args *rt.Args)
+func map_8541c3_AVX2(args *rt.Args)
+func map_8541c3_AVX512(args *rt.Args)
 
-var map_b4a7ad = rt.Kernel{Code: rt.Code{rt.Portable: map_b4a7ad_Go, rt.AVX2: map_b4a7ad_AVX2, rt.AVX512: map_b4a7ad_AVX512}}
+var map_8541c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_8541c3_Go, rt.AVX2: map_8541c3_AVX2, rt.AVX512: map_8541c3_AVX512}}
 
-func map_412607_AVX2(args *rt.Args)
-func map_412607_AVX512(args *rt.Args)
+func map_5f561c_AVX2(args *rt.Args)
+func map_5f561c_AVX512(args *rt.Args)
 
-var map_412607 = rt.Kernel{Code: rt.Code{rt.Portable: map_412607_Go, rt.AVX2: map_412607_AVX2, rt.AVX512: map_412607_AVX512}}
+var map_5f561c = rt.Kernel{Code: rt.Code{rt.Portable: map_5f561c_Go, rt.AVX2: map_5f561c_AVX2, rt.AVX512: map_5f561c_AVX512}}

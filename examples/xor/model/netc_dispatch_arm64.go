@@ -6,122 +6,122 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_02ec3c = rt.Kernel{Code: rt.Code{rt.Portable: map_02ec3c_Go}}
+var map_874a96 = rt.Kernel{Code: rt.Code{rt.Portable: map_874a96_Go}}
 
-var map_c6b428 = rt.Kernel{Code: rt.Code{rt.Portable: map_c6b428_Go}}
+var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
 
-func map_e31cf4_NEON(args *rt.Args)
+func map_e87829_NEON(args *rt.Args)
 
-var map_e31cf4 = rt.Kernel{Code: rt.Code{rt.Portable: map_e31cf4_Go, rt.NEON: map_e31cf4_NEON}}
+var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.NEON: map_e87829_NEON}}
 
-func product_163e87_NEON(args *rt.Args)
+func product_5d7493_NEON(args *rt.Args)
 
-var product_163e87 = rt.Kernel{Code: rt.Code{rt.Portable: product_163e87_Go, rt.NEON: product_163e87_NEON}}
+var product_5d7493 = rt.Kernel{Code: rt.Code{rt.Portable: product_5d7493_Go, rt.NEON: product_5d7493_NEON}}
 
-func product_bc994f_NEON(args *rt.Args)
+func product_9c35ec_NEON(args *rt.Args)
 
-var product_bc994f = rt.Kernel{Code: rt.Code{rt.Portable: product_bc994f_Go, rt.NEON: product_bc994f_NEON}}
+var product_9c35ec = rt.Kernel{Code: rt.Code{rt.Portable: product_9c35ec_Go, rt.NEON: product_9c35ec_NEON}}
 
-func map_16fc31_NEON(args *rt.Args)
+func map_a7401c_NEON(args *rt.Args)
 
-var map_16fc31 = rt.Kernel{Code: rt.Code{rt.Portable: map_16fc31_Go, rt.NEON: map_16fc31_NEON}}
+var map_a7401c = rt.Kernel{Code: rt.Code{rt.Portable: map_a7401c_Go, rt.NEON: map_a7401c_NEON}}
 
-func map_c1674d_NEON(args *rt.Args)
+func map_a792d1_NEON(args *rt.Args)
 
-var map_c1674d = rt.Kernel{Code: rt.Code{rt.Portable: map_c1674d_Go, rt.NEON: map_c1674d_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_a792d1_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_cabdcd_NEON(args *rt.Args)
+func product_6f89d8_NEON(args *rt.Args)
 
-var product_cabdcd = rt.Kernel{Code: rt.Code{rt.Portable: product_cabdcd_Go, rt.NEON: product_cabdcd_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_6f89d8 = rt.Kernel{Code: rt.Code{rt.Portable: product_6f89d8_Go, rt.NEON: product_6f89d8_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_105352_NEON(args *rt.Args)
+func product_552a14_NEON(args *rt.Args)
 
-var product_105352 = rt.Kernel{Code: rt.Code{rt.Portable: product_105352_Go, rt.NEON: product_105352_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_552a14 = rt.Kernel{Code: rt.Code{rt.Portable: product_552a14_Go, rt.NEON: product_552a14_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_d0f8f5_NEON(args *rt.Args)
+func map_b11445_NEON(args *rt.Args)
 
-var map_d0f8f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_d0f8f5_Go, rt.NEON: map_d0f8f5_NEON}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go, rt.NEON: map_b11445_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_6497e6_NEON(args *rt.Args)
+func reduce_7a4cee_NEON(args *rt.Args)
 
-var reduce_6497e6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6497e6_Go, rt.NEON: reduce_6497e6_NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7a4cee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7a4cee_Go, rt.NEON: reduce_7a4cee_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_93d336_NEON(args *rt.Args)
+func map_89a004_NEON(args *rt.Args)
 
-var map_93d336 = rt.Kernel{Code: rt.Code{rt.Portable: map_93d336_Go, rt.NEON: map_93d336_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.NEON: map_89a004_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_799bfa_NEON(args *rt.Args)
+func product_5f16d5_NEON(args *rt.Args)
 
-var product_799bfa = rt.Kernel{Code: rt.Code{rt.Portable: product_799bfa_Go, rt.NEON: product_799bfa_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_5f16d5 = rt.Kernel{Code: rt.Code{rt.Portable: product_5f16d5_Go, rt.NEON: product_5f16d5_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_13af59_NEON(args *rt.Args)
+func product_78d44c_NEON(args *rt.Args)
 
-var product_13af59 = rt.Kernel{Code: rt.Code{rt.Portable: product_13af59_Go, rt.NEON: product_13af59_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_78d44c = rt.Kernel{Code: rt.Code{rt.Portable: product_78d44c_Go, rt.NEON: product_78d44c_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_9fd016_NEON(args *rt.Args)
+func reduce_974dfa_NEON(args *rt.Args)
 
-var reduce_9fd016 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9fd016_Go, rt.NEON: reduce_9fd016_NEON}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_974dfa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_974dfa_Go, rt.NEON: reduce_974dfa_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b25554_NEON(args *rt.Args)
+func map_2b0baf_NEON(args *rt.Args)
 
-var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go, rt.NEON: map_b25554_NEON}}
+var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go, rt.NEON: map_2b0baf_NEON}}
 
-func map_b7f6cb_NEON(args *rt.Args)
+func map_2f376c_NEON(args *rt.Args)
 
-var map_b7f6cb = rt.Kernel{Code: rt.Code{rt.Portable: map_b7f6cb_Go, rt.NEON: map_b7f6cb_NEON}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go, rt.NEON: map_2f376c_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_a1a31e_NEON(args *rt.Args)
+func reduce_d3a62e_NEON(args *rt.Args)
 
-var reduce_a1a31e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a1a31e_Go, rt.NEON: reduce_a1a31e_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d3a62e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3a62e_Go, rt.NEON: reduce_d3a62e_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_311ae7_NEON(args *rt.Args)
+func map_65f1c4_NEON(args *rt.Args)
 
-var map_311ae7 = rt.Kernel{Code: rt.Code{rt.Portable: map_311ae7_Go, rt.NEON: map_311ae7_NEON}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_65f1c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_65f1c4_Go, rt.NEON: map_65f1c4_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_fdb021_NEON(args *rt.Args)
+func product_7bc6ef_NEON(args *rt.Args)
 
-var product_fdb021 = rt.Kernel{Code: rt.Code{rt.Portable: product_fdb021_Go, rt.NEON: product_fdb021_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7bc6ef = rt.Kernel{Code: rt.Code{rt.Portable: product_7bc6ef_Go, rt.NEON: product_7bc6ef_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_322f79_NEON(args *rt.Args)
+func map_7f317e_NEON(args *rt.Args)
 
-var map_322f79 = rt.Kernel{Code: rt.Code{rt.Portable: map_322f79_Go, rt.NEON: map_322f79_NEON}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go, rt.NEON: map_7f317e_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_667a80_NEON(args *rt.Args)
+func reduce_95997c_NEON(args *rt.Args)
 
-var reduce_667a80 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_667a80_Go, rt.NEON: reduce_667a80_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_95997c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_95997c_Go, rt.NEON: reduce_95997c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_c786ee_NEON(args *rt.Args)
+func product_04d19e_NEON(args *rt.Args)
 
-var product_c786ee = rt.Kernel{Code: rt.Code{rt.Portable: product_c786ee_Go, rt.NEON: product_c786ee_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_04d19e = rt.Kernel{Code: rt.Code{rt.Portable: product_04d19e_Go, rt.NEON: product_04d19e_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_238f95_NEON(args *rt.Args)
+func reduce_5d24a0_NEON(args *rt.Args)
 
-var reduce_238f95 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_238f95_Go, rt.NEON: reduce_238f95_NEON}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5d24a0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5d24a0_Go, rt.NEON: reduce_5d24a0_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_75d688_NEON(args *rt.Args)
+func product_8e78de_NEON(args *rt.Args)
 
-var product_75d688 = rt.Kernel{Code: rt.Code{rt.Portable: product_75d688_Go, rt.NEON: product_75d688_NEON}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_8e78de = rt.Kernel{Code: rt.Code{rt.Portable: product_8e78de_Go, rt.NEON: product_8e78de_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_af881f_NEON(args *rt.Args)
+func reduce_a175ec_NEON(args *rt.Args)
 
-var reduce_af881f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_af881f_Go, rt.NEON: reduce_af881f_NEON}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a175ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a175ec_Go, rt.NEON: reduce_a175ec_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_0aa19b_NEON(args *rt.Args)
+func product_a8bcdb_NEON(args *rt.Args)
 
-var product_0aa19b = rt.Kernel{Code: rt.Code{rt.Portable: product_0aa19b_Go, rt.NEON: product_0aa19b_NEON}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_a8bcdb = rt.Kernel{Code: rt.Code{rt.Portable: product_a8bcdb_Go, rt.NEON: product_a8bcdb_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_9ef037_NEON(args *rt.Args)
+func map_c8f38f_NEON(args *rt.Args)
 
-var map_9ef037 = rt.Kernel{Code: rt.Code{rt.Portable: map_9ef037_Go, rt.NEON: map_9ef037_NEON}}
+var map_c8f38f = rt.Kernel{Code: rt.Code{rt.Portable: map_c8f38f_Go, rt.NEON: map_c8f38f_NEON}}
 
-func map_2e23a1_NEON(args *rt.Args)
+func map_0b34a6_NEON(args *rt.Args)
 
-var map_2e23a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e23a1_Go, rt.NEON: map_2e23a1_NEON}}
+var map_0b34a6 = rt.Kernel{Code: rt.Code{rt.Portable: map_0b34a6_Go, rt.NEON: map_0b34a6_NEON}}
 
-func map_b4a7ad_NEON(args *rt.Args)
+func map_8541c3_NEON(args *rt.Args)
 
-var map_b4a7ad = rt.Kernel{Code: rt.Code{rt.Portable: map_b4a7ad_Go, rt.NEON: map_b4a7ad_NEON}}
+var map_8541c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_8541c3_Go, rt.NEON: map_8541c3_NEON}}
 
-func map_412607_NEON(args *rt.Args)
+func map_5f561c_NEON(args *rt.Args)
 
-var map_412607 = rt.Kernel{Code: rt.Code{rt.Portable: map_412607_Go, rt.NEON: map_412607_NEON}}
+var map_5f561c = rt.Kernel{Code: rt.Code{rt.Portable: map_5f561c_Go, rt.NEON: map_5f561c_NEON}}

@@ -6,64 +6,64 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_02ec3c = rt.Kernel{Code: rt.Code{rt.Portable: map_02ec3c_Go}}
+var map_874a96 = rt.Kernel{Code: rt.Code{rt.Portable: map_874a96_Go}}
 
-var map_c6b428 = rt.Kernel{Code: rt.Code{rt.Portable: map_c6b428_Go}}
+var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
 
-var map_e31cf4 = rt.Kernel{Code: rt.Code{rt.Portable: map_e31cf4_Go}}
+var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go}}
 
-var product_163e87 = rt.Kernel{Code: rt.Code{rt.Portable: product_163e87_Go}}
+var product_5d7493 = rt.Kernel{Code: rt.Code{rt.Portable: product_5d7493_Go}}
 
-var product_bc994f = rt.Kernel{Code: rt.Code{rt.Portable: product_bc994f_Go}}
+var product_9c35ec = rt.Kernel{Code: rt.Code{rt.Portable: product_9c35ec_Go}}
 
-var map_16fc31 = rt.Kernel{Code: rt.Code{rt.Portable: map_16fc31_Go}}
+var map_a7401c = rt.Kernel{Code: rt.Code{rt.Portable: map_a7401c_Go}}
 
-var map_c1674d = rt.Kernel{Code: rt.Code{rt.Portable: map_c1674d_Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_cabdcd = rt.Kernel{Code: rt.Code{rt.Portable: product_cabdcd_Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_6f89d8 = rt.Kernel{Code: rt.Code{rt.Portable: product_6f89d8_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_105352 = rt.Kernel{Code: rt.Code{rt.Portable: product_105352_Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_552a14 = rt.Kernel{Code: rt.Code{rt.Portable: product_552a14_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-var map_d0f8f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_d0f8f5_Go}, Work: 0.90625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var reduce_6497e6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6497e6_Go}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7a4cee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7a4cee_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_93d336 = rt.Kernel{Code: rt.Code{rt.Portable: map_93d336_Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_799bfa = rt.Kernel{Code: rt.Code{rt.Portable: product_799bfa_Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_5f16d5 = rt.Kernel{Code: rt.Code{rt.Portable: product_5f16d5_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_13af59 = rt.Kernel{Code: rt.Code{rt.Portable: product_13af59_Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_78d44c = rt.Kernel{Code: rt.Code{rt.Portable: product_78d44c_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-var reduce_9fd016 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9fd016_Go}, Work: 1.15625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_974dfa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_974dfa_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_b25554 = rt.Kernel{Code: rt.Code{rt.Portable: map_b25554_Go}}
+var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go}}
 
-var map_b7f6cb = rt.Kernel{Code: rt.Code{rt.Portable: map_b7f6cb_Go}, Work: 1.34375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var reduce_a1a31e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a1a31e_Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d3a62e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3a62e_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_311ae7 = rt.Kernel{Code: rt.Code{rt.Portable: map_311ae7_Go}, Work: 0.125, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_65f1c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_65f1c4_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var product_fdb021 = rt.Kernel{Code: rt.Code{rt.Portable: product_fdb021_Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7bc6ef = rt.Kernel{Code: rt.Code{rt.Portable: product_7bc6ef_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_322f79 = rt.Kernel{Code: rt.Code{rt.Portable: map_322f79_Go}, Work: 1.40625, Loops: []rt.Loop{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var reduce_667a80 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_667a80_Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_95997c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_95997c_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_c786ee = rt.Kernel{Code: rt.Code{rt.Portable: product_c786ee_Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_04d19e = rt.Kernel{Code: rt.Code{rt.Portable: product_04d19e_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_238f95 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_238f95_Go}, Work: 0.25, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5d24a0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5d24a0_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_75d688 = rt.Kernel{Code: rt.Code{rt.Portable: product_75d688_Go}, Work: 0.375, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_8e78de = rt.Kernel{Code: rt.Code{rt.Portable: product_8e78de_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_af881f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_af881f_Go}, Work: 0.75, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a175ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a175ec_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_0aa19b = rt.Kernel{Code: rt.Code{rt.Portable: product_0aa19b_Go}, Work: 0.1875, Loops: []rt.Loop{{Symbol: rt.BatchSize, Serial: true}}}
+var product_a8bcdb = rt.Kernel{Code: rt.Code{rt.Portable: product_a8bcdb_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_9ef037 = rt.Kernel{Code: rt.Code{rt.Portable: map_9ef037_Go}}
+var map_c8f38f = rt.Kernel{Code: rt.Code{rt.Portable: map_c8f38f_Go}}
 
-var map_2e23a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e23a1_Go}}
+var map_0b34a6 = rt.Kernel{Code: rt.Code{rt.Portable: map_0b34a6_Go}}
 
-var map_b4a7ad = rt.Kernel{Code: rt.Code{rt.Portable: map_b4a7ad_Go}}
+var map_8541c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_8541c3_Go}}
 
-var map_412607 = rt.Kernel{Code: rt.Code{rt.Portable: map_412607_Go}}
+var map_5f561c = rt.Kernel{Code: rt.Code{rt.Portable: map_5f561c_Go}}

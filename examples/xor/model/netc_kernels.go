@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_02ec3c_Go(a *rt.Args) {
+func map_874a96_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 2
@@ -24,7 +24,7 @@ func map_02ec3c_Go(a *rt.Args) {
 	}
 }
 
-func map_c6b428_Go(a *rt.Args) {
+func map_3efb24_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 4
@@ -36,14 +36,14 @@ func map_c6b428_Go(a *rt.Args) {
 	}
 }
 
-func map_e31cf4_Go(a *rt.Args) {
+func map_e87829_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*float32)(unsafe.Add(p0, o0))
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func product_163e87_Go(a *rt.Args) {
+func product_5d7493_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -130,7 +130,7 @@ func product_163e87_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func product_bc994f_Go(a *rt.Args) {
+func product_9c35ec_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -157,7 +157,7 @@ func product_bc994f_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v19
 }
 
-func map_16fc31_Go(a *rt.Args) {
+func map_a7401c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -195,7 +195,7 @@ func map_16fc31_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_c1674d_Go(a *rt.Args) {
+func map_a792d1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 16 * a.Start[0]
@@ -209,7 +209,7 @@ func map_c1674d_Go(a *rt.Args) {
 	}
 }
 
-func product_cabdcd_Go(a *rt.Args) {
+func product_6f89d8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -378,7 +378,7 @@ func product_cabdcd_Go(a *rt.Args) {
 	}
 }
 
-func product_105352_Go(a *rt.Args) {
+func product_552a14_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -455,7 +455,7 @@ func product_105352_Go(a *rt.Args) {
 	}
 }
 
-func map_d0f8f5_Go(a *rt.Args) {
+func map_b11445_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -500,7 +500,7 @@ func map_d0f8f5_Go(a *rt.Args) {
 	}
 }
 
-func reduce_6497e6_Go(a *rt.Args) {
+func reduce_7a4cee_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -760,7 +760,7 @@ func reduce_6497e6_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v243
 }
 
-func map_93d336_Go(a *rt.Args) {
+func map_89a004_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 16 * a.Start[0]
@@ -774,7 +774,7 @@ func map_93d336_Go(a *rt.Args) {
 	}
 }
 
-func product_799bfa_Go(a *rt.Args) {
+func product_5f16d5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -943,7 +943,7 @@ func product_799bfa_Go(a *rt.Args) {
 	}
 }
 
-func product_13af59_Go(a *rt.Args) {
+func product_78d44c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1020,7 +1020,7 @@ func product_13af59_Go(a *rt.Args) {
 	}
 }
 
-func reduce_9fd016_Go(a *rt.Args) {
+func reduce_974dfa_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1247,7 +1247,7 @@ func reduce_9fd016_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v209
 }
 
-func map_b25554_Go(a *rt.Args) {
+func map_2b0baf_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1256,7 +1256,7 @@ func map_b25554_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_b7f6cb_Go(a *rt.Args) {
+func map_2f376c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1312,7 +1312,7 @@ func map_b7f6cb_Go(a *rt.Args) {
 	}
 }
 
-func reduce_a1a31e_Go(a *rt.Args) {
+func reduce_d3a62e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1369,7 +1369,7 @@ func reduce_a1a31e_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_311ae7_Go(a *rt.Args) {
+func map_65f1c4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1424,7 +1424,7 @@ func map_311ae7_Go(a *rt.Args) {
 	}
 }
 
-func product_fdb021_Go(a *rt.Args) {
+func product_7bc6ef_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1554,7 +1554,7 @@ func product_fdb021_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func map_322f79_Go(a *rt.Args) {
+func map_7f317e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1581,7 +1581,7 @@ func map_322f79_Go(a *rt.Args) {
 	}
 }
 
-func reduce_667a80_Go(a *rt.Args) {
+func reduce_95997c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1644,7 +1644,7 @@ func reduce_667a80_Go(a *rt.Args) {
 	}
 }
 
-func product_c786ee_Go(a *rt.Args) {
+func product_04d19e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1841,7 +1841,7 @@ func product_c786ee_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduce_238f95_Go(a *rt.Args) {
+func reduce_5d24a0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1874,7 +1874,7 @@ func reduce_238f95_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func product_75d688_Go(a *rt.Args) {
+func product_8e78de_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1929,7 +1929,7 @@ func product_75d688_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduce_af881f_Go(a *rt.Args) {
+func reduce_a175ec_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1967,7 +1967,7 @@ func reduce_af881f_Go(a *rt.Args) {
 	}
 }
 
-func product_0aa19b_Go(a *rt.Args) {
+func product_a8bcdb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2050,7 +2050,7 @@ func product_0aa19b_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v31
 }
 
-func map_9ef037_Go(a *rt.Args) {
+func map_c8f38f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2087,7 +2087,7 @@ func map_9ef037_Go(a *rt.Args) {
 	}
 }
 
-func map_2e23a1_Go(a *rt.Args) {
+func map_0b34a6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2124,7 +2124,7 @@ func map_2e23a1_Go(a *rt.Args) {
 	}
 }
 
-func map_b4a7ad_Go(a *rt.Args) {
+func map_8541c3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2161,7 +2161,7 @@ func map_b4a7ad_Go(a *rt.Args) {
 	}
 }
 
-func map_412607_Go(a *rt.Args) {
+func map_5f561c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

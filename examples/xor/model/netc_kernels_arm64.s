@@ -37,122 +37,97 @@
 #define fmla_lane(D,N,M,I) WORD $(0x4f801000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 #define fmls_lane(D,N,M,I) WORD $(0x4f805000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 
-TEXT ·map_e31cf4_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
+TEXT ·map_e87829_NEON(SB), $0-8
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	VLD1R (R4),[V0.S4]
+	FMOVS F0,0(R5)
 	RET
 
-TEXT ·product_163e87_NEON(SB), $0-8
-	MOVD $product_163e87_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	FMOVD 0(R5), F2
-	ADD $8, R5, R3
-	VLD1 (R3), V2.S[2]
-	FMOVD 0(R4), F3
-	FMOVD 12(R5), F4
-	ADD $20, R5, R3
-	VLD1 (R3), V4.S[2]
+TEXT ·product_5d7493_NEON(SB), $0-8
+	MOVD $product_5d7493_NEON_data<>(SB), R1
+#define M1(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,2)
+#define M2(a,b,c,d)\
+	FMOVD a(b),c\
+	ADD $a+8,b,R3\
+	VLD1 (R3),d.S[2]
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MOVD 216(R0),R7
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	M2(0,R5,F2,V2)
+	FMOVD 0(R4),F3
+	M2(12,R5,F4,V4)
 	fmla_lane(0,2,3,0)
 	fmla_lane(1,4,3,1)
 	fadd(0,0,1)
-	FMOVD 0(R6), F1
-	ADD $8, R6, R3
-	VLD1 (R3), V1.S[2]
+	M2(0,R6,F1,V1)
 	fadd(0,0,1)
 	fmul(1,0,0)
-	FMOVQ 0(R1), F2
+	FMOVQ 0(R1),F2
 	fmin(2,2,1)
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F3
+	FMOVQ 16(R1),F1
+	FMOVQ 32(R1),F3
 	fmla(3,1,2)
-	FMOVQ 48(R1), F1
-#define DO1(a,b,c,d)\
-	FMOVQ a(R1), b\
-	fmla(c,d,2)
-	DO1(64,F4,4,1)
-	DO1(80,F1,1,3)
-	DO1(96,F3,3,4)
-	DO1(112,F4,4,1)
-	DO1(128,F1,1,3)
-	DO1(144,F3,3,4)
-	DO1(144,F4,4,1)
+	FMOVQ 48(R1),F1
+	M1(64,F4,4,1)
+	M1(80,F1,1,3)
+	M1(96,F3,3,4)
+	M1(112,F4,4,1)
+	M1(128,F1,1,3)
+	M1(144,F3,3,4)
+	M1(144,F4,4,1)
 	fmul(0,0,3)
 	fdiv(0,0,4)
-	FMOVQ 160(R1), F1
+	FMOVQ 160(R1),F1
 	fmax(1,1,0)
-	FMOVQ 144(R1), F0
+	FMOVQ 144(R1),F0
 	fmin(0,0,1)
-	FMOVD F0, 0(R7)
-	ADD $8, R7, R3
-	VST1 V0.S[2], (R3)
+	FMOVD F0,0(R7)
+	ADD $8,R7,R3
+	VST1 V0.S[2],(R3)
 	RET
-#undef DO1
-#define DO1(a,b)\
-	DATA product_163e87_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x42a20000)
-	DO1(4,0x42a20000)
-	DO1(8,0x42a20000)
-	DO1(12,0x42a20000)
-	DO1(16,0x32656e73)
-	DO1(20,0x32656e73)
-	DO1(24,0x32656e73)
-	DO1(28,0x32656e73)
-	DO1(32,0x37ace1ae)
-	DO1(36,0x37ace1ae)
-	DO1(40,0x37ace1ae)
-	DO1(44,0x37ace1ae)
-	DO1(48,0x3550c01f)
-	DO1(52,0x3550c01f)
-	DO1(56,0x3550c01f)
-	DO1(60,0x3550c01f)
-	DO1(64,0x39ac430d)
-	DO1(68,0x39ac430d)
-	DO1(72,0x39ac430d)
-	DO1(76,0x39ac430d)
-	DO1(80,0x3b65163e)
-	DO1(84,0x3b65163e)
-	DO1(88,0x3b65163e)
-	DO1(92,0x3b65163e)
-	DO1(96,0x3cd3fbf8)
-	DO1(100,0x3cd3fbf8)
-	DO1(104,0x3cd3fbf8)
-	DO1(108,0x3cd3fbf8)
-	DO1(112,0x3e09058f)
-	DO1(116,0x3e09058f)
-	DO1(120,0x3e09058f)
-	DO1(124,0x3e09058f)
-	DO1(128,0x3eef2d6c)
-	DO1(132,0x3eef2d6c)
-	DO1(136,0x3eef2d6c)
-	DO1(140,0x3eef2d6c)
-	DO1(144,0x3f800000)
-	DO1(148,0x3f800000)
-	DO1(152,0x3f800000)
-	DO1(156,0x3f800000)
-	DO1(160,0xbf800000)
-	DO1(164,0xbf800000)
-	DO1(168,0xbf800000)
-	DO1(172,0xbf800000)
-	GLOBL product_163e87_NEON_data<>(SB), RODATA|NOPTR, $176
-#undef DO1
+#undef M1
+#undef M2
+#define M1(a,b)\
+	DATA product_5d7493_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M2(a+8,c,d,e,f,g)\
+	M2(a+48,h,i,j,k,l)
+	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
+	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
+	GLOBL product_5d7493_NEON_data<>(SB), RODATA|NOPTR, $176
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·product_bc994f_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	VMOVI $0, V0.B16
-	FMOVQ 0(R4), F1
-	FMOVQ 0(R5), F2
+TEXT ·product_9c35ec_NEON(SB), $0-8
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	VMOVI $0,V0.B16
+	FMOVQ 0(R4),F1
+	FMOVQ 0(R5),F2
 	fmla(0,1,2)
 	zip1(1,0,0)
 	zip2(0,0,0)
@@ -160,1713 +135,1148 @@ TEXT ·product_bc994f_NEON(SB), $0-8
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	FMOVS F0, 0(R6)
+	FMOVS F0,0(R6)
 	RET
 
-TEXT ·map_16fc31_NEON(SB), $0-8
-	MOVD $map_16fc31_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	VLD1R (R4), [V0.S4]
-	VLD1R (R5), [V1.S4]
+TEXT ·map_a7401c_NEON(SB), $0-8
+	MOVD $map_a7401c_NEON_data<>(SB), R1
+#define M1(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	VLD1R (R4),[V0.S4]
+	VLD1R (R5),[V1.S4]
 	fadd(0,0,1)
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R1),F1
 	fmul(0,0,1)
-	FMOVQ 16(R1), F1
+	FMOVQ 16(R1),F1
 	fmax(1,1,0)
-	FMOVQ 32(R1), F0
+	FMOVQ 32(R1),F0
 	fmin(0,0,1)
-	FMOVQ 48(R1), F1
-	FMOVQ 64(R1), F2
+	FMOVQ 48(R1),F1
+	FMOVQ 64(R1),F2
 	fmla(2,0,1)
-	FMOVQ 64(R1), F1
+	FMOVQ 64(R1),F1
 	fsub(1,2,1)
 	shl(2,2,23)
-	FMOVQ 80(R1), F3
+	FMOVQ 80(R1),F3
 	fmls(0,1,3)
-	FMOVQ 96(R1), F3
+	FMOVQ 96(R1),F3
 	fmls(0,1,3)
-	FMOVQ 112(R1), F1
-	FMOVQ 128(R1), F3
-	fmla(3,1,0)
-	FMOVQ 144(R1), F1
-	fmla(1,3,0)
-	FMOVQ 160(R1), F3
-	fmla(3,1,0)
-	FMOVQ 176(R1), F1
-	fmla(1,3,0)
-	FMOVQ 176(R1), F3
-	fmla(3,1,0)
-	FMOVQ 192(R1), F0
-	fmla(0,2,3)
-	FMOVQ 192(R1), F1
+	FMOVQ 112(R1),F1
+	M1(128,F3,3,1,0)
+	M1(144,F1,1,3,0)
+	M1(160,F3,3,1,0)
+	M1(176,F1,1,3,0)
+	M1(176,F3,3,1,0)
+	M1(192,F0,0,2,3)
+	FMOVQ 192(R1),F1
 	fdiv(1,1,0)
-	FMOVS F1, 0(R6)
+	FMOVS F1,0(R6)
 	RET
-#define DO1(a,b)\
-	DATA map_16fc31_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xbf800000)
-	DO1(4,0xbf800000)
-	DO1(8,0xbf800000)
-	DO1(12,0xbf800000)
-	DO1(16,0xc2ae999a)
-	DO1(20,0xc2ae999a)
-	DO1(24,0xc2ae999a)
-	DO1(28,0xc2ae999a)
-	DO1(32,0x42b20000)
-	DO1(36,0x42b20000)
-	DO1(40,0x42b20000)
-	DO1(44,0x42b20000)
-	DO1(48,0x3fb8aa3b)
-	DO1(52,0x3fb8aa3b)
-	DO1(56,0x3fb8aa3b)
-	DO1(60,0x3fb8aa3b)
-	DO1(64,0x4b40007e)
-	DO1(68,0x4b40007e)
-	DO1(72,0x4b40007e)
-	DO1(76,0x4b40007e)
-	DO1(80,0x3f318000)
-	DO1(84,0x3f318000)
-	DO1(88,0x3f318000)
-	DO1(92,0x3f318000)
-	DO1(96,0xb95e8083)
-	DO1(100,0xb95e8083)
-	DO1(104,0xb95e8083)
-	DO1(108,0xb95e8083)
-	DO1(112,0x3c883140)
-	DO1(116,0x3c883140)
-	DO1(120,0x3c883140)
-	DO1(124,0x3c883140)
-	DO1(128,0x3dab94f7)
-	DO1(132,0x3dab94f7)
-	DO1(136,0x3dab94f7)
-	DO1(140,0x3dab94f7)
-	DO1(144,0x3eaaabd7)
-	DO1(148,0x3eaaabd7)
-	DO1(152,0x3eaaabd7)
-	DO1(156,0x3eaaabd7)
-	DO1(160,0x3f7ffefe)
-	DO1(164,0x3f7ffefe)
-	DO1(168,0x3f7ffefe)
-	DO1(172,0x3f7ffefe)
-	DO1(176,0x40000000)
-	DO1(180,0x40000000)
-	DO1(184,0x40000000)
-	DO1(188,0x40000000)
-	DO1(192,0x3f800000)
-	DO1(196,0x3f800000)
-	DO1(200,0x3f800000)
-	DO1(204,0x3f800000)
-	GLOBL map_16fc31_NEON_data<>(SB), RODATA|NOPTR, $208
-#undef DO1
+#undef M1
+#define M1(a,b)\
+	DATA map_a7401c_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h)\
+	M1(a,b)\
+	M1(a+4,c)\
+	M1(a+8,c)\
+	M1(a+12,d)\
+	M1(a+16,d)\
+	M1(a+20,e)\
+	M1(a+24,e)\
+	M1(a+28,f)\
+	M1(a+32,f)\
+	M1(a+36,g)\
+	M1(a+40,g)\
+	M1(a+44,h)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M1(a,b)\
+	M2(a+4,b,c,d,e,f,g,h)\
+	M2(a+52,h,i,j,k,l,m,n)\
+	M1(a+100,n)
+	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
+	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
+	GLOBL map_a7401c_NEON_data<>(SB), RODATA|NOPTR, $208
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·map_c1674d_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 0(R0), R7
-	MOVD $16, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $8, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $8, R6
+TEXT ·map_a792d1_NEON(SB), $0-8
+#define M1(a,b,c)\
+	VLD1R (a),[V0.S4]\
+	FMOVS F0,b(R5)\
+	ADD $c,R4,R3
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 0(R0),R7
+	MOVD $16,R3
+	MUL R3,R7
+	ADD R7,R4
+	MOVD 0(R0),R7
+	MOVD $8,R3
+	MUL R3,R7
+	ADD R7,R5
+	MOVD 64(R0),R6
+	SUBS $8,R6
 	BLT done1
 loop1:
-#define DO1(a,b,c)\
-	VLD1R (a), [V0.S4]\
-	FMOVS F0, b(R5)\
-	ADD $c, R4, R3
-	DO1(R4,0,16)
-	DO1(R3,8,32)
-	DO1(R3,16,48)
-	DO1(R3,24,64)
-	DO1(R3,32,80)
-	DO1(R3,40,96)
-	DO1(R3,48,112)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 56(R5)
-	ADD $128, R4
-	ADD $64, R5
-	SUBS $8, R6
+	M1(R4,0,16)
+	M1(R3,8,32)
+	M1(R3,16,48)
+	M1(R3,24,64)
+	M1(R3,32,80)
+	M1(R3,40,96)
+	M1(R3,48,112)
+	VLD1R (R3),[V0.S4]
+	FMOVS F0,56(R5)
+	ADD $128,R4
+	ADD $64,R5
+	SUBS $8,R6
 	BGE loop1
 done1:
-	ADD $8, R6
-	SUBS $1, R6
+	ADD $8,R6
+	SUBS $1,R6
 	BLT done2
 loop2:
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	ADD $16, R4
-	ADD $8, R5
-	SUBS $1, R6
+	VLD1R (R4),[V0.S4]
+	FMOVS F0,0(R5)
+	ADD $16,R4
+	ADD $8,R5
+	SUBS $1,R6
 	BGE loop2
 done2:
-	ADD $1, R6
+	ADD $1,R6
 	RET
-#undef DO1
+#undef M1
 
-TEXT ·product_cabdcd_NEON(SB), $88-8
-	MOVD $product_cabdcd_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R7
-	MOVD 152(R0), R5
-	MOVD 0(R0), R9
-	MOVD $8, R3
-	MUL R3, R9
-	ADD R9, R4
-	MOVD 0(R0), R9
-	MOVD $16, R3
-	MUL R3, R9
-	ADD R9, R5
-	MOVD 64(R0), R8
-	SUBS $24, R8
+TEXT ·product_6f89d8_NEON(SB), $88-8
+	MOVD $product_6f89d8_NEON_data<>(SB), R1
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d)\
+	FMOVS a(R4),b\
+	fmla_lane(c,24,d,0)
+#define M3(a,b,c,d,e)\
+	FMOVS a(R4),b\
+	fmla_lane(c,d,e,0)
+#define M4(a,b,c,d,e,f,g)\
+	FMOVQ a(R1),b\
+	fmla(c,30,d)\
+	FMOVQ e(R1),F30\
+	FMOVQ f,g(RSP)
+#define M5(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+#define M6(a,b,c)\
+	FMOVD a,b(R5)\
+	ADD $b+8,R5,R3\
+	VST1 c.S[2],(R3)
+#define M7(a,b,c,d)\
+	VMOV V20.B16,a.B16\
+	fmla(b,c,d)
+#define M8(a,b,c)\
+	FMOVS a(R4),b\
+	fmla_lane(c,4,c+5,0)
+#define M9(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,2)
+#define M10(a,b,c,d)\
+	FMOVD a(b),c\
+	ADD $a+8,b,R3\
+	VLD1 (R3),d.S[2]
+#define M11(a,b)\
+	M2(a,F29,b,25)\
+	M2(a+8,F25,b+1,26)\
+	M2(a+16,F26,b+2,27)\
+	M2(a+24,F27,b+3,28)\
+	M2(a+32,F28,b+4,29)
+#define M12(a,b)\
+	M11(a,b)\
+	M11(a+40,b+5)
+#define M13(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+	M3(a,b,c,d,e)\
+	M3(a+8,f,c+1,d,g)\
+	M3(a+16,h,c+2,d,i)\
+	M3(a+24,j,c+3,d,k)\
+	M3(a+32,l,m,29,n)\
+	M3(a+40,o,m+1,29,e)\
+	M3(a+48,f,m+2,29,g)\
+	M3(a+56,h,m+3,29,i)\
+	M3(a+64,j,m+4,29,i-3)\
+	M3(a+72,l,m+5,29,g+2)\
+	M3(a+80,o,m+6,29,e)\
+	M3(a+88,f,m+7,29,g)
+#define M14(a,b,c,d,e,f,g,h,i,j,k)\
+	fadd(a,a,b)\
+	fadd(a+1,a+1,b)\
+	fadd(a+2,a+2,b)\
+	fadd(a+3,a+3,b)\
+	fmul(c,a,a)\
+	fmul(c+1,a+1,a+1)\
+	fmul(c+2,a+2,a+2)\
+	fmul(d,a+3,a+3)\
+	FMOVQ 0(R1),e\
+	fmin(c,d+1,c)\
+	fmin(c+1,d+1,c+1)\
+	fmin(c+2,d+1,c+2)\
+	fmin(f,d+1,d)\
+	FMOVQ 16(R1),g\
+	FMOVQ 32(R1),h\
+	fmla(i,j,c)\
+	FMOVQ 48(R1),k
+#define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y)\
+	M5(a,b,c,d,e)\
+	M5(f,g,h,i,j)\
+	M5(k,l,m,n,o)\
+	M5(p,q,r,s,t)\
+	M5(u,v,w,x,y)
+#define M16(a,b,c,d,e,f,g,h,i,j)\
+	fmul(a,a,b)\
+	fmul(a+1,a+1,c)\
+	fmul(a+2,a+2,d)\
+	fmul(e,e,f)\
+	fdiv(a,a,g)\
+	fdiv(a+1,a+1,h)\
+	fdiv(a+2,a+2,i)\
+	fdiv(e,e,j)
+#define M17(a,b,c,d)\
+	fmax(a,b,a)\
+	fmax(a+1,b,a+1)\
+	fmax(a+2,b,a+2)\
+	fmax(c,b,d)
+#define M18(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+	fmin(a,b,a)\
+	fmin(a+1,b,a+1)\
+	fmin(a+2,b,a+2)\
+	fmin(c,b,d)\
+	M6(e,f,g)\
+	M6(h,f+16,i)\
+	M6(j,f+32,k)\
+	M6(l,f+48,m)
+#define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
+	M5(112,a,b,c,d)\
+	M5(128,e,c,f,d)\
+	M7(g,f,h,i)\
+	M7(j,h,k,i)\
+	M7(l,i,m,n)\
+	M7(o,p,q,n)\
+	M7(r,n,b-2,s)\
+	M7(t,u,b-1,s)\
+	M7(v,s,b,d)\
+	M7(w,x,c,d)\
+	M16(y,f,i,n,z,s,h,p,u,x)
+#define M20(a)\
+	fadd(a,a,0)\
+	fadd(a+1,a+1,0)\
+	fadd(a+2,a+2,0)\
+	fadd(a+3,a+3,0)\
+	fmul(1,a,a)\
+	fmul(2,a+1,a+1)\
+	fmul(3,a+2,a+2)\
+	fmul(4,a+3,a+3)\
+	fmin(1,22,1)\
+	fmin(2,22,2)\
+	fmin(3,22,3)\
+	fmin(4,22,4)
+#define M21(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+	fadd(a,a,0)\
+	FMOVQ b(RSP),c\
+	fadd(d,d,0)\
+	fmul(e,a-2,a-2)\
+	fmul(d+2,a-1,a-1)\
+	fmul(f,a,a)\
+	fmul(d+5,d,d)\
+	fmin(e,22,e)\
+	fmin(d+2,22,d+2)\
+	fmin(f,22,f)\
+	fmin(g,22,d+5)\
+	M15(32,h,i,5,e,64,j,i+1,7,e,32,k,i+2,5,d+2,64,l,i+3,7,d+2,32,m,i+4,5,f)
+#define M22(a,b,c)\
+	FMOVS a(R4),b\
+	FMOVS a+8(R4),c
+#define M23(a,b,c,d,e,f)\
+	fmla_lane(0,a,a+1,0)\
+	fmla_lane(1,a,b,0)\
+	fmla_lane(c,d,6,0)\
+	fmla_lane(c+1,d,7,0)\
+	M10(0,R7,e,f)
+#define M24(a,b,c,d)\
+	fmin(a,a,a-1)\
+	FMOVQ 16(R1),b\
+	FMOVQ 32(R1),c\
+	fmla(a+1,a-1,2)\
+	FMOVQ 48(R1),d
+#define M25(a)\
+	fmin(a,a,a+1)\
+	FMOVD F0,0(R5)\
+	ADD $8,R5,R3\
+	VST1 V0.S[2],(R3)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R7
+	MOVD 216(R0),R5
+	MOVD 0(R0),R9
+	MOVD $8,R3
+	MUL R3,R9
+	ADD R9,R4
+	MOVD 0(R0),R9
+	MOVD $16,R3
+	MUL R3,R9
+	ADD R9,R5
+	MOVD 64(R0),R8
+	SUBS $24,R8
 	BLT done1
 loop1:
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	DO1(V15)
-	DO1(V16)
-	DO1(V17)
-	DO1(V18)
-	DO1(V19)
-	DO1(V20)
-	DO1(V21)
-	DO1(V22)
-	DO1(V23)
-	FMOVD 0(R6), F24
-	ADD $8, R6, R3
-	VLD1 (R3), V24.S[2]
-	FMOVS 0(R4), F25
-	FMOVS 8(R4), F26
-	FMOVS 16(R4), F27
-	FMOVS 24(R4), F28
-#define DO2(a,b,c,d)\
-	FMOVS a(R4), b\
-	fmla_lane(c,24,d,0)
-	DO2(32,F29,0,25)
-	DO2(40,F25,1,26)
-	DO2(48,F26,2,27)
-	DO2(56,F27,3,28)
-	DO2(64,F28,4,29)
-	DO2(72,F29,5,25)
-	DO2(80,F25,6,26)
-	DO2(88,F26,7,27)
-	DO2(96,F27,8,28)
-	DO2(104,F28,9,29)
-	DO2(112,F29,10,25)
-	DO2(120,F25,11,26)
-	DO2(128,F26,12,27)
-	DO2(136,F27,13,28)
-	DO2(144,F28,14,29)
-	DO2(152,F29,15,25)
-	DO2(160,F25,16,26)
-	DO2(168,F26,17,27)
-	DO2(176,F27,18,28)
-	DO2(184,F28,19,29)
-	FMOVD 12(R6), F29
-	ADD $20, R6, R3
-	VLD1 (R3), V29.S[2]
-#define DO3(a,b,c,d,e)\
-	FMOVS a(R4), b\
-	fmla_lane(c,d,e,0)
-	DO3(4,F30,20,24,25)
-	DO3(12,F25,21,24,26)
-	DO3(20,F26,22,24,27)
-	DO3(28,F27,23,24,28)
-	DO3(36,F24,0,29,30)
-	DO3(44,F28,1,29,25)
-	DO3(52,F25,2,29,26)
-	DO3(60,F26,3,29,27)
-	DO3(68,F27,4,29,24)
-	DO3(76,F24,5,29,28)
-	DO3(84,F28,6,29,25)
-	DO3(92,F25,7,29,26)
-	DO3(100,F26,8,29,27)
-	DO3(108,F27,9,29,24)
-	DO3(116,F24,10,29,28)
-	DO3(124,F28,11,29,25)
-	DO3(132,F25,12,29,26)
-	DO3(140,F26,13,29,27)
-	DO3(148,F27,14,29,24)
-	DO3(156,F24,15,29,28)
-	DO3(164,F28,16,29,25)
-	DO3(172,F25,17,29,26)
-	DO3(180,F26,18,29,27)
-	DO3(188,F27,19,29,24)
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	M1(V8)
+	M1(V9)
+	M1(V10)
+	M1(V11)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M1(V15)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
+	M10(0,R6,F24,V24)
+	FMOVS 0(R4),F25
+	FMOVS 8(R4),F26
+	FMOVS 16(R4),F27
+	FMOVS 24(R4),F28
+	M12(32,0)
+	M12(112,10)
+	M10(12,R6,F29,V29)
+	M13(4,F30,20,24,25,F25,26,F26,27,F27,28,F24,0,30,F28)
+	M13(100,F26,8,29,27,F27,24,F24,28,F28,25,F25,12,26,F26)
 	fmla_lane(20,29,28,0)
 	fmla_lane(21,29,25,0)
 	fmla_lane(22,29,26,0)
 	fmla_lane(23,29,27,0)
-	FMOVD 0(R7), F24
-	ADD $8, R7, R3
-	VLD1 (R3), V24.S[2]
-	fadd(0,0,24)
-	fadd(1,1,24)
-	fadd(2,2,24)
-	fadd(3,3,24)
-	fmul(25,0,0)
-	fmul(26,1,1)
-	fmul(27,2,2)
-	fmul(28,3,3)
-	FMOVQ 0(R1), F29
-	fmin(25,29,25)
-	fmin(26,29,26)
-	fmin(27,29,27)
-	fmin(28,29,28)
-	FMOVQ 16(R1), F30
-	FMOVQ 32(R1), F31
-	fmla(31,30,25)
-	FMOVQ 48(R1), F29
-	FMOVQ 64(R1), F24
+	M10(0,R7,F24,V24)
+	M14(0,24,25,28,F29,28,F30,F31,31,30,F29)
+	FMOVQ 64(R1),F24
 	fmla(24,29,25)
-#define DO4(a,b,c,d,e,f,g)\
-	FMOVQ a(R1), b\
-	fmla(c,30,d)\
-	FMOVQ e(R1), F30\
-	FMOVQ f, g(RSP)
-	DO4(32,F29,29,26,48,F23,16)
-	DO4(64,F23,23,26,16,F22,32)
-	DO4(32,F22,22,27,48,F21,48)
-	DO4(64,F21,21,27,16,F20,64)
-	DO4(32,F20,20,28,48,F19,80)
-#define DO5(a,b,c,d,e)\
-	FMOVQ a(R1), b\
-	fmla(c,d,e)
-	DO5(64,F19,19,30,28)
-	DO5(80,F30,30,31,25)
-	DO5(96,F31,31,24,25)
-	DO5(80,F24,24,29,26)
-	DO5(96,F29,29,23,26)
-	DO5(80,F23,23,22,27)
-	DO5(96,F22,22,21,27)
-	DO5(80,F21,21,20,28)
-	DO5(96,F20,20,19,28)
-	DO5(112,F19,19,30,25)
-	DO5(128,F30,30,31,25)
-	DO5(112,F31,31,24,26)
-	DO5(128,F24,24,29,26)
-	DO5(112,F29,29,23,27)
-	DO5(128,F23,23,22,27)
-	DO5(112,F22,22,21,28)
-	DO5(128,F21,21,20,28)
-	DO5(144,F20,20,19,25)
-	DO5(144,F19,19,30,25)
-	DO5(144,F25,25,31,26)
-	DO5(144,F30,30,24,26)
-	DO5(144,F24,24,29,27)
-	DO5(144,F26,26,23,27)
-	DO5(144,F23,23,22,28)
-	DO5(144,F22,22,21,28)
-	fmul(0,0,20)
-	fmul(1,1,25)
-	fmul(2,2,24)
-	fmul(3,3,23)
-	fdiv(0,0,19)
-	fdiv(1,1,30)
-	fdiv(2,2,26)
-	fdiv(3,3,22)
-	FMOVQ 160(R1), F19
-	fmax(0,19,0)
-	fmax(1,19,1)
-	fmax(2,19,2)
-	fmax(3,19,3)
-	FMOVQ 144(R1), F20
-	fmin(0,20,0)
-	fmin(1,20,1)
-	fmin(2,20,2)
-	fmin(3,20,3)
-#define DO6(a,b,c)\
-	FMOVD a, b(R5)\
-	ADD $b+8, R5, R3\
-	VST1 c.S[2], (R3)
-	DO6(F0,0,V0)
-	DO6(F1,16,V1)
-	DO6(F2,32,V2)
-	DO6(F3,48,V3)
-	FMOVD 0(R7), F0
-	ADD $8, R7, R3
-	VLD1 (R3), V0.S[2]
-	fadd(4,4,0)
-	fadd(5,5,0)
-	fadd(6,6,0)
-	fadd(7,7,0)
-	fmul(1,4,4)
-	fmul(2,5,5)
-	fmul(3,6,6)
-	fmul(21,7,7)
-	FMOVQ 0(R1), F22
-	fmin(1,22,1)
-	fmin(2,22,2)
-	fmin(3,22,3)
-	fmin(21,22,21)
-	FMOVQ 16(R1), F23
-	FMOVQ 32(R1), F24
-	fmla(24,23,1)
-	FMOVQ 48(R1), F25
-	DO5(64,F26,26,25,1)
-	DO5(32,F27,27,23,2)
-	DO5(64,F28,28,25,2)
-	DO5(32,F29,29,23,3)
-	DO5(64,F30,30,25,3)
-	DO5(32,F31,31,23,21)
-	DO5(64,F23,23,25,21)
-	DO5(80,F25,25,24,1)
-	DO5(96,F24,24,26,1)
-	DO5(80,F26,26,27,2)
-	DO5(96,F27,27,28,2)
-	DO5(80,F28,28,29,3)
-	DO5(96,F29,29,30,3)
-	DO5(80,F30,30,31,21)
-	DO5(96,F31,31,23,21)
-	DO5(112,F23,23,25,1)
-	DO5(128,F25,25,24,1)
-	DO5(112,F24,24,26,2)
-	DO5(128,F26,26,27,2)
-	DO5(112,F27,27,28,3)
-	DO5(128,F28,28,29,3)
-	DO5(112,F29,29,30,21)
-	DO5(128,F30,30,31,21)
-#define DO7(a,b,c,d)\
-	VMOV V20.B16, a.B16\
-	fmla(b,c,d)
-	DO7(V31,31,23,1)
-	DO7(V23,23,25,1)
-	DO7(V1,1,24,2)
-	DO7(V24,24,26,2)
-	DO7(V2,2,27,3)
-	DO7(V25,25,28,3)
-	DO7(V3,3,29,21)
-	DO7(V26,26,30,21)
-	fmul(4,4,31)
-	fmul(5,5,1)
-	fmul(6,6,2)
-	fmul(7,7,3)
-	fdiv(4,4,23)
-	fdiv(5,5,24)
-	fdiv(6,6,25)
-	fdiv(7,7,26)
-	fmax(4,19,4)
-	fmax(5,19,5)
-	fmax(6,19,6)
-	fmax(7,19,7)
-	fmin(4,20,4)
-	fmin(5,20,5)
-	fmin(6,20,6)
-	fmin(7,20,7)
-	DO6(F4,64,V4)
-	DO6(F5,80,V5)
-	DO6(F6,96,V6)
-	DO6(F7,112,V7)
-	fadd(8,8,0)
-	fadd(9,9,0)
-	fadd(10,10,0)
-	fadd(11,11,0)
-	fmul(1,8,8)
-	fmul(2,9,9)
-	fmul(3,10,10)
-	fmul(4,11,11)
-	fmin(1,22,1)
-	fmin(2,22,2)
-	fmin(3,22,3)
-	fmin(4,22,4)
-	FMOVQ 16(R1), F5
-	FMOVQ 32(R1), F6
+	M4(32,F29,29,26,48,F23,16)
+	M4(64,F23,23,26,16,F22,32)
+	M4(32,F22,22,27,48,F21,48)
+	M4(64,F21,21,27,16,F20,64)
+	M4(32,F20,20,28,48,F19,80)
+	M5(64,F19,19,30,28)
+	M5(80,F30,30,31,25)
+	M5(96,F31,31,24,25)
+	M5(80,F24,24,29,26)
+	M5(96,F29,29,23,26)
+	M5(80,F23,23,22,27)
+	M5(96,F22,22,21,27)
+	M5(80,F21,21,20,28)
+	M5(96,F20,20,19,28)
+	M5(112,F19,19,30,25)
+	M5(128,F30,30,31,25)
+	M5(112,F31,31,24,26)
+	M5(128,F24,24,29,26)
+	M5(112,F29,29,23,27)
+	M5(128,F23,23,22,27)
+	M5(112,F22,22,21,28)
+	M5(128,F21,21,20,28)
+	M5(144,F20,20,19,25)
+	M5(144,F19,19,30,25)
+	M5(144,F25,25,31,26)
+	M15(144,F30,30,24,26,144,F24,24,29,27,144,F26,26,23,27,144,F23,23,22,28,144,F22,22,21,28)
+	M16(0,20,25,24,3,23,19,30,26,22)
+	FMOVQ 160(R1),F19
+	M17(0,19,3,3)
+	FMOVQ 144(R1),F20
+	M18(0,20,3,3,F0,0,V0,F1,V1,F2,V2,F3,V3)
+	M10(0,R7,F0,V0)
+	M14(4,0,1,21,F22,21,F23,F24,24,23,F25)
+	M15(64,F26,26,25,1,32,F27,27,23,2,64,F28,28,25,2,32,F29,29,23,3,64,F30,30,25,3)
+	M15(32,F31,31,23,21,64,F23,23,25,21,80,F25,25,24,1,96,F24,24,26,1,80,F26,26,27,2)
+	M15(96,F27,27,28,2,80,F28,28,29,3,96,F29,29,30,3,80,F30,30,31,21,96,F31,31,23,21)
+	M15(112,F23,23,25,1,128,F25,25,24,1,112,F24,24,26,2,128,F26,26,27,2,112,F27,27,28,3)
+	M5(128,F28,28,29,3)
+	M19(F29,29,30,21,F30,31,V31,23,1,V23,25,V1,24,2,V24,24,26,V2,3,V25,25,V3,V26,26,4,7)
+	M17(4,19,7,7)
+	M18(4,20,7,7,F4,64,V4,F5,V5,F6,V6,F7,V7)
+	M20(8)
+	FMOVQ 16(R1),F5
+	FMOVQ 32(R1),F6
 	fmla(6,5,1)
-	FMOVQ 48(R1), F7
-	DO5(64,F21,21,7,1)
-	DO5(32,F23,23,5,2)
-	DO5(64,F24,24,7,2)
-	DO5(32,F25,25,5,3)
-	DO5(64,F26,26,7,3)
-	DO5(32,F27,27,5,4)
-	DO5(64,F28,28,7,4)
-	DO5(80,F29,29,6,1)
-	DO5(96,F6,6,21,1)
-	DO5(80,F21,21,23,2)
-	DO5(96,F23,23,24,2)
-	DO5(80,F24,24,25,3)
-	DO5(96,F25,25,26,3)
-	DO5(80,F26,26,27,4)
-	DO5(96,F27,27,28,4)
-	DO5(112,F28,28,29,1)
-	DO5(128,F29,29,6,1)
-	DO5(112,F6,6,21,2)
-	DO5(128,F21,21,23,2)
-	DO5(112,F23,23,24,3)
-	DO5(128,F24,24,25,3)
-	DO5(112,F25,25,26,4)
-	DO5(128,F26,26,27,4)
-	DO7(V27,27,28,1)
-	DO7(V28,28,29,1)
-	DO7(V1,1,6,2)
-	DO7(V6,6,21,2)
-	DO7(V2,2,23,3)
-	DO7(V21,21,24,3)
-	DO7(V3,3,25,4)
-	DO7(V23,23,26,4)
-	fmul(8,8,27)
-	fmul(9,9,1)
-	fmul(10,10,2)
-	fmul(11,11,3)
-	fdiv(8,8,28)
-	fdiv(9,9,6)
-	fdiv(10,10,21)
-	fdiv(11,11,23)
-	fmax(8,19,8)
-	fmax(9,19,9)
-	fmax(10,19,10)
-	fmax(11,19,11)
-	fmin(8,20,8)
-	fmin(9,20,9)
-	fmin(10,20,10)
-	fmin(11,20,11)
-	DO6(F8,128,V8)
-	DO6(F9,144,V9)
-	DO6(F10,160,V10)
-	DO6(F11,176,V11)
-	fadd(12,12,0)
-	fadd(13,13,0)
-	fadd(14,14,0)
-	fadd(15,15,0)
-	fmul(1,12,12)
-	fmul(2,13,13)
-	fmul(3,14,14)
-	fmul(4,15,15)
-	fmin(1,22,1)
-	fmin(2,22,2)
-	fmin(3,22,3)
-	fmin(4,22,4)
-	DO5(32,F6,6,5,1)
-	DO5(64,F8,8,7,1)
-	DO5(32,F9,9,5,2)
-	DO5(64,F10,10,7,2)
-	DO5(32,F11,11,5,3)
-	DO5(64,F21,21,7,3)
-	DO5(32,F23,23,5,4)
-	DO5(64,F24,24,7,4)
-	DO5(80,F25,25,6,1)
-	DO5(96,F6,6,8,1)
-	DO5(80,F8,8,9,2)
-	DO5(96,F9,9,10,2)
-	DO5(80,F10,10,11,3)
-	DO5(96,F11,11,21,3)
-	DO5(80,F21,21,23,4)
-	DO5(96,F23,23,24,4)
-	DO5(112,F24,24,25,1)
-	DO5(128,F25,25,6,1)
-	DO5(112,F6,6,8,2)
-	DO5(128,F8,8,9,2)
-	DO5(112,F9,9,10,3)
-	DO5(128,F10,10,11,3)
-	DO5(112,F11,11,21,4)
-	DO5(128,F21,21,23,4)
-	DO7(V23,23,24,1)
-	DO7(V24,24,25,1)
-	DO7(V1,1,6,2)
-	DO7(V6,6,8,2)
-	DO7(V2,2,9,3)
-	DO7(V8,8,10,3)
-	DO7(V3,3,11,4)
-	DO7(V9,9,21,4)
-	fmul(12,12,23)
-	fmul(13,13,1)
-	fmul(14,14,2)
-	fmul(15,15,3)
-	fdiv(12,12,24)
-	fdiv(13,13,6)
-	fdiv(14,14,8)
-	fdiv(15,15,9)
-	fmax(12,19,12)
-	fmax(13,19,13)
-	fmax(14,19,14)
-	fmax(15,19,15)
-	fmin(12,20,12)
-	fmin(13,20,13)
-	fmin(14,20,14)
-	fmin(15,20,15)
-	DO6(F12,192,V12)
-	DO6(F13,208,V13)
-	DO6(F14,224,V14)
-	DO6(F15,240,V15)
+	FMOVQ 48(R1),F7
+	M15(64,F21,21,7,1,32,F23,23,5,2,64,F24,24,7,2,32,F25,25,5,3,64,F26,26,7,3)
+	M15(32,F27,27,5,4,64,F28,28,7,4,80,F29,29,6,1,96,F6,6,21,1,80,F21,21,23,2)
+	M15(96,F23,23,24,2,80,F24,24,25,3,96,F25,25,26,3,80,F26,26,27,4,96,F27,27,28,4)
+	M15(112,F28,28,29,1,128,F29,29,6,1,112,F6,6,21,2,128,F21,21,23,2,112,F23,23,24,3)
+	M5(128,F24,24,25,3)
+	M19(F25,25,26,4,F26,27,V27,28,1,V28,29,V1,6,2,V6,6,21,V2,3,V21,21,V3,V23,23,8,11)
+	M17(8,19,11,11)
+	M18(8,20,11,11,F8,128,V8,F9,V9,F10,V10,F11,V11)
+	M20(12)
+	M15(32,F6,6,5,1,64,F8,8,7,1,32,F9,9,5,2,64,F10,10,7,2,32,F11,11,5,3)
+	M15(64,F21,21,7,3,32,F23,23,5,4,64,F24,24,7,4,80,F25,25,6,1,96,F6,6,8,1)
+	M15(80,F8,8,9,2,96,F9,9,10,2,80,F10,10,11,3,96,F11,11,21,3,80,F21,21,23,4)
+	M15(96,F23,23,24,4,112,F24,24,25,1,128,F25,25,6,1,112,F6,6,8,2,128,F8,8,9,2)
+	M5(112,F9,9,10,3)
+	M5(128,F10,10,11,3)
+	M19(F11,11,21,4,F21,23,V23,24,1,V24,25,V1,6,2,V6,6,8,V2,3,V8,8,V3,V9,9,12,15)
+	M17(12,19,15,15)
+	M18(12,20,15,15,F12,192,V12,F13,V13,F14,V14,F15,V15)
 	fadd(16,16,0)
 	fadd(17,17,0)
-	fadd(18,18,0)
-	FMOVQ 80(RSP), F1
+	M21(18,80,F1,1,2,4,6,F8,8,F9,F10,F11,F12)
+	M15(64,F13,13,7,4,32,F14,14,5,6,64,F15,15,7,6,80,F21,21,8,2,96,F8,8,9,2)
+	M15(80,F9,9,10,3,96,F10,10,11,3,80,F11,11,12,4,96,F12,12,13,4,80,F13,13,14,6)
+	M15(96,F14,14,15,6,112,F15,15,21,2,128,F21,21,8,2,112,F8,8,9,3,128,F9,9,10,3)
+	M5(112,F10,10,11,4)
+	M5(128,F11,11,12,4)
+	M19(F12,12,13,6,F13,14,V14,15,2,V15,21,V2,8,3,V8,8,9,V3,4,V9,9,V4,V10,10,16,1)
+	M17(16,19,1,1)
+	M18(16,20,1,1,F16,256,V16,F17,V17,F18,V18,F1,V1)
+	FMOVQ 64(RSP),F1
 	fadd(1,1,0)
-	fmul(2,16,16)
-	fmul(3,17,17)
-	fmul(4,18,18)
-	fmul(6,1,1)
-	fmin(2,22,2)
-	fmin(3,22,3)
-	fmin(4,22,4)
-	fmin(6,22,6)
-	DO5(32,F8,8,5,2)
-	DO5(64,F9,9,7,2)
-	DO5(32,F10,10,5,3)
-	DO5(64,F11,11,7,3)
-	DO5(32,F12,12,5,4)
-	DO5(64,F13,13,7,4)
-	DO5(32,F14,14,5,6)
-	DO5(64,F15,15,7,6)
-	DO5(80,F21,21,8,2)
-	DO5(96,F8,8,9,2)
-	DO5(80,F9,9,10,3)
-	DO5(96,F10,10,11,3)
-	DO5(80,F11,11,12,4)
-	DO5(96,F12,12,13,4)
-	DO5(80,F13,13,14,6)
-	DO5(96,F14,14,15,6)
-	DO5(112,F15,15,21,2)
-	DO5(128,F21,21,8,2)
-	DO5(112,F8,8,9,3)
-	DO5(128,F9,9,10,3)
-	DO5(112,F10,10,11,4)
-	DO5(128,F11,11,12,4)
-	DO5(112,F12,12,13,6)
-	DO5(128,F13,13,14,6)
-	DO7(V14,14,15,2)
-	DO7(V15,15,21,2)
-	DO7(V2,2,8,3)
-	DO7(V8,8,9,3)
-	DO7(V3,3,10,4)
-	DO7(V9,9,11,4)
-	DO7(V4,4,12,6)
-	DO7(V10,10,13,6)
-	fmul(16,16,14)
-	fmul(17,17,2)
-	fmul(18,18,3)
-	fmul(1,1,4)
-	fdiv(16,16,15)
-	fdiv(17,17,8)
-	fdiv(18,18,9)
-	fdiv(1,1,10)
-	fmax(16,19,16)
-	fmax(17,19,17)
-	fmax(18,19,18)
-	fmax(1,19,1)
-	fmin(16,20,16)
-	fmin(17,20,17)
-	fmin(18,20,18)
-	fmin(1,20,1)
-	DO6(F16,256,V16)
-	DO6(F17,272,V17)
-	DO6(F18,288,V18)
-	DO6(F1,304,V1)
-	FMOVQ 64(RSP), F1
-	fadd(1,1,0)
-	FMOVQ 48(RSP), F2
+	FMOVQ 48(RSP),F2
 	fadd(2,2,0)
-	FMOVQ 32(RSP), F3
-	fadd(3,3,0)
-	FMOVQ 16(RSP), F4
-	fadd(4,4,0)
-	fmul(0,1,1)
-	fmul(6,2,2)
-	fmul(8,3,3)
-	fmul(9,4,4)
-	fmin(0,22,0)
-	fmin(6,22,6)
-	fmin(8,22,8)
-	fmin(22,22,9)
-	DO5(32,F9,9,5,0)
-	DO5(64,F10,10,7,0)
-	DO5(32,F11,11,5,6)
-	DO5(64,F12,12,7,6)
-	DO5(32,F13,13,5,8)
-	DO5(64,F14,14,7,8)
-	DO5(32,F15,15,5,22)
-	DO5(64,F5,5,7,22)
-	DO5(80,F7,7,9,0)
-	DO5(96,F9,9,10,0)
-	DO5(80,F10,10,11,6)
-	DO5(96,F11,11,12,6)
-	DO5(80,F12,12,13,8)
-	DO5(96,F13,13,14,8)
-	DO5(80,F14,14,15,22)
-	DO5(96,F15,15,5,22)
-	DO5(112,F5,5,7,0)
-	DO5(128,F7,7,9,0)
-	DO5(112,F9,9,10,6)
-	DO5(128,F10,10,11,6)
-	DO5(112,F11,11,12,8)
-	DO5(128,F12,12,13,8)
-	DO5(112,F13,13,14,22)
-	DO5(128,F14,14,15,22)
-	DO7(V15,15,5,0)
-	DO7(V5,5,7,0)
-	DO7(V0,0,9,6)
-	DO7(V7,7,10,6)
-	DO7(V6,6,11,8)
-	DO7(V9,9,12,8)
-	DO7(V8,8,13,22)
-	DO7(V10,10,14,22)
-	fmul(1,1,15)
-	fmul(2,2,0)
-	fmul(3,3,6)
-	fmul(4,4,8)
-	fdiv(1,1,5)
-	fdiv(2,2,7)
-	fdiv(3,3,9)
-	fdiv(4,4,10)
-	fmax(1,19,1)
-	fmax(2,19,2)
-	fmax(3,19,3)
-	fmax(19,19,4)
-	fmin(1,20,1)
-	fmin(2,20,2)
-	fmin(3,20,3)
-	fmin(20,20,19)
-	DO6(F1,320,V1)
-	DO6(F2,336,V2)
-	DO6(F3,352,V3)
-	DO6(F20,368,V20)
-	ADD $192, R4
-	ADD $384, R5
-	SUBS $24, R8
+	FMOVQ 32(RSP),F3
+	M21(3,16,F4,4,0,8,22,F9,9,F10,F11,F12,F13)
+	M15(64,F14,14,7,8,32,F15,15,5,22,64,F5,5,7,22,80,F7,7,9,0,96,F9,9,10,0)
+	M15(80,F10,10,11,6,96,F11,11,12,6,80,F12,12,13,8,96,F13,13,14,8,80,F14,14,15,22)
+	M15(96,F15,15,5,22,112,F5,5,7,0,128,F7,7,9,0,112,F9,9,10,6,128,F10,10,11,6)
+	M5(112,F11,11,12,8)
+	M5(128,F12,12,13,8)
+	M19(F13,13,14,22,F14,15,V15,5,0,V5,7,V0,9,6,V7,7,10,V6,8,V9,9,V8,V10,10,1,4)
+	M17(1,19,19,4)
+	M18(1,20,20,19,F1,320,V1,F2,V2,F3,V3,F20,V20)
+	ADD $192,R4
+	ADD $384,R5
+	SUBS $24,R8
 	BGE loop1
 done1:
-	ADD $24, R8
-	SUBS $4, R8
+	ADD $24,R8
+	SUBS $4,R8
 	BLT done2
 loop2:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	FMOVD 0(R6), F4
-	ADD $8, R6, R3
-	VLD1 (R3), V4.S[2]
-	FMOVS 0(R4), F5
-	FMOVS 8(R4), F6
-	FMOVS 16(R4), F7
-	FMOVS 24(R4), F8
-	FMOVD 12(R6), F9
-	ADD $20, R6, R3
-	VLD1 (R3), V9.S[2]
-#define DO8(a,b,c)\
-	FMOVS a(R4), b\
-	fmla_lane(c,4,c+5,0)
-	DO8(4,F10,0)
-	DO8(12,F5,1)
-	DO8(20,F6,2)
-	DO8(28,F7,3)
-	fmla_lane(0,9,10,0)
-	fmla_lane(1,9,5,0)
-	fmla_lane(2,9,6,0)
-	fmla_lane(3,9,7,0)
-	FMOVD 0(R7), F4
-	ADD $8, R7, R3
-	VLD1 (R3), V4.S[2]
-	fadd(0,0,4)
-	fadd(1,1,4)
-	fadd(2,2,4)
-	fadd(3,3,4)
-	fmul(4,0,0)
-	fmul(5,1,1)
-	fmul(6,2,2)
-	fmul(7,3,3)
-	FMOVQ 0(R1), F8
-	fmin(4,8,4)
-	fmin(5,8,5)
-	fmin(6,8,6)
-	fmin(8,8,7)
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F9
-	fmla(9,7,4)
-	FMOVQ 48(R1), F10
-	DO5(64,F11,11,10,4)
-	DO5(32,F12,12,7,5)
-	DO5(64,F13,13,10,5)
-	DO5(32,F14,14,7,6)
-	DO5(64,F15,15,10,6)
-	DO5(32,F16,16,7,8)
-	DO5(64,F7,7,10,8)
-	DO5(80,F10,10,9,4)
-	DO5(96,F9,9,11,4)
-	DO5(80,F11,11,12,5)
-	DO5(96,F12,12,13,5)
-	DO5(80,F13,13,14,6)
-	DO5(96,F14,14,15,6)
-	DO5(80,F15,15,16,8)
-	DO5(96,F16,16,7,8)
-	DO5(112,F7,7,10,4)
-	DO5(128,F10,10,9,4)
-	DO5(112,F9,9,11,5)
-	DO5(128,F11,11,12,5)
-	DO5(112,F12,12,13,6)
-	DO5(128,F13,13,14,6)
-	DO5(112,F14,14,15,8)
-	DO5(128,F15,15,16,8)
-	DO5(144,F16,16,7,4)
-	DO5(144,F7,7,10,4)
-	DO5(144,F4,4,9,5)
-	DO5(144,F9,9,11,5)
-	DO5(144,F5,5,12,6)
-	DO5(144,F10,10,13,6)
-	DO5(144,F6,6,14,8)
-	DO5(144,F11,11,15,8)
-	fmul(0,0,16)
-	fmul(1,1,4)
-	fmul(2,2,5)
-	fmul(3,3,6)
-	fdiv(0,0,7)
-	fdiv(1,1,9)
-	fdiv(2,2,10)
-	fdiv(3,3,11)
-	FMOVQ 160(R1), F4
-	fmax(0,4,0)
-	fmax(1,4,1)
-	fmax(2,4,2)
-	fmax(4,4,3)
-	FMOVQ 144(R1), F3
-	fmin(0,3,0)
-	fmin(1,3,1)
-	fmin(2,3,2)
-	fmin(3,3,4)
-	DO6(F0,0,V0)
-	DO6(F1,16,V1)
-	DO6(F2,32,V2)
-	DO6(F3,48,V3)
-	ADD $32, R4
-	ADD $64, R5
-	SUBS $4, R8
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	M10(0,R6,F4,V4)
+	M22(0,F5,F6)
+	M22(16,F7,F8)
+	M10(12,R6,F9,V9)
+	M8(4,F10,0)
+	M8(12,F5,1)
+	M8(20,F6,2)
+	M8(28,F7,3)
+	M23(9,5,2,9,F4,V4)
+	M14(0,4,4,7,F8,8,F7,F9,9,7,F10)
+	M15(64,F11,11,10,4,32,F12,12,7,5,64,F13,13,10,5,32,F14,14,7,6,64,F15,15,10,6)
+	M15(32,F16,16,7,8,64,F7,7,10,8,80,F10,10,9,4,96,F9,9,11,4,80,F11,11,12,5)
+	M15(96,F12,12,13,5,80,F13,13,14,6,96,F14,14,15,6,80,F15,15,16,8,96,F16,16,7,8)
+	M15(112,F7,7,10,4,128,F10,10,9,4,112,F9,9,11,5,128,F11,11,12,5,112,F12,12,13,6)
+	M15(128,F13,13,14,6,112,F14,14,15,8,128,F15,15,16,8,144,F16,16,7,4,144,F7,7,10,4)
+	M15(144,F4,4,9,5,144,F9,9,11,5,144,F5,5,12,6,144,F10,10,13,6,144,F6,6,14,8)
+	M5(144,F11,11,15,8)
+	M16(0,16,4,5,3,6,7,9,10,11)
+	FMOVQ 160(R1),F4
+	M17(0,4,4,3)
+	FMOVQ 144(R1),F3
+	M18(0,3,3,4,F0,0,V0,F1,V1,F2,V2,F3,V3)
+	ADD $32,R4
+	ADD $64,R5
+	SUBS $4,R8
 	BGE loop2
 done2:
-	ADD $4, R8
-	SUBS $2, R8
+	ADD $4,R8
+	SUBS $2,R8
 	BLT done3
 loop3:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	FMOVD 0(R6), F2
-	ADD $8, R6, R3
-	VLD1 (R3), V2.S[2]
-	FMOVS 0(R4), F3
-	FMOVS 8(R4), F4
-	FMOVD 12(R6), F5
-	ADD $20, R6, R3
-	VLD1 (R3), V5.S[2]
-	FMOVS 4(R4), F6
-	FMOVS 12(R4), F7
-	fmla_lane(0,2,3,0)
-	fmla_lane(1,2,4,0)
-	fmla_lane(0,5,6,0)
-	fmla_lane(1,5,7,0)
-	FMOVD 0(R7), F2
-	ADD $8, R7, R3
-	VLD1 (R3), V2.S[2]
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	M10(0,R6,F2,V2)
+	M22(0,F3,F4)
+	M10(12,R6,F5,V5)
+	M22(4,F6,F7)
+	M23(2,4,0,5,F2,V2)
 	fadd(0,0,2)
 	fadd(1,1,2)
 	fmul(2,0,0)
 	fmul(3,1,1)
-	FMOVQ 0(R1), F4
+	FMOVQ 0(R1),F4
 	fmin(2,4,2)
-	fmin(4,4,3)
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F5
-	fmla(5,3,2)
-	FMOVQ 48(R1), F6
-	DO5(64,F7,7,6,2)
-	DO5(32,F8,8,3,4)
-	DO5(64,F3,3,6,4)
-	DO5(80,F6,6,5,2)
-	DO5(96,F5,5,7,2)
-	DO5(80,F7,7,8,4)
-	DO5(96,F8,8,3,4)
-	DO5(112,F3,3,6,2)
-	DO5(128,F6,6,5,2)
-	DO5(112,F5,5,7,4)
-	DO5(128,F7,7,8,4)
-	DO5(144,F8,8,3,2)
-	DO5(144,F3,3,6,2)
-	DO5(144,F2,2,5,4)
-	DO5(144,F5,5,7,4)
+	M24(4,F3,F5,F6)
+	M15(64,F7,7,6,2,32,F8,8,3,4,64,F3,3,6,4,80,F6,6,5,2,96,F5,5,7,2)
+	M15(80,F7,7,8,4,96,F8,8,3,4,112,F3,3,6,2,128,F6,6,5,2,112,F5,5,7,4)
+	M15(128,F7,7,8,4,144,F8,8,3,2,144,F3,3,6,2,144,F2,2,5,4,144,F5,5,7,4)
 	fmul(0,0,8)
 	fmul(1,1,2)
 	fdiv(0,0,3)
 	fdiv(1,1,5)
-	FMOVQ 160(R1), F2
+	FMOVQ 160(R1),F2
 	fmax(0,2,0)
 	fmax(2,2,1)
-	FMOVQ 144(R1), F1
+	FMOVQ 144(R1),F1
 	fmin(0,1,0)
-	fmin(1,1,2)
-	FMOVD F0, 0(R5)
-	ADD $8, R5, R3
-	VST1 V0.S[2], (R3)
-	FMOVD F1, 16(R5)
-	ADD $24, R5, R3
-	VST1 V1.S[2], (R3)
-	ADD $16, R4
-	ADD $32, R5
-	SUBS $2, R8
+	M25(1)
+	FMOVD F1,16(R5)
+	ADD $24,R5,R3
+	VST1 V1.S[2],(R3)
+	ADD $16,R4
+	ADD $32,R5
+	SUBS $2,R8
 	BGE loop3
 done3:
-	ADD $2, R8
-	SUBS $1, R8
+	ADD $2,R8
+	SUBS $1,R8
 	BLT done4
 loop4:
-	VMOVI $0, V0.B16
-	FMOVD 0(R6), F1
-	ADD $8, R6, R3
-	VLD1 (R3), V1.S[2]
-	FMOVD 0(R4), F2
-	FMOVD 12(R6), F3
-	ADD $20, R6, R3
-	VLD1 (R3), V3.S[2]
+	VMOVI $0,V0.B16
+	M10(0,R6,F1,V1)
+	FMOVD 0(R4),F2
+	M10(12,R6,F3,V3)
 	fmla_lane(0,1,2,0)
 	fmla_lane(0,3,2,1)
-	FMOVD 0(R7), F1
-	ADD $8, R7, R3
-	VLD1 (R3), V1.S[2]
+	M10(0,R7,F1,V1)
 	fadd(0,0,1)
 	fmul(1,0,0)
-	FMOVQ 0(R1), F2
-	fmin(2,2,1)
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F3
-	fmla(3,1,2)
-	FMOVQ 48(R1), F1
-#define DO9(a,b,c,d)\
-	FMOVQ a(R1), b\
-	fmla(c,d,2)
-	DO9(64,F4,4,1)
-	DO9(80,F1,1,3)
-	DO9(96,F3,3,4)
-	DO9(112,F4,4,1)
-	DO9(128,F1,1,3)
-	DO9(144,F3,3,4)
-	DO9(144,F4,4,1)
+	FMOVQ 0(R1),F2
+	M24(2,F1,F3,F1)
+	M9(64,F4,4,1)
+	M9(80,F1,1,3)
+	M9(96,F3,3,4)
+	M9(112,F4,4,1)
+	M9(128,F1,1,3)
+	M9(144,F3,3,4)
+	M9(144,F4,4,1)
 	fmul(0,0,3)
 	fdiv(0,0,4)
-	FMOVQ 160(R1), F1
+	FMOVQ 160(R1),F1
 	fmax(1,1,0)
-	FMOVQ 144(R1), F0
-	fmin(0,0,1)
-	FMOVD F0, 0(R5)
-	ADD $8, R5, R3
-	VST1 V0.S[2], (R3)
-	ADD $8, R4
-	ADD $16, R5
-	SUBS $1, R8
+	FMOVQ 144(R1),F0
+	M25(0)
+	ADD $8,R4
+	ADD $16,R5
+	SUBS $1,R8
 	BGE loop4
 done4:
-	ADD $1, R8
+	ADD $1,R8
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
-#undef DO5
-#undef DO6
-#undef DO7
-#undef DO8
-#undef DO9
-#define DO1(a,b)\
-	DATA product_cabdcd_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x42a20000)
-	DO1(4,0x42a20000)
-	DO1(8,0x42a20000)
-	DO1(12,0x42a20000)
-	DO1(16,0x32656e73)
-	DO1(20,0x32656e73)
-	DO1(24,0x32656e73)
-	DO1(28,0x32656e73)
-	DO1(32,0x37ace1ae)
-	DO1(36,0x37ace1ae)
-	DO1(40,0x37ace1ae)
-	DO1(44,0x37ace1ae)
-	DO1(48,0x3550c01f)
-	DO1(52,0x3550c01f)
-	DO1(56,0x3550c01f)
-	DO1(60,0x3550c01f)
-	DO1(64,0x39ac430d)
-	DO1(68,0x39ac430d)
-	DO1(72,0x39ac430d)
-	DO1(76,0x39ac430d)
-	DO1(80,0x3b65163e)
-	DO1(84,0x3b65163e)
-	DO1(88,0x3b65163e)
-	DO1(92,0x3b65163e)
-	DO1(96,0x3cd3fbf8)
-	DO1(100,0x3cd3fbf8)
-	DO1(104,0x3cd3fbf8)
-	DO1(108,0x3cd3fbf8)
-	DO1(112,0x3e09058f)
-	DO1(116,0x3e09058f)
-	DO1(120,0x3e09058f)
-	DO1(124,0x3e09058f)
-	DO1(128,0x3eef2d6c)
-	DO1(132,0x3eef2d6c)
-	DO1(136,0x3eef2d6c)
-	DO1(140,0x3eef2d6c)
-	DO1(144,0x3f800000)
-	DO1(148,0x3f800000)
-	DO1(152,0x3f800000)
-	DO1(156,0x3f800000)
-	DO1(160,0xbf800000)
-	DO1(164,0xbf800000)
-	DO1(168,0xbf800000)
-	DO1(172,0xbf800000)
-	GLOBL product_cabdcd_NEON_data<>(SB), RODATA|NOPTR, $176
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#undef M13
+#undef M14
+#undef M15
+#undef M16
+#undef M17
+#undef M18
+#undef M19
+#undef M20
+#undef M21
+#undef M22
+#undef M23
+#undef M24
+#undef M25
+#define M1(a,b)\
+	DATA product_6f89d8_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M2(a+8,c,d,e,f,g)\
+	M2(a+48,h,i,j,k,l)
+	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
+	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
+	GLOBL product_6f89d8_NEON_data<>(SB), RODATA|NOPTR, $176
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·product_105352_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MOVD 0(R0), R8
-	MOVD $16, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R5
-	MOVD 64(R0), R7
-	SUBS $60, R7
+TEXT ·product_552a14_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c)\
+	fmla_lane(a,15,16,b)\
+	FMOVS c(R4),F15\
+	ADD $c+16,R4,R3\
+	VLD1 (R3),V15.S[1]\
+	ADD $c+32,R4,R3\
+	VLD1 (R3),V15.S[2]\
+	ADD $c+48,R4,R3\
+	VLD1 (R3),V15.S[3]
+#define M3(a,b)\
+	FMOVQ a,b(R5)
+#define M4(a,b)\
+	fmla_lane(0,1,2,a)\
+	FMOVS b(R4),F1\
+	ADD $b+16,R4,R3\
+	VLD1 (R3),V1.S[1]\
+	ADD $b+32,R4,R3\
+	VLD1 (R3),V1.S[2]\
+	ADD $b+48,R4,R3\
+	VLD1 (R3),V1.S[3]
+#define M5(a,b,c)\
+	FMOVS 0(R4),a\
+	ADD $16,R4,R3\
+	VLD1 (R3),b.S[1]\
+	ADD $32,R4,R3\
+	VLD1 (R3),b.S[2]\
+	ADD $48,R4,R3\
+	VLD1 (R3),b.S[3]\
+	FMOVQ 0(R6),c
+#define M6(a,b,c)\
+	M2(a,b,c)\
+	M2(a+1,b,c+64)\
+	M2(a+2,b,c+128)\
+	M2(a+3,b,c+192)\
+	M2(a+4,b,c+256)\
+	M2(a+5,b,c+320)
+#define M7(a,b,c,d,e,f,g,h)\
+	M2(a,b,c)\
+	M2(d,e,f)\
+	M6(g,h,f+64)\
+	M6(g+6,h,f+448)
+#define M8(a,b,c,d,e,f)\
+	M7(a,b,c,d,e,c+64,d+1,e)\
+	M7(d+13,e,f,a,b+1,c+4,d,e+1)\
+	M2(d+12,e+1,c+836)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MOVD 0(R0),R8
+	MOVD $16,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R5
+	MOVD 64(R0),R7
+	SUBS $60,R7
 	BLT done1
 loop1:
-#define DO1(a)\
-	VMOVI $0, a.B16
-	DO1(V0)
-	DO1(V1)
-	DO1(V2)
-	DO1(V3)
-	DO1(V4)
-	DO1(V5)
-	DO1(V6)
-	DO1(V7)
-	DO1(V8)
-	DO1(V9)
-	DO1(V10)
-	DO1(V11)
-	DO1(V12)
-	DO1(V13)
-	DO1(V14)
-	FMOVS 0(R4), F15
-	ADD $16, R4, R3
-	VLD1 (R3), V15.S[1]
-	ADD $32, R4, R3
-	VLD1 (R3), V15.S[2]
-	ADD $48, R4, R3
-	VLD1 (R3), V15.S[3]
-	FMOVQ 0(R6), F16
-#define DO2(a,b,c)\
-	fmla_lane(a,15,16,b)\
-	FMOVS c(R4), F15\
-	ADD $c+16, R4, R3\
-	VLD1 (R3), V15.S[1]\
-	ADD $c+32, R4, R3\
-	VLD1 (R3), V15.S[2]\
-	ADD $c+48, R4, R3\
-	VLD1 (R3), V15.S[3]
-	DO2(0,0,64)
-	DO2(1,0,128)
-	DO2(2,0,192)
-	DO2(3,0,256)
-	DO2(4,0,320)
-	DO2(5,0,384)
-	DO2(6,0,448)
-	DO2(7,0,512)
-	DO2(8,0,576)
-	DO2(9,0,640)
-	DO2(10,0,704)
-	DO2(11,0,768)
-	DO2(12,0,832)
-	DO2(13,0,896)
-	DO2(14,0,4)
-	DO2(0,1,68)
-	DO2(1,1,132)
-	DO2(2,1,196)
-	DO2(3,1,260)
-	DO2(4,1,324)
-	DO2(5,1,388)
-	DO2(6,1,452)
-	DO2(7,1,516)
-	DO2(8,1,580)
-	DO2(9,1,644)
-	DO2(10,1,708)
-	DO2(11,1,772)
-	DO2(12,1,836)
-	DO2(13,1,900)
-	DO2(14,1,8)
-	DO2(0,2,72)
-	DO2(1,2,136)
-	DO2(2,2,200)
-	DO2(3,2,264)
-	DO2(4,2,328)
-	DO2(5,2,392)
-	DO2(6,2,456)
-	DO2(7,2,520)
-	DO2(8,2,584)
-	DO2(9,2,648)
-	DO2(10,2,712)
-	DO2(11,2,776)
-	DO2(12,2,840)
-	DO2(13,2,904)
-	DO2(14,2,12)
-	DO2(0,3,76)
-	DO2(1,3,140)
-	DO2(2,3,204)
-	DO2(3,3,268)
-	DO2(4,3,332)
-	DO2(5,3,396)
-	DO2(6,3,460)
-	DO2(7,3,524)
-	DO2(8,3,588)
-	DO2(9,3,652)
-	DO2(10,3,716)
-	DO2(11,3,780)
-	DO2(12,3,844)
-	DO2(13,3,908)
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	M1(V8)
+	M1(V9)
+	M1(V10)
+	M1(V11)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M5(F15,V15,F16)
+	M8(0,0,64,1,0,4)
+	M8(14,1,8,0,2,904)
+	M2(13,3,908)
 	fmla_lane(14,15,16,3)
-#define DO3(a,b)\
-	FMOVQ a, b(R5)
-	DO3(F0,0)
-	DO3(F1,16)
-	DO3(F2,32)
-	DO3(F3,48)
-	DO3(F4,64)
-	DO3(F5,80)
-	DO3(F6,96)
-	DO3(F7,112)
-	DO3(F8,128)
-	DO3(F9,144)
-	DO3(F10,160)
-	DO3(F11,176)
-	DO3(F12,192)
-	DO3(F13,208)
-	DO3(F14,224)
-	ADD $960, R4
-	ADD $240, R5
-	SUBS $60, R7
+	M3(F0,0)
+	M3(F1,16)
+	M3(F2,32)
+	M3(F3,48)
+	M3(F4,64)
+	M3(F5,80)
+	M3(F6,96)
+	M3(F7,112)
+	M3(F8,128)
+	M3(F9,144)
+	M3(F10,160)
+	M3(F11,176)
+	M3(F12,192)
+	M3(F13,208)
+	M3(F14,224)
+	ADD $960,R4
+	ADD $240,R5
+	SUBS $60,R7
 	BGE loop1
 done1:
-	ADD $60, R7
-	SUBS $4, R7
+	ADD $60,R7
+	SUBS $4,R7
 	BLT done2
 loop2:
-	VMOVI $0, V0.B16
-	FMOVS 0(R4), F1
-	ADD $16, R4, R3
-	VLD1 (R3), V1.S[1]
-	ADD $32, R4, R3
-	VLD1 (R3), V1.S[2]
-	ADD $48, R4, R3
-	VLD1 (R3), V1.S[3]
-	FMOVQ 0(R6), F2
-#define DO4(a,b)\
-	fmla_lane(0,1,2,a)\
-	FMOVS b(R4), F1\
-	ADD $b+16, R4, R3\
-	VLD1 (R3), V1.S[1]\
-	ADD $b+32, R4, R3\
-	VLD1 (R3), V1.S[2]\
-	ADD $b+48, R4, R3\
-	VLD1 (R3), V1.S[3]
-	DO4(0,4)
-	DO4(1,8)
-	DO4(2,12)
+	VMOVI $0,V0.B16
+	M5(F1,V1,F2)
+	M4(0,4)
+	M4(1,8)
+	M4(2,12)
 	fmla_lane(0,1,2,3)
-	FMOVQ F0, 0(R5)
-	ADD $64, R4
-	ADD $16, R5
-	SUBS $4, R7
+	FMOVQ F0,0(R5)
+	ADD $64,R4
+	ADD $16,R5
+	SUBS $4,R7
 	BGE loop2
 done2:
-	ADD $4, R7
-	SUBS $1, R7
+	ADD $4,R7
+	SUBS $1,R7
 	BLT done3
 loop3:
-	VMOVI $0, V0.B16
-	VLD1R (R6), [V1.S4]
-	FMOVQ 0(R4), F2
-	ADD $4, R6, R3
-	VLD1R (R3), [V3.S4]
-	ADD $8, R6, R3
-	VLD1R (R3), [V4.S4]
-	ADD $12, R6, R3
-	VLD1R (R3), [V5.S4]
+	VMOVI $0,V0.B16
+	VLD1R (R6),[V1.S4]
+	FMOVQ 0(R4),F2
+	ADD $4,R6,R3
+	VLD1R (R3),[V3.S4]
+	ADD $8,R6,R3
+	VLD1R (R3),[V4.S4]
+	ADD $12,R6,R3
+	VLD1R (R3),[V5.S4]
 	fmla_lane(0,1,2,0)
 	fmla_lane(0,3,2,1)
 	fmla_lane(0,4,2,2)
 	fmla_lane(0,5,2,3)
-	FMOVS F0, 0(R5)
-	ADD $16, R4
-	ADD $4, R5
-	SUBS $1, R7
+	FMOVS F0,0(R5)
+	ADD $16,R4
+	ADD $4,R5
+	SUBS $1,R7
 	BGE loop3
 done3:
-	ADD $1, R7
+	ADD $1,R7
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#undef DO4
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
 
-TEXT ·map_d0f8f5_NEON(SB), $0-8
-	MOVD $map_d0f8f5_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R5
-	MOVD 64(R0), R7
-	SUBS $16, R7
+TEXT ·map_b11445_NEON(SB), $0-8
+	MOVD $map_b11445_NEON_data<>(SB), R1
+#define M1(a,b)\
+	fsub(a,b,2)\
+	shl(b,b,23)
+#define M2(a)\
+	FMOVQ a(R1),F12\
+	fmls(0,9,12)\
+	fmls(1,10,12)\
+	fmls(3,11,12)\
+	fmls(4,2,12)
+#define M3(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+#define M4(a,b,c)\
+	fadd(a,a,b)\
+	FMOVQ 0(R1),c\
+	fmul(0,0,b)
+#define M5(a,b,c,d)\
+	fmax(a,a,b)\
+	FMOVQ 32(R1),c\
+	fmin(0,b,d)
+#define M6(a,b,c,d,e)\
+	FMOVQ 48(R1),a\
+	FMOVQ 64(R1),b\
+	fmla(c,0,d)\
+	FMOVQ 64(R1),e
+#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
+	FMOVQ 112(R1),a\
+	M3(128,b,c,d,0)\
+	M3(e,f,g,h,d-1)\
+	M3(i,j,k,d,l)\
+	M3(m,n,o,h,p)\
+	M3(i+16,q,h,k-2,0)\
+	M3(m+16,r,g-1,k-1,s)
+#define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
+	M3(a,b,c,c+1,d)\
+	M3(a,e,c+1,c+2,f)\
+	M3(g,h,i,j,d-3)\
+	M3(g,k,c-8,l,m)\
+	M3(g,n,l,c,d)\
+	M3(a+16,o,l+1,p,q)\
+	M3(g+16,r,l+2,p+1,0)\
+	M3(g+16,h,i,s,1)\
+	M3(g+16,k,c-8,c-1,c-7)
+#define M9()\
+	fsub(1,2,1)\
+	shl(2,2,23)\
+	FMOVQ 80(R1),F3\
+	fmls(0,1,3)\
+	FMOVQ 96(R1),F3\
+	fmls(0,1,3)\
+	M7(F1,F3,3,1,144,F1,1,3,160,F3,3,0,176,F1,1,0,F3,F0,3)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R5
+	MOVD 64(R0),R7
+	SUBS $16,R7
 	BLT done1
 loop1:
-	FLDPQ 0(R4), (F0, F1)
-	VLD1R (R6), [V2.S4]
+	FLDPQ 0(R4),(F0, F1)
+	VLD1R (R6),[V2.S4]
 	fadd(0,0,2)
 	fadd(1,1,2)
-	FLDPQ 32(R4), (F3, F4)
+	FLDPQ 32(R4),(F3, F4)
 	fadd(3,3,2)
-	fadd(4,4,2)
-	FMOVQ 0(R1), F2
-	fmul(0,0,2)
+	M4(4,2,F2)
 	fmul(1,1,2)
 	fmul(3,3,2)
 	fmul(4,4,2)
-	FMOVQ 16(R1), F2
+	FMOVQ 16(R1),F2
 	fmax(0,2,0)
 	fmax(1,2,1)
 	fmax(3,2,3)
-	fmax(2,2,4)
-	FMOVQ 32(R1), F4
-	fmin(0,4,0)
+	M5(2,4,F4,0)
 	fmin(1,4,1)
 	fmin(3,4,3)
 	fmin(4,4,2)
-	FMOVQ 48(R1), F2
-	FMOVQ 64(R1), F5
-	fmla(5,0,2)
-	FMOVQ 64(R1), F6
+	M6(F2,F5,5,2,F6)
 	fmla(6,1,2)
-	FMOVQ 64(R1), F7
+	FMOVQ 64(R1),F7
 	fmla(7,3,2)
-	FMOVQ 64(R1), F8
+	FMOVQ 64(R1),F8
 	fmla(8,4,2)
-	FMOVQ 64(R1), F2
-	fsub(9,5,2)
-	shl(5,5,23)
-	fsub(10,6,2)
-	shl(6,6,23)
-	fsub(11,7,2)
-	shl(7,7,23)
-	fsub(2,8,2)
-	shl(8,8,23)
-	FMOVQ 80(R1), F12
-	fmls(0,9,12)
-	fmls(1,10,12)
-	fmls(3,11,12)
-	fmls(4,2,12)
-	FMOVQ 96(R1), F12
-	fmls(0,9,12)
-	fmls(1,10,12)
-	fmls(3,11,12)
-	fmls(4,2,12)
-	FMOVQ 112(R1), F2
-#define DO1(a,b,c,d,e)\
-	FMOVQ a(R1), b\
-	fmla(c,d,e)
-	DO1(128,F9,9,2,0)
-	DO1(128,F10,10,2,1)
-	DO1(128,F11,11,2,3)
-	DO1(128,F12,12,2,4)
-	DO1(144,F2,2,9,0)
-	DO1(144,F9,9,10,1)
-	DO1(144,F10,10,11,3)
-	DO1(144,F11,11,12,4)
-	DO1(160,F12,12,2,0)
-	DO1(160,F2,2,9,1)
-	DO1(160,F9,9,10,3)
-	DO1(160,F10,10,11,4)
-	DO1(176,F11,11,12,0)
-	DO1(176,F12,12,2,1)
-	DO1(176,F2,2,9,3)
-	DO1(176,F9,9,10,4)
-	DO1(176,F10,10,11,0)
-	DO1(176,F0,0,12,1)
-	DO1(176,F1,1,2,3)
-	DO1(176,F2,2,9,4)
-	DO1(192,F3,3,5,10)
-	DO1(192,F4,4,6,0)
-	DO1(192,F0,0,7,1)
-	DO1(192,F1,1,8,2)
-	FMOVQ 192(R1), F2
+	FMOVQ 64(R1),F2
+	M1(9,5)
+	M1(10,6)
+	M1(11,7)
+	M1(2,8)
+	M2(80)
+	M2(96)
+	M7(F2,F9,9,2,128,F10,10,2,128,F11,11,3,128,F12,12,4,F2,F9,1)
+	M8(144,F10,10,3,F11,4,160,F12,12,2,F2,9,1,F9,F10,11,4,F11,2)
+	M8(176,F9,9,4,F10,0,176,F0,0,12,F1,2,3,F2,F3,5,10,F4,7)
+	FMOVQ 192(R1),F2
 	fdiv(3,2,3)
 	fdiv(4,2,4)
 	fdiv(0,2,0)
 	fdiv(2,2,1)
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F2, 48(R5)
-	ADD $64, R4
-	ADD $64, R5
-	SUBS $16, R7
+	FMOVQ F3,0(R5)
+	FMOVQ F4,16(R5)
+	FMOVQ F0,32(R5)
+	FMOVQ F2,48(R5)
+	ADD $64,R4
+	ADD $64,R5
+	SUBS $16,R7
 	BGE loop1
 done1:
-	ADD $16, R7
-	SUBS $4, R7
+	ADD $16,R7
+	SUBS $4,R7
 	BLT done2
 loop2:
-	FMOVQ 0(R4), F0
-	VLD1R (R6), [V1.S4]
-	fadd(0,0,1)
-	FMOVQ 0(R1), F1
-	fmul(0,0,1)
-	FMOVQ 16(R1), F1
-	fmax(1,1,0)
-	FMOVQ 32(R1), F0
-	fmin(0,0,1)
-	FMOVQ 48(R1), F1
-	FMOVQ 64(R1), F2
-	fmla(2,0,1)
-	FMOVQ 64(R1), F1
-	fsub(1,2,1)
-	shl(2,2,23)
-	FMOVQ 80(R1), F3
-	fmls(0,1,3)
-	FMOVQ 96(R1), F3
-	fmls(0,1,3)
-	FMOVQ 112(R1), F1
-	FMOVQ 128(R1), F3
-	fmla(3,1,0)
-	FMOVQ 144(R1), F1
-	fmla(1,3,0)
-	FMOVQ 160(R1), F3
-	fmla(3,1,0)
-	FMOVQ 176(R1), F1
-	fmla(1,3,0)
-	FMOVQ 176(R1), F3
-	fmla(3,1,0)
-	FMOVQ 192(R1), F0
-	fmla(0,2,3)
-	FMOVQ 192(R1), F1
+	FMOVQ 0(R4),F0
+	VLD1R (R6),[V1.S4]
+	M4(0,1,F1)
+	FMOVQ 16(R1),F1
+	M5(1,0,F0,1)
+	M6(F1,F2,2,1,F1)
+	M9()
+	FMOVQ 192(R1),F1
 	fdiv(1,1,0)
-	FMOVQ F1, 0(R5)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R7
+	FMOVQ F1,0(R5)
+	ADD $16,R4
+	ADD $16,R5
+	SUBS $4,R7
 	BGE loop2
 done2:
-	ADD $4, R7
-	SUBS $1, R7
+	ADD $4,R7
+	SUBS $1,R7
 	BLT done3
 loop3:
-	VLD1R (R4), [V0.S4]
-	VLD1R (R6), [V1.S4]
-	fadd(0,0,1)
-	FMOVQ 0(R1), F1
-	fmul(0,0,1)
-	FMOVQ 16(R1), F1
-	fmax(1,1,0)
-	FMOVQ 32(R1), F0
-	fmin(0,0,1)
-	FMOVQ 48(R1), F1
-	FMOVQ 64(R1), F2
-	fmla(2,0,1)
-	FMOVQ 64(R1), F1
-	fsub(1,2,1)
-	shl(2,2,23)
-	FMOVQ 80(R1), F3
-	fmls(0,1,3)
-	FMOVQ 96(R1), F3
-	fmls(0,1,3)
-	FMOVQ 112(R1), F1
-	FMOVQ 128(R1), F3
-	fmla(3,1,0)
-	FMOVQ 144(R1), F1
-	fmla(1,3,0)
-	FMOVQ 160(R1), F3
-	fmla(3,1,0)
-	FMOVQ 176(R1), F1
-	fmla(1,3,0)
-	FMOVQ 176(R1), F3
-	fmla(3,1,0)
-	FMOVQ 192(R1), F0
-	fmla(0,2,3)
-	FMOVQ 192(R1), F1
+	VLD1R (R4),[V0.S4]
+	VLD1R (R6),[V1.S4]
+	M4(0,1,F1)
+	FMOVQ 16(R1),F1
+	M5(1,0,F0,1)
+	M6(F1,F2,2,1,F1)
+	M9()
+	FMOVQ 192(R1),F1
 	fdiv(1,1,0)
-	FMOVS F1, 0(R5)
-	ADD $4, R4
-	ADD $4, R5
-	SUBS $1, R7
+	FMOVS F1,0(R5)
+	ADD $4,R4
+	ADD $4,R5
+	SUBS $1,R7
 	BGE loop3
 done3:
-	ADD $1, R7
+	ADD $1,R7
 	RET
-#undef DO1
-#define DO1(a,b)\
-	DATA map_d0f8f5_NEON_data<>+a(SB)/4, $b
-	DO1(0,0xbf800000)
-	DO1(4,0xbf800000)
-	DO1(8,0xbf800000)
-	DO1(12,0xbf800000)
-	DO1(16,0xc2ae999a)
-	DO1(20,0xc2ae999a)
-	DO1(24,0xc2ae999a)
-	DO1(28,0xc2ae999a)
-	DO1(32,0x42b20000)
-	DO1(36,0x42b20000)
-	DO1(40,0x42b20000)
-	DO1(44,0x42b20000)
-	DO1(48,0x3fb8aa3b)
-	DO1(52,0x3fb8aa3b)
-	DO1(56,0x3fb8aa3b)
-	DO1(60,0x3fb8aa3b)
-	DO1(64,0x4b40007e)
-	DO1(68,0x4b40007e)
-	DO1(72,0x4b40007e)
-	DO1(76,0x4b40007e)
-	DO1(80,0x3f318000)
-	DO1(84,0x3f318000)
-	DO1(88,0x3f318000)
-	DO1(92,0x3f318000)
-	DO1(96,0xb95e8083)
-	DO1(100,0xb95e8083)
-	DO1(104,0xb95e8083)
-	DO1(108,0xb95e8083)
-	DO1(112,0x3c883140)
-	DO1(116,0x3c883140)
-	DO1(120,0x3c883140)
-	DO1(124,0x3c883140)
-	DO1(128,0x3dab94f7)
-	DO1(132,0x3dab94f7)
-	DO1(136,0x3dab94f7)
-	DO1(140,0x3dab94f7)
-	DO1(144,0x3eaaabd7)
-	DO1(148,0x3eaaabd7)
-	DO1(152,0x3eaaabd7)
-	DO1(156,0x3eaaabd7)
-	DO1(160,0x3f7ffefe)
-	DO1(164,0x3f7ffefe)
-	DO1(168,0x3f7ffefe)
-	DO1(172,0x3f7ffefe)
-	DO1(176,0x40000000)
-	DO1(180,0x40000000)
-	DO1(184,0x40000000)
-	DO1(188,0x40000000)
-	DO1(192,0x3f800000)
-	DO1(196,0x3f800000)
-	DO1(200,0x3f800000)
-	DO1(204,0x3f800000)
-	GLOBL map_d0f8f5_NEON_data<>(SB), RODATA|NOPTR, $208
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#define M1(a,b)\
+	DATA map_b11445_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h)\
+	M1(a,b)\
+	M1(a+4,c)\
+	M1(a+8,c)\
+	M1(a+12,d)\
+	M1(a+16,d)\
+	M1(a+20,e)\
+	M1(a+24,e)\
+	M1(a+28,f)\
+	M1(a+32,f)\
+	M1(a+36,g)\
+	M1(a+40,g)\
+	M1(a+44,h)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M1(a,b)\
+	M2(a+4,b,c,d,e,f,g,h)\
+	M2(a+52,h,i,j,k,l,m,n)\
+	M1(a+100,n)
+	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
+	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
+	GLOBL map_b11445_NEON_data<>(SB), RODATA|NOPTR, $208
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_6497e6_NEON(SB), $0-8
-	MOVD $reduce_6497e6_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MOVD 152(R0), R8
-	MOVD 160(R0), R9
-	MOVD 0(R0), R10
-	MOVD $4, R3
-	MUL R3, R10
-	ADD R10, R4
-	MOVD 0(R0), R10
-	MOVD $4, R3
-	MUL R3, R10
-	ADD R10, R5
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 64(R0), R7
-	SUBS $32, R7
-	BLT done1
-loop1:
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R4), F9
-	fsub(9,8,9)
-	FMOVQ 0(R5), F10
-	VLD1R (R6), [V11.S4]
-	fadd(10,10,11)
-	FMOVQ 16(R1), F12
-	fmul(13,10,12)
-	FMOVQ 32(R1), F14
-	and(15,13,14)
-	fmul(15,15,12)
-	FMOVQ 48(R1), F16
-	fmax(15,16,15)
-	FMOVQ 64(R1), F17
-	fmin(15,17,15)
-	FMOVQ 80(R1), F18
-	FMOVQ 96(R1), F19
-	fmla(19,15,18)
-	FMOVQ 96(R1), F20
-	fsub(21,19,20)
-	FMOVQ 112(R1), F22
-	fmls(15,21,22)
-	FMOVQ 128(R1), F23
-	fmls(15,21,23)
-	shl(19,19,23)
-	FMOVQ 144(R1), F21
-	FMOVQ 160(R1), F24
-	fmla(24,21,15)
-	FMOVQ 176(R1), F25
-	fmla(25,24,15)
-	FMOVQ 192(R1), F24
-	fmla(24,25,15)
-	FMOVQ 208(R1), F25
-	fmla(25,24,15)
-	FMOVQ 208(R1), F24
-	fmla(24,25,15)
-	fmul(15,19,24)
-	FMOVQ 208(R1), F25
-	fmla(25,19,24)
-	fdiv(15,15,25)
-	fmul(19,15,15)
-	FMOVQ 224(R1), F24
-	FMOVQ 240(R1), F25
-	fmla(25,24,19)
-	FMOVQ 256(R1), F26
-	fmla(26,25,19)
-	FMOVQ 272(R1), F25
-	fmla(25,26,19)
-	FMOVQ 208(R1), F26
-	fmla(26,25,19)
-	VMOVI $0, V19.B16
-#define DO1(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+TEXT ·reduce_7a4cee_NEON(SB), $0-8
+	MOVD $reduce_7a4cee_NEON_data<>(SB), R1
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,15)
+#define M3(a,b,c,d,e,f,g)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)\
+	FMOVQ a+16(R1),f\
+	fmla(g,c,e)\
+	FMOVQ a+32(R1),b\
+	fmla(c,g,e)\
+	FMOVQ 208(R1),f\
+	fmla(g,c,e)
+#define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
 	fmax(13,19,13)\
 	fmla(13,15,a)\
 	fmla(13,9,10)\
 	fadd(b,13,b)\
-	FMOVQ c(R4), F9\
+	FMOVQ c(R4),F9\
 	fsub(d,8,9)\
-	FMOVQ c(R5), e\
+	FMOVQ c(R5),e\
 	fadd(d+1,d+1,11)\
 	fmul(f,d+1,12)\
 	and(d+6,f,14)\
 	fmul(d+6,d+6,12)\
 	fmax(g,16,d+6)\
 	fmin(h,17,g)\
-	VMOV V20.B16, i.B16\
+	VMOV V20.B16,i.B16\
 	fmla(j,h,18)\
 	fsub(k,j,20)\
 	fmls(h,k,22)\
 	fmls(h,k,23)\
 	shl(j,j,23)\
-	FMOVQ 160(R1), l\
-	fmla(j+1,21,h)\
-	FMOVQ 176(R1), m\
-	fmla(j+2,j+1,h)\
-	FMOVQ 192(R1), l\
-	fmla(j+1,j+2,h)\
-	FMOVQ 208(R1), m\
-	fmla(j+2,j+1,h)\
-	FMOVQ 208(R1), l\
+	M3(160,l,j+1,21,h,m,j+2)\
+	FMOVQ 208(R1),l\
 	fmla(j+1,j+2,h)\
 	fmul(n,j,j+1)\
-	FMOVQ 208(R1), o\
+	FMOVQ 208(R1),o\
 	fmla(p,j,j+1)\
 	fdiv(n,n,p)\
 	fmul(j,n,n)\
-	FMOVQ 240(R1), l\
-	fmla(j+1,24,j)\
-	FMOVQ 256(R1), o\
-	fmla(p,j+1,j)\
-	FMOVQ 272(R1), l\
-	fmla(j+1,p,j)\
-	FMOVQ 208(R1), o\
-	fmla(p,j+1,j)
-	DO1(26,0,16,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
-	DO1(27,1,32,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
-	DO1(27,2,48,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
-	DO1(27,3,64,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
-	DO1(27,4,80,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
-	DO1(27,5,96,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
-	DO1(27,6,112,8,F9,10,16,17,V11,11,20,F12,F13,13,F14,14)
-	fmax(19,19,10)
-	fmla(19,13,14)
-	fmla(19,8,9)
-	fadd(7,19,7)
-	ADD $128, R4
-	ADD $128, R5
-	SUBS $32, R7
-	BGE loop1
-done1:
-	ADD $32, R7
-	SUBS $4, R7
-	BLT done2
-loop2:
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R4), F9
-	fsub(8,8,9)
-	FMOVQ 0(R5), F9
-	VLD1R (R6), [V10.S4]
-	fadd(9,9,10)
-	FMOVQ 16(R1), F10
-	fmul(11,9,10)
-	FMOVQ 32(R1), F12
-	and(12,11,12)
-	fmul(12,12,10)
-	FMOVQ 48(R1), F10
-	fmax(10,10,12)
-	FMOVQ 64(R1), F12
-	fmin(12,12,10)
-	FMOVQ 80(R1), F10
-	FMOVQ 96(R1), F13
-	fmla(13,12,10)
-	FMOVQ 96(R1), F10
-	fsub(10,13,10)
-	FMOVQ 112(R1), F14
-	fmls(12,10,14)
-	FMOVQ 128(R1), F14
-	fmls(12,10,14)
-	shl(13,13,23)
-	FMOVQ 144(R1), F10
-	FMOVQ 160(R1), F14
-	fmla(14,10,12)
-	FMOVQ 176(R1), F10
-	fmla(10,14,12)
-	FMOVQ 192(R1), F14
-	fmla(14,10,12)
-	FMOVQ 208(R1), F10
-	fmla(10,14,12)
-	FMOVQ 208(R1), F14
-	fmla(14,10,12)
-	fmul(10,13,14)
-	FMOVQ 208(R1), F12
-	fmla(12,13,14)
-	fdiv(10,10,12)
-	fmul(12,10,10)
-	FMOVQ 224(R1), F13
-	FMOVQ 240(R1), F14
-	fmla(14,13,12)
-	FMOVQ 256(R1), F13
-	fmla(13,14,12)
-	FMOVQ 272(R1), F14
-	fmla(14,13,12)
-	FMOVQ 208(R1), F13
-	fmla(13,14,12)
-	VMOVI $0, V12.B16
-	fmax(12,12,11)
-	fmla(12,10,13)
-	fmla(12,8,9)
-	fadd(0,12,0)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R7
-	BGE loop2
-done2:
-	ADD $4, R7
-	SUBS $1, R7
+	M3(240,l,j+1,24,j,o,p)
+#define M5(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,12)
+#define M6(a,b)\
+	MOVD a(R0),R10\
+	MOVD $b,R3\
+	MUL R3,R10\
+	ADD R10,R4\
+	MOVD a(R0),R10\
+	MOVD $b,R3\
+	MUL R3,R10\
+	ADD R10,R5
+#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
+	SUBS $a,R7\
+	BLT b\
+c:\
+	FMOVQ 0(R1),F8\
+	FMOVQ 0(R4),F9\
+	fsub(d,8,9)\
+	FMOVQ 0(R5),e\
+	VLD1R (R6),[f.S4]\
+	fadd(d+1,d+1,d+2)\
+	FMOVQ 16(R1),g\
+	fmul(h,d+1,h-1)\
+	FMOVQ 32(R1),i\
+	and(j,h,h+1)\
+	fmul(j,j,h-1)\
+	FMOVQ 48(R1),k\
+	fmax(l,m,j)\
+	FMOVQ 64(R1),n\
+	fmin(j,l+2,l)\
+	FMOVQ 80(R1),o\
+	FMOVQ 96(R1),p\
+	fmla(m+3,j,q)\
+	FMOVQ 96(R1),r\
+	fsub(s,m+3,t)\
+	FMOVQ 112(R1),u\
+	fmls(j,s,q+4)\
+	FMOVQ 128(R1),v\
+	fmls(j,s,w)\
+	shl(m+3,m+3,23)\
+	FMOVQ 144(R1),x
+#define M8(a,b,c,d,e,f,g,h,i,j,k)\
+	fmul(a,b,c)\
+	FMOVQ 208(R1),d\
+	fmla(e,b,c)\
+	fdiv(a,a,e)\
+	fmul(f,a,a)\
+	FMOVQ 224(R1),g\
+	FMOVQ 240(R1),h\
+	fmla(i,i-1,f)\
+	FMOVQ 256(R1),j\
+	fmla(e+1,i,f)\
+	FMOVQ 272(R1),h\
+	fmla(i,e+1,f)\
+	FMOVQ 208(R1),j\
+	fmla(e+1,i,f)\
+	VMOVI $0,k.B16
+#define M9(a,b,c)\
+	M4(a,b,c,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
+#define M10(a,b,c)\
+	M9(a,b,c)\
+	M9(27,b+1,c+16)\
+	M9(27,b+2,c+32)
+#define M11(a,b,c,d,e,f,g,h)\
+	fmax(a,a,b)\
+	fmla(a,c,d)\
+	fmla(a,8,9)\
+	fadd(a-12,a,a-12)\
+	ADD $e,R4\
+	ADD $e,R5\
+	SUBS $f,R7\
+	BGE g\
+h:\
+	ADD $f,R7
+#define M12()\
+	M5(160,F14,14,10)\
+	M5(176,F10,10,14)\
+	M5(192,F14,14,10)\
+	M5(208,F10,10,14)\
+	M5(208,F14,14,10)\
+	M8(10,13,14,F12,12,12,F13,F14,14,F13,V12)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MOVD 216(R0),R8
+	MOVD 224(R0),R9
+	M6(0,4)
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	MOVD 64(R0),R7
+	M7(32,done1,loop1,9,F10,V11,F12,13,F14,15,F16,15,16,F17,F18,F19,18,F20,21,20,F22,F23,23,F21)
+	M2(160,F24,24,21)
+	M2(176,F25,25,24)
+	M2(192,F24,24,25)
+	M2(208,F25,25,24)
+	M2(208,F24,24,25)
+	M8(15,19,24,F25,25,19,F24,F25,25,F26,V19)
+	M10(26,0,16)
+	M10(27,3,64)
+	M4(27,6,112,8,F9,10,16,17,V11,11,20,F12,F13,13,F14,14)
+	M11(19,10,13,14,128,32,loop1,done1)
+	M7(4,done2,loop2,8,F9,V10,F10,11,F12,12,F10,10,10,F12,F10,F13,10,F10,10,10,F14,F14,14,F10)
+	M12()
+	M11(12,11,10,13,16,4,loop2,done2)
+	SUBS $1,R7
 	BLT done3
 loop3:
-	FMOVQ 0(R1), F8
-	VLD1R (R4), [V9.S4]
+	FMOVQ 0(R1),F8
+	VLD1R (R4),[V9.S4]
 	fsub(8,8,9)
-	VLD1R (R5), [V9.S4]
-	VLD1R (R6), [V10.S4]
+	VLD1R (R5),[V9.S4]
+	VLD1R (R6),[V10.S4]
 	fadd(9,9,10)
-	FMOVQ 16(R1), F10
+	FMOVQ 16(R1),F10
 	fmul(11,9,10)
-	FMOVQ 32(R1), F12
+	FMOVQ 32(R1),F12
 	and(12,11,12)
 	fmul(12,12,10)
-	FMOVQ 48(R1), F10
+	FMOVQ 48(R1),F10
 	fmax(10,10,12)
-	FMOVQ 64(R1), F12
+	FMOVQ 64(R1),F12
 	fmin(12,12,10)
-	FMOVQ 80(R1), F10
-	FMOVQ 96(R1), F13
+	FMOVQ 80(R1),F10
+	FMOVQ 96(R1),F13
 	fmla(13,12,10)
-	FMOVQ 96(R1), F10
+	FMOVQ 96(R1),F10
 	fsub(10,13,10)
-	FMOVQ 112(R1), F14
+	FMOVQ 112(R1),F14
 	fmls(12,10,14)
-	FMOVQ 128(R1), F14
+	FMOVQ 128(R1),F14
 	fmls(12,10,14)
 	shl(13,13,23)
-	FMOVQ 144(R1), F10
-	FMOVQ 160(R1), F14
-	fmla(14,10,12)
-	FMOVQ 176(R1), F10
-	fmla(10,14,12)
-	FMOVQ 192(R1), F14
-	fmla(14,10,12)
-	FMOVQ 208(R1), F10
-	fmla(10,14,12)
-	FMOVQ 208(R1), F14
-	fmla(14,10,12)
-	fmul(10,13,14)
-	FMOVQ 208(R1), F12
-	fmla(12,13,14)
-	fdiv(10,10,12)
-	fmul(12,10,10)
-	FMOVQ 224(R1), F13
-	FMOVQ 240(R1), F14
-	fmla(14,13,12)
-	FMOVQ 256(R1), F13
-	fmla(13,14,12)
-	FMOVQ 272(R1), F14
-	fmla(14,13,12)
-	FMOVQ 208(R1), F13
-	fmla(13,14,12)
-	VMOVI $0, V12.B16
+	FMOVQ 144(R1),F10
+	M12()
 	fmax(11,12,11)
 	fmla(11,10,13)
 	fmla(11,8,9)
-	FMOVQ 288(R1), F8
-	FMOVQ 304(R1), F9
+	FMOVQ 288(R1),F8
+	FMOVQ 304(R1),F9
 	cmgt(10,9,8)
-	VBSL V12.B16, V11.B16, V10.B16
+	VBSL V12.B16,V11.B16,V10.B16
 	fadd(0,10,0)
-	ADD $4, R4
-	ADD $4, R5
-	SUBS $1, R7
+	ADD $4,R4
+	ADD $4,R5
+	SUBS $1,R7
 	BGE loop3
 done3:
-	ADD $1, R7
-	MOVD 64(R0), R10
-	MOVD $-4, R3
-	MUL R3, R10
-	ADD R10, R4
-	MOVD 64(R0), R10
-	MOVD $-4, R3
-	MUL R3, R10
-	ADD R10, R5
+	ADD $1,R7
+	M6(64,-4)
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(4,4,5)
@@ -1880,255 +1290,236 @@ done3:
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	VLD1R (R8), [V1.S4]
+	VLD1R (R8),[V1.S4]
 	fdiv(0,0,1)
-	FMOVS F0, 0(R9)
+	FMOVS F0,0(R9)
 	RET
-#undef DO1
-#define DO1(a,b)\
-	DATA reduce_6497e6_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3f800000)
-	DO1(4,0x3f800000)
-	DO1(8,0x3f800000)
-	DO1(12,0x3f800000)
-	DO1(16,0xbf800000)
-	DO1(20,0xbf800000)
-	DO1(24,0xbf800000)
-	DO1(28,0xbf800000)
-	DO1(32,0x7fffffff)
-	DO1(36,0x7fffffff)
-	DO1(40,0x7fffffff)
-	DO1(44,0x7fffffff)
-	DO1(48,0xc2ae999a)
-	DO1(52,0xc2ae999a)
-	DO1(56,0xc2ae999a)
-	DO1(60,0xc2ae999a)
-	DO1(64,0x42b20000)
-	DO1(68,0x42b20000)
-	DO1(72,0x42b20000)
-	DO1(76,0x42b20000)
-	DO1(80,0x3fb8aa3b)
-	DO1(84,0x3fb8aa3b)
-	DO1(88,0x3fb8aa3b)
-	DO1(92,0x3fb8aa3b)
-	DO1(96,0x4b40007e)
-	DO1(100,0x4b40007e)
-	DO1(104,0x4b40007e)
-	DO1(108,0x4b40007e)
-	DO1(112,0x3f318000)
-	DO1(116,0x3f318000)
-	DO1(120,0x3f318000)
-	DO1(124,0x3f318000)
-	DO1(128,0xb95e8083)
-	DO1(132,0xb95e8083)
-	DO1(136,0xb95e8083)
-	DO1(140,0xb95e8083)
-	DO1(144,0x3c883140)
-	DO1(148,0x3c883140)
-	DO1(152,0x3c883140)
-	DO1(156,0x3c883140)
-	DO1(160,0x3dab94f7)
-	DO1(164,0x3dab94f7)
-	DO1(168,0x3dab94f7)
-	DO1(172,0x3dab94f7)
-	DO1(176,0x3eaaabd7)
-	DO1(180,0x3eaaabd7)
-	DO1(184,0x3eaaabd7)
-	DO1(188,0x3eaaabd7)
-	DO1(192,0x3f7ffefe)
-	DO1(196,0x3f7ffefe)
-	DO1(200,0x3f7ffefe)
-	DO1(204,0x3f7ffefe)
-	DO1(208,0x40000000)
-	DO1(212,0x40000000)
-	DO1(216,0x40000000)
-	DO1(220,0x40000000)
-	DO1(224,0x3e8f7c35)
-	DO1(228,0x3e8f7c35)
-	DO1(232,0x3e8f7c35)
-	DO1(236,0x3e8f7c35)
-	DO1(240,0x3e8f5b09)
-	DO1(244,0x3e8f5b09)
-	DO1(248,0x3e8f5b09)
-	DO1(252,0x3e8f5b09)
-	DO1(256,0x3ecce93e)
-	DO1(260,0x3ecce93e)
-	DO1(264,0x3ecce93e)
-	DO1(268,0x3ecce93e)
-	DO1(272,0x3f2aaa80)
-	DO1(276,0x3f2aaa80)
-	DO1(280,0x3f2aaa80)
-	DO1(284,0x3f2aaa80)
-	DO1(288,0x0)
-	DO1(292,0x1)
-	DO1(296,0x2)
-	DO1(300,0x3)
-	DO1(304,0x1)
-	DO1(308,0x1)
-	DO1(312,0x1)
-	DO1(316,0x1)
-	GLOBL reduce_6497e6_NEON_data<>(SB), RODATA|NOPTR, $320
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#undef M12
+#define M1(a,b)\
+	DATA reduce_7a4cee_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h,i)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)\
+	M1(a+32,d)\
+	M1(a+36,d)\
+	M1(a+40,d)\
+	M1(a+44,d)\
+	M1(a+48,e)\
+	M1(a+52,f)\
+	M1(a+56,g)\
+	M1(a+60,h)\
+	M1(a+64,i)\
+	M1(a+68,i)\
+	M1(a+72,i)\
+	M1(a+76,i)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M2(a,b,c,d,e,e,e,e,f)\
+	M2(a+80,g,h,i,j,k,l,m,n)
+	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
+	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
+	GLOBL reduce_7a4cee_NEON_data<>(SB), RODATA|NOPTR, $320
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·map_93d336_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R7
-	MOVD $16, R3
-	MUL R3, R7
-	ADD R7, R4
-	MOVD 0(R0), R7
-	MOVD $8, R3
-	MUL R3, R7
-	ADD R7, R5
-	MOVD 64(R0), R6
-	SUBS $4, R6
+TEXT ·map_89a004_NEON(SB), $0-8
+#define M1(a,b,c)\
+	VLD1R (a),[V0.S4]\
+	FMOVS F0,b(R5)\
+	ADD $c,R4,R3
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R7
+	MOVD $16,R3
+	MUL R3,R7
+	ADD R7,R4
+	MOVD 0(R0),R7
+	MOVD $8,R3
+	MUL R3,R7
+	ADD R7,R5
+	MOVD 64(R0),R6
+	SUBS $4,R6
 	BLT done1
 loop1:
-	VLD1R (R4), [V0.S4]
-#define DO1(a,b)\
-	FMOVS F0, a(R5)\
-	ADD $b, R4, R3\
-	VLD1R (R3), [V0.S4]
-	DO1(0,16)
-	DO1(8,32)
-	DO1(16,48)
-	FMOVS F0, 24(R5)
-	ADD $64, R4
-	ADD $32, R5
-	SUBS $4, R6
+	M1(R4,0,16)
+	M1(R3,8,32)
+	M1(R3,16,48)
+	VLD1R (R3),[V0.S4]
+	FMOVS F0,24(R5)
+	ADD $64,R4
+	ADD $32,R5
+	SUBS $4,R6
 	BGE loop1
 done1:
-	ADD $4, R6
-	SUBS $1, R6
+	ADD $4,R6
+	SUBS $1,R6
 	BLT done2
 loop2:
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	ADD $16, R4
-	ADD $8, R5
-	SUBS $1, R6
+	VLD1R (R4),[V0.S4]
+	FMOVS F0,0(R5)
+	ADD $16,R4
+	ADD $8,R5
+	SUBS $1,R6
 	BGE loop2
 done2:
-	ADD $1, R6
-	MSR R2, FPCR
+	ADD $1,R6
+	MSR R2,FPCR
 	RET
-#undef DO1
+#undef M1
 
-TEXT ·product_799bfa_NEON(SB), $0-8
-	MOVD $product_799bfa_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R7
-	MOVD 152(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R9
-	MOVD $8, R3
-	MUL R3, R9
-	ADD R9, R4
-	MOVD 0(R0), R9
-	MOVD $16, R3
-	MUL R3, R9
-	ADD R9, R5
-	MOVD 64(R0), R8
-	SUBS $4, R8
+TEXT ·product_5f16d5_NEON(SB), $0-8
+	MOVD $product_5f16d5_NEON_data<>(SB), R1
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d)\
+	FMOVS a(R4),b\
+	fmla_lane(c,8,d,0)
+#define M3(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	fmla(c,d,e)
+#define M4(a,b,c)\
+	FMOVD a,b(R5)\
+	ADD $b+8,R5,R3\
+	VST1 c.S[2],(R3)
+#define M5(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,2)
+#define M6(a,b,c,d,e,f)\
+	FMOVD a(R6),b\
+	ADD $a+8,R6,R3\
+	VLD1 (R3),c.S[2]\
+	FMOVS d(R4),e\
+	FMOVS d+8(R4),f
+#define M7(a,b,c,d)\
+	FMOVD a(b),c\
+	ADD $a+8,b,R3\
+	VLD1 (R3),d.S[2]
+#define M8(a,b,c,d,e,f)\
+	fmla_lane(a,b,b+1,0)\
+	fmla_lane(a+2,b,c,0)\
+	fmla_lane(d,e,f,0)\
+	fmla_lane(d+2,e,f+1,0)\
+	fadd(0,0,1)\
+	fadd(2,2,3)
+#define M9(a)\
+	fadd(a,a,1)\
+	fadd(a+2,a+2,1)\
+	fmul(1,0,0)\
+	fmul(3,2,2)
+#define M10(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
+	M3(64,a,b,c,c-5)\
+	M3(32,d,b+1,c-3,c-2)\
+	M3(64,e,c-3,c,c-2)\
+	M3(80,f,c,c-1,1)\
+	M3(96,g,c-1,c+1,1)\
+	M3(80,h,c+1,c+2,i)\
+	M3(96,j,c+2,k,i)\
+	M3(l,m,k,b-1,c-5)\
+	M3(l+16,n,b-1,k+2,c-5)\
+	M3(l,o,k+2,p,c-2)\
+	M3(l+16,q,p,i+4,c-2)\
+	M3(l+32,r,i+4,s,1)\
+	M3(t,u,s,v,1)\
+	M3(l+32,w,b-6,x,i)\
+	M3(t,y,x,z,i)
+#define M11(a,b,c)\
+	fmax(a,1,a)\
+	fmax(1,1,a+2)\
+	FMOVQ 144(R1),b\
+	fmin(0,c,0)\
+	fmin(2,c,c-1)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R7
+	MOVD 216(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R9
+	MOVD $8,R3
+	MUL R3,R9
+	ADD R9,R4
+	MOVD 0(R0),R9
+	MOVD $16,R3
+	MUL R3,R9
+	ADD R9,R5
+	MOVD 64(R0),R8
+	SUBS $4,R8
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	FMOVD 0(R6), F8
-	ADD $8, R6, R3
-	VLD1 (R3), V8.S[2]
-	FMOVS 0(R4), F9
-	FMOVS 8(R4), F10
-	FMOVS 16(R4), F11
-	FMOVS 24(R4), F12
-	FMOVD 12(R6), F13
-	ADD $20, R6, R3
-	VLD1 (R3), V13.S[2]
-	FMOVS 4(R4), F14
-	fmla_lane(0,8,9,0)
-	FMOVS 12(R4), F9
-	fmla_lane(2,8,10,0)
-	FMOVS 20(R4), F10
-	fmla_lane(4,8,11,0)
-	FMOVS 28(R4), F11
-	fmla_lane(6,8,12,0)
-	fmla_lane(1,13,14,0)
-	fmla_lane(3,13,9,0)
-	fmla_lane(5,13,10,0)
-	fmla_lane(7,13,11,0)
-	fadd(0,0,1)
-	fadd(2,2,3)
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	M6(0,F8,V8,0,F9,F10)
+	FMOVS 16(R4),F11
+	FMOVS 24(R4),F12
+	M7(12,R6,F13,V13)
+	M2(4,F14,0,9)
+	M2(12,F9,2,10)
+	M2(20,F10,4,11)
+	M2(28,F11,6,12)
+	M8(1,13,9,5,13,10)
 	fadd(4,4,5)
 	fadd(6,6,7)
-	FMOVD 0(R7), F1
-	ADD $8, R7, R3
-	VLD1 (R3), V1.S[2]
+	M7(0,R7,F1,V1)
 	fadd(0,0,1)
 	fadd(2,2,1)
-	fadd(4,4,1)
-	fadd(6,6,1)
-	fmul(1,0,0)
-	fmul(3,2,2)
+	M9(4)
 	fmul(5,4,4)
 	fmul(7,6,6)
-	FMOVQ 0(R1), F8
+	FMOVQ 0(R1),F8
 	fmin(1,8,1)
 	fmin(3,8,3)
 	fmin(5,8,5)
 	fmin(8,8,7)
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F9
+	FMOVQ 16(R1),F7
+	FMOVQ 32(R1),F9
 	fmla(9,7,1)
-	FMOVQ 48(R1), F10
-#define DO1(a,b,c,d,e)\
-	FMOVQ a(R1), b\
-	fmla(c,d,e)
-	DO1(64,F11,11,10,1)
-	DO1(32,F12,12,7,3)
-	DO1(64,F13,13,10,3)
-	DO1(32,F14,14,7,5)
-	DO1(64,F15,15,10,5)
-	DO1(32,F16,16,7,8)
-	DO1(64,F7,7,10,8)
-	DO1(80,F10,10,9,1)
-	DO1(96,F9,9,11,1)
-	DO1(80,F11,11,12,3)
-	DO1(96,F12,12,13,3)
-	DO1(80,F13,13,14,5)
-	DO1(96,F14,14,15,5)
-	DO1(80,F15,15,16,8)
-	DO1(96,F16,16,7,8)
-	DO1(112,F7,7,10,1)
-	DO1(128,F10,10,9,1)
-	DO1(112,F9,9,11,3)
-	DO1(128,F11,11,12,3)
-	DO1(112,F12,12,13,5)
-	DO1(128,F13,13,14,5)
-	DO1(112,F14,14,15,8)
-	DO1(128,F15,15,16,8)
-	DO1(144,F16,16,7,1)
-	DO1(144,F7,7,10,1)
-	DO1(144,F1,1,9,3)
-	DO1(144,F9,9,11,3)
-	DO1(144,F3,3,12,5)
-	DO1(144,F10,10,13,5)
-	DO1(144,F5,5,14,8)
-	DO1(144,F11,11,15,8)
+	FMOVQ 48(R1),F10
+	M3(64,F11,11,10,1)
+	M3(32,F12,12,7,3)
+	M3(64,F13,13,10,3)
+	M3(32,F14,14,7,5)
+	M10(F15,15,10,F16,F7,F10,F9,F11,3,F12,13,80,F13,F14,F15,16,F16,F7,10,128,F10,9,F9,11,F11,12)
+	M3(112,F12,12,13,5)
+	M3(128,F13,13,14,5)
+	M3(112,F14,14,15,8)
+	M3(128,F15,15,16,8)
+	M3(144,F16,16,7,1)
+	M3(144,F7,7,10,1)
+	M3(144,F1,1,9,3)
+	M3(144,F9,9,11,3)
+	M3(144,F3,3,12,5)
+	M3(144,F10,10,13,5)
+	M3(144,F5,5,14,8)
+	M3(144,F11,11,15,8)
 	fmul(0,0,16)
 	fmul(2,2,1)
 	fmul(4,4,3)
@@ -2137,291 +1528,214 @@ loop1:
 	fdiv(2,2,9)
 	fdiv(4,4,10)
 	fdiv(6,6,11)
-	FMOVQ 160(R1), F1
+	FMOVQ 160(R1),F1
 	fmax(0,1,0)
 	fmax(2,1,2)
-	fmax(4,1,4)
-	fmax(1,1,6)
-	FMOVQ 144(R1), F3
-	fmin(0,3,0)
-	fmin(2,3,2)
+	M11(4,F3,3)
 	fmin(4,3,4)
 	fmin(3,3,1)
-#define DO2(a,b,c)\
-	FMOVD a, b(R5)\
-	ADD $b+8, R5, R3\
-	VST1 c.S[2], (R3)
-	DO2(F0,0,V0)
-	DO2(F2,16,V2)
-	DO2(F4,32,V4)
-	DO2(F3,48,V3)
-	ADD $32, R4
-	ADD $64, R5
-	SUBS $4, R8
+	M4(F0,0,V0)
+	M4(F2,16,V2)
+	M4(F4,32,V4)
+	M4(F3,48,V3)
+	ADD $32,R4
+	ADD $64,R5
+	SUBS $4,R8
 	BGE loop1
 done1:
-	ADD $4, R8
-	SUBS $2, R8
+	ADD $4,R8
+	SUBS $2,R8
 	BLT done2
 loop2:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	FMOVD 0(R6), F4
-	ADD $8, R6, R3
-	VLD1 (R3), V4.S[2]
-	FMOVS 0(R4), F5
-	FMOVS 8(R4), F6
-	FMOVD 12(R6), F7
-	ADD $20, R6, R3
-	VLD1 (R3), V7.S[2]
-	FMOVS 4(R4), F8
-	FMOVS 12(R4), F9
-	fmla_lane(0,4,5,0)
-	fmla_lane(2,4,6,0)
-	fmla_lane(1,7,8,0)
-	fmla_lane(3,7,9,0)
-	fadd(0,0,1)
-	fadd(2,2,3)
-	FMOVD 0(R7), F1
-	ADD $8, R7, R3
-	VLD1 (R3), V1.S[2]
-	fadd(0,0,1)
-	fadd(2,2,1)
-	fmul(1,0,0)
-	fmul(3,2,2)
-	FMOVQ 0(R1), F4
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	M6(0,F4,V4,0,F5,F6)
+	M6(12,F7,V7,4,F8,F9)
+	M8(0,4,6,1,7,8)
+	M7(0,R7,F1,V1)
+	M9(0)
+	FMOVQ 0(R1),F4
 	fmin(1,4,1)
 	fmin(4,4,3)
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F5
+	FMOVQ 16(R1),F3
+	FMOVQ 32(R1),F5
 	fmla(5,3,1)
-	FMOVQ 48(R1), F6
-	DO1(64,F7,7,6,1)
-	DO1(32,F8,8,3,4)
-	DO1(64,F3,3,6,4)
-	DO1(80,F6,6,5,1)
-	DO1(96,F5,5,7,1)
-	DO1(80,F7,7,8,4)
-	DO1(96,F8,8,3,4)
-	DO1(112,F3,3,6,1)
-	DO1(128,F6,6,5,1)
-	DO1(112,F5,5,7,4)
-	DO1(128,F7,7,8,4)
-	DO1(144,F8,8,3,1)
-	DO1(144,F3,3,6,1)
-	DO1(144,F1,1,5,4)
-	DO1(144,F5,5,7,4)
+	FMOVQ 48(R1),F6
+	M10(F7,7,6,F8,F3,F6,F5,F7,4,F8,3,112,F3,F6,F5,7,F7,F8,3,144,F3,6,F1,5,F5,7)
 	fmul(0,0,8)
 	fmul(2,2,1)
 	fdiv(0,0,3)
 	fdiv(2,2,5)
-	FMOVQ 160(R1), F1
-	fmax(0,1,0)
-	fmax(1,1,2)
-	FMOVQ 144(R1), F2
-	fmin(0,2,0)
-	fmin(2,2,1)
-	FMOVD F0, 0(R5)
-	ADD $8, R5, R3
-	VST1 V0.S[2], (R3)
-	FMOVD F2, 16(R5)
-	ADD $24, R5, R3
-	VST1 V2.S[2], (R3)
-	ADD $16, R4
-	ADD $32, R5
-	SUBS $2, R8
+	FMOVQ 160(R1),F1
+	M11(0,F2,2)
+	M4(F0,0,V0)
+	M4(F2,16,V2)
+	ADD $16,R4
+	ADD $32,R5
+	SUBS $2,R8
 	BGE loop2
 done2:
-	ADD $2, R8
-	SUBS $1, R8
+	ADD $2,R8
+	SUBS $1,R8
 	BLT done3
 loop3:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	FMOVD 0(R6), F2
-	ADD $8, R6, R3
-	VLD1 (R3), V2.S[2]
-	FMOVD 0(R4), F3
-	FMOVD 12(R6), F4
-	ADD $20, R6, R3
-	VLD1 (R3), V4.S[2]
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	M7(0,R6,F2,V2)
+	FMOVD 0(R4),F3
+	M7(12,R6,F4,V4)
 	fmla_lane(0,2,3,0)
 	fmla_lane(1,4,3,1)
 	fadd(0,0,1)
-	FMOVD 0(R7), F1
-	ADD $8, R7, R3
-	VLD1 (R3), V1.S[2]
+	M7(0,R7,F1,V1)
 	fadd(0,0,1)
 	fmul(1,0,0)
-	FMOVQ 0(R1), F2
+	FMOVQ 0(R1),F2
 	fmin(2,2,1)
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F3
+	FMOVQ 16(R1),F1
+	FMOVQ 32(R1),F3
 	fmla(3,1,2)
-	FMOVQ 48(R1), F1
-#define DO3(a,b,c,d)\
-	FMOVQ a(R1), b\
-	fmla(c,d,2)
-	DO3(64,F4,4,1)
-	DO3(80,F1,1,3)
-	DO3(96,F3,3,4)
-	DO3(112,F4,4,1)
-	DO3(128,F1,1,3)
-	DO3(144,F3,3,4)
-	DO3(144,F4,4,1)
+	FMOVQ 48(R1),F1
+	M5(64,F4,4,1)
+	M5(80,F1,1,3)
+	M5(96,F3,3,4)
+	M5(112,F4,4,1)
+	M5(128,F1,1,3)
+	M5(144,F3,3,4)
+	M5(144,F4,4,1)
 	fmul(0,0,3)
 	fdiv(0,0,4)
-	FMOVQ 160(R1), F1
+	FMOVQ 160(R1),F1
 	fmax(1,1,0)
-	FMOVQ 144(R1), F0
+	FMOVQ 144(R1),F0
 	fmin(0,0,1)
-	FMOVD F0, 0(R5)
-	ADD $8, R5, R3
-	VST1 V0.S[2], (R3)
-	ADD $8, R4
-	ADD $16, R5
-	SUBS $1, R8
+	M4(F0,0,V0)
+	ADD $8,R4
+	ADD $16,R5
+	SUBS $1,R8
 	BGE loop3
 done3:
-	ADD $1, R8
-	MSR R2, FPCR
+	ADD $1,R8
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-#undef DO3
-#define DO1(a,b)\
-	DATA product_799bfa_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x42a20000)
-	DO1(4,0x42a20000)
-	DO1(8,0x42a20000)
-	DO1(12,0x42a20000)
-	DO1(16,0x32656e73)
-	DO1(20,0x32656e73)
-	DO1(24,0x32656e73)
-	DO1(28,0x32656e73)
-	DO1(32,0x37ace1ae)
-	DO1(36,0x37ace1ae)
-	DO1(40,0x37ace1ae)
-	DO1(44,0x37ace1ae)
-	DO1(48,0x3550c01f)
-	DO1(52,0x3550c01f)
-	DO1(56,0x3550c01f)
-	DO1(60,0x3550c01f)
-	DO1(64,0x39ac430d)
-	DO1(68,0x39ac430d)
-	DO1(72,0x39ac430d)
-	DO1(76,0x39ac430d)
-	DO1(80,0x3b65163e)
-	DO1(84,0x3b65163e)
-	DO1(88,0x3b65163e)
-	DO1(92,0x3b65163e)
-	DO1(96,0x3cd3fbf8)
-	DO1(100,0x3cd3fbf8)
-	DO1(104,0x3cd3fbf8)
-	DO1(108,0x3cd3fbf8)
-	DO1(112,0x3e09058f)
-	DO1(116,0x3e09058f)
-	DO1(120,0x3e09058f)
-	DO1(124,0x3e09058f)
-	DO1(128,0x3eef2d6c)
-	DO1(132,0x3eef2d6c)
-	DO1(136,0x3eef2d6c)
-	DO1(140,0x3eef2d6c)
-	DO1(144,0x3f800000)
-	DO1(148,0x3f800000)
-	DO1(152,0x3f800000)
-	DO1(156,0x3f800000)
-	DO1(160,0xbf800000)
-	DO1(164,0xbf800000)
-	DO1(168,0xbf800000)
-	DO1(172,0xbf800000)
-	GLOBL product_799bfa_NEON_data<>(SB), RODATA|NOPTR, $176
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#undef M9
+#undef M10
+#undef M11
+#define M1(a,b)\
+	DATA product_5f16d5_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,c)\
+	M1(a+12,c)\
+	M1(a+16,d)\
+	M1(a+20,d)\
+	M1(a+24,e)\
+	M1(a+28,e)\
+	M1(a+32,f)\
+	M1(a+36,f)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M2(a+8,c,d,e,f,g)\
+	M2(a+48,h,i,j,k,l)
+	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
+	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
+	GLOBL product_5f16d5_NEON_data<>(SB), RODATA|NOPTR, $176
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·product_13af59_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $16, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R5
-	MOVD 64(R0), R7
-	SUBS $4, R7
-	BLT done1
-loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	FMOVQ 0(R4), F4
-	FMOVQ 0(R6), F5
-	FLDPQ 16(R4), (F6, F7)
-	FMOVQ 48(R4), F8
-	fmla(0,4,5)
-	fmla(1,6,5)
-	fmla(2,7,5)
-	fmla(3,8,5)
-#define DO1(a,b,c,d,e)\
+TEXT ·product_78d44c_NEON(SB), $0-8
+#define M1(a,b,c,d,e)\
 	zip1(a,b,b)\
 	zip2(b,b,b)\
 	fadd(a,a,b)\
 	zip1_2d(c,a,a)\
 	zip2_2d(a,a,a)\
 	fadd(c,c,a)\
-	FMOVS d, e(R5)
-	DO1(4,0,0,F0,0)
-	DO1(0,1,1,F1,4)
-	DO1(0,2,1,F1,8)
-	DO1(0,3,1,F1,12)
-	ADD $64, R4
-	ADD $16, R5
-	SUBS $4, R7
-	BGE loop1
-done1:
-	ADD $4, R7
-	SUBS $2, R7
-	BLT done2
-loop2:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	FMOVQ 0(R4), F2
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R4), F4
-	fmla(0,2,3)
-	fmla(1,4,3)
-#define DO2(a,b,c,d)\
+	FMOVS d,e(R5)
+#define M2(a,b,c,d)\
 	zip1(a,b,b)\
 	zip2(b,b,b)\
 	fadd(a,a,b)\
 	zip1_2d(b,a,a)\
 	zip2_2d(a,a,a)\
 	fadd(b,b,a)\
-	FMOVS c, d(R5)
-	DO2(2,0,F0,0)
-	DO2(0,1,F1,4)
-	ADD $32, R4
-	ADD $8, R5
-	SUBS $2, R7
+	FMOVS c,d(R5)
+#define M3(a,b,c)\
+	VMOVI $0,a.B16\
+	FMOVQ 0(R4),b\
+	FMOVQ 0(R6),c
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R8
+	MOVD $16,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R5
+	MOVD 64(R0),R7
+	SUBS $4,R7
+	BLT done1
+loop1:
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	M3(V3,F4,F5)
+	FLDPQ 16(R4),(F6, F7)
+	FMOVQ 48(R4),F8
+	fmla(0,4,5)
+	fmla(1,6,5)
+	fmla(2,7,5)
+	fmla(3,8,5)
+	M1(4,0,0,F0,0)
+	M1(0,1,1,F1,4)
+	M1(0,2,1,F1,8)
+	M1(0,3,1,F1,12)
+	ADD $64,R4
+	ADD $16,R5
+	SUBS $4,R7
+	BGE loop1
+done1:
+	ADD $4,R7
+	SUBS $2,R7
+	BLT done2
+loop2:
+	VMOVI $0,V0.B16
+	M3(V1,F2,F3)
+	FMOVQ 16(R4),F4
+	fmla(0,2,3)
+	fmla(1,4,3)
+	M2(2,0,F0,0)
+	M2(0,1,F1,4)
+	ADD $32,R4
+	ADD $8,R5
+	SUBS $2,R7
 	BGE loop2
 done2:
-	ADD $2, R7
-	SUBS $1, R7
+	ADD $2,R7
+	SUBS $1,R7
 	BLT done3
 loop3:
-	VMOVI $0, V0.B16
-	FMOVQ 0(R4), F1
-	FMOVQ 0(R6), F2
+	M3(V0,F1,F2)
 	fmla(0,1,2)
 	zip1(1,0,0)
 	zip2(0,0,0)
@@ -2429,1457 +1743,1277 @@ loop3:
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	FMOVS F0, 0(R5)
-	ADD $16, R4
-	ADD $4, R5
-	SUBS $1, R7
+	FMOVS F0,0(R5)
+	ADD $16,R4
+	ADD $4,R5
+	SUBS $1,R7
 	BGE loop3
 done3:
-	ADD $1, R7
-	MSR R2, FPCR
+	ADD $1,R7
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_9fd016_NEON(SB), $0-8
-	MOVD $reduce_9fd016_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MOVD 152(R0), R8
-	MOVD 160(R0), R9
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R10
-	MOVD $4, R3
-	MUL R3, R10
-	ADD R10, R4
-	MOVD 0(R0), R10
-	MOVD $4, R3
-	MUL R3, R10
-	ADD R10, R5
-	VMOVI $0, V0.B16
-	MOVD 64(R0), R7
-	SUBS $4, R7
+TEXT ·reduce_974dfa_NEON(SB), $0-8
+	MOVD $reduce_974dfa_NEON_data<>(SB), R1
+#define M1(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,5)
+#define M2(a,b)\
+	MOVD a(R0),R10\
+	MOVD $b,R3\
+	MUL R3,R10\
+	ADD R10,R4\
+	MOVD a(R0),R10\
+	MOVD $b,R3\
+	MUL R3,R10\
+	ADD R10,R5
+#define M3(a,b,c,d,e)\
+	FMOVQ a(R1),b\
+	FMOVQ c(d),e
+#define M4()\
+	VLD1R (R6),[V3.S4]\
+	fadd(2,2,3)\
+	FMOVQ 16(R1),F3\
+	fmul(4,2,3)\
+	FMOVQ 32(R1),F5\
+	and(5,4,5)\
+	fmul(5,5,3)\
+	FMOVQ 48(R1),F3\
+	fmax(3,3,5)\
+	FMOVQ 64(R1),F5\
+	fmin(5,5,3)\
+	M3(80,F3,96,R1,F6)
+#define M5()\
+	fmla(6,5,3)\
+	FMOVQ 96(R1),F3\
+	fsub(3,6,3)\
+	FMOVQ 112(R1),F7\
+	fmls(5,3,7)\
+	FMOVQ 128(R1),F7\
+	fmls(5,3,7)\
+	shl(6,6,23)\
+	FMOVQ 144(R1),F3\
+	M1(160,F7,7,3)\
+	M1(176,F3,3,7)\
+	M1(192,F7,7,3)\
+	M1(208,F3,3,7)\
+	M1(208,F7,7,3)\
+	fmul(3,6,7)\
+	FMOVQ 208(R1),F5\
+	fmla(5,6,7)\
+	fdiv(3,3,5)\
+	fmul(5,3,3)\
+	M3(224,F6,240,R1,F7)
+#define M6(a)\
+	fmla(7,6,5)\
+	FMOVQ 256(R1),F6\
+	fmla(6,7,5)\
+	FMOVQ 272(R1),F7\
+	fmla(7,6,5)\
+	FMOVQ 208(R1),F6\
+	fmla(6,7,5)\
+	VMOVI $0,V5.B16\
+	fmax(a,5,4)\
+	fmla(a,3,6)\
+	fmla(a,1,2)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MOVD 216(R0),R8
+	MOVD 224(R0),R9
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M2(0,4)
+	VMOVI $0,V0.B16
+	MOVD 64(R0),R7
+	SUBS $4,R7
 	BLT done1
 loop1:
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R4), F2
+	M3(0,F1,0,R4,F2)
 	fsub(1,1,2)
-	FMOVQ 0(R5), F2
-	VLD1R (R6), [V3.S4]
-	fadd(2,2,3)
-	FMOVQ 16(R1), F3
-	fmul(4,2,3)
-	FMOVQ 32(R1), F5
-	and(5,4,5)
-	fmul(5,5,3)
-	FMOVQ 48(R1), F3
-	fmax(3,3,5)
-	FMOVQ 64(R1), F5
-	fmin(5,5,3)
-	FMOVQ 80(R1), F3
-	FMOVQ 96(R1), F6
-	fmla(6,5,3)
-	FMOVQ 96(R1), F3
-	fsub(3,6,3)
-	FMOVQ 112(R1), F7
-	fmls(5,3,7)
-	FMOVQ 128(R1), F7
-	fmls(5,3,7)
-	shl(6,6,23)
-	FMOVQ 144(R1), F3
-	FMOVQ 160(R1), F7
-	fmla(7,3,5)
-	FMOVQ 176(R1), F3
-	fmla(3,7,5)
-	FMOVQ 192(R1), F7
-	fmla(7,3,5)
-	FMOVQ 208(R1), F3
-	fmla(3,7,5)
-	FMOVQ 208(R1), F7
-	fmla(7,3,5)
-	fmul(3,6,7)
-	FMOVQ 208(R1), F5
-	fmla(5,6,7)
-	fdiv(3,3,5)
-	fmul(5,3,3)
-	FMOVQ 224(R1), F6
-	FMOVQ 240(R1), F7
-	fmla(7,6,5)
-	FMOVQ 256(R1), F6
-	fmla(6,7,5)
-	FMOVQ 272(R1), F7
-	fmla(7,6,5)
-	FMOVQ 208(R1), F6
-	fmla(6,7,5)
-	VMOVI $0, V5.B16
-	fmax(5,5,4)
-	fmla(5,3,6)
-	fmla(5,1,2)
+	FMOVQ 0(R5),F2
+	M4()
+	M5()
+	M6(5)
 	fadd(0,5,0)
-	ADD $16, R4
-	ADD $16, R5
-	SUBS $4, R7
+	ADD $16,R4
+	ADD $16,R5
+	SUBS $4,R7
 	BGE loop1
 done1:
-	ADD $4, R7
-	SUBS $1, R7
+	ADD $4,R7
+	SUBS $1,R7
 	BLT done2
 loop2:
-	FMOVQ 0(R1), F1
-	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R1),F1
+	VLD1R (R4),[V2.S4]
 	fsub(1,1,2)
-	VLD1R (R5), [V2.S4]
-	VLD1R (R6), [V3.S4]
-	fadd(2,2,3)
-	FMOVQ 16(R1), F3
-	fmul(4,2,3)
-	FMOVQ 32(R1), F5
-	and(5,4,5)
-	fmul(5,5,3)
-	FMOVQ 48(R1), F3
-	fmax(3,3,5)
-	FMOVQ 64(R1), F5
-	fmin(5,5,3)
-	FMOVQ 80(R1), F3
-	FMOVQ 96(R1), F6
-	fmla(6,5,3)
-	FMOVQ 96(R1), F3
-	fsub(3,6,3)
-	FMOVQ 112(R1), F7
-	fmls(5,3,7)
-	FMOVQ 128(R1), F7
-	fmls(5,3,7)
-	shl(6,6,23)
-	FMOVQ 144(R1), F3
-	FMOVQ 160(R1), F7
-	fmla(7,3,5)
-	FMOVQ 176(R1), F3
-	fmla(3,7,5)
-	FMOVQ 192(R1), F7
-	fmla(7,3,5)
-	FMOVQ 208(R1), F3
-	fmla(3,7,5)
-	FMOVQ 208(R1), F7
-	fmla(7,3,5)
-	fmul(3,6,7)
-	FMOVQ 208(R1), F5
-	fmla(5,6,7)
-	fdiv(3,3,5)
-	fmul(5,3,3)
-	FMOVQ 224(R1), F6
-	FMOVQ 240(R1), F7
-	fmla(7,6,5)
-	FMOVQ 256(R1), F6
-	fmla(6,7,5)
-	FMOVQ 272(R1), F7
-	fmla(7,6,5)
-	FMOVQ 208(R1), F6
-	fmla(6,7,5)
-	VMOVI $0, V5.B16
-	fmax(4,5,4)
-	fmla(4,3,6)
-	fmla(4,1,2)
-	FMOVQ 288(R1), F1
-	FMOVQ 304(R1), F2
+	VLD1R (R5),[V2.S4]
+	M4()
+	M5()
+	M6(4)
+	M3(288,F1,304,R1,F2)
 	cmgt(3,2,1)
-	VBSL V5.B16, V4.B16, V3.B16
+	VBSL V5.B16,V4.B16,V3.B16
 	fadd(0,3,0)
-	ADD $4, R4
-	ADD $4, R5
-	SUBS $1, R7
+	ADD $4,R4
+	ADD $4,R5
+	SUBS $1,R7
 	BGE loop2
 done2:
-	ADD $1, R7
-	MOVD 64(R0), R10
-	MOVD $-4, R3
-	MUL R3, R10
-	ADD R10, R4
-	MOVD 64(R0), R10
-	MOVD $-4, R3
-	MUL R3, R10
-	ADD R10, R5
+	ADD $1,R7
+	M2(64,-4)
 	zip1(1,0,0)
 	zip2(0,0,0)
 	fadd(1,1,0)
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	VLD1R (R8), [V1.S4]
+	VLD1R (R8),[V1.S4]
 	fdiv(0,0,1)
-	FMOVS F0, 0(R9)
-	MSR R2, FPCR
+	FMOVS F0,0(R9)
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA reduce_9fd016_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3f800000)
-	DO1(4,0x3f800000)
-	DO1(8,0x3f800000)
-	DO1(12,0x3f800000)
-	DO1(16,0xbf800000)
-	DO1(20,0xbf800000)
-	DO1(24,0xbf800000)
-	DO1(28,0xbf800000)
-	DO1(32,0x7fffffff)
-	DO1(36,0x7fffffff)
-	DO1(40,0x7fffffff)
-	DO1(44,0x7fffffff)
-	DO1(48,0xc2ae999a)
-	DO1(52,0xc2ae999a)
-	DO1(56,0xc2ae999a)
-	DO1(60,0xc2ae999a)
-	DO1(64,0x42b20000)
-	DO1(68,0x42b20000)
-	DO1(72,0x42b20000)
-	DO1(76,0x42b20000)
-	DO1(80,0x3fb8aa3b)
-	DO1(84,0x3fb8aa3b)
-	DO1(88,0x3fb8aa3b)
-	DO1(92,0x3fb8aa3b)
-	DO1(96,0x4b40007e)
-	DO1(100,0x4b40007e)
-	DO1(104,0x4b40007e)
-	DO1(108,0x4b40007e)
-	DO1(112,0x3f318000)
-	DO1(116,0x3f318000)
-	DO1(120,0x3f318000)
-	DO1(124,0x3f318000)
-	DO1(128,0xb95e8083)
-	DO1(132,0xb95e8083)
-	DO1(136,0xb95e8083)
-	DO1(140,0xb95e8083)
-	DO1(144,0x3c883140)
-	DO1(148,0x3c883140)
-	DO1(152,0x3c883140)
-	DO1(156,0x3c883140)
-	DO1(160,0x3dab94f7)
-	DO1(164,0x3dab94f7)
-	DO1(168,0x3dab94f7)
-	DO1(172,0x3dab94f7)
-	DO1(176,0x3eaaabd7)
-	DO1(180,0x3eaaabd7)
-	DO1(184,0x3eaaabd7)
-	DO1(188,0x3eaaabd7)
-	DO1(192,0x3f7ffefe)
-	DO1(196,0x3f7ffefe)
-	DO1(200,0x3f7ffefe)
-	DO1(204,0x3f7ffefe)
-	DO1(208,0x40000000)
-	DO1(212,0x40000000)
-	DO1(216,0x40000000)
-	DO1(220,0x40000000)
-	DO1(224,0x3e8f7c35)
-	DO1(228,0x3e8f7c35)
-	DO1(232,0x3e8f7c35)
-	DO1(236,0x3e8f7c35)
-	DO1(240,0x3e8f5b09)
-	DO1(244,0x3e8f5b09)
-	DO1(248,0x3e8f5b09)
-	DO1(252,0x3e8f5b09)
-	DO1(256,0x3ecce93e)
-	DO1(260,0x3ecce93e)
-	DO1(264,0x3ecce93e)
-	DO1(268,0x3ecce93e)
-	DO1(272,0x3f2aaa80)
-	DO1(276,0x3f2aaa80)
-	DO1(280,0x3f2aaa80)
-	DO1(284,0x3f2aaa80)
-	DO1(288,0x0)
-	DO1(292,0x1)
-	DO1(296,0x2)
-	DO1(300,0x3)
-	DO1(304,0x1)
-	DO1(308,0x1)
-	DO1(312,0x1)
-	DO1(316,0x1)
-	GLOBL reduce_9fd016_NEON_data<>(SB), RODATA|NOPTR, $320
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#define M1(a,b)\
+	DATA reduce_974dfa_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h,i)\
+	M1(a,b)\
+	M1(a+4,b)\
+	M1(a+8,b)\
+	M1(a+12,b)\
+	M1(a+16,c)\
+	M1(a+20,c)\
+	M1(a+24,c)\
+	M1(a+28,c)\
+	M1(a+32,d)\
+	M1(a+36,d)\
+	M1(a+40,d)\
+	M1(a+44,d)\
+	M1(a+48,e)\
+	M1(a+52,f)\
+	M1(a+56,g)\
+	M1(a+60,h)\
+	M1(a+64,i)\
+	M1(a+68,i)\
+	M1(a+72,i)\
+	M1(a+76,i)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M2(a,b,c,d,e,e,e,e,f)\
+	M2(a+80,g,h,i,j,k,l,m,n)
+	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
+	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
+	GLOBL reduce_974dfa_NEON_data<>(SB), RODATA|NOPTR, $320
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·map_b25554_NEON(SB), $0-8
-	MOVD $map_b25554_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	FMOVQ 0(R1), F0
-	VLD1R (R4), [V1.S4]
+TEXT ·map_2b0baf_NEON(SB), $0-8
+	MOVD $map_2b0baf_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	FMOVQ 0(R1),F0
+	VLD1R (R4),[V1.S4]
 	fdiv(0,0,1)
-	FMOVS F0, 0(R5)
-	MSR R2, FPCR
+	FMOVS F0,0(R5)
+	MSR R2,FPCR
 	RET
-	DATA map_b25554_NEON_data<>+0(SB)/4, $0x3f800000
-	DATA map_b25554_NEON_data<>+4(SB)/4, $0x3f800000
-	DATA map_b25554_NEON_data<>+8(SB)/4, $0x3f800000
-	DATA map_b25554_NEON_data<>+12(SB)/4, $0x3f800000
-	GLOBL map_b25554_NEON_data<>(SB), RODATA|NOPTR, $16
+#define M1(a)\
+	DATA map_2b0baf_NEON_data<>+a(SB)/4, $0x3f800000
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_2b0baf_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_b7f6cb_NEON(SB), $0-8
-	MOVD $map_b7f6cb_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R7
-	MOVD 136(R0), R4
-	MOVD 144(R0), R8
-	MOVD 152(R0), R5
-	MOVD 160(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a)\
-	MOVD 0(R0), R10\
-	MOVD $4, R3\
-	MUL R3, R10\
-	ADD R10, a
-	DO1(R4)
-	DO1(R5)
-	DO1(R6)
-	MOVD 64(R0), R9
-	SUBS $4, R9
+TEXT ·map_2f376c_NEON(SB), $0-8
+	MOVD $map_2f376c_NEON_data<>(SB), R1
+#define M1(a)\
+	MOVD 0(R0),R10\
+	MOVD $4,R3\
+	MUL R3,R10\
+	ADD R10,a
+#define M2(a,b,c,d)\
+	FMOVQ a(R1),b\
+	fmla(c,d,0)
+#define M3()\
+	fsub(2,1,2)\
+	FMOVQ 16(R1),F3\
+	fmul(0,0,3)\
+	FMOVS 0(R7),F4\
+	fmul_lane(2,2,4,0)\
+	fmul(0,0,3)\
+	FMOVQ 32(R1),F5\
+	fmax(5,5,0)\
+	FMOVQ 48(R1),F0\
+	fmin(0,0,5)\
+	FMOVQ 64(R1),F5\
+	FMOVQ 80(R1),F6\
+	fmla(6,0,5)\
+	FMOVQ 80(R1),F5\
+	fsub(5,6,5)\
+	shl(6,6,23)\
+	FMOVQ 96(R1),F7\
+	fmls(0,5,7)\
+	FMOVQ 112(R1),F7\
+	fmls(0,5,7)\
+	FMOVQ 128(R1),F5\
+	M2(144,F7,7,5)\
+	M2(160,F5,5,7)\
+	M2(176,F7,7,5)\
+	M2(192,F5,5,7)\
+	M2(192,F7,7,5)\
+	VMOV V1.B16,V0.B16\
+	fmla(0,6,7)\
+	fdiv(1,1,0)\
+	fmul_lane(1,1,4,0)\
+	fmla(2,1,3)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R7
+	MOVD 200(R0),R4
+	MOVD 208(R0),R8
+	MOVD 216(R0),R5
+	MOVD 224(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(R4)
+	M1(R5)
+	M1(R6)
+	MOVD 64(R0),R9
+	SUBS $4,R9
 	BLT done1
 loop1:
-	FMOVQ 0(R4), F0
-	VLD1R (R8), [V1.S4]
+	FMOVQ 0(R4),F0
+	VLD1R (R8),[V1.S4]
 	fadd(0,0,1)
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R5), F2
-	fsub(2,1,2)
-	FMOVQ 16(R1), F3
-	fmul(0,0,3)
-	FMOVS 0(R7), F4
-	fmul_lane(2,2,4,0)
-	fmul(0,0,3)
-	FMOVQ 32(R1), F5
-	fmax(5,5,0)
-	FMOVQ 48(R1), F0
-	fmin(0,0,5)
-	FMOVQ 64(R1), F5
-	FMOVQ 80(R1), F6
-	fmla(6,0,5)
-	FMOVQ 80(R1), F5
-	fsub(5,6,5)
-	shl(6,6,23)
-	FMOVQ 96(R1), F7
-	fmls(0,5,7)
-	FMOVQ 112(R1), F7
-	fmls(0,5,7)
-	FMOVQ 128(R1), F5
-	FMOVQ 144(R1), F7
-	fmla(7,5,0)
-	FMOVQ 160(R1), F5
-	fmla(5,7,0)
-	FMOVQ 176(R1), F7
-	fmla(7,5,0)
-	FMOVQ 192(R1), F5
-	fmla(5,7,0)
-	FMOVQ 192(R1), F7
-	fmla(7,5,0)
-	VMOV V1.B16, V0.B16
-	fmla(0,6,7)
-	fdiv(1,1,0)
-	fmul_lane(1,1,4,0)
-	fmla(2,1,3)
-	FMOVQ F2, 0(R6)
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	SUBS $4, R9
+	FMOVQ 0(R1),F1
+	FMOVQ 0(R5),F2
+	M3()
+	FMOVQ F2,0(R6)
+	ADD $16,R4
+	ADD $16,R5
+	ADD $16,R6
+	SUBS $4,R9
 	BGE loop1
 done1:
-	ADD $4, R9
-	SUBS $1, R9
+	ADD $4,R9
+	SUBS $1,R9
 	BLT done2
 loop2:
-	VLD1R (R4), [V0.S4]
-	VLD1R (R8), [V1.S4]
+	VLD1R (R4),[V0.S4]
+	VLD1R (R8),[V1.S4]
 	fadd(0,0,1)
-	FMOVQ 0(R1), F1
-	VLD1R (R5), [V2.S4]
-	fsub(2,1,2)
-	FMOVQ 16(R1), F3
-	fmul(0,0,3)
-	FMOVS 0(R7), F4
-	fmul_lane(2,2,4,0)
-	fmul(0,0,3)
-	FMOVQ 32(R1), F5
-	fmax(5,5,0)
-	FMOVQ 48(R1), F0
-	fmin(0,0,5)
-	FMOVQ 64(R1), F5
-	FMOVQ 80(R1), F6
-	fmla(6,0,5)
-	FMOVQ 80(R1), F5
-	fsub(5,6,5)
-	shl(6,6,23)
-	FMOVQ 96(R1), F7
-	fmls(0,5,7)
-	FMOVQ 112(R1), F7
-	fmls(0,5,7)
-	FMOVQ 128(R1), F5
-	FMOVQ 144(R1), F7
-	fmla(7,5,0)
-	FMOVQ 160(R1), F5
-	fmla(5,7,0)
-	FMOVQ 176(R1), F7
-	fmla(7,5,0)
-	FMOVQ 192(R1), F5
-	fmla(5,7,0)
-	FMOVQ 192(R1), F7
-	fmla(7,5,0)
-	VMOV V1.B16, V0.B16
-	fmla(0,6,7)
-	fdiv(1,1,0)
-	fmul_lane(1,1,4,0)
-	fmla(2,1,3)
-	FMOVS F2, 0(R6)
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	SUBS $1, R9
+	FMOVQ 0(R1),F1
+	VLD1R (R5),[V2.S4]
+	M3()
+	FMOVS F2,0(R6)
+	ADD $4,R4
+	ADD $4,R5
+	ADD $4,R6
+	SUBS $1,R9
 	BGE loop2
 done2:
-	ADD $1, R9
-	MSR R2, FPCR
+	ADD $1,R9
+	MSR R2,FPCR
 	RET
-#undef DO1
-#define DO1(a,b)\
-	DATA map_b7f6cb_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x3f800000)
-	DO1(4,0x3f800000)
-	DO1(8,0x3f800000)
-	DO1(12,0x3f800000)
-	DO1(16,0xbf800000)
-	DO1(20,0xbf800000)
-	DO1(24,0xbf800000)
-	DO1(28,0xbf800000)
-	DO1(32,0xc2ae999a)
-	DO1(36,0xc2ae999a)
-	DO1(40,0xc2ae999a)
-	DO1(44,0xc2ae999a)
-	DO1(48,0x42b20000)
-	DO1(52,0x42b20000)
-	DO1(56,0x42b20000)
-	DO1(60,0x42b20000)
-	DO1(64,0x3fb8aa3b)
-	DO1(68,0x3fb8aa3b)
-	DO1(72,0x3fb8aa3b)
-	DO1(76,0x3fb8aa3b)
-	DO1(80,0x4b40007e)
-	DO1(84,0x4b40007e)
-	DO1(88,0x4b40007e)
-	DO1(92,0x4b40007e)
-	DO1(96,0x3f318000)
-	DO1(100,0x3f318000)
-	DO1(104,0x3f318000)
-	DO1(108,0x3f318000)
-	DO1(112,0xb95e8083)
-	DO1(116,0xb95e8083)
-	DO1(120,0xb95e8083)
-	DO1(124,0xb95e8083)
-	DO1(128,0x3c883140)
-	DO1(132,0x3c883140)
-	DO1(136,0x3c883140)
-	DO1(140,0x3c883140)
-	DO1(144,0x3dab94f7)
-	DO1(148,0x3dab94f7)
-	DO1(152,0x3dab94f7)
-	DO1(156,0x3dab94f7)
-	DO1(160,0x3eaaabd7)
-	DO1(164,0x3eaaabd7)
-	DO1(168,0x3eaaabd7)
-	DO1(172,0x3eaaabd7)
-	DO1(176,0x3f7ffefe)
-	DO1(180,0x3f7ffefe)
-	DO1(184,0x3f7ffefe)
-	DO1(188,0x3f7ffefe)
-	DO1(192,0x40000000)
-	DO1(196,0x40000000)
-	DO1(200,0x40000000)
-	DO1(204,0x40000000)
-	GLOBL map_b7f6cb_NEON_data<>(SB), RODATA|NOPTR, $208
-#undef DO1
+#undef M1
+#undef M2
+#undef M3
+#define M1(a,b)\
+	DATA map_2f376c_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h)\
+	M1(a,b)\
+	M1(a+4,c)\
+	M1(a+8,c)\
+	M1(a+12,d)\
+	M1(a+16,d)\
+	M1(a+20,e)\
+	M1(a+24,e)\
+	M1(a+28,f)\
+	M1(a+32,f)\
+	M1(a+36,g)\
+	M1(a+40,g)\
+	M1(a+44,h)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+	M1(a,b)\
+	M2(a+4,b,c,d,e,f,g,h)\
+	M2(a+52,h,i,j,k,l,m,n)\
+	M1(a+100,n)
+	M3(0,0x3f800000,0x3f800000,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000)
+	M3(104,0x3f318000,0xb95e8083,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
+	GLOBL map_2f376c_NEON_data<>(SB), RODATA|NOPTR, $208
+#undef M1
+#undef M2
+#undef M3
 
-TEXT ·reduce_a1a31e_NEON(SB), $0-8
-	MOVD $reduce_a1a31e_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R6
-	MOVD 136(R0), R4
-	MOVD 144(R0), R7
-	MOVD 152(R0), R8
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R9
-	MOVD $4, R3
-	MUL R3, R9
-	ADD R9, R4
-	VMOVI $0, V0.B16
-	MOVD 64(R0), R5
-	SUBS $4, R5
+TEXT ·reduce_d3a62e_NEON(SB), $0-8
+	MOVD $reduce_d3a62e_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R6
+	MOVD 200(R0),R4
+	MOVD 208(R0),R7
+	MOVD 216(R0),R8
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R9
+	MOVD $4,R3
+	MUL R3,R9
+	ADD R9,R4
+	VMOVI $0,V0.B16
+	MOVD 64(R0),R5
+	SUBS $4,R5
 	BLT done1
 loop1:
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4),F1
 	fadd(0,1,0)
-	ADD $16, R4
-	SUBS $4, R5
+	ADD $16,R4
+	SUBS $4,R5
 	BGE loop1
 done1:
-	ADD $4, R5
-	SUBS $1, R5
+	ADD $4,R5
+	SUBS $1,R5
 	BLT done2
 loop2:
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
+	FMOVQ 0(R1),F1
+	FMOVQ 16(R1),F2
 	cmgt(3,2,1)
-	VLD1R (R4), [V4.S4]
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
+	VLD1R (R4),[V4.S4]
+	VMOVI $0,V5.B16
+	VBSL V5.B16,V4.B16,V3.B16
 	fadd(0,3,0)
-	ADD $4, R4
-	SUBS $1, R5
+	ADD $4,R4
+	SUBS $1,R5
 	BGE loop2
 done2:
-	ADD $1, R5
-	MOVD 64(R0), R9
-	MOVD $-4, R3
-	MUL R3, R9
-	ADD R9, R4
+	ADD $1,R5
+	MOVD 64(R0),R9
+	MOVD $-4,R3
+	MUL R3,R9
+	ADD R9,R4
 	zip1(1,0,0)
 	zip2(0,0,0)
 	fadd(1,1,0)
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	FMOVQ 32(R1), F1
-	FMOVS 0(R6), F2
-	VMOV V0.B16, V3.B16
+	FMOVQ 32(R1),F1
+	FMOVS 0(R6),F2
+	VMOV V0.B16,V3.B16
 	fmla_lane(3,1,2,0)
 	fmla(0,3,1)
-	FMOVS 0(R8), F1
+	FMOVS 0(R8),F1
 	fmul_lane(0,0,1,0)
-	VLD1R (R7), [V1.S4]
+	VLD1R (R7),[V1.S4]
 	fsub(1,1,0)
-	FMOVS F3, 0(R6)
-	FMOVS F1, 0(R7)
-	MSR R2, FPCR
+	FMOVS F3,0(R6)
+	FMOVS F1,0(R7)
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA reduce_a1a31e_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x0)
-	DO1(4,0x1)
-	DO1(8,0x2)
-	DO1(12,0x3)
-	DO1(16,0x1)
-	DO1(20,0x1)
-	DO1(24,0x1)
-	DO1(28,0x1)
-	DO1(32,0x3f666666)
-	DO1(36,0x3f666666)
-	DO1(40,0x3f666666)
-	DO1(44,0x3f666666)
-	GLOBL reduce_a1a31e_NEON_data<>(SB), RODATA|NOPTR, $48
-#undef DO1
+#define M1(a,b)\
+	DATA reduce_d3a62e_NEON_data<>+a(SB)/4, $b
+	M1(0,0x0)
+	M1(4,0x1)
+	M1(8,0x2)
+	M1(12,0x3)
+	M1(16,0x1)
+	M1(20,0x1)
+	M1(24,0x1)
+	M1(28,0x1)
+	M1(32,0x3f666666)
+	M1(36,0x3f666666)
+	M1(40,0x3f666666)
+	M1(44,0x3f666666)
+	GLOBL reduce_d3a62e_NEON_data<>(SB), RODATA|NOPTR, $48
+#undef M1
 
-TEXT ·map_311ae7_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $16, R3
-	MUL R3, R8
-	ADD R8, R5
-	MOVD 64(R0), R7
-	SUBS $4, R7
+TEXT ·map_65f1c4_NEON(SB), $0-8
+#define M1(a,b)\
+	fmla_lane(a,b,b+1,a)\
+	fmla_lane(a+1,b,b+1,a+1)
+#define M2(a,b,c,d,e,f,g,h,i,j)\
+	FMOVQ a,b(R5)\
+	FMOVQ c,b+16(R5)\
+	ADD $d,R4\
+	ADD $b+32,R5\
+	SUBS $e,R7\
+	BGE f\
+g:\
+	ADD $e,R7\
+	SUBS $h,R7\
+	BLT i\
+j:\
+	VMOVI $0,V0.B16
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R8
+	MOVD $4,R3
+	MUL R3,R8
+	ADD R8,R4
+	MOVD 0(R0),R8
+	MOVD $16,R3
+	MUL R3,R8
+	ADD R8,R5
+	MOVD 64(R0),R7
+	SUBS $4,R7
 	BLT done1
 loop1:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	FMOVQ 0(R6), F4
-	FMOVQ 0(R4), F5
-	fmla_lane(0,4,5,0)
-	fmla_lane(1,4,5,1)
-	fmla_lane(2,4,5,2)
-	fmla_lane(3,4,5,3)
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	FMOVQ F3, 48(R5)
-	ADD $16, R4
-	ADD $64, R5
-	SUBS $4, R7
-	BGE loop1
-done1:
-	ADD $4, R7
-	SUBS $2, R7
-	BLT done2
-loop2:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	FMOVQ 0(R6), F2
-	FMOVD 0(R4), F3
-	fmla_lane(0,2,3,0)
-	fmla_lane(1,2,3,1)
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	ADD $8, R4
-	ADD $32, R5
-	SUBS $2, R7
-	BGE loop2
-done2:
-	ADD $2, R7
-	SUBS $1, R7
-	BLT done3
-loop3:
-	VMOVI $0, V0.B16
-	FMOVQ 0(R6), F1
-	FMOVS 0(R4), F2
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	FMOVQ 0(R6),F4
+	FMOVQ 0(R4),F5
+	M1(0,4)
+	M1(2,4)
+	FMOVQ F0,0(R5)
+	FMOVQ F1,16(R5)
+	M2(F2,32,F3,16,4,loop1,done1,2,done2,loop2)
+	VMOVI $0,V1.B16
+	FMOVQ 0(R6),F2
+	FMOVD 0(R4),F3
+	M1(0,2)
+	M2(F0,0,F1,8,2,loop2,done2,1,done3,loop3)
+	FMOVQ 0(R6),F1
+	FMOVS 0(R4),F2
 	fmla_lane(0,1,2,0)
-	FMOVQ F0, 0(R5)
-	ADD $4, R4
-	ADD $16, R5
-	SUBS $1, R7
+	FMOVQ F0,0(R5)
+	ADD $4,R4
+	ADD $16,R5
+	SUBS $1,R7
 	BGE loop3
 done3:
-	ADD $1, R7
-	MSR R2, FPCR
+	ADD $1,R7
+	MSR R2,FPCR
 	RET
+#undef M1
+#undef M2
 
-TEXT ·product_fdb021_NEON(SB), $0-8
-	MOVD $product_fdb021_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R7
-	MOVD 136(R0), R4
-	MOVD 144(R0), R5
-	MOVD 152(R0), R8
-	MOVD 160(R0), R9
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R10
-	MOVD $4, R3
-	MUL R3, R10
-	ADD R10, R4
-	MOVD 0(R0), R10
-	MOVD $16, R3
-	MUL R3, R10
-	ADD R10, R5
-	PRFM 0(R7), PLDL2KEEP
-	PRFM 0(R8), PLDL2KEEP
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD 64(R0), R6
-	SUBS $4, R6
+TEXT ·product_7bc6ef_NEON(SB), $0-8
+	MOVD $product_7bc6ef_NEON_data<>(SB), R1
+#define M1(a,b,c)\
+	MOVD a(R0),R10\
+	MOVD $b,R3\
+	MUL R3,R10\
+	ADD R10,R4\
+	MOVD a(R0),R10\
+	MOVD $c,R3\
+	MUL R3,R10\
+	ADD R10,R5
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R7
+	MOVD 200(R0),R4
+	MOVD 208(R0),R5
+	MOVD 216(R0),R8
+	MOVD 224(R0),R9
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(0,4,16)
+	PRFM 0(R7),PLDL2KEEP
+	PRFM 0(R8),PLDL2KEEP
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	MOVD 64(R0),R6
+	SUBS $4,R6
 	BLT done1
 loop1:
-	FLDPQ 0(R5), (F4, F5)
-	FMOVQ 0(R4), F6
-	FLDPQ 32(R5), (F7, F8)
+	FLDPQ 0(R5),(F4, F5)
+	FMOVQ 0(R4),F6
+	FLDPQ 32(R5),(F7, F8)
 	fmla_lane(0,4,6,0)
 	fmla_lane(1,5,6,1)
 	fmla_lane(2,7,6,2)
 	fmla_lane(3,8,6,3)
-	ADD $16, R4
-	ADD $64, R5
-	SUBS $4, R6
+	ADD $16,R4
+	ADD $64,R5
+	SUBS $4,R6
 	BGE loop1
 done1:
-	ADD $4, R6
-	SUBS $1, R6
+	ADD $4,R6
+	SUBS $1,R6
 	BLT done2
 loop2:
-	FMOVQ 0(R5), F4
-	FMOVS 0(R4), F5
+	FMOVQ 0(R5),F4
+	FMOVS 0(R4),F5
 	fmla_lane(0,4,5,0)
-	ADD $4, R4
-	ADD $16, R5
-	SUBS $1, R6
+	ADD $4,R4
+	ADD $16,R5
+	SUBS $1,R6
 	BGE loop2
 done2:
-	ADD $1, R6
-	MOVD 64(R0), R10
-	MOVD $-4, R3
-	MUL R3, R10
-	ADD R10, R4
-	MOVD 64(R0), R10
-	MOVD $-16, R3
-	MUL R3, R10
-	ADD R10, R5
+	ADD $1,R6
+	M1(64,-4,-16)
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(0,0,2)
-	FMOVQ 0(R7), F1
-	FMOVQ 0(R1), F2
-	VMOV V0.B16, V3.B16
+	FMOVQ 0(R7),F1
+	FMOVQ 0(R1),F2
+	VMOV V0.B16,V3.B16
 	fmla(3,1,2)
 	fmla(0,3,2)
-	FMOVS 0(R9), F1
+	FMOVS 0(R9),F1
 	fmul_lane(0,0,1,0)
-	FMOVQ 0(R8), F1
+	FMOVQ 0(R8),F1
 	fsub(1,1,0)
-	FMOVQ F3, 0(R7)
-	FMOVQ F1, 0(R8)
-	MSR R2, FPCR
+	FMOVQ F3,0(R7)
+	FMOVQ F1,0(R8)
+	MSR R2,FPCR
 	RET
-	DATA product_fdb021_NEON_data<>+0(SB)/4, $0x3f666666
-	DATA product_fdb021_NEON_data<>+4(SB)/4, $0x3f666666
-	DATA product_fdb021_NEON_data<>+8(SB)/4, $0x3f666666
-	DATA product_fdb021_NEON_data<>+12(SB)/4, $0x3f666666
-	GLOBL product_fdb021_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#define M1(a)\
+	DATA product_7bc6ef_NEON_data<>+a(SB)/4, $0x3f666666
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL product_7bc6ef_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_322f79_NEON(SB), $0-8
-	MOVD $map_322f79_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a,b)\
-	MOVD 0(R0), R8\
-	MOVD $a, R3\
-	MUL R3, R8\
-	ADD R8, b
-	DO1(16,R4)
-	DO1(16,R5)
-	DO1(12,R6)
-	MOVD 64(R0), R7
-	SUBS $4, R7
-	BLT done1
-loop1:
-	FMOVD 0(R5), F0
-	ADD $8, R5, R3
-	VLD1 (R3), V0.S[2]
-	fmul(0,0,0)
-	FMOVQ 0(R1), F1
-#define DO2(a,b)\
+TEXT ·map_7f317e_NEON(SB), $0-8
+	MOVD $map_7f317e_NEON_data<>(SB), R1
+#define M1(a,b)\
+	MOVD 0(R0),R8\
+	MOVD $a,R3\
+	MUL R3,R8\
+	ADD R8,b
+#define M2(a,b)\
 	fsub(0,1,0)\
-	FMOVD a(R4), F2\
-	ADD $a+8, R4, R3\
-	VLD1 (R3), V2.S[2]\
+	FMOVD a(R4),F2\
+	ADD $a+8,R4,R3\
+	VLD1 (R3),V2.S[2]\
 	fmul(2,2,0)\
-	FMOVD F2, b(R6)\
-	ADD $b+8, R6, R3\
-	VST1 V2.S[2], (R3)\
-	FMOVD a+16(R5), F0\
-	ADD $a+24, R5, R3\
-	VLD1 (R3), V0.S[2]\
+	FMOVD F2,b(R6)\
+	ADD $b+8,R6,R3\
+	VST1 V2.S[2],(R3)\
+	FMOVD a+16(R5),F0\
+	ADD $a+24,R5,R3\
+	VLD1 (R3),V0.S[2]\
 	fmul(0,0,0)
-	DO2(0,0)
-	DO2(16,12)
-	DO2(32,24)
-	fsub(1,1,0)
-	FMOVD 48(R4), F0
-	ADD $56, R4, R3
-	VLD1 (R3), V0.S[2]
-	fmul(0,0,1)
-	FMOVD F0, 36(R6)
-	ADD $44, R6, R3
-	VST1 V0.S[2], (R3)
-	ADD $64, R4
-	ADD $64, R5
-	ADD $48, R6
-	SUBS $4, R7
-	BGE loop1
-done1:
-	ADD $4, R7
-	SUBS $1, R7
-	BLT done2
-loop2:
-	FMOVD 0(R5), F0
-	ADD $8, R5, R3
-	VLD1 (R3), V0.S[2]
-	fmul(0,0,0)
-	FMOVQ 0(R1), F1
-	fsub(1,1,0)
-	FMOVD 0(R4), F0
-	ADD $8, R4, R3
-	VLD1 (R3), V0.S[2]
-	fmul(0,0,1)
-	FMOVD F0, 0(R6)
-	ADD $8, R6, R3
-	VST1 V0.S[2], (R3)
-	ADD $16, R4
-	ADD $16, R5
-	ADD $12, R6
-	SUBS $1, R7
-	BGE loop2
-done2:
-	ADD $1, R7
-	MSR R2, FPCR
+#define M3(a,b,c)\
+	SUBS $a,R7\
+	BLT b\
+c:\
+	FMOVD 0(R5),F0\
+	ADD $8,R5,R3\
+	VLD1 (R3),V0.S[2]\
+	fmul(0,0,0)\
+	FMOVQ 0(R1),F1
+#define M4(a,b,c,d,e)\
+	fsub(1,1,0)\
+	FMOVD a(R4),F0\
+	ADD $a+8,R4,R3\
+	VLD1 (R3),V0.S[2]\
+	fmul(0,0,1)\
+	FMOVD F0,b(R6)\
+	ADD $b+8,R6,R3\
+	VST1 V0.S[2],(R3)\
+	ADD $a+16,R4\
+	ADD $a+16,R5\
+	ADD $b+12,R6\
+	SUBS $c,R7\
+	BGE d\
+e:\
+	ADD $c,R7
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(16,R4)
+	M1(16,R5)
+	M1(12,R6)
+	MOVD 64(R0),R7
+	M3(4,done1,loop1)
+	M2(0,0)
+	M2(16,12)
+	M2(32,24)
+	M4(48,36,4,loop1,done1)
+	M3(1,done2,loop2)
+	M4(0,0,1,loop2,done2)
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-	DATA map_322f79_NEON_data<>+0(SB)/4, $0x3f800000
-	DATA map_322f79_NEON_data<>+4(SB)/4, $0x3f800000
-	DATA map_322f79_NEON_data<>+8(SB)/4, $0x3f800000
-	DATA map_322f79_NEON_data<>+12(SB)/4, $0x3f800000
-	GLOBL map_322f79_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#define M1(a)\
+	DATA map_7f317e_NEON_data<>+a(SB)/4, $0x3f800000
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_7f317e_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·reduce_667a80_NEON(SB), $0-8
-	MOVD $reduce_667a80_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R6
-	MOVD 136(R0), R4
-	MOVD 144(R0), R7
-	MOVD 152(R0), R8
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R9
-	MOVD $12, R3
-	MUL R3, R9
-	ADD R9, R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD 64(R0), R5
-	SUBS $4, R5
+TEXT ·reduce_95997c_NEON(SB), $0-8
+	MOVD $reduce_95997c_NEON_data<>(SB), R1
+#define M1(a,b)\
+	FMOVD a(R4),F4\
+	ADD $a+8,R4,R3\
+	VLD1 (R3),V4.S[2]\
+	fadd(b,4,b)
+#define M2(a,b,c)\
+	FMOVD 0(a),b\
+	ADD $8,a,R3\
+	VLD1 (R3),c.S[2]
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R6
+	MOVD 200(R0),R4
+	MOVD 208(R0),R7
+	MOVD 216(R0),R8
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R9
+	MOVD $12,R3
+	MUL R3,R9
+	ADD R9,R4
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	MOVD 64(R0),R5
+	SUBS $4,R5
 	BLT done1
 loop1:
-#define DO1(a,b)\
-	FMOVD a(R4), F4\
-	ADD $a+8, R4, R3\
-	VLD1 (R3), V4.S[2]\
-	fadd(b,4,b)
-	DO1(0,0)
-	DO1(12,1)
-	DO1(24,2)
-	DO1(36,3)
-	ADD $48, R4
-	SUBS $4, R5
+	M1(0,0)
+	M1(12,1)
+	M1(24,2)
+	M1(36,3)
+	ADD $48,R4
+	SUBS $4,R5
 	BGE loop1
 done1:
-	ADD $4, R5
-	SUBS $1, R5
+	ADD $4,R5
+	SUBS $1,R5
 	BLT done2
 loop2:
-	FMOVD 0(R4), F4
-	ADD $8, R4, R3
-	VLD1 (R3), V4.S[2]
+	M2(R4,F4,V4)
 	fadd(0,4,0)
-	ADD $12, R4
-	SUBS $1, R5
+	ADD $12,R4
+	SUBS $1,R5
 	BGE loop2
 done2:
-	ADD $1, R5
-	MOVD 64(R0), R9
-	MOVD $-12, R3
-	MUL R3, R9
-	ADD R9, R4
+	ADD $1,R5
+	MOVD 64(R0),R9
+	MOVD $-12,R3
+	MUL R3,R9
+	ADD R9,R4
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(0,0,2)
-	FMOVD 0(R6), F1
-	ADD $8, R6, R3
-	VLD1 (R3), V1.S[2]
-	FMOVQ 0(R1), F2
-	VMOV V0.B16, V3.B16
+	M2(R6,F1,V1)
+	FMOVQ 0(R1),F2
+	VMOV V0.B16,V3.B16
 	fmla(3,1,2)
 	fmla(0,3,2)
-	FMOVS 0(R8), F1
+	FMOVS 0(R8),F1
 	fmul_lane(0,0,1,0)
-	FMOVD 0(R7), F1
-	ADD $8, R7, R3
-	VLD1 (R3), V1.S[2]
+	M2(R7,F1,V1)
 	fsub(1,1,0)
-	FMOVD F3, 0(R6)
-	ADD $8, R6, R3
-	VST1 V3.S[2], (R3)
-	FMOVD F1, 0(R7)
-	ADD $8, R7, R3
-	VST1 V1.S[2], (R3)
-	MSR R2, FPCR
+	FMOVD F3,0(R6)
+	ADD $8,R6,R3
+	VST1 V3.S[2],(R3)
+	FMOVD F1,0(R7)
+	ADD $8,R7,R3
+	VST1 V1.S[2],(R3)
+	MSR R2,FPCR
 	RET
-#undef DO1
-	DATA reduce_667a80_NEON_data<>+0(SB)/4, $0x3f666666
-	DATA reduce_667a80_NEON_data<>+4(SB)/4, $0x3f666666
-	DATA reduce_667a80_NEON_data<>+8(SB)/4, $0x3f666666
-	DATA reduce_667a80_NEON_data<>+12(SB)/4, $0x3f666666
-	GLOBL reduce_667a80_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#undef M2
+#define M1(a)\
+	DATA reduce_95997c_NEON_data<>+a(SB)/4, $0x3f666666
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL reduce_95997c_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·product_c786ee_NEON(SB), $0-8
-	MOVD $product_c786ee_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R9
-	MOVD 136(R0), R5
-	MOVD 144(R0), R4
-	MOVD 152(R0), R10
-	MOVD 160(R0), R11
-	MOVD 128(R0), R6
-	MOVD 152(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-#define DO1(a,b)\
-	MOVD 0(R0), R12\
-	MOVD $a, R3\
-	MUL R3, R12\
-	ADD R12, b
-	DO1(12,R5)
-	DO1(8,R4)
-	DO1(8,R6)
-	DO1(8,R7)
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 64(R0), R8
-	SUBS $4, R8
+TEXT ·product_04d19e_NEON(SB), $0-8
+	MOVD $product_04d19e_NEON_data<>(SB), R1
+#define M1(a,b)\
+	MOVD 0(R0),R12\
+	MOVD $a,R3\
+	MUL R3,R12\
+	ADD R12,b
+#define M2(a)\
+	VMOVI $0,a.B16
+#define M3(a,b)\
+	MOVD 64(R0),R12\
+	MOVD $a,R3\
+	MUL R3,R12\
+	ADD R12,b
+#define M4(a,b,c,d,e,f,g)\
+	FMOVD a(b),c\
+	ADD $a+8,b,R3\
+	VLD1 (R3),d.S[2]\
+	FMOVQ e(f),g
+#define M5(a,b,c,d)\
+	FMOVD a(b),c\
+	ADD $a+8,b,R3\
+	VLD1 (R3),d.S[2]
+#define M6(a,b,c,d)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+4,b,c,d+1)
+#define M7(a,b,c,d,e)\
+	PRFM 96(R6),PLDL2KEEP\
+	PRFM 96(R7),PLDL2KEEP\
+	ADD $a,R5\
+	ADD $b,R4\
+	ADD $b,R6\
+	ADD $b,R7\
+	SUBS $c,R8\
+	BGE d\
+e:\
+	ADD $c,R8
+#define M8(a,b,c,d,e)\
+	fsub(a,a,b)\
+	FMOVD F3,c(R9)\
+	ADD $c+8,R9,R3\
+	VST1 V3.S[2],(R3)\
+	FMOVD d,c(R10)\
+	ADD $c+8,R10,R3\
+	VST1 e.S[2],(R3)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R9
+	MOVD 200(R0),R5
+	MOVD 208(R0),R4
+	MOVD 216(R0),R10
+	MOVD 224(R0),R11
+	MOVD 192(R0),R6
+	MOVD 216(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(12,R5)
+	M1(8,R4)
+	M1(8,R6)
+	M1(8,R7)
+	M2(V0)
+	M2(V1)
+	M2(V2)
+	M2(V3)
+	M2(V4)
+	M2(V5)
+	M2(V6)
+	M2(V7)
+	MOVD 64(R0),R8
+	SUBS $4,R8
 	BLT done1
 loop1:
-	FMOVD 0(R5), F8
-	ADD $8, R5, R3
-	VLD1 (R3), V8.S[2]
-	FMOVQ 0(R4), F9
-	FMOVD 12(R5), F10
-	ADD $20, R5, R3
-	VLD1 (R3), V10.S[2]
+	M4(0,R5,F8,V8,0,R4,F9)
+	FMOVD 12(R5),F10
+	ADD $20,R5,R3
+	VLD1 (R3),V10.S[2]
 	fmla_lane(0,8,9,0)
-	FMOVD 24(R5), F11
-	ADD $32, R5, R3
-	VLD1 (R3), V11.S[2]
-	FMOVQ 16(R4), F12
+	M4(24,R5,F11,V11,16,R4,F12)
 	fmla_lane(4,8,9,1)
 	fmla_lane(1,10,9,2)
-	FMOVD 36(R5), F8
-	ADD $44, R5, R3
-	VLD1 (R3), V8.S[2]
+	M5(36,R5,F8,V8)
 	fmla_lane(5,10,9,3)
-	fmla_lane(2,11,12,0)
-	fmla_lane(6,11,12,1)
-	fmla_lane(3,8,12,2)
-	fmla_lane(7,8,12,3)
-	PRFM 96(R6), PLDL2KEEP
-	PRFM 96(R7), PLDL2KEEP
-	ADD $48, R5
-	ADD $32, R4
-	ADD $32, R6
-	ADD $32, R7
-	SUBS $4, R8
-	BGE loop1
-done1:
-	ADD $4, R8
-	SUBS $1, R8
+	M6(2,11,12,0)
+	M6(3,8,12,2)
+	M7(48,32,4,loop1,done1)
+	SUBS $1,R8
 	BLT done2
 loop2:
-	FMOVD 0(R5), F8
-	ADD $8, R5, R3
-	VLD1 (R3), V8.S[2]
-	FMOVD 0(R4), F9
-	fmla_lane(0,8,9,0)
-	fmla_lane(4,8,9,1)
-	PRFM 96(R6), PLDL2KEEP
-	PRFM 96(R7), PLDL2KEEP
-	ADD $12, R5
-	ADD $8, R4
-	ADD $8, R6
-	ADD $8, R7
-	SUBS $1, R8
-	BGE loop2
-done2:
-	ADD $1, R8
-#define DO2(a,b)\
-	MOVD 64(R0), R12\
-	MOVD $a, R3\
-	MUL R3, R12\
-	ADD R12, b
-	DO2(-12,R5)
-	DO2(-8,R4)
-	DO2(-8,R6)
-	DO2(-8,R7)
+	M5(0,R5,F8,V8)
+	FMOVD 0(R4),F9
+	M6(0,8,9,0)
+	M7(12,8,1,loop2,done2)
+	M3(-12,R5)
+	M3(-8,R4)
+	M3(-8,R6)
+	M3(-8,R7)
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(0,0,2)
-	FMOVD 0(R9), F1
-	ADD $8, R9, R3
-	VLD1 (R3), V1.S[2]
-	FMOVQ 0(R1), F2
-	VMOV V0.B16, V3.B16
+	M4(0,R9,F1,V1,0,R1,F2)
+	VMOV V0.B16,V3.B16
 	fmla(3,1,2)
 	fmla(0,3,2)
-	FMOVS 0(R11), F1
+	FMOVS 0(R11),F1
 	fmul_lane(0,0,1,0)
-	FMOVD 0(R10), F8
-	ADD $8, R10, R3
-	VLD1 (R3), V8.S[2]
-	fsub(8,8,0)
-	FMOVD F3, 0(R9)
-	ADD $8, R9, R3
-	VST1 V3.S[2], (R3)
-	FMOVD F8, 0(R10)
-	ADD $8, R10, R3
-	VST1 V8.S[2], (R3)
+	M5(0,R10,F8,V8)
+	M8(8,0,0,F8,V8)
 	fadd(4,4,5)
 	fadd(6,6,7)
 	fadd(4,4,6)
-	FMOVD 12(R9), F0
-	ADD $20, R9, R3
-	VLD1 (R3), V0.S[2]
-	VMOV V4.B16, V3.B16
+	M5(12,R9,F0,V0)
+	VMOV V4.B16,V3.B16
 	fmla(3,0,2)
 	fmla(4,3,2)
 	fmul_lane(4,4,1,0)
-	FMOVD 12(R10), F0
-	ADD $20, R10, R3
-	VLD1 (R3), V0.S[2]
-	fsub(0,0,4)
-	FMOVD F3, 12(R9)
-	ADD $20, R9, R3
-	VST1 V3.S[2], (R3)
-	FMOVD F0, 12(R10)
-	ADD $20, R10, R3
-	VST1 V0.S[2], (R3)
-	MSR R2, FPCR
+	M5(12,R10,F0,V0)
+	M8(0,4,12,F0,V0)
+	MSR R2,FPCR
 	RET
-#undef DO1
-#undef DO2
-	DATA product_c786ee_NEON_data<>+0(SB)/4, $0x3f666666
-	DATA product_c786ee_NEON_data<>+4(SB)/4, $0x3f666666
-	DATA product_c786ee_NEON_data<>+8(SB)/4, $0x3f666666
-	DATA product_c786ee_NEON_data<>+12(SB)/4, $0x3f666666
-	GLOBL product_c786ee_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
+#undef M6
+#undef M7
+#undef M8
+#define M1(a)\
+	DATA product_04d19e_NEON_data<>+a(SB)/4, $0x3f666666
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL product_04d19e_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·reduce_238f95_NEON(SB), $0-8
-	MOVD $reduce_238f95_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R7
-	MOVD $4, R3
-	MUL R3, R7
-	ADD R7, R4
-	VMOVI $0, V0.B16
-	MOVD 64(R0), R5
-	SUBS $4, R5
+TEXT ·reduce_5d24a0_NEON(SB), $0-8
+	MOVD $reduce_5d24a0_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R7
+	MOVD $4,R3
+	MUL R3,R7
+	ADD R7,R4
+	VMOVI $0,V0.B16
+	MOVD 64(R0),R5
+	SUBS $4,R5
 	BLT done1
 loop1:
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4),F1
 	fadd(0,1,0)
-	ADD $16, R4
-	SUBS $4, R5
+	ADD $16,R4
+	SUBS $4,R5
 	BGE loop1
 done1:
-	ADD $4, R5
-	SUBS $1, R5
+	ADD $4,R5
+	SUBS $1,R5
 	BLT done2
 loop2:
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
+	FMOVQ 0(R1),F1
+	FMOVQ 16(R1),F2
 	cmgt(3,2,1)
-	VLD1R (R4), [V4.S4]
-	VMOVI $0, V5.B16
-	VBSL V5.B16, V4.B16, V3.B16
+	VLD1R (R4),[V4.S4]
+	VMOVI $0,V5.B16
+	VBSL V5.B16,V4.B16,V3.B16
 	fadd(0,3,0)
-	ADD $4, R4
-	SUBS $1, R5
+	ADD $4,R4
+	SUBS $1,R5
 	BGE loop2
 done2:
-	ADD $1, R5
-	MOVD 64(R0), R7
-	MOVD $-4, R3
-	MUL R3, R7
-	ADD R7, R4
+	ADD $1,R5
+	MOVD 64(R0),R7
+	MOVD $-4,R3
+	MUL R3,R7
+	ADD R7,R4
 	zip1(1,0,0)
 	zip2(0,0,0)
 	fadd(1,1,0)
 	zip1_2d(0,1,1)
 	zip2_2d(1,1,1)
 	fadd(0,0,1)
-	FMOVS F0, 0(R6)
-	MSR R2, FPCR
+	FMOVS F0,0(R6)
+	MSR R2,FPCR
 	RET
-#define DO1(a,b)\
-	DATA reduce_238f95_NEON_data<>+a(SB)/4, $b
-	DO1(0,0x0)
-	DO1(4,0x1)
-	DO1(8,0x2)
-	DO1(12,0x3)
-	DO1(16,0x1)
-	DO1(20,0x1)
-	DO1(24,0x1)
-	DO1(28,0x1)
-	GLOBL reduce_238f95_NEON_data<>(SB), RODATA|NOPTR, $32
-#undef DO1
+#define M1(a,b)\
+	DATA reduce_5d24a0_NEON_data<>+a(SB)/4, $b
+	M1(0,0x0)
+	M1(4,0x1)
+	M1(8,0x2)
+	M1(12,0x3)
+	M1(16,0x1)
+	M1(20,0x1)
+	M1(24,0x1)
+	M1(28,0x1)
+	GLOBL reduce_5d24a0_NEON_data<>(SB), RODATA|NOPTR, $32
+#undef M1
 
-TEXT ·product_75d688_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R5
-	MOVD 144(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $4, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 0(R0), R8
-	MOVD $16, R3
-	MUL R3, R8
-	ADD R8, R5
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD 64(R0), R6
-	SUBS $4, R6
+TEXT ·product_8e78de_NEON(SB), $0-8
+#define M1(a,b,c)\
+	MOVD a(R0),R8\
+	MOVD $b,R3\
+	MUL R3,R8\
+	ADD R8,R4\
+	MOVD a(R0),R8\
+	MOVD $c,R3\
+	MUL R3,R8\
+	ADD R8,R5
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R5
+	MOVD 208(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(0,4,16)
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	MOVD 64(R0),R6
+	SUBS $4,R6
 	BLT done1
 loop1:
-	FLDPQ 0(R5), (F4, F5)
-	FMOVQ 0(R4), F6
-	FLDPQ 32(R5), (F7, F8)
+	FLDPQ 0(R5),(F4, F5)
+	FMOVQ 0(R4),F6
+	FLDPQ 32(R5),(F7, F8)
 	fmla_lane(0,4,6,0)
 	fmla_lane(1,5,6,1)
 	fmla_lane(2,7,6,2)
 	fmla_lane(3,8,6,3)
-	ADD $16, R4
-	ADD $64, R5
-	SUBS $4, R6
+	ADD $16,R4
+	ADD $64,R5
+	SUBS $4,R6
 	BGE loop1
 done1:
-	ADD $4, R6
-	SUBS $1, R6
+	ADD $4,R6
+	SUBS $1,R6
 	BLT done2
 loop2:
-	FMOVQ 0(R5), F4
-	FMOVS 0(R4), F5
+	FMOVQ 0(R5),F4
+	FMOVS 0(R4),F5
 	fmla_lane(0,4,5,0)
-	ADD $4, R4
-	ADD $16, R5
-	SUBS $1, R6
+	ADD $4,R4
+	ADD $16,R5
+	SUBS $1,R6
 	BGE loop2
 done2:
-	ADD $1, R6
-	MOVD 64(R0), R8
-	MOVD $-4, R3
-	MUL R3, R8
-	ADD R8, R4
-	MOVD 64(R0), R8
-	MOVD $-16, R3
-	MUL R3, R8
-	ADD R8, R5
+	ADD $1,R6
+	M1(64,-4,-16)
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(0,0,2)
-	FMOVQ F0, 0(R7)
-	MSR R2, FPCR
+	FMOVQ F0,0(R7)
+	MSR R2,FPCR
 	RET
+#undef M1
 
-TEXT ·reduce_af881f_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R7
-	MOVD $12, R3
-	MUL R3, R7
-	ADD R7, R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD 64(R0), R5
-	SUBS $4, R5
+TEXT ·reduce_a175ec_NEON(SB), $0-8
+#define M1(a,b)\
+	FMOVD a(R4),F4\
+	ADD $a+8,R4,R3\
+	VLD1 (R3),V4.S[2]\
+	fadd(b,4,b)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	MOVD 0(R0),R7
+	MOVD $12,R3
+	MUL R3,R7
+	ADD R7,R4
+	VMOVI $0,V0.B16
+	VMOVI $0,V1.B16
+	VMOVI $0,V2.B16
+	VMOVI $0,V3.B16
+	MOVD 64(R0),R5
+	SUBS $4,R5
 	BLT done1
 loop1:
-#define DO1(a,b)\
-	FMOVD a(R4), F4\
-	ADD $a+8, R4, R3\
-	VLD1 (R3), V4.S[2]\
-	fadd(b,4,b)
-	DO1(0,0)
-	DO1(12,1)
-	DO1(24,2)
-	DO1(36,3)
-	ADD $48, R4
-	SUBS $4, R5
+	M1(0,0)
+	M1(12,1)
+	M1(24,2)
+	M1(36,3)
+	ADD $48,R4
+	SUBS $4,R5
 	BGE loop1
 done1:
-	ADD $4, R5
-	SUBS $1, R5
+	ADD $4,R5
+	SUBS $1,R5
 	BLT done2
 loop2:
-	FMOVD 0(R4), F4
-	ADD $8, R4, R3
-	VLD1 (R3), V4.S[2]
+	FMOVD 0(R4),F4
+	ADD $8,R4,R3
+	VLD1 (R3),V4.S[2]
 	fadd(0,4,0)
-	ADD $12, R4
-	SUBS $1, R5
+	ADD $12,R4
+	SUBS $1,R5
 	BGE loop2
 done2:
-	ADD $1, R5
-	MOVD 64(R0), R7
-	MOVD $-12, R3
-	MUL R3, R7
-	ADD R7, R4
+	ADD $1,R5
+	MOVD 64(R0),R7
+	MOVD $-12,R3
+	MUL R3,R7
+	ADD R7,R4
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(0,0,2)
-	FMOVD F0, 0(R6)
-	ADD $8, R6, R3
-	VST1 V0.S[2], (R3)
-	MSR R2, FPCR
+	FMOVD F0,0(R6)
+	ADD $8,R6,R3
+	VST1 V0.S[2],(R3)
+	MSR R2,FPCR
 	RET
-#undef DO1
+#undef M1
 
-TEXT ·product_0aa19b_NEON(SB), $0-8
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R5
-	MOVD 136(R0), R4
-	MOVD 144(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	MOVD 0(R0), R8
-	MOVD $12, R3
-	MUL R3, R8
-	ADD R8, R5
-	MOVD 0(R0), R8
-	MOVD $8, R3
-	MUL R3, R8
-	ADD R8, R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 64(R0), R6
-	SUBS $4, R6
+TEXT ·product_a8bcdb_NEON(SB), $0-8
+#define M1(a)\
+	VMOVI $0,a.B16
+#define M2(a,b,c,d)\
+	fadd(a,a,a+1)\
+	fadd(a+2,a+2,a+3)\
+	fadd(a,a,a+2)\
+	FMOVD b,c(R7)\
+	ADD $c+8,R7,R3\
+	VST1 d.S[2],(R3)
+#define M3(a,b,c)\
+	MOVD a(R0),R8\
+	MOVD $b,R3\
+	MUL R3,R8\
+	ADD R8,R5\
+	MOVD a(R0),R8\
+	MOVD $c,R3\
+	MUL R3,R8\
+	ADD R8,R4
+#define M4(a,b,c)\
+	FMOVD a(R5),b\
+	ADD $a+8,R5,R3\
+	VLD1 (R3),c.S[2]
+#define M5(a,b,c,d)\
+	fmla_lane(a,b,c,d)\
+	fmla_lane(a+4,b,c,d+1)
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R5
+	MOVD 200(R0),R4
+	MOVD 208(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M3(0,12,8)
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	MOVD 64(R0),R6
+	SUBS $4,R6
 	BLT done1
 loop1:
-	FMOVD 0(R5), F8
-	ADD $8, R5, R3
-	VLD1 (R3), V8.S[2]
-	FMOVQ 0(R4), F9
-	FMOVD 12(R5), F10
-	ADD $20, R5, R3
-	VLD1 (R3), V10.S[2]
+	FMOVD 0(R5),F8
+	ADD $8,R5,R3
+	VLD1 (R3),V8.S[2]
+	FMOVQ 0(R4),F9
+	FMOVD 12(R5),F10
+	ADD $20,R5,R3
+	VLD1 (R3),V10.S[2]
 	fmla_lane(0,8,9,0)
-	FMOVD 24(R5), F11
-	ADD $32, R5, R3
-	VLD1 (R3), V11.S[2]
-	FMOVQ 16(R4), F12
+	M4(24,F11,V11)
+	FMOVQ 16(R4),F12
 	fmla_lane(4,8,9,1)
 	fmla_lane(1,10,9,2)
-	FMOVD 36(R5), F8
-	ADD $44, R5, R3
-	VLD1 (R3), V8.S[2]
+	M4(36,F8,V8)
 	fmla_lane(5,10,9,3)
-	fmla_lane(2,11,12,0)
-	fmla_lane(6,11,12,1)
-	fmla_lane(3,8,12,2)
-	fmla_lane(7,8,12,3)
-	ADD $48, R5
-	ADD $32, R4
-	SUBS $4, R6
+	M5(2,11,12,0)
+	M5(3,8,12,2)
+	ADD $48,R5
+	ADD $32,R4
+	SUBS $4,R6
 	BGE loop1
 done1:
-	ADD $4, R6
-	SUBS $1, R6
+	ADD $4,R6
+	SUBS $1,R6
 	BLT done2
 loop2:
-	FMOVD 0(R5), F8
-	ADD $8, R5, R3
-	VLD1 (R3), V8.S[2]
-	FMOVD 0(R4), F9
-	fmla_lane(0,8,9,0)
-	fmla_lane(4,8,9,1)
-	ADD $12, R5
-	ADD $8, R4
-	SUBS $1, R6
+	M4(0,F8,V8)
+	FMOVD 0(R4),F9
+	M5(0,8,9,0)
+	ADD $12,R5
+	ADD $8,R4
+	SUBS $1,R6
 	BGE loop2
 done2:
-	ADD $1, R6
-	MOVD 64(R0), R8
-	MOVD $-12, R3
-	MUL R3, R8
-	ADD R8, R5
-	MOVD 64(R0), R8
-	MOVD $-8, R3
-	MUL R3, R8
-	ADD R8, R4
-	fadd(0,0,1)
-	fadd(2,2,3)
-	fadd(0,0,2)
-	FMOVD F0, 0(R7)
-	ADD $8, R7, R3
-	VST1 V0.S[2], (R3)
-	fadd(4,4,5)
-	fadd(6,6,7)
-	fadd(4,4,6)
-	FMOVD F4, 12(R7)
-	ADD $20, R7, R3
-	VST1 V4.S[2], (R3)
-	MSR R2, FPCR
+	ADD $1,R6
+	M3(64,-12,-8)
+	M2(0,F0,0,V0)
+	M2(4,F4,12,V4)
+	MSR R2,FPCR
 	RET
+#undef M1
+#undef M2
+#undef M3
+#undef M4
+#undef M5
 
-TEXT ·map_9ef037_NEON(SB), $0-8
-	MOVD $map_9ef037_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MOVD 152(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R6), F2
+TEXT ·map_c8f38f_NEON(SB), $0-8
+	MOVD $map_c8f38f_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MOVD 216(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	FMOVQ 0(R4),F0
+	FMOVQ 0(R1),F1
+	FMOVQ 0(R6),F2
 	fmla(2,0,1)
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6),F0
 	fmla(0,2,1)
-	FMOVS 0(R7), F3
+	FMOVS 0(R7),F3
 	fmul_lane(0,0,3,0)
-	FMOVQ 0(R5), F4
+	FMOVQ 0(R5),F4
 	fsub(4,4,0)
-	FMOVQ F2, 0(R4)
-	FMOVQ F4, 0(R5)
-	FMOVD 16(R4), F0
-	FMOVD 16(R6), F2
+	FMOVQ F2,0(R4)
+	FMOVQ F4,0(R5)
+	FMOVD 16(R4),F0
+	FMOVD 16(R6),F2
 	fmla(2,0,1)
-	FMOVD 16(R6), F0
+	FMOVD 16(R6),F0
 	fmla(0,2,1)
 	fmul_lane(0,0,3,0)
-	FMOVD 16(R5), F1
+	FMOVD 16(R5),F1
 	fsub(1,1,0)
-	FMOVD F2, 16(R4)
-	FMOVD F1, 16(R5)
-	MSR R2, FPCR
+	FMOVD F2,16(R4)
+	FMOVD F1,16(R5)
+	MSR R2,FPCR
 	RET
-	DATA map_9ef037_NEON_data<>+0(SB)/4, $0x3f666666
-	DATA map_9ef037_NEON_data<>+4(SB)/4, $0x3f666666
-	DATA map_9ef037_NEON_data<>+8(SB)/4, $0x3f666666
-	DATA map_9ef037_NEON_data<>+12(SB)/4, $0x3f666666
-	GLOBL map_9ef037_NEON_data<>(SB), RODATA|NOPTR, $16
+#define M1(a)\
+	DATA map_c8f38f_NEON_data<>+a(SB)/4, $0x3f666666
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_c8f38f_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_2e23a1_NEON(SB), $0-8
-	MOVD $map_2e23a1_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MOVD 152(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	FMOVD 0(R4), F0
-	ADD $8, R4, R3
-	VLD1 (R3), V0.S[2]
-	FMOVQ 0(R1), F1
-	FMOVD 0(R6), F2
-	ADD $8, R6, R3
-	VLD1 (R3), V2.S[2]
+TEXT ·map_0b34a6_NEON(SB), $0-8
+	MOVD $map_0b34a6_NEON_data<>(SB), R1
+#define M1(a,b,c)\
+	FMOVD 0(a),b\
+	ADD $8,a,R3\
+	VLD1 (R3),c.S[2]
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MOVD 216(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	M1(R4,F0,V0)
+	FMOVQ 0(R1),F1
+	M1(R6,F2,V2)
 	fmla(2,0,1)
-	FMOVD 0(R6), F0
-	ADD $8, R6, R3
-	VLD1 (R3), V0.S[2]
+	M1(R6,F0,V0)
 	fmla(0,2,1)
-	FMOVS 0(R7), F1
+	FMOVS 0(R7),F1
 	fmul_lane(0,0,1,0)
-	FMOVD 0(R5), F1
-	ADD $8, R5, R3
-	VLD1 (R3), V1.S[2]
+	M1(R5,F1,V1)
 	fsub(1,1,0)
-	FMOVD F2, 0(R4)
-	ADD $8, R4, R3
-	VST1 V2.S[2], (R3)
-	FMOVD F1, 0(R5)
-	ADD $8, R5, R3
-	VST1 V1.S[2], (R3)
-	MSR R2, FPCR
+	FMOVD F2,0(R4)
+	ADD $8,R4,R3
+	VST1 V2.S[2],(R3)
+	FMOVD F1,0(R5)
+	ADD $8,R5,R3
+	VST1 V1.S[2],(R3)
+	MSR R2,FPCR
 	RET
-	DATA map_2e23a1_NEON_data<>+0(SB)/4, $0x3f666666
-	DATA map_2e23a1_NEON_data<>+4(SB)/4, $0x3f666666
-	DATA map_2e23a1_NEON_data<>+8(SB)/4, $0x3f666666
-	DATA map_2e23a1_NEON_data<>+12(SB)/4, $0x3f666666
-	GLOBL map_2e23a1_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
+#define M1(a)\
+	DATA map_0b34a6_NEON_data<>+a(SB)/4, $0x3f666666
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_0b34a6_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_b4a7ad_NEON(SB), $0-8
-	MOVD $map_b4a7ad_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MOVD 152(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R6), F2
+TEXT ·map_8541c3_NEON(SB), $0-8
+	MOVD $map_8541c3_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MOVD 216(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	FMOVQ 0(R4),F0
+	FMOVQ 0(R1),F1
+	FMOVQ 0(R6),F2
 	fmla(2,0,1)
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6),F0
 	fmla(0,2,1)
-	FMOVS 0(R7), F1
+	FMOVS 0(R7),F1
 	fmul_lane(0,0,1,0)
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R5),F1
 	fsub(1,1,0)
-	FMOVQ F2, 0(R4)
-	FMOVQ F1, 0(R5)
-	MSR R2, FPCR
+	FMOVQ F2,0(R4)
+	FMOVQ F1,0(R5)
+	MSR R2,FPCR
 	RET
-	DATA map_b4a7ad_NEON_data<>+0(SB)/4, $0x3f666666
-	DATA map_b4a7ad_NEON_data<>+4(SB)/4, $0x3f666666
-	DATA map_b4a7ad_NEON_data<>+8(SB)/4, $0x3f666666
-	DATA map_b4a7ad_NEON_data<>+12(SB)/4, $0x3f666666
-	GLOBL map_b4a7ad_NEON_data<>(SB), RODATA|NOPTR, $16
+#define M1(a)\
+	DATA map_8541c3_NEON_data<>+a(SB)/4, $0x3f666666
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_8541c3_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1
 
-TEXT ·map_412607_NEON(SB), $0-8
-	MOVD $map_412607_NEON_data<>(SB), R1
-	MOVD args+0(FP), R0
-	MOVD 128(R0), R4
-	MOVD 136(R0), R6
-	MOVD 144(R0), R5
-	MOVD 152(R0), R7
-	MRS FPCR, R2
-	ORR $16777216, R2, R3
-	MSR R3, FPCR
-	FMOVQ 0(R1), F0
-	FMOVS 0(R4), F1
-	VLD1R (R6), [V2.S4]
+TEXT ·map_5f561c_NEON(SB), $0-8
+	MOVD $map_5f561c_NEON_data<>(SB), R1
+	MOVD args+0(FP),R0
+	MOVD 192(R0),R4
+	MOVD 200(R0),R6
+	MOVD 208(R0),R5
+	MOVD 216(R0),R7
+	MRS FPCR,R2
+	ORR $16777216,R2,R3
+	MSR R3,FPCR
+	FMOVQ 0(R1),F0
+	FMOVS 0(R4),F1
+	VLD1R (R6),[V2.S4]
 	fmla_lane(2,0,1,0)
-	VLD1R (R6), [V1.S4]
+	VLD1R (R6),[V1.S4]
 	fmla(1,2,0)
-	FMOVS 0(R7), F0
+	FMOVS 0(R7),F0
 	fmul_lane(1,1,0,0)
-	VLD1R (R5), [V0.S4]
+	VLD1R (R5),[V0.S4]
 	fsub(0,0,1)
-	FMOVS F2, 0(R4)
-	FMOVS F0, 0(R5)
-	MSR R2, FPCR
+	FMOVS F2,0(R4)
+	FMOVS F0,0(R5)
+	MSR R2,FPCR
 	RET
-	DATA map_412607_NEON_data<>+0(SB)/4, $0x3f666666
-	DATA map_412607_NEON_data<>+4(SB)/4, $0x3f666666
-	DATA map_412607_NEON_data<>+8(SB)/4, $0x3f666666
-	DATA map_412607_NEON_data<>+12(SB)/4, $0x3f666666
-	GLOBL map_412607_NEON_data<>(SB), RODATA|NOPTR, $16
+#define M1(a)\
+	DATA map_5f561c_NEON_data<>+a(SB)/4, $0x3f666666
+	M1(0)
+	M1(4)
+	M1(8)
+	M1(12)
+	GLOBL map_5f561c_NEON_data<>(SB), RODATA|NOPTR, $16
+#undef M1

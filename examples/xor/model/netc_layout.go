@@ -139,13 +139,14 @@ var compiledTraining = rt.Training{
 
 var compiledNet = rt.Net{
 	Weights: []rt.Weight{
-		{Name: "h1.weight", Shape: []int{3, 2}, Uniform: 1.2247449},
-		{Name: "h1.bias", Shape: []int{3}, Start: 16},
-		{Name: "y.weight", Shape: []int{1, 4}, Start: 32, Uniform: 0.8660254},
-		{Name: "y.bias", Shape: []int{1}, Start: 48},
+		{Name: "h1.weight", Shape: []int{3, 2}, IsParameter: true, Uniform: 1.2247449},
+		{Name: "h1.bias", Shape: []int{3}, Start: 16, IsParameter: true},
+		{Name: "y.weight", Shape: []int{1, 4}, Start: 32, IsParameter: true, Uniform: 0.8660254},
+		{Name: "y.bias", Shape: []int{1}, Start: 48, IsParameter: true},
 	},
-	Size:   64,
-	Chunk:  120,
-	Slots:  3,
-	Source: "effc0f70589506e0",
+	Size:       64,
+	Chunk:      120,
+	Slots:      3,
+	Source:     "effc0f70589506e0",
+	SourceText: "net Xor {\ninput a, b\ntarget differ\nneurons h1, h2, h3: tanh\nneurons y: sigmoid\na, b, 1 -> h1, h2, h3\nh1, h2, h3, 1 -> y\na -> y\noutput y\nloss binary_cross_entropy(y, differ)\ntrain nesterov(rate: 0.1, momentum: 0.9), batch: 4, epochs: 2000\n}\n",
 }

@@ -282,4 +282,5 @@ func OnProgress(report func(Progress)) Option { return rt.OnProgress(report) }
 //	Loss           float32 // the mean so far in this epoch
 //	ValidationLoss float32 // NaN, except at the end of an epoch with validation
 //	BestEpoch      int     // with validation or patience, the epoch whose weights Fit would keep; 0 is the start
+//	IsRefit        bool    // whether Fit has gone on from that epoch with all the examples, and counts from 1 again
 type Progress = rt.Progress

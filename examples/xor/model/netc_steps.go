@@ -6,125 +6,125 @@ import rt "github.com/netc/netc/runtime"
 
 func onePrepare(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_02ec3c, rt.Weights, rt.Prepared)
+	f.Run(&map_874a96, rt.Weights, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_c6b428, rt.Weights+2*rt.Part, rt.Prepared+64)
+	f.Run(&map_3efb24, rt.Weights+2*rt.Part, rt.Prepared+64)
 }
 
 func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_e31cf4, rt.Scratch+12, rt.Scratch+64)
+	f.Run(&map_e87829, rt.Scratch+12, rt.Scratch+64)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_163e87, rt.Scratch+64, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch)
+	f.Run(&product_5d7493, rt.Scratch+64, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch)
 	// neurons y: sigmoid
-	f.Run(&product_bc994f, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
+	f.Run(&product_9c35ec, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
 	// output y
-	f.Run(&map_16fc31, rt.Scratch+64, rt.Weights+3*rt.Part, rt.Scratch)
+	f.Run(&map_a7401c, rt.Scratch+64, rt.Weights+3*rt.Part, rt.Scratch)
 }
 
 func batchPrepare(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_02ec3c, rt.Weights, rt.Prepared)
+	f.Run(&map_874a96, rt.Weights, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_c6b428, rt.Weights+2*rt.Part, rt.Prepared+64)
+	f.Run(&map_3efb24, rt.Weights+2*rt.Part, rt.Prepared+64)
 }
 
 func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_c1674d, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_cabdcd, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_6f89d8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_105352, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_552a14, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// output y
-	f.Run(&map_d0f8f5, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.PerExample)
+	f.Run(&map_b11445, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.PerExample)
 }
 
 func lossPrepare(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_02ec3c, rt.Weights, rt.Prepared)
+	f.Run(&map_874a96, rt.Weights, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_c6b428, rt.Weights+2*rt.Part, rt.Prepared+64)
+	f.Run(&map_3efb24, rt.Weights+2*rt.Part, rt.Prepared+64)
 }
 
 func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_c1674d, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_cabdcd, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_6f89d8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_105352, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_552a14, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_6497e6, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.Settings, rt.Scratch)
+	f.Run(&reduce_7a4cee, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_93d336, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_799bfa, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_5f16d5, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_13af59, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_78d44c, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_9fd016, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_974dfa, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_b25554, rt.Settings, rt.Scratch+64)
+	f.Run(&map_2b0baf, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_b7f6cb, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_2f376c, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduce_a1a31e, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
+	f.Run(&reduce_d3a62e, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_311ae7, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_65f1c4, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&product_fdb021, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
+	f.Run(&product_7bc6ef, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_322f79, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_7f317e, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduce_667a80, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
+	f.Run(&reduce_95997c, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&product_c786ee, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
+	f.Run(&product_04d19e, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
 }
 
 func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_93d336, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_799bfa, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_5f16d5, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_13af59, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_78d44c, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_9fd016, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_974dfa, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_b25554, rt.Settings, rt.Scratch+64)
+	f.Run(&map_2b0baf, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_b7f6cb, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_2f376c, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduce_238f95, rt.PerExample+4*rt.Each, rt.Weights+704)
+	f.Run(&reduce_5d24a0, rt.PerExample+4*rt.Each, rt.Weights+704)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_311ae7, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_65f1c4, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&product_75d688, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
+	f.Run(&product_8e78de, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_322f79, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_7f317e, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduce_af881f, rt.PerExample+3*rt.Each, rt.Weights+576)
+	f.Run(&reduce_a175ec, rt.PerExample+3*rt.Each, rt.Weights+576)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&product_0aa19b, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
+	f.Run(&product_a8bcdb, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
 }
 
 func updateApply(f *rt.Frame) {
 	// update h1.weight
-	f.Run(&map_9ef037, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
+	f.Run(&map_c8f38f, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
 	// update h1.bias
-	f.Run(&map_2e23a1, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
+	f.Run(&map_0b34a6, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
 	// update y.weight
-	f.Run(&map_b4a7ad, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
+	f.Run(&map_8541c3, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
 	// update y.bias
-	f.Run(&map_412607, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
+	f.Run(&map_5f561c, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
 }

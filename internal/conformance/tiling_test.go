@@ -8,8 +8,8 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-// TestBands has tensors so large that runs of steps take them a block at a time, with a short block at each end.
-func TestBands(t *testing.T) {
+// TestLoopsOverRows has tensors so large that runs of steps take them a block at a time, with a short block at each end.
+func TestLoopsOverRows(t *testing.T) {
 	t.Parallel()
 	var cases []*testCase
 	for i, source := range []string{
@@ -37,16 +37,16 @@ func TestBands(t *testing.T) {
 	} {
 		model := compile(t, source)
 		plans := passes.Compile(model, &plan.CPU, nil)
-		if !hasBand(plans.One) || !hasBand(plans.Step) {
-			t.Errorf("%s has no band", model.Name)
+		if !loopsOverRows(plans.One) || !loopsOverRows(plans.Step) {
+			t.Errorf("%s has no loop over rows", model.Name)
 		}
 		cases = append(cases, newCase(model, uint64(i), 2, 1))
 	}
 	conform(t, cases)
 }
 
-func hasBand(p *plan.Program) bool {
+func loopsOverRows(p *plan.Program) bool {
 	return slices.ContainsFunc(p.Stages, func(stage plan.Stage) bool {
-		return slices.ContainsFunc(stage.Steps, func(step plan.Step) bool { return step.Band != nil })
+		return slices.ContainsFunc(plan.Steps(stage.Body), func(step *plan.Step) bool { return step.In != nil && !step.In.IsOverBatch() })
 	})
 }

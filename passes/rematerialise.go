@@ -6,20 +6,21 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/tile"
 )
 
-// recompute has the backward stage compute a convolution's input again, from a tensor that it keeps anyway.
+// rematerialise has the backward stage compute a convolution's input again, from a tensor that it keeps anyway.
 // Normalising, activating and transforming a few examples in the cache is faster than fetching them from memory.
-func recompute(p ir.Program, m *plan.Machine) ir.Program {
+func rematerialise(p ir.Program, m *plan.Machine) ir.Program {
 	if len(p) < 2 {
 		return p
 	}
-	r := recomputer{machine: m, forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{}, source: map[*ir.Node]*ir.Node{}}
+	r := rematerialiser{machine: m, forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{}, source: map[*ir.Node]*ir.Node{}}
 	r.choose(p)
 	return r.rebuild(p)
 }
 
-type recomputer struct {
+type rematerialiser struct {
 	machine *plan.Machine
 	forward map[*ir.Node]bool
 	kept    map[*ir.Node]bool     // what the backward stage reads
@@ -27,7 +28,7 @@ type recomputer struct {
 	source  map[*ir.Node]*ir.Node // the nearest node that all of an example's way to a node leads through
 }
 
-func (r recomputer) choose(p ir.Program) {
+func (r rematerialiser) choose(p ir.Program) {
 	cycles := p.Loops()
 	for _, n := range p[:1].Nodes() {
 		if r.forward[n] = true; cycles[n] == nil {
@@ -41,8 +42,7 @@ func (r recomputer) choose(p ir.Program) {
 		}
 	}
 	for _, n := range backward {
-		// Only the gradients of small weights are taken a few examples at a time.
-		if n.Op == ir.Contract && !n.Shape.HasBatch() && n.Bytes() <= r.machine.CacheShare && !n.Domain.Varies() {
+		if n.Op == ir.Contract && !n.Shape.HasBatch() && tile.SuitsBatchLoop(r.machine, n.Domain, n.Bytes()) {
 			r.drop(n.Args[0])
 			r.drop(n.Args[1])
 		}
@@ -50,7 +50,7 @@ func (r recomputer) choose(p ir.Program) {
 }
 
 // rebuild gives the backward stage its own twin of each dropped node, just ahead of the first use.
-func (r recomputer) rebuild(p ir.Program) ir.Program {
+func (r rematerialiser) rebuild(p ir.Program) ir.Program {
 	g, copies, twins := ir.NewGraph(), map[*ir.Node]*ir.Node{}, map[*ir.Node]*ir.Node{}
 	var late func(old *ir.Node) *ir.Node
 	late = func(old *ir.Node) *ir.Node {
@@ -82,7 +82,7 @@ func (r recomputer) rebuild(p ir.Program) ir.Program {
 }
 
 // findSource sets the source of a node that only moves or maps the elements of one tensor.
-func (r recomputer) findSource(n *ir.Node) {
+func (r rematerialiser) findSource(n *ir.Node) {
 	if !n.Op.IsElementwise() && n.Op != ir.View && n.Op != ir.Place {
 		return
 	}
@@ -104,7 +104,7 @@ func (r recomputer) findSource(n *ir.Node) {
 }
 
 // drop marks the way to x from the earliest of its sources that is kept or much smaller, unless that way only pads.
-func (r recomputer) drop(x *ir.Node) {
+func (r rematerialiser) drop(x *ir.Node) {
 	if !r.forward[x] || !x.Shape.HasBatch() || x.Bytes() <= r.machine.CacheShare {
 		return
 	}

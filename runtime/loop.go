@@ -1,0 +1,135 @@
+package runtime
+
+const (
+	maxLoopDepth  = 2
+	maxLoopRanges = 5 // of a loop and those around it
+
+	// maxSumParts bounds the copies of a loop's sums, which one thread must add up.
+	maxSumParts = 16
+)
+
+// Loop takes one block at a time of some ranges through its body: a step of a recurrence, or as many examples
+// or rows as stay in the cache from one kernel to the next.
+type Loop struct {
+	Ranges   []Range // outermost first
+	Reversed bool
+	Work     Cycles   // as a Kernel's
+	Sums     []Buffer // what every block adds to
+}
+
+// cursor is how far the loops around the present step have come.
+type cursor struct {
+	// At holds how far along each of their ranges the present block starts.
+	At [maxLoopRanges]Address
+
+	blocks        [maxLoopRanges]interval
+	depth, ranges int
+}
+
+// interval is a part of an axis.
+type interval struct{ origin, count int }
+
+// loopRun is a loop under way. Threads take runs of its blocks.
+type loopRun struct {
+	*Loop
+	caller    *Frame
+	body      func(*Frame)
+	extents   [maxLoopRanges]interval
+	turns     int
+	firstStep int // where the stopwatch is at the start of the body
+}
+
+// Loop runs a body for each block of a loop.
+func (f *Frame) Loop(l *Loop, body func(*Frame)) {
+	run, work := &f.loops[f.depth], l.Work
+	run.Loop, run.caller, run.body = l, f, body
+	run.turns, run.firstStep = 1, f.watch.place()
+	for i := range l.Ranges {
+		r, extent := &l.Ranges[i], &run.extents[i]
+		extent.count, extent.origin = f.extent(r)
+		run.turns *= ceilDiv(extent.count, r.Block)
+		if !r.isFixed() {
+			work *= Cycles(extent.count)
+		}
+	}
+	helpers := f.enlist(run.parts(work)-1, l.Sums != nil)
+	f.inParts(run, 1+len(helpers))
+	for _, helper := range helpers {
+		for _, sum := range l.Sums {
+			total, part := f.floats(sum), helper.floats(sum)
+			for i := range total {
+				total[i] += part[i]
+			}
+		}
+	}
+}
+
+// parts returns how many threads share the loop. Sums round differently in each number of parts,
+// so with those it depends only on the limit, and not on what other callers are doing.
+func (run *loopRun) parts(work Cycles) int {
+	switch {
+	case run.Ranges[0].Serial:
+		return 1
+	case run.Sums != nil:
+		return min(run.caller.threadLimit(), run.turns, maxSumParts)
+	case work < 2*workPerThread:
+		return 1
+	}
+	return min(run.caller.freeThreads(), run.turns, work.threads())
+}
+
+// enlist returns frames for more threads, on f's memory but for what the loop that f is entering keeps private.
+func (f *Frame) enlist(count int, withSums bool) []*Frame {
+	for len(f.helpers) < count {
+		f.helpers = append(f.helpers, &Frame{threads: 1, symbols: make([]int, len(f.symbols))})
+	}
+	for _, helper := range f.helpers[:count] {
+		helper.cursor, helper.regions, helper.weights, helper.capacity = f.cursor, f.regions, f.weights, f.capacity
+		copy(helper.symbols, f.symbols)
+		helper.reserve(InnerPrivate, f.program.InnerPrivate)
+		if f.depth == 0 {
+			helper.reserve(Private, f.program.Private)
+		}
+		if withSums {
+			helper.reserve(Sums, f.program.Scratch)
+		}
+	}
+	return f.helpers[:count]
+}
+
+func (run *loopRun) do(part, parts int, _ *Args) {
+	f := run.caller
+	if part > 0 {
+		f = f.helpers[part-1]
+		for _, sum := range run.Sums {
+			clear(f.bytes(sum))
+		}
+	}
+	first := f.ranges
+	f.depth++
+	f.ranges += len(run.Ranges)
+	for turn, end := part*run.turns/parts, (part+1)*run.turns/parts; turn < end; turn++ {
+		run.moveTo(&f.cursor, first, turn)
+		f.watch.goBack(run.firstStep)
+		run.body(f)
+	}
+	f.depth--
+	f.ranges = first
+}
+
+// moveTo sets the block of one turn in each of the loop's ranges, which are numbered from first.
+func (run *loopRun) moveTo(p *cursor, first, turn int) {
+	if run.Reversed {
+		turn = run.turns - 1 - turn
+	}
+	for i := len(run.Ranges) - 1; i >= 0; i-- {
+		size, extent, index := run.Ranges[i].Block, &run.extents[i], turn
+		if i > 0 {
+			blocks := ceilDiv(extent.count, size)
+			index, turn = turn%blocks, turn/blocks
+		}
+		start := index * size
+		p.At[first+i] = Address(start)
+		p.blocks[first+i] = interval{extent.origin + start, min(size, extent.count-start)}
+	}
+}
