@@ -129,6 +129,8 @@ func (p *printer) floats(t *Term) phrase {
 		return phrase{text: FormatNumber(value), binds: atomic}
 	case isUniform && t.Is(value):
 		return phrase{text: "broadcast(" + FormatNumber(value) + ", " + p.Sizes(t.Shape).text + ")", binds: called}
+	case t.values.contains(math.IsNaN):
+		return p.withNaN(t)
 	}
 	keyword, name := "buffer", "table"
 	if t.learned && !t.values.contains(func(v float64) bool { return !(math.Abs(v) < 1e30) }) {
@@ -141,6 +143,24 @@ func (p *printer) floats(t *Term) phrase {
 		return phrase{text: "bounded(" + name + ", 0, " + strconv.Itoa(t.values.count-1) + ")", binds: called}
 	}
 	return phrase{text: name, binds: atomic}
+}
+
+// withNaN writes a constant as a quotient that is 0 / 0 where it has NaN, which no weights file may hold.
+func (p *printer) withNaN(t *Term) phrase {
+	table := func(otherwise func(value float64) float64) string {
+		name := p.names.numbered("table")
+		p.line(t.origin, "\tbuffer %s%s", name, p.shape(t.Shape))
+		p.listing.Weights = append(p.listing.Weights, Stored{Name: name, Shape: t.Shape.Sizes(), At: func(i int) float64 {
+			if math.IsNaN(t.values.at(i)) {
+				return 0
+			}
+			return otherwise(t.values.at(i))
+		}})
+		return name
+	}
+	dividend := table(func(value float64) float64 { return value })
+	divisor := table(func(float64) float64 { return 1 })
+	return phrase{text: "(" + dividend + " / " + divisor + ")", binds: called}
 }
 
 // openSizes writes a constant that holds run-time lengths.
