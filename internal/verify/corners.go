@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -64,50 +63,21 @@ func depthOf(n *ir.Node, depths map[*ir.Node]int) (depth int) {
 	return depth
 }
 
-// newTests returns the tests that the backward pass makes on its way to some nodes, and that have not been seen.
+// newTests returns the tests of the net's values that the backward pass makes on its way to some nodes, and that have not been seen.
 func newTests(nodes []*ir.Node, seen map[*ir.Node]bool) (tests []*ir.Node) {
 	for _, n := range nodes {
 		if seen[n] {
 			continue
 		}
-		if seen[n] = true; isTest(n) && n.Op != ir.Equal {
+		seen[n] = true
+		comparesPositions := n.Op == ir.Equal && slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return arg.Op == ir.Cast })
+		if isTest(n) && !comparesPositions {
 			tests = append(tests, n)
 		} else if isBackward(n) {
 			tests = append(tests, newTests(n.Sources(), seen)...)
 		}
 	}
 	return tests
-}
-
-// crossingsAt returns the values within reach of a corner. One exactly on it is not among them:
-// the language says which side that takes.
-func (s *cornerSearch) crossingsAt(tests []*ir.Node, reach float64) (crossings []*crossing) {
-	for _, test := range tests {
-		node, corner := test.Args[0], test.Args[len(test.Args)-1]
-		if node.Op == ir.Const {
-			node, corner = corner, node
-		}
-		if (node.Op == ir.Max || node.Op == ir.Min) && node.Args[1] == corner {
-			node = node.Args[0] // the gradient of relu asks its result, which hides how near the argument was
-		}
-		values, corners := s.in.Value(node), s.in.Value(corner)
-		if test.Op == ir.Sign {
-			corners = make([]float64, len(values))
-		}
-		magnitude, found := Magnitude(values), map[[2]float64]*crossing{}
-		for i, x := range values {
-			if distance := math.Abs(x-corners[i]) / magnitude; distance > 0 && distance <= reach {
-				pair := [2]float64{x, corners[i]}
-				if found[pair] == nil {
-					found[pair] = &crossing{node: node, from: x, to: 2*corners[i] - x, distance: distance}
-					crossings = append(crossings, found[pair])
-				}
-				found[pair].elements = append(found[pair].elements, i)
-			}
-		}
-	}
-	slices.SortStableFunc(crossings, func(a, b *crossing) int { return cmp.Compare(a.distance, b.distance) })
-	return crossings
 }
 
 // explain makes the crossings that bring the interpreter's gradients nearest to got, and returns the gap that is left.
@@ -129,24 +99,28 @@ func (s *cornerSearch) explain(got Tensors, compare func([]ir.Assign, Values) Ga
 	return compare(all, evaluate(s.in, all))
 }
 
-// choose tries a stage's crossings one at a time, until some of them account for got or the farther ones have long been
-// of no use. Then it turns to those of the last few stages, whose gradients may not have covered all of their channels.
+// choose tries a stage's crossings one at a time, the nearest first, until some of them account for got.
+// Then it turns to those of the last few stages, whose gradients may not have covered all of their channels.
 func (s *cornerSearch) choose(i int, got Tensors) (chosen []*crossing) {
-	const patience, lookBack = 24, 4
+	const lookBack = 4
 	probes := s.probes(s.stages[i], got)
 	base := s.misses(probes, got)
 	fit := subsetFit{residual: slices.Clone(base)}
 	var offered []*crossing
 	goal := gradientTolerance / 10 // what is left here adds up in earlier layers
 	for _, from := range slices.Backward(s.stages[max(i-lookBack, 0) : i+1]) {
-		for k, lastUseful := 0, 0; k < min(len(from.crossings), 2*lastUseful+patience) && Magnitude(fit.residual) > goal; k++ {
-			c, before := from.crossings[k], floats.Norm(fit.residual, 2)
+		lastUseful := 0
+		for k, c := range from.crossings {
+			left, before := Magnitude(fit.residual), floats.Norm(fit.residual, 2)
+			if left <= goal || !isWorthTrying(c, k, lastUseful, left) {
+				break
+			}
 			s.toggle(c)
 			effect := s.misses(probes, got)
 			s.toggle(c)
-			floats.SubTo(effect, base, effect)
-			fit.offer(effect)
-			if offered = append(offered, c); floats.Norm(fit.residual, 2) < 0.995*before {
+			fit.offer(floats.SubTo(effect, base, effect))
+			offered = append(offered, c)
+			if floats.Norm(fit.residual, 2) < 0.995*before {
 				lastUseful = k
 			}
 		}
@@ -158,6 +132,13 @@ func (s *cornerSearch) choose(i int, got Tensors) (chosen []*crossing) {
 		}
 	}
 	return chosen
+}
+
+// isWorthTrying gives up on farther crossings once the nearer have long been of no use. But no check may fail
+// for want of one that is within the rounding that an output is allowed.
+func isWorthTrying(c *crossing, rank, lastUseful int, gap float64) bool {
+	const patience = 24
+	return rank < 2*lastUseful+patience || gap > gradientTolerance && c.distance <= ValueTolerance
 }
 
 // probe is some elements of a gradient.
@@ -172,7 +153,7 @@ func (s *cornerSearch) probes(stage stage, got Tensors) (probes []probe) {
 	for _, gradient := range stage.gradients {
 		want := s.in.Value(gradient.Value)
 		miss := func(i int) float64 { return math.Abs(float64(got[gradient.To][i]) - want[i]) }
-		p, run := probe{gradient: gradient}, (len(want) + most - 1) / most
+		p, run := probe{gradient: gradient}, (len(want)+most-1)/most
 		for start := 0; start < len(want); start += run {
 			worst := start
 			for i := start + 1; i < min(start+run, len(want)); i++ {

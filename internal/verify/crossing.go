@@ -1,12 +1,14 @@
 package verify
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/netc/netc/ir"
 )
 
-// crossing mirrors a value in the corner that it is near.
+// crossing mirrors a value in the corner that it is near, or puts it on the corner.
 type crossing struct {
 	node     *ir.Node
 	elements []int // that hold the value: several, if windows overlap
@@ -25,12 +27,72 @@ type crosser struct {
 func isTest(n *ir.Node) bool { return n.Op.IsComparison() || n.Op == ir.Sign }
 
 // isBackward reports whether a node belongs to the backward pass, or may bring it a test from a gradient block.
-func isBackward(n *ir.Node) bool { return n.Origin.Derived || n.Op == ir.Cast }
+func isBackward(n *ir.Node) bool { return n.Origin.Derived || n.Op == ir.Cast || isMadeOfTest(n) }
+
+// isMadeOfTest reports whether a node is computed from a test alone, as a count of ties is.
+func isMadeOfTest(n *ir.Node) bool {
+	return len(n.Args) == 1 && (isTest(n.Args[0]) || isMadeOfTest(n.Args[0]))
+}
 
 // carriesCrossing reports whether a node may pass a crossing on to a test. Sums do not: to them it is only rounding.
 func carriesCrossing(n *ir.Node) bool {
 	moves := slices.Contains([]ir.Op{ir.View, ir.Gather, ir.Place, ir.ReduceMax}, n.Op)
 	return moves || n.Op.IsElementwise() && !isBackward(n) && !isTest(n)
+}
+
+// crossingsAt returns those of the values within reach of the corners of some tests, the nearest first.
+// A value exactly on a corner has none: the language says which side that takes.
+func (s *crosser) crossingsAt(tests []*ir.Node, reach float64) (crossings []*crossing) {
+	for _, test := range tests {
+		node, corners := cornersOf(test)
+		values, found := s.in.Value(node), map[[2]float64]*crossing{}
+		magnitude := Magnitude(values)
+		add := func(element int, to, distance float64) {
+			move := [2]float64{values[element], to}
+			if found[move] == nil {
+				found[move] = &crossing{node: node, from: values[element], to: to, distance: distance}
+				crossings = append(crossings, found[move])
+			}
+			found[move].elements = append(found[move].elements, element)
+		}
+		for _, corner := range corners {
+			for i, at := range s.in.Value(corner) {
+				distance := math.Abs(values[i]-at) / magnitude
+				if !(distance > 0 && distance <= reach) {
+					continue
+				}
+				add(i, 2*at-values[i], distance)
+				if test.Op == ir.Sign || test.Op == ir.Equal { // which give a tie a gradient of its own
+					add(i, at, distance)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(crossings, func(a, b *crossing) int { return cmp.Compare(a.distance, b.distance) })
+	return crossings
+}
+
+// cornersOf returns the value that decides a test, and the corners that it is held against.
+func cornersOf(test *ir.Node) (value *ir.Node, corners []*ir.Node) {
+	x := test.Args[0]
+	if test.Op == ir.Sign {
+		return x, []*ir.Node{{Op: ir.Const, Type: x.Type, Shape: x.Shape}}
+	}
+	y := test.Args[1]
+	for _, sides := range [][2]*ir.Node{{x, y}, {y, x}} {
+		// relu and clamp ask their result, which hides how near the argument was.
+		var bounds []*ir.Node
+		for held := sides[0]; held.Op == ir.Max || held.Op == ir.Min; held = held.Args[0] {
+			bounds = append(bounds, held.Args[1])
+			if slices.Contains(held.Args, sides[1]) {
+				return held.Args[0], bounds
+			}
+		}
+	}
+	if x.Op == ir.Const {
+		x, y = y, x
+	}
+	return x, []*ir.Node{y}
 }
 
 // toggle makes a crossing, or takes it back.

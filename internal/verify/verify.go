@@ -44,7 +44,7 @@ func Model(model *ir.Model, o Options) (Report, error) {
 func newTrial(model *ir.Model, o Options) *Trial {
 	t, random := &Trial{Model: model, Values: Values{}, Seed: o.Seed}, rand.New(rand.NewPCG(o.Seed, 0))
 	t.DrawLengths(func(least, bound int) int {
-		const reach = 8 // the interpreter takes quadratic time over a recurrence
+		const reach = 8 // which keeps attention, and images of any size, affordable
 		return min(least+reach+random.IntN(reach), bound)
 	})
 	t.Batches = []int{t.affordableBatch(), 1}
@@ -63,16 +63,13 @@ func newTrial(model *ir.Model, o Options) *Trial {
 // and keep a batch norm from dividing by a deviation near zero.
 func (t *Trial) affordableBatch() int {
 	const least, most, budget = 3, 19, 300e6 // the last in multiply-adds
-	work, rounds := 1, 1
+	work := 1
 	for _, n := range ir.Reachable(roots(t.Model.Outputs)...) {
-		switch n.Op {
-		case ir.Contract:
+		if n.Op == ir.Contract {
 			work += t.settled(n.Domain).Len()
-		case ir.Previous:
-			rounds = max(rounds, t.settled(n.Shape)[n.Axis].Size)
 		}
 	}
-	return min(max(budget/work/rounds, least), most)
+	return min(max(budget/work, least), most)
 }
 
 // scatter moves a weight from its start as training might, so that no bias of 0 hides a term.
