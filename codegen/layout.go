@@ -161,12 +161,12 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 // net returns the rt.Net. It comes last, since all that is written before may add derived symbols.
 func (g *generator) net() jen.Code {
 	places := placesOf(g.plans.One)
-	weights := each(g.model.Weights, func(w *ir.Variable) jen.Code { return g.weight(places[w]) })
+	hot := g.hotWeights()
+	weights := each(g.model.Weights, func(w *ir.Variable) jen.Code { return g.weight(places[w], hot[places[w].Start]) })
 	last := slices.MaxFunc(g.programs, func(a, b program) int { return a.slot - b.slot })
 	training := cmp.Or(g.model.Training, &ir.Training{})
 	return g.rt("Net").Add(rows(
 		table("Weights", g.rt("Weight"), weights),
-		scalar("Size", g.plans.One.Sizes[plan.Weights]/ir.Float.Size()),
 		scalar("Chunk", g.plans.Chunk),
 		scalar("Slots", last.slot+1),
 		dictionary("Metadata", g.model.Metadata()),
@@ -181,7 +181,7 @@ func (g *generator) net() jen.Code {
 	))
 }
 
-func (g *generator) weight(w plan.Variable) jen.Code {
+func (g *generator) weight(w plan.Variable, isHot bool) jen.Code {
 	start := []jen.Code{number("Mean", float32(w.Init.Mean)), number("Uniform", float32(w.Init.Uniform)), number("Normal", float32(w.Init.Normal))}
 	if math.IsNaN(w.Init.Mean) {
 		start[0] = field("Mean", g.rt("Unfitted").Call())
@@ -189,7 +189,7 @@ func (g *generator) weight(w plan.Variable) jen.Code {
 	if w.Init.Values != nil {
 		start = append(start, field("Given", g.address(g.tables.add(w.Init.Values))))
 	}
-	return jen.Values(scalar("Name", w.Name), integers("Shape", w.Shape.Sizes()), scalar("Start", w.Element()), scalar("IsParameter", w.Role == ir.Parameter), jen.List(start...))
+	return jen.Values(scalar("Name", w.Name), integers("Shape", w.Shape.Sizes()), scalar("IsHot", isHot), scalar("IsParameter", w.Role == ir.Parameter), jen.List(start...))
 }
 
 // derivation returns an rt.Derived, which is empty for the rows of a look-up.

@@ -21,8 +21,6 @@ func Spool(folder string, write func(io.Writer) error) (*Mapping, error) {
 	return MapOpened(s.file, err)
 }
 
-const spoolMemory = 4 << 20 // bytes that need no file
-
 type spool struct {
 	folder string
 	memory bytes.Buffer
@@ -31,7 +29,7 @@ type spool struct {
 }
 
 func (s *spool) Write(data []byte) (int, error) {
-	if s.file == nil && s.memory.Len()+len(data) > spoolMemory {
+	if s.file == nil && s.memory.Len()+len(data) >= worthMapping {
 		s.file, _ = os.CreateTemp(s.folder, "netc-weights-") // memory will do where no file can be made
 		s.named = s.file != nil && os.Remove(s.file.Name()) != nil
 	}

@@ -19,8 +19,7 @@ type Net struct {
 	Weights []Weight
 	Lengths []Length
 	Derived []Derived
-	Chunk   int // how many examples fit the cache when all lengths are at their bounds
-	Size    int
+	Chunk   int     // how many examples fit the cache when all lengths are at their bounds
 	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
 	Slots   int     // how many programs predict
 
@@ -48,7 +47,6 @@ func Unfitted() float32 { return float32(math.NaN()) }
 type Weight struct {
 	Name  string
 	Shape []int
-	Start int
 
 	IsParameter bool
 	IsHot       bool // each prediction reads it, so it is worth aligned memory and huge pages

@@ -10,140 +10,140 @@ var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-func product_0ec377_AVX2(args *rt.Args)
-func product_0ec377_AVX512(args *rt.Args)
+func product_5d58bf_AVX2(args *rt.Args)
+func product_5d58bf_AVX512(args *rt.Args)
 
-var product_0ec377 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ec377_Go, rt.AVX2: product_0ec377_AVX2, rt.AVX512: product_0ec377_AVX512}}
+var product_5d58bf = rt.Kernel{Code: rt.Code{rt.Portable: product_5d58bf_Go, rt.AVX2: product_5d58bf_AVX2, rt.AVX512: product_5d58bf_AVX512}}
 
-func product_12bb11_AVX2(args *rt.Args)
-func product_12bb11_AVX512(args *rt.Args)
+func product_c94c42_AVX2(args *rt.Args)
+func product_c94c42_AVX512(args *rt.Args)
 
-var product_12bb11 = rt.Kernel{Code: rt.Code{rt.Portable: product_12bb11_Go, rt.AVX2: product_12bb11_AVX2, rt.AVX512: product_12bb11_AVX512}}
+var product_c94c42 = rt.Kernel{Code: rt.Code{rt.Portable: product_c94c42_Go, rt.AVX2: product_c94c42_AVX2, rt.AVX512: product_c94c42_AVX512}}
 
-func reduce_7ee19b_AVX2(args *rt.Args)
-func reduce_7ee19b_AVX512(args *rt.Args)
+func reduce_a198b2_AVX2(args *rt.Args)
+func reduce_a198b2_AVX512(args *rt.Args)
 
-var reduce_7ee19b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7ee19b_Go, rt.AVX2: reduce_7ee19b_AVX2, rt.AVX512: reduce_7ee19b_AVX512}}
+var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go, rt.AVX2: reduce_a198b2_AVX2, rt.AVX512: reduce_a198b2_AVX512}}
 
 func map_9354df_AVX2(args *rt.Args)
 func map_9354df_AVX512(args *rt.Args)
 
 var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go, rt.AVX2: map_9354df_AVX2, rt.AVX512: map_9354df_AVX512}}
 
-func reduce_837b1d_AVX2(args *rt.Args)
-func reduce_837b1d_AVX512(args *rt.Args)
+func reduce_6d2451_AVX2(args *rt.Args)
+func reduce_6d2451_AVX512(args *rt.Args)
 
-var reduce_837b1d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_837b1d_Go, rt.AVX2: reduce_837b1d_AVX2, rt.AVX512: reduce_837b1d_AVX512}}
+var reduce_6d2451 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d2451_Go, rt.AVX2: reduce_6d2451_AVX2, rt.AVX512: reduce_6d2451_AVX512}}
 
 func map_263bfd_AVX2(args *rt.Args)
 func map_263bfd_AVX512(args *rt.Args)
 
 var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go, rt.AVX2: map_263bfd_AVX2, rt.AVX512: map_263bfd_AVX512}}
 
-func product_a797cb_AVX2(args *rt.Args)
-func product_a797cb_AVX512(args *rt.Args)
+func product_e65b85_AVX2(args *rt.Args)
+func product_e65b85_AVX512(args *rt.Args)
 
-var product_a797cb = rt.Kernel{Code: rt.Code{rt.Portable: product_a797cb_Go, rt.AVX2: product_a797cb_AVX2, rt.AVX512: product_a797cb_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_e65b85 = rt.Kernel{Code: rt.Code{rt.Portable: product_e65b85_Go, rt.AVX2: product_e65b85_AVX2, rt.AVX512: product_e65b85_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_e143ff_AVX2(args *rt.Args)
-func product_e143ff_AVX512(args *rt.Args)
+func product_5d5beb_AVX2(args *rt.Args)
+func product_5d5beb_AVX512(args *rt.Args)
 
-var product_e143ff = rt.Kernel{Code: rt.Code{rt.Portable: product_e143ff_Go, rt.AVX2: product_e143ff_AVX2, rt.AVX512: product_e143ff_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_5d5beb = rt.Kernel{Code: rt.Code{rt.Portable: product_5d5beb_Go, rt.AVX2: product_5d5beb_AVX2, rt.AVX512: product_5d5beb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_0d7393_AVX2(args *rt.Args)
-func reduce_0d7393_AVX512(args *rt.Args)
+func reduce_1046fd_AVX2(args *rt.Args)
+func reduce_1046fd_AVX512(args *rt.Args)
 
-var reduce_0d7393 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d7393_Go, rt.AVX2: reduce_0d7393_AVX2, rt.AVX512: reduce_0d7393_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_1046fd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1046fd_Go, rt.AVX2: reduce_1046fd_AVX2, rt.AVX512: reduce_1046fd_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_6229f8_AVX2(args *rt.Args)
 func map_6229f8_AVX512(args *rt.Args)
 
 var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go, rt.AVX2: map_6229f8_AVX2, rt.AVX512: map_6229f8_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_0675bc_AVX2(args *rt.Args)
-func reduce_0675bc_AVX512(args *rt.Args)
+func reduce_cd1bb3_AVX2(args *rt.Args)
+func reduce_cd1bb3_AVX512(args *rt.Args)
 
-var reduce_0675bc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0675bc_Go, rt.AVX2: reduce_0675bc_AVX2, rt.AVX512: reduce_0675bc_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_cd1bb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cd1bb3_Go, rt.AVX2: reduce_cd1bb3_AVX2, rt.AVX512: reduce_cd1bb3_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_4e9b0a_AVX2(args *rt.Args)
 func map_4e9b0a_AVX512(args *rt.Args)
 
 var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go, rt.AVX2: map_4e9b0a_AVX2, rt.AVX512: map_4e9b0a_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_eec142_AVX2(args *rt.Args)
-func reduce_eec142_AVX512(args *rt.Args)
+func reduce_0729db_AVX2(args *rt.Args)
+func reduce_0729db_AVX512(args *rt.Args)
 
-var reduce_eec142 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_eec142_Go, rt.AVX2: reduce_eec142_AVX2, rt.AVX512: reduce_eec142_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_0729db = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0729db_Go, rt.AVX2: reduce_0729db_AVX2, rt.AVX512: reduce_0729db_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
 func map_33df6c_AVX2(args *rt.Args)
 func map_33df6c_AVX512(args *rt.Args)
 
 var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go, rt.AVX2: map_33df6c_AVX2, rt.AVX512: map_33df6c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_0dc0dc_AVX2(args *rt.Args)
-func reduce_0dc0dc_AVX512(args *rt.Args)
+func reduce_385418_AVX2(args *rt.Args)
+func reduce_385418_AVX512(args *rt.Args)
 
-var reduce_0dc0dc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0dc0dc_Go, rt.AVX2: reduce_0dc0dc_AVX2, rt.AVX512: reduce_0dc0dc_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_385418 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_385418_Go, rt.AVX2: reduce_385418_AVX2, rt.AVX512: reduce_385418_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_805106_AVX2(args *rt.Args)
-func reduce_805106_AVX512(args *rt.Args)
+func reduce_ed5efe_AVX2(args *rt.Args)
+func reduce_ed5efe_AVX512(args *rt.Args)
 
-var reduce_805106 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805106_Go, rt.AVX2: reduce_805106_AVX2, rt.AVX512: reduce_805106_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ed5efe = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5efe_Go, rt.AVX2: reduce_ed5efe_AVX2, rt.AVX512: reduce_ed5efe_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_f582f5_AVX2(args *rt.Args)
 func map_f582f5_AVX512(args *rt.Args)
 
 var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go, rt.AVX2: map_f582f5_AVX2, rt.AVX512: map_f582f5_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_3d261e_AVX2(args *rt.Args)
-func map_3d261e_AVX512(args *rt.Args)
+func map_91600b_AVX2(args *rt.Args)
+func map_91600b_AVX512(args *rt.Args)
 
-var map_3d261e = rt.Kernel{Code: rt.Code{rt.Portable: map_3d261e_Go, rt.AVX2: map_3d261e_AVX2, rt.AVX512: map_3d261e_AVX512}}
+var map_91600b = rt.Kernel{Code: rt.Code{rt.Portable: map_91600b_Go, rt.AVX2: map_91600b_AVX2, rt.AVX512: map_91600b_AVX512}}
 
-func map_1b626a_AVX2(args *rt.Args)
-func map_1b626a_AVX512(args *rt.Args)
+func map_c447c3_AVX2(args *rt.Args)
+func map_c447c3_AVX512(args *rt.Args)
 
-var map_1b626a = rt.Kernel{Code: rt.Code{rt.Portable: map_1b626a_Go, rt.AVX2: map_1b626a_AVX2, rt.AVX512: map_1b626a_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_c447c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_c447c3_Go, rt.AVX2: map_c447c3_AVX2, rt.AVX512: map_c447c3_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_c3371c_AVX2(args *rt.Args)
-func product_c3371c_AVX512(args *rt.Args)
+func product_7019e5_AVX2(args *rt.Args)
+func product_7019e5_AVX512(args *rt.Args)
 
-var product_c3371c = rt.Kernel{Code: rt.Code{rt.Portable: product_c3371c_Go, rt.AVX2: product_c3371c_AVX2, rt.AVX512: product_c3371c_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_7019e5 = rt.Kernel{Code: rt.Code{rt.Portable: product_7019e5_Go, rt.AVX2: product_7019e5_AVX2, rt.AVX512: product_7019e5_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_accfeb_AVX2(args *rt.Args)
-func product_accfeb_AVX512(args *rt.Args)
+func product_79a05d_AVX2(args *rt.Args)
+func product_79a05d_AVX512(args *rt.Args)
 
-var product_accfeb = rt.Kernel{Code: rt.Code{rt.Portable: product_accfeb_Go, rt.AVX2: product_accfeb_AVX2, rt.AVX512: product_accfeb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_79a05d = rt.Kernel{Code: rt.Code{rt.Portable: product_79a05d_Go, rt.AVX2: product_79a05d_AVX2, rt.AVX512: product_79a05d_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_111c88_AVX2(args *rt.Args)
-func reduce_111c88_AVX512(args *rt.Args)
+func reduce_25d12d_AVX2(args *rt.Args)
+func reduce_25d12d_AVX512(args *rt.Args)
 
-var reduce_111c88 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_111c88_Go, rt.AVX2: reduce_111c88_AVX2, rt.AVX512: reduce_111c88_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_25d12d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_25d12d_Go, rt.AVX2: reduce_25d12d_AVX2, rt.AVX512: reduce_25d12d_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_d920a3_AVX2(args *rt.Args)
 func map_d920a3_AVX512(args *rt.Args)
 
 var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go, rt.AVX2: map_d920a3_AVX2, rt.AVX512: map_d920a3_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_9a6ddf_AVX2(args *rt.Args)
-func reduce_9a6ddf_AVX512(args *rt.Args)
+func reduce_8bcdf8_AVX2(args *rt.Args)
+func reduce_8bcdf8_AVX512(args *rt.Args)
 
-var reduce_9a6ddf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9a6ddf_Go, rt.AVX2: reduce_9a6ddf_AVX2, rt.AVX512: reduce_9a6ddf_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_8bcdf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bcdf8_Go, rt.AVX2: reduce_8bcdf8_AVX2, rt.AVX512: reduce_8bcdf8_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_87770a_AVX2(args *rt.Args)
 func map_87770a_AVX512(args *rt.Args)
 
 var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go, rt.AVX2: map_87770a_AVX2, rt.AVX512: map_87770a_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_d3b670_AVX2(args *rt.Args)
-func reduce_d3b670_AVX512(args *rt.Args)
+func reduce_bbb427_AVX2(args *rt.Args)
+func reduce_bbb427_AVX512(args *rt.Args)
 
-var reduce_d3b670 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3b670_Go, rt.AVX2: reduce_d3b670_AVX2, rt.AVX512: reduce_d3b670_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_bbb427 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bbb427_Go, rt.AVX2: reduce_bbb427_AVX2, rt.AVX512: reduce_bbb427_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_b1250f_AVX2(args *rt.Args)
-func reduce_b1250f_AVX512(args *rt.Args)
+func reduce_fcb97d_AVX2(args *rt.Args)
+func reduce_fcb97d_AVX512(args *rt.Args)
 
-var reduce_b1250f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b1250f_Go, rt.AVX2: reduce_b1250f_AVX2, rt.AVX512: reduce_b1250f_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fcb97d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fcb97d_Go, rt.AVX2: reduce_fcb97d_AVX2, rt.AVX512: reduce_fcb97d_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_2b0baf_AVX2(args *rt.Args)
 func map_2b0baf_AVX512(args *rt.Args)
@@ -160,55 +160,55 @@ func map_f30fef_AVX512(args *rt.Args)
 
 var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go, rt.AVX2: map_f30fef_AVX2, rt.AVX512: map_f30fef_AVX512}}
 
-func reduce_c51b77_AVX2(args *rt.Args)
-func reduce_c51b77_AVX512(args *rt.Args)
+func reduce_fb5f47_AVX2(args *rt.Args)
+func reduce_fb5f47_AVX512(args *rt.Args)
 
-var reduce_c51b77 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c51b77_Go, rt.AVX2: reduce_c51b77_AVX2, rt.AVX512: reduce_c51b77_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fb5f47 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fb5f47_Go, rt.AVX2: reduce_fb5f47_AVX2, rt.AVX512: reduce_fb5f47_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_6d3262_AVX2(args *rt.Args)
 func map_6d3262_AVX512(args *rt.Args)
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.AVX2: map_6d3262_AVX2, rt.AVX512: map_6d3262_AVX512}}
 
-func product_136886_AVX2(args *rt.Args)
-func product_136886_AVX512(args *rt.Args)
+func product_d5dddb_AVX2(args *rt.Args)
+func product_d5dddb_AVX512(args *rt.Args)
 
-var product_136886 = rt.Kernel{Code: rt.Code{rt.Portable: product_136886_Go, rt.AVX2: product_136886_AVX2, rt.AVX512: product_136886_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_d5dddb = rt.Kernel{Code: rt.Code{rt.Portable: product_d5dddb_Go, rt.AVX2: product_d5dddb_AVX2, rt.AVX512: product_d5dddb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_35b263_AVX2(args *rt.Args)
-func product_35b263_AVX512(args *rt.Args)
+func product_975c22_AVX2(args *rt.Args)
+func product_975c22_AVX512(args *rt.Args)
 
-var product_35b263 = rt.Kernel{Code: rt.Code{rt.Portable: product_35b263_Go, rt.AVX2: product_35b263_AVX2, rt.AVX512: product_35b263_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_975c22 = rt.Kernel{Code: rt.Code{rt.Portable: product_975c22_Go, rt.AVX2: product_975c22_AVX2, rt.AVX512: product_975c22_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_58f3cd_AVX2(args *rt.Args)
-func reduce_58f3cd_AVX512(args *rt.Args)
+func reduce_c13ca4_AVX2(args *rt.Args)
+func reduce_c13ca4_AVX512(args *rt.Args)
 
-var reduce_58f3cd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_58f3cd_Go, rt.AVX2: reduce_58f3cd_AVX2, rt.AVX512: reduce_58f3cd_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c13ca4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c13ca4_Go, rt.AVX2: reduce_c13ca4_AVX2, rt.AVX512: reduce_c13ca4_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_870fda_AVX2(args *rt.Args)
-func product_870fda_AVX512(args *rt.Args)
+func product_bc719a_AVX2(args *rt.Args)
+func product_bc719a_AVX512(args *rt.Args)
 
-var product_870fda = rt.Kernel{Code: rt.Code{rt.Portable: product_870fda_Go, rt.AVX2: product_870fda_AVX2, rt.AVX512: product_870fda_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bc719a = rt.Kernel{Code: rt.Code{rt.Portable: product_bc719a_Go, rt.AVX2: product_bc719a_AVX2, rt.AVX512: product_bc719a_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_07981b_AVX2(args *rt.Args)
-func reduce_07981b_AVX512(args *rt.Args)
+func reduce_5c2cdb_AVX2(args *rt.Args)
+func reduce_5c2cdb_AVX512(args *rt.Args)
 
-var reduce_07981b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_07981b_Go, rt.AVX2: reduce_07981b_AVX2, rt.AVX512: reduce_07981b_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5c2cdb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5c2cdb_Go, rt.AVX2: reduce_5c2cdb_AVX2, rt.AVX512: reduce_5c2cdb_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_aea792_AVX2(args *rt.Args)
-func product_aea792_AVX512(args *rt.Args)
+func product_45e2f1_AVX2(args *rt.Args)
+func product_45e2f1_AVX512(args *rt.Args)
 
-var product_aea792 = rt.Kernel{Code: rt.Code{rt.Portable: product_aea792_Go, rt.AVX2: product_aea792_AVX2, rt.AVX512: product_aea792_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_45e2f1 = rt.Kernel{Code: rt.Code{rt.Portable: product_45e2f1_Go, rt.AVX2: product_45e2f1_AVX2, rt.AVX512: product_45e2f1_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_8e06c3_AVX2(args *rt.Args)
-func reduce_8e06c3_AVX512(args *rt.Args)
+func reduce_082812_AVX2(args *rt.Args)
+func reduce_082812_AVX512(args *rt.Args)
 
-var reduce_8e06c3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e06c3_Go, rt.AVX2: reduce_8e06c3_AVX2, rt.AVX512: reduce_8e06c3_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_082812 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_082812_Go, rt.AVX2: reduce_082812_AVX2, rt.AVX512: reduce_082812_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_79e2e3_AVX2(args *rt.Args)
-func product_79e2e3_AVX512(args *rt.Args)
+func product_9af9b0_AVX2(args *rt.Args)
+func product_9af9b0_AVX512(args *rt.Args)
 
-var product_79e2e3 = rt.Kernel{Code: rt.Code{rt.Portable: product_79e2e3_Go, rt.AVX2: product_79e2e3_AVX2, rt.AVX512: product_79e2e3_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_9af9b0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9af9b0_Go, rt.AVX2: product_9af9b0_AVX2, rt.AVX512: product_9af9b0_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_0fb6cf_AVX2(args *rt.Args)
 func map_0fb6cf_AVX512(args *rt.Args)

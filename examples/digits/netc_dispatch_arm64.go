@@ -10,113 +10,113 @@ var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-func product_0ec377_NEON(args *rt.Args)
+func product_5d58bf_NEON(args *rt.Args)
 
-var product_0ec377 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ec377_Go, rt.NEON: product_0ec377_NEON}}
+var product_5d58bf = rt.Kernel{Code: rt.Code{rt.Portable: product_5d58bf_Go, rt.NEON: product_5d58bf_NEON}}
 
-func product_12bb11_NEON(args *rt.Args)
+func product_c94c42_NEON(args *rt.Args)
 
-var product_12bb11 = rt.Kernel{Code: rt.Code{rt.Portable: product_12bb11_Go, rt.NEON: product_12bb11_NEON}}
+var product_c94c42 = rt.Kernel{Code: rt.Code{rt.Portable: product_c94c42_Go, rt.NEON: product_c94c42_NEON}}
 
-func reduce_7ee19b_NEON(args *rt.Args)
+func reduce_a198b2_NEON(args *rt.Args)
 
-var reduce_7ee19b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7ee19b_Go, rt.NEON: reduce_7ee19b_NEON}}
+var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go, rt.NEON: reduce_a198b2_NEON}}
 
 func map_9354df_NEON(args *rt.Args)
 
 var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go, rt.NEON: map_9354df_NEON}}
 
-func reduce_837b1d_NEON(args *rt.Args)
+func reduce_6d2451_NEON(args *rt.Args)
 
-var reduce_837b1d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_837b1d_Go, rt.NEON: reduce_837b1d_NEON}}
+var reduce_6d2451 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d2451_Go, rt.NEON: reduce_6d2451_NEON}}
 
 func map_263bfd_NEON(args *rt.Args)
 
 var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go, rt.NEON: map_263bfd_NEON}}
 
-func product_a797cb_NEON(args *rt.Args)
+func product_e65b85_NEON(args *rt.Args)
 
-var product_a797cb = rt.Kernel{Code: rt.Code{rt.Portable: product_a797cb_Go, rt.NEON: product_a797cb_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_e65b85 = rt.Kernel{Code: rt.Code{rt.Portable: product_e65b85_Go, rt.NEON: product_e65b85_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_e143ff_NEON(args *rt.Args)
+func product_5d5beb_NEON(args *rt.Args)
 
-var product_e143ff = rt.Kernel{Code: rt.Code{rt.Portable: product_e143ff_Go, rt.NEON: product_e143ff_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_5d5beb = rt.Kernel{Code: rt.Code{rt.Portable: product_5d5beb_Go, rt.NEON: product_5d5beb_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_0d7393_NEON(args *rt.Args)
+func reduce_1046fd_NEON(args *rt.Args)
 
-var reduce_0d7393 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d7393_Go, rt.NEON: reduce_0d7393_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_1046fd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1046fd_Go, rt.NEON: reduce_1046fd_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_6229f8_NEON(args *rt.Args)
 
 var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go, rt.NEON: map_6229f8_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_0675bc_NEON(args *rt.Args)
+func reduce_cd1bb3_NEON(args *rt.Args)
 
-var reduce_0675bc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0675bc_Go, rt.NEON: reduce_0675bc_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_cd1bb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cd1bb3_Go, rt.NEON: reduce_cd1bb3_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_4e9b0a_NEON(args *rt.Args)
 
 var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go, rt.NEON: map_4e9b0a_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_eec142_NEON(args *rt.Args)
+func reduce_0729db_NEON(args *rt.Args)
 
-var reduce_eec142 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_eec142_Go, rt.NEON: reduce_eec142_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_0729db = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0729db_Go, rt.NEON: reduce_0729db_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
 func map_33df6c_NEON(args *rt.Args)
 
 var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go, rt.NEON: map_33df6c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_0dc0dc_NEON(args *rt.Args)
+func reduce_385418_NEON(args *rt.Args)
 
-var reduce_0dc0dc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0dc0dc_Go, rt.NEON: reduce_0dc0dc_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_385418 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_385418_Go, rt.NEON: reduce_385418_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_805106_NEON(args *rt.Args)
+func reduce_ed5efe_NEON(args *rt.Args)
 
-var reduce_805106 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805106_Go, rt.NEON: reduce_805106_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ed5efe = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5efe_Go, rt.NEON: reduce_ed5efe_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_f582f5_NEON(args *rt.Args)
 
 var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go, rt.NEON: map_f582f5_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_3d261e_NEON(args *rt.Args)
+func map_91600b_NEON(args *rt.Args)
 
-var map_3d261e = rt.Kernel{Code: rt.Code{rt.Portable: map_3d261e_Go, rt.NEON: map_3d261e_NEON}}
+var map_91600b = rt.Kernel{Code: rt.Code{rt.Portable: map_91600b_Go, rt.NEON: map_91600b_NEON}}
 
-func map_1b626a_NEON(args *rt.Args)
+func map_c447c3_NEON(args *rt.Args)
 
-var map_1b626a = rt.Kernel{Code: rt.Code{rt.Portable: map_1b626a_Go, rt.NEON: map_1b626a_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_c447c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_c447c3_Go, rt.NEON: map_c447c3_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_c3371c_NEON(args *rt.Args)
+func product_7019e5_NEON(args *rt.Args)
 
-var product_c3371c = rt.Kernel{Code: rt.Code{rt.Portable: product_c3371c_Go, rt.NEON: product_c3371c_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_7019e5 = rt.Kernel{Code: rt.Code{rt.Portable: product_7019e5_Go, rt.NEON: product_7019e5_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_accfeb_NEON(args *rt.Args)
+func product_79a05d_NEON(args *rt.Args)
 
-var product_accfeb = rt.Kernel{Code: rt.Code{rt.Portable: product_accfeb_Go, rt.NEON: product_accfeb_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_79a05d = rt.Kernel{Code: rt.Code{rt.Portable: product_79a05d_Go, rt.NEON: product_79a05d_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_111c88_NEON(args *rt.Args)
+func reduce_25d12d_NEON(args *rt.Args)
 
-var reduce_111c88 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_111c88_Go, rt.NEON: reduce_111c88_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_25d12d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_25d12d_Go, rt.NEON: reduce_25d12d_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_d920a3_NEON(args *rt.Args)
 
 var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go, rt.NEON: map_d920a3_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_9a6ddf_NEON(args *rt.Args)
+func reduce_8bcdf8_NEON(args *rt.Args)
 
-var reduce_9a6ddf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9a6ddf_Go, rt.NEON: reduce_9a6ddf_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_8bcdf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bcdf8_Go, rt.NEON: reduce_8bcdf8_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_87770a_NEON(args *rt.Args)
 
 var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go, rt.NEON: map_87770a_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_d3b670_NEON(args *rt.Args)
+func reduce_bbb427_NEON(args *rt.Args)
 
-var reduce_d3b670 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3b670_Go, rt.NEON: reduce_d3b670_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_bbb427 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bbb427_Go, rt.NEON: reduce_bbb427_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_b1250f_NEON(args *rt.Args)
+func reduce_fcb97d_NEON(args *rt.Args)
 
-var reduce_b1250f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b1250f_Go, rt.NEON: reduce_b1250f_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fcb97d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fcb97d_Go, rt.NEON: reduce_fcb97d_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_2b0baf_NEON(args *rt.Args)
 
@@ -130,45 +130,45 @@ func map_f30fef_NEON(args *rt.Args)
 
 var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go, rt.NEON: map_f30fef_NEON}}
 
-func reduce_c51b77_NEON(args *rt.Args)
+func reduce_fb5f47_NEON(args *rt.Args)
 
-var reduce_c51b77 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c51b77_Go, rt.NEON: reduce_c51b77_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fb5f47 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fb5f47_Go, rt.NEON: reduce_fb5f47_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_6d3262_NEON(args *rt.Args)
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.NEON: map_6d3262_NEON}}
 
-func product_136886_NEON(args *rt.Args)
+func product_d5dddb_NEON(args *rt.Args)
 
-var product_136886 = rt.Kernel{Code: rt.Code{rt.Portable: product_136886_Go, rt.NEON: product_136886_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_d5dddb = rt.Kernel{Code: rt.Code{rt.Portable: product_d5dddb_Go, rt.NEON: product_d5dddb_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_35b263_NEON(args *rt.Args)
+func product_975c22_NEON(args *rt.Args)
 
-var product_35b263 = rt.Kernel{Code: rt.Code{rt.Portable: product_35b263_Go, rt.NEON: product_35b263_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_975c22 = rt.Kernel{Code: rt.Code{rt.Portable: product_975c22_Go, rt.NEON: product_975c22_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_58f3cd_NEON(args *rt.Args)
+func reduce_c13ca4_NEON(args *rt.Args)
 
-var reduce_58f3cd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_58f3cd_Go, rt.NEON: reduce_58f3cd_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c13ca4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c13ca4_Go, rt.NEON: reduce_c13ca4_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_870fda_NEON(args *rt.Args)
+func product_bc719a_NEON(args *rt.Args)
 
-var product_870fda = rt.Kernel{Code: rt.Code{rt.Portable: product_870fda_Go, rt.NEON: product_870fda_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bc719a = rt.Kernel{Code: rt.Code{rt.Portable: product_bc719a_Go, rt.NEON: product_bc719a_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_07981b_NEON(args *rt.Args)
+func reduce_5c2cdb_NEON(args *rt.Args)
 
-var reduce_07981b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_07981b_Go, rt.NEON: reduce_07981b_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5c2cdb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5c2cdb_Go, rt.NEON: reduce_5c2cdb_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_aea792_NEON(args *rt.Args)
+func product_45e2f1_NEON(args *rt.Args)
 
-var product_aea792 = rt.Kernel{Code: rt.Code{rt.Portable: product_aea792_Go, rt.NEON: product_aea792_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_45e2f1 = rt.Kernel{Code: rt.Code{rt.Portable: product_45e2f1_Go, rt.NEON: product_45e2f1_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_8e06c3_NEON(args *rt.Args)
+func reduce_082812_NEON(args *rt.Args)
 
-var reduce_8e06c3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e06c3_Go, rt.NEON: reduce_8e06c3_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_082812 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_082812_Go, rt.NEON: reduce_082812_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_79e2e3_NEON(args *rt.Args)
+func product_9af9b0_NEON(args *rt.Args)
 
-var product_79e2e3 = rt.Kernel{Code: rt.Code{rt.Portable: product_79e2e3_Go, rt.NEON: product_79e2e3_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_9af9b0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9af9b0_Go, rt.NEON: product_9af9b0_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_0fb6cf_NEON(args *rt.Args)
 

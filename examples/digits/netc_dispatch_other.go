@@ -10,59 +10,59 @@ var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-var product_0ec377 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ec377_Go}}
+var product_5d58bf = rt.Kernel{Code: rt.Code{rt.Portable: product_5d58bf_Go}}
 
-var product_12bb11 = rt.Kernel{Code: rt.Code{rt.Portable: product_12bb11_Go}}
+var product_c94c42 = rt.Kernel{Code: rt.Code{rt.Portable: product_c94c42_Go}}
 
-var reduce_7ee19b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7ee19b_Go}}
+var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go}}
 
 var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go}}
 
-var reduce_837b1d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_837b1d_Go}}
+var reduce_6d2451 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d2451_Go}}
 
 var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go}}
 
-var product_a797cb = rt.Kernel{Code: rt.Code{rt.Portable: product_a797cb_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_e65b85 = rt.Kernel{Code: rt.Code{rt.Portable: product_e65b85_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_e143ff = rt.Kernel{Code: rt.Code{rt.Portable: product_e143ff_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_5d5beb = rt.Kernel{Code: rt.Code{rt.Portable: product_5d5beb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_0d7393 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d7393_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_1046fd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1046fd_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_0675bc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0675bc_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_cd1bb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cd1bb3_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduce_eec142 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_eec142_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_0729db = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0729db_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
 var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_0dc0dc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0dc0dc_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_385418 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_385418_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_805106 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805106_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ed5efe = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5efe_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-var map_3d261e = rt.Kernel{Code: rt.Code{rt.Portable: map_3d261e_Go}}
+var map_91600b = rt.Kernel{Code: rt.Code{rt.Portable: map_91600b_Go}}
 
-var map_1b626a = rt.Kernel{Code: rt.Code{rt.Portable: map_1b626a_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_c447c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_c447c3_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-var product_c3371c = rt.Kernel{Code: rt.Code{rt.Portable: product_c3371c_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_7019e5 = rt.Kernel{Code: rt.Code{rt.Portable: product_7019e5_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_accfeb = rt.Kernel{Code: rt.Code{rt.Portable: product_accfeb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_79a05d = rt.Kernel{Code: rt.Code{rt.Portable: product_79a05d_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_111c88 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_111c88_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_25d12d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_25d12d_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_9a6ddf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_9a6ddf_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_8bcdf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bcdf8_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_d3b670 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3b670_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_bbb427 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bbb427_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_b1250f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b1250f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fcb97d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fcb97d_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go}}
 
@@ -70,25 +70,25 @@ var map_52c813 = rt.Kernel{Code: rt.Code{rt.Portable: map_52c813_Go}, Work: 12.8
 
 var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go}}
 
-var reduce_c51b77 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c51b77_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fb5f47 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fb5f47_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go}}
 
-var product_136886 = rt.Kernel{Code: rt.Code{rt.Portable: product_136886_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_d5dddb = rt.Kernel{Code: rt.Code{rt.Portable: product_d5dddb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_35b263 = rt.Kernel{Code: rt.Code{rt.Portable: product_35b263_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_975c22 = rt.Kernel{Code: rt.Code{rt.Portable: product_975c22_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_58f3cd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_58f3cd_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c13ca4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c13ca4_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_870fda = rt.Kernel{Code: rt.Code{rt.Portable: product_870fda_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bc719a = rt.Kernel{Code: rt.Code{rt.Portable: product_bc719a_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_07981b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_07981b_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5c2cdb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5c2cdb_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_aea792 = rt.Kernel{Code: rt.Code{rt.Portable: product_aea792_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_45e2f1 = rt.Kernel{Code: rt.Code{rt.Portable: product_45e2f1_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_8e06c3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e06c3_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_082812 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_082812_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_79e2e3 = rt.Kernel{Code: rt.Code{rt.Portable: product_79e2e3_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_9af9b0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9af9b0_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_0fb6cf = rt.Kernel{Code: rt.Code{rt.Portable: map_0fb6cf_Go}}
 

@@ -42,7 +42,7 @@ func map_372247_Go(a *rt.Args) {
 	}
 }
 
-func product_0ec377_Go(a *rt.Args) {
+func product_5d58bf_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -101,7 +101,7 @@ func product_0ec377_Go(a *rt.Args) {
 	}
 }
 
-func product_12bb11_Go(a *rt.Args) {
+func product_c94c42_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -179,7 +179,7 @@ func product_12bb11_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
-func reduce_7ee19b_Go(a *rt.Args) {
+func reduce_a198b2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := math.Float32frombits(0xff800000)
@@ -254,7 +254,7 @@ func map_9354df_Go(a *rt.Args) {
 	}
 }
 
-func reduce_837b1d_Go(a *rt.Args) {
+func reduce_6d2451_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(0)
@@ -305,7 +305,7 @@ func map_263bfd_Go(a *rt.Args) {
 	}
 }
 
-func product_a797cb_Go(a *rt.Args) {
+func product_e65b85_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -408,7 +408,7 @@ func product_a797cb_Go(a *rt.Args) {
 	}
 }
 
-func product_e143ff_Go(a *rt.Args) {
+func product_5d5beb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -488,7 +488,7 @@ func product_e143ff_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0d7393_Go(a *rt.Args) {
+func reduce_1046fd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -603,7 +603,7 @@ func map_6229f8_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0675bc_Go(a *rt.Args) {
+func reduce_cd1bb3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -668,7 +668,7 @@ func map_4e9b0a_Go(a *rt.Args) {
 	}
 }
 
-func reduce_eec142_Go(a *rt.Args) {
+func reduce_0729db_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -863,7 +863,7 @@ func map_33df6c_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0dc0dc_Go(a *rt.Args) {
+func reduce_385418_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -963,7 +963,7 @@ func reduce_0dc0dc_Go(a *rt.Args) {
 	}
 }
 
-func reduce_805106_Go(a *rt.Args) {
+func reduce_ed5efe_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1030,7 +1030,7 @@ func map_f582f5_Go(a *rt.Args) {
 	}
 }
 
-func map_3d261e_Go(a *rt.Args) {
+func map_91600b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*int32)(unsafe.Add(p0, o0))
@@ -1049,7 +1049,7 @@ func map_3d261e_Go(a *rt.Args) {
 	*(*int32)(unsafe.Add(p1, o1)) = v13
 }
 
-func map_1b626a_Go(a *rt.Args) {
+func map_c447c3_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1092,7 +1092,7 @@ func map_1b626a_Go(a *rt.Args) {
 	}
 }
 
-func product_c3371c_Go(a *rt.Args) {
+func product_7019e5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1223,7 +1223,7 @@ func product_c3371c_Go(a *rt.Args) {
 	}
 }
 
-func product_accfeb_Go(a *rt.Args) {
+func product_79a05d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1303,7 +1303,7 @@ func product_accfeb_Go(a *rt.Args) {
 	}
 }
 
-func reduce_111c88_Go(a *rt.Args) {
+func reduce_25d12d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1418,7 +1418,7 @@ func map_d920a3_Go(a *rt.Args) {
 	}
 }
 
-func reduce_9a6ddf_Go(a *rt.Args) {
+func reduce_8bcdf8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -1527,7 +1527,7 @@ func map_87770a_Go(a *rt.Args) {
 	}
 }
 
-func reduce_d3b670_Go(a *rt.Args) {
+func reduce_bbb427_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1627,7 +1627,7 @@ func reduce_d3b670_Go(a *rt.Args) {
 	}
 }
 
-func reduce_b1250f_Go(a *rt.Args) {
+func reduce_fcb97d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1826,7 +1826,7 @@ func map_f30fef_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v94
 }
 
-func reduce_c51b77_Go(a *rt.Args) {
+func reduce_fb5f47_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1935,7 +1935,7 @@ func map_6d3262_Go(a *rt.Args) {
 	}
 }
 
-func product_136886_Go(a *rt.Args) {
+func product_d5dddb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2090,7 +2090,7 @@ func product_136886_Go(a *rt.Args) {
 	}
 }
 
-func product_35b263_Go(a *rt.Args) {
+func product_975c22_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2290,7 +2290,7 @@ func product_35b263_Go(a *rt.Args) {
 	}
 }
 
-func reduce_58f3cd_Go(a *rt.Args) {
+func reduce_c13ca4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2383,7 +2383,7 @@ func reduce_58f3cd_Go(a *rt.Args) {
 	}
 }
 
-func product_870fda_Go(a *rt.Args) {
+func product_bc719a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2583,7 +2583,7 @@ func product_870fda_Go(a *rt.Args) {
 	}
 }
 
-func reduce_07981b_Go(a *rt.Args) {
+func reduce_5c2cdb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -2631,7 +2631,7 @@ func reduce_07981b_Go(a *rt.Args) {
 	}
 }
 
-func product_aea792_Go(a *rt.Args) {
+func product_45e2f1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2694,7 +2694,7 @@ func product_aea792_Go(a *rt.Args) {
 	}
 }
 
-func reduce_8e06c3_Go(a *rt.Args) {
+func reduce_082812_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -2742,7 +2742,7 @@ func reduce_8e06c3_Go(a *rt.Args) {
 	}
 }
 
-func product_79e2e3_Go(a *rt.Args) {
+func product_9af9b0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -9,7 +9,7 @@
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_0ec377_AVX2(SB), $0-8
+TEXT ·product_5d58bf_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -73,7 +73,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_12bb11_AVX2(SB), $0-8
+TEXT ·product_c94c42_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
 	DUP a(CX),Y4\
 	FMA b(BX),Y4,c\
@@ -119,7 +119,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_7ee19b_AVX2(SB), $0-8
+TEXT ·reduce_a198b2_AVX2(SB), $0-8
 #define M1(a,b,c,d,e)\
 	VMAXPS a,b,c\
 	VCMPPS $0,b,b,d\
@@ -207,7 +207,7 @@ TEXT ·map_9354df_AVX2(SB), $0-8
 	RET
 #undef M1
 
-TEXT ·reduce_837b1d_AVX2(SB), $0-8
+TEXT ·reduce_6d2451_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -251,7 +251,7 @@ TEXT ·map_263bfd_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_a797cb_AVX2(SB), $0-8
+TEXT ·product_e65b85_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -483,7 +483,7 @@ done10:
 #undef M12
 #undef M13
 
-TEXT ·product_e143ff_AVX2(SB), $0-8
+TEXT ·product_5d5beb_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -657,7 +657,7 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_0d7393_AVX2(SB), $0-8
+TEXT ·reduce_1046fd_AVX2(SB), $0-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -811,7 +811,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_0675bc_AVX2(SB), $0-8
+TEXT ·reduce_cd1bb3_AVX2(SB), $0-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -913,7 +913,7 @@ done1:
 	RET
 #undef M1
 
-TEXT ·reduce_eec142_AVX2(SB), $0-8
+TEXT ·reduce_0729db_AVX2(SB), $0-8
 #define M1(a,b)\
 	IMUL3Q $a,0(AX),AX\
 	ADDQ AX,b\
@@ -1248,7 +1248,7 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_0dc0dc_AVX2(SB), $0-8
+TEXT ·reduce_385418_AVX2(SB), $0-8
 #define M1(a,b)\
 	IMUL3Q $a,0(AX),AX\
 	ADDQ AX,b\
@@ -1377,7 +1377,7 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_805106_AVX2(SB), $0-8
+TEXT ·reduce_ed5efe_AVX2(SB), $0-8
 #define M1(a,b)\
 	FMA a(BX),Y5,b
 	MOVQ args+0(FP),AX
@@ -1524,7 +1524,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_3d261e_AVX2(SB), $8-8
+TEXT ·map_91600b_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1548,7 +1548,7 @@ TEXT ·map_3d261e_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_1b626a_AVX2(SB), $8-8
+TEXT ·map_c447c3_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	LEAQ a(BX),AX\
 	SARQ $2,AX\
@@ -1668,7 +1668,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·product_c3371c_AVX2(SB), $8-8
+TEXT ·product_7019e5_AVX2(SB), $8-8
 #define M1(a)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $256,0(AX),AX\
@@ -1944,7 +1944,7 @@ done7:
 #undef M12
 #undef M13
 
-TEXT ·product_accfeb_AVX2(SB), $8-8
+TEXT ·product_79a05d_AVX2(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -2125,7 +2125,7 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_111c88_AVX2(SB), $8-8
+TEXT ·reduce_25d12d_AVX2(SB), $8-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -2293,7 +2293,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_9a6ddf_AVX2(SB), $8-8
+TEXT ·reduce_8bcdf8_AVX2(SB), $8-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -2537,7 +2537,7 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_d3b670_AVX2(SB), $8-8
+TEXT ·reduce_bbb427_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -2673,7 +2673,7 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_b1250f_AVX2(SB), $8-8
+TEXT ·reduce_fcb97d_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2934,7 +2934,7 @@ TEXT ·map_f30fef_AVX2(SB), $8-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_c51b77_AVX2(SB), $8-8
+TEXT ·reduce_fb5f47_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	ADD a(BX),b,b\
 	MOV Yhfe45ac86109b<>(SB),Y4\
@@ -3118,7 +3118,7 @@ loop2:
 #undef M4
 #undef M5
 
-TEXT ·product_136886_AVX2(SB), $8-8
+TEXT ·product_d5dddb_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -3401,7 +3401,7 @@ done5:
 #undef M14
 #undef M15
 
-TEXT ·product_35b263_AVX2(SB), $8-8
+TEXT ·product_975c22_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -3757,7 +3757,7 @@ loop4:
 #undef M14
 #undef M15
 
-TEXT ·reduce_58f3cd_AVX2(SB), $8-8
+TEXT ·reduce_c13ca4_AVX2(SB), $8-8
 #define M1(a,b)\
 	ADD a(BX),b,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
@@ -3876,7 +3876,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_870fda_AVX2(SB), $8-8
+TEXT ·product_bc719a_AVX2(SB), $8-8
 #define M1(a,b)\
 	PREFETCHT1 a(b)
 #define M2(a)\
@@ -4204,7 +4204,7 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_07981b_AVX2(SB), $8-8
+TEXT ·reduce_5c2cdb_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	ADD a(BX),b,b\
 	MOV Yhfe45ac86109b<>(SB),Y4\
@@ -4267,7 +4267,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_aea792_AVX2(SB), $8-8
+TEXT ·product_45e2f1_AVX2(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -4432,7 +4432,7 @@ loop4:
 #undef M8
 #undef M9
 
-TEXT ·reduce_8e06c3_AVX2(SB), $8-8
+TEXT ·reduce_082812_AVX2(SB), $8-8
 #define M1(a,b)\
 	ADD a(BX),b,b
 #define M2(a)\
@@ -4510,7 +4510,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_79e2e3_AVX2(SB), $8-8
+TEXT ·product_9af9b0_AVX2(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -4949,7 +4949,7 @@ TEXT ·map_35a605_AVX2(SB), $8-8
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_0ec377_AVX512(SB), $0-8
+TEXT ·product_5d58bf_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c,d,e,f)\
@@ -5004,7 +5004,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_12bb11_AVX512(SB), $0-8
+TEXT ·product_c94c42_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5058,7 +5058,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_7ee19b_AVX512(SB), $0-8
+TEXT ·reduce_a198b2_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c)\
@@ -5127,7 +5127,7 @@ TEXT ·map_9354df_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·reduce_837b1d_AVX512(SB), $0-8
+TEXT ·reduce_6d2451_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5169,7 +5169,7 @@ TEXT ·map_263bfd_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_a797cb_AVX512(SB), $0-8
+TEXT ·product_e65b85_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c,d,e)\
@@ -5446,7 +5446,7 @@ done7:
 #undef M18
 #undef M19
 
-TEXT ·product_e143ff_AVX512(SB), $0-8
+TEXT ·product_5d5beb_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5627,7 +5627,7 @@ loop7:
 #undef M8
 #undef M9
 
-TEXT ·reduce_0d7393_AVX512(SB), $0-8
+TEXT ·reduce_1046fd_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5853,7 +5853,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_0675bc_AVX512(SB), $0-8
+TEXT ·reduce_cd1bb3_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5975,7 +5975,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_eec142_AVX512(SB), $0-8
+TEXT ·reduce_0729db_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -6362,7 +6362,7 @@ done3:
 #undef M11
 #undef M12
 
-TEXT ·reduce_0dc0dc_AVX512(SB), $0-8
+TEXT ·reduce_385418_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -6489,7 +6489,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_805106_AVX512(SB), $0-8
+TEXT ·reduce_ed5efe_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -6647,7 +6647,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_3d261e_AVX512(SB), $8-8
+TEXT ·map_91600b_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -6671,7 +6671,7 @@ TEXT ·map_3d261e_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_1b626a_AVX512(SB), $8-8
+TEXT ·map_c447c3_AVX512(SB), $8-8
 #define M1(a,b,c)\
 	LEAQ a(BX),AX\
 	SARQ $2,AX\
@@ -6819,7 +6819,7 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·product_c3371c_AVX512(SB), $8-8
+TEXT ·product_7019e5_AVX512(SB), $8-8
 #define M1(a)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $256,0(AX),AX\
@@ -7136,7 +7136,7 @@ done8:
 #undef M20
 #undef M21
 
-TEXT ·product_accfeb_AVX512(SB), $8-8
+TEXT ·product_79a05d_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7343,7 +7343,7 @@ done7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_111c88_AVX512(SB), $8-8
+TEXT ·reduce_25d12d_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7583,7 +7583,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_9a6ddf_AVX512(SB), $8-8
+TEXT ·reduce_8bcdf8_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7831,7 +7831,7 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·reduce_d3b670_AVX512(SB), $8-8
+TEXT ·reduce_bbb427_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -7965,7 +7965,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_b1250f_AVX512(SB), $8-8
+TEXT ·reduce_fcb97d_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -8258,7 +8258,7 @@ TEXT ·map_f30fef_AVX512(SB), $8-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_c51b77_AVX512(SB), $8-8
+TEXT ·reduce_fb5f47_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -8433,7 +8433,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_136886_AVX512(SB), $8-8
+TEXT ·product_d5dddb_AVX512(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -8799,7 +8799,7 @@ loop4:
 #undef M23
 #undef M24
 
-TEXT ·product_35b263_AVX512(SB), $8-8
+TEXT ·product_975c22_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -9320,7 +9320,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_58f3cd_AVX512(SB), $8-8
+TEXT ·reduce_c13ca4_AVX512(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -9458,7 +9458,7 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·product_870fda_AVX512(SB), $8-8
+TEXT ·product_bc719a_AVX512(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -9923,7 +9923,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_07981b_AVX512(SB), $8-8
+TEXT ·reduce_5c2cdb_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -9995,7 +9995,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_aea792_AVX512(SB), $8-8
+TEXT ·product_45e2f1_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -10223,7 +10223,7 @@ loop4:
 #undef M10
 #undef M11
 
-TEXT ·reduce_8e06c3_AVX512(SB), $8-8
+TEXT ·reduce_082812_AVX512(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -10302,7 +10302,7 @@ done2:
 #undef M3
 #undef M4
 
-TEXT ·product_79e2e3_AVX512(SB), $8-8
+TEXT ·product_9af9b0_AVX512(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c,d,e)\

@@ -37,7 +37,7 @@
 #define fmla_lane(D,N,M,I) WORD $(0x4f801000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 #define fmls_lane(D,N,M,I) WORD $(0x4f805000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 
-TEXT ·product_0ec377_NEON(SB), $0-8
+TEXT ·product_5d58bf_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e,f)\
@@ -161,7 +161,7 @@ done1:
 #undef M7
 #undef M8
 
-TEXT ·product_12bb11_NEON(SB), $0-8
+TEXT ·product_c94c42_NEON(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h,i,j,k)\
 	FLDPQ a(b),(c, d)\
 	fmla_lane(e,f,8,g)\
@@ -230,8 +230,8 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_7ee19b_NEON(SB), $0-8
-	MOVD $reduce_7ee19b_NEON_data<>(SB), R1
+TEXT ·reduce_a198b2_NEON(SB), $0-8
+	MOVD $reduce_a198b2_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -259,7 +259,7 @@ TEXT ·reduce_7ee19b_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_7ee19b_NEON_data<>+a(SB)/4, $b
+	DATA reduce_a198b2_NEON_data<>+a(SB)/4, $b
 	M1(0,0xff800000)
 	M1(4,0xff800000)
 	M1(8,0xff800000)
@@ -272,7 +272,7 @@ TEXT ·reduce_7ee19b_NEON(SB), $0-8
 	M1(36,0x2)
 	M1(40,0x2)
 	M1(44,0x2)
-	GLOBL reduce_7ee19b_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_a198b2_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
 TEXT ·map_9354df_NEON(SB), $0-8
@@ -367,8 +367,8 @@ TEXT ·map_9354df_NEON(SB), $0-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_837b1d_NEON(SB), $0-8
-	MOVD $reduce_837b1d_NEON_data<>(SB), R1
+TEXT ·reduce_6d2451_NEON(SB), $0-8
+	MOVD $reduce_6d2451_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -396,7 +396,7 @@ TEXT ·reduce_837b1d_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_837b1d_NEON_data<>+a(SB)/4, $b
+	DATA reduce_6d2451_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -405,7 +405,7 @@ TEXT ·reduce_837b1d_NEON(SB), $0-8
 	M1(20,0x2)
 	M1(24,0x2)
 	M1(28,0x2)
-	GLOBL reduce_837b1d_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_6d2451_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
 TEXT ·map_263bfd_NEON(SB), $0-8
@@ -424,7 +424,7 @@ TEXT ·map_263bfd_NEON(SB), $0-8
 	FMOVD F3,32(R5)
 	RET
 
-TEXT ·product_a797cb_NEON(SB), $0-8
+TEXT ·product_e65b85_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -782,7 +782,7 @@ done10:
 #undef M22
 #undef M23
 
-TEXT ·product_e143ff_NEON(SB), $0-8
+TEXT ·product_5d5beb_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -1026,8 +1026,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_0d7393_NEON(SB), $0-8
-	MOVD $reduce_0d7393_NEON_data<>(SB), R1
+TEXT ·reduce_1046fd_NEON(SB), $0-8
+	MOVD $reduce_1046fd_NEON_data<>(SB), R1
 #define M1(a,b)\
 	VLD1R (a),[V2.S4]\
 	fadd(1,1,2)\
@@ -1118,12 +1118,12 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_0d7393_NEON_data<>+a(SB)/4, $0xff800000
+	DATA reduce_1046fd_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_0d7393_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_1046fd_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
 TEXT ·map_6229f8_NEON(SB), $0-8
@@ -1338,7 +1338,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_0675bc_NEON(SB), $0-8
+TEXT ·reduce_cd1bb3_NEON(SB), $0-8
 #define M1(a)\
 	FMOVS a(R4),F1\
 	ADD $a+40,R4,R3\
@@ -1504,8 +1504,8 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·reduce_eec142_NEON(SB), $0-8
-	MOVD $reduce_eec142_NEON_data<>(SB), R1
+TEXT ·reduce_0729db_NEON(SB), $0-8
+	MOVD $reduce_0729db_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R9\
 	MOVD $a,R3\
@@ -1672,7 +1672,7 @@ done2:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA reduce_eec142_NEON_data<>+a(SB)/4, $b
+	DATA reduce_0729db_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1691,7 +1691,7 @@ done2:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL reduce_eec142_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL reduce_0729db_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
@@ -1946,7 +1946,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_0dc0dc_NEON(SB), $0-8
+TEXT ·reduce_385418_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -2084,8 +2084,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_805106_NEON(SB), $0-8
-	MOVD $reduce_805106_NEON_data<>(SB), R1
+TEXT ·reduce_ed5efe_NEON(SB), $0-8
+	MOVD $reduce_ed5efe_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -2177,7 +2177,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_805106_NEON_data<>+a(SB)/4, $b
+	DATA reduce_ed5efe_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -2190,7 +2190,7 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_805106_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_ed5efe_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
 TEXT ·map_f582f5_NEON(SB), $0-8
@@ -2268,8 +2268,8 @@ done3:
 	GLOBL map_f582f5_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_3d261e_NEON(SB), $0-8
-	MOVD $map_3d261e_NEON_data<>(SB), R1
+TEXT ·map_91600b_NEON(SB), $0-8
+	MOVD $map_91600b_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2293,7 +2293,7 @@ TEXT ·map_3d261e_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_3d261e_NEON_data<>+a(SB)/4, $b
+	DATA map_91600b_NEON_data<>+a(SB)/4, $b
 	M1(0,0x9e3779b9)
 	M1(4,0x9e3779b9)
 	M1(8,0x9e3779b9)
@@ -2306,11 +2306,11 @@ TEXT ·map_3d261e_NEON(SB), $0-8
 	M1(36,0xc2b2ae35)
 	M1(40,0xc2b2ae35)
 	M1(44,0xc2b2ae35)
-	GLOBL map_3d261e_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL map_91600b_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_1b626a_NEON(SB), $0-8
-	MOVD $map_1b626a_NEON_data<>(SB), R1
+TEXT ·map_c447c3_NEON(SB), $0-8
+	MOVD $map_c447c3_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 	ASR $2,a,R3\
 	VDUP R3,b.S4\
@@ -2462,7 +2462,7 @@ done3:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA map_1b626a_NEON_data<>+a(SB)/4, $b
+	DATA map_c447c3_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
 	M1(a,b)\
 	M1(a+4,c)\
@@ -2480,11 +2480,11 @@ done3:
 	M1(a+52,j)
 	M2(0,0x0,0x1,0x2,0x3,0x9e3779b9,0x9e3779b9,0x85ebca6b,0x85ebca6b,0xc2b2ae35)
 	M2(56,0xc2b2ae35,0xc2b2ae35,0x33800000,0x33800000,0x33800000,0x3dcccccd,0x3dcccccd,0x3f8e38e4,0x3f8e38e4)
-	GLOBL map_1b626a_NEON_data<>(SB), RODATA|NOPTR, $112
+	GLOBL map_c447c3_NEON_data<>(SB), RODATA|NOPTR, $112
 #undef M1
 #undef M2
 
-TEXT ·product_c3371c_NEON(SB), $0-8
+TEXT ·product_7019e5_NEON(SB), $0-8
 #define M1(a)\
 	MOVD 0(R0),R13\
 	MOVD $256,R3\
@@ -2892,7 +2892,7 @@ done10:
 #undef M26
 #undef M27
 
-TEXT ·product_accfeb_NEON(SB), $0-8
+TEXT ·product_79a05d_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -3140,8 +3140,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_111c88_NEON(SB), $0-8
-	MOVD $reduce_111c88_NEON_data<>(SB), R1
+TEXT ·reduce_25d12d_NEON(SB), $0-8
+	MOVD $reduce_25d12d_NEON_data<>(SB), R1
 #define M1(a,b)\
 	VLD1R (a),[V2.S4]\
 	fadd(1,1,2)\
@@ -3236,12 +3236,12 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_111c88_NEON_data<>+a(SB)/4, $0xff800000
+	DATA reduce_25d12d_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_111c88_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_25d12d_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
 TEXT ·map_d920a3_NEON(SB), $0-8
@@ -3460,7 +3460,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_9a6ddf_NEON(SB), $0-8
+TEXT ·reduce_8bcdf8_NEON(SB), $0-8
 #define M1(a)\
 	FMOVS a(R4),F1\
 	ADD $a+40,R4,R3\
@@ -3791,7 +3791,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_d3b670_NEON(SB), $0-8
+TEXT ·reduce_bbb427_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -3933,8 +3933,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_b1250f_NEON(SB), $0-8
-	MOVD $reduce_b1250f_NEON_data<>(SB), R1
+TEXT ·reduce_fcb97d_NEON(SB), $0-8
+	MOVD $reduce_fcb97d_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -4030,7 +4030,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_b1250f_NEON_data<>+a(SB)/4, $b
+	DATA reduce_fcb97d_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -4043,7 +4043,7 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_b1250f_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_fcb97d_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
 TEXT ·map_2b0baf_NEON(SB), $0-8
@@ -4362,8 +4362,8 @@ TEXT ·map_f30fef_NEON(SB), $0-8
 #undef M3
 #undef M4
 
-TEXT ·reduce_c51b77_NEON(SB), $0-8
-	MOVD $reduce_c51b77_NEON_data<>(SB), R1
+TEXT ·reduce_fb5f47_NEON(SB), $0-8
+	MOVD $reduce_fb5f47_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 	FLDPQ a(b),(F6, F7)\
 	fadd(c,6,c)\
@@ -4480,7 +4480,7 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA reduce_c51b77_NEON_data<>+a(SB)/4, $b
+	DATA reduce_fb5f47_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -4492,7 +4492,7 @@ done2:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_c51b77_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_fb5f47_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
@@ -4558,7 +4558,7 @@ loop3:
 	RET
 #undef M1
 
-TEXT ·product_136886_NEON(SB), $0-8
+TEXT ·product_d5dddb_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -5148,8 +5148,8 @@ done7:
 #undef M43
 #undef M44
 
-TEXT ·product_35b263_NEON(SB), $0-8
-	MOVD $product_35b263_NEON_data<>(SB), R1
+TEXT ·product_975c22_NEON(SB), $0-8
+	MOVD $product_975c22_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R16\
 	MOVD $a,R3\
@@ -5453,7 +5453,7 @@ done1:
 #undef M16
 #undef M17
 #define M1(a,b)\
-	DATA product_35b263_NEON_data<>+a(SB)/4, $b
+	DATA product_975c22_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -5465,12 +5465,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_35b263_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_975c22_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_58f3cd_NEON(SB), $0-8
-	MOVD $reduce_58f3cd_NEON_data<>(SB), R1
+TEXT ·reduce_c13ca4_NEON(SB), $0-8
+	MOVD $reduce_c13ca4_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -5616,7 +5616,7 @@ done1:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA reduce_58f3cd_NEON_data<>+a(SB)/4, $b
+	DATA reduce_c13ca4_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -5628,12 +5628,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_58f3cd_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_c13ca4_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·product_870fda_NEON(SB), $0-8
-	MOVD $product_870fda_NEON_data<>(SB), R1
+TEXT ·product_bc719a_NEON(SB), $0-8
+	MOVD $product_bc719a_NEON_data<>(SB), R1
 #define M1(a,b)\
 	PRFM a(b),PLDL2KEEP
 #define M2(a)\
@@ -6006,7 +6006,7 @@ done7:
 #undef M27
 #undef M28
 #define M1(a,b)\
-	DATA product_870fda_NEON_data<>+a(SB)/4, $b
+	DATA product_bc719a_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -6018,11 +6018,11 @@ done7:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_870fda_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_bc719a_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_07981b_NEON(SB), $0-8
+TEXT ·reduce_5c2cdb_NEON(SB), $0-8
 #define M1(a,b,c,d)\
 	FLDPQ a(b),(F6, F7)\
 	fadd(c,6,c)\
@@ -6090,7 +6090,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_aea792_NEON(SB), $0-8
+TEXT ·product_45e2f1_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -6243,7 +6243,7 @@ done1:
 #undef M8
 #undef M9
 
-TEXT ·reduce_8e06c3_NEON(SB), $0-8
+TEXT ·reduce_082812_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -6342,7 +6342,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_79e2e3_NEON(SB), $0-8
+TEXT ·product_9af9b0_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c)\

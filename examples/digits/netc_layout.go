@@ -146,11 +146,10 @@ var compiledTraining = rt.Training{
 var compiledNet = rt.Net{
 	Weights: []rt.Weight{
 		{Name: "hidden.weight", Shape: []int{64, 64}, IsParameter: true, Uniform: 0.21650635},
-		{Name: "hidden.bias", Shape: []int{64}, Start: 4176, IsParameter: true},
-		{Name: "logits.weight", Shape: []int{10, 64}, Start: 4240, IsParameter: true, Uniform: 0.21650635},
-		{Name: "logits.bias", Shape: []int{10}, Start: 4880, IsParameter: true},
+		{Name: "hidden.bias", Shape: []int{64}, IsHot: true, IsParameter: true},
+		{Name: "logits.weight", Shape: []int{10, 64}, IsParameter: true, Uniform: 0.21650635},
+		{Name: "logits.bias", Shape: []int{10}, IsHot: true, IsParameter: true},
 	},
-	Size:       4896,
 	Chunk:      120,
 	Slots:      3,
 	Source:     "76bdf230d4784a3c",

@@ -13,15 +13,15 @@ func onePrepare(f *rt.Frame) {
 
 func onePredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_0ec377, rt.Scratch, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch+256)
+	f.Run(&product_5d58bf, rt.Scratch, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch+256)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_12bb11, rt.Scratch+256, rt.Prepared+16704, rt.Weights+3*rt.Part, rt.Scratch)
+	f.Run(&product_c94c42, rt.Scratch+256, rt.Prepared+16704, rt.Weights+3*rt.Part, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&reduce_7ee19b, rt.Scratch, rt.Scratch+64)
+	f.Run(&reduce_a198b2, rt.Scratch, rt.Scratch+64)
 	// output probs = softmax(logits)
 	f.Run(&map_9354df, rt.Scratch, rt.Scratch+64, rt.Scratch+128)
 	// output probs = softmax(logits)
-	f.Run(&reduce_837b1d, rt.Scratch+128, rt.Scratch)
+	f.Run(&reduce_6d2451, rt.Scratch+128, rt.Scratch)
 	// output probs = softmax(logits)
 	f.Run(&map_263bfd, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
 }
@@ -35,15 +35,15 @@ func batchPrepare(f *rt.Frame) {
 
 func batchPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_a797cb, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+4*rt.Each)
+	f.Run(&product_e65b85, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+4*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_e143ff, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_5d5beb, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_0d7393, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_1046fd, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
 	f.Run(&map_6229f8, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_0675bc, rt.PerExample+2*rt.Each, rt.PerExample)
+	f.Run(&reduce_cd1bb3, rt.PerExample+2*rt.Each, rt.PerExample)
 	// output probs = softmax(logits)
 	f.Run(&map_4e9b0a, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
 }
@@ -57,44 +57,44 @@ func lossPrepare(f *rt.Frame) {
 
 func lossPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_a797cb, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+5*rt.Each)
+	f.Run(&product_e65b85, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_e143ff, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_5d5beb, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_0d7393, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_1046fd, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_eec142, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_0729db, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&map_33df6c, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_0dc0dc, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_385418, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_805106, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_ed5efe, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&map_f582f5, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_3d261e, rt.Settings+12, rt.Scratch)
+	f.Run(&map_91600b, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_1b626a, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_c447c3, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_c3371c, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_7019e5, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_accfeb, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_79a05d, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_111c88, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_25d12d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
 	f.Run(&map_d920a3, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_9a6ddf, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_8bcdf8, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&map_87770a, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_d3b670, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_bbb427, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_b1250f, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_fcb97d, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
@@ -105,42 +105,42 @@ func stepDescend(f *rt.Frame) {
 	// update the weights
 	f.Run(&map_f30fef, rt.Settings+4, rt.Settings+8, rt.Scratch+64, rt.Scratch+128)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.bias
-	f.Run(&reduce_c51b77, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_fb5f47, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_6d3262, rt.Weights+16960, rt.Scratch+192)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_136886, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_d5dddb, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.weight
-	f.Run(&product_35b263, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_975c22, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.bias
-	f.Run(&reduce_58f3cd, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_c13ca4, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.weight
-	f.Run(&product_870fda, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_bc719a, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
 }
 
 func gradientForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
 	f.Run(&map_f582f5, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_3d261e, rt.Settings+12, rt.Scratch)
+	f.Run(&map_91600b, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_1b626a, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_c447c3, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_c3371c, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_7019e5, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_accfeb, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_79a05d, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_111c88, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_25d12d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
 	f.Run(&map_d920a3, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_9a6ddf, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_8bcdf8, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&map_87770a, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_d3b670, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_bbb427, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_b1250f, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_fcb97d, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
@@ -149,17 +149,17 @@ func gradientBackward(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
 	f.Run(&map_52c813, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&reduce_07981b, rt.PerExample+17*rt.Each, rt.Weights+78272)
+	f.Run(&reduce_5c2cdb, rt.PerExample+17*rt.Each, rt.Weights+78272)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_6d3262, rt.Weights+16960, rt.Scratch+64)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_136886, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_d5dddb, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_aea792, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
+	f.Run(&product_45e2f1, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&reduce_8e06c3, rt.PerExample+18*rt.Each, rt.Weights+75456)
+	f.Run(&reduce_082812, rt.PerExample+18*rt.Each, rt.Weights+75456)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_79e2e3, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
+	f.Run(&product_9af9b0, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
 }
 
 func updateApply(f *rt.Frame) {

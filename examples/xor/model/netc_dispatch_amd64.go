@@ -15,15 +15,15 @@ func map_e87829_AVX512(args *rt.Args)
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.AVX2: map_e87829_AVX2, rt.AVX512: map_e87829_AVX512}}
 
-func product_5d7493_AVX2(args *rt.Args)
-func product_5d7493_AVX512(args *rt.Args)
+func product_bcabaf_AVX2(args *rt.Args)
+func product_bcabaf_AVX512(args *rt.Args)
 
-var product_5d7493 = rt.Kernel{Code: rt.Code{rt.Portable: product_5d7493_Go, rt.AVX2: product_5d7493_AVX2, rt.AVX512: product_5d7493_AVX512}}
+var product_bcabaf = rt.Kernel{Code: rt.Code{rt.Portable: product_bcabaf_Go, rt.AVX2: product_bcabaf_AVX2, rt.AVX512: product_bcabaf_AVX512}}
 
-func product_9c35ec_AVX2(args *rt.Args)
-func product_9c35ec_AVX512(args *rt.Args)
+func product_3f7594_AVX2(args *rt.Args)
+func product_3f7594_AVX512(args *rt.Args)
 
-var product_9c35ec = rt.Kernel{Code: rt.Code{rt.Portable: product_9c35ec_Go, rt.AVX2: product_9c35ec_AVX2, rt.AVX512: product_9c35ec_AVX512}}
+var product_3f7594 = rt.Kernel{Code: rt.Code{rt.Portable: product_3f7594_Go, rt.AVX2: product_3f7594_AVX2, rt.AVX512: product_3f7594_AVX512}}
 
 func map_a7401c_AVX2(args *rt.Args)
 func map_a7401c_AVX512(args *rt.Args)
@@ -35,45 +35,45 @@ func map_a792d1_AVX512(args *rt.Args)
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_a792d1_AVX2, rt.AVX512: map_a792d1_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_6f89d8_AVX2(args *rt.Args)
-func product_6f89d8_AVX512(args *rt.Args)
+func product_8229e8_AVX2(args *rt.Args)
+func product_8229e8_AVX512(args *rt.Args)
 
-var product_6f89d8 = rt.Kernel{Code: rt.Code{rt.Portable: product_6f89d8_Go, rt.AVX2: product_6f89d8_AVX2, rt.AVX512: product_6f89d8_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_8229e8 = rt.Kernel{Code: rt.Code{rt.Portable: product_8229e8_Go, rt.AVX2: product_8229e8_AVX2, rt.AVX512: product_8229e8_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_552a14_AVX2(args *rt.Args)
-func product_552a14_AVX512(args *rt.Args)
+func product_48d8f5_AVX2(args *rt.Args)
+func product_48d8f5_AVX512(args *rt.Args)
 
-var product_552a14 = rt.Kernel{Code: rt.Code{rt.Portable: product_552a14_Go, rt.AVX2: product_552a14_AVX2, rt.AVX512: product_552a14_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_48d8f5 = rt.Kernel{Code: rt.Code{rt.Portable: product_48d8f5_Go, rt.AVX2: product_48d8f5_AVX2, rt.AVX512: product_48d8f5_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func map_b11445_AVX2(args *rt.Args)
 func map_b11445_AVX512(args *rt.Args)
 
 var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go, rt.AVX2: map_b11445_AVX2, rt.AVX512: map_b11445_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_7a4cee_AVX2(args *rt.Args)
-func reduce_7a4cee_AVX512(args *rt.Args)
+func reduce_0f683d_AVX2(args *rt.Args)
+func reduce_0f683d_AVX512(args *rt.Args)
 
-var reduce_7a4cee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7a4cee_Go, rt.AVX2: reduce_7a4cee_AVX2, rt.AVX512: reduce_7a4cee_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0f683d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f683d_Go, rt.AVX2: reduce_0f683d_AVX2, rt.AVX512: reduce_0f683d_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_89a004_AVX2(args *rt.Args)
 func map_89a004_AVX512(args *rt.Args)
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.AVX2: map_89a004_AVX2, rt.AVX512: map_89a004_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_5f16d5_AVX2(args *rt.Args)
-func product_5f16d5_AVX512(args *rt.Args)
+func product_3c8640_AVX2(args *rt.Args)
+func product_3c8640_AVX512(args *rt.Args)
 
-var product_5f16d5 = rt.Kernel{Code: rt.Code{rt.Portable: product_5f16d5_Go, rt.AVX2: product_5f16d5_AVX2, rt.AVX512: product_5f16d5_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_3c8640 = rt.Kernel{Code: rt.Code{rt.Portable: product_3c8640_Go, rt.AVX2: product_3c8640_AVX2, rt.AVX512: product_3c8640_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_78d44c_AVX2(args *rt.Args)
-func product_78d44c_AVX512(args *rt.Args)
+func product_c5ffcb_AVX2(args *rt.Args)
+func product_c5ffcb_AVX512(args *rt.Args)
 
-var product_78d44c = rt.Kernel{Code: rt.Code{rt.Portable: product_78d44c_Go, rt.AVX2: product_78d44c_AVX2, rt.AVX512: product_78d44c_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_c5ffcb = rt.Kernel{Code: rt.Code{rt.Portable: product_c5ffcb_Go, rt.AVX2: product_c5ffcb_AVX2, rt.AVX512: product_c5ffcb_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_974dfa_AVX2(args *rt.Args)
-func reduce_974dfa_AVX512(args *rt.Args)
+func reduce_963a27_AVX2(args *rt.Args)
+func reduce_963a27_AVX512(args *rt.Args)
 
-var reduce_974dfa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_974dfa_Go, rt.AVX2: reduce_974dfa_AVX2, rt.AVX512: reduce_974dfa_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_963a27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_963a27_Go, rt.AVX2: reduce_963a27_AVX2, rt.AVX512: reduce_963a27_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_2b0baf_AVX2(args *rt.Args)
 func map_2b0baf_AVX512(args *rt.Args)
@@ -85,55 +85,55 @@ func map_2f376c_AVX512(args *rt.Args)
 
 var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go, rt.AVX2: map_2f376c_AVX2, rt.AVX512: map_2f376c_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_d3a62e_AVX2(args *rt.Args)
-func reduce_d3a62e_AVX512(args *rt.Args)
+func reduce_900188_AVX2(args *rt.Args)
+func reduce_900188_AVX512(args *rt.Args)
 
-var reduce_d3a62e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3a62e_Go, rt.AVX2: reduce_d3a62e_AVX2, rt.AVX512: reduce_d3a62e_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_900188 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_900188_Go, rt.AVX2: reduce_900188_AVX2, rt.AVX512: reduce_900188_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_65f1c4_AVX2(args *rt.Args)
-func map_65f1c4_AVX512(args *rt.Args)
+func map_ce1bb6_AVX2(args *rt.Args)
+func map_ce1bb6_AVX512(args *rt.Args)
 
-var map_65f1c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_65f1c4_Go, rt.AVX2: map_65f1c4_AVX2, rt.AVX512: map_65f1c4_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_ce1bb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_ce1bb6_Go, rt.AVX2: map_ce1bb6_AVX2, rt.AVX512: map_ce1bb6_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_7bc6ef_AVX2(args *rt.Args)
-func product_7bc6ef_AVX512(args *rt.Args)
+func product_fddb2f_AVX2(args *rt.Args)
+func product_fddb2f_AVX512(args *rt.Args)
 
-var product_7bc6ef = rt.Kernel{Code: rt.Code{rt.Portable: product_7bc6ef_Go, rt.AVX2: product_7bc6ef_AVX2, rt.AVX512: product_7bc6ef_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fddb2f = rt.Kernel{Code: rt.Code{rt.Portable: product_fddb2f_Go, rt.AVX2: product_fddb2f_AVX2, rt.AVX512: product_fddb2f_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_7f317e_AVX2(args *rt.Args)
 func map_7f317e_AVX512(args *rt.Args)
 
 var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go, rt.AVX2: map_7f317e_AVX2, rt.AVX512: map_7f317e_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_95997c_AVX2(args *rt.Args)
-func reduce_95997c_AVX512(args *rt.Args)
+func reduce_cedaa7_AVX2(args *rt.Args)
+func reduce_cedaa7_AVX512(args *rt.Args)
 
-var reduce_95997c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_95997c_Go, rt.AVX2: reduce_95997c_AVX2, rt.AVX512: reduce_95997c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_cedaa7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cedaa7_Go, rt.AVX2: reduce_cedaa7_AVX2, rt.AVX512: reduce_cedaa7_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_04d19e_AVX2(args *rt.Args)
-func product_04d19e_AVX512(args *rt.Args)
+func product_395900_AVX2(args *rt.Args)
+func product_395900_AVX512(args *rt.Args)
 
-var product_04d19e = rt.Kernel{Code: rt.Code{rt.Portable: product_04d19e_Go, rt.AVX2: product_04d19e_AVX2, rt.AVX512: product_04d19e_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_395900 = rt.Kernel{Code: rt.Code{rt.Portable: product_395900_Go, rt.AVX2: product_395900_AVX2, rt.AVX512: product_395900_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_5d24a0_AVX2(args *rt.Args)
-func reduce_5d24a0_AVX512(args *rt.Args)
+func reduce_d17c2d_AVX2(args *rt.Args)
+func reduce_d17c2d_AVX512(args *rt.Args)
 
-var reduce_5d24a0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5d24a0_Go, rt.AVX2: reduce_5d24a0_AVX2, rt.AVX512: reduce_5d24a0_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d17c2d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d17c2d_Go, rt.AVX2: reduce_d17c2d_AVX2, rt.AVX512: reduce_d17c2d_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_8e78de_AVX2(args *rt.Args)
-func product_8e78de_AVX512(args *rt.Args)
+func product_607ce8_AVX2(args *rt.Args)
+func product_607ce8_AVX512(args *rt.Args)
 
-var product_8e78de = rt.Kernel{Code: rt.Code{rt.Portable: product_8e78de_Go, rt.AVX2: product_8e78de_AVX2, rt.AVX512: product_8e78de_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_607ce8 = rt.Kernel{Code: rt.Code{rt.Portable: product_607ce8_Go, rt.AVX2: product_607ce8_AVX2, rt.AVX512: product_607ce8_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_a175ec_AVX2(args *rt.Args)
-func reduce_a175ec_AVX512(args *rt.Args)
+func reduce_ca01d9_AVX2(args *rt.Args)
+func reduce_ca01d9_AVX512(args *rt.Args)
 
-var reduce_a175ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a175ec_Go, rt.AVX2: reduce_a175ec_AVX2, rt.AVX512: reduce_a175ec_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ca01d9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ca01d9_Go, rt.AVX2: reduce_ca01d9_AVX2, rt.AVX512: reduce_ca01d9_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_a8bcdb_AVX2(args *rt.Args)
-func product_a8bcdb_AVX512(args *rt.Args)
+func product_7c7b91_AVX2(args *rt.Args)
+func product_7c7b91_AVX512(args *rt.Args)
 
-var product_a8bcdb = rt.Kernel{Code: rt.Code{rt.Portable: product_a8bcdb_Go, rt.AVX2: product_a8bcdb_AVX2, rt.AVX512: product_a8bcdb_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7c7b91 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c7b91_Go, rt.AVX2: product_7c7b91_AVX2, rt.AVX512: product_7c7b91_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_c8f38f_AVX2(args *rt.Args)
 func map_c8f38f_AVX512(args *rt.Args)

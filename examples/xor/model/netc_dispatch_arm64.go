@@ -14,13 +14,13 @@ func map_e87829_NEON(args *rt.Args)
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.NEON: map_e87829_NEON}}
 
-func product_5d7493_NEON(args *rt.Args)
+func product_bcabaf_NEON(args *rt.Args)
 
-var product_5d7493 = rt.Kernel{Code: rt.Code{rt.Portable: product_5d7493_Go, rt.NEON: product_5d7493_NEON}}
+var product_bcabaf = rt.Kernel{Code: rt.Code{rt.Portable: product_bcabaf_Go, rt.NEON: product_bcabaf_NEON}}
 
-func product_9c35ec_NEON(args *rt.Args)
+func product_3f7594_NEON(args *rt.Args)
 
-var product_9c35ec = rt.Kernel{Code: rt.Code{rt.Portable: product_9c35ec_Go, rt.NEON: product_9c35ec_NEON}}
+var product_3f7594 = rt.Kernel{Code: rt.Code{rt.Portable: product_3f7594_Go, rt.NEON: product_3f7594_NEON}}
 
 func map_a7401c_NEON(args *rt.Args)
 
@@ -30,37 +30,37 @@ func map_a792d1_NEON(args *rt.Args)
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_a792d1_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_6f89d8_NEON(args *rt.Args)
+func product_8229e8_NEON(args *rt.Args)
 
-var product_6f89d8 = rt.Kernel{Code: rt.Code{rt.Portable: product_6f89d8_Go, rt.NEON: product_6f89d8_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_8229e8 = rt.Kernel{Code: rt.Code{rt.Portable: product_8229e8_Go, rt.NEON: product_8229e8_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_552a14_NEON(args *rt.Args)
+func product_48d8f5_NEON(args *rt.Args)
 
-var product_552a14 = rt.Kernel{Code: rt.Code{rt.Portable: product_552a14_Go, rt.NEON: product_552a14_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_48d8f5 = rt.Kernel{Code: rt.Code{rt.Portable: product_48d8f5_Go, rt.NEON: product_48d8f5_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func map_b11445_NEON(args *rt.Args)
 
 var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go, rt.NEON: map_b11445_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_7a4cee_NEON(args *rt.Args)
+func reduce_0f683d_NEON(args *rt.Args)
 
-var reduce_7a4cee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7a4cee_Go, rt.NEON: reduce_7a4cee_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0f683d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f683d_Go, rt.NEON: reduce_0f683d_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_89a004_NEON(args *rt.Args)
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.NEON: map_89a004_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_5f16d5_NEON(args *rt.Args)
+func product_3c8640_NEON(args *rt.Args)
 
-var product_5f16d5 = rt.Kernel{Code: rt.Code{rt.Portable: product_5f16d5_Go, rt.NEON: product_5f16d5_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_3c8640 = rt.Kernel{Code: rt.Code{rt.Portable: product_3c8640_Go, rt.NEON: product_3c8640_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_78d44c_NEON(args *rt.Args)
+func product_c5ffcb_NEON(args *rt.Args)
 
-var product_78d44c = rt.Kernel{Code: rt.Code{rt.Portable: product_78d44c_Go, rt.NEON: product_78d44c_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_c5ffcb = rt.Kernel{Code: rt.Code{rt.Portable: product_c5ffcb_Go, rt.NEON: product_c5ffcb_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_974dfa_NEON(args *rt.Args)
+func reduce_963a27_NEON(args *rt.Args)
 
-var reduce_974dfa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_974dfa_Go, rt.NEON: reduce_974dfa_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_963a27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_963a27_Go, rt.NEON: reduce_963a27_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_2b0baf_NEON(args *rt.Args)
 
@@ -70,45 +70,45 @@ func map_2f376c_NEON(args *rt.Args)
 
 var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go, rt.NEON: map_2f376c_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_d3a62e_NEON(args *rt.Args)
+func reduce_900188_NEON(args *rt.Args)
 
-var reduce_d3a62e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3a62e_Go, rt.NEON: reduce_d3a62e_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_900188 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_900188_Go, rt.NEON: reduce_900188_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_65f1c4_NEON(args *rt.Args)
+func map_ce1bb6_NEON(args *rt.Args)
 
-var map_65f1c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_65f1c4_Go, rt.NEON: map_65f1c4_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_ce1bb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_ce1bb6_Go, rt.NEON: map_ce1bb6_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_7bc6ef_NEON(args *rt.Args)
+func product_fddb2f_NEON(args *rt.Args)
 
-var product_7bc6ef = rt.Kernel{Code: rt.Code{rt.Portable: product_7bc6ef_Go, rt.NEON: product_7bc6ef_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fddb2f = rt.Kernel{Code: rt.Code{rt.Portable: product_fddb2f_Go, rt.NEON: product_fddb2f_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_7f317e_NEON(args *rt.Args)
 
 var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go, rt.NEON: map_7f317e_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_95997c_NEON(args *rt.Args)
+func reduce_cedaa7_NEON(args *rt.Args)
 
-var reduce_95997c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_95997c_Go, rt.NEON: reduce_95997c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_cedaa7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cedaa7_Go, rt.NEON: reduce_cedaa7_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_04d19e_NEON(args *rt.Args)
+func product_395900_NEON(args *rt.Args)
 
-var product_04d19e = rt.Kernel{Code: rt.Code{rt.Portable: product_04d19e_Go, rt.NEON: product_04d19e_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_395900 = rt.Kernel{Code: rt.Code{rt.Portable: product_395900_Go, rt.NEON: product_395900_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_5d24a0_NEON(args *rt.Args)
+func reduce_d17c2d_NEON(args *rt.Args)
 
-var reduce_5d24a0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5d24a0_Go, rt.NEON: reduce_5d24a0_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d17c2d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d17c2d_Go, rt.NEON: reduce_d17c2d_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_8e78de_NEON(args *rt.Args)
+func product_607ce8_NEON(args *rt.Args)
 
-var product_8e78de = rt.Kernel{Code: rt.Code{rt.Portable: product_8e78de_Go, rt.NEON: product_8e78de_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_607ce8 = rt.Kernel{Code: rt.Code{rt.Portable: product_607ce8_Go, rt.NEON: product_607ce8_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_a175ec_NEON(args *rt.Args)
+func reduce_ca01d9_NEON(args *rt.Args)
 
-var reduce_a175ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a175ec_Go, rt.NEON: reduce_a175ec_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ca01d9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ca01d9_Go, rt.NEON: reduce_ca01d9_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_a8bcdb_NEON(args *rt.Args)
+func product_7c7b91_NEON(args *rt.Args)
 
-var product_a8bcdb = rt.Kernel{Code: rt.Code{rt.Portable: product_a8bcdb_Go, rt.NEON: product_a8bcdb_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7c7b91 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c7b91_Go, rt.NEON: product_7c7b91_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_c8f38f_NEON(args *rt.Args)
 

@@ -12,53 +12,53 @@ var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go}}
 
-var product_5d7493 = rt.Kernel{Code: rt.Code{rt.Portable: product_5d7493_Go}}
+var product_bcabaf = rt.Kernel{Code: rt.Code{rt.Portable: product_bcabaf_Go}}
 
-var product_9c35ec = rt.Kernel{Code: rt.Code{rt.Portable: product_9c35ec_Go}}
+var product_3f7594 = rt.Kernel{Code: rt.Code{rt.Portable: product_3f7594_Go}}
 
 var map_a7401c = rt.Kernel{Code: rt.Code{rt.Portable: map_a7401c_Go}}
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_6f89d8 = rt.Kernel{Code: rt.Code{rt.Portable: product_6f89d8_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_8229e8 = rt.Kernel{Code: rt.Code{rt.Portable: product_8229e8_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_552a14 = rt.Kernel{Code: rt.Code{rt.Portable: product_552a14_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_48d8f5 = rt.Kernel{Code: rt.Code{rt.Portable: product_48d8f5_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
 var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var reduce_7a4cee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7a4cee_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0f683d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f683d_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_5f16d5 = rt.Kernel{Code: rt.Code{rt.Portable: product_5f16d5_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_3c8640 = rt.Kernel{Code: rt.Code{rt.Portable: product_3c8640_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_78d44c = rt.Kernel{Code: rt.Code{rt.Portable: product_78d44c_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_c5ffcb = rt.Kernel{Code: rt.Code{rt.Portable: product_c5ffcb_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-var reduce_974dfa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_974dfa_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_963a27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_963a27_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go}}
 
 var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var reduce_d3a62e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d3a62e_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_900188 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_900188_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_65f1c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_65f1c4_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_ce1bb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_ce1bb6_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var product_7bc6ef = rt.Kernel{Code: rt.Code{rt.Portable: product_7bc6ef_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fddb2f = rt.Kernel{Code: rt.Code{rt.Portable: product_fddb2f_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var reduce_95997c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_95997c_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_cedaa7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cedaa7_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_04d19e = rt.Kernel{Code: rt.Code{rt.Portable: product_04d19e_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_395900 = rt.Kernel{Code: rt.Code{rt.Portable: product_395900_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_5d24a0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5d24a0_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_d17c2d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d17c2d_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_8e78de = rt.Kernel{Code: rt.Code{rt.Portable: product_8e78de_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_607ce8 = rt.Kernel{Code: rt.Code{rt.Portable: product_607ce8_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_a175ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a175ec_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ca01d9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ca01d9_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_a8bcdb = rt.Kernel{Code: rt.Code{rt.Portable: product_a8bcdb_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7c7b91 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c7b91_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_c8f38f = rt.Kernel{Code: rt.Code{rt.Portable: map_c8f38f_Go}}
 

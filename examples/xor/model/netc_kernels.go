@@ -43,7 +43,7 @@ func map_e87829_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func product_5d7493_Go(a *rt.Args) {
+func product_bcabaf_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -130,7 +130,7 @@ func product_5d7493_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func product_9c35ec_Go(a *rt.Args) {
+func product_3f7594_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -209,7 +209,7 @@ func map_a792d1_Go(a *rt.Args) {
 	}
 }
 
-func product_6f89d8_Go(a *rt.Args) {
+func product_8229e8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -378,7 +378,7 @@ func product_6f89d8_Go(a *rt.Args) {
 	}
 }
 
-func product_552a14_Go(a *rt.Args) {
+func product_48d8f5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -500,7 +500,7 @@ func map_b11445_Go(a *rt.Args) {
 	}
 }
 
-func reduce_7a4cee_Go(a *rt.Args) {
+func reduce_0f683d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -774,7 +774,7 @@ func map_89a004_Go(a *rt.Args) {
 	}
 }
 
-func product_5f16d5_Go(a *rt.Args) {
+func product_3c8640_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -943,7 +943,7 @@ func product_5f16d5_Go(a *rt.Args) {
 	}
 }
 
-func product_78d44c_Go(a *rt.Args) {
+func product_c5ffcb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1020,7 +1020,7 @@ func product_78d44c_Go(a *rt.Args) {
 	}
 }
 
-func reduce_974dfa_Go(a *rt.Args) {
+func reduce_963a27_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1312,7 +1312,7 @@ func map_2f376c_Go(a *rt.Args) {
 	}
 }
 
-func reduce_d3a62e_Go(a *rt.Args) {
+func reduce_900188_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1369,7 +1369,7 @@ func reduce_d3a62e_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_65f1c4_Go(a *rt.Args) {
+func map_ce1bb6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1424,7 +1424,7 @@ func map_65f1c4_Go(a *rt.Args) {
 	}
 }
 
-func product_7bc6ef_Go(a *rt.Args) {
+func product_fddb2f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1581,7 +1581,7 @@ func map_7f317e_Go(a *rt.Args) {
 	}
 }
 
-func reduce_95997c_Go(a *rt.Args) {
+func reduce_cedaa7_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1644,7 +1644,7 @@ func reduce_95997c_Go(a *rt.Args) {
 	}
 }
 
-func product_04d19e_Go(a *rt.Args) {
+func product_395900_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1841,7 +1841,7 @@ func product_04d19e_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduce_5d24a0_Go(a *rt.Args) {
+func reduce_d17c2d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1874,7 +1874,7 @@ func reduce_5d24a0_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func product_8e78de_Go(a *rt.Args) {
+func product_607ce8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1929,7 +1929,7 @@ func product_8e78de_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduce_a175ec_Go(a *rt.Args) {
+func reduce_ca01d9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1967,7 +1967,7 @@ func reduce_a175ec_Go(a *rt.Args) {
 	}
 }
 
-func product_a8bcdb_Go(a *rt.Args) {
+func product_7c7b91_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -18,7 +18,7 @@ TEXT ·map_e87829_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_5d7493_AVX2(SB), $0-8
+TEXT ·product_bcabaf_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -64,7 +64,7 @@ TEXT ·product_5d7493_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_9c35ec_AVX2(SB), $0-8
+TEXT ·product_3f7594_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -171,7 +171,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_6f89d8_AVX2(SB), $96-8
+TEXT ·product_8229e8_AVX2(SB), $96-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -558,7 +558,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·product_552a14_AVX2(SB), $0-8
+TEXT ·product_48d8f5_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -801,7 +801,7 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·reduce_7a4cee_AVX2(SB), $0-8
+TEXT ·reduce_0f683d_AVX2(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h)\
 	MOV a<>(SB),b\
 	FMA c,d,b\
@@ -1108,7 +1108,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_5f16d5_AVX2(SB), $8-8
+TEXT ·product_3c8640_AVX2(SB), $8-8
 #define M1(a,b)\
 	DUP a(BX),Y4\
 	MOV Yha0d4aa62eb8e<>(SB),Y5\
@@ -1333,7 +1333,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_78d44c_AVX2(SB), $8-8
+TEXT ·product_c5ffcb_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
 	VPERM2F128 $0x20,a,a,b\
 	VPERM2F128 $0x31,a,a,a\
@@ -1443,7 +1443,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_974dfa_AVX2(SB), $8-8
+TEXT ·reduce_963a27_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,b(AX),AX\
@@ -1662,7 +1662,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_d3a62e_AVX2(SB), $8-8
+TEXT ·reduce_900188_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -1729,7 +1729,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_65f1c4_AVX2(SB), $8-8
+TEXT ·map_ce1bb6_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
 	VXORPS a,a,a\
 	VXORPS b,b,b\
@@ -1806,7 +1806,7 @@ done3:
 	RET
 #undef M1
 
-TEXT ·product_7bc6ef_AVX2(SB), $8-8
+TEXT ·product_fddb2f_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	DUP a(BX),Y4\
 	MOV b(CX),X5\
@@ -1950,7 +1950,7 @@ e:\
 #undef M3
 #undef M4
 
-TEXT ·reduce_95997c_AVX2(SB), $8-8
+TEXT ·reduce_cedaa7_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOV Yha0d4aa62eb8e<>(SB),Y4\
 	VMASKMOVPS a(BX),Y4,Y4\
@@ -2024,7 +2024,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_04d19e_AVX2(SB), $8-8
+TEXT ·product_395900_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -2132,7 +2132,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_5d24a0_AVX2(SB), $8-8
+TEXT ·reduce_d17c2d_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2187,7 +2187,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_8e78de_AVX2(SB), $8-8
+TEXT ·product_607ce8_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	DUP a(BX),Y4\
 	MOV b(CX),X5\
@@ -2251,7 +2251,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_a175ec_AVX2(SB), $8-8
+TEXT ·reduce_ca01d9_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOV Yha0d4aa62eb8e<>(SB),Y4\
 	VMASKMOVPS a(BX),Y4,Y4\
@@ -2309,7 +2309,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_a8bcdb_AVX2(SB), $8-8
+TEXT ·product_7c7b91_AVX2(SB), $8-8
 #define M1(a,b,c,d)\
 	MOV Yha0d4aa62eb8e<>(SB),Y4\
 	VMASKMOVPS a(CX),Y4,Y4\
@@ -2564,7 +2564,7 @@ TEXT ·map_e87829_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_5d7493_AVX512(SB), $0-8
+TEXT ·product_bcabaf_AVX512(SB), $0-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -2609,7 +2609,7 @@ TEXT ·product_5d7493_AVX512(SB), $0-8
 	RET
 #undef M1
 
-TEXT ·product_9c35ec_AVX512(SB), $0-8
+TEXT ·product_3f7594_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2718,7 +2718,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_6f89d8_AVX512(SB), $320-8
+TEXT ·product_8229e8_AVX512(SB), $320-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -3270,7 +3270,7 @@ done4:
 #undef M28
 #undef M29
 
-TEXT ·product_552a14_AVX512(SB), $0-8
+TEXT ·product_48d8f5_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -3546,7 +3546,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·reduce_7a4cee_AVX512(SB), $0-8
+TEXT ·reduce_0f683d_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -3840,7 +3840,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_5f16d5_AVX512(SB), $8-8
+TEXT ·product_3c8640_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -4072,7 +4072,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_78d44c_AVX512(SB), $8-8
+TEXT ·product_c5ffcb_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
 	VSHUFF32X4 $0x88,a,a,b\
 	VSHUFF32X4 $0xdd,a,a,a\
@@ -4191,7 +4191,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_974dfa_AVX512(SB), $8-8
+TEXT ·reduce_963a27_AVX512(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,b(AX),AX\
@@ -4407,7 +4407,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_d3a62e_AVX512(SB), $8-8
+TEXT ·reduce_900188_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -4475,7 +4475,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_65f1c4_AVX512(SB), $8-8
+TEXT ·map_ce1bb6_AVX512(SB), $8-8
 #define M1(a,b)\
 	VFMADD231PS.BCST a(BX),Z4,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
@@ -4543,7 +4543,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_7bc6ef_AVX512(SB), $8-8
+TEXT ·product_fddb2f_AVX512(SB), $8-8
 #define M1(a,b,c)\
 	MOV a(CX),X4\
 	VFMADD231PS.BCST b(BX),Z4,c
@@ -4680,7 +4680,7 @@ e:\
 #undef M3
 #undef M4
 
-TEXT ·reduce_95997c_AVX512(SB), $8-8
+TEXT ·reduce_cedaa7_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -4748,7 +4748,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_04d19e_AVX512(SB), $8-8
+TEXT ·product_395900_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -4856,7 +4856,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_5d24a0_AVX512(SB), $8-8
+TEXT ·reduce_d17c2d_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4913,7 +4913,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_8e78de_AVX512(SB), $8-8
+TEXT ·product_607ce8_AVX512(SB), $8-8
 #define M1(a,b,c)\
 	MOV a(CX),X4\
 	VFMADD231PS.BCST b(BX),Z4,c
@@ -4975,7 +4975,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_a175ec_AVX512(SB), $8-8
+TEXT ·reduce_ca01d9_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -5032,7 +5032,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_a8bcdb_AVX512(SB), $8-8
+TEXT ·product_7c7b91_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\

@@ -140,11 +140,10 @@ var compiledTraining = rt.Training{
 var compiledNet = rt.Net{
 	Weights: []rt.Weight{
 		{Name: "h1.weight", Shape: []int{3, 2}, IsParameter: true, Uniform: 1.2247449},
-		{Name: "h1.bias", Shape: []int{3}, Start: 16, IsParameter: true},
-		{Name: "y.weight", Shape: []int{1, 4}, Start: 32, IsParameter: true, Uniform: 0.8660254},
-		{Name: "y.bias", Shape: []int{1}, Start: 48, IsParameter: true},
+		{Name: "h1.bias", Shape: []int{3}, IsHot: true, IsParameter: true},
+		{Name: "y.weight", Shape: []int{1, 4}, IsParameter: true, Uniform: 0.8660254},
+		{Name: "y.bias", Shape: []int{1}, IsHot: true, IsParameter: true},
 	},
-	Size:       64,
 	Chunk:      120,
 	Slots:      3,
 	Source:     "effc0f70589506e0",

@@ -15,9 +15,9 @@ func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_e87829, rt.Scratch+12, rt.Scratch+64)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_5d7493, rt.Scratch+64, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch)
+	f.Run(&product_bcabaf, rt.Scratch+64, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch)
 	// neurons y: sigmoid
-	f.Run(&product_9c35ec, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
+	f.Run(&product_3f7594, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
 	// output y
 	f.Run(&map_a7401c, rt.Scratch+64, rt.Weights+3*rt.Part, rt.Scratch)
 }
@@ -33,9 +33,9 @@ func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_6f89d8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_8229e8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_552a14, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_48d8f5, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// output y
 	f.Run(&map_b11445, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.PerExample)
 }
@@ -51,22 +51,22 @@ func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_6f89d8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_8229e8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_552a14, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_48d8f5, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_7a4cee, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.Settings, rt.Scratch)
+	f.Run(&reduce_0f683d, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_5f16d5, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_3c8640, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_78d44c, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_c5ffcb, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_974dfa, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_963a27, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
@@ -75,28 +75,28 @@ func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
 	f.Run(&map_2f376c, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduce_d3a62e, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
+	f.Run(&reduce_900188, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_65f1c4, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_ce1bb6, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&product_7bc6ef, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
+	f.Run(&product_fddb2f, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh
 	f.Run(&map_7f317e, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduce_95997c, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
+	f.Run(&reduce_cedaa7, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&product_04d19e, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
+	f.Run(&product_395900, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
 }
 
 func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_5f16d5, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_3c8640, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_78d44c, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_c5ffcb, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_974dfa, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_963a27, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
@@ -105,17 +105,17 @@ func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
 	f.Run(&map_2f376c, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduce_5d24a0, rt.PerExample+4*rt.Each, rt.Weights+704)
+	f.Run(&reduce_d17c2d, rt.PerExample+4*rt.Each, rt.Weights+704)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_65f1c4, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_ce1bb6, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&product_8e78de, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
+	f.Run(&product_607ce8, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
 	// gradient of neurons h1, h2, h3: tanh
 	f.Run(&map_7f317e, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduce_a175ec, rt.PerExample+3*rt.Each, rt.Weights+576)
+	f.Run(&reduce_ca01d9, rt.PerExample+3*rt.Each, rt.Weights+576)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&product_a8bcdb, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
+	f.Run(&product_7c7b91, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
 }
 
 func updateApply(f *rt.Frame) {
