@@ -109,6 +109,7 @@ func (c *compiler) predict(name string, batch ir.Dim, given []*ir.Variable, resu
 }
 
 func (c *compiler) compile(name string, p ir.Program, use lower.Use, variables arrange.Variables) *plan.Program {
+	use.Longest = c.bounds()
 	u := unit{machine: c.Machine, program: p, Use: use, variables: variables}
 	for _, pass := range pipeline {
 		if pass.run(&u); c.trace != nil {
@@ -116,21 +117,10 @@ func (c *compiler) compile(name string, p ir.Program, use lower.Use, variables a
 		}
 	}
 	u.plan.Shortest = c.shortest(p, use.External)
-	return u.plan
-}
-
-// shortest returns the least that each run-time length may be in a program, or 0 for one that only other programs have.
-func (c *compiler) shortest(p ir.Program, external []*ir.Variable) (least []int) {
-	for i, length := range c.Lengths {
-		base := ir.FirstLength + ir.Base(i)
-		hasLength := func(v *ir.Variable) bool {
-			return slices.ContainsFunc(v.Shape, func(d ir.Dim) bool { return d.Symbol.Base == base })
-		}
-		if least = append(least, 0); slices.ContainsFunc(external, hasLength) {
-			least[i] = ir.Shortest(p.Nodes(), base, length.Bound)
-		}
+	if c.Lengths != nil {
+		c.planShorter(name, u)
 	}
-	return least
+	return u.plan
 }
 
 // maxChunk returns the most examples that prediction takes at once: enough to make reading the weights a small part.

@@ -122,16 +122,25 @@ func (f *Frame) sorted(i int) int {
 	return f.measured[i].number
 }
 
-// load copies in some alike examples, of those that a frame has sorted.
+// lengths returns those of the i'th of the sorted examples.
+func (f *Frame) lengths(i int) *[maxLengths]int {
+	if len(f.net.Lengths) == 0 {
+		return nil
+	}
+	return &f.measured[i].lengths
+}
+
+// load copies in some alike examples, of those that a frame has sorted. It sets f.program to the form of p that suits them.
 func (f *Frame) load(p *Program, b Records, sorter *Frame, first, count int) error {
-	if count > f.capacity {
-		f.set(PerExample, allocate(p.PerExample*count))
-		f.capacity = count
+	lengths := sorter.lengths(first)
+	if p = p.fitting(lengths); p != f.program || count > f.capacity {
+		if err := f.makeRoom(p, count, lengths); err != nil {
+			return err
+		}
 	}
 	f.examples, f.symbols[BatchSize], f.settings.examples = count, count, float32(count)
 	for k := range f.net.Lengths {
-		length := sorter.measured[first].lengths[k]
-		f.symbols[int(FirstLength)+k], f.settings.lengths[k] = length, float32(length)
+		f.symbols[int(FirstLength)+k], f.settings.lengths[k] = lengths[k], float32(lengths[k])
 	}
 	for k, d := range f.net.Derived {
 		if d.Div > 0 {

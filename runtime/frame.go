@@ -14,12 +14,15 @@ type Program struct {
 
 	Prepared, Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
 
-	In, Out  []Port // the fields of the caller's structs, in order
-	State    []Carry
-	Shortest []int // the least that each of the net's Lengths may be
+	In, Out []Port // the fields of the caller's structs, in order
+	State   []Carry
+
+	Shortest, Longest []int    // of each of the net's Lengths
+	Shorter           *Program // takes shorter examples in less memory; may be nil
 
 	Prepare func(*Frame) // fills the Prepared region; nil if that is empty
 	Stages  []func(*Frame)
+	Layers  []Layer // of the first stage, if it is a Training's Gradient
 }
 
 // Frame is the working memory of one call.
@@ -56,23 +59,11 @@ type settings struct {
 
 func newFrame(m *Model, p *Program) *Frame {
 	// The spare room keeps the symbols of two frames off one cache line.
-	f := &Frame{net: m.net, program: p, symbols: make([]int, int(FirstDerived)+len(m.net.Derived)+cacheLine/4)}
-	f.reserve(Scratch, p.Scratch)
-	f.reserve(Private, p.Private)
-	f.reserve(InnerPrivate, p.InnerPrivate)
-	f.regions[Sums>>regionShift] = f.regions[Scratch>>regionShift]
+	f := &Frame{net: m.net, symbols: make([]int, int(FirstDerived)+len(m.net.Derived)+cacheLine/4)}
+	f.adopt(p.fitting(&[maxLengths]int{}), 0)
 	f.set(Tables, asBytes(m.tables))
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&f.settings)
 	return f
-}
-
-// reserve gives a region at least some bytes of the frame's own memory. What it held may be lost.
-func (f *Frame) reserve(region Address, bytes int) {
-	owned := &f.owned[region>>regionShift]
-	if len(*owned) < bytes {
-		*owned = allocate(bytes)
-	}
-	f.set(region, *owned)
 }
 
 // inParts does the parts of a task side by side, so that each of their steps stays on one thread.

@@ -17,6 +17,12 @@ func mapFile(file *os.File, size int) []byte {
 
 func unmapFile(mapped []byte) { _ = syscall.Munmap(mapped) } // fails only for what is not mapped
 
+// canMap reports whether the system would give the process so many bytes more.
+func canMap(bytes int) bool {
+	mapped, err := syscall.Mmap(-1, 0, bytes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	return err == nil && syscall.Munmap(mapped) == nil
+}
+
 // adviseHugePages spares kernels that stream through memory a page walk at every 4 KB.
 func adviseHugePages(memory []byte) {
 	const madvHugepage = 14

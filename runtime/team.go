@@ -52,9 +52,9 @@ func (t *team) predict(b Records, out Records, watch *stopwatch) (loss float64, 
 		t.run(busy, watch)
 		for _, member := range t.frames[:busy] {
 			if out.count == 0 {
-				loss += float64(member.examples) * float64(member.loss(p))
+				loss += float64(member.examples) * float64(member.loss(member.program))
 			} else {
-				member.get(p.Out, f, done, out)
+				member.get(member.program.Out, f, done, out)
 			}
 			done += member.examples
 		}
@@ -71,4 +71,7 @@ func (t *team) run(frames int, watch *stopwatch) {
 	f.watch = nil
 }
 
-func (t *team) do(frame, _ int, _ *Args) { t.program.Stages[0](t.frames[frame]) }
+func (t *team) do(frame, _ int, _ *Args) {
+	f := t.frames[frame]
+	f.program.Stages[0](f)
+}

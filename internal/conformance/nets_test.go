@@ -1,13 +1,13 @@
 package conformance
 
 import (
-	"bytes"
 	"slices"
 	"testing"
 
-	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/elaborate"
+	"github.com/netc/netc/passes/plan"
 )
 
 // compile returns the model of some source, which a failed check then prints.
@@ -62,8 +62,8 @@ func TestRandomWideNets(t *testing.T) {
 func TestRandomLoopsOverBatch(t *testing.T) {
 	cases := randomCases(t, (*graphs+15)/16, (*netWriter).sweptNet, 11)
 	for _, c := range cases {
-		if !sweeps(t, c.Model) {
-			t.Errorf("this net has no sweep:\n%s", c.Model.Doc)
+		if !loopsOverBatch(c.Model) {
+			t.Errorf("this net has no loop over the batch:\n%s", c.Model.Doc)
 		}
 	}
 	for _, threads := range []string{"2", "1"} {
@@ -74,10 +74,7 @@ func TestRandomLoopsOverBatch(t *testing.T) {
 	}
 }
 
-func sweeps(t *testing.T, model *ir.Model) bool {
-	pkg, err := codegen.Generate(model, codegen.Options{Package: "net", Runtime: module + "/runtime", Source: "model.net"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return slices.ContainsFunc(pkg.Files, func(file codegen.File) bool { return bytes.Contains(file.Data, []byte("f.Sweep(")) })
+func loopsOverBatch(model *ir.Model) bool {
+	forward := passes.Compile(model, &plan.CPU, nil).Step.Stages[1]
+	return slices.ContainsFunc(plan.Steps(forward.Body), func(step *plan.Step) bool { return step.In.IsOverBatch() })
 }

@@ -15,6 +15,7 @@ import (
 type Use struct {
 	Training bool           // the weights change with every run
 	Batch    ir.Dim         // what the batch axis has become
+	Longest  []int          // of each run-time length
 	External []*ir.Variable // the variables that the runtime must find, used or not
 }
 
@@ -32,7 +33,7 @@ func Program(nest *tile.Nest, m *plan.Machine, use Use) *plan.Program {
 	for _, v := range use.External {
 		l.variable(v) // first, so that those that several programs share have the same places in each
 	}
-	p := &plan.Program{Batch: use.Batch.Size}
+	p := &plan.Program{Batch: use.Batch.Size, Longest: use.Longest}
 	for i, body := range nest.Bodies {
 		p.Stages = append(p.Stages, plan.Stage{Name: nest.Stages[i].Name, Body: l.body(body, nil)})
 	}

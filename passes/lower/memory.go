@@ -58,7 +58,7 @@ func (l *lowerer) variable(v *ir.Variable) location {
 	if known, ok := l.variables[v]; ok {
 		return known
 	}
-	shape, region := v.Shape, plan.Weights
+	shape, region := plan.Limit(v.Shape, l.Longest), plan.Weights
 	if shape.HasBatch() {
 		shape = append(ir.Shape{l.Batch}, shape.Example()...)
 	}
@@ -110,6 +110,7 @@ func (l *lowerer) newTensor(n *ir.Node) location {
 	if owner != nil {
 		shape = l.Private[n].Shape
 	}
+	shape = plan.Limit(shape, l.Longest)
 	region := l.regionOf(n, owner)
 	layout, bytes := l.ArrangementOf(n).Covering(shape).Layout(l.machine, n.Type, shape, false)
 	if shape.HasBatch() && region != plan.PerExample {

@@ -2,15 +2,35 @@
 // over memory whose layout is settled. A plan is the same for every target.
 package plan
 
-import "github.com/netc/netc/ir"
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
 
 // Program is a planned ir.Program.
 type Program struct {
 	Stages    []Stage
 	Sizes     [Regions]int // in bytes
 	Variables []Variable
-	Batch     int   // the size of batch that the plan suits best
-	Shortest  []int // the least that each run-time length may be
+	Batch     int // the size of batch that the plan suits best
+
+	Shortest, Longest []int    // of each run-time length
+	Shorter           *Program // for shorter lengths, in less memory but with the same Prepared region; may be nil
+}
+
+// Limit gives the axes with run-time lengths the sizes that they have at some values of those.
+func Limit(shape ir.Shape, lengths []int) ir.Shape {
+	if !shape.Varies() {
+		return shape
+	}
+	shape = slices.Clone(shape)
+	for axis, dim := range shape {
+		if i := int(dim.Symbol.Base) - int(ir.FirstLength); 0 <= i && i < len(lengths) {
+			shape[axis].Size = dim.Symbol.At(lengths[i])
+		}
+	}
+	return shape
 }
 
 // Stage is what the runtime starts with one call.

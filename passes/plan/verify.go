@@ -180,4 +180,4 @@ func (v *verifier) reach(s *Step, at Address, operand Operand) (low, high int) {
 	return low, high
 }
 
-func (v *verifier) longest(dim ir.Dim) int { return dim.Size }
+func (v *verifier) longest(dim ir.Dim) int { return Limit(ir.Shape{dim}, v.Longest)[0].Size }

@@ -1,0 +1,54 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/lower"
+)
+
+// Strides are constants in the instructions, so a plan lays memory out for the greatest lengths that it takes.
+// Where that is much, shorter examples get plans of their own, which differ only in their strides.
+const (
+	smallWorkspace = 16 << 20 // bytes, which are not worth more code
+	lengthRatio    = 4        // from one plan to the next
+)
+
+// planShorter lowers a unit again for ever shorter lengths, until its workspace is small or stops shrinking.
+func (c *compiler) planShorter(name string, u unit) {
+	for p := u.plan; p.Workspace(p.Batch) > smallWorkspace; p = p.Shorter {
+		u.Longest = slices.Clone(p.Longest)
+		for i, longest := range p.Longest {
+			u.Longest[i] = max(longest/lengthRatio, p.Shortest[i], 1)
+		}
+		shorter := lower.Program(u.nest, u.machine, u.Use)
+		if 2*shorter.Workspace(p.Batch) > p.Workspace(p.Batch) {
+			return
+		}
+		shorter.Shortest, p.Shorter = p.Shortest, shorter
+		if c.trace != nil {
+			c.trace(name+" shorter", "lower", shorter)
+		}
+	}
+}
+
+func (c *compiler) bounds() (bounds []int) {
+	for _, length := range c.Lengths {
+		bounds = append(bounds, length.Bound)
+	}
+	return bounds
+}
+
+// shortest returns the least that each run-time length may be in a program, or 0 for one that only other programs have.
+func (c *compiler) shortest(p ir.Program, external []*ir.Variable) (least []int) {
+	for i, length := range c.Lengths {
+		base := ir.FirstLength + ir.Base(i)
+		hasLength := func(v *ir.Variable) bool {
+			return slices.ContainsFunc(v.Shape, func(d ir.Dim) bool { return d.Symbol.Base == base })
+		}
+		if least = append(least, 0); slices.ContainsFunc(external, hasLength) {
+			least[i] = ir.Shortest(p.Nodes(), base, length.Bound)
+		}
+	}
+	return least
+}
