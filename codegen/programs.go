@@ -1,7 +1,10 @@
 package codegen
 
 import (
+	"cmp"
+
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -11,7 +14,8 @@ type program struct {
 	name, purpose string
 	in            []*record // nil if it takes no examples
 	out           *record
-	slot          int // its place among those that predict
+	slot          int    // its place among those that predict
+	direct        string // the name of the one that takes its extreme examples, if it has a screen
 }
 
 // listPrograms returns those that predict, and then those that train.
@@ -21,16 +25,23 @@ func (g *generator) listPrograms() (all []program) {
 			all = append(all, program{Program: p, name: name, purpose: purpose, in: in, out: out})
 		}
 	}
+	addPrediction := func(p passes.Prediction, entry string, in, out *record) {
+		method, direct, first := cmp.Or(entry, "Predict"), programName(entry, "direct"), len(all)
+		add(p.One, programName(entry, "one"), "serves "+method, []*record{in}, out)
+		add(p.Batch, programName(entry, "batch"), "serves "+method+"Batch", []*record{in}, out)
+		for i := first; i < len(all); i++ {
+			all[i].direct = direct
+		}
+		add(p.Direct, direct, "serves "+method+" for an example with no-data values", []*record{in}, out)
+	}
 	inputs, examples := []*record{g.input}, []*record{g.input, g.example}
 	loss := &record{variables: []*ir.Variable{ir.Loss}}
-	add(g.plans.One, "one", "predicts one example", inputs, g.output)
-	add(g.plans.Batch, "batch", "predicts several examples", inputs, g.output)
+	addPrediction(g.plans.Prediction, "", g.input, g.output)
 	add(g.plans.Stream, "stream", "predicts from a state", inputs, g.output)
 	add(g.plans.Loss, "loss", "computes the loss in prediction mode", examples, loss)
 	add(g.plans.Measure, "measure", "computes what the statistics are the means of", examples, &record{variables: g.plans.Measured})
 	for i, e := range g.entries {
-		add(g.plans.Entries[i].One, programName(e.Method, "one"), "serves "+e.Method, []*record{e.in}, e.out)
-		add(g.plans.Entries[i].Batch, programName(e.Method, "batch"), "serves "+e.Method+"Batch", []*record{e.in}, e.out)
+		addPrediction(g.plans.Entries[i], e.Method, e.in, e.out)
 	}
 	for i := range all {
 		all[i].slot = i

@@ -7,6 +7,7 @@ import (
 	"github.com/netc/netc/passes/arrange"
 	"github.com/netc/netc/passes/lower"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/winograd"
 )
 
 // Plans holds the programs of a model, which agree on the Tables region.
@@ -35,13 +36,19 @@ type Plans struct {
 type Prediction struct {
 	One   *plan.Program // predicts one example
 	Batch *plan.Program // predicts up to Batch.Batch examples; nil where one at a time is best
+
+	Direct *plan.Program // predicts one example whose winograd.Peak is extreme; nil if the others give none
+}
+
+func givesPeak(p *plan.Program) bool {
+	return p != nil && slices.ContainsFunc(p.Variables, func(v plan.Variable) bool { return v.Variable == winograd.Peak })
 }
 
 // All returns the programs that exist.
 func (p *Plans) All() []*plan.Program {
-	all := []*plan.Program{p.One, p.Batch, p.Stream, p.Loss, p.Measure, p.Step, p.Gradient, p.Update}
+	all := []*plan.Program{p.One, p.Batch, p.Direct, p.Stream, p.Loss, p.Measure, p.Step, p.Gradient, p.Update}
 	for _, entry := range p.Entries {
-		all = append(all, entry.One, entry.Batch)
+		all = append(all, entry.One, entry.Batch, entry.Direct)
 	}
 	return slices.DeleteFunc(all, func(program *plan.Program) bool { return program == nil })
 }
@@ -72,9 +79,12 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 		chunk.Size = min(8*c.Chunk, maxChunk(machine)) // more short examples fit the cache
 	}
 	both := func(prefix string, inputs []*ir.Variable, outputs []ir.Assign) Prediction {
-		p := Prediction{One: c.predict(prefix+"one", one, inputs, outputs)}
+		p := Prediction{One: c.predict(prefix+"one", one, winograd.Screened, inputs, outputs)}
 		if chunk.Size > 1 {
-			p.Batch = c.predict(prefix+"batch", chunk, inputs, outputs)
+			p.Batch = c.predict(prefix+"batch", chunk, winograd.Screened, inputs, outputs)
+		}
+		if givesPeak(p.One) || givesPeak(p.Batch) {
+			p.Direct = c.predict(prefix+"direct", one, winograd.Never, inputs, outputs)
 		}
 		return p
 	}
@@ -83,10 +93,10 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 		c.Plans.Entries = append(c.Plans.Entries, both(entry.Name+" ", entry.Inputs, entry.Outputs))
 	}
 	if stream := model.Stream; stream != nil {
-		c.Plans.Stream = c.predict("stream", one, slices.Concat(model.Inputs, stream.State), slices.Concat(stream.Outputs, stream.Next))
+		c.Plans.Stream = c.predict("stream", one, winograd.Never, slices.Concat(model.Inputs, stream.State), slices.Concat(stream.Outputs, stream.Next))
 	}
 	if model.Training != nil {
-		c.Plans.Loss = c.predict("loss", chunk, slices.Concat(model.Inputs, model.Targets), []ir.Assign{{To: ir.Loss, Value: model.Loss}})
+		c.Plans.Loss = c.predict("loss", chunk, winograd.Always, slices.Concat(model.Inputs, model.Targets), []ir.Assign{{To: ir.Loss, Value: model.Loss}})
 		c.measure(chunk)
 		c.train()
 	}
@@ -99,18 +109,18 @@ func (c *compiler) measure(batch ir.Dim) {
 		values = append(values, ir.Assign{To: &ir.Variable{Name: s.To.Name, Role: ir.Output, Shape: s.Value.Shape}, Value: s.Value})
 	}
 	if values != nil {
-		c.Measure, c.Measured = c.predict("measure", batch, slices.Concat(c.Inputs, c.Targets), values), ir.Assigned(values)
+		c.Measure, c.Measured = c.predict("measure", batch, winograd.Never, slices.Concat(c.Inputs, c.Targets), values), ir.Assigned(values)
 	}
 }
 
-func (c *compiler) predict(name string, batch ir.Dim, given []*ir.Variable, results []ir.Assign) *plan.Program {
+func (c *compiler) predict(name string, batch ir.Dim, spread winograd.Spread, given []*ir.Variable, results []ir.Assign) *plan.Program {
 	use := lower.Use{Batch: batch, External: slices.Concat(c.stored, given, ir.Assigned(results))}
-	return c.compile(name, ir.Program{{Name: "predict", Assigns: results}}, use, arrange.Variables{})
+	return c.compile(name, ir.Program{{Name: "predict", Assigns: results}}, use, spread, arrange.Variables{})
 }
 
-func (c *compiler) compile(name string, p ir.Program, use lower.Use, variables arrange.Variables) *plan.Program {
+func (c *compiler) compile(name string, p ir.Program, use lower.Use, spread winograd.Spread, variables arrange.Variables) *plan.Program {
 	use.Longest = c.bounds()
-	u := unit{machine: c.Machine, program: p, Use: use, variables: variables}
+	u := unit{machine: c.Machine, program: p, Use: use, spread: spread, variables: variables}
 	for _, pass := range pipeline {
 		if pass.run(&u); c.trace != nil {
 			c.trace(name, pass.name, u.result())

@@ -8,6 +8,7 @@ import (
 	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/plan"
 	"github.com/netc/netc/passes/simplify"
+	"github.com/netc/netc/passes/winograd"
 )
 
 // This file runs parts of the pipeline, for the tools that look inside a net.
@@ -30,6 +31,6 @@ func Kernels(model *ir.Model) (kernels [][]*ir.Node, p *plan.Program) {
 			kernels = result.(*fuse.Fusion).Kernels()
 		}
 	})
-	p = c.predict("one", ir.Dim{Size: 1}, model.Inputs, model.Outputs)
+	p = c.predict("one", ir.Dim{Size: 1}, winograd.Screened, model.Inputs, model.Outputs)
 	return kernels, p
 }

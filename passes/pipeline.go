@@ -26,9 +26,10 @@ var pipeline = []struct {
 	{"differentiate", rewrite(differentiate.Program)},
 	{"resimplify", rewrite(simplify.Program)},
 	{"phases", rewrite(splitPhases)},
+	{"screen", (*unit).screen},
 	{"fold", inPrediction(rewrite(foldLinear))},
 	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch)) }},
-	{"winograd", func(u *unit) { u.program = winograd.Program(u.program, u.machine, u.Training) }},
+	{"winograd", (*unit).shorten},
 	{"distribute", rewrite(distribute)},
 	{"rematerialise", inTraining(func(u *unit) { u.program = rematerialise(u.program, u.machine) })},
 	{"arrange", func(u *unit) { u.program, u.layouts = arrange.Program(u.program, u.machine, u.variables, u.Training) }},
@@ -41,12 +42,26 @@ var pipeline = []struct {
 type unit struct {
 	lower.Use
 	machine   *plan.Machine
+	spread    winograd.Spread
 	program   ir.Program
 	variables arrange.Variables
 	layouts   arrange.Layouts
 	fusion    *fuse.Fusion
 	nest      *tile.Nest
 	plan      *plan.Program
+}
+
+func (u *unit) screen() {
+	if u.spread == winograd.Screened {
+		u.program = winograd.WithPeak(u.program)
+	}
+}
+
+func (u *unit) shorten() {
+	u.program = winograd.Program(u.program, u.machine, u.Training, u.spread)
+	if winograd.HasPeak(u.program) {
+		u.External = append(u.External, winograd.Peak)
+	}
 }
 
 type pass func(*unit)

@@ -8,6 +8,7 @@ import (
 	"github.com/netc/netc/passes/arrange"
 	"github.com/netc/netc/passes/lower"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/winograd"
 )
 
 // typicalFullBatch is the size that training on all examples at once is planned for.
@@ -29,9 +30,9 @@ func (c *compiler) train() {
 		External: slices.Concat(c.stored, state, kept, c.Inputs, c.Targets, []*ir.Variable{ir.Loss}),
 	}
 	shared := arrange.Variables{}
-	c.Step = c.compile("step", step, use, shared)
-	c.Gradient = c.compile("gradient", gradient, use, shared)
-	c.Update = c.compile("update", update, use, shared)
+	c.Step = c.compile("step", step, use, winograd.Always, shared)
+	c.Gradient = c.compile("gradient", gradient, use, winograd.Always, shared)
+	c.Update = c.compile("update", update, use, winograd.Always, shared)
 }
 
 // unfuse cuts a step in two at the gradients and the buffers' next values, which it keeps in variables.

@@ -20,6 +20,8 @@ type Program struct {
 	Shortest, Longest []int    // of each of the net's Lengths
 	Shorter           *Program // takes shorter examples in less memory; may be nil
 
+	Screen *Screen // nil if it takes any values
+
 	Prepare func(*Frame) // fills the Prepared region; nil if that is empty
 	Stages  []func(*Frame)
 	Layers  []Layer // of the first stage, if it is a Training's Gradient

@@ -94,7 +94,7 @@ func (m *Model) run(p *Program, b Records, out Records, state []byte, watch *sto
 	if err := f.sort(p, b); err != nil {
 		return 0, err
 	}
-	if b.count == 1 && out.count == 1 && watch == nil {
+	if b.count == 1 && out.count == 1 && watch == nil && p.Screen == nil {
 		return 0, f.predictAlone(p, b, out, state)
 	}
 	t := &f.team
@@ -105,6 +105,9 @@ func (m *Model) run(p *Program, b Records, out Records, state []byte, watch *sto
 	}
 
 	loss, err := t.predict(b, out, watch)
+	if err == nil && len(t.extremes) > 0 {
+		err = m.predictExtremes(t, seat.reading.Load(), b, out)
+	}
 	return float32(loss / float64(b.count)), err
 }
 

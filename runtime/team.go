@@ -6,6 +6,8 @@ type team struct {
 	program *Program
 	frames  []*Frame // starting with the caller's
 	seats   []*seat  // of the others
+
+	extremes []int // the examples that the program's Screen has caught
 }
 
 // recruit adds a frame for each free thread, if each would have enough to do.
@@ -37,6 +39,7 @@ func (t *team) dismiss() {
 // Where there is no out, it returns the sum of the examples' losses.
 func (t *team) predict(b Records, out Records, watch *stopwatch) (loss float64, err error) {
 	p, f := t.program, t.frames[0]
+	t.extremes = t.extremes[:0]
 	for first, alike := 0, 0; first < b.count; {
 		done, busy := first, 0
 		for ; busy < len(t.frames) && first < b.count; busy++ {
@@ -55,6 +58,9 @@ func (t *team) predict(b Records, out Records, watch *stopwatch) (loss float64, 
 				loss += float64(member.examples) * float64(member.loss(member.program))
 			} else {
 				member.get(member.program.Out, f, done, out)
+			}
+			if p.Screen != nil {
+				t.screen(member, done)
 			}
 			done += member.examples
 		}

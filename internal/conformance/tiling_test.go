@@ -16,7 +16,8 @@ func TestLoopsOverRows(t *testing.T) {
 		`net Tiles {
 			input x [16, 85, 91]
 			target t [16, 85, 91]
-			output y = (x + conv(x, 16, 3, pad: 1)) |> tanh
+			h = conv(x, 16, 1)
+			output y = (h + conv(h, 16, 3, pad: 1)) |> tanh
 			loss mse(y, t)
 			train sgd(rate: 0.1), batch: 2
 		}`,

@@ -21,11 +21,12 @@ func TestRandomWinograd(t *testing.T) {
 		case 2:
 			channels, sizes = 16, []int{5, w.between(7, 9), w.between(7, 12)}
 		}
-		x := w.begin("Shortened", append([]int{channels}, sizes...)...)
+		x := w.let("conv(%s, %d, 1)", w.begin("Shortened", append([]int{3}, sizes...)...), channels)
 		y := w.let(`conv(%s, %d, %d, pad: "same") |> %s |> %s`, x, channels, w.between(3, 5), w.batchnorm(), w.activation())
 		dilation := w.between(1, max(sizes[0]/5, 1))
 		y = w.let(`(conv(%s, %d, 3, pad: %d, dilation: %[3]d%s) + %s) |> %s`, y, channels, dilation, w.weightOptions(), x, w.activation())
-		w.finish(w.let(pick(w.chooser, "conv(%s, 29, 3)", "conv(%s, 32, 5, stride: 2)", "conv_transpose(%s, 16, 4, stride: 2) |> tanh"), y), 2)
+		y = w.let(pick(w.chooser, "conv(%s, 29, 3)", "conv(%s, 32, 5, stride: 2, pad: 2)", "conv_transpose(%s, 16, 4, stride: 2) |> tanh"), y)
+		w.finish(w.let("flatten(%s) |> dense(3)", y), 2) // no window of a sequence is shortened if an output keeps its steps
 	}, 2, 1)
 	for _, c := range cases {
 		if !shortens(c.Model) {
@@ -33,6 +34,26 @@ func TestRandomWinograd(t *testing.T) {
 		}
 	}
 	conform(t, cases)
+}
+
+// TestScreenedPictures has a run-time width, and examples for the direct program beside an ordinary one.
+func TestScreenedPictures(t *testing.T) {
+	t.Parallel()
+	model := compile(t, `net Screened {
+	input x [2, 14, w <= 40]
+	target t [16, 14, w]
+	output y = x |> conv(16, 1) |> tanh |> conv(16, 5, pad: 2)
+	loss mse(y, t)
+	train sgd(rate: 0.1), batch: 2
+}`)
+	if plans := passes.Compile(model, &plan.CPU, nil); plans.Direct == nil {
+		t.Fatal("the net has no direct program")
+	}
+	c := newCase(model, 1, 3, 1, 2)
+	x := model.Inputs[0]
+	c.Values[x][0] = -9999
+	c.Values[x][2*c.Shape(x).Len()-1] = 600
+	conform(t, []*testCase{c})
 }
 
 func shortens(model *ir.Model) bool {

@@ -15,14 +15,13 @@ type costModel struct {
 	training bool
 }
 
-// chooseSlides returns the windows of a contraction that Winograd's algorithm should shorten, and by how much.
-func (m costModel) chooseSlides(n *ir.Node) (best []slide) {
+// chooseSlides returns those of some windows of a contraction that Winograd's algorithm should shorten, and by how much.
+func (m costModel) chooseSlides(n *ir.Node, found []slide) (best []slide) {
 	const (
 		worthwhile = 0.9 // a smaller gain would not pay for the code and the rounding
 		mostPoints = 36  // in a tile, whose code is written out in full
 	)
-	found := findSlides(n)
-	if len(found) == 0 || n.Domain.Varies() || slices.ContainsFunc(found, func(s slide) bool { return s.source != found[0].source }) {
+	if len(found) == 0 || slices.ContainsFunc(found, func(s slide) bool { return s.source != found[0].source }) {
 		return nil
 	}
 	if _, count := channels(n, found[0].source); count < m.Lanes()/2 {

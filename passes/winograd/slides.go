@@ -20,19 +20,40 @@ func (s slide) tiles(domain ir.Shape) int {
 	return ints.CeilDiv(domain[s.position].Size, s.dilation*s.outputs) * s.dilation
 }
 
-// findSlides returns the windows that move one element at a time.
-func findSlides(n *ir.Node) (slides []slide) {
+// along returns the axis that a window slides along.
+func (s slide) along(n *ir.Node) tensorAxis {
+	return tensorAxis{n.Args[s.source], n.Maps[s.source].IndexedBy(s.position)}
+}
+
+// roles returns the window's axis that the result keeps, and the one that is summed.
+func (s slide) roles(n *ir.Node) (kept, summed int) {
+	if n.ResultMap().Uses(s.position) {
+		return s.position, s.tap
+	}
+	return s.tap, s.position
+}
+
+// findSlides returns the windows that can be cut into tiles.
+func findSlides(n *ir.Node) []slide {
+	return slices.DeleteFunc(findWindows(n), func(s slide) bool { return !s.fits(n) })
+}
+
+// findWindows returns the windows of a contraction that move one element at a time.
+func findWindows(n *ir.Node) (slides []slide) {
+	if n.Op != ir.Contract {
+		return nil
+	}
 	for source := range 2 {
 		for _, index := range n.Maps[source] {
 			axes := index.Axes()
-			if len(axes) != 2 || n.Domain.Pick(axes).Varies() {
+			if len(axes) != 2 {
 				continue
 			}
 			s := slide{position: axes[0], tap: axes[1], source: source}
 			if n.Domain[s.position].Size < n.Domain[s.tap].Size {
 				s.position, s.tap = s.tap, s.position
 			}
-			if s.dilation = index.Steps[s.tap]; index.Steps[s.position] == 1 && s.dilation > 0 && s.fits(n) {
+			if s.dilation = index.Steps[s.tap]; index.Steps[s.position] == 1 && s.dilation > 0 {
 				slides = append(slides, s)
 			}
 		}
@@ -40,13 +61,14 @@ func findSlides(n *ir.Node) (slides []slide) {
 	return slides
 }
 
-// fits reports whether one of the window's axes is summed against the other operand, and the other is a whole axis of the result.
+// fits reports whether the window's axes have fixed lengths, one is summed against the other operand,
+// and the other is a whole axis of the result.
 func (s slide) fits(n *ir.Node) bool {
-	source, other, result := n.Maps[s.source], n.Maps[1-s.source], n.ResultMap()
-	kept, summed := s.position, s.tap
-	if !result.Uses(kept) {
-		kept, summed = summed, kept
+	if n.Domain[s.position].Varies() || n.Domain[s.tap].Varies() {
+		return false
 	}
+	source, other, result := n.Maps[s.source], n.Maps[1-s.source], n.ResultMap()
+	kept, summed := s.roles(n)
 	if !isAloneIn(source, kept, 2) || !isAloneIn(source, summed, 2) || !isAloneIn(other, summed, 1) || other.Uses(kept) ||
 		!isAloneIn(result, kept, 1) || result.Uses(summed) {
 		return false
@@ -62,10 +84,10 @@ func isAloneIn(m ir.Map, axis, among int) bool {
 
 // channels returns the longest axis of the domain that a contraction's k'th tensor follows apart from its windows, and its length.
 func channels(n *ir.Node, k int) (axis, count int) {
-	slides := findSlides(n)
+	slides := findWindows(n)
 	for _, i := range n.Maps[k].Used(len(n.Domain)) {
 		sliding := slices.ContainsFunc(slides, func(s slide) bool { return i == s.position || i == s.tap })
-		if !sliding && n.Domain[i].Symbol != ir.BatchSize && n.Domain[i].Size > count {
+		if !sliding && n.Domain[i].Symbol == ir.Static && n.Domain[i].Size > count {
 			axis, count = i, n.Domain[i].Size
 		}
 	}

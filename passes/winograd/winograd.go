@@ -1,23 +1,33 @@
-// Package winograd trades a convolution's multiplications for additions, where a cost model expects a gain.
+// Package winograd trades a convolution's multiplications for additions, where that is safe and a cost model expects a gain.
 package winograd
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 	"github.com/netc/netc/passes/simplify"
 )
 
-// Program shortens one window or two of each convolution that gains by it, and of the gradient of its weights.
-func Program(p ir.Program, m *plan.Machine, training bool) ir.Program {
-	cycles := p.Loops()
-	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
+// Program shortens one window or two of each convolution that gains by it and is safe, and of the gradient of its weights.
+// It drops the Peak if nothing spreads.
+func Program(p ir.Program, m *plan.Machine, training bool, spread Spread) ir.Program {
+	cycles, safety := p.Loops(), sync.OnceValue(func() *safety { return newSafety(withoutPeak(p)) })
+	doesSpread := false
+	shortened := p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		if old.Op != ir.Contract || cycles[old] != nil {
 			return nil
 		}
+		allowed := slices.DeleteFunc(findSlides(old), func(s slide) bool {
+			verdict := safety().judge(old, s)
+			return verdict == leaks || verdict == spreads && spread == Never
+		})
 		n := g.Like(old, args...)
-		slides := costModel{m, training}.chooseSlides(n)
+		slides := costModel{m, training}.chooseSlides(n, allowed)
+		if slices.ContainsFunc(slides, func(s slide) bool { return safety().judge(old, s) == spreads }) {
+			doesSpread = true
+		}
 		for k := 0; k < len(args) && slides != nil; k++ {
 			if axis, count := channels(n, k); count >= m.Lanes()/2 && n.Maps[k].Uses(slides[0].position) {
 				args[k] = withMinor(g, args[k], n.Maps[k].IndexedBy(axis))
@@ -25,6 +35,10 @@ func Program(p ir.Program, m *plan.Machine, training bool) ir.Program {
 		}
 		return transformer{simplify.Builder{Graph: g}}.shortened(g.Like(old, args...), slides)
 	})
+	if !doesSpread {
+		return withoutPeak(shortened)
+	}
+	return shortened
 }
 
 // withMinor asks the arranger to have an axis of x innermost. Any copy that this takes goes straight into x's padding.
