@@ -17,10 +17,15 @@ func (g *generator) address(a plan.Address) *jen.Statement {
 	} else if a.Start > 0 {
 		sum.Op("+").Lit(a.Start / plan.EachBytes).Op("*").Add(g.rt("Each"))
 	}
+	return displaced(sum, offset, a.Steps[:])
+}
+
+// displaced adds to an address some bytes, and more for each turn of the loops around it.
+func displaced(sum *jen.Statement, offset int, steps []int) *jen.Statement {
 	if offset > 0 {
 		sum.Op("+").Lit(offset)
 	}
-	for i, step := range a.Steps {
+	for i, step := range steps {
 		if step > 0 {
 			sum.Op("+").Lit(step).Op("*").Id("f").Dot("At").Index(jen.Lit(i))
 		} else if step < 0 {

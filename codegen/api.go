@@ -128,9 +128,9 @@ func (g *generator) recordData(r *record) recordData {
 }
 
 func (g *generator) structFields(r *record) string {
-	var s source
+	var s strings.Builder
 	for _, v := range r.variables {
-		s.printf("%s%s %s `json:%q`%s", comment(v.Doc), r.fields[v], g.goType(v), v.Name, cmp.Or(comment(g.limits(v)), "\n"))
+		fmt.Fprintf(&s, "%s%s %s `json:%q`%s", comment(v.Doc), r.fields[v], g.goType(v), v.Name, cmp.Or(comment(g.limits(v)), "\n"))
 	}
 	return s.String()
 }

@@ -97,15 +97,15 @@ func (g *generator) files() ([]File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("generated netc_model.go is not valid Go: %w", err)
 	}
-	steps := g.steps() // first, since it finds the kernels and the symbols that the rest describes
-	layout := g.newGoFile("netc_layout.go", "")
-	g.layout(layout)
-	layoutFile, err := layout.finish()
+	file := g.newGoFile("netc_steps.go", "")
+	g.steps(file) // first, since it finds the kernels and the symbols that the rest describes
+	g.layout(file)
+	steps, err := file.finish()
 	if err != nil {
 		return nil, err
 	}
 	files, err := g.kernelFiles()
-	files = append(files, File{"netc_model.go", api}, File{"netc_steps.go", steps}, layoutFile)
+	files = append(files, File{"netc_model.go", api}, steps)
 	if len(g.tables) > 0 {
 		files = append(files, File{tablesName, g.tables.bytes(g.header())})
 	}

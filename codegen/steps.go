@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -12,30 +13,26 @@ import (
 // mostPerFunction is how many statements a function gets, since Go compiles long ones slowly.
 const mostPerFunction = 250
 
-// steps returns the file that holds one function for each stage of each program.
-// It is written as gofmt would leave it, since formatting a deep net would take longer than planning it.
-func (g *generator) steps() []byte {
-	var file source
-	file.printf("%s\npackage %s\n\nimport rt %q\n", g.header(), g.Package, g.Runtime)
+// steps writes one function for each stage of each program.
+func (g *generator) steps(file *goFile) {
 	weights := g.weightParts()
 	for _, p := range g.programs {
 		for i, stage := range p.Stages {
 			if i > 0 || len(stage.Body) > 0 {
-				w := stageWriter{generator: g, file: &file, name: p.stageName(i), isHot: i > 0}
+				w := stageWriter{generator: g, file: file, name: p.stageName(i), isHot: i > 0}
 				if p.predicts() {
 					w.weights = weights
 				}
-				w.function(w.name, w.statements(stage.Body))
+				w.function(w.name, stage.Body)
 			}
 		}
 	}
-	return file.Bytes()
 }
 
-// stageWriter writes the function of a stage, after any parts of it that are functions of their own.
+// stageWriter writes the function of a stage, after any parts of it that are declarations of their own.
 type stageWriter struct {
 	*generator
-	file  *source
+	file  *goFile
 	name  string
 	isHot bool
 	parts int
@@ -43,58 +40,66 @@ type stageWriter struct {
 	weights weightParts // nil in training, whose Weights region is one part
 }
 
-func (w *stageWriter) function(name string, statements []string) {
-	w.file.printf("\nfunc %s(f *rt.Frame) {\n%s}\n", name, indented(statements))
+func (w *stageWriter) partName(kind string) string {
+	w.parts++
+	return fmt.Sprint(w.name, kind, w.parts)
 }
 
-// shortened returns the statements or, if they are too many for one function, calls of parts that hold them.
-func (w *stageWriter) shortened(statements []string) []string {
-	if len(statements) <= mostPerFunction {
+func (w *stageWriter) function(name string, body []plan.Node) {
+	w.file.declare(jen.Func().Id(name).Add(w.onFrame(body)))
+}
+
+// onFrame returns the parameters and the block of a function that runs some nodes.
+func (w *stageWriter) onFrame(body []plan.Node) jen.Code {
+	return jen.Params(jen.Id("f").Op("*").Add(w.rt("Frame"))).Block(w.statements(body)...)
+}
+
+// statements returns one for each node or, if those are too many for one function, calls of parts that hold them.
+func (w *stageWriter) statements(body []plan.Node) (statements []jen.Code) {
+	if len(body) > mostPerFunction {
+		for part := range slices.Chunk(body, mostPerFunction) {
+			name := w.partName("_")
+			w.function(name, part)
+			statements = append(statements, jen.Id(name).Call(jen.Id("f")))
+		}
 		return statements
 	}
-	var calls []string
-	for part := range slices.Chunk(statements, mostPerFunction) {
-		w.parts++
-		name := fmt.Sprint(w.name, "_", w.parts)
-		w.function(name, part)
-		calls = append(calls, name+"(f)\n")
-	}
-	return calls
-}
-
-func (w *stageWriter) statements(body []plan.Node) (statements []string) {
 	for _, node := range body {
 		switch node := node.(type) {
 		case *plan.Step:
+			for line := range strings.Lines(comment(node.Label)) {
+				statements = append(statements, jen.Comment(strings.TrimSpace(line)))
+			}
 			statements = append(statements, w.step(node))
 		case *plan.Loop:
 			statements = append(statements, w.loop(node))
 		}
 	}
-	return w.shortened(statements)
+	return statements
 }
 
-func (w *stageWriter) loop(l *plan.Loop) string {
-	w.parts++
-	name := fmt.Sprint(w.name, "Loop", w.parts)
+func (w *stageWriter) loop(l *plan.Loop) jen.Code {
+	name := w.partName("Loop")
 	sums := each(l.Sums, func(b *plan.Buffer) jen.Code {
 		return jen.Values(field("At", w.address(plan.Address{Buffer: b, IsPartial: true})), scalar("Size", b.Size))
 	})
 	fields := append(w.ranges(l.Axes, l.Work, false), scalar("Reversed", l.Reversed), slice("Sums", w.rt("Buffer"), sums))
-	w.file.printf("\n%s\n", w.text(jen.Var().Id(name).Op("=").Add(w.rt("Loop").Values(fields...))))
-	return fmt.Sprintf("f.Loop(&%s, func(f *rt.Frame) {\n%s})\n", name, indented(w.statements(l.Body)))
+	w.file.declare(jen.Var().Id(name).Op("=").Add(w.rt("Loop").Values(fields...)))
+	return jen.Id("f").Dot("Loop").Call(jen.Op("&").Id(name), jen.Func().Add(w.onFrame(l.Body)))
 }
 
-func (w *stageWriter) step(step *plan.Step) string {
-	var s source
-	s.WriteString(comment(step.Label))
+func (w *stageWriter) step(step *plan.Step) jen.Code {
+	operands := jen.List(each(step.Operands, w.operand)...)
 	if step.Kernel == nil {
-		s.printf("f.ListNonzero(%d", step.Scan)
-	} else {
-		s.printf("f.Run(&%s", w.kernelName(step.Kernel, w.isHot))
+		return jen.Id("f").Dot("ListNonzero").Call(jen.Lit(step.Scan), operands)
 	}
-	for _, operand := range step.Operands {
-		s.printf(", %s", w.weights.address(operand))
+	return jen.Id("f").Dot("Run").Call(jen.Op("&").Id(w.kernelName(step.Kernel, w.isHot)), operands)
+}
+
+func (w *stageWriter) operand(a plan.Address) jen.Code {
+	part := w.weights[a.Start]
+	if a.Region != plan.Weights || part == 0 {
+		return w.address(a)
 	}
-	return s.String() + ")\n"
+	return displaced(w.rt("Weights").Op("+").Lit(part).Op("*").Add(w.rt("Part")), a.Offset, a.Steps[:])
 }

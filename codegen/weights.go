@@ -1,11 +1,7 @@
 package codegen
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/netc/netc/passes/plan"
 )
 
 // weightParts numbers the weights by where the programs that predict have them start.
@@ -18,15 +14,6 @@ func (g *generator) weightParts() weightParts {
 		parts[places[w].Start] = i
 	}
 	return parts
-}
-
-func (parts weightParts) address(a plan.Address) string {
-	if parts == nil || a.Region != plan.Weights || parts[a.Start] == 0 {
-		return address(a)
-	}
-	part := parts[a.Start]
-	a.Buffer = &plan.Buffer{Region: plan.Weights}
-	return strings.Replace(address(a), "Weights", fmt.Sprintf("Weights+%d*rt.Part", part), 1)
 }
 
 func (p program) predicts() bool {
