@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +46,6 @@ func (o *verifyOptions) verify(n *net) error {
 	if file == nil && !n.isFullySpecified() {
 		fmt.Fprintln(os.Stderr, "no weights were found, so they are drawn at random")
 	}
-	debug.SetGCPercent(20) // the heap is large tensors, which cost nothing to scan
 	report, err := verify.Model(n.Model, verify.Options{Weights: values, AreUntrained: file == nil, Seed: o.seed})
 	if err == nil {
 		err = printResult(report, o.asJSON)

@@ -20,6 +20,12 @@ func (e *Engine) Load(file []byte, target string) error {
 	return err
 }
 
+// Unload has the child give back the memory of its model.
+func (e *Engine) Unload() error {
+	_, err := e.call(wire.Request{Op: wire.Unload})
+	return err
+}
+
 // Predict returns the outputs of a call. The set has only its inputs.
 func (e *Engine) Predict(call wire.Call, s Stored, batch int, outputs []*ir.Variable) (data.Set, error) {
 	return e.predict(call, wire.Selection{Set: s.id, Rows: batch}, outputs)

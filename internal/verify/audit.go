@@ -50,7 +50,7 @@ func (r *Runner) leaks(m method, batch int, want Tensors) bool {
 // auditLearning examines a model that predicts while it is trained.
 func (r *Runner) auditLearning(batch int) (faults []string) {
 	m := r.trial.methods()[0]
-	train := r.newTrainer(r.trial.Values, batch)
+	train := r.newTrainer(r.weights, batch)
 	r.predict(m, batch, r.trial.Values) // packs the weights that the step then outdates
 	train(wire.Step)
 	got := r.predict(m, batch, r.trial.Values)

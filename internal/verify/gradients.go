@@ -118,8 +118,9 @@ func (b *batch) cancelled(o *objective, gradient *ir.Node) float64 {
 }
 
 func (b *batch) judgeGradients(r *Runner) Report {
-	train := r.newTrainer(b.Values, b.size)
+	train := r.newTrainer(r.weights, b.size)
 	loss, step := train(wire.BatchLoss), r.backward(train)
+	r.unload()
 	if r.Err != nil {
 		return nil
 	}

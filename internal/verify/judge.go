@@ -113,7 +113,7 @@ func (b *batch) judgePrediction(m method, r *Runner) Report {
 		check += "Batch"
 	}
 	b.compute(roots(m.outputs)...)
-	r.load(b.Values)
+	r.load(r.weights)
 	got := r.predict(m, b.size, b.Values)
 	worst := b.compareOutputs(m.outputs, got, func(output ir.Assign) []float64 { return b.known[output.Value] })
 	report := Report{b.finding(check, r.Target, ValueTolerance, worst)}
@@ -135,7 +135,7 @@ func (b *batch) judgeStream(r *Runner) Report {
 			state[stream.State[k]] = in.Value(next.Value)
 		}
 	}
-	r.load(b.Values)
+	r.load(r.weights)
 	got := r.predict(method{wire.StreamMethod, b.Model.Inputs, stream.Outputs}, b.size, b.Values)
 	worst := b.compareOutputs(stream.Outputs, got, func(output ir.Assign) []float64 { return want[output.To] })
 	return Report{b.finding("Stream", r.Target, ValueTolerance, worst)}

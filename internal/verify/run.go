@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"bytes"
+	"io"
 	"iter"
 	"math"
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
+	netcrt "github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -19,15 +20,20 @@ type Runner struct {
 	Target string
 	Err    error
 
-	trial  *Trial
-	engine *engine.Engine
+	trial   *Trial
+	engine  *engine.Engine
+	weights *netcrt.Mapping // the file of the trial's
 }
 
 // Runners returns one for each target of an engine.
 func (t *Trial) Runners(e *engine.Engine) (runners []*Runner, err error) {
+	weights, err := t.encode(t.Values)
+	if err != nil {
+		return nil, err
+	}
 	targets, err := e.Targets()
 	for _, target := range targets {
-		runners = append(runners, &Runner{Target: target, trial: t, engine: e})
+		runners = append(runners, &Runner{Target: target, trial: t, engine: e, weights: weights})
 	}
 	return runners, err
 }
@@ -58,7 +64,7 @@ func (m method) call(batch int) wire.Call {
 
 // Predict returns the net's outputs for a batch.
 func (r *Runner) Predict(batch int) Values {
-	r.load(r.trial.Values)
+	r.load(r.weights)
 	outputs := Values{}
 	for v, tensor := range r.predict(r.trial.methods()[0], batch, r.trial.Values) {
 		outputs[v] = Convert[float64](tensor)
@@ -84,11 +90,11 @@ type Step struct {
 }
 
 // Steps trains on a batch, by Step if fused and otherwise by Forward, Backward and Update.
-// It pauses after each for Tensor to read the weights. Every step starts from the trial's parameters, so that the two
+// It pauses after each for Tensor to read the weights. Every step starts from the trial's weights, so that the two
 // ways, whose updates may round differently, keep having the same gradients.
 func (r *Runner) Steps(batch, count int, fused bool) iter.Seq2[int, Step] {
 	return func(yield func(int, Step) bool) {
-		train := r.newTrainer(r.trial.Values, batch)
+		train := r.newTrainer(r.weights, batch)
 		for i := range count {
 			if i > 0 {
 				train(wire.Rewind)
@@ -124,7 +130,11 @@ func (r *Runner) calibrate(batch int) Tensors {
 	for _, s := range r.trial.Model.Statistics {
 		unfitted[s.To] = slices.Repeat([]float64{math.NaN()}, s.To.Shape.Len())
 	}
-	r.newTrainer(unfitted, batch)(wire.Calibrate)
+	weights := attempt(r, func() (*netcrt.Mapping, error) { return r.trial.encode(unfitted) })
+	if r.Err != nil {
+		return nil
+	}
+	r.newTrainer(weights, batch)(wire.Calibrate)
 	for _, s := range r.trial.Model.Statistics {
 		fitted[s.To] = r.Tensor(s.To)
 	}
@@ -132,7 +142,7 @@ func (r *Runner) calibrate(batch int) Tensors {
 }
 
 // newTrainer loads some weights, and returns a function that carries out a part of training on a batch.
-func (r *Runner) newTrainer(weights Values, batch int) func(wire.Op) (loss float32) {
+func (r *Runner) newTrainer(weights *netcrt.Mapping, batch int) func(wire.Op) (loss float32) {
 	r.load(weights)
 	r.try(func() error { return r.engine.NewTrainer(r.trial.Seed) })
 	examples := r.storeExamples(batch)
@@ -149,14 +159,30 @@ func (r *Runner) tensors(variables []*ir.Variable) Tensors {
 	return tensors
 }
 
-func (r *Runner) load(values Values) {
+func (r *Runner) load(weights *netcrt.Mapping) {
+	r.unload()
+	r.try(func() error { return r.engine.Load(weights.Bytes, r.Target) })
+	weights.Release()
+}
+
+// unload frees the memory of a large model, so that it does not add to that of the next, or of the interpreter.
+func (r *Runner) unload() {
+	const large = 16 << 20 // bytes of weights; below that, a collection is not worth its time
+	if len(r.weights.Bytes) > large {
+		r.try(r.engine.Unload)
+	}
+}
+
+// encode returns a weights file.
+func (t *Trial) encode(values Values) (*netcrt.Mapping, error) {
 	var weights []safetensors.Weight
-	for _, v := range r.trial.Model.Weights {
+	for _, v := range t.Model.Weights {
 		weights = append(weights, safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: Convert[float32](values[v])})
 	}
-	var file bytes.Buffer
-	_, _ = safetensors.EncodeWeights(&file, weights, nil) // a Buffer never fails
-	r.try(func() error { return r.engine.Load(file.Bytes(), r.Target) })
+	return netcrt.Spool("", func(w io.Writer) error {
+		_, err := safetensors.EncodeWeights(w, weights, nil)
+		return err
+	})
 }
 
 func (r *Runner) storeExamples(batch int) engine.Stored {

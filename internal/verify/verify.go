@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 
 	"github.com/netc/netc/internal/engine"
@@ -26,6 +27,7 @@ func Model(model *ir.Model, o Options) (Report, error) {
 		return nil, err
 	}
 	defer e.Close()
+	defer debug.SetGCPercent(debug.SetGCPercent(10)) // from here on the heap is large tensors, which cost nothing to scan
 	t := newTrial(model, o)
 	runners, err := t.Runners(e)
 	if err != nil {

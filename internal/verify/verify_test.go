@@ -51,7 +51,7 @@ func judge(t *testing.T, trial *Trial, runners []*Runner) Report {
 
 func gradientsFrom(t *testing.T, r *Runner, batch int) Tensors {
 	t.Helper()
-	step := r.backward(r.newTrainer(r.trial.Values, batch))
+	step := r.backward(r.newTrainer(r.weights, batch))
 	if r.Err != nil {
 		t.Fatal(r.Err)
 	}

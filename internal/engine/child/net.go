@@ -19,6 +19,7 @@ type Net struct {
 	LossFrom   func(m Model, examples Set) (float32, error)
 	NewTrainer func(m Model, options ...netcrt.Option) Trainer
 	FitFrom    func(ctx context.Context, t Trainer, examples Set) error
+	Remember   func(m Model) (restore func()) // its weights
 	NewBatch   func(m Model, t Trainer, rows int) Batch
 }
 
@@ -34,8 +35,6 @@ type Trainer interface {
 	Backward() error
 	Update() error
 	Gradient(param string) ([]float32, error)
-	AppendParameters(to []float32) []float32
-	SetParameters(flat []float32) error
 }
 
 // Prediction is some inputs and outputs, and the calls of a model that take them.

@@ -27,8 +27,8 @@ type server struct {
 	spool   spool // holds the rows of all sets
 	sets    []Set
 
-	trainer            Trainer
-	startingParameters []float32
+	trainer Trainer
+	rewind  func() // to the weights that it started with
 }
 
 type handler func(wire.Request) (wire.Reply, error)
@@ -37,7 +37,7 @@ type handler func(wire.Request) (wire.Reply, error)
 func Serve(net Net) {
 	c := &server{conn: wire.NewConn(os.Stdin, os.Stdout), net: net}
 	c.handlers = map[wire.Op]handler{
-		wire.Targets: listTargets, wire.Load: c.load, wire.Save: c.save,
+		wire.Targets: listTargets, wire.Load: c.load, wire.Unload: c.unload, wire.Save: c.save,
 		wire.Store: c.store, wire.Draw: c.draw, wire.Pick: c.pick, wire.Predict: c.predict,
 		wire.Transfer: c.transfer, wire.Loss: c.loss, wire.Fit: c.fit,
 		wire.NewTrainer: c.newTrainer, wire.Gradient: c.gradient, wire.Weight: c.weight,
@@ -86,7 +86,6 @@ func listTargets(wire.Request) (reply wire.Reply, err error) {
 }
 
 func (c *server) load(request wire.Request) (wire.Reply, error) {
-	c.release()
 	for _, target := range netcrt.Targets() {
 		if target.String() == request.Target {
 			_ = netcrt.SetTarget(target) // which refuses only those that are not listed
@@ -111,13 +110,10 @@ func (c *server) load(request wire.Request) (wire.Reply, error) {
 	return wire.Reply{}, err
 }
 
-// release drops any model. If the next is large, it must not come on top of that one's memory.
-func (c *server) release() {
-	const largeFile = 16 << 20
-	c.model, c.trainer, c.startingParameters = nil, nil, nil
-	if c.conn.Attachment.N > largeFile {
-		debug.FreeOSMemory()
-	}
+func (c *server) unload(wire.Request) (wire.Reply, error) {
+	c.model, c.trainer, c.rewind = nil, nil, nil
+	debug.FreeOSMemory()
+	return wire.Reply{}, nil
 }
 
 func (c *server) adopt(model Model) {

@@ -10,7 +10,7 @@ import (
 
 func (c *server) newTrainer(request wire.Request) (wire.Reply, error) {
 	c.trainer = c.net.NewTrainer(c.model, netcrt.WithSeed(request.Seed), netcrt.WithEpochSteps(wire.EpochSteps))
-	c.startingParameters = c.trainer.AppendParameters(nil)
+	c.rewind = c.net.Remember(c.model)
 	return wire.Reply{}, nil
 }
 
@@ -41,7 +41,8 @@ func (c *server) onTrainer(request wire.Request) (wire.Reply, error) {
 	case wire.Update:
 		return wire.Reply{}, c.trainer.Update()
 	}
-	return wire.Reply{}, c.trainer.SetParameters(c.startingParameters)
+	c.rewind()
+	return wire.Reply{}, nil
 }
 
 func (c *server) gradient(request wire.Request) (wire.Reply, error) {

@@ -9,7 +9,7 @@ const (
 	Backward   Op = "backward"
 	Update     Op = "update"
 	Step       Op = "step"     // sets Loss
-	Rewind     Op = "rewind"   // gives the trainer the parameters that it started with, and leaves the optimiser's state
+	Rewind     Op = "rewind"   // gives the model the weights that the trainer started with, and leaves the optimiser's state
 	Gradient   Op = "gradient" // attaches the float32s of Name
 	Weight     Op = "weight"   // likewise
 )

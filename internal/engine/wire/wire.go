@@ -23,6 +23,7 @@ type Op string
 const (
 	Targets      Op = "targets"       // sets Targets
 	Load         Op = "load"          // makes the model from an attached weights file, or else from Seed, with Threads, Scratch and any Target
+	Unload       Op = "unload"        // gives back the memory of the model and of any trainer
 	Save         Op = "save"          // attaches the weights file, with Scratch
 	BenchPredict Op = "bench-predict" // sets Timing for calls that each take Rows of Set, and with Profile for their steps
 	BenchStep    Op = "bench-step"    // likewise, for training steps
