@@ -164,11 +164,10 @@ func (e *elaborator) power(base, exponent value) value {
 	case baseIsNumber && x > 0 && x != 1 && !math.IsInf(float64(x), 1):
 		return e.apply(ir.Exp, e.apply(ir.Mul, exponent, e.apply(ir.Log, base)))
 	case !exponentIsNumber:
-	case n < 0 && (n.isWhole() || n == -0.5):
-		if isInteger(base) {
-			base = e.asReal(base, "an operand")
-		}
-		return e.apply(ir.Div, number(1), e.power(base, -n))
+	case n == -0.5:
+		return e.apply(ir.Div, number(1), e.apply(ir.Sqrt, base))
+	case n < 0 && n.isWhole():
+		return e.power(e.apply(ir.Div, number(1), base), -n)
 	case n == 0:
 		return tensor{Node: e.g.Splat(e.asQuantity(base, "an operand").Node, 1)}
 	case n == 0.5:

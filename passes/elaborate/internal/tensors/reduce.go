@@ -4,6 +4,7 @@ import (
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate/internal/fault"
 	"github.com/netc/netc/passes/elaborate/internal/shapes"
+	"math"
 )
 
 // Reduction says what a sum or a maximum runs over.
@@ -38,9 +39,13 @@ func (b *Builder) Reduce(op ir.Op, x Tensor, r Reduction) Tensor {
 	return Tensor{Node: result}
 }
 
-// IsMax is true at the first greatest element along some axes.
+// IsMax is true at the first greatest element along some axes. NaN counts as infinity, since it wins a ReduceMax.
 func (b *Builder) IsMax(x Tensor, axes []int) Tensor {
-	return Tensor{Node: b.g.IsFirstMax(b.g.ReduceAxes(ir.ReduceMax, b.Quantity(x).Node, nodeAxes(x.Node, axes)...))}
+	ranked := b.Quantity(x).Node
+	if ranked.Type == ir.Float {
+		ranked = b.g.Apply(ir.Where, b.g.Apply(ir.Equal, ranked, ranked), ranked, b.g.Splat(ranked, math.Inf(1)))
+	}
+	return Tensor{Node: b.g.IsFirstMax(b.g.ReduceAxes(ir.ReduceMax, ranked, nodeAxes(x.Node, axes)...))}
 }
 
 // Define returns the tensor whose element at(i) sums, for each i among the points, one operand or the product of two.
