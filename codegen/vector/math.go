@@ -80,13 +80,18 @@ func (b *Builder) reduce(x, n Value, parts ...float64) Value {
 	return x
 }
 
-// Exp returns e^x, and 0 where that is all but denormal. It takes e^x as 2e^r · 2^(n-1), with |r| ≤ ln(2)/2.
+// Exp returns e^x, and 0 where that is all but denormal.
 func (b *Builder) Exp(x Value) Value {
 	const ln2High = 0.693359375
-	x = b.clamp(x, -87.3, 89)
+	return b.exponential(x, func(held, n Value) Value { return b.reduce(held, n, ln2High, math.Ln2-ln2High) })
+}
+
+// exponential takes e^x as 2e^r · 2^(n-1), with |r| ≤ ln(2)/2. rest returns r, given n and x held within the range that matters.
+func (b *Builder) exponential(x Value, rest func(held, n Value) Value) Value {
+	held := b.clamp(x, -87.3, 89)
 	bias := b.Float(rounder + exponentBias - 1)
-	biased := b.Do(MulAdd, x, b.Float(math.Log2E), bias)
-	r := b.reduce(x, b.Do(Sub, biased, bias), ln2High, math.Ln2-ln2High)
+	biased := b.Do(MulAdd, held, b.Float(math.Log2E), bias)
+	r := rest(held, b.Do(Sub, biased, bias))
 	return b.Do(Mul, b.Shift(ShiftLeft, biased, 23), b.polynomial(r, 2, 2, 2*0.499992318, 2*0.166671145, 2*0.0418901124, 2*0.00831252372))
 }
 
@@ -126,30 +131,22 @@ func (b *Builder) Softplus(x Value) Value {
 	return b.Do(Add, b.logOnePlus(b.Exp(b.Neg(b.Abs(x)))), b.Do(Max, b.Float(0), x))
 }
 
+// logarithm is the natural logarithm of some x, and its parts where x is positive and finite: whole = power·ln(2) + rest.
+type logarithm struct{ whole, power, rest Value }
+
 // Log returns the natural logarithm of x.
-func (b *Builder) Log(x Value) Value {
+func (b *Builder) Log(x Value) Value { return b.logarithm(x).whole }
+
+func (b *Builder) logarithm(x Value) logarithm {
 	const sqrtHalfBits = 0x3f3504f3
 	smallest, zero := b.Float(0x1p-126), b.Float(0)
 	normal := b.Do(IfLess, x, smallest, b.Do(Mul, x, b.Float(0x1p23)), x)
 	exponent := b.Shift(ShiftRightSigned, b.Do(IntSub, normal, b.Int(sqrtHalfBits)), 23)
 	mantissa := b.Do(IntSub, normal, b.Shift(ShiftLeft, exponent, 23))
 	power := b.Do(Sub, b.Do(ToFloat, exponent), b.Do(IfLess, x, smallest, b.Float(23), zero))
-	log := b.Do(MulAdd, power, b.Float(math.Ln2), b.logOnePlus(b.Do(Sub, mantissa, b.Float(1))))
+	rest := b.logOnePlus(b.Do(Sub, mantissa, b.Float(1)))
+	log := b.Do(MulAdd, power, b.Float(math.Ln2), rest)
 
 	notPositive := b.Do(IfEqual, x, zero, b.Float(math.Inf(-1)), b.Float(math.NaN()))
-	return b.Do(IfLess, zero, x, b.Do(IfLess, x, b.Float(math.Inf(1)), log, x), notPositive)
-}
-
-// Pow returns x to the power of y, with the special cases of C's pow.
-func (b *Builder) Pow(x, y Value) Value {
-	zero, one, inf := b.Float(0), b.Float(1), b.Float(math.Inf(1))
-	if exponent, ok := b.constant(y); ok && exponent != math.Floor(exponent) {
-		return b.Exp(b.Do(Mul, y, b.Log(b.Do(IfEqual, b.Abs(x), inf, inf, x))))
-	}
-	logarithm := b.Log(b.Abs(x))
-	magnitude := b.Do(IfEqual, logarithm, zero, one, b.Exp(b.Do(Mul, y, logarithm)))
-	half := b.Do(Mul, y, b.Float(0.5))
-	ofWhole := b.Do(IfEqual, b.Do(Floor, half), half, magnitude, b.withSignOf(x, magnitude))
-	ofFraction := b.Do(IfLess, x, zero, b.Do(IfEqual, b.Abs(x), inf, magnitude, b.Float(math.NaN())), magnitude)
-	return b.Do(IfEqual, y, zero, one, b.Do(IfEqual, b.Do(Floor, y), y, ofWhole, ofFraction))
+	return logarithm{b.Do(IfLess, zero, x, b.Do(IfLess, x, b.Float(math.Inf(1)), log, x), notPositive), power, rest}
 }

@@ -109,12 +109,13 @@ func TestLibraryAtTheEdges(t *testing.T) {
 	run(t, []*testCase{c}, func(t *testing.T, _ int, runners []*verify.Runner) {
 		for _, r := range runners {
 			outputs := r.Predict(batch)
-			_, steps := r.Train(batch) // which may go on to refuse an update by such gradients
 			gradients := map[*ir.Variable][]float64{}
-			for v, gradient := range steps[0].Gradients {
-				gradients[v.Like] = widen(gradient)
+			for _, step := range r.Steps(batch, 1, false) {
+				for v, gradient := range step.Gradients {
+					gradients[v.Like] = widen(gradient)
+				}
 			}
-			if len(gradients[parameters[0]]) == 0 {
+			if r.Err != nil {
 				t.Fatal(r.Err)
 			}
 			for i, row := range rows {
@@ -133,7 +134,7 @@ type edgeFault struct {
 func (table edgeTable) differences(what string, got []float64) (faults []edgeFault) {
 	const relative, absolute = 1e-5, 1e-6
 	width := len(table[0])
-	if len(got) == 0 { // no gradient reaches x
+	if len(got) == 0 { // no gradient reaches x, as for floor
 		got = make([]float64, width*len(table))
 	}
 	for example, wanted := range table {
@@ -155,12 +156,12 @@ func (table edgeTable) differences(what string, got []float64) (faults []edgeFau
 var withoutRows = map[string]string{
 	"they work on shapes, lists and what else the compiler knows": `shape rank longest classes bounds bounded before_sigmoid type len
 		range append repeat product positions reshape sequence_shape axis_index per_channel per_group per_axis margins axes_hint
-		window_axes window_sizes window_counts are_probabilities are_integers moved_together first_moved`,
+		window_axes window_sizes window_counts are_probabilities are_integers moved_together first_moved in_range`,
 	"they are random, and passes/elaborate tests their distributions": `random random_normal noise random_flip random_shift random_crop
 		random_window gaussian_sample cosine_features uniform normal xavier xavier_normal he he_uniform fan_sum`,
 	"PyTorch has no such function": "standardise unstandardise moments local_contrast_norm local_mean quotient lbfgs",
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite
-		as_class_if_known`,
+		as_class_if_known bitwise_and bitwise_or bitwise_xor`,
 	"they are parts of layers that have rows": `below_max softmax_or_zeros step_numbers move_each flip_if add_channel_bias layer_weight drop
 		checked_indices if_found weighted_mean picked softplus_loss matched checked_logs batch_moments with_momentum adam_step decayed
 		bias_correction interpolate lp_root recurrent rnn_cell lstm_cell gru_cell gate_sums gate_weights windows add_windows surround`,

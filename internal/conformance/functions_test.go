@@ -108,3 +108,25 @@ func TestRemaindersAreExact(t *testing.T) {
 		}
 	})
 }
+
+func TestPowersOfTwoAreExact(t *testing.T) {
+	t.Parallel()
+	const least, count = -120, 248
+	c := newCase(compile(t, fmt.Sprintf("net Powers { input k [%d], two; output a = 2 ** k; output b = two ** k }", count)), 1, 1)
+	k, two := c.Model.Inputs[0], c.Model.Inputs[1]
+	c.Values[two] = []float64{2}
+	for i := range count {
+		c.Values[k][i] = float64(least + i)
+	}
+	run(t, []*testCase{c}, func(t *testing.T, _ int, runners []*verify.Runner) {
+		for _, r := range runners {
+			for output, powers := range r.Predict(1) {
+				for i, got := range powers {
+					if got != math.Ldexp(1, least+i) {
+						t.Fatalf("%s: %s is %v for the exponent %d", r.Target, output.Name, got, least+i)
+					}
+				}
+			}
+		}
+	})
+}

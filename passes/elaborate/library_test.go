@@ -57,6 +57,7 @@ func TestGradientPitfalls(t *testing.T) {
 		{"= -100", "binary_cross_entropy(sigmoid(w + zero), 1)", 100, []float64{-1}},
 		{"= 1000", "binary_cross_entropy(concat(sigmoid(w), sigmoid(w + zero)), [0, 0])", 1000, []float64{1}},
 		{"= 0", "binary_cross_entropy(bounded(w + zero, 0, 1), 1)", 100, []float64{-1e12}},
+		{"= 0", "binary_cross_entropy(sigmoid(w + zero) ** 1.5, 1)", 1.5 * math.Ln2, []float64{-0.75}},
 		{"= -1000", "logistic_loss(w + zero, 1)", 1000, []float64{-1}},
 		{"= -3", "2 * straight_through(w + zero, sign)", -2, []float64{2}},
 	} {
@@ -140,4 +141,26 @@ func TestLocalContrastNorm(t *testing.T) {
 	near(t, "local_contrast_norm", n.output(), 1e-12, want...)
 
 	build(t, 2, "", "input x [2, 5, 4]; output y = x |> conv(2, 1) |> local_contrast_norm(3); loss mse(y, x)").checkGradients()
+}
+
+func TestRemaindersOfLargeNumbers(t *testing.T) {
+	n := build(t, 1, "", `input t; const large = 1796248576
+		output y = concat(t % 7, t % 60, large % 7, large % -60, fmod(-large, 60), 2 ** 70 % 7, 1e6 % 0.1)`)
+	n.set("t", 1796248576)
+	near(t, "y", n.output(), 0, 3, 16, 3, -44, -16, 2, math.Mod(1e6, 0.1))
+}
+
+func TestHiddenKeysHaveNoShare(t *testing.T) {
+	for mask, want := range map[string][]float64{
+		"causal: true, padding: keep == 0":               {0, 2, 400},
+		"causal: true, bias: log(keep)":                  {0, 2, 400},
+		"causal: true, bias: (1 - keep) * -3.4028234e38": {1, 2, 400},
+		"bias: log(keep * 0)":                            {0, 0, 0},
+	} {
+		n := build(t, 1, "", "input x [3, 1], keep [3]; param gain = 1; output y = attend(x * gain, x, x * gain, "+mask+"); loss sum(y)")
+		n.set("x", 1, 2, 400)
+		n.set("keep", 0, 1, 1)
+		near(t, mask, n.output(), 1e-12, want...)
+		near(t, mask+": the gradient", n.gradient("gain"), 1e-12, want[0]+want[1]+want[2])
+	}
 }

@@ -161,8 +161,6 @@ func (e *elaborator) power(base, exponent value) value {
 	switch {
 	case baseIsNumber && exponentIsNumber:
 		return defined(math.Pow(float64(x), float64(n)))
-	case baseIsNumber && x > 0 && x != 1 && !math.IsInf(float64(x), 1):
-		return e.apply(ir.Exp, e.apply(ir.Mul, exponent, e.apply(ir.Log, base)))
 	case !exponentIsNumber:
 	case n == -0.5:
 		return e.apply(ir.Div, number(1), e.apply(ir.Sqrt, base))

@@ -123,7 +123,7 @@ def clipped(clip):
 
 print(json.dumps({"x": ", ".join(" ".join(f"{value:.9g}" for value in example) for example in EXAMPLES.tolist())}))
 
-for name in "abs floor ceil trunc round sqrt exp log tanh sigmoid erf sin cos atan".split():
+for name in "abs floor ceil trunc round sqrt exp log tanh sigmoid erf sin cos atan log1p asin acos sinh cosh asinh acosh atanh".split():
     unary(f"{name}(x)", getattr(torch, name))
 for name in "relu relu6 leaky_relu elu hardtanh hardsigmoid hardswish softsign softplus mish silu gelu".split():
     unary(f"{name}(x)", getattr(F, name))

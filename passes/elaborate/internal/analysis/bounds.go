@@ -84,7 +84,7 @@ func (b Bounds) derive(n *ir.Node) Interval {
 	case ir.Neg, ir.Sign, ir.Floor, ir.Sqrt, ir.Exp, ir.Log, ir.Tanh, ir.Sigmoid, ir.Softplus, ir.Erf:
 		x := b.Of(n.Args[0])
 		return hull(n.Op.Evaluate(ir.Float, x.Low), n.Op.Evaluate(ir.Float, x.High))
-	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Max, ir.Min:
+	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Max, ir.Min, ir.Pow:
 		return b.binary(n)
 	}
 	return unbounded
@@ -115,13 +115,13 @@ func (b Bounds) union(nodes []*ir.Node) Interval {
 	return hull(ends...)
 }
 
-// binary relies on each operation being monotonic in each argument, away from a zero divisor.
+// binary relies on each operation being monotonic in each argument, away from a zero divisor and a negative base.
 func (b Bounds) binary(n *ir.Node) Interval {
 	x, y := b.Of(n.Args[0]), b.Of(n.Args[1])
 	switch {
 	case n.Op == ir.Div && x.Low >= 0 && isSumOf(n.Args[1], n.Args[0]):
 		return Interval{0, 1}
-	case n.Op == ir.Div && y.Low <= 0 && y.High >= 0:
+	case n.Op == ir.Div && y.Low <= 0 && y.High >= 0, n.Op == ir.Pow && x.Low < 0:
 		return unbounded
 	}
 	at := func(x, y float64) float64 { return n.Op.Evaluate(ir.Float, x, y) }
