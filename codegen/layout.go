@@ -77,7 +77,7 @@ func (g *generator) inPorts(p program, places map[*ir.Variable]plan.Variable) (p
 	}
 	for _, r := range p.in {
 		for _, v := range r.variables {
-			ports = append(ports, g.port(v, r.offset(v), places[v], 0))
+			ports = append(ports, g.port(v, r.offset(v), places[v], 0, g.portLimits(p, v)...))
 		}
 	}
 	for i, lookup := range g.plans.Lookups {
@@ -126,7 +126,7 @@ func (r *record) offset(v *ir.Variable) *jen.Statement {
 }
 
 // port returns an rt.Port. The lookup counts from 1, with 0 for none.
-func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Variable, lookup int) jen.Code {
+func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Variable, lookup int, limits ...jen.Code) jen.Code {
 	stride, firstClass := 0, 0
 	if place.Region == plan.PerExample {
 		stride = place.Strides[0] * v.Type.Size()
@@ -154,6 +154,7 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 		scalar("Classes", v.Classes),
 		scalar("First", firstClass),
 		scalar("Lookup", lookup),
+		slice("Limits", g.rt("Limit"), limits),
 		scalar("MayBeEmpty", v.MayBeEmpty),
 	)
 }

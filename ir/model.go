@@ -17,6 +17,7 @@ type Model struct {
 	Training  *Training   // nil if the net cannot be trained
 	Stream    *Stream     // nil if the net carries no state
 
+	Limits     []Limit
 	Statistics []Statistic
 	Entries    []*Entry
 	Neurons    []Neuron

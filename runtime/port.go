@@ -21,6 +21,8 @@ type Port struct {
 	First   int32 // what Go adds to them: 1 if the classes have names
 	Lookup  int   // if positive, they are renumbered for the trainer's Lookups[Lookup-1]
 
+	Limits []Limit // in a program that computes a loss
+
 	MayBeEmpty bool // it is a text, for which emptyText then stands
 }
 
@@ -98,7 +100,7 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 			} else {
 				copyRows(start, port.Stride, from, int(b.size), f.examples, words)
 			}
-			if port.Classes == 0 || port.countFromZero(start, f.examples) {
+			if (port.Classes == 0 || port.countFromZero(start, f.examples)) && (port.Limits == nil || port.keepsLimits(start, f.examples)) {
 				continue
 			}
 			// The slower way finds the example at fault.
@@ -154,7 +156,7 @@ func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error 
 func (f *Frame) putElements(port *Port, to, from unsafe.Pointer, count int) error {
 	port.Element.widen(to, from, count)
 	if port.Classes == 0 {
-		return nil
+		return port.checkLimits(to, count)
 	}
 	classes := unsafe.Slice((*int32)(to), count)
 	for i, given := range classes {
@@ -166,7 +168,7 @@ func (f *Frame) putElements(port *Port, to, from unsafe.Pointer, count int) erro
 			classes[i] = f.renumber(port.Lookup-1, classes[i])
 		}
 	}
-	return nil
+	return port.checkLimits(to, count)
 }
 
 func (p *Port) refuse(class int32) error {

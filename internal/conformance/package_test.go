@@ -32,7 +32,7 @@ func (w workspace) test(folder, net string, flags ...string) {
 // TestPackages checks what a program sees beyond single results: snapshots, allocation, threads and the order of calls.
 func TestPackages(t *testing.T) {
 	t.Parallel()
-	for _, folder := range []string{"served", "decay"} {
+	for _, folder := range []string{"served", "decay", "limited"} {
 		t.Run(folder, func(t *testing.T) {
 			newWorkspace(t).test(folder, filepath.Join("testdata", folder, "model.net"))
 		})

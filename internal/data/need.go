@@ -12,7 +12,8 @@ import (
 type Need struct {
 	Variables []*ir.Variable
 	Keys      []Key
-	lengths   []length   // the net's run-time lengths, in their order
+	lengths   []length // the net's run-time lengths, in their order
+	limits    []ir.Limit
 	sensitive []*ir.Node // to the rounding of the data
 }
 
@@ -22,10 +23,13 @@ func ForPrediction(model *ir.Model) Need { return need(model, model.Inputs) }
 // ForLoss asks for a net's inputs, and then its targets.
 func ForLoss(model *ir.Model) Need {
 	example := slices.Concat(model.Inputs, model.Targets)
-	if model.Training == nil {
-		return need(model, example)
+	var losses []*ir.Node
+	if model.Training != nil {
+		losses = []*ir.Node{model.Loss, model.Training.Loss}
 	}
-	return need(model, example, model.Loss, model.Training.Loss)
+	n := need(model, example, losses...)
+	n.limits = model.Limits
+	return n
 }
 
 // need works out how short each length may be for the outputs and the losses to be computed.
@@ -40,14 +44,16 @@ func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
 	return n
 }
 
-// check finds a row whose columns disagree on a run-time length, that is too short, or that must not be rounded.
-// Some number of rows came
-// before the chunk. Reading has checked the bounds, which concern one column at a time.
+// check finds a row whose columns disagree on a run-time length, that is too short, that a loss cannot take, or that must not
+// be rounded. Some number of rows came before the chunk. Reading has checked the bounds, which concern one column at a time.
 func (n Need) check(chunk Set, before int) error {
 	for _, l := range n.lengths {
 		if err := l.check(chunk, before); err != nil {
 			return err
 		}
+	}
+	if err := n.checkLimits(chunk, before); err != nil {
+		return err
 	}
 	return n.checkRounding(chunk, before)
 }
@@ -74,6 +80,7 @@ func (n Need) Noise(rows, length int) (Set, error) {
 				}
 			}
 		}
+		Confine(set[i].Values, v, n.limits)
 	}
 	return set, n.check(set, 0)
 }

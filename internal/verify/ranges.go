@@ -1,6 +1,9 @@
 package verify
 
-import "github.com/netc/netc/ir"
+import (
+	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/ir"
+)
 
 // suitStatistics moves each number of the examples that the net standardises to within two deviations of its mean.
 // Between 0 and 1 it might be thousands of deviations away, where a trained net saturates and shows no error.
@@ -22,6 +25,7 @@ func (t *Trial) suitStatistics() {
 				t.Values[v][i] = moved
 			}
 		}
+		data.Confine(t.Values[v], v, t.Model.Limits)
 	}
 }
 

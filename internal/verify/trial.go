@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/ir"
 )
 
@@ -58,6 +59,7 @@ func (t *Trial) DrawExamples(random *rand.Rand, draw func(*ir.Variable) float64)
 				t.Values[v][i] = float64(random.IntN(cmp.Or(v.Classes, 2)))
 			}
 		}
+		data.Confine(t.Values[v], v, t.Model.Limits)
 	}
 }
 

@@ -67,6 +67,7 @@ var builtins = map[string]func(builtinCall) value{
 	"classes":        func(c builtinCall) value { return number(c.x().Classes) },
 	"longest":        builtinLongest,
 	"bounds":         builtinBounds,
+	"in_range":       builtinInRange,
 	"bounded":        builtinBounded,
 	"before_sigmoid": builtinBeforeSigmoid,
 
