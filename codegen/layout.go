@@ -9,6 +9,7 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/winograd"
 )
 
 // layout tells the runtime where everything lies.
@@ -66,9 +67,20 @@ func (g *generator) program(p program) jen.Code {
 		table("Out", g.rt("Port"), g.outPorts(p, places)),
 		table("State", g.rt("Carry"), g.carries(p, places)),
 		integers("Shortest", p.Shortest),
+		field("Screen", g.screen(p, places)),
 		field("Prepare", prepare),
 		slice("Stages", jen.Func().Params(jen.Op("*").Add(g.rt("Frame"))), stages),
 	))
+}
+
+// screen returns the rt.Screen of a program, or nil if it needs none.
+func (g *generator) screen(p program, places map[*ir.Variable]plan.Variable) *jen.Statement {
+	place, isScreened := places[winograd.Peak]
+	if !isScreened {
+		return nil
+	}
+	peak := g.rt("Port").Add(g.port(winograd.Peak, nil, place, 0))
+	return jen.Op("&").Add(g.rt("Screen"), rows(field("Peak", peak), field("Direct", jen.Op("&").Id(p.direct+"Program"))))
 }
 
 func (g *generator) inPorts(p program, places map[*ir.Variable]plan.Variable) (ports []jen.Code) {
