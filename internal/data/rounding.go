@@ -43,6 +43,16 @@ func isStatistic(v *ir.Variable) bool { return v.Role == ir.Buffer && math.IsNaN
 
 func isWave(n *ir.Node) bool { return n.Op == ir.Sin || n.Op == ir.Cos }
 
+func slackOf(n *ir.Node, value float64) float64 {
+	switch {
+	case n.Type.IsInteger():
+		return 0
+	case isWave(n):
+		return waveSlack
+	}
+	return relativeSlack * math.Abs(value)
+}
+
 func (c *Column) hasRoundedFloats() bool { return c.unrounded != nil && c.Variable.Type == ir.Float }
 
 // unroundedAt returns the i'th of the Values as its file has it. Digits that even float64 lacks are magnified, to stay in sight.
@@ -92,10 +102,7 @@ func (n Need) compareRounded(chunk Set, first, rows, before int) error {
 		}
 		want, got := exact.Value(node), rounded.Value(node)
 		for i := range want {
-			row, slack := first+i/(len(want)/rows), relativeSlack*math.Abs(want[i])
-			if isWave(node) {
-				slack = waveSlack
-			}
+			row, slack := first+i/(len(want)/rows), slackOf(node, want[i])
 			for _, column := range columns {
 				if at := column.firstRounded(row); at >= 0 && math.Abs(got[i]-want[i]) > slack {
 					return column.refuseRounding(before, row, at, fmt.Sprintf("changes the result of `%s`", node.Origin.Text))

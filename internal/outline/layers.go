@@ -7,7 +7,7 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// elementBytes is the size of every element.
+// elementBytes is the size of a weight.
 const elementBytes = 4
 
 // Layer is an input, a call of the library, or the arithmetic between two calls.
@@ -100,7 +100,7 @@ func (net *Net) measure(l *Layer, counted map[*ir.Variable]bool) {
 	if isInput(l.result) {
 		l.Kind, l.Name = "input", l.result.Var.Name
 	}
-	l.Shape, l.Bytes = net.shape(l.result.Shape), elementBytes*l.result.Shape.Len()
+	l.Shape, l.Bytes = net.shape(l.result.Shape), l.result.Bytes()
 	l.sources = distinct(l.sources)
 	for _, w := range weights {
 		if w.Role == ir.Parameter && !counted[w] {

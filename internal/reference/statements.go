@@ -9,6 +9,8 @@ func Statements() []Entry {
 		{Name: "class", Declaration: `input NAME class(5), NAME [SHAPE] class("a", "b")`,
 			Doc: "An input or a target that is one of some classes, numbered from 0 or named. Use it through embedding, one_hot or float, or as the target of cross_entropy."},
 		{Name: "byte", Declaration: "input NAME [n <= 512] byte", Doc: "An input or a target of class(256), which Go holds as bytes."},
+		{Name: "integer", Declaration: "input NAME [SHAPE] int64",
+			Doc: "An input or a target of exact integers: int8, int16, int32, int64, or one of those with u before it. They wrap round, and become floats beside a float."},
 		{Name: "image", Declaration: "input NAME [3, 224, 224] image(resize: 256, range: [-1, 1], crop: true)",
 			Doc: "An input that is read from a picture of 1 or 3 channels. By default it is scaled to cover the shape and cropped at the centre, with values from 0 to 1."},
 	}
@@ -25,7 +27,7 @@ var meanings = map[string]string{
 	"import":    "Brings in what another file declares, but for its net. The path is relative to this file.",
 	"const":     "A value that is known at compile time.",
 	"input": `What the net is given: a scalar, or a tensor of some shape, where n <= 100 is a length that each example chooses.
-See class, byte and image for other kinds than numbers. from "COLUMN" names a table's column exactly.`,
+See class, byte, integer and image for other kinds than floats. from "COLUMN" names a table's column exactly.`,
 	"target": "As input, but given only to the loss.",
 	"output": "Returns values to the caller.",
 	"loss":   "One number for each example, averaged over the batch. Several add up.",

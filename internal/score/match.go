@@ -180,7 +180,14 @@ func (t tail) draw(nodes []*ir.Node, random *rand.Rand, spread float64) map[*ir.
 }
 
 func total(n *ir.Node, values map[*ir.Variable][]float64) (sum float64) {
-	for _, value := range ir.NewInterpreter(1, values).Value(n) {
+	in := ir.NewInterpreter(1, values)
+	for _, cast := range ir.Reachable(n) {
+		// A guess at an integer has a fraction, which the loss must see.
+		if cast.Op == ir.Cast && cast.Type == ir.Float && cast.Args[0].Op == ir.Read && cast.Args[0].Var.Role == ir.Target {
+			in.Assume(cast, values[cast.Args[0].Var])
+		}
+	}
+	for _, value := range in.Value(n) {
 		sum += value
 	}
 	return sum

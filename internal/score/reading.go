@@ -32,7 +32,7 @@ func (k kind) readings(target, output *ir.Variable) []reading {
 		return []reading{likeliest(target.Classes, false), likeliest(target.Classes, true)}
 	case outputSize != size:
 		return nil
-	case k == class && target.Classes > 1 && output.Type != ir.Float, k == quantity && target.Type == ir.Float:
+	case k == class && target.Classes > 1 && output.Type != ir.Float, k == quantity && target.Classes == 0:
 		return []reading{func(output, target []float32) { copy(target, output) }}
 	case k == yesOrNo && (target.Classes == 0 || target.Classes == 2):
 		probability, logit := above(0.5, 0, 1), above(0, math.Inf(-1), math.Inf(1))

@@ -191,7 +191,7 @@ func cast(n *node) []value {
 	if l, ok := n.labels(); ok && to == int32(onnxpb.TensorProto_STRING) {
 		return []value{l}
 	}
-	return []value{n.input(0).cast(kindOf(to))}
+	return []value{n.castTo(kindOf(to))}
 }
 
 func dropout(n *node) []value {

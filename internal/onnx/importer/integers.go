@@ -18,7 +18,7 @@ func (z *sizer) readIntegers(p *port) *term.Term {
 	if sample := z.sample(p.name); sample != nil && !isGiven {
 		span = spanOf(*sample)
 	}
-	p.exceedsInt32 = span.Low < math.MinInt32 || span.High > math.MaxInt32
+	p.span = Range{min(span.Low, 0), span.High}
 	own := typeOf(p.kind)
 	switch {
 	case isGiven && span.Low >= 0 && span.High < ir.MaxElements && p.meaning.names == nil:
@@ -58,10 +58,30 @@ func (c *converter) narrowInputs(source *term.Net) {
 	indices := source.Indices()
 	for _, p := range c.inputs {
 		isNarrow := slices.Contains(indices, p.declared) || maskName.MatchString(p.name)
-		if p.declared != nil && p.next == "" && p.kind == int64Kind && isNarrow && !p.exceedsInt32 {
+		if p.declared != nil && p.next == "" && p.kind == int64Kind && isNarrow && math.MinInt32 <= p.span.Low && p.span.High <= math.MaxInt32 {
 			p.declared.Type = ir.Int
 		}
 	}
+}
+
+// castTo converts a node's first input. Double is float32 here, so integers that come back from it would have lost digits:
+// their inputs become classes that a float holds, and a greater value is an error.
+func (n *node) castTo(to kind) tensor {
+	x := n.input(0)
+	if x.kind != doubleKind || typeOf(to).Bits() < ir.Int.Bits() {
+		return x.cast(to)
+	}
+	sources := x.base.Inputs()
+	for _, p := range n.converter.inputs {
+		switch {
+		case !slices.Contains(sources, p.netName), typeOf(p.kind).Bits() < ir.Int.Bits(), p.next != "":
+		case max(-p.span.Low, p.span.High) >= ir.ExactIntegers:
+			panic(term.Refusef("%q reaches it through double, which the net holds as float32, and goes beyond %d", p.name, ir.ExactIntegers-1))
+		case p.span.Low == 0:
+			p.declared.Restrict(ir.ExactIntegers)
+		}
+	}
+	return x.cast(to)
 }
 
 // pinned returns the numbers that the user has given for an input, in a shape.

@@ -77,6 +77,7 @@ func TestIntegerInputs(t *testing.T) {
 		{"input k 4 UINT8; y = Add k k", Options{}, "k [4] byte"},
 		{"input k 4 BOOL; y = Not k", Options{}, "k [4] class(2)"},
 		{"input k 4 INT64; y = Neg k", Options{Ranges: map[string]Range{"k": {High: 99}}}, "k [4] class(100)"},
+		{"input k 4 INT64; d = Cast k to=11; y = Cast d to=7", Options{}, "k [4] class(16777216)"},
 		{table, Options{}, "k [4] class(3)"},
 		{table, Options{Sample: tensors{integers("k", int64Kind, 0, 1, 2, -1)}}, "k [4] int32"},
 		{"input pad_mask 4 INT64; y = Cast pad_mask to=1", Options{}, "pad_mask [4] int32"},

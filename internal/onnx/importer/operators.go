@@ -97,7 +97,7 @@ var operators = []operator{
 	{"BitwiseXor", arithmetic("bitwise_xor"), "", ""},
 	{"BlackmanWindow", cosineWindow(0.42, 0.5, 0.08), "output_datatype=1 periodic=0|1", ""},
 	{"Cast", cast, "to saturate round_mode", ""},
-	{"CastLike", single(func(n *node) tensor { return n.input(0).cast(n.input(1).kind) }), "saturate round_mode", ""},
+	{"CastLike", single(func(n *node) tensor { return n.castTo(n.input(1).kind) }), "saturate round_mode", ""},
 	{"Ceil", unary("ceil"), "", ""},
 	{"Celu", single(celu), "alpha", ""},
 	{"Clip", single(clip), "max min", ""},

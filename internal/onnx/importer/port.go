@@ -18,12 +18,12 @@ type port struct {
 	netName  string
 	netShape ir.Shape
 
-	declared     *term.Term // of an input that is not a constant
-	exceedsInt32 bool       // in the sample or by its given range
-	batchName    string     // what the user calls an input's batch
-	pin          []float64  // of an input that is a constant
-	next         string     // the output that updates an input that is a state
-	updated      bool
+	declared  *term.Term // of an input that is not a constant
+	span      Range      // of an input of integers, as far as --range or the sample shows
+	batchName string     // what the user calls an input's batch
+	pin       []float64  // of an input that is a constant
+	next      string     // the output that updates an input that is a state
+	updated   bool
 }
 
 // dropped returns the axis that the net's shape leaves out: the batch, or else a first axis of 1, which stands for it.
