@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/netc/netc/internal/data"
 )
@@ -15,6 +16,7 @@ import (
 type Survey struct {
 	cells      int // that are not missing
 	hasNumbers bool
+	hasDates   bool
 	last       readings
 
 	isRuledOut, rises, falls [orders]bool
@@ -51,9 +53,16 @@ func (s *Survey) read(cell string) (readings, error) {
 	}
 	s.cells++
 	s.hasNumbers = isNumber
+	s.hasDates = s.hasDates || !isNumber && slices.ContainsFunc(now[:], isDate)
 	s.last = now
 	return now, nil
 }
+
+// isDate tells the Unix time of a date from a time of day, in any zone, and from a month.
+func isDate(value float64) bool { return math.Abs(value) > (48 * time.Hour).Seconds() }
+
+// HasDates reports whether some cell spells a date.
+func (s *Survey) HasDates() bool { return s.hasDates }
 
 func (s *Survey) compare(before, now readings) {
 	for o := range orders {

@@ -40,8 +40,7 @@ var (
 )
 
 func (p *profile) endsWith(some []string) bool {
-	all := words(p.header)
-	return len(all) > 0 && slices.Contains(some, all[len(all)-1])
+	return len(p.words) > 0 && slices.Contains(some, p.words[len(p.words)-1])
 }
 
 func (p *profile) isNamedLikeCode() bool { return p.endsWith(codeWords) }
@@ -58,7 +57,11 @@ func (p *profile) numbersRows(isFirst bool) bool {
 
 // holdsSerialDates recognises a spreadsheet's count of days, Unix time, and 20240131.
 func (p *profile) holdsSerialDates() bool {
-	return p.low > 10_000 && slices.ContainsFunc(words(p.header), func(word string) bool { return word == "date" || word == "timestamp" })
+	return p.low > 1e4 && p.mentions(dateWords) || p.low > 1e8 && p.mentions(epochWords)
+}
+
+func (p *profile) holdsDates() bool {
+	return p.badTime == nil && p.times.HasDates() || p.mostly(datePattern.MatchString)
 }
 
 // judgeInput returns an error for a column that is plainly meant to be used, but has a bad cell.
@@ -84,14 +87,18 @@ func (p *profile) badNumber() error {
 	return fmt.Errorf("%w; mend it, or leave the column out with --ignore", p.firstOther)
 }
 
+// isOpen reports whether new rows would bring new classes, which are errors when the net is used.
+func (p *profile) isOpen(classes []class) bool {
+	rare, filled := len(singletons(classes)), p.rows-p.blank
+	return p.overflows || rare >= 3 && 50*rare > filled || len(classes) > 20 && 5*len(classes) > filled
+}
+
 func (p *profile) judgeText() (verdict, error) {
-	classes, filled := p.classes(), p.rows-p.blank
-	rare := len(singletons(classes))
-	// Any new value is an error when the net is used, so the values must be few and recur.
-	isOpen := p.overflows || rare >= 3 && 50*rare > filled || len(classes) > 20 && 5*len(classes) > filled
+	classes := p.classes()
+	rare, isOpen := len(singletons(classes)), p.isOpen(classes)
 	isAmount := isOpen && !p.isNamedLikeCode() && p.mostly(amountPattern.MatchString)
 	switch {
-	case p.mostly(datePattern.MatchString):
+	case p.holdsDates():
 		return verdict{leftOut: aboutDates}, nil
 	case isOpen && p.mostly(data.IsImageName):
 		return verdict{leftOut: "it names image files; to use them, declare an image input"}, nil

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/netc/netc/images"
 	"github.com/netc/netc/internal/data"
@@ -58,9 +61,14 @@ func forPictures(o Options) (*Net, error) {
 	if err := plan.chooseShape(pictures); err != nil {
 		return nil, err
 	}
+	isNoise, err := picturesCouldBeNoise(pictures, plan.Channels)
+	if err != nil {
+		return nil, err
+	}
+	plan.validate(isNoise, false)
 	note := fmt.Sprintf("predicts %s, one of %d classes, from %s as [%d, %d, %d]",
 		plan.Target, len(classes), english.Plural(len(pictures), "image", ""), plan.Channels, plan.Height, plan.Width)
-	return render("pictures.net.tmpl", plan, []string{note})
+	return render("pictures.net.tmpl", plan, append([]string{note}, plan.notes()...))
 }
 
 func folderClasses(root string, pictures []data.Picture) (classes []string, err error) {
@@ -110,15 +118,52 @@ func (p *picturePlan) chooseShape(pictures []data.Picture) error {
 	return nil
 }
 
-func readConfig(path string) (image.Config, error) {
+// picturesCouldBeNoise compares thumbnails of a sample with their classes.
+func picturesCouldBeNoise(pictures []data.Picture, channels int) (bool, error) {
+	const side = 8
+	count := min(len(pictures), sampleSize)
+	classes, thumbnails := make([]string, count), make([][]float32, count)
+	var decoding errgroup.Group
+	decoding.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range count {
+		picture := pictures[i*len(pictures)/count]
+		classes[i], thumbnails[i] = picture.Class, make([]float32, channels*side*side)
+		decoding.Go(func() error {
+			into := images.Input{Values: thumbnails[i], Channels: channels, Height: side, Width: side, High: 1}
+			return readPicture(picture.Path, func(file io.Reader) error { return images.Decode(into, file) })
+		})
+	}
+	if err := decoding.Wait(); err != nil {
+		return false, err
+	}
+	inputs, target := newDistances(count), newDistances(count)
+	target.addClasses(classes)
+	pixel := make([]float64, count)
+	for at := range thumbnails[0] {
+		for i, thumbnail := range thumbnails {
+			pixel[i] = float64(thumbnail[at])
+		}
+		inputs.addNumbers(pixel)
+	}
+	return couldBeNoise(inputs, target), nil
+}
+
+func readConfig(path string) (config image.Config, err error) {
+	err = readPicture(path, func(file io.Reader) (err error) {
+		config, err = images.DecodeConfig(file)
+		return err
+	})
+	return config, err
+}
+
+func readPicture(path string, read func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return image.Config{}, err
+		return err
 	}
 	defer file.Close()
-	config, err := images.DecodeConfig(file)
-	if err != nil {
-		return config, fmt.Errorf("%s: %w", data.Plain(path), err)
+	if err := read(file); err != nil {
+		return fmt.Errorf("%s: %w", data.Plain(path), err)
 	}
-	return config, nil
+	return nil
 }

@@ -8,12 +8,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/netc/netc/internal/chrono"
 	"github.com/netc/netc/internal/data"
 )
 
 // profile is what one pass over a table learns about a column.
 type profile struct {
 	header string
+	words  []string // of the header
 
 	rows, blank  int            // blank counts every sure spelling of a missing value
 	blanks       map[string]int // how many of those have each spelling
@@ -30,6 +32,13 @@ type profile struct {
 	overflows bool              // whether there are more values than those
 	unsettled bool              // whether some value comes with two values of the target
 	relation  correlation       // with the target
+	numerals  int               // how many different numbers are remembered
+	mayGroup  bool              // whether the values that are remembered are counted to the end
+
+	presence presence
+	times    chrono.Survey
+	badTime  error // why the column holds no times
+	sampled  []string
 }
 
 // tally is what is known about the cells of a column that have one spelling.
@@ -41,44 +50,103 @@ type tally struct {
 // maxNumerals is how many different numbers are remembered of a column that is no class by its name.
 const maxNumerals = 64
 
-// profileTable reads all rows.
-func profileTable(t *data.Table, target int) ([]*profile, error) {
-	var columns []*profile
-	for _, header := range t.Names() {
-		columns = append(columns, &profile{header: data.Tidy(header), values: map[string]*tally{}, countsUp: true})
+// survey is what one pass learns about a table.
+type survey struct {
+	columns  []*profile
+	target   *profile
+	outcomes outcomes
+}
+
+var errNoTime = errors.New("the numbers are no times")
+
+func newProfile(header string, isTarget bool) *profile {
+	p := &profile{header: data.Tidy(header), values: map[string]*tally{}, countsUp: true, numerals: maxNumerals}
+	p.words = words(p.header)
+	p.presence.absences = map[int]int{}
+	p.mayGroup = p.isNamedLikeGroup()
+	if isTarget || p.isNamedLikeCode() || p.mayGroup {
+		p.numerals = maxClasses
 	}
-	limits := make([]int, len(columns))
-	for i, p := range columns {
-		if limits[i] = maxNumerals; i == target || p.isNamedLikeCode() {
-			limits[i] = maxClasses
-		}
+	return p
+}
+
+// surveyTable reads all rows.
+func surveyTable(t *data.Table, target int) (*survey, error) {
+	s := &survey{outcomes: outcomes{numbers: map[string]int{}}}
+	for i, header := range t.Names() {
+		s.columns = append(s.columns, newProfile(header, i == target))
 	}
+	s.target = s.columns[target]
+	examples := newSample()
 	for {
 		row, err := t.Next()
 		if errors.Is(err, io.EOF) {
-			return columns, t.CheckEnd()
-		} else if err != nil {
+			break
+		}
+		if err != nil {
 			return nil, err
 		}
-		answer, hasAnswer := data.ParseNumber(row[target])
-		for i, cell := range row {
-			p, limit := columns[i], maxClasses
-			p.rows++
-			switch n, isNumber := data.ParseNumber(cell); {
-			case isNumber && !math.IsInf(float64(float32(n.Value)), 0):
-				p.addNumber(n.Value)
-				p.marks.Note(n, t, i)
-				if limit = limits[i]; hasAnswer {
-					p.relation.add(n.Value, answer.Value)
-				}
-			case data.IsMissing(cell):
-				p.addBlank(cell)
-				continue
-			case !data.IsMissingNumber(cell):
-				p.addOther(cell, t, i)
-			}
-			p.addValue(cell, row[target], limit)
+		answer := s.readAnswer(row[target])
+		if answer.outcome >= 0 {
+			examples.add(row)
 		}
+		for i, cell := range row {
+			s.columns[i].addCell(cell, answer, t, i)
+		}
+	}
+	for i, p := range s.columns {
+		p.sampled = examples.column(i)
+	}
+	return s, t.CheckEnd()
+}
+
+// answer is the target's cell in a row.
+type answer struct {
+	cell     string
+	outcome  int // -1 if it is missing
+	value    float64
+	isNumber bool
+}
+
+func (s *survey) readAnswer(cell string) answer {
+	if data.IsMissing(cell) {
+		return answer{cell: cell, outcome: -1}
+	}
+	n, isNumber := data.ParseNumber(cell)
+	return answer{cell, s.outcomes.add(cell), n.Value, isNumber}
+}
+
+func (p *profile) addCell(cell string, a answer, t *data.Table, column int) {
+	p.rows++
+	n, isNumber := data.ParseNumber(cell)
+	isPresent := isNumber || !data.IsMissingNumber(cell)
+	p.presence.add(isPresent, a)
+	if isPresent && p.badTime == nil {
+		p.addTime(cell, isNumber, t, column)
+	}
+	limit := maxClasses
+	switch {
+	case isNumber && !math.IsInf(float64(float32(n.Value)), 0):
+		limit = p.numerals
+		p.addNumber(n.Value)
+		p.marks.Note(n, t, column)
+		if a.isNumber {
+			p.relation.add(n.Value, a.value)
+		}
+	case isPresent:
+		p.addOther(cell, t, column)
+	case data.IsMissing(cell):
+		p.addBlank(cell)
+		return
+	}
+	p.addValue(cell, a.cell, limit)
+}
+
+func (p *profile) addTime(cell string, isNumber bool, t *data.Table, column int) {
+	if isNumber && p.numbers+p.others == 0 && !p.isNamedLikeTime() {
+		p.badTime = errNoTime
+	} else if err := p.times.Add(cell); err != nil {
+		p.badTime = fmt.Errorf("%s: %w", t.Locate(column), err)
 	}
 }
 
@@ -102,7 +170,7 @@ func (p *profile) addOther(cell string, t *data.Table, column int) {
 
 func (p *profile) addValue(cell, target string, limit int) {
 	const longest = 200 // bytes that are remembered of a value; a longer one is no name
-	if p.overflows && len(p.values) >= limit {
+	if p.overflows && len(p.values) >= limit && !(p.mayGroup && p.values[cell] != nil) {
 		return
 	}
 	cell, target = cell[:min(len(cell), longest)], target[:min(len(target), longest)]

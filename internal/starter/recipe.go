@@ -6,6 +6,29 @@ import "strconv"
 type recipe struct {
 	Units, Batch, Epochs int
 	Rate, Dropout, Decay float64
+	Validation, Margin   float64
+}
+
+// validate says how the best epoch is chosen. If the data could be noise, an epoch must beat the constant guess by a
+// likelihood ratio that luck hardly gives, and more rows validate so that one which has learnt something can.
+func (r *recipe) validate(couldBeNoise, isQuantity bool) {
+	const nats = 8
+	r.Validation = 0.1
+	if !couldBeNoise {
+		return
+	}
+	r.Validation = 0.2
+	r.Margin = nats
+	if isQuantity {
+		r.Margin = 2 * nats // a squared error, in deviations, is twice the negative log-likelihood
+	}
+}
+
+func (r *recipe) notes() []string {
+	if r.Margin == 0 {
+		return nil
+	}
+	return []string{"found no relation between the inputs and the target beyond chance; unless training does, the net stays a constant guess"}
 }
 
 // tableRecipe trains for about two million visits of a row, but for at least a thousand steps.

@@ -24,6 +24,7 @@ type tablePlan struct {
 	LeftOut         []string
 	Numbers, OneHot []string // the arguments of concat
 	Classes         int      // of the target, or 0 for a quantity
+	Time, Group     string   // as the train statement spells them, or ""
 	recipe
 
 	taken     namer
@@ -32,6 +33,7 @@ type tablePlan struct {
 	marks     data.Marks     // of the columns that are read as numbers
 	hasVector bool
 	warnings  []string
+	distances distances // between the sampled rows, by their inputs
 }
 
 // field is an input or a target.
@@ -48,25 +50,83 @@ func forTable(file *os.File, o Options) (*Net, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, err := profileTable(table, target)
+	s, err := surveyTable(table, target)
 	if err != nil {
 		return nil, err
 	}
 	plan := &tablePlan{Name: netName(o.Path), File: data.Plain(filepath.Base(o.Path)), taken: newNamer(), spellings: map[string]int{}}
-	for _, p := range columns {
+	plan.distances = newDistances(len(s.target.sampled))
+	for _, p := range s.columns {
 		plan.spellings[data.Simplify(p.header)]++
 	}
-	if err := plan.addTarget(columns[target], o.Task); err != nil {
+	if err := plan.addTarget(s.target, o.Task); err != nil {
 		return nil, err
 	}
-	if err := plan.addInputs(columns, columns[target], o.Ignore); err != nil {
+	excluded, err := plan.setAside(s, o.Ignore)
+	if err != nil {
+		return nil, err
+	}
+	if err := plan.addInputs(s.columns, s.target, excluded); err != nil {
 		return nil, err
 	}
 	if err := plan.marks.Check(table); err != nil {
 		return nil, err
 	}
 	plan.recipe = tableRecipe(plan.Rows, plan.width)
+	plan.validate(couldBeNoise(plan.distances, plan.targetDistances(s.target)), plan.Classes == 0)
 	return render("table.net.tmpl", plan, plan.notes())
+}
+
+// setAside finds the rows' time and group, and gives the reason for each column that is no input whatever its values.
+func (t *tablePlan) setAside(s *survey, ignore []string) (excluded map[*profile]string, err error) {
+	if excluded, err = exclusions(s.columns, ignore); err != nil {
+		return nil, err
+	}
+	excluded[s.target] = ""
+	var rest []*profile
+	for _, p := range s.columns {
+		if _, isExcluded := excluded[p]; isExcluded {
+			continue
+		}
+		if reason := s.leak(p, t.Classes == 0); reason != "" {
+			excluded[p] = reason
+		} else {
+			rest = append(rest, p)
+		}
+	}
+	if group := chooseGroup(rest); group != nil {
+		t.Group = dsl.Quote(group.header)
+		excluded[group] = "it groups the rows, and new rows will come from new groups"
+	}
+	time, err := chooseTime(rest)
+	t.Time = columnList(time)
+	if len(rest) > len(time) {
+		for _, p := range calendarParts(time) {
+			excluded[p] = "it dates the row, and a net would learn the calendar by heart"
+		}
+	}
+	return excluded, err
+}
+
+func columnList(columns []*profile) string {
+	quoted := make([]string, len(columns))
+	for i, p := range columns {
+		quoted[i] = dsl.Quote(p.header)
+	}
+	if len(quoted) > 1 {
+		return "[" + strings.Join(quoted, ", ") + "]"
+	}
+	return strings.Join(quoted, "")
+}
+
+func (t *tablePlan) targetDistances(target *profile) distances {
+	d := newDistances(len(target.sampled))
+	if t.Classes > 0 {
+		d.addClasses(target.sampledClasses())
+	} else {
+		d.addNumbers(target.sampledNumbers())
+	}
+	return d
 }
 
 // IsVector reports whether the numbers are one input with an axis, which needs no concat.
@@ -81,7 +141,15 @@ func (t *tablePlan) notes() []string {
 	for _, line := range t.LeftOut {
 		notes = append(notes, "left out "+line)
 	}
-	return append(notes, t.warnings...)
+	switch {
+	case t.Time != "" && t.Group != "":
+		notes = append(notes, fmt.Sprintf("holds out, and validates on, whole groups of %s: those that start last by %s", t.Group, t.Time))
+	case t.Time != "":
+		notes = append(notes, "holds out, and validates on, the latest rows by "+t.Time)
+	case t.Group != "":
+		notes = append(notes, "holds out, and validates on, whole groups of "+t.Group)
+	}
+	return slices.Concat(notes, t.warnings, t.recipe.notes())
 }
 
 // declare names a column. The rest of its declaration says from where it comes, unless the name is enough.
@@ -128,12 +196,7 @@ func (t *tablePlan) addTarget(p *profile, task Task) error {
 	return nil
 }
 
-func (t *tablePlan) addInputs(columns []*profile, target *profile, ignore []string) error {
-	excluded, err := exclusions(columns, ignore)
-	if err != nil {
-		return err
-	}
-	excluded[target] = ""
+func (t *tablePlan) addInputs(columns []*profile, target *profile, excluded map[*profile]string) (err error) {
 	for i := 0; i < len(columns); i++ {
 		p := columns[i]
 		if run := numberedRun(columns[i:], excluded); len(run) > 0 {
@@ -204,7 +267,9 @@ func (t *tablePlan) addInput(p *profile, classes []class, suspicion string) {
 		f.Comments = []string{p.span()}
 		t.Numbers, t.width = append(t.Numbers, f.Name), t.width+1
 		t.marks.Merge(p.marks)
+		t.distances.addNumbers(p.sampledNumbers())
 	} else {
+		t.distances.addClasses(p.sampledClasses())
 		f = t.declareClasses(p, classes)
 		t.OneHot, t.width = append(t.OneHot, "one_hot("+f.Name+")"), t.width+len(classes)
 	}
@@ -241,6 +306,7 @@ func (t *tablePlan) addVector(run []*profile) {
 	t.Inputs, t.Numbers, t.width = append(t.Inputs, f), append(t.Numbers, f.Name), t.width+len(run)
 	t.hasVector = true
 	for _, p := range run {
+		t.distances.addNumbers(p.sampledNumbers())
 		t.marks.Merge(p.marks)
 	}
 }
