@@ -10,10 +10,7 @@ import (
 // Unrolled code repeats itself but for registers and offsets. This file writes each such repetition once,
 // as a macro of the assembler, which expands it to the very same instructions.
 
-const (
-	leastSaving    = 30 // bytes; a macro that saves fewer is only clutter
-	parameterNames = "abcdefghijklmnopqrstuvwxyz"
-)
+const parameterNames = "abcdefghijklmnopqrstuvwxyz"
 
 // abbreviator writes lines of assembly with macros.
 type abbreviator struct {
@@ -47,14 +44,15 @@ func (a *abbreviator) fold(lines []line, find func([]line) repetition) []line {
 			continue
 		}
 		copies := find(lines[i:])
-		if copies.saving(1) < leastSaving {
+		most := copies.mostParameters()
+		if most <= 0 {
 			continue
 		}
-		body, arguments := copies.generalise()
-		if body == nil || copies.saving(len(arguments)) < leastSaving {
+		arguments, ok := copies.arguments(most)
+		if !ok {
 			continue
 		}
-		call := a.define(body, len(arguments))
+		call := a.define(copies.generalise(arguments), len(arguments))
 		for turn, code := range copies {
 			clear(code)
 			code[0].shape = call

@@ -54,34 +54,51 @@ func distantCopies(lines []line) repetition {
 	return copies
 }
 
-// generalise returns one copy, with a parameter wherever the copies differ, and each parameter's word in every copy.
-// Words that stay a fixed distance apart share a parameter. It returns nothing if there would be too many.
-func (r repetition) generalise() (body []line, arguments [][]word) {
+// variables yields each word of the first copy that a macro must be given, and its value in every copy.
+// Those are the words that differ, and parameters, since a macro cannot see those of its caller.
+func (r repetition) variables(yield func(*word, []word) bool) {
 	values := make([]word, len(r))
 	for i, first := range r[0] {
-		general := line{first.shape, slices.Clone(first.words)}
 		for place, w := range first.words {
+			varies := w.isParameter
 			for turn, code := range r {
 				values[turn] = code[i].words[place]
+				varies = varies || values[turn] != w
 			}
-			// A macro cannot see the parameters of its caller, even those that are the same in each copy.
-			if !w.isParameter && !slices.ContainsFunc(values, func(other word) bool { return other != w }) {
-				continue
+			if varies && !yield(&first.words[place], values) {
+				return
 			}
-			shared := slices.IndexFunc(arguments, func(argument []word) bool { return moveTogether(argument, values) })
-			if shared < 0 {
-				shared = len(arguments)
-				arguments = append(arguments, slices.Clone(values))
-			}
-			if shared == len(parameterNames) {
-				return nil, nil
-			}
-			general.words[place] = parameter(shared)
-			general.words[place].number = w.number - arguments[shared][0].number
 		}
-		body = append(body, general)
 	}
-	return body, arguments
+}
+
+// arguments returns each parameter's word in every copy, or false if there would be more than some.
+// Words that stay a fixed distance apart share a parameter.
+func (r repetition) arguments(most int) (arguments [][]word, ok bool) {
+	for _, values := range r.variables {
+		if indexOfCompanion(arguments, values) >= 0 {
+			continue
+		}
+		if len(arguments) == most {
+			return nil, false
+		}
+		arguments = append(arguments, slices.Clone(values))
+	}
+	return arguments, true
+}
+
+// generalise turns the first copy into the body of a macro with those arguments.
+func (r repetition) generalise(arguments [][]word) []line {
+	for w, values := range r.variables {
+		i := indexOfCompanion(arguments, values)
+		*w = parameter(i)
+		w.number = values[0].number - arguments[i][0].number
+	}
+	return r[0]
+}
+
+func indexOfCompanion(arguments [][]word, values []word) int {
+	return slices.IndexFunc(arguments, func(argument []word) bool { return moveTogether(argument, values) })
 }
 
 func moveTogether(a, b []word) bool {
@@ -89,9 +106,9 @@ func moveTogether(a, b []word) bool {
 	return slices.EqualFunc(a, b, func(x, y word) bool { return x.name == y.name && y.number-x.number == distance })
 }
 
-// saving estimates the bytes that a macro with some parameters would save.
-func (r repetition) saving(parameters int) int {
-	const definitionBytes, callBytes, wordBytes = 24, 6, 4
+// mostParameters estimates how many a macro may have and still shorten the text enough to be worth its clutter.
+func (r repetition) mostParameters() int {
+	const leastSaving, definitionBytes, continuationBytes, callBytes, wordBytes = 30, 24, 2, 6, 4
 	if len(r) < 2 {
 		return 0
 	}
@@ -99,5 +116,6 @@ func (r repetition) saving(parameters int) int {
 	for _, l := range r[0] {
 		copyBytes += len(l.shape.text) + (wordBytes-1)*len(l.words)
 	}
-	return (len(r)-1)*copyBytes - len(r)*(callBytes+wordBytes*parameters) - definitionBytes - 2*len(r[0])
+	spare := (len(r)-1)*copyBytes - len(r)*callBytes - len(r[0])*continuationBytes - definitionBytes - leastSaving
+	return min(spare/(len(r)*wordBytes), len(parameterNames))
 }
