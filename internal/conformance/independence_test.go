@@ -15,16 +15,21 @@ import (
 // poisons are what the elements that must not matter are made to hold. The first is an ordinary number.
 var poisons = []float64{3, -9999, 1e9, 3e38, math.NaN(), math.Inf(1), math.Inf(-1)}
 
-// independence is a net whose outputs must not feel some steps of the input x.
+// independence is a net whose output y must not feel some steps of the input x. An input named step holds the first of those.
 // Both have the time, or whatever plays its part, as their last axis.
 type independence struct {
 	name, body string
-	from       int  // the first step of x to poison; an input named step holds it too
-	spared     int  // how many steps of each output must stay as they are
-	isRounded  bool // they may differ by rounding, as a picture's do
+	spared     func(from int) int // how many steps of y must stay as they are when x is poisoned from some step on
+	isRounded  bool               // they may differ by rounding, as a picture's do
 }
 
 const steps = 64
+
+// cuts are the first steps to poison. Being next to each other, they cannot all fall between two tiles.
+var cuts = []int{30, 31, 32}
+
+func everyStep(int) int                   { return steps }
+func stepsBefore(reach int) func(int) int { return func(from int) int { return from - reach } }
 
 // causalLayer returns one of the ways to keep a window from seeing later steps, as a pipe over [channels, time].
 func causalLayer(c chooser) string {
@@ -40,14 +45,12 @@ func causalLayer(c chooser) string {
 }
 
 func independences(c chooser) []independence {
-	cut := func() int { return c.between(20, 40) }
 	causal := func(name, shape, layers string) independence {
-		from := cut()
-		return independence{name: name, body: fmt.Sprintf("input x [%s, %d]\noutput y = x |> %s", shape, steps, layers), from: from, spared: from}
+		return independence{name: name, body: fmt.Sprintf("input x [%s, %d]\noutput y = x |> %s", shape, steps, layers), spared: stepsBefore(0)}
 	}
 	padded := func(name, shape, body string) independence {
 		const mask = "input step\nvalid = positions(%d) < step\n"
-		return independence{name: name, body: fmt.Sprintf("input x [%s, %d]\n"+mask+"%s", shape, steps, steps, body), from: cut(), spared: steps}
+		return independence{name: name, body: fmt.Sprintf("input x [%s, %d]\n"+mask+"%s", shape, steps, steps, body), spared: everyStep}
 	}
 	const picture = "conv(32, 3, pad: 1) |> relu |> conv(32, 3, pad: 1) |> relu"
 	return []independence{
@@ -63,12 +66,12 @@ func independences(c chooser) []independence {
 		padded("pooled", "8", "h = x |> conv(32, 1) |> conv(32, 5)\noutput y = sum(where(valid[4:], h, 0), 1, keep: true)"),
 		padded("lines", "2, 12", "output y = where(valid, x, 0) |> "+picture),
 		padded("taken", "8", "input rows [n <= 9]\noutput y = take(concat(transpose(x), broadcast(reshape(rows, -1, 1), n, 8)), [0, 1] + 0 * step) |> transpose"),
-		{name: "sliced", body: "input x [8, 64]\noutput y = mean((x |> conv(32, 1) |> conv(32, 5))[:, :26], 1, keep: true)", from: 30, spared: 1},
-		{name: "centred", body: "input x [32, 12, 64]\noutput y = conv(x, 32, 3, pad: 1)", from: 31, spared: 30},
-		{name: "picture", body: "input x [2, 12, 64]\noutput y = x |> " + picture, from: 32, spared: 30, isRounded: true},
-		{name: "ragged", body: "input x [2, h <= 40, 64]\noutput y = x |> " + picture, from: 32, spared: 30, isRounded: true},
-		{name: "upsampled", body: "input x [3, 64]\noutput y = upsample(x, 2, \"bilinear\")", from: 30, spared: 59},
-		{name: "neurons", from: 30, spared: 30, body: `input x [64]
+		{name: "sliced", body: "input x [8, 64]\noutput y = mean((x |> conv(32, 1) |> conv(32, 5))[:, :26], 1, keep: true)", spared: everyStep},
+		{name: "centred", body: "input x [32, 12, 64]\noutput y = conv(x, 32, 3, pad: 1)", spared: stepsBefore(1)},
+		{name: "picture", body: "input x [2, 12, 64]\noutput y = x |> " + picture, spared: stepsBefore(2), isRounded: true},
+		{name: "ragged", body: "input x [2, h <= 40, 64]\noutput y = x |> " + picture, spared: stepsBefore(2), isRounded: true},
+		{name: "upsampled", body: "input x [3, 64]\noutput y = upsample(x, 2, \"bilinear\")", spared: func(from int) int { return 2*from - 1 }},
+		{name: "neurons", spared: stepsBefore(0), body: `input x [64]
 			neurons dense_part [64]: tanh
 			neurons y [64]
 			for i in range(64) { x[:i + 1] -> dense_part[i]; dense_part[maximum(i - 2, 0):i + 1] -> y[i] }
@@ -88,26 +91,28 @@ func TestIndependence(t *testing.T) {
 	}
 	run(t, cases, func(t *testing.T, i int, runners []*verify.Runner) {
 		for _, r := range runners {
-			nets[i].check(t, cases[i], r, 1)
-			nets[i].check(t, cases[i], r, 3)
+			nets[i].check(t, cases[i], r, 1, cuts[1])
+			for _, from := range cuts {
+				nets[i].check(t, cases[i], r, 3, from)
+			}
 		}
 	})
 }
 
-func (net independence) check(t *testing.T, c *testCase, r *verify.Runner, batch int) {
+func (net independence) check(t *testing.T, c *testCase, r *verify.Runner, batch, from int) {
 	x, y := c.Model.Inputs[0], c.Model.Outputs[0].To
 	if i := slices.IndexFunc(c.Model.Inputs, func(v *ir.Variable) bool { return v.Name == "step" }); i >= 0 {
-		c.Values[c.Model.Inputs[i]] = slices.Repeat([]float64{float64(net.from)}, 3)
+		c.Values[c.Model.Inputs[i]] = slices.Repeat([]float64{float64(from)}, 3)
 	}
 	clean := c.Values[x]
 	defer func() { c.Values[x] = clean }()
 	want := r.Predict(batch)[y]
 	size, length := c.Shape(y).Len(), y.Shape[len(y.Shape)-1].Size
 	for _, poison := range poisons {
-		c.Values[x] = net.poisoned(clean, c.Shape(x).Len(), poison)
+		c.Values[x] = poisoned(clean, c.Shape(x).Len(), from, poison)
 		for i, got := range r.Predict(batch)[y] {
 			example := i / size
-			if example == 1 || example == 0 && i%length >= net.spared {
+			if example == 1 || example == 0 && i%length >= net.spared(from) {
 				continue
 			}
 			isClose := net.isRounded && example == 0 && math.Abs(got-want[i]) <= valueTolerance
@@ -119,10 +124,10 @@ func (net independence) check(t *testing.T, c *testCase, r *verify.Runner, batch
 }
 
 // poisoned spoils the later steps of the first example and all of the second, and leaves the third alone.
-func (net independence) poisoned(clean []float64, size int, poison float64) []float64 {
+func poisoned(clean []float64, size, from int, poison float64) []float64 {
 	values := slices.Clone(clean)
 	for i := range 2 * size {
-		if i >= size || i%steps >= net.from {
+		if i >= size || i%steps >= from {
 			values[i] = poison
 		}
 	}
