@@ -130,4 +130,3 @@ func (in *Interpreter) read(v *Variable) []float64 {
 	}
 	return v.Type.convertAll(value, v.Type.pack)
 }
-

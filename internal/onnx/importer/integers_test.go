@@ -98,9 +98,13 @@ func TestLengthsAreIntegers(t *testing.T) {
 	compare(t, interpret(t, net, floats("x", []int{1, 3}, 0, 0, 0)), tensors{integers("y", int64Kind, 1000000007, 3000000021)}, 0)
 }
 
-func TestResizedBytesAreRoundedAndHeld(t *testing.T) {
-	model := lines("input x 4 UINT8; floats none 0 0; floats s 1 2; y = Resize x none s mode=cubic; output y")
-	model.Graph.Node[0].Input[1] = ""
-	got := interpret(t, must(settle(model, "m.onnx", Options{})), tensors{integers("x", safetensors.U8, 255, 255, 0, 0)})
-	compare(t, got, tensors{integers("y", safetensors.U8, 255, 255, 255, 197, 58, 0, 0, 0)}, 0)
+func TestResizedBytesStayBytes(t *testing.T) {
+	for mode, want := range map[string][]int64{
+		"cubic": {255, 255, 255, 197, 58, 0, 0, 0}, "linear": {255, 255, 255, 191, 63, 0, 0, 0}, "nearest": {255, 255, 255, 255, 0, 0, 0, 0},
+	} {
+		model := lines("input x 4 UINT8; floats s 1 2; y = Resize x none s mode=" + mode + "; output y")
+		model.Graph.Node[0].Input[1] = ""
+		got := interpret(t, must(settle(model, "m.onnx", Options{})), tensors{integers("x", safetensors.U8, 255, 255, 0, 0)})
+		compare(t, got, tensors{integers("y", safetensors.U8, want...)}, 0)
+	}
 }

@@ -44,10 +44,19 @@ func resize(n *node) tensor {
 	}
 	if own := typeOf(x.kind); own.IsInteger() && r.mode != "nearest" && len(stretches) > 0 {
 		return x.onFloats(func(x tensor) tensor {
-			return r.resampleAll(x, axes, stretches).apply("round").by("clamp", float64(own.Least()), own.Number(own.Greatest()))
+			return r.whole(r.resampleAll(x, axes, stretches)).by("clamp", float64(own.Least()), own.Number(own.Greatest()))
 		})
 	}
 	return r.resampleAll(x, axes, stretches)
+}
+
+// whole makes integers of the samples as ONNX Runtime does, since the specification does not say how.
+func (r resampler) whole(samples tensor) tensor {
+	const slack = 1e-6 // so that rounded weights do not take 1 off a flat region
+	if r.mode == "linear" && !r.antialias {
+		return samples.by("*", 1+slack).apply("trunc")
+	}
+	return samples.apply("round")
 }
 
 func (r resampler) resampleAll(x tensor, axes []int, stretches map[int]stretch) tensor {

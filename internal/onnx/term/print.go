@@ -169,11 +169,12 @@ func (p *printer) declare(keyword string, b Binding) {
 	if sizes != nil {
 		declaration += " [" + strings.Join(sizes, ", ") + "]"
 	}
-	if b.Kind != "" {
+	switch {
+	case b.Kind != "":
 		declaration += " " + b.Kind
-	} else if t.classes > 0 {
+	case t.classes > 0:
 		declaration += fmt.Sprintf(" class(%d)", t.classes)
-	} else if t.Type.IsInteger() {
+	case t.Type.IsInteger():
 		declaration += " " + t.Type.String()
 	}
 	if b.Column != "" {
