@@ -80,13 +80,11 @@ func (c *Column) setDigits(i int, number string) bool {
 
 // digitsOf spells a cell that holds a number as JSON would, with all of its digits.
 func digitsOf(cell string, n Number) string {
-	if !strings.ContainsAny(cell, "0123456789") || strings.ContainsFunc(cell, isBeyondASCII) && math.Abs(n.Value) < ir.ExactConstants {
-		return strconv.FormatFloat(n.Value, 'f', -1, 64) // TRUE, or another script's digits
+	if cell = inASCII(cell); cell[0] > '9' {
+		return strconv.FormatFloat(n.Value, 'f', -1, 64) // a word, such as TRUE
 	}
-	return strings.Replace(strings.TrimSpace(cell), ",", ".", 1)
+	return strings.Replace(cell, ",", ".", 1)
 }
-
-func isBeyondASCII(r rune) bool { return r >= 0x80 }
 
 // setElement is setDigits for the k'th element of a tensor.
 func (c *Column) setElement(i int, t safetensors.Tensor, k int) bool {

@@ -25,10 +25,7 @@ func ParseNumber(cell string) (n Number, ok bool) {
 	if n, ok := parsePlain(cell); ok {
 		return n, true
 	}
-	if strings.ContainsFunc(cell, func(r rune) bool { return r > unicode.MaxASCII }) {
-		cell = strings.ReplaceAll(width.Fold.String(cell), "−", "-") // the typographic minus
-	}
-	if cell = strings.TrimSpace(cell); cell == "" || cell[0] > '9' {
+	if cell = inASCII(cell); cell == "" || cell[0] > '9' {
 		return parseWord(cell)
 	}
 	at := strings.IndexByte(cell, '.')
@@ -44,6 +41,14 @@ func ParseNumber(cell string) (n Number, ok bool) {
 	}
 	n.Value, n.ambiguous = value, at >= 0 && rt.CouldBeThousands(cell[:at], cell[at+1:])
 	return n, true
+}
+
+// inASCII returns a number without the space around it, and with the usual characters for its digits and its sign.
+func inASCII(cell string) string {
+	if strings.ContainsFunc(cell, func(r rune) bool { return r > unicode.MaxASCII }) {
+		cell = strings.ReplaceAll(width.Fold.String(cell), "−", "-") // the typographic minus
+	}
+	return strings.TrimSpace(cell)
 }
 
 func parseWord(cell string) (n Number, ok bool) {
