@@ -54,7 +54,7 @@ func (t Type) convertAll(tensor []float64, convert func(float64) float64) []floa
 func (op Op) onElements(t, from Type, args ...float64) float64 {
 	x, y := args[0], args[len(args)-1]
 	switch {
-	case op == Where, op == Copy, !from.IsInteger() && !t.IsInteger():
+	case op == Where, op.OnlyMoves(), !from.IsInteger() && !t.IsInteger():
 		return op.Evaluate(t, args...)
 	case op != Cast:
 		return t.packInteger(op.EvaluateIntegers(from, from.unpackInteger(x), from.unpackInteger(y)))

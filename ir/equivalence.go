@@ -61,7 +61,7 @@ func (numbers numbering) of(text string) int {
 // form spells what a node does to its arguments, whatever the bounds of its run-time lengths.
 func (n *Node) form() string {
 	bare := *n
-	bare.ID, bare.Tag, bare.Origin = 0, 0, Origin{}
+	bare.ID, bare.Number, bare.Origin = 0, 0, Origin{}
 	bare.Args, bare.Next, bare.Var = nil, nil, nil
 	bare.Shape, bare.Domain = n.Shape.unbounded(), n.Domain.unbounded()
 	if n.Var == nil {

@@ -4,21 +4,23 @@ import "slices"
 
 // Node is one immutable value. Op says which of the other fields count.
 type Node struct {
-	ID       int // greater than the IDs of the arguments
-	Op       Op
-	Type     Type
-	Reversed bool
-	Tag      int32 // only keeps apart nodes that a graph would otherwise take for one
-	Shape    Shape
-	Args     []*Node
-	Maps     []Map
-	Domain   Shape
-	Axis     int
-	Needs    int
-	Value    float64
-	Var      *Variable
-	Next     *Node // the one edge that may lead to a newer node, and the one field that is set later
-	Origin   Origin
+	ID         int // greater than the IDs of the arguments
+	Op         Op
+	Type       Type
+	Reversed   bool
+	Again      bool // it computes a second time what an earlier stage has
+	PanelWidth uint16
+	Number     int32 // of a Placeholder
+	Shape      Shape
+	Args       []*Node
+	Maps       []Map
+	Domain     Shape
+	Axis       int
+	Needs      int
+	Value      float64
+	Var        *Variable
+	Next       *Node // the one edge that may lead to a newer node, and the one field that is set later
+	Origin     Origin
 }
 
 // Points returns the domain that the node's k'th map starts from.
@@ -73,4 +75,4 @@ func (n *Node) Sources() []*Node {
 }
 
 // IsAssignment reports whether n stands for the memory of the variable that it is assigned to.
-func (n *Node) IsAssignment() bool { return n.Op == Copy && n.Var != nil }
+func (n *Node) IsAssignment() bool { return n.Op == Store }

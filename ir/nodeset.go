@@ -95,7 +95,7 @@ func (n *Node) hasFormOf(other *Node) bool {
 }
 
 func (n *Node) hash(form hash) hash {
-	h := form.with(uint64(n.Op)).with(uint64(n.Tag)).with(uint64(n.Axis)).with(math.Float64bits(n.Value))
+	h := form.with(uint64(n.Op)).with(uint64(n.Number)).with(uint64(n.Axis)).with(math.Float64bits(n.Value))
 	for _, arg := range n.Args {
 		h = h.with(uint64(arg.ID))
 	}
@@ -106,7 +106,8 @@ func (n *Node) hash(form hash) hash {
 }
 
 func (n *Node) equals(other *Node) bool {
-	return n.Op == other.Op && n.Type == other.Type && n.Reversed == other.Reversed && n.Tag == other.Tag &&
+	return n.Op == other.Op && n.Type == other.Type && n.Reversed == other.Reversed && n.Again == other.Again &&
+		n.PanelWidth == other.PanelWidth && n.Number == other.Number &&
 		n.Axis == other.Axis && n.Needs == other.Needs && n.Var == other.Var && math.Float64bits(n.Value) == math.Float64bits(other.Value) &&
 		slices.Equal(n.Args, other.Args) && n.hasFormOf(other)
 }

@@ -10,8 +10,10 @@ const (
 	Index           // the integer Maps[0][0](i)
 
 	// Elementwise operations take arguments of the result's shape.
-	Copy // the argument, in memory of its own with Axis innermost, or in that of Var
-	Cast // to the node's type; integers wrap, and floats become them as Type.Integer says
+	Arrange // the argument, which is to have Axis innermost in memory
+	Copy    // the argument, in memory of its own with Axis innermost, in panels if it has a PanelWidth
+	Store   // the argument, in the memory of Var
+	Cast    // to the node's type; integers wrap, and floats become them as Type.Integer says
 	Neg
 	Abs
 	Sign
@@ -57,7 +59,8 @@ const (
 )
 
 var opNames = [...]string{
-	Const: "const", Read: "read", Index: "index", Copy: "copy", Cast: "cast", Neg: "neg", Abs: "abs", Sign: "sign",
+	Const: "const", Read: "read", Index: "index", Arrange: "arrange", Copy: "copy", Store: "store",
+	Cast: "cast", Neg: "neg", Abs: "abs", Sign: "sign",
 	Floor: "floor", Sqrt: "sqrt", Exp: "exp", Log: "log", Tanh: "tanh", Sigmoid: "sigmoid", Softplus: "softplus",
 	Erf: "erf", Sin: "sin", Cos: "cos", Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min",
 	Less: "less", LessEqual: "less_equal", Equal: "equal", And: "and", Xor: "xor", ShiftRight: "shift_right", Where: "where",
@@ -70,7 +73,10 @@ var opNames = [...]string{
 func (op Op) String() string { return opNames[op] }
 
 // IsElementwise reports whether each element depends only on the same element of the arguments.
-func (op Op) IsElementwise() bool { return Copy <= op && op <= Where }
+func (op Op) IsElementwise() bool { return Arrange <= op && op <= Where }
+
+// OnlyMoves reports whether the result is the argument, and differs at most in its memory.
+func (op Op) OnlyMoves() bool { return Arrange <= op && op <= Store }
 
 // IsComparison reports whether the result is a Bool.
 func (op Op) IsComparison() bool { return Less <= op && op <= Equal }

@@ -82,7 +82,7 @@ func (g *Graph) Contract(domain Shape, a, b Operand, shape Shape, at Map) *Node 
 // Placeholder returns a new stand-in for a value.
 func (g *Graph) Placeholder(t Type, shape Shape) *Node {
 	g.placeholders++
-	return g.Add(Node{Op: Placeholder, Type: t, Shape: shape, Tag: g.placeholders})
+	return g.Add(Node{Op: Placeholder, Type: t, Shape: shape, Number: g.placeholders})
 }
 
 // WithGradient returns value, but differentiation passes gradients[k], an expression in cotangent,

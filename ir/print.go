@@ -19,12 +19,10 @@ func (n *Node) String() string {
 		fmt.Fprintf(&b, " %q", n.Var.Name)
 	case Gather, Scatter:
 		fmt.Fprintf(&b, " along %d", n.Axis)
-	case Copy:
-		if n.IsAssignment() {
-			fmt.Fprintf(&b, " into %q", n.Var.Name)
-		} else {
-			fmt.Fprintf(&b, " along %d", n.Axis)
-		}
+	case Arrange, Copy:
+		fmt.Fprintf(&b, " along %d", n.Axis)
+	case Store:
+		fmt.Fprintf(&b, " into %q", n.Var.Name)
 	case Previous:
 		fmt.Fprintf(&b, " along %d, reversed %t, of v%d", n.Axis, n.Reversed, n.Next.ID)
 	case Contract:

@@ -12,7 +12,7 @@ func (op Op) Evaluate(t Type, args ...float64) float64 {
 		return args[2]
 	case op == Cast && t == Bool:
 		return truth(x != 0)
-	case op == Cast || op == Copy:
+	case op == Cast || op.OnlyMoves():
 		return x
 	case op.Arity() == 1:
 		return unary[op](x)

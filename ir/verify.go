@@ -76,7 +76,7 @@ func accepts(n *Node, k int, t Type) bool {
 		return t == n.Type && t.IsInteger()
 	case ShiftRight:
 		return t == Int && n.Args[1].Op == Const
-	case Copy, View, Gather, Place, Previous, StopGradient:
+	case Arrange, Copy, Store, View, Gather, Place, Previous, StopGradient:
 		return t == n.Type
 	}
 	return t == n.Type && (t == Float || t.IsInteger() && n.Op.TakesIntegers())

@@ -14,7 +14,7 @@ func distribute(p ir.Program) ir.Program {
 	needsWhole := map[*ir.Node]bool{}
 	for _, n := range p.Nodes() {
 		for _, arg := range n.Sources() {
-			needsWhole[arg] = needsWhole[arg] || !n.Op.IsElementwise() || n.Op == ir.Copy
+			needsWhole[arg] = needsWhole[arg] || !n.Op.IsElementwise() || n.Op == ir.Arrange
 		}
 	}
 	for _, root := range p.Roots() {

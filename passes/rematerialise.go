@@ -63,9 +63,7 @@ func (r rematerialiser) rebuild(p ir.Program) ir.Program {
 			for k, arg := range old.Args {
 				n.Args[k] = late(arg)
 			}
-			if r.dropped[old] {
-				n.Tag = 1
-			}
+			n.Again = r.dropped[old]
 			g.Origin = old.Origin
 			twins[old] = g.Add(n)
 		}

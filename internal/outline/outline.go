@@ -76,7 +76,7 @@ func (net *Net) kinds(nodes []*ir.Node) (kinds []string) {
 	for _, n := range nodes {
 		kind := n.Op.String()
 		switch call := n.Origin.Call; {
-		case n.Op == ir.Copy, n.Op == ir.Cast:
+		case n.Op == ir.Cast:
 			continue
 		case call != nil && call.IsLibrary:
 			kind = call.Layer

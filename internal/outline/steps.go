@@ -46,7 +46,7 @@ func (net *Net) Steps(layers []Layer) ([]Step, Memory) {
 func layersOf(nodes []*ir.Node, layers []Layer, byOrigin map[ir.Origin][]int) (found []int) {
 	for _, n := range nodes {
 		candidates := byOrigin[n.Origin] // several, if calls interrupt the arithmetic of a statement
-		if candidates == nil || n.Op == ir.Const || n.Op == ir.Copy || n.Op == ir.Read && !isWeight(n) {
+		if candidates == nil || n.Op == ir.Const || n.Op.OnlyMoves() || n.Op == ir.Read && !isWeight(n) {
 			continue
 		}
 		alike := slices.IndexFunc(candidates, func(i int) bool {

@@ -22,7 +22,7 @@ type arranger struct {
 }
 
 // Program arranges a program, and those of its variables that an earlier program has not.
-// Each assigned value then ends in a Copy that stands for the variable's memory.
+// Each assigned value then ends in a Store.
 func Program(p ir.Program, m *plan.Machine, variables Variables, training bool) (ir.Program, Layouts) {
 	a := arranger{
 		Layouts: Layouts{map[*ir.Node]Arrangement{}, variables}, machine: m, training: training,
@@ -48,7 +48,7 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 			args[k] = a.withoutPanels(args[k])
 		}
 	}
-	if old.Op == ir.Copy {
+	if old.Op == ir.Arrange {
 		return a.alongAxis(args[0], old.Axis)
 	}
 	n := g.Like(old, args...)
@@ -60,7 +60,7 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 
 func (a *arranger) assignment(to *ir.Variable, value *ir.Node) *ir.Node {
 	a.g.Origin = value.Origin
-	n := a.g.Add(ir.Node{Op: ir.Copy, Type: value.Type, Shape: value.Shape, Args: []*ir.Node{value}, Var: to})
+	n := a.g.Add(ir.Node{Op: ir.Store, Type: value.Type, Shape: value.Shape, Args: []*ir.Node{value}, Var: to})
 	a.arrangements[n] = a.OfVariable(to, value.Shape)
 	return n
 }
@@ -88,7 +88,7 @@ func (a *arranger) findDestinies(p ir.Program) {
 
 // copyAs returns x in memory of its own, which a contraction will read.
 func (a *arranger) copyAs(x *ir.Node, want Arrangement) *ir.Node {
-	n := a.g.Add(ir.Node{Op: ir.Copy, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Axis: want.Minor(), Tag: int32(want.panel)})
+	n := a.g.Add(ir.Node{Op: ir.Copy, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Axis: want.Minor(), PanelWidth: uint16(want.panel)})
 	if _, known := a.arrangements[n]; !known {
 		a.arrangements[n] = want
 	}

@@ -43,7 +43,7 @@ func elementwiseGradient(g *ir.Graph, y *ir.Node, k int, dy *ir.Node) *ir.Node {
 	constant := func(value float64) *ir.Node { return g.Splat(y, value) }
 	times := func(factor *ir.Node) *ir.Node { return apply(ir.Mul, dy, factor) }
 	switch y.Op {
-	case ir.Copy, ir.Add:
+	case ir.Add:
 		return dy
 	case ir.Neg:
 		return apply(ir.Neg, dy)

@@ -176,14 +176,14 @@ func (f *fuser) areSiblings(a, b *ir.Node) bool {
 	if both(func(op ir.Op) bool { return op == ir.Sum || op == ir.ReduceMax }) {
 		return a.Points(0).Equal(b.Points(0)) && a.Maps[0].Equal(b.Maps[0]) && f.accumulates(a) == f.accumulates(b)
 	}
-	return both(func(op ir.Op) bool { return op.IsElementwise() && op != ir.Copy })
+	return both(func(op ir.Op) bool { return op.IsElementwise() && !op.OnlyMoves() })
 }
 
 func (g *Group) takesEpilogue(n *ir.Node) bool {
 	switch {
 	case g.Accumulates, n.Op.IsReduction():
 		return false
-	case n.Op == ir.Copy && !n.IsAssignment():
+	case n.Op == ir.Copy:
 		return false // it exists to have another arrangement
 	case n.IsAssignment() && g.closed && n.Var.Role != ir.Output:
 		return false // what needs the group may also need the variable's old value

@@ -87,7 +87,7 @@ func (g *Group) Label() string {
 		return "clear for " + label
 	case first.Value.Op == ir.Const && first.Of != nil:
 		return "pad for " + label
-	case first.Value.Op == ir.Copy && first.Value.Var == nil:
+	case first.Value.Op == ir.Copy:
 		return "pack for " + label
 	}
 	return label

@@ -61,7 +61,7 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 		e := f.summarise(n)
 		f.expressions[n] = e
 		switch {
-		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op == ir.Copy, feedsLoop[n] && f.isWorthHoisting(e):
+		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op.OnlyMoves(), feedsLoop[n] && f.isWorthHoisting(e):
 			f.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
 		case f.isWorthStoring(e, users[n]):

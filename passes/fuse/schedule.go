@@ -40,7 +40,7 @@ func (f *fuser) deferSelfOverlaps() {
 func (f *fuser) deferAssignment(g *Group, value *ir.Node) {
 	late := *value
 	late.Args = []*ir.Node{value}
-	value.Var = nil
+	value.Op, value.Var = ir.Copy, nil
 	f.add(f.newGroup(g.Stage), Result{Value: &late}, []Read{{Node: value}})
 }
 

@@ -130,7 +130,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 		e.Value, e.Access = float64(count.Offset), b.access(location{Layout: plan.Layout{Strides: count.Steps}}, ir.Identity(rank))
 	case n.Op == ir.View:
 		return b.value(n.Args[0], n.Maps[0].After(at, rank))
-	case n.Op == ir.Copy:
+	case n.Op.OnlyMoves():
 		return b.value(n.Args[0], at)
 	case n.Op == ir.Gather:
 		from := b.find(n.Args[0])

@@ -46,7 +46,7 @@ func withMinor(g *ir.Graph, x *ir.Node, axis int) *ir.Node {
 	if x.IsPadding() {
 		return g.Like(x, withMinor(g, x.Args[0], axis))
 	}
-	return g.Add(ir.Node{Op: ir.Copy, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Axis: axis})
+	return g.Add(ir.Node{Op: ir.Arrange, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Axis: axis})
 }
 
 // shortened returns a contraction with some of its windows turned into products.

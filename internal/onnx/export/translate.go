@@ -20,7 +20,7 @@ type translator struct {
 func untranslatable(n *ir.Node) error {
 	_, hasOperator := operators[n.Op]
 	switch {
-	case n.Op.IsElementwise() && !hasOperator && n.Op != ir.Cast && n.Op != ir.Copy,
+	case n.Op.IsElementwise() && !hasOperator && n.Op != ir.Cast,
 		n.Op == ir.Previous && n.Reversed,
 		n.Op == ir.Read && n.Var.Role == ir.Setting && !slices.Contains(ir.LengthSettings[:], n.Var):
 		return fmt.Errorf("%s:%d:%d: ONNX has no form for this %s", n.Origin.File, n.Origin.Line, n.Origin.Column, n.Op)
@@ -49,7 +49,7 @@ func (t *translator) translate(n *ir.Node) tensor {
 		return whole(t.cast(t.variable(n.Var), carried(n.Type)), n.Shape)
 	case ir.Index:
 		return t.index(n.Shape, n.Maps[0][0])
-	case ir.Copy, ir.Cast:
+	case ir.Cast:
 		return t.convert(arg(0), n.Args[0].Type, n.Type)
 	case ir.View:
 		return t.view(arg(0), n.Shape, n.Maps[0])
