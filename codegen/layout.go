@@ -27,7 +27,7 @@ func (g *generator) layout(file *goFile) {
 	}
 }
 
-func (p program) variable() string { return p.name + "Program" }
+func (p program) variable() string { return p.prefix() + "Program" }
 
 func placesOf(p *plan.Program) map[*ir.Variable]plan.Variable {
 	places := map[*ir.Variable]plan.Variable{}
@@ -44,12 +44,20 @@ func (g *generator) program(p program) jen.Code {
 	}
 	packing := slices.IndexFunc(g.programs, func(other program) bool { return other.PreparesLike(p.Program) })
 	var prepare *jen.Statement
-	if len(p.Stages[0].Body) > 0 {
+	if p.prepares() {
 		prepare = jen.Id(p.stageName(0))
 	}
 	var stages []jen.Code
 	for i := 1; i < len(p.Stages); i++ {
 		stages = append(stages, jen.Id(p.stageName(i)))
+	}
+	var shorter *jen.Statement
+	if p.Shorter != nil {
+		shorter = jen.Op("&").Id(p.shorter().variable())
+	}
+	var layers []jen.Code
+	if p.name == "gradient" {
+		layers = each(plan.Steps(p.Stages[1].Body), g.layer)
 	}
 	places := placesOf(p.Program)
 	return g.rt("Program").Add(rows(
@@ -67,9 +75,12 @@ func (g *generator) program(p program) jen.Code {
 		table("Out", g.rt("Port"), g.outPorts(p, places)),
 		table("State", g.rt("Carry"), g.carries(p, places)),
 		integers("Shortest", p.Shortest),
+		integers("Longest", p.Longest),
+		field("Shorter", shorter),
 		field("Screen", g.screen(p, places)),
 		field("Prepare", prepare),
 		slice("Stages", jen.Func().Params(jen.Op("*").Add(g.rt("Frame"))), stages),
+		table("Layers", g.rt("Layer"), layers),
 	))
 }
 
@@ -116,7 +127,7 @@ func (g *generator) outPorts(p program, places map[*ir.Variable]plan.Variable) (
 
 // carries returns where a stream's state comes in and goes out.
 func (g *generator) carries(p program, places map[*ir.Variable]plan.Variable) (carries []jen.Code) {
-	if p.Program != g.plans.Stream {
+	if p.name != "stream" {
 		return nil
 	}
 	for i, v := range g.model.Stream.State {
@@ -153,7 +164,7 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 	var axes []jen.Code
 	inner := v.Shape.Example()
 	for ; inner.Varies(); inner = inner[1:] {
-		axes = append(axes, jen.Values(g.extent(inner[0]), scalar("Stride", inner[1:].Len()*v.Type.Size())))
+		axes = append(axes, jen.Values(g.extent(inner[0]), scalar("Stride", place.Strides[len(v.Shape)-len(inner)]*v.Type.Size())))
 	}
 	return jen.Values(
 		scalar("Name", v.Name),

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
@@ -16,6 +17,7 @@ type program struct {
 	out           *record
 	slot          int    // its place among those that predict
 	direct        string // the name of the one that takes its extreme examples, if it has a screen
+	form          int    // 0 for the lengths' bounds, and from 1 for ever shorter ones
 }
 
 // listPrograms returns those that predict, and then those that train.
@@ -49,8 +51,31 @@ func (g *generator) listPrograms() (all []program) {
 	add(g.plans.Step, "step", "takes a step of training", examples, loss)
 	add(g.plans.Gradient, "gradient", "computes the gradients and keeps them", examples, loss)
 	add(g.plans.Update, "update", "applies the gradients", nil, nil)
+	for _, p := range all {
+		for p.Shorter != nil {
+			p = p.shorter()
+			all = append(all, p)
+		}
+	}
 	return all
 }
+
+// shorter returns the next form of a program. It prepares nothing, since the first form has.
+func (p program) shorter() program {
+	p.Program, p.purpose = p.Shorter, fmt.Sprint("takes lengths up to ", p.Shorter.Longest)
+	p.form++
+	return p
+}
+
+// prefix starts the names of what is declared for a program.
+func (p program) prefix() string {
+	if p.form == 0 {
+		return p.name
+	}
+	return fmt.Sprint(p.name, "Short", p.form)
+}
+
+func (p program) prepares() bool { return p.form == 0 && len(p.Stages[0].Body) > 0 }
 
 // programName names a program of the net itself, or of the entry with a method's name.
 func programName(entry, kind string) string {
@@ -60,4 +85,4 @@ func programName(entry, kind string) string {
 	return "entry" + entry + camel(kind)
 }
 
-func (p program) stageName(i int) string { return p.name + exported(p.Stages[i].Name) }
+func (p program) stageName(i int) string { return p.prefix() + exported(p.Stages[i].Name) }

@@ -18,7 +18,7 @@ func (g *generator) steps(file *goFile) {
 	weights := g.weightParts()
 	for _, p := range g.programs {
 		for i, stage := range p.Stages {
-			if i > 0 || len(stage.Body) > 0 {
+			if i > 0 || p.prepares() {
 				w := stageWriter{generator: g, file: file, name: p.stageName(i), isHot: i > 0}
 				if p.predicts() {
 					w.weights = weights

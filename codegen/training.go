@@ -49,7 +49,6 @@ func (g *generator) training() jen.Code {
 		table("Weights", g.rt("Placement"), each(g.model.Weights, w.trainedWeight)),
 		table("State", g.rt("State"), each(state, w.state)),
 		table("Lookups", g.rt("Lookup"), each(g.plans.Lookups, w.lookup)),
-		table("Layers", g.rt("Layer"), each(plan.Steps(g.plans.Gradient.Stages[1].Body), g.layer)),
 		table("Meanings", g.rt("Meaning"), each(g.model.Meanings(), w.meaning)),
 	))
 }

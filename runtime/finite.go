@@ -42,15 +42,18 @@ type taint struct {
 // trace takes the examples of a failed forward pass through it again, and follows the values that are not finite to the loss.
 // The first of all would not do: masks and missing inputs hold such values by design.
 func (t *Trainer) trace(failed *Frame, b Records, first, count int) string {
-	p := t.training.Gradient
-	f := t.newFrame(p)
-	_ = f.load(p, b, failed, first, count) // they have loaded once
+	const unknown = "lower the rate, or look for very large values in the data"
+	f := t.newFrame(t.training.Gradient)
+	if f.load(t.training.Gradient, b, failed, first, count) != nil {
+		return unknown // there is no memory for a second workspace
+	}
+	p := f.program
 	copy(f.symbols, failed.symbols)
 	f.settings, f.threads = failed.settings, 1
 
 	taints := t.givenTaints(f, p)
 	f.watch = &stopwatch{after: func(step int) {
-		layer := &t.training.Layers[step]
+		layer := &p.Layers[step]
 		found := taint{cause: "lower the rate, or look there for an overflow or an argument out of range"}
 		for i := len(layer.Reads) - 1; i >= 0; i-- {
 			if read := taints[layer.Reads[i]]; read != nil {
@@ -71,7 +74,7 @@ func (t *Trainer) trace(failed *Frame, b Records, first, count int) string {
 	if found := taints[p.Out[0].At]; found != nil {
 		return fmt.Sprintf("the first layer to give such values is `%s`; %s", found.layer, found.cause)
 	}
-	return "lower the rate, or look for very large values in the data"
+	return unknown
 }
 
 // givenTaints finds the weights and the inputs that are not finite.

@@ -116,6 +116,7 @@ func (f *Frame) predictAlone(p *Program, b Records, out Records, state []byte) e
 	if err := f.load(p, b, f, 0, 1); err != nil {
 		return err
 	}
+	p = f.program
 	f.putState(p, state)
 	p.Stages[0](f)
 	f.getState(p, state)

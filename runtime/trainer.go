@@ -20,7 +20,6 @@ type Training struct {
 	State    []State
 	Lookups  []Lookup
 	Loss     *Program // in prediction mode
-	Layers   []Layer  // of the forward stage of Gradient
 	Meanings []Meaning
 
 	Measure    *Program // gives the values of the Statistics
@@ -110,8 +109,8 @@ func (t *Trainer) descend(f *Frame, stage func(*Frame)) {
 	t.model.published.Store(nil)
 }
 
-// begin checks a batch, and reports whether all its examples have the same lengths.
-func (t *Trainer) begin(f *Frame, p *Program, b Records) (alike bool, err error) {
+// begin checks a batch, and reports whether it goes through in one turn.
+func (t *Trainer) begin(f *Frame, p *Program, b Records) (isOneTurn bool, err error) {
 	t.phase = idle
 	for _, lookup := range t.training.Lookups {
 		t.orders[lookup.Weight].inUse = 0
@@ -127,11 +126,24 @@ func (t *Trainer) begin(f *Frame, p *Program, b Records) (alike bool, err error)
 	if err := cmp.Or(errTarget, t.options.check(), f.sort(p, b)); err != nil {
 		return false, err
 	}
-	if alike = f.alike(b, 0) == b.count; !alike && t.training.MixesExamples {
+	if t.training.MixesExamples && f.alike(b, 0) < b.count {
 		return false, errors.New("the examples of a batch must have the same lengths, because the net takes statistics over the batch")
 	}
-	return alike, nil
+	return t.turn(f, b, 0) == b.count, nil
 }
+
+// turn returns how many of the sorted examples, from first on, go through together: those of equal lengths, unless they are too long.
+func (t *Trainer) turn(f *Frame, b Records, first int) int {
+	alike := f.alike(b, first)
+	if len(t.net.Lengths) == 0 || t.training.MixesExamples {
+		return alike
+	}
+	each := t.training.Gradient.fitting(f.lengths(first)).PerExample
+	return min(alike, max(turnBytes/max(each, 1), 1))
+}
+
+// turnBytes is the workspace past which more examples in a turn would gain no speed. Tests lower it.
+var turnBytes = 1 << 30
 
 // forward returns the loss of some examples that are alike.
 func (t *Trainer) forward(f *Frame, p *Program, b Records, first, count int) (float32, error) {
@@ -143,8 +155,8 @@ func (t *Trainer) forward(f *Frame, p *Program, b Records, first, count int) (fl
 		f.settings.isFirstTurn = 1
 	}
 	f.watch.restart()
-	t.run(f, p.Stages[0])
-	loss := f.loss(p)
+	t.run(f, f.program.Stages[0])
+	loss := f.loss(f.program)
 	if !isFinite(loss) {
 		return loss, fmt.Errorf("%w but %v at step %d: %s", ErrNotFinite, loss, t.updates+1, t.trace(f, b, first, count))
 	}
@@ -155,23 +167,24 @@ func (t *Trainer) forward(f *Frame, p *Program, b Records, first, count int) (fl
 // share one frame, each turn goes backward at once.
 func (t *Trainer) differentiate(b Records) (float32, error) {
 	f, p := t.gradient, t.training.Gradient
-	alike, err := t.begin(f, p, b)
+	isOneTurn, err := t.begin(f, p, b)
 	if err != nil {
 		return 0, err
 	}
 	total := 0.0
 	for first := 0; first < b.count; {
-		count := f.alike(b, first)
+		count := t.turn(f, b, first)
 		loss, err := t.forward(f, p, b, first, count)
 		if err != nil {
 			return loss, err
 		}
-		if total += float64(loss) * float64(count); !alike {
-			t.run(f, p.Stages[1])
+		total += float64(loss) * float64(count)
+		if !isOneTurn {
+			t.run(f, f.program.Stages[1])
 		}
 		first += count
 	}
-	t.hasGradients = !alike
+	t.hasGradients = !isOneTurn
 	return float32(total / float64(b.count)), nil
 }
 
@@ -180,12 +193,12 @@ func (t *Trainer) Step(b Records) (loss float32, err error) {
 	t.lock()
 	defer t.model.lock.Unlock()
 	f, p := t.fused, t.training.Step
-	alike, err := t.begin(f, p, b)
+	isOneTurn, err := t.begin(f, p, b)
 	switch {
 	case err != nil:
-	case alike:
+	case isOneTurn:
 		if loss, err = t.forward(f, p, b, 0, b.count); err == nil {
-			t.descend(f, p.Stages[1])
+			t.descend(f, f.program.Stages[1])
 		}
 	default:
 		if loss, err = t.differentiate(b); err == nil {
@@ -201,7 +214,7 @@ func (t *Trainer) Profile(examples Records) ([]time.Duration, error) {
 	t.fused.watch = &watch
 	_, err := t.Step(examples)
 	if t.fused.watch = nil; err == nil && watch.times == nil {
-		err = errors.New("examples of different lengths take no fused step, so there is none to profile")
+		err = errors.New("examples that take turns, as those of different lengths do, take no fused step, so there is none to profile")
 	}
 	return watch.times, err
 }
@@ -225,7 +238,7 @@ func (t *Trainer) Backward() error {
 		return errors.New("each Backward must follow a Forward, with no change to the weights between")
 	}
 	if !t.hasGradients {
-		t.run(t.gradient, t.training.Gradient.Stages[1])
+		t.run(t.gradient, t.gradient.program.Stages[1])
 	}
 	t.phase = afterBackward
 	return nil

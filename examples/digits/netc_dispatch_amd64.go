@@ -6,226 +6,226 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
+var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-func product_5d58bf_AVX2(args *rt.Args)
-func product_5d58bf_AVX512(args *rt.Args)
+func product_dd694c_AVX2(args *rt.Args)
+func product_dd694c_AVX512(args *rt.Args)
 
-var product_5d58bf = rt.Kernel{Code: rt.Code{rt.Portable: product_5d58bf_Go, rt.AVX2: product_5d58bf_AVX2, rt.AVX512: product_5d58bf_AVX512}}
+var product_dd694c = rt.Kernel{Code: rt.Code{rt.Portable: product_dd694c_Go, rt.AVX2: product_dd694c_AVX2, rt.AVX512: product_dd694c_AVX512}}
 
-func product_c94c42_AVX2(args *rt.Args)
-func product_c94c42_AVX512(args *rt.Args)
+func product_4c2f01_AVX2(args *rt.Args)
+func product_4c2f01_AVX512(args *rt.Args)
 
-var product_c94c42 = rt.Kernel{Code: rt.Code{rt.Portable: product_c94c42_Go, rt.AVX2: product_c94c42_AVX2, rt.AVX512: product_c94c42_AVX512}}
+var product_4c2f01 = rt.Kernel{Code: rt.Code{rt.Portable: product_4c2f01_Go, rt.AVX2: product_4c2f01_AVX2, rt.AVX512: product_4c2f01_AVX512}}
+
+func reduce_6d654f_AVX2(args *rt.Args)
+func reduce_6d654f_AVX512(args *rt.Args)
+
+var reduce_6d654f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d654f_Go, rt.AVX2: reduce_6d654f_AVX2, rt.AVX512: reduce_6d654f_AVX512}}
+
+func map_e0d56e_AVX2(args *rt.Args)
+func map_e0d56e_AVX512(args *rt.Args)
+
+var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go, rt.AVX2: map_e0d56e_AVX2, rt.AVX512: map_e0d56e_AVX512}}
 
 func reduce_a198b2_AVX2(args *rt.Args)
 func reduce_a198b2_AVX512(args *rt.Args)
 
 var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go, rt.AVX2: reduce_a198b2_AVX2, rt.AVX512: reduce_a198b2_AVX512}}
 
-func map_9354df_AVX2(args *rt.Args)
-func map_9354df_AVX512(args *rt.Args)
+func map_b317f9_AVX2(args *rt.Args)
+func map_b317f9_AVX512(args *rt.Args)
 
-var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go, rt.AVX2: map_9354df_AVX2, rt.AVX512: map_9354df_AVX512}}
+var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go, rt.AVX2: map_b317f9_AVX2, rt.AVX512: map_b317f9_AVX512}}
 
-func reduce_6d2451_AVX2(args *rt.Args)
-func reduce_6d2451_AVX512(args *rt.Args)
+func product_da7ab8_AVX2(args *rt.Args)
+func product_da7ab8_AVX512(args *rt.Args)
 
-var reduce_6d2451 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d2451_Go, rt.AVX2: reduce_6d2451_AVX2, rt.AVX512: reduce_6d2451_AVX512}}
+var product_da7ab8 = rt.Kernel{Code: rt.Code{rt.Portable: product_da7ab8_Go, rt.AVX2: product_da7ab8_AVX2, rt.AVX512: product_da7ab8_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func map_263bfd_AVX2(args *rt.Args)
-func map_263bfd_AVX512(args *rt.Args)
+func product_9305a7_AVX2(args *rt.Args)
+func product_9305a7_AVX512(args *rt.Args)
 
-var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go, rt.AVX2: map_263bfd_AVX2, rt.AVX512: map_263bfd_AVX512}}
+var product_9305a7 = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go, rt.AVX2: product_9305a7_AVX2, rt.AVX512: product_9305a7_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_e65b85_AVX2(args *rt.Args)
-func product_e65b85_AVX512(args *rt.Args)
+func reduce_5b0a5b_AVX2(args *rt.Args)
+func reduce_5b0a5b_AVX512(args *rt.Args)
 
-var product_e65b85 = rt.Kernel{Code: rt.Code{rt.Portable: product_e65b85_Go, rt.AVX2: product_e65b85_AVX2, rt.AVX512: product_e65b85_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var reduce_5b0a5b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go, rt.AVX2: reduce_5b0a5b_AVX2, rt.AVX512: reduce_5b0a5b_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func product_5d5beb_AVX2(args *rt.Args)
-func product_5d5beb_AVX512(args *rt.Args)
+func map_e3d39e_AVX2(args *rt.Args)
+func map_e3d39e_AVX512(args *rt.Args)
 
-var product_5d5beb = rt.Kernel{Code: rt.Code{rt.Portable: product_5d5beb_Go, rt.AVX2: product_5d5beb_AVX2, rt.AVX512: product_5d5beb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.AVX2: map_e3d39e_AVX2, rt.AVX512: map_e3d39e_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_1046fd_AVX2(args *rt.Args)
-func reduce_1046fd_AVX512(args *rt.Args)
+func reduce_734f27_AVX2(args *rt.Args)
+func reduce_734f27_AVX512(args *rt.Args)
 
-var reduce_1046fd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1046fd_Go, rt.AVX2: reduce_1046fd_AVX2, rt.AVX512: reduce_1046fd_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_734f27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go, rt.AVX2: reduce_734f27_AVX2, rt.AVX512: reduce_734f27_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_6229f8_AVX2(args *rt.Args)
-func map_6229f8_AVX512(args *rt.Args)
+func map_c902b6_AVX2(args *rt.Args)
+func map_c902b6_AVX512(args *rt.Args)
 
-var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go, rt.AVX2: map_6229f8_AVX2, rt.AVX512: map_6229f8_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go, rt.AVX2: map_c902b6_AVX2, rt.AVX512: map_c902b6_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_cd1bb3_AVX2(args *rt.Args)
-func reduce_cd1bb3_AVX512(args *rt.Args)
+func reduce_813913_AVX2(args *rt.Args)
+func reduce_813913_AVX512(args *rt.Args)
 
-var reduce_cd1bb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cd1bb3_Go, rt.AVX2: reduce_cd1bb3_AVX2, rt.AVX512: reduce_cd1bb3_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_813913 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_813913_Go, rt.AVX2: reduce_813913_AVX2, rt.AVX512: reduce_813913_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func map_4e9b0a_AVX2(args *rt.Args)
-func map_4e9b0a_AVX512(args *rt.Args)
+func map_fe8813_AVX2(args *rt.Args)
+func map_fe8813_AVX512(args *rt.Args)
 
-var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go, rt.AVX2: map_4e9b0a_AVX2, rt.AVX512: map_4e9b0a_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.AVX2: map_fe8813_AVX2, rt.AVX512: map_fe8813_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_0729db_AVX2(args *rt.Args)
-func reduce_0729db_AVX512(args *rt.Args)
+func reduce_8e5f25_AVX2(args *rt.Args)
+func reduce_8e5f25_AVX512(args *rt.Args)
 
-var reduce_0729db = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0729db_Go, rt.AVX2: reduce_0729db_AVX2, rt.AVX512: reduce_0729db_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_8e5f25 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go, rt.AVX2: reduce_8e5f25_AVX2, rt.AVX512: reduce_8e5f25_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func map_33df6c_AVX2(args *rt.Args)
-func map_33df6c_AVX512(args *rt.Args)
+func reduce_d26fb3_AVX2(args *rt.Args)
+func reduce_d26fb3_AVX512(args *rt.Args)
 
-var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go, rt.AVX2: map_33df6c_AVX2, rt.AVX512: map_33df6c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var reduce_d26fb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go, rt.AVX2: reduce_d26fb3_AVX2, rt.AVX512: reduce_d26fb3_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_385418_AVX2(args *rt.Args)
-func reduce_385418_AVX512(args *rt.Args)
+func map_78794e_AVX2(args *rt.Args)
+func map_78794e_AVX512(args *rt.Args)
 
-var reduce_385418 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_385418_Go, rt.AVX2: reduce_385418_AVX2, rt.AVX512: reduce_385418_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var map_78794e = rt.Kernel{Code: rt.Code{rt.Portable: map_78794e_Go, rt.AVX2: map_78794e_AVX2, rt.AVX512: map_78794e_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func reduce_ed5efe_AVX2(args *rt.Args)
-func reduce_ed5efe_AVX512(args *rt.Args)
+func map_8fd5da_AVX2(args *rt.Args)
+func map_8fd5da_AVX512(args *rt.Args)
 
-var reduce_ed5efe = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5efe_Go, rt.AVX2: reduce_ed5efe_AVX2, rt.AVX512: reduce_ed5efe_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go, rt.AVX2: map_8fd5da_AVX2, rt.AVX512: map_8fd5da_AVX512}}
 
-func map_f582f5_AVX2(args *rt.Args)
-func map_f582f5_AVX512(args *rt.Args)
+func map_698cf2_AVX2(args *rt.Args)
+func map_698cf2_AVX512(args *rt.Args)
 
-var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go, rt.AVX2: map_f582f5_AVX2, rt.AVX512: map_f582f5_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_698cf2 = rt.Kernel{Code: rt.Code{rt.Portable: map_698cf2_Go, rt.AVX2: map_698cf2_AVX2, rt.AVX512: map_698cf2_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func map_91600b_AVX2(args *rt.Args)
-func map_91600b_AVX512(args *rt.Args)
+func product_a392f8_AVX2(args *rt.Args)
+func product_a392f8_AVX512(args *rt.Args)
 
-var map_91600b = rt.Kernel{Code: rt.Code{rt.Portable: map_91600b_Go, rt.AVX2: map_91600b_AVX2, rt.AVX512: map_91600b_AVX512}}
+var product_a392f8 = rt.Kernel{Code: rt.Code{rt.Portable: product_a392f8_Go, rt.AVX2: product_a392f8_AVX2, rt.AVX512: product_a392f8_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func map_c447c3_AVX2(args *rt.Args)
-func map_c447c3_AVX512(args *rt.Args)
+func product_6b733a_AVX2(args *rt.Args)
+func product_6b733a_AVX512(args *rt.Args)
 
-var map_c447c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_c447c3_Go, rt.AVX2: map_c447c3_AVX2, rt.AVX512: map_c447c3_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_6b733a_Go, rt.AVX2: product_6b733a_AVX2, rt.AVX512: product_6b733a_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_7019e5_AVX2(args *rt.Args)
-func product_7019e5_AVX512(args *rt.Args)
+func reduce_34703b_AVX2(args *rt.Args)
+func reduce_34703b_AVX512(args *rt.Args)
 
-var product_7019e5 = rt.Kernel{Code: rt.Code{rt.Portable: product_7019e5_Go, rt.AVX2: product_7019e5_AVX2, rt.AVX512: product_7019e5_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_34703b_Go, rt.AVX2: reduce_34703b_AVX2, rt.AVX512: reduce_34703b_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func product_79a05d_AVX2(args *rt.Args)
-func product_79a05d_AVX512(args *rt.Args)
+func map_b58a7d_AVX2(args *rt.Args)
+func map_b58a7d_AVX512(args *rt.Args)
 
-var product_79a05d = rt.Kernel{Code: rt.Code{rt.Portable: product_79a05d_Go, rt.AVX2: product_79a05d_AVX2, rt.AVX512: product_79a05d_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_b58a7d_Go, rt.AVX2: map_b58a7d_AVX2, rt.AVX512: map_b58a7d_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_25d12d_AVX2(args *rt.Args)
-func reduce_25d12d_AVX512(args *rt.Args)
+func reduce_4b7764_AVX2(args *rt.Args)
+func reduce_4b7764_AVX512(args *rt.Args)
 
-var reduce_25d12d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_25d12d_Go, rt.AVX2: reduce_25d12d_AVX2, rt.AVX512: reduce_25d12d_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b7764_Go, rt.AVX2: reduce_4b7764_AVX2, rt.AVX512: reduce_4b7764_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_d920a3_AVX2(args *rt.Args)
-func map_d920a3_AVX512(args *rt.Args)
+func map_ba0b4c_AVX2(args *rt.Args)
+func map_ba0b4c_AVX512(args *rt.Args)
 
-var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go, rt.AVX2: map_d920a3_AVX2, rt.AVX512: map_d920a3_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_ba0b4c_Go, rt.AVX2: map_ba0b4c_AVX2, rt.AVX512: map_ba0b4c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_8bcdf8_AVX2(args *rt.Args)
-func reduce_8bcdf8_AVX512(args *rt.Args)
+func reduce_b16edb_AVX2(args *rt.Args)
+func reduce_b16edb_AVX512(args *rt.Args)
 
-var reduce_8bcdf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bcdf8_Go, rt.AVX2: reduce_8bcdf8_AVX2, rt.AVX512: reduce_8bcdf8_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b16edb_Go, rt.AVX2: reduce_b16edb_AVX2, rt.AVX512: reduce_b16edb_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func map_87770a_AVX2(args *rt.Args)
-func map_87770a_AVX512(args *rt.Args)
+func reduce_dd763b_AVX2(args *rt.Args)
+func reduce_dd763b_AVX512(args *rt.Args)
 
-var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go, rt.AVX2: map_87770a_AVX2, rt.AVX512: map_87770a_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dd763b_Go, rt.AVX2: reduce_dd763b_AVX2, rt.AVX512: reduce_dd763b_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_bbb427_AVX2(args *rt.Args)
-func reduce_bbb427_AVX512(args *rt.Args)
+func map_416bbd_AVX2(args *rt.Args)
+func map_416bbd_AVX512(args *rt.Args)
 
-var reduce_bbb427 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bbb427_Go, rt.AVX2: reduce_bbb427_AVX2, rt.AVX512: reduce_bbb427_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go, rt.AVX2: map_416bbd_AVX2, rt.AVX512: map_416bbd_AVX512}}
 
-func reduce_fcb97d_AVX2(args *rt.Args)
-func reduce_fcb97d_AVX512(args *rt.Args)
+func map_fe115b_AVX2(args *rt.Args)
+func map_fe115b_AVX512(args *rt.Args)
 
-var reduce_fcb97d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fcb97d_Go, rt.AVX2: reduce_fcb97d_AVX2, rt.AVX512: reduce_fcb97d_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var map_fe115b = rt.Kernel{Code: rt.Code{rt.Portable: map_fe115b_Go, rt.AVX2: map_fe115b_AVX2, rt.AVX512: map_fe115b_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func map_2b0baf_AVX2(args *rt.Args)
-func map_2b0baf_AVX512(args *rt.Args)
+func map_7c4259_AVX2(args *rt.Args)
+func map_7c4259_AVX512(args *rt.Args)
 
-var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go, rt.AVX2: map_2b0baf_AVX2, rt.AVX512: map_2b0baf_AVX512}}
+var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go, rt.AVX2: map_7c4259_AVX2, rt.AVX512: map_7c4259_AVX512}}
 
-func map_52c813_AVX2(args *rt.Args)
-func map_52c813_AVX512(args *rt.Args)
+func reduce_6e24a1_AVX2(args *rt.Args)
+func reduce_6e24a1_AVX512(args *rt.Args)
 
-var map_52c813 = rt.Kernel{Code: rt.Code{rt.Portable: map_52c813_Go, rt.AVX2: map_52c813_AVX2, rt.AVX512: map_52c813_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
-
-func map_f30fef_AVX2(args *rt.Args)
-func map_f30fef_AVX512(args *rt.Args)
-
-var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go, rt.AVX2: map_f30fef_AVX2, rt.AVX512: map_f30fef_AVX512}}
-
-func reduce_fb5f47_AVX2(args *rt.Args)
-func reduce_fb5f47_AVX512(args *rt.Args)
-
-var reduce_fb5f47 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fb5f47_Go, rt.AVX2: reduce_fb5f47_AVX2, rt.AVX512: reduce_fb5f47_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_6e24a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6e24a1_Go, rt.AVX2: reduce_6e24a1_AVX2, rt.AVX512: reduce_6e24a1_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_6d3262_AVX2(args *rt.Args)
 func map_6d3262_AVX512(args *rt.Args)
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.AVX2: map_6d3262_AVX2, rt.AVX512: map_6d3262_AVX512}}
 
-func product_d5dddb_AVX2(args *rt.Args)
-func product_d5dddb_AVX512(args *rt.Args)
+func product_0b5c0e_AVX2(args *rt.Args)
+func product_0b5c0e_AVX512(args *rt.Args)
 
-var product_d5dddb = rt.Kernel{Code: rt.Code{rt.Portable: product_d5dddb_Go, rt.AVX2: product_d5dddb_AVX2, rt.AVX512: product_d5dddb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0b5c0e = rt.Kernel{Code: rt.Code{rt.Portable: product_0b5c0e_Go, rt.AVX2: product_0b5c0e_AVX2, rt.AVX512: product_0b5c0e_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_975c22_AVX2(args *rt.Args)
-func product_975c22_AVX512(args *rt.Args)
+func product_feb7f4_AVX2(args *rt.Args)
+func product_feb7f4_AVX512(args *rt.Args)
 
-var product_975c22 = rt.Kernel{Code: rt.Code{rt.Portable: product_975c22_Go, rt.AVX2: product_975c22_AVX2, rt.AVX512: product_975c22_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_feb7f4 = rt.Kernel{Code: rt.Code{rt.Portable: product_feb7f4_Go, rt.AVX2: product_feb7f4_AVX2, rt.AVX512: product_feb7f4_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_c13ca4_AVX2(args *rt.Args)
-func reduce_c13ca4_AVX512(args *rt.Args)
+func reduce_db4b7b_AVX2(args *rt.Args)
+func reduce_db4b7b_AVX512(args *rt.Args)
 
-var reduce_c13ca4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c13ca4_Go, rt.AVX2: reduce_c13ca4_AVX2, rt.AVX512: reduce_c13ca4_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_db4b7b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_db4b7b_Go, rt.AVX2: reduce_db4b7b_AVX2, rt.AVX512: reduce_db4b7b_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_bc719a_AVX2(args *rt.Args)
-func product_bc719a_AVX512(args *rt.Args)
+func product_0765db_AVX2(args *rt.Args)
+func product_0765db_AVX512(args *rt.Args)
 
-var product_bc719a = rt.Kernel{Code: rt.Code{rt.Portable: product_bc719a_Go, rt.AVX2: product_bc719a_AVX2, rt.AVX512: product_bc719a_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_0765db = rt.Kernel{Code: rt.Code{rt.Portable: product_0765db_Go, rt.AVX2: product_0765db_AVX2, rt.AVX512: product_0765db_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_5c2cdb_AVX2(args *rt.Args)
-func reduce_5c2cdb_AVX512(args *rt.Args)
+func reduce_ae5211_AVX2(args *rt.Args)
+func reduce_ae5211_AVX512(args *rt.Args)
 
-var reduce_5c2cdb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5c2cdb_Go, rt.AVX2: reduce_5c2cdb_AVX2, rt.AVX512: reduce_5c2cdb_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ae5211 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ae5211_Go, rt.AVX2: reduce_ae5211_AVX2, rt.AVX512: reduce_ae5211_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_45e2f1_AVX2(args *rt.Args)
-func product_45e2f1_AVX512(args *rt.Args)
+func product_6269c7_AVX2(args *rt.Args)
+func product_6269c7_AVX512(args *rt.Args)
 
-var product_45e2f1 = rt.Kernel{Code: rt.Code{rt.Portable: product_45e2f1_Go, rt.AVX2: product_45e2f1_AVX2, rt.AVX512: product_45e2f1_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6269c7 = rt.Kernel{Code: rt.Code{rt.Portable: product_6269c7_Go, rt.AVX2: product_6269c7_AVX2, rt.AVX512: product_6269c7_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_082812_AVX2(args *rt.Args)
-func reduce_082812_AVX512(args *rt.Args)
+func reduce_dfc1ec_AVX2(args *rt.Args)
+func reduce_dfc1ec_AVX512(args *rt.Args)
 
-var reduce_082812 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_082812_Go, rt.AVX2: reduce_082812_AVX2, rt.AVX512: reduce_082812_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_dfc1ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dfc1ec_Go, rt.AVX2: reduce_dfc1ec_AVX2, rt.AVX512: reduce_dfc1ec_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_9af9b0_AVX2(args *rt.Args)
-func product_9af9b0_AVX512(args *rt.Args)
+func product_de708d_AVX2(args *rt.Args)
+func product_de708d_AVX512(args *rt.Args)
 
-var product_9af9b0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9af9b0_Go, rt.AVX2: product_9af9b0_AVX2, rt.AVX512: product_9af9b0_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_de708d = rt.Kernel{Code: rt.Code{rt.Portable: product_de708d_Go, rt.AVX2: product_de708d_AVX2, rt.AVX512: product_de708d_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_0fb6cf_AVX2(args *rt.Args)
-func map_0fb6cf_AVX512(args *rt.Args)
+func map_dd5122_AVX2(args *rt.Args)
+func map_dd5122_AVX512(args *rt.Args)
 
-var map_0fb6cf = rt.Kernel{Code: rt.Code{rt.Portable: map_0fb6cf_Go, rt.AVX2: map_0fb6cf_AVX2, rt.AVX512: map_0fb6cf_AVX512}}
+var map_dd5122 = rt.Kernel{Code: rt.Code{rt.Portable: map_dd5122_Go, rt.AVX2: map_dd5122_AVX2, rt.AVX512: map_dd5122_AVX512}}
 
-func map_69a812_AVX2(args *rt.Args)
-func map_69a812_AVX512(args *rt.Args)
+func map_b7ffc7_AVX2(args *rt.Args)
+func map_b7ffc7_AVX512(args *rt.Args)
 
-var map_69a812 = rt.Kernel{Code: rt.Code{rt.Portable: map_69a812_Go, rt.AVX2: map_69a812_AVX2, rt.AVX512: map_69a812_AVX512}}
+var map_b7ffc7 = rt.Kernel{Code: rt.Code{rt.Portable: map_b7ffc7_Go, rt.AVX2: map_b7ffc7_AVX2, rt.AVX512: map_b7ffc7_AVX512}}
 
-func map_b5a1e1_AVX2(args *rt.Args)
-func map_b5a1e1_AVX512(args *rt.Args)
+func map_4317dd_AVX2(args *rt.Args)
+func map_4317dd_AVX512(args *rt.Args)
 
-var map_b5a1e1 = rt.Kernel{Code: rt.Code{rt.Portable: map_b5a1e1_Go, rt.AVX2: map_b5a1e1_AVX2, rt.AVX512: map_b5a1e1_AVX512}}
+var map_4317dd = rt.Kernel{Code: rt.Code{rt.Portable: map_4317dd_Go, rt.AVX2: map_4317dd_AVX2, rt.AVX512: map_4317dd_AVX512}}
 
-func map_35a605_AVX2(args *rt.Args)
-func map_35a605_AVX512(args *rt.Args)
+func map_bed73f_AVX2(args *rt.Args)
+func map_bed73f_AVX512(args *rt.Args)
 
-var map_35a605 = rt.Kernel{Code: rt.Code{rt.Portable: map_35a605_Go, rt.AVX2: map_35a605_AVX2, rt.AVX512: map_35a605_AVX512}}
+var map_bed73f = rt.Kernel{Code: rt.Code{rt.Portable: map_bed73f_Go, rt.AVX2: map_bed73f_AVX2, rt.AVX512: map_bed73f_AVX512}}

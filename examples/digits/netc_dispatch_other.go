@@ -6,94 +6,94 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_b9c5ea = rt.Kernel{Code: rt.Code{rt.Portable: map_b9c5ea_Go}}
+var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-var product_5d58bf = rt.Kernel{Code: rt.Code{rt.Portable: product_5d58bf_Go}}
+var product_dd694c = rt.Kernel{Code: rt.Code{rt.Portable: product_dd694c_Go}}
 
-var product_c94c42 = rt.Kernel{Code: rt.Code{rt.Portable: product_c94c42_Go}}
+var product_4c2f01 = rt.Kernel{Code: rt.Code{rt.Portable: product_4c2f01_Go}}
+
+var reduce_6d654f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d654f_Go}}
+
+var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go}}
 
 var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go}}
 
-var map_9354df = rt.Kernel{Code: rt.Code{rt.Portable: map_9354df_Go}}
+var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go}}
 
-var reduce_6d2451 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d2451_Go}}
+var product_da7ab8 = rt.Kernel{Code: rt.Code{rt.Portable: product_da7ab8_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var map_263bfd = rt.Kernel{Code: rt.Code{rt.Portable: map_263bfd_Go}}
+var product_9305a7 = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_e65b85 = rt.Kernel{Code: rt.Code{rt.Portable: product_e65b85_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var reduce_5b0a5b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var product_5d5beb = rt.Kernel{Code: rt.Code{rt.Portable: product_5d5beb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_1046fd = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1046fd_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_734f27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_6229f8 = rt.Kernel{Code: rt.Code{rt.Portable: map_6229f8_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduce_cd1bb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cd1bb3_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_813913 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_813913_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-var map_4e9b0a = rt.Kernel{Code: rt.Code{rt.Portable: map_4e9b0a_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_0729db = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0729db_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_8e5f25 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var map_33df6c = rt.Kernel{Code: rt.Code{rt.Portable: map_33df6c_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var reduce_d26fb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_385418 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_385418_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var map_78794e = rt.Kernel{Code: rt.Code{rt.Portable: map_78794e_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-var reduce_ed5efe = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5efe_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go}}
 
-var map_f582f5 = rt.Kernel{Code: rt.Code{rt.Portable: map_f582f5_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_698cf2 = rt.Kernel{Code: rt.Code{rt.Portable: map_698cf2_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-var map_91600b = rt.Kernel{Code: rt.Code{rt.Portable: map_91600b_Go}}
+var product_a392f8 = rt.Kernel{Code: rt.Code{rt.Portable: product_a392f8_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var map_c447c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_c447c3_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_6b733a_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_7019e5 = rt.Kernel{Code: rt.Code{rt.Portable: product_7019e5_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_34703b_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var product_79a05d = rt.Kernel{Code: rt.Code{rt.Portable: product_79a05d_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_b58a7d_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_25d12d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_25d12d_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b7764_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_d920a3 = rt.Kernel{Code: rt.Code{rt.Portable: map_d920a3_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_ba0b4c_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_8bcdf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8bcdf8_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b16edb_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var map_87770a = rt.Kernel{Code: rt.Code{rt.Portable: map_87770a_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dd763b_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_bbb427 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bbb427_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go}}
 
-var reduce_fcb97d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fcb97d_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var map_fe115b = rt.Kernel{Code: rt.Code{rt.Portable: map_fe115b_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go}}
+var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go}}
 
-var map_52c813 = rt.Kernel{Code: rt.Code{rt.Portable: map_52c813_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
-
-var map_f30fef = rt.Kernel{Code: rt.Code{rt.Portable: map_f30fef_Go}}
-
-var reduce_fb5f47 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fb5f47_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_6e24a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6e24a1_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go}}
 
-var product_d5dddb = rt.Kernel{Code: rt.Code{rt.Portable: product_d5dddb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0b5c0e = rt.Kernel{Code: rt.Code{rt.Portable: product_0b5c0e_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_975c22 = rt.Kernel{Code: rt.Code{rt.Portable: product_975c22_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_feb7f4 = rt.Kernel{Code: rt.Code{rt.Portable: product_feb7f4_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_c13ca4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c13ca4_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_db4b7b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_db4b7b_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_bc719a = rt.Kernel{Code: rt.Code{rt.Portable: product_bc719a_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_0765db = rt.Kernel{Code: rt.Code{rt.Portable: product_0765db_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_5c2cdb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5c2cdb_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ae5211 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ae5211_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_45e2f1 = rt.Kernel{Code: rt.Code{rt.Portable: product_45e2f1_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6269c7 = rt.Kernel{Code: rt.Code{rt.Portable: product_6269c7_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_082812 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_082812_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_dfc1ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dfc1ec_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_9af9b0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9af9b0_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_de708d = rt.Kernel{Code: rt.Code{rt.Portable: product_de708d_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_0fb6cf = rt.Kernel{Code: rt.Code{rt.Portable: map_0fb6cf_Go}}
+var map_dd5122 = rt.Kernel{Code: rt.Code{rt.Portable: map_dd5122_Go}}
 
-var map_69a812 = rt.Kernel{Code: rt.Code{rt.Portable: map_69a812_Go}}
+var map_b7ffc7 = rt.Kernel{Code: rt.Code{rt.Portable: map_b7ffc7_Go}}
 
-var map_b5a1e1 = rt.Kernel{Code: rt.Code{rt.Portable: map_b5a1e1_Go}}
+var map_4317dd = rt.Kernel{Code: rt.Code{rt.Portable: map_4317dd_Go}}
 
-var map_35a605 = rt.Kernel{Code: rt.Code{rt.Portable: map_35a605_Go}}
+var map_bed73f = rt.Kernel{Code: rt.Code{rt.Portable: map_bed73f_Go}}

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_b9c5ea_Go(a *rt.Args) {
+func map_7bcd74_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -42,7 +42,7 @@ func map_372247_Go(a *rt.Args) {
 	}
 }
 
-func product_5d58bf_Go(a *rt.Args) {
+func product_dd694c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -101,7 +101,7 @@ func product_5d58bf_Go(a *rt.Args) {
 	}
 }
 
-func product_c94c42_Go(a *rt.Args) {
+func product_4c2f01_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -179,7 +179,7 @@ func product_c94c42_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
-func reduce_a198b2_Go(a *rt.Args) {
+func reduce_6d654f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := math.Float32frombits(0xff800000)
@@ -215,7 +215,7 @@ func reduce_a198b2_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_9354df_Go(a *rt.Args) {
+func map_e0d56e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -254,7 +254,7 @@ func map_9354df_Go(a *rt.Args) {
 	}
 }
 
-func reduce_6d2451_Go(a *rt.Args) {
+func reduce_a198b2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(0)
@@ -290,7 +290,7 @@ func reduce_6d2451_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_263bfd_Go(a *rt.Args) {
+func map_b317f9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -305,7 +305,7 @@ func map_263bfd_Go(a *rt.Args) {
 	}
 }
 
-func product_e65b85_Go(a *rt.Args) {
+func product_da7ab8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -408,7 +408,7 @@ func product_e65b85_Go(a *rt.Args) {
 	}
 }
 
-func product_5d5beb_Go(a *rt.Args) {
+func product_9305a7_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -488,7 +488,7 @@ func product_5d5beb_Go(a *rt.Args) {
 	}
 }
 
-func reduce_1046fd_Go(a *rt.Args) {
+func reduce_5b0a5b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -552,7 +552,7 @@ func reduce_1046fd_Go(a *rt.Args) {
 	}
 }
 
-func map_6229f8_Go(a *rt.Args) {
+func map_e3d39e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -603,7 +603,7 @@ func map_6229f8_Go(a *rt.Args) {
 	}
 }
 
-func reduce_cd1bb3_Go(a *rt.Args) {
+func reduce_734f27_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -646,7 +646,7 @@ func reduce_cd1bb3_Go(a *rt.Args) {
 	}
 }
 
-func map_4e9b0a_Go(a *rt.Args) {
+func map_c902b6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -668,7 +668,7 @@ func map_4e9b0a_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0729db_Go(a *rt.Args) {
+func reduce_813913_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -797,7 +797,7 @@ func reduce_0729db_Go(a *rt.Args) {
 	}
 }
 
-func map_33df6c_Go(a *rt.Args) {
+func map_fe8813_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -825,23 +825,23 @@ func map_33df6c_Go(a *rt.Args) {
 			v13 = v12
 		}
 		v14 := v11 - v13
-		v15 := float32(0.6931472)
-		v16 := float32(1)
-		v17 := math.Float32frombits(uint32(v10)) - v16
-		v18 := float32(2)
-		v19 := v17 + v18
-		v20 := v17 / v19
-		v21 := float32(v20 * v20)
-		v22 := float32(0.2802445)
-		v23 := float32(0.27999142)
-		v24 := v22*v21 + v23
-		v25 := float32(0.400217)
-		v26 := v24*v21 + v25
-		v27 := float32(0.6666641)
-		v28 := v26*v21 + v27
-		v29 := v28*v21 + v18
-		v30 := float32(v20 * v29)
-		v31 := v14*v15 + v30
+		v15 := float32(1)
+		v16 := math.Float32frombits(uint32(v10)) - v15
+		v17 := float32(2)
+		v18 := v16 + v17
+		v19 := v16 / v18
+		v20 := float32(v19 * v19)
+		v21 := float32(0.2802445)
+		v22 := float32(0.27999142)
+		v23 := v21*v20 + v22
+		v24 := float32(0.400217)
+		v25 := v23*v20 + v24
+		v26 := float32(0.6666641)
+		v27 := v25*v20 + v26
+		v28 := v27*v20 + v17
+		v29 := float32(v19 * v28)
+		v30 := float32(0.6931472)
+		v31 := v14*v30 + v29
 		v32 := math.Float32frombits(0xff800000)
 		v33 := math.Float32frombits(0x7fc00000)
 		v34 := v33
@@ -863,7 +863,7 @@ func map_33df6c_Go(a *rt.Args) {
 	}
 }
 
-func reduce_385418_Go(a *rt.Args) {
+func reduce_8e5f25_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -963,7 +963,7 @@ func reduce_385418_Go(a *rt.Args) {
 	}
 }
 
-func reduce_ed5efe_Go(a *rt.Args) {
+func reduce_d26fb3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1011,7 +1011,7 @@ func reduce_ed5efe_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func map_f582f5_Go(a *rt.Args) {
+func map_78794e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -1030,7 +1030,7 @@ func map_f582f5_Go(a *rt.Args) {
 	}
 }
 
-func map_91600b_Go(a *rt.Args) {
+func map_8fd5da_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*int32)(unsafe.Add(p0, o0))
@@ -1049,7 +1049,7 @@ func map_91600b_Go(a *rt.Args) {
 	*(*int32)(unsafe.Add(p1, o1)) = v13
 }
 
-func map_c447c3_Go(a *rt.Args) {
+func map_698cf2_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1092,7 +1092,7 @@ func map_c447c3_Go(a *rt.Args) {
 	}
 }
 
-func product_7019e5_Go(a *rt.Args) {
+func product_a392f8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1223,7 +1223,7 @@ func product_7019e5_Go(a *rt.Args) {
 	}
 }
 
-func product_79a05d_Go(a *rt.Args) {
+func product_6b733a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1303,7 +1303,7 @@ func product_79a05d_Go(a *rt.Args) {
 	}
 }
 
-func reduce_25d12d_Go(a *rt.Args) {
+func reduce_34703b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1367,7 +1367,7 @@ func reduce_25d12d_Go(a *rt.Args) {
 	}
 }
 
-func map_d920a3_Go(a *rt.Args) {
+func map_b58a7d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1418,7 +1418,7 @@ func map_d920a3_Go(a *rt.Args) {
 	}
 }
 
-func reduce_8bcdf8_Go(a *rt.Args) {
+func reduce_4b7764_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -1461,7 +1461,7 @@ func reduce_8bcdf8_Go(a *rt.Args) {
 	}
 }
 
-func map_87770a_Go(a *rt.Args) {
+func map_ba0b4c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1489,23 +1489,23 @@ func map_87770a_Go(a *rt.Args) {
 			v13 = v12
 		}
 		v14 := v11 - v13
-		v15 := float32(0.6931472)
-		v16 := float32(1)
-		v17 := math.Float32frombits(uint32(v10)) - v16
-		v18 := float32(2)
-		v19 := v17 + v18
-		v20 := v17 / v19
-		v21 := float32(v20 * v20)
-		v22 := float32(0.2802445)
-		v23 := float32(0.27999142)
-		v24 := v22*v21 + v23
-		v25 := float32(0.400217)
-		v26 := v24*v21 + v25
-		v27 := float32(0.6666641)
-		v28 := v26*v21 + v27
-		v29 := v28*v21 + v18
-		v30 := float32(v20 * v29)
-		v31 := v14*v15 + v30
+		v15 := float32(1)
+		v16 := math.Float32frombits(uint32(v10)) - v15
+		v17 := float32(2)
+		v18 := v16 + v17
+		v19 := v16 / v18
+		v20 := float32(v19 * v19)
+		v21 := float32(0.2802445)
+		v22 := float32(0.27999142)
+		v23 := v21*v20 + v22
+		v24 := float32(0.400217)
+		v25 := v23*v20 + v24
+		v26 := float32(0.6666641)
+		v27 := v25*v20 + v26
+		v28 := v27*v20 + v17
+		v29 := float32(v19 * v28)
+		v30 := float32(0.6931472)
+		v31 := v14*v30 + v29
 		v32 := math.Float32frombits(0xff800000)
 		v33 := math.Float32frombits(0x7fc00000)
 		v34 := v33
@@ -1527,7 +1527,7 @@ func map_87770a_Go(a *rt.Args) {
 	}
 }
 
-func reduce_bbb427_Go(a *rt.Args) {
+func reduce_b16edb_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1627,7 +1627,7 @@ func reduce_bbb427_Go(a *rt.Args) {
 	}
 }
 
-func reduce_fcb97d_Go(a *rt.Args) {
+func reduce_dd763b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1675,7 +1675,7 @@ func reduce_fcb97d_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func map_2b0baf_Go(a *rt.Args) {
+func map_416bbd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1684,7 +1684,7 @@ func map_2b0baf_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_52c813_Go(a *rt.Args) {
+func map_fe115b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o2 := 0
@@ -1724,7 +1724,7 @@ func map_52c813_Go(a *rt.Args) {
 	}
 }
 
-func map_f30fef_Go(a *rt.Args) {
+func map_7c4259_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1826,7 +1826,7 @@ func map_f30fef_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v94
 }
 
-func reduce_fb5f47_Go(a *rt.Args) {
+func reduce_6e24a1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1935,7 +1935,7 @@ func map_6d3262_Go(a *rt.Args) {
 	}
 }
 
-func product_d5dddb_Go(a *rt.Args) {
+func product_0b5c0e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2090,7 +2090,7 @@ func product_d5dddb_Go(a *rt.Args) {
 	}
 }
 
-func product_975c22_Go(a *rt.Args) {
+func product_feb7f4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2290,7 +2290,7 @@ func product_975c22_Go(a *rt.Args) {
 	}
 }
 
-func reduce_c13ca4_Go(a *rt.Args) {
+func reduce_db4b7b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2383,7 +2383,7 @@ func reduce_c13ca4_Go(a *rt.Args) {
 	}
 }
 
-func product_bc719a_Go(a *rt.Args) {
+func product_0765db_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2583,7 +2583,7 @@ func product_bc719a_Go(a *rt.Args) {
 	}
 }
 
-func reduce_5c2cdb_Go(a *rt.Args) {
+func reduce_ae5211_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -2631,7 +2631,7 @@ func reduce_5c2cdb_Go(a *rt.Args) {
 	}
 }
 
-func product_45e2f1_Go(a *rt.Args) {
+func product_6269c7_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2694,7 +2694,7 @@ func product_45e2f1_Go(a *rt.Args) {
 	}
 }
 
-func reduce_082812_Go(a *rt.Args) {
+func reduce_dfc1ec_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -2742,7 +2742,7 @@ func reduce_082812_Go(a *rt.Args) {
 	}
 }
 
-func product_9af9b0_Go(a *rt.Args) {
+func product_de708d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2805,7 +2805,7 @@ func product_9af9b0_Go(a *rt.Args) {
 	}
 }
 
-func map_0fb6cf_Go(a *rt.Args) {
+func map_dd5122_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2862,7 +2862,7 @@ func map_0fb6cf_Go(a *rt.Args) {
 	}
 }
 
-func map_69a812_Go(a *rt.Args) {
+func map_b7ffc7_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2919,7 +2919,7 @@ func map_69a812_Go(a *rt.Args) {
 	}
 }
 
-func map_b5a1e1_Go(a *rt.Args) {
+func map_4317dd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2976,7 +2976,7 @@ func map_b5a1e1_Go(a *rt.Args) {
 	}
 }
 
-func map_35a605_Go(a *rt.Args) {
+func map_bed73f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -37,7 +37,7 @@
 #define fmla_lane(D,N,M,I) WORD $(0x4f801000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 #define fmls_lane(D,N,M,I) WORD $(0x4f805000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 
-TEXT ·product_5d58bf_NEON(SB), $0-8
+TEXT ·product_dd694c_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e,f)\
@@ -161,7 +161,7 @@ done1:
 #undef M7
 #undef M8
 
-TEXT ·product_c94c42_NEON(SB), $0-8
+TEXT ·product_4c2f01_NEON(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h,i,j,k)\
 	FLDPQ a(b),(c, d)\
 	fmla_lane(e,f,8,g)\
@@ -230,8 +230,8 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_a198b2_NEON(SB), $0-8
-	MOVD $reduce_a198b2_NEON_data<>(SB), R1
+TEXT ·reduce_6d654f_NEON(SB), $0-8
+	MOVD $reduce_6d654f_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -259,7 +259,7 @@ TEXT ·reduce_a198b2_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_a198b2_NEON_data<>+a(SB)/4, $b
+	DATA reduce_6d654f_NEON_data<>+a(SB)/4, $b
 	M1(0,0xff800000)
 	M1(4,0xff800000)
 	M1(8,0xff800000)
@@ -272,11 +272,11 @@ TEXT ·reduce_a198b2_NEON(SB), $0-8
 	M1(36,0x2)
 	M1(40,0x2)
 	M1(44,0x2)
-	GLOBL reduce_a198b2_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_6d654f_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_9354df_NEON(SB), $0-8
-	MOVD $map_9354df_NEON_data<>(SB), R1
+TEXT ·map_e0d56e_NEON(SB), $0-8
+	MOVD $map_e0d56e_NEON_data<>(SB), R1
 #define M1(a)\
 	FMOVQ a(R1),F9\
 	fmls(0,7,9)\
@@ -343,7 +343,7 @@ TEXT ·map_9354df_NEON(SB), $0-8
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA map_9354df_NEON_data<>+a(SB)/4, $b
+	DATA map_e0d56e_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -362,13 +362,13 @@ TEXT ·map_9354df_NEON(SB), $0-8
 	M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_9354df_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_e0d56e_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_6d2451_NEON(SB), $0-8
-	MOVD $reduce_6d2451_NEON_data<>(SB), R1
+TEXT ·reduce_a198b2_NEON(SB), $0-8
+	MOVD $reduce_a198b2_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -396,7 +396,7 @@ TEXT ·reduce_6d2451_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_6d2451_NEON_data<>+a(SB)/4, $b
+	DATA reduce_a198b2_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -405,10 +405,10 @@ TEXT ·reduce_6d2451_NEON(SB), $0-8
 	M1(20,0x2)
 	M1(24,0x2)
 	M1(28,0x2)
-	GLOBL reduce_6d2451_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_a198b2_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_263bfd_NEON(SB), $0-8
+TEXT ·map_b317f9_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -424,7 +424,7 @@ TEXT ·map_263bfd_NEON(SB), $0-8
 	FMOVD F3,32(R5)
 	RET
 
-TEXT ·product_e65b85_NEON(SB), $0-8
+TEXT ·product_da7ab8_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -782,7 +782,7 @@ done10:
 #undef M22
 #undef M23
 
-TEXT ·product_5d5beb_NEON(SB), $0-8
+TEXT ·product_9305a7_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -1026,8 +1026,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_1046fd_NEON(SB), $0-8
-	MOVD $reduce_1046fd_NEON_data<>(SB), R1
+TEXT ·reduce_5b0a5b_NEON(SB), $0-8
+	MOVD $reduce_5b0a5b_NEON_data<>(SB), R1
 #define M1(a,b)\
 	VLD1R (a),[V2.S4]\
 	fadd(1,1,2)\
@@ -1118,16 +1118,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_1046fd_NEON_data<>+a(SB)/4, $0xff800000
+	DATA reduce_5b0a5b_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_1046fd_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_5b0a5b_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_6229f8_NEON(SB), $0-8
-	MOVD $map_6229f8_NEON_data<>(SB), R1
+TEXT ·map_e3d39e_NEON(SB), $0-8
+	MOVD $map_e3d39e_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R10\
 	MOVD $a,R3\
@@ -1314,7 +1314,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_6229f8_NEON_data<>+a(SB)/4, $b
+	DATA map_e3d39e_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1333,12 +1333,12 @@ done3:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_6229f8_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_e3d39e_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_cd1bb3_NEON(SB), $0-8
+TEXT ·reduce_734f27_NEON(SB), $0-8
 #define M1(a)\
 	FMOVS a(R4),F1\
 	ADD $a+40,R4,R3\
@@ -1411,7 +1411,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_4e9b0a_NEON(SB), $0-8
+TEXT ·map_c902b6_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R9\
 	MOVD $a,R3\
@@ -1504,8 +1504,8 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·reduce_0729db_NEON(SB), $0-8
-	MOVD $reduce_0729db_NEON_data<>(SB), R1
+TEXT ·reduce_813913_NEON(SB), $0-8
+	MOVD $reduce_813913_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R9\
 	MOVD $a,R3\
@@ -1672,7 +1672,7 @@ done2:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA reduce_0729db_NEON_data<>+a(SB)/4, $b
+	DATA reduce_813913_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1691,13 +1691,13 @@ done2:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL reduce_0729db_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL reduce_813913_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_33df6c_NEON(SB), $0-8
-	MOVD $map_33df6c_NEON_data<>(SB), R1
+TEXT ·map_fe8813_NEON(SB), $0-8
+	MOVD $map_fe8813_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
 	fmul(a,b,2)\
 	fcmgt(c,4,b)\
@@ -1920,7 +1920,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_33df6c_NEON_data<>+a(SB)/4, $b
+	DATA map_fe8813_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1941,12 +1941,12 @@ done3:
 	M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_33df6c_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_fe8813_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_385418_NEON(SB), $0-8
+TEXT ·reduce_8e5f25_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -2084,8 +2084,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_ed5efe_NEON(SB), $0-8
-	MOVD $reduce_ed5efe_NEON_data<>(SB), R1
+TEXT ·reduce_d26fb3_NEON(SB), $0-8
+	MOVD $reduce_d26fb3_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -2177,7 +2177,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_ed5efe_NEON_data<>+a(SB)/4, $b
+	DATA reduce_d26fb3_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -2190,11 +2190,11 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_ed5efe_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_d26fb3_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_f582f5_NEON(SB), $0-8
-	MOVD $map_f582f5_NEON_data<>(SB), R1
+TEXT ·map_78794e_NEON(SB), $0-8
+	MOVD $map_78794e_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 	FMOVQ a(b),c\
 	fmul(0,0,1)\
@@ -2260,16 +2260,16 @@ done3:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA map_f582f5_NEON_data<>+a(SB)/4, $0x3d800000
+	DATA map_78794e_NEON_data<>+a(SB)/4, $0x3d800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_f582f5_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_78794e_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_91600b_NEON(SB), $0-8
-	MOVD $map_91600b_NEON_data<>(SB), R1
+TEXT ·map_8fd5da_NEON(SB), $0-8
+	MOVD $map_8fd5da_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2293,7 +2293,7 @@ TEXT ·map_91600b_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_91600b_NEON_data<>+a(SB)/4, $b
+	DATA map_8fd5da_NEON_data<>+a(SB)/4, $b
 	M1(0,0x9e3779b9)
 	M1(4,0x9e3779b9)
 	M1(8,0x9e3779b9)
@@ -2306,11 +2306,11 @@ TEXT ·map_91600b_NEON(SB), $0-8
 	M1(36,0xc2b2ae35)
 	M1(40,0xc2b2ae35)
 	M1(44,0xc2b2ae35)
-	GLOBL map_91600b_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL map_8fd5da_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_c447c3_NEON(SB), $0-8
-	MOVD $map_c447c3_NEON_data<>(SB), R1
+TEXT ·map_698cf2_NEON(SB), $0-8
+	MOVD $map_698cf2_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 	ASR $2,a,R3\
 	VDUP R3,b.S4\
@@ -2462,7 +2462,7 @@ done3:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA map_c447c3_NEON_data<>+a(SB)/4, $b
+	DATA map_698cf2_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
 	M1(a,b)\
 	M1(a+4,c)\
@@ -2480,11 +2480,11 @@ done3:
 	M1(a+52,j)
 	M2(0,0x0,0x1,0x2,0x3,0x9e3779b9,0x9e3779b9,0x85ebca6b,0x85ebca6b,0xc2b2ae35)
 	M2(56,0xc2b2ae35,0xc2b2ae35,0x33800000,0x33800000,0x33800000,0x3dcccccd,0x3dcccccd,0x3f8e38e4,0x3f8e38e4)
-	GLOBL map_c447c3_NEON_data<>(SB), RODATA|NOPTR, $112
+	GLOBL map_698cf2_NEON_data<>(SB), RODATA|NOPTR, $112
 #undef M1
 #undef M2
 
-TEXT ·product_7019e5_NEON(SB), $0-8
+TEXT ·product_a392f8_NEON(SB), $0-8
 #define M1(a)\
 	MOVD 0(R0),R13\
 	MOVD $256,R3\
@@ -2892,7 +2892,7 @@ done10:
 #undef M26
 #undef M27
 
-TEXT ·product_79a05d_NEON(SB), $0-8
+TEXT ·product_6b733a_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -3140,8 +3140,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_25d12d_NEON(SB), $0-8
-	MOVD $reduce_25d12d_NEON_data<>(SB), R1
+TEXT ·reduce_34703b_NEON(SB), $0-8
+	MOVD $reduce_34703b_NEON_data<>(SB), R1
 #define M1(a,b)\
 	VLD1R (a),[V2.S4]\
 	fadd(1,1,2)\
@@ -3236,16 +3236,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_25d12d_NEON_data<>+a(SB)/4, $0xff800000
+	DATA reduce_34703b_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_25d12d_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_34703b_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_d920a3_NEON(SB), $0-8
-	MOVD $map_d920a3_NEON_data<>(SB), R1
+TEXT ·map_b58a7d_NEON(SB), $0-8
+	MOVD $map_b58a7d_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R10\
 	MOVD $a,R3\
@@ -3436,7 +3436,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_d920a3_NEON_data<>+a(SB)/4, $b
+	DATA map_b58a7d_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -3455,12 +3455,12 @@ done3:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_d920a3_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_b58a7d_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_8bcdf8_NEON(SB), $0-8
+TEXT ·reduce_4b7764_NEON(SB), $0-8
 #define M1(a)\
 	FMOVS a(R4),F1\
 	ADD $a+40,R4,R3\
@@ -3537,8 +3537,8 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_87770a_NEON(SB), $0-8
-	MOVD $map_87770a_NEON_data<>(SB), R1
+TEXT ·map_ba0b4c_NEON(SB), $0-8
+	MOVD $map_ba0b4c_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
 	fmul(a,b,2)\
 	fcmgt(c,4,b)\
@@ -3765,7 +3765,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_87770a_NEON_data<>+a(SB)/4, $b
+	DATA map_ba0b4c_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -3786,12 +3786,12 @@ done3:
 	M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_87770a_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_ba0b4c_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_bbb427_NEON(SB), $0-8
+TEXT ·reduce_b16edb_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -3933,8 +3933,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_fcb97d_NEON(SB), $0-8
-	MOVD $reduce_fcb97d_NEON_data<>(SB), R1
+TEXT ·reduce_dd763b_NEON(SB), $0-8
+	MOVD $reduce_dd763b_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -4030,7 +4030,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_fcb97d_NEON_data<>+a(SB)/4, $b
+	DATA reduce_dd763b_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -4043,11 +4043,11 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_fcb97d_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_dd763b_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_2b0baf_NEON(SB), $0-8
-	MOVD $map_2b0baf_NEON_data<>(SB), R1
+TEXT ·map_416bbd_NEON(SB), $0-8
+	MOVD $map_416bbd_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -4061,16 +4061,16 @@ TEXT ·map_2b0baf_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_2b0baf_NEON_data<>+a(SB)/4, $0x3f800000
+	DATA map_416bbd_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_2b0baf_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_416bbd_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_52c813_NEON(SB), $0-8
-	MOVD $map_52c813_NEON_data<>(SB), R1
+TEXT ·map_fe115b_NEON(SB), $0-8
+	MOVD $map_fe115b_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -4213,7 +4213,7 @@ f:\
 #undef M8
 #undef M9
 #define M1(a,b)\
-	DATA map_52c813_NEON_data<>+a(SB)/4, $b
+	DATA map_fe115b_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -4222,11 +4222,11 @@ f:\
 	M1(20,0x3f800000)
 	M1(24,0x3f800000)
 	M1(28,0x3f800000)
-	GLOBL map_52c813_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL map_fe115b_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_f30fef_NEON(SB), $0-8
-	MOVD $map_f30fef_NEON_data<>(SB), R1
+TEXT ·map_7c4259_NEON(SB), $0-8
+	MOVD $map_7c4259_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f,g,h,i,j,k,l)\
 	FMOVQ a(R1),b\
 	fmla(c,d,0)\
@@ -4332,7 +4332,7 @@ TEXT ·map_f30fef_NEON(SB), $0-8
 #undef M3
 #undef M4
 #define M1(a,b)\
-	DATA map_f30fef_NEON_data<>+a(SB)/4, $b
+	DATA map_7c4259_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 	M1(a,b)\
 	M1(a+4,c)\
@@ -4356,14 +4356,14 @@ TEXT ·map_f30fef_NEON(SB), $0-8
 	M3(a+104,h,i,i,j,j,k,k,l,l,m,m,n,n)
 	M4(0,0xba832338,0xbdd7c741,0xbf000000,0xc2ae999a,0x42b20000,0x42a20000,0x3fb8aa3b,0x4b40007e,0x32656e73,0x37ace1ae,0x3550c01f,0x39ac430d,0x3b65163e)
 	M4(208,0x3cd3fbf8,0x3f318000,0x3e09058f,0x3eef2d6c,0xb95e8083,0x3f800000,0x3c883140,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0xbf800000,0x40000000,0x322bcc77)
-	GLOBL map_f30fef_NEON_data<>(SB), RODATA|NOPTR, $416
+	GLOBL map_7c4259_NEON_data<>(SB), RODATA|NOPTR, $416
 #undef M1
 #undef M2
 #undef M3
 #undef M4
 
-TEXT ·reduce_fb5f47_NEON(SB), $0-8
-	MOVD $reduce_fb5f47_NEON_data<>(SB), R1
+TEXT ·reduce_6e24a1_NEON(SB), $0-8
+	MOVD $reduce_6e24a1_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 	FLDPQ a(b),(F6, F7)\
 	fadd(c,6,c)\
@@ -4480,7 +4480,7 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA reduce_fb5f47_NEON_data<>+a(SB)/4, $b
+	DATA reduce_6e24a1_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -4492,7 +4492,7 @@ done2:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_fb5f47_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_6e24a1_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
@@ -4558,7 +4558,7 @@ loop3:
 	RET
 #undef M1
 
-TEXT ·product_d5dddb_NEON(SB), $0-8
+TEXT ·product_0b5c0e_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -5148,8 +5148,8 @@ done7:
 #undef M43
 #undef M44
 
-TEXT ·product_975c22_NEON(SB), $0-8
-	MOVD $product_975c22_NEON_data<>(SB), R1
+TEXT ·product_feb7f4_NEON(SB), $0-8
+	MOVD $product_feb7f4_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R16\
 	MOVD $a,R3\
@@ -5453,7 +5453,7 @@ done1:
 #undef M16
 #undef M17
 #define M1(a,b)\
-	DATA product_975c22_NEON_data<>+a(SB)/4, $b
+	DATA product_feb7f4_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -5465,12 +5465,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_975c22_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_feb7f4_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_c13ca4_NEON(SB), $0-8
-	MOVD $reduce_c13ca4_NEON_data<>(SB), R1
+TEXT ·reduce_db4b7b_NEON(SB), $0-8
+	MOVD $reduce_db4b7b_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -5616,7 +5616,7 @@ done1:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA reduce_c13ca4_NEON_data<>+a(SB)/4, $b
+	DATA reduce_db4b7b_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -5628,12 +5628,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_c13ca4_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_db4b7b_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·product_bc719a_NEON(SB), $0-8
-	MOVD $product_bc719a_NEON_data<>(SB), R1
+TEXT ·product_0765db_NEON(SB), $0-8
+	MOVD $product_0765db_NEON_data<>(SB), R1
 #define M1(a,b)\
 	PRFM a(b),PLDL2KEEP
 #define M2(a)\
@@ -6006,7 +6006,7 @@ done7:
 #undef M27
 #undef M28
 #define M1(a,b)\
-	DATA product_bc719a_NEON_data<>+a(SB)/4, $b
+	DATA product_0765db_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -6018,11 +6018,11 @@ done7:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_bc719a_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_0765db_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_5c2cdb_NEON(SB), $0-8
+TEXT ·reduce_ae5211_NEON(SB), $0-8
 #define M1(a,b,c,d)\
 	FLDPQ a(b),(F6, F7)\
 	fadd(c,6,c)\
@@ -6090,7 +6090,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_45e2f1_NEON(SB), $0-8
+TEXT ·product_6269c7_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -6243,7 +6243,7 @@ done1:
 #undef M8
 #undef M9
 
-TEXT ·reduce_082812_NEON(SB), $0-8
+TEXT ·reduce_dfc1ec_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -6342,7 +6342,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_9af9b0_NEON(SB), $0-8
+TEXT ·product_de708d_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c)\
@@ -6578,8 +6578,8 @@ loop1:
 #undef M15
 #undef M16
 
-TEXT ·map_0fb6cf_NEON(SB), $0-8
-	MOVD $map_0fb6cf_NEON_data<>(SB), R1
+TEXT ·map_dd5122_NEON(SB), $0-8
+	MOVD $map_dd5122_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6645,7 +6645,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_0fb6cf_NEON_data<>+a(SB)/4, $b
+	DATA map_dd5122_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -6657,12 +6657,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_0fb6cf_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_dd5122_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_69a812_NEON(SB), $0-8
-	MOVD $map_69a812_NEON_data<>(SB), R1
+TEXT ·map_b7ffc7_NEON(SB), $0-8
+	MOVD $map_b7ffc7_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6728,7 +6728,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_69a812_NEON_data<>+a(SB)/4, $b
+	DATA map_b7ffc7_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -6740,12 +6740,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_69a812_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_b7ffc7_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_b5a1e1_NEON(SB), $0-8
-	MOVD $map_b5a1e1_NEON_data<>(SB), R1
+TEXT ·map_4317dd_NEON(SB), $0-8
+	MOVD $map_4317dd_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6811,7 +6811,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_b5a1e1_NEON_data<>+a(SB)/4, $b
+	DATA map_4317dd_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -6823,12 +6823,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_b5a1e1_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_4317dd_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_35a605_NEON(SB), $0-8
-	MOVD $map_35a605_NEON_data<>(SB), R1
+TEXT ·map_bed73f_NEON(SB), $0-8
+	MOVD $map_bed73f_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6905,7 +6905,7 @@ TEXT ·map_35a605_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_35a605_NEON_data<>+a(SB)/4, $b
+	DATA map_bed73f_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -6917,6 +6917,6 @@ TEXT ·map_35a605_NEON(SB), $0-8
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_35a605_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_bed73f_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2

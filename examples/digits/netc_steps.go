@@ -2,175 +2,327 @@
 
 package main
 
-import rt "github.com/netc/netc/runtime"
+import (
+	rt "github.com/netc/netc/runtime"
+	"unsafe"
+)
 
 func onePrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_b9c5ea, rt.Weights, rt.Prepared)
+	f.Run(&map_7bcd74, rt.Weights, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_372247, rt.Weights+2*rt.Part, rt.Prepared+16704)
 }
 
 func onePredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_5d58bf, rt.Scratch, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch+256)
+	f.Run(&product_dd694c, rt.Scratch, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch+256)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_c94c42, rt.Scratch+256, rt.Prepared+16704, rt.Weights+3*rt.Part, rt.Scratch)
+	f.Run(&product_4c2f01, rt.Scratch+256, rt.Prepared+16704, rt.Weights+3*rt.Part, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&reduce_a198b2, rt.Scratch, rt.Scratch+64)
+	f.Run(&reduce_6d654f, rt.Scratch, rt.Scratch+64)
 	// output probs = softmax(logits)
-	f.Run(&map_9354df, rt.Scratch, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&map_e0d56e, rt.Scratch, rt.Scratch+64, rt.Scratch+128)
 	// output probs = softmax(logits)
-	f.Run(&reduce_6d2451, rt.Scratch+128, rt.Scratch)
+	f.Run(&reduce_a198b2, rt.Scratch+128, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&map_263bfd, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_b317f9, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
 }
 
 func batchPrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_b9c5ea, rt.Weights, rt.Prepared)
+	f.Run(&map_7bcd74, rt.Weights, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_372247, rt.Weights+2*rt.Part, rt.Prepared+16704)
 }
 
 func batchPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_e65b85, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+4*rt.Each)
+	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+4*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_5d5beb, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_9305a7, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_1046fd, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&map_6229f8, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&map_e3d39e, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_cd1bb3, rt.PerExample+2*rt.Each, rt.PerExample)
+	f.Run(&reduce_734f27, rt.PerExample+2*rt.Each, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&map_4e9b0a, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
+	f.Run(&map_c902b6, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
 }
 
 func lossPrepare(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_b9c5ea, rt.Weights, rt.Prepared)
+	f.Run(&map_7bcd74, rt.Weights, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_372247, rt.Weights+2*rt.Part, rt.Prepared+16704)
 }
 
 func lossPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_e65b85, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+5*rt.Each)
+	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_5d5beb, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_9305a7, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_1046fd, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_0729db, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_813913, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&map_33df6c, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
+	f.Run(&map_fe8813, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_385418, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_8e5f25, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_ed5efe, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_d26fb3, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_f582f5, rt.PerExample, rt.PerExample+5*rt.Each)
+	f.Run(&map_78794e, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_91600b, rt.Settings+12, rt.Scratch)
+	f.Run(&map_8fd5da, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_c447c3, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_698cf2, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_7019e5, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_a392f8, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_79a05d, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_6b733a, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_25d12d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_34703b, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&map_d920a3, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
+	f.Run(&map_b58a7d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_8bcdf8, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_4b7764, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&map_87770a, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
+	f.Run(&map_ba0b4c, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_bbb427, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_b16edb, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_fcb97d, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_dd763b, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_2b0baf, rt.Settings, rt.Scratch+64)
+	f.Run(&map_416bbd, rt.Settings, rt.Scratch+64)
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_52c813, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
+	f.Run(&map_fe115b, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// update the weights
-	f.Run(&map_f30fef, rt.Settings+4, rt.Settings+8, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&map_7c4259, rt.Settings+4, rt.Settings+8, rt.Scratch+64, rt.Scratch+128)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.bias
-	f.Run(&reduce_fb5f47, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_6e24a1, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_6d3262, rt.Weights+16960, rt.Scratch+192)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_d5dddb, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_0b5c0e, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.weight
-	f.Run(&product_975c22, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_feb7f4, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.bias
-	f.Run(&reduce_c13ca4, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_db4b7b, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.weight
-	f.Run(&product_bc719a, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_0765db, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
 }
 
 func gradientForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_f582f5, rt.PerExample, rt.PerExample+5*rt.Each)
+	f.Run(&map_78794e, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_91600b, rt.Settings+12, rt.Scratch)
+	f.Run(&map_8fd5da, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_c447c3, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_698cf2, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_7019e5, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_a392f8, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_79a05d, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_6b733a, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_25d12d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_34703b, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&map_d920a3, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
+	f.Run(&map_b58a7d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_8bcdf8, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_4b7764, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&map_87770a, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
+	f.Run(&map_ba0b4c, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_bbb427, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_b16edb, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_fcb97d, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_dd763b, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_2b0baf, rt.Settings, rt.Scratch+64)
+	f.Run(&map_416bbd, rt.Settings, rt.Scratch+64)
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_52c813, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
+	f.Run(&map_fe115b, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&reduce_5c2cdb, rt.PerExample+17*rt.Each, rt.Weights+78272)
+	f.Run(&reduce_ae5211, rt.PerExample+17*rt.Each, rt.Weights+78272)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_6d3262, rt.Weights+16960, rt.Scratch+64)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_d5dddb, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_0b5c0e, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_45e2f1, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
+	f.Run(&product_6269c7, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&reduce_082812, rt.PerExample+18*rt.Each, rt.Weights+75456)
+	f.Run(&reduce_dfc1ec, rt.PerExample+18*rt.Each, rt.Weights+75456)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_9af9b0, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
+	f.Run(&product_de708d, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
 }
 
 func updateApply(f *rt.Frame) {
 	// update the weights
-	f.Run(&map_f30fef, rt.Settings+4, rt.Settings+8, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_7c4259, rt.Settings+4, rt.Settings+8, rt.Scratch, rt.Scratch+64)
 	// update hidden.weight
-	f.Run(&map_0fb6cf, rt.Weights+19584, rt.Weights+58752, rt.Weights+36288, rt.Weights, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_dd5122, rt.Weights+19584, rt.Weights+58752, rt.Weights+36288, rt.Weights, rt.Scratch, rt.Scratch+64)
 	// update hidden.bias
-	f.Run(&map_69a812, rt.Weights+52992, rt.Weights+75456, rt.Weights+53248, rt.Weights+16704, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_b7ffc7, rt.Weights+52992, rt.Weights+75456, rt.Weights+53248, rt.Weights+16704, rt.Scratch, rt.Scratch+64)
 	// update logits.weight
-	f.Run(&map_b5a1e1, rt.Weights+53504, rt.Weights+75712, rt.Weights+56064, rt.Weights+16960, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_4317dd, rt.Weights+53504, rt.Weights+75712, rt.Weights+56064, rt.Weights+16960, rt.Scratch, rt.Scratch+64)
 	// update logits.bias
-	f.Run(&map_35a605, rt.Weights+58624, rt.Weights+78272, rt.Weights+58688, rt.Weights+19520, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_bed73f, rt.Weights+58624, rt.Weights+78272, rt.Weights+58688, rt.Weights+19520, rt.Scratch, rt.Scratch+64)
+}
+
+// oneProgram serves Predict.
+var oneProgram = rt.Program{
+	Batch:    1,
+	Work:     150.9375,
+	Prepared: 19264,
+	Scratch:  512,
+	In: []rt.Port{
+		{Name: "pixels", At: rt.Scratch, Field: unsafe.Offsetof(Input{}.Pixels), Len: 64},
+	},
+	Out: []rt.Port{
+		{Name: "probs", At: rt.Scratch + 64, Field: unsafe.Offsetof(Output{}.Probs), Len: 10},
+	},
+	Prepare: onePrepare,
+	Stages:  []func(*rt.Frame){onePredict},
+}
+
+// batchProgram serves PredictBatch.
+var batchProgram = rt.Program{
+	Slot:       1,
+	Batch:      120,
+	Work:       151.09375,
+	Prepared:   19264,
+	PerExample: 512,
+	In: []rt.Port{
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
+	},
+	Out: []rt.Port{
+		{Name: "probs", At: rt.PerExample + 1*rt.Each, Field: unsafe.Offsetof(Output{}.Probs), Stride: 40, Len: 10},
+	},
+	Prepare: batchPrepare,
+	Stages:  []func(*rt.Frame){batchPredict},
+}
+
+// lossProgram computes the loss in prediction mode.
+var lossProgram = rt.Program{
+	Slot:       2,
+	Batch:      120,
+	Work:       151.92201,
+	Prepared:   19264,
+	Scratch:    64,
+	PerExample: 576,
+	In: []rt.Port{
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
+	},
+	Out: []rt.Port{
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
+	},
+	Prepare: lossPrepare,
+	Stages:  []func(*rt.Frame){lossPredict},
+}
+
+// stepProgram takes a step of training.
+var stepProgram = rt.Program{
+	Batch:      32,
+	Work:       372.05664,
+	Scratch:    2752,
+	PerExample: 1472,
+	In: []rt.Port{
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
+	},
+	Out: []rt.Port{
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
+	},
+	Stages: []func(*rt.Frame){stepForward, stepDescend},
+}
+
+// gradientProgram computes the gradients and keeps them.
+var gradientProgram = rt.Program{
+	Batch:      32,
+	Work:       343.86475,
+	Scratch:    2624,
+	PerExample: 1472,
+	In: []rt.Port{
+		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
+		{Name: "digit", At: rt.PerExample + 4*rt.Each, Field: unsafe.Offsetof(Example{}.Digit), Stride: 4, Len: 1, Element: rt.Int32, Classes: 10},
+	},
+	Out: []rt.Port{
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
+	},
+	Stages: []func(*rt.Frame){gradientForward, gradientBackward},
+	Layers: []rt.Layer{
+		{Label: "hidden = pixels / 16 |> dense(64) |> relu", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 5*rt.Each, Size: 256}}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)"},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.Scratch}, Writes: []rt.Buffer{{At: rt.PerExample, Size: 256}}},
+		{Label: "hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 5*rt.Each, rt.Weights, rt.Weights + 16704, rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 9*rt.Each, Size: 256}, {At: rt.PerExample + 13*rt.Each, Size: 256}}},
+		{Label: "logits = hidden |> dropout(0.1) |> dense(10)", Reads: []rt.Address{rt.PerExample + 13*rt.Each, rt.Weights + 16960}, Writes: []rt.Buffer{{At: rt.PerExample + 17*rt.Each, Size: 64}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 17*rt.Each, rt.Weights + 19520}, Writes: []rt.Buffer{{At: rt.PerExample + 18*rt.Each, Size: 64}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 17*rt.Each, rt.Weights + 19520, rt.PerExample + 18*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 19*rt.Each, Size: 64}}},
+		{Label: "output probs = softmax(logits)", Reads: []rt.Address{rt.PerExample + 19*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 20*rt.Each, Size: 64}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 20*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 21*rt.Each, Size: 64}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 4*rt.Each, rt.PerExample + 17*rt.Each, rt.Weights + 19520, rt.PerExample + 18*rt.Each, rt.PerExample + 21*rt.Each}, Writes: []rt.Buffer{{At: rt.PerExample + 22*rt.Each, Size: 64}}},
+		{Label: "loss cross_entropy(logits, digit)", Reads: []rt.Address{rt.PerExample + 22*rt.Each}, Writes: []rt.Buffer{{At: rt.Scratch, Size: 64}}},
+	},
+}
+
+// updateProgram applies the gradients.
+var updateProgram = rt.Program{
+	Batch:      32,
+	Work:       28.191895,
+	Scratch:    128,
+	PerExample: 320,
+	Stages:     []func(*rt.Frame){updateApply},
+}
+
+var compiledTraining = rt.Training{
+	Step:     &stepProgram,
+	Gradient: &gradientProgram,
+	Update:   &updateProgram,
+	Loss:     &lossProgram,
+	Size:     19584,
+	Rate:     0.003,
+	Batch:    32,
+	Epochs:   40,
+	Weights: []rt.Placement{
+		{Strides: []int{1, 64}, Gradient: 14688},
+		{Start: 4176, Strides: []int{1}, Gradient: 18864},
+		{Start: 4240, Strides: []int{1, 10}, Gradient: 18928},
+		{Start: 4880, Strides: []int{1}, Gradient: 19568},
+	},
+	State: []rt.State{
+		{Name: "hidden.weight:average", Placement: rt.Placement{Start: 4896, Strides: []int{1, 64}}},
+		{Name: "hidden.weight:square", Placement: rt.Placement{Start: 9072, Strides: []int{1, 64}}},
+		{Name: "hidden.bias:average", Weight: 1, Placement: rt.Placement{Start: 13248, Strides: []int{1}}},
+		{Name: "hidden.bias:square", Weight: 1, Placement: rt.Placement{Start: 13312, Strides: []int{1}}},
+		{Name: "logits.weight:average", Weight: 2, Placement: rt.Placement{Start: 13376, Strides: []int{1, 10}}},
+		{Name: "logits.weight:square", Weight: 2, Placement: rt.Placement{Start: 14016, Strides: []int{1, 10}}},
+		{Name: "logits.bias:average", Weight: 3, Placement: rt.Placement{Start: 14656, Strides: []int{1}}},
+		{Name: "logits.bias:square", Weight: 3, Placement: rt.Placement{Start: 14672, Strides: []int{1}}},
+	},
+	Meanings: []rt.Meaning{
+		{Of: "digit", IsTarget: true, Weights: []int{2, 3}},
+	},
+}
+
+var compiledNet = rt.Net{
+	Weights: []rt.Weight{
+		{Name: "hidden.weight", Shape: []int{64, 64}, IsParameter: true, Uniform: 0.21650635},
+		{Name: "hidden.bias", Shape: []int{64}, IsHot: true, IsParameter: true},
+		{Name: "logits.weight", Shape: []int{10, 64}, IsParameter: true, Uniform: 0.21650635},
+		{Name: "logits.bias", Shape: []int{10}, IsHot: true, IsParameter: true},
+	},
+	Chunk:      120,
+	Slots:      3,
+	Source:     "76bdf230d4784a3c",
+	SourceText: "net Digits {\ninput pixels [64]\ntarget digit class(10)\nhidden = pixels / 16 |> dense(64) |> relu\nlogits = hidden |> dropout(0.1) |> dense(10)\noutput probs = softmax(logits)\nloss cross_entropy(logits, digit)\ntrain adam(rate: 0.003), batch: 32, epochs: 40\n}\n",
 }

@@ -14,9 +14,17 @@ type testCase struct{ verify.Trial }
 
 // newCase draws any lengths, weights near their starting values, and normal inputs.
 func newCase(model *ir.Model, seed uint64, batches ...int) *testCase {
+	return newCaseOf(model, nil, seed, batches...)
+}
+
+// newCaseOf is newCase with lengths of the caller's choice, unless that is nil.
+func newCaseOf(model *ir.Model, length func(least, bound int) int, seed uint64, batches ...int) *testCase {
 	c := &testCase{verify.Trial{Model: model, Values: verify.Values{}, Batches: batches, Seed: 7, IsThorough: true, AllowsNaN: true, Floor: 0.1}}
 	random := rand.New(rand.NewPCG(seed, 2))
-	c.DrawLengths(func(least, bound int) int { return least + random.IntN(bound+1-least) })
+	if length == nil {
+		length = func(least, bound int) int { return least + random.IntN(bound+1-least) }
+	}
+	c.DrawLengths(length)
 	for _, v := range model.Weights {
 		for range v.Shape.Len() {
 			w := v.Init.Mean + (2*random.Float64()-1)*cmp.Or(v.Init.Uniform+v.Init.Normal, 0.2)

@@ -15,142 +15,142 @@ func map_e87829_AVX512(args *rt.Args)
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.AVX2: map_e87829_AVX2, rt.AVX512: map_e87829_AVX512}}
 
-func product_bcabaf_AVX2(args *rt.Args)
-func product_bcabaf_AVX512(args *rt.Args)
+func product_064c24_AVX2(args *rt.Args)
+func product_064c24_AVX512(args *rt.Args)
 
-var product_bcabaf = rt.Kernel{Code: rt.Code{rt.Portable: product_bcabaf_Go, rt.AVX2: product_bcabaf_AVX2, rt.AVX512: product_bcabaf_AVX512}}
+var product_064c24 = rt.Kernel{Code: rt.Code{rt.Portable: product_064c24_Go, rt.AVX2: product_064c24_AVX2, rt.AVX512: product_064c24_AVX512}}
 
-func product_3f7594_AVX2(args *rt.Args)
-func product_3f7594_AVX512(args *rt.Args)
+func product_9da5e0_AVX2(args *rt.Args)
+func product_9da5e0_AVX512(args *rt.Args)
 
-var product_3f7594 = rt.Kernel{Code: rt.Code{rt.Portable: product_3f7594_Go, rt.AVX2: product_3f7594_AVX2, rt.AVX512: product_3f7594_AVX512}}
+var product_9da5e0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9da5e0_Go, rt.AVX2: product_9da5e0_AVX2, rt.AVX512: product_9da5e0_AVX512}}
 
-func map_a7401c_AVX2(args *rt.Args)
-func map_a7401c_AVX512(args *rt.Args)
+func map_658f35_AVX2(args *rt.Args)
+func map_658f35_AVX512(args *rt.Args)
 
-var map_a7401c = rt.Kernel{Code: rt.Code{rt.Portable: map_a7401c_Go, rt.AVX2: map_a7401c_AVX2, rt.AVX512: map_a7401c_AVX512}}
+var map_658f35 = rt.Kernel{Code: rt.Code{rt.Portable: map_658f35_Go, rt.AVX2: map_658f35_AVX2, rt.AVX512: map_658f35_AVX512}}
 
 func map_a792d1_AVX2(args *rt.Args)
 func map_a792d1_AVX512(args *rt.Args)
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_a792d1_AVX2, rt.AVX512: map_a792d1_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_8229e8_AVX2(args *rt.Args)
-func product_8229e8_AVX512(args *rt.Args)
+func product_afc3d0_AVX2(args *rt.Args)
+func product_afc3d0_AVX512(args *rt.Args)
 
-var product_8229e8 = rt.Kernel{Code: rt.Code{rt.Portable: product_8229e8_Go, rt.AVX2: product_8229e8_AVX2, rt.AVX512: product_8229e8_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_afc3d0 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.AVX2: product_afc3d0_AVX2, rt.AVX512: product_afc3d0_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_48d8f5_AVX2(args *rt.Args)
-func product_48d8f5_AVX512(args *rt.Args)
+func product_11016a_AVX2(args *rt.Args)
+func product_11016a_AVX512(args *rt.Args)
 
-var product_48d8f5 = rt.Kernel{Code: rt.Code{rt.Portable: product_48d8f5_Go, rt.AVX2: product_48d8f5_AVX2, rt.AVX512: product_48d8f5_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_11016a = rt.Kernel{Code: rt.Code{rt.Portable: product_11016a_Go, rt.AVX2: product_11016a_AVX2, rt.AVX512: product_11016a_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_b11445_AVX2(args *rt.Args)
-func map_b11445_AVX512(args *rt.Args)
+func map_53d22f_AVX2(args *rt.Args)
+func map_53d22f_AVX512(args *rt.Args)
 
-var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go, rt.AVX2: map_b11445_AVX2, rt.AVX512: map_b11445_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go, rt.AVX2: map_53d22f_AVX2, rt.AVX512: map_53d22f_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_0f683d_AVX2(args *rt.Args)
-func reduce_0f683d_AVX512(args *rt.Args)
+func reduce_6512c9_AVX2(args *rt.Args)
+func reduce_6512c9_AVX512(args *rt.Args)
 
-var reduce_0f683d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f683d_Go, rt.AVX2: reduce_0f683d_AVX2, rt.AVX512: reduce_0f683d_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go, rt.AVX2: reduce_6512c9_AVX2, rt.AVX512: reduce_6512c9_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_89a004_AVX2(args *rt.Args)
 func map_89a004_AVX512(args *rt.Args)
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.AVX2: map_89a004_AVX2, rt.AVX512: map_89a004_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_3c8640_AVX2(args *rt.Args)
-func product_3c8640_AVX512(args *rt.Args)
+func product_54fb57_AVX2(args *rt.Args)
+func product_54fb57_AVX512(args *rt.Args)
 
-var product_3c8640 = rt.Kernel{Code: rt.Code{rt.Portable: product_3c8640_Go, rt.AVX2: product_3c8640_AVX2, rt.AVX512: product_3c8640_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_54fb57_Go, rt.AVX2: product_54fb57_AVX2, rt.AVX512: product_54fb57_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_c5ffcb_AVX2(args *rt.Args)
-func product_c5ffcb_AVX512(args *rt.Args)
+func product_be6a17_AVX2(args *rt.Args)
+func product_be6a17_AVX512(args *rt.Args)
 
-var product_c5ffcb = rt.Kernel{Code: rt.Code{rt.Portable: product_c5ffcb_Go, rt.AVX2: product_c5ffcb_AVX2, rt.AVX512: product_c5ffcb_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_be6a17 = rt.Kernel{Code: rt.Code{rt.Portable: product_be6a17_Go, rt.AVX2: product_be6a17_AVX2, rt.AVX512: product_be6a17_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_963a27_AVX2(args *rt.Args)
-func reduce_963a27_AVX512(args *rt.Args)
+func reduce_54a0f6_AVX2(args *rt.Args)
+func reduce_54a0f6_AVX512(args *rt.Args)
 
-var reduce_963a27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_963a27_Go, rt.AVX2: reduce_963a27_AVX2, rt.AVX512: reduce_963a27_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_54a0f6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54a0f6_Go, rt.AVX2: reduce_54a0f6_AVX2, rt.AVX512: reduce_54a0f6_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_2b0baf_AVX2(args *rt.Args)
-func map_2b0baf_AVX512(args *rt.Args)
+func map_416bbd_AVX2(args *rt.Args)
+func map_416bbd_AVX512(args *rt.Args)
 
-var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go, rt.AVX2: map_2b0baf_AVX2, rt.AVX512: map_2b0baf_AVX512}}
+var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go, rt.AVX2: map_416bbd_AVX2, rt.AVX512: map_416bbd_AVX512}}
 
-func map_2f376c_AVX2(args *rt.Args)
-func map_2f376c_AVX512(args *rt.Args)
+func map_8af515_AVX2(args *rt.Args)
+func map_8af515_AVX512(args *rt.Args)
 
-var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go, rt.AVX2: map_2f376c_AVX2, rt.AVX512: map_2f376c_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go, rt.AVX2: map_8af515_AVX2, rt.AVX512: map_8af515_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_900188_AVX2(args *rt.Args)
-func reduce_900188_AVX512(args *rt.Args)
+func reduce_b5d10b_AVX2(args *rt.Args)
+func reduce_b5d10b_AVX512(args *rt.Args)
 
-var reduce_900188 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_900188_Go, rt.AVX2: reduce_900188_AVX2, rt.AVX512: reduce_900188_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b5d10b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b5d10b_Go, rt.AVX2: reduce_b5d10b_AVX2, rt.AVX512: reduce_b5d10b_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_ce1bb6_AVX2(args *rt.Args)
-func map_ce1bb6_AVX512(args *rt.Args)
+func map_0979d9_AVX2(args *rt.Args)
+func map_0979d9_AVX512(args *rt.Args)
 
-var map_ce1bb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_ce1bb6_Go, rt.AVX2: map_ce1bb6_AVX2, rt.AVX512: map_ce1bb6_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_0979d9 = rt.Kernel{Code: rt.Code{rt.Portable: map_0979d9_Go, rt.AVX2: map_0979d9_AVX2, rt.AVX512: map_0979d9_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_fddb2f_AVX2(args *rt.Args)
-func product_fddb2f_AVX512(args *rt.Args)
+func product_adc081_AVX2(args *rt.Args)
+func product_adc081_AVX512(args *rt.Args)
 
-var product_fddb2f = rt.Kernel{Code: rt.Code{rt.Portable: product_fddb2f_Go, rt.AVX2: product_fddb2f_AVX2, rt.AVX512: product_fddb2f_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_adc081 = rt.Kernel{Code: rt.Code{rt.Portable: product_adc081_Go, rt.AVX2: product_adc081_AVX2, rt.AVX512: product_adc081_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_7f317e_AVX2(args *rt.Args)
-func map_7f317e_AVX512(args *rt.Args)
+func map_4fa960_AVX2(args *rt.Args)
+func map_4fa960_AVX512(args *rt.Args)
 
-var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go, rt.AVX2: map_7f317e_AVX2, rt.AVX512: map_7f317e_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go, rt.AVX2: map_4fa960_AVX2, rt.AVX512: map_4fa960_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_cedaa7_AVX2(args *rt.Args)
-func reduce_cedaa7_AVX512(args *rt.Args)
+func reduce_1f1f83_AVX2(args *rt.Args)
+func reduce_1f1f83_AVX512(args *rt.Args)
 
-var reduce_cedaa7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cedaa7_Go, rt.AVX2: reduce_cedaa7_AVX2, rt.AVX512: reduce_cedaa7_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_1f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f1f83_Go, rt.AVX2: reduce_1f1f83_AVX2, rt.AVX512: reduce_1f1f83_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_395900_AVX2(args *rt.Args)
-func product_395900_AVX512(args *rt.Args)
+func product_4a7b3c_AVX2(args *rt.Args)
+func product_4a7b3c_AVX512(args *rt.Args)
 
-var product_395900 = rt.Kernel{Code: rt.Code{rt.Portable: product_395900_Go, rt.AVX2: product_395900_AVX2, rt.AVX512: product_395900_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_4a7b3c = rt.Kernel{Code: rt.Code{rt.Portable: product_4a7b3c_Go, rt.AVX2: product_4a7b3c_AVX2, rt.AVX512: product_4a7b3c_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_d17c2d_AVX2(args *rt.Args)
-func reduce_d17c2d_AVX512(args *rt.Args)
+func reduce_f5a8d0_AVX2(args *rt.Args)
+func reduce_f5a8d0_AVX512(args *rt.Args)
 
-var reduce_d17c2d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d17c2d_Go, rt.AVX2: reduce_d17c2d_AVX2, rt.AVX512: reduce_d17c2d_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_f5a8d0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5a8d0_Go, rt.AVX2: reduce_f5a8d0_AVX2, rt.AVX512: reduce_f5a8d0_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_607ce8_AVX2(args *rt.Args)
-func product_607ce8_AVX512(args *rt.Args)
+func product_bb3ff0_AVX2(args *rt.Args)
+func product_bb3ff0_AVX512(args *rt.Args)
 
-var product_607ce8 = rt.Kernel{Code: rt.Code{rt.Portable: product_607ce8_Go, rt.AVX2: product_607ce8_AVX2, rt.AVX512: product_607ce8_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bb3ff0 = rt.Kernel{Code: rt.Code{rt.Portable: product_bb3ff0_Go, rt.AVX2: product_bb3ff0_AVX2, rt.AVX512: product_bb3ff0_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_ca01d9_AVX2(args *rt.Args)
-func reduce_ca01d9_AVX512(args *rt.Args)
+func reduce_fc27a6_AVX2(args *rt.Args)
+func reduce_fc27a6_AVX512(args *rt.Args)
 
-var reduce_ca01d9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ca01d9_Go, rt.AVX2: reduce_ca01d9_AVX2, rt.AVX512: reduce_ca01d9_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fc27a6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fc27a6_Go, rt.AVX2: reduce_fc27a6_AVX2, rt.AVX512: reduce_fc27a6_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_7c7b91_AVX2(args *rt.Args)
-func product_7c7b91_AVX512(args *rt.Args)
+func product_259d7b_AVX2(args *rt.Args)
+func product_259d7b_AVX512(args *rt.Args)
 
-var product_7c7b91 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c7b91_Go, rt.AVX2: product_7c7b91_AVX2, rt.AVX512: product_7c7b91_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_259d7b = rt.Kernel{Code: rt.Code{rt.Portable: product_259d7b_Go, rt.AVX2: product_259d7b_AVX2, rt.AVX512: product_259d7b_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_c8f38f_AVX2(args *rt.Args)
-func map_c8f38f_AVX512(args *rt.Args)
+func map_0c058a_AVX2(args *rt.Args)
+func map_0c058a_AVX512(args *rt.Args)
 
-var map_c8f38f = rt.Kernel{Code: rt.Code{rt.Portable: map_c8f38f_Go, rt.AVX2: map_c8f38f_AVX2, rt.AVX512: map_c8f38f_AVX512}}
+var map_0c058a = rt.Kernel{Code: rt.Code{rt.Portable: map_0c058a_Go, rt.AVX2: map_0c058a_AVX2, rt.AVX512: map_0c058a_AVX512}}
 
-func map_0b34a6_AVX2(args *rt.Args)
-func map_0b34a6_AVX512(args *rt.Args)
+func map_a102fe_AVX2(args *rt.Args)
+func map_a102fe_AVX512(args *rt.Args)
 
-var map_0b34a6 = rt.Kernel{Code: rt.Code{rt.Portable: map_0b34a6_Go, rt.AVX2: map_0b34a6_AVX2, rt.AVX512: map_0b34a6_AVX512}}
+var map_a102fe = rt.Kernel{Code: rt.Code{rt.Portable: map_a102fe_Go, rt.AVX2: map_a102fe_AVX2, rt.AVX512: map_a102fe_AVX512}}
 
-func map_8541c3_AVX2(args *rt.Args)
-func map_8541c3_AVX512(args *rt.Args)
+func map_980147_AVX2(args *rt.Args)
+func map_980147_AVX512(args *rt.Args)
 
-var map_8541c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_8541c3_Go, rt.AVX2: map_8541c3_AVX2, rt.AVX512: map_8541c3_AVX512}}
+var map_980147 = rt.Kernel{Code: rt.Code{rt.Portable: map_980147_Go, rt.AVX2: map_980147_AVX2, rt.AVX512: map_980147_AVX512}}
 
-func map_5f561c_AVX2(args *rt.Args)
-func map_5f561c_AVX512(args *rt.Args)
+func map_490f75_AVX2(args *rt.Args)
+func map_490f75_AVX512(args *rt.Args)
 
-var map_5f561c = rt.Kernel{Code: rt.Code{rt.Portable: map_5f561c_Go, rt.AVX2: map_5f561c_AVX2, rt.AVX512: map_5f561c_AVX512}}
+var map_490f75 = rt.Kernel{Code: rt.Code{rt.Portable: map_490f75_Go, rt.AVX2: map_490f75_AVX2, rt.AVX512: map_490f75_AVX512}}

@@ -14,114 +14,114 @@ func map_e87829_NEON(args *rt.Args)
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.NEON: map_e87829_NEON}}
 
-func product_bcabaf_NEON(args *rt.Args)
+func product_064c24_NEON(args *rt.Args)
 
-var product_bcabaf = rt.Kernel{Code: rt.Code{rt.Portable: product_bcabaf_Go, rt.NEON: product_bcabaf_NEON}}
+var product_064c24 = rt.Kernel{Code: rt.Code{rt.Portable: product_064c24_Go, rt.NEON: product_064c24_NEON}}
 
-func product_3f7594_NEON(args *rt.Args)
+func product_9da5e0_NEON(args *rt.Args)
 
-var product_3f7594 = rt.Kernel{Code: rt.Code{rt.Portable: product_3f7594_Go, rt.NEON: product_3f7594_NEON}}
+var product_9da5e0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9da5e0_Go, rt.NEON: product_9da5e0_NEON}}
 
-func map_a7401c_NEON(args *rt.Args)
+func map_658f35_NEON(args *rt.Args)
 
-var map_a7401c = rt.Kernel{Code: rt.Code{rt.Portable: map_a7401c_Go, rt.NEON: map_a7401c_NEON}}
+var map_658f35 = rt.Kernel{Code: rt.Code{rt.Portable: map_658f35_Go, rt.NEON: map_658f35_NEON}}
 
 func map_a792d1_NEON(args *rt.Args)
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_a792d1_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_8229e8_NEON(args *rt.Args)
+func product_afc3d0_NEON(args *rt.Args)
 
-var product_8229e8 = rt.Kernel{Code: rt.Code{rt.Portable: product_8229e8_Go, rt.NEON: product_8229e8_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_afc3d0 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.NEON: product_afc3d0_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_48d8f5_NEON(args *rt.Args)
+func product_11016a_NEON(args *rt.Args)
 
-var product_48d8f5 = rt.Kernel{Code: rt.Code{rt.Portable: product_48d8f5_Go, rt.NEON: product_48d8f5_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_11016a = rt.Kernel{Code: rt.Code{rt.Portable: product_11016a_Go, rt.NEON: product_11016a_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_b11445_NEON(args *rt.Args)
+func map_53d22f_NEON(args *rt.Args)
 
-var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go, rt.NEON: map_b11445_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go, rt.NEON: map_53d22f_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_0f683d_NEON(args *rt.Args)
+func reduce_6512c9_NEON(args *rt.Args)
 
-var reduce_0f683d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f683d_Go, rt.NEON: reduce_0f683d_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go, rt.NEON: reduce_6512c9_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_89a004_NEON(args *rt.Args)
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.NEON: map_89a004_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_3c8640_NEON(args *rt.Args)
+func product_54fb57_NEON(args *rt.Args)
 
-var product_3c8640 = rt.Kernel{Code: rt.Code{rt.Portable: product_3c8640_Go, rt.NEON: product_3c8640_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_54fb57_Go, rt.NEON: product_54fb57_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_c5ffcb_NEON(args *rt.Args)
+func product_be6a17_NEON(args *rt.Args)
 
-var product_c5ffcb = rt.Kernel{Code: rt.Code{rt.Portable: product_c5ffcb_Go, rt.NEON: product_c5ffcb_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_be6a17 = rt.Kernel{Code: rt.Code{rt.Portable: product_be6a17_Go, rt.NEON: product_be6a17_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_963a27_NEON(args *rt.Args)
+func reduce_54a0f6_NEON(args *rt.Args)
 
-var reduce_963a27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_963a27_Go, rt.NEON: reduce_963a27_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_54a0f6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54a0f6_Go, rt.NEON: reduce_54a0f6_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_2b0baf_NEON(args *rt.Args)
+func map_416bbd_NEON(args *rt.Args)
 
-var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go, rt.NEON: map_2b0baf_NEON}}
+var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go, rt.NEON: map_416bbd_NEON}}
 
-func map_2f376c_NEON(args *rt.Args)
+func map_8af515_NEON(args *rt.Args)
 
-var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go, rt.NEON: map_2f376c_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go, rt.NEON: map_8af515_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_900188_NEON(args *rt.Args)
+func reduce_b5d10b_NEON(args *rt.Args)
 
-var reduce_900188 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_900188_Go, rt.NEON: reduce_900188_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b5d10b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b5d10b_Go, rt.NEON: reduce_b5d10b_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_ce1bb6_NEON(args *rt.Args)
+func map_0979d9_NEON(args *rt.Args)
 
-var map_ce1bb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_ce1bb6_Go, rt.NEON: map_ce1bb6_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_0979d9 = rt.Kernel{Code: rt.Code{rt.Portable: map_0979d9_Go, rt.NEON: map_0979d9_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_fddb2f_NEON(args *rt.Args)
+func product_adc081_NEON(args *rt.Args)
 
-var product_fddb2f = rt.Kernel{Code: rt.Code{rt.Portable: product_fddb2f_Go, rt.NEON: product_fddb2f_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_adc081 = rt.Kernel{Code: rt.Code{rt.Portable: product_adc081_Go, rt.NEON: product_adc081_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_7f317e_NEON(args *rt.Args)
+func map_4fa960_NEON(args *rt.Args)
 
-var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go, rt.NEON: map_7f317e_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go, rt.NEON: map_4fa960_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_cedaa7_NEON(args *rt.Args)
+func reduce_1f1f83_NEON(args *rt.Args)
 
-var reduce_cedaa7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cedaa7_Go, rt.NEON: reduce_cedaa7_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_1f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f1f83_Go, rt.NEON: reduce_1f1f83_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_395900_NEON(args *rt.Args)
+func product_4a7b3c_NEON(args *rt.Args)
 
-var product_395900 = rt.Kernel{Code: rt.Code{rt.Portable: product_395900_Go, rt.NEON: product_395900_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_4a7b3c = rt.Kernel{Code: rt.Code{rt.Portable: product_4a7b3c_Go, rt.NEON: product_4a7b3c_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_d17c2d_NEON(args *rt.Args)
+func reduce_f5a8d0_NEON(args *rt.Args)
 
-var reduce_d17c2d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d17c2d_Go, rt.NEON: reduce_d17c2d_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_f5a8d0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5a8d0_Go, rt.NEON: reduce_f5a8d0_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_607ce8_NEON(args *rt.Args)
+func product_bb3ff0_NEON(args *rt.Args)
 
-var product_607ce8 = rt.Kernel{Code: rt.Code{rt.Portable: product_607ce8_Go, rt.NEON: product_607ce8_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bb3ff0 = rt.Kernel{Code: rt.Code{rt.Portable: product_bb3ff0_Go, rt.NEON: product_bb3ff0_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_ca01d9_NEON(args *rt.Args)
+func reduce_fc27a6_NEON(args *rt.Args)
 
-var reduce_ca01d9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ca01d9_Go, rt.NEON: reduce_ca01d9_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fc27a6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fc27a6_Go, rt.NEON: reduce_fc27a6_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_7c7b91_NEON(args *rt.Args)
+func product_259d7b_NEON(args *rt.Args)
 
-var product_7c7b91 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c7b91_Go, rt.NEON: product_7c7b91_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_259d7b = rt.Kernel{Code: rt.Code{rt.Portable: product_259d7b_Go, rt.NEON: product_259d7b_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_c8f38f_NEON(args *rt.Args)
+func map_0c058a_NEON(args *rt.Args)
 
-var map_c8f38f = rt.Kernel{Code: rt.Code{rt.Portable: map_c8f38f_Go, rt.NEON: map_c8f38f_NEON}}
+var map_0c058a = rt.Kernel{Code: rt.Code{rt.Portable: map_0c058a_Go, rt.NEON: map_0c058a_NEON}}
 
-func map_0b34a6_NEON(args *rt.Args)
+func map_a102fe_NEON(args *rt.Args)
 
-var map_0b34a6 = rt.Kernel{Code: rt.Code{rt.Portable: map_0b34a6_Go, rt.NEON: map_0b34a6_NEON}}
+var map_a102fe = rt.Kernel{Code: rt.Code{rt.Portable: map_a102fe_Go, rt.NEON: map_a102fe_NEON}}
 
-func map_8541c3_NEON(args *rt.Args)
+func map_980147_NEON(args *rt.Args)
 
-var map_8541c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_8541c3_Go, rt.NEON: map_8541c3_NEON}}
+var map_980147 = rt.Kernel{Code: rt.Code{rt.Portable: map_980147_Go, rt.NEON: map_980147_NEON}}
 
-func map_5f561c_NEON(args *rt.Args)
+func map_490f75_NEON(args *rt.Args)
 
-var map_5f561c = rt.Kernel{Code: rt.Code{rt.Portable: map_5f561c_Go, rt.NEON: map_5f561c_NEON}}
+var map_490f75 = rt.Kernel{Code: rt.Code{rt.Portable: map_490f75_Go, rt.NEON: map_490f75_NEON}}

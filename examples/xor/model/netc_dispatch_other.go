@@ -12,58 +12,58 @@ var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go}}
 
-var product_bcabaf = rt.Kernel{Code: rt.Code{rt.Portable: product_bcabaf_Go}}
+var product_064c24 = rt.Kernel{Code: rt.Code{rt.Portable: product_064c24_Go}}
 
-var product_3f7594 = rt.Kernel{Code: rt.Code{rt.Portable: product_3f7594_Go}}
+var product_9da5e0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9da5e0_Go}}
 
-var map_a7401c = rt.Kernel{Code: rt.Code{rt.Portable: map_a7401c_Go}}
+var map_658f35 = rt.Kernel{Code: rt.Code{rt.Portable: map_658f35_Go}}
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_8229e8 = rt.Kernel{Code: rt.Code{rt.Portable: product_8229e8_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_afc3d0 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_48d8f5 = rt.Kernel{Code: rt.Code{rt.Portable: product_48d8f5_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_11016a = rt.Kernel{Code: rt.Code{rt.Portable: product_11016a_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-var map_b11445 = rt.Kernel{Code: rt.Code{rt.Portable: map_b11445_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var reduce_0f683d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f683d_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_3c8640 = rt.Kernel{Code: rt.Code{rt.Portable: product_3c8640_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_54fb57_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_c5ffcb = rt.Kernel{Code: rt.Code{rt.Portable: product_c5ffcb_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_be6a17 = rt.Kernel{Code: rt.Code{rt.Portable: product_be6a17_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-var reduce_963a27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_963a27_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_54a0f6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54a0f6_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_2b0baf = rt.Kernel{Code: rt.Code{rt.Portable: map_2b0baf_Go}}
+var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go}}
 
-var map_2f376c = rt.Kernel{Code: rt.Code{rt.Portable: map_2f376c_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var reduce_900188 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_900188_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b5d10b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b5d10b_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_ce1bb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_ce1bb6_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_0979d9 = rt.Kernel{Code: rt.Code{rt.Portable: map_0979d9_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var product_fddb2f = rt.Kernel{Code: rt.Code{rt.Portable: product_fddb2f_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_adc081 = rt.Kernel{Code: rt.Code{rt.Portable: product_adc081_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_7f317e = rt.Kernel{Code: rt.Code{rt.Portable: map_7f317e_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var reduce_cedaa7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cedaa7_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_1f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f1f83_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_395900 = rt.Kernel{Code: rt.Code{rt.Portable: product_395900_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_4a7b3c = rt.Kernel{Code: rt.Code{rt.Portable: product_4a7b3c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_d17c2d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d17c2d_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_f5a8d0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5a8d0_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_607ce8 = rt.Kernel{Code: rt.Code{rt.Portable: product_607ce8_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bb3ff0 = rt.Kernel{Code: rt.Code{rt.Portable: product_bb3ff0_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_ca01d9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ca01d9_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_fc27a6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fc27a6_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_7c7b91 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c7b91_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_259d7b = rt.Kernel{Code: rt.Code{rt.Portable: product_259d7b_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_c8f38f = rt.Kernel{Code: rt.Code{rt.Portable: map_c8f38f_Go}}
+var map_0c058a = rt.Kernel{Code: rt.Code{rt.Portable: map_0c058a_Go}}
 
-var map_0b34a6 = rt.Kernel{Code: rt.Code{rt.Portable: map_0b34a6_Go}}
+var map_a102fe = rt.Kernel{Code: rt.Code{rt.Portable: map_a102fe_Go}}
 
-var map_8541c3 = rt.Kernel{Code: rt.Code{rt.Portable: map_8541c3_Go}}
+var map_980147 = rt.Kernel{Code: rt.Code{rt.Portable: map_980147_Go}}
 
-var map_5f561c = rt.Kernel{Code: rt.Code{rt.Portable: map_5f561c_Go}}
+var map_490f75 = rt.Kernel{Code: rt.Code{rt.Portable: map_490f75_Go}}

@@ -43,7 +43,7 @@ func map_e87829_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func product_bcabaf_Go(a *rt.Args) {
+func product_064c24_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -130,7 +130,7 @@ func product_bcabaf_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func product_3f7594_Go(a *rt.Args) {
+func product_9da5e0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -157,7 +157,7 @@ func product_3f7594_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v19
 }
 
-func map_a7401c_Go(a *rt.Args) {
+func map_658f35_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -209,7 +209,7 @@ func map_a792d1_Go(a *rt.Args) {
 	}
 }
 
-func product_8229e8_Go(a *rt.Args) {
+func product_afc3d0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -378,7 +378,7 @@ func product_8229e8_Go(a *rt.Args) {
 	}
 }
 
-func product_48d8f5_Go(a *rt.Args) {
+func product_11016a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -455,7 +455,7 @@ func product_48d8f5_Go(a *rt.Args) {
 	}
 }
 
-func map_b11445_Go(a *rt.Args) {
+func map_53d22f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -500,7 +500,7 @@ func map_b11445_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0f683d_Go(a *rt.Args) {
+func reduce_6512c9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -774,7 +774,7 @@ func map_89a004_Go(a *rt.Args) {
 	}
 }
 
-func product_3c8640_Go(a *rt.Args) {
+func product_54fb57_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -943,7 +943,7 @@ func product_3c8640_Go(a *rt.Args) {
 	}
 }
 
-func product_c5ffcb_Go(a *rt.Args) {
+func product_be6a17_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1020,7 +1020,7 @@ func product_c5ffcb_Go(a *rt.Args) {
 	}
 }
 
-func reduce_963a27_Go(a *rt.Args) {
+func reduce_54a0f6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1247,7 +1247,7 @@ func reduce_963a27_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v209
 }
 
-func map_2b0baf_Go(a *rt.Args) {
+func map_416bbd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1256,7 +1256,7 @@ func map_2b0baf_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_2f376c_Go(a *rt.Args) {
+func map_8af515_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1312,7 +1312,7 @@ func map_2f376c_Go(a *rt.Args) {
 	}
 }
 
-func reduce_900188_Go(a *rt.Args) {
+func reduce_b5d10b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1369,7 +1369,7 @@ func reduce_900188_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_ce1bb6_Go(a *rt.Args) {
+func map_0979d9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1424,7 +1424,7 @@ func map_ce1bb6_Go(a *rt.Args) {
 	}
 }
 
-func product_fddb2f_Go(a *rt.Args) {
+func product_adc081_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1554,7 +1554,7 @@ func product_fddb2f_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func map_7f317e_Go(a *rt.Args) {
+func map_4fa960_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1581,7 +1581,7 @@ func map_7f317e_Go(a *rt.Args) {
 	}
 }
 
-func reduce_cedaa7_Go(a *rt.Args) {
+func reduce_1f1f83_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1644,7 +1644,7 @@ func reduce_cedaa7_Go(a *rt.Args) {
 	}
 }
 
-func product_395900_Go(a *rt.Args) {
+func product_4a7b3c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1841,7 +1841,7 @@ func product_395900_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduce_d17c2d_Go(a *rt.Args) {
+func reduce_f5a8d0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1874,7 +1874,7 @@ func reduce_d17c2d_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func product_607ce8_Go(a *rt.Args) {
+func product_bb3ff0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1929,7 +1929,7 @@ func product_607ce8_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduce_ca01d9_Go(a *rt.Args) {
+func reduce_fc27a6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1967,7 +1967,7 @@ func reduce_ca01d9_Go(a *rt.Args) {
 	}
 }
 
-func product_7c7b91_Go(a *rt.Args) {
+func product_259d7b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2050,7 +2050,7 @@ func product_7c7b91_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v31
 }
 
-func map_c8f38f_Go(a *rt.Args) {
+func map_0c058a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2087,7 +2087,7 @@ func map_c8f38f_Go(a *rt.Args) {
 	}
 }
 
-func map_0b34a6_Go(a *rt.Args) {
+func map_a102fe_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2124,7 +2124,7 @@ func map_0b34a6_Go(a *rt.Args) {
 	}
 }
 
-func map_8541c3_Go(a *rt.Args) {
+func map_980147_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2161,7 +2161,7 @@ func map_8541c3_Go(a *rt.Args) {
 	}
 }
 
-func map_5f561c_Go(a *rt.Args) {
+func map_490f75_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

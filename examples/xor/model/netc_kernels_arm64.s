@@ -45,8 +45,8 @@ TEXT ·map_e87829_NEON(SB), $0-8
 	FMOVS F0,0(R5)
 	RET
 
-TEXT ·product_bcabaf_NEON(SB), $0-8
-	MOVD $product_bcabaf_NEON_data<>(SB), R1
+TEXT ·product_064c24_NEON(SB), $0-8
+	MOVD $product_064c24_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 	FMOVQ a(R1),b\
 	fmla(c,d,2)
@@ -96,7 +96,7 @@ TEXT ·product_bcabaf_NEON(SB), $0-8
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA product_bcabaf_NEON_data<>+a(SB)/4, $b
+	DATA product_064c24_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -115,12 +115,12 @@ TEXT ·product_bcabaf_NEON(SB), $0-8
 	M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_bcabaf_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_064c24_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_3f7594_NEON(SB), $0-8
+TEXT ·product_9da5e0_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -138,8 +138,8 @@ TEXT ·product_3f7594_NEON(SB), $0-8
 	FMOVS F0,0(R6)
 	RET
 
-TEXT ·map_a7401c_NEON(SB), $0-8
-	MOVD $map_a7401c_NEON_data<>(SB), R1
+TEXT ·map_658f35_NEON(SB), $0-8
+	MOVD $map_658f35_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 	FMOVQ a(R1),b\
 	fmla(c,d,e)
@@ -179,7 +179,7 @@ TEXT ·map_a7401c_NEON(SB), $0-8
 	RET
 #undef M1
 #define M1(a,b)\
-	DATA map_a7401c_NEON_data<>+a(SB)/4, $b
+	DATA map_658f35_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 	M1(a,b)\
 	M1(a+4,c)\
@@ -200,7 +200,7 @@ TEXT ·map_a7401c_NEON(SB), $0-8
 	M1(a+100,n)
 	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_a7401c_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_658f35_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
@@ -254,8 +254,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_8229e8_NEON(SB), $88-8
-	MOVD $product_8229e8_NEON_data<>(SB), R1
+TEXT ·product_afc3d0_NEON(SB), $88-8
+	MOVD $product_afc3d0_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -704,7 +704,7 @@ done4:
 #undef M24
 #undef M25
 #define M1(a,b)\
-	DATA product_8229e8_NEON_data<>+a(SB)/4, $b
+	DATA product_afc3d0_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -723,12 +723,12 @@ done4:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_8229e8_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_afc3d0_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_48d8f5_NEON(SB), $0-8
+TEXT ·product_11016a_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c)\
@@ -882,8 +882,8 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·map_b11445_NEON(SB), $0-8
-	MOVD $map_b11445_NEON_data<>(SB), R1
+TEXT ·map_53d22f_NEON(SB), $0-8
+	MOVD $map_53d22f_NEON_data<>(SB), R1
 #define M1(a,b)\
 	fsub(a,b,2)\
 	shl(b,b,23)
@@ -1049,7 +1049,7 @@ done3:
 #undef M8
 #undef M9
 #define M1(a,b)\
-	DATA map_b11445_NEON_data<>+a(SB)/4, $b
+	DATA map_53d22f_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 	M1(a,b)\
 	M1(a+4,c)\
@@ -1070,13 +1070,13 @@ done3:
 	M1(a+100,n)
 	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_b11445_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_53d22f_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_0f683d_NEON(SB), $0-8
-	MOVD $reduce_0f683d_NEON_data<>(SB), R1
+TEXT ·reduce_6512c9_NEON(SB), $0-8
+	MOVD $reduce_6512c9_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -1307,7 +1307,7 @@ done3:
 #undef M11
 #undef M12
 #define M1(a,b)\
-	DATA reduce_0f683d_NEON_data<>+a(SB)/4, $b
+	DATA reduce_6512c9_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1334,7 +1334,7 @@ done3:
 	M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_0f683d_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_6512c9_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
@@ -1388,8 +1388,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_3c8640_NEON(SB), $0-8
-	MOVD $product_3c8640_NEON_data<>(SB), R1
+TEXT ·product_54fb57_NEON(SB), $0-8
+	MOVD $product_54fb57_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -1632,7 +1632,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA product_3c8640_NEON_data<>+a(SB)/4, $b
+	DATA product_54fb57_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1651,12 +1651,12 @@ done3:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_3c8640_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_54fb57_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_c5ffcb_NEON(SB), $0-8
+TEXT ·product_be6a17_NEON(SB), $0-8
 #define M1(a,b,c,d,e)\
 	zip1(a,b,b)\
 	zip2(b,b,b)\
@@ -1756,8 +1756,8 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_963a27_NEON(SB), $0-8
-	MOVD $reduce_963a27_NEON_data<>(SB), R1
+TEXT ·reduce_54a0f6_NEON(SB), $0-8
+	MOVD $reduce_54a0f6_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 	FMOVQ a(R1),b\
 	fmla(c,d,5)
@@ -1886,7 +1886,7 @@ done2:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA reduce_963a27_NEON_data<>+a(SB)/4, $b
+	DATA reduce_54a0f6_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1913,13 +1913,13 @@ done2:
 	M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_963a27_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_54a0f6_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_2b0baf_NEON(SB), $0-8
-	MOVD $map_2b0baf_NEON_data<>(SB), R1
+TEXT ·map_416bbd_NEON(SB), $0-8
+	MOVD $map_416bbd_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1933,16 +1933,16 @@ TEXT ·map_2b0baf_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_2b0baf_NEON_data<>+a(SB)/4, $0x3f800000
+	DATA map_416bbd_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_2b0baf_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_416bbd_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_2f376c_NEON(SB), $0-8
-	MOVD $map_2f376c_NEON_data<>(SB), R1
+TEXT ·map_8af515_NEON(SB), $0-8
+	MOVD $map_8af515_NEON_data<>(SB), R1
 #define M1(a)\
 	MOVD 0(R0),R10\
 	MOVD $4,R3\
@@ -2036,7 +2036,7 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA map_2f376c_NEON_data<>+a(SB)/4, $b
+	DATA map_8af515_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 	M1(a,b)\
 	M1(a+4,c)\
@@ -2057,13 +2057,13 @@ done2:
 	M1(a+100,n)
 	M3(0,0x3f800000,0x3f800000,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000)
 	M3(104,0x3f318000,0xb95e8083,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_2f376c_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_8af515_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_900188_NEON(SB), $0-8
-	MOVD $reduce_900188_NEON_data<>(SB), R1
+TEXT ·reduce_b5d10b_NEON(SB), $0-8
+	MOVD $reduce_b5d10b_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R4
@@ -2127,7 +2127,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA reduce_900188_NEON_data<>+a(SB)/4, $b
+	DATA reduce_b5d10b_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2140,10 +2140,10 @@ done2:
 	M1(36,0x3f666666)
 	M1(40,0x3f666666)
 	M1(44,0x3f666666)
-	GLOBL reduce_900188_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_b5d10b_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_ce1bb6_NEON(SB), $0-8
+TEXT ·map_0979d9_NEON(SB), $0-8
 #define M1(a,b)\
 	fmla_lane(a,b,b+1,a)\
 	fmla_lane(a+1,b,b+1,a+1)
@@ -2210,8 +2210,8 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_fddb2f_NEON(SB), $0-8
-	MOVD $product_fddb2f_NEON_data<>(SB), R1
+TEXT ·product_adc081_NEON(SB), $0-8
+	MOVD $product_adc081_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 	MOVD a(R0),R10\
 	MOVD $b,R3\
@@ -2285,16 +2285,16 @@ done2:
 	RET
 #undef M1
 #define M1(a)\
-	DATA product_fddb2f_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA product_adc081_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_fddb2f_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_adc081_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_7f317e_NEON(SB), $0-8
-	MOVD $map_7f317e_NEON_data<>(SB), R1
+TEXT ·map_4fa960_NEON(SB), $0-8
+	MOVD $map_4fa960_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R8\
 	MOVD $a,R3\
@@ -2363,16 +2363,16 @@ e:\
 #undef M3
 #undef M4
 #define M1(a)\
-	DATA map_7f317e_NEON_data<>+a(SB)/4, $0x3f800000
+	DATA map_4fa960_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_7f317e_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_4fa960_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_cedaa7_NEON(SB), $0-8
-	MOVD $reduce_cedaa7_NEON_data<>(SB), R1
+TEXT ·reduce_1f1f83_NEON(SB), $0-8
+	MOVD $reduce_1f1f83_NEON_data<>(SB), R1
 #define M1(a,b)\
 	FMOVD a(R4),F4\
 	ADD $a+8,R4,R3\
@@ -2448,16 +2448,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_cedaa7_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA reduce_1f1f83_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_cedaa7_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_1f1f83_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·product_395900_NEON(SB), $0-8
-	MOVD $product_395900_NEON_data<>(SB), R1
+TEXT ·product_4a7b3c_NEON(SB), $0-8
+	MOVD $product_4a7b3c_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -2584,16 +2584,16 @@ loop2:
 #undef M7
 #undef M8
 #define M1(a)\
-	DATA product_395900_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA product_4a7b3c_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_395900_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_4a7b3c_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_d17c2d_NEON(SB), $0-8
-	MOVD $reduce_d17c2d_NEON_data<>(SB), R1
+TEXT ·reduce_f5a8d0_NEON(SB), $0-8
+	MOVD $reduce_f5a8d0_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2645,7 +2645,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA reduce_d17c2d_NEON_data<>+a(SB)/4, $b
+	DATA reduce_f5a8d0_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2654,10 +2654,10 @@ done2:
 	M1(20,0x1)
 	M1(24,0x1)
 	M1(28,0x1)
-	GLOBL reduce_d17c2d_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_f5a8d0_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·product_607ce8_NEON(SB), $0-8
+TEXT ·product_bb3ff0_NEON(SB), $0-8
 #define M1(a,b,c)\
 	MOVD a(R0),R8\
 	MOVD $b,R3\
@@ -2717,7 +2717,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·reduce_ca01d9_NEON(SB), $0-8
+TEXT ·reduce_fc27a6_NEON(SB), $0-8
 #define M1(a,b)\
 	FMOVD a(R4),F4\
 	ADD $a+8,R4,R3\
@@ -2776,7 +2776,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_7c7b91_NEON(SB), $0-8
+TEXT ·product_259d7b_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -2867,8 +2867,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·map_c8f38f_NEON(SB), $0-8
-	MOVD $map_c8f38f_NEON_data<>(SB), R1
+TEXT ·map_0c058a_NEON(SB), $0-8
+	MOVD $map_0c058a_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2902,16 +2902,16 @@ TEXT ·map_c8f38f_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_c8f38f_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA map_0c058a_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_c8f38f_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_0c058a_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_0b34a6_NEON(SB), $0-8
-	MOVD $map_0b34a6_NEON_data<>(SB), R1
+TEXT ·map_a102fe_NEON(SB), $0-8
+	MOVD $map_a102fe_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 	FMOVD 0(a),b\
 	ADD $8,a,R3\
@@ -2944,16 +2944,16 @@ TEXT ·map_0b34a6_NEON(SB), $0-8
 	RET
 #undef M1
 #define M1(a)\
-	DATA map_0b34a6_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA map_a102fe_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_0b34a6_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_a102fe_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_8541c3_NEON(SB), $0-8
-	MOVD $map_8541c3_NEON_data<>(SB), R1
+TEXT ·map_980147_NEON(SB), $0-8
+	MOVD $map_980147_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2977,16 +2977,16 @@ TEXT ·map_8541c3_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_8541c3_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA map_980147_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_8541c3_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_980147_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_5f561c_NEON(SB), $0-8
-	MOVD $map_5f561c_NEON_data<>(SB), R1
+TEXT ·map_490f75_NEON(SB), $0-8
+	MOVD $map_490f75_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -3010,10 +3010,10 @@ TEXT ·map_5f561c_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_5f561c_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA map_490f75_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_5f561c_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_490f75_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1

@@ -2,7 +2,10 @@
 
 package model
 
-import rt "github.com/netc/netc/runtime"
+import (
+	rt "github.com/netc/netc/runtime"
+	"unsafe"
+)
 
 func onePrepare(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
@@ -15,11 +18,11 @@ func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_e87829, rt.Scratch+12, rt.Scratch+64)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_bcabaf, rt.Scratch+64, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch)
+	f.Run(&product_064c24, rt.Scratch+64, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch)
 	// neurons y: sigmoid
-	f.Run(&product_3f7594, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
+	f.Run(&product_9da5e0, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
 	// output y
-	f.Run(&map_a7401c, rt.Scratch+64, rt.Weights+3*rt.Part, rt.Scratch)
+	f.Run(&map_658f35, rt.Scratch+64, rt.Weights+3*rt.Part, rt.Scratch)
 }
 
 func batchPrepare(f *rt.Frame) {
@@ -33,11 +36,11 @@ func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_8229e8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_48d8f5, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_11016a, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// output y
-	f.Run(&map_b11445, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.PerExample)
+	f.Run(&map_53d22f, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.PerExample)
 }
 
 func lossPrepare(f *rt.Frame) {
@@ -51,80 +54,223 @@ func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_8229e8, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_48d8f5, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_11016a, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_0f683d, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.Settings, rt.Scratch)
+	f.Run(&reduce_6512c9, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_3c8640, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_54fb57, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_c5ffcb, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_be6a17, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_963a27, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_54a0f6, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_2b0baf, rt.Settings, rt.Scratch+64)
+	f.Run(&map_416bbd, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_2f376c, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_8af515, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduce_900188, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
+	f.Run(&reduce_b5d10b, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_ce1bb6, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_0979d9, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&product_fddb2f, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
+	f.Run(&product_adc081, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_7f317e, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_4fa960, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduce_cedaa7, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
+	f.Run(&reduce_1f1f83, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&product_395900, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
+	f.Run(&product_4a7b3c, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
 }
 
 func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_3c8640, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_54fb57, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_c5ffcb, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_be6a17, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_963a27, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_54a0f6, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_2b0baf, rt.Settings, rt.Scratch+64)
+	f.Run(&map_416bbd, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_2f376c, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_8af515, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduce_d17c2d, rt.PerExample+4*rt.Each, rt.Weights+704)
+	f.Run(&reduce_f5a8d0, rt.PerExample+4*rt.Each, rt.Weights+704)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_ce1bb6, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_0979d9, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&product_607ce8, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
+	f.Run(&product_bb3ff0, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_7f317e, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_4fa960, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduce_ca01d9, rt.PerExample+3*rt.Each, rt.Weights+576)
+	f.Run(&reduce_fc27a6, rt.PerExample+3*rt.Each, rt.Weights+576)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&product_7c7b91, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
+	f.Run(&product_259d7b, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
 }
 
 func updateApply(f *rt.Frame) {
 	// update h1.weight
-	f.Run(&map_c8f38f, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
+	f.Run(&map_0c058a, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
 	// update h1.bias
-	f.Run(&map_0b34a6, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
+	f.Run(&map_a102fe, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
 	// update y.weight
-	f.Run(&map_8541c3, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
+	f.Run(&map_980147, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
 	// update y.bias
-	f.Run(&map_5f561c, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
+	f.Run(&map_490f75, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
+}
+
+// oneProgram serves Predict.
+var oneProgram = rt.Program{
+	Batch:    1,
+	Work:     0.4375,
+	Prepared: 128,
+	Scratch:  128,
+	In: []rt.Port{
+		{Name: "a", At: rt.Scratch + 12, Field: unsafe.Offsetof(Input{}.A), Len: 1},
+		{Name: "b", At: rt.Scratch + 68, Field: unsafe.Offsetof(Input{}.B), Len: 1},
+	},
+	Out: []rt.Port{
+		{Name: "y", At: rt.Scratch, Field: unsafe.Offsetof(Output{}.Y), Len: 1},
+	},
+	Prepare: onePrepare,
+	Stages:  []func(*rt.Frame){onePredict},
+}
+
+// batchProgram serves PredictBatch.
+var batchProgram = rt.Program{
+	Slot:       1,
+	Batch:      120,
+	Work:       0.4375,
+	Prepared:   128,
+	PerExample: 128,
+	In: []rt.Port{
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
+	},
+	Out: []rt.Port{
+		{Name: "y", At: rt.PerExample, Field: unsafe.Offsetof(Output{}.Y), Stride: 4, Len: 1},
+	},
+	Prepare: batchPrepare,
+	Stages:  []func(*rt.Frame){batchPredict},
+}
+
+// lossProgram computes the loss in prediction mode.
+var lossProgram = rt.Program{
+	Slot:       2,
+	Batch:      120,
+	Work:       0.51575524,
+	Prepared:   128,
+	Scratch:    64,
+	PerExample: 192,
+	In: []rt.Port{
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
+		{Name: "differ", At: rt.PerExample + 2*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 4, Len: 1, Limits: []rt.Limit{{High: 1, Reason: "binary_cross_entropy needs it to be from 0 to 1"}}},
+	},
+	Out: []rt.Port{
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
+	},
+	Prepare: lossPrepare,
+	Stages:  []func(*rt.Frame){lossPredict},
+}
+
+// stepProgram takes a step of training.
+var stepProgram = rt.Program{
+	Batch:      4,
+	Work:       1.6171875,
+	Scratch:    128,
+	PerExample: 320,
+	In: []rt.Port{
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
+		{Name: "differ", At: rt.PerExample + 2*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 4, Len: 1, Limits: []rt.Limit{{High: 1, Reason: "binary_cross_entropy needs it to be from 0 to 1"}}},
+	},
+	Out: []rt.Port{
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
+	},
+	Stages: []func(*rt.Frame){stepForward, stepDescend},
+}
+
+// gradientProgram computes the gradients and keeps them.
+var gradientProgram = rt.Program{
+	Batch:      4,
+	Work:       1.2890625,
+	Scratch:    128,
+	PerExample: 320,
+	In: []rt.Port{
+		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
+		{Name: "b", At: rt.PerExample + 1*rt.Each + 4, Field: unsafe.Offsetof(Input{}.B), Stride: 8, Len: 1},
+		{Name: "differ", At: rt.PerExample + 2*rt.Each, Field: unsafe.Offsetof(Example{}.Differ), Stride: 4, Len: 1, Limits: []rt.Limit{{High: 1, Reason: "binary_cross_entropy needs it to be from 0 to 1"}}},
+	},
+	Out: []rt.Port{
+		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
+	},
+	Stages: []func(*rt.Frame){gradientForward, gradientBackward},
+	Layers: []rt.Layer{
+		{Label: "a, b, 1 -> h1, h2, h3", Reads: []rt.Address{rt.PerExample}, Writes: []rt.Buffer{{At: rt.PerExample + 1*rt.Each, Size: 64}}},
+		{Label: "neurons h1, h2, h3: tanh", Reads: []rt.Address{rt.PerExample + 1*rt.Each, rt.Weights, rt.Weights + 64}, Writes: []rt.Buffer{{At: rt.PerExample, Size: 64}}},
+		{Label: "neurons y: sigmoid", Reads: []rt.Address{rt.PerExample, rt.Weights + 128}, Writes: []rt.Buffer{{At: rt.PerExample + 3*rt.Each, Size: 64}}},
+		{Label: "loss binary_cross_entropy(y, differ)", Reads: []rt.Address{rt.PerExample + 2*rt.Each, rt.PerExample + 3*rt.Each, rt.Weights + 192}, Writes: []rt.Buffer{{At: rt.Scratch, Size: 64}}},
+	},
+}
+
+// updateProgram applies the gradients.
+var updateProgram = rt.Program{
+	Batch:      4,
+	Work:       0.328125,
+	Scratch:    64,
+	PerExample: 192,
+	Stages:     []func(*rt.Frame){updateApply},
+}
+
+var compiledTraining = rt.Training{
+	Step:     &stepProgram,
+	Gradient: &gradientProgram,
+	Update:   &updateProgram,
+	Loss:     &lossProgram,
+	Size:     192,
+	Rate:     0.1,
+	Batch:    4,
+	Epochs:   2000,
+	Weights: []rt.Placement{
+		{Strides: []int{1, 3}, Gradient: 128},
+		{Start: 16, Strides: []int{1}, Gradient: 144},
+		{Start: 32, Strides: []int{0, 1}, Gradient: 160},
+		{Start: 48, Strides: []int{0}, Gradient: 176},
+	},
+	State: []rt.State{
+		{Name: "h1.weight:velocity", Placement: rt.Placement{Start: 64, Strides: []int{1, 3}}},
+		{Name: "h1.bias:velocity", Weight: 1, Placement: rt.Placement{Start: 80, Strides: []int{1}}},
+		{Name: "y.weight:velocity", Weight: 2, Placement: rt.Placement{Start: 96, Strides: []int{0, 1}}},
+		{Name: "y.bias:velocity", Weight: 3, Placement: rt.Placement{Start: 112, Strides: []int{0}}},
+	},
+	Meanings: []rt.Meaning{
+		{Of: "differ", IsTarget: true, Weights: []int{2, 3}},
+	},
+}
+
+var compiledNet = rt.Net{
+	Weights: []rt.Weight{
+		{Name: "h1.weight", Shape: []int{3, 2}, IsParameter: true, Uniform: 1.2247449},
+		{Name: "h1.bias", Shape: []int{3}, IsHot: true, IsParameter: true},
+		{Name: "y.weight", Shape: []int{1, 4}, IsParameter: true, Uniform: 0.8660254},
+		{Name: "y.bias", Shape: []int{1}, IsHot: true, IsParameter: true},
+	},
+	Chunk:      120,
+	Slots:      3,
+	Source:     "effc0f70589506e0",
+	SourceText: "net Xor {\ninput a, b\ntarget differ\nneurons h1, h2, h3: tanh\nneurons y: sigmoid\na, b, 1 -> h1, h2, h3\nh1, h2, h3, 1 -> y\na -> y\noutput y\nloss binary_cross_entropy(y, differ)\ntrain nesterov(rate: 0.1, momentum: 0.9), batch: 4, epochs: 2000\n}\n",
 }
