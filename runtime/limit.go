@@ -38,16 +38,23 @@ func (l *Limit) surelyAllows(floats []uint32) bool {
 	if l.Low > 0 || l.High <= 0 {
 		return false
 	}
-	headroom := math.MaxInt32 - math.Float32bits(l.High)
-	var signs uint32
-	for ; len(floats) >= 4; floats = floats[4:] {
-		a, b, c, d := floats[0], floats[1], floats[2], floats[3]
-		signs |= a | b | c | d | (a + headroom) | (b + headroom) | (c + headroom) | (d + headroom)
+	// Adding the headroom carries a greater float into its sign bit. A word of 64 bits tests two at a time.
+	const both, signBits = 1<<32 | 1, 1<<63 | 1<<31
+	headroom := both * uint64(math.MaxInt32-math.Float32bits(l.High))
+	var given, raised uint64
+	for ; len(floats) > 8; floats = floats[8:] {
+		a := uint64(floats[0]) | uint64(floats[1])<<32
+		b := uint64(floats[2]) | uint64(floats[3])<<32
+		c := uint64(floats[4]) | uint64(floats[5])<<32
+		d := uint64(floats[6]) | uint64(floats[7])<<32
+		given |= a | b | c | d
+		raised |= (a + headroom) | (b + headroom) | (c + headroom) | (d + headroom)
 	}
 	for _, bits := range floats {
-		signs |= bits | (bits + headroom)
+		given |= uint64(bits)
+		raised |= uint64(bits) + headroom
 	}
-	return signs <= math.MaxInt32
+	return (given|raised)&signBits == 0
 }
 
 // keepsLimits is checkLimits for several examples of a regular field.

@@ -131,7 +131,7 @@ func (f fuser) softmax(v *value) bool {
 func (f fuser) softmaxOrZeros(v *value) bool {
 	var x, axes, greatest, odds *value
 	floored := is("Max", as(&greatest, is("ReduceMax", same(&x), as(&axes))), exactly(-math.MaxFloat32))
-	total := is("Max", is("ReduceSum", same(&odds), same(&axes)), exactly(1))
+	total := is("Max", is("ReduceSum", same(&odds), same(&axes)), exactly(0.5))
 	if !is("Div", as(&odds, is("Exp", is("Sub", as(&x), floored))), total)(v) || len(axes.numbers) != 1 {
 		return false
 	}
