@@ -55,7 +55,7 @@ func (o Options) Substitutes() map[string]string {
 }
 
 // portableDispatch serves the builds that have none of the assembly for some architectures.
-func (g *generator) portableDispatch(arches []string) (File, error) {
+func (g *generator) portableDispatch(arches []string) *goFile {
 	if arches == nil {
 		return g.dispatch("netc_dispatch.go", "", "")
 	}
@@ -63,12 +63,12 @@ func (g *generator) portableDispatch(arches []string) (File, error) {
 }
 
 // dispatch declares each kernel with its code for an architecture, or for "" with portable code alone.
-func (g *generator) dispatch(name, constraint, arch string) (File, error) {
+func (g *generator) dispatch(name, constraint, arch string) *goFile {
 	file := g.newGoFile(name, constraint)
 	for _, k := range g.kernels.all {
 		var lines, code []jen.Code
-		if g.hasPortable(k) {
-			code = append(code, g.rt(portable).Op(":").Id(k.function("Go")))
+		if k.portable != "" {
+			code = append(code, g.rt(portable).Op(":").Id(k.portable))
 		}
 		for _, t := range target.Assembly {
 			server := g.servedBy(t)
@@ -83,7 +83,7 @@ func (g *generator) dispatch(name, constraint, arch string) (File, error) {
 		fields := append([]jen.Code{field("Code", g.rt("Code").Values(code...))}, k.loops...)
 		file.declare(append(lines, jen.Var().Id(k.name).Op("=").Add(g.rt("Kernel").Values(fields...)))...)
 	}
-	return file.finish()
+	return file
 }
 
 // loops returns the fields that describe a kernel's outer loops to the runtime.

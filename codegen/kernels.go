@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/dave/jennifer/jen"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/netc/netc/codegen/kernel"
 	"github.com/netc/netc/codegen/target"
@@ -24,9 +24,10 @@ type kernelSet struct {
 
 type namedKernel struct {
 	*plan.Kernel
-	name  string
-	loops []jen.Code
-	isHot bool // it runs on every call, not only when weights change, and so earns assembly
+	name     string
+	loops    []jen.Code
+	portable string // the name of its portable function, or "" if it has none
+	isHot    bool   // it runs on every call, not only when weights change, and so earns assembly
 }
 
 // kernelName names a kernel for its content, so that an edit renames only those that it changes.
@@ -54,40 +55,50 @@ func (g *generator) kernelFiles() ([]File, error) {
 			arches = append(arches, t.Arch)
 		}
 	}
-	writers := []func() (File, error){g.portableKernels, func() (File, error) { return g.portableDispatch(arches) }}
+	files := make([]File, len(arches))
+	var running sync.WaitGroup
+	for i, arch := range arches {
+		running.Go(func() { files[i] = g.assembly(arch) })
+	}
+	inGo := []*goFile{g.portableKernels(), g.portableDispatch(arches)}
 	for _, arch := range arches {
-		writers = append(writers,
-			func() (File, error) { return g.assembly(arch), nil },
-			func() (File, error) { return g.dispatch("netc_dispatch_"+arch+".go", withAssembly, arch) })
+		inGo = append(inGo, g.dispatch("netc_dispatch_"+arch+".go", withAssembly, arch))
 	}
-	var running errgroup.Group
-	files := make([]File, len(writers))
-	for i, write := range writers {
-		running.Go(func() (err error) {
-			files[i], err = write()
-			return err
-		})
+	running.Wait()
+	for _, file := range inGo {
+		finished, err := file.finish()
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, finished)
 	}
-	return files, running.Wait()
+	return files, nil
 }
 
-func (g *generator) hasPortable(k *namedKernel) bool { return !k.isHot || g.wants(portable) }
-
 // portableKernels prints the functions as gofmt would leave them, since formatting them would take longer than all the rest.
-func (g *generator) portableKernels() (File, error) {
+// Kernels of training and of prediction often come to the same Go, and then share a function.
+func (g *generator) portableKernels() *goFile {
 	file := g.newGoFile("netc_kernels.go", "")
+	named := map[string]string{} // by their bodies
 	for _, k := range g.kernels.all {
-		if g.hasPortable(k) {
-			file.body.WriteByte('\n')
-			target.WriteGo(&file.body, k.function("Go"), kernel.Generate(k.Kernel, g.plans.Machine, target.Portable))
+		if k.isHot && !g.wants(portable) {
+			continue
 		}
+		var text bytes.Buffer
+		target.WriteGo(&text, k.function("Go"), kernel.Generate(k.Kernel, g.plans.Machine, target.Portable))
+		_, body, _ := strings.Cut(text.String(), "\n")
+		if named[body] == "" {
+			named[body] = k.function("Go")
+			fmt.Fprintf(&file.body, "\n%s", &text)
+		}
+		k.portable = named[body]
 	}
 	for name, path := range map[string]string{RuntimeName: g.Runtime, "math": "math", "unsafe": "unsafe"} {
 		if bytes.Contains(file.body.Bytes(), []byte(name+".")) {
 			file.imports(path)
 		}
 	}
-	return file.finish()
+	return file
 }
 
 // assembly writes the file for an architecture, and each of its targets on a goroutine of its own.

@@ -89,7 +89,8 @@ func Name() string { return name + rand.Text()[:0] + tagged() }
 
 func Spare() {}
 `,
-	"part/tag.go": "//go:build !plan9\n\npackage part\n\nfunc tagged() string { return \"\" }\n",
+	"part/a_plan9.go": "package part\n\nfunc tagged() string { return \"?\" }\n",
+	"part/tag.go":     "//go:build !plan9\n\npackage part\n\nfunc tagged() string { return \"\" }\n",
 }
 
 const (

@@ -37,8 +37,8 @@ func (l *loader) declare(pkg *types.Package, file sourceFile) {
 		}
 		directives := directivesAtEnd(file.lines[:l.fileSet.Position(node.Pos()).Line-1])
 		r := resolver{loader: l, pkg: pkg, file: file, d: &declaration{origin: file.origin, node: node, directives: directives}}
-		astutil.Apply(node, r.visit, nil)
 		r.d.declares = r.declaredBy(node)
+		astutil.Apply(node, r.visit, nil)
 		for _, spec := range file.Imports {
 			if spec.Name != nil && spec.Name.Name == "_" {
 				r.d.imports = append(r.d.imports, importSpec{"_", strings.Trim(spec.Path.Value, `"`)})
@@ -172,6 +172,7 @@ func (r resolver) declaredBy(node ast.Decl) (symbols []symbol) {
 		}
 	}
 	for _, name := range names {
+		r.info.Defs[name] = nil // the type checker omits a name that another platform's file has declared
 		name.Name = bundledName(r.importPath, r.pkg, name.Name)
 		symbols = append(symbols, symbol{name: name.Name})
 	}

@@ -37,6 +37,9 @@ func MarkGenerated(dir string, files []codegen.File) error {
 
 // missingAttributes returns what to append to the text of a .gitattributes.
 func missingAttributes(existing string, files []codegen.File) (addition string) {
+	if strings.Contains(existing, "\x00") {
+		return "" // it is UTF-16, which Git does not read and which more lines would garble
+	}
 	patterns := strings.Fields(strings.TrimPrefix(existing, "\uFEFF"))
 	for _, file := range files {
 		pattern, attributes := "/"+file.Name, "linguist-generated"
