@@ -6,8 +6,7 @@ import (
 )
 
 // contract copies tiles of its operands into matrices and multiplies those, which lets it check whole networks.
-func (in *Interpreter) contract(n *Node) []float64 {
-	a, b := in.elements(n.Args[0]), in.elements(n.Args[1])
+func (in *Interpreter) contract(n *Node, a, b []float64) []float64 {
 	domain, result := in.concrete(n.Domain), make([]float64, in.concrete(n.Shape).Len())
 	if domain.Len() == 0 {
 		return result

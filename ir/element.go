@@ -54,6 +54,10 @@ func (t Type) convertAll(tensor []float64, convert func(float64) float64) []floa
 func (op Op) onElements(t, from Type, args ...float64) float64 {
 	x, y := args[0], args[len(args)-1]
 	switch {
+	case op == Quantise && math.IsNaN(x):
+		return float64(t.Least())
+	case op == Quantise:
+		return min(max(math.RoundToEven(x)+y, float64(t.Least())), float64(t.Greatest()))
 	case op == Where, op.OnlyMoves(), !from.IsInteger() && !t.IsInteger():
 		return op.Evaluate(t, args...)
 	case op != Cast:

@@ -54,8 +54,12 @@ func (in *Interpreter) evaluate(n *Node) []float64 {
 		return in.solve(n)
 	case n.Op == StopGradient, n.Op == WithGradient:
 		return in.elements(n.Args[0])
+	case n.Op == Pack:
+		return in.words(n)
+	case n.Op == Contract && n.Type == Int:
+		return in.contractWords(n)
 	case n.Op == Contract:
-		return in.contract(n)
+		return in.contract(n, in.elements(n.Args[0]), in.elements(n.Args[1]))
 	case n.Op == Place, n.Op.IsReduction():
 		return in.collect(n)
 	}
@@ -122,7 +126,7 @@ func elementwise(n *Node, args [][]float64, result []float64) {
 	switch {
 	case from == Float && arithmetic[n.Op] != nil:
 		arithmetic[n.Op](result, args[0], args[1])
-	case from == Float && len(args) == 2:
+	case from == Float && len(args) == 2 && n.Op != Quantise:
 		apply := binaryFloat[n.Op]
 		for i := range result {
 			result[i] = apply(args[0][i], args[1][i])

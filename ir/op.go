@@ -41,6 +41,7 @@ const (
 	ShiftRight // logical, by a constant
 	Rem        // of floats, exact and with the sign of the dividend: C's fmod
 	Pow        // of floats, with the special cases of C's pow
+	Quantise   // the float Args[0], rounded to even, plus the whole float Args[1], held to the node's type of 8 or 16 bits; NaN gives the least
 	Where      // Args[1] where Args[0] is true, else Args[2]
 
 	View      // Args[0][Maps[0](i)]: broadcast, transpose, slice, split, window
@@ -49,7 +50,8 @@ const (
 	Scatter   // as Sum, with the index along Axis taken from Args[1][i]; the adjoint of Gather
 	ReduceMax // as Sum, keeping the greatest; Maps[0] only selects axes
 	Place     // result[Maps[k](i)] = Args[k][i], Value elsewhere: pad, concat, merge axes; parts never overlap
-	Contract  // result[Maps[2](i)] += Args[0][Maps[0](i)] · Args[1][Maps[1](i)], for i in Domain
+	Contract  // result[Maps[2](i)] += Args[0][Maps[0](i)] · Args[1][Maps[1](i)], for i in Domain; of words, their dot products
+	Pack      // each four neighbours along Axis as one word, the first in its lowest byte
 
 	Previous // Next shifted by one along Axis, backwards if Reversed, with Args[0] in the gap; see Graph.Previous
 
@@ -66,7 +68,7 @@ var opNames = [...]string{
 	Less: "less", LessEqual: "less_equal", Equal: "equal", And: "and", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
 	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",
-	Previous: "previous", Rem: "rem", Pow: "pow",
+	Previous: "previous", Rem: "rem", Pow: "pow", Quantise: "quantise", Pack: "pack",
 }
 
 // String returns the primitive's name.

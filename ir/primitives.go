@@ -75,8 +75,23 @@ func (g *Graph) Place(shape Shape, fill float64, parts []*Node, maps []Map) *Nod
 }
 
 // Contract adds a·b into the element at(i) of a tensor of the given shape, for each i in domain.
+// The operands are floats, or else a is of Uint8x4 and b of signed words.
 func (g *Graph) Contract(domain Shape, a, b Operand, shape Shape, at Map) *Node {
-	return g.Add(Node{Op: Contract, Shape: shape, Domain: domain, Args: []*Node{a.Node, b.Node}, Maps: []Map{a.At, b.At, at}})
+	t := Float
+	if a.Type.IsWord() {
+		t = Int
+	}
+	return g.Add(Node{Op: Contract, Type: t, Shape: shape, Domain: domain, Args: []*Node{a.Node, b.Node}, Maps: []Map{a.At, b.At, at}})
+}
+
+// Quantise rounds x, adds a zero point, and holds the sum to an integer type.
+func (g *Graph) Quantise(x, zero *Node, t Type) *Node {
+	return g.Add(Node{Op: Quantise, Type: t, Shape: x.Shape, Args: []*Node{x, zero}})
+}
+
+// Pack returns bytes as words of a type, along an axis whose length WordBytes divides.
+func (g *Graph) Pack(bytes *Node, axis int, t Type) *Node {
+	return g.Add(Node{Op: Pack, Type: t, Shape: bytes.Shape.With(axis, bytes.Shape[axis].Size/WordBytes), Args: []*Node{bytes}, Axis: axis})
 }
 
 // Placeholder returns a new stand-in for a value.

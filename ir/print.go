@@ -19,7 +19,7 @@ func (n *Node) String() string {
 		fmt.Fprintf(&b, " %q", n.Var.Name)
 	case Gather, Scatter:
 		fmt.Fprintf(&b, " along %d", n.Axis)
-	case Arrange, Copy:
+	case Arrange, Copy, Pack:
 		fmt.Fprintf(&b, " along %d", n.Axis)
 	case Store:
 		fmt.Fprintf(&b, " into %q", n.Var.Name)

@@ -15,6 +15,15 @@ const (
 	Uint16
 	Uint32
 	Uint64
+
+	// Floats of 16 bits are only stored: they move, and are cast to Float.
+	BFloat16
+	Float16
+
+	// A word holds four bytes for a Contract; see Pack.
+	Uint8x4
+	Int8x4
+	Int7x4 // each from -64 to 64, so that two products with a Uint8 fit 16 bits
 )
 
 // types describes each type. One that is narrower than a vector's lane still fills one, with its sign extended.
@@ -35,6 +44,13 @@ var types = [...]struct {
 	Uint16: {name: "uint16", code: "U16", size: 4, bits: 16},
 	Uint32: {name: "uint32", code: "U32", size: 4, bits: 32},
 	Uint64: {name: "uint64", code: "U64", size: 8, bits: 64},
+
+	BFloat16: {name: "bfloat16", code: "BF16", size: 2},
+	Float16:  {name: "float16", code: "F16", size: 2},
+
+	Uint8x4: {name: "uint8x4", size: 4},
+	Int8x4:  {name: "int8x4", size: 4},
+	Int7x4:  {name: "int7x4", size: 4},
 }
 
 // IntegerTypes lists the integer types.
@@ -77,6 +93,23 @@ func (t Type) Bits() int { return types[t].bits }
 
 // IsInteger reports whether the type is one of IntegerTypes.
 func (t Type) IsInteger() bool { return t.Bits() > 0 }
+
+// IsHalf reports whether the type is a float of 16 bits.
+func (t Type) IsHalf() bool { return t == BFloat16 || t == Float16 }
+
+// IsWord reports whether an element is WordBytes integers.
+func (t Type) IsWord() bool { return Uint8x4 <= t && t <= Int7x4 }
+
+// WordBytes is how many integers a word holds.
+const WordBytes = 4
+
+// Byte returns the type of the integers in a word.
+func (t Type) Byte() Type {
+	if t == Uint8x4 {
+		return Uint8
+	}
+	return Int8
+}
 
 // IsSigned reports whether the type has negative integers.
 func (t Type) IsSigned() bool { return types[t].signed }

@@ -68,6 +68,12 @@ func accepts(n *Node, k int, t Type) bool {
 	switch n.Op {
 	case Cast, WithGradient:
 		return true
+	case Quantise:
+		return t == Float && n.Type.IsInteger() && n.Type.Bits() <= 16
+	case Pack:
+		return n.Type.IsWord() && t == n.Type.Byte() && n.Args[0].Shape.Equal(n.Shape.With(n.Axis, WordBytes*n.Shape[n.Axis].Size))
+	case Contract:
+		return n.Type == Float && t == Float || n.Type == Int && t.IsWord() && (t == Uint8x4) == (k == 0)
 	case Where:
 		return k == 0 && t == Bool || k > 0 && t == n.Type
 	case Less, LessEqual, Equal:
