@@ -22,7 +22,7 @@ type Training struct {
 
 	// Margin is by how much an epoch must lower the sum of the validation examples' losses, to replace the starting weights.
 	Margin float64
-	// Refits is whether training goes on from the best epoch for as many again, with the validation examples too.
+	// Refits is whether training goes on from the best epoch with the validation examples too.
 	Refits bool
 
 	// The columns of the data, if any, that decide which rows are held out and which validate.

@@ -24,7 +24,8 @@ const (
 	checkpointFormat = "1"
 	positionKey      = checkpointKey + ".position"
 	positionFormat   = "updates=%v epochs=%v examples=%v total_loss=%v best_epoch=%v best_loss=%v"
-	refitKey         = checkpointKey + ".refit" // only during one
+	refitKey         = checkpointKey + ".refit" // only for a net that has one
+	refitFormat      = "epochs=%v begun=%v"
 	statePrefix      = "optimiser/"
 	bestPrefix       = "best/"
 )
@@ -89,7 +90,10 @@ func (r *run) restore(content []byte) error {
 	var updates int64
 	p := &r.position
 	_, err = fmt.Sscanf(file.Metadata[positionKey], positionFormat, &updates, &p.epoch, &p.done, &p.total, &p.bestEpoch, &p.bestLoss)
-	if file.Metadata[refitKey] != "" {
+	if r.training.Refits && err == nil {
+		_, err = fmt.Sscanf(file.Metadata[refitKey], refitFormat, &p.refitEpochs, &p.isRefit)
+	}
+	if p.isRefit {
 		r.enterRefit()
 	}
 	steps := int64(p.epoch)*int64(r.options.epochSteps) + int64(p.done/r.division.size)
@@ -200,8 +204,8 @@ func (r *run) save() error {
 		checkpointKey: checkpointFormat,
 		positionKey:   fmt.Sprintf(positionFormat, r.updates, r.epoch, r.done, r.total, r.bestEpoch, r.bestLoss),
 	}
-	if r.isRefit {
-		metadata[refitKey] = "true"
+	if r.training.Refits {
+		metadata[refitKey] = fmt.Sprintf(refitFormat, r.refitEpochs, r.isRefit)
 	}
 	maps.Copy(metadata, r.net.record())
 	for _, f := range r.saver.identity {

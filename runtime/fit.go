@@ -22,17 +22,18 @@ type Progress struct {
 type run struct {
 	*Trainer
 	position
-	ctx        context.Context
-	examples   *Examples
-	order      []int32 // the rows to train on
-	validation []int32 // the others, in rising order
-	division   division
-	preview    preview
-	best       weightSet // the weights of bestEpoch, or else those that the run began with
-	spooled    *Mapping  // the file that the run has written those to, or nil
-	saver      saver
-	exchanged  []float32 // what peers sum
-	stopping   bool      // some peer's context has ended
+	ctx           context.Context
+	examples      *Examples
+	order         []int32 // the rows to train on
+	validation    []int32 // the others, in rising order
+	division      division
+	preview       preview
+	best          weightSet // the weights of bestEpoch, or else those that the run began with
+	spooled       *Mapping  // the file that the run has written those to, or nil
+	ownStatistics []int     // the weights that the run fits, since they did not come with the model
+	saver         saver
+	exchanged     []float32 // what peers sum
+	stopping      bool      // some peer's context has ended
 }
 
 // position is how far a run has come. With the weights and the optimiser's state, it decides all the rest.
@@ -43,12 +44,12 @@ type position struct {
 	hasBest   bool    // whether any weights have been judged
 	bestEpoch int     // 0 for the starting weights
 	bestLoss  float32 // which an epoch must be below to take their place
-	isRefit   bool
+	refitPlan
 }
 
 // Fit trains on shuffled batches until the epochs are over, the patience runs out or the context ends.
 func (t *Trainer) Fit(ctx context.Context, examples *Examples) error {
-	r := &run{Trainer: t, ctx: ctx, examples: examples}
+	r := &run{Trainer: t, ctx: ctx, examples: examples, ownStatistics: t.unfittedStatistics()}
 	defer r.saver.stop()
 	defer t.model.dropTrained()
 	defer t.options.setLength(t.options.epochs, t.options.patience) // which a refit changes
@@ -115,9 +116,7 @@ func (r *run) sortOrder() {
 
 // prepare fits the statistics, and settles the weights to begin with.
 func (r *run) prepare() error {
-	err := r.calibrate(func(visit func(Records) error) error {
-		return r.examples.each(r.order, r.examples.inBlocks(), func(p *part) error { return cmp.Or(visit(p.Records), r.ctx.Err()) })
-	})
+	err := r.calibrate(nil, r.eachBlock)
 	if err == nil && r.options.peers != nil {
 		err = r.joinPeers()
 	}
@@ -126,6 +125,11 @@ func (r *run) prepare() error {
 		r.keepBest()
 	}
 	return err
+}
+
+// eachBlock visits the training examples.
+func (r *run) eachBlock(visit func(Records) error) error {
+	return r.examples.each(r.order, r.examples.inBlocks(), func(p *part) error { return cmp.Or(visit(p.Records), r.ctx.Err()) })
 }
 
 func (r *run) isOver() bool {

@@ -27,27 +27,48 @@ func (t *Trainer) unfitted(weights tensors) (pass int) {
 	return pass
 }
 
-func isUnfitted(statistic []float32) bool { return math.IsNaN(float64(statistic[0])) }
-
-// Calibrate fits the statistics that are not yet known.
-func (t *Trainer) Calibrate(examples Records) error {
-	return t.calibrate(func(visit func(Records) error) error { return visit(examples) })
-}
-
-// calibrate is Calibrate for examples that each hands over in parts, once for each pass.
-func (t *Trainer) calibrate(each func(visit func(Records) error) error) error {
+// unfittedStatistics lists the weights that Calibrate would fit.
+func (t *Trainer) unfittedStatistics() (unfitted []int) {
 	if len(t.training.Statistics) == 0 {
 		return nil
 	}
 	source := t.model.hold()
 	defer source.release()
-	if t.unfitted(source.weights) == 0 {
+	for _, s := range t.training.Statistics {
+		if isUnfitted(source.weights[s.Weight]) {
+			unfitted = append(unfitted, s.Weight)
+		}
+	}
+	return unfitted
+}
+
+func isUnfitted(statistic []float32) bool { return math.IsNaN(float64(statistic[0])) }
+
+// Calibrate fits the statistics that are not yet known.
+func (t *Trainer) Calibrate(examples Records) error {
+	return t.calibrate(nil, func(visit func(Records) error) error { return visit(examples) })
+}
+
+// calibrate is Calibrate for examples that each hands over in parts, once for each pass.
+// It fits the outdated statistics again.
+func (t *Trainer) calibrate(outdated []int, each func(visit func(Records) error) error) error {
+	if len(t.training.Statistics) == 0 {
+		return nil
+	}
+	source := t.model.hold()
+	defer source.release()
+	if t.unfitted(source.weights) == 0 && outdated == nil {
 		return nil
 	}
 	// With a draft, the model gets all its statistics at once, or none.
 	weights := slices.Clone(source.weights)
 	for _, s := range t.training.Statistics {
 		weights[s.Weight] = slices.Clone(weights[s.Weight])
+	}
+	for _, weight := range outdated {
+		for i := range weights[weight] {
+			weights[weight][i] = notMeasured
+		}
 	}
 	draft := t.model.borrow(weights)
 	for pass := t.unfitted(weights); pass > 0; pass = t.unfitted(weights) {

@@ -79,6 +79,7 @@ func (r *run) judgeEpoch(loss float32) (validationLoss float32, err error) {
 		}
 		loss = validationLoss
 	}
+	r.noteGoodEpoch(loss)
 	keepsBest := len(r.validation) > 0 || r.options.patience > 0
 	if !keepsBest || r.hasBest && !(loss < r.bestLoss) {
 		return validationLoss, nil
@@ -91,27 +92,6 @@ func (r *run) judgeEpoch(loss float32) (validationLoss float32, err error) {
 	r.bestLoss = loss
 	r.keepBest()
 	return validationLoss, nil
-}
-
-// refit goes on from the best epoch, so that the validation examples are learnt too.
-func (r *run) refit() error {
-	if !r.training.Refits || len(r.validation) == 0 || r.bestEpoch == 0 {
-		return nil
-	}
-	r.restoreBest()
-	r.takeOver()
-	r.keepBest()
-	r.position = position{bestEpoch: r.bestEpoch}
-	r.enterRefit()
-	return r.descend()
-}
-
-// enterRefit plans as many epochs as were best, on all the examples.
-func (r *run) enterRefit() {
-	r.isRefit = true
-	r.validation = nil
-	r.options.setLength(r.bestEpoch, 0)
-	r.settleBatches()
 }
 
 func (r *run) validate() (float32, error) {

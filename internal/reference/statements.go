@@ -38,7 +38,7 @@ gradients: a layer such as clip_norm(1). penalty: a layer such as l1(1e-5). cons
 time: a column such as "date", or a list such as ["year", "month"]; the latest rows are held out, and validate.
 group: a column such as "customer"; rows that share its value stay on one side.
 margin: by how much an epoch must lower the sum of the validation losses to replace the starting weights (0).
-refit: true to go on from the best epoch for as many again, with the validation rows too.`,
+refit: true to go on from the best epoch with the validation rows too.`,
 	"entry":     "A further method of the model, with the same weights. Its block sees the net's values, and has inputs and outputs of its own.",
 	"objective": "Trains the weights whose names have these prefixes by the losses in its block alone.",
 	"param":     "A learned tensor. It starts as a number, a list, uniform(…) or normal(…); frozen: true keeps it so.",

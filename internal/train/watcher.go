@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -87,11 +88,10 @@ func (w *watcher) Record(ended []netcrt.Progress) {
 
 // conclude reports on the weights that the run has ended with.
 func (w *watcher) conclude() error {
-	// A refit has as many epochs as the one that it goes on from.
 	kept := epochOf(w.ended)
 	wasValidated := kept.number > 0 && !math.IsNaN(float64(w.ended.ValidationLoss))
 	wasChosen := wasValidated || w.ended.BestEpoch > 0
-	if wasChosen {
+	if wasChosen && !kept.isRefit {
 		kept.number = w.ended.BestEpoch
 	}
 	isUnscored := kept != w.scored || kept.number == 0
@@ -100,10 +100,10 @@ func (w *watcher) conclude() error {
 			return err
 		}
 	}
-	w.report.Keep(kept.number, w.figures)
+	w.report.Keep(cmp.Or(w.ended.BestEpoch, kept.number), w.figures)
 	switch {
 	case kept.isRefit:
-		w.report.Print("kept epoch %d, refitted on all rows   %s\n", kept.number, w.figures)
+		w.report.Print("kept epoch %d, refitted on all rows   %s\n", w.ended.BestEpoch, w.figures)
 	case wasChosen && kept.number == 0:
 		w.report.Print("kept the starting weights, since no epoch did clearly better on the validation rows   %s\n", w.figures)
 	case wasChosen || isUnscored && w.figures != nil:
