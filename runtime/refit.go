@@ -1,5 +1,7 @@
 package runtime
 
+import "context"
+
 // This file has a net learn its validation examples too, once they have chosen the best epoch.
 
 // refitPlan is the part of a position that concerns the refit.
@@ -26,6 +28,7 @@ func (r *run) refit() error {
 	r.position = position{bestEpoch: r.bestEpoch, refitPlan: r.refitPlan}
 	r.enterRefit()
 	if r.bestEpoch == 0 {
+		r.ctx = context.WithoutCancel(r.ctx) // to stop here would lose the epochs since the last checkpoint
 		return r.calibrate(r.ownStatistics, r.eachBlock)
 	}
 	r.takeOver()
