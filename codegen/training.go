@@ -45,6 +45,7 @@ func (g *generator) training() jen.Code {
 		number("Margin", float32(training.Margin)),
 		scalar("HasTimes", training.Time != nil),
 		scalar("HasGroups", training.Group != ""),
+		scalar("Refits", training.Refits),
 		table("Statistics", g.rt("Statistic"), w.statistics()),
 		table("Weights", g.rt("Placement"), each(g.model.Weights, w.trainedWeight)),
 		table("State", g.rt("State"), each(state, w.state)),
