@@ -21,6 +21,7 @@ type Options struct {
 	Source          string       // the name of the .net file
 	Weights         string       // the file to embed, or ""
 	Approved        string       // its stamp, if it was trained from another source
+	NoEmbed         bool         // Load looks for that file at run time instead
 	PredictOnly     bool         // leave out the loss and training
 	InstructionSets []string     // if not nil, only these of [Targets] get assembly; other processors run the portable code
 	Target          string       // if not "", the only target that the package can run on, as the runtime spells it

@@ -18,6 +18,7 @@ import (
 type buildOptions struct {
 	dir, weights, runtime string
 	check, predictOnly    bool
+	noEmbed               bool
 	targets               []string
 	printIR               pass
 }
@@ -38,6 +39,7 @@ and embeds the weights if there are any. It never replaces a file that it did no
 	flags.Func("runtime", "import a shared runtime from `IMPORTPATH` instead of copying one", checked(&o.runtime, module.CheckImportPath))
 	flags.BoolVar(&o.check, "check", false, "write nothing, and fail if the package is not up to date")
 	flags.BoolVar(&o.predictOnly, "predict-only", false, "leave out the loss and training")
+	flags.BoolVar(&o.noEmbed, "no-embed", false, "leave the weights out of the program, which maps their file instead; so it is for any over 1.8 GB")
 	flags.Func("targets", "write assembly only for a `LIST` of "+strings.Join(codegen.Targets(), ", ")+"; other processors run the portable code", o.addTargets)
 	weightsFlag(command, &o.weights)
 	printIRFlag(command, &o.printIR)
@@ -62,7 +64,7 @@ func (o *buildOptions) build(n *net) error {
 	}
 	dir := cmp.Or(o.dir, filepath.Dir(n.source))
 	files, err := outdir.Generate(n.Model, outdir.Options{
-		Dir: dir, Source: n.source, Weights: weights, Runtime: o.runtime, Trace: o.printIR.trace(),
+		Dir: dir, Source: n.source, Weights: weights, NoEmbed: o.noEmbed, Runtime: o.runtime, Trace: o.printIR.trace(),
 		PredictOnly: o.predictOnly, InstructionSets: o.targets,
 	})
 	if err != nil {

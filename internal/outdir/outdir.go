@@ -22,6 +22,7 @@ type Options struct {
 	Dir     string
 	Source  string        // the path of the .net file
 	Weights *weights.File // to embed, or nil
+	NoEmbed bool          // the package reads its weights from their file, as it must if they are very large
 	Runtime string        // the import path of a shared runtime, or "" for a private copy
 	Trace   passes.Trace  // may be nil
 
@@ -50,12 +51,16 @@ func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
 		options.Runtime = dirPath + "/" + runtimeDir
 		go func() { _, _ = loadRuntime() }() // privateRuntime gets the result
 	}
+	options.NoEmbed = o.leavesWeightsOut()
+	if o.NoEmbed {
+		options.Weights = filepath.Base(weights.Beside(o.Source)) // which training has yet to write, unless there are weights
+	}
 	if o.Weights != nil {
 		options.Weights = filepath.Base(o.Weights.Path)
 		if o.Weights.IsFromOtherSource(model) {
 			options.Approved = safetensors.Stamp(o.Weights.Metadata)
 		}
-		if !canEmbed(o.Dir, o.Weights.Path) {
+		if !isInPlace(o.Dir, o.Weights.Path, options.NoEmbed) {
 			options.Weights = copyName(o.Weights.Content)
 			files = append(files, codegen.File{Name: options.Weights, Data: o.Weights.Content})
 		}
@@ -77,10 +82,20 @@ func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
 // plainName matches the file names that mean themselves in a go:embed pattern.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][\w.+-]*\.safetensors$`)
 
-// canEmbed reports whether go:embed reaches the weights where they are: it refuses "../" and symbolic links.
-func canEmbed(dir, path string) bool {
-	name := filepath.Base(path)
-	inDir, err := os.Lstat(filepath.Join(dir, name))
+// maxEmbedded leaves room for the rest of a program: Go's linker takes 2·10⁹ bytes of data in all. Tests lower it.
+var maxEmbedded = 1_800_000_000
+
+func (o Options) leavesWeightsOut() bool {
+	return o.NoEmbed || o.Weights != nil && len(o.Weights.Content) > maxEmbedded
+}
+
+// isInPlace reports whether a package reaches the weights where they are. go:embed refuses "../" and symbolic links.
+func isInPlace(dir, path string, followsLinks bool) bool {
+	name, stat := filepath.Base(path), os.Lstat
+	if followsLinks {
+		stat = os.Stat
+	}
+	inDir, err := stat(filepath.Join(dir, name))
 	if err != nil || !plainName.MatchString(name) || copyPattern.MatchString(name) {
 		return false
 	}

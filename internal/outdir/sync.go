@@ -14,6 +14,7 @@ import (
 
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/weights"
+	netcrt "github.com/netc/netc/runtime"
 	"github.com/netc/netc/runtime/atomicfile"
 )
 
@@ -78,7 +79,9 @@ func (c *Changes) Apply() error {
 		if err := os.MkdirAll(filepath.Dir(file.Name), 0o777); err != nil {
 			return err
 		}
-		if err := atomicfile.WriteFile(file.Name, file.Data); err != nil {
+		var err error
+		netcrt.Unchanging(file.Data).ReadThrough(func() { err = atomicfile.WriteFile(file.Name, file.Data) })
+		if err != nil {
 			return err
 		}
 	}
