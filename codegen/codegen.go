@@ -57,6 +57,9 @@ type generator struct {
 	kernels  kernelSet
 	tables   tableFile
 	derived  []ir.Symbol // in the order in which the runtime numbers them
+
+	packings    []int       // their sizes
+	weightParts map[int]int // by where the weights start in the plans
 }
 
 // Generate compiles a model. The result depends only on the arguments.

@@ -42,11 +42,6 @@ func (g *generator) program(p program) jen.Code {
 	for _, step := range describe(p.Program) {
 		work += plan.Cycles(step.FLOPs/2) * g.plans.Machine.PerLane(g.plans.Machine.Arithmetic)
 	}
-	packing := slices.IndexFunc(g.programs, func(other program) bool { return other.PreparesLike(p.Program) })
-	var prepare *jen.Statement
-	if p.prepares() {
-		prepare = jen.Id(p.stageName(0))
-	}
 	var stages []jen.Code
 	for i := 1; i < len(p.Stages); i++ {
 		stages = append(stages, jen.Id(p.stageName(i)))
@@ -62,10 +57,8 @@ func (g *generator) program(p program) jen.Code {
 	places := placesOf(p.Program)
 	return g.rt("Program").Add(rows(
 		scalar("Slot", p.slot),
-		scalar("Packing", min(packing, p.slot)),
 		scalar("Batch", p.Batch),
 		number("Work", float32(work)),
-		scalar("Prepared", p.Sizes[plan.Prepared]),
 		scalar("Temporary", p.Sizes[plan.Temporary]),
 		scalar("Scratch", p.Sizes[plan.Scratch]),
 		scalar("PerExample", p.Sizes[plan.PerExample]),
@@ -78,7 +71,7 @@ func (g *generator) program(p program) jen.Code {
 		integers("Longest", p.Longest),
 		field("Shorter", shorter),
 		field("Screen", g.screen(p, places)),
-		field("Prepare", prepare),
+		g.preparation(p),
 		slice("Stages", jen.Func().Params(jen.Op("*").Add(g.rt("Frame"))), stages),
 		table("Layers", g.rt("Layer"), layers),
 	))
@@ -192,6 +185,7 @@ func (g *generator) net() jen.Code {
 	return g.rt("Net").Add(rows(
 		table("Weights", g.rt("Weight"), weights),
 		scalar("Chunk", g.plans.Chunk),
+		integers("Packings", g.packings),
 		scalar("Slots", last.slot+1),
 		dictionary("Metadata", g.model.Metadata()),
 		scalar("Source", training.Source),

@@ -15,9 +15,10 @@ type program struct {
 	name, purpose string
 	in            []*record // nil if it takes no examples
 	out           *record
-	slot          int    // its place among those that predict
-	direct        string // the name of the one that takes its extreme examples, if it has a screen
-	form          int    // 0 for the lengths' bounds, and from 1 for ever shorter ones
+	slot          int           // its place among those that predict
+	direct        string        // the name of the one that takes its extreme examples, if it has a screen
+	form          int           // 0 for the lengths' bounds, and from 1 for ever shorter ones
+	portion       *plan.Portion // of the packings; nil in training
 }
 
 // listPrograms returns those that predict, and then those that train.
@@ -48,6 +49,7 @@ func (g *generator) listPrograms() (all []program) {
 	for i := range all {
 		all[i].slot = i
 	}
+	g.divide(all)
 	add(g.plans.Step, "step", "takes a step of training", examples, loss)
 	add(g.plans.Gradient, "gradient", "computes the gradients and keeps them", examples, loss)
 	add(g.plans.Update, "update", "applies the gradients", nil, nil)
@@ -74,8 +76,6 @@ func (p program) prefix() string {
 	}
 	return fmt.Sprint(p.name, "Short", p.form)
 }
-
-func (p program) prepares() bool { return p.form == 0 && len(p.Stages[0].Body) > 0 }
 
 // programName names a program of the net itself, or of the entry with a method's name.
 func programName(entry, kind string) string {

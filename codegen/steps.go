@@ -15,16 +15,16 @@ const mostPerFunction = 250
 
 // steps writes one function for each stage of each program.
 func (g *generator) steps(file *goFile) {
-	weights := g.weightParts()
 	for _, p := range g.programs {
-		for i, stage := range p.Stages {
-			if i > 0 || p.prepares() {
-				w := stageWriter{generator: g, file: file, name: p.stageName(i), isHot: i > 0}
-				if p.predicts() {
-					w.weights = weights
-				}
-				w.function(w.name, stage.Body)
-			}
+		write := func(name string, body []plan.Node, isHot bool) {
+			w := stageWriter{generator: g, file: file, program: p, name: name, isHot: isHot}
+			w.function(name, body)
+		}
+		for _, fill := range p.fills() {
+			write(p.fillName(fill), fill.Body, false)
+		}
+		for i := 1; i < len(p.Stages); i++ {
+			write(p.stageName(i), p.Stages[i].Body, true)
 		}
 	}
 }
@@ -32,12 +32,11 @@ func (g *generator) steps(file *goFile) {
 // stageWriter writes the function of a stage, after any parts of it that are declarations of their own.
 type stageWriter struct {
 	*generator
-	file  *goFile
-	name  string
-	isHot bool
-	parts int
-
-	weights weightParts // nil in training, whose Weights region is one part
+	file    *goFile
+	program program
+	name    string
+	isHot   bool
+	parts   int
 }
 
 func (w *stageWriter) partName(kind string) string {
@@ -89,17 +88,9 @@ func (w *stageWriter) loop(l *plan.Loop) jen.Code {
 }
 
 func (w *stageWriter) step(step *plan.Step) jen.Code {
-	operands := jen.List(each(step.Operands, w.operand)...)
+	operands := jen.List(each(step.Operands, func(a plan.Address) jen.Code { return w.operand(w.program, a) })...)
 	if step.Kernel == nil {
 		return jen.Id("f").Dot("ListNonzero").Call(jen.Lit(step.Scan), operands)
 	}
 	return jen.Id("f").Dot("Run").Call(jen.Op("&").Id(w.kernelName(step.Kernel, w.isHot)), operands)
-}
-
-func (w *stageWriter) operand(a plan.Address) jen.Code {
-	part := w.weights[a.Start]
-	if a.Region != plan.Weights || part == 0 {
-		return w.address(a)
-	}
-	return displaced(w.rt("Weights").Op("+").Lit(part).Op("*").Add(w.rt("Part")), a.Offset, a.Steps[:])
 }

@@ -23,7 +23,7 @@ const (
 	// Each counts a cache line for each example that the frame has room for.
 	Each Address = 1 << 35
 
-	// Part counts the parts of Weights, which need not lie together. In prediction each weight is one.
+	// Part counts the parts of Prepared and Weights, which need not lie together: in prediction each packing and then each weight.
 	Part = Each
 
 	regionShift = 60
@@ -43,7 +43,7 @@ func (f *Frame) set(region Address, memory []byte) {
 
 func (f *Frame) pointer(at Address) unsafe.Pointer {
 	count, offset := int((at-at.region())/Each), int(at%Each)
-	if at.region() == Weights {
+	if at < Tables {
 		return unsafe.Add(f.weights[count], offset)
 	}
 	return unsafe.Add(f.regions[at>>regionShift], count*f.capacity*cacheLine+offset)

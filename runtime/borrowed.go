@@ -123,5 +123,5 @@ func (r *run) spool(weights tensors) (weightSet, error) {
 	if err != nil {
 		return weightSet{}, err
 	}
-	return r.net.decode(file.closedWhenUnused(), fromAnySource)
+	return r.net.decode(file.closedWhenUnused(), fromAnySource, worthMapping)
 }

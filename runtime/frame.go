@@ -7,12 +7,11 @@ import (
 
 // Program is a plan for one use of a net.
 type Program struct {
-	Slot    int    // its place among the programs that predict
-	Packing int    // the first of them that has the same Prepared region
-	Batch   int    // the most examples that prediction gives it at once
-	Work    Cycles // of one example
+	Slot  int    // its place among the programs that predict
+	Batch int    // the most examples that prediction gives it at once
+	Work  Cycles // of one example
 
-	Prepared, Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
+	Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
 
 	In, Out []Port // the fields of the caller's structs, in order
 	State   []Carry
@@ -22,7 +21,7 @@ type Program struct {
 
 	Screen *Screen // nil if it takes any values
 
-	Prepare func(*Frame) // fills the Prepared region; nil if that is empty
+	Prepare []Fill // one for each packing that it reads
 	Stages  []func(*Frame)
 	Layers  []Layer // of the first stage, if it is a Training's Gradient
 }

@@ -3,7 +3,6 @@ package runtime
 import (
 	goruntime "runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 )
@@ -11,36 +10,23 @@ import (
 // snapshot is one whole set of weights, in the layout of the weights file. It never changes while it is read.
 type snapshot struct {
 	weightSet
-	starts   parts        // of the weights
-	prepared []packing    // for each program that predicts
-	holders  atomic.Int32 // those that read it without a seat
+	preparation
+	starts  parts
+	holders atomic.Int32 // those that read it without a seat
 }
 
-type packing struct {
-	ready  atomic.Bool
-	lock   sync.Mutex
-	memory []byte
-}
-
-// attach points a frame at the snapshot, first packing the weights if p has not met them yet.
-func (s *snapshot) attach(f *Frame, p *Program) {
-	f.weights = s.starts
-	prepared := &s.prepared[p.Packing]
-	if p.Prepare != nil && !prepared.ready.Load() {
-		prepared.lock.Lock()
-		if !prepared.ready.Load() {
-			if prepared.memory == nil {
-				prepared.memory = allocate(p.Prepared)
-			}
-			f.set(Prepared, prepared.memory)
-			f.set(Temporary, allocate(p.Temporary))
-			s.file.ReadThrough(func() { p.Prepare(f) })
-			f.set(Temporary, nil)
-			prepared.ready.Store(true)
-		}
-		prepared.lock.Unlock()
+func newSnapshot(net *Net) *snapshot {
+	return &snapshot{
+		preparation: preparation{make([]packing, len(net.Packings)), make([]atomic.Bool, net.Slots)},
+		starts:      make(parts, len(net.Packings)+len(net.Weights)),
 	}
-	f.set(Prepared, prepared.memory)
+}
+
+// locate notes where the weights lie.
+func (s *snapshot) locate() {
+	for i, values := range s.weights {
+		s.starts[len(s.packings)+i] = unsafe.Pointer(unsafe.SliceData(values))
+	}
 }
 
 // sit takes a seat that reads the latest weights.
@@ -96,9 +82,7 @@ func (m *Model) latest() *snapshot {
 func (m *Model) publish(fill func(*weightSet)) {
 	s := m.unreadSnapshot()
 	fill(&s.weightSet)
-	for i, values := range s.weights {
-		s.starts[i] = unsafe.Pointer(unsafe.SliceData(values))
-	}
+	s.locate()
 	if old := m.published.Swap(s); old != nil && old.file != s.file {
 		old.file.Release()
 	}
@@ -148,15 +132,9 @@ func (m *Model) unreadSnapshot() *snapshot {
 		m.snapshots[i].forgetPackings()
 		return m.snapshots[i]
 	}
-	s := &snapshot{starts: make(parts, len(m.net.Weights)), prepared: make([]packing, m.net.Slots)}
+	s := newSnapshot(m.net)
 	m.snapshots = append(m.snapshots, s)
 	return s
-}
-
-func (s *snapshot) forgetPackings() {
-	for slot := range s.prepared {
-		s.prepared[slot].ready.Store(false)
-	}
 }
 
 // discardUnread frees the weights of the spare snapshots. The caller holds the lock.
@@ -164,7 +142,7 @@ func (m *Model) discardUnread() {
 	for _, s := range m.snapshots {
 		if m.isSpare(s) {
 			s.discard()
-			clear(s.starts)
+			clear(s.starts[len(s.packings):])
 		}
 	}
 }

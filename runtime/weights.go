@@ -16,12 +16,13 @@ import (
 
 // Net describes the weights and the constants of a net.
 type Net struct {
-	Weights []Weight
-	Lengths []Length
-	Derived []Derived
-	Chunk   int     // how many examples fit the cache when all lengths are at their bounds
-	Tables  *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
-	Slots   int     // how many programs predict
+	Weights  []Weight
+	Lengths  []Length
+	Derived  []Derived
+	Chunk    int     // how many examples fit the cache when all lengths are at their bounds
+	Tables   *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
+	Packings []int   // the sizes of the parts of Prepared
+	Slots    int     // how many programs predict
 
 	Metadata   map[string]string // what a weights file records, and must agree with
 	Source     string            // a digest of the source, or "" if the net cannot be trained

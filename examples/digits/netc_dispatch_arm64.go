@@ -92,31 +92,31 @@ var product_a392f8 = rt.Kernel{Code: rt.Code{rt.Portable: product_a392f8_Go, rt.
 
 func product_6b733a_NEON(args *rt.Args)
 
-var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_6b733a_Go, rt.NEON: product_6b733a_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go, rt.NEON: product_6b733a_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
 func reduce_34703b_NEON(args *rt.Args)
 
-var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_34703b_Go, rt.NEON: reduce_34703b_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go, rt.NEON: reduce_34703b_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_b58a7d_NEON(args *rt.Args)
 
-var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_b58a7d_Go, rt.NEON: map_b58a7d_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.NEON: map_b58a7d_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
 func reduce_4b7764_NEON(args *rt.Args)
 
-var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b7764_Go, rt.NEON: reduce_4b7764_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go, rt.NEON: reduce_4b7764_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_ba0b4c_NEON(args *rt.Args)
 
-var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_ba0b4c_Go, rt.NEON: map_ba0b4c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.NEON: map_ba0b4c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
 func reduce_b16edb_NEON(args *rt.Args)
 
-var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b16edb_Go, rt.NEON: reduce_b16edb_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go, rt.NEON: reduce_b16edb_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
 func reduce_dd763b_NEON(args *rt.Args)
 
-var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dd763b_Go, rt.NEON: reduce_dd763b_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go, rt.NEON: reduce_dd763b_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_416bbd_NEON(args *rt.Args)
 

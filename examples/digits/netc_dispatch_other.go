@@ -50,19 +50,19 @@ var map_698cf2 = rt.Kernel{Code: rt.Code{rt.Portable: map_698cf2_Go}, Work: 48, 
 
 var product_a392f8 = rt.Kernel{Code: rt.Code{rt.Portable: product_a392f8_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_6b733a_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_34703b_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_b58a7d_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4b7764_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_ba0b4c_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b16edb_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dd763b_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go}}
 

@@ -7,18 +7,18 @@ import (
 	"unsafe"
 )
 
-func onePrepare(f *rt.Frame) {
+func onePrepare0(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_7bcd74, rt.Weights, rt.Prepared)
+	f.Run(&map_7bcd74, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_372247, rt.Weights+2*rt.Part, rt.Prepared+16704)
+	f.Run(&map_372247, rt.Weights+3*rt.Part, rt.Prepared+16704)
 }
 
 func onePredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_dd694c, rt.Scratch, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch+256)
+	f.Run(&product_dd694c, rt.Scratch, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch+256)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_4c2f01, rt.Scratch+256, rt.Prepared+16704, rt.Weights+3*rt.Part, rt.Scratch)
+	f.Run(&product_4c2f01, rt.Scratch+256, rt.Prepared+16704, rt.Weights+4*rt.Part, rt.Scratch)
 	// output probs = softmax(logits)
 	f.Run(&reduce_6d654f, rt.Scratch, rt.Scratch+64)
 	// output probs = softmax(logits)
@@ -29,48 +29,48 @@ func onePredict(f *rt.Frame) {
 	f.Run(&map_b317f9, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
 }
 
-func batchPrepare(f *rt.Frame) {
+func batchPrepare0(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_7bcd74, rt.Weights, rt.Prepared)
+	f.Run(&map_7bcd74, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_372247, rt.Weights+2*rt.Part, rt.Prepared+16704)
+	f.Run(&map_372247, rt.Weights+3*rt.Part, rt.Prepared+16704)
 }
 
 func batchPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+4*rt.Each)
+	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+4*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&product_9305a7, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&map_e3d39e, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&map_e3d39e, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// output probs = softmax(logits)
 	f.Run(&reduce_734f27, rt.PerExample+2*rt.Each, rt.PerExample)
 	// output probs = softmax(logits)
 	f.Run(&map_c902b6, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
 }
 
-func lossPrepare(f *rt.Frame) {
+func lossPrepare0(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_7bcd74, rt.Weights, rt.Prepared)
+	f.Run(&map_7bcd74, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_372247, rt.Weights+2*rt.Part, rt.Prepared+16704)
+	f.Run(&map_372247, rt.Weights+3*rt.Part, rt.Prepared+16704)
 }
 
 func lossPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample+5*rt.Each)
+	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&product_9305a7, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_813913, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_813913, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&map_fe8813, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_8e5f25, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+3*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_8e5f25, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&reduce_d26fb3, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
 }
@@ -180,17 +180,16 @@ func updateApply(f *rt.Frame) {
 
 // oneProgram serves Predict.
 var oneProgram = rt.Program{
-	Batch:    1,
-	Work:     150.9375,
-	Prepared: 19264,
-	Scratch:  512,
+	Batch:   1,
+	Work:    150.9375,
+	Scratch: 512,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.Scratch, Field: unsafe.Offsetof(Input{}.Pixels), Len: 64},
 	},
 	Out: []rt.Port{
 		{Name: "probs", At: rt.Scratch + 64, Field: unsafe.Offsetof(Output{}.Probs), Len: 10},
 	},
-	Prepare: onePrepare,
+	Prepare: []rt.Fill{{Run: onePrepare0}},
 	Stages:  []func(*rt.Frame){onePredict},
 }
 
@@ -199,7 +198,6 @@ var batchProgram = rt.Program{
 	Slot:       1,
 	Batch:      120,
 	Work:       151.09375,
-	Prepared:   19264,
 	PerExample: 512,
 	In: []rt.Port{
 		{Name: "pixels", At: rt.PerExample, Field: unsafe.Offsetof(Input{}.Pixels), Stride: 256, Len: 64},
@@ -207,7 +205,7 @@ var batchProgram = rt.Program{
 	Out: []rt.Port{
 		{Name: "probs", At: rt.PerExample + 1*rt.Each, Field: unsafe.Offsetof(Output{}.Probs), Stride: 40, Len: 10},
 	},
-	Prepare: batchPrepare,
+	Prepare: []rt.Fill{{Run: batchPrepare0}},
 	Stages:  []func(*rt.Frame){batchPredict},
 }
 
@@ -216,7 +214,6 @@ var lossProgram = rt.Program{
 	Slot:       2,
 	Batch:      120,
 	Work:       151.92201,
-	Prepared:   19264,
 	Scratch:    64,
 	PerExample: 576,
 	In: []rt.Port{
@@ -226,7 +223,7 @@ var lossProgram = rt.Program{
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
-	Prepare: lossPrepare,
+	Prepare: []rt.Fill{{Run: lossPrepare0}},
 	Stages:  []func(*rt.Frame){lossPredict},
 }
 
@@ -322,6 +319,7 @@ var compiledNet = rt.Net{
 		{Name: "logits.bias", Shape: []int{10}, IsHot: true, IsParameter: true},
 	},
 	Chunk:      120,
+	Packings:   []int{19264},
 	Slots:      3,
 	Source:     "76bdf230d4784a3c",
 	SourceText: "net Digits {\ninput pixels [64]\ntarget digit class(10)\nhidden = pixels / 16 |> dense(64) |> relu\nlogits = hidden |> dropout(0.1) |> dense(10)\noutput probs = softmax(logits)\nloss cross_entropy(logits, digit)\ntrain adam(rate: 0.003), batch: 32, epochs: 40\n}\n",

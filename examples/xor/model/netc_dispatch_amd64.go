@@ -58,12 +58,12 @@ var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go, rt.AV
 func map_89a004_AVX2(args *rt.Args)
 func map_89a004_AVX512(args *rt.Args)
 
-var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.AVX2: map_89a004_AVX2, rt.AVX512: map_89a004_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_89a004_AVX2, rt.AVX512: map_89a004_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
 func product_54fb57_AVX2(args *rt.Args)
 func product_54fb57_AVX512(args *rt.Args)
 
-var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_54fb57_Go, rt.AVX2: product_54fb57_AVX2, rt.AVX512: product_54fb57_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.AVX2: product_54fb57_AVX2, rt.AVX512: product_54fb57_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func product_be6a17_AVX2(args *rt.Args)
 func product_be6a17_AVX512(args *rt.Args)

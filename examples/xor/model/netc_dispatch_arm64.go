@@ -48,11 +48,11 @@ var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go, rt.NE
 
 func map_89a004_NEON(args *rt.Args)
 
-var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go, rt.NEON: map_89a004_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_89a004_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
 func product_54fb57_NEON(args *rt.Args)
 
-var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_54fb57_Go, rt.NEON: product_54fb57_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.NEON: product_54fb57_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 func product_be6a17_NEON(args *rt.Args)
 

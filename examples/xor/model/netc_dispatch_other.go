@@ -28,9 +28,9 @@ var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go}, Work: 0.90
 
 var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_89a004_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_54fb57_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
 var product_be6a17 = rt.Kernel{Code: rt.Code{rt.Portable: product_be6a17_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 

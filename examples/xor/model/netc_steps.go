@@ -7,58 +7,58 @@ import (
 	"unsafe"
 )
 
-func onePrepare(f *rt.Frame) {
+func onePrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_874a96, rt.Weights, rt.Prepared)
+	f.Run(&map_874a96, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_3efb24, rt.Weights+2*rt.Part, rt.Prepared+64)
+	f.Run(&map_3efb24, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_e87829, rt.Scratch+12, rt.Scratch+64)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_064c24, rt.Scratch+64, rt.Prepared, rt.Weights+1*rt.Part, rt.Scratch)
+	f.Run(&product_064c24, rt.Scratch+64, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch)
 	// neurons y: sigmoid
 	f.Run(&product_9da5e0, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
 	// output y
-	f.Run(&map_658f35, rt.Scratch+64, rt.Weights+3*rt.Part, rt.Scratch)
+	f.Run(&map_658f35, rt.Scratch+64, rt.Weights+4*rt.Part, rt.Scratch)
 }
 
-func batchPrepare(f *rt.Frame) {
+func batchPrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_874a96, rt.Weights, rt.Prepared)
+	f.Run(&map_874a96, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_3efb24, rt.Weights+2*rt.Part, rt.Prepared+64)
+	f.Run(&map_3efb24, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
 	f.Run(&product_11016a, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// output y
-	f.Run(&map_53d22f, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.PerExample)
+	f.Run(&map_53d22f, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.PerExample)
 }
 
-func lossPrepare(f *rt.Frame) {
+func lossPrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_874a96, rt.Weights, rt.Prepared)
+	f.Run(&map_874a96, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_3efb24, rt.Weights+2*rt.Part, rt.Prepared+64)
+	f.Run(&map_3efb24, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+1*rt.Part, rt.PerExample)
+	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
 	f.Run(&product_11016a, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_6512c9, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+3*rt.Part, rt.Settings, rt.Scratch)
+	f.Run(&reduce_6512c9, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
@@ -134,10 +134,9 @@ func updateApply(f *rt.Frame) {
 
 // oneProgram serves Predict.
 var oneProgram = rt.Program{
-	Batch:    1,
-	Work:     0.4375,
-	Prepared: 128,
-	Scratch:  128,
+	Batch:   1,
+	Work:    0.4375,
+	Scratch: 128,
 	In: []rt.Port{
 		{Name: "a", At: rt.Scratch + 12, Field: unsafe.Offsetof(Input{}.A), Len: 1},
 		{Name: "b", At: rt.Scratch + 68, Field: unsafe.Offsetof(Input{}.B), Len: 1},
@@ -145,7 +144,7 @@ var oneProgram = rt.Program{
 	Out: []rt.Port{
 		{Name: "y", At: rt.Scratch, Field: unsafe.Offsetof(Output{}.Y), Len: 1},
 	},
-	Prepare: onePrepare,
+	Prepare: []rt.Fill{{Run: onePrepare0}},
 	Stages:  []func(*rt.Frame){onePredict},
 }
 
@@ -154,7 +153,6 @@ var batchProgram = rt.Program{
 	Slot:       1,
 	Batch:      120,
 	Work:       0.4375,
-	Prepared:   128,
 	PerExample: 128,
 	In: []rt.Port{
 		{Name: "a", At: rt.PerExample + 12, Field: unsafe.Offsetof(Input{}.A), Stride: 16, Len: 1},
@@ -163,7 +161,7 @@ var batchProgram = rt.Program{
 	Out: []rt.Port{
 		{Name: "y", At: rt.PerExample, Field: unsafe.Offsetof(Output{}.Y), Stride: 4, Len: 1},
 	},
-	Prepare: batchPrepare,
+	Prepare: []rt.Fill{{Run: batchPrepare0}},
 	Stages:  []func(*rt.Frame){batchPredict},
 }
 
@@ -172,7 +170,6 @@ var lossProgram = rt.Program{
 	Slot:       2,
 	Batch:      120,
 	Work:       0.51575524,
-	Prepared:   128,
 	Scratch:    64,
 	PerExample: 192,
 	In: []rt.Port{
@@ -183,7 +180,7 @@ var lossProgram = rt.Program{
 	Out: []rt.Port{
 		{Name: "loss", At: rt.Scratch, Field: 0, Len: 1},
 	},
-	Prepare: lossPrepare,
+	Prepare: []rt.Fill{{Run: lossPrepare0}},
 	Stages:  []func(*rt.Frame){lossPredict},
 }
 
@@ -270,6 +267,7 @@ var compiledNet = rt.Net{
 		{Name: "y.bias", Shape: []int{1}, IsHot: true, IsParameter: true},
 	},
 	Chunk:      120,
+	Packings:   []int{128},
 	Slots:      3,
 	Source:     "effc0f70589506e0",
 	SourceText: "net Xor {\ninput a, b\ntarget differ\nneurons h1, h2, h3: tanh\nneurons y: sigmoid\na, b, 1 -> h1, h2, h3\nh1, h2, h3, 1 -> y\na -> y\noutput y\nloss binary_cross_entropy(y, differ)\ntrain nesterov(rate: 0.1, momentum: 0.9), batch: 4, epochs: 2000\n}\n",

@@ -70,7 +70,10 @@ func TestThousandGoroutines(t *testing.T) {
 	callers.Wait()
 
 	workspace := oneProgram.Scratch + oneProgram.PerExample + batchProgram.Scratch + batchProgram.Batch*batchProgram.PerExample
-	snapshot := int(must(m.WriteTo(io.Discard))) + oneProgram.Prepared + batchProgram.Prepared
+	snapshot := int(must(m.WriteTo(io.Discard)))
+	for _, size := range compiledNet.Packings {
+		snapshot += size
+	}
 	const goroutineBytes = 1 << 10 // what Go keeps of one that has ended
 	kept, allowed := liveBytes()-before, 4*(2*cores*workspace+(2*cores+2)*snapshot)+goroutines*goroutineBytes
 	if t.Logf("%d bytes are kept, of %d allowed", kept, allowed); kept > allowed {
