@@ -80,6 +80,9 @@ func (o *buildOptions) build(n *net) error {
 		}
 		return nil
 	}
+	if os.Getenv("GOFILE") != "" { // as go generate sets it
+		changes.EmptyGoFiles()
+	}
 	if err := changes.Apply(); err != nil {
 		return err
 	}

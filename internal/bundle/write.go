@@ -26,8 +26,8 @@ type platform struct {
 
 func platformOf(name, text string) platform {
 	constraint := buildLine.FindString(text)
-	if namesPlatform(name) {
-		return platform{name[strings.Index(name, "_"):], constraint}
+	if _, suffix, _ := strings.Cut(name, "_"); namesPlatform(name) {
+		return platform{suffix, constraint}
 	}
 	return platform{path.Ext(name), constraint}
 }

@@ -23,7 +23,8 @@ type Changes struct {
 	Write  []codegen.File
 	Remove []string
 
-	dir string
+	dir     string
+	emptied []string // are removed too, but do not make a package out of date
 }
 
 // Compare finds how dir differs from files. It fails if a file that netc did not generate is in the way.
@@ -49,7 +50,9 @@ func Compare(dir string, files []codegen.File) (*Changes, error) {
 		}
 		changes.Write = append(changes.Write, codegen.File{Name: name, Data: file.Data})
 	}
-	changes.Remove = stale
+	for _, name := range stale {
+		changes.discard(name)
+	}
 	return &changes, errors.Join(obstacles...)
 }
 
@@ -85,7 +88,7 @@ func (c *Changes) Apply() error {
 			return err
 		}
 	}
-	for _, name := range c.Remove {
+	for _, name := range slices.Concat(c.Remove, c.emptied) {
 		if err := os.Remove(name); err != nil {
 			return err
 		}
