@@ -211,7 +211,7 @@ func (r *run) save() error {
 	for _, f := range r.saver.identity {
 		metadata[f.key()] = f.value
 	}
-	latest := r.current().hold()
+	latest := r.model.holdBriefly()
 	defer latest.release()
 	var err error
 	r.best.file.ReadThrough(func() {

@@ -111,7 +111,7 @@ func (r *run) explain(loss float32, p *part) error {
 // checkWeights returns an error if training has left a weight with values that are not finite.
 // Those that it has gone back to were checked when they were kept.
 func (r *run) checkWeights() (err error) {
-	r.current().view(func(latest *weightSet) {
+	r.model.view(func(latest *weightSet) {
 		for i := 0; i < len(r.best.weights) && err == nil; i++ {
 			if w := &r.net.Weights[i]; !allFinite(latest.weights[i]) && allFinite(r.best.weights[i]) {
 				err = notFinite(fmt.Sprintf("%s is not finite after step %d; lower the rate or clip the gradients", w.Name, r.updates))
@@ -125,6 +125,9 @@ func (r *run) checkWeights() (err error) {
 func (r *run) retreat() {
 	if r.checkWeights() != nil {
 		r.restoreBest()
+		r.model.lock.Lock()
+		defer r.model.lock.Unlock()
+		r.recall()
 		clear(r.weights)
 		r.updates, r.scheduleStart = 0, 0
 	}

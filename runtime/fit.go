@@ -27,7 +27,6 @@ type run struct {
 	order         []int32 // the rows to train on
 	validation    []int32 // the others, in rising order
 	division      division
-	preview       preview
 	best          weightSet // the weights of bestEpoch, or else those that the run began with
 	spooled       *Mapping  // the file that the run has written those to, or nil
 	ownStatistics []int     // the weights that the run fits, since they did not come with the model
@@ -51,7 +50,7 @@ type position struct {
 func (t *Trainer) Fit(ctx context.Context, examples *Examples) error {
 	r := &run{Trainer: t, ctx: ctx, examples: examples, ownStatistics: t.unfittedStatistics()}
 	defer r.saver.stop()
-	defer t.model.dropTrained()
+	defer t.handBack()
 	defer t.options.setLength(t.options.epochs, t.options.patience) // which a refit changes
 	descend := r.descend
 	if t.options.solve != nil {

@@ -67,19 +67,19 @@ func (p *placed) swapRows(l *Lookup, from, to int32) {
 }
 
 // sortRows puts the rows of each table back in order. The gradients do not follow them.
-func (t *Trainer) sortRows() {
-	for i := range t.training.Lookups {
-		l := &t.training.Lookups[i]
-		order := t.orders[l.Weight]
+func (p *placed) sortRows() {
+	for i := range p.training.Lookups {
+		l := &p.training.Lookups[i]
+		order := p.orders[l.Weight]
 		if !order.isShuffled {
 			continue
 		}
 		for row, position := range order.position {
 			if position != int32(row) {
-				t.swapRows(l, position, int32(row))
+				p.swapRows(l, position, int32(row))
 			}
 		}
-		order.isShuffled, order.inUse, t.phase = false, 0, idle
+		order.isShuffled, order.inUse = false, 0
 	}
 }
 

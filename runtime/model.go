@@ -24,7 +24,10 @@ type Model struct {
 }
 
 // exporter is a *placed. The interface keeps its code out of programs that only predict.
-type exporter interface{ export(weights tensors) }
+type exporter interface {
+	export(weights tensors)
+	lend() *snapshot
+}
 
 func newModel(net *Net, tables []float32, weights weightSet) *Model {
 	m := &Model{net: net, tables: tables, pools: make([]pool, net.Slots), teams: make([]pool, net.Slots)}

@@ -40,7 +40,7 @@ func (r *run) joinPeers() error {
 func (r *run) copyFirstPeer() error {
 	shared := make([]float32, r.net.bytes()/floatBytes)
 	if r.division.rank == 0 {
-		r.current().view(func(latest *weightSet) { shared = slices.Concat(latest.weights...) })
+		r.model.view(func(latest *weightSet) { shared = slices.Concat(latest.weights...) })
 	}
 	if err := r.options.peers.Sum(shared); err != nil {
 		return err

@@ -16,10 +16,11 @@ type placed struct {
 	training *Training
 	weights  []float32   // the Weights region of training
 	orders   []*rowOrder // for each weight; nil unless it is a Lookup
+	loan     loan
 }
 
 func newPlaced(net *Net, training *Training) *placed {
-	p := &placed{net, training, allocateFloats(training.Size), make([]*rowOrder, len(net.Weights))}
+	p := &placed{net: net, training: training, weights: allocateFloats(training.Size), orders: make([]*rowOrder, len(net.Weights))}
 	for _, lookup := range training.Lookups {
 		p.orders[lookup.Weight] = newRowOrder(net.Weights[lookup.Weight].Shape[0])
 	}

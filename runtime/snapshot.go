@@ -13,6 +13,7 @@ type snapshot struct {
 	preparation
 	starts  parts
 	holders atomic.Int32 // those that read it without a seat
+	isLent  bool         // by a trainer, which cannot go on while it is read
 }
 
 func newSnapshot(net *Net) *snapshot {
@@ -35,7 +36,7 @@ func (m *Model) sit(seats *pool) *seat {
 		var taken *seat
 		if s := m.published.Load(); s == nil {
 			// These weights will do even if the trainer has moved on by now, as it may have every time.
-			s = m.hold()
+			s = m.holdBriefly()
 			taken = seats.take(s)
 			s.release()
 		} else if taken = seats.take(s); taken != nil && m.published.Load() != s {
@@ -50,10 +51,15 @@ func (m *Model) sit(seats *pool) *seat {
 }
 
 // hold returns the latest weights, and keeps them from being reused until their release.
-func (m *Model) hold() *snapshot {
+func (m *Model) hold() *snapshot { return m.holdFrom((*Model).owned) }
+
+// holdBriefly is hold for weights that may be a trainer's own.
+func (m *Model) holdBriefly() *snapshot { return m.holdFrom((*Model).latest) }
+
+func (m *Model) holdFrom(fetch func(*Model) *snapshot) *snapshot {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	s := m.latest()
+	s := fetch(m)
 	s.holders.Add(1)
 	return s
 }
@@ -72,7 +78,19 @@ func (m *Model) furnish(taken *seat, p *Program) *Frame {
 
 // latest returns the newest weights, fetching them from the trainer if need be. The caller holds the lock.
 func (m *Model) latest() *snapshot {
-	if m.published.Load() == nil {
+	if s := m.published.Load(); s != nil {
+		return s
+	}
+	if s := m.trained.lend(); s != nil {
+		m.published.Store(s)
+		return s
+	}
+	return m.owned()
+}
+
+// owned is latest for weights that no trainer will want back.
+func (m *Model) owned() *snapshot {
+	if s := m.published.Load(); s == nil || s.isLent {
 		m.publish(func(s *weightSet) { m.trained.export(s.writable(m.net)) })
 	}
 	return m.published.Load()
@@ -122,9 +140,6 @@ func (m *Model) SetWeights(from *Model) {
 	defer source.release()
 	m.replace(func(s *weightSet) { s.assign(m.net, &source.weightSet) })
 }
-
-// dropTrained takes over a trainer's weights, so that the model does not keep the optimiser's state alive.
-func (m *Model) dropTrained() { m.view(func(*weightSet) { m.trained = nil }) }
 
 // unreadSnapshot returns a snapshot to fill.
 func (m *Model) unreadSnapshot() *snapshot {

@@ -70,7 +70,8 @@ func (t *Trainer) calibrate(outdated []int, each func(visit func(Records) error)
 			weights[weight][i] = notMeasured
 		}
 	}
-	draft := t.model.borrow(weights)
+	draft := newModel(t.net, t.model.tables, weightSet{weights: weights})
+	draft.threads.Store(t.model.threads.Load())
 	for pass := t.unfitted(weights); pass > 0; pass = t.unfitted(weights) {
 		means, err := t.measure(draft, each)
 		if err != nil {
@@ -79,7 +80,7 @@ func (t *Trainer) calibrate(outdated []int, each func(visit func(Records) error)
 		if err := t.settle(weights, pass, means); err != nil {
 			return err
 		}
-		draft.repack()
+		draft.published.Load().forgetPackings()
 	}
 	t.lock()
 	defer t.model.lock.Unlock()

@@ -83,6 +83,7 @@ func (t *Trainer) newFrame(p *Program) *Frame {
 func (t *Trainer) lock() {
 	m := t.model
 	m.lock.Lock()
+	t.recall()
 	if m.trained != exporter(t.placed) {
 		latest := m.latest()
 		latest.file.ReadThrough(func() { t.exchange(latest.weights, toPlaced) })
@@ -205,6 +206,7 @@ func (t *Trainer) Step(b Records) (loss float32, err error) {
 			t.descend(t.update, t.training.Update.Stages[0])
 		}
 	}
+	t.loan.isOffered = t.loan.isAllowed
 	return loss, err
 }
 

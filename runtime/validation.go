@@ -103,13 +103,13 @@ func (r *run) validate() (float32, error) {
 
 // meanLoss returns the loss of some rows in prediction mode.
 func (r *run) meanLoss(rows []int32) (float32, error) {
-	return r.examples.meanLoss(rows, func(p *part) (float32, error) { return r.current().Loss(r.training.Loss, p.Records) })
+	return r.examples.meanLoss(rows, func(p *part) (float32, error) { return r.model.Loss(r.training.Loss, p.Records) })
 }
 
 // checkLoss says why, if the loss of some rows in prediction mode is not finite.
 func (r *run) checkLoss(rows []int32) error {
 	return r.examples.each(rows, r.examples.inBlocks(), func(p *part) error {
-		loss, err := r.current().Loss(r.training.Loss, p.Records)
+		loss, err := r.model.Loss(r.training.Loss, p.Records)
 		if err == nil && !isFinite(loss) {
 			err = r.explain(loss, p)
 		}
