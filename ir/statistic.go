@@ -42,6 +42,7 @@ func (m *Model) Columns() map[*Variable][]string {
 			}
 			if seen[n] = true; n.Op == Read && (n.Var.Role == Input || n.Var.Role == Target) {
 				names = append(names, n.Var.Name)
+				names = append(names, n.Var.Columns...)
 			}
 			for _, arg := range n.Args {
 				visit(arg)

@@ -41,6 +41,7 @@ type Variable struct {
 	// How data files and Go programs supply an input or a target.
 	Names        []string // of its classes, or those of an output; nil if they have only numbers
 	Column       string   // the exact name of its column, if the source gives one
+	Columns      []string // or else that of each element
 	Image        *Image
 	MayBeMissing bool // the net replaces NaN before any other use
 	MayBeEmpty   bool // of a text: the net then reads one zero byte

@@ -31,6 +31,9 @@ const delimiters = ",;\t|"
 
 // elementName names the table column that holds a variable's i'th element in row-major order.
 func elementName(v *ir.Variable, i int) string {
+	if v.Columns != nil {
+		return v.Columns[i]
+	}
 	name := cmp.Or(v.Column, v.Name)
 	if len(v.Shape.Example()) == 0 || v.IsText() || isImage(v) || v.Column != "" && v.Shape.Example().Len() == 1 {
 		return name

@@ -124,3 +124,16 @@ func TestOnlyNoiseGetsAMargin(t *testing.T) {
 		}
 	}
 }
+
+// The source and the package of a wide table must not have a name for each column.
+func TestAWideTableGetsFewInputs(t *testing.T) {
+	headers, columns := "y", []cells{cycle("a", "b", "b")}
+	for i := range 300 {
+		headers += fmt.Sprintf(",gene %dx,variant %dx", i, i)
+		columns = append(columns, measured, cycle("AA", "AG"))
+	}
+	table := tableOf(10, headers+",sex", append(columns, cycle("f", "m"))...)
+	check(t, table, Options{Target: "y"}, `input quantities [300] from ["gene 0x", "gene 1x",`)
+	check(t, table, Options{Target: "y"}, `input categories [300] class("AA", "AG") from ["variant 0x",`)
+	check(t, table, Options{Target: "y"}, "features = concat(numbers, flatten(one_hot(categories)), one_hot(sex))")
+}

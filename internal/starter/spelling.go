@@ -25,12 +25,13 @@ func words(name string) []string {
 }
 
 // namer hands out identifiers that differ from each other, from the language's own and from those in the templates.
-type namer map[string]bool
+// For each name that is taken, it holds the last number that was tried after it, or 1.
+type namer map[string]int
 
 func newNamer() namer {
 	taken := namer{}
 	for name := range strings.FieldsSeq("true false none inf not and or numbers features hidden logits probs scaled prediction cosine_decay") {
-		taken[name] = true
+		taken[name] = 1
 	}
 	return taken
 }
@@ -38,10 +39,11 @@ func newNamer() namer {
 func (taken namer) name(header string) string {
 	base := identifier(strings.Join(words(header), "_"), "x")
 	name := base
-	for n := 2; taken[name]; n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
+	for taken[name] > 0 {
+		taken[base]++
+		name = fmt.Sprintf("%s_%d", base, taken[base])
 	}
-	taken[name] = true
+	taken[name] = 1
 	return name
 }
 

@@ -66,8 +66,12 @@ func forTable(file *os.File, o Options) (*Net, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := plan.addInputs(s.columns, s.target, excluded); err != nil {
+	inputs, err := plan.chooseInputs(s, excluded)
+	if err != nil {
 		return nil, err
+	}
+	for _, in := range gathered(inputs) {
+		plan.addInput(in, s.target)
 	}
 	if err := plan.marks.Check(table); err != nil {
 		return nil, err
@@ -106,17 +110,6 @@ func (t *tablePlan) setAside(s *survey, ignore []string) (excluded map[*profile]
 		}
 	}
 	return excluded, err
-}
-
-func columnList(columns []*profile) string {
-	quoted := make([]string, len(columns))
-	for i, p := range columns {
-		quoted[i] = dsl.Quote(p.header)
-	}
-	if len(quoted) > 1 {
-		return "[" + strings.Join(quoted, ", ") + "]"
-	}
-	return strings.Join(quoted, "")
 }
 
 func (t *tablePlan) targetDistances(target *profile) distances {
@@ -196,40 +189,6 @@ func (t *tablePlan) addTarget(p *profile, task Task) error {
 	return nil
 }
 
-func (t *tablePlan) addInputs(columns []*profile, target *profile, excluded map[*profile]string) (err error) {
-	for i := 0; i < len(columns); i++ {
-		p := columns[i]
-		if run := numberedRun(columns[i:], excluded); len(run) > 0 {
-			t.addVector(run)
-			i += len(run) - 1
-			continue
-		}
-		reason, isExcluded := excluded[p]
-		v := verdict{leftOut: reason}
-		if !isExcluded {
-			if v, err = p.judgeInput(i == 0 && len(columns) > 2); err != nil {
-				return err
-			}
-		}
-		if v.leftOut != "" {
-			t.LeftOut = append(t.LeftOut, fmt.Sprintf("%s: %s", describe(p, i), data.Plain(v.leftOut)))
-		} else if p != target {
-			t.addInput(p, v.classes, p.suspicion(target))
-		}
-	}
-	if len(t.Inputs) == 0 {
-		return errors.New(strings.Join(append([]string{"no column can serve as an input"}, t.LeftOut...), "\n\t"))
-	}
-	return nil
-}
-
-func describe(p *profile, index int) string {
-	if name := data.Plain(p.header); name != "" {
-		return name
-	}
-	return fmt.Sprintf("column %d", index+1)
-}
-
 // exclusions gives the reason for each column that is left out whatever it holds.
 func exclusions(columns []*profile, ignore []string) (map[*profile]string, error) {
 	excluded, headers, uses := map[*profile]string{}, []string{}, map[string]int{}
@@ -258,55 +217,4 @@ func exclusions(columns []*profile, ignore []string) (map[*profile]string, error
 		}
 	}
 	return excluded, nil
-}
-
-func (t *tablePlan) addInput(p *profile, classes []class, suspicion string) {
-	var f field
-	if classes == nil {
-		f = t.declare(p, "")
-		f.Comments = []string{p.span()}
-		t.Numbers, t.width = append(t.Numbers, f.Name), t.width+1
-		t.marks.Merge(p.marks)
-		t.distances.addNumbers(p.sampledNumbers())
-	} else {
-		t.distances.addClasses(p.sampledClasses())
-		f = t.declareClasses(p, classes)
-		t.OneHot, t.width = append(t.OneHot, "one_hot("+f.Name+")"), t.width+len(classes)
-	}
-	if suspicion != "" {
-		f.Comments, t.warnings = append(f.Comments, suspicion), append(t.warnings, "check "+f.Name+". "+suspicion)
-	}
-	t.Inputs = append(t.Inputs, f)
-}
-
-// numberedRun returns the numeric columns such as pixel0, pixel1 and so on that start the list, if there are enough for a vector.
-func numberedRun(columns []*profile, excluded map[*profile]string) []*profile {
-	const least = 8
-	length := 0
-	for ; length < len(columns); length++ {
-		p := columns[length]
-		name, isNumbered := data.Successor(columns[0].header, length)
-		if _, isExcluded := excluded[p]; isExcluded || !isNumbered || p.header != name || p.others > 0 || p.numbers == 0 {
-			break
-		}
-	}
-	if length < least {
-		return nil
-	}
-	return columns[:length]
-}
-
-func (t *tablePlan) addVector(run []*profile) {
-	first := run[0].header
-	f := field{Name: t.taken.name(strings.TrimRight(first, "0123456789")), Rest: fmt.Sprintf("[%d]", len(run))}
-	if f.Name+"0" != first {
-		f.Rest += " from " + dsl.Quote(first)
-	}
-	f.Comments = []string{data.Plain(fmt.Sprintf("The columns %s to %s.", first, run[len(run)-1].header))}
-	t.Inputs, t.Numbers, t.width = append(t.Inputs, f), append(t.Numbers, f.Name), t.width+len(run)
-	t.hasVector = true
-	for _, p := range run {
-		t.distances.addNumbers(p.sampledNumbers())
-		t.marks.Merge(p.marks)
-	}
 }

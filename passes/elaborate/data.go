@@ -52,9 +52,24 @@ func (f *frame) describeField(s *dsl.Data, field *dsl.Field) *ir.Variable {
 		variable.Image = f.describeImage(dims, field.Options)
 	}
 	if field.Column != nil {
-		variable.Column = asString(f.eval(field.Column), "the name of a column")
+		f.nameColumns(variable, f.eval(field.Column))
 	}
 	return variable
+}
+
+// nameColumns takes the name of a column, or a list with one for each element.
+func (f *frame) nameColumns(variable *ir.Variable, given value) {
+	if !is[list](given) {
+		variable.Column = asString(given, "the name of a column")
+		return
+	}
+	variable.Columns = f.asColumns(given, "what follows from")
+	switch elements := variable.Shape.Example(); {
+	case elements.Varies() || variable.Image != nil:
+		panic(fault.Newf("a list of columns is for an input or a target of fixed size that is no image"))
+	case elements.Len() != len(variable.Columns):
+		panic(fault.Newf("%s has %d elements, but the list has %d columns", variable.Name, elements.Len(), len(variable.Columns)))
+	}
 }
 
 // enlist adds an input or a target to the model, or returns the one that an earlier pass added.

@@ -20,6 +20,10 @@ func metadata(model *ir.Model, graph *onnxpb.GraphProto) (entries []*onnxpb.Stri
 		if v.Column != "" {
 			recorded["netc.from."+name] = v.Column
 		}
+		if v.Columns != nil {
+			columns, _ := json.Marshal(v.Columns) // strings never fail
+			recorded["netc.from_each."+name] = string(columns)
+		}
 		if v.Classes == 0 {
 			continue
 		}

@@ -14,11 +14,12 @@ import (
 
 // meaning is what netc's own export has recorded of an input or an output.
 type meaning struct {
-	count  int // of its classes, or 0
-	names  []string
-	isByte bool
-	image  string // as the source spells it
-	column string
+	count   int // of its classes, or 0
+	names   []string
+	isByte  bool
+	image   string // as the source spells it
+	column  string
+	columns []string // of each element
 }
 
 // imageConversion matches what ir.Image prints. The front end checks its numbers against the input's shape.
@@ -44,7 +45,7 @@ func (c *converter) meaningOf(p *port) (m meaning) {
 				return false
 			}
 			m.count = len(m.names)
-			return !p.kind.IsFloat() && areDifferent(m.names) && !slices.ContainsFunc(m.names, func(name string) bool { return !isLine(name) })
+			return !p.kind.IsFloat() && areDifferent(m.names) && areLines(m.names)
 		})
 	}
 	read("image", "an image conversion for a floating-point input", func(text string) bool {
@@ -55,12 +56,19 @@ func (c *converter) meaningOf(p *port) (m meaning) {
 		m.column = text
 		return isLine(text)
 	})
+	read("from_each", "a JSON list of the names of columns", func(text string) bool {
+		return json.Unmarshal([]byte(text), &m.columns) == nil && areLines(m.columns)
+	})
 	return m
 }
 
 // isLine reports whether text is not empty, and a string of the language can hold it.
 func isLine(text string) bool {
 	return text != "" && utf8.ValidString(text) && !strings.Contains(text, "\n")
+}
+
+func areLines(texts []string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool { return !isLine(text) })
 }
 
 // restore makes classes of an output that was, where the compiler can show that this changes no value.

@@ -59,6 +59,9 @@ func (p *port) binding() term.Binding {
 	if m.column != "" {
 		b.Column = quote(m.column)
 	}
+	if m.columns != nil {
+		b.Column = "[" + quote(m.columns...) + "]"
+	}
 	return b
 }
 
