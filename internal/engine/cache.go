@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/netc/netc/ir"
@@ -77,7 +76,7 @@ func trim(cache string, limit int64) {
 	entries, _ := os.ReadDir(cache)
 	var infos []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !strings.HasPrefix(entry.Name(), workName) {
+		if info, err := entry.Info(); err == nil && entry.Name() != workLockName {
 			infos = append(infos, info)
 		}
 	}

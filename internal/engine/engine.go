@@ -64,6 +64,8 @@ func launch(model *ir.Model, v variant) (*Engine, error) {
 	}
 	command := exec.Command(executable)
 	command.Env = append(os.Environ(), "NETC_TARGET="+cmp.Or(os.Getenv("NETC_TARGET"), target))
+	// Left alone, a program in a module of Go 1.22 would ignore a container's quota of CPU time.
+	command.Env = append(command.Env, fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0)))
 	e, err := Attach(model, command)
 	if err != nil {
 		return nil, fmt.Errorf("%w; set NETC_CACHE to a folder from which programs can run", err)
@@ -78,8 +80,6 @@ func Attach(model *ir.Model, command *exec.Cmd) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{model: model, process: command, scratch: scratch}
-	// Left alone, a program in a module of Go 1.22 would ignore a container's quota of CPU time.
-	command.Env = append(command.Environ(), fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0)))
 	command.Stderr = &e.stderr
 	requests, requestsErr := command.StdinPipe()
 	replies, repliesErr := command.StdoutPipe()

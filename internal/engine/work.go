@@ -12,9 +12,12 @@ import (
 
 // workName is the folder of the cache that holds the temporary files of all builds. Each build shares a lock on it,
 // which the system takes back however the process ends. So whoever can have the lock alone may remove the folder.
-const workName = "work"
+const (
+	workName     = "work"
+	workLockName = "work.lock"
+)
 
-func workLock(cache string) *flock.Flock { return flock.New(filepath.Join(cache, workName+".lock")) }
+func workLock(cache string) *flock.Flock { return flock.New(filepath.Join(cache, workLockName)) }
 
 // sweep removes what interrupted builds have left, unless a build is under way. Failing to does no harm.
 func sweep(cache string) {

@@ -33,9 +33,13 @@ func Compare[T float](name string, got []T, want []float64, scale float64) Gap {
 	if len(got) != len(want) {
 		return Gap{math.NaN(), fmt.Sprintf("%s has %d elements, not %d", name, len(got), len(want))}
 	}
+	return compareEach(name, got, func(i int) float64 { return want[i] }, scale)
+}
+
+func compareEach[T float](name string, got []T, want func(i int) float64, scale float64) Gap {
 	widest, at := 0.0, -1
-	for i, x := range want {
-		y := float64(got[i])
+	for i := range got {
+		x, y := want(i), float64(got[i])
 		gap := math.Abs(y - x)
 		if gap <= widest || y == x || math.IsNaN(y) && math.IsNaN(x) {
 			continue
@@ -48,7 +52,7 @@ func Compare[T float](name string, got []T, want []float64, scale float64) Gap {
 	if at < 0 {
 		return Gap{}
 	}
-	return Gap{widest / max(scale, tiny), fmt.Sprintf("element %d of %s is %.7g, not %.7g", at, name, got[at], want[at])}
+	return Gap{widest / max(scale, tiny), fmt.Sprintf("element %d of %s is %.7g, not %.7g", at, name, got[at], want(at))}
 }
 
 // Magnitude returns the largest absolute value among the finite elements of a tensor.

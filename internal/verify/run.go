@@ -167,11 +167,13 @@ func (r *Runner) load(weights *netcrt.Mapping) {
 
 // unload frees the memory of a large model, so that it does not add to that of the next, or of the interpreter.
 func (r *Runner) unload() {
-	const large = 16 << 20 // bytes of weights; below that, a collection is not worth its time
-	if len(r.weights.Bytes) > large {
+	if r.isLarge() {
 		r.try(r.engine.Unload)
 	}
 }
+
+// isLarge reports whether the model takes so much memory that giving it back is worth the time.
+func (r *Runner) isLarge() bool { return len(r.weights.Bytes) > 16<<20 }
 
 // encode returns a weights file.
 func (t *Trial) encode(values Values) (*netcrt.Mapping, error) {

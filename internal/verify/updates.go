@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,6 +16,9 @@ const checkedSteps = 2
 
 // judgeUpdates checks the optimiser on the gradients that it really had, since one such as Adam magnifies their rounding.
 func (b *batch) judgeUpdates(r *Runner) Report {
+	if r.isLarge() {
+		debug.FreeOSMemory() // or what earlier checks have left would lie beside the trainer
+	}
 	worst := b.compareSteps(r, 0)
 	if worst.Error > ValueTolerance {
 		// Step keeps no gradients, and its own may differ from those of Backward in the last places. So may their sum with a decay.
@@ -113,39 +117,45 @@ func (b *batch) compareParameter(name string, got []float32, update ir.Assign, e
 		candidates = append(candidates, in.Value(update.Value))
 		in.ForgetLarge()
 	}
-	want := nearest(got, candidates)
-	if v.Sparse {
-		b.keepUnusedRows(v, got, want, e.gradients)
-	}
 	// Errors count against the step, which is far smaller than the parameter.
-	return b.compareAt(name, got, want, floats.Distance(candidates[0], b.Values[v], math.Inf(1)))
+	scale := floats.Distance(candidates[0], b.Values[v], math.Inf(1))
+	if len(got) != len(candidates[0]) || !b.AllowsNaN && floats.HasNaN(candidates[0]) {
+		return b.compareAt(name, got, candidates[0], scale) // which says why it cannot be checked
+	}
+	isUnused := b.unusedRows(v, got, e.gradients)
+	return compareEach(name, got, func(i int) float64 {
+		if isUnused != nil && isUnused[i/(len(got)/len(isUnused))] {
+			return b.Values[v][i]
+		}
+		return nearest(float64(got[i]), candidates, i)
+	}, scale)
 }
 
-// nearest returns, for each element of got, the nearest value that lies between the candidates or that float32 could round them to.
-func nearest(got []float32, candidates [][]float64) []float64 {
+// nearest returns the value nearest to x that lies between the candidates' i'th elements, or that float32 could round them to.
+func nearest(x float64, candidates [][]float64, i int) float64 {
 	const rounding = 0x1p-22
-	want := slices.Clone(candidates[0])
-	for i, x := range got {
-		low, high := want[i], want[i]
-		for _, candidate := range candidates[1:] {
-			low, high = min(low, candidate[i]), max(high, candidate[i])
-		}
-		if !math.IsNaN(float64(x)) && isFinite(low) && isFinite(high) {
-			want[i] = min(max(float64(x), low-rounding*math.Abs(low)), high+rounding*math.Abs(high))
-		}
+	low, high := candidates[0][i], candidates[0][i]
+	for _, candidate := range candidates[1:] {
+		low, high = min(low, candidate[i]), max(high, candidate[i])
 	}
-	return want
+	if math.IsNaN(x) || !isFinite(low) || !isFinite(high) {
+		return candidates[0][i]
+	}
+	return min(max(x, low-rounding*math.Abs(low)), high+rounding*math.Abs(high))
 }
 
-// keepUnusedRows allows for the rows of a sparse table that a step has left alone, if they have no gradient.
-func (b *batch) keepUnusedRows(table *ir.Variable, got []float32, want []float64, gradients Tensors) {
-	width := table.Shape[1:].Len()
+// unusedRows says which rows of a sparse table a step has left alone, as it may if they have no gradient.
+func (b *batch) unusedRows(table *ir.Variable, got []float32, gradients Tensors) (isUnused []bool) {
 	for v, gradient := range gradients {
-		for start := 0; v.Like == table && start < len(got); start += width {
-			row := Convert[float64](got[start:][:width])
-			if Magnitude(gradient[start:][:width]) == 0 && slices.Equal(row, b.Values[table][start:][:width]) {
-				copy(want[start:], row)
-			}
+		if v.Like != table || !table.Sparse {
+			continue
 		}
+		width := table.Shape[1:].Len()
+		for start := 0; start < len(got); start += width {
+			isAsBefore := slices.Equal(Convert[float64](got[start:][:width]), b.Values[table][start:][:width])
+			isUnused = append(isUnused, isAsBefore && Magnitude(gradient[start:][:width]) == 0)
+		}
+		break
 	}
+	return isUnused
 }
