@@ -26,7 +26,7 @@ const (
 	Int7x4 // each from -64 to 64, so that two products with a Uint8 fit 16 bits
 )
 
-// types describes each type. One that is narrower than a vector's lane still fills one, with its sign extended.
+// types describes each type. In registers, one that is narrower than a vector's lane fills one.
 var types = [...]struct {
 	name   string // in the language
 	code   string // in safetensors files
@@ -36,12 +36,12 @@ var types = [...]struct {
 }{
 	Float:  {name: "float", code: "F32", size: 4},
 	Bool:   {name: "bool", code: "BOOL", size: 4},
-	Int8:   {name: "int8", code: "I8", size: 4, bits: 8, signed: true},
-	Int16:  {name: "int16", code: "I16", size: 4, bits: 16, signed: true},
+	Int8:   {name: "int8", code: "I8", size: 1, bits: 8, signed: true},
+	Int16:  {name: "int16", code: "I16", size: 2, bits: 16, signed: true},
 	Int:    {name: "int32", code: "I32", size: 4, bits: 32, signed: true},
 	Int64:  {name: "int64", code: "I64", size: 8, bits: 64, signed: true},
-	Uint8:  {name: "uint8", code: "U8", size: 4, bits: 8},
-	Uint16: {name: "uint16", code: "U16", size: 4, bits: 16},
+	Uint8:  {name: "uint8", code: "U8", size: 1, bits: 8},
+	Uint16: {name: "uint16", code: "U16", size: 2, bits: 16},
 	Uint32: {name: "uint32", code: "U32", size: 4, bits: 32},
 	Uint64: {name: "uint64", code: "U64", size: 8, bits: 64},
 
@@ -93,6 +93,9 @@ func (t Type) Bits() int { return types[t].bits }
 
 // IsInteger reports whether the type is one of IntegerTypes.
 func (t Type) IsInteger() bool { return t.Bits() > 0 }
+
+// IsNarrow reports whether an element takes less memory than a Float.
+func (t Type) IsNarrow() bool { return t.Size() < Float.Size() }
 
 // IsHalf reports whether the type is a float of 16 bits.
 func (t Type) IsHalf() bool { return t == BFloat16 || t == Float16 }

@@ -8,16 +8,16 @@ func enabledState() uint32
 // Targets lists what this processor and this build can run, slowest first.
 func Targets() []Target {
 	const (
-		fma, osxsave, avx = 1 << 12, 1 << 27, 1 << 28     // leaf 1, ECX
-		avx2              = 1 << 5                        // leaf 7, EBX
-		avx512            = 1<<16 | 1<<17 | 1<<30 | 1<<31 // leaf 7, EBX: F, DQ, BW and VL
-		ymmState          = 1<<1 | 1<<2                   // XCR0
-		zmmState          = ymmState | 1<<5 | 1<<6 | 1<<7 // XCR0
+		avx      = 1<<12 | 1<<27 | 1<<28 | 1<<29 // leaf 1, ECX: FMA, OSXSAVE, AVX and F16C
+		avx2     = 1 << 5                        // leaf 7, EBX
+		avx512   = 1<<16 | 1<<17 | 1<<30 | 1<<31 // leaf 7, EBX: F, DQ, BW and VL
+		ymmState = 1<<1 | 1<<2                   // XCR0
+		zmmState = ymmState | 1<<5 | 1<<6 | 1<<7 // XCR0
 	)
 	has := func(bits, wanted uint32) bool { return bits&wanted == wanted }
 	highest, _, _, _ := cpuid(0, 0)
 	_, _, basic, _ := cpuid(1, 0)
-	if highest < 7 || !has(basic, fma|osxsave|avx) {
+	if highest < 7 || !has(basic, avx) {
 		return []Target{Portable}
 	}
 	_, extended, _, _ := cpuid(7, 0)

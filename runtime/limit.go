@@ -75,26 +75,10 @@ func (p *Port) checkLimits(start unsafe.Pointer, count int) error {
 			continue
 		}
 		for i := range count {
-			if x := p.Element.number(start, i); !limit.Allows(i, x) {
+			if x := p.kept().number(start, i); !limit.Allows(i, x) {
 				return limit.Refuse(x)
 			}
 		}
 	}
 	return nil
-}
-
-// number returns an element of a kernel's memory.
-func (e Element) number(start unsafe.Pointer, index int) float32 {
-	at := unsafe.Add(start, wordBytes*e.words(index))
-	switch e {
-	case Float32:
-		return *(*float32)(at)
-	case Int64:
-		return float32(*(*int64)(at))
-	case Uint64:
-		return float32(*(*uint64)(at))
-	case Uint32:
-		return float32(*(*uint32)(at))
-	}
-	return float32(*(*int32)(at))
 }

@@ -154,7 +154,7 @@ func (f *Frame) putAxes(port *Port, axes []Axis, to, from unsafe.Pointer) error 
 }
 
 func (f *Frame) putElements(port *Port, to, from unsafe.Pointer, count int) error {
-	port.Element.widen(to, from, count)
+	copyElements(to, port.kept(), from, port.Element, count)
 	if port.Classes == 0 {
 		return port.checkLimits(to, count)
 	}
@@ -215,7 +215,7 @@ func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
 			*(*int32)(unsafe.Add(to, 4*i)) = value + port.First
 		}
 	default:
-		port.Element.narrow(to, from, count*port.Len)
+		copyElements(to, port.Element, from, port.kept(), count*port.Len)
 	}
 }
 

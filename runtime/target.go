@@ -14,7 +14,7 @@ type Target int32
 // The targets.
 const (
 	Portable Target = iota // plain Go
-	AVX2                   // with FMA
+	AVX2                   // with FMA and F16C
 	AVX512
 	NEON
 	targetCount

@@ -208,8 +208,11 @@ func (g *generator) store(store plan.Store, s spot, value vector.Value) {
 	if g.k.Accumulates {
 		value = g.add(t, value, g.Fresh(in))
 	}
-	if g.overwrites(store) && g.k.Training && !g.CanFlush && !in.IsInt {
+	if g.overwrites(store) && g.k.Training && !g.CanFlush && in.Type == ir.Float {
 		value = g.Flush(value)
+	}
+	if t.IsNarrow() {
+		value = g.LowBits(value)
 	}
 	in.Op, in.Args = vector.Store, []vector.Value{value}
 	g.Emit(in)

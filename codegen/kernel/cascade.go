@@ -6,6 +6,7 @@ import (
 
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
 )
 
 // cascade takes a long sum in two levels: runs of terms, and the total of the runs. Terms that are alike, as those of
@@ -30,7 +31,7 @@ func (t *tiler) chooseCascade(tile tiling) cascade {
 	}
 	registers := t.results(tile.size) * t.reductions * (tile.ways + 1)
 	terms := t.steps(spans) / tile.ways
-	if t.isProduct || t.IsScalar() || terms <= longestSum || registers > t.Registers/2 {
+	if t.isProduct || slices.ContainsFunc(t.Exprs, isIntegerReduction) || t.IsScalar() || terms <= longestSum || registers > t.Registers/2 {
 		return cascade{}
 	}
 	run := max(int(math.Sqrt(float64(terms))), shortestRun) * tile.ways // so that the two levels are equally long
@@ -41,6 +42,8 @@ func (t *tiler) chooseCascade(tile tiling) cascade {
 	tiles := max(run/(inside*t.vectors(tile.size, axis)), 1)
 	return cascade{axis, tiles * tile.size[axis]}
 }
+
+func isIntegerReduction(e plan.Expr) bool { return e.Op.IsReduction() && e.Type.IsInteger() }
 
 // hasRuns reports whether a cascade cuts an axis.
 func (t tiling) hasRuns(axis int) bool { return t.cascade.length > 0 && t.cascade.axis == axis }

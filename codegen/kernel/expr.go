@@ -53,6 +53,8 @@ func (p point) evaluate(expr int) vector.Value {
 		return p.index(e)
 	case e.Op == ir.Cast:
 		return p.cast(e.Args[0], e.Type)
+	case e.Op == ir.Quantise:
+		return p.quantise(e)
 	case e.Op.IsComparison():
 		return p.choose(expr, p.Float(1), p.Float(0))
 	case e.Op == ir.Where:
@@ -94,6 +96,9 @@ func (p point) choose(condition int, yes, no vector.Value) vector.Value {
 
 func (p point) cast(expr int, to ir.Type) vector.Value {
 	x, from := p.value(expr), p.k.Exprs[expr].Type
+	if from.IsHalf() {
+		x, from = p.FromHalf(from, x), ir.Float
+	}
 	switch {
 	case from == ir.Bool && to.IsInteger():
 		return p.choose(expr, p.Integer(to, 1), p.Integer(to, 0))

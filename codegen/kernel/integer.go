@@ -20,9 +20,9 @@ func (g *generator) onIntegers(op ir.Op, t ir.Type, x, y vector.Value) vector.Va
 	case ir.Div:
 		return g.Quotient(t, x, y)
 	case ir.Max:
-		return g.IfBelow(t, x, y, y, x)
+		return g.IntExtreme(vector.IntMax, t, x, y)
 	case ir.Min:
-		return g.IfBelow(t, x, y, x, y)
+		return g.IntExtreme(vector.IntMin, t, x, y)
 	}
 	return g.Wrap(t, g.Do(wrapping[op], x, y))
 }
@@ -36,9 +36,4 @@ func (g *generator) compareIntegers(op ir.Op, t ir.Type, x, y, yes, no vector.Va
 		return g.IfBelow(t, y, x, no, yes)
 	}
 	return g.Do(vector.IfIntEqual, x, y, yes, no)
-}
-
-// transfer returns a Load or a Store of elements of a type.
-func transfer(op vector.Op, t ir.Type, at vector.Address, lanes int) vector.Instr {
-	return vector.Instr{Op: op, Address: at, Lanes: lanes, IsInt: t.IsInteger(), IsWide: vector.IsWide(t)}
 }

@@ -8,6 +8,19 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
+// transfer returns a Load or a Store of elements of a type.
+func transfer(op vector.Op, t ir.Type, at vector.Address, lanes int) vector.Instr {
+	switch {
+	case t == ir.Bool:
+		t = ir.Float
+	case t.IsHalf():
+		t = ir.Uint16
+	case t.IsWord():
+		t = ir.Int
+	}
+	return vector.Instr{Op: op, Address: at, Lanes: lanes, Type: t}
+}
+
 // laneStride returns the distance between an operand's elements in neighbouring lanes.
 func (p point) laneStride(operand int) int {
 	if p.lanes == 1 {
@@ -30,6 +43,9 @@ func (p point) load(access plan.Access, t ir.Type) vector.Value {
 	in := transfer(vector.Load, t, p.indirect(access, p.spot), p.lanes)
 	switch stride := p.laneStride(access.Operand); {
 	case access.Scale != 0 && p.laneStride(access.Via) != 0:
+		if t.IsNarrow() {
+			return p.loadLanes(access, t)
+		}
 		offsets := p.load(plan.Access{Operand: access.Via}, ir.Int)
 		if access.Scale != 1 {
 			offsets = p.Do(vector.IntMul, offsets, p.Int(int32(access.Scale)))
@@ -45,10 +61,22 @@ func (p point) load(access plan.Access, t ir.Type) vector.Value {
 		return p.loadTransposed(access, t)
 	case stride == 2 && access.Scale == 0:
 		return p.loadAlternate(in)
+	case t.IsNarrow():
+		return p.loadLanes(access, t)
 	default:
 		in.Op, in.Args = vector.Gather, []vector.Value{p.Ramp(stride)}
 	}
 	return p.Value(in)
+}
+
+// loadLanes reads each element by itself, since a gather of narrow ones would reach beyond them.
+func (p point) loadLanes(access plan.Access, t ir.Type) vector.Value {
+	elements, s := make([]vector.Value, p.Lanes), spot{at: slices.Clone(p.at)}
+	for lane := range elements {
+		s.at[p.k.Vector] = p.at[p.k.Vector] + min(lane, p.lanes-1)
+		elements[lane] = p.Value(transfer(vector.Load, t, p.indirect(access, s), 1))
+	}
+	return p.FromLanes(elements)
 }
 
 // loadAlternate reads every other element, and nothing after the last of them.

@@ -7,7 +7,10 @@ import (
 )
 
 // armFile holds functions for NEON.
-type armFile struct{ *listing }
+type armFile struct {
+	*listing
+	macros map[string]macro // those that it calls, by name
+}
 
 // The registers with a fixed job. Go and the platforms reserve R18 and those from R27 on.
 const (
@@ -75,6 +78,12 @@ func (file armFile) Add(name string, f *vector.Func) {
 	var data bytes.Buffer
 	writeData(&data, symbol, lanes)
 	abbreviate(&file.text, data.Bytes())
+}
+
+// call writes an instruction that the assembler knows only as a macro.
+func (a *armFunc) call(m macro, f fields) {
+	a.macros[m.name] = m
+	m.write(&a.body, f)
 }
 
 // newSlot returns an offset from the stack pointer, aligned for a vector. The return address lies below the frame.

@@ -24,7 +24,7 @@ func planLoads(f *vector.Func) (*vector.Func, loads) {
 	planned := *f
 	planned.Body = slices.Clone(f.Body)
 	l := loads{findElements(f), map[vector.Value]vector.Value{}}
-	for _, run := range runsOfLoads(planned.Body, func(in *vector.Instr) bool { return in.Lanes == neonLanes }) {
+	for _, run := range runsOfLoads(planned.Body, func(in *vector.Instr) bool { return in.Lanes == neonLanes && !in.Type.IsNarrow() }) {
 		for i, next := range run[1:] {
 			l.partner[run[i].Dst] = next.Dst
 		}
@@ -76,7 +76,7 @@ func findElements(f *vector.Func) []bool {
 	for i := range f.Body {
 		in := &f.Body[i]
 		if in.Op == vector.Load {
-			isElement[in.Dst] = in.Lanes == 1
+			isElement[in.Dst] = in.Lanes == 1 && !in.Type.IsNarrow()
 		}
 		for position, arg := range in.Args {
 			if !multiplies(in) || position == 2 || position == 1 && isElement[in.Args[0]] {

@@ -13,6 +13,8 @@ func (a *armFunc) instruction(in *vector.Instr) {
 		a.control(in)
 	case op == vector.Prefetch:
 		a.emit("PRFM", a.memory(in.Address, scaled(wordBytes)), "PLDL2KEEP")
+	case op == vector.Store && in.Type.IsNarrow():
+		a.storeNarrow(in)
 	case op == vector.Store:
 		a.store(a.use(in.Args[0]), in.Address, in.Lanes)
 	case op == vector.Gather:
@@ -92,6 +94,8 @@ func (a *armFunc) fetchValue(r int, v vector.Value) {
 	case source.Op == vector.Position:
 		a.emit("ASR", "$2", a.exactly(source.Address), scratchRegister)
 		a.emit("VDUP", scratchRegister, asLanes(r))
+	case source.Type.IsNarrow():
+		a.loadNarrow(r, source)
 	case source.Lanes == 1 && !a.isElement[v]:
 		a.emit("VLD1R", indirect(a.exactly(source.Address)), "["+asLanes(r)+"]")
 	case a.bringsPartner(v):
@@ -170,9 +174,9 @@ func (a *armFunc) arithmetic(in *vector.Instr) {
 	}
 	f.i = in.Amount
 	if multiplies(in) && a.isElement[in.Args[1]] {
-		byElementMacros[in.Op].write(&a.body, f)
+		a.call(byElementMacros[in.Op], f)
 	} else {
-		neonMacros[in.Op].write(&a.body, f)
+		a.call(neonMacros[in.Op], f)
 	}
 }
 
@@ -190,7 +194,7 @@ func (a *armFunc) accumulator(dst, sum vector.Value) int {
 func (a *armFunc) choose(in *vector.Instr) {
 	left, right := a.use(in.Args[0]), a.use(in.Args[1])
 	mask := a.temporary()
-	neonMacros[in.Op].write(&a.body, fields{d: mask, n: right, m: left})
+	a.call(neonMacros[in.Op], fields{d: mask, n: right, m: left})
 	a.busy[left], a.busy[right] = false, false // a tile leaves only four registers free
 	yes, no := a.use(in.Args[2]), a.use(in.Args[3])
 	a.emit("VBSL", asBytes(no), asBytes(yes), asBytes(mask))

@@ -3,6 +3,7 @@ package target
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
 	"strconv"
 
 	"github.com/netc/netc/codegen/vector"
@@ -22,8 +23,8 @@ func (l *listing) add(name, prologue string, f *function) {
 
 // writeData defines a read-only symbol of the file.
 func writeData(out *bytes.Buffer, symbol string, lanes []uint32) {
-	for i, bits := range lanes {
-		fmt.Fprintf(out, "\tDATA %s<>+%d(SB)/4, $%#x\n", symbol, 4*i, bits)
+	for i, lane := range lanes {
+		fmt.Fprintf(out, "\tDATA %s<>+%d(SB)/4, $%#x\n", symbol, 4*i, lane)
 	}
 	fmt.Fprintf(out, "\tGLOBL %s<>(SB), RODATA|NOPTR, $%d\n", symbol, 4*len(lanes))
 }
@@ -84,3 +85,22 @@ func (f *function) closeLoop(branch string) {
 func immediate(value int) string { return "$" + strconv.Itoa(value) }
 
 func displaced(offset int, base string) string { return strconv.Itoa(offset) + "(" + base + ")" }
+
+const laneBytes = 4
+
+// piece is the part of a register, among those of its size, that one instruction moves.
+type piece struct {
+	size, index int
+	address     vector.Address
+}
+
+// piecesOf cuts the bytes of a narrow Load or Store into powers of two, so that it touches no others.
+func piecesOf(in *vector.Instr) (pieces []piece) {
+	for done, all := 0, in.Lanes*in.Type.Size(); done < all; {
+		size, address := 1<<(bits.Len(uint(all-done))-1), in.Address
+		address.Offset += done
+		pieces = append(pieces, piece{size, done / size, address})
+		done += size
+	}
+	return pieces
+}

@@ -40,6 +40,7 @@ var commonOpcodes = map[vector.Op]opcode{
 	vector.MulAdd: {"VFMADD", ""}, vector.NegMulAdd: {"VFNMADD", ""},
 	vector.ToInt: {"VCVTTPS2DQ", ""}, vector.ToFloat: {"VCVTDQ2PS", ""},
 	vector.IntAdd: {"VPADDD", ""}, vector.IntSub: {"VPSUBD", ""}, vector.IntMul: {"VPMULLD", ""},
+	vector.IntMax: {"VPMAXSD", ""}, vector.IntMin: {"VPMINSD", ""},
 	vector.And: {"VANDPS", ""}, vector.Xor: {"VXORPS", ""},
 	vector.ShiftLeft: {"VPSLLD", ""}, vector.ShiftRight: {"VPSRLD", ""}, vector.ShiftRightSigned: {"VPSRAD", ""},
 	vector.IfLess: {"VCMPPS", "$0x11"}, vector.IfLessEqual: {"VCMPPS", "$0x12"}, vector.IfEqual: {"VCMPPS", "$0"},

@@ -3,6 +3,7 @@ package target
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ const (
 var neon = Target{
 	Name: "NEON", Arch: "arm64",
 	ISA:     vector.ISA{Lanes: neonLanes, Registers: 32, MaxKeepsNaN: true, CanFlush: true},
-	NewFile: func() File { return armFile{new(listing)} },
+	NewFile: func() File { return armFile{new(listing), map[string]macro{}} },
 }
 
 // encoding is an instruction with its fields at zero, since Go's assembler knows little of NEON's arithmetic.
@@ -45,6 +46,8 @@ var neonEncodings = [vector.Store]encoding{
 	vector.IntAdd:           {0x4ea08400, "add vD.4s, vN.4s, vM.4s"},
 	vector.IntSub:           {0x6ea08400, "sub vD.4s, vN.4s, vM.4s"},
 	vector.IntMul:           {0x4ea09c00, "mul vD.4s, vN.4s, vM.4s"},
+	vector.IntMax:           {0x4ea06400, "smax vD.4s, vN.4s, vM.4s"},
+	vector.IntMin:           {0x4ea06c00, "smin vD.4s, vN.4s, vM.4s"},
 	vector.And:              {0x4e201c00, "and vD.16b, vN.16b, vM.16b"},
 	vector.Xor:              {0x6e201c00, "eor vD.16b, vN.16b, vM.16b"},
 	vector.ShiftLeft:        {0x4f205400, "shl vD.4s, vN.4s, #I"},
@@ -85,17 +88,25 @@ var neonMacros, byElementMacros = macrosFor(neonEncodings), macrosFor(byElement)
 
 func macrosFor(encodings [vector.Store]encoding) (macros [vector.Store]macro) {
 	for op, e := range encodings {
-		m := macro{encoding: e}
-		m.name, _, _ = strings.Cut(e.text, " ")
-		if strings.Contains(e.text, "[I]") {
-			m.name += "_lane"
-		} else if strings.Contains(e.text, ".2d") {
-			m.name += "_2d"
-		}
-		m.parameters = slices.DeleteFunc([]string{"D", "N", "M", "I"}, func(field string) bool { return !strings.Contains(e.text, field) })
-		macros[op] = m
+		macros[op] = newMacro(e)
 	}
 	return macros
+}
+
+// newMacro names an instruction for its mnemonic and, where the same one has several, the form of its result.
+func newMacro(e encoding) macro {
+	m := macro{encoding: e}
+	m.name, _, _ = strings.Cut(e.text, " ")
+	if strings.Contains(e.text, "[I]") {
+		m.name += "_lane"
+	}
+	for _, form := range []string{"2d", "8h", "8b"} {
+		if strings.Contains(e.text, "vD."+form) {
+			m.name += "_" + form
+		}
+	}
+	m.parameters = slices.DeleteFunc([]string{"D", "N", "M", "I"}, func(field string) bool { return !strings.Contains(e.text, field) })
+	return m
 }
 
 // word returns the instruction as an expression of the parameters.
@@ -117,10 +128,9 @@ func (m macro) word() string {
 
 func (file armFile) Bytes() []byte {
 	text := []byte("\n")
-	for _, m := range slices.Concat(neonMacros[:], byElementMacros[:]) {
-		if m.bits != 0 {
-			text = fmt.Appendf(text, "#define %s(%s) WORD $(%s)\n", m.name, strings.Join(m.parameters, ","), m.word())
-		}
+	for _, name := range slices.Sorted(maps.Keys(file.macros)) {
+		m := file.macros[name]
+		text = fmt.Appendf(text, "#define %s(%s) WORD $(%s)\n", name, strings.Join(m.parameters, ","), m.word())
 	}
 	return append(text, file.text.Bytes()...)
 }

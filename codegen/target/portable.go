@@ -27,9 +27,9 @@ const (
 
 func typeOf(in *vector.Instr) goType {
 	switch {
-	case in.IsWide:
+	case vector.IsWide(in.Type):
 		return goWide
-	case in.IsInt:
+	case in.Type.IsInteger():
 		return goInt
 	}
 	return goFloat
@@ -61,6 +61,7 @@ var goForms = map[vector.Op]goForm{
 
 	vector.IntAdd: onIntegers("%s + %s"), vector.IntSub: onIntegers("%s - %s"), vector.IntMul: onIntegers("%s * %s"),
 	vector.IntDiv: onIntegers("%s / %s"), vector.UnsignedDiv: onIntegers("int64(uint64(%s) / uint64(%s))"),
+	vector.IntMax: onIntegers("max(%s, %s)"), vector.IntMin: onIntegers("min(%s, %s)"),
 	vector.And: onIntegers("%s & %s"), vector.Xor: onIntegers("%s ^ %s"),
 	vector.ShiftLeft: onIntegers("%s << %s"), vector.ShiftRightSigned: onIntegers("%s >> %s"),
 	vector.ShiftRight: onIntegers("int32(uint32(%s) >> %s)"),
@@ -123,10 +124,14 @@ func (g *goFunc) instruction(in *vector.Instr) {
 		g.control(in)
 	case in.Op == vector.Const:
 		g.assign(in.Dst, typeOf(in), constant(in))
+	case in.Op == vector.Load && in.Type.IsNarrow():
+		g.assign(in.Dst, goInt, "int32("+element(in.Address, goType(in.Type.String()))+")")
 	case in.Op == vector.Load:
 		g.assign(in.Dst, typeOf(in), element(in.Address, typeOf(in)))
 	case in.Op == vector.Position:
 		g.assign(in.Dst, goInt, fmt.Sprintf("int32((o%d + %d) >> 2)", in.Address.Pointer, in.Address.Offset))
+	case in.Op == vector.Store && in.Type.IsNarrow():
+		g.line("%s = %s(%s)", element(in.Address, goType(in.Type.String())), in.Type, g.as(in.Args[0], goInt))
 	case in.Op == vector.Store:
 		g.line("%s = %s", element(in.Address, typeOf(in)), g.as(in.Args[0], typeOf(in)))
 	case in.Op.IsSelect():
@@ -180,9 +185,9 @@ func (g *goFunc) as(v vector.Value, wanted goType) string {
 func constant(in *vector.Instr) string {
 	bits := in.Bits[0]
 	switch value := float64(math.Float32frombits(bits)); {
-	case in.IsWide:
+	case vector.IsWide(in.Type):
 		return fmt.Sprintf("int64(%d)", int64(in.Bits[1])<<32|int64(bits))
-	case in.IsInt:
+	case in.Type.IsInteger():
 		return fmt.Sprintf("int32(%d)", int32(bits))
 	case math.IsNaN(value) || math.IsInf(value, 0) || bits == 1<<31:
 		return fmt.Sprintf("math.Float32frombits(%#x)", bits)

@@ -16,6 +16,8 @@ func (x *x86Func) instruction(in *vector.Instr) {
 		x.control(in)
 	case op == vector.Prefetch:
 		x.emit("PREFETCHT1", x.memory(in.Address))
+	case op == vector.Store && in.Type.IsNarrow():
+		x.storeNarrow(in)
 	case op == vector.Store:
 		x.store(in)
 	case op == vector.Gather:
@@ -56,7 +58,7 @@ func (x *x86Func) staysInMemory(v vector.Value) bool {
 	}
 	switch source := state.source; {
 	case source == nil:
-	case source.Op == vector.Position:
+	case source.Op == vector.Position, source.Type.IsNarrow():
 		return false
 	case source.Op == vector.Load && source.Lanes != x.lanes && (source.Lanes > 1 || !x.masks):
 		return false
@@ -135,6 +137,9 @@ func (x *x86Func) fetchValue(r int, v vector.Value) {
 		x.emit("VMOVD", "AX", x.holding(r, 4))
 		x.emit("VPBROADCASTD", x.holding(r, 4), register)
 		return
+	case source != nil && source.Type.IsNarrow():
+		x.loadNarrow(r, source)
+		return
 	case source != nil && slices.Equal(source.Bits, []uint32{0}):
 		x.zero(r)
 		return
@@ -204,7 +209,7 @@ func (x *x86Func) gather(in *vector.Instr) {
 
 func (x *x86Func) arithmetic(in *vector.Instr) {
 	first, last := in.Args[0], in.Args[len(in.Args)-1]
-	commutes := slices.Contains([]vector.Op{vector.Add, vector.Mul, vector.IntAdd, vector.IntMul, vector.And, vector.Xor}, in.Op)
+	commutes := slices.Contains([]vector.Op{vector.Add, vector.Mul, vector.IntAdd, vector.IntMul, vector.IntMax, vector.IntMin, vector.And, vector.Xor}, in.Op)
 	if commutes && x.staysInMemory(first) {
 		first, last = last, first
 	}

@@ -3,6 +3,8 @@ package vector
 import (
 	"math"
 	"slices"
+
+	"github.com/netc/netc/ir"
 )
 
 // Builder writes a Func. It reuses equal values until Forget, and fuses multiplications into additions.
@@ -19,7 +21,7 @@ type instrKey struct {
 	address Address
 	lanes   int
 	amount  int
-	isInt   bool
+	element ir.Type
 }
 
 // NewBuilder starts a Func.
@@ -57,7 +59,7 @@ func (b *Builder) Value(in Instr) Value {
 	if len(in.Bits) > 1 {
 		return b.Fresh(in)
 	}
-	key := instrKey{op: in.Op, address: in.Address, lanes: in.Lanes, amount: in.Amount, isInt: in.IsInt}
+	key := instrKey{op: in.Op, address: in.Address, lanes: in.Lanes, amount: in.Amount, element: in.Type}
 	if copy(key.args[:], in.Args); in.Op == Const {
 		key.amount = int(int32(in.Bits[0]))
 	}
@@ -76,7 +78,7 @@ func (b *Builder) Float(x float64) Value {
 
 // Int returns a constant.
 func (b *Builder) Int(x int32) Value {
-	return b.Value(Instr{Op: Const, Bits: []uint32{uint32(x)}, IsInt: true})
+	return b.Value(Instr{Op: Const, Bits: []uint32{uint32(x)}, Type: ir.Int})
 }
 
 // Ramp returns the integers 0, step, 2·step and so on.
@@ -85,7 +87,7 @@ func (b *Builder) Ramp(step int) Value {
 	for lane := range bits {
 		bits[lane] = uint32(lane * step)
 	}
-	return b.Value(Instr{Op: Const, Bits: bits, IsInt: true})
+	return b.Value(Instr{Op: Const, Bits: bits, Type: ir.Int})
 }
 
 // Do returns the value of an instruction that needs only its arguments.

@@ -19,7 +19,7 @@ func (b *Builder) Integer(t ir.Type, x int64) Value {
 	if !IsWide(t) {
 		return b.Int(int32(x))
 	}
-	return b.Value(Instr{Op: Const, Bits: []uint32{uint32(x), uint32(x >> laneBits)}, IsInt: true, IsWide: true})
+	return b.Value(Instr{Op: Const, Bits: []uint32{uint32(x), uint32(x >> laneBits)}, Type: ir.Int64})
 }
 
 // Wrap brings the result of IntAdd, IntSub or IntMul into the range of its type.
@@ -40,6 +40,17 @@ func (b *Builder) IfBelow(t ir.Type, x, y, yes, no Value) Value {
 		x, y = b.Do(Xor, x, top), b.Do(Xor, y, top)
 	}
 	return b.Do(IfIntLess, x, y, yes, no)
+}
+
+// IntExtreme returns the IntMax or IntMin of x and y.
+func (b *Builder) IntExtreme(op Op, t ir.Type, x, y Value) Value {
+	switch {
+	case ir.Int.Holds(t):
+		return b.Do(op, x, y)
+	case op == IntMax:
+		return b.IfBelow(t, x, y, y, x)
+	}
+	return b.IfBelow(t, x, y, x, y)
 }
 
 // Quotient returns x / y without its fraction, and 0 where y is 0.

@@ -2,16 +2,18 @@
 // counted loops around straight-line code on vectors of 32-bit lanes.
 package vector
 
+import "github.com/netc/netc/ir"
+
 // Op is an instruction.
 type Op uint8
 
 // The instructions.
 const (
 	Const    Op = iota // Bits, one for each lane or one for all
-	Load               // the first Lanes at Address; the others are zero, unless Lanes is 1, which fills all
+	Load               // the first Lanes at Address; the others are zero, unless Lanes is 1, which fills all; narrow ones are extended
 	Position           // the pointer of Address plus its offset, in elements, in every lane
 
-	Gather // for the first Lanes, the element Args[0] beyond Address
+	Gather // for the first Lanes, the element Args[0] beyond Address, which is not narrow
 	Move   // starts a value that later instructions change
 
 	Add
@@ -31,6 +33,8 @@ const (
 	IntAdd
 	IntSub
 	IntMul
+	IntMax
+	IntMin
 	And
 	Xor
 	ShiftLeft // by Amount
@@ -58,7 +62,7 @@ const (
 	EvenBlocks // the even blocks of four lanes of Args[0], then those of Args[1]
 	OddBlocks
 
-	Store // the first Lanes of Args[0] at Address
+	Store // the first Lanes of Args[0] at Address, or their low bits for a narrow Type
 	Prefetch
 
 	Advance   // adds Amount bytes to the pointer of Address
@@ -101,9 +105,8 @@ type Instr struct {
 	Args    []Value
 	Address Address
 	Lanes   int
-	IsInt   bool // of Const, Load, Gather and Store, for targets whose registers have types
-	IsWide  bool // and whether the integer has 64 bits, for which Bits holds the low half first
-	Bits    []uint32
+	Type    ir.Type  // of Const, Load, Gather and Store: Float or an integer, or else Float16 for a Load that converts
+	Bits    []uint32 // with the low half first, for an integer of 64 bits
 	Amount  int
 	Counter int
 	Word    Word

@@ -6,7 +6,7 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// Vectors have lanes of 32 bits, no division of integers and no reductions of them. What needs those is scalar:
+// Vectors have lanes of 32 bits and no division of integers. What needs those is scalar:
 // its kernel exists only as portable Go, so fusion keeps it apart from the rest.
 
 // IsScalar reports whether computing a node is scalar work.
@@ -35,5 +35,5 @@ func isScalar(op ir.Op, result, argument ir.Type) bool {
 	case op == ir.Cast && (result == ir.Float || argument == ir.Float):
 		return result == ir.Uint32 || argument == ir.Uint32 // vectors convert only signed integers
 	}
-	return result.IsInteger() && (op == ir.Div || op.IsReduction())
+	return result.IsInteger() && op == ir.Div
 }
