@@ -78,7 +78,7 @@ func (s meaningSearch) backward(n *Node) {
 		return
 	}
 	if s.seen[n] = true; n.Op == Read {
-		s.found[n.Var] = true
+		s.found[n.Var.Owner()] = true
 	}
 	for _, arg := range n.Args {
 		if !s.roles[arg].hasData() || !s.isLayer(n) {

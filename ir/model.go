@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -21,6 +22,24 @@ type Model struct {
 	Statistics []Statistic
 	Entries    []*Entry
 	Neurons    []Neuron
+
+	Stored Stored
+}
+
+// Stored says how the weights file departs from float32. It is empty until the model is compiled for a file.
+type Stored struct {
+	// Codes has what prediction reads in place of each weight of few bits, and is Like it. Training reads the weight itself.
+	Codes    map[*Variable]*Variable
+	Metadata map[string]string // the file's descriptions
+}
+
+// PredictionWeights returns Weights, with its codes in place of each that has some.
+func (m *Model) PredictionWeights() []*Variable {
+	weights := make([]*Variable, len(m.Weights))
+	for i, w := range m.Weights {
+		weights[i] = cmp.Or(m.Stored.Codes[w], w)
+	}
+	return weights
 }
 
 // Stream is prediction that goes on from where the last call stopped. The state starts as zeros.
@@ -42,7 +61,7 @@ func (m *Model) Entry(name string) (*Model, error) {
 	var names []string
 	for _, e := range m.Entries {
 		if names = append(names, e.Name); e.Name == name {
-			return &Model{Name: m.Name, Doc: e.Doc, Lengths: m.Lengths, Inputs: e.Inputs, Weights: m.Weights, Outputs: e.Outputs}, nil
+			return &Model{Name: m.Name, Doc: e.Doc, Lengths: m.Lengths, Inputs: e.Inputs, Weights: m.Weights, Outputs: e.Outputs, Stored: m.Stored}, nil
 		}
 	}
 	if names == nil {

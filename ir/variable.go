@@ -32,10 +32,11 @@ type Variable struct {
 	Classes int       // when positive, the values are integers from 0 to Classes-1
 	IsByte  bool      // an input, target or output with at most 256 classes that Go holds as bytes
 	Sparse  bool      // a table of embeddings, of which a step updates only the rows that it used
+	IsShort bool      // codes of Int8 that are all from -64 to 64
 	Frozen  bool      // a parameter that training leaves alone
 	Init    Init      // how a parameter or buffer starts
 	Values  []float64 // a table's contents, in row-major order
-	Like    *Variable // the parameter that a gradient or a state has the shape of
+	Like    *Variable // the parameter that a gradient or a state has the shape of, or that codes stand for
 	Of      *Variable // the objective that a gradient is of; nil for the whole loss
 
 	// How data files and Go programs supply an input or a target.

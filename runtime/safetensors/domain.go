@@ -30,7 +30,7 @@ func DomainOf(isParameter bool, start float64) Domain {
 
 // CheckValues returns an error that names the first element whose float32 is outside the domain.
 func (t Tensor) CheckValues(domain Domain) error {
-	if domain == Unchecked || t.DType == F32 && areFinite(t.Data) {
+	if domain == Unchecked || !t.DType.IsFloat() || t.isSurelyFinite() {
 		return nil
 	}
 	count := len(t.Data) / t.DType.Size()
@@ -54,16 +54,28 @@ func (t Tensor) CheckValues(domain Domain) error {
 		t.Name, t.At(first), first, faults, count)
 }
 
-// areFinite tests float32s two at a time, since every load waits for it. Adding 1 to an exponent carries into the sign
-// only if the exponent is all ones.
-func areFinite(data []byte) bool {
-	const exponents, ones, signs = 0x7f800000_7f800000, 0x00800000_00800000, 0x80000000_80000000
+// isSurelyFinite tests a word of elements at a time, since every load waits for it. Adding 1 to an exponent carries into
+// the sign only if the exponent is all ones.
+func (t Tensor) isSurelyFinite() bool {
+	var exponents uint64
+	switch t.DType {
+	case F32:
+		exponents = 0x7f800000_7f800000
+	case BF16:
+		exponents = 0x7f80_7f80_7f80_7f80
+	case F16:
+		exponents = 0x7c00_7c00_7c00_7c00
+	default:
+		return false
+	}
+	ones, signs := exponents&^(exponents<<1), (exponents<<1)&^exponents
 	var carries uint64
+	data := t.Data
 	for ; len(data) >= 8; data = data[8:] {
 		carries |= binary.LittleEndian.Uint64(data)&exponents + ones
 	}
-	if len(data) > 0 {
-		carries |= uint64(binary.LittleEndian.Uint32(data))&exponents + ones
-	}
+	var last [8]byte
+	copy(last[:], data)
+	carries |= binary.LittleEndian.Uint64(last[:])&exponents + ones
 	return carries&signs == 0
 }

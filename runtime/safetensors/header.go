@@ -145,17 +145,20 @@ func (s *scanner) skipValue(depthLeft int) {
 
 func (s *scanner) sizes() []int {
 	sizes := []int{}
-	s.list("[", "]", func() {
-		s.skipSpace()
-		after := strings.TrimLeft(s.rest, "0123456789")
-		size, err := strconv.Atoi(s.rest[:len(s.rest)-len(after)])
-		if err != nil {
-			s.fail("expected a size")
-			return
-		}
-		sizes, s.rest = append(sizes, size), after
-	})
+	s.list("[", "]", func() { sizes = append(sizes, s.natural()) })
 	return sizes
+}
+
+func (s *scanner) natural() int {
+	s.skipSpace()
+	after := strings.TrimLeft(s.rest, "0123456789")
+	size, err := strconv.Atoi(s.rest[:len(s.rest)-len(after)])
+	if err != nil {
+		s.fail("expected a size")
+		return 0
+	}
+	s.rest = after
+	return size
 }
 
 func (s *scanner) text() string {

@@ -218,7 +218,7 @@ func TestRefusals(t *testing.T) {
 		"a zip archive":          []byte("PK\x03\x04\x00\x00\x08\x08\x00\x00w.npy"),
 		"a Python pickle":        []byte("\x80\x04\x95\x10\x00\x00\x00\x00\x00\x00"),
 		"not in the safetensors": []byte("pixels0,pixels1\n1,2\n"),
-		`format "2"`:             raw(`{"__metadata__":{"netc.format":"2"}}`, ""),
+		`format "3"`:             raw(`{"__metadata__":{"netc.format":"3"}}`, ""),
 		`"w" appears twice`:      raw(`{"w":`+byteAt0+`,"w":`+byteAt0+`}`, "x"),
 		"overlaps":               raw(`{"w":`+byteAt0+`,"v":`+byteAt0+`}`, "x"),
 		"1 bytes follow":         raw(`{"w":`+byteAt0+`}`, "xx"),

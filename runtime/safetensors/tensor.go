@@ -84,6 +84,16 @@ func (t Tensor) InPlace() []float32 {
 	return unsafe.Slice((*float32)(start), len(t.Data)/4)
 }
 
+// Values returns the elements, which may be the tensor's own memory.
+func (t Tensor) Values() []float32 {
+	values := t.InPlace()
+	if values == nil {
+		values = make([]float32, len(t.Data)/t.DType.Size())
+		t.Floats(values)
+	}
+	return values
+}
+
 // Check returns an error unless the type, the shape and the data agree.
 func (t Tensor) Check() error {
 	// Counting in floating point cannot overflow, and is exact for every size that fits in memory.

@@ -13,7 +13,11 @@ import (
 // A file without it is PyTorch's, which version 1 follows.
 const VersionKey = "netc.format"
 
-const version = 1
+// A file is in the first format that can hold it, so that earlier releases read all that they could.
+const (
+	floatVersion = 1 // all is float32
+	version      = 2
+)
 
 // SourceKey is the key of metadata that holds a digest of the source whose package wrote the weights.
 const SourceKey = "netc.source"
@@ -32,23 +36,46 @@ type Weight struct {
 	Shape  []int
 	Values []float32
 	Domain Domain
+
+	Storage *Storage // nil for float32
+	Codes   []byte   // in place of Values, if it has a Storage
+}
+
+// form returns the type and the shape of the weight's tensor. F32 stands for any float.
+func (w *Weight) form() (DType, []int) {
+	if w.Storage != nil && w.Storage.Type.IsInteger() {
+		return w.Storage.Type.Coding().DType, w.Storage.CodeShape()
+	}
+	return F32, w.Shape
 }
 
 // EncodeWeights writes a weights file that records metadata, the format's version and a checksum.
-// The same arguments always give the same bytes.
+// The metadata must include the Scheme's, if there is one. The same arguments always give the same bytes.
 func EncodeWeights(w io.Writer, weights []Weight, metadata map[string]string) (int64, error) {
 	tensors := make([]Tensor, len(weights))
 	for i, weight := range weights {
-		tensors[i] = overFloats(weight.Name, weight.Shape, weight.Values)
+		if weight.Storage != nil {
+			tensors[i] = weight.Storage.tensor(weight.Name, weight.Codes)
+		} else {
+			tensors[i] = overFloats(weight.Name, weight.Shape, weight.Values)
+		}
 	}
 	return EncodeTensors(w, tensors, metadata)
 }
 
 // EncodeTensors is EncodeWeights for weights that are tensors already.
 func EncodeTensors(w io.Writer, tensors []Tensor, metadata map[string]string) (int64, error) {
-	file := File{Tensors: tensors, Metadata: map[string]string{}}
+	file := File{Tensors: slices.Clone(tensors), Metadata: map[string]string{}}
+	// The format allows no gaps, so only this order aligns every element.
+	slices.SortStableFunc(file.Tensors, func(a, b Tensor) int { return b.DType.Size() - a.DType.Size() })
 	maps.Copy(file.Metadata, metadata)
-	file.Metadata[VersionKey] = strconv.Itoa(version)
+	needed := floatVersion
+	for key := range metadata {
+		if strings.HasPrefix(key, storedKey) || strings.HasPrefix(key, roundingKey) {
+			needed = version
+		}
+	}
+	file.Metadata[VersionKey] = strconv.Itoa(needed)
 	file.Metadata[ChecksumKey] = file.checksum()
 	return file.WriteTo(w)
 }
@@ -99,6 +126,9 @@ func (f *File) Match(weights []Weight, metadata map[string]string) ([]Tensor, er
 		names[i] = weight.Name
 	}
 	f.MatchNames(names)
+	if err := f.Conform(weights); err != nil {
+		return nil, err
+	}
 	tensors := f.ByName()
 	problems := misfits(tensors, weights)
 	if len(problems) == 0 { // otherwise the metadata would only say the same at greater length
@@ -133,13 +163,14 @@ func misfits(tensors map[string]Tensor, weights []Weight) []string {
 	wanted := make(map[string]bool, len(weights))
 	for _, weight := range weights {
 		wanted[weight.Name] = true
+		dtype, shape := weight.form()
 		switch t, found := tensors[weight.Name]; {
 		case !found:
 			problems = append(problems, fmt.Sprintf("missing: %s %s", weight.Name, FormatShape(weight.Shape)))
-		case !slices.Equal(t.Shape, weight.Shape):
+		case !slices.Equal(t.Shape, shape):
 			problems = append(problems, fmt.Sprintf("misshapen: %s is %s in the file, but %s in the net",
 				t.Name, FormatShape(t.Shape), FormatShape(weight.Shape)))
-		case !t.DType.IsFloat():
+		case dtype == F32 && !t.DType.IsFloat():
 			problems = append(problems, fmt.Sprintf("mistyped: %s is %s, not floating point", t.Name, t.DType))
 		}
 	}

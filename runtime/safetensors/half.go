@@ -1,0 +1,58 @@
+package safetensors
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// putFloats is the inverse of Tensor.Floats for F32, F16 and BF16. A finite number that is too large becomes the largest.
+func (d DType) putFloats(data []byte, values []float32) {
+	for i, value := range values {
+		switch d {
+		case F16:
+			binary.LittleEndian.PutUint16(data[2*i:], narrowHalf(value))
+		case BF16:
+			binary.LittleEndian.PutUint16(data[2*i:], narrowBrain(value))
+		default:
+			binary.LittleEndian.PutUint32(data[4*i:], math.Float32bits(value))
+		}
+	}
+}
+
+const floatInfinity = 0x7f800000
+
+// narrowBrain converts to bfloat16, which is the upper half of a float32.
+func narrowBrain(value float32) uint16 {
+	const infinity, quiet = 0x7f80, 0x40
+	sign, magnitude := splitSign(value)
+	switch {
+	case magnitude > floatInfinity:
+		return sign | infinity | quiet
+	case magnitude == floatInfinity:
+		return sign | infinity
+	}
+	return sign | uint16(min(shiftToEven(magnitude, 16), infinity-1))
+}
+
+// narrowHalf converts to an IEEE 754 binary16 number.
+func narrowHalf(value float32) uint16 {
+	const infinity, quiet, leastNormal, rebias = 0x7c00, 0x200, 113 << 23, 112 << 23
+	sign, magnitude := splitSign(value)
+	switch {
+	case magnitude > floatInfinity:
+		return sign | infinity | quiet
+	case magnitude == floatInfinity:
+		return sign | infinity
+	case magnitude < leastNormal:
+		return sign | uint16(math.RoundToEven(float64(math.Float32frombits(magnitude))*0x1p24))
+	}
+	return sign | uint16(min(shiftToEven(magnitude-rebias, 13), infinity-1))
+}
+
+func splitSign(value float32) (sign uint16, magnitude uint32) {
+	bits := math.Float32bits(value)
+	return uint16(bits>>16) & 0x8000, bits &^ (1 << 31)
+}
+
+// shiftToEven drops some low bits, and rounds a tie to even.
+func shiftToEven(x uint32, bits int) uint32 { return (x + 1<<(bits-1) - 1 + x>>bits&1) >> bits }
