@@ -49,6 +49,14 @@ func (g *Graph) Pad(x *Node, before, after []int, fill float64) *Node {
 	return g.Place(shape, fill, []*Node{x}, []Map{m})
 }
 
+// Arrange asks for an axis of x to be innermost in memory. Any copy that this takes goes straight into x's padding.
+func (g *Graph) Arrange(x *Node, axis int) *Node {
+	if x.IsPadding() {
+		return g.Like(x, g.Arrange(x.Args[0], axis))
+	}
+	return g.Add(Node{Op: Arrange, Type: x.Type, Shape: x.Shape, Args: []*Node{x}, Axis: axis})
+}
+
 // Concat joins parts along an axis, along which at most one has a run-time length.
 func (g *Graph) Concat(axis int, parts ...*Node) *Node {
 	if len(parts) == 1 {

@@ -9,6 +9,7 @@ type Node struct {
 	Type       Type
 	Reversed   bool
 	Again      bool // it computes a second time what an earlier stage has
+	Inline     bool // it decodes weights in the registers of the contraction that reads them
 	PanelWidth uint16
 	Number     int32 // of a Placeholder
 	Shape      Shape

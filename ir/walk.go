@@ -76,7 +76,7 @@ type Fixed map[*Node]bool
 func (f Fixed) Has(n *Node) bool {
 	fixed, known := f[n]
 	if !known {
-		fixed = !n.Shape.HasBatch() && !n.Shape.Varies() && n.Op != Previous &&
+		fixed = !n.Shape.HasBatch() && !n.Shape.Varies() && n.Op != Previous && !n.Inline &&
 			!slices.ContainsFunc(n.Args, func(arg *Node) bool { return !f.Has(arg) })
 		if n.Op == Read {
 			fixed = n.Var.Role == Parameter || n.Var.Role == Buffer || n.Var.Role == Table

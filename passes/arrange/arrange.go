@@ -48,8 +48,11 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 			args[k] = a.withoutPanels(args[k])
 		}
 	}
-	if old.Op == ir.Arrange {
+	switch old.Op {
+	case ir.Arrange:
 		return a.alongAxis(args[0], old.Axis)
+	case ir.Pack:
+		args[0] = a.alongAxis(args[0], old.Axis)
 	}
 	n := g.Like(old, args...)
 	if n.Op != ir.Read {
@@ -115,6 +118,8 @@ func (a *arranger) inherit(n *ir.Node, destiny *ir.Variable) Arrangement {
 	switch {
 	case n.Op == ir.Const, n.Op == ir.Index:
 		return Arrangement{}
+	case n.Op == ir.Pack:
+		return a.ArrangementOf(n.Args[0]).Covering(n.Shape)
 	case n.Op == ir.View:
 		return a.ArrangementOf(n.Args[0]).pulled(n.Maps[0])
 	case destiny != nil:

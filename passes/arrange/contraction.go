@@ -54,8 +54,10 @@ func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 
 // isWeights reports whether x can take any arrangement at no cost to each call.
 func (a *arranger) isWeights(x *ir.Node) bool {
-	return a.isUnsettled(x) || !a.training && a.fixed.Has(x)
+	return a.isUnsettled(x) || !a.training && a.isFixed(x)
 }
+
+func (a *arranger) isFixed(x *ir.Node) bool { return x.Inline || a.fixed.Has(x) }
 
 func (a *arranger) isUnsettled(x *ir.Node) bool {
 	_, settled := a.variables[x.Var]
@@ -77,7 +79,7 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted Arrangement) plan.Cyc
 	for k, m := range n.Maps {
 		target := m.IndexedBy(axis)
 		if target < 0 {
-			if k < 2 && a.fixed.Has(n.Args[k]) {
+			if k < 2 && a.isFixed(n.Args[k]) {
 				cost *= plan.Cycles(a.acrossRows(n.Domain[axis], sharing(n, 1-k)))
 			}
 			continue

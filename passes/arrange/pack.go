@@ -9,10 +9,11 @@ import (
 func (a *arranger) operand(n *ir.Node, k, vector int, loops Arrangement) ir.Operand {
 	operand := n.Operand(k)
 	if vector < 0 || !operand.At.Uses(vector) {
-		operand.Node = a.alongSum(n, ir.Operand{Node: a.withoutPanels(operand.Node), At: operand.At})
+		if !operand.Inline {
+			operand.Node = a.alongSum(n, ir.Operand{Node: a.withoutPanels(operand.Node), At: operand.At})
+		}
 		return operand
 	}
-	used := operand.At.Used(len(n.Domain))
 	packed := a.packing(n, k, vector, loops)
 	if _, whole := operand.At.Inverse(n.Domain, operand.Shape); whole && a.isUnsettled(operand.Node) {
 		own := packed.pushed(operand.At)
@@ -20,14 +21,42 @@ func (a *arranger) operand(n *ir.Node, k, vector int, loops Arrangement) ir.Oper
 		a.variables[operand.Var] = own
 	}
 	switch {
+	case operand.Inline:
+		return ir.Operand{Node: a.packSources(n.Domain, operand, packed), At: operand.At}
 	case !a.isWeights(operand.Node) && !a.mustCopy(n, k, vector):
 		return operand
 	case operand.Shape.HasBatch() || operand.At.Overlaps(n.Domain):
 		want := a.ArrangementOf(operand.Node).withMinor(operand.At.IndexedBy(vector))
 		return ir.Operand{Node: a.copyAs(operand.Node, want.Covering(operand.Shape)), At: operand.At}
 	}
-	source, shape := operand.Node, n.Domain.Pick(used)
-	from := operand.At.After(ir.Embed(len(n.Domain), used), len(used))
+	return a.pack(n.Domain, operand, packed)
+}
+
+// packSources packs each tensor that some weights are decoded from, if it moves along the vector axis.
+func (a *arranger) packSources(domain ir.Shape, x ir.Operand, packed Arrangement) *ir.Node {
+	if x.Inline {
+		args := make([]*ir.Node, len(x.Args))
+		for k, arg := range x.Args {
+			args[k] = a.packSources(domain, ir.Operand{Node: arg, At: x.At}, packed)
+		}
+		decoded := a.g.Like(x.Node, args...)
+		a.arrangements[decoded] = packed.pushed(x.At)
+		return decoded
+	}
+	source := x.Through(x.At, domain)
+	if source.Op == ir.Const || source.Op == ir.Index || !source.At.Uses(packed.Minor()) {
+		return x.Node
+	}
+	back, _ := x.At.Inverse(domain, x.Shape)
+	source = a.pack(domain, source, packed)
+	return a.g.View(source.Node, x.Shape, source.At.After(back, len(x.Shape)))
+}
+
+// pack copies an operand into an arrangement of the domain's axes.
+func (a *arranger) pack(domain ir.Shape, operand ir.Operand, packed Arrangement) ir.Operand {
+	used := operand.At.Used(len(domain))
+	source, shape := operand.Node, domain.Pick(used)
+	from := operand.At.After(ir.Embed(len(domain), used), len(used))
 	if have := a.ArrangementOf(source); have.panel > 0 {
 		if _, plain := from[have.Minor()].Plain(); !plain {
 			source = a.withoutPanels(source)
@@ -37,7 +66,7 @@ func (a *arranger) operand(n *ir.Node, k, vector int, loops Arrangement) ir.Oper
 	if view != source {
 		a.arrangements[view] = a.ArrangementOf(source).pulled(from)
 	}
-	at := ir.Select(len(n.Domain), used...)
+	at := ir.Select(len(domain), used...)
 	want := packed.pushed(at)
 	want.panel = packed.panel
 	return ir.Operand{Node: a.copyAs(view, want), At: at}

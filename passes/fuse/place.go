@@ -46,9 +46,20 @@ func (f *fuser) house(value *ir.Node, home Part) {
 	_, housed := f.Home[value]
 	own := f.ArrangementOf(value).Minor()
 	contiguous := own < 0 || home.At[f.ArrangementOf(home.Of).Minor()].Steps[own] == 1
-	if f.IsRoot[value] && !housed && contiguous && f.Stage[value] == f.Stage[home.Of] {
+	if f.IsRoot[value] && !housed && contiguous && f.keepsWords(value, home) && f.Stage[value] == f.Stage[home.Of] {
 		f.Home[value] = home
 	}
+}
+
+// keepsWords reports whether bytes that a Pack might read would lie on whole words in a home.
+func (f *fuser) keepsWords(value *ir.Node, home Part) bool {
+	minor := f.ArrangementOf(home.Of).Minor()
+	if value.Type.Size() > 1 || minor < 0 {
+		return true
+	}
+	index := home.At[minor]
+	distances := append(slices.DeleteFunc(slices.Clone(index.Steps), func(step int) bool { return step == 1 }), index.Offset, home.Of.Shape[minor].Size)
+	return !slices.ContainsFunc(distances, func(distance int) bool { return distance%ir.WordBytes != 0 })
 }
 
 // assemble adds the groups that write a Place, and an empty one that waits for them all.

@@ -53,7 +53,7 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 			isPlaced := n.Op == ir.Place || arg == n.Next
 			isKeptApart := n.Op != ir.View && plan.IsScalar(n) != plan.IsScalar(arg.BeneathViews())
 			if isLoaded(n, k) || isKeptApart || isPlaced && arg.Op.IsElementwise() || f.Stage[arg] == PrepareStage && f.Stage[n] != PrepareStage {
-				f.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter)
+				f.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter || n.Op == ir.Pack)
 			}
 		}
 	}
@@ -61,6 +61,7 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 		e := f.summarise(n)
 		f.expressions[n] = e
 		switch {
+		case n.Inline, n.Op == ir.Pack:
 		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Previous, n.Op.OnlyMoves(), feedsLoop[n] && f.isWorthHoisting(e):
 			f.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
@@ -84,12 +85,15 @@ func (f *fuser) isWorthStoring(e expression, users int) bool {
 
 // isLoaded reports whether n reads its k'th argument over and over, or at places that it computes.
 func isLoaded(n *ir.Node, k int) bool {
-	return n.Op == ir.Contract || n.Op == ir.Gather || n.Op == ir.Scatter && k == 1 || n.Op == ir.View && n.Maps[0].Repeats(n.Shape)
+	return n.Op == ir.Contract || n.Op == ir.Pack || n.Op == ir.Gather || n.Op == ir.Scatter && k == 1 || n.Op == ir.View && n.Maps[0].Repeats(n.Shape)
 }
 
-// store makes a root of the node beneath any views of n. Constants and indices need no memory unless forced.
+// store makes a root of the node beneath any views of n. Constants and indices need no memory unless forced,
+// and words are their bytes' memory.
 func (f *fuser) store(n *ir.Node, force bool) {
-	if n = n.BeneathViews(); n.Op != ir.Read && (force || n.Op != ir.Const && n.Op != ir.Index) {
+	switch n = n.BeneathViews(); {
+	case n.Op == ir.Read, n.Op == ir.Pack, n.Inline:
+	case force || n.Op != ir.Const && n.Op != ir.Index:
 		f.IsRoot[n] = true
 	}
 }

@@ -72,7 +72,7 @@ func (b *kernelBuilder) access(l location, at ir.Map) plan.Access {
 
 func (b *kernelBuilder) operandFor(l location, anyOffset bool) int {
 	i := slices.IndexFunc(b.operands, func(known location) bool {
-		return known.buffer == l.buffer && (anyOffset || known.offset == l.offset) && slices.Equal(known.Strides, l.Strides)
+		return known.buffer == l.buffer && known.element == l.element && (anyOffset || known.offset == l.offset) && slices.Equal(known.Strides, l.Strides)
 	})
 	if i < 0 {
 		i, b.operands = len(b.operands), append(b.operands, l)
@@ -83,6 +83,9 @@ func (b *kernelBuilder) operandFor(l location, anyOffset bool) int {
 // find returns where a stored value lies, or a view of one.
 func (b *kernelBuilder) find(n *ir.Node) location {
 	source := n.Viewed()
+	if source.Op == ir.Pack {
+		return b.find(source.Args[0]).asWords(source.Node).through(source.At, len(n.Shape))
+	}
 	if source.Op != ir.Read && !b.Shared[source.Node] {
 		panic("passes: no kernel stores " + source.String())
 	}
@@ -123,7 +126,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 	switch {
 	case n.Op == ir.Const:
 		e.Value = n.Value
-	case n.Op == ir.Read, b.IsRoot[n] && !b.group.Computes(n):
+	case n.Op == ir.Read, n.Op == ir.Pack, b.IsRoot[n] && !b.group.Computes(n):
 		e.Op, e.Access = ir.Read, b.access(b.find(n), at)
 	case n.Op == ir.Index:
 		count := n.Maps[0][0].After(at.Within(b.domain), rank)
@@ -138,7 +141,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 		e.Via, e.Scale = b.indices(n, at), from.Strides[n.Axis]
 	case n.Op == ir.Contract:
 		factors := []int{b.value(n.Args[0], n.Maps[0]), b.value(n.Args[1], n.Maps[1])}
-		e.Op, e.Args = ir.Sum, []int{b.emit(plan.Expr{Op: ir.Mul, Args: factors})}
+		e.Op, e.Args = ir.Sum, []int{b.emit(plan.Expr{Op: ir.Mul, Type: n.Type, Args: factors})}
 	case n.Op.IsReduction():
 		if e.Args = []int{b.value(n.Args[0], ir.Identity(rank))}; n.Op == ir.Scatter {
 			e.Op = ir.Sum

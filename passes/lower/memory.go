@@ -10,14 +10,14 @@ import (
 // buffer holds one tensor, and those that are parts of it.
 type buffer struct {
 	plan.Buffer
-	element ir.Type
-	owner   *plan.Loop // the loop that it is private to, or nil
+	owner *plan.Loop // the loop that it is private to, or nil
 }
 
 // location is where a tensor lies. One that only counts has no buffer.
 type location struct {
 	*buffer
-	offset int // in elements
+	element ir.Type
+	offset  int // in elements
 	plan.Layout
 }
 
@@ -41,17 +41,18 @@ func newMemory(f *fuse.Fusion) memory {
 	}
 	offset := 0
 	for _, v := range plan.AllSettings {
-		m.variables[v] = location{buffer: &buffer{Buffer: plan.Buffer{Region: plan.Settings, Start: offset, Size: v.Type.Size()}, element: v.Type}}
+		m.variables[v] = location{buffer: &buffer{Buffer: plan.Buffer{Region: plan.Settings, Start: offset, Size: v.Type.Size()}}, element: v.Type}
 		offset += v.Type.Size()
 	}
 	return m
 }
 
-func (l *lowerer) newBuffer(region plan.Region, t ir.Type, bytes int) *buffer {
+func (l *lowerer) newBuffer(region plan.Region, t ir.Type, layout plan.Layout, bytes int) location {
 	const inFlight = 8 // about how many buffers a kernel walks side by side
 	size := l.machine.Stagger(ints.RoundUp(bytes, l.machine.CacheLine), inFlight)
-	l.buffers = append(l.buffers, &buffer{Buffer: plan.Buffer{Region: region, Size: size}, element: t})
-	return l.buffers[len(l.buffers)-1]
+	b := &buffer{Buffer: plan.Buffer{Region: region, Size: size}}
+	l.buffers = append(l.buffers, b)
+	return location{buffer: b, element: t, Layout: layout}
 }
 
 func (l *lowerer) variable(v *ir.Variable) location {
@@ -76,7 +77,7 @@ func (l *lowerer) variable(v *ir.Variable) location {
 		// The runtime reads tables of embeddings where the trainer has them, and they gain nothing from padding.
 		isPlain := !l.Training || region != plan.Weights || v.Owner().Sparse
 		layout, bytes := l.OfVariable(v, shape).Layout(l.machine, v.Type, shape, isPlain)
-		at = location{buffer: l.newBuffer(region, v.Type, bytes), Layout: layout}
+		at = l.newBuffer(region, v.Type, layout, bytes)
 	}
 	l.variables[v] = at
 	l.declared = append(l.declared, v)
@@ -116,12 +117,12 @@ func (l *lowerer) newTensor(n *ir.Node) location {
 	if shape.HasBatch() && region != plan.PerExample {
 		bytes *= shape[0].Size
 	}
-	b := l.newBuffer(region, n.Type, bytes)
+	at := l.newBuffer(region, n.Type, layout, bytes)
 	if owner != nil {
-		b.owner = owner
-		owner.Private = append(owner.Private, &b.Buffer)
+		at.owner = owner
+		owner.Private = append(owner.Private, &at.Buffer)
 	}
-	return location{buffer: b, Layout: layout}
+	return at
 }
 
 func (l *lowerer) regionOf(n *ir.Node, owner *plan.Loop) plan.Region {
@@ -141,7 +142,7 @@ func (l *lowerer) regionOf(n *ir.Node, owner *plan.Loop) plan.Region {
 // through returns the location as a domain of the given rank sees it.
 func (l location) through(at ir.Map, rank int) location {
 	offset := ir.Affine{Offset: l.offset, Steps: l.Strides}.After(at, rank)
-	seen := location{buffer: l.buffer, offset: offset.Offset, Layout: plan.Layout{Strides: offset.Steps, Panel: l.Panel}}
+	seen := location{buffer: l.buffer, element: l.element, offset: offset.Offset, Layout: plan.Layout{Strides: offset.Steps, Panel: l.Panel}}
 	if l.Panel.Width > 0 {
 		var plain bool
 		if seen.Panel.Axis, plain = at[l.Panel.Axis].Plain(); !plain {
@@ -149,6 +150,16 @@ func (l location) through(at ir.Map, rank int) location {
 		}
 	}
 	return seen
+}
+
+// asWords returns the location of some bytes as that of a Pack of them.
+func (l location) asWords(pack *ir.Node) location {
+	words := location{buffer: l.buffer, element: pack.Type, offset: l.offset / ir.WordBytes}
+	for _, stride := range l.Strides {
+		words.Strides = append(words.Strides, stride/ir.WordBytes)
+	}
+	words.Strides[pack.Axis] = 1
+	return words
 }
 
 // address returns the location's first element. Given the axis that each of the enclosing loops' is, that follows the loops.

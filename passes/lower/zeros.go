@@ -33,7 +33,7 @@ func (b *kernelBuilder) skipZeros() []plan.Node {
 	}
 
 	length := b.domain[depth].Size
-	list := location{buffer: b.newBuffer(plan.Scratch, ir.Int, length*ir.Int.Size()), Layout: plan.Layout{Strides: slices.Clone(row.Strides)}}
+	list := b.newBuffer(plan.Scratch, ir.Int, plan.Layout{Strides: slices.Clone(row.Strides)}, length*ir.Int.Size())
 	b.operands = append(b.operands, list)
 	for _, factor := range []*plan.Expr{input, matrix} {
 		strides := slices.Clone(b.operands[factor.Operand].Strides)

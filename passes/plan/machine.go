@@ -64,7 +64,7 @@ func (m *Machine) PerLane(vector Cycles) Cycles { return vector / Cycles(m.Lanes
 // Cost returns what an operation takes for one vector, without its loads.
 func (m *Machine) Cost(op ir.Op) Cycles {
 	switch op {
-	case ir.Const, ir.Read, ir.View, ir.Arrange, ir.Copy, ir.Store:
+	case ir.Const, ir.Read, ir.View, ir.Pack, ir.Arrange, ir.Copy, ir.Store:
 		return 0
 	case ir.Exp, ir.Log, ir.Tanh, ir.Sigmoid, ir.Softplus, ir.Erf, ir.Sin, ir.Cos, ir.Sqrt, ir.Div, ir.Rem, ir.Pow, ir.Gather:
 		return m.Function

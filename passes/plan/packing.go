@@ -9,7 +9,7 @@ import (
 // Packings divides what some programs prepare into blocks of memory, each with all that the same programs have in common.
 // So a weight that two programs pack alike is packed once, however else they differ.
 type Packings struct {
-	Sizes  []int
+	Sizes    []int
 	Portions map[*Program]*Portion
 }
 

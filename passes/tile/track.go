@@ -58,6 +58,9 @@ func (t *tiler) loads(g *fuse.Group, along int) axisMap {
 		if n.Op.IsReduction() {
 			axis = along
 		}
+		if n.Op == ir.Pack && axis == n.Axis {
+			axis = astray
+		}
 		for k, arg := range n.Args {
 			if n.Op == ir.Contract || k == 0 && (n.Op == ir.View || n.Op == ir.Gather) {
 				follow(arg, through(n.Maps[k], axis))

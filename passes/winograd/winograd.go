@@ -16,7 +16,7 @@ func Program(p ir.Program, m *plan.Machine, training bool, spread Spread) ir.Pro
 	cycles, safety := p.Loops(), sync.OnceValue(func() *safety { return newSafety(withoutPeak(p)) })
 	doesSpread := false
 	shortened := p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
-		if old.Op != ir.Contract || cycles[old] != nil {
+		if old.Op != ir.Contract || hasFewBits(old) || cycles[old] != nil {
 			return nil
 		}
 		allowed := slices.DeleteFunc(findSlides(old), func(s slide) bool {
@@ -30,7 +30,7 @@ func Program(p ir.Program, m *plan.Machine, training bool, spread Spread) ir.Pro
 		}
 		for k := 0; k < len(args) && slides != nil; k++ {
 			if axis, count := channels(n, k); count >= m.Lanes()/2 && n.Maps[k].Uses(slides[0].position) {
-				args[k] = withMinor(g, args[k], n.Maps[k].IndexedBy(axis))
+				args[k] = g.Arrange(args[k], n.Maps[k].IndexedBy(axis))
 			}
 		}
 		return transformer{simplify.Builder{Graph: g}}.shortened(g.Like(old, args...), slides)
@@ -41,13 +41,8 @@ func Program(p ir.Program, m *plan.Machine, training bool, spread Spread) ir.Pro
 	return shortened
 }
 
-// withMinor asks the arranger to have an axis of x innermost. Any copy that this takes goes straight into x's padding.
-func withMinor(g *ir.Graph, x *ir.Node, axis int) *ir.Node {
-	if x.IsPadding() {
-		return g.Like(x, withMinor(g, x.Args[0], axis))
-	}
-	return g.Add(ir.Node{Op: ir.Arrange, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Axis: axis})
-}
+// hasFewBits reports whether a contraction reads narrow weights, which transforming would widen.
+func hasFewBits(n *ir.Node) bool { return n.Type != ir.Float || n.Args[1].Inline }
 
 // shortened returns a contraction with some of its windows turned into products.
 // A position then counts tiles, and a tap counts the points of a tile.

@@ -1,0 +1,138 @@
+package dequantise
+
+import (
+	"math"
+	"slices"
+
+	"github.com/netc/netc/internal/ints"
+	"github.com/netc/netc/ir"
+)
+
+// longestSum is how many products of differences of bytes an Int holds. A Float holds the sum of as many bytes.
+const longestSum = math.MaxInt32 / (math.MaxUint8 * math.MaxUint8)
+
+// integerProduct returns Σ (a - a.zero)·(b - b.zero) as floats, from exact sums. It returns nil if the factors have another form.
+func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
+	terms := n.Domain.Pick(summedAxes(n))
+	if !r.isBytes(n, a) || !r.isBytes(n, b) || terms.Varies() || terms.SpansBatch() || terms.Len() > longestSum {
+		return nil
+	}
+	x, xZero := r.codes(n, a, ir.Uint8)
+	w, wZero := r.codes(n, b, ir.Int8)
+	axis := wordAxis(n, x, w)
+	if axis < 0 {
+		return nil
+	}
+	weightWords := ir.Int8x4
+	if w.Op == ir.Read && w.Var.IsShort {
+		weightWords = ir.Int7x4
+	}
+	domain := n.Domain.With(axis, ints.CeilDiv(n.Domain[axis].Size, ir.WordBytes))
+	sums := r.Graph.Contract(domain, r.words(x, axis, ir.Uint8x4), r.words(w, axis, weightWords), n.Shape, n.ResultMap())
+
+	// Σ (x - xZero)·(w - wZero) = Σ x·w - xZero·Σ w - wZero·Σ (x - xZero)
+	correct := func(zero *ir.Node, other ir.Operand, otherZero *ir.Node) {
+		if zero.Is(0) {
+			return
+		}
+		total := r.Apply(ir.Sub, r.total(n, other), r.Apply(ir.Mul, otherZero, r.Graph.Splat(otherZero, float64(terms.Len()))))
+		whole := func(x *ir.Node) *ir.Node { return r.lift(r.cast(x, ir.Int), n.ResultMap(), n.Shape) }
+		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, whole(zero), whole(total)))
+	}
+	correct(xZero, w, r.Graph.Splat(wZero, 0))
+	correct(wZero, x, xZero)
+	return r.cast(sums, ir.Float)
+}
+
+func summedAxes(n *ir.Node) []int {
+	return slices.DeleteFunc(n.Domain.NonUnitAxes(), n.ResultMap().Uses)
+}
+
+func (r rewriter) isBytes(n *ir.Node, f factor) bool {
+	return isByte(f.core.Type) && f.scales == nil && isSameForAllTerms(n, r.View(f.zero, n.Domain, f.at))
+}
+
+func (r rewriter) integers(op ir.Op, x, y *ir.Node) *ir.Node {
+	return r.Like(r.Graph.Apply(op, x, y), x, y)
+}
+
+// codes returns a factor's codes as bytes of a type, and their zero point over the domain.
+func (r rewriter) codes(n *ir.Node, f factor, t ir.Type) (codes ir.Operand, zero *ir.Node) {
+	codes, zero = f.core.Through(f.at, n.Domain), r.View(f.zero, n.Domain, f.at)
+	shift := float64(t.Least() - codes.Type.Least())
+	codes.Node = r.shifted(codes.Node, t)
+	return codes, r.Apply(ir.Add, zero, r.Graph.Splat(zero, shift))
+}
+
+// shifted moves bytes into the range of another type. Where it can, it has them made that way.
+func (r rewriter) shifted(x *ir.Node, t ir.Type) *ir.Node {
+	shift := float64(t.Least() - x.Type.Least())
+	switch {
+	case x.Type == t:
+		return x
+	case x.Op == ir.Quantise:
+		return r.Graph.Quantise(x.Args[0], r.Apply(ir.Add, x.Args[1], r.Graph.Splat(x.Args[1], shift)), t)
+	case x.Op == ir.View:
+		return r.View(r.shifted(x.Args[0], t), x.Shape, x.Maps[0])
+	case x.Op == ir.Place:
+		parts := make([]*ir.Node, len(x.Args))
+		for k, part := range x.Args {
+			parts[k] = r.shifted(part, t)
+		}
+		return r.Graph.Place(x.Shape, float64(t.Wrap(int64(x.Value+shift))), parts, x.Maps)
+	}
+	return r.cast(r.integers(ir.Xor, x, r.Graph.Splat(x, -shift)), t)
+}
+
+// total returns the sum of an operand's terms for each result, over the domain.
+func (r rewriter) total(n *ir.Node, x ir.Operand) *ir.Node {
+	rank, summed := len(n.Domain), summedAxes(n)
+	kept := slices.DeleteFunc(x.At.Used(rank), func(axis int) bool { return slices.Contains(summed, axis) })
+	terms := r.Graph.Cast(r.Narrow(r.View(x.Node, n.Domain, x.At), slices.Concat(kept, summed)), ir.Float)
+	total := r.Graph.ReduceAxes(ir.Sum, terms, ir.AxesExcept(len(terms.Shape))[len(kept):]...)
+	return r.View(total, n.Domain, ir.Select(rank, kept...))
+}
+
+// wordAxis returns the summed axis along which both operands fill words best, or -1 if there is none.
+func wordAxis(n *ir.Node, a, b ir.Operand) int {
+	best, bestFill := -1, 0.0
+	for _, axis := range summedAxes(n) {
+		size := n.Domain[axis].Size
+		fill := float64(size) / float64(ints.RoundUp(size, ir.WordBytes))
+		isBetter := fill > bestFill || fill == bestFill && size > n.Domain[best].Size
+		if isBetter && fillsWords(a, n.Domain, axis) && fillsWords(b, n.Domain, axis) {
+			best, bestFill = axis, fill
+		}
+	}
+	return best
+}
+
+// fillsWords reports whether an axis of the domain covers whole words of an operand, if need be with zeros after its last byte.
+func fillsWords(x ir.Operand, domain ir.Shape, axis int) bool {
+	if x.WholeAxis(domain, axis) >= 0 {
+		return true
+	}
+	target := x.At.IndexedBy(axis)
+	if target < 0 || x.At[target].Steps[axis] != 1 || x.Shape[target].Varies() {
+		return false
+	}
+	index := x.At[target]
+	distances := slices.Concat([]int{domain[axis].Size, x.Shape[target].Size, index.Offset}, index.Steps[:axis], index.Steps[axis+1:])
+	return !slices.ContainsFunc(distances, func(distance int) bool { return distance%ir.WordBytes != 0 })
+}
+
+// words returns bytes as words along an axis of the domain, which then counts words.
+func (r rewriter) words(x ir.Operand, axis int, t ir.Type) ir.Operand {
+	target, at := x.At.IndexedBy(axis), x.At.Clone()
+	at[target].Offset /= ir.WordBytes
+	for i := range at[target].Steps {
+		if i != axis {
+			at[target].Steps[i] /= ir.WordBytes
+		}
+	}
+	size, rank := x.Shape[target].Size, len(x.Shape)
+	after := make([]int, rank)
+	after[target] = ints.RoundUp(size, ir.WordBytes) - size
+	bytes := r.Graph.Pad(x.Node, make([]int, rank), after, 0)
+	return ir.Operand{Node: r.Graph.Pack(r.Graph.Arrange(bytes, target), target, t), At: at}
+}
