@@ -125,6 +125,14 @@ func TestOnlyNoiseGetsAMargin(t *testing.T) {
 	}
 }
 
+func TestRowsThatShareAGroupAndATargetCountOnce(t *testing.T) {
+	random, table := rand.New(rand.NewPCG(1, 2)), "customer,age,y\n"
+	for customer := range 40 {
+		table += strings.Repeat(fmt.Sprintf("c%d,%d,%d\n", customer, random.IntN(80), random.IntN(2)), 10)
+	}
+	check(t, table, Options{Target: "y"}, "margin: 80")
+}
+
 // The source and the package of a wide table must not have a name for each column.
 func TestAWideTableGetsFewInputs(t *testing.T) {
 	headers, columns := "y", []cells{cycle("a", "b", "b")}

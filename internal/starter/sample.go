@@ -45,6 +45,22 @@ func (s *sample) column(index int) []string {
 	return cells
 }
 
+// sampleOnePer thins the sample to one row for each value of a column.
+func (s *survey) sampleOnePer(group *profile) {
+	names := group.sampledClasses()
+	for _, p := range s.columns {
+		var kept []string
+		isSeen := map[string]bool{}
+		for i, name := range names {
+			if !isSeen[name] {
+				kept = append(kept, p.sampled[i])
+			}
+			isSeen[name] = true
+		}
+		p.sampled = kept
+	}
+}
+
 // sampledNumbers reads a column's sample as a quantity, with NaN where that is missing.
 func (p *profile) sampledNumbers() []float64 {
 	values := make([]float64, len(p.sampled))

@@ -172,10 +172,12 @@ func chooseGroup(columns []*profile) *profile {
 }
 
 // recurs reports whether the remembered values come again in more than a stray row.
-func (p *profile) recurs() bool {
+func (p *profile) recurs() bool { return p.rowsPerValue() >= 1.05 }
+
+func (p *profile) rowsPerValue() float64 {
 	rows := 0
 	for _, t := range p.values {
 		rows += t.count
 	}
-	return 20*(rows-len(p.values)) >= rows
+	return float64(rows) / float64(len(p.values))
 }

@@ -3,6 +3,7 @@ package starter
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,7 @@ type tablePlan struct {
 	width     int            // of the features
 	marks     data.Marks     // of the columns that are read as numbers
 	hasVector bool
+	group     *profile // or nil
 	warnings  []string
 	distances distances // between the sampled rows, by their inputs
 }
@@ -55,7 +57,6 @@ func forTable(file *os.File, o Options) (*Net, error) {
 		return nil, err
 	}
 	plan := &tablePlan{Name: netName(o.Path), File: data.Plain(filepath.Base(o.Path)), taken: newNamer(), spellings: map[string]int{}}
-	plan.distances = newDistances(len(s.target.sampled))
 	for _, p := range s.columns {
 		plan.spellings[data.Simplify(p.header)]++
 	}
@@ -66,6 +67,12 @@ func forTable(file *os.File, o Options) (*Net, error) {
 	if err != nil {
 		return nil, err
 	}
+	rowsPerCase := 1.0
+	if plan.group != nil && !plan.group.unsettled { // all rows of a group have one target, so they are no more evidence than one
+		s.sampleOnePer(plan.group)
+		rowsPerCase = plan.group.rowsPerValue()
+	}
+	plan.distances = newDistances(len(s.target.sampled))
 	inputs, err := plan.chooseInputs(s, excluded)
 	if err != nil {
 		return nil, err
@@ -78,6 +85,7 @@ func forTable(file *os.File, o Options) (*Net, error) {
 	}
 	plan.recipe = tableRecipe(plan.Rows, plan.width)
 	plan.validate(couldBeNoise(plan.distances, plan.targetDistances(s.target)), plan.Classes == 0)
+	plan.Margin = math.Round(plan.Margin * rowsPerCase)
 	return render("table.net.tmpl", plan, plan.notes())
 }
 
@@ -98,9 +106,10 @@ func (t *tablePlan) setAside(s *survey, ignore []string) (excluded map[*profile]
 			rest = append(rest, p)
 		}
 	}
-	if group := chooseGroup(rest); group != nil {
-		t.Group = dsl.Quote(group.header)
-		excluded[group] = "it groups the rows, and new rows will come from new groups"
+	t.group = chooseGroup(rest)
+	if t.group != nil {
+		t.Group = dsl.Quote(t.group.header)
+		excluded[t.group] = "it groups the rows, and new rows will come from new groups"
 	}
 	time, err := chooseTime(rest)
 	t.Time = columnList(time)
