@@ -34,10 +34,10 @@ func (w *netWriter) wideConvolutionalNet() {
 	w.finish(pick(w.chooser, w.depthwise, w.convResidual, w.convBranches)(x), pick(w.chooser, 4, 32))
 }
 
-// sweptNet has over a megabyte of activations for the batch that it declares.
-func (w *netWriter) sweptNet() {
+// tiledNet has over a megabyte of activations for the batch that it declares.
+func (w *netWriter) tiledNet() {
 	w.smooth = true
-	x := w.begin("Swept", w.between(1, 3), w.between(18, 27), w.between(18, 27))
+	x := w.begin("Tiled", w.between(1, 3), w.between(18, 27), w.between(18, 27))
 	x = w.let("%s |> conv(%d, 3, pad: 1) |> batchnorm |> %s", x, w.between(9, 20), w.activation())
 	x = pick(w.chooser, w.depthwise, w.convResidual, w.convBranches, w.dropout, w.pool, w.tiedConv)(x)
 	w.finish(w.convBlock(x), 128)

@@ -60,7 +60,7 @@ func TestRandomWideNets(t *testing.T) {
 
 // TestRandomLoopsOverBatch trains on activations that outgrow the cache. Each thread takes them a few examples at a time.
 func TestRandomLoopsOverBatch(t *testing.T) {
-	cases := randomCases(t, (*graphs+15)/16, (*netWriter).sweptNet, 11)
+	cases := randomCases(t, (*graphs+15)/16, (*netWriter).tiledNet, 11)
 	for _, c := range cases {
 		if !loopsOverBatch(c.Model) {
 			t.Errorf("this net has no loop over the batch:\n%s", c.Model.Doc)

@@ -11,14 +11,14 @@ import (
 
 type arranger struct {
 	Layouts
-	machine    *plan.Machine
-	training   bool
-	g          *ir.Graph
-	cycles     ir.Loops // of the old nodes
-	fixed      ir.Fixed
-	destiny    map[*ir.Node]*ir.Variable // the variable that an old node reaches through elementwise nodes
-	inStep     map[*ir.Node]bool         // old nodes that are used in no other way
-	footprints map[*ir.Node]int
+	machine     *plan.Machine
+	training    bool
+	g           *ir.Graph
+	cycles      ir.Loops // of the old nodes
+	fixed       ir.Fixed
+	updated     map[*ir.Node]*ir.Variable // the variable that an old node reaches through elementwise nodes
+	onlyUpdates map[*ir.Node]bool         // old nodes that are used in no other way
+	footprints  map[*ir.Node]int
 }
 
 // Program arranges a program, and those of its variables that an earlier program has not.
@@ -28,7 +28,7 @@ func Program(p ir.Program, m *plan.Machine, variables Variables, training bool) 
 		Layouts: Layouts{map[*ir.Node]Arrangement{}, variables}, machine: m, training: training,
 		cycles: p.Loops(), fixed: ir.Fixed{}, footprints: map[*ir.Node]int{},
 	}
-	a.findDestinies(p)
+	a.findUpdates(p)
 	p = p.Rewrite(a.node)
 	for _, stage := range p {
 		for i, assign := range stage.Assigns {
@@ -43,7 +43,7 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 	if old.Op == ir.Contract {
 		return a.contraction(old, args)
 	}
-	if !a.inStep[old] {
+	if !a.onlyUpdates[old] {
 		for k := range args {
 			args[k] = a.withoutPanels(args[k])
 		}
@@ -56,7 +56,7 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 	}
 	n := g.Like(old, args...)
 	if n.Op != ir.Read {
-		a.arrangements[n] = a.inherit(n, a.destiny[old])
+		a.arrangements[n] = a.inherit(n, a.updated[old])
 	}
 	return n
 }
@@ -68,22 +68,22 @@ func (a *arranger) assignment(to *ir.Variable, value *ir.Node) *ir.Node {
 	return n
 }
 
-func (a *arranger) findDestinies(p ir.Program) {
-	a.destiny, a.inStep = map[*ir.Node]*ir.Variable{}, map[*ir.Node]bool{}
+func (a *arranger) findUpdates(p ir.Program) {
+	a.updated, a.onlyUpdates = map[*ir.Node]*ir.Variable{}, map[*ir.Node]bool{}
 	for _, stage := range p {
 		for _, assign := range stage.Assigns {
 			if assign.To.Role != ir.Output {
-				a.destiny[assign.Value] = assign.To.Owner()
+				a.updated[assign.Value] = assign.To.Owner()
 			}
 		}
 	}
 	usedOtherwise := map[*ir.Node]bool{}
 	for _, n := range slices.Backward(p.Nodes()) {
-		a.inStep[n] = a.destiny[n] != nil && n.Op.IsElementwise() && !usedOtherwise[n]
+		a.onlyUpdates[n] = a.updated[n] != nil && n.Op.IsElementwise() && !usedOtherwise[n]
 		for _, arg := range n.Args {
-			usedOtherwise[arg] = usedOtherwise[arg] || !a.inStep[n]
-			if a.inStep[n] {
-				a.destiny[arg] = a.destiny[n]
+			usedOtherwise[arg] = usedOtherwise[arg] || !a.onlyUpdates[n]
+			if a.onlyUpdates[n] {
+				a.updated[arg] = a.updated[n]
 			}
 		}
 	}
@@ -114,7 +114,7 @@ func (a *arranger) withoutPanels(x *ir.Node) *ir.Node {
 	return x
 }
 
-func (a *arranger) inherit(n *ir.Node, destiny *ir.Variable) Arrangement {
+func (a *arranger) inherit(n *ir.Node, updated *ir.Variable) Arrangement {
 	switch {
 	case n.Op == ir.Const, n.Op == ir.Index:
 		return Arrangement{}
@@ -122,8 +122,8 @@ func (a *arranger) inherit(n *ir.Node, destiny *ir.Variable) Arrangement {
 		return a.ArrangementOf(n.Args[0]).Covering(n.Shape)
 	case n.Op == ir.View:
 		return a.ArrangementOf(n.Args[0]).pulled(n.Maps[0])
-	case destiny != nil:
-		return Arrangement{order: a.OfVariable(destiny, n.Shape).order}
+	case updated != nil:
+		return Arrangement{order: a.OfVariable(updated, n.Shape).order}
 	case n.Op == ir.Gather, n.Op == ir.Previous:
 		return Arrangement{}.Covering(n.Shape)
 	}

@@ -13,7 +13,7 @@ import (
 // and its result to be contiguous along it.
 func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 	n := a.g.Like(old, args...)
-	wanted := a.variables[a.destiny[old]]
+	wanted := a.variables[a.updated[old]]
 	vector, least, time := -1, impossible, a.cycles[old].PointTime(old)
 	for _, axis := range n.Domain.NonUnitAxes() {
 		if cost := a.vectorCost(n, axis, wanted); cost < least && axis != time {

@@ -18,17 +18,17 @@ import (
 type transformer struct{ simplify.Builder }
 
 // line is the elements first + step·i of an axis, for i below length, cut into tiles that start pitch apart.
-// With a dilation, it is so many interleaved strands, each of which is cut on its own.
+// With a dilation, it is so many interleaved phases, each of which is cut on its own.
 type line struct {
 	axis, first, step, length int
 	tiles, pitch, dilation    int
 	matrix                    mat.Matrix // from a tile to its points
 }
 
-// run is some tiles of a line: from each of the first strands, count of them from the one numbered from.
-type run struct{ from, count, strands int }
+// run is some tiles of a line: from each of the first phases, count of them from the one numbered from.
+type run struct{ from, count, phases int }
 
-// block is a run of tiles along each line of a tensor. Its shape has an axis more for each line's strands.
+// block is a run of tiles along each line of a tensor. Its shape has an axis more for each line's phases.
 type block struct {
 	shape ir.Shape
 	lines []line
@@ -37,7 +37,7 @@ type block struct {
 
 func newBlock(shape ir.Shape, lines []line, runs []run) block {
 	for i, l := range lines {
-		shape = append(shape.With(l.axis, runs[i].count), ir.Dim{Size: runs[i].strands})
+		shape = append(shape.With(l.axis, runs[i].count), ir.Dim{Size: runs[i].phases})
 	}
 	return block{shape, lines, runs}
 }
@@ -123,7 +123,7 @@ type piece struct {
 // pieces covers a line whose tiles do not overlap, and nothing beyond it.
 func (l line) pieces() (pieces []piece) {
 	_, width := l.matrix.Dims()
-	shortest, longer := l.length/l.dilation, l.length%l.dilation // some strands have one element more
+	shortest, longer := l.length/l.dilation, l.length%l.dilation // some phases have one element more
 	for within := range min(width, shortest) {
 		pieces = append(pieces, piece{within, run{0, ints.CeilDiv(shortest-within, width), l.dilation}})
 	}
