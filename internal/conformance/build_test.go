@@ -86,11 +86,11 @@ func (w workspace) goTool(args ...string) *exec.Cmd {
 	return command
 }
 
-func (w workspace) goCommand(stdin []byte, args ...string) []byte {
+func (w workspace) goCommand(args ...string) []byte {
 	w.t.Helper()
 	var stderr bytes.Buffer
 	command := w.goTool(args...)
-	command.Stdin, command.Stderr = bytes.NewReader(stdin), &stderr
+	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
 		w.t.Fatalf("go %s: %v\n%.4000s", strings.Join(args, " "), err, &stderr)
@@ -110,9 +110,9 @@ func run(t *testing.T, cases []*testCase, check func(t *testing.T, i int, runner
 		w.write(file.Name, file.Data)
 	}
 	child := filepath.Join(w.dir, "child.exe")
-	w.goCommand(nil, "build", "-trimpath", "-ldflags=-s", "-o", child, ".")
+	w.goCommand("build", "-trimpath", "-ldflags=-s", "-o", child, ".")
 	if chosen.targets == nil { // elsewhere it would take longer to vet the standard library than to run the tests
-		w.goCommand(nil, "vet", "-trimpath", "./net0")
+		w.goCommand("vet", "-trimpath", "./net0")
 	}
 	for i, c := range cases {
 		t.Run(c.Model.Name, func(t *testing.T) {

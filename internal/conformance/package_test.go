@@ -45,8 +45,8 @@ func TestPredictingLinksNoTraining(t *testing.T) {
 	w.include("linking")
 	w.generate("served", compileFile(t, "testdata/served/model.net"))
 	symbols := func(program string) string {
-		w.goCommand(nil, "build", "-trimpath", "-o", program, "./linking/"+program)
-		return strings.ToLower(string(w.goCommand(nil, "tool", "nm", program)))
+		w.goCommand("build", "-trimpath", "-o", program, "./linking/"+program)
+		return strings.ToLower(string(w.goCommand("tool", "nm", program)))
 	}
 	predicting, training := symbols("predict"), symbols("train")
 

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
 )
 

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"log"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -61,10 +60,12 @@ func gradientsFrom(t *testing.T, r *Runner, batch int) Tensors {
 func TestMain(m *testing.M) {
 	cache, err := os.MkdirTemp("", "netc-cache-")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer os.RemoveAll(cache)
-	os.Setenv("NETC_CACHE", cache)
+	if err := os.Setenv("NETC_CACHE", cache); err != nil {
+		panic(err)
+	}
 	m.Run()
 }
 
