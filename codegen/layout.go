@@ -179,7 +179,7 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 func (g *generator) net() jen.Code {
 	places := placesOf(g.plans.One)
 	hot := g.hotWeights()
-	weights := each(g.model.Weights, func(w *ir.Variable) jen.Code { return g.weight(places[w], hot[places[w].Start]) })
+	weights := each(g.model.PredictionWeights(), func(w *ir.Variable) jen.Code { return g.weight(w.Owner(), hot[places[w].Start]) })
 	last := slices.MaxFunc(g.programs, func(a, b program) int { return a.slot - b.slot })
 	training := cmp.Or(g.model.Training, &ir.Training{})
 	return g.rt("Net").Add(rows(
@@ -188,6 +188,7 @@ func (g *generator) net() jen.Code {
 		integers("Packings", g.packings),
 		scalar("Slots", last.slot+1),
 		dictionary("Metadata", g.model.Metadata()),
+		g.codec(),
 		scalar("Source", training.Source),
 		scalar("SourceText", training.Text),
 		scalar("Approved", g.Approved),
@@ -199,7 +200,15 @@ func (g *generator) net() jen.Code {
 	))
 }
 
-func (g *generator) weight(w plan.Variable, isHot bool) jen.Code {
+// codec returns the field that tells the runtime of weights of few bits.
+func (g *generator) codec() *jen.Statement {
+	if len(g.model.Stored.Metadata) == 0 {
+		return nil
+	}
+	return field("Codec", g.rt("NewCodec").Call(stringMap(g.model.Stored.Metadata)))
+}
+
+func (g *generator) weight(w *ir.Variable, isHot bool) jen.Code {
 	start := []jen.Code{number("Mean", float32(w.Init.Mean)), number("Uniform", float32(w.Init.Uniform)), number("Normal", float32(w.Init.Normal))}
 	if math.IsNaN(w.Init.Mean) {
 		start[0] = field("Mean", g.rt("Unfitted").Call())

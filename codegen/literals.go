@@ -60,11 +60,15 @@ func dictionary(name string, entries map[string]string) *jen.Statement {
 	if len(entries) == 0 {
 		return nil
 	}
+	return field(name, stringMap(entries))
+}
+
+func stringMap(entries map[string]string) *jen.Statement {
 	dict := jen.Dict{}
 	for key, value := range entries {
 		dict[jen.Lit(key)] = jen.Lit(value)
 	}
-	return field(name, jen.Map(jen.String()).String().Values(dict))
+	return jen.Map(jen.String()).String().Values(dict)
 }
 
 // pointerTo returns the address of a variable, or nil unless that exists.

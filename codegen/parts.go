@@ -24,7 +24,7 @@ func (g *generator) divide(predicting []program) {
 	}
 	g.packings, g.weightParts = packings.Sizes, map[int]int{}
 	places := placesOf(g.plans.One)
-	for i, w := range g.model.Weights {
+	for i, w := range g.model.PredictionWeights() {
 		g.weightParts[places[w].Start] = len(g.packings) + i
 	}
 }

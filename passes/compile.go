@@ -57,14 +57,14 @@ type compiler struct {
 	*ir.Model
 	Plans
 	trace  Trace
-	stored []*ir.Variable // the weights and the tables
+	tables []*ir.Variable
 }
 
 func newCompiler(model *ir.Model, machine *plan.Machine, trace Trace) *compiler {
-	c := &compiler{Model: model, Plans: Plans{Machine: machine}, trace: trace, stored: slices.Clone(model.Weights)}
+	c := &compiler{Model: model, Plans: Plans{Machine: machine}, trace: trace}
 	for _, n := range ir.Reachable(model.Roots()...) {
 		if n.Op == ir.Read && n.Var.Role == ir.Table {
-			c.stored = append(c.stored, n.Var)
+			c.tables = append(c.tables, n.Var)
 		}
 	}
 	return c
@@ -114,7 +114,7 @@ func (c *compiler) measure(batch ir.Dim) {
 }
 
 func (c *compiler) predict(name string, batch ir.Dim, spread winograd.Spread, given []*ir.Variable, results []ir.Assign) *plan.Program {
-	use := lower.Use{Batch: batch, External: slices.Concat(c.stored, given, ir.Assigned(results))}
+	use := lower.Use{Batch: batch, External: slices.Concat(c.PredictionWeights(), c.tables, given, ir.Assigned(results))}
 	return c.compile(name, ir.Program{{Name: "predict", Assigns: results}}, use, spread, arrange.Variables{})
 }
 

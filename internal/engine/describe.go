@@ -11,13 +11,13 @@ import (
 // It prints whole structs, less their pointers, so that a new field of the IR is covered without a change here.
 func describe(w io.Writer, model *ir.Model) {
 	d := describer{w, map[*ir.Node]int{}, map[*ir.Variable]int{}}
-	for _, variables := range [][]*ir.Variable{model.Inputs, model.Targets, model.Weights} {
+	for _, variables := range [][]*ir.Variable{model.Inputs, model.Targets, model.Weights, model.PredictionWeights()} {
 		fmt.Fprintln(w, "variables")
 		for _, v := range variables {
 			d.variable(v)
 		}
 	}
-	fmt.Fprintf(w, "%#v\n", model.Lengths)
+	fmt.Fprintf(w, "%#v %#v\n", model.Lengths, model.Stored.Metadata)
 	d.assigns(model.Outputs)
 	if model.Stream != nil {
 		d.assigns(model.Stream.Next)

@@ -164,7 +164,7 @@ func (c Coded) Round(values []float32) {
 			steps = 0
 		}
 		// Training spells the same in the IR, where a test holds it to this.
-		position := (steps + (c.zero(at.group) - float32(least) + stride/2)) / stride
+		position := (steps + (c.zero(at.group) + (stride/2 - float32(least)))) / stride
 		coding.put(c.Data, at, least+coding.Stride*int(min(max(position, 0), last)))
 	})
 }

@@ -62,7 +62,9 @@ const leastScale = 0x1p-126
 // serves reports whether code that was compiled for another description reads these codes rightly.
 func (s *Storage) serves(other *Storage) bool {
 	same := *s
-	same.Input = other.Input
+	if other.Input == "" {
+		same.Input = ""
+	}
 	same.IsShort = s.IsShort && other.IsShort
 	return same.describe() == other.describe()
 }

@@ -1,0 +1,170 @@
+package rounding
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// weight is one that the file holds in few bits.
+type weight struct {
+	*safetensors.Storage
+	coding             safetensors.Coding
+	codes, scale, zero *ir.Variable // the last two may be nil
+	planes             *ir.Variable // what brings each code of a byte to its top; nil if a byte has only one
+}
+
+var elementTypes = map[safetensors.DType]ir.Type{
+	safetensors.BF16: ir.BFloat16, safetensors.F16: ir.Float16, safetensors.I8: ir.Int8, safetensors.U8: ir.Uint8,
+}
+
+func (c *compiler) declareWeight(v *ir.Variable, s *safetensors.Storage) {
+	w := &weight{Storage: s, coding: s.Type.Coding()}
+	t := elementTypes[w.coding.DType]
+	w.codes = &ir.Variable{Name: v.Name, Role: v.Role, Type: t, Shape: ir.Dims(s.CodeShape()...), IsShort: s.IsShort && t == ir.Int8, Like: v}
+	if s.Type.IsInteger() {
+		w.scale = c.declareBuffer(v.Name+safetensors.ScaleSuffix, s.ScaleShape(), 1)
+	}
+	if s.Type.IsInteger() && s.HasZeros {
+		w.zero = c.declareBuffer(v.Name+safetensors.ZeroSuffix, s.ScaleShape(), 0)
+	}
+	if count := w.coding.PerByte(); count > 1 {
+		w.planes = c.planesOf(w.coding)
+	}
+	c.weights[v] = w
+	c.used.Weights[v.Name] = s
+	c.result.Stored.Codes[v] = w.codes
+}
+
+// planesOf returns the one table that all weights of a type share.
+func (c *compiler) planesOf(coding safetensors.Coding) *ir.Variable {
+	for _, other := range c.weights {
+		if other.coding == coding {
+			return other.planes
+		}
+	}
+	planes := &ir.Variable{Name: string(coding.Type) + " planes", Role: ir.Table, Type: ir.Int, Shape: ir.Dims(coding.PerByte())}
+	for shift := 8 - coding.Bits; shift >= 0; shift -= coding.Bits {
+		planes.Values = append(planes.Values, float64(int(1)<<shift))
+	}
+	return planes
+}
+
+// finer is a weight's shape with the axis Along split into blocks, planes and the bytes of a block.
+// At that shape the codes and the scales are each a view. It has no axis for a single block or plane.
+type finer struct {
+	shape         ir.Shape
+	codes, scales ir.Map
+	plane         int // the axis
+}
+
+func (w *weight) finer(planes int) finer {
+	blocks, bytes := w.Shape[w.Along]/w.Run(), w.Run()/planes
+	split := append(slices.DeleteFunc([]int{blocks, planes}, func(size int) bool { return size == 1 }), bytes)
+	sizes := slices.Replace(slices.Clone(w.Shape), w.Along, w.Along+1, split...)
+	last := w.Along + len(split) - 1
+	f := finer{shape: ir.Dims(sizes...), plane: last - 1}
+	f.codes = ir.Select(len(sizes), ir.AxesExcept(len(sizes), ir.AxesExcept(last)[w.Along:]...)...)
+	f.scales = ir.Select(len(sizes), slices.Repeat([]int{-1}, len(w.Shape))...)
+	if w.Axis != safetensors.NoAxis {
+		f.scales[w.Axis] = f.codes.Clone()[w.Axis]
+	}
+	switch {
+	case blocks > 1:
+		f.codes[w.Along].Steps[w.Along] = bytes
+		f.scales[w.Along].Steps[w.Along] = 1
+	case w.Axis == w.Along && planes > 1:
+		f.scales[w.Axis].Steps[f.plane] = bytes
+	}
+	return f
+}
+
+// decode returns the weight, as prediction reads it.
+func (w *weight) decode(g *ir.Graph) *ir.Node {
+	if !w.Type.IsInteger() {
+		return g.Cast(g.Read(w.codes), ir.Float)
+	}
+	f := w.finer(w.coding.PerByte())
+	spread := func(each *ir.Node) *ir.Node { return g.View(each, f.shape, f.scales) }
+	stored, scale := g.View(g.Read(w.codes), f.shape, f.codes), g.Read(w.scale)
+	least, stride := 0.0, 1.0 // of the codes for which the stored numbers stand
+	if w.planes != nil {
+		stored = w.unpack(g, stored, f.plane)
+		least, stride = float64(w.coding.Least), float64(w.coding.Stride)
+	}
+	x := g.Cast(stored, ir.Float)
+	switch {
+	case w.zero != nil:
+		x = g.Apply(ir.Sub, x, spread(times(g, plus(g, g.Read(w.zero), -least), 1/stride)))
+	case least != 0:
+		x = g.Apply(ir.Sub, x, g.Splat(x, -least/stride))
+	}
+	return g.Reshape(g.Apply(ir.Mul, x, spread(times(g, scale, stride))), ir.Dims(w.Shape...))
+}
+
+// unpack picks from each byte the bits of the plane along an axis.
+func (w *weight) unpack(g *ir.Graph, bytes *ir.Node, axis int) *ir.Node {
+	x := g.Cast(bytes, ir.Int)
+	x = g.Apply(ir.Mul, x, g.View(g.Read(w.planes), x.Shape, ir.Select(len(x.Shape), axis)))
+	x = g.Apply(ir.ShiftRight, x, g.Splat(x, float64(8-w.coding.Bits)))
+	return g.Apply(ir.And, x, g.Splat(x, float64(int(1)<<w.coding.Bits-1)))
+}
+
+// grid returns the scale and the zero point of each element.
+func (w *weight) grid(g *ir.Graph, pick func(whole *ir.Node) *ir.Node) (scale, zero *ir.Node) {
+	f := w.finer(1)
+	spread := func(v *ir.Variable) *ir.Node {
+		return pick(g.Reshape(g.View(g.Read(v), f.shape, f.scales), ir.Dims(w.Shape...)))
+	}
+	scale = spread(w.scale)
+	if w.zero == nil {
+		return scale, g.Splat(scale, 0)
+	}
+	return scale, spread(w.zero)
+}
+
+// round returns the elements x, which pick takes from the float weight, as they would be decoded from its codes.
+// It follows safetensors.Coded.Round to the bit. Floats of 16 bits are so fine that training ignores them.
+func (w *weight) round(g *ir.Graph, x *ir.Node, pick func(whole *ir.Node) *ir.Node) *ir.Node {
+	if !w.Type.IsInteger() {
+		return x
+	}
+	scale, zero := w.grid(g, pick)
+	low, high := w.Range()
+	least, stride, none := float64(low), float64(w.coding.Stride), g.Splat(x, 0)
+	steps := g.Apply(ir.Where, g.Apply(ir.Equal, scale, none), none, g.Apply(ir.Div, x, scale))
+	position := times(g, g.Apply(ir.Add, steps, plus(g, zero, stride/2-least)), 1/stride)
+	position = g.Apply(ir.Floor, clamp(g, position, none, g.Splat(x, float64(high-low)/stride)))
+	code := plus(g, times(g, position, stride), least)
+	return straightThrough(g, g.Apply(ir.Mul, g.Apply(ir.Sub, code, zero), scale), x, nil)
+}
+
+// confine keeps the next value of a float weight within half a step of its codes. Beyond them it would change nothing,
+// and take long to come back. A table of embeddings is left free, since the trainer moves its rows away from their scales.
+func (w *weight) confine(g *ir.Graph, next *ir.Node) *ir.Node {
+	if !w.Type.IsInteger() || w.codes.Like.Sparse {
+		return next
+	}
+	scale, zero := w.grid(g, func(whole *ir.Node) *ir.Node { return whole })
+	least, greatest := w.Range()
+	end := func(code float64) *ir.Node {
+		return g.Apply(ir.Mul, g.Apply(ir.Sub, g.Splat(zero, code), zero), scale)
+	}
+	first, last := end(float64(least)-0.5), end(float64(greatest)+0.5) // a scale may be negative
+	return clamp(g, next, g.Apply(ir.Min, first, last), g.Apply(ir.Max, first, last))
+}
+
+func plus(g *ir.Graph, x *ir.Node, term float64) *ir.Node {
+	if term == 0 {
+		return x
+	}
+	return g.Apply(ir.Add, x, g.Splat(x, term))
+}
+
+func times(g *ir.Graph, x *ir.Node, factor float64) *ir.Node {
+	if factor == 1 {
+		return x
+	}
+	return g.Apply(ir.Mul, x, g.Splat(x, factor))
+}
