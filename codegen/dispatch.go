@@ -20,12 +20,20 @@ func Targets() []string {
 	names := []string{strings.ToLower(portable)}
 	for _, t := range target.Assembly {
 		names = append(names, strings.ToLower(t.Name))
+		for _, e := range t.Extensions {
+			names = append(names, strings.ToLower(e.Name))
+		}
 	}
 	return names
 }
 
-// wants reports whether the package has code for a target.
+// wants reports whether the package has code for a target: it, or an extension of it, was asked for.
 func (o Options) wants(name string) bool {
+	for _, t := range target.Assembly {
+		if t.Name == name && slices.ContainsFunc(t.Extensions, func(e target.Extension) bool { return o.wants(e.Name) }) {
+			return true
+		}
+	}
 	if o.Target != "" {
 		return strings.EqualFold(o.Target, name)
 	}
@@ -77,13 +85,33 @@ func (g *generator) dispatch(name, constraint, arch string) *goFile {
 			}
 			code = append(code, g.rt(t.Name).Op(":").Id(k.function(server)))
 			if server == t.Name {
-				lines = append(lines, jen.Func().Id(k.function(server)).Params(jen.Id("args").Op("*").Add(g.rt("Args"))))
+				lines = append(lines, g.signature(k, server))
+			}
+			extended := "" // the best extension so far that has code
+			for _, e := range t.Extensions {
+				if g.extends(k, e) {
+					extended = e.Name
+					lines = append(lines, g.signature(k, extended))
+				}
+				if extended != "" {
+					code = append(code, g.rt(e.Name).Op(":").Id(k.function(extended)))
+				}
 			}
 		}
 		fields := append([]jen.Code{field("Code", g.rt("Code").Values(code...))}, k.loops...)
 		file.declare(append(lines, jen.Var().Id(k.name).Op("=").Add(g.rt("Kernel").Values(fields...)))...)
 	}
 	return file
+}
+
+// extends reports whether a kernel has code of its own for an extension.
+func (o Options) extends(k *namedKernel, e target.Extension) bool {
+	return k.isHot && o.wants(e.Name) && k.MultipliesWords()
+}
+
+// signature declares a kernel's assembly for a target.
+func (g *generator) signature(k *namedKernel, target string) jen.Code {
+	return jen.Func().Id(k.function(target)).Params(jen.Id("args").Op("*").Add(g.rt("Args")))
 }
 
 // loops returns the fields that describe a kernel's outer loops to the runtime.
@@ -104,4 +132,11 @@ func (g *generator) ranges(axes []plan.Axis, work plan.Cycles, oneThread bool) [
 		return jen.Values(g.extent(axis.Dim), scalar("Within", axis.Within), scalar("Block", axis.Block), scalar("Serial", axis.Kind != plan.Parallel || oneThread))
 	})
 	return []jen.Code{number("Work", float32(work)), slice("Ranges", g.rt("Range"), ranges)}
+}
+
+// IsExtension reports whether one of [Targets] differs from another only in its products of bytes.
+func IsExtension(name string) bool {
+	return slices.ContainsFunc(target.Assembly, func(t target.Target) bool {
+		return slices.ContainsFunc(t.Extensions, func(e target.Extension) bool { return strings.EqualFold(e.Name, name) })
+	})
 }

@@ -121,6 +121,11 @@ func (g *generator) functions(t target.Target) []byte {
 		if k.isHot {
 			file.Add(k.function(t.Name), kernel.Generate(k.Kernel, g.plans.Machine, t.ISA))
 		}
+		for _, e := range t.Extensions {
+			if g.extends(k, e) {
+				file.Add(k.function(e.Name), kernel.Generate(k.Kernel, g.plans.Machine, t.With(e)))
+			}
+		}
 	}
 	return file.Bytes()
 }

@@ -8,11 +8,13 @@ func enabledState() uint32
 // Targets lists what this processor and this build can run, slowest first.
 func Targets() []Target {
 	const (
-		avx      = 1<<12 | 1<<27 | 1<<28 | 1<<29 // leaf 1, ECX: FMA, OSXSAVE, AVX and F16C
-		avx2     = 1 << 5                        // leaf 7, EBX
-		avx512   = 1<<16 | 1<<17 | 1<<30 | 1<<31 // leaf 7, EBX: F, DQ, BW and VL
-		ymmState = 1<<1 | 1<<2                   // XCR0
-		zmmState = ymmState | 1<<5 | 1<<6 | 1<<7 // XCR0
+		avx        = 1<<12 | 1<<27 | 1<<28 | 1<<29 // leaf 1, ECX: FMA, OSXSAVE, AVX and F16C
+		avx2       = 1 << 5                        // leaf 7, EBX
+		avx512     = 1<<16 | 1<<17 | 1<<30 | 1<<31 // leaf 7, EBX: F, DQ, BW and VL
+		avx512VNNI = 1 << 11                       // leaf 7, ECX
+		avxVNNI    = 1 << 4                        // leaf 7.1, EAX
+		ymmState   = 1<<1 | 1<<2                   // XCR0
+		zmmState   = ymmState | 1<<5 | 1<<6 | 1<<7 // XCR0
 	)
 	has := func(bits, wanted uint32) bool { return bits&wanted == wanted }
 	highest, _, _, _ := cpuid(0, 0)
@@ -20,12 +22,20 @@ func Targets() []Target {
 	if highest < 7 || !has(basic, avx) {
 		return []Target{Portable}
 	}
-	_, extended, _, _ := cpuid(7, 0)
-	switch state := enabledState(); {
-	case !has(extended, avx2) || !has(state, ymmState):
+	subleaves, extended, more, _ := cpuid(7, 0)
+	state := enabledState()
+	if !has(extended, avx2) || !has(state, ymmState) {
 		return []Target{Portable}
-	case !has(extended, avx512) || !has(state, zmmState):
-		return []Target{Portable, AVX2}
 	}
-	return []Target{Portable, AVX2, AVX512}
+	targets := []Target{Portable, AVX2}
+	if latest, _, _, _ := cpuid(7, 1); subleaves >= 1 && has(latest, avxVNNI) {
+		targets = append(targets, AVXVNNI)
+	}
+	if !has(extended, avx512) || !has(state, zmmState) {
+		return targets
+	}
+	if has(more, avx512VNNI) {
+		return append(targets, AVX512, AVX512VNNI)
+	}
+	return append(targets, AVX512)
 }

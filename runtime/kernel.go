@@ -11,8 +11,18 @@ type Args struct {
 	Pointers     [160]unsafe.Pointer
 }
 
-// Code holds a kernel's function for each target. Where one is missing, the portable one serves.
+// Code holds a kernel's function for each target. Where one is missing, that of its base serves, or else the portable one.
 type Code [targetCount]func(*Args)
+
+func (c *Code) serving(t Target) func(*Args) {
+	switch {
+	case c[t] != nil:
+		return c[t]
+	case c[t.Base()] != nil:
+		return c[t.Base()]
+	}
+	return c[Portable]
+}
 
 // Kernel is one fused step of a net. Its outer loops are here in Go, so that each call into assembly is short.
 type Kernel struct {
@@ -51,10 +61,7 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 	for i, at := range operands {
 		args.Pointers[i] = f.pointer(at)
 	}
-	code := k.Code[CurrentTarget()]
-	if code == nil {
-		code = k.Code[Portable]
-	}
+	code := k.Code.serving(CurrentTarget())
 	isOneCall := true
 	for i := range k.Ranges {
 		r := &k.Ranges[i]

@@ -17,15 +17,34 @@ const (
 	AVX2                   // with FMA and F16C
 	AVX512
 	NEON
+
+	// Each of these extends a base with instructions for products of bytes, and is like it in all else.
+	AVXVNNI
+	AVX512VNNI
+	NEONDot
+	NEONI8MM
 	targetCount
 )
+
+// Base returns the target that t extends, or else t.
+func (t Target) Base() Target {
+	switch t {
+	case AVXVNNI:
+		return AVX2
+	case AVX512VNNI:
+		return AVX512
+	case NEONDot, NEONI8MM:
+		return NEON
+	}
+	return t
+}
 
 // String returns the name that NETC_TARGET takes.
 func (t Target) String() string {
 	if t < 0 || t >= targetCount {
 		return fmt.Sprintf("Target(%d)", int32(t))
 	}
-	return [...]string{"portable", "avx2", "avx512", "neon"}[t]
+	return [...]string{"portable", "avx2", "avx512", "neon", "avxvnni", "avx512vnni", "neondot", "neoni8mm"}[t]
 }
 
 var (

@@ -78,24 +78,46 @@ func (g *generator) reduce(spots []spot) []accumulators {
 		sums[i] = make(accumulators, len(g.k.Exprs))
 		for expr, e := range g.k.Exprs {
 			for range g.ways(e.Op) {
-				start := vector.Instr{Op: vector.Move, Args: []vector.Value{g.neutral(e)}}
-				sums[i][expr], reduces = append(sums[i][expr], g.Fresh(start)), true
+				sums[i][expr], reduces = append(sums[i][expr], g.start(g.neutral(e))), true
 			}
 		}
 	}
-	if reduces {
-		g.walk(g.axes(true), func() {
-			terms := g.terms(spots)
+	if !reduces {
+		return sums
+	}
+	parts := 1
+	for _, w := range g.words {
+		parts = max(parts, w.parts())
+		if w != nil && w.IsOffset {
+			g.startOffsets(w, spots)
+		}
+	}
+	g.walk(g.axes(true), func() {
+		terms := g.terms(spots)
+		for part := range parts {
+			if part > 0 {
+				g.Forget() // a load that waited for its next part would take a register
+			}
 			for _, t := range terms {
 				if t.result == 0 && g.tile.streamed < 0 && g.isProduct {
 					g.Forget() // the tile has no registers for loads that steps share by chance
 				}
-				g.accumulate(sums[t.result], t.way, t.spot)
+				g.accumulate(t, part)
 			}
-			g.prefetch(len(terms))
-		})
+		}
+		g.prefetch(len(terms))
+	})
+	for expr, w := range g.words {
+		if w != nil {
+			g.removeOffsets(expr, sums)
+		}
 	}
 	return sums
+}
+
+// start returns a new accumulator.
+func (g *generator) start(first vector.Value) vector.Value {
+	return g.Fresh(vector.Instr{Op: vector.Move, Args: []vector.Value{first}})
 }
 
 // ways returns how many accumulators each result of an operation has.
@@ -129,6 +151,9 @@ func (g *generator) terms(results []spot) (terms []term) {
 			}
 			terms = append(terms, term{s, i, j % g.tile.ways})
 		}
+		if passing := g.tile.passing; passing != nil {
+			slices.SortStableFunc(terms[j*len(results):], func(a, b term) int { return compareAlong(*passing, a.spot, b.spot) })
+		}
 	}
 	if streamed := g.tile.streamed; streamed >= 0 {
 		slices.SortStableFunc(terms, func(a, b term) int { return g.address(streamed, a.spot).Offset - g.address(streamed, b.spot).Offset })
@@ -136,10 +161,14 @@ func (g *generator) terms(results []spot) (terms []term) {
 	return terms
 }
 
-func (g *generator) accumulate(sums accumulators, way int, s spot) {
-	p := g.point(s)
-	for expr, ways := range sums {
-		if ways == nil {
+func (g *generator) accumulate(t term, part int) {
+	p, s, way := g.point(t.spot), t.spot, t.way
+	for expr, ways := range g.sums[t.result] {
+		if ways == nil || part >= g.words[expr].parts() {
+			continue
+		}
+		if w := g.words[expr]; w != nil {
+			p.addWords(w, ways[way], t.result, part)
 			continue
 		}
 		e := g.k.Exprs[expr]

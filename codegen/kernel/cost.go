@@ -21,6 +21,10 @@ type tiler struct {
 	loaded     []int       // the operands that each point of the innermost loop loads
 	work       plan.Cycles // its arithmetic
 	finish     plan.Cycles // what each result then takes
+
+	factors     []factor     // of a product
+	words       *wordProduct // or nil
+	temporaries int          // the registers that decoding and multiplying need for a moment
 }
 
 func newTiler(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *tiler {
@@ -28,9 +32,13 @@ func newTiler(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *tiler {
 	for t.resultAxes < len(k.Axes) && !k.Axes[t.resultAxes].IsReduced() {
 		t.resultAxes++
 	}
-	inner, reduces := k.Inner(), k.Reduces()
+	inner, reduces, products := k.Inner(), k.Reduces(), wordProducts(k, isa)
 	for i, e := range k.Exprs {
 		switch {
+		case products[i] != nil:
+			t.reductions++
+			t.words = products[i]
+			t.work += m.Arithmetic.Times(t.words.Parts*t.words.AddLength - 1) // its Mul has been counted
 		case e.Op.IsReduction():
 			t.reductions++
 		case reduces && !inner[i]:
@@ -41,10 +49,45 @@ func newTiler(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *tiler {
 			t.work += m.Cost(e.Op)
 		}
 	}
-	if t.isProduct && isa.Lanes > 1 && len(t.loaded) == 2 {
-		t.windows = slices.DeleteFunc(k.Windows(), func(w plan.Window) bool { return w.Reduced == k.Vector || w.Parallel == k.Vector })
+	for _, f := range k.Factors() {
+		t.addFactor(f)
+	}
+	if t.isProduct && isa.Lanes > 1 && t.factors[0].Exprs[0] != t.factors[1].Exprs[0] {
+		t.windows = slices.DeleteFunc(k.Windows(), func(w plan.Window) bool { return !t.canStream(w) })
 	}
 	return t
+}
+
+// factor is one side of a product, with what it takes to make a loaded vector ready for multiplying.
+type factor struct {
+	plan.Factor
+	decoding plan.Cycles
+}
+
+// addFactor takes a factor's arithmetic out of the work of every point.
+func (t *tiler) addFactor(f plan.Factor) {
+	var decoding plan.Cycles
+	for _, i := range f.Exprs {
+		decoding += t.machine.Cost(t.Exprs[i].Op)
+		t.temporaries = max(t.temporaries, len(t.Exprs[i].Args)-1)
+	}
+	t.work -= decoding
+	if t.words != nil {
+		decoding += t.machine.Arithmetic.Times(t.words.Parts * t.words.PrepareLength)
+		t.temporaries = max(t.temporaries, t.words.Temporaries)
+	}
+	t.factors = append(t.factors, factor{f, decoding})
+}
+
+// canStream reports whether a factor is the same wherever a window comes back to an element.
+func (t *tiler) canStream(w plan.Window) bool {
+	differs := func(operand int) bool {
+		strides := t.Operands[operand].Strides
+		return operand != w.Operand && (strides[w.Reduced] != 0 || strides[w.Parallel] != 0)
+	}
+	return w.Reduced != t.Vector && w.Parallel != t.Vector && !slices.ContainsFunc(t.factors, func(f factor) bool {
+		return slices.Contains(f.Operands, w.Operand) && slices.ContainsFunc(f.Operands, differs)
+	})
 }
 
 // term returns the arithmetic of one vector in the innermost loop.
@@ -79,14 +122,31 @@ func (t *tiler) steps(size []int) int { return t.count(size, true) }
 
 // loads returns how many different vectors of an operand a tile reads.
 func (t *tiler) loads(operand int, size []int) int {
-	strides, count := t.Operands[operand].Strides, 1
-	for i, stride := range strides {
-		if stride != 0 {
+	return t.distinct(size, []int{operand}, func(axis int) bool { return t.Operands[operand].Strides[axis] != 0 })
+}
+
+// values is loads for a factor.
+func (t *tiler) values(f plan.Factor, size []int) int { return t.distinct(size, f.Operands, f.Moves) }
+
+// offsets returns how many registers a tile needs to correct its sums of words.
+func (t *tiler) offsets(size []int) int {
+	if t.words == nil || !t.words.IsOffset {
+		return 0
+	}
+	return t.distinct(size, nil, func(axis int) bool { return axis < t.resultAxes && t.words.signed.Moves(axis) })
+}
+
+// distinct counts a tile's vectors along some axes, less those that the windows of some operands repeat.
+func (t *tiler) distinct(size, operands []int, moves func(axis int) bool) int {
+	count := 1
+	for i := range size {
+		if moves(i) {
 			count *= t.vectors(size, i)
 		}
 	}
 	for _, w := range t.windows {
-		if r, p := w.Reduced, w.Parallel; w.Operand == operand {
+		if r, p := w.Reduced, w.Parallel; slices.Contains(operands, w.Operand) {
+			strides := t.Operands[w.Operand].Strides
 			spanned := ((size[r]-1)*strides[r]+(size[p]-1)*strides[p])/min(strides[r], strides[p]) + 1
 			count = count * min(spanned, size[r]*size[p]) / (size[r] * size[p])
 		}
@@ -128,7 +188,13 @@ func (t *tiler) stepCost(size []int) plan.Cycles {
 			wide += count
 		}
 	}
-	cycles := max(t.term().Times(t.results(size)*steps), t.machine.Load.Times(loads))
+	arithmetic := t.term().Times((t.results(size) + t.offsets(size)) * steps)
+	for _, f := range t.factors {
+		if f.decoding > 0 {
+			arithmetic += f.decoding.Times(t.values(f.Factor, size))
+		}
+	}
+	cycles := max(arithmetic, t.machine.Load.Times(loads*t.words.parts()))
 	if steps > 1 {
 		cycles = max(cycles, t.machine.Latency.Times(steps))
 	}

@@ -17,6 +17,7 @@ type generator struct {
 	k         *plan.Kernel
 	tile      tiling
 	isProduct bool
+	words     []*wordProduct
 	isInPlace bool // it reads what it stores to
 
 	piece  []int // how much of each axis the code being written covers
@@ -35,7 +36,7 @@ func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
 	own.Operands = slices.Clone(k.Operands)
 	g := &generator{
 		Builder: vector.NewBuilder(isa, k.Training && isa.CanFlush), machine: m, k: &own, tile: chooseTiling(k, m, isa), isProduct: k.IsProduct(),
-		piece: make([]int, len(k.Axes)), behind: make([]int, len(k.Operands)),
+		words: wordProducts(k, isa), piece: make([]int, len(k.Axes)), behind: make([]int, len(k.Operands)),
 	}
 	for i, operand := range k.Operands {
 		if slices.ContainsFunc(k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Index && e.Operand == i }) {

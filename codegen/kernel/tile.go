@@ -13,11 +13,12 @@ import (
 // tiling says how much of each axis one pass through the loop body covers.
 type tiling struct {
 	size       []int
-	ways       int // independent accumulators for each result, to hide the latency of adding
-	transposed int // the axis along which strided operands are loaded and then transposed, or -1
-	paired     int // the axis of length 2 whose results are stored in alternate elements, or -1
-	overlap    int // how many results have their instructions interleaved, or 0 to keep the order
-	streamed   int // the operand whose every load serves all the windows that hold it, or -1
+	ways       int          // independent accumulators for each result, to hide the latency of adding
+	transposed int          // the axis along which strided operands are loaded and then transposed, or -1
+	paired     int          // the axis of length 2 whose results are stored in alternate elements, or -1
+	overlap    int          // how many results have their instructions interleaved, or 0 to keep the order
+	streamed   int          // the operand whose every load serves all the windows that hold it, or -1
+	passing    *plan.Factor // the one whose every vector meets all those of the other in turn, or nil if any order will do
 	cascade    cascade
 }
 
@@ -49,6 +50,7 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 		}
 	}
 	if t.reductions > 0 && best.streamed < 0 {
+		best.passing = t.passing(best.size)
 		if !t.gathersExamples() {
 			best.ways = max(min(inFlight, isa.Registers/3)/(t.results(best.size)*t.reductions), 1)
 		}
@@ -157,18 +159,27 @@ func (t *tiler) fits(size []int) bool {
 		return results <= 4 // Go computes all products before it adds any, and would spill more
 	}
 	// One factor stays in registers while the other passes by: the smaller, or the one that has no window.
-	first, last := t.loaded[0], t.loaded[len(t.loaded)-1]
-	held := min(t.loads(first, size), t.loads(last, size))
+	first, last := t.factors[0], t.factors[1]
+	held := min(t.values(first.Factor, size), t.values(last.Factor, size))
 	if t.steps(size) > 1 {
-		if held = t.loads(first, size); first == t.windows[0].Operand {
-			held = t.loads(last, size)
+		if held = t.values(first.Factor, size); slices.Contains(first.Operands, t.windows[0].Operand) {
+			held = t.values(last.Factor, size)
 		}
 	}
 	spare := 4 // the most that one instruction needs besides the accumulators
 	if t.Vector >= 0 && t.Axes[t.Vector].IsReduced() {
 		spare++
 	}
-	return results+max(held+1, spare) <= t.Registers
+	return results+t.offsets(size)+max(held+1+t.temporaries, spare) <= t.Registers
+}
+
+// passing returns the factor of which a tile has more, unless both are floats, which can be loaded again for nothing.
+func (t *tiler) passing(size []int) *plan.Factor {
+	if !t.isProduct || t.words == nil && !t.factors[0].IsDecoded() && !t.factors[1].IsDecoded() {
+		return nil
+	}
+	more := slices.MaxFunc(t.factors, func(a, b factor) int { return t.values(a.Factor, size) - t.values(b.Factor, size) })
+	return &more.Factor
 }
 
 // longestStride, in elements, is how far a load may move in each turn of a loop for the processor to prefetch it.

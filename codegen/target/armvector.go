@@ -33,7 +33,7 @@ func (a *armFunc) instruction(in *vector.Instr) {
 func (a *armFunc) fetchAhead() {
 	const distance = 10
 	for _, in := range a.code[a.now:min(a.now+distance, len(a.code))] {
-		if !in.Op.IsLazy() && (in.Op != vector.MulAdd || in.Dst != in.Args[2]) {
+		if !in.Op.IsLazy() && (len(in.Args) != 3 || in.Dst != in.Args[2]) {
 			return
 		}
 		for _, factor := range in.Args {
@@ -167,8 +167,8 @@ func (a *armFunc) arithmetic(in *vector.Instr) {
 	if len(in.Args) > 1 {
 		f.m = a.use(in.Args[1])
 	}
-	if len(in.Args) == 3 {
-		f.d = a.accumulator(in.Dst, in.Args[2])
+	if len(in.Args) == 3 || in.Op == vector.AddHalves {
+		f.d = a.accumulator(in.Dst, in.Args[len(in.Args)-1])
 	} else {
 		f.d = a.define(in.Dst, in.Args...)
 	}

@@ -5,6 +5,7 @@ import "github.com/netc/netc/codegen/vector"
 // avx describes one width of x86 vectors.
 type avx struct {
 	name      string
+	vnni      string // the name of the extension that has VPDPBUSD
 	register  string // the letter of a full register
 	lanes     int
 	registers int
@@ -16,7 +17,7 @@ type avx struct {
 type opcode struct{ mnemonic, immediate string }
 
 var avx2 = &avx{
-	name: "AVX2", register: "Y", lanes: 8, registers: 16,
+	name: "AVX2", vnni: "AVXVNNI", register: "Y", lanes: 8, registers: 16,
 	mnemonics: map[vector.Op]opcode{
 		vector.Floor:      {"VROUNDPS", "$9"},
 		vector.EvenBlocks: {"VPERM2F128", "$0x20"},
@@ -25,7 +26,7 @@ var avx2 = &avx{
 }
 
 var avx512 = &avx{
-	name: "AVX512", register: "Z", lanes: 16, registers: 32, masks: true,
+	name: "AVX512", vnni: "AVX512VNNI", register: "Z", lanes: 16, registers: 32, masks: true,
 	mnemonics: map[vector.Op]opcode{
 		vector.Floor:            {"VRNDSCALEPS", "$9"},
 		vector.RoughInverseSqrt: {"VRSQRT14PS", ""},
@@ -43,6 +44,8 @@ var commonOpcodes = map[vector.Op]opcode{
 	vector.IntMax: {"VPMAXSD", ""}, vector.IntMin: {"VPMINSD", ""},
 	vector.And: {"VANDPS", ""}, vector.Xor: {"VXORPS", ""},
 	vector.ShiftLeft: {"VPSLLD", ""}, vector.ShiftRight: {"VPSRLD", ""}, vector.ShiftRightSigned: {"VPSRAD", ""},
+	vector.HighBytes: {"VPSRLW", "$8"}, vector.HighBytesSigned: {"VPSRAW", "$8"},
+	vector.MulBytePairs: {"VPMADDUBSW", ""}, vector.MulHalfPairs: {"VPMADDWD", ""}, vector.AddMixedDot: {"VPDPBUSD", ""},
 	vector.IfLess: {"VCMPPS", "$0x11"}, vector.IfLessEqual: {"VCMPPS", "$0x12"}, vector.IfEqual: {"VCMPPS", "$0"},
 	vector.IfIntLess: {"VPCMPGTD", ""}, vector.IfIntEqual: {"VPCMPEQD", ""},
 	vector.ZipLow: {"VUNPCKLPS", ""}, vector.ZipHigh: {"VUNPCKHPS", ""},
@@ -59,7 +62,12 @@ func (set *avx) opcode(op vector.Op) opcode {
 func (set *avx) target() Target {
 	return Target{
 		Name: set.name, Arch: "amd64",
-		ISA:     vector.ISA{Lanes: set.lanes, Registers: set.registers, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
-		NewFile: func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },
+		ISA:        vector.ISA{Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
+		Extensions: []Extension{{set.vnni, vector.DotMixed}},
+		NewFile:    func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },
 	}
 }
+
+// vexDot defines the VPDPBUSD of AVX-VNNI, of the registers numbered S (signed), U (unsigned) and D.
+// Go's assembler has only the one of AVX-512.
+const vexDot = "#define dpbusd(S,U,D) LONG $(0x507de2c4^((D)>>3)<<15^((S)>>3)<<13^(U)<<19); BYTE $(0xc0|((D)&7)<<3|(S)&7)\n"

@@ -18,8 +18,9 @@ const (
 
 var neon = Target{
 	Name: "NEON", Arch: "arm64",
-	ISA:     vector.ISA{Lanes: neonLanes, Registers: 32, MaxKeepsNaN: true, CanFlush: true},
-	NewFile: func() File { return armFile{new(listing), map[string]macro{}} },
+	ISA:        vector.ISA{Lanes: neonLanes, Registers: 32, Dot: vector.DotByHalves, MaxKeepsNaN: true, CanFlush: true},
+	Extensions: []Extension{{"NEONDot", vector.DotSigned}, {"NEONI8MM", vector.DotMixed}},
+	NewFile:    func() File { return armFile{new(listing), map[string]macro{}} },
 }
 
 // encoding is an instruction with its fields at zero, since Go's assembler knows little of NEON's arithmetic.
@@ -53,6 +54,13 @@ var neonEncodings = [vector.Store]encoding{
 	vector.ShiftLeft:        {0x4f205400, "shl vD.4s, vN.4s, #I"},
 	vector.ShiftRight:       {0x6f200400, "ushr vD.4s, vN.4s, #I"},
 	vector.ShiftRightSigned: {0x4f200400, "sshr vD.4s, vN.4s, #I"},
+
+	vector.HighBytes:       {0x6f180400, "ushr vD.8h, vN.8h, #8"},
+	vector.HighBytesSigned: {0x4f180400, "sshr vD.8h, vN.8h, #8"},
+	vector.MulHalves:       {0x4e609c00, "mul vD.8h, vN.8h, vM.8h"},
+	vector.AddHalves:       {0x4e606800, "sadalp vD.4s, vN.8h"},
+	vector.AddSignedDot:    {0x4e809400, "sdot vD.4s, vN.16b, vM.16b"},
+	vector.AddMixedDot:     {0x4e809c00, "usdot vD.4s, vN.16b, vM.16b"},
 
 	// These take their arguments the other way round, and give a mask.
 	vector.IfLess:      {0x6ea0e400, "fcmgt vD.4s, vN.4s, vM.4s"},

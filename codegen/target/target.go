@@ -9,8 +9,22 @@ type Target struct {
 	Arch string // its GOARCH
 	vector.ISA
 
+	Extensions []Extension // each needs those before it
+
 	// NewFile starts an assembly file.
 	NewFile func() File
+}
+
+// Extension is a target with more instructions for products of words. Its functions go in the same File.
+type Extension struct {
+	Name string // as the runtime spells it
+	Dot  vector.Dot
+}
+
+// With returns the instruction set that an extension makes of the target's.
+func (t Target) With(e Extension) vector.ISA {
+	t.Dot = e.Dot
+	return t.ISA
 }
 
 // File collects assembly functions.

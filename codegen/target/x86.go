@@ -16,6 +16,7 @@ type x86File struct {
 	*avx
 	listing
 	constants map[string][]uint32 // by their symbols
+	hasVexDot bool
 }
 
 func (file *x86File) Bytes() []byte {
@@ -27,6 +28,9 @@ func (file *x86File) Bytes() []byte {
 	mnemonics := slices.Sorted(maps.Keys(nicknames))
 	for _, mnemonic := range mnemonics {
 		fmt.Fprintf(&text, "#define %s %s\n", nicknames[mnemonic], mnemonic)
+	}
+	if file.hasVexDot {
+		text.WriteString(vexDot)
 	}
 	text.Write(file.text.Bytes())
 	text.WriteByte('\n')

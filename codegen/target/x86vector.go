@@ -1,6 +1,7 @@
 package target
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -26,6 +27,8 @@ func (x *x86Func) instruction(in *vector.Instr) {
 		x.copyTo(x.define(in.Dst), in.Args[0])
 	case op == vector.MulAdd, op == vector.NegMulAdd:
 		x.multiplyAdd(in)
+	case op == vector.AddMixedDot:
+		x.addDot(in)
 	case op.IsSelect():
 		x.choose(in)
 	case op.IsShift():
@@ -217,8 +220,8 @@ func (x *x86Func) arithmetic(in *vector.Instr) {
 	if len(in.Args) == 2 {
 		other = x.full(x.use(first))
 	}
-	if in.Op >= vector.ZipLow {
-		x.use(last) // these would broadcast other units than lanes
+	if in.Op >= vector.ZipLow || in.Op.SplitsLanes() && (x.masks || len(in.Args) == 1) {
+		x.use(last) // these would broadcast other units than lanes, or take nothing from memory
 	}
 	flexible := x.flexible(last)
 	dst := x.full(x.define(in.Dst, in.Args...))
@@ -254,6 +257,18 @@ func (x *x86Func) multiplyAdd(in *vector.Instr) {
 	}
 	suffix, operand := flexible()
 	x.emit(x.opcode(in.Op).mnemonic+form+suffix, operand, other, x.full(dst))
+}
+
+// addDot adds to an accumulator.
+func (x *x86Func) addDot(in *vector.Instr) {
+	unsigned, sum := x.use(in.Args[0]), x.use(in.Dst)
+	if !x.masks {
+		x.hasVexDot = true
+		x.emit(fmt.Sprintf("dpbusd(%d,%d,%d)", x.use(in.Args[1]), unsigned, sum))
+		return
+	}
+	suffix, signed := x.flexible(in.Args[1])()
+	x.emit(x.opcode(in.Op).mnemonic+suffix, signed, x.full(unsigned), x.full(sum))
 }
 
 func (x *x86Func) choose(in *vector.Instr) {

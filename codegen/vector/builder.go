@@ -110,6 +110,11 @@ func (b *Builder) Update(value Value, op Op, x Value) {
 	b.f.Body = append(b.f.Body, in)
 }
 
+// accumulate sets such a value to an instruction that takes it as its last argument.
+func (b *Builder) accumulate(value Value, op Op, args ...Value) {
+	b.f.Body = append(b.f.Body, Instr{Op: op, Dst: value, Args: append(args, value)})
+}
+
 // Reset starts such a value again.
 func (b *Builder) Reset(value, x Value) {
 	b.f.Body = append(b.f.Body, Instr{Op: Move, Dst: value, Args: []Value{x}})

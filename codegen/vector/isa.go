@@ -4,6 +4,7 @@ package vector
 type ISA struct {
 	Lanes     int // 1, or a multiple of 4
 	Registers int
+	Dot       Dot
 
 	MaxKeepsNaN bool // Max and Min keep a NaN in their first argument too
 	Estimates   bool // RoughInverseSqrt exists, and refining it beats Sqrt

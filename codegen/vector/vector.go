@@ -41,6 +41,16 @@ const (
 	ShiftRight
 	ShiftRightSigned
 
+	// These work on the bytes of a lane, or on its halves. The Dot of an ISA says which it has.
+	HighBytes // of each half, moved down
+	HighBytesSigned
+	MulBytePairs // in each half, the two products of Args[0]'s unsigned bytes and Args[1]'s signed ones, added; it must fit
+	MulHalfPairs // the two products of signed halves, added
+	MulHalves
+	AddHalves    // Args[1] plus the two signed halves of Args[0]
+	AddSignedDot // Args[2] plus the four products of signed bytes
+	AddMixedDot  // the same, where those of Args[0] are unsigned
+
 	// Only portable Go has these. There, the instructions on integers take those of 64 bits too.
 	Widen // to 64 bits, with the sign
 	Narrow
@@ -136,6 +146,9 @@ func (op Op) IsControl() bool { return op >= Advance }
 
 // IsShift reports whether the instruction shifts bits by Amount.
 func (op Op) IsShift() bool { return ShiftLeft <= op && op <= ShiftRightSigned }
+
+// SplitsLanes reports whether the instruction works on bytes or halves.
+func (op Op) SplitsLanes() bool { return HighBytes <= op && op <= AddMixedDot }
 
 // IsPortableOnly reports whether no assembly has the instruction.
 func (op Op) IsPortableOnly() bool { return Widen <= op && op <= IntDiv }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/verify"
 )
 
@@ -23,7 +24,7 @@ type platform struct {
 var portable = []string{"portable"}
 
 var platforms = map[string]platform{
-	"arm64":  {environment: "GOARCH=arm64", emulator: "qemu-aarch64", targets: []string{"portable", "neon"}},
+	"arm64":  {environment: "GOARCH=arm64", emulator: "qemu-aarch64", targets: []string{"portable", "neon", "neondot", "neoni8mm"}},
 	"arm":    {environment: "GOARCH=arm", emulator: "qemu-arm", targets: portable},
 	"wasm":   {environment: "GOOS=js GOARCH=wasm", emulator: "go_js_wasm_exec", targets: portable},
 	"noavx2": {environment: "GOARCH=amd64", emulator: "qemu-x86_64 -cpu Opteron_G5", targets: portable}, // it has AVX and FMA
@@ -63,7 +64,8 @@ func (p platform) checkTargets(t *testing.T, runners []*verify.Runner) {
 	for _, r := range runners {
 		found = append(found, r.Target)
 	}
-	if p.targets != nil && !slices.Equal(found, p.targets) {
+	bases := slices.DeleteFunc(slices.Clone(p.targets), codegen.IsExtension) // all that a model without bytes runs on
+	if p.targets != nil && !slices.Equal(found, p.targets) && !slices.Equal(found, bases) {
 		t.Errorf("the runtime offers the targets %v, not %v", found, p.targets)
 	}
 }

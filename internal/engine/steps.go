@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"slices"
+
+	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/ir"
@@ -8,9 +11,13 @@ import (
 
 // This file makes single calls of the generated package, so that each can be checked. A batch is the first rows of a set.
 
-// Targets returns the instruction sets that the child's processor offers.
+// Targets returns the instruction sets that the child's processor offers, less those that cannot matter to a model without bytes.
 func (e *Engine) Targets() ([]string, error) {
 	reply, err := e.call(wire.Request{Op: wire.Targets})
+	hasBytes := slices.ContainsFunc(ir.Reachable(e.model.Roots()...), func(n *ir.Node) bool { return n.Type.Size() == 1 })
+	if !hasBytes {
+		return slices.DeleteFunc(reply.Targets, codegen.IsExtension), err
+	}
 	return reply.Targets, err
 }
 

@@ -65,28 +65,6 @@ func (k *Kernel) StoresTo(operand int) bool {
 	return slices.ContainsFunc(k.Stores, func(s Store) bool { return s.Operand == operand })
 }
 
-// IsProduct reports whether the kernel sums products that reuse their factors, as a matrix product does.
-func (k *Kernel) IsProduct() bool {
-	i := slices.IndexFunc(k.Exprs, Expr.isReduction)
-	if i < 0 || k.Exprs[i].Op != ir.Sum || slices.ContainsFunc(k.Exprs[i+1:], Expr.isReduction) {
-		return false
-	}
-	term := k.Exprs[k.Exprs[i].Args[0]]
-	return term.Op == ir.Mul && k.isReused(k.Exprs[term.Args[0]], k.Exprs[term.Args[1]])
-}
-
-func (k *Kernel) isReused(a, b Expr) bool {
-	if a.Op != ir.Read || b.Op != ir.Read {
-		return false
-	}
-	for i, axis := range k.Axes {
-		if !axis.IsReduced() && (k.Operands[a.Operand].Strides[i] == 0 || k.Operands[b.Operand].Strides[i] == 0) {
-			return true
-		}
-	}
-	return false
-}
-
 // FLOPs counts a step's arithmetic for one example of a batch, at its greatest lengths.
 // A function such as exp counts as one operation.
 func (s *Step) FLOPs(batch int) (total float64) {
@@ -111,44 +89,6 @@ func (s *Step) FLOPs(batch int) (total float64) {
 		total *= float64(s.In.Axes[0].Size)
 	}
 	return total
-}
-
-// Window is a pair of axes along which an operand of a product is read again and again,
-// as a convolution reads its input along the positions and along the taps.
-type Window struct{ Operand, Reduced, Parallel int }
-
-// Taps returns the shorter of the two axes.
-func (w Window) Taps(k *Kernel) int {
-	if k.Axes[w.Reduced].Size <= k.Axes[w.Parallel].Size {
-		return w.Reduced
-	}
-	return w.Parallel
-}
-
-// Windows returns the windows of a product, innermost first. They all belong to one operand.
-func (k *Kernel) Windows() (windows []Window) {
-	for _, operand := range k.InnerReads() {
-		strides := k.Operands[operand].Strides
-		for r := len(k.Axes) - 1; r >= 0 && k.Axes[r].IsReduced(); r-- {
-			for p, axis := range k.Axes {
-				if axis.Kind == Parallel && overlap(strides[r], k.Axes[r].Size, strides[p], axis.Size) {
-					windows = append(windows, Window{operand, r, p})
-				}
-			}
-		}
-		if windows != nil {
-			break
-		}
-	}
-	return windows
-}
-
-// overlap reports whether walking one axis comes to where a single step along the other does.
-func overlap(stride, length, otherStride, otherLength int) bool {
-	if stride > otherStride {
-		stride, length, otherStride = otherStride, otherLength, stride
-	}
-	return stride > 0 && otherStride%stride == 0 && otherStride/stride < length
 }
 
 // Pairing returns the axis of length 2 that fills the gaps if the stores take every other element along an axis, or -1.
