@@ -7,6 +7,7 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/arrange"
+	"github.com/netc/netc/passes/dequantise"
 	"github.com/netc/netc/passes/differentiate"
 	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/lower"
@@ -29,6 +30,7 @@ var pipeline = []struct {
 	{"screen", (*unit).screen},
 	{"fold", inPrediction(rewrite(foldLinear))},
 	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch)) }},
+	{"dequantise", inPrediction(rewrite(dequantise.Program))},
 	{"winograd", (*unit).shorten},
 	{"distribute", rewrite(distribute)},
 	{"rematerialise", inTraining(func(u *unit) { u.program = rematerialise(u.program, u.machine) })},
