@@ -170,7 +170,8 @@ func (p *profile) addOther(cell string, t *data.Table, column int) {
 
 func (p *profile) addValue(cell, target string, limit int) {
 	const longest = 200 // bytes that are remembered of a value; a longer one is no name
-	if p.overflows && len(p.values) >= limit && !(p.mayGroup && p.values[cell] != nil) {
+	staysCounted := p.mayGroup && p.values[cell] != nil
+	if p.overflows && len(p.values) >= limit && !staysCounted {
 		return
 	}
 	cell, target = cell[:min(len(cell), longest)], target[:min(len(target), longest)]

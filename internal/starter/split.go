@@ -74,7 +74,8 @@ func dateCandidates(columns []*profile) [][]*profile {
 	clock := slices.IndexFunc(columns, func(p *profile) bool { return !p.times.HasDates() && !p.isNumeric() && p.holdsDates() })
 	var sorted, unsorted [][]*profile
 	for _, p := range columns {
-		if !p.times.HasDates() && !(p.isNumeric() && p.holdsSerialDates()) {
+		isDated := p.times.HasDates() || p.isNumeric() && p.holdsSerialDates()
+		if !isDated {
 			continue
 		}
 		offers := [][]*profile{{p}}
