@@ -8,7 +8,7 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// longestSum is how many products of differences of bytes an Int holds. A Float holds the sum of as many bytes.
+// longestSum is how many products of differences of bytes an Int holds.
 const longestSum = math.MaxInt32 / (math.MaxUint8 * math.MaxUint8)
 
 // integerProduct returns Σ (a - a.zero)·(b - b.zero) as floats, from exact sums. It returns nil if the factors have another form.
@@ -27,20 +27,21 @@ func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
 	if w.Op == ir.Read && w.Var.IsShort {
 		weightWords = ir.Int7x4
 	}
+	if w.Op == ir.Read && w.Var.IsShort {
+		weightWords = ir.Int7x4
+	}
 	domain := n.Domain.With(axis, ints.CeilDiv(n.Domain[axis].Size, ir.WordBytes))
 	sums := r.Graph.Contract(domain, r.words(x, axis, ir.Uint8x4), r.words(w, axis, weightWords), n.Shape, n.ResultMap())
 
 	// Σ (x - xZero)·(w - wZero) = Σ x·w - xZero·Σ w - wZero·Σ (x - xZero)
-	correct := func(zero *ir.Node, other ir.Operand, otherZero *ir.Node) {
-		if zero.Is(0) {
-			return
-		}
-		total := r.Apply(ir.Sub, r.total(n, other), r.Apply(ir.Mul, otherZero, r.Graph.Splat(otherZero, float64(terms.Len()))))
-		whole := func(x *ir.Node) *ir.Node { return r.lift(r.cast(x, ir.Int), n.ResultMap(), n.Shape) }
-		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, whole(zero), whole(total)))
+	atResult := func(x *ir.Node) *ir.Node { return r.lift(x, n.ResultMap(), n.Shape) }
+	if !xZero.Is(0) {
+		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(xZero), atResult(r.total(n, w))))
 	}
-	correct(xZero, w, r.Graph.Splat(wZero, 0))
-	correct(wZero, x, xZero)
+	if !wZero.Is(0) {
+		centred := r.integers(ir.Sub, r.total(n, x), r.integers(ir.Mul, xZero, r.Graph.Splat(xZero, float64(terms.Len()))))
+		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(wZero), atResult(centred)))
+	}
 	return r.cast(sums, ir.Float)
 }
 
@@ -56,12 +57,12 @@ func (r rewriter) integers(op ir.Op, x, y *ir.Node) *ir.Node {
 	return r.Like(r.Graph.Apply(op, x, y), x, y)
 }
 
-// codes returns a factor's codes as bytes of a type, and their zero point over the domain.
+// codes returns a factor's codes as bytes of a type, and their zero point as integers over the domain.
 func (r rewriter) codes(n *ir.Node, f factor, t ir.Type) (codes ir.Operand, zero *ir.Node) {
 	codes, zero = f.core.Through(f.at, n.Domain), r.View(f.zero, n.Domain, f.at)
 	shift := float64(t.Least() - codes.Type.Least())
 	codes.Node = r.shifted(codes.Node, t)
-	return codes, r.Apply(ir.Add, zero, r.Graph.Splat(zero, shift))
+	return codes, r.cast(r.Apply(ir.Add, zero, r.Graph.Splat(zero, shift)), ir.Int)
 }
 
 // shifted moves bytes into the range of another type. Where it can, it has them made that way.
@@ -88,7 +89,7 @@ func (r rewriter) shifted(x *ir.Node, t ir.Type) *ir.Node {
 func (r rewriter) total(n *ir.Node, x ir.Operand) *ir.Node {
 	rank, summed := len(n.Domain), summedAxes(n)
 	kept := slices.DeleteFunc(x.At.Used(rank), func(axis int) bool { return slices.Contains(summed, axis) })
-	terms := r.Graph.Cast(r.Narrow(r.View(x.Node, n.Domain, x.At), slices.Concat(kept, summed)), ir.Float)
+	terms := r.Graph.Cast(r.Narrow(r.View(x.Node, n.Domain, x.At), slices.Concat(kept, summed)), ir.Int)
 	total := r.Graph.ReduceAxes(ir.Sum, terms, ir.AxesExcept(len(terms.Shape))[len(kept):]...)
 	return r.View(total, n.Domain, ir.Select(rank, kept...))
 }
