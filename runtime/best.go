@@ -3,8 +3,6 @@ package runtime
 import (
 	"io"
 	"path/filepath"
-
-	"github.com/netc/netc/runtime/safetensors"
 )
 
 func (r *run) keepBest() { r.model.view(r.keep) }
@@ -30,13 +28,27 @@ func (r *run) restoreBest() {
 	r.best, r.spooled = weightSet{}, nil
 }
 
+// spool returns a copy of some weights in a file, where each starts on a cache line.
 func (r *run) spool(weights tensors) (weightSet, error) {
+	padding := func(values []float32) int { return -floatBytes * len(values) & (cacheLine - 1) }
 	file, err := Spool(filepath.Dir(r.options.checkpoint), func(w io.Writer) error {
-		_, err := safetensors.EncodeWeights(w, r.net.named(weights), nil)
-		return err
+		for _, values := range weights {
+			if _, err := w.Write(asBytes(values)); err != nil {
+				return err
+			}
+			if _, err := w.Write(make([]byte, padding(values))); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if err != nil {
 		return weightSet{}, err
 	}
-	return r.net.decode(file.closedWhenUnused(), fromAnySource, worthMapping)
+	copied, rest := weightSet{file: file.closedWhenUnused()}, file.Bytes
+	for _, values := range weights {
+		copied.weights = append(copied.weights, asFloats(rest)[:len(values)])
+		rest = rest[floatBytes*len(values)+padding(values):]
+	}
+	return copied, nil
 }

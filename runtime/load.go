@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	goruntime "runtime"
@@ -105,22 +104,21 @@ func (n *Net) checkSource(metadata map[string]string) error {
 }
 
 func load(net *Net, file *Mapping, check sourceCheck) (*Model, error) {
-	set, err := net.decode(file, check, math.MaxInt)
+	set, err := net.decode(file, check)
 	if err != nil {
 		return nil, err
 	}
 	return newModel(net, net.tables(), set), nil
 }
 
-// decode checks a weights file, and leaves in it each weight that kernels can read from there at full speed,
-// or that is larger than some bytes.
-func (n *Net) decode(file *Mapping, check sourceCheck, largestCopy int) (set weightSet, err error) {
+// decode checks a weights file, and leaves in it each weight that kernels can read from there at full speed.
+func (n *Net) decode(file *Mapping, check sourceCheck) (set weightSet, err error) {
 	file.ReadThrough(func() {
 		var stored []safetensors.Tensor
 		stored, err = n.match(file.Bytes, check)
 		if err == nil {
 			file.Release()
-			set = n.place(stored, file, largestCopy)
+			set = n.place(stored, file)
 		}
 	})
 	return set, err
@@ -137,13 +135,13 @@ func (n *Net) match(content []byte, check sourceCheck) ([]safetensors.Tensor, er
 	return parsed.Match(n.named(nil), n.Metadata)
 }
 
-func (n *Net) place(stored []safetensors.Tensor, file *Mapping, largestCopy int) weightSet {
+func (n *Net) place(stored []safetensors.Tensor, file *Mapping) weightSet {
 	set := weightSet{weights: make(tensors, len(stored))}
 	var copied []int
 	for i, t := range stored {
 		values := t.InPlace()
 		isFast := !file.isReadOnly && uintptr(unsafe.Pointer(unsafe.SliceData(values)))%cacheLine == 0
-		if values == nil || n.Weights[i].IsHot && !isFast && len(t.Data) <= largestCopy {
+		if values == nil || n.Weights[i].IsHot && !isFast {
 			copied = append(copied, i)
 		} else {
 			set.weights[i] = values

@@ -98,23 +98,28 @@ func (m *Mapping) ReadThrough(read func()) {
 		read()
 		return
 	}
-	ticker, done := time.NewTicker(10*time.Millisecond), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ticker.C:
-				m.Release()
-			case <-done:
-				return
-			}
-		}
-	}()
+	done := make(chan struct{})
+	go m.keepReleasing(done)
 	defer func() {
-		ticker.Stop()
 		done <- struct{}{}
 		m.Release()
 	}()
 	read()
+}
+
+// keepReleasing pauses for much longer than a release takes, which bounds the cost of fetching again what was still in use.
+func (m *Mapping) keepReleasing(done <-chan struct{}) {
+	const shortestPause, pausePerRelease = time.Millisecond, 10
+	for pause := shortestPause; ; {
+		select {
+		case <-done:
+			return
+		case <-time.After(pause):
+		}
+		start := time.Now()
+		m.Release()
+		pause = shortestPause + pausePerRelease*time.Since(start)
+	}
 }
 
 // Release gives back the memory of the parts that have been read. They can be read again at any time.
