@@ -213,11 +213,7 @@ func (r *run) save() error {
 	}
 	latest := r.model.holdBriefly()
 	defer latest.release()
-	var err error
-	r.best.file.ReadThrough(func() {
-		err = writeCheckpoint(r.options.checkpoint, r.checkpointed(latest.weights, r.plainState(), r.best.weights), metadata)
-	})
-	if err != nil {
+	if err := r.write(r.checkpointed(latest.weights, r.plainState(), r.best.weights), metadata); err != nil {
 		return fmt.Errorf("saving the checkpoint: %w", err)
 	}
 	r.saver.stop()
@@ -225,14 +221,14 @@ func (r *run) save() error {
 	return nil
 }
 
-func writeCheckpoint(path string, weights []safetensors.Weight, metadata map[string]string) error {
-	file, err := atomicfile.Create(path)
+func (r *run) write(weights []safetensors.Weight, metadata map[string]string) error {
+	file, err := atomicfile.Create(r.options.checkpoint)
 	if err != nil {
 		return err
 	}
 	defer file.Discard()
 	buffered := bufio.NewWriter(file)
-	_, err = safetensors.EncodeWeights(buffered, weights, metadata)
+	_, err = safetensors.EncodeWeights(r.best.file.Paced(buffered), weights, metadata)
 	if err := cmp.Or(err, buffered.Flush()); err != nil {
 		return err
 	}

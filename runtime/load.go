@@ -112,16 +112,14 @@ func load(net *Net, file *Mapping, check sourceCheck) (*Model, error) {
 }
 
 // decode checks a weights file, and leaves in it each weight that kernels can read from there at full speed.
-func (n *Net) decode(file *Mapping, check sourceCheck) (set weightSet, err error) {
-	file.ReadThrough(func() {
-		var stored []safetensors.Tensor
-		stored, err = n.match(file.Bytes, check)
-		if err == nil {
-			file.Release()
-			set = n.place(stored, file)
-		}
-	})
-	return set, err
+func (n *Net) decode(file *Mapping, check sourceCheck) (weightSet, error) {
+	var stored []safetensors.Tensor
+	var err error
+	file.ReadThrough(func() { stored, err = n.match(file.Bytes, check) })
+	if err != nil {
+		return weightSet{}, err
+	}
+	return n.place(stored, file), nil
 }
 
 func (n *Net) match(content []byte, check sourceCheck) ([]safetensors.Tensor, error) {
@@ -149,7 +147,10 @@ func (n *Net) place(stored []safetensors.Tensor, file *Mapping) weightSet {
 	}
 	n.complete(set.weights)
 	for _, i := range copied {
-		stored[i].Floats(set.weights[i])
+		t, size := stored[i], stored[i].DType.Size()
+		file.InPieces(len(t.Data), func(from, to int) {
+			safetensors.Tensor{DType: t.DType, Data: t.Data[from:to]}.Floats(set.weights[i][from/size : to/size])
+		})
 	}
 	if file.isReadOnly {
 		set.file = file

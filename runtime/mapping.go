@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unsafe"
+
+	"github.com/netc/netc/runtime/safetensors"
 )
 
 // Mapping is the content of a file, which must not be changed. Where it can, it is the system's own copy of the file,
@@ -119,6 +121,26 @@ func (m *Mapping) keepReleasing(done <-chan struct{}) {
 		start := time.Now()
 		m.Release()
 		pause = shortestPause + pausePerRelease*time.Since(start)
+	}
+}
+
+// Paced returns a writer that releases the file, which may be nil, as package safetensors encodes weights from it.
+func (m *Mapping) Paced(w io.Writer) safetensors.Pacer { return pacedWriter{w, m} }
+
+type pacedWriter struct {
+	io.Writer
+	file *Mapping
+}
+
+func (w pacedWriter) Pace() { w.file.Release() }
+
+// InPieces visits so many bytes a few megabytes at a time, and releases the file after each piece.
+// It is for passes too quick for ReadThrough to keep up with.
+func (m *Mapping) InPieces(size int, visit func(from, to int)) {
+	const pieceSize = 4 << 20
+	for from := 0; from < size; from += pieceSize {
+		visit(from, min(from+pieceSize, size))
+		m.Release()
 	}
 }
 

@@ -125,11 +125,10 @@ func (m *Model) Weight(name string) ([]float32, error) {
 }
 
 // WriteTo writes the weights as a safetensors file.
-func (m *Model) WriteTo(w io.Writer) (written int64, err error) {
+func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	s := m.hold() // with the lock, a slow writer would hold up training
 	defer s.release()
-	s.file.ReadThrough(func() { written, err = safetensors.EncodeWeights(w, m.net.named(s.weights), m.net.record()) })
-	return written, err
+	return safetensors.EncodeWeights(s.file.Paced(w), m.net.named(s.weights), m.net.record())
 }
 
 // Digest returns the 128-bit FNV-1a hash of what WriteTo writes, in hexadecimal.

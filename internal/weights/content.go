@@ -19,10 +19,16 @@ func Scan(path string, see func(content []byte) error) error {
 }
 
 // HasContent reports whether a file holds exactly some bytes, which may be mapped too.
-func HasContent(path string, content []byte) (isSame bool, err error) {
-	err = Scan(path, func(existing []byte) error {
-		runtime.Unchanging(content).ReadThrough(func() { isSame = bytes.Equal(existing, content) })
-		return nil
+func HasContent(path string, content []byte) (bool, error) {
+	file, err := runtime.MapOpened(os.Open(path))
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	isSame := len(file.Bytes) == len(content)
+	runtime.Unchanging(content).InPieces(len(content), func(from, to int) {
+		isSame = isSame && bytes.Equal(file.Bytes[from:to], content[from:to])
+		file.Release()
 	})
-	return isSame, err
+	return isSame, nil
 }

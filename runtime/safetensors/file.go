@@ -122,8 +122,11 @@ func (f *File) WriteTo(w io.Writer) (int64, error) {
 	n, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...))
 	written := int64(n)
 	for i := 0; i < len(f.Tensors) && err == nil; i++ {
-		n, err = w.Write(f.Tensors[i].Data)
-		written += int64(n)
+		err = inPieces(f.Tensors[i].Data, w, func(piece []byte) error {
+			n, err := w.Write(piece)
+			written += int64(n)
+			return err
+		})
 	}
 	return written, err
 }

@@ -76,7 +76,7 @@ func EncodeTensors(w io.Writer, tensors []Tensor, metadata map[string]string) (i
 		}
 	}
 	file.Metadata[VersionKey] = strconv.Itoa(needed)
-	file.Metadata[ChecksumKey] = file.checksum()
+	file.Metadata[ChecksumKey] = file.checksum(w)
 	return file.WriteTo(w)
 }
 
@@ -103,7 +103,7 @@ func ParseWeights(file []byte) (*File, error) {
 				recorded, version)
 		}
 	}
-	if recorded, ok := parsed.Metadata[ChecksumKey]; ok && recorded != parsed.checksum() {
+	if recorded, ok := parsed.Metadata[ChecksumKey]; ok && recorded != parsed.checksum(nil) {
 		return nil, fmt.Errorf("the file is corrupt: its content does not match its checksum "+
 			"(a tool that edits weights must drop %s from the metadata)", ChecksumKey)
 	}

@@ -90,11 +90,9 @@ func Send[M Request | Reply](c *Conn, message M, attachment []byte) error {
 	if err := errors.Join(c.encoder.Encode(message), c.encoder.Encode(int64(len(attachment)))); err != nil {
 		return err
 	}
-	var err error
-	netcrt.Unchanging(attachment).ReadThrough(func() { _, err = c.writer.Write(attachment) })
-	if err != nil {
-		return err
-	}
+	netcrt.Unchanging(attachment).InPieces(len(attachment), func(from, to int) {
+		_, _ = c.writer.Write(attachment[from:to]) // Flush has the error
+	})
 	return c.writer.Flush()
 }
 
