@@ -40,13 +40,14 @@ type State struct {
 // saver says when the next checkpoint is due.
 type saver struct {
 	identity []fact
-	isDue    atomic.Bool // reading the clock would slow the steps of a small net
+	isDue    *atomic.Bool // reading the clock would slow the steps of a small net; apart, since a stopped timer may keep it alive for long
 	timer    *time.Timer
 }
 
 func (s *saver) wait(d time.Duration) {
-	s.isDue.Store(false)
-	s.timer = time.AfterFunc(d, func() { s.isDue.Store(true) })
+	isDue := s.isDue
+	isDue.Store(false)
+	s.timer = time.AfterFunc(d, func() { isDue.Store(true) })
 }
 
 func (s *saver) stop() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 )
 
 // Progress is how far Fit has come. An epoch ends when Done equals Examples.
@@ -49,6 +50,7 @@ type position struct {
 // Fit trains on shuffled batches until the epochs are over, the patience runs out or the context ends.
 func (t *Trainer) Fit(ctx context.Context, examples *Examples) error {
 	r := &run{Trainer: t, ctx: ctx, examples: examples, ownStatistics: t.unfittedStatistics()}
+	r.saver.isDue = new(atomic.Bool)
 	defer r.saver.stop()
 	defer t.handBack()
 	defer t.options.setLength(t.options.epochs, t.options.patience) // which a refit changes

@@ -39,8 +39,14 @@ func (t *Trainer) handBack() {
 	m := t.model
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	m.owned()
+	s := m.owned()
 	m.trained, t.loan.isAllowed = nil, false
+	if t.loan.snapshot != nil { // frames that have read it point into the trainer's memory
+		for slot := range m.pools {
+			m.pools[slot].dropFrames(s)
+			m.teams[slot].dropFrames(s)
+		}
+	}
 }
 
 // lend returns a snapshot of the trainer's own memory, or nil if it has none to offer.

@@ -57,3 +57,13 @@ func (p *pool) all() []*seat {
 	}
 	return nil
 }
+
+// dropFrames forgets the frames that are free. It takes each seat for a moment, as a reader of s.
+func (p *pool) dropFrames(s *snapshot) {
+	for _, seat := range p.all() {
+		if seat.reading.CompareAndSwap(nil, s) {
+			seat.frame = nil
+			seat.leave()
+		}
+	}
+}

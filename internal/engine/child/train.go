@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -65,6 +66,7 @@ func (c *server) fit(request wire.Request) (wire.Reply, error) {
 	err := withPeers(func(peers netcrt.Peers) error {
 		return c.net.FitFrom(ctx, c.net.NewTrainer(c.model, append(options, netcrt.WithPeers(peers))...), c.sets[request.Set])
 	})
+	debug.FreeOSMemory() // or what follows would come on top of the trainer
 	return wire.Reply{Ended: r.ended}, err
 }
 

@@ -70,6 +70,12 @@ func TestFitCopiesNoTable(t *testing.T) {
 		t.Errorf("Fit takes %d bytes besides the trainer's", kept)
 	}
 
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	if after.HeapAlloc > 2*tableBytes {
+		t.Errorf("the model keeps %d bytes without its trainer", after.HeapAlloc)
+	}
+
 	inMemory := New(1)
 	check(NewTrainer(inMemory, WithValidation(0.2)).Fit(context.Background(), all))
 	wantSame(t, m, inMemory)
