@@ -13,6 +13,7 @@ import (
 	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
 	rt "github.com/netc/netc/runtime"
 )
@@ -30,6 +31,10 @@ func (s shape) gigaflops(seconds float64) float64 {
 func (s shape) start(b *testing.B) func() wire.Timing {
 	model, err := elaborate.Source("matmul.net", fmt.Appendf(nil, "net Matmul {\ninput x [%d]\noutput y = dense(x, %d)\n}\n", s.in, s.out))
 	check(b, err)
+	return s.startModel(b, model)
+}
+
+func (s shape) startModel(b *testing.B, model *ir.Model) func() wire.Timing {
 	e, err := engine.Start(model, engine.Options{Threads: 1})
 	check(b, err)
 	b.Cleanup(e.Close)
