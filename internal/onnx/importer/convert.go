@@ -18,8 +18,20 @@ func (s *scope) convert(proto *onnxpb.NodeProto) {
 	for i, name := range proto.GetOutput() {
 		if s.values[name] = (failed{}); i < len(results) {
 			s.values[name] = results[i]
+			s.producers[name] = n
 		}
 	}
+}
+
+// producer returns the node of the same graph that gives an input, if it is of a given operator, or else nil.
+func (n *node) producer(i int, operator string) *node {
+	if i >= len(n.Input) {
+		return nil
+	}
+	if p := n.producers[n.Input[i]]; p != nil && qualified(p.NodeProto) == operator {
+		return p
+	}
+	return nil
 }
 
 // String names the node by its operator, and by its own name or else its first output's.

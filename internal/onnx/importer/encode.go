@@ -1,9 +1,7 @@
 package importer
 
 import (
-	"encoding/binary"
 	"io"
-	"math"
 
 	"github.com/netc/netc/internal/onnx/term"
 	"github.com/netc/netc/ir"
@@ -14,21 +12,28 @@ import (
 // encode returns the weights file of a listing. Its header has a checksum of its tensors, so those are spooled first.
 // Of the model's files, the tensors and the result, only one is ever resident.
 func (f *files) encode(stored []term.Stored) ([]byte, error) {
-	spooled, err := runtime.Spool("", func(w io.Writer) error { return writeFloats(w, stored) })
+	e := encoder{scheme: safetensors.Scheme{Weights: map[string]*safetensors.Storage{}}}
+	spooled, err := runtime.Spool("", func(w io.Writer) error {
+		for _, s := range stored {
+			if err := e.write(w, s); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer spooled.Close()
 	f.release()
-	var tensors []safetensors.Tensor
 	rest := spooled.Bytes
-	for _, s := range stored {
-		size := safetensors.F32.Size() * ir.Dims(s.Shape...).Len()
-		tensors = append(tensors, safetensors.Tensor{Name: s.Name, DType: safetensors.F32, Shape: s.Shape, Data: rest[:size]})
+	for i, t := range e.tensors {
+		size := t.DType.Size() * ir.Dims(t.Shape...).Len()
+		e.tensors[i].Data = rest[:size]
 		rest = rest[size:]
 	}
 	encoded, err := runtime.Spool("", func(w io.Writer) error {
-		_, err := safetensors.EncodeTensors(w, tensors, nil)
+		_, err := safetensors.EncodeTensors(w, e.tensors, e.scheme.Metadata())
 		return err
 	})
 	if err != nil {
@@ -37,20 +42,50 @@ func (f *files) encode(stored []term.Stored) ([]byte, error) {
 	return encoded.Bytes, nil
 }
 
-func writeFloats(w io.Writer, stored []term.Stored) error {
-	piece := make([]byte, 0, 64<<10)
-	for _, s := range stored {
-		for i := range ir.Dims(s.Shape...).Len() {
-			piece = binary.LittleEndian.AppendUint32(piece, math.Float32bits(float32(s.At(i))))
-			if len(piece) < cap(piece) {
-				continue
-			}
-			if _, err := w.Write(piece); err != nil {
-				return err
-			}
-			piece = piece[:0]
+// encoder writes the data of weights, and remembers the rest.
+type encoder struct {
+	tensors []safetensors.Tensor // without their data
+	scheme  safetensors.Scheme
+}
+
+// write keeps a weight in the bits that the model had it in, if a weights file can.
+func (e *encoder) write(w io.Writer, s term.Stored) error {
+	coded, ok := inCodes(s)
+	if !ok {
+		return e.writeFloats(w, s)
+	}
+	e.scheme.Weights[s.Name] = coded.Storage
+	for _, t := range coded.Tensors(s.Name) {
+		if _, err := w.Write(t.Data); err != nil {
+			return err
+		}
+		t.Data = nil
+		e.tensors = append(e.tensors, t)
+	}
+	return nil
+}
+
+func (e *encoder) writeFloats(w io.Writer, s term.Stored) error {
+	const longestPiece = 16 << 10
+	coding := safetensors.AsFloat32.Coding()
+	for _, c := range safetensors.Codings {
+		if c.DType == s.Kind && !c.Type.IsInteger() {
+			coding = c
 		}
 	}
-	_, err := w.Write(piece)
-	return err
+	e.tensors = append(e.tensors, safetensors.Tensor{Name: s.Name, DType: coding.DType, Shape: s.Shape})
+	count := ir.Dims(s.Shape...).Len()
+	values := make([]float32, min(count, longestPiece))
+	piece := safetensors.Coded{Storage: &safetensors.Storage{Type: coding.Type}, Data: make([]byte, len(values)*coding.DType.Size())}
+	for start := 0; start < count; start += longestPiece {
+		values = values[:min(count-start, longestPiece)]
+		for i := range values {
+			values[i] = float32(s.At(start + i))
+		}
+		piece.Round(values)
+		if _, err := w.Write(piece.Data[:len(values)*coding.DType.Size()]); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -30,6 +30,7 @@ type functionKey struct{ domain, name, overload string }
 type scope struct {
 	*converter
 	values       map[string]value
+	producers    map[string]*node
 	initializers map[string]*onnxpb.TensorProto // decoded when they are first read
 	outer        *scope
 	arguments    map[string]*onnxpb.AttributeProto // of the function
@@ -41,7 +42,7 @@ func (s *scope) nested(initializers []*onnxpb.TensorProto) *scope {
 	if s.depth >= maxNesting {
 		panic(term.Refusef("subgraphs and functions are nested more than %d deep", maxNesting))
 	}
-	inner := &scope{s.converter, map[string]value{}, map[string]*onnxpb.TensorProto{}, s, s.arguments, s.opset, s.depth + 1}
+	inner := &scope{s.converter, map[string]value{}, map[string]*node{}, map[string]*onnxpb.TensorProto{}, s, s.arguments, s.opset, s.depth + 1}
 	for _, stored := range initializers {
 		inner.initializers[stored.GetName()] = stored
 	}

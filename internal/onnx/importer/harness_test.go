@@ -55,9 +55,9 @@ func integersOf(t safetensors.Tensor) []int64 {
 func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensors.Tensor {
 	t.Helper()
 	inputs = must(net.FromFile(inputs))
-	variables, stored := map[*ir.Variable][]float64{}, must(safetensors.Parse(net.Weights))
-	for _, v := range net.Model.Weights {
-		variables[v] = elements(named(t, stored.Tensors, v.Name))
+	variables := map[*ir.Variable][]float64{}
+	for v, values := range must(weights.Values(&weights.File{Content: net.Weights}, net.Model)) {
+		variables[v] = elements(safetensors.FromFloats("", nil, values))
 	}
 	sizes := map[ir.Base]int{}
 	for _, v := range net.Model.Inputs {

@@ -38,6 +38,39 @@ func kindOf(dataType int32) kind {
 	return k
 }
 
+// packedKind is a type of under 8 bits, which only constants and codes have.
+type packedKind struct {
+	dataType onnxpb.TensorProto_DataType
+	bits     int
+	least    float64
+}
+
+var packedKinds = map[kind]packedKind{
+	"I4": {onnxpb.TensorProto_INT4, 4, -8}, "U4": {onnxpb.TensorProto_UINT4, 4, 0},
+	"I2": {onnxpb.TensorProto_INT2, 2, -2}, "U2": {onnxpb.TensorProto_UINT2, 2, 0},
+}
+
+// storedKindOf is kindOf for where a packed kind may stand.
+func storedKindOf(dataType int32) kind {
+	for k, packed := range packedKinds {
+		if int32(packed.dataType) == dataType {
+			return k
+		}
+	}
+	return kindOf(dataType)
+}
+
+// codesOf returns the bits of a kind of integers, and the least of them. Other kinds have no bits.
+func codesOf(k kind) (bits int, least float64) {
+	if packed, ok := packedKinds[k]; ok {
+		return packed.bits, packed.least
+	}
+	if own := typeOf(k); own.IsInteger() {
+		return own.Bits(), float64(own.Least())
+	}
+	return 0, 0
+}
+
 // typeOf returns the type that the net computes with elements of a kind in. Truth values are floats.
 func typeOf(k kind) ir.Type { return ir.TypeOfCode(string(k)) }
 
@@ -51,6 +84,8 @@ func (t tensor) cast(to kind) tensor {
 	from, own := typeOf(t.kind), typeOf(to)
 	switch {
 	case t.kind == to:
+	case packedKinds[to].bits > 0:
+		panic(term.Refusef("a cast to %s is not supported", to))
 	case to == boolKind:
 		t = t.by("!=", 0)
 	case to == doubleKind:

@@ -34,6 +34,9 @@ func TestNodes(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if strings.Contains(path, "qlinearmatmul") && strings.Contains(path, "_int8_") {
+				t.Skip("it expects a result to wrap round, which the specification and ONNX Runtime saturate")
+			}
 			dir := filepath.Join(filepath.Dir(path), "test_data_set_0")
 			inputs, want := readCase(dir, "input", model.GetGraph().GetInput()), readCase(dir, "output", model.GetGraph().GetOutput())
 			counts := isInScope(model)

@@ -19,6 +19,9 @@ func (c *converter) declareOutput(name string, v value, source *term.Net) []*por
 	} else if !isTensor {
 		panic(term.Refusal("only tensors are supported"))
 	}
+	if packed, ok := packedKinds[t.kind]; ok {
+		panic(term.Refusef("an output of %d bits is not supported", packed.bits))
+	}
 	isState := false
 	for _, p := range c.inputs {
 		if p.next != name || name == "" {

@@ -9,6 +9,8 @@ import (
 	"github.com/netc/netc/ir"
 )
 
+func matMul(n *node) tensor { return matmul(n.input(0), n.input(1)) }
+
 // matmul is NumPy's.
 func matmul(a, b tensor) tensor {
 	switch {

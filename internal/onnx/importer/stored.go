@@ -28,7 +28,30 @@ func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned boo
 	if c.stored += dims.Len(); c.stored > maxStored {
 		panic(term.Refusef("the model's tensors have more than %d elements", maxStored))
 	}
-	raw := safetensors.Tensor{Name: label, DType: kindOf(stored.GetDataType()), Shape: dims.Sizes()}
+	k := storedKindOf(stored.GetDataType())
+	if packed, ok := packedKinds[k]; ok {
+		bytes := c.read(stored, label, safetensors.U8, ir.Dims((dims.Len()*packed.bits+7)/8))
+		return plain(c.b.InFile(label, dims, packed.reader(bytes.Data), false), k)
+	}
+	raw := c.read(stored, label, k, dims)
+	switch own := typeOf(k); {
+	case k.IsFloat():
+		floats := c.b.InFile(label, dims, reader(raw), learned)
+		if k.Size() < floatKind.Size() {
+			floats.HeldAs(k)
+		}
+		return plain(floats, k)
+	case own.IsInteger() && own.Bits() <= ir.Int16.Bits(): // floats hold them all, and they may be weights
+		return plain(c.b.InFile(label, dims, reader(raw), false), k)
+	case own.IsInteger():
+		return plain(c.b.Integers(label, dims, own, raw.IntegerAt), k)
+	}
+	return plain(c.b.Stored(label, dims, elements(raw), false), k)
+}
+
+// read returns the data of a stored tensor, from the model or from beside it.
+func (c *converter) read(stored *onnxpb.TensorProto, label string, k kind, dims ir.Shape) safetensors.Tensor {
+	raw := safetensors.Tensor{Name: label, DType: k, Shape: dims.Sizes()}
 	if stored.GetDataLocation() == onnxpb.TensorProto_EXTERNAL {
 		var err error
 		if raw.Data, err = c.files.external(stored.GetExternalData(), dims.Len()*raw.DType.Size()); err != nil {
@@ -40,21 +63,29 @@ func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned boo
 	if err := raw.Check(); err != nil {
 		panic(term.Refusal(err.Error()))
 	}
-	if raw.DType.IsFloat() {
-		return plain(c.b.InFile(label, dims, reader(raw), learned), raw.DType)
-	}
-	if own := typeOf(raw.DType); own.IsInteger() {
-		return plain(c.b.Integers(label, dims, own, raw.IntegerAt), raw.DType)
-	}
-	return plain(c.b.Stored(label, dims, elements(raw), false), raw.DType)
+	return raw
 }
 
-// reader returns t.At, or something quicker for the type that most weights have.
-func reader(t safetensors.Tensor) func(i int) float64 {
-	if t.DType != safetensors.F32 {
-		return t.At
+// reader returns the elements that bytes hold, each byte's lowest bits first.
+func (k packedKind) reader(bytes []byte) func(i int) float64 {
+	sign := int(-k.least)
+	return func(i int) float64 {
+		bits := term.BitField(bytes[i*k.bits/8], i, k.bits)
+		return float64((bits ^ sign) - sign)
 	}
-	return func(i int) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(t.Data[4*i:]))) }
+}
+
+// reader returns t.At, or something quicker for the types that most weights have.
+func reader(t safetensors.Tensor) func(i int) float64 {
+	switch data := t.Data; t.DType {
+	case safetensors.F32:
+		return func(i int) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))) }
+	case safetensors.I8:
+		return func(i int) float64 { return float64(int8(data[i])) }
+	case safetensors.U8:
+		return func(i int) float64 { return float64(data[i]) }
+	}
+	return t.At
 }
 
 func elements(t safetensors.Tensor) []float64 {

@@ -105,6 +105,7 @@ func convolve(n *node) tensor {
 	var extra term.Arg
 	if layer == "conv" {
 		shape = n.slide(w, x, channels, false)
+		x = w.padBeforeRounding(x)
 	} else {
 		shape, extra = n.spread(w, x, channels)
 	}
@@ -120,6 +121,21 @@ func convolve(n *node) tensor {
 		return y.apply("+", y.perChannel(n.input(2)))
 	}
 	return y
+}
+
+// padBeforeRounding takes over the padding of an input that is quantised by its own range, for a product of bytes
+// can be padded only with a constant code.
+func (w window) padBeforeRounding(x *term.Term) *term.Term {
+	if !x.IsDynamicallyQuantised() || allAre(w.before, 0) && allAre(w.after, 0) {
+		return x
+	}
+	shape, margins := slices.Clone(x.Shape), term.Margins("", w.before, w.after)
+	for i := range w.before {
+		shape[i+1] = shape[i+1].Plus(w.before[i] + w.after[i])
+	}
+	clear(w.before)
+	clear(w.after)
+	return x.RoundedLast(func(y *term.Term) *term.Term { return y.Call("pad", shape, margins) })
 }
 
 // perChannel shapes a vector so that it broadcasts along axis 1 of t.

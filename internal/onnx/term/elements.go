@@ -12,6 +12,9 @@ type elements struct {
 	count int
 	list  []float64
 	find  func(i int) float64 // serves where there is no list; it gives no open size
+
+	isRepeated bool    // all are one number, so that moving them changes nothing
+	coding     *coding // or nil
 }
 
 // longestList is the most elements that are listed although they could be found. Shapes and settings have fewer.
@@ -27,7 +30,19 @@ func found(count int, find func(i int) float64) elements {
 	return e
 }
 
+func repeated(count int, value float64) elements {
+	return elements{count: count, find: func(int) float64 { return value }, isRepeated: true}
+}
+
 func (e elements) isListed() bool { return e.find == nil }
+
+// unlisted returns the same elements in the form that takes no room to repeat.
+func (e elements) unlisted() elements {
+	if e.isListed() {
+		return elements{count: e.count, find: e.at}
+	}
+	return e
+}
 
 func (e elements) at(i int) float64 {
 	if e.isListed() {
@@ -61,6 +76,16 @@ func (e elements) areNumbers() bool { return !slices.ContainsFunc(e.list, isOpen
 
 // strided returns, for each point of a shape, the element at first + Σ steps[axis]·point[axis].
 func (e elements) strided(shape ir.Shape, first int, steps []int) elements {
+	move := func(e elements) elements { return e.stridedNumbers(shape, first, steps) }
+	moved := move(e)
+	moved.coding = e.coding.moved(move)
+	return moved
+}
+
+func (e elements) stridedNumbers(shape ir.Shape, first int, steps []int) elements {
+	if e.isRepeated {
+		return repeated(shape.Len(), e.at(0))
+	}
 	if e.isListed() {
 		list := make([]float64, shape.Len())
 		for i, at := range offsets(shape, first, steps) {
@@ -96,7 +121,8 @@ func interleaved(rows int, parts []elements) elements {
 		return parts[k].at((row+1)*(parts[k].count/rows) + column - ends[k])
 	}}
 	if slices.ContainsFunc(parts, func(part elements) bool { return part.isListed() }) {
-		return listed(joined.all())
+		joined = listed(joined.all())
 	}
+	joined.coding = joinedCoding(rows, parts)
 	return joined
 }

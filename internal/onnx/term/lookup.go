@@ -88,14 +88,19 @@ func (x *Term) Take(axis int, indices *Term) *Term {
 		if x.isCounting() {
 			return indices
 		}
-		return x.Call("take", shape, Operand("", classes))
+		return x.take(0, classes, shape)
 	}
 	if x.IsKnown() && x.learned && axis == 0 && len(x.Shape) == 2 {
 		if embedded := x.embed(indices); embedded != nil {
 			return embedded
 		}
 	}
-	return x.Call("take", shape, Operand("", indices), Int("axis", axis).Unless(axis == 0))
+	return x.take(axis, indices, shape)
+}
+
+func (x *Term) take(axis int, indices *Term, shape ir.Shape) *Term {
+	args := []Arg{Operand("", x), Operand("", indices), Int("axis", axis).Unless(axis == 0)}
+	return x.b.add(Term{op: "take", Shape: shape, axes: []int{axis}, args: args}, nil)
 }
 
 // isCounting reports whether x is a constant whose elements are 0, 1, 2 and so on.
@@ -180,7 +185,7 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 	}
 	numbers := x.b.Constant(indices.Shape, table).Convert(ir.CountingType(length.Size))
 	classes := numbers.Call("as_class", indices.Shape, Int("", length.Size))
-	return x.Call("take", shape, Operand("", classes), Int("axis", axis).Unless(axis == 0))
+	return x.take(axis, classes, shape)
 }
 
 // progression returns the step along each axis of a tensor of numbers, if they go up or down evenly.

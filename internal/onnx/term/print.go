@@ -45,6 +45,10 @@ type Stored struct {
 	Name  string
 	Shape []int
 	At    func(i int) float64 // in row-major order
+
+	// If the model holds the weight in few bits: their kind, and for integers what makes up each element.
+	Kind              Kind
+	Code, Scale, Zero func(i int) float64
 }
 
 func (n *Net) roots() (roots []*Term) {
@@ -223,5 +227,5 @@ func (p *printer) store(name string, t *Term) {
 	if !t.IsKnown() {
 		panic(Refusal("its weights are not constants, or are past the limit on what is computed from constants"))
 	}
-	p.listing.Weights = append(p.listing.Weights, Stored{Name: name, Shape: t.Shape.Sizes(), At: t.values.at})
+	p.listing.Weights = append(p.listing.Weights, t.stored(name))
 }

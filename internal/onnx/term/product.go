@@ -14,6 +14,7 @@ func (x *Term) Dense(weight *Term) *Term {
 			return embedded
 		}
 	}
+	x = x.RoundedLast(func(y *Term) *Term { return y })
 	units := weight.Shape[0].Size
 	return x.Call("dense", x.Shape.With(len(x.Shape)-1, units), Int("", units), NoBias, Weight("weight", weight))
 }

@@ -42,6 +42,7 @@ type Term struct {
 	item    int      // which of a call's or a scan's results it is
 	classes int      // of an input that holds integers
 	signed  bool     // an input that cannot become classes
+	grid    Grid     // that its elements are known to lie on, or of a quantise that of its codes
 	step    *Scan    // that computes it anew in each step, or nil
 	scan    *Scan    // of an opScan
 	origin  string
@@ -124,6 +125,9 @@ func (b *Builder) add(t Term, fold func() elements) *Term {
 	key := t.key()
 	if known := b.terms[key]; known != nil {
 		return known
+	}
+	if t.selected() != nil {
+		t.grid = t.inheritedGrid()
 	}
 	operands := t.operands()
 	for _, x := range operands {
