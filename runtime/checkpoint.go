@@ -116,27 +116,17 @@ func (r *run) restore(content []byte) error {
 	r.takeOver()
 	for i := range r.training.State {
 		s := &r.training.State[i]
-		r.exchangeTensor(s.Weight, &s.Placement, floatsOf(state[i]), toPlaced)
+		r.exchangeTensor(s.Weight, &s.Placement, state[i].Values(), toPlaced)
 	}
 	r.updates, r.scheduleStart = updates, updates-steps
 	if p.hasBest {
 		best := make(tensors, len(weights))
 		for i, t := range state[len(r.training.State):] {
-			best[i] = floatsOf(t)
+			best[i] = t.Values()
 		}
 		r.keep(&weightSet{weights: best})
 	}
 	return nil
-}
-
-// floatsOf returns a tensor's elements, which may be its own memory.
-func floatsOf(t safetensors.Tensor) []float32 {
-	values := t.InPlace()
-	if values == nil {
-		values = make([]float32, len(t.Data)/t.DType.Size())
-		t.Floats(values)
-	}
-	return values
 }
 
 func (r *run) checkIdentity(metadata map[string]string) error {

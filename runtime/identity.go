@@ -32,6 +32,11 @@ func (f fact) contrast(other string) string {
 func (r *run) identify() ([]fact, error) {
 	o := &r.options
 	facts := []fact{{"source code", r.net.Source, true}}
+	if r.net.Codec != nil {
+		scheme := map[string]string{}
+		r.net.Codec.recordScheme(scheme)
+		facts = append(facts, fact{"stored types", fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, scheme))), true})
+	}
 	for name, digest := range o.digests {
 		facts = append(facts, fact{name, digest, true})
 	}

@@ -113,47 +113,62 @@ func load(net *Net, file *Mapping, check sourceCheck) (*Model, error) {
 
 // decode checks a weights file, and leaves in it each weight that kernels can read from there at full speed.
 func (n *Net) decode(file *Mapping, check sourceCheck) (weightSet, error) {
+	var parsed *safetensors.File
 	var stored []safetensors.Tensor
 	var err error
-	file.ReadThrough(func() { stored, err = n.match(file.Bytes, check) })
+	file.ReadThrough(func() { parsed, stored, err = n.match(file.Bytes, check) })
 	if err != nil {
 		return weightSet{}, err
 	}
-	return n.place(stored, file), nil
+	set := weightSet{weights: n.place(stored, file)}
+	if file.isReadOnly || n.Codec != nil {
+		set.file = file
+	}
+	if n.Codec != nil {
+		file.ReadThrough(func() { err = n.Codec.takeCodes(n, &set, parsed, stored) })
+	}
+	return set, err
 }
 
-func (n *Net) match(content []byte, check sourceCheck) ([]safetensors.Tensor, error) {
+func (n *Net) match(content []byte, check sourceCheck) (*safetensors.File, []safetensors.Tensor, error) {
 	parsed, err := safetensors.ParseWeights(content)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := check(parsed.Metadata); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return parsed.Match(n.named(nil), n.Metadata)
+	stored, err := parsed.Match(n.filed(&weightSet{}), n.Metadata)
+	return parsed, stored, err
 }
 
-func (n *Net) place(stored []safetensors.Tensor, file *Mapping) weightSet {
-	set := weightSet{weights: make(tensors, len(stored))}
+// place returns the weights of float32. The others are empty.
+func (n *Net) place(stored []safetensors.Tensor, file *Mapping) tensors {
+	weights := make(tensors, len(stored))
 	var copied []int
 	for i, t := range stored {
-		values := t.InPlace()
-		isFast := !file.isReadOnly && uintptr(unsafe.Pointer(unsafe.SliceData(values)))%cacheLine == 0
-		if values == nil || n.Weights[i].IsHot && !isFast {
+		switch values := t.InPlace(); {
+		case n.storage(i) != nil:
+			weights[i] = []float32{}
+		case values == nil || n.Weights[i].IsHot && !file.suitsKernels(t.Data):
 			copied = append(copied, i)
-		} else {
-			set.weights[i] = values
+		default:
+			weights[i] = values
 		}
 	}
-	n.complete(set.weights)
+	n.complete(weights)
 	for _, i := range copied {
 		t, size := stored[i], stored[i].DType.Size()
 		file.InPieces(len(t.Data), func(from, to int) {
-			safetensors.Tensor{DType: t.DType, Data: t.Data[from:to]}.Floats(set.weights[i][from/size : to/size])
+			safetensors.Tensor{DType: t.DType, Data: t.Data[from:to]}.Floats(weights[i][from/size : to/size])
 		})
 	}
-	if file.isReadOnly {
-		set.file = file
-	}
-	return set
+	return weights
+}
+
+// suitsKernels reports whether a part of the file is as fast to read as a copy would be.
+func (m *Mapping) suitsKernels(part []byte) bool { return !m.isReadOnly && isAligned(part, cacheLine) }
+
+func isAligned(memory []byte, alignment int) bool {
+	return uintptr(unsafe.Pointer(unsafe.SliceData(memory)))%uintptr(alignment) == 0
 }

@@ -10,14 +10,14 @@ type loan struct {
 	isOffered bool // the trainer has no gradients, which would not survive sorting the rows
 }
 
-// hasLargeTables reports whether most of the weights are in lookups, and are many.
+// hasLargeTables reports whether most of the weights are in lookups, are many, and are read by prediction as floats.
 func (t *Trainer) hasLargeTables() bool {
 	const large = 16 << 20
 	size := 0
 	for _, l := range t.training.Lookups {
 		size += floatBytes * t.net.Weights[l.Weight].len()
 	}
-	return size >= large && 2*size > t.net.bytes()
+	return t.net.Codec == nil && size >= large && 2*size > t.net.bytes()
 }
 
 // takeOver leaves the trainer with the only copy of the weights, if it is worth lending them from there.

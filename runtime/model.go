@@ -21,6 +21,8 @@ type Model struct {
 	lock      sync.Mutex // held through each call of a trainer
 	trained   exporter   // a trainer's copy of the weights, if that is the newest
 	snapshots []*snapshot
+
+	needsFloats bool // a trainer has been made
 }
 
 // exporter is a *placed. The interface keeps its code out of programs that only predict.

@@ -28,6 +28,11 @@ func (s *snapshot) locate() {
 	for i, values := range s.weights {
 		s.starts[len(s.packings)+i] = unsafe.Pointer(unsafe.SliceData(values))
 	}
+	for i, codes := range s.codes {
+		if codes != nil {
+			s.starts[len(s.packings)+i] = unsafe.Pointer(unsafe.SliceData(codes))
+		}
+	}
 }
 
 // sit takes a seat that reads the latest weights.
@@ -100,9 +105,39 @@ func (m *Model) owned() *snapshot {
 func (m *Model) publish(fill func(*weightSet)) {
 	s := m.unreadSnapshot()
 	fill(&s.weightSet)
+	m.reconcile(&s.weightSet)
 	s.locate()
 	if old := m.published.Swap(s); old != nil && old.file != s.file {
 		old.file.Release()
+	}
+}
+
+// reconcile gives weights of few bits the codes that prediction needs, and the floats that a trainer does.
+func (m *Model) reconcile(s *weightSet) {
+	switch codec := m.net.Codec; {
+	case codec == nil:
+	case s.file == nil:
+		codec.roundAll(m.net, s)
+	case m.needsFloats:
+		codec.widenAll(m.net, s)
+	}
+}
+
+// refresh is for a model that nobody else has, whose weights have been changed where they lie.
+func (m *Model) refresh() {
+	s := m.published.Load()
+	m.reconcile(&s.weightSet)
+	s.forgetPackings()
+}
+
+// keepFloats makes sure that the newest weights, and all later ones, have floats for a trainer.
+func (m *Model) keepFloats() {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	if m.net.Codec != nil && !m.needsFloats {
+		m.needsFloats = true
+		latest := m.latest()
+		m.publish(func(s *weightSet) { s.assign(m.net, &latest.weightSet) })
 	}
 }
 

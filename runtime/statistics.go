@@ -80,7 +80,7 @@ func (t *Trainer) calibrate(outdated []int, each func(visit func(Records) error)
 		if err := t.settle(weights, pass, means); err != nil {
 			return err
 		}
-		draft.published.Load().forgetPackings()
+		draft.refresh()
 	}
 	t.lock()
 	defer t.model.lock.Unlock()

@@ -8,6 +8,7 @@ type tensors [][]float32
 // weightSet is tensors and what they lie in.
 type weightSet struct {
 	weights tensors
+	codes   [][]byte // of each weight of few bits, which then may have no floats
 	file    *Mapping // nil if the weights are the set's own; otherwise they never change, and sets may share them
 }
 
@@ -81,10 +82,26 @@ func (n *Net) named(t tensors) []safetensors.Weight {
 	return named
 }
 
-// bytes returns the size of all the weights.
+// filed is named for the weights as their file holds them.
+func (n *Net) filed(s *weightSet) []safetensors.Weight {
+	filed := n.named(s.weights)
+	for i := range filed {
+		filed[i].Storage = n.storage(i)
+	}
+	for i, codes := range s.codes {
+		filed[i].Codes = codes
+	}
+	return filed
+}
+
+// bytes returns the size of all the weights in their file.
 func (n *Net) bytes() (size int) {
 	for i := range n.Weights {
-		size += floatBytes * n.Weights[i].len()
+		if s := n.storage(i); s != nil {
+			size += s.Bytes()
+		} else {
+			size += floatBytes * n.Weights[i].len()
+		}
 	}
 	return size
 }

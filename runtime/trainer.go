@@ -66,6 +66,7 @@ const (
 
 // NewTrainer returns a trainer whose optimiser starts fresh.
 func NewTrainer(m *Model, training *Training, given ...Option) *Trainer {
+	m.keepFloats()
 	t := &Trainer{placed: newPlaced(m.net, training), model: m, options: newOptions(training, given)}
 	t.noise.Seed(t.options.seed, 1)
 	t.fused, t.gradient, t.update = t.newFrame(training.Step), t.newFrame(training.Gradient), t.newFrame(training.Update)

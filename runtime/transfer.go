@@ -87,6 +87,10 @@ func transferFrom(net *Net, training *Training, content []byte, seed uint64, fre
 		names = append(names, w.Name)
 	}
 	file.MatchNames(names)
+	asFiled := *file // the scales that are taken must suit the package's codes
+	if err := cmp.Or(asFiled.Conform(net.filed(&weightSet{})), file.Conform(net.named(nil))); err != nil {
+		return nil, Transferred{}, err
+	}
 	t := transfer{Net: net, training: training, file: file, tensors: file.ByName(), reasons: map[string]string{}}
 	t.nameLayers()
 	if err := t.leaveAsked(fresh); err != nil {
@@ -105,10 +109,12 @@ func transferFrom(net *Net, training *Training, content []byte, seed uint64, fre
 			t.tensors[net.Weights[i].Name].Floats(values)
 		}
 	}
+	m.refresh()
 	return m, summary, nil
 }
 
 func layerOf(name string) string {
+	name = strings.TrimSuffix(strings.TrimSuffix(name, safetensors.ScaleSuffix), safetensors.ZeroSuffix)
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
 		return name[:dot]
 	}

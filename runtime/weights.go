@@ -23,11 +23,36 @@ type Net struct {
 	Tables   *[]byte // a line of text and then the Tables region, little-endian; nil if that is empty
 	Packings []int   // the sizes of the parts of Prepared
 	Slots    int     // how many programs predict
+	Codec    codec   // nil if all is float32
 
 	Metadata   map[string]string // what a weights file records, and must agree with
 	Source     string            // a digest of the source, or "" if the net cannot be trained
 	SourceText string            // that source
 	Approved   string            // the stamp of the embedded weights, if netc build took them from another source
+}
+
+// codec is a *Codec. The interface keeps its code out of other packages.
+type codec interface {
+	recordScheme(metadata map[string]string)
+	storageOf(name string) *safetensors.Storage
+	takeCodes(net *Net, s *weightSet, file *safetensors.File, stored []safetensors.Tensor) error
+	roundAll(net *Net, s *weightSet)
+	widenAll(net *Net, s *weightSet)
+	decodeWeight(net *Net, s *weightSet, weight int, into []float32)
+	chooseScales(net *Net, weights tensors)
+}
+
+// storage returns how the file holds a weight, or nil for float32.
+func (n *Net) storage(weight int) *safetensors.Storage {
+	if n.Codec == nil {
+		return nil
+	}
+	return n.Codec.storageOf(n.Weights[weight].Name)
+}
+
+// find returns the number of a weight, or -1.
+func (n *Net) find(name string) int {
+	return slices.IndexFunc(n.Weights, func(w Weight) bool { return w.Name == name })
 }
 
 // record returns the metadata of the files that the net writes.
@@ -101,6 +126,9 @@ func New(net *Net, seed uint64) *Model {
 			}
 		}
 	}
+	if net.Codec != nil {
+		net.Codec.chooseScales(net, weights)
+	}
 	return newModel(net, tables, weightSet{weights: weights})
 }
 
@@ -113,14 +141,22 @@ func (m *Model) Clone() *Model {
 	return clone
 }
 
-// Weight returns a copy of one parameter or buffer.
+// Weight returns a copy of one parameter or buffer, as prediction sees it.
 func (m *Model) Weight(name string) ([]float32, error) {
-	i := slices.IndexFunc(m.net.Weights, func(w Weight) bool { return w.Name == name })
+	i := m.net.find(name)
 	if i < 0 {
 		return nil, fmt.Errorf("the net has no weight named %q", name)
 	}
 	values := make([]float32, m.net.Weights[i].len())
-	m.view(func(latest *weightSet) { latest.file.ReadThrough(func() { copyInParts(values, latest.weights[i]) }) })
+	s := m.hold()
+	defer s.release()
+	s.file.ReadThrough(func() {
+		if m.net.storage(i) != nil {
+			m.net.Codec.decodeWeight(m.net, &s.weightSet, i, values)
+		} else {
+			copyInParts(values, s.weights[i])
+		}
+	})
 	return values, nil
 }
 
@@ -128,7 +164,11 @@ func (m *Model) Weight(name string) ([]float32, error) {
 func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	s := m.hold() // with the lock, a slow writer would hold up training
 	defer s.release()
-	return safetensors.EncodeWeights(s.file.Paced(w), m.net.named(s.weights), m.net.record())
+	metadata := m.net.record()
+	if m.net.Codec != nil {
+		m.net.Codec.recordScheme(metadata)
+	}
+	return safetensors.EncodeWeights(s.file.Paced(w), m.net.filed(&s.weightSet), metadata)
 }
 
 // Digest returns the 128-bit FNV-1a hash of what WriteTo writes, in hexadecimal.

@@ -22,9 +22,10 @@ import (
 
 // net is the MODEL argument of a command.
 type net struct {
-	*ir.Model
-	source string
-	used   []string // the files that the command reads, and so must not write
+	*ir.Model           // compiled for the command's weights, once it has read them
+	declared  *ir.Model // as the source has it
+	source    string
+	used      []string // the files that the command reads, and so must not write
 
 	imported *weights.File // an ONNX model's own weights; otherwise nil
 
@@ -64,7 +65,7 @@ func loadNet(source string, onnx *onnxOptions) (*net, error) {
 		return nil, fmt.Errorf("%s: --%s is only for an .onnx model", source, onnx.given())
 	}
 	model, err := elaborate.File(source)
-	return &net{Model: model, source: source, used: []string{source}}, err
+	return &net{Model: model, declared: model, source: source, used: []string{source}}, err
 }
 
 func (n *net) checkTrainable() error {
@@ -77,11 +78,13 @@ func (n *net) checkTrainable() error {
 	return nil
 }
 
-// optionalWeights reads the given file or, if path is empty, an ONNX model's own or those beside the source, if any.
+// optionalWeights reads the given file or, if path is empty, an ONNX model's own or those beside the source, if any,
+// and compiles the net for their types.
 // Only a file that the user names may be from a source that gave its weights another meaning.
 func (n *net) optionalWeights(path string) (*weights.File, error) {
 	isNamed := path != ""
 	if !isNamed && n.imported != nil {
+		n.Model = n.imported.Model
 		return n.imported, nil
 	}
 	if !isNamed {
@@ -90,12 +93,13 @@ func (n *net) optionalWeights(path string) (*weights.File, error) {
 			return nil, nil
 		}
 	}
-	file, err := weights.Read(path, n.Model)
+	file, err := weights.Read(path, n.declared)
 	if err != nil {
 		return nil, err
 	}
 	n.uses(file)
-	switch change := file.CheckSource(n.source, n.Model); {
+	n.Model = file.Model
+	switch change := file.CheckSource(n.source, n.declared); {
 	case change != nil && !isNamed:
 		return nil, fmt.Errorf("%s was not trained from %s as it is: %w\n"+
 			"train the net again, undo the change, or use the weights all the same with --weights %s", path, n.source, change, shellescape.Quote(path))

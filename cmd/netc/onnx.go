@@ -76,8 +76,12 @@ func (o *onnxOptions) load(path string) (*net, error) {
 	if err != nil {
 		return nil, err
 	}
+	own, err := weights.InMemory(path, imported.Weights, imported.Model)
+	if err != nil {
+		return nil, err
+	}
 	return &net{
-		Model: imported.Model, source: path, used: []string{path}, imported: &weights.File{Path: path, Content: imported.Weights},
+		Model: imported.Model, declared: imported.Model, source: path, used: []string{path}, imported: own,
 		fromFile: imported.FromFile, toFile: imported.ToFile,
 	}, nil
 }

@@ -72,7 +72,7 @@ func (o *runOptions) run(n *net) error {
 }
 
 func (o *runOptions) checkOut(n *net) error {
-	if weights.Holds(o.out, n.Model) {
+	if weights.Holds(o.out, n.declared) {
 		return fmt.Errorf("%s holds weights; choose another file with --out", o.out)
 	}
 	return n.checkOutput(o.out)

@@ -102,6 +102,11 @@ func (o *trainOptions) settle(n *net) (t train.Options, err error) {
 	if t.Start, err = o.startingWeights(n); err != nil {
 		return t, err
 	}
+	if t.Start != nil {
+		if n.Model, err = t.Start.ForTraining(n.declared, o.fresh); err != nil {
+			return t, err
+		}
+	}
 	need := data.ForLoss(n.Model)
 	need.Keys, t.Keys = holdout.Collect(n.Training)
 	if t.Rows, err = n.openData(o.data, need); err != nil {

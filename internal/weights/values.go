@@ -4,9 +4,10 @@ import (
 	"math"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
 )
 
-// Values returns the elements of each of a model's weights.
+// Values returns the elements of each of a model's weights and, for one of few bits, the numbers that its codes hold too.
 // Without a file they are what the source gives them, or else the mean of what it would draw.
 func Values(file *File, model *ir.Model) (map[*ir.Variable][]float32, error) {
 	values := map[*ir.Variable][]float32{}
@@ -20,9 +21,14 @@ func Values(file *File, model *ir.Model) (map[*ir.Variable][]float32, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, v := range model.Weights {
+	for i, v := range model.PredictionWeights() {
 		values[v] = make([]float32, v.Shape.Len())
 		tensors[i].Floats(values[v])
+	}
+	byName, scheme := (&safetensors.File{Tensors: tensors}).ByName(), SchemeOf(model)
+	for v := range model.Stored.Codes {
+		values[v] = make([]float32, v.Shape.Len())
+		scheme.Weights[v.Name].Coded(v.Name, byName).Decode(values[v])
 	}
 	return values, nil
 }

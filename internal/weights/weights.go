@@ -21,6 +21,7 @@ type File struct {
 	Content  []byte
 	Metadata map[string]string // nil for an ONNX model's own weights
 	Shards   []string          // the files that hold the tensors, if Path is an index
+	Model    *ir.Model         // the net as it computes with these weights; nil if they may be of any net
 }
 
 // Beside returns where a source's weights are unless the user says otherwise.
@@ -30,10 +31,18 @@ func Beside(source string) string {
 
 // Read reads a file and checks it against the net.
 func Read(path string, model *ir.Model) (*File, error) {
-	return read(path, func(file *safetensors.File) error {
-		_, err := file.Match(describe(model), model.Metadata())
+	var compiled *ir.Model
+	file, err := read(path, func(file *safetensors.File) (err error) {
+		compiled, err = compile(model, file, takeAll)
+		if err == nil {
+			_, err = file.Match(describe(compiled), model.Metadata())
+		}
 		return err
 	})
+	if err == nil {
+		file.Model = compiled
+	}
+	return file, err
 }
 
 // ReadAny reads the weights of any net.
@@ -117,10 +126,11 @@ func match(content []byte, weights []safetensors.Weight, model *ir.Model) ([]saf
 
 // describe returns a model's weights without values.
 func describe(model *ir.Model) []safetensors.Weight {
+	scheme := SchemeOf(model)
 	weights := make([]safetensors.Weight, len(model.Weights))
 	for i, v := range model.Weights {
 		domain := safetensors.DomainOf(v.Role == ir.Parameter, v.Init.Mean)
-		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Domain: domain}
+		weights[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Domain: domain, Storage: scheme.Weights[v.Name]}
 	}
 	return weights
 }
