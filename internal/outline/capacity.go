@@ -22,8 +22,12 @@ func (net *Net) Bounds() []Bound {
 			weights += n.Shape.Len()
 		}
 	}
-	const bits = 8 * elementBytes // and 2ᵇ functions cannot shatter more than b points
-	counting := Bound{"O(|E|)", fmt.Sprintf("weights have %d bits, as here: then it is at most %s", bits, count(bits*weights))}
+	bits := net.weightBits() // and 2ᵇ functions cannot shatter more than b points
+	each := float64(8 * elementBytes)
+	if weights > 0 {
+		each = float64(bits) / float64(weights)
+	}
+	counting := Bound{"O(|E|)", fmt.Sprintf("weights have %.3g bits, as here: then it is at most %s", each, count(bits))}
 	if edges == 0 || weights > 2*edges { // as with a large embedding, |E| is no measure of the weights
 		counting.Order = "O(weights)"
 		return []Bound{counting}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
 )
 
 // Net is what a model computes when it predicts, as the source wrote it.
@@ -16,11 +17,14 @@ type Net struct {
 	isData  map[*ir.Node]bool        // it depends on the example
 	neurons map[*ir.Node][]ir.Neuron // the declared ones, by the vector that holds them
 	wiring  map[ir.Origin]bool       // the origins of the nodes that add up their edges
+
+	compiled *ir.Model // for the weights file, or else the model itself
+	scheme   safetensors.Scheme
 }
 
 // New studies a model.
 func New(model *ir.Model) *Net {
-	net := &Net{model: model, isData: map[*ir.Node]bool{}, neurons: map[*ir.Node][]ir.Neuron{}, wiring: map[ir.Origin]bool{}}
+	net := &Net{model: model, compiled: model, isData: map[*ir.Node]bool{}, neurons: map[*ir.Node][]ir.Neuron{}, wiring: map[ir.Origin]bool{}}
 	reached := map[*ir.Node]bool{}
 	for pending := (ir.Program{{Assigns: model.Outputs}}).Roots(); len(pending) > 0; {
 		n := pending[len(pending)-1]

@@ -22,7 +22,7 @@ type Memory struct {
 
 // Steps compiles the net, and returns what has become of its layers.
 func (net *Net) Steps(layers []Layer) ([]Step, Memory) {
-	kernels, program := passes.Kernels(net.model)
+	kernels, program := passes.Kernels(net.compiled)
 	byOrigin := map[ir.Origin][]int{}
 	for i, l := range layers {
 		if !isInput(l.result) {

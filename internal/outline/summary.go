@@ -8,25 +8,27 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
 )
 
-// Summary is all that is known of a net without its weights.
+// Summary is all that is known of a net without the values of its weights.
 type Summary struct {
-	Name       string  `json:"name"`
-	Layers     []Layer `json:"layers"`
-	Parameters int     `json:"parameters"` // with those that only training uses
-	Frozen     int     `json:"frozen"`
-	Buffers    int     `json:"buffers"`
-	Operations int     `json:"operations"`
-	Memory     Memory  `json:"memory"`
-	Steps      []Step  `json:"steps"`
-	Size       Size    `json:"graph"`
-	Bounds     []Bound `json:"vc_dimension"`
+	Name       string   `json:"name"`
+	Layers     []Layer  `json:"layers"`
+	Parameters int      `json:"parameters"` // with those that only training uses
+	Frozen     int      `json:"frozen"`
+	Buffers    int      `json:"buffers"`
+	Stored     []Stored `json:"stored"`
+	Operations int      `json:"operations"`
+	Memory     Memory   `json:"memory"`
+	Steps      []Step   `json:"steps"`
+	Size       Size     `json:"graph"`
+	Bounds     []Bound  `json:"vc_dimension"`
 }
 
 // Summary gathers the net's figures.
 func (net *Net) Summary() Summary {
-	s := Summary{Name: net.model.Name, Layers: net.Layers(), Size: net.Size(), Bounds: net.Bounds()}
+	s := Summary{Name: net.model.Name, Layers: net.Layers(), Stored: net.Stored(), Size: net.Size(), Bounds: net.Bounds()}
 	s.Steps, s.Memory = net.Steps(s.Layers)
 	for _, l := range s.Layers {
 		s.Operations += l.Operations
@@ -53,9 +55,16 @@ func (s Summary) String() string {
 		row("%4d\t%s\t%s\t%s\t"+figures, l.Line, l.Kind, l.Name, l.Shape, count(l.Parameters), count(l.Operations), bytes(l.Bytes))
 	}
 	row("\nparameters\t%s, of which %s frozen; and %s in buffers", count(s.Parameters), count(s.Frozen), count(s.Buffers))
+	size := 0
+	for _, stored := range s.Stored {
+		size += stored.Bytes
+		if len(s.Stored) > 1 || stored.Type != safetensors.AsFloat32 {
+			row("in %s\t%s numbers, %s", stored.Type, count(stored.Elements), bytes(stored.Bytes))
+		}
+	}
 	row("operations\t%s", count(s.Operations))
 	row("memory\t%s of weights, %s more once packed, and %s for each call",
-		bytes(elementBytes*(s.Parameters+s.Buffers)), bytes(s.Memory.Packed), bytes(s.Memory.Workspace))
+		bytes(size), bytes(s.Memory.Packed), bytes(s.Memory.Workspace))
 
 	row("\nstep\tkernels\tfused layers")
 	for i, step := range s.Steps {
