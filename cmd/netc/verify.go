@@ -46,7 +46,7 @@ func (o *verifyOptions) verify(n *net) error {
 	if file == nil && !n.isFullySpecified() {
 		fmt.Fprintln(os.Stderr, "no weights were found, so they are drawn at random")
 	}
-	report, err := verify.Model(n.Model, verify.Options{Weights: values, AreUntrained: file == nil, Seed: o.seed})
+	report, err := verify.Model(n.Model, verify.Options{Weights: values, AreUntrained: file == nil, Seed: o.seed, Declared: n.declared})
 	if err == nil {
 		err = printResult(report, o.asJSON)
 	}

@@ -67,6 +67,9 @@ func (t *Trial) Judge(runners []*Runner) (report Report, err error) {
 			each(func(r *Runner) Report { return b.faults(r, r.auditLearning(size)) })
 		}
 		each(b.judgeGradients)
+		if len(t.Model.Stored.Codes) > 0 {
+			continue // a loss that moves in steps has no slopes, and the codes hide most of an update
+		}
 		if i == 0 && err == nil {
 			report = append(report, b.judgeSlopes())
 		}
@@ -112,10 +115,12 @@ func (b *batch) judgePrediction(m method, r *Runner) Report {
 	if b.size != 1 {
 		check += "Batch"
 	}
-	b.compute(roots(m.outputs)...)
+	if len(Roundings(m.outputs)) == 0 {
+		b.compute(roots(m.outputs)...) // before the child takes its memory
+	}
 	r.load(r.weights)
 	got := r.predict(m, b.size, b.Values)
-	worst := b.compareOutputs(m.outputs, got, func(output ir.Assign) []float64 { return b.known[output.Value] })
+	worst := b.compareOutputs(m.outputs, got, b.expect(m.outputs, got))
 	report := Report{b.finding(check, r.Target, ValueTolerance, worst)}
 	if b.IsThorough {
 		report = append(report, b.faults(r, r.auditPrediction(m, b.size, got))...)

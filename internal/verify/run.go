@@ -177,12 +177,8 @@ func (r *Runner) isLarge() bool { return len(r.weights.Bytes) > 16<<20 }
 
 // encode returns a weights file.
 func (t *Trial) encode(values Values) (*netcrt.Mapping, error) {
-	var weights []safetensors.Weight
-	for _, v := range t.Model.Weights {
-		weights = append(weights, safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: Convert[float32](values[v])})
-	}
 	return netcrt.Spool("", func(w io.Writer) error {
-		_, err := safetensors.EncodeWeights(w, weights, nil)
+		_, err := safetensors.EncodeWeights(w, t.filed(values), t.Model.Stored.Metadata)
 		return err
 	})
 }

@@ -18,10 +18,27 @@ type Options struct {
 	Weights      map[*ir.Variable][]float32
 	AreUntrained bool // Weights are only the means of the starting values
 	Seed         uint64
+	Declared     *ir.Model // the net before it was compiled for the types of those weights, or nil
 }
 
 // Model tries a net on random examples. The findings of each check are together.
+// Of a net that rounds, prediction is tried as it is compiled, and the rest as it is declared.
 func Model(model *ir.Model, o Options) (Report, error) {
+	if len(model.Stored.Metadata) == 0 && len(Roundings(model.Outputs)) == 0 {
+		return try(model, o)
+	}
+	report, err := try(ShowingCodes(model), o)
+	if err != nil || model.Training == nil {
+		return report, err
+	}
+	rest, err := try(cmp.Or(o.Declared, model), o)
+	rest = slices.DeleteFunc(rest, func(f Finding) bool {
+		return f.Check == "Stream" || slices.ContainsFunc(report, func(g Finding) bool { return g.Check == f.Check })
+	})
+	return append(report, rest...), err
+}
+
+func try(model *ir.Model, o Options) (Report, error) {
 	e, err := engine.StartForEveryTarget(model)
 	if err != nil {
 		return nil, err
@@ -55,6 +72,9 @@ func newTrial(model *ir.Model, o Options) *Trial {
 		if o.AreUntrained {
 			scatter(v, t.Values[v], random)
 		}
+	}
+	for _, codes := range model.Stored.Codes {
+		t.Values[codes] = Convert[float64](o.Weights[codes])
 	}
 	t.DrawExamples(random, func(*ir.Variable) float64 { return random.Float64() }) // suits pixels, probabilities and logarithms alike
 	t.suitStatistics()
