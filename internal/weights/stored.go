@@ -43,7 +43,7 @@ func takeAll(string, *safetensors.Storage) bool { return true }
 func (f *File) compile(model *ir.Model, takes choice) (compiled *ir.Model, err error) {
 	parsed, err := safetensors.Parse(f.Content)
 	if err == nil {
-		compiled, err = compile(model, parsed, takes)
+		compiled, err = compileFor(model, parsed, takes)
 	}
 	if err != nil {
 		return nil, inFile(f.Path, err)
@@ -51,7 +51,7 @@ func (f *File) compile(model *ir.Model, takes choice) (compiled *ir.Model, err e
 	return compiled, nil
 }
 
-func compile(model *ir.Model, file *safetensors.File, takes choice) (*ir.Model, error) {
+func compileFor(model *ir.Model, file *safetensors.File, takes choice) (*ir.Model, error) {
 	names := make([]string, len(model.Weights))
 	for i, v := range model.Weights {
 		names[i] = v.Name

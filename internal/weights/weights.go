@@ -33,7 +33,7 @@ func Beside(source string) string {
 func Read(path string, model *ir.Model) (*File, error) {
 	var compiled *ir.Model
 	file, err := read(path, func(file *safetensors.File) (err error) {
-		compiled, err = compile(model, file, takeAll)
+		compiled, err = compileFor(model, file, takeAll)
 		if err == nil {
 			_, err = file.Match(describe(compiled), model.Metadata())
 		}

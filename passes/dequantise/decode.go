@@ -126,7 +126,7 @@ func (r rewriter) fetchRows(n *ir.Node, table ir.Operand, points ir.Shape) *ir.N
 
 	fetched := r.decoding(s.part, s.domain, false, func(x ir.Operand) *ir.Node {
 		target, at := x.At.IndexedBy(row), x.At.After(atFirstRow, len(kept))
-		if target < 0 {
+		if target < 0 || x.Op == ir.Const {
 			return r.View(x.Node, shape, at)
 		}
 		if _, isPlain := x.At[target].Plain(); !isPlain {
