@@ -3,6 +3,7 @@ package target
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -49,7 +50,7 @@ func (a *abbreviator) fold(lines []line, find func([]line) repetition) []line {
 			continue
 		}
 		arguments, ok := copies.arguments(most)
-		if !ok {
+		if !ok || onlyRenames(copies[0], len(arguments)) {
 			continue
 		}
 		call := a.define(copies.generalise(arguments), len(arguments))
@@ -63,6 +64,14 @@ func (a *abbreviator) fold(lines []line, find func([]line) repetition) []line {
 	}
 	return slices.DeleteFunc(lines, line.isErased)
 }
+
+// onlyRenames reports whether a macro would just pass its parameters on to another.
+// Its calls would be folded in their turn, until they nest more deeply than the assembler allows.
+func onlyRenames(body []line, parameters int) bool {
+	return len(body) == 1 && len(body[0].words) <= parameters && macroCall.MatchString(body[0].shape.text)
+}
+
+var macroCall = regexp.MustCompile(`^\s*M\d+\(`)
 
 // define writes a macro, unless it is known, and returns the shape of a call.
 func (a *abbreviator) define(body []line, parameters int) *shape {
