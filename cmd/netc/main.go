@@ -15,7 +15,7 @@ import (
 )
 
 var commands = []func() *cobra.Command{
-	initCommand, buildCommand, checkCommand, trainCommand, evalCommand, runCommand, benchCommand,
+	initCommand, buildCommand, checkCommand, trainCommand, evalCommand, runCommand, benchCommand, quantizeCommand,
 	importCommand, exportCommand, infoCommand, graphCommand, verifyCommand, fmtCommand, docCommand, versionCommand,
 }
 

@@ -34,8 +34,10 @@ func (c *compiler) newRewriter(forward []*ir.Node, isTraining bool) *rewriter {
 			continue
 		}
 		w.sites[site.User] = append(w.sites[site.User], site)
-		if r.IsShared && w.shared[site.Source] == "" {
-			w.shared[site.Source] = site.Name
+		for _, producer := range site.Producers() {
+			if r.IsShared && w.shared[producer] == "" {
+				w.shared[producer] = site.Name
+			}
 		}
 	}
 	return w
@@ -68,7 +70,9 @@ func (w *rewriter) copy(old *ir.Node) *ir.Node {
 		}
 	}
 	for _, site := range w.sites[old] {
-		args[site.Arg] = w.roundOperand(site)
+		if slices.ContainsFunc(site.Producers(), func(n *ir.Node) bool { return w.shared[n] != site.Name }) {
+			args[site.Arg] = w.roundOperand(site)
+		}
 	}
 	switch {
 	case old.Op == ir.Read && w.weights[old.Var] != nil && !w.isTraining:
@@ -87,7 +91,12 @@ func (w *rewriter) copy(old *ir.Node) *ir.Node {
 
 // roundOperand rounds a site's source, and moves the result as the source was moved.
 func (w *rewriter) roundOperand(site Site) *ir.Node {
-	x := w.roundValue(w.copies[site.Source], site.Name, site.summedAxes())
+	var x *ir.Node
+	if site.IsShares() {
+		x = w.roundShares(site)
+	} else {
+		x = w.roundValue(w.copies[site.Source], site.Name, site.SummedAxes())
+	}
 	for _, move := range slices.Backward(site.moves()) {
 		x = w.Like(move, x)
 	}

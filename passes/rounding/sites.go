@@ -17,19 +17,33 @@ type Site struct {
 }
 
 // Sites returns those of some values, in the order of their users. A weight may have several.
+// A product without weights has two in a row.
 func Sites(roots []*ir.Node) (sites []Site) {
 	fixed, isGradient := ir.Fixed{}, map[*ir.Node]bool{}
+	lineages := map[*ir.Node]lineage{}
 	for _, n := range ir.Reachable(roots...) {
 		isGradient[n] = n.Op == ir.Placeholder ||
 			n.Op != ir.WithGradient && slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return isGradient[arg] })
-		if n.Op != ir.Contract || isGradient[n] {
+		l := deepest(lineages, n.Args)
+		lineages[n] = l
+		if n.Op == ir.WithGradient {
+			lineages[n] = lineages[n.Args[0]]
+		}
+		if n.Op != ir.Contract || isGradient[n] || fixed.Has(n) {
 			continue
 		}
+		l.depth++
+		l.since++
 		for k, arg := range n.Args {
 			if w := weightOf(n.Args[1-k]); w != nil && !fixed.Has(arg) {
 				sites = append(sites, Site{User: n, Arg: k, Source: SourceOf(arg), Weight: w})
+				l = lineage{weight: w.Name, depth: l.depth}
 			}
 		}
+		if n.Args[0].BeneathViews().Shape.HasBatch() && n.Args[1].BeneathViews().Shape.HasBatch() {
+			sites = append(sites, computedSites(n, l)...)
+		}
+		lineages[n] = l
 	}
 	return sites
 }
@@ -58,6 +72,20 @@ func onlyMoves(n *ir.Node) bool {
 	return n.Op == ir.View || n.Op == ir.Place && len(n.Args) == 1 && n.Value == 0
 }
 
+// Producers returns the tensors that the argument's elements come from, through slices and concatenations too.
+// A shared rounding applies to those, so that all that lies between them and the product moves bytes.
+func (s Site) Producers() []*ir.Node { return producersOf(s.Source) }
+
+func producersOf(n *ir.Node) (producers []*ir.Node) {
+	if !onlyMoves(n) && !n.IsCovered() {
+		return []*ir.Node{n}
+	}
+	for _, part := range n.Args {
+		producers = append(producers, producersOf(part)...)
+	}
+	return producers
+}
+
 // moves returns the nodes from the argument down to the source, without that.
 func (s Site) moves() (moves []*ir.Node) {
 	for n := s.User.Args[s.Arg]; n != s.Source; n = n.Args[0] {
@@ -66,9 +94,9 @@ func (s Site) moves() (moves []*ir.Node) {
 	return moves
 }
 
-// summedAxes returns the axes of the source along which one element of a product takes several.
+// SummedAxes returns the axes of the source along which one element of a product takes several.
 // A dynamic scale must be the same along those. A user that is no product counts as summing the last.
-func (s Site) summedAxes() []int {
+func (s Site) SummedAxes() []int {
 	if s.User.Op != ir.Contract {
 		return []int{len(s.Source.Shape) - 1}
 	}

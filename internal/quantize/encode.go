@@ -1,0 +1,151 @@
+package quantize
+
+import (
+	"math"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// term is one element of a channel, and the mean and the variance of what it multiplies.
+type term struct{ weight, mean, variance, scale float64 }
+
+// encode rounds the matrix so that its products change little.
+func (m *matrix) encode(s *safetensors.Storage) (safetensors.Coded, error) {
+	if !s.Type.IsInteger() {
+		return s.Encode(m.values), nil
+	}
+	known, c := m.moments(), codesOf(s)
+	starts, within := m.channels()
+	scaleShape := ir.Dims(s.ScaleShape()...)
+	blocks, strides := scaleShape[s.Along].Size, scaleShape.Strides()
+	codes, scales := make([]int8, len(m.values)), make([]float32, scaleShape.Len())
+	terms := make([]term, len(within))
+	for channel, start := range starts {
+		for i, offset := range within {
+			terms[i] = term{weight: float64(m.values[start+offset])}
+			if known != nil {
+				terms[i].mean = float64(known.mean[start+offset])
+				terms[i].variance = float64(known.variance[start+offset])
+			}
+		}
+		damp(terms)
+		for block := range blocks {
+			some := terms[block*len(terms)/blocks:][:len(terms)/blocks]
+			scale := float32(c.searchScale(some))
+			scales[channel*strides[s.Axis]+block*strides[s.Along]] = scale
+			for i := range some {
+				some[i].scale = float64(scale)
+			}
+		}
+		c.round(terms, func(i int, code float64) { codes[start+within[i]] = int8(code) })
+	}
+	return s.Wrap(codes, scales, nil)
+}
+
+// damp gives every term some variance, since an input that calibration never saw change may yet do so.
+func damp(terms []term) {
+	const ofVariance, ofMean = 0.1, 0.001
+	floor := 0.0
+	for _, t := range terms {
+		floor += (ofVariance*t.variance + ofMean*t.mean*t.mean) / float64(len(terms))
+	}
+	if floor == 0 {
+		floor = 1
+	}
+	for i := range terms {
+		terms[i].variance += floor
+	}
+}
+
+// codeSet is the numbers from least to greatest, stride apart.
+type codeSet struct {
+	least, greatest, stride float64
+	perStride               float64
+	reaches                 []float64 // the scales to try, by the code that each gives to the weight of the greatest magnitude
+}
+
+func codesOf(s *safetensors.Storage) codeSet {
+	least, greatest := s.Range()
+	stride := float64(s.Type.Coding().Stride)
+	c := codeSet{least: float64(least), greatest: float64(greatest), stride: stride, perStride: 1 / stride}
+	switch s.Type {
+	case safetensors.AsInt8:
+		c.reaches = evenly(c.greatest, 1.05*c.greatest, 6)
+	case safetensors.AsInt4: // which has one more negative code, so the scale may be negative too
+		c.reaches = evenly(c.least+1.2, c.least-2.4, 13)
+	default:
+		c.reaches = evenly(1, 4, 13)
+	}
+	return c
+}
+
+func evenly(first, last float64, count int) []float64 {
+	numbers := make([]float64, count)
+	for i := range numbers {
+		numbers[i] = first + (last-first)*float64(i)/float64(count-1)
+	}
+	return numbers
+}
+
+func (c codeSet) nearest(x float64) float64 {
+	code := c.least + c.stride*math.Floor((x-c.least)*c.perStride+0.5)
+	switch {
+	case code < c.least:
+		return c.least
+	case code > c.greatest:
+		return c.greatest
+	}
+	return code
+}
+
+// searchScale tries some scales, refits each to the codes that it gives, and returns the one with the least squared error.
+func (c codeSet) searchScale(terms []term) (best float64) {
+	peak := 0.0
+	for _, t := range terms {
+		if math.Abs(t.weight) > math.Abs(peak) {
+			peak = t.weight
+		}
+	}
+	if peak == 0 {
+		return 0
+	}
+	if c.reaches[0] > 0 {
+		peak = math.Abs(peak)
+	}
+	mostExplained := 0.0
+	for _, reach := range c.reaches {
+		inverse := reach / peak
+		var cross, energy float64
+		for _, t := range terms {
+			code := c.nearest(t.weight * inverse)
+			cross += t.variance * code * t.weight
+			energy += t.variance * code * code
+		}
+		if explained := cross * cross / energy; explained > mostExplained {
+			mostExplained = explained
+			best = cross / energy
+		}
+	}
+	return best
+}
+
+// round chooses a channel's codes. The errors e add Σ variance·e² + (Σ mean·e)² to the square of its result.
+// The second part is a bias. Each code is chosen to take its share of the bias so far, given how cheaply the later ones
+// could take the rest. So hardly any is left, whether the layer has a bias of its own or not.
+func (c codeSet) round(terms []term, put func(i int, code float64)) {
+	later := 1.0
+	for _, t := range terms {
+		later += t.mean * t.mean / t.variance
+	}
+	bias := 0.0
+	for i, t := range terms {
+		later = max(later-t.mean*t.mean/t.variance, 1)
+		code := c.nearest(0)
+		if t.scale != 0 {
+			code = c.nearest((t.weight - bias*t.mean/(t.variance*later+t.mean*t.mean)) / t.scale)
+		}
+		bias += t.mean * (code*t.scale - t.weight)
+		put(i, code)
+	}
+}

@@ -1,0 +1,72 @@
+package quantize
+
+import (
+	"slices"
+
+	"github.com/netc/netc/internal/ints"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
+)
+
+// wider has the type for a matrix that another cannot hold, or would not make smaller.
+var wider = map[safetensors.StoredType]safetensors.StoredType{
+	safetensors.AsBinary:  safetensors.AsTernary,
+	safetensors.AsTernary: safetensors.AsInt4,
+	safetensors.AsInt4:    safetensors.AsInt8,
+	safetensors.AsInt8:    safetensors.AsFloat32,
+	safetensors.AsFloat16: safetensors.AsFloat32,
+}
+
+const greatestFloat16 = 65504
+
+// storage returns the narrowest form of the matrix, from a type upwards.
+func (m *matrix) storage(t safetensors.StoredType) safetensors.Storage {
+	s := safetensors.Storage{Type: t, Shape: m.Shape.Sizes()}
+	fits := true
+	switch {
+	case t.IsInteger():
+		s.Axis, s.Along = m.axis, m.along
+		if t == safetensors.AsInt4 {
+			s.Block = blockOf(s.Shape[s.Along])
+		}
+		fits = s.Check() == nil && sizeOf(&s) < len(m.values)*ir.Float.Size()
+	case t == safetensors.AsFloat16:
+		fits = slices.Min(m.values) >= -greatestFloat16 && slices.Max(m.values) <= greatestFloat16
+	}
+	if !fits {
+		return m.storage(wider[t])
+	}
+	return s
+}
+
+// blockOf returns the even length nearest to 32 that cuts an axis into several blocks, or 0 if none is near.
+func blockOf(length int) (best int) {
+	const shortest, ideal, longest = 16, 32, 128
+	for block := longest; block >= shortest; block -= 2 {
+		if length%block == 0 && (best == 0 || ints.Abs(block-ideal) < ints.Abs(best-ideal)) {
+			best = block
+		}
+	}
+	if best == length {
+		return 0
+	}
+	return best
+}
+
+// sizeOf returns the bytes of a weight with its scales.
+func sizeOf(s *safetensors.Storage) int {
+	if !s.Type.IsInteger() {
+		return s.Bytes()
+	}
+	return s.Bytes() + ir.Dims(s.ScaleShape()...).Len()*ir.Float.Size()
+}
+
+// channels returns where each channel of the matrix starts, and its elements from there, with the axis along outermost.
+// So the elements of a block are neighbours.
+func (m *matrix) channels() (starts, within []int) {
+	offsets := func(axes ...int) []int {
+		at := ir.Affine{Steps: m.Shape.Strides()}.After(ir.Embed(len(m.Shape), axes), len(axes))
+		return at.Over(m.Shape.Pick(axes))
+	}
+	return offsets(m.axis), offsets(append([]int{m.along}, ir.AxesExcept(len(m.Shape), m.axis, m.along)...)...)
+}
