@@ -51,6 +51,10 @@ func (p point) evaluate(expr int) vector.Value {
 		return p.load(e.Access, e.Type)
 	case e.Op == ir.Index:
 		return p.index(e)
+	case p.castCode(expr) >= 0:
+		return p.FromCode(p.value(p.castCode(expr)), p.Float(0))
+	case e.Op == ir.Sub && p.castCode(e.Args[0]) >= 0:
+		return p.FromCode(p.value(p.castCode(e.Args[0])), p.value(e.Args[1]))
 	case e.Op == ir.Cast:
 		return p.cast(e.Args[0], e.Type)
 	case e.Op == ir.Quantise:

@@ -45,3 +45,11 @@ func (p point) withConstant(expr int, op ir.Op) (other int, constant float64, ok
 	}
 	return 0, 0, false
 }
+
+// castCode returns the Quantise that an expression casts to a Float, or -1.
+func (p point) castCode(expr int) int {
+	if e := p.k.Exprs[expr]; e.Op == ir.Cast && e.Type == ir.Float && p.k.Exprs[e.Args[0]].Op == ir.Quantise {
+		return e.Args[0]
+	}
+	return -1
+}

@@ -32,18 +32,25 @@ func (b *Builder) FromHalf(t ir.Type, bits Value) Value {
 
 // Quantise is ir.Quantise. The addition that rounds takes in a multiplication before it.
 func (b *Builder) Quantise(t ir.Type, x, zero Value) Value {
-	least, greatest := rounder+float64(t.Least()), rounder+float64(t.Greatest())
-	switch known, isKnown := b.constant(zero); {
-	case isKnown && t.HoldsNumber(known) && math.Mod(known, 2) == 0: // an odd one would turn ties the other way
-		x = b.Do(Add, x, b.Float(rounder+known))
-	default:
+	base := rounder // the float that stands for the code 0
+	switch known, isKnown := b.smallWhole(zero); {
+	case !isKnown:
 		x = b.Do(Add, b.Do(Add, x, b.Float(rounder)), zero)
+	case math.Mod(known, 2) == 0:
+		x = b.Do(Add, x, b.Float(rounder+known))
+	default: // adding an odd number first would turn ties the other way
+		x = b.Do(Add, x, b.Float(rounder))
+		base -= known
 	}
-	return b.Do(IntSub, b.Do(Min, b.atLeast(x, least), b.Float(greatest)), b.Int(rounderBits))
+	held := b.Do(Min, b.atLeast(x, base+float64(t.Least())), b.Float(base+float64(t.Greatest())))
+	return b.Do(IntSub, held, b.Float(base))
 }
 
-// rounderBits has none of the bits that a narrow type keeps.
-const rounderBits = 0x4b400000
+// smallWhole returns the constant that x is, if it is a whole number that can be added to the rounder exactly.
+func (b *Builder) smallWhole(x Value) (float64, bool) {
+	known, isKnown := b.constant(x)
+	return known, isKnown && known == math.Trunc(known) && math.Abs(known) <= math.MaxUint16
+}
 
 // atLeast returns the bound in place of what is less, or NaN.
 func (b *Builder) atLeast(x Value, bound float64) Value {
@@ -53,9 +60,22 @@ func (b *Builder) atLeast(x Value, bound float64) Value {
 	return b.Do(Max, x, b.Float(bound))
 }
 
+// A code is the difference of two floats near the rounder, and equally that of their bits. What follows can often do without it.
+
+// FromCode returns what Quantise gave, as a float, less a zero point.
+func (b *Builder) FromCode(code, zero Value) Value {
+	held, base := b.definition(code).Args[0], b.definition(code).Args[1]
+	if known, isKnown := b.smallWhole(zero); isKnown {
+		first, _ := b.constant(base)
+		return b.Do(Sub, held, b.Float(first+known))
+	}
+	return b.Do(Sub, b.Do(Sub, held, base), zero)
+}
+
 // LowBits returns a value that a Store of a narrow type cannot tell from x, and that may cost less.
 func (b *Builder) LowBits(x Value) Value {
-	if in := b.definition(x); in.Op == IntSub && b.isConstant(in.Args[1], rounderBits) {
+	const lowBitsAreZero = 0x4b400000 // the rounder
+	if in := b.definition(x); in.Op == IntSub && b.isConstant(in.Args[1], lowBitsAreZero) {
 		return in.Args[0]
 	}
 	return x

@@ -30,8 +30,10 @@ func TestQuantiseIsExact(t *testing.T) {
 			g.Quantise(g.Apply(ir.Mul, relu, constant(-2)), constant(0), to),
 			g.Quantise(g.Apply(ir.Min, relu, constant(200)), constant(100), to),
 		} {
-			output := &ir.Variable{Name: fmt.Sprint("y", len(model.Outputs)), Role: ir.Output, Type: to, Shape: x.Shape}
-			model.Outputs = append(model.Outputs, ir.Assign{To: output, Value: q})
+			for _, value := range []*ir.Node{q, g.Apply(ir.Sub, g.Cast(q, ir.Float), q.Args[1])} {
+				output := &ir.Variable{Name: fmt.Sprint("y", len(model.Outputs)), Role: ir.Output, Type: value.Type, Shape: x.Shape}
+				model.Outputs = append(model.Outputs, ir.Assign{To: output, Value: value})
+			}
 		}
 	}
 	c := newCase(model, 1, 1)

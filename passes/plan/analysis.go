@@ -79,6 +79,8 @@ func (s *Step) FLOPs(batch int) (total float64) {
 	}
 	for i, inner := range k.Inner() {
 		switch op := k.Exprs[i].Op; {
+		case k.MultipliesWords() && (op.IsReduction() || inner && op == ir.Mul):
+			total += points * ir.WordBytes
 		case op.IsReduction(), inner && op.IsElementwise():
 			total += points
 		case op.IsElementwise():
