@@ -98,7 +98,7 @@ func (f *Frame) alike(b Records, first int) int {
 	return end - first
 }
 
-// chunk returns how many of some alike examples one of a team's frames is to take, with idle of them
+// chunk returns how many of some alike examples one of the shards is to take, with idle of them
 // yet to take theirs in this round. The chunks come out near-equal, and fill whole rounds.
 func (f *Frame) chunk(p *Program, first, alike, idle, frames int) int {
 	if alike == 1 {

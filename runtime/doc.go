@@ -5,6 +5,6 @@
 // change with the compiler. The package uses nothing beyond the standard library of Go 1.22.
 package runtime
 
-// SupportsGeneratedCode1 is named by all generated code, so that code of another age fails to compile.
+// SupportsGeneratedCode2 is named by all generated code, so that code of another age fails to compile.
 // If it is undefined, run netc build again.
-const SupportsGeneratedCode1 = true
+const SupportsGeneratedCode2 = true

@@ -42,7 +42,7 @@ type Frame struct {
 	loops    [maxLoopDepth]loopRun
 	program  *Program
 	helpers  []*Frame // for the other threads of a loop
-	team     team
+	shards   shards
 	threads  int
 	watch    *stopwatch                        // set while profiling
 	renumber func(lookup int, row int32) int32 // set in training

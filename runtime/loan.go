@@ -44,7 +44,7 @@ func (t *Trainer) handBack() {
 	if t.loan.snapshot != nil { // frames that have read it point into the trainer's memory
 		for slot := range m.pools {
 			m.pools[slot].dropFrames(s)
-			m.teams[slot].dropFrames(s)
+			m.shardPools[slot].dropFrames(s)
 		}
 	}
 }

@@ -10,11 +10,11 @@ import (
 
 // Model is a net with weights. Any number of goroutines may use it at once.
 type Model struct {
-	net     *Net
-	tables  []float32
-	threads atomic.Int32
-	pools   []pool // for each program that predicts
-	teams   []pool // for all but the first of each team, so that no caller waits for those
+	net        *Net
+	tables     []float32
+	threads    atomic.Int32
+	pools      []pool // for each program that predicts
+	shardPools []pool // for all but the first of each call's shards, so that no caller waits for those
 
 	published atomic.Pointer[snapshot] // nil while only the trainer has the newest weights
 
@@ -32,7 +32,7 @@ type exporter interface {
 }
 
 func newModel(net *Net, tables []float32, weights weightSet) *Model {
-	m := &Model{net: net, tables: tables, pools: make([]pool, net.Slots), teams: make([]pool, net.Slots)}
+	m := &Model{net: net, tables: tables, pools: make([]pool, net.Slots), shardPools: make([]pool, net.Slots)}
 	m.publish(func(s *weightSet) { *s = weights })
 	return m
 }
@@ -93,30 +93,30 @@ func (m *Model) run(p *Program, b Records, out Records, state []byte, watch *sto
 	if errTarget != nil {
 		return 0, errTarget
 	}
-	seat := m.sit(&m.pools[p.Slot])
-	defer seat.leave()
-	f := m.furnish(seat, p)
+	lease := m.acquire(&m.pools[p.Slot])
+	defer lease.release()
+	f := m.frameOf(lease, p)
 	if err := f.sort(p, b); err != nil {
 		return 0, err
 	}
 	if b.count == 1 && out.count == 1 && watch == nil && p.Screen == nil {
 		return 0, f.predictAlone(p, b, out, state)
 	}
-	t := &f.team
-	t.program, t.frames, t.seats = p, append(t.frames[:0], f), t.seats[:0]
+	t := &f.shards
+	t.program, t.frames, t.leases = p, append(t.frames[:0], f), t.leases[:0]
 	if b.count > 1 && watch == nil {
-		defer t.dismiss()
-		m.recruit(t, seat.reading.Load(), b.count)
+		defer t.release()
+		m.addShards(t, lease.reading.Load(), b.count)
 	}
 
 	loss, err := t.predict(b, out, watch)
 	if err == nil && len(t.extremes) > 0 {
-		err = m.predictExtremes(t, seat.reading.Load(), b, out)
+		err = m.predictExtremes(t, lease.reading.Load(), b, out)
 	}
 	return float32(loss / float64(b.count)), err
 }
 
-// predictAlone takes one example from a state and back into it. Forming a team would cost as much as a tiny net does.
+// predictAlone takes one example from a state and back into it. Forming shards would cost as much as a tiny net does.
 func (f *Frame) predictAlone(p *Program, b Records, out Records, state []byte) error {
 	if err := f.load(p, b, f, 0, 1); err != nil {
 		return err

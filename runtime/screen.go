@@ -16,7 +16,7 @@ type Screen struct {
 const leastExtreme = 512
 
 // screen notes the extreme examples of a frame that has just run, which start at first among the sorted ones.
-func (t *team) screen(member *Frame, first int) {
+func (t *shards) screen(member *Frame, first int) {
 	peak := &member.program.Screen.Peak
 	for i := range member.examples {
 		if magnitude := *(*float32)(unsafe.Add(member.pointer(peak.At), i*peak.Stride)); !(magnitude < leastExtreme) {
@@ -25,15 +25,15 @@ func (t *team) screen(member *Frame, first int) {
 	}
 }
 
-// predictExtremes replaces the results of the examples that a team has noted.
-func (m *Model) predictExtremes(t *team, weights *snapshot, b, out Records) error {
+// predictExtremes replaces the results of the examples that the shards have noted.
+func (m *Model) predictExtremes(t *shards, weights *snapshot, b, out Records) error {
 	p := t.program.Screen.Direct
-	seat := m.pools[p.Slot].take(weights)
-	for ; seat == nil; seat = m.pools[p.Slot].take(weights) {
+	lease := m.pools[p.Slot].take(weights)
+	for ; lease == nil; lease = m.pools[p.Slot].take(weights) {
 		goruntime.Gosched()
 	}
-	defer seat.leave()
-	f := m.furnish(seat, p)
+	defer lease.release()
+	f := m.frameOf(lease, p)
 	for _, i := range t.extremes {
 		if err := f.sort(p, b.slice(i, 1)); err != nil {
 			return err

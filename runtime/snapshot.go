@@ -12,7 +12,7 @@ type snapshot struct {
 	weightSet
 	preparation
 	starts  parts
-	holders atomic.Int32 // those that read it without a seat
+	holders atomic.Int32 // those that read it without a lease
 	isLent  bool         // by a trainer, which cannot go on while it is read
 }
 
@@ -35,23 +35,23 @@ func (s *snapshot) locate() {
 	}
 }
 
-// sit takes a seat that reads the latest weights.
-func (m *Model) sit(seats *pool) *seat {
+// acquire takes a lease that reads the latest weights.
+func (m *Model) acquire(leases *pool) *lease {
 	for {
-		var taken *seat
+		var taken *lease
 		if s := m.published.Load(); s == nil {
 			// These weights will do even if the trainer has moved on by now, as it may have every time.
 			s = m.holdBriefly()
-			taken = seats.take(s)
+			taken = leases.take(s)
 			s.release()
-		} else if taken = seats.take(s); taken != nil && m.published.Load() != s {
-			taken.leave() // a snapshot is not reused once a seat names it, but it may have been just before
+		} else if taken = leases.take(s); taken != nil && m.published.Load() != s {
+			taken.release() // a snapshot is not reused once a lease names it, but it may have been just before
 			continue
 		}
 		if taken != nil {
 			return taken
 		}
-		goruntime.Gosched() // a goroutine that holds a seat is waiting for a core
+		goruntime.Gosched() // a goroutine that holds a lease is waiting for a core
 	}
 }
 
@@ -71,8 +71,8 @@ func (m *Model) holdFrom(fetch func(*Model) *snapshot) *snapshot {
 
 func (s *snapshot) release() { s.holders.Add(-1) }
 
-// furnish readies the frame of a seat that has just been taken.
-func (m *Model) furnish(taken *seat, p *Program) *Frame {
+// frameOf readies the frame of a lease that has just been taken.
+func (m *Model) frameOf(taken *lease, p *Program) *Frame {
 	if taken.frame == nil {
 		taken.frame = newFrame(m, p)
 	}
@@ -199,14 +199,14 @@ func (m *Model) discardUnread() {
 
 func (m *Model) isSpare(s *snapshot) bool { return s != m.published.Load() && !m.isRead(s) }
 
-// isRead looks at the holders first, since one may take a seat before it lets go.
+// isRead looks at the holders first, since one may take a lease before it lets go.
 func (m *Model) isRead(s *snapshot) bool {
 	if s.holders.Load() > 0 {
 		return true
 	}
 	for slot := range m.pools {
-		for _, seat := range m.pools[slot].all() {
-			if seat.reading.Load() == s {
+		for _, lease := range m.pools[slot].all() {
+			if lease.reading.Load() == s {
 				return true
 			}
 		}

@@ -10,85 +10,85 @@ var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-func product_dd694c_AVX2(args *rt.Args)
-func product_dd694c_AVX512(args *rt.Args)
+func product_207aa3_AVX2(args *rt.Args)
+func product_207aa3_AVX512(args *rt.Args)
 
-var product_dd694c = rt.Kernel{Code: rt.Code{rt.Portable: product_dd694c_Go, rt.AVX2: product_dd694c_AVX2, rt.AVX512: product_dd694c_AVX512}}
+var product_207aa3 = rt.Kernel{Code: rt.Code{rt.Portable: product_207aa3_Go, rt.AVX2: product_207aa3_AVX2, rt.AVX512: product_207aa3_AVX512}}
 
-func product_4c2f01_AVX2(args *rt.Args)
-func product_4c2f01_AVX512(args *rt.Args)
+func product_68ee8c_AVX2(args *rt.Args)
+func product_68ee8c_AVX512(args *rt.Args)
 
-var product_4c2f01 = rt.Kernel{Code: rt.Code{rt.Portable: product_4c2f01_Go, rt.AVX2: product_4c2f01_AVX2, rt.AVX512: product_4c2f01_AVX512}}
+var product_68ee8c = rt.Kernel{Code: rt.Code{rt.Portable: product_68ee8c_Go, rt.AVX2: product_68ee8c_AVX2, rt.AVX512: product_68ee8c_AVX512}}
 
-func reduce_6d654f_AVX2(args *rt.Args)
-func reduce_6d654f_AVX512(args *rt.Args)
+func reduce_e3c602_AVX2(args *rt.Args)
+func reduce_e3c602_AVX512(args *rt.Args)
 
-var reduce_6d654f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d654f_Go, rt.AVX2: reduce_6d654f_AVX2, rt.AVX512: reduce_6d654f_AVX512}}
+var reduce_e3c602 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e3c602_Go, rt.AVX2: reduce_e3c602_AVX2, rt.AVX512: reduce_e3c602_AVX512}}
 
 func map_e0d56e_AVX2(args *rt.Args)
 func map_e0d56e_AVX512(args *rt.Args)
 
 var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go, rt.AVX2: map_e0d56e_AVX2, rt.AVX512: map_e0d56e_AVX512}}
 
-func reduce_a198b2_AVX2(args *rt.Args)
-func reduce_a198b2_AVX512(args *rt.Args)
+func reduce_1d61b9_AVX2(args *rt.Args)
+func reduce_1d61b9_AVX512(args *rt.Args)
 
-var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go, rt.AVX2: reduce_a198b2_AVX2, rt.AVX512: reduce_a198b2_AVX512}}
+var reduce_1d61b9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1d61b9_Go, rt.AVX2: reduce_1d61b9_AVX2, rt.AVX512: reduce_1d61b9_AVX512}}
 
 func map_b317f9_AVX2(args *rt.Args)
 func map_b317f9_AVX512(args *rt.Args)
 
 var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go, rt.AVX2: map_b317f9_AVX2, rt.AVX512: map_b317f9_AVX512}}
 
-func product_da7ab8_AVX2(args *rt.Args)
-func product_da7ab8_AVX512(args *rt.Args)
+func product_7a5a10_AVX2(args *rt.Args)
+func product_7a5a10_AVX512(args *rt.Args)
 
-var product_da7ab8 = rt.Kernel{Code: rt.Code{rt.Portable: product_da7ab8_Go, rt.AVX2: product_da7ab8_AVX2, rt.AVX512: product_da7ab8_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_7a5a10 = rt.Kernel{Code: rt.Code{rt.Portable: product_7a5a10_Go, rt.AVX2: product_7a5a10_AVX2, rt.AVX512: product_7a5a10_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_9305a7_AVX2(args *rt.Args)
-func product_9305a7_AVX512(args *rt.Args)
+func product_ebe1ca_AVX2(args *rt.Args)
+func product_ebe1ca_AVX512(args *rt.Args)
 
-var product_9305a7 = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go, rt.AVX2: product_9305a7_AVX2, rt.AVX512: product_9305a7_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_ebe1ca = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.AVX2: product_ebe1ca_AVX2, rt.AVX512: product_ebe1ca_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_5b0a5b_AVX2(args *rt.Args)
-func reduce_5b0a5b_AVX512(args *rt.Args)
+func reduce_a8f9ee_AVX2(args *rt.Args)
+func reduce_a8f9ee_AVX512(args *rt.Args)
 
-var reduce_5b0a5b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go, rt.AVX2: reduce_5b0a5b_AVX2, rt.AVX512: reduce_5b0a5b_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a8f9ee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.AVX2: reduce_a8f9ee_AVX2, rt.AVX512: reduce_a8f9ee_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_e3d39e_AVX2(args *rt.Args)
 func map_e3d39e_AVX512(args *rt.Args)
 
 var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.AVX2: map_e3d39e_AVX2, rt.AVX512: map_e3d39e_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_734f27_AVX2(args *rt.Args)
-func reduce_734f27_AVX512(args *rt.Args)
+func reduce_7dfeab_AVX2(args *rt.Args)
+func reduce_7dfeab_AVX512(args *rt.Args)
 
-var reduce_734f27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go, rt.AVX2: reduce_734f27_AVX2, rt.AVX512: reduce_734f27_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_7dfeab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.AVX2: reduce_7dfeab_AVX2, rt.AVX512: reduce_7dfeab_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_c902b6_AVX2(args *rt.Args)
 func map_c902b6_AVX512(args *rt.Args)
 
 var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go, rt.AVX2: map_c902b6_AVX2, rt.AVX512: map_c902b6_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_813913_AVX2(args *rt.Args)
-func reduce_813913_AVX512(args *rt.Args)
+func reduce_179662_AVX2(args *rt.Args)
+func reduce_179662_AVX512(args *rt.Args)
 
-var reduce_813913 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_813913_Go, rt.AVX2: reduce_813913_AVX2, rt.AVX512: reduce_813913_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_179662 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_179662_Go, rt.AVX2: reduce_179662_AVX2, rt.AVX512: reduce_179662_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
 func map_fe8813_AVX2(args *rt.Args)
 func map_fe8813_AVX512(args *rt.Args)
 
 var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.AVX2: map_fe8813_AVX2, rt.AVX512: map_fe8813_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_8e5f25_AVX2(args *rt.Args)
-func reduce_8e5f25_AVX512(args *rt.Args)
+func reduce_3a2636_AVX2(args *rt.Args)
+func reduce_3a2636_AVX512(args *rt.Args)
 
-var reduce_8e5f25 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go, rt.AVX2: reduce_8e5f25_AVX2, rt.AVX512: reduce_8e5f25_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_3a2636 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.AVX2: reduce_3a2636_AVX2, rt.AVX512: reduce_3a2636_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_d26fb3_AVX2(args *rt.Args)
-func reduce_d26fb3_AVX512(args *rt.Args)
+func reduce_b41e61_AVX2(args *rt.Args)
+func reduce_b41e61_AVX512(args *rt.Args)
 
-var reduce_d26fb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go, rt.AVX2: reduce_d26fb3_AVX2, rt.AVX512: reduce_d26fb3_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b41e61 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.AVX2: reduce_b41e61_AVX2, rt.AVX512: reduce_b41e61_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_78794e_AVX2(args *rt.Args)
 func map_78794e_AVX512(args *rt.Args)
@@ -100,50 +100,50 @@ func map_8fd5da_AVX512(args *rt.Args)
 
 var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go, rt.AVX2: map_8fd5da_AVX2, rt.AVX512: map_8fd5da_AVX512}}
 
-func map_698cf2_AVX2(args *rt.Args)
-func map_698cf2_AVX512(args *rt.Args)
+func map_6a0d06_AVX2(args *rt.Args)
+func map_6a0d06_AVX512(args *rt.Args)
 
-var map_698cf2 = rt.Kernel{Code: rt.Code{rt.Portable: map_698cf2_Go, rt.AVX2: map_698cf2_AVX2, rt.AVX512: map_698cf2_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_6a0d06 = rt.Kernel{Code: rt.Code{rt.Portable: map_6a0d06_Go, rt.AVX2: map_6a0d06_AVX2, rt.AVX512: map_6a0d06_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_a392f8_AVX2(args *rt.Args)
-func product_a392f8_AVX512(args *rt.Args)
+func product_6865c9_AVX2(args *rt.Args)
+func product_6865c9_AVX512(args *rt.Args)
 
-var product_a392f8 = rt.Kernel{Code: rt.Code{rt.Portable: product_a392f8_Go, rt.AVX2: product_a392f8_AVX2, rt.AVX512: product_a392f8_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_6865c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_6865c9_Go, rt.AVX2: product_6865c9_AVX2, rt.AVX512: product_6865c9_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_6b733a_AVX2(args *rt.Args)
-func product_6b733a_AVX512(args *rt.Args)
+func product_661f00_AVX2(args *rt.Args)
+func product_661f00_AVX512(args *rt.Args)
 
-var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go, rt.AVX2: product_6b733a_AVX2, rt.AVX512: product_6b733a_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_661f00 = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.AVX2: product_661f00_AVX2, rt.AVX512: product_661f00_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_34703b_AVX2(args *rt.Args)
-func reduce_34703b_AVX512(args *rt.Args)
+func reduce_79153d_AVX2(args *rt.Args)
+func reduce_79153d_AVX512(args *rt.Args)
 
-var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go, rt.AVX2: reduce_34703b_AVX2, rt.AVX512: reduce_34703b_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_79153d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.AVX2: reduce_79153d_AVX2, rt.AVX512: reduce_79153d_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_b58a7d_AVX2(args *rt.Args)
 func map_b58a7d_AVX512(args *rt.Args)
 
 var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.AVX2: map_b58a7d_AVX2, rt.AVX512: map_b58a7d_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_4b7764_AVX2(args *rt.Args)
-func reduce_4b7764_AVX512(args *rt.Args)
+func reduce_439ae9_AVX2(args *rt.Args)
+func reduce_439ae9_AVX512(args *rt.Args)
 
-var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go, rt.AVX2: reduce_4b7764_AVX2, rt.AVX512: reduce_4b7764_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_439ae9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.AVX2: reduce_439ae9_AVX2, rt.AVX512: reduce_439ae9_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_ba0b4c_AVX2(args *rt.Args)
 func map_ba0b4c_AVX512(args *rt.Args)
 
 var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.AVX2: map_ba0b4c_AVX2, rt.AVX512: map_ba0b4c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_b16edb_AVX2(args *rt.Args)
-func reduce_b16edb_AVX512(args *rt.Args)
+func reduce_8816a8_AVX2(args *rt.Args)
+func reduce_8816a8_AVX512(args *rt.Args)
 
-var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go, rt.AVX2: reduce_b16edb_AVX2, rt.AVX512: reduce_b16edb_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_8816a8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.AVX2: reduce_8816a8_AVX2, rt.AVX512: reduce_8816a8_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_dd763b_AVX2(args *rt.Args)
-func reduce_dd763b_AVX512(args *rt.Args)
+func reduce_83f57d_AVX2(args *rt.Args)
+func reduce_83f57d_AVX512(args *rt.Args)
 
-var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go, rt.AVX2: reduce_dd763b_AVX2, rt.AVX512: reduce_dd763b_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_83f57d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.AVX2: reduce_83f57d_AVX2, rt.AVX512: reduce_83f57d_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_416bbd_AVX2(args *rt.Args)
 func map_416bbd_AVX512(args *rt.Args)
@@ -160,55 +160,55 @@ func map_7c4259_AVX512(args *rt.Args)
 
 var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go, rt.AVX2: map_7c4259_AVX2, rt.AVX512: map_7c4259_AVX512}}
 
-func reduce_6e24a1_AVX2(args *rt.Args)
-func reduce_6e24a1_AVX512(args *rt.Args)
+func reduce_87aa92_AVX2(args *rt.Args)
+func reduce_87aa92_AVX512(args *rt.Args)
 
-var reduce_6e24a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6e24a1_Go, rt.AVX2: reduce_6e24a1_AVX2, rt.AVX512: reduce_6e24a1_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_87aa92 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_87aa92_Go, rt.AVX2: reduce_87aa92_AVX2, rt.AVX512: reduce_87aa92_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_6d3262_AVX2(args *rt.Args)
 func map_6d3262_AVX512(args *rt.Args)
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.AVX2: map_6d3262_AVX2, rt.AVX512: map_6d3262_AVX512}}
 
-func product_0b5c0e_AVX2(args *rt.Args)
-func product_0b5c0e_AVX512(args *rt.Args)
+func product_d9c74f_AVX2(args *rt.Args)
+func product_d9c74f_AVX512(args *rt.Args)
 
-var product_0b5c0e = rt.Kernel{Code: rt.Code{rt.Portable: product_0b5c0e_Go, rt.AVX2: product_0b5c0e_AVX2, rt.AVX512: product_0b5c0e_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_d9c74f = rt.Kernel{Code: rt.Code{rt.Portable: product_d9c74f_Go, rt.AVX2: product_d9c74f_AVX2, rt.AVX512: product_d9c74f_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_feb7f4_AVX2(args *rt.Args)
-func product_feb7f4_AVX512(args *rt.Args)
+func product_36a74a_AVX2(args *rt.Args)
+func product_36a74a_AVX512(args *rt.Args)
 
-var product_feb7f4 = rt.Kernel{Code: rt.Code{rt.Portable: product_feb7f4_Go, rt.AVX2: product_feb7f4_AVX2, rt.AVX512: product_feb7f4_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_36a74a = rt.Kernel{Code: rt.Code{rt.Portable: product_36a74a_Go, rt.AVX2: product_36a74a_AVX2, rt.AVX512: product_36a74a_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_db4b7b_AVX2(args *rt.Args)
-func reduce_db4b7b_AVX512(args *rt.Args)
+func reduce_3ca443_AVX2(args *rt.Args)
+func reduce_3ca443_AVX512(args *rt.Args)
 
-var reduce_db4b7b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_db4b7b_Go, rt.AVX2: reduce_db4b7b_AVX2, rt.AVX512: reduce_db4b7b_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3ca443 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ca443_Go, rt.AVX2: reduce_3ca443_AVX2, rt.AVX512: reduce_3ca443_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_0765db_AVX2(args *rt.Args)
-func product_0765db_AVX512(args *rt.Args)
+func product_fb12a0_AVX2(args *rt.Args)
+func product_fb12a0_AVX512(args *rt.Args)
 
-var product_0765db = rt.Kernel{Code: rt.Code{rt.Portable: product_0765db_Go, rt.AVX2: product_0765db_AVX2, rt.AVX512: product_0765db_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fb12a0 = rt.Kernel{Code: rt.Code{rt.Portable: product_fb12a0_Go, rt.AVX2: product_fb12a0_AVX2, rt.AVX512: product_fb12a0_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_ae5211_AVX2(args *rt.Args)
-func reduce_ae5211_AVX512(args *rt.Args)
+func reduce_bf1fd0_AVX2(args *rt.Args)
+func reduce_bf1fd0_AVX512(args *rt.Args)
 
-var reduce_ae5211 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ae5211_Go, rt.AVX2: reduce_ae5211_AVX2, rt.AVX512: reduce_ae5211_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bf1fd0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf1fd0_Go, rt.AVX2: reduce_bf1fd0_AVX2, rt.AVX512: reduce_bf1fd0_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_6269c7_AVX2(args *rt.Args)
-func product_6269c7_AVX512(args *rt.Args)
+func product_466474_AVX2(args *rt.Args)
+func product_466474_AVX512(args *rt.Args)
 
-var product_6269c7 = rt.Kernel{Code: rt.Code{rt.Portable: product_6269c7_Go, rt.AVX2: product_6269c7_AVX2, rt.AVX512: product_6269c7_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_466474 = rt.Kernel{Code: rt.Code{rt.Portable: product_466474_Go, rt.AVX2: product_466474_AVX2, rt.AVX512: product_466474_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_dfc1ec_AVX2(args *rt.Args)
-func reduce_dfc1ec_AVX512(args *rt.Args)
+func reduce_dc9fa2_AVX2(args *rt.Args)
+func reduce_dc9fa2_AVX512(args *rt.Args)
 
-var reduce_dfc1ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dfc1ec_Go, rt.AVX2: reduce_dfc1ec_AVX2, rt.AVX512: reduce_dfc1ec_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_dc9fa2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dc9fa2_Go, rt.AVX2: reduce_dc9fa2_AVX2, rt.AVX512: reduce_dc9fa2_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_de708d_AVX2(args *rt.Args)
-func product_de708d_AVX512(args *rt.Args)
+func product_011248_AVX2(args *rt.Args)
+func product_011248_AVX512(args *rt.Args)
 
-var product_de708d = rt.Kernel{Code: rt.Code{rt.Portable: product_de708d_Go, rt.AVX2: product_de708d_AVX2, rt.AVX512: product_de708d_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_011248 = rt.Kernel{Code: rt.Code{rt.Portable: product_011248_Go, rt.AVX2: product_011248_AVX2, rt.AVX512: product_011248_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_dd5122_AVX2(args *rt.Args)
 func map_dd5122_AVX512(args *rt.Args)

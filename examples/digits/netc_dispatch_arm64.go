@@ -10,69 +10,69 @@ var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-func product_dd694c_NEON(args *rt.Args)
+func product_207aa3_NEON(args *rt.Args)
 
-var product_dd694c = rt.Kernel{Code: rt.Code{rt.Portable: product_dd694c_Go, rt.NEON: product_dd694c_NEON}}
+var product_207aa3 = rt.Kernel{Code: rt.Code{rt.Portable: product_207aa3_Go, rt.NEON: product_207aa3_NEON}}
 
-func product_4c2f01_NEON(args *rt.Args)
+func product_68ee8c_NEON(args *rt.Args)
 
-var product_4c2f01 = rt.Kernel{Code: rt.Code{rt.Portable: product_4c2f01_Go, rt.NEON: product_4c2f01_NEON}}
+var product_68ee8c = rt.Kernel{Code: rt.Code{rt.Portable: product_68ee8c_Go, rt.NEON: product_68ee8c_NEON}}
 
-func reduce_6d654f_NEON(args *rt.Args)
+func reduce_e3c602_NEON(args *rt.Args)
 
-var reduce_6d654f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d654f_Go, rt.NEON: reduce_6d654f_NEON}}
+var reduce_e3c602 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e3c602_Go, rt.NEON: reduce_e3c602_NEON}}
 
 func map_e0d56e_NEON(args *rt.Args)
 
 var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go, rt.NEON: map_e0d56e_NEON}}
 
-func reduce_a198b2_NEON(args *rt.Args)
+func reduce_1d61b9_NEON(args *rt.Args)
 
-var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go, rt.NEON: reduce_a198b2_NEON}}
+var reduce_1d61b9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1d61b9_Go, rt.NEON: reduce_1d61b9_NEON}}
 
 func map_b317f9_NEON(args *rt.Args)
 
 var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go, rt.NEON: map_b317f9_NEON}}
 
-func product_da7ab8_NEON(args *rt.Args)
+func product_7a5a10_NEON(args *rt.Args)
 
-var product_da7ab8 = rt.Kernel{Code: rt.Code{rt.Portable: product_da7ab8_Go, rt.NEON: product_da7ab8_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_7a5a10 = rt.Kernel{Code: rt.Code{rt.Portable: product_7a5a10_Go, rt.NEON: product_7a5a10_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_9305a7_NEON(args *rt.Args)
+func product_ebe1ca_NEON(args *rt.Args)
 
-var product_9305a7 = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go, rt.NEON: product_9305a7_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_ebe1ca = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.NEON: product_ebe1ca_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_5b0a5b_NEON(args *rt.Args)
+func reduce_a8f9ee_NEON(args *rt.Args)
 
-var reduce_5b0a5b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go, rt.NEON: reduce_5b0a5b_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a8f9ee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.NEON: reduce_a8f9ee_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_e3d39e_NEON(args *rt.Args)
 
 var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.NEON: map_e3d39e_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_734f27_NEON(args *rt.Args)
+func reduce_7dfeab_NEON(args *rt.Args)
 
-var reduce_734f27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go, rt.NEON: reduce_734f27_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_7dfeab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.NEON: reduce_7dfeab_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_c902b6_NEON(args *rt.Args)
 
 var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go, rt.NEON: map_c902b6_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_813913_NEON(args *rt.Args)
+func reduce_179662_NEON(args *rt.Args)
 
-var reduce_813913 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_813913_Go, rt.NEON: reduce_813913_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_179662 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_179662_Go, rt.NEON: reduce_179662_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
 func map_fe8813_NEON(args *rt.Args)
 
 var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.NEON: map_fe8813_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_8e5f25_NEON(args *rt.Args)
+func reduce_3a2636_NEON(args *rt.Args)
 
-var reduce_8e5f25 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go, rt.NEON: reduce_8e5f25_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_3a2636 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.NEON: reduce_3a2636_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_d26fb3_NEON(args *rt.Args)
+func reduce_b41e61_NEON(args *rt.Args)
 
-var reduce_d26fb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go, rt.NEON: reduce_d26fb3_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b41e61 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.NEON: reduce_b41e61_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_78794e_NEON(args *rt.Args)
 
@@ -82,41 +82,41 @@ func map_8fd5da_NEON(args *rt.Args)
 
 var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go, rt.NEON: map_8fd5da_NEON}}
 
-func map_698cf2_NEON(args *rt.Args)
+func map_6a0d06_NEON(args *rt.Args)
 
-var map_698cf2 = rt.Kernel{Code: rt.Code{rt.Portable: map_698cf2_Go, rt.NEON: map_698cf2_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_6a0d06 = rt.Kernel{Code: rt.Code{rt.Portable: map_6a0d06_Go, rt.NEON: map_6a0d06_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_a392f8_NEON(args *rt.Args)
+func product_6865c9_NEON(args *rt.Args)
 
-var product_a392f8 = rt.Kernel{Code: rt.Code{rt.Portable: product_a392f8_Go, rt.NEON: product_a392f8_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_6865c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_6865c9_Go, rt.NEON: product_6865c9_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_6b733a_NEON(args *rt.Args)
+func product_661f00_NEON(args *rt.Args)
 
-var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go, rt.NEON: product_6b733a_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_661f00 = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.NEON: product_661f00_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_34703b_NEON(args *rt.Args)
+func reduce_79153d_NEON(args *rt.Args)
 
-var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go, rt.NEON: reduce_34703b_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_79153d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.NEON: reduce_79153d_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 func map_b58a7d_NEON(args *rt.Args)
 
 var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.NEON: map_b58a7d_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_4b7764_NEON(args *rt.Args)
+func reduce_439ae9_NEON(args *rt.Args)
 
-var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go, rt.NEON: reduce_4b7764_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_439ae9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.NEON: reduce_439ae9_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 func map_ba0b4c_NEON(args *rt.Args)
 
 var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.NEON: map_ba0b4c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_b16edb_NEON(args *rt.Args)
+func reduce_8816a8_NEON(args *rt.Args)
 
-var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go, rt.NEON: reduce_b16edb_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_8816a8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.NEON: reduce_8816a8_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_dd763b_NEON(args *rt.Args)
+func reduce_83f57d_NEON(args *rt.Args)
 
-var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go, rt.NEON: reduce_dd763b_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_83f57d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.NEON: reduce_83f57d_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_416bbd_NEON(args *rt.Args)
 
@@ -130,45 +130,45 @@ func map_7c4259_NEON(args *rt.Args)
 
 var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go, rt.NEON: map_7c4259_NEON}}
 
-func reduce_6e24a1_NEON(args *rt.Args)
+func reduce_87aa92_NEON(args *rt.Args)
 
-var reduce_6e24a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6e24a1_Go, rt.NEON: reduce_6e24a1_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_87aa92 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_87aa92_Go, rt.NEON: reduce_87aa92_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_6d3262_NEON(args *rt.Args)
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.NEON: map_6d3262_NEON}}
 
-func product_0b5c0e_NEON(args *rt.Args)
+func product_d9c74f_NEON(args *rt.Args)
 
-var product_0b5c0e = rt.Kernel{Code: rt.Code{rt.Portable: product_0b5c0e_Go, rt.NEON: product_0b5c0e_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_d9c74f = rt.Kernel{Code: rt.Code{rt.Portable: product_d9c74f_Go, rt.NEON: product_d9c74f_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_feb7f4_NEON(args *rt.Args)
+func product_36a74a_NEON(args *rt.Args)
 
-var product_feb7f4 = rt.Kernel{Code: rt.Code{rt.Portable: product_feb7f4_Go, rt.NEON: product_feb7f4_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_36a74a = rt.Kernel{Code: rt.Code{rt.Portable: product_36a74a_Go, rt.NEON: product_36a74a_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_db4b7b_NEON(args *rt.Args)
+func reduce_3ca443_NEON(args *rt.Args)
 
-var reduce_db4b7b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_db4b7b_Go, rt.NEON: reduce_db4b7b_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3ca443 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ca443_Go, rt.NEON: reduce_3ca443_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_0765db_NEON(args *rt.Args)
+func product_fb12a0_NEON(args *rt.Args)
 
-var product_0765db = rt.Kernel{Code: rt.Code{rt.Portable: product_0765db_Go, rt.NEON: product_0765db_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fb12a0 = rt.Kernel{Code: rt.Code{rt.Portable: product_fb12a0_Go, rt.NEON: product_fb12a0_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_ae5211_NEON(args *rt.Args)
+func reduce_bf1fd0_NEON(args *rt.Args)
 
-var reduce_ae5211 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ae5211_Go, rt.NEON: reduce_ae5211_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bf1fd0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf1fd0_Go, rt.NEON: reduce_bf1fd0_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_6269c7_NEON(args *rt.Args)
+func product_466474_NEON(args *rt.Args)
 
-var product_6269c7 = rt.Kernel{Code: rt.Code{rt.Portable: product_6269c7_Go, rt.NEON: product_6269c7_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_466474 = rt.Kernel{Code: rt.Code{rt.Portable: product_466474_Go, rt.NEON: product_466474_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_dfc1ec_NEON(args *rt.Args)
+func reduce_dc9fa2_NEON(args *rt.Args)
 
-var reduce_dfc1ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dfc1ec_Go, rt.NEON: reduce_dfc1ec_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_dc9fa2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dc9fa2_Go, rt.NEON: reduce_dc9fa2_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_de708d_NEON(args *rt.Args)
+func product_011248_NEON(args *rt.Args)
 
-var product_de708d = rt.Kernel{Code: rt.Code{rt.Portable: product_de708d_Go, rt.NEON: product_de708d_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_011248 = rt.Kernel{Code: rt.Code{rt.Portable: product_011248_Go, rt.NEON: product_011248_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_dd5122_NEON(args *rt.Args)
 

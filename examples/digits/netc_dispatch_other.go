@@ -10,59 +10,59 @@ var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
 
 var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
 
-var product_dd694c = rt.Kernel{Code: rt.Code{rt.Portable: product_dd694c_Go}}
+var product_207aa3 = rt.Kernel{Code: rt.Code{rt.Portable: product_207aa3_Go}}
 
-var product_4c2f01 = rt.Kernel{Code: rt.Code{rt.Portable: product_4c2f01_Go}}
+var product_68ee8c = rt.Kernel{Code: rt.Code{rt.Portable: product_68ee8c_Go}}
 
-var reduce_6d654f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6d654f_Go}}
+var reduce_e3c602 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e3c602_Go}}
 
 var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go}}
 
-var reduce_a198b2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a198b2_Go}}
+var reduce_1d61b9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1d61b9_Go}}
 
 var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go}}
 
-var product_da7ab8 = rt.Kernel{Code: rt.Code{rt.Portable: product_da7ab8_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_7a5a10 = rt.Kernel{Code: rt.Code{rt.Portable: product_7a5a10_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_9305a7 = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_ebe1ca = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_5b0a5b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a8f9ee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_734f27 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_7dfeab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduce_813913 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_813913_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_179662 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_179662_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
 var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_8e5f25 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_3a2636 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_d26fb3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b41e61 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_78794e = rt.Kernel{Code: rt.Code{rt.Portable: map_78794e_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
 var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go}}
 
-var map_698cf2 = rt.Kernel{Code: rt.Code{rt.Portable: map_698cf2_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_6a0d06 = rt.Kernel{Code: rt.Code{rt.Portable: map_6a0d06_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-var product_a392f8 = rt.Kernel{Code: rt.Code{rt.Portable: product_a392f8_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_6865c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_6865c9_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_6b733a = rt.Kernel{Code: rt.Code{rt.Portable: product_9305a7_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_661f00 = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_34703b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5b0a5b_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_79153d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
 var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_4b7764 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_734f27_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_439ae9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
 var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_b16edb = rt.Kernel{Code: rt.Code{rt.Portable: reduce_8e5f25_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_8816a8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_dd763b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d26fb3_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_83f57d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go}}
 
@@ -70,25 +70,25 @@ var map_fe115b = rt.Kernel{Code: rt.Code{rt.Portable: map_fe115b_Go}, Work: 12.8
 
 var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go}}
 
-var reduce_6e24a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6e24a1_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_87aa92 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_87aa92_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go}}
 
-var product_0b5c0e = rt.Kernel{Code: rt.Code{rt.Portable: product_0b5c0e_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_d9c74f = rt.Kernel{Code: rt.Code{rt.Portable: product_d9c74f_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_feb7f4 = rt.Kernel{Code: rt.Code{rt.Portable: product_feb7f4_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_36a74a = rt.Kernel{Code: rt.Code{rt.Portable: product_36a74a_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_db4b7b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_db4b7b_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3ca443 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ca443_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_0765db = rt.Kernel{Code: rt.Code{rt.Portable: product_0765db_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fb12a0 = rt.Kernel{Code: rt.Code{rt.Portable: product_fb12a0_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_ae5211 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ae5211_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bf1fd0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf1fd0_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_6269c7 = rt.Kernel{Code: rt.Code{rt.Portable: product_6269c7_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_466474 = rt.Kernel{Code: rt.Code{rt.Portable: product_466474_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_dfc1ec = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dfc1ec_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_dc9fa2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dc9fa2_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_de708d = rt.Kernel{Code: rt.Code{rt.Portable: product_de708d_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_011248 = rt.Kernel{Code: rt.Code{rt.Portable: product_011248_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_dd5122 = rt.Kernel{Code: rt.Code{rt.Portable: map_dd5122_Go}}
 

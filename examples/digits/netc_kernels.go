@@ -42,7 +42,7 @@ func map_372247_Go(a *rt.Args) {
 	}
 }
 
-func product_dd694c_Go(a *rt.Args) {
+func product_207aa3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -101,7 +101,7 @@ func product_dd694c_Go(a *rt.Args) {
 	}
 }
 
-func product_4c2f01_Go(a *rt.Args) {
+func product_68ee8c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -179,7 +179,7 @@ func product_4c2f01_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
-func reduce_6d654f_Go(a *rt.Args) {
+func reduce_e3c602_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := math.Float32frombits(0xff800000)
@@ -254,7 +254,7 @@ func map_e0d56e_Go(a *rt.Args) {
 	}
 }
 
-func reduce_a198b2_Go(a *rt.Args) {
+func reduce_1d61b9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(0)
@@ -305,7 +305,7 @@ func map_b317f9_Go(a *rt.Args) {
 	}
 }
 
-func product_da7ab8_Go(a *rt.Args) {
+func product_7a5a10_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -408,7 +408,7 @@ func product_da7ab8_Go(a *rt.Args) {
 	}
 }
 
-func product_9305a7_Go(a *rt.Args) {
+func product_ebe1ca_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -488,7 +488,7 @@ func product_9305a7_Go(a *rt.Args) {
 	}
 }
 
-func reduce_5b0a5b_Go(a *rt.Args) {
+func reduce_a8f9ee_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -603,7 +603,7 @@ func map_e3d39e_Go(a *rt.Args) {
 	}
 }
 
-func reduce_734f27_Go(a *rt.Args) {
+func reduce_7dfeab_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -668,7 +668,7 @@ func map_c902b6_Go(a *rt.Args) {
 	}
 }
 
-func reduce_813913_Go(a *rt.Args) {
+func reduce_179662_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -863,7 +863,7 @@ func map_fe8813_Go(a *rt.Args) {
 	}
 }
 
-func reduce_8e5f25_Go(a *rt.Args) {
+func reduce_3a2636_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -963,7 +963,7 @@ func reduce_8e5f25_Go(a *rt.Args) {
 	}
 }
 
-func reduce_d26fb3_Go(a *rt.Args) {
+func reduce_b41e61_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1049,7 +1049,7 @@ func map_8fd5da_Go(a *rt.Args) {
 	*(*int32)(unsafe.Add(p1, o1)) = v13
 }
 
-func map_698cf2_Go(a *rt.Args) {
+func map_6a0d06_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1092,7 +1092,7 @@ func map_698cf2_Go(a *rt.Args) {
 	}
 }
 
-func product_a392f8_Go(a *rt.Args) {
+func product_6865c9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1374,7 +1374,7 @@ func map_7c4259_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v94
 }
 
-func reduce_6e24a1_Go(a *rt.Args) {
+func reduce_87aa92_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1483,7 +1483,7 @@ func map_6d3262_Go(a *rt.Args) {
 	}
 }
 
-func product_0b5c0e_Go(a *rt.Args) {
+func product_d9c74f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1638,7 +1638,7 @@ func product_0b5c0e_Go(a *rt.Args) {
 	}
 }
 
-func product_feb7f4_Go(a *rt.Args) {
+func product_36a74a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1838,7 +1838,7 @@ func product_feb7f4_Go(a *rt.Args) {
 	}
 }
 
-func reduce_db4b7b_Go(a *rt.Args) {
+func reduce_3ca443_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1931,7 +1931,7 @@ func reduce_db4b7b_Go(a *rt.Args) {
 	}
 }
 
-func product_0765db_Go(a *rt.Args) {
+func product_fb12a0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2131,7 +2131,7 @@ func product_0765db_Go(a *rt.Args) {
 	}
 }
 
-func reduce_ae5211_Go(a *rt.Args) {
+func reduce_bf1fd0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -2179,7 +2179,7 @@ func reduce_ae5211_Go(a *rt.Args) {
 	}
 }
 
-func product_6269c7_Go(a *rt.Args) {
+func product_466474_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2242,7 +2242,7 @@ func product_6269c7_Go(a *rt.Args) {
 	}
 }
 
-func reduce_dfc1ec_Go(a *rt.Args) {
+func reduce_dc9fa2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -2290,7 +2290,7 @@ func reduce_dfc1ec_Go(a *rt.Args) {
 	}
 }
 
-func product_de708d_Go(a *rt.Args) {
+func product_011248_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -9,7 +9,7 @@
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_dd694c_AVX2(SB), $0-8
+TEXT ·product_207aa3_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -73,7 +73,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_4c2f01_AVX2(SB), $0-8
+TEXT ·product_68ee8c_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
 	DUP a(CX),Y4\
 	FMA b(BX),Y4,c\
@@ -119,7 +119,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_6d654f_AVX2(SB), $0-8
+TEXT ·reduce_e3c602_AVX2(SB), $0-8
 #define M1(a,b,c,d,e)\
 	VMAXPS a,b,c\
 	VCMPPS $0,b,b,d\
@@ -207,7 +207,7 @@ TEXT ·map_e0d56e_AVX2(SB), $0-8
 	RET
 #undef M1
 
-TEXT ·reduce_a198b2_AVX2(SB), $0-8
+TEXT ·reduce_1d61b9_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -251,7 +251,7 @@ TEXT ·map_b317f9_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_da7ab8_AVX2(SB), $0-8
+TEXT ·product_7a5a10_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -483,7 +483,7 @@ done10:
 #undef M12
 #undef M13
 
-TEXT ·product_9305a7_AVX2(SB), $0-8
+TEXT ·product_ebe1ca_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -657,7 +657,7 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_5b0a5b_AVX2(SB), $0-8
+TEXT ·reduce_a8f9ee_AVX2(SB), $0-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -811,7 +811,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_734f27_AVX2(SB), $0-8
+TEXT ·reduce_7dfeab_AVX2(SB), $0-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -913,7 +913,7 @@ done1:
 	RET
 #undef M1
 
-TEXT ·reduce_813913_AVX2(SB), $0-8
+TEXT ·reduce_179662_AVX2(SB), $0-8
 #define M1(a,b)\
 	IMUL3Q $a,0(AX),AX\
 	ADDQ AX,b\
@@ -1248,7 +1248,7 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_8e5f25_AVX2(SB), $0-8
+TEXT ·reduce_3a2636_AVX2(SB), $0-8
 #define M1(a,b)\
 	IMUL3Q $a,0(AX),AX\
 	ADDQ AX,b\
@@ -1377,7 +1377,7 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_d26fb3_AVX2(SB), $0-8
+TEXT ·reduce_b41e61_AVX2(SB), $0-8
 #define M1(a,b)\
 	FMA a(BX),Y5,b
 	MOVQ args+0(FP),AX
@@ -1548,7 +1548,7 @@ TEXT ·map_8fd5da_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_698cf2_AVX2(SB), $8-8
+TEXT ·map_6a0d06_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	LEAQ a(BX),AX\
 	SARQ $2,AX\
@@ -1668,7 +1668,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·product_a392f8_AVX2(SB), $8-8
+TEXT ·product_6865c9_AVX2(SB), $8-8
 #define M1(a)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $256,0(AX),AX\
@@ -1944,7 +1944,7 @@ done7:
 #undef M12
 #undef M13
 
-TEXT ·product_6b733a_AVX2(SB), $8-8
+TEXT ·product_661f00_AVX2(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -2125,7 +2125,7 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_34703b_AVX2(SB), $8-8
+TEXT ·reduce_79153d_AVX2(SB), $8-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -2293,7 +2293,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_4b7764_AVX2(SB), $8-8
+TEXT ·reduce_439ae9_AVX2(SB), $8-8
 #define M1(a)\
 	MOV Yhe8cf59b31378<>(SB),Y1\
 	VXORPS X2,X2,X2\
@@ -2537,7 +2537,7 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_b16edb_AVX2(SB), $8-8
+TEXT ·reduce_8816a8_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -2673,7 +2673,7 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_dd763b_AVX2(SB), $8-8
+TEXT ·reduce_83f57d_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2934,7 +2934,7 @@ TEXT ·map_7c4259_AVX2(SB), $8-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_6e24a1_AVX2(SB), $8-8
+TEXT ·reduce_87aa92_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	ADD a(BX),b,b\
 	MOV Yhfe45ac86109b<>(SB),Y4\
@@ -3118,7 +3118,7 @@ loop2:
 #undef M4
 #undef M5
 
-TEXT ·product_0b5c0e_AVX2(SB), $8-8
+TEXT ·product_d9c74f_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -3401,7 +3401,7 @@ done5:
 #undef M14
 #undef M15
 
-TEXT ·product_feb7f4_AVX2(SB), $8-8
+TEXT ·product_36a74a_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -3757,7 +3757,7 @@ loop4:
 #undef M14
 #undef M15
 
-TEXT ·reduce_db4b7b_AVX2(SB), $8-8
+TEXT ·reduce_3ca443_AVX2(SB), $8-8
 #define M1(a,b)\
 	ADD a(BX),b,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
@@ -3876,7 +3876,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_0765db_AVX2(SB), $8-8
+TEXT ·product_fb12a0_AVX2(SB), $8-8
 #define M1(a,b)\
 	PREFETCHT1 a(b)
 #define M2(a)\
@@ -4204,7 +4204,7 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_ae5211_AVX2(SB), $8-8
+TEXT ·reduce_bf1fd0_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	ADD a(BX),b,b\
 	MOV Yhfe45ac86109b<>(SB),Y4\
@@ -4267,7 +4267,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_6269c7_AVX2(SB), $8-8
+TEXT ·product_466474_AVX2(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -4432,7 +4432,7 @@ loop4:
 #undef M8
 #undef M9
 
-TEXT ·reduce_dfc1ec_AVX2(SB), $8-8
+TEXT ·reduce_dc9fa2_AVX2(SB), $8-8
 #define M1(a,b)\
 	ADD a(BX),b,b
 #define M2(a)\
@@ -4510,7 +4510,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_de708d_AVX2(SB), $8-8
+TEXT ·product_011248_AVX2(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -4949,7 +4949,7 @@ TEXT ·map_bed73f_AVX2(SB), $8-8
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_dd694c_AVX512(SB), $0-8
+TEXT ·product_207aa3_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c,d,e,f)\
@@ -5004,7 +5004,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_4c2f01_AVX512(SB), $0-8
+TEXT ·product_68ee8c_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5058,7 +5058,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_6d654f_AVX512(SB), $0-8
+TEXT ·reduce_e3c602_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c)\
@@ -5127,7 +5127,7 @@ TEXT ·map_e0d56e_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·reduce_a198b2_AVX512(SB), $0-8
+TEXT ·reduce_1d61b9_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5169,7 +5169,7 @@ TEXT ·map_b317f9_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_da7ab8_AVX512(SB), $0-8
+TEXT ·product_7a5a10_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c,d,e)\
@@ -5446,7 +5446,7 @@ done7:
 #undef M18
 #undef M19
 
-TEXT ·product_9305a7_AVX512(SB), $0-8
+TEXT ·product_ebe1ca_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5627,7 +5627,7 @@ loop7:
 #undef M8
 #undef M9
 
-TEXT ·reduce_5b0a5b_AVX512(SB), $0-8
+TEXT ·reduce_a8f9ee_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5853,7 +5853,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_734f27_AVX512(SB), $0-8
+TEXT ·reduce_7dfeab_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5975,7 +5975,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_813913_AVX512(SB), $0-8
+TEXT ·reduce_179662_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -6362,7 +6362,7 @@ done3:
 #undef M11
 #undef M12
 
-TEXT ·reduce_8e5f25_AVX512(SB), $0-8
+TEXT ·reduce_3a2636_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -6489,7 +6489,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_d26fb3_AVX512(SB), $0-8
+TEXT ·reduce_b41e61_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -6671,7 +6671,7 @@ TEXT ·map_8fd5da_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_698cf2_AVX512(SB), $8-8
+TEXT ·map_6a0d06_AVX512(SB), $8-8
 #define M1(a,b,c)\
 	LEAQ a(BX),AX\
 	SARQ $2,AX\
@@ -6819,7 +6819,7 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·product_a392f8_AVX512(SB), $8-8
+TEXT ·product_6865c9_AVX512(SB), $8-8
 #define M1(a)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $256,0(AX),AX\
@@ -7136,7 +7136,7 @@ done8:
 #undef M20
 #undef M21
 
-TEXT ·product_6b733a_AVX512(SB), $8-8
+TEXT ·product_661f00_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7343,7 +7343,7 @@ done7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_34703b_AVX512(SB), $8-8
+TEXT ·reduce_79153d_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7583,7 +7583,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_4b7764_AVX512(SB), $8-8
+TEXT ·reduce_439ae9_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7831,7 +7831,7 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·reduce_b16edb_AVX512(SB), $8-8
+TEXT ·reduce_8816a8_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -7965,7 +7965,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_dd763b_AVX512(SB), $8-8
+TEXT ·reduce_83f57d_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -8258,7 +8258,7 @@ TEXT ·map_7c4259_AVX512(SB), $8-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_6e24a1_AVX512(SB), $8-8
+TEXT ·reduce_87aa92_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -8433,7 +8433,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_0b5c0e_AVX512(SB), $8-8
+TEXT ·product_d9c74f_AVX512(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -8799,7 +8799,7 @@ loop4:
 #undef M23
 #undef M24
 
-TEXT ·product_feb7f4_AVX512(SB), $8-8
+TEXT ·product_36a74a_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -9320,7 +9320,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_db4b7b_AVX512(SB), $8-8
+TEXT ·reduce_3ca443_AVX512(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -9458,7 +9458,7 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·product_0765db_AVX512(SB), $8-8
+TEXT ·product_fb12a0_AVX512(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -9923,7 +9923,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_ae5211_AVX512(SB), $8-8
+TEXT ·reduce_bf1fd0_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -9995,7 +9995,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_6269c7_AVX512(SB), $8-8
+TEXT ·product_466474_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -10223,7 +10223,7 @@ loop4:
 #undef M10
 #undef M11
 
-TEXT ·reduce_dfc1ec_AVX512(SB), $8-8
+TEXT ·reduce_dc9fa2_AVX512(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -10302,7 +10302,7 @@ done2:
 #undef M3
 #undef M4
 
-TEXT ·product_de708d_AVX512(SB), $8-8
+TEXT ·product_011248_AVX512(SB), $8-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c,d,e)\

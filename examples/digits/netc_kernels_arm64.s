@@ -4,40 +4,36 @@
 
 #include "textflag.h"
 
+#define add(D,N,M) WORD $(0x4ea08400|(D)|(N)<<5|(M)<<16)
+#define cmeq(D,N,M) WORD $(0x6ea08c00|(D)|(N)<<5|(M)<<16)
+#define cmgt(D,N,M) WORD $(0x4ea03400|(D)|(N)<<5|(M)<<16)
+#define eor(D,N,M) WORD $(0x6e201c00|(D)|(N)<<5|(M)<<16)
 #define fadd(D,N,M) WORD $(0x4e20d400|(D)|(N)<<5|(M)<<16)
-#define fsub(D,N,M) WORD $(0x4ea0d400|(D)|(N)<<5|(M)<<16)
-#define fmul(D,N,M) WORD $(0x6e20dc00|(D)|(N)<<5|(M)<<16)
+#define fcmeq(D,N,M) WORD $(0x4e20e400|(D)|(N)<<5|(M)<<16)
+#define fcmge(D,N,M) WORD $(0x6e20e400|(D)|(N)<<5|(M)<<16)
+#define fcmgt(D,N,M) WORD $(0x6ea0e400|(D)|(N)<<5|(M)<<16)
 #define fdiv(D,N,M) WORD $(0x6e20fc00|(D)|(N)<<5|(M)<<16)
 #define fmax(D,N,M) WORD $(0x4e20f400|(D)|(N)<<5|(M)<<16)
 #define fmin(D,N,M) WORD $(0x4ea0f400|(D)|(N)<<5|(M)<<16)
 #define fmla(D,N,M) WORD $(0x4e20cc00|(D)|(N)<<5|(M)<<16)
-#define fmls(D,N,M) WORD $(0x4ea0cc00|(D)|(N)<<5|(M)<<16)
-#define fsqrt(D,N) WORD $(0x6ea1f800|(D)|(N)<<5)
-#define frintm(D,N) WORD $(0x4e219800|(D)|(N)<<5)
-#define fcvtzs(D,N) WORD $(0x4ea1b800|(D)|(N)<<5)
-#define scvtf(D,N) WORD $(0x4e21d800|(D)|(N)<<5)
-#define add(D,N,M) WORD $(0x4ea08400|(D)|(N)<<5|(M)<<16)
-#define sub(D,N,M) WORD $(0x6ea08400|(D)|(N)<<5|(M)<<16)
-#define mul(D,N,M) WORD $(0x4ea09c00|(D)|(N)<<5|(M)<<16)
-#define and(D,N,M) WORD $(0x4e201c00|(D)|(N)<<5|(M)<<16)
-#define eor(D,N,M) WORD $(0x6e201c00|(D)|(N)<<5|(M)<<16)
-#define shl(D,N,I) WORD $(0x4f205400|(D)|(N)<<5|(I)<<16)
-#define ushr(D,N,I) WORD $(0x6f200400|(D)|(N)<<5|(32-(I))<<16)
-#define sshr(D,N,I) WORD $(0x4f200400|(D)|(N)<<5|(32-(I))<<16)
-#define fcmgt(D,N,M) WORD $(0x6ea0e400|(D)|(N)<<5|(M)<<16)
-#define fcmge(D,N,M) WORD $(0x6e20e400|(D)|(N)<<5|(M)<<16)
-#define fcmeq(D,N,M) WORD $(0x4e20e400|(D)|(N)<<5|(M)<<16)
-#define cmgt(D,N,M) WORD $(0x4ea03400|(D)|(N)<<5|(M)<<16)
-#define cmeq(D,N,M) WORD $(0x6ea08c00|(D)|(N)<<5|(M)<<16)
-#define zip1(D,N,M) WORD $(0x4e803800|(D)|(N)<<5|(M)<<16)
-#define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
-#define zip1_2d(D,N,M) WORD $(0x4ec03800|(D)|(N)<<5|(M)<<16)
-#define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
-#define fmul_lane(D,N,M,I) WORD $(0x4f809000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 #define fmla_lane(D,N,M,I) WORD $(0x4f801000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
-#define fmls_lane(D,N,M,I) WORD $(0x4f805000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
+#define fmls(D,N,M) WORD $(0x4ea0cc00|(D)|(N)<<5|(M)<<16)
+#define fmul(D,N,M) WORD $(0x6e20dc00|(D)|(N)<<5|(M)<<16)
+#define fmul_lane(D,N,M,I) WORD $(0x4f809000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
+#define fsqrt(D,N) WORD $(0x6ea1f800|(D)|(N)<<5)
+#define fsub(D,N,M) WORD $(0x4ea0d400|(D)|(N)<<5|(M)<<16)
+#define mul(D,N,M) WORD $(0x4ea09c00|(D)|(N)<<5|(M)<<16)
+#define scvtf(D,N) WORD $(0x4e21d800|(D)|(N)<<5)
+#define shl(D,N,I) WORD $(0x4f205400|(D)|(N)<<5|(I)<<16)
+#define sshr(D,N,I) WORD $(0x4f200400|(D)|(N)<<5|(32-(I))<<16)
+#define sub(D,N,M) WORD $(0x6ea08400|(D)|(N)<<5|(M)<<16)
+#define ushr(D,N,I) WORD $(0x6f200400|(D)|(N)<<5|(32-(I))<<16)
+#define zip1(D,N,M) WORD $(0x4e803800|(D)|(N)<<5|(M)<<16)
+#define zip1_2d(D,N,M) WORD $(0x4ec03800|(D)|(N)<<5|(M)<<16)
+#define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
+#define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
-TEXT ·product_dd694c_NEON(SB), $0-8
+TEXT ·product_207aa3_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e,f)\
@@ -161,7 +157,7 @@ done1:
 #undef M7
 #undef M8
 
-TEXT ·product_4c2f01_NEON(SB), $0-8
+TEXT ·product_68ee8c_NEON(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h,i,j,k)\
 	FLDPQ a(b),(c, d)\
 	fmla_lane(e,f,8,g)\
@@ -230,8 +226,8 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_6d654f_NEON(SB), $0-8
-	MOVD $reduce_6d654f_NEON_data<>(SB), R1
+TEXT ·reduce_e3c602_NEON(SB), $0-8
+	MOVD $reduce_e3c602_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -259,7 +255,7 @@ TEXT ·reduce_6d654f_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_6d654f_NEON_data<>+a(SB)/4, $b
+	DATA reduce_e3c602_NEON_data<>+a(SB)/4, $b
 	M1(0,0xff800000)
 	M1(4,0xff800000)
 	M1(8,0xff800000)
@@ -272,7 +268,7 @@ TEXT ·reduce_6d654f_NEON(SB), $0-8
 	M1(36,0x2)
 	M1(40,0x2)
 	M1(44,0x2)
-	GLOBL reduce_6d654f_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_e3c602_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
 TEXT ·map_e0d56e_NEON(SB), $0-8
@@ -367,8 +363,8 @@ TEXT ·map_e0d56e_NEON(SB), $0-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_a198b2_NEON(SB), $0-8
-	MOVD $reduce_a198b2_NEON_data<>(SB), R1
+TEXT ·reduce_1d61b9_NEON(SB), $0-8
+	MOVD $reduce_1d61b9_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -396,7 +392,7 @@ TEXT ·reduce_a198b2_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_a198b2_NEON_data<>+a(SB)/4, $b
+	DATA reduce_1d61b9_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -405,7 +401,7 @@ TEXT ·reduce_a198b2_NEON(SB), $0-8
 	M1(20,0x2)
 	M1(24,0x2)
 	M1(28,0x2)
-	GLOBL reduce_a198b2_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_1d61b9_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
 TEXT ·map_b317f9_NEON(SB), $0-8
@@ -424,7 +420,7 @@ TEXT ·map_b317f9_NEON(SB), $0-8
 	FMOVD F3,32(R5)
 	RET
 
-TEXT ·product_da7ab8_NEON(SB), $0-8
+TEXT ·product_7a5a10_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -782,7 +778,7 @@ done10:
 #undef M22
 #undef M23
 
-TEXT ·product_9305a7_NEON(SB), $0-8
+TEXT ·product_ebe1ca_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -1026,8 +1022,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_5b0a5b_NEON(SB), $0-8
-	MOVD $reduce_5b0a5b_NEON_data<>(SB), R1
+TEXT ·reduce_a8f9ee_NEON(SB), $0-8
+	MOVD $reduce_a8f9ee_NEON_data<>(SB), R1
 #define M1(a,b)\
 	VLD1R (a),[V2.S4]\
 	fadd(1,1,2)\
@@ -1118,12 +1114,12 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_5b0a5b_NEON_data<>+a(SB)/4, $0xff800000
+	DATA reduce_a8f9ee_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_5b0a5b_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_a8f9ee_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
 TEXT ·map_e3d39e_NEON(SB), $0-8
@@ -1338,7 +1334,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_734f27_NEON(SB), $0-8
+TEXT ·reduce_7dfeab_NEON(SB), $0-8
 #define M1(a)\
 	FMOVS a(R4),F1\
 	ADD $a+40,R4,R3\
@@ -1504,8 +1500,8 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·reduce_813913_NEON(SB), $0-8
-	MOVD $reduce_813913_NEON_data<>(SB), R1
+TEXT ·reduce_179662_NEON(SB), $0-8
+	MOVD $reduce_179662_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R9\
 	MOVD $a,R3\
@@ -1672,7 +1668,7 @@ done2:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA reduce_813913_NEON_data<>+a(SB)/4, $b
+	DATA reduce_179662_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1691,7 +1687,7 @@ done2:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL reduce_813913_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL reduce_179662_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
@@ -1946,7 +1942,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_8e5f25_NEON(SB), $0-8
+TEXT ·reduce_3a2636_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -2084,8 +2080,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_d26fb3_NEON(SB), $0-8
-	MOVD $reduce_d26fb3_NEON_data<>(SB), R1
+TEXT ·reduce_b41e61_NEON(SB), $0-8
+	MOVD $reduce_b41e61_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -2177,7 +2173,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_d26fb3_NEON_data<>+a(SB)/4, $b
+	DATA reduce_b41e61_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -2190,7 +2186,7 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_d26fb3_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_b41e61_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
 TEXT ·map_78794e_NEON(SB), $0-8
@@ -2309,8 +2305,8 @@ TEXT ·map_8fd5da_NEON(SB), $0-8
 	GLOBL map_8fd5da_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_698cf2_NEON(SB), $0-8
-	MOVD $map_698cf2_NEON_data<>(SB), R1
+TEXT ·map_6a0d06_NEON(SB), $0-8
+	MOVD $map_6a0d06_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 	ASR $2,a,R3\
 	VDUP R3,b.S4\
@@ -2462,7 +2458,7 @@ done3:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA map_698cf2_NEON_data<>+a(SB)/4, $b
+	DATA map_6a0d06_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
 	M1(a,b)\
 	M1(a+4,c)\
@@ -2480,11 +2476,11 @@ done3:
 	M1(a+52,j)
 	M2(0,0x0,0x1,0x2,0x3,0x9e3779b9,0x9e3779b9,0x85ebca6b,0x85ebca6b,0xc2b2ae35)
 	M2(56,0xc2b2ae35,0xc2b2ae35,0x33800000,0x33800000,0x33800000,0x3dcccccd,0x3dcccccd,0x3f8e38e4,0x3f8e38e4)
-	GLOBL map_698cf2_NEON_data<>(SB), RODATA|NOPTR, $112
+	GLOBL map_6a0d06_NEON_data<>(SB), RODATA|NOPTR, $112
 #undef M1
 #undef M2
 
-TEXT ·product_a392f8_NEON(SB), $0-8
+TEXT ·product_6865c9_NEON(SB), $0-8
 #define M1(a)\
 	MOVD 0(R0),R13\
 	MOVD $256,R3\
@@ -2892,7 +2888,7 @@ done10:
 #undef M26
 #undef M27
 
-TEXT ·product_6b733a_NEON(SB), $0-8
+TEXT ·product_661f00_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -3140,8 +3136,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_34703b_NEON(SB), $0-8
-	MOVD $reduce_34703b_NEON_data<>(SB), R1
+TEXT ·reduce_79153d_NEON(SB), $0-8
+	MOVD $reduce_79153d_NEON_data<>(SB), R1
 #define M1(a,b)\
 	VLD1R (a),[V2.S4]\
 	fadd(1,1,2)\
@@ -3236,12 +3232,12 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_34703b_NEON_data<>+a(SB)/4, $0xff800000
+	DATA reduce_79153d_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_34703b_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_79153d_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
 TEXT ·map_b58a7d_NEON(SB), $0-8
@@ -3460,7 +3456,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_4b7764_NEON(SB), $0-8
+TEXT ·reduce_439ae9_NEON(SB), $0-8
 #define M1(a)\
 	FMOVS a(R4),F1\
 	ADD $a+40,R4,R3\
@@ -3791,7 +3787,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_b16edb_NEON(SB), $0-8
+TEXT ·reduce_8816a8_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -3933,8 +3929,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_dd763b_NEON(SB), $0-8
-	MOVD $reduce_dd763b_NEON_data<>(SB), R1
+TEXT ·reduce_83f57d_NEON(SB), $0-8
+	MOVD $reduce_83f57d_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -4030,7 +4026,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_dd763b_NEON_data<>+a(SB)/4, $b
+	DATA reduce_83f57d_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -4043,7 +4039,7 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_dd763b_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_83f57d_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
 TEXT ·map_416bbd_NEON(SB), $0-8
@@ -4362,8 +4358,8 @@ TEXT ·map_7c4259_NEON(SB), $0-8
 #undef M3
 #undef M4
 
-TEXT ·reduce_6e24a1_NEON(SB), $0-8
-	MOVD $reduce_6e24a1_NEON_data<>(SB), R1
+TEXT ·reduce_87aa92_NEON(SB), $0-8
+	MOVD $reduce_87aa92_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 	FLDPQ a(b),(F6, F7)\
 	fadd(c,6,c)\
@@ -4480,7 +4476,7 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA reduce_6e24a1_NEON_data<>+a(SB)/4, $b
+	DATA reduce_87aa92_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -4492,7 +4488,7 @@ done2:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_6e24a1_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_87aa92_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
@@ -4558,7 +4554,7 @@ loop3:
 	RET
 #undef M1
 
-TEXT ·product_0b5c0e_NEON(SB), $0-8
+TEXT ·product_d9c74f_NEON(SB), $0-8
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -5148,8 +5144,8 @@ done7:
 #undef M43
 #undef M44
 
-TEXT ·product_feb7f4_NEON(SB), $0-8
-	MOVD $product_feb7f4_NEON_data<>(SB), R1
+TEXT ·product_36a74a_NEON(SB), $0-8
+	MOVD $product_36a74a_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R16\
 	MOVD $a,R3\
@@ -5453,7 +5449,7 @@ done1:
 #undef M16
 #undef M17
 #define M1(a,b)\
-	DATA product_feb7f4_NEON_data<>+a(SB)/4, $b
+	DATA product_36a74a_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -5465,12 +5461,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_feb7f4_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_36a74a_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_db4b7b_NEON(SB), $0-8
-	MOVD $reduce_db4b7b_NEON_data<>(SB), R1
+TEXT ·reduce_3ca443_NEON(SB), $0-8
+	MOVD $reduce_3ca443_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -5616,7 +5612,7 @@ done1:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA reduce_db4b7b_NEON_data<>+a(SB)/4, $b
+	DATA reduce_3ca443_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -5628,12 +5624,12 @@ done1:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_db4b7b_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_3ca443_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·product_0765db_NEON(SB), $0-8
-	MOVD $product_0765db_NEON_data<>(SB), R1
+TEXT ·product_fb12a0_NEON(SB), $0-8
+	MOVD $product_fb12a0_NEON_data<>(SB), R1
 #define M1(a,b)\
 	PRFM a(b),PLDL2KEEP
 #define M2(a)\
@@ -6006,7 +6002,7 @@ done7:
 #undef M27
 #undef M28
 #define M1(a,b)\
-	DATA product_0765db_NEON_data<>+a(SB)/4, $b
+	DATA product_fb12a0_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -6018,11 +6014,11 @@ done7:
 	M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_0765db_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_fb12a0_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_ae5211_NEON(SB), $0-8
+TEXT ·reduce_bf1fd0_NEON(SB), $0-8
 #define M1(a,b,c,d)\
 	FLDPQ a(b),(F6, F7)\
 	fadd(c,6,c)\
@@ -6090,7 +6086,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_6269c7_NEON(SB), $0-8
+TEXT ·product_466474_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -6243,7 +6239,7 @@ done1:
 #undef M8
 #undef M9
 
-TEXT ·reduce_dfc1ec_NEON(SB), $0-8
+TEXT ·reduce_dc9fa2_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b)\
@@ -6342,7 +6338,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_de708d_NEON(SB), $0-8
+TEXT ·product_011248_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c)\

@@ -16,15 +16,15 @@ func onePrepare0(f *rt.Frame) {
 
 func onePredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_dd694c, rt.Scratch, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch+256)
+	f.Run(&product_207aa3, rt.Scratch, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch+256)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_4c2f01, rt.Scratch+256, rt.Prepared+16704, rt.Weights+4*rt.Part, rt.Scratch)
+	f.Run(&product_68ee8c, rt.Scratch+256, rt.Prepared+16704, rt.Weights+4*rt.Part, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&reduce_6d654f, rt.Scratch, rt.Scratch+64)
+	f.Run(&reduce_e3c602, rt.Scratch, rt.Scratch+64)
 	// output probs = softmax(logits)
 	f.Run(&map_e0d56e, rt.Scratch, rt.Scratch+64, rt.Scratch+128)
 	// output probs = softmax(logits)
-	f.Run(&reduce_a198b2, rt.Scratch+128, rt.Scratch)
+	f.Run(&reduce_1d61b9, rt.Scratch+128, rt.Scratch)
 	// output probs = softmax(logits)
 	f.Run(&map_b317f9, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
 }
@@ -38,15 +38,15 @@ func batchPrepare0(f *rt.Frame) {
 
 func batchPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+4*rt.Each)
+	f.Run(&product_7a5a10, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+4*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_9305a7, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_ebe1ca, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_a8f9ee, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
 	f.Run(&map_e3d39e, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_734f27, rt.PerExample+2*rt.Each, rt.PerExample)
+	f.Run(&reduce_7dfeab, rt.PerExample+2*rt.Each, rt.PerExample)
 	// output probs = softmax(logits)
 	f.Run(&map_c902b6, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
 }
@@ -60,19 +60,19 @@ func lossPrepare0(f *rt.Frame) {
 
 func lossPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_da7ab8, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+5*rt.Each)
+	f.Run(&product_7a5a10, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_9305a7, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_ebe1ca, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_5b0a5b, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_a8f9ee, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_813913, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_179662, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&map_fe8813, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_8e5f25, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_3a2636, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_d26fb3, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_b41e61, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
@@ -81,23 +81,23 @@ func stepForward(f *rt.Frame) {
 	// logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_8fd5da, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_698cf2, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_6a0d06, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_a392f8, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_6865c9, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_6b733a, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_661f00, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_34703b, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_79153d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
 	f.Run(&map_b58a7d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_4b7764, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_439ae9, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&map_ba0b4c, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_b16edb, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_8816a8, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_dd763b, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_83f57d, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
@@ -108,17 +108,17 @@ func stepDescend(f *rt.Frame) {
 	// update the weights
 	f.Run(&map_7c4259, rt.Settings+4, rt.Settings+8, rt.Scratch+64, rt.Scratch+128)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.bias
-	f.Run(&reduce_6e24a1, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_87aa92, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_6d3262, rt.Weights+16960, rt.Scratch+192)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_0b5c0e, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_d9c74f, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.weight
-	f.Run(&product_feb7f4, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_36a74a, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.bias
-	f.Run(&reduce_db4b7b, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_3ca443, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.weight
-	f.Run(&product_0765db, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_fb12a0, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
 }
 
 func gradientForward(f *rt.Frame) {
@@ -127,23 +127,23 @@ func gradientForward(f *rt.Frame) {
 	// logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_8fd5da, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_698cf2, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_6a0d06, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_a392f8, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_6865c9, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_6b733a, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_661f00, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_34703b, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_79153d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
 	f.Run(&map_b58a7d, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_4b7764, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_439ae9, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
 	f.Run(&map_ba0b4c, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_b16edb, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_8816a8, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_dd763b, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_83f57d, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
@@ -152,17 +152,17 @@ func gradientBackward(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
 	f.Run(&map_fe115b, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&reduce_ae5211, rt.PerExample+17*rt.Each, rt.Weights+78272)
+	f.Run(&reduce_bf1fd0, rt.PerExample+17*rt.Each, rt.Weights+78272)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
 	f.Run(&map_6d3262, rt.Weights+16960, rt.Scratch+64)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_0b5c0e, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_d9c74f, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_6269c7, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
+	f.Run(&product_466474, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&reduce_dfc1ec, rt.PerExample+18*rt.Each, rt.Weights+75456)
+	f.Run(&reduce_dc9fa2, rt.PerExample+18*rt.Each, rt.Weights+75456)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_de708d, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
+	f.Run(&product_011248, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
 }
 
 func updateApply(f *rt.Frame) {

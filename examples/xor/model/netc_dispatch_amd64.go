@@ -15,15 +15,15 @@ func map_e87829_AVX512(args *rt.Args)
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.AVX2: map_e87829_AVX2, rt.AVX512: map_e87829_AVX512}}
 
-func product_064c24_AVX2(args *rt.Args)
-func product_064c24_AVX512(args *rt.Args)
+func product_3b0631_AVX2(args *rt.Args)
+func product_3b0631_AVX512(args *rt.Args)
 
-var product_064c24 = rt.Kernel{Code: rt.Code{rt.Portable: product_064c24_Go, rt.AVX2: product_064c24_AVX2, rt.AVX512: product_064c24_AVX512}}
+var product_3b0631 = rt.Kernel{Code: rt.Code{rt.Portable: product_3b0631_Go, rt.AVX2: product_3b0631_AVX2, rt.AVX512: product_3b0631_AVX512}}
 
-func product_9da5e0_AVX2(args *rt.Args)
-func product_9da5e0_AVX512(args *rt.Args)
+func product_9983c9_AVX2(args *rt.Args)
+func product_9983c9_AVX512(args *rt.Args)
 
-var product_9da5e0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9da5e0_Go, rt.AVX2: product_9da5e0_AVX2, rt.AVX512: product_9da5e0_AVX512}}
+var product_9983c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9983c9_Go, rt.AVX2: product_9983c9_AVX2, rt.AVX512: product_9983c9_AVX512}}
 
 func map_658f35_AVX2(args *rt.Args)
 func map_658f35_AVX512(args *rt.Args)
@@ -35,45 +35,45 @@ func map_a792d1_AVX512(args *rt.Args)
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_a792d1_AVX2, rt.AVX512: map_a792d1_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_afc3d0_AVX2(args *rt.Args)
-func product_afc3d0_AVX512(args *rt.Args)
+func product_491785_AVX2(args *rt.Args)
+func product_491785_AVX512(args *rt.Args)
 
-var product_afc3d0 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.AVX2: product_afc3d0_AVX2, rt.AVX512: product_afc3d0_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_491785 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.AVX2: product_491785_AVX2, rt.AVX512: product_491785_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_11016a_AVX2(args *rt.Args)
-func product_11016a_AVX512(args *rt.Args)
+func product_87a0c1_AVX2(args *rt.Args)
+func product_87a0c1_AVX512(args *rt.Args)
 
-var product_11016a = rt.Kernel{Code: rt.Code{rt.Portable: product_11016a_Go, rt.AVX2: product_11016a_AVX2, rt.AVX512: product_11016a_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_87a0c1 = rt.Kernel{Code: rt.Code{rt.Portable: product_87a0c1_Go, rt.AVX2: product_87a0c1_AVX2, rt.AVX512: product_87a0c1_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func map_53d22f_AVX2(args *rt.Args)
 func map_53d22f_AVX512(args *rt.Args)
 
 var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go, rt.AVX2: map_53d22f_AVX2, rt.AVX512: map_53d22f_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_6512c9_AVX2(args *rt.Args)
-func reduce_6512c9_AVX512(args *rt.Args)
+func reduce_a07cf8_AVX2(args *rt.Args)
+func reduce_a07cf8_AVX512(args *rt.Args)
 
-var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go, rt.AVX2: reduce_6512c9_AVX2, rt.AVX512: reduce_6512c9_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a07cf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a07cf8_Go, rt.AVX2: reduce_a07cf8_AVX2, rt.AVX512: reduce_a07cf8_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_89a004_AVX2(args *rt.Args)
 func map_89a004_AVX512(args *rt.Args)
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_89a004_AVX2, rt.AVX512: map_89a004_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_54fb57_AVX2(args *rt.Args)
-func product_54fb57_AVX512(args *rt.Args)
+func product_b9f9f0_AVX2(args *rt.Args)
+func product_b9f9f0_AVX512(args *rt.Args)
 
-var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.AVX2: product_54fb57_AVX2, rt.AVX512: product_54fb57_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_b9f9f0 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.AVX2: product_b9f9f0_AVX2, rt.AVX512: product_b9f9f0_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_be6a17_AVX2(args *rt.Args)
-func product_be6a17_AVX512(args *rt.Args)
+func product_78c841_AVX2(args *rt.Args)
+func product_78c841_AVX512(args *rt.Args)
 
-var product_be6a17 = rt.Kernel{Code: rt.Code{rt.Portable: product_be6a17_Go, rt.AVX2: product_be6a17_AVX2, rt.AVX512: product_be6a17_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_78c841 = rt.Kernel{Code: rt.Code{rt.Portable: product_78c841_Go, rt.AVX2: product_78c841_AVX2, rt.AVX512: product_78c841_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_54a0f6_AVX2(args *rt.Args)
-func reduce_54a0f6_AVX512(args *rt.Args)
+func reduce_cc7ab2_AVX2(args *rt.Args)
+func reduce_cc7ab2_AVX512(args *rt.Args)
 
-var reduce_54a0f6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54a0f6_Go, rt.AVX2: reduce_54a0f6_AVX2, rt.AVX512: reduce_54a0f6_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_cc7ab2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cc7ab2_Go, rt.AVX2: reduce_cc7ab2_AVX2, rt.AVX512: reduce_cc7ab2_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_416bbd_AVX2(args *rt.Args)
 func map_416bbd_AVX512(args *rt.Args)
@@ -85,55 +85,55 @@ func map_8af515_AVX512(args *rt.Args)
 
 var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go, rt.AVX2: map_8af515_AVX2, rt.AVX512: map_8af515_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_b5d10b_AVX2(args *rt.Args)
-func reduce_b5d10b_AVX512(args *rt.Args)
+func reduce_27f920_AVX2(args *rt.Args)
+func reduce_27f920_AVX512(args *rt.Args)
 
-var reduce_b5d10b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b5d10b_Go, rt.AVX2: reduce_b5d10b_AVX2, rt.AVX512: reduce_b5d10b_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_27f920 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_27f920_Go, rt.AVX2: reduce_27f920_AVX2, rt.AVX512: reduce_27f920_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_0979d9_AVX2(args *rt.Args)
-func map_0979d9_AVX512(args *rt.Args)
+func map_d72c35_AVX2(args *rt.Args)
+func map_d72c35_AVX512(args *rt.Args)
 
-var map_0979d9 = rt.Kernel{Code: rt.Code{rt.Portable: map_0979d9_Go, rt.AVX2: map_0979d9_AVX2, rt.AVX512: map_0979d9_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_d72c35 = rt.Kernel{Code: rt.Code{rt.Portable: map_d72c35_Go, rt.AVX2: map_d72c35_AVX2, rt.AVX512: map_d72c35_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_adc081_AVX2(args *rt.Args)
-func product_adc081_AVX512(args *rt.Args)
+func product_644fe5_AVX2(args *rt.Args)
+func product_644fe5_AVX512(args *rt.Args)
 
-var product_adc081 = rt.Kernel{Code: rt.Code{rt.Portable: product_adc081_Go, rt.AVX2: product_adc081_AVX2, rt.AVX512: product_adc081_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_644fe5 = rt.Kernel{Code: rt.Code{rt.Portable: product_644fe5_Go, rt.AVX2: product_644fe5_AVX2, rt.AVX512: product_644fe5_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_4fa960_AVX2(args *rt.Args)
 func map_4fa960_AVX512(args *rt.Args)
 
 var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go, rt.AVX2: map_4fa960_AVX2, rt.AVX512: map_4fa960_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_1f1f83_AVX2(args *rt.Args)
-func reduce_1f1f83_AVX512(args *rt.Args)
+func reduce_234f71_AVX2(args *rt.Args)
+func reduce_234f71_AVX512(args *rt.Args)
 
-var reduce_1f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f1f83_Go, rt.AVX2: reduce_1f1f83_AVX2, rt.AVX512: reduce_1f1f83_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_234f71 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_234f71_Go, rt.AVX2: reduce_234f71_AVX2, rt.AVX512: reduce_234f71_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_4a7b3c_AVX2(args *rt.Args)
-func product_4a7b3c_AVX512(args *rt.Args)
+func product_1816b8_AVX2(args *rt.Args)
+func product_1816b8_AVX512(args *rt.Args)
 
-var product_4a7b3c = rt.Kernel{Code: rt.Code{rt.Portable: product_4a7b3c_Go, rt.AVX2: product_4a7b3c_AVX2, rt.AVX512: product_4a7b3c_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_1816b8 = rt.Kernel{Code: rt.Code{rt.Portable: product_1816b8_Go, rt.AVX2: product_1816b8_AVX2, rt.AVX512: product_1816b8_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_f5a8d0_AVX2(args *rt.Args)
-func reduce_f5a8d0_AVX512(args *rt.Args)
+func reduce_54fa6c_AVX2(args *rt.Args)
+func reduce_54fa6c_AVX512(args *rt.Args)
 
-var reduce_f5a8d0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5a8d0_Go, rt.AVX2: reduce_f5a8d0_AVX2, rt.AVX512: reduce_f5a8d0_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_54fa6c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54fa6c_Go, rt.AVX2: reduce_54fa6c_AVX2, rt.AVX512: reduce_54fa6c_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_bb3ff0_AVX2(args *rt.Args)
-func product_bb3ff0_AVX512(args *rt.Args)
+func product_02d9fb_AVX2(args *rt.Args)
+func product_02d9fb_AVX512(args *rt.Args)
 
-var product_bb3ff0 = rt.Kernel{Code: rt.Code{rt.Portable: product_bb3ff0_Go, rt.AVX2: product_bb3ff0_AVX2, rt.AVX512: product_bb3ff0_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_02d9fb = rt.Kernel{Code: rt.Code{rt.Portable: product_02d9fb_Go, rt.AVX2: product_02d9fb_AVX2, rt.AVX512: product_02d9fb_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_fc27a6_AVX2(args *rt.Args)
-func reduce_fc27a6_AVX512(args *rt.Args)
+func reduce_97977b_AVX2(args *rt.Args)
+func reduce_97977b_AVX512(args *rt.Args)
 
-var reduce_fc27a6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fc27a6_Go, rt.AVX2: reduce_fc27a6_AVX2, rt.AVX512: reduce_fc27a6_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_97977b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_97977b_Go, rt.AVX2: reduce_97977b_AVX2, rt.AVX512: reduce_97977b_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_259d7b_AVX2(args *rt.Args)
-func product_259d7b_AVX512(args *rt.Args)
+func product_6ed84b_AVX2(args *rt.Args)
+func product_6ed84b_AVX512(args *rt.Args)
 
-var product_259d7b = rt.Kernel{Code: rt.Code{rt.Portable: product_259d7b_Go, rt.AVX2: product_259d7b_AVX2, rt.AVX512: product_259d7b_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6ed84b = rt.Kernel{Code: rt.Code{rt.Portable: product_6ed84b_Go, rt.AVX2: product_6ed84b_AVX2, rt.AVX512: product_6ed84b_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_0c058a_AVX2(args *rt.Args)
 func map_0c058a_AVX512(args *rt.Args)

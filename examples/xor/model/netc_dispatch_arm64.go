@@ -14,13 +14,13 @@ func map_e87829_NEON(args *rt.Args)
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.NEON: map_e87829_NEON}}
 
-func product_064c24_NEON(args *rt.Args)
+func product_3b0631_NEON(args *rt.Args)
 
-var product_064c24 = rt.Kernel{Code: rt.Code{rt.Portable: product_064c24_Go, rt.NEON: product_064c24_NEON}}
+var product_3b0631 = rt.Kernel{Code: rt.Code{rt.Portable: product_3b0631_Go, rt.NEON: product_3b0631_NEON}}
 
-func product_9da5e0_NEON(args *rt.Args)
+func product_9983c9_NEON(args *rt.Args)
 
-var product_9da5e0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9da5e0_Go, rt.NEON: product_9da5e0_NEON}}
+var product_9983c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9983c9_Go, rt.NEON: product_9983c9_NEON}}
 
 func map_658f35_NEON(args *rt.Args)
 
@@ -30,37 +30,37 @@ func map_a792d1_NEON(args *rt.Args)
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_a792d1_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_afc3d0_NEON(args *rt.Args)
+func product_491785_NEON(args *rt.Args)
 
-var product_afc3d0 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.NEON: product_afc3d0_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_491785 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.NEON: product_491785_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_11016a_NEON(args *rt.Args)
+func product_87a0c1_NEON(args *rt.Args)
 
-var product_11016a = rt.Kernel{Code: rt.Code{rt.Portable: product_11016a_Go, rt.NEON: product_11016a_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_87a0c1 = rt.Kernel{Code: rt.Code{rt.Portable: product_87a0c1_Go, rt.NEON: product_87a0c1_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
 func map_53d22f_NEON(args *rt.Args)
 
 var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go, rt.NEON: map_53d22f_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_6512c9_NEON(args *rt.Args)
+func reduce_a07cf8_NEON(args *rt.Args)
 
-var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go, rt.NEON: reduce_6512c9_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a07cf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a07cf8_Go, rt.NEON: reduce_a07cf8_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_89a004_NEON(args *rt.Args)
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_89a004_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_54fb57_NEON(args *rt.Args)
+func product_b9f9f0_NEON(args *rt.Args)
 
-var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go, rt.NEON: product_54fb57_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_b9f9f0 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.NEON: product_b9f9f0_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_be6a17_NEON(args *rt.Args)
+func product_78c841_NEON(args *rt.Args)
 
-var product_be6a17 = rt.Kernel{Code: rt.Code{rt.Portable: product_be6a17_Go, rt.NEON: product_be6a17_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_78c841 = rt.Kernel{Code: rt.Code{rt.Portable: product_78c841_Go, rt.NEON: product_78c841_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_54a0f6_NEON(args *rt.Args)
+func reduce_cc7ab2_NEON(args *rt.Args)
 
-var reduce_54a0f6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54a0f6_Go, rt.NEON: reduce_54a0f6_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_cc7ab2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cc7ab2_Go, rt.NEON: reduce_cc7ab2_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_416bbd_NEON(args *rt.Args)
 
@@ -70,45 +70,45 @@ func map_8af515_NEON(args *rt.Args)
 
 var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go, rt.NEON: map_8af515_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_b5d10b_NEON(args *rt.Args)
+func reduce_27f920_NEON(args *rt.Args)
 
-var reduce_b5d10b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b5d10b_Go, rt.NEON: reduce_b5d10b_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_27f920 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_27f920_Go, rt.NEON: reduce_27f920_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_0979d9_NEON(args *rt.Args)
+func map_d72c35_NEON(args *rt.Args)
 
-var map_0979d9 = rt.Kernel{Code: rt.Code{rt.Portable: map_0979d9_Go, rt.NEON: map_0979d9_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_d72c35 = rt.Kernel{Code: rt.Code{rt.Portable: map_d72c35_Go, rt.NEON: map_d72c35_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_adc081_NEON(args *rt.Args)
+func product_644fe5_NEON(args *rt.Args)
 
-var product_adc081 = rt.Kernel{Code: rt.Code{rt.Portable: product_adc081_Go, rt.NEON: product_adc081_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_644fe5 = rt.Kernel{Code: rt.Code{rt.Portable: product_644fe5_Go, rt.NEON: product_644fe5_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_4fa960_NEON(args *rt.Args)
 
 var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go, rt.NEON: map_4fa960_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_1f1f83_NEON(args *rt.Args)
+func reduce_234f71_NEON(args *rt.Args)
 
-var reduce_1f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f1f83_Go, rt.NEON: reduce_1f1f83_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_234f71 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_234f71_Go, rt.NEON: reduce_234f71_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_4a7b3c_NEON(args *rt.Args)
+func product_1816b8_NEON(args *rt.Args)
 
-var product_4a7b3c = rt.Kernel{Code: rt.Code{rt.Portable: product_4a7b3c_Go, rt.NEON: product_4a7b3c_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_1816b8 = rt.Kernel{Code: rt.Code{rt.Portable: product_1816b8_Go, rt.NEON: product_1816b8_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_f5a8d0_NEON(args *rt.Args)
+func reduce_54fa6c_NEON(args *rt.Args)
 
-var reduce_f5a8d0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5a8d0_Go, rt.NEON: reduce_f5a8d0_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_54fa6c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54fa6c_Go, rt.NEON: reduce_54fa6c_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_bb3ff0_NEON(args *rt.Args)
+func product_02d9fb_NEON(args *rt.Args)
 
-var product_bb3ff0 = rt.Kernel{Code: rt.Code{rt.Portable: product_bb3ff0_Go, rt.NEON: product_bb3ff0_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_02d9fb = rt.Kernel{Code: rt.Code{rt.Portable: product_02d9fb_Go, rt.NEON: product_02d9fb_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_fc27a6_NEON(args *rt.Args)
+func reduce_97977b_NEON(args *rt.Args)
 
-var reduce_fc27a6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fc27a6_Go, rt.NEON: reduce_fc27a6_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_97977b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_97977b_Go, rt.NEON: reduce_97977b_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_259d7b_NEON(args *rt.Args)
+func product_6ed84b_NEON(args *rt.Args)
 
-var product_259d7b = rt.Kernel{Code: rt.Code{rt.Portable: product_259d7b_Go, rt.NEON: product_259d7b_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6ed84b = rt.Kernel{Code: rt.Code{rt.Portable: product_6ed84b_Go, rt.NEON: product_6ed84b_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 func map_0c058a_NEON(args *rt.Args)
 

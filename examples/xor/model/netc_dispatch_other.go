@@ -12,53 +12,53 @@ var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
 
 var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go}}
 
-var product_064c24 = rt.Kernel{Code: rt.Code{rt.Portable: product_064c24_Go}}
+var product_3b0631 = rt.Kernel{Code: rt.Code{rt.Portable: product_3b0631_Go}}
 
-var product_9da5e0 = rt.Kernel{Code: rt.Code{rt.Portable: product_9da5e0_Go}}
+var product_9983c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9983c9_Go}}
 
 var map_658f35 = rt.Kernel{Code: rt.Code{rt.Portable: map_658f35_Go}}
 
 var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_afc3d0 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_491785 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_11016a = rt.Kernel{Code: rt.Code{rt.Portable: product_11016a_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_87a0c1 = rt.Kernel{Code: rt.Code{rt.Portable: product_87a0c1_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
 var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var reduce_6512c9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6512c9_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_a07cf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a07cf8_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_54fb57 = rt.Kernel{Code: rt.Code{rt.Portable: product_afc3d0_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_b9f9f0 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_be6a17 = rt.Kernel{Code: rt.Code{rt.Portable: product_be6a17_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_78c841 = rt.Kernel{Code: rt.Code{rt.Portable: product_78c841_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-var reduce_54a0f6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54a0f6_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_cc7ab2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cc7ab2_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go}}
 
 var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var reduce_b5d10b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b5d10b_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_27f920 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_27f920_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_0979d9 = rt.Kernel{Code: rt.Code{rt.Portable: map_0979d9_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_d72c35 = rt.Kernel{Code: rt.Code{rt.Portable: map_d72c35_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var product_adc081 = rt.Kernel{Code: rt.Code{rt.Portable: product_adc081_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_644fe5 = rt.Kernel{Code: rt.Code{rt.Portable: product_644fe5_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var reduce_1f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f1f83_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_234f71 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_234f71_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_4a7b3c = rt.Kernel{Code: rt.Code{rt.Portable: product_4a7b3c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_1816b8 = rt.Kernel{Code: rt.Code{rt.Portable: product_1816b8_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_f5a8d0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5a8d0_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_54fa6c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54fa6c_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_bb3ff0 = rt.Kernel{Code: rt.Code{rt.Portable: product_bb3ff0_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_02d9fb = rt.Kernel{Code: rt.Code{rt.Portable: product_02d9fb_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_fc27a6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_fc27a6_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_97977b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_97977b_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_259d7b = rt.Kernel{Code: rt.Code{rt.Portable: product_259d7b_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6ed84b = rt.Kernel{Code: rt.Code{rt.Portable: product_6ed84b_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
 var map_0c058a = rt.Kernel{Code: rt.Code{rt.Portable: map_0c058a_Go}}
 

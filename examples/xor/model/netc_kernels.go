@@ -43,7 +43,7 @@ func map_e87829_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func product_064c24_Go(a *rt.Args) {
+func product_3b0631_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -130,7 +130,7 @@ func product_064c24_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func product_9da5e0_Go(a *rt.Args) {
+func product_9983c9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -209,7 +209,7 @@ func map_a792d1_Go(a *rt.Args) {
 	}
 }
 
-func product_afc3d0_Go(a *rt.Args) {
+func product_491785_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -378,7 +378,7 @@ func product_afc3d0_Go(a *rt.Args) {
 	}
 }
 
-func product_11016a_Go(a *rt.Args) {
+func product_87a0c1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -500,7 +500,7 @@ func map_53d22f_Go(a *rt.Args) {
 	}
 }
 
-func reduce_6512c9_Go(a *rt.Args) {
+func reduce_a07cf8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -760,7 +760,7 @@ func reduce_6512c9_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v243
 }
 
-func product_be6a17_Go(a *rt.Args) {
+func product_78c841_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -837,7 +837,7 @@ func product_be6a17_Go(a *rt.Args) {
 	}
 }
 
-func reduce_54a0f6_Go(a *rt.Args) {
+func reduce_cc7ab2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1129,7 +1129,7 @@ func map_8af515_Go(a *rt.Args) {
 	}
 }
 
-func reduce_b5d10b_Go(a *rt.Args) {
+func reduce_27f920_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1186,7 +1186,7 @@ func reduce_b5d10b_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_0979d9_Go(a *rt.Args) {
+func map_d72c35_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1241,7 +1241,7 @@ func map_0979d9_Go(a *rt.Args) {
 	}
 }
 
-func product_adc081_Go(a *rt.Args) {
+func product_644fe5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1398,7 +1398,7 @@ func map_4fa960_Go(a *rt.Args) {
 	}
 }
 
-func reduce_1f1f83_Go(a *rt.Args) {
+func reduce_234f71_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1461,7 +1461,7 @@ func reduce_1f1f83_Go(a *rt.Args) {
 	}
 }
 
-func product_4a7b3c_Go(a *rt.Args) {
+func product_1816b8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1658,7 +1658,7 @@ func product_4a7b3c_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduce_f5a8d0_Go(a *rt.Args) {
+func reduce_54fa6c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1691,7 +1691,7 @@ func reduce_f5a8d0_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func product_bb3ff0_Go(a *rt.Args) {
+func product_02d9fb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1746,7 +1746,7 @@ func product_bb3ff0_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduce_fc27a6_Go(a *rt.Args) {
+func reduce_97977b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1784,7 +1784,7 @@ func reduce_fc27a6_Go(a *rt.Args) {
 	}
 }
 
-func product_259d7b_Go(a *rt.Args) {
+func product_6ed84b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -18,7 +18,7 @@ TEXT ·map_e87829_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_064c24_AVX2(SB), $0-8
+TEXT ·product_3b0631_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -64,7 +64,7 @@ TEXT ·product_064c24_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_9da5e0_AVX2(SB), $0-8
+TEXT ·product_9983c9_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -171,7 +171,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_afc3d0_AVX2(SB), $96-8
+TEXT ·product_491785_AVX2(SB), $96-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b)\
@@ -558,7 +558,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·product_11016a_AVX2(SB), $0-8
+TEXT ·product_87a0c1_AVX2(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -801,7 +801,7 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·reduce_6512c9_AVX2(SB), $0-8
+TEXT ·reduce_a07cf8_AVX2(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h)\
 	MOV a<>(SB),b\
 	FMA c,d,b\
@@ -1108,7 +1108,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_54fb57_AVX2(SB), $8-8
+TEXT ·product_b9f9f0_AVX2(SB), $8-8
 #define M1(a,b)\
 	DUP a(BX),Y4\
 	MOV Yha0d4aa62eb8e<>(SB),Y5\
@@ -1333,7 +1333,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_be6a17_AVX2(SB), $8-8
+TEXT ·product_78c841_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
 	VPERM2F128 $0x20,a,a,b\
 	VPERM2F128 $0x31,a,a,a\
@@ -1443,7 +1443,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_54a0f6_AVX2(SB), $8-8
+TEXT ·reduce_cc7ab2_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,b(AX),AX\
@@ -1662,7 +1662,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_b5d10b_AVX2(SB), $8-8
+TEXT ·reduce_27f920_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -1729,7 +1729,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_0979d9_AVX2(SB), $8-8
+TEXT ·map_d72c35_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
 	VXORPS a,a,a\
 	VXORPS b,b,b\
@@ -1806,7 +1806,7 @@ done3:
 	RET
 #undef M1
 
-TEXT ·product_adc081_AVX2(SB), $8-8
+TEXT ·product_644fe5_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	DUP a(BX),Y4\
 	MOV b(CX),X5\
@@ -1950,7 +1950,7 @@ e:\
 #undef M3
 #undef M4
 
-TEXT ·reduce_1f1f83_AVX2(SB), $8-8
+TEXT ·reduce_234f71_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOV Yha0d4aa62eb8e<>(SB),Y4\
 	VMASKMOVPS a(BX),Y4,Y4\
@@ -2024,7 +2024,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_4a7b3c_AVX2(SB), $8-8
+TEXT ·product_1816b8_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,0(AX),AX\
@@ -2132,7 +2132,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_f5a8d0_AVX2(SB), $8-8
+TEXT ·reduce_54fa6c_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2187,7 +2187,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_bb3ff0_AVX2(SB), $8-8
+TEXT ·product_02d9fb_AVX2(SB), $8-8
 #define M1(a,b,c)\
 	DUP a(BX),Y4\
 	MOV b(CX),X5\
@@ -2251,7 +2251,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_fc27a6_AVX2(SB), $8-8
+TEXT ·reduce_97977b_AVX2(SB), $8-8
 #define M1(a,b)\
 	MOV Yha0d4aa62eb8e<>(SB),Y4\
 	VMASKMOVPS a(BX),Y4,Y4\
@@ -2309,7 +2309,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_259d7b_AVX2(SB), $8-8
+TEXT ·product_6ed84b_AVX2(SB), $8-8
 #define M1(a,b,c,d)\
 	MOV Yha0d4aa62eb8e<>(SB),Y4\
 	VMASKMOVPS a(CX),Y4,Y4\
@@ -2564,7 +2564,7 @@ TEXT ·map_e87829_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_064c24_AVX512(SB), $0-8
+TEXT ·product_3b0631_AVX512(SB), $0-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -2609,7 +2609,7 @@ TEXT ·product_064c24_AVX512(SB), $0-8
 	RET
 #undef M1
 
-TEXT ·product_9da5e0_AVX512(SB), $0-8
+TEXT ·product_9983c9_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2718,7 +2718,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_afc3d0_AVX512(SB), $320-8
+TEXT ·product_491785_AVX512(SB), $320-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -3270,7 +3270,7 @@ done4:
 #undef M28
 #undef M29
 
-TEXT ·product_11016a_AVX512(SB), $0-8
+TEXT ·product_87a0c1_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -3546,7 +3546,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·reduce_6512c9_AVX512(SB), $0-8
+TEXT ·reduce_a07cf8_AVX512(SB), $0-8
 #define M1(a)\
 	VXORPS a,a,a
 #define M2(a,b,c)\
@@ -3840,7 +3840,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_54fb57_AVX512(SB), $8-8
+TEXT ·product_b9f9f0_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -4072,7 +4072,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_be6a17_AVX512(SB), $8-8
+TEXT ·product_78c841_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
 	VSHUFF32X4 $0x88,a,a,b\
 	VSHUFF32X4 $0xdd,a,a,a\
@@ -4191,7 +4191,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_54a0f6_AVX512(SB), $8-8
+TEXT ·reduce_cc7ab2_AVX512(SB), $8-8
 #define M1(a,b)\
 	MOVQ args+0(FP),AX\
 	IMUL3Q $a,b(AX),AX\
@@ -4407,7 +4407,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_b5d10b_AVX512(SB), $8-8
+TEXT ·reduce_27f920_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -4475,7 +4475,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_0979d9_AVX512(SB), $8-8
+TEXT ·map_d72c35_AVX512(SB), $8-8
 #define M1(a,b)\
 	VFMADD231PS.BCST a(BX),Z4,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
@@ -4543,7 +4543,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_adc081_AVX512(SB), $8-8
+TEXT ·product_644fe5_AVX512(SB), $8-8
 #define M1(a,b,c)\
 	MOV a(CX),X4\
 	VFMADD231PS.BCST b(BX),Z4,c
@@ -4680,7 +4680,7 @@ e:\
 #undef M3
 #undef M4
 
-TEXT ·reduce_1f1f83_AVX512(SB), $8-8
+TEXT ·reduce_234f71_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -4748,7 +4748,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_4a7b3c_AVX512(SB), $8-8
+TEXT ·product_1816b8_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -4856,7 +4856,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_f5a8d0_AVX512(SB), $8-8
+TEXT ·reduce_54fa6c_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4913,7 +4913,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_bb3ff0_AVX512(SB), $8-8
+TEXT ·product_02d9fb_AVX512(SB), $8-8
 #define M1(a,b,c)\
 	MOV a(CX),X4\
 	VFMADD231PS.BCST b(BX),Z4,c
@@ -4975,7 +4975,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_fc27a6_AVX512(SB), $8-8
+TEXT ·reduce_97977b_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -5032,7 +5032,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_259d7b_AVX512(SB), $8-8
+TEXT ·product_6ed84b_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\

@@ -4,38 +4,23 @@
 
 #include "textflag.h"
 
+#define and(D,N,M) WORD $(0x4e201c00|(D)|(N)<<5|(M)<<16)
+#define cmgt(D,N,M) WORD $(0x4ea03400|(D)|(N)<<5|(M)<<16)
 #define fadd(D,N,M) WORD $(0x4e20d400|(D)|(N)<<5|(M)<<16)
-#define fsub(D,N,M) WORD $(0x4ea0d400|(D)|(N)<<5|(M)<<16)
-#define fmul(D,N,M) WORD $(0x6e20dc00|(D)|(N)<<5|(M)<<16)
 #define fdiv(D,N,M) WORD $(0x6e20fc00|(D)|(N)<<5|(M)<<16)
 #define fmax(D,N,M) WORD $(0x4e20f400|(D)|(N)<<5|(M)<<16)
 #define fmin(D,N,M) WORD $(0x4ea0f400|(D)|(N)<<5|(M)<<16)
 #define fmla(D,N,M) WORD $(0x4e20cc00|(D)|(N)<<5|(M)<<16)
-#define fmls(D,N,M) WORD $(0x4ea0cc00|(D)|(N)<<5|(M)<<16)
-#define fsqrt(D,N) WORD $(0x6ea1f800|(D)|(N)<<5)
-#define frintm(D,N) WORD $(0x4e219800|(D)|(N)<<5)
-#define fcvtzs(D,N) WORD $(0x4ea1b800|(D)|(N)<<5)
-#define scvtf(D,N) WORD $(0x4e21d800|(D)|(N)<<5)
-#define add(D,N,M) WORD $(0x4ea08400|(D)|(N)<<5|(M)<<16)
-#define sub(D,N,M) WORD $(0x6ea08400|(D)|(N)<<5|(M)<<16)
-#define mul(D,N,M) WORD $(0x4ea09c00|(D)|(N)<<5|(M)<<16)
-#define and(D,N,M) WORD $(0x4e201c00|(D)|(N)<<5|(M)<<16)
-#define eor(D,N,M) WORD $(0x6e201c00|(D)|(N)<<5|(M)<<16)
-#define shl(D,N,I) WORD $(0x4f205400|(D)|(N)<<5|(I)<<16)
-#define ushr(D,N,I) WORD $(0x6f200400|(D)|(N)<<5|(32-(I))<<16)
-#define sshr(D,N,I) WORD $(0x4f200400|(D)|(N)<<5|(32-(I))<<16)
-#define fcmgt(D,N,M) WORD $(0x6ea0e400|(D)|(N)<<5|(M)<<16)
-#define fcmge(D,N,M) WORD $(0x6e20e400|(D)|(N)<<5|(M)<<16)
-#define fcmeq(D,N,M) WORD $(0x4e20e400|(D)|(N)<<5|(M)<<16)
-#define cmgt(D,N,M) WORD $(0x4ea03400|(D)|(N)<<5|(M)<<16)
-#define cmeq(D,N,M) WORD $(0x6ea08c00|(D)|(N)<<5|(M)<<16)
-#define zip1(D,N,M) WORD $(0x4e803800|(D)|(N)<<5|(M)<<16)
-#define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
-#define zip1_2d(D,N,M) WORD $(0x4ec03800|(D)|(N)<<5|(M)<<16)
-#define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
-#define fmul_lane(D,N,M,I) WORD $(0x4f809000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
 #define fmla_lane(D,N,M,I) WORD $(0x4f801000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
-#define fmls_lane(D,N,M,I) WORD $(0x4f805000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
+#define fmls(D,N,M) WORD $(0x4ea0cc00|(D)|(N)<<5|(M)<<16)
+#define fmul(D,N,M) WORD $(0x6e20dc00|(D)|(N)<<5|(M)<<16)
+#define fmul_lane(D,N,M,I) WORD $(0x4f809000|(D)|(N)<<5|(M)<<16|((I)&1)<<21|((I)>>1)<<11)
+#define fsub(D,N,M) WORD $(0x4ea0d400|(D)|(N)<<5|(M)<<16)
+#define shl(D,N,I) WORD $(0x4f205400|(D)|(N)<<5|(I)<<16)
+#define zip1(D,N,M) WORD $(0x4e803800|(D)|(N)<<5|(M)<<16)
+#define zip1_2d(D,N,M) WORD $(0x4ec03800|(D)|(N)<<5|(M)<<16)
+#define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
+#define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
 TEXT ·map_e87829_NEON(SB), $0-8
 	MOVD args+0(FP),R0
@@ -45,8 +30,8 @@ TEXT ·map_e87829_NEON(SB), $0-8
 	FMOVS F0,0(R5)
 	RET
 
-TEXT ·product_064c24_NEON(SB), $0-8
-	MOVD $product_064c24_NEON_data<>(SB), R1
+TEXT ·product_3b0631_NEON(SB), $0-8
+	MOVD $product_3b0631_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 	FMOVQ a(R1),b\
 	fmla(c,d,2)
@@ -96,7 +81,7 @@ TEXT ·product_064c24_NEON(SB), $0-8
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA product_064c24_NEON_data<>+a(SB)/4, $b
+	DATA product_3b0631_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -115,12 +100,12 @@ TEXT ·product_064c24_NEON(SB), $0-8
 	M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_064c24_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_3b0631_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_9da5e0_NEON(SB), $0-8
+TEXT ·product_9983c9_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -254,8 +239,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_afc3d0_NEON(SB), $88-8
-	MOVD $product_afc3d0_NEON_data<>(SB), R1
+TEXT ·product_491785_NEON(SB), $88-8
+	MOVD $product_491785_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -704,7 +689,7 @@ done4:
 #undef M24
 #undef M25
 #define M1(a,b)\
-	DATA product_afc3d0_NEON_data<>+a(SB)/4, $b
+	DATA product_491785_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -723,12 +708,12 @@ done4:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_afc3d0_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_491785_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_11016a_NEON(SB), $0-8
+TEXT ·product_87a0c1_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c)\
@@ -1075,8 +1060,8 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_6512c9_NEON(SB), $0-8
-	MOVD $reduce_6512c9_NEON_data<>(SB), R1
+TEXT ·reduce_a07cf8_NEON(SB), $0-8
+	MOVD $reduce_a07cf8_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -1307,7 +1292,7 @@ done3:
 #undef M11
 #undef M12
 #define M1(a,b)\
-	DATA reduce_6512c9_NEON_data<>+a(SB)/4, $b
+	DATA reduce_a07cf8_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1334,7 +1319,7 @@ done3:
 	M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_6512c9_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_a07cf8_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
@@ -1388,8 +1373,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_54fb57_NEON(SB), $0-8
-	MOVD $product_54fb57_NEON_data<>(SB), R1
+TEXT ·product_b9f9f0_NEON(SB), $0-8
+	MOVD $product_b9f9f0_NEON_data<>(SB), R1
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -1632,7 +1617,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA product_54fb57_NEON_data<>+a(SB)/4, $b
+	DATA product_b9f9f0_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1651,12 +1636,12 @@ done3:
 	M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_54fb57_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_b9f9f0_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_be6a17_NEON(SB), $0-8
+TEXT ·product_78c841_NEON(SB), $0-8
 #define M1(a,b,c,d,e)\
 	zip1(a,b,b)\
 	zip2(b,b,b)\
@@ -1756,8 +1741,8 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_54a0f6_NEON(SB), $0-8
-	MOVD $reduce_54a0f6_NEON_data<>(SB), R1
+TEXT ·reduce_cc7ab2_NEON(SB), $0-8
+	MOVD $reduce_cc7ab2_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 	FMOVQ a(R1),b\
 	fmla(c,d,5)
@@ -1886,7 +1871,7 @@ done2:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA reduce_54a0f6_NEON_data<>+a(SB)/4, $b
+	DATA reduce_cc7ab2_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
 	M1(a,b)\
 	M1(a+4,b)\
@@ -1913,7 +1898,7 @@ done2:
 	M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_54a0f6_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_cc7ab2_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
@@ -2062,8 +2047,8 @@ done2:
 #undef M2
 #undef M3
 
-TEXT ·reduce_b5d10b_NEON(SB), $0-8
-	MOVD $reduce_b5d10b_NEON_data<>(SB), R1
+TEXT ·reduce_27f920_NEON(SB), $0-8
+	MOVD $reduce_27f920_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R4
@@ -2127,7 +2112,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA reduce_b5d10b_NEON_data<>+a(SB)/4, $b
+	DATA reduce_27f920_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2140,10 +2125,10 @@ done2:
 	M1(36,0x3f666666)
 	M1(40,0x3f666666)
 	M1(44,0x3f666666)
-	GLOBL reduce_b5d10b_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_27f920_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_0979d9_NEON(SB), $0-8
+TEXT ·map_d72c35_NEON(SB), $0-8
 #define M1(a,b)\
 	fmla_lane(a,b,b+1,a)\
 	fmla_lane(a+1,b,b+1,a+1)
@@ -2210,8 +2195,8 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_adc081_NEON(SB), $0-8
-	MOVD $product_adc081_NEON_data<>(SB), R1
+TEXT ·product_644fe5_NEON(SB), $0-8
+	MOVD $product_644fe5_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 	MOVD a(R0),R10\
 	MOVD $b,R3\
@@ -2285,12 +2270,12 @@ done2:
 	RET
 #undef M1
 #define M1(a)\
-	DATA product_adc081_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA product_644fe5_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_adc081_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_644fe5_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
 TEXT ·map_4fa960_NEON(SB), $0-8
@@ -2371,8 +2356,8 @@ e:\
 	GLOBL map_4fa960_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_1f1f83_NEON(SB), $0-8
-	MOVD $reduce_1f1f83_NEON_data<>(SB), R1
+TEXT ·reduce_234f71_NEON(SB), $0-8
+	MOVD $reduce_234f71_NEON_data<>(SB), R1
 #define M1(a,b)\
 	FMOVD a(R4),F4\
 	ADD $a+8,R4,R3\
@@ -2448,16 +2433,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_1f1f83_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA reduce_234f71_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_1f1f83_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_234f71_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·product_4a7b3c_NEON(SB), $0-8
-	MOVD $product_4a7b3c_NEON_data<>(SB), R1
+TEXT ·product_1816b8_NEON(SB), $0-8
+	MOVD $product_1816b8_NEON_data<>(SB), R1
 #define M1(a,b)\
 	MOVD 0(R0),R12\
 	MOVD $a,R3\
@@ -2584,16 +2569,16 @@ loop2:
 #undef M7
 #undef M8
 #define M1(a)\
-	DATA product_4a7b3c_NEON_data<>+a(SB)/4, $0x3f666666
+	DATA product_1816b8_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_4a7b3c_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_1816b8_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_f5a8d0_NEON(SB), $0-8
-	MOVD $reduce_f5a8d0_NEON_data<>(SB), R1
+TEXT ·reduce_54fa6c_NEON(SB), $0-8
+	MOVD $reduce_54fa6c_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2645,7 +2630,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA reduce_f5a8d0_NEON_data<>+a(SB)/4, $b
+	DATA reduce_54fa6c_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2654,10 +2639,10 @@ done2:
 	M1(20,0x1)
 	M1(24,0x1)
 	M1(28,0x1)
-	GLOBL reduce_f5a8d0_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_54fa6c_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·product_bb3ff0_NEON(SB), $0-8
+TEXT ·product_02d9fb_NEON(SB), $0-8
 #define M1(a,b,c)\
 	MOVD a(R0),R8\
 	MOVD $b,R3\
@@ -2717,7 +2702,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·reduce_fc27a6_NEON(SB), $0-8
+TEXT ·reduce_97977b_NEON(SB), $0-8
 #define M1(a,b)\
 	FMOVD a(R4),F4\
 	ADD $a+8,R4,R3\
@@ -2776,7 +2761,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_259d7b_NEON(SB), $0-8
+TEXT ·product_6ed84b_NEON(SB), $0-8
 #define M1(a)\
 	VMOVI $0,a.B16
 #define M2(a,b,c,d)\

@@ -10,7 +10,7 @@ import (
 	rt "github.com/netc/netc/runtime"
 )
 
-const _ = rt.SupportsGeneratedCode1
+const _ = rt.SupportsGeneratedCode2
 
 var embeddedWeights []byte
 
@@ -58,7 +58,7 @@ func wrapModel(core *rt.Model, err error) (*Model, error) {
 func New(seed uint64) *Model { return &Model{rt.New(&compiledNet, seed)} }
 
 // Target returns the instruction set that models run on: "avx512", "avx2", "neon" or "portable".
-func Target() string { return rt.CurrentTarget().String() }
+func Target() string { return rt.CurrentTarget().Base().String() }
 
 // Predict computes the output for one example. After its first call it allocates nothing.
 // It returns an error if a class or a length is out of range.

@@ -18,9 +18,9 @@ func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_e87829, rt.Scratch+12, rt.Scratch+64)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_064c24, rt.Scratch+64, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch)
+	f.Run(&product_3b0631, rt.Scratch+64, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch)
 	// neurons y: sigmoid
-	f.Run(&product_9da5e0, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
+	f.Run(&product_9983c9, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
 	// output y
 	f.Run(&map_658f35, rt.Scratch+64, rt.Weights+4*rt.Part, rt.Scratch)
 }
@@ -36,9 +36,9 @@ func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
+	f.Run(&product_491785, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_11016a, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_87a0c1, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// output y
 	f.Run(&map_53d22f, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.PerExample)
 }
@@ -54,22 +54,22 @@ func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_afc3d0, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
+	f.Run(&product_491785, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_11016a, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_87a0c1, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_6512c9, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.Settings, rt.Scratch)
+	f.Run(&reduce_a07cf8, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_54fb57, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_b9f9f0, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_be6a17, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_78c841, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_54a0f6, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_cc7ab2, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
@@ -78,28 +78,28 @@ func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
 	f.Run(&map_8af515, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduce_b5d10b, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
+	f.Run(&reduce_27f920, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_0979d9, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_d72c35, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&product_adc081, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
+	f.Run(&product_644fe5, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh
 	f.Run(&map_4fa960, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduce_1f1f83, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
+	f.Run(&reduce_234f71, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&product_4a7b3c, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
+	f.Run(&product_1816b8, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
 }
 
 func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
 	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_54fb57, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_b9f9f0, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_be6a17, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_78c841, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_54a0f6, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_cc7ab2, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
@@ -108,17 +108,17 @@ func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
 	f.Run(&map_8af515, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduce_f5a8d0, rt.PerExample+4*rt.Each, rt.Weights+704)
+	f.Run(&reduce_54fa6c, rt.PerExample+4*rt.Each, rt.Weights+704)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_0979d9, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_d72c35, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&product_bb3ff0, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
+	f.Run(&product_02d9fb, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
 	// gradient of neurons h1, h2, h3: tanh
 	f.Run(&map_4fa960, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduce_fc27a6, rt.PerExample+3*rt.Each, rt.Weights+576)
+	f.Run(&reduce_97977b, rt.PerExample+3*rt.Each, rt.Weights+576)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&product_259d7b, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
+	f.Run(&product_6ed84b, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
 }
 
 func updateApply(f *rt.Frame) {

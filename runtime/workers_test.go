@@ -15,7 +15,7 @@ func (t tally) do(share, _ int, _ *Args) { t[share]++ }
 func TestSharingInAndOutOfSynctest(t *testing.T) {
 	defer goruntime.GOMAXPROCS(goruntime.GOMAXPROCS(2))
 	test := func(t *testing.T) {
-		done := make(tally, crew.workers+2) // more shares than the workers so far can take
+		done := make(tally, workers.count+2) // more shares than the workers so far can take
 		share(done, len(done), nil)
 		if slices.Min(done) != 1 || slices.Max(done) != 1 {
 			t.Errorf("the shares were done %v times", done)

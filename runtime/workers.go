@@ -29,15 +29,15 @@ type task interface {
 	do(share, shares int, spare *Args)
 }
 
-// crew is the workers that all models share. It serves one caller at a time; others work alone.
-var crew struct {
+// workers is the pool of threads that all models share. It serves one caller at a time; others work alone.
+var workers struct {
 	callers atomic.Int32 // how many goroutines are in a task that is large enough to share
 	taken   atomic.Bool
 
-	// These belong to the caller that has taken the crew. Workers read them only while they hold a share.
-	task    task
-	shares  int
-	workers int
+	// These belong to the caller that has taken the pool. Workers read them only while they hold a share.
+	task   task
+	shares int
+	count  int
 
 	_          [cacheLine]byte
 	unclaimed  atomic.Int32
@@ -63,39 +63,39 @@ func (f *Frame) threadLimit() int {
 }
 
 // freeThreads is threadLimit, less what other callers are using.
-func (f *Frame) freeThreads() int { return max(f.threadLimit()/(1+int(crew.callers.Load())), 1) }
+func (f *Frame) freeThreads() int { return max(f.threadLimit()/(1+int(workers.callers.Load())), 1) }
 
-// share does all the shares of a task, on as many threads if the crew is free.
+// share does all the shares of a task, on as many threads if the pool is free.
 // No worker touches the task after it returns.
 func share(t task, shares int, spare *Args) {
-	callers := int(crew.callers.Add(1))
-	defer crew.callers.Add(-1)
-	if shares == 1 || callers >= goruntime.GOMAXPROCS(0) || !crew.taken.CompareAndSwap(false, true) {
+	callers := int(workers.callers.Add(1))
+	defer workers.callers.Add(-1)
+	if shares == 1 || callers >= goruntime.GOMAXPROCS(0) || !workers.taken.CompareAndSwap(false, true) {
 		for i := range shares {
 			t.do(i, shares, spare)
 		}
 		return
 	}
-	for ; crew.workers < shares-1 && !isInBubble(); crew.workers++ {
+	for ; workers.count < shares-1 && !isInBubble(); workers.count++ {
 		go serve()
 	}
-	crew.task, crew.shares = t, shares
-	crew.unfinished.Store(int32(shares - 1))
-	crew.unclaimed.Store(int32(shares - 1))
-	for woken := 1; woken < shares && takeOne(&crew.sleepers) > 0; woken++ {
+	workers.task, workers.shares = t, shares
+	workers.unfinished.Store(int32(shares - 1))
+	workers.unclaimed.Store(int32(shares - 1))
+	for woken := 1; woken < shares && takeOne(&workers.sleepers) > 0; woken++ {
 		wake <- struct{}{}
 	}
 
 	t.do(0, shares, spare)
 	for help(spare) {
 	}
-	for spins := 1; crew.unfinished.Load() > 0; spins++ {
+	for spins := 1; workers.unfinished.Load() > 0; spins++ {
 		if spins%4096 == 0 {
 			goruntime.Gosched()
 		}
 	}
-	crew.task = nil
-	crew.taken.Store(false)
+	workers.task = nil
+	workers.taken.Store(false)
 }
 
 // takeOne decrements a counter unless it is 0, and returns what it was.
@@ -109,10 +109,10 @@ func takeOne(counter *atomic.Int32) int {
 
 // help does a share of the present task if one is left.
 func help(spare *Args) bool {
-	claimed := takeOne(&crew.unclaimed)
+	claimed := takeOne(&workers.unclaimed)
 	if claimed > 0 {
-		crew.task.do(claimed, crew.shares, spare)
-		crew.unfinished.Add(-1)
+		workers.task.do(claimed, workers.shares, spare)
+		workers.unfinished.Add(-1)
 	}
 	return claimed > 0
 }
@@ -133,7 +133,7 @@ func serve() {
 			}
 		}
 		*args = Args{} // a sleeper must not keep a model's memory alive
-		crew.sleepers.Add(1)
+		workers.sleepers.Add(1)
 		<-wake
 	}
 }

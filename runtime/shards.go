@@ -1,18 +1,18 @@
 package runtime
 
-// team is the frames that take a batch's chunks through a program side by side. The caller copies
+// shards is the frames that take a batch's chunks through a program side by side. The caller copies
 // all examples in and out, so that no other thread sees its memory.
-type team struct {
+type shards struct {
 	program *Program
 	frames  []*Frame // starting with the caller's
-	seats   []*seat  // of the others
+	leases  []*lease // of the others
 
 	extremes []int // the examples that the program's Screen has caught
 }
 
-// recruit adds a frame for each free thread, if each would have enough to do.
+// addShards adds a frame for each free thread, if each would have enough to do.
 // A batch of one chunk is better shared out step by step, where each thread reads only some of the weights.
-func (m *Model) recruit(t *team, s *snapshot, examples int) {
+func (m *Model) addShards(t *shards, s *snapshot, examples int) {
 	p, f := t.program, t.frames[0]
 	isOneChunk := examples <= min(m.net.Chunk, p.Batch) && m.net.Lengths == nil
 	if f.threads == 1 || isOneChunk || Cycles(p.Batch)*p.Work < workPerThread/2 {
@@ -20,24 +20,24 @@ func (m *Model) recruit(t *team, s *snapshot, examples int) {
 	}
 	wanted := min(f.freeThreads(), examples, (Cycles(examples) * p.Work).threads())
 	for len(t.frames) < wanted {
-		seat := m.teams[p.Slot].take(s)
-		if seat == nil {
+		lease := m.shardPools[p.Slot].take(s)
+		if lease == nil {
 			return
 		}
-		t.seats, t.frames = append(t.seats, seat), append(t.frames, m.furnish(seat, p))
-		seat.frame.threads = 1
+		t.leases, t.frames = append(t.leases, lease), append(t.frames, m.frameOf(lease, p))
+		lease.frame.threads = 1
 	}
 }
 
-func (t *team) dismiss() {
-	for _, seat := range t.seats {
-		seat.leave()
+func (t *shards) release() {
+	for _, lease := range t.leases {
+		lease.release()
 	}
 }
 
 // predict takes a sorted batch through the program, a chunk on each frame at a time.
 // Where there is no out, it returns the sum of the examples' losses.
-func (t *team) predict(b Records, out Records, watch *stopwatch) (loss float64, err error) {
+func (t *shards) predict(b Records, out Records, watch *stopwatch) (loss float64, err error) {
 	p, f := t.program, t.frames[0]
 	t.extremes = t.extremes[:0]
 	for first, alike := 0, 0; first < b.count; {
@@ -69,7 +69,7 @@ func (t *team) predict(b Records, out Records, watch *stopwatch) (loss float64, 
 }
 
 // run predicts on the first frames.
-func (t *team) run(frames int, watch *stopwatch) {
+func (t *shards) run(frames int, watch *stopwatch) {
 	f := t.frames[0]
 	f.watch = watch
 	watch.restart()
@@ -77,7 +77,7 @@ func (t *team) run(frames int, watch *stopwatch) {
 	f.watch = nil
 }
 
-func (t *team) do(frame, _ int, _ *Args) {
+func (t *shards) do(frame, _ int, _ *Args) {
 	f := t.frames[frame]
 	f.program.Stages[0](f)
 }
