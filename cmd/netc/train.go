@@ -78,7 +78,7 @@ func (o *trainOptions) train(n *net) error {
 		err = result.SaveCurves(o.plot)
 	}
 	err = errors.Join(printResult(result, o.asJSON), err)
-	if sameFile(options.Out, weights.Beside(n.source)) && outdir.IsOutdated(n.source, n.Training) {
+	if sameFile(options.Out, weights.Beside(n.source)) && outdir.IsOutdated(n.source, n.Model) {
 		fmt.Fprintf(os.Stderr, "netc: the package beside %s is now out of date; run go generate, or netc build\n", n.source)
 	}
 	return err

@@ -47,13 +47,16 @@ func checkVacant(dir, source string) error {
 }
 
 // IsOutdated reports whether a trainable source has a package beside it that was generated from an earlier
-// version, or that does not embed the weights beside it. Unlike Compare, it compiles nothing.
-func IsOutdated(source string, training *ir.Training) bool {
+// version or for other stored types, or that does not embed the weights beside it. Unlike Compare, it compiles nothing.
+func IsOutdated(source string, model *ir.Model) bool {
 	dir := filepath.Dir(source)
-	mentions := func(file, value string) bool {
-		text, _ := os.ReadFile(filepath.Join(dir, file))
-		return bytes.Contains(text, []byte(strconv.Quote(value)))
+	steps, _ := os.ReadFile(filepath.Join(dir, stepsFile))
+	api, _ := os.ReadFile(filepath.Join(dir, modelFile))
+	mentions := func(text []byte, value string) bool { return bytes.Contains(text, []byte(strconv.Quote(value))) }
+	hasTypes := bytes.Contains(steps, []byte(".NewCodec(")) == (len(model.Stored.Metadata) > 0)
+	for _, description := range model.Stored.Metadata {
+		hasTypes = hasTypes && mentions(steps, description)
 	}
 	return origin(dir) == filepath.Base(source) &&
-		(!mentions(stepsFile, training.Source) || !mentions(modelFile, filepath.Base(weights.Beside(source))))
+		(!hasTypes || !mentions(steps, model.Training.Source) || !mentions(api, filepath.Base(weights.Beside(source))))
 }

@@ -13,47 +13,74 @@ func (f *File) Conform(weights []Weight) error {
 	if err != nil {
 		return err
 	}
-	wanted := make(map[string]*Weight, len(weights))
-	for i := range weights {
-		wanted[weights[i].Name] = &weights[i]
+	tensors := f.ByName()
+	isScale, err := scheme.checkScales(tensors)
+	if err != nil {
+		return err
 	}
-	tensors, isAccessory := f.ByName(), map[string]bool{}
-	for name, r := range scheme.Roundings {
-		isAccessory[name+ScaleSuffix] = !r.IsDynamic
-		if scale := tensors[name+ScaleSuffix]; !r.IsDynamic && !(float32(scale.At(0)) >= leastScale) {
-			return fmt.Errorf("%s is %v, but a value cannot be divided by that", scale.Name, scale.At(0))
-		}
+	wanted := make(map[string]Weight, len(weights))
+	for _, w := range weights {
+		wanted[w.Name] = w
 	}
 	var problems []string
-	conformed := slices.Clone(f.Tensors)
-	for i, t := range conformed {
-		s, w := scheme.Weights[t.Name], wanted[t.Name]
-		if s == nil || !s.Type.IsInteger() {
-			s = nil
-		} else {
-			isAccessory[t.Name+ScaleSuffix], isAccessory[t.Name+ZeroSuffix] = true, s.HasZeros
-		}
-		takesCodes := w != nil && w.Storage != nil && w.Storage.Type.IsInteger()
-		switch {
-		case takesCodes && s != nil && s.serves(w.Storage):
+	var conformed []Tensor
+	for _, t := range f.Tensors {
+		w, isWanted := wanted[t.Name]
+		switch s := scheme.Weights[t.Name]; {
+		case isScale[t.Name] && !isWanted:
+			continue
+		case s.hasCodes() && w.Storage.hasCodes() && s.serves(w.Storage):
 			if err := (Coded{Storage: s, Data: t.Data}).checkCodes(); err != nil {
 				return fmt.Errorf("the file is corrupt: %s: %w", t.Name, err)
 			}
-		case takesCodes && s != nil && slices.Equal(s.Shape, w.Shape):
+		case s.hasCodes() && w.Storage.hasCodes() && slices.Equal(s.Shape, w.Shape):
 			problems = append(problems, fmt.Sprintf("%s is %s in the file, but %s in the package", t.Name, s.describe(), w.Storage.describe()))
-		case takesCodes && s == nil && slices.Equal(t.Shape, w.Shape):
-			problems = append(problems, fmt.Sprintf("%s is %s in the file, but %s in the package", t.Name, t.DType, w.Storage.Type))
-		case s != nil:
+		case s.hasCodes():
 			values := make([]float32, elementsOf(s.Shape))
 			s.Coded(t.Name, tensors).Decode(values)
-			conformed[i] = overFloats(t.Name, s.Shape, values)
+			t = overFloats(t.Name, s.Shape, values)
+		case w.Storage.hasCodes() && slices.Equal(t.Shape, w.Shape):
+			problems = append(problems, fmt.Sprintf("%s is %s in the file, but %s in the package", t.Name, t.DType, w.Storage.Type))
 		}
+		conformed = append(conformed, t)
 	}
 	if problems != nil {
 		return OtherTypes(problems)
 	}
-	f.Tensors = slices.DeleteFunc(conformed, func(t Tensor) bool { return isAccessory[t.Name] && wanted[t.Name] == nil })
+	f.Tensors = conformed
 	return nil
+}
+
+// hasCodes reports whether the storage, which may be nil, is of an integer type.
+func (s *Storage) hasCodes() bool { return s != nil && s.Type.IsInteger() }
+
+// checkScales returns the names of the scales and the zero points, if all can be computed with.
+func (s Scheme) checkScales(tensors map[string]Tensor) (map[string]bool, error) {
+	isScale := map[string]bool{}
+	for name, storage := range s.Weights {
+		if storage.hasCodes() {
+			isScale[name+ScaleSuffix] = true
+		}
+		if storage.hasCodes() && storage.HasZeros {
+			isScale[name+ZeroSuffix] = true
+		}
+	}
+	for _, name := range sortedKeys(s.Roundings) {
+		if s.Roundings[name].IsDynamic {
+			continue
+		}
+		scale := tensors[name+ScaleSuffix]
+		if scale.At(0) < leastScale {
+			return nil, fmt.Errorf("%s is %v, but a value cannot be divided by that", scale.Name, scale.At(0))
+		}
+		isScale[scale.Name] = true
+	}
+	for _, name := range sortedKeys(isScale) {
+		if err := tensors[name].CheckValues(Finite); err != nil {
+			return nil, err
+		}
+	}
+	return isScale, nil
 }
 
 // leastScale is the least normal float32, whose inverse is finite.

@@ -128,6 +128,7 @@ func TestStoredRefusals(t *testing.T) {
 		{described, "\xc0\x40", 1, ""},
 		{described, "\xc0\x41", 1, "w: element 1 has the code 65, which is not from -64 to 64"},
 		{described, "\xbf\x00", 1, "w: element 0 has the code -65"},
+		{described, "\x00\x00", float32(math.Inf(1)), "in:scale holds +Inf"},
 		{described, "\x00\x00", 0, "in:scale is 0"},
 		{`{"type":"int8","shape":[1,2],"along":1,"input":"in"}`, "\x00\x00", 1, "the package was built for weights of other types"},
 		{`{"type":"int8","shape":[1,2],"along":1,"short":true}`, "\x00\x00", 1, "the package was built for weights of other types"},

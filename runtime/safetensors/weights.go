@@ -43,7 +43,7 @@ type Weight struct {
 
 // form returns the type and the shape of the weight's tensor. F32 stands for any float.
 func (w *Weight) form() (DType, []int) {
-	if w.Storage != nil && w.Storage.Type.IsInteger() {
+	if w.Storage.hasCodes() {
 		return w.Storage.Type.Coding().DType, w.Storage.CodeShape()
 	}
 	return F32, w.Shape
