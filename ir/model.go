@@ -30,7 +30,8 @@ type Model struct {
 type Stored struct {
 	// Codes has what prediction reads in place of each weight of few bits, and is Like it. Training reads the weight itself.
 	Codes    map[*Variable]*Variable
-	Metadata map[string]string // the file's descriptions
+	Decoded  map[*Node]*Variable // the weight that each node of prediction has just decoded
+	Metadata map[string]string   // the file's descriptions
 }
 
 // PredictionWeights returns Weights, with its codes in place of each that has some.

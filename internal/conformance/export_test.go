@@ -60,7 +60,7 @@ func exportCases(t *testing.T) (cases []*testCase) {
 		add(fmt.Sprint("Primitives", seed), randomModel(seed), seed)
 		add(fmt.Sprint("Sequence", seed), compile(t, sequenceNet(chooser{rand.New(rand.NewPCG(seed, 5))})), seed)
 	}
-	return slices.Concat(cases, integerCases(t), randomCases(t, *graphs, (*netWriter).denseNet, 3), randomCases(t, *graphs, (*netWriter).convolutionalNet, 3))
+	return slices.Concat(cases, integerCases(t), storedExportCases(t), randomCases(t, *graphs, (*netWriter).denseNet, 3), randomCases(t, *graphs, (*netWriter).convolutionalNet, 3))
 }
 
 // exported returns the case's model as an ONNX file, and gives its streams a state.
@@ -73,7 +73,7 @@ func (c *testCase) exported(t *testing.T) []byte {
 		}
 	}
 	stored := map[*ir.Variable][]float32{}
-	for _, v := range c.Model.Weights {
+	for _, v := range slices.Concat(c.Model.Weights, c.Model.PredictionWeights()) {
 		stored[v] = narrow(c.Values[v])
 	}
 	file, err := export.Model(c.Model, stored)
@@ -175,6 +175,7 @@ func TestExportSurvivesImport(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%v\n%s", err, c.Model.Doc)
 			}
+			checkSameBits(t, c.Model, net.Weights)
 			c.checkImported(t, net)
 		})
 	}

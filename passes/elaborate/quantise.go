@@ -15,8 +15,9 @@ func builtinRoundToBits(c builtinCall) value {
 	if bits > codes.Bits() {
 		panic(fault.Newf("a code has at most %d bits, not %d", codes.Bits(), bits))
 	}
-	if zero, ok := c.arg("zero").(number); ok && !zero.isWhole() {
-		panic(mismatch(zero, "zero", "a whole number"))
+	greatest := number(int(1)<<bits - 1)
+	if zero, ok := c.arg("zero").(number); ok && (!zero.isWhole() || zero < 0 || zero > greatest) {
+		panic(mismatch(zero, "zero", "a whole number from 0 to "+greatest.String()))
 	}
 	x, zero := c.asReal(c.x(), "x"), c.asReal(c.arg("zero"), "zero")
 	shape := c.build.Elementwise(ir.Add, x.Node, zero.Node).Shape
@@ -24,5 +25,5 @@ func builtinRoundToBits(c builtinCall) value {
 	if bits == codes.Bits() {
 		return rounded
 	}
-	return c.apply(ir.Min, rounded, number(int(1)<<bits-1))
+	return c.apply(ir.Min, rounded, greatest)
 }

@@ -122,6 +122,12 @@ func (c *compiler) rewritePrediction() {
 	w := c.newRewriter(roots, false)
 	w.copyAll(roots)
 	m := c.result
+	m.Stored.Decoded = map[*ir.Node]*ir.Variable{}
+	for old, copied := range w.copies {
+		if old.Op == ir.Read && c.weights[old.Var] != nil {
+			m.Stored.Decoded[copied] = old.Var
+		}
+	}
 	m.Outputs = w.assigns(m.Outputs)
 	m.Loss = w.copies[m.Loss]
 	if s := m.Stream; s != nil {

@@ -12,7 +12,10 @@ import onnxruntime
 def answer(request):
     model = base64.b64decode(request["Model"])
     onnx.checker.check_model(model, full_check=True)
-    session = onnxruntime.InferenceSession(model)
+    options = onnxruntime.SessionOptions()
+    if b"DequantizeLinear" in model:  # fused, it would round biases and activations that the graph does not
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model, options)
     types = {"tensor(float)": numpy.float32, "tensor(bool)": numpy.bool_}
     types |= {f"tensor({sign}int{bits})": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
     feeds = {

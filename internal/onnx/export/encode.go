@@ -68,7 +68,7 @@ func (e *encoder) fill(graph *onnxpb.GraphProto, roots []*value, l *loop) {
 	for _, v := range dag.Ordered(roots, (*value).sources) {
 		switch {
 		case e.homes[v] != l, v.op == given, v.op == omitted, v.op == scanned:
-		case v.op == constant, v.op == weight:
+		case v.op == constant, v.op == weight, v.op == encoded:
 			graph.Initializer = append(graph.Initializer, e.initializer(v))
 		default:
 			graph.Node = append(graph.Node, e.node(v))
@@ -127,6 +127,8 @@ func (e *encoder) initializer(v *value) *onnxpb.TensorProto {
 		Dims: each(v.dims, func(s size) int64 { return int64(s.factor) }),
 	}
 	switch {
+	case v.op == encoded:
+		t.DataType, t.RawData = new(int32(v.encoding)), v.data
 	case v.op == weight:
 		t.RawData, _ = binary.Append(nil, binary.LittleEndian, v.weights) // numbers never fail
 	case v.kind == ir.Float:
@@ -155,8 +157,10 @@ func (t *translator) graph(model *ir.Model, results []*value) *onnxpb.GraphProto
 		results[k].name = output.To.Name
 		graph.Output = append(graph.Output, declare(e.describe(results[k]), output.To, model.Lengths))
 	}
-	for _, v := range model.Weights {
-		e.name(t.variables[v])
+	for _, v := range dag.Ordered(results, (*value).sources) {
+		if v.op == weight || v.op == encoded {
+			e.name(v)
+		}
 	}
 	e.homes = findHomes(results)
 	e.fill(graph, results, nil)

@@ -16,10 +16,11 @@ import (
 	"github.com/netc/netc/passes"
 )
 
-// The versions of ONNX 1.15, the first to have Gelu.
-const (
-	opset     = 20
-	irVersion = 9
+type version struct{ opset, ir int64 }
+
+var (
+	usualVersion   = version{20, 9}  // ONNX 1.15, the first to have Gelu
+	fewBitsVersion = version{21, 10} // ONNX 1.16, the first to have blocks, and codes of 4 and 16 bits
 )
 
 const producer = "netc"
@@ -41,19 +42,24 @@ func Signature(model *ir.Model) (inputs []*ir.Variable, outputs []ir.Assign) {
 // Model returns the ONNX form of a model's prediction, given the values of its weights.
 func Model(model *ir.Model, weights map[*ir.Variable][]float32) (*onnxpb.ModelProto, error) {
 	inputs, outputs := Signature(model)
-	program := passes.Canonical(ir.Program{{Assigns: outputs}})
+	program := passes.Canonical(readingWeights(ir.Program{{Assigns: outputs}}, model.Stored))
 	for _, n := range program.Nodes() {
 		if err := untranslatable(n); err != nil {
 			return nil, err
 		}
 	}
-	t := newTranslator(inputs, weights)
+	t := newTranslator(inputs)
+	t.declareWeights(model, weights)
 	t.cycles = findCycles(program.Nodes())
 	results := each(program.Roots(), func(n *ir.Node) *value { return t.natural(t.tensor(n)) })
 	t.fuse(results)
 
+	needed := usualVersion
+	if t.needsFewBits {
+		needed = fewBitsVersion
+	}
 	file := &onnxpb.ModelProto{
-		IrVersion: new(int64(irVersion)), OpsetImport: []*onnxpb.OperatorSetIdProto{{Domain: new(""), Version: new(int64(opset))}},
+		IrVersion: &needed.ir, OpsetImport: []*onnxpb.OperatorSetIdProto{{Domain: new(""), Version: &needed.opset}},
 		ProducerName: new(producer), DocString: &model.Doc, Graph: t.graph(model, results),
 	}
 	file.MetadataProps = metadata(model, file.Graph)

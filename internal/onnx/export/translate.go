@@ -20,7 +20,7 @@ type translator struct {
 func untranslatable(n *ir.Node) error {
 	_, hasOperator := operators[n.Op]
 	switch {
-	case n.Op.IsElementwise() && !hasOperator && n.Op != ir.Cast,
+	case n.Op.IsElementwise() && !hasOperator && n.Op != ir.Cast && n.Op != ir.Quantise,
 		n.Op == ir.Previous && n.Reversed,
 		n.Op == ir.Read && n.Var.Role == ir.Setting && !slices.Contains(ir.LengthSettings[:], n.Var):
 		return fmt.Errorf("%s:%d:%d: ONNX has no form for this %s", n.Origin.File, n.Origin.Line, n.Origin.Column, n.Op)
@@ -41,6 +41,9 @@ func (t *translator) translate(n *ir.Node) tensor {
 	if c := t.cycles[n]; c != nil {
 		return t.sequence(c, n)
 	}
+	if floats, ok := t.dequantise(n); ok {
+		return floats
+	}
 	arg := func(k int) tensor { return t.tensor(n.Args[k]) }
 	switch n.Op {
 	case ir.Const:
@@ -51,6 +54,8 @@ func (t *translator) translate(n *ir.Node) tensor {
 		return t.index(n.Shape, n.Maps[0][0])
 	case ir.Cast:
 		return t.convert(arg(0), n.Args[0].Type, n.Type)
+	case ir.Quantise:
+		return t.convert(t.quantise(n, nil), n.Type, n.Type)
 	case ir.View:
 		return t.view(arg(0), n.Shape, n.Maps[0])
 	case ir.Gather:
@@ -85,7 +90,7 @@ func (t *translator) variable(v *ir.Variable) *value {
 	return t.variables[v]
 }
 
-func newTranslator(inputs []*ir.Variable, weights map[*ir.Variable][]float32) *translator {
+func newTranslator(inputs []*ir.Variable) *translator {
 	t := &translator{
 		builder:   &builder{known: map[string]*value{}, bases: map[ir.Base]*value{}},
 		variables: map[*ir.Variable]*value{}, tensors: map[*ir.Node]tensor{},
@@ -107,9 +112,6 @@ func newTranslator(inputs []*ir.Variable, weights map[*ir.Variable][]float32) *t
 		if length := t.bases[ir.FirstLength+ir.Base(i)]; length != nil {
 			t.variables[setting] = t.cast(length, ir.Float)
 		}
-	}
-	for v, values := range weights {
-		t.variables[v] = t.fresh(value{op: weight, name: v.Name, dims: t.sizes(v.Shape), weights: values})
 	}
 	return t
 }

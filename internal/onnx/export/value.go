@@ -23,6 +23,9 @@ type value struct {
 	weights []float32 // of a weight
 	loop    *loop     // of a Scan
 	changes frequency
+
+	encoding onnxpb.TensorProto_DataType // of what is encoded, whatever its kind
+	data     []byte
 }
 
 // frequency says how often a value changes.
@@ -39,6 +42,7 @@ const (
 	given    = "given"    // an input of a graph
 	constant = "constant" // an initializer
 	weight   = "weight"   // an initializer from the weights file
+	encoded  = "encoded"  // the same, of few bits
 	omitted  = "omitted"  // an optional input
 	scanned  = "scanned"  // a sequence that the Scan in inputs[0] gives
 )
@@ -48,6 +52,8 @@ type builder struct {
 	known map[string]*value
 	made  int
 	bases map[ir.Base]*value // the batch size and the run-time lengths, as vectors of one integer
+
+	needsFewBits bool // some value needs fewBitsVersion
 }
 
 // fresh returns v as a value that equals no other.

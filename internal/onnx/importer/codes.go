@@ -19,16 +19,41 @@ func inCodes(w term.Stored) (safetensors.Coded, bool) {
 	if bits == 0 || bits > ir.Int8.Bits() || len(w.Shape) < 2 {
 		return safetensors.Coded{}, false
 	}
-	for s := range groupings(w.Shape) {
-		if scales, zeros := shared(w, &s); scales != nil {
-			s.Type = safetensors.AsInt4
-			if bits > s.Type.Coding().Bits || s.Check() != nil {
-				s.Type = safetensors.AsInt8
-			}
-			return wrap(w, &s, scales, zeros)
+	for grouping := range groupings(w.Shape) {
+		scales, zeros := shared(w, &grouping)
+		if scales == nil {
+			continue
 		}
+		for s := range storages(grouping, bits) {
+			if coded, ok := wrap(w, s, scales, zeros); ok {
+				return coded, true
+			}
+		}
+		break
 	}
 	return safetensors.Coded{}, false
+}
+
+// storages yields the ways to hold codes of so many bits in a grouping, the smallest first.
+// ONNX has no types for ternary and binary weights, so those may be among its smallest.
+func storages(s safetensors.Storage, bits int) iter.Seq[safetensors.Storage] {
+	types := []safetensors.StoredType{safetensors.AsInt8}
+	if bits <= safetensors.AsInt4.Coding().Bits {
+		types = []safetensors.StoredType{safetensors.AsBinary, safetensors.AsTernary, safetensors.AsInt4, safetensors.AsInt8}
+	}
+	packed := []int{s.Along}
+	if s.Block == 0 {
+		packed = append(packed, ir.AxesExcept(len(s.Shape), s.Along)...)
+	}
+	return func(yield func(safetensors.Storage) bool) {
+		for _, s.Type = range types {
+			for _, s.Along = range packed {
+				if s.Check() == nil && !yield(s) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // groupings yields the ways in which elements may share scales, those with the fewest scales first.
@@ -88,37 +113,34 @@ func shared(w term.Stored, s *safetensors.Storage) (scales, zeros []float32) {
 	return scales, zeros
 }
 
-// wrap moves the codes into the range of the stored type: by their zero points if that does, which spares those.
-func wrap(w term.Stored, s *safetensors.Storage, scales, zeros []float32) (safetensors.Coded, bool) {
+// wrap moves the codes into the range of the stored type: by their zero points if that does, which spares those,
+// or else by the middle of their own range.
+func wrap(w term.Stored, s safetensors.Storage, scales, zeros []float32) (safetensors.Coded, bool) {
+	if coded, ok := shifted(w, s, scales, zeros, nil); ok {
+		return coded, true
+	}
 	bits, least := codesOf(w.Kind)
 	middle := float32(least) + float32(int(1)<<(bits-1))
-	codes := shifted(w, s, zeros)
-	if codes != nil {
-		zeros = nil
-	} else {
-		codes = shifted(w, s, slices.Repeat([]float32{middle}, len(zeros)))
+	rest := slices.Clone(zeros)
+	for i := range rest {
+		rest[i] -= middle
 	}
-	for i := range zeros {
-		zeros[i] -= middle
-	}
-	s.HasZeros = zeros != nil
-	s.IsShort = s.Type == safetensors.AsInt8 && !slices.ContainsFunc(codes, func(code int8) bool {
-		return code < -safetensors.ShortLimit || code > safetensors.ShortLimit
-	})
-	coded, err := s.Wrap(codes, scales, zeros)
-	return coded, err == nil
+	return shifted(w, s, scales, slices.Repeat([]float32{middle}, len(zeros)), rest)
 }
 
-// shifted returns the codes less a number for each group, or nil if the stored type does not hold one of them.
-func shifted(w term.Stored, s *safetensors.Storage, shifts []float32) []int8 {
+// shifted returns the weight with its codes less a number for each group, if the stored type holds those.
+func shifted(w term.Stored, s safetensors.Storage, scales, shifts, zeros []float32) (safetensors.Coded, bool) {
 	least, greatest := s.Range()
-	groupOf, codes := groupsOf(s), make([]int8, ir.Dims(w.Shape...).Len())
+	groupOf, codes := groupsOf(&s), make([]int8, ir.Dims(w.Shape...).Len())
+	s.HasZeros, s.IsShort = zeros != nil, s.Type == safetensors.AsInt8
 	for i := range codes {
 		code := w.Code(i) - float64(shifts[groupOf(i)])
 		if code < float64(least) || code > float64(greatest) || code != math.Trunc(code) {
-			return nil
+			return safetensors.Coded{}, false
 		}
 		codes[i] = int8(code)
+		s.IsShort = s.IsShort && math.Abs(code) <= safetensors.ShortLimit
 	}
-	return codes
+	coded, err := s.Wrap(codes, scales, zeros)
+	return coded, err == nil
 }

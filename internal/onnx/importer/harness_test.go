@@ -106,7 +106,8 @@ func execute(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensors.
 			set[i].SetInteger(k, input.IntegerAt(k))
 		}
 	}
-	e, err := engine.Start(net.Model, engine.Options{Weights: &weights.File{Content: net.Weights}})
+	file := must(weights.InMemory("", net.Weights, net.Model))
+	e, err := engine.Start(file.Model, engine.Options{Weights: file})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, net.Source)
 	}

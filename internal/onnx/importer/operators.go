@@ -255,6 +255,8 @@ var operators = []operator{
 		"Gives the tensor of scores, in the order of the labels."},
 
 	{"com.microsoft.DequantizeLinear", single(dequantise), "axis", ""},
+	{"com.microsoft.DynamicQuantizeLSTM", dynamicQuantiseLSTM, strings.TrimSuffix(recurrentAttributes, "layout") + "input_forget=0",
+		"As LSTM. Only its weights are rounded."},
 	{"com.microsoft.DynamicQuantizeMatMul", single(dynamicQuantiseMatMul), "", "Each example is quantised as it would be alone."},
 	{"com.microsoft.GatherBlockQuantized", single(gatherBlocks), "bits=2|4|8 block_size gather_axis quantize_axis", indexNote},
 	{"com.microsoft.MatMulIntegerToFloat", single(matMulIntegerToFloat), "", ""},

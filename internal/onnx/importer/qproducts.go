@@ -2,6 +2,7 @@ package importer
 
 import (
 	"math"
+	"slices"
 
 	"github.com/netc/netc/internal/onnx/term"
 	"github.com/netc/netc/ir"
@@ -67,6 +68,20 @@ func matMulIntegerToFloat(n *node) tensor {
 func dynamicQuantiseMatMul(n *node) tensor {
 	g, b := dynamicGrid(n.input(0)), n.input(1)
 	return n.plusInput(matmul(g.dequantise(g.quantise(n.input(0), safetensors.U8)), n.grid(b, 2, 3, alongColumns).dequantise(b)), 4)
+}
+
+// dynamicQuantiseLSTM has its weights transposed, with scales for each direction or for each of its units.
+func dynamicQuantiseLSTM(n *node) []value {
+	const firstScale = 8
+	lstm := n.on()
+	lstm.Output, lstm.inputs = n.Output, slices.Clone(n.inputs[:min(firstScale, len(n.inputs))])
+	for k := range 2 {
+		codes, scale := n.ranked(1+k, 3), firstScale+2*k
+		shape := fixedSizes(codes.length(0), 1, n.input(scale).atoms.Len()/max(codes.length(0), 1))
+		g := grid{n.parameter(scale, 1).reshape(shape), n.input(scale + 1).cast(floatKind).reshape(shape)}
+		lstm.inputs[1+k] = g.dequantise(codes).transpose(0, 2, 1)
+	}
+	return lstmCell.convert(lstm)
 }
 
 func matMulNBits(n *node) tensor {

@@ -173,15 +173,16 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 		table[i] = float64(at[i])
 	}
 	if x.IsConstant() {
-		inner, values := x.Shape[axis+1:].Len(), x.b.Elements(shape)[:0]
-		for row := range x.Shape[:axis].Len() {
-			for _, i := range at {
-				for k := range inner {
-					values = append(values, x.values.at((row*length.Size+i)*inner+k))
-				}
-			}
+		inner, list := x.Shape[axis+1:].Len(), x.b.Elements(shape)
+		source := func(i int) int { return (i/inner/len(at)*length.Size+at[i/inner%len(at)])*inner + i%inner }
+		for i := range list {
+			list[i] = x.values.at(source(i))
 		}
-		return x.b.fresh(Term{op: opConstant, Shape: shape, Type: x.Type, values: listed(values), learned: x.learned, Label: x.Label})
+		values := listed(list)
+		values.coding = x.values.coding.moved(func(e elements) elements {
+			return found(len(list), func(i int) float64 { return e.at(source(i)) })
+		})
+		return x.b.fresh(Term{op: opConstant, Shape: shape, Type: x.Type, values: values, learned: x.learned, Label: x.Label})
 	}
 	numbers := x.b.Constant(indices.Shape, table).Convert(ir.CountingType(length.Size))
 	classes := numbers.Call("as_class", indices.Shape, Int("", length.Size))
