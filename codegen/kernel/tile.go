@@ -96,6 +96,9 @@ func (t *tiler) overlap() int {
 	if work < t.machine.Function || t.Lanes == 1 || t.Accumulates {
 		return 0
 	}
+	if slices.ContainsFunc(t.Exprs, func(e plan.Expr) bool { return e.Op == ir.Quantise }) {
+		return t.Registers / 4 // rounding makes the chain longer, and no wider
+	}
 	return max(t.Registers/8/int(work/t.machine.Function), 1)
 }
 
