@@ -4,22 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
 // This file trades time and size against noise. A cost is a share of the narrowest model's time or size.
 
-// Times are in multiply-adds of floats. Those of bytes are for processors without VNNI, which have the most to lose.
-const (
-	shortTime   = 0.35 // a multiply-add of a byte and 7 bits
-	byteTime    = 0.5  // of two bytes
-	elementTime = 1    // an operation on one element, within a kernel
-	passTime    = 8    // storing an element as a float and reading it again
-)
-
 // worthDoubling is the outputs' relative error whose removal would be worth a cost of 1.
-const worthDoubling = 0.04
+const worthDoubling = 0.08
 
 // maxPrice is the most that removing all noise is worth, however much there is.
 // It keeps a model of int4, whose error is always large, from turning into one of int8.
@@ -130,15 +121,18 @@ func (m menu) best(r rates) choice {
 func (m menu) bestProducts(r rates, isRounded bool) (total choice) {
 	if m.matrices == nil {
 		for _, site := range m.inputs[0].sites {
-			total.time += productTime(site.User, isRounded, false)
+			total.time += productTime(site.User, isRounded, byteTime, 1)
 		}
 	}
 	for i, widths := range m.widths {
+		if isRounded && m.matrices[i].takesBytes() {
+			widths = slices.DeleteFunc(slices.Clone(widths), func(w width) bool { return w.Type != safetensors.AsInt8 })
+		}
 		var choices []choice
 		for _, w := range widths {
 			c := choice{widths: []width{w}, size: float64(sizeOf(&w.Storage)), noise: w.noise}
 			for _, site := range m.matrices[i].products {
-				c.time += productTime(site.User, isRounded && w.Type == safetensors.AsInt8, w.IsShort)
+				c.time += w.time(site.User, isRounded)
 			}
 			choices = append(choices, c)
 		}
@@ -147,47 +141,12 @@ func (m menu) bestProducts(r rates, isRounded bool) (total choice) {
 	return total
 }
 
-func productTime(product *ir.Node, hasBytes, isShort bool) float64 {
-	work := float64(product.Domain.Example().Len())
-	switch {
-	case !hasBytes || !fillsWords(product):
-		return work
-	case isShort:
-		return work * shortTime
-	}
-	return work * byteTime
-}
-
-// fillsWords reports whether a product of bytes would be one of integers. That of a depthwise or a transposed convolution
-// is not, nor is a sum over a run-time length.
-func fillsWords(product *ir.Node) bool {
-	summed := summedAxes(product)
-	isWindow := func(axis int) bool {
-		return slices.ContainsFunc(product.Maps[:2], func(m ir.Map) bool {
-			i := m.IndexedBy(axis)
-			return i < 0 || m[i:i+1].Overlaps(product.Domain)
-		})
-	}
-	return product.ResultMap().Tiles(product.Domain, product.Shape) && !product.Domain.Pick(summed).Varies() &&
-		len(slices.DeleteFunc(summed, isWindow)) > 0
-}
-
-// otherTime returns that of all but the products.
-func (s *survey) otherTime() (time float64) {
-	for _, n := range (ir.Program{{Assigns: s.model.Outputs}}).Nodes() {
-		if n.Op.IsElementwise() && n.Shape.HasBatch() {
-			time += elementTime * float64(n.Shape.Example().Len())
-		}
-	}
-	return time
-}
-
 func (g *group) menu(to safetensors.StoredType) menu {
 	m := menu{group: g}
 	for _, matrix := range g.matrices {
 		m.widths = append(m.widths, matrix.widths(to))
 	}
-	if to != safetensors.AsInt8 {
+	if to != safetensors.AsInt8 || g.matrices != nil && !slices.ContainsFunc(g.matrices, (*matrix).takesBytes) {
 		return m
 	}
 	for _, in := range g.inputs {
@@ -240,7 +199,7 @@ func (m *matrix) widths(to safetensors.StoredType) (widths []width) {
 		if to == safetensors.AsInt8 && m.products != nil {
 			short := storages[0]
 			short.IsShort = true
-			storages = append(storages, short, m.storage(safetensors.AsFloat16))
+			storages = append(storages, short, m.storage(safetensors.AsFloat16), m.storage(safetensors.AsFloat32))
 		}
 	}
 	unitNoise := m.unitNoise()
@@ -262,8 +221,8 @@ func (s *survey) plain(to safetensors.StoredType) []choice {
 		for _, m := range g.matrices {
 			choices[i].widths = append(choices[i].widths, width{Storage: m.storage(to)})
 		}
-		isDense := func(m *matrix) bool { return !m.isFilter() && m.products != nil && fillsWords(m.products[0].User) }
-		if to == safetensors.AsInt8 && g.matrices != nil && !slices.ContainsFunc(g.matrices, func(m *matrix) bool { return !isDense(m) }) {
+		isFaster := func(m *matrix) bool { return m.takesBytes() && fillsWords(m.products[0].User) }
+		if to == safetensors.AsInt8 && slices.ContainsFunc(g.matrices, isFaster) && !slices.ContainsFunc(g.matrices, (*matrix).isFilter) {
 			choices[i].grids = []grid{{Rounding: dynamicRounding}}
 		}
 	}

@@ -9,9 +9,12 @@ import (
 // roundingVariance is that of the error from rounding to whole numbers.
 const roundingVariance = 1.0 / 12
 
-// clippingPenalty weighs the squared error of a clipped value. Unlike those of rounding, these errors all have one sign,
-// and further data goes beyond the extremes of a sample.
+// clippingPenalty weighs the squared error of a clipped value. Unlike those of rounding, these errors all have one sign.
 const clippingPenalty = 4
+
+// headroom is how far further data may go beyond a sample's extremes. One element is imagined at each such place,
+// which widens the range of a small sample, and hardly that of a large one.
+const headroom = 1.25
 
 // histogram counts values by their upper 16 bits, so it needs no range, and its bins are under 1% wide.
 type histogram struct {
@@ -56,6 +59,8 @@ func distributionOf(tensors []*tensor) (d distribution, ok bool) {
 		if !isFinite(energy) {
 			return d, false
 		}
+		low, high := headroom*float64(t.low), headroom*float64(t.high)
+		d.bins = append(d.bins, bin{low, 1}, bin{high, 1})
 		gain := t.gain / elements
 		if !isMeasured(gain) {
 			gain = 1 / max(energy, math.SmallestNonzeroFloat32)
@@ -63,8 +68,8 @@ func distributionOf(tensors []*tensor) (d distribution, ok bool) {
 		for i := range d.bins[first:] {
 			d.bins[first+i].gain *= gain
 		}
-		d.low = min(d.low, float64(t.low))
-		d.high = max(d.high, float64(t.high))
+		d.low = min(d.low, low)
+		d.high = max(d.high, high)
 	}
 	return d, tensors != nil
 }
@@ -89,7 +94,7 @@ func (d distribution) noise(low, high, step float64) (noise float64) {
 
 // static returns the rounding with one scale that has the least noise.
 func (d distribution) static(isSigned bool) grid {
-	const shrink, tries, leastScale = 0.93, 20, 0x1p-100
+	const shrink, tries, leastScale = 0.945, 28, 0x1p-100
 	best := grid{noise: math.Inf(1)}
 	try := func(low, high float64) {
 		g := grid{Rounding: safetensors.Rounding{IsSigned: isSigned}}

@@ -101,11 +101,12 @@ func (m *matrix) moments() *moments {
 		if slices.ContainsFunc(u.square.sums, func(sum float64) bool { return !isFinite(sum) }) {
 			return nil
 		}
+		doubt := 1 / (u.mean.examples * u.mean.examples) // in one example, or very few, what seems constant is not
 		inputs, gains := u.mean.offset.Over(u.shape), u.gain.offset.Over(u.shape)
 		for i, element := range u.element.Over(u.shape) {
 			mean := u.mean.sums[inputs[i]] / u.mean.examples
 			found.mean[element] = float32(mean)
-			found.variance[element] = float32(max(u.square.sums[inputs[i]]/u.square.examples-mean*mean, 0))
+			found.variance[element] = float32(max(u.square.sums[inputs[i]]/u.square.examples-(1-doubt)*mean*mean, 0))
 			found.gain[element] += float32(u.gain.sums[gains[i]])
 		}
 	}

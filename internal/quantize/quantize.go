@@ -134,13 +134,13 @@ func (j Job) metadata() map[string]string {
 	return metadata
 }
 
-// layers describes the choices, with the weights in the model's order and the other products after them.
+// layers describes the choices, with the weights in the model's order and then the other products that take bytes.
 func (s *survey) layers(choices []choice) (layers []report.QuantisedLayer) {
 	ofWeight := map[*ir.Variable]report.QuantisedLayer{}
 	var computed []report.QuantisedLayer
 	for i, g := range s.groups {
 		c := choices[i]
-		if g.matrices == nil {
+		if g.matrices == nil && c.grids != nil {
 			computed = append(computed, report.QuantisedLayer{Name: g.inputs[0].name, Inputs: c.describeInputs()})
 		}
 		for k, m := range g.matrices {

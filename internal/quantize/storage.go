@@ -39,6 +39,11 @@ func (m *matrix) storage(t safetensors.StoredType) safetensors.Storage {
 	return s
 }
 
+// takesBytes reports whether the matrix can have a rounding of its input, which only one of int8 gains from.
+func (m *matrix) takesBytes() bool {
+	return m.products != nil && m.storage(safetensors.AsInt8).Type == safetensors.AsInt8
+}
+
 // blockOf returns the even length nearest to 32 that cuts an axis into several blocks, or 0 if none is near.
 func blockOf(length int) (best int) {
 	const shortest, ideal, longest = 16, 32, 128

@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Quantisation compares weights of few bits with the floats that they come from.
@@ -73,7 +74,7 @@ func (q Quantisation) String() string {
 	}
 	_ = table.Flush() // a builder never fails
 	if q.Examples > 0 {
-		fmt.Fprintf(&text, "the outputs differ by %s on %d examples; ", number(q.Error).percent(), q.Examples)
+		fmt.Fprintf(&text, "the outputs differ by %s on %s; ", number(q.Error).percent(), english.Plural(q.Examples, "example", ""))
 	}
 	return text.String() + "wrote " + q.Path
 }
