@@ -233,7 +233,7 @@ func (g *generator) add(t ir.Type, x, y vector.Value) vector.Value {
 
 func (g *generator) store(store plan.Store, s spot, value vector.Value) {
 	t := g.k.Exprs[store.Expr].Type
-	in := transfer(vector.Load, t, g.indirect(store.Access, s), s.lanes)
+	in := loadOf(t, g.indirect(store.Access, s), s.lanes)
 	if g.k.Accumulates {
 		value = g.add(t, value, g.Fresh(in))
 	}

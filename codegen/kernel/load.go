@@ -8,8 +8,8 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-// transfer returns a Load or a Store of elements of a type.
-func transfer(op vector.Op, t ir.Type, at vector.Address, lanes int) vector.Instr {
+// loadOf returns a Load of elements of a type.
+func loadOf(t ir.Type, at vector.Address, lanes int) vector.Instr {
 	switch {
 	case t == ir.Bool:
 		t = ir.Float
@@ -18,7 +18,7 @@ func transfer(op vector.Op, t ir.Type, at vector.Address, lanes int) vector.Inst
 	case t.IsWord():
 		t = ir.Int
 	}
-	return vector.Instr{Op: op, Address: at, Lanes: lanes, Type: t}
+	return vector.Instr{Op: vector.Load, Address: at, Lanes: lanes, Type: t}
 }
 
 // laneStride returns the distance between an operand's elements in neighbouring lanes.
@@ -40,7 +40,7 @@ func (p point) index(e plan.Expr) vector.Value {
 }
 
 func (p point) load(access plan.Access, t ir.Type) vector.Value {
-	in := transfer(vector.Load, t, p.indirect(access, p.spot), p.lanes)
+	in := loadOf(t, p.indirect(access, p.spot), p.lanes)
 	switch stride := p.laneStride(access.Operand); {
 	case access.Scale != 0 && p.laneStride(access.Via) != 0:
 		if t.IsNarrow() {
@@ -74,7 +74,7 @@ func (p point) loadLanes(access plan.Access, t ir.Type) vector.Value {
 	elements, s := make([]vector.Value, p.Lanes), spot{at: slices.Clone(p.at)}
 	for lane := range elements {
 		s.at[p.k.Vector] = p.at[p.k.Vector] + min(lane, p.lanes-1)
-		elements[lane] = p.Value(transfer(vector.Load, t, p.indirect(access, s), 1))
+		elements[lane] = p.Value(loadOf(t, p.indirect(access, s), 1))
 	}
 	return p.FromLanes(elements)
 }
@@ -98,7 +98,7 @@ func (p point) loadTransposed(access plan.Access, t ir.Type) vector.Value {
 	row.at[across] = 0
 	for lane := range rows {
 		row.at[p.k.Vector] = p.at[p.k.Vector] + min(lane, p.lanes-1)
-		rows[lane] = p.Value(transfer(vector.Load, t, p.direct(access, row), p.piece[across]))
+		rows[lane] = p.Value(loadOf(t, p.direct(access, row), p.piece[across]))
 	}
 	return p.Transpose(rows)[p.at[across]]
 }

@@ -77,10 +77,10 @@ func (b *Builder) Interleave(x, y Value) (low, high Value) {
 // FromLanes returns a vector of Lanes values, each of which fills a vector of its own.
 func (b *Builder) FromLanes(values []Value) Value {
 	half := len(values) / 2
-	switch {
-	case half == 1:
+	switch half {
+	case 1:
 		return b.Do(ZipLow, values[0], values[1])
-	case half == 2:
+	case 2:
 		return b.Do(ZipLowPairs, b.FromLanes(values[:half]), b.FromLanes(values[half:]))
 	}
 	return b.Do(EvenBlocks, b.FromLanes(values[:half]), b.FromLanes(values[half:]))
