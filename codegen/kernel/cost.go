@@ -67,10 +67,12 @@ type factor struct {
 // addFactor takes a factor's arithmetic out of the work of every point.
 func (t *tiler) addFactor(f plan.Factor) {
 	var decoding plan.Cycles
+	leaves := 0 // besides the first; where there are many registers, they are worth keeping in some
 	for _, i := range f.Exprs {
 		decoding += t.machine.Cost(t.Exprs[i].Op)
-		t.temporaries = max(t.temporaries, len(t.Exprs[i].Args)-1)
+		leaves += max(len(t.Exprs[i].Args)-1, 0)
 	}
+	t.temporaries = max(t.temporaries, min(leaves, t.Registers/8))
 	t.work -= decoding
 	if t.words != nil {
 		decoding += t.machine.Arithmetic.Times(t.words.Parts * t.words.PrepareLength)

@@ -78,3 +78,34 @@ func TestGatheredSumsAreNotUnrolledAlongTheBatch(t *testing.T) {
 		t.Errorf("without gathers, the tile %v keeps one sum", tile.size)
 	}
 }
+
+// TestFactorsArePreparedOncePerVector counts instructions in a whole tile that takes one step.
+func TestFactorsArePreparedOncePerVector(t *testing.T) {
+	count := func(k *plan.Kernel, isa vector.ISA, op vector.Op) (n int) {
+		for _, in := range Generate(k, &plan.CPU, isa).Body {
+			if in.Op == op {
+				n++
+			}
+		}
+		return n
+	}
+	k := matrixProduct(6, 64, 1)
+	k.Operands[1].Type = ir.Int8
+	k.Exprs = []plan.Expr{
+		{Op: ir.Read}, {Op: ir.Read, Type: ir.Int8, Access: plan.Access{Operand: 1}}, {Op: ir.Cast, Args: []int{1}},
+		{Op: ir.Mul, Args: []int{0, 2}}, {Op: ir.Sum, Args: []int{3}},
+	}
+	k.Stores[0].Expr = 4
+	if casts, products := count(k, wide, vector.ToFloat), count(k, wide, vector.MulAdd); casts != 4 || products != 24 {
+		t.Errorf("%d casts serve %d products", casts, products)
+	}
+
+	k, pairs := matrixProduct(6, 16, 1), narrow
+	pairs.Dot = vector.DotByPairs
+	for i, own := range []ir.Type{ir.Uint8x4, ir.Int8x4, ir.Int, ir.Int} {
+		k.Exprs[i].Type = own
+	}
+	if widenings, products := count(k, pairs, vector.HighBytesSigned), count(k, pairs, vector.MulHalfPairs); widenings != 4 || products != 24 {
+		t.Errorf("%d widenings serve %d products", widenings, products)
+	}
+}
