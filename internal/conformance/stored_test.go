@@ -58,7 +58,7 @@ func TestStoredTypes(t *testing.T) {
 	var cases []*testCase
 	for i, how := range storings {
 		for k, net := range storedNets {
-			if isSampled := how.StoredType == safetensors.AsInt8 && !how.isExtreme || (i+k)%2 == 0; !isSampled && !*longRun {
+			if isSampled := how.StoredType == safetensors.AsInt8 && !how.isExtreme || (i+k)%len(storedNets) == 0; !isSampled && !*longRun {
 				continue
 			}
 			random := rand.New(rand.NewPCG(*firstSeed, uint64(len(cases))))
@@ -175,6 +175,15 @@ func (how storing) draw(model *ir.Model, random *rand.Rand) safetensors.Scheme {
 		case "static":
 			s.Input = v.Name + ":input"
 			scheme.Roundings[s.Input] = safetensors.Rounding{Zero: []int{0, 128, 97}[random.IntN(3)], IsShared: random.IntN(2) == 0}
+		}
+	}
+	for _, site := range rounding.Sites(rounding.PredictionRoots(model)) {
+		if site.Weight == nil && how.input != "" { // attention's operands
+			r := safetensors.Rounding{IsDynamic: how.input == "dynamic", IsSigned: site.Arg == 1}
+			if !r.IsSigned && !site.IsShares() {
+				r.Zero = 128
+			}
+			scheme.Roundings[site.Name] = r
 		}
 	}
 	return scheme
