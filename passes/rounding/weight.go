@@ -95,6 +95,8 @@ func (w *weight) decode(g *ir.Graph) *ir.Node {
 	}
 	x := g.Cast(stored, ir.Float)
 	switch {
+	case w.zero != nil && w.Type == safetensors.AsInt8: // a product of integers must see that they are bytes
+		x = g.Apply(ir.Sub, x, spread(g.Cast(g.Cast(g.Read(w.zero), ir.Int8), ir.Float)))
 	case w.zero != nil:
 		x = g.Apply(ir.Sub, x, spread(times(g, plus(g, g.Read(w.zero), -least), 1/stride)))
 	case least != 0:

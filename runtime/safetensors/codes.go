@@ -95,6 +95,9 @@ func (s *Storage) Wrap(codes []int8, scales, zeros []float32) (Coded, error) {
 	if !s.Type.IsInteger() || len(codes) != elementsOf(s.Shape) || len(scales) != groups || s.HasZeros != (zeros != nil) || s.HasZeros && len(zeros) != groups {
 		return Coded{}, fmt.Errorf("%d codes, %d scales and %d zero points do not make %s", len(codes), len(scales), len(zeros), s.describe())
 	}
+	if err := s.checkZeros(zeros); err != nil {
+		return Coded{}, err
+	}
 	least, greatest := s.Range()
 	for i, code := range codes {
 		if int(code) < least || int(code) > greatest || (int(code)-least)%coding.Stride != 0 {
@@ -104,6 +107,16 @@ func (s *Storage) Wrap(codes []int8, scales, zeros []float32) (Coded, error) {
 	c := Coded{s, make([]byte, s.Bytes()), scales, zeros}
 	s.eachSlot(func(at slot) { coding.put(c.Data, at, int(codes[at.element])) })
 	return c, nil
+}
+
+// checkZeros returns an error for a zero point of int8 that is not itself a byte, as exact products need.
+func (s *Storage) checkZeros(zeros []float32) error {
+	for _, zero := range zeros {
+		if s.Type == AsInt8 && zero != float32(int8(zero)) {
+			return fmt.Errorf("the zero point %v is not an int8", zero)
+		}
+	}
+	return nil
 }
 
 // checkCodes returns an error for a code that the description rules out, on which a kernel might saturate.

@@ -57,12 +57,16 @@ func (s *Storage) hasCodes() bool { return s != nil && s.Type.IsInteger() }
 // checkScales returns the names of the scales and the zero points, if all can be computed with.
 func (s Scheme) checkScales(tensors map[string]Tensor) (map[string]bool, error) {
 	isScale := map[string]bool{}
-	for name, storage := range s.Weights {
+	for _, name := range sortedKeys(s.Weights) {
+		storage := s.Weights[name]
 		if storage.hasCodes() {
 			isScale[name+ScaleSuffix] = true
 		}
 		if storage.hasCodes() && storage.HasZeros {
 			isScale[name+ZeroSuffix] = true
+			if err := storage.checkZeros(tensors[name+ZeroSuffix].Values()); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
 		}
 	}
 	for _, name := range sortedKeys(s.Roundings) {

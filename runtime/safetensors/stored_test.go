@@ -113,6 +113,17 @@ func TestHalvesRoundToEven(t *testing.T) {
 	}
 }
 
+func TestZeroPointsOfInt8AreBytes(t *testing.T) {
+	s := &Storage{Type: AsInt8, Shape: []int{1}, Axis: NoAxis, HasZeros: true}
+	for zero, isByte := range map[float32]bool{-128: true, 127: true, 128: false, 0.5: false} {
+		coded := Coded{s, []byte{0}, []float32{1}, []float32{zero}}
+		file := fileOf(t, coded.Tensors("w"), Scheme{Weights: map[string]*Storage{"w": s}}.Metadata())
+		if err := file.Conform(nil); (err == nil) != isByte {
+			t.Errorf("%v gives %v", zero, err)
+		}
+	}
+}
+
 func TestStoredRefusals(t *testing.T) {
 	const described = `{"type":"int8","shape":[1, 2],"along":1,"short":true,"input":"in"}`
 	short := Storage{Axis: NoAxis}

@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
+	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -38,21 +41,37 @@ func storedTypes(net *Net) string {
 	return strings.Join(types, ", ")
 }
 
+func integerProducts(net *Net) (count int) {
+	kernels, _ := passes.Kernels(must(weights.InMemory("", net.Weights, net.Model)).Model)
+	for _, n := range slices.Concat(kernels...) {
+		if n.Op == ir.Contract && n.Type == ir.Int {
+			count++
+		}
+	}
+	return count
+}
+
 // TestQuantisedModels has batches of examples whose ranges differ. The outputs are ONNX Runtime's for each alone.
 func TestQuantisedModels(t *testing.T) {
-	for name, types := range map[string]string{
-		"qdq":           "int8[4 1 1 1], int8[4 1 1 1], int8[4 1], int8[3 1]",
-		"qlinear":       "int8[4 1 1 1]+short, int8[4 1 1 1]+short, int8[4 1]+short, int8[3 1]+short",
-		"convinteger":   "int8[1 1 1 1]+zeros, int8[1 1 1 1]+zeros, int8[1 1]+zeros, int8[1 1]+zeros",
-		"matmulinteger": "int8[48 1]+short, int8[6 1]+short, int8[1 1]+zeros",
-		"nbits":         "int4[48 2]+zeros, int4[6 3]+zeros, int4[7 2]+zeros",
-		"int4":          "int4[48 2], int4[6 3]",
+	for name, c := range map[string]struct {
+		types           string
+		integerProducts int
+	}{
+		"qdq":           {"int8[4 1 1 1], int8[4 1 1 1], int8[4 1], int8[3 1]", 3},
+		"qlinear":       {"int8[4 1 1 1]+short, int8[4 1 1 1]+short, int8[4 1]+short, int8[3 1]+short", 3},
+		"convinteger":   {"int8[1 1 1 1]+zeros, int8[1 1 1 1]+zeros, int8[1 1]+zeros, int8[1 1]+zeros", 3},
+		"matmulinteger": {"int8[48 1]+short, int8[6 1]+short, int8[1 1]+zeros", 2},
+		"nbits":         {"int4[48 2]+zeros, int4[6 3]+zeros, int4[7 2]+zeros", 0},
+		"int4":          {"int4[48 2], int4[6 3]", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stem := "testdata/quantised/" + name
 			net := must(File(stem+".onnx", Options{}))
-			if got := storedTypes(net); got != types {
-				t.Errorf("the weights are %q, not %q", got, types)
+			if got := storedTypes(net); got != c.types {
+				t.Errorf("the weights are %q, not %q", got, c.types)
+			}
+			if got := integerProducts(net); got < c.integerProducts {
+				t.Errorf("%d products are of integers, not %d", got, c.integerProducts)
 			}
 			inputs, want := readTensors(stem+".in.safetensors"), readTensors(stem+".out.safetensors")
 			compareNorms(t, interpret(t, net, inputs), want)
