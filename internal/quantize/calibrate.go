@@ -27,18 +27,6 @@ type tensor struct {
 	gain float64 // of all its elements together
 }
 
-// mean is that of the values that it has been given.
-type mean struct{ sum, count float64 }
-
-func (m *mean) add(values []float32) {
-	for _, value := range values {
-		m.sum += float64(value)
-	}
-	m.count += float64(len(values))
-}
-
-func (m mean) value() float64 { return m.sum / m.count }
-
 // calibrate runs a probe on the first of some examples, for which the model has given some outputs.
 func (s *survey) calibrate(o engine.Options, examples, outputs data.Set) error {
 	p := s.probe()
@@ -159,24 +147,42 @@ func (p *probe) measureInput(in *input) {
 			}
 		}
 	}
-	if site := in.sites[0]; !in.isShared {
-		p.observe(p.ReduceAxes(ir.ReduceMax, p.square(p.copies[site.Source]), site.SummedAxes()...), in.peaks.add)
+	for _, site := range in.sites {
+		if !in.isShared {
+			p.addSquares(&in.rowGain, p.peaksEffect(site))
+		}
 	}
 }
 
-// sharesEffect returns how far rounding each row of a softmax moves the outputs along their direction.
+// rowAxes returns the axes of a site's operand that its product sums along.
+func rowAxes(site rounding.Site) []int {
+	at := site.User.Maps[site.Arg]
+	return slices.DeleteFunc(ir.AxesExcept(len(at)), func(i int) bool { return !slices.ContainsFunc(summedAxes(site.User), at[i:i+1].Uses) })
+}
+
+// overRows gives each element the sum or the greatest of its row.
+func (p *probe) overRows(op ir.Op, x *ir.Node, axes []int) *ir.Node {
+	rank := len(x.Shape)
+	return p.View(p.ReduceAxes(op, x, axes...), x.Shape, ir.Select(rank, ir.AxesExcept(rank, axes...)...))
+}
+
+// peaksEffect returns how far each element would move the outputs, if it were off by the greatest magnitude in its row.
+// A zero is never off.
+func (p *probe) peaksEffect(site rounding.Site) *ir.Node {
+	x := p.copies[site.User.Args[site.Arg]]
+	errors := p.Apply(ir.Mul, p.Apply(ir.Sign, x), p.overRows(ir.ReduceMax, p.Apply(ir.Abs, x), rowAxes(site)))
+	return p.Apply(ir.Mul, errors, p.operandGradient(site.User, site.Arg))
+}
+
+// sharesEffect returns how far rounding each row of a softmax moves the outputs.
 // Its errors are not independent: where one share is large, many small ones vanish together.
 func (p *probe) sharesEffect(site rounding.Site) *ir.Node {
-	shares := p.copies[site.User.Args[site.Arg]]
-	rank, at := len(shares.Shape), site.User.Maps[site.Arg]
-	axes := slices.DeleteFunc(ir.AxesExcept(rank), func(i int) bool { return !slices.ContainsFunc(summedAxes(site.User), at[i:i+1].Uses) })
-	over := func(x *ir.Node, op ir.Op, least float64) *ir.Node {
-		whole := p.ReduceAxes(op, x, axes...)
-		whole = p.Apply(ir.Max, whole, p.Splat(whole, least))
-		return p.Apply(ir.Div, x, p.View(whole, x.Shape, ir.Select(rank, ir.AxesExcept(rank, axes...)...)))
+	shares, axes := p.copies[site.User.Args[site.Arg]], rowAxes(site)
+	dividedBy := func(op ir.Op, x *ir.Node) *ir.Node {
+		return p.Apply(ir.Div, x, p.Apply(ir.Max, p.overRows(op, x, axes), p.Splat(x, leastScale)))
 	}
-	steps := p.Apply(ir.Mul, over(shares, ir.ReduceMax, 0x1p-100), p.Splat(shares, math.MaxUint8))
-	rounded := over(p.Apply(ir.Floor, p.Apply(ir.Add, steps, p.Splat(steps, 0.5))), ir.Sum, 1)
+	steps := p.Apply(ir.Mul, dividedBy(ir.ReduceMax, shares), p.Splat(shares, math.MaxUint8))
+	rounded := dividedBy(ir.Sum, p.Apply(ir.Floor, p.Apply(ir.Add, steps, p.Splat(steps, 0.5))))
 	effects := p.Apply(ir.Mul, p.Apply(ir.Sub, rounded, shares), p.operandGradient(site.User, site.Arg))
 	return p.ReduceAxes(ir.Sum, effects, axes...)
 }

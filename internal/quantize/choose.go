@@ -184,7 +184,10 @@ func (in *input) grids() []grid {
 		static.time -= elements * passTime / 2
 		return []grid{static}
 	}
-	dynamic := d.dynamic(in.isSigned, in.peaks.value())
+	if !isMeasured(in.rowGain) {
+		return []grid{static}
+	}
+	dynamic := d.dynamic(in.isSigned, in.rowGain)
 	dynamic.time = static.time + 2*elements*passTime
 	return []grid{static, dynamic}
 }

@@ -9,6 +9,9 @@ import (
 // roundingVariance is that of the error from rounding to whole numbers.
 const roundingVariance = 1.0 / 12
 
+// leastScale keeps a divisor from being 0.
+const leastScale = 0x1p-100
+
 // clippingPenalty weighs the squared error of a clipped value. Unlike those of rounding, these errors all have one sign.
 const clippingPenalty = 4
 
@@ -94,7 +97,7 @@ func (d distribution) noise(low, high, step float64) (noise float64) {
 
 // static returns the rounding with one scale that has the least noise.
 func (d distribution) static(isSigned bool) grid {
-	const shrink, tries, leastScale = 0.945, 28, 0x1p-100
+	const shrink, tries = 0.945, 28
 	best := grid{noise: math.Inf(1)}
 	try := func(low, high float64) {
 		g := grid{Rounding: safetensors.Rounding{IsSigned: isSigned}}
@@ -120,15 +123,15 @@ func (d distribution) static(isSigned bool) grid {
 	return best
 }
 
-// dynamic returns the rounding with a scale for each row, given the mean of the rows' squared peaks.
-func (d distribution) dynamic(isSigned bool, squaredPeak float64) grid {
+// dynamic returns the rounding with a scale for each row.
+func (d distribution) dynamic(isSigned bool, rowGain float64) grid {
 	g := grid{Rounding: dynamicRounding}
 	if isSigned || d.low == 0 {
 		g.IsSigned = isSigned
 		g.Zero = 0
 	}
 	_, greatest := g.Range()
-	g.noise = d.noise(d.low, d.high, math.Sqrt(squaredPeak)/float64(greatest-g.Zero))
+	g.noise = rowGain * roundingVariance / math.Pow(float64(greatest-g.Zero), 2)
 	return g
 }
 

@@ -43,7 +43,7 @@ type input struct {
 
 	// Calibration fills in these.
 	tensors     []*tensor
-	peaks       mean    // of the squared greatest magnitude in each row
+	rowGain     float64 // the noise if each element were off by the greatest magnitude in its row
 	sharesNoise float64 // if it is a softmax
 }
 
