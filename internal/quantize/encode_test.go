@@ -74,7 +74,7 @@ func TestRoundingLeavesNoBias(t *testing.T) {
 	same := func(value float64) *marginal {
 		return &marginal{offset: ir.Affine{Steps: []int{0, 0}}, sums: []float64{value * examples}, examples: examples}
 	}
-	m.uses = []use{{shape: m.Shape, element: ir.Affine{Steps: m.Shape.Strides()}, mean: same(1), square: same(2), gain: same(1)}}
+	m.uses = []use{{shape: m.Shape, element: ir.Affine{Steps: m.Shape.Strides()}, mean: same(1), square: same(2), gain: same(1), coincidence: new(coincidence)}}
 	if bias, spread := measure(); bias > blindBias/10 || spread > 1.05*blindSpread {
 		t.Errorf("the squared bias goes from %.3g to %.3g, and the other squared errors from %.3g to %.3g", blindBias, bias, blindSpread, spread)
 	}

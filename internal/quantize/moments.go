@@ -14,6 +14,7 @@ type use struct {
 	shape              ir.Shape // of the axes of the domain that index the matrix
 	element            ir.Affine
 	mean, square, gain *marginal
+	*coincidence
 }
 
 // marginal is a sum over the examples, along some axes of a use.
@@ -28,6 +29,31 @@ func (m *marginal) add(values []float32) {
 		m.sums[i] += float64(value)
 	}
 	m.examples++
+}
+
+// coincidence finds out whether the positions with large inputs are those that matter. Before a layer norm they are not.
+type coincidence struct {
+	energies                       []float32 // of the latest example's positions
+	energy, gain, joint, positions float64
+}
+
+func (c *coincidence) noteEnergies(energies []float32) { c.energies = energies }
+
+func (c *coincidence) addGains(gains []float32) {
+	for i, gain := range gains {
+		c.energy += float64(c.energies[i])
+		c.gain += float64(gain)
+		c.joint += float64(c.energies[i]) * float64(gain)
+		c.positions++
+	}
+}
+
+// factor returns the mean of the products of energy and gain, over the product of their means.
+func (c *coincidence) factor() float64 {
+	if !isMeasured(c.joint) {
+		return 1
+	}
+	return c.joint * c.positions / (c.energy * c.gain)
 }
 
 func (p *probe) measureMatrix(m *matrix) {
@@ -47,15 +73,30 @@ func (p *probe) measureMatrix(m *matrix) {
 }
 
 func (p *probe) measureUse(site rounding.Site, at ir.Map, axes []int) use {
-	product, rank := site.User, len(site.User.Domain)
-	x, reads := p.copies[product.Args[site.Arg]], product.Maps[site.Arg]
-	return use{
-		shape:   product.Domain.Pick(axes),
-		element: ir.Affine{Steps: site.Weight.Shape.Strides()}.After(at.After(ir.Embed(rank, axes), len(axes)), len(axes)),
-		mean:    p.marginal(ir.Operand{Node: x, At: reads}, product.Domain, axes, true),
-		square:  p.marginal(ir.Operand{Node: p.square(x), At: reads}, product.Domain, axes, true),
-		gain:    p.marginal(ir.Operand{Node: p.square(p.gradient(product)), At: product.ResultMap()}, product.Domain, axes, false),
+	product, domain := site.User, site.User.Domain
+	x := ir.Operand{Node: p.copies[product.Args[site.Arg]], At: product.Maps[site.Arg]}
+	squares := ir.Operand{Node: p.square(x.Node), At: x.At}
+	gains := ir.Operand{Node: p.square(p.gradient(product)), At: product.ResultMap()}
+	u := use{
+		shape:       domain.Pick(axes),
+		element:     ir.Affine{Steps: site.Weight.Shape.Strides()}.After(at.After(ir.Embed(len(domain), axes), len(axes)), len(axes)),
+		mean:        p.marginal(x, domain, axes, true),
+		square:      p.marginal(squares, domain, axes, true),
+		gain:        p.marginal(gains, domain, axes, false),
+		coincidence: new(coincidence),
 	}
+	positions := slices.DeleteFunc(gains.At.Used(len(domain))[1:], at.Uses)
+	p.observe(p.sumOnto(squares, domain, positions), u.noteEnergies)
+	p.observe(p.sumOnto(gains, domain, positions), u.addGains)
+	return u
+}
+
+// sumOnto adds up an operand along all axes of the domain that it uses, but for the batch and some that it keeps.
+func (p *probe) sumOnto(x ir.Operand, domain ir.Shape, kept []int) *ir.Node {
+	kept = append([]int{0}, kept...)
+	axes := slices.Concat(kept, slices.DeleteFunc(ir.AxesExcept(len(domain), kept...), func(axis int) bool { return !x.At.Uses(axis) }))
+	terms := p.View(x.Node, domain.Pick(axes), x.At.After(ir.Embed(len(domain), axes), len(axes)))
+	return p.ReduceAxes(ir.Sum, terms, ir.AxesExcept(len(axes))[len(kept):]...)
 }
 
 // marginal adds up or averages an operand over the positions of a product: the axes of the domain that its matrix lacks.
@@ -68,9 +109,7 @@ func (p *probe) marginal(x ir.Operand, domain ir.Shape, matrixAxes []int, averag
 			positions = append(positions, axis)
 		}
 	}
-	axes := slices.Concat([]int{0}, kept, positions)
-	sum := p.View(x.Node, domain.Pick(axes), x.At.After(ir.Embed(len(domain), axes), len(axes)))
-	sum = p.ReduceAxes(ir.Sum, sum, ir.AxesExcept(len(axes))[1+len(kept):]...)
+	sum := p.sumOnto(x, domain, kept)
 	for _, axis := range positions {
 		if averages {
 			sum = p.Apply(ir.Div, sum, p.Broadcast(p.Length(domain[axis]), sum.Shape))
@@ -102,12 +141,13 @@ func (m *matrix) moments() *moments {
 			return nil
 		}
 		doubt := 1 / (u.mean.examples * u.mean.examples) // in one example, or very few, what seems constant is not
+		factor := u.factor()
 		inputs, gains := u.mean.offset.Over(u.shape), u.gain.offset.Over(u.shape)
 		for i, element := range u.element.Over(u.shape) {
 			mean := u.mean.sums[inputs[i]] / u.mean.examples
 			found.mean[element] = float32(mean)
 			found.variance[element] = float32(max(u.square.sums[inputs[i]]/u.square.examples-(1-doubt)*mean*mean, 0))
-			found.gain[element] += float32(u.gain.sums[gains[i]])
+			found.gain[element] += float32(factor * u.gain.sums[gains[i]])
 		}
 	}
 	return found
