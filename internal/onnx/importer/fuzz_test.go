@@ -13,7 +13,7 @@ import (
 // FuzzImport checks that no file gives a panic, or a net that differs from what the importer took it to be.
 // Most changes to bytes only break the protobuf, so a seed damages the parsed model as well.
 func FuzzImport(f *testing.F) {
-	for _, path := range must(filepath.Glob("testdata/*.onnx")) {
+	for _, path := range testModels() {
 		for seed := range uint64(40) {
 			f.Add(must(os.ReadFile(path)), seed)
 		}

@@ -34,9 +34,13 @@ func checkGolden(t *testing.T, path string, got []byte) {
 	}
 }
 
+func testModels() []string {
+	return slices.Concat(must(filepath.Glob("testdata/*.onnx")), must(filepath.Glob("testdata/quantised/*.onnx")))
+}
+
 // TestSources shows that the batch stays open, and which layers are recognised.
 func TestSources(t *testing.T) {
-	for _, path := range slices.Concat(must(filepath.Glob("testdata/*.onnx")), must(filepath.Glob("testdata/quantised/*.onnx"))) {
+	for _, path := range testModels() {
 		stem := strings.TrimSuffix(path, ".onnx")
 		net, err := File(path, Options{Bounds: boundsFor(path, readTensors(stem+".in.safetensors"))})
 		if err != nil {

@@ -99,6 +99,35 @@ func TestRoundingAgainIsDropped(t *testing.T) {
 	}
 }
 
+func TestPaddedCodesAreStillOneRounding(t *testing.T) {
+	model := lines("input x n,2; floats s 1 0.5; ints p 0,1,0,0; q = QuantizeLinear x s z; r = Pad q p z; y = DequantizeLinear r s z; output y")
+	net := must(settle(withRaw(model, "z", onnxpb.TensorProto_INT8, nil, 0xfd), "m.onnx", Options{}))
+	if !strings.Contains(string(net.Source), "fake_quantise(") {
+		t.Errorf("the source is\n%s", net.Source)
+	}
+	compare(t, interpret(t, net, floats("x", []int{1, 2}, -1.1, 99)), floats("y", []int{1, 3}, 0, -1, 65), 0)
+}
+
+func TestLossTakesLogitsBeforeRounding(t *testing.T) {
+	if _, err := File("testdata/quantised/qdq.onnx", Options{Loss: "cross_entropy"}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestQuantisedLSTMIsThatOfItsWeights(t *testing.T) {
+	const given = "input x 3,n,2; floats s 1 0.5; floats t 1,4 1,2,3,4; output y; "
+	floating := lines(given + "floats w 1,4,2 0,2,0.5,-1,1,0,-0.5,1; floats r 1,4,1 1,-2,0,4; y = LSTM x w r")
+	coded := lines(given + "y = DynamicQuantizeLSTM x w r s wz t rz")
+	withRaw(coded, "w", onnxpb.TensorProto_UINT8, []int64{1, 2, 4}, 2, 3, 4, 1, 6, 0, 2, 4)
+	withRaw(coded, "wz", onnxpb.TensorProto_UINT8, []int64{1}, 2)
+	withRaw(coded, "r", onnxpb.TensorProto_UINT8, []int64{1, 1, 4}, 1, 0, 2, 4)
+	withRaw(coded, "rz", onnxpb.TensorProto_UINT8, []int64{1, 4}, 0, 1, 2, 3)
+	lstm := coded.Graph.Node[0]
+	lstm.Domain, lstm.Input = new("com.microsoft"), slices.Insert(lstm.Input, 3, "", "", "", "", "")
+	x := floats("x", []int{3, 1, 2}, 1, -1, 0.5, 2, -0.25, 0)
+	compare(t, interpret(t, must(settle(coded, "m.onnx", Options{})), x), interpret(t, must(settle(floating, "m.onnx", Options{})), x), 0)
+}
+
 func TestLongIntegerConvolutionsAreExact(t *testing.T) {
 	const channels, kernel = 37, 9
 	full := slices.Repeat([]byte{255}, channels*kernel)

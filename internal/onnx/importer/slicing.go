@@ -141,8 +141,10 @@ func pad(n *node) tensor {
 func (t tensor) padded(axes, before, after []int, mode string, fill tensor) tensor {
 	value, isNumber := fill.base.Uniform()
 	isConstant := mode == "constant"
+	bits, _ := codesOf(t.kind)
+	areFloats := t.kind.IsFloat() || t.base.Type == ir.Float && bits <= ir.Uint8.Bits() // as codes are
 	// A join folds, and takes any fill.
-	if axes == nil || isConstant && (!isNumber || t.base.IsConstant() || value != 0 && !t.kind.IsFloat()) {
+	if axes == nil || isConstant && (!isNumber || t.base.IsConstant() || value != 0 && !areFloats) {
 		for _, axis := range axes {
 			t = concat(axis, t.margin(axis, before[axis], fill), t, t.margin(axis, after[axis], fill))
 		}

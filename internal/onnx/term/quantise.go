@@ -31,9 +31,14 @@ func (x *Term) selected() []int {
 	return nil
 }
 
-// inheritedGrid returns the grid that all the elements which x chooses among lie on, or the zero Grid.
+// padsWith reports whether x only surrounds its operand with a number.
+func (x *Term) padsWith(value float64) bool {
+	return x.op == "pad" && x.named("mode") == Arg{} && x.named("value") == Number("value", value).Unless(value == 0)
+}
+
+// inheritedGrid returns the grid that all the elements which x chooses among lie on, or the zero Grid. Every grid has 0.
 func (x *Term) inheritedGrid() Grid {
-	if slices.ContainsFunc(x.selected(), func(k int) bool { return x.operand(k).grid != x.operand(0).grid }) {
+	if x.selected() == nil && !x.padsWith(0) || slices.ContainsFunc(x.selected(), func(k int) bool { return x.operand(k).grid != x.operand(0).grid }) {
 		return Grid{}
 	}
 	return x.operand(0).grid
@@ -96,6 +101,7 @@ func (x *Term) Dequantise(scale, zero *Term, kind Kind) *Term {
 // dequantiseEarlier dequantises what x is made of, or returns nil.
 func (x *Term) dequantiseEarlier(scale, zero *Term, kind Kind) *Term {
 	size, isNumber := scale.number()
+	zeroCode, isZeroKnown := zero.number()
 	keepsOrder := len(scale.Shape) == 0 && len(zero.Shape) == 0 && (size > 0 || !isNumber && scale.isDynamic())
 	switch {
 	case x.IsKnown() && scale.IsKnown() && zero.IsKnown():
@@ -104,6 +110,8 @@ func (x *Term) dequantiseEarlier(scale, zero *Term, kind Kind) *Term {
 		return x.operand(0).Dequantise(scale, zero.Apply("+", x.operand(1)), kind)
 	case x.op == "float" && x.operand(0).op == "quantise":
 		return x.operand(0).undone(scale, zero)
+	case keepsOrder && isZeroKnown && x.padsWith(zeroCode):
+		return x.operand(0).Dequantise(scale, zero, kind).Call("pad", x.Shape, x.args[1])
 	case !keepsOrder || x.selected() == nil:
 		return nil
 	case x.op == "take" && x.operand(0).IsKnown(): // which may be an embedding

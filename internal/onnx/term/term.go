@@ -92,11 +92,15 @@ func (x *Term) Item(i int) *Term {
 	return x.b.add(Term{op: opItem, Shape: x.Shape, args: []Arg{Operand("", x)}, item: i}, nil)
 }
 
-// Before returns the operand of x if x is one of some layers, with no options, and otherwise x.
+// Before returns the operand of x if x is one of some layers, with no options and perhaps rounded, and otherwise x.
 func (x *Term) Before(layers ...string) *Term {
 	switch {
 	case x.op == "reshape":
 		return x.operand(0).Before(layers...).Reshape(x.Shape)
+	case x.op == "fake_quantise":
+		if before := x.operand(0).Before(layers...); before != x.operand(0) {
+			return before
+		}
 	case slices.Contains(layers, x.op) && len(x.args) == 1:
 		return x.operand(0)
 	}
@@ -126,9 +130,7 @@ func (b *Builder) add(t Term, fold func() elements) *Term {
 	if known := b.terms[key]; known != nil {
 		return known
 	}
-	if t.selected() != nil {
-		t.grid = t.inheritedGrid()
-	}
+	t.grid = cmp.Or(t.grid, t.inheritedGrid())
 	operands := t.operands()
 	for _, x := range operands {
 		t.step = cmp.Or(t.step, x.step)
