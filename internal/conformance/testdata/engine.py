@@ -13,9 +13,8 @@ def answer(request):
     model = base64.b64decode(request["Model"])
     onnx.checker.check_model(model, full_check=True)
     options = onnxruntime.SessionOptions()
-    if b"DequantizeLinear" in model:  # fused, it would round biases and activations that the graph does not
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(model, options)
+    options.add_session_config_entry("session.x64quantprecision", "1")  # no sum saturates
+    session = onnxruntime.InferenceSession(model, options, disabled_optimizers=["WeightBiasQuantization"])  # which rounds biases
     types = {"tensor(float)": numpy.float32, "tensor(bool)": numpy.bool_}
     types |= {f"tensor({sign}int{bits})": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
     feeds = {

@@ -62,6 +62,7 @@ func (t *translator) reciprocal(x, likely *ir.Node) tensor {
 }
 
 // dequantise translates (float(codes) - zero) · scale, if n is that and the codes come from rounding with that zero point.
+// A scale or a zero point that varies stays arithmetic: ONNX Runtime would fuse it into a product that then refuses it.
 func (t *translator) dequantise(n *ir.Node) (tensor, bool) {
 	if n.Op != ir.Mul {
 		return tensor{}, false
@@ -75,7 +76,7 @@ func (t *translator) dequantise(n *ir.Node) (tensor, bool) {
 		return tensor{}, false
 	}
 	codes := floats.Args[0]
-	if own := codes.Args[1]; zero != own && (zero != nil || !own.Is(0)) {
+	if own := codes.Args[1]; zero != own && (zero != nil || !own.Is(0)) || len(ir.ChangingAxes(scale, own)) > 0 {
 		return tensor{}, false
 	}
 	return t.linear("DequantizeLinear", codes.Type, ir.Float, t.quantise(codes, scale), t.tensor(scale), t.tensor(codes.Args[1])), true

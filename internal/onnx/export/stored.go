@@ -98,14 +98,13 @@ func (b *builder) dequantised(name string, c safetensors.Coded) *value {
 		shape = []int{len(scales)}
 		attributes = append(attributes, intAttribute("axis", c.Axis))
 	}
-	if zeros == nil && c.Type == safetensors.AsInt8 { // engines fuse a product only if it is given
+	if zeros == nil { // ONNX Runtime's optimiser takes the type of the codes from it
 		zeros = make([]float32, len(scales))
 	}
 	codes := b.codes(name, c.Type, c.Shape, c.Codes())
-	inputs := of(codes, b.fresh(value{op: weight, name: name + safetensors.ScaleSuffix, dims: b.sizes(ir.Dims(shape...)), weights: scales}))
-	if zeros != nil {
-		inputs = append(inputs, b.codes(name+safetensors.ZeroSuffix, c.Type, shape, each(zeros, func(zero float32) int8 { return int8(zero) })))
-	}
+	inputs := of(codes,
+		b.fresh(value{op: weight, name: name + safetensors.ScaleSuffix, dims: b.sizes(ir.Dims(shape...)), weights: scales}),
+		b.codes(name+safetensors.ZeroSuffix, c.Type, shape, each(zeros, func(zero float32) int8 { return int8(zero) })))
 	return b.intern(value{op: "DequantizeLinear", dims: codes.dims, inputs: inputs, attributes: attributes})
 }
 
