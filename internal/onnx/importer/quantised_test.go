@@ -86,7 +86,7 @@ func TestRoundingAgainIsDropped(t *testing.T) {
 		"b = Identity a":                                   1,
 		"b = Slice a from to from":                         1,
 		"b = Transpose a perm=0,2,1":                       1,
-		"b = MaxPool a kernel_shape=2,":                    1,
+		"b = MaxPool a kernel_shape=2,":                    2,
 		"b = Concat a a axis=2":                            1,
 		"b = Concat a x axis=2":                            2,
 		"b = AveragePool a kernel_shape=2,":                2,

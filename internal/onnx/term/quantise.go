@@ -20,6 +20,10 @@ const usualBits = 8
 // selecting lists the layers each of whose elements is one of an operand's.
 var selecting = strings.Fields("reshape transpose broadcast slice strided take concat maxpool amax upsample")
 
+// isGreatest reports whether x selects by comparing. The compiler does that in floats, so a product has codes to take
+// only if they are rounded again, though that changes no value.
+func (x *Term) isGreatest() bool { return x.op == "maxpool" || x.op == "amax" }
+
 // selected returns the positions of the arguments whose elements x only chooses among.
 func (x *Term) selected() []int {
 	switch {
@@ -38,7 +42,7 @@ func (x *Term) padsWith(value float64) bool {
 
 // inheritedGrid returns the grid that all the elements which x chooses among lie on, or the zero Grid. Every grid has 0.
 func (x *Term) inheritedGrid() Grid {
-	if x.selected() == nil && !x.padsWith(0) || slices.ContainsFunc(x.selected(), func(k int) bool { return x.operand(k).grid != x.operand(0).grid }) {
+	if x.selected() == nil && !x.padsWith(0) || x.isGreatest() || slices.ContainsFunc(x.selected(), func(k int) bool { return x.operand(k).grid != x.operand(0).grid }) {
 		return Grid{}
 	}
 	return x.operand(0).grid
@@ -121,7 +125,11 @@ func (x *Term) dequantiseEarlier(scale, zero *Term, kind Kind) *Term {
 	for _, k := range x.selected() {
 		moved.args[k].term = x.operand(k).Dequantise(scale, zero, kind)
 	}
-	return x.b.add(moved, nil)
+	y := x.b.add(moved, nil)
+	if g := moved.operand(0).grid; y.isGreatest() && g != (Grid{}) {
+		return y.Quantise(g).Dequantise(g.Scale, g.Zero, kind)
+	}
+	return y
 }
 
 func (x *Term) isDynamic() bool { return x.op == opItem && x.operand(0).op == "dynamic_scale" }
