@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -78,30 +79,44 @@ func (g *generator) dispatch(name, constraint, arch string) *goFile {
 		if k.portable != "" {
 			code = append(code, g.rt(portable).Op(":").Id(k.portable))
 		}
-		for _, t := range target.Assembly {
-			server := g.servedBy(t)
-			if !k.isHot || t.Arch != arch || server == portable {
-				continue
+		for served, server := range g.servers(arch, k.MultipliesWords()) {
+			if !k.isHot {
+				break
 			}
-			code = append(code, g.rt(t.Name).Op(":").Id(k.function(server)))
-			if server == t.Name {
+			code = append(code, g.rt(served).Op(":").Id(k.function(server)))
+			if server == served {
 				lines = append(lines, g.signature(k, server))
-			}
-			extended := "" // the best extension so far that has code
-			for _, e := range t.Extensions {
-				if g.extends(k, e) {
-					extended = e.Name
-					lines = append(lines, g.signature(k, extended))
-				}
-				if extended != "" {
-					code = append(code, g.rt(e.Name).Op(":").Id(k.function(extended)))
-				}
 			}
 		}
 		fields := append([]jen.Code{field("Code", g.rt("Code").Values(code...))}, k.loops...)
 		file.declare(append(lines, jen.Var().Id(k.name).Op("=").Add(g.rt("Kernel").Values(fields...)))...)
 	}
+	g.dispatchTiles(file, arch)
 	return file
+}
+
+// servers yields the targets of an architecture that run assembly, each with the target whose code that is.
+func (o Options) servers(arch string, withExtensions bool) iter.Seq2[string, string] {
+	return func(yield func(served, server string) bool) {
+		for _, t := range target.Assembly {
+			server := o.servedBy(t)
+			if t.Arch != arch || server == portable {
+				continue
+			}
+			if !yield(t.Name, server) {
+				return
+			}
+			extended := "" // the best extension so far that has code
+			for _, e := range t.Extensions {
+				if withExtensions && o.wants(e.Name) {
+					extended = e.Name
+				}
+				if extended != "" && !yield(e.Name, extended) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // extends reports whether a kernel has code of its own for an extension.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/netc/netc/codegen/kernel"
 	"github.com/netc/netc/codegen/target"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -20,6 +21,7 @@ type kernelSet struct {
 	all   []*namedKernel
 	byKey map[kernelKey]*namedKernel
 	names namespace
+	tiles []ir.Type // the weights of the runtime's tiles that are used
 }
 
 type namedKernel struct {

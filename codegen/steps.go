@@ -92,5 +92,8 @@ func (w *stageWriter) step(step *plan.Step) jen.Code {
 	if step.Kernel == nil {
 		return jen.Id("f").Dot("ListNonzero").Call(jen.Lit(step.Scan), operands)
 	}
+	if step.IsTile {
+		return w.multiply(step, operands)
+	}
 	return jen.Id("f").Dot("Run").Call(jen.Op("&").Id(w.kernelName(step.Kernel, w.isHot)), operands)
 }

@@ -93,6 +93,9 @@ func summarise(s *plan.Step) string {
 			words = append(words, "+prefetch")
 		}
 	}
+	if s.IsTile {
+		words = append(words, "+tile")
+	}
 	if k.Alternates {
 		words = append(words, "+alternates")
 	}

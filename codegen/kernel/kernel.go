@@ -23,6 +23,8 @@ type generator struct {
 	piece  []int // how much of each axis the code being written covers
 	behind []int // how many bytes each pointer is behind the piece's first point
 
+	rowPointers []int // in one of the runtime's tiles, the operand for each row of the piece's input
+
 	sums []accumulators // for each vector of the piece's results
 
 	streams    []stream
@@ -30,14 +32,18 @@ type generator struct {
 	late       []int // operands
 }
 
-// Generate writes k for an instruction set of the machine that it was planned for.
-func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
+func newGenerator(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *generator {
 	own := *k // whose operands prefetching changes
 	own.Operands = slices.Clone(k.Operands)
-	g := &generator{
+	return &generator{
 		Builder: vector.NewBuilder(isa, k.Training && isa.CanFlush), machine: m, k: &own, tile: chooseTiling(k, m, isa), isProduct: k.IsProduct(),
 		words: wordProducts(k, isa), piece: make([]int, len(k.Axes)), behind: make([]int, len(k.Operands)),
 	}
+}
+
+// Generate writes k for an instruction set of the machine that it was planned for.
+func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
+	g := newGenerator(k, m, isa)
 	for i, operand := range k.Operands {
 		if slices.ContainsFunc(k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Index && e.Operand == i }) {
 			g.startCounter(g.Pointer(-1), operand)

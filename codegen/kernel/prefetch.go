@@ -1,17 +1,20 @@
 package kernel
 
 import (
+	"math"
 	"slices"
 
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
 )
 
 // stream is memory that is fetched a little at each step of the reduction, so that the traffic spreads over all the tiles.
 type stream struct {
 	pointer int
 	rate    float64 // bytes for each vector multiplied
+	isPaced bool    // the call's pace multiplies the rate
 }
 
 // startStreams points each of the plan's prefetches at its first element. From then on, only prefetch moves them.
@@ -29,7 +32,7 @@ func (g *generator) startStreams() {
 		}
 		if g.k.Operands[i].Strides = make([]int, len(g.k.Axes)); g.Lanes > 1 {
 			g.advance(vector.Advance, i, operand.Bytes(operand.Prefetch.Lead), vector.Word{})
-			g.streams = append(g.streams, stream{i, float64(operand.Bytes(operand.Prefetch.Extent)) / float64(vectors)})
+			g.streams = append(g.streams, stream{pointer: i, rate: float64(operand.Bytes(operand.Prefetch.Extent)) / float64(vectors)})
 		}
 	}
 }
@@ -37,6 +40,12 @@ func (g *generator) startStreams() {
 // prefetch keeps pace with a number of vector multiplications.
 func (g *generator) prefetch(vectors int) {
 	for _, s := range g.streams {
+		if s.isPaced {
+			bytes := int(math.Ceil(s.rate * float64(vectors)))
+			g.fetchLines(vector.Address{Pointer: s.pointer}, bytes*plan.FastestPace)
+			g.advance(vector.AdvanceBy, s.pointer, bytes, paceWord)
+			continue
+		}
 		bytes := int(s.rate*float64(vectors)) + 1
 		g.fetchLines(vector.Address{Pointer: s.pointer}, bytes)
 		g.advance(vector.Advance, s.pointer, bytes, vector.Word{})

@@ -43,6 +43,9 @@ func (g *generator) address(operand int, s spot) vector.Address {
 
 // direct returns where an access leads at a spot, without its indirection.
 func (g *generator) direct(access plan.Access, s spot) vector.Address {
+	if g.rowPointers != nil && access.Operand == plan.TileInput {
+		access.Operand = g.rowPointers[s.at[tileRows]]
+	}
 	operand := g.k.Operands[access.Operand]
 	offset := ir.Affine{Offset: access.Offset, Steps: operand.Strides}.At(s.at)
 	return vector.Address{Pointer: access.Operand, Offset: g.behind[access.Operand] + operand.Bytes(offset)}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -96,11 +95,16 @@ func (k *bareKernel) at(operand int, at []int) []byte {
 	return k.element(k.memory[operand], operand, at)
 }
 
+// exportAllocate lets a program have memory that ends at a guard page.
+func (w workspace) exportAllocate() {
+	w.write("runtime/allocate.go", []byte("package runtime\n\nfunc Allocate(bytes int) []byte { return allocate(bytes) }\n"))
+}
+
 // runBare expects the same bytes from every target.
 func runBare(t *testing.T, kernels []*bareKernel) {
 	w := newWorkspace(t)
 	w.include("bare")
-	w.write("runtime/allocate.go", []byte("package runtime\n\nfunc Allocate(bytes int) []byte { return allocate(bytes) }\n"))
+	w.exportAllocate()
 	w.writeBare(kernels)
 	var operands [][][]byte
 	for _, k := range kernels {
@@ -136,12 +140,8 @@ func (w workspace) writeBare(kernels []*bareKernel) {
 		fmt.Fprintf(&source, "func init() { kernels[rt.%s] = []func(*rt.Args){%s} }\n", target, strings.Join(names, ", "))
 	}
 	add("Portable", target.Portable, func(name string, f *vector.Func) { target.WriteGo(&source, name, f) })
-	arch, isForeign := strings.CutPrefix(chosen.environment, "GOARCH=")
-	if !isForeign && chosen.targets == nil {
-		arch = runtime.GOARCH
-	}
 	for _, t := range target.Assembly {
-		if t.Arch != arch {
+		if t.Arch != chosen.arch() {
 			continue
 		}
 		file := t.NewFile()

@@ -43,6 +43,7 @@ func Program(nest *tile.Nest, m *plan.Machine, use Use) *plan.Program {
 	}
 	allocate(p, l.buffers)
 	l.planCalls(p)
+	useTiles(m, p)
 	return p
 }
 

@@ -48,6 +48,7 @@ type Step struct {
 	In       *Loop // the innermost around it, or nil
 	Kernel   *Kernel
 	Operands []Address
+	IsTile   bool // the kernel gets no code: one of the runtime's tiles does the same
 
 	// With no kernel, a step lists in Operands[1] which of the first Scan elements of Operands[0]
 	// are not zero, and sets ir.NonzeroCount.

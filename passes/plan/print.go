@@ -96,6 +96,9 @@ func (p *Program) String() string {
 		if s.Kernel == nil {
 			return fmt.Sprintln(s.Label, s.Operands)
 		}
+		if s.IsTile {
+			return fmt.Sprintln("tile for", s.Label, s.Operands) + s.Kernel.String()
+		}
 		return fmt.Sprintln(s.Label, s.Operands) + s.Kernel.String()
 	})
 }

@@ -82,6 +82,9 @@ func (v *verifier) step(s *Step) error {
 	if s.Kernel == nil {
 		return errors.Join(v.write(s.Operands[1].Buffer), v.read(s.Operands[0].Buffer))
 	}
+	if _, fits := s.Kernel.AsTile(); s.IsTile && !fits {
+		return errors.New("no tile computes its kernel")
+	}
 	var errs []error
 	for _, store := range s.Kernel.Stores {
 		b := s.Operands[store.Operand].Buffer
