@@ -77,8 +77,13 @@ func (s *Step) FLOPs(batch int) (total float64) {
 			results *= float64(axis.Size)
 		}
 	}
+	var decoding []int // is no part of the model's arithmetic
+	for _, f := range k.Factors() {
+		decoding = append(decoding, f.Exprs...)
+	}
 	for i, inner := range k.Inner() {
 		switch op := k.Exprs[i].Op; {
+		case slices.Contains(decoding, i):
 		case k.MultipliesWords() && (op.IsReduction() || inner && op == ir.Mul):
 			total += points * ir.WordBytes
 		case op.IsReduction(), inner && op.IsElementwise():

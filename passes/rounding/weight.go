@@ -12,7 +12,7 @@ type weight struct {
 	*safetensors.Storage
 	coding             safetensors.Coding
 	codes, scale, zero *ir.Variable // the last two may be nil
-	planes             *ir.Variable // what brings each code of a byte to its top; nil if a byte has only one
+	planes             *ir.Variable // the mask of each code of a byte; nil if a byte has only one
 }
 
 var elementTypes = map[safetensors.DType]ir.Type{
@@ -45,11 +45,13 @@ func (c *compiler) planesOf(coding safetensors.Coding) *ir.Variable {
 		}
 	}
 	planes := &ir.Variable{Name: string(coding.Type) + " planes", Role: ir.Table, Type: ir.Int, Shape: ir.Dims(coding.PerByte())}
-	for shift := 8 - coding.Bits; shift >= 0; shift -= coding.Bits {
-		planes.Values = append(planes.Values, float64(int(1)<<shift))
+	for plane := range coding.PerByte() {
+		planes.Values = append(planes.Values, float64(lowestMask(coding)<<(plane*coding.Bits)))
 	}
 	return planes
 }
+
+func lowestMask(coding safetensors.Coding) int { return 1<<coding.Bits - 1 }
 
 // finer is a weight's shape with the axis Along split into blocks, planes and the bytes of a block.
 // At that shape the codes and the scales are each a view. It has no axis for a single block or plane.
@@ -88,29 +90,30 @@ func (w *weight) decode(g *ir.Graph) *ir.Node {
 	f := w.finer(w.coding.PerByte())
 	spread := func(each *ir.Node) *ir.Node { return g.View(each, f.shape, f.scales) }
 	stored, scale := g.View(g.Read(w.codes), f.shape, f.codes), g.Read(w.scale)
-	least, stride := 0.0, 1.0 // of the codes for which the stored numbers stand
+	x, least, stride := g.Cast(stored, ir.Float), 0.0, 1.0 // of the codes for which the stored numbers stand
 	if w.planes != nil {
-		stored = w.unpack(g, stored, f.plane)
-		least, stride = float64(w.coding.Least), float64(w.coding.Stride)
+		x, least, stride = w.unpack(g, stored, f.plane), float64(w.coding.Least), float64(w.coding.Stride)
 	}
-	x := g.Cast(stored, ir.Float)
 	switch {
 	case w.zero != nil && w.Type == safetensors.AsInt8: // a product of integers must see that they are bytes
 		x = g.Apply(ir.Sub, x, spread(g.Cast(g.Cast(g.Read(w.zero), ir.Int8), ir.Float)))
 	case w.zero != nil:
-		x = g.Apply(ir.Sub, x, spread(times(g, plus(g, g.Read(w.zero), -least), 1/stride)))
-	case least != 0:
-		x = g.Apply(ir.Sub, x, g.Splat(x, -least/stride))
+		x = g.Apply(ir.Add, x, spread(times(g, plus(g, g.Read(w.zero), -least), -1/stride)))
+	default:
+		x = plus(g, x, least/stride)
 	}
 	return g.Reshape(g.Apply(ir.Mul, x, spread(times(g, scale, stride))), ir.Dims(w.Shape...))
 }
 
-// unpack picks from each byte the bits of the plane along an axis.
+// unpack returns as a float the bits of each byte that belong to the plane along an axis.
+// It shifts them by multiplying, which costs nothing beside the addition that follows.
 func (w *weight) unpack(g *ir.Graph, bytes *ir.Node, axis int) *ir.Node {
-	x := g.Cast(bytes, ir.Int)
-	x = g.Apply(ir.Mul, x, g.View(g.Read(w.planes), x.Shape, ir.Select(len(x.Shape), axis)))
-	x = g.Apply(ir.ShiftRight, x, g.Splat(x, float64(8-w.coding.Bits)))
-	return g.Apply(ir.And, x, g.Splat(x, float64(int(1)<<w.coding.Bits-1)))
+	spread := func(each *ir.Node) *ir.Node { return g.View(each, bytes.Shape, ir.Select(len(bytes.Shape), axis)) }
+	masks := g.Read(w.planes)
+	lowest := g.Const(ir.Float, masks.Shape, float64(lowestMask(w.coding)))
+	shifts := g.Apply(ir.Div, lowest, g.Cast(masks, ir.Float))
+	bits := g.Apply(ir.And, g.Cast(bytes, ir.Int), spread(masks))
+	return g.Apply(ir.Mul, g.Cast(bits, ir.Float), spread(shifts))
 }
 
 // grid returns the scale and the zero point of each element.
