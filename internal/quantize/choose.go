@@ -75,7 +75,7 @@ type rates struct{ time, size, noise float64 }
 
 func (r rates) cost(c choice) (cost float64) {
 	for _, term := range [][2]float64{{r.time, c.time}, {r.size, c.size}, {r.noise, c.noise}} {
-		if term[1] > 0 {
+		if term[1] != 0 { // a rate may be infinite
 			cost += term[0] * term[1]
 		}
 	}
@@ -172,24 +172,25 @@ func (in *input) grids() []grid {
 	if !ok {
 		return nil
 	}
-	elements := 0.0
-	for _, n := range tensorsOf(in.sites, in.isShared) {
-		elements += float64(n.Shape.Example().Len())
+	grids := in.gridsOf(d, safetensors.Rounding{IsSigned: in.isSigned})
+	if in.isSigned {
+		grids = append(grids, in.gridsOf(d, safetensors.Rounding{IsSigned: true, IsShort: true})...)
 	}
-	static := d.static(in.isSigned)
-	static.time = elements * elementTime
-	if in.isShared {
-		// The rows of a convolution's input overlap, so a dynamic scale would still be one for the whole tensor.
-		static.IsShared = true
-		static.time -= elements * passTime / 2
-		return []grid{static}
+	return grids
+}
+
+// gridsOf returns the ways to scale the input to some bytes.
+func (in *input) gridsOf(d distribution, bytes safetensors.Rounding) []grid {
+	grids := []grid{d.static(bytes)}
+	grids[0].IsShared = in.isShared
+	// The rows of a convolution's input overlap, so a dynamic scale would still be one for the whole tensor.
+	if isMeasured(in.rowGain) && !in.isShared {
+		grids = append(grids, d.dynamic(bytes, in.rowGain))
 	}
-	if !isMeasured(in.rowGain) {
-		return []grid{static}
+	for i, g := range grids {
+		grids[i].time = in.time(g.Rounding)
 	}
-	dynamic := d.dynamic(in.isSigned, in.rowGain)
-	dynamic.time = static.time + 2*elements*passTime
-	return []grid{static, dynamic}
+	return grids
 }
 
 // widths returns the type that is asked for, and those to fall back on.

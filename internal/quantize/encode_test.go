@@ -109,7 +109,7 @@ func TestRangesClipOnlyWhereThatLowersTheError(t *testing.T) {
 		if !ok {
 			return math.NaN(), math.NaN()
 		}
-		g := d.static(false)
+		g := d.static(safetensors.Rounding{})
 		return -float64(g.Zero) * g.scale, float64(math.MaxUint8-g.Zero) * g.scale
 	}
 	many := normal(rand.New(rand.NewPCG(1, 2)), 1<<20)

@@ -95,14 +95,14 @@ func (d distribution) noise(low, high, step float64) (noise float64) {
 	return noise
 }
 
-// static returns the rounding with one scale that has the least noise.
-func (d distribution) static(isSigned bool) grid {
+// static returns the rounding to some bytes, with one scale, that has the least noise.
+func (d distribution) static(bytes safetensors.Rounding) grid {
 	const shrink, tries = 0.945, 28
 	best := grid{noise: math.Inf(1)}
 	try := func(low, high float64) {
-		g := grid{Rounding: safetensors.Rounding{IsSigned: isSigned}}
+		g := grid{Rounding: bytes}
 		least, greatest := g.Range()
-		if isSigned {
+		if g.IsSigned {
 			g.scale = max(-low/float64(-least), high/float64(greatest), leastScale)
 		} else {
 			g.scale = max((high-low)/float64(greatest), leastScale)
@@ -115,7 +115,7 @@ func (d distribution) static(isSigned bool) grid {
 	}
 	for i := range tries {
 		for j := range tries {
-			if isSigned && i == j || !isSigned && (i == 0 || d.low < 0) {
+			if bytes.IsSigned && i == j || !bytes.IsSigned && (i == 0 || d.low < 0) {
 				try(d.low*math.Pow(shrink, float64(i)), d.high*math.Pow(shrink, float64(j)))
 			}
 		}
@@ -124,11 +124,11 @@ func (d distribution) static(isSigned bool) grid {
 }
 
 // dynamic returns the rounding with a scale for each row.
-func (d distribution) dynamic(isSigned bool, rowGain float64) grid {
-	g := grid{Rounding: dynamicRounding}
-	if isSigned || d.low == 0 {
-		g.IsSigned = isSigned
-		g.Zero = 0
+func (d distribution) dynamic(bytes safetensors.Rounding, rowGain float64) grid {
+	g := grid{Rounding: bytes}
+	g.IsDynamic = true
+	if !g.IsSigned && d.low < 0 {
+		g.Zero = dynamicRounding.Zero
 	}
 	_, greatest := g.Range()
 	g.noise = rowGain * roundingVariance / math.Pow(float64(greatest-g.Zero), 2)

@@ -141,7 +141,7 @@ func (s *survey) layers(choices []choice) (layers []report.QuantisedLayer) {
 	for i, g := range s.groups {
 		c := choices[i]
 		if g.matrices == nil && c.grids != nil {
-			computed = append(computed, report.QuantisedLayer{Name: g.inputs[0].name, Inputs: c.describeInputs()})
+			computed = append(computed, report.QuantisedLayer{Name: g.inputs[0].name, IsShort: c.grids[0].IsShort || c.grids[1].IsShort, Inputs: c.describeInputs()})
 		}
 		for k, m := range g.matrices {
 			layer := report.QuantisedLayer{Name: m.Name, Type: string(c.widths[k].Type), IsShort: c.widths[k].IsShort}

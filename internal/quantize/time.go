@@ -37,6 +37,26 @@ func productTime(product *ir.Node, hasBytes bool, integers, floats float64) floa
 	return work * floats
 }
 
+// time returns what a rounding adds to that of products of bytes, or saves.
+func (in *input) time(r safetensors.Rounding) (time float64) {
+	each := float64(elementTime)
+	switch {
+	case r.IsShared:
+		each -= passTime / 2
+	case r.IsDynamic:
+		each += 2 * passTime
+	}
+	for _, n := range tensorsOf(in.sites, in.isShared) {
+		time += each * float64(n.Shape.Example().Len())
+	}
+	for _, site := range in.sites {
+		if r.IsShort {
+			time += productTime(site.User, true, shortTime-byteTime, 0)
+		}
+	}
+	return time
+}
+
 // fillsWords reports whether a product of bytes would be one of integers. That of a depthwise or a transposed convolution
 // is not, nor is a sum over a run-time length.
 func fillsWords(product *ir.Node) bool {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,7 +25,7 @@ type Quantisation struct {
 type QuantisedLayer struct {
 	Name    string `json:"name"`
 	Type    string `json:"type,omitempty"`   // of the weight
-	IsShort bool   `json:"short,omitempty"`  // its codes have 7 bits
+	IsShort bool   `json:"short,omitempty"`  // the weight, or else one operand, has 7 bits
 	Inputs  string `json:"inputs,omitempty"` // static, dynamic or float; empty for a table
 }
 
@@ -104,11 +105,8 @@ func (q Quantisation) writeForms(table *tabwriter.Writer) {
 }
 
 func (l QuantisedLayer) form() string {
-	weights := l.Type
-	switch {
-	case l.Type == "":
-		weights = "no weights"
-	case l.IsShort:
+	weights := cmp.Or(l.Type, "no weights")
+	if l.IsShort {
 		weights += " (7 bits)"
 	}
 	if l.Inputs == "" {

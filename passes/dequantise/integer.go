@@ -24,10 +24,7 @@ func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
 		return nil
 	}
 	weightWords := ir.Int8x4
-	if w.Op == ir.Read && w.Var.IsShort {
-		weightWords = ir.Int7x4
-	}
-	if w.Op == ir.Read && w.Var.IsShort {
+	if isShort(w.Node) {
 		weightWords = ir.Int7x4
 	}
 	domain := n.Domain.With(axis, ints.CeilDiv(n.Domain[axis].Size, ir.WordBytes))

@@ -69,7 +69,7 @@ func TestAttentionInBytesStaysCloseAndMultipliesIntegers(t *testing.T) {
 			model := elaborated(t, inputs+body)
 			scheme := safetensors.Scheme{Roundings: map[string]safetensors.Rounding{}}
 			for i, name := range namesOfSites(model.Outputs[0].Value) {
-				scheme.Roundings[name] = []safetensors.Rounding{{Zero: 128}, {IsSigned: true}, {}, {IsSigned: true}}[i]
+				scheme.Roundings[name] = []safetensors.Rounding{{Zero: 128}, {IsSigned: true}, {}, {IsSigned: true, IsShort: true}}[i]
 			}
 			rounded, err := rounding.Apply(model, scheme)
 			if err != nil {
@@ -82,7 +82,7 @@ func TestAttentionInBytesStaysCloseAndMultipliesIntegers(t *testing.T) {
 				}
 			}
 			for i, v := range rounded.Weights {
-				values[v] = []float64{[]float64{1. / 127, 1. / 127, 1. / 255, 1. / 127}[i]}
+				values[v] = []float64{[]float64{1. / 127, 1. / 127, 1. / 255, 1. / 64}[i]}
 			}
 			want := ir.NewInterpreter(1, values).Value(model.Outputs[0].Value)
 			got := ir.NewInterpreter(1, values).Value(rounded.Outputs[0].Value)
@@ -92,6 +92,9 @@ func TestAttentionInBytesStaysCloseAndMultipliesIntegers(t *testing.T) {
 			planned := dequantise.Program(simplify.Program(ir.Program{{Assigns: rounded.Outputs}}))
 			if n := count(planned, func(n *ir.Node) bool { return n.Op == ir.Contract && n.Type == ir.Int }); n != 2 {
 				t.Errorf("%d products are of integers", n)
+			}
+			if n := count(planned, func(n *ir.Node) bool { return n.Op == ir.Contract && n.Args[1].Type == ir.Int7x4 }); n != 1 {
+				t.Errorf("%d products are of short bytes", n)
 			}
 		})
 	}

@@ -41,7 +41,11 @@ func (w *rewriter) roundValue(x *ir.Node, name string, summed []int) *ir.Node {
 		t = ir.Int8
 	}
 	zero, steps := w.Splat(x, float64(r.Zero)), w.Apply(ir.Mul, x, spread(inverse))
-	rounded := w.Apply(ir.Mul, w.Apply(ir.Sub, w.Cast(w.Quantise(steps, zero, t), ir.Float), zero), spread(scale))
+	codes := w.Quantise(steps, zero, t)
+	if r.IsShort {
+		codes = clamp(w.Graph, codes, w.Splat(codes, float64(least)), w.Splat(codes, float64(greatest)))
+	}
+	rounded := w.Apply(ir.Mul, w.Apply(ir.Sub, w.Cast(codes, ir.Float), zero), spread(scale))
 	switch {
 	case !w.isTraining:
 		return rounded

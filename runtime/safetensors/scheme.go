@@ -43,7 +43,7 @@ func (s *Storage) describe() string {
 }
 
 func (r Rounding) describe() string {
-	return `{"zero":` + strconv.Itoa(r.Zero) + member(r.IsSigned, "signed", "true") +
+	return `{"zero":` + strconv.Itoa(r.Zero) + member(r.IsSigned, "signed", "true") + member(r.IsShort, "short", "true") +
 		member(r.IsDynamic, "dynamic", "true") + member(r.IsShared, "shared", "true") + "}"
 }
 
@@ -107,6 +107,7 @@ func (r *Rounding) parse(text string) error {
 	err := in.description(map[string]func(){
 		"zero":    func() { r.Zero = in.integer() },
 		"signed":  func() { r.IsSigned = in.boolean() },
+		"short":   func() { r.IsShort = in.boolean() },
 		"dynamic": func() { r.IsDynamic = in.boolean() },
 		"shared":  func() { r.IsShared = in.boolean() },
 	})

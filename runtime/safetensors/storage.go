@@ -168,13 +168,17 @@ type Rounding struct {
 	// Otherwise the scale is a scalar in the file, under the rounding's name and ScaleSuffix.
 	IsDynamic bool
 	IsSigned  bool // the bytes are from -128 to 127, and not from 0 to 255
+	IsShort   bool // signed bytes are not beyond ±ShortLimit
 	Zero      int
 	IsShared  bool // all that uses the value reads it rounded, and not only the product; not if it is dynamic
 }
 
 // Range returns the least and the greatest byte.
 func (r Rounding) Range() (least, greatest int) {
-	if r.IsSigned {
+	switch {
+	case r.IsShort:
+		return -ShortLimit, ShortLimit
+	case r.IsSigned:
 		return -128, 127
 	}
 	return 0, 255
@@ -186,6 +190,8 @@ func (r Rounding) Check() error {
 	switch {
 	case r.Zero < least || r.Zero > greatest || r.IsDynamic && r.Zero == greatest:
 		return fmt.Errorf("its zero point %d is out of range", r.Zero)
+	case r.IsShort && !r.IsSigned:
+		return errors.New("only signed bytes can be short")
 	case r.IsDynamic && r.IsShared:
 		return errors.New("it cannot be both dynamic and shared")
 	}
