@@ -104,6 +104,7 @@ func (p point) cast(expr int, to ir.Type) vector.Value {
 		x, from = p.FromHalf(from, x), ir.Float
 	}
 	switch {
+	case to.IsWord(): // the bits of an Int
 	case from == ir.Bool && to.IsInteger():
 		return p.choose(expr, p.Integer(to, 1), p.Integer(to, 0))
 	case from.IsInteger() && to.IsInteger():

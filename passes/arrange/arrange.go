@@ -52,7 +52,7 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 	case ir.Arrange:
 		return a.alongAxis(args[0], old.Axis)
 	case ir.Pack:
-		args[0] = a.alongAxis(args[0], old.Axis)
+		return a.words(old, args[0])
 	}
 	n := g.Like(old, args...)
 	if n.Op != ir.Read {

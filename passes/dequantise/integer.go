@@ -132,5 +132,9 @@ func (r rewriter) words(x ir.Operand, axis int, t ir.Type) ir.Operand {
 	after := make([]int, rank)
 	after[target] = ints.RoundUp(size, ir.WordBytes) - size
 	bytes := r.Graph.Pad(x.Node, make([]int, rank), after, 0)
-	return ir.Operand{Node: r.Graph.Pack(r.Graph.Arrange(bytes, target), target, t), At: at}
+	// Weights are moved once, and the rows of an input are best read along their sums. Anything else stays as it lies.
+	if r.fixed.Has(bytes) || t == ir.Uint8x4 && size > ir.WordBytes {
+		bytes = r.Graph.Arrange(bytes, target)
+	}
+	return ir.Operand{Node: r.Graph.Pack(bytes, target, t), At: at}
 }
