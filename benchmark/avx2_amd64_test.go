@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/netc/netc/benchmark/internal/timing"
-	"github.com/netc/netc/internal/benchmarks"
+	"github.com/netc/netc/internal/tests/benchmarks"
 	rt "github.com/netc/netc/runtime"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/netc/netc/internal/reference"
+	"github.com/netc/netc/internal/commands/reference"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/layers.md")

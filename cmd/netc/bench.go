@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/report"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/output/report"
 )
 
 // maxBatchValues, which take 1 GB, keep a mistyped --batch from exhausting memory.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/internal/outdir"
+	"github.com/netc/netc/internal/output/outdir"
 )
 
 type buildOptions struct {

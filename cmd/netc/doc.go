@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/netc/netc/dsl"
-	"github.com/netc/netc/internal/reference"
+	"github.com/netc/netc/internal/commands/reference"
 )
 
 func docCommand() *cobra.Command {

@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/commands/eval"
+	"github.com/netc/netc/internal/commands/holdout"
 	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/eval"
-	"github.com/netc/netc/internal/holdout"
-	"github.com/netc/netc/internal/report"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/weights"
+	"github.com/netc/netc/internal/output/report"
 )
 
 type evalOptions struct {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/onnx/export"
-	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/runtime/atomicfile"
 )
 

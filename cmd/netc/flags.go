@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/report"
+	"github.com/netc/netc/internal/output/report"
 	"github.com/netc/netc/passes"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/diagram"
-	"github.com/netc/netc/internal/outline"
+	"github.com/netc/netc/internal/commands/outline"
+	"github.com/netc/netc/internal/output/diagram"
 	"github.com/netc/netc/runtime/atomicfile"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/runtime/atomicfile"
 )
 

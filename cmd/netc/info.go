@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/outline"
+	"github.com/netc/netc/internal/commands/outline"
 )
 
 func infoCommand() *cobra.Command {

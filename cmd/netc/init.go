@@ -8,8 +8,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/outdir"
-	"github.com/netc/netc/internal/starter"
+	"github.com/netc/netc/internal/commands/starter"
+	"github.com/netc/netc/internal/output/outdir"
 )
 
 type initOptions struct {

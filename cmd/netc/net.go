@@ -13,8 +13,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
 	"github.com/netc/netc/runtime/atomicfile"

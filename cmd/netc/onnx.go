@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/onnx/importer"
-	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/runtime/safetensors"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
-	"github.com/netc/netc/internal/quantize"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/commands/quantize"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/runtime/safetensors"
 )
 

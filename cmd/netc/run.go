@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/commands/score"
 	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/score"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/weights"
 )
 
 type runOptions struct {

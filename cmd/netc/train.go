@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/data"
-	"github.com/netc/netc/internal/holdout"
-	"github.com/netc/netc/internal/outdir"
-	"github.com/netc/netc/internal/train"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/commands/holdout"
+	"github.com/netc/netc/internal/commands/train"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/weights"
+	"github.com/netc/netc/internal/output/outdir"
 )
 
 type trainOptions struct {

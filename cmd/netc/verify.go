@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/internal/verify"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/commands/verify"
+	"github.com/netc/netc/internal/input/weights"
 )
 
 type verifyOptions struct {

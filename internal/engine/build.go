@@ -13,7 +13,7 @@ import (
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/internal/outdir"
+	"github.com/netc/netc/internal/output/outdir"
 	"github.com/netc/netc/ir"
 	netcrt "github.com/netc/netc/runtime"
 )

@@ -16,7 +16,7 @@ import (
 
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/engine/wire"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 )
 

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
 	netcrt "github.com/netc/netc/runtime"

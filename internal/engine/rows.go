@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
 )
 

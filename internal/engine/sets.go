@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
 )
 

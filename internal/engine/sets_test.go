@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/netc/netc/internal/data"
+	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/passes/elaborate"
 )
 

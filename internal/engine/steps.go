@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/onnx/onnxpb"
-	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/passes/elaborate"
 )
 

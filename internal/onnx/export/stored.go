@@ -3,8 +3,8 @@ package export
 import (
 	"slices"
 
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/onnx/onnxpb"
-	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )

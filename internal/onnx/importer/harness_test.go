@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/netc/netc/internal/data"
 	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/weights"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/onnx/onnxpb"
-	"github.com/netc/netc/internal/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/runtime/safetensors"

@@ -1,0 +1,83 @@
+// Package holdout keeps the rows that measure a net apart from those that it learns from.
+package holdout
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/netc/netc/internal/input/chrono"
+	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/ir"
+)
+
+// Keys is the time and the group of each row. Either is nil unless the net's train statement names it.
+type Keys struct{ Times, Groups []int64 }
+
+// isEmpty reports whether nothing ties the rows together, so that any of them may be held out.
+func (k Keys) isEmpty() bool { return k.Times == nil && k.Groups == nil }
+
+// Digest differs between keys that differ.
+func (k Keys) Digest() string {
+	hash := sha256.New()
+	for _, values := range [][]int64{{int64(len(k.Times))}, k.Times, k.Groups} {
+		_ = binary.Write(hash, binary.LittleEndian, values) // a hash never fails
+	}
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
+}
+
+func (k Keys) pick(rows []int32) Keys { return Keys{pick(k.Times, rows), pick(k.Groups, rows)} }
+
+func pick(values []int64, rows []int32) []int64 {
+	if values == nil {
+		return nil
+	}
+	picked := make([]int64, len(rows))
+	for i, row := range rows {
+		picked[i] = values[row]
+	}
+	return picked
+}
+
+// Collector gathers Keys while the data are read.
+type Collector struct {
+	times   []*chrono.Column
+	groups  []int64
+	numbers map[string]int64 // of the groups: the first row of each
+}
+
+// Collect returns the columns that a train statement names, and the collector that a reader of those will feed.
+func Collect(training *ir.Training) (columns []data.Key, c *Collector) {
+	c = &Collector{numbers: map[string]int64{}}
+	for _, name := range training.Time {
+		column := &chrono.Column{Name: name}
+		c.times = append(c.times, column)
+		columns = append(columns, data.Key{Name: name, Purpose: "the time", Add: column.Add})
+	}
+	if training.Group != "" {
+		columns = append(columns, data.Key{Name: training.Group, Purpose: "the group", Add: c.addGroup})
+	}
+	return columns, c
+}
+
+// addGroup compares cells as classes are compared. A row that has none is a group of its own.
+func (c *Collector) addGroup(cell string) error {
+	name := data.Fold(cell)
+	number, isKnown := c.numbers[name]
+	if !isKnown || data.IsMissing(cell) {
+		number = int64(len(c.groups))
+		c.numbers[strings.Clone(name)] = number
+	}
+	c.groups = append(c.groups, number)
+	return nil
+}
+
+// Keys returns those of all the rows that have been read.
+func (c *Collector) Keys() (Keys, error) {
+	if c.times == nil {
+		return Keys{Groups: c.groups}, nil
+	}
+	times, err := chrono.Ranks(c.times)
+	return Keys{times, c.groups}, err
+}

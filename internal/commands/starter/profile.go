@@ -1,0 +1,196 @@
+package starter
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/netc/netc/internal/input/chrono"
+	"github.com/netc/netc/internal/input/data"
+)
+
+// profile is what one pass over a table learns about a column.
+type profile struct {
+	header string
+	words  []string // of the header
+
+	rows, blank  int            // blank counts every sure spelling of a missing value
+	blanks       map[string]int // how many of those have each spelling
+	numbers      int
+	others       int   // cells that are neither a number nor a missing one
+	firstOther   error // with its place
+	badText      error // the first cell that no net can take
+	marks        data.Marks
+	low, high    float64
+	hasFractions bool
+	countsUp     bool // whether each number is one more than the one before
+
+	values    map[string]*tally // by spelling
+	overflows bool              // whether there are more values than those
+	unsettled bool              // whether some value comes with two values of the target
+	relation  correlation       // with the target
+	numerals  int               // how many different numbers are remembered
+	mayGroup  bool              // whether the values that are remembered are counted to the end
+
+	presence presence
+	times    chrono.Survey
+	badTime  error // why the column holds no times
+	sampled  []string
+}
+
+// tally is what is known about the cells of a column that have one spelling.
+type tally struct {
+	count  int
+	target string // in the first row with it
+}
+
+// maxNumerals is how many different numbers are remembered of a column that is no class by its name.
+const maxNumerals = 64
+
+// survey is what one pass learns about a table.
+type survey struct {
+	columns  []*profile
+	target   *profile
+	outcomes outcomes
+}
+
+var errNoTime = errors.New("the numbers are no times")
+
+func newProfile(header string, isTarget bool) *profile {
+	p := &profile{header: data.Tidy(header), values: map[string]*tally{}, countsUp: true, numerals: maxNumerals}
+	p.words = words(p.header)
+	p.presence.absences = map[int]int{}
+	p.mayGroup = p.isNamedLikeGroup()
+	if isTarget || p.isNamedLikeCode() || p.mayGroup {
+		p.numerals = maxClasses
+	}
+	return p
+}
+
+// surveyTable reads all rows.
+func surveyTable(t *data.Table, target int) (*survey, error) {
+	s := &survey{outcomes: outcomes{numbers: map[string]int{}}}
+	for i, header := range t.Names() {
+		s.columns = append(s.columns, newProfile(header, i == target))
+	}
+	s.target = s.columns[target]
+	examples := newSample()
+	for {
+		row, err := t.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		answer := s.readAnswer(row[target])
+		if answer.outcome >= 0 {
+			examples.add(row)
+		}
+		for i, cell := range row {
+			s.columns[i].addCell(cell, answer, t, i)
+		}
+	}
+	for i, p := range s.columns {
+		p.sampled = examples.column(i)
+	}
+	return s, t.CheckEnd()
+}
+
+// answer is the target's cell in a row.
+type answer struct {
+	cell     string
+	outcome  int // -1 if it is missing
+	value    float64
+	isNumber bool
+}
+
+func (s *survey) readAnswer(cell string) answer {
+	if data.IsMissing(cell) {
+		return answer{cell: cell, outcome: -1}
+	}
+	n, isNumber := data.ParseNumber(cell)
+	return answer{cell, s.outcomes.add(cell), n.Value, isNumber}
+}
+
+func (p *profile) addCell(cell string, a answer, t *data.Table, column int) {
+	p.rows++
+	n, isNumber := data.ParseNumber(cell)
+	isPresent := isNumber || !data.IsMissingNumber(cell)
+	p.presence.add(isPresent, a)
+	if isPresent && p.badTime == nil {
+		p.addTime(cell, isNumber, t, column)
+	}
+	limit := maxClasses
+	switch {
+	case isNumber && !math.IsInf(float64(float32(n.Value)), 0):
+		limit = p.numerals
+		p.addNumber(n.Value)
+		p.marks.Note(n, t, column)
+		if a.isNumber {
+			p.relation.add(n.Value, a.value)
+		}
+	case isPresent:
+		p.addOther(cell, t, column)
+	case data.IsMissing(cell):
+		p.addBlank(cell)
+		return
+	}
+	p.addValue(cell, a.cell, limit)
+}
+
+func (p *profile) addTime(cell string, isNumber bool, t *data.Table, column int) {
+	if isNumber && p.numbers+p.others == 0 && !p.isNamedLikeTime() {
+		p.badTime = errNoTime
+	} else if err := p.times.Add(cell); err != nil {
+		p.badTime = fmt.Errorf("%s: %w", t.Locate(column), err)
+	}
+}
+
+func (p *profile) addNumber(x float64) {
+	if p.numbers++; p.numbers == 1 {
+		p.low, p.high = x, x
+	} else if x != p.high+1 {
+		p.countsUp = false
+	}
+	p.low, p.high, p.hasFractions = min(p.low, x), max(p.high, x), p.hasFractions || x != math.Trunc(x)
+}
+
+func (p *profile) addOther(cell string, t *data.Table, column int) {
+	if p.others++; p.firstOther == nil {
+		p.firstOther = fmt.Errorf("%s: %w", t.Locate(column), data.NotNumber(cell))
+	}
+	if p.badText == nil && !utf8.ValidString(cell) {
+		p.badText = fmt.Errorf("%s: %w", t.Locate(column), data.NotUTF8(cell))
+	}
+}
+
+func (p *profile) addValue(cell, target string, limit int) {
+	const longest = 200 // bytes that are remembered of a value; a longer one is no name
+	staysCounted := p.mayGroup && p.values[cell] != nil
+	if p.overflows && len(p.values) >= limit && !staysCounted {
+		return
+	}
+	cell, target = cell[:min(len(cell), longest)], target[:min(len(target), longest)]
+	seen := p.values[cell]
+	if p.overflows = p.overflows || len(cell) == longest || seen == nil && len(p.values) >= limit; seen == nil {
+		seen = &tally{target: strings.Clone(target)}
+		p.values[strings.Clone(cell)] = seen
+	}
+	seen.count++
+	p.unsettled = p.unsettled || seen.target != target && !data.IsMissing(target)
+}
+
+// mostly reports whether nine in ten of the remembered cells pass a test.
+func (p *profile) mostly(passes func(string) bool) bool {
+	matching, all := 0, 0
+	for value, t := range p.values {
+		if all += t.count; passes(strings.TrimSpace(value)) {
+			matching += t.count
+		}
+	}
+	return all > 0 && 10*matching >= 9*all
+}

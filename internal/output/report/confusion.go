@@ -1,0 +1,88 @@
+package report
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/palette/brewer"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/netc/netc/internal/commands/score"
+)
+
+// mostLabelled is the most classes whose cells have room for their counts at the usual size.
+const mostLabelled = 16
+
+// matrix is the classes that occur or are guessed, with the first at the top left.
+type matrix struct {
+	*score.Tally
+	classes []int
+}
+
+func (m matrix) Dims() (columns, rows int) { return len(m.classes), len(m.classes) }
+func (m matrix) X(column int) float64      { return float64(column) }
+func (m matrix) Y(row int) float64         { return float64(row) }
+func (m matrix) truth(row int) int         { return m.classes[len(m.classes)-1-row] }
+func (m matrix) count(column, row int) int { return m.Confusion[m.truth(row)][m.classes[column]] }
+
+// Z is the root of a cell's share of its row, so that rare classes and rare mistakes both show.
+func (m matrix) Z(column, row int) float64 {
+	return math.Sqrt(float64(m.count(column, row)) / float64(max(m.PerClass[m.truth(row)].Occurs, 1)))
+}
+
+func confusion(t *score.Tally) (*plot.Plot, error) {
+	m, longest := matrix{Tally: t}, 0
+	var names []string
+	for i, c := range t.PerClass {
+		if c.Occurs+c.Guessed > 0 {
+			name := fmt.Sprintf("%.30s", printable(t.Spell(float32(i))))
+			m.classes, names, longest = append(m.classes, i), append(names, name), max(longest, len(name))
+		}
+	}
+	blues, err := brewer.GetPalette(brewer.TypeSequential, "Blues", 9)
+	if err != nil {
+		return nil, err
+	}
+	p, cells := titled(t, "predicted", "true"), plotter.NewHeatMap(m, blues)
+	cells.Min, cells.Max = 0, 1
+	if p.Add(cells); len(names) <= mostLabelled {
+		counts, err := m.labels()
+		if err != nil {
+			return nil, err
+		}
+		p.Add(counts)
+	}
+	p.NominalX(names...)
+	if longest*len(names) > 70 {
+		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
+	}
+	slices.Reverse(names)
+	p.NominalY(names...)
+	p.X.Padding, p.Y.Padding = vg.Millimeter, vg.Millimeter
+	return p, nil
+}
+
+func (m matrix) labels() (*plotter.Labels, error) {
+	var cells plotter.XYLabels
+	for row := range m.classes {
+		for column := range m.classes {
+			if count := m.count(column, row); count > 0 {
+				cells.XYs, cells.Labels = append(cells.XYs, plotter.XY{X: m.X(column), Y: m.Y(row)}), append(cells.Labels, strconv.Itoa(count))
+			}
+		}
+	}
+	labels, err := plotter.NewLabels(cells)
+	for i := 0; err == nil && i < len(cells.XYs); i++ {
+		style := &labels.TextStyle[i]
+		if style.XAlign, style.YAlign = draw.XCenter, draw.YCenter; m.Z(int(cells.XYs[i].X), int(cells.XYs[i].Y)) > 0.6 {
+			style.Color = color.White
+		}
+	}
+	return labels, err
+}
