@@ -1,12 +1,32 @@
 package passes_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/elaborate"
 	"github.com/netc/netc/passes/plan"
 )
+
+func TestWhatIsPreparedMaySkipZeros(t *testing.T) {
+	model, err := elaborate.Source("model.net", []byte(`net Fixed {
+	input x [128]
+	param seed [128]
+	output y = x + (seed |> dense(128) |> relu |> dense(128))
+}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	one := passes.Compile(model, &plan.CPU, nil).One
+	prepare := one.Stages[0].Body
+	if !slices.ContainsFunc(plan.Steps(prepare), func(s *plan.Step) bool { return s.Scan > 0 }) {
+		t.Fatalf("nothing that is prepared looks for zeros:\n%s", one)
+	}
+	if fills := plan.Pack([]*plan.Program{one}).Portions[one].Fills; len(fills) != 1 || len(fills[0].Body) != len(prepare) {
+		t.Errorf("the fills %v are not the whole first stage", fills)
+	}
+}
 
 func TestProgramsPackACommonWeightOnce(t *testing.T) {
 	model, err := elaborate.Source("model.net", []byte(`net Heads {

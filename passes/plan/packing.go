@@ -156,6 +156,6 @@ func (r *recipe) describe(stage []Node) {
 			}
 			fmt.Fprintln(&text, operand, operand.Size, operand.IsPartial)
 		}
-		return text.String() + step.Kernel.String()
+		return text.String() + step.work()
 	})
 }

@@ -92,15 +92,18 @@ func (k *Kernel) String() string {
 
 // String lists the loops and steps of each stage, with their kernels.
 func (p *Program) String() string {
-	return p.Outline(func(s *Step) string {
-		if s.Kernel == nil {
-			return fmt.Sprintln(s.Label, s.Operands)
-		}
-		if s.IsTile {
-			return fmt.Sprintln("tile for", s.Label, s.Operands) + s.Kernel.String()
-		}
-		return fmt.Sprintln(s.Label, s.Operands) + s.Kernel.String()
-	})
+	return p.Outline(func(s *Step) string { return fmt.Sprintln(s.Label, s.Operands) + s.work() })
+}
+
+// work describes what a step does to its operands.
+func (s *Step) work() string {
+	switch {
+	case s.Kernel == nil:
+		return fmt.Sprintln("\tscan", s.Scan)
+	case s.IsTile:
+		return "\ton a tile\n" + s.Kernel.String()
+	}
+	return s.Kernel.String()
 }
 
 // Outline prints the tree of each stage, with the lines that describe gives for each step.
