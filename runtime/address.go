@@ -42,11 +42,11 @@ func (f *Frame) set(region Address, memory []byte) {
 }
 
 func (f *Frame) pointer(at Address) unsafe.Pointer {
-	count, offset := int((at-at.region())/Each), int(at%Each)
+	count, offset := at%(1<<regionShift)/Each, int(at%Each)
 	if at < Tables {
 		return unsafe.Add(f.weights[count], offset)
 	}
-	return unsafe.Add(f.regions[at>>regionShift], count*f.capacity*cacheLine+offset)
+	return unsafe.Add(f.regions[at>>regionShift], int(count)*f.capacity*cacheLine+offset)
 }
 
 // Buffer is some bytes; in the PerExample region, Size of them for each example.

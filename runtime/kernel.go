@@ -15,13 +15,10 @@ type Args struct {
 type Code [targetCount]func(*Args)
 
 func (c *Code) serving(t Target) func(*Args) {
-	switch {
-	case c[t] != nil:
-		return c[t]
-	case c[t.Base()] != nil:
-		return c[t.Base()]
+	for c[t] == nil && t != Portable {
+		t = fallbacks[t]
 	}
-	return c[Portable]
+	return c[t]
 }
 
 // Kernel is one fused step of a net. Its outer loops are here in Go, so that each call into assembly is short.
@@ -65,12 +62,14 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 	isOneCall := true
 	for i := range k.Ranges {
 		r := &k.Ranges[i]
-		length, origin := f.extent(r)
-		if length <= 0 && r.Within > 0 { // the kernel's axis is shorter than the loop's
-			f.watch.lap()
-			return
+		length := r.Length + f.symbols[r.Symbol]
+		if r.Within > 0 {
+			if length, args.Origin[i] = f.extent(r); length <= 0 { // the kernel's axis is shorter than the loop's
+				f.watch.lap()
+				return
+			}
 		}
-		args.Start[i], args.Count[i], args.Origin[i] = 0, length, origin
+		args.Start[i], args.Count[i] = 0, length
 		isOneCall = isOneCall && (r.Block == 0 || length <= r.Block)
 	}
 	if isOneCall {

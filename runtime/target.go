@@ -28,16 +28,14 @@ const (
 
 // Base returns the target that t extends, or else t.
 func (t Target) Base() Target {
-	switch t {
-	case AVXVNNI:
-		return AVX2
-	case AVX512VNNI:
-		return AVX512
-	case NEONDot, NEONI8MM:
-		return NEON
+	if fallbacks[t] == Portable {
+		return t
 	}
-	return t
+	return fallbacks[t]
 }
+
+// fallbacks gives each extension its base, and any other target the portable one.
+var fallbacks = [targetCount]Target{AVXVNNI: AVX2, AVX512VNNI: AVX512, NEONDot: NEON, NEONI8MM: NEON}
 
 // String returns the name that NETC_TARGET takes.
 func (t Target) String() string {
