@@ -42,17 +42,15 @@ func (s *snapshot) pack(f *Frame, fill Fill, temporaryBytes int) {
 	if packing.isReady {
 		return
 	}
-	if s.starts[fill.Packing] == nil {
+	isFirst := s.starts[fill.Packing] == nil
+	if isFirst {
 		s.starts[fill.Packing] = unsafe.Pointer(unsafe.SliceData(allocate(f.net.Packings[fill.Packing])))
 	}
-	var temporary []byte
-	if temporaryBytes > 0 {
-		temporary = allocate(temporaryBytes)
-	}
-	f.set(Temporary, temporary)
+	f.reserve(Temporary, temporaryBytes)
 	s.file.ReadThrough(func() { fill.Run(f) })
-	f.set(Temporary, nil)
-	dropPages(temporary)
+	if isFirst { // most weights never change, and those that have will again
+		f.free(Temporary)
+	}
 	packing.isReady = true
 }
 

@@ -66,3 +66,10 @@ func (f *Frame) reserve(region Address, bytes int) {
 	}
 	f.set(region, *owned)
 }
+
+// free gives a region's memory back.
+func (f *Frame) free(region Address) {
+	dropPages(f.owned[region>>regionShift])
+	f.owned[region>>regionShift] = nil
+	f.set(region, nil)
+}
