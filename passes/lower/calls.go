@@ -70,9 +70,9 @@ func gainsFromThreads(m *plan.Machine, step *plan.Step) bool {
 	k, moved, seen := step.Kernel, 0, map[*plan.Buffer]bool{}
 	for i, at := range step.Operands {
 		if operand := k.Operands[i]; at.Region == plan.Scratch && !seen[at.Buffer] {
-			moved += min(reach(k, operand), at.Size/operand.Type.Size())
+			moved += min(operand.Bytes(reach(k, operand)), at.Size)
 			seen[at.Buffer] = true
 		}
 	}
-	return !k.IsProduct() || k.Cost.Times(terms(k)) >= m.UsualCall+m.PerLane(m.OtherCore).Times(moved)
+	return !k.IsProduct() || k.Cost.Times(terms(k)) >= m.UsualCall+m.OtherCore.Times(moved/m.CacheLine)
 }
