@@ -128,7 +128,7 @@ func pointCost(m *plan.Machine, k *plan.Kernel) plan.Cycles {
 		if k.Vector >= 0 && points(k, plan.Parallel, axisSize) == k.Axes[k.Vector].Size {
 			return m.PerLane(2 * m.Load) // a single row waits for each weight
 		}
-		return m.PerLane(m.Arithmetic)
+		return m.PerLane(m.Arithmetic + rescaling(m, k)/plan.Cycles(points(k, plan.Reduced, axisSize)))
 	}
 	inner, reduces, vector := k.Inner(), k.Reduces(), m.Cache
 	for i, e := range k.Exprs {
@@ -141,4 +141,17 @@ func pointCost(m *plan.Machine, k *plan.Kernel) plan.Cycles {
 		}
 	}
 	return m.PerLane(vector)
+}
+
+// rescaling returns what it costs to finish a vector of sums of words. Those are so short that this may be most of the work.
+func rescaling(m *plan.Machine, k *plan.Kernel) (cost plan.Cycles) {
+	if !k.MultipliesWords() {
+		return 0
+	}
+	for i, isInner := range k.Inner() {
+		if !isInner {
+			cost += m.Cost(k.Exprs[i].Op)
+		}
+	}
+	return cost
 }
