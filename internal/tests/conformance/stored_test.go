@@ -105,7 +105,19 @@ func TestStoredPackages(t *testing.T) {
 	w.test("stored", source)
 }
 
+// newStoredCase draws the weights again if their few codes give every example a tie.
 func newStoredCase(t *testing.T, source string, how storing, random *rand.Rand) *testCase {
+	const attempts = 5
+	for range attempts {
+		if c := drawStoredCase(t, source, how, random); c.avoidTies(random) {
+			return c
+		}
+	}
+	t.Fatalf("every example has a tie:\n%s", source)
+	return nil
+}
+
+func drawStoredCase(t *testing.T, source string, how storing, random *rand.Rand) *testCase {
 	declared := compile(t, source)
 	scheme := how.draw(declared, random)
 	model, err := rounding.Apply(declared, scheme)
@@ -145,7 +157,6 @@ func newStoredCase(t *testing.T, source string, how storing, random *rand.Rand) 
 			c.Values[scale] = []float64{float64(float32(0.02))}
 		}
 	}
-	c.avoidTies(t, random)
 	return c
 }
 
@@ -205,8 +216,9 @@ func exaggerate(coded safetensors.Coded, values []float32) {
 	coded.Round(values)
 }
 
-// avoidTies draws each example again until float32 must round all its values as the interpreter does.
-func (c *testCase) avoidTies(t *testing.T, random *rand.Rand) {
+// avoidTies draws each example again until float32 must round all its values as the interpreter does,
+// and reports whether it succeeded.
+func (c *testCase) avoidTies(random *rand.Rand) bool {
 	const margin, attempts = 2e-4, 400 // the first in steps: some twenty times the spacing of floats at the end of a byte
 	size := slices.Max(c.Batches)
 	for range attempts {
@@ -219,7 +231,7 @@ func (c *testCase) avoidTies(t *testing.T, random *rand.Rand) {
 			}
 		}
 		if len(isTied) == 0 {
-			return
+			return true
 		}
 		kept := map[*ir.Variable][]float64{}
 		for _, v := range c.Model.Inputs {
@@ -234,5 +246,5 @@ func (c *testCase) avoidTies(t *testing.T, random *rand.Rand) {
 			}
 		}
 	}
-	t.Fatalf("every example has a tie:\n%s", c.Model.Doc)
+	return false
 }
