@@ -3,6 +3,8 @@ package ir
 import (
 	"slices"
 	"strings"
+
+	"github.com/netc/netc/internal/ints"
 )
 
 // Shape lists a tensor's axes in PyTorch's order. It says nothing about memory.
@@ -65,13 +67,7 @@ func (s Shape) Count() Dim {
 func (s Shape) Equal(other Shape) bool { return slices.Equal(s, other) }
 
 // Pick returns the given axes, in the given order.
-func (s Shape) Pick(axes []int) Shape {
-	picked := make(Shape, len(axes))
-	for i, axis := range axes {
-		picked[i] = s[axis]
-	}
-	return picked
-}
+func (s Shape) Pick(axes []int) Shape { return ints.Pick(s, axes) }
 
 // With returns a copy in which one axis has another static length.
 func (s Shape) With(axis, size int) Shape {

@@ -1,4 +1,4 @@
-// Package ints is the arithmetic on sizes that Go's library lacks.
+// Package ints is the arithmetic on sizes and indices that Go's library lacks.
 package ints
 
 import "math/bits"
@@ -17,3 +17,12 @@ func RoundUp(a, grain int) int { return CeilDiv(a, grain) * grain }
 
 // FloorPowerOfTwo returns the greatest power of two that is at most n, and at least 1.
 func FloorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
+
+// Pick returns the elements at some indices, in their order.
+func Pick[S ~[]T, T any, I int | int32](values S, indices []I) S {
+	picked := make(S, len(indices))
+	for i, index := range indices {
+		picked[i] = values[index]
+	}
+	return picked
+}

@@ -69,21 +69,13 @@ func reach(k *plan.Kernel, operand plan.Operand) int {
 
 // keepAxes leaves the kernel with the given axes, in the given order.
 func keepAxes(k *plan.Kernel, order []int) {
-	k.Axes = pick(k.Axes, order)
+	k.Axes = ints.Pick(k.Axes, order)
 	for i := range k.Operands {
 		operand := &k.Operands[i]
-		if operand.Strides = pick(operand.Strides, order); operand.Panel.Width > 0 {
+		if operand.Strides = ints.Pick(operand.Strides, order); operand.Panel.Width > 0 {
 			operand.Panel.Axis = slices.Index(order, operand.Panel.Axis)
 		}
 	}
-}
-
-func pick[T any](values []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = values[index]
-	}
-	return picked
 }
 
 // mergeAxes joins neighbouring axes that every operand walks as one.

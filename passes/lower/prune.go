@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
@@ -47,5 +48,5 @@ func prune(step *plan.Step) {
 	for i, store := range k.Stores {
 		k.Stores[i] = plan.Store{Expr: keep(store.Expr), Access: keepAccess(store.Access)}
 	}
-	k.Exprs, k.Operands, step.Operands = exprs, pick(k.Operands, operands), pick(step.Operands, operands)
+	k.Exprs, k.Operands, step.Operands = exprs, ints.Pick(k.Operands, operands), ints.Pick(step.Operands, operands)
 }

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
@@ -126,7 +127,7 @@ func (p *deepProduct) cutRows(m *plan.Machine) bool {
 func (p *deepProduct) loop(m *plan.Machine, start, depth int) *plan.Loop {
 	k := p.Kernel
 	sums := plan.Address{Buffer: &plan.Buffer{Region: plan.Private, Size: p.block.Bytes(p.rows * plan.TileColumns)}}
-	loop := &plan.Loop{Axes: pick(p.axes, p.taken), Private: []*plan.Buffer{sums.Buffer}}
+	loop := &plan.Loop{Axes: ints.Pick(p.axes, p.taken), Private: []*plan.Buffer{sums.Buffer}}
 	if !k.OneThread {
 		loop.Work = k.Work().Times(depth) / plan.Cycles(k.Axes[p.depth].Size)
 	}
@@ -161,8 +162,8 @@ func (p *deepProduct) tile(step plan.Step) *plan.Step {
 	if ahead := slices.IndexFunc(k.Operands, func(o plan.Operand) bool { return o.Prefetch.Extent > 0 }); ahead >= 0 {
 		operands[plan.TileAhead] = ahead
 	}
-	step.IsTile, step.Operands = true, pick(step.Operands, operands)
-	step.Kernel = plan.NewTileKernel(k.Axes, pick(k.Operands, operands))
+	step.IsTile, step.Operands = true, ints.Pick(step.Operands, operands)
+	step.Kernel = plan.NewTileKernel(k.Axes, ints.Pick(k.Operands, operands))
 	step.Kernel.Outer, step.Kernel.Cost = k.Outer, k.Cost
 	if ahead := &step.Kernel.Operands[plan.TileAhead]; ahead.Prefetch.Extent > 0 {
 		ahead.Prefetch.Lead = ahead.Panel.Stride // each loop passes through all the panels

@@ -9,6 +9,7 @@ import (
 
 	"github.com/netc/netc/internal/input/chrono"
 	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 )
 
@@ -33,11 +34,7 @@ func pick(values []int64, rows []int32) []int64 {
 	if values == nil {
 		return nil
 	}
-	picked := make([]int64, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
+	return ints.Pick(values, rows)
 }
 
 // Collector gathers Keys while the data are read.

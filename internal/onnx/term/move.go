@@ -3,6 +3,7 @@ package term
 import (
 	"slices"
 
+	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 )
 
@@ -36,7 +37,7 @@ func (x *Term) Transpose(order ...int) *Term {
 	case slices.Equal(moved, own):
 		return x.Reshape(shape)
 	case x.op == "transpose":
-		return x.operand(0).Transpose(pick(x.axes, order)...)
+		return x.operand(0).Transpose(ints.Pick(x.axes, order)...)
 	case x.op == "reshape" && x.operand(0).op == "transpose":
 		// If the reshape only adds or drops axes of length 1, the two transpositions are one.
 		before := x.operand(0)
@@ -50,7 +51,7 @@ func (x *Term) Transpose(order ...int) *Term {
 	}
 	args := []Arg{Operand("", x), Source("", joinInts(order)).Unless(len(order) == 2)}
 	return x.b.add(Term{op: "transpose", Shape: shape, axes: order, args: args}, func() elements {
-		return x.values.strided(shape, 0, pick(x.Shape.Strides(), order))
+		return x.values.strided(shape, 0, ints.Pick(x.Shape.Strides(), order))
 	})
 }
 
@@ -68,14 +69,6 @@ func (x *Term) moved(y *Term) *Term {
 // long returns those of some axes that are longer than 1.
 func (x *Term) long(axes []int) []int {
 	return slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return x.Shape[axis].IsUnit() })
-}
-
-func pick(list, indices []int) []int {
-	picked := make([]int, len(indices))
-	for k, i := range indices {
-		picked[k] = list[i]
-	}
-	return picked
 }
 
 // Broadcast repeats x to fill a shape, matching the last axes.
