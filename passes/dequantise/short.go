@@ -5,21 +5,21 @@ import (
 	"slices"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/runtime/safetensors"
 )
 
-// shortLimit bounds the bytes of an ir.Int7x4.
-const shortLimit = 64
-
-// isShort reports whether some signed bytes surely fit those: weights that are known to, or values that are clamped.
+// isShort reports whether some signed bytes surely fit an ir.Int7x4: weights that are known to, or values that are clamped.
 func isShort(x *ir.Node) bool {
-	fits := func(bound *ir.Node) bool { return bound.Op == ir.Const && math.Abs(bound.Value) <= shortLimit }
+	fits := func(bound *ir.Node) bool {
+		return bound.Op == ir.Const && math.Abs(bound.Value) <= safetensors.ShortLimit
+	}
 	switch x.Op {
 	case ir.Read:
 		return x.Var.IsShort
 	case ir.Min:
 		return fits(x.Args[1]) && x.Args[0].Op == ir.Max && fits(x.Args[0].Args[1])
 	case ir.View, ir.Place:
-		return math.Abs(x.Value) <= shortLimit && !slices.ContainsFunc(x.Args, func(part *ir.Node) bool { return !isShort(part) })
+		return math.Abs(x.Value) <= safetensors.ShortLimit && !slices.ContainsFunc(x.Args, func(part *ir.Node) bool { return !isShort(part) })
 	}
 	return false
 }

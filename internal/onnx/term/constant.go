@@ -126,16 +126,6 @@ func (x *Term) Rounded() *Term {
 	return rounded
 }
 
-// AsLearned returns x, marked as a parameter if it is a constant.
-func (x *Term) AsLearned() *Term {
-	if !x.IsKnown() || x.learned {
-		return x
-	}
-	learned := x.b.fresh(*x)
-	learned.learned = true
-	return learned
-}
-
 // offsets yields the number of each point of a shape in row-major order, and first + Σ steps[axis]·point[axis].
 func offsets(shape ir.Shape, first int, steps []int) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
