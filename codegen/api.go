@@ -160,7 +160,7 @@ func (g *generator) limits(v *ir.Variable) string {
 	var notes []string
 	for _, dim := range v.Shape.Example() {
 		if dim.Varies() {
-			notes = append(notes, fmt.Sprintf("%s ≤ %d", dim.Symbol.Format(g.model.Lengths[dim.Symbol.Base-ir.FirstLength].Name), dim.Size))
+			notes = append(notes, fmt.Sprintf("%s ≤ %d", g.model.Lengths.Format(dim), dim.Size))
 		}
 	}
 	if v.Classes > 0 && v.Names == nil {

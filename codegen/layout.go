@@ -67,6 +67,7 @@ func (g *generator) program(p program) jen.Code {
 		table("In", g.rt("Port"), g.inPorts(p, places)),
 		table("Out", g.rt("Port"), g.outPorts(p, places)),
 		table("State", g.rt("Carry"), g.carries(p, places)),
+		field("History", g.history(p, places)),
 		integers("Shortest", p.Shortest),
 		integers("Longest", p.Longest),
 		field("Shorter", shorter),
@@ -116,21 +117,6 @@ func (g *generator) outPorts(p program, places map[*ir.Variable]plan.Variable) (
 		packed += v.Type.Size() * v.Shape.Example().Len()
 	}
 	return ports
-}
-
-// carries returns where a stream's state comes in and goes out.
-func (g *generator) carries(p program, places map[*ir.Variable]plan.Variable) (carries []jen.Code) {
-	if p.name != "stream" {
-		return nil
-	}
-	for i, v := range g.model.Stream.State {
-		carries = append(carries, jen.Values(
-			field("In", g.address(places[v].Address)),
-			field("Out", g.address(places[g.model.Stream.Next[i].To].Address)),
-			scalar("Size", v.Type.Size()*v.Shape.Len()),
-		))
-	}
-	return carries
 }
 
 // offset returns where a variable's field lies, or nil if the struct has no such field.
@@ -193,9 +179,7 @@ func (g *generator) net() jen.Code {
 		scalar("SourceText", training.Text),
 		scalar("Approved", g.Approved),
 		field("Tables", pointerTo("embeddedTables", len(g.tables) > 0)),
-		table("Lengths", g.rt("Length"), each(g.model.Lengths, func(length ir.Length) jen.Code {
-			return jen.Values(scalar("Name", length.Name), scalar("Bound", length.Bound))
-		})),
+		table("Lengths", g.rt("Length"), each(g.model.Lengths, g.length)),
 		table("Derived", g.rt("Derived"), each(g.derived, g.derivation)),
 	))
 }
@@ -217,6 +201,16 @@ func (g *generator) weight(w *ir.Variable, isHot bool) jen.Code {
 		start = append(start, field("Given", g.address(g.tables.add(w.Init.Values))))
 	}
 	return jen.Values(scalar("Name", w.Name), integers("Shape", w.Shape.Sizes()), scalar("IsHot", isHot), scalar("IsParameter", w.Role == ir.Parameter), jen.List(start...))
+}
+
+func (g *generator) length(length ir.Length) jen.Code {
+	terms := each(length.Terms, func(term ir.Dim) jen.Code {
+		if !term.Varies() {
+			return jen.Values(scalar("Plus", term.Size))
+		}
+		return g.derivation(term.Symbol)
+	})
+	return jen.Values(scalar("Name", length.Name), scalar("Bound", length.Bound), slice("Terms", g.rt("Derived"), terms), scalar("IsContext", length.IsContext))
 }
 
 // derivation returns an rt.Derived, which is empty for the rows of a look-up.

@@ -59,34 +59,68 @@ func (g *Graph) Arrange(x *Node, axis int) *Node {
 
 // Concat joins parts along an axis, along which at most one has a run-time length.
 func (g *Graph) Concat(axis int, parts ...*Node) *Node {
+	var total Dim
+	for _, part := range parts {
+		if dim := part.Shape[axis]; dim.Varies() {
+			total = dim.Plus(total.Size)
+		} else {
+			total = total.Plus(dim.Size)
+		}
+	}
+	return g.Join(axis, total, parts...)
+}
+
+// Join is Concat for any parts, given the sum of their lengths.
+func (g *Graph) Join(axis int, total Dim, parts ...*Node) *Node {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	shape, starts := parts[0].Shape.With(axis, 0), make([]Dim, len(parts))
-	for k, part := range parts {
-		if starts[k] = shape[axis]; part.Shape[axis].Varies() {
-			shape[axis] = part.Shape[axis].Plus(starts[k].Size)
-		} else {
-			shape[axis] = starts[k].Plus(part.Shape[axis].Size)
-		}
-	}
+	shape := slices.Clone(parts[0].Shape)
+	shape[axis] = total
+
+	// A map reaches the parts that start at a known place, unless they vary in another way than the whole.
 	var maps []Map
-	for k := 0; k < len(parts) && !starts[k].Varies(); k++ {
-		maps = append(maps, Identity(len(shape)))
-		maps[k][axis].Offset = starts[k].Size
-	}
-	joined := g.Place(shape, 0, parts[:len(maps)], maps)
-	for k := len(maps); k < len(parts); k++ {
-		rest := Identity(len(shape))
-		rest[axis].Steps[axis] = 0
-		summable := parts[k]
-		if summable.Type == Bool {
-			summable = g.Cast(summable, Float)
+	var end Dim
+	for _, part := range parts {
+		dim := part.Shape[axis]
+		if end.Varies() || dim.Varies() && dim.Symbol.Base != total.Symbol.Base {
+			break
 		}
-		late := g.Scatter(summable, g.positions(parts[k].Shape, axis, starts[k], 1), axis, shape, rest)
-		joined = g.Apply(Add, joined, g.Cast(late, joined.Type))
+		at := Identity(len(shape))
+		at[axis].Offset = end.Size
+		maps = append(maps, at)
+		end = dim.Plus(end.Size)
+	}
+	var joined *Node
+	if maps != nil {
+		joined = g.Place(shape, 0, parts[:len(maps)], maps)
+	}
+
+	var start *Node
+	for k := len(maps); k < len(parts); k++ {
+		if start == nil {
+			start = g.Length(end)
+		} else {
+			start = g.Apply(Add, start, g.Length(parts[k-1].Shape[axis]))
+		}
+		late := g.placeAt(parts[k], axis, start, shape)
+		if joined != nil {
+			late = g.Apply(Add, joined, late)
+		}
+		joined = late
 	}
 	return joined
+}
+
+// placeAt returns a tensor of zeros that holds x from a start along an axis, which is known only at run time.
+func (g *Graph) placeAt(x *Node, axis int, start *Node, shape Shape) *Node {
+	rest := Identity(len(shape))
+	rest[axis].Steps[axis] = 0
+	summable := x
+	if x.Type == Bool {
+		summable = g.Cast(x, Float)
+	}
+	return g.Cast(g.Scatter(summable, g.positions(x.Shape, axis, start, 1), axis, shape, rest), x.Type)
 }
 
 // Reshape gives x another shape with the same elements in row-major order and the same batch axis.

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/netc/netc/internal/ints"
 )
@@ -26,8 +27,8 @@ const (
 	FirstRows = FirstLength + MaxLengths
 )
 
-// MaxLengths is how many run-time lengths a net may have.
-const MaxLengths = 4
+// MaxLengths is how many run-time lengths a net may have, with those that follow from others.
+const MaxLengths = 8
 
 // Static is the absence of a symbol. The others are their bases as they are.
 var (
@@ -50,12 +51,6 @@ type Dim struct {
 
 // Batch is the leading axis of every value that differs between examples.
 var Batch = Dim{Size: 1, Symbol: BatchSize}
-
-// Length is a size that each example chooses for itself, up to a bound.
-type Length struct {
-	Name  string
-	Bound int
-}
 
 // LengthDim returns the axis whose length is Model.Lengths[i].
 func LengthDim(i, bound int) Dim { return Dim{bound, (FirstLength + Base(i)).Symbol()} }
@@ -115,7 +110,10 @@ func (d Dim) String() string {
 // Format spells the symbol, given the name of its base.
 func (s Symbol) Format(base string) string {
 	if s.Add > 0 {
-		base = fmt.Sprintf("(%s+%d)", base, s.Add)
+		base = fmt.Sprintf("%s+%d", base, s.Add)
+	}
+	if (s.Div > 1 || s.Scale > 1) && strings.Contains(base, "+") {
+		base = "(" + base + ")"
 	}
 	if s.Div > 1 {
 		base = fmt.Sprintf("%s/%d", base, s.Div)

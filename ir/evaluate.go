@@ -52,6 +52,8 @@ func (in *Interpreter) evaluate(n *Node) []float64 {
 		return in.read(n.Var)
 	case n.Op == Previous:
 		return in.solve(n)
+	case n.Op == Append:
+		return in.appended(n)
 	case n.Op == StopGradient, n.Op == WithGradient:
 		return in.elements(n.Args[0])
 	case n.Op == Pack:
@@ -67,6 +69,18 @@ func (in *Interpreter) evaluate(n *Node) []float64 {
 	result := make([]float64, in.concrete(n.Shape).Len())
 	for b := range blocks(len(result), blockSize) {
 		fill(b, result[b.start:b.end])
+	}
+	return result
+}
+
+// appended evaluates an Append. The value of its cache is that before the call.
+func (in *Interpreter) appended(n *Node) (result []float64) {
+	past, piece := n.Type.convertAll(in.variables[n.Var], n.Type.pack), in.elements(n.Args[0])
+	rows := in.concrete(n.Shape[:n.Axis]).Len()
+	old, fresh := len(past)/rows, len(piece)/rows
+	for row := range rows {
+		result = append(result, past[row*old:][:old]...)
+		result = append(result, piece[row*fresh:][:fresh]...)
 	}
 	return result
 }

@@ -106,13 +106,7 @@ func (in *Interpreter) isLarge(n *Node) bool {
 
 // concrete settles the run-time axes.
 func (in *Interpreter) concrete(shape Shape) Shape {
-	shape = shape.At(BatchBase, in.batch)
-	for i, setting := range LengthSettings {
-		if value := in.variables[setting]; value != nil {
-			shape = shape.At(FirstLength+Base(i), int(value[0]))
-		}
-	}
-	return shape
+	return shape.At(BatchBase, in.batch).Settled(in.variables)
 }
 
 func (in *Interpreter) read(v *Variable) []float64 {

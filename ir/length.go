@@ -1,16 +1,19 @@
 package ir
 
 import (
+	"fmt"
 	"slices"
 )
 
 // This file computes with run-time lengths.
 
 // LengthSettings hold the values of Model.Lengths.
-var LengthSettings = [MaxLengths]*Variable{
-	{Name: "length0", Role: Setting}, {Name: "length1", Role: Setting},
-	{Name: "length2", Role: Setting}, {Name: "length3", Role: Setting},
-}
+var LengthSettings = func() (settings [MaxLengths]*Variable) {
+	for i := range settings {
+		settings[i] = &Variable{Name: fmt.Sprint("length", i), Role: Setting}
+	}
+	return settings
+}()
 
 // Length returns the length of an axis other than the batch, as a float scalar.
 func (g *Graph) Length(d Dim) *Node {
@@ -36,17 +39,17 @@ func (g *Graph) Take(x *Node, axis, offset int, count Dim, step int) *Node {
 		m[axis].Offset, m[axis].Steps[axis] = x.Shape[axis].Size+offset, step
 		return g.View(x, shape, m)
 	}
-	taken := *g.Gather(x, g.positions(shape, axis, x.Shape[axis].Plus(offset), step), axis, Select(len(shape), from...))
+	taken := *g.Gather(x, g.positions(shape, axis, g.Length(x.Shape[axis].Plus(offset)), step), axis, Select(len(shape), from...))
 	if !count.Varies() {
 		taken.Needs = -offset - min(step*(count.Size-1), 0)
 	}
 	return g.Add(taken)
 }
 
-// positions returns start + step·i[axis] as integers.
-func (g *Graph) positions(shape Shape, axis int, start Dim, step int) *Node {
+// positions returns start + step·i[axis] as integers, for a scalar start.
+func (g *Graph) positions(shape Shape, axis int, start *Node, step int) *Node {
 	line := shape[axis : axis+1]
-	first := g.Broadcast(g.Cast(g.Length(start), Int), line)
+	first := g.Broadcast(g.Cast(start, Int), line)
 	return g.View(g.Apply(Add, g.Index(line, Affine{Steps: []int{step}}), first), shape, Select(len(shape), axis))
 }
 

@@ -3,13 +3,14 @@ package ir
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Model is a checked net: what the front end hands to the rest of the compiler.
 type Model struct {
 	Name, Doc string
-	Lengths   []Length // each is the whole length of some axis of an input
+	Lengths   Lengths
 	Inputs    []*Variable
 	Targets   []*Variable
 	Weights   []*Variable // parameters and buffers, in order of declaration
@@ -43,11 +44,17 @@ func (m *Model) PredictionWeights() []*Variable {
 	return weights
 }
 
-// Stream is prediction that goes on from where the last call stopped. The state starts as zeros.
+// Stream is prediction that goes on from where the last call stopped. The state starts as zeros, and the caches empty.
 type Stream struct {
 	State   []*Variable // what the last call left: inputs with a batch axis and no other that varies
 	Next    []Assign    // outputs, one for each of State
 	Outputs []Assign    // to the variables of Model.Outputs
+}
+
+// Appends returns the values that the stream keeps in its caches.
+func (s *Stream) Appends() []*Node {
+	nodes := Program{{Assigns: s.Outputs}, {Assigns: s.Next}}.Nodes()
+	return slices.DeleteFunc(nodes, func(n *Node) bool { return n.Op != Append })
 }
 
 // Entry is a further way into a net, with the same weights.

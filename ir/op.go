@@ -54,6 +54,7 @@ const (
 	Pack      // each four neighbours along Axis as one word, the first in its lowest byte
 
 	Previous // Next shifted by one along Axis, backwards if Reversed, with Args[0] in the gap; see Graph.Previous
+	Append   // what the cache Var holds, and then Args[0] along Axis; the cache keeps the result for the next call
 
 	StopGradient // Args[0], held constant by differentiation
 	WithGradient // Args[0], with declared gradients; see Graph.WithGradient
@@ -68,7 +69,7 @@ var opNames = [...]string{
 	Less: "less", LessEqual: "less_equal", Equal: "equal", And: "and", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
 	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",
-	Previous: "previous", Rem: "rem", Pow: "pow", Quantise: "quantise", Pack: "pack",
+	Previous: "previous", Append: "append", Rem: "rem", Pow: "pow", Quantise: "quantise", Pack: "pack",
 }
 
 // String returns the primitive's name.

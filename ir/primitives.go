@@ -94,6 +94,11 @@ func (g *Graph) Pack(bytes *Node, axis int, t Type) *Node {
 	return g.Add(Node{Op: Pack, Type: t, Shape: bytes.Shape.With(axis, bytes.Shape[axis].Size/WordBytes), Args: []*Node{bytes}, Axis: axis})
 }
 
+// Append returns x behind what a cache holds.
+func (g *Graph) Append(cache *Variable, x *Node, axis int) *Node {
+	return g.Add(Node{Op: Append, Type: x.Type, Shape: cache.Shape, Args: []*Node{x}, Var: cache, Axis: axis})
+}
+
 // Placeholder returns a new stand-in for a value.
 func (g *Graph) Placeholder(t Type, shape Shape) *Node {
 	g.placeholders++

@@ -23,6 +23,8 @@ func (n *Node) String() string {
 		fmt.Fprintf(&b, " along %d", n.Axis)
 	case Store:
 		fmt.Fprintf(&b, " into %q", n.Var.Name)
+	case Append:
+		fmt.Fprintf(&b, " to %q along %d", n.Var.Name, n.Axis)
 	case Previous:
 		fmt.Fprintf(&b, " along %d, reversed %t, of v%d", n.Axis, n.Reversed, n.Next.ID)
 	case Contract:

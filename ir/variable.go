@@ -20,6 +20,7 @@ const (
 	State                 // the optimiser's; starts at zero
 	Setting               // a scalar that the runtime supplies
 	Prepared              // computed from the weights whenever they change
+	Cache                 // what a stream has appended so far; its shape is that after the call
 )
 
 // Variable is a named tensor that lives outside a graph.

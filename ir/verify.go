@@ -55,6 +55,9 @@ func verifyArgs(n *Node) error {
 	if n.Op == Previous && (!n.Next.Shape.Equal(n.Shape) || !n.Args[0].Shape.Equal(n.Shape.Pick(AxesExcept(len(n.Shape), n.Axis)))) {
 		return errors.New("the initial or the next value has another shape")
 	}
+	if n.Op == Append && !n.Args[0].Shape.With(n.Axis, 1).Equal(n.Shape.With(n.Axis, 1)) {
+		return errors.New("the new steps have another shape than the cache")
+	}
 	if n.Op == WithGradient {
 		_, inputs, gradients := n.Declared()
 		if !slices.EqualFunc(inputs, gradients, func(x, dx *Node) bool { return x.Shape.Equal(dx.Shape) }) {
@@ -82,7 +85,7 @@ func accepts(n *Node, k int, t Type) bool {
 		return t == n.Type && t.IsInteger()
 	case ShiftRight:
 		return t == Int && n.Args[1].Op == Const
-	case Arrange, Copy, Store, View, Gather, Place, Previous, StopGradient:
+	case Arrange, Copy, Store, View, Gather, Place, Previous, Append, StopGradient:
 		return t == n.Type
 	}
 	return t == n.Type && (t == Float || t.IsInteger() && n.Op.TakesIntegers())

@@ -93,7 +93,11 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 		c.Plans.Entries = append(c.Plans.Entries, both(entry.Name+" ", entry.Inputs, entry.Outputs))
 	}
 	if stream := model.Stream; stream != nil {
-		c.Plans.Stream = c.predict("stream", one, winograd.Never, slices.Concat(model.Inputs, stream.State), slices.Concat(stream.Outputs, stream.Next))
+		given := slices.Concat(model.Inputs, stream.State)
+		for _, n := range stream.Appends() {
+			given = append(given, n.Var)
+		}
+		c.Plans.Stream = c.predict("stream", one, winograd.Never, given, slices.Concat(stream.Outputs, stream.Next))
 	}
 	if model.Training != nil {
 		c.Plans.Loss = c.predict("loss", chunk, winograd.Always, slices.Concat(model.Inputs, model.Targets), []ir.Assign{{To: ir.Loss, Value: model.Loss}})

@@ -46,7 +46,9 @@ func (c *compiler) shortest(p ir.Program, external []*ir.Variable) (least []int)
 		hasLength := func(v *ir.Variable) bool {
 			return slices.ContainsFunc(v.Shape, func(d ir.Dim) bool { return d.Symbol.Base == base })
 		}
-		if least = append(least, 0); slices.ContainsFunc(external, hasLength) {
+		isAbsent := func(term ir.Dim) bool { return term.Varies() && least[term.Symbol.Base-ir.FirstLength] == 0 }
+		isDerived := length.Terms != nil && !slices.ContainsFunc(length.Terms, isAbsent)
+		if least = append(least, 0); isDerived || slices.ContainsFunc(external, hasLength) {
 			least[i] = ir.Shortest(p.Nodes(), base, length.Bound)
 		}
 	}

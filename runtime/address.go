@@ -14,6 +14,7 @@ const (
 	Scratch                                  // values that the examples share
 	PerExample                               // values that have a batch axis
 	Temporary                                // what is needed only to fill Prepared
+	Caches                                   // what a stream has appended
 
 	// Each thread has its own of these.
 	Private      // values of which a loop holds one block

@@ -17,13 +17,30 @@ const (
 	FirstLength
 	FirstDerived = FirstLength + maxLengths
 
-	maxLengths = 4
+	maxLengths = 8
 )
 
 // Length is a size that each example chooses for itself.
 type Length struct {
-	Name  string
-	Bound int
+	Name      string
+	Bound     int
+	Terms     []Derived // of earlier lengths, if it is their sum
+	IsContext bool      // it also counts the steps that a stream has had before the call
+}
+
+// derive returns the value of a length that has Terms.
+func (l *Length) derive(lengths *[maxLengths]int, past int) (sum int) {
+	for _, term := range l.Terms {
+		if term.Of == 0 {
+			sum += term.Plus
+		} else {
+			sum += term.at(lengths[term.Of-FirstLength])
+		}
+	}
+	if l.IsContext {
+		sum += past
+	}
+	return max(sum, 0) // an entry may lack the terms
 }
 
 // Derived is Scale·⌊(Of + Add) / Div⌋ + Plus. With no Div, the trainer sets it.
@@ -31,6 +48,8 @@ type Derived struct {
 	Of                    Symbol
 	Add, Div, Scale, Plus int
 }
+
+func (d *Derived) at(of int) int { return d.Scale*((of+d.Add)/d.Div) + d.Plus }
 
 // exampleError is a fault in one of the caller's examples.
 type exampleError struct {
@@ -57,6 +76,12 @@ func (f *Frame) sort(p *Program, b Records) error {
 	for i := range b.count {
 		m := measured{lengths: measure(p.In, b.at(i)), number: i}
 		for k, length := range f.net.Lengths {
+			if length.Terms != nil {
+				m.lengths[k] = length.derive(&m.lengths, int(f.Past))
+			}
+			if length.IsContext && m.lengths[k] > length.Bound {
+				return fmt.Errorf("the stream has had %d of its %d steps, so %d more do not fit", f.Past, length.Bound, m.lengths[k]-int(f.Past))
+			}
 			if m.lengths[k] < p.Shortest[k] || m.lengths[k] > length.Bound {
 				return &exampleError{m.number, fmt.Errorf("the length %s is %d, but it must be from %d to %d", length.Name, m.lengths[k], p.Shortest[k], length.Bound)}
 			}
@@ -144,7 +169,7 @@ func (f *Frame) load(p *Program, b Records, sorter *Frame, first, count int) err
 	}
 	for k, d := range f.net.Derived {
 		if d.Div > 0 {
-			f.symbols[int(FirstDerived)+k] = d.Scale*((f.symbols[d.Of]+d.Add)/d.Div) + d.Plus
+			f.symbols[int(FirstDerived)+k] = d.at(f.symbols[d.Of])
 		}
 	}
 	return f.put(p.In, b, sorter, first)

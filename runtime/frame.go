@@ -15,6 +15,7 @@ type Program struct {
 
 	In, Out []Port // the fields of the caller's structs, in order
 	State   []Carry
+	History *History // nil unless it appends to a stream's caches
 
 	Shortest, Longest []int    // of each of the net's Lengths
 	Shorter           *Program // takes shorter examples in less memory; may be nil

@@ -22,6 +22,9 @@ type cursor struct {
 	// At holds how far along each of their ranges the present block starts.
 	At [maxLoopRanges]Address
 
+	// Past is how many steps a stream has had before the call.
+	Past Address
+
 	blocks        [maxLoopRanges]interval
 	depth, ranges int
 }

@@ -48,7 +48,7 @@ func (m *Model) Predict(one, many *Program, in, out Records) error {
 	case in.count == 0:
 		return nil
 	}
-	_, err := m.run(choose(one, many, in), in, out, nil, nil)
+	_, err := m.run(choose(one, many, in), in, out, nil)
 	return err
 }
 
@@ -57,20 +57,20 @@ func (m *Model) PredictOne(one *Program, in, out Records) error {
 	if in.count == 0 || out.count == 0 {
 		return errNil
 	}
-	_, err := m.run(one, in, out, nil, nil)
+	_, err := m.run(one, in, out, nil)
 	return err
 }
 
 // Profile predicts and returns the time that each step took.
 func (m *Model) Profile(one, many *Program, in, out Records) ([]time.Duration, error) {
 	var watch stopwatch
-	_, err := m.run(choose(one, many, in), in, out, nil, &watch)
+	_, err := m.run(choose(one, many, in), in, out, &watch)
 	return watch.times, err
 }
 
 // Loss returns the mean of the loss that p computes.
 func (m *Model) Loss(p *Program, examples Records) (float32, error) {
-	return m.run(p, examples, Records{}, nil, nil)
+	return m.run(p, examples, Records{}, nil)
 }
 
 var (
@@ -86,7 +86,7 @@ func choose(one, many *Program, in Records) *Program {
 }
 
 // run takes a batch through p, all with the same weights. Where there is no out, it returns the mean of p's loss.
-func (m *Model) run(p *Program, b Records, out Records, state []byte, watch *stopwatch) (float32, error) {
+func (m *Model) run(p *Program, b Records, out Records, watch *stopwatch) (float32, error) {
 	if b.count == 0 {
 		return 0, errNoExamples
 	}
@@ -100,7 +100,7 @@ func (m *Model) run(p *Program, b Records, out Records, state []byte, watch *sto
 		return 0, err
 	}
 	if b.count == 1 && out.count == 1 && watch == nil && p.Screen == nil {
-		return 0, f.predictAlone(p, b, out, state)
+		return 0, f.predictAlone(p, b, out)
 	}
 	t := &f.shards
 	t.program, t.frames, t.leases = p, append(t.frames[:0], f), t.leases[:0]
@@ -116,15 +116,13 @@ func (m *Model) run(p *Program, b Records, out Records, state []byte, watch *sto
 	return float32(loss / float64(b.count)), err
 }
 
-// predictAlone takes one example from a state and back into it. Forming shards would cost as much as a tiny net does.
-func (f *Frame) predictAlone(p *Program, b Records, out Records, state []byte) error {
+// predictAlone takes one example. Forming shards would cost as much as a tiny net does.
+func (f *Frame) predictAlone(p *Program, b Records, out Records) error {
 	if err := f.load(p, b, f, 0, 1); err != nil {
 		return err
 	}
 	p = f.program
-	f.putState(p, state)
 	p.Stages[0](f)
-	f.getState(p, state)
 	f.get(p.Out, f, 0, out)
 	return nil
 }

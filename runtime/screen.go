@@ -38,7 +38,7 @@ func (m *Model) predictExtremes(t *shards, weights *snapshot, b, out Records) er
 		if err := f.sort(p, b.slice(i, 1)); err != nil {
 			return err
 		}
-		if err := f.predictAlone(p, b.slice(i, 1), out.slice(i, 1), nil); err != nil {
+		if err := f.predictAlone(p, b.slice(i, 1), out.slice(i, 1)); err != nil {
 			return err
 		}
 	}

@@ -104,7 +104,7 @@ func (t *Trainer) measure(m *Model, each func(visit func(Records) error) error) 
 		for first := 0; first < examples.count; first += rows {
 			some := examples.slice(first, rows)
 			out := Records{unsafe.Pointer(&values[0]), some.count, uintptr(4 * width)}
-			if _, err := m.run(t.training.Measure, some, out, nil, nil); err != nil {
+			if _, err := m.run(t.training.Measure, some, out, nil); err != nil {
 				return renumbered(err, func(i int) int { return first + i })
 			}
 			for row := range some.count {

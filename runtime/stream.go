@@ -1,6 +1,9 @@
 package runtime
 
-import "unsafe"
+import (
+	"fmt"
+	"unsafe"
+)
 
 // Carry is a tensor that a stream keeps from one call to the next.
 type Carry struct {
@@ -8,10 +11,26 @@ type Carry struct {
 	Size    int
 }
 
+// History is the part of a stream's state that grows with each step. Kernels use it where it lies.
+type History struct {
+	Context int // the one of the net's Lengths that counts the steps
+	Size    int // of the Caches region
+	Caches  []Cache
+}
+
+// Cache is a tensor of a History. From Start on, each point of some outer axes has a run of Step bytes for each step.
+type Cache struct {
+	Start, Step int
+	Outer       []Axis
+}
+
 // Stream is the state that a net carries between calls. One goroutine at a time may use it.
 type Stream struct {
-	model *Model
-	state []byte
+	model   *Model
+	program *Program
+	state   []byte
+	caches  []byte
+	length  int // in steps, of each cache
 }
 
 // NewStream returns a stream at its start.
@@ -20,19 +39,102 @@ func NewStream(m *Model, p *Program) Stream {
 	for _, carry := range p.State {
 		size += carry.Size
 	}
-	return Stream{m, make([]byte, size)}
+	s := Stream{model: m, program: p, state: make([]byte, size)}
+	if p.History != nil {
+		s.caches = allocateLazily(p.History.Size)
+	}
+	return s
+}
+
+// allocateLazily returns bytes to which the system gives memory, in small pages, only as they are reached.
+// Tests replace it to put a guard page behind them.
+var allocateLazily = func(bytes int) []byte {
+	memory := aligned(bytes, cacheLine)
+	dropPages(memory) // Go has touched them all, if they held something before
+	return memory
 }
 
 // Reset goes back to the start.
-func (s *Stream) Reset() { clear(s.state) }
+func (s *Stream) Reset() {
+	clear(s.state)
+	s.length = 0
+}
+
+// Len returns how many steps the caches hold.
+func (s *Stream) Len() int { return s.length }
+
+// Truncate forgets all but the first steps of the caches.
+func (s *Stream) Truncate(length int) error {
+	if length < 0 || length > s.length {
+		return fmt.Errorf("a stream of %d steps cannot be cut back to %d", s.length, length)
+	}
+	s.length = length
+	return nil
+}
+
+// Clone returns an independent stream with the same state.
+func (s *Stream) Clone() Stream {
+	clone := NewStream(s.model, s.program)
+	copy(clone.state, s.state)
+	clone.length = s.length
+	if h := s.program.History; h != nil {
+		for _, c := range h.Caches {
+			copyRuns(clone.caches[c.Start:], s.caches[c.Start:], c.Outer, s.length*c.Step)
+		}
+	}
+	return clone
+}
+
+// copyRuns copies some bytes at each point of the outer axes.
+func copyRuns(to, from []byte, outer []Axis, bytes int) {
+	if len(outer) == 0 {
+		copy(to, from[:bytes])
+		return
+	}
+	for i := range outer[0].Length {
+		start := i * outer[0].Stride
+		copyRuns(to[start:], from[start:], outer[1:], bytes)
+	}
+}
 
 // Predict goes on with one more piece. After an error, the state is as it was.
 func (s *Stream) Predict(p *Program, in, out Records) error {
 	if in.count == 0 || out.count == 0 {
 		return errNil
 	}
-	_, err := s.model.run(p, in, out, s.state, nil)
-	return err
+	if errTarget != nil {
+		return errTarget
+	}
+	lease := s.model.acquire(&s.model.pools[p.Slot])
+	defer lease.release()
+	f := s.model.frameOf(lease, p)
+	f.Past = Address(s.length)
+	if err := f.sort(p, in); err != nil {
+		return err
+	}
+	if err := f.load(p, in, f, 0, 1); err != nil {
+		return err
+	}
+
+	form := f.program
+	f.set(Caches, s.caches)
+	f.putState(form, s.state)
+	form.Stages[0](f)
+	f.getState(form, s.state)
+	f.get(form.Out, f, 0, out)
+	if p.History != nil {
+		s.length = f.lengths(0)[p.History.Context]
+		f.dropCaches()
+	}
+	return nil
+}
+
+// dropCaches keeps a frame, which lives as long as the model, from keeping a stream's memory alive.
+func (f *Frame) dropCaches() {
+	f.set(Caches, nil)
+	for _, helper := range f.helpers {
+		helper.dropCaches()
+	}
 }
 
 func (f *Frame) putState(p *Program, state []byte) {

@@ -11,7 +11,7 @@ func TestABatchThatCannotFitIsRefused(t *testing.T) {
 		t.Skip("this system does not say what it can give")
 	}
 	net, training := counting()
-	net.Lengths, training.MixesExamples = []Length{{"n", 100}}, true
+	net.Lengths, training.MixesExamples = []Length{{Name: "n", Bound: 100}}, true
 	p := training.Step
 	p.PerExample, p.Shortest = math.MaxInt32, []int{1}
 	p.In = []Port{{Axes: []Axis{{Symbol: FirstLength}}, Len: 1}}

@@ -55,7 +55,7 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		return a.words(old, args[0])
 	}
 	n := g.Like(old, args...)
-	if n.Op != ir.Read {
+	if n.Op != ir.Read && n.Op != ir.Append {
 		a.arrangements[n] = a.inherit(n, a.updated[old])
 	}
 	return n

@@ -59,9 +59,10 @@ func (a *arranger) isWeights(x *ir.Node) bool {
 
 func (a *arranger) isFixed(x *ir.Node) bool { return x.Inline || a.fixed.Has(x) }
 
+// isUnsettled reports whether x is a weight in training or a stream's cache, whose arrangement is yet to be chosen.
 func (a *arranger) isUnsettled(x *ir.Node) bool {
 	_, settled := a.variables[x.Var]
-	return a.training && x.Op == ir.Read && x.Var.Role == ir.Parameter && !settled
+	return !settled && (x.Op == ir.Append || a.training && x.Op == ir.Read && x.Var.Role == ir.Parameter)
 }
 
 var impossible = plan.Cycles(math.Inf(1))

@@ -13,7 +13,7 @@ type Layouts struct {
 
 // ArrangementOf returns a node's arrangement.
 func (l Layouts) ArrangementOf(n *ir.Node) Arrangement {
-	if n.Op == ir.Read {
+	if n.Op == ir.Read || n.Op == ir.Append {
 		return l.OfVariable(n.Var, n.Shape)
 	}
 	return l.arrangements[n]
@@ -21,7 +21,7 @@ func (l Layouts) ArrangementOf(n *ir.Node) Arrangement {
 
 // OfVariable returns a variable's arrangement, which is row-major unless a contraction has chosen.
 func (l Layouts) OfVariable(v *ir.Variable, shape ir.Shape) Arrangement {
-	if v.Shape.HasBatch() {
+	if v.Shape.HasBatch() && v.Role != ir.Cache {
 		return Arrangement{}.Covering(shape)
 	}
 	if _, settled := l.variables[v.Owner()]; !settled {

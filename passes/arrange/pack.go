@@ -9,12 +9,15 @@ import (
 func (a *arranger) operand(n *ir.Node, k, vector int, loops Arrangement) ir.Operand {
 	operand := n.Operand(k)
 	if vector < 0 || !operand.At.Uses(vector) {
-		if !operand.Inline {
+		if !operand.Inline && operand.Op != ir.Append {
 			operand.Node = a.alongSum(n, ir.Operand{Node: a.withoutPanels(operand.Node), At: operand.At})
 		}
 		return operand
 	}
 	packed := a.packing(n, k, vector, loops)
+	if operand.Op == ir.Append && a.isUnsettled(operand.Node) {
+		a.variables[operand.Var] = packed.pushed(operand.At).Covering(operand.Shape) // new steps could not find their place in panels
+	}
 	if _, whole := operand.At.Inverse(n.Domain, operand.Shape); whole && a.isUnsettled(operand.Node) {
 		own := packed.pushed(operand.At)
 		own.panel = packed.panel

@@ -53,6 +53,7 @@ var builtins = map[string]func(builtinCall) value{
 	"slice":     builtinSlice,
 	"concat":    builtinConcat,
 	"extend":    builtinExtend,
+	"history":   builtinHistory,
 
 	// Classes.
 	"as_class":    builtinAsClass,

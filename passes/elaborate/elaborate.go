@@ -69,12 +69,13 @@ type elaborator struct {
 func newElaborator() *elaborator {
 	g := ir.NewGraph()
 	b := budget.New(g)
+	lengths := shapes.NewLengths(b)
 	return &elaborator{
 		model:    &ir.Model{},
 		g:        g,
-		build:    tensors.NewBuilder(g),
+		build:    tensors.NewBuilder(g, lengths),
 		budget:   b,
-		lengths:  shapes.NewLengths(b),
+		lengths:  lengths,
 		reporter: reporter{reported: map[dsl.Pos]bool{}},
 		modules:  map[string]*module{},
 		root:     &naming.Owner{},
@@ -113,7 +114,7 @@ func (e *elaborator) elaborate(file *dsl.File) {
 	e.nameWeights()
 	prediction.finishPrediction(main.net)
 	descent.finishTraining(main.net)
-	if prediction.streamed != nil && !e.faulty() {
+	if prediction.isStream() && !e.faulty() {
 		e.budget.Renew(needed)
 		e.runNet(main, streaming).finishStream()
 	}
@@ -160,6 +161,7 @@ type pass struct {
 	updated    []*ir.Variable
 	current    map[*ir.Variable]*ir.Node // the values of updated variables
 	streamed   []*state                  // what a stream keeps between calls
+	histories  map[history]*ir.Node      // and what it appends to
 	signs      map[*ir.Node]*frame       // the calls that made Sign nodes
 	moves      []move
 }
@@ -173,6 +175,7 @@ func (e *elaborator) newPass(mode mode) *pass {
 		elements:   map[edgeSource]*neurons.Units{},
 		declared:   map[declared]dsl.Pos{},
 		current:    map[*ir.Variable]*ir.Node{},
+		histories:  map[history]*ir.Node{},
 		signs:      map[*ir.Node]*frame{},
 	}
 	p.neurons = neurons.NewGraph(e.g, e.build, e.budget, func() bool { return p.isIn(training) })

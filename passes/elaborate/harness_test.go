@@ -96,19 +96,19 @@ func (n *net) weightNames() string {
 
 func (n *net) set(name string, values ...float64) { n.values[n.variable(name)] = values }
 
-// setLengths chooses the run-time lengths, in the order of their declaration.
+// setLengths chooses the run-time lengths of the inputs, in the order of their declaration.
 func (n *net) setLengths(lengths ...int) {
-	for i := range n.Lengths {
-		n.values[ir.LengthSettings[i]] = []float64{float64(lengths[i])}
+	for i, length := range n.Lengths {
+		if length.Terms == nil {
+			n.values[ir.LengthSettings[i]] = []float64{float64(lengths[i])}
+		}
 	}
+	n.Lengths.Derive(n.values, 0)
 }
 
 // concrete settles the batch and the run-time lengths.
 func (n *net) concrete(shape ir.Shape) ir.Shape {
-	for i := range n.Lengths {
-		shape = shape.At(ir.FirstLength+ir.Base(i), int(n.values[ir.LengthSettings[i]][0]))
-	}
-	return shape.At(ir.BatchBase, n.batch)
+	return shape.Settled(n.values).At(ir.BatchBase, n.batch)
 }
 
 // value returns what a variable has been set to. Otherwise it has its constant start, or is filled by formula.

@@ -2,7 +2,7 @@ package elaborate_test
 
 import (
 	"fmt"
-	"slices"
+	"reflect"
 	"testing"
 
 	"github.com/netc/netc/ir"
@@ -94,7 +94,7 @@ func TestBytesAndEmbeddings(t *testing.T) {
 		loss cross_entropy(logits, next)`
 	n := build(t, 2, "", fmt.Sprintf(body, "n <= 512"))
 	if text, next := n.Inputs[0], n.Targets[0]; !text.IsByte || !next.IsByte || text.Classes != 256 || text.Type != ir.Int ||
-		!next.Shape.Equal(ir.Shape{ir.Batch, ir.LengthDim(0, 512)}) || !slices.Equal(n.Lengths, []ir.Length{{Name: "n", Bound: 512}}) {
+		!next.Shape.Equal(ir.Shape{ir.Batch, ir.LengthDim(0, 512)}) || !reflect.DeepEqual(n.Lengths, ir.Lengths{{Name: "n", Bound: 512}}) {
 		t.Errorf("text is %+v, next is %+v, and the lengths are %v", text, next, n.Lengths)
 	}
 	n.setLengths(5)

@@ -56,7 +56,7 @@ func (e *elaborator) apply(op ir.Op, operands ...value) value {
 		case is[*index](a) || is[*index](b):
 			return combineIndices(op, a, b)
 		case is[length](a) || is[length](b):
-			if result, ok := combineLengths(op, a, b); ok {
+			if result, ok := e.combineLengths(op, a, b); ok {
 				return result
 			}
 		}
@@ -100,13 +100,13 @@ func defined(result float64) number {
 }
 
 // combineLengths performs an operation on lengths and whole numbers, if a length or a number can hold the result.
-func combineLengths(op ir.Op, a, b value) (value, bool) {
+func (e *elaborator) combineLengths(op ir.Op, a, b value) (value, bool) {
 	x, xFits := fractionOf(a)
 	y, yFits := fractionOf(b)
 	if !xFits || !yFits {
 		return nil, false
 	}
-	result, ok := shapes.Combine(op, x, y)
+	result, ok := e.lengths.Combine(op, x, y)
 	if result.IsConstant() {
 		return number(result.Size) / number(result.Divisor), ok
 	}

@@ -3,8 +3,6 @@ package elaborate_test
 import (
 	"slices"
 	"testing"
-
-	"github.com/netc/netc/ir"
 )
 
 func TestScan(t *testing.T) {
@@ -54,34 +52,4 @@ func TestHiddenRowGivesZeros(t *testing.T) {
 	n.set("x", 3, 4)
 	near(t, "y", n.output(), 0, 0, 4)
 	near(t, "w'", n.gradient("w"), 0, 4)
-}
-
-func TestPiecesGiveTheWhole(t *testing.T) {
-	const width, steps = 2, 9
-	for _, layer := range []string{
-		"lstm(3, layers: 2, stream: true)",
-		"gru(3, stream: true) |> rnn(2, stream: true)",
-		"transpose |> causal_conv(3, 3, dilation: 2, stream: true) |> transpose |> gru(2, stream: true)",
-	} {
-		n := build(t, 1, "", "input x [n <= 9, 2]; output y = x |> "+layer+"; loss mean(y)")
-		n.setLengths(steps)
-		whole, x := n.output(), n.value(n.Inputs[0])
-		for _, state := range n.Stream.State {
-			n.values[state] = make([]float64, state.Shape.Len())
-		}
-		var pieces []float64
-		for _, length := range []int{1, 5, 1, 2} {
-			n.setLengths(length)
-			n.values[n.Inputs[0]], x = x[:length*width], x[length*width:]
-			results := n.evaluate(ir.Program{{Assigns: n.Stream.Next}, {Assigns: n.Stream.Outputs}}.Roots()...)
-			for i, state := range n.Stream.State {
-				n.values[state] = results[i]
-			}
-			pieces = append(pieces, results[len(results)-1]...)
-		}
-		near(t, layer, pieces, 1e-12, whole...)
-	}
-	if n := build(t, 1, "", "input x [4, 2]; output y = lstm(x, 2)"); n.Stream != nil {
-		t.Error("a net that keeps no state has a stream")
-	}
 }

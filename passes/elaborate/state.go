@@ -116,7 +116,12 @@ func (f *frame) finishStream() {
 		stream.State, stream.Next = append(stream.State, left), append(stream.Next, ir.Assign{To: next, Value: s.Next})
 	}
 	for i, out := range f.outputs {
-		stream.Outputs = append(stream.Outputs, ir.Assign{To: f.model.Outputs[i].To, Value: out.Value})
+		to := f.model.Outputs[i].To
+		if !out.Value.Shape.Equal(to.Shape) {
+			f.report(fault.Newf("the output %s has the shape %s in Predict, but %s in a stream; an output cannot grow with a history",
+				to.Name, shapes.Format(to.Shape), shapes.Format(out.Value.Shape)).At(out.pos))
+		}
+		stream.Outputs = append(stream.Outputs, ir.Assign{To: to, Value: out.Value})
 	}
 	f.model.Stream = stream
 }

@@ -96,6 +96,8 @@ func (f *fuser) fuseNode(n *ir.Node) {
 	switch {
 	case n.Op == ir.Place:
 		f.assemble(n)
+	case n.Op == ir.Append:
+		f.await(n, f.writePart(n.Args[0], Part{n, ir.Identity(len(n.Shape))}, nil))
 	case f.IsRoot[n] && n.Op != ir.Previous:
 		g, reads := f.groupFor(n), f.expressions[n].reads
 		if n.Op.IsReduction() {

@@ -91,12 +91,17 @@ func (f *fuser) assemble(place *ir.Node) {
 		}
 		g.needs = append(g.needs, fills...)
 	}
-	done := f.newGroup(f.Stage[place])
-	done.Loop = f.loops[place]
+	f.await(place, writers...)
+}
+
+// await adds an empty group, after which some writers have made a tensor whole.
+func (f *fuser) await(whole *ir.Node, writers ...*Group) {
+	done := f.newGroup(f.Stage[whole])
+	done.Loop = f.loops[whole]
 	for _, g := range writers {
 		done.need(g)
 	}
-	f.Producer[place] = done
+	f.Producer[whole] = done
 }
 
 // writePart adds a group that computes or copies a value into a part of a Place.

@@ -108,7 +108,7 @@ func (l *lowerer) group(g *fuse.Group, in *tile.Loop) []plan.Node {
 	for _, r := range g.Results {
 		switch _, housed := l.Home[r.Value]; {
 		case r.Of != nil:
-			b.store(l.locate(r.Of).through(r.At, len(r.Value.Shape)), r.Value, at)
+			b.store(l.locatePart(r.Part, len(r.Value.Shape)), r.Value, at)
 		case housed || l.Shared[r.Value] || r.Value.IsAssignment():
 			b.store(l.locate(r.Value), r.Value, at)
 		}

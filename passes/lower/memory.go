@@ -18,6 +18,7 @@ type location struct {
 	*buffer
 	element ir.Type
 	offset  int // in elements
+	perPast int // more elements for each step that a stream has had
 	plan.Layout
 }
 
@@ -66,6 +67,8 @@ func (l *lowerer) variable(v *ir.Variable) location {
 	switch v.Role {
 	case ir.Table:
 		region = plan.Tables
+	case ir.Cache: // which outlasts the lengths of any one call
+		region, shape = plan.Caches, append(ir.Shape{l.Batch}, v.Shape.Example()...)
 	case ir.Input, ir.Target, ir.Output:
 		region = scratchRegion(shape)
 	}
@@ -75,7 +78,7 @@ func (l *lowerer) variable(v *ir.Variable) location {
 		at.Strides = append(at.Strides[:1:1], make([]int, len(shape)-1)...)
 	} else {
 		// The runtime reads tables of embeddings where the trainer has them, and they gain nothing from padding.
-		isPlain := !l.Training || region != plan.Weights || v.Owner().Sparse
+		isPlain := region != plan.Caches && (!l.Training || region != plan.Weights || v.Owner().Sparse)
 		layout, bytes := l.OfVariable(v, shape).Layout(l.machine, v.Type, shape, isPlain)
 		at = l.newBuffer(region, v.Type, layout, bytes)
 	}
@@ -92,7 +95,7 @@ func scratchRegion(shape ir.Shape) plan.Region {
 }
 
 func (l *lowerer) locate(n *ir.Node) location {
-	if n.Op == ir.Read || n.IsAssignment() {
+	if n.Op == ir.Read || n.Op == ir.Append || n.IsAssignment() {
 		return l.variable(n.Var)
 	}
 	if known, ok := l.nodes[n]; ok {
@@ -104,6 +107,15 @@ func (l *lowerer) locate(n *ir.Node) location {
 		l.nodes[n] = l.newTensor(n)
 	}
 	return l.nodes[n]
+}
+
+// locatePart returns where a part of the given rank goes. That of an Append follows the stream's past.
+func (l *lowerer) locatePart(part fuse.Part, rank int) location {
+	whole := l.locate(part.Of)
+	if part.Of.Op == ir.Append {
+		whole.perPast = whole.Strides[part.Of.Axis]
+	}
+	return whole.through(part.At, rank)
 }
 
 func (l *lowerer) newTensor(n *ir.Node) location {
@@ -142,7 +154,7 @@ func (l *lowerer) regionOf(n *ir.Node, owner *plan.Loop) plan.Region {
 // through returns the location as a domain of the given rank sees it.
 func (l location) through(at ir.Map, rank int) location {
 	offset := ir.Affine{Offset: l.offset, Steps: l.Strides}.After(at, rank)
-	seen := location{buffer: l.buffer, element: l.element, offset: offset.Offset, Layout: plan.Layout{Strides: offset.Steps, Panel: l.Panel}}
+	seen := location{buffer: l.buffer, element: l.element, offset: offset.Offset, perPast: l.perPast, Layout: plan.Layout{Strides: offset.Steps, Panel: l.Panel}}
 	if l.Panel.Width > 0 {
 		var plain bool
 		if seen.Panel.Axis, plain = at[l.Panel.Axis].Plain(); !plain {
@@ -167,7 +179,7 @@ func (l location) address(along ...int) plan.Address {
 	if l.buffer == nil {
 		return plan.Address{Buffer: &plan.Buffer{Region: plan.Settings}}
 	}
-	address := plan.Address{Buffer: &l.Buffer, Offset: l.offset * l.element.Size()}
+	address := plan.Address{Buffer: &l.Buffer, Offset: l.offset * l.element.Size(), PerPast: l.perPast * l.element.Size()}
 	for i := len(l.owner.AllAxes()); i < len(along); i++ {
 		address.Steps[i] = l.Step(along[i]) * l.element.Size()
 	}

@@ -11,6 +11,7 @@ const (
 	Prepared                   // what prediction derives from the weights, once
 	Tables                     // constants
 	Settings                   // the scalars of ir.Setting
+	Caches                     // what a stream has appended, which each stream has its own of
 	Scratch                    // values that have no batch axis
 	PerExample                 // values that have; sizes and starts are multiplied by the batch's capacity
 	Temporary                  // what is needed only to fill Prepared
@@ -35,6 +36,8 @@ type Address struct {
 
 	// Steps holds the bytes to add for each element by which an axis of the enclosing loops has moved on.
 	Steps [MaxLoopAxes]int
+
+	PerPast int // the bytes to add for each step that a stream has had before the call
 
 	IsPartial bool // it is one of a loop's Sums, of which each thread adds up a copy
 }

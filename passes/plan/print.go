@@ -9,7 +9,7 @@ import (
 
 // String returns the region's name, as the runtime spells it.
 func (r Region) String() string {
-	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Scratch", "PerExample", "Temporary", "Private", "InnerPrivate"}[r]
+	return [...]string{"Weights", "Prepared", "Tables", "Settings", "Caches", "Scratch", "PerExample", "Temporary", "Private", "InnerPrivate"}[r]
 }
 
 // String spells the address as Region[Start]+Offset, with i1 for how far the first axis of the loops has come.
@@ -17,6 +17,9 @@ func (a Address) String() string {
 	text := fmt.Sprintf("%s[%d]", a.Region, a.Start)
 	if a.Offset != 0 {
 		text += fmt.Sprintf("%+d", a.Offset)
+	}
+	if a.PerPast != 0 {
+		text += fmt.Sprintf("%+d·past", a.PerPast)
 	}
 	for i, step := range a.Steps {
 		if step != 0 {

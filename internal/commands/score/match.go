@@ -1,6 +1,7 @@
 package score
 
 import (
+	"maps"
 	"math/rand/v2"
 
 	"github.com/netc/netc/ir"
@@ -41,8 +42,8 @@ var probes = []probe{{spread: 3}, {spread: 60, excused: 0.1, onlyClasses: true}}
 // tail is the end of a net, cheap to interpret, in which free variables stand for what the layers compute.
 type tail struct {
 	outputs []ir.Assign
-	losses  []ir.Assign // the whole loss and then its terms, since a second head also pulls the target its way
-	lengths []int       // a short value for each of the net's run-time lengths
+	losses  []ir.Assign                // the whole loss and then its terms, since a second head also pulls the target its way
+	lengths map[*ir.Variable][]float64 // a short value for each of the net's run-time lengths
 }
 
 func newTail(model *ir.Model) tail {
@@ -70,21 +71,17 @@ func newTail(model *ir.Model) tail {
 		}
 		return nil
 	})
-	t := tail{outputs: cut[0].Assigns, losses: cut[1].Assigns}
+	t := tail{outputs: cut[0].Assigns, losses: cut[1].Assigns, lengths: map[*ir.Variable][]float64{}}
 	for i, length := range model.Lengths {
 		shortest := ir.Shortest(cut.Nodes(), ir.FirstLength+ir.Base(i), length.Bound)
-		t.lengths = append(t.lengths, min(shortest+2, length.Bound))
+		t.lengths[ir.LengthSettings[i]] = []float64{float64(min(shortest+2, length.Bound))}
 	}
+	model.Lengths.Derive(t.lengths, 0)
 	return t
 }
 
 // size returns the number of elements of one example at the tail's lengths.
-func (t tail) size(shape ir.Shape) int {
-	for i, length := range t.lengths {
-		shape = shape.At(ir.FirstLength+ir.Base(i), length)
-	}
-	return shape.Len()
-}
+func (t tail) size(shape ir.Shape) int { return shape.Settled(t.lengths).Len() }
 
 // terms returns the parts of which n is a sum, a mean or a positive multiple.
 func terms(n *ir.Node) []*ir.Node {
@@ -173,9 +170,7 @@ func (t tail) draw(nodes []*ir.Node, random *rand.Rand, spread float64) map[*ir.
 		}
 		values[n.Var] = drawn
 	}
-	for i, length := range t.lengths {
-		values[ir.LengthSettings[i]] = []float64{float64(length)}
-	}
+	maps.Copy(values, t.lengths)
 	return values
 }
 

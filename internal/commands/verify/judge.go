@@ -128,20 +128,30 @@ func (b *batch) judgePrediction(m method, r *Runner) Report {
 	return report
 }
 
+// judgeStream takes the examples as the pieces of one stream, or as many of them as its bound has room for.
 func (b *batch) judgeStream(r *Runner) Report {
 	stream, want := b.Model.Stream, Values{}
-	state := zeros(stream.State)
-	for example := range b.size {
-		in := b.Interpreter(1, b.examples(example, 1), state)
+	state, pieces, steps := zeros(stream.State), b.size, 0
+	if i := b.Model.Lengths.Context(); i >= 0 {
+		steps = int(b.Values[ir.LengthSettings[i]][0])
+		pieces = min(pieces, b.Model.Lengths[i].Bound/steps)
+	}
+	for piece := range pieces {
+		values := b.replaced(b.examples(piece, 1), state)
+		b.Model.Lengths.Derive(values, piece*steps)
+		in := b.Interpreter(1, values)
 		for _, output := range stream.Outputs {
 			want[output.To] = append(want[output.To], in.Value(output.Value)...)
 		}
 		for k, next := range stream.Next {
 			state[stream.State[k]] = in.Value(next.Value)
 		}
+		for _, n := range stream.Appends() {
+			state[n.Var] = in.Value(n)
+		}
 	}
 	r.load(r.weights)
-	got := r.predict(method{wire.StreamMethod, b.Model.Inputs, stream.Outputs}, b.size, b.Values)
+	got := r.predict(method{wire.StreamMethod, b.Model.Inputs, stream.Outputs}, pieces, b.Values)
 	worst := b.compareOutputs(stream.Outputs, got, func(output ir.Assign) []float64 { return want[output.To] })
 	return Report{b.finding("Stream", r.Target, ValueTolerance, worst)}
 }

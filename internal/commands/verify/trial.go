@@ -43,9 +43,13 @@ func (t *Trial) given() []*ir.Variable {
 // DrawLengths chooses each run-time length, given the least and the greatest that the net allows.
 func (t *Trial) DrawLengths(choose func(least, bound int) int) {
 	for i, length := range t.Model.Lengths {
+		if length.Terms != nil {
+			continue
+		}
 		least := ir.Shortest(ir.Reachable(t.Model.Roots()...), ir.FirstLength+ir.Base(i), length.Bound)
 		t.Values[ir.LengthSettings[i]] = []float64{float64(choose(least, length.Bound))}
 	}
+	t.Model.Lengths.Derive(t.Values, 0)
 }
 
 // DrawExamples chooses the examples, once the lengths are known: classes evenly, and each real number by draw.
@@ -64,14 +68,7 @@ func (t *Trial) DrawExamples(random *rand.Rand, draw func(*ir.Variable) float64)
 }
 
 // Shape returns that of one example, at the trial's run-time lengths.
-func (t *Trial) Shape(v *ir.Variable) ir.Shape { return t.settled(v.Shape.Example()) }
-
-func (t *Trial) settled(shape ir.Shape) ir.Shape {
-	for i := range t.Model.Lengths {
-		shape = shape.At(ir.FirstLength+ir.Base(i), int(t.Values[ir.LengthSettings[i]][0]))
-	}
-	return shape
-}
+func (t *Trial) Shape(v *ir.Variable) ir.Shape { return v.Shape.Example().Settled(t.Values) }
 
 // Interpreter evaluates a batch as the first step of a new trainer sees it, with some variables replaced.
 func (t *Trial) Interpreter(batch int, replaced ...Values) *ir.Interpreter {

@@ -88,7 +88,7 @@ func (t *Trial) affordableBatch() int {
 	work := 1
 	for _, n := range ir.Reachable(roots(t.Model.Outputs)...) {
 		if n.Op == ir.Contract {
-			work += t.settled(n.Domain).Len()
+			work += n.Domain.Settled(t.Values).Len()
 		}
 	}
 	return min(max(budget/work, least), most)

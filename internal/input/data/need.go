@@ -13,6 +13,7 @@ type Need struct {
 	Variables []*ir.Variable
 	Keys      []Key
 	lengths   []length // the net's run-time lengths, in their order
+	declared  ir.Lengths
 	limits    []ir.Limit
 	sensitive []*ir.Node // to the rounding of the data
 }
@@ -34,7 +35,7 @@ func ForLoss(model *ir.Model) Need {
 
 // need works out how short each length may be for the outputs and the losses to be computed.
 func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
-	n := Need{Variables: variables}
+	n := Need{Variables: variables, declared: model.Lengths}
 	nodes := ir.Reachable(append(ir.Program{{Assigns: model.Outputs}}.Roots(), losses...)...)
 	n.sensitive = sensitiveNodes(nodes)
 	for i, l := range model.Lengths {

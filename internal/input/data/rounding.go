@@ -140,6 +140,7 @@ func (n Need) interpreter(chunk Set, first, rows int, isExact bool) *ir.Interpre
 			}
 		}
 	}
+	n.declared.Derive(values, 0)
 	return ir.NewInterpreter(rows, values)
 }
 

@@ -31,9 +31,10 @@ func Wrote(content []byte) bool {
 	return proto.Unmarshal(content, &file) == nil && file.GetProducerName() == producer
 }
 
-// Signature returns what the ONNX form of a model takes and gives, in order. A stream's state comes last in both.
+// Signature returns what the ONNX form of a model takes and gives, in order. A stream's state comes last in both,
+// unless it has a history: then the form is that of Predict.
 func Signature(model *ir.Model) (inputs []*ir.Variable, outputs []ir.Assign) {
-	if s := model.Stream; s != nil {
+	if s := model.Stream; s != nil && model.Lengths.Context() < 0 {
 		return slices.Concat(model.Inputs, s.State), slices.Concat(s.Outputs, s.Next)
 	}
 	return model.Inputs, model.Outputs
@@ -48,7 +49,7 @@ func Model(model *ir.Model, weights map[*ir.Variable][]float32) (*onnxpb.ModelPr
 			return nil, err
 		}
 	}
-	t := newTranslator(inputs)
+	t := newTranslator(inputs, model.Lengths)
 	t.declareWeights(model, weights)
 	t.cycles = findCycles(program.Nodes())
 	results := each(program.Roots(), func(n *ir.Node) *value { return t.natural(t.tensor(n)) })

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -90,7 +91,7 @@ func (t *translator) variable(v *ir.Variable) *value {
 	return t.variables[v]
 }
 
-func newTranslator(inputs []*ir.Variable) *translator {
+func newTranslator(inputs []*ir.Variable, lengths ir.Lengths) *translator {
 	t := &translator{
 		builder:   &builder{known: map[string]*value{}, bases: map[ir.Base]*value{}},
 		variables: map[*ir.Variable]*value{}, tensors: map[*ir.Node]tensor{},
@@ -108,10 +109,28 @@ func newTranslator(inputs []*ir.Variable) *translator {
 	for _, v := range inputs {
 		t.variables[v].dims = t.sizes(v.Shape)
 	}
+	for i, length := range lengths {
+		t.bases[ir.FirstLength+ir.Base(i)] = cmp.Or(t.bases[ir.FirstLength+ir.Base(i)], t.sumOf(length.Terms))
+	}
 	for i, setting := range ir.LengthSettings {
 		if length := t.bases[ir.FirstLength+ir.Base(i)]; length != nil {
 			t.variables[setting] = t.cast(length, ir.Float)
 		}
 	}
 	return t
+}
+
+// sumOf returns the value of a length that is the sum of some terms, or nil if the inputs lack one.
+func (t *translator) sumOf(terms []ir.Dim) (sum *value) {
+	for _, term := range terms {
+		switch {
+		case term.Varies() && t.bases[term.Symbol.Base] == nil:
+			return nil
+		case sum == nil:
+			sum = t.vector(t.size(term))
+		default:
+			sum = t.arithmetic("Add", sum, t.vector(t.size(term)))
+		}
+	}
+	return sum
 }

@@ -23,4 +23,5 @@ func init() {
 		}
 		return memory[size-bytes : size : size+page]
 	}
+	allocateLazily = allocate
 }

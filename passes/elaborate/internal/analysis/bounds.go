@@ -62,7 +62,7 @@ func (b Bounds) derive(n *ir.Node) Interval {
 		}
 	case ir.Sin, ir.Cos:
 		return Interval{-1, 1}
-	case ir.View, ir.Gather, ir.Cast, ir.ReduceMax, ir.StopGradient, ir.WithGradient:
+	case ir.View, ir.Gather, ir.Cast, ir.ReduceMax, ir.Append, ir.StopGradient, ir.WithGradient:
 		return b.Of(n.Args[0])
 	case ir.Where:
 		if isHeldAboveZero(n) {

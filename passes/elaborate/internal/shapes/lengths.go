@@ -13,7 +13,7 @@ import (
 
 // Lengths holds the run-time lengths of a net, and answers what must hold at every one of them.
 type Lengths struct {
-	Declared []ir.Length
+	Declared ir.Lengths
 	budget   *budget.Budget
 }
 
@@ -24,14 +24,53 @@ func NewLengths(b *budget.Budget) *Lengths { return &Lengths{budget: b} }
 func (l *Lengths) Declare(length ir.Length) ir.Dim {
 	i := slices.IndexFunc(l.Declared, func(known ir.Length) bool { return known.Name == length.Name })
 	switch {
-	case i >= 0 && l.Declared[i] != length:
+	case i >= 0 && l.Declared[i].Bound != length.Bound:
 		panic(fault.Newf("%s has the bound %d already", length.Name, l.Declared[i].Bound))
 	case i < 0 && len(l.Declared) == ir.MaxLengths:
-		panic(fault.Newf("a net may have at most %d run-time lengths", ir.MaxLengths))
+		panic(tooMany())
 	case i < 0:
 		i, l.Declared = len(l.Declared), append(l.Declared, length)
 	}
 	return ir.LengthDim(i, length.Bound)
+}
+
+func tooMany() fault.Fault {
+	return fault.Newf("a net may have at most %d run-time lengths, each different sum of them counted as one", ir.MaxLengths)
+}
+
+// Sum returns the length of some axes end to end.
+func (l *Lengths) Sum(axes ...ir.Dim) ir.Dim {
+	sum, ok := l.Declared.Sum(axes...)
+	if !ok {
+		panic(tooMany())
+	}
+	return sum
+}
+
+// Context returns the steps that a stream has had, up to a bound, once a call has added those of a piece.
+func (l *Lengths) Context(piece ir.Dim, bound int) ir.Dim {
+	i := l.Declared.Context()
+	if i < 0 {
+		return l.Declare(ir.Length{Name: "past+" + l.Declared.Format(piece), Bound: bound, Terms: []ir.Dim{piece}, IsContext: true})
+	}
+	if known := l.Declared[i]; known.Terms[0] != piece || known.Bound != bound {
+		panic(fault.Newf("this history grows by %s steps up to %d, but an earlier one by %s up to %d; all of a stream's must grow alike",
+			FormatDim(piece), bound, FormatDim(known.Terms[0]), known.Bound))
+	}
+	return ir.LengthDim(i, bound)
+}
+
+// Combine is the function Combine, but also adds and subtracts whole sizes of different lengths.
+func (l *Lengths) Combine(op ir.Op, x, y Fraction) (Fraction, bool) {
+	result, ok := Combine(op, x, y)
+	if ok || op != ir.Add && op != ir.Sub || x.Divisor > 1 || y.Divisor > 1 || max(x.Size, -x.Size)+max(y.Size, -y.Size) > ir.MaxElements {
+		return result, ok
+	}
+	if op == ir.Sub {
+		y.Dim = y.Times(-1)
+	}
+	sum, ok := l.Declared.Sum(x.Dim, y.Dim)
+	return Fraction{sum, 1}, ok
 }
 
 // lengthMark stands for the name of a length, which a size does not know.
@@ -41,6 +80,9 @@ func lengthMark(i int) string { return string('\ufdd0' + rune(i)) }
 // Spell puts the names of the lengths into a message.
 func (l *Lengths) Spell(message string) string {
 	for i, length := range l.Declared {
+		if length.Terms != nil {
+			message = strings.NewReplacer(lengthMark(i)+"/", "("+length.Name+")/", lengthMark(i)+"*", "("+length.Name+")*").Replace(message)
+		}
 		message = strings.ReplaceAll(message, lengthMark(i), length.Name)
 	}
 	return message

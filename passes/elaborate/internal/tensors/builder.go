@@ -14,13 +14,14 @@ import (
 // Builder adds to a graph. Its methods take the shapes, axes and maps of one example.
 type Builder struct {
 	g          *ir.Graph
+	lengths    *shapes.Lengths
 	tables     map[string]*ir.Variable // by contents
 	classNames map[*ir.Node][]string
 }
 
 // NewBuilder returns a builder for a graph.
-func NewBuilder(g *ir.Graph) *Builder {
-	return &Builder{g, map[string]*ir.Variable{}, map[*ir.Node][]string{}}
+func NewBuilder(g *ir.Graph, lengths *shapes.Lengths) *Builder {
+	return &Builder{g, lengths, map[string]*ir.Variable{}, map[*ir.Node][]string{}}
 }
 
 // Number returns a constant scalar.

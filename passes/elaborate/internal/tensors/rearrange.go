@@ -68,14 +68,12 @@ func (b *Builder) Select(x Tensor, selections []shapes.Selection) Tensor {
 func (b *Builder) Concat(axis int, parts ...*ir.Node) *ir.Node {
 	first := parts[0].Shape.Example()
 	axis, joined := shapes.Axis(axis, first), slices.Clone(first)
-	for _, part := range parts[1:] {
-		dims := part.Shape.Example()
-		shapes.CheckAgreement(first, dims, axis)
-		if joined[axis].Varies() && dims[axis].Varies() {
-			panic(fault.Newf("only one part may have a run-time length along axis %d", axis))
-		}
-		joined[axis], _ = shapes.Add(joined[axis], dims[axis])
+	lengths := make([]ir.Dim, len(parts))
+	for i, part := range parts {
+		shapes.CheckAgreement(first, part.Shape.Example(), axis)
+		lengths[i] = part.Shape.Example()[axis]
 	}
+	joined[axis] = b.lengths.Sum(lengths...)
 	shapes.Check(joined)
 	if anyBatched(parts...) {
 		parts = slices.Clone(parts)
@@ -83,7 +81,7 @@ func (b *Builder) Concat(axis int, parts ...*ir.Node) *ir.Node {
 			parts[i] = b.PerExample(part)
 		}
 	}
-	return b.g.Concat(lead(parts[0])+axis, parts...)
+	return b.g.Join(lead(parts[0])+axis, joined[axis], parts...)
 }
 
 // Extend surrounds the last axes with fill. A negative margin crops.

@@ -1,0 +1,130 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Length is a size that each example chooses for itself, up to a bound.
+type Length struct {
+	Name  string
+	Bound int
+
+	// Terms are sizes of earlier lengths, which add up to this one. With none, it is the whole of some axis of an input.
+	Terms []Dim
+
+	// IsContext adds the steps that a stream has had before the call.
+	IsContext bool
+}
+
+// Lengths lists the run-time lengths of a net. The i'th is the base FirstLength + i.
+type Lengths []Length
+
+// Format spells a size in the names of the lengths.
+func (l Lengths) Format(d Dim) string {
+	if !d.Varies() {
+		return d.String()
+	}
+	return d.Symbol.Format(l.of(d).Name)
+}
+
+func (l Lengths) of(d Dim) Length { return l[d.Symbol.Base-FirstLength] }
+
+// Context returns the index of the length that counts a stream's steps up to the end of the call, or -1.
+func (l Lengths) Context() int {
+	return slices.IndexFunc(l, func(length Length) bool { return length.IsContext })
+}
+
+// Sum adds up some sizes, of which some may be negative. Where no Symbol can express the result, that becomes
+// a further length. It fails if the result falls as a length grows, or if there is no room for another.
+func (l *Lengths) Sum(sizes ...Dim) (Dim, bool) {
+	terms, fixed := l.collect(sizes)
+	switch {
+	case len(terms) == 0:
+		return Dim{Size: fixed}, true
+	case slices.ContainsFunc(terms, func(term Dim) bool { return term.Symbol.Scale < 0 }):
+		return Dim{}, false
+	case len(terms) == 1:
+		return terms[0].Plus(fixed), true
+	}
+	i := slices.IndexFunc(*l, func(known Length) bool { return slices.Equal(known.Terms, terms) })
+	if i < 0 && len(*l) == MaxLengths {
+		return Dim{}, false
+	}
+	if i < 0 {
+		i = len(*l)
+		*l = append(*l, l.sumOf(terms))
+	}
+	return LengthDim(i, (*l)[i].Bound).Plus(fixed), true
+}
+
+func (l Lengths) sumOf(terms []Dim) Length {
+	sum, names := Length{Terms: terms}, make([]string, len(terms))
+	for i, term := range terms {
+		sum.Bound += term.Size
+		names[i] = l.Format(term)
+	}
+	sum.Name = strings.Join(names, "+")
+	return sum
+}
+
+// collect gathers like terms, in an order that equal sums share, and sets the constants apart.
+func (l Lengths) collect(sizes []Dim) (terms []Dim, fixed int) {
+	byQuotient := func(a, b Dim) int {
+		s, t := a.Symbol, b.Symbol
+		return cmp.Or(cmp.Compare(s.Base, t.Base), cmp.Compare(s.Div, t.Div), cmp.Compare(s.Add, t.Add))
+	}
+	var add func(size Dim)
+	add = func(size Dim) {
+		if !size.Varies() {
+			fixed += size.Size
+			return
+		}
+		fixed += size.Symbol.Plus
+		size = size.Plus(-size.Symbol.Plus)
+		i, isKnown := slices.BinarySearchFunc(terms, size, byQuotient)
+		switch length := l.of(size); {
+		case length.Terms != nil && !length.IsContext && size.Symbol.Div == 1:
+			for _, term := range length.Terms {
+				add(term.Times(size.Symbol.Scale))
+			}
+		case isKnown:
+			terms[i].Size += size.Size
+			terms[i].Symbol.Scale += size.Symbol.Scale
+		default:
+			terms = slices.Insert(terms, i, size)
+		}
+	}
+	for _, size := range sizes {
+		add(size)
+	}
+	return slices.DeleteFunc(terms, func(term Dim) bool { return term.Symbol.Scale == 0 }), fixed
+}
+
+// Derive gives values to the settings of the lengths that follow from those that have some, after past steps of a stream.
+func (l Lengths) Derive(values map[*Variable][]float64, past int) {
+	for i, length := range l {
+		if length.Terms == nil {
+			continue
+		}
+		sum := 0
+		for _, term := range Shape(length.Terms).Settled(values) {
+			sum += term.Size
+		}
+		if length.IsContext {
+			sum += past
+		}
+		values[LengthSettings[i]] = []float64{float64(sum)}
+	}
+}
+
+// Settled returns the shape at those of the LengthSettings that have values.
+func (s Shape) Settled(values map[*Variable][]float64) Shape {
+	for i, setting := range LengthSettings {
+		if value := values[setting]; value != nil {
+			s = s.At(FirstLength+Base(i), int(value[0]))
+		}
+	}
+	return s
+}
