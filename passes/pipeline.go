@@ -27,13 +27,13 @@ var pipeline = []struct {
 	{"differentiate", rewrite(differentiate.Program)},
 	{"resimplify", rewrite(simplify.Program)},
 	{"phases", rewrite(splitPhases)},
-	{"screen", (*unit).screen},
+	{"screen", onCPU((*unit).screen)},
 	{"fold", inPrediction(rewrite(foldLinear))},
 	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch)) }},
-	{"dequantise", inPrediction(rewrite(dequantise.Program))},
-	{"winograd", (*unit).shorten},
+	{"dequantise", onCPU(inPrediction(rewrite(dequantise.Program)))},
+	{"winograd", onCPU((*unit).shorten)},
 	{"distribute", rewrite(distribute)},
-	{"rematerialise", inTraining(func(u *unit) { u.program = rematerialise(u.program, u.machine) })},
+	{"rematerialise", onCPU(inTraining(func(u *unit) { u.program = rematerialise(u.program, u.machine) }))},
 	{"arrange", func(u *unit) { u.program, u.layouts = arrange.Program(u.program, u.machine, u.variables, u.Training) }},
 	{"fuse", func(u *unit) { u.fusion = fuse.Program(u.program, u.machine, u.layouts, u.Training) }},
 	{"tile", func(u *unit) { u.nest = tile.Program(u.fusion, u.machine, u.Batch.Size, u.Training) }},
@@ -78,6 +78,14 @@ func inPrediction(run pass) pass { return onlyIf(false, run) }
 func onlyIf(training bool, run pass) pass {
 	return func(u *unit) {
 		if u.Training == training {
+			run(u)
+		}
+	}
+}
+
+func onCPU(run pass) pass {
+	return func(u *unit) {
+		if !u.machine.IsGPU {
 			run(u)
 		}
 	}

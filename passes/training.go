@@ -19,15 +19,21 @@ func (c *compiler) train() {
 		{Name: "forward", Assigns: append([]ir.Assign{{To: ir.Loss, Value: c.Training.Loss}}, c.Training.Objectives...)},
 		{Name: "descend", Assigns: c.Training.Updates},
 	}
-	c.Lookups = findLookups(c.Weights, step)
-	step = narrowLookups(step, c.Lookups)
+	lookups := findLookups(c.Weights, step)
+	if !c.Machine.IsGPU {
+		c.Lookups = lookups
+		step = narrowLookups(step, lookups)
+	}
 	gradient, update, kept := c.unfuse(step)
+	if c.Machine.IsGPU && lookups != nil {
+		step, gradient, update = c.maskLookups(lookups, step, gradient, update)
+	}
 
 	state := slices.DeleteFunc(ir.Assigned(c.Training.Updates), func(v *ir.Variable) bool { return v.Role != ir.State })
 	use := lower.Use{
 		Training: true,
 		Batch:    ir.Dim{Size: max(cmp.Or(c.Training.Batch, typicalFullBatch), 2), Symbol: ir.BatchSize},
-		External: slices.Concat(c.Weights, c.tables, state, kept, c.Inputs, c.Targets, []*ir.Variable{ir.Loss}),
+		External: slices.Concat(c.Weights, c.tables, state, kept, c.Used, c.Inputs, c.Targets, []*ir.Variable{ir.Loss}),
 	}
 	shared := arrange.Variables{}
 	c.Step = c.compile("step", step, use, winograd.Always, shared)
@@ -35,13 +41,18 @@ func (c *compiler) train() {
 	c.Update = c.compile("update", update, use, winograd.Always, shared)
 }
 
-// unfuse cuts a step in two at the gradients and the buffers' next values, which it keeps in variables.
-func (c *compiler) unfuse(step ir.Program) (gradient, update ir.Program, kept []*ir.Variable) {
+// reopened returns a copy of a program, and the graph that more nodes can be added to.
+func reopened(p ir.Program) (ir.Program, *ir.Graph) {
 	g, copies := ir.NewGraph(), map[*ir.Node]*ir.Node{}
-	for _, old := range step.Nodes() {
+	for _, old := range p.Nodes() {
 		copies[old] = g.Replace(old, copies, nil)
 	}
-	step = step.Substitute(copies)
+	return p.Substitute(copies), g
+}
+
+// unfuse cuts a step in two at the gradients and the buffers' next values, which it keeps in variables.
+func (c *compiler) unfuse(step ir.Program) (gradient, update ir.Program, kept []*ir.Variable) {
+	step, g := reopened(step)
 
 	c.Kept = map[*ir.Variable]*ir.Variable{}
 	backward, updates := ir.Stage{Name: "backward"}, slices.Clone(step[1].Assigns)
@@ -49,10 +60,8 @@ func (c *compiler) unfuse(step ir.Program) (gradient, update ir.Program, kept []
 		v := &ir.Variable{Name: of.Name + ":kept", Role: ir.State, Shape: of.Shape, Like: of}
 		c.Kept[of], kept, g.Origin = v, append(kept, v), value.Origin
 		earlier := g.Add(ir.Node{Op: ir.Read, Shape: value.Shape, Var: v})
-		if c.Lengths != nil && of.Role == ir.Parameter {
-			setting := func(v *ir.Variable) *ir.Node { return g.Broadcast(g.Read(v), value.Shape) }
-			sum := g.Apply(ir.Where, setting(plan.IsFirstTurn), g.Splat(value, 0), earlier)
-			value = g.Apply(ir.Add, sum, g.Apply(ir.Mul, value, setting(plan.Share)))
+		if of.Role == ir.Parameter {
+			value = c.overTurns(g, earlier, value)
 		}
 		backward.Assigns = append(backward.Assigns, ir.Assign{To: v, Value: value})
 		return earlier
@@ -69,4 +78,14 @@ func (c *compiler) unfuse(step ir.Program) (gradient, update ir.Program, kept []
 		return nil
 	})
 	return ir.Program{step[0], backward}, update, kept
+}
+
+// overTurns adds a turn's share of a value to what the earlier turns have kept, if examples may take turns.
+func (c *compiler) overTurns(g *ir.Graph, earlier, value *ir.Node) *ir.Node {
+	if c.Lengths == nil {
+		return value
+	}
+	setting := func(v *ir.Variable) *ir.Node { return g.Broadcast(g.Read(v), value.Shape) }
+	sum := g.Apply(ir.Where, setting(plan.IsFirstTurn), g.Splat(value, 0), earlier)
+	return g.Apply(ir.Add, sum, g.Apply(ir.Mul, value, setting(plan.Share)))
 }

@@ -12,6 +12,14 @@ func FloorDiv(a, b int) int { return (a - (a%b+b)%b) / b }
 // CeilDiv returns ⌈a / b⌉ for a positive b.
 func CeilDiv(a, b int) int { return FloorDiv(a+b-1, b) }
 
+// GCD returns the greatest common divisor, which is never negative.
+func GCD(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return Abs(a)
+}
+
 // RoundUp returns the least multiple of grain that is at least a.
 func RoundUp(a, grain int) int { return CeilDiv(a, grain) * grain }
 

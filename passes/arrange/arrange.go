@@ -40,6 +40,9 @@ func Program(p ir.Program, m *plan.Machine, variables Variables, training bool) 
 
 func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 	a.g = g
+	if old.Op == ir.Contract && a.machine.IsGPU {
+		return a.contractionOnGPU(old, args)
+	}
 	if old.Op == ir.Contract {
 		return a.contraction(old, args)
 	}

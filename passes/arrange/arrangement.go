@@ -81,7 +81,7 @@ func (a Arrangement) Layout(m *plan.Machine, t ir.Type, shape ir.Shape, external
 			bytes = paddedRow(m, bytes)
 		case a.panel > 0 && inside == 0:
 			length = a.panel
-		case a.panel > 0, external:
+		case a.panel > 0, external, m.IsGPU:
 		case inside == 1:
 			bytes = paddedRow(m, bytes)
 		case inside > 2:

@@ -49,6 +49,9 @@ func (b *kernelBuilder) classifyAxes(at ir.Map) {
 		case target >= 0 && at[target:target+1].Overlaps(b.domain),
 			target < 0 && n.Op == ir.Scatter && slices.Contains(ir.ChangingAxes(n.Args[1]), i):
 			b.kernel.Axes[i].Kind = plan.Overlapping
+			if b.machine.IsGPU {
+				b.kernel.Axes[i].Window = target + 1
+			}
 		case target < 0:
 			b.kernel.Axes[i].Kind = plan.Reduced
 		}
@@ -59,6 +62,7 @@ func (b *kernelBuilder) store(to location, n *ir.Node, at ir.Map) {
 	store := plan.Store{Expr: b.value(n, at), Access: b.access(to, at)}
 	if n.Op == ir.Scatter && b.group.Accumulates {
 		store.Via, store.Scale = b.indices(n, ir.Identity(len(b.domain))), to.Strides[n.Axis]
+		b.kernel.Choices = n.Shape[n.Axis]
 	}
 	b.kernel.Stores = append(b.kernel.Stores, store)
 }

@@ -14,6 +14,9 @@ import (
 func shapeLoops(m *plan.Machine, k *plan.Kernel) {
 	orderAxes(k)
 	mergeAxes(k)
+	if m.IsGPU {
+		return
+	}
 	k.Vector = vectorAxis(m, k)
 	k.Cost = pointCost(m, k)
 	chooseBlocks(m, k)
@@ -85,7 +88,7 @@ func mergeAxes(k *plan.Kernel) {
 		outer := inner - 1
 		a, b := k.Axes[outer], k.Axes[inner]
 		isWindow := func(w plan.Window) bool { return w.Taps(k) == outer }
-		if a.Kind != b.Kind || a.Within+b.Within > 0 || a.Symbol != ir.Static || b.Symbol != ir.Static || k.IsProduct() && slices.ContainsFunc(k.Windows(), isWindow) {
+		if a.Kind != b.Kind || a.Window != b.Window || a.Within+b.Within > 0 || a.Symbol != ir.Static || b.Symbol != ir.Static || k.IsProduct() && slices.ContainsFunc(k.Windows(), isWindow) {
 			continue
 		}
 		if !slices.ContainsFunc(k.Operands, func(o plan.Operand) bool {

@@ -177,7 +177,7 @@ func (p *deepProduct) epilogue(m *plan.Machine, step plan.Step) *plan.Step {
 	k.Exprs = slices.Clone(k.Exprs)
 	k.Exprs[p.sum] = plan.Expr{Op: ir.Read, Type: ir.Int, Access: plan.Access{Operand: len(k.Operands) - 1}}
 	step.Kernel = k
-	prune(&step)
+	step.Prune()
 	keepAxes(k, ir.AxesExcept(p.depth))
 	k.Cost = pointCost(m, k)
 	return &step

@@ -13,7 +13,7 @@ import (
 // It returns the step that lists those rows, if it applies.
 func (b *kernelBuilder) skipZeros() []plan.Node {
 	minColumns := b.machine.PanelWidth() // below this, listing a row costs as much as reading it
-	if b.Training || b.in != nil || b.group.Accumulates || len(b.group.Reductions) != 1 || b.group.Reductions[0].Op != ir.Contract {
+	if b.machine.IsGPU || b.Training || b.in != nil || b.group.Accumulates || len(b.group.Reductions) != 1 || b.group.Reductions[0].Op != ir.Contract {
 		return nil
 	}
 	n, axes := b.group.Reductions[0], b.domain.NonUnitAxes()

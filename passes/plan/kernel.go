@@ -17,6 +17,8 @@ type Kernel struct {
 	Exprs    []Expr // each after its arguments
 	Stores   []Store
 
+	Choices ir.Dim // of a scatter: the axis of the result that its indices choose along
+
 	Accumulates bool   // the stores add to what is in memory
 	Alternates  bool   // the outermost loop runs backwards on every other step of time
 	Training    bool   // the kernel flushes denormals, which decaying state would otherwise fill up with
@@ -36,6 +38,9 @@ type Axis struct {
 	// Within, if not 0, says that the axis covers only the present block of an enclosing loop's axis.
 	// Those are numbered from 1, outermost first. The axis may end before that one does.
 	Within int
+
+	// Window is set on a GPU. The Overlapping axes that move along one axis of the result have its number, from 1.
+	Window int
 }
 
 // AxisKind says how the points along an axis relate to the stores.

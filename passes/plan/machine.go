@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/netc/netc/ir"
+import (
+	"math"
+
+	"github.com/netc/netc/ir"
+)
 
 // Cycles is the time of one core. Every estimate of cost is in it.
 type Cycles float64
@@ -10,6 +14,8 @@ func (c Cycles) Times(count int) Cycles { return c * Cycles(count) }
 
 // Machine is all that the passes know of the processor that they plan for. Sizes are in bytes.
 type Machine struct {
+	IsGPU bool // package grid divides each kernel among threads, so it needs no blocks and no packed operands
+
 	Vector     int // the widest
 	CacheLine  int
 	CacheWay   int // addresses this far apart compete for one set of the first-level cache
@@ -55,6 +61,14 @@ var CPU = Machine{
 	UsualCall: 32 << 10, LongestCall: 256 << 10,
 }
 
+// GPU stands for NVIDIA's cards, where a vector is a warp.
+var GPU = Machine{
+	IsGPU:  true,
+	Vector: 128, CacheLine: EachBytes, CacheWay: 1 << 30, CacheShare: 256 << 20,
+	TileRows: 64, TileVectors: 1,
+	VectorCosts: VectorCosts{Arithmetic: 0.5, Function: 8, Cache: 2},
+}
+
 // Lanes returns how many numbers a vector computes on.
 func (m *Machine) Lanes() int { return m.Vector / ir.Float.Size() }
 
@@ -82,7 +96,12 @@ func (m *Machine) RowGrain() int { return m.TileVectors * m.TileRows }
 func (m *Machine) MaxDepth() int { return 3 * m.MaxBatchDepth() }
 
 // MaxBatchDepth is MaxDepth for a sum over the batch, where both operands are new at every step.
-func (m *Machine) MaxBatchDepth() int { return m.CacheShare / 4 / (m.TileVectors * m.Vector) }
+func (m *Machine) MaxBatchDepth() int {
+	if m.IsGPU {
+		return math.MaxInt / 64 // its schedule splits long sums
+	}
+	return m.CacheShare / 4 / (m.TileVectors * m.Vector)
+}
 
 // Stagger lengthens the distance between runs of memory that are walked side by side,
 // if so many of them would crowd into the same sets of the cache.

@@ -123,6 +123,9 @@ func (v *verifier) write(b *Buffer) error {
 	return nil
 }
 
+// Accesses returns all that the kernel reads and writes.
+func (k *Kernel) Accesses() []Access { return slices.Concat(k.loads(), k.stores()) }
+
 // loads returns what the kernel reads: its factors, and the indices of any access.
 func (k *Kernel) loads() (loads []Access) {
 	for _, e := range k.Exprs {
@@ -150,7 +153,7 @@ func (v *verifier) checkBounds(s *Step) error {
 	if s.Kernel == nil {
 		return nil
 	}
-	for _, access := range slices.Concat(s.Kernel.loads(), s.Kernel.stores()) {
+	for _, access := range s.Kernel.Accesses() {
 		at, operand := s.Operands[access.Operand], s.Kernel.Operands[access.Operand]
 		low, high := v.reach(s, at, operand)
 		if first := at.Offset + operand.Bytes(access.Offset); first+low < 0 || first+high+operand.Bytes(1) > at.Size {

@@ -65,9 +65,13 @@ func Program(f *fuse.Fusion, m *plan.Machine, batch int, training bool) *Nest {
 			t.users[n] = append(t.users[n], g)
 		}
 	}
-	strategies := []strategy{t.overRows}
-	if training {
+	var strategies []strategy
+	switch {
+	case m.IsGPU: // its kernels take whole tensors
+	case training:
 		strategies = []strategy{t.overBatch, t.overRows}
+	default:
+		strategies = []strategy{t.overRows}
 	}
 	nest := &Nest{Fusion: f}
 	for _, stage := range f.Stages {

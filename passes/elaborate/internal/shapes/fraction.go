@@ -64,7 +64,7 @@ func (x Fraction) reduced() Fraction {
 	if x.IsConstant() {
 		return x
 	}
-	common := gcd(gcd(x.Symbol.Scale, x.Symbol.Plus), x.Divisor)
+	common := ints.GCD(ints.GCD(x.Symbol.Scale, x.Symbol.Plus), x.Divisor)
 	x.Size, x.Symbol.Scale, x.Symbol.Plus, x.Divisor = x.Size/common, x.Symbol.Scale/common, x.Symbol.Plus/common, x.Divisor/common
 	return x
 }
@@ -84,11 +84,4 @@ func Add(a, b ir.Dim) (ir.Dim, bool) {
 	}
 	s.Scale, s.Plus = s.Scale+t.Scale, s.Plus+t.Plus
 	return ir.Dim{Size: a.Size + b.Size, Symbol: s}, true
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return ints.Abs(a)
 }

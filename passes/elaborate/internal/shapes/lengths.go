@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate/internal/budget"
 	"github.com/netc/netc/passes/elaborate/internal/fault"
@@ -124,7 +125,7 @@ func (l *Lengths) staysWithin(index ir.Affine, points ir.Shape, axis ir.Dim) boo
 			return false
 		}
 		div := cmp.Or(d.Symbol.Div, 1)
-		period = min(period/gcd(period, div)*div, bound)
+		period = min(period/ints.GCD(period, div)*div, bound)
 	}
 	fits := func(n int) bool {
 		l.budget.Spend(1)

@@ -1,17 +1,16 @@
-package lower
+package plan
 
 import (
 	"slices"
 
 	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
-	"github.com/netc/netc/passes/plan"
 )
 
-// prune leaves a step only the expressions and operands that its stores need.
-func prune(step *plan.Step) {
-	k := step.Kernel
-	var exprs []plan.Expr
+// Prune leaves a step only the expressions and operands that its stores need.
+func (s *Step) Prune() {
+	k := s.Kernel
+	var exprs []Expr
 	var operands []int // by their old numbers
 	keepOperand := func(old int) int {
 		if !slices.Contains(operands, old) {
@@ -19,7 +18,7 @@ func prune(step *plan.Step) {
 		}
 		return slices.Index(operands, old)
 	}
-	keepAccess := func(a plan.Access) plan.Access {
+	keepAccess := func(a Access) Access {
 		a.Operand = keepOperand(a.Operand)
 		if a.Scale != 0 {
 			a.Via = keepOperand(a.Via)
@@ -46,7 +45,7 @@ func prune(step *plan.Step) {
 	}
 	k.Stores = slices.Clone(k.Stores)
 	for i, store := range k.Stores {
-		k.Stores[i] = plan.Store{Expr: keep(store.Expr), Access: keepAccess(store.Access)}
+		k.Stores[i] = Store{Expr: keep(store.Expr), Access: keepAccess(store.Access)}
 	}
-	k.Exprs, k.Operands, step.Operands = exprs, ints.Pick(k.Operands, operands), ints.Pick(step.Operands, operands)
+	k.Exprs, k.Operands, s.Operands = exprs, ints.Pick(k.Operands, operands), ints.Pick(s.Operands, operands)
 }
