@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
@@ -50,7 +48,7 @@ func (o *exportOptions) export(n *net) error {
 			return err
 		}
 	}
-	path := cmp.Or(o.out, strings.TrimSuffix(n.source, filepath.Ext(n.source))+".onnx")
+	path := cmp.Or(o.out, n.stem+".onnx")
 	if err := n.checkOutput(path); err != nil {
 		return err
 	}

@@ -25,9 +25,10 @@ type net struct {
 	*ir.Model           // compiled for the command's weights, once it has read them
 	declared  *ir.Model // as the source has it
 	source    string
+	stem      string   // the path of what is written beside the source, less the extension
 	used      []string // the files that the command reads, and so must not write
 
-	imported *weights.File // an ONNX model's own weights; otherwise nil
+	ownWeights func() (*weights.File, error) // of an ONNX model or a folder; otherwise nil
 
 	// For an ONNX model, these convert the tensors of a safetensors data file from the names and shapes that the
 	// model declares to those of the net, and the net's predictions back. Otherwise they are nil.
@@ -38,13 +39,13 @@ type net struct {
 func onNet(command *cobra.Command, action func(*net) error) *cobra.Command {
 	command.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return fmt.Errorf("%s takes one .net or .onnx file, but was given %d arguments", command.Name(), len(args))
+			return fmt.Errorf("%s takes one .net file, .onnx file or Hugging Face folder, but was given %d arguments", command.Name(), len(args))
 		}
 		return nil
 	}
-	onnx := onnxFlags(command)
+	options := foreignFlags(command)
 	command.RunE = failing(func(args []string) error {
-		n, err := loadNet(args[0], onnx)
+		n, err := loadNet(args[0], options)
 		if err != nil {
 			return err
 		}
@@ -55,21 +56,26 @@ func onNet(command *cobra.Command, action func(*net) error) *cobra.Command {
 
 func isSource(path string) bool { return strings.EqualFold(filepath.Ext(path), ".net") }
 
-func loadNet(source string, onnx *onnxOptions) (*net, error) {
+func stemOf(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func loadNet(source string, options foreignOptions) (*net, error) {
+	if err := options.checkApply(source); err != nil {
+		return nil, err
+	}
 	switch {
+	case isFolder(source):
+		return options.folder.load(source)
 	case isONNX(source):
-		return onnx.load(source)
+		return options.onnx.load(source)
 	case !isSource(source):
-		return nil, fmt.Errorf("%s: the model must be a .net or an .onnx file", source)
-	case onnx.given() != "":
-		return nil, fmt.Errorf("%s: --%s is only for an .onnx model", source, onnx.given())
+		return nil, fmt.Errorf("%s: the model must be a .net file, an .onnx file or a Hugging Face folder", source)
 	}
 	model, err := elaborate.File(source)
-	return &net{Model: model, declared: model, source: source, used: []string{source}}, err
+	return &net{Model: model, declared: model, source: source, stem: stemOf(source), used: []string{source}}, err
 }
 
 func (n *net) checkTrainable() error {
-	if n.Training == nil && n.imported != nil {
+	if n.Training == nil && n.ownWeights != nil {
 		return fmt.Errorf("%s has no loss; name one with --loss, or write one into the source that `netc import` gives", n.source)
 	}
 	if n.Training == nil {
@@ -78,14 +84,18 @@ func (n *net) checkTrainable() error {
 	return nil
 }
 
-// optionalWeights reads the given file or, if path is empty, an ONNX model's own or those beside the source, if any,
+// optionalWeights reads the given file or, if path is empty, a foreign model's own or those beside the source, if any,
 // and compiles the net for their types.
 // Only a file that the user names may be from a source that gave its weights another meaning.
 func (n *net) optionalWeights(path string) (*weights.File, error) {
 	isNamed := path != ""
-	if !isNamed && n.imported != nil {
-		n.Model = n.imported.Model
-		return n.imported, nil
+	if !isNamed && n.ownWeights != nil {
+		file, err := n.ownWeights()
+		if err == nil {
+			n.uses(file)
+			n.Model = file.Model
+		}
+		return file, err
 	}
 	if !isNamed {
 		path = weights.Beside(n.source)

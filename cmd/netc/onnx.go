@@ -31,23 +31,13 @@ func onnxFlags(command *cobra.Command) *onnxOptions {
 	flags.SortFlags = false
 	o := &onnxOptions{command: command, flags: flags}
 	flags.Var(assignments[int]{&o.Sizes, parseCount}, "dim", "ONNX: fix an open size, as `NAME=N` or INPUT:AXIS=N")
-	flags.Var(assignments[int]{&o.Bounds, parseCount}, "bound", "ONNX: let each example choose an open size, up to `NAME=N`")
+	flags.Var(assignments[int]{&o.Bounds, parseCount}, "bound", "ONNX: let each example choose an open size, up to `NAME=N`; a folder: context=N tokens")
 	flags.Var(assignments[[]float64]{&o.Pins, parseNumbers}, "pin", "ONNX: make an input a constant, as `INPUT=VALUE`[,VALUE…]")
 	flags.Var(assignments[importer.Range]{&o.Ranges, parseRange}, "range", "ONNX: make classes of an input of integers, as `INPUT=LOW,HIGH`")
 	flags.Var(assignments[string]{&o.States, parseName}, "state", "ONNX: keep an input in a Stream, updated by an output, as `IN=OUT`")
 	flags.StringVar(&o.Loss, "loss", "", "ONNX: add a target named label, and the loss `NAME`: "+strings.Join(importer.Losses, ", "))
 	command.Flags().AddFlagSet(flags)
 	return o
-}
-
-// given returns the name of one of the flags that has been given, or "".
-func (o *onnxOptions) given() (name string) {
-	o.flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed {
-			name = flag.Name
-		}
-	})
-	return name
 }
 
 // convert imports a model. What the flags leave open comes from the command's data, if it has any.
@@ -81,8 +71,9 @@ func (o *onnxOptions) load(path string) (*net, error) {
 		return nil, err
 	}
 	return &net{
-		Model: imported.Model, declared: imported.Model, source: path, used: []string{path}, imported: own,
-		fromFile: imported.FromFile, toFile: imported.ToFile,
+		Model: imported.Model, declared: imported.Model, source: path, stem: stemOf(path), used: []string{path},
+		ownWeights: func() (*weights.File, error) { return own, nil },
+		fromFile:   imported.FromFile, toFile: imported.ToFile,
 	}, nil
 }
 

@@ -88,7 +88,7 @@ func (o *trainOptions) train(n *net) error {
 func (o *trainOptions) settle(n *net) (t train.Options, err error) {
 	t = train.Options{
 		Holdout: float64(o.holdout), Fresh: o.fresh, Seed: o.seed, Threads: int(o.threads),
-		Out: cmp.Or(o.out, weights.Beside(n.source)), Resume: o.resume, Lines: os.Stdout,
+		Out: cmp.Or(o.out, n.stem+".safetensors"), Resume: o.resume, Lines: os.Stdout,
 	}
 	if o.asJSON {
 		t.Lines = os.Stderr
@@ -124,16 +124,17 @@ func (o *trainOptions) settle(n *net) (t train.Options, err error) {
 	return t, cmp.Or(n.checkOutput(t.Out), n.checkOutput(o.plot))
 }
 
-func (o *trainOptions) startingWeights(n *net) (*weights.File, error) {
-	if o.from != "" {
-		file, err := weights.ReadAny(o.from)
-		if err == nil {
-			n.uses(file)
-		}
-		return file, err
+func (o *trainOptions) startingWeights(n *net) (file *weights.File, err error) {
+	switch {
+	case o.from != "":
+		file, err = weights.ReadAny(o.from)
+	case n.ownWeights != nil:
+		file, err = n.ownWeights()
+	case o.fresh != nil:
+		err = errors.New("every layer starts fresh already; --fresh is for use with --from")
 	}
-	if n.imported == nil && o.fresh != nil {
-		return nil, errors.New("every layer starts fresh already; --fresh is for use with --from")
+	if file != nil {
+		n.uses(file)
 	}
-	return n.imported, nil
+	return file, err
 }

@@ -20,7 +20,7 @@ type File struct {
 	Path     string
 	Content  []byte
 	Metadata map[string]string // nil for an ONNX model's own weights
-	Shards   []string          // the files that hold the tensors, if Path is an index
+	Shards   []string          // the files that hold the tensors, if Content is not that of Path
 	Model    *ir.Model         // the net as it computes with these weights; nil if they may be of any net
 }
 
@@ -31,23 +31,30 @@ func Beside(source string) string {
 
 // Read reads a file and checks it against the net.
 func Read(path string, model *ir.Model) (*File, error) {
-	var compiled *ir.Model
-	file, err := read(path, func(file *safetensors.File) (err error) {
-		compiled, err = compileFor(model, file, takeAll)
-		if err == nil {
-			_, err = file.Match(describe(compiled), model.Metadata())
-		}
-		return err
-	})
-	if err == nil {
-		file.Model = compiled
+	file, err := open(path)
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	return file.checkFor(model)
 }
 
 // ReadAny reads the weights of any net.
 func ReadAny(path string) (*File, error) {
-	return read(path, func(*safetensors.File) error { return nil })
+	file, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.check(func(*safetensors.File) error { return nil })
+}
+
+func (f *File) checkFor(model *ir.Model) (*File, error) {
+	return f.check(func(parsed *safetensors.File) (err error) {
+		f.Model, err = compileFor(model, parsed, takeAll)
+		if err == nil {
+			_, err = parsed.Match(describe(f.Model), model.Metadata())
+		}
+		return err
+	})
 }
 
 // IsFromOtherSource reports whether the file records a source that is not known to be the model's.
@@ -56,30 +63,32 @@ func (f *File) IsFromOtherSource(model *ir.Model) bool {
 	return source != "" && (model.Training == nil || source != model.Training.Source)
 }
 
-func read(path string, check func(*safetensors.File) error) (*File, error) {
+// open returns a file that has yet to be checked.
+func open(path string) (*File, error) {
+	if isIndex(path) {
+		return join([]Part{{Path: path}})
+	}
 	file, err := runtime.MapOpened(os.Open(path)) // until netc ends
 	if err != nil {
 		return nil, err
 	}
-	content := file.Bytes
-	var shards []string
-	if isIndex(path) {
-		content, shards, err = joinShards(path, content)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
+	return &File{Path: path, Content: file.Bytes}, nil
+}
+
+// check parses the content, and shows it to a further test.
+func (f *File) check(test func(*safetensors.File) error) (_ *File, err error) {
 	var parsed *safetensors.File
-	runtime.Unchanging(content).ReadThrough(func() {
-		parsed, err = safetensors.ParseWeights(content)
+	runtime.Unchanging(f.Content).ReadThrough(func() {
+		parsed, err = safetensors.ParseWeights(f.Content)
 		if err == nil {
-			err = check(parsed)
+			err = test(parsed)
 		}
 	})
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, inFile(f.Path, err)
 	}
-	return &File{Path: path, Content: content, Metadata: parsed.Metadata, Shards: shards}, nil
+	f.Metadata = parsed.Metadata
+	return f, nil
 }
 
 // inFile says which file an error is about.
