@@ -8,6 +8,7 @@ type Card interface {
 	Write(address uint64, data []byte) error
 	Read(data []byte, address uint64) error
 	Launch(k *Kernel, l Launch) error
+	LaunchGraph(nodes []Node) error
 }
 
 // Open returns a card whose memory lasts as long as the test.

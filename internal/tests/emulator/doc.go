@@ -4,7 +4,7 @@
 //   - an address outside its allocation or shared variable, or not aligned to its access;
 //   - a read of a register or of memory that was never written;
 //   - two threads that touch one place with nothing to order them, unless both read or both store the same value.
-//     Lanes of a warp count as separate threads;
+//     Lanes of a warp count as separate threads, and so do kernels of a graph with no path between them;
 //   - a use of shared memory that a cp.async may still be filling;
 //   - a barrier, or an instruction of a whole warp, that only some threads reach.
 //

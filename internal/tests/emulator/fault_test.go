@@ -88,3 +88,20 @@ func TestLaunchesPastACardsLimitsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestMissingEdgesAreCaught(t *testing.T) {
+	module, err := emulator.Parse(header + entry("reader", "ld.global.b32 %r0, [%in];") +
+		entry("writer", "st.global.b32 [%in], %t;") + entry("idler", "ret;"))
+	check(t, err)
+	device := emulator.NewDevice()
+	address := device.Map(make([]byte, 4*32))
+	node := func(name string, after ...int) emulator.Node {
+		launch := emulator.Launch{Grid: [3]int{1, 1, 1}, Block: [3]int{32, 1, 1}, Params: pointers(address, address)}
+		return emulator.Node{Kernel: module.Kernel(name), Launch: launch, After: after}
+	}
+	check(t, device.LaunchGraph([]emulator.Node{node("reader"), node("reader"), node("idler", 0, 1), node("writer", 2)}))
+	err = device.LaunchGraph([]emulator.Node{node("reader"), node("idler"), node("writer", 1)})
+	wantError(t, err, "race: the concurrent kernel writer wrote")
+	err = device.LaunchGraph([]emulator.Node{node("writer"), node("reader")})
+	wantError(t, err, "race: the concurrent kernel reader read")
+}

@@ -48,10 +48,8 @@ func run(t testing.TB, body string, blocks, threads int, input []uint32) ([]uint
 	_, err = binary.Encode(data, binary.LittleEndian, input)
 	check(t, err)
 	check(t, device.Write(in, data))
-	params, err := binary.Append(nil, binary.LittleEndian, []uint64{in, out})
-	check(t, err)
 
-	launch := emulator.Launch{Grid: [3]int{blocks, 1, 1}, Block: [3]int{threads, 1, 1}, Shared: 4 * words, Params: params}
+	launch := emulator.Launch{Grid: [3]int{blocks, 1, 1}, Block: [3]int{threads, 1, 1}, Shared: 4 * words, Params: pointers(in, out)}
 	fault := device.Launch(module.Kernel("kernel"), launch)
 
 	check(t, device.Read(data, out))
@@ -59,6 +57,10 @@ func run(t testing.TB, body string, blocks, threads int, input []uint32) ([]uint
 	_, err = binary.Decode(data, binary.LittleEndian, output)
 	check(t, err)
 	return output, fault
+}
+
+func pointers(input, output uint64) []byte {
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, input), output)
 }
 
 // assemble has ptxas confirm that the tests' own kernels are PTX.

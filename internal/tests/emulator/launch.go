@@ -16,10 +16,11 @@ type Launch struct {
 
 // The limits that hold for every card from sm_80 on.
 const (
-	maxThreads      = 1024
-	maxBlockDepth   = 64
-	maxGridHeight   = 65535
-	maxStaticShared = 48 << 10
+	maxThreads    = 1024
+	maxBlockDepth = 64
+	maxGridHeight = 65535
+	// DefaultShared is the shared memory that a block may have without asking for more.
+	DefaultShared = 48 << 10
 	// MaxShared is the shared memory that a block may ask for on sm_86, which has the least.
 	MaxShared = 99 << 10
 )
@@ -47,7 +48,7 @@ func (k *Kernel) Check(l Launch) error {
 	case min(l.Block[0], l.Block[1], l.Block[2]) < 1 || l.Block[2] > maxBlockDepth || volume(l.Block) > k.mostThreads,
 		k.exactThreads != [3]int{} && k.exactThreads != l.Block:
 		problem = fmt.Sprint("a block of ", l.Block)
-	case k.StaticShared() > maxStaticShared || k.StaticShared()+l.Shared > MaxShared:
+	case k.StaticShared() > DefaultShared || k.StaticShared()+l.Shared > MaxShared:
 		problem = fmt.Sprintf("%d static and %d dynamic bytes of shared memory", k.StaticShared(), l.Shared)
 	case len(l.Params) != k.ParamBytes():
 		problem = fmt.Sprintf("%d bytes of parameters for %d", len(l.Params), k.ParamBytes())
@@ -58,7 +59,9 @@ func (k *Kernel) Check(l Launch) error {
 }
 
 // Launch runs a kernel to its end, or to its first fault.
-func (d *Device) Launch(k *Kernel, l Launch) (err error) {
+func (d *Device) Launch(k *Kernel, l Launch) error { return d.launch(k, l, nil) }
+
+func (d *Device) launch(k *Kernel, l Launch, concurrent []span) (err error) {
 	err = k.Check(l)
 	if err != nil {
 		return err
@@ -74,6 +77,7 @@ func (d *Device) Launch(k *Kernel, l Launch) (err error) {
 	}()
 
 	b := d.newBlock(k, l)
+	b.concurrent = concurrent
 	for _, index := range d.random.Perm(volume(l.Grid)) {
 		b.run(unravel(index, l.Grid))
 	}
@@ -90,6 +94,7 @@ type block struct {
 	shared   space
 
 	launched, started, barrier moment
+	concurrent                 []span // the launches of a graph that have run, but that this one does not wait for
 }
 
 func (d *Device) newBlock(k *Kernel, l Launch) *block {
@@ -109,7 +114,7 @@ func (d *Device) newBlock(k *Kernel, l Launch) *block {
 		if v.dynamic {
 			v.size = l.Shared
 		}
-		b.shared.add(v.size, v.align)
+		b.shared.add(make([]byte, v.size), v.align)
 	}
 	return b
 }

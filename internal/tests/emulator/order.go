@@ -39,7 +39,7 @@ func (s stamp) thread() thread { return thread(s % inFlight) }
 func (w *warp) follows(t thread, earlier stamp) bool {
 	switch m := earlier.moment(); {
 	case m < w.block.launched:
-		return true
+		return w.block.concurrentAt(m) == nil
 	case m < w.block.started:
 		return false
 	default:
@@ -65,6 +65,8 @@ func (w *warp) stamp(t thread) stamp { return newStamp(w.block.device.now, t) }
 // culprit names the maker of an access.
 func (b *block) culprit(s stamp) string {
 	switch {
+	case s.moment() < b.launched:
+		return "the concurrent kernel " + b.concurrentAt(s.moment()).kernel
 	case s.moment() < b.started:
 		return "another block"
 	case s.thread() >= severalLanes:

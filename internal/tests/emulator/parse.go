@@ -11,6 +11,7 @@ import (
 type Module struct {
 	// Target is the least compute capability that runs them, such as 80.
 	Target  int
+	text    string
 	kernels map[string]*Kernel
 }
 
@@ -22,6 +23,7 @@ type Kernel struct {
 	Name   string
 	Params []Param
 
+	module       *Module
 	shared       []variable
 	exactThreads [3]int // .reqntid
 	mostThreads  int    // .maxntid
@@ -50,7 +52,7 @@ var (
 // Parse decodes a module. Whatever the emulator does not know is an error.
 func Parse(text string) (*Module, error) {
 	p := parser{rest: comment.ReplaceAllString(text, ""), line: 1}
-	m := &Module{kernels: map[string]*Kernel{}}
+	m := &Module{text: text, kernels: map[string]*Kernel{}}
 	err := p.module(m)
 	if err != nil {
 		return nil, fmt.Errorf("PTX line %d: %w", p.line, err)
@@ -108,6 +110,7 @@ func (p *parser) module(m *Module) error {
 			if err != nil {
 				return err
 			}
+			k.module = m
 			m.kernels[k.Name] = k
 			continue
 		}

@@ -20,10 +20,11 @@ const (
 
 // A region is an allocation or a shared variable.
 type region struct {
-	base  uint64
-	data  []byte
-	cells []cell
-	grain int // a cell covers 1<<grain bytes
+	base   uint64
+	data   []byte
+	cells  []cell
+	grain  int  // a cell covers 1<<grain bytes
+	mapped bool // from the host
 }
 
 // A cell remembers who last touched a few bytes.
@@ -32,10 +33,10 @@ type cell struct{ write, read stamp }
 // regionBase is aligned to no more than was asked for.
 func regionBase(index, window, align int) uint64 { return uint64(index+1)<<window + uint64(align) }
 
-func (s *space) add(size, align int) uint64 {
+func (s *space) add(data []byte, align int) uint64 {
 	const wordGrain = 2
 	base := regionBase(len(s.regions), s.window, align)
-	s.regions = append(s.regions, region{base, make([]byte, size), make([]cell, size>>wordGrain+1), wordGrain})
+	s.regions = append(s.regions, region{base: base, data: data, cells: make([]cell, len(data)>>wordGrain+1), grain: wordGrain})
 	return base
 }
 
