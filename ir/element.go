@@ -62,7 +62,7 @@ func (op Op) onElements(t, from Type, args ...float64) float64 {
 		return op.Evaluate(t, args...)
 	case op != Cast:
 		return t.packInteger(op.EvaluateIntegers(from, from.unpackInteger(x), from.unpackInteger(y)))
-	case !from.IsInteger():
+	case !from.IsInteger() && !from.IsWord():
 		return t.packInteger(t.Integer(x))
 	case !t.IsInteger():
 		return op.Evaluate(t, from.unpack(x))

@@ -58,7 +58,7 @@ func (in *Interpreter) evaluate(n *Node) []float64 {
 		return in.elements(n.Args[0])
 	case n.Op == Pack:
 		return in.words(n)
-	case n.Op == Contract && n.Type == Int:
+	case n.Op == Contract && n.Args[0].Type != Float:
 		return in.contractWords(n)
 	case n.Op == Contract:
 		return in.contract(n, in.elements(n.Args[0]), in.elements(n.Args[1]))
@@ -140,7 +140,7 @@ func elementwise(n *Node, args [][]float64, result []float64) {
 	switch {
 	case from == Float && arithmetic[n.Op] != nil:
 		arithmetic[n.Op](result, args[0], args[1])
-	case from == Float && len(args) == 2 && n.Op != Quantise:
+	case from == Float && len(args) == 2 && n.Op != Quantise, n.Op == Nibbles:
 		apply := binaryFloat[n.Op]
 		for i := range result {
 			result[i] = apply(args[0][i], args[1][i])

@@ -42,6 +42,8 @@ const (
 	Rem        // of floats, exact and with the sign of the dividend: C's fmod
 	Pow        // of floats, with the special cases of C's pow
 	Quantise   // the float Args[0], rounded to even, plus the whole float Args[1], held to the node's type of 8 or 16 bits; NaN gives the least
+	Nibbles    // of the word Args[0], the low half of each byte if the Int Args[1] is 0, and else the high one
+	Scale      // the word Args[0], of which a Contract multiplies each dot product by Args[1] and then adds Args[2]; its first operand's comes first
 	Where      // Args[1] where Args[0] is true, else Args[2]
 
 	View      // Args[0][Maps[0](i)]: broadcast, transpose, slice, split, window
@@ -69,7 +71,7 @@ var opNames = [...]string{
 	Less: "less", LessEqual: "less_equal", Equal: "equal", And: "and", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
 	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",
-	Previous: "previous", Append: "append", Rem: "rem", Pow: "pow", Quantise: "quantise", Pack: "pack",
+	Previous: "previous", Append: "append", Rem: "rem", Pow: "pow", Quantise: "quantise", Pack: "pack", Nibbles: "nibbles", Scale: "scale",
 }
 
 // String returns the primitive's name.
@@ -92,7 +94,7 @@ func (op Op) IsReduction() bool {
 // Arity returns the number of arguments of an elementwise operation.
 func (op Op) Arity() int {
 	switch {
-	case op == Where:
+	case op == Where, op == Scale:
 		return 3
 	case op >= Add:
 		return 2

@@ -75,7 +75,7 @@ func (g *Graph) Place(shape Shape, fill float64, parts []*Node, maps []Map) *Nod
 }
 
 // Contract adds a·b into the element at(i) of a tensor of the given shape, for each i in domain.
-// The operands are floats, or else a is of Uint8x4 and b of signed words.
+// The operands are floats; or a is of Uint8x4 and b of signed words; or each is a Scale, a of signed words and b of unsigned ones.
 func (g *Graph) Contract(domain Shape, a, b Operand, shape Shape, at Map) *Node {
 	t := Float
 	if a.Type.IsWord() {

@@ -45,6 +45,7 @@ var binaryFloat = [...]func(x, y float64) float64{
 	Min:       func(x, y float64) float64 { return min(x, y) },
 	Rem:       math.Mod,
 	Pow:       math.Pow,
+	Nibbles:   nibbles,
 	Less:      func(x, y float64) float64 { return truth(x < y) },
 	LessEqual: func(x, y float64) float64 { return truth(x <= y) },
 	Equal:     func(x, y float64) float64 { return truth(x == y) },

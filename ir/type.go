@@ -23,7 +23,10 @@ const (
 	// A word holds four bytes for a Contract; see Pack.
 	Uint8x4
 	Int8x4
-	Int7x4 // each from -64 to 64, so that two products with a Uint8 fit 16 bits
+	Int7x4  // each from -64 to 64, so that two products with a Uint8 fit 16 bits
+	Uint4x4 // each from 0 to 15, so that sixteen products with an Int8 do
+
+	ScaledWord // exists only in the registers of a Contract; see Scale
 )
 
 // types describes each type. In registers, one that is narrower than a vector's lane fills one.
@@ -51,6 +54,9 @@ var types = [...]struct {
 	Uint8x4: {name: "uint8x4", size: 4},
 	Int8x4:  {name: "int8x4", size: 4},
 	Int7x4:  {name: "int7x4", size: 4},
+	Uint4x4: {name: "uint4x4", size: 4},
+
+	ScaledWord: {name: "scaled", size: 4},
 }
 
 // IntegerTypes lists the integer types.
@@ -101,14 +107,14 @@ func (t Type) IsNarrow() bool { return t.Size() < Float.Size() }
 func (t Type) IsHalf() bool { return t == BFloat16 || t == Float16 }
 
 // IsWord reports whether an element is WordBytes integers.
-func (t Type) IsWord() bool { return Uint8x4 <= t && t <= Int7x4 }
+func (t Type) IsWord() bool { return Uint8x4 <= t && t <= Uint4x4 }
 
 // WordBytes is how many integers a word holds.
 const WordBytes = 4
 
 // Byte returns the type of the integers in a word.
 func (t Type) Byte() Type {
-	if t == Uint8x4 {
+	if t == Uint8x4 || t == Uint4x4 {
 		return Uint8
 	}
 	return Int8

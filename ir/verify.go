@@ -76,7 +76,15 @@ func accepts(n *Node, k int, t Type) bool {
 	case Pack:
 		return n.Type.IsWord() && t == n.Type.Byte() && n.Args[0].Shape.Equal(n.Shape.With(n.Axis, WordBytes*n.Shape[n.Axis].Size))
 	case Contract:
+		if t == ScaledWord {
+			words, shift := n.Args[k].Args[0], n.Args[k].Args[2]
+			return n.Args[1-k].Type == t && words.Type.Byte().IsSigned() == (k == 0) && (k == 0 || shift.Is(0))
+		}
 		return n.Type == Float && t == Float || n.Type == Int && t.IsWord() && (t == Uint8x4) == (k == 0)
+	case Nibbles:
+		return t == []Type{Uint8x4, Int}[k]
+	case Scale:
+		return n.Inline && (k == 0 && t.IsWord() || k > 0 && t == Float)
 	case Where:
 		return k == 0 && t == Bool || k > 0 && t == n.Type
 	case Less, LessEqual, Equal:

@@ -11,6 +11,7 @@ import (
 
 func checkCommand() *cobra.Command {
 	var printIR pass
+	var weights string
 	command := &cobra.Command{
 		Use:     "check MODEL",
 		Short:   "Report the errors in a net",
@@ -18,7 +19,13 @@ func checkCommand() *cobra.Command {
 		Example: "  netc check digits/model.net",
 	}
 	printIRFlag(command, &printIR)
+	weightsFlag(command, &weights)
 	return onNet(command, func(n *net) error {
+		if weights != "" {
+			if _, err := n.optionalWeights(weights); err != nil {
+				return err
+			}
+		}
 		_, err := codegen.Generate(n.Model, codegen.Options{
 			Package: "model", Runtime: netc.Module + "/runtime", Source: filepath.Base(n.source), Trace: printIR.trace(),
 		})

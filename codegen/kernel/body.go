@@ -71,48 +71,58 @@ func (g *generator) finishPair(even, odd spot) {
 type accumulators [][]vector.Value
 
 func (g *generator) reduce(spots []spot) []accumulators {
+	if !g.k.Reduces() {
+		return make([]accumulators, len(spots))
+	}
+	g.sums = g.startSums(spots)
+	if expr := slices.IndexFunc(g.words, (*wordProduct).hasBlocks); expr >= 0 {
+		g.walk(g.axes(true), func() { g.addBlock(expr, spots) })
+		return g.sums
+	}
+	for _, w := range g.words {
+		g.startOffsets(w, spots)
+	}
+	g.walk(g.axes(true), func() { g.addTerms(spots) })
+	for expr, w := range g.words {
+		for i := 0; w != nil && i < len(spots); i++ {
+			g.sums[i][expr][0] = g.trueSum(w, g.sums[i][expr][0], i)
+		}
+	}
+	return g.sums
+}
+
+func (g *generator) startSums(spots []spot) []accumulators {
 	sums := make([]accumulators, len(spots))
-	reduces := false
-	g.sums = sums
 	for i := range spots {
 		sums[i] = make(accumulators, len(g.k.Exprs))
 		for expr, e := range g.k.Exprs {
 			for range g.ways(e.Op) {
-				sums[i][expr], reduces = append(sums[i][expr], g.start(g.neutral(e))), true
+				sums[i][expr] = append(sums[i][expr], g.start(g.neutral(e)))
 			}
-		}
-	}
-	if !reduces {
-		return sums
-	}
-	parts := 1
-	for _, w := range g.words {
-		parts = max(parts, w.parts())
-		if w != nil && w.IsOffset {
-			g.startOffsets(w, spots)
-		}
-	}
-	g.walk(g.axes(true), func() {
-		terms := g.terms(spots)
-		for part := range parts {
-			if part > 0 {
-				g.Forget() // a load that waited for its next part would take a register
-			}
-			for _, t := range terms {
-				if t.result == 0 && g.tile.streamed < 0 && g.isProduct {
-					g.Forget() // the tile has no registers for loads that steps share by chance
-				}
-				g.accumulate(t, part)
-			}
-		}
-		g.prefetch(len(terms))
-	})
-	for expr, w := range g.words {
-		if w != nil {
-			g.removeOffsets(expr, sums)
 		}
 	}
 	return sums
+}
+
+// addTerms adds the piece to the sums.
+func (g *generator) addTerms(spots []spot) {
+	parts := 1
+	for _, w := range g.words {
+		parts = max(parts, w.parts())
+	}
+	terms := g.terms(spots)
+	for part := range parts {
+		if part > 0 {
+			g.Forget() // a load that waited for its next part would take a register
+		}
+		for _, t := range terms {
+			if t.result == 0 && g.tile.streamed < 0 && g.isProduct {
+				g.Forget() // the tile has no registers for loads that steps share by chance
+			}
+			g.accumulate(t, part)
+		}
+	}
+	g.prefetch(len(terms))
 }
 
 // start returns a new accumulator.

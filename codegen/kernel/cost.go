@@ -49,13 +49,27 @@ func newTiler(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *tiler {
 			t.work += m.Cost(e.Op)
 		}
 	}
-	for _, f := range k.Factors() {
+	factors := k.Factors()
+	if t.words.hasBlocks() {
+		factors = t.withoutScales()
+	}
+	for _, f := range factors {
 		t.addFactor(f)
 	}
-	if t.isProduct && isa.Lanes > 1 && t.factors[0].Exprs[0] != t.factors[1].Exprs[0] {
+	if t.isProduct && isa.Lanes > 1 && !t.words.hasBlocks() && t.factors[0].Exprs[0] != t.factors[1].Exprs[0] {
 		t.windows = slices.DeleteFunc(k.Windows(), func(w plan.Window) bool { return !t.canStream(w) })
 	}
 	return t
+}
+
+// withoutScales leaves out of each point what happens only once in a block, and returns the factors that remain.
+func (t *tiler) withoutScales() []plan.Factor {
+	unsigned, signed := t.words.unsigned, t.words.signed
+	t.loaded = slices.DeleteFunc(t.loaded, func(operand int) bool {
+		return !slices.Contains(unsigned.Operands, operand) && !slices.Contains(signed.Operands, operand)
+	})
+	t.work -= t.machine.Cost(ir.Scale).Times(2)
+	return []plan.Factor{signed, unsigned}
 }
 
 // factor is one side of a product, with what it takes to make a loaded vector ready for multiplying.

@@ -57,6 +57,8 @@ func (p point) evaluate(expr int) vector.Value {
 		return p.FromCode(p.value(p.castCode(e.Args[0])), p.value(e.Args[1]))
 	case e.Op == ir.Cast:
 		return p.cast(e.Args[0], e.Type)
+	case e.Op == ir.Nibbles:
+		return p.nibbles(e)
 	case e.Op == ir.Quantise:
 		return p.quantise(e)
 	case e.Op.IsComparison():
@@ -104,7 +106,7 @@ func (p point) cast(expr int, to ir.Type) vector.Value {
 		x, from = p.FromHalf(from, x), ir.Float
 	}
 	switch {
-	case to.IsWord(): // the bits of an Int
+	case to.IsWord(), from.IsWord(): // the bits of an Int
 	case from == ir.Bool && to.IsInteger():
 		return p.choose(expr, p.Integer(to, 1), p.Integer(to, 0))
 	case from.IsInteger() && to.IsInteger():

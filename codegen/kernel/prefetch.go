@@ -46,7 +46,7 @@ func (g *generator) prefetch(vectors int) {
 			g.advance(vector.AdvanceBy, s.pointer, bytes, paceWord)
 			continue
 		}
-		bytes := int(s.rate*float64(vectors)) + 1
+		bytes := int(math.Ceil(s.rate * float64(vectors)))
 		g.fetchLines(vector.Address{Pointer: s.pointer}, bytes)
 		g.advance(vector.Advance, s.pointer, bytes, vector.Word{})
 	}

@@ -51,6 +51,12 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 	}
 	if t.reductions > 0 && best.streamed < 0 {
 		best.passing = t.passing(best.size)
+		if t.words.hasBlocks() {
+			for _, axis := range t.words.blocks.axes {
+				best.size[axis] = k.Axes[axis].Size
+			}
+			return best
+		}
 		if !t.gathersExamples() {
 			best.ways = max(min(inFlight, isa.Registers/3)/(t.results(best.size)*t.reductions), 1)
 		}
@@ -154,8 +160,11 @@ func (t *tiler) bestSize(unit []int) (best []int, least plan.Cycles) {
 // fits reports whether a tile leaves registers for what it reuses, and keeps the code small.
 func (t *tiler) fits(size []int) bool {
 	results := t.results(size)
+	if t.words.hasBlocks() {
+		results *= 2 // an integer and a float
+	}
 	if !t.isProduct {
-		return results == 1 || t.reductions == 0 && results <= t.overlap() ||
+		return t.results(size) == 1 || t.reductions == 0 && results <= t.overlap() ||
 			t.Lanes > 1 && results*t.reductions <= t.Registers/4 && results*(t.instructions(t.work)+len(t.loaded)) <= 40 && results <= 8
 	}
 	if t.Lanes == 1 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen/vector"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -12,6 +13,7 @@ type wordProduct struct {
 	vector.DotForm
 	unsigned, signed plan.Factor
 	offsets          []*offset // one for each vector of the piece's results, if the form IsOffset
+	blocks           *blocks   // nil unless the words have scales
 }
 
 // offset is what some sums are too great by. They have the same signed factor, and the first of them adds it up.
@@ -27,9 +29,13 @@ func wordProducts(k *plan.Kernel, isa vector.ISA) []*wordProduct {
 		if !e.Op.IsReduction() {
 			continue
 		}
-		if unsigned, signed, ok := k.Words(k.Exprs[e.Args[0]]); ok {
-			products[i] = &wordProduct{DotForm: isa.Dot.Form(k.Exprs[signed].Type), unsigned: k.Factor(unsigned), signed: k.Factor(signed)}
+		unsigned, signed, ok := k.Words(k.Exprs[e.Args[0]])
+		if !ok {
+			continue
 		}
+		w := &wordProduct{unsigned: k.Factor(unsigned), signed: k.Factor(signed), blocks: findBlocks(k, k.Exprs[e.Args[0]])}
+		w.DotForm = isa.Dot.Form(k.Exprs[unsigned].Type, k.Exprs[signed].Type, w.blocks.terms(k))
+		products[i] = w
 	}
 	return products
 }
@@ -42,6 +48,8 @@ func (w *wordProduct) parts() int {
 	return w.Parts
 }
 
+func (w *wordProduct) hasBlocks() bool { return w != nil && w.blocks != nil }
+
 // compareAlong orders two spots by where a factor is at them.
 func compareAlong(f plan.Factor, a, b spot) int {
 	for axis := range a.at {
@@ -53,6 +61,9 @@ func compareAlong(f plan.Factor, a, b spot) int {
 }
 
 func (g *generator) startOffsets(w *wordProduct, results []spot) {
+	if w == nil || !w.IsOffset {
+		return
+	}
 	w.offsets = make([]*offset, len(results))
 	for i, result := range results {
 		first := slices.IndexFunc(results, func(s spot) bool { return compareAlong(w.signed, s, result) == 0 })
@@ -77,9 +88,41 @@ func (p point) addWords(w *wordProduct, sum vector.Value, result, part int) {
 	}
 }
 
-// removeOffsets leaves the true sums.
-func (g *generator) removeOffsets(expr int, sums []accumulators) {
-	for i, offset := range g.words[expr].offsets {
-		sums[i][expr][0] = g.Do(vector.IntSub, sums[i][expr][0], offset.sum)
+// trueSum returns the sum of products that a result's accumulator stands for.
+func (g *generator) trueSum(w *wordProduct, sum vector.Value, result int) vector.Value {
+	if w.Finish != nil {
+		sum = w.Finish(g.Builder, sum)
 	}
+	if w.IsOffset {
+		sum = g.Do(vector.IntSub, sum, w.offsets[result].sum)
+	}
+	return sum
+}
+
+// nibbles is ir.Nibbles. Blocks are unrolled, so it is mostly known which half is wanted.
+func (p point) nibbles(e plan.Expr) vector.Value {
+	word, half := p.value(e.Args[0]), p.k.Exprs[e.Args[1]]
+	high := p.Shift(vector.ShiftRight, word, ir.NibbleBits)
+	switch known, isKnown := p.knownIndex(half); {
+	case !isKnown: // a select would need more registers than a tile has left
+		wantsHigh := p.Do(vector.IntSub, p.Int(0), p.value(e.Args[1]))
+		word = p.Do(vector.Xor, word, p.Do(vector.And, p.Do(vector.Xor, word, high), wantsHigh))
+	case known > 0:
+		word = high
+	}
+	return p.Do(vector.And, word, p.Int(ir.LowNibbles))
+}
+
+// knownIndex returns the value of an Index that follows only axes which the piece covers whole.
+func (p point) knownIndex(e plan.Expr) (index int, ok bool) {
+	if e.Op != ir.Index {
+		return 0, false
+	}
+	strides := p.k.Operands[e.Operand].Strides
+	for i, axis := range p.k.Axes {
+		if strides[i] != 0 && (i == p.k.Vector || axis.IsOuter() || p.piece[i] < axis.Size) {
+			return 0, false
+		}
+	}
+	return ir.Affine{Offset: int(e.Value), Steps: strides}.At(p.at), true
 }

@@ -10,7 +10,7 @@ type Dot uint8
 // The instructions that each has.
 const (
 	DotByLanes  Dot = iota // only IntMul
-	DotByPairs             // HighBytes, MulBytePairs and MulHalfPairs
+	DotByPairs             // HighBytes, MulBytePairs, AddEachHalf and MulHalfPairs
 	DotByHalves            // HighBytes, MulHalves and AddHalves
 	DotSigned              // AddSignedDot
 	DotMixed               // AddMixedDot
@@ -22,6 +22,9 @@ type DotForm struct {
 	Prepare func(b *Builder, word Value, isSigned bool, part int) Value
 	Add     func(b *Builder, sum, unsigned, signed Value) // sum is a value that Move started
 
+	// Finish, if there is one, turns what Add has left into the sum.
+	Finish func(b *Builder, sum Value) Value
+
 	// IsOffset says that sums are too great by what they would be if every unsigned byte were 0.
 	IsOffset bool
 
@@ -29,14 +32,21 @@ type DotForm struct {
 	Temporaries              int // the registers that Add needs
 }
 
-// Form returns the best way to multiply by a type of signed word.
-func (d Dot) Form(signed ir.Type) DotForm {
+// nibblesInHalves is how many words of nibbles can be summed in the halves of a lane: 2 · 8 · 15 · 128 < 2¹⁵.
+const nibblesInHalves = 8
+
+// Form returns the best way to sum so many products of two types of word.
+func (d Dot) Form(unsigned, signed ir.Type, terms int) DotForm {
 	switch {
 	case d == DotMixed:
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addMixed, AddLength: 1}
+	case d == DotSigned && unsigned == ir.Uint4x4:
+		return DotForm{Parts: 1, Prepare: wholeWord, Add: addSigned, AddLength: 1}
 	case d == DotSigned:
 		return DotForm{Parts: 1, Prepare: signedWord, Add: addSigned, IsOffset: true, PrepareLength: 1, AddLength: 1, Temporaries: 1}
-	case d == DotByPairs && signed == ir.Int7x4:
+	case d == DotByPairs && unsigned == ir.Uint4x4 && terms <= nibblesInHalves:
+		return DotForm{Parts: 1, Prepare: wholeWord, Add: addInHalves, Finish: joinHalves, AddLength: 2, Temporaries: 1}
+	case d == DotByPairs && (signed == ir.Int7x4 || unsigned == ir.Uint4x4):
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addBytePairs, AddLength: 3, Temporaries: 1}
 	case d == DotByPairs:
 		return DotForm{Parts: 2, Prepare: alternateBytes, Add: addHalfPairs, PrepareLength: 1, AddLength: 2, Temporaries: 1}
@@ -101,8 +111,17 @@ func addHalfPairs(b *Builder, sum, x, y Value) {
 }
 
 func addBytePairs(b *Builder, sum, x, y Value) {
+	b.accumulate(sum, IntAdd, joinHalves(b, b.unshared(MulBytePairs, x, y)))
+}
+
+func addInHalves(b *Builder, sum, x, y Value) {
+	b.accumulate(sum, AddEachHalf, b.unshared(MulBytePairs, x, y))
+}
+
+// joinHalves adds the two halves of each lane.
+func joinHalves(b *Builder, halves Value) Value {
 	const ones = 0x00010001
-	addHalfPairs(b, sum, b.unshared(MulBytePairs, x, y), b.Int(ones))
+	return b.unshared(MulHalfPairs, halves, b.Int(ones))
 }
 
 // unshared is Do for a value that must leave its register at once.

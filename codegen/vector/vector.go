@@ -47,6 +47,7 @@ const (
 	MulBytePairs // in each half, the two products of Args[0]'s unsigned bytes and Args[1]'s signed ones, added; it must fit
 	MulHalfPairs // the two products of signed halves, added
 	MulHalves
+	AddEachHalf
 	AddHalves    // Args[1] plus the two signed halves of Args[0]
 	AddSignedDot // Args[2] plus the four products of signed bytes
 	AddMixedDot  // the same, where those of Args[0] are unsigned

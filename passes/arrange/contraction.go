@@ -34,7 +34,10 @@ func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 	operands[lead] = a.operand(n, lead, vector, Arrangement{})
 	loops := a.ArrangementOf(operands[lead].Node).pulled(operands[lead].At)
 	operands[1-lead] = a.operand(n, 1-lead, vector, loops)
-	n = a.g.Contract(n.Domain, operands[0], operands[1], n.Shape, n.ResultMap())
+	arranged := *n
+	arranged.Args = []*ir.Node{operands[0].Node, operands[1].Node}
+	arranged.Maps = []ir.Map{operands[0].At, operands[1].At, n.ResultMap()}
+	n = a.g.Add(arranged)
 
 	for _, axis := range n.Maps[1-lead].Used(len(n.Domain)) {
 		if !n.Maps[lead].Uses(axis) {
@@ -57,7 +60,11 @@ func (a *arranger) isWeights(x *ir.Node) bool {
 	return a.isUnsettled(x) || !a.training && a.isFixed(x)
 }
 
-func (a *arranger) isFixed(x *ir.Node) bool { return x.Inline || a.fixed.Has(x) }
+// isFixed reports whether x depends only on weights, though it may be decoded in every call.
+func (a *arranger) isFixed(x *ir.Node) bool {
+	isGiven := func(arg *ir.Node) bool { return !a.isFixed(arg.BeneathViews()) }
+	return a.fixed.Has(x) || x.Inline && !slices.ContainsFunc(x.Args, isGiven)
+}
 
 // isUnsettled reports whether x is a weight in training or a stream's cache, whose arrangement is yet to be chosen.
 func (a *arranger) isUnsettled(x *ir.Node) bool {

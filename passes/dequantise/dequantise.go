@@ -1,8 +1,8 @@
 // Package dequantise puts off turning few-bit numbers into floats for as long as it can.
 //
 // A model spells quantisation in float arithmetic: codes are cast, lose a zero point and are scaled. Here a product of
-// two such tensors of bytes becomes an exact sum of integers, any other product decodes its weights in registers,
-// and a look-up decodes only the rows that it fetches.
+// two such tensors of bytes becomes an exact sum of integers, or one for each block that has scales of its own. Any other
+// product decodes its weights in registers, and a look-up decodes only the rows that it fetches.
 package dequantise
 
 import (
@@ -63,6 +63,9 @@ func (r rewriter) contraction(n *ir.Node) *ir.Node {
 	}
 	if b == nil || !r.fixed.Has(n.Args[weights]) {
 		return n
+	}
+	if product := r.blockProduct(n, weights); product != nil {
+		return product
 	}
 	return r.scaled(n, r.decodingProduct(n, n.Operand(1-weights), ir.Operand{Node: r.value(b.form), At: b.at}), b.outer)
 }

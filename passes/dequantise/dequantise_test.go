@@ -76,6 +76,7 @@ func (w writer) rows(table *ir.Node) *ir.Node {
 
 func multipliesWords(n *ir.Node) bool { return n.Op == ir.Contract && n.Type == ir.Int }
 func decodesInPlace(n *ir.Node) bool  { return n.Op == ir.Contract && n.Args[1].Inline }
+func scalesWords(n *ir.Node) bool     { return n.Op == ir.Scale }
 func fetchesCodes(n *ir.Node) bool    { return n.Op == ir.Gather && n.Type == ir.Int8 }
 
 func TestRewritesKeepEveryValue(t *testing.T) {
@@ -101,6 +102,9 @@ func TestRewritesKeepEveryValue(t *testing.T) {
 		"blocks, with a scale for each row besides": {func(w writer) *ir.Node {
 			return w.dense(w.rounded(ir.Uint8, 0, 8), w.with(ir.Mul, w.blocks(3), w.scales(3, 1)))
 		}, decodesInPlace},
+		"blocks of signed bytes": {func(w writer) *ir.Node {
+			return w.dense(w.rounded(ir.Int8, 0, 8), w.blocks(3))
+		}, scalesWords},
 		"rows":           {func(w writer) *ir.Node { return w.rows(w.with(ir.Mul, w.codes(ir.Int8, 7, 5), w.scales(7, 1))) }, fetchesCodes},
 		"rows of blocks": {func(w writer) *ir.Node { return w.rows(w.blocks(7)) }, fetchesCodes},
 	} {

@@ -13,7 +13,8 @@ const longestSum = math.MaxInt32 / (math.MaxUint8 * math.MaxUint8)
 
 // integerProduct returns Σ (a - a.zero)·(b - b.zero) as floats, from exact sums. It returns nil if the factors have another form.
 func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
-	terms := n.Domain.Pick(summedAxes(n))
+	summed := summedAxes(n)
+	terms := n.Domain.Pick(summed)
 	if !r.isBytes(n, a) || !r.isBytes(n, b) || terms.Varies() || terms.SpansBatch() || terms.Len() > longestSum {
 		return nil
 	}
@@ -28,15 +29,15 @@ func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
 		weightWords = ir.Int7x4
 	}
 	domain := n.Domain.With(axis, ints.CeilDiv(n.Domain[axis].Size, ir.WordBytes))
-	sums := r.Graph.Contract(domain, r.words(x, axis, ir.Uint8x4), r.words(w, axis, weightWords), n.Shape, n.ResultMap())
+	sums := r.Graph.Contract(domain, r.words(x, axis, ir.Uint8x4, true), r.words(w, axis, weightWords, false), n.Shape, n.ResultMap())
 
 	// Σ (x - xZero)·(w - wZero) = Σ x·w - xZero·Σ w - wZero·Σ (x - xZero)
 	atResult := func(x *ir.Node) *ir.Node { return r.lift(x, n.ResultMap(), n.Shape) }
 	if !xZero.Is(0) {
-		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(xZero), atResult(r.total(n, w))))
+		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(xZero), atResult(r.total(n.Domain, w, summed))))
 	}
 	if !wZero.Is(0) {
-		centred := r.integers(ir.Sub, r.total(n, x), r.integers(ir.Mul, xZero, r.Graph.Splat(xZero, float64(terms.Len()))))
+		centred := r.integers(ir.Sub, r.total(n.Domain, x, summed), r.integers(ir.Mul, xZero, r.Graph.Splat(xZero, float64(terms.Len()))))
 		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(wZero), atResult(centred)))
 	}
 	return r.cast(sums, ir.Float)
@@ -82,13 +83,13 @@ func (r rewriter) shifted(x *ir.Node, t ir.Type) *ir.Node {
 	return r.cast(r.integers(ir.Xor, x, r.Graph.Splat(x, -shift)), t)
 }
 
-// total returns the sum of an operand's terms for each result, over the domain.
-func (r rewriter) total(n *ir.Node, x ir.Operand) *ir.Node {
-	rank, summed := len(n.Domain), summedAxes(n)
+// total returns the sum of an operand along some axes of a domain, over that domain.
+func (r rewriter) total(domain ir.Shape, x ir.Operand, summed []int) *ir.Node {
+	rank := len(domain)
 	kept := slices.DeleteFunc(x.At.Used(rank), func(axis int) bool { return slices.Contains(summed, axis) })
-	terms := r.Graph.Cast(r.Narrow(r.View(x.Node, n.Domain, x.At), slices.Concat(kept, summed)), ir.Int)
+	terms := r.Graph.Cast(r.Narrow(r.View(x.Node, domain, x.At), slices.Concat(kept, summed)), ir.Int)
 	total := r.Graph.ReduceAxes(ir.Sum, terms, ir.AxesExcept(len(terms.Shape))[len(kept):]...)
-	return r.View(total, n.Domain, ir.Select(rank, kept...))
+	return r.View(total, domain, ir.Select(rank, kept...))
 }
 
 // wordAxis returns the summed axis along which both operands fill words best, or -1 if there is none.
@@ -120,7 +121,7 @@ func fillsWords(x ir.Operand, domain ir.Shape, axis int) bool {
 }
 
 // words returns bytes as words along an axis of the domain, which then counts words.
-func (r rewriter) words(x ir.Operand, axis int, t ir.Type) ir.Operand {
+func (r rewriter) words(x ir.Operand, axis int, t ir.Type, isInput bool) ir.Operand {
 	target, at := x.At.IndexedBy(axis), x.At.Clone()
 	at[target].Offset /= ir.WordBytes
 	for i := range at[target].Steps {
@@ -133,7 +134,7 @@ func (r rewriter) words(x ir.Operand, axis int, t ir.Type) ir.Operand {
 	after[target] = ints.RoundUp(size, ir.WordBytes) - size
 	bytes := r.Graph.Pad(x.Node, make([]int, rank), after, 0)
 	// Weights are moved once, and the rows of an input are best read along their sums. Anything else stays as it lies.
-	if r.fixed.Has(bytes) || t == ir.Uint8x4 && size > ir.WordBytes {
+	if r.fixed.Has(bytes) || isInput && size > ir.WordBytes {
 		bytes = r.Graph.Arrange(bytes, target)
 	}
 	return ir.Operand{Node: r.Graph.Pack(bytes, target, t), At: at}

@@ -14,13 +14,12 @@ func (l *lowerer) planCalls(p *plan.Program) {
 	if l.Training {
 		weights = p.Sizes[plan.Weights]
 	}
-	weightsAreCold := weights > 2*l.machine.CacheShare
 	for _, stage := range p.Stages {
 		for _, step := range plan.Steps(stage.Body) {
 			if step.Kernel == nil {
 				continue
 			}
-			orderCalls(l.machine, step, weightsAreCold)
+			orderCalls(l.machine, step, weights)
 			step.Kernel.OneThread = l.Batch.IsUnit() && !gainsFromThreads(l.machine, step)
 		}
 		for _, node := range stage.Body {
@@ -33,20 +32,20 @@ func (l *lowerer) planCalls(p *plan.Program) {
 
 // orderCalls nests the runtime's loops so that what is reused stays in the cache: a panel of large
 // weights meets every row before the next is read, and a block of a long sum meets every tile.
-func orderCalls(m *plan.Machine, step *plan.Step, weightsAreCold bool) {
+func orderCalls(m *plan.Machine, step *plan.Step, allWeights int) {
 	const fewRows = 256
 	k, panels := step.Kernel, -1
 	inRowLoop := step.In != nil && !step.In.IsRecurrence() && !step.In.IsOverBatch()
 	for _, operand := range k.InnerReads() {
 		weights := k.Operands[operand]
-		rows := terms(k) / reach(k, weights)
+		rows := reuse(k, weights)
 		if !k.IsProduct() || weights.Panel.Width == 0 || rows > fewRows && weights.Bytes(reach(k, weights)) <= m.CacheShare {
 			continue
 		}
 		panels = weights.Panel.Axis
 		// A single row waits for its weights, of which the last step of time has left the end in the cache.
 		k.Alternates = rows == 1 && step.In.IsRecurrence()
-		if weightsAreCold && rows > 1 && !inRowLoop {
+		if isWorthFetching(m, allWeights, rows) && !inRowLoop {
 			fetchWeights(step, operand)
 		}
 	}
@@ -63,6 +62,26 @@ func orderCalls(m *plan.Machine, step *plan.Step, weightsAreCold bool) {
 	}
 	k.Outer = slices.DeleteFunc(ir.AxesExcept(len(k.Axes)), func(i int) bool { return !k.Axes[i].IsOuter() })
 	slices.SortStableFunc(k.Outer, func(i, j int) int { return cmp.Compare(rank(i), rank(j)) })
+}
+
+// reuse returns how many of a product's results share each element of an operand.
+func reuse(k *plan.Kernel, operand plan.Operand) int {
+	count := 1
+	for i, axis := range k.Axes {
+		if axis.Kind == plan.Parallel && operand.Strides[i] == 0 {
+			count *= axis.Size
+		}
+	}
+	return count
+}
+
+// isWorthFetching reports whether a product gains by asking for its weights early, given the bytes of all the program's.
+// A single row does nothing but read them, which the processor foresees well enough while they are in some cache.
+func isWorthFetching(m *plan.Machine, allWeights, rows int) bool {
+	if rows == 1 {
+		return allWeights > 32*m.CacheShare
+	}
+	return allWeights > 2*m.CacheShare
 }
 
 // gainsFromThreads reports whether a step for one example is worth moving its activations between the cores' caches.

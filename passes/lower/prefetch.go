@@ -12,7 +12,12 @@ import (
 // fetchWeights has each panel of cold weights arrive while the one before it is at work.
 func fetchWeights(step *plan.Step, operand int) {
 	k, weights := step.Kernel, step.Kernel.Operands[operand]
-	block := weights.Panel.Width * points(k, plan.Reduced, plan.Axis.Span)
+	block := weights.Panel.Width
+	for i, axis := range k.Axes {
+		if axis.IsReduced() && weights.Strides[i] != 0 {
+			block *= axis.Span()
+		}
+	}
 	ahead := plan.Operand{Type: weights.Type, Layout: plan.Layout{Strides: slices.Clone(weights.Strides), Panel: weights.Panel}}
 	ahead.Prefetch = plan.Prefetch{Lead: block, Extent: reach(k, weights)}
 

@@ -78,15 +78,16 @@ func (k *Kernel) isStored(f Factor) bool {
 // IsProduct reports whether the kernel has Factors.
 func (k *Kernel) IsProduct() bool { return k.Factors() != nil }
 
-// Words returns the arguments of an expression that multiplies words.
+// Words returns the words that an expression multiplies, beneath any Scale.
 func (k *Kernel) Words(e Expr) (unsigned, signed int, ok bool) {
-	switch {
-	case e.Op != ir.Mul || !k.Exprs[e.Args[0]].Type.IsWord():
+	if e.Op != ir.Mul {
 		return 0, 0, false
-	case k.Exprs[e.Args[0]].Type == ir.Uint8x4:
-		return e.Args[0], e.Args[1], true
 	}
-	return e.Args[1], e.Args[0], true
+	a, b := e.Args[0], e.Args[1]
+	if k.Exprs[a].Op == ir.Scale {
+		return k.Exprs[b].Args[0], k.Exprs[a].Args[0], true
+	}
+	return a, b, k.Exprs[a].Type.IsWord()
 }
 
 // MultipliesWords reports whether the kernel gains from instructions for dot products of bytes.

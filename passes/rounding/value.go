@@ -1,6 +1,8 @@
 package rounding
 
 import (
+	"slices"
+
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
@@ -18,8 +20,23 @@ func (c *compiler) declareRounding(name string, r safetensors.Rounding) {
 	}
 }
 
-// roundValue returns x as bytes that are decoded again. A dynamic scale is the same along the summed axes.
+// roundValue returns x as bytes that are decoded again. A dynamic scale is the same along the summed axes,
+// or within each block if blocks divide the only one.
 func (w *rewriter) roundValue(x *ir.Node, name string, summed []int) *ir.Node {
+	block := w.used.Roundings[name].Block
+	if block == 0 || len(summed) != 1 {
+		return w.roundRuns(x, name, summed)
+	}
+	axis, row := summed[0], x.Shape[summed[0]]
+	if row.Symbol != ir.Static || row.Size <= block || row.Size%block != 0 {
+		return w.roundRuns(x, name, summed)
+	}
+	blocks := slices.Replace(slices.Clone(x.Shape), axis, axis+1, ir.Dims(row.Size/block, block)...)
+	return w.Reshape(w.roundRuns(w.Reshape(x, blocks), name, []int{axis + 1}), x.Shape)
+}
+
+// roundRuns is roundValue with no blocks.
+func (w *rewriter) roundRuns(x *ir.Node, name string, summed []int) *ir.Node {
 	r := w.used.Roundings[name]
 	least, greatest := r.Range()
 	var scale, inverse *ir.Node

@@ -44,12 +44,14 @@ func (c *compiler) planesOf(coding safetensors.Coding) *ir.Variable {
 			return other.planes
 		}
 	}
-	planes := &ir.Variable{Name: string(coding.Type) + " planes", Role: ir.Table, Type: ir.Int, Shape: ir.Dims(coding.PerByte())}
+	planes := &ir.Variable{Name: planesName(coding.Type), Role: ir.Table, Type: ir.Int, Shape: ir.Dims(coding.PerByte())}
 	for plane := range coding.PerByte() {
 		planes.Values = append(planes.Values, float64(lowestMask(coding)<<(plane*coding.Bits)))
 	}
 	return planes
 }
+
+func planesName(t safetensors.StoredType) string { return string(t) + " planes" }
 
 func lowestMask(coding safetensors.Coding) int { return 1<<coding.Bits - 1 }
 
@@ -114,6 +116,39 @@ func (w *weight) unpack(g *ir.Graph, bytes *ir.Node, axis int) *ir.Node {
 	shifts := g.Apply(ir.Div, lowest, g.Cast(masks, ir.Float))
 	bits := g.Apply(ir.And, g.Cast(bytes, ir.Int), spread(masks))
 	return g.Apply(ir.Mul, g.Cast(bits, ir.Float), spread(shifts))
+}
+
+// Nibbles is codes of four bits as a domain sees them.
+type Nibbles struct {
+	Bytes ir.Operand
+	Plane int     // the axis of the domain that chooses a half of each byte
+	Zero  float64 // the half that stands for the code 0
+}
+
+// FindNibbles recognises what decode makes of such codes, before their scale.
+func FindNibbles(codes ir.Operand, domain ir.Shape) (found Nibbles, ok bool) {
+	arg := func(x ir.Operand, k int) ir.Operand { return x.Args[k].Through(x.At, domain) }
+	x := codes.Through(codes.At, domain)
+	if x.Op != ir.Add || arg(x, 1).Op != ir.Const {
+		return found, false
+	}
+	found.Zero = -arg(x, 1).Value
+	for _, op := range []ir.Op{ir.Add, ir.Mul, ir.Cast} {
+		if x.Op != op {
+			return found, false
+		}
+		x = arg(x, 0)
+	}
+	if x.Op != ir.And {
+		return found, false
+	}
+	widened, masks := arg(x, 0), arg(x, 1)
+	if widened.Op != ir.Cast || masks.Op != ir.Read || masks.Var.Name != planesName(safetensors.AsInt4) {
+		return found, false
+	}
+	found.Bytes = arg(widened, 0)
+	found.Plane, ok = masks.At[0].Plain()
+	return found, ok
 }
 
 // grid returns the scale and the zero point of each element.

@@ -44,7 +44,7 @@ func (s *Storage) describe() string {
 
 func (r Rounding) describe() string {
 	return `{"zero":` + strconv.Itoa(r.Zero) + member(r.IsSigned, "signed", "true") + member(r.IsShort, "short", "true") +
-		member(r.IsDynamic, "dynamic", "true") + member(r.IsShared, "shared", "true") + "}"
+		member(r.IsDynamic, "dynamic", "true") + member(r.Block > 0, "block", strconv.Itoa(r.Block)) + member(r.IsShared, "shared", "true") + "}"
 }
 
 func member(isPresent bool, key, value string) string {
@@ -109,6 +109,7 @@ func (r *Rounding) parse(text string) error {
 		"signed":  func() { r.IsSigned = in.boolean() },
 		"short":   func() { r.IsShort = in.boolean() },
 		"dynamic": func() { r.IsDynamic = in.boolean() },
+		"block":   func() { r.Block = in.integer() },
 		"shared":  func() { r.IsShared = in.boolean() },
 	})
 	return cmp.Or(err, r.Check())

@@ -167,6 +167,7 @@ type Rounding struct {
 	// IsDynamic is whether each row or example gets the scale that just holds its greatest magnitude.
 	// Otherwise the scale is a scalar in the file, under the rounding's name and ScaleSuffix.
 	IsDynamic bool
+	Block     int  // how many neighbours of a row share a dynamic scale, or 0 for all
 	IsSigned  bool // the bytes are from -128 to 127, and not from 0 to 255
 	IsShort   bool // signed bytes are not beyond ±ShortLimit
 	Zero      int
@@ -192,6 +193,8 @@ func (r Rounding) Check() error {
 		return fmt.Errorf("its zero point %d is out of range", r.Zero)
 	case r.IsShort && !r.IsSigned:
 		return errors.New("only signed bytes can be short")
+	case r.Block < 0 || r.Block > 0 && !r.IsDynamic:
+		return errors.New("only a dynamic scale can have blocks, of a positive length")
 	case r.IsDynamic && r.IsShared:
 		return errors.New("it cannot be both dynamic and shared")
 	}

@@ -235,6 +235,9 @@ func (s *survey) plain(to safetensors.StoredType) []choice {
 
 // roundsInputOf reports whether the products of the group's k'th matrix take bytes.
 func (c choice) roundsInputOf(k int) bool {
+	if c.grids != nil && c.grids[0].Block > 0 {
+		return c.widths[k].Block == c.grids[0].Block
+	}
 	return c.grids != nil && c.widths[k].Type == safetensors.AsInt8
 }
 
@@ -242,6 +245,8 @@ func (c choice) describeInputs() string {
 	switch {
 	case c.grids == nil:
 		return "float"
+	case c.grids[0].Block > 0:
+		return "blockwise"
 	case slices.ContainsFunc(c.grids, func(g grid) bool { return g.IsDynamic }):
 		return "dynamic"
 	}

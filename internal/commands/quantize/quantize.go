@@ -55,6 +55,10 @@ func (j Job) Run() (*weights.File, report.Quantisation, error) {
 		}
 		choices = s.choose(j.To)
 	}
+	if j.Model.Lengths.Context() >= 0 {
+		giveBytesBlocks(choices)
+	}
+	s.roundInBlocks(choices)
 	file, err := j.encode(s, choices, values)
 	if err != nil {
 		return nil, result, err

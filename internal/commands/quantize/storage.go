@@ -27,7 +27,7 @@ func (m *matrix) storage(t safetensors.StoredType) safetensors.Storage {
 	case t.IsInteger():
 		s.Axis, s.Along = m.axis, m.along
 		if t == safetensors.AsInt4 {
-			s.Block = blockOf(s.Shape[s.Along])
+			s.Block = blockOf(s.Shape[s.Along], nibbleBlock)
 		}
 		fits = s.Check() == nil && sizeOf(&s) < len(m.values)*ir.Float.Size()
 	case t == safetensors.AsFloat16:
@@ -44,9 +44,9 @@ func (m *matrix) takesBytes() bool {
 	return m.products != nil && m.storage(safetensors.AsInt8).Type == safetensors.AsInt8
 }
 
-// blockOf returns the even length nearest to 32 that cuts an axis into several blocks, or 0 if none is near.
-func blockOf(length int) (best int) {
-	const shortest, ideal, longest = 16, 32, 128
+// blockOf returns the even length nearest to an ideal that cuts an axis into several blocks, or 0 if none is near.
+func blockOf(length, ideal int) (best int) {
+	const shortest, longest = 16, 128
 	for block := longest; block >= shortest; block -= 2 {
 		if length%block == 0 && (best == 0 || ints.Abs(block-ideal) < ints.Abs(best-ideal)) {
 			best = block

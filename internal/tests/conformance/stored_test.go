@@ -48,6 +48,14 @@ type storing struct {
 	isExtreme bool   // most codes and most rounded values are at the ends of their ranges
 }
 
+func (how storing) exaggerates() bool { return how.isExtreme }
+
+// storer chooses a case's scheme.
+type storer interface {
+	draw(*ir.Model, *rand.Rand) safetensors.Scheme
+	exaggerates() bool
+}
+
 func TestStoredTypes(t *testing.T) {
 	t.Parallel()
 	storings := []storing{
@@ -106,7 +114,7 @@ func TestStoredPackages(t *testing.T) {
 }
 
 // newStoredCase draws the weights again if their few codes give every example a tie.
-func newStoredCase(t *testing.T, source string, how storing, random *rand.Rand) *testCase {
+func newStoredCase(t *testing.T, source string, how storer, random *rand.Rand) *testCase {
 	const attempts = 5
 	for range attempts {
 		if c := drawStoredCase(t, source, how, random); c.avoidTies(random) {
@@ -117,7 +125,7 @@ func newStoredCase(t *testing.T, source string, how storing, random *rand.Rand) 
 	return nil
 }
 
-func drawStoredCase(t *testing.T, source string, how storing, random *rand.Rand) *testCase {
+func drawStoredCase(t *testing.T, source string, how storer, random *rand.Rand) *testCase {
 	declared := compile(t, source)
 	scheme := how.draw(declared, random)
 	model, err := rounding.Apply(declared, scheme)
@@ -137,7 +145,7 @@ func drawStoredCase(t *testing.T, source string, how storing, random *rand.Rand)
 		}
 		values := narrow(c.Values[v])
 		coded := s.Encode(values)
-		if how.isExtreme {
+		if how.exaggerates() {
 			exaggerate(coded, values)
 		}
 		coded.Decode(values)
@@ -151,7 +159,7 @@ func drawStoredCase(t *testing.T, source string, how storing, random *rand.Rand)
 		}
 	}
 	for name, r := range scheme.Roundings {
-		if scale := byName[name+safetensors.ScaleSuffix]; !r.IsDynamic && how.isExtreme {
+		if scale := byName[name+safetensors.ScaleSuffix]; !r.IsDynamic && how.exaggerates() {
 			c.Values[scale] = []float64{0x1p-11}
 		} else if !r.IsDynamic {
 			c.Values[scale] = []float64{float64(float32(0.02))}
