@@ -114,6 +114,7 @@ extern GoInt32 cuMemFreeHost(void* host);
 extern GoInt32 cuMemsetD8Async(GoUint64 address, GoUint8 value, GoUintptr size, GoUintptr stream);
 extern GoInt32 cuMemcpyHtoDAsync_v2(GoUint64 address, void* host, GoUintptr size, GoUintptr stream);
 extern GoInt32 cuMemcpyDtoHAsync_v2(void* host, GoUint64 address, GoUintptr size, GoUintptr stream);
+extern GoInt32 cuMemcpyDtoDAsync_v2(GoUint64 to, GoUint64 from, GoUintptr size, GoUintptr stream);
 extern GoInt32 cuModuleLoadDataEx(GoUintptr* h, char* image, GoUint32 count, GoInt32* options, GoUintptr* values);
 extern GoInt32 cuModuleGetFunction(GoUintptr* h, GoUintptr in, char* cName);
 extern GoInt32 cuFuncSetAttribute(GoUintptr h, GoInt32 attribute, GoInt32 value);

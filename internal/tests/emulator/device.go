@@ -108,3 +108,23 @@ func (d *Device) Read(data []byte, address uint64) error {
 	}
 	return nil
 }
+
+// Copy copies within the device. What was never written stays so.
+func (d *Device) Copy(to, from uint64, size int) error {
+	source, sourceOffset, err := d.global.find(from, size)
+	if err != nil {
+		return err
+	}
+	target, targetOffset, err := d.global.find(to, size)
+	if err != nil {
+		return err
+	}
+	if to < from+uint64(size) && from < to+uint64(size) {
+		return fmt.Errorf("a copy of %d bytes from %#x to %#x overlaps itself", size, from, to)
+	}
+	source.refine(sourceOffset | targetOffset | size | 1<<target.grain)
+	target.refine(1 << source.grain)
+	copy(target.data[targetOffset:][:size], source.data[sourceOffset:])
+	copy(target.cellsOf(targetOffset, size), source.cellsOf(sourceOffset, size))
+	return nil
+}

@@ -136,3 +136,10 @@ func cuMemcpyDtoHAsync_v2(host unsafe.Pointer, address uint64, size uintptr, str
 		}
 	})
 }
+
+//export cuMemcpyDtoDAsync_v2
+func cuMemcpyDtoDAsync_v2(to, from uint64, size uintptr, stream handle) int32 {
+	return inContext("cuMemcpyDtoDAsync", func(c *context) {
+		c.stream(stream).submit(func() error { return c.Copy(to, from, int(size)) })
+	})
+}

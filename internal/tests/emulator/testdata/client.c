@@ -106,12 +106,13 @@ int main(void) {
 	OK(cuEventCreate(&done, CU_EVENT_DEFAULT));
 	OK(cuMemsetD8Async(data, 1, 8, copies));
 	OK(cuMemcpyHtoDAsync(data, host, 4, copies));
+	OK(cuMemcpyDtoDAsync(data + 5, data, 1, copies));
 	OK(cuEventRecord(copied, copies));
 	OK(cuStreamWaitEvent(work, copied, 0));
 	OK(cuGraphLaunch(twice, work));
 	host[0] = 10;
 	OK(cuMemcpyDtoHAsync(result, data, 8, work));
-	WANT(result[0] == 16 && result[1] == 0x01010107);
+	WANT(result[0] == 16 && result[1] == 0x01010a07);
 
 	OK(launch(mapped));
 	OK(cuEventRecord(done, work));
