@@ -72,6 +72,7 @@ func (g *generator) program(p program) jen.Code {
 		integers("Longest", p.Longest),
 		field("Shorter", shorter),
 		field("Screen", g.screen(p, places)),
+		field("Convoys", g.convoys(p)),
 		g.preparation(p),
 		slice("Stages", jen.Func().Params(jen.Op("*").Add(g.rt("Frame"))), stages),
 		table("Layers", g.rt("Layer"), layers),

@@ -18,7 +18,11 @@ func (g *generator) steps(file *goFile) {
 	for _, p := range g.programs {
 		write := func(name string, body []plan.Node, isHot bool) {
 			w := stageWriter{generator: g, file: file, program: p, name: name, isHot: isHot}
-			w.function(name, body)
+			if isHot && g.convoys(p) != nil {
+				w.function(name, w.inConvoy(body))
+			} else {
+				w.function(name, w.statements(body))
+			}
 		}
 		for _, fill := range p.fills() {
 			write(p.fillName(fill), fill.Body, false)
@@ -44,13 +48,13 @@ func (w *stageWriter) partName(kind string) string {
 	return fmt.Sprint(w.name, kind, w.parts)
 }
 
-func (w *stageWriter) function(name string, body []plan.Node) {
+func (w *stageWriter) function(name string, body []jen.Code) {
 	w.file.declare(jen.Func().Id(name).Add(w.onFrame(body)))
 }
 
-// onFrame returns the parameters and the block of a function that runs some nodes.
-func (w *stageWriter) onFrame(body []plan.Node) jen.Code {
-	return jen.Params(jen.Id("f").Op("*").Add(w.rt("Frame"))).Block(w.statements(body)...)
+// onFrame returns the parameters and the block of a function of a frame.
+func (w *stageWriter) onFrame(body []jen.Code) jen.Code {
+	return jen.Params(jen.Id("f").Op("*").Add(w.rt("Frame"))).Block(body...)
 }
 
 // statements returns one for each node or, if those are too many for one function, calls of parts that hold them.
@@ -58,7 +62,7 @@ func (w *stageWriter) statements(body []plan.Node) (statements []jen.Code) {
 	if len(body) > mostPerFunction {
 		for part := range slices.Chunk(body, mostPerFunction) {
 			name := w.partName("_")
-			w.function(name, part)
+			w.function(name, w.statements(part))
 			statements = append(statements, jen.Id(name).Call(jen.Id("f")))
 		}
 		return statements
@@ -82,9 +86,23 @@ func (w *stageWriter) loop(l *plan.Loop) jen.Code {
 	sums := each(l.Sums, func(b *plan.Buffer) jen.Code {
 		return jen.Values(field("At", w.address(plan.Address{Buffer: b, IsPartial: true})), scalar("Size", b.Size))
 	})
-	fields := append(w.ranges(l.Axes, l.Work, false), scalar("Reversed", l.Reversed), slice("Sums", w.rt("Buffer"), sums))
+	fields := append(w.ranges(l.Axes, l.Work, false), scalar("Reversed", l.Reversed), scalar("Uneven", l.Band != nil), slice("Sums", w.rt("Buffer"), sums))
 	w.file.declare(jen.Var().Id(name).Op("=").Add(w.rt("Loop").Values(fields...)))
-	return jen.Id("f").Dot("Loop").Call(jen.Op("&").Id(name), jen.Func().Add(w.onFrame(l.Body)))
+	body := append(w.narrowing(l.Band), w.statements(l.Body)...)
+	return jen.Id("f").Dot("Loop").Call(jen.Op("&").Id(name), jen.Func().Add(w.onFrame(body)))
+}
+
+// narrowing returns the statement that starts each turn of a loop with a band, or none.
+func (w *stageWriter) narrowing(band *plan.Band) []jen.Code {
+	if band == nil {
+		return nil
+	}
+	edge := func(e plan.Edge) *jen.Statement {
+		return w.rt("Edge").Values(scalar("Plus", e.Plus), integers("Lengths", e.Lengths[:len(w.model.Lengths)]))
+	}
+	name := w.partName("Band")
+	w.file.declare(jen.Var().Id(name).Op("=").Add(w.rt("Band").Values(field("From", edge(band.From)), field("To", edge(band.To)), scalar("Grain", band.Grain))))
+	return []jen.Code{jen.Id("f").Dot("Narrow").Call(jen.Op("&").Id(name))}
 }
 
 func (w *stageWriter) step(step *plan.Step) jen.Code {
@@ -95,5 +113,9 @@ func (w *stageWriter) step(step *plan.Step) jen.Code {
 	if step.IsTile {
 		return w.multiply(step, operands)
 	}
-	return jen.Id("f").Dot("Run").Call(jen.Op("&").Id(w.kernelName(step.Kernel, w.isHot)), operands)
+	run := "Run"
+	if step.IsShared {
+		run = "RunShared"
+	}
+	return jen.Id("f").Dot(run).Call(jen.Op("&").Id(w.kernelName(step.Kernel, w.isHot)), operands)
 }

@@ -33,7 +33,7 @@ func TestGoldenPlans(t *testing.T) {
 				t.Fatal(err)
 			}
 			plans := compile(t, string(archive.Files[0].Data))
-			programs := map[string]*plan.Program{"one": plans.One, "batch": plans.Batch, "step": plans.Step}
+			programs := map[string]*plan.Program{"one": plans.One, "batch": plans.Batch, "stream": plans.Stream, "step": plans.Step}
 			for i, golden := range archive.Files[1:] {
 				got := outline(programs[golden.Name])
 				if !*update && got != string(golden.Data) {
@@ -95,6 +95,9 @@ func summarise(s *plan.Step) string {
 	}
 	if s.IsTile {
 		words = append(words, "+tile")
+	}
+	if s.IsShared {
+		words = append(words, "+shared")
 	}
 	if k.Alternates {
 		words = append(words, "+alternates")

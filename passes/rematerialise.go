@@ -6,11 +6,13 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/scores"
 	"github.com/netc/netc/passes/tile"
 )
 
 // rematerialise has the backward stage compute a convolution's input again, from a tensor that it keeps anyway.
 // Normalising, activating and transforming a few examples in the cache is faster than fetching them from memory.
+// So it is with attention's scores, of which only each query's greatest and total are kept.
 func rematerialise(p ir.Program, m *plan.Machine) ir.Program {
 	if len(p) < 2 {
 		return p
@@ -45,6 +47,11 @@ func (r rematerialiser) choose(p ir.Program) {
 		if n.Op == ir.Contract && !n.Shape.HasBatch() && tile.SuitsBatchLoop(r.machine, n.Domain, n.Bytes()) {
 			r.drop(n.Args[0])
 			r.drop(n.Args[1])
+		}
+	}
+	for _, matrix := range scores.Find(p.Nodes(), r.machine) {
+		for _, n := range matrix.Nodes {
+			r.dropped[n] = r.forward[n] && cycles[n] == nil
 		}
 	}
 }

@@ -111,13 +111,13 @@ func measure(ports []Port, record unsafe.Pointer) (lengths [maxLengths]int) {
 	return lengths
 }
 
-// alike returns how many of the sorted examples, from first on, have the same lengths.
-func (f *Frame) alike(b Records, first int) int {
+// alike returns how many of the sorted examples, from first on and before limit, have the same lengths.
+func (f *Frame) alike(first, limit int) int {
 	if len(f.net.Lengths) == 0 {
-		return b.count - first
+		return limit - first
 	}
 	end := first
-	for end < len(f.measured) && f.measured[end].lengths == f.measured[first].lengths {
+	for end < limit && f.measured[end].lengths == f.measured[first].lengths {
 		end++
 	}
 	return end - first
@@ -163,6 +163,12 @@ func (f *Frame) load(p *Program, b Records, sorter *Frame, first, count int) err
 			return err
 		}
 	}
+	return f.fill(b, sorter, first, count)
+}
+
+// fill is load for a frame that has its program, and room.
+func (f *Frame) fill(b Records, sorter *Frame, first, count int) error {
+	lengths := sorter.lengths(first)
 	f.examples, f.symbols[BatchSize], f.settings.examples = count, count, float32(count)
 	for k := range f.net.Lengths {
 		f.symbols[int(FirstLength)+k], f.settings.lengths[k] = lengths[k], float32(lengths[k])
@@ -172,5 +178,5 @@ func (f *Frame) load(p *Program, b Records, sorter *Frame, first, count int) err
 			f.symbols[int(FirstDerived)+k] = d.at(f.symbols[d.Of])
 		}
 	}
-	return f.put(p.In, b, sorter, first)
+	return f.put(f.program.In, b, sorter, first)
 }

@@ -22,6 +22,9 @@ type Program struct {
 
 	Screen *Screen // nil if it takes any values
 
+	// Convoys is InConvoys if its stage expects a convoy, and otherwise nil.
+	Convoys func(t *shards, b, out Records, watch *stopwatch) (loss float64, err error)
+
 	Prepare []Fill // one for each packing that it reads
 	Stages  []func(*Frame)
 	Layers  []Layer // of the first stage, if it is a Training's Gradient
@@ -44,6 +47,7 @@ type Frame struct {
 	program  *Program
 	helpers  []*Frame // for the other threads of a loop
 	shards   shards
+	convoy   *convoy
 	threads  int
 	watch    *stopwatch                        // set while profiling
 	renumber func(lookup int, row int32) int32 // set in training

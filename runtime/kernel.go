@@ -96,9 +96,20 @@ type job struct {
 
 // runBlocks makes the calls of a kernel whose whole extent the job's Args describe.
 func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
-	j, work := &f.job, k.Work
-	j.code, j.operands, j.depth, j.parts = code, operands, len(k.Ranges), 1
+	j := &f.job
 	j.backwards = k.Alternates && f.At[0]%2 == 1
+	work := j.settle(k, code, operands)
+	if work < 2*workPerThread || j.parts == 1 || f.threads == 1 {
+		j.do(0, 1, &j.args)
+	} else {
+		share(j, min(f.freeThreads(), j.parts, work.threads()), &j.args)
+	}
+}
+
+// settle gives the job a kernel's ranges, at the lengths that its Args count, and returns their work.
+func (j *job) settle(k *Kernel, code func(*Args), operands int) Cycles {
+	work := k.Work
+	j.code, j.operands, j.depth, j.parts = code, operands, len(k.Ranges), 1
 	for i, r := range k.Ranges {
 		r.Length = j.args.Count[i]
 		if !r.isFixed() {
@@ -112,11 +123,7 @@ func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
 		}
 		j.ranges[i] = r
 	}
-	if work < 2*workPerThread || j.parts == 1 || f.threads == 1 {
-		j.do(0, 1, &j.args)
-	} else {
-		share(j, min(f.freeThreads(), j.parts, work.threads()), &j.args)
-	}
+	return work
 }
 
 func (r *Range) blocks() int    { return ceilDiv(r.Length, r.Block) }

@@ -11,8 +11,9 @@ const (
 // Loop takes one block at a time of some ranges through its body: a step of a recurrence, or as many examples
 // or rows as stay in the cache from one kernel to the next.
 type Loop struct {
-	Ranges   []Range // outermost first
+	Ranges   []Range // outermost first; any that are serial come last
 	Reversed bool
+	Uneven   bool     // later blocks take longer, so threads take every so many and not a run
 	Work     Cycles   // as a Kernel's
 	Sums     []Buffer // what every block adds to
 }
@@ -38,7 +39,8 @@ type loopRun struct {
 	caller    *Frame
 	body      func(*Frame)
 	extents   [maxLoopRanges]interval
-	turns     int
+	shared    int // the combinations of blocks that threads may share
+	serial    int // the turns of each
 	firstStep int // where the stopwatch is at the start of the body
 }
 
@@ -46,11 +48,15 @@ type loopRun struct {
 func (f *Frame) Loop(l *Loop, body func(*Frame)) {
 	run, work := &f.loops[f.depth], l.Work
 	run.Loop, run.caller, run.body = l, f, body
-	run.turns, run.firstStep = 1, f.watch.place()
+	run.shared, run.serial, run.firstStep = 1, 1, f.watch.place()
 	for i := range l.Ranges {
 		r, extent := &l.Ranges[i], &run.extents[i]
 		extent.count, extent.origin = f.extent(r)
-		run.turns *= ceilDiv(extent.count, r.Block)
+		if r.Serial {
+			run.serial *= ceilDiv(extent.count, r.Block)
+		} else {
+			run.shared *= ceilDiv(extent.count, r.Block)
+		}
 		if !r.isFixed() {
 			work *= Cycles(extent.count)
 		}
@@ -74,11 +80,11 @@ func (run *loopRun) parts(work Cycles) int {
 	case run.Ranges[0].Serial:
 		return 1
 	case run.Sums != nil:
-		return min(run.caller.threadLimit(), run.turns, maxSumParts)
+		return min(run.caller.threadLimit(), run.shared, maxSumParts)
 	case work < 2*workPerThread:
 		return 1
 	}
-	return min(run.caller.freeThreads(), run.turns, work.threads())
+	return min(run.caller.freeThreads(), run.shared, work.threads())
 }
 
 // enlist returns frames for more threads, on f's memory but for what the loop that f is entering keeps private.
@@ -111,10 +117,16 @@ func (run *loopRun) do(part, parts int, _ *Args) {
 	first := f.ranges
 	f.depth++
 	f.ranges += len(run.Ranges)
-	for turn, end := part*run.turns/parts, (part+1)*run.turns/parts; turn < end; turn++ {
-		run.moveTo(&f.cursor, first, turn)
-		f.watch.goBack(run.firstStep)
-		run.body(f)
+	from, to, step := part*run.shared/parts, (part+1)*run.shared/parts, 1
+	if run.Uneven {
+		from, to, step = part, run.shared, parts
+	}
+	for i := from; i < to; i += step {
+		for turn := i * run.serial; turn < (i+1)*run.serial; turn++ {
+			run.moveTo(&f.cursor, first, turn)
+			f.watch.goBack(run.firstStep)
+			run.body(f)
+		}
 	}
 	f.depth--
 	f.ranges = first
@@ -123,7 +135,7 @@ func (run *loopRun) do(part, parts int, _ *Args) {
 // moveTo sets the block of one turn in each of the loop's ranges, which are numbered from first.
 func (run *loopRun) moveTo(p *cursor, first, turn int) {
 	if run.Reversed {
-		turn = run.turns - 1 - turn
+		turn = run.shared*run.serial - 1 - turn
 	}
 	for i := len(run.Ranges) - 1; i >= 0; i-- {
 		size, extent, index := run.Ranges[i].Block, &run.extents[i], turn

@@ -99,7 +99,7 @@ func (m *Model) run(p *Program, b Records, out Records, watch *stopwatch) (float
 	if err := f.sort(p, b); err != nil {
 		return 0, err
 	}
-	if b.count == 1 && out.count == 1 && watch == nil && p.Screen == nil {
+	if b.count == 1 && out.count == 1 && watch == nil && p.Screen == nil && p.Convoys == nil {
 		return 0, f.predictAlone(p, b, out)
 	}
 	t := &f.shards

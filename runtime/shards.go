@@ -40,11 +40,14 @@ func (t *shards) release() {
 func (t *shards) predict(b Records, out Records, watch *stopwatch) (loss float64, err error) {
 	p, f := t.program, t.frames[0]
 	t.extremes = t.extremes[:0]
+	if p.Convoys != nil {
+		return p.Convoys(t, b, out, watch)
+	}
 	for first, alike := 0, 0; first < b.count; {
 		done, busy := first, 0
 		for ; busy < len(t.frames) && first < b.count; busy++ {
 			if alike == 0 {
-				alike = f.alike(b, first)
+				alike = f.alike(first, b.count)
 			}
 			count := f.chunk(p, first, alike, len(t.frames)-busy, len(t.frames))
 			if err := t.frames[busy].load(p, b, f, first, count); err != nil {
@@ -54,18 +57,24 @@ func (t *shards) predict(b Records, out Records, watch *stopwatch) (loss float64
 		}
 		t.run(busy, watch)
 		for _, member := range t.frames[:busy] {
-			if out.count == 0 {
-				loss += float64(member.examples) * float64(member.loss(member.program))
-			} else {
-				member.get(member.program.Out, f, done, out)
-			}
-			if p.Screen != nil {
-				t.screen(member, done)
-			}
+			loss += t.collect(member, done, out)
 			done += member.examples
 		}
 	}
 	return loss, nil
+}
+
+// collect takes the results of a frame's examples, which start at first among the sorted ones.
+// Where there is no out, it returns the sum of their losses.
+func (t *shards) collect(member *Frame, first int, out Records) (loss float64) {
+	if t.program.Screen != nil {
+		t.screen(member, first)
+	}
+	if out.count == 0 {
+		return float64(member.examples) * float64(member.loss(member.program))
+	}
+	member.get(member.program.Out, t.frames[0], first, out)
+	return 0
 }
 
 // run predicts on the first frames.

@@ -128,7 +128,7 @@ func (t *Trainer) begin(f *Frame, p *Program, b Records) (isOneTurn bool, err er
 	if err := cmp.Or(errTarget, t.options.check(), f.sort(p, b)); err != nil {
 		return false, err
 	}
-	if t.training.MixesExamples && f.alike(b, 0) < b.count {
+	if t.training.MixesExamples && f.alike(0, b.count) < b.count {
 		return false, errors.New("the examples of a batch must have the same lengths, because the net takes statistics over the batch")
 	}
 	return t.turn(f, b, 0) == b.count, nil
@@ -136,7 +136,7 @@ func (t *Trainer) begin(f *Frame, p *Program, b Records) (isOneTurn bool, err er
 
 // turn returns how many of the sorted examples, from first on, go through together: those of equal lengths, unless they are too long.
 func (t *Trainer) turn(f *Frame, b Records, first int) int {
-	alike := f.alike(b, first)
+	alike := f.alike(first, b.count)
 	if len(t.net.Lengths) == 0 || t.training.MixesExamples {
 		return alike
 	}

@@ -44,7 +44,7 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		return a.contractionOnGPU(old, args)
 	}
 	if old.Op == ir.Contract {
-		return a.contraction(old, args)
+		return a.apart(old, a.contraction(old, args))
 	}
 	if !a.onlyUpdates[old] {
 		for k := range args {
@@ -62,6 +62,15 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		a.arrangements[n] = a.inherit(n, a.updated[old])
 	}
 	return n
+}
+
+// apart keeps a product that is computed again from becoming the node that it repeats.
+func (a *arranger) apart(old, n *ir.Node) *ir.Node {
+	twin := *n
+	twin.Again = old.Again
+	added := a.g.Add(twin)
+	a.arrangements[added] = a.arrangements[n]
+	return added
 }
 
 func (a *arranger) assignment(to *ir.Variable, value *ir.Node) *ir.Node {

@@ -10,6 +10,7 @@ import (
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/arrange"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/scores"
 )
 
 // Fusion is a program as groups. Later passes only read it.
@@ -22,6 +23,7 @@ type Fusion struct {
 	Home      map[*ir.Node]Part     // the roots that are computed straight into a Place
 	Delivered map[*ir.Variable]Part // the inputs that arrive in one
 	Shared    map[*ir.Node]bool     // the roots that another group loads
+	Scores    []*scores.Matrix
 }
 
 // Stage is the groups of a stage, in order.
@@ -38,6 +40,7 @@ type fuser struct {
 	expressions map[*ir.Node]expression
 	groups      []*Group
 	lastReader  map[reading]*Group
+	inBlocks    map[*ir.Node]bool // the reductions that a loop over scores adds up a block at a time
 	clock       int
 }
 
@@ -59,6 +62,7 @@ func Program(p ir.Program, m *plan.Machine, arranged arrange.Layouts, training b
 		machine: m, loops: ir.LoopsOf(components), expressions: map[*ir.Node]expression{}, lastReader: map[reading]*Group{},
 	}
 	nodes := slices.Concat(components...)
+	f.findScores(nodes)
 	f.findRoots(nodes)
 	f.findHomes(nodes)
 	for _, component := range components {
@@ -72,6 +76,15 @@ func Program(p ir.Program, m *plan.Machine, arranged arrange.Layouts, training b
 		f.Stages[g.Stage].Groups = append(f.Stages[g.Stage].Groups, g)
 	}
 	return f.Fusion
+}
+
+func (f *fuser) findScores(nodes []*ir.Node) {
+	f.Scores, f.inBlocks = scores.Find(nodes, f.machine), map[*ir.Node]bool{}
+	for _, matrix := range f.Scores {
+		for _, n := range matrix.Accumulated() {
+			f.inBlocks[n] = f.loops[n] == nil
+		}
+	}
 }
 
 // fuseComponent takes one node, or all those of a recurrence.
@@ -205,7 +218,7 @@ func (f *fuser) accumulates(n *ir.Node) bool {
 		return false
 	}
 	domain := n.Points(0)
-	if n.Op == ir.Scatter || !n.ResultMap().Tiles(domain, n.Shape) {
+	if n.Op == ir.Scatter || f.inBlocks[n] || !n.ResultMap().Tiles(domain, n.Shape) {
 		return true
 	}
 	return domain.Len()/n.Shape.Len() > f.longestSum(n)

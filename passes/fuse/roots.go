@@ -5,6 +5,7 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/simplify"
 )
 
 // Limits on what one kernel takes in.
@@ -52,7 +53,8 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 			}
 			isPlaced := n.Op == ir.Place || arg == n.Next
 			isKeptApart := n.Op != ir.View && plan.IsScalar(n) != plan.IsScalar(arg.BeneathViews())
-			if isLoaded(n, k) || isKeptApart || isPlaced && arg.Op.IsElementwise() || f.Stage[arg] == PrepareStage && f.Stage[n] != PrepareStage {
+			isPrepared := f.Stage[arg] == PrepareStage && f.Stage[n] != PrepareStage && !simplify.IsOuterComparison(arg)
+			if isLoaded(n, k) || isKeptApart || isPlaced && arg.Op.IsElementwise() || isPrepared {
 				f.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter || n.Op == ir.Pack)
 			}
 		}
@@ -65,6 +67,7 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Append, n.Op == ir.Previous, n.Op.OnlyMoves(), feedsLoop[n] && f.isWorthHoisting(e):
 			f.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
+		case simplify.IsOuterComparison(n): // such as a causal mask, which is far larger than what it compares
 		case f.isWorthStoring(e, users[n]):
 			f.IsRoot[n] = true
 		}

@@ -36,7 +36,7 @@ func blockReduction(m *plan.Machine, k *plan.Kernel) {
 		axis := &k.Axes[i]
 		others := points(k, plan.Reduced, plan.Axis.Span) / axis.Span()
 		switch {
-		case !axis.IsReduced():
+		case !axis.IsReduced(), axis.Within > 0 && axis.Block > 0: // a loop has cut it
 		case axis.Symbol == ir.BatchSize:
 			// A power of two divides the blocks of a loop over the batch, so that tiling changes no sum.
 			examples := ints.FloorPowerOfTwo(m.MaxBatchDepth() / (points(k, plan.Reduced, likelySpan) / axis.Span()))

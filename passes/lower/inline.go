@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -178,7 +179,12 @@ func confine(k *plan.Kernel, in *plan.Loop, along []int) {
 	first := len(along) - len(in.Axes)
 	confine(k, in.In, along[:first])
 	for i, taken := range in.Axes {
+		if along[first+i] < 0 {
+			continue // it lacks a band's keys
+		}
 		switch axis := &k.Axes[along[first+i]]; {
+		case in.IsBand(i): // each turn has a length of its own, which the kernel may cut further
+			axis.Within, axis.Symbol = first+i+1, cmp.Or(axis.Symbol, ir.NonzeroCount)
 		case in.IsRecurrence():
 			axis.Dim = ir.Dim{Size: 1}
 		case in.IsOverBatch(): // the kernel may cut its few examples further

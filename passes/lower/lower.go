@@ -43,6 +43,7 @@ func Program(nest *tile.Nest, m *plan.Machine, use Use) *plan.Program {
 	}
 	allocate(p, l.buffers)
 	l.planCalls(p)
+	l.shareProducts(p)
 	useTiles(m, p)
 	return p
 }
@@ -59,7 +60,7 @@ func (l *lowerer) body(nodes []tile.Node, in *tile.Loop) (body []plan.Node) {
 }
 
 func (l *lowerer) loop(from *tile.Loop) *plan.Loop {
-	loop := &plan.Loop{In: l.loops[from.In], Axes: slices.Clone(from.Axes), Reversed: from.Reversed}
+	loop := &plan.Loop{In: l.loops[from.In], Axes: slices.Clone(from.Axes), Reversed: from.Reversed, Band: from.Band}
 	for i, axis := range loop.Axes {
 		if axis.Symbol == ir.BatchSize && loop.In.IsOverBatch() {
 			loop.Axes[i].Within = 1
@@ -81,7 +82,7 @@ func workInLoop(k *plan.Kernel) plan.Cycles {
 	work := k.Cost
 	for _, axis := range k.Axes {
 		switch {
-		case axis.Symbol == ir.Static:
+		case axis.Symbol == ir.Static, axis.Symbol == ir.NonzeroCount && axis.Within > 0:
 			work = work.Times(axis.Size)
 		case axis.Varies() && axis.Within == 0:
 			work = work.Times(likelySpan(axis))

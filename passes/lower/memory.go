@@ -174,14 +174,16 @@ func (l location) asWords(pack *ir.Node) location {
 	return words
 }
 
-// address returns the location's first element. Given the axis that each of the enclosing loops' is, that follows the loops.
+// address returns the location's first element. Given the axis that each of the enclosing loops' is, or -1, that follows the loops.
 func (l location) address(along ...int) plan.Address {
 	if l.buffer == nil {
 		return plan.Address{Buffer: &plan.Buffer{Region: plan.Settings}}
 	}
 	address := plan.Address{Buffer: &l.Buffer, Offset: l.offset * l.element.Size(), PerPast: l.perPast * l.element.Size()}
 	for i := len(l.owner.AllAxes()); i < len(along); i++ {
-		address.Steps[i] = l.Step(along[i]) * l.element.Size()
+		if along[i] >= 0 {
+			address.Steps[i] = l.Step(along[i]) * l.element.Size()
+		}
 	}
 	return address
 }

@@ -49,17 +49,20 @@ type Step struct {
 	Kernel   *Kernel
 	Operands []Address
 	IsTile   bool // the kernel gets no code: one of the runtime's tiles does the same
+	IsShared bool // examples of all lengths take it together; the kernel's outermost axis is its weights' panels
 
 	// With no kernel, a step lists in Operands[1] which of the first Scan elements of Operands[0]
 	// are not zero, and sets ir.NonzeroCount.
 	Scan int
 }
 
-// Loop runs its body for each block of some axes. Threads share the blocks, unless they are Sequential.
+// Loop runs its body for each block of some axes. Threads share the blocks, but for those along the last
+// axes if these are not Parallel.
 type Loop struct {
 	In       *Loop
 	Axes     []Axis
 	Reversed bool
+	Band     *Band     // if not nil, the last axis is keys, of which a turn takes those that its block of the one before needs
 	Private  []*Buffer // what each turn writes anew, and so holds only a block
 	Sums     []*Buffer // what every turn adds to
 	Work     Cycles    // of all turns, to be multiplied by the length of each symbolic axis

@@ -141,5 +141,8 @@ func (l *Loop) String() string {
 	if l.Reversed {
 		text += " reversed"
 	}
+	if l.Band != nil {
+		text += fmt.Sprintf(" from %v to %v in runs of %d", l.Band.From, l.Band.To, l.Band.Grain)
+	}
 	return fmt.Sprintf("%s, %d private, %d sums", text, len(l.Private), len(l.Sums))
 }

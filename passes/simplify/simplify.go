@@ -119,7 +119,7 @@ func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 		return y
 	case op == ir.Where && x.Op == ir.Const:
 		return args[1]
-	case op == ir.Where && x.Op == ir.View && isOuterComparison(x.Args[0]):
+	case op == ir.Where && x.Op == ir.View && IsOuterComparison(x.Args[0]):
 		// Comparing again is cheaper than keeping a causal mask, which is as large as the scores of a head.
 		mask := x.Args[0]
 		inline := s.Graph.Apply(mask.Op, s.View(mask.Args[0], x.Shape, x.Maps[0]), s.View(mask.Args[1], x.Shape, x.Maps[0]))
@@ -128,8 +128,8 @@ func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 	return nil
 }
 
-// isOuterComparison reports whether n compares each element of one tensor with each of another.
-func isOuterComparison(n *ir.Node) bool {
+// IsOuterComparison reports whether n compares each element of one tensor with each of another.
+func IsOuterComparison(n *ir.Node) bool {
 	return n.Op.IsComparison() && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return arg.Op != ir.View || !arg.Maps[0].Repeats(n.Shape) })
 }
 

@@ -33,9 +33,13 @@ func withClears(body []Node, in *Loop) (result []Node, hoisted []clearing) {
 func (c clearing) join(in *Loop) bool {
 	along := map[*Loop][]int{}
 	for l := in; l != nil; l = l.In {
-		for _, axis := range l.Along[c.of] {
+		for i, axis := range l.Along[c.of] {
 			target := through(c.of.ResultMap(), axis)
-			if target < 0 || c.group.Domain()[target] != c.of.Domain()[axis] {
+			addsToBlock := target >= 0 && c.group.Domain()[target] == c.of.Domain()[axis]
+			if l.isBand(i) {
+				addsToBlock = target == nowhere // what lies along the keys must be cleared beyond the band too
+			}
+			if !addsToBlock {
 				return false
 			}
 			along[l] = append(along[l], target)

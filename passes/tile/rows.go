@@ -105,7 +105,7 @@ func (r *rowRun) isAwaited() bool {
 
 // admit adds a group to the members, if enough of the common axes run on through it.
 func (r *rowRun) admit(g *fuse.Group) bool {
-	if !r.canRepeat(g) {
+	if !r.canRepeat(g) || r.isSharedProduct(g) {
 		return false
 	}
 	longer := rowRun{tiler: r.tiler, isInside: r.isInside, members: append(slices.Clip(r.members), g)}
@@ -122,6 +122,17 @@ func (r *rowRun) admit(g *fuse.Group) bool {
 	}
 	*r = longer
 	return true
+}
+
+// isSharedProduct reports whether a group multiplies a batch of sequences by weights that are too large for the cache.
+// Most sequences are far shorter than their bound, so they should take each panel together, outside any loop.
+func (t *tiler) isSharedProduct(g *fuse.Group) bool {
+	const denseAxes = 4 // the batch, time, and features in and out
+	domain := g.Domain()
+	isLargeWeights := func(rd fuse.Read) bool {
+		return t.Stage[rd.Node] == fuse.PrepareStage && t.ArrangementOf(rd.Node).HasPanels() && rd.Node.Bytes() > t.machine.CacheShare
+	}
+	return domain.SpansBatch() && domain.Varies() && len(domain.NonUnitAxes()) == denseAxes && slices.ContainsFunc(g.Reads, isLargeWeights)
 }
 
 // stillFits reports whether the smallest block stays near the size of the cache, though fewer axes are cut than before.

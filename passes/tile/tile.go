@@ -30,7 +30,8 @@ type Loop struct {
 	In       *Loop
 	Axes     []plan.Axis
 	Reversed bool
-	Along    map[*fuse.Group][]int // for each group inside it, the axis of its domain that each of Axes is
+	Band     *plan.Band
+	Along    map[*fuse.Group][]int // for each group inside it, the axis of its domain that each of Axes is, or -1
 	Body     []Node
 }
 
@@ -75,7 +76,7 @@ func Program(f *fuse.Fusion, m *plan.Machine, batch int, training bool) *Nest {
 	}
 	nest := &Nest{Fusion: f}
 	for _, stage := range f.Stages {
-		body, _ := withClears(nested(stage.Groups, nil, strategies), nil)
+		body, _ := withClears(t.aroundScores(stage.Groups, strategies), nil)
 		nest.Bodies = append(nest.Bodies, body)
 	}
 	nest.Private = t.findPrivate(nest.Bodies)
