@@ -3,6 +3,7 @@ package codegen
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
@@ -15,44 +16,67 @@ type program struct {
 	name, purpose string
 	in            []*record // nil if it takes no examples
 	out           *record
-	slot          int           // its place among those that predict
+	slot          int // its place among those that predict
+	isOnGPU       bool
+	entry         string        // the method of the entry that it serves, or ""
 	direct        string        // the name of the one that takes its extreme examples, if it has a screen
 	form          int           // 0 for the lengths' bounds, and from 1 for ever shorter ones
 	portion       *plan.Portion // of the packings; nil in training
 }
 
-// listPrograms returns those that predict, and then those that train.
-func (g *generator) listPrograms() (all []program) {
-	add := func(p *plan.Program, name, purpose string, in []*record, out *record) {
-		if p != nil {
-			all = append(all, program{Program: p, name: name, purpose: purpose, in: in, out: out})
-		}
+// listPrograms returns the CPU's: those that predict, and then those that train.
+func (g *generator) listPrograms() []program {
+	predicting := g.predicting(&g.plans)
+	giveSlots(predicting, 0)
+	g.divide(predicting)
+	return withShorterForms(slices.Concat(predicting, g.learning(&g.plans)))
+}
+
+func giveSlots(predicting []program, first int) {
+	for i := range predicting {
+		predicting[i].slot = first + i
 	}
-	addPrediction := func(p passes.Prediction, entry string, in, out *record) {
-		method, direct, first := cmp.Or(entry, "Predict"), programName(entry, "direct"), len(all)
-		add(p.One, programName(entry, "one"), "serves "+method, []*record{in}, out)
-		add(p.Batch, programName(entry, "batch"), "serves "+method+"Batch", []*record{in}, out)
-		for i := first; i < len(all); i++ {
-			all[i].direct = direct
-		}
-		add(p.Direct, direct, "serves "+method+" for an example with no-data values", []*record{in}, out)
-	}
+}
+
+var lossRecord = &record{variables: []*ir.Variable{ir.Loss}}
+
+func (g *generator) predicting(plans *passes.Plans) []program {
 	inputs, examples := []*record{g.input}, []*record{g.input, g.example}
-	loss := &record{variables: []*ir.Variable{ir.Loss}}
-	addPrediction(g.plans.Prediction, "", g.input, g.output)
-	add(g.plans.Stream, "stream", "predicts from a state", inputs, g.output)
-	add(g.plans.Loss, "loss", "computes the loss in prediction mode", examples, loss)
-	add(g.plans.Measure, "measure", "computes what the statistics are the means of", examples, &record{variables: g.plans.Measured})
+	all := append(entryPrograms(plans.Prediction, "", g.input, g.output),
+		program{Program: plans.Stream, name: "stream", purpose: "predicts from a state", in: inputs, out: g.output},
+		program{Program: plans.Loss, name: "loss", purpose: "computes the loss in prediction mode", in: examples, out: lossRecord},
+		program{Program: plans.Measure, name: "measure", purpose: "computes what the statistics are the means of", in: examples, out: &record{variables: plans.Measured}},
+	)
 	for i, e := range g.entries {
-		addPrediction(g.plans.Entries[i], e.Method, e.in, e.out)
+		all = append(all, entryPrograms(plans.Entries[i], e.Method, e.in, e.out)...)
 	}
-	for i := range all {
-		all[i].slot = i
+	return planned(all)
+}
+
+func entryPrograms(p passes.Prediction, entry string, in, out *record) []program {
+	method, direct, inputs := cmp.Or(entry, "Predict"), programName(entry, "direct"), []*record{in}
+	return []program{
+		{Program: p.One, name: programName(entry, "one"), purpose: "serves " + method, in: inputs, out: out, entry: entry, direct: direct},
+		{Program: p.Batch, name: programName(entry, "batch"), purpose: "serves " + method + "Batch", in: inputs, out: out, entry: entry, direct: direct},
+		{Program: p.Direct, name: direct, purpose: "serves " + method + " for an example with no-data values", in: inputs, out: out},
 	}
-	g.divide(all)
-	add(g.plans.Step, "step", "takes a step of training", examples, loss)
-	add(g.plans.Gradient, "gradient", "computes the gradients and keeps them", examples, loss)
-	add(g.plans.Update, "update", "applies the gradients", nil, nil)
+}
+
+func (g *generator) learning(plans *passes.Plans) []program {
+	examples := []*record{g.input, g.example}
+	return planned([]program{
+		{Program: plans.Step, name: "step", purpose: "takes a step of training", in: examples, out: lossRecord},
+		{Program: plans.Gradient, name: "gradient", purpose: "computes the gradients and keeps them", in: examples, out: lossRecord},
+		{Program: plans.Update, name: "update", purpose: "applies the gradients"},
+	})
+}
+
+// planned leaves out the programs that the net has no need of.
+func planned(programs []program) []program {
+	return slices.DeleteFunc(programs, func(p program) bool { return p.Program == nil })
+}
+
+func withShorterForms(all []program) []program {
 	for _, p := range all {
 		for p.Shorter != nil {
 			p = p.shorter()
@@ -71,10 +95,14 @@ func (p program) shorter() program {
 
 // prefix starts the names of what is declared for a program.
 func (p program) prefix() string {
-	if p.form == 0 {
-		return p.name
+	name := p.name
+	if p.isOnGPU {
+		name = "gpu" + exported(name)
 	}
-	return fmt.Sprint(p.name, "Short", p.form)
+	if p.form == 0 {
+		return name
+	}
+	return fmt.Sprint(name, "Short", p.form)
 }
 
 // programName names a program of the net itself, or of the entry with a method's name.

@@ -25,9 +25,12 @@ func newTableFile(p *plan.Program) tableFile {
 }
 
 // add appends floats and returns their address.
-func (file *tableFile) add(values []float64) plan.Address {
+func (file *tableFile) add(values []float64) plan.Address { return file.join(encode(ir.Float, values)) }
+
+// join appends some words and returns their address.
+func (file *tableFile) join(data []byte) plan.Address {
 	start := len(*file)
-	*file = append(*file, encode(ir.Float, values)...)
+	*file = append(*file, data...)
 	return plan.Address{Buffer: &plan.Buffer{Region: plan.Tables, Start: start}}
 }
 

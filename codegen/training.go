@@ -15,18 +15,22 @@ import (
 // trainingWriter knows where training keeps each variable, and how the runtime numbers the weights.
 type trainingWriter struct {
 	*generator
+	kept    map[*ir.Variable]*ir.Variable
 	places  map[*ir.Variable]plan.Variable
 	numbers map[*ir.Variable]int
 }
 
-// training tells the runtime how the net learns.
-func (g *generator) training() jen.Code {
-	w := trainingWriter{g, placesOf(g.plans.Step), map[*ir.Variable]int{}}
+func (g *generator) newTrainingWriter(plans *passes.Plans) trainingWriter {
+	w := trainingWriter{g, plans.Kept, placesOf(plans.Step), map[*ir.Variable]int{}}
 	for i, weight := range g.model.Weights {
 		w.numbers[weight] = i
 	}
-	training := g.model.Training
-	state := slices.DeleteFunc(ir.Assigned(training.Updates), func(v *ir.Variable) bool { return v.Role != ir.State })
+	return w
+}
+
+// training tells the runtime how the net learns.
+func (g *generator) training() jen.Code {
+	w, training := g.newTrainingWriter(&g.plans), g.model.Training
 	return g.rt("Training").Add(rows(
 		field("Step", jen.Op("&").Id("stepProgram")),
 		field("Gradient", jen.Op("&").Id("gradientProgram")),
@@ -47,11 +51,20 @@ func (g *generator) training() jen.Code {
 		scalar("HasGroups", training.Group != ""),
 		scalar("Refits", training.Refits),
 		table("Statistics", g.rt("Statistic"), w.statistics()),
-		table("Weights", g.rt("Placement"), each(g.model.Weights, w.trainedWeight)),
-		table("State", g.rt("State"), each(state, w.state)),
+		w.weights(),
+		w.states(),
 		table("Lookups", g.rt("Lookup"), each(g.plans.Lookups, w.lookup)),
 		table("Meanings", g.rt("Meaning"), each(g.model.Meanings(), w.meaning)),
 	))
+}
+
+func (w trainingWriter) weights() jen.Code {
+	return table("Weights", w.rt("Placement"), each(w.model.Weights, w.trainedWeight))
+}
+
+func (w trainingWriter) states() jen.Code {
+	state := slices.DeleteFunc(ir.Assigned(w.model.Training.Updates), func(v *ir.Variable) bool { return v.Role != ir.State })
+	return table("State", w.rt("State"), each(state, w.state))
 }
 
 func (w trainingWriter) statistics() []jen.Code {
@@ -63,7 +76,7 @@ func (w trainingWriter) statistics() []jen.Code {
 
 func (w trainingWriter) trainedWeight(weight *ir.Variable) jen.Code {
 	gradient := -1
-	if kept := w.plans.Kept[weight]; kept != nil && weight.Role == ir.Parameter {
+	if kept := w.kept[weight]; kept != nil && weight.Role == ir.Parameter {
 		gradient = w.places[kept].Element()
 	}
 	return jen.Values(append(placement(w.places[weight]), scalar("Gradient", gradient))...)

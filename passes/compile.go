@@ -29,7 +29,7 @@ type Plans struct {
 
 	Kept     map[*ir.Variable]*ir.Variable // the gradient of each parameter, and the next value of each buffer
 	Lookups  []*Lookup
-	Used     []*ir.Variable // in their place on a GPU: how often the batch has looked up each row, from Gradient for Update
+	Used     []Uses // in their place on a GPU, from Gradient for Update
 	Measured []*ir.Variable
 }
 

@@ -2,13 +2,23 @@ package passes
 
 import "github.com/netc/netc/ir"
 
+// Uses is how often a batch has looked up each row of a table.
+type Uses struct{ Table, Counts *ir.Variable }
+
+func counts(uses []Uses) (all []*ir.Variable) {
+	for _, u := range uses {
+		all = append(all, u.Counts)
+	}
+	return all
+}
+
 // maskLookups has the programs of training leave alone the rows of each table that the batch does not use.
 // A GPU passes over a whole table faster than it could bring those that it does use to the front.
 func (c *compiler) maskLookups(lookups []*Lookup, step, gradient, update ir.Program) (_, _, _ ir.Program) {
 	for _, lookup := range lookups {
 		table := lookup.Table
 		used := &ir.Variable{Name: table.Name + ":used", Role: ir.State, Shape: table.Shape[:1]}
-		c.Used = append(c.Used, used)
+		c.Used = append(c.Used, Uses{table, used})
 
 		var g *ir.Graph
 		step, g = reopened(step)

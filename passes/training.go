@@ -33,7 +33,7 @@ func (c *compiler) train() {
 	use := lower.Use{
 		Training: true,
 		Batch:    ir.Dim{Size: max(cmp.Or(c.Training.Batch, typicalFullBatch), 2), Symbol: ir.BatchSize},
-		External: slices.Concat(c.Weights, c.tables, state, kept, c.Used, c.Inputs, c.Targets, []*ir.Variable{ir.Loss}),
+		External: slices.Concat(c.Weights, c.tables, state, kept, counts(c.Used), c.Inputs, c.Targets, []*ir.Variable{ir.Loss}),
 	}
 	shared := arrange.Variables{}
 	c.Step = c.compile("step", step, use, winograd.Always, shared)
