@@ -12,11 +12,12 @@ type converter struct {
 	b           *term.Builder
 	files       *files
 	functions   map[functionKey]*onnxpb.FunctionProto
-	used        map[string]bool // the names that some node or graph reads
+	used        map[string]bool // the names that some output needs
 	usedExactly map[string]bool // those that are not only cast to float32
 	metadata    map[string]string
 	names       term.Names
 	inputs      []*port
+	encoded     vocabularies
 
 	refusals refusals
 	pins     []string // the inputs that refusals would have constant
@@ -62,12 +63,15 @@ func (s *scope) lookup(name string) value {
 	panic(term.Refusef("no earlier node gives %q", name))
 }
 
-// noteUses records the names that nodes read, within their subgraphs too.
+// noteUses records the names that some outputs need, within subgraphs too.
 func (c *converter) noteUses(nodes []*onnxpb.NodeProto, outputs []string) {
 	for _, name := range outputs {
 		c.used[name], c.usedExactly[name] = name != "", true
 	}
-	for _, n := range nodes {
+	for _, n := range slices.Backward(nodes) {
+		if !c.isNeeded(n) {
+			continue
+		}
 		for _, name := range n.GetInput() {
 			c.used[name] = name != ""
 			c.usedExactly[name] = c.usedExactly[name] || !castsToFloat(n)
@@ -78,6 +82,10 @@ func (c *converter) noteUses(nodes []*onnxpb.NodeProto, outputs []string) {
 			}
 		}
 	}
+}
+
+func (c *converter) isNeeded(n *onnxpb.NodeProto) bool {
+	return slices.ContainsFunc(n.GetOutput(), func(name string) bool { return c.used[name] })
 }
 
 func castsToFloat(n *onnxpb.NodeProto) bool {
@@ -100,7 +108,7 @@ func (s *scope) run(nodes []*onnxpb.NodeProto, outputs []string) []value {
 		if s.nodes++; s.nodes > maxNodes {
 			panic(term.Refusef("the model has more than %d nodes", maxNodes))
 		}
-		if slices.ContainsFunc(proto.GetOutput(), func(name string) bool { return s.used[name] }) {
+		if s.isNeeded(proto) {
 			s.convert(proto)
 		}
 	}
@@ -128,6 +136,7 @@ func tooNew(opset int) term.Refusal {
 func newConverter(model *onnxpb.ModelProto, files *files) *converter {
 	c := &converter{
 		b: term.NewBuilder(), files: files, functions: map[functionKey]*onnxpb.FunctionProto{}, used: map[string]bool{},
+		encoded: vocabularies{},
 	}
 	c.usedExactly, c.metadata = map[string]bool{}, map[string]string{}
 	for _, entry := range model.GetMetadataProps() {

@@ -23,12 +23,13 @@ import (
 
 // Options settles what a model leaves open. An open size goes by its name in the model, or as INPUT:AXIS.
 type Options struct {
-	Sizes  map[string]int       // open sizes that are fixed
-	Bounds map[string]int       // open sizes that become run-time lengths
-	Pins   map[string][]float64 // inputs that become constants; one number fills the whole input
-	Ranges map[string]Range     // of inputs of integers, which become classes if they start from 0 or above
-	States map[string]string    // inputs that become a stream's state, and the outputs that update them
-	Loss   string               // one of Losses, to train the first output by, or ""
+	Sizes   map[string]int       // open sizes that are fixed
+	Bounds  map[string]int       // open sizes that become run-time lengths
+	Pins    map[string][]float64 // inputs that become constants; one number fills the whole input
+	Ranges  map[string]Range     // of inputs of integers, which become classes if they start from 0 or above
+	States  map[string]string    // inputs that become a stream's state, and the outputs that update them
+	Outputs []string             // tensors that take the place of the model's outputs
+	Loss    string               // one of Losses, to train the first output by, or ""
 
 	// Sample is data for the model. It settles the sizes that nothing else does, and pins the inputs that must be constants.
 	Sample []safetensors.Tensor
@@ -68,12 +69,19 @@ func File(path string, o Options) (*Net, error) {
 
 // settle converts a model, and after a refusal tries again with more of it taken from the sample.
 func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
+	if err := cutAt(model.GetGraph(), o); err != nil {
+		return nil, err
+	}
 	files := &files{dir: filepath.Dir(path), model: o.file, data: map[string]*runtime.Mapping{}}
 	defer files.close()
 	plan := settings{Options: o}
 	for {
 		c := newConverter(model, files)
 		net := c.convertModel(model, path, plan)
+		if plan.vocabularies == nil && len(c.encoded) > 0 {
+			plan.vocabularies = c.encoded
+			continue
+		}
 		if c.refusals.count == 0 {
 			return net, nil
 		}
@@ -109,7 +117,10 @@ func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan set
 	}
 	s.declareInputs(g, plan)
 	var results []value
-	c.attempt(everything, func() { results = s.run(g.GetNode(), namesOf(g.GetOutput())) })
+	c.unlessUnneeded(func() bool {
+		c.attempt(everything, func() { results = s.run(g.GetNode(), namesOf(g.GetOutput())) })
+		return results != nil && !slices.ContainsFunc(results, isFailed)
+	})
 	for i, result := range results {
 		name := g.GetOutput()[i].GetName()
 		c.attempt(subject("output", name), func() { net.outputs = append(net.outputs, c.declareOutput(name, result, &source)...) })

@@ -17,6 +17,7 @@ type settings struct {
 	sampled      []string // inputs that are pinned to the sample
 	tied         bool     // open sizes that have equal bounds are one length, whatever their names
 	withoutBatch bool     // the batch has the size that it has in the sample, or else 1
+	vocabularies vocabularies
 }
 
 func (s settings) sample(name string) *safetensors.Tensor {
@@ -29,6 +30,9 @@ func (s settings) sample(name string) *safetensors.Tensor {
 // declareInputs gives each of the graph's inputs its value in the scope.
 func (s *scope) declareInputs(g *onnxpb.GraphProto, plan settings) {
 	inputs := slices.DeleteFunc(slices.Clone(g.GetInput()), func(v *onnxpb.ValueInfoProto) bool { return s.initializers[v.GetName()] != nil })
+	if plan.Outputs != nil {
+		inputs = slices.DeleteFunc(inputs, func(v *onnxpb.ValueInfoProto) bool { return !s.used[v.GetName()] })
+	}
 	var open, candidates [][]openAxis
 	for _, input := range inputs {
 		if open = append(open, openAxes(input)); plan.Pins[input.GetName()] == nil && !slices.Contains(plan.sampled, input.GetName()) {
@@ -40,8 +44,18 @@ func (s *scope) declareInputs(g *onnxpb.GraphProto, plan settings) {
 	z.settleGiven(slices.Concat(open...))
 	for i, input := range inputs {
 		s.values[input.GetName()] = failed{}
-		s.attempt(subject("input", input.GetName()), func() { s.values[input.GetName()] = z.declare(input, open[i]) })
+		s.unlessUnneeded(func() bool {
+			s.attempt(subject("input", input.GetName()), func() { s.values[input.GetName()] = z.declareValue(input, open[i]) })
+			return !s.used[input.GetName()]
+		})
 	}
+}
+
+func (z *sizer) declareValue(input *onnxpb.ValueInfoProto, open []openAxis) value {
+	if holdsStrings(input) {
+		return z.declareStrings(input, open)
+	}
+	return z.declare(input, open)
 }
 
 func (c *converter) checkOptions(o Options, inputs []string, open []openAxis) {

@@ -11,6 +11,7 @@ import (
 func (c *converter) declareOutput(name string, v value, source *term.Net) []*port {
 	l, isLabels := v.(labels)
 	if isLabels {
+		l = c.withoutRepeats(l)
 		v = l.indices
 	}
 	t, isTensor := v.(tensor)

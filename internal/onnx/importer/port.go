@@ -24,6 +24,8 @@ type port struct {
 	pin       []float64  // of an input that is a constant
 	next      string     // the output that updates an input that is a state
 	updated   bool
+
+	holdsStrings bool // an input that the net takes as named classes
 }
 
 // dropped returns the axis that the net's shape leaves out: the batch, or else a first axis of 1, which stands for it.
@@ -67,7 +69,7 @@ func (p *port) binding() term.Binding {
 
 // comment says what the model calls the port, unless that is plain.
 func (p *port) comment(b *term.Builder) string {
-	if p.name == p.netName && p.batch.axis < 1 && p.kind.IsFloat() {
+	if p.name == p.netName && p.batch.axis < 1 && (p.kind.IsFloat() || p.holdsStrings) {
 		return ""
 	}
 	return printable(fmt.Sprintf("%q in the ONNX model, %s %s", p.name, p.kind, describeShape(b, p.shape)))

@@ -10,21 +10,27 @@ import (
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-// load is decode for a tensor that may be a list of labels.
+// load is decode for a tensor that may hold strings.
 func (c *converter) load(stored *onnxpb.TensorProto, label string, learned bool) value {
-	if stored.GetDataType() == int32(onnxpb.TensorProto_STRING) && len(stored.GetDims()) == 1 {
-		return c.labelList(stored.GetStringData())
+	if stored.GetDataType() == int32(onnxpb.TensorProto_STRING) {
+		l := c.labelList(stored.GetStringData())
+		return labels{l.indices.reshape(fixedSizes(dimensionsOf(stored).Sizes()...)), l.names}
 	}
 	return c.decode(stored, label, learned)
 }
 
-// decode returns a stored tensor. Floating-point ones that are learned become parameters.
-func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned bool) tensor {
+func dimensionsOf(stored *onnxpb.TensorProto) ir.Shape {
 	dims := make(ir.Shape, len(stored.GetDims()))
 	for axis, size := range stored.GetDims() {
 		dims[axis].Size = clampInt(size)
 	}
 	term.CheckShape(dims)
+	return dims
+}
+
+// decode returns a stored tensor. Floating-point ones that are learned become parameters.
+func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned bool) tensor {
+	dims := dimensionsOf(stored)
 	if c.stored += dims.Len(); c.stored > maxStored {
 		panic(term.Refusef("the model's tensors have more than %d elements", maxStored))
 	}

@@ -23,6 +23,9 @@ func (b *Builder) afford(elements int) bool {
 	return true
 }
 
+// Allow raises the limit on what is computed from constants, for so many numbers that the model stores.
+func (b *Builder) Allow(stored int) { b.allowance += allowancePerRead * stored }
+
 // Elements returns room for the elements of a constant that the caller computes.
 func (b *Builder) Elements(shape ir.Shape) []float64 {
 	if CheckShape(shape); !b.afford(shape.Len()) {
@@ -44,7 +47,7 @@ func (b *Builder) Stored(label string, shape ir.Shape, values []float64, learned
 	for i, v := range values {
 		values[i] = asNumber(v)
 	}
-	b.allowance += allowancePerRead * len(values)
+	b.Allow(len(values))
 	t := b.Constant(shape, values)
 	t.Label, t.learned = label, learned
 	return t
@@ -52,7 +55,7 @@ func (b *Builder) Stored(label string, shape ir.Shape, values []float64, learned
 
 // InFile is Stored for floating-point numbers, which it reads only when they are needed.
 func (b *Builder) InFile(label string, shape ir.Shape, at func(i int) float64, learned bool) *Term {
-	b.allowance += allowancePerRead * shape.Len()
+	b.Allow(shape.Len())
 	values := found(shape.Len(), func(i int) float64 { return asNumber(at(i)) })
 	return b.fresh(Term{op: opConstant, Shape: shape, values: values, Label: label, learned: learned})
 }

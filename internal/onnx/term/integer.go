@@ -64,7 +64,7 @@ func (b *Builder) convertElement(element float64, from, to ir.Type) float64 {
 
 // Integers is Stored for integers of a type.
 func (b *Builder) Integers(label string, shape ir.Shape, of ir.Type, at func(i int) int64) *Term {
-	b.allowance += allowancePerRead * shape.Len()
+	b.Allow(shape.Len())
 	values := make([]float64, shape.Len())
 	for i := range values {
 		values[i] = b.integerElement(of, at(i))
