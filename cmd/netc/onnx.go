@@ -35,6 +35,7 @@ func onnxFlags(command *cobra.Command) *onnxOptions {
 	flags.Var(assignments[[]float64]{&o.Pins, parseNumbers}, "pin", "ONNX: make an input a constant, as `INPUT=VALUE`[,VALUE…]")
 	flags.Var(assignments[importer.Range]{&o.Ranges, parseRange}, "range", "ONNX: make classes of an input of integers, as `INPUT=LOW,HIGH`")
 	flags.Var(assignments[string]{&o.States, parseName}, "state", "ONNX: keep an input in a Stream, updated by an output, as `IN=OUT`")
+	flags.StringArrayVar(&o.Outputs, "output", nil, "ONNX: cut the graph, and give the tensor `NAME` in place of its outputs; may be repeated")
 	flags.StringVar(&o.Loss, "loss", "", "ONNX: add a target named label, and the loss `NAME`: "+strings.Join(importer.Losses, ", "))
 	command.Flags().AddFlagSet(flags)
 	return o
