@@ -4,18 +4,12 @@ package ptx
 import (
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
+	"github.com/netc/netc/passes/grid"
 	"github.com/netc/netc/passes/plan"
 )
 
-// Precision is how tensor cores round the factors of a product. Memory and sums are always float32.
-type Precision uint8
-
-// The precisions.
-const (
-	Float32 Precision = iota // three products of TF32 parts, as accurate as float32
-	TF32
-	BFloat16
-)
+// HaltOffset is where a word follows the others of the Settings region. While it is not 0, no kernel stores to Weights.
+var HaltOffset = len(plan.AllSettings) * ir.Int.Size()
 
 // Module is a model compiled for a GPU.
 //
@@ -54,18 +48,19 @@ type Task struct {
 
 // Launch starts a kernel, whose parameters are a .u64 for each pointer and then a .u32 for each size.
 type Launch struct {
-	Label  string
+	Label string
+	Kind  string  // "product", "reduce" or "map"
+	FLOPs float64 // for one example, in all steps of time
+
 	Kernel int     // in the program's Kernels
 	Blocks []Count // their product is the grid, along x; if that is 0, there is nothing to launch
 
-	// Each is region + Start + Offset + time·Steps[0], with Start times the capacity in the region PerExample.
+	// Each is region + Start + Offset + time·Steps[0] + past·PerPast,
+	// with Start times the capacity in the region PerExample.
 	// Regions start at multiples of 256 bytes, and need not be cleared.
 	Pointers []plan.Address
 	Sizes    []ir.Dim // each at its length in this run
 }
 
 // Count is the product of some lengths, divided by Per and rounded up.
-type Count struct {
-	Of  ir.Shape
-	Per int
-}
+type Count = grid.Count

@@ -11,8 +11,9 @@ import (
 
 // Program is a scheduled plan.
 type Program struct {
-	Stages [][]*Task
-	Sizes  [plan.Regions]int // with room for the parts of split sums
+	Stages   [][]*Task
+	Sizes    [plan.Regions]int // with room for the pieces of split sums
+	MaxBatch int               // the most examples that offsets of 32 bits reach
 }
 
 // Task is some launches that run in order.
@@ -40,6 +41,7 @@ type Count struct {
 type Part struct {
 	plan.Step
 	Schedule Schedule
+	FLOPs    float64 // of the planned step, for one example
 
 	// IsChained says that a block does all of the part at its own point of the axes in Block.
 	IsChained bool
@@ -64,13 +66,29 @@ type scheduler struct {
 }
 
 // Of schedules a plan that was made for plan.GPU.
-func Of(p *plan.Program, d *Device) *Program {
+func Of(p *plan.Program, d *Device) (*Program, error) {
 	s := &scheduler{Device: d, plan: p, partials: partials{before: p.Sizes, sizes: p.Sizes}}
-	var stages [][]*Task
+	scheduled := &Program{MaxBatch: mostIndexed}
 	for _, stage := range p.Stages {
-		stages = append(stages, s.stage(stage.Body))
+		tasks := s.stage(stage.Body)
+		for _, task := range tasks {
+			for _, part := range task.parts() {
+				if err := scheduled.limitBatch(part); err != nil {
+					return nil, err
+				}
+			}
+		}
+		scheduled.Stages = append(scheduled.Stages, tasks)
 	}
-	return &Program{Stages: stages, Sizes: s.partials.sizes}
+	scheduled.Sizes = s.partials.sizes
+	return scheduled, nil
+}
+
+func (t *Task) parts() (parts []*Part) {
+	for _, launch := range t.Launches {
+		parts = append(parts, launch.Parts...)
+	}
+	return parts
 }
 
 func (s *scheduler) stage(body []plan.Node) (tasks []*Task) {
@@ -118,7 +136,7 @@ func (s *scheduler) alone(p *Part) []*Launch {
 	} else if tiles, splits := s.tiles(p); tiles != nil {
 		if splits > 1 {
 			finish = s.split(p, splits, tiles.results())
-			tiles.Stack = append(tiles.Stack, p.Split)
+			tiles.follow(p)
 		}
 		p.Schedule = tiles
 	} else {

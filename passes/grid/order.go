@@ -80,10 +80,8 @@ func order(tasks []*Task) {
 	ancestors := make([]big.Int, len(tasks))
 	for i, task := range tasks {
 		var steps []*plan.Step
-		for _, launch := range task.Launches {
-			for _, p := range launch.Parts {
-				steps = append(steps, &p.Step)
-			}
+		for _, p := range task.parts() {
+			steps = append(steps, &p.Step)
 		}
 		own := &ancestors[i]
 		for _, earlier := range slices.Backward(h.before(steps...)) {

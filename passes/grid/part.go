@@ -12,6 +12,7 @@ import (
 // newPart returns a step in a form in which threads can share it, and without a schedule.
 func (s *scheduler) newPart(step *plan.Step) *Part {
 	p := partOf(step)
+	p.FLOPs = step.FLOPs(s.plan.Batch)
 	k := p.Kernel
 	for i, axis := range k.Axes {
 		k.Axes[i].Dim = s.limited(axis.Dim)

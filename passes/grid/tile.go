@@ -35,11 +35,11 @@ func (t Tile) Pitch(side int, alongTerms bool) (pitch, lines int) {
 	return t.Size[side] | 2*Quad, t.Depth
 }
 
-// SlabBytes returns the shared memory of one side's slab, whichever way it lies.
-func (t Tile) SlabBytes(side int) int {
+// SlabLength returns the floats of one side's slab, whichever way it lies.
+func (t Tile) SlabLength(side int) int {
 	termPitch, rows := t.Pitch(side, true)
 	rowPitch, terms := t.Pitch(side, false)
-	return max(termPitch*rows, rowPitch*terms) * ir.Float.Size()
+	return max(termPitch*rows, rowPitch*terms)
 }
 
 // product is the planned size of a stack of matrix products.
@@ -60,7 +60,7 @@ func newTile(rows, columns, terms int) Tile {
 			t.Warps[side] *= 2
 		}
 	}
-	fitting := func() int { return maxShared / (t.SlabBytes(0) + t.SlabBytes(1)) }
+	fitting := func() int { return maxShared / ir.Float.Size() / (t.SlabLength(0) + t.SlabLength(1)) }
 	t.Depth = max(t.Slices, 2) * WarpDepth
 	if t.Slices == 1 && (terms <= WarpDepth || fitting() < 3) {
 		t.Depth = WarpDepth

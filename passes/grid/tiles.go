@@ -20,6 +20,7 @@ type Tiles struct {
 // Side is a factor, with the axes that only it moves along.
 type Side struct {
 	plan.Access
+	factor int // which of the kernel's it is
 	Axes       []int
 	AlongTerms bool // its terms are neighbours in memory, and so they are in shared memory
 	Width      int  // how many neighbours are copied at once
@@ -45,7 +46,7 @@ func (s *scheduler) tiles(p *Part) (t *Tiles, splits int) {
 	}
 	t = &Tiles{Terms: p.axes(plan.Reduced)}
 	for i, f := range factors {
-		t.Sides[i].Access = k.Exprs[f.Exprs[0]].Access
+		t.Sides[i] = Side{Access: k.Exprs[f.Exprs[0]].Access, factor: i}
 	}
 	for _, axis := range p.inOrderOf(k.Stores[0].Access, p.axes(plan.Parallel)) {
 		switch first, second := factors[0].Moves(axis), factors[1].Moves(axis); {
@@ -66,6 +67,15 @@ func (s *scheduler) tiles(p *Part) (t *Tiles, splits int) {
 		size: [2]int{p.points(t.Sides[0].Axes), p.points(t.Sides[1].Axes)},
 	})
 	return t, splits
+}
+
+// follow updates the schedule of a part that has been split, and so has one more axis and other operands.
+func (t *Tiles) follow(p *Part) {
+	t.Stack = append(t.Stack, p.Split)
+	factors := p.Kernel.Factors()
+	for i, side := range t.Sides {
+		t.Sides[i].Access = p.Kernel.Exprs[factors[side.factor].Exprs[0]].Access
+	}
 }
 
 // orient orders the axes so that threads copy and store neighbours.

@@ -59,11 +59,14 @@ func findLifetimes(p *plan.Program, buffers []*buffer) (lifetimes, int) {
 }
 
 // allocate gives each buffer a start, and each region a size.
-func allocate(p *plan.Program, buffers []*buffer) {
+func allocate(p *plan.Program, m *plan.Machine, buffers []*buffer) {
 	lives, steps := findLifetimes(p, buffers)
 	born, dead := make([][]*buffer, steps+2), make([][]*buffer, steps+2)
 	for _, b := range buffers {
 		life := lives[&b.Buffer]
+		if m.IsGPU {
+			life.end = min(life.end+grace(p, b), steps+1)
+		}
 		if b.Region < plan.Scratch {
 			life = span{0, steps + 1}
 		}
@@ -80,6 +83,16 @@ func allocate(p *plan.Program, buffers []*buffer) {
 			p.Sizes[b.Region] = max(p.Sizes[b.Region], b.Start+b.Size)
 		}
 	}
+}
+
+// grace returns for how many steps a GPU leaves a dead buffer alone. Small steps run side by side or in one launch,
+// unless one takes the memory of another.
+func grace(p *plan.Program, b *buffer) int {
+	const small, steps = 16 << 20, 16
+	if b.Size > small || b.Region == plan.PerExample && b.Size*p.Batch > small {
+		return 0
+	}
+	return steps
 }
 
 // arena is a first-fit allocator.

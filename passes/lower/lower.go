@@ -41,7 +41,7 @@ func Program(nest *tile.Nest, m *plan.Machine, use Use) *plan.Program {
 		at := l.variables[v]
 		p.Variables = append(p.Variables, plan.Variable{Variable: v, Address: at.address(), Layout: at.Layout})
 	}
-	allocate(p, l.buffers)
+	allocate(p, m, l.buffers)
 	l.planCalls(p)
 	l.shareProducts(p)
 	useTiles(m, p)

@@ -1,0 +1,158 @@
+package conformance
+
+import (
+	"flag"
+	"maps"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/internal/commands/verify"
+	"github.com/netc/netc/internal/tests/emulator"
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes"
+	"github.com/netc/netc/passes/grid"
+	"github.com/netc/netc/passes/plan"
+)
+
+var assembleAll = flag.Bool("assemble", false, "have ptxas assemble every program for the GPU, and not only one of each net")
+
+// gpuCase is a test case compiled for a GPU.
+type gpuCase struct {
+	*testCase
+	*testing.T
+	module    *ptx.Module
+	card      emulator.Card
+	tolerance float64
+}
+
+// smallDevice makes small nets take the schedules that large ones take on a real card.
+var smallDevice = func() grid.Device {
+	d := grid.H100
+	d.Processors, d.Latency, d.Launch = 2, 50, 50
+	return d
+}()
+
+func onGPU(t *testing.T, c *testCase, d *grid.Device, precision ptx.Precision) *gpuCase {
+	t.Helper()
+	module, err := ptx.CompileFor(d, c.Model, precision, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range module.All() {
+		if err := p.Verify(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return &gpuCase{c, t, module, emulator.Open(t), valueTolerance}
+}
+
+// conformOnGPU checks every program of each case. They take the two devices in turn.
+func conformOnGPU(t *testing.T, cases []*testCase) {
+	for i, c := range cases {
+		t.Run(c.Model.Name, func(t *testing.T) {
+			onGPU(t, c, []*grid.Device{&grid.H100, &smallDevice}[i%2], ptx.Float32).checkAll()
+			if t.Failed() {
+				t.Log(c.Model.Doc)
+			}
+		})
+	}
+}
+
+func (c *gpuCase) checkAll() {
+	c.assemble()
+	batch := c.Batches[0]
+	c.checkOutputs(c.module.One, 1, c.Model.Outputs)
+	if c.module.Batch != nil {
+		c.checkOutputs(c.module.Batch, batch, c.Model.Outputs)
+	}
+	if c.Model.Training != nil {
+		c.checkTraining(batch)
+	}
+}
+
+var spills = regexp.MustCompile(`[1-9]\d* bytes spill`)
+
+func (c *gpuCase) assemble() {
+	programs := []*plan.Program{c.module.One}
+	if *assembleAll {
+		programs = c.module.All()
+	} else if c.module.Step != nil {
+		programs[0] = c.module.Step
+	}
+	for _, p := range programs {
+		if report := emulator.Assemble(c.T, c.module.Programs[p].Text); spills.MatchString(report) {
+			c.Errorf("a kernel spills registers:\n%s", report)
+		}
+	}
+}
+
+// given returns the case's values with the settings of a first step, and the optimiser's state.
+func (c *gpuCase) given() verify.Values {
+	values := maps.Clone(c.Values)
+	if training := c.Model.Training; training != nil {
+		maps.Copy(values, verify.Values{ir.Rate: {training.Rate}, ir.Step: {1}, ir.Seed: {12345}, ir.Epoch: {0}, ir.Epochs: {3}})
+		for _, v := range slices.Concat(ir.Assigned(training.Updates), c.kept()) {
+			if v.Role == ir.State {
+				values[v] = make([]float64, v.Shape.Len())
+			}
+		}
+	}
+	return values
+}
+
+// kept returns what Gradient leaves for Update.
+func (c *gpuCase) kept() []*ir.Variable {
+	return slices.Concat(slices.Collect(maps.Values(c.module.Kept)), c.module.Used)
+}
+
+func (c *gpuCase) interpreter(batch int, more ...verify.Values) *ir.Interpreter {
+	values := c.given()
+	maps.DeleteFunc(values, func(v *ir.Variable, _ []float64) bool { return v.Shape.HasBatch() })
+	return c.Interpreter(batch, append([]verify.Values{values}, more...)...)
+}
+
+func (c *gpuCase) load(p *plan.Program, batch int) *onCard {
+	return loadOnCard(c.T, c.card, c.module, p, batch, c.given())
+}
+
+func (c *gpuCase) compare(what string, got, want []float64, floor float64) {
+	c.Helper()
+	checker{c.T, "GPU"}.close(what, narrow(got), want, c.tolerance, floor)
+}
+
+func (c *gpuCase) checkOutputs(p *plan.Program, batch int, outputs []ir.Assign) {
+	got, want := c.load(p, batch).run(), c.interpreter(batch)
+	for _, output := range outputs {
+		c.compare(output.To.Name, got.get(output.To), want.Value(output.Value), c.Floor)
+	}
+}
+
+// checkTraining checks the gradients, then the update that those give, and then that a fused step does the same.
+func (c *gpuCase) checkTraining(batch int) {
+	training, want := c.Model.Training, c.interpreter(batch)
+	backward := c.load(c.module.Gradient, batch).run()
+	c.compare("the loss", backward.get(ir.Loss), want.Value(training.Loss), c.Floor)
+
+	gradients, kept := verify.Values{}, c.given()
+	var learners []*ir.Variable
+	for _, v := range c.Gradients() {
+		learners = append(learners, v.Like)
+		gradients[v] = backward.get(c.module.Kept[v.Like])
+	}
+	for i, gradient := range passes.Gradients(training.Loss, learners) {
+		v := c.Gradients()[i]
+		c.compare(v.Name, gradients[v], want.Value(gradient), c.Floor)
+	}
+	for _, v := range c.kept() {
+		kept[v] = backward.get(v)
+	}
+
+	update := loadOnCard(c.T, c.card, c.module, c.module.Update, batch, kept).run()
+	step, want := c.load(c.module.Step, batch).run(), c.interpreter(batch, gradients)
+	for _, assign := range training.Updates {
+		c.compare(assign.To.Name+" after Update", update.get(assign.To), want.Value(assign.Value), c.Floor)
+		c.compare(assign.To.Name+" after Step", step.get(assign.To), want.Value(assign.Value), c.Floor)
+	}
+}
