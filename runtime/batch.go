@@ -129,7 +129,7 @@ func (f *Frame) chunk(p *Program, first, alike, idle, frames int) int {
 	if alike == 1 {
 		return 1
 	}
-	most := f.net.Chunk
+	most := cmp.Or(p.Chunk, f.net.Chunk)
 	for k, length := range f.net.Lengths {
 		most = min(most*length.Bound/cmp.Or(f.measured[first].lengths[k], length.Bound), p.Batch)
 	}

@@ -43,6 +43,9 @@ type taint struct {
 // The first of all would not do: masks and missing inputs hold such values by design.
 func (t *Trainer) trace(failed *Frame, b Records, first, count int) string {
 	const unknown = "lower the rate, or look for very large values in the data"
+	if t.remote != nil {
+		t = t.remote.tracer(t)
+	}
 	f := t.newFrame(t.training.Gradient)
 	if f.load(t.training.Gradient, b, failed, first, count) != nil {
 		return unknown // there is no memory for a second workspace
@@ -81,7 +84,7 @@ func (t *Trainer) trace(failed *Frame, b Records, first, count int) string {
 func (t *Trainer) givenTaints(f *Frame, p *Program) map[Address]*taint {
 	taints := map[Address]*taint{}
 	weights := t.net.newTensors()
-	t.export(weights)
+	t.exchange(weights, toPlain)
 	for i, w := range t.net.Weights {
 		if !allFinite(weights[i]) {
 			taints[Weights+Address(floatBytes*t.training.Weights[i].Start)] = &taint{cause: w.Name + " has them already, so lower the rate or clip the gradients"}
@@ -112,6 +115,7 @@ func (r *run) explain(loss float32, p *part) error {
 // Those that it has gone back to were checked when they were kept.
 func (r *run) checkWeights() (err error) {
 	r.model.view(func(latest *weightSet) {
+		err = latest.lost
 		for i := 0; i < len(r.best.weights) && err == nil; i++ {
 			if w := &r.net.Weights[i]; !allFinite(latest.weights[i]) && allFinite(r.best.weights[i]) {
 				err = notFinite(fmt.Sprintf("%s is not finite after step %d; lower the rate or clip the gradients", w.Name, r.updates))
@@ -128,7 +132,7 @@ func (r *run) retreat() {
 		r.model.lock.Lock()
 		defer r.model.lock.Unlock()
 		r.recall()
-		clear(r.weights)
+		r.placed.clear()
 		r.updates, r.scheduleStart = 0, 0
 	}
 }

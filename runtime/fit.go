@@ -32,6 +32,7 @@ type run struct {
 	spooled       *Mapping  // the file that the run has written those to, or nil
 	ownStatistics []int     // the weights that the run fits, since they did not come with the model
 	saver         saver
+	pace          pace
 	exchanged     []float32 // what peers sum
 	stopping      bool      // some peer's context has ended
 }
@@ -76,7 +77,7 @@ func (r *run) checkOptions() error {
 	case o.solve != nil && o.peers != nil:
 		return errors.New("a solver such as L-BFGS runs in one process, and cannot share its work")
 	}
-	return cmp.Or(r.examples.check(), r.options.check())
+	return cmp.Or(r.fault, r.examples.check(), r.options.check())
 }
 
 // divide sets the validation rows aside.
@@ -137,10 +138,15 @@ func (r *run) isOver() bool {
 	return r.epoch >= r.options.epochs || r.options.patience > 0 && r.epoch-r.bestEpoch >= r.options.patience
 }
 
-func (r *run) descend() error {
+func (r *run) descend() (err error) {
+	r.pace = lockstep{r}
+	if r.remote != nil && r.options.peers == nil { // peers wait for each step's gradients anyway
+		r.pace = r.remote.pace(r)
+	}
+	defer func() { err = cmp.Or(err, r.pace.end()) }()
 	for step := r.takeStep; !r.isOver(); {
 		r.shuffle()
-		err := r.examples.each(r.order[r.done:], r.division, step)
+		err := r.pace.each(r.order[r.done:], r.division, step)
 		if err == nil {
 			err = r.endEpoch(float32(r.total / float64(r.done)))
 		}
@@ -169,27 +175,29 @@ func (r *run) shuffle() {
 	r.division.shuffler.draw(r.order, r.done)
 }
 
-func (r *run) takeStep(p *part) (err error) {
+func (r *run) takeStep(p *part) error {
 	if isLast := r.mustStop(); isLast || r.saver.isDue.Load() {
+		if err := r.pace.catchUp(); err != nil {
+			return err
+		}
 		if err := r.save(); err != nil || isLast {
 			return cmp.Or(err, r.ctx.Err(), context.Canceled)
 		}
 	}
+	r.seedNoise()
+	return r.pace.step(p)
+}
+
+func (r *run) seedNoise() {
 	r.noise.Seed(r.options.seed, uint64(r.updates)|uint64(r.division.rank)<<48)
-	var loss float32
-	if r.options.peers == nil {
-		loss, err = r.Step(p.Records)
-	} else {
-		loss, err = r.stepTogether(p)
-	}
-	if err != nil {
-		return err
-	}
-	r.done, r.total = r.done+p.whole, r.total+float64(loss)*float64(p.whole)
+}
+
+// account moves the position past a step.
+func (r *run) account(examples int, loss float32) {
+	r.done, r.total = r.done+examples, r.total+float64(loss)*float64(examples)
 	if r.options.report != nil && r.done < len(r.order) {
 		r.report(r.epoch+1, r.done, float32(r.total/float64(r.done)), notMeasured)
 	}
-	return nil
 }
 
 func (r *run) mustStop() bool {

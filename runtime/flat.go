@@ -69,7 +69,7 @@ func (t *Trainer) AppendGradients(to []float32) ([]float32, error) {
 	}
 	all, flat := t.extend(to)
 	t.eachLearner(flat, func(i int, values []float32) { t.exchangeGradient(i, values, toPlain) })
-	return all, nil
+	return all, t.exchangeFault()
 }
 
 // SetGradients replaces the gradients that the next Update applies.
@@ -86,7 +86,7 @@ func (t *Trainer) SetGradients(flat []float32) error {
 		t.useRows(i, values)
 		t.exchangeGradient(i, values, toPlaced)
 	})
-	return nil
+	return t.exchangeFault()
 }
 
 // Gradient returns a copy of a parameter's gradient from the last Backward, in row-major order.
@@ -102,7 +102,7 @@ func (t *Trainer) Gradient(name string) ([]float32, error) {
 		default:
 			gradient := make([]float32, w.len())
 			t.exchangeGradient(i, gradient, toPlain)
-			return gradient, nil
+			return gradient, t.exchangeFault()
 		}
 	}
 	return nil, fmt.Errorf("no parameter %q is learned; those that are: %q", name, learners)

@@ -9,6 +9,7 @@ import (
 type Program struct {
 	Slot  int    // its place among the programs that predict
 	Batch int    // the most examples that prediction gives it at once
+	Chunk int    // if not 0, it takes the place of the Net's
 	Work  Cycles // of one example
 
 	Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
@@ -52,6 +53,11 @@ type Frame struct {
 	watch    *stopwatch                        // set while profiling
 	renumber func(lookup int, row int32) int32 // set in training
 	settings settings
+
+	// Stages that run on a device use these.
+	snapshot *snapshot    // whose weights it predicts with
+	caches   remoteCaches // of a stream
+	fault    error        // why the last stage failed
 }
 
 // settings is the Settings region. Kernels rely on its layout.

@@ -86,6 +86,9 @@ func (t *Trainer) recall() {
 
 // inPlace returns a weight, or some state that goes with it, if the trainer has it as the weights file does. Otherwise it returns nil.
 func (p *placed) inPlace(weight int, at *Placement) []float32 {
+	if p.remote != nil {
+		return nil
+	}
 	if order := p.orders[weight]; at.PanelWidth > 0 || order != nil && order.isShuffled {
 		return nil
 	}

@@ -85,6 +85,9 @@ func (p *placed) sortRows() {
 
 // useRows has the next update cover each row for which a gradient is not zero, if the weight is a Lookup.
 func (t *Trainer) useRows(weight int, gradient []float32) {
+	if t.remote != nil {
+		t.remote.markRows(weight, gradient)
+	}
 	lookup := slices.IndexFunc(t.training.Lookups, func(l Lookup) bool { return l.Weight == weight })
 	if lookup < 0 {
 		return
@@ -99,6 +102,9 @@ func (t *Trainer) useRows(weight int, gradient []float32) {
 
 // appendRowsInUse appends a number for each row of each Lookup: 1 if the last Forward used it, and otherwise 0.
 func (t *Trainer) appendRowsInUse(marks []float32) []float32 {
+	if t.remote != nil {
+		return t.remote.appendMarks(marks)
+	}
 	for _, l := range t.training.Lookups {
 		order := t.orders[l.Weight]
 		for _, position := range order.position {
@@ -114,6 +120,9 @@ func (t *Trainer) appendRowsInUse(marks []float32) []float32 {
 func (t *Trainer) setRowsInUse(marks []float32) {
 	t.model.lock.Lock()
 	defer t.model.lock.Unlock()
+	if t.remote != nil {
+		t.remote.setMarks(marks)
+	}
 	for _, l := range t.training.Lookups {
 		order := t.orders[l.Weight]
 		order.inUse = 0

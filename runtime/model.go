@@ -16,6 +16,8 @@ type Model struct {
 	pools      []pool // for each program that predicts
 	shardPools []pool // for all but the first of each call's shards, so that no caller waits for those
 
+	device atomic.Pointer[device] // nil for the CPU
+
 	published atomic.Pointer[snapshot] // nil while only the trainer has the newest weights
 
 	lock      sync.Mutex // held through each call of a trainer
@@ -27,7 +29,7 @@ type Model struct {
 
 // exporter is a *placed. The interface keeps its code out of programs that only predict.
 type exporter interface {
-	export(weights tensors)
+	export(weights tensors) error
 	lend() *snapshot
 }
 
@@ -93,9 +95,13 @@ func (m *Model) run(p *Program, b Records, out Records, watch *stopwatch) (float
 	if errTarget != nil {
 		return 0, errTarget
 	}
+	p = m.onDevice(p, b.count)
 	lease := m.acquire(&m.pools[p.Slot])
 	defer lease.release()
 	f := m.frameOf(lease, p)
+	if f.snapshot.lost != nil {
+		return 0, f.snapshot.lost
+	}
 	if err := f.sort(p, b); err != nil {
 		return 0, err
 	}
@@ -123,6 +129,9 @@ func (f *Frame) predictAlone(p *Program, b Records, out Records) error {
 	}
 	p = f.program
 	p.Stages[0](f)
+	if f.fault != nil {
+		return f.fault
+	}
 	f.get(p.Out, f, 0, out)
 	return nil
 }

@@ -20,6 +20,7 @@ type options struct {
 	report          func(Progress)
 	solve           func(Problem) error
 	peers           Peers
+	card            *int // the number of a GPU, or nil
 	checkpoint      string
 	digests         map[string]string
 }

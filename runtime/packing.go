@@ -21,11 +21,12 @@ type packing struct {
 type preparation struct {
 	packings []packing
 	serves   []atomic.Bool // for each program that predicts, whether all its packings are ready
+	edition  int           // how often the weights have changed
 }
 
 // attach points a frame at the snapshot, first packing what p needs and no program has yet.
 func (s *snapshot) attach(f *Frame, p *Program) {
-	f.weights = s.starts
+	f.snapshot, f.weights = s, s.starts
 	if s.serves[p.Slot].Load() {
 		return
 	}
@@ -56,6 +57,7 @@ func (s *snapshot) pack(f *Frame, fill Fill, temporaryBytes int) {
 
 // forgetPackings is for weights that have changed. Nobody may be reading them.
 func (p *preparation) forgetPackings() {
+	p.edition++
 	for i := range p.packings {
 		p.packings[i].isReady = false
 	}

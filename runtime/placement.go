@@ -17,6 +17,7 @@ type placed struct {
 	weights  []float32   // the Weights region of training
 	orders   []*rowOrder // for each weight; nil unless it is a Lookup
 	loan     loan
+	remote   remote // if not nil, it has the Weights region instead
 }
 
 func newPlaced(net *Net, training *Training) *placed {
@@ -32,7 +33,26 @@ type direction bool
 
 const toPlain, toPlaced direction = true, false
 
-func (p *placed) export(weights tensors) { p.exchange(weights, toPlain) }
+func (p *placed) export(weights tensors) error {
+	p.exchange(weights, toPlain)
+	return p.exchangeFault()
+}
+
+// exchangeFault returns why some exchange has failed, as only one with a device can.
+func (p *placed) exchangeFault() error {
+	if p.remote == nil {
+		return nil
+	}
+	return p.remote.copyFault()
+}
+
+// clear zeroes the Weights region.
+func (p *placed) clear() {
+	clear(p.weights)
+	if p.remote != nil {
+		p.remote.clearAll()
+	}
+}
 
 // exchange copies all the weights.
 func (p *placed) exchange(weights tensors, way direction) {
@@ -43,6 +63,10 @@ func (p *placed) exchange(weights tensors, way direction) {
 
 // exchangeTensor copies a weight, or some state that goes with it.
 func (p *placed) exchangeTensor(weight int, at *Placement, plain []float32, way direction) {
+	if p.remote != nil {
+		p.remote.copyTensor(at.Start, plain, way)
+		return
+	}
 	var rows []int32
 	if order := p.orders[weight]; order != nil {
 		rows = order.row
@@ -52,6 +76,11 @@ func (p *placed) exchangeTensor(weight int, at *Placement, plain []float32, way 
 
 // exchangeGradient copies a weight's gradient. That of a Lookup has only the rows in use.
 func (p *placed) exchangeGradient(weight int, plain []float32, way direction) {
+	at := &p.training.Weights[weight]
+	if p.remote != nil {
+		p.remote.copyTensor(at.Gradient, plain, way)
+		return
+	}
 	var rows []int32
 	if order := p.orders[weight]; order != nil {
 		rows = order.row[:order.inUse]
@@ -59,7 +88,6 @@ func (p *placed) exchangeGradient(weight int, plain []float32, way direction) {
 			clear(plain)
 		}
 	}
-	at := &p.training.Weights[weight]
 	at.exchange(p.weights[at.Gradient:], plain, p.net.Weights[weight].Shape, rows, way)
 }
 

@@ -56,6 +56,9 @@ func (t *shards) predict(b Records, out Records, watch *stopwatch) (loss float64
 			first, alike = first+count, alike-count
 		}
 		t.run(busy, watch)
+		if f.fault != nil {
+			return 0, f.fault
+		}
 		for _, member := range t.frames[:busy] {
 			loss += t.collect(member, done, out)
 			done += member.examples

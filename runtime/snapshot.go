@@ -18,7 +18,7 @@ type snapshot struct {
 
 func newSnapshot(net *Net) *snapshot {
 	return &snapshot{
-		preparation: preparation{make([]packing, len(net.Packings)), make([]atomic.Bool, net.Slots)},
+		preparation: preparation{packings: make([]packing, len(net.Packings)), serves: make([]atomic.Bool, net.Slots)},
 		starts:      make(parts, len(net.Packings)+len(net.Weights)),
 	}
 }
@@ -96,7 +96,7 @@ func (m *Model) latest() *snapshot {
 // owned is latest for weights that no trainer will want back.
 func (m *Model) owned() *snapshot {
 	if s := m.published.Load(); s == nil || s.isLent {
-		m.publish(func(s *weightSet) { m.trained.export(s.writable(m.net)) })
+		m.publish(func(s *weightSet) { s.lost = m.trained.export(s.writable(m.net)) })
 	}
 	return m.published.Load()
 }
@@ -104,6 +104,7 @@ func (m *Model) owned() *snapshot {
 // publish has fill set the weights of a snapshot that nobody reads, and makes that the latest. The caller holds the lock.
 func (m *Model) publish(fill func(*weightSet)) {
 	s := m.unreadSnapshot()
+	s.lost = nil
 	fill(&s.weightSet)
 	m.reconcile(&s.weightSet)
 	s.locate()
@@ -162,8 +163,9 @@ func (m *Model) change(edit func(tensors)) {
 		weights := s.writable(m.net)
 		if old := m.published.Load(); old != nil {
 			old.copyTo(weights)
+			s.lost = old.lost
 		} else {
-			m.trained.export(weights)
+			s.lost = m.trained.export(weights)
 		}
 		edit(weights)
 	})

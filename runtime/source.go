@@ -140,11 +140,15 @@ func (m *Model) LossFrom(p *Program, examples *Examples) (float32, error) {
 	if err := examples.check(); err != nil {
 		return 0, err
 	}
-	rows := make([]int32, examples.count)
+	return examples.meanLoss(examples.allRows(), func(some *part) (float32, error) { return m.Loss(p, some.Records) })
+}
+
+func (e *Examples) allRows() []int32 {
+	rows := make([]int32, e.count)
 	for i := range rows {
 		rows[i] = int32(i)
 	}
-	return examples.meanLoss(rows, func(some *part) (float32, error) { return m.Loss(p, some.Records) })
+	return rows
 }
 
 func (e *Examples) meanLoss(rows []int32, lossOf func(*part) (float32, error)) (float32, error) {

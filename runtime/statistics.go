@@ -52,8 +52,8 @@ func (t *Trainer) Calibrate(examples Records) error {
 // calibrate is Calibrate for examples that each hands over in parts, once for each pass.
 // It fits the outdated statistics again.
 func (t *Trainer) calibrate(outdated []int, each func(visit func(Records) error) error) error {
-	if len(t.training.Statistics) == 0 {
-		return nil
+	if len(t.training.Statistics) == 0 || t.fault != nil {
+		return t.fault
 	}
 	source := t.model.hold()
 	defer source.release()

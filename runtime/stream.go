@@ -30,11 +30,22 @@ type Stream struct {
 	program *Program
 	state   []byte
 	caches  []byte
-	length  int // in steps, of each cache
+	remote  remoteCaches // in their place, if the program runs on a device
+	length  int          // in steps, of each cache
 }
 
 // NewStream returns a stream at its start.
 func NewStream(m *Model, p *Program) Stream {
+	d := m.device.Load()
+	if d == nil {
+		return newStream(m, p)
+	}
+	s := newStream(m, (*d).twin(p, 1))
+	s.remote = (*d).newCaches(p)
+	return s
+}
+
+func newStream(m *Model, p *Program) Stream {
 	size := 0
 	for _, carry := range p.State {
 		size += carry.Size
@@ -74,9 +85,12 @@ func (s *Stream) Truncate(length int) error {
 
 // Clone returns an independent stream with the same state.
 func (s *Stream) Clone() Stream {
-	clone := NewStream(s.model, s.program)
+	clone := newStream(s.model, s.program)
 	copy(clone.state, s.state)
 	clone.length = s.length
+	if s.remote != nil {
+		clone.remote = s.remote.cloneCaches()
+	}
 	if h := s.program.History; h != nil {
 		for _, c := range h.Caches {
 			copyRuns(clone.caches[c.Start:], s.caches[c.Start:], c.Outer, s.length*c.Step)
@@ -98,7 +112,8 @@ func copyRuns(to, from []byte, outer []Axis, bytes int) {
 }
 
 // Predict goes on with one more piece. After an error, the state is as it was.
-func (s *Stream) Predict(p *Program, in, out Records) error {
+func (s *Stream) Predict(_ *Program, in, out Records) error {
+	p := s.program
 	if in.count == 0 || out.count == 0 {
 		return errNil
 	}
@@ -118,8 +133,13 @@ func (s *Stream) Predict(p *Program, in, out Records) error {
 
 	form := f.program
 	f.set(Caches, s.caches)
+	f.caches = s.remote
 	f.putState(form, s.state)
 	form.Stages[0](f)
+	f.caches = nil
+	if f.fault != nil {
+		return f.fault
+	}
 	f.getState(form, s.state)
 	f.get(form.Out, f, 0, out)
 	if p.History != nil {

@@ -10,6 +10,7 @@ type weightSet struct {
 	weights tensors
 	codes   [][]byte // of each weight of few bits, which then may have no floats
 	file    *Mapping // nil if the weights are the set's own; otherwise they never change, and sets may share them
+	lost    error    // why they could not be had from a device; they are NaN then
 }
 
 func (n *Net) newTensors() tensors { return n.complete(make(tensors, len(n.Weights))) }
@@ -56,6 +57,7 @@ func (s *weightSet) assign(net *Net, from *weightSet) {
 		*s = *from
 	} else {
 		from.copyTo(s.writable(net))
+		s.lost = from.lost
 	}
 }
 

@@ -52,6 +52,7 @@ type Trainer struct {
 	phase                   phase
 	hasGradients            bool // Forward has already gone backward
 	lacksStatistics         bool
+	fault                   error // why the device that it was to use cannot be had
 }
 
 // phase is how far Forward, Backward and Update have come.
@@ -66,8 +67,13 @@ const (
 
 // NewTrainer returns a trainer whose optimiser starts fresh.
 func NewTrainer(m *Model, training *Training, given ...Option) *Trainer {
+	return newTrainer(m, newPlaced(m.net, training), given)
+}
+
+func newTrainer(m *Model, weights *placed, given []Option) *Trainer {
 	m.keepFloats()
-	t := &Trainer{placed: newPlaced(m.net, training), model: m, options: newOptions(training, given)}
+	training := weights.training
+	t := &Trainer{placed: weights, model: m, options: newOptions(training, given)}
 	t.noise.Seed(t.options.seed, 1)
 	t.fused, t.gradient, t.update = t.newFrame(training.Step), t.newFrame(training.Gradient), t.newFrame(training.Update)
 	return t
@@ -94,7 +100,7 @@ func (t *Trainer) lock() {
 }
 
 // run runs one stage of a program.
-func (t *Trainer) run(f *Frame, stage func(*Frame)) {
+func (t *Trainer) run(f *Frame, stage func(*Frame)) error {
 	f.threads = int(t.model.threads.Load())
 	f.settings.rate, f.settings.step = t.options.rate, int32(min(t.updates+1, math.MaxInt32))
 	f.settings.epoch, f.settings.epochs = float32(float64(t.updates-t.scheduleStart)/float64(max(t.options.epochSteps, 1))), float32(t.options.epochs)
@@ -102,13 +108,17 @@ func (t *Trainer) run(f *Frame, stage func(*Frame)) {
 		f.symbols[lookup.Rows] = t.orders[lookup.Weight].inUse
 	}
 	stage(f)
+	return f.fault
 }
 
 // descend runs a stage that changes the weights.
-func (t *Trainer) descend(f *Frame, stage func(*Frame)) {
-	t.run(f, stage)
+func (t *Trainer) descend(f *Frame, stage func(*Frame)) error {
+	if err := t.run(f, stage); err != nil {
+		return err
+	}
 	t.updates++
 	t.model.published.Store(nil)
+	return nil
 }
 
 // begin checks a batch, and reports whether it goes through in one turn.
@@ -118,6 +128,8 @@ func (t *Trainer) begin(f *Frame, p *Program, b Records) (isOneTurn bool, err er
 		t.orders[lookup.Weight].inUse = 0
 	}
 	switch {
+	case t.fault != nil:
+		return false, t.fault
 	case b.count == 0:
 		return false, errNoExamples
 	case t.lacksStatistics:
@@ -157,7 +169,9 @@ func (t *Trainer) forward(f *Frame, p *Program, b Records, first, count int) (fl
 		f.settings.isFirstTurn = 1
 	}
 	f.watch.restart()
-	t.run(f, f.program.Stages[0])
+	if err := t.run(f, f.program.Stages[0]); err != nil {
+		return 0, err
+	}
 	loss := f.loss(f.program)
 	if !isFinite(loss) {
 		return loss, fmt.Errorf("%w but %v at step %d: %s", ErrNotFinite, loss, t.updates+1, t.trace(f, b, first, count))
@@ -177,13 +191,13 @@ func (t *Trainer) differentiate(b Records) (float32, error) {
 	for first := 0; first < b.count; {
 		count := t.turn(f, b, first)
 		loss, err := t.forward(f, p, b, first, count)
+		if err == nil && !isOneTurn {
+			err = t.run(f, f.program.Stages[1])
+		}
 		if err != nil {
 			return loss, err
 		}
 		total += float64(loss) * float64(count)
-		if !isOneTurn {
-			t.run(f, f.program.Stages[1])
-		}
 		first += count
 	}
 	t.hasGradients = !isOneTurn
@@ -191,20 +205,22 @@ func (t *Trainer) differentiate(b Records) (float32, error) {
 }
 
 // Step learns from a batch and returns its loss before the update.
-func (t *Trainer) Step(b Records) (loss float32, err error) {
+func (t *Trainer) Step(b Records) (float32, error) { return t.stepBy(t.training.Step, b) }
+
+func (t *Trainer) stepBy(p *Program, b Records) (loss float32, err error) {
 	t.lock()
 	defer t.model.lock.Unlock()
-	f, p := t.fused, t.training.Step
+	f := t.fused
 	isOneTurn, err := t.begin(f, p, b)
 	switch {
 	case err != nil:
 	case isOneTurn:
 		if loss, err = t.forward(f, p, b, 0, b.count); err == nil {
-			t.descend(f, f.program.Stages[1])
+			err = t.descend(f, f.program.Stages[1])
 		}
 	default:
 		if loss, err = t.differentiate(b); err == nil {
-			t.descend(t.update, t.training.Update.Stages[0])
+			err = t.descend(t.update, t.training.Update.Stages[0])
 		}
 	}
 	t.loan.isOffered = t.loan.isAllowed
@@ -241,7 +257,9 @@ func (t *Trainer) Backward() error {
 		return errors.New("each Backward must follow a Forward, with no change to the weights between")
 	}
 	if !t.hasGradients {
-		t.run(t.gradient, t.gradient.program.Stages[1])
+		if err := t.run(t.gradient, t.gradient.program.Stages[1]); err != nil {
+			return err
+		}
 	}
 	t.phase = afterBackward
 	return nil
@@ -254,7 +272,9 @@ func (t *Trainer) Update() error {
 	if t.phase != afterBackward {
 		return errors.New("each Update must follow a Backward, with no change to the weights between")
 	}
-	t.descend(t.update, t.training.Update.Stages[0])
+	if err := t.descend(t.update, t.training.Update.Stages[0]); err != nil {
+		return err
+	}
 	t.phase = afterUpdate
 	return nil
 }

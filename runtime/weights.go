@@ -132,12 +132,15 @@ func New(net *Net, seed uint64) *Model {
 	return newModel(net, tables, weightSet{weights: weights})
 }
 
-// Clone returns an independent model with the same weights and limit on threads.
+// Clone returns an independent model with the same weights, limit on threads and device.
 func (m *Model) Clone() *Model {
 	var weights weightSet
 	m.view(func(latest *weightSet) { weights.assign(m.net, latest) })
 	clone := newModel(m.net, m.tables, weights)
 	clone.threads.Store(m.threads.Load())
+	if d := m.device.Load(); d != nil {
+		(*d).extendTo(clone)
+	}
 	return clone
 }
 
@@ -157,13 +160,16 @@ func (m *Model) Weight(name string) ([]float32, error) {
 			copyInParts(values, s.weights[i])
 		}
 	})
-	return values, nil
+	return values, s.lost
 }
 
 // WriteTo writes the weights as a safetensors file.
 func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	s := m.hold() // with the lock, a slow writer would hold up training
 	defer s.release()
+	if s.lost != nil {
+		return 0, s.lost
+	}
 	metadata := m.net.record()
 	if m.net.Codec != nil {
 		m.net.Codec.recordScheme(metadata)

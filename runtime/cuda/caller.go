@@ -16,7 +16,10 @@ type caller struct {
 // Failed reports whether a call has failed, so that the results of later ones are zero.
 func (c *caller) Failed() bool { return c.err != nil }
 
-// Fail has the calls that follow do nothing, unless an earlier failure has that effect already.
+// Err returns the first failure, or nil.
+func (c *caller) Err() error { return c.err }
+
+// Fail has the calls that follow do nothing, unless an earlier failure has that effect already. It ignores nil.
 func (c *caller) Fail(err error) {
 	if c.err == nil {
 		c.err = err

@@ -43,6 +43,7 @@ const (
 	cuMemsetD8Async
 	cuMemcpyHtoDAsync
 	cuMemcpyDtoHAsync
+	cuMemcpyDtoDAsync
 	cuModuleLoadDataEx
 	cuModuleGetFunction
 	cuFuncSetAttribute
@@ -82,6 +83,7 @@ var symbols = [...]string{
 	cuMemsetD8Async:             "cuMemsetD8Async",
 	cuMemcpyHtoDAsync:           "cuMemcpyHtoDAsync_v2",
 	cuMemcpyDtoHAsync:           "cuMemcpyDtoHAsync_v2",
+	cuMemcpyDtoDAsync:           "cuMemcpyDtoDAsync_v2",
 	cuModuleLoadDataEx:          "cuModuleLoadDataEx",
 	cuModuleGetFunction:         "cuModuleGetFunction",
 	cuFuncSetAttribute:          "cuFuncSetAttribute",

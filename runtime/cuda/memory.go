@@ -73,6 +73,11 @@ func (s *Session) Clear(at Pointer, bytes int) {
 	s.call(cuMemsetD8Async, uintptr(at), 0, uintptr(bytes), s.Card.work)
 }
 
+// Copy queues a copy within the card.
+func (s *Session) Copy(to, from Pointer, bytes int) {
+	s.call(cuMemcpyDtoDAsync, uintptr(to), uintptr(from), uintptr(bytes), s.Card.work)
+}
+
 // Upload copies to the card after the queued work, and waits.
 func (s *Session) Upload(to Pointer, from []byte) {
 	if len(from) > 0 {

@@ -51,6 +51,9 @@ func TestTheDigitsPackageIsSmall(t *testing.T) {
 		for _, file := range files {
 			names = append(names, file.Name)
 			size += len(file.Data)
+			if regexp.MustCompile(`cuda|ebitengine`).Match(file.Data) {
+				t.Errorf("%s has code for a GPU", file.Name)
+			}
 		}
 		if len(files) > 16 || size > mostBytes {
 			t.Errorf("with PredictOnly %t, the package has %d bytes in %d files: %q", predictOnly, size, len(files), names)
