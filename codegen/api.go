@@ -32,6 +32,7 @@ type apiData struct {
 	Input, Output, Example recordData
 	Classes                []*classType
 	EntryPoints            []entryData
+	Tokenizers             []*tokenizerNames
 }
 
 // ExampleLen returns how many numbers an example holds when its lengths are at their bounds.
@@ -94,7 +95,7 @@ func declaredByTemplates() (names []string) {
 func (g *generator) api(name string) []byte {
 	data := apiData{
 		Options: g.Options, Model: g.offered(), Header: g.header(), BatchProgram: batchProgram("", g.plans.Prediction),
-		Input: g.recordData(g.input), Output: g.recordData(g.output), Example: g.recordData(g.example), Classes: g.classes,
+		Input: g.recordData(g.input), Output: g.recordData(g.output), Example: g.recordData(g.example), Classes: g.classes, Tokenizers: g.tokenizers,
 	}
 	data.Example.Members = slices.Concat(data.Input.Members, data.Example.Members)
 	for i, e := range g.entries {
@@ -119,6 +120,10 @@ func batchProgram(entry string, p passes.Prediction) string {
 func (g *generator) recordData(r *record) recordData {
 	data, members := recordData{Type: r.Type, Fields: g.structFields(r)}, maps.Clone(r.members)
 	for _, v := range r.variables {
+		if r.fields[v] == "" {
+			data.Members = append(data.Members, r.textAt(v).members()...)
+			continue
+		}
 		data.Members = append(data.Members, memberData{v, v.Name, r.fields[v], g.classOf(v)})
 		if v.Image != nil {
 			data.Images = append(data.Images, imageData{v.Image, members.claim(r.fields[v] + "Image"), r.fields[v], v.Shape.Example().Sizes()})
@@ -130,6 +135,10 @@ func (g *generator) recordData(r *record) recordData {
 func (g *generator) structFields(r *record) string {
 	var s strings.Builder
 	for _, v := range r.variables {
+		if r.fields[v] == "" {
+			s.WriteString(r.textAt(v).declarations())
+			continue
+		}
 		fmt.Fprintf(&s, "%s%s %s `json:%q`%s", comment(v.Doc), r.fields[v], g.goType(v), v.Name, cmp.Or(comment(g.limits(v)), "\n"))
 	}
 	return s.String()

@@ -23,6 +23,7 @@ type Options struct {
 	Approved        string       // its stamp, if it was trained from another source
 	NoEmbed         bool         // Load looks for that file at run time instead
 	PredictOnly     bool         // leave out the loss and training
+	TakesTokens     bool         // inputs of text are their tokens in Go too
 	InstructionSets []string     // if not nil, only these of [Targets] get assembly; other processors run the portable code
 	Target          string       // if not "", the only target that the package can run on, as the runtime spells it
 	Trace           passes.Trace // may be nil
@@ -64,7 +65,7 @@ type generator struct {
 
 // Generate compiles a model. The result depends only on the arguments.
 func Generate(model *ir.Model, o Options) (*Package, error) {
-	g := &generator{Options: o, model: model, names: nameAll(model)}
+	g := &generator{Options: o, model: model, names: nameAll(model, o.TakesTokens)}
 	g.plans = passes.Compile(g.offered(), &plan.CPU, o.Trace)
 	if err := g.checkSizes(); err != nil {
 		return nil, err
@@ -110,6 +111,7 @@ func (g *generator) files() ([]File, error) {
 	}
 	files, err := g.kernelFiles()
 	files = append(files, File{"netc_model.go", api}, steps)
+	files = append(files, g.tokenizerFiles()...)
 	if len(g.tables) > 0 {
 		files = append(files, File{tablesName, g.tables.bytes(g.header())})
 	}

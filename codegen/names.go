@@ -44,12 +44,17 @@ type record struct {
 	variables []*ir.Variable
 	fields    map[*ir.Variable]string
 	members   namespace
+	texts     []*textFields // which stand for the variables that have no field
 }
 
-func newRecord(name string, variables []*ir.Variable, members namespace) *record {
+func (n *names) newRecord(name string, variables []*ir.Variable, members namespace) *record {
 	r := &record{Type: name, variables: variables, fields: map[*ir.Variable]string{}, members: members}
 	for _, v := range variables {
-		r.fields[v] = members.claim(exported(v.Name))
+		if v.Text == nil || v.Text.TakesTokens || n.takesTokens {
+			r.fields[v] = members.claim(exported(v.Name))
+		} else {
+			n.addText(r, v)
+		}
 	}
 	return r
 }
@@ -75,6 +80,9 @@ type names struct {
 	input, example, output *record
 	entries                []entryPoint
 	classes                []*classType
+	takesTokens            bool
+	texts                  []*ir.Tokenisation // that the package tokenises itself
+	tokenizers             []*tokenizerNames
 }
 
 var jsonMethods = []string{"MarshalJSON", "UnmarshalJSON"}
@@ -83,22 +91,27 @@ var jsonMethods = []string{"MarshalJSON", "UnmarshalJSON"}
 var vettedMethods = strings.Fields(`GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune
 	UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`)
 
-func nameAll(model *ir.Model) names {
+func nameAll(model *ir.Model, takesTokens bool) names {
 	// Names that the templates declare are reserved whether or not this net gets them, so that adding a loss renames nothing.
 	inPackage := namespaceOf(append(declaredByTemplates(), vettedMethods...)...)
 	members := namespaceOf(append(jsonMethods, "Input")...) // Example embeds Input
-	n := names{input: newRecord("Input", model.Inputs, members), output: newRecord("Output", ir.Assigned(model.Outputs), namespaceOf(jsonMethods...))}
-	n.example = newRecord("Example", model.Targets, members)
+	n := names{takesTokens: takesTokens}
+	n.input = n.newRecord("Input", model.Inputs, members)
+	n.output = n.newRecord("Output", ir.Assigned(model.Outputs), namespaceOf(jsonMethods...))
+	n.example = n.newRecord("Example", model.Targets, members)
 	variables := slices.Concat(model.Inputs, model.Targets, n.output.variables)
 	for _, e := range model.Entries {
 		method := inPackage.claim(exported(e.Name), "Input", "Output", "Batch")
-		in, out := newRecord(method+"Input", e.Inputs, namespaceOf(jsonMethods...)), newRecord(method+"Output", ir.Assigned(e.Outputs), namespaceOf(jsonMethods...))
+		in, out := n.newRecord(method+"Input", e.Inputs, namespaceOf(jsonMethods...)), n.newRecord(method+"Output", ir.Assigned(e.Outputs), namespaceOf(jsonMethods...))
 		n.entries, variables = append(n.entries, entryPoint{e, method, in, out}), slices.Concat(variables, in.variables, out.variables)
 	}
 	for _, v := range variables {
 		if v.Names != nil && n.classOf(v) == nil {
 			n.classes = append(n.classes, newClassType(v, inPackage))
 		}
+	}
+	if !takesTokens {
+		n.nameTokenizers(variables, inPackage)
 	}
 	return n
 }

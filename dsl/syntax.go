@@ -114,9 +114,17 @@ type Field struct {
 	Classes []Expr    `parser:"('class' '(' @@ (',' @@)* ','? ')'"`
 	IsByte  bool      `parser:"| @'byte'"`
 	Integer string    `parser:"| @('int8' | 'int16' | 'int32' | 'int64' | 'uint8' | 'uint16' | 'uint32' | 'uint64')"`
+	Text    *TextKind `parser:"| @@"`
 	IsImage bool      `parser:"| @'image'"`
 	Options []*Option `parser:"('(' (@@ (',' @@)* ','?)? ')')?)?"` // of the image
 	Column  Expr      `parser:"('from' @@)?"`
+}
+
+// TextKind says that an input is the tokens of a text. Go programs give the text itself, or with the keyword tokens those.
+type TextKind struct {
+	Keyword string    `parser:"@('text' | 'tokens')"`
+	Path    Expr      `parser:"'(' @@"`
+	Options []*Option `parser:"(',' @@)* ','? ')'"`
 }
 
 // Entry declares a further way into a net, with the inputs and outputs of its block.

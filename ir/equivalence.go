@@ -86,6 +86,9 @@ func (v *Variable) identity() string {
 	case Table:
 		return fmt.Sprint("table ", v.Values)
 	case Input, Target:
+		if v.Text != nil {
+			return fmt.Sprintf("data %q %q %v", cmp.Or(v.Column, v.Name), v.Text.Pair, v.Text)
+		}
 		if v.Columns != nil {
 			return fmt.Sprintf("data %q %q", v.Columns, v.Names)
 		}

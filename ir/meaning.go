@@ -13,7 +13,7 @@ type Meaning struct {
 	Weights []*Variable
 }
 
-// Meanings returns a Meaning for each target, and each input with named classes, that has such weights.
+// Meanings returns a Meaning for each target, and each input of tokens or with named classes, that has such weights.
 func (m *Model) Meanings() (meanings []Meaning) {
 	nodes := Reachable(append(Program{{Assigns: m.Outputs}}.Roots(), m.Loss)...)
 	roles := map[*Node]roleSet{}
@@ -26,7 +26,7 @@ func (m *Model) Meanings() (meanings []Meaning) {
 		}
 	}
 	for _, v := range slices.Concat(m.Inputs, m.Targets) {
-		if v.Role == Input && v.Names == nil {
+		if v.Role == Input && v.Names == nil && !v.IsTokens() {
 			continue
 		}
 		s := meaningSearch{roles, map[*Node]bool{}, map[*Variable]bool{}}
@@ -97,6 +97,9 @@ func (m *Model) Metadata() map[string]string {
 		}
 		if v.Image != nil {
 			metadata["netc.image."+v.Name] = v.Image.String()
+		}
+		if v.IsTokens() {
+			metadata["netc.text."+v.Name] = v.Text.String()
 		}
 	}
 	for statistic, names := range m.Columns() {

@@ -45,8 +45,9 @@ type Variable struct {
 	Column       string   // the exact name of its column, if the source gives one
 	Columns      []string // or else that of each element
 	Image        *Image
-	MayBeMissing bool // the net replaces NaN before any other use
-	MayBeEmpty   bool // of a text: the net then reads one zero byte
+	Text         *Tokenisation // of the tokens of a text, and of their types
+	MayBeMissing bool          // the net replaces NaN before any other use
+	MayBeEmpty   bool          // of a text: the net then reads one zero byte
 }
 
 // FieldType returns the type of the elements of the Go field that holds an input, a target or an output.

@@ -15,6 +15,7 @@ import (
 const (
 	classesKey = "netc.classes." // of an input or a target
 	imageKey   = "netc.image."   // how pictures become an input
+	textKey    = "netc.text."    // and how texts do
 	columnsKey = "netc.columns." // what a statistic measures
 )
 
@@ -30,7 +31,7 @@ type Transferred struct {
 	Taken   []string     `json:"taken"`
 	Fresh   []FreshLayer `json:"fresh,omitempty"`
 	Unused  []string     `json:"unused,omitempty"`  // the file's layers that the net lacks
-	Changed []string     `json:"changed,omitempty"` // how the net prepares images otherwise than the file records
+	Changed []string     `json:"changed,omitempty"` // how the net prepares images or texts otherwise than the file records
 }
 
 // FreshLayer is a layer that starts untrained.
@@ -204,7 +205,12 @@ func (t *transfer) leaveTwins() {
 }
 
 // hasOtherClasses reports whether the file records other classes for a variable, or for one that it may have replaced.
+// The classes of a text are the tokens of the tokenizer, whose digest comes before any comma.
 func (t *transfer) hasOtherClasses(variable string) bool {
+	if text, isText := t.Metadata[textKey+variable]; isText {
+		tokenizer, _, _ := strings.Cut(text, ",")
+		return !strings.HasPrefix(cmp.Or(t.file.Metadata[textKey+variable], text), tokenizer)
+	}
 	classes, named := t.Metadata[classesKey+variable]
 	if recorded, ok := t.file.Metadata[classesKey+variable]; ok || !named {
 		return named && recorded != classes
@@ -243,8 +249,10 @@ func (t *transfer) summarise() (summary Transferred) {
 	}
 	summary.Unused = distinct(summary.Unused)
 	for key, value := range t.Metadata {
-		if recorded, ok := t.file.Metadata[key]; ok && recorded != value && strings.HasPrefix(key, imageKey) {
-			summary.Changed = append(summary.Changed, fmt.Sprintf("%s was %s, and is now %s", strings.TrimPrefix(key, imageKey), recorded, value))
+		for _, kind := range []string{imageKey, textKey} {
+			if recorded, ok := t.file.Metadata[key]; ok && recorded != value && strings.HasPrefix(key, kind) {
+				summary.Changed = append(summary.Changed, fmt.Sprintf("%s was %s, and is now %s", strings.TrimPrefix(key, kind), recorded, value))
+			}
 		}
 	}
 	slices.Sort(summary.Changed)

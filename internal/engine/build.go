@@ -44,7 +44,7 @@ type variant struct {
 
 // generate returns a net's package for one target, or for all if that is "".
 func generate(model *ir.Model, target string) (*codegen.Package, error) {
-	return codegen.Generate(model, codegen.Options{Package: "model", Runtime: runtimePath, Source: "model.net", Target: target})
+	return codegen.Generate(model, codegen.Options{Package: "model", Runtime: runtimePath, Source: "model.net", Target: target, TakesTokens: true})
 }
 
 // buildChild builds the child for a model to executable.

@@ -57,6 +57,7 @@ var builtins = map[string]func(builtinCall) value{
 
 	// Classes.
 	"as_class":    builtinAsClass,
+	"token_types": builtinTokenTypes,
 	"one_hot":     func(c builtinCall) value { return c.build.OneHot(c.x(), c.int("axis")) },
 	"rows":        builtinRows,
 	"gather":      func(c builtinCall) value { return c.build.Gather(c.x(), c.tensor("indices"), c.int("axis")) },

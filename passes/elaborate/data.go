@@ -25,7 +25,11 @@ func (f *frame) declareData(s *dsl.Data) {
 	for _, field := range s.Fields {
 		f.scope.bind(field.Name, f.attempt(field.Name.Pos, func() value {
 			f.declareOnce("data", field.Name)
-			variable := f.enlist(f.describeField(s, field))
+			described := f.describeField(s, field)
+			variable := f.enlist(described)
+			if described.Text != nil && described.Text.Types != nil {
+				f.enlist(described.Text.Types)
+			}
 			return tensor{Node: f.g.Read(variable), Classes: variable.Classes}
 		}))
 	}
@@ -46,6 +50,8 @@ func (f *frame) describeField(s *dsl.Data, field *dsl.Field) *ir.Variable {
 	case field.Classes != nil:
 		variable.Type = ir.Int
 		variable.Classes, variable.Names = classesOf(f.flatten(f.evalAll(field.Classes)))
+	case field.Text != nil:
+		f.describeText(variable, field)
 	case field.IsImage && variable.Role == ir.Target:
 		panic(fault.Newf("only an input can be an image"))
 	case field.IsImage:

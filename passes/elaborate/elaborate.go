@@ -2,6 +2,7 @@ package elaborate
 
 import (
 	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/internal/input/tokenizer"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/parser"
 	"github.com/netc/netc/passes/elaborate/internal/analysis"
@@ -46,7 +47,9 @@ type elaborator struct {
 	lengths *shapes.Lengths
 	reporter
 
-	readImport func(path string) ([]byte, error)
+	readImport    func(path string) ([]byte, error)
+	readTokenizer func(path string, lowercases bool) (*ir.Tokenizer, error)
+	tokenizers    map[tokenizerKey]*ir.Tokenizer
 
 	library *scope
 	modules map[string]*module // by absolute path
@@ -85,8 +88,10 @@ func newElaborator() *elaborator {
 		learning: analysis.Learning{},
 		nanTests: analysis.NaNTests{},
 
-		readImport:   readSourceFile,
-		optionIsUsed: map[dsl.Pos]bool{},
+		readImport:    readSourceFile,
+		readTokenizer: tokenizer.Read,
+		tokenizers:    map[tokenizerKey]*ir.Tokenizer{},
+		optionIsUsed:  map[dsl.Pos]bool{},
 	}
 }
 

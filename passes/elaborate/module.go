@@ -96,12 +96,18 @@ func (f *frame) checkUndeclared(name *dsl.Name) {
 	}
 }
 
+// locate returns the path of a file that the module names.
+func (m *module) locate(name string) string {
+	path := filepath.FromSlash(name)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(m.file.Path), path)
+}
+
 func (f *frame) importFile(s *dsl.Import) {
 	relative := asString(f.eval(s.Path), "an import")
-	path := filepath.FromSlash(relative)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(f.module.file.Path), path)
-	}
+	path := f.module.locate(relative)
 	imported := f.modules[canonical(path)]
 	if imported == nil {
 		imported = f.load(f.parse(path, s.Path.At()))

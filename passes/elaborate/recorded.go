@@ -3,6 +3,7 @@ package elaborate
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -30,16 +31,31 @@ func Recorded(path, text string) (*ir.Model, error) {
 		}
 		return nil, fs.ErrNotExist
 	}
+	e.readTokenizer = func(path string, _ bool) (outline *ir.Tokenizer, err error) {
+		recorded, err := e.readImport(path)
+		if err == nil {
+			err = json.Unmarshal(recorded, &outline)
+		}
+		return outline, err
+	}
 	return e.source(path, archive.Comment)
 }
 
-// text returns the net's file, and then each that it imports under its path from there.
+// text returns the net's file, and then each that it imports and the outline of each tokenizer, under its path from there.
 func (e *elaborator) text(main *module) string {
+	files := map[string][]byte{}
+	for path, m := range e.modules {
+		if m != main {
+			files[path] = compact(m.file)
+		}
+	}
+	for key, t := range e.tokenizers {
+		files[key.path], _ = json.Marshal(t) // strings and numbers never fail
+	}
 	archive := txtar.Archive{Comment: compact(main.file)}
-	for _, path := range slices.Sorted(maps.Keys(e.modules)) {
-		name, err := filepath.Rel(filepath.Dir(canonical(main.file.Path)), path)
-		if m := e.modules[path]; m != main && err == nil {
-			archive.Files = append(archive.Files, txtar.File{Name: filepath.ToSlash(name), Data: compact(m.file)})
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if name, err := filepath.Rel(filepath.Dir(canonical(main.file.Path)), path); err == nil {
+			archive.Files = append(archive.Files, txtar.File{Name: filepath.ToSlash(name), Data: files[path]})
 		}
 	}
 	return string(txtar.Format(&archive))

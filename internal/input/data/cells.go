@@ -18,6 +18,7 @@ type cells struct {
 	folder     string     // that the paths of images start from
 	classes    []*classes // of each variable
 	ranges     []valueRange
+	texts      []*textEncoder // of each variable
 	marks      Marks
 	blankIsRow bool // whether a row of empty cells could be an example
 }
@@ -26,13 +27,14 @@ type cells struct {
 func openTable(r io.Reader, source Source, variables []*ir.Variable) (rowReader, error) {
 	c := &cells{folder: filepath.Dir(source.Path)}
 	for _, v := range variables {
-		if v.Shape.Varies() && !v.IsText() {
+		if v.Shape.Varies() && !isText(v) {
 			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as NPY, safetensors or IDX", v.Name, spell(v))
 		}
 		c.classes, c.ranges = append(c.classes, newClasses(v)), append(c.ranges, rangeOf(v))
+		c.texts = append(c.texts, newTextEncoder(v))
 	}
 	c.blankIsRow = !slices.ContainsFunc(variables, func(v *ir.Variable) bool {
-		return v.Role != ir.Input || !v.IsText() && !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
+		return v.Role != ir.Input || !isText(v) && !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
 	})
 	var err error
 	c.Table, err = newTable(r, func(lines []string) (layout, error) { return findLayout(lines, variables, source.Variable != nil) })
@@ -59,6 +61,12 @@ func (c *cells) addRow(to []*Column) error {
 		return fmt.Errorf("line %d is blank, and could be a gap or a row whose values are all missing; remove it, or write NA in a cell", c.blank)
 	}
 	for i, column := range to {
+		if c.texts[i] != nil {
+			if err := c.addTokens(i, column, row); err != nil {
+				return err
+			}
+			continue
+		}
 		for _, place := range c.places[i] {
 			if err := c.addCell(i, column, row[place], place); err != nil {
 				return c.explain(err, place)

@@ -34,6 +34,9 @@ func elementName(v *ir.Variable, i int) string {
 	if v.Columns != nil {
 		return v.Columns[i]
 	}
+	if v.Text != nil {
+		return cmp.Or(v.Text.Tokens.Column, v.Text.Texts()[i])
+	}
 	name := cmp.Or(v.Column, v.Name)
 	if len(v.Shape.Example()) == 0 || v.IsText() || isImage(v) || v.Column != "" && v.Shape.Example().Len() == 1 {
 		return name
@@ -70,7 +73,7 @@ func candidates(lines []string, hasText bool) iter.Seq[layout] {
 func findLayout(lines []string, variables []*ir.Variable, isBound bool) (layout, error) {
 	var best layout
 	var bestMissing []string
-	bestFound, hasText := -1, slices.ContainsFunc(variables, (*ir.Variable).IsText)
+	bestFound, hasText := -1, slices.ContainsFunc(variables, isText)
 	for l := range candidates(lines, hasText) {
 		found, missing, err := l.place(variables)
 		if len(missing) == 0 {
@@ -158,6 +161,8 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 		width := v.Shape.Example().Len()
 		if v.IsText() || isImage(v) {
 			width = 1
+		} else if v.Text != nil {
+			width = len(v.Text.Texts())
 		}
 		for element := range width {
 			name := elementName(v, element)
@@ -171,7 +176,7 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 				continue
 			}
 			columns := matches[first]
-			if owner := owners[columns[0]]; owner != nil {
+			if owner := owners[columns[0]]; owner != nil && !areOfOneText(owner, v) {
 				err = fmt.Errorf("line %d: column %q could be %s or %s", l.skipped+1, l.names[columns[0]], owner.Name, v.Name)
 			} else if len(columns) > 1 {
 				err = fmt.Errorf("line %d: columns %d and %d are both named %s", l.skipped+1, columns[0]+1, columns[1]+1, Plain(name))

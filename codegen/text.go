@@ -1,0 +1,156 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/netc/netc/ir"
+)
+
+// textFields is the strings of a struct that stand for the tokens of a text, and for their types.
+type textFields struct {
+	*ir.Tokenisation
+	first  *ir.Variable // of those two in the struct
+	fields []string
+}
+
+// addText gives a record the strings for a variable, unless it has them.
+func (n *names) addText(r *record, v *ir.Variable) {
+	if slices.ContainsFunc(r.texts, func(t *textFields) bool { return t.Tokenisation == v.Text }) {
+		return
+	}
+	t := &textFields{Tokenisation: v.Text, first: v}
+	for _, name := range t.Texts() {
+		t.fields = append(t.fields, r.members.claim(exported(name)))
+	}
+	r.texts = append(r.texts, t)
+	if !slices.Contains(n.texts, v.Text) {
+		n.texts = append(n.texts, v.Text)
+	}
+}
+
+// textAt returns the strings that come in the place of a variable, which may be none.
+func (r *record) textAt(v *ir.Variable) *textFields {
+	if i := slices.IndexFunc(r.texts, func(t *textFields) bool { return t.first == v }); i >= 0 {
+		return r.texts[i]
+	}
+	return &textFields{}
+}
+
+func (t *textFields) members() (members []memberData) {
+	for i, field := range t.fields {
+		members = append(members, memberData{Variable: &ir.Variable{}, Key: t.Texts()[i], Field: field})
+	}
+	return members
+}
+
+func (t *textFields) declarations() string {
+	var s strings.Builder
+	for i, field := range t.fields {
+		if i == 0 {
+			s.WriteString(comment(t.Tokens.Doc))
+		}
+		fmt.Fprintf(&s, "%s string `json:%q` // %s cut to %d tokens\n", field, t.Texts()[i], strings.Join(t.fields, " and "), t.Bound())
+	}
+	return s.String()
+}
+
+// encoded returns the field of a variable's rt.Port that tells the runtime where it has put the tokens, or 0.
+func (n *names) encoded(v *ir.Variable) int {
+	i := slices.Index(n.texts, v.Text)
+	switch {
+	case i < 0:
+		return 0
+	case v.IsTokens():
+		return 2*i + 1
+	}
+	return 2*i + 2
+}
+
+// tokenizerNames is what a package declares for a tokenizer.
+type tokenizerNames struct {
+	*ir.Tokenizer
+	Of, File, Variable                                         string
+	Encode, EncodeBare, Decode, IsSpecial, Decoder, NewDecoder string
+}
+
+// nameTokenizers comes last, so that a tokenizer renames nothing. The names for each but the first end in that of its input.
+func (n *names) nameTokenizers(variables []*ir.Variable, inPackage namespace) {
+	for _, e := range n.entries {
+		delete(inPackage, e.Method) // a function may have the name of a method
+	}
+	for _, v := range variables {
+		if v.Text == nil || n.tokenizerOf(v.Text) != nil {
+			continue
+		}
+		t := &tokenizerNames{Tokenizer: v.Text.Tokenizer, Of: v.Text.Tokens.Name, File: "netc_tokenizer.bin"}
+		suffix := ""
+		if len(n.tokenizers) > 0 {
+			suffix = exported(t.Of)
+			t.File = fmt.Sprintf("netc_tokenizer%d.bin", len(n.tokenizers)+1)
+		}
+		claim := func(name string) string { return inPackage.claim(name + suffix) }
+		t.Variable = claim("compiledTokenizer")
+		t.Encode, t.EncodeBare, t.Decode = claim("Encode"), claim("EncodeBare"), claim("Decode")
+		t.IsSpecial, t.Decoder, t.NewDecoder = claim("IsSpecial"), claim("Decoder"), claim("NewDecoder")
+		n.tokenizers = append(n.tokenizers, t)
+	}
+}
+
+func (n *names) tokenizerOf(t *ir.Tokenisation) *tokenizerNames {
+	if i := slices.IndexFunc(n.tokenizers, func(known *tokenizerNames) bool { return known.Tables == t.Tables }); i >= 0 {
+		return n.tokenizers[i]
+	}
+	return nil
+}
+
+func (g *generator) tokenizerFiles() (files []File) {
+	for _, t := range g.tokenizers {
+		files = append(files, File{t.File, append([]byte(g.header()), t.Tables...)})
+	}
+	return files
+}
+
+func (r *record) textsVariable() string { return "textsOf" + r.Type }
+
+// declareTexts declares an rt.Texts for each struct with strings. Programs only point to it,
+// since the linker keeps whatever has to be initialised at run time.
+func (g *generator) declareTexts(file *goFile) {
+	records := []*record{g.input}
+	for _, e := range g.entries {
+		records = append(records, e.in)
+	}
+	for _, r := range records {
+		if r.texts != nil {
+			texts := each(r.texts, func(t *textFields) jen.Code { return g.text(r, t) })
+			file.declare(jen.Var().Id(r.textsVariable()).Op("=").Add(g.rt("Texts"), rows(texts...)))
+		}
+	}
+}
+
+// text returns an rt.Text.
+func (g *generator) text(r *record, t *textFields) jen.Code {
+	input := g.rt("TextInput").Values(
+		field("Tokenizer", jen.Id(g.tokenizerOf(t.Tokenisation).Variable)),
+		scalar("Longest", t.Bound()),
+		scalar("Prefix", t.Prefix),
+		scalar("Trims", t.Trims),
+	)
+	offsets := each(t.fields, func(name string) jen.Code { return r.offsetOf(name) })
+	return jen.Values(field("Input", input), slice("Fields", jen.Uintptr(), offsets), scalar("Encoded", g.encoded(t.Tokens)))
+}
+
+// textsField returns the field of an rt.Program that has it tokenise its input.
+func textsField(p program) *jen.Statement {
+	if len(p.in) == 0 {
+		return nil
+	}
+	return field("Texts", pointerTo(p.in[0].textsVariable(), p.in[0].texts != nil))
+}
+
+func (r *record) offsetOf(field string) *jen.Statement {
+	return jen.Qual("unsafe", "Offsetof").Call(jen.Id(r.Type).Values().Dot(field))
+}
