@@ -67,6 +67,7 @@ import (
 
 	"` + home + `digits"
 	"` + home + `pets"
+	"` + home + `writer"
 	"` + netc.Module + `/images"
 )
 
@@ -94,6 +95,8 @@ func TestSnippetsCompile(t *testing.T) {
 	for _, s := range snippets(t, "netc") {
 		if name := packageOf[s.page]; name != "" {
 			add(name, generate(t, name, s)...)
+		} else if strings.HasPrefix(s.text, "net Writer ") {
+			add("writer", generate(t, "writer", s)...)
 		} else {
 			generate(t, "unused", s)
 		}

@@ -47,11 +47,12 @@ func attention(n *node) []value {
 		}
 	}
 	if n.flag("is_causal") {
-		past := 0
+		past := term.Fixed(0)
 		if n.has(4) {
-			past = n.input(4).length(2)
+			past = n.input(4).size(2)
 		}
-		bias = bias.apply("+", diagonals(scores).by("<=", float64(past)).where(scores.scalar(0), hidden))
+		steps := scores.positions(2).cast(floatKind).by("+", n.b.Element(past))
+		bias = bias.apply("+", scores.positions(3).cast(floatKind).apply("<=", steps).where(scores.scalar(0), hidden))
 	}
 	scores = scores.apply("+", bias)
 	stages = append(stages, scores)

@@ -32,6 +32,12 @@ func (n *Net) FromFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, erro
 			}
 			continue
 		}
+		if p.supplied != nil {
+			if err := p.checkSupplied(t); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		if p.next != "" {
 			if slices.ContainsFunc(elements(t), func(v float64) bool { return v != 0 }) {
 				return nil, fmt.Errorf("%q is a state, which starts at 0, but the file has other values", p.name)

@@ -59,18 +59,18 @@ func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensor
 	for v, values := range must(weights.Values(&weights.File{Content: net.Weights}, net.Model)) {
 		variables[v] = elements(safetensors.FromFloats("", nil, values))
 	}
-	sizes := map[ir.Base]int{}
 	for _, v := range net.Model.Inputs {
 		input := named(t, inputs, v.Name)
 		variables[v] = elements(input)
 		for axis, d := range v.Shape {
-			if sizes[d.Symbol.Base] = input.Shape[axis]; d.Varies() {
+			if d.Varies() && d.Symbol == d.Symbol.Base.Symbol() {
 				variables[ir.LengthSettings[d.Symbol.Base-ir.FirstLength]] = []float64{float64(input.Shape[axis])}
 			}
 		}
 	}
-	delete(sizes, 0)
-	in := ir.NewInterpreter(sizes[ir.BatchBase], variables)
+	net.Model.Lengths.Derive(variables, 0)
+	batch := named(t, inputs, net.Model.Inputs[0].Name).Shape[0]
+	in := ir.NewInterpreter(batch, variables)
 	for _, v := range net.Model.Inputs {
 		if v.Type.IsInteger() {
 			in.SetIntegers(v, integersOf(named(t, inputs, v.Name)))
@@ -78,10 +78,7 @@ func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensor
 	}
 	var outputs []safetensors.Tensor
 	for _, output := range net.Model.Outputs {
-		shape := output.To.Shape
-		for base, size := range sizes {
-			shape = shape.At(base, size)
-		}
+		shape := output.To.Shape.Settled(variables).At(ir.BatchBase, batch)
 		result := safetensors.FromFloats(output.To.Name, shape.Sizes(), narrowed(in.Value(output.Value)))
 		if output.To.Type.IsInteger() {
 			result = integers(result.Name, data.DType(output.To), in.Integers(output.Value)...)

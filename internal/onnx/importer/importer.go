@@ -184,7 +184,7 @@ func (c *converter) compile(listing *term.Listing, path string, net *Net) {
 		panic(term.Refusal(err.Error()))
 	}
 	for i, p := range net.outputs {
-		if got := net.Model.Outputs[i].To.Shape.Example(); !got.Equal(p.netShape) {
+		if got := net.Model.Outputs[i].To.Shape.Example(); !slices.Equal(got.Sizes(), p.netShape.Sizes()) {
 			c.refusals.add(subject("output", p.name), fmt.Sprintf("internal error: its shape is %s in the net, not %s", got, p.netShape))
 		}
 	}

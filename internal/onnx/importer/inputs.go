@@ -39,9 +39,10 @@ func (s *scope) declareInputs(g *onnxpb.GraphProto, plan settings) {
 			candidates = append(candidates, open[len(open)-1])
 		}
 	}
-	s.checkOptions(plan.Options, namesOf(inputs), slices.Concat(open...))
-	z := &sizer{s.converter, plan, batchAxes(candidates), map[string]term.Size{}}
-	z.settleGiven(slices.Concat(open...))
+	z := &sizer{converter: s.converter, settings: plan, batch: batchAxes(candidates), settled: map[string]term.Size{}}
+	z.decoder = z.findDecoder(inputs, namesOf(g.GetOutput()))
+	s.checkOptions(plan.Options, namesOf(inputs), slices.Concat(open...), z.derivedSizes(g))
+	z.settleSizes(slices.Concat(open...))
 	for i, input := range inputs {
 		s.values[input.GetName()] = failed{}
 		s.unlessUnneeded(func() bool {
@@ -58,7 +59,7 @@ func (z *sizer) declareValue(input *onnxpb.ValueInfoProto, open []openAxis) valu
 	return z.declare(input, open)
 }
 
-func (c *converter) checkOptions(o Options, inputs []string, open []openAxis) {
+func (c *converter) checkOptions(o Options, inputs []string, open []openAxis, derived []string) {
 	var sizes []string
 	for _, a := range open {
 		sizes = append(sizes, a.String(), a.place())
@@ -71,7 +72,7 @@ func (c *converter) checkOptions(o Options, inputs []string, open []openAxis) {
 		}
 	}
 	check("--dim", slices.Sorted(maps.Keys(o.Sizes)), "open size", sizes)
-	check("--bound", slices.Sorted(maps.Keys(o.Bounds)), "open size", sizes)
+	check("--bound", slices.Sorted(maps.Keys(o.Bounds)), "open size", append(sizes, derived...))
 	check("--pin", slices.Sorted(maps.Keys(o.Pins)), "input", inputs)
 	check("--range", slices.Sorted(maps.Keys(o.Ranges)), "input", inputs)
 	check("--state", slices.Sorted(maps.Keys(o.States)), "input", inputs)
@@ -105,6 +106,9 @@ func (z *sizer) declare(input *onnxpb.ValueInfoProto, open []openAxis) tensor {
 		p.batchName = open[slices.IndexFunc(open, func(a openAxis) bool { return a.axis == axis })].String()
 	}
 	f := p.frame()
+	if p.supplied = z.supply(p); p.supplied != nil {
+		return f.tensor(p.supplied, p.kind)
+	}
 	p.netName = z.names.Claim(p.name, "input")
 	p.declared, p.next = z.b.Declare(p.netName, p.netShape, typeOf(p.kind)), z.States[p.name]
 	p.meaning = z.meaningOf(p)

@@ -136,6 +136,9 @@ func concat(axis int, parts ...tensor) tensor {
 	if parts = nonEmpty(parts); len(parts) == 1 {
 		return parts[0]
 	}
+	if parts[0].base.IsPast() {
+		return appended(axis, parts[0], parts[1:])
+	}
 	for _, part := range parts {
 		if part.rank() != parts[0].rank() || part.batch().axis != parts[0].batch().axis {
 			panic(term.Refusef("the shapes %s and %s cannot be joined", parts[0], part))

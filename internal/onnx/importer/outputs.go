@@ -28,10 +28,14 @@ func (c *converter) declareOutput(name string, v value, source *term.Net) []*por
 		if p.next != name || name == "" {
 			continue
 		}
+		isState, p.updated = true, true
+		if p.supplied != nil {
+			p.checkPresent(t)
+			continue
+		}
 		if !slices.Equal(t.shape(), p.shape) {
 			panic(term.Refusef("it has the shape %s, so it cannot follow %q, which has %s", t, p.name, describeShape(c.b, p.shape)))
 		}
-		isState, p.updated = true, true
 		source.States = append(source.States, term.Binding{Name: p.netName, Value: t.in(p.frame()).Convert(p.declared.Type)})
 	}
 	if isState {

@@ -19,6 +19,7 @@ type port struct {
 	netShape ir.Shape
 
 	declared  *term.Term // of an input that is not a constant
+	supplied  *term.Term // of an input that a stream keeps or counts for itself
 	span      Range      // of an input of integers, as far as --range or the sample shows
 	batchName string     // what the user calls an input's batch
 	pin       []float64  // of an input that is a constant

@@ -73,14 +73,18 @@ type sizer struct {
 	*converter
 	settings
 	batch   []openAxis
-	settled map[string]term.Size // by openAxis.String
+	decoder *decoder             // nil for any other model
+	settled map[string]term.Size // by openAxis.place, or else by openAxis.String
 }
+
+// given returns what an option says of an axis, or 0.
+func given(option map[string]int, a openAxis) int { return cmp.Or(option[a.place()], option[a.name]) }
 
 // settleGiven applies the options. One that names the batch of one input applies to that of all.
 func (z *sizer) settleGiven(open []openAxis) {
 	lengths := map[int]term.Size{} // by bound
 	for _, a := range open {
-		fixed, bound := cmp.Or(z.Sizes[a.place()], z.Sizes[a.name]), cmp.Or(z.Bounds[a.place()], z.Bounds[a.name])
+		fixed, bound := given(z.Sizes, a), given(z.Bounds, a)
 		if _, done := z.settled[a.String()]; done || fixed == 0 && bound == 0 {
 			continue
 		}
@@ -103,7 +107,7 @@ func (z *sizer) settleGiven(open []openAxis) {
 		z.settled[a.String()] = size
 	}
 	for _, a := range z.batch {
-		if size, given := z.settled[a.String()]; given {
+		if size, isSettled := z.settled[a.String()]; isSettled {
 			for _, other := range z.batch {
 				z.settled[other.String()] = cmp.Or(z.settled[other.String()], size)
 			}
@@ -112,10 +116,10 @@ func (z *sizer) settleGiven(open []openAxis) {
 }
 
 func (z *sizer) size(a openAxis) (term.Size, bool) {
-	size, given := z.settled[a.String()]
+	size := cmp.Or(z.settled[a.place()], z.settled[a.String()])
 	isBatch, sample := slices.Contains(z.batch, a), z.sample(a.input)
 	switch {
-	case given:
+	case size != term.Size{}:
 		return size, true
 	case isBatch && !z.withoutBatch:
 		return term.Size{Dim: ir.Dim{Size: 1}, Batched: true}, true
@@ -153,4 +157,23 @@ func (z *sizer) shape(input *onnxpb.ValueInfoProto, open []openAxis) []term.Size
 		panic(term.Refusal(strings.Join(unsettled, "; ")))
 	}
 	return shape
+}
+
+// derivedSizes returns the names of the sizes that follow from those of the inputs.
+func (z *sizer) derivedSizes(g *onnxpb.GraphProto) (names []string) {
+	if z.decoder != nil {
+		names = append(names, contextName)
+	}
+	for _, output := range g.GetOutput() {
+		for _, a := range openAxes(output) {
+			if a.name != "" && !slices.Contains(names, a.name) && !slices.ContainsFunc(g.GetInput(), a.isNamedIn) {
+				names = append(names, a.name)
+			}
+		}
+	}
+	return names
+}
+
+func (a openAxis) isNamedIn(v *onnxpb.ValueInfoProto) bool {
+	return slices.ContainsFunc(openAxes(v), func(other openAxis) bool { return other.name == a.name })
 }

@@ -80,6 +80,10 @@ func slice(n *node) tensor {
 			continue
 		}
 		x.checkAlong(axis)
+		if run, ok := x.runWithinSum(axis, starts[i], ends[i]); ok && step == 1 {
+			x = run
+			continue
+		}
 		first, last := ir.Dim{}, size.Dim
 		if step < 0 {
 			first, last = ir.Dim{Size: -1}, size.Plus(-1)
@@ -91,6 +95,25 @@ func slice(n *node) tensor {
 		x = x.slice(axis, cut)
 	}
 	return x
+}
+
+// runWithinSum takes from start up to end, where one of those is a part of a sum of lengths, and the other or the axis the whole.
+// No subscript can say that, so it looks the elements up.
+func (t tensor) runWithinSum(axis int, start, end term.Size) (run tensor, ok bool) {
+	b, size := t.base.Builder(), t.size(axis)
+	if end.IsFixed() && end.Size >= endless {
+		end = size
+	}
+	differs := func(a, b term.Size) bool { return a.Varies() && b.Varies() && a.Symbol.Base != b.Symbol.Base }
+	if start.Batched || end.Batched || start.Size < 0 || !differs(start, end) && !differs(end, size) && !(start.Varies() && !size.Varies()) {
+		return t, false
+	}
+	count, isCount := b.Difference(end, start)
+	_, isWithin := b.Difference(size, end)
+	if !isCount || count.Size < 1 || !isWithin && (size.Varies() || end.Size > size.Size) {
+		return t, false
+	}
+	return t.take(axis, plain(b.Positions(count.Dim), int64Kind).by("+", b.Element(start))), true
 }
 
 // clampPosition resolves a position that may count from the end of an axis, and holds it from first to last.

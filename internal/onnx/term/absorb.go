@@ -120,7 +120,7 @@ func (a absorber) attention(t *Term) *Term {
 		if a.sole(x, opSlice) && x.cuts[0] == whole(x.operand(0).Shape[0]) {
 			x, rows, uses = x.operand(0), x.cuts[1], 3
 		}
-		if !x.isLinear(width) || a.uses[x] != uses || source != nil && source != x.operand(0) {
+		if !x.isLinear(width) || rows.Count != width || uses == 1 && x.Shape[1] != width || a.uses[x] != uses || source != nil && source != x.operand(0) {
 			return nil
 		}
 		source = x.operand(0)
@@ -129,7 +129,7 @@ func (a absorber) attention(t *Term) *Term {
 	if a.uses[attended.operand(0)] == 1 && attended.operand(0).op == "dense" {
 		a.uses[source] -= 2
 	}
-	return call("attention", source, attended.named("heads"), attended.named("causal"), attended.named("bias"),
+	return call("attention", source, attended.named("heads"), attended.named("causal"), attended.named("bias"), attended.named("stream"),
 		Weight("in_proj_weight", Concat(0, weights...)), Weight("in_proj_bias", Concat(0, biases...)),
 		Weight("out_proj.weight", t.weight("weight")), Weight("out_proj.bias", t.weight("bias")))
 }
@@ -180,7 +180,7 @@ func (a absorber) encoder(t *Term) *Term {
 	}
 	args := []Arg{
 		attention.named("heads"), Int("hidden", linear1.Shape[1].Size), Source("activation", activation.op).Unless(activation.op == "relu"),
-		Flag("norm_first", normFirst), attention.named("causal"), attention.named("bias"), norm1.named("epsilon"),
+		Flag("norm_first", normFirst), attention.named("causal"), attention.named("bias"), attention.named("stream"), norm1.named("epsilon"),
 	}
 	args = slices.Concat(args, attention.weightsUnder("self_attn"), linear1.weightsUnder("linear1"), linear2.weightsUnder("linear2"),
 		norm1.weightsUnder("norm1"), norm2.weightsUnder("norm2"))

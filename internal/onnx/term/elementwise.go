@@ -50,6 +50,11 @@ func (x *Term) Apply(op string, others ...*Term) *Term { return x.ApplyAs(ir.Flo
 func (x *Term) ApplyAs(least ir.Type, op string, others ...*Term) *Term {
 	operands := append([]*Term{x}, others...)
 	shape, common := commonShape(operands), commonType(op, least, operands)
+	if shape.Varies() { // no constant has such a shape, so fold the numbers alone
+		if numbers := repeatedNumbers(operands); numbers != nil {
+			return numbers[0].ApplyAs(least, op, numbers[1:]...).Broadcast(shape)
+		}
+	}
 	for i := range operands {
 		operands = lighten(operands, i, shape)
 	}
@@ -67,6 +72,18 @@ func (x *Term) ApplyAs(least ir.Type, op string, others ...*Term) *Term {
 		t.args = append(t.args, Operand("", operand))
 	}
 	return recognise(x.b.add(t, func() elements { return listed(x.b.foldElementwise(op, common, shape, operands)) }))
+}
+
+// repeatedNumbers returns the one number that each operand is throughout, or nil.
+func repeatedNumbers(operands []*Term) (numbers []*Term) {
+	for _, x := range operands {
+		value, isUniform := x.Uniform()
+		if !isUniform || !x.Is(value) {
+			return nil
+		}
+		numbers = append(numbers, x.like(value))
+	}
+	return numbers
 }
 
 // unchanged returns the operand that an operation gives back as it is, or nil.

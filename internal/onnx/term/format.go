@@ -39,6 +39,12 @@ func (b *Builder) formatDim(d ir.Dim) string {
 	}
 	s := d.Symbol
 	text := b.Lengths[s.Base-ir.FirstLength].Name
+	if terms := b.addends(d); terms != nil {
+		text = strings.ReplaceAll(b.Sizes(terms).text, ",", " +")
+		if s.Div > 1 || s.Scale != 1 {
+			text = "(" + text + ")"
+		}
+	}
 	if s.Div > 1 {
 		if s.Add > 0 {
 			text = "(" + text + " + " + strconv.Itoa(s.Add) + ")"
@@ -55,6 +61,14 @@ func (b *Builder) formatDim(d ir.Dim) string {
 		text += " - " + strconv.Itoa(-s.Plus)
 	}
 	return text
+}
+
+// addends returns the terms of the sum that a size follows from, or nil if it follows from a length that has a name.
+func (b *Builder) addends(d ir.Dim) []ir.Dim {
+	if !d.Varies() || b.growth.countsSteps(d) {
+		return nil
+	}
+	return b.Lengths[d.Symbol.Base-ir.FirstLength].Terms
 }
 
 // Describe spells a size for a message.

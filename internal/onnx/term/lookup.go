@@ -81,6 +81,9 @@ func (x *Term) Take(axis int, indices *Term) *Term {
 	if indices.IsKnown() {
 		return x.takeKnown(axis, indices, shape)
 	}
+	if value, ok := x.Uniform(); ok && x.op == "broadcast" { // such as a mask of ones
+		return x.like(value).Broadcast(shape)
+	}
 	if count, ok := indices.countsUp(); ok && (x.Shape[axis] == count || !x.Shape[axis].Varies() && count.Size <= x.Shape[axis].Size) {
 		return x.Slice(axis, whole(count)).Reshape(shape)
 	}

@@ -91,14 +91,17 @@ func (x *Term) Broadcast(shape ir.Shape) *Term {
 func Concat(axis int, parts ...*Term) *Term {
 	const mostSpliced = 16 // parts of a part that is itself joined, or a chain of joins would take quadratic space
 	shape, b := parts[0].Shape.With(axis, 0), parts[0].b
+	if fill, isUniform := parts[0].Uniform(); isUniform && len(parts) > 1 && b.growth != nil && parts[0].Shape[axis] == b.growth.past {
+		return Concat(axis, parts[1:]...).behindPast(axis, fill)
+	}
 	var kept []*Term
 	for _, part := range parts {
 		if len(part.Shape) != len(shape) || !part.Shape.With(axis, 0).Equal(shape.With(axis, 0)) {
 			panic(Refusef("the shapes %s and %s must agree in every axis but the one that joins them", parts[0].Shape, part.Shape))
 		}
-		total, ok := Size{Dim: shape[axis]}.Sum(Size{Dim: part.Shape[axis]}, 1)
+		total, ok := b.Sum(Size{Dim: shape[axis]}, Size{Dim: part.Shape[axis]}, 1)
 		if !ok {
-			panic(Refusal("it joins axes of different run-time lengths"))
+			panic(Refusef("a net may have at most %d run-time lengths, each different sum of them counted as one", ir.MaxLengths))
 		}
 		if shape[axis] = total.Dim; part.op == "concat" && part.axes[0] == axis && len(part.args) <= mostSpliced {
 			kept = append(kept, part.operands()...)

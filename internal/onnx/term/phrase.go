@@ -48,6 +48,8 @@ func (p *printer) phrase(t *Term) phrase {
 		return p.floats(t)
 	case t.op == opSequence:
 		return phrase{text: p.sequences[t.operand(0)][t.item], binds: atomic}
+	case t.op == opPast:
+		panic(Refusef("the cache %q is used before the new steps are joined to it", t.Label))
 	case t.op == opExample:
 		panic(Refusal("a value depends on the position of an example in the batch"))
 	case isOperator:

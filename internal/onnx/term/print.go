@@ -72,8 +72,12 @@ func (b *Builder) Print(net Net) *Listing {
 	}
 	p.line("", "// %s", net.Comment)
 	p.line("", "net %s {", net.Name)
-	for _, input := range net.Inputs {
-		p.declare("input", input)
+	for _, hasSum := range []bool{false, true} { // whose terms the others declare
+		for _, input := range net.Inputs {
+			if slices.ContainsFunc(input.Value.Shape, func(d ir.Dim) bool { return b.addends(d) != nil }) == hasSum {
+				p.declare("input", input)
+			}
+		}
 	}
 	if net.Loss != nil {
 		p.declare("target", Binding{Name: net.Loss.Target.Label, Value: net.Loss.Target})
@@ -85,6 +89,7 @@ func (b *Builder) Print(net Net) *Listing {
 		}
 		p.line("", "\tstate %s%s%s", state.Name, p.shape(state.Value.Shape), start)
 	}
+	p.declareGrowth()
 	p.line("", "")
 	p.spell(nil, ordered(roots...))
 	for _, root := range roots {
@@ -165,7 +170,7 @@ func (p *printer) declare(keyword string, b Binding) {
 	var sizes []string
 	for _, d := range t.Shape {
 		size := p.formatDim(d)
-		if d.Varies() && !p.bounded[d] && keyword == "input" {
+		if d.Varies() && p.addends(d) == nil && !p.bounded[d] && keyword == "input" {
 			size, p.bounded[d] = fmt.Sprint(size, " <= ", d.Size), true
 		}
 		sizes = append(sizes, size)

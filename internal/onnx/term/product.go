@@ -52,23 +52,34 @@ func attend(shares, values *Term) *Term {
 	}
 	queries, keys := scores.operand(0).unscaled(&scale), scores.operand(1).unscaled(&scale)
 	heads, size := queries.Shape[:rank-2].Len(), queries.Shape[rank-1]
-	causal := bias != nil && bias.hidesTheFuture(shares.Shape[rank-2:])
+	if values.Shape[rank-1] != size || size.Varies() || queries.Shape[:rank-2].Varies() {
+		return nil
+	}
+	stacked := func(x *Term) *Term { return x.Reshape(append(ir.Dims(heads), x.Shape[rank-2:]...)) }
+	queries, keys, values = stacked(queries), stacked(keys).Transpose(0, 2, 1), stacked(values)
+	causal, stream := bias != nil && bias.hidesTheFuture(shares.Shape[rank-2:]), Arg{}
+	switch context := keys.Shape[1]; {
+	case shares.b.growth.countsSteps(context):
+		// attend keeps the caches itself. It would copy any others whole, to lay their heads side by side.
+		keys, values = keys.newSteps(), values.newSteps()
+		if keys == nil || values == nil || !keys.Shape.Equal(values.Shape) || keys.Shape[1] != queries.Shape[1] {
+			return nil
+		}
+		causal, stream = bias != nil && bias.hidesLaterSteps(), Int("stream", context.Size)
+	case guarded && bias != nil && !causal:
+		return nil
+	}
 	if causal {
 		bias = nil
 	}
-	if guarded && bias != nil || values.Shape[rank-1] != size || size.Varies() || queries.Shape[:rank-2].Varies() {
-		return nil
+	// joined lays the heads side by side.
+	joined := func(x *Term) *Term {
+		return x.Transpose(1, 0, 2).Reshape(ir.Shape{x.Shape[1], size.Times(x.Shape[0].Size)})
 	}
-	// joined lays the heads side by side, given the axes of time and of features.
-	joined := func(x *Term, time, features int) *Term {
-		x = x.Reshape(append(ir.Dims(heads), x.Shape[rank-2:]...)).Transpose(time, 0, features)
-		return x.Reshape(ir.Shape{x.Shape[0], size.Times(heads)}).unscaled(&scale)
-	}
-	queries, keys = joined(queries, 1, 2), joined(keys, 2, 1)
+	queries, keys = joined(queries).unscaled(&scale), joined(keys).unscaled(&scale)
 	usual := math.Abs(scale*math.Sqrt(float64(size.Size))-1) < tolerance
-	options := []Arg{Flag("causal", causal), Number("scale", scale).Unless(usual), Operand("bias", bias)}
-	values = values.Reshape(append(ir.Dims(heads), values.Shape[rank-2:]...)).Transpose(1, 0, 2).Reshape(keys.Shape)
-	y := queries.Call("attend", queries.Shape, append([]Arg{Operand("", keys), Operand("", values), Int("heads", heads)}, options...)...)
+	options := []Arg{Flag("causal", causal), Number("scale", scale).Unless(usual), Operand("bias", bias), stream}
+	y := queries.Call("attend", queries.Shape, append([]Arg{Operand("", keys), Operand("", joined(values)), Int("heads", heads)}, options...)...)
 	time := queries.Shape[0]
 	return y.Reshape(ir.Shape{time, {Size: heads}, size}).Transpose(1, 0, 2).Reshape(append(slices.Clone(shares.Shape[:rank-1]), size))
 }
@@ -92,6 +103,9 @@ func (x *Term) unscaled(scale *float64) *Term {
 	return x
 }
 
+// asGoodAsHidden is a bias that leaves a key no share.
+const asGoodAsHidden = -1e30
+
 // hidesTheFuture reports whether x is 0 where a key is not after its query, and as good as -inf elsewhere.
 func (x *Term) hidesTheFuture(shape ir.Shape) bool {
 	if !x.IsKnown() || !x.Shape.Equal(shape) {
@@ -99,7 +113,7 @@ func (x *Term) hidesTheFuture(shape ir.Shape) bool {
 	}
 	for i := range x.values.count {
 		v := x.values.at(i)
-		if future := i%shape[1].Size > i/shape[1].Size; future && !(v <= -1e30) || !future && v != 0 {
+		if future := i%shape[1].Size > i/shape[1].Size; future && !(v <= asGoodAsHidden) || !future && v != 0 {
 			return false
 		}
 	}

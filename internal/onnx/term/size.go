@@ -71,11 +71,29 @@ func (s Size) Sum(t Size, sign int) (Size, bool) {
 	return Size{ir.Dim{Size: s.Size + sign*t.Size, Symbol: u}, s.Batched}, u.Scale >= 0
 }
 
+// Sum is Size.Sum, but also adds different run-time lengths, and takes such a sum apart again.
+func (b *Builder) Sum(s, t Size, sign int) (Size, bool) {
+	if sum, ok := s.Sum(t, sign); ok || s.Batched != t.Batched {
+		return sum, ok
+	}
+	sum, ok := b.Lengths.Sum(s.Dim, t.Times(sign))
+	return Size{sum, s.Batched}, ok
+}
+
+// Difference returns s - t, if a Size can hold it and it is never negative.
+func (b *Builder) Difference(s, t Size) (Size, bool) {
+	difference, ok := b.Sum(s, t, -1)
+	return difference, ok && difference.Size >= 0 && difference.Symbol.Plus >= 0
+}
+
 // span returns the least and the greatest value. It takes an open size to be positive, as the length of an axis is.
-func (s Size) span() (low, high float64) {
+func (b *Builder) span(s Size) (low, high float64) {
 	low, high = float64(s.Size), float64(s.Size)
 	if s.Varies() {
 		low = float64(max(s.Symbol.At(1), 1))
+	}
+	if g := b.growth; g.countsSteps(s.Dim) {
+		low = float64(s.Symbol.At(g.least(s.Symbol.Base)))
 	}
 	if s.Batched {
 		high = ir.MaxElements
@@ -117,7 +135,8 @@ func isOpen(element float64) bool { return math.Float64bits(element)&^payloadMas
 // foldSizes performs an elementwise operation on elements of which some are open sizes, if the result is known.
 func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 	if op == "where" {
-		return functions[op](elements), true // an open size is true, as NaN is
+		condition, _ := b.Size(elements[0])
+		return functions[op](elements), !b.growth.countsSteps(condition.Dim) // any other open size is true, as NaN is
 	}
 	s, sIsWhole := b.Size(elements[0])
 	t, tIsWhole := b.Size(elements[len(elements)-1])
@@ -134,9 +153,9 @@ func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 		ok = false
 	case !ok, op == "floor", op == "ceil", op == "trunc", op == "round", op == "abs":
 	case op == "+":
-		result, ok = s.Sum(t, 1)
+		result, ok = b.Sum(s, t, 1)
 	case op == "-":
-		result, ok = s.Sum(t, -1)
+		result, ok = b.Sum(s, t, -1)
 	case op == "*":
 		result, ok = s.Product(t)
 	case op == "quotient" && !s.Batched && t.IsFixed() && t.Size > 0:
@@ -144,7 +163,7 @@ func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 	case op == "quotient", op == "/":
 		result, ok = s.Quotient(t)
 	default:
-		return compareSizes(op, s, t, elements)
+		return b.compareSizes(op, s, t, elements)
 	}
 	if !ok {
 		return 0, false
@@ -153,9 +172,9 @@ func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 }
 
 // compareSizes performs an operation that depends only on which size is greater, if that is the same at every length.
-func compareSizes(op string, s, t Size, elements []float64) (float64, bool) {
-	sLow, sHigh := s.span()
-	tLow, tHigh := t.span()
+func (b *Builder) compareSizes(op string, s, t Size, elements []float64) (float64, bool) {
+	sLow, sHigh := b.span(s)
+	tLow, tHigh := b.span(t)
 	switch op {
 	case "maximum", "minimum":
 		if (sLow >= tHigh) == (op == "maximum") {

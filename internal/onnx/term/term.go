@@ -47,6 +47,7 @@ type Term struct {
 	scan    *Scan    // of an opScan
 	origin  string
 
+	grown    *Term // of a cache: what it is after the call
 	unfolded *Term // of a constant that is another one transposed: that transposition
 
 	b  *Builder
@@ -55,9 +56,10 @@ type Term struct {
 
 // Builder makes terms. It returns the same term for the same expression.
 type Builder struct {
-	Origin  string      // given to each new term, to say where it came from
-	Lengths []ir.Length // the run-time lengths that shapes may use
+	Origin  string     // given to each new term, to say where it came from
+	Lengths ir.Lengths // the run-time lengths that shapes may use
 
+	growth      *growth // nil unless the net has caches
 	terms       map[string]*Term
 	count       int
 	sizes       []Size         // that constants hold

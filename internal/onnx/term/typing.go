@@ -13,7 +13,7 @@ import (
 
 var (
 	keepsIntegers = strings.Fields(`+ - * ** % power quotient neg abs sign maximum minimum where sum amax min cumsum matmul
-		bitwise_and bitwise_or bitwise_xor reshape transpose broadcast slice strided concat pad take take_along put_along`)
+		bitwise_and bitwise_or bitwise_xor reshape transpose broadcast slice strided concat history pad take take_along put_along`)
 	comparisons   = strings.Fields("== != < <= > >=")
 	readsIntegers = strings.Fields("argmax top_indices embedding as_class as_class_if_known quantise")
 
