@@ -29,7 +29,8 @@ func (w *warp) address(s *space, source, lane int) uint64 {
 	return address
 }
 
-func (w *warp) access(lane int, s *space, address uint64, size, align int) access {
+// access checks an address. Its result lasts until the next call.
+func (w *warp) access(lane int, s *space, address uint64, size, align int) *access {
 	r, offset, err := s.find(address, size)
 	if err != nil {
 		w.failf(lane, "%v", err)
@@ -37,7 +38,14 @@ func (w *warp) access(lane int, s *space, address uint64, size, align int) acces
 	if address&uint64(align-1) != 0 {
 		w.failf(lane, "misaligned address: %#x in %s memory is no multiple of %d", address, s.name, align)
 	}
-	return access{w, lane, w.thread(lane), s, offset, r.data[offset:][:size], r.cellsOf(offset, size)}
+	a := &w.latest
+	a.lane = lane
+	a.thread = w.thread(lane)
+	a.space = s
+	a.offset = offset
+	a.data = r.data[offset:][:size]
+	a.cells = r.cellsOf(offset, size)
+	return a
 }
 
 func (a *access) fail(problem string) {

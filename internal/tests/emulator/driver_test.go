@@ -40,9 +40,29 @@ func TestDriverAgreesWithItsHeader(t *testing.T) {
 	if err != nil || !strings.Contains(string(output), "stray address") {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	calls, err := os.ReadFile(machine.CallLog)
-	check(t, err)
-	if got := strings.Count(string(calls), "cuGraphLaunch\n"); got != 2 {
+	if got := countCalls(t, machine, "cuGraphLaunch"); got != 2 {
 		t.Errorf("the log has %d launches of graphs, want 2", got)
 	}
+}
+
+// This takes the way to a real card, through purego and the runtime, as far as the emulated driver.
+func TestCardWorksThroughTheDriver(t *testing.T) {
+	machine := emulator.Machine{CallLog: filepath.Join(t.TempDir(), "calls")}
+	command := exec.Command(os.Args[0], "-test.run", "Instructions|MatrixProducts")
+	command.Env = append(command.Environ(), emulator.Driver(t, machine)...)
+	command.Env = append(command.Env, "NETC_TEST_GPU=driver", "PATH=")
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if countCalls(t, machine, "cuGraphLaunch") == 0 {
+		t.Error("nothing was launched through the driver")
+	}
+}
+
+func countCalls(t *testing.T, machine emulator.Machine, function string) int {
+	t.Helper()
+	calls, err := os.ReadFile(machine.CallLog)
+	check(t, err)
+	return strings.Count(string(calls), function+"\n")
 }

@@ -56,9 +56,9 @@ func TestFaultsAreCaught(t *testing.T) {
 	for _, f := range faults {
 		bodies = append(bodies, f.body)
 		t.Run(f.name, func(t *testing.T) {
-			_, err := run(t, f.body, f.blocks, 64, nil)
+			_, err := run(t, strict(), f.body, f.blocks, 64, nil)
 			check(t, err)
-			_, err = run(t, strings.Replace(f.body, f.sound, f.broken, 1), f.blocks, 64, nil)
+			_, err = run(t, strict(), strings.Replace(f.body, f.sound, f.broken, 1), f.blocks, 64, nil)
 			wantError(t, err, f.want)
 		})
 	}
@@ -82,7 +82,7 @@ func TestWhatIsUnknownIsRefused(t *testing.T) {
 
 func TestLaunchesPastACardsLimitsAreRefused(t *testing.T) {
 	for _, shape := range [][2]int{{0, 32}, {1, 0}, {1, 1025}} {
-		_, err := run(t, "ret;", shape[0], shape[1], nil)
+		_, err := run(t, strict(), "ret;", shape[0], shape[1], nil)
 		if !errors.Is(err, emulator.ErrLaunch) {
 			t.Errorf("%d blocks of %d threads: got error %v", shape[0], shape[1], err)
 		}

@@ -34,12 +34,10 @@ func entry(name, body string) string {
 const words = 1024
 
 // run launches a body on an input, and returns the output, which starts unwritten. Each has 1024 words, as has the tile.
-func run(t testing.TB, body string, blocks, threads int, input []uint32) ([]uint32, error) {
+func run(t testing.TB, device emulator.Card, body string, blocks, threads int, input []uint32) ([]uint32, error) {
 	t.Helper()
 	module, err := emulator.Parse(header + entry("kernel", body))
 	check(t, err)
-	device := emulator.NewDevice()
-	device.MaxBranches = 1 << 16
 	in, err := device.Alloc(4 * words)
 	check(t, err)
 	out, err := device.Alloc(4 * words)
@@ -57,6 +55,13 @@ func run(t testing.TB, body string, blocks, threads int, input []uint32) ([]uint
 	_, err = binary.Decode(data, binary.LittleEndian, output)
 	check(t, err)
 	return output, fault
+}
+
+// strict returns an emulator even where there is a card, and one that soon gives up on a loop.
+func strict() *emulator.Device {
+	device := emulator.NewDevice()
+	device.MaxBranches = 1 << 16
+	return device
 }
 
 func pointers(input, output uint64) []byte {

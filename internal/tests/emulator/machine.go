@@ -32,12 +32,6 @@ type Machine struct {
 // MachineVariable is the environment variable that gives the emulated driver its [Machine], in JSON.
 const MachineVariable = "NETC_TEST_MACHINE"
 
-// OnHardware reports whether tests use a real GPU. They do if there is one, unless NETC_TEST_GPU says "emulated".
-func OnHardware() bool {
-	_, err := os.Stat("/dev/nvidiactl")
-	return err == nil && os.Getenv("NETC_TEST_GPU") != "emulated"
-}
-
 // Driver returns the environment variables with which a child process finds such a machine. The zero Machine is the
 // real one when tests are [OnHardware]. The test is skipped if the emulated driver cannot be built here.
 func Driver(t testing.TB, m Machine) []string {

@@ -60,6 +60,7 @@ func loadParam[T integer](size int) semantics {
 	}
 }
 
+//go:noinline
 func load[T integer](in spaceOf, size int, readOnly bool) semantics {
 	return func(w *warp) {
 		s := in(w)
@@ -73,6 +74,7 @@ func load[T integer](in spaceOf, size int, readOnly bool) semantics {
 	}
 }
 
+//go:noinline
 func store[T integer](in spaceOf, size int) semantics {
 	return func(w *warp) {
 		s := in(w)

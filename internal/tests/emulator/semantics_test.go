@@ -6,7 +6,11 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/netc/netc/internal/tests/emulator"
 )
+
+// Where there is a GPU these tests run on it, and so hold the emulator to the hardware.
 
 // Each body leaves %r0 in thread 5 of a warp.
 var results = map[string]uint32{
@@ -64,7 +68,7 @@ func TestInstructions(t *testing.T) {
 	var bodies []string
 	for body, want := range results {
 		bodies = append(bodies, body+keep)
-		output, err := run(t, body+keep, 1, 32, nil)
+		output, err := run(t, emulator.Open(t), body+keep, 1, 32, nil)
 		if err != nil || output[5] != want {
 			t.Errorf("%s gives %#x and error %v, want %#x", body, output[5], err, want)
 		}
@@ -77,7 +81,7 @@ func TestApproximationsErrWithinTheirBound(t *testing.T) {
 	for i := range input {
 		input[i] = math.Float32bits(float32(i+1) / 300)
 	}
-	output, err := run(t, "ld.global.b32 %r0, [%in]; tanh.approx.f32 %r0, %r0;"+keep, 1, words, input)
+	output, err := run(t, strict(), "ld.global.b32 %r0, [%in]; tanh.approx.f32 %r0, %r0;"+keep, 1, words, input)
 	check(t, err)
 	worst := 0.0
 	for i := range input {
@@ -154,7 +158,7 @@ func TestMatrixProducts(t *testing.T) {
 			}
 		}
 
-		output, err := run(t, c.body, 1, 32, input)
+		output, err := run(t, emulator.Open(t), c.body, 1, 32, input)
 		check(t, err)
 		for i := range sums {
 			got, want := math.Float32frombits(output[i]), sums[sumLayout.place(i/4, i%4)]
@@ -170,13 +174,13 @@ func TestTensorCoresTruncate(t *testing.T) {
 	const one, justUnderTwo = 0x3f800000, 0x3fffffff
 	input := make([]uint32, 12)
 	input[0], input[4], input[8] = math.Float32bits(1<<23), justUnderTwo, one
-	output, err := run(t, mma("m16n8k8", "tf32"), 1, 32, input)
+	output, err := run(t, emulator.Open(t), mma("m16n8k8", "tf32"), 1, 32, input)
 	check(t, err)
 	if got := math.Float32frombits(output[0]); got != 1<<23+1 {
 		t.Errorf("the sum is %f, and was not rounded towards zero", got)
 	}
 	input[0] = 0
-	output, err = run(t, mma("m16n8k8", "tf32"), 1, 32, input)
+	output, err = run(t, emulator.Open(t), mma("m16n8k8", "tf32"), 1, 32, input)
 	check(t, err)
 	if output[0] != 0x3fffe000 {
 		t.Errorf("the product is %#x, and kept its factor's low bits", output[0])
@@ -193,7 +197,7 @@ func TestLoadsOfMatrices(t *testing.T) {
 		".trans": {[][2]int{{4, 16}, {8, 1}}, [][2]int{{2, 8}, {4, 64}}},
 	} {
 		body := fragments(fill + "ldmatrix.sync.aligned.m8n8.x4" + modifier + ".shared.b16 {%r0, %r1, %r2, %r3}, [%r4+496];")
-		output, err := run(t, body, 1, 32, nil)
+		output, err := run(t, emulator.Open(t), body, 1, 32, nil)
 		check(t, err)
 		for i := range 32 * 8 {
 			got, want := int(uint16(output[i/2]>>(i%2*16))), l.place(i/8, i%8)
@@ -201,7 +205,7 @@ func TestLoadsOfMatrices(t *testing.T) {
 				t.Fatalf("ldmatrix%s: halfword %d of lane %d is %d, want %d", modifier, i%8, i/8, got, want)
 			}
 		}
-		_, err = run(t, strings.Replace(body, "bar.sync 0;", "", 1), 1, 32, nil)
+		_, err = run(t, strict(), strings.Replace(body, "bar.sync 0;", "", 1), 1, 32, nil)
 		wantError(t, err, "race")
 		assemble(t, []string{body})
 	}
@@ -211,7 +215,7 @@ func BenchmarkLoop(b *testing.B) {
 	const body = "st.shared.b32 [%s], %t; mov.b32 %r0, 0; mov.b32 %r1, 0; again: ld.shared.b32 %r2, [%s]; " +
 		"fma.rn.f32 %r0, %r0, %r0, %r0; add.s32 %r1, %r1, 1; setp.lt.s32 %p0, %r1, 1000; @%p0 bra again;"
 	for b.Loop() {
-		_, err := run(b, body, 4, 256, nil)
+		_, err := run(b, strict(), body, 4, 256, nil)
 		check(b, err)
 	}
 	b.ReportMetric(float64(b.N)*4*256*5000/b.Elapsed().Seconds(), "instructions/s")

@@ -66,6 +66,9 @@ func at[T scalar](r *register, lane int) *T { return (*T)(unsafe.Pointer(&r[lane
 
 func bitsIn[T scalar]() int { return 8 * int(unsafe.Sizeof(*new(T))) }
 
+// Functions that make semantics are kept out of line, since Go inlines nothing into a closure that it has copied.
+
+//go:noinline
 func unary[A, D scalar](pattern string, f func(A) D) {
 	define(pattern, 1, 1, func(w *warp) {
 		d, a := w.result(0), w.source(0)
@@ -75,6 +78,7 @@ func unary[A, D scalar](pattern string, f func(A) D) {
 	})
 }
 
+//go:noinline
 func binary[A, B, D scalar](pattern string, f func(A, B) D) {
 	define(pattern, 1, 2, func(w *warp) {
 		d, a, b := w.result(0), w.source(0), w.source(1)
@@ -84,6 +88,7 @@ func binary[A, B, D scalar](pattern string, f func(A, B) D) {
 	})
 }
 
+//go:noinline
 func ternary[A, B, C, D scalar](pattern string, f func(A, B, C) D) {
 	define(pattern, 1, 3, func(w *warp) {
 		d, a, b, c := w.result(0), w.source(0), w.source(1), w.source(2)

@@ -49,6 +49,7 @@ type warp struct {
 
 	synced moment // the last bar.warp.sync
 	copies [warpSize]copyQueue
+	latest access
 }
 
 // A fault is what a thread did wrong. It unwinds to [Device.Launch].
@@ -72,6 +73,7 @@ func (w *warp) start() {
 	*w = warp{
 		block:     w.block,
 		index:     w.index,
+		latest:    access{warp: w},
 		present:   wholeWarp >> (warpSize - threads),
 		registers: slices.Grow(w.registers[:0], len(slots))[:len(slots)],
 		written:   slices.Grow(w.written[:0], len(slots))[:len(slots)],
