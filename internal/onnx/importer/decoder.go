@@ -174,7 +174,7 @@ func appended(axis int, cache tensor, parts []tensor) tensor {
 
 // checkPresent refuses an output that is not its cache with the new steps behind it.
 func (p *port) checkPresent(present tensor) {
-	if present.rank() != len(p.shape) || present.in(p.frame()) != p.supplied.Grown() {
+	if present.rank() != len(p.shape) || !p.supplied.GrowsInto(present.in(p.frame())) {
 		panic(term.Refusef("it is not %q with the new steps behind it, so no stream can keep it", p.name))
 	}
 }

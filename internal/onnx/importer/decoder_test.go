@@ -107,6 +107,17 @@ func TestDecoders(t *testing.T) {
 	}
 }
 
+func TestStackedCaches(t *testing.T) {
+	model := build("input x batch,seq", "input past_0 2,batch,steps", "ints zero 0", "ints two 2", "ints halves 1,1",
+		"k,v = Split past_0 halves", "new = Unsqueeze x zero", "negated = Neg new", "keys = Concat k new axis=2", "values = Concat v negated axis=2",
+		"present_0 = Concat keys values axis=0", "both = Mul keys values", "y = ReduceSum both two", "output y", "output present_0")
+	net := must(settle(model, "m.onnx", Options{Bounds: map[string]int{"context": 9}}))
+	if len(net.Model.Stream.Appends()) != 2 {
+		t.Errorf("the net should have two caches:\n%s", net.Source)
+	}
+	compare(t, interpret(t, net, floats("x", []int{1, 2}, 1, 2)), floats("y", []int{1, 1, 1}, -5), 0)
+}
+
 func TestDecodersThatAreRefused(t *testing.T) {
 	bound := Options{Bounds: map[string]int{"context": 9}}
 	for _, c := range []struct {

@@ -90,8 +90,28 @@ func (x *Term) Append(axis int, piece *Term) *Term {
 	return grown
 }
 
-// Grown returns what Append has made of a cache, or nil.
-func (x *Term) Grown() *Term { return x.grown }
+// stackedPast returns one index of a cache as a cache of its own, since some models stack the keys on the values.
+func (x *Term) stackedPast(axis, index int) *Term {
+	at := [2]int{axis, index}
+	if x.stacked == nil {
+		x.stacked = map[[2]int]*Term{}
+	}
+	if x.stacked[at] == nil {
+		x.stacked[at] = x.b.Past(x.Label, x.Shape.With(axis, 1), x.Type)
+	}
+	return x.stacked[at]
+}
+
+// GrowsInto reports whether present is what Append has made of the cache x.
+func (x *Term) GrowsInto(present *Term) bool {
+	for at, part := range x.stacked {
+		axis, index := at[0], at[1]
+		if len(x.stacked) != x.Shape[axis].Size || present.Shape[axis] != x.Shape[axis] || !part.GrowsInto(present.Slice(axis, Run(index, 1))) {
+			return false
+		}
+	}
+	return x.stacked != nil || present == x.grown
+}
 
 // behindPast puts fill before x for each step of the past, as masks do. That is no join, since the past may be empty.
 func (x *Term) behindPast(axis int, fill float64) *Term {
@@ -109,18 +129,19 @@ func (x *Term) behindPast(axis int, fill float64) *Term {
 // with each group repeated for consecutive heads. It returns what this call appends, or nil.
 func (x *Term) newSteps() *Term {
 	cache := x.unmoved()
-	if cache.op != "history" || len(cache.Shape) != 3 || cache.axes[0] != 1 || x.Shape[0].Size%cache.Shape[0].Size != 0 {
+	if cache.op != "history" || cache.axes[0] != len(cache.Shape)-2 {
 		return nil
 	}
+	time := cache.axes[0]
+	groups, size := cache.Shape[:time].Len(), cache.Shape[time+1].Size
 	// To follow the numbers of the elements of two steps shows what the moves do to any number of steps.
-	numbered := cache.Shape.With(1, 2)
+	numbered := cache.Shape.With(time, 2)
 	numbers := x.b.Positions(ir.Dim{Size: numbered.Len()}).Reshape(numbered)
-	groups, size := cache.Shape[0].Size, cache.Shape[2].Size
-	want := numbers.Reshape(ir.Dims(groups, 1, 2, size)).Broadcast(ir.Dims(groups, x.Shape[0].Size/groups, 2, size))
+	want := numbers.Reshape(ir.Dims(groups, 1, 2, size)).Broadcast(ir.Dims(groups, max(x.Shape[0].Size/groups, 1), 2, size))
 	if got := x.movedFrom(numbers); got == nil || !got.IsKnown() || !slices.Equal(got.Values(), want.Values()) {
 		return nil
 	}
-	return cache.operand(0)
+	return cache.operand(0).Reshape(ir.Shape{{Size: groups}, x.b.growth.piece, {Size: size}})
 }
 
 func (x *Term) isMove() bool { return x.op == "reshape" || x.op == "transpose" || x.op == "broadcast" }

@@ -35,6 +35,9 @@ func (x *Term) Slice(axis int, c Cut) *Term {
 	if shape[axis] = c.Count; shape.Len() == 0 {
 		return x.b.Constant(shape, nil)
 	}
+	if x.IsPast() && c.Count.IsUnit() && !x.Shape[axis].Varies() {
+		return x.stackedPast(axis, c.Start.Size)
+	}
 	if value, ok := x.Uniform(); ok && x.isComputed() {
 		return x.like(value).Broadcast(shape)
 	}

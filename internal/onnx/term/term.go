@@ -47,8 +47,9 @@ type Term struct {
 	scan    *Scan    // of an opScan
 	origin  string
 
-	grown    *Term // of a cache: what it is after the call
-	unfolded *Term // of a constant that is another one transposed: that transposition
+	grown    *Term            // of a cache: what it is after the call
+	stacked  map[[2]int]*Term // of a cache: those that it holds, by axis and index
+	unfolded *Term            // of a constant that is another one transposed: that transposition
 
 	b  *Builder
 	id int
