@@ -7,6 +7,7 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/scores"
 )
 
 type arranger struct {
@@ -19,6 +20,7 @@ type arranger struct {
 	updated     map[*ir.Node]*ir.Variable // the variable that an old node reaches through elementwise nodes
 	onlyUpdates map[*ir.Node]bool         // old nodes that are used in no other way
 	footprints  map[*ir.Node]int
+	scores      map[*ir.Node]*scores.Matrix // of the old nodes
 }
 
 // Program arranges a program, and those of its variables that an earlier program has not.
@@ -29,6 +31,7 @@ func Program(p ir.Program, m *plan.Machine, variables Variables, training bool) 
 		cycles: p.Loops(), fixed: ir.Fixed{}, footprints: map[*ir.Node]int{},
 	}
 	a.findUpdates(p)
+	a.findScores(p)
 	p = p.Rewrite(a.node)
 	for _, stage := range p {
 		for i, assign := range stage.Assigns {
@@ -78,6 +81,15 @@ func (a *arranger) assignment(to *ir.Variable, value *ir.Node) *ir.Node {
 	n := a.g.Add(ir.Node{Op: ir.Store, Type: value.Type, Shape: value.Shape, Args: []*ir.Node{value}, Var: to})
 	a.arrangements[n] = a.OfVariable(to, value.Shape)
 	return n
+}
+
+func (a *arranger) findScores(p ir.Program) {
+	a.scores = map[*ir.Node]*scores.Matrix{}
+	for _, matrix := range scores.Find(p.Nodes(), a.machine) {
+		for _, n := range matrix.Nodes {
+			a.scores[n] = matrix
+		}
+	}
 }
 
 func (a *arranger) findUpdates(p ir.Program) {

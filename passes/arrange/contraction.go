@@ -13,7 +13,7 @@ import (
 // and its result to be contiguous along it.
 func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 	n := a.g.Like(old, args...)
-	wanted := a.variables[a.updated[old]]
+	wanted := a.wantedFor(old)
 	vector, least, time := -1, impossible, a.cycles[old].PointTime(old)
 	for _, axis := range n.Domain.NonUnitAxes() {
 		if cost := a.vectorCost(n, axis, wanted); cost < least && axis != time {
@@ -53,6 +53,15 @@ func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 	}
 	a.arrangements[n] = result
 	return n
+}
+
+// wantedFor returns the arrangement that would suit the users of an old contraction, if they care.
+// All of a matrix of scores has its keys innermost, as masks do, so that none of it is transposed.
+func (a *arranger) wantedFor(old *ir.Node) Arrangement {
+	if matrix := a.scores[old]; matrix != nil {
+		return Arrangement{order: []int{matrix.Keys}, deliberate: true}.Covering(old.Shape)
+	}
+	return a.variables[a.updated[old]]
 }
 
 // isWeights reports whether x can take any arrangement at no cost to each call.
