@@ -17,18 +17,18 @@ const header = ".version 7.0\n.target sm_80\n.address_size 64\n\n.extern .shared
 
 // Compile plans a model for a GPU and writes its kernels. The trace may be nil.
 func Compile(model *ir.Model, precision Precision, trace passes.Trace) (*Module, error) {
-	return CompileFor(&grid.H100, model, precision, trace)
+	return CompileFor(grid.H100, model, precision, trace)
 }
 
 // CompileFor is Compile with schedules that suit another device.
-func CompileFor(d *grid.Device, model *ir.Model, precision Precision, trace passes.Trace) (*Module, error) {
+func CompileFor(d grid.Device, model *ir.Model, precision Precision, trace passes.Trace) (*Module, error) {
 	if len(model.Stored.Codes) > 0 {
 		return nil, errors.New("a GPU takes only float32 weights, and these have fewer bits; use the weights from before netc quantize")
 	}
 	m := &Module{Plans: passes.Compile(model, &plan.GPU, trace), Programs: map[*plan.Program]*Program{}}
 	for _, p := range m.All() {
 		for ; p != nil; p = p.Shorter {
-			scheduled, err := grid.Of(p, d)
+			scheduled, err := grid.Of(p, forms[precision].on(d))
 			if err != nil {
 				return nil, err
 			}

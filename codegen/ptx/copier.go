@@ -66,8 +66,8 @@ func (c copier) fetch(slab, firstTerm word) {
 	from := c.beyond(c.start(c.side.Operand), c.offset(plan.Access{Operand: c.side.Operand}, at), ir.Float)
 
 	bytes, caches := c.side.Width*ir.Float.Size(), "ca"
-	if c.side.Width == grid.Quad {
-		caches = "cg" // no other thread wants the rest of a whole run, so the first-level cache is of no use
+	if c.side.Width == grid.Quad && !c.side.HasWindows {
+		caches = "cg" // nothing reads it again, so the first-level cache is of no use
 	}
 	present := c.register(c.orZero(exists, constant(bytes)))
 	for i, row := range c.rows {

@@ -101,10 +101,13 @@ func (e *entry) needShared(elements int) {
 	e.sharedBytes = max(e.sharedBytes, elements*ir.Float.Size())
 }
 
-// leastBlocks returns how many blocks must fit a processor together. It leaves each thread 128 registers,
+// leastBlocks returns how many blocks must fit a processor together. It leaves each thread 128 registers or more,
 // without which the assembler would spill some to make room for more blocks.
 func (e *entry) leastBlocks() int {
 	const threads = 512
+	if _, isProduct := e.Parts[0].Schedule.(*grid.Tiles); isProduct {
+		return grid.TilesTogether
+	}
 	return threads / e.Threads
 }
 

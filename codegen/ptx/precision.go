@@ -2,7 +2,10 @@ package ptx
 
 import (
 	"fmt"
+	"math"
 	"slices"
+
+	"github.com/netc/netc/passes/grid"
 )
 
 // Precision is how tensor cores round the factors of a product. Memory and sums are always float32.
@@ -19,6 +22,7 @@ const (
 type form struct {
 	name        string
 	instruction string
+	speed       float64 // beside that of TF32
 	convert     func(w *writer, floats fragment) (parts []fragment)
 	products    [][2]int // of which parts of the two factors, the smallest first
 
@@ -30,9 +34,18 @@ type form struct {
 const ofTF32 = "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
 
 var forms = [...]form{
-	Float32:  {"float32", ofTF32, splitInTwo, [][2]int{{1, 0}, {0, 1}, {0, 0}}, true},
-	TF32:     {"tf32", ofTF32, roundToTF32, [][2]int{{0, 0}}, false},
-	BFloat16: {"bfloat16", "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", packBFloat16, [][2]int{{0, 0}}, false},
+	Float32:  {"float32", ofTF32, 1.0 / 3, splitInTwo, [][2]int{{1, 0}, {0, 1}, {0, 0}}, true},
+	TF32:     {"tf32", ofTF32, 1, roundToTF32, [][2]int{{0, 0}}, false},
+	BFloat16: {"bfloat16", "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", 2, packBFloat16, [][2]int{{0, 0}}, false},
+}
+
+// on returns a device as products of this form find it.
+func (f form) on(d grid.Device) *grid.Device {
+	d.Products *= f.speed
+	if f.startsAfresh {
+		d.LargestTile /= 2 // the parts of its factors take the other registers
+	}
+	return &d
 }
 
 // String returns the precision's name.
@@ -59,10 +72,13 @@ func splitInTwo(w *writer, floats fragment) []fragment {
 	return []fragment{high, low}
 }
 
+// roundToTF32 makes up for the bits that tensor cores drop, which are on average half of the last place that they keep.
+// A product does that in one instruction where rounding takes two, to within 0.7 of that place, and leaves exact numbers exact.
 func roundToTF32(w *writer, floats fragment) []fragment {
+	const halfAPlace = 0x1p-11 * math.Ln2 // of the average mantissa
 	var rounded fragment
 	for _, x := range floats {
-		rounded = append(rounded, w.compute(narrow, "cvt.rna.tf32.f32", "%s", x))
+		rounded = append(rounded, w.compute(narrow, "mul.rn.f32", "%s, 0f%08X", x, math.Float32bits(1+halfAPlace)))
 	}
 	return []fragment{rounded}
 }

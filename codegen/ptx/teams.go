@@ -49,10 +49,23 @@ func (t teams) write() {
 		}
 	}
 	if t.IsChained {
-		t.loop(word{}, count, t.perBlock(), round)
+		t.toAndFro(count, t.perBlock(), round)
 	} else {
 		round(t.scale(t.block, t.perBlock()))
 	}
+}
+
+// toAndFro is a loop from 0. In a recurrence a product runs backwards on every other step of time,
+// so that it starts on the weights that the step before has left in the first-level cache.
+func (t teams) toAndFro(count word, step int, body func(i word)) {
+	if t.Time == nil || !t.Kernel.IsProduct() || !count.isConstant() || count.plus <= step {
+		t.loop(word{}, count, step, body)
+		return
+	}
+	last := constant(ints.RoundUp(count.plus, step) - step)
+	isOdd := t.binary("and.b32", t.time, constant(1))
+	direction := t.mulAdd(isOdd, -2, constant(1))
+	t.loop(word{}, count, step, func(i word) { body(t.add(t.mul(isOdd, last), t.mul(direction, i))) })
 }
 
 // sum returns the sums of each of a thread's results, over the members of its team in its warp.
@@ -103,7 +116,7 @@ func (t teams) takeTerms(term *vector.Func, at point, exists guard, member word,
 	first, stride := t.mulAdd(piece, s.Size, member), pieces*s.Size
 	count := t.count(s.Terms, width)
 	together := t.termsTogether(term, ints.CeilDiv(grid.ShapeOf(t.Kernel, s.Terms).Len()/width, stride))
-	t.loop(word{}, count, together*stride, func(base word) {
+	t.toAndFro(count, together*stride, func(base word) {
 		var runs []run
 		for i := range together {
 			n := t.add(base, first).shifted(i * stride)

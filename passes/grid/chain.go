@@ -17,27 +17,72 @@ type group struct {
 	cut   cut
 }
 
-// groups joins each step to the last group that it must wait for, where they can be one chain.
-func (s *scheduler) groups(body []plan.Node) (groups []*group) {
-	var h hazards
+// grouping is the groups so far.
+type grouping struct {
+	groups []*group
+	hazards
+	endings map[int]int // the latest group of endings that waits for each other group
+}
+
+// groups joins each step to an earlier group, where they can be one chain.
+func (s *scheduler) groups(body []plan.Node) []*group {
+	all := grouping{endings: map[int]int{}}
 	for _, node := range body {
 		steps := plan.Steps([]plan.Node{node})
-		g, number := &group{}, len(groups)
+		g, latest := &group{}, -1
 		if g.loop, _ = node.(*plan.Loop); g.loop == nil {
 			g.parts = []*Part{s.newPart(steps[0])}
 		}
-		if before := h.before(steps...); before != nil && s.join(groups[last(before)], g) {
-			number = last(before)
-		} else {
-			groups = append(groups, g)
+		if before := all.before(steps...); before != nil {
+			latest = last(before)
 		}
-		h.record(number, steps...)
+		number := all.partner(g, latest)
+		if number < 0 || !s.join(all.groups[number], g) {
+			number = len(all.groups)
+			all.groups = append(all.groups, g)
+		}
+		if g.isEnding() {
+			all.endings[latest] = number
+		}
+		all.record(number, steps...)
 	}
-	return groups
+	return all.groups
 }
 
+// partner returns the group that a step had best join, or -1, given the latest that it must wait for.
+// That is the one itself, as a rule, since the step then delays nothing that it would not have.
+func (all *grouping) partner(g *group, latest int) int {
+	previous := len(all.groups) - 1
+	sibling, hasSibling := all.endings[latest]
+	switch {
+	case g.loop != nil:
+		return -1
+	case g.isEnding() && hasSibling:
+		return sibling
+	case previous >= 0 && all.groups[previous].fills(g.parts[0].target()):
+		return previous
+	case latest >= 0 && g.isEnding() == all.groups[latest].isEnding():
+		return latest
+	}
+	return -1
+}
+
+// isEnding reports whether a group only updates weights. Nothing needs those, so they stay out of the way of the rest.
+func (g *group) isEnding() bool {
+	return g.loop == nil && !slices.ContainsFunc(g.parts[0].Kernel.Stores, func(s plan.Store) bool {
+		return g.parts[0].Operands[s.Operand].Region != plan.Weights
+	})
+}
+
+// fills reports whether a group ends with a part of a buffer, such as a margin.
+func (g *group) fills(b *plan.Buffer) bool {
+	return g.loop == nil && g.parts[len(g.parts)-1].target() == b
+}
+
+func (p *Part) target() *plan.Buffer { return p.Operands[p.Kernel.Stores[0].Operand].Buffer }
+
 func (s *scheduler) join(g, next *group) bool {
-	if g.loop != nil || next.loop != nil {
+	if g.loop != nil {
 		return false
 	}
 	parts := slices.Concat(g.parts, next.parts)

@@ -48,7 +48,7 @@ func (s *scheduler) findCut(parts []*Part, most budget) (best cut, ok bool) {
 		if ok && points < busyPoints {
 			break
 		}
-		if results <= most.results && points <= most.points && c.separates(parts) {
+		if results <= most.results && points <= most.points && !c.scatters(parts) && c.separates(parts) {
 			best, ok = c, true
 		}
 	}
@@ -117,6 +117,23 @@ func (c cut) shares(parts []*Part) (results, points int) {
 	return results, points
 }
 
+// scatters reports whether a block would use only a little of each sector that it fetches from many examples.
+func (c cut) scatters(parts []*Part) bool {
+	if c.byExample || c.rows.IsUnit() {
+		return false
+	}
+	return slices.ContainsFunc(parts, func(p *Part) bool {
+		leading := p.leadingAxis()
+		run := p.Kernel.Axes[leading].Size / c.rows.Size
+		for i, at := range p.Operands {
+			if at.Region == plan.PerExample && p.Kernel.Operands[i].Strides[leading] == 1 && run < sector {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // territory is how far apart the blocks' shares of a buffer lie, in bytes.
 type territory struct{ example, row int }
 
@@ -174,6 +191,5 @@ func (c cut) territory(p *Part, a plan.Access) (t territory, ok bool) {
 	}
 	low, high := ir.Affine{Offset: at.Offset/operand.Bytes(1) + a.Offset, Steps: operand.Strides}.Range(share)
 	isSteady := a.Scale == 0 && at.Steps[0] == 0 && at.PerPast == 0
-	isScattered := !c.byExample && at.Region == plan.PerExample && t.row < operand.Bytes(sector)
-	return t, isSteady && !isScattered && low >= 0 && operand.Bytes(high) < t.row
+	return t, isSteady && low >= 0 && operand.Bytes(high) < t.row
 }

@@ -95,8 +95,10 @@ func (s *scheduler) stage(body []plan.Node) (tasks []*Task) {
 	for _, g := range s.groups(body) {
 		if g.loop != nil {
 			tasks = append(tasks, s.recurrence(g.loop))
-		} else {
-			tasks = append(tasks, &Task{Launches: s.launches(g)})
+			continue
+		}
+		for _, launch := range s.launches(g) {
+			tasks = append(tasks, &Task{Launches: []*Launch{launch}})
 		}
 	}
 	order(tasks)

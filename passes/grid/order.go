@@ -9,69 +9,86 @@ import (
 
 // hazards follows which of some numbered things have used each buffer.
 type hazards struct {
-	uses    map[*plan.Buffer]*use
-	buffers []*plan.Buffer
+	histories map[*plan.Buffer]*history
+	buffers   []*plan.Buffer
+}
+
+type history struct {
+	reads, writes []use
+	aliases       []*history // of the other buffers that share its memory
 }
 
 type use struct {
-	writer  int // or -1
-	readers []int
-	aliases []*use // of the buffers that share its memory, and itself
+	thing int
+	footprint
 }
 
 func overlap(a, b *plan.Buffer) bool {
 	return a.Region == b.Region && a.Start < b.Start+b.Size && b.Start < a.Start+a.Size
 }
 
-func (h *hazards) of(b *plan.Buffer) *use {
-	if h.uses[b] != nil {
-		return h.uses[b]
+func (h *hazards) of(b *plan.Buffer) *history {
+	if h.histories[b] != nil {
+		return h.histories[b]
 	}
-	if h.uses == nil {
-		h.uses = map[*plan.Buffer]*use{}
+	if h.histories == nil {
+		h.histories = map[*plan.Buffer]*history{}
 	}
-	u := &use{writer: -1}
-	u.aliases = []*use{u}
+	own := &history{}
 	for _, other := range h.buffers {
 		if overlap(b, other) {
-			u.aliases = append(u.aliases, h.uses[other])
-			h.uses[other].aliases = append(h.uses[other].aliases, u)
+			own.aliases = append(own.aliases, h.histories[other])
+			h.histories[other].aliases = append(h.histories[other].aliases, own)
 		}
 	}
-	h.uses[b] = u
+	h.histories[b] = own
 	h.buffers = append(h.buffers, b)
-	return u
+	return own
+}
+
+// eachAccess visits what some steps touch. An access through an operand that is stored to counts as a write.
+func (h *hazards) eachAccess(steps []*plan.Step, visit func(of *history, f footprint, writes bool)) {
+	for _, step := range steps {
+		for _, a := range step.Kernel.Accesses() {
+			visit(h.of(step.Operands[a.Operand].Buffer), footprintOf(step, a), step.Kernel.StoresTo(a.Operand))
+		}
+	}
 }
 
 // before returns, in order, the things that some steps must come after.
 func (h *hazards) before(steps ...*plan.Step) (things []int) {
-	for _, step := range steps {
-		for i, at := range step.Operands {
-			for _, u := range h.of(at.Buffer).aliases {
-				if u.writer >= 0 {
-					things = append(things, u.writer)
-				}
-				if step.Kernel.StoresTo(i) {
-					things = append(things, u.readers...)
-				}
-			}
+	h.eachAccess(steps, func(own *history, f footprint, writes bool) {
+		things = append(things, own.conflicts(f, writes)...)
+		for _, alias := range own.aliases {
+			things = append(things, alias.conflicts(nil, writes)...)
 		}
-	}
+	})
 	slices.Sort(things)
 	return slices.Compact(things)
 }
 
-// record notes that a thing does some steps.
-func (h *hazards) record(thing int, steps ...*plan.Step) {
-	for _, step := range steps {
-		for i, at := range step.Operands {
-			if u := h.of(at.Buffer); step.Kernel.StoresTo(i) {
-				u.writer, u.readers = thing, nil
-			} else {
-				u.readers = append(u.readers, thing)
-			}
+func (h *history) conflicts(f footprint, writes bool) (things []int) {
+	earlier := h.writes
+	if writes {
+		earlier = slices.Concat(h.writes, h.reads)
+	}
+	for _, u := range earlier {
+		if f.mayMeet(u.footprint) {
+			things = append(things, u.thing)
 		}
 	}
+	return things
+}
+
+// record notes that a thing does some steps.
+func (h *hazards) record(thing int, steps ...*plan.Step) {
+	h.eachAccess(steps, func(own *history, f footprint, writes bool) {
+		if writes {
+			own.writes = append(own.writes, use{thing, f})
+		} else {
+			own.reads = append(own.reads, use{thing, f})
+		}
+	})
 }
 
 // order sets what each task must wait for, without what it waits for through others.

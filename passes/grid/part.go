@@ -2,6 +2,7 @@ package grid
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/netc/netc/internal/ints"
@@ -96,10 +97,10 @@ func (p *Part) axes(kind plan.AxisKind) (axes []int) {
 	return axes
 }
 
-// inOrderOf sorts some axes as an access walks them, with the outermost first.
+// inOrderOf sorts some axes as an access walks them, with the outermost first. Those that it stays still along come before all.
 func (p *Part) inOrderOf(a plan.Access, axes []int) []int {
-	strides := p.strides(a)
-	return slices.SortedStableFunc(slices.Values(axes), func(i, j int) int { return cmp.Compare(ints.Abs(strides[j]), ints.Abs(strides[i])) })
+	distance := func(axis int) int { return cmp.Or(ints.Abs(p.strides(a)[axis]), math.MaxInt) }
+	return slices.SortedStableFunc(slices.Values(axes), func(i, j int) int { return cmp.Compare(distance(j), distance(i)) })
 }
 
 // ShapeOf returns the lengths of some of a kernel's axes.

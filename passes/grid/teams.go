@@ -38,7 +38,7 @@ const (
 	mostThreads  = 512 // each may still have 128 registers
 
 	fewTerms     = 4    // for a thread, whose loads of them overlap
-	worthALaunch = 32   // terms for a thread: with more, a second launch costs less than the wait
+	worthALaunch = 48   // elements for a thread: with more, a second launch costs less than the wait
 	mostTerms    = 1024 // for a thread, since a long sum rounds more
 )
 
@@ -46,8 +46,9 @@ const (
 func (s *scheduler) teams(p *Part) (t *Teams, splits int) {
 	t, wanted := newTeams(p, s.busyThreads())
 	items, terms := t.counts(p)
-	if splits = 1; terms > worthALaunch*t.Size {
-		splits = max(min(wanted/t.Size, terms/t.Size/(2*fewTerms)), 1)
+	splits = 1
+	if terms*t.Width > worthALaunch*t.Size {
+		splits = max(wanted/t.Size, 1)
 	}
 	t.Threads = min(t.Threads, max(ceilPowerOfTwo(items*splits)*t.Size, Warp))
 	if t.Size == 1 || t.AlongTerms {
@@ -60,6 +61,9 @@ func (s *scheduler) teams(p *Part) (t *Teams, splits int) {
 func newTeams(p *Part, threads int) (t *Teams, wanted int) {
 	t = &Teams{Results: p.inOrderOf(p.Kernel.Stores[0].Access, p.axes(plan.Parallel)), Terms: p.axes(plan.Reduced), Threads: mostThreads, Width: 1}
 	lead := p.leadingAccess()
+	if p.points(t.Terms) >= Warp { // the reads then matter more than the stores
+		t.Results = p.inOrderOf(lead, t.Results)
+	}
 	t.AlongTerms = t.readsAlongTerms(p, lead)
 	along := t.Results
 	if t.AlongTerms {
@@ -73,10 +77,13 @@ func newTeams(p *Part, threads int) (t *Teams, wanted int) {
 	items, terms := t.counts(p)
 	wanted = max(min(threads/items, ints.CeilDiv(terms, fewTerms)), terms/mostTerms)
 	most := mostThreads
-	if run := sector / t.Width; t.AlongTerms {
-		wanted = max(wanted, min(run, terms))
-	} else {
-		most /= min(run, ceilPowerOfTwo(items))
+	switch {
+	case t.AlongTerms:
+		wanted = max(wanted, min(line/Quad, terms))
+	case terms > worthALaunch*mostThreads/sector: // it will be split, so there is no need for many blocks of results
+		most /= min(line/t.Width, ceilPowerOfTwo(items))
+	default:
+		most /= min(sector/t.Width, ceilPowerOfTwo(items))
 	}
 	if slices.ContainsFunc(p.Reductions(), func(e int) bool { return p.Kernel.Exprs[e].Type.Size() > ir.Float.Size() }) {
 		wanted = 1 // lanes exchange only 32 bits

@@ -23,11 +23,14 @@ const (
 	WarpDepth           = 16
 )
 
+// TilesTogether is how many blocks of a product share a processor, so that one works while another waits.
+const TilesTogether = 2
+
 // Threads returns those of a block.
 func (t Tile) Threads() int { return t.Warps[0] * t.Warps[1] * t.Slices * Warp }
 
 // Pitch returns the elements from one line of a side's slab to the next, and the number of lines.
-// The padding puts the elements that a warp reads together in different banks.
+// The padding puts the elements that a warp reads TilesTogether in different banks.
 func (t Tile) Pitch(side int, alongTerms bool) (pitch, lines int) {
 	if alongTerms {
 		return t.Depth + Quad, t.Size[side]
@@ -46,26 +49,30 @@ func (t Tile) SlabLength(side int) int {
 type product struct {
 	stack, terms int
 	size         [2]int
+	ending       int // how many expressions finish each result
 }
 
-// newTile gives a block up to eight warps. Those that its results do not need share its terms, if there are enough.
-func newTile(rows, columns, terms int) Tile {
-	const warps, usualSide, mostSlabs = 8, 32, 4
-	t := Tile{Size: [2]int{rows, columns}}
-	t.Warps[1] = max(columns/usualSide, 1)
-	t.Warps[0] = min(max(rows/usualSide, 1), warps/t.Warps[1])
-	t.Slices = min(warps/(t.Warps[0]*t.Warps[1]), ceilPowerOfTwo(ints.CeilDiv(terms, WarpDepth)))
-	for side, least := range [2]int{MinRows, MinColumns} {
-		for t.Threads() < warps*Warp && t.Size[side] > least*t.Warps[side] {
-			t.Warps[side] *= 2
+// newTile shares a tile among warps. A large one has few, with more registers each, since they then read less shared memory.
+// In a small one, those that the results do not need share the terms, if there are enough.
+func (d *Device) newTile(rows, columns, terms int) Tile {
+	const usualSide, large, mostSlabs = 32, 128 * 64, 4
+	t := Tile{Size: [2]int{rows, columns}, Warps: [2]int{2, 2}, Slices: 1}
+	if rows*columns < large {
+		const warps = 8
+		t.Warps = [2]int{max(rows/usualSide, 1), max(columns/usualSide, 1)}
+		t.Slices = min(warps/(t.Warps[0]*t.Warps[1]), ceilPowerOfTwo(ints.CeilDiv(terms, WarpDepth)))
+		for side, least := range [2]int{MinRows, MinColumns} {
+			for t.Threads() < warps*Warp && t.Size[side] > least*t.Warps[side] {
+				t.Warps[side] *= 2
+			}
 		}
 	}
-	fitting := func() int { return maxShared / ir.Float.Size() / (t.SlabLength(0) + t.SlabLength(1)) }
-	t.Depth = max(t.Slices, 2) * WarpDepth
-	if t.Slices == 1 && (terms <= WarpDepth || fitting() < 3) {
-		t.Depth = WarpDepth
+	t.Depth = min(max(t.Slices, 2), ceilPowerOfTwo(ints.CeilDiv(terms, WarpDepth))) * WarpDepth
+	if rows*columns == large && d.LargestTile == large {
+		t.Depth = WarpDepth // or the assembler would load further ahead than it has registers for
 	}
-	t.Slabs = min(fitting(), mostSlabs, ints.CeilDiv(terms, t.Depth)+1)
+	fitting := maxShared / ir.Float.Size() / (t.SlabLength(0) + t.SlabLength(1))
+	t.Slabs = min(fitting, mostSlabs, ints.CeilDiv(terms, t.Depth)+1)
 	return t
 }
 
@@ -74,10 +81,13 @@ func (d *Device) bestTile(p product) (best Tile, splits int) {
 	const longestSide, mostSplits = 128, 512
 	least := plan.Cycles(math.Inf(1))
 	for rows := MinRows; rows <= longestSide; rows *= 2 {
-		for columns := MinColumns; columns <= longestSide; columns *= 2 {
+		for columns := MinColumns; columns <= min(longestSide, d.LargestTile/rows); columns *= 2 {
 			for pieces := 1; pieces <= min(mostSplits, ints.CeilDiv(p.terms, WarpDepth)); pieces += 1 + pieces/4 {
-				t := newTile(rows, columns, ints.CeilDiv(p.terms, pieces))
-				if time := d.time(p, t, pieces); time < least && t.Slabs >= 2 {
+				t := d.newTile(rows, columns, ints.CeilDiv(p.terms, pieces))
+				if t.Slabs < 2 {
+					continue
+				}
+				if time := d.time(p, t, pieces); time < least {
 					best, splits, least = t, pieces, time
 				}
 			}
@@ -88,7 +98,6 @@ func (d *Device) bestTile(p product) (best Tile, splits int) {
 
 // time estimates a product: the busiest processor's work, the waits that no other block fills, and any second launch.
 func (d *Device) time(p product, t Tile, pieces int) plan.Cycles {
-	const together = 2 // blocks on a processor
 	bytes := func(elements int) float64 { return float64(elements * ir.Float.Size()) }
 	rows, columns := t.Size[0], t.Size[1]
 	blocks := p.stack * ints.CeilDiv(p.size[0], rows) * ints.CeilDiv(p.size[1], columns) * pieces
@@ -99,12 +108,26 @@ func (d *Device) time(p product, t Tile, pieces int) plan.Cycles {
 	fetch := bytes((rows+columns)*t.Depth) / d.CacheBytes
 	share := bytes((rows*(t.Warps[1]+1)+columns*(t.Warps[0]+1))*t.Depth) / d.SharedBytes
 	finish := bytes(rows*columns)/d.CacheBytes + bytes(2*rows*columns*t.Slices)/d.SharedBytes
-	work := plan.Cycles(max(multiply, fetch, share)).Times(slabs) + plan.Cycles(finish)
-	waits := d.Latency.Times(2 + slabs/max(t.Slabs-1, 1))
+	slab := plan.Cycles(max(multiply, fetch, share))
+	time := (slab.Times(slabs) + plan.Cycles(finish)).Times(turns)
 
-	time := work.Times(turns) + waits.Times(ints.CeilDiv(turns, together))/together
+	waits := max(d.Latency/plan.Cycles(t.Slabs-1)-slab, 0).Times(slabs) + d.Latency.Times(1+t.finishingRounds(p.ending, pieces))
+	if turns > 1 {
+		waits /= TilesTogether
+	}
+	time += waits.Times(ints.CeilDiv(turns, TilesTogether))
 	if pieces > 1 {
 		time += d.Launch + plan.Cycles(bytes(p.stack*p.size[0]*p.size[1]*pieces)/d.CacheBytes/float64(d.Processors))
 	}
 	return time
+}
+
+// finishingRounds returns how often a thread waits for the loads that finish its results. Those of a short formula overlap.
+func (t Tile) finishingRounds(ending, pieces int) int {
+	const short, overlapping = 16, 4
+	rounds := ints.CeilDiv(t.Size[0]*t.Size[1], t.Threads()*Quad)
+	if ending <= short || pieces > 1 {
+		return ints.CeilDiv(rounds, overlapping)
+	}
+	return rounds
 }

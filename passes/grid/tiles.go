@@ -20,10 +20,11 @@ type Tiles struct {
 // Side is a factor, with the axes that only it moves along.
 type Side struct {
 	plan.Access
-	factor int // which of the kernel's it is
+	factor     int // which of the kernel's it is
 	Axes       []int
 	AlongTerms bool // its terms are neighbours in memory, and so they are in shared memory
 	Width      int  // how many neighbours are copied at once
+	HasWindows bool // a block reads its elements again for each tap
 }
 
 func (t *Tiles) launch(k *plan.Kernel) ([]Count, int) {
@@ -63,7 +64,7 @@ func (s *scheduler) tiles(p *Part) (t *Tiles, splits int) {
 	}
 	t.orient(p)
 	t.Tile, splits = s.bestTile(product{
-		stack: p.points(t.Stack), terms: p.points(t.Terms),
+		stack: p.points(t.Stack), terms: p.points(t.Terms), ending: len(k.Exprs),
 		size: [2]int{p.points(t.Sides[0].Axes), p.points(t.Sides[1].Axes)},
 	})
 	return t, splits
@@ -88,6 +89,7 @@ func (t *Tiles) orient(p *Part) {
 		side := &t.Sides[i]
 		own := p.inOrderOf(side.Access, side.Axes)
 		side.AlongTerms = p.run(side.Access, t.Terms) >= p.run(side.Access, own)
+		side.HasWindows = slices.ContainsFunc(p.Kernel.Windows(), func(w plan.Window) bool { return w.Operand == side.Operand })
 		along := t.Terms
 		if !side.AlongTerms {
 			side.Axes, along = own, own

@@ -34,7 +34,7 @@ var smallDevice = func() grid.Device {
 	return d
 }()
 
-func onGPU(t *testing.T, c *testCase, d *grid.Device, precision ptx.Precision) *gpuCase {
+func onGPU(t *testing.T, c *testCase, d grid.Device, precision ptx.Precision) *gpuCase {
 	t.Helper()
 	module, err := ptx.CompileFor(d, c.Model, precision, nil)
 	if err != nil {
@@ -52,7 +52,7 @@ func onGPU(t *testing.T, c *testCase, d *grid.Device, precision ptx.Precision) *
 func conformOnGPU(t *testing.T, cases []*testCase) {
 	for i, c := range cases {
 		t.Run(c.Model.Name, func(t *testing.T) {
-			onGPU(t, c, []*grid.Device{&grid.H100, &smallDevice}[i%2], ptx.Float32).checkAll()
+			onGPU(t, c, []grid.Device{grid.H100, smallDevice}[i%2], ptx.Float32).checkAll()
 			if t.Failed() {
 				t.Log(c.Model.Doc)
 			}
