@@ -104,7 +104,11 @@ func (c *gpuCase) given() verify.Values {
 
 // kept returns what Gradient leaves for Update.
 func (c *gpuCase) kept() []*ir.Variable {
-	return slices.Concat(slices.Collect(maps.Values(c.module.Kept)), c.module.Used)
+	kept := slices.Collect(maps.Values(c.module.Kept))
+	for _, uses := range c.module.Used {
+		kept = append(kept, uses.Counts)
+	}
+	return kept
 }
 
 func (c *gpuCase) interpreter(batch int, more ...verify.Values) *ir.Interpreter {
