@@ -12,7 +12,7 @@ import (
 
 // rematerialise has the backward stage compute a convolution's input again, from a tensor that it keeps anyway.
 // Normalising, activating and transforming a few examples in the cache is faster than fetching them from memory.
-// So it is with attention's scores, of which only each query's greatest and total are kept.
+// Of the scores of a long attention it keeps only each query's greatest and total.
 func rematerialise(p ir.Program, m *plan.Machine) ir.Program {
 	if len(p) < 2 {
 		return p
@@ -51,7 +51,7 @@ func (r rematerialiser) choose(p ir.Program) {
 	}
 	for _, matrix := range scores.Find(p.Nodes(), r.machine) {
 		for _, n := range matrix.Nodes {
-			r.dropped[n] = r.forward[n] && cycles[n] == nil
+			r.dropped[n] = r.forward[n] && cycles[n] == nil && !matrix.IsWorthKeeping(nil)
 		}
 	}
 }

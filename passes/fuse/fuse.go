@@ -78,8 +78,12 @@ func Program(p ir.Program, m *plan.Machine, arranged arrange.Layouts, training b
 	return f.Fusion
 }
 
+// findScores leaves out those that the forward stage keeps for the backward one.
 func (f *fuser) findScores(nodes []*ir.Node) {
-	f.Scores, f.inBlocks = scores.Find(nodes, f.machine), map[*ir.Node]bool{}
+	isKept := func(matrix *scores.Matrix) bool {
+		return slices.ContainsFunc(matrix.Reductions, func(n *ir.Node) bool { return f.Stage[n] != f.Stage[matrix.Reductions[0]] })
+	}
+	f.Scores, f.inBlocks = slices.DeleteFunc(scores.Find(nodes, f.machine), isKept), map[*ir.Node]bool{}
 	for _, matrix := range f.Scores {
 		for _, n := range matrix.Accumulated() {
 			f.inBlocks[n] = f.loops[n] == nil

@@ -157,6 +157,17 @@ func (m *Matrix) Sums(axis int) bool {
 	})
 }
 
+// IsWorthKeeping reports whether a backward pass should have the matrix kept, and not compute it again, at some
+// greatest lengths. A few keys take no more memory for each query than a layer's other values do.
+func (m *Matrix) IsWorthKeeping(longest []int) bool {
+	const mostKept = 256
+	keys := plan.Limit(m.Shape, longest)[m.Keys].Size
+	if m.Band != nil {
+		return keys <= leastBandedQueries // with more, what the band saves pays for computing twice
+	}
+	return keys <= mostKept
+}
+
 // Has reports whether n is one of the Nodes.
 func (m *Matrix) Has(n *ir.Node) bool { return slices.Contains(m.Nodes, n) }
 
