@@ -45,9 +45,9 @@ type String struct {
 	Holes []Expr
 }
 
-var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `{`, `\{`)
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `{`, `\{`, "\n", `\n`)
 
-// Quote spells one line of text as a string without holes.
+// Quote spells text as a string without holes.
 func Quote(text string) string { return `"` + escapes.Replace(text) + `"` }
 
 // List is items in square brackets.

@@ -197,7 +197,10 @@ func (p expressionParser) close(open *lexer.Token, closing string) {
 	}
 }
 
-// quoted parses a string, in which a backslash keeps a quote, a brace or a backslash as it is and braces hold an expression.
+// escapes has the meaning of what may follow a backslash.
+var escapes = map[byte]byte{'\\': '\\', '"': '"', '{': '{', '}': '}', 'n': '\n'}
+
+// quoted parses a string, in which braces hold an expression.
 func (p expressionParser) quoted(token *lexer.Token) *dsl.String {
 	if !utf8.ValidString(token.Value) {
 		fail(token.Pos, "this string is in another encoding; save the file as UTF-8")
@@ -212,10 +215,12 @@ func (p expressionParser) quoted(token *lexer.Token) *dsl.String {
 		}
 		switch text.take(1) {
 		case `\`:
-			if next, _ := utf8.DecodeRuneInString(text.rest); !strings.ContainsRune(`\"{}`, next) {
-				fail(text.pos, `a backslash may come only before \, ", { or }; write \\ for a backslash itself`)
+			meaning, isEscape := escapes[text.rest[0]]
+			if !isEscape {
+				fail(text.pos, `a backslash may come only before \, ", {, } or n; write \\ for a backslash itself`)
 			}
-			part.WriteString(text.take(1))
+			text.take(1)
+			part.WriteByte(meaning)
 		case `"`:
 			result.Parts = append(result.Parts, part.String())
 			return result

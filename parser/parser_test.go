@@ -120,7 +120,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestEscapes(t *testing.T) {
-	for text, sound := range map[string]bool{`\"\{\}\\n`: true, `\n`: false, `dir\é`: false} {
+	for text, sound := range map[string]bool{`\"\{\}\\n`: true, `\n`: true, `\t`: false, `dir\é`: false} {
 		if _, err := parser.Parse("a.net", []byte(`const a = "`+text+`"`)); (err == nil) != sound {
 			t.Errorf("%s gives %v", text, err)
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -30,6 +31,15 @@ var commandsWithLoss = []string{"train", "eval", "import"}
 func folderFlags(command *cobra.Command, bounds *map[string]int) *folderOptions {
 	o := &folderOptions{bounds: bounds, flags: pflag.NewFlagSet("folder", pflag.ContinueOnError)}
 	o.Trainable = slices.Contains(commandsWithLoss, command.Name())
+	o.flags.Func("prompt", "a folder: put an embedder's prompt `NAME` before each text (default: as the folder says)", func(name string) error {
+		o.Prompt = &name
+		return nil
+	})
+	o.flags.BoolFunc("pairs", "a folder: have a classifier take two texts, or with --pairs=false a reranker one", func(text string) error {
+		takesPairs, err := strconv.ParseBool(text)
+		o.Pairs = &takesPairs
+		return err
+	})
 	command.Flags().AddFlagSet(o.flags)
 	return o
 }

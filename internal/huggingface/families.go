@@ -15,6 +15,11 @@ type family struct {
 type dimensions struct{ vocabulary, width, positions int }
 
 var families = map[string]family{
+	"bert":        {architecture: "bert", prefix: "bert", read: readBERT},
+	"roberta":     {architecture: "bert", prefix: "roberta", read: readRoBERTa},
+	"xlm-roberta": {architecture: "bert", prefix: "roberta", read: readRoBERTa},
+	"distilbert":  {architecture: "distilbert", prefix: "distilbert", read: readDistilBERT},
+
 	"gpt2":  {architecture: "gpt2", prefix: "transformer", read: readGPT2, table: "wte.weight", isTied: true},
 	"llama": {architecture: "llama", prefix: "model", read: readLlama, table: "embed_tokens.weight"},
 	"qwen2": {architecture: "llama", prefix: "model", read: readQwen2, table: "embed_tokens.weight"},
@@ -31,7 +36,7 @@ var bystanders = []string{
 	// How transformers loads, trains and returns. The types of the weights are those of their file.
 	"dtype", "torch_dtype", "use_bfloat16", "torchscript", "tf_legacy_loss", "initializer_range", "gradient_checkpointing", "use_cache",
 	"attn_implementation", "chunk_size_feed_forward", "output_attentions", "output_hidden_states", "output_past", "return_dict",
-	"tie_word_embeddings", "tie_encoder_decoder", "tie_weights_", "*_token_id", "*_token_ids",
+	"is_decoder", "tie_word_embeddings", "tie_encoder_decoder", "tie_weights_", "*_token_id", "*_token_ids",
 	// Heads that the task does not have.
 	"id2label", "label2id", "num_labels", "problem_type", "classifier_dropout", "seq_classif_dropout", "qa_dropout", "pooler_*",
 	// The defaults of transformers' generate. A program chooses its tokens itself.

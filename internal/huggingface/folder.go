@@ -4,6 +4,7 @@
 package huggingface
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,14 +14,17 @@ import (
 	"strings"
 
 	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
 )
 
-// Options settles what a folder leaves open.
+// Options settles what a folder leaves open. The zero value has the defaults.
 type Options struct {
-	Context   int  // the most tokens, or 0 for the default
-	Trainable bool // the net gets a loss
+	Context   int     // the most tokens
+	Prompt    *string // the name of an embedder's prompt, or "" for none
+	Pairs     *bool   // a classifier takes two texts
+	Trainable bool    // the net gets a loss
 }
 
 // Folder is a model that has been read, but for its weights.
@@ -28,18 +32,20 @@ type Folder struct {
 	Model     *ir.Model
 	Tokenizer string // the path of its tokenizer.json, or "" if it has none
 
-	dir    string
-	family family
-	task   string // the name of its file in the library
-	isTied bool
-	config *settings
-	consts *constants
-	faults faults
+	root, dir        string    // of the whole model, and of its transformer
+	config, pipeline *settings // of transformers, and of sentence-transformers
+	faults           faults
+
+	family            family
+	task              string // the name of its file in the library
+	consts            *constants
+	isTied, isLowered bool
+	parts             []weights.Part // the weights of modules after the transformer
 }
 
 // Open reads a folder's settings, and compiles the net that they describe.
 func Open(dir string, o Options) (*Folder, error) {
-	f := &Folder{dir: dir}
+	f := &Folder{root: dir, dir: dir}
 	f.read(o)
 	if f.faults != nil {
 		return nil, errors.Join(f.faults...)
@@ -52,61 +58,89 @@ func Open(dir string, o Options) (*Folder, error) {
 const configFile, tokenizerFile = "config.json", "tokenizer.json"
 
 func (f *Folder) read(o Options) {
-	if f.find(configFile) == "" {
-		f.faults.addf("%s has no %s, so it is not a Hugging Face folder", f.dir, configFile)
-		return
-	}
-	f.config = readSettings(f.find(configFile), &f.faults)
+	modules := f.readModules()
 	if f.faults != nil {
 		return
 	}
-	f.family = families[f.config.oneOf("model_type", "", slices.Sorted(maps.Keys(families))...)]
+	f.readFamily()
 	if f.faults != nil {
 		return
 	}
-	f.Tokenizer = f.find(tokenizerFile)
+	f.Tokenizer = find(f.dir, tokenizerFile)
+	f.pipeline = readSettings(filepath.Join(f.root, "config_sentence_transformers.json"), &f.faults)
 	f.consts = &constants{config: f.config}
-	d := f.family.read(f.consts)
-	f.readLanguageModel(d, o)
+	f.readTask(f.family.read(f.consts), modules, o)
 	declare(f.consts, "trainable", o.Trainable)
 
+	if !f.family.isDecoder() {
+		only(f.config, "is_decoder", false)
+	}
 	only(f.config, "add_cross_attention", false)
 	only(f.config, "is_encoder_decoder", false)
 	f.config.object("pruned_heads").refuseRest()
 	f.config.pass(bystanders...)
 	f.config.refuseRest()
+	f.pipeline.oneOf("model_type", "SentenceTransformer", "SentenceTransformer", "CrossEncoder")
+	f.pipeline.pass("__version__", "similarity_fn_name", "prompts")
+	f.pipeline.refuseRest()
+}
+
+func (f *Folder) readFamily() {
+	if find(f.dir, configFile) == "" {
+		f.faults.addf("%s has no %s, so it is not a Hugging Face folder", f.dir, configFile)
+		return
+	}
+	f.config = readSettings(find(f.dir, configFile), &f.faults)
+	if f.faults == nil {
+		f.family = families[f.config.oneOf("model_type", "", slices.Sorted(maps.Keys(families))...)]
+	}
 }
 
 // defaultContext bounds a language model's tokens unless the user does. Many serve a hundred thousand, whose cache takes gigabytes.
 const defaultContext = 2048
 
-func (f *Folder) readLanguageModel(d dimensions, o Options) {
-	f.task = "language_model"
-	isLanguageModel := func(class string) bool {
-		return strings.HasSuffix(class, "ForCausalLM") || strings.HasSuffix(class, "Model")
+// readTask tells the task by the class of transformers that saved the model, and by the modules that follow it.
+func (f *Folder) readTask(d dimensions, modules []module, o Options) {
+	class := append(f.config.texts("architectures"), "Model")[0]
+	isAny := func(suffixes ...string) bool {
+		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(class, suffix) })
 	}
-	if classes := f.config.texts("architectures"); len(classes) > 0 && !isLanguageModel(classes[0]) {
-		f.config.refuse("architectures", "netc implements this model_type only as a language model")
+	switch isDecoder := f.family.isDecoder(); {
+	case len(modules) > 0 || !isDecoder && isAny("Model", "ForMaskedLM", "ForPreTraining"):
+		f.task = "embedder"
+		f.readText(d, o)
+		f.readEmbedder(modules, d, o)
+	case !isDecoder && isAny("ForSequenceClassification"):
+		f.readText(d, o)
+		f.task = f.readSequenceHead(o)
+	case isDecoder && isAny("Model", "ForCausalLM"):
+		f.task = "language_model"
+		f.declareContext(o.Context, min(d.positions, defaultContext), d.positions)
+		f.isTied = f.consts.flag("tie_word_embeddings", f.family.isTied)
+		declare(f.consts, "base_model_prefix", f.family.prefix)
+	case isDecoder:
+		f.config.refuse("architectures", "netc implements this model_type only as a language model or an embedder")
+	default:
+		f.config.refuse("architectures", "netc implements this model_type only as an embedder or ForSequenceClassification")
 	}
-	f.config.pass("is_decoder")
-	f.isTied = f.consts.flag("tie_word_embeddings", f.family.isTied)
-	declare(f.consts, "base_model_prefix", f.family.prefix)
-	f.declareContext(o.Context, min(d.positions, defaultContext), d.positions)
+	if o.Prompt != nil && f.task != "embedder" {
+		f.faults.addf("%s: --prompt is only for an embedder", f.root)
+	}
+	if o.Pairs != nil && f.task != "classifier" && f.task != "scorer" {
+		f.faults.addf("%s: --pairs is only for a classifier or a reranker", f.root)
+	}
 }
 
 func (f *Folder) declareContext(given, otherwise, most int) {
 	if given > most {
 		f.faults.addf("%s: the context cannot be %d tokens, since the model's positions serve only %d", f.config.path, given, most)
 	}
-	if given == 0 {
-		given = otherwise
-	}
-	declare(f.consts, "context", given)
+	declare(f.consts, "context", cmp.Or(given, otherwise))
 }
 
 // find returns the path of a file of the folder, or "" if there is none.
-func (f *Folder) find(name string) string {
-	path := filepath.Join(f.dir, name)
+func find(dir, name string) string {
+	path := filepath.Join(dir, name)
 	if _, err := os.Lstat(path); err != nil {
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,12 +15,22 @@ import (
 
 // Weights reads the folder's weights under the net's names, and in the types that they have.
 func (f *Folder) Weights() (*weights.File, error) {
-	// The reader tells how to convert the last.
-	path := cmp.Or(f.find("model.safetensors"), f.find("model.safetensors.index.json"), f.find("pytorch_model.bin"))
-	if path == "" {
-		return nil, fmt.Errorf("%s has no weights: neither model.safetensors nor model.safetensors.index.json", f.dir)
+	transformer := weights.Part{Path: weightsIn(f.dir), Adapt: f.adapt}
+	return weights.ReadParts(append([]weights.Part{transformer}, f.parts...), f.Model)
+}
+
+// weightsIn returns the path of a folder's weights. Their reader tells how to convert a pickle, or that there are none.
+func weightsIn(dir string) string {
+	const usual = "model.safetensors"
+	return cmp.Or(find(dir, usual), find(dir, usual+".index.json"), find(dir, "pytorch_model.bin"), filepath.Join(dir, usual))
+}
+
+func renamed(tensors []safetensors.Tensor, rename func(string) string) []safetensors.Tensor {
+	tensors = slices.Clone(tensors)
+	for i, t := range tensors {
+		tensors[i].Name = rename(t.Name)
 	}
-	return weights.ReadParts([]weights.Part{{Path: path, Adapt: f.adapt}}, f.Model)
+	return tensors
 }
 
 // leftover matches the tensors that a net may do without: buffers that follow from the settings, and heads for other tasks.
@@ -29,42 +40,35 @@ var leftover = regexp.MustCompile(`\.(position_ids|token_type_ids|attn\.bias|att
 var tensorFlowNames = strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
 
 // adapt leaves in the tensors that it does not know, so that they are reported.
-func (f *Folder) adapt(tensors []safetensors.Tensor) (adapted []safetensors.Tensor, err error) {
-	short := func(name string) string { return strings.TrimPrefix(name, f.family.prefix+".") }
+func (f *Folder) adapt(tensors []safetensors.Tensor) ([]safetensors.Tensor, error) {
+	short := func(name string) string { return tensorFlowNames.Replace(strings.TrimPrefix(name, f.family.prefix+".")) }
 	wanted := map[string]string{}
 	for _, w := range f.Model.Weights {
 		wanted[short(w.Name)] = w.Name
 	}
-	tensors = slices.Clone(tensors)
-	for i, t := range tensors {
-		tensors[i].Name = tensorFlowNames.Replace(short(t.Name))
-	}
+	tensors = renamed(tensors, func(name string) string { return cmp.Or(wanted[short(name)], name) })
 	if f.isTied {
-		if err := f.tie(tensors); err != nil {
+		if err := f.tie(tensors, wanted[f.family.table]); err != nil {
 			return nil, err
 		}
 	}
-	for _, t := range tensors {
-		if wanted[t.Name] != "" || !leftover.MatchString(t.Name) {
-			t.Name = cmp.Or(wanted[t.Name], t.Name)
-			adapted = append(adapted, t)
-		}
-	}
-	return adapted, nil
+	return slices.DeleteFunc(tensors, func(t safetensors.Tensor) bool {
+		return wanted[short(t.Name)] == "" && leftover.MatchString(short(t.Name))
+	}), nil
 }
 
 // tie makes sure that the table of embeddings is among the tensors, and that no other output layer is.
-func (f *Folder) tie(tensors []safetensors.Tensor) error {
+func (f *Folder) tie(tensors []safetensors.Tensor, tableName string) error {
 	index := func(name string) int {
 		return slices.IndexFunc(tensors, func(t safetensors.Tensor) bool { return t.Name == name })
 	}
-	head, table := index("lm_head.weight"), index(f.family.table)
+	head, table := index("lm_head.weight"), index(tableName)
 	switch {
 	case head < 0:
 	case table < 0:
-		tensors[head].Name = f.family.table
+		tensors[head].Name = tableName
 	case !bytes.Equal(tensors[head].Data, tensors[table].Data):
-		return fmt.Errorf("lm_head.weight differs from %s, although %s has tie_word_embeddings; set that to false", f.family.table, f.config.path)
+		return fmt.Errorf("lm_head.weight differs from %s, although %s has tie_word_embeddings; set that to false", tableName, f.config.path)
 	}
 	return nil
 }

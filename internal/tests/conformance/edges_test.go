@@ -162,6 +162,8 @@ var withoutRows = map[string]string{
 	"PyTorch has no such function":                         "standardise unstandardise moments local_contrast_norm local_mean quotient lbfgs plus_prior",
 	"they round as ONNX does, and the importer tests them": "fake_quantise fake_quantise_dynamic dynamic_scale quantise dequantise round_to_bits",
 	"the importer fills their tables, and tests them":      "bin_numbers walk_trees bit_length couple_pairs",
+	"internal/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
+		next_token_loss`,
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite
 		as_class_if_known bitwise_and bitwise_or bitwise_xor`,
 	"they are parts of layers that have rows": `below_max softmax_or_zeros step_numbers move_each flip_if add_channel_bias layer_weight drop

@@ -107,6 +107,12 @@ def attend(x, mask):
     return torch.stack([(k * 0.5).softmax(0) @ k for k in keys])
 
 
+def turned(x):
+    """Each step is a complex number, which is turned by as many radians as its position."""
+    angles = x.new_tensor([[0], [1]])
+    return x * angles.cos() + torch.stack([-x[:, 1], x[:, 0]], 1) * angles.sin()
+
+
 class StraightSign(torch.autograd.Function):
     forward = staticmethod(lambda _, x: x.sign())
     backward = staticmethod(lambda _, gradient: gradient)
@@ -175,6 +181,8 @@ vector("l1(x, 0.5)", lambda x: 0.5 * x.abs().sum())
 vector("l2(x, 0.5)", lambda x: 0.5 * x.square().sum())
 vector("clip_norm([stop_gradient(x)], 2)[0]", clipped(lambda w: nn.utils.clip_grad_norm_(w, 2)))
 vector("clip_value([stop_gradient(x)], 1)[0]", clipped(lambda w: nn.utils.clip_grad_value_(w, 1)))
+vector("rms_norm(x)", lambda x: F.rms_norm(x, [4], eps=2**-23))
+row("gated_feed_forward(x, 1, init: 0.5)", [1], lambda x: F.silu(x / 2) * (x / 2) / 2)
 vector("dense(x, 1, init: 0.5)", lambda x: F.linear(x, half(x, 1, 4)))
 vector("project(x, [[1, 0, 2, -1]])", lambda x: F.linear(x, x.new_tensor([[1, 0, 2, -1]])))
 vector("take(x, [-1, 0, 0])", lambda x: x[[-1, 0, 0]])
@@ -198,6 +206,7 @@ row("groupnorm(x, 1)", [2, 2], lambda x: F.group_norm(x[None], 1))
 row("batchnorm(x, frozen: true)", [2], lambda x: F.batch_norm(x[None], x.new_zeros(2), x.new_ones(2)))
 row("local_response_norm(x, 2)", [2, 1], lambda x: F.local_response_norm(x[None], 2))
 row("rbf_features(x, 1, init: 0.5)", [2], lambda x: (-(x - 0.5).square().sum() / 2).exp())
+row("rotary(x, interleaved: true)", [2, 2], turned)
 row("sinusoidal_positions(x)", [1, 2], lambda x: x + x.new_tensor([0, 1]))
 row("learned_positions(x, init: 0.5)", [1, 2], lambda x: x + 0.5)
 
