@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/netc/netc/codegen/ptx"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/plan"
@@ -16,25 +17,30 @@ import (
 
 // Options says where the package will live.
 type Options struct {
-	Package         string       // its name
-	Runtime         string       // the import path of the runtime
-	Source          string       // the name of the .net file
-	Weights         string       // the file to embed, or ""
-	Approved        string       // its stamp, if it was trained from another source
-	NoEmbed         bool         // Load looks for that file at run time instead
-	PredictOnly     bool         // leave out the loss and training
-	TakesTokens     bool         // inputs of text are their tokens in Go too
-	InstructionSets []string     // if not nil, only these of [Targets] get assembly; other processors run the portable code
-	Target          string       // if not "", the only target that the package can run on, as the runtime spells it
-	Trace           passes.Trace // may be nil
+	Package         string         // its name
+	Runtime         string         // the import path of the runtime
+	Source          string         // the name of the .net file
+	Weights         string         // the file to embed, or ""
+	Approved        string         // its stamp, if it was trained from another source
+	NoEmbed         bool           // Load looks for that file at run time instead
+	PredictOnly     bool           // leave out the loss and training
+	TakesTokens     bool           // inputs of text are their tokens in Go too
+	InstructionSets []string       // if not nil, only these of [Targets] get assembly; other processors run the portable code
+	Target          string         // if not "", the only target that the package can run on, as the runtime spells it
+	GPU             *ptx.Precision // if not nil, the package can also run on a GPU
+	Trace           passes.Trace   // may be nil
 }
 
 // Package is the generated files, and what a profile of them measures.
 type Package struct {
-	Files                       []File
-	Predict, PredictBatch, Step []StepInfo
-	Fields                      map[*ir.Variable]string // the Go names of inputs, targets and outputs
+	Files []File
+	Profiles
+	OnGPU  Profiles
+	Fields map[*ir.Variable]string // the Go names of inputs, targets and outputs
 }
+
+// Profiles names the steps that are timed in each kind of call.
+type Profiles struct{ Predict, PredictBatch, Step []StepInfo }
 
 // File is a generated file.
 type File struct {
@@ -55,6 +61,8 @@ type generator struct {
 	plans passes.Plans
 	names
 	programs []program
+	slots    int        // how many programs predict
+	gpu      *gpuWriter // nil without a GPU
 	kernels  kernelSet
 	tables   tableFile
 	derived  []ir.Symbol // in the order in which the runtime numbers them
@@ -71,6 +79,11 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 		return nil, err
 	}
 	g.programs = g.listPrograms()
+	if o.GPU != nil {
+		if err := g.compileForGPU(); err != nil {
+			return nil, err
+		}
+	}
 	g.tables = newTableFile(g.plans.One)
 	g.kernels = kernelSet{byKey: map[kernelKey]*namedKernel{}, names: namespace{}}
 	files, err := g.files()
@@ -78,9 +91,12 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 		return nil, err
 	}
 	pkg := &Package{
-		Files:   files,
-		Fields:  map[*ir.Variable]string{},
-		Predict: describe(g.plans.One), PredictBatch: describe(g.plans.Batch), Step: describe(g.plans.Step),
+		Files:    files,
+		Fields:   map[*ir.Variable]string{},
+		Profiles: Profiles{describe(g.plans.One), describe(g.plans.Batch), describe(g.plans.Step)},
+	}
+	if g.gpu != nil {
+		pkg.OnGPU = g.gpu.profiles()
 	}
 	for _, r := range []*record{g.input, g.example, g.output} {
 		maps.Copy(pkg.Fields, r.fields)
@@ -103,7 +119,11 @@ func (g *generator) files() ([]File, error) {
 		return nil, fmt.Errorf("generated netc_model.go is not valid Go: %w", err)
 	}
 	file := g.newGoFile("netc_steps.go", "")
-	g.steps(file) // first, since it finds the kernels and the symbols that the rest describes
+	g.steps(file)                // first, since it finds the kernels and the symbols that the rest describes
+	forGPU, err := g.gpu.files() // which adds symbols and tables too
+	if err != nil {
+		return nil, err
+	}
 	g.layout(file)
 	steps, err := file.finish()
 	if err != nil {
@@ -111,6 +131,7 @@ func (g *generator) files() ([]File, error) {
 	}
 	files, err := g.kernelFiles()
 	files = append(files, File{"netc_model.go", api}, steps)
+	files = append(files, forGPU...)
 	files = append(files, g.tokenizerFiles()...)
 	if len(g.tables) > 0 {
 		files = append(files, File{tablesName, g.tables.bytes(g.header())})

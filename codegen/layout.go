@@ -3,7 +3,6 @@ package codegen
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -167,13 +166,12 @@ func (g *generator) net() jen.Code {
 	places := placesOf(g.plans.One)
 	hot := g.hotWeights()
 	weights := each(g.model.PredictionWeights(), func(w *ir.Variable) jen.Code { return g.weight(w.Owner(), hot[places[w].Start]) })
-	last := slices.MaxFunc(g.programs, func(a, b program) int { return a.slot - b.slot })
 	training := cmp.Or(g.model.Training, &ir.Training{})
 	return g.rt("Net").Add(rows(
 		table("Weights", g.rt("Weight"), weights),
 		scalar("Chunk", g.plans.Chunk),
 		integers("Packings", g.packings),
-		scalar("Slots", last.slot+1),
+		scalar("Slots", g.slots),
 		dictionary("Metadata", g.model.Metadata()),
 		g.codec(),
 		scalar("Source", training.Source),

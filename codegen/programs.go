@@ -27,14 +27,15 @@ type program struct {
 // listPrograms returns the CPU's: those that predict, and then those that train.
 func (g *generator) listPrograms() []program {
 	predicting := g.predicting(&g.plans)
-	giveSlots(predicting, 0)
+	g.giveSlots(predicting)
 	g.divide(predicting)
 	return withShorterForms(slices.Concat(predicting, g.learning(&g.plans)))
 }
 
-func giveSlots(predicting []program, first int) {
+func (g *generator) giveSlots(predicting []program) {
 	for i := range predicting {
-		predicting[i].slot = first + i
+		predicting[i].slot = g.slots
+		g.slots++
 	}
 }
 

@@ -112,7 +112,7 @@ func copyRuns(to, from []byte, outer []Axis, bytes int) {
 }
 
 // Predict goes on with one more piece. After an error, the state is as it was.
-func (s *Stream) Predict(_ *Program, in, out Records) error {
+func (s *Stream) Predict(in, out Records) error {
 	p := s.program
 	if in.count == 0 || out.count == 0 {
 		return errNil

@@ -15,6 +15,7 @@ import (
 const maxBatchValues = 1 << 28
 
 type benchOptions struct {
+	gpu                    gpuChoice
 	data                   []string
 	weights                string
 	batch, length, threads count
@@ -38,6 +39,7 @@ and without weights the net is untrained.`,
 	command.Flags().BoolVar(&o.training, "train", false, "time a training step instead of a prediction")
 	weightsFlag(command, &o.weights)
 	threadsFlag(command, &o.threads)
+	o.gpu.declareWithPrecision(command, runOnGPU)
 	jsonFlag(command, &o.asJSON)
 	return onNet(command, o.bench)
 }
@@ -63,7 +65,7 @@ func (o *benchOptions) bench(n *net) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Start(n.Model, engine.Options{Weights: weights, Threads: int(o.threads)})
+	e, err := engine.Start(n.Model, engine.Options{Weights: weights, Threads: int(o.threads), GPU: o.gpu.chosen()})
 	if err != nil {
 		return err
 	}

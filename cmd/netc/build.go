@@ -20,6 +20,7 @@ type buildOptions struct {
 	check, predictOnly    bool
 	noEmbed               bool
 	targets               []string
+	gpu                   gpuChoice
 	printIR               pass
 }
 
@@ -41,6 +42,7 @@ and embeds the weights if there are any. It never replaces a file that it did no
 	flags.BoolVar(&o.predictOnly, "predict-only", false, "leave out the loss and training")
 	flags.BoolVar(&o.noEmbed, "no-embed", false, "leave the weights out of the program, which maps their file instead; so it is for any over 1.8 GB")
 	flags.Func("targets", "write assembly only for a `LIST` of "+strings.Join(codegen.Targets(), ", ")+"; other processors run the portable code", o.addTargets)
+	o.gpu.declareWithPrecision(command, "add code for NVIDIA's GPUs, which a program turns on with UseGPU or WithGPU")
 	weightsFlag(command, &o.weights)
 	printIRFlag(command, &o.printIR)
 	return onNet(command, o.build)
@@ -65,7 +67,7 @@ func (o *buildOptions) build(n *net) error {
 	dir := cmp.Or(o.dir, filepath.Dir(n.source))
 	files, err := outdir.Generate(n.Model, outdir.Options{
 		Dir: dir, Source: n.source, Weights: weights, NoEmbed: o.noEmbed, Runtime: o.runtime, Trace: o.printIR.trace(),
-		PredictOnly: o.predictOnly, InstructionSets: o.targets,
+		PredictOnly: o.predictOnly, InstructionSets: o.targets, GPU: o.gpu.chosen(),
 	})
 	if err != nil {
 		return err
@@ -88,6 +90,9 @@ func (o *buildOptions) build(n *net) error {
 	}
 	for _, name := range changes.Remove {
 		fmt.Fprintln(os.Stderr, "removed", name)
+	}
+	if o.gpu.isWanted && outdir.LacksPurego(dir) {
+		fmt.Fprintf(os.Stderr, "netc: on Linux the package calls the GPU's driver through purego; add that to your module with\n\tgo get %s@%s\n", codegen.Purego, codegen.PuregoVersion)
 	}
 	return outdir.MarkGenerated(dir, files)
 }

@@ -14,6 +14,7 @@ import (
 )
 
 type evalOptions struct {
+	gpu           gpuChoice
 	data          []string
 	holdout       fraction
 	weights, plot string
@@ -38,6 +39,7 @@ func evalCommand() *cobra.Command {
 	plotFlag(command, &o.plot, "the confusion matrix, or the predictions against the truth,")
 	weightsFlag(command, &o.weights)
 	threadsFlag(command, &o.threads)
+	o.gpu.declareWithPrecision(command, runOnGPU)
 	jsonFlag(command, &o.asJSON)
 	return onNet(command, o.eval)
 }
@@ -70,7 +72,7 @@ func (o *evalOptions) eval(n *net) error {
 	if err := n.checkOutput(o.plot); err != nil {
 		return err
 	}
-	e, err := engine.Start(n.Model, engine.Options{Weights: trained, Threads: int(o.threads)})
+	e, err := engine.Start(n.Model, engine.Options{Weights: trained, Threads: int(o.threads), GPU: o.gpu.chosen()})
 	if err != nil {
 		return err
 	}

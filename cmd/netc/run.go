@@ -13,6 +13,7 @@ import (
 )
 
 type runOptions struct {
+	gpu                 gpuChoice
 	data                []string
 	weights, out, entry string
 	threads             count
@@ -33,6 +34,7 @@ func runCommand() *cobra.Command {
 	command.Flags().StringVar(&o.entry, "entry", "", "compute the outputs of the entry `NAME`, from its inputs")
 	weightsFlag(command, &o.weights)
 	threadsFlag(command, &o.threads)
+	o.gpu.declareWithPrecision(command, runOnGPU)
 	return onNet(command, o.run)
 }
 
@@ -51,7 +53,7 @@ func (o *runOptions) run(n *net) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Start(n.Model, engine.Options{Weights: trained, Threads: int(o.threads)})
+	e, err := engine.Start(n.Model, engine.Options{Weights: trained, Threads: int(o.threads), GPU: o.gpu.chosen()})
 	if err != nil {
 		return err
 	}

@@ -22,21 +22,22 @@ import (
 // session is a folder with a small net and its data.
 type session struct {
 	*testing.T
-	dir string
+	dir       string
+	variables []string // of the environment
 }
 
 func newSession(t *testing.T) session {
-	s, rows := session{t, t.TempDir()}, "x,y\n"
+	s, rows := session{T: t, dir: t.TempDir()}, "x,y\n"
 	for i := range 12 {
 		rows += fmt.Sprintln(i, ",", i*i%7)
 	}
-	s.check(os.WriteFile(filepath.Join(s.dir, "data.csv"), []byte(rows), 0o600))
-	s.check(os.WriteFile(filepath.Join(s.dir, "model.net"), []byte(`net N {
+	s.write("data.csv", rows)
+	s.write("model.net", `net N {
 		input x [1]; target y [1]
 		output z = x |> standardise |> dense(4) |> tanh |> dense(1)
 		loss mse(z, y)
 		train adam(rate: 0.01), batch: 4, epochs: 4000, schedule: cosine_decay
-	}`), 0o600))
+	}`)
 	return s
 }
 
@@ -51,6 +52,7 @@ func (s session) command(line string) *exec.Cmd {
 	command := exec.CommandContext(s.Context(), words[0], words[1:]...)
 	command.Dir = s.dir
 	command.Env = append(command.Environ(), "NETC_CACHE="+s.dir, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+	command.Env = append(command.Env, s.variables...)
 	return command
 }
 
@@ -60,6 +62,10 @@ func (s session) run(line, want string) {
 	if output, err := s.command(line).CombinedOutput(); !bytes.Contains(output, []byte(want)) {
 		s.Fatalf("%s: %v; want %q in\n%.1000s", line, err, want, output)
 	}
+}
+
+func (s session) write(name, text string) {
+	s.check(os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o600))
 }
 
 func (s session) read(name string) []byte {
@@ -137,14 +143,20 @@ func TestTwoRanksMatchTheDoubledBatch(t *testing.T) {
 	s := newSession(t)
 	s.run(train+" --batch 4 --out one.safetensors", "wrote")
 	s.run("mpirun --oversubscribe --mca mpi_yield_when_idle 1 -n 2 "+train+" --batch 2 --out two.safetensors", "wrote")
-	one, err := safetensors.Parse(s.read("one.safetensors"))
+	s.compareWeights("one.safetensors", "two.safetensors")
+}
+
+// compareWeights wants two files to differ only by rounding.
+func (s session) compareWeights(first, second string) {
+	s.Helper()
+	one, err := safetensors.Parse(s.read(first))
 	s.check(err)
-	two, err := safetensors.Parse(s.read("two.safetensors"))
+	two, err := safetensors.Parse(s.read(second))
 	s.check(err)
 	for k, tensor := range one.Tensors {
 		for i := range len(tensor.Data) / 4 {
 			if a, b := tensor.At(i), two.Tensors[k].At(i); math.Abs(a-b) > 1e-5 {
-				t.Errorf("%s has %v from one process, but %v from two", tensor.Name, a, b)
+				s.Errorf("%s has %v in %s, but %v in %s", tensor.Name, a, first, b, second)
 			}
 		}
 	}

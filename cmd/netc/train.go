@@ -18,6 +18,7 @@ import (
 )
 
 type trainOptions struct {
+	gpu             gpuChoice
 	data, test      []string
 	holdout         fraction
 	from, out, plot string
@@ -53,6 +54,7 @@ and one that is interrupted or killed goes on with --resume.`,
 	flags.StringVarP(&o.out, "out", "o", "", "write the weights to `FILE` (default: beside the source)")
 	plotFlag(command, &o.plot, "the loss curves")
 	threadsFlag(command, &o.threads)
+	o.gpu.declareWithPrecision(command, runOnGPU)
 	jsonFlag(command, &o.asJSON)
 	return onNet(command, o.train)
 }
@@ -87,7 +89,7 @@ func (o *trainOptions) train(n *net) error {
 // settle finds what it can that is wrong with the flags and the files, before the long work of building the net.
 func (o *trainOptions) settle(n *net) (t train.Options, err error) {
 	t = train.Options{
-		Holdout: float64(o.holdout), Fresh: o.fresh, Seed: o.seed, Threads: int(o.threads),
+		Holdout: float64(o.holdout), Fresh: o.fresh, Seed: o.seed, Threads: int(o.threads), GPU: o.gpu.chosen(),
 		Out: cmp.Or(o.out, n.stem+".safetensors"), Resume: o.resume, Lines: os.Stdout,
 	}
 	if o.asJSON {

@@ -14,6 +14,7 @@ import (
 type verifyOptions struct {
 	weights string
 	seed    uint64
+	gpu     gpuChoice
 	asJSON  bool
 }
 
@@ -30,6 +31,7 @@ the interpreter's gradients, and so any that the source declares, against finite
 	}
 	weightsFlag(command, &o.weights)
 	command.Flags().Uint64Var(&o.seed, "seed", 1, "draw the examples from the seed `N`")
+	o.gpu.declare(command, "check the code for an NVIDIA GPU instead, on one")
 	jsonFlag(command, &o.asJSON)
 	return onNet(command, o.verify)
 }
@@ -46,7 +48,7 @@ func (o *verifyOptions) verify(n *net) error {
 	if file == nil && !n.isFullySpecified() {
 		fmt.Fprintln(os.Stderr, "no weights were found, so they are drawn at random")
 	}
-	report, err := verify.Model(n.Model, verify.Options{Weights: values, AreUntrained: file == nil, Seed: o.seed, Declared: n.declared})
+	report, err := verify.Model(n.Model, verify.Options{Weights: values, AreUntrained: file == nil, Seed: o.seed, Declared: n.declared, GPU: o.gpu.chosen()})
 	if err == nil {
 		err = printResult(report, o.asJSON)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/codegen/ptx"
 	"github.com/netc/netc/internal/output/outdir"
 	"github.com/netc/netc/ir"
 	netcrt "github.com/netc/netc/runtime"
@@ -21,6 +22,8 @@ import (
 const (
 	runtimePath = netc.Module + "/runtime"
 	programPath = netc.Module + "/program" // beneath netc's own, so that it may import what is internal
+
+	oldestGo = "1.22"
 )
 
 // buildEnvironment shields the build from the user's settings: it is for this machine, offline, and part of no
@@ -40,11 +43,15 @@ var target = netcrt.CurrentTarget().String()
 type variant struct {
 	target  string // or "" for all
 	withMPI bool
+	gpu     *ptx.Precision // nil for the CPU
 }
 
-// generate returns a net's package for one target, or for all if that is "".
-func generate(model *ir.Model, target string) (*codegen.Package, error) {
-	return codegen.Generate(model, codegen.Options{Package: "model", Runtime: runtimePath, Source: "model.net", Target: target, TakesTokens: true})
+func (v variant) String() string { return fmt.Sprintln(v.target, v.withMPI, v.gpu) }
+
+func generate(model *ir.Model, v variant) (*codegen.Package, error) {
+	return codegen.Generate(model, codegen.Options{
+		Package: "model", Runtime: runtimePath, Source: "model.net", Target: v.target, GPU: v.gpu, TakesTokens: true,
+	})
 }
 
 // buildChild builds the child for a model to executable.
@@ -56,7 +63,7 @@ func buildChild(model *ir.Model, v variant, cache, executable string) error {
 		}
 		environment = slices.Concat(environment, mpiEnvironment)
 	}
-	generated, err := generate(model, v.target)
+	generated, err := generate(model, v)
 	if err != nil {
 		return err
 	}
@@ -69,15 +76,18 @@ func buildChild(model *ir.Model, v variant, cache, executable string) error {
 	if err != nil {
 		return err
 	}
-	files := []codegen.File{
-		goMod(programPath, fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => ../../%s\n", netc.Module, library)),
-		ChildMain(Net{model, programPath + "/model"}),
-	}
+	files := v.moduleFiles(fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => ../../%s\n", netc.Module, library))
+	files = append(files, ChildMain(Net{Model: model, ImportPath: programPath + "/model", OnGPU: v.gpu != nil}))
 	for _, file := range generated.Files {
 		files = append(files, codegen.File{Name: "model/" + file.Name, Data: file.Data})
 	}
 	if err := work.addFiles(work.dir, files); err != nil {
 		return err
+	}
+	if v.needsPurego() {
+		if err := fetchPurego(work.dir); err != nil {
+			return err
+		}
 	}
 	built := filepath.Join(work.dir, "child.exe")
 	if err := goBuild(work.dir, environment, built); err != nil {
@@ -93,7 +103,7 @@ func keepLibrary(work workFolder) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	files = append(slices.Concat(files, ChildPackages()), goMod(netc.Module, ""))
+	files = append(slices.Concat(files, ChildPackages()), goMod(netc.Module, oldestGo, ""))
 	hash := sha256.New()
 	for _, file := range files {
 		fmt.Fprintf(hash, "%s %d %s", file.Name, len(file.Data), file.Data)
@@ -104,8 +114,8 @@ func keepLibrary(work workFolder) (name string, err error) {
 	return name, work.addFiles(dir, files)
 }
 
-func goMod(path, directives string) codegen.File {
-	return codegen.File{Name: "go.mod", Data: fmt.Appendf(nil, "module %s\ngo 1.22\n%s", path, directives)}
+func goMod(path, goVersion, directives string) codegen.File {
+	return codegen.File{Name: "go.mod", Data: fmt.Appendf(nil, "module %s\ngo %s\n%s", path, goVersion, directives)}
 }
 
 // goBuild builds the main package in dir. The temporary files of Go and of a C compiler go there too.

@@ -15,6 +15,7 @@ import (
 	"runtime"
 
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/codegen/ptx"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
@@ -23,6 +24,7 @@ import (
 // Engine is a child process that holds one model. It serves one goroutine.
 type Engine struct {
 	model   *ir.Model
+	variant variant
 	process *exec.Cmd
 	conn    *wire.Conn
 	stderr  bytes.Buffer
@@ -31,15 +33,16 @@ type Engine struct {
 
 // Options says what model an engine starts with.
 type Options struct {
-	Weights *weights.File // nil for an untrained model
-	Seed    uint64        // of the untrained model
-	Threads int           // 0 for as many as there are cores
-	MPI     bool          // Fit shares its steps with the other processes that mpirun has started
+	Weights *weights.File  // nil for an untrained model
+	Seed    uint64         // of the untrained model
+	Threads int            // 0 for as many as there are cores
+	GPU     *ptx.Precision // nil for the CPU
+	MPI     bool           // Fit shares its steps with the other processes that mpirun has started
 }
 
 // Start builds the child, unless the cache has it, and runs it. The caller must Close the engine.
 func Start(model *ir.Model, o Options) (*Engine, error) {
-	e, err := launch(model, variant{target: target, withMPI: o.MPI})
+	e, err := launch(model, variant{target: target, withMPI: o.MPI, gpu: o.GPU})
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +57,13 @@ func Start(model *ir.Model, o Options) (*Engine, error) {
 	return e, nil
 }
 
-// StartForEveryTarget is Start for a child that has code for each instruction set, and has yet to Load a model.
-func StartForEveryTarget(model *ir.Model) (*Engine, error) { return launch(model, variant{}) }
+// StartForEveryTarget is Start for a child that has yet to Load a model. It has code for each instruction set, unless its only target is a GPU.
+func StartForEveryTarget(model *ir.Model, gpu *ptx.Precision) (*Engine, error) {
+	if gpu != nil {
+		return launch(model, variant{target: target, gpu: gpu})
+	}
+	return launch(model, variant{})
+}
 
 func launch(model *ir.Model, v variant) (*Engine, error) {
 	executable, err := cachedChild(model, v)
@@ -70,6 +78,7 @@ func launch(model *ir.Model, v variant) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; set NETC_CACHE to a folder from which programs can run", err)
 	}
+	e.variant = v
 	return e, nil
 }
 
@@ -110,9 +119,12 @@ func (e *Engine) Weights() ([]byte, error) {
 
 // Bench times predictions or training steps that each take a batch of rows, and names their steps.
 func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codegen.StepInfo, error) {
-	generated, err := generate(e.model, target)
+	generated, err := generate(e.model, variant{target: target, gpu: e.variant.gpu})
 	if err != nil {
 		return wire.Timing{}, nil, err
+	}
+	if e.variant.gpu != nil {
+		generated.Profiles = generated.OnGPU
 	}
 	op, steps := wire.BenchPredict, generated.Predict
 	switch {

@@ -34,6 +34,7 @@ func ChildPackages() []codegen.File {
 type Net struct {
 	Model      *ir.Model
 	ImportPath string
+	OnGPU      bool // the package is built for one, and the child uses it
 }
 
 // Name returns that of the package.

@@ -13,6 +13,9 @@ import (
 
 // Targets returns the instruction sets that the child's processor offers, less those that cannot matter to a model without bytes.
 func (e *Engine) Targets() ([]string, error) {
+	if e.variant.gpu != nil {
+		return []string{"gpu"}, nil
+	}
 	reply, err := e.call(wire.Request{Op: wire.Targets})
 	hasBytes := slices.ContainsFunc(ir.Reachable(e.model.Roots()...), func(n *ir.Node) bool { return n.Type.Size() == 1 })
 	if !hasBytes {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/netc/netc/codegen/ptx"
 	"github.com/netc/netc/internal/commands/eval"
 	"github.com/netc/netc/internal/commands/holdout"
 	"github.com/netc/netc/internal/engine"
@@ -33,6 +34,7 @@ type Options struct {
 	Plan    wire.Plan
 	Seed    uint64
 	Threads int
+	GPU     *ptx.Precision // nil for the CPU
 
 	Out    string // for the weights, with the checkpoint beside them
 	Resume bool
@@ -83,7 +85,7 @@ func (r *Run) lockOutput() (err error) {
 }
 
 func (r *Run) startEngine() (err error) {
-	r.engine, err = engine.Start(r.model, engine.Options{Seed: r.Seed, Threads: r.Threads, MPI: isShared()})
+	r.engine, err = engine.Start(r.model, engine.Options{Seed: r.Seed, Threads: r.Threads, GPU: r.GPU, MPI: isShared()})
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/netc/netc/codegen/ptx"
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/ir"
 )
@@ -18,7 +19,8 @@ type Options struct {
 	Weights      map[*ir.Variable][]float32
 	AreUntrained bool // Weights are only the means of the starting values
 	Seed         uint64
-	Declared     *ir.Model // the net before it was compiled for the types of those weights, or nil
+	Declared     *ir.Model      // the net before it was compiled for the types of those weights, or nil
+	GPU          *ptx.Precision // if not nil, the code for a GPU is tried instead
 }
 
 // Model tries a net on random examples. The findings of each check are together.
@@ -39,7 +41,7 @@ func Model(model *ir.Model, o Options) (Report, error) {
 }
 
 func try(model *ir.Model, o Options) (Report, error) {
-	e, err := engine.StartForEveryTarget(model)
+	e, err := engine.StartForEveryTarget(model, o.GPU)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func draw(t *testing.T, source string) *Trial {
 // runnersOf gives a trial's weights and examples to the code of a source, which need not be quite its own.
 func runnersOf(t *testing.T, trial *Trial, source string) []*Runner {
 	t.Helper()
-	e, err := engine.StartForEveryTarget(draw(t, source).Model)
+	e, err := engine.StartForEveryTarget(draw(t, source).Model, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package child
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -43,7 +44,7 @@ func (c *server) benchStep(request wire.Request) (wire.Reply, error) {
 }
 
 func (c *server) bench(request wire.Request, calls cycle, profile func() ([]time.Duration, error)) (reply wire.Reply, err error) {
-	reply.Timing = wire.Timing{Target: netcrt.CurrentTarget().String(), Threads: c.threads}
+	reply.Timing = wire.Timing{Target: cmp.Or(c.gpu, netcrt.CurrentTarget().String()), Threads: c.threads}
 	reply.Timing.Seconds, err = calls.secondsPerCall()
 	if err == nil && request.Profile {
 		reply.Timing.Steps, err = medianSteps(profile)

@@ -13,6 +13,7 @@ type Net struct {
 	New     func(seed uint64) Model
 	Read    func(r io.Reader) (Model, error)
 	Methods map[string]func(m Model, rows int) Prediction // by the Method of a wire.Call
+	UseGPU  func(m Model) (name string, err error)        // nil if the net runs on the CPU
 
 	// These are nil if the net cannot be trained.
 	Transfer   func(r io.Reader, seed uint64, fresh []string) (Model, netcrt.Transferred, error)

@@ -24,7 +24,8 @@ type server struct {
 	net     Net
 	model   Model
 	threads int
-	spool   spool // holds the rows of all sets
+	gpu     string // the name of the one that the model uses, or ""
+	spool   spool  // holds the rows of all sets
 	sets    []Set
 
 	trainer Trainer
@@ -96,8 +97,7 @@ func (c *server) load(request wire.Request) (wire.Reply, error) {
 		c.threads = min(c.threads, request.Threads)
 	}
 	if c.conn.Attachment.N == 0 {
-		c.adopt(c.net.New(request.Seed))
-		return wire.Reply{}, nil
+		return wire.Reply{}, c.adopt(c.net.New(request.Seed))
 	}
 	file, err := c.conn.SpoolAttachment(request.Scratch)
 	if err != nil {
@@ -105,7 +105,7 @@ func (c *server) load(request wire.Request) (wire.Reply, error) {
 	}
 	model, err := c.net.Read(file.Reader())
 	if err == nil {
-		c.adopt(model)
+		err = c.adopt(model)
 	}
 	return wire.Reply{}, err
 }
@@ -116,9 +116,13 @@ func (c *server) unload(wire.Request) (wire.Reply, error) {
 	return wire.Reply{}, nil
 }
 
-func (c *server) adopt(model Model) {
+func (c *server) adopt(model Model) (err error) {
 	c.model = model
 	c.model.SetThreads(c.threads)
+	if c.net.UseGPU != nil {
+		c.gpu, err = c.net.UseGPU(model)
+	}
+	return err
 }
 
 func (c *server) save(request wire.Request) (wire.Reply, error) {

@@ -30,7 +30,7 @@ func (c *server) transfer(request wire.Request) (wire.Reply, error) {
 	}
 	model, transferred, err := c.net.Transfer(file.Reader(), request.Seed, request.Fresh)
 	if err == nil {
-		c.adopt(model)
+		err = c.adopt(model)
 	}
 	return wire.Reply{Transferred: transferred}, err
 }

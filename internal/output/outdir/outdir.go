@@ -10,6 +10,7 @@ import (
 	"regexp"
 
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/codegen/ptx"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
@@ -26,8 +27,9 @@ type Options struct {
 	Runtime string        // the import path of a shared runtime, or "" for a private copy
 	Trace   passes.Trace  // may be nil
 
-	PredictOnly     bool     // as in [codegen.Options]
-	InstructionSets []string // likewise
+	PredictOnly     bool           // as in [codegen.Options]
+	InstructionSets []string       // likewise
+	GPU             *ptx.Precision // likewise
 }
 
 // Generate returns every file that belongs in the folder, named by slash-separated paths within it. It writes nothing.
@@ -40,7 +42,7 @@ func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
 		return nil, err
 	}
 	options := codegen.Options{
-		Package: name, Runtime: o.Runtime, Source: filepath.Base(o.Source), PredictOnly: o.PredictOnly, InstructionSets: o.InstructionSets, Trace: o.Trace,
+		Package: name, Runtime: o.Runtime, Source: filepath.Base(o.Source), PredictOnly: o.PredictOnly, InstructionSets: o.InstructionSets, GPU: o.GPU, Trace: o.Trace,
 	}
 	var files []codegen.File
 	if o.Runtime == "" {

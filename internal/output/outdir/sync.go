@@ -121,7 +121,9 @@ func generatedFiles(dir string) ([]string, error) {
 
 func inRuntime(name string) bool { return strings.HasPrefix(name+"/", runtimeDir+"/") }
 
-func isText(name string) bool { return filepath.Ext(name) == ".go" || filepath.Ext(name) == ".s" }
+func isText(name string) bool {
+	return slices.Contains([]string{".go", ".s", ".ptx"}, filepath.Ext(name))
+}
 
 // isGenerated reports whether netc wrote a file. When in doubt, the file is the user's.
 func isGenerated(name string) bool {
