@@ -118,3 +118,24 @@ func TestSharedRoundingAppliesOnceToEachPartOfAConcatenation(t *testing.T) {
 		t.Errorf("%d of %d roundings are of the two parts:\n%s", parts, all, p)
 	}
 }
+
+func TestCachesAreRoundedOnTheirWayIn(t *testing.T) {
+	model := elaborated(t, "input x [n <= 9, 8]\noutput y = attend(x, x, x, 2, stream: true)")
+	scheme := safetensors.Scheme{Roundings: map[string]safetensors.Rounding{}}
+	for _, name := range namesOfSites(model.Outputs[0].Value) {
+		scheme.Roundings[name] = safetensors.Rounding{IsSigned: true}
+	}
+	rounded, err := rounding.Apply(model, scheme)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, caches := ir.Program{{Assigns: rounded.Stream.Outputs}}, rounded.Stream.Appends()
+	if len(caches) != 2 || caches[0].Var == caches[1].Var || count(p, func(n *ir.Node) bool { return n.Op == ir.Quantise }) != 4 {
+		t.Errorf("the keys and the values should be rounded into a cache each:\n%s", p)
+	}
+	if count(p, func(n *ir.Node) bool { return n.Op != ir.Contract && slices.ContainsFunc(n.Args, isCache) }) > 0 {
+		t.Errorf("only products should read the caches:\n%s", p)
+	}
+}
+
+func isCache(n *ir.Node) bool { return n.Op == ir.Append }

@@ -98,7 +98,11 @@ func (w *rewriter) roundOperand(site Site) *ir.Node {
 		x = w.roundValue(w.copies[site.Source], site.Name, site.SummedAxes())
 	}
 	for _, move := range slices.Backward(site.moves()) {
-		x = w.Like(move, x)
+		if move.Op == ir.Append {
+			x = w.Append(new(*move.Var), x, move.Axis) // a cache of its own, since others may read the steps unrounded
+		} else {
+			x = w.Like(move, x)
+		}
 	}
 	return x
 }

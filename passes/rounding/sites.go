@@ -68,8 +68,9 @@ func SourceOf(operand *ir.Node) *ir.Node {
 }
 
 // onlyMoves reports whether each element of n is one of its argument's, or a zero, which every rounding keeps.
+// A cache counts, so that each step is rounded once, on its way in.
 func onlyMoves(n *ir.Node) bool {
-	return n.Op == ir.View || n.Op == ir.Place && len(n.Args) == 1 && n.Value == 0
+	return n.Op == ir.View || n.Op == ir.Append || n.Op == ir.Place && len(n.Args) == 1 && n.Value == 0
 }
 
 // Producers returns the tensors that the argument's elements come from, through slices and concatenations too.
@@ -107,15 +108,16 @@ func (s Site) SummedAxes() []int {
 	})
 	axes = movedBy(s.User.Maps[s.Arg], axes)
 	for _, move := range s.moves() {
-		if move.Op == ir.View {
+		switch move.Op {
+		case ir.View:
 			axes = movedBy(move.Maps[0], axes)
-			continue
+		case ir.Place:
+			var reached ir.Map
+			for _, axis := range axes {
+				reached = append(reached, move.Maps[0][axis])
+			}
+			axes = reached.Used(len(move.Args[0].Shape))
 		}
-		var reached ir.Map
-		for _, axis := range axes {
-			reached = append(reached, move.Maps[0][axis])
-		}
-		axes = reached.Used(len(move.Args[0].Shape))
 	}
 	return axes
 }
