@@ -66,11 +66,9 @@ type parser struct {
 }
 
 // take consumes n bytes.
-func (p *parser) take(n int) string {
-	taken := p.rest[:n]
-	p.line += strings.Count(taken, "\n")
+func (p *parser) take(n int) {
+	p.line += strings.Count(p.rest[:n], "\n")
 	p.rest = p.rest[n:]
-	return taken
 }
 
 // more skips blanks, and reports whether anything follows.

@@ -1,0 +1,209 @@
+#!/usr/bin/env python3
+"""Times training on a GPU in netc, PyTorch and JAX, and prints Markdown tables. README.md has the method."""
+
+import argparse
+import functools
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import nets
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+PEERS = {
+    "PyTorch": ["torch", "--mode", "eager"],
+    "torch.compile": ["torch", "--mode", "compiled"],
+    "torch.compile, one graph": ["torch", "--mode", "captured"],
+    "JAX": ["jax"],
+}
+ACCURACY = 0.91
+MOST_EPOCHS = 15
+
+
+class Failure(Exception):
+    """An engine gave no result. The tables show the gap, and the command fails at the end."""
+
+
+def run(*command):
+    """Returns the JSON on the last line that a command prints."""
+    print("+", *command, file=sys.stderr)
+    process = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    if process.returncode != 0:
+        raise Failure(process.stderr[-2000:])
+    return json.loads(process.stdout.splitlines()[-1])
+
+
+class Comparison:
+    def __init__(self, options, folder):
+        self.options = options
+        self.folder = folder
+        self.netc = folder / "netc"
+        self.netc_flags = ["--json"] if options.cpu else ["--json", "--gpu", "--precision", options.precision]
+        self.peers = [peer for peer in PEERS if re.search(options.peers, peer)]
+        self.failed = False
+        subprocess.run(["go", "build", "-o", self.netc, "./cmd/netc"], cwd=ROOT, check=True)
+
+    def attempt(self, measure, *arguments):
+        try:
+            return measure(*arguments)
+        except Failure as failure:
+            print(failure, file=sys.stderr)
+            self.failed = True
+            return None
+
+    def run_peer(self, peer, net, *flags):
+        python = self.options.jax_python if peer == "JAX" else self.options.torch_python
+        library, *mode = PEERS[peer]
+        device = "cpu" if self.options.cpu else "gpu"
+        settings = ["--device", device, "--precision", self.options.precision]
+        return run(python, HERE / "peer.py", library, net.name, *mode, *settings, *flags)
+
+    def layouts(self, peer, net):
+        """PyTorch is tried in both layouts of a picture. XLA chooses its own."""
+        return [[], ["--channels-last"]] if peer != "JAX" and len(net.shape) == 3 else [[]]
+
+    def trainable_source(self, net):
+        """Copies a net, with what it imports, and gives it the loss and the optimiser that the peers have."""
+        for sources in {net.folder, nets.RESNET18.folder}:
+            (self.folder / sources).mkdir(parents=True, exist_ok=True)
+            for source in (ROOT / sources).glob("*.net"):
+                shutil.copy(source, self.folder / sources)
+        path = self.folder / net.folder / f"{net.name}.net"
+        body = re.sub(r"(?m)^\t(target|loss|train) .*\n", "", path.read_text()).rstrip().removesuffix("}")
+        target, loss = (f"class({net.classes})", "cross_entropy") if net.classes else (list(net.shape), "mse")
+        path.write_text(f"{body}\ttarget label {target}\n\tloss {loss}({net.result}, label)\n\ttrain adam(rate: {nets.RATE})\n}}\n")
+        return path
+
+    def time_steps(self, net):
+        """Returns the seconds of a step in netc, then in each peer."""
+        source = self.trainable_source(net)
+        batch = ["--batch", self.options.batch or net.batch]
+        round_trip = ["--round-trip"] if self.options.round_trip else []
+        parameters = run(self.netc, "info", source, "--json")["parameters"]
+
+        def in_netc():
+            return run(self.netc, "bench", source, "--train", *batch, *self.netc_flags)["seconds"]
+
+        def in_peer(peer):
+            results = [self.run_peer(peer, net, *batch, *round_trip, *layout) for layout in self.layouts(peer, net)]
+            if results[0]["parameters"] != parameters:
+                raise Failure(f"{net.name} has {results[0]['parameters']} parameters in {peer}, but {parameters} in netc")
+            return min(result["seconds"] for result in results)
+
+        return [self.attempt(in_netc), *(self.attempt(in_peer, peer) for peer in self.peers)]
+
+    def time_fashion(self):
+        """Returns the seconds and the epochs that netc needs, then those of each peer."""
+        images, labels, test_images, test_labels = (self.options.fashion / name for name in nets.FASHION_FILES)
+        data = ["--data", f"image={images}", "--data", f"label={labels}", "--test", f"image={test_images}", "--test", f"label={test_labels}"]
+
+        def in_netc(epochs):
+            flags = ["--epochs", epochs, "--out", self.folder / "fashion.safetensors", *self.netc_flags]
+            return run(self.netc, "train", ROOT / "examples/fashion/conv.net", *data, *flags)["kept"]["test_accuracy"]
+
+        def in_peer(peer, layout, epochs):
+            flags = ["--batch", nets.FASHION.batch, "--data", self.options.fashion, "--epochs", epochs, *layout]
+            return self.run_peer(peer, nets.FASHION, *flags)["accuracy"]
+
+        def in_best_layout(peer):
+            return min(time_to_accuracy(functools.partial(in_peer, peer, layout)) for layout in self.layouts(peer, nets.FASHION))
+
+        return [self.attempt(time_to_accuracy, in_netc), *(self.attempt(in_best_layout, peer) for peer in self.peers)]
+
+
+def time_to_accuracy(train):
+    """Times whole processes, of ever more epochs, up to the first that is accurate enough."""
+    train(1)  # fills the caches of compiled code
+    for epochs in range(1, MOST_EPOCHS + 1):
+        start = time.perf_counter()
+        if train(epochs) >= ACCURACY:
+            return time.perf_counter() - start, epochs
+    raise Failure(f"the accuracy is still under {ACCURACY:.0%} after {MOST_EPOCHS} epochs")
+
+
+def speedup(seconds):
+    """Returns the fastest peer's time over netc's, or None if any is missing."""
+    return None if None in seconds else min(seconds[1:]) / seconds[0]
+
+
+def spell(value, pattern):
+    return "failed" if value is None else pattern.format(value)
+
+
+def print_row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_head(*cells):
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def report_steps(comparison, chosen):
+    print_head("A step, in µs", "Batch", "netc", *comparison.peers, "Fastest peer ÷ netc")
+    speedups = {}
+    for net in chosen:
+        seconds = comparison.time_steps(net)
+        speedups[net.name] = speedup(seconds)
+        times = [spell(each and each * 1e6, "{:,.0f}") for each in seconds]
+        print_row(net.name, comparison.options.batch or net.batch, *times, spell(speedups[net.name], "{:.2f}"))
+    small = [speedups.get(net.name) for net in nets.SMALL]
+    if None not in small:
+        print(f"\nWithout resnet18, the geometric mean is {statistics.geometric_mean(small):.2f} and the least is {min(small):.2f}.")
+
+
+def report_fashion(comparison):
+    results = comparison.time_fashion()
+    print_head(f"Fashion-MNIST to {ACCURACY:.0%}", "Seconds", "Epochs")
+    for engine, result in zip(["netc", *comparison.peers], results):
+        print_row(engine, spell(result, "{0[0]:.1f}"), spell(result, "{0[1]}"))
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--precision", choices=["float32", "tf32", "bfloat16"], default="float32")
+    parser.add_argument("--nets", default="", metavar="REGEXP", help="only the nets whose names match")
+    parser.add_argument("--peers", default="", metavar="REGEXP", help="only the peers whose names match")
+    parser.add_argument("--batch", type=int, help="the batch of every timed step, instead of each net's own")
+    parser.add_argument("--round-trip", action="store_true", help="the peers too copy each batch, and wait for its loss")
+    parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist", metavar="FOLDER")
+    parser.add_argument("--torch-python", default=sys.executable, metavar="PYTHON")
+    parser.add_argument("--jax-python", default=sys.executable, metavar="PYTHON")
+    parser.add_argument("--cpu", action="store_true", help="run everything on the processor, to check the scripts")
+    options = parser.parse_args()
+    options.nets = [net for net in nets.BY_NAME.values() if re.search(options.nets, net.name)]
+    if not options.nets or not any(re.search(options.peers, peer) for peer in PEERS):
+        parser.error(f"choose at least one net of {list(nets.BY_NAME)}, and one peer of {list(PEERS)}")
+    if nets.FASHION in options.nets and not all((options.fashion / name).exists() for name in nets.FASHION_FILES):
+        parser.error(f"{options.fashion} lacks the four files of Fashion-MNIST; name their folder with --fashion")
+    if options.cpu and options.precision != "float32":
+        parser.error("on the processor, netc trains only in float32")
+    if not options.cpu and not shutil.which("nvidia-smi"):
+        parser.error("nvidia-smi was not found, so NVIDIA's driver is not installed")
+    return options
+
+
+def main():
+    options = parse_options()
+    describe_card = ["nvidia-smi", "--id=0", "--query-gpu=name,driver_version", "--format=csv,noheader"]
+    device = "The processor" if options.cpu else subprocess.check_output(describe_card, text=True).strip()
+    print(f"{device}, in {options.precision}.")
+    with tempfile.TemporaryDirectory() as folder:
+        comparison = Comparison(options, Path(folder))
+        stepped = [net for net in options.nets if net is not nets.FASHION]
+        if stepped:
+            report_steps(comparison, stepped)
+        if nets.FASHION in options.nets:
+            report_fashion(comparison)
+    sys.exit(comparison.failed)
+
+
+main()
