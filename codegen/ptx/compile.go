@@ -47,7 +47,7 @@ type text struct {
 }
 
 func write(scheduled *grid.Program, precision Precision) *Program {
-	t := &text{Program: Program{Sizes: scheduled.Sizes, MaxBatch: scheduled.MaxBatch}, precision: precision, numbers: map[string]int{}}
+	t := &text{Program: Program{Sizes: scheduled.Sizes, MaxBatch: scheduled.MaxBatch, Schedule: scheduled}, precision: precision, numbers: map[string]int{}}
 	t.WriteString(header)
 	for _, stage := range scheduled.Stages {
 		var tasks []Task

@@ -2,6 +2,8 @@
 package ptx
 
 import (
+	"fmt"
+
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/grid"
@@ -28,6 +30,8 @@ type Program struct {
 	Stages   [][]Task          // as in the plan, so the first fills Prepared
 	Sizes    [plan.Regions]int // in place of the plan's, since split sums need more
 	MaxBatch int               // the most examples that offsets of 32 bits reach
+
+	Schedule fmt.Stringer // for people to read
 }
 
 // Kernel is an entry of the text.

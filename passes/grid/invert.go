@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/netc/netc/internal/ints"
@@ -34,22 +35,31 @@ func (o *Owners) launch(k *plan.Kernel) ([]Count, int) {
 const maxComparisons = 1 << 28
 
 func (s *scheduler) invert(p *Part) {
-	k, overlapping := p.Kernel, p.axes(plan.Overlapping)
-	hasWindows := slices.ContainsFunc(overlapping, func(axis int) bool { return k.Axes[axis].Window > 0 })
-	choices := s.limited(k.Choices)
+	k := p.Kernel
+	byWindow := map[int][]int{} // the axes, with 0 for those along which a scatter's indices change
+	for _, axis := range p.axes(plan.Overlapping) {
+		byWindow[k.Axes[axis].Window] = append(byWindow[k.Axes[axis].Window], axis)
+	}
+	indexed, choices := byWindow[0], s.limited(k.Choices)
+	delete(byWindow, 0)
 	switch {
-	case overlapping == nil:
 	case k.Stores[0].Scale == 0:
-		for len(overlapping) > 0 {
-			window := k.Axes[overlapping[0]].Window
-			isOther := func(axis int) bool { return k.Axes[axis].Window != window }
-			p.invertWindow(slices.DeleteFunc(slices.Clone(overlapping), isOther))
-			overlapping = slices.DeleteFunc(overlapping, func(axis int) bool { return !isOther(axis) })
+		p.reduce(indexed...) // there is only one choice
+		for _, window := range slices.Sorted(maps.Keys(byWindow)) {
+			p.invertWindow(byWindow[window])
 		}
-	case !hasWindows && choices.Size*p.points(ir.AxesExcept(len(k.Axes))) <= maxComparisons:
+	case !p.needsOwners():
+	case len(byWindow) == 0 && choices.Size*p.points(ir.AxesExcept(len(k.Axes))) <= maxComparisons:
+		p.reduce(indexed...)
 		p.invertScatter(choices)
 	default: // each term is added by itself
 		k.Stores[0].Expr = k.Exprs[k.Stores[0].Expr].Args[0]
+	}
+}
+
+func (p *Part) reduce(axes ...int) {
+	for _, axis := range axes {
+		p.Kernel.Axes[axis].Kind = plan.Reduced
 	}
 }
 
@@ -81,7 +91,7 @@ func (p *Part) invertWindow(axes []int) {
 	for _, tap := range axes {
 		if tap != position {
 			from.Steps[tap] = -index.Steps[tap]
-			k.Axes[tap].Kind = plan.Reduced
+			p.reduce(tap)
 		}
 	}
 	p.Solved = append(p.Solved, Solved{Axis: position, From: from, Step: step})
@@ -98,9 +108,6 @@ func (p *Part) invertWindow(axes []int) {
 // invertScatter has each choice sum the terms whose index it equals.
 func (p *Part) invertScatter(choices ir.Dim) {
 	k := p.Kernel
-	for _, axis := range p.axes(plan.Overlapping) {
-		k.Axes[axis].Kind = plan.Reduced
-	}
 	choice, store := p.addAxis(choices, plan.Parallel), &k.Stores[0]
 	counter := p.addOperand(plan.Address{Buffer: &plan.Buffer{Region: plan.Settings}}, ir.Int, ir.Select(len(k.Axes), choice)[0].Steps)
 	index := p.read(plan.Access{Operand: store.Via}, ir.Int)

@@ -24,6 +24,7 @@ type onCard struct {
 	regions [plan.Regions]uint64
 	batch   int
 	lengths []int
+	past    int // steps that a stream has had
 }
 
 // loadOnCard takes the least form of a program that holds the lengths among some values.
@@ -151,7 +152,7 @@ func (c *onCard) address(at plan.Address, time int) uint64 {
 	if at.Region == plan.PerExample {
 		start *= c.batch
 	}
-	return c.regions[at.Region] + uint64(start+at.Offset+time*at.Steps[0])
+	return c.regions[at.Region] + uint64(start+at.Offset+time*at.Steps[0]+c.past*at.PerPast)
 }
 
 // run makes a graph of each stage, so that the emulator checks what its tasks wait for.

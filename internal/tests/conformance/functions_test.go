@@ -13,6 +13,15 @@ import (
 // TestFunctions holds each element of each function to a few units in the last place, over the whole range of float32.
 func TestFunctions(t *testing.T) {
 	t.Parallel()
+	c, check := functionsCase()
+	run(t, []*testCase{c}, func(t *testing.T, _ int, runners []*verify.Runner) {
+		for _, r := range runners {
+			check(t, r.Target, r.Predict(1))
+		}
+	})
+}
+
+func functionsCase() (*testCase, func(t *testing.T, target string, results verify.Values)) {
 	const relative = 6e-7
 	inf, nan := math.Inf(1), math.NaN()
 	points := []float64{0, 1, -1, 0.5, 1e-40, 1e-20, -1e-20, 88.7, 88.8, -86, -100, 100, math.MaxFloat32, -math.MaxFloat32, inf, -inf, nan}
@@ -34,8 +43,7 @@ func TestFunctions(t *testing.T) {
 	c := newCase(model, 1, 1)
 	c.Values[x] = points
 
-	check := func(t *testing.T, r *verify.Runner) {
-		results := r.Predict(1)
+	return c, func(t *testing.T, target string, results verify.Values) {
 		for _, output := range model.Outputs {
 			op := output.Value.Op
 			for i, got := range results[output.To] {
@@ -45,17 +53,12 @@ func TestFunctions(t *testing.T) {
 					allowed = relative
 				}
 				if got != want && !(math.Abs(got-want) <= allowed) && !(math.IsNaN(got) && math.IsNaN(want)) {
-					t.Errorf("%s: %s(%v) is %v, not %v", r.Target, op, points[i], got, want)
+					t.Errorf("%s: %s(%v) is %v, not %v", target, op, points[i], got, want)
 					break
 				}
 			}
 		}
 	}
-	run(t, []*testCase{c}, func(t *testing.T, _ int, runners []*verify.Runner) {
-		for _, r := range runners {
-			check(t, r)
-		}
-	})
 }
 
 // TestRemaindersAreExact divides floats of every size, denormals among them, by each other and by constants.

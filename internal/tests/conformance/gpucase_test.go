@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"flag"
 	"maps"
 	"regexp"
@@ -66,6 +67,9 @@ func (c *gpuCase) checkAll() {
 	c.checkOutputs(c.module.One, 1, c.Model.Outputs)
 	if c.module.Batch != nil {
 		c.checkOutputs(c.module.Batch, batch, c.Model.Outputs)
+	}
+	if c.Model.Stream != nil {
+		c.checkStream(min(batch, 3))
 	}
 	if c.Model.Training != nil {
 		c.checkTraining(batch)
@@ -133,6 +137,39 @@ func (c *gpuCase) checkOutputs(p *plan.Program, batch int, outputs []ir.Assign) 
 	}
 }
 
+// checkStream gives a stream the examples as its pieces.
+func (c *gpuCase) checkStream(pieces int) {
+	stream, steps, values := c.Model.Stream, 0, c.given()
+	if i := c.Model.Lengths.Context(); i >= 0 {
+		steps = int(values[ir.LengthSettings[i]][0])
+	}
+	for _, v := range stream.State {
+		values[v] = make([]float64, v.Shape.Len())
+	}
+	var caches uint64
+	for piece := range pieces {
+		for _, v := range c.Model.Inputs {
+			values[v] = c.Values[v][piece*c.Shape(v).Len():][:c.Shape(v).Len()]
+		}
+		c.Model.Lengths.Derive(values, piece*steps)
+		given := maps.Clone(values)
+		maps.DeleteFunc(given, func(v *ir.Variable, _ []float64) bool { return v.Role == ir.Cache })
+		got, want := loadOnCard(c.T, c.card, c.module, c.module.Stream, 1, given), c.Interpreter(1, values)
+		caches = cmp.Or(caches, got.regions[plan.Caches])
+		got.regions[plan.Caches], got.past = caches, piece*steps
+		got.run()
+		for _, output := range slices.Concat(stream.Outputs, stream.Next) {
+			c.compare(output.To.Name+" of a stream", got.get(output.To), want.Value(output.Value), c.Floor)
+		}
+		for i, next := range stream.Next {
+			values[stream.State[i]] = want.Value(next.Value)
+		}
+		for _, n := range stream.Appends() {
+			values[n.Var] = want.Value(n)
+		}
+	}
+}
+
 // checkTraining checks the gradients, then the update that those give, and then that a fused step does the same.
 func (c *gpuCase) checkTraining(batch int) {
 	training, want := c.Model.Training, c.interpreter(batch)
@@ -156,7 +193,25 @@ func (c *gpuCase) checkTraining(batch int) {
 	update := loadOnCard(c.T, c.card, c.module, c.module.Update, batch, kept).run()
 	step, want := c.load(c.module.Step, batch).run(), c.interpreter(batch, gradients)
 	for _, assign := range training.Updates {
-		c.compare(assign.To.Name+" after Update", update.get(assign.To), want.Value(assign.Value), c.Floor)
-		c.compare(assign.To.Name+" after Step", step.get(assign.To), want.Value(assign.Value), c.Floor)
+		next := c.withUnusedRows(assign.To, want.Value(assign.Value), gradients)
+		c.compare(assign.To.Name+" after Update", update.get(assign.To), next, c.Floor)
+		c.compare(assign.To.Name+" after Step", step.get(assign.To), next, c.Floor)
 	}
+}
+
+// withUnusedRows leaves the rows of a sparse table, and of its state, as they were where they have no gradient.
+func (c *gpuCase) withUnusedRows(v *ir.Variable, next []float64, gradients verify.Values) []float64 {
+	next = slices.Clone(next)
+	for of, gradient := range gradients {
+		if of.Like != v.Owner() || !of.Like.Sparse {
+			continue
+		}
+		before, width := c.given()[v], v.Shape[1:].Len()
+		for start := 0; start < len(next); start += width {
+			if verify.Magnitude(gradient[start:][:width]) == 0 {
+				copy(next[start:][:width], before[start:])
+			}
+		}
+	}
+	return next
 }

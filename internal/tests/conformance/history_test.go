@@ -5,6 +5,10 @@ import "testing"
 // TestHistories has caches of each layout, of a fixed piece and of integers, and a sum of lengths.
 func TestHistories(t *testing.T) {
 	t.Parallel()
+	conform(t, historyCases(t))
+}
+
+func historyCases(t *testing.T) []*testCase {
 	decoder := compile(t, `net Decoder {
 	input tokens [n <= 40] class(11)
 	x = tokens |> embedding(48) |> learned_positions(stream: 90)
@@ -24,9 +28,9 @@ func TestHistories(t *testing.T) {
 	train sgd(rate: 0.1)
 }`)
 	pieces := func(length int) func(_, _ int) int { return func(_, _ int) int { return length } }
-	conform(t, []*testCase{
+	return []*testCase{
 		newCaseOf(decoder, pieces(1), 1, 19), newCaseOf(decoder, pieces(30), 2, 3), newCase(frames, 3, 9), newCase(joined, 4, 3, 1),
-	})
+	}
 }
 
 // TestGrowingStream checks the methods of a Stream with a history, and its memory.

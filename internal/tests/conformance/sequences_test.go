@@ -5,18 +5,23 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/netc/netc/ir"
 )
 
 // TestRandomSequenceNets covers run-time lengths, embeddings, recurrence and attention.
 func TestRandomSequenceNets(t *testing.T) {
 	t.Parallel()
-	var cases []*testCase
-	for seed := *firstSeed; seed < *firstSeed+(*graphs+1)/2; seed++ {
+	conform(t, sequenceCases(t, (*graphs+1)/2))
+}
+
+func sequenceCases(t *testing.T, count uint64) (cases []*testCase) {
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		model := compile(t, sequenceNet(chooser{rand.New(rand.NewPCG(seed, 5))}))
 		model.Name = fmt.Sprint("seed", seed)
 		cases = append(cases, newCase(model, seed, 3, 1, 8))
 	}
-	conform(t, cases)
+	return cases
 }
 
 func sequenceNet(c chooser) string {
@@ -66,7 +71,12 @@ net Sequence {
 
 func TestImagesOfAnySize(t *testing.T) {
 	t.Parallel()
-	model := compile(t, `net Images {
+	model := imagesOfAnySize(t)
+	conform(t, []*testCase{newCase(model, 1, 3, 1), newCase(model, 2, 2), newCase(model, 3, 5)})
+}
+
+func imagesOfAnySize(t *testing.T) *ir.Model {
+	return compile(t, `net Images {
 	input image [3, h <= 21, w <= 26]
 	target wanted [2, h, w]
 	fine = image |> conv(18, 3, pad: 1) |> batchnorm |> tanh
@@ -77,7 +87,6 @@ func TestImagesOfAnySize(t *testing.T) {
 	loss mse(painted, wanted)
 	train sgd(rate: 0.1), batch: 4
 }`)
-	conform(t, []*testCase{newCase(model, 1, 3, 1), newCase(model, 2, 2), newCase(model, 3, 5)})
 }
 
 // TestMixedLengths checks batches whose examples differ in length, streams, and sparse updates.
