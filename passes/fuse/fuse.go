@@ -63,6 +63,9 @@ func Program(p ir.Program, m *plan.Machine, arranged arrange.Layouts, training b
 	}
 	nodes := slices.Concat(components...)
 	f.findScores(nodes)
+	if m.IsGPU {
+		f.hoistSettings(nodes)
+	}
 	f.findRoots(nodes)
 	f.findHomes(nodes)
 	for _, component := range components {

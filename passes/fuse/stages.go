@@ -38,3 +38,20 @@ func assignStages(p ir.Program, components [][]*ir.Node, training bool) map[*ir.
 	}
 	return stages
 }
+
+// hoistSettings moves the scalars that depend only on settings, such as Adam's corrections, to the first stage.
+// A GPU computes them there beside other work, and later nothing waits for their launch.
+func (f *fuser) hoistSettings(nodes []*ir.Node) {
+	isEarly := map[*ir.Node]bool{}
+	for _, n := range nodes {
+		switch {
+		case n.Op == ir.Read:
+			isEarly[n] = n.Var.Role == ir.Setting
+		case len(n.Shape) == 0 && (n.Op == ir.Const || n.Op.IsElementwise() && !n.IsAssignment()):
+			isEarly[n] = !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !isEarly[arg] })
+		}
+		if isEarly[n] {
+			f.Stage[n] = min(f.Stage[n], PrepareStage+1)
+		}
+	}
+}

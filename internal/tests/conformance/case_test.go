@@ -42,6 +42,10 @@ func newCaseOf(model *ir.Model, length func(least, bound int) int, seed uint64, 
 
 // conform checks everything that the generated code of each case computes.
 func conform(t *testing.T, cases []*testCase) {
+	if *allOnGPU {
+		conformOnGPU(t, cases)
+		return
+	}
 	run(t, cases, func(t *testing.T, i int, runners []*verify.Runner) { cases[i].check(t, runners) })
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-var assembleAll = flag.Bool("assemble", false, "have ptxas assemble every program for the GPU, and not only one of each net")
+var allOnGPU = flag.Bool("gpu", false, "check the conformance nets on a GPU, real or emulated, in place of the CPU, and assemble all their programs")
 
 // gpuCase is a test case compiled for a GPU.
 type gpuCase struct {
@@ -53,6 +53,9 @@ func onGPU(t *testing.T, c *testCase, d grid.Device, precision ptx.Precision) *g
 func conformOnGPU(t *testing.T, cases []*testCase) {
 	for i, c := range cases {
 		t.Run(c.Model.Name, func(t *testing.T) {
+			if len(c.Model.Stored.Codes) > 0 {
+				t.Skip("a GPU takes no few-bit weights")
+			}
 			onGPU(t, c, []grid.Device{grid.H100, smallDevice}[i%2], ptx.Float32).checkAll()
 			if t.Failed() {
 				t.Log(c.Model.Doc)
@@ -68,10 +71,14 @@ func (c *gpuCase) checkAll() {
 	if c.module.Batch != nil {
 		c.checkOutputs(c.module.Batch, batch, c.Model.Outputs)
 	}
+	for i, entry := range c.Model.Entries {
+		c.checkOutputs(c.module.Entries[i].One, 1, entry.Outputs)
+	}
 	if c.Model.Stream != nil {
 		c.checkStream(min(batch, 3))
 	}
 	if c.Model.Training != nil {
+		c.checkOutputs(c.module.Loss, batch, []ir.Assign{{To: ir.Loss, Value: c.Model.Loss}})
 		c.checkTraining(batch)
 	}
 }
@@ -80,7 +87,7 @@ var spills = regexp.MustCompile(`[1-9]\d* bytes spill`)
 
 func (c *gpuCase) assemble() {
 	programs := []*plan.Program{c.module.One}
-	if *assembleAll {
+	if *allOnGPU {
 		programs = c.module.All()
 	} else if c.module.Step != nil {
 		programs[0] = c.module.Step
@@ -177,14 +184,17 @@ func (c *gpuCase) checkTraining(batch int) {
 	c.compare("the loss", backward.get(ir.Loss), want.Value(training.Loss), c.Floor)
 
 	gradients, kept := verify.Values{}, c.given()
-	var learners []*ir.Variable
-	for _, v := range c.Gradients() {
-		learners = append(learners, v.Like)
-		gradients[v] = backward.get(c.module.Kept[v.Like])
-	}
-	for i, gradient := range passes.Gradients(training.Loss, learners) {
-		v := c.Gradients()[i]
-		c.compare(v.Name, gradients[v], want.Value(gradient), c.Floor)
+	for _, loss := range append([]ir.Assign{{Value: training.Loss}}, training.Objectives...) {
+		variables := slices.DeleteFunc(c.Gradients(), func(v *ir.Variable) bool { return v.Of != loss.To })
+		var learners []*ir.Variable
+		for _, v := range variables {
+			learners = append(learners, v.Like)
+		}
+		for i, gradient := range passes.Gradients(loss.Value, learners) {
+			v := variables[i]
+			gradients[v] = backward.get(c.module.Kept[v.Like])
+			c.compare(v.Name, gradients[v], want.Value(gradient), c.Floor)
+		}
 	}
 	for _, v := range c.kept() {
 		kept[v] = backward.get(v)
