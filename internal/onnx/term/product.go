@@ -42,10 +42,7 @@ func attend(shares, values *Term) *Term {
 	if shares.op != "softmax" || shares.axes[0] != rank-1 || rank > 3 || len(values.Shape) != rank {
 		return nil
 	}
-	scores, bias := shares.operand(0), (*Term)(nil)
-	if scores.op == "+" {
-		scores, bias = scores.operand(0), scores.operand(1)
-	}
+	scores, bias := shares.operand(0).unmasked()
 	scale := 1.0
 	if scores = scores.unscaled(&scale); scores.op != "matmul" || !scores.Shape.Equal(shares.Shape) || len(scores.operand(1).Shape) != rank {
 		return nil
@@ -71,6 +68,8 @@ func attend(shares, values *Term) *Term {
 	}
 	if causal {
 		bias = nil
+	} else if shares.operand(0).op == "where" {
+		return nil // which, unlike a bias, makes all hidden scores equal
 	}
 	// joined lays the heads side by side.
 	joined := func(x *Term) *Term {
@@ -101,21 +100,4 @@ func (x *Term) unscaled(scale *float64) *Term {
 		return x.operand(0).unscaled(scale)
 	}
 	return x
-}
-
-// asGoodAsHidden is a bias that leaves a key no share.
-const asGoodAsHidden = -1e30
-
-// hidesTheFuture reports whether x is 0 where a key is not after its query, and as good as -inf elsewhere.
-func (x *Term) hidesTheFuture(shape ir.Shape) bool {
-	if !x.IsKnown() || !x.Shape.Equal(shape) {
-		return false
-	}
-	for i := range x.values.count {
-		v := x.values.at(i)
-		if future := i%shape[1].Size > i/shape[1].Size; future && !(v <= asGoodAsHidden) || !future && v != 0 {
-			return false
-		}
-	}
-	return true
 }

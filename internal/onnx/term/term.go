@@ -62,6 +62,7 @@ type Builder struct {
 
 	growth      *growth // nil unless the net has caches
 	terms       map[string]*Term
+	isCausal    map[*Term]bool // of the masks that have been checked
 	count       int
 	sizes       []Size         // that constants hold
 	sizeNumbers map[Size]int   // the inverse of sizes
@@ -71,7 +72,7 @@ type Builder struct {
 
 // NewBuilder returns a builder that has made nothing.
 func NewBuilder() *Builder {
-	return &Builder{terms: map[string]*Term{}, sizeNumbers: map[Size]int{}, allowance: baseAllowance}
+	return &Builder{terms: map[string]*Term{}, isCausal: map[*Term]bool{}, sizeNumbers: map[Size]int{}, allowance: baseAllowance}
 }
 
 // Refusal says why something cannot be expressed. Constructors panic with one, for the importer to report.
