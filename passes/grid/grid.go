@@ -107,6 +107,9 @@ func (s *scheduler) stage(body []plan.Node) (tasks []*Task) {
 
 // recurrence keeps time inside one launch where a block can take an example through a step quickly enough.
 func (s *scheduler) recurrence(loop *plan.Loop) *Task {
+	if !loop.IsRecurrence() {
+		panic("grid: the plan has a loop that only a CPU can run: " + loop.String())
+	}
 	var parts []*Part
 	for _, step := range plan.Steps(loop.Body) {
 		parts = append(parts, s.newPart(step))

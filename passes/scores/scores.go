@@ -24,6 +24,9 @@ const leastBandedQueries = 128
 
 // Find returns the matrices among some nodes that are too large for the cache, or have much to leave out.
 func Find(nodes []*ir.Node, m *plan.Machine) (found []*Matrix) {
+	if m.IsGPU {
+		return nil // its kernels take whole tensors
+	}
 	for _, matrix := range connect(nodes) {
 		if !matrix.orient() {
 			continue

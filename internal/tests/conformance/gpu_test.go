@@ -106,6 +106,8 @@ func TestGPUSchedules(t *testing.T) {
 			output y = x |> conv(8, 3, pad: 1) |> tanh |> flatten |> dense(20) |> dense(5); loss mse(y, t); train sgd(rate: 0.1), batch: 16`},
 		{"split sums", `Σ\d+ \d+\] teams`, grid.H100, 3, `input x [2, 20, 20]; target t [4]
 			output y = x |> conv(4, 1) |> batchnorm |> tanh |> global_avgpool; loss mse(y, t); train sgd(rate: 0.1), batch: 64`},
+		{"causal attention", `133 Σ4 133\] teams`, grid.H100, 1, `input x [133, 4]; target t [133, 4]
+			output y = attend(dense(x, 4), x, x, causal: true); loss mse(y, t); train sgd(rate: 0.1), batch: 2`},
 		{"time in one launch", `through`, grid.H100, 2, `input x [3, 4]; target t [3, 64]
 			output y = lstm(x, 64); loss mse(y, t); train sgd(rate: 0.1), batch: 16`},
 		{"launches for each step of time", `for each of`, grid.H100, 2, `input x [n <= 3, 4]; target t [n, 64]
