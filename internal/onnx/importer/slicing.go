@@ -105,7 +105,8 @@ func (t tensor) runWithinSum(axis int, start, end term.Size) (run tensor, ok boo
 		end = size
 	}
 	differs := func(a, b term.Size) bool { return a.Varies() && b.Varies() && a.Symbol.Base != b.Symbol.Base }
-	if start.Batched || end.Batched || start.Size < 0 || !differs(start, end) && !differs(end, size) && !(start.Varies() && !size.Varies()) {
+	isBeyondSubscripts := differs(start, end) || differs(end, size) || start.Varies() && !size.Varies()
+	if !isBeyondSubscripts || start.Batched || end.Batched || start.Size < 0 {
 		return t, false
 	}
 	count, isCount := b.Difference(end, start)
