@@ -19,6 +19,7 @@ func (g *generator) layout(file *goFile) {
 	if g.plans.Step != nil {
 		file.declare(jen.Var().Id("compiledTraining").Op("=").Add(g.training()))
 	}
+	g.declareTexts(file)
 	file.declare(jen.Var().Id("compiledNet").Op("=").Add(g.net()))
 	if len(g.tables) > 0 {
 		file.head.Anon("embed")
@@ -65,6 +66,7 @@ func (g *generator) program(p program) jen.Code {
 		scalar("InnerPrivate", p.Sizes[plan.InnerPrivate]),
 		table("In", g.rt("Port"), g.inPorts(p, places)),
 		table("Out", g.rt("Port"), g.outPorts(p, places)),
+		textsField(p),
 		table("State", g.rt("Carry"), g.carries(p, places)),
 		field("History", g.history(p, places)),
 		integers("Shortest", p.Shortest),
@@ -124,7 +126,11 @@ func (r *record) offset(v *ir.Variable) *jen.Statement {
 	if r.fields[v] == "" {
 		return nil
 	}
-	return jen.Qual("unsafe", "Offsetof").Call(jen.Id(r.Type).Values().Dot(r.fields[v]))
+	return r.offsetOf(r.fields[v])
+}
+
+func (r *record) offsetOf(field string) *jen.Statement {
+	return jen.Qual("unsafe", "Offsetof").Call(jen.Id(r.Type).Values().Dot(field))
 }
 
 // port returns an rt.Port. The lookup counts from 1, with 0 for none.
@@ -157,6 +163,7 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 		scalar("First", firstClass),
 		scalar("Lookup", lookup),
 		slice("Limits", g.rt("Limit"), limits),
+		scalar("Encoded", g.encoded(v)),
 		scalar("MayBeEmpty", v.MayBeEmpty),
 	)
 }

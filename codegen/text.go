@@ -150,7 +150,3 @@ func textsField(p program) *jen.Statement {
 	}
 	return field("Texts", pointerTo(p.in[0].textsVariable(), p.in[0].texts != nil))
 }
-
-func (r *record) offsetOf(field string) *jen.Statement {
-	return jen.Qual("unsafe", "Offsetof").Call(jen.Id(r.Type).Values().Dot(field))
-}

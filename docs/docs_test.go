@@ -43,7 +43,7 @@ func generate(t *testing.T, name string, s snippet) []codegen.File {
 	if strings.HasPrefix(s.text, "\t") {
 		s.text = "net Part {\n" + s.text + "output output = [0]\n}"
 	}
-	model, err := elaborate.Source(s.page, []byte(s.text))
+	model, err := elaborate.Source(filepath.Join("testdata", s.page), []byte(s.text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func generate(t *testing.T, name string, s snippet) []codegen.File {
 }
 
 // packageOf names the Go package that other snippets know a page's net by.
-var packageOf = map[string]string{"../README.md": "digits", "tutorial.md": "penguins", "streaming-audio.md": "vad"}
+var packageOf = map[string]string{"../README.md": "digits", "tutorial.md": "penguins", "streaming-audio.md": "vad", "text.md": "reviews"}
 
 // surroundings are what snippets that are not whole programs take for granted.
 const surroundings = `package snippet
@@ -93,7 +93,7 @@ func TestSnippetsCompile(t *testing.T) {
 	}
 	add("pets", generate(t, "pets", snippet{"pets.net", "\tinput photo [3, 8, 8] image\n"})...)
 	for _, s := range snippets(t, "netc") {
-		if name := packageOf[s.page]; name != "" {
+		if name := packageOf[s.page]; name != "" && !strings.HasPrefix(s.text, "\t") {
 			add(name, generate(t, name, s)...)
 		} else if strings.HasPrefix(s.text, "net Writer ") {
 			add("writer", generate(t, "writer", s)...)
@@ -105,7 +105,7 @@ func TestSnippetsCompile(t *testing.T) {
 	pageOf := map[string]string{}
 	var programs []string
 	for i, s := range snippets(t, "go") {
-		text := regexp.MustCompile(`"[\w./]+/(penguins|vad)"`).ReplaceAllString(s.text, `"`+home+`$1"`)
+		text := regexp.MustCompile(`"[\w./]+/(penguins|vad|reviews)"`).ReplaceAllString(s.text, `"`+home+`$1"`)
 		if !strings.HasPrefix(text, "package ") {
 			text = fmt.Sprintf(surroundings, regexp.MustCompile(`(?m)^(import|//go:generate) .*`).ReplaceAllString(text, ""))
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"unsafe"
 )
 
 // Symbol is a length that is known only at run time.
@@ -72,9 +71,10 @@ func (f *Frame) sort(p *Program, b Records) error {
 	if len(f.net.Lengths) == 0 {
 		return nil
 	}
+	f.encode(p, b)
 	f.measured = f.measured[:0]
 	for i := range b.count {
-		m := measured{lengths: measure(p.In, b.at(i)), number: i}
+		m := measured{lengths: f.measure(p.In, b, i), number: i}
 		for k, length := range f.net.Lengths {
 			if length.Terms != nil {
 				m.lengths[k] = length.derive(&m.lengths, int(f.Past))
@@ -93,9 +93,9 @@ func (f *Frame) sort(p *Program, b Records) error {
 }
 
 // measure reads each length from the first slice that has it.
-func measure(ports []Port, record unsafe.Pointer) (lengths [maxLengths]int) {
+func (f *Frame) measure(ports []Port, b Records, example int) (lengths [maxLengths]int) {
 	for i := len(ports) - 1; i >= 0; i-- {
-		field, count := unsafe.Add(record, ports[i].Field), 1
+		field, count := f.field(&ports[i], b, example), 1
 		for _, axis := range ports[i].Axes {
 			if count > 0 {
 				field, count = axis.elements(field)

@@ -14,7 +14,8 @@ type Program struct {
 
 	Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
 
-	In, Out []Port // the fields of the caller's structs, in order
+	In, Out []Port      // the fields of the caller's structs, in order
+	Texts   textEncoder // nil unless some of In are the tokens of strings
 	State   []Carry
 	History *History // nil unless it appends to a stream's caches
 
@@ -44,6 +45,7 @@ type Frame struct {
 	capacity int // how many examples there is room for
 	examples int
 	measured []measured
+	encoded  [][][]int32 // the tokens of each example's texts, and their types
 	loops    [maxLoopDepth]loopRun
 	program  *Program
 	helpers  []*Frame // for the other threads of a loop

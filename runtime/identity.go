@@ -60,11 +60,13 @@ func (r *run) identify() ([]fact, error) {
 // digestExamples returns a checksum of every input and target.
 func (r *run) digestExamples() (string, error) {
 	hash := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	var f Frame
 	visit := func(p *part) error {
+		f.encode(r.training.Loss, p.Records)
 		for i := range p.count {
 			for k := range r.training.Loss.In {
 				port := &r.training.Loss.In[k]
-				port.write(hash, port.Axes, unsafe.Add(p.at(i), port.Field))
+				port.write(hash, port.Axes, f.field(port, p.Records, i))
 			}
 		}
 		return r.ctx.Err()

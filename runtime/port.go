@@ -23,6 +23,8 @@ type Port struct {
 
 	Limits []Limit // in a program that computes a loss
 
+	Encoded int // if positive, it has no Field, and is the Encoded'th of what the example's texts were encoded to
+
 	MayBeEmpty bool // it is a text, for which emptyText then stands
 }
 
@@ -56,6 +58,14 @@ func (a Axis) elements(field unsafe.Pointer) (unsafe.Pointer, int) {
 		return field, a.Length
 	}
 	return unsafe.Pointer(unsafe.SliceData(*(*slice)(field))), len(*(*slice)(field))
+}
+
+// field returns where a port's elements are, for one of the examples that the frame has sorted.
+func (f *Frame) field(p *Port, b Records, example int) unsafe.Pointer {
+	if p.Encoded > 0 {
+		return unsafe.Pointer(&f.encoded[example][p.Encoded-1])
+	}
+	return unsafe.Add(b.at(example), p.Field)
 }
 
 // loss returns the only output of a program that computes a loss.
@@ -108,7 +118,7 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 		for i := range f.examples {
 			var err error
 			number := sorter.sorted(first + i)
-			if to, from := unsafe.Add(start, i*port.Stride), unsafe.Add(b.at(number), port.Field); port.Axes == nil {
+			if to, from := unsafe.Add(start, i*port.Stride), sorter.field(port, b, number); port.Axes == nil {
 				err = f.putElements(port, to, from, port.Len)
 			} else {
 				err = f.putAxes(port, port.Axes, to, from)

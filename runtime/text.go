@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"strings"
+	"unsafe"
 
 	"github.com/netc/netc/runtime/tokens"
 )
@@ -20,4 +21,51 @@ type (
 func OpenTokenizer(file string) *Tokenizer {
 	_, packed, _ := strings.Cut(file, "\n")
 	return tokens.Open(packed)
+}
+
+// Text is one or two strings of a struct, which a program takes as tokens.
+type Text struct {
+	Input   TextInput
+	Fields  []uintptr // their offsets
+	Encoded int       // as in the Port of the tokens; that of their types has the next number
+}
+
+// Texts is those of a struct.
+type Texts []Text
+
+func (texts *Texts) encode(f *Frame, b Records) {
+	for len(f.encoded) < b.count {
+		f.encoded = append(f.encoded, nil)
+	}
+	for i := range b.count {
+		for k := range *texts {
+			f.encoded[i] = (*texts)[k].encode(f.encoded[i], b.at(i))
+		}
+	}
+}
+
+func (t *Text) encode(encoded [][]int32, record unsafe.Pointer) [][]int32 {
+	for len(encoded) <= t.Encoded {
+		encoded = append(encoded, nil)
+	}
+	var given [2]string
+	for i, offset := range t.Fields {
+		given[i] = *(*string)(unsafe.Add(record, offset))
+	}
+	own := encoded[t.Encoded-1:]
+	own[0], own[1] = t.Input.Encode(own[0], own[1], given[:len(t.Fields)]...)
+	return encoded
+}
+
+// textEncoder is a *Texts. The interface keeps tokenizers out of the programs that have none.
+type textEncoder interface{ encode(f *Frame, b Records) }
+
+// encode gives the frame the tokens of the examples' texts.
+func (f *Frame) encode(p *Program, b Records) {
+	if p.Texts == nil {
+		return
+	}
+	// The encoder keeps no pointer to the examples, but the compiler cannot see that, and would move them off the caller's stack.
+	address := uintptr(b.first)
+	p.Texts.encode(f, Records{*(*unsafe.Pointer)(unsafe.Pointer(&address)), b.count, b.size})
 }

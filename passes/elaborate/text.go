@@ -94,7 +94,7 @@ func (f *frame) loadTokenizer(name dsl.Expr, lowercases bool) *ir.Tokenizer {
 func builtinTokenTypes(c builtinCall) value {
 	x := c.x()
 	if x.Op != ir.Read || !x.Var.IsTokens() || x.Var.Text.TakesTokens {
-		panic(fault.Newf("token_types takes an input that is declared with text(…)"))
+		panic(fault.Newf("x must be an input that is declared with text(…)"))
 	}
 	if types := x.Var.Text.Types; types != nil {
 		return tensor{Node: c.g.Read(types), Classes: types.Classes}

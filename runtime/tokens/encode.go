@@ -53,9 +53,12 @@ type encoder struct {
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
+// The bundler does not read package sync, so it knows an encoder's type only from this signature.
+func pooledEncoder() *encoder { return encoders.Get().(*encoder) }
+
 // newEncoder returns an encoder with no tokens, for the caller to put back among the encoders.
 func (t *Tokenizer) newEncoder() *encoder {
-	e := encoders.Get().(*encoder)
+	e := pooledEncoder()
 	e.Tokenizer = t
 	e.enough = math.MaxInt
 	e.tokens = e.tokens[:0]

@@ -11,6 +11,7 @@ type Pattern struct {
 	Classes RuneTable // class 0 is the end of the text
 	Width   int       // the number of classes
 	Moves   Words     // for each state and class: twice the next state, plus 1 for a match
+	Starts  string    // 1 for each byte that a match may start with
 }
 
 // checkpointGap is the distance in bytes between the places at which a matcher notes its state.
@@ -41,7 +42,7 @@ func (m *matcher) next(text []byte, from int) (end int, isMatch bool) {
 		return m.matchEnd, true
 	}
 	for at := from; at < len(text); at++ {
-		if !utf8.RuneStart(text[at]) {
+		if m.Starts[text[at]] == 0 {
 			continue
 		}
 		m.matchEnd = m.match(text, at)

@@ -1,7 +1,6 @@
 package tokenizer
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/netc/netc/runtime/tokens"
@@ -28,9 +27,6 @@ func (c *compiler) addTokens(added []addedToken, normalisers int) error {
 			id = next
 			c.ids[t.Content] = id
 			next++
-		}
-		if id != t.ID {
-			return fmt.Errorf("%q has the id %d, but its place in the vocabulary is %d", t.Content, t.ID, id)
 		}
 		spelling, group := t.Content, raw
 		if t.Normalized {

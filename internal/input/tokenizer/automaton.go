@@ -5,6 +5,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/netc/netc/runtime/tokens"
 )
@@ -36,7 +37,7 @@ func determinise(program *syntax.Prog, ahead lookAheads) (tokens.Pattern, error)
 			moves = append(moves, uint32(2*numbers[key]))
 			switch {
 			case hasMatch && state == 1:
-				return tokens.Pattern{}, unimplemented("a pattern that matches nothing at all")
+				return tokens.Pattern{}, unimplemented("a pattern that matches the empty string")
 			case hasMatch:
 				moves[len(moves)-1]++
 			case len(states) > maxStates:
@@ -44,7 +45,23 @@ func determinise(program *syntax.Prog, ahead lookAheads) (tokens.Pattern, error)
 			}
 		}
 	}
-	return tokens.Pattern{Classes: classes.table(), Width: len(examples), Moves: tokens.Words(littleEndian(moves))}, nil
+	width := len(examples)
+	return tokens.Pattern{
+		Classes: classes.table(), Width: width, Moves: tokens.Words(littleEndian(moves)), Starts: firstBytes(classes, moves[width:]),
+	}, nil
+}
+
+// firstBytes marks the first byte of each character that has a move from the start.
+func firstBytes(classes *runeWords, moves []uint32) string {
+	var marks [alphabet]byte
+	var spelling [utf8.UTFMax]byte
+	for r, class := range classes {
+		if moves[class] != 0 {
+			utf8.EncodeRune(spelling[:], rune(r))
+			marks[spelling[0]] = 1
+		}
+	}
+	return string(marks[:])
 }
 
 // move takes threads past one character.

@@ -2,12 +2,15 @@ package tokenizer
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +23,7 @@ var (
 	python   = flag.String("python", "", "a Python with the package tokenizers, to compare with")
 	files    = flag.String("files", "", "patterns of more files to compare on, between commas")
 	charsMap = flag.String("charsmap", "", "a file with SentencePiece's compiled table of replacements")
+	update   = flag.Bool("update", false, "have -python train the tokenizers in testdata again, and record its answers")
 	count    = flag.Int("texts", 100_000, "how many seeded texts to compare on")
 )
 
@@ -38,6 +42,32 @@ type answers struct {
 	Seconds float64
 }
 
+// answer is netc's side of testdata/peer.py.
+func answer(t *tokens.Tokenizer, q questions) (a answers) {
+	var encoded []int32
+	start := time.Now()
+	for _, text := range q.Texts {
+		encoded = t.Encode(encoded[:0], text)
+	}
+	a.Seconds = time.Since(start).Seconds()
+	for _, text := range q.Texts {
+		a.Tokens = append(a.Tokens, t.Encode(nil, text))
+	}
+	input := tokens.Input{Tokenizer: t, Longest: q.Bound}
+	for _, group := range q.Groups {
+		cut, types := input.Encode(nil, nil, group...)
+		a.Cut = append(a.Cut, [2][]int32{cut, types})
+	}
+	for _, given := range q.Tokens {
+		a.Decoded = append(a.Decoded, string(t.Decode(nil, given)))
+	}
+	return a
+}
+
+func (a answers) digest() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%v %v %+q", a.Tokens, a.Cut, a.Decoded)))
+}
+
 func newQuestions(t *tokens.Tokenizer, texts []string) questions {
 	q := questions{Texts: texts, Bound: 33}
 	random := rand.New(rand.NewPCG(1, 1))
@@ -50,32 +80,21 @@ func newQuestions(t *tokens.Tokenizer, texts []string) questions {
 	return q
 }
 
-func check(t *testing.T, tokenizer *tokens.Tokenizer, q questions, want answers) {
+// checkEach reports the first answers that differ.
+func checkEach[Q, A any](t *testing.T, asked []Q, got, want []A) {
 	t.Helper()
 	faults := 0
-	differ := func(format string, args ...any) {
-		if faults++; faults <= 3 {
-			t.Errorf(format, args...)
+	for i := range asked {
+		if reflect.DeepEqual(got[i], want[i]) || fmt.Sprint(got[i]) == fmt.Sprint(want[i]) { // nil is as good as empty
+			continue
 		}
-	}
-	for i, text := range q.Texts {
-		if got := tokenizer.Encode(nil, text); !slices.Equal(got, want.Tokens[i]) {
-			differ("%+q gives\n%v, not\n%v", text, got, want.Tokens[i])
-		}
-	}
-	input := tokens.Input{Tokenizer: tokenizer, Longest: q.Bound}
-	for i, group := range q.Groups {
-		if got, types := input.Encode(nil, nil, group...); !slices.Equal(got, want.Cut[i][0]) || !slices.Equal(types, want.Cut[i][1]) {
-			differ("%+q gives\n%v %v, not\n%v", group, got, types, want.Cut[i])
-		}
-	}
-	for i, given := range q.Tokens {
-		if got := string(tokenizer.Decode(nil, given)); got != want.Decoded[i] {
-			differ("%v gives\n%+q, not\n%+q", given, got, want.Decoded[i])
+		faults++
+		if faults <= 3 {
+			t.Errorf("%#v gives\n%#v, not\n%#v", asked[i], got[i], want[i])
 		}
 	}
 	if faults > 0 {
-		t.Errorf("%d answers differ", faults)
+		t.Errorf("%d of %d answers differ", faults, len(asked))
 	}
 }
 
@@ -103,31 +122,63 @@ func TestAgainstHuggingFace(t *testing.T) {
 	if *python == "" {
 		t.Skip("it needs -python")
 	}
-	folder := t.TempDir()
-	askPeer(t, seededTexts(1, 3000), "train", folder, *charsMap)
 	texts := seededTexts(2, *count)
-	for pattern := range strings.SplitSeq(filepath.Join(folder, "*.json")+","+*files, ",") {
-		for _, path := range must(filepath.Glob(pattern)) {
-			t.Run(strings.ReplaceAll(strings.TrimPrefix(path, folder), "/", "_"), func(t *testing.T) { compare(t, path, texts) })
+	compareEach := func(t *testing.T, pattern string) {
+		for i, path := range must(filepath.Glob(pattern)) {
+			t.Run(fmt.Sprint(i, "-", filepath.Base(path)), func(t *testing.T) { compare(t, path, texts) })
 		}
 	}
+	t.Run("trained", func(t *testing.T) {
+		folder := t.TempDir()
+		askPeer(t, seededTexts(1, 1500), "train", folder, *charsMap)
+		compareEach(t, filepath.Join(folder, "*.json"))
+	})
+	t.Run("given", func(t *testing.T) {
+		for pattern := range strings.SplitSeq(*files, ",") {
+			compareEach(t, pattern)
+		}
+	})
 }
 
 func compare(t *testing.T, path string, texts []string) {
 	start := time.Now()
 	compiled := must(Read(path, false))
-	t.Logf("compiled to %.1f MB in %.2f s", float64(len(compiled.Tables))/1e6, time.Since(start).Seconds())
+	t.Logf("%s: compiled to %.1f MB in %.2f s", path, float64(len(compiled.Tables))/1e6, time.Since(start).Seconds())
 	tokenizer := tokens.Open(compiled.Tables)
-	for _, q := range []questions{newQuestions(tokenizer, texts), newQuestions(tokenizer, everyCharacter())} {
-		want := ask(t, path, q)
-		check(t, tokenizer, q, want)
-		var encoded []int32
-		start = time.Now()
-		for _, text := range q.Texts {
-			encoded = tokenizer.Encode(encoded[:0], text)
+	for i, texts := range [][]string{texts, everyCharacter()} {
+		t.Run([]string{"seeded", "characters"}[i], func(t *testing.T) {
+			q := newQuestions(tokenizer, texts)
+			got, want := answer(tokenizer, q), ask(t, path, q)
+			checkEach(t, q.Texts, got.Tokens, want.Tokens)
+			checkEach(t, q.Groups, got.Cut, want.Cut)
+			checkEach(t, q.Tokens, got.Decoded, want.Decoded)
+			megabytes := float64(len(strings.Join(q.Texts, ""))) / 1e6
+			t.Logf("%d texts: %.1f MB/s, against %.1f: %.1fx", len(q.Texts), megabytes/got.Seconds, megabytes/want.Seconds, want.Seconds/got.Seconds)
+		})
+	}
+}
+
+// TestRecordedAnswers compares with digests of what Hugging Face's tokenizers answered for the small tokenizers in testdata.
+func TestRecordedAnswers(t *testing.T) {
+	const record = "testdata/answers.txt"
+	if *update {
+		askPeer(t, seededTexts(1, 25), "train", "testdata")
+	}
+	var lines strings.Builder
+	for _, path := range must(filepath.Glob("testdata/*.json")) {
+		tokenizer := open(filepath.Base(path))
+		q := newQuestions(tokenizer, seededTexts(2, 500))
+		a := answer(tokenizer, q)
+		if *update {
+			a = ask(t, path, q)
 		}
-		seconds, megabytes := time.Since(start).Seconds(), float64(len(strings.Join(q.Texts, "")))/1e6
-		t.Logf("%d texts: %.1f MB/s, against %.1f: %.1fx", len(q.Texts), megabytes/seconds, megabytes/want.Seconds, want.Seconds/seconds)
+		fmt.Fprintln(&lines, filepath.Base(path), a.digest())
+	}
+	if *update {
+		must(0, os.WriteFile(record, []byte(lines.String()), 0o666))
+	}
+	if want := string(must(os.ReadFile(record))); lines.String() != want {
+		t.Errorf("the answers are\n%snot\n%sTestAgainstHuggingFace shows where they differ", &lines, want)
 	}
 }
 

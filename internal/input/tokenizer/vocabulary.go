@@ -81,6 +81,9 @@ func (c *compiler) readNumbered(vocab json.RawMessage) error {
 		if id < 0 || id >= maxTokens {
 			return fmt.Errorf("%q has the number %d, but tokens are from 0 to %d", piece, id, maxTokens-1)
 		}
+		if int(id) < len(c.flags) && c.flags[id] != 0 {
+			return fmt.Errorf("%q and %q both have the number %d", c.pieces[id], piece, id)
+		}
 		c.define(id, piece)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/netc/netc/internal/input/weights"
@@ -47,7 +48,7 @@ func checkVacant(dir, source string) error {
 }
 
 // IsOutdated reports whether a trainable source has a package beside it that was generated from an earlier
-// version or for other stored types, or that does not embed the weights beside it. Unlike Compare, it compiles nothing.
+// version or for other stored types or tokenizers, or that does not embed the weights beside it. Unlike Compare, it compiles nothing.
 func IsOutdated(source string, model *ir.Model) bool {
 	dir := filepath.Dir(source)
 	steps, _ := os.ReadFile(filepath.Join(dir, stepsFile))
@@ -57,6 +58,7 @@ func IsOutdated(source string, model *ir.Model) bool {
 	for _, description := range model.Stored.Metadata {
 		hasTypes = hasTypes && mentions(steps, description)
 	}
+	hasTokenizers := !slices.ContainsFunc(model.Inputs, func(v *ir.Variable) bool { return v.IsTokens() && !mentions(steps, v.Text.String()) })
 	return origin(dir) == filepath.Base(source) &&
-		(!hasTypes || !mentions(steps, model.Training.Source) || !mentions(api, filepath.Base(weights.Beside(source))))
+		(!hasTypes || !hasTokenizers || !mentions(steps, model.Training.Source) || !mentions(api, filepath.Base(weights.Beside(source))))
 }

@@ -5,6 +5,7 @@
 """
 import json
 import os
+import struct
 import sys
 import time
 
@@ -22,6 +23,23 @@ LLAMA3 = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^
 CASED = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+|\p{P}+?(?=\w)|\d\p{S}|[\w\u2014]{2}"
 
 
+def small_charsmap():
+    """A double array in which each node has a block of its own."""
+    units, strings = [256 << 10] + [0] * 511, b""
+    for key, replacement in {"\n": " ", "\r": " ", "\xa0": " ", "e\u0301": "é", "™": "TM", "\x7f": ""}.items():
+        node, base = 0, 256
+        for label in key.encode():
+            node = base ^ label
+            if not units[node]:
+                units[node] = (node ^ len(units)) << 10 | label
+                units += [0] * 256
+            base = node ^ units[node] >> 10
+        units[node] |= 1 << 8
+        units[base] = 1 << 31 | len(strings)
+        strings += replacement.encode() + b"\0"
+    return struct.pack(f"<{len(units) + 1}I", 4 * len(units), *units) + strings
+
+
 def kinds(charsmap):
     """Yields a name, a model, and the normalisers, pre-tokenisers, post-processor and decoders around it."""
     yield "bert", "WordPiece", [N.BertNormalizer()], [P.BertPreTokenizer()], BERT, [D.WordPiece()]
@@ -35,8 +53,8 @@ def kinds(charsmap):
     yield ("splits", "BPE", [N.Strip(), N.Lowercase(), N.Prepend("_")],
            [P.Split(Regex(CASED), "merged_with_previous", invert=True), P.Punctuation("merged_with_next"), P.Digits(), P.CharDelimiterSplit("e")], None, [])
     yield "unigram", "Unigram fallback", [N.Nmt(), N.NFD()], [P.WhitespaceSplit(), P.Metaspace()], BERT, [D.Metaspace()]
-    precompiled = [N.Precompiled(open(charsmap, "rb").read())] if charsmap else []
-    yield "xlmr", "Unigram", precompiled + [N.Replace(Regex(" {2,}"), " ")], [P.Metaspace()], ROBERTA, [D.Metaspace()]
+    precompiled = N.Precompiled(open(charsmap, "rb").read() if charsmap else small_charsmap())
+    yield "xlmr", "Unigram", [precompiled, N.Replace(Regex(" {2,}"), " ")], [P.Metaspace()], ROBERTA, [D.Metaspace()]
 
 
 def trained(model, normalisers, pre_tokenisers, texts, size):
@@ -67,7 +85,7 @@ def trained(model, normalisers, pre_tokenisers, texts, size):
 
 def train(folder, charsmap=None):
     texts = json.load(sys.stdin)
-    size = len(set("".join(texts))) + len(texts)
+    size = len(set("".join(texts))) + 3 * len(texts)
     for name, model, normalisers, pre_tokenisers, processor, decoders in kinds(charsmap):
         t = trained(model, normalisers, pre_tokenisers, texts, size)
         t.add_special_tokens([AddedToken("<mask>", lstrip=True), AddedToken("[SEP]", rstrip=True)])
