@@ -41,7 +41,7 @@ func (t *shards) predict(b Records, out Records, watch *stopwatch) (loss float64
 	p, f := t.program, t.frames[0]
 	t.extremes = t.extremes[:0]
 	if p.Convoys != nil {
-		return p.Convoys(t, b, out, watch)
+		return p.Convoys(t, b.lent(), out.lent(), watch)
 	}
 	for first, alike := 0, 0; first < b.count; {
 		done, busy := first, 0

@@ -62,10 +62,7 @@ type textEncoder interface{ encode(f *Frame, b Records) }
 
 // encode gives the frame the tokens of the examples' texts.
 func (f *Frame) encode(p *Program, b Records) {
-	if p.Texts == nil {
-		return
+	if p.Texts != nil {
+		p.Texts.encode(f, b.lent())
 	}
-	// The encoder keeps no pointer to the examples, but the compiler cannot see that, and would move them off the caller's stack.
-	address := uintptr(b.first)
-	p.Texts.encode(f, Records{*(*unsafe.Pointer)(unsafe.Pointer(&address)), b.count, b.size})
 }
