@@ -136,7 +136,10 @@ class Trainer:
     """Trains with the whole step compiled by XLA."""
 
     def __init__(self, net, options):
-        jax.config.update("jax_platforms", "cuda" if options.device == "gpu" else "cpu")
+        if options.device == "cpu":
+            jax.config.update("jax_platforms", "cpu")
+        elif jax.default_backend() != "gpu":
+            sys.exit("JAX finds no GPU")
         jax.config.update("jax_default_matmul_precision", "highest" if options.precision == "float32" else "default")
         self.operand_type = jnp.bfloat16 if options.precision == "bfloat16" else jnp.float32
         self.model = net.build(sys.modules[__name__])
