@@ -60,7 +60,7 @@ func (o *folderOptions) load(dir string) (*net, error) {
 		return nil, err
 	}
 	dir = named(dir)
-	own, _ := filepath.Glob(filepath.Join(dir, "*.json"))
+	own := []string{filepath.Join(dir, "config.json"), folder.Tokenizer}
 	return &net{Model: folder.Model, declared: folder.Model, source: dir, stem: dir, used: own, ownWeights: folder.Weights}, nil
 }
 

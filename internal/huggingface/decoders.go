@@ -1,6 +1,7 @@
 package huggingface
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -10,7 +11,7 @@ import (
 func readGPT2(c *constants) dimensions {
 	d := dimensions{vocabulary: c.size("vocab_size", 50257), positions: c.size("n_positions", 1024), width: c.size("n_embd", 768)}
 	c.depth("n_layer", 12)
-	c.divisor("n_head", 12, d.width)
+	d.heads = c.divisor("n_head", 12, d.width)
 	c.size("n_inner", 4*d.width)
 	c.activation("activation_function", "gelu_new")
 	c.positive("layer_norm_epsilon", 1e-5)
@@ -70,12 +71,9 @@ func readLlamaBlocks(c *constants, defaults llamaDefaults) (d dimensions, layers
 	d.width = c.size("hidden_size", 4096)
 	c.size("intermediate_size", defaults.intermediate)
 	layers = c.depth("num_hidden_layers", 32)
-	heads := c.size("num_attention_heads", 32)
-	c.divisor("num_key_value_heads", heads, heads)
-	if defaults.head == 0 {
-		defaults.head = d.width / heads
-	}
-	c.size("head_dim", defaults.head)
+	d.heads = c.size("num_attention_heads", 32)
+	c.divisor("num_key_value_heads", d.heads, d.heads)
+	c.size("head_dim", cmp.Or(defaults.head, d.width/d.heads))
 	c.activation("hidden_act", "silu")
 	c.positive("rms_norm_eps", 1e-6)
 	c.rate("attention_dropout", 0)

@@ -12,7 +12,7 @@ type family struct {
 }
 
 // dimensions is what a task has to know of an architecture.
-type dimensions struct{ vocabulary, width, positions int }
+type dimensions struct{ vocabulary, width, heads, positions int }
 
 var families = map[string]family{
 	"bert":        {architecture: "bert", prefix: "bert", read: readBERT},
@@ -32,7 +32,7 @@ func (f family) isDecoder() bool { return f.table != "" }
 var bystanders = []string{
 	// Where the file comes from, and what other programs keep in it.
 	"_*", "*_version", "name_or_path", "model_name", "finetuning_task", "task_specific_params", "tokenizer_class", "transformers.js_config",
-	"unsloth_*",
+	"unsloth*", "max_sequence_length",
 	// How transformers loads, trains and returns. The types of the weights are those of their file.
 	"dtype", "torch_dtype", "use_bfloat16", "torchscript", "tf_legacy_loss", "initializer_range", "gradient_checkpointing", "use_cache",
 	"attn_implementation", "chunk_size_feed_forward", "output_attentions", "output_hidden_states", "output_past", "return_dict",

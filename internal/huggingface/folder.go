@@ -4,14 +4,12 @@
 package huggingface
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/netc/netc/dsl"
 	"github.com/netc/netc/internal/input/weights"
@@ -94,48 +92,6 @@ func (f *Folder) readFamily() {
 	if f.faults == nil {
 		f.family = families[f.config.oneOf("model_type", "", slices.Sorted(maps.Keys(families))...)]
 	}
-}
-
-// defaultContext bounds a language model's tokens unless the user does. Many serve a hundred thousand, whose cache takes gigabytes.
-const defaultContext = 2048
-
-// readTask tells the task by the class of transformers that saved the model, and by the modules that follow it.
-func (f *Folder) readTask(d dimensions, modules []module, o Options) {
-	class := append(f.config.texts("architectures"), "Model")[0]
-	isAny := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(class, suffix) })
-	}
-	switch isDecoder := f.family.isDecoder(); {
-	case len(modules) > 0 || !isDecoder && isAny("Model", "ForMaskedLM", "ForPreTraining"):
-		f.task = "embedder"
-		f.readText(d, o)
-		f.readEmbedder(modules, d, o)
-	case !isDecoder && isAny("ForSequenceClassification"):
-		f.readText(d, o)
-		f.task = f.readSequenceHead(o)
-	case isDecoder && isAny("Model", "ForCausalLM"):
-		f.task = "language_model"
-		f.declareContext(o.Context, min(d.positions, defaultContext), d.positions)
-		f.isTied = f.consts.flag("tie_word_embeddings", f.family.isTied)
-		declare(f.consts, "base_model_prefix", f.family.prefix)
-	case isDecoder:
-		f.config.refuse("architectures", "netc implements this model_type only as a language model or an embedder")
-	default:
-		f.config.refuse("architectures", "netc implements this model_type only as an embedder or ForSequenceClassification")
-	}
-	if o.Prompt != nil && f.task != "embedder" {
-		f.faults.addf("%s: --prompt is only for an embedder", f.root)
-	}
-	if o.Pairs != nil && f.task != "classifier" && f.task != "scorer" {
-		f.faults.addf("%s: --pairs is only for a classifier or a reranker", f.root)
-	}
-}
-
-func (f *Folder) declareContext(given, otherwise, most int) {
-	if given > most {
-		f.faults.addf("%s: the context cannot be %d tokens, since the model's positions serve only %d", f.config.path, given, most)
-	}
-	declare(f.consts, "context", cmp.Or(given, otherwise))
 }
 
 // find returns the path of a file of the folder, or "" if there is none.

@@ -120,6 +120,21 @@ func TestOptions(t *testing.T) {
 	}
 }
 
+func TestLongContexts(t *testing.T) {
+	dir := copyOf(t, "qwen3")
+	change(t, filepath.Join(dir, "config.json"), `{"max_position_embeddings": 131072}`)
+	for context, atOnce := range map[int]int{0: 2048, 16384: 16384, 131072: 2048} {
+		model := must(huggingface.Open(dir, huggingface.Options{Context: context})).Model
+		if got := model.Inputs[0].Shape.Example()[0].Size; got != atOnce {
+			t.Errorf("with a context of %d a call takes %d tokens, not %d", context, got, atOnce)
+		}
+	}
+	dir = copyOf(t, "qwen3-embedder")
+	change(t, filepath.Join(dir, "config.json"), `{"max_position_embeddings": 32768}`)
+	expect(t, load(dir, huggingface.Options{}), "--bound context=16384 or less")
+	expect(t, load(dir, huggingface.Options{Context: 16384}), "")
+}
+
 func TestATiedTableMayHaveEitherNameOrBoth(t *testing.T) {
 	for _, keepsTable := range []bool{false, true} {
 		dir := copyOf(t, "qwen3")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"path/filepath"
 
 	"al.essio.dev/pkg/shellescape"
@@ -26,12 +27,16 @@ func (f *Folder) readText(d dimensions, o Options) {
 	wrapper := readSettings(filepath.Join(f.dir, "tokenizer_config.json"), &f.faults)
 	only(wrapper, "truncation_side", "right")
 	f.checkNormaliser(wrapper)
-	length := int(min(wrapper.positive("model_max_length", maxSize), float64(d.positions)))
+	length := int(min(math.Ceil(wrapper.positive("model_max_length", maxSize)), maxSize))
 
 	// Early releases named the file after the architecture.
 	module := readSettings(cmp.Or(find(f.dir, "sentence_bert_config.json"), find(f.dir, "sentence_"+f.config.text("model_type", "")+"_config.json")), &f.faults)
 	length = min(module.size("max_seq_length", length), d.positions)
-	f.declareContext(o.Context, length, d.positions)
+	length = f.declareContext(cmp.Or(o.Context, length), d)
+	if length > d.mostQueries(length) {
+		f.faults.addf("%s: netc cannot attend to %d tokens at once with %d heads; cut texts shorter with --bound context=%d or less",
+			f.dir, length, d.heads, int(math.Sqrt(float64(d.mostQueries(1)))))
+	}
 	f.isLowered = declare(f.consts, "do_lower_case", module.flag("do_lower_case", false))
 	module.oneOf("transformer_task", "feature-extraction", "feature-extraction", "sequence-classification")
 	module.oneOf("module_output_name", "token_embeddings", "token_embeddings", "scores")
