@@ -85,6 +85,9 @@ func (b *builder) arithmetic(op string, x, y *value) *value { return b.node(op, 
 
 // count returns 0, step, 2·step and so on, along an axis of the given length.
 func (b *builder) count(d ir.Dim, step int) *value {
+	if step < 0 && d.Varies() { // an importer can tell the length only from a limit that is itself a size
+		return b.arithmetic("Mul", b.count(d, 1), b.scalar(ir.Int64, float64(step)))
+	}
 	length := b.size(d)
 	limit := b.scalar(ir.Int64, float64(length.factor*step))
 	if !length.isFixed() {

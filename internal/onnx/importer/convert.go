@@ -59,6 +59,8 @@ func (n *node) results() []value {
 	function := n.functions[functionKey{n.GetDomain(), n.GetOpType(), n.GetOverload()}]
 	if isOperator {
 		op.check(n)
+	} else if n.GetDomain() == "com.microsoft.nchwc" {
+		panic(term.Refusal("ONNX Runtime has laid it out for one processor; save the model at the level ORT_ENABLE_EXTENDED"))
 	} else if function == nil {
 		panic(term.Refusal("the operator is not supported"))
 	}
@@ -75,7 +77,7 @@ func (n *node) results() []value {
 		n.checkSubgraphs()
 		return nil
 	}
-	results := op.convert(n)
+	results := n.convertInAnyOrder(op)
 	for i := len(results); i < len(n.Output); i++ {
 		if n.wants(i) {
 			panic(term.Refusef("output %d is not supported", i))

@@ -56,7 +56,7 @@ func (n *Net) FromFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, erro
 	for _, i := range shared {
 		converted[i].Shape[0], converted[i].Data = rows, slices.Repeat(converted[i].Data, rows)
 	}
-	return converted, nil
+	return n.random.withSeeds(converted, rows), nil
 }
 
 func (p *port) checkPin(t safetensors.Tensor) error {

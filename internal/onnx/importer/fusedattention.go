@@ -97,6 +97,9 @@ func (n *node) packedAttention(projected tensor, mask, past, bias int) []value {
 	}
 	a.bias = n.scoreBias(mask, bias, a.allKeys)
 	results := a.results(n)
+	if !n.wants(1) { // the keys and the values may then differ in size
+		return results[:1]
+	}
 	return []value{results[0], concat(0, results[1].(tensor).unsqueeze(0), results[2].(tensor).unsqueeze(0))}
 }
 

@@ -60,9 +60,13 @@ func numberRange(n *node) tensor {
 	}
 	scalar := func(i int) tensor { return n.input(i).reshape(nil).cast(wide) }
 	start, limit, step := scalar(0), scalar(1), scalar(2)
-	span := limit.apply("-", start).apply("/", step).apply("ceil")
-	if start.isInteger() && delta > 0 {
-		span = limit.apply("-", start).apply("+", step.by("-", 1)).apply("quotient", step)
+	distance, stride := limit.apply("-", start), step
+	if delta < 0 { // no open size is negative
+		distance, stride = start.apply("-", limit), step.apply("neg")
+	}
+	span := distance.apply("/", stride).apply("ceil")
+	if start.isInteger() && delta != 0 {
+		span = distance.apply("+", stride.by("-", 1)).apply("quotient", stride)
 	}
 	count, ok := n.b.Size(span.constant("the length").Values()[0])
 	switch {

@@ -18,6 +18,7 @@ type converter struct {
 	names       term.Names
 	inputs      []*port
 	encoded     vocabularies
+	random      randomness
 
 	refusals refusals
 	pins     []string // the inputs that refusals would have constant
@@ -71,6 +72,9 @@ func (c *converter) noteUses(nodes []*onnxpb.NodeProto, outputs []string) {
 	for _, n := range slices.Backward(nodes) {
 		if !c.isNeeded(n) {
 			continue
+		}
+		if slices.Contains(randomOperators, qualified(n)) {
+			c.random.isNeeded = true
 		}
 		for _, name := range n.GetInput() {
 			c.used[name] = name != ""

@@ -47,6 +47,7 @@ type Net struct {
 	Weights []byte // a weights file
 
 	inputs, outputs []*port
+	random          randomness
 }
 
 // File imports the model at a path.
@@ -116,6 +117,9 @@ func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan set
 		c.refusals.add(everything, string(tooNew(s.opset)))
 	}
 	s.declareInputs(g, plan)
+	if c.random.isNeeded {
+		c.attempt(subject("input", seedName), func() { c.declareSeed(plan.Options) })
+	}
 	var results []value
 	c.unlessUnneeded(func() bool {
 		c.attempt(everything, func() { results = s.run(g.GetNode(), namesOf(g.GetOutput())) })
@@ -154,6 +158,7 @@ func (c *converter) finish(plan settings, outputs []*port, source *term.Net) {
 			source.Inputs = append(source.Inputs, p.binding())
 		}
 	}
+	source.Inputs = append(source.Inputs, c.random.seedInput()...)
 	if len(source.Inputs) == 0 || len(source.Outputs) == 0 {
 		panic(term.Refusal("a net needs an input that is not pinned, and an output"))
 	}
@@ -166,6 +171,7 @@ func (c *converter) finish(plan settings, outputs []*port, source *term.Net) {
 func (c *converter) compile(listing *term.Listing, path string, net *Net) {
 	var err error
 	net.Source, net.inputs = []byte(listing.Source), c.inputs
+	net.random = c.random
 	net.Model, err = elaborate.Source(filepath.Base(path), net.Source)
 	if faults, ok := errors.AsType[dsl.Diagnostics](err); ok {
 		for _, fault := range faults {

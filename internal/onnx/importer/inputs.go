@@ -73,7 +73,11 @@ func (c *converter) checkOptions(o Options, inputs []string, open []openAxis, de
 	}
 	check("--dim", slices.Sorted(maps.Keys(o.Sizes)), "open size", sizes)
 	check("--bound", slices.Sorted(maps.Keys(o.Bounds)), "open size", append(sizes, derived...))
-	check("--pin", slices.Sorted(maps.Keys(o.Pins)), "input", inputs)
+	pinnable := inputs
+	if c.random.isNeeded {
+		pinnable = append(slices.Clip(inputs), seedName)
+	}
+	check("--pin", slices.Sorted(maps.Keys(o.Pins)), "input", pinnable)
 	check("--range", slices.Sorted(maps.Keys(o.Ranges)), "input", inputs)
 	check("--state", slices.Sorted(maps.Keys(o.States)), "input", inputs)
 }

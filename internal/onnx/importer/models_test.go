@@ -58,7 +58,15 @@ func TestGeneratedCode(t *testing.T) {
 
 // TestModels runs whole models: with the sizes of their data, and with each open size but the batch bounded.
 func TestModels(t *testing.T) {
-	for _, path := range must(filepath.Glob(filepath.Join(*models, "*.in.safetensors"))) {
+	folders := []string{*models}
+	if *models == "testdata" {
+		folders = append(folders, "testdata/classical", "testdata/optimised")
+	}
+	var paths []string
+	for _, folder := range folders {
+		paths = append(paths, must(filepath.Glob(filepath.Join(folder, "*.in.safetensors")))...)
+	}
+	for _, path := range paths {
 		stem := strings.TrimSuffix(path, ".in.safetensors")
 		inputs, want := readTensors(path), readTensors(stem+".out.safetensors")
 		check := func(t *testing.T, o Options) {

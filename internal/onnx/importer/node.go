@@ -35,8 +35,11 @@ func (sequence) isValue() {}
 func (absent) isValue()   {}
 func (failed) isValue()   {}
 
+// leftOut stands for the position of an input that an operator does not have.
+const leftOut = -1
+
 func (n *node) has(i int) bool {
-	if i >= len(n.inputs) {
+	if i == leftOut || i >= len(n.inputs) {
 		return false
 	}
 	_, isAbsent := n.inputs[i].(absent)

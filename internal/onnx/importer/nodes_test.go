@@ -37,6 +37,12 @@ func TestNodes(t *testing.T) {
 			if strings.Contains(path, "qlinearmatmul") && strings.Contains(path, "_int8_") {
 				t.Skip("it expects a result to wrap round, which the specification and ONNX Runtime saturate")
 			}
+			if strings.Contains(path, "bernoulli") {
+				t.Skip("it expects the random numbers of NumPy")
+			}
+			if strings.Contains(path, "label_encoder") {
+				t.Skip("its input is strings, which no tensor file holds")
+			}
 			dir := filepath.Join(filepath.Dir(path), "test_data_set_0")
 			inputs, want := readCase(dir, "input", model.GetGraph().GetInput()), readCase(dir, "output", model.GetGraph().GetOutput())
 			counts := isInScope(model)

@@ -68,7 +68,7 @@ const (
 	reduceAttributes    = "axes keepdims noop_with_empty_axes"
 	windowAttributes    = "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER dilations kernel_shape pads strides"
 	recurrentAttributes = "activation_alpha activation_beta activations direction=forward|reverse|bidirectional hidden_size layout"
-	recurrentNote       = "Constant weights. `sequence_lens` must be the whole length. Activations: Sigmoid, HardSigmoid, Tanh, Relu, Softsign, Softplus."
+	recurrentNote       = "Constant weights. Activations: Sigmoid, HardSigmoid, Tanh, Relu, Softsign, Softplus."
 	indexNote           = "A computed index that is out of range gives NaN, or 0 from integers."
 	scatterAttributes   = "reduction=none|add|mul|max|min"
 	scatterNote         = "A computed index that is out of range is ignored."
@@ -92,6 +92,7 @@ var standardOperators = []operator{
 		"Without `nonpad_kv_seqlen`, or `softcap` together with a mask."},
 	{"AveragePool", single(averagePool), windowAttributes + " ceil_mode count_include_pad", ""},
 	{"BatchNormalization", single(batchNorm), "epsilon momentum spatial=1 training_mode=0", "Constant weights."},
+	{"Bernoulli", single(bernoulli), "dtype seed", randomNote},
 	{"BitShift", single(bitShift), "direction=LEFT|RIGHT", ""},
 	{"BitwiseAnd", arithmetic("bitwise_and"), "", ""},
 	{"BitwiseNot", formula(tensor.opposite), "", ""},
@@ -113,7 +114,7 @@ var standardOperators = []operator{
 	{"Cos", unary("cos"), "", ""},
 	{"Cosh", layer("cosh"), "", ""},
 	{"CumSum", single(cumSum), "exclusive reverse", ""},
-	{"DFT", single(dft), "axis inverse onesided", "A matrix product. Not both `inverse` and `onesided`."},
+	{"DFT", single(dft), "axis inverse onesided", ""},
 	{"DepthToSpace", single(depthToSpace), "blocksize mode=DCR|CRD", ""},
 	{"DequantizeLinear", single(dequantise), "axis block_size output_dtype=0|1", ""},
 	{"Div", single(divide), "", ""},
@@ -171,6 +172,7 @@ var standardOperators = []operator{
 	{"Mish", layer("mish"), "", ""},
 	{"Mod", single(modulo), "fmod", ""},
 	{"Mul", multiply, "", ""},
+	{"Multinomial", single(multinomial), "dtype sample_size seed", randomNote},
 	{"Neg", unary("neg"), "", ""},
 	{"NonZero", single(nonZero), "", "Of a constant."},
 	{"Not", formula(func(x tensor) tensor { return x.by("==", 0) }), "", ""},
@@ -184,6 +186,10 @@ var standardOperators = []operator{
 	{"QuantizeLinear", single(quantise), "axis block_size output_dtype saturate", "To integers of up to 16 bits."},
 	{"RMSNormalization", single(rmsNorm), "axis epsilon stash_type", ""},
 	{"RNN", rnnCell.convert, recurrentAttributes, recurrentNote},
+	{"RandomNormal", single(randomNormal), "dtype mean scale seed shape", randomNote},
+	{"RandomNormalLike", single(randomNormal), "dtype mean scale seed", randomNote},
+	{"RandomUniform", single(randomUniform), "dtype high low seed shape", randomNote},
+	{"RandomUniformLike", single(randomUniform), "dtype high low seed", randomNote},
 	{"Range", single(numberRange), "", ""},
 	{"Reciprocal", formula(func(x tensor) tensor { return x.with(x.scalar(1).base.Apply("/", x.base)) }), "", ""},
 	{"ReduceL1", reduction(normL1), reduceAttributes, ""},
@@ -204,7 +210,7 @@ var standardOperators = []operator{
 		"nearest_mode=round_prefer_floor|round_prefer_ceil|floor|ceil", "With `align_corners`, scales must give whole sizes."},
 	{"RotaryEmbedding", single(rotaryEmbedding), "interleaved num_heads rotary_embedding_dim", ""},
 	{"Round", unary("round"), "", ""},
-	{"STFT", single(stft), "onesided", "A convolution."},
+	{"STFT", single(stft), "onesided", ""},
 	{"Scan", scan, "body num_scan_inputs scan_input_axes scan_input_directions scan_output_axes scan_output_directions", "From opset 9. Its body cannot hold another recurrence."},
 	{"Scatter", single(scatterElements), "axis", scatterNote},
 	{"ScatterElements", single(scatterElements), "axis " + scatterAttributes, scatterNote},

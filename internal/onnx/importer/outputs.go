@@ -9,6 +9,7 @@ import (
 
 // declareOutput makes a value an output of the net, whose port it returns, or the next value of states.
 func (c *converter) declareOutput(name string, v value, source *term.Net) []*port {
+	v = inOrderOf(nil, v)
 	l, isLabels := v.(labels)
 	if isLabels {
 		l = c.withoutRepeats(l)

@@ -21,14 +21,11 @@ func (n *node) grid(x tensor, scale, zero, axis int) grid {
 
 // parameter returns a scale or a zero point as floats.
 func (n *node) parameter(i int, otherwise float64) tensor {
-	if i == leftOut || !n.has(i) {
+	if !n.has(i) {
 		return plain(n.b.Scalar(otherwise), floatKind)
 	}
 	return n.input(i).cast(floatKind)
 }
-
-// leftOut stands for the position of an input that an operator does not have.
-const leftOut = -1
 
 // shapedFor shapes a scale or a zero point, which is one for all of x, one for each index along an axis, or shaped already.
 func (t tensor) shapedFor(x tensor, axis int) tensor {

@@ -35,6 +35,7 @@ type recurrence struct {
 	*node
 	cell
 	x          tensor
+	padding    *tensor // or nil
 	f          frame
 	units      int
 	directions int
@@ -45,7 +46,10 @@ func (c cell) convert(n *node) []value {
 	r.x = r.timeFirst(n.ranked(0, 3))
 	r.x.checkAlong(0, 2)
 	r.f = r.x.ordered(slices.Concat([]int{0}, r.x.long(1), []int{2})...)
-	r.checkPlain()
+	if r.has(peepholeInput) && !r.input(peepholeInput).isAll(0) {
+		panic(term.Refusal("peepholes are not supported"))
+	}
+	r.padding = r.pastLengths()
 	direction := n.text("direction", "forward")
 	if direction == "bidirectional" {
 		r.directions = 2
@@ -53,7 +57,7 @@ func (c cell) convert(n *node) []value {
 
 	var outputs, finals, cells []tensor
 	if r.directions == 2 && !r.needsStates() && slices.Equal(r.activationArgs(0), r.activationArgs(1)) {
-		y := r.f.tensor(r.call(r.x, 2*r.units, slices.Concat(r.weights(0, ""), r.weights(1, "_reverse"), r.activationArgs(0),
+		y := r.f.tensor(r.call(false, 2*r.units, slices.Concat(r.weights(0, ""), r.weights(1, "_reverse"), r.activationArgs(0),
 			[]term.Arg{term.Flag("bidirectional", true)})), r.x.kind)
 		outputs, finals = []tensor{y}, []tensor{y.last().run(2, 0, r.units), y.run(0, 0, 1).run(2, r.units, r.units)}
 	}
@@ -61,7 +65,11 @@ func (c cell) convert(n *node) []value {
 		y, final, cell := r.oneWay(d, d == 1 || direction == "reverse")
 		outputs, finals, cells = append(outputs, y), append(finals, final), append(cells, cell)
 	}
-	y := concat(2, outputs...).split(2, term.Fixed(r.directions), term.Fixed(r.units)).transpose(0, 2, 1, 3)
+	y := concat(2, outputs...)
+	if r.padding != nil {
+		y = r.padding.where(y.scalar(0), y)
+	}
+	y = y.split(2, term.Fixed(r.directions), term.Fixed(r.units)).transpose(0, 2, 1, 3)
 	if n.flag("layout") {
 		y = y.transpose(2, 0, 1, 3)
 	}
@@ -83,23 +91,23 @@ func (r recurrence) timeFirst(t tensor) tensor {
 	return t
 }
 
-// checkPlain refuses the inputs that the library's layers have no counterpart of.
-func (r recurrence) checkPlain() {
-	if r.has(peepholeInput) && !r.input(peepholeInput).isAll(0) {
-		panic(term.Refusal("peepholes are not supported"))
-	}
+// pastLengths returns [time, N, 1], true at the steps beyond each sequence's own length, or nil if there are known to be none.
+func (r recurrence) pastLengths() *tensor {
 	if !r.has(lengthsInput) {
-		return
+		return nil
 	}
-	lengths := r.input(lengthsInput)
-	if !lengths.base.IsConstant() {
-		panic(needsPin{"sequence_lens", lengths.base.Inputs()})
+	lengths := r.ranked(lengthsInput, 1)
+	isShort := func(v float64) bool {
+		length, _ := r.b.Size(v)
+		return length != r.x.size(0)
 	}
-	for _, v := range lengths.base.Values() {
-		if length, _ := r.b.Size(v); length != r.x.size(0) {
-			panic(term.Refusal("sequence_lens must be the whole length; give --bound, and each example can have its own"))
-		}
+	if lengths.base.IsConstant() && !slices.ContainsFunc(lengths.base.Values(), isShort) {
+		return nil
 	}
+	if !slices.Equal(lengths.shape(), r.x.shape()[1:2]) {
+		panic(term.Refusef("sequence_lens has the shape %s, which does not suit the input %s", lengths, r.x))
+	}
+	return new(r.x.positions(0).as(floatKind).apply(">=", lengths.cast(floatKind).unsqueeze(0, 2)))
 }
 
 func (r recurrence) wantsCells() bool { return r.layer == "lstm" && r.wants(2) }
@@ -126,25 +134,30 @@ func (r recurrence) start(input, direction int) *term.Term {
 
 // oneWay returns a direction's outputs, its last one, and its last cell if that is wanted.
 func (r recurrence) oneWay(direction int, backwards bool) (y, final, cell tensor) {
-	x := r.x
-	if backwards {
-		x = x.reversed(0)
-	}
-	states := r.call(x, r.units, append(slices.Concat(r.weights(direction, ""), r.activationArgs(direction)),
+	states := r.call(backwards, r.units, append(slices.Concat(r.weights(direction, ""), r.activationArgs(direction)),
 		term.Operand("start", r.start(initialInput, direction)), term.Operand("start_cell", r.start(initialCellInput, direction)),
 		term.Flag("with_cells", r.wantsCells())))
 	if r.wantsCells() {
-		states, cell = states.Item(0), r.f.tensor(states.Item(1), x.kind).last()
+		states, cell = states.Item(0), r.f.tensor(states.Item(1), r.x.kind).last()
 	}
-	y = r.f.tensor(states, x.kind)
+	y = r.f.tensor(states, r.x.kind)
 	if final = y.last(); backwards {
 		y = y.reversed(0)
 	}
 	return y, final, cell
 }
 
-func (r recurrence) call(input tensor, width int, args []term.Arg) *term.Term {
-	x := input.in(r.f)
+func (r recurrence) call(backwards bool, width int, args []term.Arg) *term.Term {
+	walked := func(t tensor, f frame) *term.Term {
+		if backwards {
+			t = t.reversed(0)
+		}
+		return t.in(f)
+	}
+	x := walked(r.x, r.f)
+	if r.padding != nil {
+		args = append(args, term.Operand("padding", walked(*r.padding, r.x.ordered(r.f.order[:len(r.f.order)-1]...))))
+	}
 	args = slices.Concat([]term.Arg{term.Int("", r.units), term.NoBias.Unless(r.has(biasInput))}, args,
 		[]term.Arg{term.Flag("reset_first", r.layer == "gru" && !r.flag("linear_before_reset"))})
 	return x.Call(r.layer, x.Shape.With(len(x.Shape)-1, width), args...)

@@ -81,6 +81,9 @@ func (b *Builder) Sizes(shape ir.Shape) Arg {
 	return Source("", strings.Join(sizes, ", "))
 }
 
+// SizeList passes the sizes of a shape as one list.
+func (b *Builder) SizeList(shape ir.Shape) Arg { return Source("", "["+b.Sizes(shape).text+"]") }
+
 // named returns the argument or weight with a name, or the zero Arg.
 func (x *Term) named(name string) Arg {
 	if i := slices.IndexFunc(x.args, func(a Arg) bool { return a.name == name && a.isWeight }); i >= 0 {

@@ -164,11 +164,12 @@ var withoutRows = map[string]string{
 	"the importer fills their tables, and tests them":      "bin_numbers walk_trees bit_length couple_pairs",
 	"internal/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
 		next_token_loss`,
+	"the importer tests their distributions": "seeded_uniform seeded_normal scramble",
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite
 		as_class_if_known bitwise_and bitwise_or bitwise_xor`,
 	"they are parts of layers that have rows": `below_max softmax_or_zeros step_numbers move_each flip_if add_channel_bias layer_weight drop
 		checked_indices if_found weighted_mean picked softplus_loss matched checked_logs batch_moments with_momentum adam_step decayed
-		bias_correction interpolate lp_root recurrent rnn_cell lstm_cell gru_cell gate_sums gate_weights windows add_windows surround`,
+		bias_correction interpolate lp_root recurrent scan_cell per_step rnn_cell lstm_cell gru_cell gate_sums gate_weights windows add_windows surround`,
 }
 
 func TestEveryLibraryFunctionHasARow(t *testing.T) {

@@ -159,6 +159,7 @@ func (c *testCase) checkEngine(t *testing.T, model []byte, batch int, requests *
 }
 
 // TestExportSurvivesImport needs no Python: the importer shares no code with the exporter.
+// A recurrence comes back with its run-time length too.
 func TestExportSurvivesImport(t *testing.T) {
 	t.Parallel()
 	for _, c := range exportCases(t) {
@@ -177,9 +178,19 @@ func TestExportSurvivesImport(t *testing.T) {
 			}
 			checkSameBits(t, c.Model, net.Weights)
 			c.checkImported(t, net)
+			scatters := bytes.Contains(content, []byte("ScatterElements")) // which needs a fixed axis
+			if len(c.Model.Lengths) == 1 && slices.ContainsFunc(ir.Reachable(c.Model.Roots()...), isCarry) && !scatters {
+				length := c.Model.Lengths[0]
+				if net, err = importer.File(path, importer.Options{Bounds: map[string]int{length.Name: length.Bound}}); err != nil {
+					t.Fatalf("%v\n%s", err, c.Model.Doc)
+				}
+				c.checkImported(t, net)
+			}
 		})
 	}
 }
+
+func isCarry(n *ir.Node) bool { return n.Op == ir.Previous }
 
 func (c *testCase) checkImported(t *testing.T, net *importer.Net) {
 	batch := slices.Max(c.Batches)
@@ -187,7 +198,7 @@ func (c *testCase) checkImported(t *testing.T, net *importer.Net) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	values := map[*ir.Variable][]float64{}
+	values := map[*ir.Variable][]float64{ir.LengthSettings[0]: c.Values[ir.LengthSettings[0]]}
 	for v, w := range stored {
 		values[v] = widen(w)
 	}
