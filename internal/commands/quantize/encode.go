@@ -2,6 +2,8 @@ package quantize
 
 import (
 	"math"
+	"runtime"
+	"sync"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
@@ -13,34 +15,60 @@ type term struct{ weight, mean, variance, scale float64 }
 // encode rounds the matrix so that its products change little.
 func (m *matrix) encode(s *safetensors.Storage) (safetensors.Coded, error) {
 	if !s.Type.IsInteger() {
-		return s.Encode(m.values), nil
+		return s.Encode(m.values()), nil
 	}
-	known, c := m.moments(), codesOf(s)
-	starts, within := m.channels()
-	scaleShape := ir.Dims(s.ScaleShape()...)
-	blocks, strides := scaleShape[s.Along].Size, scaleShape.Strides()
-	codes, scales := make([]int8, len(m.values)), make([]float32, scaleShape.Len())
-	terms := make([]term, len(within))
-	for channel, start := range starts {
-		for i, offset := range within {
-			terms[i] = term{weight: float64(m.values[start+offset])}
-			if known != nil {
-				terms[i].mean = float64(known.mean[start+offset])
-				terms[i].variance = float64(known.variance[start+offset])
+	e := encoder{codeSet: codesOf(s), storage: s, values: m.values(), known: m.moments(), scaleShape: ir.Dims(s.ScaleShape()...)}
+	e.starts, e.within = m.channels()
+	e.codes = make([]int8, len(e.values))
+	e.scales = make([]float32, e.scaleShape.Len())
+	var threads sync.WaitGroup
+	parts := runtime.GOMAXPROCS(0)
+	for part := range parts {
+		threads.Go(func() {
+			terms := make([]term, len(e.within))
+			for channel := part * len(e.starts) / parts; channel < (part+1)*len(e.starts)/parts; channel++ {
+				e.encodeChannel(channel, terms)
 			}
-		}
-		damp(terms)
-		for block := range blocks {
-			some := terms[block*len(terms)/blocks:][:len(terms)/blocks]
-			scale := float32(c.searchScale(some))
-			scales[channel*strides[s.Axis]+block*strides[s.Along]] = scale
-			for i := range some {
-				some[i].scale = float64(scale)
-			}
-		}
-		c.round(terms, func(i int, code float64) { codes[start+within[i]] = int8(code) })
+		})
 	}
-	return s.Wrap(codes, scales, nil)
+	threads.Wait()
+	return s.Wrap(e.codes, e.scales, nil)
+}
+
+// encoder gives one matrix its codes and scales.
+type encoder struct {
+	codeSet
+	storage        *safetensors.Storage
+	scaleShape     ir.Shape
+	values         []float32
+	known          *moments // or nil
+	starts, within []int    // as matrix.channels has them
+
+	codes  []int8
+	scales []float32
+}
+
+// encodeChannel works in terms, which has room for one channel.
+func (e *encoder) encodeChannel(channel int, terms []term) {
+	start := e.starts[channel]
+	for i, offset := range e.within {
+		terms[i] = term{weight: float64(e.values[start+offset])}
+		if e.known != nil {
+			terms[i].mean = float64(e.known.mean[start+offset])
+			terms[i].variance = float64(e.known.variance[start+offset])
+		}
+	}
+	damp(terms)
+	blocks, strides := e.scaleShape[e.storage.Along].Size, e.scaleShape.Strides()
+	for block := range blocks {
+		some := terms[block*len(terms)/blocks:][:len(terms)/blocks]
+		scale := float32(e.searchScale(some))
+		e.scales[channel*strides[e.storage.Axis]+block*strides[e.storage.Along]] = scale
+		for i := range some {
+			some[i].scale = float64(scale)
+		}
+	}
+	e.round(terms, func(i int, code float64) { e.codes[start+e.within[i]] = int8(code) })
 }
 
 // damp gives every term some variance, since an input that calibration never saw change may yet do so.

@@ -20,14 +20,15 @@ func normal(random *rand.Rand, count int) []float32 {
 
 func drawMatrix(axis, along int, sizes ...int) *matrix {
 	v := &ir.Variable{Role: ir.Parameter, Shape: ir.Dims(sizes...)}
-	return &matrix{Variable: v, axis: axis, along: along, values: normal(rand.New(rand.NewPCG(1, 2)), v.Shape.Len())}
+	values := normal(rand.New(rand.NewPCG(1, 2)), v.Shape.Len())
+	return &matrix{Variable: v, axis: axis, along: along, values: func() []float32 { return values }}
 }
 
 // errorsOf returns each decoded element less the matrix's own.
 func errorsOf(m *matrix, c safetensors.Coded) []float32 {
-	decoded := make([]float32, len(m.values))
+	decoded := make([]float32, len(m.values()))
 	c.Decode(decoded)
-	for i, value := range m.values {
+	for i, value := range m.values() {
 		decoded[i] -= value
 	}
 	return decoded
@@ -43,7 +44,7 @@ func TestSearchedScalesBeatThoseThatCutNothingOff(t *testing.T) {
 			if err != nil || s.Type != to {
 				t.Fatalf("%s as %s became %s: %v", m.Shape, to, s.Type, err)
 			}
-			if ratio := finiteEnergy(errorsOf(m, searched)) / finiteEnergy(errorsOf(m, s.Encode(m.values))); ratio > most {
+			if ratio := finiteEnergy(errorsOf(m, searched)) / finiteEnergy(errorsOf(m, s.Encode(m.values()))); ratio > most {
 				t.Errorf("%s as %s has %.3f of the plain squared error", m.Shape, to, ratio)
 			}
 		}
@@ -82,7 +83,7 @@ func TestRoundingLeavesNoBias(t *testing.T) {
 
 func TestAMatrixTakesTheNarrowestTypeThatHoldsIt(t *testing.T) {
 	large := drawMatrix(0, 1, 4, 4)
-	large.values[5] = -1e5
+	large.values()[5] = -1e5
 	for _, test := range []struct {
 		*matrix
 		to, want safetensors.StoredType

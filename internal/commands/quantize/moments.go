@@ -134,7 +134,7 @@ func (m *matrix) moments() *moments {
 	if m.uses == nil {
 		return nil
 	}
-	count := len(m.values)
+	count := m.Shape.Len()
 	found := &moments{make([]float32, count), make([]float32, count), make([]float32, count)}
 	for _, u := range m.uses {
 		if slices.ContainsFunc(u.square.sums, func(sum float64) bool { return !isFinite(sum) }) {
@@ -155,14 +155,15 @@ func (m *matrix) moments() *moments {
 
 // unitNoise returns the noise from rounding each channel to steps as large as its greatest magnitude.
 func (m *matrix) unitNoise() float64 {
-	known, lookupGain := m.moments(), m.lookupGain/float64(len(m.values))
+	values := m.values()
+	known, lookupGain := m.moments(), m.lookupGain/float64(m.Shape.Len())
 	channels, within := m.channels()
 	var noise, spread, energy float64
 	for _, start := range channels {
 		var peak, exposure float64
 		for _, offset := range within {
 			i := start + offset
-			value := float64(m.values[i])
+			value := float64(values[i])
 			peak = max(peak, value*value)
 			energy += value * value
 			exposure += lookupGain

@@ -37,7 +37,7 @@ func MostExamples(model *ir.Model) int {
 // Run returns the new weights, which it does not save, and how they compare.
 func (j Job) Run() (*weights.File, report.Quantisation, error) {
 	var result report.Quantisation
-	values, err := weights.Values(j.Weights, j.Model)
+	widen, err := weights.Widener(j.Weights, j.Model)
 	if err != nil {
 		return nil, result, err
 	}
@@ -47,7 +47,7 @@ func (j Job) Run() (*weights.File, report.Quantisation, error) {
 			return nil, result, err
 		}
 	}
-	s := newSurvey(j.Model, values)
+	s := newSurvey(j.Model, widen)
 	choices := s.plain(j.To)
 	if _, calibrates := maxPrice[j.To]; calibrates && j.Examples != nil {
 		if err := s.calibrate(engine.Options{Weights: j.Weights, Threads: j.Threads}, j.Examples, float.outputs); err != nil {
@@ -59,7 +59,7 @@ func (j Job) Run() (*weights.File, report.Quantisation, error) {
 		giveBytesBlocks(choices)
 	}
 	s.roundInBlocks(choices)
-	file, err := j.encode(s, choices, values)
+	file, err := j.encode(s, choices, widen)
 	if err != nil {
 		return nil, result, err
 	}
@@ -82,7 +82,7 @@ func (j Job) Run() (*weights.File, report.Quantisation, error) {
 }
 
 // encode makes the weights file.
-func (j Job) encode(s *survey, choices []choice, values map[*ir.Variable][]float32) (*weights.File, error) {
+func (j Job) encode(s *survey, choices []choice, widen weights.Widen) (*weights.File, error) {
 	scheme := safetensors.Scheme{Weights: map[string]*safetensors.Storage{}, Roundings: map[string]safetensors.Rounding{}}
 	var tensors []safetensors.Tensor
 	for i, g := range s.groups {
@@ -112,16 +112,26 @@ func (j Job) encode(s *survey, choices []choice, values map[*ir.Variable][]float
 	}
 	for _, v := range j.Model.Weights {
 		if scheme.Weights[v.Name] == nil {
-			tensors = append(tensors, safetensors.FromFloats(v.Name, v.Shape.Sizes(), values[v]))
+			tensors = append(tensors, safetensors.FromFloats(v.Name, v.Shape.Sizes(), widen(v)))
 		}
 	}
 	metadata := j.metadata()
 	maps.Copy(metadata, scheme.Metadata())
 	var content bytes.Buffer
+	content.Grow(roomFor(tensors))
 	if _, err := safetensors.EncodeTensors(&content, tensors, metadata); err != nil {
 		return nil, err
 	}
 	return weights.InMemory(j.Path, content.Bytes(), j.Model)
+}
+
+// roomFor returns about the size of a file of some tensors, so that it need not be copied as it grows.
+func roomFor(tensors []safetensors.Tensor) (size int) {
+	const description = 1 << 10 // in the header
+	for _, t := range tensors {
+		size += len(t.Data) + description
+	}
+	return size
 }
 
 // metadata returns what the given file records of its source and its training, which holds for the new one too.

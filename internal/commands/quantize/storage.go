@@ -29,9 +29,10 @@ func (m *matrix) storage(t safetensors.StoredType) safetensors.Storage {
 		if t == safetensors.AsInt4 {
 			s.Block = blockOf(s.Shape[s.Along], nibbleBlock)
 		}
-		fits = s.Check() == nil && sizeOf(&s) < len(m.values)*ir.Float.Size()
+		fits = s.Check() == nil && sizeOf(&s) < m.Shape.Len()*ir.Float.Size()
 	case t == safetensors.AsFloat16:
-		fits = slices.Min(m.values) >= -greatestFloat16 && slices.Max(m.values) <= greatestFloat16
+		values := m.values()
+		fits = slices.Min(values) >= -greatestFloat16 && slices.Max(values) <= greatestFloat16
 	}
 	if !fits {
 		return m.storage(wider[t])

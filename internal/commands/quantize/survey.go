@@ -3,6 +3,7 @@ package quantize
 import (
 	"slices"
 
+	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/rounding"
 )
@@ -17,8 +18,8 @@ type survey struct {
 // matrix is a parameter that gains from few bits: one that a product multiplies, or whose rows are looked up.
 type matrix struct {
 	*ir.Variable
-	values      []float32
-	axis, along int // of its channels, and the longest that is summed
+	values      func() []float32 // a large model's would not all fit in memory
+	axis, along int              // of its channels, and the longest that is summed
 	products    []rounding.Site
 	lookups     []*ir.Node
 
@@ -48,13 +49,13 @@ type input struct {
 }
 
 // newSurvey looks only at what the outputs need, since calibration sees nothing else.
-func newSurvey(model *ir.Model, values map[*ir.Variable][]float32) *survey {
+func newSurvey(model *ir.Model, widen weights.Widen) *survey {
 	s := &survey{model: model}
 	roots := ir.Program{{Assigns: model.Outputs}}.Roots()
 	found := map[*ir.Variable]*matrix{}
 	matrixOf := func(v *ir.Variable, axis, along int) *matrix {
 		if found[v] == nil {
-			found[v] = &matrix{Variable: v, values: values[v], axis: axis, along: along}
+			found[v] = &matrix{Variable: v, values: func() []float32 { return widen(v) }, axis: axis, along: along}
 			s.matrices = append(s.matrices, found[v])
 		}
 		return found[v]
