@@ -45,6 +45,7 @@ func (g *generator) predicting(plans *passes.Plans) []program {
 	inputs, examples := []*record{g.input}, []*record{g.input, g.example}
 	all := append(entryPrograms(plans.Prediction, "", g.input, g.output),
 		program{Program: plans.Stream, name: "stream", purpose: "predicts from a state", in: inputs, out: g.output},
+		program{Program: plans.Single, name: "single", purpose: "predicts one step from a state", in: inputs, out: g.output},
 		program{Program: plans.Loss, name: "loss", purpose: "computes the loss in prediction mode", in: examples, out: lossRecord},
 		program{Program: plans.Measure, name: "measure", purpose: "computes what the statistics are the means of", in: examples, out: &record{variables: plans.Measured}},
 	)

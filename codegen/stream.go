@@ -12,7 +12,7 @@ import (
 
 // carries returns where a stream's state comes in and goes out.
 func (g *generator) carries(p program, places map[*ir.Variable]plan.Variable) (carries []jen.Code) {
-	if p.name != "stream" {
+	if p.name != "stream" && p.name != "single" {
 		return nil
 	}
 	for i, v := range g.model.Stream.State {
@@ -32,7 +32,12 @@ func (g *generator) history(p program, places map[*ir.Variable]plan.Variable) *j
 		return nil
 	}
 	caches := each(g.model.Stream.Appends(), func(n *ir.Node) jen.Code { return g.cache(places[n.Var], n.Axis) })
-	return jen.Op("&").Add(g.rt("History"), rows(scalar("Context", context), scalar("Size", p.Sizes[plan.Caches]), table("Caches", g.rt("Cache"), caches)))
+	return jen.Op("&").Add(g.rt("History"), rows(
+		scalar("Context", context),
+		scalar("Size", p.Sizes[plan.Caches]),
+		table("Caches", g.rt("Cache"), caches),
+		field("Single", pointerTo("singleProgram", g.plans.Single != nil && !p.isOnGPU)),
+	))
 }
 
 // cache returns the rt.Cache of a variable that grows along an axis.

@@ -14,12 +14,17 @@ func (p Program) Verify() error {
 			if len(shape) > 0 && len(a.Value.Shape) > 0 && (shape.HasBatch() || a.Value.Shape[0].Varies()) {
 				shape = append(Shape{a.Value.Shape[0]}, shape[1:]...) // passes settle the batch, and the rows in use
 			}
-			if !shape.Equal(a.Value.Shape) || a.To.Type != a.Value.Type {
+			if !isSettledFrom(a.Value.Shape, shape) || a.To.Type != a.Value.Type {
 				return fmt.Errorf("%s %s %s is assigned %s", a.To.Name, a.To.Type, a.To.Shape, a.Value)
 			}
 		}
 	}
 	return Verify(p.Roots()...)
+}
+
+// isSettledFrom reports whether a shape is another, in which passes may have fixed run-time lengths.
+func isSettledFrom(shape, general Shape) bool {
+	return slices.EqualFunc(shape, general, func(d, of Dim) bool { return d == of || of.Varies() && !d.Varies() && d.Size <= of.Size })
 }
 
 // Verify returns the first way in which the roots, or what they depend on, break the rules of the IR.

@@ -18,6 +18,7 @@ type Plans struct {
 	Prediction
 	Chunk   int           // how many examples to predict at once when all lengths are at their bounds
 	Stream  *plan.Program // predicts one example from a state; nil if the net has none
+	Single  *plan.Program // is Stream for a call of one step; nil unless the state grows
 	Entries []Prediction
 
 	// The rest are nil for a net that cannot be trained. The last three agree on the Weights region.
@@ -47,7 +48,7 @@ func givesPeak(p *plan.Program) bool {
 
 // All returns the programs that exist.
 func (p *Plans) All() []*plan.Program {
-	all := []*plan.Program{p.One, p.Batch, p.Direct, p.Stream, p.Loss, p.Measure, p.Step, p.Gradient, p.Update}
+	all := []*plan.Program{p.One, p.Batch, p.Direct, p.Stream, p.Single, p.Loss, p.Measure, p.Step, p.Gradient, p.Update}
 	for _, entry := range p.Entries {
 		all = append(all, entry.One, entry.Batch, entry.Direct)
 	}
@@ -93,12 +94,8 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 	for _, entry := range model.Entries {
 		c.Plans.Entries = append(c.Plans.Entries, both(entry.Name+" ", entry.Inputs, entry.Outputs))
 	}
-	if stream := model.Stream; stream != nil {
-		given := slices.Concat(model.Inputs, stream.State)
-		for _, n := range stream.Appends() {
-			given = append(given, n.Var)
-		}
-		c.Plans.Stream = c.predict("stream", one, winograd.Never, given, slices.Concat(stream.Outputs, stream.Next))
+	if model.Stream != nil {
+		c.stream()
 	}
 	if model.Training != nil {
 		c.Plans.Loss = c.predict("loss", chunk, winograd.Always, slices.Concat(model.Inputs, model.Targets), []ir.Assign{{To: ir.Loss, Value: model.Loss}})
@@ -119,12 +116,21 @@ func (c *compiler) measure(batch ir.Dim) {
 }
 
 func (c *compiler) predict(name string, batch ir.Dim, spread winograd.Spread, given []*ir.Variable, results []ir.Assign) *plan.Program {
-	use := lower.Use{Batch: batch, External: slices.Concat(c.PredictionWeights(), c.tables, given, ir.Assigned(results))}
-	return c.compile(name, ir.Program{{Name: "predict", Assigns: results}}, use, spread, arrange.Variables{})
+	return c.compile(name, predicting(results), c.predictionUse(batch, given, results), spread, arrange.Variables{})
+}
+
+func predicting(results []ir.Assign) ir.Program {
+	return ir.Program{{Name: "predict", Assigns: results}}
+}
+
+func (c *compiler) predictionUse(batch ir.Dim, given []*ir.Variable, results []ir.Assign) lower.Use {
+	return lower.Use{Batch: batch, External: slices.Concat(c.PredictionWeights(), c.tables, given, ir.Assigned(results))}
 }
 
 func (c *compiler) compile(name string, p ir.Program, use lower.Use, spread winograd.Spread, variables arrange.Variables) *plan.Program {
-	use.Longest = c.bounds()
+	if use.Longest == nil {
+		use.Longest = c.bounds()
+	}
 	u := unit{machine: c.Machine, program: p, Use: use, spread: spread, variables: variables}
 	for _, pass := range pipeline {
 		if pass.run(&u); c.trace != nil {

@@ -29,7 +29,7 @@ var pipeline = []struct {
 	{"phases", rewrite(splitPhases)},
 	{"screen", onCPU((*unit).screen)},
 	{"fold", inPrediction(rewrite(foldLinear))},
-	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch)) }},
+	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch, u.Longest)) }},
 	{"dequantise", onCPU(inPrediction(rewrite(dequantise.Program)))},
 	{"winograd", onCPU((*unit).shorten)},
 	{"distribute", rewrite(distribute)},

@@ -16,6 +16,7 @@ type History struct {
 	Context int // the one of the net's Lengths that counts the steps
 	Size    int // of the Caches region
 	Caches  []Cache
+	Single  *Program // for a call of one step; may be nil
 }
 
 // Cache is a tensor of a History. From Start on, each point of some outer axes has a run of Step bytes for each step.
@@ -127,6 +128,10 @@ func (s *Stream) Predict(in, out Records) error {
 	if err := f.sort(p, in); err != nil {
 		return err
 	}
+	if h := p.History; h != nil && h.Single != nil && h.Single.takes(f.lengths(0)) {
+		p = h.Single
+		lease.reading.Load().attach(f, p)
+	}
 	if err := f.load(p, in, f, 0, 1); err != nil {
 		return err
 	}
@@ -142,8 +147,8 @@ func (s *Stream) Predict(in, out Records) error {
 	}
 	f.getState(form, s.state)
 	f.get(form.Out, f, 0, out)
-	if p.History != nil {
-		s.length = f.lengths(0)[p.History.Context]
+	if h := s.program.History; h != nil {
+		s.length = f.lengths(0)[h.Context]
 		f.dropCaches()
 	}
 	return nil

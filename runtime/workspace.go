@@ -10,14 +10,19 @@ import (
 
 // fitting returns the form of a program that takes some lengths in the least memory.
 func (p *Program) fitting(lengths *[maxLengths]int) *Program {
-	for ; p.Shorter != nil; p = p.Shorter {
-		for i, longest := range p.Shorter.Longest {
-			if lengths[i] > longest {
-				return p
-			}
-		}
+	for p.Shorter != nil && p.Shorter.takes(lengths) {
+		p = p.Shorter
 	}
 	return p
+}
+
+func (p *Program) takes(lengths *[maxLengths]int) bool {
+	for i, longest := range p.Longest {
+		if lengths[i] > longest {
+			return false
+		}
+	}
+	return true
 }
 
 func (p *Program) workspace(examples int) int64 {

@@ -115,11 +115,14 @@ func (g *generator) addTerms(spots []spot) {
 		if part > 0 {
 			g.Forget() // a load that waited for its next part would take a register
 		}
-		for _, t := range terms {
+		for i, t := range terms {
 			if t.result == 0 && g.tile.streamed < 0 && g.isProduct {
 				g.Forget() // the tile has no registers for loads that steps share by chance
 			}
 			g.accumulate(t, part)
+			if part == 0 && g.isSingleRow() {
+				g.fetchAlong(i + 1)
+			}
 		}
 	}
 	g.prefetch(len(terms))

@@ -15,7 +15,11 @@ type stream struct {
 	pointer int
 	rate    float64 // bytes for each vector multiplied
 	isPaced bool    // the call's pace multiplies the rate
+	fetched int     // the bytes that the present piece has asked for
 }
+
+// bytes returns how many go with some multiplications.
+func (s stream) bytes(vectors int) int { return int(math.Ceil(s.rate * float64(vectors))) }
 
 // startStreams points each of the plan's prefetches at its first element. From then on, only prefetch moves them.
 func (g *generator) startStreams() {
@@ -31,23 +35,49 @@ func (g *generator) startStreams() {
 			continue
 		}
 		if g.k.Operands[i].Strides = make([]int, len(g.k.Axes)); g.Lanes > 1 {
-			g.advance(vector.Advance, i, operand.Bytes(operand.Prefetch.Lead), vector.Word{})
-			g.streams = append(g.streams, stream{pointer: i, rate: float64(operand.Bytes(operand.Prefetch.Extent)) / float64(vectors)})
+			s := stream{pointer: i, rate: float64(operand.Bytes(operand.Prefetch.Extent)) / float64(vectors)}
+			g.advance(vector.Advance, i, g.lead(s, operand.Bytes(operand.Prefetch.Lead)), vector.Word{})
+			g.streams = append(g.streams, s)
+		}
+	}
+}
+
+// isSingleRow reports whether a product uses each of its weights once, and so goes at the pace of memory.
+func (g *generator) isSingleRow() bool {
+	return g.isProduct && g.k.Vector == 0 && len(g.axes(false)) == 1
+}
+
+// lead returns how many bytes a stream runs ahead. Memory gives most to a row that reads each panel in one pass
+// if that asks only a little ahead.
+func (g *generator) lead(s stream, planned int) int {
+	const vectorsAhead = 128
+	if g.isSingleRow() && g.tile.size[0] >= g.k.Axes[0].Span() {
+		return min(planned, int(s.rate)*vectorsAhead*g.machine.Lanes()/g.Lanes)
+	}
+	return planned
+}
+
+// fetchAlong asks for what is due after so many of the piece's multiplications. All at once would hold up the loads.
+func (g *generator) fetchAlong(vectors int) {
+	for i := range g.streams {
+		s := &g.streams[i]
+		for ; s.fetched < s.bytes(vectors); s.fetched += g.machine.CacheLine {
+			g.Emit(vector.Instr{Op: vector.Prefetch, Address: vector.Address{Pointer: s.pointer, Offset: s.fetched}})
 		}
 	}
 }
 
 // prefetch keeps pace with a number of vector multiplications.
 func (g *generator) prefetch(vectors int) {
-	for _, s := range g.streams {
+	for i, s := range g.streams {
+		bytes := s.bytes(vectors)
 		if s.isPaced {
-			bytes := int(math.Ceil(s.rate * float64(vectors)))
 			g.fetchLines(vector.Address{Pointer: s.pointer}, bytes*plan.FastestPace)
 			g.advance(vector.AdvanceBy, s.pointer, bytes, paceWord)
 			continue
 		}
-		bytes := int(math.Ceil(s.rate * float64(vectors)))
-		g.fetchLines(vector.Address{Pointer: s.pointer}, bytes)
+		g.fetchLines(vector.Address{Pointer: s.pointer, Offset: s.fetched}, bytes-s.fetched)
+		g.streams[i].fetched = 0
 		g.advance(vector.Advance, s.pointer, bytes, vector.Word{})
 	}
 	for _, l := range g.lookaheads {

@@ -21,6 +21,9 @@ func (l *lowerer) planCalls(p *plan.Program) {
 			}
 			orderCalls(l.machine, step, weights)
 			step.Kernel.OneThread = l.Batch.IsUnit() && !gainsFromThreads(l.machine, step)
+			if isRemote(l.machine, weights) {
+				chargeForMemory(l.machine, step.Kernel)
+			}
 		}
 		for _, node := range stage.Body {
 			if loop, _ := node.(*plan.Loop); loop.IsOverBatch() {
@@ -79,9 +82,26 @@ func reuse(k *plan.Kernel, operand plan.Operand) int {
 // A single row does nothing but read them, which the processor foresees well enough while they are in some cache.
 func isWorthFetching(m *plan.Machine, allWeights, rows int) bool {
 	if rows == 1 {
-		return allWeights > 32*m.CacheShare
+		return isRemote(m, allWeights)
 	}
 	return allWeights > 2*m.CacheShare
+}
+
+// isRemote reports whether so many bytes of weights are too many for any cache.
+func isRemote(m *plan.Machine, allWeights int) bool { return allWeights > 32*m.CacheShare }
+
+// chargeForMemory has a single row cost what its weights take to arrive. Each thread then brings bandwidth of its own.
+func chargeForMemory(m *plan.Machine, k *plan.Kernel) {
+	bytes := 0
+	for _, operand := range k.Operands {
+		if operand.Prefetch.Extent > 0 && reuse(k, operand) == 1 {
+			bytes += operand.Bytes(operand.Prefetch.Extent)
+		}
+	}
+	if bytes > 0 && k.Vector == 0 {
+		k.Cost = max(k.Cost, m.Memory.Times(bytes/m.Vector)/plan.Cycles(terms(k)))
+		k.OneThread = false
+	}
 }
 
 // gainsFromThreads reports whether a step for one example is worth moving its activations between the cores' caches.
