@@ -56,12 +56,18 @@ func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 }
 
 // wantedFor returns the arrangement that would suit the users of an old contraction, if they care.
-// All of a matrix of scores has its keys innermost, as masks do, so that none of it is transposed.
+// All of a matrix of scores lies one way, so that none of it is transposed: with its keys innermost, as masks have,
+// unless a head's features fill no whole vectors, and the product with the values is better off across the queries.
 func (a *arranger) wantedFor(old *ir.Node) Arrangement {
-	if matrix := a.scores[old]; matrix != nil {
-		return Arrangement{order: []int{matrix.Keys}, deliberate: true}.Covering(old.Shape)
+	matrix := a.scores[old]
+	if matrix == nil {
+		return a.variables[a.updated[old]]
 	}
-	return a.variables[a.updated[old]]
+	minor, features := matrix.Keys, old.Domain.Len()/old.Shape.Len()
+	if features%a.machine.Lanes() != 0 && !matrix.HasOneQuery() {
+		minor = matrix.Queries
+	}
+	return Arrangement{order: []int{minor}, deliberate: true}.Covering(old.Shape)
 }
 
 // isWeights reports whether x can take any arrangement at no cost to each call.

@@ -11,8 +11,7 @@ import (
 // findBand returns the keys outside of which a matrix adds nothing to its reductions, or nil if there are none such.
 // It tries both sides of each diagonal along which some comparison changes.
 func findBand(m *Matrix) *plan.Band {
-	beyondAll := m.Shape[m.Queries].Size + m.Shape[m.Keys].Size
-	open := plan.Band{From: plan.Edge{Plus: -beyondAll}, To: plan.Edge{Plus: beyondAll}}
+	open := m.openBand()
 	band := open
 
 	survey := newRegion(m, open.To, true)
@@ -30,6 +29,18 @@ func findBand(m *Matrix) *plan.Band {
 	}
 	return &band
 }
+
+// openBand returns the band that holds all keys.
+func (m *Matrix) openBand() plan.Band {
+	beyondAll := m.Shape[m.Queries].Size + m.Shape[m.Keys].Size
+	return plan.Band{From: plan.Edge{Plus: -beyondAll}, To: plan.Edge{Plus: beyondAll}}
+}
+
+// hasWindow reports whether a query leaves out the keys that are far behind it.
+func (m *Matrix) hasWindow() bool { return m.Band != nil && m.Band.From != m.openBand().From }
+
+// HasOneQuery reports whether the matrix is a row for each head, as it is in one step of a stream.
+func (m *Matrix) HasOneQuery() bool { return m.Shape[m.Queries].IsUnit() }
 
 // region folds constants in the part of a matrix that lies on one side of a diagonal.
 type region struct {
@@ -76,7 +87,7 @@ func (r *region) fold(n *ir.Node, at ir.Map) *ir.Node {
 	switch {
 	case n.Op == ir.Const:
 		return n
-	case !at.Uses(r.Queries) || !at.Uses(r.Keys):
+	case !at.Uses(r.Keys), !at.Uses(r.Queries) && !r.HasOneQuery():
 		return nil
 	case n.Op == ir.View:
 		return r.fold(n.Args[0], n.Maps[0].After(at, len(r.Shape)))
@@ -150,6 +161,9 @@ func (r *region) diagonal(n *ir.Node, at ir.Map) (edge plan.Edge, holdsAhead, ok
 		margin.Offset--
 	}
 	slope := margin.Steps[r.Keys]
+	if r.HasOneQuery() {
+		margin.Steps[r.Queries] = -slope // any step will do for an index that is 0
+	}
 	if len(margin.Axes()) != 2 || slope*slope != 1 || margin.Steps[r.Queries] != -slope {
 		return edge, false, false
 	}

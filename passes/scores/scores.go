@@ -33,7 +33,9 @@ func Find(nodes []*ir.Node, m *plan.Machine) (found []*Matrix) {
 		}
 		matrix.Band = findBand(matrix)
 		isLarge := matrix.Nodes[0].ExampleBytes() >= 2*m.CacheShare
-		if isLarge || matrix.Band != nil && matrix.Shape[matrix.Queries].Size >= leastBandedQueries {
+		isTriangle := matrix.Band != nil && matrix.Shape[matrix.Queries].Size >= leastBandedQueries
+		isStep := isStepOfStream(matrix.product())
+		if isStep && matrix.hasWindow() || !isStep && (isLarge || isTriangle) {
 			found = append(found, matrix)
 		}
 	}
@@ -90,10 +92,13 @@ func reducesPlainly(n, x *ir.Node) bool {
 }
 
 // pairedAxes returns the longest axis of a product's result that each operand has to itself,
-// if both are longer than the sum, so that the result outgrows the operands.
+// if both are longer than the sum, so that the result outgrows the operands. One step of a stream has them too.
 func pairedAxes(n *ir.Node) (axes [2]int, ok bool) {
 	if !isPlainProduct(n) {
 		return axes, false
+	}
+	if isStepOfStream(n) {
+		return [2]int{len(n.Shape) - 2, len(n.Shape) - 1}, true
 	}
 	depth := n.Domain.Len() / n.Shape.Len()
 	for k := range axes {
@@ -111,12 +116,25 @@ func pairedAxes(n *ir.Node) (axes [2]int, ok bool) {
 	return axes, axes[0] != axes[1]
 }
 
+// isStepOfStream reports whether a product pairs a fixed few queries with a run-time number of keys.
+// Its result is small, but a window would leave most of it out.
+func isStepOfStream(n *ir.Node) bool {
+	rank := len(n.Shape)
+	if rank < 2 || !n.Shape[rank-1].Varies() || n.Shape[rank-2].Symbol != ir.Static {
+		return false
+	}
+	return n.Shape[rank-2].Size <= n.Domain.Len()/n.Shape.Len()
+}
+
+// product returns the first of the matrix's products of pairs.
+func (m *Matrix) product() *ir.Node { return m.Nodes[slices.IndexFunc(m.Nodes, isOfPairs)] }
+
 // orient takes the keys to be the axis that a softmax runs along. It reports whether the matrix is an attention's.
 func (m *Matrix) orient() bool {
 	if !slices.ContainsFunc(m.Reductions, isProduct) {
 		return false
 	}
-	product := m.Nodes[slices.IndexFunc(m.Nodes, isOfPairs)]
+	product := m.product()
 	axes, _ := pairedAxes(product)
 	for _, keys := range []int{1, 0} {
 		m.Queries, m.Keys = axes[1-keys], axes[keys]

@@ -36,7 +36,7 @@ func (c clearing) join(in *Loop) bool {
 		for i, axis := range l.Along[c.of] {
 			target := through(c.of.ResultMap(), axis)
 			addsToBlock := target >= 0 && c.group.Domain()[target] == c.of.Domain()[axis]
-			if l.isBand(i) {
+			if l.spares(i) {
 				addsToBlock = target == nowhere // what lies along the keys must be cleared beyond the band too
 			}
 			if !addsToBlock {

@@ -55,7 +55,7 @@ func (t *tiler) blockOf(n *ir.Node, users []*fuse.Group, l *Loop) ir.Shape {
 		}
 		target, isWritten := stored[n]
 		switch {
-		case l.isBand(i): // whose keys may be all
+		case l.spares(i):
 		case !isWritten, target < 0:
 			return nil
 		case shape[target].Symbol == ir.BatchSize:

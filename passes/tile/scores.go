@@ -35,7 +35,10 @@ func (t *tiler) aroundScores(groups []*fuse.Group, strategies []strategy) (body 
 	return append(body, nested(groups, nil, strategies)...)
 }
 
-func (l *Loop) isBand(axis int) bool { return l.Band != nil && axis == len(l.Axes)-1 }
+// spares reports whether one of a loop's axes leaves tensors whole: a band's keys may be all, and one query is.
+func (l *Loop) spares(axis int) bool {
+	return l.Band != nil && axis == len(l.Axes)-1 || l.Axes[axis].IsUnit()
+}
 
 // scoresRun is the groups that compute or reduce a matrix, and those between them.
 type scoresRun struct {
@@ -109,7 +112,7 @@ func (r *scoresRun) trace(axis int) commonAxis {
 	}
 	for _, g := range r.members {
 		c.along[g] = slices.IndexFunc(ir.AxesExcept(len(g.Domain())), func(i int) bool {
-			return g.Domain()[i] == c.Dim && (agrees(r.loads(g, i)) || agrees(r.stores(g, i)))
+			return g.Domain()[i] == c.Dim && !c.IsUnit() && (agrees(r.loads(g, i)) || agrees(r.stores(g, i)))
 		})
 		for n, leads := range r.stores(g, c.along[g]) {
 			c.stores.record(n, leads)
@@ -123,6 +126,7 @@ func (r *scoresRun) cut(c commonAxis, block int) (axis plan.Axis, ok bool) {
 	axis = plan.Axis{Dim: c.Dim, Block: block}
 	for _, g := range r.members {
 		switch along := c.along[g]; {
+		case c.IsUnit():
 		case along == nowhere, !r.continues(c, c.Dim, r.loads(g, along)):
 			return axis, false
 		case storesApart(g, along):
@@ -143,7 +147,8 @@ func (r *scoresRun) loop() *Loop {
 	}
 	var axes []taken
 	for _, axis := range r.Shape.NonUnitAxes() {
-		if axis == r.Queries || axis == r.Keys {
+		// The heads of a group are the only rows that one query offers for its keys.
+		if axis == r.Queries || axis == r.Keys || r.HasOneQuery() && len(axes) > 0 {
 			continue
 		}
 		c := r.trace(axis)

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -29,6 +30,10 @@ func TestBands(t *testing.T) {
 			loss mse(y, t)
 			train sgd(rate: 0.1), batch: 2
 		}`,
+		`net Step {
+			input x [1, 16]
+			output y = attend(x, x[:, :8], x[:, 8:], 4, causal: true, window: 3, stream: 40)
+		}`,
 		`net FewKeys {
 			input x [150, 4], memory [m <= 40, 4]
 			output y = attend(x, memory, memory, causal: true, window: 30)
@@ -36,12 +41,16 @@ func TestBands(t *testing.T) {
 	} {
 		model := compile(t, source)
 		plans := passes.Compile(model, &plan.CPU, nil)
-		for _, p := range []*plan.Program{plans.One, plans.Stream, plans.Step} {
+		for _, p := range []*plan.Program{cmp.Or(plans.Stream, plans.One), plans.Step} {
 			if p != nil && slices.ContainsFunc(p.Stages[1:], lacksBand) {
 				t.Errorf("%s has a stage without a band", model.Name)
 			}
 		}
-		cases = append(cases, newCaseOf(model, func(_, bound int) int { return min(bound-3, 139) }, uint64(i), 2))
+		examples := 2
+		if model.Lengths != nil && !model.Inputs[0].Shape.Varies() && plans.Stream != nil {
+			examples = 22 // the pieces of its stream, which pass the first vector of keys
+		}
+		cases = append(cases, newCaseOf(model, func(_, bound int) int { return min(bound-3, 139) }, uint64(i), examples))
 	}
 	conform(t, cases)
 }
