@@ -32,14 +32,18 @@ func InConvoys(t *shards, b, out Records, watch *stopwatch) (loss float64, err e
 	f := t.frames[0]
 	for first, left := 0, f.bulk(0, b.count); first < b.count; {
 		done, busy := first, 0
-		laterRounds := max(math.Ceil(left/float64(f.net.Chunk*len(t.frames)))-1, 0)
+		rounds := max(math.Ceil(left/float64(f.net.Chunk*len(t.frames))), 1)
+		wanted := left / rounds / float64(len(t.frames))
 		for ; busy < len(t.frames) && first < b.count; busy++ {
-			convoys := float64(len(t.frames)-busy) + laterRounds*float64(len(t.frames))
-			count, form := f.muster(t.program, first, left/convoys)
+			if rounds == 1 {
+				wanted = left / float64(len(t.frames)-busy) // so that nothing is left over
+			}
+			count, form := f.muster(t.program, first, wanted)
 			if err := t.frames[busy].loadConvoy(form, b, f, first, count); err != nil {
 				return 0, err
 			}
-			first, left = first+count, left-f.bulk(first, count)
+			wanted = f.bulk(first, count) // a round lasts as long as its largest convoy
+			first, left = first+count, left-wanted
 		}
 		t.run(busy, watch)
 		for _, shard := range t.frames[:busy] {
