@@ -139,7 +139,10 @@ func (c *compiler) compile(name string, p ir.Program, use lower.Use, spread wino
 	}
 	u.plan.Shortest = c.shortest(p, use.External)
 	if c.Lengths != nil {
-		c.planShorter(name, u)
+		c.planShorter(name, u, func(longest []int) *plan.Program {
+			use.Longest = longest
+			return c.compile(name+" shorter", p, use, spread, variables)
+		})
 	}
 	return u.plan
 }

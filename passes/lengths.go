@@ -5,6 +5,8 @@ import (
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/lower"
+	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/scores"
 )
 
 // Strides are constants in the instructions, so a plan lays memory out for the greatest lengths that it takes.
@@ -15,21 +17,35 @@ const (
 )
 
 // planShorter lowers a unit again for ever shorter lengths, until its workspace is small or stops shrinking.
-func (c *compiler) planShorter(name string, u unit) {
-	for p := u.plan; p.Workspace(p.Batch) > smallWorkspace; p = p.Shorter {
-		u.Longest = slices.Clone(p.Longest)
-		for i, longest := range p.Longest {
+// At lengths so short that training should keep its scores, replan starts again from the graph.
+func (c *compiler) planShorter(name string, u unit, replan func(longest []int) *plan.Program) {
+	isLarge := func(p *plan.Program) bool { return p.Workspace(p.Batch) > smallWorkspace }
+	mayKeepScores := u.wouldKeepScores(u.plan.Shortest)
+	for p := u.plan; isLarge(p) || mayKeepScores; {
+		u.Longest = slices.Clone(u.Longest)
+		for i, longest := range u.Longest {
 			u.Longest[i] = max(longest/lengthRatio, p.Shortest[i], 1)
 		}
-		shorter := lower.Program(u.nest, u.machine, u.Use)
-		if 2*shorter.Workspace(p.Batch) > p.Workspace(p.Batch) {
+		if u.wouldKeepScores(u.Longest) {
+			p.Shorter = replan(u.Longest)
 			return
 		}
-		shorter.Shortest, p.Shorter = p.Shortest, shorter
-		if c.trace != nil {
-			c.trace(name+" shorter", "lower", shorter)
+		shorter := lower.Program(u.nest, u.machine, u.Use)
+		if isLarge(p) && 2*shorter.Workspace(p.Batch) <= p.Workspace(p.Batch) {
+			shorter.Shortest, p.Shorter = p.Shortest, shorter
+			p = shorter
+			if c.trace != nil {
+				c.trace(name+" shorter", "lower", shorter)
+			}
+		} else if !mayKeepScores {
+			return
 		}
 	}
+}
+
+// wouldKeepScores reports whether, at some lengths, a unit would keep any of the scores that it computes twice.
+func (u *unit) wouldKeepScores(longest []int) bool {
+	return slices.ContainsFunc(u.recomputed, func(m *scores.Matrix) bool { return m.IsWorthKeeping(longest) })
 }
 
 func (c *compiler) bounds() (bounds []int) {

@@ -4,6 +4,7 @@ package passes
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/arrange"
@@ -12,6 +13,7 @@ import (
 	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/lower"
 	"github.com/netc/netc/passes/plan"
+	"github.com/netc/netc/passes/scores"
 	"github.com/netc/netc/passes/simplify"
 	"github.com/netc/netc/passes/tile"
 	"github.com/netc/netc/passes/winograd"
@@ -33,7 +35,7 @@ var pipeline = []struct {
 	{"dequantise", onCPU(inPrediction(rewrite(dequantise.Program)))},
 	{"winograd", onCPU((*unit).shorten)},
 	{"distribute", rewrite(distribute)},
-	{"rematerialise", onCPU(inTraining(func(u *unit) { u.program = rematerialise(u.program, u.machine) }))},
+	{"rematerialise", onCPU(inTraining((*unit).rematerialise))},
 	{"arrange", func(u *unit) { u.program, u.layouts = arrange.Program(u.program, u.machine, u.variables, u.Training) }},
 	{"fuse", func(u *unit) { u.fusion = fuse.Program(u.program, u.machine, u.layouts, u.Training) }},
 	{"tile", func(u *unit) { u.nest = tile.Program(u.fusion, u.machine, u.Batch.Size, u.Training) }},
@@ -43,14 +45,15 @@ var pipeline = []struct {
 // unit is one program on its way down the pipeline.
 type unit struct {
 	lower.Use
-	machine   *plan.Machine
-	spread    winograd.Spread
-	program   ir.Program
-	variables arrange.Variables
-	layouts   arrange.Layouts
-	fusion    *fuse.Fusion
-	nest      *tile.Nest
-	plan      *plan.Program
+	machine    *plan.Machine
+	spread     winograd.Spread
+	program    ir.Program
+	recomputed []*scores.Matrix // by the backward stage
+	variables  arrange.Variables
+	layouts    arrange.Layouts
+	fusion     *fuse.Fusion
+	nest       *tile.Nest
+	plan       *plan.Program
 }
 
 func (u *unit) screen() {
@@ -64,6 +67,11 @@ func (u *unit) shorten() {
 	if winograd.HasPeak(u.program) {
 		u.External = append(u.External, winograd.Peak)
 	}
+}
+
+func (u *unit) rematerialise() {
+	u.recomputed = slices.DeleteFunc(scores.Find(u.program.Nodes(), u.machine), func(m *scores.Matrix) bool { return m.IsWorthKeeping(u.Longest) })
+	u.program = rematerialise(u.program, u.machine, u.recomputed)
 }
 
 type pass func(*unit)

@@ -13,12 +13,12 @@ import (
 // rematerialise has the backward stage compute a convolution's input again, from a tensor that it keeps anyway.
 // Normalising, activating and transforming a few examples in the cache is faster than fetching them from memory.
 // Of the scores of a long attention it keeps only each query's greatest and total.
-func rematerialise(p ir.Program, m *plan.Machine) ir.Program {
+func rematerialise(p ir.Program, m *plan.Machine, recomputed []*scores.Matrix) ir.Program {
 	if len(p) < 2 {
 		return p
 	}
 	r := rematerialiser{machine: m, forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{}, source: map[*ir.Node]*ir.Node{}}
-	r.choose(p)
+	r.choose(p, recomputed)
 	return r.rebuild(p)
 }
 
@@ -30,7 +30,7 @@ type rematerialiser struct {
 	source  map[*ir.Node]*ir.Node // the nearest node that all of an example's way to a node leads through
 }
 
-func (r rematerialiser) choose(p ir.Program) {
+func (r rematerialiser) choose(p ir.Program, recomputed []*scores.Matrix) {
 	cycles := p.Loops()
 	for _, n := range p[:1].Nodes() {
 		if r.forward[n] = true; cycles[n] == nil {
@@ -49,9 +49,9 @@ func (r rematerialiser) choose(p ir.Program) {
 			r.drop(n.Args[1])
 		}
 	}
-	for _, matrix := range scores.Find(p.Nodes(), r.machine) {
+	for _, matrix := range recomputed {
 		for _, n := range matrix.Nodes {
-			r.dropped[n] = r.forward[n] && cycles[n] == nil && !matrix.IsWorthKeeping(nil)
+			r.dropped[n] = r.forward[n] && cycles[n] == nil
 		}
 	}
 }

@@ -2,6 +2,7 @@ package passes_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/netc/netc/passes/plan"
@@ -45,4 +46,19 @@ func TestDeepNetsKeepNoMask(t *testing.T) {
 
 func memory(p *plan.Program) int {
 	return p.Workspace(p.Batch) + p.Sizes[plan.Prepared] + p.Sizes[plan.Temporary]
+}
+
+// Computing scores again would only slow the short examples of a net with a long bound.
+func TestShortExamplesKeepTheirScores(t *testing.T) {
+	p := compile(t, "net N { input x [n <= 2048, 16]; output y = attention(x, 1); loss sum(y * x); train sgd(rate: 1), batch: 2 }").Step
+	exponentials := func(p *plan.Program) int { return strings.Count(outline(p), " exp") }
+	if exponentials(p) != 2 {
+		t.Errorf("long examples should compute their scores twice:\n%s", outline(p))
+	}
+	for p.Shorter != nil {
+		p = p.Shorter
+	}
+	if p.Longest[0] != 128 || exponentials(p) != 1 {
+		t.Errorf("the last plan, for lengths up to %v, is\n%s", p.Longest, outline(p))
+	}
 }
