@@ -2,6 +2,7 @@ package huggingface_test
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -92,7 +93,25 @@ func (e example) check(t *testing.T, model *ir.Model, file *weights.File) {
 	}
 	if e.Loss != nil {
 		compare("the loss", model.Loss, []float64{*e.Loss})
+		in = streamed(model, values, e.Tokens)
+		compare("what a stream gives", model.Stream.Outputs[0].Value, e.Outputs["logits"])
 	}
+}
+
+// streamed gives a language model's stream a few tokens at a time, and returns the interpreter of the last call.
+func streamed(model *ir.Model, values map[*ir.Variable][]float64, tokens []int32) (in *ir.Interpreter) {
+	past := 0
+	for piece := range slices.Chunk(tokens, 3) {
+		values[model.Inputs[0]] = floats(piece)
+		values[ir.LengthSettings[0]] = []float64{float64(len(piece))}
+		model.Lengths.Derive(values, past)
+		in = ir.NewInterpreter(1, maps.Clone(values))
+		for _, cache := range model.Stream.Appends() {
+			values[cache.Var] = in.Value(cache)
+		}
+		past += len(piece)
+	}
+	return in
 }
 
 func TestWeightsKeepTheirTypesAndTheirFile(t *testing.T) {
