@@ -33,7 +33,7 @@ To use a model as it is, give the .onnx file or the folder to any other command.
   netc import vad.onnx -o vad/model.net --pin sr=16000 --dim input:1=576 --state state=stateN
   netc import all-MiniLM-L6-v2 -o embedder/model.net`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 || !isONNX(args[0]) && !isFolder(args[0]) {
+			if len(args) != 1 || isSource(args[0]) {
 				return errors.New("import takes one .onnx file or Hugging Face folder")
 			}
 			if o.out != "" && !isSource(o.out) {
@@ -61,6 +61,8 @@ func (o *importOptions) run(model string) error {
 	convert := o.convertONNX
 	if isFolder(model) {
 		convert = o.convertFolder
+	} else if !isONNX(model) {
+		return fmt.Errorf("%s is neither an .onnx file nor a folder", model)
 	}
 	files, err := convert(model)
 	if err != nil {

@@ -58,8 +58,8 @@ func (c *constants) size(key string, otherwise int) int {
 	return declare(c, key, c.config.size(key, otherwise))
 }
 
-func (c *constants) positive(key string, otherwise float64) float64 {
-	return declare(c, key, c.config.positive(key, otherwise))
+func (c *constants) positive(key string, otherwise float64) {
+	declare(c, key, c.config.positive(key, otherwise))
 }
 
 func (c *constants) rate(key string, otherwise float64) float64 {

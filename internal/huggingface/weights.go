@@ -41,7 +41,9 @@ var tensorFlowNames = strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight",
 
 // adapt leaves in the tensors that it does not know, so that they are reported.
 func (f *Folder) adapt(tensors []safetensors.Tensor) ([]safetensors.Tensor, error) {
-	short := func(name string) string { return tensorFlowNames.Replace(strings.TrimPrefix(name, f.family.prefix+".")) }
+	short := func(name string) string {
+		return tensorFlowNames.Replace(strings.TrimPrefix(name, f.family.prefix+"."))
+	}
 	wanted := map[string]string{}
 	for _, w := range f.Model.Weights {
 		wanted[short(w.Name)] = w.Name

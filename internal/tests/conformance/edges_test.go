@@ -164,7 +164,8 @@ var withoutRows = map[string]string{
 	"the importer fills their tables, and tests them":      "bin_numbers walk_trees bit_length couple_pairs",
 	"internal/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
 		next_token_loss`,
-	"the importer tests their distributions": "seeded_uniform seeded_normal scramble",
+	"the importer tests their distributions":                      "seeded_uniform seeded_normal scramble",
+	"they serve streams and texts, which have tests of their own": "history streamed most_steps steps_so_far stream_positions rows_at_steps token_types",
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite
 		as_class_if_known bitwise_and bitwise_or bitwise_xor`,
 	"they are parts of layers that have rows": `below_max softmax_or_zeros step_numbers move_each flip_if add_channel_bias layer_weight drop
