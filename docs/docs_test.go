@@ -54,7 +54,7 @@ func generate(t *testing.T, name string, s snippet) []codegen.File {
 	return generated.Files
 }
 
-// packageOf names the Go package that other snippets know a page's net by.
+// packageOf names the Go package that other snippets know a page's first net by.
 var packageOf = map[string]string{"../README.md": "digits", "tutorial.md": "penguins", "streaming-audio.md": "vad", "text.md": "reviews"}
 
 // surroundings are what snippets that are not whole programs take for granted.
@@ -92,8 +92,10 @@ func TestSnippetsCompile(t *testing.T) {
 		}
 	}
 	add("pets", generate(t, "pets", snippet{"pets.net", "\tinput photo [3, 8, 8] image\n"})...)
+	isNamed := map[string]bool{}
 	for _, s := range snippets(t, "netc") {
-		if name := packageOf[s.page]; name != "" && !strings.HasPrefix(s.text, "\t") {
+		if name := packageOf[s.page]; name != "" && !isNamed[name] {
+			isNamed[name] = true
 			add(name, generate(t, name, s)...)
 		} else if strings.HasPrefix(s.text, "net Writer ") {
 			add("writer", generate(t, "writer", s)...)

@@ -85,12 +85,18 @@ type component struct {
 	fault  error // in the settings, which matters only if the type is known
 }
 
+// maxComponents bounds the time that a sequence takes to compile, since each part has tables over all of Unicode.
+const maxComponents = 100
+
 // UnmarshalJSON starts from the defaults.
 func (c *component) UnmarshalJSON(data []byte) error {
 	type settings component
 	*c = component{
 		CleanText: true, HandleChineseChars: true, Lowercase: true, Behavior: "Isolated",
 		AddPrefixSpace: true, UseRegex: true, PrependScheme: "always", Split: true, source: bytes.Clone(data),
+	}
+	if bytes.Count(data, []byte(`"type"`)) > maxComponents {
+		return unimplemented("a Sequence of more than %d parts", maxComponents)
 	}
 	c.fault = decodeStrictly(data, (*settings)(c))
 	if !c.AddPrefixSpace {

@@ -11,9 +11,15 @@ import (
 	"github.com/netc/netc/runtime/tokens"
 )
 
+// maxPatternBytes is several times the length of published patterns.
+const maxPatternBytes = 2000
+
 // compilePattern compiles the pattern of a Replace or a Split.
 func (c *component) compilePattern() (tokens.Pattern, error) {
 	source := cmp.Or(c.Pattern.Regex, regexp.QuoteMeta(c.Pattern.String))
+	if len(source) > maxPatternBytes {
+		return tokens.Pattern{}, unimplemented("a pattern of more than %d bytes", maxPatternBytes)
+	}
 	pattern, err := compileRegex(source)
 	if err != nil {
 		return pattern, fmt.Errorf("the pattern %#q: %w", source, err)

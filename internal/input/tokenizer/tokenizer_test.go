@@ -58,8 +58,10 @@ var refusals = map[string]string{
 	splitBy(`\p{Han}+`):                                                              `\p{Han}`,
 	splitBy(`[a&&b]`):                                                                "&& within a class",
 	splitBy(`a++`):                                                                   "nested repetition",
-	splitBy(`a$`):                                                                    "implement $",
-	splitBy(`[ab]*a[ab]{20}`):                                                        "more than 2000 states",
+	splitBy(strings.Repeat(`\p{L}`, 500)):                                            "more than 2000 bytes",
+	`"decoder": ` + strings.Repeat(`{"type": "Sequence", "decoders": [`, 101) + strings.Repeat("]}", 101): "more than 100 parts",
+	splitBy(`a$`):             "implement $",
+	splitBy(`[ab]*a[ab]{20}`): "more than 2000 states",
 }
 
 func TestRefusals(t *testing.T) {
