@@ -171,6 +171,9 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 				matches = append(matches, exact[v.Name], loose[Simplify(v.Name)])
 			}
 			first := slices.IndexFunc(matches, func(columns []int) bool { return columns != nil })
+			if first < 0 && v.Text != nil && slices.Contains(missing, Plain(name)) {
+				continue // the tokens and their types both lack it
+			}
 			if first < 0 {
 				missing = append(missing, Plain(name))
 				continue
