@@ -29,7 +29,7 @@ type namedKernel struct {
 	name     string
 	loops    []jen.Code
 	portable string // the name of its portable function, or "" if it has none
-	isHot    bool   // it runs on every call, not only when weights change, and so earns assembly
+	isHot    bool   // it earns assembly, as it runs on every call or is a long copy
 }
 
 // kernelName names a kernel for its content, so that an edit renames only those that it changes.
@@ -42,8 +42,14 @@ func (g *generator) kernelName(k *plan.Kernel, isHot bool) string {
 		set.all = append(set.all, known)
 		set.byKey[key] = known
 	}
-	known.isHot = known.isHot || isHot && !k.IsScalar()
+	known.isHot = known.isHot || (isHot || isLongCopy(k)) && !k.IsScalar()
 	return known.name
+}
+
+// isLongCopy reports whether a kernel does little but move so many weights that a program's start would wait for it.
+func isLongCopy(k *plan.Kernel) bool {
+	const many, fewExprs = 1 << 16, 5
+	return points(k) >= many && len(k.Exprs) <= fewExprs
 }
 
 // function returns the name of the kernel's code for a target.

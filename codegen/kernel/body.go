@@ -120,8 +120,8 @@ func (g *generator) addTerms(spots []spot) {
 				g.Forget() // the tile has no registers for loads that steps share by chance
 			}
 			g.accumulate(t, part)
-			if part == 0 && g.isSingleRow() {
-				g.fetchAlong(i + 1)
+			if g.isSingleRow() {
+				g.fetchAlong((part*len(terms) + i + 1) / parts)
 			}
 		}
 	}
