@@ -4,9 +4,9 @@ package netc
 
 import "embed"
 
-// Source holds the runtime folder.
+// Source holds the folders of the runtime and of package images.
 //
-//go:embed runtime
+//go:embed runtime images/*.go
 var Source embed.FS
 
 // MPISource is the source of package mpi, which netc builds into a net only under mpirun.

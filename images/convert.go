@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/draw"
 	"math"
-
-	"golang.org/x/image/draw"
-	"golang.org/x/image/math/f64"
 )
 
 // convert turns, scales and crops a picture in one pass, whose cost is bounded however thin the picture is.
@@ -20,12 +18,12 @@ func convert(into Input, picture image.Image, o orientation) error {
 		return errors.New("the image has no pixels")
 	}
 	canvas := newCanvas(picture.ColorModel(), image.Rect(0, 0, into.Width, into.Height))
-	draw.BiLinear.Transform(canvas, into.placement(picture.Bounds(), o), picture, picture.Bounds(), draw.Src, nil)
+	resample(canvas, into.placement(picture.Bounds(), o), picture)
 	into.fill(canvas)
 	return nil
 }
 
-// newCanvas has 16 bits only if the picture does, since package draw is several times faster with 8.
+// newCanvas has 16 bits only if the picture does, so that the levels are those that the picture has.
 func newCanvas(model color.Model, bounds image.Rectangle) draw.RGBA64Image {
 	if model == color.Gray16Model || model == color.RGBA64Model || model == color.NRGBA64Model {
 		return image.NewRGBA64(bounds)
@@ -34,7 +32,7 @@ func newCanvas(model color.Model, bounds image.Rectangle) draw.RGBA64Image {
 }
 
 // placement maps the stored picture's coordinates to the input's.
-func (in Input) placement(stored image.Rectangle, o orientation) f64.Aff3 {
+func (in Input) placement(stored image.Rectangle, o orientation) affine {
 	if o.transpose {
 		stored = image.Rect(stored.Min.Y, stored.Min.X, stored.Max.Y, stored.Max.X)
 	}
@@ -42,9 +40,9 @@ func (in Input) placement(stored image.Rectangle, o orientation) f64.Aff3 {
 	scaleX, shiftX := centre(stored.Min.X, stored.Dx(), width, in.Width, o.mirrorX)
 	scaleY, shiftY := centre(stored.Min.Y, stored.Dy(), height, in.Height, o.mirrorY)
 	if o.transpose {
-		return f64.Aff3{0, scaleX, shiftX, scaleY, 0, shiftY}
+		return affine{0, scaleX, shiftX, scaleY, 0, shiftY}
 	}
-	return f64.Aff3{scaleX, 0, shiftX, 0, scaleY, shiftY}
+	return affine{scaleX, 0, shiftX, 0, scaleY, shiftY}
 }
 
 // scaledSize returns the size of an upright picture before it is cropped. It rounds down, as torchvision's Resize does.

@@ -4,9 +4,8 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"image/draw"
 	"slices"
-
-	"golang.org/x/image/draw"
 )
 
 // This file mends or refuses the forms that Go's decoders read otherwise than Pillow does.

@@ -1,6 +1,8 @@
 // Package images turns PNG, JPEG, BMP, GIF and TIFF files into a net's image inputs. netc reads its training data through
 // this package, so a program that uses it gives the net exactly what training did.
 //
+// netc build copies it into netc_images beside a package that takes images. The copy needs only the standard library.
+//
 // For "input photo [3, 64, 64] image", the generated Input has a method PhotoImage:
 //
 //	var in model.Input
@@ -16,9 +18,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
-
-	_ "golang.org/x/image/bmp" // as do these
-	_ "golang.org/x/image/tiff"
+	"strings"
 )
 
 // Decode refuses a file beyond these limits before it sets aside memory for the pixels.
@@ -90,7 +90,7 @@ func readFile(r io.Reader) (file, error) {
 	case len(content) > MaxFileBytes:
 		return file{}, fmt.Errorf("the file is larger than %d MiB", MaxFileBytes>>20)
 	case errors.Is(err, image.ErrFormat):
-		return file{}, errors.New("the file is not a PNG, JPEG, BMP, GIF or TIFF image")
+		return file{}, unrecognised(content)
 	case err != nil:
 		return file{}, undecodable(err)
 	case int64(config.Width)*int64(config.Height) > MaxPixels:
@@ -101,6 +101,18 @@ func readFile(r io.Reader) (file, error) {
 		return file{}, undecodable(err)
 	}
 	return file{config, content, format, tags, orientations[tags[orientationTag]]}, nil
+}
+
+// unrecognised tells apart the formats whose decoders a program imports for itself, if it has only a copy of this package.
+func unrecognised(content []byte) error {
+	const advice = `the program has no decoder for the image; add import _ "golang.org/x/image/%s"`
+	switch head := string(content[:min(len(content), 10)]); {
+	case strings.HasPrefix(head, "BM") && len(head) == 10 && head[6:] == "\x00\x00\x00\x00":
+		return fmt.Errorf(advice, "bmp")
+	case strings.HasPrefix(head, "II*\x00"), strings.HasPrefix(head, "MM\x00*"):
+		return fmt.Errorf(advice, "tiff")
+	}
+	return errors.New("the file is not a PNG, JPEG, BMP, GIF or TIFF image")
 }
 
 func undecodable(err error) error { return fmt.Errorf("the image cannot be decoded: %w", err) }

@@ -31,6 +31,17 @@ func (l *Library) Needs(names ...string) Needs {
 	return n
 }
 
+// Exports returns the need for all that the library exports.
+func (l *Library) Exports() Needs {
+	n := l.Needs()
+	for _, name := range l.root.Scope().Names() {
+		if token.IsExported(name) {
+			n.addWithMethods(name)
+		}
+	}
+	return n
+}
+
 // Add notes what a Go file needs, which imports the library under a name. It goes by tokens alone,
 // which is quick on megabytes: whatever else follows a dot is taken for a method of any type.
 func (n Needs) Add(source []byte, importName string) {

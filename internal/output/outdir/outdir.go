@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/codegen/ptx"
@@ -76,7 +77,11 @@ func Generate(model *ir.Model, o Options) ([]codegen.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, runtime...)
+		images, err := privateImages(model)
+		if err != nil {
+			return nil, err
+		}
+		files = slices.Concat(files, runtime, images)
 	}
 	return append(generated.Files, files...), nil
 }

@@ -78,6 +78,7 @@ func (c *Changes) Apply() error {
 	// A build that was killed may have been writing a file that is not wanted any more.
 	atomicfile.Sweep(c.dir)
 	atomicfile.Sweep(filepath.Join(c.dir, filepath.FromSlash(runtimeDir)))
+	atomicfile.Sweep(filepath.Join(c.dir, imagesDir))
 	for _, file := range c.Write {
 		if err := os.MkdirAll(filepath.Dir(file.Name), 0o777); err != nil {
 			return err
@@ -100,7 +101,7 @@ func (c *Changes) Apply() error {
 	return nil
 }
 
-// generatedFiles lists what netc has written into dir and into its private runtime.
+// generatedFiles lists what netc has written into dir and into its private copies.
 // Other subfolders may hold other models, so they are not searched.
 func generatedFiles(dir string) ([]string, error) {
 	var names []string
@@ -109,9 +110,9 @@ func generatedFiles(dir string) ([]string, error) {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return fmt.Errorf("%s: %w", onDisk, err)
-		case entry.IsDir() && name != "." && name != path.Dir(runtimeDir) && !inRuntime(name):
+		case entry.IsDir() && name != "." && name != path.Dir(runtimeDir) && !inPrivateCopy(name):
 			return fs.SkipDir
-		case (path.Dir(name) == "." || inRuntime(name)) && isGenerated(onDisk):
+		case (path.Dir(name) == "." || inPrivateCopy(name)) && isGenerated(onDisk):
 			names = append(names, onDisk)
 		}
 		return nil
@@ -120,6 +121,10 @@ func generatedFiles(dir string) ([]string, error) {
 }
 
 func inRuntime(name string) bool { return strings.HasPrefix(name+"/", runtimeDir+"/") }
+
+func inPrivateCopy(name string) bool {
+	return inRuntime(name) || strings.HasPrefix(name+"/", imagesDir+"/")
+}
 
 func isText(name string) bool {
 	return slices.Contains([]string{".go", ".s", ".ptx"}, filepath.Ext(name))
