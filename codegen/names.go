@@ -94,10 +94,11 @@ var vettedMethods = strings.Fields(`GobDecode GobEncode MarshalJSON MarshalXML R
 func nameAll(model *ir.Model, takesTokens bool) names {
 	// Names that the templates declare are reserved whether or not this net gets them, so that adding a loss renames nothing.
 	inPackage := namespaceOf(append(declaredByTemplates(), vettedMethods...)...)
-	members := namespaceOf(append(jsonMethods, "Input")...) // Example embeds Input
+	members := namespaceOf(jsonMethods...)
 	n := names{takesTokens: takesTokens}
 	n.input = n.newRecord("Input", model.Inputs, members)
 	n.output = n.newRecord("Output", ir.Assigned(model.Outputs), namespaceOf(jsonMethods...))
+	members["Input"] = 1 // Example embeds Input
 	n.example = n.newRecord("Example", model.Targets, members)
 	variables := slices.Concat(model.Inputs, model.Targets, n.output.variables)
 	for _, e := range model.Entries {
