@@ -28,6 +28,7 @@ type Options struct {
 	InstructionSets []string       // if not nil, only these of [Targets] get assembly; other processors run the portable code
 	Target          string         // if not "", the only target that the package can run on, as the runtime spells it
 	GPU             *ptx.Precision // if not nil, the package can also run on a GPU
+	OnlyGPU         bool           // it must then be used only there, and builds faster
 	Trace           passes.Trace   // may be nil
 }
 
@@ -77,6 +78,9 @@ func Generate(model *ir.Model, o Options) (*Package, error) {
 	g.plans = passes.Compile(g.offered(), &plan.CPU, o.Trace)
 	if err := g.checkSizes(); err != nil {
 		return nil, err
+	}
+	if o.OnlyGPU {
+		hollowOut(&g.plans)
 	}
 	g.programs = g.listPrograms()
 	if o.GPU != nil {

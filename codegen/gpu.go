@@ -42,6 +42,20 @@ func (g *generator) compileForGPU() error {
 	return nil
 }
 
+// hollowOut drops the steps of the CPU's plans, but for the forward pass by which a trainer traces a loss that is not finite.
+func hollowOut(plans *passes.Plans) {
+	const forward = 1
+	for _, longest := range plans.All() {
+		for p := longest; p != nil; p = p.Shorter {
+			for i := range p.Stages {
+				if longest != plans.Gradient || i != forward {
+					p.Stages[i].Body = nil
+				}
+			}
+		}
+	}
+}
+
 // files returns none for a nil writer.
 func (w *gpuWriter) files() ([]File, error) {
 	if w == nil {

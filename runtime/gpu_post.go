@@ -1,8 +1,10 @@
 package runtime
 
 import (
+	"math"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/netc/netc/runtime/cuda"
@@ -25,8 +27,8 @@ type letter struct {
 // letterhead starts with the Settings region. Kernels rely on its layout.
 type letterhead struct {
 	settings settings
-	halt     uint32 // while it is not 0, no kernel changes a weight
-	loss     float32
+	halt     uint32       // while it is not 0, no kernel changes a weight
+	loss     uint32       // its bits, or unreported
 	lossTo   cuda.Pointer // where the host has that field
 }
 
@@ -34,6 +36,9 @@ const (
 	haltOffset   = int(unsafe.Offsetof(letterhead{}.halt))
 	lossOffset   = int(unsafe.Offsetof(letterhead{}.loss))
 	lossToOffset = int(unsafe.Offsetof(letterhead{}.lossTo))
+
+	// unreported is a NaN that arithmetic does not give.
+	unreported = math.MaxUint32
 
 	// mostInMailbox is the bytes of examples that travel with a letter. The driver queues so small a copy like a launch.
 	mostInMailbox = 48 << 10
@@ -75,7 +80,7 @@ func (l *letter) fit(s *cuda.Session, r *routine, f *Frame) {
 func withSlack(bytes int) int { return roundUp(bytes, 1<<max(bits.Len(uint(bytes))-3, 0)) }
 
 func (l *letter) write(r *routine, at *site) {
-	*l.head() = letterhead{settings: at.settings, lossTo: l.At.Plus(lossOffset)}
+	*l.head() = letterhead{settings: at.settings, loss: unreported, lossTo: l.At.Plus(lossOffset)}
 	l.lossOf = 0
 	delivered := l.parcel.at
 	if l.fitsMailbox() {
@@ -181,10 +186,22 @@ func (p *post) receive(s *cuda.Session) {
 	l := p.queued[0]
 	s.Wait(l.done)
 	if l.lossOf > 0 && !s.Failed() {
-		p.losses = append(p.losses, turnLoss{l.head().loss, l.lossOf})
+		p.losses = append(p.losses, turnLoss{math.Float32frombits(l.head().loss), l.lossOf})
 	}
 	p.queued = slices.Delete(p.queued, 0, 1)
 	p.spare = append(p.spare, l)
+}
+
+// receiveLoss waits only for the loss of the newest letter, so that the caller can ready the next batch while the card goes backward.
+func (p *post) receiveLoss(s *cuda.Session) float32 {
+	for len(p.queued) > 1 {
+		p.receive(s)
+	}
+	l := p.queued[0]
+	for isPending := true; isPending && atomic.LoadUint32(&l.head().loss) == unreported; {
+		isPending = s.IsPending(l.done)
+	}
+	return math.Float32frombits(atomic.LoadUint32(&l.head().loss))
 }
 
 func (p *post) receiveAll(s *cuda.Session) {

@@ -145,8 +145,7 @@ func (g *gpuTrainer) withLoss(r *routine) func(*Frame) {
 			l.lossOf = f.examples
 			g.turns++
 		default:
-			g.post.receiveAll(g.Session)
-			loss = l.head().loss
+			loss = g.post.receiveLoss(g.Session)
 		}
 		if !isFinite(loss) {
 			g.Clear(g.failure, floatBytes)

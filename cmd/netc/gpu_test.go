@@ -45,6 +45,8 @@ func TestCommandsOnAGPU(t *testing.T) {
 	}
 	s.on(emulator.Machine{Cards: -1}).run("netc verify model.net --gpu", "finds no GPU")
 
+	s.run("netc train --rate 1e38"+onData, "the first layer to give such values is")
+
 	s.stop("netc train"+onData, syscall.SIGINT, func() bool { return true })
 	s.run("netc train model.net --data data.csv --resume", "resuming from model.safetensors.checkpoint")
 }

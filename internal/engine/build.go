@@ -50,7 +50,7 @@ func (v variant) String() string { return fmt.Sprintln(v.target, v.withMPI, v.gp
 
 func generate(model *ir.Model, v variant) (*codegen.Package, error) {
 	return codegen.Generate(model, codegen.Options{
-		Package: "model", Runtime: runtimePath, Source: "model.net", Target: v.target, GPU: v.gpu, TakesTokens: true,
+		Package: "model", Runtime: runtimePath, Source: "model.net", Target: v.target, GPU: v.gpu, OnlyGPU: v.gpu != nil, TakesTokens: true,
 	})
 }
 

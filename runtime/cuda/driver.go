@@ -53,6 +53,7 @@ const (
 	cuStreamWaitEvent
 	cuEventCreate
 	cuEventRecord
+	cuEventQuery
 	cuEventSynchronize
 	cuEventDestroy
 	cuGraphCreate
@@ -93,6 +94,7 @@ var symbols = [...]string{
 	cuStreamWaitEvent:           "cuStreamWaitEvent",
 	cuEventCreate:               "cuEventCreate",
 	cuEventRecord:               "cuEventRecord",
+	cuEventQuery:                "cuEventQuery",
 	cuEventSynchronize:          "cuEventSynchronize",
 	cuEventDestroy:              "cuEventDestroy_v2",
 	cuGraphCreate:               "cuGraphCreate",
@@ -106,6 +108,7 @@ var symbols = [...]string{
 // Constants of cuda.h.
 const (
 	errorOutOfMemory = 2
+	errorNotReady    = 600
 
 	attributeCapabilityMajor = 75
 	attributeCapabilityMinor = 76

@@ -26,6 +26,7 @@ func TestTheBindingAgreesWithTheHeader(t *testing.T) {
 	}
 	for name, value := range map[string]int{
 		"CUDA_ERROR_OUT_OF_MEMORY":                        errorOutOfMemory,
+		"CUDA_ERROR_NOT_READY":                            errorNotReady,
 		"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR":    attributeCapabilityMajor,
 		"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR":    attributeCapabilityMinor,
 		"CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES": attributeDynamicShared,

@@ -104,6 +104,16 @@ func (s *Session) NewEvent() Event {
 // Record has an event mark the present end of the queue.
 func (s *Session) Record(e Event) { s.call(cuEventRecord, uintptr(e), s.Card.work) }
 
+// IsPending reports whether any of the work before an event has yet to be done. None has on a card that has failed.
+func (s *Session) IsPending(e Event) bool {
+	status := s.status(cuEventQuery, uintptr(e))
+	if status == errorNotReady {
+		return true
+	}
+	s.check(cuEventQuery, status)
+	return false
+}
+
 // Wait returns once the work before an event is done. It waits even after a failure, so that memory is then safe to use again.
 func (s *Session) Wait(e Event) {
 	s.check(cuEventSynchronize, s.status(cuEventSynchronize, uintptr(e)))

@@ -19,6 +19,7 @@ const (
 	invalidPTX     status = 218
 	invalidHandle  status = 400
 	notFound       status = 500
+	notReady       status = 600
 	illegalAddress status = 700
 )
 
@@ -32,6 +33,7 @@ var descriptions = map[status]string{
 	invalidPTX:     "the PTX does not compile",
 	invalidHandle:  "invalid resource handle",
 	notFound:       "named symbol not found",
+	notReady:       "device not ready",
 	illegalAddress: "a kernel or a copy has faulted",
 }
 

@@ -98,5 +98,17 @@ func cuEventSynchronize(h handle) int32 {
 	return inContext("cuEventSynchronize", func(*context) { lookup[event](h).await() })
 }
 
+// cuEventQuery takes one task further each time, and says so before it admits that none is left.
+//
+//export cuEventQuery
+func cuEventQuery(h handle) int32 {
+	return inContext("cuEventQuery", func(*context) {
+		if e := lookup[event](h); e.stream != nil && e.stream.finished < e.count {
+			e.stream.finish(e.stream.finished + 1)
+			panic(notReady)
+		}
+	})
+}
+
 //export cuEventDestroy_v2
 func cuEventDestroy_v2(h handle) int32 { return destroy[event]("cuEventDestroy", h) }
