@@ -137,13 +137,8 @@ func (w *gpuWriter) hostProgram(p program, h *hostSide) *jen.Statement {
 		scalar("Chunk", chunk),
 		scalar("Scratch", h.sizes[plan.Scratch]),
 		scalar("PerExample", h.sizes[plan.PerExample]),
-		table("In", w.rt("Port"), w.inPorts(p, h.places)),
-		textsField(p),
-		table("Out", w.rt("Port"), w.outPorts(p, h.places)),
-		table("State", w.rt("Carry"), w.carries(p, h.places)),
+		w.boundary(p, h.places),
 		field("History", history),
-		integers("Shortest", p.Shortest),
-		integers("Longest", p.Longest),
 	))
 }
 

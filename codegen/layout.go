@@ -64,13 +64,8 @@ func (g *generator) program(p program) jen.Code {
 		scalar("PerExample", p.Sizes[plan.PerExample]),
 		scalar("Private", p.Sizes[plan.Private]),
 		scalar("InnerPrivate", p.Sizes[plan.InnerPrivate]),
-		table("In", g.rt("Port"), g.inPorts(p, places)),
-		table("Out", g.rt("Port"), g.outPorts(p, places)),
-		textsField(p),
-		table("State", g.rt("Carry"), g.carries(p, places)),
+		g.boundary(p, places),
 		field("History", g.history(p, places)),
-		integers("Shortest", p.Shortest),
-		integers("Longest", p.Longest),
 		field("Shorter", shorter),
 		field("Screen", g.screen(p, places)),
 		field("Convoys", g.convoys(p)),
@@ -78,6 +73,18 @@ func (g *generator) program(p program) jen.Code {
 		slice("Stages", jen.Func().Params(jen.Op("*").Add(g.rt("Frame"))), stages),
 		table("Layers", g.rt("Layer"), layers),
 	))
+}
+
+// boundary returns the fields of an rt.Program that say what it takes and gives, wherever it runs.
+func (g *generator) boundary(p program, places map[*ir.Variable]plan.Variable) jen.Code {
+	return someRows(
+		table("In", g.rt("Port"), g.inPorts(p, places)),
+		table("Out", g.rt("Port"), g.outPorts(p, places)),
+		textsField(p),
+		table("State", g.rt("Carry"), g.carries(p, places)),
+		integers("Shortest", p.Shortest),
+		integers("Longest", p.Longest),
+	)
 }
 
 // screen returns the rt.Screen of a program, or nil if it needs none.

@@ -13,6 +13,11 @@ func rows(elements ...jen.Code) *jen.Statement {
 	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, elements...)
 }
 
+// someRows returns elements that stand among others in rows.
+func someRows(elements ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Separator: ",\n"}, elements...)
+}
+
 func field(name string, value *jen.Statement) *jen.Statement {
 	if value == nil {
 		return nil

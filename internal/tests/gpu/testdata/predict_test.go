@@ -102,8 +102,8 @@ func TestWorkingGrowingStream(t *testing.T) {
 	results := func(m *history.Model) (all []float32) {
 		feed := func(s *history.Stream, x ...[2]float32) {
 			var out history.Output
-			check(t, s.Predict(&history.Input{X: x, Odd: [3]uint8{1, 2, uint8(s.Len())}}, &out))
-			all = append(all, out.Y[len(x)-1][0], out.Y[0][1], float32(out.Echo[0]), float32(out.Echo[2]))
+			check(t, s.Predict(&history.Input{X: x, Odd: [3]uint8{1, 2, uint8(s.Len())}, Word: "bbab"[len(x):]}, &out))
+			all = append(all, out.Y[len(x)-1][0], out.Y[0][1], out.Count, float32(out.Echo[0]), float32(out.Echo[2]))
 		}
 		first := m.NewStream()
 		feed(first, [2]float32{1, 2}, [2]float32{-1, 0})
