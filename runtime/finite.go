@@ -132,7 +132,7 @@ func (r *run) retreat() {
 		r.model.lock.Lock()
 		defer r.model.lock.Unlock()
 		r.recall()
-		r.placed.clear()
+		r.clearWeights()
 		r.updates, r.scheduleStart = 0, 0
 	}
 }

@@ -46,8 +46,8 @@ func (p *placed) exchangeFault() error {
 	return p.remote.copyFault()
 }
 
-// clear zeroes the Weights region.
-func (p *placed) clear() {
+// clearWeights zeroes the Weights region.
+func (p *placed) clearWeights() {
 	clear(p.weights)
 	if p.remote != nil {
 		p.remote.clearAll()

@@ -90,4 +90,5 @@ func (c *caller) open(number int) *Card {
 	return card
 }
 
+// String names the card as errors do.
 func (c *Card) String() string { return fmt.Sprintf("GPU %d (%s)", c.Number, c.Name) }
