@@ -13,6 +13,7 @@ import (
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/codegen/ptx"
 	"github.com/netc/netc/passes/elaborate"
 )
 
@@ -47,7 +48,11 @@ func generate(t *testing.T, name string, s snippet) []codegen.File {
 	if err != nil {
 		t.Fatal(err)
 	}
-	generated, err := codegen.Generate(model, codegen.Options{Package: name, Runtime: netc.Module + "/runtime", Source: s.page, Target: "portable"})
+	options := codegen.Options{Package: name, Runtime: netc.Module + "/runtime", Source: s.page, Target: "portable"}
+	if name == "digits" {
+		options.GPU = new(ptx.Float32)
+	}
+	generated, err := codegen.Generate(model, options)
 	if err != nil {
 		t.Fatal(err)
 	}
