@@ -47,6 +47,9 @@ func (p point) load(access plan.Access, t ir.Type) vector.Value {
 			return p.loadLanes(access, t)
 		}
 		offsets := p.load(plan.Access{Operand: access.Via}, ir.Int)
+		if p.Permutes && access.Scale == 1 && stride == 0 && 0 < access.Choices && access.Choices <= plan.ShortTable*p.Lanes {
+			return p.Pick(p.loadTable(access, t), offsets)
+		}
 		if access.Scale != 1 {
 			offsets = p.Do(vector.IntMul, offsets, p.Int(int32(access.Scale)))
 		}
@@ -67,6 +70,16 @@ func (p point) load(access plan.Access, t ir.Type) vector.Value {
 		in.Op, in.Args = vector.Gather, []vector.Value{p.Ramp(stride)}
 	}
 	return p.Value(in)
+}
+
+// loadTable reads all the elements that an access chooses among.
+func (p point) loadTable(access plan.Access, t ir.Type) (table []vector.Value) {
+	for first := 0; first < access.Choices; first += p.Lanes {
+		at := p.direct(access, p.spot)
+		at.Offset += p.k.Operands[access.Operand].Bytes(first)
+		table = append(table, p.Value(loadOf(t, at, min(p.Lanes, access.Choices-first))))
+	}
+	return table
 }
 
 // loadLanes reads each element by itself, since a gather of narrow ones would reach beyond them.

@@ -50,7 +50,7 @@ var commonOpcodes = map[vector.Op]opcode{
 	vector.IfLess:      {"VCMPPS", "$0x11"}, vector.IfLessEqual: {"VCMPPS", "$0x12"}, vector.IfEqual: {"VCMPPS", "$0"},
 	vector.IfIntLess: {"VPCMPGTD", ""}, vector.IfIntEqual: {"VPCMPEQD", ""},
 	vector.ZipLow: {"VUNPCKLPS", ""}, vector.ZipHigh: {"VUNPCKHPS", ""},
-	vector.ZipLowPairs: {"VUNPCKLPD", ""}, vector.ZipHighPairs: {"VUNPCKHPD", ""},
+	vector.ZipLowPairs: {"VUNPCKLPD", ""}, vector.ZipHighPairs: {"VUNPCKHPD", ""}, vector.Permute: {"VPERMPS", ""},
 }
 
 func (set *avx) opcode(op vector.Op) opcode {
@@ -63,7 +63,10 @@ func (set *avx) opcode(op vector.Op) opcode {
 func (set *avx) target() Target {
 	return Target{
 		Name: set.name, Arch: "amd64",
-		ISA:        vector.ISA{Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs, CanFlush: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{}},
+		ISA: vector.ISA{
+			Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs,
+			CanFlush: true, Permutes: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{},
+		},
 		Extensions: []Extension{{set.vnni, vector.DotMixed}},
 		NewFile:    func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },
 	}

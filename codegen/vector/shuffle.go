@@ -74,6 +74,15 @@ func (b *Builder) Interleave(x, y Value) (low, high Value) {
 	return low, high
 }
 
+// Pick returns the element that each index names, of a table that lies in consecutive vectors.
+func (b *Builder) Pick(table []Value, indices Value) Value {
+	picked := b.Do(Permute, indices, table[0])
+	for i, part := range table[1:] {
+		picked = b.Do(IfIntLess, indices, b.Int(int32((i+1)*b.Lanes)), picked, b.Do(Permute, indices, part))
+	}
+	return picked
+}
+
 // FromLanes returns a vector of Lanes values, each of which fills a vector of its own.
 func (b *Builder) FromLanes(values []Value) Value {
 	half := len(values) / 2

@@ -72,6 +72,7 @@ const (
 	ZipHighPairs
 	EvenBlocks // the even blocks of four lanes of Args[0], then those of Args[1]
 	OddBlocks
+	Permute // the lane of Args[1] that the low bits of Args[0] name, where the ISA Permutes
 
 	Store // the first Lanes of Args[0] at Address, or their low bits for a narrow Type
 	Prefetch

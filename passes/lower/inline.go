@@ -144,6 +144,9 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 		from := b.find(n.Args[0])
 		e.Op, e.Access = ir.Read, b.access(from, n.Maps[0].After(at, rank))
 		e.Via, e.Scale = b.indices(n, at), from.Strides[n.Axis]
+		if rows := n.Args[0].Shape[n.Axis]; rows.Symbol == ir.Static && rows.Size <= plan.ShortTable*b.machine.Lanes() {
+			e.Choices = rows.Size
+		}
 	case n.Op == ir.Contract:
 		factors := []int{b.value(n.Args[0], n.Maps[0]), b.value(n.Args[1], n.Maps[1])}
 		e.Op, e.Args = ir.Sum, []int{b.emit(plan.Expr{Op: ir.Mul, Type: n.Type, Args: factors})}

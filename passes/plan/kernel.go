@@ -77,8 +77,11 @@ type Expr struct {
 }
 
 // Access is the element that lies Offset beyond an operand's. If Scale is not 0, it lies Scale times the integer in
-// the operand Via further on.
-type Access struct{ Operand, Offset, Via, Scale int }
+// the operand Via further on. Choices, if it is not 0, is the length of a short table that the integer is an index into.
+type Access struct{ Operand, Offset, Via, Scale, Choices int }
+
+// ShortTable is how many vectors a table may fill, for a look-up in registers to beat one in memory.
+const ShortTable = 4
 
 // Store writes an expression.
 type Store struct {

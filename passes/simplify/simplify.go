@@ -107,6 +107,9 @@ func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 		return x
 	case op == ir.Div && y.Op == ir.Const && y.Type == ir.Float && isPowerOfTwo(y.Value):
 		return s.Apply(ir.Mul, x, s.Graph.Splat(y, 1/y.Value))
+	case op == ir.Div && y.Op == ir.Const && y.Type == ir.Uint32 && isPowerOfTwo(y.Value): // vectors cannot divide integers
+		shifted := s.Graph.Apply(ir.ShiftRight, s.elementwise(ir.Cast, ir.Int, args[:1]), s.Graph.Const(ir.Int, y.Shape, math.Log2(y.Value)))
+		return s.Graph.Cast(shifted, ir.Uint32)
 	case op == ir.Mul && y.Is(-1) && y.Type == ir.Float:
 		return s.Apply(ir.Neg, x)
 	case op == ir.Neg && x.Op == ir.Neg:

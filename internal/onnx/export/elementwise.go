@@ -12,7 +12,7 @@ var operators = map[ir.Op]string{
 	ir.Tanh: "Tanh", ir.Sigmoid: "Sigmoid", ir.Softplus: "Softplus", ir.Erf: "Erf", ir.Sin: "Sin", ir.Cos: "Cos",
 	ir.Add: "Add", ir.Sub: "Sub", ir.Mul: "Mul", ir.Div: "Div", ir.Max: "Max", ir.Min: "Min",
 	ir.Less: "Less", ir.LessEqual: "LessOrEqual", ir.Equal: "Equal", ir.Where: "Where", ir.Rem: "Mod", ir.Pow: "Pow",
-	ir.And: "BitwiseAnd", ir.Xor: "BitwiseXor",
+	ir.And: "BitwiseAnd", ir.Xor: "BitwiseXor", ir.ShiftRight: "Div",
 }
 
 // apply returns an elementwise operation of tensors that have one shape.

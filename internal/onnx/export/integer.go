@@ -78,6 +78,8 @@ func (b *builder) applyToIntegers(op ir.Op, t ir.Type, args []tensor) tensor {
 		zero := b.splat(ir.Int64, x.shape, 0)
 		below := func(x, y tensor) tensor { return b.convert(b.applyToIntegers(ir.Less, t, []tensor{x, y}), ir.Bool, t) }
 		return b.apply(ir.Sub, below(zero, x), below(x, zero))
+	case op == ir.ShiftRight: // a division, since BitShift takes no int64
+		return b.apply(op, b.wrap(x, ir.Uint32), b.splat(ir.Int64, x.shape, math.Exp2(y.numbers[0])))
 	case op == ir.Div:
 		return b.wrap(b.quotient(t, x, y), t)
 	}

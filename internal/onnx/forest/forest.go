@@ -1,7 +1,7 @@
 // Package forest lays decision trees out as the tables that the library's bin_numbers and walk_trees read.
 //
-// Every test becomes one comparison of two small integers: a feature's bin against a node's rank. A tree is a run of
-// slots, in which the two children of a node are neighbours, and a leaf leads to itself.
+// Every test becomes one comparison of two small integers: a feature's bin against a node's rank. The nodes lie in
+// slots, where the two children of a node are neighbours, and a leaf leads to itself.
 package forest
 
 import (
@@ -47,12 +47,14 @@ type Column struct {
 
 // Slot is one way to reach a node. A walk goes on by Jump slots, and by one more if the column is above its edge Rank.
 type Slot struct {
-	Node               int
+	Node, Tree         int
 	Column, Rank, Jump int
+
+	level int // the most steps that it takes to get here
 }
 
-// Tree is the slots from Root up to End.
-type Tree struct{ Root, End, Depth int }
+// Tree says which slot a walk starts at, and the most steps that it takes.
+type Tree struct{ Root, Depth int }
 
 // Lay returns the tables of the trees that have the given roots. They grow in proportion to the nodes and their members.
 func Lay(nodes []Node, roots []int) (*Layout, error) {
@@ -64,9 +66,28 @@ func Lay(nodes []Node, roots []int) (*Layout, error) {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(l.Trees, func(a, b Tree) int { return cmp.Compare(b.Depth, a.Depth) })
+	l.sortTrees()
 	l.rank(nodes)
+	l.interleave()
 	return l, nil
+}
+
+// sortTrees puts the deepest first, and tells each slot its tree. Those of one tree are still together, behind its root.
+func (l *Layout) sortTrees() {
+	slices.SortStableFunc(l.Trees, func(a, b Tree) int { return cmp.Compare(b.Depth, a.Depth) })
+	for i, tree := range l.Trees {
+		l.Slots[tree.Root].Tree = i
+	}
+	for at, slot := range l.Slots {
+		if slot.level > 0 {
+			l.Slots[at].Tree = l.Slots[at-1].Tree
+		}
+	}
+}
+
+// Farthest returns the longest jump.
+func (l *Layout) Farthest() int {
+	return slices.MaxFunc(l.Slots, func(a, b Slot) int { return a.Jump - b.Jump }).Jump
 }
 
 // MostEdges returns the greatest number of edges that a column has. It is the rank of a leaf, since no bin is above it.
@@ -95,7 +116,7 @@ func (w walker) lay(l *Layout, root int) error {
 		for _, i := range level {
 			w.children[i] = len(l.Slots)
 			for _, child := range []int{w.nodes[i].Yes, w.nodes[i].No} {
-				l.Slots = append(l.Slots, Slot{Node: child})
+				l.Slots = append(l.Slots, Slot{Node: child, level: tree.Depth + 1})
 				w.parents[child]--
 				next = w.ready(next, child)
 			}
@@ -106,8 +127,7 @@ func (w walker) lay(l *Layout, root int) error {
 	if branches > 0 {
 		return errors.New("a tree has a cycle")
 	}
-	tree.End = len(l.Slots)
-	for at := tree.Root; at < tree.End; at++ {
+	for at := tree.Root; at < len(l.Slots); at++ {
 		if slot := &l.Slots[at]; w.nodes[slot.Node].Test != Leaf {
 			slot.Jump = w.children[slot.Node] - at
 		}

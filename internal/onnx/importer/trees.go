@@ -90,12 +90,11 @@ func add(x, y float64) float64 { return x + y }
 
 // sum keeps one number for a leaf if each tree serves one target, as in boosting.
 func (g grove) sum() tensor {
-	targets := make([]float64, len(g.Trees))
-	for i, tree := range g.Trees {
-		var votes []vote
-		for _, slot := range g.Slots[tree.Root:tree.End] {
-			votes = append(votes, g.votesOf(slot)...)
-		}
+	cast, targets := make([][]vote, len(g.Trees)), make([]float64, len(g.Trees))
+	for _, slot := range g.Slots {
+		cast[slot.Tree] = append(cast[slot.Tree], g.votesOf(slot)...)
+	}
+	for i, votes := range cast {
 		if !haveOneTarget(votes) {
 			return g.leaves(g.targets, 0, add).reduce("sum", 1).squeeze(1)
 		}
@@ -129,7 +128,7 @@ func (g grove) votesOf(slot forest.Slot) []vote {
 func (g grove) leaves(outputs int, unvoted float64, combine func(x, y float64) float64) tensor {
 	b, shape := g.n.b, ir.Dims(len(g.Slots), outputs)
 	b.Allow(len(g.nodes) + len(slices.Concat(g.votes...)))
-	values, farthest := b.Elements(shape), 1
+	values := b.Elements(shape)
 	for at, slot := range g.Slots {
 		row := values[at*outputs:][:outputs]
 		for i := range row {
@@ -138,14 +137,13 @@ func (g grove) leaves(outputs int, unvoted float64, combine func(x, y float64) f
 		for _, v := range g.votesOf(slot) {
 			row[v.target%outputs] = combine(row[v.target%outputs], v.weight)
 		}
-		farthest = max(farthest, slot.Jump)
 	}
 	bins := g.bins()
 	f := bins.ending(1)
 	x := bins.in(f)
 	y := x.Call("walk_trees", append(x.Shape.With(len(x.Shape)-1, len(g.Trees)), ir.Dim{Size: outputs}),
 		term.Int("", len(g.Trees)), term.Int("nodes", len(g.Slots)), term.Ints("walking", g.walking()),
-		term.Int("most", g.MostEdges()), term.Int("farthest", farthest), term.Int("outputs", outputs).Unless(outputs == 1),
+		term.Int("most", g.MostEdges()), term.Int("farthest", g.Farthest()), term.Int("outputs", outputs).Unless(outputs == 1),
 		table(b, "roots", g.Trees, func(t forest.Tree) int { return t.Root }),
 		table(b, "columns", g.Slots, func(s forest.Slot) int { return s.Column }),
 		table(b, "ranks", g.Slots, func(s forest.Slot) int { return s.Rank }),
@@ -156,14 +154,13 @@ func (g grove) leaves(outputs int, unvoted float64, combine func(x, y float64) f
 
 // walking returns how many trees take each step. Some that have arrived stay on, to fill a vector and so that steps share kernels.
 func (g grove) walking() []int {
-	const grain = 16
 	counts := make([]int, max(g.Trees[0].Depth, 1))
 	active := len(g.Trees)
 	for step := range counts {
 		for active > 1 && g.Trees[active-1].Depth <= step {
 			active--
 		}
-		counts[step] = min(ints.CeilDiv(active, grain)*grain, len(g.Trees))
+		counts[step] = min(ints.CeilDiv(active, forest.Grain)*forest.Grain, len(g.Trees))
 	}
 	return counts
 }

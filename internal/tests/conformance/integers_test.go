@@ -25,7 +25,7 @@ net Integers {
 	x = joined(a)
 	y = joined(b)
 	output arithmetic = rest(concat(x + y, x - y, x * y, -x, abs(x), sign(x), maximum(x, y), minimum(x, y), x ** 3 + 1))
-	output divided = rest(concat(quotient(x, y), x % y, fmod(x, y), quotient(x, 7), power(x, TYPE(uint8(y)))))
+	output divided = rest(concat(quotient(x, y), x % y, fmod(x, y), quotient(x, 7), quotient(x, 8), power(x, TYPE(uint8(y)))))
 	output bits = rest(concat(bitwise_and(x, y), bitwise_or(x, y), bitwise_xor(x, y), opposite(x)))
 	output chosen = rest(concat(where(x < y, x, y + 1), where(x >= y, x, 3), where(x == y, y, x * (y != 0))))
 	output converted = rest(OTHER(x) * OTHER(y))
