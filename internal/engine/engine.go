@@ -135,12 +135,17 @@ func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codeg
 	case batch > 1 && len(generated.PredictBatch) > 0:
 		steps = generated.PredictBatch
 	}
+	reply, err := e.call(wire.Request{Op: op, Selection: wire.Selection{Set: s.id, Rows: batch}, Profile: steps != nil})
+	for _, shorter := range generated.ShorterSteps {
+		if training && len(steps) != len(reply.Timing.Steps) {
+			steps = shorter
+		}
+	}
 	if s.isShort {
 		for i := range steps {
 			steps[i].FLOPs = 0 // the compiler counts them only for the bounds
 		}
 	}
-	reply, err := e.call(wire.Request{Op: op, Selection: wire.Selection{Set: s.id, Rows: batch}, Profile: steps != nil})
 	if err == nil && len(reply.Timing.Steps) != len(steps) {
 		err = fmt.Errorf("internal error: %d steps were generated, but %d were timed", len(steps), len(reply.Timing.Steps))
 	}

@@ -32,14 +32,19 @@ func Find(nodes []*ir.Node, m *plan.Machine) (found []*Matrix) {
 			continue
 		}
 		matrix.Band = findBand(matrix)
-		isLarge := matrix.Nodes[0].ExampleBytes() >= 2*m.CacheShare
-		isTriangle := matrix.Band != nil && matrix.Shape[matrix.Queries].Size >= leastBandedQueries
-		isStep := isStepOfStream(matrix.product())
-		if isStep && matrix.hasWindow() || !isStep && (isLarge || isTriangle) {
+		if matrix.gainsFromBlocks(m) {
 			found = append(found, matrix)
 		}
 	}
 	return found
+}
+
+func (m *Matrix) gainsFromBlocks(machine *plan.Machine) bool {
+	if isStepOfStream(m.product()) {
+		return m.hasWindow()
+	}
+	isLarge := m.product().ExampleBytes() >= 2*machine.CacheShare
+	return isLarge || m.Band != nil && m.Shape[m.Queries].Size >= leastBandedQueries
 }
 
 // connect gathers what is elementwise around each product of pairs. It leaves out a matrix that is needed whole.
