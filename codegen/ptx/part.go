@@ -208,6 +208,9 @@ func (p part) pieces(at point) (count int, own word) {
 	return p.Kernel.Axes[p.Split].Size, at[p.Split]
 }
 
+// termsInFlight is how many terms a thread loads before it waits for the first.
+const termsInFlight = 8
+
 // overlapping returns how many runs of a width a thread should have under way, within a budget of instructions.
 func overlapping(f *vector.Func, width, most int) int {
 	const budget = 256

@@ -131,11 +131,11 @@ func (t teams) takeTerms(term *vector.Func, at point, exists guard, member word,
 // termsTogether returns how many of a thread's terms each turn of its loop takes. A small window needs no loop,
 // and then its taps are constants.
 func (t teams) termsTogether(term *vector.Func, terms int) int {
-	const smallWindow, usual = 9, 8
+	const smallWindow = 9
 	if terms <= smallWindow && t.schedule.Size == 1 {
 		return terms
 	}
-	return overlapping(term, t.schedule.Width, min(usual, terms))
+	return overlapping(term, t.schedule.Width, min(termsInFlight, terms))
 }
 
 // solve completes a point, and returns whether there is one.

@@ -24,14 +24,16 @@ type Owners struct {
 	Rows    []int // a warp takes one point of these; the first is the remainder
 	Columns []int // and a lane one of these, along which the indices do not change
 	Terms   []int
+
+	HasWindows bool // terms with the same index may add to different elements
 }
 
 func (o *Owners) launch(k *plan.Kernel) ([]Count, int) {
 	return []Count{{ShapeOf(k, o.Rows), 1}, {ShapeOf(k, o.Columns), Warp}}, Warp
 }
 
-// maxComparisons is the most work for which every choice of a scatter looks at every term. That takes some tens of
-// microseconds, and unlike Owners no longer if many terms make one choice.
+// maxComparisons is the most work for which every choice of a scatter looks at every term. Unlike Owners,
+// that takes no longer if many terms make one choice.
 const maxComparisons = 1 << 28
 
 func (s *scheduler) invert(p *Part) {
@@ -48,12 +50,9 @@ func (s *scheduler) invert(p *Part) {
 		for _, window := range slices.Sorted(maps.Keys(byWindow)) {
 			p.invertWindow(byWindow[window])
 		}
-	case !p.needsOwners():
-	case len(byWindow) == 0 && choices.Size*p.points(ir.AxesExcept(len(k.Axes))) <= maxComparisons:
+	case indexed != nil && len(byWindow) == 0 && choices.Size*p.points(ir.AxesExcept(len(k.Axes))) <= maxComparisons:
 		p.reduce(indexed...)
 		p.invertScatter(choices)
-	default: // each term is added by itself
-		k.Stores[0].Expr = k.Exprs[k.Stores[0].Expr].Args[0]
 	}
 }
 
@@ -129,6 +128,7 @@ func (s *scheduler) owners(p *Part) *Owners {
 	}
 	k := p.Kernel
 	o := &Owners{Terms: slices.Concat(p.axes(plan.Overlapping), p.axes(plan.Reduced))}
+	o.HasWindows = slices.ContainsFunc(o.Terms, func(axis int) bool { return k.Axes[axis].Window > 0 })
 	for _, axis := range p.axes(plan.Parallel) {
 		if k.Operands[k.Stores[0].Via].Strides[axis] != 0 {
 			o.Rows = append(o.Rows, axis)

@@ -49,7 +49,8 @@ func (t Tile) SlabLength(side int) int {
 type product struct {
 	stack, terms int
 	size         [2]int
-	ending       int // how many expressions finish each result
+	widths       [2]int // of the copies of each side
+	ending       int    // how many expressions finish each result
 }
 
 // newTile shares a tile among warps. A large one has few, with more registers each, since they then read less shared memory.
@@ -76,6 +77,14 @@ func (d *Device) newTile(rows, columns, terms int) Tile {
 	return t
 }
 
+// fits reports whether there is shared memory for a slab beyond the one in use, and registers for the sums
+// and for the address of each copy.
+func (t Tile) fits(widths [2]int) bool {
+	const spare = 20 << 10 // of a block's 32 Ki registers; the factors take the rest
+	copies := (t.Size[0]/widths[0] + t.Size[1]/widths[1]) * t.Depth
+	return t.Slabs >= 2 && t.Size[0]*t.Size[1]*t.Slices+2*copies <= spare
+}
+
 // bestTile returns the tile, and the number of pieces of each sum, that should take the least time.
 func (d *Device) bestTile(p product) (best Tile, splits int) {
 	const longestSide, mostSplits = 128, 512
@@ -84,7 +93,7 @@ func (d *Device) bestTile(p product) (best Tile, splits int) {
 		for columns := MinColumns; columns <= min(longestSide, d.LargestTile/rows); columns *= 2 {
 			for pieces := 1; pieces <= min(mostSplits, ints.CeilDiv(p.terms, WarpDepth)); pieces += 1 + pieces/4 {
 				t := d.newTile(rows, columns, ints.CeilDiv(p.terms, pieces))
-				if t.Slabs < 2 {
+				if !t.fits(p.widths) {
 					continue
 				}
 				if time := d.time(p, t, pieces); time < least {

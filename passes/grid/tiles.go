@@ -65,7 +65,8 @@ func (s *scheduler) tiles(p *Part) (t *Tiles, splits int) {
 	t.orient(p)
 	t.Tile, splits = s.bestTile(product{
 		stack: p.points(t.Stack), terms: p.points(t.Terms), ending: len(k.Exprs),
-		size: [2]int{p.points(t.Sides[0].Axes), p.points(t.Sides[1].Axes)},
+		widths: [2]int{t.Sides[0].Width, t.Sides[1].Width},
+		size:   [2]int{p.points(t.Sides[0].Axes), p.points(t.Sides[1].Axes)},
 	})
 	return t, splits
 }

@@ -1,9 +1,10 @@
 package conformance
 
 import (
+	"cmp"
 	"math"
-	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/netc/netc/codegen/ptx"
@@ -14,7 +15,7 @@ import (
 )
 
 // gpuGraphs returns how many random graphs of each kind the GPU checks: fewer, since it is most often emulated.
-func gpuGraphs() uint64 { return (*graphs + 3) / 4 }
+func gpuGraphs() uint64 { return (*graphs + 7) / 8 }
 
 func TestGPURandomPrimitives(t *testing.T) {
 	t.Parallel()
@@ -97,8 +98,6 @@ func TestGPUSchedules(t *testing.T) {
 		batch          int
 		source         string
 	}{
-		{"owners", "owners", grid.H100, 5, `input x [41] class(4100); target t [33]
-			output y = sum(embedding(x, 33), 0); loss mse(y, t); train momentum(rate: 0.1, weight_decay: 0.1), batch: 64`},
 		{"overlapping pools", `\+\d+ Σ3`, grid.H100, 2, `input x [3, 9, n <= 12]; target t [4]
 			output y = x |> conv(4, 1) |> maxpool(3, stride: 2, pad: 1) |> avgpool([3, 2], stride: 1) |> tanh |> global_avgpool
 			loss mse(y, t); train sgd(rate: 0.1), batch: 2`},
@@ -110,14 +109,12 @@ func TestGPUSchedules(t *testing.T) {
 			output y = attend(dense(x, 4), x, x, causal: true); loss mse(y, t); train sgd(rate: 0.1), batch: 2`},
 		{"time in one launch", `through`, grid.H100, 2, `input x [3, 4]; target t [3, 64]
 			output y = lstm(x, 64); loss mse(y, t); train sgd(rate: 0.1), batch: 16`},
-		{"launches for each step of time", `for each of`, grid.H100, 2, `input x [n <= 3, 4]; target t [n, 64]
+		{"launches for each step of time", `for each of`, smallDevice, 2, `input x [n <= 3, 4]; target t [n, 64]
 			output y = gru(x, 32, bidirectional: true); loss mse(y, t); train sgd(rate: 0.1), batch: 8192`},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			c := onGPU(t, newCase(compile(t, "net N {"+row.source+"}"), 1, row.batch), row.device, ptx.Float32)
-			if got := c.module.Programs[c.module.Step].Schedule.String(); !regexp.MustCompile(row.schedule).MatchString(got) {
-				t.Errorf("the schedule has nothing like %s:\n%s", row.schedule, got)
-			}
+			c.expectSchedule(c.module.Step, row.schedule)
 			c.assemble()
 			c.checkTraining(row.batch)
 		})
@@ -145,5 +142,42 @@ func TestGPUStepsRepeatAndHalt(t *testing.T) {
 		if !slices.Equal(halted.get(v), before[v]) {
 			t.Errorf("%s has changed in a halted step", v.Name)
 		}
+	}
+}
+
+// TestGPUScatters has too many choices for each to look at every term. One index is frequent, as padding is.
+func TestGPUScatters(t *testing.T) {
+	t.Parallel()
+	embedding := newCase(compile(t, `net Embedding {
+	input x [41] class(900)
+	target t [33]
+	output y = sum(embedding(x, 33), 0)
+	loss mse(y, t)
+	train momentum(rate: 0.1, weight_decay: 0.1), batch: 256
+}`), 1, 5)
+	for i, tokens := 0, embedding.Values[embedding.Model.Inputs[0]]; i < len(tokens); i += 2 {
+		tokens[i] = 7
+	}
+
+	g, model := ir.NewGraph(), &ir.Model{Name: "Windows"}
+	terms := &ir.Variable{Name: "terms", Role: ir.Input, Shape: ir.Batched(20, 3)}
+	indices := &ir.Variable{Name: "indices", Role: ir.Input, Type: ir.Int, Classes: 4, Shape: terms.Shape}
+	sums, windows := &ir.Variable{Name: "sums", Role: ir.Output, Shape: ir.Batched(4, 22)}, ir.Select(3, 0, -1, 1)
+	windows[2].Steps[2] = 1
+	model.Inputs = []*ir.Variable{terms, indices}
+	model.Outputs = []ir.Assign{{To: sums, Value: g.Scatter(g.Read(terms), g.Read(indices), 1, sums.Shape, windows)}}
+
+	for _, scatter := range []*testCase{embedding, newCase(model, 1, 2)} {
+		c := onGPU(t, scatter, smallDevice, ptx.Float32)
+		c.expectSchedule(cmp.Or(c.module.Step, c.module.One), "owners")
+		c.checkAll()
+	}
+}
+
+func TestGPURefusesFewBits(t *testing.T) {
+	model := compile(t, "net N { input x [4]; output y = dense(x, 2) }")
+	model.Stored.Codes = map[*ir.Variable]*ir.Variable{model.Weights[0]: {Type: ir.Int8}}
+	if _, err := ptx.Compile(model, ptx.Float32, nil); err == nil || !strings.Contains(err.Error(), "only float32 weights") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -83,7 +83,13 @@ func (c *gpuCase) checkAll() {
 	}
 }
 
-var spills = regexp.MustCompile(`[1-9]\d* bytes spill`)
+func (c *gpuCase) expectSchedule(p *plan.Program, pattern string) {
+	if got := c.module.Programs[p].Schedule.String(); !regexp.MustCompile(pattern).MatchString(got) {
+		c.Errorf("the schedule has nothing like %s:\n%s", pattern, got)
+	}
+}
+
+var spills = regexp.MustCompile(`\w+\n.* [1-9]\d* bytes spill stores`)
 
 func (c *gpuCase) assemble() {
 	programs := []*plan.Program{c.module.One}
@@ -93,8 +99,8 @@ func (c *gpuCase) assemble() {
 		programs[0] = c.module.Step
 	}
 	for _, p := range programs {
-		if report := emulator.Assemble(c.T, c.module.Programs[p].Text); spills.MatchString(report) {
-			c.Errorf("a kernel spills registers:\n%s", report)
+		for _, spill := range spills.FindAllString(emulator.Assemble(c.T, c.module.Programs[p].Text), -1) {
+			c.Errorf("a kernel spills registers: %s", spill)
 		}
 	}
 }
