@@ -170,8 +170,8 @@ func groupQueryAttention(n *node) []value {
 		a.bias = n.plusInput(ages.by("<", float64(window)).where(ages.scalar(0), ages.scalar(math.Inf(-1))), groupBiasInput)
 	}
 	results := a.results(n)
-	if !past.isAll(0) {
-		// A past with spare room would need its new keys written into the middle.
+	if !past.isAll(0) && !n.input(pastKeysInput).base.IsPast() {
+		// A past with spare room would need its new keys written into the middle. A stream's has none.
 		last := n.ranked(lastPositionInput, 1).cast(floatKind)
 		isFull := last.merge(0, last.rank()).by("==", n.b.Element(term.Size{Dim: results[1].(tensor).size(2).Plus(-1)})).unsqueeze(1, 2)
 		results[0] = results[0].(tensor).apply("+", isFull.where(past.scalar(0), past.scalar(math.NaN())))
