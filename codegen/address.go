@@ -52,7 +52,7 @@ func (g *generator) symbol(s ir.Symbol) *jen.Statement {
 		return g.rt("BatchSize")
 	case s == ir.NonzeroCount:
 		return g.rt("NonzeroCount")
-	case s == s.Base.Symbol() && s.Base < ir.FirstRows:
+	case s == s.Base.Symbol() && s.Base < ir.FirstRows, g.model.Lengths.IsWhole(s):
 		return g.rt("FirstLength").Op("+").Lit(int(s.Base - ir.FirstLength))
 	case !slices.Contains(g.derived, s):
 		g.derived = append(g.derived, s)

@@ -11,6 +11,8 @@ type Length struct {
 	Name  string
 	Bound int
 
+	Multiple int // if not 0, it divides the length
+
 	// Terms are sizes of earlier lengths, which add up to this one. With none, it is the whole of some axis of an input.
 	Terms []Dim
 
@@ -26,7 +28,7 @@ func (l Lengths) Format(d Dim) string {
 	if !d.Varies() {
 		return d.String()
 	}
-	return d.Symbol.Format(l.of(d).Name)
+	return d.Symbol.Plain(l.of(d).Multiple).Format(l.of(d).Name)
 }
 
 func (l Lengths) of(d Dim) Length { return l[d.Symbol.Base-FirstLength] }

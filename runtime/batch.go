@@ -23,8 +23,19 @@ const (
 type Length struct {
 	Name      string
 	Bound     int
+	Multiple  int       // if not 0, it divides the length
 	Terms     []Derived // of earlier lengths, if it is their sum
 	IsContext bool      // it also counts the steps that a stream has had before the call
+}
+
+func (l *Length) check(value, shortest int) error {
+	switch fits := shortest <= value && value <= l.Bound; {
+	case l.Multiple > 0 && (!fits || value%l.Multiple != 0):
+		return fmt.Errorf("the length %s is %d, but it must be a multiple of %d from %d to %d", l.Name, value, l.Multiple, shortest, l.Bound)
+	case !fits:
+		return fmt.Errorf("the length %s is %d, but it must be from %d to %d", l.Name, value, shortest, l.Bound)
+	}
+	return nil
 }
 
 // derive returns the value of a length that has Terms.
@@ -82,8 +93,8 @@ func (f *Frame) sort(p *Program, b Records) error {
 			if length.IsContext && m.lengths[k] > length.Bound {
 				return fmt.Errorf("the stream has had %d of its %d steps, so %d more do not fit", f.Past, length.Bound, m.lengths[k]-int(f.Past))
 			}
-			if m.lengths[k] < p.Shortest[k] || m.lengths[k] > length.Bound {
-				return &exampleError{m.number, fmt.Errorf("the length %s is %d, but it must be from %d to %d", length.Name, m.lengths[k], p.Shortest[k], length.Bound)}
+			if err := length.check(m.lengths[k], p.Shortest[k]); err != nil {
+				return &exampleError{m.number, err}
 			}
 		}
 		f.measured = append(f.measured, m)

@@ -110,20 +110,34 @@ func (f *frame) declareLengths(shape dsl.Expr, role ir.Role) dsl.Expr {
 		if !ok || bounded.Op != "<=" {
 			continue
 		}
-		name, ok := bounded.Left.(*dsl.Name)
-		if !ok {
-			panic(fault.Newf("a run-time length is declared as NAME <= BOUND").At(bounded.Pos))
-		}
+		name, multiple := lengthNamed(bounded)
 		f.scope.bind(name, f.attempt(name.Pos, func() value {
 			if role != ir.Input {
 				panic(fault.Newf("prediction must know %s, so an input declares it; a target can then use the name", name.Text))
 			}
 			checkPlain(name)
-			return sizeOf(f.lengths.Declare(ir.Length{Name: name.Text, Bound: asSize(f.eval(bounded.Right), "a bound")}))
+			length := ir.Length{Name: name.Text, Bound: asSize(f.eval(bounded.Right), "a bound")}
+			if multiple != nil {
+				length.Multiple = asSize(f.eval(multiple), "what a length is a multiple of")
+			}
+			return sizeOf(f.lengths.Declare(length))
 		}))
 		plain.Items[i] = name
 	}
 	return plain
+}
+
+// lengthNamed reads what stands before a bound: NAME, or multiple(NAME, SIZE).
+func lengthNamed(bounded *dsl.Binary) (name *dsl.Name, multiple dsl.Expr) {
+	written := bounded.Left
+	if call, ok := written.(*dsl.Call); ok && call.Layer.Text == "multiple" && len(call.Arguments) == 2 {
+		written, multiple = call.Arguments[0].Value, call.Arguments[1].Value
+	}
+	name, ok := written.(*dsl.Name)
+	if !ok {
+		panic(fault.Newf("a run-time length is declared as NAME <= BOUND").At(bounded.Pos))
+	}
+	return name, multiple
 }
 
 // classesOf reads a count of classes, or their names.

@@ -32,10 +32,22 @@ func (e *elaborator) source(path string, text []byte) (*ir.Model, error) {
 		return nil, err
 	}
 	e.elaborate(file)
+	for e.lengths.NeedsMore {
+		e.restart()
+		e.elaborate(file)
+	}
 	if err := e.diagnostics.Err(); err != nil {
 		return nil, err
 	}
 	return e.model, nil
+}
+
+// restart forgets all about the net but what its lengths must be multiples of.
+func (e *elaborator) restart() {
+	fresh := newElaborator()
+	fresh.lengths.Multiples = e.lengths.Multiples
+	fresh.readImport, fresh.readTokenizer, fresh.tokenizers = e.readImport, e.readTokenizer, e.tokenizers
+	*e = *fresh
 }
 
 // elaborator holds what the passes over one net share.

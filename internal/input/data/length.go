@@ -9,24 +9,28 @@ import (
 
 // length is a run-time length of a net.
 type length struct {
-	base     ir.Base
+	whole    ir.Symbol
 	name     string
 	shortest int
 }
 
 func (l length) check(chunk Set, before int) error {
-	source, sourceAxis := chunk.axisOf(l.base.Symbol())
+	source, sourceAxis := chunk.axisOf(l.whole)
 	for row := 0; row < chunk.Rows() && sourceAxis >= 0; row++ {
 		size := source.Shape(row)[sourceAxis]
+		if multiple := l.whole.Div; size%multiple != 0 {
+			return fmt.Errorf("row %d: the length %s of %s is %d, but the net needs a multiple of %d",
+				before+row+1, l.name, source.Variable.Name, size, multiple)
+		}
 		if size < l.shortest {
 			return fmt.Errorf("row %d: the length %s of %s is %d, but the net needs at least %d",
 				before+row+1, l.name, source.Variable.Name, size, l.shortest)
 		}
 		for _, column := range chunk {
 			for axis, dim := range column.Variable.Shape.Example() {
-				if dim.Symbol.Base == l.base && column.Shape(row)[axis] != dim.Symbol.At(size) {
+				if dim.Symbol.Base == l.whole.Base && column.Shape(row)[axis] != dim.Symbol.At(size) {
 					return fmt.Errorf("row %d: %s has a length of %d where the net has %s, but %s makes %s = %d",
-						before+row+1, column.Variable.Name, column.Shape(row)[axis], dim.Symbol.Format(l.name), source.Variable.Name, l.name, size)
+						before+row+1, column.Variable.Name, column.Shape(row)[axis], dim.Symbol.Plain(l.whole.Div).Format(l.name), source.Variable.Name, l.name, size)
 				}
 			}
 		}

@@ -40,7 +40,7 @@ func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
 	n.sensitive = sensitiveNodes(nodes)
 	for i, l := range model.Lengths {
 		base := ir.FirstLength + ir.Base(i)
-		n.lengths = append(n.lengths, length{base, l.Name, ir.Shortest(nodes, base, l.Bound)})
+		n.lengths = append(n.lengths, length{model.Lengths.Whole(i).Symbol, l.Name, ir.Shortest(nodes, base, l.Bound)})
 	}
 	return n
 }

@@ -135,7 +135,7 @@ func (n Need) interpreter(chunk Set, first, rows int, isExact bool) *ir.Interpre
 			}
 		}
 		for axis, dim := range v.Shape.Example() {
-			if base := dim.Symbol.Base; dim.Varies() && dim.Symbol == base.Symbol() {
+			if base := dim.Symbol.Base; n.declared.IsWhole(dim.Symbol) {
 				values[ir.LengthSettings[base-ir.FirstLength]] = []float64{float64(column.Shape(first)[axis])}
 			}
 		}

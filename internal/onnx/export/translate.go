@@ -99,7 +99,7 @@ func newTranslator(inputs []*ir.Variable, lengths ir.Lengths) *translator {
 	for _, v := range inputs {
 		input := t.fresh(value{op: given, name: v.Name, kind: declaredType(v), changes: eachCall})
 		for axis, d := range v.Shape {
-			if base := d.Symbol.Base; d.Symbol == base.Symbol() && t.bases[base] == nil {
+			if base := d.Symbol.Base; (d.Symbol == ir.BatchSize || lengths.IsWhole(d.Symbol)) && t.bases[base] == nil {
 				span := []*onnxpb.AttributeProto{intAttribute("start", axis), intAttribute("end", axis+1)}
 				t.bases[base] = t.intern(value{op: "Shape", kind: ir.Int64, dims: []size{one}, inputs: of(input), attributes: span})
 			}

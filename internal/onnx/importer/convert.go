@@ -14,7 +14,11 @@ import (
 func (s *scope) convert(proto *onnxpb.NodeProto) {
 	n := &node{NodeProto: proto, scope: s, attributes: map[string]*onnxpb.AttributeProto{}}
 	var results []value
+	refused := s.refusals.count
 	s.attempt(n.String(), func() { results = n.results() })
+	if s.refusals.count > refused {
+		s.clashes = append(s.clashes, n.openSizes())
+	}
 	for i, name := range proto.GetOutput() {
 		if s.values[name] = (failed{}); i < len(results) {
 			s.values[name] = results[i]

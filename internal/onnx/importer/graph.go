@@ -5,6 +5,7 @@ import (
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
 )
 
 // converter holds what one attempt at a model shares.
@@ -21,7 +22,8 @@ type converter struct {
 	random      randomness
 
 	refusals refusals
-	pins     []string // the inputs that refusals would have constant
+	pins     []string   // the inputs that refusals would have constant
+	clashes  [][]ir.Dim // the sizes that each refused node was given
 	nodes    int
 	stored   int
 }

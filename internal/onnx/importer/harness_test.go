@@ -63,7 +63,7 @@ func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensor
 		input := named(t, inputs, v.Name)
 		variables[v] = elements(input)
 		for axis, d := range v.Shape {
-			if d.Varies() && d.Symbol == d.Symbol.Base.Symbol() {
+			if net.Model.Lengths.IsWhole(d.Symbol) {
 				variables[ir.LengthSettings[d.Symbol.Base-ir.FirstLength]] = []float64{float64(input.Shape[axis])}
 			}
 		}

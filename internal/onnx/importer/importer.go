@@ -75,7 +75,7 @@ func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 	}
 	files := &files{dir: filepath.Dir(path), model: o.file, data: map[string]*runtime.Mapping{}}
 	defer files.close()
-	plan := settings{Options: o}
+	plan := settings{Options: o, multiples: ir.Multiples{}}
 	for {
 		c := newConverter(model, files)
 		net := c.convertModel(model, path, plan)
@@ -90,6 +90,7 @@ func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 		switch pins := slices.DeleteFunc(c.pins, func(name string) bool { return plan.sample(name) == nil }); {
 		case len(pins) > 0:
 			plan.sampled = append(plan.sampled, pins...)
+		case c.reconcile(plan.multiples):
 		case len(c.b.Lengths) > 1 && !plan.tied:
 			plan.tied = true
 		case batch != "" && len(o.Sample) > 0 && o.Loss == "":

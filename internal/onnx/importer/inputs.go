@@ -8,6 +8,7 @@ import (
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
@@ -18,6 +19,7 @@ type settings struct {
 	tied         bool     // open sizes that have equal bounds are one length, whatever their names
 	withoutBatch bool     // the batch has the size that it has in the sample, or else 1
 	vocabularies vocabularies
+	multiples    ir.Multiples
 }
 
 func (s settings) sample(name string) *safetensors.Tensor {

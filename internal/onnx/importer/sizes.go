@@ -26,6 +26,17 @@ func (a openAxis) place() string { return fmt.Sprintf("%s:%d", a.input, a.axis) 
 // String is what the user calls the axis.
 func (a openAxis) String() string { return cmp.Or(a.name, a.place()) }
 
+// lengthName is what the net calls the axis. Where the model has no word for it, the sides of a picture go by their places.
+func (a openAxis) lengthName() string {
+	switch {
+	case a.name != "" && !generatedName.MatchString(a.name):
+		return a.name
+	case a.axis > 1:
+		return fmt.Sprintf("%s_axis%d", a.input, a.axis)
+	}
+	return "length"
+}
+
 var (
 	batchName     = regexp.MustCompile(`(?i)batch|^(n|b|bs)$`)
 	meaningless   = regexp.MustCompile(`^(\?|-1|None|)$`) // these do not tie axes together
@@ -97,12 +108,10 @@ func (z *sizer) settleGiven(open []openAxis) {
 			z.refusals.add(subject("--bound", a.String()), fmt.Sprintf("a net may have at most %d run-time lengths", ir.MaxLengths))
 			size = term.Fixed(bound)
 		default:
-			size = term.Size{Dim: ir.LengthDim(len(z.b.Lengths), bound)}
-			name := a.name
-			if lengths[bound] = size; name == "" || generatedName.MatchString(name) {
-				name = "length"
-			}
-			z.b.Lengths = append(z.b.Lengths, ir.Length{Name: z.names.Claim(name, "length"), Bound: bound})
+			name := z.names.Claim(a.lengthName(), "length")
+			z.b.Lengths = append(z.b.Lengths, ir.Length{Name: name, Bound: bound, Multiple: z.multiples[name]})
+			size = term.Size{Dim: z.b.Lengths.Whole(len(z.b.Lengths) - 1)}
+			lengths[bound] = size
 		}
 		z.settled[a.String()] = size
 	}

@@ -18,6 +18,8 @@ func (t tensor) channelsFirst() frame {
 // window is the geometry of a convolution or a pool, for each axis of a term after its channels.
 type window struct {
 	kernel, stride, dilation, before, after []int
+
+	followsLength bool // the padding is "same" at each run-time length, and before and after are the most that it can be
 }
 
 // window reads the attributes for an input in the frame channelsFirst. Along N the window is one element.
@@ -32,7 +34,7 @@ func (n *node) window(x *term.Term, kernel []int) window {
 	}
 	w := window{
 		spread(kernel, 1), spread(n.perAxis("strides", count, 1), 1), spread(n.perAxis("dilations", count, 1), 1),
-		spread(pads[:count], 0), spread(pads[count:], 0),
+		spread(pads[:count], 0), spread(pads[count:], 0), false,
 	}
 	if n.text("auto_pad", "NOTSET") == "VALID" {
 		clear(w.before)
@@ -50,22 +52,31 @@ func (w window) share(i, total int, oddBehind bool) {
 	}
 }
 
+// padToSame pads an axis so that a window starts at each stride.
+func (w *window) padToSame(i int, d ir.Dim, oddBehind bool) {
+	beyondLastStart := (d.Size - 1) % w.stride[i]
+	if d.Symbol.Scale%w.stride[i] != 0 {
+		if !oddBehind {
+			panic(term.Refusal("with a stride, SAME_LOWER is not supported along a run-time length; fix the size with --dim"))
+		}
+		w.followsLength, beyondLastStart = true, 0
+	}
+	w.share(i, max(w.span(i)-1-beyondLastStart, 0), oddBehind)
+}
+
 // slide settles auto_pad, and returns the shape of the result.
-func (n *node) slide(w window, x *term.Term, channels int, ceil bool) ir.Shape {
+func (n *node) slide(w *window, x *term.Term, channels int, ceil bool) ir.Shape {
 	shape, mode := ir.Dims(channels), n.text("auto_pad", "NOTSET")
 	for i, d := range x.Shape[1:] {
 		stride := w.stride[i]
 		if mode == "SAME_UPPER" || mode == "SAME_LOWER" {
-			if d.Varies() && stride > 1 {
-				panic(term.Refusal("with a stride, auto_pad pads each run-time length differently; fix the size with --dim"))
-			}
-			w.share(i, max((d.Size-1)/stride*stride+w.span(i)-d.Size, 0), mode == "SAME_UPPER")
+			w.padToSame(i, d, mode == "SAME_UPPER")
 		}
 		room := d.Plus(w.before[i] + w.after[i] - w.span(i))
-		count, ok := room.Over(stride)
-		if ceil && (count.Size+1)*stride < w.before[i]+d.Size && count.Size*stride < room.Size {
-			count = count.Plus(1)
+		if ceil { // a last window may overhang, but must start before the far padding does
+			room = room.Plus(max(min(stride-1, w.span(i)-1-w.after[i]), 0))
 		}
+		count, ok := room.Over(stride)
 		if !ok || count.Size < 0 {
 			panic(term.Refusef("a window of %d does not fit axis %d of %s", w.span(i), i+2, n.input(0)))
 		}
@@ -80,10 +91,13 @@ func allAre(list []int, value int) bool {
 
 // args passes the window to a layer whose stride has a given default.
 func (w window) args(usualStride []int) []term.Arg {
+	pad := term.Margins("pad", w.before, w.after).Unless(allAre(w.before, 0) && allAre(w.after, 0))
+	if w.followsLength {
+		pad = term.Text("pad", "same")
+	}
 	return []term.Arg{
 		term.PerAxis("", w.kernel), term.PerAxis("stride", w.stride).Unless(slices.Equal(w.stride, usualStride)),
-		term.Margins("pad", w.before, w.after).Unless(allAre(w.before, 0) && allAre(w.after, 0)),
-		term.PerAxis("dilation", w.dilation).Unless(allAre(w.dilation, 1)),
+		pad, term.PerAxis("dilation", w.dilation).Unless(allAre(w.dilation, 1)),
 	}
 }
 
@@ -104,7 +118,7 @@ func convolve(n *node) tensor {
 	var shape ir.Shape
 	var extra term.Arg
 	if layer == "conv" {
-		shape = n.slide(w, x, channels, false)
+		shape = n.slide(&w, x, channels, false)
 		x = w.padBeforeRounding(x)
 	} else {
 		shape, extra = n.spread(w, x, channels)
@@ -126,7 +140,7 @@ func convolve(n *node) tensor {
 // padBeforeRounding takes over the padding of an input that is quantised by its own range, for a product of bytes
 // can be padded only with a constant code.
 func (w window) padBeforeRounding(x *term.Term) *term.Term {
-	if !x.IsDynamicallyQuantised() || allAre(w.before, 0) && allAre(w.after, 0) {
+	if !x.IsDynamicallyQuantised() || w.followsLength || allAre(w.before, 0) && allAre(w.after, 0) {
 		return x
 	}
 	shape, margins := slices.Clone(x.Shape), term.Margins("", w.before, w.after)
@@ -181,7 +195,7 @@ func (n *node) pool(input tensor, layer string, countPad bool) tensor {
 	f := input.channelsFirst()
 	x, ceil := input.in(f), n.flag("ceil_mode")
 	w := n.window(x, n.ints("kernel_shape"))
-	shape := n.slide(w, x, input.length(1), ceil)
+	shape := n.slide(&w, x, input.length(1), ceil)
 	countPad = countPad || allAre(w.before, 0) && allAre(w.after, 0)
 	args := append(w.args(w.kernel), term.Flag("ceil_mode", ceil), term.Source("count_pad", "false").Unless(countPad))
 	return f.tensor(x.Call(layer, shape, args...), input.kind)

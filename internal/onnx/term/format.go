@@ -37,15 +37,17 @@ func (b *Builder) formatDim(d ir.Dim) string {
 	if !d.Varies() {
 		return strconv.Itoa(d.Size)
 	}
-	s := d.Symbol
-	text := b.Lengths[s.Base-ir.FirstLength].Name
+	length := b.Lengths[d.Symbol.Base-ir.FirstLength]
+	s, text := d.Symbol.Plain(length.Multiple), length.Name
 	if terms := b.addends(d); terms != nil {
 		text = strings.ReplaceAll(b.Sizes(terms).text, ",", " +")
 		if s.Div > 1 || s.Scale != 1 {
 			text = "(" + text + ")"
 		}
 	}
-	if s.Div > 1 {
+	if s.Div > 1 && s.IsExact(length.Multiple) {
+		text += " / " + strconv.Itoa(s.Div)
+	} else if s.Div > 1 {
 		if s.Add > 0 {
 			text = "(" + text + " + " + strconv.Itoa(s.Add) + ")"
 		}

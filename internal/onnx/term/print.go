@@ -171,6 +171,9 @@ func (p *printer) declare(keyword string, b Binding) {
 	for _, d := range t.Shape {
 		size := p.formatDim(d)
 		if d.Varies() && p.addends(d) == nil && !p.bounded[d] && keyword == "input" {
+			if multiple := d.Symbol.Div; multiple > 1 {
+				size = fmt.Sprintf("multiple(%s, %d)", size, multiple)
+			}
 			size, p.bounded[d] = fmt.Sprint(size, " <= ", d.Size), true
 		}
 		sizes = append(sizes, size)

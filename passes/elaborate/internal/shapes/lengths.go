@@ -16,23 +16,45 @@ import (
 type Lengths struct {
 	Declared ir.Lengths
 	budget   *budget.Budget
+
+	Multiples ir.Multiples // that this attempt at the net, or an earlier one, has found a need for
+	NeedsMore bool         // this one has
 }
 
 // NewLengths returns a net's lengths before any is declared.
-func NewLengths(b *budget.Budget) *Lengths { return &Lengths{budget: b} }
+func NewLengths(b *budget.Budget) *Lengths { return &Lengths{budget: b, Multiples: ir.Multiples{}} }
 
 // Declare returns the axis of a length, which may have been declared alike before.
 func (l *Lengths) Declare(length ir.Length) ir.Dim {
 	i := slices.IndexFunc(l.Declared, func(known ir.Length) bool { return known.Name == length.Name })
+	length.Multiple = cmp.Or(l.Multiples[length.Name], length.Multiple)
+	if length.Multiple > length.Bound {
+		panic(fault.Newf("%s has the bound %d, so it cannot be a multiple of %d", length.Name, length.Bound, length.Multiple))
+	}
+	length.Bound -= length.Bound % cmp.Or(length.Multiple, 1)
 	switch {
 	case i >= 0 && l.Declared[i].Bound != length.Bound:
 		panic(fault.Newf("%s has the bound %d already", length.Name, l.Declared[i].Bound))
+	case i >= 0 && l.Declared[i].Multiple != length.Multiple:
+		panic(fault.Newf("%s is declared already as a multiple of %d; write only its name", length.Name, max(l.Declared[i].Multiple, 1)))
 	case i < 0 && len(l.Declared) == ir.MaxLengths:
 		panic(tooMany())
 	case i < 0:
 		i, l.Declared = len(l.Declared), append(l.Declared, length)
 	}
-	return ir.LengthDim(i, length.Bound)
+	return l.Declared.Whole(i)
+}
+
+// Reconcile notes the multiples at which two shapes, matched from their last axes, would agree.
+func (l *Lengths) Reconcile(a, b ir.Shape) {
+	for i := 1; i <= min(len(a), len(b)); i++ {
+		x, y := a[len(a)-i], b[len(b)-i]
+		period := x.Symbol.Div * y.Symbol.Div
+		wouldAgree := period > 0 && x.Symbol.At(0) == y.Symbol.At(0) && x.Symbol.At(period) == y.Symbol.At(period)
+		if wouldAgree && l.Multiples.Reconcile(l.Declared, x, y) {
+			l.NeedsMore = true
+		}
+	}
 }
 
 func tooMany() fault.Fault {

@@ -89,6 +89,7 @@ func (b *Builder) Elementwise(op ir.Op, operands ...*ir.Node) *ir.Node {
 	for _, operand := range operands {
 		common, ok := dims.Common(operand.Shape.Example())
 		if !ok {
+			b.lengths.Reconcile(dims, operand.Shape.Example())
 			panic(fault.Newf("the shapes %s and %s do not match; counted from the last axis, their sizes must be equal or 1",
 				shapes.Format(dims), shapes.Format(operand.Shape)))
 		}

@@ -70,6 +70,7 @@ func (b *Builder) Concat(axis int, parts ...*ir.Node) *ir.Node {
 	axis, joined := shapes.Axis(axis, first), slices.Clone(first)
 	lengths := make([]ir.Dim, len(parts))
 	for i, part := range parts {
+		b.lengths.Reconcile(first.With(axis, 1), part.Shape.Example())
 		shapes.CheckAgreement(first, part.Shape.Example(), axis)
 		lengths[i] = part.Shape.Example()[axis]
 	}
