@@ -107,6 +107,9 @@ func (w *stageWriter) narrowing(band *plan.Band) []jen.Code {
 
 func (w *stageWriter) step(step *plan.Step) jen.Code {
 	operands := jen.List(each(step.Operands, func(a plan.Address) jen.Code { return w.operand(w.program, a) })...)
+	if step.Routine != nil {
+		return w.routine(step.Routine, operands)
+	}
 	if step.Kernel == nil {
 		return jen.Id("f").Dot("ListNonzero").Call(jen.Lit(step.Scan), operands)
 	}

@@ -54,6 +54,10 @@ func (in *Interpreter) evaluate(n *Node) []float64 {
 		return in.solve(n)
 	case n.Op == Append:
 		return in.appended(n)
+	case n.Op.IsRoutine():
+		return in.ranked(n)
+	case n.Op == Trim:
+		return in.trimmed(n)
 	case n.Op == StopGradient, n.Op == WithGradient:
 		return in.elements(n.Args[0])
 	case n.Op == Pack:

@@ -20,7 +20,11 @@ func (g *Graph) Length(d Dim) *Node {
 	if !d.Varies() {
 		return g.Const(Float, nil, float64(d.Size))
 	}
-	s, value := d.Symbol, g.Read(LengthSettings[d.Symbol.Base-FirstLength])
+	return g.SymbolAt(d.Symbol, g.Read(LengthSettings[d.Symbol.Base-FirstLength]))
+}
+
+// SymbolAt is Symbol.At for floats that the net computes.
+func (g *Graph) SymbolAt(s Symbol, value *Node) *Node {
 	with := func(op Op, x *Node, n int) *Node { return g.Apply(op, x, g.Splat(x, float64(n))) }
 	if s.Div > 1 {
 		value = g.Apply(Floor, with(Div, with(Add, value, s.Add), s.Div))

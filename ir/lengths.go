@@ -18,6 +18,9 @@ type Length struct {
 
 	// IsContext adds the steps that a stream has had before the call.
 	IsContext bool
+
+	// IsFound says that the net computes it. Its only term is its bound, up to which kernels run; see Trim.
+	IsFound bool
 }
 
 // Lengths lists the run-time lengths of a net. The i'th is the base FirstLength + i.
@@ -39,7 +42,7 @@ func (l Lengths) Context() int {
 }
 
 // Sum adds up some sizes, of which some may be negative. Where no Symbol can express the result, that becomes
-// a further length. It fails if the result falls as a length grows, or if there is no room for another.
+// a further length. It fails if the result falls as a length grows, if it needs a length that the net finds, or if there is no room for another.
 func (l *Lengths) Sum(sizes ...Dim) (Dim, bool) {
 	terms, fixed := l.collect(sizes)
 	switch {
@@ -49,6 +52,8 @@ func (l *Lengths) Sum(sizes ...Dim) (Dim, bool) {
 		return Dim{}, false
 	case len(terms) == 1:
 		return terms[0].Plus(fixed), true
+	case slices.ContainsFunc(terms, l.IsFound):
+		return Dim{}, false
 	}
 	i := slices.IndexFunc(*l, func(known Length) bool { return slices.Equal(known.Terms, terms) })
 	if i < 0 && len(*l) == MaxLengths {
@@ -87,7 +92,7 @@ func (l Lengths) collect(sizes []Dim) (terms []Dim, fixed int) {
 		size = size.Plus(-size.Symbol.Plus)
 		i, isKnown := slices.BinarySearchFunc(terms, size, byQuotient)
 		switch length := l.of(size); {
-		case length.Terms != nil && !length.IsContext && size.Symbol.Div == 1:
+		case length.Terms != nil && !length.IsContext && !length.IsFound && size.Symbol.Div == 1:
 			for _, term := range length.Terms {
 				add(term.Times(size.Symbol.Scale))
 			}

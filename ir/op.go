@@ -58,6 +58,10 @@ const (
 	Previous // Next shifted by one along Axis, backwards if Reversed, with Args[0] in the gap; see Graph.Previous
 	Append   // what the cache Var holds, and then Args[0] along Axis; the cache keeps the result for the next call
 
+	Rank     // the positions of the greatest of Args[0] along the last axis, the greatest first; NaN is that, and of equals the earliest; then 0
+	Suppress // as Rank, without -Inf, NaN, and those whose box in Args[1] shares over Value of its union with one before; then -1
+	Trim     // of an output: each example of Args[0], cut to the sizes that it has in Args[1]
+
 	StopGradient // Args[0], held constant by differentiation
 	WithGradient // Args[0], with declared gradients; see Graph.WithGradient
 	Placeholder  // the gradient that arrives at a declared one, or a value in the step given to Graph.Recur
@@ -71,6 +75,7 @@ var opNames = [...]string{
 	Less: "less", LessEqual: "less_equal", Equal: "equal", And: "and", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
 	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",
+	Rank: "rank", Suppress: "suppress", Trim: "trim",
 	Previous: "previous", Append: "append", Rem: "rem", Pow: "pow", Quantise: "quantise", Pack: "pack", Nibbles: "nibbles", Scale: "scale",
 }
 

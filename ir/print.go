@@ -13,7 +13,7 @@ func (n *Node) String() string {
 		fmt.Fprintf(&b, " v%d", arg.ID)
 	}
 	switch n.Op {
-	case Const, Place:
+	case Const, Place, Suppress:
 		fmt.Fprintf(&b, " %g", n.Value)
 	case Read:
 		fmt.Fprintf(&b, " %q", n.Var.Name)

@@ -38,7 +38,7 @@ type Variable struct {
 	Init    Init      // how a parameter or buffer starts
 	Values  []float64 // a table's contents, in row-major order
 	Like    *Variable // the parameter that a gradient or a state has the shape of, or that codes stand for
-	Of      *Variable // the objective that a gradient is of; nil for the whole loss
+	Of      *Variable // the objective that a gradient is of; nil for the whole loss; or the output that these are the sizes of
 
 	// How data files and Go programs supply an input or a target.
 	Names        []string // of its classes, or those of an output; nil if they have only numbers

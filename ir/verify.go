@@ -76,6 +76,12 @@ func accepts(n *Node, k int, t Type) bool {
 	switch n.Op {
 	case Cast, WithGradient:
 		return true
+	case Rank:
+		return t == Float || t.IsInteger()
+	case Suppress:
+		return t == Float
+	case Trim:
+		return t == []Type{n.Type, Int}[k]
 	case Quantise:
 		return t == Float && n.Type.IsInteger() && n.Type.Bits() <= 16
 	case Pack:

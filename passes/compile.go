@@ -116,6 +116,7 @@ func (c *compiler) measure(batch ir.Dim) {
 }
 
 func (c *compiler) predict(name string, batch ir.Dim, spread winograd.Spread, given []*ir.Variable, results []ir.Assign) *plan.Program {
+	results = ir.Untrimmed(results)
 	return c.compile(name, predicting(results), c.predictionUse(batch, given, results), spread, arrange.Variables{})
 }
 
@@ -129,6 +130,9 @@ func (c *compiler) predictionUse(batch ir.Dim, given []*ir.Variable, results []i
 
 func (c *compiler) compile(name string, p ir.Program, use lower.Use, spread winograd.Spread, variables arrange.Variables) *plan.Program {
 	if use.Longest == nil {
+		if c.Machine.IsGPU {
+			p = p.RankByPairs()
+		}
 		use.Longest = c.bounds()
 	}
 	u := unit{machine: c.Machine, program: p, Use: use, spread: spread, variables: variables}

@@ -24,7 +24,9 @@ func (c *compiler) planShorter(name string, u unit, replan func(longest []int) *
 	for p := u.plan; isLarge(p) || mayKeepScores; {
 		u.Longest = slices.Clone(u.Longest)
 		for i, longest := range u.Longest {
-			u.Longest[i] = max(longest/lengthRatio, p.Shortest[i], 1)
+			if !c.Lengths[i].IsFound {
+				u.Longest[i] = max(longest/lengthRatio, p.Shortest[i], 1)
+			}
 		}
 		if u.wouldKeepScores(u.Longest) {
 			p.Shorter = replan(u.Longest)

@@ -21,6 +21,9 @@ type Port struct {
 	First   int32 // what Go adds to them: 1 if the classes have names
 	Lookup  int   // if positive, they are renumbered for the trainer's Lookups[Lookup-1]
 
+	Sizes       Address // if not 0, where the net has put the length of each axis of this output
+	SizesStride int
+
 	Limits []Limit // in a program that computes a loss
 
 	Encoded int // if positive, it has no Field, and is the Encoded'th of what the example's texts were encoded to
@@ -202,23 +205,32 @@ func (f *Frame) get(ports []Port, sorter *Frame, first int, out Records) {
 			continue
 		}
 		for i := range f.examples {
-			f.getAxes(port, port.Axes, unsafe.Add(out.at(sorter.sorted(first+i)), port.Field), unsafe.Add(start, i*port.Stride))
+			f.getAxes(port, port.Axes, i, unsafe.Add(out.at(sorter.sorted(first+i)), port.Field), unsafe.Add(start, i*port.Stride))
 		}
 	}
 }
 
-func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
+// outputLength returns that of the first of a port's last few axes, in one of the frame's examples.
+func (f *Frame) outputLength(port *Port, axes []Axis, example int) int {
+	if port.Sizes == 0 {
+		return f.symbols[axes[0].Symbol]
+	}
+	sizes := unsafe.Slice((*int32)(unsafe.Add(f.pointer(port.Sizes), example*port.SizesStride)), len(port.Axes))
+	return int(sizes[len(port.Axes)-len(axes)])
+}
+
+func (f *Frame) getAxes(port *Port, axes []Axis, example int, to, from unsafe.Pointer) {
 	count := 1
 	if len(axes) > 0 {
 		if axes[0].Symbol != 0 {
-			resize((*slice)(to), f.symbols[axes[0].Symbol], port.bytes(axes[1:]), len(axes) > 1)
+			resize((*slice)(to), f.outputLength(port, axes, example), port.bytes(axes[1:]), len(axes) > 1)
 		}
 		to, count = axes[0].elements(to)
 	}
 	switch {
 	case len(axes) > 1:
 		for i, size := 0, port.bytes(axes[1:]); i < count; i++ {
-			f.getAxes(port, axes[1:], unsafe.Add(to, i*size), unsafe.Add(from, i*axes[0].Stride))
+			f.getAxes(port, axes[1:], example, unsafe.Add(to, i*size), unsafe.Add(from, i*axes[0].Stride))
 		}
 	case port.First != 0:
 		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {
@@ -233,6 +245,8 @@ func (f *Frame) getAxes(port *Port, axes []Axis, to, from unsafe.Pointer) {
 // slice's own type, only its pointers in the same places: elements hold either slices or no pointers at all.
 func resize(s *slice, length, size int, holdsSlices bool) {
 	switch {
+	case length == 0 && *s == nil:
+		*s = slice{} // which JSON spells [], and not null
 	case length <= cap(*s):
 		*s = (*s)[:length]
 	case holdsSlices:

@@ -25,6 +25,11 @@ func CompileFor(d grid.Device, model *ir.Model, precision Precision, trace passe
 	if len(model.Stored.Codes) > 0 {
 		return nil, errors.New("a GPU takes only float32 weights, and these have fewer bits; use the weights from before netc quantize")
 	}
+	for _, n := range ir.Reachable(model.Roots()...) {
+		if n.Op == ir.Suppress || n.Op == ir.Trim {
+			return nil, fmt.Errorf("line %d: a GPU has no non-maximum suppression, and no output whose size depends on values; leave out --gpu, or end the net before that", n.Origin.Line)
+		}
+	}
 	m := &Module{Plans: passes.Compile(model, &plan.GPU, trace), Programs: map[*plan.Program]*Program{}}
 	for _, p := range m.All() {
 		for ; p != nil; p = p.Shorter {

@@ -171,7 +171,9 @@ func decodeRows(raw []byte, variables []*ir.Variable) data.Set {
 func sizesAt(raw []byte, axes ir.Shape) []int {
 	sizes := axes.Sizes()
 	for axis, dim := range axes {
-		if dim.Varies() {
+		if dim.Varies() && slices.Contains(sizes[:axis], 0) {
+			sizes[axis] = 0 // there is no such slice
+		} else if dim.Varies() {
 			sizes[axis] = int(binary.NativeEndian.Uint32(raw))
 			raw = raw[wordSize:]
 		}

@@ -59,6 +59,10 @@ func (a *arranger) node(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		return a.alongAxis(args[0], old.Axis)
 	case ir.Pack:
 		return a.words(old, args[0])
+	case ir.Rank, ir.Suppress: // routines read whole rows
+		for k, arg := range args {
+			args[k] = a.copyAs(arg, Arrangement{}.Covering(arg.Shape))
+		}
 	}
 	n := g.Like(old, args...)
 	if n.Op != ir.Read && n.Op != ir.Append {
@@ -148,7 +152,7 @@ func (a *arranger) inherit(n *ir.Node, updated *ir.Variable) Arrangement {
 		return a.ArrangementOf(n.Args[0]).pulled(n.Maps[0])
 	case updated != nil:
 		return Arrangement{order: a.OfVariable(updated, n.Shape).order}
-	case n.Op == ir.Gather, n.Op == ir.Previous:
+	case n.Op == ir.Gather, n.Op == ir.Previous, n.Op.IsRoutine():
 		return Arrangement{}.Covering(n.Shape)
 	}
 	k := a.dominantArg(n)

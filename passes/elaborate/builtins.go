@@ -63,6 +63,11 @@ var builtins = map[string]func(builtinCall) value{
 	"gather":      func(c builtinCall) value { return c.build.Gather(c.x(), c.tensor("indices"), c.int("axis")) },
 	"scatter_add": func(c builtinCall) value { return c.build.ScatterAdd(c.x(), c.tensor("indices"), c.int("axis")) },
 
+	// Order.
+	"ranked":       builtinRanked,
+	"unsuppressed": builtinUnsuppressed,
+	"as_length":    builtinAsLength,
+
 	// What the compiler knows.
 	"type":           func(c builtinCall) value { return text(typeName(c.arg("value"))) },
 	"shape":          func(c builtinCall) value { return sizesOf(c.x().Shape) },

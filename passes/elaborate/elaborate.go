@@ -145,6 +145,7 @@ func (e *elaborator) elaborate(file *dsl.File) {
 
 func (e *elaborator) runNet(m *module, mode mode) *frame {
 	f := &frame{pass: e.newPass(mode), module: m, scope: m.scope.nested(), owner: e.root, tuning: untuned}
+	e.lengths.ForgetCounts()
 	f.run(m.net.Body)
 	f.neurons.CheckUnused(f.try)
 	f.checkUpdated(f.streamed)

@@ -26,7 +26,7 @@ func (f *frame) declareOutputs(s *dsl.Output) {
 			if result.Type.IsInteger() {
 				variable.Type, variable.Classes, variable.Names = result.Type, result.Classes, f.build.ClassNames(result)
 			}
-			node := f.build.PerExample(f.g.Cast(result.Node, variable.Type))
+			node := f.build.Trimmed(f.build.PerExample(f.g.Cast(result.Node, variable.Type)))
 			variable.Shape = node.Shape
 			f.outputs = append(f.outputs, output{ir.Assign{To: variable, Value: node}, name.Pos})
 		})

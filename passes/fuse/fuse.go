@@ -203,7 +203,7 @@ func (f *fuser) areSiblings(a, b *ir.Node) bool {
 
 func (g *Group) takesEpilogue(n *ir.Node) bool {
 	switch {
-	case g.Accumulates, n.Op.IsReduction():
+	case g.Accumulates, g.IsRoutine(), n.Op.IsReduction(), n.Op.IsRoutine():
 		return false
 	case n.Op == ir.Copy:
 		return false // it exists to have another arrangement

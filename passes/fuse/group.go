@@ -42,6 +42,11 @@ func (g *Group) Computes(n *ir.Node) bool {
 	return slices.ContainsFunc(g.Results, func(r Result) bool { return r.Value == n && r.Of == nil })
 }
 
+// IsRoutine reports whether the runtime computes the group, and no kernel.
+func (g *Group) IsRoutine() bool {
+	return len(g.Results) > 0 && g.Results[0].Of == nil && g.Results[0].Value.Op.IsRoutine()
+}
+
 // hasRoom reports whether the group can take one more result, with its reads.
 func (g *Group) hasRoom(reads []Read) bool {
 	if len(g.Reads)+len(g.Results)+len(reads) < maxOperands {

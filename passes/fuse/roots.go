@@ -64,7 +64,7 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 		f.expressions[n] = e
 		switch {
 		case n.Inline, n.Op == ir.Pack:
-		case n.Op.IsReduction(), n.Op == ir.Place, n.Op == ir.Append, n.Op == ir.Previous, n.Op.OnlyMoves(), feedsLoop[n] && f.isWorthHoisting(e):
+		case n.Op.IsReduction(), n.Op.IsRoutine(), n.Op == ir.Place, n.Op == ir.Append, n.Op == ir.Previous, n.Op.OnlyMoves(), feedsLoop[n] && f.isWorthHoisting(e):
 			f.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
 		case simplify.IsOuterComparison(n): // such as a causal mask, which is far larger than what it compares

@@ -69,6 +69,9 @@ func (l *lowerer) loop(from *tile.Loop) *plan.Loop {
 	l.loops[from] = loop
 	loop.Body = l.body(from.Body, from)
 	for _, step := range plan.Steps(loop.Body) {
+		if step.Kernel == nil {
+			continue
+		}
 		loop.Work += workInLoop(step.Kernel)
 		if loop.IsOverBatch() {
 			findSums(loop, step)
@@ -105,6 +108,9 @@ func findSums(loop *plan.Loop, step *plan.Step) {
 
 func (l *lowerer) group(g *fuse.Group, in *tile.Loop) []plan.Node {
 	b, at := l.newKernel(g, in), g.ResultMap()
+	if g.IsRoutine() {
+		return []plan.Node{b.routine(g.Results[0].Value)}
+	}
 	b.classifyAxes(at)
 	for _, r := range g.Results {
 		switch _, housed := l.Home[r.Value]; {

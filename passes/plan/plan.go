@@ -51,7 +51,9 @@ type Step struct {
 	IsTile   bool // the kernel gets no code: one of the runtime's tiles does the same
 	IsShared bool // examples of all lengths take it together; the kernel's outermost axis is its weights' panels
 
-	// With no kernel, a step lists in Operands[1] which of the first Scan elements of Operands[0]
+	Routine *Routine // in place of a kernel
+
+	// With neither, a step lists in Operands[1] which of the first Scan elements of Operands[0]
 	// are not zero, and sets ir.NonzeroCount.
 	Scan int
 }

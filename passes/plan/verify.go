@@ -79,6 +79,10 @@ func (v *verifier) loop(l *Loop) error {
 
 // step does the writes first, so that none may land on what the step reads.
 func (v *verifier) step(s *Step) error {
+	if s.Routine != nil && s.Routine.Op == ir.Suppress {
+		scores, result, boxes, queue := s.Operands[0], s.Operands[1], s.Operands[2], s.Operands[3]
+		return errors.Join(v.write(result.Buffer), v.write(queue.Buffer), v.read(scores.Buffer), v.read(boxes.Buffer))
+	}
 	if s.Kernel == nil {
 		return errors.Join(v.write(s.Operands[1].Buffer), v.read(s.Operands[0].Buffer))
 	}

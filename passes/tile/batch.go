@@ -71,7 +71,7 @@ func (r *batchRun) take(g *fuse.Group) bool {
 	case g.Body != nil:
 		return false
 	case isKernel && g.Domain().SpansBatch():
-		if r.isLate.precedes(g) || !r.admit(g) {
+		if r.isLate.precedes(g) || g.IsRoutine() || !r.admit(g) {
 			return false
 		}
 		r.isLate[g] = !g.Results[0].Value.Shape.HasBatch() && g.Results[0].Of == nil

@@ -105,7 +105,7 @@ func (r *rowRun) isAwaited() bool {
 
 // admit adds a group to the members, if enough of the common axes run on through it.
 func (r *rowRun) admit(g *fuse.Group) bool {
-	if !r.canRepeat(g) || r.isSharedProduct(g) {
+	if g.IsRoutine() || !r.canRepeat(g) || r.isSharedProduct(g) {
 		return false
 	}
 	longer := rowRun{tiler: r.tiler, isInside: r.isInside, members: append(slices.Clip(r.members), g)}

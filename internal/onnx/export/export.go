@@ -43,7 +43,7 @@ func Signature(model *ir.Model) (inputs []*ir.Variable, outputs []ir.Assign) {
 // Model returns the ONNX form of a model's prediction, given the values of its weights.
 func Model(model *ir.Model, weights map[*ir.Variable][]float32) (*onnxpb.ModelProto, error) {
 	inputs, outputs := Signature(model)
-	program := passes.Canonical(readingWeights(ir.Program{{Assigns: outputs}}, model.Stored))
+	program := passes.Canonical(readingWeights(ir.Program{{Assigns: outputs}}, model.Stored).RankByPairs())
 	for _, n := range program.Nodes() {
 		if err := untranslatable(n); err != nil {
 			return nil, err

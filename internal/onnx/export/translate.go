@@ -22,7 +22,7 @@ func untranslatable(n *ir.Node) error {
 	_, hasOperator := operators[n.Op]
 	switch {
 	case n.Op.IsElementwise() && !hasOperator && n.Op != ir.Cast && n.Op != ir.Quantise,
-		n.Op == ir.Previous && n.Reversed,
+		n.Op == ir.Previous && n.Reversed, n.Op == ir.Suppress, n.Op == ir.Trim,
 		n.Op == ir.Read && n.Var.Role == ir.Setting && !slices.Contains(ir.LengthSettings[:], n.Var):
 		return fmt.Errorf("%s:%d:%d: ONNX has no form for this %s", n.Origin.File, n.Origin.Line, n.Origin.Column, n.Op)
 	}

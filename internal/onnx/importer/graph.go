@@ -144,6 +144,7 @@ func newConverter(model *onnxpb.ModelProto, files *files) *converter {
 		b: term.NewBuilder(), files: files, functions: map[functionKey]*onnxpb.FunctionProto{}, used: map[string]bool{},
 		encoded: vocabularies{},
 	}
+	c.b.NameLength = func() string { return c.names.Claim("found", "") }
 	c.usedExactly, c.metadata = map[string]bool{}, map[string]string{}
 	for _, entry := range model.GetMetadataProps() {
 		c.metadata[entry.GetKey()] = entry.GetValue()

@@ -79,6 +79,11 @@ func interpret(t *testing.T, net *Net, inputs []safetensors.Tensor) []safetensor
 	var outputs []safetensors.Tensor
 	for _, output := range net.Model.Outputs {
 		shape := output.To.Shape.Settled(variables).At(ir.BatchBase, batch)
+		if output.Value.Op == ir.Trim {
+			for axis, size := range in.Integers(output.Value.Args[1])[:len(shape)-1] {
+				shape[1+axis].Size = int(size)
+			}
+		}
 		result := safetensors.FromFloats(output.To.Name, shape.Sizes(), narrowed(in.Value(output.Value)))
 		if output.To.Type.IsInteger() {
 			result = integers(result.Name, data.DType(output.To), in.Integers(output.Value)...)

@@ -192,25 +192,6 @@ func (t tensor) scatter(axis int, indices, updates tensor, reduction string) ten
 		term.Int("axis", f.at(axis)), term.Text("combine", reduction).Unless(reduction == "none")), t.kind)
 }
 
-// nonZero folds, since the size of its result depends on the values.
-func nonZero(n *node) tensor {
-	x := n.ranked(0, 1).known("its input")
-	var found []int
-	for i, v := range x.Values() {
-		if v != 0 {
-			found = append(found, i)
-		}
-	}
-	shape := ir.Dims(len(x.Shape), len(found))
-	values := n.b.Elements(shape)[:0]
-	for axis, stride := range x.Shape.Strides() {
-		for _, i := range found {
-			values = append(values, float64(i/stride%x.Shape[axis].Size))
-		}
-	}
-	return plain(n.b.Constant(shape, values), int64Kind)
-}
-
 // coordinates cuts the indices of GatherND or ScatterND along their last axis, which they lose.
 func coordinates(x, indices tensor, first int) []tensor {
 	last := indices.rank() - 1

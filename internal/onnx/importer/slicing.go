@@ -80,6 +80,10 @@ func slice(n *node) tensor {
 			continue
 		}
 		x.checkAlong(axis)
+		if n.b.Lengths.IsFound(size.Dim) && starts[i] == term.Fixed(0) && step == 1 && ends[i].IsFixed() && ends[i].Size > 0 {
+			x = x.leadingPart(axis, ends[i].Size)
+			continue
+		}
 		if run, ok := x.runWithinSum(axis, starts[i], ends[i]); ok && step == 1 {
 			x = run
 			continue

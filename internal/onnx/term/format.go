@@ -67,7 +67,7 @@ func (b *Builder) formatDim(d ir.Dim) string {
 
 // addends returns the terms of the sum that a size follows from, or nil if it follows from a length that has a name.
 func (b *Builder) addends(d ir.Dim) []ir.Dim {
-	if !d.Varies() || b.growth.countsSteps(d) {
+	if !d.Varies() || b.growth.countsSteps(d) || b.Lengths.IsFound(d) {
 		return nil
 	}
 	return b.Lengths[d.Symbol.Base-ir.FirstLength].Terms

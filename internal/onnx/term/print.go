@@ -63,7 +63,7 @@ func (n *Net) roots() (roots []*Term) {
 
 // Print writes a net. No more terms may be built on its terms afterwards.
 func (b *Builder) Print(net Net) *Listing {
-	roots := net.roots()
+	roots := append(b.finders(), net.roots()...)
 	absorb(roots)
 	p := printer{
 		Builder: b, names: net.Names, uses: countUses(roots),
@@ -138,6 +138,7 @@ func (p *printer) spell(step *Scan, terms []*Term) {
 			if p.phrases[t] = p.phrase(t); p.uses[t] > 1 {
 				p.name(t)
 			}
+			p.nameFound(t)
 		}
 	}
 }

@@ -95,6 +95,9 @@ func (b *Builder) span(s Size) (low, high float64) {
 	if g := b.growth; g.countsSteps(s.Dim) {
 		low = float64(s.Symbol.At(g.least(s.Symbol.Base)))
 	}
+	if b.Lengths.IsFound(s.Dim) {
+		low = float64(s.Symbol.At(0))
+	}
 	if s.Batched {
 		high = ir.MaxElements
 	}
@@ -136,7 +139,7 @@ func isOpen(element float64) bool { return math.Float64bits(element)&^payloadMas
 func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 	if op == "where" {
 		condition, _ := b.Size(elements[0])
-		return functions[op](elements), !b.growth.countsSteps(condition.Dim) // any other open size is true, as NaN is
+		return functions[op](elements), !b.growth.countsSteps(condition.Dim) && !b.Lengths.IsFound(condition.Dim) // any other open size is true, as NaN is
 	}
 	s, sIsWhole := b.Size(elements[0])
 	t, tIsWhole := b.Size(elements[len(elements)-1])

@@ -60,6 +60,9 @@ type Builder struct {
 	Origin  string     // given to each new term, to say where it came from
 	Lengths ir.Lengths // the run-time lengths that shapes may use
 
+	NameLength func() string // names one that depends on values
+
+	findings    []finding
 	growth      *growth // nil unless the net has caches
 	terms       map[string]*Term
 	isCausal    map[*Term]bool // of the masks that have been checked

@@ -15,7 +15,7 @@ var (
 	keepsIntegers = strings.Fields(`+ - * ** % power quotient neg abs sign maximum minimum where sum amax min cumsum matmul
 		bitwise_and bitwise_or bitwise_xor reshape transpose broadcast slice strided concat history pad take take_along put_along`)
 	comparisons   = strings.Fields("== != < <= > >=")
-	readsIntegers = strings.Fields("argmax top_indices embedding as_class as_class_if_known quantise seeded_uniform seeded_normal")
+	readsIntegers = strings.Fields("argmax top_indices argwhere nonzero embedding as_class as_class_if_known quantise seeded_uniform seeded_normal")
 
 	// untyped gives the argument of a layer whose type has no bearing on the others.
 	untyped = map[string]int{"where": 0, "**": 1, "take": 1, "take_along": 1, "put_along": 1}

@@ -16,6 +16,7 @@ import (
 type Lengths struct {
 	Declared ir.Lengths
 	budget   *budget.Budget
+	counts   [ir.MaxLengths]*ir.Node // of those that the present pass has found
 
 	Multiples ir.Multiples // that this attempt at the net, or an earlier one, has found a need for
 	NeedsMore bool         // this one has
@@ -63,6 +64,9 @@ func tooMany() fault.Fault {
 
 // Sum returns the length of some axes end to end.
 func (l *Lengths) Sum(axes ...ir.Dim) ir.Dim {
+	for _, axis := range axes {
+		l.RefuseFound(axis, "be joined")
+	}
 	sum, ok := l.Declared.Sum(axes...)
 	if !ok {
 		panic(tooMany())
@@ -72,6 +76,7 @@ func (l *Lengths) Sum(axes ...ir.Dim) ir.Dim {
 
 // Context returns the steps that a stream has had, up to a bound, once a call has added those of a piece.
 func (l *Lengths) Context(piece ir.Dim, bound int) ir.Dim {
+	l.RefuseFound(piece, "grow")
 	i := l.Declared.Context()
 	if i < 0 {
 		return l.Declare(ir.Length{Name: "past+" + l.Declared.Format(piece), Bound: bound, Terms: []ir.Dim{piece}, IsContext: true})

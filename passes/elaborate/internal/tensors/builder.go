@@ -29,7 +29,7 @@ func (b *Builder) Number(x float64) *ir.Node { return b.g.Const(ir.Float, nil, x
 
 // Length returns a number that follows from a run-time length, as a scalar.
 func (b *Builder) Length(x shapes.Fraction) *ir.Node {
-	whole := b.g.Length(x.Dim)
+	whole := b.size(x.Dim)
 	if x.Divisor == 1 {
 		return whole
 	}

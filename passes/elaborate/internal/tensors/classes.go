@@ -54,6 +54,9 @@ func (b *Builder) ArgMax(x Tensor, axis int, keep bool) Tensor {
 	positions = b.g.Cast(positions, ir.CountingType(x.Dims()[axis].Size))
 	chosen := b.Elementwise(ir.Where, b.IsMax(x, []int{axis}).Node, positions, b.g.Splat(positions, 0))
 	position := b.Reduce(ir.ReduceMax, Tensor{Node: chosen}, Reduction{Axes: []int{axis}, Keep: keep})
+	if b.lengths.Declared.IsFound(x.Dims()[axis]) { // which may be empty
+		position.Node = b.g.Apply(ir.Max, position.Node, b.g.Splat(position.Node, 0))
+	}
 	return Tensor{b.g.Cast(position.Node, ir.Int), x.Shape.Example()[axis].Size}
 }
 

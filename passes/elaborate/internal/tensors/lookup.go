@@ -33,7 +33,11 @@ func (b *Builder) Rows(table, indices Tensor) Tensor {
 // heldWithin turns numbers into positions along an axis with a run-time length, which no class is sure to be within.
 func (b *Builder) heldWithin(numbers Tensor, length ir.Dim) Tensor {
 	held := b.AsClass(numbers, length.Size, nil)
-	held.Node = b.Elementwise(ir.Min, held.Node, b.g.Cast(b.g.Length(length.Plus(-1)), ir.Int))
+	last := b.size(length.Plus(-1))
+	if b.lengths.Declared.IsFound(length) { // which may be empty
+		last = b.g.Apply(ir.Max, last, b.g.Splat(last, 0))
+	}
+	held.Node = b.Elementwise(ir.Min, held.Node, b.g.Cast(last, ir.Int))
 	return held
 }
 
@@ -66,6 +70,7 @@ func (b *Builder) ScatterAdd(x, indices Tensor, axis int) Tensor {
 	if !values.Shape.Equal(at.Shape) {
 		panic(fault.Newf("the shapes %s and %s must be equal", shapes.Format(x.Shape), shapes.Format(indices.Shape)))
 	}
+	values = b.masked(values, []int{axis - 1}, 0)
 	return Tensor{Node: b.g.Scatter(values, at, axis, shapes.Of(true, x.Dims().With(axis-1, indices.Classes)), m)}
 }
 

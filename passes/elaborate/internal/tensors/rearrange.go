@@ -42,6 +42,7 @@ func (b *Builder) Broadcast(x Tensor, dims ir.Shape) Tensor {
 // Slice applies a selection to one axis, and keeps the axis.
 func (b *Builder) Slice(x *ir.Node, axis int, s shapes.Selection) *ir.Node {
 	dims := slices.Clone(x.Shape.Example())
+	b.checkSelection(s, dims[axis])
 	dims[axis] = s.Count
 	shapes.Check(dims)
 	if s.FromEnd {
@@ -56,12 +57,19 @@ func (b *Builder) Slice(x *ir.Node, axis int, s shapes.Selection) *ir.Node {
 func (b *Builder) Select(x Tensor, selections []shapes.Selection) Tensor {
 	node, selections := x.Node, slices.Clone(selections)
 	for axis, s := range selections {
+		b.checkSelection(s, x.Dims()[axis])
 		if s.FromEnd {
 			node, selections[axis] = b.Slice(node, axis, s), shapes.Selection{Count: s.Count, Step: 1, Single: s.Single}
 		}
 	}
 	dims, m := shapes.Selected(selections)
 	return x.Rearranged(b.view(node, dims, m))
+}
+
+func (b *Builder) checkSelection(s shapes.Selection, axis ir.Dim) {
+	if s != shapes.Run(0, axis) {
+		b.lengths.RefuseFound(axis, "take a part")
+	}
 }
 
 // Concat joins some parts along an axis.
@@ -97,6 +105,9 @@ func (b *Builder) Extend(x Tensor, before, after []int, fill float64) Tensor {
 	ahead, behind := make([]int, len(node.Shape)), make([]int, len(node.Shape))
 	for i := range before {
 		axis, start := len(dims)-len(before)+i, max(-before[i], 0)
+		if before[i] > 0 || after[i] > 0 {
+			b.lengths.RefuseFound(dims[axis], "be padded")
+		}
 		node = b.Slice(node, axis, shapes.Run(start, dims[axis].Plus(min(after[i], 0)-start)))
 		dims[axis] = dims[axis].Plus(before[i] + after[i])
 		ahead[lead(node)+axis], behind[lead(node)+axis] = max(before[i], 0), max(after[i], 0)

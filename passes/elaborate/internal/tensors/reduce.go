@@ -17,6 +17,11 @@ type Reduction struct {
 // Reduce combines elements by ir.Sum or ir.ReduceMax.
 func (b *Builder) Reduce(op ir.Op, x Tensor, r Reduction) Tensor {
 	x = b.Quantity(x)
+	neutral := 0.0
+	if op == ir.ReduceMax {
+		neutral = least(x.Type)
+	}
+	x.Node = b.masked(x.Node, shapes.Axes(r.Axes, x.Dims()), neutral)
 	reduced := nodeAxes(x.Node, r.Axes)
 	if r.Batch {
 		if !x.Shape.HasBatch() {
@@ -45,12 +50,14 @@ func (b *Builder) IsMax(x Tensor, axes []int) Tensor {
 	if ranked.Type == ir.Float {
 		ranked = b.g.Apply(ir.Where, b.g.Apply(ir.Equal, ranked, ranked), ranked, b.g.Splat(ranked, math.Inf(1)))
 	}
-	return Tensor{Node: b.g.IsFirstMax(b.g.ReduceAxes(ir.ReduceMax, ranked, nodeAxes(x.Node, axes)...))}
+	ranked = b.masked(ranked, shapes.Axes(axes, x.Dims()), least(ranked.Type))
+	return Tensor{Node: b.g.IsFirstMax(b.g.ReduceAxes(ir.ReduceMax, ranked, nodeAxes(ranked, axes)...))}
 }
 
 // Define returns the tensor whose element at(i) sums, for each i among the points, one operand or the product of two.
 // It is a view, a placement, a sum or a contraction, whichever is least.
 func (b *Builder) Define(dims ir.Shape, at ir.Map, points ir.Shape, operands ...ir.Operand) *ir.Node {
+	operands = b.maskedOperands(at, points, operands)
 	x, y := operands[0], operands[len(operands)-1]
 	if len(operands) == 2 && x.Type.IsInteger() { // a contraction is of floats
 		products := b.Elementwise(ir.Mul, b.view(x.Node, points, x.At), b.view(y.Node, points, y.At))
