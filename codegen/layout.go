@@ -103,7 +103,7 @@ func (g *generator) inPorts(p program, places map[*ir.Variable]plan.Variable) (p
 	}
 	for _, r := range p.in {
 		for _, v := range r.variables {
-			ports = append(ports, g.port(v, r.offset(v), places[v], 0, g.portLimits(p, v)...))
+			ports = append(ports, g.port(v, r.offset(v), places[v], 0, slice("Limits", g.rt("Limit"), g.portLimits(p, v))))
 		}
 	}
 	for i, lookup := range g.plans.Lookups {
@@ -122,7 +122,7 @@ func (g *generator) outPorts(p program, places map[*ir.Variable]plan.Variable) (
 	}
 	packed := 0 // results that no struct holds follow one another
 	for _, v := range p.out.variables {
-		ports = append(ports, g.port(v, cmp.Or(p.out.offset(v), jen.Lit(packed)), places[v], 0))
+		ports = append(ports, g.port(v, cmp.Or(p.out.offset(v), jen.Lit(packed)), places[v], 0, g.trimming(p.Program, v)...))
 		packed += v.Type.Size() * v.Shape.Example().Len()
 	}
 	return ports
@@ -141,7 +141,7 @@ func (r *record) offsetOf(field string) *jen.Statement {
 }
 
 // port returns an rt.Port. The lookup counts from 1, with 0 for none.
-func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Variable, lookup int, limits ...jen.Code) jen.Code {
+func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Variable, lookup int, more ...jen.Code) jen.Code {
 	stride, firstClass := 0, 0
 	if place.Region == plan.PerExample {
 		stride = place.Strides[0] * v.Type.Size()
@@ -169,7 +169,7 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 		scalar("Classes", v.Classes),
 		scalar("First", firstClass),
 		scalar("Lookup", lookup),
-		slice("Limits", g.rt("Limit"), limits),
+		jen.List(more...),
 		scalar("Encoded", g.encoded(v)),
 		scalar("MayBeEmpty", v.MayBeEmpty),
 	)
@@ -223,7 +223,8 @@ func (g *generator) length(length ir.Length) jen.Code {
 		}
 		return g.derivation(term.Symbol)
 	})
-	return jen.Values(scalar("Name", length.Name), scalar("Bound", length.Bound), slice("Terms", g.rt("Derived"), terms), scalar("IsContext", length.IsContext))
+	return jen.Values(scalar("Name", length.Name), scalar("Bound", length.Bound), scalar("Multiple", length.Multiple),
+		slice("Terms", g.rt("Derived"), terms), scalar("IsContext", length.IsContext))
 }
 
 // derivation returns an rt.Derived, which is empty for the rows of a look-up.

@@ -71,11 +71,16 @@ type Init struct {
 type Image struct {
 	Resize    int     // the shorter side before the centre is cropped; 0 for just enough to cover the shape
 	Stretch   bool    // resize to the shape, and crop nothing
+	Letterbox bool    // scale until the whole picture fits, and paint a Border around it
+	Border    float64 // from 0 for black to 1 for white
 	Low, High float64 // what black and white become
 }
 
 // String spells the conversion as the source does.
 func (i *Image) String() string {
+	if i.Letterbox {
+		return fmt.Sprintf("image(letterbox: %v, range: [%v, %v])", i.Border, i.Low, i.High)
+	}
 	size := ""
 	if i.Resize > 0 {
 		size = fmt.Sprintf("resize: %d, ", i.Resize)

@@ -130,10 +130,10 @@ func (c *compiler) predictionUse(batch ir.Dim, given []*ir.Variable, results []i
 
 func (c *compiler) compile(name string, p ir.Program, use lower.Use, spread winograd.Spread, variables arrange.Variables) *plan.Program {
 	if use.Longest == nil {
-		if c.Machine.IsGPU {
-			p = p.RankByPairs()
-		}
 		use.Longest = c.bounds()
+	}
+	if c.Machine.IsGPU {
+		p = p.RankByPairs()
 	}
 	u := unit{machine: c.Machine, program: p, Use: use, spread: spread, variables: variables}
 	for _, pass := range pipeline {

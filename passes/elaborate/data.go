@@ -164,7 +164,15 @@ func (f *frame) describeImage(dims ir.Shape, given []*dsl.Option) *ir.Image {
 		panic(fault.Newf("an image has the fixed shape [1, HEIGHT, WIDTH] for grey or [3, HEIGHT, WIDTH] for colour, not %s", shapes.Format(dims)))
 	}
 	resize, crop, ends := 0, true, []float64{0, 1}
+	var border *float64
 	f.readOptions(given, options{
+		"letterbox": into(f, &border, func(v value, role string) *float64 {
+			brightness := asFinite(v, role)
+			if brightness < 0 || brightness > 1 {
+				panic(mismatch(v, role, "the brightness of the border, from 0 to 1"))
+			}
+			return &brightness
+		}),
 		"crop": into(f, &crop, asBool),
 		"resize": into(f, &resize, func(v value, role string) int {
 			side := asSize(v, role)
@@ -181,6 +189,12 @@ func (f *frame) describeImage(dims ir.Shape, given []*dsl.Option) *ir.Image {
 			return pair
 		}),
 	})
+	if border != nil && (!crop || resize > 0) {
+		panic(fault.Newf("a letterbox fits the whole picture into the shape, so leave out crop and resize"))
+	}
+	if border != nil {
+		return &ir.Image{Letterbox: true, Border: *border, Low: ends[0], High: ends[1]}
+	}
 	if !crop && resize > 0 {
 		panic(fault.Newf("without a crop the shape is the size, so leave out resize"))
 	}

@@ -101,6 +101,8 @@ func (p *Program) String() string {
 // work describes what a step does to its operands.
 func (s *Step) work() string {
 	switch {
+	case s.Routine != nil:
+		return fmt.Sprintf("\t%s\n", s.Routine)
 	case s.Kernel == nil:
 		return fmt.Sprintln("\tscan", s.Scan)
 	case s.IsTile:

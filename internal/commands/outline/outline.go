@@ -64,11 +64,7 @@ func isWeight(n *ir.Node) bool {
 func (net *Net) shape(shape ir.Shape) string {
 	var dims []string
 	for _, d := range shape.Example() {
-		if d.Varies() {
-			dims = append(dims, d.Symbol.Format(net.model.Lengths[d.Symbol.Base-ir.FirstLength].Name))
-		} else {
-			dims = append(dims, d.String())
-		}
+		dims = append(dims, net.model.Lengths.Format(d))
 	}
 	return "[" + strings.Join(dims, ", ") + "]"
 }

@@ -37,6 +37,9 @@ func (r *Runner) leaks(m method, batch int, want Tensors) bool {
 		}
 	}
 	for v, got := range r.predict(m, batch, spoilt) {
+		if slices.ContainsFunc(v.Shape, r.trial.Model.Lengths.IsFound) {
+			continue // the examples start elsewhere once some are spoilt
+		}
 		size := r.trial.Shape(v).Len()
 		for i := range min(len(got), len(want[v])) {
 			if i/size%period != 0 && !sameBits(got[i], want[v][i]) {

@@ -3,6 +3,7 @@ package shapes
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -108,12 +109,25 @@ func lengthMark(i int) string { return string('\ufdd0' + rune(i)) }
 // Spell puts the names of the lengths into a message.
 func (l *Lengths) Spell(message string) string {
 	for i, length := range l.Declared {
-		if length.Terms != nil {
+		if length.Multiple > 1 {
+			message = withPlainParts(message, i, length.Multiple)
+		}
+		if length.Terms != nil && !length.IsFound {
 			message = strings.NewReplacer(lengthMark(i)+"/", "("+length.Name+")/", lengthMark(i)+"*", "("+length.Name+")*").Replace(message)
 		}
 		message = strings.ReplaceAll(message, lengthMark(i), length.Name)
 	}
 	return message
+}
+
+// withPlainParts respells n/32*16 as n/2, for the i'th length, which is a multiple of 32.
+func withPlainParts(message string, i, multiple int) string {
+	part := regexp.MustCompile(lengthMark(i) + `/\d+\*\d+`)
+	return part.ReplaceAllStringFunc(message, func(text string) string {
+		var s ir.Symbol
+		_, _ = fmt.Sscanf(text, lengthMark(i)+"/%d*%d", &s.Div, &s.Scale) // it has matched
+		return s.Plain(multiple).Format(lengthMark(i))
+	})
 }
 
 // Overrun returns how an index leaves an axis, or "" if it stays within it at every length.
