@@ -19,8 +19,9 @@ type Tile struct {
 
 // The results and the terms that a warp takes at the least.
 const (
-	MinRows, MinColumns = 16, 8
-	WarpDepth           = 16
+	MinRows    = 16
+	MinColumns = 8
+	WarpDepth  = 16
 )
 
 // TilesTogether is how many blocks of a product share a processor, so that one works while another waits.
@@ -80,7 +81,7 @@ func (d *Device) newTile(rows, columns, terms int) Tile {
 // fits reports whether there is shared memory for a slab beyond the one in use, and registers for the sums
 // and for the address of each copy.
 func (t Tile) fits(widths [2]int) bool {
-	const spare = 20 << 10 // of a block's 32 Ki registers; the factors take the rest
+	spare := 26<<10 - 48*t.Threads() // of a block's 32 Ki registers, as the assembler was seen to leave them
 	copies := (t.Size[0]/widths[0] + t.Size[1]/widths[1]) * t.Depth
 	return t.Slabs >= 2 && t.Size[0]*t.Size[1]*t.Slices+2*copies <= spare
 }
