@@ -87,9 +87,14 @@ func (a *arranger) assignment(to *ir.Variable, value *ir.Node) *ir.Node {
 	return n
 }
 
+// findScores leaves out those that training keeps whole, whose products each do better to choose for themselves.
 func (a *arranger) findScores(p ir.Program) {
 	a.scores = map[*ir.Node]*scores.Matrix{}
 	for _, matrix := range scores.Find(p.Nodes(), a.machine) {
+		isRecomputed := slices.ContainsFunc(matrix.Nodes, func(n *ir.Node) bool { return n.Again })
+		if a.training && matrix.Sums(matrix.Queries) && !isRecomputed {
+			continue
+		}
 		for _, n := range matrix.Nodes {
 			a.scores[n] = matrix
 		}
