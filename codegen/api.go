@@ -46,6 +46,7 @@ func (d apiData) ExampleLen() (count int) {
 type recordData struct {
 	Type, Fields string
 	Images       []imageData
+	Sounds       []soundData
 	Members      []memberData
 }
 
@@ -125,6 +126,9 @@ func (g *generator) recordData(r *record) recordData {
 			continue
 		}
 		data.Members = append(data.Members, memberData{v, v.Name, r.fields[v], g.classOf(v)})
+		if v.Audio != nil {
+			data.Sounds = append(data.Sounds, newSoundData(v, r.fields[v], members))
+		}
 		if v.Image != nil {
 			data.Images = append(data.Images, imageData{v.Image, members.claim(r.fields[v] + "Image"), r.fields[v], v.Shape.Example().Sizes()})
 		}

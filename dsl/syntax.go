@@ -115,8 +115,8 @@ type Field struct {
 	IsByte  bool      `parser:"| @'byte'"`
 	Integer string    `parser:"| @('int8' | 'int16' | 'int32' | 'int64' | 'uint8' | 'uint16' | 'uint32' | 'uint64')"`
 	Text    *TextKind `parser:"| @@"`
-	IsImage bool      `parser:"| @'image'"`
-	Options []*Option `parser:"('(' (@@ (',' @@)* ','?)? ')')?)?"` // of the image
+	Medium  string    `parser:"| @('image' | 'audio')"`
+	Options []*Option `parser:"('(' (@@ (',' @@)* ','?)? ')')?)?"` // of the medium
 	Column  Expr      `parser:"('from' @@)?"`
 }
 

@@ -98,6 +98,9 @@ func (m *Model) Metadata() map[string]string {
 		if v.Image != nil {
 			metadata["netc.image."+v.Name] = v.Image.String()
 		}
+		if v.Audio != nil {
+			metadata["netc.audio."+v.Name] = v.Audio.String()
+		}
 		if v.IsTokens() {
 			metadata["netc.text."+v.Name] = v.Text.String()
 		}

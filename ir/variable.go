@@ -45,6 +45,7 @@ type Variable struct {
 	Column       string   // the exact name of its column, if the source gives one
 	Columns      []string // or else that of each element
 	Image        *Image
+	Audio        *Audio
 	Text         *Tokenisation // of the tokens of a text, and of their types
 	MayBeMissing bool          // the net replaces NaN before any other use
 	MayBeEmpty   bool          // of a text: the net then reads one zero byte

@@ -15,6 +15,7 @@ import (
 const (
 	classesKey = "netc.classes." // of an input or a target
 	imageKey   = "netc.image."   // how pictures become an input
+	audioKey   = "netc.audio."   // how sounds do
 	textKey    = "netc.text."    // and how texts do
 	columnsKey = "netc.columns." // what a statistic measures
 )
@@ -31,7 +32,7 @@ type Transferred struct {
 	Taken   []string     `json:"taken"`
 	Fresh   []FreshLayer `json:"fresh,omitempty"`
 	Unused  []string     `json:"unused,omitempty"`  // the file's layers that the net lacks
-	Changed []string     `json:"changed,omitempty"` // how the net prepares images or texts otherwise than the file records
+	Changed []string     `json:"changed,omitempty"` // how the net prepares images, sounds or texts otherwise than the file records
 }
 
 // FreshLayer is a layer that starts untrained.
@@ -249,7 +250,7 @@ func (t *transfer) summarise() (summary Transferred) {
 	}
 	summary.Unused = distinct(summary.Unused)
 	for key, value := range t.Metadata {
-		for _, kind := range []string{imageKey, textKey} {
+		for _, kind := range []string{imageKey, audioKey, textKey} {
 			if recorded, ok := t.file.Metadata[key]; ok && recorded != value && strings.HasPrefix(key, kind) {
 				summary.Changed = append(summary.Changed, fmt.Sprintf("%s was %s, and is now %s", strings.TrimPrefix(key, kind), recorded, value))
 			}

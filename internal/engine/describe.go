@@ -60,8 +60,8 @@ func (d describer) assigns(assigns []ir.Assign) {
 func (d describer) variable(v *ir.Variable) int {
 	if v != nil && d.variables[v] == 0 {
 		like, of, plain := d.variable(v.Like), d.variable(v.Of), *v
-		plain.Like, plain.Of, plain.Image, plain.Text, plain.Doc = nil, nil, nil, nil, ""
-		fmt.Fprintf(d.w, "%#v %d %d %v %v\n", plain, like, of, v.Image, v.Text)
+		plain.Like, plain.Of, plain.Image, plain.Audio, plain.Text, plain.Doc = nil, nil, nil, nil, nil, ""
+		fmt.Fprintf(d.w, "%#v %d %d %v %v %v\n", plain, like, of, v.Image, v.Audio, v.Text)
 		d.variables[v] = len(d.variables) + 1
 	}
 	return d.variables[v]

@@ -52,9 +52,11 @@ func (f *frame) describeField(s *dsl.Data, field *dsl.Field) *ir.Variable {
 		variable.Classes, variable.Names = classesOf(f.flatten(f.evalAll(field.Classes)))
 	case field.Text != nil:
 		f.describeText(variable, field)
-	case field.IsImage && variable.Role == ir.Target:
+	case field.Medium == "audio":
+		variable.Audio = f.describeAudio(variable, field.Options)
+	case field.Medium == "image" && variable.Role == ir.Target:
 		panic(fault.Newf("only an input can be an image"))
-	case field.IsImage:
+	case field.Medium == "image":
 		variable.Image = f.describeImage(dims, field.Options)
 	}
 	if field.Column != nil {
@@ -71,8 +73,8 @@ func (f *frame) nameColumns(variable *ir.Variable, given value) {
 	}
 	variable.Columns = f.asColumns(given, "what follows from")
 	switch elements := variable.Shape.Example(); {
-	case elements.Varies() || variable.Image != nil:
-		panic(fault.Newf("a list of columns is for an input or a target of fixed size that is no image"))
+	case elements.Varies() || variable.IsMedium():
+		panic(fault.Newf("a list of columns is for an input or a target of fixed size that is no image or audio"))
 	case elements.Len() != len(variable.Columns):
 		panic(fault.Newf("%s has %d elements, but the list has %d columns", variable.Name, elements.Len(), len(variable.Columns)))
 	}

@@ -13,6 +13,8 @@ func Statements() []Entry {
 			Doc: "An input or a target of exact integers: int8, int16, int32, int64, or one of those with u before it. They wrap round, and become floats beside a float."},
 		{Name: "image", Declaration: "input NAME [3, 224, 224] image(resize: 256, range: [-1, 1], crop: true)",
 			Doc: "An input that is read from a picture of 1 or 3 channels. By default it is scaled to cover the shape and cropped at the centre, with values from 0 to 1."},
+		{Name: "audio", Declaration: "input NAME [n <= 160000] audio(rate: 16000, cut: false)",
+			Doc: "An input that is read from a WAV file, as [time] or [channels, time], resampled to the rate, with values from -1 to 1. Silence fills a fixed length. A longer sound is an error, or with cut loses its end."},
 		{Name: "text", Declaration: `input NAME [n <= 256] text("tokenizer.json", pair: ["a", "b"], prefix: "", trim: false, lowercase: false)`,
 			Doc: "An input that is given as a string, or as a pair of them. The net gets the tokens as classes, cut to the bound."},
 		{Name: "tokens", Declaration: `input NAME [n <= 256] tokens("tokenizer.json")`,
@@ -31,7 +33,7 @@ var meanings = map[string]string{
 	"import":    "Brings in what another file declares, but for its net. The path is relative to this file.",
 	"const":     "A value that is known at compile time.",
 	"input": `What the net is given: a scalar, or a tensor of some shape, where n <= 100 is a length that each example chooses.
-See class, byte, integer, image, text and tokens for other kinds than floats. from "COLUMN" names a table's column exactly.`,
+See class, byte, integer, image, audio, text and tokens for other kinds than floats. from "COLUMN" names a table's column exactly.`,
 	"target": "As input, but given only to the loss.",
 	"output": "Returns values to the caller.",
 	"loss":   "One number for each example, averaged over the batch. Several add up.",

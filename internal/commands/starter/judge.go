@@ -100,7 +100,7 @@ func (p *profile) judgeText() (verdict, error) {
 	switch {
 	case p.holdsDates():
 		return verdict{leftOut: aboutDates}, nil
-	case isOpen && p.mostly(data.IsImageName):
+	case isOpen && p.mostly(data.Images.Names):
 		return verdict{leftOut: "it names image files; to use them, declare an image input"}, nil
 	case isAmount && p.numbers > 0: // a spreadsheet's format, such as 1,200.5 or (3.5), shows in only some cells
 		return verdict{}, p.badNumber()

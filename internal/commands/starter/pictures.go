@@ -13,6 +13,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
@@ -38,7 +39,7 @@ func forPictures(o Options) (*Net, error) {
 	if o.Task == Regression || len(o.Ignore) > 0 {
 		return nil, errors.New("folders give each image a class, so --task regression and --ignore do not apply")
 	}
-	pictures, err := data.ListPictures(o.Path)
+	pictures, err := data.Images.List(o.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func forPictures(o Options) (*Net, error) {
 	return render("pictures.net.tmpl", plan, append([]string{note}, plan.notes()...))
 }
 
-func folderClasses(root string, pictures []data.Picture) (classes []string, err error) {
+func folderClasses(root string, pictures []data.File) (classes []string, err error) {
 	if err := data.CheckClasses(pictures); err != nil {
 		return nil, err
 	}
@@ -84,13 +85,13 @@ func folderClasses(root string, pictures []data.Picture) (classes []string, err 
 	classes = slices.Compact(classes)
 	if len(classes) == 1 {
 		return nil, fmt.Errorf("all images are in the folder %s; put those of each class in a folder of their own or, if that one holds such folders, give --data %s",
-			data.Quote(classes...), data.Plain(filepath.Join(root, pictures[0].Class)))
+			data.Quote(classes...), shellescape.Quote(filepath.Join(root, pictures[0].Class)))
 	}
 	return classes, nil
 }
 
 // chooseShape keeps the size of small pictures that all have one, and colour if any has it. It looks at a sample.
-func (p *picturePlan) chooseShape(pictures []data.Picture) error {
+func (p *picturePlan) chooseShape(pictures []data.File) error {
 	const sampled = 500
 	var sizes []image.Point
 	p.Channels = 1
@@ -119,7 +120,7 @@ func (p *picturePlan) chooseShape(pictures []data.Picture) error {
 }
 
 // picturesCouldBeNoise compares thumbnails of a sample with their classes.
-func picturesCouldBeNoise(pictures []data.Picture, channels int) (bool, error) {
+func picturesCouldBeNoise(pictures []data.File, channels int) (bool, error) {
 	const side = 8
 	count := min(len(pictures), sampleSize)
 	classes, thumbnails := make([]string, count), make([][]float32, count)

@@ -15,7 +15,7 @@ import (
 // cells turns a table's cells into the values of variables.
 type cells struct {
 	*Table
-	folder     string     // that the paths of images start from
+	folder     string     // that the paths of images and sounds start from
 	classes    []*classes // of each variable
 	ranges     []valueRange
 	texts      []*textEncoder // of each variable
@@ -27,7 +27,7 @@ type cells struct {
 func openTable(r io.Reader, source Source, variables []*ir.Variable) (rowReader, error) {
 	c := &cells{folder: filepath.Dir(source.Path)}
 	for _, v := range variables {
-		if v.Shape.Varies() && !isText(v) {
+		if v.Shape.Varies() && !isText(v) && !v.IsMedium() {
 			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as NPY, safetensors or IDX", v.Name, spell(v))
 		}
 		c.classes, c.ranges = append(c.classes, newClasses(v)), append(c.ranges, rangeOf(v))
@@ -126,8 +126,8 @@ func (c *cells) addCell(i int, column *Column, cell string, place int) error {
 		return err
 	case v.IsText():
 		return addText(column, cell)
-	case isImage(v):
-		return c.addImage(column, strings.TrimSpace(unguard(cell)))
+	case v.IsMedium():
+		return c.addFile(column, strings.TrimSpace(unguard(cell)))
 	}
 	n, isNumber := ParseNumber(cell)
 	switch {
@@ -172,13 +172,12 @@ func addText(column *Column, text string) error {
 	return nil
 }
 
-func (c *cells) addImage(column *Column, path string) error {
+func (c *cells) addFile(column *Column, path string) error {
 	if path == "" {
-		return errors.New("the cell should name an image file, but it is empty")
+		return errors.New("the cell should name a file, but it is empty")
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(c.folder, path)
 	}
-	column.addImage(path)
-	return nil
+	return column.addFile(path)
 }

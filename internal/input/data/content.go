@@ -8,8 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/netc/netc/images"
 )
 
 const (
@@ -63,6 +61,7 @@ type format uint8
 const (
 	tableFormat format = iota
 	imageFormat
+	soundFormat
 	safetensorsFormat
 	npyFormat
 	npzFormat
@@ -79,8 +78,10 @@ func (c *content) format(path string) format {
 		return npyFormat
 	case c.startsWith("PK\x03\x04"):
 		return npzFormat
-	case images.Recognises(c.head):
+	case Images.recognises(c.head):
 		return imageFormat
+	case Sounds.recognises(c.head):
+		return soundFormat
 	}
 	return tableFormat
 }

@@ -8,29 +8,37 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// folder reads an image input from each picture, and a class from the name of its folder.
+// folder reads an image or audio input from each file, and a class from the name of its folder.
 type folder struct {
-	pictures []Picture
-	classes  []float32 // of each picture, if a variable takes them
-	done     int
+	files   []File
+	classes []float32 // of each file, if a variable takes them
+	done    int
 }
 
+// openFolder looks for the medium that the net takes. If it takes none, the folder's content shows what the user meant.
 func openFolder(root string, variables []*ir.Variable) (rowReader, error) {
-	pictures, err := ListPictures(root)
+	medium := Images
+	if i := slices.IndexFunc(variables, (*ir.Variable).IsMedium); i >= 0 {
+		medium = mediumOf(variables[i])
+	} else if _, err := Sounds.List(root); err == nil {
+		medium = Sounds
+	}
+	files, err := medium.List(root)
 	if err != nil {
 		return nil, err
 	}
-	return newFolder(pictures, variables)
+	return newFolder(medium, files, variables)
 }
 
-func newFolder(pictures []Picture, variables []*ir.Variable) (rowReader, error) {
-	f, others := &folder{pictures: pictures}, slices.DeleteFunc(slices.Clone(variables), isImage)
-	switch photos := len(variables) - len(others); {
-	case photos == 0 && variables[0].Role == ir.Input:
-		return nil, fmt.Errorf("%s is not declared as an image; write it like `input %s [3, 64, 64] image`", variables[0].Name, variables[0].Name)
-	case photos > 1 || len(others) > 1 || len(others) == 1 && (others[0].Classes == 0 || len(others[0].Shape.Example()) > 0):
-		return nil, fmt.Errorf("images in folders supply one image and one class, but the net needs %s; "+
-			"give a table that names each image's file", variableNames(variables))
+func newFolder(medium *Medium, files []File, variables []*ir.Variable) (rowReader, error) {
+	f := &folder{files: files}
+	others := slices.DeleteFunc(slices.Clone(variables), func(v *ir.Variable) bool { return mediumOf(v) == medium })
+	switch takers := len(variables) - len(others); {
+	case takers == 0 && variables[0].Role == ir.Input:
+		return nil, &UndeclaredError{variables[0].Name, medium}
+	case takers > 1 || len(others) > 1 || len(others) == 1 && (others[0].Classes == 0 || len(others[0].Shape.Example()) > 0):
+		return nil, fmt.Errorf("%ss in folders supply one %[1]s and one class, but the net needs %s; "+
+			"give a table that names each %[1]s's file", medium.noun, variableNames(variables))
 	case len(others) == 1:
 		return f, f.label(others[0])
 	}
@@ -38,17 +46,17 @@ func newFolder(pictures []Picture, variables []*ir.Variable) (rowReader, error) 
 }
 
 func (f *folder) label(v *ir.Variable) error {
-	if err := CheckClasses(f.pictures); err != nil {
+	if err := CheckClasses(f.files); err != nil {
 		return err
 	}
 	named, allowed := newClasses(v), rangeOf(v)
-	for _, picture := range f.pictures {
-		n, isNumber := ParseNumber(picture.Class)
+	for _, file := range f.files {
+		n, isNumber := ParseNumber(file.Class)
 		class, err := float32(n.Value), error(nil)
 		if named != nil {
-			class, err = named.find(picture.Class)
+			class, err = named.find(file.Class)
 		} else if !isNumber || !allowed.holds(class) {
-			err = fmt.Errorf("%s %s; name the classes, as in class(\"cat\", \"dog\")", Quote(picture.Class), allowed.complaint())
+			err = fmt.Errorf("%s %s; name the classes, as in class(\"cat\", \"dog\")", Quote(file.Class), allowed.complaint())
 		}
 		if err != nil {
 			return fmt.Errorf("the folder %w", err)
@@ -59,22 +67,22 @@ func (f *folder) label(v *ir.Variable) error {
 }
 
 func (f *folder) paths() []string {
-	paths := make([]string, len(f.pictures))
-	for i, picture := range f.pictures {
-		paths[i] = picture.Path
+	paths := make([]string, len(f.files))
+	for i, file := range f.files {
+		paths[i] = file.Path
 	}
 	return paths
 }
 
 func (f *folder) addRow(to []*Column) error {
-	if f.done == len(f.pictures) {
+	if f.done == len(f.files) {
 		return io.EOF
 	}
 	for _, column := range to {
-		if isImage(column.Variable) {
-			column.addImage(f.pictures[f.done].Path)
-		} else {
+		if !column.Variable.IsMedium() {
 			column.Values = append(column.Values, f.classes[f.done])
+		} else if err := column.addFile(f.files[f.done].Path); err != nil {
+			return err
 		}
 	}
 	f.done++

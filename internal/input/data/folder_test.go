@@ -36,7 +36,7 @@ func TestImages(t *testing.T) {
 	for path, want := range map[string]string{
 		"pets":          "[3 2 1] [1 0 0]",
 		"pets/list.csv": "[2] [1]",
-		"loose":         "loose: loose/a.png has no class; put the images of each class in a folder",
+		"loose":         "loose: loose/a.png has no class; put the files of each class in a folder",
 		"wild":          `wild: the folder "fox" is not a class of pet`,
 		"phone":         "phone: phone/cat/a.heic is in a format that netc does not read",
 		"cut":           "cut/cat/a.png: the image cannot be decoded",

@@ -38,7 +38,7 @@ func elementName(v *ir.Variable, i int) string {
 		return cmp.Or(v.Text.Tokens.Column, v.Text.Texts()[i])
 	}
 	name := cmp.Or(v.Column, v.Name)
-	if len(v.Shape.Example()) == 0 || v.IsText() || isImage(v) || v.Column != "" && v.Shape.Example().Len() == 1 {
+	if len(v.Shape.Example()) == 0 || v.IsText() || v.IsMedium() || v.Column != "" && v.Shape.Example().Len() == 1 {
 		return name
 	}
 	if numbered, ok := Successor(v.Column, i); ok {
@@ -159,7 +159,7 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 	owners := map[int]*ir.Variable{}
 	for i, v := range variables {
 		width := v.Shape.Example().Len()
-		if v.IsText() || isImage(v) {
+		if v.IsText() || v.IsMedium() {
 			width = 1
 		} else if v.Text != nil {
 			width = len(v.Text.Texts())
@@ -200,7 +200,7 @@ func (l *layout) placeInOrder(v *ir.Variable) {
 	named := newClasses(v)
 	isValue := func(name string) bool {
 		_, isNumber := ParseNumber(name)
-		return isNumber || name != "" && IsMissingNumber(name) || named != nil && named.Named(name) != nil || isImage(v) && IsImageName(name)
+		return isNumber || name != "" && IsMissingNumber(name) || named != nil && named.Named(name) != nil || v.IsMedium() && mediumOf(v).Names(name)
 	}
 	// pandas numbers the columns that have no names.
 	l.hasHeader = !slices.ContainsFunc(l.names, isValue) || len(order) > 2 && slices.Equal(l.names, numbered)

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// Source is a data file, or a folder of images.
+// Source is a data file, or a folder of images or sounds.
 type Source struct {
 	Path     string
 	Variable *ir.Variable // the one input or target that the file holds; nil for all that have no file of their own
@@ -91,9 +92,14 @@ func (s Source) decode(c *content, variables []*ir.Variable) (rowReader, error) 
 	}
 	switch format {
 	case tableFormat:
+		if err := cmp.Or(Images.checkFormat(s.Path), Sounds.checkFormat(s.Path)); err != nil {
+			return nil, err
+		}
 		return openTable(c, s, variables)
 	case imageFormat:
-		return newFolder([]Picture{{Path: s.Path}}, variables)
+		return newFolder(Images, []File{{Path: s.Path}}, variables)
+	case soundFormat:
+		return newFolder(Sounds, []File{{Path: s.Path}}, variables)
 	case safetensorsFormat:
 		tensors, err = listSafetensors(c, s.Adapt)
 	case npzFormat:

@@ -164,6 +164,7 @@ var withoutRows = map[string]string{
 	"the importer fills their tables, and tests them":      "bin_numbers walk_trees bit_length couple_pairs",
 	"internal/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
 		next_token_loss`,
+	"passes/elaborate holds them to transformers' numbers":        "spectrogram log_mel hertz_to_mel mel_to_hertz",
 	"the importer tests their distributions":                      "seeded_uniform seeded_normal scramble",
 	"they serve streams and texts, which have tests of their own": "history streamed most_steps steps_so_far stream_positions rows_at_steps token_types",
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite

@@ -1,9 +1,7 @@
 package data
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,37 +11,12 @@ import (
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
-
-	"github.com/netc/netc/images"
 )
 
-// Picture is an image file.
-type Picture struct {
+// File is a picture or a sound.
+type File struct {
 	Path  string
 	Class string // the folder at the top that it is in, or ""
-}
-
-// The extensions of the images that are read, and of those that would be missed if they were passed over in silence.
-var (
-	imageExtensions   = []string{".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".gif", ".tif", ".tiff"}
-	foreignExtensions = []string{".avif", ".heic", ".heif", ".jxl", ".pgm", ".ppm", ".webp"}
-)
-
-// IsImageName reports whether a file is named like an image that can be read.
-func IsImageName(path string) bool { return slices.Contains(imageExtensions, extension(path)) }
-
-// isBareImage recognises an image that was saved without an extension, as downloads often are.
-func isBareImage(path string) bool {
-	if filepath.Ext(path) != "" {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, headSize)) // what cannot be read is no image
-	return images.Recognises(head)
 }
 
 // SortNames orders things by name as a file manager does, so that 2 comes before 10.
@@ -57,20 +30,21 @@ func SortNames[T any](things []T, name func(T) string) {
 	})
 }
 
-// ListPictures finds the images at any depth in a folder, in the order of their names. It follows links.
-func ListPictures(root string) ([]Picture, error) {
-	var w walker
+// List finds the medium's files at any depth in a folder, in the order of their names. It follows links.
+func (m *Medium) List(root string) ([]File, error) {
+	w := walker{Medium: m}
 	if err := w.walk(root, ""); err != nil {
 		return nil, err
 	}
-	if len(w.pictures) == 0 {
-		return nil, errors.New("the folder has no images")
+	if len(w.files) == 0 {
+		return nil, fmt.Errorf("the folder has no %ss", m.noun)
 	}
-	return w.pictures, nil
+	return w.files, nil
 }
 
 type walker struct {
-	pictures  []Picture
+	*Medium
+	files     []File
 	ancestors []fs.FileInfo
 }
 
@@ -106,10 +80,11 @@ func (w *walker) visit(path string, entry fs.DirEntry, class string) error {
 		return w.walk(path, name)
 	case kind.IsDir():
 		return w.walk(path, class)
-	case kind.IsRegular() && (IsImageName(name) || isBareImage(path)):
-		w.pictures = append(w.pictures, Picture{path, class})
-	case slices.Contains(foreignExtensions, extension(name)):
-		return fmt.Errorf("%s is in a format that netc does not read; convert it to PNG or JPEG, or move it away", Plain(path))
+	case kind.IsRegular() && (w.Names(name) || w.isBare(path)):
+		w.files = append(w.files, File{path, class})
+	}
+	if err := w.checkFormat(path); err != nil {
+		return fmt.Errorf("%w, or move it away", err)
 	}
 	return nil
 }
@@ -120,15 +95,15 @@ var (
 	otherPart    = regexp.MustCompile(`(?i)(^|[ _-])(test(ing)?|val(id(ation)?)?)([ _-]?set)?\d*$`)
 )
 
-// IsTrainingPart reports whether a folder is named as data sets name the one that holds their training images.
+// IsTrainingPart reports whether a folder is named as data sets name the one that holds their training files.
 func IsTrainingPart(folder string) bool { return trainingPart.MatchString(filepath.Base(folder)) }
 
-// CheckClasses returns an error unless the folders at the top stand for the classes of all pictures.
-func CheckClasses(pictures []Picture) error {
-	hasParts := slices.ContainsFunc(pictures, func(p Picture) bool { return otherPart.MatchString(p.Class) })
-	for _, p := range pictures {
+// CheckClasses returns an error unless the folders at the top stand for the classes of all files.
+func CheckClasses(files []File) error {
+	hasParts := slices.ContainsFunc(files, func(p File) bool { return otherPart.MatchString(p.Class) })
+	for _, p := range files {
 		if p.Class == "" {
-			return fmt.Errorf("%s has no class; put the images of each class in a folder named after it", Plain(p.Path))
+			return fmt.Errorf("%s has no class; put the files of each class in a folder named after it", Plain(p.Path))
 		}
 		if hasParts && IsTrainingPart(p.Class) && filepath.Base(filepath.Dir(p.Path)) != p.Class {
 			return fmt.Errorf("%s is a part of a data set, not a class; give the folder of one part", Quote(p.Class))
