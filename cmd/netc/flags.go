@@ -20,7 +20,7 @@ import (
 func dataFlag(command *cobra.Command, files *[]string) {
 	// An array, unlike a slice, leaves commas in file names alone.
 	command.Flags().StringArrayVar(files, "data", nil,
-		"a CSV, NPZ, NPY, safetensors or IDX `FILE`, or a folder of images; or NAME=FILE[:TENSOR], repeated, for each input and target")
+		"a CSV, NPZ, NPY, safetensors or IDX `FILE`, or pictures or WAV files, alone or in a folder; or NAME=FILE[:TENSOR], repeated, for each input and target")
 }
 
 func requiredDataFlag(command *cobra.Command, files *[]string) {

@@ -33,6 +33,8 @@ type net struct {
 	// For an ONNX model, these convert the tensors of a safetensors data file from the names and shapes that the
 	// model declares to those of the net, and the net's predictions back. Otherwise they are nil.
 	fromFile, toFile data.Adapter
+
+	undeclared func(*data.Medium) error // explains pictures or sounds that an ONNX model is not known to take; otherwise nil
 }
 
 // onNet completes a command whose one argument is a net.
@@ -76,7 +78,7 @@ func loadNet(source string, options foreignOptions) (*net, error) {
 
 func (n *net) checkTrainable() error {
 	if n.Training == nil && n.ownWeights != nil {
-		return fmt.Errorf("%s has no loss; name one with --loss, or write one into the source that `netc import` gives", n.source)
+		return fmt.Errorf("%s has no loss; add one such as --loss mse, or write one into the source that `netc import` gives", n.source)
 	}
 	if n.Training == nil {
 		return fmt.Errorf("%s cannot be trained: it needs a loss that depends on a parameter that is not frozen", n.source)
@@ -151,6 +153,9 @@ func (n *net) openData(arguments []string, need data.Need) (*data.Reader, error)
 		sources[i].Adapt, n.used = n.fromFile, append(n.used, source.Path)
 	}
 	r, err := data.Open(sources, need)
+	if cause, ok := errors.AsType[*data.UndeclaredError](err); ok && n.undeclared != nil {
+		return nil, n.undeclared(cause.Medium)
+	}
 	if err != nil {
 		return nil, err
 	}

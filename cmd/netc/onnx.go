@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/onnx/importer"
 	"github.com/netc/netc/runtime/safetensors"
@@ -36,6 +38,11 @@ func onnxFlags(command *cobra.Command) *onnxOptions {
 	flags.Var(assignments[importer.Range]{&o.Ranges, parseRange}, "range", "ONNX: make classes of an input of integers, as `INPUT=LOW,HIGH`")
 	flags.Var(assignments[string]{&o.States, parseName}, "state", "ONNX: keep an input in a Stream, updated by an output, as `IN=OUT`")
 	flags.StringArrayVar(&o.Outputs, "output", nil, "ONNX: cut the graph, and give the tensor `NAME` in place of its outputs; may be repeated")
+	flags.Var(declarations{&o.Images}, "image", "ONNX: read an input from pictures, as `INPUT`[=OPTIONS], with the options of image(…) in a net")
+	flags.Var(declarations{&o.Audio}, "audio", "ONNX: read an input from WAV files, as `INPUT=rate:N`, with the options of audio(…) in a net")
+	flags.Func("mean", "ONNX: subtract `N`[,N…] from such an input, or from each of its channels", setFactors(&o.Mean, false))
+	flags.Func("scale", "ONNX: then divide it by `N`[,N…], such as the deviation", setFactors(&o.Scale, true))
+	flags.BoolVar(&o.BGR, "bgr", false, "ONNX: give the model a picture's blue channel first")
 	flags.StringVar(&o.Loss, "loss", "", "ONNX: add a target named label, and the loss `NAME`: "+strings.Join(importer.Losses, ", "))
 	command.Flags().AddFlagSet(flags)
 	return o
@@ -45,6 +52,9 @@ func onnxFlags(command *cobra.Command) *onnxOptions {
 func (o *onnxOptions) convert(path string) (*importer.Net, error) {
 	if o.Loss != "" && !slices.Contains(importer.Losses, o.Loss) {
 		return nil, fmt.Errorf("--loss %s: the losses are %s", o.Loss, strings.Join(importer.Losses, ", "))
+	}
+	if o.Images == nil && (o.BGR || o.Audio == nil && (o.Mean != nil || o.Scale != nil)) {
+		return nil, errors.New("--mean and --scale are for an input that --image or --audio names, and --bgr for an image")
 	}
 	options := o.Options
 	files, _ := o.command.Flags().GetStringArray("data")
@@ -75,7 +85,18 @@ func (o *onnxOptions) load(path string) (*net, error) {
 		Model: imported.Model, declared: imported.Model, source: path, stem: stemOf(path), used: []string{path},
 		ownWeights: func() (*weights.File, error) { return own, nil },
 		fromFile:   imported.FromFile, toFile: imported.ToFile,
+		undeclared: func(medium *data.Medium) error { return o.askToDeclare(path, imported, medium) },
 	}, nil
+}
+
+// askToDeclare explains pictures or sounds as the data of a model that is not known to take them.
+func (o *onnxOptions) askToDeclare(path string, imported *importer.Net, medium *data.Medium) error {
+	flag := importer.Declaration(path, o.Options, imported, medium == data.Images)
+	if flag == "" {
+		return fmt.Errorf("%s has no input whose shape is that of %s data", path, medium.Keyword)
+	}
+	return fmt.Errorf("%s does not say how it takes %s data; add a flag such as this, with the options, the mean and the scale that it was trained with:\n\t%s",
+		path, medium.Keyword, flag)
 }
 
 // assignments is a flag that takes NAME=VALUE, once for each name.
@@ -88,7 +109,7 @@ func (a assignments[T]) Type() string   { return "NAME=VALUE" }
 func (a assignments[T]) String() string { return "" }
 
 func (a assignments[T]) Set(text string) error {
-	name, written, found := strings.Cut(text, "=")
+	name, written, found := cutValue(text)
 	if _, given := (*a.values)[name]; given {
 		return errors.New(name + " is given twice")
 	} else if !found || name == "" {
@@ -100,6 +121,49 @@ func (a assignments[T]) Set(text string) error {
 	}
 	(*a.values)[name] = value
 	return err
+}
+
+// cutValue splits at the last =, since a name in a model may hold any character.
+func cutValue(text string) (name, value string, found bool) {
+	at := strings.LastIndexByte(text, '=')
+	if at < 0 {
+		return text, "", false
+	}
+	return text[:at], text[at+1:], true
+}
+
+// declarations is a flag that takes NAME or NAME=OPTIONS, once for each name.
+type declarations struct{ options *map[string]string }
+
+func (d declarations) Type() string   { return "NAME" }
+func (d declarations) String() string { return "" }
+
+func (d declarations) Set(text string) error {
+	name, options, _ := cutValue(text)
+	return assignments[string]{d.options, func(text string) (string, error) { return text, nil }}.Set(name + "=" + options)
+}
+
+// setFactors sets a flag that takes finite numbers, or fractions such as 1/32768.
+func setFactors(factors *[]float64, areDivisors bool) func(string) error {
+	return func(text string) error {
+		*factors = nil
+		for item := range strings.SplitSeq(text, ",") {
+			numerator, denominator, isFraction := strings.Cut(item, "/")
+			if !isFraction {
+				denominator = "1"
+			}
+			parts, err := parseNumbers(numerator + "," + denominator)
+			if err != nil {
+				return err
+			}
+			factor := parts[0] / parts[1]
+			if !(math.Abs(factor) <= math.MaxFloat32) || areDivisors && float32(factor) == 0 {
+				return fmt.Errorf("%s is out of range", item)
+			}
+			*factors = append(*factors, factor)
+		}
+		return nil
+	}
 }
 
 func parseCount(text string) (int, error) {

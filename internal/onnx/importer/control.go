@@ -4,13 +4,40 @@ import (
 	"slices"
 
 	"github.com/netc/netc/internal/onnx/term"
+	"github.com/netc/netc/ir"
 )
 
 func branch(n *node) []value {
+	if condition := n.input(0); condition.batch() == unbatched {
+		if inputs := condition.base.Inputs(); inputs != nil && !n.areSettings(inputs) {
+			return n.eitherBranch(condition)
+		}
+	}
 	if n.number(0, "the condition", 0) != 0 {
 		return n.subgraph("then_branch")
 	}
 	return n.subgraph("else_branch")
+}
+
+// eitherBranch computes both branches, and chooses between their results.
+func (n *node) eitherBranch(condition tensor) []value {
+	if condition.atoms.Len() != 1 {
+		panic(term.Refusal("the condition must be one number"))
+	}
+	condition = condition.squeeze(ir.AxesExcept(condition.rank())...)
+	then, otherwise := n.subgraph("then_branch"), n.subgraph("else_branch")
+	if slices.ContainsFunc(slices.Concat(then, otherwise), isFailed) {
+		return n.failures()
+	}
+	results := make([]value, len(then))
+	for i := range results {
+		yes, no := n.given(then).input(i), n.given(otherwise).input(i)
+		if !slices.Equal(yes.shape(), no.shape()) {
+			panic(term.Refusef("the condition depends on values, and the branches give the different shapes %s and %s", yes, no))
+		}
+		results[i] = condition.where(yes, no)
+	}
+	return results
 }
 
 // loop is unrolled, so how often it runs must be known.

@@ -70,6 +70,10 @@ func (p *port) checkPin(t safetensors.Tensor) error {
 }
 
 func (p *port) fromFile(t safetensors.Tensor) (safetensors.Tensor, error) {
+	if p.isConverted && len(t.Shape) > 0 {
+		t.Name = p.netName
+		return t, nil
+	}
 	dropped, fits := p.dropped(), len(t.Shape) == len(p.shape)
 	for axis := 0; fits && axis < len(t.Shape); axis++ {
 		fits = axis == dropped || p.shape[axis].Varies() || t.Shape[axis] == p.shape[axis].Size

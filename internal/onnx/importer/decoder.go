@@ -110,7 +110,8 @@ func (z *sizer) settleStream(open []openAxis) {
 	}
 	if most < max(longest, 2) {
 		z.refusals.add(subject("input", d.caches[0].input), fmt.Sprintf(
-			"it is a cache, which a Stream keeps; give the most steps, at least %d, as --bound %s=MOST", max(longest, 2), contextName))
+			"it is a cache, which a Stream keeps; its %s needs a bound of at least %d steps", contextName, max(longest, 2)))
+		z.refusals.needs.context = true
 		most = max(longest, 2)
 	}
 	if longest == 0 {

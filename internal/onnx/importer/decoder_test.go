@@ -125,7 +125,7 @@ func TestDecodersThatAreRefused(t *testing.T) {
 		o     Options
 		lines []string
 	}{
-		{"--bound context=MOST", Options{}, []string{"present = Concat past x axis=1", "y = ReduceSum present one"}},
+		{"--bound context=512", Options{}, []string{"present = Concat past x axis=1", "y = ReduceSum present one"}},
 		{"used before the new steps", bound, []string{"present = Concat past x axis=1", "y = ReduceSum past one"}},
 		{"no stream can keep it", bound, []string{"all = Concat past x axis=1", "present = Neg all", "y = ReduceSum all one"}},
 		{"must grow by [seq], not [2 * seq]", bound, []string{"present = Concat past x x axis=1", "y = Neg x"}},

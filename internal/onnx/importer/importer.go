@@ -30,11 +30,13 @@ type Options struct {
 	States  map[string]string    // inputs that become a stream's state, and the outputs that update them
 	Outputs []string             // tensors that take the place of the model's outputs
 	Loss    string               // one of Losses, to train the first output by, or ""
+	Media
 
 	// Sample is data for the model. It settles the sizes that nothing else does, and pins the inputs that must be constants.
 	Sample []safetensors.Tensor
 
-	file *runtime.Mapping // that the model was parsed from, or nil
+	file    *runtime.Mapping // that the model was parsed from, or nil
+	isTrial bool             // only whether the model can be imported is of interest
 }
 
 // Range holds the numbers from Low to High.
@@ -68,8 +70,17 @@ func File(path string, o Options) (*Net, error) {
 	return net, nil
 }
 
-// settle converts a model, and after a refusal tries again with more of it taken from the sample.
+// settle converts a model. Its refusals end with the flags that would help.
 func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
+	net, err := convertSettled(model, path, o)
+	if refused, ok := errors.AsType[*refusals](err); ok && !o.isTrial {
+		return nil, fmt.Errorf("%w%s", err, adviser{model, path}.advise(o, refused))
+	}
+	return net, err
+}
+
+// convertSettled converts a model, and after a refusal tries again with more of it taken from the sample.
+func convertSettled(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 	if err := cutAt(model.GetGraph(), o); err != nil {
 		return nil, err
 	}
@@ -95,13 +106,8 @@ func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 			plan.tied = true
 		case batch != "" && len(o.Sample) > 0 && o.Loss == "":
 			plan.withoutBatch = true
-		case batch != "":
-			single := newConverter(model, files)
-			if plan.withoutBatch = true; single.convertModel(model, path, plan) != nil {
-				return nil, fmt.Errorf("%w\nwith --dim %s=1 it can, as a net that takes each example alone", &c.refusals, printable(batch))
-			}
-			fallthrough
 		default:
+			c.refusals.needs.batch = batch
 			return nil, &c.refusals
 		}
 	}
@@ -126,6 +132,9 @@ func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan set
 		c.attempt(everything, func() { results = s.run(g.GetNode(), namesOf(g.GetOutput())) })
 		return results != nil && !slices.ContainsFunc(results, isFailed)
 	})
+	if c.refusals.count > 0 {
+		c.refusals.needs.frontier = s.frontier(g)
+	}
 	for i, result := range results {
 		name := g.GetOutput()[i].GetName()
 		c.attempt(subject("output", name), func() { net.outputs = append(net.outputs, c.declareOutput(name, result, &source)...) })
@@ -138,7 +147,7 @@ func (c *converter) convertModel(model *onnxpb.ModelProto, path string, plan set
 		c.attempt("", func() { listing = c.b.Print(source) })
 	}
 	if c.refusals.count == 0 {
-		c.attempt(everything, func() { c.compile(listing, path, net) })
+		c.attempt(everything, func() { c.compile(listing, path, plan.Options, net) })
 	}
 	if c.refusals.count > 0 {
 		return nil
@@ -169,7 +178,7 @@ func (c *converter) finish(plan settings, outputs []*port, source *term.Net) {
 }
 
 // compile gives the source to the ordinary front end, and blames what that refuses on the nodes that it came from.
-func (c *converter) compile(listing *term.Listing, path string, net *Net) {
+func (c *converter) compile(listing *term.Listing, path string, o Options, net *Net) {
 	var err error
 	net.Source, net.inputs = []byte(listing.Source), c.inputs
 	net.random = c.random
@@ -182,9 +191,10 @@ func (c *converter) compile(listing *term.Listing, path string, net *Net) {
 		return
 	}
 	if err == nil {
+		o.checkMean(net.Model)
 		err = checkWeights(net.Model, listing.Weights)
 	}
-	if err == nil {
+	if err == nil && !o.isTrial {
 		net.Weights, err = c.files.encode(listing.Weights)
 	}
 	if err != nil {

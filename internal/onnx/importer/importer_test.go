@@ -32,11 +32,11 @@ func TestRefusals(t *testing.T) {
 		},
 		"an open size": {
 			lines: []string{"input x batch,time,?", "y = Relu x", "output y"},
-			want:  []string{"--dim time=SIZE", "--bound x:2=MOST"},
+			want:  []string{"--dim time=512 --dim x:2=512", "--bound time=512 --bound x:2=512"},
 		},
 		"across the batch": {
 			lines: []string{"input x n,4", "y = Softmax x axis=0", "output y"},
-			want:  []string{"across the examples of the batch", "with --dim n=1 it can"},
+			want:  []string{"across the examples of the batch", "alone, add:\n\t--dim n=1"},
 		},
 		"examples against each other": {
 			lines: []string{"input x n,4", "t = Transpose x", "y = MatMul x t", "output y"},
@@ -48,12 +48,12 @@ func TestRefusals(t *testing.T) {
 		},
 		"a shape from an input": {
 			lines: []string{"input x 2,2", "input s 1", "y = Reshape x s", "output y"},
-			want:  []string{"--pin s=VALUE"},
+			want:  []string{`"s", which can be pinned`},
 		},
 		"misspelt options": {
 			lines:   []string{"input x n,4", "y = Relu x", "output y"},
 			options: Options{Sizes: map[string]int{"m": 1}, Pins: map[string][]float64{"z": {1}}},
-			want:    []string{`--dim "m"`, "[n, x:0]", `--pin "z"`},
+			want:    []string{`--dim "m"`, "[n x:0]", `--pin "z"`},
 		},
 		"a state that changes shape": {
 			lines:   []string{"input x 2", "input h 2", "y = Concat x h axis=0", "output y"},

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/netc/netc/internal/onnx/onnxpb"
 	"github.com/netc/netc/internal/onnx/term"
@@ -69,7 +70,7 @@ func (c *converter) checkOptions(o Options, inputs []string, open []openAxis, de
 	check := func(flag string, given []string, what string, known []string) {
 		for _, name := range given {
 			if !slices.Contains(known, name) {
-				c.refusals.add(subject(flag, name), fmt.Sprintf("the model has no such %s; it has [%s]", what, strings.Join(slices.Compact(known), ", ")))
+				c.refusals.add(subject(flag, name), fmt.Sprintf("the model has no such %s; it has [%s]", what, shellescape.QuoteCommand(slices.Compact(known))))
 			}
 		}
 	}
@@ -81,6 +82,8 @@ func (c *converter) checkOptions(o Options, inputs []string, open []openAxis, de
 	}
 	check("--pin", slices.Sorted(maps.Keys(o.Pins)), "input", pinnable)
 	check("--range", slices.Sorted(maps.Keys(o.Ranges)), "input", inputs)
+	check("--image", slices.Sorted(maps.Keys(o.Images)), "input", inputs)
+	check("--audio", slices.Sorted(maps.Keys(o.Audio)), "input", inputs)
 	check("--state", slices.Sorted(maps.Keys(o.States)), "input", inputs)
 }
 
@@ -110,6 +113,9 @@ func (z *sizer) declare(input *onnxpb.ValueInfoProto, open []openAxis) tensor {
 	if axis := slices.IndexFunc(p.shape, func(s term.Size) bool { return s.Batched }); axis >= 0 {
 		p.batch = leading(axis)
 		p.batchName = open[slices.IndexFunc(open, func(a openAxis) bool { return a.axis == axis })].String()
+	}
+	if z.declares(p.name) {
+		return z.declareMedium(p)
 	}
 	f := p.frame()
 	if p.supplied = z.supply(p); p.supplied != nil {

@@ -17,13 +17,16 @@ type meaning struct {
 	count   int // of its classes, or 0
 	names   []string
 	isByte  bool
-	image   string // as the source spells it
+	medium  string // an image or audio, as the source spells it
 	column  string
 	columns []string // of each element
 }
 
 // imageConversion matches what ir.Image prints. The front end checks its numbers against the input's shape.
 var imageConversion = regexp.MustCompile(`^image\((resize: \d+, )?crop: (true|false), range: \[[-+.e\d]+, [-+.e\d]+\]\)$`)
+
+// audioConversion matches what ir.Audio prints.
+var audioConversion = regexp.MustCompile(`^audio\(rate: \d+, cut: (true|false)\)$`)
 
 // meaningOf reads a port's metadata. Any tool may have written that, or changed the graph since.
 func (c *converter) meaningOf(p *port) (m meaning) {
@@ -49,8 +52,12 @@ func (c *converter) meaningOf(p *port) (m meaning) {
 		})
 	}
 	read("image", "an image conversion for a floating-point input", func(text string) bool {
-		m.image = text
+		m.medium = text
 		return p.kind.IsFloat() && imageConversion.MatchString(text)
+	})
+	read("audio", "a conversion of sound for a floating-point input", func(text string) bool {
+		m.medium = text
+		return p.kind.IsFloat() && audioConversion.MatchString(text)
 	})
 	read("from", "one line of text", func(text string) bool {
 		m.column = text

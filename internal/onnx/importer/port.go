@@ -27,6 +27,7 @@ type port struct {
 	updated   bool
 
 	holdsStrings bool // an input that the net takes as named classes
+	isConverted  bool // an input that the options make an image or audio, so that the net has it in another form
 }
 
 // dropped returns the axis that the net's shape leaves out: the batch, or else a first axis of 1, which stands for it.
@@ -50,7 +51,7 @@ func (p *port) frame() frame {
 // binding declares an input.
 func (p *port) binding() term.Binding {
 	m, classes := p.meaning, p.declared.Classes()
-	b := term.Binding{Name: p.netName, Comment: p.comment(p.declared.Builder()), Value: p.declared, Kind: m.image}
+	b := term.Binding{Name: p.netName, Comment: p.comment(p.declared.Builder()), Value: p.declared, Kind: m.medium}
 	switch {
 	case m.names != nil && classes != m.count:
 		panic(term.Refusef("its metadata names %d classes of %q, but the graph takes %d", m.count, p.name, classes))
@@ -70,7 +71,7 @@ func (p *port) binding() term.Binding {
 
 // comment says what the model calls the port, unless that is plain.
 func (p *port) comment(b *term.Builder) string {
-	if p.name == p.netName && p.batch.axis < 1 && (p.kind.IsFloat() || p.holdsStrings) {
+	if p.name == p.netName && !p.isConverted && p.batch.axis < 1 && (p.kind.IsFloat() || p.holdsStrings) {
 		return ""
 	}
 	return printable(fmt.Sprintf("%q in the ONNX model, %s %s", p.name, p.kind, describeShape(b, p.shape)))

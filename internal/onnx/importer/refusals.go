@@ -16,6 +16,7 @@ import (
 type refusals struct {
 	list  []*refusal
 	count int
+	needs needs
 }
 
 type refusal struct {
@@ -47,8 +48,10 @@ func (r *refusals) add(subject, reason string) {
 	}
 }
 
-func (r *refusals) Error() string {
-	text, shown := "it cannot be imported:", 0
+func (r *refusals) Error() string { return "it cannot be imported:" + r.lines() }
+
+func (r *refusals) lines() string {
+	text, shown := "", 0
 	for _, item := range r.list {
 		line := strings.TrimSpace(item.what + " " + strings.Join(item.names, ", "))
 		if shown += item.count; item.count > maxNamesShown {
@@ -91,17 +94,44 @@ func (c *converter) attempt(subject string, action func()) {
 	action()
 }
 
+// askForPins notes the inputs that a value depends on, unless they are all that the net has, as a detector's picture is.
 func (c *converter) askForPins(need needsPin) string {
-	var flags []string
-	for _, p := range c.inputs {
-		if slices.Contains(need.inputs, p.netName) {
-			flags, c.pins = append(flags, "--pin "+p.name+"=VALUE"), append(c.pins, p.name)
-		}
-	}
-	if flags == nil {
+	deciding, areAll := c.inputsNamed(need.inputs)
+	if len(deciding) == 0 {
 		return need.what + " must be known at import, but depends on an open size or on an operator that does not fold"
 	}
-	return need.what + " must be known at import, but depends on what the model is given; fix that with " + strings.Join(flags, " ")
+	var names []string
+	for _, p := range deciding {
+		names = append(names, p.name)
+	}
+	reason := need.what + " must be known at import, but depends on the values of " + quote(names...)
+	if !areAll {
+		c.pins = append(c.pins, names...)
+	}
+	if !c.areSettings(need.inputs) {
+		return reason
+	}
+	c.refusals.needs.pins = append(c.refusals.needs.pins, names...)
+	return reason + ", which can be pinned"
+}
+
+// inputsNamed returns inputs by their names in the net, and whether it has no others.
+func (c *converter) inputsNamed(netNames []string) (named []*port, areAll bool) {
+	areAll = true
+	for _, p := range c.inputs {
+		if slices.Contains(netNames, p.netName) {
+			named = append(named, p)
+		} else if p.declared != nil {
+			areAll = false
+		}
+	}
+	return named, areAll
+}
+
+// areSettings reports whether some inputs are a few numbers beside the model's data, which a user would pin.
+func (c *converter) areSettings(netNames []string) bool {
+	inputs, areAll := c.inputsNamed(netNames)
+	return !areAll && !slices.ContainsFunc(inputs, func(p *port) bool { return p.netShape.Len() > maxNumbersPinned })
 }
 
 // needsPin is the refusal of a value that must be known at import, but follows from inputs of the model.

@@ -159,7 +159,8 @@ func (z *sizer) shape(input *onnxpb.ValueInfoProto, open []openAxis) []term.Size
 	for _, a := range open {
 		var ok bool
 		if shape[a.axis], ok = z.size(a); !ok {
-			unsettled = append(unsettled, fmt.Sprintf("axis %d is open; fix it with --dim %s=SIZE, or give --bound %[2]s=MOST", a.axis, a))
+			unsettled = append(unsettled, fmt.Sprintf("axis %d is open", a.axis))
+			z.refusals.needs.sizes = append(z.refusals.needs.sizes, a)
 		}
 	}
 	if unsettled != nil {

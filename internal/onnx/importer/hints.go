@@ -1,0 +1,217 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/netc/netc/internal/onnx/onnxpb"
+)
+
+// This file finds the flags with which a refused model can be imported. It names none that it has not tried.
+
+// needs is what some refusals ask for, that a flag can give.
+type needs struct {
+	sizes    []openAxis
+	pins     []string // inputs that are few enough numbers to be typed
+	context  bool     // the most steps of a decoder
+	batch    string   // the name of the open batch
+	frontier []string // the last tensors before what is refused
+}
+
+// exampleSizes are tried in turn for an open size. The first suits feature pyramids and most text models,
+// the second transformers of pictures, and the third models of sound.
+var exampleSizes = []int{512, 224, 16000, 1}
+
+// A hint must be short enough to read.
+const (
+	maxOutputsHinted = 8
+	maxNumbersPinned = 8
+)
+
+var rateName = regexp.MustCompile(`(?i)^sr$|rate`)
+
+// examplePin returns a value for an input that decides a shape or a branch.
+func examplePin(input string) int {
+	if rateName.MatchString(input) {
+		return 16000
+	}
+	return 1
+}
+
+// remedy is the user's options with some flags added.
+type remedy struct {
+	Options
+	flags, effects []string
+	hasExamples    bool
+}
+
+func (r *remedy) add(flag, value, effect string) {
+	r.flags = append(slices.Clip(r.flags), flag+" "+shellescape.Quote(value))
+	if !slices.Contains(r.effects, effect) {
+		r.effects = append(slices.Clip(r.effects), effect)
+	}
+}
+
+func (r *remedy) fix(name string, size int, effect string) {
+	r.Sizes = with(r.Sizes, name, size)
+	r.add("--dim", fmt.Sprint(name, "=", size), effect)
+}
+
+func (r *remedy) bound(name string, size int, effect string) {
+	r.Bounds = with(r.Bounds, name, size)
+	r.add("--bound", fmt.Sprint(name, "=", size), effect)
+}
+
+// settleOpen adds the flags that refusals ask for outright, and reports whether there were any.
+func (r *remedy) settleOpen(n needs, size int, areBounded bool) bool {
+	before := len(r.flags)
+	for _, a := range n.sizes {
+		switch name := a.String(); {
+		case r.Sizes[name] > 0 || r.Bounds[name] > 0:
+		case areBounded:
+			r.bound(name, size, "let each example choose its sizes")
+		default:
+			r.fix(name, size, "fix the sizes")
+		}
+	}
+	if n.context && r.Bounds[contextName] == 0 {
+		r.bound(contextName, size, "keep the caches in a Stream")
+	}
+	for _, input := range n.pins {
+		if r.Pins[input] == nil {
+			r.Pins = with(r.Pins, input, []float64{float64(examplePin(input))})
+			r.add("--pin", fmt.Sprint(input, "=", examplePin(input)), "make an input a constant")
+		}
+	}
+	r.hasExamples = r.hasExamples || len(r.flags) > before
+	return len(r.flags) > before
+}
+
+// concessions returns remedies that each give up something: the batch, the lengths that the user has bounded, or the end of the graph.
+func (r remedy) concessions(n needs, user Options) (all []remedy) {
+	if alone := r; n.batch != "" {
+		alone.fix(n.batch, 1, "take each example alone")
+		all = append(all, alone)
+	}
+	fixed := r
+	for _, name := range slices.Sorted(maps.Keys(user.Bounds)) {
+		if name != contextName && r.Sizes[name] == 0 {
+			fixed.fix(name, user.Bounds[name], "fix the sizes at their bounds")
+		}
+	}
+	if len(fixed.flags) > len(r.flags) {
+		all = append(all, fixed)
+	}
+	if cut := r; r.Outputs == nil && len(n.frontier) > 0 && len(n.frontier) <= maxOutputsHinted {
+		cut.Outputs = n.frontier
+		for _, name := range n.frontier {
+			cut.add("--output", name, "stop before what is refused")
+		}
+		all = append(all, cut)
+	}
+	return all
+}
+
+func (r remedy) String() string {
+	text := "to " + strings.Join(r.effects, " and ") + ", add:"
+	if r.hasExamples {
+		text = "to " + strings.Join(r.effects, " and ") + ", add flags such as these, with numbers of your own:"
+	}
+	return text + "\n\t" + printable(strings.Join(r.flags, " "))
+}
+
+// adviser imports a model again with other options.
+type adviser struct {
+	model *onnxpb.ModelProto
+	path  string
+}
+
+// try returns why the model is refused, or nil.
+func (a adviser) try(o Options) *refusals {
+	g := a.model.GetGraph()
+	defer func(outputs []*onnxpb.ValueInfoProto) { g.Output = outputs }(g.GetOutput()) // which a cut replaces
+	o.isTrial = true
+	_, err := convertSettled(a.model, a.path, o)
+	if refused, ok := errors.AsType[*refusals](err); ok || err == nil {
+		return refused
+	}
+	return &refusals{}
+}
+
+// settleAll gives flags for as long as refusals ask for them. It returns what is then refused, or nil.
+func (a adviser) settleAll(r *remedy, refused *refusals, size int, areBounded bool) *refusals {
+	for refused != nil && r.settleOpen(refused.needs, size, areBounded) {
+		refused = a.try(r.Options)
+	}
+	return refused
+}
+
+// advise returns the lines to print after the refusals of the user's options.
+func (a adviser) advise(user Options, refused *refusals) string {
+	sizes := exampleSizes[:1]
+	if refused.needs.sizes != nil || refused.needs.context {
+		sizes = exampleSizes
+	}
+	var first remedy
+	var remaining *refusals
+	for _, size := range sizes {
+		fixed, bounded := remedy{Options: user}, remedy{Options: user}
+		switch left := a.settleAll(&fixed, refused, size, false); {
+		case left == nil && refused.needs.sizes != nil && a.settleAll(&bounded, refused, size, true) == nil:
+			return fmt.Sprintf("\n%s\nor %s", fixed, bounded)
+		case left == nil:
+			return fmt.Sprint("\n", fixed)
+		case remaining == nil:
+			first, remaining = fixed, left
+		}
+	}
+	hidden := ""
+	if refused.needs.sizes != nil {
+		hidden = "\nonce the sizes are known, there is more:" + remaining.lines()
+	}
+	for _, conceded := range first.concessions(remaining.needs, user) {
+		if a.try(conceded.Options) == nil {
+			return fmt.Sprint(hidden, "\n", conceded)
+		}
+	}
+	return hidden
+}
+
+// frontier returns the computed tensors that refused nodes read, or that are outputs already.
+func (s *scope) frontier(g *onnxpb.GraphProto) (names []string) {
+	var read []string
+	for _, n := range g.GetNode() {
+		if slices.ContainsFunc(n.GetOutput(), func(name string) bool { return isFailed(s.values[name]) }) {
+			read = append(read, n.GetInput()...)
+		}
+	}
+	names, _ = numbered(append(read, namesOf(g.GetOutput())...))
+	return slices.DeleteFunc(names, func(name string) bool {
+		t, isTensor := s.values[name].(tensor)
+		return !isTensor || t.base.IsConstant() || s.producers[name] == nil
+	})
+}
+
+// Declaration returns the flag that makes an input of a model an image, or else audio, or "" if none can be.
+func Declaration(path string, o Options, net *Net, isImage bool) string {
+	const usualRate = "rate:16000"
+	for _, p := range net.inputs {
+		trial, flag, value := o, "--image ", p.name
+		if isImage {
+			trial.Images = with(o.Images, p.name, "")
+		} else {
+			trial.Audio, flag, value = with(o.Audio, p.name, usualRate), "--audio ", p.name+"="+usualRate
+		}
+		trial.isTrial = true
+		if _, err := File(path, trial); err == nil && p.declared != nil && !o.declares(p.name) {
+			return flag + printable(shellescape.Quote(value))
+		}
+	}
+	return ""
+}
