@@ -10,7 +10,7 @@ type Dot uint8
 // The instructions that each has.
 const (
 	DotByLanes  Dot = iota // only IntMul
-	DotByPairs             // HighBytes, MulBytePairs, AddEachHalf and MulHalfPairs
+	DotByPairs             // HighBytes, RaiseBytes, MulBytePairs, AddEachHalf and MulHalfPairs
 	DotByHalves            // HighBytes, MulHalves and AddHalves
 	DotSigned              // AddSignedDot
 	DotMixed               // AddMixedDot
@@ -32,8 +32,11 @@ type DotForm struct {
 	Temporaries              int // the registers that Add needs
 }
 
-// nibblesInHalves is how many words of nibbles can be summed in the halves of a lane: 2 · 8 · 15 · 128 < 2¹⁵.
-const nibblesInHalves = 8
+// How many words some forms can sum.
+const (
+	nibblesInHalves = 8  // 8 · 2 · 15 · 128 < 2¹⁵
+	raisedWords     = 64 // 64 · 4 · 255 · 128 · 256 < 2³¹
+)
 
 // Form returns the best way to sum so many products of two types of word.
 func (d Dot) Form(unsigned, signed ir.Type, terms int) DotForm {
@@ -48,6 +51,8 @@ func (d Dot) Form(unsigned, signed ir.Type, terms int) DotForm {
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addInHalves, Finish: joinHalves, AddLength: 2, Temporaries: 1}
 	case d == DotByPairs && (signed == ir.Int7x4 || unsigned == ir.Uint4x4):
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addBytePairs, AddLength: 3, Temporaries: 1}
+	case d == DotByPairs && terms <= raisedWords:
+		return DotForm{Parts: 2, Prepare: raisedBytes, Add: addHalfPairs, Finish: lowered, PrepareLength: 1, AddLength: 2, Temporaries: 1}
 	case d == DotByPairs:
 		return DotForm{Parts: 2, Prepare: alternateBytes, Add: addHalfPairs, PrepareLength: 1, AddLength: 2, Temporaries: 1}
 	case d == DotByHalves:
@@ -82,6 +87,19 @@ func alternateBytes(b *Builder, word Value, isSigned bool, part int) Value {
 	}
 	return b.Do(HighBytes, word)
 }
+
+// raisedBytes is alternateBytes with the signed ones in the high bytes of their halves, which saves an instruction.
+func raisedBytes(b *Builder, word Value, isSigned bool, part int) Value {
+	if !isSigned {
+		return alternateBytes(b, word, false, part)
+	}
+	if part == 0 {
+		return b.Do(RaiseBytes, word)
+	}
+	return b.Do(And, word, b.Int(^0x00ff00ff))
+}
+
+func lowered(b *Builder, sum Value) Value { return b.Shift(ShiftRightSigned, sum, 8) }
 
 // oneByte extends a byte to the only lane, straight from memory if it can.
 func oneByte(b *Builder, word Value, isSigned bool, part int) Value {

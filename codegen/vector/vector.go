@@ -44,6 +44,7 @@ const (
 	// These work on the bytes of a lane, or on its halves. The Dot of an ISA says which it has.
 	HighBytes // of each half, moved down
 	HighBytesSigned
+	RaiseBytes   // the low byte of each half, moved up
 	MulBytePairs // in each half, the two products of Args[0]'s unsigned bytes and Args[1]'s signed ones, added; it must fit
 	MulHalfPairs // the two products of signed halves, added
 	MulHalves
