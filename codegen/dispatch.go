@@ -31,8 +31,11 @@ func Targets() []string {
 // wants reports whether the package has code for a target: it, or an extension of it, was asked for.
 func (o Options) wants(name string) bool {
 	for _, t := range target.Assembly {
-		if t.Name == name && slices.ContainsFunc(t.Extensions, func(e target.Extension) bool { return o.wants(e.Name) }) {
-			return true
+		for _, e := range t.Extensions {
+			extends := t.Name == name || e.Includes != nil && e.Includes.Name == name
+			if extends && o.wants(e.Name) {
+				return true
+			}
 		}
 	}
 	if o.Target != "" {
@@ -79,7 +82,7 @@ func (g *generator) dispatch(name, constraint, arch string) *goFile {
 		if k.portable != "" {
 			code = append(code, g.rt(portable).Op(":").Id(k.portable))
 		}
-		for served, server := range g.servers(arch, k.MultipliesWords()) {
+		for served, server := range g.servers(arch, k.skill()) {
 			if !k.isHot {
 				break
 			}
@@ -96,7 +99,7 @@ func (g *generator) dispatch(name, constraint, arch string) *goFile {
 }
 
 // servers yields the targets of an architecture that run assembly, each with the target whose code that is.
-func (o Options) servers(arch string, withExtensions bool) iter.Seq2[string, string] {
+func (o Options) servers(arch string, skill target.Skill) iter.Seq2[string, string] {
 	return func(yield func(served, server string) bool) {
 		for _, t := range target.Assembly {
 			server := o.servedBy(t)
@@ -106,12 +109,10 @@ func (o Options) servers(arch string, withExtensions bool) iter.Seq2[string, str
 			if !yield(t.Name, server) {
 				return
 			}
-			extended := "" // the best extension so far that has code
 			for _, e := range t.Extensions {
-				if withExtensions && o.wants(e.Name) {
-					extended = e.Name
-				}
-				if extended != "" && !yield(e.Name, extended) {
+				lineage := e.Lineage()
+				best := slices.IndexFunc(lineage, func(e target.Extension) bool { return e.Skill == skill && o.wants(e.Name) })
+				if best >= 0 && !yield(e.Name, lineage[best].Name) {
 					return
 				}
 			}
@@ -121,7 +122,17 @@ func (o Options) servers(arch string, withExtensions bool) iter.Seq2[string, str
 
 // extends reports whether a kernel has code of its own for an extension.
 func (o Options) extends(k *namedKernel, e target.Extension) bool {
-	return k.isHot && o.wants(e.Name) && k.MultipliesWords()
+	return k.isHot && o.wants(e.Name) && k.skill() == e.Skill
+}
+
+func (k *namedKernel) skill() target.Skill {
+	switch {
+	case k.MultipliesWords():
+		return target.Words
+	case k.HasPairs():
+		return target.Pairs
+	}
+	return target.Plain
 }
 
 // signature declares a kernel's assembly for a target.
@@ -149,9 +160,14 @@ func (g *generator) ranges(axes []plan.Axis, work plan.Cycles, oneThread bool) [
 	return []jen.Code{number("Work", float32(work)), slice("Ranges", g.rt("Range"), ranges)}
 }
 
-// IsExtension reports whether one of [Targets] differs from another only in its products of bytes.
-func IsExtension(name string) bool {
-	return slices.ContainsFunc(target.Assembly, func(t target.Target) bool {
-		return slices.ContainsFunc(t.Extensions, func(e target.Extension) bool { return strings.EqualFold(e.Name, name) })
-	})
+// SkillOf returns the one kind of kernel in which one of [Targets] differs from the next best, or Plain if it differs in all.
+func SkillOf(name string) target.Skill {
+	for _, t := range target.Assembly {
+		for _, e := range t.Extensions {
+			if strings.EqualFold(e.Name, name) {
+				return e.Skill
+			}
+		}
+	}
+	return target.Plain
 }

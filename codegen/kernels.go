@@ -46,9 +46,9 @@ func (g *generator) kernelName(k *plan.Kernel, isHot bool) string {
 	return known.name
 }
 
-// isLongCopy reports whether a kernel does little but move so many weights that a program's start would wait for it.
+// isLongCopy reports whether a kernel does little but read so many weights that a program's start would wait for it.
 func isLongCopy(k *plan.Kernel) bool {
-	const many, fewExprs = 1 << 16, 5
+	const many, fewExprs = 1 << 16, 8
 	return points(k) >= many && len(k.Exprs) <= fewExprs
 }
 

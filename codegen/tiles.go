@@ -44,7 +44,9 @@ func Tiles() []File {
 			}
 			assemble(t.Name, t.ISA)
 			for _, e := range t.Extensions {
-				assemble(e.Name, t.With(e))
+				if e.Skill == target.Words {
+					assemble(e.Name, t.With(e))
+				}
 			}
 		}
 	}
@@ -80,7 +82,7 @@ func (g *generator) dispatchTiles(file *goFile, arch string) {
 		if g.wants(portable) {
 			code = append(code, g.rt(portable).Op(":").Add(g.rt(TileName(weights, portable))))
 		}
-		for served, server := range g.servers(arch, true) {
+		for served, server := range g.servers(arch, target.Words) {
 			code = append(code, g.rt(served).Op(":").Add(g.rt(TileName(weights, server))))
 		}
 		file.declare(jen.Var().Id(tileVariable(weights)).Op("=").Add(g.rt("Code").Values(code...)))

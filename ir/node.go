@@ -10,6 +10,7 @@ type Node struct {
 	Reversed   bool
 	Again      bool // it computes a second time what an earlier stage has
 	Inline     bool // it decodes weights in the registers of the contraction that reads them
+	IsPaired   bool // of a Contract; see Graph.Paired
 	PanelWidth uint16
 	Number     int32 // of a Placeholder
 	Shape      Shape

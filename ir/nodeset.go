@@ -107,7 +107,7 @@ func (n *Node) hash(form hash) hash {
 
 func (n *Node) equals(other *Node) bool {
 	return n.Op == other.Op && n.Type == other.Type && n.Reversed == other.Reversed && n.Again == other.Again && n.Inline == other.Inline &&
-		n.PanelWidth == other.PanelWidth && n.Number == other.Number &&
+		n.IsPaired == other.IsPaired && n.PanelWidth == other.PanelWidth && n.Number == other.Number &&
 		n.Axis == other.Axis && n.Needs == other.Needs && n.Var == other.Var && math.Float64bits(n.Value) == math.Float64bits(other.Value) &&
 		slices.Equal(n.Args, other.Args) && n.hasFormOf(other)
 }

@@ -27,7 +27,8 @@ const (
 	Erf
 	Sin
 	Cos
-	Add // integers wrap round
+	Excess // 0, but the argument on a target that takes terms in pairs; see Graph.Paired
+	Add    // integers wrap round
 	Sub
 	Mul
 	Div // of integers, drops the fraction and gives 0 for a divisor of 0
@@ -71,7 +72,7 @@ var opNames = [...]string{
 	Const: "const", Read: "read", Index: "index", Arrange: "arrange", Copy: "copy", Store: "store",
 	Cast: "cast", Neg: "neg", Abs: "abs", Sign: "sign",
 	Floor: "floor", Sqrt: "sqrt", Exp: "exp", Log: "log", Tanh: "tanh", Sigmoid: "sigmoid", Softplus: "softplus",
-	Erf: "erf", Sin: "sin", Cos: "cos", Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min",
+	Erf: "erf", Sin: "sin", Cos: "cos", Excess: "excess", Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min",
 	Less: "less", LessEqual: "less_equal", Equal: "equal", And: "and", Xor: "xor", ShiftRight: "shift_right", Where: "where",
 	View: "view", Gather: "gather", Sum: "sum", Scatter: "scatter", ReduceMax: "reduce_max", Place: "place",
 	Contract: "contract", StopGradient: "stop_gradient", WithGradient: "with_gradient", Placeholder: "placeholder",

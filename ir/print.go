@@ -28,6 +28,9 @@ func (n *Node) String() string {
 	case Previous:
 		fmt.Fprintf(&b, " along %d, reversed %t, of v%d", n.Axis, n.Reversed, n.Next.ID)
 	case Contract:
+		if n.IsPaired {
+			b.WriteString(" in pairs")
+		}
 		fmt.Fprintf(&b, " over %s", n.Domain)
 	}
 	for _, m := range n.Maps {

@@ -34,6 +34,7 @@ var unary = [...]func(float64) float64{
 	Erf:      math.Erf,
 	Sin:      math.Sin,
 	Cos:      math.Cos,
+	Excess:   func(float64) float64 { return 0 },
 }
 
 var binaryFloat = [...]func(x, y float64) float64{

@@ -12,6 +12,7 @@ import (
 	"github.com/netc/netc/passes/differentiate"
 	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/lower"
+	"github.com/netc/netc/passes/pairing"
 	"github.com/netc/netc/passes/plan"
 	"github.com/netc/netc/passes/scores"
 	"github.com/netc/netc/passes/simplify"
@@ -33,6 +34,7 @@ var pipeline = []struct {
 	{"fold", inPrediction(rewrite(foldLinear))},
 	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch, u.Longest)) }},
 	{"dequantise", onCPU(inPrediction(rewrite(dequantise.Program)))},
+	{"pairing", onCPU(inPrediction(rewrite(pairing.Program)))},
 	{"winograd", onCPU((*unit).shorten)},
 	{"distribute", rewrite(distribute)},
 	{"rematerialise", onCPU(inTraining((*unit).rematerialise))},

@@ -27,7 +27,7 @@ func Targets() []Target {
 	if !has(extended, avx2) || !has(state, ymmState) {
 		return []Target{Portable}
 	}
-	targets := []Target{Portable, AVX2}
+	targets := append([]Target{Portable}, withZen(AVX2Zen, AVX2)...)
 	if latest, _, _, _ := cpuid(7, 1); subleaves >= 1 && has(latest, avxVNNI) {
 		targets = append(targets, AVXVNNI)
 	}
@@ -35,7 +35,16 @@ func Targets() []Target {
 		return targets
 	}
 	if has(more, avx512VNNI) {
-		return append(targets, AVX512, AVX512VNNI)
+		return append(targets, withZen(AVX512Zen, AVX512, AVX512VNNI)...)
 	}
 	return append(targets, AVX512)
+}
+
+// withZen ranks a target for AMD's cores among others. It runs on any core that they do, but is the slowest there.
+func withZen(zen Target, others ...Target) []Target {
+	const authenticAMD = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24 // leaf 0, EBX
+	if _, vendor, _, _ := cpuid(0, 0); vendor == authenticAMD {
+		return append(others, zen)
+	}
+	return append([]Target{zen}, others...)
 }

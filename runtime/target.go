@@ -23,6 +23,10 @@ const (
 	AVX512VNNI
 	NEONDot
 	NEONI8MM
+
+	// These are for AMD's cores, which have adders beside their multipliers. Some products take their terms in pairs.
+	AVX2Zen
+	AVX512Zen // with VNNI
 	targetCount
 )
 
@@ -35,14 +39,14 @@ func (t Target) Base() Target {
 }
 
 // fallbacks gives each extension its base, and any other target the portable one.
-var fallbacks = [targetCount]Target{AVXVNNI: AVX2, AVX512VNNI: AVX512, NEONDot: NEON, NEONI8MM: NEON}
+var fallbacks = [targetCount]Target{AVXVNNI: AVX2, AVX512VNNI: AVX512, NEONDot: NEON, NEONI8MM: NEON, AVX2Zen: AVX2, AVX512Zen: AVX512}
 
 // String returns the name that NETC_TARGET takes.
 func (t Target) String() string {
 	if t < 0 || t >= targetCount {
 		return fmt.Sprintf("Target(%d)", int32(t))
 	}
-	return [...]string{"portable", "avx2", "avx512", "neon", "avxvnni", "avx512vnni", "neondot", "neoni8mm"}[t]
+	return [...]string{"portable", "avx2", "avx512", "neon", "avxvnni", "avx512vnni", "neondot", "neoni8mm", "avx2zen", "avx512zen"}[t]
 }
 
 var (

@@ -57,6 +57,10 @@ func (p point) evaluate(expr int) vector.Value {
 		return p.FromCode(p.value(p.castCode(e.Args[0])), p.value(e.Args[1]))
 	case e.Op == ir.Cast:
 		return p.cast(e.Args[0], e.Type)
+	case e.Op == ir.Excess && p.TakesPairs:
+		return p.value(e.Args[0])
+	case e.Op == ir.Excess:
+		return p.Float(0)
 	case e.Op == ir.Nibbles:
 		return p.nibbles(e)
 	case e.Op == ir.Quantise:

@@ -29,11 +29,12 @@ func (g *generator) walk(axes []int, body func()) {
 
 func (g *generator) walkAxis(i int, inside func()) {
 	axis, tile := g.k.Axes[i], g.tile.size[i]
+	run, takeRuns := g.runsAlong(i, inside)
 	if axis.Block != 1 && (axis.Symbol != ir.Static || axis.Size%axis.Span() != 0) {
 		count := vector.Word{Field: vector.BlockCount, Range: slices.Index(g.k.Outer, i)}
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Word: count})
-		if g.tile.hasRuns(i) {
-			g.runs(inside)
+		if run > 0 {
+			takeRuns()
 		}
 		for _, size := range g.pieces(i) {
 			g.loop(i, i, size, inside)
@@ -45,10 +46,10 @@ func (g *generator) walkAxis(i int, inside func()) {
 	}
 
 	rest := axis.Span()
-	if g.tile.hasRuns(i) && rest >= g.tile.cascade.length {
+	if run > 0 && rest >= run {
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Amount: rest})
-		g.runs(inside)
-		rest %= g.tile.cascade.length
+		takeRuns()
+		rest %= run
 	}
 	if rest >= 2*tile {
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Amount: rest})
@@ -61,6 +62,17 @@ func (g *generator) walkAxis(i int, inside func()) {
 		g.move(i, g.piece[i])
 	}
 	g.move(i, -axis.Span())
+}
+
+// runsAlong returns the length of the runs in which an axis is taken as far as they go, or 0, and what writes their loop.
+func (g *generator) runsAlong(i int, inside func()) (length int, write func()) {
+	switch {
+	case g.tile.hasPairs && g.k.Axes[i].IsReduced():
+		return ir.PairPeriod, g.periods
+	case g.tile.hasRuns(i):
+		return g.tile.cascade.length, func() { g.runs(inside) }
+	}
+	return 0, nil
 }
 
 // pieces returns sizes, largest first, that add up to any length that a call may have along an axis.

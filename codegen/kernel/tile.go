@@ -20,6 +20,7 @@ type tiling struct {
 	streamed   int          // the operand whose every load serves all the windows that hold it, or -1
 	passing    *plan.Factor // the one whose every vector meets all those of the other in turn, or nil if any order will do
 	cascade    cascade
+	hasPairs   bool
 }
 
 // inFlight is how many independent additions keep a core busy.
@@ -39,6 +40,11 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 	}
 	if best.transposed = t.transposedAxis(); best.transposed >= 0 {
 		best.size[best.transposed] = isa.Lanes
+		return best
+	}
+	if k.IsPaired && isa.TakesPairs {
+		best.size, best.overlap = t.pairedSize(unit), t.overlap()
+		best.hasPairs = true
 		return best
 	}
 	var least plan.Cycles

@@ -61,13 +61,18 @@ func (set *avx) opcode(op vector.Op) opcode {
 }
 
 func (set *avx) target() Target {
+	vnni := Extension{Name: set.vnni, Skill: Words, Dot: vector.DotMixed}
+	zen := Extension{Name: set.name + "Zen", Skill: Pairs}
+	if set.masks { // every Zen with AVX-512 has VNNI
+		zen.Includes = &vnni
+	}
 	return Target{
 		Name: set.name, Arch: "amd64",
 		ISA: vector.ISA{
 			Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs,
 			CanFlush: true, Permutes: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{},
 		},
-		Extensions: []Extension{{set.vnni, vector.DotMixed}},
+		Extensions: []Extension{vnni, zen},
 		NewFile:    func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },
 	}
 }

@@ -16,10 +16,12 @@ const (
 	neonBytes = 4 * neonLanes
 )
 
+var neonDot = Extension{Name: "NEONDot", Skill: Words, Dot: vector.DotSigned}
+
 var neon = Target{
 	Name: "NEON", Arch: "arm64",
 	ISA:        vector.ISA{Lanes: neonLanes, Registers: 32, Dot: vector.DotByHalves, MaxKeepsNaN: true, CanFlush: true},
-	Extensions: []Extension{{"NEONDot", vector.DotSigned}, {"NEONI8MM", vector.DotMixed}},
+	Extensions: []Extension{neonDot, {Name: "NEONI8MM", Skill: Words, Dot: vector.DotMixed, Includes: &neonDot}},
 	NewFile:    func() File { return armFile{new(listing), map[string]macro{}} },
 }
 

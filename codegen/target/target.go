@@ -9,22 +9,45 @@ type Target struct {
 	Arch string // its GOARCH
 	vector.ISA
 
-	Extensions []Extension // each needs those before it
+	Extensions []Extension
 
 	// NewFile starts an assembly file.
 	NewFile func() File
 }
 
-// Extension is a target with more instructions for products of words. Its functions go in the same File.
+// Extension is a target that is better at one kind of kernel. Its functions go in the same File.
 type Extension struct {
-	Name string // as the runtime spells it
-	Dot  vector.Dot
+	Name     string // as the runtime spells it
+	Skill    Skill
+	Dot      vector.Dot // for the skill Words
+	Includes *Extension // one that every processor with this has too, or nil
 }
+
+// Skill is a kind of kernel.
+type Skill uint8
+
+// The skills.
+const (
+	Plain Skill = iota
+	Words       // products of bytes
+	Pairs       // products that take their terms in pairs
+)
 
 // With returns the instruction set that an extension makes of the target's.
 func (t Target) With(e Extension) vector.ISA {
-	t.Dot = e.Dot
+	if e.Skill == Words {
+		t.Dot = e.Dot
+	}
+	t.TakesPairs = e.Skill == Pairs
 	return t.ISA
+}
+
+// Lineage returns the extension, and then each that it includes.
+func (e Extension) Lineage() []Extension {
+	if e.Includes == nil {
+		return []Extension{e}
+	}
+	return append([]Extension{e}, e.Includes.Lineage()...)
 }
 
 // File collects assembly functions.

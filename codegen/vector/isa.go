@@ -6,6 +6,7 @@ type ISA struct {
 	Registers int
 	Dot       Dot
 
+	TakesPairs  bool // it has adders beside its multipliers; see ir.Graph.Paired
 	MaxKeepsNaN bool // Max and Min keep a NaN in their first argument too
 	Estimates   bool // RoughInverseSqrt exists, and refining it beats Sqrt
 	Permutes    bool // Permute exists

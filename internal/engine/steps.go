@@ -4,24 +4,28 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen"
+	isa "github.com/netc/netc/codegen/target"
 	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/pairing"
 )
 
 // This file makes single calls of the generated package, so that each can be checked. A batch is the first rows of a set.
 
-// Targets returns the instruction sets that the child's processor offers, less those that cannot matter to a model without bytes.
+// Targets returns the instruction sets that the child's processor offers, less those that cannot matter to the model.
 func (e *Engine) Targets() ([]string, error) {
 	if e.variant.gpu != nil {
 		return []string{"gpu"}, nil
 	}
 	reply, err := e.call(wire.Request{Op: wire.Targets})
-	hasBytes := slices.ContainsFunc(ir.Reachable(e.model.Roots()...), func(n *ir.Node) bool { return n.Type.Size() == 1 })
-	if !hasBytes {
-		return slices.DeleteFunc(reply.Targets, codegen.IsExtension), err
+	nodes := ir.Reachable(e.model.Roots()...)
+	matters := map[isa.Skill]bool{
+		isa.Plain: true,
+		isa.Words: slices.ContainsFunc(nodes, func(n *ir.Node) bool { return n.Type.Size() == 1 }),
+		isa.Pairs: pairing.Applies(e.model),
 	}
-	return reply.Targets, err
+	return slices.DeleteFunc(reply.Targets, func(name string) bool { return !matters[codegen.SkillOf(name)] }), err
 }
 
 // Load replaces the model by one that runs on a target, with the weights of a file.

@@ -44,6 +44,8 @@ func blockReduction(m *plan.Machine, k *plan.Kernel) {
 				examples = min(examples, axis.Size)
 			}
 			limitAxis(k, i, examples, 1)
+		case k.IsPaired:
+			limitAxis(k, i, limit, ir.PairPeriod)
 		default:
 			limitAxis(k, i, limit/others, 1)
 		}

@@ -148,6 +148,7 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 			e.Choices = rows.Size
 		}
 	case n.Op == ir.Contract:
+		b.kernel.IsPaired = n.IsPaired
 		factors := []int{b.value(n.Args[0], n.Maps[0]), b.value(n.Args[1], n.Maps[1])}
 		e.Op, e.Args = ir.Sum, []int{b.emit(plan.Expr{Op: ir.Mul, Type: n.Type, Args: factors})}
 	case n.Op.IsReduction():

@@ -17,7 +17,7 @@ func (b *kernelBuilder) skipZeros() []plan.Node {
 		return nil
 	}
 	n, axes := b.group.Reductions[0], b.domain.NonUnitAxes()
-	if len(axes) != 2 || b.domain.HasBatch() || b.domain.Varies() || !isRectified(n.Args[0]) || b.Stage[n.Args[1]] != fuse.PrepareStage {
+	if len(axes) != 2 || n.IsPaired || b.domain.HasBatch() || b.domain.Varies() || !isRectified(n.Args[0]) || b.Stage[n.Args[1]] != fuse.PrepareStage {
 		return nil
 	}
 	depth, columns := axes[0], axes[1]

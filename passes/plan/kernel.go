@@ -21,6 +21,7 @@ type Kernel struct {
 
 	Accumulates bool   // the stores add to what is in memory
 	Alternates  bool   // the outermost loop runs backwards on every other step of time
+	IsPaired    bool   // a target may take the terms of its sum in pairs; see ir.Graph.Paired
 	Training    bool   // the kernel flushes denormals, which decaying state would otherwise fill up with
 	OneThread   bool   // threads would gain nothing
 	Cost        Cycles // of one point

@@ -98,6 +98,11 @@ func (k *Kernel) MultipliesWords() bool {
 	})
 }
 
+// HasPairs reports whether the kernel differs on a target that takes terms in pairs.
+func (k *Kernel) HasPairs() bool {
+	return k.IsPaired || slices.ContainsFunc(k.Exprs, func(e Expr) bool { return e.Op == ir.Excess })
+}
+
 // Window is a pair of axes along which an operand of a product is read again and again,
 // as a convolution reads its input along the positions and along the taps.
 type Window struct{ Operand, Reduced, Parallel int }

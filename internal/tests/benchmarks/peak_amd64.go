@@ -18,7 +18,7 @@ func Peak(target rt.Target) float64 {
 // PeakOfBytes is Peak for products of bytes, in the form that a target has for signed ones of 8 bits or, if short, of 7.
 func PeakOfBytes(target rt.Target, isShort bool) float64 {
 	switch {
-	case target == rt.AVX512VNNI:
+	case target == rt.AVX512VNNI, target == rt.AVX512Zen:
 		return rate(dotsAVX512, 64)
 	case target == rt.AVXVNNI:
 		return rate(dotsAVX2, 32)

@@ -151,7 +151,9 @@ func (w workspace) writeBare(kernels []*bareKernel) {
 		}
 		add(t.Name, t.ISA, assemble)
 		for _, e := range t.Extensions {
-			add(e.Name, t.With(e), assemble)
+			if e.Skill == target.Words {
+				add(e.Name, t.With(e), assemble)
+			}
 		}
 		w.write("bare/kernels"+t.Name+".s", append([]byte(target.Prelude), file.Bytes()...))
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/codegen/target"
 	"github.com/netc/netc/internal/commands/verify"
 )
 
@@ -64,7 +65,7 @@ func (p platform) checkTargets(t *testing.T, runners []*verify.Runner) {
 	for _, r := range runners {
 		found = append(found, r.Target)
 	}
-	bases := slices.DeleteFunc(slices.Clone(p.targets), codegen.IsExtension) // all that a model without bytes runs on
+	bases := slices.DeleteFunc(slices.Clone(p.targets), func(name string) bool { return codegen.SkillOf(name) != target.Plain }) // all that a model without bytes runs on
 	if p.targets != nil && !slices.Equal(found, p.targets) && !slices.Equal(found, bases) {
 		t.Errorf("the runtime offers the targets %v, not %v", found, p.targets)
 	}

@@ -23,7 +23,9 @@ func TestTilesAreExact(t *testing.T) {
 		if t.Arch == chosen.arch() {
 			names = append(names, t.Name)
 			for _, e := range t.Extensions {
-				names = append(names, e.Name)
+				if e.Skill == target.Words {
+					names = append(names, e.Name)
+				}
 			}
 		}
 	}

@@ -1,0 +1,103 @@
+// Package pairing lets dense layers take their terms in pairs (see [ir.Graph.Paired]), where that is safe.
+//
+// Pairs add inputs to weights, so both must be of one size, or the lesser loses its digits. Only a normalisation
+// says how large a value is whatever the net is given. So this follows the size of each feature from there,
+// divides the feature by it, and brings each unit's weights to the same size.
+package pairing
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/differentiate"
+	"github.com/netc/netc/passes/simplify"
+)
+
+// The least terms of a sum and units of a layer at which pairs pay for scaling and correcting.
+const leastTerms, leastUnits = 2 * ir.PairPeriod, 96
+
+// tiny keeps the inverse of a size finite, and its square too.
+const tiny = 0x1p-60
+
+// Program rewrites a program whose weights hold still. It leaves one with few bits alone, since codes cannot be rescaled.
+func Program(p ir.Program) ir.Program {
+	nodes := p.Nodes()
+	if !slices.ContainsFunc(nodes, isNormalised) || slices.ContainsFunc(nodes, isCodes) {
+		return p
+	}
+	r := rewriter{fixed: ir.Fixed{}, sizes: map[*ir.Node]*size{}}
+	cycles := p.Loops()
+	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
+		r.Builder = simplify.Builder{Graph: g}
+		if old.Op == ir.Contract && cycles[old] == nil {
+			return r.contraction(old, g.Like(old, args...))
+		}
+		r.sizes[old] = r.sizeOf(old, args)
+		return nil
+	})
+}
+
+// Applies reports whether a model's outputs have a layer in pairs.
+func Applies(model *ir.Model) bool {
+	p := Program(simplify.Program(differentiate.Program(ir.Program{{Assigns: model.Outputs}})))
+	return slices.ContainsFunc(p.Nodes(), func(n *ir.Node) bool { return n.IsPaired })
+}
+
+func isCodes(n *ir.Node) bool {
+	return n.Op == ir.Read && n.Var.Role != ir.Input && n.Type.IsNarrow() || n.Op == ir.Quantise
+}
+
+type rewriter struct {
+	simplify.Builder
+	fixed ir.Fixed
+	sizes map[*ir.Node]*size // of the old nodes; nil where it is not known
+}
+
+// contraction notes the size of a dense layer's result, and returns the layer in pairs if they pay.
+func (r rewriter) contraction(old, n *ir.Node) *ir.Node {
+	given, rank := r.sizes[old.Args[0]], len(n.Domain)
+	back, isPlain := n.ResultMap().Inverse(n.Domain, n.Shape)
+	summed := slices.DeleteFunc(n.Domain.NonUnitAxes(), n.ResultMap().Uses)
+	if given == nil || !r.fixed.Has(n.Args[1]) || !isPlain || len(summed) != 1 {
+		return n
+	}
+	spread := func(x *ir.Node, k int) *ir.Node { return r.View(x, n.Domain, n.Maps[k]) }
+	features := r.atLeastTiny(spread(r.magnitude(given), 0))
+	if !slices.Equal(ir.ChangingAxes(features), summed) && features.Op != ir.Const {
+		return n
+	}
+	terms := n.Domain[summed[0]].Size
+	weights := r.Apply(ir.Mul, spread(n.Args[1], 1), features)
+	lengths := r.atLeastTiny(r.lengths(weights, summed[0]))
+	r.sizes[old] = &size{centre: r.Graph.Splat(n, 0), spread: r.View(lengths, n.Shape, back)}
+
+	// Every program of a net must choose alike, or each would pack weights of its own. So this is not told by the rows' number.
+	hasRows := len(n.Shape) > 2
+	input := n.Args[0]
+	toInput, readsAll := n.Maps[0].Inverse(n.Domain, input.Shape)
+	if !hasRows || !readsAll || terms < leastTerms || n.Args[1].Shape.Len() < leastUnits*terms || !given.isShifted() {
+		return n
+	}
+	units := r.Apply(ir.Div, lengths, r.Apply(ir.Sqrt, r.Graph.Splat(lengths, float64(terms))))
+	used := n.Maps[1].Used(rank)
+	even := r.Graph.Contract(n.Domain,
+		ir.Operand{Node: r.divided(input, r.View(features, input.Shape, toInput)), At: n.Maps[0]},
+		ir.Operand{Node: r.Narrow(r.divided(weights, units), used), At: ir.Select(rank, used...)},
+		n.Shape, n.ResultMap())
+	return r.Apply(ir.Mul, r.Graph.Paired(even, summed[0]), r.View(units, n.Shape, back))
+}
+
+// divided returns x times an inverse, which is taken only once.
+func (r rewriter) divided(x, by *ir.Node) *ir.Node {
+	return r.Apply(ir.Mul, x, r.Apply(ir.Div, r.Graph.Splat(by, 1), by))
+}
+
+// lengths returns the Euclidean length of some fixed values along an axis, all along that axis.
+func (r rewriter) lengths(x *ir.Node, along int) *ir.Node {
+	kept := slices.DeleteFunc(ir.ChangingAxes(x), func(axis int) bool { return axis == along })
+	small := r.Narrow(x, append(slices.Clone(kept), along))
+	squares := r.Graph.ReduceAxes(ir.Sum, r.Apply(ir.Mul, small, small), len(kept))
+	return r.View(r.Apply(ir.Sqrt, squares), x.Shape, ir.Select(len(x.Shape), kept...))
+}
+
+func (r rewriter) atLeastTiny(x *ir.Node) *ir.Node { return r.Apply(ir.Max, x, r.Graph.Splat(x, tiny)) }
