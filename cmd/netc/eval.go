@@ -7,6 +7,7 @@ import (
 
 	"github.com/netc/netc/internal/commands/eval"
 	"github.com/netc/netc/internal/commands/holdout"
+	"github.com/netc/netc/internal/commands/score"
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/internal/input/weights"
@@ -18,6 +19,8 @@ type evalOptions struct {
 	data          []string
 	holdout       fraction
 	weights, plot string
+	positive      string
+	goal          *score.Goal // nil unless it is asked for
 	bounds        []report.Bound
 	threads       count
 	asJSON        bool
@@ -27,16 +30,18 @@ func evalCommand() *cobra.Command {
 	var o evalOptions
 	command := &cobra.Command{
 		Use:   "eval MODEL --data FILE",
-		Short: "Measure a trained net's loss, and its accuracy, precision and recall or its RMSE",
+		Short: "Measure a trained net beside a baseline, and choose a threshold",
 		Example: `  netc eval digits/model.net --data test.csv --json
-  netc eval model.net --data all.csv --holdout 0.2 --min accuracy=0.95 --plot confusion.png`,
+  netc eval model.net --data all.csv --holdout 0.2 --min auc=0.9 --threshold recall=0.8 --plot report.png`,
 	}
 	requiredDataFlag(command, &o.data)
 	flags := command.Flags()
 	flags.Var(&o.holdout, "holdout", "measure only on the rows that train kept out with the same --holdout")
 	flags.Func("min", "fail if a figure is below a limit, given as `FIGURE=LIMIT`; may be repeated", o.bound(false))
 	flags.Func("max", "fail if a figure is above a limit, given as `FIGURE=LIMIT`; may be repeated", o.bound(true))
-	plotFlag(command, &o.plot, "the confusion matrix, or the predictions against the truth,")
+	flags.StringVar(&o.positive, "positive", "", "look for this `CLASS` of two (default: the second)")
+	flags.Func("threshold", "choose the threshold for a `GOAL`: f1 (the default), precision=LEAST or recall=LEAST", o.setGoal)
+	plotFlag(command, &o.plot, "a plot for each figure")
 	weightsFlag(command, &o.weights)
 	threadsFlag(command, &o.threads)
 	o.gpu.declareWithPrecision(command, runOnGPU)
@@ -52,10 +57,33 @@ func (o *evalOptions) bound(isMost bool) func(string) error {
 	}
 }
 
-func (o *evalOptions) eval(n *net) error {
+func (o *evalOptions) setGoal(text string) error {
+	goal, err := report.ParseGoal(text)
+	o.goal = &goal
+	return err
+}
+
+// examiner refuses a net of which the flags ask what cannot be measured.
+func (o *evalOptions) examiner(n *net) (eval.Examiner, error) {
 	examiner := eval.NewExaminer(n.Model)
 	if n.Training == nil && !examiner.HasScores() {
-		return fmt.Errorf("%s has no loss to measure; `netc run` gives its predictions", n.source)
+		return examiner, fmt.Errorf("%s has no loss to measure; `netc run` gives its predictions", n.source)
+	}
+	if o.goal != nil && !examiner.HasThreshold() {
+		return examiner, fmt.Errorf("--threshold: no output of %s has the probabilities or the logits of two classes", n.source)
+	}
+	if o.positive != "" {
+		if err := examiner.LookFor(o.positive); err != nil {
+			return examiner, fmt.Errorf("--positive: %w", err)
+		}
+	}
+	return examiner, nil
+}
+
+func (o *evalOptions) eval(n *net) error {
+	examiner, err := o.examiner(n)
+	if err != nil {
+		return err
 	}
 	trained, err := n.requiredWeights(o.weights)
 	if err != nil {
@@ -85,6 +113,9 @@ func (o *evalOptions) eval(n *net) error {
 		return err
 	}
 	result, err := examiner.LossAndScores(e, examples)
+	if o.goal != nil {
+		result.Goal = *o.goal
+	}
 	if err == nil {
 		err = printResult(result, o.asJSON)
 	}

@@ -95,14 +95,23 @@ func (e *Engine) Pick(s Stored, rows []int32) (Stored, error) {
 
 // Predictions yields the net's outputs, and after them any targets that were stored, some rows at a time and in order.
 func (e *Engine) Predictions(s Stored) iter.Seq2[data.Set, error] {
+	return e.predictions(s, wire.Call{Method: wire.PredictMethod}, s.variables[len(e.model.Inputs):])
+}
+
+// PredictionsWithInputs is Predictions with the inputs too.
+func (e *Engine) PredictionsWithInputs(s Stored) iter.Seq2[data.Set, error] {
+	return e.predictions(s, wire.Call{Method: wire.PredictMethod, EchoesInputs: true}, s.variables)
+}
+
+func (e *Engine) predictions(s Stored, call wire.Call, echoed []*ir.Variable) iter.Seq2[data.Set, error] {
 	const batchValues, leastRows, mostRows = 1 << 20, 16, 4096
 	outputs := ir.Assigned(e.model.Outputs)
 	size := min(max(batchValues/data.NewSet(slices.Concat(outputs, s.variables)).Width(), leastRows), mostRows)
-	returned := append(outputs, s.variables[len(e.model.Inputs):]...)
+	returned := append(outputs, echoed...)
 	return func(yield func(data.Set, error) bool) {
 		for first := 0; first < s.rows; first += size {
 			rows := wire.Selection{Set: s.id, First: first, Rows: min(size, s.rows-first)}
-			batch, err := e.predict(wire.Call{Method: wire.PredictMethod}, rows, returned)
+			batch, err := e.predict(call, rows, returned)
 			if !yield(batch, err) || err != nil {
 				return
 			}

@@ -41,8 +41,8 @@ func (j Job) try(model *ir.Model, file *weights.File) (t trial, err error) {
 	if err != nil {
 		return t, err
 	}
-	scores, err := eval.NewExaminer(j.Model).LossAndScores(e, examples)
-	t.Figures = scores.Figures()
+	scores, err := eval.NewExaminer(j.Model).Brief().LossAndScores(e, examples)
+	t.Figures = scores.Headline()
 	return t, err
 }
 

@@ -1,8 +1,7 @@
 package score
 
 import (
-	"maps"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/netc/netc/ir"
 )
@@ -19,11 +18,8 @@ func Match(model *ir.Model) []Scorer {
 	net := newTail(model)
 	var scorers []Scorer
 	for _, target := range model.Targets {
-		for _, p := range probes {
-			if scorer, found := net.match(target, p); found {
-				scorers = append(scorers, scorer)
-				break
-			}
+		if scorer, found := net.scorer(target); found {
+			scorers = append(scorers, scorer)
 		}
 	}
 	return scorers
@@ -34,86 +30,56 @@ type probe struct {
 	spread      float64 // of what the layers compute
 	excused     float64 // the share of rivals that may have a lower loss than the guess
 	onlyClasses bool
+	isUnanimous bool // whether each layer computes the same all along every axis but its last
 }
 
-// Class weights move the least loss away from the likeliest class, unless the net is nearly sure. So the second probe makes it sure.
-var probes = []probe{{spread: 3}, {spread: 60, excused: 0.1, onlyClasses: true}}
-
-// tail is the end of a net, cheap to interpret, in which free variables stand for what the layers compute.
-type tail struct {
-	outputs []ir.Assign
-	losses  []ir.Assign                // the whole loss and then its terms, since a second head also pulls the target its way
-	lengths map[*ir.Variable][]float64 // a short value for each of the net's run-time lengths
+// Class weights move the least loss away from the likeliest class, unless the net is nearly sure, so the second probe makes it sure.
+// The members of an ensemble may outvote the one whose loss is greatest, so the third makes them agree.
+var probes = []probe{
+	{spread: 3},
+	{spread: 60, excused: 0.1, onlyClasses: true},
+	{spread: 60, excused: 0.1, onlyClasses: true, isUnanimous: true},
 }
 
-func newTail(model *ir.Model) tail {
-	losses := []ir.Assign{{Value: model.Loss}}
-	for _, term := range terms(model.Loss) {
-		losses = append(losses, ir.Assign{Value: term})
+// decisionProbes make the net so sure that it does not matter where a threshold lies.
+var decisionProbes = []probe{{spread: 1000, excused: 0.1, onlyClasses: true, isUnanimous: true}}
+
+// scorer finds the output that predicts a target, and then those that say more about it.
+func (t tail) scorer(target *ir.Variable) (Scorer, bool) {
+	s, found := t.match(target, t.outputs, probes)
+	if !found {
+		return s, false
 	}
-	const input, target, parameter = 1 << ir.Input, 1 << ir.Target, 1 << ir.Parameter
-	roles := map[*ir.Node]uint{} // of the variables that each node depends on
-	twins := model.Twins()
-	cut := ir.Program{{Assigns: model.Outputs}, {Assigns: losses}}.Rewrite(func(g *ir.Graph, n *ir.Node, _ []*ir.Node) *ir.Node {
-		if n.Op == ir.Read {
-			roles[n] = 1 << n.Var.Role
+	s.Weight = t.rowWeight(target)
+	if s.kind == quantity || s.Classes() > MostConfused {
+		return s, true
+	}
+	scores, hasScores := s, s.Output.Type == ir.Float
+	if !hasScores {
+		scores, hasScores = t.match(target, t.outputsWith(func(v *ir.Variable) bool { return v.Type == ir.Float }), probes)
+	}
+	if hasScores && scores.Classes() == s.Classes() {
+		s.Chances = t.chances(scores)
+	}
+	if s.Classes() == 2 && s.Output.Classes != 2 {
+		decisions := t.outputsWith(func(v *ir.Variable) bool { return v.Classes == 2 && v.Type != ir.Bool })
+		if decision, decides := t.match(target, decisions, decisionProbes); decides && decision.kind == s.kind {
+			s.Output, s.read = decision.Output, decision.read
 		}
-		for _, arg := range n.Args {
-			roles[n] |= roles[arg]
-		}
-		switch depends := roles[n] & (input | target | parameter); {
-		case twins[n.Var] != nil:
-			return g.Read(twins[n.Var])
-		case n.Op == ir.Contract && depends == input|parameter:
-			return g.Read(&ir.Variable{Role: ir.Input, Shape: n.Shape})
-		case n.Op.IsReduction() && depends == parameter: // a penalty on the weights
-			return g.Read(&ir.Variable{Role: ir.Parameter, Shape: n.Shape})
-		}
-		return nil
-	})
-	t := tail{outputs: cut[0].Assigns, losses: cut[1].Assigns, lengths: map[*ir.Variable][]float64{}}
-	for i, length := range model.Lengths {
-		shortest := ir.Shortest(cut.Nodes(), ir.FirstLength+ir.Base(i), length.Bound)
-		t.lengths[ir.LengthSettings[i]] = []float64{float64(min(shortest+2, length.Bound))}
 	}
-	model.Lengths.Derive(t.lengths, 0)
-	return t
+	return s, true
 }
 
-// size returns the number of elements of one example at the tail's lengths.
-func (t tail) size(shape ir.Shape) int { return shape.Settled(t.lengths).Len() }
-
-// terms returns the parts of which n is a sum, a mean or a positive multiple.
-func terms(n *ir.Node) []*ir.Node {
-	switch {
-	case n.Op == ir.Add:
-		return append(terms(n.Args[0]), terms(n.Args[1])...)
-	case n.Op == ir.Sum, (n.Op == ir.Mul || n.Op == ir.Div) && isPositiveConstant(n.Args[1]):
-		return terms(n.Args[0])
-	case n.Op == ir.Mul && isPositiveConstant(n.Args[0]):
-		return terms(n.Args[1])
-	}
-	return []*ir.Node{n}
+func (t tail) outputsWith(holds func(*ir.Variable) bool) []ir.Assign {
+	return slices.DeleteFunc(slices.Clone(t.outputs), func(output ir.Assign) bool { return !holds(output.To) })
 }
 
-func isPositiveConstant(n *ir.Node) bool {
-	if n.Op == ir.View {
-		return isPositiveConstant(n.Args[0])
-	}
-	return n.Op == ir.Const && n.Value > 0 || n.Var == ir.Examples
-}
-
-func (t tail) match(target *ir.Variable, p probe) (Scorer, bool) {
-	for _, loss := range t.losses {
-		for k := range kindCount {
-			if p.onlyClasses && k == quantity {
-				continue
-			}
-			for _, output := range t.outputs {
-				for _, r := range k.readings(target, output.To) {
-					if scorer := (Scorer{target, output.To, k, r}); t.minimises(scorer, output.Value, loss.Value, p) {
-						return scorer, true
-					}
+func (t tail) match(target *ir.Variable, outputs []ir.Assign, probes []probe) (Scorer, bool) {
+	for _, p := range probes {
+		for _, loss := range t.losses {
+			for _, output := range candidates(target, outputs, p) {
+				if t.minimises(output.Scorer, output.value, loss.Value, p) {
+					return output.Scorer, true
 				}
 			}
 		}
@@ -121,16 +87,36 @@ func (t tail) match(target *ir.Variable, p probe) (Scorer, bool) {
 	return Scorer{}, false
 }
 
+// candidate is a scorer that the shapes and types allow, and the value of its output.
+type candidate struct {
+	Scorer
+	value *ir.Node
+}
+
+func candidates(target *ir.Variable, outputs []ir.Assign, p probe) (all []candidate) {
+	for k := range kindCount {
+		if p.onlyClasses && k == quantity {
+			continue
+		}
+		for _, output := range outputs {
+			for _, r := range k.readings(target, output.To) {
+				all = append(all, candidate{Scorer{Target: target, Output: output.To, kind: k, read: r}, output.Value})
+			}
+		}
+	}
+	return all
+}
+
 // minimises reports whether, on random examples, no rival of the scorer's guess but the excused gives a lower loss, and many a higher.
 func (t tail) minimises(s Scorer, output, loss *ir.Node, p probe) bool {
 	const trials = 32
-	random := rand.New(rand.NewPCG(1, 1))
+	random := newRandom()
 	nodes := ir.Reachable(output, loss)
 	rivals, beaten, better := 0, 0, 0
 	for trial := range trials {
-		values := t.draw(nodes, random, p.spread)
+		values := t.draw(nodes, random, p)
 		guess := make([]float32, t.size(s.Target.Shape))
-		s.read(convert[float32](ir.NewInterpreter(1, values).Value(output)), guess)
+		s.read.guess(convert[float32](ir.NewInterpreter(1, values).Value(output)), guess)
 		if values[s.Target] = convert[float64](guess); !allows(s.Target, values[s.Target]) {
 			return false
 		}
@@ -149,49 +135,4 @@ func (t tail) minimises(s Scorer, output, loss *ir.Node, p probe) bool {
 		}
 	}
 	return beaten > rivals/4
-}
-
-// draw gives a value to each variable of one example. Classes stay 0, and all but inputs are positive, as variances must be.
-func (t tail) draw(nodes []*ir.Node, random *rand.Rand, spread float64) map[*ir.Variable][]float64 {
-	values := map[*ir.Variable][]float64{}
-	for _, n := range nodes {
-		if n.Op != ir.Read {
-			continue
-		}
-		low, high := 0.1, 0.9
-		if n.Type != ir.Float {
-			low, high = 0, 0
-		} else if n.Var.Role == ir.Input {
-			low, high = -spread, spread
-		}
-		drawn := make([]float64, t.size(n.Shape))
-		for i := range drawn {
-			drawn[i] = low + (high-low)*random.Float64()
-		}
-		values[n.Var] = drawn
-	}
-	maps.Copy(values, t.lengths)
-	return values
-}
-
-func total(n *ir.Node, values map[*ir.Variable][]float64) (sum float64) {
-	in := ir.NewInterpreter(1, values)
-	for _, cast := range ir.Reachable(n) {
-		// A guess at an integer has a fraction, which the loss must see.
-		if cast.Op == ir.Cast && cast.Type == ir.Float && cast.Args[0].Op == ir.Read && cast.Args[0].Var.Role == ir.Target {
-			in.Assume(cast, values[cast.Args[0].Var])
-		}
-	}
-	for _, value := range in.Value(n) {
-		sum += value
-	}
-	return sum
-}
-
-func convert[To, From float32 | float64](values []From) []To {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = To(value)
-	}
-	return converted
 }

@@ -19,8 +19,11 @@ const (
 	kindCount
 )
 
-// reading is one way in which an output could predict a target. It fills in one example's target.
-type reading func(output, target []float32)
+// reading is one way in which an output could predict a target.
+type reading struct {
+	guess        func(output, target []float32) // fills in one example's target
+	classesFirst bool                           // whether the output's axis of classes is its first, not its last
+}
 
 // readings returns the readings that the shapes and types allow.
 func (k kind) readings(target, output *ir.Variable) []reading {
@@ -33,12 +36,12 @@ func (k kind) readings(target, output *ir.Variable) []reading {
 	case outputSize != size:
 		return nil
 	case k == class && target.Classes > 1 && output.Type != ir.Float, k == quantity && target.Classes == 0:
-		return []reading{func(output, target []float32) { copy(target, output) }}
+		return []reading{{guess: func(output, target []float32) { copy(target, output) }}}
 	case k == yesOrNo && (target.Classes == 0 || target.Classes == 2):
 		probability, logit := above(0.5, 0, 1), above(0, math.Inf(-1), math.Inf(1))
-		return []reading{probability, logit}
+		return []reading{{guess: probability}, {guess: logit}}
 	case k == oneHot && target.Type == ir.Float && len(target.Shape.Example()) == 1 && !target.Shape.Varies():
-		return []reading{markHighest}
+		return []reading{{guess: markHighest}}
 	}
 	return nil
 }
@@ -53,11 +56,8 @@ func isNoGuess(x float32) bool { return math.IsNaN(float64(x)) }
 
 // likeliest guesses the class with the highest score. The classes are the output's first axis, or else its last.
 func likeliest(classes int, classesFirst bool) reading {
-	return func(output, target []float32) {
-		classStep, elementStep := 1, classes
-		if classesFirst {
-			classStep, elementStep = len(target), 1
-		}
+	guess := func(output, target []float32) {
+		classStep, elementStep := steps(classes, len(target), classesFirst)
 		for i := range target {
 			target[i] = noGuess
 			for c, highest := 0, float32(math.Inf(-1)); c < classes; c++ {
@@ -67,6 +67,15 @@ func likeliest(classes int, classesFirst bool) reading {
 			}
 		}
 	}
+	return reading{guess, classesFirst}
+}
+
+// steps returns how far apart an output has the scores of two classes, and those of two elements of the target.
+func steps(classes, elements int, classesFirst bool) (classStep, elementStep int) {
+	if classesFirst {
+		return elements, 1
+	}
+	return 1, classes
 }
 
 func markHighest(output, target []float32) {
@@ -76,7 +85,7 @@ func markHighest(output, target []float32) {
 }
 
 // above guesses 1 for outputs above a threshold and 0 for the others, given that they are from low to high.
-func above(threshold, low, high float64) reading {
+func above(threshold, low, high float64) func(output, target []float32) {
 	return func(output, target []float32) {
 		for i, value := range output {
 			switch value := float64(value); {

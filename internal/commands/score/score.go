@@ -1,4 +1,4 @@
-// Package score measures predictions against targets: by accuracy for classes, and by RMSE and R² for quantities.
+// Package score measures predictions against targets: the classes guessed, their probabilities, and quantities.
 package score
 
 import (
@@ -12,6 +12,8 @@ import (
 // Scorer knows which output predicts a target, and how.
 type Scorer struct {
 	Target, Output *ir.Variable
+	Chances        *Chances     // nil unless an output gives the probabilities of up to MostConfused classes
+	Weight         *ir.Variable // of each row; nil if they all weigh the same
 	kind           kind
 	read           reading
 }
@@ -55,7 +57,7 @@ func (s Scorer) guesses(predictions data.Set) []float32 {
 	guesses := make([]float32, len(outputs.Values)/spread)
 	for row, rest := 0, guesses; row < outputs.Rows(); row++ {
 		count := len(outputs.Row(row)) / spread
-		s.read(outputs.Row(row), rest[:count])
+		s.read.guess(outputs.Row(row), rest[:count])
 		rest = rest[count:]
 	}
 	return s.answers(guesses)

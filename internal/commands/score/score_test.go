@@ -2,6 +2,7 @@ package score
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,11 +103,11 @@ func rows(v *ir.Variable, values [][]float32) data.Set {
 }
 
 func measure(s Scorer, batches ...data.Set) []Figure {
-	tally := s.NewTally()
+	tally := s.NewTally(1)
 	for _, batch := range batches {
 		tally.Add(batch)
 	}
-	return tally.Figures()
+	return slices.DeleteFunc(tally.Headline(), func(f Figure) bool { return f.Name == AUC })
 }
 
 func TestQuantitiesFarFromZeroAddUpOverBatches(t *testing.T) {
@@ -121,7 +122,7 @@ func TestQuantitiesFarFromZeroAddUpOverBatches(t *testing.T) {
 
 func TestClassesAreCounted(t *testing.T) {
 	s := scorers(t, "target t class(3); output p = argmax(a); loss cross_entropy(a, t)")[0]
-	tally := s.NewTally()
+	tally := s.NewTally(1)
 	tally.Add(data.Set{{Variable: s.Target, Values: []float32{0, 0, 0, 1, 2}}, {Variable: s.Output, Values: []float32{0, 0, 1, 1, 1}}})
 	if got := fmt.Sprint(tally.Confusion); got != "[[2 1 0] [0 1 0] [0 1 0]]" {
 		t.Errorf("the confusion matrix is %s", got)

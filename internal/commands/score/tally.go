@@ -1,108 +1,139 @@
 package score
 
 import (
-	"math"
-
 	"github.com/netc/netc/internal/input/data"
 )
 
-// MostConfused is the most classes for which a Tally counts every pair.
+// MostConfused is the most classes for which a Tally counts every pair, and scores probabilities.
 const MostConfused = 256
 
 // sampleSize is enough answers for a scatter plot.
 const sampleSize = 2000
 
-// Figure is a named measurement.
-type Figure struct {
-	Name  string
-	Value float64
-}
-
 // Answer is a class or a quantity, and the net's guess at it, which is NaN if the net made none.
 type Answer struct{ Truth, Guess float32 }
 
-// Class counts the answers that concern one class.
-type Class struct{ Occurs, Guessed, Right int }
+// Class has the weight of the answers that concern one class.
+type Class struct{ Occurs, Guessed, Right float64 }
 
 // Precision returns how often a guess of the class is right, or NaN if there was none.
-func (c Class) Precision() float64 { return float64(c.Right) / float64(c.Guessed) }
+func (c Class) Precision() float64 { return c.Right / c.Guessed }
 
 // Recall returns how often the class is guessed when it occurs, or NaN if it never does.
-func (c Class) Recall() float64 { return float64(c.Right) / float64(c.Occurs) }
+func (c Class) Recall() float64 { return c.Right / c.Occurs }
 
-// Tally scores batch after batch in constant memory. Each element of a sequence counts once.
-type Tally struct {
-	Scorer
-	First     []Answer // the first few
-	Sample    []Answer // of a quantity: evenly spaced among all
-	PerClass  []Class
-	Confusion [][]int // by the true class and then the guess; nil beyond MostConfused classes
-
-	answers  int
-	isSoft   bool      // there are soft labels, so no score means anything
-	spacing  int       // of Sample
-	means    []float64 // of the truths so far, for each element of a position
-	spread   float64   // the sum of the squares around those
-	residual float64   // and around the guesses
+// F1 returns the harmonic mean of precision and recall, or 0 if no guess is right.
+func (c Class) F1() float64 {
+	if c.Right == 0 {
+		return 0
+	}
+	return 2 * c.Right / (c.Occurs + c.Guessed)
 }
 
-// NewTally returns a tally of no answers.
-func (s Scorer) NewTally() *Tally {
-	t := &Tally{Scorer: s, PerClass: make([]Class, s.Classes()), spacing: 1}
+// Tally scores batch after batch in bounded memory. Each element of a sequence counts once, with the weight of its row.
+type Tally struct {
+	Scorer
+	Positive  int      // the one of two classes that is looked for
+	First     []Answer // the first few
+	Sample    []Answer // of a quantity: evenly spaced among all
+	Counts    []int    // of the answers of each class, whatever they weigh
+	PerClass  []Class
+	Confusion [][]float64 // by the true class and then the guess; nil beyond MostConfused classes
+	Beliefs   *Beliefs    // nil without Chances
+
+	answers  int
+	weight   float64
+	isSoft   bool    // there are soft labels, so no score means anything
+	spacing  int     // of Sample
+	means    []mean  // of the truths so far, for each element of a position
+	spread   float64 // the sum of the squares around those
+	residual float64 // and around the guesses
+}
+
+type mean struct{ value, weight float64 }
+
+// NewTally returns a tally of no answers. Of two classes, it looks for the positive one.
+func (s Scorer) NewTally(positive int) *Tally {
+	classes := s.Classes()
+	t := &Tally{Scorer: s, Positive: positive, Counts: make([]int, classes), PerClass: make([]Class, classes), spacing: 1}
 	if s.kind == quantity {
-		t.means = make([]float64, s.position().Len())
+		t.means = make([]mean, s.position().Len())
 	}
-	if s.Classes() <= MostConfused {
-		for range s.Classes() {
-			t.Confusion = append(t.Confusion, make([]int, s.Classes()))
+	if classes <= MostConfused {
+		for range classes {
+			t.Confusion = append(t.Confusion, make([]float64, classes))
 		}
+	}
+	if s.Chances != nil {
+		t.Beliefs = newBeliefs(classes, positive)
 	}
 	return t
 }
 
-// Add counts some rows, which hold both the output and the target.
+// Add counts some rows, which hold both the outputs and the targets.
 func (t *Tally) Add(rows data.Set) {
-	const shown = 12
 	truths, ok := t.truths(rows)
-	if t.isSoft = t.isSoft || !ok; t.isSoft {
-		t.First, t.PerClass, t.Confusion = nil, nil, nil
+	t.isSoft = t.isSoft || !ok
+	if t.isSoft {
+		t.First, t.PerClass, t.Confusion, t.Beliefs, t.Chances = nil, nil, nil, nil, nil
 		return
 	}
+	weights := t.weights(rows, len(truths))
 	for i, guess := range t.guesses(rows) {
-		a := Answer{truths[i], guess}
-		if len(t.First) < shown {
-			t.First = append(t.First, a)
+		t.add(Answer{truths[i], guess}, float64(weights[i]))
+	}
+	if t.Beliefs != nil {
+		for i, chances := range t.Chances.each(rows) {
+			t.Beliefs.add(chances, int(truths[i]), float64(weights[i]))
 		}
-		if t.kind == quantity {
-			t.addQuantity(a)
-		} else {
-			t.addClass(a)
-		}
-		t.answers++
 	}
 }
 
-func (t *Tally) addClass(a Answer) {
-	t.PerClass[int(a.Truth)].Occurs++
-	if !(a.Guess >= 0 && int(a.Guess) < len(t.PerClass)) {
+func (t *Tally) add(a Answer, weight float64) {
+	const shown = 12
+	if len(t.First) < shown {
+		t.First = append(t.First, a)
+	}
+	if t.kind == quantity {
+		t.addQuantity(a, weight)
+		t.addToSample(a)
+	} else {
+		t.addClass(a, weight)
+	}
+	t.answers++
+	t.weight += weight
+}
+
+func (t *Tally) addClass(a Answer, weight float64) {
+	truth, guess := int(a.Truth), int(a.Guess)
+	t.Counts[truth]++
+	t.PerClass[truth].Occurs += weight
+	if !(a.Guess >= 0 && guess < len(t.PerClass)) {
 		return
 	}
-	if t.PerClass[int(a.Guess)].Guessed++; a.Guess == a.Truth {
-		t.PerClass[int(a.Guess)].Right++
+	t.PerClass[guess].Guessed += weight
+	if guess == truth {
+		t.PerClass[guess].Right += weight
 	}
 	if t.Confusion != nil {
-		t.Confusion[int(a.Truth)][int(a.Guess)]++
+		t.Confusion[truth][guess] += weight
 	}
 }
 
 // addQuantity follows Welford, since sums of squares would cancel for quantities far from 0.
-func (t *Tally) addQuantity(a Answer) {
+func (t *Tally) addQuantity(a Answer, weight float64) {
+	if weight == 0 {
+		return
+	}
 	truth, mean := float64(a.Truth), &t.means[t.answers%len(t.means)]
-	miss, before := truth-float64(a.Guess), truth-*mean
-	*mean += before / float64(t.answers/len(t.means)+1)
-	t.spread += before * (truth - *mean)
-	t.residual += miss * miss
+	miss, before := truth-float64(a.Guess), truth-mean.value
+	mean.weight += weight
+	mean.value += before * (weight / mean.weight)
+	t.spread += weight * before * (truth - mean.value)
+	t.residual += weight * miss * miss
+}
 
+func (t *Tally) addToSample(a Answer) {
 	if t.answers%t.spacing == 0 {
 		t.Sample = append(t.Sample, a)
 	}
@@ -112,23 +143,4 @@ func (t *Tally) addQuantity(a Answer) {
 		}
 		t.Sample, t.spacing = t.Sample[:sampleSize], 2*t.spacing
 	}
-}
-
-// Figures returns the accuracy, or else the RMSE and R² against predicting each element's mean. R² is NaN if none varies.
-func (t *Tally) Figures() []Figure {
-	if t.isSoft {
-		return nil
-	}
-	if t.kind == quantity {
-		r2 := math.NaN()
-		if t.spread > 0 {
-			r2 = 1 - t.residual/t.spread
-		}
-		return []Figure{{"rmse", math.Sqrt(t.residual / float64(t.answers))}, {"r2", r2}}
-	}
-	right := 0
-	for _, c := range t.PerClass {
-		right += c.Right
-	}
-	return []Figure{{"accuracy", float64(right) / float64(t.answers)}}
 }

@@ -186,7 +186,7 @@ func (r *Run) Fit(ctx context.Context) (*report.Training, error) {
 	if err != nil {
 		return nil, err
 	}
-	examiner := eval.NewExaminer(r.model)
+	examiner := eval.NewExaminer(r.model).Brief()
 	result := report.NewTraining(r.Lines)
 	w := &watcher{engine: r.engine, examiner: examiner, report: result, sample: sample, test: r.test}
 	err = r.fit(ctx, w)

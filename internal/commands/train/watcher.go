@@ -68,7 +68,7 @@ func (w *watcher) score(present epoch) error {
 		w.tested, err = w.examiner.LossAndScores(w.engine, w.test)
 	}
 	if err == nil {
-		w.scored, w.figures = present, append(sampled.Figures(), w.tested.Figures().Prefixed("test_")...)
+		w.scored, w.figures = present, append(sampled.Headline(), w.tested.Headline().Prefixed("test_")...)
 	}
 	return err
 }

@@ -4,18 +4,23 @@ import "github.com/netc/netc/internal/engine/wire"
 
 func (c *server) predict(request wire.Request) (wire.Reply, error) {
 	p := c.net.Methods[request.Method](c.model, request.Rows)
-	var targets []byte
+	var echoed []byte
 	ends := make([]int, 1, request.Rows+1)
 	err := c.sets[request.Set].visit(request.Rows, func(i int) int { return request.First + i }, func(i int, row []byte) {
-		targets = append(targets, p.Inputs.decode(i, row)...)
-		ends = append(ends, len(targets))
+		targets := p.Inputs.decode(i, row)
+		if request.EchoesInputs {
+			echoed = append(echoed, row...)
+		} else {
+			echoed = append(echoed, targets...)
+		}
+		ends = append(ends, len(echoed))
 	})
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	c.attachment = make([]byte, 0, request.Rows*p.Outputs.size+len(targets))
+	c.attachment = make([]byte, 0, request.Rows*p.Outputs.size+len(echoed))
 	return wire.Reply{}, p.run(request.Call, func(row, output int) {
-		c.attachment = append(p.Outputs.encode(c.attachment, output), targets[ends[row]:ends[row+1]]...)
+		c.attachment = append(p.Outputs.encode(c.attachment, output), echoed[ends[row]:ends[row+1]]...)
 	})
 }
 

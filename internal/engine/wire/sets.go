@@ -22,6 +22,8 @@ type Selection struct {
 type Call struct {
 	Method string // PredictMethod, StreamMethod or the method of an entry
 	Singly bool   // a row at a time, rather than by the method's twin for batches
+
+	EchoesInputs bool // each row of the result has its inputs between its outputs and its targets
 }
 
 // The methods that are not those of entries.

@@ -45,7 +45,7 @@ func (e Evaluation) measurements() (all []measurement) {
 	}
 	for _, t := range e.Tallies {
 		for _, c := range slices.DeleteFunc(classesOf(t), func(c class) bool { return c.Count == 0 }) {
-			figures := Figures{{Name: "precision", Value: float64(c.Precision)}, {Name: "recall", Value: float64(c.Recall)}}
+			figures := Figures{{Name: score.Precision, Value: float64(c.Precision)}, {Name: score.Recall, Value: float64(c.Recall)}}
 			for _, figure := range figures.Prefixed(e.prefix(t)) {
 				all = append(all, measurement{figure, " of " + printable(c.Name)})
 			}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"math"
@@ -25,15 +26,15 @@ type matrix struct {
 	classes []int
 }
 
-func (m matrix) Dims() (columns, rows int) { return len(m.classes), len(m.classes) }
-func (m matrix) X(column int) float64      { return float64(column) }
-func (m matrix) Y(row int) float64         { return float64(row) }
-func (m matrix) truth(row int) int         { return m.classes[len(m.classes)-1-row] }
-func (m matrix) count(column, row int) int { return m.Confusion[m.truth(row)][m.classes[column]] }
+func (m matrix) Dims() (columns, rows int)     { return len(m.classes), len(m.classes) }
+func (m matrix) X(column int) float64          { return float64(column) }
+func (m matrix) Y(row int) float64             { return float64(row) }
+func (m matrix) truth(row int) int             { return m.classes[len(m.classes)-1-row] }
+func (m matrix) count(column, row int) float64 { return m.Confusion[m.truth(row)][m.classes[column]] }
 
 // Z is the root of a cell's share of its row, so that rare classes and rare mistakes both show.
 func (m matrix) Z(column, row int) float64 {
-	return math.Sqrt(float64(m.count(column, row)) / float64(max(m.PerClass[m.truth(row)].Occurs, 1)))
+	return math.Sqrt(m.count(column, row) / cmp.Or(m.PerClass[m.truth(row)].Occurs, 1))
 }
 
 func confusion(t *score.Tally) (*plot.Plot, error) {
@@ -41,7 +42,7 @@ func confusion(t *score.Tally) (*plot.Plot, error) {
 	var names []string
 	for i, c := range t.PerClass {
 		if c.Occurs+c.Guessed > 0 {
-			name := fmt.Sprintf("%.30s", printable(t.Spell(float32(i))))
+			name := fmt.Sprintf("%.30s", className(t, i))
 			m.classes, names, longest = append(m.classes, i), append(names, name), max(longest, len(name))
 		}
 	}
@@ -49,7 +50,7 @@ func confusion(t *score.Tally) (*plot.Plot, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, cells := titled(t, "predicted", "true"), plotter.NewHeatMap(m, blues)
+	p, cells := titled(t, "predicted", "true", score.Accuracy), plotter.NewHeatMap(m, blues)
 	cells.Min, cells.Max = 0, 1
 	if p.Add(cells); len(names) <= mostLabelled {
 		counts, err := m.labels()
@@ -68,12 +69,20 @@ func confusion(t *score.Tally) (*plot.Plot, error) {
 	return p, nil
 }
 
+// spellWeight keeps a count whole, and a sum of weights short.
+func spellWeight(weight float64) string {
+	if weight >= 100 {
+		return strconv.FormatFloat(weight, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(weight, 'g', 3, 64)
+}
+
 func (m matrix) labels() (*plotter.Labels, error) {
 	var cells plotter.XYLabels
 	for row := range m.classes {
 		for column := range m.classes {
 			if count := m.count(column, row); count > 0 {
-				cells.XYs, cells.Labels = append(cells.XYs, plotter.XY{X: m.X(column), Y: m.Y(row)}), append(cells.Labels, strconv.Itoa(count))
+				cells.XYs, cells.Labels = append(cells.XYs, plotter.XY{X: m.X(column), Y: m.Y(row)}), append(cells.Labels, spellWeight(count))
 			}
 		}
 	}

@@ -15,9 +15,9 @@ var curves = []struct {
 	figure, label string
 	colour        color.Color
 }{
-	{lossName, "training", color.RGBA{R: 0, G: 114, B: 178, A: 255}},
-	{validationLossName, "validation", color.RGBA{R: 213, G: 94, B: 0, A: 255}},
-	{"test_" + lossName, "test", color.RGBA{R: 0, G: 158, B: 115, A: 255}},
+	{lossName, "training", blue},
+	{validationLossName, "validation", red},
+	{"test_" + lossName, "test", green},
 }
 
 // SaveCurves draws each loss against the epoch, and marks the epoch that was kept.

@@ -26,9 +26,13 @@ const (
 func epochFigure(epoch int) score.Figure   { return score.Figure{Name: epochName, Value: float64(epoch)} }
 func lossFigure(loss float32) score.Figure { return score.Figure{Name: lossName, Value: float64(loss)} }
 
+func (f Figures) index(name string) int {
+	return slices.IndexFunc(f, func(figure score.Figure) bool { return figure.Name == name })
+}
+
 // value returns NaN for a figure that is not in the list.
 func (f Figures) value(name string) float64 {
-	if i := slices.IndexFunc(f, func(figure score.Figure) bool { return figure.Name == name }); i >= 0 {
+	if i := f.index(name); i >= 0 {
 		return f[i].Value
 	}
 	return math.NaN()
@@ -83,13 +87,25 @@ func printable(name string) string {
 func (f Figures) String() string {
 	cells := make([]string, len(f))
 	for i, figure := range f {
-		value := fmt.Sprintf("%#.4g", figure.Value)
-		if strings.HasSuffix(figure.Name, "accuracy") {
-			value = number(figure.Value).percent()
-		} else if size := math.Abs(figure.Value); 1e4 <= size && size < 1e9 {
-			value = fmt.Sprintf("%.0f", figure.Value)
-		}
-		cells[i] = fmt.Sprintf("%s %-9s", figure.Name, strings.TrimSuffix(value, "."))
+		cells[i] = fmt.Sprintf("%s %-9s", figure.Name, spell(figure))
 	}
 	return strings.TrimSpace(strings.Join(cells, " "))
+}
+
+// spell returns the value of a named figure, or a dash if it is not in the list.
+func (f Figures) spell(name string) string {
+	if i := f.index(name); i >= 0 {
+		return spell(f[i])
+	}
+	return "-"
+}
+
+func spell(figure score.Figure) string {
+	if strings.HasSuffix(figure.Name, score.Accuracy) {
+		return number(figure.Value).percent()
+	}
+	if size := math.Abs(figure.Value); 1e4 <= size && size < 1e9 {
+		return fmt.Sprintf("%.0f", figure.Value)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%#.4g", figure.Value), ".")
 }

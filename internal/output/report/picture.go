@@ -18,11 +18,12 @@ import (
 	"github.com/netc/netc/runtime/atomicfile"
 )
 
-// The size of one plot. A picture has its plots side by side.
+// The size of one plot, and how many a picture has side by side.
 const (
-	plotWidth  = 16 * vg.Centimeter
-	plotHeight = 13 * vg.Centimeter
-	plotMargin = 4 * vg.Millimeter
+	plotsAcross = 3
+	plotWidth   = 16 * vg.Centimeter
+	plotHeight  = 13 * vg.Centimeter
+	plotMargin  = 4 * vg.Millimeter
 )
 
 func pictureFormat(path string) string {
@@ -37,23 +38,39 @@ func CheckPicture(path string) error {
 	return nil
 }
 
-// SavePicture draws a confusion matrix for each target that has classes, and the guesses against the truth for each quantity.
+// drawing is one plot of a tally.
+type drawing func(*score.Tally) (*plot.Plot, error)
+
+// drawings returns a plot for each figure that a tally has.
+func (e Evaluation) drawings(t *score.Tally) []drawing {
+	switch {
+	case t.Sample != nil:
+		return []drawing{scatter}
+	case t.Confusion == nil:
+		return nil
+	case t.Beliefs == nil:
+		return []drawing{confusion}
+	case t.Beliefs.Ranked() == nil:
+		return []drawing{confusion, calibration, losses}
+	}
+	return []drawing{confusion, roc, precisionAndRecall, e.thresholds, calibration, losses}
+}
+
+// SavePicture draws the plots of all targets.
 func (e Evaluation) SavePicture(path string) error {
 	var plots []*plot.Plot
 	scale := vg.Length(1)
 	for _, t := range e.Tallies {
-		picture := scatter
-		switch {
-		case t.Confusion != nil:
-			picture, scale = confusion, max(scale, vg.Length(len(classesOf(t)))/(2*mostLabelled))
-		case t.Sample == nil:
-			continue
+		for _, draw := range e.drawings(t) {
+			p, err := draw(t)
+			if err != nil {
+				return fmt.Errorf("drawing %s: %w", t.Target.Name, err)
+			}
+			plots = append(plots, p)
 		}
-		p, err := picture(t)
-		if err != nil {
-			return fmt.Errorf("drawing %s: %w", t.Target.Name, err)
+		if t.Confusion != nil {
+			scale = max(scale, vg.Length(len(classesOf(t)))/(2*mostLabelled))
 		}
-		plots = append(plots, p)
 	}
 	if plots == nil {
 		return fmt.Errorf("there is nothing to draw: no output predicts a quantity, or one of up to %d classes", score.MostConfused)
@@ -62,13 +79,18 @@ func (e Evaluation) SavePicture(path string) error {
 }
 
 func savePicture(path string, plots []*plot.Plot, scale vg.Length) error {
-	canvas, err := draw.NewFormattedCanvas(scale*plotWidth*vg.Length(len(plots)), scale*plotHeight, pictureFormat(path))
+	columns := min(len(plots), plotsAcross)
+	rows := (len(plots) + columns - 1) / columns
+	canvas, err := draw.NewFormattedCanvas(scale*plotWidth*vg.Length(columns), scale*plotHeight*vg.Length(rows), pictureFormat(path))
 	if err != nil {
 		return err
 	}
-	tiles := draw.Tiles{Rows: 1, Cols: len(plots), PadX: 2 * plotMargin, PadLeft: plotMargin, PadRight: plotMargin, PadTop: plotMargin, PadBottom: plotMargin}
+	tiles := draw.Tiles{
+		Rows: rows, Cols: columns, PadX: 2 * plotMargin, PadY: 2 * plotMargin,
+		PadLeft: plotMargin, PadRight: plotMargin, PadTop: plotMargin, PadBottom: plotMargin,
+	}
 	for i, p := range plots {
-		p.Draw(tiles.At(draw.New(canvas), i, 0))
+		p.Draw(tiles.At(draw.New(canvas), i%columns, i/columns))
 	}
 	var picture bytes.Buffer
 	if _, err := canvas.WriteTo(&picture); err != nil {
@@ -94,6 +116,16 @@ func plainTicks(least, most float64) []plot.Tick {
 	return ticks
 }
 
-func titled(t *score.Tally, x, y string) *plot.Plot {
-	return newPlot(t.Target.Name+":  "+Figures(t.Figures()).String(), x, y)
+// titled returns a plot under some figures, with those of each baseline on a line below.
+func titled(t *score.Tally, x, y string, names ...string) *plot.Plot {
+	line := func(figures Figures) string {
+		return slices.DeleteFunc(figures, func(f score.Figure) bool { return !slices.Contains(names, f.Name) }).String()
+	}
+	title := subject(t) + ":  " + line(t.Figures())
+	for _, baseline := range t.Baselines() {
+		if figures := line(baseline.Figures); figures != "" {
+			title += "\n" + baseline.Name + ":  " + figures
+		}
+	}
+	return newPlot(title, x, y)
 }

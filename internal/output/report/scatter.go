@@ -22,7 +22,7 @@ func scatter(t *score.Tally) (*plot.Plot, error) {
 		return nil, err
 	}
 	dots.Color, dots.Radius, dots.Shape = color.NRGBA{R: 33, G: 113, B: 181, A: 110}, vg.Points(1.5), draw.CircleGlyph{}
-	p := titled(t, "true", "predicted")
+	p := titled(t, "true", "predicted", score.RMSE, score.R2)
 	p.Add(plotter.NewGrid(), dots)
 	p.Add(&plotter.Line{XYs: plotter.XYs{{X: p.X.Min, Y: p.X.Min}, {X: p.X.Max, Y: p.X.Max}}, LineStyle: plotter.DefaultLineStyle})
 	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(plainTicks), plot.TickerFunc(plainTicks)
