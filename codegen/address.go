@@ -17,6 +17,9 @@ func (g *generator) address(a plan.Address) *jen.Statement {
 	} else if a.Start > 0 {
 		sum.Op("+").Lit(a.Start / plan.EachBytes).Op("*").Add(g.rt("Each"))
 	}
+	if a.PerElement > 0 {
+		sum.Op("+").Lit(a.PerElement).Op("*").Id("f").Dot("Length").Call(g.symbol(a.Length.Symbol))
+	}
 	if a.PerPast > 0 {
 		sum.Op("+").Lit(a.PerPast).Op("*").Id("f").Dot("Past")
 	}

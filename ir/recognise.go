@@ -49,7 +49,7 @@ func (n *Node) IsCovered() bool {
 	}
 	covered := 0
 	for k, part := range n.Args {
-		if !n.Maps[k].Follows(part.Shape, n.Shape) {
+		if !n.Maps[k].keepsShare(part.Shape, n.Shape) {
 			return false
 		}
 		covered += part.Shape.Len()
@@ -57,8 +57,20 @@ func (n *Node) IsCovered() bool {
 	return covered == n.Shape.Len()
 }
 
-// IsPadding reports whether n is a Place that only surrounds one box with its fill, at places that are known.
+// keepsShare reports whether m reaches the same share of each axis at every length: all of it, or every so many elements.
+func (m Map) keepsShare(domain, shape Shape) bool {
+	for i, a := range m {
+		axes := a.Axes()
+		interleaves := len(axes) == 1 && a.Steps[axes[0]] > 1 && domain[axes[0]].Times(a.Steps[axes[0]]) == shape[i]
+		if !interleaves && !m[i:i+1].Follows(domain, shape[i:i+1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsPadding reports whether n is a Place that only surrounds one box with its fill, in margins of fixed widths.
 func (n *Node) IsPadding() bool {
-	return n.Op == Place && len(n.Args) == 1 && len(n.Shape) == len(n.Points(0)) &&
-		n.Maps[0].OnlyShifts(n.Points(0)) && n.Maps[0].Follows(n.Points(0), n.Shape)
+	hasFixedMargins := func(inside, whole Dim) bool { return inside.Plus(whole.Size-inside.Size) == whole }
+	return n.Op == Place && len(n.Args) == 1 && slices.EqualFunc(n.Points(0), n.Shape, hasFixedMargins) && n.Maps[0].OnlyShifts(n.Points(0))
 }

@@ -50,6 +50,9 @@ func (f *Frame) pointer(at Address) unsafe.Pointer {
 	return unsafe.Add(f.regions[at>>regionShift], int(count)*f.capacity*cacheLine+offset)
 }
 
+// Length returns a run-time length, as a factor of an address.
+func (f *Frame) Length(s Symbol) Address { return Address(f.symbols[s]) }
+
 // Buffer is some bytes; in the PerExample region, Size of them for each example.
 type Buffer struct {
 	At   Address

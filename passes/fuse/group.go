@@ -18,11 +18,18 @@ type Group struct {
 	Loop        *ir.Loop // the recurrence that it is a step of
 	Body        []*Group // of a group that stands for a whole recurrence
 	After       []*Group // what it needs, and the readers of what it overwrites
+	Behind      Behind   // of a group that fills a far margin
 
 	needs    []*Group
 	born     int  // the order of creation
 	position int  // a topological order, in which a group that nobody reads yet can move to the end
 	closed   bool // another group needs it
+}
+
+// Behind is the length that a margin follows along an axis. If that varies, the margin's Part is where it lies at the bound.
+type Behind struct {
+	Axis   int
+	Length ir.Dim
 }
 
 // Result is a value and, if it is a part of a Place, where it goes.

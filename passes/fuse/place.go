@@ -24,11 +24,16 @@ func (f *fuser) findHomes(nodes []*ir.Node) {
 			if input := value.BeneathViews(); covered && isScalarInput(input) && input.Shape[0] == value.Shape[0] && value.Shape.Example().Len() == 1 && f.loops[place] == nil {
 				f.deliver(input.Var, Part{place, place.Maps[k]})
 			}
-			if covered || place.IsPadding() || value.Op != ir.Place && f.loops[value] == nil && f.loops[place] == nil {
+			if covered || f.fillsOnlyMargins(place) || value.Op != ir.Place && f.loops[value] == nil && f.loops[place] == nil {
 				f.house(value, Part{place, place.Maps[k]})
 			}
 		}
 	}
+}
+
+// fillsOnlyMargins reports whether a Place need not be filled whole. No address on a GPU moves with a run-time length.
+func (f *fuser) fillsOnlyMargins(place *ir.Node) bool {
+	return place.IsPadding() && (!f.machine.IsGPU || place.Maps[0].Follows(place.Points(0), place.Shape))
 }
 
 func isScalarInput(n *ir.Node) bool {
@@ -74,8 +79,8 @@ func (f *fuser) assemble(place *ir.Node) {
 	}
 	switch {
 	case place.IsCovered():
-	case place.IsPadding():
-		forEachMargin(place, func(shape ir.Shape, at ir.Map) { fill(shape, at) })
+	case f.fillsOnlyMargins(place):
+		forEachMargin(place, func(shape ir.Shape, at ir.Map, behind Behind) { fill(shape, at).Behind = behind })
 	default:
 		fills = append(fills, fill(place.Shape, ir.Identity(len(place.Shape))))
 	}
@@ -112,26 +117,26 @@ func (f *fuser) writePart(value *ir.Node, to Part, in *ir.Loop) *Group {
 	return g
 }
 
-// forEachMargin covers what surrounds the box of a padding. Two equal margins are one, with a leading axis of 2.
-func forEachMargin(place *ir.Node, visit func(shape ir.Shape, at ir.Map)) {
+// forEachMargin covers what surrounds the box of a padding. Two equal margins a fixed distance apart are one, with a leading axis of 2.
+func forEachMargin(place *ir.Node, visit func(shape ir.Shape, at ir.Map, behind Behind)) {
 	rank := len(place.Shape)
 	shape := append(ir.Dims(1), place.Shape...)
 	at := ir.Select(rank+1, ir.AxesExcept(rank+1, 0)...)
 	for axis, inside := range place.Args[0].Shape {
 		before := place.Maps[0][axis].Offset
 		after := place.Shape[axis].Size - inside.Size - before
-		margin := func(start, length, count int) {
+		margin := func(start, length, count int, behind Behind) {
 			if length > 0 {
 				moved := at.Clone()
 				moved[axis].Offset, moved[axis].Steps[0] = start, before+inside.Size
-				visit(shape.With(axis+1, length).With(0, count), moved)
+				visit(shape.With(axis+1, length).With(0, count), moved, behind)
 			}
 		}
-		if before == after {
-			margin(0, before, 2)
+		if before == after && !inside.Varies() {
+			margin(0, before, 2, Behind{})
 		} else {
-			margin(0, before, 1)
-			margin(before+inside.Size, after, 1)
+			margin(0, before, 1, Behind{})
+			margin(before+inside.Size, after, 1, Behind{axis, inside})
 		}
 		shape[axis+1], at[axis].Offset = inside, before
 	}

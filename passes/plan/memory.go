@@ -39,6 +39,9 @@ type Address struct {
 
 	PerPast int // the bytes to add for each step that a stream has had before the call
 
+	Length     ir.Dim // a run-time length, unless PerElement is 0
+	PerElement int    // the bytes to add for each element of that
+
 	IsPartial bool // it is one of a loop's Sums, of which each thread adds up a copy
 }
 

@@ -170,6 +170,7 @@ func (v *verifier) checkBounds(s *Step) error {
 // reach returns how many bytes back and on an operand moves, in a step and the loops around it, within one example.
 func (v *verifier) reach(s *Step, at Address, operand Operand) (low, high int) {
 	move := func(bytes int) { low, high = low+min(bytes, 0), high+max(bytes, 0) }
+	move(v.longest(at.Length) * at.PerElement)
 	loops := s.In.AllAxes()
 	for i, axis := range s.Kernel.Axes {
 		last := v.longest(axis.Dim) - 1

@@ -36,7 +36,10 @@ func (m costModel) chooseSlides(n *ir.Node, found []slide) (best []slide) {
 		}
 		for i, s := range rest {
 			for _, products := range slices.Sorted(maps.Keys(filterPoints)) {
-				if s.outputs = products + 1 - n.Domain[s.tap].Size; s.outputs > 1 && products <= room {
+				if s.outputs = products + 1 - n.Domain[s.tap].Size; s.outputs < 2 || products > room {
+					continue
+				}
+				if _, isCountable := s.tileCount(n.Domain); isCountable {
 					try(append(slices.Clip(chosen), s), rest[i+1:], room/products)
 				}
 			}

@@ -61,10 +61,9 @@ func findWindows(n *ir.Node) (slides []slide) {
 	return slides
 }
 
-// fits reports whether the window's axes have fixed lengths, one is summed against the other operand,
-// and the other is a whole axis of the result.
+// fits reports whether one of the window's axes is summed against the other operand, and the other is a whole axis of the result.
 func (s slide) fits(n *ir.Node) bool {
-	if n.Domain[s.position].Varies() || n.Domain[s.tap].Varies() {
+	if n.Domain[s.position].Varies() && !s.suitsLength(n) || n.Domain[s.tap].Varies() {
 		return false
 	}
 	source, other, result := n.Maps[s.source], n.Maps[1-s.source], n.ResultMap()
@@ -73,7 +72,9 @@ func (s slide) fits(n *ir.Node) bool {
 		!isAloneIn(result, kept, 1) || result.Uses(summed) {
 		return false
 	}
-	return ir.Operand{Node: n, At: result}.WholeAxis(n.Domain, kept) >= 0 && (summed == s.tap || other[other.IndexedBy(summed)].Steps[summed] == 1)
+	target := result.IndexedBy(kept)
+	_, isPlain := result[target].Plain()
+	return isPlain && n.Shape[target] == n.Domain[kept] && n.Domain[kept].Symbol != ir.BatchSize && (summed == s.tap || other[other.IndexedBy(summed)].Steps[summed] == 1)
 }
 
 // isAloneIn reports whether an axis of the domain moves just one index of m, which depends on so many axes in all.

@@ -23,6 +23,7 @@ type line struct {
 	axis, first, step, length int
 	tiles, pitch, dilation    int
 	matrix                    mat.Matrix // from a tile to its points
+	positions, varyingTiles   ir.Dim     // of the window, for their symbols
 }
 
 // run is some tiles of a line: from each of the first phases, count of them from the one numbered from.
@@ -37,7 +38,7 @@ type block struct {
 
 func newBlock(shape ir.Shape, lines []line, runs []run) block {
 	for i, l := range lines {
-		shape = append(shape.With(l.axis, runs[i].count), ir.Dim{Size: runs[i].phases})
+		shape = append(l.withTiles(shape, runs[i].count), ir.Dim{Size: runs[i].phases})
 	}
 	return block{shape, lines, runs}
 }
@@ -75,10 +76,12 @@ func (t transformer) toPoints(x *ir.Node, lines []line) *ir.Node {
 	var runs []run
 	for _, l := range lines {
 		points, width := l.matrix.Dims()
-		if beyond := l.tiles*l.pitch + l.dilation*(width-l.pitch) - l.length; beyond > 0 {
-			x = t.extended(t.View(x, x.Shape.With(l.axis, l.first+l.length), ir.Identity(len(shape))), l.axis, beyond)
+		if beyond := l.overhang(width); beyond > 0 {
+			reached := slices.Clone(x.Shape)
+			reached[l.axis] = l.end()
+			x = t.extended(t.View(x, reached, ir.Identity(len(shape))), l.axis, beyond)
 		}
-		shape, runs = shape.With(l.axis, l.tiles), append(runs, run{0, l.tiles / l.dilation, l.dilation})
+		shape, runs = l.withTiles(shape, l.tiles), append(runs, run{0, l.tiles / l.dilation, l.dilation})
 		counts, matrices = append(counts, points), append(matrices, l.matrix)
 	}
 	all := newBlock(shape, lines, runs)
@@ -96,7 +99,12 @@ func (t transformer) fromPoints(x *ir.Node, shape ir.Shape, lines []line) *ir.No
 	var counts []int
 	var matrices []mat.Matrix
 	var pieces [][]piece
+	whole := slices.Clone(shape)
 	for i, l := range lines {
+		if l.positions.Varies() {
+			whole[l.axis] = l.varyingTiles.Times(l.pitch)
+			l.length = whole[l.axis].Size
+		}
 		pieces = append(pieces, l.pieces())
 		counts, matrices = append(counts, len(pieces[i])), append(matrices, l.matrix.T())
 	}
@@ -111,7 +119,7 @@ func (t transformer) fromPoints(x *ir.Node, shape ir.Shape, lines []line) *ir.No
 		parts = append(parts, t.combined(matrices, within, func(point []int) *ir.Node { return t.View(x, b.shape, b.atPoint(point)) }))
 		places = append(places, b.atElement(within))
 	}
-	return t.Graph.Place(shape, 0, parts, places)
+	return t.View(t.Graph.Place(whole, 0, parts, places), shape, ir.Identity(len(shape)))
 }
 
 // piece is the same element of each tile in a run.
@@ -158,7 +166,8 @@ func (t transformer) combined(matrices []mat.Matrix, rows []int, element func(in
 
 // extended adds zeros at the end of an axis, to those that x has already.
 func (t transformer) extended(x *ir.Node, axis, zeros int) *ir.Node {
-	shape := x.Shape.With(axis, x.Shape[axis].Size+zeros)
+	shape := slices.Clone(x.Shape)
+	shape[axis] = shape[axis].Plus(zeros)
 	if x.Op == ir.Place && x.Value == 0 && x.IsPadding() {
 		return t.Graph.Place(shape, 0, x.Args, x.Maps)
 	}

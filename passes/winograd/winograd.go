@@ -56,9 +56,11 @@ func (t transformer) shortened(n *ir.Node, slides []slide) *ir.Node {
 	for _, w := range slides {
 		positions, taps := n.Domain[w.position].Size, n.Domain[w.tap].Size
 		f, tiles := newFilter(w.outputs, taps), w.tiles(n.Domain)
-		domain[w.position].Size, domain[w.tap].Size = tiles, w.outputs+taps-1
+		domain[w.position], _ = w.tileCount(n.Domain)
+		domain[w.tap].Size = w.outputs + taps - 1
 		for k, at := range n.Maps {
 			along, by, l := w.position, w.position, line{length: positions, tiles: tiles, pitch: w.outputs, dilation: w.dilation, matrix: f.outputs}
+			l.positions, l.varyingTiles = n.Domain[w.position], domain[w.position]
 			if k == w.source {
 				l.length, l.matrix = positions+w.dilation*(taps-1), f.inputs
 			} else if at.Uses(w.tap) {
@@ -70,7 +72,7 @@ func (t transformer) shortened(n *ir.Node, slides []slide) *ir.Node {
 			lines[k], maps[k] = append(lines[k], l), append(maps[k], ir.Select(rank, w.tap)...)
 		}
 		result := lines[2][len(lines[2])-1]
-		shape = append(shape.With(result.axis, result.tiles), domain[w.tap])
+		shape = append(result.withTiles(shape, result.tiles), domain[w.tap])
 	}
 	a, b := ir.Operand{Node: t.toPoints(n.Args[0], lines[0]), At: maps[0]}, ir.Operand{Node: t.toPoints(n.Args[1], lines[1]), At: maps[1]}
 	return t.fromPoints(t.Graph.Contract(domain, a, b, shape, maps[2]), n.Shape, lines[2])

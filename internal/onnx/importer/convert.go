@@ -61,11 +61,12 @@ func (n *node) results() []value {
 	}
 	op, isOperator := operatorNamed[qualified(n.NodeProto)]
 	function := n.functions[functionKey{n.GetDomain(), n.GetOpType(), n.GetOverload()}]
-	if isOperator {
+	switch {
+	case isOperator:
 		op.check(n)
-	} else if n.GetDomain() == "com.microsoft.nchwc" {
+	case n.GetDomain() == "com.microsoft.nchwc":
 		panic(term.Refusal("ONNX Runtime has laid it out for one processor; save the model at the level ORT_ENABLE_EXTENDED"))
-	} else if function == nil {
+	case function == nil:
 		panic(term.Refusal("the operator is not supported"))
 	}
 	n.inputs = make([]value, len(n.Input))
