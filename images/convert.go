@@ -20,6 +20,9 @@ func convert(into Input, picture image.Image, o orientation) error {
 	canvas := newCanvas(picture.ColorModel(), image.Rect(0, 0, into.Width, into.Height))
 	resample(canvas, into.placement(picture.Bounds(), o), picture)
 	into.fill(canvas)
+	if into.Letterbox {
+		into.paintBorder(FrameOf(into, o.upright(picture.Bounds())))
+	}
 	return nil
 }
 
@@ -33,9 +36,7 @@ func newCanvas(model color.Model, bounds image.Rectangle) draw.RGBA64Image {
 
 // placement maps the stored picture's coordinates to the input's.
 func (in Input) placement(stored image.Rectangle, o orientation) affine {
-	if o.transpose {
-		stored = image.Rect(stored.Min.Y, stored.Min.X, stored.Max.Y, stored.Max.X)
-	}
+	stored = o.upright(stored)
 	width, height := in.scaledSize(float64(stored.Dx()), float64(stored.Dy()))
 	scaleX, shiftX := centre(stored.Min.X, stored.Dx(), width, in.Width, o.mirrorX)
 	scaleY, shiftY := centre(stored.Min.Y, stored.Dy(), height, in.Height, o.mirrorY)
@@ -51,6 +52,10 @@ func (in Input) scaledSize(width, height float64) (float64, float64) {
 	if in.Stretch {
 		return wantedWidth, wantedHeight
 	}
+	if in.Letterbox {
+		scale := min(wantedWidth/width, wantedHeight/height)
+		return max(1, math.RoundToEven(scale*width)), max(1, math.RoundToEven(scale*height))
+	}
 	if in.Resize > 0 {
 		wantedWidth, wantedHeight = float64(in.Resize), float64(in.Resize)
 	}
@@ -60,6 +65,9 @@ func (in Input) scaledSize(width, height float64) (float64, float64) {
 // centre maps one axis of a picture to a scaled length, whose middle is then the middle of the pixels that are kept.
 func centre(start, length int, scaled float64, kept int, mirror bool) (scale, shift float64) {
 	scale, shift = scaled/float64(length), -math.RoundToEven((scaled-float64(kept))/2)
+	if border := float64(kept) - scaled; border > 0 {
+		shift = math.Floor(border / 2) // the odd pixel goes behind, as in YOLO's letterbox
+	}
 	if mirror {
 		scale, shift = -scale, shift+scaled
 	}

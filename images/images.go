@@ -31,8 +31,8 @@ const (
 type Input struct {
 	Values                          []float32 // channel after channel, row after row
 	Channels, Height, Width, Resize int       // a Resize of 0 scales the image just enough to cover Height and Width
-	Stretch                         bool      // whether to fit the whole image, in place of cropping its centre
-	Low, High                       float32   // the values of black and of white
+	Stretch, Letterbox              bool      // two ways to fit the whole image, in place of cropping its centre
+	Low, High, Border               float32   // the values of black and of white, and a letterbox's brightness from 0 to 1
 }
 
 // Recognises reports whether a file that starts with head, of which 16 bytes are enough, is in a known format.
@@ -43,13 +43,19 @@ func Recognises(head []byte) bool {
 
 // Decode fills an input from an image file, which it first turns upright as the file's EXIF data say.
 func Decode(into Input, r io.Reader) error {
+	_, err := Place(into, r)
+	return err
+}
+
+// Place is Decode, and also returns where it has put the picture, for a net whose results are places in it.
+func Place(into Input, r io.Reader) (Frame, error) {
 	f, err := readFile(r)
 	if err != nil {
-		return err
+		return Frame{}, err
 	}
 	picture, _, err := image.Decode(bytes.NewReader(f.content))
 	if err != nil {
-		return undecodable(err)
+		return Frame{}, undecodable(err)
 	}
 	switch f.format {
 	case "gif":
@@ -57,7 +63,7 @@ func Decode(into Input, r io.Reader) error {
 	case "tiff":
 		mendFax(picture, f.tags)
 	}
-	return convert(into, picture, f.orientation)
+	return FrameOf(into, f.orientation.upright(picture.Bounds())), convert(into, picture, f.orientation)
 }
 
 // DecodeConfig returns the colour model of an image file, and its size when it is upright.

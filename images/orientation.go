@@ -1,5 +1,7 @@
 package images
 
+import "image"
+
 // orientation says how to show a stored image: first swap its axes, then mirror it.
 type orientation struct{ transpose, mirrorX, mirrorY bool }
 
@@ -12,4 +14,12 @@ var orientations = map[uint32]orientation{
 	6: {transpose: true, mirrorX: true},
 	7: {transpose: true, mirrorX: true, mirrorY: true},
 	8: {transpose: true, mirrorY: true},
+}
+
+// upright returns the bounds of a stored picture once it has been turned.
+func (o orientation) upright(stored image.Rectangle) image.Rectangle {
+	if o.transpose {
+		return image.Rect(stored.Min.Y, stored.Min.X, stored.Max.Y, stored.Max.X)
+	}
+	return stored
 }

@@ -56,6 +56,7 @@ func imageInput(v *ir.Variable, values []float32) images.Input {
 	return images.Input{
 		Values: values, Channels: shape[0], Height: shape[1], Width: shape[2],
 		Resize: v.Image.Resize, Stretch: v.Image.Stretch, Low: float32(v.Image.Low), High: float32(v.Image.High),
+		Letterbox: v.Image.Letterbox, Border: float32(v.Image.Border),
 	}
 }
 

@@ -167,11 +167,13 @@ var withoutRows = map[string]string{
 	"passes/elaborate holds them to transformers' numbers":        "spectrogram log_mel hertz_to_mel mel_to_hertz",
 	"the importer tests their distributions":                      "seeded_uniform seeded_normal scramble",
 	"they serve streams and texts, which have tests of their own": "history streamed most_steps steps_so_far stream_positions rows_at_steps token_types",
+	"they order and select, which selection_test.go pins":         "ranked unsuppressed as_length nonzero argwhere compress leading nms corners",
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite
 		as_class_if_known bitwise_and bitwise_or bitwise_xor`,
 	"they are parts of layers that have rows": `below_max softmax_or_zeros step_numbers move_each flip_if add_channel_bias layer_weight drop
 		checked_indices if_found weighted_mean picked softplus_loss matched checked_logs batch_moments with_momentum adam_step decayed
-		bias_correction interpolate lp_root recurrent scan_cell per_step rnn_cell lstm_cell gru_cell gate_sums gate_weights windows add_windows surround`,
+		bias_correction interpolate lp_root recurrent scan_cell per_step rnn_cell lstm_cell gru_cell gate_sums gate_weights windows add_windows surround
+		same_padding align_windows`,
 }
 
 func TestEveryLibraryFunctionHasARow(t *testing.T) {

@@ -47,6 +47,7 @@ func TestSelectionMeaning(t *testing.T) {
 		"mean(compress(x, x > 0))":                        {3},
 		"amax(compress(x, x < 0))":                        {-1},
 		"softmax(0 * compress(x, x > 0))":                 {0.5, 0.5},
+		"corners(x)":                                      {2.5, -2, 1.5, 2},
 		"ranked(abs(x - 1), 4)":                           {3, 2, 0, 1},
 		"nms(" + boxes + ", x, overlap: 0.4)":             {3, 0, 2},
 		"nms(" + boxes + ", x, overlap: 0.5)":             {3, 0, 1, 2},
@@ -66,4 +67,9 @@ func TestGPURefusesFoundSizes(t *testing.T) {
 	if _, err := ptx.Compile(compile(t, selecting), ptx.Float32, nil); err == nil || !strings.Contains(err.Error(), "size depends on values") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestGPURanksByPairs(t *testing.T) {
+	t.Parallel()
+	conformOnGPU(t, []*testCase{newCase(compile(t, "net Top { input x [2, 19]; output y = ranked(floor(x), 7) }"), 1, 3)})
 }
