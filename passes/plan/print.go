@@ -18,6 +18,9 @@ func (a Address) String() string {
 	if a.Offset != 0 {
 		text += fmt.Sprintf("%+d", a.Offset)
 	}
+	if a.PerElement != 0 {
+		text += fmt.Sprintf("%+d·(%s)", a.PerElement, a.Length)
+	}
 	if a.PerPast != 0 {
 		text += fmt.Sprintf("%+d·past", a.PerPast)
 	}

@@ -23,7 +23,7 @@ type meaning struct {
 }
 
 // imageConversion matches what ir.Image prints. The front end checks its numbers against the input's shape.
-var imageConversion = regexp.MustCompile(`^image\((resize: \d+, )?crop: (true|false), range: \[[-+.e\d]+, [-+.e\d]+\]\)$`)
+var imageConversion = regexp.MustCompile(`^image\(((resize: \d+, )?crop: (true|false)|letterbox: [-.e\d]+), range: \[[-+.e\d]+, [-+.e\d]+\]\)$`)
 
 // audioConversion matches what ir.Audio prints.
 var audioConversion = regexp.MustCompile(`^audio\(rate: \d+, cut: (true|false)\)$`)
