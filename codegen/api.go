@@ -54,6 +54,7 @@ type recordData struct {
 type memberData struct {
 	*ir.Variable
 	Key, Field string
+	Cells      string     // how raw values are read, or ""
 	Class      *classType // or nil
 }
 
@@ -125,7 +126,7 @@ func (g *generator) recordData(r *record) recordData {
 			data.Members = append(data.Members, r.textAt(v).members()...)
 			continue
 		}
-		data.Members = append(data.Members, memberData{v, v.Name, r.fields[v], g.classOf(v)})
+		data.Members = append(data.Members, memberData{v, v.Name, r.fields[v], g.cells(v), g.classOf(v)})
 		if v.Audio != nil {
 			data.Sounds = append(data.Sounds, newSoundData(v, r.fields[v], members))
 		}
@@ -149,6 +150,9 @@ func (g *generator) structFields(r *record) string {
 }
 
 func (g *generator) goType(v *ir.Variable) string {
+	if g.converts(v) {
+		return rawType(v)
+	}
 	axes := ""
 	for _, dim := range v.Shape.Example() {
 		if dim.Varies() {
@@ -170,6 +174,9 @@ func (g *generator) goType(v *ir.Variable) string {
 
 // limits says what a field's type leaves unsaid.
 func (g *generator) limits(v *ir.Variable) string {
+	if g.converts(v) {
+		return rawLimits(v)
+	}
 	var notes []string
 	for _, dim := range v.Shape.Example() {
 		if dim.Varies() {

@@ -19,7 +19,7 @@ func (g *generator) layout(file *goFile) {
 	if g.plans.Step != nil {
 		file.declare(jen.Var().Id("compiledTraining").Op("=").Add(g.training()))
 	}
-	g.declareTexts(file)
+	g.declareConversions(file)
 	file.declare(jen.Var().Id("compiledNet").Op("=").Add(g.net()))
 	if len(g.tables) > 0 {
 		file.head.Anon("embed")
@@ -80,7 +80,7 @@ func (g *generator) boundary(p program, places map[*ir.Variable]plan.Variable) j
 	return someRows(
 		table("In", g.rt("Port"), g.inPorts(p, places)),
 		table("Out", g.rt("Port"), g.outPorts(p, places)),
-		textsField(p),
+		conversionsField(p),
 		table("State", g.rt("Carry"), g.carries(p, places)),
 		integers("Shortest", p.Shortest),
 		integers("Longest", p.Longest),

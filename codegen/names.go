@@ -44,7 +44,8 @@ type record struct {
 	variables []*ir.Variable
 	fields    map[*ir.Variable]string
 	members   namespace
-	texts     []*textFields // which stand for the variables that have no field
+	texts     []*textFields  // which stand for the variables that have no field
+	raws      []*ir.Variable // whose fields are strings or times
 }
 
 func (n *names) newRecord(name string, variables []*ir.Variable, members namespace) *record {
@@ -52,6 +53,7 @@ func (n *names) newRecord(name string, variables []*ir.Variable, members namespa
 	for _, v := range variables {
 		if v.Text == nil || v.Text.TakesTokens || n.takesTokens {
 			r.fields[v] = members.claim(exported(v.Name))
+			n.addRaw(r, v)
 		} else {
 			n.addText(r, v)
 		}
@@ -82,6 +84,7 @@ type names struct {
 	classes                []*classType
 	takesTokens            bool
 	texts                  []*ir.Tokenisation // that the package tokenises itself
+	raws                   []*ir.Variable     // that it converts itself
 	tokenizers             []*tokenizerNames
 }
 

@@ -58,18 +58,6 @@ func (t *textFields) declarations() string {
 	return s.String()
 }
 
-// encoded returns the field of a variable's rt.Port that tells the runtime where it has put the tokens, or 0.
-func (n *names) encoded(v *ir.Variable) int {
-	i := slices.Index(n.texts, v.Text)
-	switch {
-	case i < 0:
-		return 0
-	case v.IsTokens():
-		return 2*i + 1
-	}
-	return 2*i + 2
-}
-
 // tokenizerNames is what a package declares for a tokenizer.
 type tokenizerNames struct {
 	*ir.Tokenizer
@@ -114,23 +102,6 @@ func (g *generator) tokenizerFiles() (files []File) {
 	return files
 }
 
-func (r *record) textsVariable() string { return "textsOf" + r.Type }
-
-// declareTexts declares an rt.Texts for each struct with strings. Programs only point to it,
-// since the linker keeps whatever has to be initialised at run time.
-func (g *generator) declareTexts(file *goFile) {
-	records := []*record{g.input}
-	for _, e := range g.entries {
-		records = append(records, e.in)
-	}
-	for _, r := range records {
-		if r.texts != nil {
-			texts := each(r.texts, func(t *textFields) jen.Code { return g.text(r, t) })
-			file.declare(jen.Var().Id(r.textsVariable()).Op("=").Add(g.rt("Texts"), rows(texts...)))
-		}
-	}
-}
-
 // text returns an rt.Text.
 func (g *generator) text(r *record, t *textFields) jen.Code {
 	input := g.rt("TextInput").Values(
@@ -140,13 +111,5 @@ func (g *generator) text(r *record, t *textFields) jen.Code {
 		scalar("Trims", t.Trims),
 	)
 	offsets := each(t.fields, func(name string) jen.Code { return r.offsetOf(name) })
-	return jen.Values(field("Input", input), slice("Fields", jen.Uintptr(), offsets), scalar("Encoded", g.encoded(t.Tokens)))
-}
-
-// textsField returns the field of an rt.Program that has it tokenise its input.
-func textsField(p program) *jen.Statement {
-	if len(p.in) == 0 {
-		return nil
-	}
-	return field("Texts", pointerTo(p.in[0].textsVariable(), p.in[0].texts != nil))
+	return jen.Op("&").Add(g.rt("Text")).Values(field("Input", input), slice("Fields", jen.Uintptr(), offsets), scalar("Encoded", g.encoded(t.Tokens)))
 }

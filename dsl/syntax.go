@@ -115,9 +115,11 @@ type Field struct {
 	IsByte  bool      `parser:"| @'byte'"`
 	Integer string    `parser:"| @('int8' | 'int16' | 'int32' | 'int64' | 'uint8' | 'uint16' | 'uint32' | 'uint64')"`
 	Text    *TextKind `parser:"| @@"`
+	Raw     Expr      `parser:"| (?= 'time' | 'amount' | 'category' | 'hashed' | 'words') @@"` // that name, or a call of it
 	Medium  string    `parser:"| @('image' | 'audio')"`
 	Options []*Option `parser:"('(' (@@ (',' @@)* ','?)? ')')?)?"` // of the medium
 	Column  Expr      `parser:"('from' @@)?"`
+	Rows    Expr      `parser:"('at' @@)?"`
 }
 
 // TextKind says that an input is the tokens of a text. Go programs give the text itself, or with the keyword tokens those.

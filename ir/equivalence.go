@@ -89,6 +89,9 @@ func (v *Variable) identity() string {
 		if v.Text != nil {
 			return fmt.Sprintf("data %q %q %v", cmp.Or(v.Column, v.Name), v.Text.Pair, v.Text)
 		}
+		if v.Raw.Kind != "" || v.HasWindow() {
+			return fmt.Sprintf("data %q %q %q %v %v", cmp.Or(v.Column, v.Name), v.Columns, v.Names, v.Raw, v.At)
+		}
 		if v.Audio != nil {
 			return fmt.Sprintf("data %q %v", cmp.Or(v.Column, v.Name), v.Audio)
 		}

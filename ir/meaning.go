@@ -2,6 +2,7 @@ package ir
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -13,7 +14,7 @@ type Meaning struct {
 	Weights []*Variable
 }
 
-// Meanings returns a Meaning for each target, and each input of tokens or with named classes, that has such weights.
+// Meanings returns a Meaning for each target, and each input of tokens, of strings or with named classes, that has such weights.
 func (m *Model) Meanings() (meanings []Meaning) {
 	nodes := Reachable(append(Program{{Assigns: m.Outputs}}.Roots(), m.Loss)...)
 	roles := map[*Node]roleSet{}
@@ -26,7 +27,7 @@ func (m *Model) Meanings() (meanings []Meaning) {
 		}
 	}
 	for _, v := range slices.Concat(m.Inputs, m.Targets) {
-		if v.Role == Input && v.Names == nil && !v.IsTokens() {
+		if v.Role == Input && v.Names == nil && !v.IsTokens() && !v.Raw.IsString() {
 			continue
 		}
 		s := meaningSearch{roles, map[*Node]bool{}, map[*Variable]bool{}}
@@ -100,6 +101,12 @@ func (m *Model) Metadata() map[string]string {
 		}
 		if v.Audio != nil {
 			metadata["netc.audio."+v.Name] = v.Audio.String()
+		}
+		if v.Raw.IsString() {
+			metadata["netc.text."+v.Name] = v.coding()
+		}
+		if v.HasWindow() {
+			metadata["netc.rows."+v.Name] = fmt.Sprint(v.At.Offsets)
 		}
 		if v.IsTokens() {
 			metadata["netc.text."+v.Name] = v.Text.String()

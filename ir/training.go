@@ -28,6 +28,7 @@ type Training struct {
 	// The columns of the data, if any, that decide which rows are held out and which validate.
 	Time  []string // from the largest unit to the smallest
 	Group string
+	Every Interval // of a series
 
 	Source string // identifies the user's source files, apart from their comments and spacing
 	Text   string // those files, in the form that elaborate.Recorded takes

@@ -47,8 +47,10 @@ type Variable struct {
 	Image        *Image
 	Audio        *Audio
 	Text         *Tokenisation // of the tokens of a text, and of their types
-	MayBeMissing bool          // the net replaces NaN before any other use
-	MayBeEmpty   bool          // of a text: the net then reads one zero byte
+	Raw          Raw
+	At           Window
+	MayBeMissing bool // the net replaces NaN before any other use
+	MayBeEmpty   bool // of a text: the net then reads one zero byte
 }
 
 // FieldType returns the type of the elements of the Go field that holds an input, a target or an output.

@@ -79,10 +79,12 @@ type measured struct {
 // sort brings together the examples whose lengths are equal. Only those go through a program together,
 // so each gives what it would give alone, and none pays for padding.
 func (f *Frame) sort(p *Program, b Records) error {
-	if len(f.net.Lengths) == 0 {
+	if len(f.net.Lengths) == 0 && p.Conversions == nil {
 		return nil
 	}
-	f.encode(p, b)
+	if err := f.encode(p, b); err != nil || len(f.net.Lengths) == 0 {
+		return err
+	}
 	f.measured = f.measured[:0]
 	for i := range b.count {
 		m := measured{lengths: f.measure(p.In, b, i), number: i}

@@ -51,7 +51,8 @@ func (c *Classes) Named(text string) []int {
 	if match := c.exact[strings.TrimSpace(text)]; match != nil {
 		return match
 	}
-	return c.folded[Fold(text)]
+	var room [foldRoom]byte
+	return c.folded[string(appendFolded(room[:0], text))]
 }
 
 // Find is Named, except that a missing value goes to the class that takes those.

@@ -14,10 +14,10 @@ type Program struct {
 
 	Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
 
-	In, Out []Port      // the fields of the caller's structs, in order
-	Texts   textEncoder // nil unless some of In are the tokens of strings
-	State   []Carry
-	History *History // nil unless it appends to a stream's caches
+	In, Out     []Port  // the fields of the caller's structs, in order
+	Conversions encoder // nil unless some of In are Encoded
+	State       []Carry
+	History     *History // nil unless it appends to a stream's caches
 
 	Shortest, Longest []int    // of each of the net's Lengths
 	Shorter           *Program // takes shorter examples in less memory; may be nil
@@ -45,7 +45,7 @@ type Frame struct {
 	capacity int // how many examples there is room for
 	examples int
 	measured []measured
-	encoded  [][][]int32 // the tokens of each example's texts, and their types
+	encoded  [][][]int32 // what each example's strings and times were converted to
 	loops    [maxLoopDepth]loopRun
 	program  *Program
 	helpers  []*Frame // for the other threads of a loop

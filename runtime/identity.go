@@ -62,7 +62,9 @@ func (r *run) digestExamples() (string, error) {
 	hash := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	var f Frame
 	visit := func(p *part) error {
-		f.encode(r.training.Loss, p.Records)
+		if err := f.encode(r.training.Loss, p.Records); err != nil {
+			return err
+		}
 		for i := range p.count {
 			for k := range r.training.Loss.In {
 				port := &r.training.Loss.In[k]

@@ -16,7 +16,8 @@ type Field struct {
 	Name         string
 	To           any
 	MayBeMissing bool
-	Classes      *Classes // if its elements are named classes
+	Classes      *Classes   // if its elements are named classes
+	Cells        cellReader // if they are raw values
 	IsLabel      bool
 	AreNumbers   bool // its bytes are no text
 }
@@ -93,8 +94,8 @@ func (f Field) lenient(t reflect.Type) reflect.Type {
 		return reflect.TypeFor[*jsonBytes]()
 	case isList(t):
 		return reflect.SliceOf(f.lenient(t.Elem()))
-	case f.Classes != nil:
-		return reflect.TypeFor[jsonClass]()
+	case f.Classes != nil, f.Cells != nil:
+		return reflect.TypeFor[jsonCell]()
 	case isInteger(t):
 		return reflect.TypeFor[*json.Number]()
 	}
@@ -109,7 +110,9 @@ var errMissing = errors.New(" is missing")
 func (f Field) fill(to, from reflect.Value) error {
 	switch {
 	case f.Classes != nil && !isList(to.Type()):
-		return f.fillClass(to, from.String())
+		return f.fillClass(to, from.Interface().(jsonCell).text)
+	case f.Cells != nil && !isList(to.Type()):
+		return f.fillCell(to, from.Interface().(jsonCell))
 	case from.IsNil() && (!f.MayBeMissing || to.Kind() != reflect.Float32 && to.Kind() != reflect.Array):
 		return errMissing
 	case from.IsNil() && to.Kind() == reflect.Float32:

@@ -2,14 +2,13 @@ package runtime
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"unicode/utf8"
 )
 
-// This file holds the values that JSON spells as strings: bytes, which encoding/json would take for base64, and classes.
+// This file holds bytes, which JSON spells as strings, and which encoding/json would take for base64.
 
 func (f Field) isText(t reflect.Type) bool {
 	return isList(t) && t.Elem().Kind() == reflect.Uint8 && !f.AreNumbers
@@ -36,20 +35,6 @@ func (b *jsonBytes) UnmarshalJSON(data []byte) error {
 		}
 		(*b)[i] = *number
 	}
-	return nil
-}
-
-// jsonClass is a class as a table's cell would spell it, so it may be a number or a boolean too. It is empty for null.
-type jsonClass string
-
-func (c *jsonClass) UnmarshalJSON(data []byte) error {
-	switch data[0] {
-	case '"', 'n':
-		return json.Unmarshal(data, (*string)(c))
-	case '[', '{':
-		return errors.New("a class is a string, not an array or an object")
-	}
-	*c = jsonClass(data)
 	return nil
 }
 

@@ -26,7 +26,7 @@ type Port struct {
 
 	Limits []Limit // in a program that computes a loss
 
-	Encoded int // if positive, it has no Field, and is the Encoded'th of what the example's texts were encoded to
+	Encoded int // if positive, it has no Field, and is the Encoded'th of what the example's strings and times were converted to
 
 	MayBeEmpty bool // it is a text, for which emptyText then stands
 }
@@ -65,10 +65,13 @@ func (a Axis) elements(field unsafe.Pointer) (unsafe.Pointer, int) {
 
 // field returns where a port's elements are, for one of the examples that the frame has sorted.
 func (f *Frame) field(p *Port, b Records, example int) unsafe.Pointer {
-	if p.Encoded > 0 {
-		return unsafe.Pointer(&f.encoded[example][p.Encoded-1])
+	switch {
+	case p.Encoded == 0:
+		return unsafe.Add(b.at(example), p.Field)
+	case p.Axes == nil:
+		return unsafe.Pointer(unsafe.SliceData(f.encoded[example][p.Encoded-1]))
 	}
-	return unsafe.Add(b.at(example), p.Field)
+	return unsafe.Pointer(&f.encoded[example][p.Encoded-1])
 }
 
 // loss returns the only output of a program that computes a loss.
@@ -76,7 +79,7 @@ func (f *Frame) loss(p *Program) float32 { return *(*float32)(f.pointer(p.Out[0]
 
 // isRegular reports whether a field is words that lie a fixed distance apart from one example to the next.
 func (f *Frame) isRegular(p *Port) bool {
-	return len(f.net.Lengths) == 0 && !p.Element.isNarrow() && p.Lookup == 0
+	return len(f.net.Lengths) == 0 && !p.Element.isNarrow() && p.Lookup|p.Encoded == 0
 }
 
 func copyWords(to, from unsafe.Pointer, count int) {

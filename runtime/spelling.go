@@ -2,9 +2,10 @@ package runtime
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+	"unsafe"
 )
 
 // This file says how people and their tools spell a class or a missing value. netc reads tables by it, and packages JSON.
@@ -51,14 +52,38 @@ func IsGap(r rune) bool {
 }
 
 // Fold drops what differs between spellings of one class: case, spacing, the width of a letter, and 1.0 for 1.
-func Fold(name string) string {
-	name = strings.ToLower(strings.Map(narrow, strings.Join(strings.FieldsFunc(name, IsGap), " ")))
-	if at := strings.IndexAny(name, ".,"); at > 0 && strings.Trim(name[at+1:], "0") == "" && !CouldBeThousands(name[:at], name[at+1:]) {
-		if _, err := strconv.Atoi(name[:at]); err == nil {
-			return name[:at]
+func Fold(name string) string { return string(appendFolded(nil, name)) }
+
+// foldRoom is the bytes of a name that can be folded on the stack.
+const foldRoom = 256
+
+// appendFolded is Fold into an empty buffer.
+func appendFolded(folded []byte, name string) []byte {
+	isAfterGap := false
+	for _, r := range name {
+		if IsGap(r) {
+			isAfterGap = len(folded) > 0
+			continue
 		}
+		if isAfterGap {
+			folded = append(folded, ' ')
+		}
+		folded = utf8.AppendRune(folded, unicode.ToLower(narrow(r)))
+		isAfterGap = false
 	}
-	return name
+	return folded[:wholeLength(unsafe.String(unsafe.SliceData(folded), len(folded)))]
+}
+
+// wholeLength returns the length of some text without its fraction, if it is a whole number such as 1.0.
+func wholeLength(text string) int {
+	at := strings.IndexAny(text, ".,")
+	if at <= 0 || strings.Trim(text[at+1:], "0") != "" || CouldBeThousands(text[:at], text[at+1:]) {
+		return len(text)
+	}
+	if digits := strings.TrimLeft(text[:at], "+-"); digits == "" || strings.Trim(digits, "0123456789") != "" {
+		return len(text)
+	}
+	return at
 }
 
 // narrow turns the full-width forms of ASCII into ASCII.

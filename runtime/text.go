@@ -30,39 +30,13 @@ type Text struct {
 	Encoded int       // as in the Port of the tokens; that of their types has the next number
 }
 
-// Texts is those of a struct.
-type Texts []Text
-
-func (texts *Texts) encode(f *Frame, b Records) {
-	for len(f.encoded) < b.count {
-		f.encoded = append(f.encoded, nil)
-	}
-	for i := range b.count {
-		for k := range *texts {
-			f.encoded[i] = (*texts)[k].encode(f.encoded[i], b.at(i))
-		}
-	}
-}
-
-func (t *Text) encode(encoded [][]int32, record unsafe.Pointer) [][]int32 {
-	for len(encoded) <= t.Encoded {
-		encoded = append(encoded, nil)
-	}
+func (t *Text) convert(encoded [][]int32, record unsafe.Pointer) ([][]int32, error) {
+	encoded = withRoom(encoded, t.Encoded+1)
 	var given [2]string
 	for i, offset := range t.Fields {
 		given[i] = *(*string)(unsafe.Add(record, offset))
 	}
 	own := encoded[t.Encoded-1:]
 	own[0], own[1] = t.Input.Encode(own[0], own[1], given[:len(t.Fields)]...)
-	return encoded
-}
-
-// textEncoder is a *Texts. The interface keeps tokenizers out of the programs that have none.
-type textEncoder interface{ encode(f *Frame, b Records) }
-
-// encode gives the frame the tokens of the examples' texts.
-func (f *Frame) encode(p *Program, b Records) {
-	if p.Texts != nil {
-		p.Texts.encode(f, b.lent())
-	}
+	return encoded, nil
 }

@@ -58,6 +58,7 @@ var builtins = map[string]func(builtinCall) value{
 	// Classes.
 	"as_class":    builtinAsClass,
 	"token_types": builtinTokenTypes,
+	"undropped":   builtinUndropped,
 	"one_hot":     func(c builtinCall) value { return c.build.OneHot(c.x(), c.int("axis")) },
 	"rows":        builtinRows,
 	"gather":      func(c builtinCall) value { return c.build.Gather(c.x(), c.tensor("indices"), c.int("axis")) },

@@ -30,7 +30,8 @@ func (f *frame) declareData(s *dsl.Data) {
 			if described.Text != nil && described.Text.Types != nil {
 				f.enlist(described.Text.Types)
 			}
-			return tensor{Node: f.g.Read(variable), Classes: variable.Classes}
+			f.checkLeaks(variable)
+			return f.readData(variable)
 		}))
 	}
 }
@@ -52,12 +53,17 @@ func (f *frame) describeField(s *dsl.Data, field *dsl.Field) *ir.Variable {
 		variable.Classes, variable.Names = classesOf(f.flatten(f.evalAll(field.Classes)))
 	case field.Text != nil:
 		f.describeText(variable, field)
+	case field.Raw != nil:
+		f.describeRaw(variable, rawKindOf(field.Raw))
 	case field.Medium == "audio":
 		variable.Audio = f.describeAudio(variable, field.Options)
 	case field.Medium == "image" && variable.Role == ir.Target:
 		panic(fault.Newf("only an input can be an image"))
 	case field.Medium == "image":
 		variable.Image = f.describeImage(dims, field.Options)
+	}
+	if field.Rows != nil {
+		f.placeWindow(variable, f.eval(field.Rows))
 	}
 	if field.Column != nil {
 		f.nameColumns(variable, f.eval(field.Column))
@@ -72,7 +78,14 @@ func (f *frame) nameColumns(variable *ir.Variable, given value) {
 		return
 	}
 	variable.Columns = f.asColumns(given, "what follows from")
-	switch elements := variable.Shape.Example(); {
+	elements := variable.RawShape()
+	if variable.At.IsAxis {
+		elements = elements[1:]
+	}
+	switch {
+	case variable.Raw.Kind == ir.TimeKind && len(elements) == 0:
+		variable.Raw.Parts = variable.Columns
+		variable.Columns = nil
 	case elements.Varies() || variable.IsMedium():
 		panic(fault.Newf("a list of columns is for an input or a target of fixed size that is no image or audio"))
 	case elements.Len() != len(variable.Columns):

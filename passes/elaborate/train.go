@@ -83,6 +83,7 @@ func (f *frame) trainingOptions(p *plan) options {
 		"refit":      into(f, &p.Refits, asBool),
 		"time":       into(f, &p.Time, f.asColumns),
 		"group":      into(f, &p.Group, asColumn),
+		"every":      into(f, &p.Every, asInterval),
 		"schedule":   intoHook(&p.schedule),
 		"gradients":  intoHook(&p.gradients),
 		"penalty":    intoHook(&p.penalty),
@@ -98,7 +99,7 @@ func (f *frame) trainingOptions(p *plan) options {
 	}
 	if f.objective.claims != nil {
 		refuse("all objectives share their batches and epochs, so %s belongs in the net's own train statement",
-			"batch", "epochs", "patience", "validation", "margin", "refit", "time", "group")
+			"batch", "epochs", "patience", "validation", "margin", "refit", "time", "group", "every")
 	}
 	return known
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/netc/netc/internal/input/data"
+	rt "github.com/netc/netc/runtime"
 )
 
 // Survey learns how a column spells its times, in constant memory. The zero Survey has seen no cell.
@@ -30,7 +31,7 @@ func (s *Survey) Add(cell string) error {
 }
 
 func (s *Survey) read(cell string) (readings, error) {
-	if data.IsMissingNumber(cell) || cell == "NaT" {
+	if rt.IsMissingTime(cell) {
 		return alike(math.Inf(-1)), nil
 	}
 	number, isNumber := data.ParseNumber(cell)

@@ -18,26 +18,28 @@ type cells struct {
 	folder     string     // that the paths of images and sounds start from
 	classes    []*classes // of each variable
 	ranges     []valueRange
-	texts      []*textEncoder // of each variable
+	converters []converter // of each variable
 	marks      Marks
 	blankIsRow bool // whether a row of empty cells could be an example
 }
 
 // openTable finds each variable's columns by name. A file bound to one variable may call them anything.
-func openTable(r io.Reader, source Source, variables []*ir.Variable) (rowReader, error) {
+func openTable(r io.Reader, source Source, variables []*ir.Variable) (*cells, error) {
 	c := &cells{folder: filepath.Dir(source.Path)}
+	var inCells []*ir.Variable
 	for _, v := range variables {
 		if v.Shape.Varies() && !isText(v) && !v.IsMedium() {
 			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as NPY, safetensors or IDX", v.Name, spell(v))
 		}
 		c.classes, c.ranges = append(c.classes, newClasses(v)), append(c.ranges, rangeOf(v))
-		c.texts = append(c.texts, newTextEncoder(v))
+		c.converters = append(c.converters, newConverter(v))
+		inCells = append(inCells, asCells(v))
 	}
 	c.blankIsRow = !slices.ContainsFunc(variables, func(v *ir.Variable) bool {
-		return v.Role != ir.Input || !isText(v) && !v.MayBeMissing && !slices.ContainsFunc(v.Names, IsMissing)
+		return v.Role != ir.Input || !isText(v) && !v.MayBeMissing && !v.Raw.IsString() && !slices.ContainsFunc(v.Names, IsMissing)
 	})
 	var err error
-	c.Table, err = newTable(r, func(lines []string) (layout, error) { return findLayout(lines, variables, source.Variable != nil) })
+	c.Table, err = newTable(r, func(lines []string) (layout, error) { return findLayout(lines, inCells, source.Variable != nil) })
 	if err != nil {
 		return nil, err
 	}
@@ -61,9 +63,9 @@ func (c *cells) addRow(to []*Column) error {
 		return fmt.Errorf("line %d is blank, and could be a gap or a row whose values are all missing; remove it, or write NA in a cell", c.blank)
 	}
 	for i, column := range to {
-		if c.texts[i] != nil {
-			if err := c.addTokens(i, column, row); err != nil {
-				return err
+		if c.converters[i] != nil {
+			if place, err := c.converters[i].add(column, c.Table, c.places[i]); err != nil {
+				return c.explain(err, place)
 			}
 			continue
 		}

@@ -138,7 +138,7 @@ func (l *layout) newRecords(text io.Reader) *records {
 // readNames takes the names from the first record of lines, or none if it is malformed.
 func (l *layout) readNames(lines []string) {
 	if record, err := l.newRecords(strings.NewReader(strings.Join(lines, ""))).next(); err == nil {
-		l.names = trimBlankCells(record)
+		l.names = trimBlankCells(record.cells)
 	}
 	isTight := func(name string) bool { return !strings.HasPrefix(name, " ") }
 	if l.hasText && !l.isPadded && len(l.names) > 1 && !slices.ContainsFunc(l.names[1:], isTight) {
@@ -179,7 +179,7 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 				continue
 			}
 			columns := matches[first]
-			if owner := owners[columns[0]]; owner != nil && !areOfOneText(owner, v) {
+			if owner := owners[columns[0]]; owner != nil && !mayShareColumn(owner, v) {
 				err = fmt.Errorf("line %d: column %q could be %s or %s", l.skipped+1, l.names[columns[0]], owner.Name, v.Name)
 			} else if len(columns) > 1 {
 				err = fmt.Errorf("line %d: columns %d and %d are both named %s", l.skipped+1, columns[0]+1, columns[1]+1, Plain(name))
@@ -189,6 +189,12 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 		}
 	}
 	return found, missing, err
+}
+
+// mayShareColumn reports whether it is no accident that two variables are read from one column.
+func mayShareColumn(a, b *ir.Variable) bool {
+	namesColumn := func(v *ir.Variable) bool { return v.Column != "" || v.Columns != nil }
+	return areOfOneText(a, b) || a.HasWindow() || b.HasWindow() || a.Role == b.Role && (namesColumn(a) || namesColumn(b))
 }
 
 // placeInOrder gives all columns to the one variable that the file is bound to. The header is then optional.

@@ -16,23 +16,33 @@ type records struct {
 	delimiter  string
 	trimsSpace bool // before a cell
 
-	cells     []string
-	lines     []int // on which each cell starts
-	hasQuotes bool  // whether a cell is quoted
-
-	line int    // the last that was read
-	rest string // of that line
+	record
+	rest string // of the last line that was read
 }
 
-// next returns the cells of the next line that is not empty, or io.EOF. The next call reuses the slice.
-func (r *records) next() ([]string, error) {
+// record is a row as a file has it.
+type record struct {
+	cells     []string
+	lines     []int // on which each cell starts
+	line      int   // on which the last ends
+	hasQuotes bool  // whether a cell is quoted
+}
+
+// recordReader is a kind of file that holds a table.
+type recordReader interface {
+	// next returns a record that the next call may overwrite, or io.EOF.
+	next() (record, error)
+}
+
+// next passes over empty lines.
+func (r *records) next() (record, error) {
 	r.cells = r.cells[:0]
 	r.lines = r.lines[:0]
 	r.hasQuotes = false
 	r.rest = ""
 	for r.rest == "" {
 		if err := r.readLine(); err != nil {
-			return nil, err
+			return record{}, err
 		}
 	}
 	for more := true; more; {
@@ -42,16 +52,16 @@ func (r *records) next() ([]string, error) {
 		r.lines = append(r.lines, r.line)
 		quoted, err := r.quotedPart()
 		if err != nil {
-			return nil, err
+			return record{}, err
 		}
 		var plain string
 		plain, r.rest, more = strings.Cut(r.rest, r.delimiter)
 		if start := r.lines[len(r.cells)]; start != r.line && strings.TrimSpace(plain) != "" {
-			return nil, strayQuote(start) // two of them would join the rows between
+			return record{}, strayQuote(start) // two of them would join the rows between
 		}
 		r.cells = append(r.cells, quoted+plain)
 	}
-	return r.cells, nil
+	return r.record, nil
 }
 
 func (r *records) readLine() error {

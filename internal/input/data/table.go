@@ -22,7 +22,8 @@ const headerSearchLines = 30
 // Table reads the rows of a CSV or TSV file as text.
 type Table struct {
 	layout
-	reader *records
+	reader lookahead
+	latest record
 	row    []string
 	line   int // on which the latest record starts
 	blank  int // the first line that Next skipped and that could be a row of empty cells, or 0
@@ -66,9 +67,9 @@ func newTable(r io.Reader, find func(lines []string) (layout, error)) (*Table, e
 	}
 	// Skipped lines stay as blank ones, so that the reader's line numbers are the file's.
 	start := strings.Repeat("\n", t.skipped) + strings.Join(lines[t.skipped:], "")
-	t.reader = t.newRecords(io.MultiReader(strings.NewReader(start), text))
+	t.reader.recordReader = t.newRecords(io.MultiReader(strings.NewReader(start), text))
 	if t.hasHeader {
-		_, err = t.reader.next()
+		t.latest, err = t.reader.next()
 	}
 	return t, err
 }
@@ -99,11 +100,12 @@ func (t *Table) Names() []string { return slices.Clone(t.names) }
 // Next returns the cells of the next row that is not blank, or io.EOF. The next call reuses the slice.
 func (t *Table) Next() (row []string, err error) {
 	for t.blank = 0; ; {
-		previous := t.reader.line
-		if t.row, err = t.reader.next(); err != nil {
+		previous := t.latest.line
+		if t.latest, err = t.reader.next(); err != nil {
 			return nil, err
 		}
-		t.line = t.reader.lines[0]
+		t.row = t.latest.cells
+		t.line = t.latest.lines[0]
 		filled := len(trimBlankCells(t.row))
 		isGap := filled == 0 && !t.isEmptyExample()
 		switch {
@@ -129,7 +131,7 @@ func (t *Table) Next() (row []string, err error) {
 // isEmptyExample reports whether the latest row, which has only blank cells, is an example all the same.
 // In a table of one column, writers put an empty cell in quotes to say so.
 func (t *Table) isEmptyExample() bool {
-	return t.keepsEmptyRows && len(t.row) >= len(t.names) || len(t.names) == 1 && len(t.row) == 1 && t.reader.hasQuotes
+	return t.keepsEmptyRows && len(t.row) >= len(t.names) || len(t.names) == 1 && len(t.row) == 1 && t.latest.hasQuotes
 }
 
 func isTotal(cell string) bool {
@@ -147,5 +149,5 @@ func (t *Table) CheckEnd() error {
 
 // Locate describes a cell of the row that was read last.
 func (t *Table) Locate(column int) string {
-	return fmt.Sprintf("line %d, column %s", t.reader.lines[column], Plain(t.names[column]))
+	return fmt.Sprintf("line %d, column %s", t.latest.lines[column], Plain(t.names[column]))
 }
