@@ -28,6 +28,9 @@ type needs struct {
 // the second transformers of pictures, and the third models of sound.
 var exampleSizes = []int{512, 224, 16000, 1}
 
+// exampleSamples comes before those for an input that is declared audio: ten seconds, at the usual rate.
+const exampleSamples = 160000
+
 // A hint must be short enough to read.
 const (
 	maxOutputsHinted = 8
@@ -95,7 +98,8 @@ func (r *remedy) settleOpen(n needs, size int, areBounded bool) bool {
 
 // concessions returns remedies that each give up something: the batch, the lengths that the user has bounded, or the end of the graph.
 func (r remedy) concessions(n needs, user Options) (all []remedy) {
-	if alone := r; n.batch != "" {
+	if n.batch != "" {
+		alone := r
 		alone.fix(n.batch, 1, "take each example alone")
 		all = append(all, alone)
 	}
@@ -108,7 +112,8 @@ func (r remedy) concessions(n needs, user Options) (all []remedy) {
 	if len(fixed.flags) > len(r.flags) {
 		all = append(all, fixed)
 	}
-	if cut := r; r.Outputs == nil && len(n.frontier) > 0 && len(n.frontier) <= maxOutputsHinted {
+	if r.Outputs == nil && len(n.frontier) > 0 && len(n.frontier) <= maxOutputsHinted {
+		cut := r
 		cut.Outputs = n.frontier
 		for _, name := range n.frontier {
 			cut.add("--output", name, "stop before what is refused")
@@ -119,17 +124,18 @@ func (r remedy) concessions(n needs, user Options) (all []remedy) {
 }
 
 func (r remedy) String() string {
-	text := "to " + strings.Join(r.effects, " and ") + ", add:"
+	what := ""
 	if r.hasExamples {
-		text = "to " + strings.Join(r.effects, " and ") + ", add flags such as these, with numbers of your own:"
+		what = " flags such as these, with numbers of your own"
 	}
-	return text + "\n\t" + printable(strings.Join(r.flags, " "))
+	return fmt.Sprintf("to %s, add%s:\n\t%s", strings.Join(r.effects, " and "), what, printable(strings.Join(r.flags, " ")))
 }
 
 // adviser imports a model again with other options.
 type adviser struct {
 	model *onnxpb.ModelProto
 	path  string
+	user  Options
 }
 
 // try returns why the model is refused, or nil.
@@ -152,35 +158,57 @@ func (a adviser) settleAll(r *remedy, refused *refusals, size int, areBounded bo
 	return refused
 }
 
-// advise returns the lines to print after the refusals of the user's options.
-func (a adviser) advise(user Options, refused *refusals) string {
-	sizes := exampleSizes[:1]
-	if refused.needs.sizes != nil || refused.needs.context {
-		sizes = exampleSizes
-	}
-	var first remedy
-	var remaining *refusals
-	for _, size := range sizes {
-		fixed, bounded := remedy{Options: user}, remedy{Options: user}
-		switch left := a.settleAll(&fixed, refused, size, false); {
-		case left == nil && refused.needs.sizes != nil && a.settleAll(&bounded, refused, size, true) == nil:
-			return fmt.Sprintf("\n%s\nor %s", fixed, bounded)
-		case left == nil:
-			return fmt.Sprint("\n", fixed)
-		case remaining == nil:
-			first, remaining = fixed, left
-		}
-	}
-	hidden := ""
-	if refused.needs.sizes != nil {
-		hidden = "\nonce the sizes are known, there is more:" + remaining.lines()
-	}
-	for _, conceded := range first.concessions(remaining.needs, user) {
+// concede adds the first concession with which the model is imported, and reports whether there is one.
+func (a adviser) concede(r *remedy, refused *refusals) bool {
+	for _, conceded := range r.concessions(refused.needs, a.user) {
 		if a.try(conceded.Options) == nil {
-			return fmt.Sprint(hidden, "\n", conceded)
+			*r = conceded
+			return true
 		}
 	}
-	return hidden
+	return false
+}
+
+// advise returns the lines to print after the refusals of the user's options.
+func (a adviser) advise(refused *refusals) (text string) {
+	fixed, size, left := a.chooseSize(refused)
+	if left != nil && refused.needs.sizes != nil {
+		text = "\nonce the sizes are known, there is more:" + left.lines()
+	}
+	if left != nil && !a.concede(&fixed, left) {
+		return text
+	}
+	text += fmt.Sprint("\n", fixed)
+	if refused.needs.sizes == nil {
+		return text
+	}
+	bounded := remedy{Options: a.user}
+	if left := a.settleAll(&bounded, refused, size, true); left == nil || a.concede(&bounded, left) {
+		text += fmt.Sprint("\nor ", bounded)
+	}
+	return text
+}
+
+// chooseSize settles all with the first example size that leaves nothing refused, or else with the first of all.
+func (a adviser) chooseSize(refused *refusals) (fixed remedy, size int, left *refusals) {
+	sizes := exampleSizes
+	if a.user.Audio != nil {
+		sizes = slices.Concat([]int{exampleSamples}, sizes)
+	}
+	if refused.needs.sizes == nil && !refused.needs.context {
+		sizes = sizes[:1]
+	}
+	for i, candidate := range sizes {
+		r := remedy{Options: a.user}
+		remaining := a.settleAll(&r, refused, candidate, false)
+		if remaining == nil {
+			return r, candidate, nil
+		}
+		if i == 0 {
+			fixed, size, left = r, candidate, remaining
+		}
+	}
+	return fixed, size, left
 }
 
 // frontier returns the computed tensors that refused nodes read, or that are outputs already.
@@ -202,6 +230,9 @@ func (s *scope) frontier(g *onnxpb.GraphProto) (names []string) {
 func Declaration(path string, o Options, net *Net, isImage bool) string {
 	const usualRate = "rate:16000"
 	for _, p := range net.inputs {
+		if p.declared == nil || o.declares(p.name) {
+			continue
+		}
 		trial, flag, value := o, "--image ", p.name
 		if isImage {
 			trial.Images = with(o.Images, p.name, "")
@@ -209,7 +240,7 @@ func Declaration(path string, o Options, net *Net, isImage bool) string {
 			trial.Audio, flag, value = with(o.Audio, p.name, usualRate), "--audio ", p.name+"="+usualRate
 		}
 		trial.isTrial = true
-		if _, err := File(path, trial); err == nil && p.declared != nil && !o.declares(p.name) {
+		if _, err := File(path, trial); err == nil {
 			return flag + printable(shellescape.Quote(value))
 		}
 	}

@@ -74,7 +74,7 @@ func File(path string, o Options) (*Net, error) {
 func settle(model *onnxpb.ModelProto, path string, o Options) (*Net, error) {
 	net, err := convertSettled(model, path, o)
 	if refused, ok := errors.AsType[*refusals](err); ok && !o.isTrial {
-		return nil, fmt.Errorf("%w%s", err, adviser{model, path}.advise(o, refused))
+		return nil, fmt.Errorf("%w%s", err, adviser{model, path, o}.advise(refused))
 	}
 	return net, err
 }
