@@ -132,7 +132,7 @@ func cutValue(text string) (name, value string, found bool) {
 	return text[:at], text[at+1:], true
 }
 
-// declarations is a flag that takes NAME or NAME=OPTIONS, once for each name.
+// declarations is a flag that takes NAME or NAME=OPTIONS. The options of one name add up.
 type declarations struct{ options *map[string]string }
 
 func (d declarations) Type() string   { return "NAME" }
@@ -140,7 +140,11 @@ func (d declarations) String() string { return "" }
 
 func (d declarations) Set(text string) error {
 	name, options, _ := cutValue(text)
-	return assignments[string]{d.options, func(text string) (string, error) { return text, nil }}.Set(name + "=" + options)
+	if *d.options == nil {
+		*d.options = map[string]string{}
+	}
+	(*d.options)[name] = importer.MoreOptions((*d.options)[name], options)
+	return nil
 }
 
 // setFactors sets a flag that takes finite numbers, or fractions such as 1/32768.

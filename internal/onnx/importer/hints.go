@@ -19,6 +19,8 @@ import (
 type needs struct {
 	sizes    []openAxis
 	pins     []string // inputs that are few enough numbers to be typed
+	levels   []string // images whose mean is in levels of up to 255
+	rates    []string // audio that has no rate
 	context  bool     // the most steps of a decoder
 	batch    string   // the name of the open batch
 	frontier []string // the last tensors before what is refused
@@ -71,6 +73,12 @@ func (r *remedy) bound(name string, size int, effect string) {
 	r.add("--bound", fmt.Sprint(name, "=", size), effect)
 }
 
+func withOption(options map[string]string, input, option string) map[string]string {
+	more := maps.Clone(options)
+	more[input] = MoreOptions(more[input], option)
+	return more
+}
+
 // settleOpen adds the flags that refusals ask for outright, and reports whether there were any.
 func (r *remedy) settleOpen(n needs, size int, areBounded bool) bool {
 	before := len(r.flags)
@@ -91,6 +99,14 @@ func (r *remedy) settleOpen(n needs, size int, areBounded bool) bool {
 			r.Pins = with(r.Pins, input, []float64{float64(examplePin(input))})
 			r.add("--pin", fmt.Sprint(input, "=", examplePin(input)), "make an input a constant")
 		}
+	}
+	for _, input := range n.levels {
+		r.Images = withOption(r.Images, input, byteRange)
+		r.add("--image", input+"="+byteRange, "give pixels in the units of the mean")
+	}
+	for _, input := range n.rates {
+		r.Audio = withOption(r.Audio, input, usualRate)
+		r.add("--audio", input+"="+usualRate, "give the rate")
 	}
 	r.hasExamples = r.hasExamples || len(r.flags) > before
 	return len(r.flags) > before
@@ -228,7 +244,6 @@ func (s *scope) frontier(g *onnxpb.GraphProto) (names []string) {
 
 // Declaration returns the flag that makes an input of a model an image, or else audio, or "" if none can be.
 func Declaration(path string, o Options, net *Net, isImage bool) string {
-	const usualRate = "rate:16000"
 	for _, p := range net.inputs {
 		if p.declared == nil || o.declares(p.name) {
 			continue

@@ -191,7 +191,7 @@ func (c *converter) compile(listing *term.Listing, path string, o Options, net *
 		return
 	}
 	if err == nil {
-		o.checkMean(net.Model)
+		c.checkMean(o.Media, net.Model)
 		err = checkWeights(net.Model, listing.Weights)
 	}
 	if err == nil && !o.isTrial {

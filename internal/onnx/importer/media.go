@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,12 @@ type Media struct {
 	Mean, Scale   []float64         // the model gets (value - mean) / scale; one number, or one for each of its channels
 	BGR           bool              // it takes blue first
 }
+
+// Options that netc supplies or suggests.
+const (
+	byteRange = "range: [0, 255]"
+	usualRate = "rate:16000"
+)
 
 // plainOptions matches names, numbers and lists, which cannot end the declaration that they are put into.
 var plainOptions = regexp.MustCompile(`^[\w :,.+*/\[\]-]*$`)
@@ -45,7 +52,7 @@ func (z *sizer) declareMedium(p *port) tensor {
 
 func (z *sizer) declareImage(p *port, options string) tensor {
 	if !p.kind.IsFloat() && !strings.Contains(options, "range") {
-		options = strings.Trim("range: [0, 255], "+options, ", ")
+		options = MoreOptions(byteRange, options)
 	}
 	f := frame{pictureAxes(p), len(p.shape), p.batch}
 	x := z.declareIn(f, p, "image("+options+")")
@@ -56,6 +63,10 @@ func (z *sizer) declareImage(p *port, options string) tensor {
 }
 
 func (z *sizer) declareAudio(p *port, options string) tensor {
+	if !strings.Contains(options, "rate") {
+		z.refusals.needs.rates = append(z.refusals.needs.rates, p.name)
+		panic(term.Refusal("the model does not say how many samples a second it takes"))
+	}
 	f := frame{soundAxes(p), len(p.shape), p.batch}
 	x := f.tensor(z.normalised(z.declareIn(f, p, "audio("+options+")")), floatKind)
 	if p.kind == safetensors.I16 {
@@ -148,14 +159,22 @@ func (p *port) fromLevels(x tensor) tensor {
 }
 
 // checkMean refuses a mean that is in other units than the pixels, since the model would see every picture as black.
-func (m Media) checkMean(model *ir.Model) {
-	for _, v := range model.Inputs {
-		if v.Image == nil || m.Mean == nil {
+func (c *converter) checkMean(m Media, model *ir.Model) {
+	for _, p := range c.inputs {
+		options, isImage := m.Images[p.name]
+		if !isImage || m.Mean == nil || !p.isConverted {
 			continue
 		}
-		if mean := slices.Max(m.Mean); mean > max(v.Image.Low, v.Image.High) {
-			panic(term.Refusef("--mean has %v, but the pixels go from %v to %v; for levels up to 255, give --image the option range: [0, 255]",
-				mean, v.Image.Low, v.Image.High))
+		image := model.Inputs[slices.IndexFunc(model.Inputs, func(v *ir.Variable) bool { return v.Name == p.netName })].Image
+		if slices.Max(m.Mean) <= max(image.Low, image.High) {
+			continue
+		}
+		c.refusals.add(subject("input", p.name), fmt.Sprintf("--mean has %v, but the pixels go from %v to %v", slices.Max(m.Mean), image.Low, image.High))
+		if !strings.Contains(options, "range") {
+			c.refusals.needs.levels = append(c.refusals.needs.levels, p.name)
 		}
 	}
 }
+
+// MoreOptions joins two lists of options, of which either may be empty.
+func MoreOptions(first, second string) string { return strings.Trim(first+", "+second, ", ") }

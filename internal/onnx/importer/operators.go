@@ -148,7 +148,7 @@ var standardOperators = []operator{
 	{"HardSwish", layer("hardswish"), "", ""},
 	{"Hardmax", normalising(hardmax), "axis", ""},
 	{"Identity", func(n *node) []value { return n.inputs }, "", ""},
-	{"If", branch, "else_branch then_branch", "The condition must be known at import."},
+	{"If", branch, "else_branch then_branch", "On computed values both branches run, and must give equal shapes."},
 	{"InstanceNormalization", single(instanceNorm), "epsilon", ""},
 	{"IsInf", single(isInf), "detect_negative=0|1 detect_positive=0|1", ""},
 	{"IsNaN", formula(func(x tensor) tensor { return x.apply("is_missing").as(boolKind) }), "", ""},
