@@ -76,6 +76,16 @@ type Binary struct {
 	Left, Right Expr
 }
 
+// BoundedLength reads the left side of NAME <= BOUND or multiple(NAME, FACTOR) <= BOUND. For any other, name is nil.
+func (e *Binary) BoundedLength() (name *Name, factor Expr) {
+	written := e.Left
+	if call, ok := written.(*Call); ok && call.Layer.Text == "multiple" && len(call.Arguments) == 2 {
+		written, factor = call.Arguments[0].Value, call.Arguments[1].Value
+	}
+	name, _ = written.(*Name)
+	return name, factor
+}
+
 // Call applies a layer.
 type Call struct {
 	Layer     *Name

@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"fmt"
+	"path/filepath"
 	"unique"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -21,6 +22,15 @@ func PosOf(p lexer.Position) Pos {
 
 // Start returns the place at which a file begins.
 func (f *File) Start() Pos { return Pos{path: unique.Make(f.Path), Line: 1, Column: 1} }
+
+// Locate returns the path of a file that f names, as in an import.
+func (f *File) Locate(name string) string {
+	path := filepath.FromSlash(name)
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(filepath.Dir(f.Path), path)
+}
 
 // Path returns the path of the file, or "" for the zero Pos.
 func (p Pos) Path() string {

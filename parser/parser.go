@@ -35,31 +35,38 @@ func ReadFile(path string) ([]byte, error) {
 
 // Parse returns the tree of a file, or its faults as dsl.Diagnostics.
 func Parse(path string, text []byte) (*dsl.File, error) {
+	file, err := ParsePartly(path, text)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// ParsePartly is Parse for a file that is being written. Beside the faults, it returns the tree of the sound statements.
+func ParsePartly(path string, text []byte) (*dsl.File, error) {
+	file := &dsl.File{Path: path}
 	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("%s: a source file may have at most %d MiB", path, MaxBytes>>20)
+		return file, fmt.Errorf("%s: a source file may have at most %d MiB", path, MaxBytes>>20)
 	}
 	if isUTF16(text) {
-		file := &dsl.File{Path: path}
-		return nil, dsl.Diagnostics{file.Diagnose(file.Start(), "this file is in UTF-16; save it as UTF-8")}
+		return file, dsl.Diagnostics{file.Diagnose(file.Start(), "this file is in UTF-16; save it as UTF-8")}
 	}
 	if !bytes.Contains(text, []byte("\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	p := &parser{file: &dsl.File{Path: path, Text: string(text)}}
-	p.scanner = newScanner(p.file)
+	file.Text = string(text)
+	p := &parser{file: file}
+	p.scanner = newScanner(file)
 	for {
 		block, closed := p.block(0)
-		p.file.Body = append(p.file.Body, block.Body...)
+		file.Body = append(file.Body, block.Body...)
 		if !closed {
 			break
 		}
 		p.report(block.End, "this } closes nothing")
 	}
-	if err := p.faults.Err(); err != nil {
-		return nil, err
-	}
-	p.file.Comments = p.comments
-	return p.file, nil
+	file.Comments = p.comments
+	return file, p.faults.Err()
 }
 
 // isUTF16 looks for a byte order mark, or for the zero halves of two first characters that are ASCII.

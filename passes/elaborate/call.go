@@ -60,7 +60,12 @@ func (f *frame) evalCall(e *dsl.Call, piped ...argument) value {
 	if l, ok := callee.(*layer); ok && l.lacksSubject(args) {
 		return f.wait(l, args)
 	}
-	return callee.call(f, e.At(), args)
+	weights := len(f.model.Weights)
+	result := callee.call(f, e.At(), args)
+	if f.isObserved() {
+		f.observe(e.At(), result, weights)
+	}
+	return result
 }
 
 func (l *layer) call(caller *frame, site dsl.Pos, args []argument) value {

@@ -16,6 +16,7 @@
 //	builtins.go    the layers that the library declares without a body; extremes.go and augmentation.go hold some
 //	statement.go   execution; placement.go says where a statement may stand, and options.go reads its options
 //	report.go      how a fault becomes a diagnostic; hints.go adds advice
+//	inspect.go     the values that an editor shows
 //
 // # The statements
 //

@@ -31,6 +31,10 @@ func (e *elaborator) source(path string, text []byte) (*ir.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return e.check(file)
+}
+
+func (e *elaborator) check(file *dsl.File) (*ir.Model, error) {
 	e.elaborate(file)
 	for e.lengths.NeedsMore {
 		e.restart()
@@ -47,6 +51,7 @@ func (e *elaborator) restart() {
 	fresh := newElaborator()
 	fresh.lengths.Multiples = e.lengths.Multiples
 	fresh.readImport, fresh.readTokenizer, fresh.tokenizers = e.readImport, e.readTokenizer, e.tokenizers
+	fresh.observer = e.observer.restarted()
 	*e = *fresh
 }
 
@@ -58,6 +63,7 @@ type elaborator struct {
 	budget  *budget.Budget
 	lengths *shapes.Lengths
 	reporter
+	observer *observer // nil unless an editor asks
 
 	readImport    func(path string) ([]byte, error)
 	readTokenizer func(path string, lowercases bool) (*ir.Tokenizer, error)
@@ -100,7 +106,7 @@ func newElaborator() *elaborator {
 		learning: analysis.Learning{},
 		nanTests: analysis.NaNTests{},
 
-		readImport:    readSourceFile,
+		readImport:    ReadImport,
 		readTokenizer: tokenizer.Read,
 		tokenizers:    map[tokenizerKey]*ir.Tokenizer{},
 		optionIsUsed:  map[dsl.Pos]bool{},
@@ -115,6 +121,9 @@ func (e *elaborator) elaborate(file *dsl.File) {
 	}()
 	e.loadLibrary()
 	main := e.load(file)
+	if main.net == nil && e.observer != nil { // an editor also shows files of layers
+		return
+	}
 	if main.net == nil {
 		e.frameIn(main).report(fault.Newf("this file declares no net; write net NAME { … }").At(file.Start()).UnlessFaulty())
 		return

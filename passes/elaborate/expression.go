@@ -15,6 +15,9 @@ func (f *frame) eval(e dsl.Expr) value {
 	case *dsl.Number:
 		return number(e.Value)
 	case *dsl.Name:
+		if f.isObserved() {
+			f.observe(e.Pos, f.scope.find(e.Text), len(f.model.Weights))
+		}
 		if v := f.scope.names[e.Text]; v != nil && !is[*neurons.Units](v) {
 			return v
 		}

@@ -96,18 +96,9 @@ func (f *frame) checkUndeclared(name *dsl.Name) {
 	}
 }
 
-// locate returns the path of a file that the module names.
-func (m *module) locate(name string) string {
-	path := filepath.FromSlash(name)
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(m.file.Path), path)
-}
-
 func (f *frame) importFile(s *dsl.Import) {
 	relative := asString(f.eval(s.Path), "an import")
-	path := f.module.locate(relative)
+	path := f.module.file.Locate(relative)
 	imported := f.modules[canonical(path)]
 	if imported == nil {
 		imported = f.load(f.parse(path, s.Path.At()))
@@ -140,7 +131,8 @@ func (f *frame) parse(path string, at dsl.Pos) *dsl.File {
 	return file
 }
 
-func readSourceFile(path string) ([]byte, error) {
+// ReadImport reads a source file, and refuses what is too large or might block, such as a pipe.
+func ReadImport(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > parser.MaxBytes) {
 		return nil, errors.New("it is not a source file")
 	}

@@ -22,8 +22,12 @@ func (f *frame) execute(s dsl.Statement) {
 		f.g.Origin = originAt(head.Start, head.Text)
 	}
 	f.group = ""
+	weights := len(f.model.Weights)
 	if !f.try(head.Start, func() { f.dispatch(s) }) {
 		f.abandon(s)
+	}
+	if f.isObserved() {
+		f.observeNames(namesDeclaredBy(s), weights)
 	}
 }
 

@@ -79,7 +79,7 @@ type tokenizerKey struct {
 }
 
 func (f *frame) loadTokenizer(name dsl.Expr, lowercases bool) *ir.Tokenizer {
-	path := f.module.locate(asString(f.eval(name), "the path of a tokenizer.json"))
+	path := f.module.file.Locate(asString(f.eval(name), "the path of a tokenizer.json"))
 	key := tokenizerKey{canonical(path), lowercases}
 	if f.tokenizers[key] == nil {
 		t, err := f.readTokenizer(path, lowercases)
