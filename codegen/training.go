@@ -48,7 +48,7 @@ func (g *generator) training() jen.Code {
 		scalar("Solver", training.Solver),
 		number("Margin", float32(training.Margin)),
 		scalar("HasTimes", training.Time != nil),
-		scalar("HasGroups", training.Group != ""),
+		scalar("HasGroups", training.Group != "" && !g.model.IsOverSeries()),
 		scalar("Refits", training.Refits),
 		table("Statistics", g.rt("Statistic"), w.statistics()),
 		w.weights(),

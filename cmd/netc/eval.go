@@ -91,7 +91,7 @@ func (o *evalOptions) eval(n *net) error {
 	}
 	need, collector := data.ForLoss(n.Model), new(holdout.Collector)
 	if o.holdout > 0 && n.Training != nil {
-		need.Keys, collector = holdout.Collect(n.Training)
+		need.Keys, collector = holdout.Collect(n.Model)
 	}
 	rows, err := n.openData(o.data, need)
 	if err != nil {
@@ -130,7 +130,7 @@ func (o *evalOptions) eval(n *net) error {
 
 // heldOut returns the rows that --holdout chooses, unless the weights, which may be nil, could have learnt them.
 func (o *evalOptions) heldOut(e *engine.Engine, all engine.Stored, collector *holdout.Collector, trained *weights.File) (engine.Stored, error) {
-	keys, err := collector.Keys()
+	keys, err := collector.Keys(all.Len())
 	if err != nil {
 		return engine.Stored{}, err
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +16,7 @@ import (
 
 type runOptions struct {
 	gpu                 gpuChoice
-	data                []string
+	data, keep          []string
 	weights, out, entry string
 	threads             count
 }
@@ -25,13 +27,14 @@ func runCommand() *cobra.Command {
 		Use:   "run MODEL --data FILE",
 		Short: "Predict with a trained net",
 		Long:  "Run prints the net's outputs as CSV: one row for each row of the data, in the same order.",
-		Example: `  netc run digits/model.net --data new.csv
+		Example: `  netc run digits/model.net --data new.csv --keep id
   netc run pets/model.net --data photos/
   netc run model.net --entry encode --data image=images.gz --out codes.safetensors`,
 	}
 	requiredDataFlag(command, &o.data)
 	command.Flags().FuncP("out", "o", "write to `FILE`, which ends in .csv, .tsv or .safetensors", checked(&o.out, data.CheckFormat))
 	command.Flags().StringVar(&o.entry, "entry", "", "compute the outputs of the entry `NAME`, from its inputs")
+	command.Flags().StringArrayVar(&o.keep, "keep", nil, "start each row with the data's `COLUMN`, such as an id; repeat it for several")
 	weightsFlag(command, &o.weights)
 	threadsFlag(command, &o.threads)
 	o.gpu.declareWithPrecision(command, runOnGPU)
@@ -46,7 +49,9 @@ func (o *runOptions) run(n *net) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := n.openData(o.data, data.ForPrediction(n.Model))
+	need := data.ForPrediction(n.Model)
+	kept := need.Keep(o.keep)
+	inputs, err := n.openData(o.data, need)
 	if err == nil && o.out != "" {
 		err = o.checkOut(n)
 	}
@@ -63,7 +68,7 @@ func (o *runOptions) run(n *net) error {
 		return err
 	}
 	predictions := data.Predictions{
-		Chunks: e.Predictions(stored), Rows: stored.Len(), Images: inputs.Images, Classes: score.ClassNames(n.Model), Adapt: n.toFile,
+		Chunks: e.Predictions(stored), Rows: stored.Len(), Images: inputs.Images, Classes: score.ClassNames(n.Model), Adapt: n.toFile, Kept: kept,
 	}
 	if o.out == "" {
 		return predictions.Print(os.Stdout)
@@ -74,6 +79,9 @@ func (o *runOptions) run(n *net) error {
 }
 
 func (o *runOptions) checkOut(n *net) error {
+	if o.keep != nil && strings.EqualFold(filepath.Ext(o.out), ".safetensors") {
+		return fmt.Errorf("%s cannot hold the text that --keep carries; write a .csv or .tsv file", o.out)
+	}
 	if weights.Holds(o.out, n.declared) {
 		return fmt.Errorf("%s holds weights; choose another file with --out", o.out)
 	}

@@ -110,7 +110,7 @@ func (o *trainOptions) settle(n *net) (t train.Options, err error) {
 		}
 	}
 	need := data.ForLoss(n.Model)
-	need.Keys, t.Keys = holdout.Collect(n.Training)
+	need.Keys, t.Keys = holdout.Collect(n.Model)
 	if t.Rows, err = n.openData(o.data, need); err != nil {
 		return t, err
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/netc/netc/internal/input/chrono"
@@ -14,7 +15,10 @@ import (
 )
 
 // Keys is the time and the group of each row. Either is nil unless the net's train statement names it.
-type Keys struct{ Times, Groups []int64 }
+type Keys struct {
+	Times, Groups []int64
+	Horizon       int // how many times later than a row its targets are
+}
 
 // isEmpty reports whether nothing ties the rows together, so that any of them may be held out.
 func (k Keys) isEmpty() bool { return k.Times == nil && k.Groups == nil }
@@ -28,7 +32,9 @@ func (k Keys) Digest() string {
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
-func (k Keys) pick(rows []int32) Keys { return Keys{pick(k.Times, rows), pick(k.Groups, rows)} }
+func (k Keys) pick(rows []int32) Keys {
+	return Keys{pick(k.Times, rows), pick(k.Groups, rows), k.Horizon}
+}
 
 func pick(values []int64, rows []int32) []int64 {
 	if values == nil {
@@ -39,21 +45,23 @@ func pick(values []int64, rows []int32) []int64 {
 
 // Collector gathers Keys while the data are read.
 type Collector struct {
+	model   *ir.Model
 	times   []*chrono.Column
 	groups  []int64
 	numbers map[string]int64 // of the groups: the first row of each
 }
 
 // Collect returns the columns that a train statement names, and the collector that a reader of those will feed.
-func Collect(training *ir.Training) (columns []data.Key, c *Collector) {
-	c = &Collector{numbers: map[string]int64{}}
+func Collect(model *ir.Model) (columns []data.Key, c *Collector) {
+	training := model.Training
+	c = &Collector{model: model, numbers: map[string]int64{}}
 	for _, name := range training.Time {
 		column := &chrono.Column{Name: name}
 		c.times = append(c.times, column)
-		columns = append(columns, data.Key{Name: name, Purpose: "the time", Add: column.Add})
+		columns = append(columns, data.Key{Name: name, Purpose: "the train statement names as the time of each row", Add: column.Add})
 	}
 	if training.Group != "" {
-		columns = append(columns, data.Key{Name: training.Group, Purpose: "the group", Add: c.addGroup})
+		columns = append(columns, data.Key{Name: training.Group, Purpose: "the train statement names as the group of each row", Add: c.addGroup})
 	}
 	return columns, c
 }
@@ -70,11 +78,31 @@ func (c *Collector) addGroup(cell string) error {
 	return nil
 }
 
-// Keys returns those of all the rows that have been read.
-func (c *Collector) Keys() (Keys, error) {
-	if c.times == nil {
-		return Keys{Groups: c.groups}, nil
+// Keys returns those of all the rows that have been read, which are so many.
+func (c *Collector) Keys(rows int) (keys Keys, err error) {
+	keys.Groups = c.groups
+	if c.times != nil {
+		keys.Times, err = chrono.Ranks(c.times)
 	}
-	times, err := chrono.Ranks(c.times)
-	return Keys{times, c.groups}, err
+	if !c.model.IsOverSeries() {
+		return keys, err
+	}
+	// A forecast is for the future of the series that it knows, so those are not held out whole.
+	if c.times == nil {
+		keys.Times = placesInGroups(c.groups, rows)
+	}
+	return Keys{Times: keys.Times, Horizon: c.model.Horizon()}, err
+}
+
+// placesInGroups counts back from the last row of each group. Without groups, all rows are of one.
+func placesInGroups(groups []int64, rows int) []int64 {
+	if groups == nil {
+		groups = make([]int64, rows)
+	}
+	places, later := make([]int64, rows), map[int64]int64{}
+	for row, group := range slices.Backward(groups) {
+		places[row] = -later[group]
+		later[group]++
+	}
+	return places
 }

@@ -1,7 +1,9 @@
 package holdout
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/input/weights"
@@ -26,6 +28,9 @@ func Split(e *engine.Engine, all engine.Stored, keys Keys, fraction float64) (p 
 	if len(heldOut) == 0 {
 		return p, fmt.Errorf("all %d rows are of one group or time, so none can be held out", all.Len())
 	}
+	if kept = purge(kept, heldOut, keys.Times, keys.Horizon); len(kept) == 0 {
+		return p, fmt.Errorf("the targets of all %d rows reach into the time that is held out; give a longer series", all.Len())
+	}
 	p.KeptKeys = keys.pick(kept)
 	p.Record = weights.Holdout{Rows: len(heldOut), Data: all.Digest(), Keys: keys.Digest()}
 	if p.Kept, err = e.Pick(all, kept); err != nil {
@@ -33,4 +38,13 @@ func Split(e *engine.Engine, all engine.Stored, keys Keys, fraction float64) (p 
 	}
 	p.HeldOut, err = e.Pick(all, heldOut)
 	return p, err
+}
+
+// purge drops those kept rows whose targets, which are a horizon of times later, lie beyond the first time that is held out.
+func purge(kept, heldOut []int32, times []int64, horizon int) []int32 {
+	if horizon == 0 {
+		return kept
+	}
+	first := times[slices.MinFunc(heldOut, func(a, b int32) int { return cmp.Compare(times[a], times[b]) })]
+	return slices.DeleteFunc(kept, func(row int32) bool { return times[row]+int64(horizon) > first })
 }

@@ -126,7 +126,7 @@ func (r *Run) storeWithTest() (err error) {
 
 // divide holds out the test rows, and tells Fit the keys of the others.
 func (r *Run) divide() error {
-	keys, err := r.Keys.Keys()
+	keys, err := r.Keys.Keys(r.examples.Len())
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ type cells struct {
 }
 
 // openTable finds each variable's columns by name. A file bound to one variable may call them anything.
-func openTable(r io.Reader, source Source, variables []*ir.Variable) (*cells, error) {
+func openTable(r *content, source Source, variables []*ir.Variable) (*cells, error) {
 	c := &cells{folder: filepath.Dir(source.Path)}
 	var inCells []*ir.Variable
 	for _, v := range variables {

@@ -60,6 +60,7 @@ type format uint8
 
 const (
 	tableFormat format = iota
+	parquetFormat
 	imageFormat
 	soundFormat
 	safetensorsFormat
@@ -72,6 +73,8 @@ func (c *content) format(path string) format {
 	switch {
 	case isSafetensors(c.head) || filepath.Ext(path) == ".safetensors":
 		return safetensorsFormat
+	case c.startsWith(parquetSignature + "\x15"): // the start of a page, unlike a column of that name
+		return parquetFormat
 	case isIDX(c.head):
 		return idxFormat
 	case c.startsWith(npySignature):

@@ -153,7 +153,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		`"1,234" (line 2, column leaf_size0) could have`:             {{"", header + "\"1,234\",2,0\n"}},
 		`"1.234" (line 2, column leaf_size0) has a point, but "2,5"`: {{"", "leaf_size0;leaf_size1;kind\n1.234;2,5;0\n"}},
 		`truncated or corrupt archive`:                               {{"", "PK\x03\x04"}},
-		`is not a table, a tensor file or an image`:                  {{"", "PAR1\x15\x00"}},
+		`is not a table, a tensor file or an image`:                  {{"", "ORC1\x15\x00"}},
 		`unexpected EOF`:                                             {{"", zipped(plain)[:50]}},
 		`the file holds one tensor`:                                  {{"", idxKinds}},
 		`truncated: it ends in row 2 of 2`:                           {{"kind", idxKinds[:9]}, {"leaf_size", idxSizes}},

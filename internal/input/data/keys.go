@@ -12,7 +12,7 @@ import (
 // Key is a column or a tensor that says where a row belongs, such as its date or its customer. The net need not read it.
 type Key struct {
 	Name    string
-	Purpose string                  // for a message, such as "the time"
+	Purpose string                  // for a message, such as "--keep names"
 	Add     func(cell string) error // is given the text of each row that is an example
 }
 
@@ -32,22 +32,21 @@ func (r *Reader) openKeys() error {
 			switch rows := r.parts[i].rowReader.(type) {
 			case *cells:
 				r.findKeyColumn(key, r.parts[i].path, rows.Table)
+			case *windows:
+				r.keys = append(r.keys, rows.key(key, r.parts[i].path))
 			case tensorRows:
 				r.findKeyTensor(key, r.parts[i].path)
 			}
 		}
 		if len(r.keys) == found {
-			return fmt.Errorf("%s: there is no column %s, which the train statement names as %s of each row", r.paths(), Quote(key.Name), key.Purpose)
+			return fmt.Errorf("%s: there is no column %s, which %s", r.paths(), Quote(key.Name), key.Purpose)
 		}
 	}
 	return nil
 }
 
 func (r *Reader) findKeyColumn(key Key, path string, t *Table) {
-	column := slices.IndexFunc(t.names, func(name string) bool { return Tidy(name) == Tidy(key.Name) })
-	if column < 0 {
-		column = slices.IndexFunc(t.names, func(name string) bool { return Simplify(name) == Simplify(key.Name) })
-	}
+	column := t.columnNamed(key.Name)
 	if column < 0 {
 		return
 	}

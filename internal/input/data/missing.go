@@ -32,19 +32,32 @@ func whyNotMissing(v *ir.Variable, cell string) error {
 	return fmt.Errorf("the value is missing (%q); %s", strings.TrimSpace(cell), remedy)
 }
 
-// skipped counts the rows that lacked a target.
+// skipped counts the rows that lacked a target, or a value of a window.
 type skipped struct {
-	rows   int
-	first  int // from 1
-	target string
+	rows    int
+	first   int // from 1
+	lacking *ir.Variable
+}
+
+// note takes in a row, which counts from 0.
+func (s *skipped) note(row int, lacking *ir.Variable) {
+	if s.rows == 0 {
+		s.first = row + 1
+		s.lacking = lacking
+	}
+	s.rows++
 }
 
 // String describes one or more rows.
 func (s skipped) String() string {
 	if s.rows == 1 {
-		return fmt.Sprintf("left out row %d, where %s is missing", s.first, s.target)
+		return fmt.Sprintf("left out row %d, where %s is missing", s.first, s.lacking.Name)
 	}
-	return fmt.Sprintf("left out %d rows where a target is missing, such as %s in row %d", s.rows, s.target, s.first)
+	what := "a target"
+	if s.lacking.Role != ir.Target || s.lacking.HasWindow() {
+		what = "a value"
+	}
+	return fmt.Sprintf("left out %d rows where %s is missing, such as %s in row %d", s.rows, what, s.lacking.Name, s.first)
 }
 
 // drop returns a chunk without such rows. Some number of rows came before it.
@@ -59,8 +72,8 @@ func (s *skipped) drop(chunk Set, before int) Set {
 	for row := range chunk.Rows() {
 		if i := slices.IndexFunc(labels, func(c Column) bool { return isNaN(c.Values[row]) }); i < 0 {
 			kept = append(kept, row)
-		} else if s.rows++; s.rows == 1 {
-			s.first, s.target = before+row+1, labels[i].Variable.Name
+		} else {
+			s.note(before+row, labels[i].Variable)
 		}
 	}
 	return chunk.Pick(kept)

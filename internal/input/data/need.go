@@ -10,12 +10,14 @@ import (
 
 // Need is what a computation asks of each row.
 type Need struct {
-	Variables []*ir.Variable
-	Keys      []Key
-	lengths   []length // the net's run-time lengths, in their order
-	declared  ir.Lengths
-	limits    []ir.Limit
-	sensitive []*ir.Node // to the rounding of the data
+	Variables  []*ir.Variable
+	Keys       []Key
+	training   *ir.Training // which says how the rows form series; may be nil
+	isOverText bool         // the net learns from a plain text
+	lengths    []length     // the net's run-time lengths, in their order
+	declared   ir.Lengths
+	limits     []ir.Limit
+	sensitive  []*ir.Node // to the rounding of the data
 }
 
 // ForPrediction asks for a net's inputs.
@@ -35,7 +37,7 @@ func ForLoss(model *ir.Model) Need {
 
 // need works out how short each length may be for the outputs and the losses to be computed.
 func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
-	n := Need{Variables: variables, declared: model.Lengths}
+	n := Need{Variables: variables, declared: model.Lengths, training: model.Training, isOverText: slices.ContainsFunc(model.Targets, followsText)}
 	nodes := ir.Reachable(append(ir.Program{{Assigns: model.Outputs}}.Roots(), losses...)...)
 	n.sensitive = sensitiveNodes(nodes)
 	for i, l := range model.Lengths {
@@ -43,6 +45,11 @@ func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
 		n.lengths = append(n.lengths, length{model.Lengths.Whole(i).Symbol, l.Name, ir.Shortest(nodes, base, l.Bound)})
 	}
 	return n
+}
+
+// HasWindows reports whether an example takes values from other rows of a series than its own.
+func (n Need) HasWindows() bool {
+	return !n.isOverText && slices.ContainsFunc(n.Variables, (*ir.Variable).HasWindow)
 }
 
 // check finds a row whose columns disagree on a run-time length, that is too short, that a loss cannot take, or that must not

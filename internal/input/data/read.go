@@ -65,10 +65,10 @@ func Open(sources []Source, need Need) (*Reader, error) {
 }
 
 func (r *Reader) whyEmpty() string {
-	if r.rows == 0 {
+	if r.skipped.rows == 0 {
 		return "the file has no rows"
 	}
-	return r.skipped.target + " is missing in every row"
+	return r.skipped.lacking.Name + " is missing in every row"
 }
 
 func (r *Reader) openParts(sources []Source) error {
@@ -88,6 +88,12 @@ func (r *Reader) openParts(sources []Source) error {
 		rows, err := r.openSource(source, wanted)
 		if err != nil {
 			return err
+		}
+		if w, ok := rows.(*windows); ok {
+			if len(wanted) < len(r.need.Variables) {
+				return fmt.Errorf("%s: the windows of a series come from one table; give that alone, with no NAME=", source.Path)
+			}
+			w.skipped = &r.skipped
 		}
 		p := part{rowReader: rows, path: source.Path}
 		for _, v := range wanted {

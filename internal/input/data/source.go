@@ -59,7 +59,7 @@ func (r *Reader) openSource(source Source, variables []*ir.Variable) (rowReader,
 		return nil, err
 	}
 	r.files = append(r.files, file)
-	rows, err := source.open(file, variables)
+	rows, err := source.open(file, variables, r.need)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Path, err)
 	}
@@ -69,7 +69,7 @@ func (r *Reader) openSource(source Source, variables []*ir.Variable) (rowReader,
 	return rows, nil
 }
 
-func (s Source) open(file *os.File, variables []*ir.Variable) (rowReader, error) {
+func (s Source) open(file *os.File, variables []*ir.Variable, need Need) (rowReader, error) {
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return openFolder(s.Path, variables)
 	}
@@ -77,10 +77,10 @@ func (s Source) open(file *os.File, variables []*ir.Variable) (rowReader, error)
 	if err != nil {
 		return nil, err
 	}
-	return s.decode(c, variables)
+	return s.decode(c, variables, need)
 }
 
-func (s Source) decode(c *content, variables []*ir.Variable) (rowReader, error) {
+func (s Source) decode(c *content, variables []*ir.Variable, need Need) (rowReader, error) {
 	var tensors []tensor
 	var err error
 	format := c.format(s.Path)
@@ -91,9 +91,15 @@ func (s Source) decode(c *content, variables []*ir.Variable) (rowReader, error) 
 		s.Adapt = nil // which goes by the names in the file
 	}
 	switch format {
-	case tableFormat:
+	case tableFormat, parquetFormat:
 		if err := cmp.Or(Images.checkFormat(s.Path), Sounds.checkFormat(s.Path)); err != nil {
 			return nil, err
+		}
+		switch {
+		case need.isOverText && format == tableFormat && !isNamedAsTable(s.Path):
+			return openPieces(c, variables)
+		case need.HasWindows():
+			return openWindows(c, s, variables, need)
 		}
 		return openTable(c, s, variables)
 	case imageFormat:

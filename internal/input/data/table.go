@@ -19,7 +19,7 @@ import (
 // headerSearchLines is how far from the top of a file the header may be.
 const headerSearchLines = 30
 
-// Table reads the rows of a CSV or TSV file as text.
+// Table reads the rows of a CSV, TSV, JSON or Parquet file as text.
 type Table struct {
 	layout
 	reader lookahead
@@ -28,6 +28,7 @@ type Table struct {
 	line   int // on which the latest record starts
 	blank  int // the first line that Next skipped and that could be a row of empty cells, or 0
 
+	isDelimited    bool // its places are lines, and some may be gaps
 	keepsEmptyRows bool // whether a row of empty cells is an example, and no gap
 
 	// totals counts the rows that start like a spreadsheet's sum, and totalLine is that of the latest row if it does.
@@ -40,8 +41,8 @@ func OpenTable(file *os.File, column string) (t *Table, index int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	if c.format(file.Name()) != tableFormat {
-		return nil, 0, errors.New("the file is not a table in text; save it as CSV")
+	if format := c.format(file.Name()); format != tableFormat && format != parquetFormat {
+		return nil, 0, errors.New("the file is not a table; save it as CSV")
 	}
 	t, err = newTable(c, func(lines []string) (layout, error) { return findColumn(lines, column) })
 	if err != nil {
@@ -51,8 +52,27 @@ func OpenTable(file *os.File, column string) (t *Table, index int, err error) {
 }
 
 // newTable has find work out the layout from the first lines, and reads past the header.
-func newTable(r io.Reader, find func(lines []string) (layout, error)) (*Table, error) {
-	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), bufferSize)
+func newTable(c *content, find func(lines []string) (layout, error)) (*Table, error) {
+	if c.format("") == parquetFormat {
+		rows, err := openParquet(c)
+		if err != nil {
+			return nil, err
+		}
+		return newObjectTable(rows, find)
+	}
+	text := bufio.NewReaderSize(decodeText(c), bufferSize)
+	if isJSON(text) {
+		return newObjectTable(newJSONLines(text), find)
+	}
+	return newDelimitedTable(text, find)
+}
+
+// decodeText drops a byte-order mark, and turns UTF-16 into UTF-8.
+func decodeText(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+func newDelimitedTable(text *bufio.Reader, find func(lines []string) (layout, error)) (*Table, error) {
 	// Excel's "Macintosh CSV" ends lines with a bare carriage return. Any error comes again when the lines are read.
 	if head, _ := text.Peek(bufferSize); bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+bytes.Count(head, []byte("\r\n")) {
 		text = bufio.NewReaderSize(returnsAsNewlines{text}, bufferSize)
@@ -61,7 +81,7 @@ func newTable(r io.Reader, find func(lines []string) (layout, error)) (*Table, e
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{}
+	t := &Table{isDelimited: true}
 	if t.layout, err = find(lines); err != nil {
 		return nil, err
 	}
@@ -107,7 +127,7 @@ func (t *Table) Next() (row []string, err error) {
 		t.row = t.latest.cells
 		t.line = t.latest.lines[0]
 		filled := len(trimBlankCells(t.row))
-		isGap := filled == 0 && !t.isEmptyExample()
+		isGap := t.isDelimited && filled == 0 && !t.isEmptyExample()
 		switch {
 		case t.blank > 0:
 		case len(t.names) == 1 && t.line > previous+1:
@@ -141,7 +161,7 @@ func isTotal(cell string) bool {
 
 // CheckEnd refuses a table that has been read, if its last row adds up the others.
 func (t *Table) CheckEnd() error {
-	if t.totals == 1 && t.totalLine > t.skipped+2 {
+	if t.isDelimited && t.totals == 1 && t.totalLine > t.skipped+2 {
 		return fmt.Errorf("line %d looks like a row of totals, which is no example; remove it", t.totalLine)
 	}
 	return nil
@@ -149,5 +169,17 @@ func (t *Table) CheckEnd() error {
 
 // Locate describes a cell of the row that was read last.
 func (t *Table) Locate(column int) string {
-	return fmt.Sprintf("line %d, column %s", t.latest.lines[column], Plain(t.names[column]))
+	unit := "row"
+	if t.isDelimited {
+		unit = "line"
+	}
+	return fmt.Sprintf("%s %d, column %s", unit, t.latest.lines[column], Plain(t.names[column]))
+}
+
+// columnNamed returns -1 if there is none.
+func (t *Table) columnNamed(name string) int {
+	if column := slices.IndexFunc(t.names, func(own string) bool { return Tidy(own) == Tidy(name) }); column >= 0 {
+		return column
+	}
+	return slices.IndexFunc(t.names, func(own string) bool { return Simplify(own) == Simplify(name) })
 }

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/netc/netc/ir"
@@ -17,10 +18,38 @@ import (
 // Predictions is a net's outputs, and what a file says about them. Open understands the file, unless it is a table of sequences.
 type Predictions struct {
 	Chunks  iter.Seq2[Set, error]
-	Rows    int                       // in all
-	Images  []string                  // the file that each row was read from, or nil
+	Rows    int      // in all
+	Images  []string // the file that each row was read from, or nil
+	Kept    []*KeptColumn
 	Classes map[*ir.Variable][]string // for an output that has an element for each named class
 	Adapt   Adapter                   // if not nil, gives the tensors other names and shapes than the net's
+}
+
+// KeptColumn is one of the data, which goes before the predictions so as to say what each is for.
+type KeptColumn struct {
+	name  string
+	cells []string
+}
+
+// Keep has a reader of the need fill some columns. With windows those of the series come first, since rows may be left out.
+func (n *Need) Keep(names []string) (kept []*KeptColumn) {
+	if n.HasWindows() {
+		names = slices.Concat(seriesColumns(n.training), names)
+	}
+	for _, name := range names {
+		if slices.ContainsFunc(kept, func(c *KeptColumn) bool { return Simplify(c.name) == Simplify(name) }) {
+			continue
+		}
+		c := &KeptColumn{name: name}
+		kept = append(kept, c)
+		n.Keys = append(n.Keys, Key{Name: name, Purpose: "--keep names", Add: c.add})
+	}
+	return kept
+}
+
+func (c *KeptColumn) add(cell string) error {
+	c.cells = append(c.cells, strings.Clone(cell))
+	return nil
 }
 
 // writer writes one format, a chunk at a time.

@@ -32,6 +32,9 @@ func (w *tableWriter) write(chunk Set) error {
 		if record = record[:0]; w.Images != nil {
 			record = append(record, guard(w.Images[w.done]))
 		}
+		for _, column := range w.Kept {
+			record = append(record, guard(column.cells[w.done]))
+		}
 		if sequence == nil {
 			record = appendCells(record, chunk, row, 0)
 			err = w.table.Write(record)
@@ -53,6 +56,9 @@ func (w *tableWriter) finish() error {
 func (w *tableWriter) header(set Set, hasSequences bool) (names []string) {
 	if w.Images != nil {
 		names = append(names, "file")
+	}
+	for _, column := range w.Kept {
+		names = append(names, guard(column.name))
 	}
 	if hasSequences {
 		names = append(names, "row", "position")
