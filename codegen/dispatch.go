@@ -149,7 +149,7 @@ func (g *generator) loops(k *plan.Kernel) []jen.Code {
 	for i, axis := range k.Outer {
 		axes[i] = k.Axes[axis]
 	}
-	return append(g.ranges(axes, k.Work(), k.OneThread), scalar("Alternates", k.Alternates))
+	return append(g.ranges(axes, k.Work(), k.OneThread), scalar("Alternates", k.Alternates), scalar("ByRows", k.ByRows))
 }
 
 // ranges returns the fields that a kernel and a loop have in common.

@@ -26,6 +26,7 @@ type Kernel struct {
 	Code       Code
 	Ranges     []Range // outermost first
 	Alternates bool    // on every other step of time, its outermost range runs backwards
+	ByRows     bool    // threads share out the inner ranges before the outermost
 	Work       Cycles  // to be multiplied by the length of each range that is not fixed
 }
 
@@ -89,6 +90,7 @@ type job struct {
 
 	// backwards turns the outermost range round, so that it starts on the weights that the last run left in the cache.
 	backwards bool
+	byRows    bool
 
 	operands int
 	args     Args
@@ -109,6 +111,7 @@ func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
 // settle gives the job a kernel's ranges, at the lengths that its Args count, and returns their work.
 func (j *job) settle(k *Kernel, code func(*Args), operands int) Cycles {
 	work := k.Work
+	j.byRows = k.ByRows
 	j.code, j.operands, j.depth, j.parts = code, operands, len(k.Ranges), 1
 	for i, r := range k.Ranges {
 		r.Length = j.args.Count[i]
@@ -135,7 +138,18 @@ func (j *job) do(share, shares int, spare *Args) {
 		copy(spare.Pointers[:], j.args.Pointers[:j.operands])
 		spare.Origin = j.args.Origin
 	}
-	j.descend(spare, 0, 0, j.parts, share*j.parts/shares, (share+1)*j.parts/shares)
+	from, to := share*j.parts/shares, (share+1)*j.parts/shares
+	if !j.byRows || shares == 1 {
+		j.descend(spare, 0, 0, j.parts, from, to)
+		return
+	}
+	// The parts are numbered with the outermost range as the last digit.
+	r := &j.ranges[0]
+	blocks := r.blocks()
+	for block := range blocks {
+		spare.Start[0], spare.Count[0] = block*r.Block, min(r.Block, r.Length-block*r.Block)
+		j.descend(spare, 1, 0, j.parts/blocks, ceilDiv(from-block, blocks), ceilDiv(to-block, blocks))
+	}
 }
 
 // descend runs the ranges from one depth inwards. They hold count parts from first on; it does those in [from, to).

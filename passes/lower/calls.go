@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/fuse"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -14,13 +15,18 @@ func (l *lowerer) planCalls(p *plan.Program) {
 	if l.Training {
 		weights = p.Sizes[plan.Weights]
 	}
-	for _, stage := range p.Stages {
+	for i, stage := range p.Stages {
+		keepsRows := l.Batch.IsUnit() && i != fuse.PrepareStage && hasLongSteps(l.machine, stage)
 		for _, step := range plan.Steps(stage.Body) {
 			if step.Kernel == nil {
 				continue
 			}
+			byRows := keepsRows && step.In == nil && cutRows(l.machine, step.Kernel)
 			orderCalls(l.machine, step, weights)
-			step.Kernel.OneThread = l.Batch.IsUnit() && !gainsFromThreads(l.machine, step)
+			step.Kernel.OneThread = l.Batch.IsUnit() && !byRows && !gainsFromThreads(l.machine, step)
+			if byRows {
+				shareByRows(l.machine, step)
+			}
 			if isRemote(l.machine, weights) {
 				chargeForMemory(l.machine, step.Kernel)
 			}
@@ -89,29 +95,3 @@ func isWorthFetching(m *plan.Machine, allWeights, rows int) bool {
 
 // isRemote reports whether so many bytes of weights are too many for any cache.
 func isRemote(m *plan.Machine, allWeights int) bool { return allWeights > 32*m.CacheShare }
-
-// chargeForMemory has a single row cost what its weights take to arrive. Each thread then brings bandwidth of its own.
-func chargeForMemory(m *plan.Machine, k *plan.Kernel) {
-	bytes := 0
-	for _, operand := range k.Operands {
-		if operand.Prefetch.Extent > 0 && reuse(k, operand) == 1 {
-			bytes += operand.Bytes(operand.Prefetch.Extent)
-		}
-	}
-	if bytes > 0 && k.Vector == 0 {
-		k.Cost = max(k.Cost, m.Memory.Times(bytes/m.Vector)/plan.Cycles(terms(k)))
-		k.OneThread = false
-	}
-}
-
-// gainsFromThreads reports whether a step for one example is worth moving its activations between the cores' caches.
-func gainsFromThreads(m *plan.Machine, step *plan.Step) bool {
-	k, moved, seen := step.Kernel, 0, map[*plan.Buffer]bool{}
-	for i, at := range step.Operands {
-		if operand := k.Operands[i]; at.Region == plan.Scratch && !seen[at.Buffer] {
-			moved += min(operand.Bytes(reach(k, operand)), at.Size)
-			seen[at.Buffer] = true
-		}
-	}
-	return !k.IsProduct() || k.Cost.Times(terms(k)) >= m.UsualCall+m.OtherCore.Times(moved/m.CacheLine)
-}

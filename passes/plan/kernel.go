@@ -23,6 +23,7 @@ type Kernel struct {
 	Alternates  bool   // the outermost loop runs backwards on every other step of time
 	IsPaired    bool   // a target may take the terms of its sum in pairs; see ir.Graph.Paired
 	Training    bool   // the kernel flushes denormals, which decaying state would otherwise fill up with
+	ByRows      bool   // threads share out the inner loops before the outermost, which is over panels
 	OneThread   bool   // threads would gain nothing
 	Cost        Cycles // of one point
 }
