@@ -35,6 +35,7 @@ var pipeline = []struct {
 	{"specialise", func(u *unit) { u.program = simplify.Program(specialise(u.program, u.Batch, u.Longest)) }},
 	{"dequantise", onCPU(inPrediction(rewrite(dequantise.Program)))},
 	{"pairing", onCPU(inPrediction(rewrite(pairing.Program)))},
+	{"demand", inPrediction(rewrite(onlyDemanded))},
 	{"winograd", onCPU((*unit).shorten)},
 	{"distribute", rewrite(distribute)},
 	{"rematerialise", onCPU(inTraining((*unit).rematerialise))},

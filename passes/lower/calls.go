@@ -21,7 +21,7 @@ func (l *lowerer) planCalls(p *plan.Program) {
 			if step.Kernel == nil {
 				continue
 			}
-			byRows := keepsRows && step.In == nil && cutRows(l.machine, step.Kernel)
+			byRows := keepsRows && step.In == nil && isLong(l.machine, step) && cutRows(l.machine, step.Kernel)
 			orderCalls(l.machine, step, weights)
 			step.Kernel.OneThread = l.Batch.IsUnit() && !byRows && !gainsFromThreads(l.machine, step)
 			if byRows {

@@ -23,6 +23,11 @@ func hasLongSteps(m *plan.Machine, stage plan.Stage) bool {
 	return !m.IsGPU && work >= m.UsualCall.Times(len(steps))/2
 }
 
+// isLong reports whether a step takes so long, with its rows on other cores, that threads would share it.
+func isLong(m *plan.Machine, step *plan.Step) bool {
+	return step.Kernel.Cost.Times(terms(step.Kernel))+m.OtherCore.Times(movedLines(m, step)) >= m.UsualCall*3/4
+}
+
 // cutRows cuts a kernel's outermost axes into blocks that threads can share evenly, and reports whether it has rows enough.
 func cutRows(m *plan.Machine, k *plan.Kernel) bool {
 	const enoughParts = 8
