@@ -22,6 +22,15 @@ func builtinMovedTogether(c builtinCall) value {
 	return c.arg("tensors")
 }
 
+func builtinImageRange(c builtinCall) value {
+	for n := range analysis.Behind(c.x().Node) {
+		if n.Op == ir.Read && n.Var.Image != nil {
+			return list{number(n.Var.Image.Low), number(n.Var.Image.High)}
+		}
+	}
+	return list{number(0), number(1)}
+}
+
 // checkMoves refuses to move an input away from a target that lies over it, as a mask does over a photo.
 func (p *pass) checkMoves() {
 	for _, m := range p.moves {

@@ -31,7 +31,7 @@ var builtins = map[string]func(builtinCall) value{
 	"is_missing":     func(c builtinCall) value { return tensor{Node: c.nanTests.Add(c.g, c.build.Real(c.x()).Node)} },
 	"random":         builtinRandom,
 	"positions":      builtinPositions,
-	"moved_together": builtinMovedTogether,
+	"moved_together": builtinMovedTogether, "image_range": builtinImageRange,
 
 	// Integers, besides a conversion to each type.
 	"convert_like":     builtinConvertLike,

@@ -40,7 +40,7 @@ func (t tail) chances(s Scorer) *Chances {
 	output := t.outputsWith(func(v *ir.Variable) bool { return v == s.Output })[0].Value
 	random, nodes := newRandom(), ir.Reachable(output)
 	for range trials {
-		values := ir.NewInterpreter(1, t.draw(nodes, random, probe{spread: 60})).Value(output)
+		values := ir.NewInterpreter(1, t.draw(nodes, random, probe{spread: sure})).Value(output)
 		if slices.Min(values) < 0 || slices.Max(values) > 1+rounding {
 			c.scale = logits
 			break

@@ -30,40 +30,43 @@ type probe struct {
 	spread      float64 // of what the layers compute
 	excused     float64 // the share of rivals that may have a lower loss than the guess
 	onlyClasses bool
-	isUnanimous bool // whether each layer computes the same all along every axis but its last
+	period      int // after which what each layer computes repeats, or 0
 }
 
-// Class weights move the least loss away from the likeliest class, unless the net is nearly sure, so the second probe makes it sure.
-// The members of an ensemble may outvote the one whose loss is greatest, so the third makes them agree.
-var probes = []probe{
-	{spread: 3},
-	{spread: 60, excused: 0.1, onlyClasses: true},
-	{spread: 60, excused: 0.1, onlyClasses: true, isUnanimous: true},
+// sureProbes make the net sure of its class. The members of an ensemble may outvote the one whose loss is greatest,
+// so the later ones make them agree, whether each has a logit for every class or a single one.
+func sureProbes(target *ir.Variable, spread float64) (probes []probe) {
+	for _, period := range slices.Compact([]int{0, target.Classes, 1}) {
+		probes = append(probes, probe{spread: spread, excused: 0.1, onlyClasses: true, period: period})
+	}
+	return probes
 }
 
-// decisionProbes make the net so sure that it does not matter where a threshold lies.
-var decisionProbes = []probe{{spread: 1000, excused: 0.1, onlyClasses: true, isUnanimous: true}}
+// The spreads of the probes.
+const (
+	unsure  = 3
+	sure    = 60   // class weights move the least loss away from the likeliest class, unless the net is nearly sure
+	certain = 1000 // so that it does not matter where a threshold lies
+)
 
 // scorer finds the output that predicts a target, and then those that say more about it.
 func (t tail) scorer(target *ir.Variable) (Scorer, bool) {
-	s, found := t.match(target, t.outputs, probes)
-	if !found {
-		return s, false
-	}
-	s.Weight = t.rowWeight(target)
-	if s.kind == quantity || s.Classes() > MostConfused {
-		return s, true
+	wanted := Scorer{Target: target, Weight: t.rowWeight(target)}
+	probes := append([]probe{{spread: unsure}}, sureProbes(target, sure)...)
+	s, found := t.match(wanted, t.outputs, probes)
+	if !found || s.kind == quantity || s.Classes() > MostConfused {
+		return s, found
 	}
 	scores, hasScores := s, s.Output.Type == ir.Float
 	if !hasScores {
-		scores, hasScores = t.match(target, t.outputsWith(func(v *ir.Variable) bool { return v.Type == ir.Float }), probes)
+		scores, hasScores = t.match(wanted, t.outputsWith(func(v *ir.Variable) bool { return v.Type == ir.Float }), probes)
 	}
 	if hasScores && scores.Classes() == s.Classes() {
 		s.Chances = t.chances(scores)
 	}
-	if s.Classes() == 2 && s.Output.Classes != 2 {
+	if s.Classes() == 2 && s.kind != oneHot && s.Output.Classes != 2 {
 		decisions := t.outputsWith(func(v *ir.Variable) bool { return v.Classes == 2 && v.Type != ir.Bool })
-		if decision, decides := t.match(target, decisions, decisionProbes); decides && decision.kind == s.kind {
+		if decision, decides := t.match(wanted, decisions, sureProbes(target, certain)); decides {
 			s.Output, s.read = decision.Output, decision.read
 		}
 	}
@@ -74,10 +77,11 @@ func (t tail) outputsWith(holds func(*ir.Variable) bool) []ir.Assign {
 	return slices.DeleteFunc(slices.Clone(t.outputs), func(output ir.Assign) bool { return !holds(output.To) })
 }
 
-func (t tail) match(target *ir.Variable, outputs []ir.Assign, probes []probe) (Scorer, bool) {
+// match completes a scorer that has a target and its weight.
+func (t tail) match(wanted Scorer, outputs []ir.Assign, probes []probe) (Scorer, bool) {
 	for _, p := range probes {
 		for _, loss := range t.losses {
-			for _, output := range candidates(target, outputs, p) {
+			for _, output := range candidates(wanted, outputs, p) {
 				if t.minimises(output.Scorer, output.value, loss.Value, p) {
 					return output.Scorer, true
 				}
@@ -93,14 +97,15 @@ type candidate struct {
 	value *ir.Node
 }
 
-func candidates(target *ir.Variable, outputs []ir.Assign, p probe) (all []candidate) {
+func candidates(s Scorer, outputs []ir.Assign, p probe) (all []candidate) {
 	for k := range kindCount {
 		if p.onlyClasses && k == quantity {
 			continue
 		}
 		for _, output := range outputs {
-			for _, r := range k.readings(target, output.To) {
-				all = append(all, candidate{Scorer{Target: target, Output: output.To, kind: k, read: r}, output.Value})
+			for _, r := range k.readings(s.Target, output.To) {
+				s.Output, s.kind, s.read = output.To, k, r
+				all = append(all, candidate{s, output.Value})
 			}
 		}
 	}
@@ -115,6 +120,9 @@ func (t tail) minimises(s Scorer, output, loss *ir.Node, p probe) bool {
 	rivals, beaten, better := 0, 0, 0
 	for trial := range trials {
 		values := t.draw(nodes, random, p)
+		if s.Weight != nil {
+			values[s.Weight] = []float64{1}
+		}
 		guess := make([]float32, t.size(s.Target.Shape))
 		s.read.guess(convert[float32](ir.NewInterpreter(1, values).Value(output)), guess)
 		if values[s.Target] = convert[float64](guess); !allows(s.Target, values[s.Target]) {

@@ -92,11 +92,8 @@ func (t tail) draw(nodes []*ir.Node, random *rand.Rand, p probe) map[*ir.Variabl
 		for i := range drawn {
 			drawn[i] = low + (high-low)*random.Float64()
 		}
-		if example := n.Shape.Example(); p.isUnanimous && len(example) > 1 {
-			last := t.size(example[len(example)-1:])
-			for i := range drawn {
-				drawn[i] = drawn[i%last]
-			}
+		for i := p.period; p.period > 0 && i < len(drawn); i++ {
+			drawn[i] = drawn[i-p.period]
 		}
 		values[n.Var] = drawn
 	}

@@ -28,7 +28,7 @@ func (t tail) rowWeight(target *ir.Variable) *ir.Variable {
 
 func (t tail) isProportional(loss *ir.Node, v *ir.Variable) bool {
 	const factor, rounding = 3, 1e-9
-	values := t.draw(ir.Reachable(loss), newRandom(), probe{spread: 3})
+	values := t.draw(ir.Reachable(loss), newRandom(), probe{spread: unsure})
 	values[v] = []float64{1}
 	once := total(loss, values)
 	values[v] = []float64{factor}

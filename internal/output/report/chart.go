@@ -21,6 +21,11 @@ var (
 	}
 )
 
+var fifths = plot.ConstantTicks{
+	{Value: 0, Label: "0"}, {Value: 0.2, Label: "0.2"}, {Value: 0.4, Label: "0.4"},
+	{Value: 0.6, Label: "0.6"}, {Value: 0.8, Label: "0.8"}, {Value: 1, Label: "1"},
+}
+
 // chart is a plot of shares against shares.
 type chart struct{ *plot.Plot }
 
@@ -28,6 +33,8 @@ func newChart(p *plot.Plot) chart {
 	p.X.Min, p.X.Max = 0, 1
 	p.Y.Min, p.Y.Max = 0, 1
 	p.Legend.XOffs, p.Legend.YOffs = -plotMargin, plotMargin
+	p.Legend.Padding = vg.Millimeter
+	p.X.Tick.Marker, p.Y.Tick.Marker = fifths, fifths
 	p.Add(plotter.NewGrid())
 	return chart{p}
 }

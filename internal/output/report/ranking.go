@@ -60,9 +60,9 @@ func (c chart) level(t *score.Tally, figure string) {
 // thresholds draws each class's F1 at every threshold. Of two classes it adds precision, recall and the threshold that is chosen.
 func (e Evaluation) thresholds(t *score.Tally) (*plot.Plot, error) {
 	c := newChart(titled(t, "threshold", score.F1, score.F1))
+	c.X.Max, c.Legend.XOffs = 1.3, 0 // the lines may fill any corner, so the legend gets room of its own
 	if !t.HasThreshold() {
 		c.eachCurve(t, func(curve score.Curve) plotter.XYs { return byThreshold(curve, score.Class.F1) })
-		c.level(t, score.F1)
 		return c.Plot, nil
 	}
 	curve := t.Beliefs.Curve(t.Positive)
@@ -72,7 +72,7 @@ func (e Evaluation) thresholds(t *score.Tally) (*plot.Plot, error) {
 	c.line(score.Recall, green, byThreshold(curve, score.Class.Recall))
 	c.level(t, score.F1)
 	if chosen, found := t.Threshold(e.Goal); found {
-		c.line(fmt.Sprint("threshold ", chosen.Value), color.Black, plotter.XYs{{X: chosen.Value}, {X: chosen.Value, Y: 1}})
+		c.line(fmt.Sprint(chosen.Value), color.Black, plotter.XYs{{X: chosen.Value}, {X: chosen.Value, Y: 1}})
 	}
 	return c.Plot, nil
 }

@@ -156,21 +156,23 @@ func (table edgeTable) differences(what string, got []float64) (faults []edgeFau
 var withoutRows = map[string]string{
 	"they work on shapes, lists and what else the compiler knows": `shape rank longest classes bounds bounded before_sigmoid type len
 		range append repeat product positions reshape sequence_shape axis_index per_channel per_group per_axis margins axes_hint
-		window_axes window_sizes window_counts are_probabilities are_integers moved_together first_moved in_range`,
+		window_axes window_sizes window_counts are_probabilities are_integers moved_together first_moved in_range image_range`,
 	"they are random, and passes/elaborate tests their distributions": `random random_normal noise random_flip random_shift random_crop
-		random_window gaussian_sample cosine_features uniform normal xavier xavier_normal he he_uniform fan_sum`,
-	"PyTorch has no such function":                         "standardise unstandardise moments local_contrast_norm local_mean quotient lbfgs plus_prior",
+		random_window random_rotation color_jitter gaussian_sample cosine_features uniform normal xavier xavier_normal he he_uniform fan_sum`,
+	"PyTorch has no such function":                         "weighted standardise unstandardise moments local_contrast_norm local_mean quotient lbfgs plus_prior",
 	"they round as ONNX does, and the importer tests them": "fake_quantise fake_quantise_dynamic dynamic_scale quantise dequantise round_to_bits",
 	"the importer fills their tables, and tests them":      "bin_numbers walk_trees bit_length couple_pairs",
 	"internal/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
 		next_token_loss`,
-	"passes/elaborate holds them to transformers' numbers":        "spectrogram log_mel hertz_to_mel mel_to_hertz",
-	"the importer tests their distributions":                      "seeded_uniform seeded_normal scramble",
-	"they serve streams and texts, which have tests of their own": "history streamed most_steps steps_so_far stream_positions rows_at_steps token_types",
-	"they order and select, which selection_test.go pins":         "ranked unsuppressed as_length nonzero argwhere compress leading nms corners",
+	"passes/elaborate holds them to transformers' numbers":         "spectrogram log_mel hertz_to_mel mel_to_hertz",
+	"the importer tests their distributions":                       "seeded_uniform seeded_normal scramble",
+	"they serve streams and texts, which have tests of their own":  "history streamed most_steps steps_so_far stream_positions rows_at_steps token_types",
+	"they order and select, which selection_test.go pins":          "ranked unsuppressed as_length nonzero argwhere compress leading nms corners",
+	"its gradient jumps at ties, so passes/elaborate has its rows": "adjust_hue",
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite
 		as_class_if_known bitwise_and bitwise_or bitwise_xor`,
 	"they are parts of layers that have rows": `below_max softmax_or_zeros step_numbers move_each flip_if add_channel_bias layer_weight drop
+		class_losses softplus_losses chance_of_yes checked_logits focus log_add pixels_at
 		checked_indices if_found weighted_mean picked softplus_loss matched checked_logs batch_moments with_momentum adam_step decayed
 		bias_correction interpolate lp_root recurrent scan_cell per_step rnn_cell lstm_cell gru_cell gate_sums gate_weights windows add_windows surround
 		same_padding align_windows`,

@@ -11,6 +11,9 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 from torch.optim import lr_scheduler as schedules
+from torchvision.ops import sigmoid_focal_loss
+from torchvision.transforms import InterpolationMode, functional as pictures
+from torchvision.transforms._functional_tensor import _hsv2rgb, _rgb2hsv
 
 warnings.simplefilter("ignore")
 torch.set_default_dtype(torch.float64)
@@ -60,6 +63,21 @@ def optimizer(source, make, schedule=lambda o: schedules.ConstantLR(o, 1), clip=
         scheduler.step()
         w.data = constrain(w.data)
     print(json.dumps({"optimizer": source, "want": {"w": digest(w)}}))
+
+
+def one_by_one(function):
+    """The function takes one example."""
+    return lambda x: torch.stack([function(example) for example in x])
+
+
+def ctc(labels, **options):
+    return one_by_one(lambda x: F.ctc_loss(x.log_softmax(1), torch.tensor(labels, dtype=int), [len(x)], [len(labels)], **options))
+
+
+def turn_hue(x, turn):
+    """torchvision's adjust_hue, less its conversion to float32."""
+    hue, saturation, value = _rgb2hsv(x).unbind(1)
+    return _hsv2rgb(torch.stack([(hue + turn) % 1, saturation, value], 1))
 
 
 def sgd(w):
@@ -193,6 +211,25 @@ layer("encoder(x, 3, 7, norm_first: true, causal: true)", SEQUENCE,
 layer("sinusoidal_positions(x)", SEQUENCE, sinusoids)
 layer("learned_positions(x, 8)", SEQUENCE, calling(nn.Embedding(8, 6), lambda forward, x: x + forward(torch.arange(5))))
 layer("embedding(label, 3, rows: 7) * x", [2, 3], calling(nn.Embedding(7, 3), lambda forward, x: forward(CLASSES) * x))
+
+layer("huber_loss(x[0], x[1], 0.7)", [2, 6], one_by_one(lambda x: F.huber_loss(x[0], x[1], delta=0.7)))
+layer("quantile_loss(x[:, :2], x[:, 2], [0.1, 0.8])", [4, 3],
+      one_by_one(lambda x: ((x[:, 2:] - x[:, :2]) * (torch.tensor([0.1, 0.8]) - (x[:, 2:] < x[:, :2]).double())).mean()))
+for options, alpha, gamma in ("", 0.25, 2), (", alpha: none, gamma: 0.5", -1, 0.5), (", alpha: 0.9, gamma: 0", 0.9, 0):
+    layer(f"focal_loss(3 * x, [0, 1, 0.3]{options})", [3],
+          one_by_one(lambda x: sigmoid_focal_loss(3 * x, torch.tensor([0, 1, 0.3]), alpha, gamma, "mean")))
+layer("focal_cross_entropy(x, label, 1.5)", [2, 5], lambda x: (
+    (1 - x.softmax(2).gather(2, CLASSES[..., None])[..., 0]) ** 1.5 * F.cross_entropy(x.mT, CLASSES, reduction="none")).mean(1))
+layer("ctc_loss(x, as_class([1, 1, 3, 2], 4))", [8, 4], ctc([1, 1, 3, 2]))
+layer("ctc_loss(x, as_class([0, 2, 3, 3], 4), blank: 3)", [5, 4], ctc([0, 2], blank=3))
+layer("ctc_loss(x, as_class([0, 0], 4))", [3, 4], ctc([]))
+layer("ctc_loss(x, as_class([1, 1], 4), zero_infinity: true)", [2, 4], ctc([1, 1], zero_infinity=True))
+layer("rotate(x, 33)", [2, 6, 9], lambda x: pictures.rotate(x, 33))
+layer('rotate(x, -110, "linear")', [2, 7, 4], lambda x: pictures.rotate(x, -110, InterpolationMode.BILINEAR))
+for name, amount in ("brightness", 1.4), ("contrast", 1.4), ("saturation", 0.6):
+    layer(f"adjust_{name}(sigmoid(3 * x), {amount})", [3, 4, 5], lambda x: getattr(pictures, "adjust_" + name)((3 * x).sigmoid(), amount))
+for turn in 0.3, -0.45:
+    layer(f"adjust_hue(sigmoid(3 * x), {turn})", [3, 4, 5], lambda x: turn_hue((3 * x).sigmoid(), turn))
 
 optimizer("sgd(rate: 0.1, weight_decay: 0.2)", lambda w: torch.optim.SGD(w, 0.1, weight_decay=0.2))
 optimizer("sgd(0.1, momentum: 0.5)", lambda w: torch.optim.SGD(w, 0.1, 0.5))

@@ -12,6 +12,8 @@ import warnings
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torchvision.ops import sigmoid_focal_loss
+from torchvision.transforms import functional as pictures
 
 warnings.simplefilter("ignore")
 inf, nan = math.inf, math.nan
@@ -182,7 +184,7 @@ vector("l2(x, 0.5)", lambda x: 0.5 * x.square().sum())
 vector("clip_norm([stop_gradient(x)], 2)[0]", clipped(lambda w: nn.utils.clip_grad_norm_(w, 2)))
 vector("clip_value([stop_gradient(x)], 1)[0]", clipped(lambda w: nn.utils.clip_grad_value_(w, 1)))
 vector("rms_norm(x)", lambda x: F.rms_norm(x, [4], eps=2**-23))
-row("gated_feed_forward(x, 1, tanh, init: 0.5)", [1], lambda x: F.tanh(x / 2) * (x / 2) / 2)
+row("gated_feed_forward(x, 1, init: 0.5)", [1], lambda x: F.silu(x / 2) * (x / 2) / 2)
 vector("dense(x, 1, init: 0.5)", lambda x: F.linear(x, half(x, 1, 4)))
 vector("project(x, [[1, 0, 2, -1]])", lambda x: F.linear(x, x.new_tensor([[1, 0, 2, -1]])))
 vector("take(x, [-1, 0, 0])", lambda x: x[[-1, 0, 0]])
@@ -252,6 +254,16 @@ for target in (0, 0.25, 1):
     unary(f"logistic_loss(x, {target})", lambda x: F.binary_cross_entropy_with_logits(x, x.new_tensor(target)))
     unary(f"binary_cross_entropy(clamp(x, 0, 1), {target})",
           lambda x: x if x.isnan() else F.binary_cross_entropy(x.clamp(0, 1), x.new_tensor(target)))
+halves("huber_loss(x[0], x[1], 2)", lambda a, b: F.huber_loss(a, b, delta=2))
+binary("quantile_loss(x[0], x[1], 0.9)", lambda a, b: torch.maximum(0.9 * (b - a), -0.1 * (b - a)))
+unary("focal_loss(x, 1)", lambda x: sigmoid_focal_loss(x, x.new_tensor(1)))
+vector("focal_cross_entropy(x, as_class(0, 4))", lambda x: (1 - x.softmax(0)[0]) ** 2 * F.cross_entropy(x, CLASS))
+row("ctc_loss(clamp(x, -5, 5), as_class([1], 2))", [2, 2], lambda x: F.ctc_loss(x.clamp(-5, 5).log_softmax(1), torch.tensor([1]), [2], [1]))
+unary("decide(x, 0.5)", lambda x: x > 0.5)
+row("rotate(x, 90)", [1, 2, 2], lambda x: x.rot90(1, [1, 2]))
+row("grayscale(x)", [3, 1, 1], pictures.rgb_to_grayscale)
+for name in "adjust_brightness", "adjust_contrast", "adjust_saturation":
+    row(f"{name}(x, 0.5)", [3, 1, 1], lambda x: getattr(pictures, name)(x, 0.5))
 halves("cosine_similarity(x[0], x[1])", lambda a, b: F.cosine_similarity(a, b, 0))
 halves("triplet_loss(x[0], x[1], [0, 1])", lambda a, b: F.triplet_margin_loss(a, b, a.new_tensor([0, 1])))
 for same in (0, 1):
