@@ -11,10 +11,7 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-const (
-	portable     = "Portable" // as the runtime spells it
-	withAssembly = "!purego"
-)
+const portable = "Portable" // as the runtime spells it
 
 // Targets lists what Options.InstructionSets may hold.
 func Targets() []string {
@@ -41,7 +38,24 @@ func (o Options) wants(name string) bool {
 	if o.Target != "" {
 		return strings.EqualFold(o.Target, name)
 	}
-	return name == portable || o.InstructionSets == nil || slices.Contains(o.InstructionSets, strings.ToLower(name))
+	if o.InstructionSets == nil {
+		return !slices.ContainsFunc(target.Assembly, func(t target.Target) bool { return t.Name == name && t.IsOptional })
+	}
+	return name == portable || slices.Contains(o.InstructionSets, strings.ToLower(name))
+}
+
+// releaseFor returns the build tag of the first Go that has an architecture's assembly, or "" if all do.
+func releaseFor(arch string) string {
+	i := slices.IndexFunc(target.Assembly, func(t target.Target) bool { return t.Arch == arch })
+	return target.Assembly[i].Release
+}
+
+// withAssembly returns the build constraint of the files that are named for an architecture.
+func withAssembly(arch string) string {
+	if release := releaseFor(arch); release != "" {
+		return release + " && !purego"
+	}
+	return "!purego"
 }
 
 // servedBy returns the target whose code runs where t is the best: t itself, or the next best that the package has.
@@ -71,7 +85,13 @@ func (g *generator) portableDispatch(arches []string) *goFile {
 	if arches == nil {
 		return g.dispatch("netc_dispatch.go", "", "")
 	}
-	return g.dispatch("netc_dispatch_other.go", "(!"+strings.Join(arches, " && !")+") || purego", "")
+	conditions := slices.Clone(arches)
+	for i, arch := range arches {
+		if release := releaseFor(arch); release != "" {
+			conditions[i] = "(" + arch + " && " + release + ")"
+		}
+	}
+	return g.dispatch("netc_dispatch_other.go", "(!"+strings.Join(conditions, " && !")+") || purego", "")
 }
 
 // dispatch declares each kernel with its code for an architecture, or for "" with portable code alone.
@@ -95,6 +115,11 @@ func (g *generator) dispatch(name, constraint, arch string) *goFile {
 		file.declare(append(lines, jen.Var().Id(k.name).Op("=").Add(g.rt("Kernel").Values(fields...)))...)
 	}
 	g.dispatchTiles(file, arch)
+	for _, t := range target.Assembly {
+		if t.Arch == arch && t.IsOptional {
+			file.declare(jen.Func().Id("init").Params().Block(g.rt("Offer").Call(g.rt(t.Name))))
+		}
+	}
 	return file
 }
 

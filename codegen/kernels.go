@@ -70,7 +70,7 @@ func (g *generator) kernelFiles() ([]File, error) {
 	}
 	inGo := []*goFile{g.portableKernels(), g.portableDispatch(arches)}
 	for _, arch := range arches {
-		inGo = append(inGo, g.dispatch("netc_dispatch_"+arch+".go", withAssembly, arch))
+		inGo = append(inGo, g.dispatch("netc_dispatch_"+arch+".go", withAssembly(arch), arch))
 	}
 	running.Wait()
 	for _, file := range inGo {
@@ -119,7 +119,7 @@ func (g *generator) assembly(arch string) File {
 		}
 	}
 	running.Wait()
-	head := g.header() + buildLine(withAssembly) + "\n" + target.Prelude
+	head := g.header() + buildLine(withAssembly(arch)) + "\n" + target.Prelude
 	return File{"netc_kernels_" + arch + ".s", append([]byte(head), slices.Concat(texts...)...)}
 }
 

@@ -38,7 +38,7 @@ func Tiles() []File {
 			assemble := func(variant string, isa vector.ISA) {
 				name, file := TileName(weights, variant), t.NewFile()
 				file.Add(name, kernel.GenerateTile(weights, &plan.CPU, isa))
-				text := append([]byte(header+buildLine(withAssembly)+"\n"+target.Prelude), file.Bytes()...)
+				text := append([]byte(header+buildLine(withAssembly(t.Arch))+"\n"+target.Prelude), file.Bytes()...)
 				files = append(files, File{fmt.Sprintf("tile_%s_%s_%s.s", weights, strings.ToLower(variant), t.Arch), text})
 				declarations[t.Arch] = fmt.Appendf(declarations[t.Arch], "%sfunc %s(args *Args)\n", comment(name), name)
 			}
@@ -51,7 +51,7 @@ func Tiles() []File {
 		}
 	}
 	for arch, text := range declarations {
-		files = append(files, File{"tiles_" + arch + ".go", append([]byte(header+buildLine(withAssembly)+"\npackage runtime\n"), text...)})
+		files = append(files, File{"tiles_" + arch + ".go", append([]byte(header+buildLine(withAssembly(arch))+"\npackage runtime\n"), text...)})
 	}
 	files = append(files, File{"tiles.go", bytes.ReplaceAll(inGo.Bytes(), []byte(RuntimeName+".Args"), []byte("Args"))})
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })

@@ -17,6 +17,7 @@ const (
 	AVX2                   // with FMA and F16C
 	AVX512
 	NEON
+	Wasm // WebAssembly's SIMD
 
 	// Each of these extends a base with instructions for products of bytes, and is like it in all else.
 	AVXVNNI
@@ -46,7 +47,7 @@ func (t Target) String() string {
 	if t < 0 || t >= targetCount {
 		return fmt.Sprintf("Target(%d)", int32(t))
 	}
-	return [...]string{"portable", "avx2", "avx512", "neon", "avxvnni", "avx512vnni", "neondot", "neoni8mm", "avx2zen", "avx512zen"}[t]
+	return [...]string{"portable", "avx2", "avx512", "neon", "wasm", "avxvnni", "avx512vnni", "neondot", "neoni8mm", "avx2zen", "avx512zen"}[t]
 }
 
 var (
@@ -54,7 +55,11 @@ var (
 	errTarget error // what is wrong with NETC_TARGET
 )
 
-func init() {
+func init() { chooseTarget() }
+
+// chooseTarget takes the one that NETC_TARGET names, or else the fastest.
+func chooseTarget() {
+	errTarget = nil
 	supported := Targets()
 	current.Store(int32(supported[len(supported)-1]))
 	name := os.Getenv("NETC_TARGET")

@@ -1,10 +1,6 @@
 package target
 
-import (
-	"bytes"
-
-	"github.com/netc/netc/codegen/vector"
-)
+import "github.com/netc/netc/codegen/vector"
 
 // armFile holds functions for NEON.
 type armFile struct {
@@ -37,7 +33,7 @@ type armFunc struct {
 	code      []vector.Instr
 	homes     map[scalar]home
 	anchors   []anchor // the one that was used last comes first
-	constants [][neonLanes]uint32
+	constants constantPool
 }
 
 // home is a register, or else a slot.
@@ -68,16 +64,9 @@ func (file armFile) Add(name string, f *vector.Func) {
 		file.add(name, "", &a.function)
 		return
 	}
-	// Each function has constants of its own, so that its text depends on no other's.
-	symbol := name + "_data"
-	file.add(name, "\tMOVD $"+symbol+"<>(SB), "+constantsRegister+"\n", &a.function)
-	var lanes []uint32
-	for _, constant := range a.constants {
-		lanes = append(lanes, constant[:]...)
-	}
-	var data bytes.Buffer
-	writeData(&data, symbol, lanes)
-	abbreviate(&file.text, data.Bytes())
+	symbol := name + "_data<>"
+	file.add(name, "\tMOVD $"+symbol+"(SB), "+constantsRegister+"\n", &a.function)
+	a.constants.write(&file.text, symbol)
 }
 
 // call writes an instruction that the assembler knows only as a macro.

@@ -118,11 +118,7 @@ func (a *armFunc) loadConstant(r int, lanes []uint32) {
 		a.emit("VMOVI", "$0", asBytes(r))
 		return
 	}
-	constant := [neonLanes]uint32(slices.Repeat(lanes, neonLanes/len(lanes)))
-	if !slices.Contains(a.constants, constant) {
-		a.constants = append(a.constants, constant)
-	}
-	a.emit("FMOVQ", displaced(neonBytes*slices.Index(a.constants, constant), constantsRegister), asFloat(r))
+	a.emit("FMOVQ", displaced(a.constants.offsetOf(lanes), constantsRegister), asFloat(r))
 }
 
 func (a *armFunc) spillRegister(r int) int {

@@ -21,12 +21,12 @@ func (l *listing) add(name, prologue string, f *function) {
 	abbreviate(&l.text, f.body.Bytes())
 }
 
-// writeData defines a read-only symbol of the file.
+// writeData defines a read-only symbol.
 func writeData(out *bytes.Buffer, symbol string, lanes []uint32) {
 	for i, lane := range lanes {
-		fmt.Fprintf(out, "\tDATA %s<>+%d(SB)/4, $%#x\n", symbol, 4*i, lane)
+		fmt.Fprintf(out, "\tDATA %s+%d(SB)/4, $%#x\n", symbol, 4*i, lane)
 	}
-	fmt.Fprintf(out, "\tGLOBL %s<>(SB), RODATA|NOPTR, $%d\n", symbol, 4*len(lanes))
+	fmt.Fprintf(out, "\tGLOBL %s(SB), RODATA|NOPTR, $%d\n", symbol, 4*len(lanes))
 }
 
 // function is an assembly function being written, for any instruction set.

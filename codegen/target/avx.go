@@ -70,7 +70,7 @@ func (set *avx) target() Target {
 		Name: set.name, Arch: "amd64",
 		ISA: vector.ISA{
 			Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs,
-			CanFlush: true, Permutes: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{},
+			CanFlush: true, LoadsHalves: true, Permutes: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{},
 		},
 		Extensions: []Extension{vnni, zen},
 		NewFile:    func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },

@@ -20,7 +20,7 @@ var neonDot = Extension{Name: "NEONDot", Skill: Words, Dot: vector.DotSigned}
 
 var neon = Target{
 	Name: "NEON", Arch: "arm64",
-	ISA:        vector.ISA{Lanes: neonLanes, Registers: 32, Dot: vector.DotByHalves, MaxKeepsNaN: true, CanFlush: true},
+	ISA:        vector.ISA{Lanes: neonLanes, Registers: 32, Dot: vector.DotByHalves, MaxKeepsNaN: true, CanFlush: true, LoadsHalves: true},
 	Extensions: []Extension{neonDot, {Name: "NEONI8MM", Skill: Words, Dot: vector.DotMixed, Includes: &neonDot}},
 	NewFile:    func() File { return armFile{new(listing), map[string]macro{}} },
 }

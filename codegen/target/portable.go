@@ -87,12 +87,7 @@ func WriteGo(out *bytes.Buffer, name string, f *vector.Func) {
 	g := &goFunc{out: out, f: f, types: make([]goType, f.Values)}
 	g.line("func %s(a *rt.Args) {", name)
 	g.depth++
-	accessed := make([]bool, len(f.Pointers))
-	for i := range f.Body {
-		for _, pointer := range f.Body[i].Pointers() {
-			accessed[pointer] = accessed[pointer] || !f.Body[i].Op.IsControl()
-		}
-	}
+	accessed := accessedPointers(f)
 	for number, pointer := range f.Pointers {
 		if accessed[number] && pointer.Arg < 0 {
 			g.line("o%d := 0", number)
@@ -107,6 +102,17 @@ func WriteGo(out *bytes.Buffer, name string, f *vector.Func) {
 	}
 	g.depth--
 	g.line("}")
+}
+
+// accessedPointers marks the pointers with which a function does more than move them.
+func accessedPointers(f *vector.Func) []bool {
+	accessed := make([]bool, len(f.Pointers))
+	for i := range f.Body {
+		for _, pointer := range f.Body[i].Pointers() {
+			accessed[pointer] = accessed[pointer] || !f.Body[i].Op.IsControl()
+		}
+	}
+	return accessed
 }
 
 func (g *goFunc) line(format string, args ...any) {

@@ -9,6 +9,9 @@ type Target struct {
 	Arch string // its GOARCH
 	vector.ISA
 
+	Release    string // the build tag of the first Go that assembles it, or "" for any
+	IsOptional bool   // a package has it only if it is asked for by name
+
 	Extensions []Extension
 
 	// NewFile starts an assembly file.
@@ -59,7 +62,7 @@ type File interface {
 }
 
 // Assembly lists the targets besides portable Go.
-var Assembly = []Target{avx2.target(), avx512.target(), neon}
+var Assembly = []Target{avx2.target(), avx512.target(), neon, wasm}
 
 // The layout of the runtime's Args on a 64-bit machine.
 const (

@@ -22,7 +22,7 @@ type x86File struct {
 func (file *x86File) Bytes() []byte {
 	var data bytes.Buffer
 	for _, symbol := range slices.Sorted(maps.Keys(file.constants)) {
-		writeData(&data, symbol, file.constants[symbol])
+		writeData(&data, symbol+"<>", file.constants[symbol])
 	}
 	var text bytes.Buffer
 	mnemonics := slices.Sorted(maps.Keys(nicknames))

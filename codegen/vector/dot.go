@@ -9,11 +9,12 @@ type Dot uint8
 
 // The instructions that each has.
 const (
-	DotByLanes  Dot = iota // only IntMul
-	DotByPairs             // HighBytes, RaiseBytes, MulBytePairs, AddEachHalf and MulHalfPairs
-	DotByHalves            // HighBytes, MulHalves and AddHalves
-	DotSigned              // AddSignedDot
-	DotMixed               // AddMixedDot
+	DotByLanes     Dot = iota // only IntMul
+	DotByPairs                // HighBytes, RaiseBytes, MulBytePairs, AddEachHalf and MulHalfPairs
+	DotByHalfPairs            // HighBytes, RaiseBytes and MulHalfPairs
+	DotByHalves               // HighBytes, MulHalves and AddHalves
+	DotSigned                 // AddSignedDot
+	DotMixed                  // AddMixedDot
 )
 
 // DotForm multiplies words in some parts. Each part of a word is prepared once, however many products it goes into.
@@ -40,6 +41,7 @@ const (
 
 // Form returns the best way to sum so many products of two types of word.
 func (d Dot) Form(unsigned, signed ir.Type, terms int) DotForm {
+	hasHalfPairs := d == DotByPairs || d == DotByHalfPairs
 	switch {
 	case d == DotMixed:
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addMixed, AddLength: 1}
@@ -51,9 +53,9 @@ func (d Dot) Form(unsigned, signed ir.Type, terms int) DotForm {
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addInHalves, Finish: joinHalves, AddLength: 2, Temporaries: 1}
 	case d == DotByPairs && (signed == ir.Int7x4 || unsigned == ir.Uint4x4):
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addBytePairs, AddLength: 3, Temporaries: 1}
-	case d == DotByPairs && terms <= raisedWords:
+	case hasHalfPairs && terms <= raisedWords:
 		return DotForm{Parts: 2, Prepare: raisedBytes, Add: addHalfPairs, Finish: lowered, PrepareLength: 1, AddLength: 2, Temporaries: 1}
-	case d == DotByPairs:
+	case hasHalfPairs:
 		return DotForm{Parts: 2, Prepare: alternateBytes, Add: addHalfPairs, PrepareLength: 1, AddLength: 2, Temporaries: 1}
 	case d == DotByHalves:
 		return DotForm{Parts: 2, Prepare: alternateBytes, Add: addHalves, PrepareLength: 1, AddLength: 2, Temporaries: 1}

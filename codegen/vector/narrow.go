@@ -13,7 +13,7 @@ func (b *Builder) FromHalf(t ir.Type, bits Value) Value {
 	if t == ir.BFloat16 {
 		return b.Shift(ShiftLeft, bits, 16)
 	}
-	if load := *b.definition(bits); load.Op == Load && b.Lanes > 1 {
+	if load := *b.definition(bits); load.Op == Load && b.LoadsHalves {
 		load.Type = ir.Float16
 		return b.Value(load)
 	}

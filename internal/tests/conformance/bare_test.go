@@ -130,7 +130,7 @@ func runBare(t *testing.T, kernels []*bareKernel) {
 // writeBare writes the kernels in Go, and in assembly for the chosen platform.
 func (w workspace) writeBare(kernels []*bareKernel) {
 	var source bytes.Buffer
-	fmt.Fprintf(&source, "package main\n\nimport (\n\"math\"\n\"unsafe\"\n\nrt %q\n)\n\nvar _ = math.Pi\n", module+"/runtime")
+	fmt.Fprintf(&source, "package main\n\nimport (\n\"math\"\n\"unsafe\"\n\nrt %q\n)\n\nvar _ = math.Pi\n%s", module+"/runtime", chosen.offers())
 	add := func(target string, isa vector.ISA, write func(name string, f *vector.Func)) {
 		var names []string
 		for i, k := range kernels {

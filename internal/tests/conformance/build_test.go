@@ -67,7 +67,9 @@ func (w workspace) generate(name string, model *ir.Model) {
 			w.write(filepath.Join(name, "ir", program+"."+pass), []byte(result.String()))
 		}
 	}
-	pkg, err := codegen.Generate(model, codegen.Options{Package: name, Runtime: module + "/runtime", Source: "model.net", Trace: trace})
+	pkg, err := codegen.Generate(model, codegen.Options{
+		Package: name, Runtime: module + "/runtime", Source: "model.net", InstructionSets: chosen.instructionSets(), Trace: trace,
+	})
 	w.check(err)
 	for _, file := range pkg.Files {
 		w.write(filepath.Join(name, file.Name), file.Data)

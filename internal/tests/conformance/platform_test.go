@@ -27,7 +27,7 @@ var portable = []string{"portable"}
 var platforms = map[string]platform{
 	"arm64":  {environment: "GOARCH=arm64", emulator: "qemu-aarch64", targets: []string{"portable", "neon", "neondot", "neoni8mm"}},
 	"arm":    {environment: "GOARCH=arm", emulator: "qemu-arm", targets: portable},
-	"wasm":   {environment: "GOOS=js GOARCH=wasm", emulator: "go_js_wasm_exec", targets: portable},
+	"wasm":   {environment: "GOARCH=wasm GOOS=js GOTOOLCHAIN=go1.27.3", emulator: "go_js_wasm_exec", targets: []string{"portable", "wasm"}},
 	"noavx2": {environment: "GOARCH=amd64", emulator: "qemu-x86_64 -cpu Opteron_G5", targets: portable}, // it has AVX and FMA
 	"purego": {flags: "-tags=purego", targets: portable},
 	"race":   {flags: "-tags=purego -race", targets: portable},
@@ -49,6 +49,24 @@ func init() {
 func (p platform) goEnvironment() []string {
 	flags := fmt.Sprintf("GOFLAGS=%s %s '-exec=%s'", os.Getenv("GOFLAGS"), p.flags, p.emulator)
 	return slices.Concat(os.Environ(), strings.Fields(p.environment), []string{flags, "GOWORK=off"})
+}
+
+// instructionSets returns the targets to generate code for, or nil for the usual ones.
+func (p platform) instructionSets() []string {
+	if slices.ContainsFunc(target.Assembly, func(t target.Target) bool { return t.Arch == p.arch() && t.IsOptional }) {
+		return p.targets
+	}
+	return nil
+}
+
+// offers returns the Go with which a program that has no generated package turns an optional target on.
+func (p platform) offers() (source string) {
+	for _, t := range target.Assembly {
+		if t.Arch == p.arch() && t.IsOptional {
+			source += fmt.Sprintf("func init() { rt.Offer(rt.%s) }\n", t.Name)
+		}
+	}
+	return source
 }
 
 // command runs a program that was built for the platform.

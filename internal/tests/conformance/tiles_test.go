@@ -29,7 +29,7 @@ func TestTilesAreExact(t *testing.T) {
 			}
 		}
 	}
-	table := fmt.Appendf(nil, "package main\n\nimport rt %q\n", module+"/runtime")
+	table := fmt.Appendf(nil, "package main\n\nimport rt %q\n%s", module+"/runtime", chosen.offers())
 	for _, name := range names {
 		table = fmt.Appendf(table, "func init() { tiles[rt.%s] = []tile{{rt.%s, -128, 127}, {rt.%s, -64, 64}} }\n",
 			name, codegen.TileName(ir.Int8x4, name), codegen.TileName(ir.Int7x4, name))
@@ -78,5 +78,6 @@ func (p platform) arch() string {
 		return runtime.GOARCH
 	}
 	arch, _ := strings.CutPrefix(p.environment, "GOARCH=")
+	arch, _, _ = strings.Cut(arch, " ")
 	return arch
 }
