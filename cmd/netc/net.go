@@ -77,10 +77,7 @@ func loadNet(source string, options foreignOptions) (*net, error) {
 }
 
 func (n *net) checkTrainable() error {
-	if n.Training == nil && isFolder(n.source) {
-		return fmt.Errorf("%s has no loss; write one into the source that `netc import` gives", n.source)
-	}
-	if n.Training == nil && isONNX(n.source) {
+	if n.Training == nil && n.ownWeights != nil {
 		return fmt.Errorf("%s has no loss; add one such as --loss mse, or write one into the source that `netc import` gives", n.source)
 	}
 	if n.Training == nil {
