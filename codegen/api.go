@@ -72,6 +72,8 @@ type imageData struct {
 	*ir.Image
 	Method, Field string
 	Sizes         []int
+
+	HeightStep, WidthStep int // 0 for a fixed side
 }
 
 type entryData struct {
@@ -131,7 +133,8 @@ func (g *generator) recordData(r *record) recordData {
 			data.Sounds = append(data.Sounds, newSoundData(v, r.fields[v], members))
 		}
 		if v.Image != nil {
-			data.Images = append(data.Images, imageData{v.Image, members.claim(r.fields[v] + "Image"), r.fields[v], v.Shape.Example().Sizes()})
+			method, shape := members.claim(r.fields[v]+"Image"), v.Shape.Example()
+			data.Images = append(data.Images, imageData{v.Image, method, r.fields[v], shape.Sizes(), shape[1].Symbol.Scale, shape[2].Symbol.Scale})
 		}
 	}
 	return data

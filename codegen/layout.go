@@ -224,7 +224,7 @@ func (g *generator) length(length ir.Length) jen.Code {
 		return g.derivation(term.Symbol)
 	})
 	return jen.Values(scalar("Name", length.Name), scalar("Bound", length.Bound), scalar("Multiple", length.Multiple),
-		slice("Terms", g.rt("Derived"), terms), scalar("IsContext", length.IsContext))
+		slice("Terms", g.rt("Derived"), terms), scalar("IsProduct", length.IsProduct), scalar("IsContext", length.IsContext))
 }
 
 // derivation returns an rt.Derived, which is empty for the rows of a look-up.

@@ -11,11 +11,15 @@ import (
 
 // convert turns, scales and crops a picture in one pass, whose cost is bounded however thin the picture is.
 func convert(into Input, picture image.Image, o orientation) error {
+	if into.Reshape != nil && !picture.Bounds().Empty() {
+		into = into.settled(o.upright(picture.Bounds()))
+		into.Values = into.Reshape(into.Height, into.Width)
+	}
 	switch {
-	case into.Channels != 1 && into.Channels != 3 || min(into.Height, into.Width) < 1 || len(into.Values) != into.Channels*into.Height*into.Width:
-		return fmt.Errorf("%d values cannot be an image of [%d, %d, %d]", len(into.Values), into.Channels, into.Height, into.Width)
 	case picture.Bounds().Empty():
 		return errors.New("the image has no pixels")
+	case into.Channels != 1 && into.Channels != 3 || min(into.Height, into.Width) < 1 || len(into.Values) != into.Channels*into.Height*into.Width:
+		return fmt.Errorf("%d values cannot be an image of [%d, %d, %d]", len(into.Values), into.Channels, into.Height, into.Width)
 	}
 	canvas := newCanvas(picture.ColorModel(), image.Rect(0, 0, into.Width, into.Height))
 	resample(canvas, into.placement(picture.Bounds(), o), picture)

@@ -13,7 +13,7 @@ type Frame struct {
 
 // FrameOf returns where Convert puts a picture that has some bounds.
 func FrameOf(in Input, picture image.Rectangle) Frame {
-	return Frame{picture, in.placement(picture, orientation{})}
+	return Frame{picture, in.settled(picture).placement(picture, orientation{})}
 }
 
 // Point returns the place in the picture of one in the input. Both count pixels from the top left corner.

@@ -33,6 +33,11 @@ type Input struct {
 	Channels, Height, Width, Resize int       // a Resize of 0 scales the image just enough to cover Height and Width
 	Stretch, Letterbox              bool      // two ways to fit the whole image, in place of cropping its centre
 	Low, High, Border               float32   // the values of black and of white, and a letterbox's brightness from 0 to 1
+
+	// A side that is a run-time length has a step, of which it is a multiple, and Height or Width is then its bound.
+	// Reshape gives the input a size, and returns its Values.
+	HeightStep, WidthStep int
+	Reshape               func(height, width int) []float32
 }
 
 // Recognises reports whether a file that starts with head, of which 16 bytes are enough, is in a known format.

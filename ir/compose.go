@@ -116,11 +116,16 @@ func (g *Graph) Join(axis int, total Dim, parts ...*Node) *Node {
 func (g *Graph) placeAt(x *Node, axis int, start *Node, shape Shape) *Node {
 	rest := Identity(len(shape))
 	rest[axis].Steps[axis] = 0
+	return g.scatterAny(x, g.positions(x.Shape, axis, start, 1), axis, shape, rest)
+}
+
+// scatterAny is Scatter for truth values too.
+func (g *Graph) scatterAny(x, indices *Node, axis int, shape Shape, rest Map) *Node {
 	summable := x
 	if x.Type == Bool {
 		summable = g.Cast(x, Float)
 	}
-	return g.Cast(g.Scatter(summable, g.positions(x.Shape, axis, start, 1), axis, shape, rest), x.Type)
+	return g.Cast(g.Scatter(summable, indices, axis, shape, rest), x.Type)
 }
 
 // Reshape gives x another shape with the same elements in row-major order and the same batch axis.

@@ -16,6 +16,9 @@ type Length struct {
 	// Terms are sizes of earlier lengths, which add up to this one. With none, it is the whole of some axis of an input.
 	Terms []Dim
 
+	// IsProduct says that there are two Terms, which are multiplied.
+	IsProduct bool
+
 	// IsContext adds the steps that a stream has had before the call.
 	IsContext bool
 
@@ -55,15 +58,23 @@ func (l *Lengths) Sum(sizes ...Dim) (Dim, bool) {
 	case slices.ContainsFunc(terms, l.IsFound):
 		return Dim{}, false
 	}
-	i := slices.IndexFunc(*l, func(known Length) bool { return slices.Equal(known.Terms, terms) })
+	sum, ok := l.derived(l.sumOf(terms))
+	return sum.Plus(fixed), ok
+}
+
+// derived returns the size of a length that follows from others, and adds it if it is new and there is room.
+func (l *Lengths) derived(length Length) (Dim, bool) {
+	i := slices.IndexFunc(*l, func(known Length) bool {
+		return known.IsProduct == length.IsProduct && slices.Equal(known.Terms, length.Terms)
+	})
 	if i < 0 && len(*l) == MaxLengths {
 		return Dim{}, false
 	}
 	if i < 0 {
 		i = len(*l)
-		*l = append(*l, l.sumOf(terms))
+		*l = append(*l, length)
 	}
-	return LengthDim(i, (*l)[i].Bound).Plus(fixed), true
+	return LengthDim(i, (*l)[i].Bound), true
 }
 
 func (l Lengths) sumOf(terms []Dim) Length {
@@ -76,12 +87,17 @@ func (l Lengths) sumOf(terms []Dim) Length {
 	return sum
 }
 
+func byQuotient(a, b Dim) int {
+	s, t := a.Symbol, b.Symbol
+	return cmp.Or(cmp.Compare(s.Base, t.Base), cmp.Compare(s.Div, t.Div), cmp.Compare(s.Add, t.Add))
+}
+
+func (l Length) isPlainSum() bool {
+	return l.Terms != nil && !l.IsContext && !l.IsFound && !l.IsProduct
+}
+
 // collect gathers like terms, in an order that equal sums share, and sets the constants apart.
 func (l Lengths) collect(sizes []Dim) (terms []Dim, fixed int) {
-	byQuotient := func(a, b Dim) int {
-		s, t := a.Symbol, b.Symbol
-		return cmp.Or(cmp.Compare(s.Base, t.Base), cmp.Compare(s.Div, t.Div), cmp.Compare(s.Add, t.Add))
-	}
 	var add func(size Dim)
 	add = func(size Dim) {
 		if !size.Varies() {
@@ -92,7 +108,7 @@ func (l Lengths) collect(sizes []Dim) (terms []Dim, fixed int) {
 		size = size.Plus(-size.Symbol.Plus)
 		i, isKnown := slices.BinarySearchFunc(terms, size, byQuotient)
 		switch length := l.of(size); {
-		case length.Terms != nil && !length.IsContext && !length.IsFound && size.Symbol.Div == 1:
+		case length.isPlainSum() && size.Symbol.Div == 1:
 			for _, term := range length.Terms {
 				add(term.Times(size.Symbol.Scale))
 			}
@@ -118,6 +134,9 @@ func (l Lengths) Derive(values map[*Variable][]float64, past int) {
 		sum := 0
 		for _, term := range Shape(length.Terms).Settled(values) {
 			sum += term.Size
+		}
+		if length.IsProduct {
+			sum = Shape(length.Terms).Settled(values).Len()
 		}
 		if length.IsContext {
 			sum += past

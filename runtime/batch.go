@@ -25,6 +25,7 @@ type Length struct {
 	Bound     int
 	Multiple  int       // if not 0, it divides the length
 	Terms     []Derived // of earlier lengths, if it is their sum
+	IsProduct bool      // of its two Terms, in place of their sum
 	IsContext bool      // it also counts the steps that a stream has had before the call
 }
 
@@ -40,6 +41,10 @@ func (l *Length) check(value, shortest int) error {
 
 // derive returns the value of a length that has Terms.
 func (l *Length) derive(lengths *[maxLengths]int, past int) (sum int) {
+	if l.IsProduct {
+		a, b := &l.Terms[0], &l.Terms[1]
+		return max(a.at(lengths[a.Of-FirstLength]), 0) * max(b.at(lengths[b.Of-FirstLength]), 0)
+	}
 	for _, term := range l.Terms {
 		if term.Of == 0 {
 			sum += term.Plus

@@ -175,8 +175,12 @@ func classesOf(given list) (count int, names []string) {
 }
 
 func (f *frame) describeImage(dims ir.Shape, given []*dsl.Option) *ir.Image {
-	if len(dims) != 3 || dims.Varies() || dims[0].Size != 1 && dims[0].Size != 3 {
-		panic(fault.Newf("an image has the fixed shape [1, HEIGHT, WIDTH] for grey or [3, HEIGHT, WIDTH] for colour, not %s", shapes.Format(dims)))
+	if len(dims) != 3 || dims[0].Varies() || dims[0].Size != 1 && dims[0].Size != 3 {
+		panic(fault.Newf("an image has the shape [1, HEIGHT, WIDTH] for grey or [3, HEIGHT, WIDTH] for colour, not %s", shapes.Format(dims)))
+	}
+	isLength := func(side ir.Dim) bool { return f.lengths.Declared.IsWhole(side.Symbol) }
+	if height, width := dims[1], dims[2]; dims.Varies() && (!isLength(width) || height == width || height.Varies() && !isLength(height)) {
+		panic(fault.Newf("an image's width may be a run-time length, and then its height another, but it cannot be %s", shapes.Format(dims)))
 	}
 	resize, crop, ends := 0, true, []float64{0, 1}
 	var border *float64
@@ -204,6 +208,9 @@ func (f *frame) describeImage(dims ir.Shape, given []*dsl.Option) *ir.Image {
 			return pair
 		}),
 	})
+	if dims.Varies() && (border != nil || resize > 0) {
+		panic(fault.Newf("a picture takes run-time lengths whole, so leave out letterbox and resize"))
+	}
 	if border != nil && (!crop || resize > 0) {
 		panic(fault.Newf("a letterbox fits the whole picture into the shape, so leave out crop and resize"))
 	}

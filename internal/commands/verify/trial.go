@@ -47,7 +47,8 @@ func (t *Trial) DrawLengths(choose func(least, bound int) int) {
 			continue
 		}
 		least := ir.Shortest(ir.Reachable(t.Model.Roots()...), ir.FirstLength+ir.Base(i), length.Bound)
-		t.Values[ir.LengthSettings[i]] = []float64{float64(choose(least, length.Bound))}
+		allowed := t.Model.Lengths.Whole(i).Symbol.At(choose(least, length.Bound))
+		t.Values[ir.LengthSettings[i]] = []float64{float64(allowed)}
 	}
 	t.Model.Lengths.Derive(t.Values, 0)
 }

@@ -3,6 +3,8 @@ package data
 import (
 	"cmp"
 	"fmt"
+	"image"
+	"io"
 	"math"
 	"os"
 	"runtime"
@@ -16,9 +18,22 @@ import (
 )
 
 // addImage appends a row that decodeImages will fill.
-func (c *Column) addImage(path string) {
-	c.AddRow([]int{c.Width()})
+func (c *Column) addImage(path string) error {
+	shape := c.Variable.Shape.Example().Sizes()
+	if c.Variable.Shape.Varies() {
+		err := readImage(path, func(file io.Reader) error {
+			own, err := images.DecodeConfig(file)
+			size := imageInput(c.Variable, nil).SizeFor(image.Pt(max(own.Width, 1), max(own.Height, 1)))
+			shape[1], shape[2] = size.Y, size.X
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	c.AddRow(shape)
 	c.images = append(c.images, path)
+	return nil
 }
 
 // decodeImages works on every core, and reports the first file that fails.
@@ -28,7 +43,9 @@ func (c *Column) decodeImages() error {
 	errs := make([]error, len(c.images))
 	for row, path := range c.images {
 		group.Go(func() error {
-			errs[row] = decodeImage(imageInput(c.Variable, c.Row(row)), path)
+			into := imageInput(c.Variable, nil)
+			into.Reshape = func(_, _ int) []float32 { return c.Row(row) }
+			errs[row] = readImage(path, func(file io.Reader) error { return images.Decode(into, file) })
 			return errs[row]
 		})
 	}
@@ -39,13 +56,13 @@ func (c *Column) decodeImages() error {
 	return nil
 }
 
-func decodeImage(into images.Input, path string) error {
+func readImage(path string, read func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := images.Decode(into, file); err != nil {
+	if err := read(file); err != nil {
 		return fmt.Errorf("%s: %w", Plain(path), err)
 	}
 	return nil
@@ -57,6 +74,7 @@ func imageInput(v *ir.Variable, values []float32) images.Input {
 		Values: values, Channels: shape[0], Height: shape[1], Width: shape[2],
 		Resize: v.Image.Resize, Stretch: v.Image.Stretch, Low: float32(v.Image.Low), High: float32(v.Image.High),
 		Letterbox: v.Image.Letterbox, Border: float32(v.Image.Border),
+		HeightStep: v.Shape.Example()[1].Symbol.Scale, WidthStep: v.Shape.Example()[2].Symbol.Scale,
 	}
 }
 

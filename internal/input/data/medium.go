@@ -88,6 +88,5 @@ func (c *Column) addFile(path string) error {
 	if c.Variable.Audio != nil {
 		return c.addSound(path)
 	}
-	c.addImage(path)
-	return nil
+	return c.addImage(path)
 }

@@ -168,7 +168,7 @@ func (t *translator) graph(model *ir.Model, results []*value) *onnxpb.GraphProto
 }
 
 // declare adds to the description of an input or output its comment, and the names of its run-time sizes.
-func declare(info *onnxpb.ValueInfoProto, v *ir.Variable, lengths []ir.Length) *onnxpb.ValueInfoProto {
+func declare(info *onnxpb.ValueInfoProto, v *ir.Variable, lengths ir.Lengths) *onnxpb.ValueInfoProto {
 	batch := "batch"
 	for slices.ContainsFunc(lengths, func(l ir.Length) bool { return l.Name == batch }) {
 		batch += "_"
@@ -177,7 +177,7 @@ func declare(info *onnxpb.ValueInfoProto, v *ir.Variable, lengths []ir.Length) *
 		if s := v.Shape[axis].Symbol; s == ir.BatchSize {
 			dim.Value = &onnxpb.TensorShapeProto_Dimension_DimParam{DimParam: batch}
 		} else if s != ir.Static {
-			dim.Value = &onnxpb.TensorShapeProto_Dimension_DimParam{DimParam: s.Format(lengths[s.Base-ir.FirstLength].Name)}
+			dim.Value = &onnxpb.TensorShapeProto_Dimension_DimParam{DimParam: lengths.Format(v.Shape[axis])}
 		}
 	}
 	info.DocString = &v.Doc

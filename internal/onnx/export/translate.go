@@ -110,7 +110,7 @@ func newTranslator(inputs []*ir.Variable, lengths ir.Lengths) *translator {
 		t.variables[v].dims = t.sizes(v.Shape)
 	}
 	for i, length := range lengths {
-		t.bases[ir.FirstLength+ir.Base(i)] = cmp.Or(t.bases[ir.FirstLength+ir.Base(i)], t.sumOf(length.Terms))
+		t.bases[ir.FirstLength+ir.Base(i)] = cmp.Or(t.bases[ir.FirstLength+ir.Base(i)], t.derive(length))
 	}
 	for i, setting := range ir.LengthSettings {
 		if length := t.bases[ir.FirstLength+ir.Base(i)]; length != nil {
@@ -120,16 +120,20 @@ func newTranslator(inputs []*ir.Variable, lengths ir.Lengths) *translator {
 	return t
 }
 
-// sumOf returns the value of a length that is the sum of some terms, or nil if the inputs lack one.
-func (t *translator) sumOf(terms []ir.Dim) (sum *value) {
-	for _, term := range terms {
+// derive returns the value of a length that follows from its terms, or nil if the inputs lack one.
+func (t *translator) derive(length ir.Length) (sum *value) {
+	operator := "Add"
+	if length.IsProduct {
+		operator = "Mul"
+	}
+	for _, term := range length.Terms {
 		switch {
 		case term.Varies() && t.bases[term.Symbol.Base] == nil:
 			return nil
 		case sum == nil:
 			sum = t.vector(t.size(term))
 		default:
-			sum = t.arithmetic("Add", sum, t.vector(t.size(term)))
+			sum = t.arithmetic(operator, sum, t.vector(t.size(term)))
 		}
 	}
 	return sum

@@ -54,7 +54,7 @@ func (t tensor) batched(p placement) tensor {
 	if p == unbatched {
 		return t
 	}
-	if t.size(p.axis).Dim != product(term.Size{Dim: p.outer}, term.Size{Dim: p.inner}).Dim {
+	if t.size(p.axis).Dim != t.product(term.Size{Dim: p.outer}, term.Size{Dim: p.inner}).Dim {
 		panic(term.Refusal("it changes the axis that holds the batch"))
 	}
 	switch t.axes = slices.Clone(t.axes); {

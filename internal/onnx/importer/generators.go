@@ -50,7 +50,7 @@ func shapeOf(n *node) tensor {
 }
 
 func sizeOf(n *node) tensor {
-	return plain(n.b.Scalar(n.b.Element(product(n.input(0).shape()...))), int64Kind)
+	return plain(n.b.Scalar(n.b.Element(n.input(0).product(n.input(0).shape()...))), int64Kind)
 }
 
 func numberRange(n *node) tensor {

@@ -26,7 +26,7 @@ func TestBadMetadataIsRefused(t *testing.T) {
 		{"netc.classes.x", `["a", "b"]`, "netc.classes.x"},
 		{"netc.count.k", "-1", "netc.count.k"},
 		{"netc.image.x", "image(); output z = x", "netc.image.x"},
-		{"netc.image.x", "image(crop: true, range: [0, 1])", "an image has the fixed shape"},
+		{"netc.image.x", "image(crop: true, range: [0, 1])", "an image has the shape"},
 		{"netc.from.x", "a\nb", "netc.from.x"},
 	} {
 		wantRefusal(t, annotated(c.key, c.value), "m.onnx", Options{}, c.want)

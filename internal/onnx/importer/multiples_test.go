@@ -14,18 +14,21 @@ func TestBoundsMatchFixedSizes(t *testing.T) {
 		top = Resize mixed twice twice; y = Concat x top axis=1`
 	for nodes, multiple := range map[string]int{
 		pyramid: 4,
-		"floats w 1,1,3,2 1,2,3,4,5,6; y = Conv x w auto_pad=SAME_UPPER strides=2,2":                  1,
-		"y = MaxPool x kernel_shape=7,2 auto_pad=SAME_UPPER strides=4,3":                              1,
-		"y = AveragePool x kernel_shape=5,3 auto_pad=SAME_UPPER strides=3,2":                          1,
-		"y = MaxPool x kernel_shape=3,2 pads=1,1,1,1 strides=2,3 ceil_mode=1":                         1,
-		"y = AveragePool x kernel_shape=3,3 pads=1,0,1,0 strides=2,2 ceil_mode=1 count_include_pad=1": 1,
+		strings.ReplaceAll(pyramid, "y =", "z =") + `; ints rows 1,-1,2; cells = Transpose z perm=0,2,3,1; fine = Reshape cells rows; ints flat 1,-1,1
+			coarse = Reshape mixed flat; both = Concat coarse coarse axis=2; y = Concat fine both axis=1`: 4,
+		"ints line -1; flat = Reshape x line; sums = Softmax flat; shape = Shape x; y = Reshape sums shape": 1,
+		"floats w 1,1,3,2 1,2,3,4,5,6; y = Conv x w auto_pad=SAME_UPPER strides=2,2":                        1,
+		"y = MaxPool x kernel_shape=7,2 auto_pad=SAME_UPPER strides=4,3":                                    1,
+		"y = AveragePool x kernel_shape=5,3 auto_pad=SAME_UPPER strides=3,2":                                1,
+		"y = MaxPool x kernel_shape=3,2 pads=1,1,1,1 strides=2,3 ceil_mode=1":                               1,
+		"y = AveragePool x kernel_shape=3,3 pads=1,0,1,0 strides=2,2 ceil_mode=1 count_include_pad=1":       1,
 	} {
 		lines := slices.Concat([]string{"input x 1,1,h,w", "output y"}, strings.Split(strings.ReplaceAll(nodes, "\n", ";"), ";"))
 		bounded, err := settle(build(lines...), "model.onnx", Options{Bounds: map[string]int{"h": 30, "w": 40}})
 		if err != nil {
 			t.Fatalf("%s: %v", nodes, err)
 		}
-		for _, length := range bounded.Model.Lengths {
+		for _, length := range bounded.Model.Lengths[:2] {
 			if max(length.Multiple, 1) != multiple {
 				t.Errorf("%s: %s is a multiple of %d, want %d", nodes, length.Name, length.Multiple, multiple)
 			}

@@ -45,7 +45,7 @@ func mean(x tensor, axes ...int) tensor {
 	if x.kind.IsFloat() {
 		return x.reduce("mean", axes...)
 	}
-	count := product(x.transpose(axes...).shape()...)
+	count := x.product(x.transpose(axes...).shape()...)
 	return x.reduce("sum", axes...).by("quotient", x.base.Builder().Element(count))
 }
 

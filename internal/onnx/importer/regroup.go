@@ -37,11 +37,11 @@ func (t tensor) regroup(sizes []term.Size) (tensor, bool) {
 				return t, false
 			}
 			atom, size := t.axes[last][0], t.sizeOf(t.axes[last][:1])
-			if inner, ok := size.Quotient(wanted); ok && atom != batchAtom && inner != one {
+			if inner, ok := t.base.Builder().Quotient(size, wanted); ok && atom != batchAtom && inner != one {
 				t, size = t.splitAtom(atom, wanted.Dim, inner.Dim), wanted
 			}
 			var ok bool
-			if wanted, ok = wanted.Quotient(size); !ok {
+			if wanted, ok = t.base.Builder().Quotient(wanted, size); !ok {
 				return t, false
 			}
 			if t.axes[last] = t.axes[last][1:]; size != one {

@@ -17,13 +17,13 @@ func reshape(n *node) tensor {
 		}
 	}
 	if free := slices.Index(sizes, term.Fixed(-1)); free >= 0 {
-		sizes[free] = remainder(x.shape(), slices.Delete(slices.Clone(sizes), free, free+1))
+		sizes[free] = x.remainder(x.shape(), slices.Delete(slices.Clone(sizes), free, free+1))
 	}
 	return x.reshape(sizes)
 }
 
-// remainder returns the size that -1 stands for. It cancels equal sizes first, since no size holds the product of two open ones.
-func remainder(whole, others []term.Size) term.Size {
+// remainder returns the size that -1 stands for. It cancels equal sizes first, since each product of two open ones is a further length.
+func (t tensor) remainder(whole, others []term.Size) term.Size {
 	others = slices.DeleteFunc(others, func(size term.Size) bool {
 		i := slices.Index(whole, size)
 		if i >= 0 && size.Size > 0 {
@@ -31,7 +31,7 @@ func remainder(whole, others []term.Size) term.Size {
 		}
 		return i >= 0 && size.Size > 0
 	})
-	size, ok := product(whole...).Quotient(product(others...))
+	size, ok := t.base.Builder().Quotient(t.product(whole...), t.product(others...))
 	if !ok {
 		panic(term.Refusal("no size fits the -1 of the shape"))
 	}
@@ -105,7 +105,7 @@ func depthToSpace(n *node) tensor {
 func spaceToDepth(n *node) tensor {
 	x, block := n.ranked(0, 4), term.Fixed(max(n.int("blocksize", 1), 1))
 	for axis := 3; axis >= 2; axis-- {
-		x = x.split(axis, remainder([]term.Size{x.size(axis)}, []term.Size{block}), block)
+		x = x.split(axis, x.remainder([]term.Size{x.size(axis)}, []term.Size{block}), block)
 	}
 	return x.transpose(0, 3, 5, 1, 2, 4).merge(1, 4)
 }

@@ -50,18 +50,18 @@ func (t tensor) sizeOf(atoms []int) term.Size {
 		if atom == batchAtom {
 			size.Batched = true
 		} else {
-			size = product(size, term.Size{Dim: t.atoms[atom]})
+			size = t.product(size, term.Size{Dim: t.atoms[atom]})
 		}
 	}
 	return size
 }
 
-func product(sizes ...term.Size) term.Size {
+func (t tensor) product(sizes ...term.Size) term.Size {
 	total := term.Fixed(1)
 	for _, size := range sizes {
 		var ok bool
-		if total, ok = total.Product(size); !ok {
-			panic(term.Refusal("a size would be too large, or the product of two open sizes"))
+		if total, ok = t.base.Builder().Product(total, size); !ok {
+			panic(term.Refusal("a size would be too large, or need more run-time lengths than a net may have"))
 		}
 	}
 	return total

@@ -74,11 +74,7 @@ func Margins(name string, before, after []int) Arg {
 
 // Sizes passes each size of a shape as an argument of its own.
 func (b *Builder) Sizes(shape ir.Shape) Arg {
-	sizes := make([]string, len(shape))
-	for i, d := range shape {
-		sizes[i] = b.formatDim(d)
-	}
-	return Source("", strings.Join(sizes, ", "))
+	return Source("", strings.Join(b.formatDims(shape), ", "))
 }
 
 // SizeList passes the sizes of a shape as one list.

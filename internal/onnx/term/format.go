@@ -39,8 +39,10 @@ func (b *Builder) formatDim(d ir.Dim) string {
 	}
 	length := b.Lengths[d.Symbol.Base-ir.FirstLength]
 	s, text := d.Symbol.Plain(length.Multiple), length.Name
-	if terms := b.addends(d); terms != nil {
-		text = strings.ReplaceAll(b.Sizes(terms).text, ",", " +")
+	if terms := b.addends(d); length.IsProduct {
+		text = "area(" + b.Sizes(terms).text + ")"
+	} else if terms != nil {
+		text = strings.Join(b.formatDims(terms), " + ")
 		if s.Div > 1 || s.Scale != 1 {
 			text = "(" + text + ")"
 		}
@@ -65,7 +67,15 @@ func (b *Builder) formatDim(d ir.Dim) string {
 	return text
 }
 
-// addends returns the terms of the sum that a size follows from, or nil if it follows from a length that has a name.
+func (b *Builder) formatDims(shape ir.Shape) []string {
+	sizes := make([]string, len(shape))
+	for i, d := range shape {
+		sizes[i] = b.formatDim(d)
+	}
+	return sizes
+}
+
+// addends returns the terms of the sum or the product that a size follows from, or nil if it follows from a length that has a name.
 func (b *Builder) addends(d ir.Dim) []ir.Dim {
 	if !d.Varies() || b.growth.countsSteps(d) || b.Lengths.IsFound(d) {
 		return nil

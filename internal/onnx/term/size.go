@@ -46,6 +46,36 @@ func (s Size) Quotient(t Size) (Size, bool) {
 	return q, ok && back == s
 }
 
+// Product is Size.Product, but also multiplies two run-time lengths.
+func (b *Builder) Product(s, t Size) (Size, bool) {
+	if !s.Varies() || !t.Varies() || s.Batched && t.Batched {
+		return s.Product(t)
+	}
+	product, ok := b.Lengths.Product(s.Dim, t.Dim)
+	return Size{product, s.Batched || t.Batched}, ok
+}
+
+// Quotient is Size.Quotient, but also takes such a product apart again.
+func (b *Builder) Quotient(s, t Size) (Size, bool) {
+	factors := b.Lengths.Factors(s.Dim)
+	if q, ok := s.Quotient(t); ok || factors == nil || !t.Varies() {
+		return q, ok
+	}
+	q := Size{ir.Dim{Size: 1}, s.Batched && !t.Batched}
+	for i, factor := range factors {
+		if factor.Symbol.Base != t.Symbol.Base {
+			continue
+		}
+		// Both sides are scaled until the factor cancels.
+		ratio, isMultiple := Size{Dim: factor.Times(t.Symbol.Scale)}.Quotient(Size{Dim: t.Dim})
+		if isMultiple && ratio.IsFixed() && (s.Batched || !t.Batched) {
+			q.Dim = factors[1-i].Times(ratio.Size)
+			return q.Quotient(Fixed(t.Symbol.Scale))
+		}
+	}
+	return s, false
+}
+
 // Sum returns s + sign·t, if a Size can hold it.
 func (s Size) Sum(t Size, sign int) (Size, bool) {
 	u, v := s.Symbol, t.Symbol
@@ -160,11 +190,11 @@ func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 	case op == "-":
 		result, ok = b.Sum(s, t, -1)
 	case op == "*":
-		result, ok = s.Product(t)
+		result, ok = b.Product(s, t)
 	case op == "quotient" && !s.Batched && t.IsFixed() && t.Size > 0:
 		result.Dim, ok = s.Over(t.Size)
 	case op == "quotient", op == "/":
-		result, ok = s.Quotient(t)
+		result, ok = b.Quotient(s, t)
 	default:
 		return b.compareSizes(op, s, t, elements)
 	}

@@ -10,6 +10,8 @@ func TestPicturesOfAnySize(t *testing.T) {
 	fine = x |> conv(16, 1) |> tanh |> conv(16, 3, pad: 1) |> tanh
 	coarse = fine |> maxpool([4, 1], ceil_mode: true) |> upsample([4, 1])
 	output y = fine + coarse |> conv(2, 3, stride: 2, pad: "same")
+	output cells = concat(flatten(y), flatten(x))
+	output back = reshape(softmax(flatten(y, 1)), shape(y))
 }`)
 	if h, w := model.Lengths[0], model.Lengths[1]; h.Multiple != 4 || h.Bound != 48 || w.Multiple != 0 || !shortens(model) {
 		t.Errorf("the lengths are %+v, and shortening is %t", model.Lengths, shortens(model))

@@ -1,4 +1,4 @@
-// Package page does what comes before and after PP-OCR's two models.
+// Package page turns the results of PP-OCR's two models into boxes and text.
 package page
 
 import (
@@ -7,45 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"golang.org/x/image/draw"
 )
-
-// Fit returns the nearest size whose sides are multiples of a number, shrunk until neither is over the longest.
-func Fit(size image.Point, longest, multiple int) image.Point {
-	scale := min(1, float64(longest)/float64(max(size.X, size.Y)))
-	side := func(length int) int {
-		return multiple * max(1, int(math.Round(scale*float64(length)/float64(multiple))))
-	}
-	return image.Pt(side(size.X), side(size.Y))
-}
-
-// Levels says how a model wants each channel's brightness, from 0 to 1, standardised.
-type Levels struct{ Mean, Deviation [3]float32 }
-
-// The levels of the detector and of the reader.
-var (
-	ImageNet = Levels{[3]float32{0.485, 0.456, 0.406}, [3]float32{0.229, 0.224, 0.225}}
-	Centred  = Levels{[3]float32{0.5, 0.5, 0.5}, [3]float32{0.5, 0.5, 0.5}}
-)
-
-// Planes returns the blue, green and red of a part of a picture, at another size and on white paper.
-func Planes(picture image.Image, part image.Rectangle, size image.Point, levels Levels) (planes [3][][]float32) {
-	scaled := image.NewRGBA(image.Rectangle{Max: size})
-	draw.Draw(scaled, scaled.Rect, image.White, image.Point{}, draw.Src)
-	draw.BiLinear.Scale(scaled, scaled.Rect, picture, part, draw.Over, nil)
-	for channel := range planes {
-		for y := range size.Y {
-			row := make([]float32, size.X)
-			for x := range row {
-				brightness := float32(scaled.Pix[scaled.PixOffset(x, y)+2-channel]) / 255
-				row[x] = (brightness - levels.Mean[channel]) / levels.Deviation[channel]
-			}
-			planes[channel] = append(planes[channel], row)
-		}
-	}
-	return planes
-}
 
 // Lines returns a box for each patch of likely pixels, from the top down, in the coordinates of the picture. It erases the patches.
 func Lines(likelihood [][]float32, picture image.Rectangle) (lines []image.Rectangle) {

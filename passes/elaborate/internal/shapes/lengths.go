@@ -60,7 +60,7 @@ func (l *Lengths) Reconcile(a, b ir.Shape) {
 }
 
 func tooMany() fault.Fault {
-	return fault.Newf("a net may have at most %d run-time lengths, each different sum of them counted as one", ir.MaxLengths)
+	return fault.Newf("a net may have at most %d run-time lengths, each different sum or product of them counted as one", ir.MaxLengths)
 }
 
 // Sum returns the length of some axes end to end.

@@ -11,7 +11,17 @@ import (
 
 // Reshape gives x another shape, of which one size may be shapes.Free.
 func (b *Builder) Reshape(x *ir.Node, dims ir.Shape) *ir.Node {
-	return b.g.Reshape(x, shapes.Of(x.Shape.HasBatch(), shapes.Reshape(x.Shape.Example(), dims)))
+	to, runs := b.lengths.Reshape(x.Shape.Example(), dims)
+	hasVaryingStrides := func(r shapes.Regrouping) bool { return r.From[1:].Varies() || r.To[1:].Varies() }
+	if slices.ContainsFunc(runs, hasVaryingStrides) {
+		x = b.g.Reshape(b.PerExample(x), shapes.Of(true, shapes.WithoutUnits(x.Shape.Example())))
+		axis := lead(x)
+		for _, r := range runs {
+			x = b.g.Split(b.g.Merge(x, axis, axis+len(r.From), r.Size), axis, r.To)
+			axis += len(r.To)
+		}
+	}
+	return b.g.Reshape(x, shapes.Of(x.Shape.HasBatch(), to))
 }
 
 // Transpose reorders the axes. Without an order it swaps the last two.
