@@ -73,6 +73,7 @@ var builtins = map[string]func(builtinCall) value{
 	"type":           func(c builtinCall) value { return text(typeName(c.arg("value"))) },
 	"shape":          func(c builtinCall) value { return sizesOf(c.x().Shape) },
 	"classes":        func(c builtinCall) value { return number(c.x().Classes) },
+	"area":           builtinArea,
 	"longest":        builtinLongest,
 	"bounds":         builtinBounds,
 	"in_range":       builtinInRange,

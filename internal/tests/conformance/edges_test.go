@@ -154,7 +154,7 @@ func (table edgeTable) differences(what string, got []float64) (faults []edgeFau
 
 // withoutRows lists, by the reason, the names of the library that PyTorch's numbers cannot speak for.
 var withoutRows = map[string]string{
-	"they work on shapes, lists and what else the compiler knows": `shape rank longest classes bounds bounded before_sigmoid type len
+	"they work on shapes, lists and what else the compiler knows": `shape area rank longest classes bounds bounded before_sigmoid type len
 		range append repeat product positions reshape sequence_shape axis_index per_channel per_group per_axis margins axes_hint
 		window_axes window_sizes window_counts are_probabilities are_integers moved_together first_moved in_range image_range`,
 	"they are random, and passes/elaborate tests their distributions": `random random_normal noise random_flip random_shift random_crop
