@@ -52,12 +52,18 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// CacheHome returns the folder for all that netc caches. It may not exist yet.
+func CacheHome() (string, error) {
+	if dir := os.Getenv("NETC_CACHE"); dir != "" {
+		return dir, nil
+	}
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "netc"), err
+}
+
 // cacheDir returns a folder that holds only netc's files and that no other user can touch, since netc runs what is in it.
 func cacheDir() (dir string, err error) {
-	if dir = os.Getenv("NETC_CACHE"); dir == "" {
-		dir, err = os.UserCacheDir()
-		dir = filepath.Join(dir, "netc")
-	}
+	dir, err = CacheHome()
 	if dir = filepath.Join(dir, fmt.Sprint("netc-builds-", max(os.Getuid(), 0))); err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
