@@ -43,17 +43,26 @@ type FreshLayer struct {
 
 // String has a line for what was taken, and one for each other thing.
 func (t Transferred) String() string {
-	text := "taken: " + cmp.Or(strings.Join(t.Taken, ", "), "nothing")
+	text := "taken: " + cmp.Or(abridged(t.Taken), "nothing")
 	for _, layer := range t.Fresh {
 		text += fmt.Sprintf("\nfresh: %s (%s)", layer.Name, layer.Reason)
 	}
 	if t.Unused != nil {
-		text += "\nunused: " + strings.Join(t.Unused, ", ")
+		text += "\nunused: " + abridged(t.Unused)
 	}
 	for _, change := range t.Changed {
 		text += "\nchanged: " + change
 	}
 	return text
+}
+
+// abridged lists a few layers, and counts many.
+func abridged(layers []string) string {
+	const mostListed = 8
+	if len(layers) <= mostListed {
+		return strings.Join(layers, ", ")
+	}
+	return fmt.Sprintf("%d layers, from %s to %s", len(layers), layers[0], layers[len(layers)-1])
 }
 
 // transfer decides which layers to take. Each is taken whole or not at all.
