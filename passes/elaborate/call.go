@@ -72,12 +72,13 @@ func (l *layer) call(caller *frame, site dsl.Pos, args []argument) value {
 	if l.isOptimizer() {
 		panic(fault.Newf("%s is an optimiser; it belongs in a train statement", l.name()))
 	}
+	statement := caller.g.Origin.Inner
 	outer, faults := caller.g.Origin.Call, len(caller.diagnostics)
 	if outer == nil || !outer.IsLibrary { // nodes come from the innermost call that the user wrote
 		caller.g.Origin.Call = &ir.Call{Layer: l.name(), IsLibrary: l.module.isLibrary}
 	}
 	defer func() {
-		caller.g.Origin.Call = outer
+		caller.g.Origin.Call, caller.g.Origin.Inner = outer, statement
 		if len(caller.diagnostics) > faults && l.module.isLibrary && !caller.module.isLibrary {
 			caller.noteHabit(l, args)
 		}

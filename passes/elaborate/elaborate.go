@@ -155,7 +155,9 @@ func (e *elaborator) elaborate(file *dsl.File) {
 func (e *elaborator) runNet(m *module, mode mode) *frame {
 	f := &frame{pass: e.newPass(mode), module: m, scope: m.scope.nested(), owner: e.root, tuning: untuned}
 	e.lengths.ForgetCounts()
+	f.isInNet = true
 	f.run(m.net.Body)
+	f.isInNet = false
 	f.neurons.CheckUnused(f.try)
 	f.checkUpdated(f.streamed)
 	f.checkMoves()
@@ -176,6 +178,7 @@ type pass struct {
 	*elaborator
 	mode      mode
 	askedMode bool // something would differ in another mode
+	isInNet   bool // the net's body is running, and not yet its optimiser
 	enclosing
 
 	names    *naming.Pass

@@ -18,8 +18,12 @@ func (f *frame) run(body []dsl.Statement) {
 // execute runs a statement. If that faults, it poisons what the statement would have named.
 func (f *frame) execute(s dsl.Statement) {
 	head := s.Head()
-	if f.layer == nil {
+	switch {
+	case f.layer == nil:
 		f.g.Origin = originAt(head.Start, head.Text)
+	case f.isInNet && !f.module.isLibrary:
+		_, assigns := s.(*dsl.Assign)
+		f.g.Origin.Inner = &ir.Statement{Text: head.Text, Assigns: assigns, Prefix: f.owner}
 	}
 	f.group = ""
 	weights := len(f.model.Weights)

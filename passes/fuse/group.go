@@ -79,7 +79,7 @@ func (g *Group) Label() string {
 	const most, longest = 3, 120
 	var texts []string
 	for _, r := range g.Results {
-		text := r.Value.Origin.Text
+		text := r.Value.Origin.Label()
 		if len(text) > longest {
 			text = strings.ToValidUTF8(text[:longest], "") + "…"
 		}

@@ -52,7 +52,7 @@ func (net *Net) Layers() []Layer {
 		if !net.isData[n] {
 			continue
 		}
-		if last == nil || isInput(n) || n.Origin != last.Origin {
+		if last == nil || isInput(n) || n.Origin.Outer() != last.Origin.Outer() {
 			layers = append(layers, Layer{Line: n.Origin.Line, result: n})
 		}
 		last, owner[n] = n, len(layers)-1

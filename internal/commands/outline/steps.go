@@ -26,7 +26,8 @@ func (net *Net) Steps(layers []Layer) ([]Step, Memory) {
 	byOrigin := map[ir.Origin][]int{}
 	for i, l := range layers {
 		if !isInput(l.result) {
-			byOrigin[l.result.Origin] = append(byOrigin[l.result.Origin], i)
+			origin := l.result.Origin.Outer()
+			byOrigin[origin] = append(byOrigin[origin], i)
 		}
 	}
 	steps, copies := make([]Step, len(layers)), 0 // each at the position of its last layer
@@ -45,7 +46,7 @@ func (net *Net) Steps(layers []Layer) ([]Step, Memory) {
 // layersOf returns the layers that some nodes of the compiled net have come from.
 func layersOf(nodes []*ir.Node, layers []Layer, byOrigin map[ir.Origin][]int) (found []int) {
 	for _, n := range nodes {
-		candidates := byOrigin[n.Origin] // several, if calls interrupt the arithmetic of a statement
+		candidates := byOrigin[n.Origin.Outer()] // several, if calls interrupt the arithmetic of a statement
 		if candidates == nil || n.Op == ir.Const || n.Op.OnlyMoves() || n.Op == ir.Read && !isWeight(n) {
 			continue
 		}

@@ -134,6 +134,19 @@ func (o *Owner) label() string {
 	return o.group.Name
 }
 
+// String returns the prefix of the weights below o. A call in a loop that has none is numbered by its turn.
+func (o *Owner) String() string {
+	switch {
+	case o.parent == nil:
+		return ""
+	case o.seenIn != nil:
+		return dotted(o.parent.String(), o.label())
+	case o.group.Looped:
+		return dotted(o.parent.String(), dotted(o.group.Name, strconv.Itoa(int(o.key.Count-1))))
+	}
+	return dotted(o.parent.String(), o.group.Name)
+}
+
 func dotted(prefix, name string) string {
 	if prefix == "" || name == "" {
 		return prefix + name
