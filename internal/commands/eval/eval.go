@@ -27,9 +27,7 @@ func NewExaminer(model *ir.Model) Examiner {
 func (x Examiner) Brief() Examiner {
 	x.scorers = slices.Clone(x.scorers)
 	for i, s := range x.scorers {
-		if !s.IsOneYesOrNo() {
-			x.scorers[i].Chances = nil
-		}
+		x.scorers[i] = s.Brief()
 	}
 	return x
 }

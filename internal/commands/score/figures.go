@@ -50,17 +50,26 @@ func (t *Tally) Figures() []Figure {
 	return figures
 }
 
+// Brief returns a scorer that spends no time on what is not among the headline figures.
+func (s Scorer) Brief() Scorer {
+	s.history = nil
+	if !s.isOneYesOrNo() {
+		s.Chances = nil
+	}
+	return s
+}
+
 // Headline returns the few figures that belong on a line of progress.
 func (t *Tally) Headline() []Figure {
 	names := []string{Accuracy, RMSE, R2}
-	if t.IsOneYesOrNo() {
+	if t.isOneYesOrNo() {
 		names = append(names, AUC)
 	}
 	return slices.DeleteFunc(t.Figures(), func(f Figure) bool { return !slices.Contains(names, f.Name) })
 }
 
-// IsOneYesOrNo reports whether each row has a single answer, of two classes.
-func (s Scorer) IsOneYesOrNo() bool {
+// isOneYesOrNo reports whether each row has a single answer, of two classes.
+func (s Scorer) isOneYesOrNo() bool {
 	return s.Classes() == 2 && (s.kind == oneHot || s.Target.Shape.Example().Len() == 1)
 }
 
@@ -81,7 +90,8 @@ func (t *Tally) f1() float64 {
 
 // The names of the baselines.
 const (
-	Constant = "constant"
+	Constant  = "constant"
+	LastValue = "last_value"
 )
 
 // Baseline is how a way of predicting that needs no net does on the same answers.
@@ -95,7 +105,11 @@ func (t *Tally) Baselines() []Baseline {
 	if t.isSoft {
 		return nil
 	}
-	return []Baseline{{Constant, t.constant()}}
+	baselines := []Baseline{{Constant, t.constant()}}
+	if t.last != nil {
+		baselines = append(baselines, Baseline{LastValue, t.last.Figures()})
+	}
+	return baselines
 }
 
 // constant returns each figure of the constant prediction that is best by that figure.

@@ -166,3 +166,18 @@ func TestMatchFindsDecisionsChancesAndWeights(t *testing.T) {
 		}
 	}
 }
+
+func TestForecastIsSetBesideTheLastValueThatIsKnown(t *testing.T) {
+	const forecast = `input past [3, 2] from ["wind", "level"] at [-1, 0, -2]; output y = z + mean(past); target t from `
+	if s := scorers(t, forecast+`"rain" at 1; loss mse(y, t)`)[0]; s.ReadsInputs() {
+		t.Error("a column that no input reads has a last value")
+	}
+	s := scorers(t, forecast+`"level" at 1; loss mse(y, t)`)[0]
+	tally, gap := s.NewTally(1), noGuess
+	tally.Add(data.Set{
+		{Variable: s.history[0][0].input, Values: []float32{9, 8, 9, 1, 9, 7, 9, 3, 9, gap, 9, 7, 9, gap, 9, gap, 9, gap}},
+		{Variable: s.Target, Values: []float32{0, 4, 50}},
+		{Variable: s.Output, Values: []float32{0, 0, 0}},
+	})
+	agree(t, LastValue, tally.Baselines()[1].Figures, map[string]float64{RMSE: 1, R2: 0.75}, 0)
+}

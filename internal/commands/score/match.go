@@ -19,6 +19,9 @@ func Match(model *ir.Model) []Scorer {
 	var scorers []Scorer
 	for _, target := range model.Targets {
 		if scorer, found := net.scorer(target); found {
+			if scorer.kind != oneHot {
+				scorer.history = historyOf(target, model.Inputs)
+			}
 			scorers = append(scorers, scorer)
 		}
 	}

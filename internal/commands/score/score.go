@@ -14,6 +14,7 @@ type Scorer struct {
 	Target, Output *ir.Variable
 	Chances        *Chances     // nil unless an output gives the probabilities of up to MostConfused classes
 	Weight         *ir.Variable // of each row; nil if they all weigh the same
+	history        history      // nil unless the target is a forecast
 	kind           kind
 	read           reading
 }

@@ -41,6 +41,7 @@ type Tally struct {
 	Confusion [][]float64 // by the true class and then the guess; nil beyond MostConfused classes
 	Beliefs   *Beliefs    // nil without Chances
 
+	last     *Tally // of the last values, if there is a history
 	answers  int
 	weight   float64
 	isSoft   bool    // there are soft labels, so no score means anything
@@ -67,6 +68,9 @@ func (s Scorer) NewTally(positive int) *Tally {
 	if s.Chances != nil {
 		t.Beliefs = newBeliefs(classes, positive)
 	}
+	if s.history != nil {
+		t.last = Scorer{Target: s.Target, kind: s.kind}.NewTally(positive)
+	}
 	return t
 }
 
@@ -81,6 +85,9 @@ func (t *Tally) Add(rows data.Set) {
 	weights := t.weights(rows, len(truths))
 	for i, guess := range t.guesses(rows) {
 		t.add(Answer{truths[i], guess}, float64(weights[i]))
+	}
+	if t.last != nil {
+		t.addLastValues(rows, truths, weights)
 	}
 	if t.Beliefs != nil {
 		for i, chances := range t.Chances.each(rows) {

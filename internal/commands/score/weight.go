@@ -52,4 +52,6 @@ func (s Scorer) weights(rows data.Set, answers int) []float32 {
 }
 
 // ReadsInputs reports whether the rows that are scored must hold the net's inputs too.
-func (s Scorer) ReadsInputs() bool { return s.Weight != nil && s.Weight.Role == ir.Input }
+func (s Scorer) ReadsInputs() bool {
+	return s.history != nil || s.Weight != nil && s.Weight.Role == ir.Input
+}
