@@ -81,7 +81,7 @@ func (n net) job(batch int) engine.Job {
 // race checks that the engines agree, which also warms them up, and then returns the seconds of each one's call.
 func race(engines []engine.Engine, job engine.Job) (seconds []float64, err error) {
 	var (
-		calls []timing.Call
+		turns []timing.Turn
 		want  []float64
 	)
 	for _, e := range engines {
@@ -100,9 +100,9 @@ func race(engines []engine.Engine, job engine.Job) (seconds []float64, err error
 		if failure != nil {
 			return nil, fmt.Errorf("%s: %w", e.Name(), failure)
 		}
-		calls = append(calls, cycle(session, len(job.Inputs)))
+		turns = append(turns, cycle(session, len(job.Inputs)).Turn)
 	}
-	return timing.Seconds(calls)
+	return timing.Seconds(turns)
 }
 
 // cycle goes round a session's inputs.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/netc/netc/benchmark/internal/session"
 	rt "github.com/netc/netc/runtime"
 )
 
@@ -44,7 +45,7 @@ func (g generated[In, Out]) open(j Job) Session {
 	const spare = 32 // keeps the outputs of two sessions off one cache line
 	s := &netcSession[In, Out]{model: g(), output: make([]Out, j.Batch, j.Batch+spare)}
 	for _, input := range j.Inputs {
-		s.inputs = append(s.inputs, reinterpret[In](input))
+		s.inputs = append(s.inputs, session.As[In](input))
 	}
 	return s
 }
@@ -75,13 +76,9 @@ func (s *netcSession[In, Out]) Run(input int) error {
 }
 
 func (s *netcSession[In, Out]) Output() ([]float32, error) {
-	return reinterpret[float32](s.output), nil
+	return session.As[float32](s.output), nil
 }
 
 func (s *netcSession[In, Out]) Close() error { return nil }
-
-func reinterpret[To, From any](from []From) []To {
-	return unsafe.Slice((*To)(unsafe.Pointer(&from[0])), len(from)*size[From]()/size[To]())
-}
 
 func size[T any]() int { return int(unsafe.Sizeof(*new(T))) }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -22,19 +21,48 @@ import (
 const (
 	width      = 620
 	margin     = 8
-	headHeight = 40 // the title and the legend
+	headHeight = 40 // the title and the note
 	axesHeight = 40 // a panel's title and ticks
-	nameWidth  = 90
-	rowHeight  = 23
 	barHeight  = 9
+	rowGap     = 5
 )
 
-var peerColours = []color.Color{color.RGBA{0x1f, 0x6f, 0xb5, 0xff}, color.RGBA{0xe6, 0x9f, 0x00, 0xff}}
+var peerColours = []color.Color{
+	color.RGBA{0x1f, 0x6f, 0xb5, 0xff}, color.RGBA{0xe6, 0x9f, 0x00, 0xff}, color.RGBA{0x00, 0x9e, 0x73, 0xff},
+}
 
-// SaveChart draws each peer's time as a multiple of netc's, in a panel for each batch. The scale is logarithmic
-// and bars start from 1, so a loss points left and is as long as the same win.
-func (r Results) SaveChart(path string) error {
-	height := vg.Length(2*margin + headHeight + axesHeight + rowHeight*len(r.Rows))
+// Chart shows peers' times as multiples of netc's. All panels have one scale. It is logarithmic and bars start
+// from 1, so a loss points left and is as long as the same win.
+type Chart struct {
+	Title, Note string
+	Peers       []string
+	Bands       []Band // from the top
+}
+
+// Band is panels side by side, which share the names of their rows.
+type Band struct {
+	Rows   []string
+	Panels []Panel
+}
+
+// Panel holds the bars of each row that has any.
+type Panel struct {
+	Title string
+	Bars  map[string][]Bar
+}
+
+// Bar is one peer's time over netc's.
+type Bar struct {
+	Peer  int
+	Ratio float64
+}
+
+// Save draws the chart in the format that the path's extension names.
+func (c Chart) Save(path string) error {
+	height := vg.Length(2*margin + headHeight)
+	for _, band := range c.Bands {
+		height += band.height()
+	}
 	canvas, err := draw.NewFormattedCanvas(width, height, strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -43,23 +71,14 @@ func (r Results) SaveChart(path string) error {
 	page.SetColor(color.White) // for pages with a dark theme
 	page.Fill(page.Path())
 	page = draw.Crop(page, margin, -margin, margin, -margin)
-	r.drawHead(page)
-
-	body := draw.Crop(page, nameWidth, 0, 0, -headHeight)
-	tiles := draw.Tiles{Rows: 1, Cols: len(r.Batches), PadX: 2 * margin}
-	for batch := range r.Batches {
-		panel, err := r.panel(batch)
-		if err != nil {
+	c.drawHead(page)
+	page.Max.Y -= headHeight
+	for _, band := range c.Bands {
+		page.Min.Y = page.Max.Y - band.height()
+		if err := c.drawBand(page, band); err != nil {
 			return err
 		}
-		tile := tiles.At(body, batch, 0)
-		panel.Draw(tile)
-		if batch == 0 {
-			area := panel.DataCanvas(tile)
-			for i, row := range r.Rows {
-				page.FillText(style(11), vg.Point{X: page.Min.X, Y: area.Y(panel.Y.Norm(-float64(i)))}, row.Net)
-			}
-		}
+		page.Max.Y = page.Min.Y
 	}
 
 	var content bytes.Buffer
@@ -69,86 +88,121 @@ func (r Results) SaveChart(path string) error {
 	return os.WriteFile(path, content.Bytes(), 0o644)
 }
 
-func (r Results) drawHead(page draw.Canvas) {
-	page.FillText(style(14), vg.Point{X: page.Min.X, Y: page.Max.Y - 7}, "How many times faster netc predicts")
+func (b Band) height() vg.Length {
+	most := 0
+	for _, panel := range b.Panels {
+		for _, bars := range panel.Bars {
+			most = max(most, len(bars))
+		}
+	}
+	return vg.Length(axesHeight + len(b.Rows)*(most*barHeight+rowGap))
+}
+
+func (c Chart) drawHead(page draw.Canvas) {
+	page.FillText(style(14), vg.Point{X: page.Min.X, Y: page.Max.Y - 7}, c.Title)
 	note := style(10)
 	note.Color = color.Gray{Y: 0x60}
-	page.FillText(note, vg.Point{X: page.Min.X, Y: page.Max.Y - 24}, r.conditions()+". Left of 1×, netc is slower.")
+	page.FillText(note, vg.Point{X: page.Min.X, Y: page.Max.Y - 24}, c.Note+". Left of 1×, netc is slower.")
 
 	legend := plot.NewLegend()
-	legend.Top, legend.TextStyle, legend.Padding = true, style(11), 3
+	legend.Top, legend.TextStyle, legend.Padding = true, style(10), 1
 	legend.TextStyle.YAlign = text.YBottom
-	for peer, name := range r.Engines[1:] {
+	for peer, name := range c.Peers {
 		legend.Add("than "+name+" ", &plotter.BarChart{Color: peerColours[peer]})
 	}
 	legend.Draw(page)
 }
 
-// panel plots base-2 logarithms, with the first net at 0 and the others below it.
-func (r Results) panel(batch int) (*plot.Plot, error) {
-	p := plot.New()
-	p.Title.Text = "One example"
-	if size := r.Batches[batch]; size > 1 {
-		p.Title.Text = fmt.Sprint("A batch of ", size)
+func (c Chart) drawBand(page draw.Canvas, band Band) error {
+	body := draw.Crop(page, c.nameWidth()+margin, 0, 0, -rowGap)
+	tiles := draw.Tiles{Rows: 1, Cols: len(band.Panels), PadX: 2 * margin}
+	for column, panel := range band.Panels {
+		p, err := panel.plot(band.Rows)
+		if err != nil {
+			return err
+		}
+		p.X.Min, p.X.Max = c.extent()
+		tile := tiles.At(body, column, 0)
+		p.Draw(tile)
+		if column == 0 {
+			area := p.DataCanvas(tile)
+			for i, name := range band.Rows {
+				page.FillText(style(11), vg.Point{X: page.Min.X, Y: area.Y(p.Y.Norm(-float64(i)))}, name)
+			}
+		}
 	}
-	p.Title.TextStyle.Font = sans(11)
+	return nil
+}
+
+func (c Chart) nameWidth() (widest vg.Length) {
+	for _, band := range c.Bands {
+		for _, name := range band.Rows {
+			widest = max(widest, style(11).Width(name))
+		}
+	}
+	return widest
+}
+
+// plot shows base-2 logarithms, with the first row at 0 and the others below it.
+func (panel Panel) plot(rows []string) (*plot.Plot, error) {
+	p := plot.New()
+	p.Title.Text, p.Title.TextStyle.Font = panel.Title, sans(11)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 0xe4}, nil
 	p.Add(grid)
-
-	peers := len(r.Engines) - 1
-	for peer := range peers {
-		var tips plotter.XYLabels
-		var lengths plotter.Values
-		for i, row := range r.Rows {
-			ratio := row.ratio(batch, peer)
-			lengths = append(lengths, math.Log2(ratio))
-			tips.XYs = append(tips.XYs, plotter.XY{X: max(0, lengths[i]), Y: -float64(i)})
-			tips.Labels = append(tips.Labels, times(ratio))
+	for i, name := range rows {
+		bars := panel.Bars[name]
+		for k, bar := range bars {
+			if err := bar.addTo(p, -float64(i), barHeight*vg.Length(len(bars)-1-2*k)/2); err != nil {
+				return nil, err
+			}
 		}
-		slices.Reverse(lengths)
-		bars, err := plotter.NewBarChart(lengths, barHeight)
-		if err != nil {
-			return nil, err
-		}
-		bars.Horizontal, bars.XMin, bars.Offset = true, float64(1-len(r.Rows)), barHeight*vg.Length(peers-1-2*peer)/2
-		bars.Color, bars.LineStyle.Width = peerColours[peer], 0
-		labels, err := plotter.NewLabels(tips)
-		if err != nil {
-			return nil, err
-		}
-		labels.Offset = vg.Point{X: 3, Y: bars.Offset + 1}
-		labels.TextStyle = slices.Repeat([]text.Style{style(9)}, len(r.Rows))
-		p.Add(bars, labels)
 	}
 
 	p.HideY()
-	p.Y.Min, p.Y.Max = 0.5-float64(len(r.Rows)), 0.5
+	p.Y.Min, p.Y.Max = 0.5-float64(len(rows)), 0.5
 	even, err := plotter.NewLine(plotter.XYs{{Y: p.Y.Min}, {Y: p.Y.Max}})
 	if err != nil {
 		return nil, err
 	}
 	p.Add(even)
-	p.X.Min, p.X.Max = r.extent()
 	p.X.Tick.Marker, p.X.Tick.Label.Font = plot.TickerFunc(powersOfTwo), sans(9)
 	p.X.Width, p.X.Tick.Length = 0, 0
 	return p, nil
 }
 
-func (row Row) ratio(batch, peer int) float64 {
-	return row.Seconds[batch][1+peer] / row.Seconds[batch][0]
+// addTo draws a bar and its figure, at an offset above the middle of its row.
+func (b Bar) addTo(p *plot.Plot, row float64, offset vg.Length) error {
+	length := math.Log2(b.Ratio)
+	bar, err := plotter.NewBarChart(plotter.Values{length}, barHeight)
+	if err != nil {
+		return err
+	}
+	bar.Horizontal, bar.XMin, bar.Offset = true, row, offset
+	bar.Color, bar.LineStyle.Width = peerColours[b.Peer], 0
+	label, err := plotter.NewLabels(plotter.XYLabels{XYs: plotter.XYs{{X: max(0, length), Y: row}}, Labels: []string{times(b.Ratio)}})
+	if err != nil {
+		return err
+	}
+	label.Offset, label.TextStyle = vg.Point{X: 3, Y: offset + 1}, []text.Style{style(9)}
+	p.Add(bar, label)
+	return nil
 }
 
-// extent returns one range of logarithms for all panels, with room for the labels.
-func (r Results) extent() (low, high float64) {
-	low = -1
-	for _, row := range r.Rows {
-		for _, seconds := range row.Seconds {
-			low = min(low, math.Log2(slices.Min(seconds)/seconds[0]))
-			high = max(high, math.Log2(slices.Max(seconds)/seconds[0]))
+// extent returns the range of the logarithms, with room for the labels.
+func (c Chart) extent() (low, high float64) {
+	low, high = -1, 1
+	for _, band := range c.Bands {
+		for _, panel := range band.Panels {
+			for _, bars := range panel.Bars {
+				for _, bar := range bars {
+					low = min(low, math.Log2(bar.Ratio))
+					high = max(high, math.Log2(bar.Ratio))
+				}
+			}
 		}
 	}
-	return low, high + (high-low)/8
+	return low, high + (high-low)/6
 }
 
 func powersOfTwo(low, high float64) (ticks []plot.Tick) {

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/netc/netc/benchmark/internal/session"
+)
+
+// model is one of architectures.py.
+type model struct {
+	name   string
+	phases []string // the titles of its rows
+}
+
+// setting is a panel of the chart.
+type setting struct {
+	title, weights string
+	threads        int
+}
+
+// family is models that are timed in the same settings, beside the same peers.
+type family struct {
+	models       []model
+	settings     []setting
+	peers        []string // the first sets how much a few-bit model may lose
+	isGenerative bool
+}
+
+var families = []family{{
+	models: []model{
+		{"minilm-16", []string{"MiniLM, 16 tokens"}},
+		{"minilm-256", []string{"MiniLM, 256 tokens"}},
+		{"vit", []string{"ViT-tiny"}},
+		{"whisper", []string{"Whisper-tiny encoder"}},
+		{"yolo", []string{"YOLOv8n"}},
+		{"mobilenet", []string{"MobileNetV3"}},
+		{"resnet", []string{"ResNet-50"}},
+	},
+	settings: []setting{{"float32, one thread", "float32", 1}, {"float32, two threads", "float32", 2}, {"int8, one thread", "int8", 1}},
+	peers:    []string{"ONNX Runtime", "OpenVINO"},
+}, {
+	models:       []model{{"smollm", []string{fmt.Sprint("SmolLM2, prompt of ", session.Prompt), "SmolLM2, next token"}}},
+	settings:     []setting{{"16 bits, one thread", "bfloat16", 1}, {"8 bits, one thread", "int8", 1}, {"4 bits, one thread", "int4", 1}},
+	peers:        []string{"llama.cpp"},
+	isGenerative: true,
+}}
+
+func (m model) file(name string) string { return filepath.Join(*folder, m.name, name) }
+
+// ensure has Python make the model, unless an earlier run has.
+func (m model) ensure() error {
+	if _, err := os.Stat(m.file("output")); err == nil {
+		return nil
+	}
+	log.Println("making", m.name)
+	return execute(*python, "downloaded/make.py", m.name, m.file(""))
+}
+
+// execute shows what a command says only if it fails.
+func execute(name string, arguments ...string) error {
+	command := exec.Command(name, arguments...)
+	if said, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, said)
+	}
+	return nil
+}
