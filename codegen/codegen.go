@@ -25,7 +25,7 @@ type Options struct {
 	NoEmbed         bool           // Load looks for that file at run time instead
 	PredictOnly     bool           // leave out the loss and training
 	TakesTokens     bool           // inputs of text are their tokens in Go too
-	InstructionSets []string       // if not nil, only these of [Targets] get assembly; other processors run the portable code
+	InstructionSets []string       // those of [Targets] that get assembly, or nil for all but the optional ones
 	Target          string         // if not "", the only target that the package can run on, as the runtime spells it
 	GPU             *ptx.Precision // if not nil, the package can also run on a GPU
 	OnlyGPU         bool           // it must then be used only there, and builds faster

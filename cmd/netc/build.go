@@ -41,7 +41,7 @@ and embeds the weights if there are any. It never replaces a file that it did no
 	flags.BoolVar(&o.check, "check", false, "write nothing, and fail if the package is not up to date")
 	flags.BoolVar(&o.predictOnly, "predict-only", false, "leave out the loss and training")
 	flags.BoolVar(&o.noEmbed, "no-embed", false, "leave the weights out of the program, which maps their file instead; so it is for any over 1.8 GB")
-	flags.Func("targets", "write assembly only for a `LIST` of "+strings.Join(codegen.Targets(), ", ")+"; other processors run the portable code", o.addTargets)
+	flags.Func("targets", "write assembly only for a `LIST` of "+strings.Join(codegen.Targets(), ", ")+" (default: all but wasm); other processors run the portable code", o.addTargets)
 	o.gpu.declareWithPrecision(command, "add code for NVIDIA's GPUs, which a program turns on with UseGPU or WithGPU")
 	weightsFlag(command, &o.weights)
 	printIRFlag(command, &o.printIR)

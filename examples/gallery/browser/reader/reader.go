@@ -9,7 +9,7 @@ import (
 	"github.com/netc/netc/examples/gallery/internal/pen"
 )
 
-//go:generate go tool netc build model.net --runtime github.com/netc/netc/runtime
+//go:generate go tool netc build model.net --targets wasm --runtime github.com/netc/netc/runtime
 
 // The digits that the model learned from are as high as their square, at most this wide, and written with a broad pen.
 const widest, penWidth = 0.7, 0.18
