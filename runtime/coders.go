@@ -3,6 +3,7 @@ package runtime
 import (
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Coder turns a string into classes. Trained weights depend on what each gives, so that must never change.
@@ -31,11 +32,8 @@ func (h *Hashed) Append(classes []int32, text string) []int32 {
 		return append(classes, int32(h.Classes-1))
 	}
 	var room [foldRoom]byte
-	hash := emptyHash
-	for _, b := range appendFolded(room[:0], text) {
-		hash = hash.add(rune(b))
-	}
-	return append(classes, hash.below(h.Classes-1))
+	folded := appendFolded(room[:0], text)
+	return append(classes, emptyHash.addPlain(unsafe.String(unsafe.SliceData(folded), len(folded))).below(h.Classes-1))
 }
 
 // textHash is FNV-1a, but takes whole characters.
@@ -45,10 +43,15 @@ const emptyHash textHash = 14695981039346656037
 
 func (h textHash) add(r rune) textHash { return (h ^ textHash(r)) * 1099511628211 }
 
-// addLower adds text in lower case.
-func (h textHash) addLower(text string) textHash {
+// mostPlain is the most letters that one character stands for.
+const mostPlain = 3
+
+func (h textHash) addPlain(text string) textHash {
 	for _, r := range text {
-		h = h.add(unicode.ToLower(narrow(r)))
+		var room [mostPlain]rune
+		for _, letter := range appendPlain(room[:0], r) {
+			h = h.add(letter)
+		}
 	}
 	return h
 }
@@ -73,7 +76,7 @@ func (w *Words) Append(classes []int32, text string) []int32 {
 	start := len(classes)
 	end := start + w.Longest
 	for word, rest := cutWord(text); word != "" && len(classes) < end; word, rest = cutWord(rest) {
-		classes = append(classes, w.class(emptyHash.addLower(word)))
+		classes = append(classes, w.class(emptyHash.addPlain(word)))
 	}
 	if w.Pairs {
 		classes = w.appendPairs(classes, text, end)
@@ -92,22 +95,25 @@ func (w *Words) class(hash textHash) int32 { return 1 + hash.below(w.Classes-1) 
 func (w *Words) appendPairs(classes []int32, text string, end int) []int32 {
 	first, rest := cutWord(text)
 	for second, rest := cutWord(rest); second != "" && len(classes) < end; second, rest = cutWord(rest) {
-		classes = append(classes, w.class(emptyHash.addLower(first).add(' ').addLower(second)))
+		classes = append(classes, w.class(emptyHash.addPlain(first).add(' ').addPlain(second)))
 		first = second
 	}
 	return classes
 }
 
 func (w *Words) appendRuns(classes []int32, word string, end int) []int32 {
-	for start := range word {
-		hash, letters := emptyHash.add('#'), 0 // so that a run is not the word that it spells
-		for _, r := range word[start:] {
-			if letters == w.MaxLetters || len(classes) == end {
-				break
-			}
-			hash = hash.add(unicode.ToLower(narrow(r)))
-			letters++
-			if letters >= w.MinLetters {
+	var room [64]rune // a longer word is cut
+	letters := room[:0]
+	for _, r := range word {
+		if len(letters)+mostPlain <= len(room) {
+			letters = appendPlain(letters, r)
+		}
+	}
+	for start := range letters {
+		hash := emptyHash.add('#') // so that a run is not the word that it spells
+		for i, letter := range letters[start:min(start+w.MaxLetters, len(letters))] {
+			hash = hash.add(letter)
+			if i+1 >= w.MinLetters && len(classes) < end {
 				classes = append(classes, w.class(hash))
 			}
 		}

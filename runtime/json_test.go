@@ -68,7 +68,7 @@ func TestJSONClassesAreSpeltAsInTables(t *testing.T) {
 		{sex, false, `""`, "missing"},
 		{sex, true, `null`, "missing"},
 		{sex, false, `"man"`, `k: "man" is not a class of Sex, which are ["female" "male" "missing"]`},
-		{sex, false, `["male"]`, "k: a class is a string, not an array or an object"},
+		{sex, false, `["male"]`, "k: expected a string, not an array or an object"},
 		{region, false, `null`, "NA"},
 		{region, true, `"na"`, "NA"},
 		{region, true, `null`, "k is missing"},

@@ -57,8 +57,6 @@ func (f *frame) describeField(s *dsl.Data, field *dsl.Field) *ir.Variable {
 		f.describeRaw(variable, rawKindOf(field.Raw))
 	case field.Medium == "audio":
 		variable.Audio = f.describeAudio(variable, field.Options)
-	case field.Medium == "image" && variable.Role == ir.Target:
-		panic(fault.Newf("only an input can be an image"))
 	case field.Medium == "image":
 		variable.Image = f.describeImage(dims, field.Options)
 	}

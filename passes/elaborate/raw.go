@@ -116,7 +116,7 @@ func (f *frame) asLetters(v value, role string) [2]int {
 // readData returns the value of an input or a target. In training, a category loses some values to its last class.
 func (f *frame) readData(v *ir.Variable) tensor {
 	x := tensor{Node: f.g.Read(v), Classes: v.Classes}
-	if v.Raw.Drop > 0 && f.mode == training {
+	if v.Raw.Drop > 0 && f.isIn(training) {
 		f.randomStreams++
 		draw := f.g.Random(v.Shape, f.randomStreams)
 		isDropped := f.g.Apply(ir.Less, draw, f.g.Splat(draw, v.Raw.Drop))

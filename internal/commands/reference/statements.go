@@ -12,7 +12,7 @@ func Statements() []Entry {
 		{Name: "integer", Declaration: "input NAME [SHAPE] int64",
 			Doc: "An input or a target of exact integers: int8, int16, int32, int64, or one of those with u before it. They wrap round, and become floats beside a float."},
 		{Name: "image", Declaration: "input NAME [3, 224, 224] image(resize: 256, range: [-1, 1], crop: true)",
-			Doc: "An input that is read from a picture of 1 or 3 channels. By default it is scaled to cover the shape and cropped at the centre, with values from 0 to 1."},
+			Doc: "An input or a target that is read from a picture of 1 or 3 channels. By default it is scaled to cover the shape and cropped at the centre, with values from 0 to 1."},
 		{Name: "audio", Declaration: "input NAME [n <= 160000] audio(rate: 16000, cut: false)",
 			Doc: "An input that is read from a WAV file, as [time] or [channels, time], resampled to the rate, with values from -1 to 1. Silence fills a fixed length. A longer sound is an error, or with cut loses its end."},
 		{Name: "text", Declaration: `input NAME [n <= 256] text("tokenizer.json", pair: ["a", "b"], prefix: "", trim: false, lowercase: false)`,

@@ -15,17 +15,19 @@ import (
 // cells turns a table's cells into the values of variables.
 type cells struct {
 	*Table
+	variables  []*ir.Variable
 	folder     string     // that the paths of images and sounds start from
 	classes    []*classes // of each variable
 	ranges     []valueRange
-	converters []converter // of each variable
+	converters []converter   // of each variable
+	masks      []*maskReader // of each variable whose cell names one
 	marks      Marks
 	blankIsRow bool // whether a row of empty cells could be an example
 }
 
 // openTable finds each variable's columns by name. A file bound to one variable may call them anything.
-func openTable(r *content, source Source, variables []*ir.Variable) (*cells, error) {
-	c := &cells{folder: filepath.Dir(source.Path)}
+func openTable(r *content, source Source, variables []*ir.Variable, need Need) (*cells, error) {
+	c := &cells{variables: variables, folder: filepath.Dir(source.Path)}
 	var inCells []*ir.Variable
 	for _, v := range variables {
 		if v.Shape.Varies() && !isText(v) && !v.IsMedium() {
@@ -39,9 +41,17 @@ func openTable(r *content, source Source, variables []*ir.Variable) (*cells, err
 		return v.Role != ir.Input || !isText(v) && !v.MayBeMissing && !v.Raw.IsString() && !slices.ContainsFunc(v.Names, IsMissing)
 	})
 	var err error
-	c.Table, err = newTable(r, func(lines []string) (layout, error) { return findLayout(lines, inCells, source.Variable != nil) })
+	c.Table, err = newTable(r, func(lines []string) (layout, error) {
+		return findLayoutWithMasks(lines, inCells, source.Variable != nil)
+	})
 	if err != nil {
 		return nil, err
+	}
+	c.masks = make([]*maskReader, len(variables))
+	for i, v := range variables {
+		if isMask(v) && len(c.places[i]) < v.Shape.Example().Len() {
+			c.masks[i] = newMaskReader(v, need.Variables)
+		}
 	}
 	c.keepsEmptyRows = c.blankIsRow && c.hasText
 	return c, nil
@@ -91,8 +101,14 @@ func (c *cells) explain(err error, place int) error {
 }
 
 // readsFirstCell reports whether the net takes the first cell of a row, which then cannot label a sum.
+// A raw value can all the same, since a string may be anything, unless it is a category that has such a name.
 func (c *cells) readsFirstCell() bool {
-	return slices.ContainsFunc(c.places, func(places []int) bool { return slices.Contains(places, 0) })
+	for i, v := range c.variables {
+		if slices.Contains(c.places[i], 0) && (v.Raw.Kind == "" || slices.ContainsFunc(v.Raw.Names, isTotal)) {
+			return true
+		}
+	}
+	return false
 }
 
 // gatherNewClasses reads on from the current row, so that one change to the net serves the whole table.
@@ -122,6 +138,8 @@ func (c *cells) gatherNewClasses(all *newClassError) {
 // addCell appends to the column of the i'th variable.
 func (c *cells) addCell(i int, column *Column, cell string, place int) error {
 	switch v := column.Variable; {
+	case c.masks[i] != nil:
+		return c.withFile(column, cell, c.masks[i].read)
 	case c.classes[i] != nil:
 		class, err := c.classes[i].find(cell)
 		column.Values = append(column.Values, class)
@@ -129,7 +147,7 @@ func (c *cells) addCell(i int, column *Column, cell string, place int) error {
 	case v.IsText():
 		return addText(column, cell)
 	case v.IsMedium():
-		return c.addFile(column, strings.TrimSpace(unguard(cell)))
+		return c.withFile(column, cell, (*Column).addFile)
 	}
 	n, isNumber := ParseNumber(cell)
 	switch {
@@ -174,12 +192,14 @@ func addText(column *Column, text string) error {
 	return nil
 }
 
-func (c *cells) addFile(column *Column, path string) error {
+// withFile has add read the file that a cell names.
+func (c *cells) withFile(column *Column, cell string, add func(*Column, string) error) error {
+	path := strings.TrimSpace(unguard(cell))
 	if path == "" {
 		return errors.New("the cell should name a file, but it is empty")
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(c.folder, path)
 	}
-	return column.addFile(path)
+	return add(column, path)
 }

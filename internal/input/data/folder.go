@@ -11,12 +11,17 @@ import (
 // folder reads an image or audio input from each file, and a class from the name of its folder.
 type folder struct {
 	files   []File
-	classes []float32 // of each file, if a variable takes them
+	classes []float32   // of each file, if a variable takes them
+	masks   *maskReader // if the files are masks
 	done    int
 }
 
 // openFolder looks for the medium that the net takes. If it takes none, the folder's content shows what the user meant.
-func openFolder(root string, variables []*ir.Variable) (rowReader, error) {
+func openFolder(root string, variables []*ir.Variable, need Need) (rowReader, error) {
+	if len(variables) == 1 && isMask(variables[0]) {
+		files, err := Images.List(root)
+		return &folder{files: files, masks: newMaskReader(variables[0], need.Variables)}, err
+	}
 	medium := Images
 	if i := slices.IndexFunc(variables, (*ir.Variable).IsMedium); i >= 0 {
 		medium = mediumOf(variables[i])
@@ -38,7 +43,7 @@ func newFolder(medium *Medium, files []File, variables []*ir.Variable) (rowReade
 		return nil, &UndeclaredError{variables[0].Name, medium}
 	case takers > 1 || len(others) > 1 || len(others) == 1 && (others[0].Classes == 0 || len(others[0].Shape.Example()) > 0):
 		return nil, fmt.Errorf("%ss in folders supply one %[1]s and one class, but the net needs %s; "+
-			"give a table that names each %[1]s's file", medium.noun, variableNames(variables))
+			"give a table that names each %[1]s's file, or a folder for each as NAME=FOLDER", medium.noun, variableNames(variables))
 	case len(others) == 1:
 		return f, f.label(others[0])
 	}
@@ -79,9 +84,16 @@ func (f *folder) addRow(to []*Column) error {
 		return io.EOF
 	}
 	for _, column := range to {
-		if !column.Variable.IsMedium() {
+		var err error
+		switch path := f.files[f.done].Path; {
+		case f.masks != nil:
+			err = f.masks.read(column, path)
+		case column.Variable.IsMedium():
+			err = column.addFile(path)
+		default:
 			column.Values = append(column.Values, f.classes[f.done])
-		} else if err := column.addFile(f.files[f.done].Path); err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -10,14 +10,15 @@ import (
 
 // Need is what a computation asks of each row.
 type Need struct {
-	Variables  []*ir.Variable
-	Keys       []Key
-	training   *ir.Training // which says how the rows form series; may be nil
-	isOverText bool         // the net learns from a plain text
-	lengths    []length     // the net's run-time lengths, in their order
-	declared   ir.Lengths
-	limits     []ir.Limit
-	sensitive  []*ir.Node // to the rounding of the data
+	Variables         []*ir.Variable
+	Keys              []Key
+	training          *ir.Training // which says how the rows form series; may be nil
+	isOverText        bool         // the net learns from a plain text
+	hasPictureTargets bool
+	lengths           []length // the net's run-time lengths, in their order
+	declared          ir.Lengths
+	limits            []ir.Limit
+	sensitive         []*ir.Node // to the rounding of the data
 }
 
 // ForPrediction asks for a net's inputs.
@@ -38,6 +39,7 @@ func ForLoss(model *ir.Model) Need {
 // need works out how short each length may be for the outputs and the losses to be computed.
 func need(model *ir.Model, variables []*ir.Variable, losses ...*ir.Node) Need {
 	n := Need{Variables: variables, declared: model.Lengths, training: model.Training, isOverText: slices.ContainsFunc(model.Targets, followsText)}
+	n.hasPictureTargets = slices.ContainsFunc(model.Targets, isPictureTarget)
 	nodes := ir.Reachable(append(ir.Program{{Assigns: model.Outputs}}.Roots(), losses...)...)
 	n.sensitive = sensitiveNodes(nodes)
 	for i, l := range model.Lengths {

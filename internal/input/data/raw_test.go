@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/passes/elaborate"
@@ -126,10 +127,21 @@ func TestStrings(t *testing.T) {
 		{"input c hashed(1000); output c", "c\nab-1\nAB-1\nab-2\nNA", "345; 345; 958; 999"},
 		{"input c [4] words(1000); output c", "c\nGood; GOOD day\n\"\"\na b c d e", "459 459 460 0; 0 0 0 0; 219 765 386 184"},
 		{"input c [n <= 8] words(1000, pairs: true, letters: 3); output c", "c\nGood day\n!\n太小", "459 460 998 661 765 100; 0; 254 365 483"},
+		{"input c hashed(9), x; output c, x", "c,x\na,1\nb,2\nTotal,3", "looks like a row of totals"},
 		{"input c hashed(9); output c", "c\ncaf\xe9", "is not UTF-8"},
 	} {
 		r.check(t)
 	}
+}
+
+func TestUnicodeFormsGiveTheSameClasses(t *testing.T) {
+	const text = "Très Việt İyi ἄλφα Йод ガイド 한국어"
+	net := `input c hashed(9999), w [64] words(9999, pairs: true, letters: [2, 3]) from "c"; output c, w`
+	composed, err := reading{net: net, file: "c\n" + text}.rows(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reading{net, "c\n" + norm.NFD.String(text), composed}.check(t)
 }
 
 func TestWindows(t *testing.T) {

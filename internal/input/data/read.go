@@ -72,6 +72,9 @@ func (r *Reader) whyEmpty() string {
 }
 
 func (r *Reader) openParts(sources []Source) error {
+	if r.need.hasPictureTargets {
+		sources = splitFolder(sources, r.need.Variables)
+	}
 	unbound := slices.DeleteFunc(slices.Clone(r.need.Variables), func(v *ir.Variable) bool {
 		return slices.ContainsFunc(sources, func(s Source) bool { return s.Variable == v })
 	})
@@ -103,6 +106,9 @@ func (r *Reader) openParts(sources []Source) error {
 	}
 	if len(unbound) > 0 {
 		return fmt.Errorf("no file supplies %s; add one as %s=FILE", variableNames(unbound), unbound[0].Name)
+	}
+	if err := r.pairFolders(); err != nil {
+		return err
 	}
 	return r.openKeys()
 }

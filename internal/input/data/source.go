@@ -71,7 +71,7 @@ func (r *Reader) openSource(source Source, variables []*ir.Variable) (rowReader,
 
 func (s Source) open(file *os.File, variables []*ir.Variable, need Need) (rowReader, error) {
 	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return openFolder(s.Path, variables)
+		return openFolder(s.Path, variables, need)
 	}
 	c, err := openContent(file)
 	if err != nil {
@@ -101,7 +101,7 @@ func (s Source) decode(c *content, variables []*ir.Variable, need Need) (rowRead
 		case need.HasWindows():
 			return openWindows(c, s, variables, need)
 		}
-		return openTable(c, s, variables)
+		return openTable(c, s, variables, need)
 	case imageFormat:
 		return newFolder(Images, []File{{Path: s.Path}}, variables)
 	case soundFormat:

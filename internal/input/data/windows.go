@@ -46,7 +46,11 @@ func openWindows(c *content, source Source, variables []*ir.Variable, need Need)
 	for _, key := range need.Keys {
 		names = append(slices.Clip(names), key.Name)
 	}
-	if err := w.read(c, source, ofOneRow, names); err != nil {
+	table, err := openTable(c, source, ofOneRow, need)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.read(table, ofOneRow, names); err != nil {
 		return nil, err
 	}
 	return w, w.layOut(training, variables)
@@ -65,11 +69,7 @@ func oneRowOf(v *ir.Variable) *ir.Variable {
 	return &own
 }
 
-func (w *windows) read(c *content, source Source, variables []*ir.Variable, keys []string) error {
-	table, err := openTable(c, source, variables)
-	if err != nil {
-		return err
-	}
+func (w *windows) read(table *cells, variables []*ir.Variable, keys []string) error {
 	table.blankIsRow = false // each prediction says which row it is for
 	table.keepsEmptyRows = false
 	places := map[string]int{}

@@ -20,7 +20,7 @@ func metadata(model *ir.Model, graph *onnxpb.GraphProto) (entries []*onnxpb.Stri
 		if v.Column != "" {
 			recorded["netc.from."+name] = v.Column
 		}
-		if v.Columns != nil {
+		if v.Columns != nil && !v.At.IsAxis {
 			columns, _ := json.Marshal(v.Columns) // strings never fail
 			recorded["netc.from_each."+name] = string(columns)
 		}

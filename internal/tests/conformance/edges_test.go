@@ -165,6 +165,7 @@ var withoutRows = map[string]string{
 	"internal/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
 		next_token_loss`,
 	"passes/elaborate holds them to transformers' numbers":         "spectrogram log_mel hertz_to_mel mel_to_hertz",
+	"they take columns, and passes/elaborate tests them":           "days days_between hour weekday season calendar time_parts bag undropped",
 	"the importer tests their distributions":                       "seeded_uniform seeded_normal scramble",
 	"they serve streams and texts, which have tests of their own":  "history streamed most_steps steps_so_far stream_positions rows_at_steps token_types",
 	"they order and select, which selection_test.go pins":          "ranked unsuppressed as_length nonzero argwhere compress leading nms corners",
