@@ -23,7 +23,7 @@ const (
 // Sound says how a recording becomes an audio input. netc's commands use it too, so they give a net what a program does.
 type Sound struct {
 	Channels, Length, Rate int
-	Varies                 bool // Length is a bound; otherwise silence fills what is left of it
+	Multiple               int  // if not 0, Length is a bound, and silence fills only up to the next multiple of this
 	Cuts                   bool // a longer recording loses its end, and is no error
 }
 
@@ -35,8 +35,8 @@ func (s Sound) Convert(to []float32, channel int, r Recording) ([]float32, error
 		return to, err
 	}
 	length := s.Length
-	if s.Varies {
-		length = heard
+	if s.Multiple > 0 {
+		length = (heard + s.Multiple - 1) / s.Multiple * s.Multiple
 	}
 	to = slices.Grow(to[:0], length)[:length]
 	clear(to)

@@ -22,7 +22,7 @@ func TestResamplingKeepsTonesAndDropsAliases(t *testing.T) {
 		hertz, gain float64
 	}{{44100, 440, 1}, {48000, 6500, 1}, {8000, 3000, 1}, {22050, 1000, 1}, {44100, 8200, 0}, {48000, 15000, 0}} {
 		recording := Recording{tone(c.hertz, c.from, c.from/10), 1, c.from}
-		got, err := Sound{Channels: 1, Length: 2 * length, Rate: rate, Varies: true}.Convert(nil, 0, recording)
+		got, err := Sound{Channels: 1, Length: 2 * length, Rate: rate, Multiple: 1}.Convert(nil, 0, recording)
 		if err != nil || len(got) != length {
 			t.Fatalf("%v: %d samples, %v", c, len(got), err)
 		}
@@ -43,7 +43,7 @@ func TestSoundsAreFittedToTheInput(t *testing.T) {
 		want    string
 	}{
 		{Sound{Channels: 1, Length: 4}, 0, stereo, "[0.5 0.25 -0.5 0] <nil>"},
-		{Sound{Channels: 2, Length: 4, Varies: true}, 1, stereo, "[0 0 -1] <nil>"},
+		{Sound{Channels: 2, Length: 4, Multiple: 1}, 1, stereo, "[0 0 -1] <nil>"},
 		{Sound{Channels: 2, Length: 2}, 1, Recording{[]float32{1}, 1, 8000}, "[1 0] <nil>"},
 		{Sound{Channels: 1, Length: 2, Cuts: true}, 0, stereo, "[0.5 0.25] <nil>"},
 		{Sound{Channels: 1, Length: 2}, 0, stereo, "lasts 0.000375 s, but the net takes at most 0.00025 s"},

@@ -79,6 +79,7 @@ type UndeclaredError struct {
 	Medium *Medium
 }
 
+// Error says how a source would declare the input.
 func (e *UndeclaredError) Error() string {
 	return fmt.Sprintf("%s is not declared to take %ss; write it like `input %[1]s %[3]s`", e.Input, e.Medium.noun, e.Medium.example)
 }

@@ -28,7 +28,7 @@ func (c *Column) addSound(path string) error {
 func (c *Column) addRecording(r rt.Recording) error {
 	v := c.Variable
 	channels, time := v.SoundSizes()
-	sound := rt.Sound{Channels: channels, Length: time.Size, Rate: v.Audio.Rate, Varies: time.Varies(), Cuts: v.Audio.Cuts}
+	sound := rt.Sound{Channels: channels, Length: time.Size, Rate: v.Audio.Rate, Multiple: time.Symbol.Div, Cuts: v.Audio.Cuts}
 	var samples []float32
 	for channel := range channels {
 		converted, err := sound.Convert(nil, channel, r)

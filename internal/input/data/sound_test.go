@@ -28,6 +28,7 @@ func TestSounds(t *testing.T) {
 	for _, c := range []struct{ declaration, path, want string }{
 		{"[3] audio(rate: 8000)", "words", "[0.5 -0.5 0 -1 0 0] [0 1]"},
 		{"[n <= 3] audio(rate: 8000)", "words", "[0.5 -0.5 -1] [0 1]"},
+		{"[multiple(n, 2) <= 5] audio(rate: 8000)", "words", "[0.5 -0.5 -1 0] [0 1]"},
 		{"[2, n <= 3] audio(rate: 8000)", "words/list.csv", "[0.5 -0.5 0.5 -0.5] [1]"},
 		{"[1] audio(rate: 8000, cut: true)", "words", "[0.5 -1] [0 1]"},
 		{"[3] audio(rate: 8000)", "long", "long: long/no/a.wav: the sound lasts 0.0005 s, but the net takes at most 0.000375 s"},
