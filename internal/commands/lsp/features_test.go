@@ -14,7 +14,7 @@ func TestHints(t *testing.T) {
 	e := newEditor(t, nil)
 	for _, want := range []string{
 		`layer block(x, units) {
-			inner«[n, 4], 16 parameters | [n, 6], 30 parameters» = dense(x, units)
+			inner«[n, 4], 16 parameters | …» = dense(x, units)
 			return inner
 		}
 		net N«74 parameters» {
@@ -22,7 +22,7 @@ func TestHints(t *testing.T) {
 			shared twin«the layer twin, 28 parameters» = dense(4)
 			const width = 4
 			for units in [width, 6] {
-				x«[n, 4], 16 parameters | [n, 6], 30 parameters» = block(x, units)
+				x«[n, 4], 16 parameters | …» = block(x, units)
 			}
 			a«[4], 28 parameters» = twin(x[0])
 			if training { a«[4]» = dropout(a) }
@@ -30,7 +30,6 @@ func TestHints(t *testing.T) {
 		}`,
 		"net N {\n input x [4]\n h«[2], 10 parameters» = dense(x, 2)\n g = h |> \n}",
 		"net N {\n input x [4]\n bad = nothing(x)\n h«[4]» = relu(x)\n}",
-		"net N«0 parameters» { input x [1]; for i in range(9) { x«[2] | [4] | [8] | [16] | …» = concat(x, x) }; output x }",
 	} {
 		e.analysed("a.net", regexp.MustCompile("«.*?»").ReplaceAllString(want, ""))
 		if got := e.hinted("a.net"); got != want {
@@ -50,6 +49,7 @@ func TestHover(t *testing.T) {
 		inNet("output y = x |> de‸nse(3) |> dense(1)"):                   "Here it gives `[3], 15 parameters`",
 		inNet("output y = ‸dense(x, 3)"):                                 "PyTorch's Linear",
 		inNet("const k = 2 * 3\ns = \"😀{‸k}\""):                          "k: 6",
+		inNet("for i in range(9) { ‸x = concat(x, x) }"):                 "x: [8]\nx: [16]\nx: [32]\nx: [64]\nx: …",
 		inNet("scan v in x { s = 2 * v }\noutput ‸s"):                    "s: [4]",
 		inNet("output y = x\nlo‸ss sum(y)"):                              "averaged over the batch",
 		"layer f(‸a) { return a }\n" + inNet("output y = f(x)"):          "a: [4]",

@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/netc/netc/dsl"
+	"github.com/netc/netc/internal/commands/lsp/symbols"
 	"github.com/netc/netc/passes/elaborate"
 )
 
@@ -22,22 +23,30 @@ func (s *server) InlayHint(ctx context.Context, params *protocol.InlayHintParams
 	found := v.values(ctx)
 	from, to := v.lines.offset(params.Range.Start), v.lines.offset(params.Range.End)
 	hints := []protocol.InlayHint{}
-	follow := func(name dsl.Name, label string) {
+	follow := func(name dsl.Name, texts ...string) {
 		if end := int(name.Pos.Offset) + len(name.Text); from <= end && end <= to {
-			hints = append(hints, protocol.InlayHint{
-				Position: v.lines.position(end), Label: protocol.String(label), Kind: protocol.InlayHintKindType, PaddingLeft: new(true),
-			})
+			hints = append(hints, hint(v.lines.position(end), texts))
 		}
 	}
 	if net := v.soundNet(); net != nil {
 		follow(*net.Name, parameters(elaborate.ParameterCount(v.inspection.Weights)))
 	}
 	for _, r := range v.file.References {
-		if seen := found.at(r.Pos); seen != nil && r.IsDefinition() && deservesHint(r.Symbol.Statement, r.Symbol.Name.Pos == r.Pos, seen) {
-			follow(r.Name, strings.Join(spell(seen), " | "))
+		if seen := found.at(r.Pos); seen != nil && r.IsDefinition() && deservesHint(r, seen) {
+			follow(r.Name, spell(seen)...)
 		}
 	}
 	return hints, nil
+}
+
+// hint shows the first of some texts, since all would push the code out of sight.
+func hint(at protocol.Position, texts []string) protocol.InlayHint {
+	h := protocol.InlayHint{Position: at, Label: protocol.String(texts[0]), Kind: protocol.InlayHintKindType, PaddingLeft: new(true)}
+	if len(texts) > 1 {
+		h.Label = protocol.String(texts[0] + " | …")
+		h.Tooltip = protocol.String(strings.Join(texts, "\n"))
+	}
+	return h
 }
 
 // soundNet returns the document's net, if that is known to have no faults.
@@ -54,8 +63,8 @@ func (a *analysis) soundNet() *dsl.Net {
 }
 
 // deservesHint leaves out values that are known at compile time, and inputs and targets, which show their shapes.
-func deservesHint(declaration dsl.Statement, isFirst bool, seen *elaborate.Sightings) bool {
-	if _, isData := declaration.(*dsl.Data); isData && isFirst {
+func deservesHint(r symbols.Reference, seen *elaborate.Sightings) bool {
+	if _, isData := r.Symbol.Statement.(*dsl.Data); isData && r.Pos == r.Symbol.Name.Pos {
 		return false
 	}
 	return slices.ContainsFunc(seen.Values, func(s elaborate.Sighting) bool { return s.IsTensor || s.Parameters > 0 })

@@ -7,8 +7,9 @@
 //	documents.go    the open files
 //	analysis.go     the front end's work on one of them; sources.go gives it their text
 //	positions.go    the protocol's lines and UTF-16 columns; library.go makes the library's files visible
-//	diagnostics.go, hover.go, hints.go, completion.go, signature.go, definition.go, rename.go, format.go
-//	                one feature each
+//	renaming.go     what a new name would change
+//
+// Each other file answers one kind of request, and package symbols tells them what names mean.
 package lsp
 
 import (
@@ -50,7 +51,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, version string) error
 	defer s.exit()
 
 	// protocol.NewServer would run notifications side by side, and so apply edits out of order.
-	conn.Go(s.session, protocol.CancelHandler(forgiving(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
+	conn.Go(s.session, guarded(protocol.CancelHandler(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
 	select {
 	case <-conn.Done():
 		return conn.Err()
@@ -70,10 +71,11 @@ type codec struct{}
 func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
 func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
 
-// forgiving drops a notification that is unknown or malformed, whose error would end the connection.
-func forgiving(handle jsonrpc2.Handler) jsonrpc2.Handler {
+// guarded drops a notification that is unknown or malformed, whose error would end the connection.
+// It also hides the end of a request's context: jsonrpc2 recycles that, while a derived context may still be watching it.
+func guarded(handle jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
-		result, err := handle(ctx, request)
+		result, err := handle(context.WithoutCancel(ctx), request)
 		if !request.IsCall() {
 			return nil, nil
 		}
@@ -88,8 +90,8 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	}
 	if workspace := params.Capabilities.Workspace; workspace != nil {
 		edits, hints := workspace.WorkspaceEdit, workspace.InlayHint
-		s.confirmsEdits = edits != nil && isSet(edits.DocumentChanges) && edits.ChangeAnnotationSupport != nil
-		s.refreshesHints = hints != nil && isSet(hints.RefreshSupport)
+		s.confirmsEdits = edits != nil && edits.ChangeAnnotationSupport != nil
+		s.refreshesHints = hints != nil && hints.RefreshSupport != nil && *hints.RefreshSupport
 	}
 	yes := protocol.Boolean(true)
 	return &protocol.InitializeResult{
@@ -106,8 +108,6 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 		},
 	}, nil
 }
-
-func isSet(flag *bool) bool { return flag != nil && *flag }
 
 func (s *server) Shutdown(context.Context) error {
 	s.mu.Lock()

@@ -97,7 +97,9 @@ func TestASessionSurvivesStrangeMessagesAndEndsWhenTold(t *testing.T) {
 	if got := e.hover(at); got != "" {
 		t.Errorf("past the end there is %q", got)
 	}
-	must(0, e.server.Shutdown(t.Context()))
+	for range 1000 { // a request that is answered at once must leave nothing behind
+		must(0, e.server.Shutdown(t.Context()))
+	}
 	must(0, e.server.Exit(t.Context()))
 	if err := <-e.served; err != nil {
 		t.Error(err)
