@@ -123,7 +123,10 @@ func (f *frame) declareLengths(shape dsl.Expr, role ir.Role) dsl.Expr {
 		if !ok || bounded.Op != "<=" {
 			continue
 		}
-		name, multiple := lengthNamed(bounded)
+		name, multiple := bounded.BoundedLength()
+		if name == nil {
+			panic(fault.Newf("a run-time length is declared as NAME <= BOUND").At(bounded.Pos))
+		}
 		f.scope.bind(name, f.attempt(name.Pos, func() value {
 			if role != ir.Input {
 				panic(fault.Newf("prediction must know %s, so an input declares it; a target can then use the name", name.Text))
@@ -138,19 +141,6 @@ func (f *frame) declareLengths(shape dsl.Expr, role ir.Role) dsl.Expr {
 		plain.Items[i] = name
 	}
 	return plain
-}
-
-// lengthNamed reads what stands before a bound: NAME, or multiple(NAME, SIZE).
-func lengthNamed(bounded *dsl.Binary) (name *dsl.Name, multiple dsl.Expr) {
-	written := bounded.Left
-	if call, ok := written.(*dsl.Call); ok && call.Layer.Text == "multiple" && len(call.Arguments) == 2 {
-		written, multiple = call.Arguments[0].Value, call.Arguments[1].Value
-	}
-	name, ok := written.(*dsl.Name)
-	if !ok {
-		panic(fault.Newf("a run-time length is declared as NAME <= BOUND").At(bounded.Pos))
-	}
-	return name, multiple
 }
 
 // classesOf reads a count of classes, or their names.
