@@ -53,6 +53,11 @@ func openWindows(c *content, source Source, variables []*ir.Variable, need Need)
 	if err := w.read(table, ofOneRow, names); err != nil {
 		return nil, err
 	}
+	for i := range w.rows {
+		if err := w.rows[i].decodeImages(); err != nil {
+			return nil, err
+		}
+	}
 	return w, w.layOut(training, variables)
 }
 
