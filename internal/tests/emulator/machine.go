@@ -83,13 +83,13 @@ var buildLibrary = sync.OnceValues(func() (string, error) {
 	defer lock.Close() //nolint:errcheck // the end of the process unlocks it too
 
 	path := filepath.Join(folder, "libcuda.so.1")
-	_, err = goTool("build", "-o", path)
+	_, err = goTool("build", "-buildmode=c-shared", "-o", path)
 	return path, err
 })
 
 func goTool(arguments ...string) (string, error) {
 	const library = "github.com/netc/netc/internal/tests/emulator/libcuda"
-	command := exec.Command("go", append(arguments, "-buildmode=c-shared", "-tags=libcuda", library)...)
+	command := exec.Command("go", append(arguments, "-tags=libcuda", library)...)
 	command.Dir = startingDirectory
 	command.Env = append(command.Environ(), "CGO_ENABLED=1")
 	var complaints strings.Builder
