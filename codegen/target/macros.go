@@ -81,7 +81,8 @@ func (a *abbreviator) define(body []line, parameters int) *shape {
 	}
 	definition := line{a.shapes.call("", parameters), formal}.appendTo(nil)[1:]
 	for _, l := range a.shorten(body) {
-		definition = l.appendTo(append(definition, "\\\n"...))
+		definition = append(definition, "\\\n"...)
+		definition = append(definition, l.appendTo(nil)[1:]...) // without its tab, which would be a hundredth of a package
 	}
 	name, isKnown := a.macros[string(definition)]
 	if !isKnown {

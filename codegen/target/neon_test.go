@@ -36,7 +36,7 @@ func TestEncodings(t *testing.T) {
 	}
 	for op := vector.Add; op < vector.Store; op++ {
 		if op == vector.RoughInverseSqrt || op == vector.EvenBlocks || op == vector.OddBlocks || op == vector.Permute || op.IsPortableOnly() ||
-			op == vector.MulBytePairs || op == vector.MulHalfPairs || op == vector.AddEachHalf {
+			op == vector.MulBytePairs || op == vector.MulHalfPairs || op == vector.AddEachHalf || op == vector.RaiseBytes {
 			continue // only other machines ask for these
 		}
 		if op == vector.AddSignedDot || op == vector.AddMixedDot {
