@@ -41,7 +41,7 @@ func (f *frame) describeField(s *dsl.Data, field *dsl.Field) *ir.Variable {
 	if s.Keyword == "target" {
 		variable.Role = ir.Target
 	}
-	dims := f.declaredShape(&dsl.Shaped{Name: field.Name, Shape: f.declareLengths(field.Shape, variable.Role)})
+	dims := f.declaredShape(&dsl.Shaped{Name: field.Name, Shape: f.declareLengths(field.Shape)})
 	variable.Shape = shapes.Of(true, dims)
 	switch {
 	case field.IsByte:
@@ -110,8 +110,8 @@ func (p *pass) enlist(v *ir.Variable) *ir.Variable {
 	return v
 }
 
-// declareLengths names each n <= BOUND in the shape of an input, and returns the shape with n in its place.
-func (f *frame) declareLengths(shape dsl.Expr, role ir.Role) dsl.Expr {
+// declareLengths names each n <= BOUND in the shape of an input or a target, and returns the shape with n in its place.
+func (f *frame) declareLengths(shape dsl.Expr) dsl.Expr {
 	written, ok := shape.(*dsl.List)
 	if !ok {
 		return shape
@@ -128,9 +128,6 @@ func (f *frame) declareLengths(shape dsl.Expr, role ir.Role) dsl.Expr {
 			panic(fault.Newf("a run-time length is declared as NAME <= BOUND").At(bounded.Pos))
 		}
 		f.scope.bind(name, f.attempt(name.Pos, func() value {
-			if role != ir.Input {
-				panic(fault.Newf("prediction must know %s, so an input declares it; a target can then use the name", name.Text))
-			}
 			checkPlain(name)
 			length := ir.Length{Name: name.Text, Bound: asSize(f.eval(bounded.Right), "a bound")}
 			if multiple != nil {

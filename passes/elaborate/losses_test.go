@@ -25,7 +25,7 @@ func spellings(logits, labels, path []float64) float64 {
 
 func TestCTCTakesRunTimeLengths(t *testing.T) {
 	for steps, labels := range map[int][]float64{1: {2}, 3: {1, 1}, 5: {2, 1}, 6: {1, 2, 2, 1}} {
-		n := build(t, 1, "", `input x [time <= 9, 3], labels [count <= 5] class(3)
+		n := build(t, 1, "", `input x [time <= 9, 3]; target labels [count <= 5] class(3)
 			param gain [3] = 1
 			output y = gain * x
 			loss ctc_loss(y, labels)`)

@@ -52,6 +52,7 @@ func (f *frame) checkedOutputs(of *dsl.Name) (assigns []ir.Assign) {
 	for _, out := range f.outputs {
 		assigns = append(assigns, out.Assign)
 	}
+	f.checkLengthsAreKnown()
 	if analysis.TargetBehind(valuesOf(assigns)...) == nil {
 		return assigns
 	}
@@ -61,6 +62,35 @@ func (f *frame) checkedOutputs(of *dsl.Name) (assigns []ir.Assign) {
 		}
 	}
 	return assigns
+}
+
+// checkLengthsAreKnown refuses an output that needs a length which only a target has.
+func (f *frame) checkLengthsAreKnown() {
+	for i, length := range f.lengths.Declared {
+		if !f.isOnlyOfTargets(i) {
+			continue
+		}
+		hasLength := func(dim ir.Dim) bool { return dim.Symbol.Base == ir.FirstLength+ir.Base(i) }
+		needsLength := func(n *ir.Node) bool { return n.Var == ir.LengthSettings[i] || slices.ContainsFunc(n.Shape, hasLength) }
+		for _, out := range f.outputs {
+			if analysis.TargetBehind(out.Value) == nil && slices.ContainsFunc(ir.Reachable(out.Value), needsLength) {
+				f.report(fault.Newf("the output %s depends on the length %s, which prediction does not know; declare it in an input",
+					out.To.Name, length.Name).At(out.pos))
+			}
+		}
+	}
+}
+
+// isOnlyOfTargets reports whether the i'th run-time length, or a part of it, is an axis of a target and of no input.
+func (f *frame) isOnlyOfTargets(i int) bool {
+	lengths := f.lengths.Declared
+	if terms := lengths[i].Terms; terms != nil {
+		return slices.ContainsFunc(terms, func(term ir.Dim) bool {
+			return term.Varies() && f.isOnlyOfTargets(int(term.Symbol.Base-ir.FirstLength))
+		})
+	}
+	hasAxis := func(v *ir.Variable) bool { return slices.Contains(v.Shape, lengths.Whole(i)) }
+	return slices.ContainsFunc(f.model.Targets, hasAxis) && !slices.ContainsFunc(f.model.Inputs, hasAxis)
 }
 
 func valuesOf(assigns []ir.Assign) []*ir.Node { return ir.Program{{Assigns: assigns}}.Roots() }
