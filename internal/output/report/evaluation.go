@@ -82,9 +82,9 @@ func (e Evaluation) MarshalJSON() ([]byte, error) {
 	return json.Marshal(object)
 }
 
-// String has the headline, and for each target its figures beside the baselines, its classes and its threshold.
+// String has a line of the chief figures, and for each target its figures beside the baselines, its classes and its threshold.
 func (e Evaluation) String() string {
-	paragraphs := []string{e.Headline().String()}
+	paragraphs := []string{e.figures(ofGuesses).String()}
 	for _, t := range e.Tallies {
 		paragraphs = append(paragraphs, comparison(t), classTable(t))
 		if t.HasThreshold() {
@@ -92,6 +92,11 @@ func (e Evaluation) String() string {
 		}
 	}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" }), "\n\n")
+}
+
+// ofGuesses returns the figures of the first line, which scripts read.
+func ofGuesses(t *score.Tally) []score.Figure {
+	return slices.DeleteFunc(t.Headline(), func(f score.Figure) bool { return f.Name == score.AUC })
 }
 
 // comparison sets each figure beside those of the baselines.
