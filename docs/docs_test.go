@@ -71,6 +71,7 @@ import (
 	"log"
 
 	"` + home + `digits"
+	"` + home + `embedder"
 	"` + home + `pets"
 	"` + home + `writer"
 	"` + netc.Module + `/images"
@@ -97,6 +98,7 @@ func TestSnippetsCompile(t *testing.T) {
 		}
 	}
 	add("pets", generate(t, "pets", snippet{"pets.net", "\tinput photo [3, 8, 8] image\n"})...)
+	add("embedder", generate(t, "embedder", snippet{"embedder.net", "\tinput text [n <= 8] text(\"tokenizer.json\")\n"})...)
 	isNamed := map[string]bool{}
 	for _, s := range snippets(t, "netc") {
 		if name := packageOf[s.page]; name != "" && !isNamed[name] {
@@ -112,7 +114,7 @@ func TestSnippetsCompile(t *testing.T) {
 	pageOf := map[string]string{}
 	var programs []string
 	for i, s := range snippets(t, "go") {
-		text := regexp.MustCompile(`"[\w./]+/(penguins|vad|reviews)"`).ReplaceAllString(s.text, `"`+home+`$1"`)
+		text := regexp.MustCompile(`"[\w./]+/(penguins|vad|reviews|embedder)"`).ReplaceAllString(s.text, `"`+home+`$1"`)
 		if !strings.HasPrefix(text, "package ") {
 			text = fmt.Sprintf(surroundings, regexp.MustCompile(`(?m)^(import|//go:generate) .*`).ReplaceAllString(text, ""))
 		}
