@@ -57,7 +57,7 @@ type Strings struct {
 	Encoded int // as in its Port
 }
 
-func (s *Strings) convert(encoded [][]int32, record unsafe.Pointer) ([][]int32, error) {
+func (s *Strings) convert(encoded [][]int32, record unsafe.Pointer) ([][]int32, error) { //nolint:unparam // its interface has the error
 	encoded = withRoom(encoded, s.Encoded)
 	classes := encoded[s.Encoded-1][:0]
 	for _, text := range unsafe.Slice((*string)(unsafe.Add(record, s.Field)), s.Count) {

@@ -43,7 +43,7 @@ type (
 	AmountCells struct{ Decimal string }
 )
 
-func (StringCells) read(to reflect.Value, cell jsonCell) (isMissing bool, err error) {
+func (StringCells) read(to reflect.Value, cell jsonCell) (isMissing bool, err error) { //nolint:unparam // its interface has the error
 	to.SetString(cell.text)
 	return false, nil
 }

@@ -30,7 +30,7 @@ type Text struct {
 	Encoded int       // as in the Port of the tokens; that of their types has the next number
 }
 
-func (t *Text) convert(encoded [][]int32, record unsafe.Pointer) ([][]int32, error) {
+func (t *Text) convert(encoded [][]int32, record unsafe.Pointer) ([][]int32, error) { //nolint:unparam // its interface has the error
 	encoded = withRoom(encoded, t.Encoded+1)
 	var given [2]string
 	for i, offset := range t.Fields {

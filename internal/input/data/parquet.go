@@ -17,7 +17,7 @@ const parquetSignature = "PAR1"
 
 // parquetRows spells the values of a Parquet file as a table would.
 type parquetRows struct {
-	reader *parquet.Reader
+	reader *parquet.GenericReader[any]
 	leaves []parquetLeaf
 	buffer []parquet.Row
 	unread []parquet.Row
@@ -48,7 +48,7 @@ func openParquet(c *content) (p *parquetRows, err error) {
 		return nil, fmt.Errorf("the Parquet file is damaged or cut short: %w", err)
 	}
 	const rowsAtOnce = 256
-	p = &parquetRows{reader: parquet.NewReader(file), buffer: make([]parquet.Row, rowsAtOnce)}
+	p = &parquetRows{reader: parquet.NewGenericReader[any](file), buffer: make([]parquet.Row, rowsAtOnce)}
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		isListed := leaf.MaxRepetitionLevel > 0
