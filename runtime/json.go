@@ -16,10 +16,15 @@ type Field struct {
 	Name         string
 	To           any
 	MayBeMissing bool
-	Classes      *Classes   // if its elements are named classes
-	Cells        cellReader // if they are raw values
+	Classes      classParser // if its elements are named classes
+	Cells        cellReader  // if they are raw values
 	IsLabel      bool
 	AreNumbers   bool // its bytes are no text
+}
+
+// classParser is a *Classes. The interface keeps their spellings out of the packages that name none.
+type classParser interface {
+	parse(text string, isLabel bool) (int32, error)
 }
 
 // DecodeJSON fills every field from an object that has no other members. Left to itself, encoding/json
