@@ -82,7 +82,7 @@ func (a *abbreviator) define(body []line, parameters int) *shape {
 	definition := line{a.shapes.call("", parameters), formal}.appendTo(nil)[1:]
 	for _, l := range a.shorten(body) {
 		definition = append(definition, "\\\n"...)
-		definition = append(definition, l.appendTo(nil)[1:]...) // without its tab, which would be a hundredth of a package
+		definition = append(definition, bytes.TrimPrefix(l.appendTo(nil), []byte("\t"))...) // without its tab, which would be a hundredth of a package
 	}
 	name, isKnown := a.macros[string(definition)]
 	if !isKnown {
