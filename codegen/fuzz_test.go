@@ -18,12 +18,14 @@ import (
 
 // FuzzSource expects a report or a package, whatever the text. It starts from the nets of the manual.
 func FuzzSource(f *testing.F) {
-	manual, err := os.ReadFile("../docs/language.md")
-	if err != nil {
-		f.Fatal(err)
-	}
-	for _, block := range regexp.MustCompile("(?s)```netc\n(.*?)```").FindAllSubmatch(manual, -1) {
-		f.Add(string(block[1]))
+	for _, page := range []string{"language", "sequences", "optimisers", "neurons"} {
+		text, err := os.ReadFile("../docs/" + page + ".md")
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, block := range regexp.MustCompile("(?s)```netc\n(.*?)```").FindAllSubmatch(text, -1) {
+			f.Add(string(block[1]))
+		}
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		if strings.Contains(source, "import") {
