@@ -26,7 +26,7 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	I64Add\
 	Set a
 #define M2(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	i32x4shl(b,8,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V10,b,c)\
@@ -40,22 +40,22 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	splat(c,d,V10)\
 	load(R1,0,V11)
 #define M4(a,b)\
-	splat(R3,a,V10)\
+	splat(R4,a,V10)\
 	load(R1,0,V11)\
 	v128and(V10,V11,V10)\
 	M2(b,V12,V13,V0)\
 	M2(b+16,V13,V10,V1)\
-	splat(R4,a,V10)\
-	M3(V2,V3,R5,a)\
-	M3(V4,V5,R6,a)\
-	M3(V6,V7,R7,a)\
+	splat(R5,a,V10)\
+	M3(V2,V3,R6,a)\
+	M3(V4,V5,R7,a)\
+	M3(V6,V7,R8,a)\
 	v128and(V10,V11,V10)\
 	i32x4doti16x8s(V10,V12,V12)\
 	i32x4add(V12,V8,V8)\
 	i32x4doti16x8s(V10,V13,V10)\
 	i32x4add(V10,V9,V9)
 #define M5(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V10,b,c)\
 	i32x4add(c,d,d)
@@ -67,14 +67,14 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	i32x4doti16x8s(V10,V12,V10)\
 	i32x4add(V10,e,e)
 #define M7(a,b)\
-	splat(R3,a,V10)\
+	splat(R4,a,V10)\
 	high_bytes(V10,V10)\
 	M5(b,V11,V12,V0)\
 	M5(b+16,V12,V10,V1)\
-	M6(R4,a,V13,V2,V3)\
-	M6(R5,a,V13,V4,V5)\
-	M6(R6,a,V13,V6,V7)\
-	M6(R7,a,V11,V8,V9)
+	M6(R5,a,V13,V2,V3)\
+	M6(R6,a,V13,V4,V5)\
+	M6(R7,a,V13,V6,V7)\
+	M6(R8,a,V11,V8,V9)
 #define M8(a,b,c)\
 	v128and(V10,V11,V10)\
 	i32x4doti16x8s(V10,V12,V11)\
@@ -96,7 +96,7 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	I64Add\
 	Set a
 #define M11(a,b)\
-	address(R9)\
+	address(R10)\
 	store(a,$b)
 #define M12(a)\
 	Get a\
@@ -104,7 +104,7 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	I64Add\
 	Set a
 #define M13(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	i32x4shl(b,8,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V8,b,c)\
@@ -117,16 +117,16 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	i32x4doti16x8s(V8,V11,V8)\
 	i32x4add(V8,e,e)
 #define M15(a,b)\
-	splat(R3,a,V8)\
+	splat(R4,a,V8)\
 	load(R1,0,V9)\
 	v128and(V8,V9,V8)\
 	M13(b,V10,V11,V0)\
 	M13(b+16,V11,V8,V1)\
-	M14(R4,a,V12,V2,V3)\
-	M14(R5,a,V12,V4,V5)\
-	M14(R6,a,V10,V6,V7)
+	M14(R5,a,V12,V2,V3)\
+	M14(R6,a,V12,V4,V5)\
+	M14(R7,a,V10,V6,V7)
 #define M16(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V8,b,c)\
 	i32x4add(c,d,d)
@@ -138,13 +138,13 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	i32x4doti16x8s(V8,V10,V8)\
 	i32x4add(V8,e,e)
 #define M18(a,b)\
-	splat(R3,a,V8)\
+	splat(R4,a,V8)\
 	high_bytes(V8,V8)\
 	M16(b,V9,V10,V0)\
 	M16(b+16,V10,V8,V1)\
-	M17(R4,a,V11,V2,V3)\
-	M17(R5,a,V11,V4,V5)\
-	M17(R6,a,V9,V6,V7)
+	M17(R5,a,V11,V2,V3)\
+	M17(R6,a,V11,V4,V5)\
+	M17(R7,a,V9,V6,V7)
 #define M19(a,b,c,d)\
 	splat(a,0,V8)\
 	v128and(V8,V9,V8)\
@@ -165,7 +165,7 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	I64Add\
 	Set a
 #define M22(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	i32x4shl(b,8,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V6,b,c)\
@@ -178,15 +178,15 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	i32x4doti16x8s(V6,V9,V6)\
 	i32x4add(V6,e,e)
 #define M24(a,b)\
-	splat(R3,a,V6)\
+	splat(R4,a,V6)\
 	load(R1,0,V7)\
 	v128and(V6,V7,V6)\
 	M22(b,V8,V9,V0)\
 	M22(b+16,V9,V6,V1)\
-	M23(R4,a,V10,V2,V3)\
-	M23(R5,a,V8,V4,V5)
+	M23(R5,a,V10,V2,V3)\
+	M23(R6,a,V8,V4,V5)
 #define M25(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V6,b,c)\
 	i32x4add(c,d,d)
@@ -198,12 +198,12 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	i32x4doti16x8s(V6,V8,V6)\
 	i32x4add(V6,e,e)
 #define M27(a,b)\
-	splat(R3,a,V6)\
+	splat(R4,a,V6)\
 	high_bytes(V6,V6)\
 	M25(b,V7,V8,V0)\
 	M25(b+16,V8,V6,V1)\
-	M26(R4,a,V9,V2,V3)\
-	M26(R5,a,V7,V4,V5)
+	M26(R5,a,V9,V2,V3)\
+	M26(R6,a,V7,V4,V5)
 #define M28(a,b,c,d)\
 	splat(a,0,V6)\
 	v128and(V6,V7,V6)\
@@ -224,34 +224,34 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	I64Add\
 	Set a
 #define M31(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	i32x4shl(b,8,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V4,b,c)\
 	i32x4add(c,d,d)
 #define M32(a,b)\
-	splat(R3,a,V4)\
+	splat(R4,a,V4)\
 	load(R1,0,V5)\
 	v128and(V4,V5,V4)\
 	M31(b,V6,V7,V0)\
 	M31(b+16,V7,V4,V1)\
-	splat(R4,a,V4)\
+	splat(R5,a,V4)\
 	v128and(V4,V5,V4)\
 	i32x4doti16x8s(V4,V6,V6)\
 	i32x4add(V6,V2,V2)\
 	i32x4doti16x8s(V4,V7,V4)\
 	i32x4add(V4,V3,V3)
 #define M33(a,b,c,d)\
-	load(R2,a,b)\
+	load(R3,a,b)\
 	high_bytes_signed(b,b)\
 	i32x4doti16x8s(V4,b,c)\
 	i32x4add(c,d,d)
 #define M34(a,b)\
-	splat(R3,a,V4)\
+	splat(R4,a,V4)\
 	high_bytes(V4,V4)\
 	M33(b,V5,V6,V0)\
 	M33(b+16,V6,V4,V1)\
-	splat(R4,a,V4)\
+	splat(R5,a,V4)\
 	high_bytes(V4,V4)\
 	i32x4doti16x8s(V4,V5,V5)\
 	i32x4add(V5,V2,V2)\
@@ -263,24 +263,24 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	I64Add\
 	Set a
 #define M36(a,b,c)\
-	load(R2,a,V3)\
+	load(R3,a,V3)\
 	i32x4shl(V3,8,V3)\
 	high_bytes_signed(V3,V3)\
 	i32x4doti16x8s(V2,V3,b)\
 	i32x4add(b,c,c)
 #define M37(a,b)\
-	splat(R3,a,V2)\
+	splat(R4,a,V2)\
 	load(R1,0,V3)\
 	v128and(V2,V3,V2)\
 	M36(b,V3,V0)\
 	M36(b+16,V2,V1)
 #define M38(a,b,c)\
-	load(R2,a,V3)\
+	load(R3,a,V3)\
 	high_bytes_signed(V3,V3)\
 	i32x4doti16x8s(V2,V3,b)\
 	i32x4add(b,c,c)
 #define M39(a,b)\
-	splat(R3,a,V2)\
+	splat(R4,a,V2)\
 	high_bytes(V2,V2)\
 	M38(b,V3,V0)\
 	M38(b+16,V2,V1)
@@ -295,8 +295,8 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	at_least(c)\
 	If;Loop
 #define M42()\
-	MOVD $64,R10\
-	Get R10\
+	MOVD $64,R11\
+	Get R11\
 	at_least(8)\
 	If;Loop\
 	zero(V0)\
@@ -310,22 +310,22 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 #define M43(a,b)\
 	zero(a)\
 	zero(b)\
-	M41(72,R8,4)
+	M41(72,R9,4)
 #define M44(a,b)\
-	advance(R3,16)\
-	advance(R2,1024)\
 	advance(R4,16)\
+	advance(R3,1024)\
 	advance(R5,16)\
 	advance(R6,16)\
 	advance(R7,16)\
-	advance(R8,-4)\
-	Get R8\
+	advance(R8,16)\
+	advance(R9,-4)\
+	Get R9\
 	at_least(4)\
 	BrIf $0;End;End\
-	Get R8\
+	Get R9\
 	at_least(1)\
 	If;Loop\
-	splat(R3,0,a)\
+	splat(R4,0,a)\
 	load(R1,0,b)\
 	v128and(a,b,a)
 #define M45(a,b,c,d,e,f)\
@@ -334,25 +334,25 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	i32x4add(c,d,d)\
 	i32x4doti16x8s(a,e,a)\
 	i32x4add(a,f,f)\
-	splat(R3,0,a)\
+	splat(R4,0,a)\
 	high_bytes(a,a)
 #define M46()\
-	advance(R3,4)\
-	advance(R2,256)\
 	advance(R4,4)\
+	advance(R3,256)\
 	advance(R5,4)\
 	advance(R6,4)\
 	advance(R7,4)\
-	advance(R8,-1)\
-	Get R8\
+	advance(R8,4)\
+	advance(R9,-1)\
+	Get R9\
 	at_least(1)\
 	BrIf $0;End;End\
-	M10(R3,-4)\
-	M10(R2,-256)\
 	M10(R4,-4)\
+	M10(R3,-256)\
 	M10(R5,-4)\
 	M10(R6,-4)\
 	M10(R7,-4)\
+	M10(R8,-4)\
 	M11(V0,0)\
 	M11(V1,16)\
 	M11(V2,256)\
@@ -364,20 +364,20 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 #define M47(a,b,c)\
 	M11(a,b)\
 	M11(c,b+16)\
-	advance(R2,32)\
-	advance(R9,32)\
-	advance(R10,-8)\
-	Get R10\
+	advance(R3,32)\
+	advance(R10,32)\
+	advance(R11,-8)\
+	Get R11\
 	at_least(8)\
 	BrIf $0;End;End
 #define M48(a,b,c)\
-	advance(R2,-256)\
-	advance(R9,a)\
-	advance(R11,b)\
-	Get R11\
+	advance(R3,-256)\
+	advance(R10,a)\
+	advance(R12,b)\
+	Get R12\
 	at_least(c)\
 	BrIf $0;End;End\
-	Get R11\
+	Get R12\
 	at_least(c-1)\
 	If;Loop
 #define M49(a,b)\
@@ -391,36 +391,36 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	at_least(f)\
 	BrIf $0;End;End
 #define M51()\
-	advance(R3,4)\
-	advance(R2,256)\
 	advance(R4,4)\
+	advance(R3,256)\
 	advance(R5,4)\
-	M50(R6,4,R7,R8,-1,1)
+	advance(R6,4)\
+	M50(R7,4,R8,R9,-1,1)
 #define M52()\
-	M10(R3,-4)\
-	M10(R2,-256)\
 	M10(R4,-4)\
+	M10(R3,-256)\
 	M10(R5,-4)\
 	M10(R6,-4)\
-	M10(R7,-4)
+	M10(R7,-4)\
+	M10(R8,-4)
 #define M53(a,b,c)\
-	address(R9)\
+	address(R10)\
 	store(a,$b)\
-	address(R9)\
+	address(R10)\
 	store(c,$b+16)
 	MOVD args+0(FP),R0
-	MOVD 192(R0),R3
-	MOVD 200(R0),R2
-	MOVD 208(R0),R9
 	MOVD 192(R0),R4
+	MOVD 200(R0),R3
+	MOVD 208(R0),R10
 	MOVD 192(R0),R5
 	MOVD 192(R0),R6
 	MOVD 192(R0),R7
-	M1(R4,1)
-	M1(R5,2)
-	M1(R6,3)
-	M1(R7,4)
-	M41(64,R11,5)
+	MOVD 192(R0),R8
+	M1(R5,1)
+	M1(R6,2)
+	M1(R7,3)
+	M1(R8,4)
+	M41(64,R12,5)
 	M42()
 	M43(V8,V9)
 	M4(0,0)
@@ -434,27 +434,27 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	M44(V10,V11)
 	M2(0,V12,V13,V0)
 	M2(16,V13,V10,V1)
-	splat(R4,0,V10)
-	M8(V2,V3,R5)
-	M8(V4,V5,R6)
-	M8(V6,V7,R7)
+	splat(R5,0,V10)
+	M8(V2,V3,R6)
+	M8(V4,V5,R7)
+	M8(V6,V7,R8)
 	M45(V10,V11,V12,V8,V13,V9)
 	M5(0,V11,V12,V0)
 	M5(16,V12,V10,V1)
-	M9(R4,V13,V2,V3)
-	M9(R5,V13,V4,V5)
-	M9(R6,V13,V6,V7)
-	M9(R7,V11,V8,V9)
+	M9(R5,V13,V2,V3)
+	M9(R6,V13,V4,V5)
+	M9(R7,V13,V6,V7)
+	M9(R8,V11,V8,V9)
 	M46()
 	M47(V8,1024,V9)
-	M12(R3)
 	M12(R4)
 	M12(R5)
 	M12(R6)
 	M12(R7)
+	M12(R8)
 	M48(1024,-5,5)
 	M42()
-	M41(72,R8,4)
+	M41(72,R9,4)
 	M15(0,0)
 	M15(4,256)
 	M15(8,512)
@@ -466,25 +466,25 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	M44(V8,V9)
 	M13(0,V10,V11,V0)
 	M13(16,V11,V8,V1)
-	M19(R4,V12,V2,V3)
-	M19(R5,V12,V4,V5)
-	M19(R6,V10,V6,V7)
-	M49(R3,V8)
+	M19(R5,V12,V2,V3)
+	M19(R6,V12,V4,V5)
+	M19(R7,V10,V6,V7)
+	M49(R4,V8)
 	M16(0,V9,V10,V0)
 	M16(16,V10,V8,V1)
-	M20(R4,V11,V2,V3)
-	M20(R5,V11,V4,V5)
-	M20(R6,V9,V6,V7)
+	M20(R5,V11,V2,V3)
+	M20(R6,V11,V4,V5)
+	M20(R7,V9,V6,V7)
 	M46()
-	M50(R2,32,R9,R10,-8,8)
-	M21(R3)
+	M50(R3,32,R10,R11,-8,8)
 	M21(R4)
 	M21(R5)
 	M21(R6)
 	M21(R7)
+	M21(R8)
 	M48(768,-4,4)
-	MOVD $64,R10
-	Get R10
+	MOVD $64,R11
+	Get R11
 	at_least(8)
 	If;Loop
 	zero(V0)
@@ -503,13 +503,13 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	M44(V6,V7)
 	M22(0,V8,V9,V0)
 	M22(16,V9,V6,V1)
-	M28(R4,V10,V2,V3)
-	M28(R5,V8,V4,V5)
-	M49(R3,V6)
+	M28(R5,V10,V2,V3)
+	M28(R6,V8,V4,V5)
+	M49(R4,V6)
 	M25(0,V7,V8,V0)
 	M25(16,V8,V6,V1)
-	M29(R4,V9,V2,V3)
-	M29(R5,V7,V4,V5)
+	M29(R5,V9,V2,V3)
+	M29(R6,V7,V4,V5)
 	M51()
 	M52()
 	M11(V0,0)
@@ -517,14 +517,14 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	M11(V2,256)
 	M11(V3,272)
 	M47(V4,512,V5)
-	M30(R3)
 	M30(R4)
 	M30(R5)
 	M30(R6)
 	M30(R7)
+	M30(R8)
 	M48(512,-3,3)
-	MOVD $64,R10
-	Get R10
+	MOVD $64,R11
+	Get R11
 	at_least(8)
 	If;Loop
 	zero(V0)
@@ -541,11 +541,11 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	M44(V4,V5)
 	M31(0,V6,V7,V0)
 	M31(16,V7,V4,V1)
-	splat(R4,0,V4)
+	splat(R5,0,V4)
 	M45(V4,V5,V6,V2,V7,V3)
 	M33(0,V5,V6,V0)
 	M33(16,V6,V4,V1)
-	M49(R4,V4)
+	M49(R5,V4)
 	i32x4doti16x8s(V4,V5,V5)
 	i32x4add(V5,V2,V2)
 	i32x4doti16x8s(V4,V6,V4)
@@ -554,15 +554,15 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	M52()
 	M53(V0,0,V1)
 	M53(V2,256,V3)
-	M50(R2,32,R9,R10,-8,8)
-	M35(R3)
+	M50(R3,32,R10,R11,-8,8)
 	M35(R4)
 	M35(R5)
 	M35(R6)
 	M35(R7)
+	M35(R8)
 	M48(256,-2,2)
-	MOVD $64,R10
-	Get R10
+	MOVD $64,R11
+	Get R11
 	at_least(8)
 	If;Loop
 	M43(V0,V1)
@@ -577,21 +577,21 @@ TEXT ·TileInt7x4Wasm(SB), $0-8
 	M44(V2,V3)
 	M36(0,V3,V0)
 	M36(16,V2,V1)
-	M49(R3,V2)
+	M49(R4,V2)
 	M38(0,V3,V0)
 	M38(16,V2,V1)
 	M51()
 	M52()
 	M53(V0,0,V1)
-	M50(R2,32,R9,R10,-8,8)
-	M40(R3)
+	M50(R3,32,R10,R11,-8,8)
 	M40(R4)
 	M40(R5)
 	M40(R6)
 	M40(R7)
-	advance(R2,-256)
-	advance(R11,-1)
-	Get R11
+	M40(R8)
+	advance(R3,-256)
+	advance(R12,-1)
+	Get R12
 	at_least(1)
 	BrIf $0;End;End
 	RET

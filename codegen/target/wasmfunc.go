@@ -9,11 +9,12 @@ import (
 	"github.com/netc/netc/codegen/vector"
 )
 
-// Go's assembler names 16 locals of 64 bits. Two have a fixed job, and the others hold scalars.
+// Go's assembler names 16 locals of 64 bits. Three have a fixed job, and the others hold scalars.
 const (
 	argsLocal      = "R0"
 	constantsLocal = "R1"
-	firstScalar    = 2
+	anchorLocal    = "R2"
+	firstScalar    = 3
 	wasmLocals     = 16
 )
 
@@ -23,6 +24,7 @@ type wasmFunc struct {
 	function
 	homes     map[scalar]home
 	constants constantPool
+	anchored  *vector.Address // what the anchor holds, or nil
 }
 
 func (file wasmFile) Add(name string, f *vector.Func) {
@@ -144,6 +146,7 @@ func (w *wasmFunc) compare(counter scalar, amount int) {
 func (w *wasmFunc) control(in *vector.Instr) {
 	pointer, counter := scalar{false, in.Address.Pointer}, scalar{true, in.Counter}
 	word := displaced(wordOffset(in.Word), argsLocal)
+	w.anchored = nil
 	switch {
 	case in.Op == vector.Advance:
 		w.add(pointer, in.Amount)

@@ -38,30 +38,33 @@ func (w *wasmFunc) arithmetic(in *vector.Instr) {
 // that has run past the start of its array may have wrapped; but no array starts so near to address 0.
 const nearOffset = 1 << 16
 
-// near returns the local of an address's pointer, if that and an offset in the instruction are enough.
-func (w *wasmFunc) near(address vector.Address) (local string, ok bool) {
-	local = w.homes[scalar{false, address.Pointer}].register
-	return local, local != "" && address.Scale == 0 && 0 <= address.Offset && address.Offset < nearOffset
+func isNear(offset int) bool { return 0 <= offset && offset < nearOffset }
+
+// base returns a local and a near offset that add up to an address. Where its pointer will not do, it moves the anchor there,
+// which the next accesses tend to be near as well.
+func (w *wasmFunc) base(address vector.Address) (local string, offset int) {
+	pointer := scalar{false, address.Pointer}
+	if local := w.homes[pointer].register; local != "" && address.Scale == 0 && isNear(address.Offset) {
+		return local, address.Offset
+	}
+	if w.anchored != nil && sameBase(*w.anchored, address) && isNear(address.Offset-w.anchored.Offset) {
+		return anchorLocal, address.Offset - w.anchored.Offset
+	}
+	w.push(pointer)
+	if address.Scale != 0 {
+		w.emit("I64Load32S", w.locate(vector.Address{Pointer: address.Via, Offset: address.ViaOffset}))
+		w.call(phrase{"index", "I64Const $A; I64Mul; I64Add"}, strconv.Itoa(address.Scale))
+	}
+	w.call(phrase{"anchor", "I64Const $A; I64Add; Set B"}, strconv.Itoa(address.Offset), anchorLocal)
+	w.anchored = &address
+	return anchorLocal, 0
 }
 
 // locate puts an address on the stack, but for an offset that it returns as an operand.
-func (w *wasmFunc) locate(address vector.Address) (offset string) {
-	if local, ok := w.near(address); ok {
-		w.call(phrase{"address", "Get A; I32WrapI64"}, local)
-		return immediate(address.Offset)
-	}
-	w.push(scalar{false, address.Pointer})
-	w.call(phrase{"beyond", "I32WrapI64; I32Const $A; I32Add"}, strconv.Itoa(int(int32(address.Offset))))
-	if address.Scale != 0 {
-		w.emit("I32Load", w.locate(vector.Address{Pointer: address.Via, Offset: address.ViaOffset}))
-		w.addIndex(address.Scale)
-	}
-	return immediate(0)
-}
-
-// addIndex takes an index off the stack, and moves the address below it.
-func (w *wasmFunc) addIndex(scale int) {
-	w.call(phrase{"index", "I32Const $A; I32Mul; I32Add"}, strconv.Itoa(scale))
+func (w *wasmFunc) locate(address vector.Address) (operand string) {
+	local, offset := w.base(address)
+	w.call(phrase{"address", "Get A; I32WrapI64"}, local)
+	return immediate(offset)
 }
 
 // These take a local with a pointer, and an offset.
@@ -95,20 +98,26 @@ func (w *wasmFunc) spillRegister(r int) int {
 }
 
 func (w *wasmFunc) load(r int, in *vector.Instr) {
-	local, isNear := w.near(in.Address)
-	switch size := in.Lanes * in.Type.Size(); {
-	case isNear && size == wasmBytes:
-		w.assign(r, loadVector, local, strconv.Itoa(in.Address.Offset))
-		return
-	case isNear && size == laneBytes && in.Lanes == 1:
-		w.assign(r, loadSplat, local, strconv.Itoa(in.Address.Offset))
-		return
-	case size == wasmBytes:
-		w.emit("V128Load", w.locate(in.Address))
-	case in.Lanes == 1 || in.Lanes == wasmLanes:
+	whole := func(p phrase) {
+		local, offset := w.base(in.Address)
+		w.assign(r, p, local, strconv.Itoa(offset))
+	}
+	switch {
+	case in.Lanes == wasmLanes && !in.Type.IsNarrow():
+		whole(loadVector)
+	case in.Lanes == 1 && !in.Type.IsNarrow():
+		whole(loadSplat)
+	default:
+		w.loadPieces(r, in)
+	}
+}
+
+// loadPieces reads less than a vector, and extends narrow elements.
+func (w *wasmFunc) loadPieces(r int, in *vector.Instr) {
+	if size := in.Lanes * in.Type.Size(); in.Lanes == 1 || in.Lanes == wasmLanes {
 		w.emit(wasmPieces[size].load, w.locate(in.Address))
 		w.emit(wasmPieces[size].shape + "Splat")
-	default:
+	} else {
 		w.emit(zeroVector)
 		for _, p := range piecesOf(in) {
 			w.insert(p, w.locate(p.address))
@@ -168,7 +177,7 @@ func (w *wasmFunc) laneLocator(in *vector.Instr) func(lane int) (offset string) 
 		offset := w.locate(in.Address)
 		w.emit("Get", indices)
 		w.emit("I32x4ExtractLane", "$0", immediate(lane))
-		w.addIndex(laneBytes)
+		w.call(phrase{"element", "I32Const $A; I32Mul; I32Add"}, strconv.Itoa(laneBytes))
 		return offset
 	}
 }
