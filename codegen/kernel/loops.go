@@ -31,7 +31,7 @@ func (g *generator) walkAxis(i int, inside func()) {
 	axis, tile := g.k.Axes[i], g.tile.size[i]
 	run, takeRuns := g.runsAlong(i, inside)
 	if axis.Block != 1 && (axis.Symbol != ir.Static || axis.Size%axis.Span() != 0) {
-		count := vector.Word{Field: vector.BlockCount, Range: slices.Index(g.k.Outer, i)}
+		count := g.blockCount(i)
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Word: count})
 		if run > 0 {
 			takeRuns()
@@ -62,6 +62,11 @@ func (g *generator) walkAxis(i int, inside func()) {
 		g.move(i, g.piece[i])
 	}
 	g.move(i, -axis.Span())
+}
+
+// blockCount returns the word that tells a call how much of an outer axis it takes.
+func (g *generator) blockCount(axis int) vector.Word {
+	return vector.Word{Field: vector.BlockCount, Range: slices.Index(g.k.Outer, axis)}
 }
 
 // runsAlong returns the length of the runs in which an axis is taken as far as they go, or 0, and what writes their loop.

@@ -12,14 +12,30 @@ import (
 
 // stream is memory that is fetched a little at each step of the reduction, so that the traffic spreads over all the tiles.
 type stream struct {
-	pointer int
-	rate    float64 // bytes for each vector multiplied
-	isPaced bool    // the call's pace multiplies the rate
-	fetched int     // the bytes that the present piece has asked for
+	pointer  int
+	rate     float64 // bytes for each vector multiplied
+	isPaced  bool    // the call's pace multiplies the rate
+	fetched  int     // the bytes that the present piece has asked for
+	mostRows int     // that a call takes of a sequence, or 0
 }
 
 // bytes returns how many go with some multiplications.
 func (s stream) bytes(vectors int) int { return int(math.Ceil(s.rate * float64(vectors))) }
+
+// haste returns how many more bytes go with some multiplications for each row that a call lacks.
+// A call of a third of the rows then covers as much as a whole one, and none covers over a third more.
+func (s stream) haste(vectors int) int {
+	if s.mostRows == 0 {
+		return 0
+	}
+	return 3 * s.bytes(vectors) / s.mostRows
+}
+
+// takesSequence reports whether a product's calls take blocks of rows along its first axis, and that alone has a run-time length.
+func (g *generator) takesSequence() bool {
+	first := g.k.Axes[0]
+	return first.Varies() && first.IsOuter() && g.k.Vector > 0 && !slices.ContainsFunc(g.k.Axes[1:], plan.Axis.Varies)
+}
 
 // startStreams points each of the plan's prefetches at its first element. From then on, only prefetch moves them.
 func (g *generator) startStreams() {
@@ -36,6 +52,9 @@ func (g *generator) startStreams() {
 		}
 		if g.k.Operands[i].Strides = make([]int, len(g.k.Axes)); g.Lanes > 1 {
 			s := stream{pointer: i, rate: float64(operand.Bytes(operand.Prefetch.Extent)) / float64(vectors)}
+			if operand.Panel.Width > 0 && g.takesSequence() {
+				s.mostRows = g.k.Axes[0].Span()
+			}
 			g.advance(vector.Advance, i, g.lead(s, operand.Bytes(operand.Prefetch.Lead)), vector.Word{})
 			g.streams = append(g.streams, s)
 		}
@@ -76,9 +95,12 @@ func (g *generator) prefetch(vectors int) {
 			g.advance(vector.AdvanceBy, s.pointer, bytes, paceWord)
 			continue
 		}
+		haste := s.haste(vectors)
+		bytes += haste * s.mostRows
 		g.fetchLines(vector.Address{Pointer: s.pointer, Offset: s.fetched}, bytes-s.fetched)
 		g.streams[i].fetched = 0
 		g.advance(vector.Advance, s.pointer, bytes, vector.Word{})
+		g.advance(vector.AdvanceBy, s.pointer, -haste, g.blockCount(0))
 	}
 	for _, l := range g.lookaheads {
 		address, last := g.address(l.operand, g.origin()), len(g.k.Axes)-1

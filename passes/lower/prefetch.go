@@ -22,8 +22,13 @@ func fetchWeights(step *plan.Step, operand int) {
 	ahead.Prefetch = plan.Prefetch{Lead: block, Extent: reach(k, weights)}
 
 	// Each call starts as far into the next block as its rows are into all rows.
+	// Along a run-time length any call may be the last, so each asks for all of the block.
 	for i, axis := range k.Axes {
-		if !axis.IsReduced() && weights.Strides[i] == 0 {
+		switch {
+		case axis.IsReduced(), weights.Strides[i] != 0:
+		case axis.Varies():
+			ahead.Prefetch.Extent = ahead.Prefetch.Extent * axis.Size / min(axis.Span(), axis.Size)
+		default:
 			block /= axis.Size
 			ahead.Strides[i] = block
 		}

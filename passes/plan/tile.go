@@ -62,7 +62,11 @@ func (k *Kernel) AsTile() (t Tile, ok bool) {
 	pitch, allRows := input.Strides[k.Vector-1], 1
 	t = Tile{Weights: panel.Type, Rows: 1, Depth: k.Axes[k.Vector+1].Size, Pitch: input.Bytes(pitch)}
 	for i, axis := range slices.Backward(k.Axes[:k.Vector]) {
-		allRows *= axis.Size
+		if axis.Varies() {
+			allRows *= axis.Span() // each block of them prefetches a whole panel
+		} else {
+			allRows *= axis.Size
+		}
 		isEven := input.Strides[i] == t.Rows*pitch && sums.Strides[i] == t.Rows*TileColumns
 		switch {
 		case axis.Kind != Parallel || panel.Strides[i] != 0:
