@@ -43,7 +43,9 @@ func inNet(statements string) string { return "net N {\n\tinput x [4]\n" + state
 
 func TestHover(t *testing.T) {
 	e := newEditor(t, nil)
+	e.store("latin1.net", "// Caf\xe9 au lait.\nlayer f(a) { return a }")
 	for source, want := range map[string]string{
+		"import \"latin1.net\"\n" + inNet("output y = ‸f(x)"):            "Caf\ufffd au lait.",
 		inNet("h = dense(x, 300)\noutput y = relu(‸h)"):                  "h: [300], 1,500 parameters",
 		inNet("h = dense(x, 3)\nh = h[:2]\noutput y = h‸"):               "h: [2]\n",
 		inNet("output y = x |> de‸nse(3) |> dense(1)"):                   "Here it gives `[3], 15 parameters`",
