@@ -108,10 +108,10 @@ func (a *runAhead) end() error {
 	return g.Leave()
 }
 
-// paysToMoveIn reports whether the examples are needed again and take no more than half of the card's spare memory.
+// paysToMoveIn reports whether the examples are needed again as they are, and take no more than half of the card's spare memory.
 // Those with run-time lengths stay on the host, which sorts each batch by them.
 func (a *runAhead) paysToMoveIn() bool {
-	if len(a.net.Lengths) > 0 || a.options.epochs-a.epoch < 2 {
+	if !a.examples.isUnvarying || len(a.net.Lengths) > 0 || a.options.epochs-a.epoch < 2 {
 		return false
 	}
 	g, bytes := a.card, 0

@@ -27,9 +27,13 @@ func (s Slice[T]) Read(rows []int, into []T) error {
 	return nil
 }
 
+// Unvarying says that a row is the same whenever it is read, so that a trainer may keep a copy.
+func (Slice[T]) Unvarying() {}
+
 // Examples is a Source of any type.
 type Examples struct {
 	count, blockRows int
+	isUnvarying      bool
 	newBlock         func() block
 	blocks           [2]block // one is read while the other is used
 }
@@ -56,6 +60,7 @@ func From[T any](source Source[T], numbers int) *Examples {
 	// A block is large enough to be worth a goroutine, and small enough for the last level of the cache.
 	const mostRows, mostBytes = 32 << 10, 2 << 20
 	e := &Examples{count: source.Len(), blockRows: min(mostRows, 1+mostBytes/4/max(numbers, 1))}
+	_, e.isUnvarying = source.(interface{ Unvarying() })
 	e.newBlock = func() block {
 		var buffer []T
 		return block{read: func(rows []int) (Records, error) {

@@ -24,6 +24,9 @@ func SourceOf[Example any](s Set) Source[Example] {
 // Len returns the number of rows.
 func (s Set) Len() int { return s.count }
 
+// Unvarying lets a GPU keep the rows.
+func (Set) Unvarying() {}
+
 // spooled is a set whose rows must be decoded, or read from disk.
 type spooled[Example any] struct{ Set }
 
