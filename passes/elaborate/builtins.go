@@ -47,13 +47,15 @@ var builtins = map[string]func(builtinCall) value{
 	"argmax":   builtinArgmax,
 
 	// Rearranging.
-	"reshape":   builtinReshape,
-	"transpose": func(c builtinCall) value { return c.build.Transpose(c.x(), c.axes("order")) },
-	"broadcast": func(c builtinCall) value { return c.build.Broadcast(c.x(), c.asShape(c.arg("shape"))) },
-	"slice":     builtinSlice,
-	"concat":    builtinConcat,
-	"extend":    builtinExtend,
-	"history":   builtinHistory,
+	"reshape":    builtinReshape,
+	"transpose":  func(c builtinCall) value { return c.build.Transpose(c.x(), c.axes("order")) },
+	"broadcast":  func(c builtinCall) value { return c.build.Broadcast(c.x(), c.asShape(c.arg("shape"))) },
+	"slice":      builtinSlice,
+	"concat":     builtinConcat,
+	"as_size":    builtinAsSize,
+	"size_range": builtinSizeRange,
+	"extend":     builtinExtend,
+	"history":    builtinHistory,
 
 	// Classes.
 	"as_class":    builtinAsClass,

@@ -66,7 +66,7 @@ func modulo(n *node) tensor {
 		return x.apply("%", y)
 	}
 	rest := x.apply("-", divide(n).apply("*", y))
-	if isOfSizes := rest.base.IsConstant() && !x.base.IsKnown(); n.flag("fmod") || isOfSizes {
+	if n.flag("fmod") || rest.base.Is(0) {
 		return rest
 	}
 	return x.apply("%", y)

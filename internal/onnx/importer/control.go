@@ -9,7 +9,9 @@ import (
 
 func branch(n *node) []value {
 	if condition := n.input(0); condition.batch() == unbatched {
-		if inputs := condition.base.Inputs(); inputs != nil && !n.areSettings(inputs) {
+		inputs := condition.base.Inputs()
+		isOfSizes := inputs == nil && !condition.base.IsConstant()
+		if isOfSizes || inputs != nil && !n.areSettings(inputs) {
 			return n.eitherBranch(condition)
 		}
 	}
@@ -32,10 +34,16 @@ func (n *node) eitherBranch(condition tensor) []value {
 	results := make([]value, len(then))
 	for i := range results {
 		yes, no := n.given(then).input(i), n.given(otherwise).input(i)
-		if !slices.Equal(yes.shape(), no.shape()) {
+		switch {
+		case slices.Equal(yes.shape(), no.shape()):
+			results[i] = condition.where(yes, no)
+		case yes.isNoneOf(no):
+			results[i] = no.rowsIf(condition.by("==", 0))
+		case no.isNoneOf(yes):
+			results[i] = yes.rowsIf(condition)
+		default:
 			panic(term.Refusef("the condition depends on values, and the branches give the different shapes %s and %s", yes, no))
 		}
-		results[i] = condition.where(yes, no)
 	}
 	return results
 }

@@ -12,16 +12,24 @@ func TestBoundsMatchFixedSizes(t *testing.T) {
 	pyramid := `half = MaxPool x kernel_shape=3,3 pads=1,1,1,1 strides=2,2; quarter = MaxPool half kernel_shape=3,3 auto_pad=SAME_UPPER strides=2,2
 		floats twice 4 1,1,2,2; up = Resize quarter twice twice; mixed = Add half up
 		top = Resize mixed twice twice; y = Concat x top axis=1`
+	const toMultiple = "shape = Shape x; minus = Neg shape; ints grain 1,1,4,8; rest = Mod minus grain; ints none 0,0,0,0;"
 	for nodes, multiple := range map[string]int{
 		pyramid: 4,
 		strings.ReplaceAll(pyramid, "y =", "z =") + `; ints rows 1,-1,2; cells = Transpose z perm=0,2,3,1; fine = Reshape cells rows; ints flat 1,-1,1
 			coarse = Reshape mixed flat; both = Concat coarse coarse axis=2; y = Concat fine both axis=1`: 4,
-		"ints line -1; flat = Reshape x line; sums = Softmax flat; shape = Shape x; y = Reshape sums shape": 1,
-		"floats w 1,1,3,2 1,2,3,4,5,6; y = Conv x w auto_pad=SAME_UPPER strides=2,2":                        1,
-		"y = MaxPool x kernel_shape=7,2 auto_pad=SAME_UPPER strides=4,3":                                    1,
-		"y = AveragePool x kernel_shape=5,3 auto_pad=SAME_UPPER strides=3,2":                                1,
-		"y = MaxPool x kernel_shape=3,2 pads=1,1,1,1 strides=2,3 ceil_mode=1":                               1,
-		"y = AveragePool x kernel_shape=3,3 pads=1,0,1,0 strides=2,2 ceil_mode=1 count_include_pad=1":       1,
+		"ints line -1; flat = Reshape x line; sums = Softmax flat; shape = Shape x; y = Reshape sums shape":                                   1,
+		"floats w 1,1,3,2 1,2,3,4,5,6; y = Conv x w auto_pad=SAME_UPPER strides=2,2":                                                          1,
+		"floats w 1,1,3,2 1,2,3,4,5,6; y = Conv x w auto_pad=SAME_LOWER strides=2,2":                                                          1,
+		"floats top 1 30; low = Sub x top; y = MaxPool low kernel_shape=7,2 auto_pad=SAME_LOWER strides=4,1":                                  1,
+		toMultiple + "pads = Concat none rest axis=0; y = Pad x pads":                                                                         1,
+		toMultiple + "pads = Concat none rest axis=0; wide = Pad x pads; sums = Softmax wide; y = Slice sums none shape":                      1,
+		toMultiple + "ints two 2; ahead = Div rest two; behind = Sub rest ahead; pads = Concat ahead behind axis=0; y = Pad x pads mode=edge": 1,
+		toMultiple + "ints full 1,1,30,40; lack = Sub full shape; pads = Concat lack none axis=0; floats fill 1 7; y = Pad x pads fill":       1,
+		toMultiple + "real = Cast rest to=1; floats three 1 3; y = Div real three":                                                            1,
+		"y = MaxPool x kernel_shape=7,2 auto_pad=SAME_UPPER strides=4,3":                                                                      1,
+		"y = AveragePool x kernel_shape=5,3 auto_pad=SAME_UPPER strides=3,2":                                                                  1,
+		"y = MaxPool x kernel_shape=3,2 pads=1,1,1,1 strides=2,3 ceil_mode=1":                                                                 1,
+		"y = AveragePool x kernel_shape=3,3 pads=1,0,1,0 strides=2,2 ceil_mode=1 count_include_pad=1":                                         1,
 	} {
 		lines := slices.Concat([]string{"input x 1,1,h,w", "output y"}, strings.Split(strings.ReplaceAll(nodes, "\n", ";"), ";"))
 		bounded, err := settle(build(lines...), "model.onnx", Options{Bounds: map[string]int{"h": 30, "w": 40}})

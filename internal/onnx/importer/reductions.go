@@ -123,16 +123,23 @@ func cumSum(n *node) tensor {
 
 func topK(n *node) []value {
 	x := n.input(0)
-	axis, k := x.axis(n.int("axis", -1)), n.whole(1, "k", n.int("k", 0))
+	axis := x.axis(n.int("axis", -1))
+	if n.b.Lengths.IsFound(x.size(axis).Dim) {
+		return n.topOfFound(x, axis)
+	}
+	k := n.whole(1, "k", n.int("k", 0))
 	if k < 1 || k > x.length(axis) {
 		panic(term.Refusef("k is %d for axis %d of %s", k, axis, x))
 	}
-	keys := x
+	indices := n.topIndices(x, axis, k)
+	return []value{x.pick(axis, indices), indices}
+}
+
+func (n *node) topIndices(keys tensor, axis, k int) tensor {
 	if n.int("largest", 1) == 0 {
-		keys = x.opposite()
+		keys = keys.opposite()
 	}
 	f := keys.ending(axis)
 	y := keys.in(f)
-	indices := f.tensor(y.Call("top_indices", y.Shape.With(len(y.Shape)-1, k), term.Int("", k)), int64Kind)
-	return []value{x.pick(axis, indices), indices}
+	return f.tensor(y.Call("top_indices", y.Shape.With(len(y.Shape)-1, k), term.Int("", k)), int64Kind)
 }

@@ -55,7 +55,21 @@ func compress(n *node) tensor {
 	if condition.isKnown() {
 		return x.take(axis, knownNonZero(condition.whole()).squeeze(0))
 	}
-	return x.take(axis, plain(condition.entire().Find("nonzero", ir.Dims(condition.atoms.Len())), int64Kind))
+	return x.compressed(axis, condition)
+}
+
+func (t tensor) compressed(axis int, condition tensor) tensor {
+	return t.take(axis, plain(condition.entire().Find("nonzero", ir.Dims(condition.atoms.Len())), int64Kind))
+}
+
+// isNoneOf reports whether t has the shape of other, but no rows. Detectors give that from a branch of its own when they find nothing.
+func (t tensor) isNoneOf(other tensor) bool {
+	return t.rank() > 0 && other.rank() > 0 && t.size(0) == term.Fixed(0) && slices.Equal(t.shape()[1:], other.shape()[1:])
+}
+
+// rowsIf returns all of t's rows if a scalar is true, and otherwise none.
+func (t tensor) rowsIf(condition tensor) tensor {
+	return t.compressed(0, condition.expand(t.shape()[:1]))
 }
 
 func nonMaxSuppression(n *node) tensor {
@@ -85,6 +99,27 @@ func (t tensor) leadingPart(axis, most int) tensor {
 	if most >= size.Size {
 		return t
 	}
-	positions := t.base.Builder().Positions(size)
-	return t.take(axis, plain(positions.Find("leading", ir.Dims(most), term.Int("", most)), int64Kind))
+	return t.take(axis, leadingPositions(t.base.Builder(), size, most))
+}
+
+// leadingPositions returns 0, 1, … up to the lesser of a size and most.
+func leadingPositions(b *term.Builder, size ir.Dim, most int) tensor {
+	if most >= size.Size {
+		return plain(b.Positions(size), int64Kind)
+	}
+	return plain(b.Positions(size).Find("leading", ir.Dims(most), term.Int("", most)), int64Kind)
+}
+
+// topOfFound is TopK along an axis whose length depends on values. Its k is the lesser of that length and a number.
+func (n *node) topOfFound(x tensor, axis int) []value {
+	size := x.size(axis).Dim
+	most, ok := n.input(1).whole().Cap(size)
+	if !ok {
+		most = n.whole(1, "k", 0)
+	}
+	if most < 1 || len(x.long(x.natural().order...)) > 1 {
+		panic(term.Refusef("along a length that depends on values, it takes a k from 1 up and a vector, not %s", x))
+	}
+	indices := n.topIndices(x, axis, min(most, size.Size)).take(axis, leadingPositions(n.b, size, most))
+	return []value{x.take(axis, indices.merge(0, x.rank())), indices}
 }

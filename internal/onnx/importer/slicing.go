@@ -8,7 +8,7 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// This file converts the operators that cut, join and pad.
+// This file converts the operators that cut and join.
 
 func concatenate(n *node) tensor {
 	parts := nonEmpty(n.tensors())
@@ -138,56 +138,4 @@ func clampPosition(at term.Size, axis, first, last ir.Dim) ir.Dim {
 		return last
 	}
 	return at.Dim
-}
-
-func pad(n *node) tensor {
-	x, pads, axes := n.input(0), n.list("pads", 1), n.list("axes", 3)
-	if axes == nil {
-		axes = ir.AxesExcept(x.rank())
-	}
-	if len(pads) != 2*len(axes) {
-		panic(term.Refusef("the pads %v do not suit the shape %s", pads, x))
-	}
-	fill := x.scalar(n.float("value", 0))
-	if n.has(2) && n.input(2).atoms.Len() > 0 {
-		fill = n.input(2).reshape(nil)
-	}
-	var padded []int
-	before, after := make([]int, x.rank()), make([]int, x.rank())
-	for i, axis := range resolveAxes(axes, x.rank()) {
-		if ahead, behind := pads[i], pads[len(axes)+i]; ahead < 0 || behind < 0 {
-			x = x.slice(axis, term.Between(ir.Dim{Size: max(-ahead, 0)}, x.size(axis).Plus(min(behind, 0)), 1))
-		}
-		if before[axis], after[axis] = max(pads[i], 0), max(pads[len(axes)+i], 0); before[axis]+after[axis] > 0 {
-			padded = append(padded, axis)
-		}
-	}
-	return x.padded(padded, before, after, n.text("mode", "constant"), fill)
-}
-
-// padded adds before[axis] and after[axis] elements to each of some axes. Only the mode constant uses fill.
-func (t tensor) padded(axes, before, after []int, mode string, fill tensor) tensor {
-	value, isNumber := fill.base.Uniform()
-	isConstant := mode == "constant"
-	bits, _ := codesOf(t.kind)
-	areFloats := t.kind.IsFloat() || t.base.Type == ir.Float && bits <= ir.Uint8.Bits() // as codes are
-	// A join folds, and takes any fill.
-	if axes == nil || isConstant && (!isNumber || t.base.IsConstant() || value != 0 && !areFloats) {
-		for _, axis := range axes {
-			t = concat(axis, t.margin(axis, before[axis], fill), t, t.margin(axis, after[axis], fill))
-		}
-		return t
-	}
-	f := t.behindFirst(axes...)
-	x := t.in(f)
-	shape, ahead, behind := slices.Clone(x.Shape), make([]int, len(f.order)), make([]int, len(f.order))
-	for _, axis := range axes {
-		k := f.at(axis)
-		shape[k], ahead[k], behind[k] = shape[k].Plus(before[axis]+after[axis]), before[axis], after[axis]
-	}
-	option := term.Text("mode", map[string]string{"reflect": "reflect", "edge": "replicate", "wrap": "circular"}[mode])
-	if isConstant {
-		option = term.Number("value", value).Unless(value == 0)
-	}
-	return f.tensor(x.Call("pad", shape, term.Margins("", ahead[1:], behind[1:]), option), t.kind)
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/netc/netc/internal/onnx/term"
@@ -19,7 +20,8 @@ func (t tensor) channelsFirst() frame {
 type window struct {
 	kernel, stride, dilation, before, after []int
 
-	followsLength bool // the padding is "same" at each run-time length, and before and after are the most that it can be
+	autoPad       string // unless it has been done
+	followsLength bool   // the padding is "same" at each run-time length, and before and after are the most that it can be
 }
 
 // window reads the attributes for an input in the frame channelsFirst. Along N the window is one element.
@@ -34,9 +36,9 @@ func (n *node) window(x *term.Term, kernel []int) window {
 	}
 	w := window{
 		spread(kernel, 1), spread(n.perAxis("strides", count, 1), 1), spread(n.perAxis("dilations", count, 1), 1),
-		spread(pads[:count], 0), spread(pads[count:], 0), false,
+		spread(pads[:count], 0), spread(pads[count:], 0), n.text("auto_pad", "NOTSET"), false,
 	}
-	if n.text("auto_pad", "NOTSET") == "VALID" {
+	if w.autoPad == "VALID" {
 		clear(w.before)
 		clear(w.after)
 	}
@@ -57,16 +59,39 @@ func (w *window) padToSame(i int, d ir.Dim, oddBehind bool) {
 	beyondLastStart := (d.Size - 1) % w.stride[i]
 	if d.Symbol.Scale%w.stride[i] != 0 {
 		if !oddBehind {
-			panic(term.Refusal("with a stride, SAME_LOWER is not supported along a run-time length; fix the size with --dim"))
+			panic(term.Refusal("with a stride, SAME_LOWER along a run-time length needs count_include_pad; fix the size with --dim"))
 		}
 		w.followsLength, beyondLastStart = true, 0
 	}
 	w.share(i, max(w.span(i)-1-beyondLastStart, 0), oddBehind)
 }
 
+// padToSameLower does the padding of SAME_LOWER where that depends on a run-time length, since "same" puts the odd element behind.
+func (w *window) padToSameLower(x *term.Term, fill float64) *term.Term {
+	b, dims := x.Builder(), x.Shape[1:]
+	followsLength := false
+	for i, d := range dims {
+		followsLength = followsLength || d.Symbol.Scale%w.stride[i] != 0
+	}
+	if w.autoPad != "SAME_LOWER" || !followsLength {
+		return x
+	}
+	pairs := make([][]ir.Periodic, len(dims))
+	for i, d := range dims {
+		last := plain(b.Scalar(b.Element(term.Size{Dim: d.Plus(-1)})), int64Kind)
+		total := last.scalar(float64(w.span(i)-1)).apply("-", last.by("%", float64(w.stride[i]))).by("maximum", 0)
+		behind := total.by("quotient", 2)
+		pairs[i] = append(total.apply("-", behind).amounts(), behind.amounts()...)
+	}
+	w.autoPad = "VALID"
+	clear(w.before)
+	clear(w.after)
+	return x.PadByLength(pairs, padOption("constant", fill))
+}
+
 // slide settles auto_pad, and returns the shape of the result.
 func (n *node) slide(w *window, x *term.Term, channels int, ceil bool) ir.Shape {
-	shape, mode := ir.Dims(channels), n.text("auto_pad", "NOTSET")
+	shape, mode := ir.Dims(channels), w.autoPad
 	for i, d := range x.Shape[1:] {
 		stride := w.stride[i]
 		if mode == "SAME_UPPER" || mode == "SAME_LOWER" {
@@ -118,6 +143,7 @@ func convolve(n *node) tensor {
 	var shape ir.Shape
 	var extra term.Arg
 	if layer == "conv" {
+		x = w.padToSameLower(x, 0)
 		shape = n.slide(&w, x, channels, false)
 		x = w.padBeforeRounding(x)
 	} else {
@@ -162,7 +188,7 @@ func (t tensor) perChannel(v tensor) tensor {
 
 // spread is slide for a transposed convolution. It returns its output_pad too.
 func (n *node) spread(w window, x *term.Term, channels int) (ir.Shape, term.Arg) {
-	count, mode := n.input(0).rank()-2, n.text("auto_pad", "NOTSET")
+	count, mode := n.input(0).rank()-2, w.autoPad
 	first := len(w.kernel) - count
 	extra, wanted := append(make([]int, first), n.perAxis("output_padding", count, 0)...), n.ints("output_shape")
 	if len(wanted) == count+2 {
@@ -195,6 +221,11 @@ func (n *node) pool(input tensor, layer string, countPad bool) tensor {
 	f := input.channelsFirst()
 	x, ceil := input.in(f), n.flag("ceil_mode")
 	w := n.window(x, n.ints("kernel_shape"))
+	if layer == "maxpool" {
+		x = w.padToSameLower(x, math.Inf(-1))
+	} else if countPad {
+		x = w.padToSameLower(x, 0)
+	}
 	shape := n.slide(&w, x, input.length(1), ceil)
 	countPad = countPad || allAre(w.before, 0) && allAre(w.after, 0)
 	args := append(w.args(w.kernel), term.Flag("ceil_mode", ceil), term.Source("count_pad", "false").Unless(countPad))

@@ -149,7 +149,7 @@ func (b *Builder) foldElementwise(op string, common ir.Type, shape ir.Shape, ope
 		var ok bool
 		if !slices.ContainsFunc(arguments, isOpen) {
 			values[i] = b.foldNumbers(op, common, arguments)
-		} else if values[i], ok = b.foldSizes(op, arguments); !ok {
+		} else if values[i], ok = b.foldOpen(op, arguments); !ok {
 			return nil
 		}
 	}

@@ -42,3 +42,34 @@ func (p *printer) nameFound(t *Term) {
 		p.line(t.origin, "\t%s = shape(%s)[0]", p.formatDim(t.Shape[0]), p.name(t).text)
 	}
 }
+
+// Cap reports whether x is the lesser of a size and a number, and which number. A size alone has its bound.
+func (x *Term) Cap(size ir.Dim) (most int, ok bool) {
+	switch {
+	case x.Shape.Len() != 1:
+		return 0, false
+	case x.op == "reshape", x.holdsIndices():
+		return x.operand(0).Cap(size)
+	}
+	candidates := []*Term{x}
+	if x.op == "minimum" || x.op == "min" {
+		candidates = x.operands()
+	}
+	most = size.Size
+	for _, candidate := range candidates {
+		if candidate.isComputed() {
+			return 0, false
+		}
+		for _, element := range candidate.Values() {
+			switch s, isWhole := x.b.Size(element); {
+			case s == Size{Dim: size}:
+				ok = true
+			case isWhole && s.IsFixed():
+				most = min(most, s.Size)
+			default:
+				return 0, false
+			}
+		}
+	}
+	return most, ok
+}

@@ -173,6 +173,9 @@ func (p *printer) openSizes(t *Term) phrase {
 		switch {
 		case !isOpen(v):
 			items[i] = FormatNumber(v)
+		case isPeriodic(v):
+			amount, _ := p.Periodic(v)
+			items[i] = "float(" + p.formatPeriodic(amount) + ")"
 		case s.Batched:
 			panic(Refusal("a value depends on the size of the batch"))
 		default:

@@ -156,6 +156,9 @@ func (b *Builder) Element(s Size) float64 {
 
 // Size returns what an element of a constant stands for. It holds whole numbers to the range of sizes.
 func (b *Builder) Size(element float64) (Size, bool) {
+	if isPeriodic(element) {
+		return Size{}, false
+	}
 	if isOpen(element) {
 		return b.sizes[math.Float64bits(element)&payloadMask], true
 	}

@@ -69,6 +69,7 @@ type Builder struct {
 	count       int
 	sizes       []Size         // that constants hold
 	sizeNumbers map[Size]int   // the inverse of sizes
+	periodics   []ir.Periodic  // that constants hold
 	large       []largeInteger // that constants hold
 	allowance   int            // the elements that folding may still produce
 }
