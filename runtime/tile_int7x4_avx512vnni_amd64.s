@@ -11,327 +11,327 @@
 
 TEXT ·TileInt7x4AVX512VNNI(SB), $0-8
 #define M1(a,b,c)\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,c\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,c\
+MOVQ args+0(FP),AX
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c)\
-	MOV a(BX),b\
-	VPDPBUSD b,Z24,c
+MOV a(BX),b\
+VPDPBUSD b,Z24,c
 #define M4(a,b,c,d,e,f)\
-	DUP a(b),Z24\
-	VPDPBUSD Z25,Z24,c\
-	VPDPBUSD Z26,Z24,d\
-	VPDPBUSD Z27,Z24,e\
-	VPDPBUSD Z28,Z24,f
+DUP a(b),Z24\
+VPDPBUSD Z25,Z24,c\
+VPDPBUSD Z26,Z24,d\
+VPDPBUSD Z27,Z24,e\
+VPDPBUSD Z28,Z24,f
 #define M5(a,b)\
-	DUP a(DX),Z24\
-	M3(b,Z25,Z0)\
-	M3(b+64,Z26,Z1)\
-	M3(b+128,Z27,Z2)\
-	M3(b+192,Z28,Z3)\
-	M4(a,SI,Z4,Z5,Z6,Z7)\
-	M4(a,DI,Z8,Z9,Z10,Z11)\
-	M4(a,R8,Z12,Z13,Z14,Z15)\
-	M4(a,R9,Z16,Z17,Z18,Z19)\
-	M4(a,R10,Z20,Z21,Z22,Z23)
+DUP a(DX),Z24\
+M3(b,Z25,Z0)\
+M3(b+64,Z26,Z1)\
+M3(b+128,Z27,Z2)\
+M3(b+192,Z28,Z3)\
+M4(a,SI,Z4,Z5,Z6,Z7)\
+M4(a,DI,Z8,Z9,Z10,Z11)\
+M4(a,R8,Z12,Z13,Z14,Z15)\
+M4(a,R9,Z16,Z17,Z18,Z19)\
+M4(a,R10,Z20,Z21,Z22,Z23)
 #define M6(a)\
-	PREFETCHT1 a(CX)
+PREFETCHT1 a(CX)
 #define M7(a,b,c,d,e)\
-	DUP 0(a),Z24\
-	VPDPBUSD Z25,Z24,b\
-	VPDPBUSD Z26,Z24,c\
-	VPDPBUSD Z27,Z24,d\
-	VPDPBUSD Z28,Z24,e
+DUP 0(a),Z24\
+VPDPBUSD Z25,Z24,b\
+VPDPBUSD Z26,Z24,c\
+VPDPBUSD Z27,Z24,d\
+VPDPBUSD Z28,Z24,e
 #define M8(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,72(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,72(AX),AX\
+ADDQ AX,b
 #define M9(a,b)\
-	MOV a,b(R12)
+MOV a,b(R12)
 #define M10(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $6,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $6,80(AX),AX\
+ADDQ AX,a
 #define M11(a,b,c)\
-	MOV a(BX),b\
-	VPDPBUSD b,Z20,c
+MOV a(BX),b\
+VPDPBUSD b,Z20,c
 #define M12(a,b,c,d,e,f)\
-	DUP a(b),Z20\
-	VPDPBUSD Z21,Z20,c\
-	VPDPBUSD Z22,Z20,d\
-	VPDPBUSD Z23,Z20,e\
-	VPDPBUSD Z24,Z20,f
+DUP a(b),Z20\
+VPDPBUSD Z21,Z20,c\
+VPDPBUSD Z22,Z20,d\
+VPDPBUSD Z23,Z20,e\
+VPDPBUSD Z24,Z20,f
 #define M13(a,b)\
-	DUP a(DX),Z20\
-	M11(b,Z21,Z0)\
-	M11(b+64,Z22,Z1)\
-	M11(b+128,Z23,Z2)\
-	M11(b+192,Z24,Z3)\
-	M12(a,SI,Z4,Z5,Z6,Z7)\
-	M12(a,DI,Z8,Z9,Z10,Z11)\
-	M12(a,R8,Z12,Z13,Z14,Z15)\
-	M12(a,R9,Z16,Z17,Z18,Z19)
+DUP a(DX),Z20\
+M11(b,Z21,Z0)\
+M11(b+64,Z22,Z1)\
+M11(b+128,Z23,Z2)\
+M11(b+192,Z24,Z3)\
+M12(a,SI,Z4,Z5,Z6,Z7)\
+M12(a,DI,Z8,Z9,Z10,Z11)\
+M12(a,R8,Z12,Z13,Z14,Z15)\
+M12(a,R9,Z16,Z17,Z18,Z19)
 #define M14(a,b,c,d,e)\
-	DUP 0(a),Z20\
-	VPDPBUSD Z21,Z20,b\
-	VPDPBUSD Z22,Z20,c\
-	VPDPBUSD Z23,Z20,d\
-	VPDPBUSD Z24,Z20,e
+DUP 0(a),Z20\
+VPDPBUSD Z21,Z20,b\
+VPDPBUSD Z22,Z20,c\
+VPDPBUSD Z23,Z20,d\
+VPDPBUSD Z24,Z20,e
 #define M15(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $5,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $5,80(AX),AX\
+ADDQ AX,a
 #define M16(a,b,c)\
-	MOV a(BX),b\
-	VPDPBUSD b,Z16,c
+MOV a(BX),b\
+VPDPBUSD b,Z16,c
 #define M17(a,b,c,d,e,f)\
-	DUP a(b),Z16\
-	VPDPBUSD Z17,Z16,c\
-	VPDPBUSD Z18,Z16,d\
-	VPDPBUSD Z19,Z16,e\
-	VPDPBUSD Z20,Z16,f
+DUP a(b),Z16\
+VPDPBUSD Z17,Z16,c\
+VPDPBUSD Z18,Z16,d\
+VPDPBUSD Z19,Z16,e\
+VPDPBUSD Z20,Z16,f
 #define M18(a,b)\
-	DUP a(DX),Z16\
-	M16(b,Z17,Z0)\
-	M16(b+64,Z18,Z1)\
-	M16(b+128,Z19,Z2)\
-	M16(b+192,Z20,Z3)\
-	M17(a,SI,Z4,Z5,Z6,Z7)\
-	M17(a,DI,Z8,Z9,Z10,Z11)\
-	M17(a,R8,Z12,Z13,Z14,Z15)
+DUP a(DX),Z16\
+M16(b,Z17,Z0)\
+M16(b+64,Z18,Z1)\
+M16(b+128,Z19,Z2)\
+M16(b+192,Z20,Z3)\
+M17(a,SI,Z4,Z5,Z6,Z7)\
+M17(a,DI,Z8,Z9,Z10,Z11)\
+M17(a,R8,Z12,Z13,Z14,Z15)
 #define M19(a,b,c,d,e)\
-	DUP 0(a),Z16\
-	VPDPBUSD Z17,Z16,b\
-	VPDPBUSD Z18,Z16,c\
-	VPDPBUSD Z19,Z16,d\
-	VPDPBUSD Z20,Z16,e
+DUP 0(a),Z16\
+VPDPBUSD Z17,Z16,b\
+VPDPBUSD Z18,Z16,c\
+VPDPBUSD Z19,Z16,d\
+VPDPBUSD Z20,Z16,e
 #define M20(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $4,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $4,80(AX),AX\
+ADDQ AX,a
 #define M21(a,b,c)\
-	MOV a(BX),b\
-	VPDPBUSD b,Z12,c
+MOV a(BX),b\
+VPDPBUSD b,Z12,c
 #define M22(a,b)\
-	DUP a(DX),Z12\
-	M21(b,Z13,Z0)\
-	M21(b+64,Z14,Z1)\
-	M21(b+128,Z15,Z2)\
-	M21(b+192,Z16,Z3)\
-	DUP a(SI),Z12\
-	VPDPBUSD Z13,Z12,Z4\
-	VPDPBUSD Z14,Z12,Z5\
-	VPDPBUSD Z15,Z12,Z6\
-	VPDPBUSD Z16,Z12,Z7\
-	DUP a(DI),Z12\
-	VPDPBUSD Z13,Z12,Z8\
-	VPDPBUSD Z14,Z12,Z9\
-	VPDPBUSD Z15,Z12,Z10\
-	VPDPBUSD Z16,Z12,Z11
+DUP a(DX),Z12\
+M21(b,Z13,Z0)\
+M21(b+64,Z14,Z1)\
+M21(b+128,Z15,Z2)\
+M21(b+192,Z16,Z3)\
+DUP a(SI),Z12\
+VPDPBUSD Z13,Z12,Z4\
+VPDPBUSD Z14,Z12,Z5\
+VPDPBUSD Z15,Z12,Z6\
+VPDPBUSD Z16,Z12,Z7\
+DUP a(DI),Z12\
+VPDPBUSD Z13,Z12,Z8\
+VPDPBUSD Z14,Z12,Z9\
+VPDPBUSD Z15,Z12,Z10\
+VPDPBUSD Z16,Z12,Z11
 #define M23(a,b,c,d,e)\
-	DUP 0(a),Z12\
-	VPDPBUSD Z13,Z12,b\
-	VPDPBUSD Z14,Z12,c\
-	VPDPBUSD Z15,Z12,d\
-	VPDPBUSD Z16,Z12,e
+DUP 0(a),Z12\
+VPDPBUSD Z13,Z12,b\
+VPDPBUSD Z14,Z12,c\
+VPDPBUSD Z15,Z12,d\
+VPDPBUSD Z16,Z12,e
 #define M24(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $3,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $3,80(AX),AX\
+ADDQ AX,a
 #define M25(a,b,c)\
-	MOV a(BX),b\
-	VPDPBUSD b,Z8,c
+MOV a(BX),b\
+VPDPBUSD b,Z8,c
 #define M26(a,b)\
-	DUP a(DX),Z8\
-	M25(b,Z9,Z0)\
-	M25(b+64,Z10,Z1)\
-	M25(b+128,Z11,Z2)\
-	M25(b+192,Z12,Z3)\
-	DUP a(SI),Z8\
-	VPDPBUSD Z9,Z8,Z4\
-	VPDPBUSD Z10,Z8,Z5\
-	VPDPBUSD Z11,Z8,Z6\
-	VPDPBUSD Z12,Z8,Z7
+DUP a(DX),Z8\
+M25(b,Z9,Z0)\
+M25(b+64,Z10,Z1)\
+M25(b+128,Z11,Z2)\
+M25(b+192,Z12,Z3)\
+DUP a(SI),Z8\
+VPDPBUSD Z9,Z8,Z4\
+VPDPBUSD Z10,Z8,Z5\
+VPDPBUSD Z11,Z8,Z6\
+VPDPBUSD Z12,Z8,Z7
 #define M27(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $2,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $2,80(AX),AX\
+ADDQ AX,a
 #define M28(a,b)\
-	DUP a(DX),Z4\
-	VPDPBUSD b(BX),Z4,Z0\
-	VPDPBUSD b+64(BX),Z4,Z1\
-	VPDPBUSD b+128(BX),Z4,Z2\
-	VPDPBUSD b+192(BX),Z4,Z3
+DUP a(DX),Z4\
+VPDPBUSD b(BX),Z4,Z0\
+VPDPBUSD b+64(BX),Z4,Z1\
+VPDPBUSD b+128(BX),Z4,Z2\
+VPDPBUSD b+192(BX),Z4,Z3
 #define M29(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $1,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $1,80(AX),AX\
+ADDQ AX,a
 #define M30(a,b)\
-	MOVQ args+0(FP),AX\
-	MOVQ a(AX),b
+MOVQ args+0(FP),AX\
+MOVQ a(AX),b
 #define M31(a,b,c)\
-	SUBQ $a,R13\
-	JLT b\
+SUBQ $a,R13\
+JLT b\
 c:\
-	M2(X0)\
-	M2(X1)\
-	M2(X2)\
-	M2(X3)\
-	M2(X4)\
-	M2(X5)\
-	M2(X6)\
-	M2(X7)\
-	M2(X8)\
-	M2(X9)\
-	M2(X10)\
-	M2(X11)\
-	M2(X12)\
-	M2(X13)\
-	M2(X14)\
-	M2(X15)\
-	M2(X16)\
-	M2(X17)\
-	M2(X18)\
-	M2(X19)
+M2(X0)\
+M2(X1)\
+M2(X2)\
+M2(X3)\
+M2(X4)\
+M2(X5)\
+M2(X6)\
+M2(X7)\
+M2(X8)\
+M2(X9)\
+M2(X10)\
+M2(X11)\
+M2(X12)\
+M2(X13)\
+M2(X14)\
+M2(X15)\
+M2(X16)\
+M2(X17)\
+M2(X18)\
+M2(X19)
 #define M32(a,b,c,d)\
-	M2(a)\
-	M2(b)\
-	M2(c)\
-	M2(d)\
-	M30(72,R11)
+M2(a)\
+M2(b)\
+M2(c)\
+M2(d)\
+M30(72,R11)
 #define M33(a,b,c,d)\
-	SUBQ $a,b\
-	JLT c\
+SUBQ $a,b\
+JLT c\
 d:
 #define M34(a,b,c,d,e,f)\
-	M6(a)\
-	M6(a+64)\
-	M6(a+128)\
-	M6(a+192)\
-	M6(a+256)\
-	M6(a+320)\
-	M6(a+384)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $b,96(AX),AX\
-	ADDQ AX,CX\
-	ADDQ $16,DX\
-	ADDQ $1024,BX\
-	ADDQ $16,SI\
-	ADDQ $16,DI\
-	ADDQ $16,R8\
-	ADDQ $16,R9\
-	ADDQ $16,R10\
-	SUBQ $4,R11\
-	JGE c\
+M6(a)\
+M6(a+64)\
+M6(a+128)\
+M6(a+192)\
+M6(a+256)\
+M6(a+320)\
+M6(a+384)\
+MOVQ args+0(FP),AX\
+IMUL3Q $b,96(AX),AX\
+ADDQ AX,CX\
+ADDQ $16,DX\
+ADDQ $1024,BX\
+ADDQ $16,SI\
+ADDQ $16,DI\
+ADDQ $16,R8\
+ADDQ $16,R9\
+ADDQ $16,R10\
+SUBQ $4,R11\
+JGE c\
 d:\
-	ADDQ $4,R11\
-	M33(1,R11,e,f)
+ADDQ $4,R11\
+M33(1,R11,e,f)
 #define M35(a,b,c)\
-	PREFETCHT1 0(CX)\
-	PREFETCHT1 64(CX)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,96(AX),AX\
-	ADDQ AX,CX\
-	ADDQ $4,DX\
-	ADDQ $256,BX\
-	ADDQ $4,SI\
-	ADDQ $4,DI\
-	ADDQ $4,R8\
-	ADDQ $4,R9\
-	ADDQ $4,R10\
-	SUBQ $1,R11\
-	JGE b\
+PREFETCHT1 0(CX)\
+PREFETCHT1 64(CX)\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,96(AX),AX\
+ADDQ AX,CX\
+ADDQ $4,DX\
+ADDQ $256,BX\
+ADDQ $4,SI\
+ADDQ $4,DI\
+ADDQ $4,R8\
+ADDQ $4,R9\
+ADDQ $4,R10\
+SUBQ $1,R11\
+JGE b\
 c:\
-	ADDQ $1,R11\
-	M8(-4,DX)\
-	M8(-256,BX)\
-	M8(-4,SI)\
-	M8(-4,DI)\
-	M8(-4,R8)\
-	M8(-4,R9)\
-	M8(-4,R10)\
-	M9(Z0,0)\
-	M9(Z1,64)\
-	M9(Z2,128)\
-	M9(Z3,192)\
-	M9(Z4,256)\
-	M9(Z5,320)\
-	M9(Z6,384)\
-	M9(Z7,448)\
-	M9(Z8,512)\
-	M9(Z9,576)\
-	M9(Z10,640)\
-	M9(Z11,704)\
-	M9(Z12,768)\
-	M9(Z13,832)\
-	M9(Z14,896)\
-	M9(Z15,960)\
-	M9(Z16,1024)\
-	M9(Z17,1088)\
-	M9(Z18,1152)\
-	M9(Z19,1216)
+ADDQ $1,R11\
+M8(-4,DX)\
+M8(-256,BX)\
+M8(-4,SI)\
+M8(-4,DI)\
+M8(-4,R8)\
+M8(-4,R9)\
+M8(-4,R10)\
+M9(Z0,0)\
+M9(Z1,64)\
+M9(Z2,128)\
+M9(Z3,192)\
+M9(Z4,256)\
+M9(Z5,320)\
+M9(Z6,384)\
+M9(Z7,448)\
+M9(Z8,512)\
+M9(Z9,576)\
+M9(Z10,640)\
+M9(Z11,704)\
+M9(Z12,768)\
+M9(Z13,832)\
+M9(Z14,896)\
+M9(Z15,960)\
+M9(Z16,1024)\
+M9(Z17,1088)\
+M9(Z18,1152)\
+M9(Z19,1216)
 #define M36(a,b,c,d,e)\
-	M9(a,b)\
-	M9(c,b+64)\
-	M9(d,b+128)\
-	M9(e,b+192)
+M9(a,b)\
+M9(c,b+64)\
+M9(d,b+128)\
+M9(e,b+192)
 #define M37(a,b,c,d,e,f)\
-	ADDQ $a,b\
-	SUBQ $c,d\
-	JGE e\
+ADDQ $a,b\
+SUBQ $c,d\
+JGE e\
 f:\
-	ADDQ $c,d
+ADDQ $c,d
 #define M38()\
-	PREFETCHT1 0(CX)\
-	PREFETCHT1 64(CX)\
-	PREFETCHT1 128(CX)\
-	PREFETCHT1 192(CX)
+PREFETCHT1 0(CX)\
+PREFETCHT1 64(CX)\
+PREFETCHT1 128(CX)\
+PREFETCHT1 192(CX)
 #define M39(a,b,c,d,e,f,g)\
-	PREFETCHT1 a(CX)\
-	PREFETCHT1 a+64(CX)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $b,96(AX),AX\
-	ADDQ AX,CX\
-	ADDQ $c,DX\
-	ADDQ $d,BX\
-	ADDQ $c,SI\
-	ADDQ $c,DI\
-	ADDQ $c,R8\
-	ADDQ $c,R9\
-	M37(c,R10,e,R11,f,g)
+PREFETCHT1 a(CX)\
+PREFETCHT1 a+64(CX)\
+MOVQ args+0(FP),AX\
+IMUL3Q $b,96(AX),AX\
+ADDQ AX,CX\
+ADDQ $c,DX\
+ADDQ $d,BX\
+ADDQ $c,SI\
+ADDQ $c,DI\
+ADDQ $c,R8\
+ADDQ $c,R9\
+M37(c,R10,e,R11,f,g)
 #define M40()\
-	M8(-4,DX)\
-	M8(-256,BX)\
-	M8(-4,SI)\
-	M8(-4,DI)\
-	M8(-4,R8)\
-	M8(-4,R9)\
-	M8(-4,R10)
+M8(-4,DX)\
+M8(-256,BX)\
+M8(-4,SI)\
+M8(-4,DI)\
+M8(-4,R8)\
+M8(-4,R9)\
+M8(-4,R10)
 #define M41(a,b,c,d,e,f)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,96(AX),AX\
-	ADDQ AX,CX\
-	ADDQ $b,DX\
-	ADDQ $c,BX\
-	ADDQ $b,SI\
-	ADDQ $b,DI\
-	ADDQ $b,R8\
-	ADDQ $b,R9\
-	M37(b,R10,d,R11,e,f)
+MOVQ args+0(FP),AX\
+IMUL3Q $a,96(AX),AX\
+ADDQ AX,CX\
+ADDQ $b,DX\
+ADDQ $c,BX\
+ADDQ $b,SI\
+ADDQ $b,DI\
+ADDQ $b,R8\
+ADDQ $b,R9\
+M37(b,R10,d,R11,e,f)
 #define M42(a,b,c)\
-	PREFETCHT1 0(CX)\
-	M41(a,4,256,1,b,c)
+PREFETCHT1 0(CX)\
+M41(a,4,256,1,b,c)
 #define M43()\
-	MOV Z0,0(R12)\
-	MOV Z1,64(R12)\
-	MOV Z2,128(R12)\
-	MOV Z3,192(R12)\
-	MOV Z4,256(R12)\
-	MOV Z5,320(R12)\
-	MOV Z6,384(R12)\
-	MOV Z7,448(R12)
+MOV Z0,0(R12)\
+MOV Z1,64(R12)\
+MOV Z2,128(R12)\
+MOV Z3,192(R12)\
+MOV Z4,256(R12)\
+MOV Z5,320(R12)\
+MOV Z6,384(R12)\
+MOV Z7,448(R12)
 	M30(192,DX)
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),R12

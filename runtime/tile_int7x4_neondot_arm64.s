@@ -11,862 +11,862 @@
 TEXT ·TileInt7x4NEONDot(SB), $0-8
 	MOVD $TileInt7x4NEONDot_data<>(SB), R1
 #define M1(a,b)\
-	MOVD a(R0),b
+MOVD a(R0),b
 #define M2(a,b,c,d)\
-	MOVD $a,R3\
-	MUL R3,R19\
-	ADD R19,b\
-	MOVD c(R0),d
+MOVD $a,R3\
+MUL R3,R19\
+ADD R19,b\
+MOVD c(R0),d
 #define M3(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M4(a,b,c,d,e)\
-	sdot(a,27,b)\
-	sdot(c,b-3,31)\
-	VLD1R (d),[V27.S4]\
-	eor(27,27,28)\
-	sdot(e,27,29)
+sdot(a,27,b)\
+sdot(c,b-3,31)\
+VLD1R (d),[V27.S4]\
+eor(27,27,28)\
+sdot(e,27,29)
 #define M5(a,b,c,d,e,f)\
-	sdot(a,27,b)\
-	sdot(c,b-3,31)\
-	ADD $d,e,R3\
-	VLD1R (R3),[V27.S4]\
-	eor(27,27,28)\
-	sdot(f,27,29)
+sdot(a,27,b)\
+sdot(c,b-3,31)\
+ADD $d,e,R3\
+VLD1R (R3),[V27.S4]\
+eor(27,27,28)\
+sdot(f,27,29)
 #define M6(a,b)\
-	sdot(22,27,30)\
-	sdot(23,27,31)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V27.S4]\
-	FMOVQ 0(R1),F28\
-	eor(27,27,28)\
-	FLDPQ b(R4),(F29, F30)\
-	sdot(0,27,29)\
-	sdot(24,28,29)\
-	sdot(1,27,30)\
-	sdot(25,28,30)\
-	FMOVQ b+32(R4),F31\
-	M5(2,31,26,a,R6,3)\
-	M5(4,30,5,a,R7,6)\
-	M5(7,30,8,a,R8,9)\
-	M5(10,30,11,a,R9,12)\
-	M5(13,30,14,a,R11,15)\
-	M5(16,30,17,a,R12,18)\
-	M5(19,30,20,a,R13,21)
+sdot(22,27,30)\
+sdot(23,27,31)\
+ADD $a,R5,R3\
+VLD1R (R3),[V27.S4]\
+FMOVQ 0(R1),F28\
+eor(27,27,28)\
+FLDPQ b(R4),(F29, F30)\
+sdot(0,27,29)\
+sdot(24,28,29)\
+sdot(1,27,30)\
+sdot(25,28,30)\
+FMOVQ b+32(R4),F31\
+M5(2,31,26,a,R6,3)\
+M5(4,30,5,a,R7,6)\
+M5(7,30,8,a,R8,9)\
+M5(10,30,11,a,R9,12)\
+M5(13,30,14,a,R11,15)\
+M5(16,30,17,a,R12,18)\
+M5(19,30,20,a,R13,21)
 #define M7(a,b)\
-	MOVD 72(R0),R19\
-	MOVD $a,R3\
-	MUL R3,R19\
-	ADD R19,b
+MOVD 72(R0),R19\
+MOVD $a,R3\
+MUL R3,R19\
+ADD R19,b
 #define M8(a,b)\
-	sub(a,a,b)
+sub(a,a,b)
 #define M9(a,b)\
-	FMOVQ a,b(R15)
+FMOVQ a,b(R15)
 #define M10(a,b,c)\
-	sdot(a,b,11)\
-	VLD1R (c),[V9.S4]\
-	eor(9,9,10)
+sdot(a,b,11)\
+VLD1R (c),[V9.S4]\
+eor(9,9,10)
 #define M11(a,b,c,d)\
-	sdot(a,b,11)\
-	ADD $c,d,R3\
-	VLD1R (R3),[V9.S4]\
-	eor(9,9,10)
+sdot(a,b,11)\
+ADD $c,d,R3\
+VLD1R (R3),[V9.S4]\
+eor(9,9,10)
 #define M12(a,b)\
-	sdot(7,9,11)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V9.S4]\
-	FMOVQ 0(R1),F10\
-	eor(9,9,10)\
-	FMOVQ b(R4),F11\
-	sdot(0,9,11)\
-	M11(8,10,a,R6)\
-	M11(1,9,a,R7)\
-	M11(2,9,a,R8)\
-	M11(3,9,a,R9)\
-	M11(4,9,a,R11)\
-	M11(5,9,a,R12)\
-	M11(6,9,a,R13)
+sdot(7,9,11)\
+ADD $a,R5,R3\
+VLD1R (R3),[V9.S4]\
+FMOVQ 0(R1),F10\
+eor(9,9,10)\
+FMOVQ b(R4),F11\
+sdot(0,9,11)\
+M11(8,10,a,R6)\
+M11(1,9,a,R7)\
+M11(2,9,a,R8)\
+M11(3,9,a,R9)\
+M11(4,9,a,R11)\
+M11(5,9,a,R12)\
+M11(6,9,a,R13)
 #define M13(a)\
-	sub(a,a,8)
+sub(a,a,8)
 #define M14(a)\
-	MOVD 80(R0),R19\
-	MOVD $8,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $8,R3\
+MUL R3,R19\
+ADD R19,a
 #define M15(a,b,c,d,e)\
-	sdot(a,b,b+2)\
-	sdot(c,24,b+3)\
-	sdot(d,b,28)\
-	VLD1R (e),[V24.S4]\
-	eor(24,24,25)
+sdot(a,b,b+2)\
+sdot(c,24,b+3)\
+sdot(d,b,28)\
+VLD1R (e),[V24.S4]\
+eor(24,24,25)
 #define M16(a,b,c,d,e,f)\
-	sdot(a,b,b+2)\
-	sdot(c,24,b+3)\
-	sdot(d,b,28)\
-	ADD $e,f,R3\
-	VLD1R (R3),[V24.S4]\
-	eor(24,24,25)
+sdot(a,b,b+2)\
+sdot(c,24,b+3)\
+sdot(d,b,28)\
+ADD $e,f,R3\
+VLD1R (R3),[V24.S4]\
+eor(24,24,25)
 #define M17(a,b)\
-	sdot(18,24,26)\
-	sdot(19,24,27)\
-	sdot(20,24,28)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V24.S4]\
-	FMOVQ 0(R1),F25\
-	eor(24,24,25)\
-	FLDPQ b(R4),(F26, F27)\
-	FMOVQ b+32(R4),F28\
-	sdot(0,24,26)\
-	sdot(21,25,26)\
-	sdot(1,24,27)\
-	M16(22,25,2,23,a,R6)\
-	M16(3,24,4,5,a,R7)\
-	M16(6,24,7,8,a,R8)\
-	M16(9,24,10,11,a,R9)\
-	M16(12,24,13,14,a,R11)\
-	M16(15,24,16,17,a,R12)
+sdot(18,24,26)\
+sdot(19,24,27)\
+sdot(20,24,28)\
+ADD $a,R5,R3\
+VLD1R (R3),[V24.S4]\
+FMOVQ 0(R1),F25\
+eor(24,24,25)\
+FLDPQ b(R4),(F26, F27)\
+FMOVQ b+32(R4),F28\
+sdot(0,24,26)\
+sdot(21,25,26)\
+sdot(1,24,27)\
+M16(22,25,2,23,a,R6)\
+M16(3,24,4,5,a,R7)\
+M16(6,24,7,8,a,R8)\
+M16(9,24,10,11,a,R9)\
+M16(12,24,13,14,a,R11)\
+M16(15,24,16,17,a,R12)
 #define M18(a,b,c)\
-	sdot(a,b,10)\
-	VLD1R (c),[V8.S4]\
-	eor(8,8,9)
+sdot(a,b,10)\
+VLD1R (c),[V8.S4]\
+eor(8,8,9)
 #define M19(a,b,c,d)\
-	sdot(a,b,10)\
-	ADD $c,d,R3\
-	VLD1R (R3),[V8.S4]\
-	eor(8,8,9)
+sdot(a,b,10)\
+ADD $c,d,R3\
+VLD1R (R3),[V8.S4]\
+eor(8,8,9)
 #define M20(a,b)\
-	sdot(6,8,10)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V8.S4]\
-	FMOVQ 0(R1),F9\
-	eor(8,8,9)\
-	FMOVQ b(R4),F10\
-	sdot(0,8,10)\
-	M19(7,9,a,R6)\
-	M19(1,8,a,R7)\
-	M19(2,8,a,R8)\
-	M19(3,8,a,R9)\
-	M19(4,8,a,R11)\
-	M19(5,8,a,R12)
+sdot(6,8,10)\
+ADD $a,R5,R3\
+VLD1R (R3),[V8.S4]\
+FMOVQ 0(R1),F9\
+eor(8,8,9)\
+FMOVQ b(R4),F10\
+sdot(0,8,10)\
+M19(7,9,a,R6)\
+M19(1,8,a,R7)\
+M19(2,8,a,R8)\
+M19(3,8,a,R9)\
+M19(4,8,a,R11)\
+M19(5,8,a,R12)
 #define M21(a)\
-	MOVD 80(R0),R19\
-	MOVD $7,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $7,R3\
+MUL R3,R19\
+ADD R19,a
 #define M22(a,b,c,d,e)\
-	sdot(a,b,b+2)\
-	sdot(c,21,b+3)\
-	sdot(d,b,25)\
-	VLD1R (e),[V21.S4]\
-	eor(21,21,22)
+sdot(a,b,b+2)\
+sdot(c,21,b+3)\
+sdot(d,b,25)\
+VLD1R (e),[V21.S4]\
+eor(21,21,22)
 #define M23(a,b,c,d,e,f)\
-	sdot(a,b,b+2)\
-	sdot(c,21,b+3)\
-	sdot(d,b,25)\
-	ADD $e,f,R3\
-	VLD1R (R3),[V21.S4]\
-	eor(21,21,22)
+sdot(a,b,b+2)\
+sdot(c,21,b+3)\
+sdot(d,b,25)\
+ADD $e,f,R3\
+VLD1R (R3),[V21.S4]\
+eor(21,21,22)
 #define M24(a,b)\
-	sdot(15,21,23)\
-	sdot(16,21,24)\
-	sdot(17,21,25)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V21.S4]\
-	FMOVQ 0(R1),F22\
-	eor(21,21,22)\
-	FLDPQ b(R4),(F23, F24)\
-	FMOVQ b+32(R4),F25\
-	sdot(0,21,23)\
-	sdot(18,22,23)\
-	sdot(1,21,24)\
-	M23(19,22,2,20,a,R6)\
-	M23(3,21,4,5,a,R7)\
-	M23(6,21,7,8,a,R8)\
-	M23(9,21,10,11,a,R9)\
-	M23(12,21,13,14,a,R11)
+sdot(15,21,23)\
+sdot(16,21,24)\
+sdot(17,21,25)\
+ADD $a,R5,R3\
+VLD1R (R3),[V21.S4]\
+FMOVQ 0(R1),F22\
+eor(21,21,22)\
+FLDPQ b(R4),(F23, F24)\
+FMOVQ b+32(R4),F25\
+sdot(0,21,23)\
+sdot(18,22,23)\
+sdot(1,21,24)\
+M23(19,22,2,20,a,R6)\
+M23(3,21,4,5,a,R7)\
+M23(6,21,7,8,a,R8)\
+M23(9,21,10,11,a,R9)\
+M23(12,21,13,14,a,R11)
 #define M25(a,b,c)\
-	sdot(a,b,9)\
-	VLD1R (c),[V7.S4]\
-	eor(7,7,8)
+sdot(a,b,9)\
+VLD1R (c),[V7.S4]\
+eor(7,7,8)
 #define M26(a,b,c,d)\
-	sdot(a,b,9)\
-	ADD $c,d,R3\
-	VLD1R (R3),[V7.S4]\
-	eor(7,7,8)
+sdot(a,b,9)\
+ADD $c,d,R3\
+VLD1R (R3),[V7.S4]\
+eor(7,7,8)
 #define M27(a,b)\
-	sdot(5,7,9)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V7.S4]\
-	FMOVQ 0(R1),F8\
-	eor(7,7,8)\
-	FMOVQ b(R4),F9\
-	sdot(0,7,9)\
-	M26(6,8,a,R6)\
-	M26(1,7,a,R7)\
-	M26(2,7,a,R8)\
-	M26(3,7,a,R9)\
-	M26(4,7,a,R11)
+sdot(5,7,9)\
+ADD $a,R5,R3\
+VLD1R (R3),[V7.S4]\
+FMOVQ 0(R1),F8\
+eor(7,7,8)\
+FMOVQ b(R4),F9\
+sdot(0,7,9)\
+M26(6,8,a,R6)\
+M26(1,7,a,R7)\
+M26(2,7,a,R8)\
+M26(3,7,a,R9)\
+M26(4,7,a,R11)
 #define M28(a)\
-	MOVD 80(R0),R19\
-	MOVD $6,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $6,R3\
+MUL R3,R19\
+ADD R19,a
 #define M29(a,b,c,d,e)\
-	sdot(a,b,b+2)\
-	sdot(c,18,b+3)\
-	sdot(d,b,22)\
-	VLD1R (e),[V18.S4]\
-	eor(18,18,19)
+sdot(a,b,b+2)\
+sdot(c,18,b+3)\
+sdot(d,b,22)\
+VLD1R (e),[V18.S4]\
+eor(18,18,19)
 #define M30(a,b,c,d,e,f)\
-	sdot(a,b,b+2)\
-	sdot(c,18,b+3)\
-	sdot(d,b,22)\
-	ADD $e,f,R3\
-	VLD1R (R3),[V18.S4]\
-	eor(18,18,19)
+sdot(a,b,b+2)\
+sdot(c,18,b+3)\
+sdot(d,b,22)\
+ADD $e,f,R3\
+VLD1R (R3),[V18.S4]\
+eor(18,18,19)
 #define M31(a,b)\
-	sdot(12,18,20)\
-	sdot(13,18,21)\
-	sdot(14,18,22)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V18.S4]\
-	FMOVQ 0(R1),F19\
-	eor(18,18,19)\
-	FLDPQ b(R4),(F20, F21)\
-	FMOVQ b+32(R4),F22\
-	sdot(0,18,20)\
-	sdot(15,19,20)\
-	sdot(1,18,21)\
-	M30(16,19,2,17,a,R6)\
-	M30(3,18,4,5,a,R7)\
-	M30(6,18,7,8,a,R8)\
-	M30(9,18,10,11,a,R9)
+sdot(12,18,20)\
+sdot(13,18,21)\
+sdot(14,18,22)\
+ADD $a,R5,R3\
+VLD1R (R3),[V18.S4]\
+FMOVQ 0(R1),F19\
+eor(18,18,19)\
+FLDPQ b(R4),(F20, F21)\
+FMOVQ b+32(R4),F22\
+sdot(0,18,20)\
+sdot(15,19,20)\
+sdot(1,18,21)\
+M30(16,19,2,17,a,R6)\
+M30(3,18,4,5,a,R7)\
+M30(6,18,7,8,a,R8)\
+M30(9,18,10,11,a,R9)
 #define M32(a,b,c)\
-	sdot(a,b,8)\
-	VLD1R (c),[V6.S4]\
-	eor(6,6,7)
+sdot(a,b,8)\
+VLD1R (c),[V6.S4]\
+eor(6,6,7)
 #define M33(a,b,c,d)\
-	sdot(a,b,8)\
-	ADD $c,d,R3\
-	VLD1R (R3),[V6.S4]\
-	eor(6,6,7)
+sdot(a,b,8)\
+ADD $c,d,R3\
+VLD1R (R3),[V6.S4]\
+eor(6,6,7)
 #define M34(a,b)\
-	sdot(4,6,8)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V6.S4]\
-	FMOVQ 0(R1),F7\
-	eor(6,6,7)\
-	FMOVQ b(R4),F8\
-	sdot(0,6,8)\
-	M33(5,7,a,R6)\
-	M33(1,6,a,R7)\
-	M33(2,6,a,R8)\
-	M33(3,6,a,R9)
+sdot(4,6,8)\
+ADD $a,R5,R3\
+VLD1R (R3),[V6.S4]\
+FMOVQ 0(R1),F7\
+eor(6,6,7)\
+FMOVQ b(R4),F8\
+sdot(0,6,8)\
+M33(5,7,a,R6)\
+M33(1,6,a,R7)\
+M33(2,6,a,R8)\
+M33(3,6,a,R9)
 #define M35(a)\
-	MOVD 80(R0),R19\
-	MOVD $5,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $5,R3\
+MUL R3,R19\
+ADD R19,a
 #define M36(a,b,c,d,e)\
-	sdot(a,b,b+2)\
-	sdot(c,15,b+3)\
-	sdot(d,b,19)\
-	VLD1R (e),[V15.S4]\
-	eor(15,15,16)
+sdot(a,b,b+2)\
+sdot(c,15,b+3)\
+sdot(d,b,19)\
+VLD1R (e),[V15.S4]\
+eor(15,15,16)
 #define M37(a,b,c,d,e,f)\
-	sdot(a,b,b+2)\
-	sdot(c,15,b+3)\
-	sdot(d,b,19)\
-	ADD $e,f,R3\
-	VLD1R (R3),[V15.S4]\
-	eor(15,15,16)
+sdot(a,b,b+2)\
+sdot(c,15,b+3)\
+sdot(d,b,19)\
+ADD $e,f,R3\
+VLD1R (R3),[V15.S4]\
+eor(15,15,16)
 #define M38(a,b)\
-	sdot(9,15,17)\
-	sdot(10,15,18)\
-	sdot(11,15,19)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V15.S4]\
-	FMOVQ 0(R1),F16\
-	eor(15,15,16)\
-	FLDPQ b(R4),(F17, F18)\
-	FMOVQ b+32(R4),F19\
-	sdot(0,15,17)\
-	sdot(12,16,17)\
-	sdot(1,15,18)\
-	M37(13,16,2,14,a,R6)\
-	M37(3,15,4,5,a,R7)\
-	M37(6,15,7,8,a,R8)
+sdot(9,15,17)\
+sdot(10,15,18)\
+sdot(11,15,19)\
+ADD $a,R5,R3\
+VLD1R (R3),[V15.S4]\
+FMOVQ 0(R1),F16\
+eor(15,15,16)\
+FLDPQ b(R4),(F17, F18)\
+FMOVQ b+32(R4),F19\
+sdot(0,15,17)\
+sdot(12,16,17)\
+sdot(1,15,18)\
+M37(13,16,2,14,a,R6)\
+M37(3,15,4,5,a,R7)\
+M37(6,15,7,8,a,R8)
 #define M39(a,b,c)\
-	sdot(a,b,7)\
-	VLD1R (c),[V5.S4]\
-	eor(5,5,6)
+sdot(a,b,7)\
+VLD1R (c),[V5.S4]\
+eor(5,5,6)
 #define M40(a,b,c,d)\
-	sdot(a,b,7)\
-	ADD $c,d,R3\
-	VLD1R (R3),[V5.S4]\
-	eor(5,5,6)
+sdot(a,b,7)\
+ADD $c,d,R3\
+VLD1R (R3),[V5.S4]\
+eor(5,5,6)
 #define M41(a,b)\
-	sdot(3,5,7)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V5.S4]\
-	FMOVQ 0(R1),F6\
-	eor(5,5,6)\
-	FMOVQ b(R4),F7\
-	sdot(0,5,7)\
-	M40(4,6,a,R6)\
-	M40(1,5,a,R7)\
-	M40(2,5,a,R8)
+sdot(3,5,7)\
+ADD $a,R5,R3\
+VLD1R (R3),[V5.S4]\
+FMOVQ 0(R1),F6\
+eor(5,5,6)\
+FMOVQ b(R4),F7\
+sdot(0,5,7)\
+M40(4,6,a,R6)\
+M40(1,5,a,R7)\
+M40(2,5,a,R8)
 #define M42(a)\
-	MOVD 80(R0),R19\
-	MOVD $4,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $4,R3\
+MUL R3,R19\
+ADD R19,a
 #define M43(a,b)\
-	VLD1R (a),[V12.S4]\
-	eor(12,12,13)\
-	sdot(b,12,14)\
-	sdot(b+1,12,15)\
-	sdot(b+2,12,16)
+VLD1R (a),[V12.S4]\
+eor(12,12,13)\
+sdot(b,12,14)\
+sdot(b+1,12,15)\
+sdot(b+2,12,16)
 #define M44(a,b,c,d,e,f)\
-	sdot(a,b,b+2)\
-	sdot(c,12,b+3)\
-	sdot(d,b,16)\
-	ADD $e,f,R3\
-	VLD1R (R3),[V12.S4]\
-	eor(12,12,13)
+sdot(a,b,b+2)\
+sdot(c,12,b+3)\
+sdot(d,b,16)\
+ADD $e,f,R3\
+VLD1R (R3),[V12.S4]\
+eor(12,12,13)
 #define M45(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V12.S4]\
-	FMOVQ 0(R1),F13\
-	eor(12,12,13)\
-	FLDPQ b(R4),(F14, F15)\
-	FMOVQ b+32(R4),F16\
-	sdot(0,12,14)\
-	sdot(9,13,14)\
-	sdot(1,12,15)\
-	M44(10,13,2,11,a,R6)\
-	M44(3,12,4,5,a,R7)\
-	sdot(6,12,14)\
-	sdot(7,12,15)\
-	sdot(8,12,16)
+ADD $a,R5,R3\
+VLD1R (R3),[V12.S4]\
+FMOVQ 0(R1),F13\
+eor(12,12,13)\
+FLDPQ b(R4),(F14, F15)\
+FMOVQ b+32(R4),F16\
+sdot(0,12,14)\
+sdot(9,13,14)\
+sdot(1,12,15)\
+M44(10,13,2,11,a,R6)\
+M44(3,12,4,5,a,R7)\
+sdot(6,12,14)\
+sdot(7,12,15)\
+sdot(8,12,16)
 #define M46(a,b,c)\
-	VLD1R (a),[V4.S4]\
-	eor(4,4,5)\
-	sdot(2,4,6)\
-	ADD $b,R5,R3\
-	VLD1R (R3),[V4.S4]\
-	FMOVQ 0(R1),F5\
-	eor(4,4,5)\
-	FMOVQ c(R4),F6\
-	sdot(0,4,6)\
-	sdot(3,5,6)\
-	ADD $b,R6,R3\
-	VLD1R (R3),[V4.S4]\
-	eor(4,4,5)\
-	sdot(1,4,6)\
-	ADD $b,R7,R3
+VLD1R (a),[V4.S4]\
+eor(4,4,5)\
+sdot(2,4,6)\
+ADD $b,R5,R3\
+VLD1R (R3),[V4.S4]\
+FMOVQ 0(R1),F5\
+eor(4,4,5)\
+FMOVQ c(R4),F6\
+sdot(0,4,6)\
+sdot(3,5,6)\
+ADD $b,R6,R3\
+VLD1R (R3),[V4.S4]\
+eor(4,4,5)\
+sdot(1,4,6)\
+ADD $b,R7,R3
 #define M47(a)\
-	MOVD 80(R0),R19\
-	MOVD $3,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $3,R3\
+MUL R3,R19\
+ADD R19,a
 #define M48(a,b,c)\
-	VLD1R (a),[V9.S4]\
-	eor(9,9,10)\
-	sdot(3,9,11)\
-	sdot(4,9,12)\
-	sdot(5,9,13)\
-	ADD $b,R5,R3\
-	VLD1R (R3),[V9.S4]\
-	FMOVQ 0(R1),F10\
-	eor(9,9,10)\
-	FLDPQ c(R4),(F11, F12)\
-	FMOVQ c+32(R4),F13\
-	sdot(0,9,11)\
-	sdot(6,10,11)\
-	sdot(1,9,12)\
-	sdot(7,10,12)\
-	sdot(2,9,13)\
-	sdot(8,10,13)\
-	ADD $b,R6,R3
+VLD1R (a),[V9.S4]\
+eor(9,9,10)\
+sdot(3,9,11)\
+sdot(4,9,12)\
+sdot(5,9,13)\
+ADD $b,R5,R3\
+VLD1R (R3),[V9.S4]\
+FMOVQ 0(R1),F10\
+eor(9,9,10)\
+FLDPQ c(R4),(F11, F12)\
+FMOVQ c+32(R4),F13\
+sdot(0,9,11)\
+sdot(6,10,11)\
+sdot(1,9,12)\
+sdot(7,10,12)\
+sdot(2,9,13)\
+sdot(8,10,13)\
+ADD $b,R6,R3
 #define M49(a,b,c)\
-	VLD1R (a),[V3.S4]\
-	eor(3,3,4)\
-	sdot(1,3,5)\
-	ADD $b,R5,R3\
-	VLD1R (R3),[V3.S4]\
-	FMOVQ 0(R1),F4\
-	eor(3,3,4)\
-	FMOVQ c(R4),F5\
-	sdot(0,3,5)\
-	sdot(2,4,5)\
-	ADD $b,R6,R3
+VLD1R (a),[V3.S4]\
+eor(3,3,4)\
+sdot(1,3,5)\
+ADD $b,R5,R3\
+VLD1R (R3),[V3.S4]\
+FMOVQ 0(R1),F4\
+eor(3,3,4)\
+FMOVQ c(R4),F5\
+sdot(0,3,5)\
+sdot(2,4,5)\
+ADD $b,R6,R3
 #define M50(a)\
-	MOVD 80(R0),R19\
-	MOVD $2,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $2,R3\
+MUL R3,R19\
+ADD R19,a
 #define M51(a,b,c)\
-	VLD1R (a),[V6.S4]\
-	FMOVQ 0(R1),F7\
-	eor(6,6,7)\
-	FLDPQ b(R4),(F8, F9)\
-	FMOVQ b+32(R4),F10\
-	sdot(0,6,8)\
-	sdot(3,7,8)\
-	sdot(1,6,9)\
-	sdot(4,7,9)\
-	sdot(2,6,10)\
-	sdot(5,7,10)\
-	ADD $c,R5,R3
+VLD1R (a),[V6.S4]\
+FMOVQ 0(R1),F7\
+eor(6,6,7)\
+FLDPQ b(R4),(F8, F9)\
+FMOVQ b+32(R4),F10\
+sdot(0,6,8)\
+sdot(3,7,8)\
+sdot(1,6,9)\
+sdot(4,7,9)\
+sdot(2,6,10)\
+sdot(5,7,10)\
+ADD $c,R5,R3
 #define M52(a,b,c)\
-	VLD1R (a),[V2.S4]\
-	FMOVQ 0(R1),F3\
-	eor(2,2,3)\
-	FMOVQ b(R4),F4\
-	sdot(0,2,4)\
-	sdot(1,3,4)\
-	ADD $c,R5,R3
+VLD1R (a),[V2.S4]\
+FMOVQ 0(R1),F3\
+eor(2,2,3)\
+FMOVQ b(R4),F4\
+sdot(0,2,4)\
+sdot(1,3,4)\
+ADD $c,R5,R3
 #define M53(a)\
-	MOVD 80(R0),R19\
-	MOVD $1,R3\
-	MUL R3,R19\
-	ADD R19,a
+MOVD 80(R0),R19\
+MOVD $1,R3\
+MUL R3,R19\
+ADD R19,a
 #define M54(a,b,c,d,e)\
-	SUBS $a,R17\
-	BLT b\
+SUBS $a,R17\
+BLT b\
 c:\
-	MOVD $64,R16\
-	SUBS $12,R16\
-	BLT d\
+MOVD $64,R16\
+SUBS $12,R16\
+BLT d\
 e:\
-	M3(V0)\
-	M3(V1)\
-	M3(V2)\
-	M3(V3)\
-	M3(V4)\
-	M3(V5)\
-	M3(V6)\
-	M3(V7)\
-	M3(V8)\
-	M3(V9)\
-	M3(V10)\
-	M3(V11)\
-	M3(V12)\
-	M3(V13)\
-	M3(V14)\
-	M3(V15)\
-	M3(V16)\
-	M3(V17)\
-	M3(V18)\
-	M3(V19)\
-	M3(V20)\
-	M3(V21)\
-	M3(V22)\
-	M3(V23)
+M3(V0)\
+M3(V1)\
+M3(V2)\
+M3(V3)\
+M3(V4)\
+M3(V5)\
+M3(V6)\
+M3(V7)\
+M3(V8)\
+M3(V9)\
+M3(V10)\
+M3(V11)\
+M3(V12)\
+M3(V13)\
+M3(V14)\
+M3(V15)\
+M3(V16)\
+M3(V17)\
+M3(V18)\
+M3(V19)\
+M3(V20)\
+M3(V21)\
+M3(V22)\
+M3(V23)
 #define M55(a,b,c,d,e,f,g,h)\
-	M3(a)\
-	M3(b)\
-	M3(c)\
-	MOVD 72(R0),R14\
-	SUBS $4,R14\
-	BLT d\
+M3(a)\
+M3(b)\
+M3(c)\
+MOVD 72(R0),R14\
+SUBS $4,R14\
+BLT d\
 e:\
-	VLD1R (R5),[f.S4]\
-	FMOVQ 0(R1),g\
-	eor(h,h,h+1)
+VLD1R (R5),[f.S4]\
+FMOVQ 0(R1),g\
+eor(h,h,h+1)
 #define M56(a,b)\
-	M4(a,30,a+1,b,a+2)
+M4(a,30,a+1,b,a+2)
 #define M57()\
-	FLDPQ 0(R4),(F29, F30)\
-	sdot(0,27,29)\
-	sdot(24,28,29)\
-	sdot(1,27,30)\
-	sdot(25,28,30)\
-	FMOVQ 32(R4),F31\
-	M4(2,31,26,R6,3)\
-	M56(4,R7)\
-	M56(7,R8)\
-	M56(10,R9)\
-	M56(13,R11)\
-	M56(16,R12)\
-	M56(19,R13)
+FLDPQ 0(R4),(F29, F30)\
+sdot(0,27,29)\
+sdot(24,28,29)\
+sdot(1,27,30)\
+sdot(25,28,30)\
+FMOVQ 32(R4),F31\
+M4(2,31,26,R6,3)\
+M56(4,R7)\
+M56(7,R8)\
+M56(10,R9)\
+M56(13,R11)\
+M56(16,R12)\
+M56(19,R13)
 #define M58(a,b,c,d,e,f,g,h)\
-	sdot(a,a+5,a+8)\
-	sdot(a+1,a+5,a+9)\
-	PRFM 0(R10),PLDL2KEEP\
-	PRFM 64(R10),PLDL2KEEP\
-	MOVD 96(R0),R19\
-	MOVD $b,R3\
-	MUL R3,R19\
-	ADD R19,R10\
-	ADD $16,R5\
-	ADD $1024,R4\
-	ADD $16,R6\
-	ADD $16,R7\
-	ADD $16,R8\
-	ADD $16,R9\
-	ADD $16,R11\
-	ADD $16,R12\
-	ADD $16,R13\
-	SUBS $4,R14\
-	BGE c\
+sdot(a,a+5,a+8)\
+sdot(a+1,a+5,a+9)\
+PRFM 0(R10),PLDL2KEEP\
+PRFM 64(R10),PLDL2KEEP\
+MOVD 96(R0),R19\
+MOVD $b,R3\
+MUL R3,R19\
+ADD R19,R10\
+ADD $16,R5\
+ADD $1024,R4\
+ADD $16,R6\
+ADD $16,R7\
+ADD $16,R8\
+ADD $16,R9\
+ADD $16,R11\
+ADD $16,R12\
+ADD $16,R13\
+SUBS $4,R14\
+BGE c\
 d:\
-	ADD $4,R14\
-	SUBS $1,R14\
-	BLT e\
+ADD $4,R14\
+SUBS $1,R14\
+BLT e\
 f:\
-	VLD1R (R5),[g.S4]\
-	FMOVQ 0(R1),h\
-	eor(a+5,a+5,a+6)
+VLD1R (R5),[g.S4]\
+FMOVQ 0(R1),h\
+eor(a+5,a+5,a+6)
 #define M59(a,b,c)\
-	M8(a,b)\
-	M8(a+1,b+1)\
-	M8(a+2,c)\
-	M8(a+3,b)\
-	M8(a+4,b+1)\
-	M8(a+5,c)\
-	M8(a+6,b)\
-	M8(a+7,b+1)\
-	M8(a+8,c)\
-	M8(a+9,b)
+M8(a,b)\
+M8(a+1,b+1)\
+M8(a+2,c)\
+M8(a+3,b)\
+M8(a+4,b+1)\
+M8(a+5,c)\
+M8(a+6,b)\
+M8(a+7,b+1)\
+M8(a+8,c)\
+M8(a+9,b)
 #define M60(a,b,c)\
-	sdot(a,a+5,a+8)\
-	sdot(a+1,a+5,a+9)\
-	PRFM 0(R10),PLDL2KEEP\
-	MOVD 96(R0),R19\
-	MOVD $4,R3\
-	MUL R3,R19\
-	ADD R19,R10\
-	ADD $4,R5\
-	ADD $256,R4\
-	ADD $4,R6\
-	ADD $4,R7\
-	ADD $4,R8\
-	ADD $4,R9\
-	ADD $4,R11\
-	ADD $4,R12\
-	ADD $4,R13\
-	SUBS $1,R14\
-	BGE b\
+sdot(a,a+5,a+8)\
+sdot(a+1,a+5,a+9)\
+PRFM 0(R10),PLDL2KEEP\
+MOVD 96(R0),R19\
+MOVD $4,R3\
+MUL R3,R19\
+ADD R19,R10\
+ADD $4,R5\
+ADD $256,R4\
+ADD $4,R6\
+ADD $4,R7\
+ADD $4,R8\
+ADD $4,R9\
+ADD $4,R11\
+ADD $4,R12\
+ADD $4,R13\
+SUBS $1,R14\
+BGE b\
 c:\
-	ADD $1,R14\
-	M7(-4,R5)\
-	M7(-256,R4)\
-	M7(-4,R6)\
-	M7(-4,R7)\
-	M7(-4,R8)\
-	M7(-4,R9)\
-	M7(-4,R11)\
-	M7(-4,R12)\
-	M7(-4,R13)\
-	M59(0,a+2,a+4)\
-	M59(10,a+3,a+2)\
-	M8(20,a+4)
+ADD $1,R14\
+M7(-4,R5)\
+M7(-256,R4)\
+M7(-4,R6)\
+M7(-4,R7)\
+M7(-4,R8)\
+M7(-4,R9)\
+M7(-4,R11)\
+M7(-4,R12)\
+M7(-4,R13)\
+M59(0,a+2,a+4)\
+M59(10,a+3,a+2)\
+M8(20,a+4)
 #define M61()\
-	M9(F0,0)\
-	M9(F1,16)\
-	M9(F2,32)\
-	M9(F3,256)\
-	M9(F4,272)\
-	M9(F5,288)\
-	M9(F6,512)\
-	M9(F7,528)\
-	M9(F8,544)\
-	M9(F9,768)\
-	M9(F10,784)\
-	M9(F11,800)\
-	M9(F12,1024)\
-	M9(F13,1040)\
-	M9(F14,1056)\
-	M9(F15,1280)\
-	M9(F16,1296)\
-	M9(F17,1312)\
-	M9(F18,1536)\
-	M9(F19,1552)\
-	M9(F20,1568)
+M9(F0,0)\
+M9(F1,16)\
+M9(F2,32)\
+M9(F3,256)\
+M9(F4,272)\
+M9(F5,288)\
+M9(F6,512)\
+M9(F7,528)\
+M9(F8,544)\
+M9(F9,768)\
+M9(F10,784)\
+M9(F11,800)\
+M9(F12,1024)\
+M9(F13,1040)\
+M9(F14,1056)\
+M9(F15,1280)\
+M9(F16,1296)\
+M9(F17,1312)\
+M9(F18,1536)\
+M9(F19,1552)\
+M9(F20,1568)
 #define M62(a,b)\
-	ADD $48,R4\
-	ADD $48,R15\
-	SUBS $12,R16\
-	BGE a\
+ADD $48,R4\
+ADD $48,R15\
+SUBS $12,R16\
+BGE a\
 b:\
-	ADD $12,R16\
-	M3(V0)\
-	M3(V1)\
-	M3(V2)\
-	M3(V3)\
-	M3(V4)
+ADD $12,R16\
+M3(V0)\
+M3(V1)\
+M3(V2)\
+M3(V3)\
+M3(V4)
 #define M63()\
-	FMOVQ 0(R4),F11\
-	sdot(0,9,11)\
-	M10(8,10,R6)\
-	M10(1,9,R7)\
-	M10(2,9,R8)\
-	M10(3,9,R9)\
-	M10(4,9,R11)\
-	M10(5,9,R12)\
-	M10(6,9,R13)
+FMOVQ 0(R4),F11\
+sdot(0,9,11)\
+M10(8,10,R6)\
+M10(1,9,R7)\
+M10(2,9,R8)\
+M10(3,9,R9)\
+M10(4,9,R11)\
+M10(5,9,R12)\
+M10(6,9,R13)
 #define M64(a,b,c,d,e,f,g,h,i,j,k)\
-	sdot(a,b,c)\
-	PRFM 0(R10),PLDL2KEEP\
-	MOVD 96(R0),R19\
-	MOVD $d,R3\
-	MUL R3,R19\
-	ADD R19,R10\
-	ADD $16,R5\
-	ADD $1024,R4\
-	ADD $16,R6\
-	ADD $16,R7\
-	ADD $16,R8\
-	ADD $16,R9\
-	ADD $16,R11\
-	ADD $16,R12\
-	ADD $16,R13\
-	SUBS $4,R14\
-	BGE e\
+sdot(a,b,c)\
+PRFM 0(R10),PLDL2KEEP\
+MOVD 96(R0),R19\
+MOVD $d,R3\
+MUL R3,R19\
+ADD R19,R10\
+ADD $16,R5\
+ADD $1024,R4\
+ADD $16,R6\
+ADD $16,R7\
+ADD $16,R8\
+ADD $16,R9\
+ADD $16,R11\
+ADD $16,R12\
+ADD $16,R13\
+SUBS $4,R14\
+BGE e\
 f:\
-	ADD $4,R14\
-	SUBS $1,R14\
-	BLT g\
+ADD $4,R14\
+SUBS $1,R14\
+BLT g\
 h:\
-	VLD1R (R5),[i.S4]\
-	FMOVQ 0(R1),j\
-	eor(k,k,k+1)
+VLD1R (R5),[i.S4]\
+FMOVQ 0(R1),j\
+eor(k,k,k+1)
 #define M65(a,b,c,d,e,f)\
-	sdot(a,b,c)\
-	PRFM 0(R10),PLDL2KEEP\
-	MOVD 96(R0),R19\
-	MOVD $d,R3\
-	MUL R3,R19\
-	ADD R19,R10\
-	ADD $4,R5\
-	ADD $256,R4\
-	ADD $4,R6\
-	ADD $4,R7\
-	ADD $4,R8\
-	ADD $4,R9\
-	ADD $4,R11\
-	ADD $4,R12\
-	ADD $4,R13\
-	SUBS $1,R14\
-	BGE e\
+sdot(a,b,c)\
+PRFM 0(R10),PLDL2KEEP\
+MOVD 96(R0),R19\
+MOVD $d,R3\
+MUL R3,R19\
+ADD R19,R10\
+ADD $4,R5\
+ADD $256,R4\
+ADD $4,R6\
+ADD $4,R7\
+ADD $4,R8\
+ADD $4,R9\
+ADD $4,R11\
+ADD $4,R12\
+ADD $4,R13\
+SUBS $1,R14\
+BGE e\
 f:\
-	ADD $1,R14\
-	M7(-4,R5)\
-	M7(-256,R4)\
-	M7(-4,R6)\
-	M7(-4,R7)\
-	M7(-4,R8)\
-	M7(-4,R9)\
-	M7(-4,R11)\
-	M7(-4,R12)\
-	M7(-4,R13)
+ADD $1,R14\
+M7(-4,R5)\
+M7(-256,R4)\
+M7(-4,R6)\
+M7(-4,R7)\
+M7(-4,R8)\
+M7(-4,R9)\
+M7(-4,R11)\
+M7(-4,R12)\
+M7(-4,R13)
 #define M66()\
-	FMOVQ F0,0(R15)\
-	FMOVQ F1,256(R15)\
-	FMOVQ F2,512(R15)\
-	FMOVQ F3,768(R15)\
-	FMOVQ F4,1024(R15)\
-	FMOVQ F5,1280(R15)\
-	FMOVQ F6,1536(R15)
+FMOVQ F0,0(R15)\
+FMOVQ F1,256(R15)\
+FMOVQ F2,512(R15)\
+FMOVQ F3,768(R15)\
+FMOVQ F4,1024(R15)\
+FMOVQ F5,1280(R15)\
+FMOVQ F6,1536(R15)
 #define M67(a,b,c,d)\
-	SUB $240,R4\
-	ADD $a,R15\
-	SUBS $b,R17\
-	BGE c\
+SUB $240,R4\
+ADD $a,R15\
+SUBS $b,R17\
+BGE c\
 d:\
-	ADD $b,R17
+ADD $b,R17
 #define M68(a,b,c,d)\
-	SUBS $a,b\
-	BLT c\
+SUBS $a,b\
+BLT c\
 d:
 #define M69()\
-	FLDPQ 0(R4),(F26, F27)\
-	FMOVQ 32(R4),F28\
-	sdot(0,24,26)\
-	sdot(21,25,26)\
-	sdot(1,24,27)\
-	M15(22,25,2,23,R6)\
-	M15(3,24,4,5,R7)\
-	M15(6,24,7,8,R8)\
-	M15(9,24,10,11,R9)\
-	M15(12,24,13,14,R11)\
-	M15(15,24,16,17,R12)
+FLDPQ 0(R4),(F26, F27)\
+FMOVQ 32(R4),F28\
+sdot(0,24,26)\
+sdot(21,25,26)\
+sdot(1,24,27)\
+M15(22,25,2,23,R6)\
+M15(3,24,4,5,R7)\
+M15(6,24,7,8,R8)\
+M15(9,24,10,11,R9)\
+M15(12,24,13,14,R11)\
+M15(15,24,16,17,R12)
 #define M70()\
-	FMOVQ 0(R4),F10\
-	sdot(0,8,10)\
-	M18(7,9,R6)\
-	M18(1,8,R7)\
-	M18(2,8,R8)\
-	M18(3,8,R9)\
-	M18(4,8,R11)\
-	M18(5,8,R12)
+FMOVQ 0(R4),F10\
+sdot(0,8,10)\
+M18(7,9,R6)\
+M18(1,8,R7)\
+M18(2,8,R8)\
+M18(3,8,R9)\
+M18(4,8,R11)\
+M18(5,8,R12)
 #define M71(a,b,c,d)\
-	sub(a,a,b)\
-	sub(a+1,a+1,c)\
-	sub(a+2,a+2,d)\
-	sub(a+3,a+3,b)\
-	sub(a+4,a+4,c)\
-	sub(a+5,a+5,d)
+sub(a,a,b)\
+sub(a+1,a+1,c)\
+sub(a+2,a+2,d)\
+sub(a+3,a+3,b)\
+sub(a+4,a+4,c)\
+sub(a+5,a+5,d)
 #define M72(a,b)\
-	MOVD $64,R16\
-	M68(12,R16,a,b)
+MOVD $64,R16\
+M68(12,R16,a,b)
 #define M73()\
-	M3(V0)\
-	M3(V1)\
-	M3(V2)\
-	M3(V3)\
-	M3(V4)\
-	M3(V5)\
-	M3(V6)\
-	M3(V7)\
-	M3(V8)\
-	M3(V9)\
-	M3(V10)\
-	M3(V11)\
-	M3(V12)\
-	M3(V13)\
-	M3(V14)
+M3(V0)\
+M3(V1)\
+M3(V2)\
+M3(V3)\
+M3(V4)\
+M3(V5)\
+M3(V6)\
+M3(V7)\
+M3(V8)\
+M3(V9)\
+M3(V10)\
+M3(V11)\
+M3(V12)\
+M3(V13)\
+M3(V14)
 #define M74()\
-	FLDPQ 0(R4),(F23, F24)\
-	FMOVQ 32(R4),F25\
-	sdot(0,21,23)\
-	sdot(18,22,23)\
-	sdot(1,21,24)\
-	M22(19,22,2,20,R6)\
-	M22(3,21,4,5,R7)\
-	M22(6,21,7,8,R8)\
-	M22(9,21,10,11,R9)\
-	M22(12,21,13,14,R11)
+FLDPQ 0(R4),(F23, F24)\
+FMOVQ 32(R4),F25\
+sdot(0,21,23)\
+sdot(18,22,23)\
+sdot(1,21,24)\
+M22(19,22,2,20,R6)\
+M22(3,21,4,5,R7)\
+M22(6,21,7,8,R8)\
+M22(9,21,10,11,R9)\
+M22(12,21,13,14,R11)
 #define M75(a,b,c,d)\
-	sdot(a,a+6,a+8)\
-	sdot(a+1,a+6,a+9)\
-	M65(a+2,a+6,a+10,b,c,d)
+sdot(a,a+6,a+8)\
+sdot(a+1,a+6,a+9)\
+M65(a+2,a+6,a+10,b,c,d)
 #define M76(a)\
-	M8(0,a)\
-	M8(1,a+1)\
-	M8(2,a+2)\
-	M8(3,a)\
-	M8(4,a+1)\
-	M8(5,a+2)\
-	M8(6,a)\
-	M8(7,a+1)\
-	M8(8,a+2)\
-	M8(9,a)\
-	M8(10,a+1)\
-	M8(11,a+2)\
-	M8(12,a)\
-	M8(13,a+1)\
-	M8(14,a+2)
+M8(0,a)\
+M8(1,a+1)\
+M8(2,a+2)\
+M8(3,a)\
+M8(4,a+1)\
+M8(5,a+2)\
+M8(6,a)\
+M8(7,a+1)\
+M8(8,a+2)\
+M8(9,a)\
+M8(10,a+1)\
+M8(11,a+2)\
+M8(12,a)\
+M8(13,a+1)\
+M8(14,a+2)
 #define M77()\
-	M9(F0,0)\
-	M9(F1,16)\
-	M9(F2,32)\
-	M9(F3,256)\
-	M9(F4,272)\
-	M9(F5,288)\
-	M9(F6,512)\
-	M9(F7,528)\
-	M9(F8,544)\
-	M9(F9,768)\
-	M9(F10,784)\
-	M9(F11,800)\
-	M9(F12,1024)\
-	M9(F13,1040)\
-	M9(F14,1056)
+M9(F0,0)\
+M9(F1,16)\
+M9(F2,32)\
+M9(F3,256)\
+M9(F4,272)\
+M9(F5,288)\
+M9(F6,512)\
+M9(F7,528)\
+M9(F8,544)\
+M9(F9,768)\
+M9(F10,784)\
+M9(F11,800)\
+M9(F12,1024)\
+M9(F13,1040)\
+M9(F14,1056)
 #define M78(a,b,c,d,e,f,g)\
-	ADD $a,b\
-	ADD $a,c\
-	SUBS $d,e\
-	BGE f\
+ADD $a,b\
+ADD $a,c\
+SUBS $d,e\
+BGE f\
 g:\
-	ADD $d,e
+ADD $d,e
 #define M79()\
-	FMOVQ 0(R4),F9\
-	sdot(0,7,9)\
-	M25(6,8,R6)\
-	M25(1,7,R7)\
-	M25(2,7,R8)\
-	M25(3,7,R9)\
-	M25(4,7,R11)
+FMOVQ 0(R4),F9\
+sdot(0,7,9)\
+M25(6,8,R6)\
+M25(1,7,R7)\
+M25(2,7,R8)\
+M25(3,7,R9)\
+M25(4,7,R11)
 #define M80(a,b,c,d)\
-	FMOVQ F0,0(R15)\
-	FMOVQ F1,a(R15)\
-	FMOVQ F2,b(R15)\
-	FMOVQ F3,c(R15)\
-	FMOVQ F4,d(R15)
+FMOVQ F0,0(R15)\
+FMOVQ F1,a(R15)\
+FMOVQ F2,b(R15)\
+FMOVQ F3,c(R15)\
+FMOVQ F4,d(R15)
 #define M81()\
-	FLDPQ 0(R4),(F20, F21)\
-	FMOVQ 32(R4),F22\
-	sdot(0,18,20)\
-	sdot(15,19,20)\
-	sdot(1,18,21)\
-	M29(16,19,2,17,R6)\
-	M29(3,18,4,5,R7)\
-	M29(6,18,7,8,R8)\
-	M29(9,18,10,11,R9)
+FLDPQ 0(R4),(F20, F21)\
+FMOVQ 32(R4),F22\
+sdot(0,18,20)\
+sdot(15,19,20)\
+sdot(1,18,21)\
+M29(16,19,2,17,R6)\
+M29(3,18,4,5,R7)\
+M29(6,18,7,8,R8)\
+M29(9,18,10,11,R9)
 #define M82()\
-	VMOVI $0,V0.B16\
-	VMOVI $0,V1.B16\
-	VMOVI $0,V2.B16\
-	VMOVI $0,V3.B16\
-	VMOVI $0,V4.B16
+VMOVI $0,V0.B16\
+VMOVI $0,V1.B16\
+VMOVI $0,V2.B16\
+VMOVI $0,V3.B16\
+VMOVI $0,V4.B16
 #define M83(a,b)\
-	MOVD 72(R0),R14\
-	M68(4,R14,a,b)
+MOVD 72(R0),R14\
+M68(4,R14,a,b)
 #define M84(a,b,c,d,e,f)\
-	VLD1R (a),[b.S4]\
-	FMOVQ 0(R1),c\
-	eor(d,d,d+1)\
-	FMOVQ e(R4),f\
-	sdot(0,d,d+2)
+VLD1R (a),[b.S4]\
+FMOVQ 0(R1),c\
+eor(d,d,d+1)\
+FMOVQ e(R4),f\
+sdot(0,d,d+2)
 #define M85(a,b,c)\
-	FMOVQ a(R4),b\
-	sdot(0,c,c+2)
+FMOVQ a(R4),b\
+sdot(0,c,c+2)
 #define M86(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	M85(a+32,d,e)
+FLDPQ a(R4),(b, c)\
+M85(a+32,d,e)
 #define M87()\
-	sdot(12,16,17)\
-	sdot(1,15,18)\
-	M36(13,16,2,14,R6)\
-	M36(3,15,4,5,R7)\
-	M36(6,15,7,8,R8)
+sdot(12,16,17)\
+sdot(1,15,18)\
+M36(13,16,2,14,R6)\
+M36(3,15,4,5,R7)\
+M36(6,15,7,8,R8)
 #define M88(a,b,c,d,e)\
-	sdot(a,b,c)\
-	sdot(d,e,c+1)
+sdot(a,b,c)\
+sdot(d,e,c+1)
 #define M89(a,b,c,d)\
-	sub(a,a,b)\
-	sub(a+1,a+1,c)\
-	sub(a+2,a+2,d)
+sub(a,a,b)\
+sub(a+1,a+1,c)\
+sub(a+2,a+2,d)
 #define M90(a,b,c,d,e,f)\
-	FMOVQ a,b(R15)\
-	FMOVQ c,d(R15)\
-	FMOVQ e,f(R15)
+FMOVQ a,b(R15)\
+FMOVQ c,d(R15)\
+FMOVQ e,f(R15)
 #define M91(a,b,c,d,e,f)\
-	PRFM 0(R10),PLDL2KEEP\
-	MOVD 96(R0),R19\
-	MOVD $a,R3\
-	MUL R3,R19\
-	ADD R19,R10\
-	ADD $b,R5\
-	ADD $c,R4\
-	ADD $b,R6\
-	ADD $b,R7\
-	ADD $b,R8\
-	ADD $b,R9\
-	ADD $b,R11\
-	M78(b,R12,R13,d,R14,e,f)
+PRFM 0(R10),PLDL2KEEP\
+MOVD 96(R0),R19\
+MOVD $a,R3\
+MUL R3,R19\
+ADD R19,R10\
+ADD $b,R5\
+ADD $c,R4\
+ADD $b,R6\
+ADD $b,R7\
+ADD $b,R8\
+ADD $b,R9\
+ADD $b,R11\
+M78(b,R12,R13,d,R14,e,f)
 #define M92(a,b,c,d,e)\
-	VMOVI $0,a.B16\
-	VMOVI $0,b.B16\
-	VMOVI $0,c.B16\
-	M83(d,e)
+VMOVI $0,a.B16\
+VMOVI $0,b.B16\
+VMOVI $0,c.B16\
+M83(d,e)
 #define M93()\
-	sdot(3,5,6)\
-	VLD1R (R6),[V4.S4]\
-	eor(4,4,5)\
-	sdot(1,4,6)
+sdot(3,5,6)\
+VLD1R (R6),[V4.S4]\
+eor(4,4,5)\
+sdot(1,4,6)
 	MOVD args+0(FP),R0
 	M1(192,R5)
 	M1(200,R4)
@@ -1406,7 +1406,7 @@ g:\
 #undef M92
 #undef M93
 #define M1(a)\
-	DATA TileInt7x4NEONDot_data<>+a(SB)/4, $0x80808080
+DATA TileInt7x4NEONDot_data<>+a(SB)/4, $0x80808080
 	M1(0)
 	M1(4)
 	M1(8)

@@ -8,473 +8,473 @@
 
 TEXT ·TileInt7x4NEONI8MM(SB), $0-8
 #define M1(a,b,c)\
-	MOVD a(R0),R16\
-	MOVD $b,R3\
-	MUL R3,R16\
-	ADD R16,c
+MOVD a(R0),R16\
+MOVD $b,R3\
+MUL R3,R16\
+ADD R16,c
 #define M2(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M3(a,b,c,d,e)\
-	usdot(a,b,27)\
-	usdot(a+1,b,28)\
-	usdot(a+2,c,25)\
-	VLD1R (d),[e.S4]\
-	usdot(a+3,c,26)
+usdot(a,b,27)\
+usdot(a+1,b,28)\
+usdot(a+2,c,25)\
+VLD1R (d),[e.S4]\
+usdot(a+3,c,26)
 #define M4(a,b,c,d,e,f,g,h,i,j)\
-	usdot(a,b,c)\
-	usdot(a+1,b,d)\
-	usdot(a+2,e,f)\
-	ADD $g,h,R3\
-	VLD1R (R3),[i.S4]\
-	usdot(a+3,e,j)
+usdot(a,b,c)\
+usdot(a+1,b,d)\
+usdot(a+2,e,f)\
+ADD $g,h,R3\
+VLD1R (R3),[i.S4]\
+usdot(a+3,e,j)
 #define M5(a,b,c,d)\
-	usdot(a,b,c)\
-	usdot(a+1,b,d)
+usdot(a,b,c)\
+usdot(a+1,b,d)
 #define M6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	M5(14,24,a,b)\
-	M5(16,c,d,e)\
-	ADD $f,R5,R3\
-	VLD1R (R3),[V24.S4]\
-	M5(18,c,a,b)\
-	FLDPQ g(R4),(h, i)\
-	M5(20,c+1,d,e)\
-	FLDPQ g+32(R4),(j, k)\
-	M5(22,c+1,a,b)\
-	ADD $f,R6,R3\
-	VLD1R (R3),[l.S4]\
-	M5(0,24,c,m)\
-	ADD $f,R7,R3\
-	VLD1R (R3),[n.S4]\
-	M4(2,24,d,e,o,c,f,R8,V24,m)\
-	M4(6,o,d,e,p,c,f,R10,l,m)\
-	M4(10,p,d,e,24,c,f,R11,n,m)
+M5(14,24,a,b)\
+M5(16,c,d,e)\
+ADD $f,R5,R3\
+VLD1R (R3),[V24.S4]\
+M5(18,c,a,b)\
+FLDPQ g(R4),(h, i)\
+M5(20,c+1,d,e)\
+FLDPQ g+32(R4),(j, k)\
+M5(22,c+1,a,b)\
+ADD $f,R6,R3\
+VLD1R (R3),[l.S4]\
+M5(0,24,c,m)\
+ADD $f,R7,R3\
+VLD1R (R3),[n.S4]\
+M4(2,24,d,e,o,c,f,R8,V24,m)\
+M4(6,o,d,e,p,c,f,R10,l,m)\
+M4(10,p,d,e,24,c,f,R11,n,m)
 #define M7(a,b)\
-	MOVD 72(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,b
+MOVD 72(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,b
 #define M8(a,b)\
-	FMOVQ a,b(R13)
+FMOVQ a,b(R13)
 #define M9(a)\
-	MOVD 80(R0),R16\
-	MOVD $6,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $6,R3\
+MUL R3,R16\
+ADD R16,a
 #define M10(a,b,c,d)\
-	usdot(a,b,21)\
-	VLD1R (c),[d.S4]\
-	usdot(a+1,b,22)\
-	usdot(a+2,b,23)\
-	usdot(a+3,b,24)
+usdot(a,b,21)\
+VLD1R (c),[d.S4]\
+usdot(a+1,b,22)\
+usdot(a+2,b,23)\
+usdot(a+3,b,24)
 #define M11(a,b,c,d,e,f,g,h)\
-	usdot(a,b,c)\
-	usdot(a+1,d,e)\
-	ADD $f,g,R3\
-	VLD1R (R3),[h.S4]
+usdot(a,b,c)\
+usdot(a+1,d,e)\
+ADD $f,g,R3\
+VLD1R (R3),[h.S4]
 #define M12(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
-	M11(12,a,b,a,b+1,c,R5,d)\
-	FLDPQ e(R4),(f, g)\
-	usdot(14,a,h)\
-	usdot(15,a,i)\
-	usdot(16,j,b)\
-	FLDPQ e+32(R4),(k, l)\
-	usdot(17,j,b+1)\
-	M11(18,j,h,j,i,c,R6,m)\
-	M11(0,j+1,n,j+1,o,c,R7,p)\
-	usdot(2,j+1,a)\
-	M11(3,j+1,b,q,n,c,R8,r)\
-	usdot(5,q,o)\
-	usdot(6,q,a)\
-	M11(7,q,b,s,n,c,R10,m)\
-	usdot(9,s,o)\
-	usdot(10,s,a)\
-	usdot(11,s,b)
+M11(12,a,b,a,b+1,c,R5,d)\
+FLDPQ e(R4),(f, g)\
+usdot(14,a,h)\
+usdot(15,a,i)\
+usdot(16,j,b)\
+FLDPQ e+32(R4),(k, l)\
+usdot(17,j,b+1)\
+M11(18,j,h,j,i,c,R6,m)\
+M11(0,j+1,n,j+1,o,c,R7,p)\
+usdot(2,j+1,a)\
+M11(3,j+1,b,q,n,c,R8,r)\
+usdot(5,q,o)\
+usdot(6,q,a)\
+M11(7,q,b,s,n,c,R10,m)\
+usdot(9,s,o)\
+usdot(10,s,a)\
+usdot(11,s,b)
 #define M13(a)\
-	MOVD 80(R0),R16\
-	MOVD $5,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $5,R3\
+MUL R3,R16\
+ADD R16,a
 #define M14(a,b,c,d,e,f)\
-	usdot(a,b,c)\
-	usdot(a+1,b,d)\
-	usdot(a+2,e,f)
+usdot(a,b,c)\
+usdot(a+1,b,d)\
+usdot(a+2,e,f)
 #define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-	VLD1R (a),[b.S4]\
-	M14(5,c,d,e,c,f)\
-	usdot(8,g,d-1)\
-	usdot(9,g,d)\
-	ADD $h,R5,R3\
-	VLD1R (R3),[i.S4]\
-	FLDPQ j(R4),(k, l)\
-	M14(10,g,e,f,m,d-1)\
-	FLDPQ j+32(R4),(n, o)\
-	M14(13,m,d,e,m,f)\
-	ADD $h,R6,R3\
-	VLD1R (R3),[p.S4]\
-	usdot(0,c,q)\
-	usdot(1,c,r)\
-	ADD $h,R7,R3\
-	VLD1R (R3),[s.S4]\
-	M14(2,c,t,u,v,q)\
-	ADD $h,R8,R3
+VLD1R (a),[b.S4]\
+M14(5,c,d,e,c,f)\
+usdot(8,g,d-1)\
+usdot(9,g,d)\
+ADD $h,R5,R3\
+VLD1R (R3),[i.S4]\
+FLDPQ j(R4),(k, l)\
+M14(10,g,e,f,m,d-1)\
+FLDPQ j+32(R4),(n, o)\
+M14(13,m,d,e,m,f)\
+ADD $h,R6,R3\
+VLD1R (R3),[p.S4]\
+usdot(0,c,q)\
+usdot(1,c,r)\
+ADD $h,R7,R3\
+VLD1R (R3),[s.S4]\
+M14(2,c,t,u,v,q)\
+ADD $h,R8,R3
 #define M16(a)\
-	MOVD 80(R0),R16\
-	MOVD $4,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $4,R3\
+MUL R3,R16\
+ADD R16,a
 #define M17(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	VLD1R (a),[b.S4]\
-	usdot(2,12,c)\
-	usdot(3,12,d)\
-	usdot(4,e,f)\
-	usdot(5,e,g)\
-	ADD $h,R5,R3\
-	VLD1R (R3),[V12.S4]\
-	FLDPQ i(R4),(j, k)\
-	usdot(6,e,c)\
-	usdot(7,e,d)\
-	usdot(8,l,f)\
-	FLDPQ i+32(R4),(m, n)\
-	usdot(9,l,g)\
-	usdot(10,l,c)\
-	usdot(11,l,d)\
-	ADD $h,R6,R3\
-	VLD1R (R3),[o.S4]\
-	usdot(0,12,p)\
-	usdot(1,12,q)\
-	ADD $h,R7,R3
+VLD1R (a),[b.S4]\
+usdot(2,12,c)\
+usdot(3,12,d)\
+usdot(4,e,f)\
+usdot(5,e,g)\
+ADD $h,R5,R3\
+VLD1R (R3),[V12.S4]\
+FLDPQ i(R4),(j, k)\
+usdot(6,e,c)\
+usdot(7,e,d)\
+usdot(8,l,f)\
+FLDPQ i+32(R4),(m, n)\
+usdot(9,l,g)\
+usdot(10,l,c)\
+usdot(11,l,d)\
+ADD $h,R6,R3\
+VLD1R (R3),[o.S4]\
+usdot(0,12,p)\
+usdot(1,12,q)\
+ADD $h,R7,R3
 #define M18(a)\
-	MOVD 80(R0),R16\
-	MOVD $3,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $3,R3\
+MUL R3,R16\
+ADD R16,a
 #define M19(a,b,c,d,e,f,g,h,i,j,k,l)\
-	VLD1R (a),[b.S4]\
-	usdot(0,c,c+1)\
-	usdot(1,c,c+2)\
-	usdot(2,c,d)\
-	ADD $e,R5,R3\
-	VLD1R (R3),[f.S4]\
-	FLDPQ g(R4),(h, i)\
-	usdot(3,c,d+1)\
-	usdot(4,j,c+1)\
-	FLDPQ g+32(R4),(k, l)\
-	usdot(5,j,c+2)\
-	usdot(6,j,d)\
-	usdot(7,j,d+1)\
-	ADD $e,R6,R3
+VLD1R (a),[b.S4]\
+usdot(0,c,c+1)\
+usdot(1,c,c+2)\
+usdot(2,c,d)\
+ADD $e,R5,R3\
+VLD1R (R3),[f.S4]\
+FLDPQ g(R4),(h, i)\
+usdot(3,c,d+1)\
+usdot(4,j,c+1)\
+FLDPQ g+32(R4),(k, l)\
+usdot(5,j,c+2)\
+usdot(6,j,d)\
+usdot(7,j,d+1)\
+ADD $e,R6,R3
 #define M20(a)\
-	MOVD 80(R0),R16\
-	MOVD $2,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $2,R3\
+MUL R3,R16\
+ADD R16,a
 #define M21(a,b,c,d,e,f,g,h,i,j)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[b.S4]\
-	FLDPQ c(R4),(d, e)\
-	usdot(0,f,g)\
-	usdot(1,f,g+1)\
-	FLDPQ c+32(R4),(h, i)\
-	usdot(2,f,j)\
-	usdot(3,f,j+1)
+ADD $a,R5,R3\
+VLD1R (R3),[b.S4]\
+FLDPQ c(R4),(d, e)\
+usdot(0,f,g)\
+usdot(1,f,g+1)\
+FLDPQ c+32(R4),(h, i)\
+usdot(2,f,j)\
+usdot(3,f,j+1)
 #define M22(a)\
-	MOVD 80(R0),R16\
-	MOVD $1,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $1,R3\
+MUL R3,R16\
+ADD R16,a
 #define M23(a,b,c,d,e)\
-	MOVD a(R0),b\
-	SUBS $c,b\
-	BLT d\
+MOVD a(R0),b\
+SUBS $c,b\
+BLT d\
 e:
 #define M24(a,b)\
-	MOVD $64,R14\
-	SUBS $16,R14\
-	BLT a\
+MOVD $64,R14\
+SUBS $16,R14\
+BLT a\
 b:\
-	M2(V0)\
-	M2(V1)\
-	M2(V2)\
-	M2(V3)\
-	M2(V4)\
-	M2(V5)\
-	M2(V6)\
-	M2(V7)\
-	M2(V8)\
-	M2(V9)\
-	M2(V10)\
-	M2(V11)\
-	M2(V12)\
-	M2(V13)\
-	M2(V14)\
-	M2(V15)\
-	M2(V16)\
-	M2(V17)\
-	M2(V18)\
-	M2(V19)
+M2(V0)\
+M2(V1)\
+M2(V2)\
+M2(V3)\
+M2(V4)\
+M2(V5)\
+M2(V6)\
+M2(V7)\
+M2(V8)\
+M2(V9)\
+M2(V10)\
+M2(V11)\
+M2(V12)\
+M2(V13)\
+M2(V14)\
+M2(V15)\
+M2(V16)\
+M2(V17)\
+M2(V18)\
+M2(V19)
 #define M25(a,b,c,d,e,f)\
-	M2(a)\
-	M2(b)\
-	M2(c)\
-	M2(d)\
-	M23(72,R12,4,e,f)
+M2(a)\
+M2(b)\
+M2(c)\
+M2(d)\
+M23(72,R12,4,e,f)
 #define M26()\
-	VLD1R (R5),[V24.S4]\
-	FLDPQ 0(R4),(F25, F26)\
-	FLDPQ 32(R4),(F27, F28)\
-	VLD1R (R6),[V29.S4]\
-	usdot(0,24,25)\
-	usdot(1,24,26)\
-	VLD1R (R7),[V30.S4]\
-	M3(2,24,29,R8,V24)\
-	M3(6,29,30,R10,V29)\
-	M3(10,30,24,R11,V30)
+VLD1R (R5),[V24.S4]\
+FLDPQ 0(R4),(F25, F26)\
+FLDPQ 32(R4),(F27, F28)\
+VLD1R (R6),[V29.S4]\
+usdot(0,24,25)\
+usdot(1,24,26)\
+VLD1R (R7),[V30.S4]\
+M3(2,24,29,R8,V24)\
+M3(6,29,30,R10,V29)\
+M3(10,30,24,R11,V30)
 #define M27(a,b,c,d,e,f,g,h,i,j)\
-	usdot(a,a+10,a+13)\
-	usdot(a+1,a+10,b)\
-	usdot(a+2,a+12,c)\
-	usdot(a+3,a+12,d)\
-	usdot(a+4,a+12,a+13)\
-	usdot(a+5,a+12,b)\
-	usdot(a+6,e,c)\
-	usdot(a+7,e,d)\
-	usdot(a+8,e,a+13)\
-	usdot(a+9,e,b)\
-	PRFM 0(R9),PLDL2KEEP\
-	PRFM 64(R9),PLDL2KEEP\
-	MOVD 96(R0),R16\
-	MOVD $f,R3\
-	MUL R3,R16\
-	ADD R16,R9\
-	ADD $16,R5\
-	ADD $1024,R4\
-	ADD $16,R6\
-	ADD $16,R7\
-	ADD $16,R8\
-	ADD $16,R10\
-	ADD $16,R11\
-	SUBS $4,R12\
-	BGE g\
+usdot(a,a+10,a+13)\
+usdot(a+1,a+10,b)\
+usdot(a+2,a+12,c)\
+usdot(a+3,a+12,d)\
+usdot(a+4,a+12,a+13)\
+usdot(a+5,a+12,b)\
+usdot(a+6,e,c)\
+usdot(a+7,e,d)\
+usdot(a+8,e,a+13)\
+usdot(a+9,e,b)\
+PRFM 0(R9),PLDL2KEEP\
+PRFM 64(R9),PLDL2KEEP\
+MOVD 96(R0),R16\
+MOVD $f,R3\
+MUL R3,R16\
+ADD R16,R9\
+ADD $16,R5\
+ADD $1024,R4\
+ADD $16,R6\
+ADD $16,R7\
+ADD $16,R8\
+ADD $16,R10\
+ADD $16,R11\
+SUBS $4,R12\
+BGE g\
 h:\
-	ADD $4,R12\
-	SUBS $1,R12\
-	BLT i\
+ADD $4,R12\
+SUBS $1,R12\
+BLT i\
 j:
 #define M28(a,b,c,d,e,f,g)\
-	usdot(a,b,a+13)\
-	usdot(a+1,b,a+14)\
-	usdot(a+2,c,a+11)\
-	usdot(a+3,c,a+12)\
-	usdot(a+4,c,a+13)\
-	usdot(a+5,c,a+14)\
-	usdot(a+6,d,a+11)\
-	usdot(a+7,d,a+12)\
-	usdot(a+8,d,a+13)\
-	usdot(a+9,d,a+14)\
-	PRFM 0(R9),PLDL2KEEP\
-	MOVD 96(R0),R16\
-	MOVD $e,R3\
-	MUL R3,R16\
-	ADD R16,R9\
-	ADD $4,R5\
-	ADD $256,R4\
-	ADD $4,R6\
-	ADD $4,R7\
-	ADD $4,R8\
-	ADD $4,R10\
-	ADD $4,R11\
-	SUBS $1,R12\
-	BGE f\
+usdot(a,b,a+13)\
+usdot(a+1,b,a+14)\
+usdot(a+2,c,a+11)\
+usdot(a+3,c,a+12)\
+usdot(a+4,c,a+13)\
+usdot(a+5,c,a+14)\
+usdot(a+6,d,a+11)\
+usdot(a+7,d,a+12)\
+usdot(a+8,d,a+13)\
+usdot(a+9,d,a+14)\
+PRFM 0(R9),PLDL2KEEP\
+MOVD 96(R0),R16\
+MOVD $e,R3\
+MUL R3,R16\
+ADD R16,R9\
+ADD $4,R5\
+ADD $256,R4\
+ADD $4,R6\
+ADD $4,R7\
+ADD $4,R8\
+ADD $4,R10\
+ADD $4,R11\
+SUBS $1,R12\
+BGE f\
 g:\
-	ADD $1,R12\
-	M7(-4,R5)\
-	M7(-256,R4)\
-	M7(-4,R6)\
-	M7(-4,R7)\
-	M7(-4,R8)\
-	M7(-4,R10)\
-	M7(-4,R11)\
-	M8(F0,0)\
-	M8(F1,16)\
-	M8(F2,32)\
-	M8(F3,48)\
-	M8(F4,256)\
-	M8(F5,272)\
-	M8(F6,288)\
-	M8(F7,304)\
-	M8(F8,512)\
-	M8(F9,528)\
-	M8(F10,544)\
-	M8(F11,560)\
-	M8(F12,768)\
-	M8(F13,784)\
-	M8(F14,800)\
-	M8(F15,816)
+ADD $1,R12\
+M7(-4,R5)\
+M7(-256,R4)\
+M7(-4,R6)\
+M7(-4,R7)\
+M7(-4,R8)\
+M7(-4,R10)\
+M7(-4,R11)\
+M8(F0,0)\
+M8(F1,16)\
+M8(F2,32)\
+M8(F3,48)\
+M8(F4,256)\
+M8(F5,272)\
+M8(F6,288)\
+M8(F7,304)\
+M8(F8,512)\
+M8(F9,528)\
+M8(F10,544)\
+M8(F11,560)\
+M8(F12,768)\
+M8(F13,784)\
+M8(F14,800)\
+M8(F15,816)
 #define M29(a,b,c,d,e,f,g,h,i,j,k)\
-	M8(a,b)\
-	M8(c,b+16)\
-	M8(d,b+32)\
-	M8(e,b+48)\
-	M8(f,b+256)\
-	M8(g,b+272)\
-	M8(h,b+288)\
-	M8(i,b+304)\
-	ADD $64,R4\
-	ADD $64,R13\
-	SUBS $16,R14\
-	BGE j\
+M8(a,b)\
+M8(c,b+16)\
+M8(d,b+32)\
+M8(e,b+48)\
+M8(f,b+256)\
+M8(g,b+272)\
+M8(h,b+288)\
+M8(i,b+304)\
+ADD $64,R4\
+ADD $64,R13\
+SUBS $16,R14\
+BGE j\
 k:\
-	ADD $16,R14
+ADD $16,R14
 #define M30(a,b,c,d,e,f)\
-	SUB $256,R4\
-	ADD $a,R13\
-	SUBS $b,R15\
-	BGE c\
+SUB $256,R4\
+ADD $a,R13\
+SUBS $b,R15\
+BGE c\
 d:\
-	ADD $b,R15\
-	SUBS $b-1,R15\
-	BLT e\
+ADD $b,R15\
+SUBS $b-1,R15\
+BLT e\
 f:
 #define M31()\
-	VLD1R (R5),[V20.S4]\
-	FLDPQ 0(R4),(F21, F22)\
-	FLDPQ 32(R4),(F23, F24)\
-	VLD1R (R6),[V25.S4]\
-	usdot(0,20,21)\
-	usdot(1,20,22)\
-	VLD1R (R7),[V26.S4]\
-	usdot(2,20,23)\
-	usdot(3,20,24)\
-	M10(4,25,R8,V20)\
-	M10(8,26,R10,V25)
+VLD1R (R5),[V20.S4]\
+FLDPQ 0(R4),(F21, F22)\
+FLDPQ 32(R4),(F23, F24)\
+VLD1R (R6),[V25.S4]\
+usdot(0,20,21)\
+usdot(1,20,22)\
+VLD1R (R7),[V26.S4]\
+usdot(2,20,23)\
+usdot(3,20,24)\
+M10(4,25,R8,V20)\
+M10(8,26,R10,V25)
 #define M32(a,b,c,d,e,f,g)\
-	usdot(a,b,c)\
-	usdot(a+1,b,d)\
-	usdot(a+2,b,e)\
-	usdot(a+3,b,f)\
-	usdot(a+4,g,c)\
-	usdot(a+5,g,d)\
-	usdot(a+6,g,e)\
-	usdot(a+7,g,f)\
-	PRFM 0(R9),PLDL2KEEP
+usdot(a,b,c)\
+usdot(a+1,b,d)\
+usdot(a+2,b,e)\
+usdot(a+3,b,f)\
+usdot(a+4,g,c)\
+usdot(a+5,g,d)\
+usdot(a+6,g,e)\
+usdot(a+7,g,f)\
+PRFM 0(R9),PLDL2KEEP
 #define M33(a,b,c,d,e)\
-	MOVD 96(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,R9\
-	ADD $16,R5\
-	ADD $1024,R4\
-	ADD $16,R6\
-	ADD $16,R7\
-	ADD $16,R8\
-	ADD $16,R10\
-	ADD $16,R11\
-	SUBS $4,R12\
-	BGE b\
+MOVD 96(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,R9\
+ADD $16,R5\
+ADD $1024,R4\
+ADD $16,R6\
+ADD $16,R7\
+ADD $16,R8\
+ADD $16,R10\
+ADD $16,R11\
+SUBS $4,R12\
+BGE b\
 c:\
-	ADD $4,R12\
-	SUBS $1,R12\
-	BLT d\
+ADD $4,R12\
+SUBS $1,R12\
+BLT d\
 e:
 #define M34(a,b,c)\
-	MOVD 96(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,R9\
-	ADD $4,R5\
-	ADD $256,R4\
-	ADD $4,R6\
-	ADD $4,R7\
-	ADD $4,R8\
-	ADD $4,R10\
-	ADD $4,R11\
-	SUBS $1,R12\
-	BGE b\
+MOVD 96(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,R9\
+ADD $4,R5\
+ADD $256,R4\
+ADD $4,R6\
+ADD $4,R7\
+ADD $4,R8\
+ADD $4,R10\
+ADD $4,R11\
+SUBS $1,R12\
+BGE b\
 c:\
-	ADD $1,R12\
-	M7(-4,R5)\
-	M7(-256,R4)\
-	M7(-4,R6)\
-	M7(-4,R7)\
-	M7(-4,R8)\
-	M7(-4,R10)\
-	M7(-4,R11)\
-	M8(F0,0)\
-	M8(F1,16)\
-	M8(F2,32)\
-	M8(F3,48)
+ADD $1,R12\
+M7(-4,R5)\
+M7(-256,R4)\
+M7(-4,R6)\
+M7(-4,R7)\
+M7(-4,R8)\
+M7(-4,R10)\
+M7(-4,R11)\
+M8(F0,0)\
+M8(F1,16)\
+M8(F2,32)\
+M8(F3,48)
 #define M35(a,b)\
-	MOVD $64,R14\
-	SUBS $16,R14\
-	BLT a\
+MOVD $64,R14\
+SUBS $16,R14\
+BLT a\
 b:\
-	M2(V0)\
-	M2(V1)\
-	M2(V2)\
-	M2(V3)\
-	M2(V4)\
-	M2(V5)\
-	M2(V6)\
-	M2(V7)
+M2(V0)\
+M2(V1)\
+M2(V2)\
+M2(V3)\
+M2(V4)\
+M2(V5)\
+M2(V6)\
+M2(V7)
 #define M36()\
-	VLD1R (R5),[V16.S4]\
-	FLDPQ 0(R4),(F17, F18)\
-	FLDPQ 32(R4),(F19, F20)\
-	VLD1R (R6),[V21.S4]\
-	usdot(0,16,17)\
-	usdot(1,16,18)\
-	VLD1R (R7),[V22.S4]\
-	usdot(2,16,19)\
-	usdot(3,16,20)\
-	usdot(4,21,17)
+VLD1R (R5),[V16.S4]\
+FLDPQ 0(R4),(F17, F18)\
+FLDPQ 32(R4),(F19, F20)\
+VLD1R (R6),[V21.S4]\
+usdot(0,16,17)\
+usdot(1,16,18)\
+VLD1R (R7),[V22.S4]\
+usdot(2,16,19)\
+usdot(3,16,20)\
+usdot(4,21,17)
 #define M37(a,b,c,d,e)\
-	VLD1R (a),[b.S4]\
-	usdot(c,d,e)
+VLD1R (a),[b.S4]\
+usdot(c,d,e)
 #define M38(a,b,c,d,e,f,g)\
-	ADD $a,b\
-	ADD $a,c\
-	SUBS $d,e\
-	BGE f\
+ADD $a,b\
+ADD $a,c\
+SUBS $d,e\
+BGE f\
 g:\
-	ADD $d,e
+ADD $d,e
 #define M39()\
-	VLD1R (R5),[V12.S4]\
-	FLDPQ 0(R4),(F13, F14)\
-	FLDPQ 32(R4),(F15, F16)\
-	M37(R6,V17,0,12,13)
+VLD1R (R5),[V12.S4]\
+FLDPQ 0(R4),(F13, F14)\
+FLDPQ 32(R4),(F15, F16)\
+M37(R6,V17,0,12,13)
 #define M40(a,b,c,d,e)\
-	VLD1R (R5),[a.S4]\
-	FLDPQ 0(R4),(b, c)\
-	FLDPQ 32(R4),(d, e)
+VLD1R (R5),[a.S4]\
+FLDPQ 0(R4),(b, c)\
+FLDPQ 32(R4),(d, e)
 #define M41(a,b,c)\
-	MOVD 96(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,R9\
-	ADD $4,R5\
-	ADD $256,R4\
-	ADD $4,R6\
-	ADD $4,R7\
-	ADD $4,R8\
-	M38(4,R10,R11,1,R12,b,c)
+MOVD 96(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,R9\
+ADD $4,R5\
+ADD $256,R4\
+ADD $4,R6\
+ADD $4,R7\
+ADD $4,R8\
+M38(4,R10,R11,1,R12,b,c)
 #define M42()\
-	M7(-4,R5)\
-	M7(-256,R4)\
-	M7(-4,R6)\
-	M7(-4,R7)\
-	M7(-4,R8)\
-	M7(-4,R10)\
-	M7(-4,R11)\
-	FMOVQ F0,0(R13)\
-	FMOVQ F1,16(R13)\
-	FMOVQ F2,32(R13)\
-	FMOVQ F3,48(R13)
+M7(-4,R5)\
+M7(-256,R4)\
+M7(-4,R6)\
+M7(-4,R7)\
+M7(-4,R8)\
+M7(-4,R10)\
+M7(-4,R11)\
+FMOVQ F0,0(R13)\
+FMOVQ F1,16(R13)\
+FMOVQ F2,32(R13)\
+FMOVQ F3,48(R13)
 #define M43(a,b)\
-	usdot(0,a,a+1)\
-	usdot(1,a,b)\
-	usdot(2,a,7)\
-	usdot(3,a,8)\
-	PRFM 0(R9),PLDL2KEEP
+usdot(0,a,a+1)\
+usdot(1,a,b)\
+usdot(2,a,7)\
+usdot(3,a,8)\
+PRFM 0(R9),PLDL2KEEP
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4

@@ -11,553 +11,553 @@
 
 TEXT ·TileInt8x4AVX512(SB), $0-8
 #define M1(a,b,c)\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,c\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,c\
+MOVQ args+0(FP),AX
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c,d)\
-	MOV a(BX),b\
-	VPSLLD $8,b,b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z25,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSLLD $8,b,b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z25,c\
+VPADDD d,c,d
 #define M4(a,b,c,d,e,f,g,h,i,j)\
-	VANDPS.BCST a(b),Z24,c\
-	VPMADDWD Z26,c,d\
-	VPADDD e,d,e\
-	VPMADDWD Z27,c,f\
-	VPADDD g,f,g\
-	VPMADDWD Z28,c,h\
-	VPADDD i,h,i\
-	VPMADDWD Z29,c,c\
-	VPADDD j,c,j
+VANDPS.BCST a(b),Z24,c\
+VPMADDWD Z26,c,d\
+VPADDD e,d,e\
+VPMADDWD Z27,c,f\
+VPADDD g,f,g\
+VPMADDWD Z28,c,h\
+VPADDD i,h,i\
+VPMADDWD Z29,c,c\
+VPADDD j,c,j
 #define M5(a,b)\
-	DUP Z_ff00ff<>(SB),Z24\
-	VANDPS.BCST a(CX),Z24,Z25\
-	M3(b,Z26,Z27,Z0)\
-	M3(b+64,Z27,Z28,Z1)\
-	M3(b+128,Z28,Z29,Z2)\
-	M3(b+192,Z29,Z25,Z3)\
-	M4(a,DX,Z25,Z30,Z4,Z30,Z5,Z30,Z6,Z7)\
-	M4(a,SI,Z25,Z30,Z8,Z30,Z9,Z30,Z10,Z11)\
-	M4(a,R8,Z25,Z30,Z12,Z30,Z13,Z30,Z14,Z15)\
-	M4(a,R9,Z25,Z30,Z16,Z30,Z17,Z30,Z18,Z19)\
-	M4(a,R10,Z24,Z26,Z20,Z27,Z21,Z28,Z22,Z23)
+DUP Z_ff00ff<>(SB),Z24\
+VANDPS.BCST a(CX),Z24,Z25\
+M3(b,Z26,Z27,Z0)\
+M3(b+64,Z27,Z28,Z1)\
+M3(b+128,Z28,Z29,Z2)\
+M3(b+192,Z29,Z25,Z3)\
+M4(a,DX,Z25,Z30,Z4,Z30,Z5,Z30,Z6,Z7)\
+M4(a,SI,Z25,Z30,Z8,Z30,Z9,Z30,Z10,Z11)\
+M4(a,R8,Z25,Z30,Z12,Z30,Z13,Z30,Z14,Z15)\
+M4(a,R9,Z25,Z30,Z16,Z30,Z17,Z30,Z18,Z19)\
+M4(a,R10,Z24,Z26,Z20,Z27,Z21,Z28,Z22,Z23)
 #define M6(a,b,c,d)\
-	MOV a(BX),b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z24,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z24,c\
+VPADDD d,c,d
 #define M7(a,b,c)\
-	VPMADDWD a,Z24,b\
-	VPADDD c,b,c
+VPMADDWD a,Z24,b\
+VPADDD c,b,c
 #define M8(a,b,c,d,e,f,g,h,i)\
-	DUP a(b),Z24\
-	VPSRLW $8,Z24,Z24\
-	M7(Z25,c,d)\
-	M7(Z26,e,f)\
-	M7(Z27,g,h)\
-	M7(Z28,Z24,i)
+DUP a(b),Z24\
+VPSRLW $8,Z24,Z24\
+M7(Z25,c,d)\
+M7(Z26,e,f)\
+M7(Z27,g,h)\
+M7(Z28,Z24,i)
 #define M9(a,b)\
-	DUP a(CX),Z24\
-	VPSRLW $8,Z24,Z24\
-	M6(b,Z25,Z26,Z0)\
-	M6(b+64,Z26,Z27,Z1)\
-	M6(b+128,Z27,Z28,Z2)\
-	M6(b+192,Z28,Z24,Z3)\
-	M8(a,DX,Z29,Z4,Z29,Z5,Z29,Z6,Z7)\
-	M8(a,SI,Z29,Z8,Z29,Z9,Z29,Z10,Z11)\
-	M8(a,R8,Z29,Z12,Z29,Z13,Z29,Z14,Z15)\
-	M8(a,R9,Z29,Z16,Z29,Z17,Z29,Z18,Z19)\
-	M8(a,R10,Z25,Z20,Z26,Z21,Z27,Z22,Z23)
+DUP a(CX),Z24\
+VPSRLW $8,Z24,Z24\
+M6(b,Z25,Z26,Z0)\
+M6(b+64,Z26,Z27,Z1)\
+M6(b+128,Z27,Z28,Z2)\
+M6(b+192,Z28,Z24,Z3)\
+M8(a,DX,Z29,Z4,Z29,Z5,Z29,Z6,Z7)\
+M8(a,SI,Z29,Z8,Z29,Z9,Z29,Z10,Z11)\
+M8(a,R8,Z29,Z12,Z29,Z13,Z29,Z14,Z15)\
+M8(a,R9,Z29,Z16,Z29,Z17,Z29,Z18,Z19)\
+M8(a,R10,Z25,Z20,Z26,Z21,Z27,Z22,Z23)
 #define M10(a)\
-	PREFETCHT1 a(DI)
+PREFETCHT1 a(DI)
 #define M11(a,b,c,d,e,f,g,h,i)\
-	VANDPS.BCST 0(a),Z24,b\
-	VPMADDWD Z26,b,c\
-	VPADDD d,c,d\
-	VPMADDWD Z27,b,e\
-	VPADDD f,e,f\
-	VPMADDWD Z28,b,g\
-	VPADDD h,g,h\
-	VPMADDWD Z29,b,b\
-	VPADDD i,b,i
+VANDPS.BCST 0(a),Z24,b\
+VPMADDWD Z26,b,c\
+VPADDD d,c,d\
+VPMADDWD Z27,b,e\
+VPADDD f,e,f\
+VPMADDWD Z28,b,g\
+VPADDD h,g,h\
+VPMADDWD Z29,b,b\
+VPADDD i,b,i
 #define M12(a,b,c,d,e,f,g,h)\
-	DUP 0(a),Z24\
-	VPSRLW $8,Z24,Z24\
-	M7(Z25,b,c)\
-	M7(Z26,d,e)\
-	M7(Z27,f,g)\
-	M7(Z28,Z24,h)
+DUP 0(a),Z24\
+VPSRLW $8,Z24,Z24\
+M7(Z25,b,c)\
+M7(Z26,d,e)\
+M7(Z27,f,g)\
+M7(Z28,Z24,h)
 #define M13(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,72(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,72(AX),AX\
+ADDQ AX,b
 #define M14(a,b)\
-	MOV a,b(R12)
+MOV a,b(R12)
 #define M15(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $6,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $6,80(AX),AX\
+ADDQ AX,a
 #define M16(a,b,c,d)\
-	MOV a(BX),b\
-	VPSLLD $8,b,b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z21,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSLLD $8,b,b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z21,c\
+VPADDD d,c,d
 #define M17(a,b,c,d,e,f,g,h,i,j)\
-	VANDPS.BCST a(b),Z20,c\
-	VPMADDWD Z22,c,d\
-	VPADDD e,d,e\
-	VPMADDWD Z23,c,f\
-	VPADDD g,f,g\
-	VPMADDWD Z24,c,h\
-	VPADDD i,h,i\
-	VPMADDWD Z25,c,c\
-	VPADDD j,c,j
+VANDPS.BCST a(b),Z20,c\
+VPMADDWD Z22,c,d\
+VPADDD e,d,e\
+VPMADDWD Z23,c,f\
+VPADDD g,f,g\
+VPMADDWD Z24,c,h\
+VPADDD i,h,i\
+VPMADDWD Z25,c,c\
+VPADDD j,c,j
 #define M18(a,b)\
-	DUP Z_ff00ff<>(SB),Z20\
-	VANDPS.BCST a(CX),Z20,Z21\
-	M16(b,Z22,Z23,Z0)\
-	M16(b+64,Z23,Z24,Z1)\
-	M16(b+128,Z24,Z25,Z2)\
-	M16(b+192,Z25,Z21,Z3)\
-	M17(a,DX,Z21,Z26,Z4,Z26,Z5,Z26,Z6,Z7)\
-	M17(a,SI,Z21,Z26,Z8,Z26,Z9,Z26,Z10,Z11)\
-	M17(a,R8,Z21,Z26,Z12,Z26,Z13,Z26,Z14,Z15)\
-	M17(a,R9,Z20,Z22,Z16,Z23,Z17,Z24,Z18,Z19)
+DUP Z_ff00ff<>(SB),Z20\
+VANDPS.BCST a(CX),Z20,Z21\
+M16(b,Z22,Z23,Z0)\
+M16(b+64,Z23,Z24,Z1)\
+M16(b+128,Z24,Z25,Z2)\
+M16(b+192,Z25,Z21,Z3)\
+M17(a,DX,Z21,Z26,Z4,Z26,Z5,Z26,Z6,Z7)\
+M17(a,SI,Z21,Z26,Z8,Z26,Z9,Z26,Z10,Z11)\
+M17(a,R8,Z21,Z26,Z12,Z26,Z13,Z26,Z14,Z15)\
+M17(a,R9,Z20,Z22,Z16,Z23,Z17,Z24,Z18,Z19)
 #define M19(a,b,c,d)\
-	MOV a(BX),b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z20,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z20,c\
+VPADDD d,c,d
 #define M20(a,b,c)\
-	VPMADDWD a,Z20,b\
-	VPADDD c,b,c
+VPMADDWD a,Z20,b\
+VPADDD c,b,c
 #define M21(a,b,c,d,e,f,g,h,i)\
-	DUP a(b),Z20\
-	VPSRLW $8,Z20,Z20\
-	M20(Z21,c,d)\
-	M20(Z22,e,f)\
-	M20(Z23,g,h)\
-	M20(Z24,Z20,i)
+DUP a(b),Z20\
+VPSRLW $8,Z20,Z20\
+M20(Z21,c,d)\
+M20(Z22,e,f)\
+M20(Z23,g,h)\
+M20(Z24,Z20,i)
 #define M22(a,b)\
-	DUP a(CX),Z20\
-	VPSRLW $8,Z20,Z20\
-	M19(b,Z21,Z22,Z0)\
-	M19(b+64,Z22,Z23,Z1)\
-	M19(b+128,Z23,Z24,Z2)\
-	M19(b+192,Z24,Z20,Z3)\
-	M21(a,DX,Z25,Z4,Z25,Z5,Z25,Z6,Z7)\
-	M21(a,SI,Z25,Z8,Z25,Z9,Z25,Z10,Z11)\
-	M21(a,R8,Z25,Z12,Z25,Z13,Z25,Z14,Z15)\
-	M21(a,R9,Z21,Z16,Z22,Z17,Z23,Z18,Z19)
+DUP a(CX),Z20\
+VPSRLW $8,Z20,Z20\
+M19(b,Z21,Z22,Z0)\
+M19(b+64,Z22,Z23,Z1)\
+M19(b+128,Z23,Z24,Z2)\
+M19(b+192,Z24,Z20,Z3)\
+M21(a,DX,Z25,Z4,Z25,Z5,Z25,Z6,Z7)\
+M21(a,SI,Z25,Z8,Z25,Z9,Z25,Z10,Z11)\
+M21(a,R8,Z25,Z12,Z25,Z13,Z25,Z14,Z15)\
+M21(a,R9,Z21,Z16,Z22,Z17,Z23,Z18,Z19)
 #define M23(a,b,c,d,e,f,g,h,i)\
-	VANDPS.BCST 0(a),Z20,b\
-	VPMADDWD Z22,b,c\
-	VPADDD d,c,d\
-	VPMADDWD Z23,b,e\
-	VPADDD f,e,f\
-	VPMADDWD Z24,b,g\
-	VPADDD h,g,h\
-	VPMADDWD Z25,b,b\
-	VPADDD i,b,i
+VANDPS.BCST 0(a),Z20,b\
+VPMADDWD Z22,b,c\
+VPADDD d,c,d\
+VPMADDWD Z23,b,e\
+VPADDD f,e,f\
+VPMADDWD Z24,b,g\
+VPADDD h,g,h\
+VPMADDWD Z25,b,b\
+VPADDD i,b,i
 #define M24(a,b,c,d,e,f,g,h)\
-	DUP 0(a),Z20\
-	VPSRLW $8,Z20,Z20\
-	M20(Z21,b,c)\
-	M20(Z22,d,e)\
-	M20(Z23,f,g)\
-	M20(Z24,Z20,h)
+DUP 0(a),Z20\
+VPSRLW $8,Z20,Z20\
+M20(Z21,b,c)\
+M20(Z22,d,e)\
+M20(Z23,f,g)\
+M20(Z24,Z20,h)
 #define M25(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $5,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $5,80(AX),AX\
+ADDQ AX,a
 #define M26(a,b,c,d)\
-	MOV a(BX),b\
-	VPSLLD $8,b,b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z17,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSLLD $8,b,b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z17,c\
+VPADDD d,c,d
 #define M27(a,b,c,d,e,f,g,h,i,j)\
-	VANDPS.BCST a(b),Z16,c\
-	VPMADDWD Z18,c,d\
-	VPADDD e,d,e\
-	VPMADDWD Z19,c,f\
-	VPADDD g,f,g\
-	VPMADDWD Z20,c,h\
-	VPADDD i,h,i\
-	VPMADDWD Z21,c,c\
-	VPADDD j,c,j
+VANDPS.BCST a(b),Z16,c\
+VPMADDWD Z18,c,d\
+VPADDD e,d,e\
+VPMADDWD Z19,c,f\
+VPADDD g,f,g\
+VPMADDWD Z20,c,h\
+VPADDD i,h,i\
+VPMADDWD Z21,c,c\
+VPADDD j,c,j
 #define M28(a,b)\
-	DUP Z_ff00ff<>(SB),Z16\
-	VANDPS.BCST a(CX),Z16,Z17\
-	M26(b,Z18,Z19,Z0)\
-	M26(b+64,Z19,Z20,Z1)\
-	M26(b+128,Z20,Z21,Z2)\
-	M26(b+192,Z21,Z17,Z3)\
-	M27(a,DX,Z17,Z22,Z4,Z22,Z5,Z22,Z6,Z7)\
-	M27(a,SI,Z17,Z22,Z8,Z22,Z9,Z22,Z10,Z11)\
-	M27(a,R8,Z16,Z18,Z12,Z19,Z13,Z20,Z14,Z15)
+DUP Z_ff00ff<>(SB),Z16\
+VANDPS.BCST a(CX),Z16,Z17\
+M26(b,Z18,Z19,Z0)\
+M26(b+64,Z19,Z20,Z1)\
+M26(b+128,Z20,Z21,Z2)\
+M26(b+192,Z21,Z17,Z3)\
+M27(a,DX,Z17,Z22,Z4,Z22,Z5,Z22,Z6,Z7)\
+M27(a,SI,Z17,Z22,Z8,Z22,Z9,Z22,Z10,Z11)\
+M27(a,R8,Z16,Z18,Z12,Z19,Z13,Z20,Z14,Z15)
 #define M29(a,b,c,d)\
-	MOV a(BX),b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z16,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z16,c\
+VPADDD d,c,d
 #define M30(a,b,c)\
-	VPMADDWD a,Z16,b\
-	VPADDD c,b,c
+VPMADDWD a,Z16,b\
+VPADDD c,b,c
 #define M31(a,b,c,d,e,f,g,h,i)\
-	DUP a(b),Z16\
-	VPSRLW $8,Z16,Z16\
-	M30(Z17,c,d)\
-	M30(Z18,e,f)\
-	M30(Z19,g,h)\
-	M30(Z20,Z16,i)
+DUP a(b),Z16\
+VPSRLW $8,Z16,Z16\
+M30(Z17,c,d)\
+M30(Z18,e,f)\
+M30(Z19,g,h)\
+M30(Z20,Z16,i)
 #define M32(a,b)\
-	DUP a(CX),Z16\
-	VPSRLW $8,Z16,Z16\
-	M29(b,Z17,Z18,Z0)\
-	M29(b+64,Z18,Z19,Z1)\
-	M29(b+128,Z19,Z20,Z2)\
-	M29(b+192,Z20,Z16,Z3)\
-	M31(a,DX,Z21,Z4,Z21,Z5,Z21,Z6,Z7)\
-	M31(a,SI,Z21,Z8,Z21,Z9,Z21,Z10,Z11)\
-	M31(a,R8,Z17,Z12,Z18,Z13,Z19,Z14,Z15)
+DUP a(CX),Z16\
+VPSRLW $8,Z16,Z16\
+M29(b,Z17,Z18,Z0)\
+M29(b+64,Z18,Z19,Z1)\
+M29(b+128,Z19,Z20,Z2)\
+M29(b+192,Z20,Z16,Z3)\
+M31(a,DX,Z21,Z4,Z21,Z5,Z21,Z6,Z7)\
+M31(a,SI,Z21,Z8,Z21,Z9,Z21,Z10,Z11)\
+M31(a,R8,Z17,Z12,Z18,Z13,Z19,Z14,Z15)
 #define M33(a,b,c,d,e,f,g,h,i)\
-	VANDPS.BCST 0(a),Z16,b\
-	VPMADDWD Z18,b,c\
-	VPADDD d,c,d\
-	VPMADDWD Z19,b,e\
-	VPADDD f,e,f\
-	VPMADDWD Z20,b,g\
-	VPADDD h,g,h\
-	VPMADDWD Z21,b,b\
-	VPADDD i,b,i
+VANDPS.BCST 0(a),Z16,b\
+VPMADDWD Z18,b,c\
+VPADDD d,c,d\
+VPMADDWD Z19,b,e\
+VPADDD f,e,f\
+VPMADDWD Z20,b,g\
+VPADDD h,g,h\
+VPMADDWD Z21,b,b\
+VPADDD i,b,i
 #define M34(a,b,c,d,e,f,g,h)\
-	DUP 0(a),Z16\
-	VPSRLW $8,Z16,Z16\
-	M30(Z17,b,c)\
-	M30(Z18,d,e)\
-	M30(Z19,f,g)\
-	M30(Z20,Z16,h)
+DUP 0(a),Z16\
+VPSRLW $8,Z16,Z16\
+M30(Z17,b,c)\
+M30(Z18,d,e)\
+M30(Z19,f,g)\
+M30(Z20,Z16,h)
 #define M35(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $4,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $4,80(AX),AX\
+ADDQ AX,a
 #define M36(a,b,c,d)\
-	MOV a(BX),b\
-	VPSLLD $8,b,b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z13,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSLLD $8,b,b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z13,c\
+VPADDD d,c,d
 #define M37(a,b,c,d,e,f,g,h,i,j)\
-	VANDPS.BCST a(b),Z12,c\
-	VPMADDWD Z14,c,d\
-	VPADDD e,d,e\
-	VPMADDWD Z15,c,f\
-	VPADDD g,f,g\
-	VPMADDWD Z16,c,h\
-	VPADDD i,h,i\
-	VPMADDWD Z17,c,c\
-	VPADDD j,c,j
+VANDPS.BCST a(b),Z12,c\
+VPMADDWD Z14,c,d\
+VPADDD e,d,e\
+VPMADDWD Z15,c,f\
+VPADDD g,f,g\
+VPMADDWD Z16,c,h\
+VPADDD i,h,i\
+VPMADDWD Z17,c,c\
+VPADDD j,c,j
 #define M38(a,b)\
-	DUP Z_ff00ff<>(SB),Z12\
-	VANDPS.BCST a(CX),Z12,Z13\
-	M36(b,Z14,Z15,Z0)\
-	M36(b+64,Z15,Z16,Z1)\
-	M36(b+128,Z16,Z17,Z2)\
-	M36(b+192,Z17,Z13,Z3)\
-	M37(a,DX,Z13,Z18,Z4,Z18,Z5,Z18,Z6,Z7)\
-	M37(a,SI,Z12,Z14,Z8,Z15,Z9,Z16,Z10,Z11)
+DUP Z_ff00ff<>(SB),Z12\
+VANDPS.BCST a(CX),Z12,Z13\
+M36(b,Z14,Z15,Z0)\
+M36(b+64,Z15,Z16,Z1)\
+M36(b+128,Z16,Z17,Z2)\
+M36(b+192,Z17,Z13,Z3)\
+M37(a,DX,Z13,Z18,Z4,Z18,Z5,Z18,Z6,Z7)\
+M37(a,SI,Z12,Z14,Z8,Z15,Z9,Z16,Z10,Z11)
 #define M39(a,b,c,d)\
-	MOV a(BX),b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z12,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z12,c\
+VPADDD d,c,d
 #define M40(a,b,c)\
-	VPMADDWD a,Z12,b\
-	VPADDD c,b,c
+VPMADDWD a,Z12,b\
+VPADDD c,b,c
 #define M41(a,b,c,d,e,f,g,h,i)\
-	DUP a(b),Z12\
-	VPSRLW $8,Z12,Z12\
-	M40(Z13,c,d)\
-	M40(Z14,e,f)\
-	M40(Z15,g,h)\
-	M40(Z16,Z12,i)
+DUP a(b),Z12\
+VPSRLW $8,Z12,Z12\
+M40(Z13,c,d)\
+M40(Z14,e,f)\
+M40(Z15,g,h)\
+M40(Z16,Z12,i)
 #define M42(a,b)\
-	DUP a(CX),Z12\
-	VPSRLW $8,Z12,Z12\
-	M39(b,Z13,Z14,Z0)\
-	M39(b+64,Z14,Z15,Z1)\
-	M39(b+128,Z15,Z16,Z2)\
-	M39(b+192,Z16,Z12,Z3)\
-	M41(a,DX,Z17,Z4,Z17,Z5,Z17,Z6,Z7)\
-	M41(a,SI,Z13,Z8,Z14,Z9,Z15,Z10,Z11)
+DUP a(CX),Z12\
+VPSRLW $8,Z12,Z12\
+M39(b,Z13,Z14,Z0)\
+M39(b+64,Z14,Z15,Z1)\
+M39(b+128,Z15,Z16,Z2)\
+M39(b+192,Z16,Z12,Z3)\
+M41(a,DX,Z17,Z4,Z17,Z5,Z17,Z6,Z7)\
+M41(a,SI,Z13,Z8,Z14,Z9,Z15,Z10,Z11)
 #define M43(a,b,c,d,e,f,g,h,i)\
-	VANDPS.BCST 0(a),Z12,b\
-	VPMADDWD Z14,b,c\
-	VPADDD d,c,d\
-	VPMADDWD Z15,b,e\
-	VPADDD f,e,f\
-	VPMADDWD Z16,b,g\
-	VPADDD h,g,h\
-	VPMADDWD Z17,b,b\
-	VPADDD i,b,i
+VANDPS.BCST 0(a),Z12,b\
+VPMADDWD Z14,b,c\
+VPADDD d,c,d\
+VPMADDWD Z15,b,e\
+VPADDD f,e,f\
+VPMADDWD Z16,b,g\
+VPADDD h,g,h\
+VPMADDWD Z17,b,b\
+VPADDD i,b,i
 #define M44(a,b,c,d,e,f,g,h)\
-	DUP 0(a),Z12\
-	VPSRLW $8,Z12,Z12\
-	M40(Z13,b,c)\
-	M40(Z14,d,e)\
-	M40(Z15,f,g)\
-	M40(Z16,Z12,h)
+DUP 0(a),Z12\
+VPSRLW $8,Z12,Z12\
+M40(Z13,b,c)\
+M40(Z14,d,e)\
+M40(Z15,f,g)\
+M40(Z16,Z12,h)
 #define M45(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $3,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $3,80(AX),AX\
+ADDQ AX,a
 #define M46(a,b,c,d)\
-	MOV a(BX),b\
-	VPSLLD $8,b,b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z9,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSLLD $8,b,b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z9,c\
+VPADDD d,c,d
 #define M47(a,b,c)\
-	VPMADDWD a,Z8,b\
-	VPADDD c,b,c
+VPMADDWD a,Z8,b\
+VPADDD c,b,c
 #define M48(a,b)\
-	DUP Z_ff00ff<>(SB),Z8\
-	VANDPS.BCST a(CX),Z8,Z9\
-	M46(b,Z10,Z11,Z0)\
-	M46(b+64,Z11,Z12,Z1)\
-	M46(b+128,Z12,Z13,Z2)\
-	M46(b+192,Z13,Z9,Z3)\
-	VANDPS.BCST a(DX),Z8,Z8\
-	M47(Z10,Z10,Z4)\
-	M47(Z11,Z11,Z5)\
-	M47(Z12,Z12,Z6)\
-	M47(Z13,Z8,Z7)
+DUP Z_ff00ff<>(SB),Z8\
+VANDPS.BCST a(CX),Z8,Z9\
+M46(b,Z10,Z11,Z0)\
+M46(b+64,Z11,Z12,Z1)\
+M46(b+128,Z12,Z13,Z2)\
+M46(b+192,Z13,Z9,Z3)\
+VANDPS.BCST a(DX),Z8,Z8\
+M47(Z10,Z10,Z4)\
+M47(Z11,Z11,Z5)\
+M47(Z12,Z12,Z6)\
+M47(Z13,Z8,Z7)
 #define M49(a,b,c,d)\
-	MOV a(BX),b\
-	VPSRAW $8,b,b\
-	VPMADDWD b,Z8,c\
-	VPADDD d,c,d
+MOV a(BX),b\
+VPSRAW $8,b,b\
+VPMADDWD b,Z8,c\
+VPADDD d,c,d
 #define M50(a,b)\
-	DUP a(CX),Z8\
-	VPSRLW $8,Z8,Z8\
-	M49(b,Z9,Z10,Z0)\
-	M49(b+64,Z10,Z11,Z1)\
-	M49(b+128,Z11,Z12,Z2)\
-	M49(b+192,Z12,Z8,Z3)\
-	DUP a(DX),Z8\
-	VPSRLW $8,Z8,Z8\
-	M47(Z9,Z9,Z4)\
-	M47(Z10,Z10,Z5)\
-	M47(Z11,Z11,Z6)\
-	M47(Z12,Z8,Z7)
+DUP a(CX),Z8\
+VPSRLW $8,Z8,Z8\
+M49(b,Z9,Z10,Z0)\
+M49(b+64,Z10,Z11,Z1)\
+M49(b+128,Z11,Z12,Z2)\
+M49(b+192,Z12,Z8,Z3)\
+DUP a(DX),Z8\
+VPSRLW $8,Z8,Z8\
+M47(Z9,Z9,Z4)\
+M47(Z10,Z10,Z5)\
+M47(Z11,Z11,Z6)\
+M47(Z12,Z8,Z7)
 #define M51(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $2,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $2,80(AX),AX\
+ADDQ AX,a
 #define M52(a,b,c)\
-	MOV a(BX),Z5\
-	VPSLLD $8,Z5,Z5\
-	VPSRAW $8,Z5,Z5\
-	VPMADDWD Z5,Z4,b\
-	VPADDD c,b,c
+MOV a(BX),Z5\
+VPSLLD $8,Z5,Z5\
+VPSRAW $8,Z5,Z5\
+VPMADDWD Z5,Z4,b\
+VPADDD c,b,c
 #define M53(a,b)\
-	DUP Z_ff00ff<>(SB),Z4\
-	VANDPS.BCST a(CX),Z4,Z4\
-	M52(b,Z5,Z0)\
-	M52(b+64,Z5,Z1)\
-	M52(b+128,Z5,Z2)\
-	M52(b+192,Z4,Z3)
+DUP Z_ff00ff<>(SB),Z4\
+VANDPS.BCST a(CX),Z4,Z4\
+M52(b,Z5,Z0)\
+M52(b+64,Z5,Z1)\
+M52(b+128,Z5,Z2)\
+M52(b+192,Z4,Z3)
 #define M54(a,b,c)\
-	MOV a(BX),Z5\
-	VPSRAW $8,Z5,Z5\
-	VPMADDWD Z5,Z4,b\
-	VPADDD c,b,c
+MOV a(BX),Z5\
+VPSRAW $8,Z5,Z5\
+VPMADDWD Z5,Z4,b\
+VPADDD c,b,c
 #define M55(a,b)\
-	DUP a(CX),Z4\
-	VPSRLW $8,Z4,Z4\
-	M54(b,Z5,Z0)\
-	M54(b+64,Z5,Z1)\
-	M54(b+128,Z5,Z2)\
-	M54(b+192,Z4,Z3)
+DUP a(CX),Z4\
+VPSRLW $8,Z4,Z4\
+M54(b,Z5,Z0)\
+M54(b+64,Z5,Z1)\
+M54(b+128,Z5,Z2)\
+M54(b+192,Z4,Z3)
 #define M56(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $1,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $1,80(AX),AX\
+ADDQ AX,a
 #define M57(a,b)\
-	MOVQ args+0(FP),AX\
-	MOVQ a(AX),b
+MOVQ args+0(FP),AX\
+MOVQ a(AX),b
 #define M58(a,b,c)\
-	SUBQ $a,R13\
-	JLT b\
+SUBQ $a,R13\
+JLT b\
 c:\
-	M2(X0)\
-	M2(X1)\
-	M2(X2)\
-	M2(X3)\
-	M2(X4)\
-	M2(X5)\
-	M2(X6)\
-	M2(X7)\
-	M2(X8)\
-	M2(X9)\
-	M2(X10)\
-	M2(X11)\
-	M2(X12)\
-	M2(X13)\
-	M2(X14)\
-	M2(X15)\
-	M2(X16)\
-	M2(X17)\
-	M2(X18)\
-	M2(X19)
+M2(X0)\
+M2(X1)\
+M2(X2)\
+M2(X3)\
+M2(X4)\
+M2(X5)\
+M2(X6)\
+M2(X7)\
+M2(X8)\
+M2(X9)\
+M2(X10)\
+M2(X11)\
+M2(X12)\
+M2(X13)\
+M2(X14)\
+M2(X15)\
+M2(X16)\
+M2(X17)\
+M2(X18)\
+M2(X19)
 #define M59(a,b,c,d)\
-	M2(a)\
-	M2(b)\
-	M2(c)\
-	M2(d)\
-	M57(72,R11)
+M2(a)\
+M2(b)\
+M2(c)\
+M2(d)\
+M57(72,R11)
 #define M60(a,b,c,d)\
-	SUBQ $a,b\
-	JLT c\
+SUBQ $a,b\
+JLT c\
 d:
 #define M61(a,b,c,d,e,f)\
-	M10(a)\
-	M10(a+64)\
-	M10(a+128)\
-	M10(a+192)\
-	M10(a+256)\
-	M10(a+320)\
-	M10(a+384)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $b,96(AX),AX\
-	ADDQ AX,DI\
-	ADDQ $16,CX\
-	ADDQ $1024,BX\
-	ADDQ $16,DX\
-	ADDQ $16,SI\
-	ADDQ $16,R8\
-	ADDQ $16,R9\
-	ADDQ $16,R10\
-	SUBQ $4,R11\
-	JGE c\
+M10(a)\
+M10(a+64)\
+M10(a+128)\
+M10(a+192)\
+M10(a+256)\
+M10(a+320)\
+M10(a+384)\
+MOVQ args+0(FP),AX\
+IMUL3Q $b,96(AX),AX\
+ADDQ AX,DI\
+ADDQ $16,CX\
+ADDQ $1024,BX\
+ADDQ $16,DX\
+ADDQ $16,SI\
+ADDQ $16,R8\
+ADDQ $16,R9\
+ADDQ $16,R10\
+SUBQ $4,R11\
+JGE c\
 d:\
-	ADDQ $4,R11\
-	M60(1,R11,e,f)
+ADDQ $4,R11\
+M60(1,R11,e,f)
 #define M62(a,b)\
-	DUP Z_ff00ff<>(SB),a\
-	VANDPS.BCST 0(CX),a,b
+DUP Z_ff00ff<>(SB),a\
+VANDPS.BCST 0(CX),a,b
 #define M63(a,b)\
-	DUP 0(a),b\
-	VPSRLW $8,b,b
+DUP 0(a),b\
+VPSRLW $8,b,b
 #define M64(a,b,c)\
-	PREFETCHT1 0(DI)\
-	PREFETCHT1 64(DI)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,96(AX),AX\
-	ADDQ AX,DI\
-	ADDQ $4,CX\
-	ADDQ $256,BX\
-	ADDQ $4,DX\
-	ADDQ $4,SI\
-	ADDQ $4,R8\
-	ADDQ $4,R9\
-	ADDQ $4,R10\
-	SUBQ $1,R11\
-	JGE b\
+PREFETCHT1 0(DI)\
+PREFETCHT1 64(DI)\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,96(AX),AX\
+ADDQ AX,DI\
+ADDQ $4,CX\
+ADDQ $256,BX\
+ADDQ $4,DX\
+ADDQ $4,SI\
+ADDQ $4,R8\
+ADDQ $4,R9\
+ADDQ $4,R10\
+SUBQ $1,R11\
+JGE b\
 c:\
-	ADDQ $1,R11\
-	M13(-4,CX)\
-	M13(-256,BX)\
-	M13(-4,DX)\
-	M13(-4,SI)\
-	M13(-4,R8)\
-	M13(-4,R9)\
-	M13(-4,R10)\
-	M14(Z0,0)\
-	M14(Z1,64)\
-	M14(Z2,128)\
-	M14(Z3,192)\
-	M14(Z4,256)\
-	M14(Z5,320)\
-	M14(Z6,384)\
-	M14(Z7,448)\
-	M14(Z8,512)\
-	M14(Z9,576)\
-	M14(Z10,640)\
-	M14(Z11,704)\
-	M14(Z12,768)\
-	M14(Z13,832)\
-	M14(Z14,896)\
-	M14(Z15,960)\
-	M14(Z16,1024)\
-	M14(Z17,1088)\
-	M14(Z18,1152)\
-	M14(Z19,1216)
+ADDQ $1,R11\
+M13(-4,CX)\
+M13(-256,BX)\
+M13(-4,DX)\
+M13(-4,SI)\
+M13(-4,R8)\
+M13(-4,R9)\
+M13(-4,R10)\
+M14(Z0,0)\
+M14(Z1,64)\
+M14(Z2,128)\
+M14(Z3,192)\
+M14(Z4,256)\
+M14(Z5,320)\
+M14(Z6,384)\
+M14(Z7,448)\
+M14(Z8,512)\
+M14(Z9,576)\
+M14(Z10,640)\
+M14(Z11,704)\
+M14(Z12,768)\
+M14(Z13,832)\
+M14(Z14,896)\
+M14(Z15,960)\
+M14(Z16,1024)\
+M14(Z17,1088)\
+M14(Z18,1152)\
+M14(Z19,1216)
 #define M65(a,b,c,d,e)\
-	M14(a,b)\
-	M14(c,b+64)\
-	M14(d,b+128)\
-	M14(e,b+192)
+M14(a,b)\
+M14(c,b+64)\
+M14(d,b+128)\
+M14(e,b+192)
 #define M66(a,b,c,d,e,f)\
-	ADDQ $a,b\
-	SUBQ $c,d\
-	JGE e\
+ADDQ $a,b\
+SUBQ $c,d\
+JGE e\
 f:\
-	ADDQ $c,d
+ADDQ $c,d
 #define M67()\
-	PREFETCHT1 0(DI)\
-	PREFETCHT1 64(DI)\
-	PREFETCHT1 128(DI)\
-	PREFETCHT1 192(DI)
+PREFETCHT1 0(DI)\
+PREFETCHT1 64(DI)\
+PREFETCHT1 128(DI)\
+PREFETCHT1 192(DI)
 #define M68(a,b,c,d,e,f,g)\
-	PREFETCHT1 a(DI)\
-	PREFETCHT1 a+64(DI)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $b,96(AX),AX\
-	ADDQ AX,DI\
-	ADDQ $c,CX\
-	ADDQ $d,BX\
-	ADDQ $c,DX\
-	ADDQ $c,SI\
-	ADDQ $c,R8\
-	ADDQ $c,R9\
-	M66(c,R10,e,R11,f,g)
+PREFETCHT1 a(DI)\
+PREFETCHT1 a+64(DI)\
+MOVQ args+0(FP),AX\
+IMUL3Q $b,96(AX),AX\
+ADDQ AX,DI\
+ADDQ $c,CX\
+ADDQ $d,BX\
+ADDQ $c,DX\
+ADDQ $c,SI\
+ADDQ $c,R8\
+ADDQ $c,R9\
+M66(c,R10,e,R11,f,g)
 #define M69()\
-	M13(-4,CX)\
-	M13(-256,BX)\
-	M13(-4,DX)\
-	M13(-4,SI)\
-	M13(-4,R8)\
-	M13(-4,R9)\
-	M13(-4,R10)
+M13(-4,CX)\
+M13(-256,BX)\
+M13(-4,DX)\
+M13(-4,SI)\
+M13(-4,R8)\
+M13(-4,R9)\
+M13(-4,R10)
 #define M70(a,b,c,d,e,f)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,96(AX),AX\
-	ADDQ AX,DI\
-	ADDQ $b,CX\
-	ADDQ $c,BX\
-	ADDQ $b,DX\
-	ADDQ $b,SI\
-	ADDQ $b,R8\
-	ADDQ $b,R9\
-	M66(b,R10,d,R11,e,f)
+MOVQ args+0(FP),AX\
+IMUL3Q $a,96(AX),AX\
+ADDQ AX,DI\
+ADDQ $b,CX\
+ADDQ $c,BX\
+ADDQ $b,DX\
+ADDQ $b,SI\
+ADDQ $b,R8\
+ADDQ $b,R9\
+M66(b,R10,d,R11,e,f)
 #define M71(a,b,c)\
-	PREFETCHT1 0(DI)\
-	M70(a,4,256,1,b,c)
+PREFETCHT1 0(DI)\
+M70(a,4,256,1,b,c)
 #define M72()\
-	MOV Z0,0(R12)\
-	MOV Z1,64(R12)\
-	MOV Z2,128(R12)\
-	MOV Z3,192(R12)\
-	MOV Z4,256(R12)\
-	MOV Z5,320(R12)\
-	MOV Z6,384(R12)\
-	MOV Z7,448(R12)
+MOV Z0,0(R12)\
+MOV Z1,64(R12)\
+MOV Z2,128(R12)\
+MOV Z3,192(R12)\
+MOV Z4,256(R12)\
+MOV Z5,320(R12)\
+MOV Z6,384(R12)\
+MOV Z7,448(R12)
 	M57(192,CX)
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),R12

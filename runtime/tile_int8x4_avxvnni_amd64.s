@@ -12,273 +12,273 @@
 
 TEXT ·TileInt8x4AVXVNNI(SB), $0-8
 #define M1(a,b,c)\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,c\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,c\
+MOVQ args+0(FP),AX
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c)\
-	dpbusd(14,12,a)\
-	DUP b(c),Y12\
-	dpbusd(13,12,a+1)
+dpbusd(14,12,a)\
+DUP b(c),Y12\
+dpbusd(13,12,a+1)
 #define M4(a,b)\
-	DUP a(CX),Y12\
-	MOV b(BX),Y13\
-	dpbusd(13,12,0)\
-	MOV b+32(BX),Y14\
-	M3(1,a,DX)\
-	M3(3,a,SI)\
-	M3(5,a,DI)\
-	M3(7,a,R9)\
-	M3(9,a,R10)\
-	dpbusd(14,12,11)
+DUP a(CX),Y12\
+MOV b(BX),Y13\
+dpbusd(13,12,0)\
+MOV b+32(BX),Y14\
+M3(1,a,DX)\
+M3(3,a,SI)\
+M3(5,a,DI)\
+M3(7,a,R9)\
+M3(9,a,R10)\
+dpbusd(14,12,11)
 #define M5(a,b)\
-	dpbusd(14,12,a)\
-	DUP 0(b),Y12\
-	dpbusd(13,12,a+1)
+dpbusd(14,12,a)\
+DUP 0(b),Y12\
+dpbusd(13,12,a+1)
 #define M6(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,72(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,72(AX),AX\
+ADDQ AX,b
 #define M7(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $6,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $6,80(AX),AX\
+ADDQ AX,a
 #define M8(a,b,c)\
-	dpbusd(12,10,a)\
-	DUP b(c),Y10\
-	dpbusd(11,10,a+1)
+dpbusd(12,10,a)\
+DUP b(c),Y10\
+dpbusd(11,10,a+1)
 #define M9(a,b)\
-	DUP a(CX),Y10\
-	MOV b(BX),Y11\
-	dpbusd(11,10,0)\
-	MOV b+32(BX),Y12\
-	M8(1,a,DX)\
-	M8(3,a,SI)\
-	M8(5,a,DI)\
-	M8(7,a,R9)\
-	dpbusd(12,10,9)
+DUP a(CX),Y10\
+MOV b(BX),Y11\
+dpbusd(11,10,0)\
+MOV b+32(BX),Y12\
+M8(1,a,DX)\
+M8(3,a,SI)\
+M8(5,a,DI)\
+M8(7,a,R9)\
+dpbusd(12,10,9)
 #define M10(a,b)\
-	dpbusd(12,10,a)\
-	DUP 0(b),Y10\
-	dpbusd(11,10,a+1)
+dpbusd(12,10,a)\
+DUP 0(b),Y10\
+dpbusd(11,10,a+1)
 #define M11(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $5,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $5,80(AX),AX\
+ADDQ AX,a
 #define M12(a,b,c)\
-	dpbusd(10,8,a)\
-	DUP b(c),Y8\
-	dpbusd(9,8,a+1)
+dpbusd(10,8,a)\
+DUP b(c),Y8\
+dpbusd(9,8,a+1)
 #define M13(a,b)\
-	DUP a(CX),Y8\
-	MOV b(BX),Y9\
-	dpbusd(9,8,0)\
-	MOV b+32(BX),Y10\
-	M12(1,a,DX)\
-	M12(3,a,SI)\
-	M12(5,a,DI)\
-	dpbusd(10,8,7)
+DUP a(CX),Y8\
+MOV b(BX),Y9\
+dpbusd(9,8,0)\
+MOV b+32(BX),Y10\
+M12(1,a,DX)\
+M12(3,a,SI)\
+M12(5,a,DI)\
+dpbusd(10,8,7)
 #define M14(a,b)\
-	dpbusd(10,8,a)\
-	DUP 0(b),Y8\
-	dpbusd(9,8,a+1)
+dpbusd(10,8,a)\
+DUP 0(b),Y8\
+dpbusd(9,8,a+1)
 #define M15(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $4,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $4,80(AX),AX\
+ADDQ AX,a
 #define M16(a,b)\
-	DUP a(CX),Y6\
-	MOV b(BX),Y7\
-	dpbusd(7,6,0)\
-	MOV b+32(BX),Y8\
-	dpbusd(8,6,1)\
-	DUP a(DX),Y6\
-	dpbusd(7,6,2)\
-	dpbusd(8,6,3)\
-	DUP a(SI),Y6\
-	dpbusd(7,6,4)\
-	dpbusd(8,6,5)
+DUP a(CX),Y6\
+MOV b(BX),Y7\
+dpbusd(7,6,0)\
+MOV b+32(BX),Y8\
+dpbusd(8,6,1)\
+DUP a(DX),Y6\
+dpbusd(7,6,2)\
+dpbusd(8,6,3)\
+DUP a(SI),Y6\
+dpbusd(7,6,4)\
+dpbusd(8,6,5)
 #define M17(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $3,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $3,80(AX),AX\
+ADDQ AX,a
 #define M18(a,b)\
-	DUP a(CX),Y4\
-	MOV b(BX),Y5\
-	dpbusd(5,4,0)\
-	MOV b+32(BX),Y6\
-	dpbusd(6,4,1)\
-	DUP a(DX),Y4\
-	dpbusd(5,4,2)\
-	dpbusd(6,4,3)
+DUP a(CX),Y4\
+MOV b(BX),Y5\
+dpbusd(5,4,0)\
+MOV b+32(BX),Y6\
+dpbusd(6,4,1)\
+DUP a(DX),Y4\
+dpbusd(5,4,2)\
+dpbusd(6,4,3)
 #define M19(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $2,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $2,80(AX),AX\
+ADDQ AX,a
 #define M20(a,b)\
-	DUP a(CX),Y2\
-	MOV b(BX),Y3\
-	dpbusd(3,2,0)\
-	MOV b+32(BX),Y3\
-	dpbusd(3,2,1)
+DUP a(CX),Y2\
+MOV b(BX),Y3\
+dpbusd(3,2,0)\
+MOV b+32(BX),Y3\
+dpbusd(3,2,1)
 #define M21(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $1,80(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $1,80(AX),AX\
+ADDQ AX,a
 #define M22(a,b)\
-	MOVQ args+0(FP),AX\
-	MOVQ a(AX),b
+MOVQ args+0(FP),AX\
+MOVQ a(AX),b
 #define M23(a,b,c,d,e)\
-	SUBQ $a,R14\
-	JLT b\
+SUBQ $a,R14\
+JLT b\
 c:\
-	MOVQ $64,R13\
-	SUBQ $16,R13\
-	JLT d\
+MOVQ $64,R13\
+SUBQ $16,R13\
+JLT d\
 e:\
-	M2(X0)\
-	M2(X1)\
-	M2(X2)\
-	M2(X3)\
-	M2(X4)\
-	M2(X5)\
-	M2(X6)\
-	M2(X7)\
-	M2(X8)\
-	M2(X9)
+M2(X0)\
+M2(X1)\
+M2(X2)\
+M2(X3)\
+M2(X4)\
+M2(X5)\
+M2(X6)\
+M2(X7)\
+M2(X8)\
+M2(X9)
 #define M24(a,b,c,d)\
-	SUBQ $a,b\
-	JLT c\
+SUBQ $a,b\
+JLT c\
 d:
 #define M25(a,b,c,d,e)\
-	PREFETCHT1 0(R8)\
-	PREFETCHT1 64(R8)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,96(AX),AX\
-	ADDQ AX,R8\
-	ADDQ $16,CX\
-	ADDQ $1024,BX\
-	ADDQ $16,DX\
-	ADDQ $16,SI\
-	ADDQ $16,DI\
-	ADDQ $16,R9\
-	ADDQ $16,R10\
-	SUBQ $4,R11\
-	JGE b\
+PREFETCHT1 0(R8)\
+PREFETCHT1 64(R8)\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,96(AX),AX\
+ADDQ AX,R8\
+ADDQ $16,CX\
+ADDQ $1024,BX\
+ADDQ $16,DX\
+ADDQ $16,SI\
+ADDQ $16,DI\
+ADDQ $16,R9\
+ADDQ $16,R10\
+SUBQ $4,R11\
+JGE b\
 c:\
-	ADDQ $4,R11\
-	M24(1,R11,d,e)
+ADDQ $4,R11\
+M24(1,R11,d,e)
 #define M26(a,b,c,d)\
-	DUP 0(CX),a\
-	MOV 0(BX),b\
-	dpbusd(c,c-1,0)\
-	MOV 32(BX),d
+DUP 0(CX),a\
+MOV 0(BX),b\
+dpbusd(c,c-1,0)\
+MOV 32(BX),d
 #define M27(a,b,c)\
-	dpbusd(a,a-2,a-3)\
-	PREFETCHT1 0(R8)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $4,96(AX),AX\
-	ADDQ AX,R8\
-	ADDQ $4,CX\
-	ADDQ $256,BX\
-	ADDQ $4,DX\
-	ADDQ $4,SI\
-	ADDQ $4,DI\
-	ADDQ $4,R9\
-	ADDQ $4,R10\
-	SUBQ $1,R11\
-	JGE b\
+dpbusd(a,a-2,a-3)\
+PREFETCHT1 0(R8)\
+MOVQ args+0(FP),AX\
+IMUL3Q $4,96(AX),AX\
+ADDQ AX,R8\
+ADDQ $4,CX\
+ADDQ $256,BX\
+ADDQ $4,DX\
+ADDQ $4,SI\
+ADDQ $4,DI\
+ADDQ $4,R9\
+ADDQ $4,R10\
+SUBQ $1,R11\
+JGE b\
 c:\
-	ADDQ $1,R11\
-	M6(-4,CX)\
-	M6(-256,BX)\
-	M6(-4,DX)\
-	M6(-4,SI)\
-	M6(-4,DI)\
-	M6(-4,R9)\
-	M6(-4,R10)\
-	MOV Y0,0(R12)\
-	MOV Y1,32(R12)\
-	MOV Y2,256(R12)\
-	MOV Y3,288(R12)\
-	MOV Y4,512(R12)\
-	MOV Y5,544(R12)\
-	MOV Y6,768(R12)\
-	MOV Y7,800(R12)\
-	MOV Y8,1024(R12)\
-	MOV Y9,1056(R12)
+ADDQ $1,R11\
+M6(-4,CX)\
+M6(-256,BX)\
+M6(-4,DX)\
+M6(-4,SI)\
+M6(-4,DI)\
+M6(-4,R9)\
+M6(-4,R10)\
+MOV Y0,0(R12)\
+MOV Y1,32(R12)\
+MOV Y2,256(R12)\
+MOV Y3,288(R12)\
+MOV Y4,512(R12)\
+MOV Y5,544(R12)\
+MOV Y6,768(R12)\
+MOV Y7,800(R12)\
+MOV Y8,1024(R12)\
+MOV Y9,1056(R12)
 #define M28(a,b,c,d,e)\
-	MOV a,b(R12)\
-	MOV c,b+32(R12)\
-	ADDQ $64,BX\
-	ADDQ $64,R12\
-	SUBQ $16,R13\
-	JGE d\
+MOV a,b(R12)\
+MOV c,b+32(R12)\
+ADDQ $64,BX\
+ADDQ $64,R12\
+SUBQ $16,R13\
+JGE d\
 e:\
-	ADDQ $16,R13
+ADDQ $16,R13
 #define M29(a,b,c,d,e,f,g,h)\
-	ADDQ $a,b\
-	ADDQ $c,d\
-	SUBQ $e,f\
-	JGE g\
+ADDQ $a,b\
+ADDQ $c,d\
+SUBQ $e,f\
+JGE g\
 h:\
-	ADDQ $e,f
+ADDQ $e,f
 #define M30(a,b)\
-	MOVQ $64,R13\
-	M24(16,R13,a,b)
+MOVQ $64,R13\
+M24(16,R13,a,b)
 #define M31(a,b,c,d,e)\
-	dpbusd(a,b,b-1)\
-	PREFETCHT1 0(R8)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,96(AX),AX\
-	ADDQ AX,R8\
-	ADDQ $4,CX\
-	ADDQ $256,BX\
-	ADDQ $4,DX\
-	ADDQ $4,SI\
-	ADDQ $4,DI\
-	M29(4,R9,4,R10,1,R11,d,e)
+dpbusd(a,b,b-1)\
+PREFETCHT1 0(R8)\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,96(AX),AX\
+ADDQ AX,R8\
+ADDQ $4,CX\
+ADDQ $256,BX\
+ADDQ $4,DX\
+ADDQ $4,SI\
+ADDQ $4,DI\
+M29(4,R9,4,R10,1,R11,d,e)
 #define M32()\
-	M6(-4,CX)\
-	M6(-256,BX)\
-	M6(-4,DX)\
-	M6(-4,SI)\
-	M6(-4,DI)\
-	M6(-4,R9)\
-	M6(-4,R10)\
-	MOV Y0,0(R12)\
-	MOV Y1,32(R12)\
-	MOV Y2,256(R12)\
-	MOV Y3,288(R12)
+M6(-4,CX)\
+M6(-256,BX)\
+M6(-4,DX)\
+M6(-4,SI)\
+M6(-4,DI)\
+M6(-4,R9)\
+M6(-4,R10)\
+MOV Y0,0(R12)\
+MOV Y1,32(R12)\
+MOV Y2,256(R12)\
+MOV Y3,288(R12)
 #define M33()\
-	VXORPS X0,X0,X0\
-	VXORPS X1,X1,X1\
-	VXORPS X2,X2,X2\
-	VXORPS X3,X3,X3
+VXORPS X0,X0,X0\
+VXORPS X1,X1,X1\
+VXORPS X2,X2,X2\
+VXORPS X3,X3,X3
 #define M34(a,b,c)\
-	PREFETCHT1 0(R8)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,96(AX),AX\
-	ADDQ AX,R8\
-	ADDQ $16,CX\
-	ADDQ $1024,BX\
-	ADDQ $16,DX\
-	ADDQ $16,SI\
-	ADDQ $16,DI\
-	M29(16,R9,16,R10,4,R11,b,c)
+PREFETCHT1 0(R8)\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,96(AX),AX\
+ADDQ AX,R8\
+ADDQ $16,CX\
+ADDQ $1024,BX\
+ADDQ $16,DX\
+ADDQ $16,SI\
+ADDQ $16,DI\
+M29(16,R9,16,R10,4,R11,b,c)
 #define M35(a,b,c,d)\
-	dpbusd(a,a-2,b)\
-	DUP 0(c),d\
-	dpbusd(a-1,a-2,b+1)
+dpbusd(a,a-2,b)\
+DUP 0(c),d\
+dpbusd(a-1,a-2,b+1)
 #define M36()\
-	M6(-4,CX)\
-	M6(-256,BX)\
-	M6(-4,DX)\
-	M6(-4,SI)\
-	M6(-4,DI)\
-	M6(-4,R9)\
-	M6(-4,R10)
+M6(-4,CX)\
+M6(-256,BX)\
+M6(-4,DX)\
+M6(-4,SI)\
+M6(-4,DI)\
+M6(-4,R9)\
+M6(-4,R10)
 	M22(192,CX)
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),R12

@@ -14,752 +14,752 @@
 TEXT ·TileInt8x4NEON(SB), $0-8
 	MOVD $TileInt8x4NEON_data<>(SB), R1
 #define M1(a,b,c)\
-	MOVD a(R0),R16\
-	MOVD $b,R3\
-	MUL R3,R16\
-	ADD R16,c
+MOVD a(R0),R16\
+MOVD $b,R3\
+MUL R3,R16\
+ADD R16,c
 #define M2(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M3(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	shl(d,d,8)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,24,d)\
-	sadalp(d-26,d+2)\
-	shl(d+1,d+1,8)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,24,d+1)\
-	sadalp(d-25,e)
+FLDPQ a(R4),(b, c)\
+shl(d,d,8)\
+sshr_8h(d,d)\
+mul_8h(d+2,24,d)\
+sadalp(d-26,d+2)\
+shl(d+1,d+1,8)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,24,d+1)\
+sadalp(d-25,e)
 #define M4(a,b,c,d,e)\
-	VLD1R (a),[V24.S4]\
-	and(24,24,25)\
-	mul_8h(b,24,26)\
-	sadalp(c,b)\
-	mul_8h(d,24,27)\
-	sadalp(c+1,d)\
-	mul_8h(e,24,28)\
-	sadalp(c+2,e)\
-	mul_8h(24,24,29)\
-	sadalp(c+3,24)
+VLD1R (a),[V24.S4]\
+and(24,24,25)\
+mul_8h(b,24,26)\
+sadalp(c,b)\
+mul_8h(d,24,27)\
+sadalp(c+1,d)\
+mul_8h(e,24,28)\
+sadalp(c+2,e)\
+mul_8h(24,24,29)\
+sadalp(c+3,24)
 #define M5(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V24.S4]\
-	and(24,24,25)\
-	mul_8h(c,24,26)\
-	sadalp(d,c)\
-	mul_8h(e,24,27)\
-	sadalp(d+1,e)\
-	mul_8h(f,24,28)\
-	sadalp(d+2,f)\
-	mul_8h(24,24,29)\
-	sadalp(d+3,24)
+ADD $a,b,R3\
+VLD1R (R3),[V24.S4]\
+and(24,24,25)\
+mul_8h(c,24,26)\
+sadalp(d,c)\
+mul_8h(e,24,27)\
+sadalp(d+1,e)\
+mul_8h(f,24,28)\
+sadalp(d+2,f)\
+mul_8h(24,24,29)\
+sadalp(d+3,24)
 #define M6(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V24.S4]\
-	FMOVQ 0(R1),F25\
-	and(24,24,25)\
-	M3(b,F26,F27,26,28)\
-	M3(b+32,F28,F29,28,24)\
-	M5(a,R6,30,4,30,30)\
-	M5(a,R7,30,8,30,30)\
-	M5(a,R8,30,12,30,30)\
-	M5(a,R9,30,16,30,30)\
-	M5(a,R11,26,20,27,28)
+ADD $a,R5,R3\
+VLD1R (R3),[V24.S4]\
+FMOVQ 0(R1),F25\
+and(24,24,25)\
+M3(b,F26,F27,26,28)\
+M3(b+32,F28,F29,28,24)\
+M5(a,R6,30,4,30,30)\
+M5(a,R7,30,8,30,30)\
+M5(a,R8,30,12,30,30)\
+M5(a,R9,30,16,30,30)\
+M5(a,R11,26,20,27,28)
 #define M7(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,24,d)\
-	sadalp(d-25,d+2)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,24,d+1)\
-	sadalp(d-24,e)
+FLDPQ a(R4),(b, c)\
+sshr_8h(d,d)\
+mul_8h(d+2,24,d)\
+sadalp(d-25,d+2)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,24,d+1)\
+sadalp(d-24,e)
 #define M8(a,b,c,d,e)\
-	VLD1R (a),[V24.S4]\
-	ushr_8h(24,24)\
-	mul_8h(b,24,25)\
-	sadalp(c,b)\
-	mul_8h(d,24,26)\
-	sadalp(c+1,d)\
-	mul_8h(e,24,27)\
-	sadalp(c+2,e)\
-	mul_8h(24,24,28)\
-	sadalp(c+3,24)
+VLD1R (a),[V24.S4]\
+ushr_8h(24,24)\
+mul_8h(b,24,25)\
+sadalp(c,b)\
+mul_8h(d,24,26)\
+sadalp(c+1,d)\
+mul_8h(e,24,27)\
+sadalp(c+2,e)\
+mul_8h(24,24,28)\
+sadalp(c+3,24)
 #define M9(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V24.S4]\
-	ushr_8h(24,24)\
-	mul_8h(c,24,25)\
-	sadalp(d,c)\
-	mul_8h(e,24,26)\
-	sadalp(d+1,e)\
-	mul_8h(f,24,27)\
-	sadalp(d+2,f)\
-	mul_8h(24,24,28)\
-	sadalp(d+3,24)
+ADD $a,b,R3\
+VLD1R (R3),[V24.S4]\
+ushr_8h(24,24)\
+mul_8h(c,24,25)\
+sadalp(d,c)\
+mul_8h(e,24,26)\
+sadalp(d+1,e)\
+mul_8h(f,24,27)\
+sadalp(d+2,f)\
+mul_8h(24,24,28)\
+sadalp(d+3,24)
 #define M10(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V24.S4]\
-	ushr_8h(24,24)\
-	M7(b,F25,F26,25,27)\
-	M7(b+32,F27,F28,27,24)\
-	M9(a,R6,29,4,29,29)\
-	M9(a,R7,29,8,29,29)\
-	M9(a,R8,29,12,29,29)\
-	M9(a,R9,29,16,29,29)\
-	M9(a,R11,25,20,26,27)
+ADD $a,R5,R3\
+VLD1R (R3),[V24.S4]\
+ushr_8h(24,24)\
+M7(b,F25,F26,25,27)\
+M7(b+32,F27,F28,27,24)\
+M9(a,R6,29,4,29,29)\
+M9(a,R7,29,8,29,29)\
+M9(a,R8,29,12,29,29)\
+M9(a,R9,29,16,29,29)\
+M9(a,R11,25,20,26,27)
 #define M11(a,b)\
-	MOVD 72(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,b
+MOVD 72(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,b
 #define M12(a,b)\
-	FMOVQ a,b(R13)
+FMOVQ a,b(R13)
 #define M13(a)\
-	MOVD 80(R0),R16\
-	MOVD $6,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $6,R3\
+MUL R3,R16\
+ADD R16,a
 #define M14(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	shl(d,d,8)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,20,d)\
-	sadalp(d-22,d+2)\
-	shl(d+1,d+1,8)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,20,d+1)\
-	sadalp(d-21,e)
+FLDPQ a(R4),(b, c)\
+shl(d,d,8)\
+sshr_8h(d,d)\
+mul_8h(d+2,20,d)\
+sadalp(d-22,d+2)\
+shl(d+1,d+1,8)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,20,d+1)\
+sadalp(d-21,e)
 #define M15(a,b,c,d,e)\
-	VLD1R (a),[V20.S4]\
-	and(20,20,21)\
-	mul_8h(b,20,22)\
-	sadalp(c,b)\
-	mul_8h(d,20,23)\
-	sadalp(c+1,d)\
-	mul_8h(e,20,24)\
-	sadalp(c+2,e)\
-	mul_8h(20,20,25)\
-	sadalp(c+3,20)
+VLD1R (a),[V20.S4]\
+and(20,20,21)\
+mul_8h(b,20,22)\
+sadalp(c,b)\
+mul_8h(d,20,23)\
+sadalp(c+1,d)\
+mul_8h(e,20,24)\
+sadalp(c+2,e)\
+mul_8h(20,20,25)\
+sadalp(c+3,20)
 #define M16(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V20.S4]\
-	and(20,20,21)\
-	mul_8h(c,20,22)\
-	sadalp(d,c)\
-	mul_8h(e,20,23)\
-	sadalp(d+1,e)\
-	mul_8h(f,20,24)\
-	sadalp(d+2,f)\
-	mul_8h(20,20,25)\
-	sadalp(d+3,20)
+ADD $a,b,R3\
+VLD1R (R3),[V20.S4]\
+and(20,20,21)\
+mul_8h(c,20,22)\
+sadalp(d,c)\
+mul_8h(e,20,23)\
+sadalp(d+1,e)\
+mul_8h(f,20,24)\
+sadalp(d+2,f)\
+mul_8h(20,20,25)\
+sadalp(d+3,20)
 #define M17(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V20.S4]\
-	FMOVQ 0(R1),F21\
-	and(20,20,21)\
-	M14(b,F22,F23,22,24)\
-	M14(b+32,F24,F25,24,20)\
-	M16(a,R6,26,4,26,26)\
-	M16(a,R7,26,8,26,26)\
-	M16(a,R8,26,12,26,26)\
-	M16(a,R9,22,16,23,24)
+ADD $a,R5,R3\
+VLD1R (R3),[V20.S4]\
+FMOVQ 0(R1),F21\
+and(20,20,21)\
+M14(b,F22,F23,22,24)\
+M14(b+32,F24,F25,24,20)\
+M16(a,R6,26,4,26,26)\
+M16(a,R7,26,8,26,26)\
+M16(a,R8,26,12,26,26)\
+M16(a,R9,22,16,23,24)
 #define M18(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,20,d)\
-	sadalp(d-21,d+2)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,20,d+1)\
-	sadalp(d-20,e)
+FLDPQ a(R4),(b, c)\
+sshr_8h(d,d)\
+mul_8h(d+2,20,d)\
+sadalp(d-21,d+2)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,20,d+1)\
+sadalp(d-20,e)
 #define M19(a,b,c,d,e)\
-	VLD1R (a),[V20.S4]\
-	ushr_8h(20,20)\
-	mul_8h(b,20,21)\
-	sadalp(c,b)\
-	mul_8h(d,20,22)\
-	sadalp(c+1,d)\
-	mul_8h(e,20,23)\
-	sadalp(c+2,e)\
-	mul_8h(20,20,24)\
-	sadalp(c+3,20)
+VLD1R (a),[V20.S4]\
+ushr_8h(20,20)\
+mul_8h(b,20,21)\
+sadalp(c,b)\
+mul_8h(d,20,22)\
+sadalp(c+1,d)\
+mul_8h(e,20,23)\
+sadalp(c+2,e)\
+mul_8h(20,20,24)\
+sadalp(c+3,20)
 #define M20(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V20.S4]\
-	ushr_8h(20,20)\
-	mul_8h(c,20,21)\
-	sadalp(d,c)\
-	mul_8h(e,20,22)\
-	sadalp(d+1,e)\
-	mul_8h(f,20,23)\
-	sadalp(d+2,f)\
-	mul_8h(20,20,24)\
-	sadalp(d+3,20)
+ADD $a,b,R3\
+VLD1R (R3),[V20.S4]\
+ushr_8h(20,20)\
+mul_8h(c,20,21)\
+sadalp(d,c)\
+mul_8h(e,20,22)\
+sadalp(d+1,e)\
+mul_8h(f,20,23)\
+sadalp(d+2,f)\
+mul_8h(20,20,24)\
+sadalp(d+3,20)
 #define M21(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V20.S4]\
-	ushr_8h(20,20)\
-	M18(b,F21,F22,21,23)\
-	M18(b+32,F23,F24,23,20)\
-	M20(a,R6,25,4,25,25)\
-	M20(a,R7,25,8,25,25)\
-	M20(a,R8,25,12,25,25)\
-	M20(a,R9,21,16,22,23)
+ADD $a,R5,R3\
+VLD1R (R3),[V20.S4]\
+ushr_8h(20,20)\
+M18(b,F21,F22,21,23)\
+M18(b+32,F23,F24,23,20)\
+M20(a,R6,25,4,25,25)\
+M20(a,R7,25,8,25,25)\
+M20(a,R8,25,12,25,25)\
+M20(a,R9,21,16,22,23)
 #define M22(a)\
-	MOVD 80(R0),R16\
-	MOVD $5,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $5,R3\
+MUL R3,R16\
+ADD R16,a
 #define M23(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	shl(d,d,8)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,16,d)\
-	sadalp(d-18,d+2)\
-	shl(d+1,d+1,8)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,16,d+1)\
-	sadalp(d-17,e)
+FLDPQ a(R4),(b, c)\
+shl(d,d,8)\
+sshr_8h(d,d)\
+mul_8h(d+2,16,d)\
+sadalp(d-18,d+2)\
+shl(d+1,d+1,8)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,16,d+1)\
+sadalp(d-17,e)
 #define M24(a,b,c,d,e)\
-	VLD1R (a),[V16.S4]\
-	and(16,16,17)\
-	mul_8h(b,16,18)\
-	sadalp(c,b)\
-	mul_8h(d,16,19)\
-	sadalp(c+1,d)\
-	mul_8h(e,16,20)\
-	sadalp(c+2,e)\
-	mul_8h(16,16,21)\
-	sadalp(c+3,16)
+VLD1R (a),[V16.S4]\
+and(16,16,17)\
+mul_8h(b,16,18)\
+sadalp(c,b)\
+mul_8h(d,16,19)\
+sadalp(c+1,d)\
+mul_8h(e,16,20)\
+sadalp(c+2,e)\
+mul_8h(16,16,21)\
+sadalp(c+3,16)
 #define M25(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V16.S4]\
-	and(16,16,17)\
-	mul_8h(c,16,18)\
-	sadalp(d,c)\
-	mul_8h(e,16,19)\
-	sadalp(d+1,e)\
-	mul_8h(f,16,20)\
-	sadalp(d+2,f)\
-	mul_8h(16,16,21)\
-	sadalp(d+3,16)
+ADD $a,b,R3\
+VLD1R (R3),[V16.S4]\
+and(16,16,17)\
+mul_8h(c,16,18)\
+sadalp(d,c)\
+mul_8h(e,16,19)\
+sadalp(d+1,e)\
+mul_8h(f,16,20)\
+sadalp(d+2,f)\
+mul_8h(16,16,21)\
+sadalp(d+3,16)
 #define M26(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V16.S4]\
-	FMOVQ 0(R1),F17\
-	and(16,16,17)\
-	M23(b,F18,F19,18,20)\
-	M23(b+32,F20,F21,20,16)\
-	M25(a,R6,22,4,22,22)\
-	M25(a,R7,22,8,22,22)\
-	M25(a,R8,18,12,19,20)
+ADD $a,R5,R3\
+VLD1R (R3),[V16.S4]\
+FMOVQ 0(R1),F17\
+and(16,16,17)\
+M23(b,F18,F19,18,20)\
+M23(b+32,F20,F21,20,16)\
+M25(a,R6,22,4,22,22)\
+M25(a,R7,22,8,22,22)\
+M25(a,R8,18,12,19,20)
 #define M27(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,16,d)\
-	sadalp(d-17,d+2)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,16,d+1)\
-	sadalp(d-16,e)
+FLDPQ a(R4),(b, c)\
+sshr_8h(d,d)\
+mul_8h(d+2,16,d)\
+sadalp(d-17,d+2)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,16,d+1)\
+sadalp(d-16,e)
 #define M28(a,b,c,d,e)\
-	VLD1R (a),[V16.S4]\
-	ushr_8h(16,16)\
-	mul_8h(b,16,17)\
-	sadalp(c,b)\
-	mul_8h(d,16,18)\
-	sadalp(c+1,d)\
-	mul_8h(e,16,19)\
-	sadalp(c+2,e)\
-	mul_8h(16,16,20)\
-	sadalp(c+3,16)
+VLD1R (a),[V16.S4]\
+ushr_8h(16,16)\
+mul_8h(b,16,17)\
+sadalp(c,b)\
+mul_8h(d,16,18)\
+sadalp(c+1,d)\
+mul_8h(e,16,19)\
+sadalp(c+2,e)\
+mul_8h(16,16,20)\
+sadalp(c+3,16)
 #define M29(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V16.S4]\
-	ushr_8h(16,16)\
-	mul_8h(c,16,17)\
-	sadalp(d,c)\
-	mul_8h(e,16,18)\
-	sadalp(d+1,e)\
-	mul_8h(f,16,19)\
-	sadalp(d+2,f)\
-	mul_8h(16,16,20)\
-	sadalp(d+3,16)
+ADD $a,b,R3\
+VLD1R (R3),[V16.S4]\
+ushr_8h(16,16)\
+mul_8h(c,16,17)\
+sadalp(d,c)\
+mul_8h(e,16,18)\
+sadalp(d+1,e)\
+mul_8h(f,16,19)\
+sadalp(d+2,f)\
+mul_8h(16,16,20)\
+sadalp(d+3,16)
 #define M30(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V16.S4]\
-	ushr_8h(16,16)\
-	M27(b,F17,F18,17,19)\
-	M27(b+32,F19,F20,19,16)\
-	M29(a,R6,21,4,21,21)\
-	M29(a,R7,21,8,21,21)\
-	M29(a,R8,17,12,18,19)
+ADD $a,R5,R3\
+VLD1R (R3),[V16.S4]\
+ushr_8h(16,16)\
+M27(b,F17,F18,17,19)\
+M27(b+32,F19,F20,19,16)\
+M29(a,R6,21,4,21,21)\
+M29(a,R7,21,8,21,21)\
+M29(a,R8,17,12,18,19)
 #define M31(a)\
-	MOVD 80(R0),R16\
-	MOVD $4,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $4,R3\
+MUL R3,R16\
+ADD R16,a
 #define M32(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	shl(d,d,8)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,12,d)\
-	sadalp(d-14,d+2)\
-	shl(d+1,d+1,8)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,12,d+1)\
-	sadalp(d-13,e)
+FLDPQ a(R4),(b, c)\
+shl(d,d,8)\
+sshr_8h(d,d)\
+mul_8h(d+2,12,d)\
+sadalp(d-14,d+2)\
+shl(d+1,d+1,8)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,12,d+1)\
+sadalp(d-13,e)
 #define M33(a,b,c,d,e)\
-	VLD1R (a),[V12.S4]\
-	and(12,12,13)\
-	mul_8h(b,12,14)\
-	sadalp(c,b)\
-	mul_8h(d,12,15)\
-	sadalp(c+1,d)\
-	mul_8h(e,12,16)\
-	sadalp(c+2,e)\
-	mul_8h(12,12,17)\
-	sadalp(c+3,12)
+VLD1R (a),[V12.S4]\
+and(12,12,13)\
+mul_8h(b,12,14)\
+sadalp(c,b)\
+mul_8h(d,12,15)\
+sadalp(c+1,d)\
+mul_8h(e,12,16)\
+sadalp(c+2,e)\
+mul_8h(12,12,17)\
+sadalp(c+3,12)
 #define M34(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V12.S4]\
-	and(12,12,13)\
-	mul_8h(c,12,14)\
-	sadalp(d,c)\
-	mul_8h(e,12,15)\
-	sadalp(d+1,e)\
-	mul_8h(f,12,16)\
-	sadalp(d+2,f)\
-	mul_8h(12,12,17)\
-	sadalp(d+3,12)
+ADD $a,b,R3\
+VLD1R (R3),[V12.S4]\
+and(12,12,13)\
+mul_8h(c,12,14)\
+sadalp(d,c)\
+mul_8h(e,12,15)\
+sadalp(d+1,e)\
+mul_8h(f,12,16)\
+sadalp(d+2,f)\
+mul_8h(12,12,17)\
+sadalp(d+3,12)
 #define M35(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V12.S4]\
-	FMOVQ 0(R1),F13\
-	and(12,12,13)\
-	M32(b,F14,F15,14,16)\
-	M32(b+32,F16,F17,16,12)\
-	M34(a,R6,18,4,18,18)\
-	M34(a,R7,14,8,15,16)
+ADD $a,R5,R3\
+VLD1R (R3),[V12.S4]\
+FMOVQ 0(R1),F13\
+and(12,12,13)\
+M32(b,F14,F15,14,16)\
+M32(b+32,F16,F17,16,12)\
+M34(a,R6,18,4,18,18)\
+M34(a,R7,14,8,15,16)
 #define M36(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,12,d)\
-	sadalp(d-13,d+2)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,12,d+1)\
-	sadalp(d-12,e)
+FLDPQ a(R4),(b, c)\
+sshr_8h(d,d)\
+mul_8h(d+2,12,d)\
+sadalp(d-13,d+2)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,12,d+1)\
+sadalp(d-12,e)
 #define M37(a,b,c,d,e)\
-	VLD1R (a),[V12.S4]\
-	ushr_8h(12,12)\
-	mul_8h(b,12,13)\
-	sadalp(c,b)\
-	mul_8h(d,12,14)\
-	sadalp(c+1,d)\
-	mul_8h(e,12,15)\
-	sadalp(c+2,e)\
-	mul_8h(12,12,16)\
-	sadalp(c+3,12)
+VLD1R (a),[V12.S4]\
+ushr_8h(12,12)\
+mul_8h(b,12,13)\
+sadalp(c,b)\
+mul_8h(d,12,14)\
+sadalp(c+1,d)\
+mul_8h(e,12,15)\
+sadalp(c+2,e)\
+mul_8h(12,12,16)\
+sadalp(c+3,12)
 #define M38(a,b,c,d,e,f)\
-	ADD $a,b,R3\
-	VLD1R (R3),[V12.S4]\
-	ushr_8h(12,12)\
-	mul_8h(c,12,13)\
-	sadalp(d,c)\
-	mul_8h(e,12,14)\
-	sadalp(d+1,e)\
-	mul_8h(f,12,15)\
-	sadalp(d+2,f)\
-	mul_8h(12,12,16)\
-	sadalp(d+3,12)
+ADD $a,b,R3\
+VLD1R (R3),[V12.S4]\
+ushr_8h(12,12)\
+mul_8h(c,12,13)\
+sadalp(d,c)\
+mul_8h(e,12,14)\
+sadalp(d+1,e)\
+mul_8h(f,12,15)\
+sadalp(d+2,f)\
+mul_8h(12,12,16)\
+sadalp(d+3,12)
 #define M39(a,b)\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V12.S4]\
-	ushr_8h(12,12)\
-	M36(b,F13,F14,13,15)\
-	M36(b+32,F15,F16,15,12)\
-	M38(a,R6,17,4,17,17)\
-	M38(a,R7,13,8,14,15)
+ADD $a,R5,R3\
+VLD1R (R3),[V12.S4]\
+ushr_8h(12,12)\
+M36(b,F13,F14,13,15)\
+M36(b+32,F15,F16,15,12)\
+M38(a,R6,17,4,17,17)\
+M38(a,R7,13,8,14,15)
 #define M40(a)\
-	MOVD 80(R0),R16\
-	MOVD $3,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $3,R3\
+MUL R3,R16\
+ADD R16,a
 #define M41(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	shl(d,d,8)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,8,d)\
-	sadalp(d-10,d+2)\
-	shl(d+1,d+1,8)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,8,d+1)\
-	sadalp(d-9,e)
+FLDPQ a(R4),(b, c)\
+shl(d,d,8)\
+sshr_8h(d,d)\
+mul_8h(d+2,8,d)\
+sadalp(d-10,d+2)\
+shl(d+1,d+1,8)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,8,d+1)\
+sadalp(d-9,e)
 #define M42(a,b)\
-	mul_8h(a,8,b)\
-	sadalp(b-6,a)
+mul_8h(a,8,b)\
+sadalp(b-6,a)
 #define M43(a,b,c)\
-	VLD1R (a),[V8.S4]\
-	and(8,8,9)\
-	M42(10,10)\
-	M42(11,11)\
-	M42(12,12)\
-	M42(8,13)\
-	ADD $b,R5,R3\
-	VLD1R (R3),[V8.S4]\
-	FMOVQ 0(R1),F9\
-	and(8,8,9)\
-	M41(c,F10,F11,10,12)\
-	M41(c+32,F12,F13,12,8)\
-	ADD $b,R6,R3
+VLD1R (a),[V8.S4]\
+and(8,8,9)\
+M42(10,10)\
+M42(11,11)\
+M42(12,12)\
+M42(8,13)\
+ADD $b,R5,R3\
+VLD1R (R3),[V8.S4]\
+FMOVQ 0(R1),F9\
+and(8,8,9)\
+M41(c,F10,F11,10,12)\
+M41(c+32,F12,F13,12,8)\
+ADD $b,R6,R3
 #define M44(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	sshr_8h(d,d)\
-	mul_8h(d+2,8,d)\
-	sadalp(d-9,d+2)\
-	sshr_8h(d+1,d+1)\
-	mul_8h(e,8,d+1)\
-	sadalp(d-8,e)
+FLDPQ a(R4),(b, c)\
+sshr_8h(d,d)\
+mul_8h(d+2,8,d)\
+sadalp(d-9,d+2)\
+sshr_8h(d+1,d+1)\
+mul_8h(e,8,d+1)\
+sadalp(d-8,e)
 #define M45(a,b)\
-	mul_8h(a,8,b)\
-	sadalp(b-5,a)
+mul_8h(a,8,b)\
+sadalp(b-5,a)
 #define M46(a,b,c)\
-	VLD1R (a),[V8.S4]\
-	ushr_8h(8,8)\
-	M45(9,9)\
-	M45(10,10)\
-	M45(11,11)\
-	M45(8,12)\
-	ADD $b,R5,R3\
-	VLD1R (R3),[V8.S4]\
-	ushr_8h(8,8)\
-	M44(c,F9,F10,9,11)\
-	M44(c+32,F11,F12,11,8)\
-	ADD $b,R6,R3
+VLD1R (a),[V8.S4]\
+ushr_8h(8,8)\
+M45(9,9)\
+M45(10,10)\
+M45(11,11)\
+M45(8,12)\
+ADD $b,R5,R3\
+VLD1R (R3),[V8.S4]\
+ushr_8h(8,8)\
+M44(c,F9,F10,9,11)\
+M44(c+32,F11,F12,11,8)\
+ADD $b,R6,R3
 #define M47(a)\
-	MOVD 80(R0),R16\
-	MOVD $2,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $2,R3\
+MUL R3,R16\
+ADD R16,a
 #define M48(a,b,c)\
-	FLDPQ a(R4),(F5, F6)\
-	shl(5,5,8)\
-	sshr_8h(5,5)\
-	mul_8h(5,4,5)\
-	sadalp(b,5)\
-	shl(6,6,8)\
-	sshr_8h(6,6)\
-	mul_8h(c,4,6)\
-	sadalp(b+1,c)
+FLDPQ a(R4),(F5, F6)\
+shl(5,5,8)\
+sshr_8h(5,5)\
+mul_8h(5,4,5)\
+sadalp(b,5)\
+shl(6,6,8)\
+sshr_8h(6,6)\
+mul_8h(c,4,6)\
+sadalp(b+1,c)
 #define M49(a,b,c)\
-	VLD1R (a),[V4.S4]\
-	FMOVQ 0(R1),F5\
-	and(4,4,5)\
-	M48(b,0,6)\
-	M48(b+32,2,4)\
-	ADD $c,R5,R3
+VLD1R (a),[V4.S4]\
+FMOVQ 0(R1),F5\
+and(4,4,5)\
+M48(b,0,6)\
+M48(b+32,2,4)\
+ADD $c,R5,R3
 #define M50(a,b,c)\
-	FLDPQ a(R4),(F5, F6)\
-	sshr_8h(5,5)\
-	mul_8h(5,4,5)\
-	sadalp(b,5)\
-	sshr_8h(6,6)\
-	mul_8h(c,4,6)\
-	sadalp(b+1,c)
+FLDPQ a(R4),(F5, F6)\
+sshr_8h(5,5)\
+mul_8h(5,4,5)\
+sadalp(b,5)\
+sshr_8h(6,6)\
+mul_8h(c,4,6)\
+sadalp(b+1,c)
 #define M51(a,b,c)\
-	VLD1R (a),[V4.S4]\
-	ushr_8h(4,4)\
-	M50(b,0,6)\
-	M50(b+32,2,4)\
-	ADD $c,R5,R3
+VLD1R (a),[V4.S4]\
+ushr_8h(4,4)\
+M50(b,0,6)\
+M50(b+32,2,4)\
+ADD $c,R5,R3
 #define M52(a)\
-	MOVD 80(R0),R16\
-	MOVD $1,R3\
-	MUL R3,R16\
-	ADD R16,a
+MOVD 80(R0),R16\
+MOVD $1,R3\
+MUL R3,R16\
+ADD R16,a
 #define M53(a,b,c,d,e)\
-	MOVD a(R0),b\
-	SUBS $c,b\
-	BLT d\
+MOVD a(R0),b\
+SUBS $c,b\
+BLT d\
 e:
 #define M54(a,b)\
-	MOVD $64,R14\
-	SUBS $16,R14\
-	BLT a\
+MOVD $64,R14\
+SUBS $16,R14\
+BLT a\
 b:\
-	M2(V0)\
-	M2(V1)\
-	M2(V2)\
-	M2(V3)\
-	M2(V4)\
-	M2(V5)\
-	M2(V6)\
-	M2(V7)\
-	M2(V8)\
-	M2(V9)\
-	M2(V10)\
-	M2(V11)\
-	M2(V12)\
-	M2(V13)\
-	M2(V14)\
-	M2(V15)\
-	M2(V16)\
-	M2(V17)\
-	M2(V18)\
-	M2(V19)
+M2(V0)\
+M2(V1)\
+M2(V2)\
+M2(V3)\
+M2(V4)\
+M2(V5)\
+M2(V6)\
+M2(V7)\
+M2(V8)\
+M2(V9)\
+M2(V10)\
+M2(V11)\
+M2(V12)\
+M2(V13)\
+M2(V14)\
+M2(V15)\
+M2(V16)\
+M2(V17)\
+M2(V18)\
+M2(V19)
 #define M55(a,b,c,d,e,f)\
-	M2(a)\
-	M2(b)\
-	M2(c)\
-	M2(d)\
-	M53(72,R12,4,e,f)
+M2(a)\
+M2(b)\
+M2(c)\
+M2(d)\
+M53(72,R12,4,e,f)
 #define M56()\
-	VLD1R (R5),[V24.S4]\
-	FMOVQ 0(R1),F25\
-	and(24,24,25)\
-	M3(0,F26,F27,26,28)\
-	M3(32,F28,F29,28,24)\
-	M4(R6,30,4,30,30)\
-	M4(R7,30,8,30,30)\
-	M4(R8,30,12,30,30)\
-	M4(R9,30,16,30,30)\
-	M4(R11,26,20,27,28)
+VLD1R (R5),[V24.S4]\
+FMOVQ 0(R1),F25\
+and(24,24,25)\
+M3(0,F26,F27,26,28)\
+M3(32,F28,F29,28,24)\
+M4(R6,30,4,30,30)\
+M4(R7,30,8,30,30)\
+M4(R8,30,12,30,30)\
+M4(R9,30,16,30,30)\
+M4(R11,26,20,27,28)
 #define M57()\
-	VLD1R (R5),[V24.S4]\
-	ushr_8h(24,24)\
-	M7(0,F25,F26,25,27)\
-	M7(32,F27,F28,27,24)\
-	M8(R6,29,4,29,29)\
-	M8(R7,29,8,29,29)\
-	M8(R8,29,12,29,29)\
-	M8(R9,29,16,29,29)\
-	M8(R11,25,20,26,27)
+VLD1R (R5),[V24.S4]\
+ushr_8h(24,24)\
+M7(0,F25,F26,25,27)\
+M7(32,F27,F28,27,24)\
+M8(R6,29,4,29,29)\
+M8(R7,29,8,29,29)\
+M8(R8,29,12,29,29)\
+M8(R9,29,16,29,29)\
+M8(R11,25,20,26,27)
 #define M58(a,b,c,d,e)\
-	PRFM 0(R10),PLDL2KEEP\
-	PRFM 64(R10),PLDL2KEEP\
-	MOVD 96(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,R10\
-	ADD $16,R5\
-	ADD $1024,R4\
-	ADD $16,R6\
-	ADD $16,R7\
-	ADD $16,R8\
-	ADD $16,R9\
-	ADD $16,R11\
-	SUBS $4,R12\
-	BGE b\
+PRFM 0(R10),PLDL2KEEP\
+PRFM 64(R10),PLDL2KEEP\
+MOVD 96(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,R10\
+ADD $16,R5\
+ADD $1024,R4\
+ADD $16,R6\
+ADD $16,R7\
+ADD $16,R8\
+ADD $16,R9\
+ADD $16,R11\
+SUBS $4,R12\
+BGE b\
 c:\
-	ADD $4,R12\
-	SUBS $1,R12\
-	BLT d\
+ADD $4,R12\
+SUBS $1,R12\
+BLT d\
 e:
 #define M59(a,b)\
-	PRFM 0(R10),PLDL2KEEP\
-	MOVD 96(R0),R16\
-	MOVD $4,R3\
-	MUL R3,R16\
-	ADD R16,R10\
-	ADD $4,R5\
-	ADD $256,R4\
-	ADD $4,R6\
-	ADD $4,R7\
-	ADD $4,R8\
-	ADD $4,R9\
-	ADD $4,R11\
-	SUBS $1,R12\
-	BGE a\
+PRFM 0(R10),PLDL2KEEP\
+MOVD 96(R0),R16\
+MOVD $4,R3\
+MUL R3,R16\
+ADD R16,R10\
+ADD $4,R5\
+ADD $256,R4\
+ADD $4,R6\
+ADD $4,R7\
+ADD $4,R8\
+ADD $4,R9\
+ADD $4,R11\
+SUBS $1,R12\
+BGE a\
 b:\
-	ADD $1,R12\
-	M11(-4,R5)\
-	M11(-256,R4)\
-	M11(-4,R6)\
-	M11(-4,R7)\
-	M11(-4,R8)\
-	M11(-4,R9)\
-	M11(-4,R11)\
-	M12(F0,0)\
-	M12(F1,16)\
-	M12(F2,32)\
-	M12(F3,48)\
-	M12(F4,256)\
-	M12(F5,272)\
-	M12(F6,288)\
-	M12(F7,304)\
-	M12(F8,512)\
-	M12(F9,528)\
-	M12(F10,544)\
-	M12(F11,560)\
-	M12(F12,768)\
-	M12(F13,784)\
-	M12(F14,800)\
-	M12(F15,816)\
-	M12(F16,1024)\
-	M12(F17,1040)\
-	M12(F18,1056)\
-	M12(F19,1072)
+ADD $1,R12\
+M11(-4,R5)\
+M11(-256,R4)\
+M11(-4,R6)\
+M11(-4,R7)\
+M11(-4,R8)\
+M11(-4,R9)\
+M11(-4,R11)\
+M12(F0,0)\
+M12(F1,16)\
+M12(F2,32)\
+M12(F3,48)\
+M12(F4,256)\
+M12(F5,272)\
+M12(F6,288)\
+M12(F7,304)\
+M12(F8,512)\
+M12(F9,528)\
+M12(F10,544)\
+M12(F11,560)\
+M12(F12,768)\
+M12(F13,784)\
+M12(F14,800)\
+M12(F15,816)\
+M12(F16,1024)\
+M12(F17,1040)\
+M12(F18,1056)\
+M12(F19,1072)
 #define M60(a,b,c,d,e,f,g)\
-	M12(a,b)\
-	M12(c,b+16)\
-	M12(d,b+32)\
-	M12(e,b+48)\
-	ADD $64,R4\
-	ADD $64,R13\
-	SUBS $16,R14\
-	BGE f\
+M12(a,b)\
+M12(c,b+16)\
+M12(d,b+32)\
+M12(e,b+48)\
+ADD $64,R4\
+ADD $64,R13\
+SUBS $16,R14\
+BGE f\
 g:\
-	ADD $16,R14
+ADD $16,R14
 #define M61(a,b,c,d,e,f)\
-	SUB $256,R4\
-	ADD $a,R13\
-	SUBS $b,R15\
-	BGE c\
+SUB $256,R4\
+ADD $a,R13\
+SUBS $b,R15\
+BGE c\
 d:\
-	ADD $b,R15\
-	SUBS $b-1,R15\
-	BLT e\
+ADD $b,R15\
+SUBS $b-1,R15\
+BLT e\
 f:
 #define M62()\
-	VLD1R (R5),[V20.S4]\
-	FMOVQ 0(R1),F21\
-	and(20,20,21)\
-	M14(0,F22,F23,22,24)\
-	M14(32,F24,F25,24,20)\
-	M15(R6,26,4,26,26)\
-	M15(R7,26,8,26,26)\
-	M15(R8,26,12,26,26)\
-	M15(R9,22,16,23,24)
+VLD1R (R5),[V20.S4]\
+FMOVQ 0(R1),F21\
+and(20,20,21)\
+M14(0,F22,F23,22,24)\
+M14(32,F24,F25,24,20)\
+M15(R6,26,4,26,26)\
+M15(R7,26,8,26,26)\
+M15(R8,26,12,26,26)\
+M15(R9,22,16,23,24)
 #define M63()\
-	VLD1R (R5),[V20.S4]\
-	ushr_8h(20,20)\
-	M18(0,F21,F22,21,23)\
-	M18(32,F23,F24,23,20)\
-	M19(R6,25,4,25,25)\
-	M19(R7,25,8,25,25)\
-	M19(R8,25,12,25,25)\
-	M19(R9,21,16,22,23)
+VLD1R (R5),[V20.S4]\
+ushr_8h(20,20)\
+M18(0,F21,F22,21,23)\
+M18(32,F23,F24,23,20)\
+M19(R6,25,4,25,25)\
+M19(R7,25,8,25,25)\
+M19(R8,25,12,25,25)\
+M19(R9,21,16,22,23)
 #define M64(a,b,c,d,e,f,g)\
-	ADD $a,b\
-	ADD $a,c\
-	SUBS $d,e\
-	BGE f\
+ADD $a,b\
+ADD $a,c\
+SUBS $d,e\
+BGE f\
 g:\
-	ADD $d,e
+ADD $d,e
 #define M65(a,b)\
-	MOVD $64,R14\
-	SUBS $16,R14\
-	BLT a\
+MOVD $64,R14\
+SUBS $16,R14\
+BLT a\
 b:\
-	M2(V0)\
-	M2(V1)\
-	M2(V2)\
-	M2(V3)\
-	M2(V4)\
-	M2(V5)\
-	M2(V6)\
-	M2(V7)
+M2(V0)\
+M2(V1)\
+M2(V2)\
+M2(V3)\
+M2(V4)\
+M2(V5)\
+M2(V6)\
+M2(V7)
 #define M66()\
-	VLD1R (R5),[V16.S4]\
-	FMOVQ 0(R1),F17\
-	and(16,16,17)\
-	M23(0,F18,F19,18,20)\
-	M23(32,F20,F21,20,16)\
-	M24(R6,22,4,22,22)\
-	M24(R7,22,8,22,22)\
-	M24(R8,18,12,19,20)
+VLD1R (R5),[V16.S4]\
+FMOVQ 0(R1),F17\
+and(16,16,17)\
+M23(0,F18,F19,18,20)\
+M23(32,F20,F21,20,16)\
+M24(R6,22,4,22,22)\
+M24(R7,22,8,22,22)\
+M24(R8,18,12,19,20)
 #define M67()\
-	VLD1R (R5),[V16.S4]\
-	ushr_8h(16,16)\
-	M27(0,F17,F18,17,19)\
-	M27(32,F19,F20,19,16)\
-	M28(R6,21,4,21,21)\
-	M28(R7,21,8,21,21)\
-	M28(R8,17,12,18,19)
+VLD1R (R5),[V16.S4]\
+ushr_8h(16,16)\
+M27(0,F17,F18,17,19)\
+M27(32,F19,F20,19,16)\
+M28(R6,21,4,21,21)\
+M28(R7,21,8,21,21)\
+M28(R8,17,12,18,19)
 #define M68(a,b,c,d,e,f)\
-	PRFM 0(R10),PLDL2KEEP\
-	MOVD 96(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,R10\
-	ADD $b,R5\
-	ADD $c,R4\
-	ADD $b,R6\
-	ADD $b,R7\
-	ADD $b,R8\
-	M64(b,R9,R11,d,R12,e,f)
+PRFM 0(R10),PLDL2KEEP\
+MOVD 96(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,R10\
+ADD $b,R5\
+ADD $c,R4\
+ADD $b,R6\
+ADD $b,R7\
+ADD $b,R8\
+M64(b,R9,R11,d,R12,e,f)
 #define M69()\
-	M11(-4,R5)\
-	M11(-256,R4)\
-	M11(-4,R6)\
-	M11(-4,R7)\
-	M11(-4,R8)\
-	M11(-4,R9)\
-	M11(-4,R11)\
-	M12(F0,0)\
-	M12(F1,16)\
-	M12(F2,32)\
-	M12(F3,48)\
-	M12(F4,256)\
-	M12(F5,272)\
-	M12(F6,288)\
-	M12(F7,304)
+M11(-4,R5)\
+M11(-256,R4)\
+M11(-4,R6)\
+M11(-4,R7)\
+M11(-4,R8)\
+M11(-4,R9)\
+M11(-4,R11)\
+M12(F0,0)\
+M12(F1,16)\
+M12(F2,32)\
+M12(F3,48)\
+M12(F4,256)\
+M12(F5,272)\
+M12(F6,288)\
+M12(F7,304)
 #define M70()\
-	VLD1R (R5),[V12.S4]\
-	FMOVQ 0(R1),F13\
-	and(12,12,13)\
-	M32(0,F14,F15,14,16)\
-	M32(32,F16,F17,16,12)\
-	M33(R6,18,4,18,18)\
-	M33(R7,14,8,15,16)
+VLD1R (R5),[V12.S4]\
+FMOVQ 0(R1),F13\
+and(12,12,13)\
+M32(0,F14,F15,14,16)\
+M32(32,F16,F17,16,12)\
+M33(R6,18,4,18,18)\
+M33(R7,14,8,15,16)
 #define M71()\
-	VLD1R (R5),[V12.S4]\
-	ushr_8h(12,12)\
-	M36(0,F13,F14,13,15)\
-	M36(32,F15,F16,15,12)\
-	M37(R6,17,4,17,17)\
-	M37(R7,13,8,14,15)
+VLD1R (R5),[V12.S4]\
+ushr_8h(12,12)\
+M36(0,F13,F14,13,15)\
+M36(32,F15,F16,15,12)\
+M37(R6,17,4,17,17)\
+M37(R7,13,8,14,15)
 #define M72()\
-	VLD1R (R5),[V8.S4]\
-	FMOVQ 0(R1),F9\
-	and(8,8,9)\
-	M41(0,F10,F11,10,12)\
-	M41(32,F12,F13,12,8)
+VLD1R (R5),[V8.S4]\
+FMOVQ 0(R1),F9\
+and(8,8,9)\
+M41(0,F10,F11,10,12)\
+M41(32,F12,F13,12,8)
 #define M73(a)\
-	VLD1R (a),[V8.S4]\
-	and(8,8,9)\
-	M42(10,10)\
-	M42(11,11)\
-	M42(12,12)\
-	M42(8,13)\
-	VLD1R (R5),[V8.S4]\
-	ushr_8h(8,8)\
-	M44(0,F9,F10,9,11)\
-	M44(32,F11,F12,11,8)
+VLD1R (a),[V8.S4]\
+and(8,8,9)\
+M42(10,10)\
+M42(11,11)\
+M42(12,12)\
+M42(8,13)\
+VLD1R (R5),[V8.S4]\
+ushr_8h(8,8)\
+M44(0,F9,F10,9,11)\
+M44(32,F11,F12,11,8)
 #define M74(a,b,c,d,e,f,g)\
-	VLD1R (a),[V8.S4]\
-	ushr_8h(8,8)\
-	M45(9,9)\
-	M45(10,10)\
-	M45(11,11)\
-	M45(8,12)\
-	M68(b,c,d,e,f,g)
+VLD1R (a),[V8.S4]\
+ushr_8h(8,8)\
+M45(9,9)\
+M45(10,10)\
+M45(11,11)\
+M45(8,12)\
+M68(b,c,d,e,f,g)
 #define M75()\
-	M11(-4,R5)\
-	M11(-256,R4)\
-	M11(-4,R6)\
-	M11(-4,R7)\
-	M11(-4,R8)\
-	M11(-4,R9)\
-	M11(-4,R11)\
-	FMOVQ F0,0(R13)\
-	FMOVQ F1,16(R13)\
-	FMOVQ F2,32(R13)\
-	FMOVQ F3,48(R13)
+M11(-4,R5)\
+M11(-256,R4)\
+M11(-4,R6)\
+M11(-4,R7)\
+M11(-4,R8)\
+M11(-4,R9)\
+M11(-4,R11)\
+FMOVQ F0,0(R13)\
+FMOVQ F1,16(R13)\
+FMOVQ F2,32(R13)\
+FMOVQ F3,48(R13)
 #define M76(a,b)\
-	VLD1R (a),[V4.S4]\
-	FMOVQ 0(R1),F5\
-	and(4,4,5)\
-	M48(b,0,6)\
-	M48(b+32,2,4)
+VLD1R (a),[V4.S4]\
+FMOVQ 0(R1),F5\
+and(4,4,5)\
+M48(b,0,6)\
+M48(b+32,2,4)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -1036,7 +1036,7 @@ done21:
 #undef M75
 #undef M76
 #define M1(a)\
-	DATA TileInt8x4NEON_data<>+a(SB)/4, $0xff00ff
+DATA TileInt8x4NEON_data<>+a(SB)/4, $0xff00ff
 	M1(0)
 	M1(4)
 	M1(8)

@@ -21,393 +21,393 @@
 TEXT ·TileInt8x4Wasm(SB), $0-8
 	MOVD $·TileInt8x4Wasm_data(SB), R1
 #define M1(a,b)\
-	Get a\
-	I64Load 80(R0);I64Const $b;I64Mul\
-	I64Add\
-	Set a
+Get a\
+I64Load 80(R0);I64Const $b;I64Mul\
+I64Add\
+Set a
 #define M2(a,b,c,d)\
-	load(R3,a,b)\
-	i32x4shl(b,8,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V10,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+i32x4shl(b,8,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V10,b,c)\
+i32x4add(c,d,d)
 #define M3(a,b,c,d)\
-	v128and(V10,V11,V10)\
-	i32x4doti16x8s(V10,V12,V11)\
-	i32x4add(V11,a,a)\
-	i32x4doti16x8s(V10,V13,V10)\
-	i32x4add(V10,b,b)\
-	splat(c,d,V10)\
-	load(R1,0,V11)
+v128and(V10,V11,V10)\
+i32x4doti16x8s(V10,V12,V11)\
+i32x4add(V11,a,a)\
+i32x4doti16x8s(V10,V13,V10)\
+i32x4add(V10,b,b)\
+splat(c,d,V10)\
+load(R1,0,V11)
 #define M4(a,b)\
-	splat(R4,a,V10)\
-	load(R1,0,V11)\
-	v128and(V10,V11,V10)\
-	M2(b,V12,V13,V0)\
-	M2(b+16,V13,V10,V1)\
-	splat(R5,a,V10)\
-	M3(V2,V3,R6,a)\
-	M3(V4,V5,R7,a)\
-	M3(V6,V7,R8,a)\
-	v128and(V10,V11,V10)\
-	i32x4doti16x8s(V10,V12,V12)\
-	i32x4add(V12,V8,V8)\
-	i32x4doti16x8s(V10,V13,V10)\
-	i32x4add(V10,V9,V9)
+splat(R4,a,V10)\
+load(R1,0,V11)\
+v128and(V10,V11,V10)\
+M2(b,V12,V13,V0)\
+M2(b+16,V13,V10,V1)\
+splat(R5,a,V10)\
+M3(V2,V3,R6,a)\
+M3(V4,V5,R7,a)\
+M3(V6,V7,R8,a)\
+v128and(V10,V11,V10)\
+i32x4doti16x8s(V10,V12,V12)\
+i32x4add(V12,V8,V8)\
+i32x4doti16x8s(V10,V13,V10)\
+i32x4add(V10,V9,V9)
 #define M5(a,b,c,d)\
-	load(R3,a,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V10,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V10,b,c)\
+i32x4add(c,d,d)
 #define M6(a,b,c,d,e)\
-	splat(a,b,V10)\
-	high_bytes(V10,V10)\
-	i32x4doti16x8s(V10,V11,c)\
-	i32x4add(c,d,d)\
-	i32x4doti16x8s(V10,V12,V10)\
-	i32x4add(V10,e,e)
+splat(a,b,V10)\
+high_bytes(V10,V10)\
+i32x4doti16x8s(V10,V11,c)\
+i32x4add(c,d,d)\
+i32x4doti16x8s(V10,V12,V10)\
+i32x4add(V10,e,e)
 #define M7(a,b)\
-	splat(R4,a,V10)\
-	high_bytes(V10,V10)\
-	M5(b,V11,V12,V0)\
-	M5(b+16,V12,V10,V1)\
-	M6(R5,a,V13,V2,V3)\
-	M6(R6,a,V13,V4,V5)\
-	M6(R7,a,V13,V6,V7)\
-	M6(R8,a,V11,V8,V9)
+splat(R4,a,V10)\
+high_bytes(V10,V10)\
+M5(b,V11,V12,V0)\
+M5(b+16,V12,V10,V1)\
+M6(R5,a,V13,V2,V3)\
+M6(R6,a,V13,V4,V5)\
+M6(R7,a,V13,V6,V7)\
+M6(R8,a,V11,V8,V9)
 #define M8(a,b,c)\
-	v128and(V10,V11,V10)\
-	i32x4doti16x8s(V10,V12,V11)\
-	i32x4add(V11,a,a)\
-	i32x4doti16x8s(V10,V13,V10)\
-	i32x4add(V10,b,b)\
-	splat(c,0,V10)\
-	load(R1,0,V11)
+v128and(V10,V11,V10)\
+i32x4doti16x8s(V10,V12,V11)\
+i32x4add(V11,a,a)\
+i32x4doti16x8s(V10,V13,V10)\
+i32x4add(V10,b,b)\
+splat(c,0,V10)\
+load(R1,0,V11)
 #define M9(a,b,c,d)\
-	splat(a,0,V10)\
-	high_bytes(V10,V10)\
-	i32x4doti16x8s(V10,V11,b)\
-	i32x4add(b,c,c)\
-	i32x4doti16x8s(V10,V12,V10)\
-	i32x4add(V10,d,d)
+splat(a,0,V10)\
+high_bytes(V10,V10)\
+i32x4doti16x8s(V10,V11,b)\
+i32x4add(b,c,c)\
+i32x4doti16x8s(V10,V12,V10)\
+i32x4add(V10,d,d)
 #define M10(a,b)\
-	Get a\
-	I64Load 72(R0);I64Const $b;I64Mul\
-	I64Add\
-	Set a
+Get a\
+I64Load 72(R0);I64Const $b;I64Mul\
+I64Add\
+Set a
 #define M11(a,b)\
-	address(R10)\
-	store(a,$b)
+address(R10)\
+store(a,$b)
 #define M12(a)\
-	Get a\
-	I64Load 80(R0);I64Const $5;I64Mul\
-	I64Add\
-	Set a
+Get a\
+I64Load 80(R0);I64Const $5;I64Mul\
+I64Add\
+Set a
 #define M13(a,b,c,d)\
-	load(R3,a,b)\
-	i32x4shl(b,8,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V8,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+i32x4shl(b,8,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V8,b,c)\
+i32x4add(c,d,d)
 #define M14(a,b,c,d,e)\
-	splat(a,b,V8)\
-	v128and(V8,V9,V8)\
-	i32x4doti16x8s(V8,V10,c)\
-	i32x4add(c,d,d)\
-	i32x4doti16x8s(V8,V11,V8)\
-	i32x4add(V8,e,e)
+splat(a,b,V8)\
+v128and(V8,V9,V8)\
+i32x4doti16x8s(V8,V10,c)\
+i32x4add(c,d,d)\
+i32x4doti16x8s(V8,V11,V8)\
+i32x4add(V8,e,e)
 #define M15(a,b)\
-	splat(R4,a,V8)\
-	load(R1,0,V9)\
-	v128and(V8,V9,V8)\
-	M13(b,V10,V11,V0)\
-	M13(b+16,V11,V8,V1)\
-	M14(R5,a,V12,V2,V3)\
-	M14(R6,a,V12,V4,V5)\
-	M14(R7,a,V10,V6,V7)
+splat(R4,a,V8)\
+load(R1,0,V9)\
+v128and(V8,V9,V8)\
+M13(b,V10,V11,V0)\
+M13(b+16,V11,V8,V1)\
+M14(R5,a,V12,V2,V3)\
+M14(R6,a,V12,V4,V5)\
+M14(R7,a,V10,V6,V7)
 #define M16(a,b,c,d)\
-	load(R3,a,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V8,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V8,b,c)\
+i32x4add(c,d,d)
 #define M17(a,b,c,d,e)\
-	splat(a,b,V8)\
-	high_bytes(V8,V8)\
-	i32x4doti16x8s(V8,V9,c)\
-	i32x4add(c,d,d)\
-	i32x4doti16x8s(V8,V10,V8)\
-	i32x4add(V8,e,e)
+splat(a,b,V8)\
+high_bytes(V8,V8)\
+i32x4doti16x8s(V8,V9,c)\
+i32x4add(c,d,d)\
+i32x4doti16x8s(V8,V10,V8)\
+i32x4add(V8,e,e)
 #define M18(a,b)\
-	splat(R4,a,V8)\
-	high_bytes(V8,V8)\
-	M16(b,V9,V10,V0)\
-	M16(b+16,V10,V8,V1)\
-	M17(R5,a,V11,V2,V3)\
-	M17(R6,a,V11,V4,V5)\
-	M17(R7,a,V9,V6,V7)
+splat(R4,a,V8)\
+high_bytes(V8,V8)\
+M16(b,V9,V10,V0)\
+M16(b+16,V10,V8,V1)\
+M17(R5,a,V11,V2,V3)\
+M17(R6,a,V11,V4,V5)\
+M17(R7,a,V9,V6,V7)
 #define M19(a,b,c,d)\
-	splat(a,0,V8)\
-	v128and(V8,V9,V8)\
-	i32x4doti16x8s(V8,V10,b)\
-	i32x4add(b,c,c)\
-	i32x4doti16x8s(V8,V11,V8)\
-	i32x4add(V8,d,d)
+splat(a,0,V8)\
+v128and(V8,V9,V8)\
+i32x4doti16x8s(V8,V10,b)\
+i32x4add(b,c,c)\
+i32x4doti16x8s(V8,V11,V8)\
+i32x4add(V8,d,d)
 #define M20(a,b,c,d)\
-	splat(a,0,V8)\
-	high_bytes(V8,V8)\
-	i32x4doti16x8s(V8,V9,b)\
-	i32x4add(b,c,c)\
-	i32x4doti16x8s(V8,V10,V8)\
-	i32x4add(V8,d,d)
+splat(a,0,V8)\
+high_bytes(V8,V8)\
+i32x4doti16x8s(V8,V9,b)\
+i32x4add(b,c,c)\
+i32x4doti16x8s(V8,V10,V8)\
+i32x4add(V8,d,d)
 #define M21(a)\
-	Get a\
-	I64Load 80(R0);I64Const $4;I64Mul\
-	I64Add\
-	Set a
+Get a\
+I64Load 80(R0);I64Const $4;I64Mul\
+I64Add\
+Set a
 #define M22(a,b,c,d)\
-	load(R3,a,b)\
-	i32x4shl(b,8,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V6,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+i32x4shl(b,8,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V6,b,c)\
+i32x4add(c,d,d)
 #define M23(a,b,c,d,e)\
-	splat(a,b,V6)\
-	v128and(V6,V7,V6)\
-	i32x4doti16x8s(V6,V8,c)\
-	i32x4add(c,d,d)\
-	i32x4doti16x8s(V6,V9,V6)\
-	i32x4add(V6,e,e)
+splat(a,b,V6)\
+v128and(V6,V7,V6)\
+i32x4doti16x8s(V6,V8,c)\
+i32x4add(c,d,d)\
+i32x4doti16x8s(V6,V9,V6)\
+i32x4add(V6,e,e)
 #define M24(a,b)\
-	splat(R4,a,V6)\
-	load(R1,0,V7)\
-	v128and(V6,V7,V6)\
-	M22(b,V8,V9,V0)\
-	M22(b+16,V9,V6,V1)\
-	M23(R5,a,V10,V2,V3)\
-	M23(R6,a,V8,V4,V5)
+splat(R4,a,V6)\
+load(R1,0,V7)\
+v128and(V6,V7,V6)\
+M22(b,V8,V9,V0)\
+M22(b+16,V9,V6,V1)\
+M23(R5,a,V10,V2,V3)\
+M23(R6,a,V8,V4,V5)
 #define M25(a,b,c,d)\
-	load(R3,a,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V6,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V6,b,c)\
+i32x4add(c,d,d)
 #define M26(a,b,c,d,e)\
-	splat(a,b,V6)\
-	high_bytes(V6,V6)\
-	i32x4doti16x8s(V6,V7,c)\
-	i32x4add(c,d,d)\
-	i32x4doti16x8s(V6,V8,V6)\
-	i32x4add(V6,e,e)
+splat(a,b,V6)\
+high_bytes(V6,V6)\
+i32x4doti16x8s(V6,V7,c)\
+i32x4add(c,d,d)\
+i32x4doti16x8s(V6,V8,V6)\
+i32x4add(V6,e,e)
 #define M27(a,b)\
-	splat(R4,a,V6)\
-	high_bytes(V6,V6)\
-	M25(b,V7,V8,V0)\
-	M25(b+16,V8,V6,V1)\
-	M26(R5,a,V9,V2,V3)\
-	M26(R6,a,V7,V4,V5)
+splat(R4,a,V6)\
+high_bytes(V6,V6)\
+M25(b,V7,V8,V0)\
+M25(b+16,V8,V6,V1)\
+M26(R5,a,V9,V2,V3)\
+M26(R6,a,V7,V4,V5)
 #define M28(a,b,c,d)\
-	splat(a,0,V6)\
-	v128and(V6,V7,V6)\
-	i32x4doti16x8s(V6,V8,b)\
-	i32x4add(b,c,c)\
-	i32x4doti16x8s(V6,V9,V6)\
-	i32x4add(V6,d,d)
+splat(a,0,V6)\
+v128and(V6,V7,V6)\
+i32x4doti16x8s(V6,V8,b)\
+i32x4add(b,c,c)\
+i32x4doti16x8s(V6,V9,V6)\
+i32x4add(V6,d,d)
 #define M29(a,b,c,d)\
-	splat(a,0,V6)\
-	high_bytes(V6,V6)\
-	i32x4doti16x8s(V6,V7,b)\
-	i32x4add(b,c,c)\
-	i32x4doti16x8s(V6,V8,V6)\
-	i32x4add(V6,d,d)
+splat(a,0,V6)\
+high_bytes(V6,V6)\
+i32x4doti16x8s(V6,V7,b)\
+i32x4add(b,c,c)\
+i32x4doti16x8s(V6,V8,V6)\
+i32x4add(V6,d,d)
 #define M30(a)\
-	Get a\
-	I64Load 80(R0);I64Const $3;I64Mul\
-	I64Add\
-	Set a
+Get a\
+I64Load 80(R0);I64Const $3;I64Mul\
+I64Add\
+Set a
 #define M31(a,b,c,d)\
-	load(R3,a,b)\
-	i32x4shl(b,8,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V4,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+i32x4shl(b,8,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V4,b,c)\
+i32x4add(c,d,d)
 #define M32(a,b)\
-	splat(R4,a,V4)\
-	load(R1,0,V5)\
-	v128and(V4,V5,V4)\
-	M31(b,V6,V7,V0)\
-	M31(b+16,V7,V4,V1)\
-	splat(R5,a,V4)\
-	v128and(V4,V5,V4)\
-	i32x4doti16x8s(V4,V6,V6)\
-	i32x4add(V6,V2,V2)\
-	i32x4doti16x8s(V4,V7,V4)\
-	i32x4add(V4,V3,V3)
+splat(R4,a,V4)\
+load(R1,0,V5)\
+v128and(V4,V5,V4)\
+M31(b,V6,V7,V0)\
+M31(b+16,V7,V4,V1)\
+splat(R5,a,V4)\
+v128and(V4,V5,V4)\
+i32x4doti16x8s(V4,V6,V6)\
+i32x4add(V6,V2,V2)\
+i32x4doti16x8s(V4,V7,V4)\
+i32x4add(V4,V3,V3)
 #define M33(a,b,c,d)\
-	load(R3,a,b)\
-	high_bytes_signed(b,b)\
-	i32x4doti16x8s(V4,b,c)\
-	i32x4add(c,d,d)
+load(R3,a,b)\
+high_bytes_signed(b,b)\
+i32x4doti16x8s(V4,b,c)\
+i32x4add(c,d,d)
 #define M34(a,b)\
-	splat(R4,a,V4)\
-	high_bytes(V4,V4)\
-	M33(b,V5,V6,V0)\
-	M33(b+16,V6,V4,V1)\
-	splat(R5,a,V4)\
-	high_bytes(V4,V4)\
-	i32x4doti16x8s(V4,V5,V5)\
-	i32x4add(V5,V2,V2)\
-	i32x4doti16x8s(V4,V6,V4)\
-	i32x4add(V4,V3,V3)
+splat(R4,a,V4)\
+high_bytes(V4,V4)\
+M33(b,V5,V6,V0)\
+M33(b+16,V6,V4,V1)\
+splat(R5,a,V4)\
+high_bytes(V4,V4)\
+i32x4doti16x8s(V4,V5,V5)\
+i32x4add(V5,V2,V2)\
+i32x4doti16x8s(V4,V6,V4)\
+i32x4add(V4,V3,V3)
 #define M35(a)\
-	Get a\
-	I64Load 80(R0);I64Const $2;I64Mul\
-	I64Add\
-	Set a
+Get a\
+I64Load 80(R0);I64Const $2;I64Mul\
+I64Add\
+Set a
 #define M36(a,b,c)\
-	load(R3,a,V3)\
-	i32x4shl(V3,8,V3)\
-	high_bytes_signed(V3,V3)\
-	i32x4doti16x8s(V2,V3,b)\
-	i32x4add(b,c,c)
+load(R3,a,V3)\
+i32x4shl(V3,8,V3)\
+high_bytes_signed(V3,V3)\
+i32x4doti16x8s(V2,V3,b)\
+i32x4add(b,c,c)
 #define M37(a,b)\
-	splat(R4,a,V2)\
-	load(R1,0,V3)\
-	v128and(V2,V3,V2)\
-	M36(b,V3,V0)\
-	M36(b+16,V2,V1)
+splat(R4,a,V2)\
+load(R1,0,V3)\
+v128and(V2,V3,V2)\
+M36(b,V3,V0)\
+M36(b+16,V2,V1)
 #define M38(a,b,c)\
-	load(R3,a,V3)\
-	high_bytes_signed(V3,V3)\
-	i32x4doti16x8s(V2,V3,b)\
-	i32x4add(b,c,c)
+load(R3,a,V3)\
+high_bytes_signed(V3,V3)\
+i32x4doti16x8s(V2,V3,b)\
+i32x4add(b,c,c)
 #define M39(a,b)\
-	splat(R4,a,V2)\
-	high_bytes(V2,V2)\
-	M38(b,V3,V0)\
-	M38(b+16,V2,V1)
+splat(R4,a,V2)\
+high_bytes(V2,V2)\
+M38(b,V3,V0)\
+M38(b+16,V2,V1)
 #define M40(a)\
-	Get a\
-	I64Load 80(R0);I64Const $1;I64Mul\
-	I64Add\
-	Set a
+Get a\
+I64Load 80(R0);I64Const $1;I64Mul\
+I64Add\
+Set a
 #define M41(a,b,c)\
-	MOVD a(R0),b\
-	Get b\
-	at_least(c)\
-	If;Loop
+MOVD a(R0),b\
+Get b\
+at_least(c)\
+If;Loop
 #define M42()\
-	MOVD $64,R11\
-	Get R11\
-	at_least(8)\
-	If;Loop\
-	zero(V0)\
-	zero(V1)\
-	zero(V2)\
-	zero(V3)\
-	zero(V4)\
-	zero(V5)\
-	zero(V6)\
-	zero(V7)
+MOVD $64,R11\
+Get R11\
+at_least(8)\
+If;Loop\
+zero(V0)\
+zero(V1)\
+zero(V2)\
+zero(V3)\
+zero(V4)\
+zero(V5)\
+zero(V6)\
+zero(V7)
 #define M43(a,b)\
-	zero(a)\
-	zero(b)\
-	M41(72,R9,4)
+zero(a)\
+zero(b)\
+M41(72,R9,4)
 #define M44(a,b)\
-	advance(R4,16)\
-	advance(R3,1024)\
-	advance(R5,16)\
-	advance(R6,16)\
-	advance(R7,16)\
-	advance(R8,16)\
-	advance(R9,-4)\
-	Get R9\
-	at_least(4)\
-	BrIf $0;End;End\
-	Get R9\
-	at_least(1)\
-	If;Loop\
-	splat(R4,0,a)\
-	load(R1,0,b)\
-	v128and(a,b,a)
+advance(R4,16)\
+advance(R3,1024)\
+advance(R5,16)\
+advance(R6,16)\
+advance(R7,16)\
+advance(R8,16)\
+advance(R9,-4)\
+Get R9\
+at_least(4)\
+BrIf $0;End;End\
+Get R9\
+at_least(1)\
+If;Loop\
+splat(R4,0,a)\
+load(R1,0,b)\
+v128and(a,b,a)
 #define M45(a,b,c,d,e,f)\
-	v128and(a,b,a)\
-	i32x4doti16x8s(a,c,c)\
-	i32x4add(c,d,d)\
-	i32x4doti16x8s(a,e,a)\
-	i32x4add(a,f,f)\
-	splat(R4,0,a)\
-	high_bytes(a,a)
+v128and(a,b,a)\
+i32x4doti16x8s(a,c,c)\
+i32x4add(c,d,d)\
+i32x4doti16x8s(a,e,a)\
+i32x4add(a,f,f)\
+splat(R4,0,a)\
+high_bytes(a,a)
 #define M46()\
-	advance(R4,4)\
-	advance(R3,256)\
-	advance(R5,4)\
-	advance(R6,4)\
-	advance(R7,4)\
-	advance(R8,4)\
-	advance(R9,-1)\
-	Get R9\
-	at_least(1)\
-	BrIf $0;End;End\
-	M10(R4,-4)\
-	M10(R3,-256)\
-	M10(R5,-4)\
-	M10(R6,-4)\
-	M10(R7,-4)\
-	M10(R8,-4)\
-	M11(V0,0)\
-	M11(V1,16)\
-	M11(V2,256)\
-	M11(V3,272)\
-	M11(V4,512)\
-	M11(V5,528)\
-	M11(V6,768)\
-	M11(V7,784)
+advance(R4,4)\
+advance(R3,256)\
+advance(R5,4)\
+advance(R6,4)\
+advance(R7,4)\
+advance(R8,4)\
+advance(R9,-1)\
+Get R9\
+at_least(1)\
+BrIf $0;End;End\
+M10(R4,-4)\
+M10(R3,-256)\
+M10(R5,-4)\
+M10(R6,-4)\
+M10(R7,-4)\
+M10(R8,-4)\
+M11(V0,0)\
+M11(V1,16)\
+M11(V2,256)\
+M11(V3,272)\
+M11(V4,512)\
+M11(V5,528)\
+M11(V6,768)\
+M11(V7,784)
 #define M47(a,b,c)\
-	M11(a,b)\
-	M11(c,b+16)\
-	advance(R3,32)\
-	advance(R10,32)\
-	advance(R11,-8)\
-	Get R11\
-	at_least(8)\
-	BrIf $0;End;End
+M11(a,b)\
+M11(c,b+16)\
+advance(R3,32)\
+advance(R10,32)\
+advance(R11,-8)\
+Get R11\
+at_least(8)\
+BrIf $0;End;End
 #define M48(a,b,c)\
-	advance(R3,-256)\
-	advance(R10,a)\
-	advance(R12,b)\
-	Get R12\
-	at_least(c)\
-	BrIf $0;End;End\
-	Get R12\
-	at_least(c-1)\
-	If;Loop
+advance(R3,-256)\
+advance(R10,a)\
+advance(R12,b)\
+Get R12\
+at_least(c)\
+BrIf $0;End;End\
+Get R12\
+at_least(c-1)\
+If;Loop
 #define M49(a,b)\
-	splat(a,0,b)\
-	high_bytes(b,b)
+splat(a,0,b)\
+high_bytes(b,b)
 #define M50(a,b,c,d,e,f)\
-	advance(a,b)\
-	advance(c,b)\
-	advance(d,e)\
-	Get d\
-	at_least(f)\
-	BrIf $0;End;End
+advance(a,b)\
+advance(c,b)\
+advance(d,e)\
+Get d\
+at_least(f)\
+BrIf $0;End;End
 #define M51()\
-	advance(R4,4)\
-	advance(R3,256)\
-	advance(R5,4)\
-	advance(R6,4)\
-	M50(R7,4,R8,R9,-1,1)
+advance(R4,4)\
+advance(R3,256)\
+advance(R5,4)\
+advance(R6,4)\
+M50(R7,4,R8,R9,-1,1)
 #define M52()\
-	M10(R4,-4)\
-	M10(R3,-256)\
-	M10(R5,-4)\
-	M10(R6,-4)\
-	M10(R7,-4)\
-	M10(R8,-4)
+M10(R4,-4)\
+M10(R3,-256)\
+M10(R5,-4)\
+M10(R6,-4)\
+M10(R7,-4)\
+M10(R8,-4)
 #define M53(a,b,c)\
-	address(R10)\
-	store(a,$b)\
-	address(R10)\
-	store(c,$b+16)
+address(R10)\
+store(a,$b)\
+address(R10)\
+store(c,$b+16)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R3
@@ -649,7 +649,7 @@ TEXT ·TileInt8x4Wasm(SB), $0-8
 #undef M52
 #undef M53
 #define M1(a)\
-	DATA ·TileInt8x4Wasm_data+a(SB)/4, $0xff00ff
+DATA ·TileInt8x4Wasm_data+a(SB)/4, $0xff00ff
 	M1(0)
 	M1(4)
 	M1(8)

@@ -6,226 +6,226 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
+var map_511ccf = rt.Kernel{Code: rt.Code{rt.Portable: map_511ccf_Go}}
 
-var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
+var map_fcfdba = rt.Kernel{Code: rt.Code{rt.Portable: map_fcfdba_Go}}
 
-func product_207aa3_AVX2(args *rt.Args)
-func product_207aa3_AVX512(args *rt.Args)
+func product_9b7faa_AVX2(args *rt.Args)
+func product_9b7faa_AVX512(args *rt.Args)
 
-var product_207aa3 = rt.Kernel{Code: rt.Code{rt.Portable: product_207aa3_Go, rt.AVX2: product_207aa3_AVX2, rt.AVX512: product_207aa3_AVX512}}
+var product_9b7faa = rt.Kernel{Code: rt.Code{rt.Portable: product_9b7faa_Go, rt.AVX2: product_9b7faa_AVX2, rt.AVX512: product_9b7faa_AVX512}}
 
-func product_68ee8c_AVX2(args *rt.Args)
-func product_68ee8c_AVX512(args *rt.Args)
+func product_ec316d_AVX2(args *rt.Args)
+func product_ec316d_AVX512(args *rt.Args)
 
-var product_68ee8c = rt.Kernel{Code: rt.Code{rt.Portable: product_68ee8c_Go, rt.AVX2: product_68ee8c_AVX2, rt.AVX512: product_68ee8c_AVX512}}
+var product_ec316d = rt.Kernel{Code: rt.Code{rt.Portable: product_ec316d_Go, rt.AVX2: product_ec316d_AVX2, rt.AVX512: product_ec316d_AVX512}}
 
-func reduce_e3c602_AVX2(args *rt.Args)
-func reduce_e3c602_AVX512(args *rt.Args)
+func reduce_e7f3a1_AVX2(args *rt.Args)
+func reduce_e7f3a1_AVX512(args *rt.Args)
 
-var reduce_e3c602 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e3c602_Go, rt.AVX2: reduce_e3c602_AVX2, rt.AVX512: reduce_e3c602_AVX512}}
+var reduce_e7f3a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e7f3a1_Go, rt.AVX2: reduce_e7f3a1_AVX2, rt.AVX512: reduce_e7f3a1_AVX512}}
 
-func map_e0d56e_AVX2(args *rt.Args)
-func map_e0d56e_AVX512(args *rt.Args)
+func map_9cc4c6_AVX2(args *rt.Args)
+func map_9cc4c6_AVX512(args *rt.Args)
 
-var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go, rt.AVX2: map_e0d56e_AVX2, rt.AVX512: map_e0d56e_AVX512}}
+var map_9cc4c6 = rt.Kernel{Code: rt.Code{rt.Portable: map_9cc4c6_Go, rt.AVX2: map_9cc4c6_AVX2, rt.AVX512: map_9cc4c6_AVX512}}
 
-func reduce_1d61b9_AVX2(args *rt.Args)
-func reduce_1d61b9_AVX512(args *rt.Args)
+func reduce_6fe0c6_AVX2(args *rt.Args)
+func reduce_6fe0c6_AVX512(args *rt.Args)
 
-var reduce_1d61b9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1d61b9_Go, rt.AVX2: reduce_1d61b9_AVX2, rt.AVX512: reduce_1d61b9_AVX512}}
+var reduce_6fe0c6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6fe0c6_Go, rt.AVX2: reduce_6fe0c6_AVX2, rt.AVX512: reduce_6fe0c6_AVX512}}
 
-func map_b317f9_AVX2(args *rt.Args)
-func map_b317f9_AVX512(args *rt.Args)
+func map_ade0b0_AVX2(args *rt.Args)
+func map_ade0b0_AVX512(args *rt.Args)
 
-var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go, rt.AVX2: map_b317f9_AVX2, rt.AVX512: map_b317f9_AVX512}}
+var map_ade0b0 = rt.Kernel{Code: rt.Code{rt.Portable: map_ade0b0_Go, rt.AVX2: map_ade0b0_AVX2, rt.AVX512: map_ade0b0_AVX512}}
 
-func product_7a5a10_AVX2(args *rt.Args)
-func product_7a5a10_AVX512(args *rt.Args)
+func product_899beb_AVX2(args *rt.Args)
+func product_899beb_AVX512(args *rt.Args)
 
-var product_7a5a10 = rt.Kernel{Code: rt.Code{rt.Portable: product_7a5a10_Go, rt.AVX2: product_7a5a10_AVX2, rt.AVX512: product_7a5a10_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_899beb = rt.Kernel{Code: rt.Code{rt.Portable: product_899beb_Go, rt.AVX2: product_899beb_AVX2, rt.AVX512: product_899beb_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_ebe1ca_AVX2(args *rt.Args)
-func product_ebe1ca_AVX512(args *rt.Args)
+func product_0ab6fb_AVX2(args *rt.Args)
+func product_0ab6fb_AVX512(args *rt.Args)
 
-var product_ebe1ca = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.AVX2: product_ebe1ca_AVX2, rt.AVX512: product_ebe1ca_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0ab6fb = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.AVX2: product_0ab6fb_AVX2, rt.AVX512: product_0ab6fb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_a8f9ee_AVX2(args *rt.Args)
-func reduce_a8f9ee_AVX512(args *rt.Args)
+func reduce_a4195c_AVX2(args *rt.Args)
+func reduce_a4195c_AVX512(args *rt.Args)
 
-var reduce_a8f9ee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.AVX2: reduce_a8f9ee_AVX2, rt.AVX512: reduce_a8f9ee_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a4195c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.AVX2: reduce_a4195c_AVX2, rt.AVX512: reduce_a4195c_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_e3d39e_AVX2(args *rt.Args)
-func map_e3d39e_AVX512(args *rt.Args)
+func map_a81f4f_AVX2(args *rt.Args)
+func map_a81f4f_AVX512(args *rt.Args)
 
-var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.AVX2: map_e3d39e_AVX2, rt.AVX512: map_e3d39e_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_a81f4f = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.AVX2: map_a81f4f_AVX2, rt.AVX512: map_a81f4f_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_7dfeab_AVX2(args *rt.Args)
-func reduce_7dfeab_AVX512(args *rt.Args)
+func reduce_f38309_AVX2(args *rt.Args)
+func reduce_f38309_AVX512(args *rt.Args)
 
-var reduce_7dfeab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.AVX2: reduce_7dfeab_AVX2, rt.AVX512: reduce_7dfeab_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_f38309 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.AVX2: reduce_f38309_AVX2, rt.AVX512: reduce_f38309_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_c902b6_AVX2(args *rt.Args)
-func map_c902b6_AVX512(args *rt.Args)
+func map_3ea426_AVX2(args *rt.Args)
+func map_3ea426_AVX512(args *rt.Args)
 
-var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go, rt.AVX2: map_c902b6_AVX2, rt.AVX512: map_c902b6_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_3ea426 = rt.Kernel{Code: rt.Code{rt.Portable: map_3ea426_Go, rt.AVX2: map_3ea426_AVX2, rt.AVX512: map_3ea426_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_179662_AVX2(args *rt.Args)
-func reduce_179662_AVX512(args *rt.Args)
+func reduce_ecf205_AVX2(args *rt.Args)
+func reduce_ecf205_AVX512(args *rt.Args)
 
-var reduce_179662 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_179662_Go, rt.AVX2: reduce_179662_AVX2, rt.AVX512: reduce_179662_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_ecf205 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ecf205_Go, rt.AVX2: reduce_ecf205_AVX2, rt.AVX512: reduce_ecf205_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func map_fe8813_AVX2(args *rt.Args)
-func map_fe8813_AVX512(args *rt.Args)
+func map_e6d386_AVX2(args *rt.Args)
+func map_e6d386_AVX512(args *rt.Args)
 
-var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.AVX2: map_fe8813_AVX2, rt.AVX512: map_fe8813_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_e6d386 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.AVX2: map_e6d386_AVX2, rt.AVX512: map_e6d386_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_3a2636_AVX2(args *rt.Args)
-func reduce_3a2636_AVX512(args *rt.Args)
+func reduce_0f205c_AVX2(args *rt.Args)
+func reduce_0f205c_AVX512(args *rt.Args)
 
-var reduce_3a2636 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.AVX2: reduce_3a2636_AVX2, rt.AVX512: reduce_3a2636_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_0f205c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.AVX2: reduce_0f205c_AVX2, rt.AVX512: reduce_0f205c_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_b41e61_AVX2(args *rt.Args)
-func reduce_b41e61_AVX512(args *rt.Args)
+func reduce_37695f_AVX2(args *rt.Args)
+func reduce_37695f_AVX512(args *rt.Args)
 
-var reduce_b41e61 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.AVX2: reduce_b41e61_AVX2, rt.AVX512: reduce_b41e61_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_37695f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.AVX2: reduce_37695f_AVX2, rt.AVX512: reduce_37695f_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_78794e_AVX2(args *rt.Args)
-func map_78794e_AVX512(args *rt.Args)
+func map_efd0f6_AVX2(args *rt.Args)
+func map_efd0f6_AVX512(args *rt.Args)
 
-var map_78794e = rt.Kernel{Code: rt.Code{rt.Portable: map_78794e_Go, rt.AVX2: map_78794e_AVX2, rt.AVX512: map_78794e_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_efd0f6 = rt.Kernel{Code: rt.Code{rt.Portable: map_efd0f6_Go, rt.AVX2: map_efd0f6_AVX2, rt.AVX512: map_efd0f6_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_8fd5da_AVX2(args *rt.Args)
-func map_8fd5da_AVX512(args *rt.Args)
+func map_705a5b_AVX2(args *rt.Args)
+func map_705a5b_AVX512(args *rt.Args)
 
-var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go, rt.AVX2: map_8fd5da_AVX2, rt.AVX512: map_8fd5da_AVX512}}
+var map_705a5b = rt.Kernel{Code: rt.Code{rt.Portable: map_705a5b_Go, rt.AVX2: map_705a5b_AVX2, rt.AVX512: map_705a5b_AVX512}}
 
-func map_6a0d06_AVX2(args *rt.Args)
-func map_6a0d06_AVX512(args *rt.Args)
+func map_056af6_AVX2(args *rt.Args)
+func map_056af6_AVX512(args *rt.Args)
 
-var map_6a0d06 = rt.Kernel{Code: rt.Code{rt.Portable: map_6a0d06_Go, rt.AVX2: map_6a0d06_AVX2, rt.AVX512: map_6a0d06_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_056af6 = rt.Kernel{Code: rt.Code{rt.Portable: map_056af6_Go, rt.AVX2: map_056af6_AVX2, rt.AVX512: map_056af6_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_6865c9_AVX2(args *rt.Args)
-func product_6865c9_AVX512(args *rt.Args)
+func product_798f8b_AVX2(args *rt.Args)
+func product_798f8b_AVX512(args *rt.Args)
 
-var product_6865c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_6865c9_Go, rt.AVX2: product_6865c9_AVX2, rt.AVX512: product_6865c9_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_798f8b = rt.Kernel{Code: rt.Code{rt.Portable: product_798f8b_Go, rt.AVX2: product_798f8b_AVX2, rt.AVX512: product_798f8b_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_661f00_AVX2(args *rt.Args)
-func product_661f00_AVX512(args *rt.Args)
+func product_010737_AVX2(args *rt.Args)
+func product_010737_AVX512(args *rt.Args)
 
-var product_661f00 = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.AVX2: product_661f00_AVX2, rt.AVX512: product_661f00_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_010737 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.AVX2: product_010737_AVX2, rt.AVX512: product_010737_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_79153d_AVX2(args *rt.Args)
-func reduce_79153d_AVX512(args *rt.Args)
+func reduce_1eeac3_AVX2(args *rt.Args)
+func reduce_1eeac3_AVX512(args *rt.Args)
 
-var reduce_79153d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.AVX2: reduce_79153d_AVX2, rt.AVX512: reduce_79153d_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_1eeac3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.AVX2: reduce_1eeac3_AVX2, rt.AVX512: reduce_1eeac3_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_b58a7d_AVX2(args *rt.Args)
-func map_b58a7d_AVX512(args *rt.Args)
+func map_65c52e_AVX2(args *rt.Args)
+func map_65c52e_AVX512(args *rt.Args)
 
-var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.AVX2: map_b58a7d_AVX2, rt.AVX512: map_b58a7d_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_65c52e = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.AVX2: map_65c52e_AVX2, rt.AVX512: map_65c52e_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_439ae9_AVX2(args *rt.Args)
-func reduce_439ae9_AVX512(args *rt.Args)
+func reduce_a3d120_AVX2(args *rt.Args)
+func reduce_a3d120_AVX512(args *rt.Args)
 
-var reduce_439ae9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.AVX2: reduce_439ae9_AVX2, rt.AVX512: reduce_439ae9_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_a3d120 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.AVX2: reduce_a3d120_AVX2, rt.AVX512: reduce_a3d120_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_ba0b4c_AVX2(args *rt.Args)
-func map_ba0b4c_AVX512(args *rt.Args)
+func map_f22f64_AVX2(args *rt.Args)
+func map_f22f64_AVX512(args *rt.Args)
 
-var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.AVX2: map_ba0b4c_AVX2, rt.AVX512: map_ba0b4c_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_f22f64 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.AVX2: map_f22f64_AVX2, rt.AVX512: map_f22f64_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_8816a8_AVX2(args *rt.Args)
-func reduce_8816a8_AVX512(args *rt.Args)
+func reduce_ba2378_AVX2(args *rt.Args)
+func reduce_ba2378_AVX512(args *rt.Args)
 
-var reduce_8816a8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.AVX2: reduce_8816a8_AVX2, rt.AVX512: reduce_8816a8_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_ba2378 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.AVX2: reduce_ba2378_AVX2, rt.AVX512: reduce_ba2378_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_83f57d_AVX2(args *rt.Args)
-func reduce_83f57d_AVX512(args *rt.Args)
+func reduce_3b3614_AVX2(args *rt.Args)
+func reduce_3b3614_AVX512(args *rt.Args)
 
-var reduce_83f57d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.AVX2: reduce_83f57d_AVX2, rt.AVX512: reduce_83f57d_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3b3614 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.AVX2: reduce_3b3614_AVX2, rt.AVX512: reduce_3b3614_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_416bbd_AVX2(args *rt.Args)
-func map_416bbd_AVX512(args *rt.Args)
+func map_3e7ff4_AVX2(args *rt.Args)
+func map_3e7ff4_AVX512(args *rt.Args)
 
-var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go, rt.AVX2: map_416bbd_AVX2, rt.AVX512: map_416bbd_AVX512}}
+var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.AVX2: map_3e7ff4_AVX2, rt.AVX512: map_3e7ff4_AVX512}}
 
-func map_fe115b_AVX2(args *rt.Args)
-func map_fe115b_AVX512(args *rt.Args)
+func map_6bc761_AVX2(args *rt.Args)
+func map_6bc761_AVX512(args *rt.Args)
 
-var map_fe115b = rt.Kernel{Code: rt.Code{rt.Portable: map_fe115b_Go, rt.AVX2: map_fe115b_AVX2, rt.AVX512: map_fe115b_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_6bc761 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bc761_Go, rt.AVX2: map_6bc761_AVX2, rt.AVX512: map_6bc761_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func map_7c4259_AVX2(args *rt.Args)
-func map_7c4259_AVX512(args *rt.Args)
+func map_9a5190_AVX2(args *rt.Args)
+func map_9a5190_AVX512(args *rt.Args)
 
-var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go, rt.AVX2: map_7c4259_AVX2, rt.AVX512: map_7c4259_AVX512}}
+var map_9a5190 = rt.Kernel{Code: rt.Code{rt.Portable: map_9a5190_Go, rt.AVX2: map_9a5190_AVX2, rt.AVX512: map_9a5190_AVX512}}
 
-func reduce_87aa92_AVX2(args *rt.Args)
-func reduce_87aa92_AVX512(args *rt.Args)
+func reduce_5edf0a_AVX2(args *rt.Args)
+func reduce_5edf0a_AVX512(args *rt.Args)
 
-var reduce_87aa92 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_87aa92_Go, rt.AVX2: reduce_87aa92_AVX2, rt.AVX512: reduce_87aa92_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5edf0a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5edf0a_Go, rt.AVX2: reduce_5edf0a_AVX2, rt.AVX512: reduce_5edf0a_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_6d3262_AVX2(args *rt.Args)
-func map_6d3262_AVX512(args *rt.Args)
+func map_f468b1_AVX2(args *rt.Args)
+func map_f468b1_AVX512(args *rt.Args)
 
-var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.AVX2: map_6d3262_AVX2, rt.AVX512: map_6d3262_AVX512}}
+var map_f468b1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f468b1_Go, rt.AVX2: map_f468b1_AVX2, rt.AVX512: map_f468b1_AVX512}}
 
-func product_d9c74f_AVX2(args *rt.Args)
-func product_d9c74f_AVX512(args *rt.Args)
+func product_0dc882_AVX2(args *rt.Args)
+func product_0dc882_AVX512(args *rt.Args)
 
-var product_d9c74f = rt.Kernel{Code: rt.Code{rt.Portable: product_d9c74f_Go, rt.AVX2: product_d9c74f_AVX2, rt.AVX512: product_d9c74f_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0dc882 = rt.Kernel{Code: rt.Code{rt.Portable: product_0dc882_Go, rt.AVX2: product_0dc882_AVX2, rt.AVX512: product_0dc882_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_36a74a_AVX2(args *rt.Args)
-func product_36a74a_AVX512(args *rt.Args)
+func product_13d703_AVX2(args *rt.Args)
+func product_13d703_AVX512(args *rt.Args)
 
-var product_36a74a = rt.Kernel{Code: rt.Code{rt.Portable: product_36a74a_Go, rt.AVX2: product_36a74a_AVX2, rt.AVX512: product_36a74a_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_13d703 = rt.Kernel{Code: rt.Code{rt.Portable: product_13d703_Go, rt.AVX2: product_13d703_AVX2, rt.AVX512: product_13d703_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_3ca443_AVX2(args *rt.Args)
-func reduce_3ca443_AVX512(args *rt.Args)
+func reduce_815f96_AVX2(args *rt.Args)
+func reduce_815f96_AVX512(args *rt.Args)
 
-var reduce_3ca443 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ca443_Go, rt.AVX2: reduce_3ca443_AVX2, rt.AVX512: reduce_3ca443_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_815f96 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_815f96_Go, rt.AVX2: reduce_815f96_AVX2, rt.AVX512: reduce_815f96_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_fb12a0_AVX2(args *rt.Args)
-func product_fb12a0_AVX512(args *rt.Args)
+func product_f37a15_AVX2(args *rt.Args)
+func product_f37a15_AVX512(args *rt.Args)
 
-var product_fb12a0 = rt.Kernel{Code: rt.Code{rt.Portable: product_fb12a0_Go, rt.AVX2: product_fb12a0_AVX2, rt.AVX512: product_fb12a0_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_f37a15 = rt.Kernel{Code: rt.Code{rt.Portable: product_f37a15_Go, rt.AVX2: product_f37a15_AVX2, rt.AVX512: product_f37a15_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_bf1fd0_AVX2(args *rt.Args)
-func reduce_bf1fd0_AVX512(args *rt.Args)
+func reduce_81c319_AVX2(args *rt.Args)
+func reduce_81c319_AVX512(args *rt.Args)
 
-var reduce_bf1fd0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf1fd0_Go, rt.AVX2: reduce_bf1fd0_AVX2, rt.AVX512: reduce_bf1fd0_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_81c319 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_81c319_Go, rt.AVX2: reduce_81c319_AVX2, rt.AVX512: reduce_81c319_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_466474_AVX2(args *rt.Args)
-func product_466474_AVX512(args *rt.Args)
+func product_7c9171_AVX2(args *rt.Args)
+func product_7c9171_AVX512(args *rt.Args)
 
-var product_466474 = rt.Kernel{Code: rt.Code{rt.Portable: product_466474_Go, rt.AVX2: product_466474_AVX2, rt.AVX512: product_466474_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7c9171 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c9171_Go, rt.AVX2: product_7c9171_AVX2, rt.AVX512: product_7c9171_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_dc9fa2_AVX2(args *rt.Args)
-func reduce_dc9fa2_AVX512(args *rt.Args)
+func reduce_42dd4a_AVX2(args *rt.Args)
+func reduce_42dd4a_AVX512(args *rt.Args)
 
-var reduce_dc9fa2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dc9fa2_Go, rt.AVX2: reduce_dc9fa2_AVX2, rt.AVX512: reduce_dc9fa2_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_42dd4a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_42dd4a_Go, rt.AVX2: reduce_42dd4a_AVX2, rt.AVX512: reduce_42dd4a_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_011248_AVX2(args *rt.Args)
-func product_011248_AVX512(args *rt.Args)
+func product_90d96b_AVX2(args *rt.Args)
+func product_90d96b_AVX512(args *rt.Args)
 
-var product_011248 = rt.Kernel{Code: rt.Code{rt.Portable: product_011248_Go, rt.AVX2: product_011248_AVX2, rt.AVX512: product_011248_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_90d96b = rt.Kernel{Code: rt.Code{rt.Portable: product_90d96b_Go, rt.AVX2: product_90d96b_AVX2, rt.AVX512: product_90d96b_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_dd5122_AVX2(args *rt.Args)
-func map_dd5122_AVX512(args *rt.Args)
+func map_c4044e_AVX2(args *rt.Args)
+func map_c4044e_AVX512(args *rt.Args)
 
-var map_dd5122 = rt.Kernel{Code: rt.Code{rt.Portable: map_dd5122_Go, rt.AVX2: map_dd5122_AVX2, rt.AVX512: map_dd5122_AVX512}}
+var map_c4044e = rt.Kernel{Code: rt.Code{rt.Portable: map_c4044e_Go, rt.AVX2: map_c4044e_AVX2, rt.AVX512: map_c4044e_AVX512}}
 
-func map_b7ffc7_AVX2(args *rt.Args)
-func map_b7ffc7_AVX512(args *rt.Args)
+func map_38e28a_AVX2(args *rt.Args)
+func map_38e28a_AVX512(args *rt.Args)
 
-var map_b7ffc7 = rt.Kernel{Code: rt.Code{rt.Portable: map_b7ffc7_Go, rt.AVX2: map_b7ffc7_AVX2, rt.AVX512: map_b7ffc7_AVX512}}
+var map_38e28a = rt.Kernel{Code: rt.Code{rt.Portable: map_38e28a_Go, rt.AVX2: map_38e28a_AVX2, rt.AVX512: map_38e28a_AVX512}}
 
-func map_4317dd_AVX2(args *rt.Args)
-func map_4317dd_AVX512(args *rt.Args)
+func map_bf2d7b_AVX2(args *rt.Args)
+func map_bf2d7b_AVX512(args *rt.Args)
 
-var map_4317dd = rt.Kernel{Code: rt.Code{rt.Portable: map_4317dd_Go, rt.AVX2: map_4317dd_AVX2, rt.AVX512: map_4317dd_AVX512}}
+var map_bf2d7b = rt.Kernel{Code: rt.Code{rt.Portable: map_bf2d7b_Go, rt.AVX2: map_bf2d7b_AVX2, rt.AVX512: map_bf2d7b_AVX512}}
 
-func map_bed73f_AVX2(args *rt.Args)
-func map_bed73f_AVX512(args *rt.Args)
+func map_882b8e_AVX2(args *rt.Args)
+func map_882b8e_AVX512(args *rt.Args)
 
-var map_bed73f = rt.Kernel{Code: rt.Code{rt.Portable: map_bed73f_Go, rt.AVX2: map_bed73f_AVX2, rt.AVX512: map_bed73f_AVX512}}
+var map_882b8e = rt.Kernel{Code: rt.Code{rt.Portable: map_882b8e_Go, rt.AVX2: map_882b8e_AVX2, rt.AVX512: map_882b8e_AVX512}}

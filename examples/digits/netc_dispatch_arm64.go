@@ -6,182 +6,182 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
+var map_511ccf = rt.Kernel{Code: rt.Code{rt.Portable: map_511ccf_Go}}
 
-var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
+var map_fcfdba = rt.Kernel{Code: rt.Code{rt.Portable: map_fcfdba_Go}}
 
-func product_207aa3_NEON(args *rt.Args)
+func product_9b7faa_NEON(args *rt.Args)
 
-var product_207aa3 = rt.Kernel{Code: rt.Code{rt.Portable: product_207aa3_Go, rt.NEON: product_207aa3_NEON}}
+var product_9b7faa = rt.Kernel{Code: rt.Code{rt.Portable: product_9b7faa_Go, rt.NEON: product_9b7faa_NEON}}
 
-func product_68ee8c_NEON(args *rt.Args)
+func product_ec316d_NEON(args *rt.Args)
 
-var product_68ee8c = rt.Kernel{Code: rt.Code{rt.Portable: product_68ee8c_Go, rt.NEON: product_68ee8c_NEON}}
+var product_ec316d = rt.Kernel{Code: rt.Code{rt.Portable: product_ec316d_Go, rt.NEON: product_ec316d_NEON}}
 
-func reduce_e3c602_NEON(args *rt.Args)
+func reduce_e7f3a1_NEON(args *rt.Args)
 
-var reduce_e3c602 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e3c602_Go, rt.NEON: reduce_e3c602_NEON}}
+var reduce_e7f3a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e7f3a1_Go, rt.NEON: reduce_e7f3a1_NEON}}
 
-func map_e0d56e_NEON(args *rt.Args)
+func map_9cc4c6_NEON(args *rt.Args)
 
-var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go, rt.NEON: map_e0d56e_NEON}}
+var map_9cc4c6 = rt.Kernel{Code: rt.Code{rt.Portable: map_9cc4c6_Go, rt.NEON: map_9cc4c6_NEON}}
 
-func reduce_1d61b9_NEON(args *rt.Args)
+func reduce_6fe0c6_NEON(args *rt.Args)
 
-var reduce_1d61b9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1d61b9_Go, rt.NEON: reduce_1d61b9_NEON}}
+var reduce_6fe0c6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6fe0c6_Go, rt.NEON: reduce_6fe0c6_NEON}}
 
-func map_b317f9_NEON(args *rt.Args)
+func map_ade0b0_NEON(args *rt.Args)
 
-var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go, rt.NEON: map_b317f9_NEON}}
+var map_ade0b0 = rt.Kernel{Code: rt.Code{rt.Portable: map_ade0b0_Go, rt.NEON: map_ade0b0_NEON}}
 
-func product_7a5a10_NEON(args *rt.Args)
+func product_899beb_NEON(args *rt.Args)
 
-var product_7a5a10 = rt.Kernel{Code: rt.Code{rt.Portable: product_7a5a10_Go, rt.NEON: product_7a5a10_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_899beb = rt.Kernel{Code: rt.Code{rt.Portable: product_899beb_Go, rt.NEON: product_899beb_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_ebe1ca_NEON(args *rt.Args)
+func product_0ab6fb_NEON(args *rt.Args)
 
-var product_ebe1ca = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.NEON: product_ebe1ca_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0ab6fb = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.NEON: product_0ab6fb_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_a8f9ee_NEON(args *rt.Args)
+func reduce_a4195c_NEON(args *rt.Args)
 
-var reduce_a8f9ee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.NEON: reduce_a8f9ee_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a4195c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.NEON: reduce_a4195c_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_e3d39e_NEON(args *rt.Args)
+func map_a81f4f_NEON(args *rt.Args)
 
-var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.NEON: map_e3d39e_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_a81f4f = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.NEON: map_a81f4f_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_7dfeab_NEON(args *rt.Args)
+func reduce_f38309_NEON(args *rt.Args)
 
-var reduce_7dfeab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.NEON: reduce_7dfeab_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_f38309 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.NEON: reduce_f38309_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_c902b6_NEON(args *rt.Args)
+func map_3ea426_NEON(args *rt.Args)
 
-var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go, rt.NEON: map_c902b6_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_3ea426 = rt.Kernel{Code: rt.Code{rt.Portable: map_3ea426_Go, rt.NEON: map_3ea426_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_179662_NEON(args *rt.Args)
+func reduce_ecf205_NEON(args *rt.Args)
 
-var reduce_179662 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_179662_Go, rt.NEON: reduce_179662_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_ecf205 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ecf205_Go, rt.NEON: reduce_ecf205_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func map_fe8813_NEON(args *rt.Args)
+func map_e6d386_NEON(args *rt.Args)
 
-var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.NEON: map_fe8813_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_e6d386 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.NEON: map_e6d386_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_3a2636_NEON(args *rt.Args)
+func reduce_0f205c_NEON(args *rt.Args)
 
-var reduce_3a2636 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.NEON: reduce_3a2636_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_0f205c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.NEON: reduce_0f205c_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_b41e61_NEON(args *rt.Args)
+func reduce_37695f_NEON(args *rt.Args)
 
-var reduce_b41e61 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.NEON: reduce_b41e61_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_37695f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.NEON: reduce_37695f_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_78794e_NEON(args *rt.Args)
+func map_efd0f6_NEON(args *rt.Args)
 
-var map_78794e = rt.Kernel{Code: rt.Code{rt.Portable: map_78794e_Go, rt.NEON: map_78794e_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_efd0f6 = rt.Kernel{Code: rt.Code{rt.Portable: map_efd0f6_Go, rt.NEON: map_efd0f6_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_8fd5da_NEON(args *rt.Args)
+func map_705a5b_NEON(args *rt.Args)
 
-var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go, rt.NEON: map_8fd5da_NEON}}
+var map_705a5b = rt.Kernel{Code: rt.Code{rt.Portable: map_705a5b_Go, rt.NEON: map_705a5b_NEON}}
 
-func map_6a0d06_NEON(args *rt.Args)
+func map_056af6_NEON(args *rt.Args)
 
-var map_6a0d06 = rt.Kernel{Code: rt.Code{rt.Portable: map_6a0d06_Go, rt.NEON: map_6a0d06_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_056af6 = rt.Kernel{Code: rt.Code{rt.Portable: map_056af6_Go, rt.NEON: map_056af6_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_6865c9_NEON(args *rt.Args)
+func product_798f8b_NEON(args *rt.Args)
 
-var product_6865c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_6865c9_Go, rt.NEON: product_6865c9_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_798f8b = rt.Kernel{Code: rt.Code{rt.Portable: product_798f8b_Go, rt.NEON: product_798f8b_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_661f00_NEON(args *rt.Args)
+func product_010737_NEON(args *rt.Args)
 
-var product_661f00 = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go, rt.NEON: product_661f00_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_010737 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.NEON: product_010737_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_79153d_NEON(args *rt.Args)
+func reduce_1eeac3_NEON(args *rt.Args)
 
-var reduce_79153d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go, rt.NEON: reduce_79153d_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_1eeac3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.NEON: reduce_1eeac3_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_b58a7d_NEON(args *rt.Args)
+func map_65c52e_NEON(args *rt.Args)
 
-var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go, rt.NEON: map_b58a7d_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_65c52e = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.NEON: map_65c52e_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_439ae9_NEON(args *rt.Args)
+func reduce_a3d120_NEON(args *rt.Args)
 
-var reduce_439ae9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go, rt.NEON: reduce_439ae9_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_a3d120 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.NEON: reduce_a3d120_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_ba0b4c_NEON(args *rt.Args)
+func map_f22f64_NEON(args *rt.Args)
 
-var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go, rt.NEON: map_ba0b4c_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_f22f64 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.NEON: map_f22f64_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_8816a8_NEON(args *rt.Args)
+func reduce_ba2378_NEON(args *rt.Args)
 
-var reduce_8816a8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go, rt.NEON: reduce_8816a8_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_ba2378 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.NEON: reduce_ba2378_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_83f57d_NEON(args *rt.Args)
+func reduce_3b3614_NEON(args *rt.Args)
 
-var reduce_83f57d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go, rt.NEON: reduce_83f57d_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3b3614 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.NEON: reduce_3b3614_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_416bbd_NEON(args *rt.Args)
+func map_3e7ff4_NEON(args *rt.Args)
 
-var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go, rt.NEON: map_416bbd_NEON}}
+var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.NEON: map_3e7ff4_NEON}}
 
-func map_fe115b_NEON(args *rt.Args)
+func map_6bc761_NEON(args *rt.Args)
 
-var map_fe115b = rt.Kernel{Code: rt.Code{rt.Portable: map_fe115b_Go, rt.NEON: map_fe115b_NEON}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_6bc761 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bc761_Go, rt.NEON: map_6bc761_NEON}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func map_7c4259_NEON(args *rt.Args)
+func map_9a5190_NEON(args *rt.Args)
 
-var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go, rt.NEON: map_7c4259_NEON}}
+var map_9a5190 = rt.Kernel{Code: rt.Code{rt.Portable: map_9a5190_Go, rt.NEON: map_9a5190_NEON}}
 
-func reduce_87aa92_NEON(args *rt.Args)
+func reduce_5edf0a_NEON(args *rt.Args)
 
-var reduce_87aa92 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_87aa92_Go, rt.NEON: reduce_87aa92_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5edf0a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5edf0a_Go, rt.NEON: reduce_5edf0a_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_6d3262_NEON(args *rt.Args)
+func map_f468b1_NEON(args *rt.Args)
 
-var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go, rt.NEON: map_6d3262_NEON}}
+var map_f468b1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f468b1_Go, rt.NEON: map_f468b1_NEON}}
 
-func product_d9c74f_NEON(args *rt.Args)
+func product_0dc882_NEON(args *rt.Args)
 
-var product_d9c74f = rt.Kernel{Code: rt.Code{rt.Portable: product_d9c74f_Go, rt.NEON: product_d9c74f_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0dc882 = rt.Kernel{Code: rt.Code{rt.Portable: product_0dc882_Go, rt.NEON: product_0dc882_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_36a74a_NEON(args *rt.Args)
+func product_13d703_NEON(args *rt.Args)
 
-var product_36a74a = rt.Kernel{Code: rt.Code{rt.Portable: product_36a74a_Go, rt.NEON: product_36a74a_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_13d703 = rt.Kernel{Code: rt.Code{rt.Portable: product_13d703_Go, rt.NEON: product_13d703_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_3ca443_NEON(args *rt.Args)
+func reduce_815f96_NEON(args *rt.Args)
 
-var reduce_3ca443 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ca443_Go, rt.NEON: reduce_3ca443_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_815f96 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_815f96_Go, rt.NEON: reduce_815f96_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_fb12a0_NEON(args *rt.Args)
+func product_f37a15_NEON(args *rt.Args)
 
-var product_fb12a0 = rt.Kernel{Code: rt.Code{rt.Portable: product_fb12a0_Go, rt.NEON: product_fb12a0_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_f37a15 = rt.Kernel{Code: rt.Code{rt.Portable: product_f37a15_Go, rt.NEON: product_f37a15_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_bf1fd0_NEON(args *rt.Args)
+func reduce_81c319_NEON(args *rt.Args)
 
-var reduce_bf1fd0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf1fd0_Go, rt.NEON: reduce_bf1fd0_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_81c319 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_81c319_Go, rt.NEON: reduce_81c319_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_466474_NEON(args *rt.Args)
+func product_7c9171_NEON(args *rt.Args)
 
-var product_466474 = rt.Kernel{Code: rt.Code{rt.Portable: product_466474_Go, rt.NEON: product_466474_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7c9171 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c9171_Go, rt.NEON: product_7c9171_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_dc9fa2_NEON(args *rt.Args)
+func reduce_42dd4a_NEON(args *rt.Args)
 
-var reduce_dc9fa2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dc9fa2_Go, rt.NEON: reduce_dc9fa2_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_42dd4a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_42dd4a_Go, rt.NEON: reduce_42dd4a_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_011248_NEON(args *rt.Args)
+func product_90d96b_NEON(args *rt.Args)
 
-var product_011248 = rt.Kernel{Code: rt.Code{rt.Portable: product_011248_Go, rt.NEON: product_011248_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_90d96b = rt.Kernel{Code: rt.Code{rt.Portable: product_90d96b_Go, rt.NEON: product_90d96b_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_dd5122_NEON(args *rt.Args)
+func map_c4044e_NEON(args *rt.Args)
 
-var map_dd5122 = rt.Kernel{Code: rt.Code{rt.Portable: map_dd5122_Go, rt.NEON: map_dd5122_NEON}}
+var map_c4044e = rt.Kernel{Code: rt.Code{rt.Portable: map_c4044e_Go, rt.NEON: map_c4044e_NEON}}
 
-func map_b7ffc7_NEON(args *rt.Args)
+func map_38e28a_NEON(args *rt.Args)
 
-var map_b7ffc7 = rt.Kernel{Code: rt.Code{rt.Portable: map_b7ffc7_Go, rt.NEON: map_b7ffc7_NEON}}
+var map_38e28a = rt.Kernel{Code: rt.Code{rt.Portable: map_38e28a_Go, rt.NEON: map_38e28a_NEON}}
 
-func map_4317dd_NEON(args *rt.Args)
+func map_bf2d7b_NEON(args *rt.Args)
 
-var map_4317dd = rt.Kernel{Code: rt.Code{rt.Portable: map_4317dd_Go, rt.NEON: map_4317dd_NEON}}
+var map_bf2d7b = rt.Kernel{Code: rt.Code{rt.Portable: map_bf2d7b_Go, rt.NEON: map_bf2d7b_NEON}}
 
-func map_bed73f_NEON(args *rt.Args)
+func map_882b8e_NEON(args *rt.Args)
 
-var map_bed73f = rt.Kernel{Code: rt.Code{rt.Portable: map_bed73f_Go, rt.NEON: map_bed73f_NEON}}
+var map_882b8e = rt.Kernel{Code: rt.Code{rt.Portable: map_882b8e_Go, rt.NEON: map_882b8e_NEON}}

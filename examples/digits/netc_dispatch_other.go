@@ -6,94 +6,94 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_7bcd74 = rt.Kernel{Code: rt.Code{rt.Portable: map_7bcd74_Go}}
+var map_511ccf = rt.Kernel{Code: rt.Code{rt.Portable: map_511ccf_Go}}
 
-var map_372247 = rt.Kernel{Code: rt.Code{rt.Portable: map_372247_Go}}
+var map_fcfdba = rt.Kernel{Code: rt.Code{rt.Portable: map_fcfdba_Go}}
 
-var product_207aa3 = rt.Kernel{Code: rt.Code{rt.Portable: product_207aa3_Go}}
+var product_9b7faa = rt.Kernel{Code: rt.Code{rt.Portable: product_9b7faa_Go}}
 
-var product_68ee8c = rt.Kernel{Code: rt.Code{rt.Portable: product_68ee8c_Go}}
+var product_ec316d = rt.Kernel{Code: rt.Code{rt.Portable: product_ec316d_Go}}
 
-var reduce_e3c602 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e3c602_Go}}
+var reduce_e7f3a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e7f3a1_Go}}
 
-var map_e0d56e = rt.Kernel{Code: rt.Code{rt.Portable: map_e0d56e_Go}}
+var map_9cc4c6 = rt.Kernel{Code: rt.Code{rt.Portable: map_9cc4c6_Go}}
 
-var reduce_1d61b9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1d61b9_Go}}
+var reduce_6fe0c6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6fe0c6_Go}}
 
-var map_b317f9 = rt.Kernel{Code: rt.Code{rt.Portable: map_b317f9_Go}}
+var map_ade0b0 = rt.Kernel{Code: rt.Code{rt.Portable: map_ade0b0_Go}}
 
-var product_7a5a10 = rt.Kernel{Code: rt.Code{rt.Portable: product_7a5a10_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_899beb = rt.Kernel{Code: rt.Code{rt.Portable: product_899beb_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_ebe1ca = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0ab6fb = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_a8f9ee = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a4195c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var map_e3d39e = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_a81f4f = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_7dfeab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_f38309 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_c902b6 = rt.Kernel{Code: rt.Code{rt.Portable: map_c902b6_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_3ea426 = rt.Kernel{Code: rt.Code{rt.Portable: map_3ea426_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduce_179662 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_179662_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_ecf205 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ecf205_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-var map_fe8813 = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_e6d386 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_3a2636 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_0f205c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_b41e61 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_37695f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_78794e = rt.Kernel{Code: rt.Code{rt.Portable: map_78794e_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_efd0f6 = rt.Kernel{Code: rt.Code{rt.Portable: map_efd0f6_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-var map_8fd5da = rt.Kernel{Code: rt.Code{rt.Portable: map_8fd5da_Go}}
+var map_705a5b = rt.Kernel{Code: rt.Code{rt.Portable: map_705a5b_Go}}
 
-var map_6a0d06 = rt.Kernel{Code: rt.Code{rt.Portable: map_6a0d06_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_056af6 = rt.Kernel{Code: rt.Code{rt.Portable: map_056af6_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-var product_6865c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_6865c9_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_798f8b = rt.Kernel{Code: rt.Code{rt.Portable: product_798f8b_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_661f00 = rt.Kernel{Code: rt.Code{rt.Portable: product_ebe1ca_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_010737 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_79153d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a8f9ee_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_1eeac3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var map_b58a7d = rt.Kernel{Code: rt.Code{rt.Portable: map_e3d39e_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_65c52e = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_439ae9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7dfeab_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_a3d120 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_ba0b4c = rt.Kernel{Code: rt.Code{rt.Portable: map_fe8813_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_f22f64 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_8816a8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3a2636_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_ba2378 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_83f57d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b41e61_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3b3614 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go}}
+var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go}}
 
-var map_fe115b = rt.Kernel{Code: rt.Code{rt.Portable: map_fe115b_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_6bc761 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bc761_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-var map_7c4259 = rt.Kernel{Code: rt.Code{rt.Portable: map_7c4259_Go}}
+var map_9a5190 = rt.Kernel{Code: rt.Code{rt.Portable: map_9a5190_Go}}
 
-var reduce_87aa92 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_87aa92_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_5edf0a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5edf0a_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_6d3262 = rt.Kernel{Code: rt.Code{rt.Portable: map_6d3262_Go}}
+var map_f468b1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f468b1_Go}}
 
-var product_d9c74f = rt.Kernel{Code: rt.Code{rt.Portable: product_d9c74f_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_0dc882 = rt.Kernel{Code: rt.Code{rt.Portable: product_0dc882_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_36a74a = rt.Kernel{Code: rt.Code{rt.Portable: product_36a74a_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_13d703 = rt.Kernel{Code: rt.Code{rt.Portable: product_13d703_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_3ca443 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ca443_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_815f96 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_815f96_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_fb12a0 = rt.Kernel{Code: rt.Code{rt.Portable: product_fb12a0_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_f37a15 = rt.Kernel{Code: rt.Code{rt.Portable: product_f37a15_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_bf1fd0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf1fd0_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_81c319 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_81c319_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_466474 = rt.Kernel{Code: rt.Code{rt.Portable: product_466474_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_7c9171 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c9171_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_dc9fa2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dc9fa2_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_42dd4a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_42dd4a_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_011248 = rt.Kernel{Code: rt.Code{rt.Portable: product_011248_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_90d96b = rt.Kernel{Code: rt.Code{rt.Portable: product_90d96b_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_dd5122 = rt.Kernel{Code: rt.Code{rt.Portable: map_dd5122_Go}}
+var map_c4044e = rt.Kernel{Code: rt.Code{rt.Portable: map_c4044e_Go}}
 
-var map_b7ffc7 = rt.Kernel{Code: rt.Code{rt.Portable: map_b7ffc7_Go}}
+var map_38e28a = rt.Kernel{Code: rt.Code{rt.Portable: map_38e28a_Go}}
 
-var map_4317dd = rt.Kernel{Code: rt.Code{rt.Portable: map_4317dd_Go}}
+var map_bf2d7b = rt.Kernel{Code: rt.Code{rt.Portable: map_bf2d7b_Go}}
 
-var map_bed73f = rt.Kernel{Code: rt.Code{rt.Portable: map_bed73f_Go}}
+var map_882b8e = rt.Kernel{Code: rt.Code{rt.Portable: map_882b8e_Go}}

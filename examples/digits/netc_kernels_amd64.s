@@ -9,25 +9,25 @@
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_207aa3_AVX2(SB), $0-8
+TEXT ·product_9b7faa_AVX2(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	FMA a(BX),Y8,b
+FMA a(BX),Y8,b
 #define M3(a,b)\
-	DUP a(CX),Y8\
-	M2(b,Y0)\
-	M2(b+32,Y1)\
-	M2(b+64,Y2)\
-	M2(b+96,Y3)\
-	M2(b+128,Y4)\
-	M2(b+160,Y5)\
-	M2(b+192,Y6)\
-	M2(b+224,Y7)
+DUP a(CX),Y8\
+M2(b,Y0)\
+M2(b+32,Y1)\
+M2(b+64,Y2)\
+M2(b+96,Y3)\
+M2(b+128,Y4)\
+M2(b+160,Y5)\
+M2(b+192,Y6)\
+M2(b+224,Y7)
 #define M4(a,b,c)\
-	VMAXPS a,Y8,a\
-	MOV a,b(DI)\
-	ADD b+32(SI),c,c
+VMAXPS a,Y8,a\
+MOV a,b(DI)\
+ADD b+32(SI),c,c
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -73,18 +73,18 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_68ee8c_AVX2(SB), $0-8
+TEXT ·product_ec316d_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
-	DUP a(CX),Y4\
-	FMA b(BX),Y4,c\
-	MOV Yhfe45ac86109b<>(SB),Y5\
-	VMASKMOVPS b+32(BX),Y5,Y5\
-	FMA Y5,Y4,d
+DUP a(CX),Y4\
+FMA b(BX),Y4,c\
+MOV Yhfe45ac86109b<>(SB),Y5\
+VMASKMOVPS b+32(BX),Y5,Y5\
+FMA Y5,Y4,d
 #define M2(a,b)\
-	M1(a,b,Y0,Y2)\
-	M1(a+4,b+40,Y1,Y3)\
-	M1(a+8,b+80,Y0,Y2)\
-	M1(a+12,b+120,Y1,Y3)
+M1(a,b,Y0,Y2)\
+M1(a+4,b+40,Y1,Y3)\
+M1(a+8,b+80,Y0,Y2)\
+M1(a+12,b+120,Y1,Y3)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -119,11 +119,11 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_e3c602_AVX2(SB), $0-8
+TEXT ·reduce_e7f3a1_AVX2(SB), $0-8
 #define M1(a,b,c,d,e)\
-	VMAXPS a,b,c\
-	VCMPPS $0,b,b,d\
-	VBLENDVPS d,c,b,e
+VMAXPS a,b,c\
+VCMPPS $0,b,b,d\
+VBLENDVPS d,c,b,e
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -153,10 +153,10 @@ TEXT ·reduce_e3c602_AVX2(SB), $0-8
 	RET
 #undef M1
 
-TEXT ·map_e0d56e_AVX2(SB), $0-8
+TEXT ·map_9cc4c6_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,c,d
+MOV a<>(SB),b\
+VFMADD213PS b,c,d
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -207,7 +207,7 @@ TEXT ·map_e0d56e_AVX2(SB), $0-8
 	RET
 #undef M1
 
-TEXT ·reduce_1d61b9_AVX2(SB), $0-8
+TEXT ·reduce_6fe0c6_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -235,7 +235,7 @@ TEXT ·reduce_1d61b9_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_b317f9_AVX2(SB), $0-8
+TEXT ·map_ade0b0_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -251,109 +251,109 @@ TEXT ·map_b317f9_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_7a5a10_AVX2(SB), $0-8
+TEXT ·product_899beb_AVX2(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	FMA Y14,Y12,a\
-	DUP b(BX),Y12\
-	FMA Y13,Y12,c
+FMA Y14,Y12,a\
+DUP b(BX),Y12\
+FMA Y13,Y12,c
 #define M3(a,b)\
-	DUP a(BX),Y12\
-	MOV b(CX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV b+32(CX),Y14\
-	M2(Y1,a+256,Y2)\
-	M2(Y3,a+512,Y4)\
-	M2(Y5,a+768,Y6)\
-	M2(Y7,a+1024,Y8)\
-	M2(Y9,a+1280,Y10)\
-	FMA Y14,Y12,Y11
+DUP a(BX),Y12\
+MOV b(CX),Y13\
+FMA Y13,Y12,Y0\
+MOV b+32(CX),Y14\
+M2(Y1,a+256,Y2)\
+M2(Y3,a+512,Y4)\
+M2(Y5,a+768,Y6)\
+M2(Y7,a+1024,Y8)\
+M2(Y9,a+1280,Y10)\
+FMA Y14,Y12,Y11
 #define M4(a,b,c,d)\
-	ADD a,b,b\
-	VMAXPS b,Y13,c\
-	MOV c,d(SI)
+ADD a,b,b\
+VMAXPS b,Y13,c\
+MOV c,d(SI)
 #define M5(a,b,c)\
-	FMA Y10,Y8,a\
-	DUP b(BX),Y8\
-	FMA Y9,Y8,c
+FMA Y10,Y8,a\
+DUP b(BX),Y8\
+FMA Y9,Y8,c
 #define M6(a,b)\
-	DUP a(BX),Y8\
-	MOV b(CX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV b+32(CX),Y10\
-	M5(Y1,a+256,Y2)\
-	M5(Y3,a+512,Y4)\
-	M5(Y5,a+768,Y6)\
-	FMA Y10,Y8,Y7
+DUP a(BX),Y8\
+MOV b(CX),Y9\
+FMA Y9,Y8,Y0\
+MOV b+32(CX),Y10\
+M5(Y1,a+256,Y2)\
+M5(Y3,a+512,Y4)\
+M5(Y5,a+768,Y6)\
+FMA Y10,Y8,Y7
 #define M7(a,b,c,d)\
-	ADD a,b,b\
-	VMAXPS b,Y9,c\
-	MOV c,d(SI)
+ADD a,b,b\
+VMAXPS b,Y9,c\
+MOV c,d(SI)
 #define M8(a,b)\
-	DUP a(BX),Y4\
-	MOV b(CX),Y5\
-	FMA Y5,Y4,Y0\
-	MOV b+32(CX),Y6\
-	FMA Y6,Y4,Y1\
-	DUP a+256(BX),Y4\
-	FMA Y5,Y4,Y2\
-	FMA Y6,Y4,Y3
+DUP a(BX),Y4\
+MOV b(CX),Y5\
+FMA Y5,Y4,Y0\
+MOV b+32(CX),Y6\
+FMA Y6,Y4,Y1\
+DUP a+256(BX),Y4\
+FMA Y5,Y4,Y2\
+FMA Y6,Y4,Y3
 #define M9(a,b)\
-	DUP a(BX),Y2\
-	FMA b(CX),Y2,Y0\
-	FMA b+32(CX),Y2,Y1
+DUP a(BX),Y2\
+FMA b(CX),Y2,Y0\
+FMA b+32(CX),Y2,Y1
 #define M10(a,b,c,d,e)\
-	SUBQ $a,R9\
-	JLT b\
+SUBQ $a,R9\
+JLT b\
 c:\
-	MOVQ $64,R8\
-	SUBQ $16,R8\
-	JLT d\
+MOVQ $64,R8\
+SUBQ $16,R8\
+JLT d\
 e:\
-	M1(X0)\
-	M1(X1)\
-	M1(X2)\
-	M1(X3)\
-	M1(X4)\
-	M1(X5)\
-	M1(X6)\
-	M1(X7)
+M1(X0)\
+M1(X1)\
+M1(X2)\
+M1(X3)\
+M1(X4)\
+M1(X5)\
+M1(X6)\
+M1(X7)
 #define M11(a,b,c,d)\
-	MOVQ $64,a\
-	SUBQ $b,a\
-	JLT c\
+MOVQ $64,a\
+SUBQ $b,a\
+JLT c\
 d:
 #define M12(a,b,c,d,e)\
-	ADDQ $16,BX\
-	ADDQ $1024,CX\
-	SUBQ $4,DX\
-	JGE a\
+ADDQ $16,BX\
+ADDQ $1024,CX\
+SUBQ $4,DX\
+JGE a\
 b:\
-	ADDQ $4,DX\
-	MOV 0(DI),c\
-	ADD c,Y0,Y0\
-	VXORPS d,d,d\
-	VMAXPS Y0,e,Y0\
-	MOV Y0,0(SI)\
-	MOV 32(DI),Y0
+ADDQ $4,DX\
+MOV 0(DI),c\
+ADD c,Y0,Y0\
+VXORPS d,d,d\
+VMAXPS Y0,e,Y0\
+MOV Y0,0(SI)\
+MOV 32(DI),Y0
 #define M13(a,b,c,d,e,f)\
-	ADDQ $-256,BX\
-	ADDQ $-16320,CX\
-	ADDQ $64,DI\
-	ADDQ $64,SI\
-	SUBQ $16,R8\
-	JGE a\
+ADDQ $-256,BX\
+ADDQ $-16320,CX\
+ADDQ $64,DI\
+ADDQ $64,SI\
+SUBQ $16,R8\
+JGE a\
 b:\
-	ADDQ $16,R8\
-	ADDQ $c,BX\
-	ADDQ $-256,CX\
-	ADDQ $-256,DI\
-	ADDQ $c-256,SI\
-	SUBQ $d,R9\
-	JGE e\
+ADDQ $16,R8\
+ADDQ $c,BX\
+ADDQ $-256,CX\
+ADDQ $-256,DI\
+ADDQ $c-256,SI\
+SUBQ $d,R9\
+JGE e\
 f:\
-	ADDQ $d,R9
+ADDQ $d,R9
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -483,75 +483,75 @@ done10:
 #undef M12
 #undef M13
 
-TEXT ·product_ebe1ca_AVX2(SB), $0-8
+TEXT ·product_0ab6fb_AVX2(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	FMA Y14,Y12,a\
-	DUP b(BX),Y12\
-	FMA Y13,Y12,c
+FMA Y14,Y12,a\
+DUP b(BX),Y12\
+FMA Y13,Y12,c
 #define M3(a,b)\
-	DUP a(BX),Y12\
-	MOV b(CX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y14\
-	VMASKMOVPS b+32(CX),Y14,Y14\
-	M2(Y1,a+256,Y2)\
-	M2(Y3,a+512,Y4)\
-	M2(Y5,a+768,Y6)\
-	M2(Y7,a+1024,Y8)\
-	M2(Y9,a+1280,Y10)\
-	FMA Y14,Y12,Y11
+DUP a(BX),Y12\
+MOV b(CX),Y13\
+FMA Y13,Y12,Y0\
+MOV Yhfe45ac86109b<>(SB),Y14\
+VMASKMOVPS b+32(CX),Y14,Y14\
+M2(Y1,a+256,Y2)\
+M2(Y3,a+512,Y4)\
+M2(Y5,a+768,Y6)\
+M2(Y7,a+1024,Y8)\
+M2(Y9,a+1280,Y10)\
+FMA Y14,Y12,Y11
 #define M4(a,b,c)\
-	MOV a,b(SI)\
-	VMOVSD c,b+32(SI)
+MOV a,b(SI)\
+VMOVSD c,b+32(SI)
 #define M5(a,b,c)\
-	FMA Y10,Y8,a\
-	DUP b(BX),Y8\
-	FMA Y9,Y8,c
+FMA Y10,Y8,a\
+DUP b(BX),Y8\
+FMA Y9,Y8,c
 #define M6(a,b)\
-	DUP a(BX),Y8\
-	MOV b(CX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y10\
-	VMASKMOVPS b+32(CX),Y10,Y10\
-	M5(Y1,a+256,Y2)\
-	M5(Y3,a+512,Y4)\
-	M5(Y5,a+768,Y6)\
-	FMA Y10,Y8,Y7
+DUP a(BX),Y8\
+MOV b(CX),Y9\
+FMA Y9,Y8,Y0\
+MOV Yhfe45ac86109b<>(SB),Y10\
+VMASKMOVPS b+32(CX),Y10,Y10\
+M5(Y1,a+256,Y2)\
+M5(Y3,a+512,Y4)\
+M5(Y5,a+768,Y6)\
+FMA Y10,Y8,Y7
 #define M7(a,b)\
-	DUP a(BX),Y4\
-	MOV b(CX),Y5\
-	FMA Y5,Y4,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y6\
-	VMASKMOVPS b+32(CX),Y6,Y6\
-	FMA Y6,Y4,Y1\
-	DUP a+256(BX),Y4\
-	FMA Y5,Y4,Y2\
-	FMA Y6,Y4,Y3
+DUP a(BX),Y4\
+MOV b(CX),Y5\
+FMA Y5,Y4,Y0\
+MOV Yhfe45ac86109b<>(SB),Y6\
+VMASKMOVPS b+32(CX),Y6,Y6\
+FMA Y6,Y4,Y1\
+DUP a+256(BX),Y4\
+FMA Y5,Y4,Y2\
+FMA Y6,Y4,Y3
 #define M8(a,b)\
-	DUP a(BX),Y2\
-	FMA b(CX),Y2,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y3\
-	VMASKMOVPS b+32(CX),Y3,Y3\
-	FMA Y3,Y2,Y1
+DUP a(BX),Y2\
+FMA b(CX),Y2,Y0\
+MOV Yhfe45ac86109b<>(SB),Y3\
+VMASKMOVPS b+32(CX),Y3,Y3\
+FMA Y3,Y2,Y1
 #define M9(a,b)\
-	MOVQ $64,DX\
-	SUBQ $4,DX\
-	JLT a\
+MOVQ $64,DX\
+SUBQ $4,DX\
+JLT a\
 b:
 #define M10(a,b,c,d,e,f,g,h)\
-	ADDQ $a,b\
-	ADDQ $c,d\
-	SUBQ $e,f\
-	JGE g\
+ADDQ $a,b\
+ADDQ $c,d\
+SUBQ $e,f\
+JGE g\
 h:\
-	ADDQ $e,f
+ADDQ $e,f
 #define M11(a,b,c,d,e)\
-	MOV a,b(SI)\
-	VMOVSD c,b+32(SI)\
-	MOV d,b+40(SI)\
-	VMOVSD e,b+72(SI)
+MOV a,b(SI)\
+VMOVSD c,b+32(SI)\
+MOV d,b+40(SI)\
+VMOVSD e,b+72(SI)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -657,24 +657,24 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_a8f9ee_AVX2(SB), $0-8
+TEXT ·reduce_a4195c_AVX2(SB), $0-8
 #define M1(a)\
-	MOV Yhe8cf59b31378<>(SB),Y1\
-	VXORPS X2,X2,X2\
-	MOV Yxffffffff<>(SB),Y3\
-	VGATHERDPS Y3,a(BX)(Y1*4),Y2\
-	DUP a(CX),Y1\
-	ADD Y1,Y2,Y2\
-	VMAXPS Y0,Y2,Y1\
-	VCMPPS $0,Y2,Y2,Y3\
-	VBLENDVPS Y3,Y1,Y2,Y0
+MOV Yhe8cf59b31378<>(SB),Y1\
+VXORPS X2,X2,X2\
+MOV Yxffffffff<>(SB),Y3\
+VGATHERDPS Y3,a(BX)(Y1*4),Y2\
+DUP a(CX),Y1\
+ADD Y1,Y2,Y2\
+VMAXPS Y0,Y2,Y1\
+VCMPPS $0,Y2,Y2,Y3\
+VBLENDVPS Y3,Y1,Y2,Y0
 #define M2(a)\
-	DUP a(BX),Y1\
-	DUP a(CX),Y2\
-	ADD Y2,Y1,Y1\
-	VMAXPS Y0,Y1,Y2\
-	VCMPPS $0,Y1,Y1,Y3\
-	VBLENDVPS Y3,Y2,Y1,Y0
+DUP a(BX),Y1\
+DUP a(CX),Y2\
+ADD Y2,Y1,Y1\
+VMAXPS Y0,Y1,Y2\
+VCMPPS $0,Y1,Y1,Y3\
+VBLENDVPS Y3,Y2,Y1,Y0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -733,14 +733,14 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_e3d39e_AVX2(SB), $0-8
+TEXT ·map_a81f4f_AVX2(SB), $0-8
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 #define M2(a,b,c,d)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,c,d
+MOV a<>(SB),b\
+VFMADD213PS b,c,d
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -811,16 +811,16 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_7dfeab_AVX2(SB), $0-8
+TEXT ·reduce_f38309_AVX2(SB), $0-8
 #define M1(a)\
-	MOV Yhe8cf59b31378<>(SB),Y1\
-	VXORPS X2,X2,X2\
-	MOV Yxffffffff<>(SB),Y3\
-	VGATHERDPS Y3,a(BX)(Y1*4),Y2\
-	ADD Y0,Y2,Y0
+MOV Yhe8cf59b31378<>(SB),Y1\
+VXORPS X2,X2,X2\
+MOV Yxffffffff<>(SB),Y3\
+VGATHERDPS Y3,a(BX)(Y1*4),Y2\
+ADD Y0,Y2,Y0
 #define M2(a)\
-	DUP a(BX),Y1\
-	ADD Y0,Y1,Y0
+DUP a(BX),Y1\
+ADD Y0,Y1,Y0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -878,11 +878,11 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_c902b6_AVX2(SB), $0-8
+TEXT ·map_3ea426_AVX2(SB), $0-8
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -913,100 +913,100 @@ done1:
 	RET
 #undef M1
 
-TEXT ·reduce_179662_AVX2(SB), $0-8
+TEXT ·reduce_ecf205_AVX2(SB), $0-8
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 #define M2(a,b,c)\
-	VFMADD213PS Y14,a,Y11\
-	VFMADD213PS Y14,Y11,a\
-	FMA a,b,Y0\
-	MOV Yhe8cf59b31378<>(SB),Y2\
-	VXORPS X6,X6,X6\
-	MOV Yxffffffff<>(SB),Y11\
-	VGATHERDPS Y11,c(BX)(Y2*4),Y6\
-	DUP c(CX),Y2\
-	ADD Y2,Y6,Y6\
-	VSUBPS Y1,Y6,Y6\
-	VMAXPS Y6,Y3,Y6\
-	VMINPS Y6,Y4,Y6\
-	VMOVAPS Y7,Y2\
-	FMA Y5,Y6,Y2\
-	VSUBPS Y7,Y2,Y11\
-	VFNMADD231PS Y9,Y11,Y6\
-	VFNMADD231PS Y10,Y11,Y6\
-	VPSLLD $23,Y2,Y2\
-	MOV Yx3dab94f7<>(SB),Y11\
-	FMA Y6,Y8,Y11\
-	VFMADD213PS Y12,Y6,Y11\
-	VFMADD213PS Y13,Y6,Y11
+VFMADD213PS Y14,a,Y11\
+VFMADD213PS Y14,Y11,a\
+FMA a,b,Y0\
+MOV Yhe8cf59b31378<>(SB),Y2\
+VXORPS X6,X6,X6\
+MOV Yxffffffff<>(SB),Y11\
+VGATHERDPS Y11,c(BX)(Y2*4),Y6\
+DUP c(CX),Y2\
+ADD Y2,Y6,Y6\
+VSUBPS Y1,Y6,Y6\
+VMAXPS Y6,Y3,Y6\
+VMINPS Y6,Y4,Y6\
+VMOVAPS Y7,Y2\
+FMA Y5,Y6,Y2\
+VSUBPS Y7,Y2,Y11\
+VFNMADD231PS Y9,Y11,Y6\
+VFNMADD231PS Y10,Y11,Y6\
+VPSLLD $23,Y2,Y2\
+MOV Yx3dab94f7<>(SB),Y11\
+FMA Y6,Y8,Y11\
+VFMADD213PS Y12,Y6,Y11\
+VFMADD213PS Y13,Y6,Y11
 #define M3(a)\
-	VFMADD213PS Y14,Y1,Y11\
-	VFMADD213PS Y14,Y11,Y1\
-	FMA Y1,Y6,Y0\
-	DUP a(BX),Y1\
-	DUP a(CX),Y6\
-	ADD Y6,Y1,Y1\
-	VSUBPS Y2,Y1,Y1\
-	VMAXPS Y1,Y3,Y1\
-	VMINPS Y1,Y4,Y1\
-	VMOVAPS Y7,Y6\
-	FMA Y5,Y1,Y6\
-	VSUBPS Y7,Y6,Y11\
-	VFNMADD231PS Y9,Y11,Y1\
-	VFNMADD231PS Y10,Y11,Y1\
-	VPSLLD $23,Y6,Y6\
-	MOV Yx3dab94f7<>(SB),Y11\
-	FMA Y1,Y8,Y11\
-	VFMADD213PS Y12,Y1,Y11\
-	VFMADD213PS Y13,Y1,Y11
+VFMADD213PS Y14,Y1,Y11\
+VFMADD213PS Y14,Y11,Y1\
+FMA Y1,Y6,Y0\
+DUP a(BX),Y1\
+DUP a(CX),Y6\
+ADD Y6,Y1,Y1\
+VSUBPS Y2,Y1,Y1\
+VMAXPS Y1,Y3,Y1\
+VMINPS Y1,Y4,Y1\
+VMOVAPS Y7,Y6\
+FMA Y5,Y1,Y6\
+VSUBPS Y7,Y6,Y11\
+VFNMADD231PS Y9,Y11,Y1\
+VFNMADD231PS Y10,Y11,Y1\
+VPSLLD $23,Y6,Y6\
+MOV Yx3dab94f7<>(SB),Y11\
+FMA Y1,Y8,Y11\
+VFMADD213PS Y12,Y1,Y11\
+VFMADD213PS Y13,Y1,Y11
 #define M4(a,b,c,d,e)\
-	MOV Yhe8cf59b31378<>(SB),a\
-	VXORPS b,b,b\
-	MOV Yxffffffff<>(SB),c\
-	VGATHERDPS c,d(BX)(a*4),e\
-	DUP d(CX),a\
-	ADD a,e,e
+MOV Yhe8cf59b31378<>(SB),a\
+VXORPS b,b,b\
+MOV Yxffffffff<>(SB),c\
+VGATHERDPS c,d(BX)(a*4),e\
+DUP d(CX),a\
+ADD a,e,e
 #define M5(a,b)\
-	VSUBPS a,b,b\
-	MOV Yxc2ae999a<>(SB),Y3\
-	VMAXPS b,Y3,b\
-	MOV Yx42b20000<>(SB),Y4\
-	VMINPS b,Y4,b\
-	MOV Yx3fb8aa3b<>(SB),Y5\
-	MOV Yx4b40007e<>(SB),Y6\
-	FMA Y5,b,Y6\
-	MOV Yx4b40007e<>(SB),Y7\
-	VSUBPS Y7,Y6,Y8\
-	MOV Yx3f318000<>(SB),Y9\
-	VFNMADD231PS Y9,Y8,b\
-	MOV Yxb95e8083<>(SB),Y10\
-	VFNMADD231PS Y10,Y8,b\
-	VPSLLD $23,Y6,Y6\
-	MOV Yx3c883140<>(SB),Y8\
-	MOV Yx3dab94f7<>(SB),Y11\
-	FMA b,Y8,Y11\
-	MOV Yx3eaaabd7<>(SB),Y12\
-	VFMADD213PS Y12,b,Y11\
-	MOV Yx3f7ffefe<>(SB),Y13\
-	VFMADD213PS Y13,b,Y11\
-	MOV Yx40000000<>(SB),Y14
+VSUBPS a,b,b\
+MOV Yxc2ae999a<>(SB),Y3\
+VMAXPS b,Y3,b\
+MOV Yx42b20000<>(SB),Y4\
+VMINPS b,Y4,b\
+MOV Yx3fb8aa3b<>(SB),Y5\
+MOV Yx4b40007e<>(SB),Y6\
+FMA Y5,b,Y6\
+MOV Yx4b40007e<>(SB),Y7\
+VSUBPS Y7,Y6,Y8\
+MOV Yx3f318000<>(SB),Y9\
+VFNMADD231PS Y9,Y8,b\
+MOV Yxb95e8083<>(SB),Y10\
+VFNMADD231PS Y10,Y8,b\
+VPSLLD $23,Y6,Y6\
+MOV Yx3c883140<>(SB),Y8\
+MOV Yx3dab94f7<>(SB),Y11\
+FMA b,Y8,Y11\
+MOV Yx3eaaabd7<>(SB),Y12\
+VFMADD213PS Y12,b,Y11\
+MOV Yx3f7ffefe<>(SB),Y13\
+VFMADD213PS Y13,b,Y11\
+MOV Yx40000000<>(SB),Y14
 #define M6(a,b)\
-	VSUBPS a,b,b\
-	VMAXPS b,Y3,Y3\
-	VMINPS Y3,Y4,Y4\
-	VFMADD213PS Y7,Y4,Y5\
-	VSUBPS Y7,Y5,Y7\
-	VFNMADD231PS Y9,Y7,Y4\
-	VFNMADD231PS Y10,Y7,Y4\
-	VPSLLD $23,Y5,Y5\
-	VFMADD213PS Yx3dab94f7<>(SB),Y4,Y8\
-	FMA Y4,Y8,Y12\
-	FMA Y4,Y12,Y13\
-	VFMADD213PS Y14,Y4,Y13\
-	FMA Y4,Y13,Y14\
-	FMA Y14,Y5,Y0
+VSUBPS a,b,b\
+VMAXPS b,Y3,Y3\
+VMINPS Y3,Y4,Y4\
+VFMADD213PS Y7,Y4,Y5\
+VSUBPS Y7,Y5,Y7\
+VFNMADD231PS Y9,Y7,Y4\
+VFNMADD231PS Y10,Y7,Y4\
+VPSLLD $23,Y5,Y5\
+VFMADD213PS Yx3dab94f7<>(SB),Y4,Y8\
+FMA Y4,Y8,Y12\
+FMA Y4,Y12,Y13\
+VFMADD213PS Y14,Y4,Y13\
+FMA Y4,Y13,Y14\
+FMA Y14,Y5,Y0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1085,48 +1085,48 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·map_fe8813_AVX2(SB), $0-8
+TEXT ·map_e6d386_AVX2(SB), $0-8
 #define M1(a,b,c)\
-	MOV Yx800000<>(SB),a\
-	VCMPPS $0x11,a,Y0,b\
-	VXORPS c,c,c
+MOV Yx800000<>(SB),a\
+VCMPPS $0x11,a,Y0,b\
+VXORPS c,c,c
 #define M2(a,b,c,d,e,f,g,h)\
-	VBLENDVPS a,b,c,d\
-	VCMPPS $e,f,g,h
+VBLENDVPS a,b,c,d\
+VCMPPS $e,f,g,h
 #define M3(a,b)\
-	VPSRAD $23,Y1,Y1\
-	VPSLLD $23,a,b\
-	VCVTDQ2PS a,a
+VPSRAD $23,Y1,Y1\
+VPSLLD $23,a,b\
+VCVTDQ2PS a,a
 #define M4(a,b,c,d,e,f,g)\
-	MUL a,a,b\
-	MOV Yx3e8f7c35<>(SB),c\
-	MOV Yx3e8f5b09<>(SB),d\
-	FMA e,c,d\
-	VFMADD213PS f<>(SB),b,g
+MUL a,a,b\
+MOV Yx3e8f7c35<>(SB),c\
+MOV Yx3e8f5b09<>(SB),d\
+FMA e,c,d\
+VFMADD213PS f<>(SB),b,g
 #define M5()\
-	VBLENDVPS Y3,Yx41b80000<>(SB),Y4,Y5\
-	VCMPPS $0,Y4,Y0,Y3\
-	MOV Yx7fc00000<>(SB),Y6\
-	VBLENDVPS Y3,Yxff800000<>(SB),Y6,Y6\
-	VCMPPS $0x11,Y2,Y0,Y3\
-	VBLENDVPS Y3,Y1,Y0,Y2\
-	VPSUBD Yx3f3504f3<>(SB),Y2,Y1\
-	M3(Y1,Y3)
+VBLENDVPS Y3,Yx41b80000<>(SB),Y4,Y5\
+VCMPPS $0,Y4,Y0,Y3\
+MOV Yx7fc00000<>(SB),Y6\
+VBLENDVPS Y3,Yxff800000<>(SB),Y6,Y6\
+VCMPPS $0x11,Y2,Y0,Y3\
+VBLENDVPS Y3,Y1,Y0,Y2\
+VPSUBD Yx3f3504f3<>(SB),Y2,Y1\
+M3(Y1,Y3)
 #define M6()\
-	VPSUBD Y3,Y2,Y2\
-	VSUBPS Y5,Y1,Y1\
-	VSUBPS Yx3f800000<>(SB),Y2,Y2\
-	MOV Yx40000000<>(SB),Y3\
-	ADD Y3,Y2,Y5\
-	VDIVPS Y5,Y2,Y2\
-	M4(Y2,Y5,Y7,Y8,Y5,Yx3ecce93e,Y8)
+VPSUBD Y3,Y2,Y2\
+VSUBPS Y5,Y1,Y1\
+VSUBPS Yx3f800000<>(SB),Y2,Y2\
+MOV Yx40000000<>(SB),Y3\
+ADD Y3,Y2,Y5\
+VDIVPS Y5,Y2,Y2\
+M4(Y2,Y5,Y7,Y8,Y5,Yx3ecce93e,Y8)
 #define M7()\
-	VFMADD213PS Yx3f2aaa80<>(SB),Y5,Y8\
-	FMA Y5,Y8,Y3\
-	MUL Y3,Y2,Y2\
-	FMA Yx3f317218<>(SB),Y1,Y2\
-	VCMPPS $0x11,Yx7f800000<>(SB),Y0,Y1\
-	M2(Y1,Y2,Y0,Y2,0x11,Y0,Y4,Y1)
+VFMADD213PS Yx3f2aaa80<>(SB),Y5,Y8\
+FMA Y5,Y8,Y3\
+MUL Y3,Y2,Y2\
+FMA Yx3f317218<>(SB),Y1,Y2\
+VCMPPS $0x11,Yx7f800000<>(SB),Y0,Y1\
+M2(Y1,Y2,Y0,Y2,0x11,Y0,Y4,Y1)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1248,66 +1248,66 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_3a2636_AVX2(SB), $0-8
+TEXT ·reduce_0f205c_AVX2(SB), $0-8
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 #define M2(a,b,c,d,e,f)\
-	VBLENDVPS Y6,a,Y7,b\
-	ADD Y0,b,Y0\
-	MOV Yhe8cf59b31378<>(SB),Y2\
-	VXORPS X4,X4,X4\
-	MOV Yxffffffff<>(SB),Y6\
-	VGATHERDPS Y6,c(BX)(Y2*4),Y4\
-	DUP c(CX),Y2\
-	ADD Y2,Y4,Y4\
-	VSUBPS Y1,Y4,Y4\
-	VSUBPS Y3,Y4,Y4\
-	LEAQ c(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,d\
-	VPBROADCASTD d,e\
-	VPCMPEQD Y5,e,f
+VBLENDVPS Y6,a,Y7,b\
+ADD Y0,b,Y0\
+MOV Yhe8cf59b31378<>(SB),Y2\
+VXORPS X4,X4,X4\
+MOV Yxffffffff<>(SB),Y6\
+VGATHERDPS Y6,c(BX)(Y2*4),Y4\
+DUP c(CX),Y2\
+ADD Y2,Y4,Y4\
+VSUBPS Y1,Y4,Y4\
+VSUBPS Y3,Y4,Y4\
+LEAQ c(DX),AX\
+SARQ $2,AX\
+VMOVD AX,d\
+VPBROADCASTD d,e\
+VPCMPEQD Y5,e,f
 #define M3(a,b,c,d)\
-	VBLENDVPS Y6,Y1,Y7,Y4\
-	ADD Y0,Y4,Y0\
-	DUP a(BX),Y1\
-	DUP a(CX),Y4\
-	ADD Y4,Y1,Y1\
-	VSUBPS Y2,Y1,Y1\
-	VSUBPS Y3,Y1,Y1\
-	LEAQ a(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,b\
-	VPBROADCASTD b,c\
-	VPCMPEQD Y5,c,d
+VBLENDVPS Y6,Y1,Y7,Y4\
+ADD Y0,Y4,Y0\
+DUP a(BX),Y1\
+DUP a(CX),Y4\
+ADD Y4,Y1,Y1\
+VSUBPS Y2,Y1,Y1\
+VSUBPS Y3,Y1,Y1\
+LEAQ a(DX),AX\
+SARQ $2,AX\
+VMOVD AX,b\
+VPBROADCASTD b,c\
+VPCMPEQD Y5,c,d
 #define M4(a)\
-	VSUBPS Y3,a,a\
-	LEAQ 0(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,X4\
-	VPBROADCASTD X4,Y4
+VSUBPS Y3,a,a\
+LEAQ 0(DX),AX\
+SARQ $2,AX\
+VMOVD AX,X4\
+VPBROADCASTD X4,Y4
 #define M5(a,b,c)\
-	M2(a,b,c,X2,Y2,Y6)\
-	M2(Y4,Y2,c+4,X2,Y2,Y6)\
-	M2(Y4,Y2,c+8,X2,Y2,Y6)\
-	M2(Y4,Y2,c+12,X2,Y2,Y6)
+M2(a,b,c,X2,Y2,Y6)\
+M2(Y4,Y2,c+4,X2,Y2,Y6)\
+M2(Y4,Y2,c+8,X2,Y2,Y6)\
+M2(Y4,Y2,c+12,X2,Y2,Y6)
 #define M6(a,b,c,d,e)\
-	ADDQ $a,SI\
-	ADDQ $b,BX\
-	ADDQ $a,DI\
-	ADDQ $a,R8\
-	ADDQ $a,R9\
-	SUBQ $c,R10\
-	JGE d\
+ADDQ $a,SI\
+ADDQ $b,BX\
+ADDQ $a,DI\
+ADDQ $a,R8\
+ADDQ $a,R9\
+SUBQ $c,R10\
+JGE d\
 e:\
-	ADDQ $c,R10
+ADDQ $c,R10
 #define M7(a)\
-	M3(a,X4,Y4,Y6)\
-	M3(a+4,X4,Y4,Y6)\
-	M3(a+8,X4,Y4,Y6)\
-	M3(a+12,X4,Y4,Y6)
+M3(a,X4,Y4,Y6)\
+M3(a+4,X4,Y4,Y6)\
+M3(a+8,X4,Y4,Y6)\
+M3(a+12,X4,Y4,Y6)
 	MOVQ $0,DX
 	MOVQ args+0(FP),AX
 	MOVQ 200(AX),SI
@@ -1377,9 +1377,9 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_b41e61_AVX2(SB), $0-8
+TEXT ·reduce_37695f_AVX2(SB), $0-8
 #define M1(a,b)\
-	FMA a(BX),Y5,b
+FMA a(BX),Y5,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -1458,17 +1458,17 @@ done3:
 	RET
 #undef M1
 
-TEXT ·map_78794e_AVX2(SB), $8-8
+TEXT ·map_efd0f6_AVX2(SB), $8-8
 #define M1(a,b)\
-	MUL a(BX),Y0,b\
-	MOV b,a(CX)
+MUL a(BX),Y0,b\
+MOV b,a(CX)
 #define M2(a,b,c,d)\
-	ADDQ $a,BX\
-	ADDQ $a,CX\
-	SUBQ $8,b\
-	JGE c\
+ADDQ $a,BX\
+ADDQ $a,CX\
+SUBQ $8,b\
+JGE c\
 d:\
-	ADDQ $8,b
+ADDQ $8,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1524,7 +1524,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_8fd5da_AVX2(SB), $8-8
+TEXT ·map_705a5b_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1548,28 +1548,28 @@ TEXT ·map_8fd5da_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_6a0d06_AVX2(SB), $8-8
+TEXT ·map_056af6_AVX2(SB), $8-8
 #define M1(a,b,c)\
-	LEAQ a(BX),AX\
-	SARQ $2,AX\
-	VMOVD AX,b\
-	VPBROADCASTD b,c\
-	VPADDD Yh12b2ab20ed9f<>(SB),c,c
+LEAQ a(BX),AX\
+SARQ $2,AX\
+VMOVD AX,b\
+VPBROADCASTD b,c\
+VPADDD Yh12b2ab20ed9f<>(SB),c,c
 #define M2(a,b)\
-	VPSRLD $a,Y0,Y2\
-	VPSRLD $a,Y1,Y3\
-	VXORPS Y2,Y0,Y0\
-	VXORPS Y3,Y1,Y1\
-	MOV b<>(SB),Y2\
-	VPMULLD Y2,Y0,Y0\
-	VPMULLD Y2,Y1,Y1
+VPSRLD $a,Y0,Y2\
+VPSRLD $a,Y1,Y3\
+VXORPS Y2,Y0,Y0\
+VXORPS Y3,Y1,Y1\
+MOV b<>(SB),Y2\
+VPMULLD Y2,Y0,Y0\
+VPMULLD Y2,Y1,Y1
 #define M3(a,b,c,d,e)\
-	ADDQ $a,BX\
-	ADDQ $a,CX\
-	SUBQ $b,c\
-	JGE d\
+ADDQ $a,BX\
+ADDQ $a,CX\
+SUBQ $b,c\
+JGE d\
 e:\
-	ADDQ $b,c
+ADDQ $b,c
 	MOVQ $0,BX
 	MOVQ args+0(FP),AX
 	MOVQ 200(AX),DX
@@ -1668,132 +1668,132 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·product_6865c9_AVX2(SB), $8-8
+TEXT ·product_798f8b_AVX2(SB), $8-8
 #define M1(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $256,0(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $256,0(AX),AX\
+ADDQ AX,a
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b)\
-	DUP a(CX),Y12\
-	MOV b(BX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV b+32(BX),Y14\
-	FMA Y14,Y12,Y1\
-	MOV b+64(BX),Y15\
-	FMA Y15,Y12,Y2\
-	FMA b+96(BX),Y12,Y3\
-	DUP a+256(CX),Y12\
-	FMA Y13,Y12,Y4\
-	FMA Y14,Y12,Y5\
-	FMA Y15,Y12,Y6\
-	FMA b+96(BX),Y12,Y7\
-	DUP a+512(CX),Y12\
-	FMA Y13,Y12,Y8\
-	FMA Y14,Y12,Y9\
-	FMA Y15,Y12,Y10\
-	FMA b+96(BX),Y12,Y11
+DUP a(CX),Y12\
+MOV b(BX),Y13\
+FMA Y13,Y12,Y0\
+MOV b+32(BX),Y14\
+FMA Y14,Y12,Y1\
+MOV b+64(BX),Y15\
+FMA Y15,Y12,Y2\
+FMA b+96(BX),Y12,Y3\
+DUP a+256(CX),Y12\
+FMA Y13,Y12,Y4\
+FMA Y14,Y12,Y5\
+FMA Y15,Y12,Y6\
+FMA b+96(BX),Y12,Y7\
+DUP a+512(CX),Y12\
+FMA Y13,Y12,Y8\
+FMA Y14,Y12,Y9\
+FMA Y15,Y12,Y10\
+FMA b+96(BX),Y12,Y11
 #define M4(a,b,c)\
-	VMAXPS a,Y13,a\
-	MUL b(DX),a,a\
-	MOV a,b(DI)\
-	MOV c,b+32(SI)\
-	MOV b+32(R9),a\
-	ADD a,c,c
+VMAXPS a,Y13,a\
+MUL b(DX),a,a\
+MOV a,b(DI)\
+MOV c,b+32(SI)\
+MOV b+32(R9),a\
+ADD a,c,c
 #define M5(a,b,c,d,e)\
-	VMAXPS a,Y13,a\
-	MUL b(DX),a,a\
-	MOV a,b(DI)\
-	MOV c,d(SI)\
-	ADD e,c,c
+VMAXPS a,Y13,a\
+MUL b(DX),a,a\
+MOV a,b(DI)\
+MOV c,d(SI)\
+ADD e,c,c
 #define M6(a,b)\
-	DUP a(CX),Y8\
-	MOV b(BX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV b+32(BX),Y10\
-	FMA Y10,Y8,Y1\
-	MOV b+64(BX),Y11\
-	FMA Y11,Y8,Y2\
-	MOV b+96(BX),Y12\
-	FMA Y12,Y8,Y3\
-	DUP a+256(CX),Y8\
-	FMA Y9,Y8,Y4\
-	FMA Y10,Y8,Y5\
-	FMA Y11,Y8,Y6\
-	FMA Y12,Y8,Y7
+DUP a(CX),Y8\
+MOV b(BX),Y9\
+FMA Y9,Y8,Y0\
+MOV b+32(BX),Y10\
+FMA Y10,Y8,Y1\
+MOV b+64(BX),Y11\
+FMA Y11,Y8,Y2\
+MOV b+96(BX),Y12\
+FMA Y12,Y8,Y3\
+DUP a+256(CX),Y8\
+FMA Y9,Y8,Y4\
+FMA Y10,Y8,Y5\
+FMA Y11,Y8,Y6\
+FMA Y12,Y8,Y7
 #define M7(a,b,c)\
-	VMAXPS a,Y9,a\
-	MUL b(DX),a,a\
-	MOV a,b(DI)\
-	MOV c,b+32(SI)\
-	MOV b+32(R9),a\
-	ADD a,c,c
+VMAXPS a,Y9,a\
+MUL b(DX),a,a\
+MOV a,b(DI)\
+MOV c,b+32(SI)\
+MOV b+32(R9),a\
+ADD a,c,c
 #define M8(a,b,c,d,e)\
-	VMAXPS a,Y9,a\
-	MUL b(DX),a,a\
-	MOV a,b(DI)\
-	MOV c,d(SI)\
-	ADD e,c,c
+VMAXPS a,Y9,a\
+MUL b(DX),a,a\
+MOV a,b(DI)\
+MOV c,d(SI)\
+ADD e,c,c
 #define M9(a,b)\
-	DUP a(CX),Y4\
-	FMA b(BX),Y4,Y0\
-	FMA b+32(BX),Y4,Y1\
-	FMA b+64(BX),Y4,Y2\
-	FMA b+96(BX),Y4,Y3
+DUP a(CX),Y4\
+FMA b(BX),Y4,Y0\
+FMA b+32(BX),Y4,Y1\
+FMA b+64(BX),Y4,Y2\
+FMA b+96(BX),Y4,Y3
 #define M10(a,b,c)\
-	VMAXPS a,Y4,a\
-	MUL b(DX),a,a\
-	MOV a,b(DI)\
-	MOV c,b+32(SI)\
-	ADD b+32(R9),c,c
+VMAXPS a,Y4,a\
+MUL b(DX),a,a\
+MOV a,b(DI)\
+MOV c,b+32(SI)\
+ADD b+32(R9),c,c
 #define M11(a,b,c,d,e)\
-	SUBQ $a,R11\
-	JLT b\
+SUBQ $a,R11\
+JLT b\
 c:\
-	MOVQ $64,R10\
-	SUBQ $32,R10\
-	JLT d\
+MOVQ $64,R10\
+SUBQ $32,R10\
+JLT d\
 e:\
-	PREFETCHT1 0(DX)\
-	PREFETCHT1 64(DX)\
-	PREFETCHT1 256(DX)\
-	PREFETCHT1 320(DX)
+PREFETCHT1 0(DX)\
+PREFETCHT1 64(DX)\
+PREFETCHT1 256(DX)\
+PREFETCHT1 320(DX)
 #define M12(a,b,c,d)\
-	ADDQ $16,CX\
-	ADDQ $1024,BX\
-	SUBQ $4,R8\
-	JGE a\
+ADDQ $16,CX\
+ADDQ $1024,BX\
+SUBQ $4,R8\
+JGE a\
 b:\
-	ADDQ $4,R8\
-	MOV Y0,0(SI)\
-	MOV 0(R9),c\
-	ADD c,Y0,Y0\
-	VXORPS d,d,d
+ADDQ $4,R8\
+MOV Y0,0(SI)\
+MOV 0(R9),c\
+ADD c,Y0,Y0\
+VXORPS d,d,d
 #define M13(a,b,c,d,e,f,g,h)\
-	VMAXPS a,b,b\
-	MUL c(DX),b,b\
-	MOV b,c(DI)\
-	ADDQ $-256,CX\
-	ADDQ $-16256,BX\
-	ADDQ $128,SI\
-	ADDQ $128,R9\
-	ADDQ $128,DX\
-	ADDQ $128,DI\
-	SUBQ $32,R10\
-	JGE d\
+VMAXPS a,b,b\
+MUL c(DX),b,b\
+MOV b,c(DI)\
+ADDQ $-256,CX\
+ADDQ $-16256,BX\
+ADDQ $128,SI\
+ADDQ $128,R9\
+ADDQ $128,DX\
+ADDQ $128,DI\
+SUBQ $32,R10\
+JGE d\
 e:\
-	ADDQ $32,R10\
-	ADDQ $c+160,CX\
-	ADDQ $-256,BX\
-	ADDQ $c-96,SI\
-	ADDQ $-256,R9\
-	ADDQ $c-96,DX\
-	ADDQ $c-96,DI\
-	SUBQ $f,R11\
-	JGE g\
+ADDQ $32,R10\
+ADDQ $c+160,CX\
+ADDQ $-256,BX\
+ADDQ $c-96,SI\
+ADDQ $-256,R9\
+ADDQ $c-96,DX\
+ADDQ $c-96,DI\
+SUBQ $f,R11\
+JGE g\
 h:\
-	ADDQ $f,R11
+ADDQ $f,R11
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -1944,75 +1944,75 @@ done7:
 #undef M12
 #undef M13
 
-TEXT ·product_661f00_AVX2(SB), $8-8
+TEXT ·product_010737_AVX2(SB), $8-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	FMA Y14,Y12,a\
-	DUP b(BX),Y12\
-	FMA Y13,Y12,c
+FMA Y14,Y12,a\
+DUP b(BX),Y12\
+FMA Y13,Y12,c
 #define M3(a,b)\
-	DUP a(BX),Y12\
-	MOV b(CX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y14\
-	VMASKMOVPS b+32(CX),Y14,Y14\
-	M2(Y1,a+256,Y2)\
-	M2(Y3,a+512,Y4)\
-	M2(Y5,a+768,Y6)\
-	M2(Y7,a+1024,Y8)\
-	M2(Y9,a+1280,Y10)\
-	FMA Y14,Y12,Y11
+DUP a(BX),Y12\
+MOV b(CX),Y13\
+FMA Y13,Y12,Y0\
+MOV Yhfe45ac86109b<>(SB),Y14\
+VMASKMOVPS b+32(CX),Y14,Y14\
+M2(Y1,a+256,Y2)\
+M2(Y3,a+512,Y4)\
+M2(Y5,a+768,Y6)\
+M2(Y7,a+1024,Y8)\
+M2(Y9,a+1280,Y10)\
+FMA Y14,Y12,Y11
 #define M4(a,b,c)\
-	MOV a,b(SI)\
-	VMOVSD c,b+32(SI)
+MOV a,b(SI)\
+VMOVSD c,b+32(SI)
 #define M5(a,b,c)\
-	FMA Y10,Y8,a\
-	DUP b(BX),Y8\
-	FMA Y9,Y8,c
+FMA Y10,Y8,a\
+DUP b(BX),Y8\
+FMA Y9,Y8,c
 #define M6(a,b)\
-	DUP a(BX),Y8\
-	MOV b(CX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y10\
-	VMASKMOVPS b+32(CX),Y10,Y10\
-	M5(Y1,a+256,Y2)\
-	M5(Y3,a+512,Y4)\
-	M5(Y5,a+768,Y6)\
-	FMA Y10,Y8,Y7
+DUP a(BX),Y8\
+MOV b(CX),Y9\
+FMA Y9,Y8,Y0\
+MOV Yhfe45ac86109b<>(SB),Y10\
+VMASKMOVPS b+32(CX),Y10,Y10\
+M5(Y1,a+256,Y2)\
+M5(Y3,a+512,Y4)\
+M5(Y5,a+768,Y6)\
+FMA Y10,Y8,Y7
 #define M7(a,b)\
-	DUP a(BX),Y4\
-	MOV b(CX),Y5\
-	FMA Y5,Y4,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y6\
-	VMASKMOVPS b+32(CX),Y6,Y6\
-	FMA Y6,Y4,Y1\
-	DUP a+256(BX),Y4\
-	FMA Y5,Y4,Y2\
-	FMA Y6,Y4,Y3
+DUP a(BX),Y4\
+MOV b(CX),Y5\
+FMA Y5,Y4,Y0\
+MOV Yhfe45ac86109b<>(SB),Y6\
+VMASKMOVPS b+32(CX),Y6,Y6\
+FMA Y6,Y4,Y1\
+DUP a+256(BX),Y4\
+FMA Y5,Y4,Y2\
+FMA Y6,Y4,Y3
 #define M8(a,b)\
-	DUP a(BX),Y2\
-	FMA b(CX),Y2,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y3\
-	VMASKMOVPS b+32(CX),Y3,Y3\
-	FMA Y3,Y2,Y1
+DUP a(BX),Y2\
+FMA b(CX),Y2,Y0\
+MOV Yhfe45ac86109b<>(SB),Y3\
+VMASKMOVPS b+32(CX),Y3,Y3\
+FMA Y3,Y2,Y1
 #define M9(a,b)\
-	MOVQ $64,DX\
-	SUBQ $4,DX\
-	JLT a\
+MOVQ $64,DX\
+SUBQ $4,DX\
+JLT a\
 b:
 #define M10(a,b,c,d,e,f,g,h)\
-	ADDQ $a,b\
-	ADDQ $c,d\
-	SUBQ $e,f\
-	JGE g\
+ADDQ $a,b\
+ADDQ $c,d\
+SUBQ $e,f\
+JGE g\
 h:\
-	ADDQ $e,f
+ADDQ $e,f
 #define M11(a,b,c,d,e)\
-	MOV a,b(SI)\
-	VMOVSD c,b+32(SI)\
-	MOV d,b+40(SI)\
-	VMOVSD e,b+72(SI)
+MOV a,b(SI)\
+VMOVSD c,b+32(SI)\
+MOV d,b+40(SI)\
+VMOVSD e,b+72(SI)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2125,24 +2125,24 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_79153d_AVX2(SB), $8-8
+TEXT ·reduce_1eeac3_AVX2(SB), $8-8
 #define M1(a)\
-	MOV Yhe8cf59b31378<>(SB),Y1\
-	VXORPS X2,X2,X2\
-	MOV Yxffffffff<>(SB),Y3\
-	VGATHERDPS Y3,a(BX)(Y1*4),Y2\
-	DUP a(CX),Y1\
-	ADD Y1,Y2,Y2\
-	VMAXPS Y0,Y2,Y1\
-	VCMPPS $0,Y2,Y2,Y3\
-	VBLENDVPS Y3,Y1,Y2,Y0
+MOV Yhe8cf59b31378<>(SB),Y1\
+VXORPS X2,X2,X2\
+MOV Yxffffffff<>(SB),Y3\
+VGATHERDPS Y3,a(BX)(Y1*4),Y2\
+DUP a(CX),Y1\
+ADD Y1,Y2,Y2\
+VMAXPS Y0,Y2,Y1\
+VCMPPS $0,Y2,Y2,Y3\
+VBLENDVPS Y3,Y1,Y2,Y0
 #define M2(a)\
-	DUP a(BX),Y1\
-	DUP a(CX),Y2\
-	ADD Y2,Y1,Y1\
-	VMAXPS Y0,Y1,Y2\
-	VCMPPS $0,Y1,Y1,Y3\
-	VBLENDVPS Y3,Y2,Y1,Y0
+DUP a(BX),Y1\
+DUP a(CX),Y2\
+ADD Y2,Y1,Y1\
+VMAXPS Y0,Y1,Y2\
+VCMPPS $0,Y1,Y1,Y3\
+VBLENDVPS Y3,Y2,Y1,Y0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2208,14 +2208,14 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_b58a7d_AVX2(SB), $8-8
+TEXT ·map_65c52e_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b,c,d)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,c,d
+MOV a<>(SB),b\
+VFMADD213PS b,c,d
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -2293,16 +2293,16 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_439ae9_AVX2(SB), $8-8
+TEXT ·reduce_a3d120_AVX2(SB), $8-8
 #define M1(a)\
-	MOV Yhe8cf59b31378<>(SB),Y1\
-	VXORPS X2,X2,X2\
-	MOV Yxffffffff<>(SB),Y3\
-	VGATHERDPS Y3,a(BX)(Y1*4),Y2\
-	ADD Y0,Y2,Y0
+MOV Yhe8cf59b31378<>(SB),Y1\
+VXORPS X2,X2,X2\
+MOV Yxffffffff<>(SB),Y3\
+VGATHERDPS Y3,a(BX)(Y1*4),Y2\
+ADD Y0,Y2,Y0
 #define M2(a)\
-	DUP a(BX),Y1\
-	ADD Y0,Y1,Y0
+DUP a(BX),Y1\
+ADD Y0,Y1,Y0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2367,48 +2367,48 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_ba0b4c_AVX2(SB), $8-8
+TEXT ·map_f22f64_AVX2(SB), $8-8
 #define M1(a,b,c)\
-	MOV Yx800000<>(SB),a\
-	VCMPPS $0x11,a,Y0,b\
-	VXORPS c,c,c
+MOV Yx800000<>(SB),a\
+VCMPPS $0x11,a,Y0,b\
+VXORPS c,c,c
 #define M2(a,b,c,d,e,f,g,h)\
-	VBLENDVPS a,b,c,d\
-	VCMPPS $e,f,g,h
+VBLENDVPS a,b,c,d\
+VCMPPS $e,f,g,h
 #define M3(a,b)\
-	VPSRAD $23,Y1,Y1\
-	VPSLLD $23,a,b\
-	VCVTDQ2PS a,a
+VPSRAD $23,Y1,Y1\
+VPSLLD $23,a,b\
+VCVTDQ2PS a,a
 #define M4(a,b,c,d,e,f,g)\
-	MUL a,a,b\
-	MOV Yx3e8f7c35<>(SB),c\
-	MOV Yx3e8f5b09<>(SB),d\
-	FMA e,c,d\
-	VFMADD213PS f<>(SB),b,g
+MUL a,a,b\
+MOV Yx3e8f7c35<>(SB),c\
+MOV Yx3e8f5b09<>(SB),d\
+FMA e,c,d\
+VFMADD213PS f<>(SB),b,g
 #define M5()\
-	VBLENDVPS Y3,Yx41b80000<>(SB),Y4,Y5\
-	VCMPPS $0,Y4,Y0,Y3\
-	MOV Yx7fc00000<>(SB),Y6\
-	VBLENDVPS Y3,Yxff800000<>(SB),Y6,Y6\
-	VCMPPS $0x11,Y2,Y0,Y3\
-	VBLENDVPS Y3,Y1,Y0,Y2\
-	VPSUBD Yx3f3504f3<>(SB),Y2,Y1\
-	M3(Y1,Y3)
+VBLENDVPS Y3,Yx41b80000<>(SB),Y4,Y5\
+VCMPPS $0,Y4,Y0,Y3\
+MOV Yx7fc00000<>(SB),Y6\
+VBLENDVPS Y3,Yxff800000<>(SB),Y6,Y6\
+VCMPPS $0x11,Y2,Y0,Y3\
+VBLENDVPS Y3,Y1,Y0,Y2\
+VPSUBD Yx3f3504f3<>(SB),Y2,Y1\
+M3(Y1,Y3)
 #define M6()\
-	VPSUBD Y3,Y2,Y2\
-	VSUBPS Y5,Y1,Y1\
-	VSUBPS Yx3f800000<>(SB),Y2,Y2\
-	MOV Yx40000000<>(SB),Y3\
-	ADD Y3,Y2,Y5\
-	VDIVPS Y5,Y2,Y2\
-	M4(Y2,Y5,Y7,Y8,Y5,Yx3ecce93e,Y8)
+VPSUBD Y3,Y2,Y2\
+VSUBPS Y5,Y1,Y1\
+VSUBPS Yx3f800000<>(SB),Y2,Y2\
+MOV Yx40000000<>(SB),Y3\
+ADD Y3,Y2,Y5\
+VDIVPS Y5,Y2,Y2\
+M4(Y2,Y5,Y7,Y8,Y5,Yx3ecce93e,Y8)
 #define M7()\
-	VFMADD213PS Yx3f2aaa80<>(SB),Y5,Y8\
-	FMA Y5,Y8,Y3\
-	MUL Y3,Y2,Y2\
-	FMA Yx3f317218<>(SB),Y1,Y2\
-	VCMPPS $0x11,Yx7f800000<>(SB),Y0,Y1\
-	M2(Y1,Y2,Y0,Y2,0x11,Y0,Y4,Y1)
+VFMADD213PS Yx3f2aaa80<>(SB),Y5,Y8\
+FMA Y5,Y8,Y3\
+MUL Y3,Y2,Y2\
+FMA Yx3f317218<>(SB),Y1,Y2\
+VCMPPS $0x11,Yx7f800000<>(SB),Y0,Y1\
+M2(Y1,Y2,Y0,Y2,0x11,Y0,Y4,Y1)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2537,66 +2537,66 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_8816a8_AVX2(SB), $8-8
+TEXT ·reduce_ba2378_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b,c,d,e,f)\
-	VBLENDVPS Y6,a,Y7,b\
-	ADD Y0,b,Y0\
-	MOV Yhe8cf59b31378<>(SB),Y2\
-	VXORPS X4,X4,X4\
-	MOV Yxffffffff<>(SB),Y6\
-	VGATHERDPS Y6,c(BX)(Y2*4),Y4\
-	DUP c(CX),Y2\
-	ADD Y2,Y4,Y4\
-	VSUBPS Y1,Y4,Y4\
-	VSUBPS Y3,Y4,Y4\
-	LEAQ c(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,d\
-	VPBROADCASTD d,e\
-	VPCMPEQD Y5,e,f
+VBLENDVPS Y6,a,Y7,b\
+ADD Y0,b,Y0\
+MOV Yhe8cf59b31378<>(SB),Y2\
+VXORPS X4,X4,X4\
+MOV Yxffffffff<>(SB),Y6\
+VGATHERDPS Y6,c(BX)(Y2*4),Y4\
+DUP c(CX),Y2\
+ADD Y2,Y4,Y4\
+VSUBPS Y1,Y4,Y4\
+VSUBPS Y3,Y4,Y4\
+LEAQ c(DX),AX\
+SARQ $2,AX\
+VMOVD AX,d\
+VPBROADCASTD d,e\
+VPCMPEQD Y5,e,f
 #define M3(a,b,c,d)\
-	VBLENDVPS Y6,Y1,Y7,Y4\
-	ADD Y0,Y4,Y0\
-	DUP a(BX),Y1\
-	DUP a(CX),Y4\
-	ADD Y4,Y1,Y1\
-	VSUBPS Y2,Y1,Y1\
-	VSUBPS Y3,Y1,Y1\
-	LEAQ a(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,b\
-	VPBROADCASTD b,c\
-	VPCMPEQD Y5,c,d
+VBLENDVPS Y6,Y1,Y7,Y4\
+ADD Y0,Y4,Y0\
+DUP a(BX),Y1\
+DUP a(CX),Y4\
+ADD Y4,Y1,Y1\
+VSUBPS Y2,Y1,Y1\
+VSUBPS Y3,Y1,Y1\
+LEAQ a(DX),AX\
+SARQ $2,AX\
+VMOVD AX,b\
+VPBROADCASTD b,c\
+VPCMPEQD Y5,c,d
 #define M4(a)\
-	VSUBPS Y3,a,a\
-	LEAQ 0(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,X4\
-	VPBROADCASTD X4,Y4
+VSUBPS Y3,a,a\
+LEAQ 0(DX),AX\
+SARQ $2,AX\
+VMOVD AX,X4\
+VPBROADCASTD X4,Y4
 #define M5(a,b,c)\
-	M2(a,b,c,X2,Y2,Y6)\
-	M2(Y4,Y2,c+4,X2,Y2,Y6)\
-	M2(Y4,Y2,c+8,X2,Y2,Y6)\
-	M2(Y4,Y2,c+12,X2,Y2,Y6)
+M2(a,b,c,X2,Y2,Y6)\
+M2(Y4,Y2,c+4,X2,Y2,Y6)\
+M2(Y4,Y2,c+8,X2,Y2,Y6)\
+M2(Y4,Y2,c+12,X2,Y2,Y6)
 #define M6(a,b,c,d,e)\
-	ADDQ $a,SI\
-	ADDQ $b,BX\
-	ADDQ $a,DI\
-	ADDQ $a,R8\
-	ADDQ $a,R9\
-	SUBQ $c,R10\
-	JGE d\
+ADDQ $a,SI\
+ADDQ $b,BX\
+ADDQ $a,DI\
+ADDQ $a,R8\
+ADDQ $a,R9\
+SUBQ $c,R10\
+JGE d\
 e:\
-	ADDQ $c,R10
+ADDQ $c,R10
 #define M7(a)\
-	M3(a,X4,Y4,Y6)\
-	M3(a+4,X4,Y4,Y6)\
-	M3(a+8,X4,Y4,Y6)\
-	M3(a+12,X4,Y4,Y6)
+M3(a,X4,Y4,Y6)\
+M3(a+4,X4,Y4,Y6)\
+M3(a+8,X4,Y4,Y6)\
+M3(a+12,X4,Y4,Y6)
 	MOVQ $0,DX
 	MOVQ args+0(FP),AX
 	MOVQ 200(AX),SI
@@ -2673,7 +2673,7 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_83f57d_AVX2(SB), $8-8
+TEXT ·reduce_3b3614_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2752,7 +2752,7 @@ done3:
 	VZEROUPPER
 	RET
 
-TEXT ·map_416bbd_AVX2(SB), $8-8
+TEXT ·map_3e7ff4_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2769,18 +2769,18 @@ TEXT ·map_416bbd_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_fe115b_AVX2(SB), $8-8
+TEXT ·map_6bc761_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b,c,d)\
-	VDIVPS Y1,a,a\
-	LEAQ b(DI),AX\
-	SARQ $2,AX\
-	VMOVD AX,c\
-	VPBROADCASTD c,d\
-	VPADDD Yh12b2ab20ed9f<>(SB),d,d
+VDIVPS Y1,a,a\
+LEAQ b(DI),AX\
+SARQ $2,AX\
+VMOVD AX,c\
+VPBROADCASTD c,d\
+VPADDD Yh12b2ab20ed9f<>(SB),d,d
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2836,23 +2836,23 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·map_7c4259_AVX2(SB), $8-8
+TEXT ·map_9a5190_AVX2(SB), $8-8
 #define M1(a,b,c,d,e,f,g)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,Y0,Y10\
-	MOV c<>(SB),d\
-	VFMADD213PS d,Y0,Y12\
-	VFNMADD231PS e<>(SB),Y13,Y1\
-	FMA Y4,f,b\
-	FMA Y4,g,d\
-	VFNMADD231PS e<>(SB),Y6,Y5
+MOV a<>(SB),b\
+VFMADD213PS b,Y0,Y10\
+MOV c<>(SB),d\
+VFMADD213PS d,Y0,Y12\
+VFNMADD231PS e<>(SB),Y13,Y1\
+FMA Y4,f,b\
+FMA Y4,g,d\
+VFNMADD231PS e<>(SB),Y6,Y5
 #define M2(a,b,c,d,e,f)\
-	MOV a<>(SB),b\
-	MOV c<>(SB),d\
-	FMA e,f,d
+MOV a<>(SB),b\
+MOV c<>(SB),d\
+FMA e,f,d
 #define M3(a,b,c,d)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,c,d
+MOV a<>(SB),b\
+VFMADD213PS b,c,d
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2934,15 +2934,15 @@ TEXT ·map_7c4259_AVX2(SB), $8-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_87aa92_AVX2(SB), $8-8
+TEXT ·reduce_5edf0a_AVX2(SB), $8-8
 #define M1(a,b,c)\
-	ADD a(BX),b,b\
-	MOV Yhfe45ac86109b<>(SB),Y4\
-	VMASKMOVPS a+32(BX),Y4,Y4\
-	ADD c,Y4,c
+ADD a(BX),b,b\
+MOV Yhfe45ac86109b<>(SB),Y4\
+VMASKMOVPS a+32(BX),Y4,Y4\
+ADD c,Y4,c
 #define M2(a,b)\
-	MOV Yhfe45ac86109b<>(SB),a\
-	VMASKMOVPS 32(b),a,a
+MOV Yhfe45ac86109b<>(SB),a\
+VMASKMOVPS 32(b),a,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -3038,45 +3038,45 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_6d3262_AVX2(SB), $8-8
+TEXT ·map_f468b1_AVX2(SB), $8-8
 #define M1(a,b,c,d,e,f,g,h)\
-	MOV a(BX),b\
-	MOV a+40(BX),c\
-	VUNPCKLPS c,b,d\
-	MOV a+80(BX),e\
-	MOV a+120(BX),f\
-	VUNPCKLPS f,e,g\
-	VUNPCKLPD g,d,h\
-	VUNPCKHPD g,d,d\
-	VUNPCKHPS c,b,b\
-	VUNPCKHPS f,e,e\
-	VUNPCKLPD e,b,c\
-	VUNPCKHPD e,b,b
+MOV a(BX),b\
+MOV a+40(BX),c\
+VUNPCKLPS c,b,d\
+MOV a+80(BX),e\
+MOV a+120(BX),f\
+VUNPCKLPS f,e,g\
+VUNPCKLPD g,d,h\
+VUNPCKHPD g,d,d\
+VUNPCKHPS c,b,b\
+VUNPCKHPS f,e,e\
+VUNPCKLPD e,b,c\
+VUNPCKHPD e,b,b
 #define M2(a,b,c)\
-	MOV Yhfe45ac86109b<>(SB),a\
-	VMASKMOVPS b(BX),a,a\
-	MOV Yhfe45ac86109b<>(SB),c\
-	VMASKMOVPS b+40(BX),c,c\
-	VUNPCKLPS c,a,a
+MOV Yhfe45ac86109b<>(SB),a\
+VMASKMOVPS b(BX),a,a\
+MOV Yhfe45ac86109b<>(SB),c\
+VMASKMOVPS b+40(BX),c,c\
+VUNPCKLPS c,a,a
 #define M3(a,b,c,d)\
-	M2(a,b,c)\
-	M2(c,b+80,d)\
-	VUNPCKLPD c,a,d\
-	VUNPCKHPD c,a,a
+M2(a,b,c)\
+M2(c,b+80,d)\
+VUNPCKLPD c,a,d\
+VUNPCKHPD c,a,a
 #define M4(a,b,c,d,e,f)\
-	VPERM2F128 $0x20,a,b,c\
-	VPERM2F128 $0x31,a,b,b\
-	VPERM2F128 $0x20,d,e,f\
-	VPERM2F128 $0x31,d,e,e
+VPERM2F128 $0x20,a,b,c\
+VPERM2F128 $0x31,a,b,b\
+VPERM2F128 $0x20,d,e,f\
+VPERM2F128 $0x31,d,e,e
 #define M5(a,b,c,d)\
-	MOV a,b(CX)\
-	MOV Y0,b+256(CX)\
-	ADDQ $320,BX\
-	ADDQ $32,CX\
-	SUBQ $8,DX\
-	JGE c\
+MOV a,b(CX)\
+MOV Y0,b+256(CX)\
+ADDQ $320,BX\
+ADDQ $32,CX\
+SUBQ $8,DX\
+JGE c\
 d:\
-	ADDQ $8,DX
+ADDQ $8,DX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -3118,136 +3118,136 @@ loop2:
 #undef M4
 #undef M5
 
-TEXT ·product_d9c74f_AVX2(SB), $8-8
+TEXT ·product_0dc882_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b)\
-	PREFETCHT1 a(b)
+PREFETCHT1 a(b)
 #define M3(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M4(a,b)\
-	DUP a(CX),Y12\
-	MOV b(BX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV b+32(BX),Y14\
-	FMA Y14,Y12,Y1\
-	MOV b+64(BX),Y15\
-	FMA Y15,Y12,Y2\
-	FMA b+96(BX),Y12,Y3\
-	DUP a+40(CX),Y12\
-	FMA Y13,Y12,Y4\
-	FMA Y14,Y12,Y5\
-	FMA Y15,Y12,Y6\
-	FMA b+96(BX),Y12,Y7\
-	DUP a+80(CX),Y12\
-	FMA Y13,Y12,Y8\
-	FMA Y14,Y12,Y9\
-	FMA Y15,Y12,Y10\
-	FMA b+96(BX),Y12,Y11
+DUP a(CX),Y12\
+MOV b(BX),Y13\
+FMA Y13,Y12,Y0\
+MOV b+32(BX),Y14\
+FMA Y14,Y12,Y1\
+MOV b+64(BX),Y15\
+FMA Y15,Y12,Y2\
+FMA b+96(BX),Y12,Y3\
+DUP a+40(CX),Y12\
+FMA Y13,Y12,Y4\
+FMA Y14,Y12,Y5\
+FMA Y15,Y12,Y6\
+FMA b+96(BX),Y12,Y7\
+DUP a+80(CX),Y12\
+FMA Y13,Y12,Y8\
+FMA Y14,Y12,Y9\
+FMA Y15,Y12,Y10\
+FMA b+96(BX),Y12,Y11
 #define M5(a,b,c)\
-	VMAXPS Y13,Y14,Y13\
-	VCMPPS $0x12,Y14,Y13,Y15\
-	VBLENDVPS Y15,Y14,a,Y13\
-	MOV Y13,b(DI)\
-	MUL b+32(SI),c,c\
-	MOV b+32(R8),a\
-	ADD b+32(DX),a,Y13
+VMAXPS Y13,Y14,Y13\
+VCMPPS $0x12,Y14,Y13,Y15\
+VBLENDVPS Y15,Y14,a,Y13\
+MOV Y13,b(DI)\
+MUL b+32(SI),c,c\
+MOV b+32(R8),a\
+ADD b+32(DX),a,Y13
 #define M6(a,b,c,d,e,f,g,h)\
-	VMAXPS a,Y14,a\
-	VCMPPS $0x12,Y14,a,b\
-	VBLENDVPS b,Y14,c,a\
-	MOV a,d(DI)\
-	MUL e(SI),f,f\
-	ADD e(DX),g,h
+VMAXPS a,Y14,a\
+VCMPPS $0x12,Y14,a,b\
+VBLENDVPS b,Y14,c,a\
+MOV a,d(DI)\
+MUL e(SI),f,f\
+ADD e(DX),g,h
 #define M7(a,b)\
-	DUP a(CX),Y8\
-	MOV b(BX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV b+32(BX),Y10\
-	FMA Y10,Y8,Y1\
-	MOV b+64(BX),Y11\
-	FMA Y11,Y8,Y2\
-	MOV b+96(BX),Y12\
-	FMA Y12,Y8,Y3\
-	DUP a+40(CX),Y8\
-	FMA Y9,Y8,Y4\
-	FMA Y10,Y8,Y5\
-	FMA Y11,Y8,Y6\
-	FMA Y12,Y8,Y7
+DUP a(CX),Y8\
+MOV b(BX),Y9\
+FMA Y9,Y8,Y0\
+MOV b+32(BX),Y10\
+FMA Y10,Y8,Y1\
+MOV b+64(BX),Y11\
+FMA Y11,Y8,Y2\
+MOV b+96(BX),Y12\
+FMA Y12,Y8,Y3\
+DUP a+40(CX),Y8\
+FMA Y9,Y8,Y4\
+FMA Y10,Y8,Y5\
+FMA Y11,Y8,Y6\
+FMA Y12,Y8,Y7
 #define M8(a,b,c)\
-	VMAXPS Y9,Y10,Y9\
-	VCMPPS $0x12,Y10,Y9,Y11\
-	VBLENDVPS Y11,Y10,a,Y9\
-	MOV Y9,b(DI)\
-	MUL b+32(SI),c,c\
-	MOV b+32(R8),a\
-	ADD b+32(DX),a,Y9
+VMAXPS Y9,Y10,Y9\
+VCMPPS $0x12,Y10,Y9,Y11\
+VBLENDVPS Y11,Y10,a,Y9\
+MOV Y9,b(DI)\
+MUL b+32(SI),c,c\
+MOV b+32(R8),a\
+ADD b+32(DX),a,Y9
 #define M9(a,b,c,d,e,f,g)\
-	VMAXPS a,Y10,a\
-	VCMPPS $0x12,Y10,a,b\
-	VBLENDVPS b,Y10,c,a\
-	MOV a,d(DI)\
-	MUL e(SI),f,f\
-	ADD e(DX),g,g
+VMAXPS a,Y10,a\
+VCMPPS $0x12,Y10,a,b\
+VBLENDVPS b,Y10,c,a\
+MOV a,d(DI)\
+MUL e(SI),f,f\
+ADD e(DX),g,g
 #define M10(a,b)\
-	DUP a(CX),Y4\
-	FMA b(BX),Y4,Y0\
-	FMA b+32(BX),Y4,Y1\
-	FMA b+64(BX),Y4,Y2\
-	FMA b+96(BX),Y4,Y3
+DUP a(CX),Y4\
+FMA b(BX),Y4,Y0\
+FMA b+32(BX),Y4,Y1\
+FMA b+64(BX),Y4,Y2\
+FMA b+96(BX),Y4,Y3
 #define M11(a,b,c,d,e)\
-	VMAXPS a,Y5,a\
-	VCMPPS $0x12,Y5,a,b\
-	VBLENDVPS b,Y5,c,a\
-	MOV a,d(DI)\
-	MUL d+32(SI),e,e\
-	MOV d+32(R8),Y0\
-	ADD d+32(DX),Y0,Y0
+VMAXPS a,Y5,a\
+VCMPPS $0x12,Y5,a,b\
+VBLENDVPS b,Y5,c,a\
+MOV a,d(DI)\
+MUL d+32(SI),e,e\
+MOV d+32(R8),Y0\
+ADD d+32(DX),Y0,Y0
 #define M12(a,b,c,d,e)\
-	SUBQ $a,R10\
-	JLT b\
+SUBQ $a,R10\
+JLT b\
 c:\
-	MOVQ $64,R9\
-	SUBQ $32,R9\
-	JLT d\
+MOVQ $64,R9\
+SUBQ $32,R9\
+JLT d\
 e:
 #define M13(a,b,c)\
-	MUL 0(SI),Y0,Y0\
-	MOV 0(R8),a\
-	ADD 0(DX),a,b\
-	VXORPS c,c,c
+MUL 0(SI),Y0,Y0\
+MOV 0(R8),a\
+ADD 0(DX),a,b\
+VXORPS c,c,c
 #define M14(a,b,c,d,e,f,g,h,i,j,k,l,m)\
-	VMAXPS Y2,a,Y2\
-	VCMPPS $0x12,a,Y2,Y0\
-	VBLENDVPS Y0,a,b,Y2\
-	MOV Y2,c(DI)\
-	ADDQ $128,DX\
-	ADDQ $128,R8\
-	ADDQ $128,BX\
-	ADDQ $128,SI\
-	ADDQ $128,DI\
-	SUBQ $32,R9\
-	JGE d\
+VMAXPS Y2,a,Y2\
+VCMPPS $0x12,a,Y2,Y0\
+VBLENDVPS Y0,a,b,Y2\
+MOV Y2,c(DI)\
+ADDQ $128,DX\
+ADDQ $128,R8\
+ADDQ $128,BX\
+ADDQ $128,SI\
+ADDQ $128,DI\
+SUBQ $32,R9\
+JGE d\
 e:\
-	ADDQ $32,R9\
-	ADDQ $c-96,DX\
-	ADDQ $-256,R8\
-	ADDQ $f,CX\
-	ADDQ $-256,BX\
-	ADDQ $c-96,SI\
-	ADDQ $c-96,DI\
-	SUBQ $g,R10\
-	JGE h\
+ADDQ $32,R9\
+ADDQ $c-96,DX\
+ADDQ $-256,R8\
+ADDQ $f,CX\
+ADDQ $-256,BX\
+ADDQ $c-96,SI\
+ADDQ $c-96,DI\
+SUBQ $g,R10\
+JGE h\
 i:\
-	ADDQ $g,R10\
-	M12(g-1,j,k,l,m)
+ADDQ $g,R10\
+M12(g-1,j,k,l,m)
 #define M15(a,b,c)\
-	PREFETCHT1 0(a)\
-	PREFETCHT1 64(a)\
-	PREFETCHT1 b(c)\
-	PREFETCHT1 b+64(c)
+PREFETCHT1 0(a)\
+PREFETCHT1 64(a)\
+PREFETCHT1 b(c)\
+PREFETCHT1 b+64(c)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),R8
@@ -3401,222 +3401,222 @@ done5:
 #undef M14
 #undef M15
 
-TEXT ·product_36a74a_AVX2(SB), $8-8
+TEXT ·product_13d703_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c)\
-	FMA Y13,Y14,a\
-	DUP b(BX),Y13\
-	FMA Y13,Y12,c
+FMA Y13,Y14,a\
+DUP b(BX),Y13\
+FMA Y13,Y12,c
 #define M4(a,b)\
-	MOV a(CX),Y12\
-	DUP b(BX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y14\
-	VMASKMOVPS a+32(CX),Y14,Y14\
-	M3(Y1,b+4,Y2)\
-	M3(Y3,b+8,Y4)\
-	M3(Y5,b+12,Y6)\
-	M3(Y7,b+16,Y8)\
-	M3(Y9,b+20,Y10)\
-	FMA Y13,Y14,Y11
+MOV a(CX),Y12\
+DUP b(BX),Y13\
+FMA Y13,Y12,Y0\
+MOV Yhfe45ac86109b<>(SB),Y14\
+VMASKMOVPS a+32(CX),Y14,Y14\
+M3(Y1,b+4,Y2)\
+M3(Y3,b+8,Y4)\
+M3(Y5,b+12,Y6)\
+M3(Y7,b+16,Y8)\
+M3(Y9,b+20,Y10)\
+FMA Y13,Y14,Y11
 #define M5(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,64(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,64(AX),AX\
+ADDQ AX,b
 #define M6(a,b,c,d,e,f,g,h)\
-	MUL Y1,Y4,Y5\
-	VSQRTPS Y2,a\
-	ADD Y12,a,a\
-	VDIVPS a,Y5,Y5\
-	MOV Yhfe45ac86109b<>(SB),a\
-	VMASKMOVPS b(R10),a,a\
-	VSUBPS Y5,a,a\
-	VMOVSD X1,b(R8)\
-	VMOVSD X2,b(R9)\
-	VMOVSD c,b(R10)\
-	MUL Y0,d,Y1\
-	MUL Y13,d,Y2\
-	FMA b+8(R8),Y15,Y1\
-	MUL d,Y2,Y2\
-	FMA b+8(R9),Y3,Y2\
-	MUL Y1,Y4,Y5\
-	VSQRTPS Y2,Y6\
-	ADD Y12,Y6,Y6\
-	VDIVPS Y6,Y5,Y5\
-	MOV b+8(R10),Y6\
-	VSUBPS Y5,Y6,Y6\
-	MOV Y1,b+8(R8)\
-	MOV Y2,b+8(R9)\
-	MOV Y6,b+8(R10)\
-	MUL Y0,e,f\
-	MUL Y13,e,g\
-	MOV Yhfe45ac86109b<>(SB),h\
-	VMASKMOVPS b+40(R8),h,h\
-	FMA Y15,h,f\
-	MUL e,g,g\
-	MOV Yhfe45ac86109b<>(SB),h\
-	VMASKMOVPS b+40(R9),h,h\
-	FMA Y3,h,g
+MUL Y1,Y4,Y5\
+VSQRTPS Y2,a\
+ADD Y12,a,a\
+VDIVPS a,Y5,Y5\
+MOV Yhfe45ac86109b<>(SB),a\
+VMASKMOVPS b(R10),a,a\
+VSUBPS Y5,a,a\
+VMOVSD X1,b(R8)\
+VMOVSD X2,b(R9)\
+VMOVSD c,b(R10)\
+MUL Y0,d,Y1\
+MUL Y13,d,Y2\
+FMA b+8(R8),Y15,Y1\
+MUL d,Y2,Y2\
+FMA b+8(R9),Y3,Y2\
+MUL Y1,Y4,Y5\
+VSQRTPS Y2,Y6\
+ADD Y12,Y6,Y6\
+VDIVPS Y6,Y5,Y5\
+MOV b+8(R10),Y6\
+VSUBPS Y5,Y6,Y6\
+MOV Y1,b+8(R8)\
+MOV Y2,b+8(R9)\
+MOV Y6,b+8(R10)\
+MUL Y0,e,f\
+MUL Y13,e,g\
+MOV Yhfe45ac86109b<>(SB),h\
+VMASKMOVPS b+40(R8),h,h\
+FMA Y15,h,f\
+MUL e,g,g\
+MOV Yhfe45ac86109b<>(SB),h\
+VMASKMOVPS b+40(R9),h,h\
+FMA Y3,h,g
 #define M7(a,b,c)\
-	FMA Y9,Y10,a\
-	DUP b(BX),Y9\
-	FMA Y9,Y8,c
+FMA Y9,Y10,a\
+DUP b(BX),Y9\
+FMA Y9,Y8,c
 #define M8(a,b)\
-	MOV a(CX),Y8\
-	DUP b(BX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y10\
-	VMASKMOVPS a+32(CX),Y10,Y10\
-	M7(Y1,b+4,Y2)\
-	M7(Y3,b+8,Y4)\
-	M7(Y5,b+12,Y6)\
-	FMA Y9,Y10,Y7
+MOV a(CX),Y8\
+DUP b(BX),Y9\
+FMA Y9,Y8,Y0\
+MOV Yhfe45ac86109b<>(SB),Y10\
+VMASKMOVPS a+32(CX),Y10,Y10\
+M7(Y1,b+4,Y2)\
+M7(Y3,b+8,Y4)\
+M7(Y5,b+12,Y6)\
+FMA Y9,Y10,Y7
 #define M9(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	MUL a,Y1,b\
-	VSQRTPS c,d\
-	ADD Y13,d,d\
-	VDIVPS d,b,b\
-	MOV Yhfe45ac86109b<>(SB),d\
-	VMASKMOVPS e(R10),d,d\
-	VSUBPS b,d,d\
-	VMOVSD f,e(R8)\
-	VMOVSD g,e(R9)\
-	VMOVSD h,e(R10)\
-	MUL Y8,i,a\
-	MUL Y10,i,j\
-	FMA e+8(R8),Y12,a\
-	MUL i,j,j\
-	FMA e+8(R9),Y0,j\
-	MUL a,Y1,k\
-	VSQRTPS j,l\
-	ADD Y13,l,l\
-	VDIVPS l,k,k\
-	MOV e+8(R10),l\
-	VSUBPS k,l,l\
-	MOV a,e+8(R8)\
-	MOV j,e+8(R9)\
-	MOV l,e+8(R10)\
-	MUL Y8,m,n\
-	MUL Y10,m,o\
-	MOV Yhfe45ac86109b<>(SB),p\
-	VMASKMOVPS e+40(R8),p,p\
-	FMA Y12,p,n\
-	MUL m,o,o\
-	MOV Yhfe45ac86109b<>(SB),q\
-	VMASKMOVPS e+40(R9),q,q\
-	FMA Y0,q,o
+MUL a,Y1,b\
+VSQRTPS c,d\
+ADD Y13,d,d\
+VDIVPS d,b,b\
+MOV Yhfe45ac86109b<>(SB),d\
+VMASKMOVPS e(R10),d,d\
+VSUBPS b,d,d\
+VMOVSD f,e(R8)\
+VMOVSD g,e(R9)\
+VMOVSD h,e(R10)\
+MUL Y8,i,a\
+MUL Y10,i,j\
+FMA e+8(R8),Y12,a\
+MUL i,j,j\
+FMA e+8(R9),Y0,j\
+MUL a,Y1,k\
+VSQRTPS j,l\
+ADD Y13,l,l\
+VDIVPS l,k,k\
+MOV e+8(R10),l\
+VSUBPS k,l,l\
+MOV a,e+8(R8)\
+MOV j,e+8(R9)\
+MOV l,e+8(R10)\
+MUL Y8,m,n\
+MUL Y10,m,o\
+MOV Yhfe45ac86109b<>(SB),p\
+VMASKMOVPS e+40(R8),p,p\
+FMA Y12,p,n\
+MUL m,o,o\
+MOV Yhfe45ac86109b<>(SB),q\
+VMASKMOVPS e+40(R9),q,q\
+FMA Y0,q,o
 #define M10(a,b,c,d,e,f,g)\
-	PREFETCHT1 960(DX)\
-	PREFETCHT1 960(SI)\
-	PREFETCHT1 960(DI)\
-	ADDQ $160,CX\
-	ADDQ $1024,BX\
-	ADDQ $32,DX\
-	ADDQ $32,SI\
-	ADDQ $32,DI\
-	SUBQ $4,R11\
-	JGE a\
+PREFETCHT1 960(DX)\
+PREFETCHT1 960(SI)\
+PREFETCHT1 960(DI)\
+ADDQ $160,CX\
+ADDQ $1024,BX\
+ADDQ $32,DX\
+ADDQ $32,SI\
+ADDQ $32,DI\
+SUBQ $4,R11\
+JGE a\
 b:\
-	ADDQ $4,R11\
-	SUBQ $1,R11\
-	JLT c\
+ADDQ $4,R11\
+SUBQ $1,R11\
+JLT c\
 d:\
-	MOV 0(CX),e\
-	DUP 0(BX),f\
-	FMA f,e,Y0\
-	MOV Yhfe45ac86109b<>(SB),g\
-	VMASKMOVPS 32(CX),g,g
+MOV 0(CX),e\
+DUP 0(BX),f\
+FMA f,e,Y0\
+MOV Yhfe45ac86109b<>(SB),g\
+VMASKMOVPS 32(CX),g,g
 #define M11(a,b,c,d,e,f,g,h,i,j,k)\
-	FMA a,b,c\
-	PREFETCHT1 960(DX)\
-	PREFETCHT1 960(SI)\
-	PREFETCHT1 960(DI)\
-	ADDQ $40,CX\
-	ADDQ $256,BX\
-	ADDQ $8,DX\
-	ADDQ $8,SI\
-	ADDQ $8,DI\
-	SUBQ $1,R11\
-	JGE d\
+FMA a,b,c\
+PREFETCHT1 960(DX)\
+PREFETCHT1 960(SI)\
+PREFETCHT1 960(DI)\
+ADDQ $40,CX\
+ADDQ $256,BX\
+ADDQ $8,DX\
+ADDQ $8,SI\
+ADDQ $8,DI\
+SUBQ $1,R11\
+JGE d\
 e:\
-	ADDQ $1,R11\
-	M5(-40,CX)\
-	M5(-256,BX)\
-	M5(-8,DX)\
-	M5(-8,SI)\
-	M5(-8,DI)\
-	MOV Yx3dcccccd<>(SB),f\
-	MUL f,Y0,a\
-	MOV Yx3a83126f<>(SB),b\
-	MUL b,Y0,g\
-	MOV Yx3f666666<>(SB),h\
-	FMA 0(R8),h,a\
-	MUL Y0,g,g\
-	MOV Yx3f7fbe77<>(SB),Y0\
-	FMA 0(R9),Y0,g\
-	DUP 0(R12),i\
-	MUL a,i,Y14\
-	VSQRTPS g,j\
-	DUP 0(R13),k\
-	ADD k,j,j\
-	VDIVPS j,Y14,Y14\
-	MOV 0(R10),j\
-	VSUBPS Y14,j,j\
-	MOV a,0(R8)\
-	MOV g,0(R9)\
-	MOV j,0(R10)
+ADDQ $1,R11\
+M5(-40,CX)\
+M5(-256,BX)\
+M5(-8,DX)\
+M5(-8,SI)\
+M5(-8,DI)\
+MOV Yx3dcccccd<>(SB),f\
+MUL f,Y0,a\
+MOV Yx3a83126f<>(SB),b\
+MUL b,Y0,g\
+MOV Yx3f666666<>(SB),h\
+FMA 0(R8),h,a\
+MUL Y0,g,g\
+MOV Yx3f7fbe77<>(SB),Y0\
+FMA 0(R9),Y0,g\
+DUP 0(R12),i\
+MUL a,i,Y14\
+VSQRTPS g,j\
+DUP 0(R13),k\
+ADD k,j,j\
+VDIVPS j,Y14,Y14\
+MOV 0(R10),j\
+VSUBPS Y14,j,j\
+MOV a,0(R8)\
+MOV g,0(R9)\
+MOV j,0(R10)
 #define M12(a,b,c,d,e,f)\
-	MUL a,b,c\
-	MOV Yhfe45ac86109b<>(SB),d\
-	VMASKMOVPS e(f),d,d
+MUL a,b,c\
+MOV Yhfe45ac86109b<>(SB),d\
+VMASKMOVPS e(f),d,d
 #define M13(a,b,c,d,e,f,g,h)\
-	MOV Yx3f7fbe77<>(SB),Y14\
-	FMA Y14,a,b\
-	DUP 0(R12),a\
-	MUL c,a,Y14\
-	VSQRTPS b,a\
-	ADD Y12,a,a\
-	VDIVPS a,Y14,Y14\
-	MOV Yhfe45ac86109b<>(SB),a\
-	VMASKMOVPS d(R10),a,a\
-	VSUBPS Y14,a,a\
-	VMOVSD e,d(R8)\
-	VMOVSD f,d(R9)\
-	VMOVSD g,d(R10)\
-	MUL Y0,h,Y1
+MOV Yx3f7fbe77<>(SB),Y14\
+FMA Y14,a,b\
+DUP 0(R12),a\
+MUL c,a,Y14\
+VSQRTPS b,a\
+ADD Y12,a,a\
+VDIVPS a,Y14,Y14\
+MOV Yhfe45ac86109b<>(SB),a\
+VMASKMOVPS d(R10),a,a\
+VSUBPS Y14,a,a\
+VMOVSD e,d(R8)\
+VMOVSD f,d(R9)\
+VMOVSD g,d(R10)\
+MUL Y0,h,Y1
 #define M14(a,b,c,d,e,f,g)\
-	FMA a(R8),Y15,Y1\
-	MUL b,c,c\
-	MOV Yx3f7fbe77<>(SB),d\
-	FMA a(R9),d,c\
-	DUP 0(R12),b\
-	MUL Y1,b,e\
-	VSQRTPS c,b\
-	ADD Y12,b,b\
-	VDIVPS b,e,e\
-	MOV a(R10),b\
-	VSUBPS e,b,b\
-	MOV Y1,a(R8)\
-	MOV c,a(R9)\
-	MOV b,a(R10)\
-	MUL Y0,f,Y1\
-	M12(Y13,f,Y2,g,a+32,R8)
+FMA a(R8),Y15,Y1\
+MUL b,c,c\
+MOV Yx3f7fbe77<>(SB),d\
+FMA a(R9),d,c\
+DUP 0(R12),b\
+MUL Y1,b,e\
+VSQRTPS c,b\
+ADD Y12,b,b\
+VDIVPS b,e,e\
+MOV a(R10),b\
+VSUBPS e,b,b\
+MOV Y1,a(R8)\
+MOV c,a(R9)\
+MOV b,a(R10)\
+MUL Y0,f,Y1\
+M12(Y13,f,Y2,g,a+32,R8)
 #define M15(a,b,c,d,e,f,g,h,i)\
-	MUL a,b,b\
-	VSQRTPS c,d\
-	ADD e,d,d\
-	VDIVPS d,b,b\
-	MOV Yhfe45ac86109b<>(SB),d\
-	VMASKMOVPS f(R10),d,d\
-	VSUBPS b,d,d\
-	VMOVSD g,f(R8)\
-	VMOVSD h,f(R9)\
-	VMOVSD i,f(R10)
+MUL a,b,b\
+VSQRTPS c,d\
+ADD e,d,d\
+VDIVPS d,b,b\
+MOV Yhfe45ac86109b<>(SB),d\
+VMASKMOVPS f(R10),d,d\
+VSUBPS b,d,d\
+VMOVSD g,f(R8)\
+VMOVSD h,f(R9)\
+VMOVSD i,f(R10)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),R8
 	MOVQ 200(AX),CX
@@ -3757,36 +3757,36 @@ loop4:
 #undef M14
 #undef M15
 
-TEXT ·reduce_3ca443_AVX2(SB), $8-8
+TEXT ·reduce_815f96_AVX2(SB), $8-8
 #define M1(a,b)\
-	ADD a(BX),b,b
+ADD a(BX),b,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
-	ADD Y12,a,a\
-	VDIVPS a,b,b\
-	MOV c(DI),a\
-	VSUBPS b,a,a\
-	MOV d,c(DX)\
-	MOV e,c(SI)\
-	MOV a,c(DI)\
-	MUL Y4,f,g\
-	MUL Y6,f,h\
-	FMA c+32(DX),Y8,g\
-	MUL f,h,h\
-	FMA c+32(SI),Y0,h\
-	MUL g,Y9,i\
-	VSQRTPS h,j
+ADD Y12,a,a\
+VDIVPS a,b,b\
+MOV c(DI),a\
+VSUBPS b,a,a\
+MOV d,c(DX)\
+MOV e,c(SI)\
+MOV a,c(DI)\
+MUL Y4,f,g\
+MUL Y6,f,h\
+FMA c+32(DX),Y8,g\
+MUL f,h,h\
+FMA c+32(SI),Y0,h\
+MUL g,Y9,i\
+VSQRTPS h,j
 #define M3(a)\
-	M1(a,Y0)\
-	M1(a+32,Y1)\
-	M1(a+64,Y2)\
-	M1(a+96,Y3)\
-	M1(a+256,Y0)\
-	M1(a+288,Y1)\
-	M1(a+320,Y2)\
-	M1(a+352,Y3)
+M1(a,Y0)\
+M1(a+32,Y1)\
+M1(a+64,Y2)\
+M1(a+96,Y3)\
+M1(a+256,Y0)\
+M1(a+288,Y1)\
+M1(a+320,Y2)\
+M1(a+352,Y3)
 #define M4(a)\
-	M3(a)\
-	M3(a+512)
+M3(a)\
+M3(a+512)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -3876,182 +3876,182 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_fb12a0_AVX2(SB), $8-8
+TEXT ·product_f37a15_AVX2(SB), $8-8
 #define M1(a,b)\
-	PREFETCHT1 a(b)
+PREFETCHT1 a(b)
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c)\
-	FMA Y13,Y14,a\
-	DUP b(BX),Y13\
-	FMA Y13,Y12,c
+FMA Y13,Y14,a\
+DUP b(BX),Y13\
+FMA Y13,Y12,c
 #define M4(a)\
-	MOV a(CX),Y12\
-	DUP a(BX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV a+32(CX),Y14\
-	M3(Y1,a+4,Y2)\
-	M3(Y3,a+8,Y4)\
-	M3(Y5,a+12,Y6)\
-	M3(Y7,a+16,Y8)\
-	M3(Y9,a+20,Y10)\
-	FMA Y13,Y14,Y11
+MOV a(CX),Y12\
+DUP a(BX),Y13\
+FMA Y13,Y12,Y0\
+MOV a+32(CX),Y14\
+M3(Y1,a+4,Y2)\
+M3(Y3,a+8,Y4)\
+M3(Y5,a+12,Y6)\
+M3(Y7,a+16,Y8)\
+M3(Y9,a+20,Y10)\
+FMA Y13,Y14,Y11
 #define M5(a,b,c,d,e,f)\
-	MUL Y0,a,b\
-	MOV Yx3a83126f<>(SB),c\
-	MUL c,a,d\
-	MOV Yx3f666666<>(SB),e\
-	FMA f(DX),e,b\
-	MUL a,d,d\
-	MOV Yx3f7fbe77<>(SB),a\
-	FMA f(SI),a,d\
-	DUP 0(R9),a\
-	MUL b,a,e\
-	VSQRTPS d,a\
-	ADD Y12,a,a\
-	VDIVPS a,e,e\
-	MOV f(DI),a\
-	VSUBPS e,a,a\
-	MOV b,f(DX)\
-	MOV d,f(SI)\
-	MOV a,f(DI)
+MUL Y0,a,b\
+MOV Yx3a83126f<>(SB),c\
+MUL c,a,d\
+MOV Yx3f666666<>(SB),e\
+FMA f(DX),e,b\
+MUL a,d,d\
+MOV Yx3f7fbe77<>(SB),a\
+FMA f(SI),a,d\
+DUP 0(R9),a\
+MUL b,a,e\
+VSQRTPS d,a\
+ADD Y12,a,a\
+VDIVPS a,e,e\
+MOV f(DI),a\
+VSUBPS e,a,a\
+MOV b,f(DX)\
+MOV d,f(SI)\
+MOV a,f(DI)
 #define M6(a,b,c,d,e)\
-	FMA a(DX),Y14,Y1\
-	MUL b,Y2,Y2\
-	MOV Yx3f7fbe77<>(SB),Y3\
-	FMA a(SI),Y3,Y2\
-	DUP 0(R9),c\
-	MUL Y1,c,d\
-	VSQRTPS Y2,c\
-	ADD Y12,c,c\
-	VDIVPS c,d,d\
-	MOV a(DI),c\
-	VSUBPS d,c,c\
-	MOV Y1,a(DX)\
-	MOV Y2,a(SI)\
-	MOV c,a(DI)\
-	MUL Y0,e,Y1\
-	MUL Y13,e,Y2
+FMA a(DX),Y14,Y1\
+MUL b,Y2,Y2\
+MOV Yx3f7fbe77<>(SB),Y3\
+FMA a(SI),Y3,Y2\
+DUP 0(R9),c\
+MUL Y1,c,d\
+VSQRTPS Y2,c\
+ADD Y12,c,c\
+VDIVPS c,d,d\
+MOV a(DI),c\
+VSUBPS d,c,c\
+MOV Y1,a(DX)\
+MOV Y2,a(SI)\
+MOV c,a(DI)\
+MUL Y0,e,Y1\
+MUL Y13,e,Y2
 #define M7(a,b,c,d,e,f)\
-	MUL Y1,Y4,Y5\
-	VSQRTPS Y2,a\
-	ADD Y12,a,a\
-	VDIVPS a,Y5,Y5\
-	MOV b(DI),a\
-	VSUBPS Y5,a,a\
-	MOV Y1,b(DX)\
-	MOV Y2,b(SI)\
-	MOV a,b(DI)\
-	MUL Y0,c,d\
-	MUL Y13,c,e\
-	FMA f(DX),Y14,d\
-	MUL c,e,e\
-	FMA f(SI),Y3,e
+MUL Y1,Y4,Y5\
+VSQRTPS Y2,a\
+ADD Y12,a,a\
+VDIVPS a,Y5,Y5\
+MOV b(DI),a\
+VSUBPS Y5,a,a\
+MOV Y1,b(DX)\
+MOV Y2,b(SI)\
+MOV a,b(DI)\
+MUL Y0,c,d\
+MUL Y13,c,e\
+FMA f(DX),Y14,d\
+MUL c,e,e\
+FMA f(SI),Y3,e
 #define M8(a,b,c)\
-	FMA Y9,Y10,a\
-	DUP b(BX),Y9\
-	FMA Y9,Y8,c
+FMA Y9,Y10,a\
+DUP b(BX),Y9\
+FMA Y9,Y8,c
 #define M9(a)\
-	MOV a(CX),Y8\
-	DUP a(BX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV a+32(CX),Y10\
-	M8(Y1,a+4,Y2)\
-	M8(Y3,a+8,Y4)\
-	M8(Y5,a+12,Y6)\
-	FMA Y9,Y10,Y7
+MOV a(CX),Y8\
+DUP a(BX),Y9\
+FMA Y9,Y8,Y0\
+MOV a+32(CX),Y10\
+M8(Y1,a+4,Y2)\
+M8(Y3,a+8,Y4)\
+M8(Y5,a+12,Y6)\
+FMA Y9,Y10,Y7
 #define M10(a,b,c,d,e,f,g,h,i)\
-	MUL a,Y1,b\
-	VSQRTPS c,d\
-	ADD Y13,d,d\
-	VDIVPS d,b,b\
-	MOV e(DI),d\
-	VSUBPS b,d,d\
-	MOV a,e(DX)\
-	MOV c,e(SI)\
-	MOV d,e(DI)\
-	MUL Y8,f,g\
-	MUL Y10,f,h\
-	FMA i(DX),Y12,g\
-	MUL f,h,h\
-	FMA i(SI),Y0,h
+MUL a,Y1,b\
+VSQRTPS c,d\
+ADD Y13,d,d\
+VDIVPS d,b,b\
+MOV e(DI),d\
+VSUBPS b,d,d\
+MOV a,e(DX)\
+MOV c,e(SI)\
+MOV d,e(DI)\
+MUL Y8,f,g\
+MUL Y10,f,h\
+FMA i(DX),Y12,g\
+MUL f,h,h\
+FMA i(SI),Y0,h
 #define M11(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX
 #define M12(a,b,c,d,e,f,g)\
-	MOVQ $64,R11\
-	SUBQ $16,R11\
-	JLT a\
+MOVQ $64,R11\
+SUBQ $16,R11\
+JLT a\
 b:\
-	M1(0,DX)\
-	M1(256,DX)\
-	M1(512,DX)\
-	M1(768,DX)\
-	M1(c,d)\
-	M1(c+256,d)\
-	M1(e,SI)\
-	M1(e+256,SI)\
-	M1(f,g)\
-	M1(f+256,g)\
-	M1(f+512,g)\
-	M1(f+768,g)
+M1(0,DX)\
+M1(256,DX)\
+M1(512,DX)\
+M1(768,DX)\
+M1(c,d)\
+M1(c+256,d)\
+M1(e,SI)\
+M1(e+256,SI)\
+M1(f,g)\
+M1(f+256,g)\
+M1(f+512,g)\
+M1(f+768,g)
 #define M13(a,b,c,d,e,f,g)\
-	ADDQ $1024,CX\
-	ADDQ $1024,BX\
-	SUBQ $4,R8\
-	JGE a\
+ADDQ $1024,CX\
+ADDQ $1024,BX\
+SUBQ $4,R8\
+JGE a\
 b:\
-	ADDQ $4,R8\
-	SUBQ $1,R8\
-	JLT c\
+ADDQ $4,R8\
+SUBQ $1,R8\
+JLT c\
 d:\
-	MOV 0(CX),e\
-	DUP 0(BX),f\
-	FMA f,e,Y0\
-	MOV 32(CX),g
+MOV 0(CX),e\
+DUP 0(BX),f\
+FMA f,e,Y0\
+MOV 32(CX),g
 #define M14(a,b,c,d,e,f,g,h)\
-	MOV Yx3dcccccd<>(SB),a\
-	MUL a,Y0,b\
-	MOV Yx3a83126f<>(SB),c\
-	MUL c,Y0,d\
-	MOV Yx3f666666<>(SB),e\
-	FMA 0(DX),e,b\
-	MUL Y0,d,d\
-	MOV Yx3f7fbe77<>(SB),Y0\
-	FMA 0(SI),Y0,d\
-	DUP 0(R9),f\
-	MUL b,f,Y14\
-	VSQRTPS d,g\
-	DUP 0(R10),h\
-	ADD h,g,g\
-	VDIVPS g,Y14,Y14\
-	MOV 0(DI),g\
-	VSUBPS Y14,g,g\
-	MOV b,0(DX)\
-	MOV d,0(SI)\
-	MOV g,0(DI)
+MOV Yx3dcccccd<>(SB),a\
+MUL a,Y0,b\
+MOV Yx3a83126f<>(SB),c\
+MUL c,Y0,d\
+MOV Yx3f666666<>(SB),e\
+FMA 0(DX),e,b\
+MUL Y0,d,d\
+MOV Yx3f7fbe77<>(SB),Y0\
+FMA 0(SI),Y0,d\
+DUP 0(R9),f\
+MUL b,f,Y14\
+VSQRTPS d,g\
+DUP 0(R10),h\
+ADD h,g,g\
+VDIVPS g,Y14,Y14\
+MOV 0(DI),g\
+VSUBPS Y14,g,g\
+MOV b,0(DX)\
+MOV d,0(SI)\
+MOV g,0(DI)
 #define M15(a,b,c,d,e,f,g,h)\
-	MUL a,b,b\
-	VSQRTPS c,d\
-	ADD e,d,d\
-	VDIVPS d,b,b\
-	MOV f(DI),d\
-	VSUBPS b,d,d\
-	MOV a,f(DX)\
-	MOV c,f(SI)\
-	MOV d,f(DI)\
-	ADDQ $64,DX\
-	ADDQ $64,CX\
-	ADDQ $64,SI\
-	ADDQ $64,DI\
-	SUBQ $16,R11\
-	JGE g\
+MUL a,b,b\
+VSQRTPS c,d\
+ADD e,d,d\
+VDIVPS d,b,b\
+MOV f(DI),d\
+VSUBPS b,d,d\
+MOV a,f(DX)\
+MOV c,f(SI)\
+MOV d,f(DI)\
+ADDQ $64,DX\
+ADDQ $64,CX\
+ADDQ $64,SI\
+ADDQ $64,DI\
+SUBQ $16,R11\
+JGE g\
 h:\
-	ADDQ $16,R11
+ADDQ $16,R11
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),CX
@@ -4204,12 +4204,12 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_bf1fd0_AVX2(SB), $8-8
+TEXT ·reduce_81c319_AVX2(SB), $8-8
 #define M1(a,b,c)\
-	ADD a(BX),b,b\
-	MOV Yhfe45ac86109b<>(SB),Y4\
-	VMASKMOVPS a+32(BX),Y4,Y4\
-	ADD c,Y4,c
+ADD a(BX),b,b\
+MOV Yhfe45ac86109b<>(SB),Y4\
+VMASKMOVPS a+32(BX),Y4,Y4\
+ADD c,Y4,c
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4267,72 +4267,72 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_466474_AVX2(SB), $8-8
+TEXT ·product_7c9171_AVX2(SB), $8-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	FMA Y13,Y14,a\
-	DUP b(BX),Y13\
-	FMA Y13,Y12,c
+FMA Y13,Y14,a\
+DUP b(BX),Y13\
+FMA Y13,Y12,c
 #define M3(a,b)\
-	MOV a(CX),Y12\
-	DUP b(BX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y14\
-	VMASKMOVPS a+32(CX),Y14,Y14\
-	M2(Y1,b+4,Y2)\
-	M2(Y3,b+8,Y4)\
-	M2(Y5,b+12,Y6)\
-	M2(Y7,b+16,Y8)\
-	M2(Y9,b+20,Y10)\
-	FMA Y13,Y14,Y11
+MOV a(CX),Y12\
+DUP b(BX),Y13\
+FMA Y13,Y12,Y0\
+MOV Yhfe45ac86109b<>(SB),Y14\
+VMASKMOVPS a+32(CX),Y14,Y14\
+M2(Y1,b+4,Y2)\
+M2(Y3,b+8,Y4)\
+M2(Y5,b+12,Y6)\
+M2(Y7,b+16,Y8)\
+M2(Y9,b+20,Y10)\
+FMA Y13,Y14,Y11
 #define M4(a,b,c)\
-	MOV a,b(SI)\
-	VMOVSD c,b+32(SI)
+MOV a,b(SI)\
+VMOVSD c,b+32(SI)
 #define M5(a,b,c)\
-	FMA Y9,Y10,a\
-	DUP b(BX),Y9\
-	FMA Y9,Y8,c
+FMA Y9,Y10,a\
+DUP b(BX),Y9\
+FMA Y9,Y8,c
 #define M6(a,b)\
-	MOV a(CX),Y8\
-	DUP b(BX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV Yhfe45ac86109b<>(SB),Y10\
-	VMASKMOVPS a+32(CX),Y10,Y10\
-	M5(Y1,b+4,Y2)\
-	M5(Y3,b+8,Y4)\
-	M5(Y5,b+12,Y6)\
-	FMA Y9,Y10,Y7
+MOV a(CX),Y8\
+DUP b(BX),Y9\
+FMA Y9,Y8,Y0\
+MOV Yhfe45ac86109b<>(SB),Y10\
+VMASKMOVPS a+32(CX),Y10,Y10\
+M5(Y1,b+4,Y2)\
+M5(Y3,b+8,Y4)\
+M5(Y5,b+12,Y6)\
+FMA Y9,Y10,Y7
 #define M7(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,BX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,BX
 #define M8(a,b,c,d,e,f,g)\
-	ADDQ $160,CX\
-	ADDQ $1024,BX\
-	SUBQ $4,DX\
-	JGE a\
+ADDQ $160,CX\
+ADDQ $1024,BX\
+SUBQ $4,DX\
+JGE a\
 b:\
-	ADDQ $4,DX\
-	SUBQ $1,DX\
-	JLT c\
+ADDQ $4,DX\
+SUBQ $1,DX\
+JLT c\
 d:\
-	MOV 0(CX),e\
-	DUP 0(BX),f\
-	FMA f,e,Y0\
-	MOV Yhfe45ac86109b<>(SB),g\
-	VMASKMOVPS 32(CX),g,g
+MOV 0(CX),e\
+DUP 0(BX),f\
+FMA f,e,Y0\
+MOV Yhfe45ac86109b<>(SB),g\
+VMASKMOVPS 32(CX),g,g
 #define M9(a,b)\
-	ADDQ $40,CX\
-	ADDQ $256,BX\
-	SUBQ $1,DX\
-	JGE a\
+ADDQ $40,CX\
+ADDQ $256,BX\
+SUBQ $1,DX\
+JGE a\
 b:\
-	ADDQ $1,DX\
-	M7(-40,64,-256)
+ADDQ $1,DX\
+M7(-40,64,-256)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -4432,21 +4432,21 @@ loop4:
 #undef M8
 #undef M9
 
-TEXT ·reduce_dc9fa2_AVX2(SB), $8-8
+TEXT ·reduce_42dd4a_AVX2(SB), $8-8
 #define M1(a,b)\
-	ADD a(BX),b,b
+ADD a(BX),b,b
 #define M2(a)\
-	M1(a,Y0)\
-	M1(a+32,Y1)\
-	M1(a+64,Y2)\
-	M1(a+96,Y3)\
-	M1(a+256,Y0)\
-	M1(a+288,Y1)\
-	M1(a+320,Y2)\
-	M1(a+352,Y3)
+M1(a,Y0)\
+M1(a+32,Y1)\
+M1(a+64,Y2)\
+M1(a+96,Y3)\
+M1(a+256,Y0)\
+M1(a+288,Y1)\
+M1(a+320,Y2)\
+M1(a+352,Y3)
 #define M3(a)\
-	M2(a)\
-	M2(a+512)
+M2(a)\
+M2(a+512)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4510,87 +4510,87 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_011248_AVX2(SB), $8-8
+TEXT ·product_90d96b_AVX2(SB), $8-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	FMA Y13,Y14,a\
-	DUP b(BX),Y13\
-	FMA Y13,Y12,c
+FMA Y13,Y14,a\
+DUP b(BX),Y13\
+FMA Y13,Y12,c
 #define M3(a)\
-	MOV a(CX),Y12\
-	DUP a(BX),Y13\
-	FMA Y13,Y12,Y0\
-	MOV a+32(CX),Y14\
-	M2(Y1,a+4,Y2)\
-	M2(Y3,a+8,Y4)\
-	M2(Y5,a+12,Y6)\
-	M2(Y7,a+16,Y8)\
-	M2(Y9,a+20,Y10)\
-	FMA Y13,Y14,Y11
+MOV a(CX),Y12\
+DUP a(BX),Y13\
+FMA Y13,Y12,Y0\
+MOV a+32(CX),Y14\
+M2(Y1,a+4,Y2)\
+M2(Y3,a+8,Y4)\
+M2(Y5,a+12,Y6)\
+M2(Y7,a+16,Y8)\
+M2(Y9,a+20,Y10)\
+FMA Y13,Y14,Y11
 #define M4(a,b,c)\
-	FMA Y9,Y10,a\
-	DUP b(BX),Y9\
-	FMA Y9,Y8,c
+FMA Y9,Y10,a\
+DUP b(BX),Y9\
+FMA Y9,Y8,c
 #define M5(a)\
-	MOV a(CX),Y8\
-	DUP a(BX),Y9\
-	FMA Y9,Y8,Y0\
-	MOV a+32(CX),Y10\
-	M4(Y1,a+4,Y2)\
-	M4(Y3,a+8,Y4)\
-	M4(Y5,a+12,Y6)\
-	FMA Y9,Y10,Y7
+MOV a(CX),Y8\
+DUP a(BX),Y9\
+FMA Y9,Y8,Y0\
+MOV a+32(CX),Y10\
+M4(Y1,a+4,Y2)\
+M4(Y3,a+8,Y4)\
+M4(Y5,a+12,Y6)\
+FMA Y9,Y10,Y7
 #define M6(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX
 #define M7(a,b)\
-	MOVQ $64,DI\
-	SUBQ $16,DI\
-	JLT a\
+MOVQ $64,DI\
+SUBQ $16,DI\
+JLT a\
 b:\
-	M1(X0)\
-	M1(X1)\
-	M1(X2)\
-	M1(X3)\
-	M1(X4)\
-	M1(X5)\
-	M1(X6)\
-	M1(X7)
+M1(X0)\
+M1(X1)\
+M1(X2)\
+M1(X3)\
+M1(X4)\
+M1(X5)\
+M1(X6)\
+M1(X7)
 #define M8(a,b,c,d,e,f,g)\
-	ADDQ $1024,CX\
-	ADDQ $1024,BX\
-	SUBQ $4,DX\
-	JGE a\
+ADDQ $1024,CX\
+ADDQ $1024,BX\
+SUBQ $4,DX\
+JGE a\
 b:\
-	ADDQ $4,DX\
-	SUBQ $1,DX\
-	JLT c\
+ADDQ $4,DX\
+SUBQ $1,DX\
+JLT c\
 d:\
-	MOV 0(CX),e\
-	DUP 0(BX),f\
-	FMA f,e,Y0\
-	MOV 32(CX),g
+MOV 0(CX),e\
+DUP 0(BX),f\
+FMA f,e,Y0\
+MOV 32(CX),g
 #define M9()\
-	MOV Y0,0(SI)\
-	MOV Y1,32(SI)\
-	MOV Y2,256(SI)\
-	MOV Y3,288(SI)\
-	MOV Y4,512(SI)\
-	MOV Y5,544(SI)\
-	MOV Y6,768(SI)\
-	MOV Y7,800(SI)
+MOV Y0,0(SI)\
+MOV Y1,32(SI)\
+MOV Y2,256(SI)\
+MOV Y3,288(SI)\
+MOV Y4,512(SI)\
+MOV Y5,544(SI)\
+MOV Y6,768(SI)\
+MOV Y7,800(SI)
 #define M10(a,b,c,d,e,f,g,h)\
-	ADDQ $a,b\
-	ADDQ $c,d\
-	SUBQ $e,f\
-	JGE g\
+ADDQ $a,b\
+ADDQ $c,d\
+SUBQ $e,f\
+JGE g\
 h:\
-	ADDQ $e,f
+ADDQ $e,f
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -4674,7 +4674,7 @@ loop6:
 #undef M9
 #undef M10
 
-TEXT ·map_dd5122_AVX2(SB), $8-8
+TEXT ·map_c4044e_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -4722,7 +4722,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_b7ffc7_AVX2(SB), $8-8
+TEXT ·map_38e28a_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -4770,7 +4770,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_4317dd_AVX2(SB), $8-8
+TEXT ·map_bf2d7b_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -4818,17 +4818,17 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_bed73f_AVX2(SB), $8-8
+TEXT ·map_882b8e_AVX2(SB), $8-8
 #define M1()\
-	DUP 0(DI),Y0\
-	MUL Y1,Y0,Y0\
-	VSQRTPS Y2,Y3\
-	DUP 0(R8),Y4\
-	ADD Y4,Y3,Y3\
-	VDIVPS Y3,Y0,Y0
+DUP 0(DI),Y0\
+MUL Y1,Y0,Y0\
+VSQRTPS Y2,Y3\
+DUP 0(R8),Y4\
+ADD Y4,Y3,Y3\
+VDIVPS Y3,Y0,Y0
 #define M2(a,b)\
-	MOV Yhfe45ac86109b<>(SB),a\
-	VMASKMOVPS 32(b),a,a
+MOV Yhfe45ac86109b<>(SB),a\
+VMASKMOVPS 32(b),a,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -4876,33 +4876,33 @@ TEXT ·map_bed73f_AVX2(SB), $8-8
 #undef M2
 
 #define M1(a,b,c)\
-	DATA a<>+b(SB)/4, $c
+DATA a<>+b(SB)/4, $c
 #define M2(a,b,c,d,e,f,g,h,i)\
-	M1(a,0,b)\
-	M1(a,4,c)\
-	M1(a,8,d)\
-	M1(a,12,e)\
-	M1(a,16,f)\
-	M1(a,20,g)\
-	M1(a,24,h)\
-	M1(a,28,i)\
-	GLOBL a<>(SB), RODATA|NOPTR, $32
+M1(a,0,b)\
+M1(a,4,c)\
+M1(a,8,d)\
+M1(a,12,e)\
+M1(a,16,f)\
+M1(a,20,g)\
+M1(a,24,h)\
+M1(a,28,i)\
+GLOBL a<>(SB), RODATA|NOPTR, $32
 #define M3(a,b)\
-	M2(a,b,b,b,b,b,b,b,b)
+M2(a,b,b,b,b,b,b,b,b)
 #define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
-	M3(a,b)\
-	M3(c,d)\
-	M3(e,f)\
-	M3(g,h)\
-	M3(i,j)\
-	M3(k,l)\
-	M3(m,n)\
-	M3(o,p)\
-	M3(q,r)\
-	M3(s,t)\
-	M3(u,v)\
-	M3(w,x)\
-	M3(y,z)
+M3(a,b)\
+M3(c,d)\
+M3(e,f)\
+M3(g,h)\
+M3(i,j)\
+M3(k,l)\
+M3(m,n)\
+M3(o,p)\
+M3(q,r)\
+M3(s,t)\
+M3(u,v)\
+M3(w,x)\
+M3(y,z)
 	M2(Yh12b2ab20ed9f,0x0,0x1,0x2,0x3,0x4,0x5,0x6,0x7)
 	M2(Yhe8cf59b31378,0x0,0xa,0x14,0x1e,0x28,0x32,0x3c,0x46)
 	M2(Yhfe45ac86109b,0xffffffff,0xffffffff,0x0,0x0,0x0,0x0,0x0,0x0)
@@ -4949,20 +4949,20 @@ TEXT ·map_bed73f_AVX2(SB), $8-8
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_207aa3_AVX512(SB), $0-8
+TEXT ·product_9b7faa_AVX512(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c,d,e,f)\
-	DUP a(CX),Z8\
-	FMA b(BX),Z8,c\
-	FMA b+64(BX),Z8,d\
-	FMA b+128(BX),Z8,e\
-	FMA b+192(BX),Z8,f
+DUP a(CX),Z8\
+FMA b(BX),Z8,c\
+FMA b+64(BX),Z8,d\
+FMA b+128(BX),Z8,e\
+FMA b+192(BX),Z8,f
 #define M3(a,b,c,d)\
-	VMAXPS a,Z1,a\
-	MOV a,b(DI)\
-	ADD c,d,d\
-	ADD b+64(SI),d,d
+VMAXPS a,Z1,a\
+MOV a,b(DI)\
+ADD c,d,d\
+ADD b+64(SI),d,d
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -5004,14 +5004,14 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_68ee8c_AVX512(SB), $0-8
+TEXT ·product_ec316d_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	VMOVUPS.Z a(CX),K1,Z8\
-	VFMADD231PS.BCST b(BX),Z8,c
+VMOVUPS.Z a(CX),K1,Z8\
+VFMADD231PS.BCST b(BX),Z8,c
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -5058,19 +5058,19 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_e3c602_AVX512(SB), $0-8
+TEXT ·reduce_e7f3a1_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c)\
-	VMAXPS Z0,Z1,a\
-	VCMPPS $0,Z1,Z1,K7\
-	VBLENDMPS a,Z1,K7,b\
-	VSHUFF32X4 $0x88,b,b,c\
-	VSHUFF32X4 $0xdd,b,b,b
+VMAXPS Z0,Z1,a\
+VCMPPS $0,Z1,Z1,K7\
+VBLENDMPS a,Z1,K7,b\
+VSHUFF32X4 $0x88,b,b,c\
+VSHUFF32X4 $0xdd,b,b,b
 #define M2(a,b)\
-	VMAXPS a,b,a\
-	VCMPPS $0,b,b,K7\
-	VBLENDMPS a,b,K7,b
+VMAXPS a,b,a\
+VCMPPS $0,b,b,K7\
+VBLENDMPS a,b,K7,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -5095,7 +5095,7 @@ TEXT ·reduce_e3c602_AVX512(SB), $0-8
 #undef M1
 #undef M2
 
-TEXT ·map_e0d56e_AVX512(SB), $0-8
+TEXT ·map_9cc4c6_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5127,7 +5127,7 @@ TEXT ·map_e0d56e_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·reduce_1d61b9_AVX512(SB), $0-8
+TEXT ·reduce_6fe0c6_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5156,7 +5156,7 @@ TEXT ·reduce_1d61b9_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_b317f9_AVX512(SB), $0-8
+TEXT ·map_ade0b0_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5169,157 +5169,157 @@ TEXT ·map_b317f9_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_7a5a10_AVX512(SB), $0-8
+TEXT ·product_899beb_AVX512(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c,d,e)\
-	FMA Z28,Z24,a\
-	DUP b(CX),Z24\
-	FMA Z25,Z24,c\
-	FMA Z26,Z24,d\
-	FMA Z27,Z24,e
+FMA Z28,Z24,a\
+DUP b(CX),Z24\
+FMA Z25,Z24,c\
+FMA Z26,Z24,d\
+FMA Z27,Z24,e
 #define M3(a,b)\
-	DUP a(CX),Z24\
-	MOV b(BX),Z25\
-	FMA Z25,Z24,Z0\
-	MOV b+64(BX),Z26\
-	FMA Z26,Z24,Z1\
-	MOV b+128(BX),Z27\
-	FMA Z27,Z24,Z2\
-	MOV b+192(BX),Z28\
-	M2(Z3,a+256,Z4,Z5,Z6)\
-	M2(Z7,a+512,Z8,Z9,Z10)\
-	M2(Z11,a+768,Z12,Z13,Z14)\
-	M2(Z15,a+1024,Z16,Z17,Z18)\
-	M2(Z19,a+1280,Z20,Z21,Z22)\
-	FMA Z28,Z24,Z23
+DUP a(CX),Z24\
+MOV b(BX),Z25\
+FMA Z25,Z24,Z0\
+MOV b+64(BX),Z26\
+FMA Z26,Z24,Z1\
+MOV b+128(BX),Z27\
+FMA Z27,Z24,Z2\
+MOV b+192(BX),Z28\
+M2(Z3,a+256,Z4,Z5,Z6)\
+M2(Z7,a+512,Z8,Z9,Z10)\
+M2(Z11,a+768,Z12,Z13,Z14)\
+M2(Z15,a+1024,Z16,Z17,Z18)\
+M2(Z19,a+1280,Z20,Z21,Z22)\
+FMA Z28,Z24,Z23
 #define M4(a,b,c)\
-	VMAXPS a,Z25,a\
-	MOV a,b(DX)\
-	MOV b+64(DI),a\
-	ADD a,c,c
+VMAXPS a,Z25,a\
+MOV a,b(DX)\
+MOV b+64(DI),a\
+ADD a,c,c
 #define M5(a,b,c,d)\
-	VMAXPS a,Z25,a\
-	MOV a,b(DX)\
-	ADD c,d,d
+VMAXPS a,Z25,a\
+MOV a,b(DX)\
+ADD c,d,d
 #define M6(a,b,c,d,e)\
-	FMA Z20,Z16,a\
-	DUP b(CX),Z16\
-	FMA Z17,Z16,c\
-	FMA Z18,Z16,d\
-	FMA Z19,Z16,e
+FMA Z20,Z16,a\
+DUP b(CX),Z16\
+FMA Z17,Z16,c\
+FMA Z18,Z16,d\
+FMA Z19,Z16,e
 #define M7(a,b)\
-	DUP a(CX),Z16\
-	MOV b(BX),Z17\
-	FMA Z17,Z16,Z0\
-	MOV b+64(BX),Z18\
-	FMA Z18,Z16,Z1\
-	MOV b+128(BX),Z19\
-	FMA Z19,Z16,Z2\
-	MOV b+192(BX),Z20\
-	M6(Z3,a+256,Z4,Z5,Z6)\
-	M6(Z7,a+512,Z8,Z9,Z10)\
-	M6(Z11,a+768,Z12,Z13,Z14)\
-	FMA Z20,Z16,Z15
+DUP a(CX),Z16\
+MOV b(BX),Z17\
+FMA Z17,Z16,Z0\
+MOV b+64(BX),Z18\
+FMA Z18,Z16,Z1\
+MOV b+128(BX),Z19\
+FMA Z19,Z16,Z2\
+MOV b+192(BX),Z20\
+M6(Z3,a+256,Z4,Z5,Z6)\
+M6(Z7,a+512,Z8,Z9,Z10)\
+M6(Z11,a+768,Z12,Z13,Z14)\
+FMA Z20,Z16,Z15
 #define M8(a,b,c)\
-	VMAXPS a,Z17,a\
-	MOV a,b(DX)\
-	MOV b+64(DI),a\
-	ADD a,c,c
+VMAXPS a,Z17,a\
+MOV a,b(DX)\
+MOV b+64(DI),a\
+ADD a,c,c
 #define M9(a,b,c,d)\
-	VMAXPS a,Z17,a\
-	MOV a,b(DX)\
-	ADD c,d,d
+VMAXPS a,Z17,a\
+MOV a,b(DX)\
+ADD c,d,d
 #define M10(a,b)\
-	DUP a(CX),Z8\
-	MOV b(BX),Z9\
-	FMA Z9,Z8,Z0\
-	MOV b+64(BX),Z10\
-	FMA Z10,Z8,Z1\
-	MOV b+128(BX),Z11\
-	FMA Z11,Z8,Z2\
-	MOV b+192(BX),Z12\
-	FMA Z12,Z8,Z3\
-	DUP a+256(CX),Z8\
-	FMA Z9,Z8,Z4\
-	FMA Z10,Z8,Z5\
-	FMA Z11,Z8,Z6\
-	FMA Z12,Z8,Z7
+DUP a(CX),Z8\
+MOV b(BX),Z9\
+FMA Z9,Z8,Z0\
+MOV b+64(BX),Z10\
+FMA Z10,Z8,Z1\
+MOV b+128(BX),Z11\
+FMA Z11,Z8,Z2\
+MOV b+192(BX),Z12\
+FMA Z12,Z8,Z3\
+DUP a+256(CX),Z8\
+FMA Z9,Z8,Z4\
+FMA Z10,Z8,Z5\
+FMA Z11,Z8,Z6\
+FMA Z12,Z8,Z7
 #define M11(a,b,c)\
-	VMAXPS a,Z9,a\
-	MOV a,b(DX)\
-	MOV b+64(DI),a\
-	ADD a,c,c
+VMAXPS a,Z9,a\
+MOV a,b(DX)\
+MOV b+64(DI),a\
+ADD a,c,c
 #define M12(a,b,c,d)\
-	VMAXPS a,Z9,a\
-	MOV a,b(DX)\
-	ADD c,d,d
+VMAXPS a,Z9,a\
+MOV a,b(DX)\
+ADD c,d,d
 #define M13(a,b)\
-	DUP a(CX),Z4\
-	FMA b(BX),Z4,Z0\
-	FMA b+64(BX),Z4,Z1\
-	FMA b+128(BX),Z4,Z2\
-	FMA b+192(BX),Z4,Z3
+DUP a(CX),Z4\
+FMA b(BX),Z4,Z0\
+FMA b+64(BX),Z4,Z1\
+FMA b+128(BX),Z4,Z2\
+FMA b+192(BX),Z4,Z3
 #define M14(a,b,c)\
-	VMAXPS a,Z4,a\
-	MOV a,b(DX)\
-	ADD b+64(DI),c,c
+VMAXPS a,Z4,a\
+MOV a,b(DX)\
+ADD b+64(DI),c,c
 #define M15(a,b,c)\
-	SUBQ $a,R8\
-	JLT b\
+SUBQ $a,R8\
+JLT b\
 c:\
-	M1(X0)\
-	M1(X1)\
-	M1(X2)\
-	M1(X3)\
-	M1(X4)\
-	M1(X5)\
-	M1(X6)\
-	M1(X7)\
-	M1(X8)\
-	M1(X9)\
-	M1(X10)\
-	M1(X11)\
-	M1(X12)\
-	M1(X13)\
-	M1(X14)\
-	M1(X15)
+M1(X0)\
+M1(X1)\
+M1(X2)\
+M1(X3)\
+M1(X4)\
+M1(X5)\
+M1(X6)\
+M1(X7)\
+M1(X8)\
+M1(X9)\
+M1(X10)\
+M1(X11)\
+M1(X12)\
+M1(X13)\
+M1(X14)\
+M1(X15)
 #define M16(a,b)\
-	MOVQ $64,SI\
-	SUBQ $2,SI\
-	JLT a\
+MOVQ $64,SI\
+SUBQ $2,SI\
+JLT a\
 b:
 #define M17(a,b,c,d)\
-	ADDQ $8,CX\
-	ADDQ $512,BX\
-	SUBQ $2,SI\
-	JGE a\
+ADDQ $8,CX\
+ADDQ $512,BX\
+SUBQ $2,SI\
+JGE a\
 b:\
-	ADDQ $2,SI\
-	MOV 0(DI),c\
-	ADD c,Z0,Z0\
-	VXORPS d,d,d
+ADDQ $2,SI\
+MOV 0(DI),c\
+ADD c,Z0,Z0\
+VXORPS d,d,d
 #define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	M5(a,b,c,d)\
-	M5(d,b+64,e,f)\
-	M5(f,b+128,g,h)\
-	M5(h,b+192,i,j)\
-	M5(j,b+256,c,k)\
-	M5(k,b+320,e,l)\
-	M5(l,b+384,g,m)\
-	M5(m,b+448,i,n)\
-	M5(n,b+512,c,o)\
-	M5(o,b+576,e,p)
+M5(a,b,c,d)\
+M5(d,b+64,e,f)\
+M5(f,b+128,g,h)\
+M5(h,b+192,i,j)\
+M5(j,b+256,c,k)\
+M5(k,b+320,e,l)\
+M5(l,b+384,g,m)\
+M5(m,b+448,i,n)\
+M5(n,b+512,c,o)\
+M5(o,b+576,e,p)
 #define M19(a,b,c,d,e,f)\
-	VMAXPS a,b,b\
-	MOV b,c(DX)\
-	ADDQ $c-192,CX\
-	ADDQ $-16384,BX\
-	ADDQ $c+64,DX\
-	SUBQ $d,R8\
-	JGE e\
+VMAXPS a,b,b\
+MOV b,c(DX)\
+ADDQ $c-192,CX\
+ADDQ $-16384,BX\
+ADDQ $c+64,DX\
+SUBQ $d,R8\
+JGE e\
 f:\
-	ADDQ $d,R8
+ADDQ $d,R8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -5446,65 +5446,65 @@ done7:
 #undef M18
 #undef M19
 
-TEXT ·product_ebe1ca_AVX512(SB), $0-8
+TEXT ·product_0ab6fb_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	VFMADD231PS.BCST a(BX),Z24,b
+VFMADD231PS.BCST a(BX),Z24,b
 #define M3(a,b)\
-	VMOVUPS.Z a(CX),K1,Z24\
-	M2(b,Z0)\
-	M2(b+256,Z1)\
-	M2(b+512,Z2)\
-	M2(b+768,Z3)\
-	M2(b+1024,Z4)\
-	M2(b+1280,Z5)\
-	M2(b+1536,Z6)\
-	M2(b+1792,Z7)\
-	M2(b+2048,Z8)\
-	M2(b+2304,Z9)\
-	M2(b+2560,Z10)\
-	M2(b+2816,Z11)\
-	M2(b+3072,Z12)\
-	M2(b+3328,Z13)\
-	M2(b+3584,Z14)\
-	M2(b+3840,Z15)\
-	M2(b+4096,Z16)\
-	M2(b+4352,Z17)\
-	M2(b+4608,Z18)\
-	M2(b+4864,Z19)\
-	M2(b+5120,Z20)\
-	M2(b+5376,Z21)\
-	M2(b+5632,Z22)\
-	M2(b+5888,Z23)
+VMOVUPS.Z a(CX),K1,Z24\
+M2(b,Z0)\
+M2(b+256,Z1)\
+M2(b+512,Z2)\
+M2(b+768,Z3)\
+M2(b+1024,Z4)\
+M2(b+1280,Z5)\
+M2(b+1536,Z6)\
+M2(b+1792,Z7)\
+M2(b+2048,Z8)\
+M2(b+2304,Z9)\
+M2(b+2560,Z10)\
+M2(b+2816,Z11)\
+M2(b+3072,Z12)\
+M2(b+3328,Z13)\
+M2(b+3584,Z14)\
+M2(b+3840,Z15)\
+M2(b+4096,Z16)\
+M2(b+4352,Z17)\
+M2(b+4608,Z18)\
+M2(b+4864,Z19)\
+M2(b+5120,Z20)\
+M2(b+5376,Z21)\
+M2(b+5632,Z22)\
+M2(b+5888,Z23)
 #define M4(a,b)\
-	MOV a,K1,b(DX)
+MOV a,K1,b(DX)
 #define M5(a,b)\
-	VFMADD231PS.BCST a(BX),Z4,b
+VFMADD231PS.BCST a(BX),Z4,b
 #define M6(a,b)\
-	VMOVUPS.Z a(CX),K1,Z4\
-	M5(b,Z0)\
-	M5(b+256,Z1)\
-	M5(b+512,Z2)\
-	M5(b+768,Z3)
+VMOVUPS.Z a(CX),K1,Z4\
+M5(b,Z0)\
+M5(b+256,Z1)\
+M5(b+512,Z2)\
+M5(b+768,Z3)
 #define M7(a,b)\
-	VMOVUPS.Z a(CX),K1,Z2\
-	VFMADD231PS.BCST b(BX),Z2,Z0\
-	VFMADD231PS.BCST b+256(BX),Z2,Z1
+VMOVUPS.Z a(CX),K1,Z2\
+VFMADD231PS.BCST b(BX),Z2,Z0\
+VFMADD231PS.BCST b+256(BX),Z2,Z1
 #define M8(a,b)\
-	MOVQ $64,SI\
-	SUBQ $2,SI\
-	JLT a\
+MOVQ $64,SI\
+SUBQ $2,SI\
+JLT a\
 b:
 #define M9(a,b,c,d,e,f,g,h)\
-	ADDQ $a,b\
-	ADDQ $c,d\
-	SUBQ $e,f\
-	JGE g\
+ADDQ $a,b\
+ADDQ $c,d\
+SUBQ $e,f\
+JGE g\
 h:\
-	ADDQ $e,f
+ADDQ $e,f
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -5627,24 +5627,24 @@ loop7:
 #undef M8
 #undef M9
 
-TEXT ·reduce_a8f9ee_AVX512(SB), $0-8
+TEXT ·reduce_a4195c_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	MOV Zha96910080b37<>(SB),Z1\
-	VXORPS X2,X2,X2\
-	KMOVW K1,K7\
-	VGATHERDPS a(BX)(Z1*4),K7,Z2\
-	VADDPS.BCST a(CX),Z2,Z2\
-	VMAXPS Z0,Z2,Z1\
-	VCMPPS $0,Z2,Z2,K7\
-	VBLENDMPS Z1,Z2,K7,Z0
+MOV Zha96910080b37<>(SB),Z1\
+VXORPS X2,X2,X2\
+KMOVW K1,K7\
+VGATHERDPS a(BX)(Z1*4),K7,Z2\
+VADDPS.BCST a(CX),Z2,Z2\
+VMAXPS Z0,Z2,Z1\
+VCMPPS $0,Z2,Z2,K7\
+VBLENDMPS Z1,Z2,K7,Z0
 #define M2(a)\
-	DUP a(CX),Z1\
-	VADDPS.BCST a(BX),Z1,Z1\
-	VMAXPS Z0,Z1,Z2\
-	VCMPPS $0,Z1,Z1,K7\
-	VBLENDMPS Z2,Z1,K7,Z0
+DUP a(CX),Z1\
+VADDPS.BCST a(BX),Z1,Z1\
+VMAXPS Z0,Z1,Z2\
+VCMPPS $0,Z1,Z1,K7\
+VBLENDMPS Z2,Z1,K7,Z0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -5703,33 +5703,33 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_e3d39e_AVX512(SB), $0-8
+TEXT ·map_a81f4f_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 #define M2(a,b,c,d)\
-	VMOVUPS.Z a(b),K1,c\
-	ADD Z1,d,d
+VMOVUPS.Z a(b),K1,c\
+ADD Z1,d,d
 #define M3(a,b)\
-	VSUBPS Z8,a,b\
-	VPSLLD $23,a,a
+VSUBPS Z8,a,b\
+VPSLLD $23,a,a
 #define M4(a)\
-	DUP a<>(SB),Z12\
-	VFNMADD231PS Z12,Z9,Z0\
-	VFNMADD231PS Z12,Z10,Z2\
-	VFNMADD231PS Z12,Z11,Z3\
-	VFNMADD231PS Z12,Z8,Z4
+DUP a<>(SB),Z12\
+VFNMADD231PS Z12,Z9,Z0\
+VFNMADD231PS Z12,Z10,Z2\
+VFNMADD231PS Z12,Z11,Z3\
+VFNMADD231PS Z12,Z8,Z4
 #define M5(a,b,c)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z0,Z9\
-	VFMADD213PS b,Z2,Z10\
-	VFMADD213PS b,Z3,Z11\
-	FMA Z4,c,b
+DUP a<>(SB),b\
+VFMADD213PS b,Z0,Z9\
+VFMADD213PS b,Z2,Z10\
+VFMADD213PS b,Z3,Z11\
+FMA Z4,c,b
 #define M6(a,b)\
-	VFMADD213PS Z12,a,b
+VFMADD213PS Z12,a,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -5853,17 +5853,17 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_7dfeab_AVX512(SB), $0-8
+TEXT ·reduce_f38309_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	MOV Zha96910080b37<>(SB),Z1\
-	VXORPS X2,X2,X2\
-	KMOVW K1,K7\
-	VGATHERDPS a(BX)(Z1*4),K7,Z2\
-	ADD Z0,Z2,Z0
+MOV Zha96910080b37<>(SB),Z1\
+VXORPS X2,X2,X2\
+KMOVW K1,K7\
+VGATHERDPS a(BX)(Z1*4),K7,Z2\
+ADD Z0,Z2,Z0
 #define M2(a)\
-	VADDPS.BCST a(BX),Z0,Z0
+VADDPS.BCST a(BX),Z0,Z0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -5921,16 +5921,16 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_c902b6_AVX512(SB), $0-8
+TEXT ·map_3ea426_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 #define M2(a,b,c)\
-	VMOVUPS.Z a(BX),K1,b\
-	VDIVPS.BCST c(CX),b,b
+VMOVUPS.Z a(BX),K1,b\
+VDIVPS.BCST c(CX),b,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -5975,99 +5975,99 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_179662_AVX512(SB), $0-8
+TEXT ·reduce_ecf205_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 #define M2(a,b,c)\
-	VFMADD213PS Z14,a,Z11\
-	VFMADD213PS Z14,Z11,a\
-	FMA a,b,Z0\
-	MOV Zha96910080b37<>(SB),Z2\
-	VXORPS X6,X6,X6\
-	KMOVW K1,K7\
-	VGATHERDPS c(BX)(Z2*4),K7,Z6\
-	VADDPS.BCST c(CX),Z6,Z6\
-	VSUBPS Z1,Z6,Z6\
-	VMAXPS Z6,Z3,Z6\
-	VMINPS Z6,Z4,Z6\
-	VMOVAPS Z7,Z2\
-	FMA Z5,Z6,Z2\
-	VSUBPS Z7,Z2,Z11\
-	VFNMADD231PS Z9,Z11,Z6\
-	VFNMADD231PS Z10,Z11,Z6\
-	VPSLLD $23,Z2,Z2\
-	DUP Z_3dab94f7<>(SB),Z11\
-	FMA Z6,Z8,Z11\
-	VFMADD213PS Z12,Z6,Z11\
-	VFMADD213PS Z13,Z6,Z11
+VFMADD213PS Z14,a,Z11\
+VFMADD213PS Z14,Z11,a\
+FMA a,b,Z0\
+MOV Zha96910080b37<>(SB),Z2\
+VXORPS X6,X6,X6\
+KMOVW K1,K7\
+VGATHERDPS c(BX)(Z2*4),K7,Z6\
+VADDPS.BCST c(CX),Z6,Z6\
+VSUBPS Z1,Z6,Z6\
+VMAXPS Z6,Z3,Z6\
+VMINPS Z6,Z4,Z6\
+VMOVAPS Z7,Z2\
+FMA Z5,Z6,Z2\
+VSUBPS Z7,Z2,Z11\
+VFNMADD231PS Z9,Z11,Z6\
+VFNMADD231PS Z10,Z11,Z6\
+VPSLLD $23,Z2,Z2\
+DUP Z_3dab94f7<>(SB),Z11\
+FMA Z6,Z8,Z11\
+VFMADD213PS Z12,Z6,Z11\
+VFMADD213PS Z13,Z6,Z11
 #define M3(a)\
-	VFMADD213PS Z14,Z1,Z11\
-	VFMADD213PS Z14,Z11,Z1\
-	FMA Z1,Z6,Z0\
-	DUP a(CX),Z1\
-	VADDPS.BCST a(BX),Z1,Z1\
-	VSUBPS Z2,Z1,Z1\
-	VMAXPS Z1,Z3,Z1\
-	VMINPS Z1,Z4,Z1\
-	VMOVAPS Z7,Z6\
-	FMA Z5,Z1,Z6\
-	VSUBPS Z7,Z6,Z11\
-	VFNMADD231PS Z9,Z11,Z1\
-	VFNMADD231PS Z10,Z11,Z1\
-	VPSLLD $23,Z6,Z6\
-	DUP Z_3dab94f7<>(SB),Z11\
-	FMA Z1,Z8,Z11\
-	VFMADD213PS Z12,Z1,Z11\
-	VFMADD213PS Z13,Z1,Z11
+VFMADD213PS Z14,Z1,Z11\
+VFMADD213PS Z14,Z11,Z1\
+FMA Z1,Z6,Z0\
+DUP a(CX),Z1\
+VADDPS.BCST a(BX),Z1,Z1\
+VSUBPS Z2,Z1,Z1\
+VMAXPS Z1,Z3,Z1\
+VMINPS Z1,Z4,Z1\
+VMOVAPS Z7,Z6\
+FMA Z5,Z1,Z6\
+VSUBPS Z7,Z6,Z11\
+VFNMADD231PS Z9,Z11,Z1\
+VFNMADD231PS Z10,Z11,Z1\
+VPSLLD $23,Z6,Z6\
+DUP Z_3dab94f7<>(SB),Z11\
+FMA Z1,Z8,Z11\
+VFMADD213PS Z12,Z1,Z11\
+VFMADD213PS Z13,Z1,Z11
 #define M4(a,b,c,d)\
-	MOV Zha96910080b37<>(SB),a\
-	VXORPS b,b,b\
-	KMOVW K1,K7\
-	VGATHERDPS c(BX)(a*4),K7,d\
-	VADDPS.BCST c(CX),d,d
+MOV Zha96910080b37<>(SB),a\
+VXORPS b,b,b\
+KMOVW K1,K7\
+VGATHERDPS c(BX)(a*4),K7,d\
+VADDPS.BCST c(CX),d,d
 #define M5(a,b)\
-	VSUBPS a,b,b\
-	DUP Z_c2ae999a<>(SB),Z3\
-	VMAXPS b,Z3,b\
-	DUP Z_42b20000<>(SB),Z4\
-	VMINPS b,Z4,b\
-	DUP Z_3fb8aa3b<>(SB),Z5\
-	DUP Z_4b40007e<>(SB),Z6\
-	FMA Z5,b,Z6\
-	DUP Z_4b40007e<>(SB),Z7\
-	VSUBPS Z7,Z6,Z8\
-	DUP Z_3f318000<>(SB),Z9\
-	VFNMADD231PS Z9,Z8,b\
-	DUP Z_b95e8083<>(SB),Z10\
-	VFNMADD231PS Z10,Z8,b\
-	VPSLLD $23,Z6,Z6\
-	DUP Z_3c883140<>(SB),Z8\
-	DUP Z_3dab94f7<>(SB),Z11\
-	FMA b,Z8,Z11\
-	DUP Z_3eaaabd7<>(SB),Z12\
-	VFMADD213PS Z12,b,Z11\
-	DUP Z_3f7ffefe<>(SB),Z13\
-	VFMADD213PS Z13,b,Z11\
-	DUP Z_40000000<>(SB),Z14
+VSUBPS a,b,b\
+DUP Z_c2ae999a<>(SB),Z3\
+VMAXPS b,Z3,b\
+DUP Z_42b20000<>(SB),Z4\
+VMINPS b,Z4,b\
+DUP Z_3fb8aa3b<>(SB),Z5\
+DUP Z_4b40007e<>(SB),Z6\
+FMA Z5,b,Z6\
+DUP Z_4b40007e<>(SB),Z7\
+VSUBPS Z7,Z6,Z8\
+DUP Z_3f318000<>(SB),Z9\
+VFNMADD231PS Z9,Z8,b\
+DUP Z_b95e8083<>(SB),Z10\
+VFNMADD231PS Z10,Z8,b\
+VPSLLD $23,Z6,Z6\
+DUP Z_3c883140<>(SB),Z8\
+DUP Z_3dab94f7<>(SB),Z11\
+FMA b,Z8,Z11\
+DUP Z_3eaaabd7<>(SB),Z12\
+VFMADD213PS Z12,b,Z11\
+DUP Z_3f7ffefe<>(SB),Z13\
+VFMADD213PS Z13,b,Z11\
+DUP Z_40000000<>(SB),Z14
 #define M6(a,b)\
-	VSUBPS a,b,b\
-	VMAXPS b,Z3,Z3\
-	VMINPS Z3,Z4,Z4\
-	VFMADD213PS Z7,Z4,Z5\
-	VSUBPS Z7,Z5,Z7\
-	VFNMADD231PS Z9,Z7,Z4\
-	VFNMADD231PS Z10,Z7,Z4\
-	VPSLLD $23,Z5,Z5\
-	VFMADD213PS.BCST Z_3dab94f7<>(SB),Z4,Z8\
-	FMA Z4,Z8,Z12\
-	FMA Z4,Z12,Z13\
-	VFMADD213PS Z14,Z4,Z13\
-	FMA Z4,Z13,Z14\
-	FMA Z14,Z5,Z0
+VSUBPS a,b,b\
+VMAXPS b,Z3,Z3\
+VMINPS Z3,Z4,Z4\
+VFMADD213PS Z7,Z4,Z5\
+VSUBPS Z7,Z5,Z7\
+VFNMADD231PS Z9,Z7,Z4\
+VFNMADD231PS Z10,Z7,Z4\
+VPSLLD $23,Z5,Z5\
+VFMADD213PS.BCST Z_3dab94f7<>(SB),Z4,Z8\
+FMA Z4,Z8,Z12\
+FMA Z4,Z12,Z13\
+VFMADD213PS Z14,Z4,Z13\
+FMA Z4,Z13,Z14\
+FMA Z14,Z5,Z0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -6144,69 +6144,69 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·map_fe8813_AVX512(SB), $0-8
+TEXT ·map_e6d386_AVX512(SB), $0-8
 #define M1(a,b,c,d,e)\
-	VBLENDMPS Z8,Z7,K7,a\
-	MOV b(BX),c\
-	MUL Z1,c,d\
-	VCMPPS $0x11,Z3,c,K7\
-	VBLENDMPS Z5,Z4,K7,e\
-	VCMPPS $0,Z4,c,K7
+VBLENDMPS Z8,Z7,K7,a\
+MOV b(BX),c\
+MUL Z1,c,d\
+VCMPPS $0x11,Z3,c,K7\
+VBLENDMPS Z5,Z4,K7,e\
+VCMPPS $0,Z4,c,K7
 #define M2(a,b,c)\
-	VBLENDMPS a,b,K7,a\
-	VCMPPS $0x11,Z3,c,K7
+VBLENDMPS a,b,K7,a\
+VCMPPS $0x11,Z3,c,K7
 #define M3(a,b)\
-	VPSLLD $23,a,b\
-	VCVTDQ2PS a,a
+VPSLLD $23,a,b\
+VCVTDQ2PS a,a
 #define M4(a,b,c)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z6,Z23\
-	VFMADD213PS b,Z12,Z24\
-	VFMADD213PS b,Z16,Z25\
-	FMA Z21,c,b
+DUP a<>(SB),b\
+VFMADD213PS b,Z6,Z23\
+VFMADD213PS b,Z12,Z24\
+VFMADD213PS b,Z16,Z25\
+FMA Z21,c,b
 #define M5(a,b,c,d,e)\
-	VCMPPS $0x11,a,b,K7\
-	VBLENDMPS c,d,K7,e
+VCMPPS $0x11,a,b,K7\
+VBLENDMPS c,d,K7,e
 #define M6(a,b)\
-	DUP Z_800000<>(SB),a\
-	VCMPPS $0x11,a,Z0,K7\
-	VXORPS b,b,b
+DUP Z_800000<>(SB),a\
+VCMPPS $0x11,a,Z0,K7\
+VXORPS b,b,b
 #define M7(a,b)\
-	VCMPPS $0,a,Z0,K7\
-	DUP Z_7fc00000<>(SB),b
+VCMPPS $0,a,Z0,K7\
+DUP Z_7fc00000<>(SB),b
 #define M8(a,b,c,d)\
-	VPSUBD a,b,b\
-	VSUBPS c,d,d
+VPSUBD a,b,b\
+VSUBPS c,d,d
 #define M9(a,b,c,d)\
-	MUL a,a,b\
-	DUP Z_3e8f7c35<>(SB),c\
-	DUP Z_3e8f5b09<>(SB),d\
-	FMA Z6,c,d
+MUL a,a,b\
+DUP Z_3e8f7c35<>(SB),c\
+DUP Z_3e8f5b09<>(SB),d\
+FMA Z6,c,d
 #define M10()\
-	VBLENDMPS.BCST Z_ff800000<>(SB),Z5,K7,Z5\
-	VCMPPS $0x11,Z2,Z0,K7\
-	VBLENDMPS Z1,Z0,K7,Z2\
-	VPSUBD.BCST Z_3f3504f3<>(SB),Z2,Z1\
-	VPSRAD $23,Z1,Z1\
-	VPSLLD $23,Z1,Z6\
-	VCVTDQ2PS Z1,Z1\
-	M8(Z6,Z2,Z4,Z1)
+VBLENDMPS.BCST Z_ff800000<>(SB),Z5,K7,Z5\
+VCMPPS $0x11,Z2,Z0,K7\
+VBLENDMPS Z1,Z0,K7,Z2\
+VPSUBD.BCST Z_3f3504f3<>(SB),Z2,Z1\
+VPSRAD $23,Z1,Z1\
+VPSLLD $23,Z1,Z6\
+VCVTDQ2PS Z1,Z1\
+M8(Z6,Z2,Z4,Z1)
 #define M11()\
-	VSUBPS.BCST Z_3f800000<>(SB),Z2,Z2\
-	DUP Z_40000000<>(SB),Z4\
-	ADD Z4,Z2,Z6\
-	VDIVPS Z6,Z2,Z2\
-	M9(Z2,Z6,Z7,Z8)
+VSUBPS.BCST Z_3f800000<>(SB),Z2,Z2\
+DUP Z_40000000<>(SB),Z4\
+ADD Z4,Z2,Z6\
+VDIVPS Z6,Z2,Z2\
+M9(Z2,Z6,Z7,Z8)
 #define M12()\
-	VFMADD213PS.BCST Z_3ecce93e<>(SB),Z6,Z8\
-	VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z6,Z8\
-	FMA Z6,Z8,Z4\
-	MUL Z4,Z2,Z2\
-	VFMADD231PS.BCST Z_3f317218<>(SB),Z1,Z2\
-	VCMPPS.BCST $0x11,Z_7f800000<>(SB),Z0,K7\
-	VBLENDMPS Z2,Z0,K7,Z2\
-	VCMPPS $0x11,Z0,Z3,K7\
-	VBLENDMPS Z2,Z5,K7,Z3
+VFMADD213PS.BCST Z_3ecce93e<>(SB),Z6,Z8\
+VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z6,Z8\
+FMA Z6,Z8,Z4\
+MUL Z4,Z2,Z2\
+VFMADD231PS.BCST Z_3f317218<>(SB),Z1,Z2\
+VCMPPS.BCST $0x11,Z_7f800000<>(SB),Z0,K7\
+VBLENDMPS Z2,Z0,K7,Z2\
+VCMPPS $0x11,Z0,Z3,K7\
+VBLENDMPS Z2,Z5,K7,Z3
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -6362,61 +6362,61 @@ done3:
 #undef M11
 #undef M12
 
-TEXT ·reduce_3a2636_AVX512(SB), $0-8
+TEXT ·reduce_0f205c_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b\
-	MOVQ args+0(FP),AX
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b\
+MOVQ args+0(FP),AX
 #define M2(a,b,c,d,e)\
-	VBLENDMPS a,Z6,K7,b\
-	ADD Z0,b,Z0\
-	MOV Zha96910080b37<>(SB),Z2\
-	VXORPS X4,X4,X4\
-	KMOVW K1,K7\
-	VGATHERDPS c(BX)(Z2*4),K7,Z4\
-	VADDPS.BCST c(CX),Z4,Z4\
-	VSUBPS Z1,Z4,Z4\
-	VSUBPS Z3,Z4,Z4\
-	LEAQ c(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,d\
-	VPBROADCASTD d,e\
-	VPCMPEQD Z5,e,K7
+VBLENDMPS a,Z6,K7,b\
+ADD Z0,b,Z0\
+MOV Zha96910080b37<>(SB),Z2\
+VXORPS X4,X4,X4\
+KMOVW K1,K7\
+VGATHERDPS c(BX)(Z2*4),K7,Z4\
+VADDPS.BCST c(CX),Z4,Z4\
+VSUBPS Z1,Z4,Z4\
+VSUBPS Z3,Z4,Z4\
+LEAQ c(DX),AX\
+SARQ $2,AX\
+VMOVD AX,d\
+VPBROADCASTD d,e\
+VPCMPEQD Z5,e,K7
 #define M3(a,b,c)\
-	VBLENDMPS Z1,Z6,K7,Z4\
-	ADD Z0,Z4,Z0\
-	DUP a(CX),Z1\
-	VADDPS.BCST a(BX),Z1,Z1\
-	VSUBPS Z2,Z1,Z1\
-	VSUBPS Z3,Z1,Z1\
-	LEAQ a(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,b\
-	VPBROADCASTD b,c\
-	VPCMPEQD Z5,c,K7
+VBLENDMPS Z1,Z6,K7,Z4\
+ADD Z0,Z4,Z0\
+DUP a(CX),Z1\
+VADDPS.BCST a(BX),Z1,Z1\
+VSUBPS Z2,Z1,Z1\
+VSUBPS Z3,Z1,Z1\
+LEAQ a(DX),AX\
+SARQ $2,AX\
+VMOVD AX,b\
+VPBROADCASTD b,c\
+VPCMPEQD Z5,c,K7
 #define M4(a)\
-	VSUBPS Z3,a,a\
-	LEAQ 0(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,X4\
-	VPBROADCASTD X4,Z4
+VSUBPS Z3,a,a\
+LEAQ 0(DX),AX\
+SARQ $2,AX\
+VMOVD AX,X4\
+VPBROADCASTD X4,Z4
 #define M5(a,b,c)\
-	M2(a,b,c,X2,Z2)\
-	M2(Z4,Z2,c+4,X2,Z2)\
-	M2(Z4,Z2,c+8,X2,Z2)\
-	M2(Z4,Z2,c+12,X2,Z2)
+M2(a,b,c,X2,Z2)\
+M2(Z4,Z2,c+4,X2,Z2)\
+M2(Z4,Z2,c+8,X2,Z2)\
+M2(Z4,Z2,c+12,X2,Z2)
 #define M6(a,b,c,d,e)\
-	ADDQ $a,SI\
-	ADDQ $b,BX\
-	ADDQ $a,DI\
-	ADDQ $a,R8\
-	ADDQ $a,R9\
-	SUBQ $c,R10\
-	JGE d\
+ADDQ $a,SI\
+ADDQ $b,BX\
+ADDQ $a,DI\
+ADDQ $a,R8\
+ADDQ $a,R9\
+SUBQ $c,R10\
+JGE d\
 e:\
-	ADDQ $c,R10
+ADDQ $c,R10
 	MOVQ $0,DX
 	MOVQ args+0(FP),AX
 	MOVQ 200(AX),SI
@@ -6489,11 +6489,11 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_b41e61_AVX512(SB), $0-8
+TEXT ·reduce_37695f_AVX512(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	FMA a(BX),Z8,b
+FMA a(BX),Z8,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -6581,17 +6581,17 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_78794e_AVX512(SB), $8-8
+TEXT ·map_efd0f6_AVX512(SB), $8-8
 #define M1(a,b)\
-	MUL a(BX),Z0,b\
-	MOV b,a(CX)
+MUL a(BX),Z0,b\
+MOV b,a(CX)
 #define M2(a,b,c,d,e)\
-	ADDQ $a,BX\
-	ADDQ $a,CX\
-	SUBQ $b,c\
-	JGE d\
+ADDQ $a,BX\
+ADDQ $a,CX\
+SUBQ $b,c\
+JGE d\
 e:\
-	ADDQ $b,c
+ADDQ $b,c
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -6647,7 +6647,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_8fd5da_AVX512(SB), $8-8
+TEXT ·map_705a5b_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -6671,37 +6671,37 @@ TEXT ·map_8fd5da_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_6a0d06_AVX512(SB), $8-8
+TEXT ·map_056af6_AVX512(SB), $8-8
 #define M1(a,b,c)\
-	LEAQ a(BX),AX\
-	SARQ $2,AX\
-	VMOVD AX,b\
-	VPBROADCASTD b,c\
-	VPADDD Zhf30b56dbaedf<>(SB),c,c
+LEAQ a(BX),AX\
+SARQ $2,AX\
+VMOVD AX,b\
+VPBROADCASTD b,c\
+VPADDD Zhf30b56dbaedf<>(SB),c,c
 #define M2(a,b)\
-	VPSRLD $a,Z0,Z4\
-	VPSRLD $a,Z1,Z5\
-	VPSRLD $a,Z2,Z6\
-	VPSRLD $a,Z3,Z7\
-	VXORPS Z4,Z0,Z0\
-	VXORPS Z5,Z1,Z1\
-	VXORPS Z6,Z2,Z2\
-	VXORPS Z7,Z3,Z3\
-	DUP b<>(SB),Z4\
-	VPMULLD Z4,Z0,Z0\
-	VPMULLD Z4,Z1,Z1\
-	VPMULLD Z4,Z2,Z2\
-	VPMULLD Z4,Z3,Z3
+VPSRLD $a,Z0,Z4\
+VPSRLD $a,Z1,Z5\
+VPSRLD $a,Z2,Z6\
+VPSRLD $a,Z3,Z7\
+VXORPS Z4,Z0,Z0\
+VXORPS Z5,Z1,Z1\
+VXORPS Z6,Z2,Z2\
+VXORPS Z7,Z3,Z3\
+DUP b<>(SB),Z4\
+VPMULLD Z4,Z0,Z0\
+VPMULLD Z4,Z1,Z1\
+VPMULLD Z4,Z2,Z2\
+VPMULLD Z4,Z3,Z3
 #define M3(a,b)\
-	VBLENDMPS Z6,Z5,K7,a\
-	VCMPPS $0x11,Z4,b,K7
+VBLENDMPS Z6,Z5,K7,a\
+VCMPPS $0x11,Z4,b,K7
 #define M4(a,b,c,d,e)\
-	ADDQ $a,BX\
-	ADDQ $a,CX\
-	SUBQ $b,c\
-	JGE d\
+ADDQ $a,BX\
+ADDQ $a,CX\
+SUBQ $b,c\
+JGE d\
 e:\
-	ADDQ $b,c
+ADDQ $b,c
 	MOVQ $0,BX
 	MOVQ args+0(FP),AX
 	MOVQ 200(AX),DX
@@ -6819,184 +6819,184 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·product_6865c9_AVX512(SB), $8-8
+TEXT ·product_798f8b_AVX512(SB), $8-8
 #define M1(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $256,0(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $256,0(AX),AX\
+ADDQ AX,a
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c,d,e)\
-	FMA Z28,Z24,a\
-	DUP b(CX),Z24\
-	FMA Z25,Z24,c\
-	FMA Z26,Z24,d\
-	FMA Z27,Z24,e
+FMA Z28,Z24,a\
+DUP b(CX),Z24\
+FMA Z25,Z24,c\
+FMA Z26,Z24,d\
+FMA Z27,Z24,e
 #define M4(a,b)\
-	DUP a(CX),Z24\
-	MOV b(BX),Z25\
-	FMA Z25,Z24,Z0\
-	MOV b+64(BX),Z26\
-	FMA Z26,Z24,Z1\
-	MOV b+128(BX),Z27\
-	FMA Z27,Z24,Z2\
-	MOV b+192(BX),Z28\
-	M3(Z3,a+256,Z4,Z5,Z6)\
-	M3(Z7,a+512,Z8,Z9,Z10)\
-	M3(Z11,a+768,Z12,Z13,Z14)\
-	M3(Z15,a+1024,Z16,Z17,Z18)\
-	M3(Z19,a+1280,Z20,Z21,Z22)\
-	FMA Z28,Z24,Z23
+DUP a(CX),Z24\
+MOV b(BX),Z25\
+FMA Z25,Z24,Z0\
+MOV b+64(BX),Z26\
+FMA Z26,Z24,Z1\
+MOV b+128(BX),Z27\
+FMA Z27,Z24,Z2\
+MOV b+192(BX),Z28\
+M3(Z3,a+256,Z4,Z5,Z6)\
+M3(Z7,a+512,Z8,Z9,Z10)\
+M3(Z11,a+768,Z12,Z13,Z14)\
+M3(Z15,a+1024,Z16,Z17,Z18)\
+M3(Z19,a+1280,Z20,Z21,Z22)\
+FMA Z28,Z24,Z23
 #define M5(a,b,c)\
-	VMAXPS a,Z25,a\
-	MUL b(DI),a,a\
-	MOV a,b(R8)\
-	MOV c,b+64(SI)\
-	MOV b+64(R10),a\
-	ADD a,c,c
+VMAXPS a,Z25,a\
+MUL b(DI),a,a\
+MOV a,b(R8)\
+MOV c,b+64(SI)\
+MOV b+64(R10),a\
+ADD a,c,c
 #define M6(a,b,c,d)\
-	VMAXPS a,Z25,a\
-	MUL b(DI),a,a\
-	MOV a,b(R8)\
-	MOV c,b+64(SI)\
-	ADD d,c,c
+VMAXPS a,Z25,a\
+MUL b(DI),a,a\
+MOV a,b(R8)\
+MOV c,b+64(SI)\
+ADD d,c,c
 #define M7(a,b,c,d,e)\
-	FMA Z20,Z16,a\
-	DUP b(CX),Z16\
-	FMA Z17,Z16,c\
-	FMA Z18,Z16,d\
-	FMA Z19,Z16,e
+FMA Z20,Z16,a\
+DUP b(CX),Z16\
+FMA Z17,Z16,c\
+FMA Z18,Z16,d\
+FMA Z19,Z16,e
 #define M8(a,b)\
-	DUP a(CX),Z16\
-	MOV b(BX),Z17\
-	FMA Z17,Z16,Z0\
-	MOV b+64(BX),Z18\
-	FMA Z18,Z16,Z1\
-	MOV b+128(BX),Z19\
-	FMA Z19,Z16,Z2\
-	MOV b+192(BX),Z20\
-	M7(Z3,a+256,Z4,Z5,Z6)\
-	M7(Z7,a+512,Z8,Z9,Z10)\
-	M7(Z11,a+768,Z12,Z13,Z14)\
-	FMA Z20,Z16,Z15
+DUP a(CX),Z16\
+MOV b(BX),Z17\
+FMA Z17,Z16,Z0\
+MOV b+64(BX),Z18\
+FMA Z18,Z16,Z1\
+MOV b+128(BX),Z19\
+FMA Z19,Z16,Z2\
+MOV b+192(BX),Z20\
+M7(Z3,a+256,Z4,Z5,Z6)\
+M7(Z7,a+512,Z8,Z9,Z10)\
+M7(Z11,a+768,Z12,Z13,Z14)\
+FMA Z20,Z16,Z15
 #define M9(a,b,c)\
-	VMAXPS a,Z17,a\
-	MUL b(DI),a,a\
-	MOV a,b(R8)\
-	MOV c,b+64(SI)\
-	MOV b+64(R10),a\
-	ADD a,c,c
+VMAXPS a,Z17,a\
+MUL b(DI),a,a\
+MOV a,b(R8)\
+MOV c,b+64(SI)\
+MOV b+64(R10),a\
+ADD a,c,c
 #define M10(a,b,c,d)\
-	VMAXPS a,Z17,a\
-	MUL b(DI),a,a\
-	MOV a,b(R8)\
-	MOV c,b+64(SI)\
-	ADD d,c,c
+VMAXPS a,Z17,a\
+MUL b(DI),a,a\
+MOV a,b(R8)\
+MOV c,b+64(SI)\
+ADD d,c,c
 #define M11(a,b)\
-	DUP a(CX),Z8\
-	MOV b(BX),Z9\
-	FMA Z9,Z8,Z0\
-	MOV b+64(BX),Z10\
-	FMA Z10,Z8,Z1\
-	MOV b+128(BX),Z11\
-	FMA Z11,Z8,Z2\
-	MOV b+192(BX),Z12\
-	FMA Z12,Z8,Z3\
-	DUP a+256(CX),Z8\
-	FMA Z9,Z8,Z4\
-	FMA Z10,Z8,Z5\
-	FMA Z11,Z8,Z6\
-	FMA Z12,Z8,Z7
+DUP a(CX),Z8\
+MOV b(BX),Z9\
+FMA Z9,Z8,Z0\
+MOV b+64(BX),Z10\
+FMA Z10,Z8,Z1\
+MOV b+128(BX),Z11\
+FMA Z11,Z8,Z2\
+MOV b+192(BX),Z12\
+FMA Z12,Z8,Z3\
+DUP a+256(CX),Z8\
+FMA Z9,Z8,Z4\
+FMA Z10,Z8,Z5\
+FMA Z11,Z8,Z6\
+FMA Z12,Z8,Z7
 #define M12(a,b,c)\
-	VMAXPS a,Z9,a\
-	MUL b(DI),a,a\
-	MOV a,b(R8)\
-	MOV c,b+64(SI)\
-	MOV b+64(R10),a\
-	ADD a,c,c
+VMAXPS a,Z9,a\
+MUL b(DI),a,a\
+MOV a,b(R8)\
+MOV c,b+64(SI)\
+MOV b+64(R10),a\
+ADD a,c,c
 #define M13(a,b,c,d)\
-	VMAXPS a,Z9,a\
-	MUL b(DI),a,a\
-	MOV a,b(R8)\
-	MOV c,b+64(SI)\
-	ADD d,c,c
+VMAXPS a,Z9,a\
+MUL b(DI),a,a\
+MOV a,b(R8)\
+MOV c,b+64(SI)\
+ADD d,c,c
 #define M14(a,b)\
-	DUP a(CX),Z4\
-	FMA b(BX),Z4,Z0\
-	FMA b+64(BX),Z4,Z1\
-	FMA b+128(BX),Z4,Z2\
-	FMA b+192(BX),Z4,Z3
+DUP a(CX),Z4\
+FMA b(BX),Z4,Z0\
+FMA b+64(BX),Z4,Z1\
+FMA b+128(BX),Z4,Z2\
+FMA b+192(BX),Z4,Z3
 #define M15(a,b,c)\
-	VMAXPS a,Z4,a\
-	MUL b(DI),a,a\
-	MOV a,b(R8)\
-	MOV c,b+64(SI)\
-	ADD b+64(R10),c,c
+VMAXPS a,Z4,a\
+MUL b(DI),a,a\
+MOV a,b(R8)\
+MOV c,b+64(SI)\
+ADD b+64(R10),c,c
 #define M16(a,b,c)\
-	SUBQ $a,R11\
-	JLT b\
+SUBQ $a,R11\
+JLT b\
 c:\
-	M2(X0)\
-	M2(X1)\
-	M2(X2)\
-	M2(X3)\
-	M2(X4)\
-	M2(X5)\
-	M2(X6)\
-	M2(X7)\
-	M2(X8)\
-	M2(X9)\
-	M2(X10)\
-	M2(X11)\
-	M2(X12)\
-	M2(X13)\
-	M2(X14)\
-	M2(X15)
+M2(X0)\
+M2(X1)\
+M2(X2)\
+M2(X3)\
+M2(X4)\
+M2(X5)\
+M2(X6)\
+M2(X7)\
+M2(X8)\
+M2(X9)\
+M2(X10)\
+M2(X11)\
+M2(X12)\
+M2(X13)\
+M2(X14)\
+M2(X15)
 #define M17(a,b)\
-	MOVQ $64,R9\
-	SUBQ $2,R9\
-	JLT a\
+MOVQ $64,R9\
+SUBQ $2,R9\
+JLT a\
 b:
 #define M18(a,b,c,d)\
-	PREFETCHT1 6144(DX)\
-	ADDQ $8,CX\
-	ADDQ $512,BX\
-	ADDQ $48,DX\
-	SUBQ $2,R9\
-	JGE a\
+PREFETCHT1 6144(DX)\
+ADDQ $8,CX\
+ADDQ $512,BX\
+ADDQ $48,DX\
+SUBQ $2,R9\
+JGE a\
 b:\
-	ADDQ $2,R9\
-	MOV Z0,0(SI)\
-	MOV 0(R10),c\
-	ADD c,Z0,Z0\
-	VXORPS d,d,d
+ADDQ $2,R9\
+MOV Z0,0(SI)\
+MOV 0(R10),c\
+ADD c,Z0,Z0\
+VXORPS d,d,d
 #define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	M6(a,b,c,d)\
-	M6(c,b+64,e,f)\
-	M6(e,b+128,g,h)\
-	M6(g,b+192,i,j)\
-	M6(i,b+256,k,d)\
-	M6(k,b+320,l,f)\
-	M6(l,b+384,m,h)\
-	M6(m,b+448,n,j)\
-	M6(n,b+512,o,d)\
-	M6(o,b+576,p,f)
+M6(a,b,c,d)\
+M6(c,b+64,e,f)\
+M6(e,b+128,g,h)\
+M6(g,b+192,i,j)\
+M6(i,b+256,k,d)\
+M6(k,b+320,l,f)\
+M6(l,b+384,m,h)\
+M6(m,b+448,n,j)\
+M6(n,b+512,o,d)\
+M6(o,b+576,p,f)
 #define M20(a,b,c,d,e,f,g,h,i,j,k,l)\
-	ADDQ $a,b\
-	ADDQ $c,d\
-	ADDQ $e,f\
-	ADDQ $e,g\
-	ADDQ $h,i\
-	SUBQ $j,R11\
-	JGE k\
+ADDQ $a,b\
+ADDQ $c,d\
+ADDQ $e,f\
+ADDQ $e,g\
+ADDQ $h,i\
+SUBQ $j,R11\
+JGE k\
 l:\
-	ADDQ $j,R11
+ADDQ $j,R11
 #define M21(a,b,c,d,e,f)\
-	VMAXPS a,b,b\
-	MUL c(DI),b,b\
-	MOV b,c(R8)\
-	ADDQ $c-192,CX\
-	M20(-16384,BX,c+64,SI,c+64,DI,R8,c-1472,DX,d,e,f)
+VMAXPS a,b,b\
+MUL c(DI),b,b\
+MOV b,c(R8)\
+ADDQ $c-192,CX\
+M20(-16384,BX,c+64,SI,c+64,DI,R8,c-1472,DX,d,e,f)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -7136,74 +7136,74 @@ done8:
 #undef M20
 #undef M21
 
-TEXT ·product_661f00_AVX512(SB), $8-8
+TEXT ·product_010737_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	VFMADD231PS.BCST a(BX),Z16,b
+VFMADD231PS.BCST a(BX),Z16,b
 #define M3(a,b)\
-	VMOVUPS.Z a(CX),K1,Z16\
-	M2(b,Z0)\
-	M2(b+256,Z1)\
-	M2(b+512,Z2)\
-	M2(b+768,Z3)\
-	M2(b+1024,Z4)\
-	M2(b+1280,Z5)\
-	M2(b+1536,Z6)\
-	M2(b+1792,Z7)\
-	M2(b+2048,Z8)\
-	M2(b+2304,Z9)\
-	M2(b+2560,Z10)\
-	M2(b+2816,Z11)\
-	M2(b+3072,Z12)\
-	M2(b+3328,Z13)\
-	M2(b+3584,Z14)\
-	M2(b+3840,Z15)
+VMOVUPS.Z a(CX),K1,Z16\
+M2(b,Z0)\
+M2(b+256,Z1)\
+M2(b+512,Z2)\
+M2(b+768,Z3)\
+M2(b+1024,Z4)\
+M2(b+1280,Z5)\
+M2(b+1536,Z6)\
+M2(b+1792,Z7)\
+M2(b+2048,Z8)\
+M2(b+2304,Z9)\
+M2(b+2560,Z10)\
+M2(b+2816,Z11)\
+M2(b+3072,Z12)\
+M2(b+3328,Z13)\
+M2(b+3584,Z14)\
+M2(b+3840,Z15)
 #define M4(a,b)\
-	MOV a,K1,b(SI)
+MOV a,K1,b(SI)
 #define M5(a,b)\
-	VFMADD231PS.BCST a(BX),Z4,b
+VFMADD231PS.BCST a(BX),Z4,b
 #define M6(a,b)\
-	VMOVUPS.Z a(CX),K1,Z4\
-	M5(b,Z0)\
-	M5(b+256,Z1)\
-	M5(b+512,Z2)\
-	M5(b+768,Z3)
+VMOVUPS.Z a(CX),K1,Z4\
+M5(b,Z0)\
+M5(b+256,Z1)\
+M5(b+512,Z2)\
+M5(b+768,Z3)
 #define M7(a,b)\
-	VMOVUPS.Z a(CX),K1,Z2\
-	VFMADD231PS.BCST b(BX),Z2,Z0\
-	VFMADD231PS.BCST b+256(BX),Z2,Z1
+VMOVUPS.Z a(CX),K1,Z2\
+VFMADD231PS.BCST b(BX),Z2,Z0\
+VFMADD231PS.BCST b+256(BX),Z2,Z1
 #define M8(a,b)\
-	VMOVUPS.Z a(CX),K1,Z1\
-	VFMADD231PS.BCST b(BX),Z1,Z0
+VMOVUPS.Z a(CX),K1,Z1\
+VFMADD231PS.BCST b(BX),Z1,Z0
 #define M9(a,b)\
-	MOVQ $64,DX\
-	SUBQ $3,DX\
-	JLT a\
+MOVQ $64,DX\
+SUBQ $3,DX\
+JLT a\
 b:
 #define M10(a,b,c)\
-	ADDQ $12,BX\
-	ADDQ $120,CX\
-	SUBQ $3,DX\
-	JGE a\
+ADDQ $12,BX\
+ADDQ $120,CX\
+SUBQ $3,DX\
+JGE a\
 b:\
-	ADDQ $3,DX\
-	VMOVUPS.Z 0(CX),K1,c
+ADDQ $3,DX\
+VMOVUPS.Z 0(CX),K1,c
 #define M11(a,b,c,d,e,f,g,h)\
-	ADDQ $a,BX\
-	ADDQ $-2520,CX\
-	ADDQ $b,SI\
-	SUBQ $c,DI\
-	JGE d\
+ADDQ $a,BX\
+ADDQ $-2520,CX\
+ADDQ $b,SI\
+SUBQ $c,DI\
+JGE d\
 e:\
-	ADDQ $c,DI\
-	SUBQ $f,DI\
-	JLT g\
+ADDQ $c,DI\
+SUBQ $f,DI\
+JLT g\
 h:\
-	VXORPS X0,X0,X0\
-	VXORPS X1,X1,X1
+VXORPS X0,X0,X0\
+VXORPS X1,X1,X1
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -7343,24 +7343,24 @@ done7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_79153d_AVX512(SB), $8-8
+TEXT ·reduce_1eeac3_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	MOV Zha96910080b37<>(SB),Z1\
-	VXORPS X2,X2,X2\
-	KMOVW K1,K7\
-	VGATHERDPS a(BX)(Z1*4),K7,Z2\
-	VADDPS.BCST a(CX),Z2,Z2\
-	VMAXPS Z0,Z2,Z1\
-	VCMPPS $0,Z2,Z2,K7\
-	VBLENDMPS Z1,Z2,K7,Z0
+MOV Zha96910080b37<>(SB),Z1\
+VXORPS X2,X2,X2\
+KMOVW K1,K7\
+VGATHERDPS a(BX)(Z1*4),K7,Z2\
+VADDPS.BCST a(CX),Z2,Z2\
+VMAXPS Z0,Z2,Z1\
+VCMPPS $0,Z2,Z2,K7\
+VBLENDMPS Z1,Z2,K7,Z0
 #define M2(a)\
-	DUP a(CX),Z1\
-	VADDPS.BCST a(BX),Z1,Z1\
-	VMAXPS Z0,Z1,Z2\
-	VCMPPS $0,Z1,Z1,K7\
-	VBLENDMPS Z2,Z1,K7,Z0
+DUP a(CX),Z1\
+VADDPS.BCST a(BX),Z1,Z1\
+VMAXPS Z0,Z1,Z2\
+VCMPPS $0,Z1,Z1,K7\
+VBLENDMPS Z2,Z1,K7,Z0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -7426,33 +7426,33 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_b58a7d_AVX512(SB), $8-8
+TEXT ·map_65c52e_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b,c,d)\
-	VMOVUPS.Z a(b),K1,c\
-	ADD Z1,d,d
+VMOVUPS.Z a(b),K1,c\
+ADD Z1,d,d
 #define M3(a,b)\
-	VSUBPS Z8,a,b\
-	VPSLLD $23,a,a
+VSUBPS Z8,a,b\
+VPSLLD $23,a,a
 #define M4(a)\
-	DUP a<>(SB),Z12\
-	VFNMADD231PS Z12,Z9,Z0\
-	VFNMADD231PS Z12,Z10,Z2\
-	VFNMADD231PS Z12,Z11,Z3\
-	VFNMADD231PS Z12,Z8,Z4
+DUP a<>(SB),Z12\
+VFNMADD231PS Z12,Z9,Z0\
+VFNMADD231PS Z12,Z10,Z2\
+VFNMADD231PS Z12,Z11,Z3\
+VFNMADD231PS Z12,Z8,Z4
 #define M5(a,b,c)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z0,Z9\
-	VFMADD213PS b,Z2,Z10\
-	VFMADD213PS b,Z3,Z11\
-	FMA Z4,c,b
+DUP a<>(SB),b\
+VFMADD213PS b,Z0,Z9\
+VFMADD213PS b,Z2,Z10\
+VFMADD213PS b,Z3,Z11\
+FMA Z4,c,b
 #define M6(a,b)\
-	VFMADD213PS Z12,a,b
+VFMADD213PS Z12,a,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -7583,17 +7583,17 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_439ae9_AVX512(SB), $8-8
+TEXT ·reduce_a3d120_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	MOV Zha96910080b37<>(SB),Z1\
-	VXORPS X2,X2,X2\
-	KMOVW K1,K7\
-	VGATHERDPS a(BX)(Z1*4),K7,Z2\
-	ADD Z0,Z2,Z0
+MOV Zha96910080b37<>(SB),Z1\
+VXORPS X2,X2,X2\
+KMOVW K1,K7\
+VGATHERDPS a(BX)(Z1*4),K7,Z2\
+ADD Z0,Z2,Z0
 #define M2(a)\
-	VADDPS.BCST a(BX),Z0,Z0
+VADDPS.BCST a(BX),Z0,Z0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -7658,51 +7658,51 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_ba0b4c_AVX512(SB), $8-8
+TEXT ·map_f22f64_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
-	VCMPPS $0x11,a,b,K7\
-	VBLENDMPS c,d,K7,e
+VCMPPS $0x11,a,b,K7\
+VBLENDMPS c,d,K7,e
 #define M2(a,b)\
-	DUP Z_800000<>(SB),a\
-	VCMPPS $0x11,a,Z0,K7\
-	VXORPS b,b,b
+DUP Z_800000<>(SB),a\
+VCMPPS $0x11,a,Z0,K7\
+VXORPS b,b,b
 #define M3(a,b,c,d,e,f)\
-	VBLENDMPS a,b,K7,c\
-	VCMPPS $d,e,f,K7
+VBLENDMPS a,b,K7,c\
+VCMPPS $d,e,f,K7
 #define M4(a,b)\
-	VPSRAD $23,Z1,Z1\
-	VPSLLD $23,a,b\
-	VCVTDQ2PS a,a
+VPSRAD $23,Z1,Z1\
+VPSLLD $23,a,b\
+VCVTDQ2PS a,a
 #define M5(a,b,c,d,e,f)\
-	MUL a,a,b\
-	DUP Z_3e8f7c35<>(SB),c\
-	DUP Z_3e8f5b09<>(SB),d\
-	FMA Z6,c,d\
-	VFMADD213PS.BCST e<>(SB),b,f
+MUL a,a,b\
+DUP Z_3e8f7c35<>(SB),c\
+DUP Z_3e8f5b09<>(SB),d\
+FMA Z6,c,d\
+VFMADD213PS.BCST e<>(SB),b,f
 #define M6()\
-	VBLENDMPS.BCST Z_41b80000<>(SB),Z3,K7,Z4\
-	VCMPPS $0,Z3,Z0,K7\
-	DUP Z_7fc00000<>(SB),Z5\
-	VBLENDMPS.BCST Z_ff800000<>(SB),Z5,K7,Z5\
-	VCMPPS $0x11,Z2,Z0,K7\
-	VBLENDMPS Z1,Z0,K7,Z2\
-	VPSUBD.BCST Z_3f3504f3<>(SB),Z2,Z1\
-	M4(Z1,Z6)
+VBLENDMPS.BCST Z_41b80000<>(SB),Z3,K7,Z4\
+VCMPPS $0,Z3,Z0,K7\
+DUP Z_7fc00000<>(SB),Z5\
+VBLENDMPS.BCST Z_ff800000<>(SB),Z5,K7,Z5\
+VCMPPS $0x11,Z2,Z0,K7\
+VBLENDMPS Z1,Z0,K7,Z2\
+VPSUBD.BCST Z_3f3504f3<>(SB),Z2,Z1\
+M4(Z1,Z6)
 #define M7()\
-	VPSUBD Z6,Z2,Z2\
-	VSUBPS Z4,Z1,Z1\
-	VSUBPS.BCST Z_3f800000<>(SB),Z2,Z2\
-	DUP Z_40000000<>(SB),Z4\
-	ADD Z4,Z2,Z6\
-	VDIVPS Z6,Z2,Z2\
-	M5(Z2,Z6,Z7,Z8,Z_3ecce93e,Z8)
+VPSUBD Z6,Z2,Z2\
+VSUBPS Z4,Z1,Z1\
+VSUBPS.BCST Z_3f800000<>(SB),Z2,Z2\
+DUP Z_40000000<>(SB),Z4\
+ADD Z4,Z2,Z6\
+VDIVPS Z6,Z2,Z2\
+M5(Z2,Z6,Z7,Z8,Z_3ecce93e,Z8)
 #define M8()\
-	VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z6,Z8\
-	FMA Z6,Z8,Z4\
-	MUL Z4,Z2,Z2\
-	VFMADD231PS.BCST Z_3f317218<>(SB),Z1,Z2\
-	VCMPPS.BCST $0x11,Z_7f800000<>(SB),Z0,K7\
-	M3(Z2,Z0,Z2,0x11,Z0,Z3)
+VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z6,Z8\
+FMA Z6,Z8,Z4\
+MUL Z4,Z2,Z2\
+VFMADD231PS.BCST Z_3f317218<>(SB),Z1,Z2\
+VCMPPS.BCST $0x11,Z_7f800000<>(SB),Z0,K7\
+M3(Z2,Z0,Z2,0x11,Z0,Z3)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -7831,61 +7831,61 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·reduce_8816a8_AVX512(SB), $8-8
+TEXT ·reduce_ba2378_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b,c,d,e)\
-	VBLENDMPS a,Z6,K7,b\
-	ADD Z0,b,Z0\
-	MOV Zha96910080b37<>(SB),Z2\
-	VXORPS X4,X4,X4\
-	KMOVW K1,K7\
-	VGATHERDPS c(BX)(Z2*4),K7,Z4\
-	VADDPS.BCST c(CX),Z4,Z4\
-	VSUBPS Z1,Z4,Z4\
-	VSUBPS Z3,Z4,Z4\
-	LEAQ c(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,d\
-	VPBROADCASTD d,e\
-	VPCMPEQD Z5,e,K7
+VBLENDMPS a,Z6,K7,b\
+ADD Z0,b,Z0\
+MOV Zha96910080b37<>(SB),Z2\
+VXORPS X4,X4,X4\
+KMOVW K1,K7\
+VGATHERDPS c(BX)(Z2*4),K7,Z4\
+VADDPS.BCST c(CX),Z4,Z4\
+VSUBPS Z1,Z4,Z4\
+VSUBPS Z3,Z4,Z4\
+LEAQ c(DX),AX\
+SARQ $2,AX\
+VMOVD AX,d\
+VPBROADCASTD d,e\
+VPCMPEQD Z5,e,K7
 #define M3(a,b,c)\
-	VBLENDMPS Z1,Z6,K7,Z4\
-	ADD Z0,Z4,Z0\
-	DUP a(CX),Z1\
-	VADDPS.BCST a(BX),Z1,Z1\
-	VSUBPS Z2,Z1,Z1\
-	VSUBPS Z3,Z1,Z1\
-	LEAQ a(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,b\
-	VPBROADCASTD b,c\
-	VPCMPEQD Z5,c,K7
+VBLENDMPS Z1,Z6,K7,Z4\
+ADD Z0,Z4,Z0\
+DUP a(CX),Z1\
+VADDPS.BCST a(BX),Z1,Z1\
+VSUBPS Z2,Z1,Z1\
+VSUBPS Z3,Z1,Z1\
+LEAQ a(DX),AX\
+SARQ $2,AX\
+VMOVD AX,b\
+VPBROADCASTD b,c\
+VPCMPEQD Z5,c,K7
 #define M4(a)\
-	VSUBPS Z3,a,a\
-	LEAQ 0(DX),AX\
-	SARQ $2,AX\
-	VMOVD AX,X4\
-	VPBROADCASTD X4,Z4
+VSUBPS Z3,a,a\
+LEAQ 0(DX),AX\
+SARQ $2,AX\
+VMOVD AX,X4\
+VPBROADCASTD X4,Z4
 #define M5(a,b,c)\
-	M2(a,b,c,X2,Z2)\
-	M2(Z4,Z2,c+4,X2,Z2)\
-	M2(Z4,Z2,c+8,X2,Z2)\
-	M2(Z4,Z2,c+12,X2,Z2)
+M2(a,b,c,X2,Z2)\
+M2(Z4,Z2,c+4,X2,Z2)\
+M2(Z4,Z2,c+8,X2,Z2)\
+M2(Z4,Z2,c+12,X2,Z2)
 #define M6(a,b,c,d,e)\
-	ADDQ $a,SI\
-	ADDQ $b,BX\
-	ADDQ $a,DI\
-	ADDQ $a,R8\
-	ADDQ $a,R9\
-	SUBQ $c,R10\
-	JGE d\
+ADDQ $a,SI\
+ADDQ $b,BX\
+ADDQ $a,DI\
+ADDQ $a,R8\
+ADDQ $a,R9\
+SUBQ $c,R10\
+JGE d\
 e:\
-	ADDQ $c,R10
+ADDQ $c,R10
 	MOVQ $0,DX
 	MOVQ args+0(FP),AX
 	MOVQ 200(AX),SI
@@ -7965,7 +7965,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_83f57d_AVX512(SB), $8-8
+TEXT ·reduce_3b3614_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -8040,7 +8040,7 @@ done3:
 	VZEROUPPER
 	RET
 
-TEXT ·map_416bbd_AVX512(SB), $8-8
+TEXT ·map_3e7ff4_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -8056,40 +8056,40 @@ TEXT ·map_416bbd_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_fe115b_AVX512(SB), $8-8
+TEXT ·map_6bc761_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b,c,d)\
-	VPADDD Zhf30b56dbaedf<>(SB),Z1,a\
-	VMOVUPS.Z b(BX),K1,c\
-	VDIVPS.BCST d(CX),c,c
+VPADDD Zhf30b56dbaedf<>(SB),Z1,a\
+VMOVUPS.Z b(BX),K1,c\
+VDIVPS.BCST d(CX),c,c
 #define M3(a,b,c)\
-	VBLENDMPS Z9,Z8,K7,a\
-	VPCMPEQD.BCST b(DX),c,K7
+VBLENDMPS Z9,Z8,K7,a\
+VPCMPEQD.BCST b(DX),c,K7
 #define M4(a,b,c)\
-	SUBQ $a,R9\
-	JLT b\
+SUBQ $a,R9\
+JLT b\
 c:\
-	VMOVUPS.Z 0(BX),K1,Z0\
-	VDIVPS.BCST 0(CX),Z0,Z0\
-	LEAQ 0(DI),AX\
-	SARQ $2,AX\
-	VMOVD AX,X1\
-	VPBROADCASTD X1,Z1
+VMOVUPS.Z 0(BX),K1,Z0\
+VDIVPS.BCST 0(CX),Z0,Z0\
+LEAQ 0(DI),AX\
+SARQ $2,AX\
+VMOVD AX,X1\
+VPBROADCASTD X1,Z1
 #define M5(a,b,c,d,e,f)\
-	MOV a,K1,b(SI)\
-	ADDQ $b+40,BX\
-	ADDQ $c,CX\
-	ADDQ $c,DX\
-	ADDQ $b+40,SI\
-	SUBQ $d,R9\
-	JGE e\
+MOV a,K1,b(SI)\
+ADDQ $b+40,BX\
+ADDQ $c,CX\
+ADDQ $c,DX\
+ADDQ $b+40,SI\
+SUBQ $d,R9\
+JGE e\
 f:\
-	ADDQ $d,R9
+ADDQ $d,R9
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -8150,24 +8150,24 @@ f:\
 #undef M4
 #undef M5
 
-TEXT ·map_7c4259_AVX512(SB), $8-8
+TEXT ·map_9a5190_AVX512(SB), $8-8
 #define M1(a,b,c,d,e,f,g)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z0,Z10\
-	DUP c<>(SB),d\
-	VFMADD213PS d,Z0,Z12\
-	DUP e<>(SB),Z16\
-	VFNMADD231PS Z16,Z13,Z1\
-	FMA Z4,f,b\
-	FMA Z4,g,d\
-	VFNMADD231PS Z16,Z6,Z5
+DUP a<>(SB),b\
+VFMADD213PS b,Z0,Z10\
+DUP c<>(SB),d\
+VFMADD213PS d,Z0,Z12\
+DUP e<>(SB),Z16\
+VFNMADD231PS Z16,Z13,Z1\
+FMA Z4,f,b\
+FMA Z4,g,d\
+VFNMADD231PS Z16,Z6,Z5
 #define M2(a,b,c,d,e,f)\
-	DUP a<>(SB),b\
-	DUP c<>(SB),d\
-	FMA e,f,d
+DUP a<>(SB),b\
+DUP c<>(SB),d\
+FMA e,f,d
 #define M3(a,b,c,d)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,c,d
+DUP a<>(SB),b\
+VFMADD213PS b,c,d
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -8258,14 +8258,14 @@ TEXT ·map_7c4259_AVX512(SB), $8-8
 #undef M2
 #undef M3
 
-TEXT ·reduce_87aa92_AVX512(SB), $8-8
+TEXT ·reduce_5edf0a_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	VMOVUPS.Z a(BX),K1,Z8\
-	ADD b,Z8,b
+VMOVUPS.Z a(BX),K1,Z8\
+ADD b,Z8,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -8360,38 +8360,38 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_6d3262_AVX512(SB), $8-8
+TEXT ·map_f468b1_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c,d,e,f,g,h)\
-	VMOVUPS.Z a(BX),K1,b\
-	VMOVUPS.Z a+40(BX),K1,c\
-	VUNPCKLPS c,b,d\
-	VMOVUPS.Z a+80(BX),K1,e\
-	VMOVUPS.Z a+120(BX),K1,f\
-	VUNPCKLPS f,e,g\
-	VUNPCKLPD g,d,h\
-	VUNPCKHPD g,d,d\
-	VUNPCKHPS c,b,b\
-	VUNPCKHPS f,e,e\
-	VUNPCKLPD e,b,c\
-	VUNPCKHPD e,b,b
+VMOVUPS.Z a(BX),K1,b\
+VMOVUPS.Z a+40(BX),K1,c\
+VUNPCKLPS c,b,d\
+VMOVUPS.Z a+80(BX),K1,e\
+VMOVUPS.Z a+120(BX),K1,f\
+VUNPCKLPS f,e,g\
+VUNPCKLPD g,d,h\
+VUNPCKHPD g,d,d\
+VUNPCKHPS c,b,b\
+VUNPCKHPS f,e,e\
+VUNPCKLPD e,b,c\
+VUNPCKHPD e,b,b
 #define M2(a,b,c,d)\
-	VSHUFF32X4 $a,b,c,d
+VSHUFF32X4 $a,b,c,d
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y)\
-	M2(0x88,a,b,c)\
-	M2(d,e,f,g)\
-	M2(h,i,j,k)\
-	M2(d,l,m,n)\
-	M2(h,o,p,q)\
-	M2(d,e,r,r)\
-	M2(0x88,m,f,f)\
-	M2(0x88,s,t,e)\
-	M2(0xdd,s,t,t)\
-	M2(0x88,u,v,s)\
-	M2(0xdd,u,v,v)\
-	M2(0x88,s,e,w)\
-	M2(d,x,y,y)
+M2(0x88,a,b,c)\
+M2(d,e,f,g)\
+M2(h,i,j,k)\
+M2(d,l,m,n)\
+M2(h,o,p,q)\
+M2(d,e,r,r)\
+M2(0x88,m,f,f)\
+M2(0x88,s,t,e)\
+M2(0xdd,s,t,t)\
+M2(0x88,u,v,s)\
+M2(0xdd,u,v,v)\
+M2(0x88,s,e,w)\
+M2(d,x,y,y)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -8433,216 +8433,216 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_d9c74f_AVX512(SB), $8-8
+TEXT ·product_0dc882_AVX512(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c,d,e)\
-	FMA Z28,Z24,a\
-	DUP b(CX),Z24\
-	FMA Z25,Z24,c\
-	FMA Z26,Z24,d\
-	FMA Z27,Z24,e
+FMA Z28,Z24,a\
+DUP b(CX),Z24\
+FMA Z25,Z24,c\
+FMA Z26,Z24,d\
+FMA Z27,Z24,e
 #define M4(a,b)\
-	DUP a(CX),Z24\
-	MOV b(BX),Z25\
-	FMA Z25,Z24,Z0\
-	MOV b+64(BX),Z26\
-	FMA Z26,Z24,Z1\
-	MOV b+128(BX),Z27\
-	FMA Z27,Z24,Z2\
-	MOV b+192(BX),Z28\
-	M3(Z3,a+40,Z4,Z5,Z6)\
-	M3(Z7,a+80,Z8,Z9,Z10)\
-	M3(Z11,a+120,Z12,Z13,Z14)\
-	M3(Z15,a+160,Z16,Z17,Z18)\
-	M3(Z19,a+200,Z20,Z21,Z22)\
-	FMA Z28,Z24,Z23
+DUP a(CX),Z24\
+MOV b(BX),Z25\
+FMA Z25,Z24,Z0\
+MOV b+64(BX),Z26\
+FMA Z26,Z24,Z1\
+MOV b+128(BX),Z27\
+FMA Z27,Z24,Z2\
+MOV b+192(BX),Z28\
+M3(Z3,a+40,Z4,Z5,Z6)\
+M3(Z7,a+80,Z8,Z9,Z10)\
+M3(Z11,a+120,Z12,Z13,Z14)\
+M3(Z15,a+160,Z16,Z17,Z18)\
+M3(Z19,a+200,Z20,Z21,Z22)\
+FMA Z28,Z24,Z23
 #define M5(a,b)\
-	PREFETCHT1 a(b)
+PREFETCHT1 a(b)
 #define M6(a)\
-	M5(a,SI)
+M5(a,SI)
 #define M7(a,b,c)\
-	VMAXPS Z25,Z26,Z25\
-	VCMPPS $0x12,Z26,Z25,K7\
-	VBLENDMPS Z26,a,K7,Z25\
-	MOV Z25,b(R9)\
-	MUL b+64(R8),c,c\
-	MOV b+64(R10),a\
-	ADD b+64(DI),a,Z25
+VMAXPS Z25,Z26,Z25\
+VCMPPS $0x12,Z26,Z25,K7\
+VBLENDMPS Z26,a,K7,Z25\
+MOV Z25,b(R9)\
+MUL b+64(R8),c,c\
+MOV b+64(R10),a\
+ADD b+64(DI),a,Z25
 #define M8(a,b,c,d,e,f)\
-	VMAXPS a,Z26,a\
-	VCMPPS $0x12,Z26,a,K7\
-	VBLENDMPS Z26,b,K7,a\
-	MOV a,c(R9)\
-	MUL c+64(R8),d,d\
-	ADD c+64(DI),e,f
+VMAXPS a,Z26,a\
+VCMPPS $0x12,Z26,a,K7\
+VBLENDMPS Z26,b,K7,a\
+MOV a,c(R9)\
+MUL c+64(R8),d,d\
+ADD c+64(DI),e,f
 #define M9(a,b,c,d,e)\
-	FMA Z20,Z16,a\
-	DUP b(CX),Z16\
-	FMA Z17,Z16,c\
-	FMA Z18,Z16,d\
-	FMA Z19,Z16,e
+FMA Z20,Z16,a\
+DUP b(CX),Z16\
+FMA Z17,Z16,c\
+FMA Z18,Z16,d\
+FMA Z19,Z16,e
 #define M10(a,b)\
-	DUP a(CX),Z16\
-	MOV b(BX),Z17\
-	FMA Z17,Z16,Z0\
-	MOV b+64(BX),Z18\
-	FMA Z18,Z16,Z1\
-	MOV b+128(BX),Z19\
-	FMA Z19,Z16,Z2\
-	MOV b+192(BX),Z20\
-	M9(Z3,a+40,Z4,Z5,Z6)\
-	M9(Z7,a+80,Z8,Z9,Z10)\
-	M9(Z11,a+120,Z12,Z13,Z14)\
-	FMA Z20,Z16,Z15
+DUP a(CX),Z16\
+MOV b(BX),Z17\
+FMA Z17,Z16,Z0\
+MOV b+64(BX),Z18\
+FMA Z18,Z16,Z1\
+MOV b+128(BX),Z19\
+FMA Z19,Z16,Z2\
+MOV b+192(BX),Z20\
+M9(Z3,a+40,Z4,Z5,Z6)\
+M9(Z7,a+80,Z8,Z9,Z10)\
+M9(Z11,a+120,Z12,Z13,Z14)\
+FMA Z20,Z16,Z15
 #define M11(a,b,c)\
-	VMAXPS Z17,Z18,Z17\
-	VCMPPS $0x12,Z18,Z17,K7\
-	VBLENDMPS Z18,a,K7,Z17\
-	MOV Z17,b(R9)\
-	MUL b+64(R8),c,c\
-	MOV b+64(R10),a\
-	ADD b+64(DI),a,Z17
+VMAXPS Z17,Z18,Z17\
+VCMPPS $0x12,Z18,Z17,K7\
+VBLENDMPS Z18,a,K7,Z17\
+MOV Z17,b(R9)\
+MUL b+64(R8),c,c\
+MOV b+64(R10),a\
+ADD b+64(DI),a,Z17
 #define M12(a,b,c,d,e,f)\
-	VMAXPS a,Z18,a\
-	VCMPPS $0x12,Z18,a,K7\
-	VBLENDMPS Z18,b,K7,a\
-	MOV a,c(R9)\
-	MUL c+64(R8),d,d\
-	ADD c+64(DI),e,f
+VMAXPS a,Z18,a\
+VCMPPS $0x12,Z18,a,K7\
+VBLENDMPS Z18,b,K7,a\
+MOV a,c(R9)\
+MUL c+64(R8),d,d\
+ADD c+64(DI),e,f
 #define M13(a,b)\
-	DUP a(CX),Z8\
-	MOV b(BX),Z9\
-	FMA Z9,Z8,Z0\
-	MOV b+64(BX),Z10\
-	FMA Z10,Z8,Z1\
-	MOV b+128(BX),Z11\
-	FMA Z11,Z8,Z2\
-	MOV b+192(BX),Z12\
-	FMA Z12,Z8,Z3\
-	DUP a+40(CX),Z8\
-	FMA Z9,Z8,Z4\
-	FMA Z10,Z8,Z5\
-	FMA Z11,Z8,Z6\
-	FMA Z12,Z8,Z7
+DUP a(CX),Z8\
+MOV b(BX),Z9\
+FMA Z9,Z8,Z0\
+MOV b+64(BX),Z10\
+FMA Z10,Z8,Z1\
+MOV b+128(BX),Z11\
+FMA Z11,Z8,Z2\
+MOV b+192(BX),Z12\
+FMA Z12,Z8,Z3\
+DUP a+40(CX),Z8\
+FMA Z9,Z8,Z4\
+FMA Z10,Z8,Z5\
+FMA Z11,Z8,Z6\
+FMA Z12,Z8,Z7
 #define M14(a,b,c)\
-	VMAXPS Z9,Z10,Z9\
-	VCMPPS $0x12,Z10,Z9,K7\
-	VBLENDMPS Z10,a,K7,Z9\
-	MOV Z9,b(R9)\
-	MUL b+64(R8),c,c\
-	MOV b+64(R10),a\
-	ADD b+64(DI),a,Z9
+VMAXPS Z9,Z10,Z9\
+VCMPPS $0x12,Z10,Z9,K7\
+VBLENDMPS Z10,a,K7,Z9\
+MOV Z9,b(R9)\
+MUL b+64(R8),c,c\
+MOV b+64(R10),a\
+ADD b+64(DI),a,Z9
 #define M15(a,b,c,d,e)\
-	VMAXPS a,Z10,a\
-	VCMPPS $0x12,Z10,a,K7\
-	VBLENDMPS Z10,b,K7,a\
-	MOV a,c(R9)\
-	MUL c+64(R8),d,d\
-	ADD c+64(DI),e,e
+VMAXPS a,Z10,a\
+VCMPPS $0x12,Z10,a,K7\
+VBLENDMPS Z10,b,K7,a\
+MOV a,c(R9)\
+MUL c+64(R8),d,d\
+ADD c+64(DI),e,e
 #define M16(a,b)\
-	DUP a(CX),Z4\
-	FMA b(BX),Z4,Z0\
-	FMA b+64(BX),Z4,Z1\
-	FMA b+128(BX),Z4,Z2\
-	FMA b+192(BX),Z4,Z3
+DUP a(CX),Z4\
+FMA b(BX),Z4,Z0\
+FMA b+64(BX),Z4,Z1\
+FMA b+128(BX),Z4,Z2\
+FMA b+192(BX),Z4,Z3
 #define M17(a,b,c,d)\
-	VMAXPS a,Z5,a\
-	VCMPPS $0x12,Z5,a,K7\
-	VBLENDMPS Z5,b,K7,a\
-	MOV a,c(R9)\
-	MUL c+64(R8),d,d\
-	MOV c+64(R10),Z0\
-	ADD c+64(DI),Z0,Z0
+VMAXPS a,Z5,a\
+VCMPPS $0x12,Z5,a,K7\
+VBLENDMPS Z5,b,K7,a\
+MOV a,c(R9)\
+MUL c+64(R8),d,d\
+MOV c+64(R10),Z0\
+ADD c+64(DI),Z0,Z0
 #define M18(a,b,c)\
-	SUBQ $a,R11\
-	JLT b\
+SUBQ $a,R11\
+JLT b\
 c:\
-	M2(X0)\
-	M2(X1)\
-	M2(X2)\
-	M2(X3)\
-	M2(X4)\
-	M2(X5)\
-	M2(X6)\
-	M2(X7)\
-	M2(X8)\
-	M2(X9)\
-	M2(X10)\
-	M2(X11)\
-	M2(X12)\
-	M2(X13)\
-	M2(X14)\
-	M2(X15)
+M2(X0)\
+M2(X1)\
+M2(X2)\
+M2(X3)\
+M2(X4)\
+M2(X5)\
+M2(X6)\
+M2(X7)\
+M2(X8)\
+M2(X9)\
+M2(X10)\
+M2(X11)\
+M2(X12)\
+M2(X13)\
+M2(X14)\
+M2(X15)
 #define M19(a)\
-	M5(a,DX)
+M5(a,DX)
 #define M20(a)\
-	M19(a)\
-	M19(a+64)\
-	M19(a+128)\
-	M19(a+192)\
-	M19(a+256)\
-	M19(a+320)\
-	M19(a+384)\
-	M19(a+448)\
-	M19(a+512)\
-	M19(a+576)\
-	M19(a+640)\
-	M19(a+704)
+M19(a)\
+M19(a+64)\
+M19(a+128)\
+M19(a+192)\
+M19(a+256)\
+M19(a+320)\
+M19(a+384)\
+M19(a+448)\
+M19(a+512)\
+M19(a+576)\
+M19(a+640)\
+M19(a+704)
 #define M21(a)\
-	M6(a)\
-	M6(a+64)\
-	M6(a+128)\
-	M6(a+192)\
-	M6(a+256)\
-	M6(a+320)\
-	M6(a+384)\
-	M6(a+448)\
-	M6(a+512)\
-	M6(a+576)\
-	M6(a+640)\
-	M6(a+704)
+M6(a)\
+M6(a+64)\
+M6(a+128)\
+M6(a+192)\
+M6(a+256)\
+M6(a+320)\
+M6(a+384)\
+M6(a+448)\
+M6(a+512)\
+M6(a+576)\
+M6(a+640)\
+M6(a+704)
 #define M22(a,b,c)\
-	M20(6144)\
-	M20(6912)\
-	M19(7680)\
-	M21(6144)\
-	M21(6912)\
-	M6(7680)\
-	MUL 0(R8),Z0,Z0\
-	MOV 0(R10),a\
-	ADD 0(DI),a,b\
-	VXORPS c,c,c
+M20(6144)\
+M20(6912)\
+M19(7680)\
+M21(6144)\
+M21(6912)\
+M6(7680)\
+MUL 0(R8),Z0,Z0\
+MOV 0(R10),a\
+ADD 0(DI),a,b\
+VXORPS c,c,c
 #define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
-	M8(a,b,c,d,e,Z3)\
-	M8(Z3,d,c+64,f,g,Z3)\
-	M8(Z3,f,c+128,h,i,Z3)\
-	M8(Z3,h,c+192,j,k,Z3)\
-	M8(Z3,j,c+256,l,e,Z3)\
-	M8(Z3,l,c+320,m,g,Z3)\
-	M8(Z3,m,c+384,n,i,o)\
-	M8(o,n,c+448,p,k,q)\
-	M8(q,p,c+512,r,e,s)\
-	M8(s,r,c+576,t,g,u)
+M8(a,b,c,d,e,Z3)\
+M8(Z3,d,c+64,f,g,Z3)\
+M8(Z3,f,c+128,h,i,Z3)\
+M8(Z3,h,c+192,j,k,Z3)\
+M8(Z3,j,c+256,l,e,Z3)\
+M8(Z3,l,c+320,m,g,Z3)\
+M8(Z3,m,c+384,n,i,o)\
+M8(o,n,c+448,p,k,q)\
+M8(q,p,c+512,r,e,s)\
+M8(s,r,c+576,t,g,u)
 #define M24(a,b,c,d,e,f,g,h)\
-	VMAXPS a,b,a\
-	VCMPPS $0x12,b,a,K7\
-	VBLENDMPS b,c,K7,a\
-	MOV a,d(R9)\
-	ADDQ $d+64,DI\
-	ADDQ $e,CX\
-	ADDQ $d+64,R8\
-	ADDQ $d+64,R9\
-	ADDQ $d+64,DX\
-	ADDQ $d+64,SI\
-	SUBQ $f,R11\
-	JGE g\
+VMAXPS a,b,a\
+VCMPPS $0x12,b,a,K7\
+VBLENDMPS b,c,K7,a\
+MOV a,d(R9)\
+ADDQ $d+64,DI\
+ADDQ $e,CX\
+ADDQ $d+64,R8\
+ADDQ $d+64,R9\
+ADDQ $d+64,DX\
+ADDQ $d+64,SI\
+SUBQ $f,R11\
+JGE g\
 h:\
-	ADDQ $f,R11
+ADDQ $f,R11
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DI
 	MOVQ 200(AX),R10
@@ -8799,357 +8799,357 @@ loop4:
 #undef M23
 #undef M24
 
-TEXT ·product_36a74a_AVX512(SB), $8-8
+TEXT ·product_13d703_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b)\
-	VFMADD231PS.BCST a(BX),Z22,b
+VFMADD231PS.BCST a(BX),Z22,b
 #define M4(a,b)\
-	VMOVUPS.Z a(DI),K1,Z22\
-	M3(b,Z0)\
-	M3(b+4,Z1)\
-	M3(b+8,Z2)\
-	M3(b+12,Z3)\
-	M3(b+16,Z4)\
-	M3(b+20,Z5)\
-	M3(b+24,Z6)\
-	M3(b+28,Z7)\
-	M3(b+32,Z8)\
-	M3(b+36,Z9)\
-	M3(b+40,Z10)\
-	M3(b+44,Z11)\
-	M3(b+48,Z12)\
-	M3(b+52,Z13)\
-	M3(b+56,Z14)\
-	M3(b+60,Z15)\
-	M3(b+64,Z16)\
-	M3(b+68,Z17)\
-	M3(b+72,Z18)\
-	M3(b+76,Z19)\
-	M3(b+80,Z20)\
-	M3(b+84,Z21)
+VMOVUPS.Z a(DI),K1,Z22\
+M3(b,Z0)\
+M3(b+4,Z1)\
+M3(b+8,Z2)\
+M3(b+12,Z3)\
+M3(b+16,Z4)\
+M3(b+20,Z5)\
+M3(b+24,Z6)\
+M3(b+28,Z7)\
+M3(b+32,Z8)\
+M3(b+36,Z9)\
+M3(b+40,Z10)\
+M3(b+44,Z11)\
+M3(b+48,Z12)\
+M3(b+52,Z13)\
+M3(b+56,Z14)\
+M3(b+60,Z15)\
+M3(b+64,Z16)\
+M3(b+68,Z17)\
+M3(b+72,Z18)\
+M3(b+76,Z19)\
+M3(b+80,Z20)\
+M3(b+84,Z21)
 #define M5(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,64(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,64(AX),AX\
+ADDQ AX,b
 #define M6(a,b,c,d,e,f,g)\
-	MUL Z0,Z2,a\
-	VRSQRT14PS Z1,b\
-	VXORPS c,c,c\
-	VMAXPS b,d,b\
-	DUP Z_5f800000<>(SB),e\
-	VMINPS b,e,b\
-	MUL b,Z1,Z31\
-	VMULPS.BCST Z_3f000000<>(SB),b,b\
-	VMOVAPS Z1,Z28\
-	VFNMADD231PS Z31,Z31,Z28\
-	FMA b,Z28,Z31\
-	VCMPPS $0,Z29,Z1,K7\
-	VBLENDMPS Z1,Z31,K7,Z31\
-	ADD Z30,Z31,Z31\
-	VDIVPS Z31,a,a\
-	VMOVUPS.Z f(SI),K1,b\
-	VSUBPS a,b,b\
-	MOV Z0,K1,f(CX)\
-	MOV Z1,K1,f(DX)\
-	MOV b,K1,f(SI)\
-	MUL Z22,g,Z0\
-	MUL Z24,g,Z1\
-	VMOVUPS.Z f+40(CX),K1,a\
-	FMA Z27,a,Z0\
-	MUL g,Z1,Z1\
-	VMOVUPS.Z f+40(DX),K1,Z3\
-	FMA Z26,Z3,Z1
+MUL Z0,Z2,a\
+VRSQRT14PS Z1,b\
+VXORPS c,c,c\
+VMAXPS b,d,b\
+DUP Z_5f800000<>(SB),e\
+VMINPS b,e,b\
+MUL b,Z1,Z31\
+VMULPS.BCST Z_3f000000<>(SB),b,b\
+VMOVAPS Z1,Z28\
+VFNMADD231PS Z31,Z31,Z28\
+FMA b,Z28,Z31\
+VCMPPS $0,Z29,Z1,K7\
+VBLENDMPS Z1,Z31,K7,Z31\
+ADD Z30,Z31,Z31\
+VDIVPS Z31,a,a\
+VMOVUPS.Z f(SI),K1,b\
+VSUBPS a,b,b\
+MOV Z0,K1,f(CX)\
+MOV Z1,K1,f(DX)\
+MOV b,K1,f(SI)\
+MUL Z22,g,Z0\
+MUL Z24,g,Z1\
+VMOVUPS.Z f+40(CX),K1,a\
+FMA Z27,a,Z0\
+MUL g,Z1,Z1\
+VMOVUPS.Z f+40(DX),K1,Z3\
+FMA Z26,Z3,Z1
 #define M7(a,b,c,d)\
-	VMINPS Z4,Z23,Z4\
-	MUL Z4,Z1,a\
-	DUP Z_3f000000<>(SB),b\
-	MUL b,Z4,Z4\
-	VMOVAPS Z1,Z31\
-	VFNMADD231PS a,a,Z31\
-	FMA Z4,Z31,a\
-	VCMPPS $0,Z29,Z1,K7\
-	VBLENDMPS Z1,a,K7,a\
-	ADD Z30,a,a\
-	VDIVPS a,Z3,Z3\
-	VMOVUPS.Z c(SI),K1,Z4\
-	VSUBPS Z3,Z4,Z4\
-	MOV Z0,K1,c(CX)\
-	MOV Z1,K1,c(DX)\
-	MOV Z4,K1,c(SI)\
-	MUL Z22,d,Z0\
-	MUL Z24,d,Z1\
-	VMOVUPS.Z c+40(CX),K1,Z3\
-	FMA Z27,Z3,Z0\
-	MUL d,Z1,Z1\
-	VMOVUPS.Z c+40(DX),K1,Z3\
-	FMA Z26,Z3,Z1\
-	MUL Z0,Z2,Z3\
-	VRSQRT14PS Z1,Z4\
-	VMAXPS Z4,Z25,Z4
+VMINPS Z4,Z23,Z4\
+MUL Z4,Z1,a\
+DUP Z_3f000000<>(SB),b\
+MUL b,Z4,Z4\
+VMOVAPS Z1,Z31\
+VFNMADD231PS a,a,Z31\
+FMA Z4,Z31,a\
+VCMPPS $0,Z29,Z1,K7\
+VBLENDMPS Z1,a,K7,a\
+ADD Z30,a,a\
+VDIVPS a,Z3,Z3\
+VMOVUPS.Z c(SI),K1,Z4\
+VSUBPS Z3,Z4,Z4\
+MOV Z0,K1,c(CX)\
+MOV Z1,K1,c(DX)\
+MOV Z4,K1,c(SI)\
+MUL Z22,d,Z0\
+MUL Z24,d,Z1\
+VMOVUPS.Z c+40(CX),K1,Z3\
+FMA Z27,Z3,Z0\
+MUL d,Z1,Z1\
+VMOVUPS.Z c+40(DX),K1,Z3\
+FMA Z26,Z3,Z1\
+MUL Z0,Z2,Z3\
+VRSQRT14PS Z1,Z4\
+VMAXPS Z4,Z25,Z4
 #define M8(a,b,c,d,e,f,g,h)\
-	VMINPS Z4,Z23,Z4\
-	MUL Z4,Z1,Z5\
-	MUL Z28,Z4,Z4\
-	VMOVAPS Z1,Z6\
-	VFNMADD231PS Z5,Z5,Z6\
-	FMA Z4,Z6,Z5\
-	VCMPPS $0,Z29,Z1,K7\
-	VBLENDMPS Z1,Z5,K7,Z5\
-	ADD Z30,Z5,Z5\
-	VDIVPS Z5,Z3,Z3\
-	VMOVUPS.Z a(SI),K1,Z4\
-	VSUBPS Z3,Z4,Z4\
-	MOV Z0,K1,a(CX)\
-	MOV Z1,K1,a(DX)\
-	MOV Z4,K1,a(SI)\
-	MUL Z22,b,c\
-	MUL Z24,b,d\
-	VMOVUPS.Z a+40(CX),K1,e\
-	FMA Z27,e,c\
-	MUL b,d,d\
-	VMOVUPS.Z a+40(DX),K1,e\
-	FMA Z26,e,d\
-	MUL c,Z2,f\
-	VRSQRT14PS d,g\
-	VMAXPS g,Z25,h
+VMINPS Z4,Z23,Z4\
+MUL Z4,Z1,Z5\
+MUL Z28,Z4,Z4\
+VMOVAPS Z1,Z6\
+VFNMADD231PS Z5,Z5,Z6\
+FMA Z4,Z6,Z5\
+VCMPPS $0,Z29,Z1,K7\
+VBLENDMPS Z1,Z5,K7,Z5\
+ADD Z30,Z5,Z5\
+VDIVPS Z5,Z3,Z3\
+VMOVUPS.Z a(SI),K1,Z4\
+VSUBPS Z3,Z4,Z4\
+MOV Z0,K1,a(CX)\
+MOV Z1,K1,a(DX)\
+MOV Z4,K1,a(SI)\
+MUL Z22,b,c\
+MUL Z24,b,d\
+VMOVUPS.Z a+40(CX),K1,e\
+FMA Z27,e,c\
+MUL b,d,d\
+VMOVUPS.Z a+40(DX),K1,e\
+FMA Z26,e,d\
+MUL c,Z2,f\
+VRSQRT14PS d,g\
+VMAXPS g,Z25,h
 #define M9(a,b)\
-	VFMADD231PS.BCST a(BX),Z20,b
+VFMADD231PS.BCST a(BX),Z20,b
 #define M10(a,b)\
-	VMOVUPS.Z a(DI),K1,Z20\
-	M9(b,Z0)\
-	M9(b+4,Z1)\
-	M9(b+8,Z2)\
-	M9(b+12,Z3)\
-	M9(b+16,Z4)\
-	M9(b+20,Z5)\
-	M9(b+24,Z6)\
-	M9(b+28,Z7)\
-	M9(b+32,Z8)\
-	M9(b+36,Z9)\
-	M9(b+40,Z10)\
-	M9(b+44,Z11)\
-	M9(b+48,Z12)\
-	M9(b+52,Z13)\
-	M9(b+56,Z14)\
-	M9(b+60,Z15)\
-	M9(b+64,Z16)\
-	M9(b+68,Z17)\
-	M9(b+72,Z18)\
-	M9(b+76,Z19)
+VMOVUPS.Z a(DI),K1,Z20\
+M9(b,Z0)\
+M9(b+4,Z1)\
+M9(b+8,Z2)\
+M9(b+12,Z3)\
+M9(b+16,Z4)\
+M9(b+20,Z5)\
+M9(b+24,Z6)\
+M9(b+28,Z7)\
+M9(b+32,Z8)\
+M9(b+36,Z9)\
+M9(b+40,Z10)\
+M9(b+44,Z11)\
+M9(b+48,Z12)\
+M9(b+52,Z13)\
+M9(b+56,Z14)\
+M9(b+60,Z15)\
+M9(b+64,Z16)\
+M9(b+68,Z17)\
+M9(b+72,Z18)\
+M9(b+76,Z19)
 #define M11(a,b,c,d,e,f,g,h,i)\
-	VMINPS a,Z26,a\
-	MUL a,b,c\
-	DUP Z_3f000000<>(SB),d\
-	MUL d,a,a\
-	VMOVAPS b,Z30\
-	VFNMADD231PS c,c,Z30\
-	FMA a,Z30,c\
-	VCMPPS $0,Z27,b,K7\
-	VBLENDMPS b,c,K7,c\
-	ADD Z31,c,c\
-	VDIVPS c,e,e\
-	VMOVUPS.Z f(SI),K1,a\
-	VSUBPS e,a,a\
-	MOV Z1,K1,f(CX)\
-	MOV b,K1,f(DX)\
-	MOV a,K1,f(SI)\
-	MUL Z20,g,Z1\
-	MUL Z22,g,Z2\
-	VMOVUPS.Z f+40(CX),K1,h\
-	FMA Z25,h,Z1\
-	MUL g,Z2,Z2\
-	VMOVUPS.Z f+40(DX),K1,Z3\
-	FMA Z24,Z3,Z2\
-	MUL Z1,Z0,Z3\
-	VRSQRT14PS Z2,i\
-	VMAXPS i,Z28,i
+VMINPS a,Z26,a\
+MUL a,b,c\
+DUP Z_3f000000<>(SB),d\
+MUL d,a,a\
+VMOVAPS b,Z30\
+VFNMADD231PS c,c,Z30\
+FMA a,Z30,c\
+VCMPPS $0,Z27,b,K7\
+VBLENDMPS b,c,K7,c\
+ADD Z31,c,c\
+VDIVPS c,e,e\
+VMOVUPS.Z f(SI),K1,a\
+VSUBPS e,a,a\
+MOV Z1,K1,f(CX)\
+MOV b,K1,f(DX)\
+MOV a,K1,f(SI)\
+MUL Z20,g,Z1\
+MUL Z22,g,Z2\
+VMOVUPS.Z f+40(CX),K1,h\
+FMA Z25,h,Z1\
+MUL g,Z2,Z2\
+VMOVUPS.Z f+40(DX),K1,Z3\
+FMA Z24,Z3,Z2\
+MUL Z1,Z0,Z3\
+VRSQRT14PS Z2,i\
+VMAXPS i,Z28,i
 #define M12(a,b,c,d,e,f,g,h,i,j)\
-	VMINPS Z4,Z26,Z4\
-	MUL Z4,Z2,a\
-	MUL Z29,Z4,Z4\
-	VMOVAPS Z2,b\
-	VFNMADD231PS a,a,b\
-	FMA Z4,b,a\
-	VCMPPS $0,Z27,Z2,K7\
-	VBLENDMPS Z2,a,K7,a\
-	ADD Z31,a,a\
-	VDIVPS a,Z3,Z3\
-	VMOVUPS.Z c(SI),K1,Z4\
-	VSUBPS Z3,Z4,Z4\
-	MOV Z1,K1,c(CX)\
-	MOV Z2,K1,c(DX)\
-	MOV Z4,K1,c(SI)\
-	MUL Z20,d,e\
-	MUL Z22,d,f\
-	VMOVUPS.Z c+40(CX),K1,g\
-	FMA Z25,g,e\
-	MUL d,f,f\
-	VMOVUPS.Z c+40(DX),K1,g\
-	FMA Z24,g,f\
-	MUL e,Z0,h\
-	VRSQRT14PS f,i\
-	VMAXPS i,Z28,j
+VMINPS Z4,Z26,Z4\
+MUL Z4,Z2,a\
+MUL Z29,Z4,Z4\
+VMOVAPS Z2,b\
+VFNMADD231PS a,a,b\
+FMA Z4,b,a\
+VCMPPS $0,Z27,Z2,K7\
+VBLENDMPS Z2,a,K7,a\
+ADD Z31,a,a\
+VDIVPS a,Z3,Z3\
+VMOVUPS.Z c(SI),K1,Z4\
+VSUBPS Z3,Z4,Z4\
+MOV Z1,K1,c(CX)\
+MOV Z2,K1,c(DX)\
+MOV Z4,K1,c(SI)\
+MUL Z20,d,e\
+MUL Z22,d,f\
+VMOVUPS.Z c+40(CX),K1,g\
+FMA Z25,g,e\
+MUL d,f,f\
+VMOVUPS.Z c+40(DX),K1,g\
+FMA Z24,g,f\
+MUL e,Z0,h\
+VRSQRT14PS f,i\
+VMAXPS i,Z28,j
 #define M13()\
-	M2(X0)\
-	M2(X1)\
-	M2(X2)\
-	M2(X3)\
-	M2(X4)\
-	M2(X5)\
-	M2(X6)\
-	M2(X7)\
-	M2(X8)\
-	M2(X9)\
-	M2(X10)\
-	M2(X11)\
-	M2(X12)\
-	M2(X13)\
-	M2(X14)\
-	M2(X15)\
-	M2(X16)\
-	M2(X17)\
-	M2(X18)\
-	M2(X19)
+M2(X0)\
+M2(X1)\
+M2(X2)\
+M2(X3)\
+M2(X4)\
+M2(X5)\
+M2(X6)\
+M2(X7)\
+M2(X8)\
+M2(X9)\
+M2(X10)\
+M2(X11)\
+M2(X12)\
+M2(X13)\
+M2(X14)\
+M2(X15)\
+M2(X16)\
+M2(X17)\
+M2(X18)\
+M2(X19)
 #define M14(a,b,c,d,e)\
-	PREFETCHT1 3520(R8)\
-	PREFETCHT1 3520(R9)\
-	PREFETCHT1 3520(R10)\
-	ADDQ $80,DI\
-	ADDQ $512,BX\
-	ADDQ $56,R8\
-	ADDQ $56,R9\
-	ADDQ $56,R10\
-	SUBQ $2,R11\
-	JGE a\
+PREFETCHT1 3520(R8)\
+PREFETCHT1 3520(R9)\
+PREFETCHT1 3520(R10)\
+ADDQ $80,DI\
+ADDQ $512,BX\
+ADDQ $56,R8\
+ADDQ $56,R9\
+ADDQ $56,R10\
+SUBQ $2,R11\
+JGE a\
 b:\
-	ADDQ $2,R11\
-	SUBQ $1,R11\
-	JLT c\
+ADDQ $2,R11\
+SUBQ $1,R11\
+JLT c\
 d:\
-	VMOVUPS.Z 0(DI),K1,e
+VMOVUPS.Z 0(DI),K1,e
 #define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	PREFETCHT1 3520(R8)\
-	PREFETCHT1 3520(R9)\
-	PREFETCHT1 3520(R10)\
-	ADDQ $40,DI\
-	ADDQ $256,BX\
-	ADDQ $28,R8\
-	ADDQ $28,R9\
-	ADDQ $28,R10\
-	SUBQ $1,R11\
-	JGE a\
+PREFETCHT1 3520(R8)\
+PREFETCHT1 3520(R9)\
+PREFETCHT1 3520(R10)\
+ADDQ $40,DI\
+ADDQ $256,BX\
+ADDQ $28,R8\
+ADDQ $28,R9\
+ADDQ $28,R10\
+SUBQ $1,R11\
+JGE a\
 b:\
-	ADDQ $1,R11\
-	M5(-40,DI)\
-	M5(-256,BX)\
-	M5(-28,R8)\
-	M5(-28,R9)\
-	M5(-28,R10)\
-	DUP Z_3dcccccd<>(SB),c\
-	MUL c,Z0,d\
-	DUP Z_3a83126f<>(SB),e\
-	MUL e,Z0,f\
-	VMOVUPS.Z 0(CX),K1,g\
-	DUP Z_3f666666<>(SB),h\
-	FMA h,g,d\
-	MUL Z0,f,f\
-	VMOVUPS.Z 0(DX),K1,Z0\
-	DUP Z_3f7fbe77<>(SB),g\
-	FMA g,Z0,f\
-	DUP 0(R12),Z0\
-	MUL d,Z0,i\
-	VRSQRT14PS f,j\
-	VXORPS k,k,k\
-	VMAXPS j,l,j\
-	DUP Z_5f800000<>(SB),m\
-	VMINPS j,m,j\
-	MUL j,f,n
+ADDQ $1,R11\
+M5(-40,DI)\
+M5(-256,BX)\
+M5(-28,R8)\
+M5(-28,R9)\
+M5(-28,R10)\
+DUP Z_3dcccccd<>(SB),c\
+MUL c,Z0,d\
+DUP Z_3a83126f<>(SB),e\
+MUL e,Z0,f\
+VMOVUPS.Z 0(CX),K1,g\
+DUP Z_3f666666<>(SB),h\
+FMA h,g,d\
+MUL Z0,f,f\
+VMOVUPS.Z 0(DX),K1,Z0\
+DUP Z_3f7fbe77<>(SB),g\
+FMA g,Z0,f\
+DUP 0(R12),Z0\
+MUL d,Z0,i\
+VRSQRT14PS f,j\
+VXORPS k,k,k\
+VMAXPS j,l,j\
+DUP Z_5f800000<>(SB),m\
+VMINPS j,m,j\
+MUL j,f,n
 #define M16(a,b,c,d)\
-	VMULPS.BCST Z_3f000000<>(SB),a,a\
-	VMOVAPS b,c\
-	VFNMADD231PS d,d,c\
-	FMA a,c,d
+VMULPS.BCST Z_3f000000<>(SB),a,a\
+VMOVAPS b,c\
+VFNMADD231PS d,d,c\
+FMA a,c,d
 #define M17(a,b,c,d,e,f,g,h,i,j)\
-	DUP Z_7f800000<>(SB),a\
-	VCMPPS $0,a,b,K7\
-	VBLENDMPS b,c,K7,c\
-	DUP 0(R13),d\
-	ADD d,c,c\
-	VDIVPS c,e,e\
-	VMOVUPS.Z 0(SI),K1,c\
-	VSUBPS e,c,c\
-	MOV f,K1,0(CX)\
-	MOV b,K1,0(DX)\
-	MOV c,K1,0(SI)\
-	MUL g,Z1,f\
-	MUL h,Z1,b\
-	VMOVUPS.Z 40(CX),K1,e\
-	FMA i,e,f\
-	MUL Z1,b,b\
-	VMOVUPS.Z 40(DX),K1,Z1\
-	FMA j,Z1,b\
-	MUL f,Z0,Z1\
-	VRSQRT14PS b,e
+DUP Z_7f800000<>(SB),a\
+VCMPPS $0,a,b,K7\
+VBLENDMPS b,c,K7,c\
+DUP 0(R13),d\
+ADD d,c,c\
+VDIVPS c,e,e\
+VMOVUPS.Z 0(SI),K1,c\
+VSUBPS e,c,c\
+MOV f,K1,0(CX)\
+MOV b,K1,0(DX)\
+MOV c,K1,0(SI)\
+MUL g,Z1,f\
+MUL h,Z1,b\
+VMOVUPS.Z 40(CX),K1,e\
+FMA i,e,f\
+MUL Z1,b,b\
+VMOVUPS.Z 40(DX),K1,Z1\
+FMA j,Z1,b\
+MUL f,Z0,Z1\
+VRSQRT14PS b,e
 #define M18(a,b,c,d,e,f,g,h,i,j,k,l)\
-	VCMPPS $0,a,b,K7\
-	VBLENDMPS b,c,K7,c\
-	ADD d,c,c\
-	VDIVPS c,Z1,Z1\
-	VMOVUPS.Z 40(SI),K1,e\
-	VSUBPS Z1,e,e\
-	MOV f,K1,40(CX)\
-	MOV b,K1,40(DX)\
-	MOV e,K1,40(SI)\
-	MUL g,Z2,h\
-	MUL i,Z2,j\
-	VMOVUPS.Z 80(CX),K1,Z23\
-	FMA k,Z23,h\
-	MUL Z2,j,j\
-	VMOVUPS.Z 80(DX),K1,Z2\
-	FMA l,Z2,j
+VCMPPS $0,a,b,K7\
+VBLENDMPS b,c,K7,c\
+ADD d,c,c\
+VDIVPS c,Z1,Z1\
+VMOVUPS.Z 40(SI),K1,e\
+VSUBPS Z1,e,e\
+MOV f,K1,40(CX)\
+MOV b,K1,40(DX)\
+MOV e,K1,40(SI)\
+MUL g,Z2,h\
+MUL i,Z2,j\
+VMOVUPS.Z 80(CX),K1,Z23\
+FMA k,Z23,h\
+MUL Z2,j,j\
+VMOVUPS.Z 80(DX),K1,Z2\
+FMA l,Z2,j
 #define M19(a,b)\
-	M8(a,b,Z0,Z1,Z3,Z3,Z4,Z4)
+M8(a,b,Z0,Z1,Z3,Z3,Z4,Z4)
 #define M20(a,b,c,d,e,f,g,h)\
-	M19(a,b)\
-	M19(a+40,c)\
-	M19(a+80,d)\
-	M19(a+120,e)\
-	M19(a+160,f)\
-	M19(a+200,g)\
-	M19(a+240,h)
+M19(a,b)\
+M19(a+40,c)\
+M19(a+80,d)\
+M19(a+120,e)\
+M19(a+160,f)\
+M19(a+200,g)\
+M19(a+240,h)
 #define M21(a,b,c,d,e,f,g,h,i,j,k)\
-	VMINPS a,b,b\
-	MUL b,c,d\
-	MUL e,b,b\
-	VMOVAPS c,f\
-	VFNMADD231PS d,d,f\
-	FMA b,f,d\
-	VCMPPS $0,g,c,K7\
-	VBLENDMPS c,d,K7,g\
-	ADD h,g,g\
-	VDIVPS g,i,i\
-	VMOVUPS.Z j(SI),K1,d\
-	VSUBPS i,d,d\
-	MOV k,K1,j(CX)\
-	MOV c,K1,j(DX)\
-	MOV d,K1,j(SI)
+VMINPS a,b,b\
+MUL b,c,d\
+MUL e,b,b\
+VMOVAPS c,f\
+VFNMADD231PS d,d,f\
+FMA b,f,d\
+VCMPPS $0,g,c,K7\
+VBLENDMPS c,d,K7,g\
+ADD h,g,g\
+VDIVPS g,i,i\
+VMOVUPS.Z j(SI),K1,d\
+VSUBPS i,d,d\
+MOV k,K1,j(CX)\
+MOV c,K1,j(DX)\
+MOV d,K1,j(SI)
 #define M22(a,b,c,d)\
-	M12(a,b,c,d,Z1,Z2,Z3,Z3,Z4,Z4)
+M12(a,b,c,d,Z1,Z2,Z3,Z3,Z4,Z4)
 #define M23(a,b,c,d,e,f,g,h,i,j,k)\
-	M22(a,b,c,d)\
-	M22(Z5,e,c+40,f)\
-	M22(Z5,Z6,c+80,g)\
-	M22(Z5,Z6,c+120,h)\
-	M22(Z5,Z6,c+160,i)\
-	M22(Z5,Z6,c+200,j)\
-	M22(Z5,Z6,c+240,k)
+M22(a,b,c,d)\
+M22(Z5,e,c+40,f)\
+M22(Z5,Z6,c+80,g)\
+M22(Z5,Z6,c+120,h)\
+M22(Z5,Z6,c+160,i)\
+M22(Z5,Z6,c+200,j)\
+M22(Z5,Z6,c+240,k)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),DI
@@ -9320,48 +9320,48 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_3ca443_AVX512(SB), $8-8
+TEXT ·reduce_815f96_AVX512(SB), $8-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	ADD a(BX),b,b
+ADD a(BX),b,b
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	ADD Z19,a,a\
-	VDIVPS a,b,b\
-	MOV c(DI),d\
-	VSUBPS b,d,d\
-	MOV e,c(DX)\
-	MOV f,c(SI)\
-	MOV d,c(DI)\
-	ADD g,h,h\
-	MUL Z1,h,i\
-	MUL Z9,h,j\
-	FMA c+64(DX),Z11,i\
-	MUL h,j,j\
-	FMA c+64(SI),Z0,j\
-	MUL i,Z12,k\
-	VRSQRT14PS j,l\
-	VMAXPS l,Z15,m\
-	VMINPS m,Z16,n\
-	MUL n,j,o\
-	MUL Z18,n,n\
-	VMOVAPS j,p\
-	VFNMADD231PS o,o,p\
-	FMA n,p,o\
-	VCMPPS $0,Z14,j,K7\
-	VBLENDMPS j,o,K7,q
+ADD Z19,a,a\
+VDIVPS a,b,b\
+MOV c(DI),d\
+VSUBPS b,d,d\
+MOV e,c(DX)\
+MOV f,c(SI)\
+MOV d,c(DI)\
+ADD g,h,h\
+MUL Z1,h,i\
+MUL Z9,h,j\
+FMA c+64(DX),Z11,i\
+MUL h,j,j\
+FMA c+64(SI),Z0,j\
+MUL i,Z12,k\
+VRSQRT14PS j,l\
+VMAXPS l,Z15,m\
+VMINPS m,Z16,n\
+MUL n,j,o\
+MUL Z18,n,n\
+VMOVAPS j,p\
+VFNMADD231PS o,o,p\
+FMA n,p,o\
+VCMPPS $0,Z14,j,K7\
+VBLENDMPS j,o,K7,q
 #define M4(a)\
-	M2(a,Z0)\
-	M2(a+64,Z2)\
-	M2(a+128,Z4)\
-	M2(a+192,Z6)\
-	M2(a+256,Z1)\
-	M2(a+320,Z3)\
-	M2(a+384,Z5)\
-	M2(a+448,Z7)
+M2(a,Z0)\
+M2(a+64,Z2)\
+M2(a+128,Z4)\
+M2(a+192,Z6)\
+M2(a+256,Z1)\
+M2(a+320,Z3)\
+M2(a+384,Z5)\
+M2(a+448,Z7)
 #define M5(a)\
-	M4(a)\
-	M4(a+512)
+M4(a)\
+M4(a+512)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -9458,308 +9458,308 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·product_fb12a0_AVX512(SB), $8-8
+TEXT ·product_f37a15_AVX512(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c,d,e)\
-	FMA Z25,Z28,a\
-	DUP b(BX),Z25\
-	FMA Z25,Z24,c\
-	FMA Z25,Z26,d\
-	FMA Z25,Z27,e
+FMA Z25,Z28,a\
+DUP b(BX),Z25\
+FMA Z25,Z24,c\
+FMA Z25,Z26,d\
+FMA Z25,Z27,e
 #define M4(a)\
-	MOV a(CX),Z24\
-	DUP a(BX),Z25\
-	FMA Z25,Z24,Z0\
-	MOV a+64(CX),Z26\
-	FMA Z25,Z26,Z1\
-	MOV a+128(CX),Z27\
-	FMA Z25,Z27,Z2\
-	MOV a+192(CX),Z28\
-	M3(Z3,a+4,Z4,Z5,Z6)\
-	M3(Z7,a+8,Z8,Z9,Z10)\
-	M3(Z11,a+12,Z12,Z13,Z14)\
-	M3(Z15,a+16,Z16,Z17,Z18)\
-	M3(Z19,a+20,Z20,Z21,Z22)\
-	FMA Z25,Z28,Z23
+MOV a(CX),Z24\
+DUP a(BX),Z25\
+FMA Z25,Z24,Z0\
+MOV a+64(CX),Z26\
+FMA Z25,Z26,Z1\
+MOV a+128(CX),Z27\
+FMA Z25,Z27,Z2\
+MOV a+192(CX),Z28\
+M3(Z3,a+4,Z4,Z5,Z6)\
+M3(Z7,a+8,Z8,Z9,Z10)\
+M3(Z11,a+12,Z12,Z13,Z14)\
+M3(Z15,a+16,Z16,Z17,Z18)\
+M3(Z19,a+20,Z20,Z21,Z22)\
+FMA Z25,Z28,Z23
 #define M5(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,64(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,64(AX),AX\
+ADDQ AX,b
 #define M6(a,b,c,d,e,f,g,h,i,j)\
-	FMA a(DX),Z27,Z1\
-	MUL b,c,c\
-	DUP Z_3f7fbe77<>(SB),b\
-	FMA a(SI),b,c\
-	DUP 0(R12),d\
-	MUL Z1,d,e\
-	VRSQRT14PS c,f\
-	VXORPS g,g,g\
-	VMAXPS f,h,f\
-	DUP Z_5f800000<>(SB),h\
-	VMINPS f,h,f\
-	MUL f,c,h\
-	VMULPS.BCST Z_3f000000<>(SB),f,f\
-	VMOVAPS c,i\
-	VFNMADD231PS h,h,i\
-	FMA f,i,h\
-	VCMPPS $0,Z0,c,K7\
-	VBLENDMPS c,h,K7,h\
-	ADD Z31,h,h\
-	VDIVPS h,e,e\
-	MOV a(DI),i\
-	VSUBPS e,i,i\
-	MOV Z1,a(DX)\
-	MOV c,a(SI)\
-	MOV i,a(DI)\
-	MUL Z24,j,Z1\
-	MUL Z26,j,Z2
+FMA a(DX),Z27,Z1\
+MUL b,c,c\
+DUP Z_3f7fbe77<>(SB),b\
+FMA a(SI),b,c\
+DUP 0(R12),d\
+MUL Z1,d,e\
+VRSQRT14PS c,f\
+VXORPS g,g,g\
+VMAXPS f,h,f\
+DUP Z_5f800000<>(SB),h\
+VMINPS f,h,f\
+MUL f,c,h\
+VMULPS.BCST Z_3f000000<>(SB),f,f\
+VMOVAPS c,i\
+VFNMADD231PS h,h,i\
+FMA f,i,h\
+VCMPPS $0,Z0,c,K7\
+VBLENDMPS c,h,K7,h\
+ADD Z31,h,h\
+VDIVPS h,e,e\
+MOV a(DI),i\
+VSUBPS e,i,i\
+MOV Z1,a(DX)\
+MOV c,a(SI)\
+MOV i,a(DI)\
+MUL Z24,j,Z1\
+MUL Z26,j,Z2
 #define M7(a,b,c,d,e,f,g)\
-	MUL Z1,Z4,a\
-	VRSQRT14PS Z2,b\
-	VXORPS c,c,c\
-	VMAXPS b,d,b\
-	DUP Z_5f800000<>(SB),e\
-	VMINPS b,e,b\
-	MUL b,Z2,Z30\
-	VMULPS.BCST Z_3f000000<>(SB),b,b\
-	VMOVAPS Z2,Z29\
-	VFNMADD231PS Z30,Z30,Z29\
-	FMA b,Z29,Z30\
-	VCMPPS $0,Z0,Z2,K7\
-	VBLENDMPS Z2,Z30,K7,Z30\
-	ADD Z31,Z30,Z30\
-	VDIVPS Z30,a,a\
-	MOV f(DI),b\
-	VSUBPS a,b,b\
-	MOV Z1,f(DX)\
-	MOV Z2,f(SI)\
-	MOV b,f(DI)\
-	MUL Z24,g,Z1\
-	MUL Z26,g,Z2\
-	FMA f+64(DX),Z27,Z1\
-	MUL g,Z2,Z2\
-	FMA f+64(SI),Z3,Z2
+MUL Z1,Z4,a\
+VRSQRT14PS Z2,b\
+VXORPS c,c,c\
+VMAXPS b,d,b\
+DUP Z_5f800000<>(SB),e\
+VMINPS b,e,b\
+MUL b,Z2,Z30\
+VMULPS.BCST Z_3f000000<>(SB),b,b\
+VMOVAPS Z2,Z29\
+VFNMADD231PS Z30,Z30,Z29\
+FMA b,Z29,Z30\
+VCMPPS $0,Z0,Z2,K7\
+VBLENDMPS Z2,Z30,K7,Z30\
+ADD Z31,Z30,Z30\
+VDIVPS Z30,a,a\
+MOV f(DI),b\
+VSUBPS a,b,b\
+MOV Z1,f(DX)\
+MOV Z2,f(SI)\
+MOV b,f(DI)\
+MUL Z24,g,Z1\
+MUL Z26,g,Z2\
+FMA f+64(DX),Z27,Z1\
+MUL g,Z2,Z2\
+FMA f+64(SI),Z3,Z2
 #define M8(a,b,c,d)\
-	VMINPS Z6,Z25,Z6\
-	MUL Z6,Z2,a\
-	DUP Z_3f000000<>(SB),b\
-	MUL b,Z6,Z6\
-	VMOVAPS Z2,Z30\
-	VFNMADD231PS a,a,Z30\
-	FMA Z6,Z30,a\
-	VCMPPS $0,Z0,Z2,K7\
-	VBLENDMPS Z2,a,K7,a\
-	ADD Z31,a,a\
-	VDIVPS a,Z5,Z5\
-	MOV c(DI),Z6\
-	VSUBPS Z5,Z6,Z6\
-	MOV Z1,c(DX)\
-	MOV Z2,c(SI)\
-	MOV Z6,c(DI)\
-	MUL Z24,d,Z1\
-	MUL Z26,d,Z2\
-	FMA c+64(DX),Z27,Z1\
-	MUL d,Z2,Z2\
-	FMA c+64(SI),Z3,Z2\
-	MUL Z1,Z4,Z5\
-	VRSQRT14PS Z2,Z6\
-	VMAXPS Z6,Z28,Z6
+VMINPS Z6,Z25,Z6\
+MUL Z6,Z2,a\
+DUP Z_3f000000<>(SB),b\
+MUL b,Z6,Z6\
+VMOVAPS Z2,Z30\
+VFNMADD231PS a,a,Z30\
+FMA Z6,Z30,a\
+VCMPPS $0,Z0,Z2,K7\
+VBLENDMPS Z2,a,K7,a\
+ADD Z31,a,a\
+VDIVPS a,Z5,Z5\
+MOV c(DI),Z6\
+VSUBPS Z5,Z6,Z6\
+MOV Z1,c(DX)\
+MOV Z2,c(SI)\
+MOV Z6,c(DI)\
+MUL Z24,d,Z1\
+MUL Z26,d,Z2\
+FMA c+64(DX),Z27,Z1\
+MUL d,Z2,Z2\
+FMA c+64(SI),Z3,Z2\
+MUL Z1,Z4,Z5\
+VRSQRT14PS Z2,Z6\
+VMAXPS Z6,Z28,Z6
 #define M9(a,b,c,d,e,f,g)\
-	VMINPS Z6,Z25,Z6\
-	MUL Z6,Z2,Z7\
-	MUL Z29,Z6,Z6\
-	VMOVAPS Z2,Z8\
-	VFNMADD231PS Z7,Z7,Z8\
-	FMA Z6,Z8,Z7\
-	VCMPPS $0,Z0,Z2,K7\
-	VBLENDMPS Z2,Z7,K7,Z7\
-	ADD Z31,Z7,Z7\
-	VDIVPS Z7,Z5,Z5\
-	MOV a(DI),Z6\
-	VSUBPS Z5,Z6,Z6\
-	MOV Z1,a(DX)\
-	MOV Z2,a(SI)\
-	MOV Z6,a(DI)\
-	MUL Z24,b,c\
-	MUL Z26,b,d\
-	FMA a+64(DX),Z27,c\
-	MUL b,d,d\
-	FMA a+64(SI),Z3,d\
-	MUL c,Z4,e\
-	VRSQRT14PS d,f\
-	VMAXPS f,Z28,g
+VMINPS Z6,Z25,Z6\
+MUL Z6,Z2,Z7\
+MUL Z29,Z6,Z6\
+VMOVAPS Z2,Z8\
+VFNMADD231PS Z7,Z7,Z8\
+FMA Z6,Z8,Z7\
+VCMPPS $0,Z0,Z2,K7\
+VBLENDMPS Z2,Z7,K7,Z7\
+ADD Z31,Z7,Z7\
+VDIVPS Z7,Z5,Z5\
+MOV a(DI),Z6\
+VSUBPS Z5,Z6,Z6\
+MOV Z1,a(DX)\
+MOV Z2,a(SI)\
+MOV Z6,a(DI)\
+MUL Z24,b,c\
+MUL Z26,b,d\
+FMA a+64(DX),Z27,c\
+MUL b,d,d\
+FMA a+64(SI),Z3,d\
+MUL c,Z4,e\
+VRSQRT14PS d,f\
+VMAXPS f,Z28,g
 #define M10(a,b,c,d,e)\
-	FMA Z17,Z20,a\
-	DUP b(BX),Z17\
-	FMA Z17,Z16,c\
-	FMA Z17,Z18,d\
-	FMA Z17,Z19,e
+FMA Z17,Z20,a\
+DUP b(BX),Z17\
+FMA Z17,Z16,c\
+FMA Z17,Z18,d\
+FMA Z17,Z19,e
 #define M11(a)\
-	MOV a(CX),Z16\
-	DUP a(BX),Z17\
-	FMA Z17,Z16,Z0\
-	MOV a+64(CX),Z18\
-	FMA Z17,Z18,Z1\
-	MOV a+128(CX),Z19\
-	FMA Z17,Z19,Z2\
-	MOV a+192(CX),Z20\
-	M10(Z3,a+4,Z4,Z5,Z6)\
-	M10(Z7,a+8,Z8,Z9,Z10)\
-	M10(Z11,a+12,Z12,Z13,Z14)\
-	FMA Z17,Z20,Z15
+MOV a(CX),Z16\
+DUP a(BX),Z17\
+FMA Z17,Z16,Z0\
+MOV a+64(CX),Z18\
+FMA Z17,Z18,Z1\
+MOV a+128(CX),Z19\
+FMA Z17,Z19,Z2\
+MOV a+192(CX),Z20\
+M10(Z3,a+4,Z4,Z5,Z6)\
+M10(Z7,a+8,Z8,Z9,Z10)\
+M10(Z11,a+12,Z12,Z13,Z14)\
+FMA Z17,Z20,Z15
 #define M12(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	ADD Z28,a,a\
-	VDIVPS a,b,b\
-	MOV c(DI),d\
-	VSUBPS b,d,d\
-	MOV e,c(DX)\
-	MOV f,c(SI)\
-	MOV d,c(DI)\
-	MUL Z16,g,h\
-	MUL Z18,g,i\
-	FMA c+64(DX),Z20,h\
-	MUL g,i,i\
-	FMA c+64(SI),Z0,i\
-	MUL h,Z21,j\
-	VRSQRT14PS i,k\
-	VMAXPS k,Z24,l\
-	VMINPS l,Z25,m\
-	MUL m,i,n\
-	MUL Z27,m,m\
-	VMOVAPS i,o\
-	VFNMADD231PS n,n,o\
-	FMA m,o,n\
-	VCMPPS $0,Z23,i,K7\
-	VBLENDMPS i,n,K7,p
+ADD Z28,a,a\
+VDIVPS a,b,b\
+MOV c(DI),d\
+VSUBPS b,d,d\
+MOV e,c(DX)\
+MOV f,c(SI)\
+MOV d,c(DI)\
+MUL Z16,g,h\
+MUL Z18,g,i\
+FMA c+64(DX),Z20,h\
+MUL g,i,i\
+FMA c+64(SI),Z0,i\
+MUL h,Z21,j\
+VRSQRT14PS i,k\
+VMAXPS k,Z24,l\
+VMINPS l,Z25,m\
+MUL m,i,n\
+MUL Z27,m,m\
+VMOVAPS i,o\
+VFNMADD231PS n,n,o\
+FMA m,o,n\
+VCMPPS $0,Z23,i,K7\
+VBLENDMPS i,n,K7,p
 #define M13()\
-	M2(X0)\
-	M2(X1)\
-	M2(X2)\
-	M2(X3)\
-	M2(X4)\
-	M2(X5)\
-	M2(X6)\
-	M2(X7)\
-	M2(X8)\
-	M2(X9)\
-	M2(X10)\
-	M2(X11)\
-	M2(X12)\
-	M2(X13)\
-	M2(X14)\
-	M2(X15)
+M2(X0)\
+M2(X1)\
+M2(X2)\
+M2(X3)\
+M2(X4)\
+M2(X5)\
+M2(X6)\
+M2(X7)\
+M2(X8)\
+M2(X9)\
+M2(X10)\
+M2(X11)\
+M2(X12)\
+M2(X13)\
+M2(X14)\
+M2(X15)
 #define M14(a,b,c,d,e,f,g,h,i)\
-	PREFETCHT1 6144(R8)\
-	PREFETCHT1 6208(R8)\
-	PREFETCHT1 6144(R9)\
-	PREFETCHT1 6208(R9)\
-	PREFETCHT1 6144(R10)\
-	PREFETCHT1 6208(R10)\
-	ADDQ $512,CX\
-	ADDQ $512,BX\
-	ADDQ $96,R8\
-	ADDQ $96,R9\
-	ADDQ $96,R10\
-	SUBQ $2,R11\
-	JGE a\
+PREFETCHT1 6144(R8)\
+PREFETCHT1 6208(R8)\
+PREFETCHT1 6144(R9)\
+PREFETCHT1 6208(R9)\
+PREFETCHT1 6144(R10)\
+PREFETCHT1 6208(R10)\
+ADDQ $512,CX\
+ADDQ $512,BX\
+ADDQ $96,R8\
+ADDQ $96,R9\
+ADDQ $96,R10\
+SUBQ $2,R11\
+JGE a\
 b:\
-	ADDQ $2,R11\
-	SUBQ $1,R11\
-	JLT c\
+ADDQ $2,R11\
+SUBQ $1,R11\
+JLT c\
 d:\
-	MOV 0(CX),e\
-	DUP 0(BX),f\
-	FMA f,e,Z0\
-	MOV 64(CX),g\
-	FMA f,g,Z1\
-	MOV 128(CX),h\
-	FMA f,h,Z2\
-	MOV 192(CX),i
+MOV 0(CX),e\
+DUP 0(BX),f\
+FMA f,e,Z0\
+MOV 64(CX),g\
+FMA f,g,Z1\
+MOV 128(CX),h\
+FMA f,h,Z2\
+MOV 192(CX),i
 #define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	FMA a,b,c\
-	PREFETCHT1 6144(R8)\
-	PREFETCHT1 6144(R9)\
-	PREFETCHT1 6144(R10)\
-	ADDQ $256,CX\
-	ADDQ $256,BX\
-	ADDQ $48,R8\
-	ADDQ $48,R9\
-	ADDQ $48,R10\
-	SUBQ $1,R11\
-	JGE d\
+FMA a,b,c\
+PREFETCHT1 6144(R8)\
+PREFETCHT1 6144(R9)\
+PREFETCHT1 6144(R10)\
+ADDQ $256,CX\
+ADDQ $256,BX\
+ADDQ $48,R8\
+ADDQ $48,R9\
+ADDQ $48,R10\
+SUBQ $1,R11\
+JGE d\
 e:\
-	ADDQ $1,R11\
-	M5(-256,CX)\
-	M5(-256,BX)\
-	M5(-48,R8)\
-	M5(-48,R9)\
-	M5(-48,R10)\
-	DUP Z_3dcccccd<>(SB),f\
-	MUL f,Z0,a\
-	DUP Z_3a83126f<>(SB),g\
-	MUL g,Z0,h\
-	DUP Z_3f666666<>(SB),b\
-	FMA 0(DX),b,a\
-	MUL Z0,h,h\
-	DUP Z_3f7fbe77<>(SB),Z0\
-	FMA 0(SI),Z0,h\
-	DUP 0(R12),i\
-	MUL a,i,j\
-	VRSQRT14PS h,k\
-	VXORPS l,l,l\
-	VMAXPS k,m,k\
-	DUP Z_5f800000<>(SB),n\
-	VMINPS k,n,k\
-	MUL k,h,o
+ADDQ $1,R11\
+M5(-256,CX)\
+M5(-256,BX)\
+M5(-48,R8)\
+M5(-48,R9)\
+M5(-48,R10)\
+DUP Z_3dcccccd<>(SB),f\
+MUL f,Z0,a\
+DUP Z_3a83126f<>(SB),g\
+MUL g,Z0,h\
+DUP Z_3f666666<>(SB),b\
+FMA 0(DX),b,a\
+MUL Z0,h,h\
+DUP Z_3f7fbe77<>(SB),Z0\
+FMA 0(SI),Z0,h\
+DUP 0(R12),i\
+MUL a,i,j\
+VRSQRT14PS h,k\
+VXORPS l,l,l\
+VMAXPS k,m,k\
+DUP Z_5f800000<>(SB),n\
+VMINPS k,n,k\
+MUL k,h,o
 #define M16(a,b,c)\
-	VMULPS.BCST Z_3f000000<>(SB),a,a\
-	VMOVAPS Z27,b\
-	VFNMADD231PS c,c,b\
-	FMA a,b,c
+VMULPS.BCST Z_3f000000<>(SB),a,a\
+VMOVAPS Z27,b\
+VFNMADD231PS c,c,b\
+FMA a,b,c
 #define M17(a,b,c,d,e)\
-	ADD Z31,a,a\
-	VDIVPS a,Z30,Z30\
-	MOV b(DI),a\
-	VSUBPS Z30,a,a\
-	MOV Z25,b(DX)\
-	MOV Z27,b(SI)\
-	MOV a,b(DI)\
-	MUL Z24,c,d\
-	MUL Z26,c,e
+ADD Z31,a,a\
+VDIVPS a,Z30,Z30\
+MOV b(DI),a\
+VSUBPS Z30,a,a\
+MOV Z25,b(DX)\
+MOV Z27,b(SI)\
+MOV a,b(DI)\
+MUL Z24,c,d\
+MUL Z26,c,e
 #define M18(a,b)\
-	M9(a,b,Z1,Z2,Z5,Z6,Z6)
+M9(a,b,Z1,Z2,Z5,Z6,Z6)
 #define M19(a,b,c,d,e,f,g,h)\
-	M18(a,b)\
-	M18(a+64,c)\
-	M18(a+128,d)\
-	M18(a+192,e)\
-	M18(a+256,f)\
-	M18(a+320,g)\
-	M18(a+384,h)
+M18(a,b)\
+M18(a+64,c)\
+M18(a+128,d)\
+M18(a+192,e)\
+M18(a+256,f)\
+M18(a+320,g)\
+M18(a+384,h)
 #define M20(a,b,c,d,e,f)\
-	ADD a,b,b\
-	VDIVPS b,c,c\
-	MOV d(DI),Z0\
-	VSUBPS c,Z0,Z0\
-	MOV e,d(DX)\
-	MOV f,d(SI)\
-	MOV Z0,d(DI)
+ADD a,b,b\
+VDIVPS b,c,c\
+MOV d(DI),Z0\
+VSUBPS c,Z0,Z0\
+MOV e,d(DX)\
+MOV f,d(SI)\
+MOV Z0,d(DI)
 #define M21(a,b,c,d,e,f,g,h,i)\
-	M12(a,b,c,d,Z1,e,f,Z1,Z2,Z3,g,g,g,h,i,h)
+M12(a,b,c,d,Z1,e,f,Z1,Z2,Z3,g,g,g,h,i,h)
 #define M22(a,b,c,d)\
-	M21(a,Z3,b,Z4,Z2,c,Z4,Z5,d)
+M21(a,Z3,b,Z4,Z2,c,Z4,Z5,d)
 #define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	M21(a,b,c,d,e,f,g,h,i)\
-	M21(h,Z3,c+64,g,Z2,j,Z4,k,l)\
-	M22(k,c+128,m,n)\
-	M22(Z5,c+192,o,Z6)\
-	M22(Z5,c+256,p,Z6)\
-	M22(Z5,c+320,q,Z6)
+M21(a,b,c,d,e,f,g,h,i)\
+M21(h,Z3,c+64,g,Z2,j,Z4,k,l)\
+M22(k,c+128,m,n)\
+M22(Z5,c+192,o,Z6)\
+M22(Z5,c+256,p,Z6)\
+M22(Z5,c+320,q,Z6)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),CX
@@ -9923,14 +9923,14 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_bf1fd0_AVX512(SB), $8-8
+TEXT ·reduce_81c319_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	VMOVUPS.Z a(BX),K1,Z8\
-	ADD b,Z8,b
+VMOVUPS.Z a(BX),K1,Z8\
+ADD b,Z8,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -9995,131 +9995,131 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_466474_AVX512(SB), $8-8
+TEXT ·product_7c9171_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	VFMADD231PS.BCST a(BX),Z22,b
+VFMADD231PS.BCST a(BX),Z22,b
 #define M3(a,b)\
-	VMOVUPS.Z a(CX),K1,Z22\
-	M2(b,Z0)\
-	M2(b+4,Z1)\
-	M2(b+8,Z2)\
-	M2(b+12,Z3)\
-	M2(b+16,Z4)\
-	M2(b+20,Z5)\
-	M2(b+24,Z6)\
-	M2(b+28,Z7)\
-	M2(b+32,Z8)\
-	M2(b+36,Z9)\
-	M2(b+40,Z10)\
-	M2(b+44,Z11)\
-	M2(b+48,Z12)\
-	M2(b+52,Z13)\
-	M2(b+56,Z14)\
-	M2(b+60,Z15)\
-	M2(b+64,Z16)\
-	M2(b+68,Z17)\
-	M2(b+72,Z18)\
-	M2(b+76,Z19)\
-	M2(b+80,Z20)\
-	M2(b+84,Z21)
+VMOVUPS.Z a(CX),K1,Z22\
+M2(b,Z0)\
+M2(b+4,Z1)\
+M2(b+8,Z2)\
+M2(b+12,Z3)\
+M2(b+16,Z4)\
+M2(b+20,Z5)\
+M2(b+24,Z6)\
+M2(b+28,Z7)\
+M2(b+32,Z8)\
+M2(b+36,Z9)\
+M2(b+40,Z10)\
+M2(b+44,Z11)\
+M2(b+48,Z12)\
+M2(b+52,Z13)\
+M2(b+56,Z14)\
+M2(b+60,Z15)\
+M2(b+64,Z16)\
+M2(b+68,Z17)\
+M2(b+72,Z18)\
+M2(b+76,Z19)\
+M2(b+80,Z20)\
+M2(b+84,Z21)
 #define M4(a,b)\
-	MOV a,K1,b(DX)
+MOV a,K1,b(DX)
 #define M5(a,b)\
-	VFMADD231PS.BCST a(BX),Z20,b
+VFMADD231PS.BCST a(BX),Z20,b
 #define M6(a,b)\
-	VMOVUPS.Z a(CX),K1,Z20\
-	M5(b,Z0)\
-	M5(b+4,Z1)\
-	M5(b+8,Z2)\
-	M5(b+12,Z3)\
-	M5(b+16,Z4)\
-	M5(b+20,Z5)\
-	M5(b+24,Z6)\
-	M5(b+28,Z7)\
-	M5(b+32,Z8)\
-	M5(b+36,Z9)\
-	M5(b+40,Z10)\
-	M5(b+44,Z11)\
-	M5(b+48,Z12)\
-	M5(b+52,Z13)\
-	M5(b+56,Z14)\
-	M5(b+60,Z15)\
-	M5(b+64,Z16)\
-	M5(b+68,Z17)\
-	M5(b+72,Z18)\
-	M5(b+76,Z19)
+VMOVUPS.Z a(CX),K1,Z20\
+M5(b,Z0)\
+M5(b+4,Z1)\
+M5(b+8,Z2)\
+M5(b+12,Z3)\
+M5(b+16,Z4)\
+M5(b+20,Z5)\
+M5(b+24,Z6)\
+M5(b+28,Z7)\
+M5(b+32,Z8)\
+M5(b+36,Z9)\
+M5(b+40,Z10)\
+M5(b+44,Z11)\
+M5(b+48,Z12)\
+M5(b+52,Z13)\
+M5(b+56,Z14)\
+M5(b+60,Z15)\
+M5(b+64,Z16)\
+M5(b+68,Z17)\
+M5(b+72,Z18)\
+M5(b+76,Z19)
 #define M7(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,BX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,BX
 #define M8()\
-	M1(X0)\
-	M1(X1)\
-	M1(X2)\
-	M1(X3)\
-	M1(X4)\
-	M1(X5)\
-	M1(X6)\
-	M1(X7)\
-	M1(X8)\
-	M1(X9)\
-	M1(X10)\
-	M1(X11)\
-	M1(X12)\
-	M1(X13)\
-	M1(X14)\
-	M1(X15)\
-	M1(X16)\
-	M1(X17)\
-	M1(X18)\
-	M1(X19)
+M1(X0)\
+M1(X1)\
+M1(X2)\
+M1(X3)\
+M1(X4)\
+M1(X5)\
+M1(X6)\
+M1(X7)\
+M1(X8)\
+M1(X9)\
+M1(X10)\
+M1(X11)\
+M1(X12)\
+M1(X13)\
+M1(X14)\
+M1(X15)\
+M1(X16)\
+M1(X17)\
+M1(X18)\
+M1(X19)
 #define M9(a,b,c,d,e)\
-	ADDQ $80,CX\
-	ADDQ $512,BX\
-	SUBQ $2,SI\
-	JGE a\
+ADDQ $80,CX\
+ADDQ $512,BX\
+SUBQ $2,SI\
+JGE a\
 b:\
-	ADDQ $2,SI\
-	SUBQ $1,SI\
-	JLT c\
+ADDQ $2,SI\
+SUBQ $1,SI\
+JLT c\
 d:\
-	VMOVUPS.Z 0(CX),K1,e
+VMOVUPS.Z 0(CX),K1,e
 #define M10(a,b)\
-	ADDQ $40,CX\
-	ADDQ $256,BX\
-	SUBQ $1,SI\
-	JGE a\
+ADDQ $40,CX\
+ADDQ $256,BX\
+SUBQ $1,SI\
+JGE a\
 b:\
-	ADDQ $1,SI\
-	M7(-40,64,-256)
+ADDQ $1,SI\
+M7(-40,64,-256)
 #define M11()\
-	M4(Z0,0)\
-	M4(Z1,40)\
-	M4(Z2,80)\
-	M4(Z3,120)\
-	M4(Z4,160)\
-	M4(Z5,200)\
-	M4(Z6,240)\
-	M4(Z7,280)\
-	M4(Z8,320)\
-	M4(Z9,360)\
-	M4(Z10,400)\
-	M4(Z11,440)\
-	M4(Z12,480)\
-	M4(Z13,520)\
-	M4(Z14,560)\
-	M4(Z15,600)\
-	M4(Z16,640)\
-	M4(Z17,680)\
-	M4(Z18,720)\
-	M4(Z19,760)
+M4(Z0,0)\
+M4(Z1,40)\
+M4(Z2,80)\
+M4(Z3,120)\
+M4(Z4,160)\
+M4(Z5,200)\
+M4(Z6,240)\
+M4(Z7,280)\
+M4(Z8,320)\
+M4(Z9,360)\
+M4(Z10,400)\
+M4(Z11,440)\
+M4(Z12,480)\
+M4(Z13,520)\
+M4(Z14,560)\
+M4(Z15,600)\
+M4(Z16,640)\
+M4(Z17,680)\
+M4(Z18,720)\
+M4(Z19,760)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -10223,23 +10223,23 @@ loop4:
 #undef M10
 #undef M11
 
-TEXT ·reduce_dc9fa2_AVX512(SB), $8-8
+TEXT ·reduce_42dd4a_AVX512(SB), $8-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	ADD a(BX),b,b
+ADD a(BX),b,b
 #define M3(a)\
-	M2(a,Z0)\
-	M2(a+64,Z2)\
-	M2(a+128,Z4)\
-	M2(a+192,Z6)\
-	M2(a+256,Z1)\
-	M2(a+320,Z3)\
-	M2(a+384,Z5)\
-	M2(a+448,Z7)
+M2(a,Z0)\
+M2(a+64,Z2)\
+M2(a+128,Z4)\
+M2(a+192,Z6)\
+M2(a+256,Z1)\
+M2(a+320,Z3)\
+M2(a+384,Z5)\
+M2(a+448,Z7)
 #define M4(a)\
-	M3(a)\
-	M3(a+512)
+M3(a)\
+M3(a+512)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -10302,110 +10302,110 @@ done2:
 #undef M3
 #undef M4
 
-TEXT ·product_011248_AVX512(SB), $8-8
+TEXT ·product_90d96b_AVX512(SB), $8-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c,d,e)\
-	FMA Z25,Z28,a\
-	DUP b(BX),Z25\
-	FMA Z25,Z24,c\
-	FMA Z25,Z26,d\
-	FMA Z25,Z27,e
+FMA Z25,Z28,a\
+DUP b(BX),Z25\
+FMA Z25,Z24,c\
+FMA Z25,Z26,d\
+FMA Z25,Z27,e
 #define M3(a)\
-	MOV a(CX),Z24\
-	DUP a(BX),Z25\
-	FMA Z25,Z24,Z0\
-	MOV a+64(CX),Z26\
-	FMA Z25,Z26,Z1\
-	MOV a+128(CX),Z27\
-	FMA Z25,Z27,Z2\
-	MOV a+192(CX),Z28\
-	M2(Z3,a+4,Z4,Z5,Z6)\
-	M2(Z7,a+8,Z8,Z9,Z10)\
-	M2(Z11,a+12,Z12,Z13,Z14)\
-	M2(Z15,a+16,Z16,Z17,Z18)\
-	M2(Z19,a+20,Z20,Z21,Z22)\
-	FMA Z25,Z28,Z23
+MOV a(CX),Z24\
+DUP a(BX),Z25\
+FMA Z25,Z24,Z0\
+MOV a+64(CX),Z26\
+FMA Z25,Z26,Z1\
+MOV a+128(CX),Z27\
+FMA Z25,Z27,Z2\
+MOV a+192(CX),Z28\
+M2(Z3,a+4,Z4,Z5,Z6)\
+M2(Z7,a+8,Z8,Z9,Z10)\
+M2(Z11,a+12,Z12,Z13,Z14)\
+M2(Z15,a+16,Z16,Z17,Z18)\
+M2(Z19,a+20,Z20,Z21,Z22)\
+FMA Z25,Z28,Z23
 #define M4(a,b)\
-	MOV a,b(DX)
+MOV a,b(DX)
 #define M5(a,b,c,d,e)\
-	FMA Z17,Z20,a\
-	DUP b(BX),Z17\
-	FMA Z17,Z16,c\
-	FMA Z17,Z18,d\
-	FMA Z17,Z19,e
+FMA Z17,Z20,a\
+DUP b(BX),Z17\
+FMA Z17,Z16,c\
+FMA Z17,Z18,d\
+FMA Z17,Z19,e
 #define M6(a)\
-	MOV a(CX),Z16\
-	DUP a(BX),Z17\
-	FMA Z17,Z16,Z0\
-	MOV a+64(CX),Z18\
-	FMA Z17,Z18,Z1\
-	MOV a+128(CX),Z19\
-	FMA Z17,Z19,Z2\
-	MOV a+192(CX),Z20\
-	M5(Z3,a+4,Z4,Z5,Z6)\
-	M5(Z7,a+8,Z8,Z9,Z10)\
-	M5(Z11,a+12,Z12,Z13,Z14)\
-	FMA Z17,Z20,Z15
+MOV a(CX),Z16\
+DUP a(BX),Z17\
+FMA Z17,Z16,Z0\
+MOV a+64(CX),Z18\
+FMA Z17,Z18,Z1\
+MOV a+128(CX),Z19\
+FMA Z17,Z19,Z2\
+MOV a+192(CX),Z20\
+M5(Z3,a+4,Z4,Z5,Z6)\
+M5(Z7,a+8,Z8,Z9,Z10)\
+M5(Z11,a+12,Z12,Z13,Z14)\
+FMA Z17,Z20,Z15
 #define M7(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX
 #define M8()\
-	M1(X0)\
-	M1(X1)\
-	M1(X2)\
-	M1(X3)\
-	M1(X4)\
-	M1(X5)\
-	M1(X6)\
-	M1(X7)\
-	M1(X8)\
-	M1(X9)\
-	M1(X10)\
-	M1(X11)\
-	M1(X12)\
-	M1(X13)\
-	M1(X14)\
-	M1(X15)
+M1(X0)\
+M1(X1)\
+M1(X2)\
+M1(X3)\
+M1(X4)\
+M1(X5)\
+M1(X6)\
+M1(X7)\
+M1(X8)\
+M1(X9)\
+M1(X10)\
+M1(X11)\
+M1(X12)\
+M1(X13)\
+M1(X14)\
+M1(X15)
 #define M9(a,b,c,d,e,f,g,h,i)\
-	ADDQ $512,CX\
-	ADDQ $512,BX\
-	SUBQ $2,SI\
-	JGE a\
+ADDQ $512,CX\
+ADDQ $512,BX\
+SUBQ $2,SI\
+JGE a\
 b:\
-	ADDQ $2,SI\
-	SUBQ $1,SI\
-	JLT c\
+ADDQ $2,SI\
+SUBQ $1,SI\
+JLT c\
 d:\
-	MOV 0(CX),e\
-	DUP 0(BX),f\
-	FMA f,e,Z0\
-	MOV 64(CX),g\
-	FMA f,g,Z1\
-	MOV 128(CX),h\
-	FMA f,h,Z2\
-	MOV 192(CX),i
+MOV 0(CX),e\
+DUP 0(BX),f\
+FMA f,e,Z0\
+MOV 64(CX),g\
+FMA f,g,Z1\
+MOV 128(CX),h\
+FMA f,h,Z2\
+MOV 192(CX),i
 #define M10()\
-	M4(Z0,0)\
-	M4(Z1,64)\
-	M4(Z2,128)\
-	M4(Z3,192)\
-	M4(Z4,256)\
-	M4(Z5,320)\
-	M4(Z6,384)\
-	M4(Z7,448)\
-	M4(Z8,512)\
-	M4(Z9,576)\
-	M4(Z10,640)\
-	M4(Z11,704)\
-	M4(Z12,768)\
-	M4(Z13,832)\
-	M4(Z14,896)\
-	M4(Z15,960)
+M4(Z0,0)\
+M4(Z1,64)\
+M4(Z2,128)\
+M4(Z3,192)\
+M4(Z4,256)\
+M4(Z5,320)\
+M4(Z6,384)\
+M4(Z7,448)\
+M4(Z8,512)\
+M4(Z9,576)\
+M4(Z10,640)\
+M4(Z11,704)\
+M4(Z12,768)\
+M4(Z13,832)\
+M4(Z14,896)\
+M4(Z15,960)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -10500,7 +10500,7 @@ done5:
 #undef M9
 #undef M10
 
-TEXT ·map_dd5122_AVX512(SB), $8-8
+TEXT ·map_c4044e_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -10587,7 +10587,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_b7ffc7_AVX512(SB), $8-8
+TEXT ·map_38e28a_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -10674,7 +10674,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_4317dd_AVX512(SB), $8-8
+TEXT ·map_bf2d7b_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -10761,7 +10761,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_bed73f_AVX512(SB), $8-8
+TEXT ·map_882b8e_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -10809,28 +10809,28 @@ TEXT ·map_bed73f_AVX512(SB), $8-8
 	RET
 
 #define M1(a,b)\
-	DATA a<>+0(SB)/4, $b\
-	GLOBL a<>(SB), RODATA|NOPTR, $4
+DATA a<>+0(SB)/4, $b\
+GLOBL a<>(SB), RODATA|NOPTR, $4
 #define M2(a,b,c)\
-	DATA a<>+b(SB)/4, $c
+DATA a<>+b(SB)/4, $c
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	M2(a,0,0x0)\
-	M2(a,4,b)\
-	M2(a,8,c)\
-	M2(a,12,d)\
-	M2(a,16,e)\
-	M2(a,20,f)\
-	M2(a,24,g)\
-	M2(a,28,h)\
-	M2(a,32,i)\
-	M2(a,36,j)\
-	M2(a,40,k)\
-	M2(a,44,l)\
-	M2(a,48,m)\
-	M2(a,52,n)\
-	M2(a,56,o)\
-	M2(a,60,p)\
-	GLOBL a<>(SB), RODATA|NOPTR, $64
+M2(a,0,0x0)\
+M2(a,4,b)\
+M2(a,8,c)\
+M2(a,12,d)\
+M2(a,16,e)\
+M2(a,20,f)\
+M2(a,24,g)\
+M2(a,28,h)\
+M2(a,32,i)\
+M2(a,36,j)\
+M2(a,40,k)\
+M2(a,44,l)\
+M2(a,48,m)\
+M2(a,52,n)\
+M2(a,56,o)\
+M2(a,60,p)\
+GLOBL a<>(SB), RODATA|NOPTR, $64
 	M1(Z_0,0x0)
 	M1(Z_1,0x1)
 	M1(Z_322bcc77,0x322bcc77)

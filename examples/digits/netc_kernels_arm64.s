@@ -33,40 +33,40 @@
 #define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
 #define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
-TEXT ·product_207aa3_NEON(SB), $0-8
+TEXT ·product_9b7faa_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d,e,f)\
-	FLDPQ a(R4),(b, c)\
-	fmla_lane(d,e,18,f)\
-	fmla_lane(d+1,e+1,18,f)
+FLDPQ a(R4),(b, c)\
+fmla_lane(d,e,18,f)\
+fmla_lane(d+1,e+1,18,f)
 #define M3(a,b,c,d,e,f,g)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,b+1,c,d)\
-	FLDPQ e(R4),(f, g)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,b+1,c,d)\
+FLDPQ e(R4),(f, g)
 #define M4(a)\
-	fmla_lane(a,a+6,23,0)
+fmla_lane(a,a+6,23,0)
 #define M5(a,b,c,d,e)\
-	FLDPQ a(R4),(b, c)\
-	fmla_lane(d,e,18,0)\
-	fmla_lane(d+1,e+1,18,0)
+FLDPQ a(R4),(b, c)\
+fmla_lane(d,e,18,0)\
+fmla_lane(d+1,e+1,18,0)
 #define M6(a,b,c)\
-	fmax(a,16,a)\
-	FMOVQ b,c(R7)\
-	FMOVQ c+16(R6),F0\
-	fadd(a+1,a+1,0)
+fmax(a,16,a)\
+FMOVQ b,c(R7)\
+FMOVQ c+16(R6),F0\
+fadd(a+1,a+1,0)
 #define M7(a,b,c,d,e,f,g,h,i,j,k,l,m)\
-	M2(a,b,c,d,e,0)\
-	M2(a+32,f,g,h,i,j)\
-	M2(a+64,k,l,h+2,m,j)\
-	M2(a+96,b,c,h+4,e,j)\
-	M2(a+128,f,g,h+6,i,j)\
-	M2(a+160,k,l,h+8,m,j)\
-	M2(a+192,b,c,h+10,e,j)
+M2(a,b,c,d,e,0)\
+M2(a+32,f,g,h,i,j)\
+M2(a+64,k,l,h+2,m,j)\
+M2(a+96,b,c,h+4,e,j)\
+M2(a+128,f,g,h+6,i,j)\
+M2(a+160,k,l,h+8,m,j)\
+M2(a+192,b,c,h+10,e,j)
 #define M8(a,b,c,d,e)\
-	M3(a,16,b,c,d,F16,F17)\
-	M3(e,c+18,23,0,d+32,F18,F19)\
-	M3(e+2,c+20,23,0,d+64,F20,F21)
+M3(a,16,b,c,d,F16,F17)\
+M3(e,c+18,23,0,d+32,F18,F19)\
+M3(e+2,c+20,23,0,d+64,F20,F21)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -157,19 +157,19 @@ done1:
 #undef M7
 #undef M8
 
-TEXT ·product_68ee8c_NEON(SB), $0-8
+TEXT ·product_ec316d_NEON(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h,i,j,k)\
-	FLDPQ a(b),(c, d)\
-	fmla_lane(e,f,8,g)\
-	FMOVD h(R4),i\
-	fmla_lane(e+2,j,8,g)\
-	fmla_lane(e+4,k,8,g)
+FLDPQ a(b),(c, d)\
+fmla_lane(e,f,8,g)\
+FMOVD h(R4),i\
+fmla_lane(e+2,j,8,g)\
+fmla_lane(e+4,k,8,g)
 #define M2(a,b,c,d,e,f,g,h,i,j,k,l)\
-	fmla_lane(a,b,c,d)\
-	FMOVD e(R4),f\
-	fmla_lane(a+2,g,c,d)\
-	fmla_lane(a+4,h,c,d)\
-	FLDPQ i(j),(k, l)
+fmla_lane(a,b,c,d)\
+FMOVD e(R4),f\
+fmla_lane(a+2,g,c,d)\
+fmla_lane(a+4,h,c,d)\
+FLDPQ i(j),(k, l)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -226,8 +226,8 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_e3c602_NEON(SB), $0-8
-	MOVD $reduce_e3c602_NEON_data<>(SB), R1
+TEXT ·reduce_e7f3a1_NEON(SB), $0-8
+	MOVD $reduce_e7f3a1_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -255,7 +255,7 @@ TEXT ·reduce_e3c602_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_e3c602_NEON_data<>+a(SB)/4, $b
+DATA reduce_e7f3a1_NEON_data<>+a(SB)/4, $b
 	M1(0,0xff800000)
 	M1(4,0xff800000)
 	M1(8,0xff800000)
@@ -268,26 +268,26 @@ TEXT ·reduce_e3c602_NEON(SB), $0-8
 	M1(36,0x2)
 	M1(40,0x2)
 	M1(44,0x2)
-	GLOBL reduce_e3c602_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_e7f3a1_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_e0d56e_NEON(SB), $0-8
-	MOVD $map_e0d56e_NEON_data<>(SB), R1
+TEXT ·map_9cc4c6_NEON(SB), $0-8
+	MOVD $map_9cc4c6_NEON_data<>(SB), R1
 #define M1(a)\
-	FMOVQ a(R1),F9\
-	fmls(0,7,9)\
-	fmls(1,8,9)\
-	fmls(3,2,9)
+FMOVQ a(R1),F9\
+fmls(0,7,9)\
+fmls(1,8,9)\
+fmls(3,2,9)
 #define M2(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M3(a,b,c,d,e,f,g,h,i,j,k)\
-	M2(a,b,c,d,3)\
-	M2(a+16,e,d,f,0)\
-	M2(a+16,g,f,h,1)\
-	M2(a+16,i,h,c,3)\
-	M2(j,b,c,d,0)\
-	M2(j,k,c-7,f,1)
+M2(a,b,c,d,3)\
+M2(a+16,e,d,f,0)\
+M2(a+16,g,f,h,1)\
+M2(a+16,i,h,c,3)\
+M2(j,b,c,d,0)\
+M2(j,k,c-7,f,1)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -339,32 +339,32 @@ TEXT ·map_e0d56e_NEON(SB), $0-8
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA map_e0d56e_NEON_data<>+a(SB)/4, $b
+DATA map_9cc4c6_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M2(a+8,c,d,e,f,g)\
-	M2(a+48,h,i,j,k,l)
+M1(a,b)\
+M1(a+4,b)\
+M2(a+8,c,d,e,f,g)\
+M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_e0d56e_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_9cc4c6_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_1d61b9_NEON(SB), $0-8
-	MOVD $reduce_1d61b9_NEON_data<>(SB), R1
+TEXT ·reduce_6fe0c6_NEON(SB), $0-8
+	MOVD $reduce_6fe0c6_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -392,7 +392,7 @@ TEXT ·reduce_1d61b9_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-	DATA reduce_1d61b9_NEON_data<>+a(SB)/4, $b
+DATA reduce_6fe0c6_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -401,10 +401,10 @@ TEXT ·reduce_1d61b9_NEON(SB), $0-8
 	M1(20,0x2)
 	M1(24,0x2)
 	M1(28,0x2)
-	GLOBL reduce_1d61b9_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_6fe0c6_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_b317f9_NEON(SB), $0-8
+TEXT ·map_ade0b0_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -420,190 +420,190 @@ TEXT ·map_b317f9_NEON(SB), $0-8
 	FMOVD F3,32(R5)
 	RET
 
-TEXT ·product_7a5a10_NEON(SB), $0-8
+TEXT ·product_899beb_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
-	fmla_lane(a,b,a+25,0)\
-	FMOVS c(R5),d\
-	fmla_lane(a+1,e,a+25,0)\
-	fmla_lane(a+2,b+3,a+25,0)
+fmla_lane(a,b,a+25,0)\
+FMOVS c(R5),d\
+fmla_lane(a+1,e,a+25,0)\
+fmla_lane(a+2,b+3,a+25,0)
 #define M3(a,b,c,d,e)\
-	fmla_lane(a,28,b,0)\
-	fmla_lane(a+1,24,c,0)\
-	FMOVS d(R5),e\
-	fmla_lane(a+2,25,c,0)\
-	fmla_lane(a+3,27,c,0)
+fmla_lane(a,28,b,0)\
+fmla_lane(a+1,24,c,0)\
+FMOVS d(R5),e\
+fmla_lane(a+2,25,c,0)\
+fmla_lane(a+3,27,c,0)
 #define M4(a,b,c,d,e)\
-	fmla_lane(a,a+26,24,0)\
-	fmla_lane(a+1,b,a+24,0)\
-	FMOVS c(R5),d\
-	fmla_lane(a+2,e,a+24,0)
+fmla_lane(a,a+26,24,0)\
+fmla_lane(a+1,b,a+24,0)\
+FMOVS c(R5),d\
+fmla_lane(a+2,e,a+24,0)
 #define M5(a,b,c,d,e)\
-	fmla_lane(a,25,b,0)\
-	fmla_lane(a+1,29,b,0)\
-	fmla_lane(a+2,26,c,0)\
-	FMOVS d(R5),e\
-	fmla_lane(a+3,31,c,0)
+fmla_lane(a,25,b,0)\
+fmla_lane(a+1,29,b,0)\
+fmla_lane(a+2,26,c,0)\
+FMOVS d(R5),e\
+fmla_lane(a+3,31,c,0)
 #define M6(a,b,c)\
-	fmla_lane(a,b,c,0)
+fmla_lane(a,b,c,0)
 #define M7(a,b,c)\
-	fmax(a,25,a)\
-	FMOVQ b,c(R6)\
-	FMOVQ c+16(R8),b\
-	fadd(a+1,a+1,a)
+fmax(a,25,a)\
+FMOVQ b,c(R6)\
+FMOVQ c+16(R8),b\
+fadd(a+1,a+1,a)
 #define M8(a,b,c,d)\
-	fmax(a,25,a)\
-	FMOVQ b,c(R6)\
-	fadd(a+1,a+1,d)
+fmax(a,25,a)\
+FMOVQ b,c(R6)\
+fadd(a+1,a+1,d)
 #define M9(a,b,c,d,e)\
-	fmla_lane(a,b,a+17,0)\
-	FMOVS c(R5),d\
-	fmla_lane(a+1,e,a+17,0)\
-	fmla_lane(a+2,b+3,a+17,0)
+fmla_lane(a,b,a+17,0)\
+FMOVS c(R5),d\
+fmla_lane(a+1,e,a+17,0)\
+fmla_lane(a+2,b+3,a+17,0)
 #define M10(a,b,c)\
-	fmax(a,17,a)\
-	FMOVQ b,c(R6)\
-	FMOVQ c+16(R8),b\
-	fadd(a+1,a+1,a)
+fmax(a,17,a)\
+FMOVQ b,c(R6)\
+FMOVQ c+16(R8),b\
+fadd(a+1,a+1,a)
 #define M11(a,b,c,d)\
-	fmax(a,17,a)\
-	FMOVQ b,c(R6)\
-	fadd(a+1,a+1,d)
+fmax(a,17,a)\
+FMOVQ b,c(R6)\
+fadd(a+1,a+1,d)
 #define M12(a,b,c)\
-	fmax(a,9,a)\
-	FMOVQ b,c(R6)\
-	FMOVQ c+16(R8),b\
-	fadd(a+1,a+1,a)
+fmax(a,9,a)\
+FMOVQ b,c(R6)\
+FMOVQ c+16(R8),b\
+fadd(a+1,a+1,a)
 #define M13(a,b,c,d)\
-	fmax(a,9,a)\
-	FMOVQ b,c(R6)\
-	fadd(a+1,a+1,d)
+fmax(a,9,a)\
+FMOVQ b,c(R6)\
+fadd(a+1,a+1,d)
 #define M14(a,b,c)\
-	fmax(a,4,a)\
-	FMOVQ b,c(R6)\
-	FMOVQ c+16(R8),F0\
-	fadd(a+1,a+1,0)
+fmax(a,4,a)\
+FMOVQ b,c(R6)\
+FMOVQ c+16(R8),F0\
+fadd(a+1,a+1,0)
 #define M15(a,b,c,d,e)\
-	SUBS $a,R10\
-	BLT b\
+SUBS $a,R10\
+BLT b\
 c:\
-	MOVD $64,R9\
-	SUBS $16,R9\
-	BLT d\
+MOVD $64,R9\
+SUBS $16,R9\
+BLT d\
 e:\
-	M1(V0)\
-	M1(V1)\
-	M1(V2)\
-	M1(V3)\
-	M1(V4)\
-	M1(V5)\
-	M1(V6)\
-	M1(V7)\
-	M1(V8)\
-	M1(V9)\
-	M1(V10)\
-	M1(V11)\
-	M1(V12)\
-	M1(V13)\
-	M1(V14)\
-	M1(V15)
+M1(V0)\
+M1(V1)\
+M1(V2)\
+M1(V3)\
+M1(V4)\
+M1(V5)\
+M1(V6)\
+M1(V7)\
+M1(V8)\
+M1(V9)\
+M1(V10)\
+M1(V11)\
+M1(V12)\
+M1(V13)\
+M1(V14)\
+M1(V15)
 #define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	M1(a)\
-	M1(b)\
-	M1(c)\
-	M1(d)\
-	M1(e)\
-	M1(f)\
-	M1(g)\
-	M1(h)\
-	MOVD $64,R7\
-	SUBS $2,R7\
-	BLT i\
+M1(a)\
+M1(b)\
+M1(c)\
+M1(d)\
+M1(e)\
+M1(f)\
+M1(g)\
+M1(h)\
+MOVD $64,R7\
+SUBS $2,R7\
+BLT i\
 j:\
-	FLDPQ 0(R4),(k, l)\
-	FMOVS 0(R5),m\
-	FLDPQ 32(R4),(n, o)\
-	FMOVS 256(R5),p\
-	fmla_lane(0,q,q+2,0)
+FLDPQ 0(R4),(k, l)\
+FMOVS 0(R5),m\
+FLDPQ 32(R4),(n, o)\
+FMOVS 256(R5),p\
+fmla_lane(0,q,q+2,0)
 #define M17(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,c-2,d,0)\
-	fmla_lane(a+2,b-3,e,0)\
-	FLDPQ f(R4),(g, h)\
-	fmla_lane(a+3,i,e,0)\
-	fmla_lane(a+4,b,e,0)\
-	fmla_lane(a+5,c-2,j,0)\
-	FMOVS k(R5),l\
-	fmla_lane(m,c-1,n,0)
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,c-2,d,0)\
+fmla_lane(a+2,b-3,e,0)\
+FLDPQ f(R4),(g, h)\
+fmla_lane(a+3,i,e,0)\
+fmla_lane(a+4,b,e,0)\
+fmla_lane(a+5,c-2,j,0)\
+FMOVS k(R5),l\
+fmla_lane(m,c-1,n,0)
 #define M18(a,b,c,d,e,f,g)\
-	FLDPQ a(R4),(b, c)\
-	fmla_lane(d,e,f,0)\
-	fmla_lane(d+1,g,f,0)
+FLDPQ a(R4),(b, c)\
+fmla_lane(d,e,f,0)\
+fmla_lane(d+1,g,f,0)
 #define M19(a,b,c,d,e,f,g,h)\
-	M6(a,b,c)\
-	M6(a+1,c+5,c)\
-	M6(a+2,d,b+2)\
-	M6(a+3,a+17,b+2)\
-	M6(a+4,b,b+2)\
-	M6(a+5,c+5,b+2)\
-	M6(a+6,d,b+3)\
-	M6(a+7,a+17,b+3)\
-	M6(a+8,b,b+3)\
-	M6(a+9,c+5,b+3)\
-	ADD $8,R5\
-	ADD $512,R4\
-	SUBS $2,R7\
-	BGE e\
+M6(a,b,c)\
+M6(a+1,c+5,c)\
+M6(a+2,d,b+2)\
+M6(a+3,a+17,b+2)\
+M6(a+4,b,b+2)\
+M6(a+5,c+5,b+2)\
+M6(a+6,d,b+3)\
+M6(a+7,a+17,b+3)\
+M6(a+8,b,b+3)\
+M6(a+9,c+5,b+3)\
+ADD $8,R5\
+ADD $512,R4\
+SUBS $2,R7\
+BGE e\
 f:\
-	ADD $2,R7\
-	FMOVQ 0(R8),g\
-	fadd(0,0,a+10)\
-	VMOVI $0,h.B16
+ADD $2,R7\
+FMOVQ 0(R8),g\
+fadd(0,0,a+10)\
+VMOVI $0,h.B16
 #define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	M8(a,b,c,d)\
-	M8(a+1,e,f,g)\
-	M8(a+2,h,f+16,i)\
-	M8(a+3,j,c+240,k)\
-	M8(a+4,l,c+256,d)\
-	M8(a+5,m,f+256,g)\
-	M8(a+6,n,f+272,i)\
-	M8(a+7,o,c+496,k)\
-	M8(a+8,p,c+512,d)\
-	M8(a+9,q,f+512,g)
+M8(a,b,c,d)\
+M8(a+1,e,f,g)\
+M8(a+2,h,f+16,i)\
+M8(a+3,j,c+240,k)\
+M8(a+4,l,c+256,d)\
+M8(a+5,m,f+256,g)\
+M8(a+6,n,f+272,i)\
+M8(a+7,o,c+496,k)\
+M8(a+8,p,c+512,d)\
+M8(a+9,q,f+512,g)
 #define M21(a,b,c,d,e,f,g,h)\
-	fmax(a,a,a-2)\
-	FMOVQ b,c(R6)\
-	SUB $256,R5\
-	SUB $16320,R4\
-	ADD $64,R8\
-	ADD $64,R6\
-	SUBS $16,R9\
-	BGE d\
+fmax(a,a,a-2)\
+FMOVQ b,c(R6)\
+SUB $256,R5\
+SUB $16320,R4\
+ADD $64,R8\
+ADD $64,R6\
+SUBS $16,R9\
+BGE d\
 e:\
-	ADD $16,R9\
-	ADD $c+208,R5\
-	SUB $256,R4\
-	SUB $256,R8\
-	ADD $c-48,R6\
-	SUBS $f,R10\
-	BGE g\
+ADD $16,R9\
+ADD $c+208,R5\
+SUB $256,R4\
+SUB $256,R8\
+ADD $c-48,R6\
+SUBS $f,R10\
+BGE g\
 h:\
-	ADD $f,R10
+ADD $f,R10
 #define M22(a,b,c,d,e,f,g,h)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,e,f,d)\
-	fmla_lane(a+2,g,h,d)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,e,f,d)\
+fmla_lane(a+2,g,h,d)
 #define M23(a,b,c,d,e)\
-	ADD $8,R5\
-	ADD $512,R4\
-	SUBS $2,R7\
-	BGE a\
+ADD $8,R5\
+ADD $512,R4\
+SUBS $2,R7\
+BGE a\
 b:\
-	ADD $2,R7\
-	FMOVQ 0(R8),c\
-	fadd(0,0,d)\
-	VMOVI $0,e.B16
+ADD $2,R7\
+FMOVQ 0(R8),c\
+fadd(0,0,d)\
+VMOVI $0,e.B16
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -778,108 +778,108 @@ done10:
 #undef M22
 #undef M23
 
-TEXT ·product_ebe1ca_NEON(SB), $0-8
+TEXT ·product_0ab6fb_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
-	fmla_lane(a,25,b,0)\
-	fmla_lane(a+1,27,b,0)\
-	FMOVS c(R4),d\
-	fmla_lane(a+2,24,e,0)
+fmla_lane(a,25,b,0)\
+fmla_lane(a+1,27,b,0)\
+FMOVS c(R4),d\
+fmla_lane(a+2,24,e,0)
 #define M3(a,b,c,d,e,f,g)\
-	fmla_lane(a,b,c,0)\
-	FMOVS d(R4),e\
-	fmla_lane(a+1,f,g,0)
+fmla_lane(a,b,c,0)\
+FMOVS d(R4),e\
+fmla_lane(a+1,f,g,0)
 #define M4(a,b,c,d,e)\
-	fmla_lane(a,30,b,0)\
-	fmla_lane(a+1,24,b,0)\
-	FMOVS c(R4),d\
-	fmla_lane(a+2,29,e,0)
+fmla_lane(a,30,b,0)\
+fmla_lane(a+1,24,b,0)\
+FMOVS c(R4),d\
+fmla_lane(a+2,29,e,0)
 #define M5(a,b,c)\
-	fmla_lane(a,b,c,0)
+fmla_lane(a,b,c,0)
 #define M6(a,b,c,d)\
-	FMOVQ a,b(R6)\
-	FMOVQ c,b+16(R6)\
-	FMOVD d,b+32(R6)
+FMOVQ a,b(R6)\
+FMOVQ c,b+16(R6)\
+FMOVD d,b+32(R6)
 #define M7(a,b,c)\
-	SUBS $a,R8\
-	BLT b\
+SUBS $a,R8\
+BLT b\
 c:\
-	M1(V0)\
-	M1(V1)\
-	M1(V2)\
-	M1(V3)\
-	M1(V4)\
-	M1(V5)\
-	M1(V6)\
-	M1(V7)\
-	M1(V8)\
-	M1(V9)\
-	M1(V10)\
-	M1(V11)
+M1(V0)\
+M1(V1)\
+M1(V2)\
+M1(V3)\
+M1(V4)\
+M1(V5)\
+M1(V6)\
+M1(V7)\
+M1(V8)\
+M1(V9)\
+M1(V10)\
+M1(V11)
 #define M8(a,b,c,d,e,f,g,h,i)\
-	MOVD $64,R7\
-	SUBS $2,R7\
-	BLT a\
+MOVD $64,R7\
+SUBS $2,R7\
+BLT a\
 b:\
-	FLDPQ 0(R5),(c, d)\
-	FMOVS 0(R4),e\
-	FMOVD 32(R5),f\
-	FMOVS 256(R4),g\
-	fmla_lane(0,h,h+2,0)\
-	FMOVS 512(R4),i
+FLDPQ 0(R5),(c, d)\
+FMOVS 0(R4),e\
+FMOVD 32(R5),f\
+FMOVS 256(R4),g\
+fmla_lane(0,h,h+2,0)\
+FMOVS 512(R4),i
 #define M9(a,b,c,d,e,f)\
-	fmla_lane(a,b,c,0)\
-	ADD $40,R5,d\
-	FLDPQ 0(d),(e, f)
+fmla_lane(a,b,c,0)\
+ADD $40,R5,d\
+FLDPQ 0(d),(e, f)
 #define M10(a,b,c,d,e)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,d,c,0)\
-	fmla_lane(b-4,b+3,c,e)
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,c,0)\
+fmla_lane(b-4,b+3,c,e)
 #define M11(a,b,c,d,e,f,g)\
-	M5(a,a+14,b)\
-	M5(a+1,c,b)\
-	M5(a+2,d,d-3)\
-	M5(a+3,a+14,d-3)\
-	M5(a+4,c,d-3)\
-	M5(a+5,d,e)\
-	M5(a+6,a+14,e)\
-	M5(a+7,c,e)\
-	ADD $8,R4\
-	ADD $80,R5\
-	SUBS $2,R7\
-	BGE f\
+M5(a,a+14,b)\
+M5(a+1,c,b)\
+M5(a+2,d,d-3)\
+M5(a+3,a+14,d-3)\
+M5(a+4,c,d-3)\
+M5(a+5,d,e)\
+M5(a+6,a+14,e)\
+M5(a+7,c,e)\
+ADD $8,R4\
+ADD $80,R5\
+SUBS $2,R7\
+BGE f\
 g:\
-	ADD $2,R7\
-	M6(F0,0,F1,F2)\
-	M6(F3,40,F4,F5)\
-	M6(F6,80,F7,F8)\
-	M6(F9,120,F10,F11)
+ADD $2,R7\
+M6(F0,0,F1,F2)\
+M6(F3,40,F4,F5)\
+M6(F6,80,F7,F8)\
+M6(F9,120,F10,F11)
 #define M12(a,b,c,d,e)\
-	ADD $a,R4\
-	SUB $2560,R5\
-	ADD $b,R6\
-	SUBS $c,R8\
-	BGE d\
+ADD $a,R4\
+SUB $2560,R5\
+ADD $b,R6\
+SUBS $c,R8\
+BGE d\
 e:\
-	ADD $c,R8
+ADD $c,R8
 #define M13(a,b,c,d,e)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,e,c,d)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,e,c,d)
 #define M14(a,b,c)\
-	VMOVI $0,a.B16\
-	VMOVI $0,b.B16\
-	VMOVI $0,c.B16
+VMOVI $0,a.B16\
+VMOVI $0,b.B16\
+VMOVI $0,c.B16
 #define M15(a,b)\
-	ADD $8,R4\
-	ADD $80,R5\
-	SUBS $2,R7\
-	BGE a\
+ADD $8,R4\
+ADD $80,R5\
+SUBS $2,R7\
+BGE a\
 b:\
-	ADD $2,R7\
-	FMOVQ F0,0(R6)\
-	FMOVQ F1,16(R6)\
-	FMOVD F2,32(R6)
+ADD $2,R7\
+FMOVQ F0,0(R6)\
+FMOVQ F1,16(R6)\
+FMOVD F2,32(R6)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1022,27 +1022,27 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_a8f9ee_NEON(SB), $0-8
-	MOVD $reduce_a8f9ee_NEON_data<>(SB), R1
+TEXT ·reduce_a4195c_NEON(SB), $0-8
+	MOVD $reduce_a4195c_NEON_data<>(SB), R1
 #define M1(a,b)\
-	VLD1R (a),[V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	FMOVS b(R4),F1\
-	ADD $b+40,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $b+80,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $b+120,R4,R3\
-	VLD1 (R3),V1.S[3]\
-	ADD $b,R5,R3
+VLD1R (a),[V2.S4]\
+fadd(1,1,2)\
+fmax(0,1,0)\
+FMOVS b(R4),F1\
+ADD $b+40,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $b+80,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $b+120,R4,R3\
+VLD1 (R3),V1.S[3]\
+ADD $b,R5,R3
 #define M2(a,b)\
-	VLD1R (a),[V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	ADD $b,R4,R3\
-	VLD1R (R3),[V1.S4]\
-	ADD $b,R5,R3
+VLD1R (a),[V2.S4]\
+fadd(1,1,2)\
+fmax(0,1,0)\
+ADD $b,R4,R3\
+VLD1R (R3),[V1.S4]\
+ADD $b,R5,R3
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1114,138 +1114,138 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_a8f9ee_NEON_data<>+a(SB)/4, $0xff800000
+DATA reduce_a4195c_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_a8f9ee_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_a4195c_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_e3d39e_NEON(SB), $0-8
-	MOVD $map_e3d39e_NEON_data<>(SB), R1
+TEXT ·map_a81f4f_NEON(SB), $0-8
+	MOVD $map_a81f4f_NEON_data<>(SB), R1
 #define M1(a,b)\
-	MOVD 0(R0),R10\
-	MOVD $a,R3\
-	MUL R3,R10\
-	ADD R10,b
+MOVD 0(R0),R10\
+MOVD $a,R3\
+MUL R3,R10\
+ADD R10,b
 #define M2(a,b,c)\
-	VLD1R (a),[V1.S4]\
-	fsub(b,b,1)\
-	ADD $c,R6,R3
+VLD1R (a),[V1.S4]\
+fsub(b,b,1)\
+ADD $c,R6,R3
 #define M3(a,b)\
-	fsub(a,b,1)\
-	shl(b,b,23)
+fsub(a,b,1)\
+shl(b,b,23)
 #define M4(a)\
-	FMOVQ a(R1),F12\
-	fmls(0,9,12)\
-	fmls(2,10,12)\
-	fmls(3,11,12)\
-	fmls(4,1,12)
+FMOVQ a(R1),F12\
+fmls(0,9,12)\
+fmls(2,10,12)\
+fmls(3,11,12)\
+fmls(4,1,12)
 #define M5(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M6(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,0)
+FMOVQ a(R1),b\
+fmla(c,d,0)
 #define M7(a,b,c,d,e)\
-	SUBS $a,R9\
-	BLT b\
+SUBS $a,R9\
+BLT b\
 c:\
-	MOVD $10,R8\
-	SUBS $4,R8\
-	BLT d\
+MOVD $10,R8\
+SUBS $4,R8\
+BLT d\
 e:\
-	FMOVQ 0(R4),F0\
-	FMOVQ 0(R7),F1\
-	fadd(0,0,1)
+FMOVQ 0(R4),F0\
+FMOVQ 0(R7),F1\
+fadd(0,0,1)
 #define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M5(a,F9,9,b,c)\
-	M5(a,F10,10,d,e)\
-	M5(f,F11,11,g,h)\
-	M5(f,F12,12,1,i)\
-	M5(a+16,F1,1,9,c)\
-	M5(a+16,F9,9,10,e)\
-	M5(a+16,F10,10,11,h)\
-	M5(a+16,j,k,12,i)\
-	M5(l,m,n,1,c)\
-	M5(l,F1,1,9,e)
+M5(a,F9,9,b,c)\
+M5(a,F10,10,d,e)\
+M5(f,F11,11,g,h)\
+M5(f,F12,12,1,i)\
+M5(a+16,F1,1,9,c)\
+M5(a+16,F9,9,10,e)\
+M5(a+16,F10,10,11,h)\
+M5(a+16,j,k,12,i)\
+M5(l,m,n,1,c)\
+M5(l,F1,1,9,e)
 #define M9()\
-	fadd(4,4,1)\
-	M2(R6,0,4)\
-	M2(R3,2,8)\
-	M2(R3,3,12)\
-	VLD1R (R3),[V1.S4]\
-	fsub(4,4,1)\
-	FMOVQ 0(R1),F1\
-	fmax(0,1,0)\
-	fmax(2,1,2)\
-	fmax(3,1,3)\
-	fmax(1,1,4)\
-	FMOVQ 16(R1),F4\
-	fmin(0,4,0)\
-	fmin(2,4,2)\
-	fmin(3,4,3)\
-	fmin(4,4,1)\
-	FMOVQ 32(R1),F1\
-	FMOVQ 48(R1),F5\
-	fmla(5,0,1)\
-	FMOVQ 48(R1),F6\
-	fmla(6,2,1)\
-	FMOVQ 48(R1),F7\
-	fmla(7,3,1)\
-	FMOVQ 48(R1),F8\
-	fmla(8,4,1)\
-	FMOVQ 48(R1),F1\
-	M3(9,5)\
-	M3(10,6)\
-	M3(11,7)\
-	M3(1,8)\
-	M4(64)\
-	M4(80)\
-	FMOVQ 96(R1),F1\
-	M8(112,1,0,1,2,112,1,3,4,F11,11,144,F12,12)\
-	M8(144,10,3,11,4,160,12,0,2,F0,0,160,F2,2)\
-	fmul(5,5,10)\
-	fmul(6,6,0)\
-	fmul(7,7,2)\
-	fmul(8,8,1)
+fadd(4,4,1)\
+M2(R6,0,4)\
+M2(R3,2,8)\
+M2(R3,3,12)\
+VLD1R (R3),[V1.S4]\
+fsub(4,4,1)\
+FMOVQ 0(R1),F1\
+fmax(0,1,0)\
+fmax(2,1,2)\
+fmax(3,1,3)\
+fmax(1,1,4)\
+FMOVQ 16(R1),F4\
+fmin(0,4,0)\
+fmin(2,4,2)\
+fmin(3,4,3)\
+fmin(4,4,1)\
+FMOVQ 32(R1),F1\
+FMOVQ 48(R1),F5\
+fmla(5,0,1)\
+FMOVQ 48(R1),F6\
+fmla(6,2,1)\
+FMOVQ 48(R1),F7\
+fmla(7,3,1)\
+FMOVQ 48(R1),F8\
+fmla(8,4,1)\
+FMOVQ 48(R1),F1\
+M3(9,5)\
+M3(10,6)\
+M3(11,7)\
+M3(1,8)\
+M4(64)\
+M4(80)\
+FMOVQ 96(R1),F1\
+M8(112,1,0,1,2,112,1,3,4,F11,11,144,F12,12)\
+M8(144,10,3,11,4,160,12,0,2,F0,0,160,F2,2)\
+fmul(5,5,10)\
+fmul(6,6,0)\
+fmul(7,7,2)\
+fmul(8,8,1)
 #define M10(a,b,c,d)\
-	FMOVQ a,b(R5)\
-	ADD $16,R4\
-	ADD $16,R7\
-	ADD $16,R5\
-	SUBS $4,R8\
-	BGE c\
+FMOVQ a,b(R5)\
+ADD $16,R4\
+ADD $16,R7\
+ADD $16,R5\
+SUBS $4,R8\
+BGE c\
 d:\
-	ADD $4,R8\
-	FMOVD 0(R4),F0\
-	FMOVD 0(R7),F1\
-	fadd(0,0,1)
+ADD $4,R8\
+FMOVD 0(R4),F0\
+FMOVD 0(R7),F1\
+fadd(0,0,1)
 #define M11()\
-	VLD1R (R6),[V1.S4]\
-	fsub(0,0,1)\
-	FMOVQ 0(R1),F1\
-	fmax(1,1,0)\
-	FMOVQ 16(R1),F0\
-	fmin(0,0,1)\
-	FMOVQ 32(R1),F1\
-	FMOVQ 48(R1),F2\
-	fmla(2,0,1)\
-	FMOVQ 48(R1),F1\
-	fsub(1,2,1)\
-	shl(2,2,23)\
-	FMOVQ 64(R1),F3\
-	fmls(0,1,3)\
-	FMOVQ 80(R1),F3\
-	fmls(0,1,3)\
-	FMOVQ 96(R1),F1\
-	M6(112,F3,3,1)\
-	M6(128,F1,1,3)\
-	M6(144,F3,3,1)\
-	M6(160,F1,1,3)\
-	M6(160,F3,3,1)\
-	fmul(2,2,3)
+VLD1R (R6),[V1.S4]\
+fsub(0,0,1)\
+FMOVQ 0(R1),F1\
+fmax(1,1,0)\
+FMOVQ 16(R1),F0\
+fmin(0,0,1)\
+FMOVQ 32(R1),F1\
+FMOVQ 48(R1),F2\
+fmla(2,0,1)\
+FMOVQ 48(R1),F1\
+fsub(1,2,1)\
+shl(2,2,23)\
+FMOVQ 64(R1),F3\
+fmls(0,1,3)\
+FMOVQ 80(R1),F3\
+fmls(0,1,3)\
+FMOVQ 96(R1),F1\
+M6(112,F3,3,1)\
+M6(128,F1,1,3)\
+M6(144,F3,3,1)\
+M6(160,F1,1,3)\
+M6(160,F3,3,1)\
+fmul(2,2,3)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -1310,44 +1310,44 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_e3d39e_NEON_data<>+a(SB)/4, $b
+DATA map_a81f4f_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M2(a+8,c,d,e,f,g)\
-	M2(a+48,h,i,j,k,l)
+M1(a,b)\
+M1(a+4,b)\
+M2(a+8,c,d,e,f,g)\
+M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_e3d39e_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_a81f4f_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_7dfeab_NEON(SB), $0-8
+TEXT ·reduce_f38309_NEON(SB), $0-8
 #define M1(a)\
-	FMOVS a(R4),F1\
-	ADD $a+40,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $a+80,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $a+120,R4,R3\
-	VLD1 (R3),V1.S[3]\
-	fadd(0,1,0)
+FMOVS a(R4),F1\
+ADD $a+40,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $a+80,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $a+120,R4,R3\
+VLD1 (R3),V1.S[3]\
+fadd(0,1,0)
 #define M2(a,b)\
-	VLD1R (a),[V1.S4]\
-	fadd(0,1,0)\
-	ADD $b,R4,R3
+VLD1R (a),[V1.S4]\
+fadd(0,1,0)\
+ADD $b,R4,R3
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1407,31 +1407,31 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_c902b6_NEON(SB), $0-8
+TEXT ·map_3ea426_NEON(SB), $0-8
 #define M1(a,b)\
-	MOVD 0(R0),R9\
-	MOVD $a,R3\
-	MUL R3,R9\
-	ADD R9,b
+MOVD 0(R0),R9\
+MOVD $a,R3\
+MUL R3,R9\
+ADD R9,b
 #define M2(a,b,c,d,e,f)\
-	VLD1R (a),[b.S4]\
-	fdiv(c,c,c+1)\
-	FMOVQ d(R4),e\
-	ADD $f,R6,R3
+VLD1R (a),[b.S4]\
+fdiv(c,c,c+1)\
+FMOVQ d(R4),e\
+ADD $f,R6,R3
 #define M3(a,b,c,d,e,f)\
-	VLD1R (a),[b.S4]\
-	fdiv(c,c,c+1)\
-	FMOVD d(R4),e\
-	ADD $f,R6,R3
+VLD1R (a),[b.S4]\
+fdiv(c,c,c+1)\
+FMOVD d(R4),e\
+ADD $f,R6,R3
 #define M4(a,b,c,d)\
-	FMOVQ a,b(R5)\
-	ADD $16,R4\
-	ADD $16,R5\
-	SUBS $4,R7\
-	BGE c\
+FMOVQ a,b(R5)\
+ADD $16,R4\
+ADD $16,R5\
+SUBS $4,R7\
+BGE c\
 d:\
-	ADD $4,R7\
-	FMOVD 0(R4),F0
+ADD $4,R7\
+FMOVD 0(R4),F0
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -1500,104 +1500,104 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·reduce_179662_NEON(SB), $0-8
-	MOVD $reduce_179662_NEON_data<>(SB), R1
+TEXT ·reduce_ecf205_NEON(SB), $0-8
+	MOVD $reduce_ecf205_NEON_data<>(SB), R1
 #define M1(a,b)\
-	MOVD 0(R0),R9\
-	MOVD $a,R3\
-	MUL R3,R9\
-	ADD R9,b
+MOVD 0(R0),R9\
+MOVD $a,R3\
+MUL R3,R9\
+ADD R9,b
 #define M2(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,1)
+FMOVQ a(R1),b\
+fmla(c,d,1)
 #define M3(a,b,c,d,e,f)\
-	M2(112,F11,11,8)\
-	M2(128,F12,12,11)\
-	M2(144,F11,11,12)\
-	M2(160,F12,12,11)\
-	M2(160,F11,11,12)\
-	fmla(0,6,11)\
-	FMOVS a(R4),F1\
-	ADD $a+40,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $a+80,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $a+120,R4,R3\
-	VLD1 (R3),V1.S[3]\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V6.S4]\
-	fadd(1,1,6)\
-	fsub(1,1,2)\
-	fmax(b,3,1)\
-	fmin(c,4,b)\
-	VMOV V7.B16,d.B16\
-	fmla(e,c,5)\
-	fsub(f,e,7)\
-	fmls(c,f,9)\
-	fmls(c,f,10)\
-	shl(e,e,23)
+M2(112,F11,11,8)\
+M2(128,F12,12,11)\
+M2(144,F11,11,12)\
+M2(160,F12,12,11)\
+M2(160,F11,11,12)\
+fmla(0,6,11)\
+FMOVS a(R4),F1\
+ADD $a+40,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $a+80,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $a+120,R4,R3\
+VLD1 (R3),V1.S[3]\
+ADD $a,R5,R3\
+VLD1R (R3),[V6.S4]\
+fadd(1,1,6)\
+fsub(1,1,2)\
+fmax(b,3,1)\
+fmin(c,4,b)\
+VMOV V7.B16,d.B16\
+fmla(e,c,5)\
+fsub(f,e,7)\
+fmls(c,f,9)\
+fmls(c,f,10)\
+shl(e,e,23)
 #define M4(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,4)
+FMOVQ a(R1),b\
+fmla(c,d,4)
 #define M5(a,b,c,d,e,f)\
-	M2(112,F11,11,8)\
-	M2(128,F12,12,11)\
-	M2(144,F11,11,12)\
-	M2(160,F12,12,11)\
-	M2(160,F11,11,12)\
-	fmla(0,6,11)\
-	ADD $a,R4,R3\
-	VLD1R (R3),[V1.S4]\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V6.S4]\
-	fadd(1,1,6)\
-	fsub(1,1,2)\
-	fmax(b,3,1)\
-	fmin(c,4,b)\
-	VMOV V7.B16,d.B16\
-	fmla(e,c,5)\
-	fsub(f,e,7)\
-	fmls(c,f,9)\
-	fmls(c,f,10)\
-	shl(e,e,23)
+M2(112,F11,11,8)\
+M2(128,F12,12,11)\
+M2(144,F11,11,12)\
+M2(160,F12,12,11)\
+M2(160,F11,11,12)\
+fmla(0,6,11)\
+ADD $a,R4,R3\
+VLD1R (R3),[V1.S4]\
+ADD $a,R5,R3\
+VLD1R (R3),[V6.S4]\
+fadd(1,1,6)\
+fsub(1,1,2)\
+fmax(b,3,1)\
+fmin(c,4,b)\
+VMOV V7.B16,d.B16\
+fmla(e,c,5)\
+fsub(f,e,7)\
+fmls(c,f,9)\
+fmls(c,f,10)\
+shl(e,e,23)
 #define M6()\
-	fsub(1,1,2)\
-	FMOVQ 0(R1),F3\
-	fmax(1,3,1)\
-	FMOVQ 16(R1),F4\
-	fmin(1,4,1)\
-	FMOVQ 32(R1),F5\
-	FMOVQ 48(R1),F6\
-	fmla(6,1,5)\
-	FMOVQ 48(R1),F7\
-	fsub(8,6,7)\
-	FMOVQ 64(R1),F9\
-	fmls(1,8,9)\
-	FMOVQ 80(R1),F10\
-	fmls(1,8,10)\
-	shl(6,6,23)\
-	FMOVQ 96(R1),F8
+fsub(1,1,2)\
+FMOVQ 0(R1),F3\
+fmax(1,3,1)\
+FMOVQ 16(R1),F4\
+fmin(1,4,1)\
+FMOVQ 32(R1),F5\
+FMOVQ 48(R1),F6\
+fmla(6,1,5)\
+FMOVQ 48(R1),F7\
+fsub(8,6,7)\
+FMOVQ 64(R1),F9\
+fmls(1,8,9)\
+FMOVQ 80(R1),F10\
+fmls(1,8,10)\
+shl(6,6,23)\
+FMOVQ 96(R1),F8
 #define M7(a)\
-	M3(a,1,1,V6,6,11)
+M3(a,1,1,V6,6,11)
 #define M8(a)\
-	M7(a)\
-	M7(a+4)\
-	M7(a+8)\
-	M7(a+12)
+M7(a)\
+M7(a+4)\
+M7(a+8)\
+M7(a+12)
 #define M9()\
-	M4(112,F2,2,8)\
-	M4(128,F3,3,2)\
-	M4(144,F2,2,3)\
-	M4(160,F3,3,2)\
-	M4(160,F2,2,3)\
-	fmla(0,1,2)
+M4(112,F2,2,8)\
+M4(128,F3,3,2)\
+M4(144,F2,2,3)\
+M4(160,F3,3,2)\
+M4(160,F2,2,3)\
+fmla(0,1,2)
 #define M10(a)\
-	M5(a,1,1,V6,6,11)
+M5(a,1,1,V6,6,11)
 #define M11(a)\
-	M10(a)\
-	M10(a+4)\
-	M10(a+8)\
-	M10(a+12)
+M10(a)\
+M10(a+4)\
+M10(a+8)\
+M10(a+12)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1668,91 +1668,91 @@ done2:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA reduce_179662_NEON_data<>+a(SB)/4, $b
+DATA reduce_ecf205_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M2(a+8,c,d,e,f,g)\
-	M2(a+48,h,i,j,k,l)
+M1(a,b)\
+M1(a+4,b)\
+M2(a+8,c,d,e,f,g)\
+M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL reduce_179662_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL reduce_ecf205_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_fe8813_NEON(SB), $0-8
-	MOVD $map_fe8813_NEON_data<>(SB), R1
+TEXT ·map_e6d386_NEON(SB), $0-8
+	MOVD $map_e6d386_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
-	fmul(a,b,2)\
-	fcmgt(c,4,b)\
-	VBSL V7.B16,V6.B16,d.B16\
-	fcmeq(e,7,b)\
-	VBSL V10.B16,V9.B16,f.B16
+fmul(a,b,2)\
+fcmgt(c,4,b)\
+VBSL V7.B16,V6.B16,d.B16\
+fcmeq(e,7,b)\
+VBSL V10.B16,V9.B16,f.B16
 #define M2(a,b,c,d,e)\
-	fcmgt(a,4,b)\
-	VBSL c.B16,d.B16,e.B16
+fcmgt(a,4,b)\
+VBSL c.B16,d.B16,e.B16
 #define M3(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M4(a,b,c,d,e,f)\
-	fcmgt(a,b,c)\
-	VBSL d.B16,e.B16,f.B16
+fcmgt(a,b,c)\
+VBSL d.B16,e.B16,f.B16
 #define M5(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	FMOVQ 0(R1),a\
-	fmul(b,0,c)\
-	FMOVQ 16(R1),d\
-	fcmgt(b+2,b+1,0)\
-	FMOVQ 32(R1),e\
-	VMOVI $0,f.B16\
-	VBSL f.B16,g.B16,h.B16\
-	fcmeq(i,b+4,0)\
-	FMOVQ 48(R1),j\
-	FMOVQ 64(R1),k\
-	VBSL l.B16,m.B16,n.B16
+FMOVQ 0(R1),a\
+fmul(b,0,c)\
+FMOVQ 16(R1),d\
+fcmgt(b+2,b+1,0)\
+FMOVQ 32(R1),e\
+VMOVI $0,f.B16\
+VBSL f.B16,g.B16,h.B16\
+fcmeq(i,b+4,0)\
+FMOVQ 48(R1),j\
+FMOVQ 64(R1),k\
+VBSL l.B16,m.B16,n.B16
 #define M6(a,b,c)\
-	sshr(a,a,23)\
-	shl(b,c,23)\
-	scvtf(c,c)
+sshr(a,a,23)\
+shl(b,c,23)\
+scvtf(c,c)
 #define M7(a,b,c,d,e,f)\
-	sub(a,a,b)\
-	fsub(c,c,d)\
-	FMOVQ 96(R1),e\
-	fsub(f,f,f-4)
+sub(a,a,b)\
+fsub(c,c,d)\
+FMOVQ 96(R1),e\
+fsub(f,f,f-4)
 #define M8(a,b,c,d,e)\
-	fmul(a,b,c)\
-	FMOVQ d(R1),e
+fmul(a,b,c)\
+FMOVQ d(R1),e
 #define M9(a,b,c,d,e,f,g)\
-	M3(a,F24,24,b,c)\
-	M3(a,F25,25,d,c+2)\
-	M3(e,F26,26,22,f)\
-	M3(a+16,F22,22,23,g)\
-	M3(a+16,F23,23,24,c)
+M3(a,F24,24,b,c)\
+M3(a,F25,25,d,c+2)\
+M3(e,F26,26,22,f)\
+M3(a+16,F22,22,23,g)\
+M3(a+16,F23,23,24,c)
 #define M10()\
-	FMOVQ 112(R1),F2\
-	fadd(3,6,2)\
-	fdiv(6,6,3)\
-	M8(3,6,6,128,F7)
+FMOVQ 112(R1),F2\
+fadd(3,6,2)\
+fdiv(6,6,3)\
+M8(3,6,6,128,F7)
 #define M11()\
-	FMOVQ 144(R1),F8\
-	fmla(8,7,3)\
-	FMOVQ 160(R1),F7\
-	fmla(7,8,3)\
-	FMOVQ 176(R1),F8\
-	fmla(8,7,3)\
-	fmla(2,8,3)\
-	M8(6,6,2,192,F2)
+FMOVQ 144(R1),F8\
+fmla(8,7,3)\
+FMOVQ 160(R1),F7\
+fmla(7,8,3)\
+FMOVQ 176(R1),F8\
+fmla(8,7,3)\
+fmla(2,8,3)\
+M8(6,6,2,192,F2)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1916,81 +1916,81 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_fe8813_NEON_data<>+a(SB)/4, $b
+DATA map_e6d386_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)\
-	M1(a+40,g)\
-	M1(a+44,g)\
-	M1(a+48,h)\
-	M1(a+52,h)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)\
+M1(a+40,g)\
+M1(a+44,g)\
+M1(a+48,h)\
+M1(a+52,h)
 #define M3(a,b,c,d,e,f,g,h)\
-	M2(a,b,b,c,c,d,d,e)\
-	M2(a+56,e,f,f,g,g,h,h)
+M2(a,b,b,c,c,d,d,e)\
+M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_fe8813_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_e6d386_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_3a2636_NEON(SB), $0-8
+TEXT ·reduce_0f205c_NEON(SB), $0-8
 #define M1(a,b)\
-	MOVD 0(R0),R12\
-	MOVD $a,R3\
-	MUL R3,R12\
-	ADD R12,b
+MOVD 0(R0),R12\
+MOVD $a,R3\
+MUL R3,R12\
+ADD R12,b
 #define M2(a,b,c,d)\
-	VBSL V7.B16,V1.B16,V6.B16\
-	fadd(0,6,0)\
-	FMOVS a(R4),F1\
-	ADD $a+40,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $a+80,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $a+120,R4,R3\
-	VLD1 (R3),V1.S[3]\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V4.S4]\
-	fadd(1,1,4)\
-	fsub(1,1,2)\
-	fsub(1,1,3)\
-	ADD $a,R6,R3\
-	ASR $2,R3,R3\
-	VDUP R3,b.S4\
-	cmeq(c,5,d)
+VBSL V7.B16,V1.B16,V6.B16\
+fadd(0,6,0)\
+FMOVS a(R4),F1\
+ADD $a+40,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $a+80,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $a+120,R4,R3\
+VLD1 (R3),V1.S[3]\
+ADD $a,R5,R3\
+VLD1R (R3),[V4.S4]\
+fadd(1,1,4)\
+fsub(1,1,2)\
+fsub(1,1,3)\
+ADD $a,R6,R3\
+ASR $2,R3,R3\
+VDUP R3,b.S4\
+cmeq(c,5,d)
 #define M3(a,b,c,d)\
-	VBSL V7.B16,V1.B16,V6.B16\
-	fadd(0,6,0)\
-	ADD $a,R4,R3\
-	VLD1R (R3),[V1.S4]\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V4.S4]\
-	fadd(1,1,4)\
-	fsub(1,1,2)\
-	fsub(1,1,3)\
-	ADD $a,R6,R3\
-	ASR $2,R3,R3\
-	VDUP R3,b.S4\
-	cmeq(c,5,d)
+VBSL V7.B16,V1.B16,V6.B16\
+fadd(0,6,0)\
+ADD $a,R4,R3\
+VLD1R (R3),[V1.S4]\
+ADD $a,R5,R3\
+VLD1R (R3),[V4.S4]\
+fadd(1,1,4)\
+fsub(1,1,2)\
+fsub(1,1,3)\
+ADD $a,R6,R3\
+ASR $2,R3,R3\
+VDUP R3,b.S4\
+cmeq(c,5,d)
 #define M4(a)\
-	M2(a,V4,6,4)\
-	M2(a+4,V4,6,4)\
-	M2(a+8,V4,6,4)\
-	M2(a+12,V4,6,4)
+M2(a,V4,6,4)\
+M2(a+4,V4,6,4)\
+M2(a+8,V4,6,4)\
+M2(a+12,V4,6,4)
 #define M5(a)\
-	M3(a,V4,6,4)\
-	M3(a+4,V4,6,4)\
-	M3(a+8,V4,6,4)\
-	M3(a+12,V4,6,4)
+M3(a,V4,6,4)\
+M3(a+4,V4,6,4)\
+M3(a+8,V4,6,4)\
+M3(a+12,V4,6,4)
 	MOVD args+0(FP),R0
 	MOVD $0,R6
 	MOVD 200(R0),R7
@@ -2080,13 +2080,13 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_b41e61_NEON(SB), $0-8
-	MOVD $reduce_b41e61_NEON_data<>(SB), R1
+TEXT ·reduce_37695f_NEON(SB), $0-8
+	MOVD $reduce_37695f_NEON_data<>(SB), R1
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b)\
-	fmla(a,b,10)\
-	fmla(a+1,b+1,10)
+fmla(a,b,10)\
+fmla(a+1,b+1,10)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2173,7 +2173,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_b41e61_NEON_data<>+a(SB)/4, $b
+DATA reduce_37695f_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -2186,22 +2186,22 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_b41e61_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_37695f_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_78794e_NEON(SB), $0-8
-	MOVD $map_78794e_NEON_data<>(SB), R1
+TEXT ·map_efd0f6_NEON(SB), $0-8
+	MOVD $map_efd0f6_NEON_data<>(SB), R1
 #define M1(a,b,c)\
-	FMOVQ a(b),c\
-	fmul(0,0,1)\
-	FMOVQ F0,a(R5)
+FMOVQ a(b),c\
+fmul(0,0,1)\
+FMOVQ F0,a(R5)
 #define M2(a,b,c,d,e)\
-	ADD $a,R4\
-	ADD $a,R5\
-	SUBS $b,c\
-	BGE d\
+ADD $a,R4\
+ADD $a,R5\
+SUBS $b,c\
+BGE d\
 e:\
-	ADD $b,c
+ADD $b,c
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2256,16 +2256,16 @@ done3:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA map_78794e_NEON_data<>+a(SB)/4, $0x3d800000
+DATA map_efd0f6_NEON_data<>+a(SB)/4, $0x3d800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_78794e_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_efd0f6_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_8fd5da_NEON(SB), $0-8
-	MOVD $map_8fd5da_NEON_data<>(SB), R1
+TEXT ·map_705a5b_NEON(SB), $0-8
+	MOVD $map_705a5b_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2289,7 +2289,7 @@ TEXT ·map_8fd5da_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_8fd5da_NEON_data<>+a(SB)/4, $b
+DATA map_705a5b_NEON_data<>+a(SB)/4, $b
 	M1(0,0x9e3779b9)
 	M1(4,0x9e3779b9)
 	M1(8,0x9e3779b9)
@@ -2302,54 +2302,54 @@ TEXT ·map_8fd5da_NEON(SB), $0-8
 	M1(36,0xc2b2ae35)
 	M1(40,0xc2b2ae35)
 	M1(44,0xc2b2ae35)
-	GLOBL map_8fd5da_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL map_705a5b_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_6a0d06_NEON(SB), $0-8
-	MOVD $map_6a0d06_NEON_data<>(SB), R1
+TEXT ·map_056af6_NEON(SB), $0-8
+	MOVD $map_056af6_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
-	ASR $2,a,R3\
-	VDUP R3,b.S4\
-	FMOVQ 0(R1),c\
-	add(d,d,d+1)\
-	ADD $e,R4,R3
+ASR $2,a,R3\
+VDUP R3,b.S4\
+FMOVQ 0(R1),c\
+add(d,d,d+1)\
+ADD $e,R4,R3
 #define M2(a,b)\
-	ushr(4,0,a)\
-	ushr(5,1,a)\
-	ushr(6,2,a)\
-	ushr(7,3,a)\
-	eor(0,0,4)\
-	eor(1,1,5)\
-	eor(2,2,6)\
-	eor(3,3,7)\
-	FMOVQ b(R1),F4\
-	mul(0,0,4)\
-	mul(1,1,4)\
-	mul(2,2,4)\
-	mul(3,3,4)
+ushr(4,0,a)\
+ushr(5,1,a)\
+ushr(6,2,a)\
+ushr(7,3,a)\
+eor(0,0,4)\
+eor(1,1,5)\
+eor(2,2,6)\
+eor(3,3,7)\
+FMOVQ b(R1),F4\
+mul(0,0,4)\
+mul(1,1,4)\
+mul(2,2,4)\
+mul(3,3,4)
 #define M3(a,b)\
-	VBSL V7.B16,V6.B16,a.B16\
-	fcmgt(b,4,b+1)
+VBSL V7.B16,V6.B16,a.B16\
+fcmgt(b,4,b+1)
 #define M4(a,b,c,d)\
-	ASR $2,a,R3\
-	VDUP R3,b.S4\
-	FMOVQ 0(R1),c\
-	add(d,d,d+1)\
-	FMOVQ 16(R1),c\
-	mul(0,0,d+1)
+ASR $2,a,R3\
+VDUP R3,b.S4\
+FMOVQ 0(R1),c\
+add(d,d,d+1)\
+FMOVQ 16(R1),c\
+mul(0,0,d+1)
 #define M5(a,b,c,d)\
-	fmul(a,a,a+1)\
-	FMOVQ 80(R1),b\
-	fcmgt(a+2,a+1,0)\
-	VMOVI $0,c.B16\
-	FMOVQ 96(R1),d
+fmul(a,a,a+1)\
+FMOVQ 80(R1),b\
+fcmgt(a+2,a+1,0)\
+VMOVI $0,c.B16\
+FMOVQ 96(R1),d
 #define M6(a,b,c,d)\
-	ADD $a,R4\
-	ADD $a,R5\
-	SUBS $4,b\
-	BGE c\
+ADD $a,R4\
+ADD $a,R5\
+SUBS $4,b\
+BGE c\
 d:\
-	ADD $4,b
+ADD $4,b
 	MOVD args+0(FP),R0
 	MOVD $0,R4
 	MOVD 200(R0),R6
@@ -2458,265 +2458,265 @@ done3:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA map_6a0d06_NEON_data<>+a(SB)/4, $b
+DATA map_056af6_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
-	M1(a,b)\
-	M1(a+4,c)\
-	M1(a+8,d)\
-	M1(a+12,e)\
-	M1(a+16,f)\
-	M1(a+20,f)\
-	M1(a+24,g)\
-	M1(a+28,g)\
-	M1(a+32,h)\
-	M1(a+36,h)\
-	M1(a+40,i)\
-	M1(a+44,i)\
-	M1(a+48,j)\
-	M1(a+52,j)
+M1(a,b)\
+M1(a+4,c)\
+M1(a+8,d)\
+M1(a+12,e)\
+M1(a+16,f)\
+M1(a+20,f)\
+M1(a+24,g)\
+M1(a+28,g)\
+M1(a+32,h)\
+M1(a+36,h)\
+M1(a+40,i)\
+M1(a+44,i)\
+M1(a+48,j)\
+M1(a+52,j)
 	M2(0,0x0,0x1,0x2,0x3,0x9e3779b9,0x9e3779b9,0x85ebca6b,0x85ebca6b,0xc2b2ae35)
 	M2(56,0xc2b2ae35,0xc2b2ae35,0x33800000,0x33800000,0x33800000,0x3dcccccd,0x3dcccccd,0x3f8e38e4,0x3f8e38e4)
-	GLOBL map_6a0d06_NEON_data<>(SB), RODATA|NOPTR, $112
+	GLOBL map_056af6_NEON_data<>(SB), RODATA|NOPTR, $112
 #undef M1
 #undef M2
 
-TEXT ·product_6865c9_NEON(SB), $0-8
+TEXT ·product_798f8b_NEON(SB), $0-8
 #define M1(a)\
-	MOVD 0(R0),R13\
-	MOVD $256,R3\
-	MUL R3,R13\
-	ADD R13,a
+MOVD 0(R0),R13\
+MOVD $256,R3\
+MUL R3,R13\
+ADD R13,a
 #define M2(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M3(a,b,c,d,e)\
-	fmla_lane(a,b,a+25,0)\
-	FMOVS c(R5),d\
-	fmla_lane(a+1,e,a+25,0)\
-	fmla_lane(a+2,b+3,a+25,0)
+fmla_lane(a,b,a+25,0)\
+FMOVS c(R5),d\
+fmla_lane(a+1,e,a+25,0)\
+fmla_lane(a+2,b+3,a+25,0)
 #define M4(a,b,c,d,e)\
-	fmla_lane(a,28,b,0)\
-	fmla_lane(a+1,24,c,0)\
-	FMOVS d(R5),e\
-	fmla_lane(a+2,25,c,0)\
-	fmla_lane(a+3,27,c,0)
+fmla_lane(a,28,b,0)\
+fmla_lane(a+1,24,c,0)\
+FMOVS d(R5),e\
+fmla_lane(a+2,25,c,0)\
+fmla_lane(a+3,27,c,0)
 #define M5(a,b,c,d,e)\
-	fmla_lane(a,a+26,24,0)\
-	fmla_lane(a+1,b,a+24,0)\
-	FMOVS c(R5),d\
-	fmla_lane(a+2,e,a+24,0)
+fmla_lane(a,a+26,24,0)\
+fmla_lane(a+1,b,a+24,0)\
+FMOVS c(R5),d\
+fmla_lane(a+2,e,a+24,0)
 #define M6(a,b,c,d,e)\
-	fmla_lane(a,25,b,0)\
-	fmla_lane(a+1,29,b,0)\
-	fmla_lane(a+2,26,c,0)\
-	FMOVS d(R5),e\
-	fmla_lane(a+3,31,c,0)
+fmla_lane(a,25,b,0)\
+fmla_lane(a+1,29,b,0)\
+fmla_lane(a+2,26,c,0)\
+FMOVS d(R5),e\
+fmla_lane(a+3,31,c,0)
 #define M7(a,b,c)\
-	fmla_lane(a,b,c,0)
+fmla_lane(a,b,c,0)
 #define M8(a,b,c,d)\
-	fmax(a,25,a)\
-	FMOVQ b(R6),F26\
-	fmul(a,a,26)\
-	FMOVQ c,b(R8)\
-	FMOVQ d,b+16(R7)\
-	FMOVQ b+16(R10),c\
-	fadd(a+1,a+1,a)
+fmax(a,25,a)\
+FMOVQ b(R6),F26\
+fmul(a,a,26)\
+FMOVQ c,b(R8)\
+FMOVQ d,b+16(R7)\
+FMOVQ b+16(R10),c\
+fadd(a+1,a+1,a)
 #define M9(a,b,c,d,e,f,g,h)\
-	fmax(a,25,a)\
-	FMOVQ b(R6),c\
-	fmul(a,a,d)\
-	FMOVQ e,b(R8)\
-	FMOVQ f,g(R7)\
-	fadd(a+1,a+1,h)
+fmax(a,25,a)\
+FMOVQ b(R6),c\
+fmul(a,a,d)\
+FMOVQ e,b(R8)\
+FMOVQ f,g(R7)\
+fadd(a+1,a+1,h)
 #define M10(a,b,c,d,e)\
-	fmla_lane(a,b,a+17,0)\
-	FMOVS c(R5),d\
-	fmla_lane(a+1,e,a+17,0)\
-	fmla_lane(a+2,b+3,a+17,0)
+fmla_lane(a,b,a+17,0)\
+FMOVS c(R5),d\
+fmla_lane(a+1,e,a+17,0)\
+fmla_lane(a+2,b+3,a+17,0)
 #define M11(a,b,c,d)\
-	fmax(a,17,a)\
-	FMOVQ b(R6),F18\
-	fmul(a,a,18)\
-	FMOVQ c,b(R8)\
-	FMOVQ d,b+16(R7)\
-	FMOVQ b+16(R10),c\
-	fadd(a+1,a+1,a)
+fmax(a,17,a)\
+FMOVQ b(R6),F18\
+fmul(a,a,18)\
+FMOVQ c,b(R8)\
+FMOVQ d,b+16(R7)\
+FMOVQ b+16(R10),c\
+fadd(a+1,a+1,a)
 #define M12(a,b,c,d,e,f,g,h)\
-	fmax(a,17,a)\
-	FMOVQ b(R6),c\
-	fmul(a,a,d)\
-	FMOVQ e,b(R8)\
-	FMOVQ f,g(R7)\
-	fadd(a+1,a+1,h)
+fmax(a,17,a)\
+FMOVQ b(R6),c\
+fmul(a,a,d)\
+FMOVQ e,b(R8)\
+FMOVQ f,g(R7)\
+fadd(a+1,a+1,h)
 #define M13(a,b,c,d)\
-	fmax(a,9,a)\
-	FMOVQ b(R6),F10\
-	fmul(a,a,10)\
-	FMOVQ c,b(R8)\
-	FMOVQ d,b+16(R7)\
-	FMOVQ b+16(R10),c\
-	fadd(a+1,a+1,a)
+fmax(a,9,a)\
+FMOVQ b(R6),F10\
+fmul(a,a,10)\
+FMOVQ c,b(R8)\
+FMOVQ d,b+16(R7)\
+FMOVQ b+16(R10),c\
+fadd(a+1,a+1,a)
 #define M14(a,b,c,d,e,f,g,h)\
-	fmax(a,9,a)\
-	FMOVQ b(R6),c\
-	fmul(a,a,d)\
-	FMOVQ e,b(R8)\
-	FMOVQ f,g(R7)\
-	fadd(a+1,a+1,h)
+fmax(a,9,a)\
+FMOVQ b(R6),c\
+fmul(a,a,d)\
+FMOVQ e,b(R8)\
+FMOVQ f,g(R7)\
+fadd(a+1,a+1,h)
 #define M15(a,b,c,d,e,f)\
-	fmax(a,4,a)\
-	FMOVQ b(R6),c\
-	fmul(a,a,d)\
-	FMOVQ e,b(R8)\
-	FMOVQ f,b+16(R7)\
-	FMOVQ b+16(R10),F0\
-	fadd(a+1,a+1,0)
+fmax(a,4,a)\
+FMOVQ b(R6),c\
+fmul(a,a,d)\
+FMOVQ e,b(R8)\
+FMOVQ f,b+16(R7)\
+FMOVQ b+16(R10),F0\
+fadd(a+1,a+1,0)
 #define M16(a,b,c,d,e)\
-	SUBS $a,R12\
-	BLT b\
+SUBS $a,R12\
+BLT b\
 c:\
-	MOVD $64,R11\
-	SUBS $16,R11\
-	BLT d\
+MOVD $64,R11\
+SUBS $16,R11\
+BLT d\
 e:\
-	PRFM 0(R6),PLDL2KEEP\
-	PRFM 256(R6),PLDL2KEEP\
-	PRFM 512(R6),PLDL2KEEP\
-	PRFM 768(R6),PLDL2KEEP
+PRFM 0(R6),PLDL2KEEP\
+PRFM 256(R6),PLDL2KEEP\
+PRFM 512(R6),PLDL2KEEP\
+PRFM 768(R6),PLDL2KEEP
 #define M17(a)\
-	PRFM a(R6),PLDL2KEEP\
-	PRFM a+256(R6),PLDL2KEEP\
-	M2(V0)\
-	M2(V1)\
-	M2(V2)\
-	M2(V3)\
-	M2(V4)\
-	M2(V5)\
-	M2(V6)\
-	M2(V7)
+PRFM a(R6),PLDL2KEEP\
+PRFM a+256(R6),PLDL2KEEP\
+M2(V0)\
+M2(V1)\
+M2(V2)\
+M2(V3)\
+M2(V4)\
+M2(V5)\
+M2(V6)\
+M2(V7)
 #define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y)\
-	M2(a)\
-	M2(b)\
-	M2(c)\
-	M2(d)\
-	M2(e)\
-	M2(f)\
-	M2(g)\
-	M2(h)\
-	M2(i)\
-	M2(j)\
-	M2(k)\
-	M2(l)\
-	M2(m)\
-	M2(n)\
-	M2(o)\
-	M2(p)\
-	MOVD $64,R9\
-	SUBS $2,R9\
-	BLT q\
+M2(a)\
+M2(b)\
+M2(c)\
+M2(d)\
+M2(e)\
+M2(f)\
+M2(g)\
+M2(h)\
+M2(i)\
+M2(j)\
+M2(k)\
+M2(l)\
+M2(m)\
+M2(n)\
+M2(o)\
+M2(p)\
+MOVD $64,R9\
+SUBS $2,R9\
+BLT q\
 r:\
-	FLDPQ 0(R4),(s, t)\
-	FMOVS 0(R5),u\
-	FLDPQ 32(R4),(v, w)\
-	FMOVS 256(R5),x\
-	fmla_lane(0,y,y+2,0)
+FLDPQ 0(R4),(s, t)\
+FMOVS 0(R5),u\
+FLDPQ 32(R4),(v, w)\
+FMOVS 256(R5),x\
+fmla_lane(0,y,y+2,0)
 #define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,c-2,d,0)\
-	fmla_lane(a+2,b-3,e,0)\
-	FLDPQ f(R4),(g, h)\
-	fmla_lane(a+3,i,e,0)\
-	fmla_lane(a+4,b,e,0)\
-	fmla_lane(a+5,c-2,j,0)\
-	FMOVS k(R5),l\
-	fmla_lane(m,c-1,n,0)
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,c-2,d,0)\
+fmla_lane(a+2,b-3,e,0)\
+FLDPQ f(R4),(g, h)\
+fmla_lane(a+3,i,e,0)\
+fmla_lane(a+4,b,e,0)\
+fmla_lane(a+5,c-2,j,0)\
+FMOVS k(R5),l\
+fmla_lane(m,c-1,n,0)
 #define M20(a,b,c,d,e,f,g)\
-	FLDPQ a(R4),(b, c)\
-	fmla_lane(d,e,f,0)\
-	fmla_lane(d+1,g,f,0)
+FLDPQ a(R4),(b, c)\
+fmla_lane(d,e,f,0)\
+fmla_lane(d+1,g,f,0)
 #define M21(a,b,c,d,e,f,g,h)\
-	M7(a,b,c)\
-	M7(a+1,c+5,c)\
-	M7(a+2,d,b+2)\
-	M7(a+3,a+17,b+2)\
-	M7(a+4,b,b+2)\
-	M7(a+5,c+5,b+2)\
-	M7(a+6,d,b+3)\
-	M7(a+7,a+17,b+3)\
-	M7(a+8,b,b+3)\
-	M7(a+9,c+5,b+3)\
-	ADD $8,R5\
-	ADD $512,R4\
-	SUBS $2,R9\
-	BGE e\
+M7(a,b,c)\
+M7(a+1,c+5,c)\
+M7(a+2,d,b+2)\
+M7(a+3,a+17,b+2)\
+M7(a+4,b,b+2)\
+M7(a+5,c+5,b+2)\
+M7(a+6,d,b+3)\
+M7(a+7,a+17,b+3)\
+M7(a+8,b,b+3)\
+M7(a+9,c+5,b+3)\
+ADD $8,R5\
+ADD $512,R4\
+SUBS $2,R9\
+BGE e\
 f:\
-	ADD $2,R9\
-	FMOVQ F0,0(R7)\
-	FMOVQ 0(R10),g\
-	fadd(0,0,a+10)\
-	VMOVI $0,h.B16
+ADD $2,R9\
+FMOVQ F0,0(R7)\
+FMOVQ 0(R10),g\
+fadd(0,0,a+10)\
+VMOVI $0,h.B16
 #define M22(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
-	M9(a,b,c,d,e,f,g,d-2)\
-	M9(a+1,g,F3,3,f,h,g+16,i)\
-	M9(a+2,g+16,F3,3,h,j,b+240,k)\
-	M9(a+3,b+240,F3,3,j,l,b+256,m)\
-	M9(a+4,b+256,F3,3,l,n,g+256,d-2)\
-	M9(a+5,g+256,F3,3,n,o,g+272,i)\
-	M9(a+6,g+272,F3,3,o,p,b+496,k)\
-	M9(a+7,b+496,F3,3,p,q,b+512,m)\
-	M9(a+8,b+512,r,s,q,t,g+512,d-2)\
-	M9(a+9,g+512,r,s,t,u,g+528,i)
+M9(a,b,c,d,e,f,g,d-2)\
+M9(a+1,g,F3,3,f,h,g+16,i)\
+M9(a+2,g+16,F3,3,h,j,b+240,k)\
+M9(a+3,b+240,F3,3,j,l,b+256,m)\
+M9(a+4,b+256,F3,3,l,n,g+256,d-2)\
+M9(a+5,g+256,F3,3,n,o,g+272,i)\
+M9(a+6,g+272,F3,3,o,p,b+496,k)\
+M9(a+7,b+496,F3,3,p,q,b+512,m)\
+M9(a+8,b+512,r,s,q,t,g+512,d-2)\
+M9(a+9,g+512,r,s,t,u,g+528,i)
 #define M23(a,b,c,d,e,f,g,h)\
-	fmax(a,a,a-2)\
-	FMOVQ b(R6),F0\
-	fmul(a,a,0)\
-	FMOVQ c,b(R8)\
-	SUB $256,R5\
-	SUB $16320,R4\
-	ADD $64,R7\
-	ADD $64,R10\
-	ADD $64,R6\
-	ADD $64,R8\
-	SUBS $16,R11\
-	BGE d\
+fmax(a,a,a-2)\
+FMOVQ b(R6),F0\
+fmul(a,a,0)\
+FMOVQ c,b(R8)\
+SUB $256,R5\
+SUB $16320,R4\
+ADD $64,R7\
+ADD $64,R10\
+ADD $64,R6\
+ADD $64,R8\
+SUBS $16,R11\
+BGE d\
 e:\
-	ADD $16,R11\
-	ADD $b+208,R5\
-	SUB $256,R4\
-	ADD $b-48,R7\
-	SUB $256,R10\
-	ADD $b-48,R6\
-	ADD $b-48,R8\
-	SUBS $f,R12\
-	BGE g\
+ADD $16,R11\
+ADD $b+208,R5\
+SUB $256,R4\
+ADD $b-48,R7\
+SUB $256,R10\
+ADD $b-48,R6\
+ADD $b-48,R8\
+SUBS $f,R12\
+BGE g\
 h:\
-	ADD $f,R12
+ADD $f,R12
 #define M24(a,b,c,d,e,f,g)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,a+9,b+2,0)\
-	fmla_lane(a+2,d,b+2,0)\
-	FLDPQ 256(R4),(e, f)\
-	FMOVS 4(R5),g
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,a+9,b+2,0)\
+fmla_lane(a+2,d,b+2,0)\
+FLDPQ 256(R4),(e, f)\
+FMOVS 4(R5),g
 #define M25(a,b,c,d,e,f)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,e,f,d)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,e,f,d)
 #define M26(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	M12(a,b,c,d,e,f,g,d-2)\
-	M12(a+1,g,F3,3,f,h,g+16,i)\
-	M12(a+2,g+16,F3,3,h,j,b+240,k)\
-	M12(a+3,b+240,F3,3,j,l,b+256,m)\
-	M12(a+4,b+256,n,o,l,p,g+256,d-2)\
-	M12(a+5,g+256,n,o,p,q,g+272,i)
+M12(a,b,c,d,e,f,g,d-2)\
+M12(a+1,g,F3,3,f,h,g+16,i)\
+M12(a+2,g+16,F3,3,h,j,b+240,k)\
+M12(a+3,b+240,F3,3,j,l,b+256,m)\
+M12(a+4,b+256,n,o,l,p,g+256,d-2)\
+M12(a+5,g+256,n,o,p,q,g+272,i)
 #define M27(a,b,c,d,e)\
-	ADD $8,R5\
-	ADD $512,R4\
-	SUBS $2,R9\
-	BGE a\
+ADD $8,R5\
+ADD $512,R4\
+SUBS $2,R9\
+BGE a\
 b:\
-	ADD $2,R9\
-	FMOVQ F0,0(R7)\
-	FMOVQ 0(R10),c\
-	fadd(0,0,d)\
-	VMOVI $0,e.B16
+ADD $2,R9\
+FMOVQ F0,0(R7)\
+FMOVQ 0(R10),c\
+fadd(0,0,d)\
+VMOVI $0,e.B16
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -2888,108 +2888,108 @@ done10:
 #undef M26
 #undef M27
 
-TEXT ·product_661f00_NEON(SB), $0-8
+TEXT ·product_010737_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
-	fmla_lane(a,25,b,0)\
-	fmla_lane(a+1,27,b,0)\
-	FMOVS c(R4),d\
-	fmla_lane(a+2,24,e,0)
+fmla_lane(a,25,b,0)\
+fmla_lane(a+1,27,b,0)\
+FMOVS c(R4),d\
+fmla_lane(a+2,24,e,0)
 #define M3(a,b,c,d,e,f,g)\
-	fmla_lane(a,b,c,0)\
-	FMOVS d(R4),e\
-	fmla_lane(a+1,f,g,0)
+fmla_lane(a,b,c,0)\
+FMOVS d(R4),e\
+fmla_lane(a+1,f,g,0)
 #define M4(a,b,c,d,e)\
-	fmla_lane(a,30,b,0)\
-	fmla_lane(a+1,24,b,0)\
-	FMOVS c(R4),d\
-	fmla_lane(a+2,29,e,0)
+fmla_lane(a,30,b,0)\
+fmla_lane(a+1,24,b,0)\
+FMOVS c(R4),d\
+fmla_lane(a+2,29,e,0)
 #define M5(a,b,c)\
-	fmla_lane(a,b,c,0)
+fmla_lane(a,b,c,0)
 #define M6(a,b,c,d)\
-	FMOVQ a,b(R6)\
-	FMOVQ c,b+16(R6)\
-	FMOVD d,b+32(R6)
+FMOVQ a,b(R6)\
+FMOVQ c,b+16(R6)\
+FMOVD d,b+32(R6)
 #define M7(a,b,c)\
-	SUBS $a,R8\
-	BLT b\
+SUBS $a,R8\
+BLT b\
 c:\
-	M1(V0)\
-	M1(V1)\
-	M1(V2)\
-	M1(V3)\
-	M1(V4)\
-	M1(V5)\
-	M1(V6)\
-	M1(V7)\
-	M1(V8)\
-	M1(V9)\
-	M1(V10)\
-	M1(V11)
+M1(V0)\
+M1(V1)\
+M1(V2)\
+M1(V3)\
+M1(V4)\
+M1(V5)\
+M1(V6)\
+M1(V7)\
+M1(V8)\
+M1(V9)\
+M1(V10)\
+M1(V11)
 #define M8(a,b,c,d,e,f,g,h,i)\
-	MOVD $64,R7\
-	SUBS $2,R7\
-	BLT a\
+MOVD $64,R7\
+SUBS $2,R7\
+BLT a\
 b:\
-	FLDPQ 0(R5),(c, d)\
-	FMOVS 0(R4),e\
-	FMOVD 32(R5),f\
-	FMOVS 256(R4),g\
-	fmla_lane(0,h,h+2,0)\
-	FMOVS 512(R4),i
+FLDPQ 0(R5),(c, d)\
+FMOVS 0(R4),e\
+FMOVD 32(R5),f\
+FMOVS 256(R4),g\
+fmla_lane(0,h,h+2,0)\
+FMOVS 512(R4),i
 #define M9(a,b,c,d,e,f)\
-	fmla_lane(a,b,c,0)\
-	ADD $40,R5,d\
-	FLDPQ 0(d),(e, f)
+fmla_lane(a,b,c,0)\
+ADD $40,R5,d\
+FLDPQ 0(d),(e, f)
 #define M10(a,b,c,d,e)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,d,c,0)\
-	fmla_lane(b-4,b+3,c,e)
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,c,0)\
+fmla_lane(b-4,b+3,c,e)
 #define M11(a,b,c,d,e,f,g)\
-	M5(a,a+14,b)\
-	M5(a+1,c,b)\
-	M5(a+2,d,d-3)\
-	M5(a+3,a+14,d-3)\
-	M5(a+4,c,d-3)\
-	M5(a+5,d,e)\
-	M5(a+6,a+14,e)\
-	M5(a+7,c,e)\
-	ADD $8,R4\
-	ADD $80,R5\
-	SUBS $2,R7\
-	BGE f\
+M5(a,a+14,b)\
+M5(a+1,c,b)\
+M5(a+2,d,d-3)\
+M5(a+3,a+14,d-3)\
+M5(a+4,c,d-3)\
+M5(a+5,d,e)\
+M5(a+6,a+14,e)\
+M5(a+7,c,e)\
+ADD $8,R4\
+ADD $80,R5\
+SUBS $2,R7\
+BGE f\
 g:\
-	ADD $2,R7\
-	M6(F0,0,F1,F2)\
-	M6(F3,40,F4,F5)\
-	M6(F6,80,F7,F8)\
-	M6(F9,120,F10,F11)
+ADD $2,R7\
+M6(F0,0,F1,F2)\
+M6(F3,40,F4,F5)\
+M6(F6,80,F7,F8)\
+M6(F9,120,F10,F11)
 #define M12(a,b,c,d,e)\
-	ADD $a,R4\
-	SUB $2560,R5\
-	ADD $b,R6\
-	SUBS $c,R8\
-	BGE d\
+ADD $a,R4\
+SUB $2560,R5\
+ADD $b,R6\
+SUBS $c,R8\
+BGE d\
 e:\
-	ADD $c,R8
+ADD $c,R8
 #define M13(a,b,c,d,e)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,e,c,d)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,e,c,d)
 #define M14(a,b,c)\
-	VMOVI $0,a.B16\
-	VMOVI $0,b.B16\
-	VMOVI $0,c.B16
+VMOVI $0,a.B16\
+VMOVI $0,b.B16\
+VMOVI $0,c.B16
 #define M15(a,b)\
-	ADD $8,R4\
-	ADD $80,R5\
-	SUBS $2,R7\
-	BGE a\
+ADD $8,R4\
+ADD $80,R5\
+SUBS $2,R7\
+BGE a\
 b:\
-	ADD $2,R7\
-	FMOVQ F0,0(R6)\
-	FMOVQ F1,16(R6)\
-	FMOVD F2,32(R6)
+ADD $2,R7\
+FMOVQ F0,0(R6)\
+FMOVQ F1,16(R6)\
+FMOVD F2,32(R6)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -3136,27 +3136,27 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_79153d_NEON(SB), $0-8
-	MOVD $reduce_79153d_NEON_data<>(SB), R1
+TEXT ·reduce_1eeac3_NEON(SB), $0-8
+	MOVD $reduce_1eeac3_NEON_data<>(SB), R1
 #define M1(a,b)\
-	VLD1R (a),[V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	FMOVS b(R4),F1\
-	ADD $b+40,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $b+80,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $b+120,R4,R3\
-	VLD1 (R3),V1.S[3]\
-	ADD $b,R5,R3
+VLD1R (a),[V2.S4]\
+fadd(1,1,2)\
+fmax(0,1,0)\
+FMOVS b(R4),F1\
+ADD $b+40,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $b+80,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $b+120,R4,R3\
+VLD1 (R3),V1.S[3]\
+ADD $b,R5,R3
 #define M2(a,b)\
-	VLD1R (a),[V2.S4]\
-	fadd(1,1,2)\
-	fmax(0,1,0)\
-	ADD $b,R4,R3\
-	VLD1R (R3),[V1.S4]\
-	ADD $b,R5,R3
+VLD1R (a),[V2.S4]\
+fadd(1,1,2)\
+fmax(0,1,0)\
+ADD $b,R4,R3\
+VLD1R (R3),[V1.S4]\
+ADD $b,R5,R3
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -3232,138 +3232,138 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_79153d_NEON_data<>+a(SB)/4, $0xff800000
+DATA reduce_1eeac3_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_79153d_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_1eeac3_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_b58a7d_NEON(SB), $0-8
-	MOVD $map_b58a7d_NEON_data<>(SB), R1
+TEXT ·map_65c52e_NEON(SB), $0-8
+	MOVD $map_65c52e_NEON_data<>(SB), R1
 #define M1(a,b)\
-	MOVD 0(R0),R10\
-	MOVD $a,R3\
-	MUL R3,R10\
-	ADD R10,b
+MOVD 0(R0),R10\
+MOVD $a,R3\
+MUL R3,R10\
+ADD R10,b
 #define M2(a,b,c)\
-	VLD1R (a),[V1.S4]\
-	fsub(b,b,1)\
-	ADD $c,R6,R3
+VLD1R (a),[V1.S4]\
+fsub(b,b,1)\
+ADD $c,R6,R3
 #define M3(a,b)\
-	fsub(a,b,1)\
-	shl(b,b,23)
+fsub(a,b,1)\
+shl(b,b,23)
 #define M4(a)\
-	FMOVQ a(R1),F12\
-	fmls(0,9,12)\
-	fmls(2,10,12)\
-	fmls(3,11,12)\
-	fmls(4,1,12)
+FMOVQ a(R1),F12\
+fmls(0,9,12)\
+fmls(2,10,12)\
+fmls(3,11,12)\
+fmls(4,1,12)
 #define M5(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M6(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,0)
+FMOVQ a(R1),b\
+fmla(c,d,0)
 #define M7(a,b,c,d,e)\
-	SUBS $a,R9\
-	BLT b\
+SUBS $a,R9\
+BLT b\
 c:\
-	MOVD $10,R8\
-	SUBS $4,R8\
-	BLT d\
+MOVD $10,R8\
+SUBS $4,R8\
+BLT d\
 e:\
-	FMOVQ 0(R4),F0\
-	FMOVQ 0(R7),F1\
-	fadd(0,0,1)
+FMOVQ 0(R4),F0\
+FMOVQ 0(R7),F1\
+fadd(0,0,1)
 #define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M5(a,F9,9,b,c)\
-	M5(a,F10,10,d,e)\
-	M5(f,F11,11,g,h)\
-	M5(f,F12,12,1,i)\
-	M5(a+16,F1,1,9,c)\
-	M5(a+16,F9,9,10,e)\
-	M5(a+16,F10,10,11,h)\
-	M5(a+16,j,k,12,i)\
-	M5(l,m,n,1,c)\
-	M5(l,F1,1,9,e)
+M5(a,F9,9,b,c)\
+M5(a,F10,10,d,e)\
+M5(f,F11,11,g,h)\
+M5(f,F12,12,1,i)\
+M5(a+16,F1,1,9,c)\
+M5(a+16,F9,9,10,e)\
+M5(a+16,F10,10,11,h)\
+M5(a+16,j,k,12,i)\
+M5(l,m,n,1,c)\
+M5(l,F1,1,9,e)
 #define M9()\
-	fadd(4,4,1)\
-	M2(R6,0,4)\
-	M2(R3,2,8)\
-	M2(R3,3,12)\
-	VLD1R (R3),[V1.S4]\
-	fsub(4,4,1)\
-	FMOVQ 0(R1),F1\
-	fmax(0,1,0)\
-	fmax(2,1,2)\
-	fmax(3,1,3)\
-	fmax(1,1,4)\
-	FMOVQ 16(R1),F4\
-	fmin(0,4,0)\
-	fmin(2,4,2)\
-	fmin(3,4,3)\
-	fmin(4,4,1)\
-	FMOVQ 32(R1),F1\
-	FMOVQ 48(R1),F5\
-	fmla(5,0,1)\
-	FMOVQ 48(R1),F6\
-	fmla(6,2,1)\
-	FMOVQ 48(R1),F7\
-	fmla(7,3,1)\
-	FMOVQ 48(R1),F8\
-	fmla(8,4,1)\
-	FMOVQ 48(R1),F1\
-	M3(9,5)\
-	M3(10,6)\
-	M3(11,7)\
-	M3(1,8)\
-	M4(64)\
-	M4(80)\
-	FMOVQ 96(R1),F1\
-	M8(112,1,0,1,2,112,1,3,4,F11,11,144,F12,12)\
-	M8(144,10,3,11,4,160,12,0,2,F0,0,160,F2,2)\
-	fmul(5,5,10)\
-	fmul(6,6,0)\
-	fmul(7,7,2)\
-	fmul(8,8,1)
+fadd(4,4,1)\
+M2(R6,0,4)\
+M2(R3,2,8)\
+M2(R3,3,12)\
+VLD1R (R3),[V1.S4]\
+fsub(4,4,1)\
+FMOVQ 0(R1),F1\
+fmax(0,1,0)\
+fmax(2,1,2)\
+fmax(3,1,3)\
+fmax(1,1,4)\
+FMOVQ 16(R1),F4\
+fmin(0,4,0)\
+fmin(2,4,2)\
+fmin(3,4,3)\
+fmin(4,4,1)\
+FMOVQ 32(R1),F1\
+FMOVQ 48(R1),F5\
+fmla(5,0,1)\
+FMOVQ 48(R1),F6\
+fmla(6,2,1)\
+FMOVQ 48(R1),F7\
+fmla(7,3,1)\
+FMOVQ 48(R1),F8\
+fmla(8,4,1)\
+FMOVQ 48(R1),F1\
+M3(9,5)\
+M3(10,6)\
+M3(11,7)\
+M3(1,8)\
+M4(64)\
+M4(80)\
+FMOVQ 96(R1),F1\
+M8(112,1,0,1,2,112,1,3,4,F11,11,144,F12,12)\
+M8(144,10,3,11,4,160,12,0,2,F0,0,160,F2,2)\
+fmul(5,5,10)\
+fmul(6,6,0)\
+fmul(7,7,2)\
+fmul(8,8,1)
 #define M10(a,b,c,d)\
-	FMOVQ a,b(R5)\
-	ADD $16,R4\
-	ADD $16,R7\
-	ADD $16,R5\
-	SUBS $4,R8\
-	BGE c\
+FMOVQ a,b(R5)\
+ADD $16,R4\
+ADD $16,R7\
+ADD $16,R5\
+SUBS $4,R8\
+BGE c\
 d:\
-	ADD $4,R8\
-	FMOVD 0(R4),F0\
-	FMOVD 0(R7),F1\
-	fadd(0,0,1)
+ADD $4,R8\
+FMOVD 0(R4),F0\
+FMOVD 0(R7),F1\
+fadd(0,0,1)
 #define M11()\
-	VLD1R (R6),[V1.S4]\
-	fsub(0,0,1)\
-	FMOVQ 0(R1),F1\
-	fmax(1,1,0)\
-	FMOVQ 16(R1),F0\
-	fmin(0,0,1)\
-	FMOVQ 32(R1),F1\
-	FMOVQ 48(R1),F2\
-	fmla(2,0,1)\
-	FMOVQ 48(R1),F1\
-	fsub(1,2,1)\
-	shl(2,2,23)\
-	FMOVQ 64(R1),F3\
-	fmls(0,1,3)\
-	FMOVQ 80(R1),F3\
-	fmls(0,1,3)\
-	FMOVQ 96(R1),F1\
-	M6(112,F3,3,1)\
-	M6(128,F1,1,3)\
-	M6(144,F3,3,1)\
-	M6(160,F1,1,3)\
-	M6(160,F3,3,1)\
-	fmul(2,2,3)
+VLD1R (R6),[V1.S4]\
+fsub(0,0,1)\
+FMOVQ 0(R1),F1\
+fmax(1,1,0)\
+FMOVQ 16(R1),F0\
+fmin(0,0,1)\
+FMOVQ 32(R1),F1\
+FMOVQ 48(R1),F2\
+fmla(2,0,1)\
+FMOVQ 48(R1),F1\
+fsub(1,2,1)\
+shl(2,2,23)\
+FMOVQ 64(R1),F3\
+fmls(0,1,3)\
+FMOVQ 80(R1),F3\
+fmls(0,1,3)\
+FMOVQ 96(R1),F1\
+M6(112,F3,3,1)\
+M6(128,F1,1,3)\
+M6(144,F3,3,1)\
+M6(160,F1,1,3)\
+M6(160,F3,3,1)\
+fmul(2,2,3)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -3432,44 +3432,44 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_b58a7d_NEON_data<>+a(SB)/4, $b
+DATA map_65c52e_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M2(a+8,c,d,e,f,g)\
-	M2(a+48,h,i,j,k,l)
+M1(a,b)\
+M1(a+4,b)\
+M2(a+8,c,d,e,f,g)\
+M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_b58a7d_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_65c52e_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_439ae9_NEON(SB), $0-8
+TEXT ·reduce_a3d120_NEON(SB), $0-8
 #define M1(a)\
-	FMOVS a(R4),F1\
-	ADD $a+40,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $a+80,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $a+120,R4,R3\
-	VLD1 (R3),V1.S[3]\
-	fadd(0,1,0)
+FMOVS a(R4),F1\
+ADD $a+40,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $a+80,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $a+120,R4,R3\
+VLD1 (R3),V1.S[3]\
+fadd(0,1,0)
 #define M2(a,b)\
-	VLD1R (a),[V1.S4]\
-	fadd(0,1,0)\
-	ADD $b,R4,R3
+VLD1R (a),[V1.S4]\
+fadd(0,1,0)\
+ADD $b,R4,R3
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -3533,67 +3533,67 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_ba0b4c_NEON(SB), $0-8
-	MOVD $map_ba0b4c_NEON_data<>(SB), R1
+TEXT ·map_f22f64_NEON(SB), $0-8
+	MOVD $map_f22f64_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
-	fmul(a,b,2)\
-	fcmgt(c,4,b)\
-	VBSL V7.B16,V6.B16,d.B16\
-	fcmeq(e,7,b)\
-	VBSL V10.B16,V9.B16,f.B16
+fmul(a,b,2)\
+fcmgt(c,4,b)\
+VBSL V7.B16,V6.B16,d.B16\
+fcmeq(e,7,b)\
+VBSL V10.B16,V9.B16,f.B16
 #define M2(a,b,c,d,e)\
-	fcmgt(a,4,b)\
-	VBSL c.B16,d.B16,e.B16
+fcmgt(a,4,b)\
+VBSL c.B16,d.B16,e.B16
 #define M3(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M4(a,b,c,d,e,f)\
-	fcmgt(a,b,c)\
-	VBSL d.B16,e.B16,f.B16
+fcmgt(a,b,c)\
+VBSL d.B16,e.B16,f.B16
 #define M5(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	FMOVQ 0(R1),a\
-	fmul(b,0,c)\
-	FMOVQ 16(R1),d\
-	fcmgt(b+2,b+1,0)\
-	FMOVQ 32(R1),e\
-	VMOVI $0,f.B16\
-	VBSL f.B16,g.B16,h.B16\
-	fcmeq(i,b+4,0)\
-	FMOVQ 48(R1),j\
-	FMOVQ 64(R1),k\
-	VBSL l.B16,m.B16,n.B16
+FMOVQ 0(R1),a\
+fmul(b,0,c)\
+FMOVQ 16(R1),d\
+fcmgt(b+2,b+1,0)\
+FMOVQ 32(R1),e\
+VMOVI $0,f.B16\
+VBSL f.B16,g.B16,h.B16\
+fcmeq(i,b+4,0)\
+FMOVQ 48(R1),j\
+FMOVQ 64(R1),k\
+VBSL l.B16,m.B16,n.B16
 #define M6(a,b,c)\
-	sshr(a,a,23)\
-	shl(b,c,23)\
-	scvtf(c,c)
+sshr(a,a,23)\
+shl(b,c,23)\
+scvtf(c,c)
 #define M7(a,b,c,d,e,f)\
-	sub(a,a,b)\
-	fsub(c,c,d)\
-	FMOVQ 96(R1),e\
-	fsub(f,f,f-4)
+sub(a,a,b)\
+fsub(c,c,d)\
+FMOVQ 96(R1),e\
+fsub(f,f,f-4)
 #define M8(a,b,c,d,e)\
-	fmul(a,b,c)\
-	FMOVQ d(R1),e
+fmul(a,b,c)\
+FMOVQ d(R1),e
 #define M9(a,b,c,d,e,f,g)\
-	M3(a,F24,24,b,c)\
-	M3(a,F25,25,d,c+2)\
-	M3(e,F26,26,22,f)\
-	M3(a+16,F22,22,23,g)\
-	M3(a+16,F23,23,24,c)
+M3(a,F24,24,b,c)\
+M3(a,F25,25,d,c+2)\
+M3(e,F26,26,22,f)\
+M3(a+16,F22,22,23,g)\
+M3(a+16,F23,23,24,c)
 #define M10()\
-	FMOVQ 112(R1),F2\
-	fadd(3,6,2)\
-	fdiv(6,6,3)\
-	M8(3,6,6,128,F7)
+FMOVQ 112(R1),F2\
+fadd(3,6,2)\
+fdiv(6,6,3)\
+M8(3,6,6,128,F7)
 #define M11()\
-	FMOVQ 144(R1),F8\
-	fmla(8,7,3)\
-	FMOVQ 160(R1),F7\
-	fmla(7,8,3)\
-	FMOVQ 176(R1),F8\
-	fmla(8,7,3)\
-	fmla(2,8,3)\
-	M8(6,6,2,192,F2)
+FMOVQ 144(R1),F8\
+fmla(8,7,3)\
+FMOVQ 160(R1),F7\
+fmla(7,8,3)\
+FMOVQ 176(R1),F8\
+fmla(8,7,3)\
+fmla(2,8,3)\
+M8(6,6,2,192,F2)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -3761,81 +3761,81 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA map_ba0b4c_NEON_data<>+a(SB)/4, $b
+DATA map_f22f64_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)\
-	M1(a+40,g)\
-	M1(a+44,g)\
-	M1(a+48,h)\
-	M1(a+52,h)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)\
+M1(a+40,g)\
+M1(a+44,g)\
+M1(a+48,h)\
+M1(a+52,h)
 #define M3(a,b,c,d,e,f,g,h)\
-	M2(a,b,b,c,c,d,d,e)\
-	M2(a+56,e,f,f,g,g,h,h)
+M2(a,b,b,c,c,d,d,e)\
+M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_ba0b4c_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_f22f64_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_8816a8_NEON(SB), $0-8
+TEXT ·reduce_ba2378_NEON(SB), $0-8
 #define M1(a,b)\
-	MOVD 0(R0),R12\
-	MOVD $a,R3\
-	MUL R3,R12\
-	ADD R12,b
+MOVD 0(R0),R12\
+MOVD $a,R3\
+MUL R3,R12\
+ADD R12,b
 #define M2(a,b,c,d)\
-	VBSL V7.B16,V1.B16,V6.B16\
-	fadd(0,6,0)\
-	FMOVS a(R4),F1\
-	ADD $a+40,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $a+80,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $a+120,R4,R3\
-	VLD1 (R3),V1.S[3]\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V4.S4]\
-	fadd(1,1,4)\
-	fsub(1,1,2)\
-	fsub(1,1,3)\
-	ADD $a,R6,R3\
-	ASR $2,R3,R3\
-	VDUP R3,b.S4\
-	cmeq(c,5,d)
+VBSL V7.B16,V1.B16,V6.B16\
+fadd(0,6,0)\
+FMOVS a(R4),F1\
+ADD $a+40,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $a+80,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $a+120,R4,R3\
+VLD1 (R3),V1.S[3]\
+ADD $a,R5,R3\
+VLD1R (R3),[V4.S4]\
+fadd(1,1,4)\
+fsub(1,1,2)\
+fsub(1,1,3)\
+ADD $a,R6,R3\
+ASR $2,R3,R3\
+VDUP R3,b.S4\
+cmeq(c,5,d)
 #define M3(a,b,c,d)\
-	VBSL V7.B16,V1.B16,V6.B16\
-	fadd(0,6,0)\
-	ADD $a,R4,R3\
-	VLD1R (R3),[V1.S4]\
-	ADD $a,R5,R3\
-	VLD1R (R3),[V4.S4]\
-	fadd(1,1,4)\
-	fsub(1,1,2)\
-	fsub(1,1,3)\
-	ADD $a,R6,R3\
-	ASR $2,R3,R3\
-	VDUP R3,b.S4\
-	cmeq(c,5,d)
+VBSL V7.B16,V1.B16,V6.B16\
+fadd(0,6,0)\
+ADD $a,R4,R3\
+VLD1R (R3),[V1.S4]\
+ADD $a,R5,R3\
+VLD1R (R3),[V4.S4]\
+fadd(1,1,4)\
+fsub(1,1,2)\
+fsub(1,1,3)\
+ADD $a,R6,R3\
+ASR $2,R3,R3\
+VDUP R3,b.S4\
+cmeq(c,5,d)
 #define M4(a)\
-	M2(a,V4,6,4)\
-	M2(a+4,V4,6,4)\
-	M2(a+8,V4,6,4)\
-	M2(a+12,V4,6,4)
+M2(a,V4,6,4)\
+M2(a+4,V4,6,4)\
+M2(a+8,V4,6,4)\
+M2(a+12,V4,6,4)
 #define M5(a)\
-	M3(a,V4,6,4)\
-	M3(a+4,V4,6,4)\
-	M3(a+8,V4,6,4)\
-	M3(a+12,V4,6,4)
+M3(a,V4,6,4)\
+M3(a+4,V4,6,4)\
+M3(a+8,V4,6,4)\
+M3(a+12,V4,6,4)
 	MOVD args+0(FP),R0
 	MOVD $0,R6
 	MOVD 200(R0),R7
@@ -3929,13 +3929,13 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_83f57d_NEON(SB), $0-8
-	MOVD $reduce_83f57d_NEON_data<>(SB), R1
+TEXT ·reduce_3b3614_NEON(SB), $0-8
+	MOVD $reduce_3b3614_NEON_data<>(SB), R1
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b)\
-	fmla(a,b,10)\
-	fmla(a+1,b+1,10)
+fmla(a,b,10)\
+fmla(a+1,b+1,10)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -4026,7 +4026,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA reduce_83f57d_NEON_data<>+a(SB)/4, $b
+DATA reduce_3b3614_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -4039,11 +4039,11 @@ done3:
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_83f57d_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_3b3614_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_416bbd_NEON(SB), $0-8
-	MOVD $map_416bbd_NEON_data<>(SB), R1
+TEXT ·map_3e7ff4_NEON(SB), $0-8
+	MOVD $map_3e7ff4_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -4057,109 +4057,109 @@ TEXT ·map_416bbd_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_416bbd_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_3e7ff4_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_416bbd_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_3e7ff4_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_fe115b_NEON(SB), $0-8
-	MOVD $map_fe115b_NEON_data<>(SB), R1
+TEXT ·map_6bc761_NEON(SB), $0-8
+	MOVD $map_6bc761_NEON_data<>(SB), R1
 #define M1(a,b)\
-	MOVD 0(R0),R12\
-	MOVD $a,R3\
-	MUL R3,R12\
-	ADD R12,b
+MOVD 0(R0),R12\
+MOVD $a,R3\
+MUL R3,R12\
+ADD R12,b
 #define M2(a,b,c,d,e,f)\
-	FMOVQ 0(R1),a\
-	add(b,1,b)\
-	FMOVQ c(R4),d\
-	ADD $e,R6,R3\
-	VLD1R (R3),[f.S4]\
-	fdiv(b+1,b+1,b+2)
+FMOVQ 0(R1),a\
+add(b,1,b)\
+FMOVQ c(R4),d\
+ADD $e,R6,R3\
+VLD1R (R3),[f.S4]\
+fdiv(b+1,b+1,b+2)
 #define M3(a,b,c,d)\
-	VBSL V11.B16,V10.B16,a.B16\
-	ADD $b,R7,R3\
-	VLD1R (R3),[V2.S4]\
-	cmeq(c,2,d)
+VBSL V11.B16,V10.B16,a.B16\
+ADD $b,R7,R3\
+VLD1R (R3),[V2.S4]\
+cmeq(c,2,d)
 #define M4(a,b,c,d,e,f)\
-	FMOVQ 0(R1),a\
-	add(b,1,b)\
-	FMOVD c(R4),d\
-	ADD $e,R6,R3\
-	VLD1R (R3),[f.S4]\
-	fdiv(b+1,b+1,b+2)
+FMOVQ 0(R1),a\
+add(b,1,b)\
+FMOVD c(R4),d\
+ADD $e,R6,R3\
+VLD1R (R3),[f.S4]\
+fdiv(b+1,b+1,b+2)
 #define M5(a,b,c,d,e)\
-	SUBS $a,R11\
-	BLT b\
+SUBS $a,R11\
+BLT b\
 c:\
-	MOVD $10,R10\
-	SUBS $4,R10\
-	BLT d\
+MOVD $10,R10\
+SUBS $4,R10\
+BLT d\
 e:\
-	FMOVQ 0(R4),F0\
-	VLD1R (R6),[V1.S4]\
-	fdiv(0,0,1)\
-	ASR $2,R8,R3\
-	VDUP R3,V1.S4
+FMOVQ 0(R4),F0\
+VLD1R (R6),[V1.S4]\
+fdiv(0,0,1)\
+ASR $2,R8,R3\
+VDUP R3,V1.S4
 #define M6()\
-	FMOVQ 0(R1),F8\
-	add(1,1,8)\
-	VLD1R (R7),[V8.S4]\
-	cmeq(9,8,2)\
-	FMOVQ 16(R1),F10\
-	VMOVI $0,V11.B16\
-	M3(V9,4,8,4)\
-	M3(V8,8,4,6)\
-	M3(V4,12,6,1)\
-	VBSL V11.B16,V10.B16,V6.B16\
-	fsub(0,0,9)\
-	fsub(3,3,8)\
-	fsub(5,5,4)\
-	fsub(7,7,6)\
-	FMOVS 0(R9),F1\
-	fmul_lane(0,0,1,0)\
-	fmul_lane(3,3,1,0)\
-	fmul_lane(5,5,1,0)\
-	fmul_lane(7,7,1,0)
+FMOVQ 0(R1),F8\
+add(1,1,8)\
+VLD1R (R7),[V8.S4]\
+cmeq(9,8,2)\
+FMOVQ 16(R1),F10\
+VMOVI $0,V11.B16\
+M3(V9,4,8,4)\
+M3(V8,8,4,6)\
+M3(V4,12,6,1)\
+VBSL V11.B16,V10.B16,V6.B16\
+fsub(0,0,9)\
+fsub(3,3,8)\
+fsub(5,5,4)\
+fsub(7,7,6)\
+FMOVS 0(R9),F1\
+fmul_lane(0,0,1,0)\
+fmul_lane(3,3,1,0)\
+fmul_lane(5,5,1,0)\
+fmul_lane(7,7,1,0)
 #define M7(a,b,c,d)\
-	FMOVQ a,b(R5)\
-	ADD $16,R4\
-	ADD $16,R8\
-	ADD $16,R5\
-	SUBS $4,R10\
-	BGE c\
+FMOVQ a,b(R5)\
+ADD $16,R4\
+ADD $16,R8\
+ADD $16,R5\
+SUBS $4,R10\
+BGE c\
 d:\
-	ADD $4,R10\
-	FMOVD 0(R4),F0\
-	VLD1R (R6),[V1.S4]\
-	fdiv(0,0,1)\
-	ASR $2,R8,R3\
-	VDUP R3,V1.S4
+ADD $4,R10\
+FMOVD 0(R4),F0\
+VLD1R (R6),[V1.S4]\
+fdiv(0,0,1)\
+ASR $2,R8,R3\
+VDUP R3,V1.S4
 #define M8(a,b,c,d,e,f)\
-	FMOVD a,b(R5)\
-	ADD $b+8,R4\
-	ADD $c,R6\
-	SUB $32,R8\
-	ADD $c,R7\
-	ADD $b+8,R5\
-	SUBS $d,R11\
-	BGE e\
+FMOVD a,b(R5)\
+ADD $b+8,R4\
+ADD $c,R6\
+SUB $32,R8\
+ADD $c,R7\
+ADD $b+8,R5\
+SUBS $d,R11\
+BGE e\
 f:\
-	ADD $d,R11
+ADD $d,R11
 #define M9()\
-	FMOVQ 0(R1),F2\
-	add(1,1,2)\
-	VLD1R (R7),[V2.S4]\
-	cmeq(3,2,1)\
-	FMOVQ 16(R1),F4\
-	VMOVI $0,V5.B16\
-	VBSL V5.B16,V4.B16,V3.B16\
-	fsub(0,0,3)\
-	FMOVS 0(R9),F1\
-	fmul_lane(0,0,1,0)
+FMOVQ 0(R1),F2\
+add(1,1,2)\
+VLD1R (R7),[V2.S4]\
+cmeq(3,2,1)\
+FMOVQ 16(R1),F4\
+VMOVI $0,V5.B16\
+VBSL V5.B16,V4.B16,V3.B16\
+fsub(0,0,3)\
+FMOVS 0(R9),F1\
+fmul_lane(0,0,1,0)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -4209,7 +4209,7 @@ f:\
 #undef M8
 #undef M9
 #define M1(a,b)\
-	DATA map_fe115b_NEON_data<>+a(SB)/4, $b
+DATA map_6bc761_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -4218,33 +4218,33 @@ f:\
 	M1(20,0x3f800000)
 	M1(24,0x3f800000)
 	M1(28,0x3f800000)
-	GLOBL map_fe115b_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL map_6bc761_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_7c4259_NEON(SB), $0-8
-	MOVD $map_7c4259_NEON_data<>(SB), R1
+TEXT ·map_9a5190_NEON(SB), $0-8
+	MOVD $map_9a5190_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f,g,h,i,j,k,l)\
-	FMOVQ a(R1),b\
-	fmla(c,d,0)\
-	FMOVQ a+16(R1),e\
-	fmla(d,f,0)\
-	FMOVQ a+32(R1),g\
-	fmls(1,13,f)\
-	FMOVQ a(R1),h\
-	fmla(i,d+5,4)\
-	FMOVQ a+16(R1),j\
-	fmla(k,l,4)\
-	fmls(5,12,f)
+FMOVQ a(R1),b\
+fmla(c,d,0)\
+FMOVQ a+16(R1),e\
+fmla(d,f,0)\
+FMOVQ a+32(R1),g\
+fmls(1,13,f)\
+FMOVQ a(R1),h\
+fmla(i,d+5,4)\
+FMOVQ a+16(R1),j\
+fmla(k,l,4)\
+fmls(5,12,f)
 #define M2(a,b,c,d,e)\
-	fmul(a,b,c)\
-	FMOVQ d(R1),e
+fmul(a,b,c)\
+FMOVQ d(R1),e
 #define M3(a,b,c,d,e,f)\
-	FMOVQ a(R1),b\
-	FMOVQ a+16(R1),c\
-	fmla(d,e,f)
+FMOVQ a(R1),b\
+FMOVQ a+16(R1),c\
+fmla(d,e,f)
 #define M4(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -4328,64 +4328,64 @@ TEXT ·map_7c4259_NEON(SB), $0-8
 #undef M3
 #undef M4
 #define M1(a,b)\
-	DATA map_7c4259_NEON_data<>+a(SB)/4, $b
+DATA map_9a5190_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
-	M1(a,b)\
-	M1(a+4,c)\
-	M1(a+8,c)\
-	M1(a+12,d)\
-	M1(a+16,d)\
-	M1(a+20,e)\
-	M1(a+24,e)\
-	M1(a+28,f)\
-	M1(a+32,f)\
-	M1(a+36,g)\
-	M1(a+40,g)\
-	M1(a+44,h)
+M1(a,b)\
+M1(a+4,c)\
+M1(a+8,c)\
+M1(a+12,d)\
+M1(a+16,d)\
+M1(a+20,e)\
+M1(a+24,e)\
+M1(a+28,f)\
+M1(a+32,f)\
+M1(a+36,g)\
+M1(a+40,g)\
+M1(a+44,h)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M1(a,b)\
-	M2(a+4,b,c,d,e,f,g,h)\
-	M2(a+52,h,i,j,k,l,m,n)\
-	M1(a+100,n)
+M1(a,b)\
+M2(a+4,b,c,d,e,f,g,h)\
+M2(a+52,h,i,j,k,l,m,n)\
+M1(a+100,n)
 #define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M3(a,b,b,c,c,d,d,e,e,f,f,g,g,h)\
-	M3(a+104,h,i,i,j,j,k,k,l,l,m,m,n,n)
+M3(a,b,b,c,c,d,d,e,e,f,f,g,g,h)\
+M3(a+104,h,i,i,j,j,k,k,l,l,m,m,n,n)
 	M4(0,0xba832338,0xbdd7c741,0xbf000000,0xc2ae999a,0x42b20000,0x42a20000,0x3fb8aa3b,0x4b40007e,0x32656e73,0x37ace1ae,0x3550c01f,0x39ac430d,0x3b65163e)
 	M4(208,0x3cd3fbf8,0x3f318000,0x3e09058f,0x3eef2d6c,0xb95e8083,0x3f800000,0x3c883140,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0xbf800000,0x40000000,0x322bcc77)
-	GLOBL map_7c4259_NEON_data<>(SB), RODATA|NOPTR, $416
+	GLOBL map_9a5190_NEON_data<>(SB), RODATA|NOPTR, $416
 #undef M1
 #undef M2
 #undef M3
 #undef M4
 
-TEXT ·reduce_87aa92_NEON(SB), $0-8
-	MOVD $reduce_87aa92_NEON_data<>(SB), R1
+TEXT ·reduce_5edf0a_NEON(SB), $0-8
+	MOVD $reduce_5edf0a_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
-	FLDPQ a(b),(F6, F7)\
-	fadd(c,6,c)\
-	fadd(c+2,7,c+2)\
-	FMOVD d(R4),F6\
-	fadd(c+4,6,c+4)
+FLDPQ a(b),(F6, F7)\
+fadd(c,6,c)\
+fadd(c+2,7,c+2)\
+FMOVD d(R4),F6\
+fadd(c+4,6,c+4)
 #define M2(a,b,c)\
-	SUBS $a,R5\
-	BLT b\
+SUBS $a,R5\
+BLT b\
 c:\
-	FLDPQ 0(R4),(F6, F7)\
-	fadd(0,6,0)\
-	fadd(2,7,2)\
-	FMOVD 32(R4),F6\
-	fadd(4,6,4)
+FLDPQ 0(R4),(F6, F7)\
+fadd(0,6,0)\
+fadd(2,7,2)\
+FMOVD 32(R4),F6\
+fadd(4,6,4)
 #define M3(a,b,c,d,e,f,g,h,i)\
-	fadd(a,a,13)\
-	fdiv(b,b,a)\
-	FMOVQ c(R8),d\
-	fsub(a,a,b)\
-	FMOVQ e,c(R6)\
-	FMOVQ f,c(R7)\
-	FMOVQ d,c(R8)\
-	fadd(g,g,g+1)\
-	fmul(h,g,1)\
-	fmul(i,g,7)
+fadd(a,a,13)\
+fdiv(b,b,a)\
+FMOVQ c(R8),d\
+fsub(a,a,b)\
+FMOVQ e,c(R6)\
+FMOVQ f,c(R7)\
+FMOVQ d,c(R8)\
+fadd(g,g,g+1)\
+fmul(h,g,1)\
+fmul(i,g,7)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R4
@@ -4476,32 +4476,32 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA reduce_87aa92_NEON_data<>+a(SB)/4, $b
+DATA reduce_5edf0a_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_87aa92_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_5edf0a_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_6d3262_NEON(SB), $0-8
+TEXT ·map_f468b1_NEON(SB), $0-8
 #define M1(a,b,c,d)\
-	FMOVQ a,b(R5)\
-	FMOVQ F0,b+256(R5)\
-	ADD $160,R4\
-	ADD $16,R5\
-	SUBS $4,R6\
-	BGE c\
+FMOVQ a,b(R5)\
+FMOVQ F0,b+256(R5)\
+ADD $160,R4\
+ADD $16,R5\
+SUBS $4,R6\
+BGE c\
 d:\
-	ADD $4,R6
+ADD $4,R6
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -4554,364 +4554,364 @@ loop3:
 	RET
 #undef M1
 
-TEXT ·product_d9c74f_NEON(SB), $0-8
+TEXT ·product_0dc882_NEON(SB), $0-8
 #define M1(a,b)\
-	MOVD 0(R0),R12\
-	MOVD $a,R3\
-	MUL R3,R12\
-	ADD R12,b
+MOVD 0(R0),R12\
+MOVD $a,R3\
+MUL R3,R12\
+ADD R12,b
 #define M2(a,b)\
-	PRFM a(b),PLDL2KEEP
+PRFM a(b),PLDL2KEEP
 #define M3(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M4(a,b,c,d,e,f,g,h,i)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,d,c,0)\
-	fmla_lane(a+2,e,f,0)\
-	FMOVS g(R5),h\
-	fmla_lane(a+3,i,f,0)
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,c,0)\
+fmla_lane(a+2,e,f,0)\
+FMOVS g(R5),h\
+fmla_lane(a+3,i,f,0)
 #define M5(a,b,c,d)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,d,c,0)
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,c,0)
 #define M6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	FMOVS a(R5),b\
-	fmla_lane(0,c,d,0)\
-	fmla_lane(1,e,d,0)\
-	FMOVS a+40(R5),f\
-	M4(2,d+1,d,g,c,h,a+80,i,e)\
-	M4(6,d+1,h,g,c,j,a+120,b,e)\
-	M4(10,d+1,j,g,c,d,a+160,f,e)\
-	fmla_lane(14,d+1,d,0)\
-	fmla_lane(15,g,d,0)\
-	M5(16,c,h,e)\
-	FLDPQ k(l),(i, m)\
-	M5(18,d+1,h,g)\
-	fmla_lane(20,c,j,0)\
-	FMOVS a-36(R5),n\
-	fmla_lane(21,e,j,0)\
-	FLDPQ k+32(l),(o, p)\
-	M5(22,d+1,j,g)
+FMOVS a(R5),b\
+fmla_lane(0,c,d,0)\
+fmla_lane(1,e,d,0)\
+FMOVS a+40(R5),f\
+M4(2,d+1,d,g,c,h,a+80,i,e)\
+M4(6,d+1,h,g,c,j,a+120,b,e)\
+M4(10,d+1,j,g,c,d,a+160,f,e)\
+fmla_lane(14,d+1,d,0)\
+fmla_lane(15,g,d,0)\
+M5(16,c,h,e)\
+FLDPQ k(l),(i, m)\
+M5(18,d+1,h,g)\
+fmla_lane(20,c,j,0)\
+FMOVS a-36(R5),n\
+fmla_lane(21,e,j,0)\
+FLDPQ k+32(l),(o, p)\
+M5(22,d+1,j,g)
 #define M7(a,b,c,d,e,f,g)\
-	fmla_lane(a,25,b,0)\
-	fmla_lane(a+1,c,b,0)\
-	fmla_lane(a+2,26,d,0)\
-	FMOVS e(R5),f\
-	fmla_lane(a+3,g,d,0)
+fmla_lane(a,25,b,0)\
+fmla_lane(a+1,c,b,0)\
+fmla_lane(a+2,26,d,0)\
+FMOVS e(R5),f\
+fmla_lane(a+3,g,d,0)
 #define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	M6(a,b,24,26,c,d,e,f,F26,g,256,h,i,F24,F25,j)\
-	M6(a+4,F27,26,24,k,F28,l,27,F24,28,512,h,m,F26,F27,i)\
-	M6(a+8,F25,24,26,k-1,F28,k,25,F26,28,768,h,j,F24,F25,m)\
-	FMOVS a+12(R5),F27\
-	fmla_lane(0,26,24,0)\
-	fmla_lane(1,l,24,0)\
-	FMOVS a+52(R5),F28\
-	M7(2,24,k-1,27,a+92,F24,l)\
-	M7(6,27,k-1,28,a+132,F27,l)\
-	M7(10,28,k-1,24,a+172,F28,l)\
-	fmla_lane(14,25,24,0)\
-	fmla_lane(15,k-1,24,0)\
-	M5(16,26,27,l)\
-	ADD $n,R4,o\
-	FLDPQ 0(o),(F24, i)\
-	M5(18,25,27,k-1)\
-	fmla_lane(20,26,28,0)\
-	FMOVS a-24(R5),F26\
-	fmla_lane(21,l,28,0)\
-	FLDPQ 32(o),(F27, j)\
-	M5(22,25,28,k-1)
+M6(a,b,24,26,c,d,e,f,F26,g,256,h,i,F24,F25,j)\
+M6(a+4,F27,26,24,k,F28,l,27,F24,28,512,h,m,F26,F27,i)\
+M6(a+8,F25,24,26,k-1,F28,k,25,F26,28,768,h,j,F24,F25,m)\
+FMOVS a+12(R5),F27\
+fmla_lane(0,26,24,0)\
+fmla_lane(1,l,24,0)\
+FMOVS a+52(R5),F28\
+M7(2,24,k-1,27,a+92,F24,l)\
+M7(6,27,k-1,28,a+132,F27,l)\
+M7(10,28,k-1,24,a+172,F28,l)\
+fmla_lane(14,25,24,0)\
+fmla_lane(15,k-1,24,0)\
+M5(16,26,27,l)\
+ADD $n,R4,o\
+FLDPQ 0(o),(F24, i)\
+M5(18,25,27,k-1)\
+fmla_lane(20,26,28,0)\
+FMOVS a-24(R5),F26\
+fmla_lane(21,l,28,0)\
+FLDPQ 32(o),(F27, j)\
+M5(22,25,28,k-1)
 #define M9(a,b,c,d,e)\
-	fmla_lane(a,27,b,0)\
-	fmla_lane(a+1,31,b,0)\
-	fmla_lane(a+2,24,c,0)\
-	FMOVS d(R5),e\
-	fmla_lane(a+3,30,c,0)
+fmla_lane(a,27,b,0)\
+fmla_lane(a+1,31,b,0)\
+fmla_lane(a+2,24,c,0)\
+FMOVS d(R5),e\
+fmla_lane(a+3,30,c,0)
 #define M10(a,b,c,d,e)\
-	fmla_lane(a,b,24,0)\
-	fmla_lane(a+1,c,a+24,0)\
-	FMOVS d(R5),e\
-	fmla_lane(a+2,b-1,a+24,0)
+fmla_lane(a,b,24,0)\
+fmla_lane(a+1,c,a+24,0)\
+FMOVS d(R5),e\
+fmla_lane(a+2,b-1,a+24,0)
 #define M11(a,b,c,d,e)\
-	fmla_lane(a,25,b,0)\
-	fmla_lane(a+1,30,b,0)\
-	fmla_lane(a+2,26,c,0)\
-	FMOVS d(R5),e\
-	fmla_lane(a+3,29,c,0)
+fmla_lane(a,25,b,0)\
+fmla_lane(a+1,30,b,0)\
+fmla_lane(a+2,26,c,0)\
+FMOVS d(R5),e\
+fmla_lane(a+3,29,c,0)
 #define M12(a,b,c)\
-	fmla_lane(a,b,c,0)
+fmla_lane(a,b,c,0)
 #define M13(a,b,c,d,e,f)\
-	fmax(a,26,a)\
-	fcmge(27,26,a)\
-	VBSL b.B16,V26.B16,V27.B16\
-	FMOVQ F27,c(R8)\
-	FMOVQ c+16(R7),F0\
-	fmul(d,d,0)\
-	FMOVQ c+16(R6),F0\
-	FMOVQ c+16(R9),e\
-	fadd(0,0,f)
+fmax(a,26,a)\
+fcmge(27,26,a)\
+VBSL b.B16,V26.B16,V27.B16\
+FMOVQ F27,c(R8)\
+FMOVQ c+16(R7),F0\
+fmul(d,d,0)\
+FMOVQ c+16(R6),F0\
+FMOVQ c+16(R9),e\
+fadd(0,0,f)
 #define M14(a,b,c,d,e,f,g,h)\
-	fmax(0,26,0)\
-	fcmge(a,26,0)\
-	VBSL b.B16,V26.B16,c.B16\
-	FMOVQ d,e(R8)\
-	FMOVQ f(R7),F0\
-	fmul(g,g,0)\
-	FMOVQ f(R6),F0\
-	fadd(0,0,h)
+fmax(0,26,0)\
+fcmge(a,26,0)\
+VBSL b.B16,V26.B16,c.B16\
+FMOVQ d,e(R8)\
+FMOVQ f(R7),F0\
+fmul(g,g,0)\
+FMOVQ f(R6),F0\
+fadd(0,0,h)
 #define M15(a,b,c,d,e,f)\
-	FMOVS a(R5),b\
-	fmla_lane(c,d,e,0)\
-	fmla_lane(c+1,f,e,0)
+FMOVS a(R5),b\
+fmla_lane(c,d,e,0)\
+fmla_lane(c+1,f,e,0)
 #define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-	M15(a,b,0,c,d,e)\
-	M15(a+40,f,2,g,d,h)\
-	fmla_lane(4,c,i,0)\
-	M15(a+80,j,5,e,i,g)\
-	fmla_lane(7,h,i,0)\
-	fmla_lane(8,c,k,0)\
-	fmla_lane(9,e,k,0)\
-	FLDPQ l(m),(b, n)\
-	M15(a-36,F24,10,g,k,h)\
-	fmla_lane(12,c,o,0)\
-	FLDPQ l+32(m),(p, q)\
-	fmla_lane(13,e,o,0)\
-	fmla_lane(14,g,o,0)\
-	fmla_lane(15,h,o,0)
+M15(a,b,0,c,d,e)\
+M15(a+40,f,2,g,d,h)\
+fmla_lane(4,c,i,0)\
+M15(a+80,j,5,e,i,g)\
+fmla_lane(7,h,i,0)\
+fmla_lane(8,c,k,0)\
+fmla_lane(9,e,k,0)\
+FLDPQ l(m),(b, n)\
+M15(a-36,F24,10,g,k,h)\
+fmla_lane(12,c,o,0)\
+FLDPQ l+32(m),(p, q)\
+fmla_lane(13,e,o,0)\
+fmla_lane(14,g,o,0)\
+fmla_lane(15,h,o,0)
 #define M17(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-	M16(a,b,c,d,e,f,g,20,h,i,g+3,256,j,F23,k,l,f)\
-	M16(a+4,m,h,24,23,n,c,g+3,o,p,c+2,512,j,q,c+3,r,s)\
-	M16(a+8,l,o,24,c+4,F19,o+1,o+4,c,t,19,768,j,F23,o+5,m,F19)\
-	M15(a+12,r,0,c,24,23)\
-	M15(a+52,F20,2,o,24,19)\
-	fmla_lane(4,c,o+1,0)\
-	M15(a+92,F21,5,23,o+1,o)\
-	fmla_lane(7,19,o+1,0)\
-	fmla_lane(8,c,20,0)\
-	fmla_lane(9,23,20,0)\
-	ADD $u,R4,v\
-	FLDPQ 0(v),(r, F22)\
-	M15(a-24,F24,10,o,20,19)\
-	fmla_lane(12,c,21,0)\
-	FLDPQ 32(v),(l, F20)\
-	fmla_lane(13,23,21,0)\
-	fmla_lane(14,o,21,0)\
-	fmla_lane(15,19,21,0)
+M16(a,b,c,d,e,f,g,20,h,i,g+3,256,j,F23,k,l,f)\
+M16(a+4,m,h,24,23,n,c,g+3,o,p,c+2,512,j,q,c+3,r,s)\
+M16(a+8,l,o,24,c+4,F19,o+1,o+4,c,t,19,768,j,F23,o+5,m,F19)\
+M15(a+12,r,0,c,24,23)\
+M15(a+52,F20,2,o,24,19)\
+fmla_lane(4,c,o+1,0)\
+M15(a+92,F21,5,23,o+1,o)\
+fmla_lane(7,19,o+1,0)\
+fmla_lane(8,c,20,0)\
+fmla_lane(9,23,20,0)\
+ADD $u,R4,v\
+FLDPQ 0(v),(r, F22)\
+M15(a-24,F24,10,o,20,19)\
+fmla_lane(12,c,21,0)\
+FLDPQ 32(v),(l, F20)\
+fmla_lane(13,23,21,0)\
+fmla_lane(14,o,21,0)\
+fmla_lane(15,19,21,0)
 #define M18(a,b,c,d,e,f)\
-	fmax(a,18,a)\
-	fcmge(19,18,a)\
-	VBSL b.B16,V18.B16,V19.B16\
-	FMOVQ F19,c(R8)\
-	FMOVQ c+16(R7),F0\
-	fmul(d,d,0)\
-	FMOVQ c+16(R6),F0\
-	FMOVQ c+16(R9),e\
-	fadd(0,0,f)
+fmax(a,18,a)\
+fcmge(19,18,a)\
+VBSL b.B16,V18.B16,V19.B16\
+FMOVQ F19,c(R8)\
+FMOVQ c+16(R7),F0\
+fmul(d,d,0)\
+FMOVQ c+16(R6),F0\
+FMOVQ c+16(R9),e\
+fadd(0,0,f)
 #define M19(a,b,c,d,e,f,g,h)\
-	fmax(0,18,0)\
-	fcmge(a,18,0)\
-	VBSL b.B16,V18.B16,c.B16\
-	FMOVQ d,e(R8)\
-	FMOVQ f(R7),F0\
-	fmul(g,g,0)\
-	FMOVQ f(R6),F0\
-	fadd(0,0,h)
+fmax(0,18,0)\
+fcmge(a,18,0)\
+VBSL b.B16,V18.B16,c.B16\
+FMOVQ d,e(R8)\
+FMOVQ f(R7),F0\
+fmul(g,g,0)\
+FMOVQ f(R6),F0\
+fadd(0,0,h)
 #define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	FMOVS a(R5),b\
-	fmla_lane(0,c,d,0)\
-	fmla_lane(1,e,d,0)\
-	fmla_lane(2,f,d,0)\
-	FLDPQ g(h),(i, j)\
-	FMOVS a-36(R5),k\
-	fmla_lane(3,l,d,0)\
-	fmla_lane(4,c,m,0)\
-	FLDPQ g+32(h),(n, o)\
-	fmla_lane(5,e,m,0)\
-	fmla_lane(6,f,m,0)\
-	fmla_lane(7,l,m,0)
+FMOVS a(R5),b\
+fmla_lane(0,c,d,0)\
+fmla_lane(1,e,d,0)\
+fmla_lane(2,f,d,0)\
+FLDPQ g(h),(i, j)\
+FMOVS a-36(R5),k\
+fmla_lane(3,l,d,0)\
+fmla_lane(4,c,m,0)\
+FLDPQ g+32(h),(n, o)\
+fmla_lane(5,e,m,0)\
+fmla_lane(6,f,m,0)\
+fmla_lane(7,l,m,0)
 #define M21(a,b,c,d,e)\
-	FMOVS a(R5),F8\
-	fmla_lane(0,b,c,0)\
-	fmla_lane(1,d,c,0)\
-	fmla_lane(2,e,c,0)
+FMOVS a(R5),F8\
+fmla_lane(0,b,c,0)\
+fmla_lane(1,d,c,0)\
+fmla_lane(2,e,c,0)
 #define M22(a,b,c,d,e,f,g,h,i,j,k,l,m)\
-	FLDPQ a(b),(c, d)\
-	FMOVS e(R5),f\
-	fmla_lane(3,g,h,0)\
-	fmla_lane(4,i,8,0)\
-	FLDPQ a+32(b),(j, k)\
-	fmla_lane(5,l,8,0)\
-	fmla_lane(6,m,8,0)\
-	fmla_lane(7,g,8,0)
+FLDPQ a(b),(c, d)\
+FMOVS e(R5),f\
+fmla_lane(3,g,h,0)\
+fmla_lane(4,i,8,0)\
+FLDPQ a+32(b),(j, k)\
+fmla_lane(5,l,8,0)\
+fmla_lane(6,m,8,0)\
+fmla_lane(7,g,8,0)
 #define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
-	M20(a,b,c,d,c+1,e,512,f,g,h,i,j,k,l,m)\
-	M20(a+4,F8,n,o,o-1,c,768,f,p,q,r,d,8,g,i)\
-	M21(a+8,o-4,s,o-3,n)\
-	ADD $t,R4,u\
-	M22(0,u,v,w,a-28,x,o,s,o-4,p,r,o-3,n)\
-	M21(a+12,n+1,n+5,k+5,o-4)\
-	M22(256,u,y,z,a-24,i,s,n+5,n+1,v,x,k+5,o-4)
+M20(a,b,c,d,c+1,e,512,f,g,h,i,j,k,l,m)\
+M20(a+4,F8,n,o,o-1,c,768,f,p,q,r,d,8,g,i)\
+M21(a+8,o-4,s,o-3,n)\
+ADD $t,R4,u\
+M22(0,u,v,w,a-28,x,o,s,o-4,p,r,o-3,n)\
+M21(a+12,n+1,n+5,k+5,o-4)\
+M22(256,u,y,z,a-24,i,s,n+5,n+1,v,x,k+5,o-4)
 #define M24(a,b,c,d,e,f)\
-	fmax(a,10,a)\
-	fcmge(11,10,a)\
-	VBSL b.B16,V10.B16,V11.B16\
-	FMOVQ F11,c(R8)\
-	FMOVQ c+16(R7),F0\
-	fmul(d,d,0)\
-	FMOVQ c+16(R6),F0\
-	FMOVQ c+16(R9),e\
-	fadd(0,0,f)
+fmax(a,10,a)\
+fcmge(11,10,a)\
+VBSL b.B16,V10.B16,V11.B16\
+FMOVQ F11,c(R8)\
+FMOVQ c+16(R7),F0\
+fmul(d,d,0)\
+FMOVQ c+16(R6),F0\
+FMOVQ c+16(R9),e\
+fadd(0,0,f)
 #define M25(a,b,c,d,e,f,g,h)\
-	fmax(0,10,0)\
-	fcmge(a,10,0)\
-	VBSL b.B16,V10.B16,c.B16\
-	FMOVQ d,e(R8)\
-	FMOVQ f(R7),F0\
-	fmul(g,g,0)\
-	FMOVQ f(R6),F0\
-	fadd(0,0,h)
+fmax(0,10,0)\
+fcmge(a,10,0)\
+VBSL b.B16,V10.B16,c.B16\
+FMOVQ d,e(R8)\
+FMOVQ f(R7),F0\
+fmul(g,g,0)\
+FMOVQ f(R6),F0\
+fadd(0,0,h)
 #define M26(a,b,c,d,e,f)\
-	FLDPQ a(R4),(b, c)\
-	fmla_lane(d,e,6,f)\
-	fmla_lane(d+1,e+1,6,f)
+FLDPQ a(R4),(b, c)\
+fmla_lane(d,e,6,f)\
+fmla_lane(d+1,e+1,6,f)
 #define M27(a,b,c,d,e,f,g)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,b+1,c,d)\
-	FLDPQ e(R20),(f, g)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,b+1,c,d)\
+FLDPQ e(R20),(f, g)
 #define M28(a,b,c,d,e,f,g)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,b+1,c,d)\
-	FLDPQ e(R19),(f, g)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,b+1,c,d)\
+FLDPQ e(R19),(f, g)
 #define M29(a,b,c,d,e,f,g,h,i)\
-	fmax(a,5,a)\
-	fcmge(b,5,a)\
-	VBSL c.B16,V5.B16,d.B16\
-	FMOVQ e,f(R8)\
-	FMOVQ f+16(R7),F0\
-	fmul(g,g,0)\
-	FMOVQ f+16(R6),F0\
-	FMOVQ f+16(R9),h\
-	fadd(0,0,i)
+fmax(a,5,a)\
+fcmge(b,5,a)\
+VBSL c.B16,V5.B16,d.B16\
+FMOVQ e,f(R8)\
+FMOVQ f+16(R7),F0\
+fmul(g,g,0)\
+FMOVQ f+16(R6),F0\
+FMOVQ f+16(R9),h\
+fadd(0,0,i)
 #define M30(a,b,c,d,e)\
-	SUBS $a,R11\
-	BLT b\
+SUBS $a,R11\
+BLT b\
 c:\
-	MOVD $64,R10\
-	SUBS $16,R10\
-	BLT d\
+MOVD $64,R10\
+SUBS $16,R10\
+BLT d\
 e:
 #define M31()\
-	M3(V0)\
-	M3(V1)\
-	M3(V2)\
-	M3(V3)\
-	M3(V4)\
-	M3(V5)\
-	M3(V6)\
-	M3(V7)\
-	M3(V8)\
-	M3(V9)\
-	M3(V10)\
-	M3(V11)\
-	M3(V12)\
-	M3(V13)\
-	M3(V14)\
-	M3(V15)
+M3(V0)\
+M3(V1)\
+M3(V2)\
+M3(V3)\
+M3(V4)\
+M3(V5)\
+M3(V6)\
+M3(V7)\
+M3(V8)\
+M3(V9)\
+M3(V10)\
+M3(V11)\
+M3(V12)\
+M3(V13)\
+M3(V14)\
+M3(V15)
 #define M32(a,b,c,d,e)\
-	FLDPQ 0(R4),(a, b)\
-	FMOVS 0(R5),c\
-	FLDPQ 32(R4),(d, e)
+FLDPQ 0(R4),(a, b)\
+FMOVS 0(R5),c\
+FLDPQ 32(R4),(d, e)
 #define M33(a,b,c,d,e,f)\
-	FMOVS a(R5),b\
-	fmla_lane(0,c,d,0)\
-	fmla_lane(1,e,d,0)\
-	FMOVS a+40(R5),f
+FMOVS a(R5),b\
+fmla_lane(0,c,d,0)\
+fmla_lane(1,e,d,0)\
+FMOVS a+40(R5),f
 #define M34(a,b,c,d,e,f,g,h,i)\
-	fmla_lane(a,b,c,0)\
-	fmla_lane(a+1,d,c,0)\
-	fmla_lane(a+2,e,f,0)\
-	fmla_lane(a+3,a+16,f,0)\
-	FLDPQ 256(g),(h, i)
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,c,0)\
+fmla_lane(a+2,e,f,0)\
+fmla_lane(a+3,a+16,f,0)\
+FLDPQ 256(g),(h, i)
 #define M35(a,b,c,d,e)\
-	FMOVS a(R5),b\
-	fmla_lane(c,d,e,0)
+FMOVS a(R5),b\
+fmla_lane(c,d,e,0)
 #define M36(a,b,c,d,e,f,g)\
-	FLDPQ 288(a),(b, c)\
-	fmla_lane(d,e,f,0)\
-	fmla_lane(d+1,g,f,0)
+FLDPQ 288(a),(b, c)\
+fmla_lane(d,e,f,0)\
+fmla_lane(d+1,g,f,0)
 #define M37(a,b,c,d,e,f,g,h)\
-	M12(a,a+11,b)\
-	M12(a+1,c,b)\
-	M12(a+2,d,e)\
-	M12(a+3,b+5,e)\
-	M12(a+4,a+11,e)\
-	M12(a+5,c,e)\
-	M12(a+6,d,e+1)\
-	M12(a+7,b+5,e+1)\
-	M12(a+8,a+11,e+1)\
-	M12(a+9,c,e+1)\
-	FMOVQ 0(R7),f\
-	fmul(0,0,a+10)\
-	FMOVQ 0(R6),f\
-	FMOVQ 0(R9),g\
-	fadd(a+10,a+10,a+11)\
-	VMOVI $0,h.B16
+M12(a,a+11,b)\
+M12(a+1,c,b)\
+M12(a+2,d,e)\
+M12(a+3,b+5,e)\
+M12(a+4,a+11,e)\
+M12(a+5,c,e)\
+M12(a+6,d,e+1)\
+M12(a+7,b+5,e+1)\
+M12(a+8,a+11,e+1)\
+M12(a+9,c,e+1)\
+FMOVQ 0(R7),f\
+fmul(0,0,a+10)\
+FMOVQ 0(R6),f\
+FMOVQ 0(R9),g\
+fadd(a+10,a+10,a+11)\
+VMOVI $0,h.B16
 #define M38(a,b,c,d,e,f,g,h,i,j,k)\
-	M14(3,a,V3,F3,b,b+16,c,d)\
-	M14(3,e,V3,F3,b+16,f,c+1,g)\
-	M14(3,h,V3,F3,f,f+16,c+2,i)\
-	M14(3,j,V3,F3,f+16,b+256,c+3,k)
+M14(3,a,V3,F3,b,b+16,c,d)\
+M14(3,e,V3,F3,b+16,f,c+1,g)\
+M14(3,h,V3,F3,f,f+16,c+2,i)\
+M14(3,j,V3,F3,f+16,b+256,c+3,k)
 #define M39(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-	M14(a,b,c,d,e,f,g,a-2)\
-	M38(h,f,g+1,i,j,e+240,k,l,m,n,a-2)\
-	M38(o,f+256,g+5,i,p,e+496,k,q,m,r,a-2)\
-	M14(s,t,u,v,f+512,f+528,g+9,i)
+M14(a,b,c,d,e,f,g,a-2)\
+M38(h,f,g+1,i,j,e+240,k,l,m,n,a-2)\
+M38(o,f+256,g+5,i,p,e+496,k,q,m,r,a-2)\
+M14(s,t,u,v,f+512,f+528,g+9,i)
 #define M40(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	fmax(0,a,0)\
-	fcmge(1,a,0)\
-	VBSL b.B16,c.B16,V1.B16\
-	FMOVQ F1,d(R8)\
-	ADD $64,R6\
-	ADD $64,R9\
-	ADD $64,R4\
-	ADD $64,R7\
-	ADD $64,R8\
-	SUBS $16,R10\
-	BGE e\
+fmax(0,a,0)\
+fcmge(1,a,0)\
+VBSL b.B16,c.B16,V1.B16\
+FMOVQ F1,d(R8)\
+ADD $64,R6\
+ADD $64,R9\
+ADD $64,R4\
+ADD $64,R7\
+ADD $64,R8\
+SUBS $16,R10\
+BGE e\
 f:\
-	ADD $16,R10\
-	ADD $d-48,R6\
-	SUB $256,R9\
-	ADD $g,R5\
-	SUB $256,R4\
-	ADD $d-48,R7\
-	ADD $d-48,R8\
-	SUBS $h,R11\
-	BGE i\
+ADD $16,R10\
+ADD $d-48,R6\
+SUB $256,R9\
+ADD $g,R5\
+SUB $256,R4\
+ADD $d-48,R7\
+ADD $d-48,R8\
+SUBS $h,R11\
+BGE i\
 j:\
-	ADD $h,R11\
-	M30(k,l,m,n,o)
+ADD $h,R11\
+M30(k,l,m,n,o)
 #define M41(a,b,c)\
-	PRFM 0(a),PLDL2KEEP\
-	PRFM 256(a),PLDL2KEEP\
-	PRFM b(c),PLDL2KEEP\
-	PRFM b+256(c),PLDL2KEEP
+PRFM 0(a),PLDL2KEEP\
+PRFM 256(a),PLDL2KEEP\
+PRFM b(c),PLDL2KEEP\
+PRFM b+256(c),PLDL2KEEP
 #define M42(a,b,c,d,e,f,g,h,i)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,e,c,d)\
-	fmla_lane(f,g,h,i)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,e,c,d)\
+fmla_lane(f,g,h,i)
 #define M43(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r)\
-	M19(a,b,c,d,e,f,g,a-2)\
-	M19(3,h,V3,F3,f,f+16,g+1,i)\
-	M19(3,j,V3,F3,f+16,e+240,g+2,k)\
-	M19(3,l,V3,F3,e+240,e+256,g+3,m)\
-	M19(3,n,V3,F3,e+256,f+256,g+4,a-2)\
-	M19(o,p,q,r,f+256,f+272,g+5,i)
+M19(a,b,c,d,e,f,g,a-2)\
+M19(3,h,V3,F3,f,f+16,g+1,i)\
+M19(3,j,V3,F3,f+16,e+240,g+2,k)\
+M19(3,l,V3,F3,e+240,e+256,g+3,m)\
+M19(3,n,V3,F3,e+256,f+256,g+4,a-2)\
+M19(o,p,q,r,f+256,f+272,g+5,i)
 #define M44(a,b,c,d)\
-	FMOVQ 0(R7),a\
-	fmul(0,0,b)\
-	FMOVQ 0(R6),a\
-	FMOVQ 0(R9),c\
-	fadd(b,b,b+1)\
-	VMOVI $0,d.B16
+FMOVQ 0(R7),a\
+fmul(0,0,b)\
+FMOVQ 0(R6),a\
+FMOVQ 0(R9),c\
+fadd(b,b,b+1)\
+VMOVI $0,d.B16
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R9
@@ -5144,141 +5144,141 @@ done7:
 #undef M43
 #undef M44
 
-TEXT ·product_36a74a_NEON(SB), $0-8
-	MOVD $product_36a74a_NEON_data<>(SB), R1
+TEXT ·product_13d703_NEON(SB), $0-8
+	MOVD $product_13d703_NEON_data<>(SB), R1
 #define M1(a,b)\
-	MOVD 0(R0),R16\
-	MOVD $a,R3\
-	MUL R3,R16\
-	ADD R16,b
+MOVD 0(R0),R16\
+MOVD $a,R3\
+MUL R3,R16\
+ADD R16,b
 #define M2(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M3(a,b,c,d)\
-	fmla_lane(a,b,c,d)
+fmla_lane(a,b,c,d)
 #define M4(a,b)\
-	MOVD 64(R0),R26\
-	MOVD $a,R3\
-	MUL R3,R26\
-	ADD R26,b
+MOVD 64(R0),R26\
+MOVD $a,R3\
+MUL R3,R26\
+ADD R26,b
 #define M5(a,b,c,d,e,f,g,h,i,j)\
-	fmul_lane(a,b,1,0)\
-	fsqrt(c,d)\
-	fadd(c,c,0)\
-	fdiv(a,a,c)\
-	FMOVQ e(R8),f\
-	fsub(c,c,a)\
-	FMOVQ g,e(R6)\
-	FMOVQ h,e(R7)\
-	FMOVQ f,e(R8)\
-	fmul(b,i,24)\
-	fmul(j,i,26)
+fmul_lane(a,b,1,0)\
+fsqrt(c,d)\
+fadd(c,c,0)\
+fdiv(a,a,c)\
+FMOVQ e(R8),f\
+fsub(c,c,a)\
+FMOVQ g,e(R6)\
+FMOVQ h,e(R7)\
+FMOVQ f,e(R8)\
+fmul(b,i,24)\
+fmul(j,i,26)
 #define M6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-	M5(a,b,c,d,e,f,g,h,i,d)\
-	FMOVD e+16(R6),j\
-	fmla(b,a,29)\
-	fmul(d,d,i)\
-	FMOVD e+16(R7),k\
-	fmla(d,l,28)\
-	fmul_lane(l,b,1,0)\
-	fsqrt(m,d)\
-	fadd(m,m,0)\
-	fdiv(l,l,m)\
-	FMOVD e+16(R8),n\
-	fsub(m,m,l)\
-	FMOVD g,e+16(R6)\
-	FMOVD h,e+16(R7)\
-	FMOVD n,e+16(R8)\
-	fmul(2,i+1,24)\
-	fmul(o,i+1,26)\
-	FMOVQ e+24(R6),p\
-	fmla(2,b+2,29)\
-	fmul(o,o,i+1)\
-	FMOVQ e+24(R7),q\
-	fmla(o,r,28)\
-	M5(r,2,o+2,o,e+24,s,F2,t,i+2,3)\
-	FMOVQ e+40(R6),u\
-	fmla(2,v,29)\
-	fmul(3,3,i+2)\
-	FMOVQ e+40(R7),F4\
-	fmla(3,4,28)
+M5(a,b,c,d,e,f,g,h,i,d)\
+FMOVD e+16(R6),j\
+fmla(b,a,29)\
+fmul(d,d,i)\
+FMOVD e+16(R7),k\
+fmla(d,l,28)\
+fmul_lane(l,b,1,0)\
+fsqrt(m,d)\
+fadd(m,m,0)\
+fdiv(l,l,m)\
+FMOVD e+16(R8),n\
+fsub(m,m,l)\
+FMOVD g,e+16(R6)\
+FMOVD h,e+16(R7)\
+FMOVD n,e+16(R8)\
+fmul(2,i+1,24)\
+fmul(o,i+1,26)\
+FMOVQ e+24(R6),p\
+fmla(2,b+2,29)\
+fmul(o,o,i+1)\
+FMOVQ e+24(R7),q\
+fmla(o,r,28)\
+M5(r,2,o+2,o,e+24,s,F2,t,i+2,3)\
+FMOVQ e+40(R6),u\
+fmla(2,v,29)\
+fmul(3,3,i+2)\
+FMOVQ e+40(R7),F4\
+fmla(3,4,28)
 #define M7(a,b)\
-	fmla_lane(a,24,26,b)\
-	fmla_lane(a+1,25,26,b)\
-	fmla_lane(a+2,27,26,b)
+fmla_lane(a,24,26,b)\
+fmla_lane(a+1,25,26,b)\
+fmla_lane(a+2,27,26,b)
 #define M8(a,b,c)\
-	M3(a,24,b,c)\
-	M3(a+1,25,b,c)\
-	M3(a+2,27,b,c)\
-	M3(a+3,24,b,c+1)\
-	M3(a+4,25,b,c+1)\
-	M3(a+5,27,b,c+1)
+M3(a,24,b,c)\
+M3(a+1,25,b,c)\
+M3(a+2,27,b,c)\
+M3(a+3,24,b,c+1)\
+M3(a+4,25,b,c+1)\
+M3(a+5,27,b,c+1)
 #define M9(a,b,c)\
-	SUBS $a,R12\
-	BLT b\
+SUBS $a,R12\
+BLT b\
 c:\
-	FLDPQ 0(R5),(F24, F25)\
-	FMOVQ 0(R4),F26\
-	FMOVD 32(R5),F27\
-	M7(0,0)\
-	M7(3,1)\
-	FMOVQ 16(R4),F28\
-	M8(6,26,2)\
-	M8(12,28,0)
+FLDPQ 0(R5),(F24, F25)\
+FMOVQ 0(R4),F26\
+FMOVD 32(R5),F27\
+M7(0,0)\
+M7(3,1)\
+FMOVQ 16(R4),F28\
+M8(6,26,2)\
+M8(12,28,0)
 #define M10(a,b,c,d,e,f,g,h,i,j,k,l)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,e,c,f)\
-	fmla_lane(g,h,i,j)\
-	fmla_lane(g+1,k,i,l)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,e,c,f)\
+fmla_lane(g,h,i,j)\
+fmla_lane(g+1,k,i,l)
 #define M11(a,b,c,d)\
-	M3(a,26,b,c)\
-	M3(a+1,29,b,c)\
-	M3(a+2,24,b,c)\
-	M3(a+3,26,b,c+1)\
-	M3(a+4,29,b,c+1)\
-	M3(a+5,24,b,c+1)\
-	M3(a+6,26,25,d)\
-	M3(a+7,29,25,d)\
-	M3(a+8,24,25,d)
+M3(a,26,b,c)\
+M3(a+1,29,b,c)\
+M3(a+2,24,b,c)\
+M3(a+3,26,b,c+1)\
+M3(a+4,29,b,c+1)\
+M3(a+5,24,b,c+1)\
+M3(a+6,26,25,d)\
+M3(a+7,29,25,d)\
+M3(a+8,24,25,d)
 #define M12(a,b,c,d,e,f)\
-	PRFM 1280(R9),PLDL2KEEP\
-	PRFM 1280(R10),PLDL2KEEP\
-	PRFM 1280(R11),PLDL2KEEP\
-	ADD $a,R5\
-	ADD $b,R4\
-	ADD $c,R9\
-	ADD $c,R10\
-	ADD $c,R11\
-	SUBS $d,R12\
-	BGE e\
+PRFM 1280(R9),PLDL2KEEP\
+PRFM 1280(R10),PLDL2KEEP\
+PRFM 1280(R11),PLDL2KEEP\
+ADD $a,R5\
+ADD $b,R4\
+ADD $c,R9\
+ADD $c,R10\
+ADD $c,R11\
+SUBS $d,R12\
+BGE e\
 f:\
-	ADD $d,R12
+ADD $d,R12
 #define M13(a,b,c,d)\
-	fmul_lane(a,b,c,0)\
-	fsqrt(a+1,d)
+fmul_lane(a,b,c,0)\
+fsqrt(a+1,d)
 #define M14(a,b,c,d,e,f,g,h,i,j,k)\
-	fadd(a,a,0)\
-	fdiv(a-1,a-1,a)\
-	FMOVQ b(c),d\
-	fsub(a,a,a-1)\
-	FMOVQ e,b(f)\
-	FMOVQ g,b(h)\
-	FMOVQ d,b(c)\
-	fmul(i,j,24)\
-	fmul(k,j,26)
+fadd(a,a,0)\
+fdiv(a-1,a-1,a)\
+FMOVQ b(c),d\
+fsub(a,a,a-1)\
+FMOVQ e,b(f)\
+FMOVQ g,b(h)\
+FMOVQ d,b(c)\
+fmul(i,j,24)\
+fmul(k,j,26)
 #define M15(a,b,c,d)\
-	M6(4,2,a,3,b,c,F2,F3,d,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
+M6(4,2,a,3,b,c,F2,F3,d,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
 #define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w)\
-	M6(a,b,a+1,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
-	M15(v,d+40,w,h+3)\
-	M15(5,d+80,F5,h+6)
+M6(a,b,a+1,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
+M15(v,d+40,w,h+3)\
+M15(5,d+80,F5,h+6)
 #define M17(a,b,c,d,e,f)\
-	fadd(a,a,0)\
-	fdiv(a-1,a-1,a)\
-	FMOVD b(R8),c\
-	fsub(d,d,a-1)\
-	FMOVD e,b(R6)\
-	FMOVD f,b(R7)\
-	FMOVD c,b(R8)
+fadd(a,a,0)\
+fdiv(a-1,a-1,a)\
+FMOVD b(R8),c\
+fsub(d,d,a-1)\
+FMOVD e,b(R6)\
+FMOVD f,b(R7)\
+FMOVD c,b(R8)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R5
@@ -5449,63 +5449,63 @@ done1:
 #undef M16
 #undef M17
 #define M1(a,b)\
-	DATA product_36a74a_NEON_data<>+a(SB)/4, $b
+DATA product_13d703_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_36a74a_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_13d703_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_3ca443_NEON(SB), $0-8
-	MOVD $reduce_3ca443_NEON_data<>(SB), R1
+TEXT ·reduce_815f96_NEON(SB), $0-8
+	MOVD $reduce_815f96_NEON_data<>(SB), R1
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b)\
-	FLDPQ a(R4),(F8, F9)\
-	fadd(b,8,b)\
-	fadd(b+1,9,b+1)
+FLDPQ a(R4),(F8, F9)\
+fadd(b,8,b)\
+fadd(b+1,9,b+1)
 #define M3(a,b)\
-	FLDPQ a(R26),(F8, F9)\
-	fadd(b,8,b)\
-	fadd(b+1,9,b+1)
+FLDPQ a(R26),(F8, F9)\
+fadd(b,8,b)\
+fadd(b+1,9,b+1)
 #define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	fadd(a,a,16)\
-	fdiv(b,b,a)\
-	FMOVQ c(R7),d\
-	fsub(a,a,b)\
-	FMOVQ e,c(R5)\
-	FMOVQ f,c(R6)\
-	FMOVQ d,c(R7)\
-	fmul(g,h,8)\
-	fmul(i,h,10)\
-	FMOVQ c+16(R5),j\
-	fmla(g,k,13)\
-	fmul(i,i,h)\
-	FMOVQ c+16(R6),l\
-	fmla(i,m,12)\
-	fmul_lane(n,g,0,0)\
-	fsqrt(o,i)
+fadd(a,a,16)\
+fdiv(b,b,a)\
+FMOVQ c(R7),d\
+fsub(a,a,b)\
+FMOVQ e,c(R5)\
+FMOVQ f,c(R6)\
+FMOVQ d,c(R7)\
+fmul(g,h,8)\
+fmul(i,h,10)\
+FMOVQ c+16(R5),j\
+fmla(g,k,13)\
+fmul(i,i,h)\
+FMOVQ c+16(R6),l\
+fmla(i,m,12)\
+fmul_lane(n,g,0,0)\
+fsqrt(o,i)
 #define M5(a)\
-	M2(a,0)\
-	M2(a+32,2)\
-	M2(a+64,4)\
-	M2(a+96,6)\
-	M2(a+256,0)\
-	M2(a+288,2)\
-	M2(a+320,4)\
-	M2(a+352,6)
+M2(a,0)\
+M2(a+32,2)\
+M2(a+64,4)\
+M2(a+96,6)\
+M2(a+256,0)\
+M2(a+288,2)\
+M2(a+320,4)\
+M2(a+352,6)
 #define M6(a,b,c,d,e,f,g,h,i,j)\
-	M4(a,b,c,d,F1,e,1,f,2,g,h,F3,3,3,i)\
-	M4(i,3,c+16,j,F1,F2,1,f+1,2,F3,3,F3,3,3,4)
+M4(a,b,c,d,F1,e,1,f,2,g,h,F3,3,3,i)\
+M4(i,3,c+16,j,F1,F2,1,f+1,2,F3,3,F3,3,3,4)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -5612,245 +5612,245 @@ done1:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA reduce_3ca443_NEON_data<>+a(SB)/4, $b
+DATA reduce_815f96_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_3ca443_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_815f96_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·product_fb12a0_NEON(SB), $0-8
-	MOVD $product_fb12a0_NEON_data<>(SB), R1
+TEXT ·product_f37a15_NEON(SB), $0-8
+	MOVD $product_f37a15_NEON_data<>(SB), R1
 #define M1(a,b)\
-	PRFM a(b),PLDL2KEEP
+PRFM a(b),PLDL2KEEP
 #define M2(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M3(a,b,c)\
-	fmla_lane(a,b,26,c)
+fmla_lane(a,b,26,c)
 #define M4(a,b,c,d)\
-	fmla_lane(a,b,c,d)
+fmla_lane(a,b,c,d)
 #define M5(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	fmul_lane(a,b,1,0)\
-	fsqrt(c,d)\
-	fadd(c,c,0)\
-	fdiv(a,a,c)\
-	FMOVQ e(R8),f\
-	fsub(c,c,a)\
-	FMOVQ g,e(R6)\
-	FMOVQ h,e(R7)\
-	FMOVQ f,e(R8)\
-	fmul(i,j,24)\
-	fmul(k,j,26)\
-	FMOVQ l(R6),m\
-	fmla(i,n,29)\
-	fmul(k,k,j)\
-	FMOVQ l(R7),o\
-	fmla(k,p,28)
+fmul_lane(a,b,1,0)\
+fsqrt(c,d)\
+fadd(c,c,0)\
+fdiv(a,a,c)\
+FMOVQ e(R8),f\
+fsub(c,c,a)\
+FMOVQ g,e(R6)\
+FMOVQ h,e(R7)\
+FMOVQ f,e(R8)\
+fmul(i,j,24)\
+fmul(k,j,26)\
+FMOVQ l(R6),m\
+fmla(i,n,29)\
+fmul(k,k,j)\
+FMOVQ l(R7),o\
+fmla(k,p,28)
 #define M6(a,b,c)\
-	fmla_lane(a,b,18,c)
+fmla_lane(a,b,18,c)
 #define M7(a,b,c)\
-	M4(a,b,23,c)
+M4(a,b,23,c)
 #define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	fadd(a,a,24)\
-	fdiv(b,b,a)\
-	FMOVQ c(R8),d\
-	fsub(a,a,b)\
-	FMOVQ e,c(R6)\
-	FMOVQ f,c(R7)\
-	FMOVQ d,c(R8)\
-	fmul(g,h,16)\
-	fmul(i,h,18)\
-	FMOVQ j(R6),k\
-	fmla(g,l,21)\
-	fmul(i,i,h)\
-	FMOVQ j(R7),m\
-	fmla(i,n,20)\
-	fmul_lane(o,g,0,0)\
-	fsqrt(p,i)
+fadd(a,a,24)\
+fdiv(b,b,a)\
+FMOVQ c(R8),d\
+fsub(a,a,b)\
+FMOVQ e,c(R6)\
+FMOVQ f,c(R7)\
+FMOVQ d,c(R8)\
+fmul(g,h,16)\
+fmul(i,h,18)\
+FMOVQ j(R6),k\
+fmla(g,l,21)\
+fmul(i,i,h)\
+FMOVQ j(R7),m\
+fmla(i,n,20)\
+fmul_lane(o,g,0,0)\
+fsqrt(p,i)
 #define M9(a,b)\
-	MOVD a(R0),R14\
-	MOVD $b,R3\
-	MUL R3,R14\
-	ADD R14,R5\
-	MOVD a(R0),R14\
-	MOVD $b,R3\
-	MUL R3,R14\
-	ADD R14,R4
+MOVD a(R0),R14\
+MOVD $b,R3\
+MUL R3,R14\
+ADD R14,R5\
+MOVD a(R0),R14\
+MOVD $b,R3\
+MUL R3,R14\
+ADD R14,R4
 #define M10(a,b,c,d,e,f,g)\
-	MOVD $64,R12\
-	SUBS $16,R12\
-	BLT a\
+MOVD $64,R12\
+SUBS $16,R12\
+BLT a\
 b:\
-	M1(0,R6)\
-	M1(256,R6)\
-	M1(512,R6)\
-	M1(768,R6)\
-	M1(c,d)\
-	M1(c+256,d)\
-	M1(e,R7)\
-	M1(e+256,R7)\
-	M1(f,g)\
-	M1(f+256,g)\
-	M1(f+512,g)\
-	M1(f+768,g)
+M1(0,R6)\
+M1(256,R6)\
+M1(512,R6)\
+M1(768,R6)\
+M1(c,d)\
+M1(c+256,d)\
+M1(e,R7)\
+M1(e+256,R7)\
+M1(f,g)\
+M1(f+256,g)\
+M1(f+512,g)\
+M1(f+768,g)
 #define M11()\
-	M2(V0)\
-	M2(V1)\
-	M2(V2)\
-	M2(V3)\
-	M2(V4)\
-	M2(V5)\
-	M2(V6)\
-	M2(V7)\
-	M2(V8)\
-	M2(V9)\
-	M2(V10)\
-	M2(V11)\
-	M2(V12)\
-	M2(V13)\
-	M2(V14)\
-	M2(V15)
+M2(V0)\
+M2(V1)\
+M2(V2)\
+M2(V3)\
+M2(V4)\
+M2(V5)\
+M2(V6)\
+M2(V7)\
+M2(V8)\
+M2(V9)\
+M2(V10)\
+M2(V11)\
+M2(V12)\
+M2(V13)\
+M2(V14)\
+M2(V15)
 #define M12(a,b,c)\
-	SUBS $a,R9\
-	BLT b\
+SUBS $a,R9\
+BLT b\
 c:\
-	FLDPQ 0(R5),(F24, F25)\
-	FMOVQ 0(R4),F26\
-	FLDPQ 32(R5),(F27, F28)\
-	M3(0,24,0)\
-	M3(1,25,0)\
-	M3(2,27,0)\
-	M3(3,28,0)\
-	M3(4,24,1)\
-	M3(5,25,1)\
-	M3(6,27,1)\
-	M3(7,28,1)\
-	M3(8,24,2)\
-	FMOVD 16(R4),F29
+FLDPQ 0(R5),(F24, F25)\
+FMOVQ 0(R4),F26\
+FLDPQ 32(R5),(F27, F28)\
+M3(0,24,0)\
+M3(1,25,0)\
+M3(2,27,0)\
+M3(3,28,0)\
+M3(4,24,1)\
+M3(5,25,1)\
+M3(6,27,1)\
+M3(7,28,1)\
+M3(8,24,2)\
+FMOVD 16(R4),F29
 #define M13(a,b,c,d)\
-	fmla_lane(a,25,26,b)\
-	fmla_lane(a+1,27,26,b)\
-	fmla_lane(a+2,28,26,b)\
-	fmla_lane(a+3,24,c,d)
+fmla_lane(a,25,26,b)\
+fmla_lane(a+1,27,26,b)\
+fmla_lane(a+2,28,26,b)\
+fmla_lane(a+3,24,c,d)
 #define M14(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	M4(a,b,c,d)\
-	M4(a+1,e,c,d)\
-	M4(f,g,h,i)\
-	M4(f+1,j,h,k)\
-	M4(f+2,l,h,k)\
-	M4(f+3,m,h,k)\
-	M4(f+4,g,h,i+1)\
-	M4(f+5,j,n,o)\
-	M4(f+6,l,n,o)\
-	M4(f+7,m,n,o)\
-	M4(f+8,g,n,p)
+M4(a,b,c,d)\
+M4(a+1,e,c,d)\
+M4(f,g,h,i)\
+M4(f+1,j,h,k)\
+M4(f+2,l,h,k)\
+M4(f+3,m,h,k)\
+M4(f+4,g,h,i+1)\
+M4(f+5,j,n,o)\
+M4(f+6,l,n,o)\
+M4(f+7,m,n,o)\
+M4(f+8,g,n,p)
 #define M15(a,b,c,d,e,f,g,h)\
-	M4(20,a,b,1)\
-	M4(21,c,b,1)\
-	M4(22,b-2,b,1)\
-	M4(23,d,b,1)\
-	ADD $e,R5\
-	ADD $e,R4\
-	SUBS $f,R9\
-	BGE g\
+M4(20,a,b,1)\
+M4(21,c,b,1)\
+M4(22,b-2,b,1)\
+M4(23,d,b,1)\
+ADD $e,R5\
+ADD $e,R4\
+SUBS $f,R9\
+BGE g\
 h:\
-	ADD $f,R9
+ADD $f,R9
 #define M16(a,b,c,d,e,f)\
-	FMOVQ 0(R1),a\
-	fmul(b,0,b-1)\
-	FMOVQ 16(R1),c\
-	fmul(b+2,0,b+1)\
-	FMOVQ 0(R6),d\
-	FMOVQ 32(R1),e\
-	fmla(b,b+3,b+4)\
-	fmul(b+2,b+2,0)\
-	FMOVQ 0(R7),F0\
-	FMOVQ 48(R1),d\
-	fmla(b+2,0,b+3)\
-	FMOVS 0(R10),F0\
-	fmul_lane(b+5,b,0,0)\
-	fsqrt(b+6,b+2)\
-	VLD1R (R11),[f.S4]
+FMOVQ 0(R1),a\
+fmul(b,0,b-1)\
+FMOVQ 16(R1),c\
+fmul(b+2,0,b+1)\
+FMOVQ 0(R6),d\
+FMOVQ 32(R1),e\
+fmla(b,b+3,b+4)\
+fmul(b+2,b+2,0)\
+FMOVQ 0(R7),F0\
+FMOVQ 48(R1),d\
+fmla(b+2,0,b+3)\
+FMOVS 0(R10),F0\
+fmul_lane(b+5,b,0,0)\
+fsqrt(b+6,b+2)\
+VLD1R (R11),[f.S4]
 #define M17(a,b,c,d,e,f,g)\
-	fadd(a,a,b)\
-	fdiv(a-1,a-1,a)\
-	FMOVQ c(R8),d\
-	fsub(e,e,a-1)\
-	FMOVQ f,c(R6)\
-	FMOVQ g,c(R7)\
-	FMOVQ d,c(R8)
+fadd(a,a,b)\
+fdiv(a-1,a-1,a)\
+FMOVQ c(R8),d\
+fsub(e,e,a-1)\
+FMOVQ f,c(R6)\
+FMOVQ g,c(R7)\
+FMOVQ d,c(R8)
 #define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	M5(a,b,c,d,e,f,g,h,2,i,j,k,l,m,n,o)
+M5(a,b,c,d,e,f,g,h,2,i,j,k,l,m,n,o)
 #define M19(a,b,c,d,e,f,g,h,i,j)\
-	M18(a,2,b,c,d,e,F2,f,g,3,h,i,j,F4,4)
+M18(a,2,b,c,d,e,F2,f,g,3,h,i,j,F4,4)
 #define M20(a,b,c,d,e)\
-	M19(4,a,3,b,c,F3,d,e,F4,4)
+M19(4,a,3,b,c,F3,d,e,F4,4)
 #define M21(a,b,c,d,e)\
-	M20(a,b,c,d,b+16)\
-	M20(5,b+16,F5,d+1,e)\
-	M20(5,e,F5,d+2,e+16)\
-	M20(5,e+16,F5,d+3,b+256)
+M20(a,b,c,d,b+16)\
+M20(5,b+16,F5,d+1,e)\
+M20(5,e,F5,d+2,e+16)\
+M20(5,e+16,F5,d+3,b+256)
 #define M22(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t)\
-	M18(a,b,c,d,e,f,g,h,i,j,e+16,k,b+2,l,m)\
-	M19(m,j+2,j,e+16,n,o,i+1,p,q,r)\
-	M21(s,p,t,i+2,e+256)\
-	M21(5,p+256,F5,i+6,e+512)
+M18(a,b,c,d,e,f,g,h,i,j,e+16,k,b+2,l,m)\
+M19(m,j+2,j,e+16,n,o,i+1,p,q,r)\
+M21(s,p,t,i+2,e+256)\
+M21(5,p+256,F5,i+6,e+512)
 #define M23(a,b)\
-	ADD $64,R6\
-	ADD $64,R5\
-	ADD $64,R7\
-	ADD $64,R8\
-	SUBS $16,R12\
-	BGE a\
+ADD $64,R6\
+ADD $64,R5\
+ADD $64,R7\
+ADD $64,R8\
+SUBS $16,R12\
+BGE a\
 b:\
-	ADD $16,R12
+ADD $16,R12
 #define M24(a,b,c)\
-	SUBS $a,R9\
-	BLT b\
+SUBS $a,R9\
+BLT b\
 c:\
-	FLDPQ 0(R5),(F16, F17)\
-	FMOVQ 0(R4),F18\
-	FLDPQ 32(R5),(F19, F20)\
-	M6(0,16,0)\
-	M6(1,17,0)\
-	M6(2,19,0)\
-	M6(3,20,0)\
-	M6(4,16,1)\
-	M6(5,17,1)\
-	M6(6,19,1)\
-	M6(7,20,1)\
-	M6(8,16,2)\
-	M6(9,17,2)
+FLDPQ 0(R5),(F16, F17)\
+FMOVQ 0(R4),F18\
+FLDPQ 32(R5),(F19, F20)\
+M6(0,16,0)\
+M6(1,17,0)\
+M6(2,19,0)\
+M6(3,20,0)\
+M6(4,16,1)\
+M6(5,17,1)\
+M6(6,19,1)\
+M6(7,20,1)\
+M6(8,16,2)\
+M6(9,17,2)
 #define M25(a,b)\
-	M7(a,21,b)\
-	M7(a+1,22,b)\
-	M7(a+2,16,b)\
-	M7(a+3,24,b)\
-	M7(a+4,21,b+1)\
-	M7(a+5,22,b+1)\
-	M7(a+6,16,b+1)\
-	M7(a+7,24,b+1)
+M7(a,21,b)\
+M7(a+1,22,b)\
+M7(a+2,16,b)\
+M7(a+3,24,b)\
+M7(a+4,21,b+1)\
+M7(a+5,22,b+1)\
+M7(a+6,16,b+1)\
+M7(a+7,24,b+1)
 #define M26(a,b,c,d,e,f,g,h,i,j)\
-	M8(a,b,c,d,F1,e,1,f,2,g,h,i,F3,3,3,j)
+M8(a,b,c,d,F1,e,1,f,2,g,h,i,F3,3,3,j)
 #define M27(a,b,c,d,e)\
-	M26(a,3,b,c,F2,d,e,F3,3,4)
+M26(a,3,b,c,F2,d,e,F3,3,4)
 #define M28(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
-	M8(a,a-1,b,c,d,e,f,g,h,i,j,a-1,k,l,l,m)\
-	M8(m,l,i,n,d,e,1,g+1,o,i+16,p,f+2,q,r,r,o+2)\
-	M26(o+2,r,i+16,s,t,g+2,i+32,u,v,w)\
-	M27(w,i+32,x,g+3,b+256)\
-	M27(4,b+256,F4,g+4,i+256)\
-	M27(4,i+256,F4,g+5,i+272)\
-	M27(4,i+272,F4,g+6,i+288)
+M8(a,a-1,b,c,d,e,f,g,h,i,j,a-1,k,l,l,m)\
+M8(m,l,i,n,d,e,1,g+1,o,i+16,p,f+2,q,r,r,o+2)\
+M26(o+2,r,i+16,s,t,g+2,i+32,u,v,w)\
+M27(w,i+32,x,g+3,b+256)\
+M27(4,b+256,F4,g+4,i+256)\
+M27(4,i+256,F4,g+5,i+272)\
+M27(4,i+272,F4,g+6,i+288)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R5
@@ -6002,38 +6002,38 @@ done7:
 #undef M27
 #undef M28
 #define M1(a,b)\
-	DATA product_fb12a0_NEON_data<>+a(SB)/4, $b
+DATA product_f37a15_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_fb12a0_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_f37a15_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_bf1fd0_NEON(SB), $0-8
+TEXT ·reduce_81c319_NEON(SB), $0-8
 #define M1(a,b,c,d)\
-	FLDPQ a(b),(F6, F7)\
-	fadd(c,6,c)\
-	fadd(c+2,7,c+2)\
-	FMOVD d(R4),F6\
-	fadd(c+4,6,c+4)
+FLDPQ a(b),(F6, F7)\
+fadd(c,6,c)\
+fadd(c+2,7,c+2)\
+FMOVD d(R4),F6\
+fadd(c+4,6,c+4)
 #define M2(a,b,c)\
-	SUBS $a,R5\
-	BLT b\
+SUBS $a,R5\
+BLT b\
 c:\
-	FLDPQ 0(R4),(F6, F7)\
-	fadd(0,6,0)\
-	fadd(2,7,2)\
-	FMOVD 32(R4),F6\
-	fadd(4,6,4)
+FLDPQ 0(R4),(F6, F7)\
+fadd(0,6,0)\
+fadd(2,7,2)\
+FMOVD 32(R4),F6\
+fadd(4,6,4)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -6086,62 +6086,62 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_466474_NEON(SB), $0-8
+TEXT ·product_7c9171_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d)\
-	fmla_lane(a,b,c,d)
+fmla_lane(a,b,c,d)
 #define M3(a,b,c,d)\
-	FMOVQ a,b(R6)\
-	FMOVQ c,b+16(R6)\
-	FMOVD d,b+32(R6)
+FMOVQ a,b(R6)\
+FMOVQ c,b+16(R6)\
+FMOVD d,b+32(R6)
 #define M4(a,b,c,d)\
-	MOVD a(R0),b\
-	MOVD $c,R3\
-	MUL R3,b\
-	ADD b,R5\
-	MOVD a(R0),b\
-	MOVD $d,R3\
-	MUL R3,b\
-	ADD b,R4
+MOVD a(R0),b\
+MOVD $c,R3\
+MUL R3,b\
+ADD b,R5\
+MOVD a(R0),b\
+MOVD $d,R3\
+MUL R3,b\
+ADD b,R4
 #define M5(a,b)\
-	fmla_lane(a,24,26,b)\
-	fmla_lane(a+1,25,26,b)\
-	fmla_lane(a+2,27,26,b)
+fmla_lane(a,24,26,b)\
+fmla_lane(a+1,25,26,b)\
+fmla_lane(a+2,27,26,b)
 #define M6(a,b,c)\
-	M2(a,24,b,c)\
-	M2(a+1,25,b,c)\
-	M2(a+2,27,b,c)\
-	M2(a+3,24,b,c+1)\
-	M2(a+4,25,b,c+1)\
-	M2(a+5,27,b,c+1)
+M2(a,24,b,c)\
+M2(a+1,25,b,c)\
+M2(a+2,27,b,c)\
+M2(a+3,24,b,c+1)\
+M2(a+4,25,b,c+1)\
+M2(a+5,27,b,c+1)
 #define M7(a,b,c)\
-	SUBS $a,R7\
-	BLT b\
+SUBS $a,R7\
+BLT b\
 c:\
-	FLDPQ 0(R5),(F24, F25)\
-	FMOVQ 0(R4),F26\
-	FMOVD 32(R5),F27\
-	M5(0,0)\
-	M5(3,1)\
-	FMOVQ 16(R4),F28\
-	M6(6,26,2)\
-	M6(12,28,0)
+FLDPQ 0(R5),(F24, F25)\
+FMOVQ 0(R4),F26\
+FMOVD 32(R5),F27\
+M5(0,0)\
+M5(3,1)\
+FMOVQ 16(R4),F28\
+M6(6,26,2)\
+M6(12,28,0)
 #define M8(a,b,c,d,e,f,g,h,i,j,k,l)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+1,e,c,f)\
-	fmla_lane(g,h,i,j)\
-	fmla_lane(g+1,k,i,l)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+1,e,c,f)\
+fmla_lane(g,h,i,j)\
+fmla_lane(g+1,k,i,l)
 #define M9(a,b,c,d)\
-	M2(a,26,b,c)\
-	M2(a+1,29,b,c)\
-	M2(a+2,24,b,c)\
-	M2(a+3,26,b,c+1)\
-	M2(a+4,29,b,c+1)\
-	M2(a+5,24,b,c+1)\
-	M2(a+6,26,25,d)\
-	M2(a+7,29,25,d)\
-	M2(a+8,24,25,d)
+M2(a,26,b,c)\
+M2(a+1,29,b,c)\
+M2(a+2,24,b,c)\
+M2(a+3,26,b,c+1)\
+M2(a+4,29,b,c+1)\
+M2(a+5,24,b,c+1)\
+M2(a+6,26,25,d)\
+M2(a+7,29,25,d)\
+M2(a+8,24,25,d)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -6239,26 +6239,26 @@ done1:
 #undef M8
 #undef M9
 
-TEXT ·reduce_dc9fa2_NEON(SB), $0-8
+TEXT ·reduce_42dd4a_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b)\
-	FLDPQ a(R4),(F8, F9)\
-	fadd(b,8,b)\
-	fadd(b+1,9,b+1)
+FLDPQ a(R4),(F8, F9)\
+fadd(b,8,b)\
+fadd(b+1,9,b+1)
 #define M3(a,b)\
-	FLDPQ a(R26),(F8, F9)\
-	fadd(b,8,b)\
-	fadd(b+1,9,b+1)
+FLDPQ a(R26),(F8, F9)\
+fadd(b,8,b)\
+fadd(b+1,9,b+1)
 #define M4(a)\
-	M2(a,0)\
-	M2(a+32,2)\
-	M2(a+64,4)\
-	M2(a+96,6)\
-	M2(a+256,0)\
-	M2(a+288,2)\
-	M2(a+320,4)\
-	M2(a+352,6)
+M2(a,0)\
+M2(a+32,2)\
+M2(a+64,4)\
+M2(a+96,6)\
+M2(a+256,0)\
+M2(a+288,2)\
+M2(a+320,4)\
+M2(a+352,6)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -6338,144 +6338,144 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_011248_NEON(SB), $0-8
+TEXT ·product_90d96b_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c)\
-	fmla_lane(a,b,26,c)
+fmla_lane(a,b,26,c)
 #define M3(a,b,c,d)\
-	fmla_lane(a,b,c,d)
+fmla_lane(a,b,c,d)
 #define M4(a,b)\
-	FMOVQ a,b(R6)
+FMOVQ a,b(R6)
 #define M5(a,b,c)\
-	fmla_lane(a,b,18,c)
+fmla_lane(a,b,18,c)
 #define M6(a,b,c)\
-	M3(a,b,23,c)
+M3(a,b,23,c)
 #define M7(a,b)\
-	MOVD a(R0),R10\
-	MOVD $b,R3\
-	MUL R3,R10\
-	ADD R10,R5\
-	MOVD a(R0),R10\
-	MOVD $b,R3\
-	MUL R3,R10\
-	ADD R10,R4
+MOVD a(R0),R10\
+MOVD $b,R3\
+MUL R3,R10\
+ADD R10,R5\
+MOVD a(R0),R10\
+MOVD $b,R3\
+MUL R3,R10\
+ADD R10,R4
 #define M8(a,b)\
-	MOVD $64,R8\
-	SUBS $16,R8\
-	BLT a\
+MOVD $64,R8\
+SUBS $16,R8\
+BLT a\
 b:\
-	M1(V0)\
-	M1(V1)\
-	M1(V2)\
-	M1(V3)\
-	M1(V4)\
-	M1(V5)\
-	M1(V6)\
-	M1(V7)\
-	M1(V8)\
-	M1(V9)\
-	M1(V10)\
-	M1(V11)\
-	M1(V12)\
-	M1(V13)\
-	M1(V14)\
-	M1(V15)
+M1(V0)\
+M1(V1)\
+M1(V2)\
+M1(V3)\
+M1(V4)\
+M1(V5)\
+M1(V6)\
+M1(V7)\
+M1(V8)\
+M1(V9)\
+M1(V10)\
+M1(V11)\
+M1(V12)\
+M1(V13)\
+M1(V14)\
+M1(V15)
 #define M9(a,b,c)\
-	SUBS $a,R7\
-	BLT b\
+SUBS $a,R7\
+BLT b\
 c:\
-	FLDPQ 0(R5),(F24, F25)\
-	FMOVQ 0(R4),F26\
-	FLDPQ 32(R5),(F27, F28)\
-	M2(0,24,0)\
-	M2(1,25,0)\
-	M2(2,27,0)\
-	M2(3,28,0)\
-	M2(4,24,1)\
-	M2(5,25,1)\
-	M2(6,27,1)\
-	M2(7,28,1)\
-	M2(8,24,2)\
-	FMOVD 16(R4),F29
+FLDPQ 0(R5),(F24, F25)\
+FMOVQ 0(R4),F26\
+FLDPQ 32(R5),(F27, F28)\
+M2(0,24,0)\
+M2(1,25,0)\
+M2(2,27,0)\
+M2(3,28,0)\
+M2(4,24,1)\
+M2(5,25,1)\
+M2(6,27,1)\
+M2(7,28,1)\
+M2(8,24,2)\
+FMOVD 16(R4),F29
 #define M10(a,b,c,d)\
-	fmla_lane(a,25,26,b)\
-	fmla_lane(a+1,27,26,b)\
-	fmla_lane(a+2,28,26,b)\
-	fmla_lane(a+3,24,c,d)
+fmla_lane(a,25,26,b)\
+fmla_lane(a+1,27,26,b)\
+fmla_lane(a+2,28,26,b)\
+fmla_lane(a+3,24,c,d)
 #define M11(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	M3(a,b,c,d)\
-	M3(a+1,e,c,d)\
-	M3(f,g,h,i)\
-	M3(f+1,j,h,k)\
-	M3(f+2,l,h,k)\
-	M3(f+3,m,h,k)\
-	M3(f+4,g,h,i+1)\
-	M3(f+5,j,n,o)\
-	M3(f+6,l,n,o)\
-	M3(f+7,m,n,o)\
-	M3(f+8,g,n,p)
+M3(a,b,c,d)\
+M3(a+1,e,c,d)\
+M3(f,g,h,i)\
+M3(f+1,j,h,k)\
+M3(f+2,l,h,k)\
+M3(f+3,m,h,k)\
+M3(f+4,g,h,i+1)\
+M3(f+5,j,n,o)\
+M3(f+6,l,n,o)\
+M3(f+7,m,n,o)\
+M3(f+8,g,n,p)
 #define M12(a,b,c,d,e,f,g,h)\
-	M3(20,a,b,1)\
-	M3(21,c,b,1)\
-	M3(22,b-2,b,1)\
-	M3(23,d,b,1)\
-	ADD $e,R5\
-	ADD $e,R4\
-	SUBS $f,R7\
-	BGE g\
+M3(20,a,b,1)\
+M3(21,c,b,1)\
+M3(22,b-2,b,1)\
+M3(23,d,b,1)\
+ADD $e,R5\
+ADD $e,R4\
+SUBS $f,R7\
+BGE g\
 h:\
-	ADD $f,R7
+ADD $f,R7
 #define M13()\
-	M4(F0,0)\
-	M4(F1,16)\
-	M4(F2,32)\
-	M4(F3,48)\
-	M4(F4,256)\
-	M4(F5,272)\
-	M4(F6,288)\
-	M4(F7,304)\
-	M4(F8,512)\
-	M4(F9,528)\
-	M4(F10,544)\
-	M4(F11,560)\
-	M4(F12,768)\
-	M4(F13,784)\
-	M4(F14,800)\
-	M4(F15,816)
+M4(F0,0)\
+M4(F1,16)\
+M4(F2,32)\
+M4(F3,48)\
+M4(F4,256)\
+M4(F5,272)\
+M4(F6,288)\
+M4(F7,304)\
+M4(F8,512)\
+M4(F9,528)\
+M4(F10,544)\
+M4(F11,560)\
+M4(F12,768)\
+M4(F13,784)\
+M4(F14,800)\
+M4(F15,816)
 #define M14(a,b,c,d,e,f,g,h)\
-	ADD $a,b\
-	ADD $c,d\
-	SUBS $e,f\
-	BGE g\
+ADD $a,b\
+ADD $c,d\
+SUBS $e,f\
+BGE g\
 h:\
-	ADD $e,f
+ADD $e,f
 #define M15(a,b,c)\
-	SUBS $a,R7\
-	BLT b\
+SUBS $a,R7\
+BLT b\
 c:\
-	FLDPQ 0(R5),(F16, F17)\
-	FMOVQ 0(R4),F18\
-	FLDPQ 32(R5),(F19, F20)\
-	M5(0,16,0)\
-	M5(1,17,0)\
-	M5(2,19,0)\
-	M5(3,20,0)\
-	M5(4,16,1)\
-	M5(5,17,1)\
-	M5(6,19,1)\
-	M5(7,20,1)\
-	M5(8,16,2)\
-	M5(9,17,2)
+FLDPQ 0(R5),(F16, F17)\
+FMOVQ 0(R4),F18\
+FLDPQ 32(R5),(F19, F20)\
+M5(0,16,0)\
+M5(1,17,0)\
+M5(2,19,0)\
+M5(3,20,0)\
+M5(4,16,1)\
+M5(5,17,1)\
+M5(6,19,1)\
+M5(7,20,1)\
+M5(8,16,2)\
+M5(9,17,2)
 #define M16(a,b)\
-	M6(a,21,b)\
-	M6(a+1,22,b)\
-	M6(a+2,16,b)\
-	M6(a+3,24,b)\
-	M6(a+4,21,b+1)\
-	M6(a+5,22,b+1)\
-	M6(a+6,16,b+1)\
-	M6(a+7,24,b+1)
+M6(a,21,b)\
+M6(a+1,22,b)\
+M6(a+2,16,b)\
+M6(a+3,24,b)\
+M6(a+4,21,b+1)\
+M6(a+5,22,b+1)\
+M6(a+6,16,b+1)\
+M6(a+7,24,b+1)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -6574,8 +6574,8 @@ loop1:
 #undef M15
 #undef M16
 
-TEXT ·map_dd5122_NEON(SB), $0-8
-	MOVD $map_dd5122_NEON_data<>(SB), R1
+TEXT ·map_c4044e_NEON(SB), $0-8
+	MOVD $map_c4044e_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6641,24 +6641,24 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_dd5122_NEON_data<>+a(SB)/4, $b
+DATA map_c4044e_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_dd5122_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_c4044e_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_b7ffc7_NEON(SB), $0-8
-	MOVD $map_b7ffc7_NEON_data<>(SB), R1
+TEXT ·map_38e28a_NEON(SB), $0-8
+	MOVD $map_38e28a_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6724,24 +6724,24 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_b7ffc7_NEON_data<>+a(SB)/4, $b
+DATA map_38e28a_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_b7ffc7_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_38e28a_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_4317dd_NEON(SB), $0-8
-	MOVD $map_4317dd_NEON_data<>(SB), R1
+TEXT ·map_bf2d7b_NEON(SB), $0-8
+	MOVD $map_bf2d7b_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6807,24 +6807,24 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_4317dd_NEON_data<>+a(SB)/4, $b
+DATA map_bf2d7b_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_4317dd_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_bf2d7b_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_bed73f_NEON(SB), $0-8
-	MOVD $map_bed73f_NEON_data<>(SB), R1
+TEXT ·map_882b8e_NEON(SB), $0-8
+	MOVD $map_882b8e_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6901,18 +6901,18 @@ TEXT ·map_bed73f_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA map_bed73f_NEON_data<>+a(SB)/4, $b
+DATA map_882b8e_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_bed73f_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_882b8e_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2

@@ -60,8 +60,15 @@ func wrapModel(core *rt.Model, err error) (*Model, error) {
 // New returns an untrained model. The same seed gives the same weights.
 func New(seed uint64) *Model { return &Model{rt.New(&compiledNet, seed)} }
 
-// Target returns the instruction set that models run on: "avx512", "avx2", "neon" or "portable".
-func Target() string { return rt.CurrentTarget().Base().String() }
+// Target returns the instruction set that models run on: "avx512", "avx2", "neon", "wasm" or "portable".
+func Target() string {
+	switch best := rt.CurrentTarget().Base(); best {
+	case rt.Wasm:
+		return "portable"
+	default:
+		return best.String()
+	}
+}
 
 // Predict computes the output for one example. After its first call it allocates nothing.
 // It returns an error if a class or a length is out of range.

@@ -6,151 +6,151 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_874a96 = rt.Kernel{Code: rt.Code{rt.Portable: map_874a96_Go}}
+var map_fee6fb = rt.Kernel{Code: rt.Code{rt.Portable: map_fee6fb_Go}}
 
-var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
+var map_400701 = rt.Kernel{Code: rt.Code{rt.Portable: map_400701_Go}}
 
-func map_e87829_AVX2(args *rt.Args)
-func map_e87829_AVX512(args *rt.Args)
+func map_c3ace0_AVX2(args *rt.Args)
+func map_c3ace0_AVX512(args *rt.Args)
 
-var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.AVX2: map_e87829_AVX2, rt.AVX512: map_e87829_AVX512}}
+var map_c3ace0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3ace0_Go, rt.AVX2: map_c3ace0_AVX2, rt.AVX512: map_c3ace0_AVX512}}
 
-func product_3b0631_AVX2(args *rt.Args)
-func product_3b0631_AVX512(args *rt.Args)
+func product_d5e3ce_AVX2(args *rt.Args)
+func product_d5e3ce_AVX512(args *rt.Args)
 
-var product_3b0631 = rt.Kernel{Code: rt.Code{rt.Portable: product_3b0631_Go, rt.AVX2: product_3b0631_AVX2, rt.AVX512: product_3b0631_AVX512}}
+var product_d5e3ce = rt.Kernel{Code: rt.Code{rt.Portable: product_d5e3ce_Go, rt.AVX2: product_d5e3ce_AVX2, rt.AVX512: product_d5e3ce_AVX512}}
 
-func product_9983c9_AVX2(args *rt.Args)
-func product_9983c9_AVX512(args *rt.Args)
+func product_d65e26_AVX2(args *rt.Args)
+func product_d65e26_AVX512(args *rt.Args)
 
-var product_9983c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9983c9_Go, rt.AVX2: product_9983c9_AVX2, rt.AVX512: product_9983c9_AVX512}}
+var product_d65e26 = rt.Kernel{Code: rt.Code{rt.Portable: product_d65e26_Go, rt.AVX2: product_d65e26_AVX2, rt.AVX512: product_d65e26_AVX512}}
 
-func map_658f35_AVX2(args *rt.Args)
-func map_658f35_AVX512(args *rt.Args)
+func map_374fb6_AVX2(args *rt.Args)
+func map_374fb6_AVX512(args *rt.Args)
 
-var map_658f35 = rt.Kernel{Code: rt.Code{rt.Portable: map_658f35_Go, rt.AVX2: map_658f35_AVX2, rt.AVX512: map_658f35_AVX512}}
+var map_374fb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_374fb6_Go, rt.AVX2: map_374fb6_AVX2, rt.AVX512: map_374fb6_AVX512}}
 
-func map_a792d1_AVX2(args *rt.Args)
-func map_a792d1_AVX512(args *rt.Args)
+func map_5f60ed_AVX2(args *rt.Args)
+func map_5f60ed_AVX512(args *rt.Args)
 
-var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_a792d1_AVX2, rt.AVX512: map_a792d1_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_5f60ed = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.AVX2: map_5f60ed_AVX2, rt.AVX512: map_5f60ed_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_491785_AVX2(args *rt.Args)
-func product_491785_AVX512(args *rt.Args)
+func product_70360c_AVX2(args *rt.Args)
+func product_70360c_AVX512(args *rt.Args)
 
-var product_491785 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.AVX2: product_491785_AVX2, rt.AVX512: product_491785_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_70360c = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.AVX2: product_70360c_AVX2, rt.AVX512: product_70360c_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_87a0c1_AVX2(args *rt.Args)
-func product_87a0c1_AVX512(args *rt.Args)
+func product_800f71_AVX2(args *rt.Args)
+func product_800f71_AVX512(args *rt.Args)
 
-var product_87a0c1 = rt.Kernel{Code: rt.Code{rt.Portable: product_87a0c1_Go, rt.AVX2: product_87a0c1_AVX2, rt.AVX512: product_87a0c1_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_800f71 = rt.Kernel{Code: rt.Code{rt.Portable: product_800f71_Go, rt.AVX2: product_800f71_AVX2, rt.AVX512: product_800f71_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_53d22f_AVX2(args *rt.Args)
-func map_53d22f_AVX512(args *rt.Args)
+func map_3a2f38_AVX2(args *rt.Args)
+func map_3a2f38_AVX512(args *rt.Args)
 
-var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go, rt.AVX2: map_53d22f_AVX2, rt.AVX512: map_53d22f_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_3a2f38 = rt.Kernel{Code: rt.Code{rt.Portable: map_3a2f38_Go, rt.AVX2: map_3a2f38_AVX2, rt.AVX512: map_3a2f38_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_a07cf8_AVX2(args *rt.Args)
-func reduce_a07cf8_AVX512(args *rt.Args)
+func reduce_afadc5_AVX2(args *rt.Args)
+func reduce_afadc5_AVX512(args *rt.Args)
 
-var reduce_a07cf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a07cf8_Go, rt.AVX2: reduce_a07cf8_AVX2, rt.AVX512: reduce_a07cf8_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_afadc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_afadc5_Go, rt.AVX2: reduce_afadc5_AVX2, rt.AVX512: reduce_afadc5_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_89a004_AVX2(args *rt.Args)
-func map_89a004_AVX512(args *rt.Args)
+func map_3073af_AVX2(args *rt.Args)
+func map_3073af_AVX512(args *rt.Args)
 
-var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.AVX2: map_89a004_AVX2, rt.AVX512: map_89a004_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_3073af = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.AVX2: map_3073af_AVX2, rt.AVX512: map_3073af_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_b9f9f0_AVX2(args *rt.Args)
-func product_b9f9f0_AVX512(args *rt.Args)
+func product_3f96cd_AVX2(args *rt.Args)
+func product_3f96cd_AVX512(args *rt.Args)
 
-var product_b9f9f0 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.AVX2: product_b9f9f0_AVX2, rt.AVX512: product_b9f9f0_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_3f96cd = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.AVX2: product_3f96cd_AVX2, rt.AVX512: product_3f96cd_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_78c841_AVX2(args *rt.Args)
-func product_78c841_AVX512(args *rt.Args)
+func product_e3f68e_AVX2(args *rt.Args)
+func product_e3f68e_AVX512(args *rt.Args)
 
-var product_78c841 = rt.Kernel{Code: rt.Code{rt.Portable: product_78c841_Go, rt.AVX2: product_78c841_AVX2, rt.AVX512: product_78c841_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_e3f68e = rt.Kernel{Code: rt.Code{rt.Portable: product_e3f68e_Go, rt.AVX2: product_e3f68e_AVX2, rt.AVX512: product_e3f68e_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_cc7ab2_AVX2(args *rt.Args)
-func reduce_cc7ab2_AVX512(args *rt.Args)
+func reduce_beb9ad_AVX2(args *rt.Args)
+func reduce_beb9ad_AVX512(args *rt.Args)
 
-var reduce_cc7ab2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cc7ab2_Go, rt.AVX2: reduce_cc7ab2_AVX2, rt.AVX512: reduce_cc7ab2_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_beb9ad = rt.Kernel{Code: rt.Code{rt.Portable: reduce_beb9ad_Go, rt.AVX2: reduce_beb9ad_AVX2, rt.AVX512: reduce_beb9ad_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_416bbd_AVX2(args *rt.Args)
-func map_416bbd_AVX512(args *rt.Args)
+func map_3e7ff4_AVX2(args *rt.Args)
+func map_3e7ff4_AVX512(args *rt.Args)
 
-var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go, rt.AVX2: map_416bbd_AVX2, rt.AVX512: map_416bbd_AVX512}}
+var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.AVX2: map_3e7ff4_AVX2, rt.AVX512: map_3e7ff4_AVX512}}
 
-func map_8af515_AVX2(args *rt.Args)
-func map_8af515_AVX512(args *rt.Args)
+func map_11cfd9_AVX2(args *rt.Args)
+func map_11cfd9_AVX512(args *rt.Args)
 
-var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go, rt.AVX2: map_8af515_AVX2, rt.AVX512: map_8af515_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_11cfd9 = rt.Kernel{Code: rt.Code{rt.Portable: map_11cfd9_Go, rt.AVX2: map_11cfd9_AVX2, rt.AVX512: map_11cfd9_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_27f920_AVX2(args *rt.Args)
-func reduce_27f920_AVX512(args *rt.Args)
+func reduce_80e190_AVX2(args *rt.Args)
+func reduce_80e190_AVX512(args *rt.Args)
 
-var reduce_27f920 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_27f920_Go, rt.AVX2: reduce_27f920_AVX2, rt.AVX512: reduce_27f920_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_80e190 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_80e190_Go, rt.AVX2: reduce_80e190_AVX2, rt.AVX512: reduce_80e190_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_d72c35_AVX2(args *rt.Args)
-func map_d72c35_AVX512(args *rt.Args)
+func map_659e67_AVX2(args *rt.Args)
+func map_659e67_AVX512(args *rt.Args)
 
-var map_d72c35 = rt.Kernel{Code: rt.Code{rt.Portable: map_d72c35_Go, rt.AVX2: map_d72c35_AVX2, rt.AVX512: map_d72c35_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_659e67 = rt.Kernel{Code: rt.Code{rt.Portable: map_659e67_Go, rt.AVX2: map_659e67_AVX2, rt.AVX512: map_659e67_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_644fe5_AVX2(args *rt.Args)
-func product_644fe5_AVX512(args *rt.Args)
+func product_dd88b5_AVX2(args *rt.Args)
+func product_dd88b5_AVX512(args *rt.Args)
 
-var product_644fe5 = rt.Kernel{Code: rt.Code{rt.Portable: product_644fe5_Go, rt.AVX2: product_644fe5_AVX2, rt.AVX512: product_644fe5_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_dd88b5 = rt.Kernel{Code: rt.Code{rt.Portable: product_dd88b5_Go, rt.AVX2: product_dd88b5_AVX2, rt.AVX512: product_dd88b5_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_4fa960_AVX2(args *rt.Args)
-func map_4fa960_AVX512(args *rt.Args)
+func map_7a255d_AVX2(args *rt.Args)
+func map_7a255d_AVX512(args *rt.Args)
 
-var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go, rt.AVX2: map_4fa960_AVX2, rt.AVX512: map_4fa960_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_7a255d = rt.Kernel{Code: rt.Code{rt.Portable: map_7a255d_Go, rt.AVX2: map_7a255d_AVX2, rt.AVX512: map_7a255d_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_234f71_AVX2(args *rt.Args)
-func reduce_234f71_AVX512(args *rt.Args)
+func reduce_0fd753_AVX2(args *rt.Args)
+func reduce_0fd753_AVX512(args *rt.Args)
 
-var reduce_234f71 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_234f71_Go, rt.AVX2: reduce_234f71_AVX2, rt.AVX512: reduce_234f71_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0fd753 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0fd753_Go, rt.AVX2: reduce_0fd753_AVX2, rt.AVX512: reduce_0fd753_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_1816b8_AVX2(args *rt.Args)
-func product_1816b8_AVX512(args *rt.Args)
+func product_45ec4c_AVX2(args *rt.Args)
+func product_45ec4c_AVX512(args *rt.Args)
 
-var product_1816b8 = rt.Kernel{Code: rt.Code{rt.Portable: product_1816b8_Go, rt.AVX2: product_1816b8_AVX2, rt.AVX512: product_1816b8_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_45ec4c = rt.Kernel{Code: rt.Code{rt.Portable: product_45ec4c_Go, rt.AVX2: product_45ec4c_AVX2, rt.AVX512: product_45ec4c_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_54fa6c_AVX2(args *rt.Args)
-func reduce_54fa6c_AVX512(args *rt.Args)
+func reduce_32336a_AVX2(args *rt.Args)
+func reduce_32336a_AVX512(args *rt.Args)
 
-var reduce_54fa6c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54fa6c_Go, rt.AVX2: reduce_54fa6c_AVX2, rt.AVX512: reduce_54fa6c_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_32336a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_32336a_Go, rt.AVX2: reduce_32336a_AVX2, rt.AVX512: reduce_32336a_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_02d9fb_AVX2(args *rt.Args)
-func product_02d9fb_AVX512(args *rt.Args)
+func product_13265c_AVX2(args *rt.Args)
+func product_13265c_AVX512(args *rt.Args)
 
-var product_02d9fb = rt.Kernel{Code: rt.Code{rt.Portable: product_02d9fb_Go, rt.AVX2: product_02d9fb_AVX2, rt.AVX512: product_02d9fb_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_13265c = rt.Kernel{Code: rt.Code{rt.Portable: product_13265c_Go, rt.AVX2: product_13265c_AVX2, rt.AVX512: product_13265c_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_97977b_AVX2(args *rt.Args)
-func reduce_97977b_AVX512(args *rt.Args)
+func reduce_3ac3f2_AVX2(args *rt.Args)
+func reduce_3ac3f2_AVX512(args *rt.Args)
 
-var reduce_97977b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_97977b_Go, rt.AVX2: reduce_97977b_AVX2, rt.AVX512: reduce_97977b_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3ac3f2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ac3f2_Go, rt.AVX2: reduce_3ac3f2_AVX2, rt.AVX512: reduce_3ac3f2_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_6ed84b_AVX2(args *rt.Args)
-func product_6ed84b_AVX512(args *rt.Args)
+func product_d91399_AVX2(args *rt.Args)
+func product_d91399_AVX512(args *rt.Args)
 
-var product_6ed84b = rt.Kernel{Code: rt.Code{rt.Portable: product_6ed84b_Go, rt.AVX2: product_6ed84b_AVX2, rt.AVX512: product_6ed84b_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_d91399 = rt.Kernel{Code: rt.Code{rt.Portable: product_d91399_Go, rt.AVX2: product_d91399_AVX2, rt.AVX512: product_d91399_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_0c058a_AVX2(args *rt.Args)
-func map_0c058a_AVX512(args *rt.Args)
+func map_67c996_AVX2(args *rt.Args)
+func map_67c996_AVX512(args *rt.Args)
 
-var map_0c058a = rt.Kernel{Code: rt.Code{rt.Portable: map_0c058a_Go, rt.AVX2: map_0c058a_AVX2, rt.AVX512: map_0c058a_AVX512}}
+var map_67c996 = rt.Kernel{Code: rt.Code{rt.Portable: map_67c996_Go, rt.AVX2: map_67c996_AVX2, rt.AVX512: map_67c996_AVX512}}
 
-func map_a102fe_AVX2(args *rt.Args)
-func map_a102fe_AVX512(args *rt.Args)
+func map_2e326c_AVX2(args *rt.Args)
+func map_2e326c_AVX512(args *rt.Args)
 
-var map_a102fe = rt.Kernel{Code: rt.Code{rt.Portable: map_a102fe_Go, rt.AVX2: map_a102fe_AVX2, rt.AVX512: map_a102fe_AVX512}}
+var map_2e326c = rt.Kernel{Code: rt.Code{rt.Portable: map_2e326c_Go, rt.AVX2: map_2e326c_AVX2, rt.AVX512: map_2e326c_AVX512}}
 
-func map_980147_AVX2(args *rt.Args)
-func map_980147_AVX512(args *rt.Args)
+func map_ee03b8_AVX2(args *rt.Args)
+func map_ee03b8_AVX512(args *rt.Args)
 
-var map_980147 = rt.Kernel{Code: rt.Code{rt.Portable: map_980147_Go, rt.AVX2: map_980147_AVX2, rt.AVX512: map_980147_AVX512}}
+var map_ee03b8 = rt.Kernel{Code: rt.Code{rt.Portable: map_ee03b8_Go, rt.AVX2: map_ee03b8_AVX2, rt.AVX512: map_ee03b8_AVX512}}
 
-func map_490f75_AVX2(args *rt.Args)
-func map_490f75_AVX512(args *rt.Args)
+func map_462240_AVX2(args *rt.Args)
+func map_462240_AVX512(args *rt.Args)
 
-var map_490f75 = rt.Kernel{Code: rt.Code{rt.Portable: map_490f75_Go, rt.AVX2: map_490f75_AVX2, rt.AVX512: map_490f75_AVX512}}
+var map_462240 = rt.Kernel{Code: rt.Code{rt.Portable: map_462240_Go, rt.AVX2: map_462240_AVX2, rt.AVX512: map_462240_AVX512}}

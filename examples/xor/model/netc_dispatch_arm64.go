@@ -6,122 +6,122 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_874a96 = rt.Kernel{Code: rt.Code{rt.Portable: map_874a96_Go}}
+var map_fee6fb = rt.Kernel{Code: rt.Code{rt.Portable: map_fee6fb_Go}}
 
-var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
+var map_400701 = rt.Kernel{Code: rt.Code{rt.Portable: map_400701_Go}}
 
-func map_e87829_NEON(args *rt.Args)
+func map_c3ace0_NEON(args *rt.Args)
 
-var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go, rt.NEON: map_e87829_NEON}}
+var map_c3ace0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3ace0_Go, rt.NEON: map_c3ace0_NEON}}
 
-func product_3b0631_NEON(args *rt.Args)
+func product_d5e3ce_NEON(args *rt.Args)
 
-var product_3b0631 = rt.Kernel{Code: rt.Code{rt.Portable: product_3b0631_Go, rt.NEON: product_3b0631_NEON}}
+var product_d5e3ce = rt.Kernel{Code: rt.Code{rt.Portable: product_d5e3ce_Go, rt.NEON: product_d5e3ce_NEON}}
 
-func product_9983c9_NEON(args *rt.Args)
+func product_d65e26_NEON(args *rt.Args)
 
-var product_9983c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9983c9_Go, rt.NEON: product_9983c9_NEON}}
+var product_d65e26 = rt.Kernel{Code: rt.Code{rt.Portable: product_d65e26_Go, rt.NEON: product_d65e26_NEON}}
 
-func map_658f35_NEON(args *rt.Args)
+func map_374fb6_NEON(args *rt.Args)
 
-var map_658f35 = rt.Kernel{Code: rt.Code{rt.Portable: map_658f35_Go, rt.NEON: map_658f35_NEON}}
+var map_374fb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_374fb6_Go, rt.NEON: map_374fb6_NEON}}
 
-func map_a792d1_NEON(args *rt.Args)
+func map_5f60ed_NEON(args *rt.Args)
 
-var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_a792d1_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_5f60ed = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.NEON: map_5f60ed_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_491785_NEON(args *rt.Args)
+func product_70360c_NEON(args *rt.Args)
 
-var product_491785 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.NEON: product_491785_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_70360c = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.NEON: product_70360c_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_87a0c1_NEON(args *rt.Args)
+func product_800f71_NEON(args *rt.Args)
 
-var product_87a0c1 = rt.Kernel{Code: rt.Code{rt.Portable: product_87a0c1_Go, rt.NEON: product_87a0c1_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_800f71 = rt.Kernel{Code: rt.Code{rt.Portable: product_800f71_Go, rt.NEON: product_800f71_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_53d22f_NEON(args *rt.Args)
+func map_3a2f38_NEON(args *rt.Args)
 
-var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go, rt.NEON: map_53d22f_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_3a2f38 = rt.Kernel{Code: rt.Code{rt.Portable: map_3a2f38_Go, rt.NEON: map_3a2f38_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_a07cf8_NEON(args *rt.Args)
+func reduce_afadc5_NEON(args *rt.Args)
 
-var reduce_a07cf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a07cf8_Go, rt.NEON: reduce_a07cf8_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_afadc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_afadc5_Go, rt.NEON: reduce_afadc5_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_89a004_NEON(args *rt.Args)
+func map_3073af_NEON(args *rt.Args)
 
-var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go, rt.NEON: map_89a004_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_3073af = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.NEON: map_3073af_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_b9f9f0_NEON(args *rt.Args)
+func product_3f96cd_NEON(args *rt.Args)
 
-var product_b9f9f0 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go, rt.NEON: product_b9f9f0_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_3f96cd = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.NEON: product_3f96cd_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_78c841_NEON(args *rt.Args)
+func product_e3f68e_NEON(args *rt.Args)
 
-var product_78c841 = rt.Kernel{Code: rt.Code{rt.Portable: product_78c841_Go, rt.NEON: product_78c841_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_e3f68e = rt.Kernel{Code: rt.Code{rt.Portable: product_e3f68e_Go, rt.NEON: product_e3f68e_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_cc7ab2_NEON(args *rt.Args)
+func reduce_beb9ad_NEON(args *rt.Args)
 
-var reduce_cc7ab2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cc7ab2_Go, rt.NEON: reduce_cc7ab2_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_beb9ad = rt.Kernel{Code: rt.Code{rt.Portable: reduce_beb9ad_Go, rt.NEON: reduce_beb9ad_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_416bbd_NEON(args *rt.Args)
+func map_3e7ff4_NEON(args *rt.Args)
 
-var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go, rt.NEON: map_416bbd_NEON}}
+var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.NEON: map_3e7ff4_NEON}}
 
-func map_8af515_NEON(args *rt.Args)
+func map_11cfd9_NEON(args *rt.Args)
 
-var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go, rt.NEON: map_8af515_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_11cfd9 = rt.Kernel{Code: rt.Code{rt.Portable: map_11cfd9_Go, rt.NEON: map_11cfd9_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_27f920_NEON(args *rt.Args)
+func reduce_80e190_NEON(args *rt.Args)
 
-var reduce_27f920 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_27f920_Go, rt.NEON: reduce_27f920_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_80e190 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_80e190_Go, rt.NEON: reduce_80e190_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_d72c35_NEON(args *rt.Args)
+func map_659e67_NEON(args *rt.Args)
 
-var map_d72c35 = rt.Kernel{Code: rt.Code{rt.Portable: map_d72c35_Go, rt.NEON: map_d72c35_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_659e67 = rt.Kernel{Code: rt.Code{rt.Portable: map_659e67_Go, rt.NEON: map_659e67_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_644fe5_NEON(args *rt.Args)
+func product_dd88b5_NEON(args *rt.Args)
 
-var product_644fe5 = rt.Kernel{Code: rt.Code{rt.Portable: product_644fe5_Go, rt.NEON: product_644fe5_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_dd88b5 = rt.Kernel{Code: rt.Code{rt.Portable: product_dd88b5_Go, rt.NEON: product_dd88b5_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_4fa960_NEON(args *rt.Args)
+func map_7a255d_NEON(args *rt.Args)
 
-var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go, rt.NEON: map_4fa960_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_7a255d = rt.Kernel{Code: rt.Code{rt.Portable: map_7a255d_Go, rt.NEON: map_7a255d_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_234f71_NEON(args *rt.Args)
+func reduce_0fd753_NEON(args *rt.Args)
 
-var reduce_234f71 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_234f71_Go, rt.NEON: reduce_234f71_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0fd753 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0fd753_Go, rt.NEON: reduce_0fd753_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_1816b8_NEON(args *rt.Args)
+func product_45ec4c_NEON(args *rt.Args)
 
-var product_1816b8 = rt.Kernel{Code: rt.Code{rt.Portable: product_1816b8_Go, rt.NEON: product_1816b8_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_45ec4c = rt.Kernel{Code: rt.Code{rt.Portable: product_45ec4c_Go, rt.NEON: product_45ec4c_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_54fa6c_NEON(args *rt.Args)
+func reduce_32336a_NEON(args *rt.Args)
 
-var reduce_54fa6c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54fa6c_Go, rt.NEON: reduce_54fa6c_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_32336a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_32336a_Go, rt.NEON: reduce_32336a_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_02d9fb_NEON(args *rt.Args)
+func product_13265c_NEON(args *rt.Args)
 
-var product_02d9fb = rt.Kernel{Code: rt.Code{rt.Portable: product_02d9fb_Go, rt.NEON: product_02d9fb_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_13265c = rt.Kernel{Code: rt.Code{rt.Portable: product_13265c_Go, rt.NEON: product_13265c_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_97977b_NEON(args *rt.Args)
+func reduce_3ac3f2_NEON(args *rt.Args)
 
-var reduce_97977b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_97977b_Go, rt.NEON: reduce_97977b_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3ac3f2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ac3f2_Go, rt.NEON: reduce_3ac3f2_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_6ed84b_NEON(args *rt.Args)
+func product_d91399_NEON(args *rt.Args)
 
-var product_6ed84b = rt.Kernel{Code: rt.Code{rt.Portable: product_6ed84b_Go, rt.NEON: product_6ed84b_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_d91399 = rt.Kernel{Code: rt.Code{rt.Portable: product_d91399_Go, rt.NEON: product_d91399_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_0c058a_NEON(args *rt.Args)
+func map_67c996_NEON(args *rt.Args)
 
-var map_0c058a = rt.Kernel{Code: rt.Code{rt.Portable: map_0c058a_Go, rt.NEON: map_0c058a_NEON}}
+var map_67c996 = rt.Kernel{Code: rt.Code{rt.Portable: map_67c996_Go, rt.NEON: map_67c996_NEON}}
 
-func map_a102fe_NEON(args *rt.Args)
+func map_2e326c_NEON(args *rt.Args)
 
-var map_a102fe = rt.Kernel{Code: rt.Code{rt.Portable: map_a102fe_Go, rt.NEON: map_a102fe_NEON}}
+var map_2e326c = rt.Kernel{Code: rt.Code{rt.Portable: map_2e326c_Go, rt.NEON: map_2e326c_NEON}}
 
-func map_980147_NEON(args *rt.Args)
+func map_ee03b8_NEON(args *rt.Args)
 
-var map_980147 = rt.Kernel{Code: rt.Code{rt.Portable: map_980147_Go, rt.NEON: map_980147_NEON}}
+var map_ee03b8 = rt.Kernel{Code: rt.Code{rt.Portable: map_ee03b8_Go, rt.NEON: map_ee03b8_NEON}}
 
-func map_490f75_NEON(args *rt.Args)
+func map_462240_NEON(args *rt.Args)
 
-var map_490f75 = rt.Kernel{Code: rt.Code{rt.Portable: map_490f75_Go, rt.NEON: map_490f75_NEON}}
+var map_462240 = rt.Kernel{Code: rt.Code{rt.Portable: map_462240_Go, rt.NEON: map_462240_NEON}}

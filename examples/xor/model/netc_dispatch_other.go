@@ -6,64 +6,64 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_874a96 = rt.Kernel{Code: rt.Code{rt.Portable: map_874a96_Go}}
+var map_fee6fb = rt.Kernel{Code: rt.Code{rt.Portable: map_fee6fb_Go}}
 
-var map_3efb24 = rt.Kernel{Code: rt.Code{rt.Portable: map_3efb24_Go}}
+var map_400701 = rt.Kernel{Code: rt.Code{rt.Portable: map_400701_Go}}
 
-var map_e87829 = rt.Kernel{Code: rt.Code{rt.Portable: map_e87829_Go}}
+var map_c3ace0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3ace0_Go}}
 
-var product_3b0631 = rt.Kernel{Code: rt.Code{rt.Portable: product_3b0631_Go}}
+var product_d5e3ce = rt.Kernel{Code: rt.Code{rt.Portable: product_d5e3ce_Go}}
 
-var product_9983c9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9983c9_Go}}
+var product_d65e26 = rt.Kernel{Code: rt.Code{rt.Portable: product_d65e26_Go}}
 
-var map_658f35 = rt.Kernel{Code: rt.Code{rt.Portable: map_658f35_Go}}
+var map_374fb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_374fb6_Go}}
 
-var map_a792d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_5f60ed = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_491785 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_70360c = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_87a0c1 = rt.Kernel{Code: rt.Code{rt.Portable: product_87a0c1_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_800f71 = rt.Kernel{Code: rt.Code{rt.Portable: product_800f71_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-var map_53d22f = rt.Kernel{Code: rt.Code{rt.Portable: map_53d22f_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_3a2f38 = rt.Kernel{Code: rt.Code{rt.Portable: map_3a2f38_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var reduce_a07cf8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a07cf8_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_afadc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_afadc5_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_89a004 = rt.Kernel{Code: rt.Code{rt.Portable: map_a792d1_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_3073af = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_b9f9f0 = rt.Kernel{Code: rt.Code{rt.Portable: product_491785_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_3f96cd = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_78c841 = rt.Kernel{Code: rt.Code{rt.Portable: product_78c841_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_e3f68e = rt.Kernel{Code: rt.Code{rt.Portable: product_e3f68e_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-var reduce_cc7ab2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_cc7ab2_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_beb9ad = rt.Kernel{Code: rt.Code{rt.Portable: reduce_beb9ad_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_416bbd = rt.Kernel{Code: rt.Code{rt.Portable: map_416bbd_Go}}
+var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go}}
 
-var map_8af515 = rt.Kernel{Code: rt.Code{rt.Portable: map_8af515_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_11cfd9 = rt.Kernel{Code: rt.Code{rt.Portable: map_11cfd9_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var reduce_27f920 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_27f920_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_80e190 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_80e190_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_d72c35 = rt.Kernel{Code: rt.Code{rt.Portable: map_d72c35_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_659e67 = rt.Kernel{Code: rt.Code{rt.Portable: map_659e67_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var product_644fe5 = rt.Kernel{Code: rt.Code{rt.Portable: product_644fe5_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_dd88b5 = rt.Kernel{Code: rt.Code{rt.Portable: product_dd88b5_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_4fa960 = rt.Kernel{Code: rt.Code{rt.Portable: map_4fa960_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_7a255d = rt.Kernel{Code: rt.Code{rt.Portable: map_7a255d_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var reduce_234f71 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_234f71_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0fd753 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0fd753_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_1816b8 = rt.Kernel{Code: rt.Code{rt.Portable: product_1816b8_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_45ec4c = rt.Kernel{Code: rt.Code{rt.Portable: product_45ec4c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_54fa6c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_54fa6c_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_32336a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_32336a_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_02d9fb = rt.Kernel{Code: rt.Code{rt.Portable: product_02d9fb_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_13265c = rt.Kernel{Code: rt.Code{rt.Portable: product_13265c_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_97977b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_97977b_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3ac3f2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ac3f2_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_6ed84b = rt.Kernel{Code: rt.Code{rt.Portable: product_6ed84b_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_d91399 = rt.Kernel{Code: rt.Code{rt.Portable: product_d91399_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_0c058a = rt.Kernel{Code: rt.Code{rt.Portable: map_0c058a_Go}}
+var map_67c996 = rt.Kernel{Code: rt.Code{rt.Portable: map_67c996_Go}}
 
-var map_a102fe = rt.Kernel{Code: rt.Code{rt.Portable: map_a102fe_Go}}
+var map_2e326c = rt.Kernel{Code: rt.Code{rt.Portable: map_2e326c_Go}}
 
-var map_980147 = rt.Kernel{Code: rt.Code{rt.Portable: map_980147_Go}}
+var map_ee03b8 = rt.Kernel{Code: rt.Code{rt.Portable: map_ee03b8_Go}}
 
-var map_490f75 = rt.Kernel{Code: rt.Code{rt.Portable: map_490f75_Go}}
+var map_462240 = rt.Kernel{Code: rt.Code{rt.Portable: map_462240_Go}}

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_874a96_Go(a *rt.Args) {
+func map_fee6fb_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 2
@@ -24,7 +24,7 @@ func map_874a96_Go(a *rt.Args) {
 	}
 }
 
-func map_3efb24_Go(a *rt.Args) {
+func map_400701_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 4
@@ -36,14 +36,14 @@ func map_3efb24_Go(a *rt.Args) {
 	}
 }
 
-func map_e87829_Go(a *rt.Args) {
+func map_c3ace0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*float32)(unsafe.Add(p0, o0))
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func product_3b0631_Go(a *rt.Args) {
+func product_d5e3ce_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -130,7 +130,7 @@ func product_3b0631_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func product_9983c9_Go(a *rt.Args) {
+func product_d65e26_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -157,7 +157,7 @@ func product_9983c9_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v19
 }
 
-func map_658f35_Go(a *rt.Args) {
+func map_374fb6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -195,7 +195,7 @@ func map_658f35_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_a792d1_Go(a *rt.Args) {
+func map_5f60ed_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 16 * a.Start[0]
@@ -209,7 +209,7 @@ func map_a792d1_Go(a *rt.Args) {
 	}
 }
 
-func product_491785_Go(a *rt.Args) {
+func product_70360c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -378,7 +378,7 @@ func product_491785_Go(a *rt.Args) {
 	}
 }
 
-func product_87a0c1_Go(a *rt.Args) {
+func product_800f71_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -455,7 +455,7 @@ func product_87a0c1_Go(a *rt.Args) {
 	}
 }
 
-func map_53d22f_Go(a *rt.Args) {
+func map_3a2f38_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -500,7 +500,7 @@ func map_53d22f_Go(a *rt.Args) {
 	}
 }
 
-func reduce_a07cf8_Go(a *rt.Args) {
+func reduce_afadc5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -760,7 +760,7 @@ func reduce_a07cf8_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v243
 }
 
-func product_78c841_Go(a *rt.Args) {
+func product_e3f68e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -837,7 +837,7 @@ func product_78c841_Go(a *rt.Args) {
 	}
 }
 
-func reduce_cc7ab2_Go(a *rt.Args) {
+func reduce_beb9ad_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1064,7 +1064,7 @@ func reduce_cc7ab2_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v209
 }
 
-func map_416bbd_Go(a *rt.Args) {
+func map_3e7ff4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1073,7 +1073,7 @@ func map_416bbd_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_8af515_Go(a *rt.Args) {
+func map_11cfd9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1129,7 +1129,7 @@ func map_8af515_Go(a *rt.Args) {
 	}
 }
 
-func reduce_27f920_Go(a *rt.Args) {
+func reduce_80e190_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1186,7 +1186,7 @@ func reduce_27f920_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_d72c35_Go(a *rt.Args) {
+func map_659e67_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1241,7 +1241,7 @@ func map_d72c35_Go(a *rt.Args) {
 	}
 }
 
-func product_644fe5_Go(a *rt.Args) {
+func product_dd88b5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1371,7 +1371,7 @@ func product_644fe5_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func map_4fa960_Go(a *rt.Args) {
+func map_7a255d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1398,7 +1398,7 @@ func map_4fa960_Go(a *rt.Args) {
 	}
 }
 
-func reduce_234f71_Go(a *rt.Args) {
+func reduce_0fd753_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1461,7 +1461,7 @@ func reduce_234f71_Go(a *rt.Args) {
 	}
 }
 
-func product_1816b8_Go(a *rt.Args) {
+func product_45ec4c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1658,7 +1658,7 @@ func product_1816b8_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduce_54fa6c_Go(a *rt.Args) {
+func reduce_32336a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1691,7 +1691,7 @@ func reduce_54fa6c_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func product_02d9fb_Go(a *rt.Args) {
+func product_13265c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1746,7 +1746,7 @@ func product_02d9fb_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduce_97977b_Go(a *rt.Args) {
+func reduce_3ac3f2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1784,7 +1784,7 @@ func reduce_97977b_Go(a *rt.Args) {
 	}
 }
 
-func product_6ed84b_Go(a *rt.Args) {
+func product_d91399_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1867,7 +1867,7 @@ func product_6ed84b_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v31
 }
 
-func map_0c058a_Go(a *rt.Args) {
+func map_67c996_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1904,7 +1904,7 @@ func map_0c058a_Go(a *rt.Args) {
 	}
 }
 
-func map_a102fe_Go(a *rt.Args) {
+func map_2e326c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1941,7 +1941,7 @@ func map_a102fe_Go(a *rt.Args) {
 	}
 }
 
-func map_980147_Go(a *rt.Args) {
+func map_ee03b8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1978,7 +1978,7 @@ func map_980147_Go(a *rt.Args) {
 	}
 }
 
-func map_490f75_Go(a *rt.Args) {
+func map_462240_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

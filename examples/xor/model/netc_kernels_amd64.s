@@ -9,7 +9,7 @@
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·map_e87829_AVX2(SB), $0-8
+TEXT ·map_c3ace0_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -18,7 +18,7 @@ TEXT ·map_e87829_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_3b0631_AVX2(SB), $0-8
+TEXT ·product_d5e3ce_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -64,7 +64,7 @@ TEXT ·product_3b0631_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_9983c9_AVX2(SB), $0-8
+TEXT ·product_d65e26_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -91,7 +91,7 @@ TEXT ·product_9983c9_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_658f35_AVX2(SB), $0-8
+TEXT ·map_374fb6_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -125,10 +125,10 @@ TEXT ·map_658f35_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_a792d1_AVX2(SB), $0-8
+TEXT ·map_5f60ed_AVX2(SB), $0-8
 #define M1(a,b)\
-	DUP a(BX),Y0\
-	VMOVSS X0,b(CX)
+DUP a(BX),Y0\
+VMOVSS X0,b(CX)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -171,213 +171,213 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_491785_AVX2(SB), $96-8
+TEXT ·product_70360c_AVX2(SB), $96-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	FMA Y13,Y12,a\
-	DUP b(BX),Y12
+FMA Y13,Y12,a\
+DUP b(BX),Y12
 #define M3(a,b)\
-	DUP a(BX),Y12\
-	MOV Yha0d4aa62eb8e<>(SB),Y13\
-	VMASKMOVPS b(DX),Y13,Y13\
-	M2(Y0,a+8)\
-	M2(Y1,a+16)\
-	M2(Y2,a+24)\
-	M2(Y3,a+32)\
-	M2(Y4,a+40)\
-	M2(Y5,a+48)\
-	M2(Y6,a+56)\
-	M2(Y7,a+64)\
-	M2(Y8,a+72)\
-	M2(Y9,a+80)\
-	M2(Y10,a+88)\
-	FMA Y13,Y12,Y11
+DUP a(BX),Y12\
+MOV Yha0d4aa62eb8e<>(SB),Y13\
+VMASKMOVPS b(DX),Y13,Y13\
+M2(Y0,a+8)\
+M2(Y1,a+16)\
+M2(Y2,a+24)\
+M2(Y3,a+32)\
+M2(Y4,a+40)\
+M2(Y5,a+48)\
+M2(Y6,a+56)\
+M2(Y7,a+64)\
+M2(Y8,a+72)\
+M2(Y9,a+80)\
+M2(Y10,a+88)\
+FMA Y13,Y12,Y11
 #define M4(a,b,c,d,e,f)\
-	MOV a<>(SB),b\
-	FMA c,Y15,b\
-	MOV d<>(SB),Y15\
-	MOV e,f(SP)
+MOV a<>(SB),b\
+FMA c,Y15,b\
+MOV d<>(SB),Y15\
+MOV e,f(SP)
 #define M5(a,b,c)\
-	VFMADD213PS a<>(SB),b,c
+VFMADD213PS a<>(SB),b,c
 #define M6(a,b,c,d,e,f,g,h,i,j,k,l)\
-	VMAXPS a,Y9,a\
-	VMAXPS b,Y9,b\
-	VMINPS a,Y11,a\
-	VMINPS b,Y11,b\
-	MOV Yha0d4aa62eb8e<>(SB),c\
-	VMASKMOVPS a,c,d(CX)\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS b,Y0,d+16(CX)\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS 0(SI),Y0,Y0\
-	ADD Y0,e,e\
-	ADD Y0,f,f\
-	MUL e,e,Y1\
-	MUL f,f,g\
-	MOV Yx42a20000<>(SB),h\
-	VMINPS Y1,h,Y1\
-	VMINPS g,h,g\
-	MOV Yx32656e73<>(SB),i\
-	MOV Yx37ace1ae<>(SB),j\
-	FMA Y1,i,j\
-	MOV Yx39ac430d<>(SB),k\
-	FMA Y1,Y15,k\
-	MOV Yx37ace1ae<>(SB),l\
-	FMA g,i,l\
-	MOV Yx39ac430d<>(SB),i\
-	FMA g,Y15,i\
-	M5(Yx3b65163e,Y1,j)\
-	M5(Yx3cd3fbf8,Y1,k)\
-	M5(Yx3b65163e,g,l)\
-	M5(Yx3cd3fbf8,g,i)\
-	M5(Yx3e09058f,Y1,j)\
-	M5(Yx3eef2d6c,Y1,k)\
-	M5(Yx3e09058f,g,l)\
-	M5(Yx3eef2d6c,g,i)\
-	VFMADD213PS Y11,Y1,j\
-	VFMADD213PS Y11,k,Y1\
-	VFMADD213PS Y11,g,l\
-	VFMADD213PS Y11,i,g\
-	MUL j,e,e\
-	MUL l,f,f\
-	VDIVPS Y1,e,e\
-	VDIVPS g,f,f
+VMAXPS a,Y9,a\
+VMAXPS b,Y9,b\
+VMINPS a,Y11,a\
+VMINPS b,Y11,b\
+MOV Yha0d4aa62eb8e<>(SB),c\
+VMASKMOVPS a,c,d(CX)\
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS b,Y0,d+16(CX)\
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS 0(SI),Y0,Y0\
+ADD Y0,e,e\
+ADD Y0,f,f\
+MUL e,e,Y1\
+MUL f,f,g\
+MOV Yx42a20000<>(SB),h\
+VMINPS Y1,h,Y1\
+VMINPS g,h,g\
+MOV Yx32656e73<>(SB),i\
+MOV Yx37ace1ae<>(SB),j\
+FMA Y1,i,j\
+MOV Yx39ac430d<>(SB),k\
+FMA Y1,Y15,k\
+MOV Yx37ace1ae<>(SB),l\
+FMA g,i,l\
+MOV Yx39ac430d<>(SB),i\
+FMA g,Y15,i\
+M5(Yx3b65163e,Y1,j)\
+M5(Yx3cd3fbf8,Y1,k)\
+M5(Yx3b65163e,g,l)\
+M5(Yx3cd3fbf8,g,i)\
+M5(Yx3e09058f,Y1,j)\
+M5(Yx3eef2d6c,Y1,k)\
+M5(Yx3e09058f,g,l)\
+M5(Yx3eef2d6c,g,i)\
+VFMADD213PS Y11,Y1,j\
+VFMADD213PS Y11,k,Y1\
+VFMADD213PS Y11,g,l\
+VFMADD213PS Y11,i,g\
+MUL j,e,e\
+MUL l,f,f\
+VDIVPS Y1,e,e\
+VDIVPS g,f,f
 #define M7(a,b)\
-	DUP a(BX),Y4\
-	MOV Yha0d4aa62eb8e<>(SB),Y5\
-	VMASKMOVPS b(DX),Y5,Y5\
-	FMA Y5,Y4,Y0\
-	DUP a+8(BX),Y4\
-	FMA Y5,Y4,Y1\
-	DUP a+16(BX),Y4\
-	FMA Y5,Y4,Y2\
-	DUP a+24(BX),Y4\
-	FMA Y5,Y4,Y3
+DUP a(BX),Y4\
+MOV Yha0d4aa62eb8e<>(SB),Y5\
+VMASKMOVPS b(DX),Y5,Y5\
+FMA Y5,Y4,Y0\
+DUP a+8(BX),Y4\
+FMA Y5,Y4,Y1\
+DUP a+16(BX),Y4\
+FMA Y5,Y4,Y2\
+DUP a+24(BX),Y4\
+FMA Y5,Y4,Y3
 #define M8(a,b)\
-	DUP a(BX),Y2\
-	MOV Yha0d4aa62eb8e<>(SB),Y3\
-	VMASKMOVPS b(DX),Y3,Y3\
-	FMA Y3,Y2,Y0\
-	DUP a+8(BX),Y2\
-	FMA Y3,Y2,Y1
+DUP a(BX),Y2\
+MOV Yha0d4aa62eb8e<>(SB),Y3\
+VMASKMOVPS b(DX),Y3,Y3\
+FMA Y3,Y2,Y0\
+DUP a+8(BX),Y2\
+FMA Y3,Y2,Y1
 #define M9(a,b,c,d,e,f)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,Y2,Y5\
-	MOV c<>(SB),d\
-	VFMADD213PS d,Y2,Y7\
-	FMA Y4,e,b\
-	FMA Y4,f,d
+MOV a<>(SB),b\
+VFMADD213PS b,Y2,Y5\
+MOV c<>(SB),d\
+VFMADD213PS d,Y2,Y7\
+FMA Y4,e,b\
+FMA Y4,f,d
 #define M10(a,b)\
-	DUP a(BX),Y1\
-	MOV Yha0d4aa62eb8e<>(SB),Y2\
-	VMASKMOVPS b(DX),Y2,Y2\
-	FMA Y2,Y1,Y0
+DUP a(BX),Y1\
+MOV Yha0d4aa62eb8e<>(SB),Y2\
+VMASKMOVPS b(DX),Y2,Y2\
+FMA Y2,Y1,Y0
 #define M11(a,b,c,d,e,f)\
-	MOV Yha0d4aa62eb8e<>(SB),a\
-	VMASKMOVPS 0(SI),a,a\
-	ADD a,Y0,Y0\
-	ADD a,Y1,Y1\
-	MUL Y0,Y0,b\
-	MUL Y1,Y1,c\
-	MOV Yx42a20000<>(SB),d\
-	VMINPS b,d,b\
-	VMINPS c,d,e\
-	MOV Yx32656e73<>(SB),f
+MOV Yha0d4aa62eb8e<>(SB),a\
+VMASKMOVPS 0(SI),a,a\
+ADD a,Y0,Y0\
+ADD a,Y1,Y1\
+MUL Y0,Y0,b\
+MUL Y1,Y1,c\
+MOV Yx42a20000<>(SB),d\
+VMINPS b,d,b\
+VMINPS c,d,e\
+MOV Yx32656e73<>(SB),f
 #define M12(a,b,c,d)\
-	MOV a<>(SB),b\
-	FMA c,d,b
+MOV a<>(SB),b\
+FMA c,d,b
 #define M13(a,b,c,d,e,f)\
-	M5(Yx3e09058f,a,b)\
-	M5(Yx3eef2d6c,a,Y11)\
-	M5(Yx3e09058f,c,d)\
-	M5(Yx3eef2d6c,c,e)\
-	M5(Yx3f800000,a,b)\
-	M5(Yx3f800000,Y11,a)\
-	MOV Yx3f800000<>(SB),Y11\
-	VFMADD213PS Y11,c,d\
-	VFMADD213PS Y11,e,c\
-	MUL b,Y0,Y0\
-	MUL d,Y1,Y1\
-	VDIVPS a,Y0,Y0\
-	VDIVPS c,Y1,Y1\
-	MOV Yxbf800000<>(SB),f
+M5(Yx3e09058f,a,b)\
+M5(Yx3eef2d6c,a,Y11)\
+M5(Yx3e09058f,c,d)\
+M5(Yx3eef2d6c,c,e)\
+M5(Yx3f800000,a,b)\
+M5(Yx3f800000,Y11,a)\
+MOV Yx3f800000<>(SB),Y11\
+VFMADD213PS Y11,c,d\
+VFMADD213PS Y11,e,c\
+MUL b,Y0,Y0\
+MUL d,Y1,Y1\
+VDIVPS a,Y0,Y0\
+VDIVPS c,Y1,Y1\
+MOV Yxbf800000<>(SB),f
 #define M14(a,b,c,d,e,f,g,h,i,j,k,l)\
-	VMAXPS a,b,a\
-	VMAXPS c,b,c\
-	VMINPS a,Y11,a\
-	VMINPS c,Y11,c\
-	MOV Yha0d4aa62eb8e<>(SB),d\
-	VMASKMOVPS a,d,e(CX)\
-	MOV Yha0d4aa62eb8e<>(SB),f\
-	VMASKMOVPS c,f,e+16(CX)\
-	ADD g,h,h\
-	ADD g,i,i\
-	MUL h,h,f\
-	MUL i,i,j\
-	VMINPS f,k,f\
-	VMINPS j,k,l
+VMAXPS a,b,a\
+VMAXPS c,b,c\
+VMINPS a,Y11,a\
+VMINPS c,Y11,c\
+MOV Yha0d4aa62eb8e<>(SB),d\
+VMASKMOVPS a,d,e(CX)\
+MOV Yha0d4aa62eb8e<>(SB),f\
+VMASKMOVPS c,f,e+16(CX)\
+ADD g,h,h\
+ADD g,i,i\
+MUL h,h,f\
+MUL i,i,j\
+VMINPS f,k,f\
+VMINPS j,k,l
 #define M15(a,b,c,d,e)\
-	MOV a<>(SB),b\
-	M12(c,d,e,b)
+MOV a<>(SB),b\
+M12(c,d,e,b)
 #define M16(a,b,c,d)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,c,d
+MOV a<>(SB),b\
+VFMADD213PS b,c,d
 #define M17(a,b,c,d,e,f)\
-	VFMADD213PS a<>(SB),b,c\
-	VFMADD213PS d,e,f
+VFMADD213PS a<>(SB),b,c\
+VFMADD213PS d,e,f
 #define M18(a,b,c,d,e,f)\
-	VFMADD213PS Yx3e09058f<>(SB),a,b\
-	VFMADD213PS Yx3eef2d6c<>(SB),a,c\
-	VFMADD213PS Yx3e09058f<>(SB),d,e\
-	M17(Yx3eef2d6c,d,f,Y11,a,b)
+VFMADD213PS Yx3e09058f<>(SB),a,b\
+VFMADD213PS Yx3eef2d6c<>(SB),a,c\
+VFMADD213PS Yx3e09058f<>(SB),d,e\
+M17(Yx3eef2d6c,d,f,Y11,a,b)
 #define M19(a,b,c,d,e,f,g,h,i,j,k,l,m)\
-	VFMADD213PS Y11,a,b\
-	VFMADD213PS Y11,c,d\
-	VFMADD213PS Y11,e,c\
-	MUL f,g,g\
-	MUL d,h,h\
-	VDIVPS b,g,g\
-	VDIVPS c,h,h\
-	VMAXPS g,i,g\
-	VMAXPS h,i,j\
-	VMINPS g,Y11,g\
-	VMINPS j,Y11,k\
-	MOV Yha0d4aa62eb8e<>(SB),l\
-	VMASKMOVPS g,l,m(CX)\
-	MOV Yha0d4aa62eb8e<>(SB),l\
-	VMASKMOVPS k,l,m+16(CX)
+VFMADD213PS Y11,a,b\
+VFMADD213PS Y11,c,d\
+VFMADD213PS Y11,e,c\
+MUL f,g,g\
+MUL d,h,h\
+VDIVPS b,g,g\
+VDIVPS c,h,h\
+VMAXPS g,i,g\
+VMAXPS h,i,j\
+VMINPS g,Y11,g\
+VMINPS j,Y11,k\
+MOV Yha0d4aa62eb8e<>(SB),l\
+VMASKMOVPS g,l,m(CX)\
+MOV Yha0d4aa62eb8e<>(SB),l\
+VMASKMOVPS k,l,m+16(CX)
 #define M20(a,b,c,d,e)\
-	ADD a(SP),Y0,b\
-	MUL c,c,Y2\
-	MUL b,b,Y5\
-	VMINPS Y2,Y3,Y2\
-	VMINPS Y5,Y3,d\
-	M12(Yx37ace1ae,e,Y2,Y4)
+ADD a(SP),Y0,b\
+MUL c,c,Y2\
+MUL b,b,Y5\
+VMINPS Y2,Y3,Y2\
+VMINPS Y5,Y3,d\
+M12(Yx37ace1ae,e,Y2,Y4)
 #define M21(a,b,c,d,e,f,g,h)\
-	ADDQ $a,BX\
-	ADDQ $b,CX\
-	SUBQ $c,DI\
-	JGE d\
+ADDQ $a,BX\
+ADDQ $b,CX\
+SUBQ $c,DI\
+JGE d\
 e:\
-	ADDQ $c,DI\
-	SUBQ $f,DI\
-	JLT g\
+ADDQ $c,DI\
+SUBQ $f,DI\
+JLT g\
 h:\
-	VXORPS X0,X0,X0\
-	VXORPS X1,X1,X1
+VXORPS X0,X0,X0\
+VXORPS X1,X1,X1
 #define M22(a,b,c,d)\
-	VFMADD213PS a<>(SB),b,Y3\
-	VFMADD213PS c<>(SB),b,d
+VFMADD213PS a<>(SB),b,Y3\
+VFMADD213PS c<>(SB),b,d
 #define M23(a,b,c,d,e,f)\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS a,Y0,b(CX)\
-	ADDQ $c,BX\
-	ADDQ $b+16,CX\
-	SUBQ $d,DI\
-	JGE e\
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS a,Y0,b(CX)\
+ADDQ $c,BX\
+ADDQ $b+16,CX\
+SUBQ $d,DI\
+JGE e\
 f:\
-	ADDQ $d,DI
+ADDQ $d,DI
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -558,40 +558,40 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·product_87a0c1_AVX2(SB), $0-8
+TEXT ·product_800f71_AVX2(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	FMA Y8,a,b\
-	MOV Yhf6bbaae5a159<>(SB),Y9\
-	VXORPS X10,X10,X10\
-	MOV Yxffffffff<>(SB),Y11\
-	VGATHERDPS Y11,c(BX)(Y9*4),Y10
+FMA Y8,a,b\
+MOV Yhf6bbaae5a159<>(SB),Y9\
+VXORPS X10,X10,X10\
+MOV Yxffffffff<>(SB),Y11\
+VGATHERDPS Y11,c(BX)(Y9*4),Y10
 #define M3(a)\
-	MOV Yhf6bbaae5a159<>(SB),Y8\
-	VXORPS X9,X9,X9\
-	MOV Yxffffffff<>(SB),Y10\
-	VGATHERDPS Y10,a(BX)(Y8*4),Y9\
-	DUP a(DX),Y8\
-	M2(Y9,Y0,a+128)\
-	M2(Y10,Y1,a+256)\
-	M2(Y10,Y2,a+384)\
-	M2(Y10,Y3,a+512)\
-	M2(Y10,Y4,a+640)\
-	M2(Y10,Y5,a+768)\
-	M2(Y10,Y6,a+896)\
-	FMA Y8,Y10,Y7
+MOV Yhf6bbaae5a159<>(SB),Y8\
+VXORPS X9,X9,X9\
+MOV Yxffffffff<>(SB),Y10\
+VGATHERDPS Y10,a(BX)(Y8*4),Y9\
+DUP a(DX),Y8\
+M2(Y9,Y0,a+128)\
+M2(Y10,Y1,a+256)\
+M2(Y10,Y2,a+384)\
+M2(Y10,Y3,a+512)\
+M2(Y10,Y4,a+640)\
+M2(Y10,Y5,a+768)\
+M2(Y10,Y6,a+896)\
+FMA Y8,Y10,Y7
 #define M4(a)\
-	MOV Yhf6bbaae5a159<>(SB),Y1\
-	VXORPS X2,X2,X2\
-	MOV Yxffffffff<>(SB),Y3\
-	VGATHERDPS Y3,a(BX)(Y1*4),Y2\
-	DUP a(DX),Y1\
-	FMA Y1,Y2,Y0
+MOV Yhf6bbaae5a159<>(SB),Y1\
+VXORPS X2,X2,X2\
+MOV Yxffffffff<>(SB),Y3\
+VGATHERDPS Y3,a(BX)(Y1*4),Y2\
+DUP a(DX),Y1\
+FMA Y1,Y2,Y0
 #define M5(a)\
-	DUP a(BX),Y1\
-	DUP a(DX),Y2\
-	FMA Y2,Y1,Y0
+DUP a(BX),Y1\
+DUP a(DX),Y2\
+FMA Y2,Y1,Y0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -670,30 +670,30 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·map_53d22f_AVX2(SB), $0-8
+TEXT ·map_3a2f38_AVX2(SB), $0-8
 #define M1(a,b)\
-	VMAXPS Y0,a,a\
-	MOV Yx42b20000<>(SB),Y0\
-	VMINPS Y1,Y0,b
+VMAXPS Y0,a,a\
+MOV Yx42b20000<>(SB),Y0\
+VMINPS Y1,Y0,b
 #define M2(a,b,c,d,e,f)\
-	MOV a<>(SB),b\
-	MOV c<>(SB),d\
-	FMA e,f,d
+MOV a<>(SB),b\
+MOV c<>(SB),d\
+FMA e,f,d
 #define M3(a,b,c,d)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,c,d
+MOV a<>(SB),b\
+VFMADD213PS b,c,d
 #define M4()\
-	MOV Yx4b40007e<>(SB),Y1\
-	FMA Yx3fb8aa3b<>(SB),Y0,Y1\
-	VSUBPS Yx4b40007e<>(SB),Y1,Y2\
-	VPSLLD $23,Y1,Y1\
-	VFNMADD231PS Yx3f318000<>(SB),Y2,Y0\
-	VFNMADD231PS Yxb95e8083<>(SB),Y2,Y0\
-	M2(Yx3c883140,Y2,Yx3dab94f7,Y3,Y0,Y2)
+MOV Yx4b40007e<>(SB),Y1\
+FMA Yx3fb8aa3b<>(SB),Y0,Y1\
+VSUBPS Yx4b40007e<>(SB),Y1,Y2\
+VPSLLD $23,Y1,Y1\
+VFNMADD231PS Yx3f318000<>(SB),Y2,Y0\
+VFNMADD231PS Yxb95e8083<>(SB),Y2,Y0\
+M2(Yx3c883140,Y2,Yx3dab94f7,Y3,Y0,Y2)
 #define M5()\
-	VFMADD213PS Yx3eaaabd7<>(SB),Y0,Y3\
-	VFMADD213PS Yx3f7ffefe<>(SB),Y0,Y3\
-	M3(Yx40000000,Y2,Y0,Y3)
+VFMADD213PS Yx3eaaabd7<>(SB),Y0,Y3\
+VFMADD213PS Yx3f7ffefe<>(SB),Y0,Y3\
+M3(Yx40000000,Y2,Y0,Y3)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -801,140 +801,140 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·reduce_a07cf8_AVX2(SB), $0-8
+TEXT ·reduce_afadc5_AVX2(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h)\
-	MOV a<>(SB),b\
-	FMA c,d,b\
-	VFMADD213PS e<>(SB),c,b\
-	VFMADD213PS f<>(SB),c,b\
-	VFMADD213PS Yx40000000<>(SB),g,h
+MOV a<>(SB),b\
+FMA c,d,b\
+VFMADD213PS e<>(SB),c,b\
+VFMADD213PS f<>(SB),c,b\
+VFMADD213PS Yx40000000<>(SB),g,h
 #define M2(a,b,c,d)\
-	M1(Yx3dab94f7,Y9,a,Y11,Yx3eaaabd7,Yx3f7ffefe,a,Y9)\
-	VFMADD213PS Yx40000000<>(SB),Y9,a\
-	MUL a,b,Y9\
-	VFMADD213PS Yx40000000<>(SB),b,a\
-	VDIVPS a,Y9,Y9\
-	MUL Y9,Y9,Y12\
-	M1(Yx3e8f5b09,Y13,Y12,Y14,Yx3ecce93e,Yx3f2aaa80,Y13,Y12)\
-	VMAXPS Y10,Y15,Y10\
-	FMA Y12,Y9,Y10\
-	FMA Y8,Y6,Y10\
-	ADD c,Y10,c\
-	VSUBPS d(BX),Y5,Y6\
-	ADD d(CX),Y7,Y8\
-	MOV Yxbf800000<>(SB),Y9\
-	MUL Y9,Y8,Y10\
-	MOV Yx7fffffff<>(SB),Y12\
-	VANDPS Y12,Y10,Y13\
-	MUL Y9,Y13,Y13\
-	MOV Yxc2ae999a<>(SB),Y12\
-	VMAXPS Y13,Y12,Y13\
-	MOV Yx42b20000<>(SB),Y12\
-	VMINPS Y13,Y12,Y13\
-	MOV Yx4b40007e<>(SB),Y12\
-	FMA Yx3fb8aa3b<>(SB),Y13,Y12\
-	VSUBPS Yx4b40007e<>(SB),Y12,Y9\
-	VFNMADD231PS Yx3f318000<>(SB),Y9,Y13\
-	VFNMADD231PS Yxb95e8083<>(SB),Y9,Y13\
-	VPSLLD $23,Y12,Y12
+M1(Yx3dab94f7,Y9,a,Y11,Yx3eaaabd7,Yx3f7ffefe,a,Y9)\
+VFMADD213PS Yx40000000<>(SB),Y9,a\
+MUL a,b,Y9\
+VFMADD213PS Yx40000000<>(SB),b,a\
+VDIVPS a,Y9,Y9\
+MUL Y9,Y9,Y12\
+M1(Yx3e8f5b09,Y13,Y12,Y14,Yx3ecce93e,Yx3f2aaa80,Y13,Y12)\
+VMAXPS Y10,Y15,Y10\
+FMA Y12,Y9,Y10\
+FMA Y8,Y6,Y10\
+ADD c,Y10,c\
+VSUBPS d(BX),Y5,Y6\
+ADD d(CX),Y7,Y8\
+MOV Yxbf800000<>(SB),Y9\
+MUL Y9,Y8,Y10\
+MOV Yx7fffffff<>(SB),Y12\
+VANDPS Y12,Y10,Y13\
+MUL Y9,Y13,Y13\
+MOV Yxc2ae999a<>(SB),Y12\
+VMAXPS Y13,Y12,Y13\
+MOV Yx42b20000<>(SB),Y12\
+VMINPS Y13,Y12,Y13\
+MOV Yx4b40007e<>(SB),Y12\
+FMA Yx3fb8aa3b<>(SB),Y13,Y12\
+VSUBPS Yx4b40007e<>(SB),Y12,Y9\
+VFNMADD231PS Yx3f318000<>(SB),Y9,Y13\
+VFNMADD231PS Yxb95e8083<>(SB),Y9,Y13\
+VPSLLD $23,Y12,Y12
 #define M3(a,b)\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX
 #define M4(a,b,c,d,e,f,g,h)\
-	SUBQ $a,SI\
-	JLT b\
+SUBQ $a,SI\
+JLT b\
 c:\
-	MOV Yx3f800000<>(SB),Y5\
-	VSUBPS 0(BX),Y5,d\
-	DUP 0(DX),e\
-	ADD 0(CX),e,f\
-	MOV Yxbf800000<>(SB),g\
-	MUL g,f,h
+MOV Yx3f800000<>(SB),Y5\
+VSUBPS 0(BX),Y5,d\
+DUP 0(DX),e\
+ADD 0(CX),e,f\
+MOV Yxbf800000<>(SB),g\
+MUL g,f,h
 #define M5(a,b,c)\
-	VANDPS Y11,Y10,Y12\
-	MUL Y9,Y12,Y12\
-	MOV Yxc2ae999a<>(SB),Y13\
-	VMAXPS Y12,Y13,Y12\
-	MOV Yx42b20000<>(SB),a\
-	VMINPS Y12,a,Y12\
-	MOV b<>(SB),c
+VANDPS Y11,Y10,Y12\
+MUL Y9,Y12,Y12\
+MOV Yxc2ae999a<>(SB),Y13\
+VMAXPS Y12,Y13,Y12\
+MOV Yx42b20000<>(SB),a\
+VMINPS Y12,a,Y12\
+MOV b<>(SB),c
 #define M6(a,b,c,d)\
-	MOV a<>(SB),b\
-	FMA c,d,b
+MOV a<>(SB),b\
+FMA c,d,b
 #define M7(a,b,c,d)\
-	VSUBPS Yx4b40007e<>(SB),a,b\
-	VFNMADD231PS Yx3f318000<>(SB),b,c\
-	VFNMADD231PS Yxb95e8083<>(SB),b,c\
-	VPSLLD $23,a,a\
-	MOV Yx3c883140<>(SB),b\
-	M6(Yx3dab94f7,d,c,b)
+VSUBPS Yx4b40007e<>(SB),a,b\
+VFNMADD231PS Yx3f318000<>(SB),b,c\
+VFNMADD231PS Yxb95e8083<>(SB),b,c\
+VPSLLD $23,a,a\
+MOV Yx3c883140<>(SB),b\
+M6(Yx3dab94f7,d,c,b)
 #define M8(a,b,c)\
-	VFMADD213PS Yx3eaaabd7<>(SB),a,b\
-	VFMADD213PS Yx3f7ffefe<>(SB),a,b\
-	VFMADD213PS Yx40000000<>(SB),a,b\
-	VFMADD213PS Yx40000000<>(SB),b,a\
-	MUL a,c,b\
-	VFMADD213PS Yx40000000<>(SB),c,a\
-	VDIVPS a,b,b\
-	MUL b,b,Y12
+VFMADD213PS Yx3eaaabd7<>(SB),a,b\
+VFMADD213PS Yx3f7ffefe<>(SB),a,b\
+VFMADD213PS Yx40000000<>(SB),a,b\
+VFMADD213PS Yx40000000<>(SB),b,a\
+MUL a,c,b\
+VFMADD213PS Yx40000000<>(SB),c,a\
+VDIVPS a,b,b\
+MUL b,b,Y12
 #define M9(a,b,c,d,e,f,g)\
-	VFMADD213PS a<>(SB),b,c\
-	VFMADD213PS d<>(SB),b,c\
-	VFMADD213PS e<>(SB),f,g
+VFMADD213PS a<>(SB),b,c\
+VFMADD213PS d<>(SB),b,c\
+VFMADD213PS e<>(SB),f,g
 #define M10(a,b,c,d,e)\
-	VMAXPS Y10,Y15,Y10\
-	FMA Y12,a,Y10\
-	FMA Y8,Y6,Y10\
-	ADD b,Y10,b\
-	VSUBPS c(BX),Y5,d\
-	ADD c(CX),Y7,e
+VMAXPS Y10,Y15,Y10\
+FMA Y12,a,Y10\
+FMA Y8,Y6,Y10\
+ADD b,Y10,b\
+VSUBPS c(BX),Y5,d\
+ADD c(CX),Y7,e
 #define M11(a,b,c)\
-	FMA Yx3fb8aa3b<>(SB),a,b\
-	VSUBPS Yx4b40007e<>(SB),b,c\
-	VFNMADD231PS Yx3f318000<>(SB),c,a\
-	VFNMADD231PS Yxb95e8083<>(SB),c,a\
-	VPSLLD $23,b,b
+FMA Yx3fb8aa3b<>(SB),a,b\
+VSUBPS Yx4b40007e<>(SB),b,c\
+VFNMADD231PS Yx3f318000<>(SB),c,a\
+VFNMADD231PS Yxb95e8083<>(SB),c,a\
+VPSLLD $23,b,b
 #define M12(a,b)\
-	MOV Yxbf800000<>(SB),a\
-	MUL a,b,Y8\
-	VANDPS Yx7fffffff<>(SB),Y8,Y9\
-	MUL a,Y9,Y9\
-	MOV Yxc2ae999a<>(SB),a\
-	VMAXPS Y9,a,a\
-	MOV Yx42b20000<>(SB),Y9\
-	VMINPS a,Y9,Y9\
-	MOV Yx4b40007e<>(SB),a
+MOV Yxbf800000<>(SB),a\
+MUL a,b,Y8\
+VANDPS Yx7fffffff<>(SB),Y8,Y9\
+MUL a,Y9,Y9\
+MOV Yxc2ae999a<>(SB),a\
+VMAXPS Y9,a,a\
+MOV Yx42b20000<>(SB),Y9\
+VMINPS a,Y9,Y9\
+MOV Yx4b40007e<>(SB),a
 #define M13(a)\
-	MOV Yx40000000<>(SB),Y10\
-	VFMADD213PS Y10,Y9,Y11\
-	VFMADD213PS Y10,Y11,Y9\
-	MUL Y9,a,Y11\
-	VFMADD213PS Y10,a,Y9\
-	VDIVPS Y9,Y11,Y11\
-	MUL Y11,Y11,a
+MOV Yx40000000<>(SB),Y10\
+VFMADD213PS Y10,Y9,Y11\
+VFMADD213PS Y10,Y11,Y9\
+MUL Y9,a,Y11\
+VFMADD213PS Y10,a,Y9\
+VDIVPS Y9,Y11,Y11\
+MUL Y11,Y11,a
 #define M14(a,b,c,d,e,f,g)\
-	VMAXPS Y8,a,a\
-	FMA Y10,Y11,a\
-	FMA b,Y5,a\
-	ADD c,a,c\
-	ADDQ $d,BX\
-	ADDQ $d,CX\
-	SUBQ $e,SI\
-	JGE f\
+VMAXPS Y8,a,a\
+FMA Y10,Y11,a\
+FMA b,Y5,a\
+ADD c,a,c\
+ADDQ $d,BX\
+ADDQ $d,CX\
+SUBQ $e,SI\
+JGE f\
 g:\
-	ADDQ $e,SI
+ADDQ $e,SI
 #define M15()\
-	VFMADD213PS Yx3eaaabd7<>(SB),Y9,Y11\
-	VFMADD213PS Yx3f7ffefe<>(SB),Y9,Y11\
-	M13(Y7)
+VFMADD213PS Yx3eaaabd7<>(SB),Y9,Y11\
+VFMADD213PS Yx3f7ffefe<>(SB),Y9,Y11\
+M13(Y7)
 #define M16()\
-	VFMADD213PS Yx3ecce93e<>(SB),Y7,Y12\
-	VFMADD213PS Yx3f2aaa80<>(SB),Y7,Y12\
-	FMA Y7,Y12,Y10\
-	VXORPS X7,X7,X7
+VFMADD213PS Yx3ecce93e<>(SB),Y7,Y12\
+VFMADD213PS Yx3f2aaa80<>(SB),Y7,Y12\
+FMA Y7,Y12,Y10\
+VXORPS X7,X7,X7
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1059,10 +1059,10 @@ done3:
 #undef M15
 #undef M16
 
-TEXT ·map_89a004_AVX2(SB), $8-8
+TEXT ·map_3073af_AVX2(SB), $8-8
 #define M1(a,b)\
-	DUP a(BX),Y0\
-	VMOVSS X0,b(CX)
+DUP a(BX),Y0\
+VMOVSS X0,b(CX)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1108,78 +1108,78 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_b9f9f0_AVX2(SB), $8-8
+TEXT ·product_3f96cd_AVX2(SB), $8-8
 #define M1(a,b)\
-	DUP a(BX),Y4\
-	MOV Yha0d4aa62eb8e<>(SB),Y5\
-	VMASKMOVPS b(DX),Y5,Y5\
-	FMA Y5,Y4,Y0\
-	DUP a+8(BX),Y4\
-	FMA Y5,Y4,Y1\
-	DUP a+16(BX),Y4\
-	FMA Y5,Y4,Y2\
-	DUP a+24(BX),Y4\
-	FMA Y5,Y4,Y3
+DUP a(BX),Y4\
+MOV Yha0d4aa62eb8e<>(SB),Y5\
+VMASKMOVPS b(DX),Y5,Y5\
+FMA Y5,Y4,Y0\
+DUP a+8(BX),Y4\
+FMA Y5,Y4,Y1\
+DUP a+16(BX),Y4\
+FMA Y5,Y4,Y2\
+DUP a+24(BX),Y4\
+FMA Y5,Y4,Y3
 #define M2(a,b,c)\
-	VFMADD213PS a<>(SB),b,c
+VFMADD213PS a<>(SB),b,c
 #define M3(a,b)\
-	DUP a(BX),Y2\
-	MOV Yha0d4aa62eb8e<>(SB),Y3\
-	VMASKMOVPS b(DX),Y3,Y3\
-	FMA Y3,Y2,Y0\
-	DUP a+8(BX),Y2\
-	FMA Y3,Y2,Y1
+DUP a(BX),Y2\
+MOV Yha0d4aa62eb8e<>(SB),Y3\
+VMASKMOVPS b(DX),Y3,Y3\
+FMA Y3,Y2,Y0\
+DUP a+8(BX),Y2\
+FMA Y3,Y2,Y1
 #define M4(a,b,c,d,e,f)\
-	MOV a<>(SB),b\
-	VFMADD213PS b,Y2,Y5\
-	MOV c<>(SB),d\
-	VFMADD213PS d,Y2,Y7\
-	FMA Y4,e,b\
-	FMA Y4,f,d
+MOV a<>(SB),b\
+VFMADD213PS b,Y2,Y5\
+MOV c<>(SB),d\
+VFMADD213PS d,Y2,Y7\
+FMA Y4,e,b\
+FMA Y4,f,d
 #define M5(a,b)\
-	DUP a(BX),Y1\
-	MOV Yha0d4aa62eb8e<>(SB),Y2\
-	VMASKMOVPS b(DX),Y2,Y2\
-	FMA Y2,Y1,Y0
+DUP a(BX),Y1\
+MOV Yha0d4aa62eb8e<>(SB),Y2\
+VMASKMOVPS b(DX),Y2,Y2\
+FMA Y2,Y1,Y0
 #define M6(a,b,c,d,e,f,g,h,i)\
-	MOV Yha0d4aa62eb8e<>(SB),a\
-	VMASKMOVPS 0(SI),a,a\
-	ADD a,Y0,Y0\
-	ADD a,Y1,Y1\
-	MUL Y0,Y0,b\
-	MUL Y1,Y1,c\
-	MOV Yx42a20000<>(SB),d\
-	VMINPS b,d,b\
-	VMINPS c,d,e\
-	MOV Yx32656e73<>(SB),f\
-	MOV Yx37ace1ae<>(SB),g\
-	FMA b,f,g\
-	MOV Yx3550c01f<>(SB),h\
-	MOV Yx39ac430d<>(SB),i\
-	FMA b,h,i
+MOV Yha0d4aa62eb8e<>(SB),a\
+VMASKMOVPS 0(SI),a,a\
+ADD a,Y0,Y0\
+ADD a,Y1,Y1\
+MUL Y0,Y0,b\
+MUL Y1,Y1,c\
+MOV Yx42a20000<>(SB),d\
+VMINPS b,d,b\
+VMINPS c,d,e\
+MOV Yx32656e73<>(SB),f\
+MOV Yx37ace1ae<>(SB),g\
+FMA b,f,g\
+MOV Yx3550c01f<>(SB),h\
+MOV Yx39ac430d<>(SB),i\
+FMA b,h,i
 #define M7(a,b,c,d,e,f)\
-	VFMADD213PS a,b,c\
-	VFMADD213PS d,e,f
+VFMADD213PS a,b,c\
+VFMADD213PS d,e,f
 #define M8(a,b,c,d,e,f,g,h)\
-	MUL a,Y0,Y0\
-	MUL b,Y1,Y1\
-	VDIVPS c,Y0,Y0\
-	VDIVPS d,Y1,Y1\
-	MOV Yxbf800000<>(SB),c\
-	VMAXPS Y0,c,Y0\
-	VMAXPS Y1,c,e\
-	VMINPS Y0,f,Y0\
-	VMINPS e,f,g\
-	MOV Yha0d4aa62eb8e<>(SB),h\
-	VMASKMOVPS Y0,h,0(CX)\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS g,Y0,16(CX)
+MUL a,Y0,Y0\
+MUL b,Y1,Y1\
+VDIVPS c,Y0,Y0\
+VDIVPS d,Y1,Y1\
+MOV Yxbf800000<>(SB),c\
+VMAXPS Y0,c,Y0\
+VMAXPS Y1,c,e\
+VMINPS Y0,f,Y0\
+VMINPS e,f,g\
+MOV Yha0d4aa62eb8e<>(SB),h\
+VMASKMOVPS Y0,h,0(CX)\
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS g,Y0,16(CX)
 #define M9(a,b,c,d,e)\
-	VFMADD213PS a<>(SB),b,c\
-	VFMADD213PS d<>(SB),b,e
+VFMADD213PS a<>(SB),b,c\
+VFMADD213PS d<>(SB),b,e
 #define M10(a,b)\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS a,Y0,b(CX)
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS a,Y0,b(CX)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -1333,37 +1333,37 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_78c841_AVX2(SB), $8-8
+TEXT ·product_e3f68e_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
-	VPERM2F128 $0x20,a,a,b\
-	VPERM2F128 $0x31,a,a,a\
-	ADD a,b,b\
-	VUNPCKLPS b,b,c\
-	VUNPCKHPS b,b,b\
-	ADD b,c,c\
-	VUNPCKLPD c,c,b\
-	VUNPCKHPD c,c,c\
-	ADD c,b,b\
-	VMOVSS d,e(CX)
+VPERM2F128 $0x20,a,a,b\
+VPERM2F128 $0x31,a,a,a\
+ADD a,b,b\
+VUNPCKLPS b,b,c\
+VUNPCKHPS b,b,b\
+ADD b,c,c\
+VUNPCKLPD c,c,b\
+VUNPCKHPD c,c,c\
+ADD c,b,b\
+VMOVSS d,e(CX)
 #define M2(a,b,c,d)\
-	VPERM2F128 $0x20,a,a,b\
-	VPERM2F128 $0x31,a,a,a\
-	ADD a,b,b\
-	VUNPCKLPS b,b,a\
-	VUNPCKHPS b,b,b\
-	ADD b,a,a\
-	VUNPCKLPD a,a,b\
-	VUNPCKHPD a,a,a\
-	ADD a,b,b\
-	VMOVSS c,d(CX)
+VPERM2F128 $0x20,a,a,b\
+VPERM2F128 $0x31,a,a,a\
+ADD a,b,b\
+VUNPCKLPS b,b,a\
+VUNPCKHPS b,b,b\
+ADD b,a,a\
+VUNPCKLPD a,a,b\
+VUNPCKHPD a,a,a\
+ADD a,b,b\
+VMOVSS c,d(CX)
 #define M3(a,b,c,d,e,f)\
-	VXORPS a,a,a\
-	VXORPS b,b,b\
-	MOV 0(BX),c\
-	MOV 0(DX),d\
-	FMA e,f,Y0\
-	MOV 16(BX),c\
-	FMA e,f,Y1
+VXORPS a,a,a\
+VXORPS b,b,b\
+MOV 0(BX),c\
+MOV 0(DX),d\
+FMA e,f,Y0\
+MOV 16(BX),c\
+FMA e,f,Y1
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -1443,49 +1443,49 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_cc7ab2_AVX2(SB), $8-8
+TEXT ·reduce_beb9ad_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX
 #define M2(a,b,c,d,e,f,g)\
-	MOV a<>(SB),b\
-	MOV c<>(SB),d\
-	FMA e,b,d\
-	VFMADD213PS f<>(SB),e,d\
-	VFMADD213PS g<>(SB),e,d
+MOV a<>(SB),b\
+MOV c<>(SB),d\
+FMA e,b,d\
+VFMADD213PS f<>(SB),e,d\
+VFMADD213PS g<>(SB),e,d
 #define M3(a)\
-	MOV Yxbf800000<>(SB),Y3\
-	MUL Y3,Y2,Y4\
-	VANDPS Yx7fffffff<>(SB),Y4,Y5\
-	MUL Y3,Y5,Y5\
-	MOV Yxc2ae999a<>(SB),Y3\
-	VMAXPS Y5,Y3,Y3\
-	MOV Yx42b20000<>(SB),Y5\
-	VMINPS Y3,Y5,Y5\
-	MOV Yx4b40007e<>(SB),Y3\
-	FMA Yx3fb8aa3b<>(SB),Y5,Y3\
-	VSUBPS Yx4b40007e<>(SB),Y3,Y6\
-	VFNMADD231PS Yx3f318000<>(SB),Y6,Y5\
-	VFNMADD231PS Yxb95e8083<>(SB),Y6,Y5\
-	VPSLLD $23,Y3,Y3\
-	M2(Yx3c883140,Y6,Yx3dab94f7,Y7,Y5,Yx3eaaabd7,Yx3f7ffefe)\
-	MOV Yx40000000<>(SB),Y6\
-	VFMADD213PS Y6,Y5,Y7\
-	VFMADD213PS Y6,Y7,Y5\
-	MUL Y5,Y3,Y7\
-	VFMADD213PS Y6,Y3,Y5\
-	VDIVPS Y5,Y7,Y7\
-	MUL Y7,Y7,Y3\
-	M2(Yx3e8f7c35,Y5,Yx3e8f5b09,Y8,Y3,Yx3ecce93e,Yx3f2aaa80)\
-	FMA Y3,Y8,Y6\
-	VXORPS X3,X3,X3\
-	VMAXPS Y4,Y3,a\
-	FMA Y6,Y7,a\
-	FMA Y2,Y1,a
+MOV Yxbf800000<>(SB),Y3\
+MUL Y3,Y2,Y4\
+VANDPS Yx7fffffff<>(SB),Y4,Y5\
+MUL Y3,Y5,Y5\
+MOV Yxc2ae999a<>(SB),Y3\
+VMAXPS Y5,Y3,Y3\
+MOV Yx42b20000<>(SB),Y5\
+VMINPS Y3,Y5,Y5\
+MOV Yx4b40007e<>(SB),Y3\
+FMA Yx3fb8aa3b<>(SB),Y5,Y3\
+VSUBPS Yx4b40007e<>(SB),Y3,Y6\
+VFNMADD231PS Yx3f318000<>(SB),Y6,Y5\
+VFNMADD231PS Yxb95e8083<>(SB),Y6,Y5\
+VPSLLD $23,Y3,Y3\
+M2(Yx3c883140,Y6,Yx3dab94f7,Y7,Y5,Yx3eaaabd7,Yx3f7ffefe)\
+MOV Yx40000000<>(SB),Y6\
+VFMADD213PS Y6,Y5,Y7\
+VFMADD213PS Y6,Y7,Y5\
+MUL Y5,Y3,Y7\
+VFMADD213PS Y6,Y3,Y5\
+VDIVPS Y5,Y7,Y7\
+MUL Y7,Y7,Y3\
+M2(Yx3e8f7c35,Y5,Yx3e8f5b09,Y8,Y3,Yx3ecce93e,Yx3f2aaa80)\
+FMA Y3,Y8,Y6\
+VXORPS X3,X3,X3\
+VMAXPS Y4,Y3,a\
+FMA Y6,Y7,a\
+FMA Y2,Y1,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1556,7 +1556,7 @@ done2:
 #undef M2
 #undef M3
 
-TEXT ·map_416bbd_AVX2(SB), $8-8
+TEXT ·map_3e7ff4_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1573,39 +1573,39 @@ TEXT ·map_416bbd_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_8af515_AVX2(SB), $8-8
+TEXT ·map_11cfd9_AVX2(SB), $8-8
 #define M1(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $4,0(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $4,0(AX),AX\
+ADDQ AX,a
 #define M2()\
-	MOV Yxbf800000<>(SB),Y3\
-	MUL Y3,Y0,Y0\
-	DUP 0(SI),Y4\
-	MUL Y2,Y4,Y2\
-	MUL Y3,Y0,Y0\
-	MOV Yxc2ae999a<>(SB),Y5\
-	VMAXPS Y0,Y5,Y5\
-	MOV Yx42b20000<>(SB),Y0\
-	VMINPS Y5,Y0,Y0\
-	MOV Yx4b40007e<>(SB),Y5\
-	FMA Yx3fb8aa3b<>(SB),Y0,Y5\
-	VSUBPS Yx4b40007e<>(SB),Y5,Y6\
-	VPSLLD $23,Y5,Y5\
-	VFNMADD231PS Yx3f318000<>(SB),Y6,Y0\
-	VFNMADD231PS Yxb95e8083<>(SB),Y6,Y0\
-	MOV Yx3c883140<>(SB),Y6\
-	MOV Yx3dab94f7<>(SB),Y7\
-	FMA Y0,Y6,Y7\
-	VFMADD213PS Yx3eaaabd7<>(SB),Y0,Y7\
-	VFMADD213PS Yx3f7ffefe<>(SB),Y0,Y7\
-	MOV Yx40000000<>(SB),Y6\
-	VFMADD213PS Y6,Y0,Y7\
-	FMA Y0,Y7,Y6\
-	VFMADD213PS Y1,Y5,Y6\
-	VDIVPS Y6,Y1,Y1\
-	MUL Y1,Y4,Y4\
-	FMA Y3,Y4,Y2
+MOV Yxbf800000<>(SB),Y3\
+MUL Y3,Y0,Y0\
+DUP 0(SI),Y4\
+MUL Y2,Y4,Y2\
+MUL Y3,Y0,Y0\
+MOV Yxc2ae999a<>(SB),Y5\
+VMAXPS Y0,Y5,Y5\
+MOV Yx42b20000<>(SB),Y0\
+VMINPS Y5,Y0,Y0\
+MOV Yx4b40007e<>(SB),Y5\
+FMA Yx3fb8aa3b<>(SB),Y0,Y5\
+VSUBPS Yx4b40007e<>(SB),Y5,Y6\
+VPSLLD $23,Y5,Y5\
+VFNMADD231PS Yx3f318000<>(SB),Y6,Y0\
+VFNMADD231PS Yxb95e8083<>(SB),Y6,Y0\
+MOV Yx3c883140<>(SB),Y6\
+MOV Yx3dab94f7<>(SB),Y7\
+FMA Y0,Y6,Y7\
+VFMADD213PS Yx3eaaabd7<>(SB),Y0,Y7\
+VFMADD213PS Yx3f7ffefe<>(SB),Y0,Y7\
+MOV Yx40000000<>(SB),Y6\
+VFMADD213PS Y6,Y0,Y7\
+FMA Y0,Y7,Y6\
+VFMADD213PS Y1,Y5,Y6\
+VDIVPS Y6,Y1,Y1\
+MUL Y1,Y4,Y4\
+FMA Y3,Y4,Y2
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
@@ -1662,7 +1662,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_27f920_AVX2(SB), $8-8
+TEXT ·reduce_80e190_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -1729,15 +1729,15 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_d72c35_AVX2(SB), $8-8
+TEXT ·map_659e67_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
-	VXORPS a,a,a\
-	VXORPS b,b,b\
-	DUP 0(BX),c\
-	MOV 0(DX),d\
-	FMA e,c,Y0\
-	DUP 4(BX),c\
-	FMA e,c,Y1
+VXORPS a,a,a\
+VXORPS b,b,b\
+DUP 0(BX),c\
+MOV 0(DX),d\
+FMA e,c,Y0\
+DUP 4(BX),c\
+FMA e,c,Y1
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -1806,18 +1806,18 @@ done3:
 	RET
 #undef M1
 
-TEXT ·product_644fe5_AVX2(SB), $8-8
+TEXT ·product_dd88b5_AVX2(SB), $8-8
 #define M1(a,b,c)\
-	DUP a(BX),Y4\
-	MOV b(CX),X5\
-	FMA Y5,Y4,c
+DUP a(BX),Y4\
+MOV b(CX),X5\
+FMA Y5,Y4,c
 #define M2(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,CX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,CX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
@@ -1884,43 +1884,43 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_4fa960_AVX2(SB), $8-8
+TEXT ·map_7a255d_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b)\
-	VSUBPS Y0,Y1,Y0\
-	MOV Yha0d4aa62eb8e<>(SB),Y2\
-	VMASKMOVPS a(BX),Y2,Y2\
-	MUL Y0,Y2,Y2\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS Y2,Y0,b(DX)\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS a+16(CX),Y0,Y0\
-	MUL Y0,Y0,Y0
+VSUBPS Y0,Y1,Y0\
+MOV Yha0d4aa62eb8e<>(SB),Y2\
+VMASKMOVPS a(BX),Y2,Y2\
+MUL Y0,Y2,Y2\
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS Y2,Y0,b(DX)\
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS a+16(CX),Y0,Y0\
+MUL Y0,Y0,Y0
 #define M3(a,b,c)\
-	SUBQ $a,SI\
-	JLT b\
+SUBQ $a,SI\
+JLT b\
 c:\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS 0(CX),Y0,Y0\
-	MUL Y0,Y0,Y0\
-	MOV Yx3f800000<>(SB),Y1
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS 0(CX),Y0,Y0\
+MUL Y0,Y0,Y0\
+MOV Yx3f800000<>(SB),Y1
 #define M4(a,b,c,d,e)\
-	VSUBPS Y0,Y1,Y1\
-	MOV Yha0d4aa62eb8e<>(SB),Y0\
-	VMASKMOVPS a(BX),Y0,Y0\
-	MUL Y1,Y0,Y0\
-	MOV Yha0d4aa62eb8e<>(SB),Y1\
-	VMASKMOVPS Y0,Y1,b(DX)\
-	ADDQ $a+16,BX\
-	ADDQ $a+16,CX\
-	ADDQ $b+12,DX\
-	SUBQ $c,SI\
-	JGE d\
+VSUBPS Y0,Y1,Y1\
+MOV Yha0d4aa62eb8e<>(SB),Y0\
+VMASKMOVPS a(BX),Y0,Y0\
+MUL Y1,Y0,Y0\
+MOV Yha0d4aa62eb8e<>(SB),Y1\
+VMASKMOVPS Y0,Y1,b(DX)\
+ADDQ $a+16,BX\
+ADDQ $a+16,CX\
+ADDQ $b+12,DX\
+SUBQ $c,SI\
+JGE d\
 e:\
-	ADDQ $c,SI
+ADDQ $c,SI
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1950,14 +1950,14 @@ e:\
 #undef M3
 #undef M4
 
-TEXT ·reduce_234f71_AVX2(SB), $8-8
+TEXT ·reduce_0fd753_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOV Yha0d4aa62eb8e<>(SB),Y4\
-	VMASKMOVPS a(BX),Y4,Y4\
-	ADD b,Y4,b
+MOV Yha0d4aa62eb8e<>(SB),Y4\
+VMASKMOVPS a(BX),Y4,Y4\
+ADD b,Y4,b
 #define M2(a,b)\
-	MOV Yha0d4aa62eb8e<>(SB),a\
-	VMASKMOVPS 0(b),a,a
+MOV Yha0d4aa62eb8e<>(SB),a\
+VMASKMOVPS 0(b),a,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -2024,42 +2024,42 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_1816b8_AVX2(SB), $8-8
+TEXT ·product_45ec4c_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b,c,d)\
-	MOV Yha0d4aa62eb8e<>(SB),Y4\
-	VMASKMOVPS a(CX),Y4,Y4\
-	DUP b(BX),Y5\
-	FMA Y5,Y4,c\
-	DUP b+4(BX),Y5\
-	FMA Y5,Y4,d
+MOV Yha0d4aa62eb8e<>(SB),Y4\
+VMASKMOVPS a(CX),Y4,Y4\
+DUP b(BX),Y5\
+FMA Y5,Y4,c\
+DUP b+4(BX),Y5\
+FMA Y5,Y4,d
 #define M3(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,64(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,64(AX),AX\
+ADDQ AX,b
 #define M4(a,b,c,d,e)\
-	PREFETCHT1 96(DX)\
-	PREFETCHT1 96(SI)\
-	ADDQ $a,CX\
-	ADDQ $b,BX\
-	ADDQ $b,DX\
-	ADDQ $b,SI\
-	SUBQ $c,DI\
-	JGE d\
+PREFETCHT1 96(DX)\
+PREFETCHT1 96(SI)\
+ADDQ $a,CX\
+ADDQ $b,BX\
+ADDQ $b,DX\
+ADDQ $b,SI\
+SUBQ $c,DI\
+JGE d\
 e:\
-	ADDQ $c,DI
+ADDQ $c,DI
 #define M5(a,b,c)\
-	MOV Yha0d4aa62eb8e<>(SB),a\
-	VMASKMOVPS b(c),a,a
+MOV Yha0d4aa62eb8e<>(SB),a\
+VMASKMOVPS b(c),a,a
 #define M6(a,b,c,d)\
-	VSUBPS a,b,b\
-	MOV Yha0d4aa62eb8e<>(SB),a\
-	VMASKMOVPS c,a,d(R8)\
-	MOV Yha0d4aa62eb8e<>(SB),a\
-	VMASKMOVPS b,a,d(R9)
+VSUBPS a,b,b\
+MOV Yha0d4aa62eb8e<>(SB),a\
+VMASKMOVPS c,a,d(R8)\
+MOV Yha0d4aa62eb8e<>(SB),a\
+VMASKMOVPS b,a,d(R9)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),R8
 	MOVQ 200(AX),CX
@@ -2132,7 +2132,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_54fa6c_AVX2(SB), $8-8
+TEXT ·reduce_32336a_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2187,18 +2187,18 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_02d9fb_AVX2(SB), $8-8
+TEXT ·product_13265c_AVX2(SB), $8-8
 #define M1(a,b,c)\
-	DUP a(BX),Y4\
-	MOV b(CX),X5\
-	FMA Y5,Y4,c
+DUP a(BX),Y4\
+MOV b(CX),X5\
+FMA Y5,Y4,c
 #define M2(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,CX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,CX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2251,11 +2251,11 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_97977b_AVX2(SB), $8-8
+TEXT ·reduce_3ac3f2_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOV Yha0d4aa62eb8e<>(SB),Y4\
-	VMASKMOVPS a(BX),Y4,Y4\
-	ADD b,Y4,b
+MOV Yha0d4aa62eb8e<>(SB),Y4\
+VMASKMOVPS a(BX),Y4,Y4\
+ADD b,Y4,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2309,21 +2309,21 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_6ed84b_AVX2(SB), $8-8
+TEXT ·product_d91399_AVX2(SB), $8-8
 #define M1(a,b,c,d)\
-	MOV Yha0d4aa62eb8e<>(SB),Y4\
-	VMASKMOVPS a(CX),Y4,Y4\
-	DUP b(BX),Y5\
-	FMA Y5,Y4,c\
-	DUP b+4(BX),Y5\
-	FMA Y5,Y4,d
+MOV Yha0d4aa62eb8e<>(SB),Y4\
+VMASKMOVPS a(CX),Y4,Y4\
+DUP b(BX),Y5\
+FMA Y5,Y4,c\
+DUP b+4(BX),Y5\
+FMA Y5,Y4,d
 #define M2(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,BX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,BX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -2381,10 +2381,10 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_0c058a_AVX2(SB), $8-8
+TEXT ·map_67c996_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOV Yh1429b11f82d5<>(SB),a\
-	VMASKMOVPS 0(b),a,a
+MOV Yh1429b11f82d5<>(SB),a\
+VMASKMOVPS 0(b),a,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2414,10 +2414,10 @@ TEXT ·map_0c058a_AVX2(SB), $8-8
 	RET
 #undef M1
 
-TEXT ·map_a102fe_AVX2(SB), $8-8
+TEXT ·map_2e326c_AVX2(SB), $8-8
 #define M1(a,b)\
-	MOV Yha0d4aa62eb8e<>(SB),a\
-	VMASKMOVPS 0(b),a,a
+MOV Yha0d4aa62eb8e<>(SB),a\
+VMASKMOVPS 0(b),a,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2447,7 +2447,7 @@ TEXT ·map_a102fe_AVX2(SB), $8-8
 	RET
 #undef M1
 
-TEXT ·map_980147_AVX2(SB), $8-8
+TEXT ·map_ee03b8_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2474,7 +2474,7 @@ TEXT ·map_980147_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_490f75_AVX2(SB), $8-8
+TEXT ·map_462240_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2502,33 +2502,33 @@ TEXT ·map_490f75_AVX2(SB), $8-8
 	RET
 
 #define M1(a,b,c)\
-	DATA a<>+b(SB)/4, $c
+DATA a<>+b(SB)/4, $c
 #define M2(a,b,c,d,e,f,g,h,i)\
-	M1(a,0,b)\
-	M1(a,4,c)\
-	M1(a,8,d)\
-	M1(a,12,e)\
-	M1(a,16,f)\
-	M1(a,20,g)\
-	M1(a,24,h)\
-	M1(a,28,i)\
-	GLOBL a<>(SB), RODATA|NOPTR, $32
+M1(a,0,b)\
+M1(a,4,c)\
+M1(a,8,d)\
+M1(a,12,e)\
+M1(a,16,f)\
+M1(a,20,g)\
+M1(a,24,h)\
+M1(a,28,i)\
+GLOBL a<>(SB), RODATA|NOPTR, $32
 #define M3(a,b)\
-	M2(a,b,b,b,b,b,b,b,b)
+M2(a,b,b,b,b,b,b,b,b)
 #define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
-	M3(a,b)\
-	M3(c,d)\
-	M3(e,f)\
-	M3(g,h)\
-	M3(i,j)\
-	M3(k,l)\
-	M3(m,n)\
-	M3(o,p)\
-	M3(q,r)\
-	M3(s,t)\
-	M3(u,v)\
-	M3(w,x)\
-	M3(y,z)
+M3(a,b)\
+M3(c,d)\
+M3(e,f)\
+M3(g,h)\
+M3(i,j)\
+M3(k,l)\
+M3(m,n)\
+M3(o,p)\
+M3(q,r)\
+M3(s,t)\
+M3(u,v)\
+M3(w,x)\
+M3(y,z)
 	M2(Yh12b2ab20ed9f,0x0,0x1,0x2,0x3,0x4,0x5,0x6,0x7)
 	M2(Yh1429b11f82d5,0xffffffff,0xffffffff,0xffffffff,0xffffffff,0xffffffff,0xffffffff,0x0,0x0)
 	M2(Yha0d4aa62eb8e,0xffffffff,0xffffffff,0xffffffff,0x0,0x0,0x0,0x0,0x0)
@@ -2555,7 +2555,7 @@ TEXT ·map_490f75_AVX2(SB), $8-8
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·map_e87829_AVX512(SB), $0-8
+TEXT ·map_c3ace0_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2564,11 +2564,11 @@ TEXT ·map_e87829_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_3b0631_AVX512(SB), $0-8
+TEXT ·product_d5e3ce_AVX512(SB), $0-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	VFMADD213PS.BCST a<>(SB),Z2,b
+VFMADD213PS.BCST a<>(SB),Z2,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2609,7 +2609,7 @@ TEXT ·product_3b0631_AVX512(SB), $0-8
 	RET
 #undef M1
 
-TEXT ·product_9983c9_AVX512(SB), $0-8
+TEXT ·product_d65e26_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2639,7 +2639,7 @@ TEXT ·product_9983c9_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_658f35_AVX512(SB), $0-8
+TEXT ·map_374fb6_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2672,10 +2672,10 @@ TEXT ·map_658f35_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_a792d1_AVX512(SB), $0-8
+TEXT ·map_5f60ed_AVX512(SB), $0-8
 #define M1(a,b)\
-	DUP a(BX),Z0\
-	VMOVSS X0,b(CX)
+DUP a(BX),Z0\
+VMOVSS X0,b(CX)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2718,287 +2718,287 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_491785_AVX512(SB), $320-8
+TEXT ·product_70360c_AVX512(SB), $320-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	VFMADD231PS.BCST a(BX),Z24,b
+VFMADD231PS.BCST a(BX),Z24,b
 #define M3(a,b)\
-	VMOVUPS.Z a(DX),K1,X24\
-	M2(b,Z0)\
-	M2(b+8,Z1)\
-	M2(b+16,Z2)\
-	M2(b+24,Z3)\
-	M2(b+32,Z4)\
-	M2(b+40,Z5)\
-	M2(b+48,Z6)\
-	M2(b+56,Z7)\
-	M2(b+64,Z8)\
-	M2(b+72,Z9)\
-	M2(b+80,Z10)\
-	M2(b+88,Z11)\
-	M2(b+96,Z12)\
-	M2(b+104,Z13)\
-	M2(b+112,Z14)\
-	M2(b+120,Z15)\
-	M2(b+128,Z16)\
-	M2(b+136,Z17)\
-	M2(b+144,Z18)\
-	M2(b+152,Z19)\
-	M2(b+160,Z20)\
-	M2(b+168,Z21)\
-	M2(b+176,Z22)\
-	M2(b+184,Z23)
+VMOVUPS.Z a(DX),K1,X24\
+M2(b,Z0)\
+M2(b+8,Z1)\
+M2(b+16,Z2)\
+M2(b+24,Z3)\
+M2(b+32,Z4)\
+M2(b+40,Z5)\
+M2(b+48,Z6)\
+M2(b+56,Z7)\
+M2(b+64,Z8)\
+M2(b+72,Z9)\
+M2(b+80,Z10)\
+M2(b+88,Z11)\
+M2(b+96,Z12)\
+M2(b+104,Z13)\
+M2(b+112,Z14)\
+M2(b+120,Z15)\
+M2(b+128,Z16)\
+M2(b+136,Z17)\
+M2(b+144,Z18)\
+M2(b+152,Z19)\
+M2(b+160,Z20)\
+M2(b+168,Z21)\
+M2(b+176,Z22)\
+M2(b+184,Z23)
 #define M4(a,b,c,d,e,f)\
-	DUP a<>(SB),b\
-	FMA c,Z30,b\
-	DUP d<>(SB),Z30\
-	MOV e,f(SP)
+DUP a<>(SB),b\
+FMA c,Z30,b\
+DUP d<>(SB),Z30\
+MOV e,f(SP)
 #define M5(a,b,c)\
-	VFMADD213PS.BCST a<>(SB),b,c
+VFMADD213PS.BCST a<>(SB),b,c
 #define M6(a,b,c,d)\
-	DUP a<>(SB),b\
-	FMA c,d,b
+DUP a<>(SB),b\
+FMA c,d,b
 #define M7(a,b)\
-	VFMADD213PS Z24,a,b
+VFMADD213PS Z24,a,b
 #define M8(a,b,c)\
-	VFMADD213PS Z31,a,b\
-	VFMADD213PS.BCST Z_3eef2d6c<>(SB),a,c
+VFMADD213PS Z31,a,b\
+VFMADD213PS.BCST Z_3eef2d6c<>(SB),a,c
 #define M9(a,b,c)\
-	VFMADD213PS a,b,c
+VFMADD213PS a,b,c
 #define M10(a,b,c,d)\
-	VFMADD213PS a,Z4,Z8\
-	VFMADD213PS b,Z4,Z9\
-	VFMADD213PS a,Z6,Z10\
-	VFMADD213PS b,Z6,Z11\
-	VFMADD213PS a,Z7,Z12\
-	VFMADD213PS b,Z7,Z13\
-	FMA Z21,c,a\
-	FMA Z21,d,b
+VFMADD213PS a,Z4,Z8\
+VFMADD213PS b,Z4,Z9\
+VFMADD213PS a,Z6,Z10\
+VFMADD213PS b,Z6,Z11\
+VFMADD213PS a,Z7,Z12\
+VFMADD213PS b,Z7,Z13\
+FMA Z21,c,a\
+FMA Z21,d,b
 #define M11(a,b)\
-	VFMADD231PS.BCST a(BX),Z4,b
+VFMADD231PS.BCST a(BX),Z4,b
 #define M12(a,b)\
-	VMOVUPS.Z a(DX),K1,X4\
-	M11(b,Z0)\
-	M11(b+8,Z1)\
-	M11(b+16,Z2)\
-	M11(b+24,Z3)
+VMOVUPS.Z a(DX),K1,X4\
+M11(b,Z0)\
+M11(b+8,Z1)\
+M11(b+16,Z2)\
+M11(b+24,Z3)
 #define M13(a,b,c,d,e,f)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z4,Z9\
-	DUP c<>(SB),d\
-	VFMADD213PS d,Z4,Z11\
-	VFMADD213PS b,Z5,Z12\
-	VFMADD213PS d,Z5,Z13\
-	VFMADD213PS b,Z6,Z14\
-	VFMADD213PS d,Z6,Z15\
-	FMA Z8,e,b\
-	FMA Z8,f,d
+DUP a<>(SB),b\
+VFMADD213PS b,Z4,Z9\
+DUP c<>(SB),d\
+VFMADD213PS d,Z4,Z11\
+VFMADD213PS b,Z5,Z12\
+VFMADD213PS d,Z5,Z13\
+VFMADD213PS b,Z6,Z14\
+VFMADD213PS d,Z6,Z15\
+FMA Z8,e,b\
+FMA Z8,f,d
 #define M14(a,b)\
-	VFMADD213PS Z16,a,b
+VFMADD213PS Z16,a,b
 #define M15(a,b)\
-	VMOVUPS.Z a(DX),K1,X2\
-	VFMADD231PS.BCST b(BX),Z2,Z0\
-	VFMADD231PS.BCST b+8(BX),Z2,Z1
+VMOVUPS.Z a(DX),K1,X2\
+VFMADD231PS.BCST b(BX),Z2,Z0\
+VFMADD231PS.BCST b+8(BX),Z2,Z1
 #define M16(a,b,c,d,e,f)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z2,Z5\
-	DUP c<>(SB),d\
-	VFMADD213PS d,Z2,Z7\
-	FMA Z4,e,b\
-	FMA Z4,f,d
+DUP a<>(SB),b\
+VFMADD213PS b,Z2,Z5\
+DUP c<>(SB),d\
+VFMADD213PS d,Z2,Z7\
+FMA Z4,e,b\
+FMA Z4,f,d
 #define M17(a,b)\
-	VFMADD213PS.BCST a<>(SB),Z2,b
+VFMADD213PS.BCST a<>(SB),Z2,b
 #define M18(a,b,c,d,e,f,g,h,i,j,k,l)\
-	VMOVUPS.Z 0(SI),K1,a\
-	ADD b,Z0,Z0\
-	ADD b,Z1,Z1\
-	ADD b,Z2,Z2\
-	ADD b,Z3,Z3\
-	MUL Z0,Z0,c\
-	MUL Z1,Z1,d\
-	MUL Z2,Z2,e\
-	MUL Z3,Z3,f\
-	DUP Z_42a20000<>(SB),g\
-	VMINPS c,g,c\
-	VMINPS d,g,d\
-	VMINPS e,g,e\
-	VMINPS f,g,h\
-	DUP Z_32656e73<>(SB),i\
-	DUP Z_37ace1ae<>(SB),j\
-	FMA c,i,j\
-	DUP Z_3550c01f<>(SB),k\
-	DUP Z_39ac430d<>(SB),l\
-	FMA c,k,l
+VMOVUPS.Z 0(SI),K1,a\
+ADD b,Z0,Z0\
+ADD b,Z1,Z1\
+ADD b,Z2,Z2\
+ADD b,Z3,Z3\
+MUL Z0,Z0,c\
+MUL Z1,Z1,d\
+MUL Z2,Z2,e\
+MUL Z3,Z3,f\
+DUP Z_42a20000<>(SB),g\
+VMINPS c,g,c\
+VMINPS d,g,d\
+VMINPS e,g,e\
+VMINPS f,g,h\
+DUP Z_32656e73<>(SB),i\
+DUP Z_37ace1ae<>(SB),j\
+FMA c,i,j\
+DUP Z_3550c01f<>(SB),k\
+DUP Z_39ac430d<>(SB),l\
+FMA c,k,l
 #define M19(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M5(Z_3b65163e,a,b)\
-	M5(Z_3cd3fbf8,a,c)\
-	M5(Z_3b65163e,d,e)\
-	M5(Z_3cd3fbf8,d,f)\
-	M5(Z_3b65163e,g,h)\
-	M5(Z_3cd3fbf8,g,i)\
-	M5(Z_3b65163e,j,k)\
-	M5(Z_3cd3fbf8,j,l)\
-	M5(Z_3e09058f,a,b)\
-	M5(Z_3eef2d6c,a,c)\
-	M5(Z_3e09058f,d,e)\
-	M5(Z_3eef2d6c,d,f)\
-	M5(Z_3e09058f,g,h)\
-	M5(Z_3eef2d6c,g,i)\
-	M5(Z_3e09058f,j,k)\
-	M5(Z_3eef2d6c,j,l)
+M5(Z_3b65163e,a,b)\
+M5(Z_3cd3fbf8,a,c)\
+M5(Z_3b65163e,d,e)\
+M5(Z_3cd3fbf8,d,f)\
+M5(Z_3b65163e,g,h)\
+M5(Z_3cd3fbf8,g,i)\
+M5(Z_3b65163e,j,k)\
+M5(Z_3cd3fbf8,j,l)\
+M5(Z_3e09058f,a,b)\
+M5(Z_3eef2d6c,a,c)\
+M5(Z_3e09058f,d,e)\
+M5(Z_3eef2d6c,d,f)\
+M5(Z_3e09058f,g,h)\
+M5(Z_3eef2d6c,g,i)\
+M5(Z_3e09058f,j,k)\
+M5(Z_3eef2d6c,j,l)
 #define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	VFMADD213PS a,b,c\
-	VFMADD213PS d,e,f\
-	VFMADD213PS a,g,h\
-	VFMADD213PS d,i,j\
-	VFMADD213PS a,k,l\
-	VFMADD213PS d,m,n
+VFMADD213PS a,b,c\
+VFMADD213PS d,e,f\
+VFMADD213PS a,g,h\
+VFMADD213PS d,i,j\
+VFMADD213PS a,k,l\
+VFMADD213PS d,m,n
 #define M21(a,b,c,d,e,f,g,h,i,j,k,l,m)\
-	MUL a,Z0,Z0\
-	MUL b,Z1,Z1\
-	MUL c,Z2,Z2\
-	MUL d,Z3,Z3\
-	VDIVPS e,Z0,Z0\
-	VDIVPS f,Z1,Z1\
-	VDIVPS g,Z2,Z2\
-	VDIVPS h,Z3,Z3\
-	DUP Z_bf800000<>(SB),i\
-	VMAXPS Z0,i,Z0\
-	VMAXPS Z1,i,Z1\
-	VMAXPS Z2,i,Z2\
-	VMAXPS Z3,i,j\
-	VMINPS Z0,k,Z0\
-	VMINPS Z1,k,Z1\
-	VMINPS Z2,k,Z2\
-	VMINPS j,k,l\
-	MOV X0,K1,0(CX)\
-	MOV X1,K1,16(CX)\
-	MOV X2,K1,32(CX)\
-	MOV m,K1,48(CX)
+MUL a,Z0,Z0\
+MUL b,Z1,Z1\
+MUL c,Z2,Z2\
+MUL d,Z3,Z3\
+VDIVPS e,Z0,Z0\
+VDIVPS f,Z1,Z1\
+VDIVPS g,Z2,Z2\
+VDIVPS h,Z3,Z3\
+DUP Z_bf800000<>(SB),i\
+VMAXPS Z0,i,Z0\
+VMAXPS Z1,i,Z1\
+VMAXPS Z2,i,Z2\
+VMAXPS Z3,i,j\
+VMINPS Z0,k,Z0\
+VMINPS Z1,k,Z1\
+VMINPS Z2,k,Z2\
+VMINPS j,k,l\
+MOV X0,K1,0(CX)\
+MOV X1,K1,16(CX)\
+MOV X2,K1,32(CX)\
+MOV m,K1,48(CX)
 #define M22(a,b,c,d,e)\
-	ADD Z0,a,a\
-	ADD Z0,b,b\
-	ADD Z0,c,c\
-	ADD Z0,d,d\
-	MUL a,a,Z1\
-	MUL b,b,Z2\
-	MUL c,c,Z3\
-	MUL d,d,e
+ADD Z0,a,a\
+ADD Z0,b,b\
+ADD Z0,c,c\
+ADD Z0,d,d\
+MUL a,a,Z1\
+MUL b,b,Z2\
+MUL c,c,Z3\
+MUL d,d,e
 #define M23(a,b,c,d,e,f,g,h,i,j)\
-	VMINPS Z1,Z21,Z1\
-	VMINPS Z2,Z21,Z2\
-	VMINPS Z3,Z21,Z3\
-	VMINPS a,Z21,a\
-	DUP Z_32656e73<>(SB),b\
-	M6(Z_37ace1ae,c,Z1,b)\
-	M6(Z_39ac430d,d,Z1,Z30)\
-	M6(Z_37ace1ae,e,Z2,b)\
-	M6(Z_39ac430d,f,Z2,Z30)\
-	M6(Z_37ace1ae,g,Z3,b)\
-	M6(Z_39ac430d,h,Z3,Z30)\
-	M6(Z_37ace1ae,i,a,b)\
-	M6(Z_39ac430d,j,a,Z30)
+VMINPS Z1,Z21,Z1\
+VMINPS Z2,Z21,Z2\
+VMINPS Z3,Z21,Z3\
+VMINPS a,Z21,a\
+DUP Z_32656e73<>(SB),b\
+M6(Z_37ace1ae,c,Z1,b)\
+M6(Z_39ac430d,d,Z1,Z30)\
+M6(Z_37ace1ae,e,Z2,b)\
+M6(Z_39ac430d,f,Z2,Z30)\
+M6(Z_37ace1ae,g,Z3,b)\
+M6(Z_39ac430d,h,Z3,Z30)\
+M6(Z_37ace1ae,i,a,b)\
+M6(Z_39ac430d,j,a,Z30)
 #define M24(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-	M7(Z1,a)\
-	M7(b,Z1)\
-	M7(Z2,c)\
-	M7(d,Z2)\
-	M7(Z3,e)\
-	M7(f,Z3)\
-	M7(g,h)\
-	M7(i,g)\
-	MUL a,j,j\
-	MUL c,k,k\
-	MUL e,l,l\
-	MUL h,m,m\
-	VDIVPS Z1,j,j\
-	VDIVPS Z2,k,k\
-	VDIVPS Z3,l,l\
-	VDIVPS g,m,m\
-	VMAXPS j,Z19,j\
-	VMAXPS k,Z19,k\
-	VMAXPS l,Z19,l\
-	VMAXPS m,Z19,m\
-	VMINPS j,Z24,j\
-	VMINPS k,Z24,k\
-	VMINPS l,Z24,l\
-	VMINPS m,Z24,m\
-	MOV n,K1,o(CX)\
-	MOV p,K1,o+16(CX)\
-	MOV q,K1,o+32(CX)\
-	MOV r,K1,o+48(CX)\
-	M22(s,t,u,v,Z4)
+M7(Z1,a)\
+M7(b,Z1)\
+M7(Z2,c)\
+M7(d,Z2)\
+M7(Z3,e)\
+M7(f,Z3)\
+M7(g,h)\
+M7(i,g)\
+MUL a,j,j\
+MUL c,k,k\
+MUL e,l,l\
+MUL h,m,m\
+VDIVPS Z1,j,j\
+VDIVPS Z2,k,k\
+VDIVPS Z3,l,l\
+VDIVPS g,m,m\
+VMAXPS j,Z19,j\
+VMAXPS k,Z19,k\
+VMAXPS l,Z19,l\
+VMAXPS m,Z19,m\
+VMINPS j,Z24,j\
+VMINPS k,Z24,k\
+VMINPS l,Z24,l\
+VMINPS m,Z24,m\
+MOV n,K1,o(CX)\
+MOV p,K1,o+16(CX)\
+MOV q,K1,o+32(CX)\
+MOV r,K1,o+48(CX)\
+M22(s,t,u,v,Z4)
 #define M25(a,b,c,d,e,f,g,h,i,j,k,l)\
-	VMINPS a,Z21,a\
-	VMINPS b,Z21,b\
-	VMINPS c,Z21,c\
-	VMINPS d,Z21,d\
-	M6(Z_37ace1ae,e,a,Z5)\
-	M6(Z_39ac430d,f,a,Z30)\
-	M6(Z_37ace1ae,g,b,Z5)\
-	M6(Z_39ac430d,h,b,Z30)\
-	M6(Z_37ace1ae,i,c,Z5)\
-	M6(Z_39ac430d,j,c,Z30)\
-	M6(Z_37ace1ae,k,d,Z5)\
-	M6(Z_39ac430d,l,d,Z30)
+VMINPS a,Z21,a\
+VMINPS b,Z21,b\
+VMINPS c,Z21,c\
+VMINPS d,Z21,d\
+M6(Z_37ace1ae,e,a,Z5)\
+M6(Z_39ac430d,f,a,Z30)\
+M6(Z_37ace1ae,g,b,Z5)\
+M6(Z_39ac430d,h,b,Z30)\
+M6(Z_37ace1ae,i,c,Z5)\
+M6(Z_39ac430d,j,c,Z30)\
+M6(Z_37ace1ae,k,d,Z5)\
+M6(Z_39ac430d,l,d,Z30)
 #define M26(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
-	M9(Z23,a,b)\
-	M9(Z31,c,d)\
-	M9(Z23,c,e)\
-	M9(Z31,f,g)\
-	M9(Z23,f,h)\
-	M9(Z31,i,j)\
-	M9(Z23,i,k)\
-	M9(Z24,a,l)\
-	M9(Z24,b,a)\
-	M9(Z24,c,d)\
-	M9(Z24,e,c)\
-	M9(Z24,f,g)\
-	M9(Z24,h,f)\
-	M9(Z24,i,j)\
-	M9(Z24,k,i)\
-	MUL l,m,m\
-	MUL d,n,n\
-	MUL g,o,o\
-	MUL j,p,p\
-	VDIVPS a,m,m\
-	VDIVPS c,n,n\
-	VDIVPS f,o,o\
-	VDIVPS i,p,p\
-	VMAXPS m,Z19,m\
-	VMAXPS n,Z19,n\
-	VMAXPS o,Z19,o\
-	VMAXPS p,Z19,p\
-	VMINPS m,Z24,m\
-	VMINPS n,Z24,n\
-	VMINPS o,Z24,o\
-	VMINPS p,Z24,p\
-	MOV q,K1,r(CX)\
-	MOV s,K1,r+16(CX)\
-	MOV t,K1,r+32(CX)\
-	MOV u,K1,r+48(CX)
+M9(Z23,a,b)\
+M9(Z31,c,d)\
+M9(Z23,c,e)\
+M9(Z31,f,g)\
+M9(Z23,f,h)\
+M9(Z31,i,j)\
+M9(Z23,i,k)\
+M9(Z24,a,l)\
+M9(Z24,b,a)\
+M9(Z24,c,d)\
+M9(Z24,e,c)\
+M9(Z24,f,g)\
+M9(Z24,h,f)\
+M9(Z24,i,j)\
+M9(Z24,k,i)\
+MUL l,m,m\
+MUL d,n,n\
+MUL g,o,o\
+MUL j,p,p\
+VDIVPS a,m,m\
+VDIVPS c,n,n\
+VDIVPS f,o,o\
+VDIVPS i,p,p\
+VMAXPS m,Z19,m\
+VMAXPS n,Z19,n\
+VMAXPS o,Z19,o\
+VMAXPS p,Z19,p\
+VMINPS m,Z24,m\
+VMINPS n,Z24,n\
+VMINPS o,Z24,o\
+VMINPS p,Z24,p\
+MOV q,K1,r(CX)\
+MOV s,K1,r+16(CX)\
+MOV t,K1,r+32(CX)\
+MOV u,K1,r+48(CX)
 #define M27(a,b,c,d)\
-	VMINPS a,b,a\
-	VMINPS c,b,d
+VMINPS a,b,a\
+VMINPS c,b,d
 #define M28(a,b,c)\
-	VFMADD213PS.BCST Z_37ace1ae<>(SB),a,b\
-	VFMADD213PS.BCST Z_39ac430d<>(SB),a,c
+VFMADD213PS.BCST Z_37ace1ae<>(SB),a,b\
+VFMADD213PS.BCST Z_39ac430d<>(SB),a,c
 #define M29(a,b,c,d,e,f,g,h,i,j)\
-	MOV a,K1,b(CX)\
-	MOV c,K1,b+16(CX)\
-	ADDQ $d,BX\
-	ADDQ $b+32,CX\
-	SUBQ $e,DI\
-	JGE f\
+MOV a,K1,b(CX)\
+MOV c,K1,b+16(CX)\
+ADDQ $d,BX\
+ADDQ $b+32,CX\
+SUBQ $e,DI\
+JGE f\
 g:\
-	ADDQ $e,DI\
-	SUBQ $h,DI\
-	JLT i\
+ADDQ $e,DI\
+SUBQ $h,DI\
+JLT i\
 j:\
-	VXORPS X0,X0,X0
+VXORPS X0,X0,X0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -3270,40 +3270,40 @@ done4:
 #undef M28
 #undef M29
 
-TEXT ·product_87a0c1_AVX512(SB), $0-8
+TEXT ·product_800f71_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	FMA Z8,a,b\
-	MOV Zhe0ee501ddf61<>(SB),Z9\
-	VXORPS X10,X10,X10\
-	KMOVW K1,K7\
-	VGATHERDPS c(BX)(Z9*4),K7,Z10
+FMA Z8,a,b\
+MOV Zhe0ee501ddf61<>(SB),Z9\
+VXORPS X10,X10,X10\
+KMOVW K1,K7\
+VGATHERDPS c(BX)(Z9*4),K7,Z10
 #define M3(a)\
-	MOV Zhe0ee501ddf61<>(SB),Z8\
-	VXORPS X9,X9,X9\
-	KMOVW K1,K7\
-	VGATHERDPS a(BX)(Z8*4),K7,Z9\
-	DUP a(DX),Z8\
-	M2(Z9,Z0,a+256)\
-	M2(Z10,Z1,a+512)\
-	M2(Z10,Z2,a+768)\
-	M2(Z10,Z3,a+1024)\
-	M2(Z10,Z4,a+1280)\
-	M2(Z10,Z5,a+1536)\
-	M2(Z10,Z6,a+1792)\
-	FMA Z8,Z10,Z7
+MOV Zhe0ee501ddf61<>(SB),Z8\
+VXORPS X9,X9,X9\
+KMOVW K1,K7\
+VGATHERDPS a(BX)(Z8*4),K7,Z9\
+DUP a(DX),Z8\
+M2(Z9,Z0,a+256)\
+M2(Z10,Z1,a+512)\
+M2(Z10,Z2,a+768)\
+M2(Z10,Z3,a+1024)\
+M2(Z10,Z4,a+1280)\
+M2(Z10,Z5,a+1536)\
+M2(Z10,Z6,a+1792)\
+FMA Z8,Z10,Z7
 #define M4(a)\
-	MOV Zhe0ee501ddf61<>(SB),Z1\
-	VXORPS X2,X2,X2\
-	KMOVW K1,K7\
-	VGATHERDPS a(BX)(Z1*4),K7,Z2\
-	VFMADD231PS.BCST a(DX),Z2,Z0
+MOV Zhe0ee501ddf61<>(SB),Z1\
+VXORPS X2,X2,X2\
+KMOVW K1,K7\
+VGATHERDPS a(BX)(Z1*4),K7,Z2\
+VFMADD231PS.BCST a(DX),Z2,Z0
 #define M5(a)\
-	DUP a(DX),Z1\
-	VFMADD231PS.BCST a(BX),Z1,Z0
+DUP a(DX),Z1\
+VFMADD231PS.BCST a(BX),Z1,Z0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -3382,62 +3382,62 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·map_53d22f_AVX512(SB), $0-8
+TEXT ·map_3a2f38_AVX512(SB), $0-8
 #define M1(a,b)\
-	VSUBPS Z8,a,b\
-	VPSLLD $23,a,a
+VSUBPS Z8,a,b\
+VPSLLD $23,a,a
 #define M2(a)\
-	DUP a<>(SB),Z12\
-	VFNMADD231PS Z12,Z9,Z1\
-	VFNMADD231PS Z12,Z10,Z2\
-	VFNMADD231PS Z12,Z11,Z3\
-	VFNMADD231PS Z12,Z8,Z0
+DUP a<>(SB),Z12\
+VFNMADD231PS Z12,Z9,Z1\
+VFNMADD231PS Z12,Z10,Z2\
+VFNMADD231PS Z12,Z11,Z3\
+VFNMADD231PS Z12,Z8,Z0
 #define M3(a,b,c)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z1,Z9\
-	VFMADD213PS b,Z2,Z10\
-	VFMADD213PS b,Z3,Z11\
-	FMA Z0,c,b
+DUP a<>(SB),b\
+VFMADD213PS b,Z1,Z9\
+VFMADD213PS b,Z2,Z10\
+VFMADD213PS b,Z3,Z11\
+FMA Z0,c,b
 #define M4(a,b)\
-	VFMADD213PS Z12,a,b
+VFMADD213PS Z12,a,b
 #define M5(a,b)\
-	VMAXPS Z0,a,a\
-	DUP Z_42b20000<>(SB),Z0\
-	VMINPS Z1,Z0,b
+VMAXPS Z0,a,a\
+DUP Z_42b20000<>(SB),Z0\
+VMINPS Z1,Z0,b
 #define M6(a,b,c,d,e,f,g)\
-	FMA a,b,c\
-	DUP d<>(SB),e\
-	VFMADD213PS e,f,g
+FMA a,b,c\
+DUP d<>(SB),e\
+VFMADD213PS e,f,g
 #define M7(a,b,c)\
-	DUP Z_3c883140<>(SB),a\
-	DUP Z_3dab94f7<>(SB),b\
-	FMA c,a,b
+DUP Z_3c883140<>(SB),a\
+DUP Z_3dab94f7<>(SB),b\
+FMA c,a,b
 #define M8(a,b,c,d,e,f,g)\
-	MOV Z0,a(CX)\
-	ADDQ $a+64,BX\
-	ADDQ $a+64,CX\
-	SUBQ $b,SI\
-	JGE c\
+MOV Z0,a(CX)\
+ADDQ $a+64,BX\
+ADDQ $a+64,CX\
+SUBQ $b,SI\
+JGE c\
 d:\
-	ADDQ $b,SI\
-	SUBQ $e,SI\
-	JLT f\
+ADDQ $b,SI\
+SUBQ $e,SI\
+JLT f\
 g:\
-	DUP 0(DX),Z0
+DUP 0(DX),Z0
 #define M9()\
-	DUP Z_4b40007e<>(SB),Z1\
-	VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z0,Z1\
-	VSUBPS.BCST Z_4b40007e<>(SB),Z1,Z2\
-	VPSLLD $23,Z1,Z1\
-	VFNMADD231PS.BCST Z_3f318000<>(SB),Z2,Z0\
-	VFNMADD231PS.BCST Z_b95e8083<>(SB),Z2,Z0\
-	M7(Z2,Z3,Z0)
+DUP Z_4b40007e<>(SB),Z1\
+VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z0,Z1\
+VSUBPS.BCST Z_4b40007e<>(SB),Z1,Z2\
+VPSLLD $23,Z1,Z1\
+VFNMADD231PS.BCST Z_3f318000<>(SB),Z2,Z0\
+VFNMADD231PS.BCST Z_b95e8083<>(SB),Z2,Z0\
+M7(Z2,Z3,Z0)
 #define M10()\
-	VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z0,Z3\
-	VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z0,Z3\
-	DUP Z_40000000<>(SB),Z2\
-	VFMADD213PS Z2,Z0,Z3\
-	M6(Z0,Z3,Z2,Z_3f800000,Z0,Z1,Z2)
+VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z0,Z3\
+VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z0,Z3\
+DUP Z_40000000<>(SB),Z2\
+VFMADD213PS Z2,Z0,Z3\
+M6(Z0,Z3,Z2,Z_3f800000,Z0,Z1,Z2)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -3546,113 +3546,113 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·reduce_a07cf8_AVX512(SB), $0-8
+TEXT ·reduce_afadc5_AVX512(SB), $0-8
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c)\
-	VMAXPS Z13,Z28,Z13\
-	FMA Z15,a,Z13\
-	FMA Z11,Z9,Z13\
-	ADD b,Z13,b\
-	VSUBPS c(BX),Z8,Z9\
-	ADD c(CX),Z10,Z11\
-	MUL Z12,Z11,Z13\
-	VANDPS Z14,Z13,Z15\
-	MUL Z12,Z15,Z15\
-	VMAXPS Z15,Z16,Z15\
-	VMINPS Z15,Z17,Z15\
-	VMOVAPS Z20,Z24\
-	FMA Z18,Z15,Z24\
-	VSUBPS Z20,Z24,Z31\
-	VFNMADD231PS Z22,Z31,Z15\
-	VFNMADD231PS Z23,Z31,Z15\
-	VPSLLD $23,Z24,Z24\
-	DUP Z_3dab94f7<>(SB),Z31\
-	FMA Z15,Z21,Z31\
-	VFMADD213PS Z25,Z15,Z31\
-	VFMADD213PS Z26,Z15,Z31\
-	VFMADD213PS Z27,Z15,Z31\
-	VFMADD213PS Z27,Z31,Z15\
-	MUL Z15,Z24,Z31\
-	VFMADD213PS Z27,Z24,Z15\
-	VDIVPS Z15,Z31,Z31\
-	MUL Z31,Z31,Z15\
-	DUP Z_3e8f5b09<>(SB),Z24\
-	FMA Z15,Z19,Z24\
-	VFMADD213PS Z29,Z15,Z24\
-	VFMADD213PS Z30,Z15,Z24\
-	VFMADD213PS Z27,Z24,Z15
+VMAXPS Z13,Z28,Z13\
+FMA Z15,a,Z13\
+FMA Z11,Z9,Z13\
+ADD b,Z13,b\
+VSUBPS c(BX),Z8,Z9\
+ADD c(CX),Z10,Z11\
+MUL Z12,Z11,Z13\
+VANDPS Z14,Z13,Z15\
+MUL Z12,Z15,Z15\
+VMAXPS Z15,Z16,Z15\
+VMINPS Z15,Z17,Z15\
+VMOVAPS Z20,Z24\
+FMA Z18,Z15,Z24\
+VSUBPS Z20,Z24,Z31\
+VFNMADD231PS Z22,Z31,Z15\
+VFNMADD231PS Z23,Z31,Z15\
+VPSLLD $23,Z24,Z24\
+DUP Z_3dab94f7<>(SB),Z31\
+FMA Z15,Z21,Z31\
+VFMADD213PS Z25,Z15,Z31\
+VFMADD213PS Z26,Z15,Z31\
+VFMADD213PS Z27,Z15,Z31\
+VFMADD213PS Z27,Z31,Z15\
+MUL Z15,Z24,Z31\
+VFMADD213PS Z27,Z24,Z15\
+VDIVPS Z15,Z31,Z31\
+MUL Z31,Z31,Z15\
+DUP Z_3e8f5b09<>(SB),Z24\
+FMA Z15,Z19,Z24\
+VFMADD213PS Z29,Z15,Z24\
+VFMADD213PS Z30,Z15,Z24\
+VFMADD213PS Z27,Z24,Z15
 #define M3(a,b)\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX
 #define M4(a,b,c,d,e,f,g,h)\
-	SUBQ $a,SI\
-	JLT b\
+SUBQ $a,SI\
+JLT b\
 c:\
-	DUP Z_3f800000<>(SB),Z8\
-	VSUBPS 0(BX),Z8,d\
-	DUP 0(DX),e\
-	ADD 0(CX),e,f\
-	DUP Z_bf800000<>(SB),g\
-	MUL g,f,h
+DUP Z_3f800000<>(SB),Z8\
+VSUBPS 0(BX),Z8,d\
+DUP 0(DX),e\
+ADD 0(CX),e,f\
+DUP Z_bf800000<>(SB),g\
+MUL g,f,h
 #define M5(a,b,c,d,e,f,g)\
-	MUL a,b,b\
-	DUP Z_c2ae999a<>(SB),c\
-	VMAXPS b,c,d\
-	DUP Z_42b20000<>(SB),e\
-	VMINPS d,e,b\
-	DUP f<>(SB),g
+MUL a,b,b\
+DUP Z_c2ae999a<>(SB),c\
+VMAXPS b,c,d\
+DUP Z_42b20000<>(SB),e\
+VMINPS d,e,b\
+DUP f<>(SB),g
 #define M6(a,b,c,d)\
-	VPSLLD $23,a,a\
-	DUP Z_3c883140<>(SB),b\
-	DUP Z_3dab94f7<>(SB),c\
-	FMA d,b,c
+VPSLLD $23,a,a\
+DUP Z_3c883140<>(SB),b\
+DUP Z_3dab94f7<>(SB),c\
+FMA d,b,c
 #define M7(a,b,c,d,e)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z15,c\
-	DUP d<>(SB),e\
-	VFMADD213PS e,Z15,c\
-	VFMADD213PS Z27,c,Z15
+DUP a<>(SB),b\
+VFMADD213PS b,Z15,c\
+DUP d<>(SB),e\
+VFMADD213PS e,Z15,c\
+VFMADD213PS Z27,c,Z15
 #define M8(a,b,c,d,e,f,g)\
-	MUL a,b,c\
-	VFMADD213PS d,b,a\
-	VDIVPS a,c,c\
-	MUL c,c,e\
-	DUP Z_3e8f7c35<>(SB),f\
-	DUP Z_3e8f5b09<>(SB),g\
-	FMA e,f,g
+MUL a,b,c\
+VFMADD213PS d,b,a\
+VDIVPS a,c,c\
+MUL c,c,e\
+DUP Z_3e8f7c35<>(SB),f\
+DUP Z_3e8f5b09<>(SB),g\
+FMA e,f,g
 #define M9(a,b,c,d,e,f)\
-	ADD a,b,a\
-	ADDQ $c,BX\
-	ADDQ $c,CX\
-	SUBQ $d,SI\
-	JGE e\
+ADD a,b,a\
+ADDQ $c,BX\
+ADDQ $c,CX\
+SUBQ $d,SI\
+JGE e\
 f:\
-	ADDQ $d,SI
+ADDQ $d,SI
 #define M10()\
-	VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z12,Z10\
-	VSUBPS.BCST Z_4b40007e<>(SB),Z10,Z13\
-	VFNMADD231PS.BCST Z_3f318000<>(SB),Z13,Z12\
-	VFNMADD231PS.BCST Z_b95e8083<>(SB),Z13,Z12\
-	M6(Z10,Z13,Z14,Z12)
+VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z12,Z10\
+VSUBPS.BCST Z_4b40007e<>(SB),Z10,Z13\
+VFNMADD231PS.BCST Z_3f318000<>(SB),Z13,Z12\
+VFNMADD231PS.BCST Z_b95e8083<>(SB),Z13,Z12\
+M6(Z10,Z13,Z14,Z12)
 #define M11()\
-	VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z12,Z14\
-	VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z12,Z14\
-	DUP Z_40000000<>(SB),Z13\
-	VFMADD213PS Z13,Z12,Z14\
-	VFMADD213PS Z13,Z14,Z12\
-	M8(Z12,Z10,Z14,Z13,Z10,Z12,Z15)
+VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z12,Z14\
+VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z12,Z14\
+DUP Z_40000000<>(SB),Z13\
+VFMADD213PS Z13,Z12,Z14\
+VFMADD213PS Z13,Z14,Z12\
+M8(Z12,Z10,Z14,Z13,Z10,Z12,Z15)
 #define M12(a)\
-	VFMADD213PS.BCST Z_3ecce93e<>(SB),Z10,Z15\
-	VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z10,Z15\
-	FMA Z10,Z15,Z13\
-	VXORPS X10,X10,X10\
-	VMAXPS Z11,Z10,a\
-	FMA Z13,Z14,a\
-	FMA Z9,Z8,a
+VFMADD213PS.BCST Z_3ecce93e<>(SB),Z10,Z15\
+VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z10,Z15\
+FMA Z10,Z15,Z13\
+VXORPS X10,X10,X10\
+VMAXPS Z11,Z10,a\
+FMA Z13,Z14,a\
+FMA Z9,Z8,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -3791,10 +3791,10 @@ loop3:
 #undef M11
 #undef M12
 
-TEXT ·map_89a004_AVX512(SB), $8-8
+TEXT ·map_3073af_AVX512(SB), $8-8
 #define M1(a,b)\
-	DUP a(BX),Z0\
-	VMOVSS X0,b(CX)
+DUP a(BX),Z0\
+VMOVSS X0,b(CX)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -3840,68 +3840,68 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_b9f9f0_AVX512(SB), $8-8
+TEXT ·product_3f96cd_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b)\
-	VFMADD231PS.BCST a(BX),Z8,b
+VFMADD231PS.BCST a(BX),Z8,b
 #define M3(a,b,c,d,e,f)\
-	VMOVUPS.Z a(DX),K1,X8\
-	M2(b,c)\
-	M2(b+8,d)\
-	M2(b+16,e)\
-	M2(b+24,f)
+VMOVUPS.Z a(DX),K1,X8\
+M2(b,c)\
+M2(b+8,d)\
+M2(b+16,e)\
+M2(b+24,f)
 #define M4(a,b,c,d,e,f)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z1,Z9\
-	DUP c<>(SB),d\
-	VFMADD213PS d,Z1,Z11\
-	VFMADD213PS b,Z3,Z12\
-	VFMADD213PS d,Z3,Z13\
-	VFMADD213PS b,Z5,Z14\
-	VFMADD213PS d,Z5,Z15\
-	FMA Z8,e,b\
-	FMA Z8,f,d
+DUP a<>(SB),b\
+VFMADD213PS b,Z1,Z9\
+DUP c<>(SB),d\
+VFMADD213PS d,Z1,Z11\
+VFMADD213PS b,Z3,Z12\
+VFMADD213PS d,Z3,Z13\
+VFMADD213PS b,Z5,Z14\
+VFMADD213PS d,Z5,Z15\
+FMA Z8,e,b\
+FMA Z8,f,d
 #define M5(a,b)\
-	VFMADD213PS Z16,a,b
+VFMADD213PS Z16,a,b
 #define M6(a,b,c,d)\
-	VMOVUPS.Z a(DX),K1,X4\
-	VFMADD231PS.BCST b(BX),Z4,c\
-	VFMADD231PS.BCST b+8(BX),Z4,d
+VMOVUPS.Z a(DX),K1,X4\
+VFMADD231PS.BCST b(BX),Z4,c\
+VFMADD231PS.BCST b+8(BX),Z4,d
 #define M7(a,b,c,d,e,f)\
-	DUP a<>(SB),b\
-	VFMADD213PS b,Z1,Z5\
-	DUP c<>(SB),d\
-	VFMADD213PS d,Z1,Z7\
-	FMA Z4,e,b\
-	FMA Z4,f,d
+DUP a<>(SB),b\
+VFMADD213PS b,Z1,Z5\
+DUP c<>(SB),d\
+VFMADD213PS d,Z1,Z7\
+FMA Z4,e,b\
+FMA Z4,f,d
 #define M8(a,b)\
-	VFMADD213PS.BCST a<>(SB),Z2,b
+VFMADD213PS.BCST a<>(SB),Z2,b
 #define M9(a,b,c,d,e,f)\
-	VMINPS a,b,a\
-	VMINPS c,b,b\
-	DUP Z_32656e73<>(SB),c\
-	DUP Z_37ace1ae<>(SB),d\
-	FMA Z1,c,d\
-	DUP Z_3550c01f<>(SB),e\
-	DUP Z_39ac430d<>(SB),f\
-	FMA Z1,e,f
+VMINPS a,b,a\
+VMINPS c,b,b\
+DUP Z_32656e73<>(SB),c\
+DUP Z_37ace1ae<>(SB),d\
+FMA Z1,c,d\
+DUP Z_3550c01f<>(SB),e\
+DUP Z_39ac430d<>(SB),f\
+FMA Z1,e,f
 #define M10(a,b,c,d,e,f,g,h,i,j)\
-	MOV a,K1,b(CX)\
-	MOV c,K1,b+16(CX)\
-	ADDQ $d,BX\
-	ADDQ $b+32,CX\
-	SUBQ $e,DI\
-	JGE f\
+MOV a,K1,b(CX)\
+MOV c,K1,b+16(CX)\
+ADDQ $d,BX\
+ADDQ $b+32,CX\
+SUBQ $e,DI\
+JGE f\
 g:\
-	ADDQ $e,DI\
-	SUBQ $h,DI\
-	JLT i\
+ADDQ $e,DI\
+SUBQ $h,DI\
+JLT i\
 j:\
-	VXORPS X0,X0,X0\
-	VXORPS X1,X1,X1
+VXORPS X0,X0,X0\
+VXORPS X1,X1,X1
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4072,43 +4072,43 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_78c841_AVX512(SB), $8-8
+TEXT ·product_e3f68e_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
-	VSHUFF32X4 $0x88,a,a,b\
-	VSHUFF32X4 $0xdd,a,a,a\
-	ADD a,b,b\
-	VSHUFF32X4 $0x88,b,b,c\
-	VSHUFF32X4 $0xdd,b,b,b\
-	ADD b,c,c\
-	VUNPCKLPS c,c,b\
-	VUNPCKHPS c,c,c\
-	ADD c,b,b\
-	VUNPCKLPD b,b,c\
-	VUNPCKHPD b,b,b\
-	ADD b,c,c\
-	VMOVSS d,e(CX)
+VSHUFF32X4 $0x88,a,a,b\
+VSHUFF32X4 $0xdd,a,a,a\
+ADD a,b,b\
+VSHUFF32X4 $0x88,b,b,c\
+VSHUFF32X4 $0xdd,b,b,b\
+ADD b,c,c\
+VUNPCKLPS c,c,b\
+VUNPCKHPS c,c,c\
+ADD c,b,b\
+VUNPCKLPD b,b,c\
+VUNPCKHPD b,b,b\
+ADD b,c,c\
+VMOVSS d,e(CX)
 #define M2(a,b,c,d)\
-	VSHUFF32X4 $0x88,a,a,b\
-	VSHUFF32X4 $0xdd,a,a,a\
-	ADD a,b,b\
-	VSHUFF32X4 $0x88,b,b,a\
-	VSHUFF32X4 $0xdd,b,b,b\
-	ADD b,a,a\
-	VUNPCKLPS a,a,b\
-	VUNPCKHPS a,a,a\
-	ADD a,b,b\
-	VUNPCKLPD b,b,a\
-	VUNPCKHPD b,b,b\
-	ADD b,a,a\
-	VMOVSS c,d(CX)
+VSHUFF32X4 $0x88,a,a,b\
+VSHUFF32X4 $0xdd,a,a,a\
+ADD a,b,b\
+VSHUFF32X4 $0x88,b,b,a\
+VSHUFF32X4 $0xdd,b,b,b\
+ADD b,a,a\
+VUNPCKLPS a,a,b\
+VUNPCKHPS a,a,a\
+ADD a,b,b\
+VUNPCKLPD b,b,a\
+VUNPCKHPD b,b,b\
+ADD b,a,a\
+VMOVSS c,d(CX)
 #define M3(a,b,c,d,e,f)\
-	VXORPS a,a,a\
-	VXORPS b,b,b\
-	MOV 0(BX),c\
-	MOV 0(DX),d\
-	FMA e,f,Z0\
-	MOV 16(BX),c\
-	FMA e,f,Z1
+VXORPS a,a,a\
+VXORPS b,b,b\
+MOV 0(BX),c\
+MOV 0(DX),d\
+FMA e,f,Z0\
+MOV 16(BX),c\
+FMA e,f,Z1
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4191,49 +4191,49 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_cc7ab2_AVX512(SB), $8-8
+TEXT ·reduce_beb9ad_AVX512(SB), $8-8
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX
 #define M2(a,b,c,d,e,f,g)\
-	DUP a<>(SB),b\
-	DUP c<>(SB),d\
-	FMA e,b,d\
-	VFMADD213PS.BCST f<>(SB),e,d\
-	VFMADD213PS.BCST g<>(SB),e,d
+DUP a<>(SB),b\
+DUP c<>(SB),d\
+FMA e,b,d\
+VFMADD213PS.BCST f<>(SB),e,d\
+VFMADD213PS.BCST g<>(SB),e,d
 #define M3(a)\
-	DUP Z_bf800000<>(SB),Z3\
-	MUL Z3,Z2,Z4\
-	VANDPS.BCST Z_7fffffff<>(SB),Z4,Z5\
-	MUL Z3,Z5,Z5\
-	DUP Z_c2ae999a<>(SB),Z3\
-	VMAXPS Z5,Z3,Z3\
-	DUP Z_42b20000<>(SB),Z5\
-	VMINPS Z3,Z5,Z5\
-	DUP Z_4b40007e<>(SB),Z3\
-	VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z5,Z3\
-	VSUBPS.BCST Z_4b40007e<>(SB),Z3,Z6\
-	VFNMADD231PS.BCST Z_3f318000<>(SB),Z6,Z5\
-	VFNMADD231PS.BCST Z_b95e8083<>(SB),Z6,Z5\
-	VPSLLD $23,Z3,Z3\
-	M2(Z_3c883140,Z6,Z_3dab94f7,Z7,Z5,Z_3eaaabd7,Z_3f7ffefe)\
-	DUP Z_40000000<>(SB),Z6\
-	VFMADD213PS Z6,Z5,Z7\
-	VFMADD213PS Z6,Z7,Z5\
-	MUL Z5,Z3,Z7\
-	VFMADD213PS Z6,Z3,Z5\
-	VDIVPS Z5,Z7,Z7\
-	MUL Z7,Z7,Z3\
-	M2(Z_3e8f7c35,Z5,Z_3e8f5b09,Z8,Z3,Z_3ecce93e,Z_3f2aaa80)\
-	FMA Z3,Z8,Z6\
-	VXORPS X3,X3,X3\
-	VMAXPS Z4,Z3,a\
-	FMA Z6,Z7,a\
-	FMA Z2,Z1,a
+DUP Z_bf800000<>(SB),Z3\
+MUL Z3,Z2,Z4\
+VANDPS.BCST Z_7fffffff<>(SB),Z4,Z5\
+MUL Z3,Z5,Z5\
+DUP Z_c2ae999a<>(SB),Z3\
+VMAXPS Z5,Z3,Z3\
+DUP Z_42b20000<>(SB),Z5\
+VMINPS Z3,Z5,Z5\
+DUP Z_4b40007e<>(SB),Z3\
+VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z5,Z3\
+VSUBPS.BCST Z_4b40007e<>(SB),Z3,Z6\
+VFNMADD231PS.BCST Z_3f318000<>(SB),Z6,Z5\
+VFNMADD231PS.BCST Z_b95e8083<>(SB),Z6,Z5\
+VPSLLD $23,Z3,Z3\
+M2(Z_3c883140,Z6,Z_3dab94f7,Z7,Z5,Z_3eaaabd7,Z_3f7ffefe)\
+DUP Z_40000000<>(SB),Z6\
+VFMADD213PS Z6,Z5,Z7\
+VFMADD213PS Z6,Z7,Z5\
+MUL Z5,Z3,Z7\
+VFMADD213PS Z6,Z3,Z5\
+VDIVPS Z5,Z7,Z7\
+MUL Z7,Z7,Z3\
+M2(Z_3e8f7c35,Z5,Z_3e8f5b09,Z8,Z3,Z_3ecce93e,Z_3f2aaa80)\
+FMA Z3,Z8,Z6\
+VXORPS X3,X3,X3\
+VMAXPS Z4,Z3,a\
+FMA Z6,Z7,a\
+FMA Z2,Z1,a
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -4304,7 +4304,7 @@ done2:
 #undef M2
 #undef M3
 
-TEXT ·map_416bbd_AVX512(SB), $8-8
+TEXT ·map_3e7ff4_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -4320,39 +4320,39 @@ TEXT ·map_416bbd_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_8af515_AVX512(SB), $8-8
+TEXT ·map_11cfd9_AVX512(SB), $8-8
 #define M1(a)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $4,0(AX),AX\
-	ADDQ AX,a
+MOVQ args+0(FP),AX\
+IMUL3Q $4,0(AX),AX\
+ADDQ AX,a
 #define M2()\
-	DUP Z_bf800000<>(SB),Z3\
-	MUL Z3,Z0,Z0\
-	DUP 0(SI),Z4\
-	MUL Z2,Z4,Z2\
-	MUL Z3,Z0,Z0\
-	DUP Z_c2ae999a<>(SB),Z5\
-	VMAXPS Z0,Z5,Z5\
-	DUP Z_42b20000<>(SB),Z0\
-	VMINPS Z5,Z0,Z0\
-	DUP Z_4b40007e<>(SB),Z5\
-	VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z0,Z5\
-	VSUBPS.BCST Z_4b40007e<>(SB),Z5,Z6\
-	VPSLLD $23,Z5,Z5\
-	VFNMADD231PS.BCST Z_3f318000<>(SB),Z6,Z0\
-	VFNMADD231PS.BCST Z_b95e8083<>(SB),Z6,Z0\
-	DUP Z_3c883140<>(SB),Z6\
-	DUP Z_3dab94f7<>(SB),Z7\
-	FMA Z0,Z6,Z7\
-	VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z0,Z7\
-	VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z0,Z7\
-	DUP Z_40000000<>(SB),Z6\
-	VFMADD213PS Z6,Z0,Z7\
-	FMA Z0,Z7,Z6\
-	VFMADD213PS Z1,Z5,Z6\
-	VDIVPS Z6,Z1,Z1\
-	MUL Z1,Z4,Z4\
-	FMA Z3,Z4,Z2
+DUP Z_bf800000<>(SB),Z3\
+MUL Z3,Z0,Z0\
+DUP 0(SI),Z4\
+MUL Z2,Z4,Z2\
+MUL Z3,Z0,Z0\
+DUP Z_c2ae999a<>(SB),Z5\
+VMAXPS Z0,Z5,Z5\
+DUP Z_42b20000<>(SB),Z0\
+VMINPS Z5,Z0,Z0\
+DUP Z_4b40007e<>(SB),Z5\
+VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z0,Z5\
+VSUBPS.BCST Z_4b40007e<>(SB),Z5,Z6\
+VPSLLD $23,Z5,Z5\
+VFNMADD231PS.BCST Z_3f318000<>(SB),Z6,Z0\
+VFNMADD231PS.BCST Z_b95e8083<>(SB),Z6,Z0\
+DUP Z_3c883140<>(SB),Z6\
+DUP Z_3dab94f7<>(SB),Z7\
+FMA Z0,Z6,Z7\
+VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z0,Z7\
+VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z0,Z7\
+DUP Z_40000000<>(SB),Z6\
+VFMADD213PS Z6,Z0,Z7\
+FMA Z0,Z7,Z6\
+VFMADD213PS Z1,Z5,Z6\
+VDIVPS Z6,Z1,Z1\
+MUL Z1,Z4,Z4\
+FMA Z3,Z4,Z2
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
@@ -4407,7 +4407,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_27f920_AVX512(SB), $8-8
+TEXT ·reduce_80e190_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -4475,22 +4475,22 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_d72c35_AVX512(SB), $8-8
+TEXT ·map_659e67_AVX512(SB), $8-8
 #define M1(a,b)\
-	VFMADD231PS.BCST a(BX),Z4,b
+VFMADD231PS.BCST a(BX),Z4,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
-	MOV a,b(CX)\
-	MOV c,b+16(CX)\
-	ADDQ $d,BX\
-	ADDQ $b+32,CX\
-	SUBQ $e,SI\
-	JGE f\
+MOV a,b(CX)\
+MOV c,b+16(CX)\
+ADDQ $d,BX\
+ADDQ $b+32,CX\
+SUBQ $e,SI\
+JGE f\
 g:\
-	ADDQ $e,SI\
-	SUBQ $h,SI\
-	JLT i\
+ADDQ $e,SI\
+SUBQ $h,SI\
+JLT i\
 j:\
-	VXORPS X0,X0,X0
+VXORPS X0,X0,X0
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4543,17 +4543,17 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_644fe5_AVX512(SB), $8-8
+TEXT ·product_dd88b5_AVX512(SB), $8-8
 #define M1(a,b,c)\
-	MOV a(CX),X4\
-	VFMADD231PS.BCST b(BX),Z4,c
+MOV a(CX),X4\
+VFMADD231PS.BCST b(BX),Z4,c
 #define M2(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,CX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,CX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
@@ -4618,39 +4618,39 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_4fa960_AVX512(SB), $8-8
+TEXT ·map_7a255d_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a,b)\
-	VSUBPS Z0,Z1,Z0\
-	VMOVUPS.Z a(BX),K1,X2\
-	MUL Z0,Z2,Z2\
-	MOV X2,K1,b(DX)\
-	VMOVUPS.Z a+16(CX),K1,X0\
-	MUL Z0,Z0,Z0
+VSUBPS Z0,Z1,Z0\
+VMOVUPS.Z a(BX),K1,X2\
+MUL Z0,Z2,Z2\
+MOV X2,K1,b(DX)\
+VMOVUPS.Z a+16(CX),K1,X0\
+MUL Z0,Z0,Z0
 #define M3(a,b,c)\
-	SUBQ $a,SI\
-	JLT b\
+SUBQ $a,SI\
+JLT b\
 c:\
-	VMOVUPS.Z 0(CX),K1,X0\
-	MUL Z0,Z0,Z0\
-	DUP Z_3f800000<>(SB),Z1
+VMOVUPS.Z 0(CX),K1,X0\
+MUL Z0,Z0,Z0\
+DUP Z_3f800000<>(SB),Z1
 #define M4(a,b,c,d,e)\
-	VSUBPS Z0,Z1,Z1\
-	VMOVUPS.Z a(BX),K1,X0\
-	MUL Z1,Z0,Z0\
-	MOV X0,K1,b(DX)\
-	ADDQ $a+16,BX\
-	ADDQ $a+16,CX\
-	ADDQ $b+12,DX\
-	SUBQ $c,SI\
-	JGE d\
+VSUBPS Z0,Z1,Z1\
+VMOVUPS.Z a(BX),K1,X0\
+MUL Z1,Z0,Z0\
+MOV X0,K1,b(DX)\
+ADDQ $a+16,BX\
+ADDQ $a+16,CX\
+ADDQ $b+12,DX\
+SUBQ $c,SI\
+JGE d\
 e:\
-	ADDQ $c,SI
+ADDQ $c,SI
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -4680,12 +4680,12 @@ e:\
 #undef M3
 #undef M4
 
-TEXT ·reduce_234f71_AVX512(SB), $8-8
+TEXT ·reduce_0fd753_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	VMOVUPS.Z a(BX),K1,X4\
-	ADD b,Z4,b
+VMOVUPS.Z a(BX),K1,X4\
+ADD b,Z4,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -4748,40 +4748,40 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_1816b8_AVX512(SB), $8-8
+TEXT ·product_45ec4c_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,0(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,0(AX),AX\
+ADDQ AX,b
 #define M2(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M3(a,b,c,d)\
-	VMOVUPS.Z a(CX),K1,X8\
-	VFMADD231PS.BCST b(BX),Z8,c\
-	VFMADD231PS.BCST b+4(BX),Z8,d
+VMOVUPS.Z a(CX),K1,X8\
+VFMADD231PS.BCST b(BX),Z8,c\
+VFMADD231PS.BCST b+4(BX),Z8,d
 #define M4(a,b)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,64(AX),AX\
-	ADDQ AX,b
+MOVQ args+0(FP),AX\
+IMUL3Q $a,64(AX),AX\
+ADDQ AX,b
 #define M5(a,b,c,d,e)\
-	PREFETCHT1 96(DX)\
-	PREFETCHT1 96(SI)\
-	ADDQ $a,CX\
-	ADDQ $b,BX\
-	ADDQ $b,DX\
-	ADDQ $b,SI\
-	SUBQ $c,DI\
-	JGE d\
+PREFETCHT1 96(DX)\
+PREFETCHT1 96(SI)\
+ADDQ $a,CX\
+ADDQ $b,BX\
+ADDQ $b,DX\
+ADDQ $b,SI\
+SUBQ $c,DI\
+JGE d\
 e:\
-	ADDQ $c,DI
+ADDQ $c,DI
 #define M6(a,b,c,d,e)\
-	MUL a,Z1,b\
-	VMOVUPS.Z c(R9),K1,d\
-	VSUBPS b,e,e\
-	MOV X3,K1,c(R8)\
-	MOV d,K1,c(R9)
+MUL a,Z1,b\
+VMOVUPS.Z c(R9),K1,d\
+VSUBPS b,e,e\
+MOV X3,K1,c(R8)\
+MOV d,K1,c(R9)
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),R8
 	MOVQ 200(AX),CX
@@ -4856,7 +4856,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_54fa6c_AVX512(SB), $8-8
+TEXT ·reduce_32336a_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4913,17 +4913,17 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_02d9fb_AVX512(SB), $8-8
+TEXT ·product_13265c_AVX512(SB), $8-8
 #define M1(a,b,c)\
-	MOV a(CX),X4\
-	VFMADD231PS.BCST b(BX),Z4,c
+MOV a(CX),X4\
+VFMADD231PS.BCST b(BX),Z4,c
 #define M2(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,BX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,CX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,BX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,CX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -4975,12 +4975,12 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_97977b_AVX512(SB), $8-8
+TEXT ·reduce_3ac3f2_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-	VMOVUPS.Z a(BX),K1,X4\
-	ADD b,Z4,b
+VMOVUPS.Z a(BX),K1,X4\
+ADD b,Z4,b
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -5032,22 +5032,22 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_6ed84b_AVX512(SB), $8-8
+TEXT ·product_d91399_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
-	VXORPS a,a,a
+VXORPS a,a,a
 #define M2(a,b,c,d)\
-	VMOVUPS.Z a(CX),K1,X8\
-	VFMADD231PS.BCST b(BX),Z8,c\
-	VFMADD231PS.BCST b+4(BX),Z8,d
+VMOVUPS.Z a(CX),K1,X8\
+VFMADD231PS.BCST b(BX),Z8,c\
+VFMADD231PS.BCST b+4(BX),Z8,d
 #define M3(a,b,c)\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $a,b(AX),AX\
-	ADDQ AX,CX\
-	MOVQ args+0(FP),AX\
-	IMUL3Q $c,b(AX),AX\
-	ADDQ AX,BX
+MOVQ args+0(FP),AX\
+IMUL3Q $a,b(AX),AX\
+ADDQ AX,CX\
+MOVQ args+0(FP),AX\
+IMUL3Q $c,b(AX),AX\
+ADDQ AX,BX
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
@@ -5109,7 +5109,7 @@ done2:
 #undef M2
 #undef M3
 
-TEXT ·map_0c058a_AVX512(SB), $8-8
+TEXT ·map_67c996_AVX512(SB), $8-8
 	MOVL $0x3f, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5137,7 +5137,7 @@ TEXT ·map_0c058a_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_a102fe_AVX512(SB), $8-8
+TEXT ·map_2e326c_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5165,7 +5165,7 @@ TEXT ·map_a102fe_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_980147_AVX512(SB), $8-8
+TEXT ·map_ee03b8_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -5191,7 +5191,7 @@ TEXT ·map_980147_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_490f75_AVX512(SB), $8-8
+TEXT ·map_462240_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -5217,28 +5217,28 @@ TEXT ·map_490f75_AVX512(SB), $8-8
 	RET
 
 #define M1(a,b)\
-	DATA a<>+0(SB)/4, $b\
-	GLOBL a<>(SB), RODATA|NOPTR, $4
+DATA a<>+0(SB)/4, $b\
+GLOBL a<>(SB), RODATA|NOPTR, $4
 #define M2(a,b,c)\
-	DATA a<>+b(SB)/4, $c
+DATA a<>+b(SB)/4, $c
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	M2(a,0,0x0)\
-	M2(a,4,b)\
-	M2(a,8,c)\
-	M2(a,12,d)\
-	M2(a,16,e)\
-	M2(a,20,f)\
-	M2(a,24,g)\
-	M2(a,28,h)\
-	M2(a,32,i)\
-	M2(a,36,j)\
-	M2(a,40,k)\
-	M2(a,44,l)\
-	M2(a,48,m)\
-	M2(a,52,n)\
-	M2(a,56,o)\
-	M2(a,60,p)\
-	GLOBL a<>(SB), RODATA|NOPTR, $64
+M2(a,0,0x0)\
+M2(a,4,b)\
+M2(a,8,c)\
+M2(a,12,d)\
+M2(a,16,e)\
+M2(a,20,f)\
+M2(a,24,g)\
+M2(a,28,h)\
+M2(a,32,i)\
+M2(a,36,j)\
+M2(a,40,k)\
+M2(a,44,l)\
+M2(a,48,m)\
+M2(a,52,n)\
+M2(a,56,o)\
+M2(a,60,p)\
+GLOBL a<>(SB), RODATA|NOPTR, $64
 	M1(Z_1,0x1)
 	M1(Z_32656e73,0x32656e73)
 	M1(Z_3550c01f,0x3550c01f)

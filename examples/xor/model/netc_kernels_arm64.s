@@ -22,7 +22,7 @@
 #define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
 #define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
-TEXT ·map_e87829_NEON(SB), $0-8
+TEXT ·map_c3ace0_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -30,15 +30,15 @@ TEXT ·map_e87829_NEON(SB), $0-8
 	FMOVS F0,0(R5)
 	RET
 
-TEXT ·product_3b0631_NEON(SB), $0-8
-	MOVD $product_3b0631_NEON_data<>(SB), R1
+TEXT ·product_d5e3ce_NEON(SB), $0-8
+	MOVD $product_d5e3ce_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,2)
+FMOVQ a(R1),b\
+fmla(c,d,2)
 #define M2(a,b,c,d)\
-	FMOVD a(b),c\
-	ADD $a+8,b,R3\
-	VLD1 (R3),d.S[2]
+FMOVD a(b),c\
+ADD $a+8,b,R3\
+VLD1 (R3),d.S[2]
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -81,31 +81,31 @@ TEXT ·product_3b0631_NEON(SB), $0-8
 #undef M1
 #undef M2
 #define M1(a,b)\
-	DATA product_3b0631_NEON_data<>+a(SB)/4, $b
+DATA product_d5e3ce_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M2(a+8,c,d,e,f,g)\
-	M2(a+48,h,i,j,k,l)
+M1(a,b)\
+M1(a+4,b)\
+M2(a+8,c,d,e,f,g)\
+M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_3b0631_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_d5e3ce_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_9983c9_NEON(SB), $0-8
+TEXT ·product_d65e26_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -123,11 +123,11 @@ TEXT ·product_9983c9_NEON(SB), $0-8
 	FMOVS F0,0(R6)
 	RET
 
-TEXT ·map_658f35_NEON(SB), $0-8
-	MOVD $map_658f35_NEON_data<>(SB), R1
+TEXT ·map_374fb6_NEON(SB), $0-8
+	MOVD $map_374fb6_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -164,37 +164,37 @@ TEXT ·map_658f35_NEON(SB), $0-8
 	RET
 #undef M1
 #define M1(a,b)\
-	DATA map_658f35_NEON_data<>+a(SB)/4, $b
+DATA map_374fb6_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
-	M1(a,b)\
-	M1(a+4,c)\
-	M1(a+8,c)\
-	M1(a+12,d)\
-	M1(a+16,d)\
-	M1(a+20,e)\
-	M1(a+24,e)\
-	M1(a+28,f)\
-	M1(a+32,f)\
-	M1(a+36,g)\
-	M1(a+40,g)\
-	M1(a+44,h)
+M1(a,b)\
+M1(a+4,c)\
+M1(a+8,c)\
+M1(a+12,d)\
+M1(a+16,d)\
+M1(a+20,e)\
+M1(a+24,e)\
+M1(a+28,f)\
+M1(a+32,f)\
+M1(a+36,g)\
+M1(a+40,g)\
+M1(a+44,h)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M1(a,b)\
-	M2(a+4,b,c,d,e,f,g,h)\
-	M2(a+52,h,i,j,k,l,m,n)\
-	M1(a+100,n)
+M1(a,b)\
+M2(a+4,b,c,d,e,f,g,h)\
+M2(a+52,h,i,j,k,l,m,n)\
+M1(a+100,n)
 	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_658f35_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_374fb6_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_a792d1_NEON(SB), $0-8
+TEXT ·map_5f60ed_NEON(SB), $0-8
 #define M1(a,b,c)\
-	VLD1R (a),[V0.S4]\
-	FMOVS F0,b(R5)\
-	ADD $c,R4,R3
+VLD1R (a),[V0.S4]\
+FMOVS F0,b(R5)\
+ADD $c,R4,R3
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -239,168 +239,168 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_491785_NEON(SB), $88-8
-	MOVD $product_491785_NEON_data<>(SB), R1
+TEXT ·product_70360c_NEON(SB), $88-8
+	MOVD $product_70360c_NEON_data<>(SB), R1
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d)\
-	FMOVS a(R4),b\
-	fmla_lane(c,24,d,0)
+FMOVS a(R4),b\
+fmla_lane(c,24,d,0)
 #define M3(a,b,c,d,e)\
-	FMOVS a(R4),b\
-	fmla_lane(c,d,e,0)
+FMOVS a(R4),b\
+fmla_lane(c,d,e,0)
 #define M4(a,b,c,d,e,f,g)\
-	FMOVQ a(R1),b\
-	fmla(c,30,d)\
-	FMOVQ e(R1),F30\
-	FMOVQ f,g(RSP)
+FMOVQ a(R1),b\
+fmla(c,30,d)\
+FMOVQ e(R1),F30\
+FMOVQ f,g(RSP)
 #define M5(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M6(a,b,c)\
-	FMOVD a,b(R5)\
-	ADD $b+8,R5,R3\
-	VST1 c.S[2],(R3)
+FMOVD a,b(R5)\
+ADD $b+8,R5,R3\
+VST1 c.S[2],(R3)
 #define M7(a,b,c,d)\
-	VMOV V20.B16,a.B16\
-	fmla(b,c,d)
+VMOV V20.B16,a.B16\
+fmla(b,c,d)
 #define M8(a,b,c)\
-	FMOVS a(R4),b\
-	fmla_lane(c,4,c+5,0)
+FMOVS a(R4),b\
+fmla_lane(c,4,c+5,0)
 #define M9(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,2)
+FMOVQ a(R1),b\
+fmla(c,d,2)
 #define M10(a,b,c,d)\
-	FMOVD a(b),c\
-	ADD $a+8,b,R3\
-	VLD1 (R3),d.S[2]
+FMOVD a(b),c\
+ADD $a+8,b,R3\
+VLD1 (R3),d.S[2]
 #define M11(a,b)\
-	M2(a,F29,b,25)\
-	M2(a+8,F25,b+1,26)\
-	M2(a+16,F26,b+2,27)\
-	M2(a+24,F27,b+3,28)\
-	M2(a+32,F28,b+4,29)
+M2(a,F29,b,25)\
+M2(a+8,F25,b+1,26)\
+M2(a+16,F26,b+2,27)\
+M2(a+24,F27,b+3,28)\
+M2(a+32,F28,b+4,29)
 #define M12(a,b)\
-	M11(a,b)\
-	M11(a+40,b+5)
+M11(a,b)\
+M11(a+40,b+5)
 #define M13(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-	M3(a,b,c,d,e)\
-	M3(a+8,f,c+1,d,g)\
-	M3(a+16,h,c+2,d,i)\
-	M3(a+24,j,c+3,d,k)\
-	M3(a+32,l,m,29,n)\
-	M3(a+40,o,m+1,29,e)\
-	M3(a+48,f,m+2,29,g)\
-	M3(a+56,h,m+3,29,i)\
-	M3(a+64,j,m+4,29,i-3)\
-	M3(a+72,l,m+5,29,g+2)\
-	M3(a+80,o,m+6,29,e)\
-	M3(a+88,f,m+7,29,g)
+M3(a,b,c,d,e)\
+M3(a+8,f,c+1,d,g)\
+M3(a+16,h,c+2,d,i)\
+M3(a+24,j,c+3,d,k)\
+M3(a+32,l,m,29,n)\
+M3(a+40,o,m+1,29,e)\
+M3(a+48,f,m+2,29,g)\
+M3(a+56,h,m+3,29,i)\
+M3(a+64,j,m+4,29,i-3)\
+M3(a+72,l,m+5,29,g+2)\
+M3(a+80,o,m+6,29,e)\
+M3(a+88,f,m+7,29,g)
 #define M14(a,b,c,d,e,f,g,h,i,j,k)\
-	fadd(a,a,b)\
-	fadd(a+1,a+1,b)\
-	fadd(a+2,a+2,b)\
-	fadd(a+3,a+3,b)\
-	fmul(c,a,a)\
-	fmul(c+1,a+1,a+1)\
-	fmul(c+2,a+2,a+2)\
-	fmul(d,a+3,a+3)\
-	FMOVQ 0(R1),e\
-	fmin(c,d+1,c)\
-	fmin(c+1,d+1,c+1)\
-	fmin(c+2,d+1,c+2)\
-	fmin(f,d+1,d)\
-	FMOVQ 16(R1),g\
-	FMOVQ 32(R1),h\
-	fmla(i,j,c)\
-	FMOVQ 48(R1),k
+fadd(a,a,b)\
+fadd(a+1,a+1,b)\
+fadd(a+2,a+2,b)\
+fadd(a+3,a+3,b)\
+fmul(c,a,a)\
+fmul(c+1,a+1,a+1)\
+fmul(c+2,a+2,a+2)\
+fmul(d,a+3,a+3)\
+FMOVQ 0(R1),e\
+fmin(c,d+1,c)\
+fmin(c+1,d+1,c+1)\
+fmin(c+2,d+1,c+2)\
+fmin(f,d+1,d)\
+FMOVQ 16(R1),g\
+FMOVQ 32(R1),h\
+fmla(i,j,c)\
+FMOVQ 48(R1),k
 #define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y)\
-	M5(a,b,c,d,e)\
-	M5(f,g,h,i,j)\
-	M5(k,l,m,n,o)\
-	M5(p,q,r,s,t)\
-	M5(u,v,w,x,y)
+M5(a,b,c,d,e)\
+M5(f,g,h,i,j)\
+M5(k,l,m,n,o)\
+M5(p,q,r,s,t)\
+M5(u,v,w,x,y)
 #define M16(a,b,c,d,e,f,g,h,i,j)\
-	fmul(a,a,b)\
-	fmul(a+1,a+1,c)\
-	fmul(a+2,a+2,d)\
-	fmul(e,e,f)\
-	fdiv(a,a,g)\
-	fdiv(a+1,a+1,h)\
-	fdiv(a+2,a+2,i)\
-	fdiv(e,e,j)
+fmul(a,a,b)\
+fmul(a+1,a+1,c)\
+fmul(a+2,a+2,d)\
+fmul(e,e,f)\
+fdiv(a,a,g)\
+fdiv(a+1,a+1,h)\
+fdiv(a+2,a+2,i)\
+fdiv(e,e,j)
 #define M17(a,b,c,d)\
-	fmax(a,b,a)\
-	fmax(a+1,b,a+1)\
-	fmax(a+2,b,a+2)\
-	fmax(c,b,d)
+fmax(a,b,a)\
+fmax(a+1,b,a+1)\
+fmax(a+2,b,a+2)\
+fmax(c,b,d)
 #define M18(a,b,c,d,e,f,g,h,i,j,k,l,m)\
-	fmin(a,b,a)\
-	fmin(a+1,b,a+1)\
-	fmin(a+2,b,a+2)\
-	fmin(c,b,d)\
-	M6(e,f,g)\
-	M6(h,f+16,i)\
-	M6(j,f+32,k)\
-	M6(l,f+48,m)
+fmin(a,b,a)\
+fmin(a+1,b,a+1)\
+fmin(a+2,b,a+2)\
+fmin(c,b,d)\
+M6(e,f,g)\
+M6(h,f+16,i)\
+M6(j,f+32,k)\
+M6(l,f+48,m)
 #define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
-	M5(112,a,b,c,d)\
-	M5(128,e,c,f,d)\
-	M7(g,f,h,i)\
-	M7(j,h,k,i)\
-	M7(l,i,m,n)\
-	M7(o,p,q,n)\
-	M7(r,n,b-2,s)\
-	M7(t,u,b-1,s)\
-	M7(v,s,b,d)\
-	M7(w,x,c,d)\
-	M16(y,f,i,n,z,s,h,p,u,x)
+M5(112,a,b,c,d)\
+M5(128,e,c,f,d)\
+M7(g,f,h,i)\
+M7(j,h,k,i)\
+M7(l,i,m,n)\
+M7(o,p,q,n)\
+M7(r,n,b-2,s)\
+M7(t,u,b-1,s)\
+M7(v,s,b,d)\
+M7(w,x,c,d)\
+M16(y,f,i,n,z,s,h,p,u,x)
 #define M20(a)\
-	fadd(a,a,0)\
-	fadd(a+1,a+1,0)\
-	fadd(a+2,a+2,0)\
-	fadd(a+3,a+3,0)\
-	fmul(1,a,a)\
-	fmul(2,a+1,a+1)\
-	fmul(3,a+2,a+2)\
-	fmul(4,a+3,a+3)\
-	fmin(1,22,1)\
-	fmin(2,22,2)\
-	fmin(3,22,3)\
-	fmin(4,22,4)
+fadd(a,a,0)\
+fadd(a+1,a+1,0)\
+fadd(a+2,a+2,0)\
+fadd(a+3,a+3,0)\
+fmul(1,a,a)\
+fmul(2,a+1,a+1)\
+fmul(3,a+2,a+2)\
+fmul(4,a+3,a+3)\
+fmin(1,22,1)\
+fmin(2,22,2)\
+fmin(3,22,3)\
+fmin(4,22,4)
 #define M21(a,b,c,d,e,f,g,h,i,j,k,l,m)\
-	fadd(a,a,0)\
-	FMOVQ b(RSP),c\
-	fadd(d,d,0)\
-	fmul(e,a-2,a-2)\
-	fmul(d+2,a-1,a-1)\
-	fmul(f,a,a)\
-	fmul(d+5,d,d)\
-	fmin(e,22,e)\
-	fmin(d+2,22,d+2)\
-	fmin(f,22,f)\
-	fmin(g,22,d+5)\
-	M15(32,h,i,5,e,64,j,i+1,7,e,32,k,i+2,5,d+2,64,l,i+3,7,d+2,32,m,i+4,5,f)
+fadd(a,a,0)\
+FMOVQ b(RSP),c\
+fadd(d,d,0)\
+fmul(e,a-2,a-2)\
+fmul(d+2,a-1,a-1)\
+fmul(f,a,a)\
+fmul(d+5,d,d)\
+fmin(e,22,e)\
+fmin(d+2,22,d+2)\
+fmin(f,22,f)\
+fmin(g,22,d+5)\
+M15(32,h,i,5,e,64,j,i+1,7,e,32,k,i+2,5,d+2,64,l,i+3,7,d+2,32,m,i+4,5,f)
 #define M22(a,b,c)\
-	FMOVS a(R4),b\
-	FMOVS a+8(R4),c
+FMOVS a(R4),b\
+FMOVS a+8(R4),c
 #define M23(a,b,c,d,e,f)\
-	fmla_lane(0,a,a+1,0)\
-	fmla_lane(1,a,b,0)\
-	fmla_lane(c,d,6,0)\
-	fmla_lane(c+1,d,7,0)\
-	M10(0,R7,e,f)
+fmla_lane(0,a,a+1,0)\
+fmla_lane(1,a,b,0)\
+fmla_lane(c,d,6,0)\
+fmla_lane(c+1,d,7,0)\
+M10(0,R7,e,f)
 #define M24(a,b,c,d)\
-	fmin(a,a,a-1)\
-	FMOVQ 16(R1),b\
-	FMOVQ 32(R1),c\
-	fmla(a+1,a-1,2)\
-	FMOVQ 48(R1),d
+fmin(a,a,a-1)\
+FMOVQ 16(R1),b\
+FMOVQ 32(R1),c\
+fmla(a+1,a-1,2)\
+FMOVQ 48(R1),d
 #define M25(a)\
-	fmin(a,a,a+1)\
-	FMOVD F0,0(R5)\
-	ADD $8,R5,R3\
-	VST1 V0.S[2],(R3)
+fmin(a,a,a+1)\
+FMOVD F0,0(R5)\
+ADD $8,R5,R3\
+VST1 V0.S[2],(R3)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -689,78 +689,78 @@ done4:
 #undef M24
 #undef M25
 #define M1(a,b)\
-	DATA product_491785_NEON_data<>+a(SB)/4, $b
+DATA product_70360c_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M2(a+8,c,d,e,f,g)\
-	M2(a+48,h,i,j,k,l)
+M1(a,b)\
+M1(a+4,b)\
+M2(a+8,c,d,e,f,g)\
+M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_491785_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_70360c_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_87a0c1_NEON(SB), $0-8
+TEXT ·product_800f71_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c)\
-	fmla_lane(a,15,16,b)\
-	FMOVS c(R4),F15\
-	ADD $c+16,R4,R3\
-	VLD1 (R3),V15.S[1]\
-	ADD $c+32,R4,R3\
-	VLD1 (R3),V15.S[2]\
-	ADD $c+48,R4,R3\
-	VLD1 (R3),V15.S[3]
+fmla_lane(a,15,16,b)\
+FMOVS c(R4),F15\
+ADD $c+16,R4,R3\
+VLD1 (R3),V15.S[1]\
+ADD $c+32,R4,R3\
+VLD1 (R3),V15.S[2]\
+ADD $c+48,R4,R3\
+VLD1 (R3),V15.S[3]
 #define M3(a,b)\
-	FMOVQ a,b(R5)
+FMOVQ a,b(R5)
 #define M4(a,b)\
-	fmla_lane(0,1,2,a)\
-	FMOVS b(R4),F1\
-	ADD $b+16,R4,R3\
-	VLD1 (R3),V1.S[1]\
-	ADD $b+32,R4,R3\
-	VLD1 (R3),V1.S[2]\
-	ADD $b+48,R4,R3\
-	VLD1 (R3),V1.S[3]
+fmla_lane(0,1,2,a)\
+FMOVS b(R4),F1\
+ADD $b+16,R4,R3\
+VLD1 (R3),V1.S[1]\
+ADD $b+32,R4,R3\
+VLD1 (R3),V1.S[2]\
+ADD $b+48,R4,R3\
+VLD1 (R3),V1.S[3]
 #define M5(a,b,c)\
-	FMOVS 0(R4),a\
-	ADD $16,R4,R3\
-	VLD1 (R3),b.S[1]\
-	ADD $32,R4,R3\
-	VLD1 (R3),b.S[2]\
-	ADD $48,R4,R3\
-	VLD1 (R3),b.S[3]\
-	FMOVQ 0(R6),c
+FMOVS 0(R4),a\
+ADD $16,R4,R3\
+VLD1 (R3),b.S[1]\
+ADD $32,R4,R3\
+VLD1 (R3),b.S[2]\
+ADD $48,R4,R3\
+VLD1 (R3),b.S[3]\
+FMOVQ 0(R6),c
 #define M6(a,b,c)\
-	M2(a,b,c)\
-	M2(a+1,b,c+64)\
-	M2(a+2,b,c+128)\
-	M2(a+3,b,c+192)\
-	M2(a+4,b,c+256)\
-	M2(a+5,b,c+320)
+M2(a,b,c)\
+M2(a+1,b,c+64)\
+M2(a+2,b,c+128)\
+M2(a+3,b,c+192)\
+M2(a+4,b,c+256)\
+M2(a+5,b,c+320)
 #define M7(a,b,c,d,e,f,g,h)\
-	M2(a,b,c)\
-	M2(d,e,f)\
-	M6(g,h,f+64)\
-	M6(g+6,h,f+448)
+M2(a,b,c)\
+M2(d,e,f)\
+M6(g,h,f+64)\
+M6(g+6,h,f+448)
 #define M8(a,b,c,d,e,f)\
-	M7(a,b,c,d,e,c+64,d+1,e)\
-	M7(d+13,e,f,a,b+1,c+4,d,e+1)\
-	M2(d+12,e+1,c+836)
+M7(a,b,c,d,e,c+64,d+1,e)\
+M7(d+13,e,f,a,b+1,c+4,d,e+1)\
+M2(d+12,e+1,c+836)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -867,59 +867,59 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·map_53d22f_NEON(SB), $0-8
-	MOVD $map_53d22f_NEON_data<>(SB), R1
+TEXT ·map_3a2f38_NEON(SB), $0-8
+	MOVD $map_3a2f38_NEON_data<>(SB), R1
 #define M1(a,b)\
-	fsub(a,b,2)\
-	shl(b,b,23)
+fsub(a,b,2)\
+shl(b,b,23)
 #define M2(a)\
-	FMOVQ a(R1),F12\
-	fmls(0,9,12)\
-	fmls(1,10,12)\
-	fmls(3,11,12)\
-	fmls(4,2,12)
+FMOVQ a(R1),F12\
+fmls(0,9,12)\
+fmls(1,10,12)\
+fmls(3,11,12)\
+fmls(4,2,12)
 #define M3(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M4(a,b,c)\
-	fadd(a,a,b)\
-	FMOVQ 0(R1),c\
-	fmul(0,0,b)
+fadd(a,a,b)\
+FMOVQ 0(R1),c\
+fmul(0,0,b)
 #define M5(a,b,c,d)\
-	fmax(a,a,b)\
-	FMOVQ 32(R1),c\
-	fmin(0,b,d)
+fmax(a,a,b)\
+FMOVQ 32(R1),c\
+fmin(0,b,d)
 #define M6(a,b,c,d,e)\
-	FMOVQ 48(R1),a\
-	FMOVQ 64(R1),b\
-	fmla(c,0,d)\
-	FMOVQ 64(R1),e
+FMOVQ 48(R1),a\
+FMOVQ 64(R1),b\
+fmla(c,0,d)\
+FMOVQ 64(R1),e
 #define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
-	FMOVQ 112(R1),a\
-	M3(128,b,c,d,0)\
-	M3(e,f,g,h,d-1)\
-	M3(i,j,k,d,l)\
-	M3(m,n,o,h,p)\
-	M3(i+16,q,h,k-2,0)\
-	M3(m+16,r,g-1,k-1,s)
+FMOVQ 112(R1),a\
+M3(128,b,c,d,0)\
+M3(e,f,g,h,d-1)\
+M3(i,j,k,d,l)\
+M3(m,n,o,h,p)\
+M3(i+16,q,h,k-2,0)\
+M3(m+16,r,g-1,k-1,s)
 #define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
-	M3(a,b,c,c+1,d)\
-	M3(a,e,c+1,c+2,f)\
-	M3(g,h,i,j,d-3)\
-	M3(g,k,c-8,l,m)\
-	M3(g,n,l,c,d)\
-	M3(a+16,o,l+1,p,q)\
-	M3(g+16,r,l+2,p+1,0)\
-	M3(g+16,h,i,s,1)\
-	M3(g+16,k,c-8,c-1,c-7)
+M3(a,b,c,c+1,d)\
+M3(a,e,c+1,c+2,f)\
+M3(g,h,i,j,d-3)\
+M3(g,k,c-8,l,m)\
+M3(g,n,l,c,d)\
+M3(a+16,o,l+1,p,q)\
+M3(g+16,r,l+2,p+1,0)\
+M3(g+16,h,i,s,1)\
+M3(g+16,k,c-8,c-1,c-7)
 #define M9()\
-	fsub(1,2,1)\
-	shl(2,2,23)\
-	FMOVQ 80(R1),F3\
-	fmls(0,1,3)\
-	FMOVQ 96(R1),F3\
-	fmls(0,1,3)\
-	M7(F1,F3,3,1,144,F1,1,3,160,F3,3,0,176,F1,1,0,F3,F0,3)
+fsub(1,2,1)\
+shl(2,2,23)\
+FMOVQ 80(R1),F3\
+fmls(0,1,3)\
+FMOVQ 96(R1),F3\
+fmls(0,1,3)\
+M7(F1,F3,3,1,144,F1,1,3,160,F3,3,0,176,F1,1,0,F3,F0,3)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -1034,159 +1034,159 @@ done3:
 #undef M8
 #undef M9
 #define M1(a,b)\
-	DATA map_53d22f_NEON_data<>+a(SB)/4, $b
+DATA map_3a2f38_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
-	M1(a,b)\
-	M1(a+4,c)\
-	M1(a+8,c)\
-	M1(a+12,d)\
-	M1(a+16,d)\
-	M1(a+20,e)\
-	M1(a+24,e)\
-	M1(a+28,f)\
-	M1(a+32,f)\
-	M1(a+36,g)\
-	M1(a+40,g)\
-	M1(a+44,h)
+M1(a,b)\
+M1(a+4,c)\
+M1(a+8,c)\
+M1(a+12,d)\
+M1(a+16,d)\
+M1(a+20,e)\
+M1(a+24,e)\
+M1(a+28,f)\
+M1(a+32,f)\
+M1(a+36,g)\
+M1(a+40,g)\
+M1(a+44,h)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M1(a,b)\
-	M2(a+4,b,c,d,e,f,g,h)\
-	M2(a+52,h,i,j,k,l,m,n)\
-	M1(a+100,n)
+M1(a,b)\
+M2(a+4,b,c,d,e,f,g,h)\
+M2(a+52,h,i,j,k,l,m,n)\
+M1(a+100,n)
 	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_53d22f_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_3a2f38_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_a07cf8_NEON(SB), $0-8
-	MOVD $reduce_a07cf8_NEON_data<>(SB), R1
+TEXT ·reduce_afadc5_NEON(SB), $0-8
+	MOVD $reduce_afadc5_NEON_data<>(SB), R1
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,15)
+FMOVQ a(R1),b\
+fmla(c,d,15)
 #define M3(a,b,c,d,e,f,g)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)\
-	FMOVQ a+16(R1),f\
-	fmla(g,c,e)\
-	FMOVQ a+32(R1),b\
-	fmla(c,g,e)\
-	FMOVQ 208(R1),f\
-	fmla(g,c,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)\
+FMOVQ a+16(R1),f\
+fmla(g,c,e)\
+FMOVQ a+32(R1),b\
+fmla(c,g,e)\
+FMOVQ 208(R1),f\
+fmla(g,c,e)
 #define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-	fmax(13,19,13)\
-	fmla(13,15,a)\
-	fmla(13,9,10)\
-	fadd(b,13,b)\
-	FMOVQ c(R4),F9\
-	fsub(d,8,9)\
-	FMOVQ c(R5),e\
-	fadd(d+1,d+1,11)\
-	fmul(f,d+1,12)\
-	and(d+6,f,14)\
-	fmul(d+6,d+6,12)\
-	fmax(g,16,d+6)\
-	fmin(h,17,g)\
-	VMOV V20.B16,i.B16\
-	fmla(j,h,18)\
-	fsub(k,j,20)\
-	fmls(h,k,22)\
-	fmls(h,k,23)\
-	shl(j,j,23)\
-	M3(160,l,j+1,21,h,m,j+2)\
-	FMOVQ 208(R1),l\
-	fmla(j+1,j+2,h)\
-	fmul(n,j,j+1)\
-	FMOVQ 208(R1),o\
-	fmla(p,j,j+1)\
-	fdiv(n,n,p)\
-	fmul(j,n,n)\
-	M3(240,l,j+1,24,j,o,p)
+fmax(13,19,13)\
+fmla(13,15,a)\
+fmla(13,9,10)\
+fadd(b,13,b)\
+FMOVQ c(R4),F9\
+fsub(d,8,9)\
+FMOVQ c(R5),e\
+fadd(d+1,d+1,11)\
+fmul(f,d+1,12)\
+and(d+6,f,14)\
+fmul(d+6,d+6,12)\
+fmax(g,16,d+6)\
+fmin(h,17,g)\
+VMOV V20.B16,i.B16\
+fmla(j,h,18)\
+fsub(k,j,20)\
+fmls(h,k,22)\
+fmls(h,k,23)\
+shl(j,j,23)\
+M3(160,l,j+1,21,h,m,j+2)\
+FMOVQ 208(R1),l\
+fmla(j+1,j+2,h)\
+fmul(n,j,j+1)\
+FMOVQ 208(R1),o\
+fmla(p,j,j+1)\
+fdiv(n,n,p)\
+fmul(j,n,n)\
+M3(240,l,j+1,24,j,o,p)
 #define M5(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,12)
+FMOVQ a(R1),b\
+fmla(c,d,12)
 #define M6(a,b)\
-	MOVD a(R0),R10\
-	MOVD $b,R3\
-	MUL R3,R10\
-	ADD R10,R4\
-	MOVD a(R0),R10\
-	MOVD $b,R3\
-	MUL R3,R10\
-	ADD R10,R5
+MOVD a(R0),R10\
+MOVD $b,R3\
+MUL R3,R10\
+ADD R10,R4\
+MOVD a(R0),R10\
+MOVD $b,R3\
+MUL R3,R10\
+ADD R10,R5
 #define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
-	SUBS $a,R7\
-	BLT b\
+SUBS $a,R7\
+BLT b\
 c:\
-	FMOVQ 0(R1),F8\
-	FMOVQ 0(R4),F9\
-	fsub(d,8,9)\
-	FMOVQ 0(R5),e\
-	VLD1R (R6),[f.S4]\
-	fadd(d+1,d+1,d+2)\
-	FMOVQ 16(R1),g\
-	fmul(h,d+1,h-1)\
-	FMOVQ 32(R1),i\
-	and(j,h,h+1)\
-	fmul(j,j,h-1)\
-	FMOVQ 48(R1),k\
-	fmax(l,m,j)\
-	FMOVQ 64(R1),n\
-	fmin(j,l+2,l)\
-	FMOVQ 80(R1),o\
-	FMOVQ 96(R1),p\
-	fmla(m+3,j,q)\
-	FMOVQ 96(R1),r\
-	fsub(s,m+3,t)\
-	FMOVQ 112(R1),u\
-	fmls(j,s,q+4)\
-	FMOVQ 128(R1),v\
-	fmls(j,s,w)\
-	shl(m+3,m+3,23)\
-	FMOVQ 144(R1),x
+FMOVQ 0(R1),F8\
+FMOVQ 0(R4),F9\
+fsub(d,8,9)\
+FMOVQ 0(R5),e\
+VLD1R (R6),[f.S4]\
+fadd(d+1,d+1,d+2)\
+FMOVQ 16(R1),g\
+fmul(h,d+1,h-1)\
+FMOVQ 32(R1),i\
+and(j,h,h+1)\
+fmul(j,j,h-1)\
+FMOVQ 48(R1),k\
+fmax(l,m,j)\
+FMOVQ 64(R1),n\
+fmin(j,l+2,l)\
+FMOVQ 80(R1),o\
+FMOVQ 96(R1),p\
+fmla(m+3,j,q)\
+FMOVQ 96(R1),r\
+fsub(s,m+3,t)\
+FMOVQ 112(R1),u\
+fmls(j,s,q+4)\
+FMOVQ 128(R1),v\
+fmls(j,s,w)\
+shl(m+3,m+3,23)\
+FMOVQ 144(R1),x
 #define M8(a,b,c,d,e,f,g,h,i,j,k)\
-	fmul(a,b,c)\
-	FMOVQ 208(R1),d\
-	fmla(e,b,c)\
-	fdiv(a,a,e)\
-	fmul(f,a,a)\
-	FMOVQ 224(R1),g\
-	FMOVQ 240(R1),h\
-	fmla(i,i-1,f)\
-	FMOVQ 256(R1),j\
-	fmla(e+1,i,f)\
-	FMOVQ 272(R1),h\
-	fmla(i,e+1,f)\
-	FMOVQ 208(R1),j\
-	fmla(e+1,i,f)\
-	VMOVI $0,k.B16
+fmul(a,b,c)\
+FMOVQ 208(R1),d\
+fmla(e,b,c)\
+fdiv(a,a,e)\
+fmul(f,a,a)\
+FMOVQ 224(R1),g\
+FMOVQ 240(R1),h\
+fmla(i,i-1,f)\
+FMOVQ 256(R1),j\
+fmla(e+1,i,f)\
+FMOVQ 272(R1),h\
+fmla(i,e+1,f)\
+FMOVQ 208(R1),j\
+fmla(e+1,i,f)\
+VMOVI $0,k.B16
 #define M9(a,b,c)\
-	M4(a,b,c,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
+M4(a,b,c,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
 #define M10(a,b,c)\
-	M9(a,b,c)\
-	M9(27,b+1,c+16)\
-	M9(27,b+2,c+32)
+M9(a,b,c)\
+M9(27,b+1,c+16)\
+M9(27,b+2,c+32)
 #define M11(a,b,c,d,e,f,g,h)\
-	fmax(a,a,b)\
-	fmla(a,c,d)\
-	fmla(a,8,9)\
-	fadd(a-12,a,a-12)\
-	ADD $e,R4\
-	ADD $e,R5\
-	SUBS $f,R7\
-	BGE g\
+fmax(a,a,b)\
+fmla(a,c,d)\
+fmla(a,8,9)\
+fadd(a-12,a,a-12)\
+ADD $e,R4\
+ADD $e,R5\
+SUBS $f,R7\
+BGE g\
 h:\
-	ADD $f,R7
+ADD $f,R7
 #define M12()\
-	M5(160,F14,14,10)\
-	M5(176,F10,10,14)\
-	M5(192,F14,14,10)\
-	M5(208,F10,10,14)\
-	M5(208,F14,14,10)\
-	M8(10,13,14,F12,12,12,F13,F14,14,F13,V12)
+M5(160,F14,14,10)\
+M5(176,F10,10,14)\
+M5(192,F14,14,10)\
+M5(208,F10,10,14)\
+M5(208,F14,14,10)\
+M8(10,13,14,F12,12,12,F13,F14,14,F13,V12)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1292,43 +1292,43 @@ done3:
 #undef M11
 #undef M12
 #define M1(a,b)\
-	DATA reduce_a07cf8_NEON_data<>+a(SB)/4, $b
+DATA reduce_afadc5_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)\
-	M1(a+32,d)\
-	M1(a+36,d)\
-	M1(a+40,d)\
-	M1(a+44,d)\
-	M1(a+48,e)\
-	M1(a+52,f)\
-	M1(a+56,g)\
-	M1(a+60,h)\
-	M1(a+64,i)\
-	M1(a+68,i)\
-	M1(a+72,i)\
-	M1(a+76,i)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)\
+M1(a+32,d)\
+M1(a+36,d)\
+M1(a+40,d)\
+M1(a+44,d)\
+M1(a+48,e)\
+M1(a+52,f)\
+M1(a+56,g)\
+M1(a+60,h)\
+M1(a+64,i)\
+M1(a+68,i)\
+M1(a+72,i)\
+M1(a+76,i)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M2(a,b,c,d,e,e,e,e,f)\
-	M2(a+80,g,h,i,j,k,l,m,n)
+M2(a,b,c,d,e,e,e,e,f)\
+M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_a07cf8_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_afadc5_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_89a004_NEON(SB), $0-8
+TEXT ·map_3073af_NEON(SB), $0-8
 #define M1(a,b,c)\
-	VLD1R (a),[V0.S4]\
-	FMOVS F0,b(R5)\
-	ADD $c,R4,R3
+VLD1R (a),[V0.S4]\
+FMOVS F0,b(R5)\
+ADD $c,R4,R3
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1373,67 +1373,67 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_b9f9f0_NEON(SB), $0-8
-	MOVD $product_b9f9f0_NEON_data<>(SB), R1
+TEXT ·product_3f96cd_NEON(SB), $0-8
+	MOVD $product_3f96cd_NEON_data<>(SB), R1
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d)\
-	FMOVS a(R4),b\
-	fmla_lane(c,8,d,0)
+FMOVS a(R4),b\
+fmla_lane(c,8,d,0)
 #define M3(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	fmla(c,d,e)
+FMOVQ a(R1),b\
+fmla(c,d,e)
 #define M4(a,b,c)\
-	FMOVD a,b(R5)\
-	ADD $b+8,R5,R3\
-	VST1 c.S[2],(R3)
+FMOVD a,b(R5)\
+ADD $b+8,R5,R3\
+VST1 c.S[2],(R3)
 #define M5(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,2)
+FMOVQ a(R1),b\
+fmla(c,d,2)
 #define M6(a,b,c,d,e,f)\
-	FMOVD a(R6),b\
-	ADD $a+8,R6,R3\
-	VLD1 (R3),c.S[2]\
-	FMOVS d(R4),e\
-	FMOVS d+8(R4),f
+FMOVD a(R6),b\
+ADD $a+8,R6,R3\
+VLD1 (R3),c.S[2]\
+FMOVS d(R4),e\
+FMOVS d+8(R4),f
 #define M7(a,b,c,d)\
-	FMOVD a(b),c\
-	ADD $a+8,b,R3\
-	VLD1 (R3),d.S[2]
+FMOVD a(b),c\
+ADD $a+8,b,R3\
+VLD1 (R3),d.S[2]
 #define M8(a,b,c,d,e,f)\
-	fmla_lane(a,b,b+1,0)\
-	fmla_lane(a+2,b,c,0)\
-	fmla_lane(d,e,f,0)\
-	fmla_lane(d+2,e,f+1,0)\
-	fadd(0,0,1)\
-	fadd(2,2,3)
+fmla_lane(a,b,b+1,0)\
+fmla_lane(a+2,b,c,0)\
+fmla_lane(d,e,f,0)\
+fmla_lane(d+2,e,f+1,0)\
+fadd(0,0,1)\
+fadd(2,2,3)
 #define M9(a)\
-	fadd(a,a,1)\
-	fadd(a+2,a+2,1)\
-	fmul(1,0,0)\
-	fmul(3,2,2)
+fadd(a,a,1)\
+fadd(a+2,a+2,1)\
+fmul(1,0,0)\
+fmul(3,2,2)
 #define M10(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
-	M3(64,a,b,c,c-5)\
-	M3(32,d,b+1,c-3,c-2)\
-	M3(64,e,c-3,c,c-2)\
-	M3(80,f,c,c-1,1)\
-	M3(96,g,c-1,c+1,1)\
-	M3(80,h,c+1,c+2,i)\
-	M3(96,j,c+2,k,i)\
-	M3(l,m,k,b-1,c-5)\
-	M3(l+16,n,b-1,k+2,c-5)\
-	M3(l,o,k+2,p,c-2)\
-	M3(l+16,q,p,i+4,c-2)\
-	M3(l+32,r,i+4,s,1)\
-	M3(t,u,s,v,1)\
-	M3(l+32,w,b-6,x,i)\
-	M3(t,y,x,z,i)
+M3(64,a,b,c,c-5)\
+M3(32,d,b+1,c-3,c-2)\
+M3(64,e,c-3,c,c-2)\
+M3(80,f,c,c-1,1)\
+M3(96,g,c-1,c+1,1)\
+M3(80,h,c+1,c+2,i)\
+M3(96,j,c+2,k,i)\
+M3(l,m,k,b-1,c-5)\
+M3(l+16,n,b-1,k+2,c-5)\
+M3(l,o,k+2,p,c-2)\
+M3(l+16,q,p,i+4,c-2)\
+M3(l+32,r,i+4,s,1)\
+M3(t,u,s,v,1)\
+M3(l+32,w,b-6,x,i)\
+M3(t,y,x,z,i)
 #define M11(a,b,c)\
-	fmax(a,1,a)\
-	fmax(1,1,a+2)\
-	FMOVQ 144(R1),b\
-	fmin(0,c,0)\
-	fmin(2,c,c-1)
+fmax(a,1,a)\
+fmax(1,1,a+2)\
+FMOVQ 144(R1),b\
+fmin(0,c,0)\
+fmin(2,c,c-1)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -1617,51 +1617,51 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-	DATA product_b9f9f0_NEON_data<>+a(SB)/4, $b
+DATA product_3f96cd_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,c)\
-	M1(a+12,c)\
-	M1(a+16,d)\
-	M1(a+20,d)\
-	M1(a+24,e)\
-	M1(a+28,e)\
-	M1(a+32,f)\
-	M1(a+36,f)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,c)\
+M1(a+12,c)\
+M1(a+16,d)\
+M1(a+20,d)\
+M1(a+24,e)\
+M1(a+28,e)\
+M1(a+32,f)\
+M1(a+36,f)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M2(a+8,c,d,e,f,g)\
-	M2(a+48,h,i,j,k,l)
+M1(a,b)\
+M1(a+4,b)\
+M2(a+8,c,d,e,f,g)\
+M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_b9f9f0_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_3f96cd_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_78c841_NEON(SB), $0-8
+TEXT ·product_e3f68e_NEON(SB), $0-8
 #define M1(a,b,c,d,e)\
-	zip1(a,b,b)\
-	zip2(b,b,b)\
-	fadd(a,a,b)\
-	zip1_2d(c,a,a)\
-	zip2_2d(a,a,a)\
-	fadd(c,c,a)\
-	FMOVS d,e(R5)
+zip1(a,b,b)\
+zip2(b,b,b)\
+fadd(a,a,b)\
+zip1_2d(c,a,a)\
+zip2_2d(a,a,a)\
+fadd(c,c,a)\
+FMOVS d,e(R5)
 #define M2(a,b,c,d)\
-	zip1(a,b,b)\
-	zip2(b,b,b)\
-	fadd(a,a,b)\
-	zip1_2d(b,a,a)\
-	zip2_2d(a,a,a)\
-	fadd(b,b,a)\
-	FMOVS c,d(R5)
+zip1(a,b,b)\
+zip2(b,b,b)\
+fadd(a,a,b)\
+zip1_2d(b,a,a)\
+zip2_2d(a,a,a)\
+fadd(b,b,a)\
+FMOVS c,d(R5)
 #define M3(a,b,c)\
-	VMOVI $0,a.B16\
-	FMOVQ 0(R4),b\
-	FMOVQ 0(R6),c
+VMOVI $0,a.B16\
+FMOVQ 0(R4),b\
+FMOVQ 0(R6),c
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -1741,69 +1741,69 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_cc7ab2_NEON(SB), $0-8
-	MOVD $reduce_cc7ab2_NEON_data<>(SB), R1
+TEXT ·reduce_beb9ad_NEON(SB), $0-8
+	MOVD $reduce_beb9ad_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,5)
+FMOVQ a(R1),b\
+fmla(c,d,5)
 #define M2(a,b)\
-	MOVD a(R0),R10\
-	MOVD $b,R3\
-	MUL R3,R10\
-	ADD R10,R4\
-	MOVD a(R0),R10\
-	MOVD $b,R3\
-	MUL R3,R10\
-	ADD R10,R5
+MOVD a(R0),R10\
+MOVD $b,R3\
+MUL R3,R10\
+ADD R10,R4\
+MOVD a(R0),R10\
+MOVD $b,R3\
+MUL R3,R10\
+ADD R10,R5
 #define M3(a,b,c,d,e)\
-	FMOVQ a(R1),b\
-	FMOVQ c(d),e
+FMOVQ a(R1),b\
+FMOVQ c(d),e
 #define M4()\
-	VLD1R (R6),[V3.S4]\
-	fadd(2,2,3)\
-	FMOVQ 16(R1),F3\
-	fmul(4,2,3)\
-	FMOVQ 32(R1),F5\
-	and(5,4,5)\
-	fmul(5,5,3)\
-	FMOVQ 48(R1),F3\
-	fmax(3,3,5)\
-	FMOVQ 64(R1),F5\
-	fmin(5,5,3)\
-	M3(80,F3,96,R1,F6)
+VLD1R (R6),[V3.S4]\
+fadd(2,2,3)\
+FMOVQ 16(R1),F3\
+fmul(4,2,3)\
+FMOVQ 32(R1),F5\
+and(5,4,5)\
+fmul(5,5,3)\
+FMOVQ 48(R1),F3\
+fmax(3,3,5)\
+FMOVQ 64(R1),F5\
+fmin(5,5,3)\
+M3(80,F3,96,R1,F6)
 #define M5()\
-	fmla(6,5,3)\
-	FMOVQ 96(R1),F3\
-	fsub(3,6,3)\
-	FMOVQ 112(R1),F7\
-	fmls(5,3,7)\
-	FMOVQ 128(R1),F7\
-	fmls(5,3,7)\
-	shl(6,6,23)\
-	FMOVQ 144(R1),F3\
-	M1(160,F7,7,3)\
-	M1(176,F3,3,7)\
-	M1(192,F7,7,3)\
-	M1(208,F3,3,7)\
-	M1(208,F7,7,3)\
-	fmul(3,6,7)\
-	FMOVQ 208(R1),F5\
-	fmla(5,6,7)\
-	fdiv(3,3,5)\
-	fmul(5,3,3)\
-	M3(224,F6,240,R1,F7)
+fmla(6,5,3)\
+FMOVQ 96(R1),F3\
+fsub(3,6,3)\
+FMOVQ 112(R1),F7\
+fmls(5,3,7)\
+FMOVQ 128(R1),F7\
+fmls(5,3,7)\
+shl(6,6,23)\
+FMOVQ 144(R1),F3\
+M1(160,F7,7,3)\
+M1(176,F3,3,7)\
+M1(192,F7,7,3)\
+M1(208,F3,3,7)\
+M1(208,F7,7,3)\
+fmul(3,6,7)\
+FMOVQ 208(R1),F5\
+fmla(5,6,7)\
+fdiv(3,3,5)\
+fmul(5,3,3)\
+M3(224,F6,240,R1,F7)
 #define M6(a)\
-	fmla(7,6,5)\
-	FMOVQ 256(R1),F6\
-	fmla(6,7,5)\
-	FMOVQ 272(R1),F7\
-	fmla(7,6,5)\
-	FMOVQ 208(R1),F6\
-	fmla(6,7,5)\
-	VMOVI $0,V5.B16\
-	fmax(a,5,4)\
-	fmla(a,3,6)\
-	fmla(a,1,2)
+fmla(7,6,5)\
+FMOVQ 256(R1),F6\
+fmla(6,7,5)\
+FMOVQ 272(R1),F7\
+fmla(7,6,5)\
+FMOVQ 208(R1),F6\
+fmla(6,7,5)\
+VMOVI $0,V5.B16\
+fmax(a,5,4)\
+fmla(a,3,6)\
+fmla(a,1,2)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1871,40 +1871,40 @@ done2:
 #undef M5
 #undef M6
 #define M1(a,b)\
-	DATA reduce_cc7ab2_NEON_data<>+a(SB)/4, $b
+DATA reduce_beb9ad_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
-	M1(a,b)\
-	M1(a+4,b)\
-	M1(a+8,b)\
-	M1(a+12,b)\
-	M1(a+16,c)\
-	M1(a+20,c)\
-	M1(a+24,c)\
-	M1(a+28,c)\
-	M1(a+32,d)\
-	M1(a+36,d)\
-	M1(a+40,d)\
-	M1(a+44,d)\
-	M1(a+48,e)\
-	M1(a+52,f)\
-	M1(a+56,g)\
-	M1(a+60,h)\
-	M1(a+64,i)\
-	M1(a+68,i)\
-	M1(a+72,i)\
-	M1(a+76,i)
+M1(a,b)\
+M1(a+4,b)\
+M1(a+8,b)\
+M1(a+12,b)\
+M1(a+16,c)\
+M1(a+20,c)\
+M1(a+24,c)\
+M1(a+28,c)\
+M1(a+32,d)\
+M1(a+36,d)\
+M1(a+40,d)\
+M1(a+44,d)\
+M1(a+48,e)\
+M1(a+52,f)\
+M1(a+56,g)\
+M1(a+60,h)\
+M1(a+64,i)\
+M1(a+68,i)\
+M1(a+72,i)\
+M1(a+76,i)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M2(a,b,c,d,e,e,e,e,f)\
-	M2(a+80,g,h,i,j,k,l,m,n)
+M2(a,b,c,d,e,e,e,e,f)\
+M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_cc7ab2_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_beb9ad_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_416bbd_NEON(SB), $0-8
-	MOVD $map_416bbd_NEON_data<>(SB), R1
+TEXT ·map_3e7ff4_NEON(SB), $0-8
+	MOVD $map_3e7ff4_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1918,56 +1918,56 @@ TEXT ·map_416bbd_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_416bbd_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_3e7ff4_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_416bbd_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_3e7ff4_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_8af515_NEON(SB), $0-8
-	MOVD $map_8af515_NEON_data<>(SB), R1
+TEXT ·map_11cfd9_NEON(SB), $0-8
+	MOVD $map_11cfd9_NEON_data<>(SB), R1
 #define M1(a)\
-	MOVD 0(R0),R10\
-	MOVD $4,R3\
-	MUL R3,R10\
-	ADD R10,a
+MOVD 0(R0),R10\
+MOVD $4,R3\
+MUL R3,R10\
+ADD R10,a
 #define M2(a,b,c,d)\
-	FMOVQ a(R1),b\
-	fmla(c,d,0)
+FMOVQ a(R1),b\
+fmla(c,d,0)
 #define M3()\
-	fsub(2,1,2)\
-	FMOVQ 16(R1),F3\
-	fmul(0,0,3)\
-	FMOVS 0(R7),F4\
-	fmul_lane(2,2,4,0)\
-	fmul(0,0,3)\
-	FMOVQ 32(R1),F5\
-	fmax(5,5,0)\
-	FMOVQ 48(R1),F0\
-	fmin(0,0,5)\
-	FMOVQ 64(R1),F5\
-	FMOVQ 80(R1),F6\
-	fmla(6,0,5)\
-	FMOVQ 80(R1),F5\
-	fsub(5,6,5)\
-	shl(6,6,23)\
-	FMOVQ 96(R1),F7\
-	fmls(0,5,7)\
-	FMOVQ 112(R1),F7\
-	fmls(0,5,7)\
-	FMOVQ 128(R1),F5\
-	M2(144,F7,7,5)\
-	M2(160,F5,5,7)\
-	M2(176,F7,7,5)\
-	M2(192,F5,5,7)\
-	M2(192,F7,7,5)\
-	VMOV V1.B16,V0.B16\
-	fmla(0,6,7)\
-	fdiv(1,1,0)\
-	fmul_lane(1,1,4,0)\
-	fmla(2,1,3)
+fsub(2,1,2)\
+FMOVQ 16(R1),F3\
+fmul(0,0,3)\
+FMOVS 0(R7),F4\
+fmul_lane(2,2,4,0)\
+fmul(0,0,3)\
+FMOVQ 32(R1),F5\
+fmax(5,5,0)\
+FMOVQ 48(R1),F0\
+fmin(0,0,5)\
+FMOVQ 64(R1),F5\
+FMOVQ 80(R1),F6\
+fmla(6,0,5)\
+FMOVQ 80(R1),F5\
+fsub(5,6,5)\
+shl(6,6,23)\
+FMOVQ 96(R1),F7\
+fmls(0,5,7)\
+FMOVQ 112(R1),F7\
+fmls(0,5,7)\
+FMOVQ 128(R1),F5\
+M2(144,F7,7,5)\
+M2(160,F5,5,7)\
+M2(176,F7,7,5)\
+M2(192,F5,5,7)\
+M2(192,F7,7,5)\
+VMOV V1.B16,V0.B16\
+fmla(0,6,7)\
+fdiv(1,1,0)\
+fmul_lane(1,1,4,0)\
+fmla(2,1,3)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R7
 	MOVD 200(R0),R4
@@ -2021,34 +2021,34 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-	DATA map_8af515_NEON_data<>+a(SB)/4, $b
+DATA map_11cfd9_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
-	M1(a,b)\
-	M1(a+4,c)\
-	M1(a+8,c)\
-	M1(a+12,d)\
-	M1(a+16,d)\
-	M1(a+20,e)\
-	M1(a+24,e)\
-	M1(a+28,f)\
-	M1(a+32,f)\
-	M1(a+36,g)\
-	M1(a+40,g)\
-	M1(a+44,h)
+M1(a,b)\
+M1(a+4,c)\
+M1(a+8,c)\
+M1(a+12,d)\
+M1(a+16,d)\
+M1(a+20,e)\
+M1(a+24,e)\
+M1(a+28,f)\
+M1(a+32,f)\
+M1(a+36,g)\
+M1(a+40,g)\
+M1(a+44,h)
 #define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-	M1(a,b)\
-	M2(a+4,b,c,d,e,f,g,h)\
-	M2(a+52,h,i,j,k,l,m,n)\
-	M1(a+100,n)
+M1(a,b)\
+M2(a+4,b,c,d,e,f,g,h)\
+M2(a+52,h,i,j,k,l,m,n)\
+M1(a+100,n)
 	M3(0,0x3f800000,0x3f800000,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000)
 	M3(104,0x3f318000,0xb95e8083,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_8af515_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_11cfd9_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_27f920_NEON(SB), $0-8
-	MOVD $reduce_27f920_NEON_data<>(SB), R1
+TEXT ·reduce_80e190_NEON(SB), $0-8
+	MOVD $reduce_80e190_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R4
@@ -2112,7 +2112,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA reduce_27f920_NEON_data<>+a(SB)/4, $b
+DATA reduce_80e190_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2125,26 +2125,26 @@ done2:
 	M1(36,0x3f666666)
 	M1(40,0x3f666666)
 	M1(44,0x3f666666)
-	GLOBL reduce_27f920_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_80e190_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_d72c35_NEON(SB), $0-8
+TEXT ·map_659e67_NEON(SB), $0-8
 #define M1(a,b)\
-	fmla_lane(a,b,b+1,a)\
-	fmla_lane(a+1,b,b+1,a+1)
+fmla_lane(a,b,b+1,a)\
+fmla_lane(a+1,b,b+1,a+1)
 #define M2(a,b,c,d,e,f,g,h,i,j)\
-	FMOVQ a,b(R5)\
-	FMOVQ c,b+16(R5)\
-	ADD $d,R4\
-	ADD $b+32,R5\
-	SUBS $e,R7\
-	BGE f\
+FMOVQ a,b(R5)\
+FMOVQ c,b+16(R5)\
+ADD $d,R4\
+ADD $b+32,R5\
+SUBS $e,R7\
+BGE f\
 g:\
-	ADD $e,R7\
-	SUBS $h,R7\
-	BLT i\
+ADD $e,R7\
+SUBS $h,R7\
+BLT i\
 j:\
-	VMOVI $0,V0.B16
+VMOVI $0,V0.B16
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2195,17 +2195,17 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_644fe5_NEON(SB), $0-8
-	MOVD $product_644fe5_NEON_data<>(SB), R1
+TEXT ·product_dd88b5_NEON(SB), $0-8
+	MOVD $product_dd88b5_NEON_data<>(SB), R1
 #define M1(a,b,c)\
-	MOVD a(R0),R10\
-	MOVD $b,R3\
-	MUL R3,R10\
-	ADD R10,R4\
-	MOVD a(R0),R10\
-	MOVD $c,R3\
-	MUL R3,R10\
-	ADD R10,R5
+MOVD a(R0),R10\
+MOVD $b,R3\
+MUL R3,R10\
+ADD R10,R4\
+MOVD a(R0),R10\
+MOVD $c,R3\
+MUL R3,R10\
+ADD R10,R5
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R7
 	MOVD 200(R0),R4
@@ -2270,59 +2270,59 @@ done2:
 	RET
 #undef M1
 #define M1(a)\
-	DATA product_644fe5_NEON_data<>+a(SB)/4, $0x3f666666
+DATA product_dd88b5_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_644fe5_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_dd88b5_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_4fa960_NEON(SB), $0-8
-	MOVD $map_4fa960_NEON_data<>(SB), R1
+TEXT ·map_7a255d_NEON(SB), $0-8
+	MOVD $map_7a255d_NEON_data<>(SB), R1
 #define M1(a,b)\
-	MOVD 0(R0),R8\
-	MOVD $a,R3\
-	MUL R3,R8\
-	ADD R8,b
+MOVD 0(R0),R8\
+MOVD $a,R3\
+MUL R3,R8\
+ADD R8,b
 #define M2(a,b)\
-	fsub(0,1,0)\
-	FMOVD a(R4),F2\
-	ADD $a+8,R4,R3\
-	VLD1 (R3),V2.S[2]\
-	fmul(2,2,0)\
-	FMOVD F2,b(R6)\
-	ADD $b+8,R6,R3\
-	VST1 V2.S[2],(R3)\
-	FMOVD a+16(R5),F0\
-	ADD $a+24,R5,R3\
-	VLD1 (R3),V0.S[2]\
-	fmul(0,0,0)
+fsub(0,1,0)\
+FMOVD a(R4),F2\
+ADD $a+8,R4,R3\
+VLD1 (R3),V2.S[2]\
+fmul(2,2,0)\
+FMOVD F2,b(R6)\
+ADD $b+8,R6,R3\
+VST1 V2.S[2],(R3)\
+FMOVD a+16(R5),F0\
+ADD $a+24,R5,R3\
+VLD1 (R3),V0.S[2]\
+fmul(0,0,0)
 #define M3(a,b,c)\
-	SUBS $a,R7\
-	BLT b\
+SUBS $a,R7\
+BLT b\
 c:\
-	FMOVD 0(R5),F0\
-	ADD $8,R5,R3\
-	VLD1 (R3),V0.S[2]\
-	fmul(0,0,0)\
-	FMOVQ 0(R1),F1
+FMOVD 0(R5),F0\
+ADD $8,R5,R3\
+VLD1 (R3),V0.S[2]\
+fmul(0,0,0)\
+FMOVQ 0(R1),F1
 #define M4(a,b,c,d,e)\
-	fsub(1,1,0)\
-	FMOVD a(R4),F0\
-	ADD $a+8,R4,R3\
-	VLD1 (R3),V0.S[2]\
-	fmul(0,0,1)\
-	FMOVD F0,b(R6)\
-	ADD $b+8,R6,R3\
-	VST1 V0.S[2],(R3)\
-	ADD $a+16,R4\
-	ADD $a+16,R5\
-	ADD $b+12,R6\
-	SUBS $c,R7\
-	BGE d\
+fsub(1,1,0)\
+FMOVD a(R4),F0\
+ADD $a+8,R4,R3\
+VLD1 (R3),V0.S[2]\
+fmul(0,0,1)\
+FMOVD F0,b(R6)\
+ADD $b+8,R6,R3\
+VST1 V0.S[2],(R3)\
+ADD $a+16,R4\
+ADD $a+16,R5\
+ADD $b+12,R6\
+SUBS $c,R7\
+BGE d\
 e:\
-	ADD $c,R7
+ADD $c,R7
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2348,25 +2348,25 @@ e:\
 #undef M3
 #undef M4
 #define M1(a)\
-	DATA map_4fa960_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_7a255d_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_4fa960_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_7a255d_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_234f71_NEON(SB), $0-8
-	MOVD $reduce_234f71_NEON_data<>(SB), R1
+TEXT ·reduce_0fd753_NEON(SB), $0-8
+	MOVD $reduce_0fd753_NEON_data<>(SB), R1
 #define M1(a,b)\
-	FMOVD a(R4),F4\
-	ADD $a+8,R4,R3\
-	VLD1 (R3),V4.S[2]\
-	fadd(b,4,b)
+FMOVD a(R4),F4\
+ADD $a+8,R4,R3\
+VLD1 (R3),V4.S[2]\
+fadd(b,4,b)
 #define M2(a,b,c)\
-	FMOVD 0(a),b\
-	ADD $8,a,R3\
-	VLD1 (R3),c.S[2]
+FMOVD 0(a),b\
+ADD $8,a,R3\
+VLD1 (R3),c.S[2]
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R4
@@ -2433,59 +2433,59 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-	DATA reduce_234f71_NEON_data<>+a(SB)/4, $0x3f666666
+DATA reduce_0fd753_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_234f71_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_0fd753_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·product_1816b8_NEON(SB), $0-8
-	MOVD $product_1816b8_NEON_data<>(SB), R1
+TEXT ·product_45ec4c_NEON(SB), $0-8
+	MOVD $product_45ec4c_NEON_data<>(SB), R1
 #define M1(a,b)\
-	MOVD 0(R0),R12\
-	MOVD $a,R3\
-	MUL R3,R12\
-	ADD R12,b
+MOVD 0(R0),R12\
+MOVD $a,R3\
+MUL R3,R12\
+ADD R12,b
 #define M2(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M3(a,b)\
-	MOVD 64(R0),R12\
-	MOVD $a,R3\
-	MUL R3,R12\
-	ADD R12,b
+MOVD 64(R0),R12\
+MOVD $a,R3\
+MUL R3,R12\
+ADD R12,b
 #define M4(a,b,c,d,e,f,g)\
-	FMOVD a(b),c\
-	ADD $a+8,b,R3\
-	VLD1 (R3),d.S[2]\
-	FMOVQ e(f),g
+FMOVD a(b),c\
+ADD $a+8,b,R3\
+VLD1 (R3),d.S[2]\
+FMOVQ e(f),g
 #define M5(a,b,c,d)\
-	FMOVD a(b),c\
-	ADD $a+8,b,R3\
-	VLD1 (R3),d.S[2]
+FMOVD a(b),c\
+ADD $a+8,b,R3\
+VLD1 (R3),d.S[2]
 #define M6(a,b,c,d)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+4,b,c,d+1)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+4,b,c,d+1)
 #define M7(a,b,c,d,e)\
-	PRFM 96(R6),PLDL2KEEP\
-	PRFM 96(R7),PLDL2KEEP\
-	ADD $a,R5\
-	ADD $b,R4\
-	ADD $b,R6\
-	ADD $b,R7\
-	SUBS $c,R8\
-	BGE d\
+PRFM 96(R6),PLDL2KEEP\
+PRFM 96(R7),PLDL2KEEP\
+ADD $a,R5\
+ADD $b,R4\
+ADD $b,R6\
+ADD $b,R7\
+SUBS $c,R8\
+BGE d\
 e:\
-	ADD $c,R8
+ADD $c,R8
 #define M8(a,b,c,d,e)\
-	fsub(a,a,b)\
-	FMOVD F3,c(R9)\
-	ADD $c+8,R9,R3\
-	VST1 V3.S[2],(R3)\
-	FMOVD d,c(R10)\
-	ADD $c+8,R10,R3\
-	VST1 e.S[2],(R3)
+fsub(a,a,b)\
+FMOVD F3,c(R9)\
+ADD $c+8,R9,R3\
+VST1 V3.S[2],(R3)\
+FMOVD d,c(R10)\
+ADD $c+8,R10,R3\
+VST1 e.S[2],(R3)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R9
 	MOVD 200(R0),R5
@@ -2569,16 +2569,16 @@ loop2:
 #undef M7
 #undef M8
 #define M1(a)\
-	DATA product_1816b8_NEON_data<>+a(SB)/4, $0x3f666666
+DATA product_45ec4c_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_1816b8_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_45ec4c_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_54fa6c_NEON(SB), $0-8
-	MOVD $reduce_54fa6c_NEON_data<>(SB), R1
+TEXT ·reduce_32336a_NEON(SB), $0-8
+	MOVD $reduce_32336a_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2630,7 +2630,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-	DATA reduce_54fa6c_NEON_data<>+a(SB)/4, $b
+DATA reduce_32336a_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2639,19 +2639,19 @@ done2:
 	M1(20,0x1)
 	M1(24,0x1)
 	M1(28,0x1)
-	GLOBL reduce_54fa6c_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_32336a_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·product_02d9fb_NEON(SB), $0-8
+TEXT ·product_13265c_NEON(SB), $0-8
 #define M1(a,b,c)\
-	MOVD a(R0),R8\
-	MOVD $b,R3\
-	MUL R3,R8\
-	ADD R8,R4\
-	MOVD a(R0),R8\
-	MOVD $c,R3\
-	MUL R3,R8\
-	ADD R8,R5
+MOVD a(R0),R8\
+MOVD $b,R3\
+MUL R3,R8\
+ADD R8,R4\
+MOVD a(R0),R8\
+MOVD $c,R3\
+MUL R3,R8\
+ADD R8,R5
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2702,12 +2702,12 @@ done2:
 	RET
 #undef M1
 
-TEXT ·reduce_97977b_NEON(SB), $0-8
+TEXT ·reduce_3ac3f2_NEON(SB), $0-8
 #define M1(a,b)\
-	FMOVD a(R4),F4\
-	ADD $a+8,R4,R3\
-	VLD1 (R3),V4.S[2]\
-	fadd(b,4,b)
+FMOVD a(R4),F4\
+ADD $a+8,R4,R3\
+VLD1 (R3),V4.S[2]\
+fadd(b,4,b)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2761,32 +2761,32 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_6ed84b_NEON(SB), $0-8
+TEXT ·product_d91399_NEON(SB), $0-8
 #define M1(a)\
-	VMOVI $0,a.B16
+VMOVI $0,a.B16
 #define M2(a,b,c,d)\
-	fadd(a,a,a+1)\
-	fadd(a+2,a+2,a+3)\
-	fadd(a,a,a+2)\
-	FMOVD b,c(R7)\
-	ADD $c+8,R7,R3\
-	VST1 d.S[2],(R3)
+fadd(a,a,a+1)\
+fadd(a+2,a+2,a+3)\
+fadd(a,a,a+2)\
+FMOVD b,c(R7)\
+ADD $c+8,R7,R3\
+VST1 d.S[2],(R3)
 #define M3(a,b,c)\
-	MOVD a(R0),R8\
-	MOVD $b,R3\
-	MUL R3,R8\
-	ADD R8,R5\
-	MOVD a(R0),R8\
-	MOVD $c,R3\
-	MUL R3,R8\
-	ADD R8,R4
+MOVD a(R0),R8\
+MOVD $b,R3\
+MUL R3,R8\
+ADD R8,R5\
+MOVD a(R0),R8\
+MOVD $c,R3\
+MUL R3,R8\
+ADD R8,R4
 #define M4(a,b,c)\
-	FMOVD a(R5),b\
-	ADD $a+8,R5,R3\
-	VLD1 (R3),c.S[2]
+FMOVD a(R5),b\
+ADD $a+8,R5,R3\
+VLD1 (R3),c.S[2]
 #define M5(a,b,c,d)\
-	fmla_lane(a,b,c,d)\
-	fmla_lane(a+4,b,c,d+1)
+fmla_lane(a,b,c,d)\
+fmla_lane(a+4,b,c,d+1)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -2852,8 +2852,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·map_0c058a_NEON(SB), $0-8
-	MOVD $map_0c058a_NEON_data<>(SB), R1
+TEXT ·map_67c996_NEON(SB), $0-8
+	MOVD $map_67c996_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2887,20 +2887,20 @@ TEXT ·map_0c058a_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_0c058a_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_67c996_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_0c058a_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_67c996_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_a102fe_NEON(SB), $0-8
-	MOVD $map_a102fe_NEON_data<>(SB), R1
+TEXT ·map_2e326c_NEON(SB), $0-8
+	MOVD $map_2e326c_NEON_data<>(SB), R1
 #define M1(a,b,c)\
-	FMOVD 0(a),b\
-	ADD $8,a,R3\
-	VLD1 (R3),c.S[2]
+FMOVD 0(a),b\
+ADD $8,a,R3\
+VLD1 (R3),c.S[2]
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2929,16 +2929,16 @@ TEXT ·map_a102fe_NEON(SB), $0-8
 	RET
 #undef M1
 #define M1(a)\
-	DATA map_a102fe_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_2e326c_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_a102fe_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_2e326c_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_980147_NEON(SB), $0-8
-	MOVD $map_980147_NEON_data<>(SB), R1
+TEXT ·map_ee03b8_NEON(SB), $0-8
+	MOVD $map_ee03b8_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2962,16 +2962,16 @@ TEXT ·map_980147_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_980147_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_ee03b8_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_980147_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_ee03b8_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_490f75_NEON(SB), $0-8
-	MOVD $map_490f75_NEON_data<>(SB), R1
+TEXT ·map_462240_NEON(SB), $0-8
+	MOVD $map_462240_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2995,10 +2995,10 @@ TEXT ·map_490f75_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-	DATA map_490f75_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_462240_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_490f75_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_462240_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1

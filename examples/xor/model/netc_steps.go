@@ -9,127 +9,127 @@ import (
 
 func onePrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_874a96, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_fee6fb, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_3efb24, rt.Weights+3*rt.Part, rt.Prepared+64)
+	f.Run(&map_400701, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_e87829, rt.Scratch+12, rt.Scratch+64)
+	f.Run(&map_c3ace0, rt.Scratch+12, rt.Scratch+64)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_3b0631, rt.Scratch+64, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch)
+	f.Run(&product_d5e3ce, rt.Scratch+64, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch)
 	// neurons y: sigmoid
-	f.Run(&product_9983c9, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
+	f.Run(&product_d65e26, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
 	// output y
-	f.Run(&map_658f35, rt.Scratch+64, rt.Weights+4*rt.Part, rt.Scratch)
+	f.Run(&map_374fb6, rt.Scratch+64, rt.Weights+4*rt.Part, rt.Scratch)
 }
 
 func batchPrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_874a96, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_fee6fb, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_3efb24, rt.Weights+3*rt.Part, rt.Prepared+64)
+	f.Run(&map_400701, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_5f60ed, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_491785, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
+	f.Run(&product_70360c, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_87a0c1, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_800f71, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// output y
-	f.Run(&map_53d22f, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.PerExample)
+	f.Run(&map_3a2f38, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.PerExample)
 }
 
 func lossPrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_874a96, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_fee6fb, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_3efb24, rt.Weights+3*rt.Part, rt.Prepared+64)
+	f.Run(&map_400701, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_a792d1, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_5f60ed, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_491785, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
+	f.Run(&product_70360c, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_87a0c1, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_800f71, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_a07cf8, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.Settings, rt.Scratch)
+	f.Run(&reduce_afadc5, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_3073af, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_b9f9f0, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_3f96cd, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_78c841, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_e3f68e, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_cc7ab2, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_beb9ad, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_416bbd, rt.Settings, rt.Scratch+64)
+	f.Run(&map_3e7ff4, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_8af515, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_11cfd9, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduce_27f920, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
+	f.Run(&reduce_80e190, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_d72c35, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_659e67, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&product_644fe5, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
+	f.Run(&product_dd88b5, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_4fa960, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_7a255d, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduce_234f71, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
+	f.Run(&reduce_0fd753, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&product_1816b8, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
+	f.Run(&product_45ec4c, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
 }
 
 func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_89a004, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_3073af, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_b9f9f0, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_3f96cd, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_78c841, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_e3f68e, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_cc7ab2, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_beb9ad, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_416bbd, rt.Settings, rt.Scratch+64)
+	f.Run(&map_3e7ff4, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_8af515, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_11cfd9, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduce_54fa6c, rt.PerExample+4*rt.Each, rt.Weights+704)
+	f.Run(&reduce_32336a, rt.PerExample+4*rt.Each, rt.Weights+704)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_d72c35, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_659e67, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&product_02d9fb, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
+	f.Run(&product_13265c, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_4fa960, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_7a255d, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduce_97977b, rt.PerExample+3*rt.Each, rt.Weights+576)
+	f.Run(&reduce_3ac3f2, rt.PerExample+3*rt.Each, rt.Weights+576)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&product_6ed84b, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
+	f.Run(&product_d91399, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
 }
 
 func updateApply(f *rt.Frame) {
 	// update h1.weight
-	f.Run(&map_0c058a, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
+	f.Run(&map_67c996, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
 	// update h1.bias
-	f.Run(&map_a102fe, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
+	f.Run(&map_2e326c, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
 	// update y.weight
-	f.Run(&map_980147, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
+	f.Run(&map_ee03b8, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
 	// update y.bias
-	f.Run(&map_490f75, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
+	f.Run(&map_462240, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
 }
 
 // oneProgram serves Predict.
