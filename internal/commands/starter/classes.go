@@ -49,7 +49,7 @@ func namesOf(classes []class) []string {
 
 // singletons names the classes with one row. Their share of the rows estimates how often a new row has a new class.
 func singletons(classes []class) []string {
-	return namesOf(slices.DeleteFunc(slices.Clone(classes), func(c class) bool { return c.count > 1 || c.name == data.MissingClass }))
+	return namesOf(slices.DeleteFunc(slices.Clone(classes), func(c class) bool { return c.count > 1 }))
 }
 
 // areIndices reports whether the names are 0, 1, 2 and so on, which Go programs are better off with as plain numbers.

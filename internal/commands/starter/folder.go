@@ -15,43 +15,64 @@ const sourceName, directiveName = "model.net", "generate.go"
 
 // Folder is a place that has room for a first net.
 type Folder struct {
-	dir   string
-	names []string // of the files that it lacks
+	dir          string
+	hasDirective bool // which is left over when the user removes a net to start again
 }
 
 // NewFolder makes sure, before the data are read, that no file is in the way.
 func NewFolder(dir string) (Folder, error) {
-	f := Folder{dir, []string{sourceName, directiveName}}
-	// A directive is left over when the user removes a net to start again.
-	if text, _ := os.ReadFile(filepath.Join(dir, directiveName)); bytes.Contains(text, []byte("netc build "+sourceName)) {
-		f.names = []string{sourceName}
+	directive, _ := os.ReadFile(filepath.Join(dir, directiveName)) // there may be none
+	f := Folder{dir, bytes.Contains(directive, []byte("netc build "+sourceName))}
+	if err := f.checkRoom(sourceName); err != nil || f.hasDirective {
+		return f, err
 	}
-	for _, name := range f.names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return f, fmt.Errorf("%s exists already; remove it, or choose another folder with -o", filepath.Join(dir, name))
-		}
-	}
-	return f, nil
+	return f, f.checkRoom(directiveName)
 }
 
-// Write creates the source, and a Go file that builds it. It returns their paths, in that order.
-func (f Folder) Write(source []byte) (paths []string, err error) {
+func (f Folder) checkRoom(name string) error {
+	if _, err := os.Lstat(filepath.Join(f.dir, name)); err == nil {
+		return fmt.Errorf("%s exists already; remove it, or choose another folder with -o", filepath.Join(f.dir, name))
+	}
+	return nil
+}
+
+// Write creates the source, a Go file that builds it, and what else the net needs. It returns their paths, in that order.
+func (f Folder) Write(net *Net) (paths []string, err error) {
 	if err := os.MkdirAll(f.dir, 0o777); err != nil {
 		return nil, err
 	}
-	directive, err := outdir.Directive(f.dir, sourceName)
-	if err != nil {
+	files := []File{{sourceName, net.Source}}
+	if !f.hasDirective {
+		directive, err := outdir.Directive(f.dir, sourceName)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{directiveName, directive})
+	}
+	files = append(files, net.Beside...)
+	if net.Start != nil {
+		files = append(files, *net.Start)
+	}
+	for _, file := range files {
+		if err := f.checkRoom(file.Name); err != nil {
+			return nil, err
+		}
+	}
+	if paths, err = createFiles(f.dir, files); err != nil {
 		return nil, err
 	}
-	contents := map[string][]byte{sourceName: source, directiveName: directive}
-	for _, name := range f.names {
-		path := filepath.Join(f.dir, name)
-		if err := createFile(path, contents[name]); err != nil {
+	return paths, f.ignoreBackups()
+}
+
+func createFiles(dir string, files []File) (paths []string, err error) {
+	for _, file := range files {
+		path := filepath.Join(dir, file.Name)
+		if err := createFile(path, file.Content); err != nil {
 			return nil, err
 		}
 		paths = append(paths, path)
 	}
-	return paths, f.ignoreBackups()
+	return paths, nil
 }
 
 // ignoreBackups adds what training leaves beside the weights to the folder's .gitignore.

@@ -54,7 +54,8 @@ func TestTimesAndGroups(t *testing.T) {
 		{"date,clock", []cells{cycle("2024-01-01", "2024-01-02"), daily("15:04", sorted)}, `time: ["date", "clock"]`},
 		{"created_ts", []cells{numbered("17000%05d")}, `time: "created_ts"`},
 		{"day,month,year", []cells{daily("2", shuffled), daily("Jan", shuffled), daily("2006", shuffled)}, `time: ["year", "month", "day"]`},
-		{"day,month,year", []cells{daily("2", sorted), daily("1", sorted), daily("2006", sorted)}, "year: it dates the row"},
+		{"day,month,year", []cells{daily("2", sorted), daily("1", sorted), daily("2006", sorted)}, `input when time from ["year", "month", "day"]`},
+		{"week,year", []cells{everyFew("%d", 4), everyFew("202%d", 100)}, "year: it dates the row"},
 		{"step", []cells{everyFew("%d", 3)}, `time: "step"`},
 		{"Order Date", []cells{iso.but(5, "soon")}, `line 7, column Order Date: "soon" is not a number, a date or a time of day; mend it`},
 		{"birth_date", []cells{iso}, ""},
@@ -142,6 +143,6 @@ func TestAWideTableGetsFewInputs(t *testing.T) {
 	}
 	table := tableOf(10, headers+",sex", append(columns, cycle("f", "m"))...)
 	check(t, table, Options{Target: "y"}, `input quantities [300] from ["gene 0x", "gene 1x",`)
-	check(t, table, Options{Target: "y"}, `input categories [300] class("AA", "AG") from ["variant 0x",`)
+	check(t, table, Options{Target: "y"}, `input categories [300] category("AA", "AG") from ["variant 0x",`)
 	check(t, table, Options{Target: "y"}, "features = concat(numbers, flatten(one_hot(categories)), one_hot(sex))")
 }

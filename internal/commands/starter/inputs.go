@@ -1,20 +1,12 @@
 package starter
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/netc/netc/dsl"
 	"github.com/netc/netc/internal/input/data"
 )
-
-// input is the columns that one input takes.
-type input struct {
-	columns    []*profile
-	classes    []class // nil for quantities
-	isNumbered bool
-}
 
 // chooseInputs judges each column, and notes why any is left out.
 func (t *tablePlan) chooseInputs(s *survey, excluded map[*profile]string) (inputs []input, err error) {
@@ -27,19 +19,22 @@ func (t *tablePlan) chooseInputs(s *survey, excluded map[*profile]string) (input
 		}
 		reason, isExcluded := excluded[p]
 		v := verdict{leftOut: reason}
-		if !isExcluded {
-			if v, err = p.judgeInput(i == 0 && len(s.columns) > 2); err != nil {
-				return nil, err
-			}
+		switch {
+		case isExcluded:
+		case slices.Contains(t.raters, p):
+			v, err = p.judgeCategory()
+		default:
+			v, err = p.judgeInput(i == 0 && len(s.columns) > 2)
 		}
-		if v.leftOut != "" {
+		switch {
+		case err != nil:
+			return nil, err
+		case v.leftOut != "":
 			t.LeftOut = append(t.LeftOut, fmt.Sprintf("%s: %s", describe(p, i), data.Plain(v.leftOut)))
-		} else if p != s.target {
-			inputs = append(inputs, input{columns: []*profile{p}, classes: v.classes})
+		case !isExcluded:
+			v.columns = []*profile{p}
+			inputs = append(inputs, v.input)
 		}
-	}
-	if len(inputs) == 0 {
-		return nil, errors.New(strings.Join(append([]string{"no column can serve as an input"}, t.LeftOut...), "\n\t"))
 	}
 	return inputs, nil
 }
@@ -77,91 +72,76 @@ func gathered(inputs []input) (joined []input) {
 	}
 	places := map[string]int{}
 	for _, in := range inputs {
-		kind := strings.Join(namesOf(in.classes), "\n")
-		if _, isKnown := places[kind]; !isKnown {
-			places[kind] = len(joined)
-			joined = append(joined, input{classes: in.classes})
+		key := in.typed + "\n" + strings.Join(namesOf(in.classes), "\n")
+		if place, isKnown := places[key]; isKnown && in.isGatherable() {
+			joined[place].columns = append(joined[place].columns, in.columns...)
+			joined[place].isNumbered = false
+			continue
 		}
-		into := &joined[places[kind]]
-		into.columns = append(into.columns, in.columns...)
+		places[key] = len(joined)
+		in.columns = slices.Clone(in.columns)
+		joined = append(joined, in)
 	}
 	return joined
 }
 
-func (t *tablePlan) addInput(in input, target *profile) {
-	f := t.declareInput(in, target)
-	t.Inputs = append(t.Inputs, f)
-	t.width += len(in.columns) * max(len(in.classes), 1)
-	switch {
-	case in.classes == nil:
-		t.Numbers = append(t.Numbers, f.Name)
-		t.hasVector = t.hasVector || len(in.columns) > 1
-	case len(in.columns) > 1:
-		t.OneHot = append(t.OneHot, "flatten(one_hot("+f.Name+"))")
-	default:
-		t.OneHot = append(t.OneHot, "one_hot("+f.Name+")")
-	}
-	for _, p := range in.columns {
-		if in.classes == nil {
-			t.marks.Merge(p.marks)
-			t.distances.addNumbers(p.sampledNumbers())
-		} else {
-			t.distances.addClasses(p.sampledClasses())
+// isGatherable excepts the kinds that have an axis of their own, and hashes, whose columns would share their embeddings.
+func (in input) isGatherable() bool { return in.kind == quantity || in.classes != nil }
+
+// addInputs declares each input, and adds its features.
+func (t *tablePlan) addInputs(inputs []input, target *profile) {
+	var moments, raters []string
+	var now string
+	var raterClasses int
+	for _, in := range inputs {
+		if t.Horizon > 0 && in.kind == quantity && len(in.columns) == 1 {
+			in.lags = t.lags()
+		}
+		name := t.declareInput(in, target)
+		t.distances.addInput(in)
+		switch {
+		case in.kind == quantity:
+			t.addQuantity(name, in)
+		case in.kind == moment:
+			moments = append(moments, name)
+			if len(t.time) > 0 && in.columns[0] == t.time[0] {
+				now = name
+			}
+		case in.isPublished:
+			t.Text = name
+		case in.kind == prose:
+			t.addProse(name, in)
+		case slices.Contains(t.raters, in.columns[0]) && t.takesBothRaters(inputs):
+			raters = append(raters, name)
+			raterClasses += in.size
+		default:
+			t.addCategory(name, in)
 		}
 	}
+	t.addMoments(moments, now)
+	if raters != nil {
+		t.addPair(raters, raterClasses)
+	}
 }
 
-func (t *tablePlan) declareInput(in input, target *profile) (f field) {
-	p := in.columns[0]
-	switch {
-	case in.isNumbered:
-		return t.declareRun(in.columns)
-	case len(in.columns) > 1:
-		return t.declareList(in, target)
-	case in.classes == nil:
-		f = t.declare(p, "")
-		f.Comments = []string{p.span()}
-	default:
-		f = t.declareClasses(p, in.classes)
+func (t *tablePlan) takesBothRaters(inputs []input) bool {
+	takes := func(p *profile) bool {
+		return slices.ContainsFunc(inputs, func(in input) bool { return len(in.columns) == 1 && in.columns[0] == p })
 	}
-	if suspicion := p.suspicion(target); suspicion != "" {
-		f.Comments = append(f.Comments, suspicion)
-		t.warnings = append(t.warnings, "check "+f.Name+". "+suspicion)
-	}
-	return f
+	return takes(t.raters[0]) && takes(t.raters[1])
 }
 
-func (t *tablePlan) declareRun(run []*profile) field {
-	first := run[0].header
-	f := field{Name: t.taken.name(strings.TrimRight(first, "0123456789")), Rest: fmt.Sprintf("[%d]", len(run))}
-	if f.Name+"0" != first {
-		f.Rest += " from " + dsl.Quote(first)
-	}
-	f.Comments = []string{data.Plain(fmt.Sprintf("The columns %s to %s.", first, run[len(run)-1].header))}
-	return f
-}
-
-func (t *tablePlan) declareList(in input, target *profile) field {
-	name, kind := "quantities", ""
-	if in.classes != nil {
-		name, kind = "categories", " "+classType(namesOf(in.classes))
-	}
-	for _, p := range in.columns {
-		if suspicion := p.suspicion(target); suspicion != "" {
-			t.warnings = append(t.warnings, "check "+data.Plain(p.header)+". "+suspicion)
+// readByPublished gives the longest text to a published model.
+func readByPublished(inputs []input, base *published) error {
+	longest := 0
+	for i, in := range inputs {
+		if in.length > inputs[longest].length {
+			longest = i
 		}
 	}
-	return field{Name: t.taken.name(name), Rest: fmt.Sprintf("[%d]%s from %s", len(in.columns), kind, columnList(in.columns))}
-}
-
-// columnList spells the name of a column, or a list of several.
-func columnList(columns []*profile) string {
-	quoted := make([]string, len(columns))
-	for i, p := range columns {
-		quoted[i] = dsl.Quote(p.header)
+	if !base.takesText || len(inputs) == 0 || inputs[longest].kind != prose {
+		return base.unsuited("this table")
 	}
-	if len(quoted) > 1 {
-		return "[" + wrappedList(quoted) + "]"
-	}
-	return strings.Join(quoted, "")
+	inputs[longest] = input{columns: inputs[longest].columns, kind: prose, typed: base.Input, isPublished: true}
+	return nil
 }

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,23 +14,21 @@ import (
 	"github.com/netc/netc/internal/input/data"
 )
 
-// This file holds the rules by which a column becomes a number or a class, or is left out.
+// This file holds the rules by which a column becomes an input or a target of some kind, or is left out.
 
-// verdict is what becomes of a column: it is a quantity unless it has classes or a reason to be left out.
+// verdict is what becomes of a column. The zero verdict is a plain quantity.
 type verdict struct {
-	classes []class
+	input
 	leftOut string
 }
-
-const aboutDates = "it holds dates or times, which help only as numbers such as a month or an age"
 
 const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.?`
 
 var (
 	datePattern = regexp.MustCompile(`(?i)^(\pL{3,9},? )?(\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d{4}-\d\d$|\d\d?:\d\d|` +
 		`\d\d?\.?[- ]` + month + `,?[- ]\d\d|` + month + `[- ]\d(\d|,? \d\d))`)
+	codePattern   = regexp.MustCompile(`^\pL+-?\d+$`)
 	amountPattern = regexp.MustCompile(`^[-(]?\p{Sc}?\pZ?-?\d[\d.,'’\pZ]*(%|\p{Sc}|[\pL°/²³]{1,4})?[)-]?$`)
-	prosePattern  = regexp.MustCompile(`\S+\s+\S+\s+\S+\s+\S`)
 )
 
 // The words that tell what a column of whole numbers is, when they end its name.
@@ -61,33 +60,57 @@ func (p *profile) holdsSerialDates() bool {
 }
 
 func (p *profile) holdsDates() bool {
-	return p.badTime == nil && p.times.HasDates() || p.mostly(datePattern.MatchString)
+	return p.badOrder == nil && p.order.HasDates() || p.mostly(datePattern.MatchString)
+}
+
+// holdsAmounts recognises numbers of which some have a currency, a percent sign or separators.
+func (p *profile) holdsAmounts() bool {
+	return p.others > 0 && p.badAmount == nil && !p.isNamedLikeCode() && !p.mostly(codePattern.MatchString)
 }
 
 // judgeInput returns an error for a column that is plainly meant to be used, but has a bad cell.
 func (p *profile) judgeInput(isFirst bool) (verdict, error) {
 	switch {
-	case p.numbers+p.others == 0:
+	case p.filled() == 0:
 		return verdict{leftOut: "it has no values"}, nil
 	case p.isNumeric() && p.numbersRows(isFirst):
 		return verdict{leftOut: "it numbers the rows"}, nil
-	case p.isNumeric() && p.holdsSerialDates():
-		return verdict{leftOut: aboutDates}, nil
+	case len(p.values) == 1 && !p.overflows && (p.blank == 0 || p.isNumeric()):
+		return verdict{leftOut: "it is the same in every row"}, nil
+	case p.isNumeric() && p.holdsSerialDates(), !p.isNumeric() && p.holdsDates():
+		return p.judgeDates(), nil
+	case p.holdsAmounts():
+		amount, err := p.asAmount()
+		return verdict{input: amount}, toMend(err)
 	case !p.isNumeric() || p.isNamedLikeCode() && !p.hasFractions:
 		return p.judgeText()
 	case p.others > 0:
-		return verdict{}, p.badNumber()
+		return verdict{}, toMend(p.firstOther)
 	case p.low == p.high:
 		return verdict{leftOut: "it is the same in every row"}, nil
 	}
 	return verdict{}, nil
 }
 
-func (p *profile) badNumber() error {
-	return fmt.Errorf("%w; mend it, or leave the column out with --ignore", p.firstOther)
+func toMend(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; mend it, or leave the column out with --ignore", err)
 }
 
-// isOpen reports whether new rows would bring new classes, which are errors when the net is used.
+func (p *profile) judgeDates() verdict {
+	in, err := p.asMoment()
+	switch {
+	case err == nil:
+		return verdict{input: in}
+	case p.isNumeric() && p.others == 0:
+		return verdict{} // a count of days, as spreadsheets keep them
+	}
+	return verdict{leftOut: fmt.Sprintf("its times cannot be read (%v)", err)}
+}
+
+// isOpen reports whether new rows would often bring new values.
 func (p *profile) isOpen(classes []class) bool {
 	rare, filled := len(singletons(classes)), p.rows-p.blank
 	return p.overflows || rare >= 3 && 50*rare > filled || len(classes) > 20 && 5*len(classes) > filled
@@ -95,33 +118,43 @@ func (p *profile) isOpen(classes []class) bool {
 
 func (p *profile) judgeText() (verdict, error) {
 	classes := p.classes()
-	rare, isOpen := len(singletons(classes)), p.isOpen(classes)
-	isAmount := isOpen && !p.isNamedLikeCode() && p.mostly(amountPattern.MatchString)
+	isOpen := p.isOpen(classes)
+	isMeasure := isOpen && !p.isNamedLikeCode() && p.mostly(amountPattern.MatchString)
 	switch {
-	case p.holdsDates():
-		return verdict{leftOut: aboutDates}, nil
 	case isOpen && p.mostly(data.Images.Names):
 		return verdict{leftOut: "it names image files; to use them, declare an image input"}, nil
-	case isAmount && p.numbers > 0: // a spreadsheet's format, such as 1,200.5 or (3.5), shows in only some cells
-		return verdict{}, p.badNumber()
-	case isAmount:
-		return verdict{leftOut: fmt.Sprintf("its numbers are not plain (%v)", p.firstOther)}, nil
-	case (isOpen || rare > 0) && p.mostly(prosePattern.MatchString):
-		return verdict{leftOut: "it is free text"}, nil
-	case isOpen:
-		return verdict{leftOut: "it has too many different values, as identifiers, names and notes do"}, nil
-	case p.blank > 0:
-		named, missing := p.withWordsForMissing(classes)
-		classes = append(named, class{data.MissingClass, missing})
-	case len(classes) == 1:
-		return verdict{leftOut: "it is the same in every row"}, nil
+	case isOpen && p.mostly(data.Sounds.Names):
+		return verdict{leftOut: "it names WAV files; to use them, declare an audio input"}, nil
+	case isMeasure && p.numbers > 0:
+		return verdict{}, toMend(cmp.Or(p.badAmount, p.firstOther))
+	case isMeasure:
+		return verdict{leftOut: fmt.Sprintf("its numbers cannot be read (%v)", cmp.Or(p.badAmount, p.firstOther))}, nil
+	case (isOpen || len(singletons(classes)) == len(classes)) && p.isProse():
+		return verdict{input: p.asProse()}, p.badText
 	}
-	return verdict{classes: classes}, p.badText
+	return p.judgeCategory()
 }
 
-// judgeTarget returns no classes for a quantity.
-func (p *profile) judgeTarget(task Task) ([]class, error) {
-	classes, _ := p.withWordsForMissing(p.classes())
+func (p *profile) judgeCategory() (verdict, error) {
+	const fewestRows = 1.5 // for each value, on average
+	classes := p.classes()
+	isOpen := p.isOpen(classes)
+	if isOpen {
+		classes = recurring(classes)
+	}
+	switch {
+	case isOpen && (len(classes) == 0 && !p.overflows || float64(p.filled()) < fewestRows*float64(p.variety())):
+		return verdict{leftOut: "its values hardly recur, as those of keys and names do"}, nil
+	case p.overflows:
+		return verdict{input: hashedInto(p.variety())}, p.badText
+	case len(classes) == 1 && p.blank == 0 && !isOpen:
+		return verdict{leftOut: "it is the same in every row"}, nil
+	}
+	return verdict{input: listed(p.withWordsForMissing(classes))}, p.badText
+}
+
+func (p *profile) judgeTarget(task Task) (input, error) {
+	classes := p.withWordsForMissing(p.classes())
 	if p.isNumeric() && p.others == 0 {
 		classes = slices.DeleteFunc(classes, func(c class) bool { return data.IsMissingNumber(c.name) })
 	}
@@ -130,17 +163,19 @@ func (p *profile) judgeTarget(task Task) ([]class, error) {
 	}
 	switch name := data.Quote(p.header); {
 	case p.rows == 0:
-		return nil, errors.New("the file has no rows")
+		return input{}, errors.New("the file has no rows")
 	case len(classes) == 0:
-		return nil, fmt.Errorf("the target %s is missing in every row", name)
+		return input{}, fmt.Errorf("the target %s is missing in every row", name)
 	case len(classes) == 1:
-		return nil, fmt.Errorf("the target %s is the same in every row, so there is nothing to learn", name)
+		return input{}, fmt.Errorf("the target %s is the same in every row, so there is nothing to learn", name)
+	case task == Regression && p.holdsAmounts():
+		return p.asAmount()
 	case task == Regression:
-		return nil, p.firstOther
+		return input{}, p.firstOther
 	case p.overflows:
-		return nil, fmt.Errorf("the target %s has more than %d different values, or very long ones, so they are not classes", name, maxClasses)
+		return input{}, fmt.Errorf("the target %s has more than %d different values, or very long ones, so they are not classes", name, maxClasses)
 	}
-	return classes, p.badText
+	return listed(classes), p.badText
 }
 
 // guessTask takes whole numbers for classes if they are few and count from 0 or 1, unless the name says otherwise.
@@ -149,6 +184,8 @@ func (p *profile) guessTask(classes []class) Task {
 	switch {
 	case len(classes) <= 2:
 		return Classification
+	case p.holdsAmounts():
+		return Regression
 	case len(classes) > few && p.others > 0 && p.mostly(amountPattern.MatchString):
 		return Regression // whose first bad cell is then reported
 	case !p.isNumeric():

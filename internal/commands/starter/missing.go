@@ -19,15 +19,13 @@ func (p *profile) addBlank(cell string) {
 }
 
 // withWordsForMissing adds a class for each word, such as NA, that a column has beside a surer spelling of a missing value.
-// It also returns how many cells are then left as missing.
-func (p *profile) withWordsForMissing(classes []class) (all []class, missing int) {
+func (p *profile) withWordsForMissing(classes []class) []class {
 	spellings := slices.SortedFunc(maps.Keys(p.blanks), func(a, b string) int {
 		return cmp.Or(rt.MissingRank(a)-rt.MissingRank(b), p.blanks[b]-p.blanks[a], cmp.Compare(a, b))
 	})
 	for i, spelling := range spellings {
 		switch rank := rt.MissingRank(spelling); {
 		case p.isNumeric(), rt.IsMissingMark(spelling), rank == rt.MissingRank(spellings[0]):
-			missing += p.blanks[spelling]
 		case rank == rt.MissingRank(spellings[i-1]):
 			classes[len(classes)-1].count += p.blanks[spelling]
 		default:
@@ -35,5 +33,5 @@ func (p *profile) withWordsForMissing(classes []class) (all []class, missing int
 		}
 	}
 	data.SortNames(classes, func(c class) string { return c.name })
-	return classes, missing
+	return classes
 }

@@ -4,9 +4,9 @@ import "testing"
 
 func TestAWordForMissingIsAClassBesideAnother(t *testing.T) {
 	for want, column := range map[string]cells{
-		`class("APAC", "EU", "NA", "missing")`: cycle("EU", "NA", "", "APAC", "na", "NA", "#N/A", "EU"),
-		`class("EU", "NA", "missing")`:         cycle("EU", "NA", "NULL"),
-		`class("APAC", "EU", "missing")`:       cycle("EU", "NA", "APAC"),
+		`category("APAC", "EU", "NA")`: cycle("EU", "NA", "", "APAC", "na", "NA", "#N/A", "EU"),
+		`category("EU", "NA")`:         cycle("EU", "NA", "NULL"),
+		`category("APAC", "EU")`:       cycle("EU", "NA", "APAC"),
 	} {
 		check(t, tableWith("region", column), Options{Target: "answer"}, "input region "+want)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/netc/netc/internal/input/chrono"
 	"github.com/netc/netc/internal/input/data"
 )
 
@@ -33,12 +32,13 @@ type profile struct {
 	unsettled bool              // whether some value comes with two values of the target
 	relation  correlation       // with the target
 	numerals  int               // how many different numbers are remembered
-	mayGroup  bool              // whether the values that are remembered are counted to the end
+	mayGroup  bool              // whether its name lets it identify something
+	sketch    *distinct         // of all the values, once there are too many to remember and they could be classes
 
 	presence presence
-	times    chrono.Survey
-	badTime  error // why the column holds no times
-	sampled  []string
+	readings
+	sampled []string
+	hashes  []uint64 // of every cell, for a forecast
 }
 
 // tally is what is known about the cells of a column that have one spelling.
@@ -57,13 +57,11 @@ type survey struct {
 	outcomes outcomes
 }
 
-var errNoTime = errors.New("the numbers are no times")
-
 func newProfile(header string, isTarget bool) *profile {
 	p := &profile{header: data.Tidy(header), values: map[string]*tally{}, countsUp: true, numerals: maxNumerals}
 	p.words = words(p.header)
 	p.presence.absences = map[int]int{}
-	p.mayGroup = p.isNamedLikeGroup()
+	p.mayGroup = p.isNamedLikeGroup() || p.isNamedLikeItem()
 	if isTarget || p.isNamedLikeCode() || p.mayGroup {
 		p.numerals = maxClasses
 	}
@@ -71,7 +69,7 @@ func newProfile(header string, isTarget bool) *profile {
 }
 
 // surveyTable reads all rows.
-func surveyTable(t *data.Table, target int) (*survey, error) {
+func surveyTable(t *data.Table, target int, keepsHashes bool) (*survey, error) {
 	s := &survey{outcomes: outcomes{numbers: map[string]int{}}}
 	for i, header := range t.Names() {
 		s.columns = append(s.columns, newProfile(header, i == target))
@@ -92,6 +90,9 @@ func surveyTable(t *data.Table, target int) (*survey, error) {
 		}
 		for i, cell := range row {
 			s.columns[i].addCell(cell, answer, t, i)
+			if keepsHashes {
+				s.columns[i].hashes = append(s.columns[i].hashes, hashOf(data.Fold(cell)))
+			}
 		}
 	}
 	for i, p := range s.columns {
@@ -112,8 +113,12 @@ func (s *survey) readAnswer(cell string) answer {
 	if data.IsMissing(cell) {
 		return answer{cell: cell, outcome: -1}
 	}
-	n, isNumber := data.ParseNumber(cell)
-	return answer{cell, s.outcomes.add(cell), n.Value, isNumber}
+	value := s.target.valueOf(cell)
+	outcome := cell
+	if value == 0 {
+		outcome = "0" // as is $0.00
+	}
+	return answer{cell, s.outcomes.add(outcome), value, !math.IsNaN(value)}
 }
 
 func (p *profile) addCell(cell string, a answer, t *data.Table, column int) {
@@ -121,8 +126,8 @@ func (p *profile) addCell(cell string, a answer, t *data.Table, column int) {
 	n, isNumber := data.ParseNumber(cell)
 	isPresent := isNumber || !data.IsMissingNumber(cell)
 	p.presence.add(isPresent, a)
-	if isPresent && p.badTime == nil {
-		p.addTime(cell, isNumber, t, column)
+	if isPresent {
+		p.read(cell, isNumber, t, column)
 	}
 	limit := maxClasses
 	switch {
@@ -135,19 +140,14 @@ func (p *profile) addCell(cell string, a answer, t *data.Table, column int) {
 		}
 	case isPresent:
 		p.addOther(cell, t, column)
+		if value := p.valueOf(cell); a.isNumber && !math.IsNaN(value) {
+			p.relation.add(value, a.value)
+		}
 	case data.IsMissing(cell):
 		p.addBlank(cell)
 		return
 	}
 	p.addValue(cell, a.cell, limit)
-}
-
-func (p *profile) addTime(cell string, isNumber bool, t *data.Table, column int) {
-	if isNumber && p.numbers+p.others == 0 && !p.isNamedLikeTime() {
-		p.badTime = errNoTime
-	} else if err := p.times.Add(cell); err != nil {
-		p.badTime = fmt.Errorf("%s: %w", t.Locate(column), err)
-	}
 }
 
 func (p *profile) addNumber(x float64) {
@@ -170,19 +170,43 @@ func (p *profile) addOther(cell string, t *data.Table, column int) {
 
 func (p *profile) addValue(cell, target string, limit int) {
 	const longest = 200 // bytes that are remembered of a value; a longer one is no name
-	staysCounted := p.mayGroup && p.values[cell] != nil
-	if p.overflows && len(p.values) >= limit && !staysCounted {
+	if len(p.values) >= limit && limit == maxClasses {
+		p.addToSketch(cell)
+	}
+	if p.overflows && len(p.values) >= limit && (limit < maxClasses || p.values[cell] == nil) {
 		return
 	}
 	cell, target = cell[:min(len(cell), longest)], target[:min(len(target), longest)]
 	seen := p.values[cell]
-	if p.overflows = p.overflows || len(cell) == longest || seen == nil && len(p.values) >= limit; seen == nil {
+	p.overflows = p.overflows || len(cell) == longest || seen == nil && len(p.values) >= limit
+	if seen == nil {
 		seen = &tally{target: strings.Clone(target)}
 		p.values[strings.Clone(cell)] = seen
 	}
 	seen.count++
 	p.unsettled = p.unsettled || seen.target != target && !data.IsMissing(target)
 }
+
+func (p *profile) addToSketch(cell string) {
+	if p.sketch == nil {
+		p.sketch = &distinct{}
+		for value := range p.values {
+			p.sketch.add(value)
+		}
+	}
+	p.sketch.add(cell)
+}
+
+// variety is how many different values a column of classes has, or about that.
+func (p *profile) variety() int {
+	if p.sketch == nil {
+		return len(p.values)
+	}
+	return p.sketch.count()
+}
+
+// filled is how many cells are not missing.
+func (p *profile) filled() int { return p.numbers + p.others }
 
 // mostly reports whether nine in ten of the remembered cells pass a test.
 func (p *profile) mostly(passes func(string) bool) bool {

@@ -2,7 +2,6 @@ package starter
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -61,14 +60,11 @@ func (s *survey) sampleOnePer(group *profile) {
 	}
 }
 
-// sampledNumbers reads a column's sample as a quantity, with NaN where that is missing.
-func (p *profile) sampledNumbers() []float64 {
+// sampledAs reads a column's sample as a quantity, with NaN where that is missing.
+func (p *profile) sampledAs(read func(cell string) float64) []float64 {
 	values := make([]float64, len(p.sampled))
 	for i, cell := range p.sampled {
-		values[i] = math.NaN()
-		if n, isNumber := data.ParseNumber(cell); isNumber {
-			values[i] = n.Value
-		}
+		values[i] = read(cell)
 	}
 	return values
 }

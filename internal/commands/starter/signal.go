@@ -24,6 +24,41 @@ func newDistances(rows int) distances {
 	return d
 }
 
+// addInput adds the coordinates of an input's sampled rows.
+func (d distances) addInput(in input) {
+	for _, p := range in.columns {
+		switch {
+		case in.kind == category:
+			d.addClasses(p.sampledClasses())
+		case in.kind == prose:
+			d.addTexts(p.sampled)
+		case in.kind == moment && p.badMoment == nil:
+			d.addNumbers(p.sampledAs(p.daysOf))
+		default:
+			d.addNumbers(p.sampledAs(p.valueOf))
+		}
+	}
+}
+
+// addTexts adds unit vectors with a coordinate for each word.
+func (d distances) addTexts(texts []string) {
+	sets := make([][]int32, len(texts))
+	for i, text := range texts {
+		sets[i] = slices.Compact(slices.Sorted(slices.Values(wordsOf(text))))
+	}
+	for i, row := range d {
+		for j := range row {
+			shared := 0.0
+			for _, word := range sets[i] {
+				if _, isShared := slices.BinarySearch(sets[j], word); isShared {
+					shared++
+				}
+			}
+			row[j] += 2 - 2*shared/math.Sqrt(float64(len(sets[i])*len(sets[j])))
+		}
+	}
+}
+
 // addNumbers adds a coordinate, as the net sees it: standardised, and with the mean in place of NaN.
 func (d distances) addNumbers(values []float64) {
 	mean, deviation := stat.MeanStdDev(slices.DeleteFunc(slices.Clone(values), math.IsNaN), nil)

@@ -28,12 +28,24 @@ func words(name string) []string {
 // For each name that is taken, it holds the last number that was tried after it, or 1.
 type namer map[string]int
 
+// The names that a net's source uses for other things than its data.
+const (
+	namesOfLanguage  = "true false none inf not and or cosine_decay mse cross_entropy"
+	namesOfTemplates = "numbers features hidden members logits probs scaled prediction last moves"
+	namesOfPublished = "states context tokenizer vocab_size do_lower_case prompt base_model_prefix"
+)
+
 func newNamer() namer {
 	taken := namer{}
-	for name := range strings.FieldsSeq("true false none inf not and or numbers features hidden logits probs scaled prediction cosine_decay") {
+	taken.reserve(namesOfLanguage)
+	taken.reserve(namesOfTemplates)
+	return taken
+}
+
+func (taken namer) reserve(names string) {
+	for name := range strings.FieldsSeq(names) {
 		taken[name] = 1
 	}
-	return taken
 }
 
 func (taken namer) name(header string) string {
@@ -70,11 +82,15 @@ func classType(names []string) string {
 	if areIndices(names) {
 		return fmt.Sprintf("class(%d)", len(names))
 	}
+	return "class(" + quotedList(names) + ")"
+}
+
+func quotedList(names []string) string {
 	literals := make([]string, len(names))
 	for i, name := range names {
 		literals[i] = dsl.Quote(name)
 	}
-	return "class(" + wrappedList(literals) + ")"
+	return wrappedList(literals)
 }
 
 // wrappedList joins the arguments of a call, on as many lines as they need.

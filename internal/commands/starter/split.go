@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,25 +57,25 @@ func chooseTime(columns []*profile) ([]*profile, error) {
 	// To hold out rows at random instead would flatter the net.
 	for _, p := range columns {
 		if err := p.whyNoTime(); err != nil && p.mentions(dateWords) && len(p.values) >= fewestKeys && p.holdsDates() {
-			return nil, fmt.Errorf("%w; mend it, or leave the column out with --ignore", err)
+			return nil, toMend(err)
 		}
 	}
 	return nil, nil
 }
 
 func (p *profile) whyNoTime() error {
-	if err := p.times.Check(); err != nil && p.badTime == nil {
+	if err := p.order.Check(); err != nil && p.badOrder == nil {
 		return fmt.Errorf("column %s: %w", data.Plain(p.header), err)
 	}
-	return p.badTime
+	return p.badOrder
 }
 
 // dateCandidates offers each column of dates, alone and then with a time of day. Those by which the rows are sorted come first.
 func dateCandidates(columns []*profile) [][]*profile {
-	clock := slices.IndexFunc(columns, func(p *profile) bool { return !p.times.HasDates() && !p.isNumeric() && p.holdsDates() })
+	clock := slices.IndexFunc(columns, func(p *profile) bool { return !p.order.HasDates() && !p.isNumeric() && p.holdsDates() })
 	var sorted, unsorted [][]*profile
 	for _, p := range columns {
-		isDated := p.times.HasDates() || p.isNumeric() && p.holdsSerialDates()
+		isDated := p.order.HasDates() || p.isNumeric() && p.holdsSerialDates()
 		if !isDated {
 			continue
 		}
@@ -82,7 +83,7 @@ func dateCandidates(columns []*profile) [][]*profile {
 		if clock >= 0 {
 			offers = append(offers, []*profile{p, columns[clock]})
 		}
-		if p.times.IsSorted() {
+		if p.order.IsSorted() {
 			sorted = append(sorted, offers...)
 		} else {
 			unsorted = append(unsorted, offers...)
@@ -117,6 +118,13 @@ func partCandidates(columns []*profile) (candidates [][]*profile) {
 	return candidates
 }
 
+// areDateParts recognises a date with its time of day, and a year, a month and so on with no unit left out.
+func areDateParts(time []*profile) bool {
+	units := []string{"year", "month", "day", "hour", "minute", "second"}
+	isUnit := func(p *profile, unit string) bool { return p.timeUnit() >= 0 && timeUnits[p.timeUnit()][0] == unit }
+	return time[0].order.HasDates() || slices.EqualFunc(time, units[:min(len(time), len(units))], isUnit)
+}
+
 // calendarParts returns the parts of a date that say which one it is, unlike the month or the hour, which say what it is like.
 func calendarParts(time []*profile) []*profile {
 	if len(time) < 2 || time[0].timeUnit() != 0 {
@@ -139,24 +147,30 @@ func sampledRanks(columns []*profile) []int64 {
 	return ranks
 }
 
-// isNamedLikeMember recognises patient, customerID and user_name, but not user_age.
-func (p *profile) isNamedLikeMember() bool {
+// subject returns what a column may identify: user for userID and user_name, but age for user_age.
+func (p *profile) subject() string {
 	name := p.words
 	if len(name) > 1 && (p.isNamedLikeCode() || p.endsWith([]string{"name"})) {
 		name = name[:len(name)-1]
 	}
 	if len(name) == 0 {
-		return false
+		return ""
 	}
 	last := name[len(name)-1]
-	return slices.Contains(memberWords, strings.TrimSuffix(last, "id")) || last == "id" || last == "group" && len(name) == 1
+	return cmp.Or(strings.TrimSuffix(last, "id"), last)
+}
+
+func (p *profile) isNamedLikeMember() bool {
+	subject := p.subject()
+	return slices.Contains(memberWords, subject) || subject == "id" || subject == "group" && len(p.words) <= 2 && p.words[0] == subject
 }
 
 func (p *profile) isNamedLikeGroup() bool { return p.isNamedLikeMember() || p.endsWith([]string{"id"}) }
 
 // chooseGroup returns a column that says which rows belong together, or nil. One that is not named for a member, such as
-// store_id, is a group only if it cannot be an input: a net that takes it serves just the stores that it knows.
+// store_id, is a group only if each value has too few rows to learn from, as those of order_id do.
 func chooseGroup(columns []*profile) *profile {
+	const enoughRows = 5
 	var other *profile
 	for _, p := range columns {
 		if !p.isNamedLikeGroup() || p.hasFractions || len(p.values) < fewestKeys || !p.recurs() {
@@ -165,16 +179,17 @@ func chooseGroup(columns []*profile) *profile {
 		if p.isNamedLikeMember() {
 			return p
 		}
-		if other == nil && p.isOpen(p.classes()) {
+		if other == nil && p.rowsPerValue() < enoughRows {
 			other = p
 		}
 	}
 	return other
 }
 
-// recurs reports whether the remembered values come again in more than a stray row.
+// recurs reports whether values come again in more than a stray row.
 func (p *profile) recurs() bool { return p.rowsPerValue() >= 1.05 }
 
+// rowsPerValue is that of the remembered values, which come first and so lean to the common ones.
 func (p *profile) rowsPerValue() float64 {
 	rows := 0
 	for _, t := range p.values {

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/netc/netc/internal/input/data"
-	"github.com/netc/netc/passes/elaborate"
 )
 
 // cells gives a column's cell in each row.
@@ -47,7 +46,7 @@ func netFor(t *testing.T, table string, o Options) (string, error) {
 		}
 		return "", err
 	}
-	model, err := elaborate.Source("model.net", net.Source)
+	model, err := net.compile()
 	if err == nil {
 		var r *data.Reader
 		if r, err = data.Open([]data.Source{{Path: o.Path}}, data.ForLoss(model)); err == nil {
@@ -98,30 +97,40 @@ func TestInputs(t *testing.T) {
 		{"classes", measured, "input classes\n"},
 		{"relu", measured, "input relu\n"},
 		{"two\nlines", measured, "input two_lines\n"},
-		{"sex", cycle("male", "male", "Male ", "female", ""), `input sex class("female", "male", "missing")`},
-		{"grade", cycle("a", "A", "10", "9.0"), `class("9", "10", "a", "A")`},
-		{"strand", cycle("+", "-"), `class("-", "+")`},
-		{"odd", cycle(`{x}`, `a"\`, "c\r\nd"), `class("\{x}", "a\"\\", "c d")`},
-		{"store_id", cycle("17", "4", "230"), `input store_id class("4", "17", "230")`},
+		{"members", measured, `input members_2 from "members"`},
+		{"depth", cycle("1", "", "2.5"), "is_missing(depth)"},
+		{"sex", cycle("male", "male", "Male ", "female", ""), `input sex category("female", "male")`},
+		{"region", cycle("EU", "NA", ""), `input region category("EU", "NA")`},
+		{"grade", cycle("a", "A", "10", "9.0"), `category("9", "10", "a", "A")`},
+		{"strand", cycle("+", "-"), `category("-", "+")`},
+		{"odd", cycle(`{x}`, `a"\`, "c\r\nd"), `category("\{x}", "a\"\\", "c d")`},
+		{"store_id", cycle("17", "4", "230"), `input store_id category("4", "17", "230")`},
+		{"town", everyFew("t%d", 4), "input town category(town_values)"},
+		{"town", everyFew("t%d", 4), "embedding(town, 8,"},
+		{"day", cycle("2024-01-31", "2024-02-01 10:00"), "input day time\n"},
+		{"day", cycle("1/2/2024", "31/1/2024"), `input day time(order: "dmy")`},
+		{"Start Date", numbered("45%03d"), "input start_date\n"},
+		{"price", numbered("$%d.50"), "input price amount"},
+		{"discount", cycle("5%", "10%", ""), "input discount amount"},
+		{"gain", numbered("%d.5", "(%d.5)"), "input gain amount"},
+		{"gain", numbered("%d.5", "1,%03d.5"), "input gain amount"},
+		{"mass", cycle("3,750", "980"), "input mass amount"},
+		{"remark", cycle("", "NA").but(8, "did not finish the course"), "bag(remark, 16"},
+		{"remark", numbered("第%d号订单没有送到"), "input remark [32] words(1024, pairs: true)"},
 		{"copy", cycle("x", "y", "y", "x", "y", "x", "x"), "// Its value alone tells the target."},
 
 		{"", numbered("%d"), "column 1: it has no name"},
 		{"n", numbered("%d"), "n: it numbers the rows"},
-		{"customerID", numbered("7%d"), "customerID: it has too many different values"},
-		{"name", numbered("person %d"), "name: it has too many different values"},
-		{"day", cycle("2024-01-31", "2024-02-01 10:00"), "day: it holds dates"},
-		{"day", cycle("31.01.2024", "1/2/24", "Jan 3, 2024", "3-Jan-24"), "day: it holds dates"},
-		{"Start Date", numbered("45%03d"), "Start Date: it holds dates"},
-		{"remark", cycle("", "NA").but(8, "did not finish the course"), "remark: it is free text"},
-		{"price", numbered("$%d.50"), `price: its numbers are not plain (line 2, column price: "$0.50" is not a number)`},
+		{"customerID", numbered("7%d"), "customerID: its values hardly recur"},
+		{"name", numbered("person %d"), "name: its values hardly recur"},
+		{"invoice", numbered("INV%03d"), "invoice: its values hardly recur"},
+		{"day", cycle("1/2/2024", "3/2/2024"), "day: its times cannot be read"},
+		{"weight", numbered("%d kg"), "weight: its numbers cannot be read (line 2, column weight"},
 		{"unit", cycle("kg"), "unit: it is the same in every row"},
 		{"unused", cycle("", "NA"), "unused: it has no values"},
 
 		{"depth", measured.but(5, "deep"), `line 7, column depth: "deep" is not a number; mend it`},
-		{"gain", numbered("%d.5", "(%d.5)"), `line 3, column gain: "(1.5)" is not a number; mend it`},
-		{"gain", numbered("%d.5", "%d.5-"), `"1.5-" is not a number; mend it`},
-		{"gain", numbered("%d.5", "1,%03d.5"), `"1,001.5" is not a plain number`},
-		{"mass", cycle("3,750", "980"), `has a point, but "3,750" (line 2, column mass) has a comma`},
+		{"price", numbered("%d.5", "$%d.5", "€%d.5"), `line 4, column price: "€2.5" is in €, but cells above it are in $`},
 		{"city", cycle("K\xf6ln", "Bonn"), `line 2, column city: "K\xf6ln" is not UTF-8`},
 	} {
 		check(t, tableWith(test.header, test.column), Options{Target: "answer"}, test.want)
@@ -129,7 +138,7 @@ func TestInputs(t *testing.T) {
 }
 
 func TestTargets(t *testing.T) {
-	const regression = "loss mse("
+	const regression = ", mse)"
 	for _, test := range []struct {
 		header string
 		column cells
@@ -147,7 +156,7 @@ func TestTargets(t *testing.T) {
 		{"rating", cycle("1", "2", "3", "4", "5"), "", regression},
 		{"y", func(row int) string { return measured(row + 1) }, "", "// Its correlation with the target is 1.000."},
 		{"y", cycle("a", "b"), Regression, `line 2, column y: "a" is not a number`},
-		{"y", numbered("%d%%"), "", `line 2, column y: "0%" is not a number`},
+		{"y", numbered("%d%%"), "", "target y amount"},
 		{"y", cycle("a"), "", "nothing to learn"},
 	} {
 		check(t, tableWith(test.header, test.column), Options{Target: test.header, Task: test.task}, test.want)
@@ -157,7 +166,7 @@ func TestTargets(t *testing.T) {
 func TestOptionsAndVectors(t *testing.T) {
 	table := "y,V1,V2,V3,V4,V5,V6,V7,V8,w\n1.5,1,2,3,4,5,6,7,8,1\n2,1,,3,4,5,6,7,9,2\n3,1,2,3,4,5,6,7,9,2\n"
 	check(t, table, Options{Target: "Y"}, `input v [8] from "V1"`)
-	check(t, table, Options{Target: "y", Ignore: []string{"W"}}, "features = v |> fill_missing")
+	check(t, table, Options{Target: "y", Ignore: []string{"W"}}, "numbers = v\n")
 	check(t, table, Options{Target: "y", Ignore: []string{"u"}}, `there is no column "u" to ignore`)
 	check(t, table, Options{Target: "z"}, `the header lacks z; it has "y", "V1"`)
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -18,176 +17,223 @@ import (
 
 // tablePlan fills in table.net.tmpl.
 type tablePlan struct {
-	Name, File      string
-	Rows            int
-	Inputs          []field
-	Target          field
-	LeftOut         []string
-	Numbers, OneHot []string // the arguments of concat
-	Classes         int      // of the target, or 0 for a quantity
-	Time, Group     string   // as the train statement spells them, or ""
+	Name, File string
+	Rows       int
+	Inputs     []field
+	Target     field
+	Classes    int // of the target, or 0 for a quantity
+	LeftOut    []string
+	Lists      []string   // the declarations in the file of lists
+	Base       *published // or nil
+	Text       string     // the input that it reads
+	roles
+	features
+	forecast
 	recipe
 
 	taken     namer
 	spellings map[string]int // how many columns have each name, as the readers compare names
-	width     int            // of the features
-	marks     data.Marks     // of the columns that are read as numbers
-	hasVector bool
-	group     *profile // or nil
 	warnings  []string
 	distances distances // between the sampled rows, by their inputs
 }
 
-// field is an input or a target.
-type field struct {
-	Name, Rest string
-	Comments   []string
-}
+var errNoTarget = errors.New("say which column to predict, with --target COLUMN")
 
-func forTable(file *os.File, o Options) (*Net, error) {
+func forTable(o Options, base *published) (*Net, error) {
 	if o.Target == "" {
-		return nil, errors.New("say which column to predict, with --target COLUMN")
+		return nil, errNoTarget
 	}
+	file, err := os.Open(o.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
 	table, target, err := data.OpenTable(file, o.Target)
 	if err != nil {
 		return nil, err
 	}
-	s, err := surveyTable(table, target)
+	s, err := surveyTable(table, target, o.Horizon > 0)
 	if err != nil {
 		return nil, err
 	}
-	plan := &tablePlan{Name: netName(o.Path), File: data.Plain(filepath.Base(o.Path)), taken: newNamer(), spellings: map[string]int{}}
+	plan := &tablePlan{Name: netName(o.Path), File: data.Plain(filepath.Base(o.Path)), Base: base, taken: newNamer(), spellings: map[string]int{}}
+	plan.Horizon = o.Horizon
+	if err := plan.layOut(s, o, table); err != nil {
+		return nil, err
+	}
+	net, err := render("table", plan)
+	if err == nil && plan.Lists != nil {
+		lists := "// The values that have a class of their own. Any other shares one.\n\n" + strings.Join(plan.Lists, "\n")
+		net.Beside = []File{{listsName, []byte(lists)}}
+	}
+	return net, err
+}
+
+func (t *tablePlan) layOut(s *survey, o Options, table *data.Table) error {
 	for _, p := range s.columns {
-		plan.spellings[data.Simplify(p.header)]++
+		t.spellings[data.Simplify(p.header)]++
 	}
-	if err := plan.addTarget(s.target, o.Task); err != nil {
-		return nil, err
+	if t.Base != nil {
+		t.taken.reserve(namesOfPublished)
 	}
-	excluded, err := plan.setAside(s, o.Ignore)
+	target, err := t.addTarget(s.target, o.Task)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	rowsPerCase := 1.0
-	if plan.group != nil && !plan.group.unsettled { // all rows of a group have one target, so they are no more evidence than one
-		s.sampleOnePer(plan.group)
-		rowsPerCase = plan.group.rowsPerValue()
-	}
-	plan.distances = newDistances(len(s.target.sampled))
-	inputs, err := plan.chooseInputs(s, excluded)
+	excluded, err := t.assignRoles(s, o.Ignore)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, in := range gathered(inputs) {
-		plan.addInput(in, s.target)
+	time := t.joinTime(excluded)
+	inputs, err := t.chooseInputs(s, excluded)
+	if err != nil {
+		return err
 	}
-	if err := plan.marks.Check(table); err != nil {
-		return nil, err
+	inputs = append(time, inputs...)
+	if checkMarks(append(inputs, target), table) != nil {
+		readSeparators(inputs, table)
 	}
-	plan.recipe = tableRecipe(plan.Rows, plan.width)
-	plan.validate(couldBeNoise(plan.distances, plan.targetDistances(s.target)), plan.Classes == 0)
-	plan.Margin = math.Round(plan.Margin * rowsPerCase)
-	return render("table.net.tmpl", plan, plan.notes())
+	if err := checkMarks(append(inputs, target), table); err != nil {
+		return err
+	}
+	switch {
+	case t.Base != nil && t.Horizon > 0:
+		err = t.Base.unsuited("a series")
+	case t.Base != nil:
+		err = readByPublished(inputs, t.Base)
+	case t.Horizon > 0:
+		t.Target.Rest = strings.TrimSpace(fmt.Sprintf("%s at %d", t.Target.Rest, t.Horizon))
+		err = t.addPast(target)
+	case len(inputs) == 0:
+		err = errors.New(strings.Join(append([]string{"no column can serve as an input"}, t.LeftOut...), "\n\t"))
+	}
+	if err != nil {
+		return err
+	}
+	rowsPerCase := t.rowsPerCase(s)
+	t.distances = newDistances(len(s.target.sampled))
+	t.addInputs(gathered(inputs), s.target)
+	t.chooseRecipe(target, rowsPerCase)
+	return nil
 }
 
-// setAside finds the rows' time and group, and gives the reason for each column that is no input whatever its values.
-func (t *tablePlan) setAside(s *survey, ignore []string) (excluded map[*profile]string, err error) {
-	if excluded, err = exclusions(s.columns, ignore); err != nil {
-		return nil, err
+// rowsPerCase returns how many rows together are no more evidence than one, and thins the sample to match.
+func (t *tablePlan) rowsPerCase(s *survey) float64 {
+	switch {
+	case t.Horizon > 0: // forecasts that overlap err together
+		return float64(t.Horizon)
+	case t.group != nil && !t.group.unsettled: // all rows of a group have one target
+		s.sampleOnePer(t.group)
+		return t.group.rowsPerValue()
 	}
-	excluded[s.target] = ""
-	var rest []*profile
-	for _, p := range s.columns {
-		if _, isExcluded := excluded[p]; isExcluded {
-			continue
-		}
-		if reason := s.leak(p, t.Classes == 0); reason != "" {
-			excluded[p] = reason
-		} else {
-			rest = append(rest, p)
-		}
-	}
-	t.group = chooseGroup(rest)
-	if t.group != nil {
-		t.Group = dsl.Quote(t.group.header)
-		excluded[t.group] = "it groups the rows, and new rows will come from new groups"
-	}
-	time, err := chooseTime(rest)
-	t.Time = columnList(time)
-	if len(rest) > len(time) {
-		for _, p := range calendarParts(time) {
-			excluded[p] = "it dates the row, and a net would learn the calendar by heart"
-		}
-	}
-	return excluded, err
+	return 1
 }
 
-func (t *tablePlan) targetDistances(target *profile) distances {
-	d := newDistances(len(target.sampled))
-	if t.Classes > 0 {
-		d.addClasses(target.sampledClasses())
-	} else {
-		d.addNumbers(target.sampledNumbers())
+func (t *tablePlan) chooseRecipe(target input, rowsPerCase float64) {
+	load := tableLoad{rows: t.Rows, cases: float64(t.Rows) / rowsPerCase, features: t.numbers + t.width, embedded: t.embedded, noise: expectedNoise(target.classes)}
+	if t.EmbedsNumbers() {
+		load.features += curvesPerNumber * t.numbers
 	}
-	return d
+	if t.Horizon > 0 || t.raters != nil {
+		load.noise = 1 // as the future and taste mostly are
+	}
+	t.recipe = tableRecipe(load)
+	if t.Base != nil {
+		t.recipe = headRecipe(t.Rows)
+	}
+	// A sample shows neither the course of a series, nor two ratings by one user, nor what a published model knows.
+	isTestable := t.Horizon == 0 && t.raters == nil && t.Base == nil
+	answers := newDistances(len(t.distances))
+	answers.addInput(target)
+	t.validate(isTestable && couldBeNoise(t.distances, answers), t.Classes == 0)
+	t.Margin = math.Round(t.Margin * rowsPerCase)
 }
 
-// IsVector reports whether the numbers are one input with an axis, which needs no concat.
-func (t *tablePlan) IsVector() bool { return len(t.Numbers) == 1 && t.hasVector }
+// curvesPerNumber is what embed_numbers adds.
+const curvesPerNumber = 3
+
+// EmbedsNumbers is false for a series, which leaves the range of its curves, and for very many numbers, which are mostly
+// the pixels or the samples of one signal.
+func (t *tablePlan) EmbedsNumbers() bool { return t.Horizon == 0 && t.numbers <= 200 }
+
+// Parts has the arguments of the concat that makes the features.
+func (t *tablePlan) Parts() (parts []string) {
+	if t.Past != "" {
+		parts = append(parts, "moves", "robust_scale(last)")
+	}
+	if t.Text != "" {
+		parts = append(parts, "mean(states, 0)")
+	}
+	if t.Numbers != nil {
+		parts = append(parts, "numbers")
+	}
+	return append(parts, t.Others...)
+}
+
+// Time spells the columns that order the rows, if any do.
+func (t *tablePlan) Time() string { return columnList(t.time) }
+
+// Group spells the column that ties rows together, if one does.
+func (t *tablePlan) Group() string {
+	if t.group == nil {
+		return ""
+	}
+	return dsl.Quote(t.group.header)
+}
+
+// ListsName is the file that has the Lists.
+func (*tablePlan) ListsName() string { return listsName }
 
 func (t *tablePlan) notes() []string {
 	goal := "a quantity"
 	if t.Classes > 0 {
 		goal = "one of " + english.Plural(t.Classes, "class", "")
 	}
+	if t.Horizon > 0 {
+		goal += ", " + t.Ahead()
+	}
 	notes := []string{fmt.Sprintf("predicts %s, %s, from %s in %s", t.Target.Name, goal, english.Plural(len(t.Inputs), "input", ""), english.Plural(t.Rows, "row", ""))}
 	for _, line := range t.LeftOut {
 		notes = append(notes, "left out "+line)
 	}
-	switch {
-	case t.Time != "" && t.Group != "":
-		notes = append(notes, fmt.Sprintf("holds out, and validates on, whole groups of %s: those that start last by %s", t.Group, t.Time))
-	case t.Time != "":
-		notes = append(notes, "holds out, and validates on, the latest rows by "+t.Time)
-	case t.Group != "":
-		notes = append(notes, "holds out, and validates on, whole groups of "+t.Group)
+	switch time, group := t.Time(), t.Group(); {
+	case group != "" && t.Horizon > 0:
+		notes = append(notes, fmt.Sprintf("takes a series for each %s, and holds out, and validates on, the latest rows by %s", group, time))
+	case time != "" && group != "":
+		notes = append(notes, fmt.Sprintf("holds out, and validates on, whole groups of %s: those that start last by %s", group, time))
+	case time != "":
+		notes = append(notes, "holds out, and validates on, the latest rows by "+time)
+	case group != "":
+		notes = append(notes, "holds out, and validates on, whole groups of "+group)
 	}
 	return slices.Concat(notes, t.warnings, t.recipe.notes())
 }
 
-// declare names a column. The rest of its declaration says from where it comes, unless the name is enough.
-func (t *tablePlan) declare(p *profile, kind string) field {
-	f := field{Name: t.taken.name(p.header), Rest: kind}
-	if simple := data.Simplify(p.header); data.Simplify(f.Name) != simple || t.spellings[simple] > 1 {
-		f.Rest = strings.TrimSpace(kind + " from " + dsl.Quote(p.header))
-	}
-	return f
-}
-
-func (t *tablePlan) declareClasses(p *profile, classes []class) field {
-	f := t.declare(p, classType(namesOf(classes)))
-	if rare := singletons(classes); len(rare) > 0 {
-		t.warnings = append(t.warnings, fmt.Sprintf("check %s. Only one row has %s, which may be a slip.", f.Name, data.Quote(rare...)))
-	}
-	return f
-}
-
-func (t *tablePlan) addTarget(p *profile, task Task) error {
-	classes, err := p.judgeTarget(task)
+// addTarget returns the target as the input that it would be.
+func (t *tablePlan) addTarget(p *profile, task Task) (input, error) {
+	target, err := p.judgeTarget(task)
 	if err != nil {
-		return err
+		return input{}, err
 	}
-	if t.Classes = len(classes); classes == nil {
-		t.marks.Merge(p.marks)
-		t.Target, t.Rows = t.declare(p, ""), p.numbers
-		t.Target.Comments = []string{p.span()}
+	target.columns = []*profile{p}
+	t.Classes = len(target.classes)
+	t.Target.Name = t.taken.name(p.header)
+	declared := target
+	if t.Classes == 0 {
+		t.Rows = p.filled()
+		if target.isPlain() {
+			t.Target.Comments = []string{p.span()}
+		}
 	} else {
-		rarest := slices.MinFunc(classes, func(a, b class) int { return a.count - b.count })
-		for _, c := range classes {
+		for _, c := range target.classes {
 			t.Rows += c.count
 		}
-		t.Target = t.declareClasses(p, classes)
+		declared.typed = classType(namesOf(target.classes))
+		t.warnOfSlips(t.Target.Name, target.classes)
+		rarest := slices.MinFunc(target.classes, func(a, b class) int { return a.count - b.count })
 		t.Target.Comments = []string{fmt.Sprintf("The rarest class has %s%s.", english.Plural(rarest.count, "row", ""), missingIn(p.rows-t.Rows))}
 	}
+	t.Target.Rest = t.spell(t.Target.Name, declared)
 	if task == "" && p.isNumeric() && !p.hasFractions && !p.overflows && len(p.values) <= maxNumerals && t.Classes != 2 {
 		guess, other := Classification, Regression
 		if t.Classes == 0 {
@@ -195,35 +241,5 @@ func (t *tablePlan) addTarget(p *profile, task Task) error {
 		}
 		t.warnings = append(t.warnings, fmt.Sprintf("%s is a guess; --task %s gives the other kind of net", guess, other))
 	}
-	return nil
-}
-
-// exclusions gives the reason for each column that is left out whatever it holds.
-func exclusions(columns []*profile, ignore []string) (map[*profile]string, error) {
-	excluded, headers, uses := map[*profile]string{}, []string{}, map[string]int{}
-	for _, p := range columns {
-		headers, uses[p.header] = append(headers, p.header), uses[p.header]+1
-	}
-	for _, name := range ignore {
-		i := slices.Index(headers, data.Tidy(name))
-		if i < 0 {
-			i = slices.IndexFunc(headers, func(header string) bool { return data.Simplify(header) == data.Simplify(name) })
-		}
-		if i < 0 {
-			return nil, fmt.Errorf("there is no column %s to ignore; the header has %s", data.Quote(name), data.Quote(headers...))
-		}
-		excluded[columns[i]] = "--ignore names it"
-	}
-	for _, p := range columns {
-		switch {
-		case excluded[p] != "":
-		case p.header == "":
-			excluded[p] = "it has no name"
-		case uses[p.header] > 1:
-			excluded[p] = "another column has the same name"
-		case !utf8.ValidString(p.header):
-			return nil, fmt.Errorf("the header's %w", data.NotUTF8(p.header))
-		}
-	}
-	return excluded, nil
+	return target, nil
 }

@@ -170,6 +170,8 @@ var withoutRows = map[string]string{
 	"they serve streams and texts, which have tests of their own":  "history streamed most_steps steps_so_far stream_positions rows_at_steps token_types",
 	"they order and select, which selection_test.go pins":          "ranked unsuppressed as_length nonzero argwhere compress leading nms corners",
 	"its gradient jumps at ties, so passes/elaborate has its rows": "adjust_hue",
+	"PyTorch lacks them, and passes/elaborate works them out": `robust_scale trimmed_moments embed_numbers weigh_features ensemble
+		member_dense member_heads ensemble_loss ensemble_shape embed_pair last_known`,
 	"they take integers": `int64 int32 int16 int8 uint64 uint32 uint16 uint8 convert_like integer_quotient integer_power opposite
 		as_class_if_known bitwise_and bitwise_or bitwise_xor`,
 	"they are parts of layers that have rows": `below_max softmax_or_zeros step_numbers move_each flip_if add_channel_bias layer_weight drop
