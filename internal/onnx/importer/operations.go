@@ -144,6 +144,9 @@ func concat(axis int, parts ...tensor) tensor {
 			panic(term.Refusef("the shapes %s and %s cannot be joined", parts[0], part))
 		}
 	}
+	if slices.ContainsFunc(parts, func(part tensor) bool { return part.isFoundAlong(axis) }) {
+		return concatFound(axis, parts)
+	}
 	f, terms := align(parts, axis)
 	return f.tensor(term.Concat(f.at(axis), terms...), parts[0].kind)
 }

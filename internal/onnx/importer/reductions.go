@@ -124,8 +124,8 @@ func cumSum(n *node) tensor {
 func topK(n *node) []value {
 	x := n.input(0)
 	axis := x.axis(n.int("axis", -1))
-	if n.b.Lengths.IsFound(x.size(axis).Dim) {
-		return n.topOfFound(x, axis)
+	if x.isFoundAlong(axis) || x.size(axis).Varies() && n.has(1) && !n.input(1).isKnown() {
+		return n.topAtMost(x, axis)
 	}
 	k := n.whole(1, "k", n.int("k", 0))
 	if k < 1 || k > x.length(axis) {

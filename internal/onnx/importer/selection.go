@@ -15,6 +15,11 @@ func (t tensor) entire() *term.Term {
 	return t.whole()
 }
 
+// isFoundAlong reports whether the length of an axis depends on values.
+func (t tensor) isFoundAlong(axis int) bool {
+	return t.base.Builder().Lengths.IsFound(t.size(axis).Dim)
+}
+
 func nonZero(n *node) tensor {
 	x := n.ranked(0, 1)
 	if x.isKnown() {
@@ -60,6 +65,17 @@ func compress(n *node) tensor {
 
 func (t tensor) compressed(axis int, condition tensor) tensor {
 	return t.take(axis, plain(condition.entire().Find("nonzero", ir.Dims(condition.atoms.Len())), int64Kind))
+}
+
+// concatFound joins parts of which some have lengths that depend on values: each at its bound, and then without the spare elements.
+func concatFound(axis int, parts []tensor) tensor {
+	var full, present []tensor
+	for _, part := range parts {
+		b, size, f := part.base.Builder(), part.size(axis), part.along(axis)
+		full = append(full, f.tensor(part.in(f).AtBound(f.at(axis)), part.kind))
+		present = append(present, plain(b.Positions(ir.Dim{Size: size.Size}), int64Kind).by("<", b.Element(size)))
+	}
+	return concat(axis, full...).compressed(axis, concat(0, present...))
 }
 
 // isNoneOf reports whether t has the shape of other, but no rows. Detectors give that from a branch of its own when they find nothing.
@@ -110,15 +126,15 @@ func leadingPositions(b *term.Builder, size ir.Dim, most int) tensor {
 	return plain(b.Positions(size).Find("leading", ir.Dims(most), term.Int("", most)), int64Kind)
 }
 
-// topOfFound is TopK along an axis whose length depends on values. Its k is the lesser of that length and a number.
-func (n *node) topOfFound(x tensor, axis int) []value {
+// topAtMost is TopK along a run-time axis, for a k that is the lesser of its length and a number.
+func (n *node) topAtMost(x tensor, axis int) []value {
 	size := x.size(axis).Dim
 	most, ok := n.input(1).whole().Cap(size)
 	if !ok {
 		most = n.whole(1, "k", 0)
 	}
 	if most < 1 || len(x.long(x.natural().order...)) > 1 {
-		panic(term.Refusef("along a length that depends on values, it takes a k from 1 up and a vector, not %s", x))
+		panic(term.Refusef("along a run-time length, it takes a k from 1 up and a vector, not %s", x))
 	}
 	indices := n.topIndices(x, axis, min(most, size.Size)).take(axis, leadingPositions(n.b, size, most))
 	return []value{x.take(axis, indices.merge(0, x.rank())), indices}

@@ -17,9 +17,12 @@ func TestSizesThatDependOnValues(t *testing.T) {
 		"y = NonZero x":                      "[3 3] [0 0 0 0 0 0 0 2 3]",
 		flat + "y = Compress x large":        "[2] [2 4]",
 		flat + "y = Compress x large axis=2": "[1 1 2] [2 4]",
+
 		flat + "at = NonZero large; size = Shape at; y = Cast size to=1":                                              "[2] [1 2]",
 		found + "ints k 1; least = Min k count; y,at = TopK kept least":                                               "[1] [4]",
 		found + "ints k 3; both = Concat k count axis=0; least = ReduceMin both; best,y = TopK kept least":            "[2] [1 0]",
+		found + "small = Less flat limit; rest = Compress flat small; y = Concat kept limit rest axis=0":              "[5] [2 4 1 0 -1]",
+		found + "huge = Less flat flat; none = Compress x huge axis=2; y = Concat none x axis=2":                      "[1 1 4] [2 0 -1 4]",
 		found + "y,at = TopK kept count largest=0":                                                                    "[2] [2 4]",
 		boxes + "y = NonMaxSuppression boxes x most overlap":                                                          "[3 3] [0 0 3 0 0 0 0 0 2]",
 		boxes + "floats least 1 9; y = NonMaxSuppression boxes x most overlap least":                                  "[0 3] []",
@@ -50,6 +53,16 @@ func TestBranchForNothingFound(t *testing.T) {
 	net := must(settle(model, "model.onnx", Options{}))
 	for want, x := range map[string][]float32{"[-2 -4]": {2, 0, 1, 4}, "[]": {0, 0, 3, 0}} {
 		if got := fmt.Sprint(elements(interpret(t, net, floats("x", []int{4}, x...))[0])); got != want {
+			t.Errorf("%v gives %s, want %s", x, got, want)
+		}
+	}
+}
+
+func TestTopOfAtMostALength(t *testing.T) {
+	model := lines("input x time; ints most 3; count = Shape x; k = Min most count; y,at = TopK x k; output y")
+	net := must(settle(model, "model.onnx", Options{Bounds: map[string]int{"time": 9}}))
+	for want, x := range map[string][]float32{"[5 4 2]": {2, 5, 1, 4}, "[-1 -3]": {-3, -1}} {
+		if got := fmt.Sprint(elements(interpret(t, net, floats("x", []int{len(x)}, x...))[0])); got != want {
 			t.Errorf("%v gives %s, want %s", x, got, want)
 		}
 	}

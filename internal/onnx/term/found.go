@@ -73,3 +73,12 @@ func (x *Term) Cap(size ir.Dim) (most int, ok bool) {
 	}
 	return most, ok
 }
+
+// AtBound lengthens a run-time axis to its bound, with elements of no meaning.
+func (x *Term) AtBound(axis int) *Term {
+	if !x.Shape[axis].Varies() {
+		return x
+	}
+	bound := x.Shape[axis].Size
+	return x.take(axis, x.b.Positions(ir.Dim{Size: bound}), x.Shape.With(axis, bound))
+}
