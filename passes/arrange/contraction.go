@@ -15,7 +15,8 @@ func (a *arranger) contraction(old *ir.Node, args []*ir.Node) *ir.Node {
 	n := a.g.Like(old, args...)
 	wanted := a.wantedFor(old)
 	vector, least, time := -1, impossible, a.cycles[old].PointTime(old)
-	for _, axis := range n.Domain.NonUnitAxes() {
+	// Of axes that cost the same, such as a square's, the last is best: what meets the result has its rows along that.
+	for _, axis := range slices.Backward(n.Domain.NonUnitAxes()) {
 		if cost := a.vectorCost(n, axis, wanted); cost < least && axis != time {
 			vector, least = axis, cost
 		}
