@@ -23,6 +23,12 @@ func main() { session.Serve(session.%s(Load)) }
 // buildFolder is inside this module, whose packages the programs import. Its underscore hides it from ./...
 const buildFolder = "_build"
 
+const compiler = buildFolder + "/netc"
+
+func buildCompiler() error {
+	return execute("go", "build", "-o", compiler, "github.com/netc/netc/cmd/netc")
+}
+
 func (s subject) String() string { return s.name + "-" + s.weights }
 
 func (s subject) program() string { return filepath.Join(buildFolder, s.String(), "program") }
@@ -46,7 +52,7 @@ func (s subject) build() error {
 	}
 	if s.family.isGenerative && s.weights != "bfloat16" {
 		rounded := dir + ".safetensors"
-		if err := execute("go", "tool", "netc", "quantize", source[0], "--to", s.weights, "--out", rounded); err != nil {
+		if err := execute(compiler, "quantize", source[0], "--to", s.weights, "--out", rounded); err != nil {
 			return err
 		}
 		source = append(source, "--weights", rounded)
@@ -54,8 +60,8 @@ func (s subject) build() error {
 	if err := os.WriteFile(filepath.Join(dir, "main.go"), fmt.Appendf(nil, mainSource, opener), 0o644); err != nil {
 		return err
 	}
-	generate := []string{"tool", "netc", "build", "-o", dir, "--predict-only", "--no-embed"}
-	if err := execute("go", append(generate, source...)...); err != nil {
+	generate := []string{"build", "-o", dir, "--predict-only", "--no-embed"}
+	if err := execute(compiler, append(generate, source...)...); err != nil {
 		return err
 	}
 	return execute("go", "build", "-o", s.program(), "./"+dir)
