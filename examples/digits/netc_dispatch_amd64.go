@@ -6,226 +6,226 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_511ccf = rt.Kernel{Code: rt.Code{rt.Portable: map_511ccf_Go}}
+var map_63151c = rt.Kernel{Code: rt.Code{rt.Portable: map_63151c_Go}}
 
-var map_fcfdba = rt.Kernel{Code: rt.Code{rt.Portable: map_fcfdba_Go}}
+var map_fbf0d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbf0d1_Go}}
 
-func product_9b7faa_AVX2(args *rt.Args)
-func product_9b7faa_AVX512(args *rt.Args)
+func product_5c80b2_AVX2(args *rt.Args)
+func product_5c80b2_AVX512(args *rt.Args)
 
-var product_9b7faa = rt.Kernel{Code: rt.Code{rt.Portable: product_9b7faa_Go, rt.AVX2: product_9b7faa_AVX2, rt.AVX512: product_9b7faa_AVX512}}
+var product_5c80b2 = rt.Kernel{Code: rt.Code{rt.Portable: product_5c80b2_Go, rt.AVX2: product_5c80b2_AVX2, rt.AVX512: product_5c80b2_AVX512}}
 
-func product_ec316d_AVX2(args *rt.Args)
-func product_ec316d_AVX512(args *rt.Args)
+func product_1bdbba_AVX2(args *rt.Args)
+func product_1bdbba_AVX512(args *rt.Args)
 
-var product_ec316d = rt.Kernel{Code: rt.Code{rt.Portable: product_ec316d_Go, rt.AVX2: product_ec316d_AVX2, rt.AVX512: product_ec316d_AVX512}}
+var product_1bdbba = rt.Kernel{Code: rt.Code{rt.Portable: product_1bdbba_Go, rt.AVX2: product_1bdbba_AVX2, rt.AVX512: product_1bdbba_AVX512}}
 
-func reduce_e7f3a1_AVX2(args *rt.Args)
-func reduce_e7f3a1_AVX512(args *rt.Args)
+func reduce_f9b127_AVX2(args *rt.Args)
+func reduce_f9b127_AVX512(args *rt.Args)
 
-var reduce_e7f3a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e7f3a1_Go, rt.AVX2: reduce_e7f3a1_AVX2, rt.AVX512: reduce_e7f3a1_AVX512}}
+var reduce_f9b127 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f9b127_Go, rt.AVX2: reduce_f9b127_AVX2, rt.AVX512: reduce_f9b127_AVX512}}
 
-func map_9cc4c6_AVX2(args *rt.Args)
-func map_9cc4c6_AVX512(args *rt.Args)
+func map_0a8e20_AVX2(args *rt.Args)
+func map_0a8e20_AVX512(args *rt.Args)
 
-var map_9cc4c6 = rt.Kernel{Code: rt.Code{rt.Portable: map_9cc4c6_Go, rt.AVX2: map_9cc4c6_AVX2, rt.AVX512: map_9cc4c6_AVX512}}
+var map_0a8e20 = rt.Kernel{Code: rt.Code{rt.Portable: map_0a8e20_Go, rt.AVX2: map_0a8e20_AVX2, rt.AVX512: map_0a8e20_AVX512}}
 
-func reduce_6fe0c6_AVX2(args *rt.Args)
-func reduce_6fe0c6_AVX512(args *rt.Args)
+func reduce_d6252e_AVX2(args *rt.Args)
+func reduce_d6252e_AVX512(args *rt.Args)
 
-var reduce_6fe0c6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6fe0c6_Go, rt.AVX2: reduce_6fe0c6_AVX2, rt.AVX512: reduce_6fe0c6_AVX512}}
+var reduce_d6252e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d6252e_Go, rt.AVX2: reduce_d6252e_AVX2, rt.AVX512: reduce_d6252e_AVX512}}
 
-func map_ade0b0_AVX2(args *rt.Args)
-func map_ade0b0_AVX512(args *rt.Args)
+func map_c4b954_AVX2(args *rt.Args)
+func map_c4b954_AVX512(args *rt.Args)
 
-var map_ade0b0 = rt.Kernel{Code: rt.Code{rt.Portable: map_ade0b0_Go, rt.AVX2: map_ade0b0_AVX2, rt.AVX512: map_ade0b0_AVX512}}
+var map_c4b954 = rt.Kernel{Code: rt.Code{rt.Portable: map_c4b954_Go, rt.AVX2: map_c4b954_AVX2, rt.AVX512: map_c4b954_AVX512}}
 
-func product_899beb_AVX2(args *rt.Args)
-func product_899beb_AVX512(args *rt.Args)
+func product_952547_AVX2(args *rt.Args)
+func product_952547_AVX512(args *rt.Args)
 
-var product_899beb = rt.Kernel{Code: rt.Code{rt.Portable: product_899beb_Go, rt.AVX2: product_899beb_AVX2, rt.AVX512: product_899beb_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_952547 = rt.Kernel{Code: rt.Code{rt.Portable: product_952547_Go, rt.AVX2: product_952547_AVX2, rt.AVX512: product_952547_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_0ab6fb_AVX2(args *rt.Args)
-func product_0ab6fb_AVX512(args *rt.Args)
+func product_07b598_AVX2(args *rt.Args)
+func product_07b598_AVX512(args *rt.Args)
 
-var product_0ab6fb = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.AVX2: product_0ab6fb_AVX2, rt.AVX512: product_0ab6fb_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_07b598 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.AVX2: product_07b598_AVX2, rt.AVX512: product_07b598_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_a4195c_AVX2(args *rt.Args)
-func reduce_a4195c_AVX512(args *rt.Args)
+func reduce_4386aa_AVX2(args *rt.Args)
+func reduce_4386aa_AVX512(args *rt.Args)
 
-var reduce_a4195c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.AVX2: reduce_a4195c_AVX2, rt.AVX512: reduce_a4195c_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4386aa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.AVX2: reduce_4386aa_AVX2, rt.AVX512: reduce_4386aa_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_a81f4f_AVX2(args *rt.Args)
-func map_a81f4f_AVX512(args *rt.Args)
+func map_c3be43_AVX2(args *rt.Args)
+func map_c3be43_AVX512(args *rt.Args)
 
-var map_a81f4f = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.AVX2: map_a81f4f_AVX2, rt.AVX512: map_a81f4f_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_c3be43 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.AVX2: map_c3be43_AVX2, rt.AVX512: map_c3be43_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_f38309_AVX2(args *rt.Args)
-func reduce_f38309_AVX512(args *rt.Args)
+func reduce_a237a4_AVX2(args *rt.Args)
+func reduce_a237a4_AVX512(args *rt.Args)
 
-var reduce_f38309 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.AVX2: reduce_f38309_AVX2, rt.AVX512: reduce_f38309_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_a237a4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.AVX2: reduce_a237a4_AVX2, rt.AVX512: reduce_a237a4_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_3ea426_AVX2(args *rt.Args)
-func map_3ea426_AVX512(args *rt.Args)
+func map_a3f7c5_AVX2(args *rt.Args)
+func map_a3f7c5_AVX512(args *rt.Args)
 
-var map_3ea426 = rt.Kernel{Code: rt.Code{rt.Portable: map_3ea426_Go, rt.AVX2: map_3ea426_AVX2, rt.AVX512: map_3ea426_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_a3f7c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_a3f7c5_Go, rt.AVX2: map_a3f7c5_AVX2, rt.AVX512: map_a3f7c5_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_ecf205_AVX2(args *rt.Args)
-func reduce_ecf205_AVX512(args *rt.Args)
+func reduce_e39e29_AVX2(args *rt.Args)
+func reduce_e39e29_AVX512(args *rt.Args)
 
-var reduce_ecf205 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ecf205_Go, rt.AVX2: reduce_ecf205_AVX2, rt.AVX512: reduce_ecf205_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_e39e29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e39e29_Go, rt.AVX2: reduce_e39e29_AVX2, rt.AVX512: reduce_e39e29_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func map_e6d386_AVX2(args *rt.Args)
-func map_e6d386_AVX512(args *rt.Args)
+func map_df6d71_AVX2(args *rt.Args)
+func map_df6d71_AVX512(args *rt.Args)
 
-var map_e6d386 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.AVX2: map_e6d386_AVX2, rt.AVX512: map_e6d386_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_df6d71 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.AVX2: map_df6d71_AVX2, rt.AVX512: map_df6d71_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_0f205c_AVX2(args *rt.Args)
-func reduce_0f205c_AVX512(args *rt.Args)
+func reduce_dcdb38_AVX2(args *rt.Args)
+func reduce_dcdb38_AVX512(args *rt.Args)
 
-var reduce_0f205c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.AVX2: reduce_0f205c_AVX2, rt.AVX512: reduce_0f205c_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_dcdb38 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.AVX2: reduce_dcdb38_AVX2, rt.AVX512: reduce_dcdb38_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_37695f_AVX2(args *rt.Args)
-func reduce_37695f_AVX512(args *rt.Args)
+func reduce_bea687_AVX2(args *rt.Args)
+func reduce_bea687_AVX512(args *rt.Args)
 
-var reduce_37695f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.AVX2: reduce_37695f_AVX2, rt.AVX512: reduce_37695f_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bea687 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.AVX2: reduce_bea687_AVX2, rt.AVX512: reduce_bea687_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_efd0f6_AVX2(args *rt.Args)
-func map_efd0f6_AVX512(args *rt.Args)
+func map_756d1e_AVX2(args *rt.Args)
+func map_756d1e_AVX512(args *rt.Args)
 
-var map_efd0f6 = rt.Kernel{Code: rt.Code{rt.Portable: map_efd0f6_Go, rt.AVX2: map_efd0f6_AVX2, rt.AVX512: map_efd0f6_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_756d1e = rt.Kernel{Code: rt.Code{rt.Portable: map_756d1e_Go, rt.AVX2: map_756d1e_AVX2, rt.AVX512: map_756d1e_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_705a5b_AVX2(args *rt.Args)
-func map_705a5b_AVX512(args *rt.Args)
+func map_e16358_AVX2(args *rt.Args)
+func map_e16358_AVX512(args *rt.Args)
 
-var map_705a5b = rt.Kernel{Code: rt.Code{rt.Portable: map_705a5b_Go, rt.AVX2: map_705a5b_AVX2, rt.AVX512: map_705a5b_AVX512}}
+var map_e16358 = rt.Kernel{Code: rt.Code{rt.Portable: map_e16358_Go, rt.AVX2: map_e16358_AVX2, rt.AVX512: map_e16358_AVX512}}
 
-func map_056af6_AVX2(args *rt.Args)
-func map_056af6_AVX512(args *rt.Args)
+func map_4f9021_AVX2(args *rt.Args)
+func map_4f9021_AVX512(args *rt.Args)
 
-var map_056af6 = rt.Kernel{Code: rt.Code{rt.Portable: map_056af6_Go, rt.AVX2: map_056af6_AVX2, rt.AVX512: map_056af6_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_4f9021 = rt.Kernel{Code: rt.Code{rt.Portable: map_4f9021_Go, rt.AVX2: map_4f9021_AVX2, rt.AVX512: map_4f9021_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_798f8b_AVX2(args *rt.Args)
-func product_798f8b_AVX512(args *rt.Args)
+func product_c95fe9_AVX2(args *rt.Args)
+func product_c95fe9_AVX512(args *rt.Args)
 
-var product_798f8b = rt.Kernel{Code: rt.Code{rt.Portable: product_798f8b_Go, rt.AVX2: product_798f8b_AVX2, rt.AVX512: product_798f8b_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_c95fe9 = rt.Kernel{Code: rt.Code{rt.Portable: product_c95fe9_Go, rt.AVX2: product_c95fe9_AVX2, rt.AVX512: product_c95fe9_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_010737_AVX2(args *rt.Args)
-func product_010737_AVX512(args *rt.Args)
+func product_f6a888_AVX2(args *rt.Args)
+func product_f6a888_AVX512(args *rt.Args)
 
-var product_010737 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.AVX2: product_010737_AVX2, rt.AVX512: product_010737_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_f6a888 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.AVX2: product_f6a888_AVX2, rt.AVX512: product_f6a888_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_1eeac3_AVX2(args *rt.Args)
-func reduce_1eeac3_AVX512(args *rt.Args)
+func reduce_f3544f_AVX2(args *rt.Args)
+func reduce_f3544f_AVX512(args *rt.Args)
 
-var reduce_1eeac3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.AVX2: reduce_1eeac3_AVX2, rt.AVX512: reduce_1eeac3_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_f3544f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.AVX2: reduce_f3544f_AVX2, rt.AVX512: reduce_f3544f_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_65c52e_AVX2(args *rt.Args)
-func map_65c52e_AVX512(args *rt.Args)
+func map_fde838_AVX2(args *rt.Args)
+func map_fde838_AVX512(args *rt.Args)
 
-var map_65c52e = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.AVX2: map_65c52e_AVX2, rt.AVX512: map_65c52e_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_fde838 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.AVX2: map_fde838_AVX2, rt.AVX512: map_fde838_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_a3d120_AVX2(args *rt.Args)
-func reduce_a3d120_AVX512(args *rt.Args)
+func reduce_8ade6f_AVX2(args *rt.Args)
+func reduce_8ade6f_AVX512(args *rt.Args)
 
-var reduce_a3d120 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.AVX2: reduce_a3d120_AVX2, rt.AVX512: reduce_a3d120_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_8ade6f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.AVX2: reduce_8ade6f_AVX2, rt.AVX512: reduce_8ade6f_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_f22f64_AVX2(args *rt.Args)
-func map_f22f64_AVX512(args *rt.Args)
+func map_e2f209_AVX2(args *rt.Args)
+func map_e2f209_AVX512(args *rt.Args)
 
-var map_f22f64 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.AVX2: map_f22f64_AVX2, rt.AVX512: map_f22f64_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_e2f209 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.AVX2: map_e2f209_AVX2, rt.AVX512: map_e2f209_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_ba2378_AVX2(args *rt.Args)
-func reduce_ba2378_AVX512(args *rt.Args)
+func reduce_b066ab_AVX2(args *rt.Args)
+func reduce_b066ab_AVX512(args *rt.Args)
 
-var reduce_ba2378 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.AVX2: reduce_ba2378_AVX2, rt.AVX512: reduce_ba2378_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_b066ab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.AVX2: reduce_b066ab_AVX2, rt.AVX512: reduce_b066ab_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_3b3614_AVX2(args *rt.Args)
-func reduce_3b3614_AVX512(args *rt.Args)
+func reduce_432616_AVX2(args *rt.Args)
+func reduce_432616_AVX512(args *rt.Args)
 
-var reduce_3b3614 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.AVX2: reduce_3b3614_AVX2, rt.AVX512: reduce_3b3614_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_432616 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.AVX2: reduce_432616_AVX2, rt.AVX512: reduce_432616_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3e7ff4_AVX2(args *rt.Args)
-func map_3e7ff4_AVX512(args *rt.Args)
+func map_b6c867_AVX2(args *rt.Args)
+func map_b6c867_AVX512(args *rt.Args)
 
-var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.AVX2: map_3e7ff4_AVX2, rt.AVX512: map_3e7ff4_AVX512}}
+var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.AVX2: map_b6c867_AVX2, rt.AVX512: map_b6c867_AVX512}}
 
-func map_6bc761_AVX2(args *rt.Args)
-func map_6bc761_AVX512(args *rt.Args)
+func map_f5e8a9_AVX2(args *rt.Args)
+func map_f5e8a9_AVX512(args *rt.Args)
 
-var map_6bc761 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bc761_Go, rt.AVX2: map_6bc761_AVX2, rt.AVX512: map_6bc761_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_f5e8a9 = rt.Kernel{Code: rt.Code{rt.Portable: map_f5e8a9_Go, rt.AVX2: map_f5e8a9_AVX2, rt.AVX512: map_f5e8a9_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func map_9a5190_AVX2(args *rt.Args)
-func map_9a5190_AVX512(args *rt.Args)
+func map_cd57c5_AVX2(args *rt.Args)
+func map_cd57c5_AVX512(args *rt.Args)
 
-var map_9a5190 = rt.Kernel{Code: rt.Code{rt.Portable: map_9a5190_Go, rt.AVX2: map_9a5190_AVX2, rt.AVX512: map_9a5190_AVX512}}
+var map_cd57c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_cd57c5_Go, rt.AVX2: map_cd57c5_AVX2, rt.AVX512: map_cd57c5_AVX512}}
 
-func reduce_5edf0a_AVX2(args *rt.Args)
-func reduce_5edf0a_AVX512(args *rt.Args)
+func reduce_23469d_AVX2(args *rt.Args)
+func reduce_23469d_AVX512(args *rt.Args)
 
-var reduce_5edf0a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5edf0a_Go, rt.AVX2: reduce_5edf0a_AVX2, rt.AVX512: reduce_5edf0a_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_23469d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_23469d_Go, rt.AVX2: reduce_23469d_AVX2, rt.AVX512: reduce_23469d_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_f468b1_AVX2(args *rt.Args)
-func map_f468b1_AVX512(args *rt.Args)
+func map_2b57e5_AVX2(args *rt.Args)
+func map_2b57e5_AVX512(args *rt.Args)
 
-var map_f468b1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f468b1_Go, rt.AVX2: map_f468b1_AVX2, rt.AVX512: map_f468b1_AVX512}}
+var map_2b57e5 = rt.Kernel{Code: rt.Code{rt.Portable: map_2b57e5_Go, rt.AVX2: map_2b57e5_AVX2, rt.AVX512: map_2b57e5_AVX512}}
 
-func product_0dc882_AVX2(args *rt.Args)
-func product_0dc882_AVX512(args *rt.Args)
+func product_5802e9_AVX2(args *rt.Args)
+func product_5802e9_AVX512(args *rt.Args)
 
-var product_0dc882 = rt.Kernel{Code: rt.Code{rt.Portable: product_0dc882_Go, rt.AVX2: product_0dc882_AVX2, rt.AVX512: product_0dc882_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_5802e9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5802e9_Go, rt.AVX2: product_5802e9_AVX2, rt.AVX512: product_5802e9_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_13d703_AVX2(args *rt.Args)
-func product_13d703_AVX512(args *rt.Args)
+func product_fc17f6_AVX2(args *rt.Args)
+func product_fc17f6_AVX512(args *rt.Args)
 
-var product_13d703 = rt.Kernel{Code: rt.Code{rt.Portable: product_13d703_Go, rt.AVX2: product_13d703_AVX2, rt.AVX512: product_13d703_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fc17f6 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc17f6_Go, rt.AVX2: product_fc17f6_AVX2, rt.AVX512: product_fc17f6_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_815f96_AVX2(args *rt.Args)
-func reduce_815f96_AVX512(args *rt.Args)
+func reduce_c310e4_AVX2(args *rt.Args)
+func reduce_c310e4_AVX512(args *rt.Args)
 
-var reduce_815f96 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_815f96_Go, rt.AVX2: reduce_815f96_AVX2, rt.AVX512: reduce_815f96_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c310e4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c310e4_Go, rt.AVX2: reduce_c310e4_AVX2, rt.AVX512: reduce_c310e4_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_f37a15_AVX2(args *rt.Args)
-func product_f37a15_AVX512(args *rt.Args)
+func product_9a90b9_AVX2(args *rt.Args)
+func product_9a90b9_AVX512(args *rt.Args)
 
-var product_f37a15 = rt.Kernel{Code: rt.Code{rt.Portable: product_f37a15_Go, rt.AVX2: product_f37a15_AVX2, rt.AVX512: product_f37a15_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_9a90b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9a90b9_Go, rt.AVX2: product_9a90b9_AVX2, rt.AVX512: product_9a90b9_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_81c319_AVX2(args *rt.Args)
-func reduce_81c319_AVX512(args *rt.Args)
+func reduce_bf7b24_AVX2(args *rt.Args)
+func reduce_bf7b24_AVX512(args *rt.Args)
 
-var reduce_81c319 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_81c319_Go, rt.AVX2: reduce_81c319_AVX2, rt.AVX512: reduce_81c319_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bf7b24 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf7b24_Go, rt.AVX2: reduce_bf7b24_AVX2, rt.AVX512: reduce_bf7b24_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_7c9171_AVX2(args *rt.Args)
-func product_7c9171_AVX512(args *rt.Args)
+func product_5caf71_AVX2(args *rt.Args)
+func product_5caf71_AVX512(args *rt.Args)
 
-var product_7c9171 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c9171_Go, rt.AVX2: product_7c9171_AVX2, rt.AVX512: product_7c9171_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_5caf71 = rt.Kernel{Code: rt.Code{rt.Portable: product_5caf71_Go, rt.AVX2: product_5caf71_AVX2, rt.AVX512: product_5caf71_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_42dd4a_AVX2(args *rt.Args)
-func reduce_42dd4a_AVX512(args *rt.Args)
+func reduce_718cf5_AVX2(args *rt.Args)
+func reduce_718cf5_AVX512(args *rt.Args)
 
-var reduce_42dd4a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_42dd4a_Go, rt.AVX2: reduce_42dd4a_AVX2, rt.AVX512: reduce_42dd4a_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_718cf5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_718cf5_Go, rt.AVX2: reduce_718cf5_AVX2, rt.AVX512: reduce_718cf5_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_90d96b_AVX2(args *rt.Args)
-func product_90d96b_AVX512(args *rt.Args)
+func product_6d1642_AVX2(args *rt.Args)
+func product_6d1642_AVX512(args *rt.Args)
 
-var product_90d96b = rt.Kernel{Code: rt.Code{rt.Portable: product_90d96b_Go, rt.AVX2: product_90d96b_AVX2, rt.AVX512: product_90d96b_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6d1642 = rt.Kernel{Code: rt.Code{rt.Portable: product_6d1642_Go, rt.AVX2: product_6d1642_AVX2, rt.AVX512: product_6d1642_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_c4044e_AVX2(args *rt.Args)
-func map_c4044e_AVX512(args *rt.Args)
+func map_1a8fad_AVX2(args *rt.Args)
+func map_1a8fad_AVX512(args *rt.Args)
 
-var map_c4044e = rt.Kernel{Code: rt.Code{rt.Portable: map_c4044e_Go, rt.AVX2: map_c4044e_AVX2, rt.AVX512: map_c4044e_AVX512}}
+var map_1a8fad = rt.Kernel{Code: rt.Code{rt.Portable: map_1a8fad_Go, rt.AVX2: map_1a8fad_AVX2, rt.AVX512: map_1a8fad_AVX512}}
 
-func map_38e28a_AVX2(args *rt.Args)
-func map_38e28a_AVX512(args *rt.Args)
+func map_53e663_AVX2(args *rt.Args)
+func map_53e663_AVX512(args *rt.Args)
 
-var map_38e28a = rt.Kernel{Code: rt.Code{rt.Portable: map_38e28a_Go, rt.AVX2: map_38e28a_AVX2, rt.AVX512: map_38e28a_AVX512}}
+var map_53e663 = rt.Kernel{Code: rt.Code{rt.Portable: map_53e663_Go, rt.AVX2: map_53e663_AVX2, rt.AVX512: map_53e663_AVX512}}
 
-func map_bf2d7b_AVX2(args *rt.Args)
-func map_bf2d7b_AVX512(args *rt.Args)
+func map_d8edda_AVX2(args *rt.Args)
+func map_d8edda_AVX512(args *rt.Args)
 
-var map_bf2d7b = rt.Kernel{Code: rt.Code{rt.Portable: map_bf2d7b_Go, rt.AVX2: map_bf2d7b_AVX2, rt.AVX512: map_bf2d7b_AVX512}}
+var map_d8edda = rt.Kernel{Code: rt.Code{rt.Portable: map_d8edda_Go, rt.AVX2: map_d8edda_AVX2, rt.AVX512: map_d8edda_AVX512}}
 
-func map_882b8e_AVX2(args *rt.Args)
-func map_882b8e_AVX512(args *rt.Args)
+func map_bde10c_AVX2(args *rt.Args)
+func map_bde10c_AVX512(args *rt.Args)
 
-var map_882b8e = rt.Kernel{Code: rt.Code{rt.Portable: map_882b8e_Go, rt.AVX2: map_882b8e_AVX2, rt.AVX512: map_882b8e_AVX512}}
+var map_bde10c = rt.Kernel{Code: rt.Code{rt.Portable: map_bde10c_Go, rt.AVX2: map_bde10c_AVX2, rt.AVX512: map_bde10c_AVX512}}

@@ -6,182 +6,182 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_511ccf = rt.Kernel{Code: rt.Code{rt.Portable: map_511ccf_Go}}
+var map_63151c = rt.Kernel{Code: rt.Code{rt.Portable: map_63151c_Go}}
 
-var map_fcfdba = rt.Kernel{Code: rt.Code{rt.Portable: map_fcfdba_Go}}
+var map_fbf0d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbf0d1_Go}}
 
-func product_9b7faa_NEON(args *rt.Args)
+func product_5c80b2_NEON(args *rt.Args)
 
-var product_9b7faa = rt.Kernel{Code: rt.Code{rt.Portable: product_9b7faa_Go, rt.NEON: product_9b7faa_NEON}}
+var product_5c80b2 = rt.Kernel{Code: rt.Code{rt.Portable: product_5c80b2_Go, rt.NEON: product_5c80b2_NEON}}
 
-func product_ec316d_NEON(args *rt.Args)
+func product_1bdbba_NEON(args *rt.Args)
 
-var product_ec316d = rt.Kernel{Code: rt.Code{rt.Portable: product_ec316d_Go, rt.NEON: product_ec316d_NEON}}
+var product_1bdbba = rt.Kernel{Code: rt.Code{rt.Portable: product_1bdbba_Go, rt.NEON: product_1bdbba_NEON}}
 
-func reduce_e7f3a1_NEON(args *rt.Args)
+func reduce_f9b127_NEON(args *rt.Args)
 
-var reduce_e7f3a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e7f3a1_Go, rt.NEON: reduce_e7f3a1_NEON}}
+var reduce_f9b127 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f9b127_Go, rt.NEON: reduce_f9b127_NEON}}
 
-func map_9cc4c6_NEON(args *rt.Args)
+func map_0a8e20_NEON(args *rt.Args)
 
-var map_9cc4c6 = rt.Kernel{Code: rt.Code{rt.Portable: map_9cc4c6_Go, rt.NEON: map_9cc4c6_NEON}}
+var map_0a8e20 = rt.Kernel{Code: rt.Code{rt.Portable: map_0a8e20_Go, rt.NEON: map_0a8e20_NEON}}
 
-func reduce_6fe0c6_NEON(args *rt.Args)
+func reduce_d6252e_NEON(args *rt.Args)
 
-var reduce_6fe0c6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6fe0c6_Go, rt.NEON: reduce_6fe0c6_NEON}}
+var reduce_d6252e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d6252e_Go, rt.NEON: reduce_d6252e_NEON}}
 
-func map_ade0b0_NEON(args *rt.Args)
+func map_c4b954_NEON(args *rt.Args)
 
-var map_ade0b0 = rt.Kernel{Code: rt.Code{rt.Portable: map_ade0b0_Go, rt.NEON: map_ade0b0_NEON}}
+var map_c4b954 = rt.Kernel{Code: rt.Code{rt.Portable: map_c4b954_Go, rt.NEON: map_c4b954_NEON}}
 
-func product_899beb_NEON(args *rt.Args)
+func product_952547_NEON(args *rt.Args)
 
-var product_899beb = rt.Kernel{Code: rt.Code{rt.Portable: product_899beb_Go, rt.NEON: product_899beb_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_952547 = rt.Kernel{Code: rt.Code{rt.Portable: product_952547_Go, rt.NEON: product_952547_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_0ab6fb_NEON(args *rt.Args)
+func product_07b598_NEON(args *rt.Args)
 
-var product_0ab6fb = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.NEON: product_0ab6fb_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_07b598 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.NEON: product_07b598_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_a4195c_NEON(args *rt.Args)
+func reduce_4386aa_NEON(args *rt.Args)
 
-var reduce_a4195c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.NEON: reduce_a4195c_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4386aa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.NEON: reduce_4386aa_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_a81f4f_NEON(args *rt.Args)
+func map_c3be43_NEON(args *rt.Args)
 
-var map_a81f4f = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.NEON: map_a81f4f_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_c3be43 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.NEON: map_c3be43_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_f38309_NEON(args *rt.Args)
+func reduce_a237a4_NEON(args *rt.Args)
 
-var reduce_f38309 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.NEON: reduce_f38309_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_a237a4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.NEON: reduce_a237a4_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_3ea426_NEON(args *rt.Args)
+func map_a3f7c5_NEON(args *rt.Args)
 
-var map_3ea426 = rt.Kernel{Code: rt.Code{rt.Portable: map_3ea426_Go, rt.NEON: map_3ea426_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_a3f7c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_a3f7c5_Go, rt.NEON: map_a3f7c5_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-func reduce_ecf205_NEON(args *rt.Args)
+func reduce_e39e29_NEON(args *rt.Args)
 
-var reduce_ecf205 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ecf205_Go, rt.NEON: reduce_ecf205_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_e39e29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e39e29_Go, rt.NEON: reduce_e39e29_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-func map_e6d386_NEON(args *rt.Args)
+func map_df6d71_NEON(args *rt.Args)
 
-var map_e6d386 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.NEON: map_e6d386_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_df6d71 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.NEON: map_df6d71_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_0f205c_NEON(args *rt.Args)
+func reduce_dcdb38_NEON(args *rt.Args)
 
-var reduce_0f205c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.NEON: reduce_0f205c_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_dcdb38 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.NEON: reduce_dcdb38_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_37695f_NEON(args *rt.Args)
+func reduce_bea687_NEON(args *rt.Args)
 
-var reduce_37695f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.NEON: reduce_37695f_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bea687 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.NEON: reduce_bea687_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_efd0f6_NEON(args *rt.Args)
+func map_756d1e_NEON(args *rt.Args)
 
-var map_efd0f6 = rt.Kernel{Code: rt.Code{rt.Portable: map_efd0f6_Go, rt.NEON: map_efd0f6_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_756d1e = rt.Kernel{Code: rt.Code{rt.Portable: map_756d1e_Go, rt.NEON: map_756d1e_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-func map_705a5b_NEON(args *rt.Args)
+func map_e16358_NEON(args *rt.Args)
 
-var map_705a5b = rt.Kernel{Code: rt.Code{rt.Portable: map_705a5b_Go, rt.NEON: map_705a5b_NEON}}
+var map_e16358 = rt.Kernel{Code: rt.Code{rt.Portable: map_e16358_Go, rt.NEON: map_e16358_NEON}}
 
-func map_056af6_NEON(args *rt.Args)
+func map_4f9021_NEON(args *rt.Args)
 
-var map_056af6 = rt.Kernel{Code: rt.Code{rt.Portable: map_056af6_Go, rt.NEON: map_056af6_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_4f9021 = rt.Kernel{Code: rt.Code{rt.Portable: map_4f9021_Go, rt.NEON: map_4f9021_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-func product_798f8b_NEON(args *rt.Args)
+func product_c95fe9_NEON(args *rt.Args)
 
-var product_798f8b = rt.Kernel{Code: rt.Code{rt.Portable: product_798f8b_Go, rt.NEON: product_798f8b_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_c95fe9 = rt.Kernel{Code: rt.Code{rt.Portable: product_c95fe9_Go, rt.NEON: product_c95fe9_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-func product_010737_NEON(args *rt.Args)
+func product_f6a888_NEON(args *rt.Args)
 
-var product_010737 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go, rt.NEON: product_010737_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_f6a888 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.NEON: product_f6a888_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func reduce_1eeac3_NEON(args *rt.Args)
+func reduce_f3544f_NEON(args *rt.Args)
 
-var reduce_1eeac3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go, rt.NEON: reduce_1eeac3_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_f3544f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.NEON: reduce_f3544f_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-func map_65c52e_NEON(args *rt.Args)
+func map_fde838_NEON(args *rt.Args)
 
-var map_65c52e = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go, rt.NEON: map_65c52e_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_fde838 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.NEON: map_fde838_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-func reduce_a3d120_NEON(args *rt.Args)
+func reduce_8ade6f_NEON(args *rt.Args)
 
-var reduce_a3d120 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go, rt.NEON: reduce_a3d120_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_8ade6f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.NEON: reduce_8ade6f_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-func map_f22f64_NEON(args *rt.Args)
+func map_e2f209_NEON(args *rt.Args)
 
-var map_f22f64 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go, rt.NEON: map_f22f64_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_e2f209 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.NEON: map_e2f209_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-func reduce_ba2378_NEON(args *rt.Args)
+func reduce_b066ab_NEON(args *rt.Args)
 
-var reduce_ba2378 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go, rt.NEON: reduce_ba2378_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_b066ab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.NEON: reduce_b066ab_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-func reduce_3b3614_NEON(args *rt.Args)
+func reduce_432616_NEON(args *rt.Args)
 
-var reduce_3b3614 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go, rt.NEON: reduce_3b3614_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_432616 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.NEON: reduce_432616_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3e7ff4_NEON(args *rt.Args)
+func map_b6c867_NEON(args *rt.Args)
 
-var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.NEON: map_3e7ff4_NEON}}
+var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.NEON: map_b6c867_NEON}}
 
-func map_6bc761_NEON(args *rt.Args)
+func map_f5e8a9_NEON(args *rt.Args)
 
-var map_6bc761 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bc761_Go, rt.NEON: map_6bc761_NEON}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_f5e8a9 = rt.Kernel{Code: rt.Code{rt.Portable: map_f5e8a9_Go, rt.NEON: map_f5e8a9_NEON}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-func map_9a5190_NEON(args *rt.Args)
+func map_cd57c5_NEON(args *rt.Args)
 
-var map_9a5190 = rt.Kernel{Code: rt.Code{rt.Portable: map_9a5190_Go, rt.NEON: map_9a5190_NEON}}
+var map_cd57c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_cd57c5_Go, rt.NEON: map_cd57c5_NEON}}
 
-func reduce_5edf0a_NEON(args *rt.Args)
+func reduce_23469d_NEON(args *rt.Args)
 
-var reduce_5edf0a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5edf0a_Go, rt.NEON: reduce_5edf0a_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_23469d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_23469d_Go, rt.NEON: reduce_23469d_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_f468b1_NEON(args *rt.Args)
+func map_2b57e5_NEON(args *rt.Args)
 
-var map_f468b1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f468b1_Go, rt.NEON: map_f468b1_NEON}}
+var map_2b57e5 = rt.Kernel{Code: rt.Code{rt.Portable: map_2b57e5_Go, rt.NEON: map_2b57e5_NEON}}
 
-func product_0dc882_NEON(args *rt.Args)
+func product_5802e9_NEON(args *rt.Args)
 
-var product_0dc882 = rt.Kernel{Code: rt.Code{rt.Portable: product_0dc882_Go, rt.NEON: product_0dc882_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_5802e9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5802e9_Go, rt.NEON: product_5802e9_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-func product_13d703_NEON(args *rt.Args)
+func product_fc17f6_NEON(args *rt.Args)
 
-var product_13d703 = rt.Kernel{Code: rt.Code{rt.Portable: product_13d703_Go, rt.NEON: product_13d703_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fc17f6 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc17f6_Go, rt.NEON: product_fc17f6_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_815f96_NEON(args *rt.Args)
+func reduce_c310e4_NEON(args *rt.Args)
 
-var reduce_815f96 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_815f96_Go, rt.NEON: reduce_815f96_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c310e4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c310e4_Go, rt.NEON: reduce_c310e4_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_f37a15_NEON(args *rt.Args)
+func product_9a90b9_NEON(args *rt.Args)
 
-var product_f37a15 = rt.Kernel{Code: rt.Code{rt.Portable: product_f37a15_Go, rt.NEON: product_f37a15_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_9a90b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9a90b9_Go, rt.NEON: product_9a90b9_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_81c319_NEON(args *rt.Args)
+func reduce_bf7b24_NEON(args *rt.Args)
 
-var reduce_81c319 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_81c319_Go, rt.NEON: reduce_81c319_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bf7b24 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf7b24_Go, rt.NEON: reduce_bf7b24_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_7c9171_NEON(args *rt.Args)
+func product_5caf71_NEON(args *rt.Args)
 
-var product_7c9171 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c9171_Go, rt.NEON: product_7c9171_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_5caf71 = rt.Kernel{Code: rt.Code{rt.Portable: product_5caf71_Go, rt.NEON: product_5caf71_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_42dd4a_NEON(args *rt.Args)
+func reduce_718cf5_NEON(args *rt.Args)
 
-var reduce_42dd4a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_42dd4a_Go, rt.NEON: reduce_42dd4a_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_718cf5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_718cf5_Go, rt.NEON: reduce_718cf5_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_90d96b_NEON(args *rt.Args)
+func product_6d1642_NEON(args *rt.Args)
 
-var product_90d96b = rt.Kernel{Code: rt.Code{rt.Portable: product_90d96b_Go, rt.NEON: product_90d96b_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6d1642 = rt.Kernel{Code: rt.Code{rt.Portable: product_6d1642_Go, rt.NEON: product_6d1642_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_c4044e_NEON(args *rt.Args)
+func map_1a8fad_NEON(args *rt.Args)
 
-var map_c4044e = rt.Kernel{Code: rt.Code{rt.Portable: map_c4044e_Go, rt.NEON: map_c4044e_NEON}}
+var map_1a8fad = rt.Kernel{Code: rt.Code{rt.Portable: map_1a8fad_Go, rt.NEON: map_1a8fad_NEON}}
 
-func map_38e28a_NEON(args *rt.Args)
+func map_53e663_NEON(args *rt.Args)
 
-var map_38e28a = rt.Kernel{Code: rt.Code{rt.Portable: map_38e28a_Go, rt.NEON: map_38e28a_NEON}}
+var map_53e663 = rt.Kernel{Code: rt.Code{rt.Portable: map_53e663_Go, rt.NEON: map_53e663_NEON}}
 
-func map_bf2d7b_NEON(args *rt.Args)
+func map_d8edda_NEON(args *rt.Args)
 
-var map_bf2d7b = rt.Kernel{Code: rt.Code{rt.Portable: map_bf2d7b_Go, rt.NEON: map_bf2d7b_NEON}}
+var map_d8edda = rt.Kernel{Code: rt.Code{rt.Portable: map_d8edda_Go, rt.NEON: map_d8edda_NEON}}
 
-func map_882b8e_NEON(args *rt.Args)
+func map_bde10c_NEON(args *rt.Args)
 
-var map_882b8e = rt.Kernel{Code: rt.Code{rt.Portable: map_882b8e_Go, rt.NEON: map_882b8e_NEON}}
+var map_bde10c = rt.Kernel{Code: rt.Code{rt.Portable: map_bde10c_Go, rt.NEON: map_bde10c_NEON}}

@@ -6,94 +6,94 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_511ccf = rt.Kernel{Code: rt.Code{rt.Portable: map_511ccf_Go}}
+var map_63151c = rt.Kernel{Code: rt.Code{rt.Portable: map_63151c_Go}}
 
-var map_fcfdba = rt.Kernel{Code: rt.Code{rt.Portable: map_fcfdba_Go}}
+var map_fbf0d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbf0d1_Go}}
 
-var product_9b7faa = rt.Kernel{Code: rt.Code{rt.Portable: product_9b7faa_Go}}
+var product_5c80b2 = rt.Kernel{Code: rt.Code{rt.Portable: product_5c80b2_Go}}
 
-var product_ec316d = rt.Kernel{Code: rt.Code{rt.Portable: product_ec316d_Go}}
+var product_1bdbba = rt.Kernel{Code: rt.Code{rt.Portable: product_1bdbba_Go}}
 
-var reduce_e7f3a1 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e7f3a1_Go}}
+var reduce_f9b127 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f9b127_Go}}
 
-var map_9cc4c6 = rt.Kernel{Code: rt.Code{rt.Portable: map_9cc4c6_Go}}
+var map_0a8e20 = rt.Kernel{Code: rt.Code{rt.Portable: map_0a8e20_Go}}
 
-var reduce_6fe0c6 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_6fe0c6_Go}}
+var reduce_d6252e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d6252e_Go}}
 
-var map_ade0b0 = rt.Kernel{Code: rt.Code{rt.Portable: map_ade0b0_Go}}
+var map_c4b954 = rt.Kernel{Code: rt.Code{rt.Portable: map_c4b954_Go}}
 
-var product_899beb = rt.Kernel{Code: rt.Code{rt.Portable: product_899beb_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_952547 = rt.Kernel{Code: rt.Code{rt.Portable: product_952547_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_0ab6fb = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_07b598 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_a4195c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4386aa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var map_a81f4f = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_c3be43 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_f38309 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_a237a4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_3ea426 = rt.Kernel{Code: rt.Code{rt.Portable: map_3ea426_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_a3f7c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_a3f7c5_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
 
-var reduce_ecf205 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ecf205_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_e39e29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e39e29_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
 
-var map_e6d386 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_df6d71 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_0f205c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_dcdb38 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_37695f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bea687 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_efd0f6 = rt.Kernel{Code: rt.Code{rt.Portable: map_efd0f6_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_756d1e = rt.Kernel{Code: rt.Code{rt.Portable: map_756d1e_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
 
-var map_705a5b = rt.Kernel{Code: rt.Code{rt.Portable: map_705a5b_Go}}
+var map_e16358 = rt.Kernel{Code: rt.Code{rt.Portable: map_e16358_Go}}
 
-var map_056af6 = rt.Kernel{Code: rt.Code{rt.Portable: map_056af6_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_4f9021 = rt.Kernel{Code: rt.Code{rt.Portable: map_4f9021_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
 
-var product_798f8b = rt.Kernel{Code: rt.Code{rt.Portable: product_798f8b_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_c95fe9 = rt.Kernel{Code: rt.Code{rt.Portable: product_c95fe9_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
 
-var product_010737 = rt.Kernel{Code: rt.Code{rt.Portable: product_0ab6fb_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_f6a888 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var reduce_1eeac3 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a4195c_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_f3544f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
 
-var map_65c52e = rt.Kernel{Code: rt.Code{rt.Portable: map_a81f4f_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_fde838 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
 
-var reduce_a3d120 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f38309_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_8ade6f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
 
-var map_f22f64 = rt.Kernel{Code: rt.Code{rt.Portable: map_e6d386_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_e2f209 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
 
-var reduce_ba2378 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0f205c_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_b066ab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
 
-var reduce_3b3614 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_37695f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_432616 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go}}
+var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go}}
 
-var map_6bc761 = rt.Kernel{Code: rt.Code{rt.Portable: map_6bc761_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_f5e8a9 = rt.Kernel{Code: rt.Code{rt.Portable: map_f5e8a9_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
 
-var map_9a5190 = rt.Kernel{Code: rt.Code{rt.Portable: map_9a5190_Go}}
+var map_cd57c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_cd57c5_Go}}
 
-var reduce_5edf0a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_5edf0a_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_23469d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_23469d_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_f468b1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f468b1_Go}}
+var map_2b57e5 = rt.Kernel{Code: rt.Code{rt.Portable: map_2b57e5_Go}}
 
-var product_0dc882 = rt.Kernel{Code: rt.Code{rt.Portable: product_0dc882_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_5802e9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5802e9_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
 
-var product_13d703 = rt.Kernel{Code: rt.Code{rt.Portable: product_13d703_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_fc17f6 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc17f6_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_815f96 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_815f96_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c310e4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c310e4_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_f37a15 = rt.Kernel{Code: rt.Code{rt.Portable: product_f37a15_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_9a90b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9a90b9_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_81c319 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_81c319_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_bf7b24 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf7b24_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_7c9171 = rt.Kernel{Code: rt.Code{rt.Portable: product_7c9171_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_5caf71 = rt.Kernel{Code: rt.Code{rt.Portable: product_5caf71_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_42dd4a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_42dd4a_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_718cf5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_718cf5_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_90d96b = rt.Kernel{Code: rt.Code{rt.Portable: product_90d96b_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_6d1642 = rt.Kernel{Code: rt.Code{rt.Portable: product_6d1642_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_c4044e = rt.Kernel{Code: rt.Code{rt.Portable: map_c4044e_Go}}
+var map_1a8fad = rt.Kernel{Code: rt.Code{rt.Portable: map_1a8fad_Go}}
 
-var map_38e28a = rt.Kernel{Code: rt.Code{rt.Portable: map_38e28a_Go}}
+var map_53e663 = rt.Kernel{Code: rt.Code{rt.Portable: map_53e663_Go}}
 
-var map_bf2d7b = rt.Kernel{Code: rt.Code{rt.Portable: map_bf2d7b_Go}}
+var map_d8edda = rt.Kernel{Code: rt.Code{rt.Portable: map_d8edda_Go}}
 
-var map_882b8e = rt.Kernel{Code: rt.Code{rt.Portable: map_882b8e_Go}}
+var map_bde10c = rt.Kernel{Code: rt.Code{rt.Portable: map_bde10c_Go}}

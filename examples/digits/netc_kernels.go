@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_511ccf_Go(a *rt.Args) {
+func map_63151c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -26,7 +26,7 @@ func map_511ccf_Go(a *rt.Args) {
 	}
 }
 
-func map_fcfdba_Go(a *rt.Args) {
+func map_fbf0d1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -42,7 +42,7 @@ func map_fcfdba_Go(a *rt.Args) {
 	}
 }
 
-func product_9b7faa_Go(a *rt.Args) {
+func product_5c80b2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -101,7 +101,7 @@ func product_9b7faa_Go(a *rt.Args) {
 	}
 }
 
-func product_ec316d_Go(a *rt.Args) {
+func product_1bdbba_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -179,7 +179,7 @@ func product_ec316d_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
-func reduce_e7f3a1_Go(a *rt.Args) {
+func reduce_f9b127_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := math.Float32frombits(0xff800000)
@@ -215,7 +215,7 @@ func reduce_e7f3a1_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_9cc4c6_Go(a *rt.Args) {
+func map_0a8e20_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -254,7 +254,7 @@ func map_9cc4c6_Go(a *rt.Args) {
 	}
 }
 
-func reduce_6fe0c6_Go(a *rt.Args) {
+func reduce_d6252e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(0)
@@ -290,7 +290,7 @@ func reduce_6fe0c6_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_ade0b0_Go(a *rt.Args) {
+func map_c4b954_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -305,7 +305,7 @@ func map_ade0b0_Go(a *rt.Args) {
 	}
 }
 
-func product_899beb_Go(a *rt.Args) {
+func product_952547_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -408,7 +408,7 @@ func product_899beb_Go(a *rt.Args) {
 	}
 }
 
-func product_0ab6fb_Go(a *rt.Args) {
+func product_07b598_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -488,7 +488,7 @@ func product_0ab6fb_Go(a *rt.Args) {
 	}
 }
 
-func reduce_a4195c_Go(a *rt.Args) {
+func reduce_4386aa_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -552,7 +552,7 @@ func reduce_a4195c_Go(a *rt.Args) {
 	}
 }
 
-func map_a81f4f_Go(a *rt.Args) {
+func map_c3be43_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -603,7 +603,7 @@ func map_a81f4f_Go(a *rt.Args) {
 	}
 }
 
-func reduce_f38309_Go(a *rt.Args) {
+func reduce_a237a4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -646,7 +646,7 @@ func reduce_f38309_Go(a *rt.Args) {
 	}
 }
 
-func map_3ea426_Go(a *rt.Args) {
+func map_a3f7c5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -668,7 +668,7 @@ func map_3ea426_Go(a *rt.Args) {
 	}
 }
 
-func reduce_ecf205_Go(a *rt.Args) {
+func reduce_e39e29_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -797,7 +797,7 @@ func reduce_ecf205_Go(a *rt.Args) {
 	}
 }
 
-func map_e6d386_Go(a *rt.Args) {
+func map_df6d71_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -863,7 +863,7 @@ func map_e6d386_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0f205c_Go(a *rt.Args) {
+func reduce_dcdb38_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -963,7 +963,7 @@ func reduce_0f205c_Go(a *rt.Args) {
 	}
 }
 
-func reduce_37695f_Go(a *rt.Args) {
+func reduce_bea687_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1011,7 +1011,7 @@ func reduce_37695f_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func map_efd0f6_Go(a *rt.Args) {
+func map_756d1e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -1030,7 +1030,7 @@ func map_efd0f6_Go(a *rt.Args) {
 	}
 }
 
-func map_705a5b_Go(a *rt.Args) {
+func map_e16358_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*int32)(unsafe.Add(p0, o0))
@@ -1049,7 +1049,7 @@ func map_705a5b_Go(a *rt.Args) {
 	*(*int32)(unsafe.Add(p1, o1)) = v13
 }
 
-func map_056af6_Go(a *rt.Args) {
+func map_4f9021_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1092,7 +1092,7 @@ func map_056af6_Go(a *rt.Args) {
 	}
 }
 
-func product_798f8b_Go(a *rt.Args) {
+func product_c95fe9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1223,7 +1223,7 @@ func product_798f8b_Go(a *rt.Args) {
 	}
 }
 
-func map_3e7ff4_Go(a *rt.Args) {
+func map_b6c867_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1232,7 +1232,7 @@ func map_3e7ff4_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_6bc761_Go(a *rt.Args) {
+func map_f5e8a9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o2 := 0
@@ -1272,7 +1272,7 @@ func map_6bc761_Go(a *rt.Args) {
 	}
 }
 
-func map_9a5190_Go(a *rt.Args) {
+func map_cd57c5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1374,7 +1374,7 @@ func map_9a5190_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v94
 }
 
-func reduce_5edf0a_Go(a *rt.Args) {
+func reduce_23469d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1467,7 +1467,7 @@ func reduce_5edf0a_Go(a *rt.Args) {
 	}
 }
 
-func map_f468b1_Go(a *rt.Args) {
+func map_2b57e5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 10
@@ -1483,7 +1483,7 @@ func map_f468b1_Go(a *rt.Args) {
 	}
 }
 
-func product_0dc882_Go(a *rt.Args) {
+func product_5802e9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1638,7 +1638,7 @@ func product_0dc882_Go(a *rt.Args) {
 	}
 }
 
-func product_13d703_Go(a *rt.Args) {
+func product_fc17f6_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1838,7 +1838,7 @@ func product_13d703_Go(a *rt.Args) {
 	}
 }
 
-func reduce_815f96_Go(a *rt.Args) {
+func reduce_c310e4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1931,7 +1931,7 @@ func reduce_815f96_Go(a *rt.Args) {
 	}
 }
 
-func product_f37a15_Go(a *rt.Args) {
+func product_9a90b9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2131,7 +2131,7 @@ func product_f37a15_Go(a *rt.Args) {
 	}
 }
 
-func reduce_81c319_Go(a *rt.Args) {
+func reduce_bf7b24_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -2179,7 +2179,7 @@ func reduce_81c319_Go(a *rt.Args) {
 	}
 }
 
-func product_7c9171_Go(a *rt.Args) {
+func product_5caf71_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2242,7 +2242,7 @@ func product_7c9171_Go(a *rt.Args) {
 	}
 }
 
-func reduce_42dd4a_Go(a *rt.Args) {
+func reduce_718cf5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -2290,7 +2290,7 @@ func reduce_42dd4a_Go(a *rt.Args) {
 	}
 }
 
-func product_90d96b_Go(a *rt.Args) {
+func product_6d1642_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2353,7 +2353,7 @@ func product_90d96b_Go(a *rt.Args) {
 	}
 }
 
-func map_c4044e_Go(a *rt.Args) {
+func map_1a8fad_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2410,7 +2410,7 @@ func map_c4044e_Go(a *rt.Args) {
 	}
 }
 
-func map_38e28a_Go(a *rt.Args) {
+func map_53e663_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2467,7 +2467,7 @@ func map_38e28a_Go(a *rt.Args) {
 	}
 }
 
-func map_bf2d7b_Go(a *rt.Args) {
+func map_d8edda_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2524,7 +2524,7 @@ func map_bf2d7b_Go(a *rt.Args) {
 	}
 }
 
-func map_882b8e_Go(a *rt.Args) {
+func map_bde10c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

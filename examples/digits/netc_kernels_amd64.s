@@ -9,7 +9,7 @@
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_9b7faa_AVX2(SB), $0-8
+TEXT ·product_5c80b2_AVX2(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b)\
@@ -73,7 +73,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_ec316d_AVX2(SB), $0-8
+TEXT ·product_1bdbba_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
 DUP a(CX),Y4\
 FMA b(BX),Y4,c\
@@ -119,7 +119,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_e7f3a1_AVX2(SB), $0-8
+TEXT ·reduce_f9b127_AVX2(SB), $0-8
 #define M1(a,b,c,d,e)\
 VMAXPS a,b,c\
 VCMPPS $0,b,b,d\
@@ -153,7 +153,7 @@ VBLENDVPS d,c,b,e
 	RET
 #undef M1
 
-TEXT ·map_9cc4c6_AVX2(SB), $0-8
+TEXT ·map_0a8e20_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
 MOV a<>(SB),b\
 VFMADD213PS b,c,d
@@ -207,7 +207,7 @@ VFMADD213PS b,c,d
 	RET
 #undef M1
 
-TEXT ·reduce_6fe0c6_AVX2(SB), $0-8
+TEXT ·reduce_d6252e_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -235,7 +235,7 @@ TEXT ·reduce_6fe0c6_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_ade0b0_AVX2(SB), $0-8
+TEXT ·map_c4b954_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -251,7 +251,7 @@ TEXT ·map_ade0b0_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_899beb_AVX2(SB), $0-8
+TEXT ·product_952547_AVX2(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c)\
@@ -483,7 +483,7 @@ done10:
 #undef M12
 #undef M13
 
-TEXT ·product_0ab6fb_AVX2(SB), $0-8
+TEXT ·product_07b598_AVX2(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c)\
@@ -657,7 +657,7 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_a4195c_AVX2(SB), $0-8
+TEXT ·reduce_4386aa_AVX2(SB), $0-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
 VXORPS X2,X2,X2\
@@ -733,7 +733,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_a81f4f_AVX2(SB), $0-8
+TEXT ·map_c3be43_AVX2(SB), $0-8
 #define M1(a,b)\
 IMUL3Q $a,0(AX),AX\
 ADDQ AX,b\
@@ -811,7 +811,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_f38309_AVX2(SB), $0-8
+TEXT ·reduce_a237a4_AVX2(SB), $0-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
 VXORPS X2,X2,X2\
@@ -878,7 +878,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_3ea426_AVX2(SB), $0-8
+TEXT ·map_a3f7c5_AVX2(SB), $0-8
 #define M1(a,b)\
 IMUL3Q $a,0(AX),AX\
 ADDQ AX,b\
@@ -913,7 +913,7 @@ done1:
 	RET
 #undef M1
 
-TEXT ·reduce_ecf205_AVX2(SB), $0-8
+TEXT ·reduce_e39e29_AVX2(SB), $0-8
 #define M1(a,b)\
 IMUL3Q $a,0(AX),AX\
 ADDQ AX,b\
@@ -1085,7 +1085,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·map_e6d386_AVX2(SB), $0-8
+TEXT ·map_df6d71_AVX2(SB), $0-8
 #define M1(a,b,c)\
 MOV Yx800000<>(SB),a\
 VCMPPS $0x11,a,Y0,b\
@@ -1248,7 +1248,7 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_0f205c_AVX2(SB), $0-8
+TEXT ·reduce_dcdb38_AVX2(SB), $0-8
 #define M1(a,b)\
 IMUL3Q $a,0(AX),AX\
 ADDQ AX,b\
@@ -1377,7 +1377,7 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_37695f_AVX2(SB), $0-8
+TEXT ·reduce_bea687_AVX2(SB), $0-8
 #define M1(a,b)\
 FMA a(BX),Y5,b
 	MOVQ args+0(FP),AX
@@ -1458,7 +1458,7 @@ done3:
 	RET
 #undef M1
 
-TEXT ·map_efd0f6_AVX2(SB), $8-8
+TEXT ·map_756d1e_AVX2(SB), $8-8
 #define M1(a,b)\
 MUL a(BX),Y0,b\
 MOV b,a(CX)
@@ -1524,7 +1524,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_705a5b_AVX2(SB), $8-8
+TEXT ·map_e16358_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1548,7 +1548,7 @@ TEXT ·map_705a5b_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_056af6_AVX2(SB), $8-8
+TEXT ·map_4f9021_AVX2(SB), $8-8
 #define M1(a,b,c)\
 LEAQ a(BX),AX\
 SARQ $2,AX\
@@ -1668,7 +1668,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·product_798f8b_AVX2(SB), $8-8
+TEXT ·product_c95fe9_AVX2(SB), $8-8
 #define M1(a)\
 MOVQ args+0(FP),AX\
 IMUL3Q $256,0(AX),AX\
@@ -1944,7 +1944,7 @@ done7:
 #undef M12
 #undef M13
 
-TEXT ·product_010737_AVX2(SB), $8-8
+TEXT ·product_f6a888_AVX2(SB), $8-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c)\
@@ -2125,7 +2125,7 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_1eeac3_AVX2(SB), $8-8
+TEXT ·reduce_f3544f_AVX2(SB), $8-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
 VXORPS X2,X2,X2\
@@ -2208,7 +2208,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_65c52e_AVX2(SB), $8-8
+TEXT ·map_fde838_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -2293,7 +2293,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_a3d120_AVX2(SB), $8-8
+TEXT ·reduce_8ade6f_AVX2(SB), $8-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
 VXORPS X2,X2,X2\
@@ -2367,7 +2367,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_f22f64_AVX2(SB), $8-8
+TEXT ·map_e2f209_AVX2(SB), $8-8
 #define M1(a,b,c)\
 MOV Yx800000<>(SB),a\
 VCMPPS $0x11,a,Y0,b\
@@ -2537,7 +2537,7 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_ba2378_AVX2(SB), $8-8
+TEXT ·reduce_b066ab_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -2673,7 +2673,7 @@ loop2:
 #undef M6
 #undef M7
 
-TEXT ·reduce_3b3614_AVX2(SB), $8-8
+TEXT ·reduce_432616_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2752,7 +2752,7 @@ done3:
 	VZEROUPPER
 	RET
 
-TEXT ·map_3e7ff4_AVX2(SB), $8-8
+TEXT ·map_b6c867_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2769,7 +2769,7 @@ TEXT ·map_3e7ff4_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_6bc761_AVX2(SB), $8-8
+TEXT ·map_f5e8a9_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -2836,7 +2836,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·map_9a5190_AVX2(SB), $8-8
+TEXT ·map_cd57c5_AVX2(SB), $8-8
 #define M1(a,b,c,d,e,f,g)\
 MOV a<>(SB),b\
 VFMADD213PS b,Y0,Y10\
@@ -2934,7 +2934,7 @@ VFMADD213PS b,c,d
 #undef M2
 #undef M3
 
-TEXT ·reduce_5edf0a_AVX2(SB), $8-8
+TEXT ·reduce_23469d_AVX2(SB), $8-8
 #define M1(a,b,c)\
 ADD a(BX),b,b\
 MOV Yhfe45ac86109b<>(SB),Y4\
@@ -3038,7 +3038,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_f468b1_AVX2(SB), $8-8
+TEXT ·map_2b57e5_AVX2(SB), $8-8
 #define M1(a,b,c,d,e,f,g,h)\
 MOV a(BX),b\
 MOV a+40(BX),c\
@@ -3118,7 +3118,7 @@ loop2:
 #undef M4
 #undef M5
 
-TEXT ·product_0dc882_AVX2(SB), $8-8
+TEXT ·product_5802e9_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -3401,7 +3401,7 @@ done5:
 #undef M14
 #undef M15
 
-TEXT ·product_13d703_AVX2(SB), $8-8
+TEXT ·product_fc17f6_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -3757,7 +3757,7 @@ loop4:
 #undef M14
 #undef M15
 
-TEXT ·reduce_815f96_AVX2(SB), $8-8
+TEXT ·reduce_c310e4_AVX2(SB), $8-8
 #define M1(a,b)\
 ADD a(BX),b,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
@@ -3876,7 +3876,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_f37a15_AVX2(SB), $8-8
+TEXT ·product_9a90b9_AVX2(SB), $8-8
 #define M1(a,b)\
 PREFETCHT1 a(b)
 #define M2(a)\
@@ -4204,7 +4204,7 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_81c319_AVX2(SB), $8-8
+TEXT ·reduce_bf7b24_AVX2(SB), $8-8
 #define M1(a,b,c)\
 ADD a(BX),b,b\
 MOV Yhfe45ac86109b<>(SB),Y4\
@@ -4267,7 +4267,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_7c9171_AVX2(SB), $8-8
+TEXT ·product_5caf71_AVX2(SB), $8-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c)\
@@ -4432,7 +4432,7 @@ loop4:
 #undef M8
 #undef M9
 
-TEXT ·reduce_42dd4a_AVX2(SB), $8-8
+TEXT ·reduce_718cf5_AVX2(SB), $8-8
 #define M1(a,b)\
 ADD a(BX),b,b
 #define M2(a)\
@@ -4510,7 +4510,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_90d96b_AVX2(SB), $8-8
+TEXT ·product_6d1642_AVX2(SB), $8-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c)\
@@ -4674,7 +4674,7 @@ loop6:
 #undef M9
 #undef M10
 
-TEXT ·map_c4044e_AVX2(SB), $8-8
+TEXT ·map_1a8fad_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -4722,7 +4722,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_38e28a_AVX2(SB), $8-8
+TEXT ·map_53e663_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -4770,7 +4770,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_bf2d7b_AVX2(SB), $8-8
+TEXT ·map_d8edda_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -4818,7 +4818,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_882b8e_AVX2(SB), $8-8
+TEXT ·map_bde10c_AVX2(SB), $8-8
 #define M1()\
 DUP 0(DI),Y0\
 MUL Y1,Y0,Y0\
@@ -4949,7 +4949,7 @@ M3(y,z)
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·product_9b7faa_AVX512(SB), $0-8
+TEXT ·product_5c80b2_AVX512(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c,d,e,f)\
@@ -5004,7 +5004,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_ec316d_AVX512(SB), $0-8
+TEXT ·product_1bdbba_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5058,7 +5058,7 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_e7f3a1_AVX512(SB), $0-8
+TEXT ·reduce_f9b127_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c)\
@@ -5095,7 +5095,7 @@ VBLENDMPS a,b,K7,b
 #undef M1
 #undef M2
 
-TEXT ·map_9cc4c6_AVX512(SB), $0-8
+TEXT ·map_0a8e20_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5127,7 +5127,7 @@ TEXT ·map_9cc4c6_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·reduce_6fe0c6_AVX512(SB), $0-8
+TEXT ·reduce_d6252e_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5156,7 +5156,7 @@ TEXT ·reduce_6fe0c6_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_ade0b0_AVX512(SB), $0-8
+TEXT ·map_c4b954_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5169,7 +5169,7 @@ TEXT ·map_ade0b0_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_899beb_AVX512(SB), $0-8
+TEXT ·product_952547_AVX512(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c,d,e)\
@@ -5446,7 +5446,7 @@ done7:
 #undef M18
 #undef M19
 
-TEXT ·product_0ab6fb_AVX512(SB), $0-8
+TEXT ·product_07b598_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5627,7 +5627,7 @@ loop7:
 #undef M8
 #undef M9
 
-TEXT ·reduce_a4195c_AVX512(SB), $0-8
+TEXT ·reduce_4386aa_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5703,7 +5703,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_a81f4f_AVX512(SB), $0-8
+TEXT ·map_c3be43_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -5853,7 +5853,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_f38309_AVX512(SB), $0-8
+TEXT ·reduce_a237a4_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5921,7 +5921,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_3ea426_AVX512(SB), $0-8
+TEXT ·map_a3f7c5_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -5975,7 +5975,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_ecf205_AVX512(SB), $0-8
+TEXT ·reduce_e39e29_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -6144,7 +6144,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·map_e6d386_AVX512(SB), $0-8
+TEXT ·map_df6d71_AVX512(SB), $0-8
 #define M1(a,b,c,d,e)\
 VBLENDMPS Z8,Z7,K7,a\
 MOV b(BX),c\
@@ -6362,7 +6362,7 @@ done3:
 #undef M11
 #undef M12
 
-TEXT ·reduce_0f205c_AVX512(SB), $0-8
+TEXT ·reduce_dcdb38_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -6489,7 +6489,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_37695f_AVX512(SB), $0-8
+TEXT ·reduce_bea687_AVX512(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b)\
@@ -6581,7 +6581,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_efd0f6_AVX512(SB), $8-8
+TEXT ·map_756d1e_AVX512(SB), $8-8
 #define M1(a,b)\
 MUL a(BX),Z0,b\
 MOV b,a(CX)
@@ -6647,7 +6647,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·map_705a5b_AVX512(SB), $8-8
+TEXT ·map_e16358_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -6671,7 +6671,7 @@ TEXT ·map_705a5b_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_056af6_AVX512(SB), $8-8
+TEXT ·map_4f9021_AVX512(SB), $8-8
 #define M1(a,b,c)\
 LEAQ a(BX),AX\
 SARQ $2,AX\
@@ -6819,7 +6819,7 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·product_798f8b_AVX512(SB), $8-8
+TEXT ·product_c95fe9_AVX512(SB), $8-8
 #define M1(a)\
 MOVQ args+0(FP),AX\
 IMUL3Q $256,0(AX),AX\
@@ -7136,7 +7136,7 @@ done8:
 #undef M20
 #undef M21
 
-TEXT ·product_010737_AVX512(SB), $8-8
+TEXT ·product_f6a888_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7343,7 +7343,7 @@ done7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_1eeac3_AVX512(SB), $8-8
+TEXT ·reduce_f3544f_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7426,7 +7426,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_65c52e_AVX512(SB), $8-8
+TEXT ·map_fde838_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -7583,7 +7583,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_a3d120_AVX512(SB), $8-8
+TEXT ·reduce_8ade6f_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -7658,7 +7658,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_f22f64_AVX512(SB), $8-8
+TEXT ·map_e2f209_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
 VCMPPS $0x11,a,b,K7\
 VBLENDMPS c,d,K7,e
@@ -7831,7 +7831,7 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·reduce_ba2378_AVX512(SB), $8-8
+TEXT ·reduce_b066ab_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -7965,7 +7965,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_3b3614_AVX512(SB), $8-8
+TEXT ·reduce_432616_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -8040,7 +8040,7 @@ done3:
 	VZEROUPPER
 	RET
 
-TEXT ·map_3e7ff4_AVX512(SB), $8-8
+TEXT ·map_b6c867_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -8056,7 +8056,7 @@ TEXT ·map_3e7ff4_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_6bc761_AVX512(SB), $8-8
+TEXT ·map_f5e8a9_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -8150,7 +8150,7 @@ ADDQ $d,R9
 #undef M4
 #undef M5
 
-TEXT ·map_9a5190_AVX512(SB), $8-8
+TEXT ·map_cd57c5_AVX512(SB), $8-8
 #define M1(a,b,c,d,e,f,g)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z0,Z10\
@@ -8258,7 +8258,7 @@ VFMADD213PS b,c,d
 #undef M2
 #undef M3
 
-TEXT ·reduce_5edf0a_AVX512(SB), $8-8
+TEXT ·reduce_23469d_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -8360,7 +8360,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_f468b1_AVX512(SB), $8-8
+TEXT ·map_2b57e5_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c,d,e,f,g,h)\
@@ -8433,7 +8433,7 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_0dc882_AVX512(SB), $8-8
+TEXT ·product_5802e9_AVX512(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -8799,7 +8799,7 @@ loop4:
 #undef M23
 #undef M24
 
-TEXT ·product_13d703_AVX512(SB), $8-8
+TEXT ·product_fc17f6_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -9320,7 +9320,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_815f96_AVX512(SB), $8-8
+TEXT ·reduce_c310e4_AVX512(SB), $8-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b)\
@@ -9458,7 +9458,7 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·product_f37a15_AVX512(SB), $8-8
+TEXT ·product_9a90b9_AVX512(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -9923,7 +9923,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·reduce_81c319_AVX512(SB), $8-8
+TEXT ·reduce_bf7b24_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -9995,7 +9995,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_7c9171_AVX512(SB), $8-8
+TEXT ·product_5caf71_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -10223,7 +10223,7 @@ loop4:
 #undef M10
 #undef M11
 
-TEXT ·reduce_42dd4a_AVX512(SB), $8-8
+TEXT ·reduce_718cf5_AVX512(SB), $8-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b)\
@@ -10302,7 +10302,7 @@ done2:
 #undef M3
 #undef M4
 
-TEXT ·product_90d96b_AVX512(SB), $8-8
+TEXT ·product_6d1642_AVX512(SB), $8-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c,d,e)\
@@ -10500,7 +10500,7 @@ done5:
 #undef M9
 #undef M10
 
-TEXT ·map_c4044e_AVX512(SB), $8-8
+TEXT ·map_1a8fad_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -10587,7 +10587,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_38e28a_AVX512(SB), $8-8
+TEXT ·map_53e663_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -10674,7 +10674,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_bf2d7b_AVX512(SB), $8-8
+TEXT ·map_d8edda_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
@@ -10761,7 +10761,7 @@ done1:
 	VZEROUPPER
 	RET
 
-TEXT ·map_882b8e_AVX512(SB), $8-8
+TEXT ·map_bde10c_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX

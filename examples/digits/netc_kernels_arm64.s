@@ -33,7 +33,7 @@
 #define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
 #define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
-TEXT ·product_9b7faa_NEON(SB), $0-8
+TEXT ·product_5c80b2_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e,f)\
@@ -157,7 +157,7 @@ done1:
 #undef M7
 #undef M8
 
-TEXT ·product_ec316d_NEON(SB), $0-8
+TEXT ·product_1bdbba_NEON(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h,i,j,k)\
 FLDPQ a(b),(c, d)\
 fmla_lane(e,f,8,g)\
@@ -226,8 +226,8 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_e7f3a1_NEON(SB), $0-8
-	MOVD $reduce_e7f3a1_NEON_data<>(SB), R1
+TEXT ·reduce_f9b127_NEON(SB), $0-8
+	MOVD $reduce_f9b127_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -255,7 +255,7 @@ TEXT ·reduce_e7f3a1_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-DATA reduce_e7f3a1_NEON_data<>+a(SB)/4, $b
+DATA reduce_f9b127_NEON_data<>+a(SB)/4, $b
 	M1(0,0xff800000)
 	M1(4,0xff800000)
 	M1(8,0xff800000)
@@ -268,11 +268,11 @@ DATA reduce_e7f3a1_NEON_data<>+a(SB)/4, $b
 	M1(36,0x2)
 	M1(40,0x2)
 	M1(44,0x2)
-	GLOBL reduce_e7f3a1_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_f9b127_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_9cc4c6_NEON(SB), $0-8
-	MOVD $map_9cc4c6_NEON_data<>(SB), R1
+TEXT ·map_0a8e20_NEON(SB), $0-8
+	MOVD $map_0a8e20_NEON_data<>(SB), R1
 #define M1(a)\
 FMOVQ a(R1),F9\
 fmls(0,7,9)\
@@ -339,7 +339,7 @@ M2(j,k,c-7,f,1)
 #undef M2
 #undef M3
 #define M1(a,b)\
-DATA map_9cc4c6_NEON_data<>+a(SB)/4, $b
+DATA map_0a8e20_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -358,13 +358,13 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_9cc4c6_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_0a8e20_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_6fe0c6_NEON(SB), $0-8
-	MOVD $reduce_6fe0c6_NEON_data<>(SB), R1
+TEXT ·reduce_d6252e_NEON(SB), $0-8
+	MOVD $reduce_d6252e_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -392,7 +392,7 @@ TEXT ·reduce_6fe0c6_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-DATA reduce_6fe0c6_NEON_data<>+a(SB)/4, $b
+DATA reduce_d6252e_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -401,10 +401,10 @@ DATA reduce_6fe0c6_NEON_data<>+a(SB)/4, $b
 	M1(20,0x2)
 	M1(24,0x2)
 	M1(28,0x2)
-	GLOBL reduce_6fe0c6_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_d6252e_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_ade0b0_NEON(SB), $0-8
+TEXT ·map_c4b954_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -420,7 +420,7 @@ TEXT ·map_ade0b0_NEON(SB), $0-8
 	FMOVD F3,32(R5)
 	RET
 
-TEXT ·product_899beb_NEON(SB), $0-8
+TEXT ·product_952547_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -778,7 +778,7 @@ done10:
 #undef M22
 #undef M23
 
-TEXT ·product_0ab6fb_NEON(SB), $0-8
+TEXT ·product_07b598_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -1022,8 +1022,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_a4195c_NEON(SB), $0-8
-	MOVD $reduce_a4195c_NEON_data<>(SB), R1
+TEXT ·reduce_4386aa_NEON(SB), $0-8
+	MOVD $reduce_4386aa_NEON_data<>(SB), R1
 #define M1(a,b)\
 VLD1R (a),[V2.S4]\
 fadd(1,1,2)\
@@ -1114,16 +1114,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA reduce_a4195c_NEON_data<>+a(SB)/4, $0xff800000
+DATA reduce_4386aa_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_a4195c_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_4386aa_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_a81f4f_NEON(SB), $0-8
-	MOVD $map_a81f4f_NEON_data<>(SB), R1
+TEXT ·map_c3be43_NEON(SB), $0-8
+	MOVD $map_c3be43_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R10\
 MOVD $a,R3\
@@ -1310,7 +1310,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_a81f4f_NEON_data<>+a(SB)/4, $b
+DATA map_c3be43_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1329,12 +1329,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_a81f4f_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_c3be43_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_f38309_NEON(SB), $0-8
+TEXT ·reduce_a237a4_NEON(SB), $0-8
 #define M1(a)\
 FMOVS a(R4),F1\
 ADD $a+40,R4,R3\
@@ -1407,7 +1407,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_3ea426_NEON(SB), $0-8
+TEXT ·map_a3f7c5_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R9\
 MOVD $a,R3\
@@ -1500,8 +1500,8 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·reduce_ecf205_NEON(SB), $0-8
-	MOVD $reduce_ecf205_NEON_data<>(SB), R1
+TEXT ·reduce_e39e29_NEON(SB), $0-8
+	MOVD $reduce_e39e29_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R9\
 MOVD $a,R3\
@@ -1668,7 +1668,7 @@ done2:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA reduce_ecf205_NEON_data<>+a(SB)/4, $b
+DATA reduce_e39e29_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1687,13 +1687,13 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL reduce_ecf205_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL reduce_e39e29_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_e6d386_NEON(SB), $0-8
-	MOVD $map_e6d386_NEON_data<>(SB), R1
+TEXT ·map_df6d71_NEON(SB), $0-8
+	MOVD $map_df6d71_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
 fmul(a,b,2)\
 fcmgt(c,4,b)\
@@ -1916,7 +1916,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_e6d386_NEON_data<>+a(SB)/4, $b
+DATA map_df6d71_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1937,12 +1937,12 @@ M2(a,b,b,c,c,d,d,e)\
 M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_e6d386_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_df6d71_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_0f205c_NEON(SB), $0-8
+TEXT ·reduce_dcdb38_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -2080,8 +2080,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_37695f_NEON(SB), $0-8
-	MOVD $reduce_37695f_NEON_data<>(SB), R1
+TEXT ·reduce_bea687_NEON(SB), $0-8
+	MOVD $reduce_bea687_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -2173,7 +2173,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-DATA reduce_37695f_NEON_data<>+a(SB)/4, $b
+DATA reduce_bea687_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -2186,11 +2186,11 @@ DATA reduce_37695f_NEON_data<>+a(SB)/4, $b
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_37695f_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_bea687_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_efd0f6_NEON(SB), $0-8
-	MOVD $map_efd0f6_NEON_data<>(SB), R1
+TEXT ·map_756d1e_NEON(SB), $0-8
+	MOVD $map_756d1e_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 FMOVQ a(b),c\
 fmul(0,0,1)\
@@ -2256,16 +2256,16 @@ done3:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA map_efd0f6_NEON_data<>+a(SB)/4, $0x3d800000
+DATA map_756d1e_NEON_data<>+a(SB)/4, $0x3d800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_efd0f6_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_756d1e_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_705a5b_NEON(SB), $0-8
-	MOVD $map_705a5b_NEON_data<>(SB), R1
+TEXT ·map_e16358_NEON(SB), $0-8
+	MOVD $map_e16358_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2289,7 +2289,7 @@ TEXT ·map_705a5b_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_705a5b_NEON_data<>+a(SB)/4, $b
+DATA map_e16358_NEON_data<>+a(SB)/4, $b
 	M1(0,0x9e3779b9)
 	M1(4,0x9e3779b9)
 	M1(8,0x9e3779b9)
@@ -2302,11 +2302,11 @@ DATA map_705a5b_NEON_data<>+a(SB)/4, $b
 	M1(36,0xc2b2ae35)
 	M1(40,0xc2b2ae35)
 	M1(44,0xc2b2ae35)
-	GLOBL map_705a5b_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL map_e16358_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_056af6_NEON(SB), $0-8
-	MOVD $map_056af6_NEON_data<>(SB), R1
+TEXT ·map_4f9021_NEON(SB), $0-8
+	MOVD $map_4f9021_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 ASR $2,a,R3\
 VDUP R3,b.S4\
@@ -2458,7 +2458,7 @@ done3:
 #undef M5
 #undef M6
 #define M1(a,b)\
-DATA map_056af6_NEON_data<>+a(SB)/4, $b
+DATA map_4f9021_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
 M1(a,b)\
 M1(a+4,c)\
@@ -2476,11 +2476,11 @@ M1(a+48,j)\
 M1(a+52,j)
 	M2(0,0x0,0x1,0x2,0x3,0x9e3779b9,0x9e3779b9,0x85ebca6b,0x85ebca6b,0xc2b2ae35)
 	M2(56,0xc2b2ae35,0xc2b2ae35,0x33800000,0x33800000,0x33800000,0x3dcccccd,0x3dcccccd,0x3f8e38e4,0x3f8e38e4)
-	GLOBL map_056af6_NEON_data<>(SB), RODATA|NOPTR, $112
+	GLOBL map_4f9021_NEON_data<>(SB), RODATA|NOPTR, $112
 #undef M1
 #undef M2
 
-TEXT ·product_798f8b_NEON(SB), $0-8
+TEXT ·product_c95fe9_NEON(SB), $0-8
 #define M1(a)\
 MOVD 0(R0),R13\
 MOVD $256,R3\
@@ -2888,7 +2888,7 @@ done10:
 #undef M26
 #undef M27
 
-TEXT ·product_010737_NEON(SB), $0-8
+TEXT ·product_f6a888_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -3136,8 +3136,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_1eeac3_NEON(SB), $0-8
-	MOVD $reduce_1eeac3_NEON_data<>(SB), R1
+TEXT ·reduce_f3544f_NEON(SB), $0-8
+	MOVD $reduce_f3544f_NEON_data<>(SB), R1
 #define M1(a,b)\
 VLD1R (a),[V2.S4]\
 fadd(1,1,2)\
@@ -3232,16 +3232,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA reduce_1eeac3_NEON_data<>+a(SB)/4, $0xff800000
+DATA reduce_f3544f_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_1eeac3_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_f3544f_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_65c52e_NEON(SB), $0-8
-	MOVD $map_65c52e_NEON_data<>(SB), R1
+TEXT ·map_fde838_NEON(SB), $0-8
+	MOVD $map_fde838_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R10\
 MOVD $a,R3\
@@ -3432,7 +3432,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_65c52e_NEON_data<>+a(SB)/4, $b
+DATA map_fde838_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -3451,12 +3451,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_65c52e_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_fde838_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_a3d120_NEON(SB), $0-8
+TEXT ·reduce_8ade6f_NEON(SB), $0-8
 #define M1(a)\
 FMOVS a(R4),F1\
 ADD $a+40,R4,R3\
@@ -3533,8 +3533,8 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_f22f64_NEON(SB), $0-8
-	MOVD $map_f22f64_NEON_data<>(SB), R1
+TEXT ·map_e2f209_NEON(SB), $0-8
+	MOVD $map_e2f209_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
 fmul(a,b,2)\
 fcmgt(c,4,b)\
@@ -3761,7 +3761,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_f22f64_NEON_data<>+a(SB)/4, $b
+DATA map_e2f209_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,b)\
@@ -3782,12 +3782,12 @@ M2(a,b,b,c,c,d,d,e)\
 M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_f22f64_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_e2f209_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_ba2378_NEON(SB), $0-8
+TEXT ·reduce_b066ab_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -3929,8 +3929,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_3b3614_NEON(SB), $0-8
-	MOVD $reduce_3b3614_NEON_data<>(SB), R1
+TEXT ·reduce_432616_NEON(SB), $0-8
+	MOVD $reduce_432616_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -4026,7 +4026,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-DATA reduce_3b3614_NEON_data<>+a(SB)/4, $b
+DATA reduce_432616_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -4039,11 +4039,11 @@ DATA reduce_3b3614_NEON_data<>+a(SB)/4, $b
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_3b3614_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_432616_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_3e7ff4_NEON(SB), $0-8
-	MOVD $map_3e7ff4_NEON_data<>(SB), R1
+TEXT ·map_b6c867_NEON(SB), $0-8
+	MOVD $map_b6c867_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -4057,16 +4057,16 @@ TEXT ·map_3e7ff4_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_3e7ff4_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_b6c867_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_3e7ff4_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_b6c867_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_6bc761_NEON(SB), $0-8
-	MOVD $map_6bc761_NEON_data<>(SB), R1
+TEXT ·map_f5e8a9_NEON(SB), $0-8
+	MOVD $map_f5e8a9_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -4209,7 +4209,7 @@ fmul_lane(0,0,1,0)
 #undef M8
 #undef M9
 #define M1(a,b)\
-DATA map_6bc761_NEON_data<>+a(SB)/4, $b
+DATA map_f5e8a9_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -4218,11 +4218,11 @@ DATA map_6bc761_NEON_data<>+a(SB)/4, $b
 	M1(20,0x3f800000)
 	M1(24,0x3f800000)
 	M1(28,0x3f800000)
-	GLOBL map_6bc761_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL map_f5e8a9_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_9a5190_NEON(SB), $0-8
-	MOVD $map_9a5190_NEON_data<>(SB), R1
+TEXT ·map_cd57c5_NEON(SB), $0-8
+	MOVD $map_cd57c5_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f,g,h,i,j,k,l)\
 FMOVQ a(R1),b\
 fmla(c,d,0)\
@@ -4328,7 +4328,7 @@ fmla(c,d,e)
 #undef M3
 #undef M4
 #define M1(a,b)\
-DATA map_9a5190_NEON_data<>+a(SB)/4, $b
+DATA map_cd57c5_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,c)\
@@ -4352,14 +4352,14 @@ M3(a,b,b,c,c,d,d,e,e,f,f,g,g,h)\
 M3(a+104,h,i,i,j,j,k,k,l,l,m,m,n,n)
 	M4(0,0xba832338,0xbdd7c741,0xbf000000,0xc2ae999a,0x42b20000,0x42a20000,0x3fb8aa3b,0x4b40007e,0x32656e73,0x37ace1ae,0x3550c01f,0x39ac430d,0x3b65163e)
 	M4(208,0x3cd3fbf8,0x3f318000,0x3e09058f,0x3eef2d6c,0xb95e8083,0x3f800000,0x3c883140,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0xbf800000,0x40000000,0x322bcc77)
-	GLOBL map_9a5190_NEON_data<>(SB), RODATA|NOPTR, $416
+	GLOBL map_cd57c5_NEON_data<>(SB), RODATA|NOPTR, $416
 #undef M1
 #undef M2
 #undef M3
 #undef M4
 
-TEXT ·reduce_5edf0a_NEON(SB), $0-8
-	MOVD $reduce_5edf0a_NEON_data<>(SB), R1
+TEXT ·reduce_23469d_NEON(SB), $0-8
+	MOVD $reduce_23469d_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 FLDPQ a(b),(F6, F7)\
 fadd(c,6,c)\
@@ -4476,7 +4476,7 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-DATA reduce_5edf0a_NEON_data<>+a(SB)/4, $b
+DATA reduce_23469d_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -4488,11 +4488,11 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_5edf0a_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_23469d_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_f468b1_NEON(SB), $0-8
+TEXT ·map_2b57e5_NEON(SB), $0-8
 #define M1(a,b,c,d)\
 FMOVQ a,b(R5)\
 FMOVQ F0,b+256(R5)\
@@ -4554,7 +4554,7 @@ loop3:
 	RET
 #undef M1
 
-TEXT ·product_0dc882_NEON(SB), $0-8
+TEXT ·product_5802e9_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -5144,8 +5144,8 @@ done7:
 #undef M43
 #undef M44
 
-TEXT ·product_13d703_NEON(SB), $0-8
-	MOVD $product_13d703_NEON_data<>(SB), R1
+TEXT ·product_fc17f6_NEON(SB), $0-8
+	MOVD $product_fc17f6_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R16\
 MOVD $a,R3\
@@ -5449,7 +5449,7 @@ done1:
 #undef M16
 #undef M17
 #define M1(a,b)\
-DATA product_13d703_NEON_data<>+a(SB)/4, $b
+DATA product_fc17f6_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -5461,12 +5461,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_13d703_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_fc17f6_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_815f96_NEON(SB), $0-8
-	MOVD $reduce_815f96_NEON_data<>(SB), R1
+TEXT ·reduce_c310e4_NEON(SB), $0-8
+	MOVD $reduce_c310e4_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -5612,7 +5612,7 @@ done1:
 #undef M5
 #undef M6
 #define M1(a,b)\
-DATA reduce_815f96_NEON_data<>+a(SB)/4, $b
+DATA reduce_c310e4_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -5624,12 +5624,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_815f96_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_c310e4_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·product_f37a15_NEON(SB), $0-8
-	MOVD $product_f37a15_NEON_data<>(SB), R1
+TEXT ·product_9a90b9_NEON(SB), $0-8
+	MOVD $product_9a90b9_NEON_data<>(SB), R1
 #define M1(a,b)\
 PRFM a(b),PLDL2KEEP
 #define M2(a)\
@@ -6002,7 +6002,7 @@ done7:
 #undef M27
 #undef M28
 #define M1(a,b)\
-DATA product_f37a15_NEON_data<>+a(SB)/4, $b
+DATA product_9a90b9_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6014,11 +6014,11 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_f37a15_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_9a90b9_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_81c319_NEON(SB), $0-8
+TEXT ·reduce_bf7b24_NEON(SB), $0-8
 #define M1(a,b,c,d)\
 FLDPQ a(b),(F6, F7)\
 fadd(c,6,c)\
@@ -6086,7 +6086,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_7c9171_NEON(SB), $0-8
+TEXT ·product_5caf71_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -6239,7 +6239,7 @@ done1:
 #undef M8
 #undef M9
 
-TEXT ·reduce_42dd4a_NEON(SB), $0-8
+TEXT ·reduce_718cf5_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -6338,7 +6338,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_90d96b_NEON(SB), $0-8
+TEXT ·product_6d1642_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c)\
@@ -6574,8 +6574,8 @@ loop1:
 #undef M15
 #undef M16
 
-TEXT ·map_c4044e_NEON(SB), $0-8
-	MOVD $map_c4044e_NEON_data<>(SB), R1
+TEXT ·map_1a8fad_NEON(SB), $0-8
+	MOVD $map_1a8fad_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6641,7 +6641,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_c4044e_NEON_data<>+a(SB)/4, $b
+DATA map_1a8fad_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6653,12 +6653,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_c4044e_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_1a8fad_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_38e28a_NEON(SB), $0-8
-	MOVD $map_38e28a_NEON_data<>(SB), R1
+TEXT ·map_53e663_NEON(SB), $0-8
+	MOVD $map_53e663_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6724,7 +6724,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_38e28a_NEON_data<>+a(SB)/4, $b
+DATA map_53e663_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6736,12 +6736,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_38e28a_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_53e663_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_bf2d7b_NEON(SB), $0-8
-	MOVD $map_bf2d7b_NEON_data<>(SB), R1
+TEXT ·map_d8edda_NEON(SB), $0-8
+	MOVD $map_d8edda_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6807,7 +6807,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_bf2d7b_NEON_data<>+a(SB)/4, $b
+DATA map_d8edda_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6819,12 +6819,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_bf2d7b_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_d8edda_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_882b8e_NEON(SB), $0-8
-	MOVD $map_882b8e_NEON_data<>(SB), R1
+TEXT ·map_bde10c_NEON(SB), $0-8
+	MOVD $map_bde10c_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6901,7 +6901,7 @@ TEXT ·map_882b8e_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_882b8e_NEON_data<>+a(SB)/4, $b
+DATA map_bde10c_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6913,6 +6913,6 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_882b8e_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_bde10c_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2

@@ -64,7 +64,7 @@ func isAlongPanels(k *plan.Kernel, axis int) bool {
 func shareByRows(m *plan.Machine, step *plan.Step) {
 	k := step.Kernel
 	k.ByRows = isAlongPanels(k, k.Outer[0])
-	k.Cost += m.OtherCore.Times(movedLines(m, step)) / plan.Cycles(terms(k))
+	k.Exchange = m.OtherCore.Times(movedLines(m, step)) / plan.Cycles(terms(k))
 }
 
 // gainsFromThreads reports whether a step is worth moving its activations between the cores' caches.

@@ -51,7 +51,7 @@ func (e Expr) isReduction() bool { return e.Op.IsReduction() }
 
 // Work estimates the kernel's time, to be multiplied by the length of each axis that is known only at run time.
 func (k *Kernel) Work() Cycles {
-	work := k.Cost
+	work := k.Cost + k.Exchange
 	for _, axis := range k.Axes {
 		if axis.Symbol == ir.Static && axis.Within == 0 {
 			work = work.Times(axis.Size)

@@ -26,6 +26,7 @@ type Kernel struct {
 	ByRows      bool   // threads share out the inner loops before the outermost, which is over panels
 	OneThread   bool   // threads would gain nothing
 	Cost        Cycles // of one point
+	Exchange    Cycles // more, for one thread that takes over points whose values other cores hold
 }
 
 // Axis is one dimension of a kernel or a Loop.

@@ -6,151 +6,151 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_fee6fb = rt.Kernel{Code: rt.Code{rt.Portable: map_fee6fb_Go}}
+var map_d684cd = rt.Kernel{Code: rt.Code{rt.Portable: map_d684cd_Go}}
 
-var map_400701 = rt.Kernel{Code: rt.Code{rt.Portable: map_400701_Go}}
+var map_c0d724 = rt.Kernel{Code: rt.Code{rt.Portable: map_c0d724_Go}}
 
-func map_c3ace0_AVX2(args *rt.Args)
-func map_c3ace0_AVX512(args *rt.Args)
+func map_f8b936_AVX2(args *rt.Args)
+func map_f8b936_AVX512(args *rt.Args)
 
-var map_c3ace0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3ace0_Go, rt.AVX2: map_c3ace0_AVX2, rt.AVX512: map_c3ace0_AVX512}}
+var map_f8b936 = rt.Kernel{Code: rt.Code{rt.Portable: map_f8b936_Go, rt.AVX2: map_f8b936_AVX2, rt.AVX512: map_f8b936_AVX512}}
 
-func product_d5e3ce_AVX2(args *rt.Args)
-func product_d5e3ce_AVX512(args *rt.Args)
+func product_9f1f83_AVX2(args *rt.Args)
+func product_9f1f83_AVX512(args *rt.Args)
 
-var product_d5e3ce = rt.Kernel{Code: rt.Code{rt.Portable: product_d5e3ce_Go, rt.AVX2: product_d5e3ce_AVX2, rt.AVX512: product_d5e3ce_AVX512}}
+var product_9f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: product_9f1f83_Go, rt.AVX2: product_9f1f83_AVX2, rt.AVX512: product_9f1f83_AVX512}}
 
-func product_d65e26_AVX2(args *rt.Args)
-func product_d65e26_AVX512(args *rt.Args)
+func product_6dbc69_AVX2(args *rt.Args)
+func product_6dbc69_AVX512(args *rt.Args)
 
-var product_d65e26 = rt.Kernel{Code: rt.Code{rt.Portable: product_d65e26_Go, rt.AVX2: product_d65e26_AVX2, rt.AVX512: product_d65e26_AVX512}}
+var product_6dbc69 = rt.Kernel{Code: rt.Code{rt.Portable: product_6dbc69_Go, rt.AVX2: product_6dbc69_AVX2, rt.AVX512: product_6dbc69_AVX512}}
 
-func map_374fb6_AVX2(args *rt.Args)
-func map_374fb6_AVX512(args *rt.Args)
+func map_2e6501_AVX2(args *rt.Args)
+func map_2e6501_AVX512(args *rt.Args)
 
-var map_374fb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_374fb6_Go, rt.AVX2: map_374fb6_AVX2, rt.AVX512: map_374fb6_AVX512}}
+var map_2e6501 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e6501_Go, rt.AVX2: map_2e6501_AVX2, rt.AVX512: map_2e6501_AVX512}}
 
-func map_5f60ed_AVX2(args *rt.Args)
-func map_5f60ed_AVX512(args *rt.Args)
+func map_2ee094_AVX2(args *rt.Args)
+func map_2ee094_AVX512(args *rt.Args)
 
-var map_5f60ed = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.AVX2: map_5f60ed_AVX2, rt.AVX512: map_5f60ed_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_2ee094 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.AVX2: map_2ee094_AVX2, rt.AVX512: map_2ee094_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_70360c_AVX2(args *rt.Args)
-func product_70360c_AVX512(args *rt.Args)
+func product_69af01_AVX2(args *rt.Args)
+func product_69af01_AVX512(args *rt.Args)
 
-var product_70360c = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.AVX2: product_70360c_AVX2, rt.AVX512: product_70360c_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_69af01 = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.AVX2: product_69af01_AVX2, rt.AVX512: product_69af01_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_800f71_AVX2(args *rt.Args)
-func product_800f71_AVX512(args *rt.Args)
+func product_3f1dfc_AVX2(args *rt.Args)
+func product_3f1dfc_AVX512(args *rt.Args)
 
-var product_800f71 = rt.Kernel{Code: rt.Code{rt.Portable: product_800f71_Go, rt.AVX2: product_800f71_AVX2, rt.AVX512: product_800f71_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_3f1dfc = rt.Kernel{Code: rt.Code{rt.Portable: product_3f1dfc_Go, rt.AVX2: product_3f1dfc_AVX2, rt.AVX512: product_3f1dfc_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_3a2f38_AVX2(args *rt.Args)
-func map_3a2f38_AVX512(args *rt.Args)
+func map_076d74_AVX2(args *rt.Args)
+func map_076d74_AVX512(args *rt.Args)
 
-var map_3a2f38 = rt.Kernel{Code: rt.Code{rt.Portable: map_3a2f38_Go, rt.AVX2: map_3a2f38_AVX2, rt.AVX512: map_3a2f38_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_076d74 = rt.Kernel{Code: rt.Code{rt.Portable: map_076d74_Go, rt.AVX2: map_076d74_AVX2, rt.AVX512: map_076d74_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_afadc5_AVX2(args *rt.Args)
-func reduce_afadc5_AVX512(args *rt.Args)
+func reduce_458b6d_AVX2(args *rt.Args)
+func reduce_458b6d_AVX512(args *rt.Args)
 
-var reduce_afadc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_afadc5_Go, rt.AVX2: reduce_afadc5_AVX2, rt.AVX512: reduce_afadc5_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_458b6d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_458b6d_Go, rt.AVX2: reduce_458b6d_AVX2, rt.AVX512: reduce_458b6d_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3073af_AVX2(args *rt.Args)
-func map_3073af_AVX512(args *rt.Args)
+func map_ff4814_AVX2(args *rt.Args)
+func map_ff4814_AVX512(args *rt.Args)
 
-var map_3073af = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.AVX2: map_3073af_AVX2, rt.AVX512: map_3073af_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_ff4814 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.AVX2: map_ff4814_AVX2, rt.AVX512: map_ff4814_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_3f96cd_AVX2(args *rt.Args)
-func product_3f96cd_AVX512(args *rt.Args)
+func product_dd19ae_AVX2(args *rt.Args)
+func product_dd19ae_AVX512(args *rt.Args)
 
-var product_3f96cd = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.AVX2: product_3f96cd_AVX2, rt.AVX512: product_3f96cd_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_dd19ae = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.AVX2: product_dd19ae_AVX2, rt.AVX512: product_dd19ae_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_e3f68e_AVX2(args *rt.Args)
-func product_e3f68e_AVX512(args *rt.Args)
+func product_5a98b9_AVX2(args *rt.Args)
+func product_5a98b9_AVX512(args *rt.Args)
 
-var product_e3f68e = rt.Kernel{Code: rt.Code{rt.Portable: product_e3f68e_Go, rt.AVX2: product_e3f68e_AVX2, rt.AVX512: product_e3f68e_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_5a98b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5a98b9_Go, rt.AVX2: product_5a98b9_AVX2, rt.AVX512: product_5a98b9_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_beb9ad_AVX2(args *rt.Args)
-func reduce_beb9ad_AVX512(args *rt.Args)
+func reduce_c017f8_AVX2(args *rt.Args)
+func reduce_c017f8_AVX512(args *rt.Args)
 
-var reduce_beb9ad = rt.Kernel{Code: rt.Code{rt.Portable: reduce_beb9ad_Go, rt.AVX2: reduce_beb9ad_AVX2, rt.AVX512: reduce_beb9ad_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c017f8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c017f8_Go, rt.AVX2: reduce_c017f8_AVX2, rt.AVX512: reduce_c017f8_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3e7ff4_AVX2(args *rt.Args)
-func map_3e7ff4_AVX512(args *rt.Args)
+func map_b6c867_AVX2(args *rt.Args)
+func map_b6c867_AVX512(args *rt.Args)
 
-var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.AVX2: map_3e7ff4_AVX2, rt.AVX512: map_3e7ff4_AVX512}}
+var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.AVX2: map_b6c867_AVX2, rt.AVX512: map_b6c867_AVX512}}
 
-func map_11cfd9_AVX2(args *rt.Args)
-func map_11cfd9_AVX512(args *rt.Args)
+func map_0e12e0_AVX2(args *rt.Args)
+func map_0e12e0_AVX512(args *rt.Args)
 
-var map_11cfd9 = rt.Kernel{Code: rt.Code{rt.Portable: map_11cfd9_Go, rt.AVX2: map_11cfd9_AVX2, rt.AVX512: map_11cfd9_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_0e12e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_0e12e0_Go, rt.AVX2: map_0e12e0_AVX2, rt.AVX512: map_0e12e0_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_80e190_AVX2(args *rt.Args)
-func reduce_80e190_AVX512(args *rt.Args)
+func reduce_0e67ef_AVX2(args *rt.Args)
+func reduce_0e67ef_AVX512(args *rt.Args)
 
-var reduce_80e190 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_80e190_Go, rt.AVX2: reduce_80e190_AVX2, rt.AVX512: reduce_80e190_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0e67ef = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0e67ef_Go, rt.AVX2: reduce_0e67ef_AVX2, rt.AVX512: reduce_0e67ef_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_659e67_AVX2(args *rt.Args)
-func map_659e67_AVX512(args *rt.Args)
+func map_788122_AVX2(args *rt.Args)
+func map_788122_AVX512(args *rt.Args)
 
-var map_659e67 = rt.Kernel{Code: rt.Code{rt.Portable: map_659e67_Go, rt.AVX2: map_659e67_AVX2, rt.AVX512: map_659e67_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_788122 = rt.Kernel{Code: rt.Code{rt.Portable: map_788122_Go, rt.AVX2: map_788122_AVX2, rt.AVX512: map_788122_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_dd88b5_AVX2(args *rt.Args)
-func product_dd88b5_AVX512(args *rt.Args)
+func product_833fce_AVX2(args *rt.Args)
+func product_833fce_AVX512(args *rt.Args)
 
-var product_dd88b5 = rt.Kernel{Code: rt.Code{rt.Portable: product_dd88b5_Go, rt.AVX2: product_dd88b5_AVX2, rt.AVX512: product_dd88b5_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_833fce = rt.Kernel{Code: rt.Code{rt.Portable: product_833fce_Go, rt.AVX2: product_833fce_AVX2, rt.AVX512: product_833fce_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_7a255d_AVX2(args *rt.Args)
-func map_7a255d_AVX512(args *rt.Args)
+func map_3b19c4_AVX2(args *rt.Args)
+func map_3b19c4_AVX512(args *rt.Args)
 
-var map_7a255d = rt.Kernel{Code: rt.Code{rt.Portable: map_7a255d_Go, rt.AVX2: map_7a255d_AVX2, rt.AVX512: map_7a255d_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_3b19c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b19c4_Go, rt.AVX2: map_3b19c4_AVX2, rt.AVX512: map_3b19c4_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_0fd753_AVX2(args *rt.Args)
-func reduce_0fd753_AVX512(args *rt.Args)
+func reduce_0d2e99_AVX2(args *rt.Args)
+func reduce_0d2e99_AVX512(args *rt.Args)
 
-var reduce_0fd753 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0fd753_Go, rt.AVX2: reduce_0fd753_AVX2, rt.AVX512: reduce_0fd753_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0d2e99 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d2e99_Go, rt.AVX2: reduce_0d2e99_AVX2, rt.AVX512: reduce_0d2e99_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_45ec4c_AVX2(args *rt.Args)
-func product_45ec4c_AVX512(args *rt.Args)
+func product_8bbd16_AVX2(args *rt.Args)
+func product_8bbd16_AVX512(args *rt.Args)
 
-var product_45ec4c = rt.Kernel{Code: rt.Code{rt.Portable: product_45ec4c_Go, rt.AVX2: product_45ec4c_AVX2, rt.AVX512: product_45ec4c_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_8bbd16 = rt.Kernel{Code: rt.Code{rt.Portable: product_8bbd16_Go, rt.AVX2: product_8bbd16_AVX2, rt.AVX512: product_8bbd16_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_32336a_AVX2(args *rt.Args)
-func reduce_32336a_AVX512(args *rt.Args)
+func reduce_75ac7c_AVX2(args *rt.Args)
+func reduce_75ac7c_AVX512(args *rt.Args)
 
-var reduce_32336a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_32336a_Go, rt.AVX2: reduce_32336a_AVX2, rt.AVX512: reduce_32336a_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_75ac7c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_75ac7c_Go, rt.AVX2: reduce_75ac7c_AVX2, rt.AVX512: reduce_75ac7c_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_13265c_AVX2(args *rt.Args)
-func product_13265c_AVX512(args *rt.Args)
+func product_857122_AVX2(args *rt.Args)
+func product_857122_AVX512(args *rt.Args)
 
-var product_13265c = rt.Kernel{Code: rt.Code{rt.Portable: product_13265c_Go, rt.AVX2: product_13265c_AVX2, rt.AVX512: product_13265c_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_857122 = rt.Kernel{Code: rt.Code{rt.Portable: product_857122_Go, rt.AVX2: product_857122_AVX2, rt.AVX512: product_857122_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_3ac3f2_AVX2(args *rt.Args)
-func reduce_3ac3f2_AVX512(args *rt.Args)
+func reduce_b8a448_AVX2(args *rt.Args)
+func reduce_b8a448_AVX512(args *rt.Args)
 
-var reduce_3ac3f2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ac3f2_Go, rt.AVX2: reduce_3ac3f2_AVX2, rt.AVX512: reduce_3ac3f2_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b8a448 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b8a448_Go, rt.AVX2: reduce_b8a448_AVX2, rt.AVX512: reduce_b8a448_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_d91399_AVX2(args *rt.Args)
-func product_d91399_AVX512(args *rt.Args)
+func product_0b4a27_AVX2(args *rt.Args)
+func product_0b4a27_AVX512(args *rt.Args)
 
-var product_d91399 = rt.Kernel{Code: rt.Code{rt.Portable: product_d91399_Go, rt.AVX2: product_d91399_AVX2, rt.AVX512: product_d91399_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_0b4a27 = rt.Kernel{Code: rt.Code{rt.Portable: product_0b4a27_Go, rt.AVX2: product_0b4a27_AVX2, rt.AVX512: product_0b4a27_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_67c996_AVX2(args *rt.Args)
-func map_67c996_AVX512(args *rt.Args)
+func map_0d6f2a_AVX2(args *rt.Args)
+func map_0d6f2a_AVX512(args *rt.Args)
 
-var map_67c996 = rt.Kernel{Code: rt.Code{rt.Portable: map_67c996_Go, rt.AVX2: map_67c996_AVX2, rt.AVX512: map_67c996_AVX512}}
+var map_0d6f2a = rt.Kernel{Code: rt.Code{rt.Portable: map_0d6f2a_Go, rt.AVX2: map_0d6f2a_AVX2, rt.AVX512: map_0d6f2a_AVX512}}
 
-func map_2e326c_AVX2(args *rt.Args)
-func map_2e326c_AVX512(args *rt.Args)
+func map_eb1781_AVX2(args *rt.Args)
+func map_eb1781_AVX512(args *rt.Args)
 
-var map_2e326c = rt.Kernel{Code: rt.Code{rt.Portable: map_2e326c_Go, rt.AVX2: map_2e326c_AVX2, rt.AVX512: map_2e326c_AVX512}}
+var map_eb1781 = rt.Kernel{Code: rt.Code{rt.Portable: map_eb1781_Go, rt.AVX2: map_eb1781_AVX2, rt.AVX512: map_eb1781_AVX512}}
 
-func map_ee03b8_AVX2(args *rt.Args)
-func map_ee03b8_AVX512(args *rt.Args)
+func map_bcbc29_AVX2(args *rt.Args)
+func map_bcbc29_AVX512(args *rt.Args)
 
-var map_ee03b8 = rt.Kernel{Code: rt.Code{rt.Portable: map_ee03b8_Go, rt.AVX2: map_ee03b8_AVX2, rt.AVX512: map_ee03b8_AVX512}}
+var map_bcbc29 = rt.Kernel{Code: rt.Code{rt.Portable: map_bcbc29_Go, rt.AVX2: map_bcbc29_AVX2, rt.AVX512: map_bcbc29_AVX512}}
 
-func map_462240_AVX2(args *rt.Args)
-func map_462240_AVX512(args *rt.Args)
+func map_73f9da_AVX2(args *rt.Args)
+func map_73f9da_AVX512(args *rt.Args)
 
-var map_462240 = rt.Kernel{Code: rt.Code{rt.Portable: map_462240_Go, rt.AVX2: map_462240_AVX2, rt.AVX512: map_462240_AVX512}}
+var map_73f9da = rt.Kernel{Code: rt.Code{rt.Portable: map_73f9da_Go, rt.AVX2: map_73f9da_AVX2, rt.AVX512: map_73f9da_AVX512}}

@@ -6,122 +6,122 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_fee6fb = rt.Kernel{Code: rt.Code{rt.Portable: map_fee6fb_Go}}
+var map_d684cd = rt.Kernel{Code: rt.Code{rt.Portable: map_d684cd_Go}}
 
-var map_400701 = rt.Kernel{Code: rt.Code{rt.Portable: map_400701_Go}}
+var map_c0d724 = rt.Kernel{Code: rt.Code{rt.Portable: map_c0d724_Go}}
 
-func map_c3ace0_NEON(args *rt.Args)
+func map_f8b936_NEON(args *rt.Args)
 
-var map_c3ace0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3ace0_Go, rt.NEON: map_c3ace0_NEON}}
+var map_f8b936 = rt.Kernel{Code: rt.Code{rt.Portable: map_f8b936_Go, rt.NEON: map_f8b936_NEON}}
 
-func product_d5e3ce_NEON(args *rt.Args)
+func product_9f1f83_NEON(args *rt.Args)
 
-var product_d5e3ce = rt.Kernel{Code: rt.Code{rt.Portable: product_d5e3ce_Go, rt.NEON: product_d5e3ce_NEON}}
+var product_9f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: product_9f1f83_Go, rt.NEON: product_9f1f83_NEON}}
 
-func product_d65e26_NEON(args *rt.Args)
+func product_6dbc69_NEON(args *rt.Args)
 
-var product_d65e26 = rt.Kernel{Code: rt.Code{rt.Portable: product_d65e26_Go, rt.NEON: product_d65e26_NEON}}
+var product_6dbc69 = rt.Kernel{Code: rt.Code{rt.Portable: product_6dbc69_Go, rt.NEON: product_6dbc69_NEON}}
 
-func map_374fb6_NEON(args *rt.Args)
+func map_2e6501_NEON(args *rt.Args)
 
-var map_374fb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_374fb6_Go, rt.NEON: map_374fb6_NEON}}
+var map_2e6501 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e6501_Go, rt.NEON: map_2e6501_NEON}}
 
-func map_5f60ed_NEON(args *rt.Args)
+func map_2ee094_NEON(args *rt.Args)
 
-var map_5f60ed = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.NEON: map_5f60ed_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_2ee094 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.NEON: map_2ee094_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_70360c_NEON(args *rt.Args)
+func product_69af01_NEON(args *rt.Args)
 
-var product_70360c = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.NEON: product_70360c_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_69af01 = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.NEON: product_69af01_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_800f71_NEON(args *rt.Args)
+func product_3f1dfc_NEON(args *rt.Args)
 
-var product_800f71 = rt.Kernel{Code: rt.Code{rt.Portable: product_800f71_Go, rt.NEON: product_800f71_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_3f1dfc = rt.Kernel{Code: rt.Code{rt.Portable: product_3f1dfc_Go, rt.NEON: product_3f1dfc_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-func map_3a2f38_NEON(args *rt.Args)
+func map_076d74_NEON(args *rt.Args)
 
-var map_3a2f38 = rt.Kernel{Code: rt.Code{rt.Portable: map_3a2f38_Go, rt.NEON: map_3a2f38_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_076d74 = rt.Kernel{Code: rt.Code{rt.Portable: map_076d74_Go, rt.NEON: map_076d74_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-func reduce_afadc5_NEON(args *rt.Args)
+func reduce_458b6d_NEON(args *rt.Args)
 
-var reduce_afadc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_afadc5_Go, rt.NEON: reduce_afadc5_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_458b6d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_458b6d_Go, rt.NEON: reduce_458b6d_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3073af_NEON(args *rt.Args)
+func map_ff4814_NEON(args *rt.Args)
 
-var map_3073af = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go, rt.NEON: map_3073af_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_ff4814 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.NEON: map_ff4814_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-func product_3f96cd_NEON(args *rt.Args)
+func product_dd19ae_NEON(args *rt.Args)
 
-var product_3f96cd = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go, rt.NEON: product_3f96cd_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_dd19ae = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.NEON: product_dd19ae_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-func product_e3f68e_NEON(args *rt.Args)
+func product_5a98b9_NEON(args *rt.Args)
 
-var product_e3f68e = rt.Kernel{Code: rt.Code{rt.Portable: product_e3f68e_Go, rt.NEON: product_e3f68e_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_5a98b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5a98b9_Go, rt.NEON: product_5a98b9_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-func reduce_beb9ad_NEON(args *rt.Args)
+func reduce_c017f8_NEON(args *rt.Args)
 
-var reduce_beb9ad = rt.Kernel{Code: rt.Code{rt.Portable: reduce_beb9ad_Go, rt.NEON: reduce_beb9ad_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c017f8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c017f8_Go, rt.NEON: reduce_c017f8_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3e7ff4_NEON(args *rt.Args)
+func map_b6c867_NEON(args *rt.Args)
 
-var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go, rt.NEON: map_3e7ff4_NEON}}
+var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.NEON: map_b6c867_NEON}}
 
-func map_11cfd9_NEON(args *rt.Args)
+func map_0e12e0_NEON(args *rt.Args)
 
-var map_11cfd9 = rt.Kernel{Code: rt.Code{rt.Portable: map_11cfd9_Go, rt.NEON: map_11cfd9_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_0e12e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_0e12e0_Go, rt.NEON: map_0e12e0_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-func reduce_80e190_NEON(args *rt.Args)
+func reduce_0e67ef_NEON(args *rt.Args)
 
-var reduce_80e190 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_80e190_Go, rt.NEON: reduce_80e190_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0e67ef = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0e67ef_Go, rt.NEON: reduce_0e67ef_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_659e67_NEON(args *rt.Args)
+func map_788122_NEON(args *rt.Args)
 
-var map_659e67 = rt.Kernel{Code: rt.Code{rt.Portable: map_659e67_Go, rt.NEON: map_659e67_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_788122 = rt.Kernel{Code: rt.Code{rt.Portable: map_788122_Go, rt.NEON: map_788122_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-func product_dd88b5_NEON(args *rt.Args)
+func product_833fce_NEON(args *rt.Args)
 
-var product_dd88b5 = rt.Kernel{Code: rt.Code{rt.Portable: product_dd88b5_Go, rt.NEON: product_dd88b5_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_833fce = rt.Kernel{Code: rt.Code{rt.Portable: product_833fce_Go, rt.NEON: product_833fce_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_7a255d_NEON(args *rt.Args)
+func map_3b19c4_NEON(args *rt.Args)
 
-var map_7a255d = rt.Kernel{Code: rt.Code{rt.Portable: map_7a255d_Go, rt.NEON: map_7a255d_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_3b19c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b19c4_Go, rt.NEON: map_3b19c4_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-func reduce_0fd753_NEON(args *rt.Args)
+func reduce_0d2e99_NEON(args *rt.Args)
 
-var reduce_0fd753 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0fd753_Go, rt.NEON: reduce_0fd753_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0d2e99 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d2e99_Go, rt.NEON: reduce_0d2e99_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_45ec4c_NEON(args *rt.Args)
+func product_8bbd16_NEON(args *rt.Args)
 
-var product_45ec4c = rt.Kernel{Code: rt.Code{rt.Portable: product_45ec4c_Go, rt.NEON: product_45ec4c_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_8bbd16 = rt.Kernel{Code: rt.Code{rt.Portable: product_8bbd16_Go, rt.NEON: product_8bbd16_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_32336a_NEON(args *rt.Args)
+func reduce_75ac7c_NEON(args *rt.Args)
 
-var reduce_32336a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_32336a_Go, rt.NEON: reduce_32336a_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_75ac7c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_75ac7c_Go, rt.NEON: reduce_75ac7c_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_13265c_NEON(args *rt.Args)
+func product_857122_NEON(args *rt.Args)
 
-var product_13265c = rt.Kernel{Code: rt.Code{rt.Portable: product_13265c_Go, rt.NEON: product_13265c_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_857122 = rt.Kernel{Code: rt.Code{rt.Portable: product_857122_Go, rt.NEON: product_857122_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_3ac3f2_NEON(args *rt.Args)
+func reduce_b8a448_NEON(args *rt.Args)
 
-var reduce_3ac3f2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ac3f2_Go, rt.NEON: reduce_3ac3f2_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b8a448 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b8a448_Go, rt.NEON: reduce_b8a448_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_d91399_NEON(args *rt.Args)
+func product_0b4a27_NEON(args *rt.Args)
 
-var product_d91399 = rt.Kernel{Code: rt.Code{rt.Portable: product_d91399_Go, rt.NEON: product_d91399_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_0b4a27 = rt.Kernel{Code: rt.Code{rt.Portable: product_0b4a27_Go, rt.NEON: product_0b4a27_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_67c996_NEON(args *rt.Args)
+func map_0d6f2a_NEON(args *rt.Args)
 
-var map_67c996 = rt.Kernel{Code: rt.Code{rt.Portable: map_67c996_Go, rt.NEON: map_67c996_NEON}}
+var map_0d6f2a = rt.Kernel{Code: rt.Code{rt.Portable: map_0d6f2a_Go, rt.NEON: map_0d6f2a_NEON}}
 
-func map_2e326c_NEON(args *rt.Args)
+func map_eb1781_NEON(args *rt.Args)
 
-var map_2e326c = rt.Kernel{Code: rt.Code{rt.Portable: map_2e326c_Go, rt.NEON: map_2e326c_NEON}}
+var map_eb1781 = rt.Kernel{Code: rt.Code{rt.Portable: map_eb1781_Go, rt.NEON: map_eb1781_NEON}}
 
-func map_ee03b8_NEON(args *rt.Args)
+func map_bcbc29_NEON(args *rt.Args)
 
-var map_ee03b8 = rt.Kernel{Code: rt.Code{rt.Portable: map_ee03b8_Go, rt.NEON: map_ee03b8_NEON}}
+var map_bcbc29 = rt.Kernel{Code: rt.Code{rt.Portable: map_bcbc29_Go, rt.NEON: map_bcbc29_NEON}}
 
-func map_462240_NEON(args *rt.Args)
+func map_73f9da_NEON(args *rt.Args)
 
-var map_462240 = rt.Kernel{Code: rt.Code{rt.Portable: map_462240_Go, rt.NEON: map_462240_NEON}}
+var map_73f9da = rt.Kernel{Code: rt.Code{rt.Portable: map_73f9da_Go, rt.NEON: map_73f9da_NEON}}

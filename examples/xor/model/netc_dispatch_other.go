@@ -6,64 +6,64 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_fee6fb = rt.Kernel{Code: rt.Code{rt.Portable: map_fee6fb_Go}}
+var map_d684cd = rt.Kernel{Code: rt.Code{rt.Portable: map_d684cd_Go}}
 
-var map_400701 = rt.Kernel{Code: rt.Code{rt.Portable: map_400701_Go}}
+var map_c0d724 = rt.Kernel{Code: rt.Code{rt.Portable: map_c0d724_Go}}
 
-var map_c3ace0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3ace0_Go}}
+var map_f8b936 = rt.Kernel{Code: rt.Code{rt.Portable: map_f8b936_Go}}
 
-var product_d5e3ce = rt.Kernel{Code: rt.Code{rt.Portable: product_d5e3ce_Go}}
+var product_9f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: product_9f1f83_Go}}
 
-var product_d65e26 = rt.Kernel{Code: rt.Code{rt.Portable: product_d65e26_Go}}
+var product_6dbc69 = rt.Kernel{Code: rt.Code{rt.Portable: product_6dbc69_Go}}
 
-var map_374fb6 = rt.Kernel{Code: rt.Code{rt.Portable: map_374fb6_Go}}
+var map_2e6501 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e6501_Go}}
 
-var map_5f60ed = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_2ee094 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_70360c = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_69af01 = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_800f71 = rt.Kernel{Code: rt.Code{rt.Portable: product_800f71_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_3f1dfc = rt.Kernel{Code: rt.Code{rt.Portable: product_3f1dfc_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
 
-var map_3a2f38 = rt.Kernel{Code: rt.Code{rt.Portable: map_3a2f38_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_076d74 = rt.Kernel{Code: rt.Code{rt.Portable: map_076d74_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
 
-var reduce_afadc5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_afadc5_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_458b6d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_458b6d_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_3073af = rt.Kernel{Code: rt.Code{rt.Portable: map_5f60ed_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_ff4814 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
 
-var product_3f96cd = rt.Kernel{Code: rt.Code{rt.Portable: product_70360c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_dd19ae = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
 
-var product_e3f68e = rt.Kernel{Code: rt.Code{rt.Portable: product_e3f68e_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_5a98b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5a98b9_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
 
-var reduce_beb9ad = rt.Kernel{Code: rt.Code{rt.Portable: reduce_beb9ad_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_c017f8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c017f8_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_3e7ff4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3e7ff4_Go}}
+var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go}}
 
-var map_11cfd9 = rt.Kernel{Code: rt.Code{rt.Portable: map_11cfd9_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_0e12e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_0e12e0_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
 
-var reduce_80e190 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_80e190_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0e67ef = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0e67ef_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_659e67 = rt.Kernel{Code: rt.Code{rt.Portable: map_659e67_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_788122 = rt.Kernel{Code: rt.Code{rt.Portable: map_788122_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
 
-var product_dd88b5 = rt.Kernel{Code: rt.Code{rt.Portable: product_dd88b5_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_833fce = rt.Kernel{Code: rt.Code{rt.Portable: product_833fce_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_7a255d = rt.Kernel{Code: rt.Code{rt.Portable: map_7a255d_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_3b19c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b19c4_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
 
-var reduce_0fd753 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0fd753_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0d2e99 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d2e99_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_45ec4c = rt.Kernel{Code: rt.Code{rt.Portable: product_45ec4c_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_8bbd16 = rt.Kernel{Code: rt.Code{rt.Portable: product_8bbd16_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_32336a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_32336a_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_75ac7c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_75ac7c_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_13265c = rt.Kernel{Code: rt.Code{rt.Portable: product_13265c_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_857122 = rt.Kernel{Code: rt.Code{rt.Portable: product_857122_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_3ac3f2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3ac3f2_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_b8a448 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b8a448_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_d91399 = rt.Kernel{Code: rt.Code{rt.Portable: product_d91399_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_0b4a27 = rt.Kernel{Code: rt.Code{rt.Portable: product_0b4a27_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_67c996 = rt.Kernel{Code: rt.Code{rt.Portable: map_67c996_Go}}
+var map_0d6f2a = rt.Kernel{Code: rt.Code{rt.Portable: map_0d6f2a_Go}}
 
-var map_2e326c = rt.Kernel{Code: rt.Code{rt.Portable: map_2e326c_Go}}
+var map_eb1781 = rt.Kernel{Code: rt.Code{rt.Portable: map_eb1781_Go}}
 
-var map_ee03b8 = rt.Kernel{Code: rt.Code{rt.Portable: map_ee03b8_Go}}
+var map_bcbc29 = rt.Kernel{Code: rt.Code{rt.Portable: map_bcbc29_Go}}
 
-var map_462240 = rt.Kernel{Code: rt.Code{rt.Portable: map_462240_Go}}
+var map_73f9da = rt.Kernel{Code: rt.Code{rt.Portable: map_73f9da_Go}}

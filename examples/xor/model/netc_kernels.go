@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_fee6fb_Go(a *rt.Args) {
+func map_d684cd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 2
@@ -24,7 +24,7 @@ func map_fee6fb_Go(a *rt.Args) {
 	}
 }
 
-func map_400701_Go(a *rt.Args) {
+func map_c0d724_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 4
@@ -36,14 +36,14 @@ func map_400701_Go(a *rt.Args) {
 	}
 }
 
-func map_c3ace0_Go(a *rt.Args) {
+func map_f8b936_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*float32)(unsafe.Add(p0, o0))
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func product_d5e3ce_Go(a *rt.Args) {
+func product_9f1f83_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -130,7 +130,7 @@ func product_d5e3ce_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func product_d65e26_Go(a *rt.Args) {
+func product_6dbc69_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -157,7 +157,7 @@ func product_d65e26_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v19
 }
 
-func map_374fb6_Go(a *rt.Args) {
+func map_2e6501_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -195,7 +195,7 @@ func map_374fb6_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_5f60ed_Go(a *rt.Args) {
+func map_2ee094_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 16 * a.Start[0]
@@ -209,7 +209,7 @@ func map_5f60ed_Go(a *rt.Args) {
 	}
 }
 
-func product_70360c_Go(a *rt.Args) {
+func product_69af01_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -378,7 +378,7 @@ func product_70360c_Go(a *rt.Args) {
 	}
 }
 
-func product_800f71_Go(a *rt.Args) {
+func product_3f1dfc_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -455,7 +455,7 @@ func product_800f71_Go(a *rt.Args) {
 	}
 }
 
-func map_3a2f38_Go(a *rt.Args) {
+func map_076d74_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -500,7 +500,7 @@ func map_3a2f38_Go(a *rt.Args) {
 	}
 }
 
-func reduce_afadc5_Go(a *rt.Args) {
+func reduce_458b6d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -760,7 +760,7 @@ func reduce_afadc5_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v243
 }
 
-func product_e3f68e_Go(a *rt.Args) {
+func product_5a98b9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -837,7 +837,7 @@ func product_e3f68e_Go(a *rt.Args) {
 	}
 }
 
-func reduce_beb9ad_Go(a *rt.Args) {
+func reduce_c017f8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1064,7 +1064,7 @@ func reduce_beb9ad_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p4, o4)) = v209
 }
 
-func map_3e7ff4_Go(a *rt.Args) {
+func map_b6c867_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1073,7 +1073,7 @@ func map_3e7ff4_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_11cfd9_Go(a *rt.Args) {
+func map_0e12e0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1129,7 +1129,7 @@ func map_11cfd9_Go(a *rt.Args) {
 	}
 }
 
-func reduce_80e190_Go(a *rt.Args) {
+func reduce_0e67ef_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1186,7 +1186,7 @@ func reduce_80e190_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_659e67_Go(a *rt.Args) {
+func map_788122_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1241,7 +1241,7 @@ func map_659e67_Go(a *rt.Args) {
 	}
 }
 
-func product_dd88b5_Go(a *rt.Args) {
+func product_833fce_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1371,7 +1371,7 @@ func product_dd88b5_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func map_7a255d_Go(a *rt.Args) {
+func map_3b19c4_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1398,7 +1398,7 @@ func map_7a255d_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0fd753_Go(a *rt.Args) {
+func reduce_0d2e99_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1461,7 +1461,7 @@ func reduce_0fd753_Go(a *rt.Args) {
 	}
 }
 
-func product_45ec4c_Go(a *rt.Args) {
+func product_8bbd16_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1658,7 +1658,7 @@ func product_45ec4c_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduce_32336a_Go(a *rt.Args) {
+func reduce_75ac7c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1691,7 +1691,7 @@ func reduce_32336a_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func product_13265c_Go(a *rt.Args) {
+func product_857122_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1746,7 +1746,7 @@ func product_13265c_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduce_3ac3f2_Go(a *rt.Args) {
+func reduce_b8a448_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1784,7 +1784,7 @@ func reduce_3ac3f2_Go(a *rt.Args) {
 	}
 }
 
-func product_d91399_Go(a *rt.Args) {
+func product_0b4a27_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1867,7 +1867,7 @@ func product_d91399_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v31
 }
 
-func map_67c996_Go(a *rt.Args) {
+func map_0d6f2a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1904,7 +1904,7 @@ func map_67c996_Go(a *rt.Args) {
 	}
 }
 
-func map_2e326c_Go(a *rt.Args) {
+func map_eb1781_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1941,7 +1941,7 @@ func map_2e326c_Go(a *rt.Args) {
 	}
 }
 
-func map_ee03b8_Go(a *rt.Args) {
+func map_bcbc29_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1978,7 +1978,7 @@ func map_ee03b8_Go(a *rt.Args) {
 	}
 }
 
-func map_462240_Go(a *rt.Args) {
+func map_73f9da_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

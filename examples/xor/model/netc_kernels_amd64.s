@@ -9,7 +9,7 @@
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·map_c3ace0_AVX2(SB), $0-8
+TEXT ·map_f8b936_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -18,7 +18,7 @@ TEXT ·map_c3ace0_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_d5e3ce_AVX2(SB), $0-8
+TEXT ·product_9f1f83_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -64,7 +64,7 @@ TEXT ·product_d5e3ce_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_d65e26_AVX2(SB), $0-8
+TEXT ·product_6dbc69_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -91,7 +91,7 @@ TEXT ·product_d65e26_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_374fb6_AVX2(SB), $0-8
+TEXT ·map_2e6501_AVX2(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -125,7 +125,7 @@ TEXT ·map_374fb6_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_5f60ed_AVX2(SB), $0-8
+TEXT ·map_2ee094_AVX2(SB), $0-8
 #define M1(a,b)\
 DUP a(BX),Y0\
 VMOVSS X0,b(CX)
@@ -171,7 +171,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_70360c_AVX2(SB), $96-8
+TEXT ·product_69af01_AVX2(SB), $96-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b)\
@@ -558,7 +558,7 @@ loop4:
 #undef M22
 #undef M23
 
-TEXT ·product_800f71_AVX2(SB), $0-8
+TEXT ·product_3f1dfc_AVX2(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c)\
@@ -670,7 +670,7 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·map_3a2f38_AVX2(SB), $0-8
+TEXT ·map_076d74_AVX2(SB), $0-8
 #define M1(a,b)\
 VMAXPS Y0,a,a\
 MOV Yx42b20000<>(SB),Y0\
@@ -801,7 +801,7 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·reduce_afadc5_AVX2(SB), $0-8
+TEXT ·reduce_458b6d_AVX2(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h)\
 MOV a<>(SB),b\
 FMA c,d,b\
@@ -1059,7 +1059,7 @@ done3:
 #undef M15
 #undef M16
 
-TEXT ·map_3073af_AVX2(SB), $8-8
+TEXT ·map_ff4814_AVX2(SB), $8-8
 #define M1(a,b)\
 DUP a(BX),Y0\
 VMOVSS X0,b(CX)
@@ -1108,7 +1108,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_3f96cd_AVX2(SB), $8-8
+TEXT ·product_dd19ae_AVX2(SB), $8-8
 #define M1(a,b)\
 DUP a(BX),Y4\
 MOV Yha0d4aa62eb8e<>(SB),Y5\
@@ -1333,7 +1333,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_e3f68e_AVX2(SB), $8-8
+TEXT ·product_5a98b9_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
 VPERM2F128 $0x20,a,a,b\
 VPERM2F128 $0x31,a,a,a\
@@ -1443,7 +1443,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_beb9ad_AVX2(SB), $8-8
+TEXT ·reduce_c017f8_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,b(AX),AX\
@@ -1556,7 +1556,7 @@ done2:
 #undef M2
 #undef M3
 
-TEXT ·map_3e7ff4_AVX2(SB), $8-8
+TEXT ·map_b6c867_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -1573,7 +1573,7 @@ TEXT ·map_3e7ff4_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_11cfd9_AVX2(SB), $8-8
+TEXT ·map_0e12e0_AVX2(SB), $8-8
 #define M1(a)\
 MOVQ args+0(FP),AX\
 IMUL3Q $4,0(AX),AX\
@@ -1662,7 +1662,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_80e190_AVX2(SB), $8-8
+TEXT ·reduce_0e67ef_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -1729,7 +1729,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_659e67_AVX2(SB), $8-8
+TEXT ·map_788122_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
 VXORPS a,a,a\
 VXORPS b,b,b\
@@ -1806,7 +1806,7 @@ done3:
 	RET
 #undef M1
 
-TEXT ·product_dd88b5_AVX2(SB), $8-8
+TEXT ·product_833fce_AVX2(SB), $8-8
 #define M1(a,b,c)\
 DUP a(BX),Y4\
 MOV b(CX),X5\
@@ -1884,7 +1884,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_7a255d_AVX2(SB), $8-8
+TEXT ·map_3b19c4_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -1950,7 +1950,7 @@ ADDQ $c,SI
 #undef M3
 #undef M4
 
-TEXT ·reduce_0fd753_AVX2(SB), $8-8
+TEXT ·reduce_0d2e99_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),Y4\
 VMASKMOVPS a(BX),Y4,Y4\
@@ -2024,7 +2024,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_45ec4c_AVX2(SB), $8-8
+TEXT ·product_8bbd16_AVX2(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,0(AX),AX\
@@ -2132,7 +2132,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_32336a_AVX2(SB), $8-8
+TEXT ·reduce_75ac7c_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2187,7 +2187,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_13265c_AVX2(SB), $8-8
+TEXT ·product_857122_AVX2(SB), $8-8
 #define M1(a,b,c)\
 DUP a(BX),Y4\
 MOV b(CX),X5\
@@ -2251,7 +2251,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_3ac3f2_AVX2(SB), $8-8
+TEXT ·reduce_b8a448_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),Y4\
 VMASKMOVPS a(BX),Y4,Y4\
@@ -2309,7 +2309,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_d91399_AVX2(SB), $8-8
+TEXT ·product_0b4a27_AVX2(SB), $8-8
 #define M1(a,b,c,d)\
 MOV Yha0d4aa62eb8e<>(SB),Y4\
 VMASKMOVPS a(CX),Y4,Y4\
@@ -2381,7 +2381,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_67c996_AVX2(SB), $8-8
+TEXT ·map_0d6f2a_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yh1429b11f82d5<>(SB),a\
 VMASKMOVPS 0(b),a,a
@@ -2414,7 +2414,7 @@ VMASKMOVPS 0(b),a,a
 	RET
 #undef M1
 
-TEXT ·map_2e326c_AVX2(SB), $8-8
+TEXT ·map_eb1781_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),a\
 VMASKMOVPS 0(b),a,a
@@ -2447,7 +2447,7 @@ VMASKMOVPS 0(b),a,a
 	RET
 #undef M1
 
-TEXT ·map_ee03b8_AVX2(SB), $8-8
+TEXT ·map_bcbc29_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2474,7 +2474,7 @@ TEXT ·map_ee03b8_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_462240_AVX2(SB), $8-8
+TEXT ·map_73f9da_AVX2(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -2555,7 +2555,7 @@ M3(y,z)
 #define MOV VMOVUPS
 #define MUL VMULPS
 
-TEXT ·map_c3ace0_AVX512(SB), $0-8
+TEXT ·map_f8b936_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2564,7 +2564,7 @@ TEXT ·map_c3ace0_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_d5e3ce_AVX512(SB), $0-8
+TEXT ·product_9f1f83_AVX512(SB), $0-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -2609,7 +2609,7 @@ VFMADD213PS.BCST a<>(SB),Z2,b
 	RET
 #undef M1
 
-TEXT ·product_d65e26_AVX512(SB), $0-8
+TEXT ·product_6dbc69_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2639,7 +2639,7 @@ TEXT ·product_d65e26_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_374fb6_AVX512(SB), $0-8
+TEXT ·map_2e6501_AVX512(SB), $0-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -2672,7 +2672,7 @@ TEXT ·map_374fb6_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_5f60ed_AVX512(SB), $0-8
+TEXT ·map_2ee094_AVX512(SB), $0-8
 #define M1(a,b)\
 DUP a(BX),Z0\
 VMOVSS X0,b(CX)
@@ -2718,7 +2718,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_70360c_AVX512(SB), $320-8
+TEXT ·product_69af01_AVX512(SB), $320-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -3270,7 +3270,7 @@ done4:
 #undef M28
 #undef M29
 
-TEXT ·product_800f71_AVX512(SB), $0-8
+TEXT ·product_3f1dfc_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -3382,7 +3382,7 @@ done3:
 #undef M4
 #undef M5
 
-TEXT ·map_3a2f38_AVX512(SB), $0-8
+TEXT ·map_076d74_AVX512(SB), $0-8
 #define M1(a,b)\
 VSUBPS Z8,a,b\
 VPSLLD $23,a,a
@@ -3546,7 +3546,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·reduce_afadc5_AVX512(SB), $0-8
+TEXT ·reduce_458b6d_AVX512(SB), $0-8
 #define M1(a)\
 VXORPS a,a,a
 #define M2(a,b,c)\
@@ -3791,7 +3791,7 @@ loop3:
 #undef M11
 #undef M12
 
-TEXT ·map_3073af_AVX512(SB), $8-8
+TEXT ·map_ff4814_AVX512(SB), $8-8
 #define M1(a,b)\
 DUP a(BX),Z0\
 VMOVSS X0,b(CX)
@@ -3840,7 +3840,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_3f96cd_AVX512(SB), $8-8
+TEXT ·product_dd19ae_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -4072,7 +4072,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_e3f68e_AVX512(SB), $8-8
+TEXT ·product_5a98b9_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
 VSHUFF32X4 $0x88,a,a,b\
 VSHUFF32X4 $0xdd,a,a,a\
@@ -4191,7 +4191,7 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_beb9ad_AVX512(SB), $8-8
+TEXT ·reduce_c017f8_AVX512(SB), $8-8
 #define M1(a,b)\
 MOVQ args+0(FP),AX\
 IMUL3Q $a,b(AX),AX\
@@ -4304,7 +4304,7 @@ done2:
 #undef M2
 #undef M3
 
-TEXT ·map_3e7ff4_AVX512(SB), $8-8
+TEXT ·map_b6c867_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
@@ -4320,7 +4320,7 @@ TEXT ·map_3e7ff4_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_11cfd9_AVX512(SB), $8-8
+TEXT ·map_0e12e0_AVX512(SB), $8-8
 #define M1(a)\
 MOVQ args+0(FP),AX\
 IMUL3Q $4,0(AX),AX\
@@ -4407,7 +4407,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_80e190_AVX512(SB), $8-8
+TEXT ·reduce_0e67ef_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
@@ -4475,7 +4475,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_659e67_AVX512(SB), $8-8
+TEXT ·map_788122_AVX512(SB), $8-8
 #define M1(a,b)\
 VFMADD231PS.BCST a(BX),Z4,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
@@ -4543,7 +4543,7 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_dd88b5_AVX512(SB), $8-8
+TEXT ·product_833fce_AVX512(SB), $8-8
 #define M1(a,b,c)\
 MOV a(CX),X4\
 VFMADD231PS.BCST b(BX),Z4,c
@@ -4618,7 +4618,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_7a255d_AVX512(SB), $8-8
+TEXT ·map_3b19c4_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -4680,7 +4680,7 @@ ADDQ $c,SI
 #undef M3
 #undef M4
 
-TEXT ·reduce_0fd753_AVX512(SB), $8-8
+TEXT ·reduce_0d2e99_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -4748,7 +4748,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_45ec4c_AVX512(SB), $8-8
+TEXT ·product_8bbd16_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -4856,7 +4856,7 @@ loop2:
 #undef M5
 #undef M6
 
-TEXT ·reduce_32336a_AVX512(SB), $8-8
+TEXT ·reduce_75ac7c_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -4913,7 +4913,7 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_13265c_AVX512(SB), $8-8
+TEXT ·product_857122_AVX512(SB), $8-8
 #define M1(a,b,c)\
 MOV a(CX),X4\
 VFMADD231PS.BCST b(BX),Z4,c
@@ -4975,7 +4975,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·reduce_3ac3f2_AVX512(SB), $8-8
+TEXT ·reduce_b8a448_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
@@ -5032,7 +5032,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_d91399_AVX512(SB), $8-8
+TEXT ·product_0b4a27_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a)\
@@ -5109,7 +5109,7 @@ done2:
 #undef M2
 #undef M3
 
-TEXT ·map_67c996_AVX512(SB), $8-8
+TEXT ·map_0d6f2a_AVX512(SB), $8-8
 	MOVL $0x3f, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5137,7 +5137,7 @@ TEXT ·map_67c996_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_2e326c_AVX512(SB), $8-8
+TEXT ·map_eb1781_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 	MOVQ args+0(FP),AX
@@ -5165,7 +5165,7 @@ TEXT ·map_2e326c_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_ee03b8_AVX512(SB), $8-8
+TEXT ·map_bcbc29_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
@@ -5191,7 +5191,7 @@ TEXT ·map_ee03b8_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_462240_AVX512(SB), $8-8
+TEXT ·map_73f9da_AVX512(SB), $8-8
 	MOVQ args+0(FP),AX
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX

@@ -22,7 +22,7 @@
 #define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
 #define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
-TEXT ·map_c3ace0_NEON(SB), $0-8
+TEXT ·map_f8b936_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -30,8 +30,8 @@ TEXT ·map_c3ace0_NEON(SB), $0-8
 	FMOVS F0,0(R5)
 	RET
 
-TEXT ·product_d5e3ce_NEON(SB), $0-8
-	MOVD $product_d5e3ce_NEON_data<>(SB), R1
+TEXT ·product_9f1f83_NEON(SB), $0-8
+	MOVD $product_9f1f83_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 FMOVQ a(R1),b\
 fmla(c,d,2)
@@ -81,7 +81,7 @@ VLD1 (R3),d.S[2]
 #undef M1
 #undef M2
 #define M1(a,b)\
-DATA product_d5e3ce_NEON_data<>+a(SB)/4, $b
+DATA product_9f1f83_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -100,12 +100,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_d5e3ce_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_9f1f83_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_d65e26_NEON(SB), $0-8
+TEXT ·product_6dbc69_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -123,8 +123,8 @@ TEXT ·product_d65e26_NEON(SB), $0-8
 	FMOVS F0,0(R6)
 	RET
 
-TEXT ·map_374fb6_NEON(SB), $0-8
-	MOVD $map_374fb6_NEON_data<>(SB), R1
+TEXT ·map_2e6501_NEON(SB), $0-8
+	MOVD $map_2e6501_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 FMOVQ a(R1),b\
 fmla(c,d,e)
@@ -164,7 +164,7 @@ fmla(c,d,e)
 	RET
 #undef M1
 #define M1(a,b)\
-DATA map_374fb6_NEON_data<>+a(SB)/4, $b
+DATA map_2e6501_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,c)\
@@ -185,12 +185,12 @@ M2(a+52,h,i,j,k,l,m,n)\
 M1(a+100,n)
 	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_374fb6_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_2e6501_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_5f60ed_NEON(SB), $0-8
+TEXT ·map_2ee094_NEON(SB), $0-8
 #define M1(a,b,c)\
 VLD1R (a),[V0.S4]\
 FMOVS F0,b(R5)\
@@ -239,8 +239,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_70360c_NEON(SB), $88-8
-	MOVD $product_70360c_NEON_data<>(SB), R1
+TEXT ·product_69af01_NEON(SB), $88-8
+	MOVD $product_69af01_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -689,7 +689,7 @@ done4:
 #undef M24
 #undef M25
 #define M1(a,b)\
-DATA product_70360c_NEON_data<>+a(SB)/4, $b
+DATA product_69af01_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -708,12 +708,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_70360c_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_69af01_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_800f71_NEON(SB), $0-8
+TEXT ·product_3f1dfc_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c)\
@@ -867,8 +867,8 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·map_3a2f38_NEON(SB), $0-8
-	MOVD $map_3a2f38_NEON_data<>(SB), R1
+TEXT ·map_076d74_NEON(SB), $0-8
+	MOVD $map_076d74_NEON_data<>(SB), R1
 #define M1(a,b)\
 fsub(a,b,2)\
 shl(b,b,23)
@@ -1034,7 +1034,7 @@ done3:
 #undef M8
 #undef M9
 #define M1(a,b)\
-DATA map_3a2f38_NEON_data<>+a(SB)/4, $b
+DATA map_076d74_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,c)\
@@ -1055,13 +1055,13 @@ M2(a+52,h,i,j,k,l,m,n)\
 M1(a+100,n)
 	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_3a2f38_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_076d74_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_afadc5_NEON(SB), $0-8
-	MOVD $reduce_afadc5_NEON_data<>(SB), R1
+TEXT ·reduce_458b6d_NEON(SB), $0-8
+	MOVD $reduce_458b6d_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -1292,7 +1292,7 @@ done3:
 #undef M11
 #undef M12
 #define M1(a,b)\
-DATA reduce_afadc5_NEON_data<>+a(SB)/4, $b
+DATA reduce_458b6d_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1319,12 +1319,12 @@ M2(a,b,c,d,e,e,e,e,f)\
 M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_afadc5_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_458b6d_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_3073af_NEON(SB), $0-8
+TEXT ·map_ff4814_NEON(SB), $0-8
 #define M1(a,b,c)\
 VLD1R (a),[V0.S4]\
 FMOVS F0,b(R5)\
@@ -1373,8 +1373,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_3f96cd_NEON(SB), $0-8
-	MOVD $product_3f96cd_NEON_data<>(SB), R1
+TEXT ·product_dd19ae_NEON(SB), $0-8
+	MOVD $product_dd19ae_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -1617,7 +1617,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA product_3f96cd_NEON_data<>+a(SB)/4, $b
+DATA product_dd19ae_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1636,12 +1636,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_3f96cd_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_dd19ae_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_e3f68e_NEON(SB), $0-8
+TEXT ·product_5a98b9_NEON(SB), $0-8
 #define M1(a,b,c,d,e)\
 zip1(a,b,b)\
 zip2(b,b,b)\
@@ -1741,8 +1741,8 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_beb9ad_NEON(SB), $0-8
-	MOVD $reduce_beb9ad_NEON_data<>(SB), R1
+TEXT ·reduce_c017f8_NEON(SB), $0-8
+	MOVD $reduce_c017f8_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 FMOVQ a(R1),b\
 fmla(c,d,5)
@@ -1871,7 +1871,7 @@ done2:
 #undef M5
 #undef M6
 #define M1(a,b)\
-DATA reduce_beb9ad_NEON_data<>+a(SB)/4, $b
+DATA reduce_c017f8_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1898,13 +1898,13 @@ M2(a,b,c,d,e,e,e,e,f)\
 M2(a+80,g,h,i,j,k,l,m,n)
 	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
 	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_beb9ad_NEON_data<>(SB), RODATA|NOPTR, $320
+	GLOBL reduce_c017f8_NEON_data<>(SB), RODATA|NOPTR, $320
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_3e7ff4_NEON(SB), $0-8
-	MOVD $map_3e7ff4_NEON_data<>(SB), R1
+TEXT ·map_b6c867_NEON(SB), $0-8
+	MOVD $map_b6c867_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1918,16 +1918,16 @@ TEXT ·map_3e7ff4_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_3e7ff4_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_b6c867_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_3e7ff4_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_b6c867_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_11cfd9_NEON(SB), $0-8
-	MOVD $map_11cfd9_NEON_data<>(SB), R1
+TEXT ·map_0e12e0_NEON(SB), $0-8
+	MOVD $map_0e12e0_NEON_data<>(SB), R1
 #define M1(a)\
 MOVD 0(R0),R10\
 MOVD $4,R3\
@@ -2021,7 +2021,7 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-DATA map_11cfd9_NEON_data<>+a(SB)/4, $b
+DATA map_0e12e0_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,c)\
@@ -2042,13 +2042,13 @@ M2(a+52,h,i,j,k,l,m,n)\
 M1(a+100,n)
 	M3(0,0x3f800000,0x3f800000,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000)
 	M3(104,0x3f318000,0xb95e8083,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_11cfd9_NEON_data<>(SB), RODATA|NOPTR, $208
+	GLOBL map_0e12e0_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_80e190_NEON(SB), $0-8
-	MOVD $reduce_80e190_NEON_data<>(SB), R1
+TEXT ·reduce_0e67ef_NEON(SB), $0-8
+	MOVD $reduce_0e67ef_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R4
@@ -2112,7 +2112,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA reduce_80e190_NEON_data<>+a(SB)/4, $b
+DATA reduce_0e67ef_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2125,10 +2125,10 @@ DATA reduce_80e190_NEON_data<>+a(SB)/4, $b
 	M1(36,0x3f666666)
 	M1(40,0x3f666666)
 	M1(44,0x3f666666)
-	GLOBL reduce_80e190_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_0e67ef_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_659e67_NEON(SB), $0-8
+TEXT ·map_788122_NEON(SB), $0-8
 #define M1(a,b)\
 fmla_lane(a,b,b+1,a)\
 fmla_lane(a+1,b,b+1,a+1)
@@ -2195,8 +2195,8 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_dd88b5_NEON(SB), $0-8
-	MOVD $product_dd88b5_NEON_data<>(SB), R1
+TEXT ·product_833fce_NEON(SB), $0-8
+	MOVD $product_833fce_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 MOVD a(R0),R10\
 MOVD $b,R3\
@@ -2270,16 +2270,16 @@ done2:
 	RET
 #undef M1
 #define M1(a)\
-DATA product_dd88b5_NEON_data<>+a(SB)/4, $0x3f666666
+DATA product_833fce_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_dd88b5_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_833fce_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_7a255d_NEON(SB), $0-8
-	MOVD $map_7a255d_NEON_data<>(SB), R1
+TEXT ·map_3b19c4_NEON(SB), $0-8
+	MOVD $map_3b19c4_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R8\
 MOVD $a,R3\
@@ -2348,16 +2348,16 @@ ADD $c,R7
 #undef M3
 #undef M4
 #define M1(a)\
-DATA map_7a255d_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_3b19c4_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_7a255d_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_3b19c4_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_0fd753_NEON(SB), $0-8
-	MOVD $reduce_0fd753_NEON_data<>(SB), R1
+TEXT ·reduce_0d2e99_NEON(SB), $0-8
+	MOVD $reduce_0d2e99_NEON_data<>(SB), R1
 #define M1(a,b)\
 FMOVD a(R4),F4\
 ADD $a+8,R4,R3\
@@ -2433,16 +2433,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA reduce_0fd753_NEON_data<>+a(SB)/4, $0x3f666666
+DATA reduce_0d2e99_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_0fd753_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_0d2e99_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·product_45ec4c_NEON(SB), $0-8
-	MOVD $product_45ec4c_NEON_data<>(SB), R1
+TEXT ·product_8bbd16_NEON(SB), $0-8
+	MOVD $product_8bbd16_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -2569,16 +2569,16 @@ loop2:
 #undef M7
 #undef M8
 #define M1(a)\
-DATA product_45ec4c_NEON_data<>+a(SB)/4, $0x3f666666
+DATA product_8bbd16_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_45ec4c_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_8bbd16_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_32336a_NEON(SB), $0-8
-	MOVD $reduce_32336a_NEON_data<>(SB), R1
+TEXT ·reduce_75ac7c_NEON(SB), $0-8
+	MOVD $reduce_75ac7c_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2630,7 +2630,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA reduce_32336a_NEON_data<>+a(SB)/4, $b
+DATA reduce_75ac7c_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2639,10 +2639,10 @@ DATA reduce_32336a_NEON_data<>+a(SB)/4, $b
 	M1(20,0x1)
 	M1(24,0x1)
 	M1(28,0x1)
-	GLOBL reduce_32336a_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_75ac7c_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·product_13265c_NEON(SB), $0-8
+TEXT ·product_857122_NEON(SB), $0-8
 #define M1(a,b,c)\
 MOVD a(R0),R8\
 MOVD $b,R3\
@@ -2702,7 +2702,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·reduce_3ac3f2_NEON(SB), $0-8
+TEXT ·reduce_b8a448_NEON(SB), $0-8
 #define M1(a,b)\
 FMOVD a(R4),F4\
 ADD $a+8,R4,R3\
@@ -2761,7 +2761,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_d91399_NEON(SB), $0-8
+TEXT ·product_0b4a27_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -2852,8 +2852,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·map_67c996_NEON(SB), $0-8
-	MOVD $map_67c996_NEON_data<>(SB), R1
+TEXT ·map_0d6f2a_NEON(SB), $0-8
+	MOVD $map_0d6f2a_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2887,16 +2887,16 @@ TEXT ·map_67c996_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_67c996_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_0d6f2a_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_67c996_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_0d6f2a_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_2e326c_NEON(SB), $0-8
-	MOVD $map_2e326c_NEON_data<>(SB), R1
+TEXT ·map_eb1781_NEON(SB), $0-8
+	MOVD $map_eb1781_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 FMOVD 0(a),b\
 ADD $8,a,R3\
@@ -2929,16 +2929,16 @@ VLD1 (R3),c.S[2]
 	RET
 #undef M1
 #define M1(a)\
-DATA map_2e326c_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_eb1781_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_2e326c_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_eb1781_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_ee03b8_NEON(SB), $0-8
-	MOVD $map_ee03b8_NEON_data<>(SB), R1
+TEXT ·map_bcbc29_NEON(SB), $0-8
+	MOVD $map_bcbc29_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2962,16 +2962,16 @@ TEXT ·map_ee03b8_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_ee03b8_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_bcbc29_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_ee03b8_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_bcbc29_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_462240_NEON(SB), $0-8
-	MOVD $map_462240_NEON_data<>(SB), R1
+TEXT ·map_73f9da_NEON(SB), $0-8
+	MOVD $map_73f9da_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2995,10 +2995,10 @@ TEXT ·map_462240_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_462240_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_73f9da_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_462240_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_73f9da_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1

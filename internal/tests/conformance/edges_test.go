@@ -156,7 +156,8 @@ func (table edgeTable) differences(what string, got []float64) (faults []edgeFau
 var withoutRows = map[string]string{
 	"they work on shapes, lists and what else the compiler knows": `shape area rank longest classes bounds bounded before_sigmoid type len
 		range append repeat product positions reshape sequence_shape axis_index per_channel per_group per_axis margins axes_hint
-		window_axes window_sizes window_counts are_probabilities are_integers moved_together first_moved in_range image_range`,
+		window_axes window_sizes window_counts are_probabilities are_integers moved_together first_moved in_range image_range
+		size_range as_size greatest_amounts`,
 	"they are random, and passes/elaborate tests their distributions": `random random_normal noise random_flip random_shift random_crop
 		random_window random_rotation color_jitter gaussian_sample cosine_features uniform normal xavier xavier_normal he he_uniform fan_sum`,
 	"PyTorch has no such function":                         "weighted standardise unstandardise moments local_contrast_norm local_mean quotient lbfgs plus_prior",
