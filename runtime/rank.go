@@ -117,7 +117,7 @@ func outranks[T cmp.Ordered](keys []T, i, j int32) bool {
 	return i < j
 }
 
-func isUnordered[T cmp.Ordered](x T) bool { return x != x } //nolint:staticcheck,gocritic // only NaN differs from itself
+func isUnordered[T cmp.Ordered](x T) bool { return x != x } //nolint:gocritic // only NaN differs from itself
 
 // positionHeap is a binary heap of positions among some keys. Package heap would allocate.
 type positionHeap[T cmp.Ordered] struct {

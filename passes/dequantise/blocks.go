@@ -34,7 +34,7 @@ func (r rewriter) blockProduct(n *ir.Node, weights int) *ir.Node {
 	}
 	x, xZero := r.codes(fine, *input, ir.Int8)
 	xScale, wScale := r.blockScale(b, *input), r.blockScale(b, *codes)
-	w, wZero := r.unsignedWords(fine, b, *codes)
+	w, wZero := r.unsignedWords(b, *codes)
 	if w == nil || !xZero.Is(0) || xScale == nil || wScale == nil || !fillsWords(x, b.domain, b.bytes) {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (r rewriter) blockScale(b blocking, f factor) *ir.Node {
 }
 
 // unsignedWords returns the weights' codes over the domain of words, and their zero point. It returns nil if they have no one zero point.
-func (r rewriter) unsignedWords(n *ir.Node, b blocking, f factor) (words *ir.Node, zero float64) {
+func (r rewriter) unsignedWords(b blocking, f factor) (words *ir.Node, zero float64) {
 	over := func(bytes ir.Operand, t ir.Type) *ir.Node {
 		packed := r.words(bytes, b.bytes, t, false)
 		return r.View(packed.Node, b.words(), packed.At)

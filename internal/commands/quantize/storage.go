@@ -1,9 +1,9 @@
 package quantize
 
 import (
+	"math"
 	"slices"
 
-	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/runtime/safetensors"
 )
@@ -45,18 +45,26 @@ func (m *matrix) takesBytes() bool {
 	return m.products != nil && m.storage(safetensors.AsInt8).Type == safetensors.AsInt8
 }
 
-// blockOf returns the even length nearest to an ideal that cuts an axis into several blocks, or 0 if none is near.
-func blockOf(length, ideal int) (best int) {
+// blockOf returns the length nearest to an ideal that cuts an axis into several blocks, or 0 if none is near.
+// It is a multiple of 8 if it can be, since such blocks of nibbles fill words, and else even.
+func blockOf(length, ideal int) int {
 	const shortest, longest = 16, 128
-	for block := longest; block >= shortest; block -= 2 {
-		if length%block == 0 && (best == 0 || ints.Abs(block-ideal) < ints.Abs(best-ideal)) {
-			best = block
+	distance := func(block int) float64 { return math.Abs(math.Log(float64(block) / float64(ideal))) }
+	for _, step := range []int{8, 2} {
+		best := 0
+		for block := longest; block >= shortest; block -= step {
+			if length%block == 0 && distance(block) < distance(best) {
+				best = block
+			}
+		}
+		if best == length {
+			return 0
+		}
+		if best > 0 {
+			return best
 		}
 	}
-	if best == length {
-		return 0
-	}
-	return best
+	return 0
 }
 
 // sizeOf returns the bytes of a weight with its scales.

@@ -23,17 +23,17 @@ type blockwise struct {
 
 func TestProductsInBlocks(t *testing.T) {
 	t.Parallel()
-	const int4, int8 = safetensors.AsInt4, safetensors.AsInt8
+	const nibbles, bytes = safetensors.AsInt4, safetensors.AsInt8
 	var cases []*testCase
 	for i, layer := range []blockwise{
-		{int4, 32, 32, "[n <= 9, 96]", 83, false},
-		{int4, 32, 32, "[64]", 16, true},   // the most that the halves of a lane can hold
-		{int4, 48, 48, "[96]", 16, true},   // and more
-		{int4, 8, 0, "[20, 24]", 3, false}, // rows across the lanes
-		{int4, 32, 32, "[96]", 1, false},   // the sum across them
-		{int8, 64, 64, "[7, 128]", 70, true},
-		{int8, 0, 12, "[36]", 1, false},
-		{int8, 64, 64, "[6208]", 2, false}, // a sum too long for one call
+		{nibbles, 32, 32, "[n <= 9, 96]", 83, false},
+		{nibbles, 32, 32, "[64]", 16, true},   // the most that the halves of a lane can hold
+		{nibbles, 48, 48, "[96]", 16, true},   // and more
+		{nibbles, 8, 0, "[20, 24]", 3, false}, // rows across the lanes
+		{nibbles, 32, 32, "[96]", 1, false},   // the sum across them
+		{bytes, 64, 64, "[7, 128]", 70, true},
+		{bytes, 0, 12, "[36]", 1, false},
+		{bytes, 64, 64, "[6208]", 2, false}, // a sum too long for one call
 	} {
 		source := fmt.Sprintf("net Blocks%d {\ninput x %s\noutput y = x |> dense(%d) |> tanh\n}", i, layer.input, layer.units)
 		c := newStoredCase(t, source, layer, rand.New(rand.NewPCG(*firstSeed, uint64(i))))
