@@ -89,7 +89,7 @@ func TestAMatrixTakesTheNarrowestTypeThatHoldsIt(t *testing.T) {
 		to, want safetensors.StoredType
 		block    int
 	}{
-		{drawMatrix(0, 1, 4, 784), safetensors.AsInt4, safetensors.AsInt4, 28},
+		{drawMatrix(0, 1, 4, 784), safetensors.AsInt4, safetensors.AsInt4, 56},
 		{drawMatrix(0, 1, 4, 33), safetensors.AsInt4, safetensors.AsInt8, 0},
 		{drawMatrix(0, 1, 4, 12), safetensors.AsBinary, safetensors.AsTernary, 0},
 		{drawMatrix(0, 1, 9, 1), safetensors.AsInt8, safetensors.AsFloat32, 0},
