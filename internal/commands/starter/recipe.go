@@ -35,7 +35,7 @@ func (r *recipe) notes() []string {
 	if r.Margin == 0 {
 		return nil
 	}
-	return []string{"found no relation between the inputs and the target beyond chance; unless training does, the net stays a constant guess"}
+	return []string{"found no relation between the inputs and the target in a sample; unless training finds a clear one, the net stays a constant guess"}
 }
 
 // tableLoad is what decides a table's recipe.
