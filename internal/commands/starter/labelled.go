@@ -50,7 +50,7 @@ func dataSetPath(dir string) (string, error) {
 }
 
 func (p *labelledPlan) notesOn(inputs string) []string {
-	return append([]string{fmt.Sprintf("predicts %s, one of %d classes, from %s", p.Target, p.classes, inputs)}, p.recipe.notes()...)
+	return append([]string{fmt.Sprintf("predicts %s, one of %d classes, from %s", p.Target, p.classes, inputs)}, p.noiseNotes()...)
 }
 
 func folderClasses(root string, files []data.File) (classes []string, err error) {

@@ -31,7 +31,7 @@ func (r *recipe) validate(couldBeNoise, isQuantity bool) {
 	}
 }
 
-func (r *recipe) notes() []string {
+func (r *recipe) noiseNotes() []string {
 	if r.Margin == 0 {
 		return nil
 	}

@@ -206,7 +206,7 @@ func (t *tablePlan) notes() []string {
 	case group != "":
 		notes = append(notes, "holds out, and validates on, whole groups of "+group)
 	}
-	return slices.Concat(notes, t.warnings, t.recipe.notes())
+	return slices.Concat(notes, t.warnings, t.noiseNotes())
 }
 
 // addTarget returns the target as the input that it would be.
