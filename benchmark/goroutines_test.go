@@ -57,7 +57,11 @@ func predictor(b *testing.B, n net, batch int) timing.Call {
 }
 
 func seconds(b *testing.B, calls ...timing.Call) []float64 {
-	s, err := timing.Seconds(calls)
+	var turns []timing.Turn
+	for _, call := range calls {
+		turns = append(turns, call.Turn)
+	}
+	s, err := timing.Seconds(turns)
 	check(b, err)
 	return s
 }
