@@ -43,6 +43,9 @@ linters:
           - godoclint
       - path: netc_model\.go$
         text: package-comments
+      # cgo writes 0 == 0 into each call that passes the address of a variable.
+      - path: peer/openvino\.go$
+        text: dupSubExpr
 
 formatters:
   enable:
