@@ -92,6 +92,10 @@ func (g *generator) pieces(i int) []int {
 		if axis.Varies() {
 			sizes = append(sizes, 8, 4) // short sequences are common
 		}
+	case g.tile.hasPairs: // so narrow a tile is idle half the time on a few rows, so what is left goes in one piece
+		for size := 1; size < tile; size++ {
+			sizes = append(sizes, size)
+		}
 	case g.isProduct && !axis.IsReduced() && g.Lanes > 1:
 		sizes = append(sizes, 4, 2, 1)
 		if g.streams != nil {

@@ -28,10 +28,13 @@ func (t *tiler) pairedSize(size []int) []int {
 	if rows < 0 {
 		return size
 	}
-	size[rows] = t.Registers / 4
-	if axis := t.Axes[rows]; axis.Symbol == ir.Static && t.Registers >= manyRegisters {
-		const most = 10
-		size[rows] = ints.CeilDiv(axis.Span(), ints.CeilDiv(axis.Span(), most))
+	// Each row has two accumulators, beside the columns and the four that a pair needs for a moment.
+	size[rows] = 4
+	if t.Registers >= manyRegisters {
+		size[rows] = 10
+	}
+	if axis := t.Axes[rows]; axis.Symbol == ir.Static {
+		size[rows] = ints.CeilDiv(axis.Span(), ints.CeilDiv(axis.Span(), size[rows]))
 	}
 	return size
 }
