@@ -34,13 +34,24 @@ func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
 	// Σ (x - xZero)·(w - wZero) = Σ x·w - xZero·Σ w - wZero·Σ (x - xZero)
 	atResult := func(x *ir.Node) *ir.Node { return r.lift(x, n.ResultMap(), n.Shape) }
 	if !xZero.Is(0) {
-		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(xZero), atResult(r.total(n.Domain, w, summed))))
+		totals := r.alongColumns(atResult(r.total(n.Domain, w, summed)))
+		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(xZero), totals))
 	}
 	if !wZero.Is(0) {
 		centred := r.integers(ir.Sub, r.total(n.Domain, x, summed), r.integers(ir.Mul, xZero, r.Graph.Splat(xZero, float64(terms.Len()))))
 		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(wZero), atResult(centred)))
 	}
 	return r.cast(sums, ir.Float)
+}
+
+// alongColumns lays a broadcast tensor out along its last axis, as the sums that it corrects are. That of attention's keys
+// would otherwise have the heads innermost, and be gathered.
+func (r rewriter) alongColumns(x *ir.Node) *ir.Node {
+	axes := ir.ChangingAxes(x)
+	if len(axes) < 2 || r.isFixed(x) {
+		return x
+	}
+	return r.View(r.Graph.Arrange(r.Narrow(x, axes), len(axes)-1), x.Shape, ir.Select(len(x.Shape), axes...))
 }
 
 func summedAxes(n *ir.Node) []int {
