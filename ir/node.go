@@ -50,6 +50,11 @@ func (n *Node) Target(k int) Shape {
 // ResultMap returns the map from a reduction's points to its result.
 func (n *Node) ResultMap() Map { return n.Maps[len(n.Maps)-1] }
 
+// SummedAxes returns the axes of a contraction's domain along which it adds up its terms.
+func (n *Node) SummedAxes() []int {
+	return slices.DeleteFunc(n.Domain.NonUnitAxes(), n.ResultMap().Uses)
+}
+
 // Is reports whether the node is the given constant.
 func (n *Node) Is(value float64) bool { return n.Op == Const && n.Value == value }
 

@@ -108,7 +108,7 @@ func (r rewriter) unsignedWords(b blocking, f factor) (words *ir.Node, zero floa
 // inBlocks returns a contraction, with the input first, whose operands are read beneath the Places that merge their blocks.
 // It returns nil unless they have blocks that fit one another.
 func (r rewriter) inBlocks(n *ir.Node, weights int) (*ir.Node, blocking) {
-	summed := summedAxes(n)
+	summed := n.SummedAxes()
 	if len(summed) != 1 || n.Domain[summed[0]].Symbol != ir.Static {
 		return nil, blocking{}
 	}

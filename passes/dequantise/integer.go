@@ -13,7 +13,7 @@ const longestSum = math.MaxInt32 / (math.MaxUint8 * math.MaxUint8)
 
 // integerProduct returns Σ (a - a.zero)·(b - b.zero) as floats, from exact sums. It returns nil if the factors have another form.
 func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
-	summed := summedAxes(n)
+	summed := n.SummedAxes()
 	terms := n.Domain.Pick(summed)
 	if !r.isBytes(n, a) || !r.isBytes(n, b) || terms.Varies() || terms.SpansBatch() || terms.Len() > longestSum {
 		return nil
@@ -52,10 +52,6 @@ func (r rewriter) alongColumns(x *ir.Node) *ir.Node {
 		return x
 	}
 	return r.View(r.Graph.Arrange(r.Narrow(x, axes), len(axes)-1), x.Shape, ir.Select(len(x.Shape), axes...))
-}
-
-func summedAxes(n *ir.Node) []int {
-	return slices.DeleteFunc(n.Domain.NonUnitAxes(), n.ResultMap().Uses)
 }
 
 func (r rewriter) isBytes(n *ir.Node, f factor) bool {
@@ -106,7 +102,7 @@ func (r rewriter) total(domain ir.Shape, x ir.Operand, summed []int) *ir.Node {
 // wordAxis returns the summed axis along which both operands fill words best, or -1 if there is none.
 func wordAxis(n *ir.Node, a, b ir.Operand) int {
 	best, bestFill := -1, 0.0
-	for _, axis := range summedAxes(n) {
+	for _, axis := range n.SummedAxes() {
 		size := n.Domain[axis].Size
 		fill := float64(size) / float64(ints.RoundUp(size, ir.WordBytes))
 		isBetter := fill > bestFill || fill == bestFill && size > n.Domain[best].Size

@@ -94,4 +94,4 @@ func isWorthFetching(m *plan.Machine, allWeights, rows int) bool {
 }
 
 // isRemote reports whether so many bytes of weights are too many for any cache.
-func isRemote(m *plan.Machine, allWeights int) bool { return allWeights > 32*m.CacheShare }
+func isRemote(m *plan.Machine, allWeights int) bool { return allWeights > m.LastCache }

@@ -57,7 +57,7 @@ type rewriter struct {
 func (r rewriter) contraction(old, n *ir.Node) *ir.Node {
 	given, rank := r.sizes[old.Args[0]], len(n.Domain)
 	back, isPlain := n.ResultMap().Inverse(n.Domain, n.Shape)
-	summed := slices.DeleteFunc(n.Domain.NonUnitAxes(), n.ResultMap().Uses)
+	summed := n.SummedAxes()
 	if given == nil || !r.fixed.Has(n.Args[1]) || !isPlain || len(summed) != 1 {
 		return n
 	}

@@ -20,6 +20,7 @@ type Machine struct {
 	CacheLine  int
 	CacheWay   int // addresses this far apart compete for one set of the first-level cache
 	CacheShare int // what one operand may take of the second-level cache
+	LastCache  int // what a model may take of the last level
 
 	TileRows, TileVectors int // the usual register tile of a matrix product
 
@@ -50,7 +51,7 @@ type VectorCosts struct {
 
 // CPU stands for every target, so that they can share a plan. It is a recent x86 core with AVX-512.
 var CPU = Machine{
-	Vector: 64, CacheLine: 64, CacheWay: 4 << 10, CacheShare: 512 << 10,
+	Vector: 64, CacheLine: 64, CacheWay: 4 << 10, CacheShare: 512 << 10, LastCache: 16 << 20,
 	TileRows: 6, TileVectors: 4,
 	VectorCosts: VectorCosts{
 		Arithmetic: 0.5, Function: 8, SumOfLanes: 8, Transpose: 4,
@@ -64,7 +65,7 @@ var CPU = Machine{
 // GPU stands for NVIDIA's cards, where a vector is a warp.
 var GPU = Machine{
 	IsGPU:  true,
-	Vector: 128, CacheLine: EachBytes, CacheWay: 1 << 30, CacheShare: 256 << 20,
+	Vector: 128, CacheLine: EachBytes, CacheWay: 1 << 30, CacheShare: 256 << 20, LastCache: math.MaxInt,
 	TileRows: 64, TileVectors: 1,
 	VectorCosts: VectorCosts{Arithmetic: 0.5, Function: 8, Cache: 2},
 }

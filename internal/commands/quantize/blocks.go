@@ -31,7 +31,7 @@ func fillsBlocks(s safetensors.Storage) bool {
 }
 
 func isNotDense(site rounding.Site) bool {
-	return len(site.Weight.Shape) != 2 || len(summedAxes(site.User)) != 1 || !fillsWords(site.User)
+	return len(site.Weight.Shape) != 2 || len(site.User.SummedAxes()) != 1 || !fillsWords(site.User)
 }
 
 // giveBytesBlocks is for a model that goes on from a context. It takes one step at a time, so memory bounds its speed and

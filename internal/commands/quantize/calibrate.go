@@ -157,7 +157,7 @@ func (p *probe) measureInput(in *input) {
 // rowAxes returns the axes of a site's operand that its product sums along.
 func rowAxes(site rounding.Site) []int {
 	at := site.User.Maps[site.Arg]
-	return slices.DeleteFunc(ir.AxesExcept(len(at)), func(i int) bool { return !slices.ContainsFunc(summedAxes(site.User), at[i:i+1].Uses) })
+	return slices.DeleteFunc(ir.AxesExcept(len(at)), func(i int) bool { return !slices.ContainsFunc(site.User.SummedAxes(), at[i:i+1].Uses) })
 }
 
 // overRows gives each element the sum or the greatest of its row.

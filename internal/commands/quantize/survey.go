@@ -93,17 +93,13 @@ func weightsAt(site rounding.Site) (ir.Map, bool) {
 	return weights.At, weights.Op == ir.Read
 }
 
-func summedAxes(product *ir.Node) []int {
-	return slices.DeleteFunc(product.Domain.NonUnitAxes(), product.ResultMap().Uses)
-}
-
 // axesOf returns the axis of a product's weight that has its channels, and the longest that is summed.
 func axesOf(site rounding.Site) (axis, along int) {
 	shape := site.Weight.Shape
 	var kept, summed []int
 	at, isDirect := weightsAt(site)
 	for i := range shape {
-		if isDirect && slices.ContainsFunc(summedAxes(site.User), at[i:i+1].Uses) {
+		if isDirect && slices.ContainsFunc(site.User.SummedAxes(), at[i:i+1].Uses) {
 			summed = append(summed, i)
 		} else {
 			kept = append(kept, i)

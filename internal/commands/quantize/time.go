@@ -60,7 +60,7 @@ func (in *input) time(r safetensors.Rounding) (time float64) {
 // fillsWords reports whether a product of bytes would be one of integers. That of a depthwise or a transposed convolution
 // is not, nor is a sum over a run-time length.
 func fillsWords(product *ir.Node) bool {
-	summed := summedAxes(product)
+	summed := product.SummedAxes()
 	isWindow := func(axis int) bool {
 		return slices.ContainsFunc(product.Maps[:2], func(m ir.Map) bool {
 			i := m.IndexedBy(axis)
