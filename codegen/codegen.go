@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/plan"
@@ -27,7 +27,7 @@ type Options struct {
 	TakesTokens     bool           // inputs of text are their tokens in Go too
 	InstructionSets []string       // those of [Targets] that get assembly, or nil for all but the optional ones
 	Target          string         // if not "", the only target that the package can run on, as the runtime spells it
-	GPU             *ptx.Precision // if not nil, the package can also run on a GPU
+	GPU             *gpu.Precision // if not nil, the package can also run on a GPU
 	OnlyGPU         bool           // it must then be used only there, and builds faster
 	Trace           passes.Trace   // may be nil
 }

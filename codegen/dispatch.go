@@ -7,7 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/netc/netc/codegen/target"
+	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/passes/plan"
 )
 
@@ -16,7 +16,7 @@ const portable = "Portable" // as the runtime spells it
 // Targets lists what Options.InstructionSets may hold.
 func Targets() []string {
 	names := []string{strings.ToLower(portable)}
-	for _, t := range target.Assembly {
+	for _, t := range cpu.Assembly {
 		names = append(names, strings.ToLower(t.Name))
 		for _, e := range t.Extensions {
 			names = append(names, strings.ToLower(e.Name))
@@ -27,7 +27,7 @@ func Targets() []string {
 
 // wants reports whether the package has code for a target: it, or an extension of it, was asked for.
 func (o Options) wants(name string) bool {
-	for _, t := range target.Assembly {
+	for _, t := range cpu.Assembly {
 		for _, e := range t.Extensions {
 			extends := t.Name == name || e.Includes != nil && e.Includes.Name == name
 			if extends && o.wants(e.Name) {
@@ -39,15 +39,15 @@ func (o Options) wants(name string) bool {
 		return strings.EqualFold(o.Target, name)
 	}
 	if o.InstructionSets == nil {
-		return !slices.ContainsFunc(target.Assembly, func(t target.Target) bool { return t.Name == name && t.IsOptional })
+		return !slices.ContainsFunc(cpu.Assembly, func(t cpu.Target) bool { return t.Name == name && t.IsOptional })
 	}
 	return name == portable || slices.Contains(o.InstructionSets, strings.ToLower(name))
 }
 
 // releaseFor returns the build tag of the first Go that has an architecture's assembly, or "" if all do.
 func releaseFor(arch string) string {
-	i := slices.IndexFunc(target.Assembly, func(t target.Target) bool { return t.Arch == arch })
-	return target.Assembly[i].Release
+	i := slices.IndexFunc(cpu.Assembly, func(t cpu.Target) bool { return t.Arch == arch })
+	return cpu.Assembly[i].Release
 }
 
 // withAssembly returns the build constraint of the files that are named for an architecture.
@@ -59,9 +59,9 @@ func withAssembly(arch string) string {
 }
 
 // servedBy returns the target whose code runs where t is the best: t itself, or the next best that the package has.
-func (o Options) servedBy(t target.Target) string {
+func (o Options) servedBy(t cpu.Target) string {
 	best := portable
-	for _, other := range target.Assembly {
+	for _, other := range cpu.Assembly {
 		if other.Arch == t.Arch && other.Lanes <= t.Lanes && o.wants(other.Name) {
 			best = other.Name
 		}
@@ -72,7 +72,7 @@ func (o Options) servedBy(t target.Target) string {
 // Substitutes returns the name of what serves each target that the package lacks, by the runtime's name for that.
 func (o Options) Substitutes() map[string]string {
 	substitutes := map[string]string{}
-	for _, t := range target.Assembly {
+	for _, t := range cpu.Assembly {
 		if !o.wants(t.Name) {
 			substitutes[t.Name] = strings.ToLower(o.servedBy(t))
 		}
@@ -115,7 +115,7 @@ func (g *generator) dispatch(name, constraint, arch string) *goFile {
 		file.declare(append(lines, jen.Var().Id(k.name).Op("=").Add(g.rt("Kernel").Values(fields...)))...)
 	}
 	g.dispatchTiles(file, arch)
-	for _, t := range target.Assembly {
+	for _, t := range cpu.Assembly {
 		if t.Arch == arch && t.IsOptional {
 			file.declare(jen.Func().Id("init").Params().Block(g.rt("Offer").Call(g.rt(t.Name))))
 		}
@@ -124,9 +124,9 @@ func (g *generator) dispatch(name, constraint, arch string) *goFile {
 }
 
 // servers yields the targets of an architecture that run assembly, each with the target whose code that is.
-func (o Options) servers(arch string, skill target.Skill) iter.Seq2[string, string] {
+func (o Options) servers(arch string, skill cpu.Skill) iter.Seq2[string, string] {
 	return func(yield func(served, server string) bool) {
-		for _, t := range target.Assembly {
+		for _, t := range cpu.Assembly {
 			server := o.servedBy(t)
 			if t.Arch != arch || server == portable {
 				continue
@@ -136,7 +136,7 @@ func (o Options) servers(arch string, skill target.Skill) iter.Seq2[string, stri
 			}
 			for _, e := range t.Extensions {
 				lineage := e.Lineage()
-				best := slices.IndexFunc(lineage, func(e target.Extension) bool { return e.Skill == skill && o.wants(e.Name) })
+				best := slices.IndexFunc(lineage, func(e cpu.Extension) bool { return e.Skill == skill && o.wants(e.Name) })
 				if best >= 0 && !yield(e.Name, lineage[best].Name) {
 					return
 				}
@@ -146,18 +146,18 @@ func (o Options) servers(arch string, skill target.Skill) iter.Seq2[string, stri
 }
 
 // extends reports whether a kernel has code of its own for an extension.
-func (o Options) extends(k *namedKernel, e target.Extension) bool {
+func (o Options) extends(k *namedKernel, e cpu.Extension) bool {
 	return k.isHot && o.wants(e.Name) && k.skill() == e.Skill
 }
 
-func (k *namedKernel) skill() target.Skill {
+func (k *namedKernel) skill() cpu.Skill {
 	switch {
 	case k.MultipliesWords():
-		return target.Words
+		return cpu.Words
 	case k.HasPairs():
-		return target.Pairs
+		return cpu.Pairs
 	}
-	return target.Plain
+	return cpu.Plain
 }
 
 // signature declares a kernel's assembly for a target.
@@ -186,13 +186,13 @@ func (g *generator) ranges(axes []plan.Axis, work plan.Cycles, oneThread bool) [
 }
 
 // SkillOf returns the one kind of kernel in which one of [Targets] differs from the next best, or Plain if it differs in all.
-func SkillOf(name string) target.Skill {
-	for _, t := range target.Assembly {
+func SkillOf(name string) cpu.Skill {
+	for _, t := range cpu.Assembly {
 		for _, e := range t.Extensions {
 			if strings.EqualFold(e.Name, name) {
 				return e.Skill
 			}
 		}
 	}
-	return target.Plain
+	return cpu.Plain
 }

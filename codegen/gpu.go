@@ -7,7 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/plan"
@@ -22,13 +22,13 @@ const (
 // gpuWriter describes to the runtime how a net runs on a GPU.
 type gpuWriter struct {
 	*generator
-	module   *ptx.Module
+	module   *gpu.Module
 	programs []program
 }
 
 // compileForGPU plans the programs again. Their slots follow those of the CPU's.
 func (g *generator) compileForGPU() error {
-	module, err := ptx.Compile(g.offered(), *g.GPU, g.Trace)
+	module, err := gpu.Compile(g.offered(), *g.GPU, g.Trace)
 	if err != nil {
 		return fmt.Errorf("%s: %w", g.Source, err)
 	}

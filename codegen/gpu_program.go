@@ -6,7 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
@@ -22,10 +22,10 @@ func (w *gpuWriter) program(p program) jen.Code {
 	if p.form == 0 {
 		prepare = table("Prepare", w.rt("Task"), each(code.Stages[0], w.task))
 	}
-	kernels := each(code.Kernels, func(k ptx.Kernel) jen.Code {
+	kernels := each(code.Kernels, func(k gpu.Kernel) jen.Code {
 		return jen.Values(scalar("Name", k.Name), scalar("Threads", k.Threads), scalar("SharedBytes", k.SharedBytes))
 	})
-	stages := each(code.Stages[1:], func(tasks []ptx.Task) jen.Code { return rows(each(tasks, w.task)...) })
+	stages := each(code.Stages[1:], func(tasks []gpu.Task) jen.Code { return rows(each(tasks, w.task)...) })
 	return w.rt("GPUProgram").Add(rows(
 		field("Host", w.hostProgram(p, host)),
 		table("In", w.rt("Shipment"), host.in),
@@ -117,7 +117,7 @@ func (w *gpuWriter) shipment(onHost, onCard plan.Variable) jen.Code {
 }
 
 // gpuChunk returns how many examples a prediction takes at once: enough to fill any card, in a small part of its memory.
-func gpuChunk(code *ptx.Program) int {
+func gpuChunk(code *gpu.Program) int {
 	const mostExamples, mostBytes = 16 << 10, 1 << 30
 	return max(min(mostExamples, code.MaxBatch, mostBytes/max(code.Sizes[plan.PerExample], 1)), 1)
 }
@@ -142,7 +142,7 @@ func (w *gpuWriter) hostProgram(p program, h *hostSide) *jen.Statement {
 	))
 }
 
-func (w *gpuWriter) task(t ptx.Task) jen.Code {
+func (w *gpuWriter) task(t gpu.Task) jen.Code {
 	return jen.Values(
 		integers("After", t.After),
 		field("Time", w.rt("Size").Add(w.size(t.Time))),
@@ -153,8 +153,8 @@ func (w *gpuWriter) task(t ptx.Task) jen.Code {
 
 func (w *gpuWriter) size(dim ir.Dim) jen.Code { return jen.Values(w.extent(dim)) }
 
-func (w *gpuWriter) launch(l ptx.Launch) jen.Code {
-	blocks := each(l.Blocks, func(c ptx.Count) jen.Code {
+func (w *gpuWriter) launch(l gpu.Launch) jen.Code {
+	blocks := each(l.Blocks, func(c gpu.Count) jen.Code {
 		return jen.Values(slice("Of", w.rt("Size"), each(c.Of, w.size)), scalar("Per", c.Per))
 	})
 	var pointers []jen.Code

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/codegen/kernel"
-	"github.com/netc/netc/codegen/target"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
 )
@@ -58,7 +58,7 @@ func (k *namedKernel) function(target string) string { return k.name + "_" + tar
 // kernelFiles writes the kernels for every target, and for each architecture the table that the runtime picks from.
 func (g *generator) kernelFiles() ([]File, error) {
 	var arches []string
-	for _, t := range target.Assembly {
+	for _, t := range cpu.Assembly {
 		if g.wants(t.Name) && !slices.Contains(arches, t.Arch) {
 			arches = append(arches, t.Arch)
 		}
@@ -93,7 +93,7 @@ func (g *generator) portableKernels() *goFile {
 			continue
 		}
 		var text bytes.Buffer
-		target.WriteGo(&text, k.function("Go"), kernel.Generate(k.Kernel, g.plans.Machine, target.Portable))
+		cpu.WriteGo(&text, k.function("Go"), kernel.Generate(k.Kernel, g.plans.Machine, cpu.Portable))
 		_, body, _ := strings.Cut(text.String(), "\n")
 		if named[body] == "" {
 			named[body] = k.function("Go")
@@ -111,19 +111,19 @@ func (g *generator) portableKernels() *goFile {
 
 // assembly writes the file for an architecture, and each of its targets on a goroutine of its own.
 func (g *generator) assembly(arch string) File {
-	texts := make([][]byte, len(target.Assembly))
+	texts := make([][]byte, len(cpu.Assembly))
 	var running sync.WaitGroup
-	for i, t := range target.Assembly {
+	for i, t := range cpu.Assembly {
 		if t.Arch == arch && g.wants(t.Name) {
 			running.Go(func() { texts[i] = g.functions(t) })
 		}
 	}
 	running.Wait()
-	head := g.header() + buildLine(withAssembly(arch)) + "\n" + target.Prelude
+	head := g.header() + buildLine(withAssembly(arch)) + "\n" + cpu.Prelude
 	return File{"netc_kernels_" + arch + ".s", append([]byte(head), slices.Concat(texts...)...)}
 }
 
-func (g *generator) functions(t target.Target) []byte {
+func (g *generator) functions(t cpu.Target) []byte {
 	file := t.NewFile()
 	for _, k := range g.kernels.all {
 		if k.isHot {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/codegen/kernel"
-	"github.com/netc/netc/codegen/target"
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
@@ -33,18 +33,18 @@ func Tiles() []File {
 		}
 		name := TileName(weights, portable)
 		inGo.WriteString(comment(name))
-		target.WriteGo(inGo, name, kernel.GenerateTile(weights, &plan.CPU, target.Portable))
-		for _, t := range target.Assembly {
+		cpu.WriteGo(inGo, name, kernel.GenerateTile(weights, &plan.CPU, cpu.Portable))
+		for _, t := range cpu.Assembly {
 			assemble := func(variant string, isa vector.ISA) {
 				name, file := TileName(weights, variant), t.NewFile()
 				file.Add(name, kernel.GenerateTile(weights, &plan.CPU, isa))
-				text := append([]byte(header+buildLine(withAssembly(t.Arch))+"\n"+target.Prelude), file.Bytes()...)
+				text := append([]byte(header+buildLine(withAssembly(t.Arch))+"\n"+cpu.Prelude), file.Bytes()...)
 				files = append(files, File{fmt.Sprintf("tile_%s_%s_%s.s", weights, strings.ToLower(variant), t.Arch), text})
 				declarations[t.Arch] = fmt.Appendf(declarations[t.Arch], "%sfunc %s(args *Args)\n", comment(name), name)
 			}
 			assemble(t.Name, t.ISA)
 			for _, e := range t.Extensions {
-				if e.Skill == target.Words {
+				if e.Skill == cpu.Words {
 					assemble(e.Name, t.With(e))
 				}
 			}
@@ -82,7 +82,7 @@ func (g *generator) dispatchTiles(file *goFile, arch string) {
 		if g.wants(portable) {
 			code = append(code, g.rt(portable).Op(":").Add(g.rt(TileName(weights, portable))))
 		}
-		for served, server := range g.servers(arch, target.Words) {
+		for served, server := range g.servers(arch, cpu.Words) {
 			code = append(code, g.rt(served).Op(":").Add(g.rt(TileName(weights, server))))
 		}
 		file.declare(jen.Var().Id(tileVariable(weights)).Op("=").Add(g.rt("Code").Values(code...)))

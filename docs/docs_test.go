@@ -13,7 +13,7 @@ import (
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/passes/elaborate"
 )
 
@@ -50,7 +50,7 @@ func generate(t *testing.T, name string, s snippet) []codegen.File {
 	}
 	options := codegen.Options{Package: name, Runtime: netc.Module + "/runtime", Source: s.page, Target: "portable"}
 	if name == "digits" {
-		options.GPU = new(ptx.Float32)
+		options.GPU = new(gpu.Float32)
 	}
 	generated, err := codegen.Generate(model, options)
 	if err != nil {

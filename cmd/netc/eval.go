@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/commands/eval"
 	"github.com/netc/netc/internal/commands/holdout"
 	"github.com/netc/netc/internal/commands/score"
-	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/output/report"

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/netc/netc/internal/input/weights"
-	"github.com/netc/netc/internal/onnx/export"
+	"github.com/netc/netc/internal/output/onnx"
 	"github.com/netc/netc/runtime/atomicfile"
 )
 
@@ -57,7 +57,7 @@ func (o *exportOptions) export(n *net) error {
 			return err
 		}
 	}
-	exported, err := export.Model(model, values)
+	exported, err := onnx.Model(model, values)
 	if err != nil {
 		return fmt.Errorf("%s: %w", n.source, err)
 	}
@@ -77,7 +77,7 @@ func checkOwnExport(path string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err == nil && !export.Wrote(content) {
+	if err == nil && !onnx.Wrote(content) {
 		err = fmt.Errorf("%s exists, and netc did not write it; name the file to write with --out", path)
 	}
 	return err

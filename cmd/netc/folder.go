@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/netc/netc/internal/huggingface"
+	"github.com/netc/netc/internal/input/huggingface"
 )
 
 // folderOptions holds the flags that settle what a Hugging Face folder leaves open.

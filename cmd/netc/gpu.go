@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 )
 
 // gpuChoice is the flags --gpu and --precision.
@@ -35,7 +35,7 @@ func (g *gpuChoice) declareWithPrecision(command *cobra.Command, usage string) {
 }
 
 // chosen returns the precision to compile for, or nil for no GPU.
-func (g *gpuChoice) chosen() *ptx.Precision {
+func (g *gpuChoice) chosen() *gpu.Precision {
 	if !g.isWanted {
 		return nil
 	}
@@ -43,11 +43,11 @@ func (g *gpuChoice) chosen() *ptx.Precision {
 }
 
 // precision is a flag.
-type precision struct{ ptx.Precision }
+type precision struct{ gpu.Precision }
 
 func (p *precision) Type() string { return "TYPE" }
 
 func (p *precision) Set(name string) (err error) {
-	p.Precision, err = ptx.ParsePrecision(strings.ToLower(name))
+	p.Precision, err = gpu.ParsePrecision(strings.ToLower(name))
 	return err
 }

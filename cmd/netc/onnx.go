@@ -14,14 +14,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/onnx"
 	"github.com/netc/netc/internal/input/weights"
-	"github.com/netc/netc/internal/onnx/importer"
 	"github.com/netc/netc/runtime/safetensors"
 )
 
 // onnxOptions holds the flags that settle what an ONNX model leaves open.
 type onnxOptions struct {
-	importer.Options
+	onnx.Options
 	command *cobra.Command
 	flags   *pflag.FlagSet // those of the command that are for ONNX
 }
@@ -35,7 +35,7 @@ func onnxFlags(command *cobra.Command) *onnxOptions {
 	flags.Var(assignments[int]{&o.Sizes, parseCount}, "dim", "ONNX: fix an open size, as `NAME=N` or INPUT:AXIS=N")
 	flags.Var(assignments[int]{&o.Bounds, parseCount}, "bound", "ONNX: let each example choose an open size, up to `NAME=N`; a folder: context=N tokens")
 	flags.Var(assignments[[]float64]{&o.Pins, parseNumbers}, "pin", "ONNX: make an input a constant, as `INPUT=VALUE`[,VALUE…]")
-	flags.Var(assignments[importer.Range]{&o.Ranges, parseRange}, "range", "ONNX: make classes of an input of integers, as `INPUT=LOW,HIGH`")
+	flags.Var(assignments[onnx.Range]{&o.Ranges, parseRange}, "range", "ONNX: make classes of an input of integers, as `INPUT=LOW,HIGH`")
 	flags.Var(assignments[string]{&o.States, parseName}, "state", "ONNX: keep an input in a Stream, updated by an output, as `IN=OUT`")
 	flags.StringArrayVar(&o.Outputs, "output", nil, "ONNX: cut the graph, and give the tensor `NAME` in place of its outputs; may be repeated")
 	flags.Var(declarations{&o.Images}, "image", "ONNX: read an input from pictures, as `INPUT`[=OPTIONS], with the options of image(…) in a net")
@@ -43,15 +43,15 @@ func onnxFlags(command *cobra.Command) *onnxOptions {
 	flags.Func("mean", "ONNX: subtract `N`[,N…] from such an input, or from each of its channels", setFactors(&o.Mean, false))
 	flags.Func("scale", "ONNX: then divide it by `N`[,N…], such as the deviation", setFactors(&o.Scale, true))
 	flags.BoolVar(&o.BGR, "bgr", false, "ONNX: give the model a picture's blue channel first")
-	flags.StringVar(&o.Loss, "loss", "", "ONNX: add a target named label, and the loss `NAME`: "+strings.Join(importer.Losses, ", "))
+	flags.StringVar(&o.Loss, "loss", "", "ONNX: add a target named label, and the loss `NAME`: "+strings.Join(onnx.Losses, ", "))
 	command.Flags().AddFlagSet(flags)
 	return o
 }
 
 // convert imports a model. What the flags leave open comes from the command's data, if it has any.
-func (o *onnxOptions) convert(path string) (*importer.Net, error) {
-	if o.Loss != "" && !slices.Contains(importer.Losses, o.Loss) {
-		return nil, fmt.Errorf("--loss %s: the losses are %s", o.Loss, strings.Join(importer.Losses, ", "))
+func (o *onnxOptions) convert(path string) (*onnx.Net, error) {
+	if o.Loss != "" && !slices.Contains(onnx.Losses, o.Loss) {
+		return nil, fmt.Errorf("--loss %s: the losses are %s", o.Loss, strings.Join(onnx.Losses, ", "))
 	}
 	if o.Images == nil && (o.BGR || o.Audio == nil && (o.Mean != nil || o.Scale != nil)) {
 		return nil, errors.New("--mean and --scale are for an input that --image or --audio names, and --bgr for an image")
@@ -69,7 +69,7 @@ func (o *onnxOptions) convert(path string) (*importer.Net, error) {
 			}
 		}
 	}
-	return importer.File(path, options)
+	return onnx.File(path, options)
 }
 
 func (o *onnxOptions) load(path string) (*net, error) {
@@ -90,8 +90,8 @@ func (o *onnxOptions) load(path string) (*net, error) {
 }
 
 // askToDeclare explains pictures or sounds as the data of a model that is not known to take them.
-func (o *onnxOptions) askToDeclare(path string, imported *importer.Net, medium *data.Medium) error {
-	flag := importer.Declaration(path, o.Options, imported, medium == data.Images)
+func (o *onnxOptions) askToDeclare(path string, imported *onnx.Net, medium *data.Medium) error {
+	flag := onnx.Declaration(path, o.Options, imported, medium == data.Images)
 	if flag == "" {
 		return fmt.Errorf("%s has no input whose shape is that of %s data", path, medium.Keyword)
 	}
@@ -143,7 +143,7 @@ func (d declarations) Set(text string) error {
 	if *d.options == nil {
 		*d.options = map[string]string{}
 	}
-	(*d.options)[name] = importer.MoreOptions((*d.options)[name], options)
+	(*d.options)[name] = onnx.MoreOptions((*d.options)[name], options)
 	return nil
 }
 
@@ -194,10 +194,10 @@ func parseNumbers(text string) (numbers []float64, err error) {
 	return numbers, nil
 }
 
-func parseRange(text string) (importer.Range, error) {
+func parseRange(text string) (onnx.Range, error) {
 	ends, err := parseNumbers(text)
 	if err != nil || len(ends) != 2 || !(ends[0] <= ends[1]) {
-		return importer.Range{}, errors.New("the least and the greatest value must follow the =, as in 0,999")
+		return onnx.Range{}, errors.New("the least and the greatest value must follow the =, as in 0,999")
 	}
-	return importer.Range{Low: ends[0], High: ends[1]}, nil
+	return onnx.Range{Low: ends[0], High: ends[1]}, nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/commands/score"
-	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/internal/input/weights"
 )

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/netc/netc/internal/onnx/onnxpb"
+	"github.com/netc/netc/internal/onnxpb"
 )
 
 // scriptCommands are what sessions have beside testscript's own.

@@ -8,7 +8,7 @@ import (
 )
 
 // The test's model is tiny and untrained, so it knows a text only by its words.
-//go:generate go tool netc build ../../../internal/huggingface/testdata/bert-embedder -o . --runtime github.com/netc/netc/runtime
+//go:generate go tool netc build ../../../internal/input/huggingface/testdata/bert-embedder -o . --runtime github.com/netc/netc/runtime
 
 func TestTheQueryItselfComesFirst(t *testing.T) {
 	found := must.Get(paragraphs(fstest.MapFS{

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/commands/score"
-	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/output/report"
 	"github.com/netc/netc/ir"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/netc/netc/internal/input/chrono"
 	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/data/chrono"
 	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/input/weights"
 	netcrt "github.com/netc/netc/runtime"
 )

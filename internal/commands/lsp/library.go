@@ -8,8 +8,8 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/commands/lsp/symbols"
-	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/runtime/atomicfile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/rounding"

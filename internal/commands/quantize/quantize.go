@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/output/report"

@@ -3,8 +3,8 @@ package quantize
 import (
 	"math"
 
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/commands/eval"
-	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/output/report"

@@ -127,7 +127,7 @@ func TestPublishedModelsOfText(t *testing.T) {
 		{"distilbert-classifier", "size", "transformer(prompt_2, name: base_model_prefix"},
 		{"bert-embedder", "prompt", "cannot learn from this table"},
 	} {
-		o := Options{Path: path, Target: test.target, From: "../../huggingface/testdata/" + test.folder}
+		o := Options{Path: path, Target: test.target, From: "../../input/huggingface/testdata/" + test.folder}
 		if got := sourceOrError(o); !strings.Contains(got, test.want) {
 			t.Errorf("%s: want %q in\n%s", test.folder, test.want, got)
 		}

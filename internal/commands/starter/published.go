@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/netc/netc/internal/huggingface"
 	"github.com/netc/netc/internal/input/data"
-	"github.com/netc/netc/internal/onnx/importer"
+	"github.com/netc/netc/internal/input/huggingface"
+	"github.com/netc/netc/internal/input/onnx"
 )
 
 // The files that a published model adds to a net's folder.
@@ -85,8 +85,8 @@ var (
 	importedOutput = regexp.MustCompile(`(?ms)^\toutput (\S+)( = .*)\n\}$`)
 )
 
-func (p *published) readONNX(path string, o importer.Options) error {
-	backbone, err := importer.Backbone(path, o)
+func (p *published) readONNX(path string, o onnx.Options) error {
+	backbone, err := onnx.Backbone(path, o)
 	if err != nil {
 		return err
 	}

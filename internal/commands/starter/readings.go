@@ -7,8 +7,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/netc/netc/internal/input/chrono"
 	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/data/chrono"
 )
 
 // This file tries each cell as a time and as an amount, until a cell of its column proves to be none.

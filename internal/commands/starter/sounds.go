@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/netc/netc/internal/input/data"
-	"github.com/netc/netc/internal/input/wav"
+	"github.com/netc/netc/internal/input/data/wav"
 	rt "github.com/netc/netc/runtime"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/netc/netc/internal/input/chrono"
 	"github.com/netc/netc/internal/input/data"
+	"github.com/netc/netc/internal/input/data/chrono"
 )
 
 // This file finds the columns that decide which rows are held out: their time, and their group.

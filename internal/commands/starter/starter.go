@@ -11,7 +11,7 @@ import (
 	"text/template"
 
 	"github.com/netc/netc/internal/input/data"
-	"github.com/netc/netc/internal/onnx/importer"
+	"github.com/netc/netc/internal/input/onnx"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"
 )
@@ -41,8 +41,8 @@ type Options struct {
 	Ignore  []string // columns
 	Horizon int      // how many steps ahead to forecast, or 0
 
-	From string           // a published model to build on, or ""
-	ONNX importer.Options // how that takes pictures, and where its features are
+	From string       // a published model to build on, or ""
+	ONNX onnx.Options // how that takes pictures, and where its features are
 }
 
 // Net is a source file, and what its user should know about it.

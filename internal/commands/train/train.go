@@ -10,11 +10,11 @@ import (
 	"io"
 	"os"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
+	"github.com/netc/netc/internal/commands/engine"
+	"github.com/netc/netc/internal/commands/engine/wire"
 	"github.com/netc/netc/internal/commands/eval"
 	"github.com/netc/netc/internal/commands/holdout"
-	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/engine/wire"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/internal/output/report"
@@ -34,7 +34,7 @@ type Options struct {
 	Plan    wire.Plan
 	Seed    uint64
 	Threads int
-	GPU     *ptx.Precision // nil for the CPU
+	GPU     *gpu.Precision // nil for the CPU
 
 	Out    string // for the weights, with the checkpoint beside them
 	Resume bool

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/commands/eval"
-	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/internal/output/report"
 	netcrt "github.com/netc/netc/runtime"
 )

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/commands/engine"
+	"github.com/netc/netc/internal/commands/engine/wire"
 	"github.com/netc/netc/ir"
 )
 

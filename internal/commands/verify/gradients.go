@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/commands/engine/wire"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 )

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/commands/engine/wire"
 	"github.com/netc/netc/ir"
 )
 

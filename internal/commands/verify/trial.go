@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/commands/engine/wire"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
 )

@@ -9,8 +9,8 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/netc/netc/codegen/ptx"
-	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/codegen/gpu"
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/ir"
 )
 
@@ -20,7 +20,7 @@ type Options struct {
 	AreUntrained bool // Weights are only the means of the starting values
 	Seed         uint64
 	Declared     *ir.Model      // the net before it was compiled for the types of those weights, or nil
-	GPU          *ptx.Precision // if not nil, the code for a GPU is tried instead
+	GPU          *gpu.Precision // if not nil, the code for a GPU is tried instead
 }
 
 // Model tries a net on random examples. The findings of each check are together.

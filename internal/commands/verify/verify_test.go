@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/images"
-	"github.com/netc/netc/internal/input/wav"
+	"github.com/netc/netc/internal/input/data/wav"
 	"github.com/netc/netc/ir"
 )
 

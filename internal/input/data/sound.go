@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/netc/netc/internal/input/wav"
+	"github.com/netc/netc/internal/input/data/wav"
 	rt "github.com/netc/netc/runtime"
 )
 

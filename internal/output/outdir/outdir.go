@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
@@ -30,7 +30,7 @@ type Options struct {
 
 	PredictOnly     bool           // as in [codegen.Options]
 	InstructionSets []string       // likewise
-	GPU             *ptx.Precision // likewise
+	GPU             *gpu.Precision // likewise
 }
 
 // Generate returns every file that belongs in the folder, named by slash-separated paths within it. It writes nothing.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/commands/engine/wire"
 )
 
 // Benchmark is the time of one call, and of each step in it.

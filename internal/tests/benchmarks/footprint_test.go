@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/netc/netc/internal/engine"
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/input/weights"
 	"github.com/netc/netc/passes/elaborate"
 )

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
-	"github.com/netc/netc/internal/engine"
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/commands/engine"
+	"github.com/netc/netc/internal/commands/engine/wire"
 	"github.com/netc/netc/internal/input/data"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate"

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/netc/netc/internal/engine/wire"
+	"github.com/netc/netc/internal/commands/engine/wire"
 	"github.com/netc/netc/ir"
 	rt "github.com/netc/netc/runtime"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/codegen/kernel"
-	"github.com/netc/netc/codegen/target"
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
@@ -139,8 +139,8 @@ func (w workspace) writeBare(kernels []*bareKernel) {
 		}
 		fmt.Fprintf(&source, "func init() { kernels[rt.%s] = []func(*rt.Args){%s} }\n", target, strings.Join(names, ", "))
 	}
-	add("Portable", target.Portable, func(name string, f *vector.Func) { target.WriteGo(&source, name, f) })
-	for _, t := range target.Assembly {
+	add("Portable", cpu.Portable, func(name string, f *vector.Func) { cpu.WriteGo(&source, name, f) })
+	for _, t := range cpu.Assembly {
 		if t.Arch != chosen.arch() {
 			continue
 		}
@@ -151,11 +151,11 @@ func (w workspace) writeBare(kernels []*bareKernel) {
 		}
 		add(t.Name, t.ISA, assemble)
 		for _, e := range t.Extensions {
-			if e.Skill == target.Words {
+			if e.Skill == cpu.Words {
 				add(e.Name, t.With(e), assemble)
 			}
 		}
-		w.write("bare/kernels"+t.Name+".s", append([]byte(target.Prelude), file.Bytes()...))
+		w.write("bare/kernels"+t.Name+".s", append([]byte(cpu.Prelude), file.Bytes()...))
 	}
 	w.write("bare/kernels.go", source.Bytes())
 }

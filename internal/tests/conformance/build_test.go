@@ -13,8 +13,8 @@ import (
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/internal/commands/engine"
 	"github.com/netc/netc/internal/commands/verify"
-	"github.com/netc/netc/internal/engine"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 )

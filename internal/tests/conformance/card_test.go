@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/commands/verify"
 	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/internal/tests/emulator"
@@ -19,7 +19,7 @@ type onCard struct {
 	t       *testing.T
 	card    emulator.Card
 	plan    *plan.Program
-	code    *ptx.Program
+	code    *gpu.Program
 	kernels *emulator.Module
 	regions [plan.Regions]uint64
 	batch   int
@@ -28,7 +28,7 @@ type onCard struct {
 }
 
 // loadOnCard takes the least form of a program that holds the lengths among some values.
-func loadOnCard(t *testing.T, card emulator.Card, m *ptx.Module, p *plan.Program, batch int, values verify.Values) *onCard {
+func loadOnCard(t *testing.T, card emulator.Card, m *gpu.Module, p *plan.Program, batch int, values verify.Values) *onCard {
 	c := &onCard{t: t, card: card, plan: p, batch: batch}
 	for i := range p.Longest {
 		c.lengths = append(c.lengths, int(values[ir.LengthSettings[i]][0]))
@@ -42,7 +42,7 @@ func loadOnCard(t *testing.T, card emulator.Card, m *ptx.Module, p *plan.Program
 	c.check(err)
 	sizes := c.code.Sizes
 	sizes[plan.PerExample] *= batch
-	sizes[plan.Settings] = ptx.HaltOffset + 4
+	sizes[plan.Settings] = gpu.HaltOffset + 4
 	for region, size := range sizes {
 		c.regions[region], err = card.Alloc(max(size, 1))
 		c.check(err)
@@ -181,7 +181,7 @@ func (c *onCard) run() *onCard {
 	return c
 }
 
-func (c *onCard) node(launch ptx.Launch, time int, after []int) emulator.Node {
+func (c *onCard) node(launch gpu.Launch, time int, after []int) emulator.Node {
 	blocks := 1
 	for _, count := range launch.Blocks {
 		items := 1

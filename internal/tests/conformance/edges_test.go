@@ -163,7 +163,7 @@ var withoutRows = map[string]string{
 	"PyTorch has no such function":                         "weighted standardise unstandardise moments local_contrast_norm local_mean quotient lbfgs plus_prior",
 	"they round as ONNX does, and the importer tests them": "fake_quantise fake_quantise_dynamic dynamic_scale quantise dequantise round_to_bits",
 	"the importer fills their tables, and tests them":      "bin_numbers walk_trees bit_length couple_pairs",
-	"internal/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
+	"internal/input/huggingface holds them to transformers": `rotary_frequencies llama3_frequencies yarn_frequencies slowed turn_pairs
 		next_token_loss`,
 	"passes/elaborate holds them to transformers' numbers":         "spectrogram log_mel hertz_to_mel mel_to_hertz",
 	"they take columns, and passes/elaborate tests them":           "days days_between hour weekday season calendar time_parts bag undropped",

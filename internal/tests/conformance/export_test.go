@@ -16,9 +16,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	importer "github.com/netc/netc/internal/input/onnx"
 	"github.com/netc/netc/internal/input/weights"
-	"github.com/netc/netc/internal/onnx/export"
-	"github.com/netc/netc/internal/onnx/importer"
+	export "github.com/netc/netc/internal/output/onnx"
 	"github.com/netc/netc/ir"
 )
 

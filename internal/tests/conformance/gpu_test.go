@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/commands/verify"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/grid"
@@ -55,7 +55,7 @@ func TestGPUIntegers(t *testing.T) {
 func TestGPUFunctions(t *testing.T) {
 	t.Parallel()
 	functions, check := functionsCase()
-	c, results := onGPU(t, functions, grid.H100, ptx.Float32), verify.Values{}
+	c, results := onGPU(t, functions, grid.H100, gpu.Float32), verify.Values{}
 	got := c.load(c.module.One, 1).run()
 	for _, v := range ir.Assigned(c.Model.Outputs) {
 		results[v] = got.get(v)
@@ -65,7 +65,7 @@ func TestGPUFunctions(t *testing.T) {
 
 func TestGPULongSums(t *testing.T) {
 	t.Parallel()
-	c := onGPU(t, longSums(t), grid.H100, ptx.Float32)
+	c := onGPU(t, longSums(t), grid.H100, gpu.Float32)
 	c.tolerance = longSumTolerance
 	c.checkOutputs(c.module.One, 1, c.Model.Outputs)
 }
@@ -79,7 +79,7 @@ func TestGPUPrecisions(t *testing.T) {
 			product.Values[v][i] = math.Abs(x)
 		}
 	}
-	for precision, tolerance := range map[ptx.Precision]float64{ptx.Float32: 6e-7, ptx.TF32: 2e-4, ptx.BFloat16: 1.5e-3} {
+	for precision, tolerance := range map[gpu.Precision]float64{gpu.Float32: 6e-7, gpu.TF32: 2e-4, gpu.BFloat16: 1.5e-3} {
 		t.Run(precision.String(), func(t *testing.T) {
 			c := onGPU(t, product, smallDevice, precision)
 			c.tolerance = tolerance
@@ -113,7 +113,7 @@ func TestGPUSchedules(t *testing.T) {
 			output y = gru(x, 32, bidirectional: true); loss mse(y, t); train sgd(rate: 0.1), batch: 8192`},
 	} {
 		t.Run(row.name, func(t *testing.T) {
-			c := onGPU(t, newCase(compile(t, "net N {"+row.source+"}"), 1, row.batch), row.device, ptx.Float32)
+			c := onGPU(t, newCase(compile(t, "net N {"+row.source+"}"), 1, row.batch), row.device, gpu.Float32)
 			c.expectSchedule(c.module.Step, row.schedule)
 			c.assemble()
 			c.checkTraining(row.batch)
@@ -130,9 +130,9 @@ func TestGPUStepsRepeatAndHalt(t *testing.T) {
 	output y = x |> embedding(8) |> dropout(0.1) |> dense(12) |> flatten |> batchnorm |> dense(3)
 	loss cross_entropy(y, t)
 	train adam(rate: 0.1), batch: 256
-}`), 1, 6), grid.H100, ptx.Float32)
+}`), 1, 6), grid.H100, gpu.Float32)
 	first, second, halted := c.load(c.module.Step, 6).run(), c.load(c.module.Step, 6).run(), c.load(c.module.Step, 6)
-	halted.check(c.card.Write(halted.regions[plan.Settings]+uint64(ptx.HaltOffset), []byte{1}))
+	halted.check(c.card.Write(halted.regions[plan.Settings]+uint64(gpu.HaltOffset), []byte{1}))
 	halted.run()
 	before := c.given()
 	for _, v := range ir.Assigned(c.Model.Training.Updates) {
@@ -168,7 +168,7 @@ func TestGPUScatters(t *testing.T) {
 	model.Outputs = []ir.Assign{{To: sums, Value: g.Scatter(g.Read(terms), g.Read(indices), 1, sums.Shape, windows)}}
 
 	for _, scatter := range []*testCase{embedding, newCase(model, 1, 2)} {
-		c := onGPU(t, scatter, smallDevice, ptx.Float32)
+		c := onGPU(t, scatter, smallDevice, gpu.Float32)
 		c.expectSchedule(cmp.Or(c.module.Step, c.module.One), "owners")
 		c.checkAll()
 	}
@@ -177,7 +177,7 @@ func TestGPUScatters(t *testing.T) {
 func TestGPURefusesFewBits(t *testing.T) {
 	model := compile(t, "net N { input x [4]; output y = dense(x, 2) }")
 	model.Stored.Codes = map[*ir.Variable]*ir.Variable{model.Weights[0]: {Type: ir.Int8}}
-	if _, err := ptx.Compile(model, ptx.Float32, nil); err == nil || !strings.Contains(err.Error(), "only float32 weights") {
+	if _, err := gpu.Compile(model, gpu.Float32, nil); err == nil || !strings.Contains(err.Error(), "only float32 weights") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/commands/verify"
 	"github.com/netc/netc/internal/tests/emulator"
 	"github.com/netc/netc/ir"
@@ -23,7 +23,7 @@ var allOnGPU = flag.Bool("gpu", false, "check the conformance nets on a GPU, rea
 type gpuCase struct {
 	*testCase
 	*testing.T
-	module    *ptx.Module
+	module    *gpu.Module
 	card      emulator.Card
 	tolerance float64
 }
@@ -35,9 +35,9 @@ var smallDevice = func() grid.Device {
 	return d
 }()
 
-func onGPU(t *testing.T, c *testCase, d grid.Device, precision ptx.Precision) *gpuCase {
+func onGPU(t *testing.T, c *testCase, d grid.Device, precision gpu.Precision) *gpuCase {
 	t.Helper()
-	module, err := ptx.CompileFor(d, c.Model, precision, nil)
+	module, err := gpu.CompileFor(d, c.Model, precision, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func conformOnGPU(t *testing.T, cases []*testCase) {
 			if len(c.Model.Stored.Codes) > 0 {
 				t.Skip("a GPU takes no few-bit weights")
 			}
-			onGPU(t, c, []grid.Device{grid.H100, smallDevice}[i%2], ptx.Float32).checkAll()
+			onGPU(t, c, []grid.Device{grid.H100, smallDevice}[i%2], gpu.Float32).checkAll()
 			if t.Failed() {
 				t.Log(c.Model.Doc)
 			}

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/codegen/target"
+	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/internal/commands/verify"
 )
 
@@ -53,7 +53,7 @@ func (p platform) goEnvironment() []string {
 
 // instructionSets returns the targets to generate code for, or nil for the usual ones.
 func (p platform) instructionSets() []string {
-	if slices.ContainsFunc(target.Assembly, func(t target.Target) bool { return t.Arch == p.arch() && t.IsOptional }) {
+	if slices.ContainsFunc(cpu.Assembly, func(t cpu.Target) bool { return t.Arch == p.arch() && t.IsOptional }) {
 		return p.targets
 	}
 	return nil
@@ -61,7 +61,7 @@ func (p platform) instructionSets() []string {
 
 // offers returns the Go with which a program that has no generated package turns an optional target on.
 func (p platform) offers() (source string) {
-	for _, t := range target.Assembly {
+	for _, t := range cpu.Assembly {
 		if t.Arch == p.arch() && t.IsOptional {
 			source += fmt.Sprintf("func init() { rt.Offer(rt.%s) }\n", t.Name)
 		}
@@ -83,7 +83,7 @@ func (p platform) checkTargets(t *testing.T, runners []*verify.Runner) {
 	for _, r := range runners {
 		found = append(found, r.Target)
 	}
-	bases := slices.DeleteFunc(slices.Clone(p.targets), func(name string) bool { return codegen.SkillOf(name) != target.Plain }) // all that a model without bytes runs on
+	bases := slices.DeleteFunc(slices.Clone(p.targets), func(name string) bool { return codegen.SkillOf(name) != cpu.Plain }) // all that a model without bytes runs on
 	if p.targets != nil && !slices.Equal(found, p.targets) && !slices.Equal(found, bases) {
 		t.Errorf("the runtime offers the targets %v, not %v", found, p.targets)
 	}

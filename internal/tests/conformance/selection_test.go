@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/ir"
 )
 
@@ -64,7 +64,7 @@ func TestSelectionMeaning(t *testing.T) {
 }
 
 func TestGPURefusesFoundSizes(t *testing.T) {
-	if _, err := ptx.Compile(compile(t, selecting), ptx.Float32, nil); err == nil || !strings.Contains(err.Error(), "size depends on values") {
+	if _, err := gpu.Compile(compile(t, selecting), gpu.Float32, nil); err == nil || !strings.Contains(err.Error(), "size depends on values") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/codegen/target"
+	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes"
 	"github.com/netc/netc/passes/plan"
@@ -19,11 +19,11 @@ import (
 func TestTilesAreExact(t *testing.T) {
 	t.Parallel()
 	names := []string{"Portable"}
-	for _, t := range target.Assembly {
+	for _, t := range cpu.Assembly {
 		if t.Arch == chosen.arch() {
 			names = append(names, t.Name)
 			for _, e := range t.Extensions {
-				if e.Skill == target.Words {
+				if e.Skill == cpu.Words {
 					names = append(names, e.Name)
 				}
 			}

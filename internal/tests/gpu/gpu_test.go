@@ -10,7 +10,7 @@ import (
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/codegen/ptx"
+	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/tests/emulator"
 	"github.com/netc/netc/passes/elaborate"
 )
@@ -37,7 +37,7 @@ func buildTests(t *testing.T) string {
 		model, err := elaborate.File(filepath.Join("testdata", name+".net"))
 		check(t, err)
 		pkg, err := codegen.Generate(model, codegen.Options{
-			Package: name, Runtime: netc.Module + "/runtime", Source: name + ".net", Target: "portable", GPU: new(ptx.Float32),
+			Package: name, Runtime: netc.Module + "/runtime", Source: name + ".net", Target: "portable", GPU: new(gpu.Float32),
 		})
 		check(t, err)
 		check(t, os.Mkdir(filepath.Join(dir, name), 0o700))

@@ -1,0 +1,82 @@
+package cpu
+
+import "github.com/netc/netc/codegen/vector"
+
+// avx describes one width of x86 vectors.
+type avx struct {
+	name      string
+	vnni      string // the name of the extension that has VPDPBUSD
+	register  string // the letter of a full register
+	lanes     int
+	registers int
+	masks     bool                 // mask registers and broadcasting operands exist
+	mnemonics map[vector.Op]opcode // where they differ from commonOpcodes
+}
+
+// opcode is a mnemonic and its immediate operand, if it has one.
+type opcode struct{ mnemonic, immediate string }
+
+var avx2 = &avx{
+	name: "AVX2", vnni: "AVXVNNI", register: "Y", lanes: 8, registers: 16,
+	mnemonics: map[vector.Op]opcode{
+		vector.Floor:      {"VROUNDPS", "$9"},
+		vector.EvenBlocks: {"VPERM2F128", "$0x20"},
+		vector.OddBlocks:  {"VPERM2F128", "$0x31"},
+	},
+}
+
+var avx512 = &avx{
+	name: "AVX512", vnni: "AVX512VNNI", register: "Z", lanes: 16, registers: 32, masks: true,
+	mnemonics: map[vector.Op]opcode{
+		vector.Floor:            {"VRNDSCALEPS", "$9"},
+		vector.RoughInverseSqrt: {"VRSQRT14PS", ""},
+		vector.EvenBlocks:       {"VSHUFF32X4", "$0x88"},
+		vector.OddBlocks:        {"VSHUFF32X4", "$0xdd"},
+	},
+}
+
+var commonOpcodes = map[vector.Op]opcode{
+	vector.Add: {"VADDPS", ""}, vector.Sub: {"VSUBPS", ""}, vector.Mul: {"VMULPS", ""}, vector.Div: {"VDIVPS", ""},
+	vector.Max: {"VMAXPS", ""}, vector.Min: {"VMINPS", ""}, vector.Sqrt: {"VSQRTPS", ""},
+	vector.MulAdd: {"VFMADD", ""}, vector.NegMulAdd: {"VFNMADD", ""},
+	vector.ToInt: {"VCVTTPS2DQ", ""}, vector.ToFloat: {"VCVTDQ2PS", ""},
+	vector.IntAdd: {"VPADDD", ""}, vector.IntSub: {"VPSUBD", ""}, vector.IntMul: {"VPMULLD", ""},
+	vector.IntMax: {"VPMAXSD", ""}, vector.IntMin: {"VPMINSD", ""},
+	vector.And: {"VANDPS", ""}, vector.Xor: {"VXORPS", ""},
+	vector.ShiftLeft: {"VPSLLD", ""}, vector.ShiftRight: {"VPSRLD", ""}, vector.ShiftRightSigned: {"VPSRAD", ""},
+	vector.HighBytes: {"VPSRLW", "$8"}, vector.HighBytesSigned: {"VPSRAW", "$8"},
+	vector.MulBytePairs: {"VPMADDUBSW", ""}, vector.MulHalfPairs: {"VPMADDWD", ""}, vector.AddMixedDot: {"VPDPBUSD", ""},
+	vector.RaiseBytes: {"VPSLLW", "$8"}, vector.AddEachHalf: {"VPADDW", ""},
+	vector.IfLess: {"VCMPPS", "$0x11"}, vector.IfLessEqual: {"VCMPPS", "$0x12"}, vector.IfEqual: {"VCMPPS", "$0"},
+	vector.IfIntLess: {"VPCMPGTD", ""}, vector.IfIntEqual: {"VPCMPEQD", ""},
+	vector.ZipLow: {"VUNPCKLPS", ""}, vector.ZipHigh: {"VUNPCKHPS", ""},
+	vector.ZipLowPairs: {"VUNPCKLPD", ""}, vector.ZipHighPairs: {"VUNPCKHPD", ""}, vector.Permute: {"VPERMPS", ""},
+}
+
+func (set *avx) opcode(op vector.Op) opcode {
+	if own, ok := set.mnemonics[op]; ok {
+		return own
+	}
+	return commonOpcodes[op]
+}
+
+func (set *avx) target() Target {
+	vnni := Extension{Name: set.vnni, Skill: Words, Dot: vector.DotMixed}
+	zen := Extension{Name: set.name + "Zen", Skill: Pairs}
+	if set.masks { // every Zen with AVX-512 has VNNI
+		zen.Includes = &vnni
+	}
+	return Target{
+		Name: set.name, Arch: "amd64",
+		ISA: vector.ISA{
+			Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs,
+			CanFlush: true, LoadsHalves: true, Permutes: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{},
+		},
+		Extensions: []Extension{vnni, zen},
+		NewFile:    func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },
+	}
+}
+
+// vexDot defines the VPDPBUSD of AVX-VNNI, of the registers numbered S (signed), U (unsigned) and D.
+// Go's assembler has only the one of AVX-512.
+const vexDot = "#define dpbusd(S,U,D) LONG $(0x507de2c4^((D)>>3)<<15^((S)>>3)<<13^(U)<<19); BYTE $(0xc0|((D)&7)<<3|(S)&7)\n"

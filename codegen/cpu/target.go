@@ -1,0 +1,76 @@
+// Package cpu turns the vector language into source for each instruction set.
+package cpu
+
+import "github.com/netc/netc/codegen/vector"
+
+// Target is an instruction set that Go's assembler is asked to produce.
+type Target struct {
+	Name string // as the runtime spells it
+	Arch string // its GOARCH
+	vector.ISA
+
+	Release    string // the build tag of the first Go that assembles it, or "" for any
+	IsOptional bool   // a package has it only if it is asked for by name
+
+	Extensions []Extension
+
+	// NewFile starts an assembly file.
+	NewFile func() File
+}
+
+// Extension is a target that is better at one kind of kernel. Its functions go in the same File.
+type Extension struct {
+	Name     string // as the runtime spells it
+	Skill    Skill
+	Dot      vector.Dot // for the skill Words
+	Includes *Extension // one that every processor with this has too, or nil
+}
+
+// Skill is a kind of kernel.
+type Skill uint8
+
+// The skills.
+const (
+	Plain Skill = iota
+	Words       // products of bytes
+	Pairs       // products that take their terms in pairs
+)
+
+// With returns the instruction set that an extension makes of the target's.
+func (t Target) With(e Extension) vector.ISA {
+	if e.Skill == Words {
+		t.Dot = e.Dot
+	}
+	t.TakesPairs = e.Skill == Pairs
+	return t.ISA
+}
+
+// Lineage returns the extension, and then each that it includes.
+func (e Extension) Lineage() []Extension {
+	if e.Includes == nil {
+		return []Extension{e}
+	}
+	return append([]Extension{e}, e.Includes.Lineage()...)
+}
+
+// File collects assembly functions.
+type File interface {
+	// Add appends a function that takes the runtime's *Args.
+	Add(name string, f *vector.Func)
+	// Bytes returns the source, to follow the Prelude or that of another File.
+	Bytes() []byte
+}
+
+// Assembly lists the targets besides portable Go.
+var Assembly = []Target{avx2.target(), avx512.target(), neon, wasm}
+
+// The layout of the runtime's Args on a 64-bit machine.
+const (
+	wordBytes      = 8
+	fieldBytes     = 8 * wordBytes
+	pointersOffset = len(fieldNames) * fieldBytes
+)
+
+var fieldNames = [...]string{vector.BlockStart: "Start", vector.BlockCount: "Count", vector.RangeOrigin: "Origin"}
+
+func wordOffset(w vector.Word) int { return int(w.Field)*fieldBytes + w.Range*wordBytes }

@@ -1,0 +1,197 @@
+package cpu
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/netc/netc/codegen/vector"
+)
+
+// x86File holds functions for one width of vectors.
+type x86File struct {
+	*avx
+	listing
+	constants map[string][]uint32 // by their symbols
+	hasVexDot bool
+}
+
+func (file *x86File) Bytes() []byte {
+	var data bytes.Buffer
+	for _, symbol := range slices.Sorted(maps.Keys(file.constants)) {
+		writeData(&data, symbol+"<>", file.constants[symbol])
+	}
+	var text bytes.Buffer
+	mnemonics := slices.Sorted(maps.Keys(nicknames))
+	for _, mnemonic := range mnemonics {
+		fmt.Fprintf(&text, "#define %s %s\n", nicknames[mnemonic], mnemonic)
+	}
+	if file.hasVexDot {
+		text.WriteString(vexDot)
+	}
+	text.Write(file.text.Bytes())
+	text.WriteByte('\n')
+	abbreviate(&text, data.Bytes())
+	for _, mnemonic := range mnemonics {
+		fmt.Fprintf(&text, "#undef %s\n", nicknames[mnemonic])
+	}
+	return text.Bytes()
+}
+
+// nicknames shorten the mnemonics that most lines have.
+var nicknames = map[string]string{"VMOVUPS": "MOV", "VBROADCASTSS": "DUP", "VFMADD231PS": "FMA", "VMULPS": "MUL", "VADDPS": "ADD"}
+
+// generalRegisters hold scalars. AX is kept for computing addresses; Go reserves BP and R15.
+var generalRegisters = []string{"BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14"}
+
+// x86Func is a function being written.
+type x86Func struct {
+	*x86File
+	function
+	scalars map[scalar]string
+	inAX    *vector.Address // the base that AX holds, if any
+	masked  []int           // the number of lanes that K1, K2 and so on let through
+}
+
+func (file *x86File) Add(name string, f *vector.Func) {
+	x := &x86Func{x86File: file, function: function{allocator: newAllocator(f, file.registers)}, scalars: map[scalar]string{}}
+	x.fetch, x.spill = x.fetchValue, x.spillRegister
+	x.enter(f)
+	mode := ""
+	if f.Flushes {
+		mode = x.flushDenormals()
+	}
+	x.translate(f.Body, x.instruction)
+	if f.Flushes {
+		x.emit("VLDMXCSR", mode)
+	}
+	x.emit("VZEROUPPER")
+	x.emit("RET")
+
+	masks := ""
+	for i, lanes := range x.masked {
+		masks += fmt.Sprintf("\tMOVL $%#x, AX\n\tKMOVW AX, K%d\n", 1<<lanes-1, i+1)
+	}
+	file.add(name, masks, &x.function)
+}
+
+// constant returns the address of some lanes. They are named for their content and the width of
+// the file's registers, so that no function's text depends on another's.
+func (file *x86File) constant(lanes []uint32) string {
+	var symbol string
+	switch {
+	case len(lanes) == 1:
+		symbol = fmt.Sprintf("%s_%x", file.register, lanes[0])
+	case !slices.ContainsFunc(lanes, func(bits uint32) bool { return bits != lanes[0] }):
+		symbol = fmt.Sprintf("%sx%x", file.register, lanes[0])
+	default:
+		symbol = fmt.Sprintf("%sh%.6x", file.register, sha256.Sum256(fmt.Append(nil, lanes)))
+	}
+	file.constants[symbol] = lanes
+	return symbol + "<>(SB)"
+}
+
+// emit writes an instruction, and notes whether it changes AX.
+func (x *x86Func) emit(mnemonic string, operands ...string) {
+	x.function.emit(cmp.Or(nicknames[mnemonic], mnemonic), operands...)
+	if len(operands) > 0 && operands[len(operands)-1] == "AX" {
+		x.inAX = nil
+	}
+}
+
+// enter gives each scalar a register or a slot, and loads the pointers.
+func (x *x86Func) enter(f *vector.Func) {
+	for i, s := range rankScalars(f) {
+		if i < len(generalRegisters) {
+			x.scalars[s] = generalRegisters[i]
+		} else {
+			x.scalars[s] = displaced(x.reserve(wordBytes), "SP")
+		}
+	}
+	for number, pointer := range f.Pointers {
+		if home, used := x.scalars[scalar{false, number}]; used && pointer.Arg < 0 {
+			x.emit("MOVQ", "$0", home)
+		} else if used {
+			x.loadArg(pointersOffset+pointer.Arg*wordBytes, home)
+		}
+	}
+}
+
+// arg returns a field of the runtime's Args.
+func (x *x86Func) arg(offset int) string {
+	if x.inAX != argsInAX {
+		x.emit("MOVQ", "args+0(FP)", "AX")
+		x.inAX = argsInAX
+	}
+	return displaced(offset, "AX")
+}
+
+var argsInAX = &vector.Address{Pointer: none}
+
+func (x *x86Func) loadArg(offset int, home string) {
+	if slices.Contains(generalRegisters, home) {
+		x.emit("MOVQ", x.arg(offset), home)
+		return
+	}
+	x.emit("MOVQ", x.arg(offset), "AX")
+	x.emit("MOVQ", "AX", home)
+}
+
+// flushDenormals sets the flush-to-zero and denormals-are-zero bits, and returns where the caller's mode is kept.
+func (x *x86Func) flushDenormals() (saved string) {
+	slot := x.reserve(wordBytes)
+	saved, changed := displaced(slot, "SP"), displaced(slot+4, "SP")
+	x.emit("VSTMXCSR", saved)
+	x.emit("MOVL", saved, "AX")
+	x.emit("ORL", "$0x8040", "AX")
+	x.emit("MOVL", "AX", changed)
+	x.emit("VLDMXCSR", changed)
+	return saved
+}
+
+// memory returns the operand for an address, which is good until AX next changes.
+func (x *x86Func) memory(address vector.Address) string {
+	home := x.scalars[scalar{false, address.Pointer}]
+	if address.Scale == 0 && slices.Contains(generalRegisters, home) {
+		return displaced(address.Offset, home)
+	}
+	base := address
+	if base.Offset = 0; x.inAX == nil || *x.inAX != base {
+		if address.Scale == 0 {
+			x.emit("MOVQ", home, "AX")
+		} else {
+			x.emit("MOVLQSX", x.memory(vector.Address{Pointer: address.Via, Offset: address.ViaOffset}), "AX")
+			x.emit("IMUL3Q", immediate(address.Scale), "AX", "AX")
+			x.emit("ADDQ", home, "AX")
+		}
+		x.inAX = &base
+	}
+	return displaced(address.Offset, "AX")
+}
+
+func (x *x86Func) control(in *vector.Instr) {
+	pointer, counter := x.scalars[scalar{false, in.Address.Pointer}], x.scalars[scalar{true, in.Counter}]
+	amount := immediate(in.Amount)
+	switch {
+	case in.Op == vector.Advance:
+		x.emit("ADDQ", amount, pointer)
+	case in.Op == vector.AdvanceBy:
+		x.emit("IMUL3Q", amount, x.arg(wordOffset(in.Word)), "AX")
+		x.emit("ADDQ", "AX", pointer)
+	case in.Op == vector.Count && in.Amount > 0:
+		x.emit("MOVQ", amount, counter)
+	case in.Op == vector.Count:
+		x.loadArg(wordOffset(in.Word), counter)
+	case in.Op == vector.Loop:
+		x.emit("SUBQ", amount, counter)
+		x.openLoop("JLT")
+	case in.Op == vector.End:
+		x.emit("SUBQ", amount, counter)
+		x.closeLoop("JGE")
+		x.emit("ADDQ", amount, counter)
+	}
+	x.inAX = nil
+}
