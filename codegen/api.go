@@ -98,13 +98,24 @@ func declaredByTemplates() (names []string) {
 
 func (g *generator) api(name string) []byte {
 	data := apiData{
-		Options: g.Options, Model: g.offered(), Header: g.header(), BatchProgram: batchProgram("", g.plans.Prediction),
-		Input: g.recordData(g.input), Output: g.recordData(g.output), Example: g.recordData(g.example), Classes: g.classes, Tokenizers: g.tokenizers,
+		Options:      g.Options,
+		Model:        g.offered(),
+		Header:       g.header(),
+		BatchProgram: batchProgram("", g.plans.Prediction),
+		Input:        g.recordData(g.input),
+		Output:       g.recordData(g.output),
+		Example:      g.recordData(g.example),
+		Classes:      g.classes,
+		Tokenizers:   g.tokenizers,
 	}
 	data.Example.Members = slices.Concat(data.Input.Members, data.Example.Members)
 	for i, e := range g.entries {
 		data.EntryPoints = append(data.EntryPoints, entryData{
-			e, g.recordData(e.in), g.recordData(e.out), programName(e.Method, "one") + "Program", batchProgram(e.Method, g.plans.Entries[i]),
+			entryPoint:   e,
+			In:           g.recordData(e.in),
+			Out:          g.recordData(e.out),
+			OneProgram:   programID{role: oneRole, entry: e.Method}.variable(),
+			BatchProgram: batchProgram(e.Method, g.plans.Entries[i]),
 		})
 	}
 	var b bytes.Buffer
@@ -118,7 +129,7 @@ func batchProgram(entry string, p passes.Prediction) string {
 	if p.Batch == nil {
 		return "nil"
 	}
-	return "&" + programName(entry, "batch") + "Program"
+	return "&" + programID{role: batchRole, entry: entry}.variable()
 }
 
 func (g *generator) recordData(r *record) recordData {

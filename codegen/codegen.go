@@ -153,7 +153,9 @@ const maxWorkspace = 1<<31 - 1
 
 func (g *generator) checkSizes() error {
 	for _, p := range g.plans.All() {
-		if max(p.Sizes[plan.Weights]/4, p.Sizes[plan.Prepared]/4, p.Sizes[plan.Temporary]/4, p.Sizes[plan.Scratch], p.Sizes[plan.PerExample], p.Sizes[plan.Private], p.Sizes[plan.InnerPrivate]) > maxWorkspace {
+		weights := max(p.Sizes[plan.Weights], p.Sizes[plan.Prepared], p.Sizes[plan.Temporary])
+		workspace := max(p.Sizes[plan.Scratch], p.Sizes[plan.PerExample], p.Sizes[plan.Private], p.Sizes[plan.InnerPrivate])
+		if weights/4 > maxWorkspace || workspace > maxWorkspace {
 			return fmt.Errorf("%s: net %s needs more than 8 GB for its weights and optimiser, or 2 GB for one example", g.Source, g.model.Name)
 		}
 	}
@@ -191,12 +193,13 @@ func describe(p *plan.Program) []StepInfo {
 }
 
 func kindOf(k *plan.Kernel) string {
+	sumsProducts := func(e plan.Expr) bool { return e.Op == ir.Sum && k.Exprs[e.Args[0]].Op == ir.Mul }
 	switch {
 	case k == nil:
 		return "scan"
 	case !slices.ContainsFunc(k.Axes, plan.Axis.IsReduced):
 		return "map"
-	case slices.ContainsFunc(k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Sum && k.Exprs[e.Args[0]].Op == ir.Mul }):
+	case slices.ContainsFunc(k.Exprs, sumsProducts):
 		return "product"
 	}
 	return "reduce"

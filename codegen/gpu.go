@@ -68,7 +68,7 @@ func (w *gpuWriter) files() ([]File, error) {
 		code := File{fmt.Sprintf("netc_gpu%d.ptx", i), []byte(w.header() + w.module.Programs[p.Program].Text)}
 		files = append(files, code)
 		file.declare(jen.Comment("//go:embed "+code.Name), jen.Var().Id(p.prefix()+"PTX").String())
-		file.declare(jen.Commentf("%s %s.", p.variable(), p.purpose), jen.Var().Id(p.variable()).Op("=").Add(w.program(p)))
+		p.declare(file, w.program(p))
 	}
 	file.declare(jen.Var().Id("compiledGPU").Op("=").Add(w.prediction()))
 	if w.module.Step != nil {
@@ -106,14 +106,13 @@ func (w *gpuWriter) prediction() jen.Code {
 
 // twin returns the rt.Twin of one of the CPU's programs.
 func (w *gpuWriter) twin(p program) jen.Code {
-	pointer := func(name string) *jen.Statement {
-		exists := slices.ContainsFunc(w.programs, func(q program) bool { return q.name == name })
-		return pointerTo(program{name: name, isOnGPU: true}.variable(), exists)
+	onGPU := func(r role) *jen.Statement {
+		return w.programPointer(programID{role: r, entry: p.entry, isOnGPU: true})
 	}
-	if p.direct == "" {
-		return jen.Values(field("One", pointer(p.name)))
+	if p.role == oneRole || p.role == batchRole {
+		return jen.Values(field("One", onGPU(oneRole)), field("Many", onGPU(batchRole)))
 	}
-	return jen.Values(field("One", pointer(programName(p.entry, "one"))), field("Many", pointer(programName(p.entry, "batch"))))
+	return jen.Values(field("One", onGPU(p.role)))
 }
 
 // training returns the rt.GPUTraining.
@@ -124,9 +123,7 @@ func (w *gpuWriter) training() jen.Code {
 	})
 	return w.rt("GPUTraining").Add(rows(
 		field("GPU", jen.Op("&").Id("compiledGPU")),
-		field("Step", jen.Op("&").Id("gpuStepProgram")),
-		field("Gradient", jen.Op("&").Id("gpuGradientProgram")),
-		field("Update", jen.Op("&").Id("gpuUpdateProgram")),
+		w.learningPrograms(programID{isOnGPU: true}),
 		scalar("Size", w.module.Programs[w.module.Step].Sizes[plan.Weights]/ir.Float.Size()),
 		t.weights(),
 		t.states(),

@@ -15,10 +15,7 @@ import (
 // program returns an rt.GPUProgram.
 func (w *gpuWriter) program(p program) jen.Code {
 	code, host := w.module.Programs[p.Program], w.newHostSide(p)
-	var shorter, prepare *jen.Statement
-	if p.Shorter != nil {
-		shorter = jen.Op("&").Id(p.shorter().variable())
-	}
+	var prepare *jen.Statement
 	if p.form == 0 {
 		prepare = table("Prepare", w.rt("Task"), each(code.Stages[0], w.task))
 	}
@@ -30,7 +27,7 @@ func (w *gpuWriter) program(p program) jen.Code {
 		field("Host", w.hostProgram(p, host)),
 		table("In", w.rt("Shipment"), host.in),
 		table("Out", w.rt("Shipment"), host.out),
-		field("Shorter", shorter),
+		field("Shorter", w.programPointer(p.shorter().programID)),
 		scalar("Prepared", code.Sizes[plan.Prepared]),
 		scalar("Temporary", code.Sizes[plan.Temporary]),
 		scalar("Caches", code.Sizes[plan.Caches]),
@@ -128,8 +125,8 @@ func (w *gpuWriter) hostProgram(p program, h *hostSide) *jen.Statement {
 		chunk = gpuChunk(w.module.Programs[p.Program])
 	}
 	var history *jen.Statement
-	if context := w.model.Lengths.Context(); p.name == "stream" && context >= 0 {
-		history = jen.Op("&").Add(w.rt("History")).Values(scalar("Context", context))
+	if w.keepsHistory(p) {
+		history = jen.Op("&").Add(w.rt("History")).Values(scalar("Context", w.model.Lengths.Context()))
 	}
 	return w.rt("Program").Add(rows(
 		scalar("Slot", p.slot),

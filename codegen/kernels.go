@@ -42,7 +42,9 @@ func (g *generator) kernelName(k *plan.Kernel, isHot bool) string {
 		set.all = append(set.all, known)
 		set.byKey[key] = known
 	}
-	known.isHot = known.isHot || (isHot || isLongCopy(k)) && !k.IsScalar()
+	if (isHot || isLongCopy(k)) && !k.IsScalar() {
+		known.isHot = true
+	}
 	return known.name
 }
 
@@ -57,12 +59,7 @@ func (k *namedKernel) function(target string) string { return k.name + "_" + tar
 
 // kernelFiles writes the kernels for every target, and for each architecture the table that the runtime picks from.
 func (g *generator) kernelFiles() ([]File, error) {
-	var arches []string
-	for _, t := range cpu.Assembly {
-		if g.wants(t.Name) && !slices.Contains(arches, t.Arch) {
-			arches = append(arches, t.Arch)
-		}
-	}
+	arches := g.architectures()
 	files := make([]File, len(arches))
 	var running sync.WaitGroup
 	for i, arch := range arches {
@@ -130,7 +127,7 @@ func (g *generator) functions(t cpu.Target) []byte {
 			file.Add(k.function(t.Name), kernel.Generate(k.Kernel, g.plans.Machine, t.ISA))
 		}
 		for _, e := range t.Extensions {
-			if g.extends(k, e) {
+			if k.isHot && k.skill() == e.Skill && g.wants(e.Name) {
 				file.Add(k.function(e.Name), kernel.Generate(k.Kernel, g.plans.Machine, t.With(e)))
 			}
 		}

@@ -14,7 +14,7 @@ import (
 // layout tells the runtime where everything lies.
 func (g *generator) layout(file *goFile) {
 	for _, p := range g.programs {
-		file.declare(jen.Commentf("%s %s.", p.variable(), p.purpose), jen.Var().Id(p.variable()).Op("=").Add(g.program(p)))
+		p.declare(file, g.program(p))
 	}
 	if g.plans.Step != nil {
 		file.declare(jen.Var().Id("compiledTraining").Op("=").Add(g.training()))
@@ -26,8 +26,6 @@ func (g *generator) layout(file *goFile) {
 		file.declare(jen.Comment("//go:embed "+tablesName), jen.Var().Id("embeddedTables").Index().Byte())
 	}
 }
-
-func (p program) variable() string { return p.prefix() + "Program" }
 
 func placesOf(p *plan.Program) map[*ir.Variable]plan.Variable {
 	places := map[*ir.Variable]plan.Variable{}
@@ -46,12 +44,8 @@ func (g *generator) program(p program) jen.Code {
 	for i := 1; i < len(p.Stages); i++ {
 		stages = append(stages, jen.Id(p.stageName(i)))
 	}
-	var shorter *jen.Statement
-	if p.Shorter != nil {
-		shorter = jen.Op("&").Id(p.shorter().variable())
-	}
 	var layers []jen.Code
-	if p.name == "gradient" {
+	if p.role == gradientRole {
 		layers = each(plan.Steps(p.Stages[1].Body), g.layer)
 	}
 	places := placesOf(p.Program)
@@ -66,7 +60,7 @@ func (g *generator) program(p program) jen.Code {
 		scalar("InnerPrivate", p.Sizes[plan.InnerPrivate]),
 		g.boundary(p, places),
 		field("History", g.history(p, places)),
-		field("Shorter", shorter),
+		field("Shorter", g.programPointer(p.shorter().programID)),
 		field("Screen", g.screen(p, places)),
 		field("Convoys", g.convoys(p)),
 		g.preparation(p),
@@ -94,7 +88,7 @@ func (g *generator) screen(p program, places map[*ir.Variable]plan.Variable) *je
 		return nil
 	}
 	peak := g.rt("Port").Add(g.port(winograd.Peak, nil, place, 0))
-	return jen.Op("&").Add(g.rt("Screen"), rows(field("Peak", peak), field("Direct", jen.Op("&").Id(p.direct+"Program"))))
+	return jen.Op("&").Add(g.rt("Screen"), rows(field("Peak", peak), field("Direct", g.programPointer(p.sibling(directRole)))))
 }
 
 func (g *generator) inPorts(p program, places map[*ir.Variable]plan.Variable) (ports []jen.Code) {
@@ -109,7 +103,8 @@ func (g *generator) inPorts(p program, places map[*ir.Variable]plan.Variable) (p
 	for i, lookup := range g.plans.Lookups {
 		for _, indices := range lookup.Indices {
 			if place, used := places[indices.Copy]; used {
-				ports = append(ports, g.port(indices.Of, cmp.Or(g.input.offset(indices.Of), g.example.offset(indices.Of)), place, i+1))
+				offset := cmp.Or(g.input.offset(indices.Of), g.example.offset(indices.Of))
+				ports = append(ports, g.port(indices.Of, offset, place, i+1))
 			}
 		}
 	}
@@ -156,7 +151,8 @@ func (g *generator) port(v *ir.Variable, offset *jen.Statement, place plan.Varia
 	var axes []jen.Code
 	inner := v.Shape.Example()
 	for ; inner.Varies(); inner = inner[1:] {
-		axes = append(axes, jen.Values(g.extent(inner[0]), scalar("Stride", place.Strides[len(v.Shape)-len(inner)]*v.Type.Size())))
+		axis := len(v.Shape) - len(inner)
+		axes = append(axes, jen.Values(g.extent(inner[0]), scalar("Stride", place.Strides[axis]*v.Type.Size())))
 	}
 	return jen.Values(
 		scalar("Name", v.Name),
@@ -206,14 +202,24 @@ func (g *generator) codec() *jen.Statement {
 }
 
 func (g *generator) weight(w *ir.Variable, isHot bool) jen.Code {
-	start := []jen.Code{number("Mean", float32(w.Init.Mean)), number("Uniform", float32(w.Init.Uniform)), number("Normal", float32(w.Init.Normal))}
+	mean := number("Mean", float32(w.Init.Mean))
 	if math.IsNaN(w.Init.Mean) {
-		start[0] = field("Mean", g.rt("Unfitted").Call())
+		mean = field("Mean", g.rt("Unfitted").Call())
 	}
+	var given *jen.Statement
 	if w.Init.Values != nil {
-		start = append(start, field("Given", g.address(g.tables.add(w.Init.Values))))
+		given = g.address(g.tables.add(w.Init.Values))
 	}
-	return jen.Values(scalar("Name", w.Name), integers("Shape", w.Shape.Sizes()), scalar("IsHot", isHot), scalar("IsParameter", w.Role == ir.Parameter), jen.List(start...))
+	return jen.Values(
+		scalar("Name", w.Name),
+		integers("Shape", w.Shape.Sizes()),
+		scalar("IsHot", isHot),
+		scalar("IsParameter", w.Role == ir.Parameter),
+		mean,
+		number("Uniform", float32(w.Init.Uniform)),
+		number("Normal", float32(w.Init.Normal)),
+		field("Given", given),
+	)
 }
 
 func (g *generator) length(length ir.Length) jen.Code {
@@ -232,5 +238,6 @@ func (g *generator) derivation(d ir.Symbol) jen.Code {
 	if d.Base >= ir.FirstRows {
 		return jen.Values()
 	}
-	return jen.Values(field("Of", g.symbol(d.Base.Symbol())), scalar("Add", d.Add), scalar("Div", d.Div), scalar("Scale", d.Scale), scalar("Plus", d.Plus))
+	return jen.Values(field("Of", g.symbol(d.Base.Symbol())),
+		scalar("Add", d.Add), scalar("Div", d.Div), scalar("Scale", d.Scale), scalar("Plus", d.Plus))
 }

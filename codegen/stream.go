@@ -12,7 +12,7 @@ import (
 
 // carries returns where a stream's state comes in and goes out.
 func (g *generator) carries(p program, places map[*ir.Variable]plan.Variable) (carries []jen.Code) {
-	if p.name != "stream" && p.name != "single" {
+	if !p.role.carriesState() {
 		return nil
 	}
 	for i, v := range g.model.Stream.State {
@@ -25,18 +25,22 @@ func (g *generator) carries(p program, places map[*ir.Variable]plan.Variable) (c
 	return carries
 }
 
-// history returns the rt.History of a stream's program, or nil if it keeps none.
+// keepsHistory reports whether a program is that of a stream whose state grows.
+func (g *generator) keepsHistory(p program) bool {
+	return p.role == streamRole && g.model.Lengths.Context() >= 0
+}
+
+// history returns the rt.History of a program, or nil if it keeps none.
 func (g *generator) history(p program, places map[*ir.Variable]plan.Variable) *jen.Statement {
-	context := g.model.Lengths.Context()
-	if p.name != "stream" || p.form > 0 || context < 0 {
+	if !g.keepsHistory(p) || p.form > 0 {
 		return nil
 	}
 	caches := each(g.model.Stream.Appends(), func(n *ir.Node) jen.Code { return g.cache(places[n.Var], n.Axis) })
 	return jen.Op("&").Add(g.rt("History"), rows(
-		scalar("Context", context),
+		scalar("Context", g.model.Lengths.Context()),
 		scalar("Size", p.Sizes[plan.Caches]),
 		table("Caches", g.rt("Cache"), caches),
-		field("Single", pointerTo("singleProgram", g.plans.Single != nil && !p.isOnGPU)),
+		field("Single", g.programPointer(p.sibling(singleRole))),
 	))
 }
 

@@ -32,11 +32,9 @@ func (g *generator) newTrainingWriter(plans *passes.Plans) trainingWriter {
 func (g *generator) training() jen.Code {
 	w, training := g.newTrainingWriter(&g.plans), g.model.Training
 	return g.rt("Training").Add(rows(
-		field("Step", jen.Op("&").Id("stepProgram")),
-		field("Gradient", jen.Op("&").Id("gradientProgram")),
-		field("Update", jen.Op("&").Id("updateProgram")),
-		field("Loss", jen.Op("&").Id("lossProgram")),
-		field("Measure", pointerTo("measureProgram", g.plans.Measure != nil)),
+		g.learningPrograms(programID{}),
+		field("Loss", g.programPointer(programID{role: lossRole})),
+		field("Measure", g.programPointer(programID{role: measureRole})),
 		scalar("Size", g.plans.Step.Sizes[plan.Weights]/ir.Float.Size()),
 		scalar("MixesExamples", training.MixesExamples()),
 		scalar("FollowsEpochs", training.FollowsEpochs()),
@@ -56,6 +54,15 @@ func (g *generator) training() jen.Code {
 		table("Lookups", g.rt("Lookup"), each(g.plans.Lookups, w.lookup)),
 		table("Meanings", g.rt("Meaning"), each(g.model.Meanings(), w.meaning)),
 	))
+}
+
+// learningPrograms returns the fields that name the programs which train, on the machine of any other.
+func (g *generator) learningPrograms(other programID) jen.Code {
+	return someRows(
+		field("Step", g.programPointer(other.sibling(stepRole))),
+		field("Gradient", g.programPointer(other.sibling(gradientRole))),
+		field("Update", g.programPointer(other.sibling(updateRole))),
+	)
 }
 
 func (w trainingWriter) weights() jen.Code {

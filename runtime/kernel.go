@@ -16,7 +16,7 @@ type Code [targetCount]func(*Args)
 
 func (c *Code) serving(t Target) func(*Args) {
 	for c[t] == nil && t != Portable {
-		t = fallbacks[t]
+		t = targetTable[t].fallback
 	}
 	return c[t]
 }

@@ -11,43 +11,26 @@ import (
 // Target is an instruction set that kernels are written for.
 type Target int32
 
-// The targets.
-const (
-	Portable Target = iota // plain Go
-	AVX2                   // with FMA and F16C
-	AVX512
-	NEON
-	Wasm // WebAssembly's SIMD
-
-	// Each of these extends a base with instructions for products of bytes, and is like it in all else.
-	AVXVNNI
-	AVX512VNNI
-	NEONDot
-	NEONI8MM
-
-	// These are for AMD's cores, which have adders beside their multipliers. Some products take their terms in pairs.
-	AVX2Zen
-	AVX512Zen // with VNNI
-	targetCount
-)
+// targetInfo is a row of the table of targets.
+type targetInfo struct {
+	name     string
+	fallback Target // an extension's base, and otherwise Portable
+}
 
 // Base returns the target that t extends, or else t.
 func (t Target) Base() Target {
-	if fallbacks[t] == Portable {
+	if targetTable[t].fallback == Portable {
 		return t
 	}
-	return fallbacks[t]
+	return targetTable[t].fallback
 }
-
-// fallbacks gives each extension its base, and any other target the portable one.
-var fallbacks = [targetCount]Target{AVXVNNI: AVX2, AVX512VNNI: AVX512, NEONDot: NEON, NEONI8MM: NEON, AVX2Zen: AVX2, AVX512Zen: AVX512}
 
 // String returns the name that NETC_TARGET takes.
 func (t Target) String() string {
 	if t < 0 || t >= targetCount {
 		return fmt.Sprintf("Target(%d)", int32(t))
 	}
-	return [...]string{"portable", "avx2", "avx512", "neon", "wasm", "avxvnni", "avx512vnni", "neondot", "neoni8mm", "avx2zen", "avx512zen"}[t]
+	return targetTable[t].name
 }
 
 var (

@@ -88,7 +88,8 @@ func (a *armFunc) enter(f *vector.Func) {
 	free := armRegisters
 	for _, s := range rankScalars(f) {
 		if len(free) > fewestAnchors {
-			a.homes[s], free = home{register: free[0]}, free[1:]
+			a.homes[s] = home{register: free[0]}
+			free = free[1:]
 		} else {
 			a.homes[s] = home{slot: a.newSlot()}
 		}
@@ -128,7 +129,8 @@ func (a *armFunc) read(s scalar) string {
 // update applies an instruction to a scalar in place.
 func (a *armFunc) update(s scalar, mnemonic, operand string) {
 	register := a.read(s)
-	if a.emit(mnemonic, operand, register); register == scratchRegister {
+	a.emit(mnemonic, operand, register)
+	if register == scratchRegister {
 		a.emit("MOVD", register, displaced(a.homes[s].slot, stackRegister))
 	}
 }
@@ -174,10 +176,14 @@ func (a *armFunc) control(in *vector.Instr) {
 		a.set(counter, word)
 	case in.Op == vector.Loop:
 		a.update(counter, "SUBS", amount)
-		a.openLoop("BLT")
+		top, end := a.enterLoop()
+		a.emit("BLT", end)
+		a.label(top)
 	case in.Op == vector.End:
 		a.update(counter, "SUBS", amount)
-		a.closeLoop("BGE")
+		top, end := a.leaveLoop()
+		a.emit("BGE", top)
+		a.label(end)
 		a.update(counter, "ADD", amount)
 	}
 }

@@ -69,18 +69,25 @@ func (f *function) reserve(size int) int {
 	return f.frame - size
 }
 
-// openLoop starts a loop, which the branch skips.
-func (f *function) openLoop(branch string) {
+// enterLoop returns the labels of a new loop.
+func (f *function) enterLoop() (top, end string) {
 	f.labels++
 	f.loops = append(f.loops, f.labels)
-	fmt.Fprintf(&f.body, "\t%s done%d\nloop%[2]d:\n", branch, f.labels)
+	return loopLabels(f.labels)
 }
 
-// closeLoop ends the innermost loop, which the branch repeats.
-func (f *function) closeLoop(branch string) {
-	fmt.Fprintf(&f.body, "\t%s loop%d\ndone%[2]d:\n", branch, f.loops[len(f.loops)-1])
+// leaveLoop returns the labels of the innermost loop, which ends.
+func (f *function) leaveLoop() (top, end string) {
+	number := f.loops[len(f.loops)-1]
 	f.loops = f.loops[:len(f.loops)-1]
+	return loopLabels(number)
 }
+
+func loopLabels(number int) (top, end string) {
+	return "loop" + strconv.Itoa(number), "done" + strconv.Itoa(number)
+}
+
+func (f *function) label(name string) { f.body.WriteString(name + ":\n") }
 
 func immediate(value int) string { return "$" + strconv.Itoa(value) }
 

@@ -4,20 +4,24 @@ import "github.com/netc/netc/codegen/vector"
 
 // avx describes one width of x86 vectors.
 type avx struct {
-	name      string
-	vnni      string // the name of the extension that has VPDPBUSD
-	register  string // the letter of a full register
-	lanes     int
-	registers int
-	masks     bool                 // mask registers and broadcasting operands exist
-	mnemonics map[vector.Op]opcode // where they differ from commonOpcodes
+	name, doc  string
+	register   string // the letter of a full register
+	lanes      int
+	registers  int
+	masks      bool                 // mask registers and broadcasting operands exist
+	mnemonics  map[vector.Op]opcode // where they differ from commonOpcodes
+	extensions []Extension
 }
 
 // opcode is a mnemonic and its immediate operand, if it has one.
 type opcode struct{ mnemonic, immediate string }
 
 var avx2 = &avx{
-	name: "AVX2", vnni: "AVXVNNI", register: "Y", lanes: 8, registers: 16,
+	name: "AVX2", doc: "with FMA and F16C", register: "Y", lanes: 8, registers: 16,
+	extensions: []Extension{
+		{Name: "AVXVNNI", Doc: "AVX2 with products of bytes", Skill: Words, Dot: vector.DotMixed},
+		{Name: "AVX2Zen", Doc: "AVX2 with AMD's spare adders", Skill: Pairs},
+	},
 	mnemonics: map[vector.Op]opcode{
 		vector.Floor:      {"VROUNDPS", "$9"},
 		vector.EvenBlocks: {"VPERM2F128", "$0x20"},
@@ -25,8 +29,14 @@ var avx2 = &avx{
 	},
 }
 
+var avx512VNNI = Extension{Name: "AVX512VNNI", Doc: "AVX512 with products of bytes", Skill: Words, Dot: vector.DotMixed}
+
 var avx512 = &avx{
-	name: "AVX512", vnni: "AVX512VNNI", register: "Z", lanes: 16, registers: 32, masks: true,
+	name: "AVX512", doc: "F, DQ, BW and VL", register: "Z", lanes: 16, registers: 32, masks: true,
+	extensions: []Extension{
+		avx512VNNI,
+		{Name: "AVX512Zen", Doc: "AVX512VNNI with AMD's spare adders", Skill: Pairs, Includes: &avx512VNNI},
+	},
 	mnemonics: map[vector.Op]opcode{
 		vector.Floor:            {"VRNDSCALEPS", "$9"},
 		vector.RoughInverseSqrt: {"VRSQRT14PS", ""},
@@ -61,19 +71,15 @@ func (set *avx) opcode(op vector.Op) opcode {
 }
 
 func (set *avx) target() Target {
-	vnni := Extension{Name: set.vnni, Skill: Words, Dot: vector.DotMixed}
-	zen := Extension{Name: set.name + "Zen", Skill: Pairs}
-	if set.masks { // every Zen with AVX-512 has VNNI
-		zen.Includes = &vnni
-	}
+	_, estimates := set.mnemonics[vector.RoughInverseSqrt]
 	return Target{
-		Name: set.name, Arch: "amd64",
+		Name: set.name, Doc: set.doc, Arch: "amd64",
 		ISA: vector.ISA{
 			Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs,
-			CanFlush: true, LoadsHalves: true, Permutes: true, Estimates: set.mnemonics[vector.RoughInverseSqrt] != opcode{},
+			CanFlush: true, LoadsHalves: true, Permutes: true, Estimates: estimates,
 		},
-		Extensions: []Extension{vnni, zen},
-		NewFile:    func() File { return &x86File{avx: set, constants: map[string][]uint32{}} },
+		Extensions: set.extensions,
+		NewFile:    set.newFile,
 	}
 }
 

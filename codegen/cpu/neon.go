@@ -16,13 +16,16 @@ const (
 	neonBytes = 4 * neonLanes
 )
 
-var neonDot = Extension{Name: "NEONDot", Skill: Words, Dot: vector.DotSigned}
+var neonDot = Extension{Name: "NEONDot", Doc: "NEON with SDOT", Skill: Words, Dot: vector.DotSigned}
 
 var neon = Target{
-	Name: "NEON", Arch: "arm64",
-	ISA:        vector.ISA{Lanes: neonLanes, Registers: 32, Dot: vector.DotByHalves, MaxKeepsNaN: true, CanFlush: true, LoadsHalves: true},
-	Extensions: []Extension{neonDot, {Name: "NEONI8MM", Skill: Words, Dot: vector.DotMixed, Includes: &neonDot}},
-	NewFile:    func() File { return armFile{new(listing), map[string]macro{}} },
+	Name: "NEON", Doc: "Arm's vectors of 128 bits", Arch: "arm64",
+	ISA: vector.ISA{Lanes: neonLanes, Registers: 32, Dot: vector.DotByHalves, MaxKeepsNaN: true, CanFlush: true, LoadsHalves: true},
+	Extensions: []Extension{
+		neonDot,
+		{Name: "NEONI8MM", Doc: "NEONDot with USDOT", Skill: Words, Dot: vector.DotMixed, Includes: &neonDot},
+	},
+	NewFile: func() File { return armFile{new(listing), map[string]macro{}} },
 }
 
 // encoding is an instruction with its fields at zero, since Go's assembler knows little of NEON's arithmetic.

@@ -1,11 +1,16 @@
 // Package cpu turns the vector language into source for each instruction set.
 package cpu
 
-import "github.com/netc/netc/codegen/vector"
+import (
+	"slices"
+
+	"github.com/netc/netc/codegen/vector"
+)
 
 // Target is an instruction set that Go's assembler is asked to produce.
 type Target struct {
 	Name string // as the runtime spells it
+	Doc  string // the comment on the runtime's constant
 	Arch string // its GOARCH
 	vector.ISA
 
@@ -21,6 +26,7 @@ type Target struct {
 // Extension is a target that is better at one kind of kernel. Its functions go in the same File.
 type Extension struct {
 	Name     string // as the runtime spells it
+	Doc      string // the comment on the runtime's constant
 	Skill    Skill
 	Dot      vector.Dot // for the skill Words
 	Includes *Extension // one that every processor with this has too, or nil
@@ -61,8 +67,30 @@ type File interface {
 	Bytes() []byte
 }
 
-// Assembly lists the targets besides portable Go.
+// Assembly lists the targets besides portable Go. Within an architecture, the narrowest comes first.
+// The runtime's list of targets and its tiles are generated from it.
 var Assembly = []Target{avx2.target(), avx512.target(), neon, wasm}
+
+// Variants yields each target with its plain form, which is an extension that has the skill Plain, and then with each of its Extensions.
+func Variants(yield func(Target, Extension) bool) {
+	for _, t := range Assembly {
+		for _, variant := range slices.Concat([]Extension{{Name: t.Name, Doc: t.Doc}}, t.Extensions) {
+			if !yield(t, variant) {
+				return
+			}
+		}
+	}
+}
+
+// ISANamed returns the instruction set of one of the Variants, or else the Portable one.
+func ISANamed(name string) vector.ISA {
+	for t, variant := range Variants {
+		if variant.Name == name {
+			return t.With(variant)
+		}
+	}
+	return Portable
+}
 
 // The layout of the runtime's Args on a 64-bit machine.
 const (

@@ -20,7 +20,7 @@ const (
 
 // wasm leaves out relaxed SIMD, since an engine that lacks one instruction refuses the whole program.
 var wasm = Target{
-	Name: "Wasm", Arch: "wasm", Release: "go1.27", IsOptional: true,
+	Name: "Wasm", Doc: "WebAssembly's SIMD", Arch: "wasm", Release: "go1.27", IsOptional: true,
 	ISA:     vector.ISA{Lanes: wasmLanes, Registers: wasmRegisters, Dot: vector.DotByHalfPairs, Permutes: true},
 	NewFile: func() File { return wasmFile{new(listing), map[string]string{}} },
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/netc/netc/codegen/vector"
 )
@@ -16,7 +17,12 @@ type x86File struct {
 	*avx
 	listing
 	constants map[string][]uint32 // by their symbols
+	idioms    map[string]idiom    // those that it uses, by name
 	hasVexDot bool
+}
+
+func (set *avx) newFile() File {
+	return &x86File{avx: set, constants: map[string][]uint32{}, idioms: map[string]idiom{}}
 }
 
 func (file *x86File) Bytes() []byte {
@@ -25,9 +31,14 @@ func (file *x86File) Bytes() []byte {
 		writeData(&data, symbol+"<>", file.constants[symbol])
 	}
 	var text bytes.Buffer
-	mnemonics := slices.Sorted(maps.Keys(nicknames))
-	for _, mnemonic := range mnemonics {
+	var defined []string
+	for _, mnemonic := range slices.Sorted(maps.Keys(nicknames)) {
 		fmt.Fprintf(&text, "#define %s %s\n", nicknames[mnemonic], mnemonic)
+		defined = append(defined, nicknames[mnemonic])
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.idioms)) {
+		text.WriteString(file.idioms[name].definition())
+		defined = append(defined, name)
 	}
 	if file.hasVexDot {
 		text.WriteString(vexDot)
@@ -35,8 +46,8 @@ func (file *x86File) Bytes() []byte {
 	text.Write(file.text.Bytes())
 	text.WriteByte('\n')
 	abbreviate(&text, data.Bytes())
-	for _, mnemonic := range mnemonics {
-		fmt.Fprintf(&text, "#undef %s\n", nicknames[mnemonic])
+	for _, name := range defined {
+		fmt.Fprintf(&text, "#undef %s\n", name)
 	}
 	return text.Bytes()
 }
@@ -60,13 +71,15 @@ func (file *x86File) Add(name string, f *vector.Func) {
 	x := &x86Func{x86File: file, function: function{allocator: newAllocator(f, file.registers)}, scalars: map[scalar]string{}}
 	x.fetch, x.spill = x.fetchValue, x.spillRegister
 	x.enter(f)
-	mode := ""
+	var callersMode int // its slot
 	if f.Flushes {
-		mode = x.flushDenormals()
+		callersMode = x.reserve(wordBytes)
+		x.call(flushDenormals, strconv.Itoa(callersMode))
+		x.inAX = nil
 	}
 	x.translate(f.Body, x.instruction)
 	if f.Flushes {
-		x.emit("VLDMXCSR", mode)
+		x.emit("VLDMXCSR", displaced(callersMode, "SP"))
 	}
 	x.emit("VZEROUPPER")
 	x.emit("RET")
@@ -123,7 +136,7 @@ func (x *x86Func) enter(f *vector.Func) {
 // arg returns a field of the runtime's Args.
 func (x *x86Func) arg(offset int) string {
 	if x.inAX != argsInAX {
-		x.emit("MOVQ", "args+0(FP)", "AX")
+		x.call(argsToAX)
 		x.inAX = argsInAX
 	}
 	return displaced(offset, "AX")
@@ -140,18 +153,6 @@ func (x *x86Func) loadArg(offset int, home string) {
 	x.emit("MOVQ", "AX", home)
 }
 
-// flushDenormals sets the flush-to-zero and denormals-are-zero bits, and returns where the caller's mode is kept.
-func (x *x86Func) flushDenormals() (saved string) {
-	slot := x.reserve(wordBytes)
-	saved, changed := displaced(slot, "SP"), displaced(slot+4, "SP")
-	x.emit("VSTMXCSR", saved)
-	x.emit("MOVL", saved, "AX")
-	x.emit("ORL", "$0x8040", "AX")
-	x.emit("MOVL", "AX", changed)
-	x.emit("VLDMXCSR", changed)
-	return saved
-}
-
 // memory returns the operand for an address, which is good until AX next changes.
 func (x *x86Func) memory(address vector.Address) string {
 	home := x.scalars[scalar{false, address.Pointer}]
@@ -159,7 +160,8 @@ func (x *x86Func) memory(address vector.Address) string {
 		return displaced(address.Offset, home)
 	}
 	base := address
-	if base.Offset = 0; x.inAX == nil || *x.inAX != base {
+	base.Offset = 0
+	if x.inAX == nil || *x.inAX != base {
 		if address.Scale == 0 {
 			x.emit("MOVQ", home, "AX")
 		} else {
@@ -174,24 +176,22 @@ func (x *x86Func) memory(address vector.Address) string {
 
 func (x *x86Func) control(in *vector.Instr) {
 	pointer, counter := x.scalars[scalar{false, in.Address.Pointer}], x.scalars[scalar{true, in.Counter}]
-	amount := immediate(in.Amount)
+	amount, step := immediate(in.Amount), strconv.Itoa(in.Amount)
 	switch {
 	case in.Op == vector.Advance:
 		x.emit("ADDQ", amount, pointer)
 	case in.Op == vector.AdvanceBy:
-		x.emit("IMUL3Q", amount, x.arg(wordOffset(in.Word)), "AX")
-		x.emit("ADDQ", "AX", pointer)
+		x.call(advanceBy, pointer, step, x.arg(wordOffset(in.Word)))
 	case in.Op == vector.Count && in.Amount > 0:
 		x.emit("MOVQ", amount, counter)
 	case in.Op == vector.Count:
 		x.loadArg(wordOffset(in.Word), counter)
 	case in.Op == vector.Loop:
-		x.emit("SUBQ", amount, counter)
-		x.openLoop("JLT")
+		top, end := x.enterLoop()
+		x.call(openLoop, counter, step, top, end)
 	case in.Op == vector.End:
-		x.emit("SUBQ", amount, counter)
-		x.closeLoop("JGE")
-		x.emit("ADDQ", amount, counter)
+		top, end := x.leaveLoop()
+		x.call(closeLoop, counter, step, top, end)
 	}
 	x.inAX = nil
 }

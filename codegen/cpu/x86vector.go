@@ -128,7 +128,7 @@ func (x *x86Func) loadMask(lanes int, register string) {
 
 func (x *x86Func) zero(register int) {
 	low := x.holding(register, 4)
-	x.emit("VXORPS", low, low, low)
+	x.call(zeroRegister, low)
 }
 
 func (x *x86Func) fetchValue(r int, v vector.Value) {

@@ -17,6 +17,9 @@ const (
 	DotMixed                  // AddMixedDot
 )
 
+// GainsFromShortBytes reports whether Form has a faster way for an Int7x4 than for an Int8x4.
+func (d Dot) GainsFromShortBytes() bool { return d == DotByPairs }
+
 // DotForm multiplies words in some parts. Each part of a word is prepared once, however many products it goes into.
 type DotForm struct {
 	Parts   int
@@ -51,7 +54,7 @@ func (d Dot) Form(unsigned, signed ir.Type, terms int) DotForm {
 		return DotForm{Parts: 1, Prepare: signedWord, Add: addSigned, IsOffset: true, PrepareLength: 1, AddLength: 1, Temporaries: 1}
 	case d == DotByPairs && unsigned == ir.Uint4x4 && terms <= nibblesInHalves:
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addInHalves, Finish: joinHalves, AddLength: 2, Temporaries: 1}
-	case d == DotByPairs && (signed == ir.Int7x4 || unsigned == ir.Uint4x4):
+	case d == DotByPairs && unsigned == ir.Uint4x4, d.GainsFromShortBytes() && signed == ir.Int7x4:
 		return DotForm{Parts: 1, Prepare: wholeWord, Add: addBytePairs, AddLength: 3, Temporaries: 1}
 	case hasHalfPairs && terms <= raisedWords:
 		return DotForm{Parts: 2, Prepare: raisedBytes, Add: addHalfPairs, Finish: lowered, PrepareLength: 1, AddLength: 2, Temporaries: 1}

@@ -19,14 +19,9 @@ import (
 func TestTilesAreExact(t *testing.T) {
 	t.Parallel()
 	names := []string{"Portable"}
-	for _, t := range cpu.Assembly {
-		if t.Arch == chosen.arch() {
-			names = append(names, t.Name)
-			for _, e := range t.Extensions {
-				if e.Skill == cpu.Words {
-					names = append(names, e.Name)
-				}
-			}
+	for t, variant := range cpu.Variants {
+		if t.Arch == chosen.arch() && (variant.Skill == cpu.Plain || variant.Skill == cpu.Words) {
+			names = append(names, variant.Name)
 		}
 	}
 	table := fmt.Appendf(nil, "package main\n\nimport rt %q\n%s", module+"/runtime", chosen.offers())
