@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/netc/netc/benchmark/internal/command"
 	"github.com/netc/netc/benchmark/internal/engine"
 	"github.com/netc/netc/benchmark/internal/report"
 	"github.com/netc/netc/benchmark/internal/timing"
@@ -62,10 +62,7 @@ func (n net) export(dir string) (path string, err error) {
 	if err := os.WriteFile(weights, content.Bytes(), 0o600); err != nil {
 		return "", err
 	}
-	if said, err := exec.Command("go", "tool", "netc", "export", n.source, "--weights", weights, "-o", path).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("netc export: %w\n%s", err, said)
-	}
-	return path, nil
+	return path, command.Netc("export", n.source, "--weights", weights, "-o", path)
 }
 
 // job cuts the same random examples into batches of any size.

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log"
@@ -12,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/netc/netc/benchmark/internal/command"
 )
 
 const (
@@ -49,7 +52,7 @@ func build(site string, models []string) error {
 	}
 	compile := exec.Command("go", "build", "-o", filepath.Join(site, "main.wasm"), "./"+work)
 	compile.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-	return execute(compile)
+	return command.Execute(compile)
 }
 
 func addLibraries(site string) error {
@@ -67,7 +70,7 @@ func addLibraries(site string) error {
 	if err := os.CopyFS(filepath.Join(site, "go"), os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm"))); err != nil {
 		return err
 	}
-	return execute(exec.Command("npm", "install", "--ignore-scripts", "--prefix", site, onnxRuntimeWeb))
+	return command.Execute(exec.Command("npm", "install", "--ignore-scripts", "--prefix", site, onnxRuntimeWeb))
 }
 
 func generate(work string, models []string) (nets []net, err error) {
@@ -76,12 +79,18 @@ func generate(work string, models []string) (nets []net, err error) {
 		if slices.ContainsFunc(nets, func(n net) bool { return n.Name == name }) {
 			return nil, fmt.Errorf("two models are named %s", name)
 		}
+		if !command.Only.MatchString(name) {
+			continue
+		}
 		n := net{Name: name, Source: source, Dir: fmt.Sprint(work, "/net", i)}
 		log.Println("generating", name)
-		if err := netc("build", source, "-o", n.Dir, "--targets", "wasm", "--predict-only", "--no-embed", "--runtime", module+"/runtime"); err != nil {
+		if err := command.Netc("build", source, "-o", n.Dir, "--targets", "wasm", "--predict-only", "--no-embed", "--runtime", module+"/runtime"); err != nil {
 			return nil, err
 		}
 		nets = append(nets, n)
+	}
+	if nets == nil {
+		return nil, errors.New("-only matches no model's name")
 	}
 	return nets, nil
 }
@@ -91,7 +100,7 @@ func addModels(site, work string, nets []net) error {
 	if err := writeMain(work, "WriteWeights", slices.DeleteFunc(slices.Clone(nets), net.isONNX)); err != nil {
 		return err
 	}
-	if err := execute(exec.Command("go", "run", "./"+work, site)); err != nil {
+	if err := command.Execute(exec.Command("go", "run", "./"+work, site)); err != nil {
 		return err
 	}
 	for _, n := range nets {
@@ -104,7 +113,7 @@ func addModels(site, work string, nets []net) error {
 
 func (n net) addFiles(onnx, weights string) error {
 	if !n.isONNX() {
-		return netc("export", n.Source, "--weights", weights, "-o", onnx)
+		return command.Netc("export", n.Source, "--weights", weights, "-o", onnx)
 	}
 	written, _ := filepath.Glob(filepath.Join(n.Dir, "*.safetensors"))
 	if len(written) != 1 {
@@ -146,15 +155,4 @@ func copyFile(to, from string) error {
 		return err
 	}
 	return os.WriteFile(to, content, 0o644)
-}
-
-func netc(args ...string) error {
-	return execute(exec.Command("go", append([]string{"tool", "netc"}, args...)...))
-}
-
-func execute(command *exec.Cmd) error {
-	if said, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", command, err, said)
-	}
-	return nil
 }

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"os/exec"
 	"time"
 
+	"github.com/netc/netc/benchmark/internal/command"
 	"github.com/netc/netc/benchmark/internal/report"
 )
 
@@ -39,7 +39,7 @@ func visit(site string) (report.Results, error) {
 	server := httptest.NewServer(mux)
 	defer server.Close()
 
-	err := browse(ctx, server.URL+"/?nets="+url.QueryEscape(*only))
+	err := browse(ctx, server.URL)
 	select {
 	case o := <-outcomes:
 		if o.Error != "" {
@@ -66,5 +66,5 @@ func browse(ctx context.Context, address string) error {
 	}
 	browser.Cancel = func() error { return browser.Process.Signal(os.Interrupt) }
 	browser.WaitDelay = 2 * time.Second
-	return execute(browser)
+	return command.Execute(browser)
 }

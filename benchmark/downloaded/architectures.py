@@ -1,4 +1,7 @@
-"""The shapes of models that people download. Each function returns a module and a batch of one example, by name."""
+"""The shapes of models that people download.
+
+Each function returns a module, and a function that draws a batch of one example, by name.
+"""
 
 import torch
 import torchvision
@@ -25,17 +28,21 @@ class FirstOutput(nn.Module):
 
 def minilm(length):
     config = transformers.BertConfig(hidden_size=384, intermediate_size=1536, num_hidden_layers=6, num_attention_heads=12)
-    ids = torch.randint(config.vocab_size, (1, length), dtype=torch.int32)
-    return FirstOutput(transformers.BertModel(config)), {"ids": ids, "mask": torch.ones_like(ids)}
+
+    def sentence():
+        ids = torch.randint(config.vocab_size, (1, length), dtype=torch.int32)
+        return {"ids": ids, "mask": torch.ones_like(ids)}
+
+    return FirstOutput(transformers.BertModel(config)), sentence
 
 
 def vit_tiny():
     config = transformers.ViTConfig(hidden_size=192, intermediate_size=768, num_attention_heads=3, num_labels=1000)
-    return FirstOutput(transformers.ViTForImageClassification(config)), photograph(224)
+    return FirstOutput(transformers.ViTForImageClassification(config)), lambda: photograph(224)
 
 
 def whisper_tiny():
-    return FirstOutput(WhisperEncoder(transformers.WhisperConfig())), {"mel": torch.randn(1, 80, 3000)}
+    return FirstOutput(WhisperEncoder(transformers.WhisperConfig())), lambda: {"mel": torch.randn(1, 80, 3000)}
 
 
 def conv(inputs, outputs, size, stride=1):
@@ -137,7 +144,7 @@ def smollm2():
         vocab_size=49152,
         tie_word_embeddings=True,
     )
-    return transformers.LlamaForCausalLM(config), {"tokens": torch.randint(config.vocab_size, (1, 288), dtype=torch.int32)}
+    return transformers.LlamaForCausalLM(config), lambda: {"tokens": torch.randint(config.vocab_size, (1, 288), dtype=torch.int32)}
 
 
 BY_NAME = {
@@ -145,8 +152,8 @@ BY_NAME = {
     "minilm-256": lambda: minilm(256),
     "vit": vit_tiny,
     "whisper": whisper_tiny,
-    "yolo": lambda: (YOLOv8n(), photograph(640)),
-    "mobilenet": lambda: (torchvision.models.mobilenet_v3_large(), photograph(224)),
-    "resnet": lambda: (torchvision.models.resnet50(), photograph(224)),
+    "yolo": lambda: (YOLOv8n(), lambda: photograph(640)),
+    "mobilenet": lambda: (torchvision.models.mobilenet_v3_large(), lambda: photograph(224)),
+    "resnet": lambda: (torchvision.models.resnet50(), lambda: photograph(224)),
     "smollm": smollm2,
 }

@@ -3,7 +3,11 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+
+	"github.com/netc/netc/benchmark/internal/command"
+	rt "github.com/netc/netc/runtime"
 )
 
 // subject is a model with one type of weights.
@@ -23,21 +27,32 @@ func main() { session.Serve(session.%s(Load)) }
 // buildFolder is inside this module, whose packages the programs import. Its underscore hides it from ./...
 const buildFolder = "_build"
 
-const compiler = buildFolder + "/netc"
-
-func buildCompiler() error {
-	return execute("go", "build", "-o", compiler, "github.com/netc/netc/cmd/netc")
-}
-
 func (s subject) String() string { return s.name + "-" + s.weights }
 
 func (s subject) program() string { return filepath.Join(buildFolder, s.String(), "program") }
 
-func (s subject) peersFile() string {
-	if s.family.isGenerative {
-		return s.file(s.weights + ".gguf")
+// peersFiles returns the files that each peer runs. Floats may be faster than bytes, so with few bits the peers try both.
+func (s subject) peersFiles() []string {
+	switch {
+	case s.family.isGenerative:
+		return []string{s.file(s.weights + ".gguf")}
+	case s.weights == "float32":
+		return []string{s.file("float32.onnx")}
 	}
-	return s.file(s.weights + ".onnx")
+	return []string{s.file("int8.onnx"), s.file("float32.onnx")}
+}
+
+// source returns the model that netc reads, and the flags with which netc quantize is to round it first, if any.
+func (s subject) source() (model string, rounding []string) {
+	switch {
+	case s.family.isGenerative && s.weights == "bfloat16":
+		return s.file("model"), nil
+	case s.family.isGenerative:
+		return s.file("model"), []string{"--to", s.weights}
+	case s.weights == calibrated:
+		return s.file("float32.onnx"), []string{"--to", "int8", "--data", s.file("calibration.npz")}
+	}
+	return s.file(s.weights + ".onnx"), nil
 }
 
 // build generates the subject's package, and compiles it into a program that serves a session.
@@ -46,23 +61,25 @@ func (s subject) build() error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	opener, source := "OfPredictor", []string{s.peersFile()}
-	if s.family.isGenerative {
-		opener, source = "OfDecoder", []string{s.file("model"), "--bound", "context=512"}
-	}
-	if s.family.isGenerative && s.weights != "bfloat16" {
+	model, rounding := s.source()
+	generate := []string{"build", model, "-o", dir, "--predict-only", "--no-embed", "--targets", rt.CurrentTarget().String()}
+	if rounding != nil {
 		rounded := dir + ".safetensors"
-		if err := execute(compiler, "quantize", source[0], "--to", s.weights, "--out", rounded); err != nil {
+		if err := command.Netc(append([]string{"quantize", model, "--out", rounded}, rounding...)...); err != nil {
 			return err
 		}
-		source = append(source, "--weights", rounded)
+		generate = append(generate, "--weights", rounded)
+	}
+	opener := "OfPredictor"
+	if s.family.isGenerative {
+		opener = "OfDecoder"
+		generate = append(generate, "--bound", "context=512")
 	}
 	if err := os.WriteFile(filepath.Join(dir, "main.go"), fmt.Appendf(nil, mainSource, opener), 0o644); err != nil {
 		return err
 	}
-	generate := []string{"build", "-o", dir, "--predict-only", "--no-embed"}
-	if err := execute(compiler, append(generate, source...)...); err != nil {
+	if err := command.Netc(generate...); err != nil {
 		return err
 	}
-	return execute("go", "build", "-o", s.program(), "./"+dir)
+	return command.Execute(exec.Command("go", "build", "-o", s.program(), "./"+dir))
 }

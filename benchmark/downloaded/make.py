@@ -1,12 +1,14 @@
 """make.py NAME FOLDER writes one of architectures.py with seeded weights, in every form that an engine reads.
 
 input holds the inputs end to end, and output PyTorch's result in float32. A language model's has every token's logits.
+calibration.npz holds other examples, from which both ONNX Runtime and netc quantise.
 """
 
 import sys
 from pathlib import Path
 
 import gguf
+import numpy
 import torch
 import transformers
 from onnxruntime import quantization
@@ -14,6 +16,7 @@ from torch import nn
 
 import architectures
 
+CALIBRATION_EXAMPLES = 8
 GGUF_TYPES = {
     "bfloat16": gguf.GGMLQuantizationType.F16,
     "int8": gguf.GGMLQuantizationType.Q8_0,
@@ -35,24 +38,25 @@ def imitate_training(model, inputs):
     model.eval()
 
 
-class OneExample(quantization.CalibrationDataReader):
-    def __init__(self, inputs):
-        self.left = [{name: tensor.numpy() for name, tensor in inputs.items()}]
+class Examples(quantization.CalibrationDataReader):
+    def __init__(self, examples):
+        self.left = [{name: tensor.numpy() for name, tensor in example.items()} for example in examples]
 
     def get_next(self):
         return self.left.pop() if self.left else None
 
 
-def write_onnx(model, inputs, folder):
+def write_onnx(model, inputs, calibration, folder):
     """Quantises as ONNX Runtime's manual advises: convolutional nets statically, and transformers dynamically."""
     floats = folder / "float32.onnx"
     integers = folder / "int8.onnx"
     torch.onnx.export(model, tuple(inputs.values()), floats, input_names=list(inputs), opset_version=17, dynamo=False)
+    numpy.savez(folder / "calibration.npz", **{name: torch.cat([example[name] for example in calibration]) for name in inputs})
     if any(isinstance(layer, nn.LayerNorm) for layer in model.modules()):
         quantization.quantize_dynamic(floats, integers, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
     else:
         unsigned = quantization.QuantType.QUInt8
-        quantization.quantize_static(floats, integers, OneExample(inputs), per_channel=True, activation_type=unsigned)
+        quantization.quantize_static(floats, integers, Examples(calibration), per_channel=True, activation_type=unsigned)
 
 
 def write_gguf(model, path, matrix_type):
@@ -95,13 +99,14 @@ def write_language_model(model, folder):
 @torch.no_grad()
 def main(name, folder):
     torch.manual_seed(1)
-    model, inputs = architectures.BY_NAME[name]()
+    model, draw = architectures.BY_NAME[name]()
+    inputs = draw()
     imitate_training(model, inputs)
     folder.mkdir(parents=True, exist_ok=True)
     if isinstance(model, transformers.LlamaForCausalLM):
         model = write_language_model(model, folder)
     else:
-        write_onnx(model, inputs, folder)
+        write_onnx(model, inputs, [draw() for _ in range(CALIBRATION_EXAMPLES)], folder)
     (folder / "input").write_bytes(b"".join(tensor.numpy().tobytes() for tensor in inputs.values()))
     # This comes last, since it marks the folder as whole.
     (folder / "output").write_bytes(model(*inputs.values()).numpy().tobytes())

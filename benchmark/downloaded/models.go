@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/netc/netc/benchmark/internal/command"
 	"github.com/netc/netc/benchmark/internal/session"
 )
 
@@ -21,6 +22,9 @@ type setting struct {
 	title, weights string
 	threads        int
 }
+
+// calibrated is the type of weights that netc quantize gives a float32 ONNX file, from examples.
+const calibrated = "calibrated"
 
 // family is models that are timed in the same settings, beside the same peers.
 type family struct {
@@ -40,11 +44,16 @@ var families = []family{{
 		{"mobilenet", []string{"MobileNetV3"}},
 		{"resnet", []string{"ResNet-50"}},
 	},
-	settings: []setting{{"float32, one thread", "float32", 1}, {"float32, two threads", "float32", 2}, {"int8, one thread", "int8", 1}},
-	peers:    []string{"ONNX Runtime", "OpenVINO"},
+	settings: []setting{
+		{"float32", "float32", 1},
+		{"float32, two threads", "float32", 2},
+		{"int8, imported", "int8", 1},
+		{"int8, netc quantize", calibrated, 1},
+	},
+	peers: []string{"ONNX Runtime", "OpenVINO"},
 }, {
 	models:       []model{{"smollm", []string{fmt.Sprint("SmolLM2, prompt of ", session.Prompt), "SmolLM2, next token"}}},
-	settings:     []setting{{"16 bits, one thread", "bfloat16", 1}, {"8 bits, one thread", "int8", 1}, {"4 bits, one thread", "int4", 1}},
+	settings:     []setting{{"16 bits", "bfloat16", 1}, {"8 bits", "int8", 1}, {"4 bits", "int4", 1}},
 	peers:        []string{"llama.cpp"},
 	isGenerative: true,
 }}
@@ -57,14 +66,5 @@ func (m model) ensure() error {
 		return nil
 	}
 	log.Println("making", m.name)
-	return execute(*python, "downloaded/make.py", m.name, m.file(""))
-}
-
-// execute shows what a command says only if it fails.
-func execute(name string, arguments ...string) error {
-	command := exec.Command(name, arguments...)
-	if said, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", command, err, said)
-	}
-	return nil
+	return command.Execute(exec.Command(*python, "downloaded/make.py", m.name, m.file("")))
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log"
 	"math"
 	"os"
 	"runtime"
@@ -35,70 +34,92 @@ func (s subject) race(peers []peer.Peer, threads int) (races []report.Race, err 
 		return nil, fmt.Errorf("netc: %w", err)
 	}
 	defer func() { err = errors.Join(err, own.Close()) }()
-	sessions := []session.Session{own}
+	entrants := []entrant{{"netc", own}}
 	for _, p := range peers {
-		opened, failure := p.Open(s.peersFile(), input)
-		if failure != nil {
-			return nil, fmt.Errorf("%s: %w", p.Name, failure)
+		for _, file := range s.peersFiles() {
+			opened, failure := p.Open(file, input)
+			if failure != nil {
+				return nil, fmt.Errorf("%s: %w", p.Name, failure)
+			}
+			defer func() { err = errors.Join(err, opened.Close()) }()
+			entrants = append(entrants, entrant{p.Name, opened})
 		}
-		defer func() { err = errors.Join(err, opened.Close()) }()
-		sessions = append(sessions, opened)
 	}
-	if err := s.check(sessions, peers); err != nil {
+	want, err := s.expected(input)
+	if err != nil {
+		return nil, err
+	}
+	loss, err := s.check(entrants, want)
+	if err != nil {
 		return nil, err
 	}
 
 	for phase, title := range s.phases {
 		var turns []timing.Turn
-		for _, each := range sessions {
-			turns = append(turns, each.Turns[phase])
+		for _, e := range entrants {
+			turns = append(turns, e.Turns[phase])
 		}
 		seconds, err := timing.Seconds(turns)
 		if err != nil {
 			return nil, err
 		}
-		race := report.Race{Model: title, Netc: seconds[0], Peers: map[string]float64{}}
-		for i, p := range peers {
-			race.Peers[p.Name] = seconds[1+i]
-		}
-		races = append(races, race)
+		races = append(races, report.Race{Model: title, Netc: seconds[0], Peers: fastest(entrants[1:], seconds[1:]), Loss: loss})
 	}
 	return races, nil
 }
 
-// check takes netc's session and then those of the peers.
-func (s subject) check(sessions []session.Session, peers []peer.Peer) error {
+// entrant is an engine that runs one file.
+type entrant struct {
+	engine string
+	session.Session
+}
+
+// fastest returns the least time of each engine.
+func fastest(entrants []entrant, seconds []float64) map[string]float64 {
+	least := map[string]float64{}
+	for i, e := range entrants {
+		if known, ran := least[e.engine]; !ran || seconds[i] < known {
+			least[e.engine] = seconds[i]
+		}
+	}
+	return least
+}
+
+// expected returns PyTorch's output. A language model's starts at the last token of the prompt.
+func (s subject) expected(input []byte) ([]float32, error) {
 	output, err := os.ReadFile(s.file("output"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	want := session.As[float32](output)
-	if s.family.isGenerative {
-		tokens, err := os.ReadFile(s.file("input"))
-		if err != nil {
-			return err
-		}
-		vocabulary := len(want) / len(session.As[int32](tokens))
-		want = want[(session.Prompt-1)*vocabulary:]
+	if !s.family.isGenerative {
+		return want, nil
 	}
+	vocabulary := len(want) / len(session.As[int32](input))
+	return want[(session.Prompt-1)*vocabulary:], nil
+}
+
+// check takes netc and then its peers. For weights of few bits it returns what those lose.
+func (s subject) check(entrants []entrant, want []float32) (loss *report.Loss, err error) {
 	ownLimit, peersLimit := floatError, floatError
 	if s.weights != "float32" {
-		ownLimit, peersLimit = slack*distance(sessions[1].Output, want), grossError
+		loss = &report.Loss{Netc: distance(entrants[0].Output, want), Peer: distance(entrants[1].Output, want)}
+		ownLimit, peersLimit = slack*loss.Peer, grossError
 	}
-	err = within("netc", distance(sessions[0].Output, want), ownLimit)
-	for i, p := range peers {
-		err = errors.Join(err, within(p.Name, distance(sessions[1+i].Output, want), peersLimit))
+	err = entrants[0].within(ownLimit, want)
+	for _, e := range entrants[1:] {
+		err = errors.Join(err, e.within(peersLimit, want))
 	}
-	return err
+	return loss, err
 }
 
 // within also fails for NaN.
-func within(engine string, got, limit float64) error {
-	log.Printf("\t%s is %.2g from PyTorch", engine, got)
+func (e entrant) within(limit float64, want []float32) error {
+	got := distance(e.Output, want)
 	if got <= limit {
 		return nil
 	}
-	return fmt.Errorf("the error of %s is %.2g, over the limit of %.2g", engine, got, limit)
+	return fmt.Errorf("the error of %s is %.2g, over the limit of %.2g", e.engine, got, limit)
 }
 
 func distance(got, want []float32) float64 {

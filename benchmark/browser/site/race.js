@@ -111,9 +111,8 @@ async function measureAll() {
 	ort.env.wasm.numThreads = 1;
 	const go = new Go();
 	go.run((await WebAssembly.instantiateStreaming(fetch("main.wasm"), go.importObject)).instance);
-	const wanted = new RegExp(new URLSearchParams(location.search).get("nets") ?? "", "i");
 	const rows = [];
-	for (const name of netc.nets.filter((name) => wanted.test(name))) {
+	for (const name of netc.nets) {
 		rows.push(await measure(name).catch((failure) => check(`${name}: ${failure}`)));
 	}
 	check(rows.length === 0 && `no net's name matches ${wanted}`);

@@ -17,50 +17,53 @@ int ov_tensor_get_byte_size(void *tensor, size_t *size);
 int ov_tensor_data(void *tensor, void **data);
 void ov_tensor_free(void *), ov_infer_request_free(void *), ov_compiled_model_free(void *);
 
-typedef struct { void *library, *core, *model, *request; } vino;
+typedef struct { void *model, *request; } vino;
 typedef struct { void *data; size_t size; } span;
 
-static const char *vino_error(vino *v) { return FROM(v->library, ov_get_last_err_msg)(); }
+static void *core;
 
-static int vino_start(vino *v, ov_version *version) {
-	return FROM(v->library, ov_get_openvino_version)(version) || FROM(v->library, ov_core_create)(&v->core);
+// outcome returns NULL, or what went wrong.
+static const char *outcome(int failed) { return failed ? FIND(ov_get_last_err_msg)() : NULL; }
+
+static const char *vino_start(const char *path, ov_version *version) {
+	const char *unloaded = load(path);
+	return unloaded ? unloaded : outcome(FIND(ov_get_openvino_version)(version) || FIND(ov_core_create)(&core));
 }
 
 // Left to itself, OpenVINO computes in bfloat16 where the processor can.
-static int vino_compile(vino *v, const char *path, const char *threads) {
-	return FROM(v->library, ov_core_compile_model_from_file)(v->core, path, "CPU", 6, &v->model,
+static const char *vino_compile(vino *v, const char *path, const char *threads) {
+	return outcome(FIND(ov_core_compile_model_from_file)(core, path, "CPU", 6, &v->model,
 			"INFERENCE_PRECISION_HINT", "f32", "PERFORMANCE_HINT", "LATENCY", "INFERENCE_NUM_THREADS", threads) ||
-		FROM(v->library, ov_compiled_model_create_infer_request)(v->model, &v->request);
+		FIND(ov_compiled_model_create_infer_request)(v->model, &v->request));
 }
 
 // The request keeps the memory after the tensor's handle is freed.
-static int vino_memory(vino *v, void *tensor, span *s) {
-	int failed = FROM(v->library, ov_tensor_data)(tensor, &s->data) || FROM(v->library, ov_tensor_get_byte_size)(tensor, &s->size);
-	FROM(v->library, ov_tensor_free)(tensor);
+static int take_memory(void *tensor, span *s) {
+	int failed = FIND(ov_tensor_data)(tensor, &s->data) || FIND(ov_tensor_get_byte_size)(tensor, &s->size);
+	FIND(ov_tensor_free)(tensor);
 	return failed;
 }
 
-static int vino_input(vino *v, size_t index, span *s) {
+static const char *vino_input(vino *v, size_t index, span *s) {
 	void *tensor;
-	return FROM(v->library, ov_infer_request_get_input_tensor_by_index)(v->request, index, &tensor) || vino_memory(v, tensor, s);
+	return outcome(FIND(ov_infer_request_get_input_tensor_by_index)(v->request, index, &tensor) || take_memory(tensor, s));
 }
 
-static int vino_output(vino *v, span *s) {
+static const char *vino_output(vino *v, span *s) {
 	void *tensor;
-	return FROM(v->library, ov_infer_request_get_output_tensor)(v->request, &tensor) || vino_memory(v, tensor, s);
+	return outcome(FIND(ov_infer_request_get_output_tensor)(v->request, &tensor) || take_memory(tensor, s));
 }
 
-static int vino_infer(vino *v) { return FROM(v->library, ov_infer_request_infer)(v->request); }
+static const char *vino_infer(vino *v) { return outcome(FIND(ov_infer_request_infer)(v->request)); }
 
 static void vino_free(vino *v) {
-	FROM(v->library, ov_infer_request_free)(v->request);
-	FROM(v->library, ov_compiled_model_free)(v->model);
+	FIND(ov_infer_request_free)(v->request);
+	FIND(ov_compiled_model_free)(v->model);
 }
 */
 import "C"
 
 import (
-	"errors"
 	"runtime"
 	"strconv"
 	"strings"
@@ -71,36 +74,31 @@ import (
 
 // OpenVINO loads libopenvino_c.
 func OpenVINO(library string) (Peer, error) {
-	handle, err := load(library)
-	if err != nil {
-		return Peer{}, err
-	}
-	v := C.vino{library: handle}
 	var version C.ov_version
-	if err := vinoError(&v, C.vino_start(&v, &version)); err != nil {
+	if err := failure(C.vino_start(cString(library), &version)); err != nil {
 		return Peer{}, err
 	}
 	release, _, _ := strings.Cut(C.GoString(version.build), "-")
-	open := func(path string, input []byte) (session.Session, error) { return openVINO(v, path, input) }
-	return Peer{"OpenVINO", release, open}, nil
+	return Peer{"OpenVINO", release, openOpenVINO}, nil
 }
 
-func openVINO(v C.vino, path string, input []byte) (session.Session, error) {
+func openOpenVINO(path string, input []byte) (session.Session, error) {
+	var v C.vino
 	threads := strconv.Itoa(runtime.GOMAXPROCS(0))
-	if err := vinoError(&v, C.vino_compile(&v, cString(path), cString(threads))); err != nil {
+	if err := failure(C.vino_compile(&v, cString(path), cString(threads))); err != nil {
 		return session.Session{}, err
 	}
 	var memory C.span
 	for index := C.size_t(0); len(input) > 0; index++ {
-		if err := vinoError(&v, C.vino_input(&v, index, &memory)); err != nil {
+		if err := failure(C.vino_input(&v, index, &memory)); err != nil {
 			return session.Session{}, err
 		}
 		input = input[copy(bytesOf(memory), input):]
 	}
-	if err := vinoError(&v, C.vino_output(&v, &memory)); err != nil {
+	if err := failure(C.vino_output(&v, &memory)); err != nil {
 		return session.Session{}, err
 	}
-	infer := func() error { return vinoError(&v, C.vino_infer(&v)) }
+	infer := func() error { return failure(C.vino_infer(&v)) }
 	return session.Predicting(infer, session.As[float32](bytesOf(memory)), func() error {
 		C.vino_free(&v)
 		return nil
@@ -108,10 +106,3 @@ func openVINO(v C.vino, path string, input []byte) (session.Session, error) {
 }
 
 func bytesOf(s C.span) []byte { return unsafe.Slice((*byte)(s.data), s.size) }
-
-func vinoError(v *C.vino, failed C.int) error {
-	if failed != 0 {
-		return errors.New(C.GoString(C.vino_error(v)))
-	}
-	return nil
-}

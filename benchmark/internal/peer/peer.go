@@ -2,7 +2,6 @@
 package peer
 
 // #cgo LDFLAGS: -ldl
-// #include <dlfcn.h>
 import "C"
 
 import (
@@ -19,12 +18,12 @@ type Peer struct {
 	Open func(path string, input []byte) (session.Session, error)
 }
 
-func load(library string) (unsafe.Pointer, error) {
-	handle := C.dlopen(cString(library), C.RTLD_NOW)
-	if handle == nil {
-		return nil, errors.New(C.GoString(C.dlerror()))
+// failure takes what a function of C returns that gives NULL for success, and otherwise a message.
+func failure(message *C.char) error {
+	if message == nil {
+		return nil
 	}
-	return handle, nil
+	return errors.New(C.GoString(message))
 }
 
 // cString is for a string that C does not keep.

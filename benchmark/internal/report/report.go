@@ -2,10 +2,8 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"strconv"
 	"strings"
@@ -17,18 +15,6 @@ import (
 type Report interface {
 	Markdown() string
 	Chart() Chart
-}
-
-// Publish prints a report's table, and writes it and the chart to those of the files that are named.
-func Publish(r Report, table, chart string) (err error) {
-	fmt.Print(r.Markdown())
-	if table != "" {
-		err = os.WriteFile(table, []byte(r.Markdown()), 0o644)
-	}
-	if chart != "" {
-		err = errors.Join(err, r.Chart().Save(chart))
-	}
-	return err
 }
 
 // Machine is what a run was measured on.

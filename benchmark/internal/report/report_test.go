@@ -31,21 +31,24 @@ Measured in float32, 2 threads, a processor, with A 1, B 2.
 
 // B is the faster peer on one row, and A is alone on the other.
 var survey = Survey{Machine: machine, Peers: []string{"A", "B"}, Bands: [][]Series{{
-	{"float32", []Race{{"Big", 2e-3, map[string]float64{"A": 9e-3, "B": 8e-3}}, {"Odd", 4e-3, map[string]float64{"A": 1e-3}}}},
+	{"float32", []Race{
+		{"Big", 2e-3, map[string]float64{"A": 9e-3, "B": 8e-3}, nil},
+		{"Odd", 4e-3, map[string]float64{"A": 1e-3}, &Loss{0.0123, 0.4}},
+	}},
 	{"int8", nil},
 }}}
 
 func TestSurveyComparesWithTheFastestPeer(t *testing.T) {
-	const want = `| Model | Setting | netc | A | B | Speed-up |
-|---|---|--:|--:|--:|--:|
-| Big | float32 | 2.00 | 9.00 | 8.00 | 4.0× |
-| Odd | float32 | 4.00 | 1.00 |  | **0.25×** |
+	const want = `| Model | Setting | netc | A | B | Speed-up | Errors |
+|---|---|--:|--:|--:|--:|--:|
+| Big | float32 | 2.00 | 9.00 | 8.00 | 4.0× |  |
+| Odd | float32 | 4.00 | 1.00 |  | **0.25×** | 1.2%; 40% |
 
 | Setting | Geometric mean | Least |
 |---|--:|--:|
 | float32 | 1.0× | **0.25×** |
 
-Milliseconds for one call. The speed-up is over the fastest peer.
+` + surveyKey + `
 Measured on a processor, with A 1, B 2.
 `
 	if got := survey.Markdown(); got != want {

@@ -34,7 +34,7 @@ def time_step(trainer, net, batch, round_trip):
         return (time.perf_counter() - start) / steps
 
     mean_seconds(5)  # compiles, and records graphs
-    steps_per_round = math.ceil(0.2 / mean_seconds(5))
+    steps_per_round = math.ceil(0.1 / mean_seconds(2))
     return {"seconds": statistics.median(mean_seconds(steps_per_round) for _ in range(7)), "parameters": trainer.parameters}
 
 
@@ -72,11 +72,13 @@ def main():
     options = parser.parse_args()
 
     net = nets.BY_NAME[options.net]
-    trainer = importlib.import_module(f"{options.peer}_peer").Trainer(net, options)
+    peer = importlib.import_module(f"{options.peer}_peer")
+    trainer = peer.Trainer(net, options)
     if options.data:
-        print(json.dumps(train(trainer, options.batch, options.data, options.epochs)))
+        result = train(trainer, options.batch, options.data, options.epochs)
     else:
-        print(json.dumps(time_step(trainer, net, options.batch, options.round_trip)))
+        result = time_step(trainer, net, options.batch, options.round_trip)
+    print(json.dumps({**result, "version": peer.VERSION}))
 
 
 main()

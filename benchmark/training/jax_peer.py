@@ -11,6 +11,8 @@ from jax import numpy as jnp
 
 from nets import RATE
 
+VERSION = f"JAX {jax.__version__}"
+
 EPSILON = 1e-5
 
 

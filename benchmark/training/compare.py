@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Times training on a GPU in netc, PyTorch and JAX, and prints Markdown tables. README.md has the method."""
+"""Times training in netc, PyTorch and JAX, on a GPU or the processor, and prints Markdown tables. README.md has the method."""
 
 import argparse
 import functools
 import json
+import os
 import re
 import shutil
 import statistics
@@ -47,6 +48,7 @@ class Comparison:
         self.netc = folder / "netc"
         self.netc_flags = ["--json"] if options.cpu else ["--json", "--gpu", "--precision", options.precision]
         self.peers = [peer for peer in PEERS if re.search(options.peers, peer)]
+        self.versions = set()
         self.failed = False
         subprocess.run(["go", "build", "-o", self.netc, "./cmd/netc"], cwd=ROOT, check=True)
 
@@ -63,7 +65,9 @@ class Comparison:
         library, *mode = PEERS[peer]
         device = "cpu" if self.options.cpu else "gpu"
         settings = ["--device", device, "--precision", self.options.precision]
-        return run(python, HERE / "peer.py", library, net.name, *mode, *settings, *flags)
+        result = run(python, HERE / "peer.py", library, net.name, *mode, *settings, *flags)
+        self.versions.add(result["version"])
+        return result
 
     def layouts(self, peer, net):
         """PyTorch is tried in both layouts of a picture. XLA chooses its own."""
@@ -142,43 +146,51 @@ def print_row(*cells):
 
 
 def print_head(*cells):
-    print()
     print_row(*cells)
-    print_row(*["---"] * len(cells))
+    print_row("---", *["--:"] * (len(cells) - 1))
 
 
 def report_steps(comparison, chosen):
-    print_head("A step, in µs", "Batch", "netc", *comparison.peers, "Fastest peer ÷ netc")
+    print_head("A step, in µs", "Batch", "netc", *comparison.peers, "Speed-up")
     speedups = {}
     for net in chosen:
         seconds = comparison.time_steps(net)
         speedups[net.name] = speedup(seconds)
         times = [spell(each and each * 1e6, "{:,.0f}") for each in seconds]
-        print_row(net.name, comparison.options.batch or net.batch, *times, spell(speedups[net.name], "{:.2f}"))
+        print_row(net.name, comparison.options.batch or net.batch, *times, spell(speedups[net.name], "{:.2f}×"))
+    print()
     small = [speedups.get(net.name) for net in nets.SMALL]
     if None not in small:
-        print(f"\nWithout resnet18, the geometric mean is {statistics.geometric_mean(small):.2f} and the least is {min(small):.2f}.")
+        mean = statistics.geometric_mean(small)
+        print(f"The speed-up is over the fastest peer. On the ten small nets, its geometric mean is {mean:.2f}× and its least {min(small):.2f}×.")
 
 
 def report_fashion(comparison):
     results = comparison.time_fashion()
+    print()
     print_head(f"Fashion-MNIST to {ACCURACY:.0%}", "Seconds", "Epochs")
     for engine, result in zip(["netc", *comparison.peers], results):
         print_row(engine, spell(result, "{0[0]:.1f}"), spell(result, "{0[1]}"))
+    print()
 
 
 def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--precision", choices=["float32", "tf32", "bfloat16"], default="float32")
-    parser.add_argument("--nets", default="", metavar="REGEXP", help="only the nets whose names match")
-    parser.add_argument("--peers", default="", metavar="REGEXP", help="only the peers whose names match")
+    parser.add_argument("--nets", metavar="REGEXP", help="only the nets whose names match")
+    parser.add_argument("--peers", metavar="REGEXP", help="only the peers whose names match")
     parser.add_argument("--batch", type=int, help="the batch of every timed step, instead of each net's own")
     parser.add_argument("--round-trip", action="store_true", help="the peers too copy each batch, and wait for its loss")
     parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist", metavar="FOLDER")
     parser.add_argument("--torch-python", default=sys.executable, metavar="PYTHON")
     parser.add_argument("--jax-python", default=sys.executable, metavar="PYTHON")
-    parser.add_argument("--cpu", action="store_true", help="run everything on the processor, to check the scripts")
+    parser.add_argument("--cpu", action="store_true", help="train on the cores that this process may use")
     options = parser.parse_args()
+    # On a processor, the large nets and torch.compile take many minutes.
+    if options.nets is None:
+        options.nets = "|".join(f"^{net.name}$" for net in nets.SMALL) if options.cpu else ""
+    if options.peers is None:
+        options.peers = "PyTorch|JAX" if options.cpu else ""
     options.nets = [net for net in nets.BY_NAME.values() if re.search(options.nets, net.name)]
     if not options.nets or not any(re.search(options.peers, peer) for peer in PEERS):
         parser.error(f"choose at least one net of {list(nets.BY_NAME)}, and one peer of {list(PEERS)}")
@@ -191,11 +203,17 @@ def parse_options():
     return options
 
 
+def describe_device(options):
+    if options.cpu:
+        processor = re.search(r"model name\s*: (.*)|$", Path("/proc/cpuinfo").read_text())[1] or "the processor"
+        cores = len(os.sched_getaffinity(0))
+        return f"{'one core' if cores == 1 else f'{cores} cores'} of {processor}"
+    describe_card = ["nvidia-smi", "--id=0", "--query-gpu=name,driver_version", "--format=csv,noheader"]
+    return subprocess.check_output(describe_card, text=True).strip()
+
+
 def main():
     options = parse_options()
-    describe_card = ["nvidia-smi", "--id=0", "--query-gpu=name,driver_version", "--format=csv,noheader"]
-    device = "The processor" if options.cpu else subprocess.check_output(describe_card, text=True).strip()
-    print(f"{device}, in {options.precision}.")
     with tempfile.TemporaryDirectory() as folder:
         comparison = Comparison(options, Path(folder))
         stepped = [net for net in options.nets if net is not nets.FASHION]
@@ -203,6 +221,7 @@ def main():
             report_steps(comparison, stepped)
         if nets.FASHION in options.nets:
             report_fashion(comparison)
+    print(f"Measured in {options.precision} on {describe_device(options)}, with {', '.join(sorted(comparison.versions))}.")
     sys.exit(comparison.failed)
 
 

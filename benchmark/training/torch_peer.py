@@ -1,5 +1,6 @@
 """PyTorch's layers and training step."""
 
+import os
 import sys
 
 import torch
@@ -7,6 +8,8 @@ from torch import nn
 from torch.nn import functional
 
 from nets import RATE
+
+VERSION = f"PyTorch {torch.__version__}"
 
 chain, dense, relu, tanh, flatten, dropout = nn.Sequential, nn.LazyLinear, nn.ReLU, nn.Tanh, nn.Flatten, nn.Dropout
 
@@ -82,6 +85,8 @@ class Trainer:
         torch.backends.cudnn.benchmark = True
         torch.backends.cudnn.allow_tf32 = options.precision != "float32"
         torch.backends.cuda.matmul.allow_tf32 = options.precision != "float32"
+        torch.set_num_threads(len(os.sched_getaffinity(0)))
+        torch.set_flush_denormal(True)  # as netc and JAX do
         torch.manual_seed(1)
 
         self.model = net.build(sys.modules[__name__])

@@ -110,7 +110,7 @@ SMALL = [
     Net(mlp, (784,), 10),
     Net(wide, (1024,), 10),
     Net(lenet, (1, 28, 28), 10),
-    Net(autoencoder, (640,), None, folder="benchmark/gpu", result="rebuilt"),
+    Net(autoencoder, (640,), None, folder="benchmark/training", result="rebuilt"),
     Net(keywords, (1, 49, 10), 12),
     Net(resnet8, (3, 32, 32), 10),
     Net(mobilenet, (3, 96, 96), 2),
