@@ -1,4 +1,3 @@
-// Package data reads examples from tables, tensor files and folders of images, and writes predictions.
 package data
 
 import (

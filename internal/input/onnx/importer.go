@@ -1,7 +1,3 @@
-// Package onnx turns an ONNX model into netc source and weights.
-//
-// Each node becomes terms of package term, in the order of the graph. A node that cannot be expressed exactly is
-// refused, and one error lists them all.
 package onnx
 
 import (

@@ -74,6 +74,9 @@ func oneRowOf(v *ir.Variable) *ir.Variable {
 	return &own
 }
 
+// ColumnOf names the column of a table that holds an element of one row of a variable's window.
+func ColumnOf(v *ir.Variable, element int) string { return elementName(oneRowOf(v), element) }
+
 func (w *windows) read(table *cells, variables []*ir.Variable, keys []string) error {
 	table.blankIsRow = false // each prediction says which row it is for
 	table.keepsEmptyRows = false
