@@ -55,7 +55,8 @@ for (const [source, text, scope] of [
 
 test("the library and the examples leave no rule open", async () => {
   const root = path.join(__dirname, "..", "..");
-  const files = fs.globSync("{dsl,examples}/**/*.net", { cwd: root });
+  const within = (folder) => fs.readdirSync(path.join(root, folder), { recursive: true }).map((name) => path.join(folder, name));
+  const files = ["dsl", "examples"].flatMap(within).filter((name) => name.endsWith(".net"));
   assert.ok(files.length > 0);
   for (const file of files) {
     const { tokens, open } = await tokenize(fs.readFileSync(path.join(root, file), "utf8"));
