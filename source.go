@@ -1,18 +1,16 @@
-// Package netc holds the source of the runtime, which the netc command copies beside the code that it generates.
+// Package netc holds the source of the packages that programs import, which the netc command copies into their modules.
 // The command itself is in cmd/netc.
 package netc
 
 import "embed"
 
-// Source holds the folders of the runtime and of package images.
-//
-//go:embed runtime images/*.go
-var Source embed.FS
-
-// MPISource is the source of package mpi, which netc builds into a net only under mpirun.
-//
-//go:embed mpi/mpi.go
-var MPISource []byte
-
 // Module is the path of netc's Go module.
 const Module = "github.com/netc/netc"
+
+// Libraries are the folders of the packages that programs import. None imports another, or any part of the compiler.
+var Libraries = []string{"runtime", "images", "lbfgs", "mpi"}
+
+// Source holds the Libraries.
+//
+//go:embed runtime images/*.go lbfgs/*.go mpi/*.go
+var Source embed.FS

@@ -77,11 +77,27 @@ func (o *buildOptions) build(n *net) error {
 		return err
 	}
 	if o.check {
-		if stale := changes.Paths(); len(stale) > 0 {
-			return fmt.Errorf("the package is out of date; `netc build` would change:\n\t%s", strings.Join(stale, "\n\t"))
-		}
-		return nil
+		return checkUnchanged(changes, "build")
 	}
+	if err := apply(changes); err != nil {
+		return err
+	}
+	if o.gpu.isWanted && outdir.LacksPurego(dir) {
+		fmt.Fprintf(os.Stderr, "netc: on Linux the package calls the GPU's driver through purego; add that to your module with\n\tgo get %s@%s\n", codegen.Purego, codegen.PuregoVersion)
+	}
+	return outdir.MarkGenerated(dir, files)
+}
+
+// checkUnchanged fails if a command has changes to make.
+func checkUnchanged(changes *outdir.Changes, command string) error {
+	if stale := changes.Paths(); len(stale) > 0 {
+		return fmt.Errorf("the package is out of date; `netc %s` would change:\n\t%s", command, strings.Join(stale, "\n\t"))
+	}
+	return nil
+}
+
+// apply makes the changes, and names the files that it removes.
+func apply(changes *outdir.Changes) error {
 	if os.Getenv("GOFILE") != "" { // as go generate sets it
 		changes.EmptyGoFiles()
 	}
@@ -91,8 +107,5 @@ func (o *buildOptions) build(n *net) error {
 	for _, name := range changes.Remove {
 		fmt.Fprintln(os.Stderr, "removed", name)
 	}
-	if o.gpu.isWanted && outdir.LacksPurego(dir) {
-		fmt.Fprintf(os.Stderr, "netc: on Linux the package calls the GPU's driver through purego; add that to your module with\n\tgo get %s@%s\n", codegen.Purego, codegen.PuregoVersion)
-	}
-	return outdir.MarkGenerated(dir, files)
+	return nil
 }

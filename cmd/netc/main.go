@@ -16,7 +16,7 @@ import (
 
 var commands = []func() *cobra.Command{
 	initCommand, buildCommand, checkCommand, trainCommand, evalCommand, runCommand, benchCommand, quantizeCommand,
-	importCommand, exportCommand, infoCommand, graphCommand, verifyCommand, fmtCommand, docCommand, lspCommand, versionCommand,
+	importCommand, exportCommand, copyCommand, infoCommand, graphCommand, verifyCommand, fmtCommand, docCommand, lspCommand, versionCommand,
 }
 
 func main() {

@@ -99,7 +99,7 @@ func buildChild(model *ir.Model, v variant, cache, executable string) error {
 // keepLibrary makes sure that the cache has a module with all that children share, and returns the name of its folder.
 // Go compiles a package again in each new place, and for these that would take most of the time of a build.
 func keepLibrary(work workFolder) (name string, err error) {
-	files, err := outdir.Runtime("runtime", runtimePath)
+	files, err := outdir.Copy(netc.Module, "runtime")
 	if err != nil {
 		return "", err
 	}

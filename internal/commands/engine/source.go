@@ -10,6 +10,7 @@ import (
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
 	"github.com/netc/netc/internal/commands/engine/wire"
+	"github.com/netc/netc/internal/output/outdir"
 	"github.com/netc/netc/ir"
 )
 
@@ -21,8 +22,8 @@ const sourceDir = "internal/commands/engine/"
 
 // ChildPackages returns what a child imports from netc's module besides the runtime, by the files' paths in it.
 func ChildPackages() []codegen.File {
-	files := []codegen.File{{Name: "mpi/mpi.go", Data: netc.MPISource}}
-	names, _ := fs.Glob(childSource, "*/*.go") // the pattern is well formed
+	files, _ := outdir.Copy(netc.Module, "mpi") // it is embedded
+	names, _ := fs.Glob(childSource, "*/*.go")  // the pattern is well formed
 	for _, name := range names {
 		text, _ := childSource.ReadFile(name) // it has just been listed
 		files = append(files, codegen.File{Name: sourceDir + name, Data: text})

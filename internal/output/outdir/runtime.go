@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/netc/netc"
@@ -51,24 +50,6 @@ func privateCopy(dir string, library *bundle.Library, needs bundle.Needs) ([]cod
 	for _, name := range slices.Sorted(maps.Keys(bundled)) {
 		files = append(files, codegen.File{Name: dir + "/" + name, Data: append([]byte(runtimeHeader), bundled[name]...)})
 	}
-	return files, err
-}
-
-// Runtime returns a whole copy of the runtime for the slash-separated folder dir, which has the given import path.
-func Runtime(dir, importPath string) ([]codegen.File, error) {
-	var files []codegen.File
-	err := fs.WalkDir(netc.Source, "runtime", func(name string, _ fs.DirEntry, err error) error {
-		if ext := path.Ext(name); err != nil || ext != ".go" && ext != ".s" || strings.HasSuffix(name, "_test.go") {
-			return err
-		}
-		text, err := netc.Source.ReadFile(name)
-		text = bytes.ReplaceAll(unixLines(text), []byte(`"`+netc.Module+"/runtime"), []byte(`"`+importPath))
-		if !hasHeader(text) {
-			text = append([]byte(runtimeHeader), text...)
-		}
-		files = append(files, codegen.File{Name: dir + strings.TrimPrefix(name, "runtime"), Data: text})
-		return err
-	})
 	return files, err
 }
 

@@ -29,10 +29,15 @@ type Changes struct {
 
 // Compare finds how dir differs from files. It fails if a file that netc did not generate is in the way.
 func Compare(dir string, files []codegen.File) (*Changes, error) {
-	stale, err := generatedFiles(dir)
+	earlier, err := generatedFiles(dir)
 	if err != nil {
 		return nil, err
 	}
+	return compare(dir, files, earlier)
+}
+
+// compare is given the paths of what netc wrote earlier, which is stale unless it is among the files.
+func compare(dir string, files []codegen.File, stale []string) (*Changes, error) {
 	changes := Changes{dir: dir}
 	var obstacles []error
 	for _, file := range files {
