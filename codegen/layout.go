@@ -53,6 +53,7 @@ func (g *generator) program(p program) jen.Code {
 		scalar("Slot", p.slot),
 		scalar("Batch", p.Batch),
 		number("Work", float32(work)),
+		scalar("LeastShard", p.LeastShard(g.plans.Machine, work)),
 		scalar("Temporary", p.Sizes[plan.Temporary]),
 		scalar("Scratch", p.Sizes[plan.Scratch]),
 		scalar("PerExample", p.Sizes[plan.PerExample]),

@@ -79,6 +79,7 @@ func (e *exampleError) Unwrap() error { return e.err }
 type measured struct {
 	lengths [maxLengths]int
 	number  int
+	shard   int // that takes it in a convoy
 }
 
 // sort brings together the examples whose lengths are equal. Only those go through a program together,

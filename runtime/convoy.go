@@ -1,15 +1,19 @@
 package runtime
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"unsafe"
 )
 
 // convoy is some chunks of examples, each of its own lengths, that go through a program in step. Each panel of
 // weights then meets them all before the next is read. Nothing is padded, and no kernel sees two chunks at once.
 type convoy struct {
-	members []*member
-	panels  int // of the present product
+	members  []*member
+	examples int
+	bulk     float64
+	panels   int // of the present product
 }
 
 // member is what a frame holds for one chunk.
@@ -21,7 +25,7 @@ type member struct {
 	job                 job
 }
 
-// What a convoy may take. It has at least one example.
+// What a convoy may take.
 const (
 	mostInConvoy = 64
 	convoyMemory = 32 << 20
@@ -30,26 +34,24 @@ const (
 // InConvoys is the way through a batch of a program whose weights are too large to read again for each length.
 func InConvoys(t *shards, b, out Records, watch *stopwatch) (loss float64, err error) {
 	f := t.frames[0]
-	for first, left := 0, f.bulk(0, b.count); first < b.count; {
-		done, busy := first, 0
+	for first, left := 0, f.bulk(f.measured); first < b.count; {
 		rounds := max(math.Ceil(left/float64(f.net.Chunk*len(t.frames))), 1)
-		wanted := left / rounds / float64(len(t.frames))
-		for ; busy < len(t.frames) && first < b.count; busy++ {
-			if rounds == 1 {
-				wanted = left / float64(len(t.frames)-busy) // so that nothing is left over
-			}
-			count, form := f.muster(t.program, first, wanted)
-			if err := t.frames[busy].loadConvoy(form, b, f, first, count); err != nil {
+		examples, form := f.muster(t.program, first, left/rounds, len(t.frames))
+		left -= f.bulk(examples)
+		busy, done := t.frames[:min(len(t.frames), len(examples))], first
+		f.deal(examples, busy, convoyRoom(form))
+		for _, shard := range busy {
+			if err := shard.loadConvoy(form, b, f, first); err != nil {
 				return 0, err
 			}
-			wanted = f.bulk(first, count) // a round lasts as long as its largest convoy
-			first, left = first+count, left-wanted
+			first += shard.convoy.examples
 		}
-		t.run(busy, watch)
-		for _, shard := range t.frames[:busy] {
+		t.run(len(busy), watch)
+		for _, shard := range busy {
 			for _, m := range shard.convoy.members {
 				shard.enter(m)
-				loss += t.collect(shard, done, out)
+				t.deliver(shard, done, out)
+				loss += t.account(shard, done, out)
 				done += m.examples
 			}
 		}
@@ -57,9 +59,15 @@ func InConvoys(t *shards, b, out Records, watch *stopwatch) (loss float64, err e
 	return loss, nil
 }
 
-// bulk returns the size of some of the sorted examples, where one at the bounds counts 1.
-func (f *Frame) bulk(first, count int) (total float64) {
-	for _, m := range f.measured[first : first+count] {
+// convoyRoom returns how many examples a convoy may take through a program.
+func convoyRoom(p *Program) int {
+	each := int64(p.Scratch) + int64(p.PerExample)
+	return int(min(max(convoyMemory/each, 1), mostInConvoy))
+}
+
+// bulk returns the size of some examples, where one at the bounds counts 1.
+func (f *Frame) bulk(examples []measured) (total float64) {
+	for _, m := range examples {
 		size := 1.0
 		for k, length := range f.net.Lengths {
 			if m.lengths[k] > 0 && length.Terms == nil {
@@ -71,32 +79,54 @@ func (f *Frame) bulk(first, count int) (total float64) {
 	return total
 }
 
-// muster returns how many of the sorted examples, from first on, come nearest to a bulk, and the form of p that takes them all.
-func (f *Frame) muster(p *Program, first int, bulk float64) (count int, form *Program) {
+// muster returns those of the sorted examples, from first on, that come nearest to a bulk and fit some convoys,
+// and the form of p that takes them all.
+func (f *Frame) muster(p *Program, first int, bulk float64, convoys int) (examples []measured, form *Program) {
 	var longest [maxLengths]int
-	for ; first+count < len(f.measured) && count < mostInConvoy; count++ {
-		for k, length := range f.lengths(first + count) {
+	waiting, count := f.measured[first:], 0
+	for ; count < len(waiting); count++ {
+		for k, length := range waiting[count].lengths {
 			longest[k] = max(longest[k], length)
 		}
-		next, size := p.fitting(&longest), f.bulk(first+count, 1)
-		memory := int64(count+1) * (int64(next.Scratch) + int64(next.PerExample))
-		if count > 0 && (bulk < size/2 || memory > convoyMemory) {
+		next, size := p.fitting(&longest), f.bulk(waiting[count:count+1])
+		isEnough := count > 0 && count%convoys == 0 && bulk < size*float64(convoys)/2 // each convoy can take as many
+		if isEnough || count >= convoys*convoyRoom(next) {
 			break
 		}
 		form, bulk = next, bulk-size
 	}
-	return count, form
+	return waiting[:count], form
 }
 
-// loadConvoy copies in some of the examples that a frame has sorted, as a member for each run of equal lengths.
-func (f *Frame) loadConvoy(p *Program, b Records, sorter *Frame, first, count int) error {
+// deal orders some sorted examples by the shards that are to take them. A round lasts as long as its largest convoy,
+// so each example, from the longest down, goes to the least that has room.
+func (f *Frame) deal(examples []measured, shards []*Frame, room int) {
+	for _, shard := range shards {
+		if shard.convoy == nil {
+			shard.convoy = newConvoy(len(shard.symbols))
+		}
+		shard.convoy.examples, shard.convoy.bulk = 0, 0
+	}
+	for i := len(examples) - 1; i >= 0; i-- {
+		var least *convoy
+		for k, shard := range shards {
+			if c := shard.convoy; c.examples < room && (least == nil || c.bulk < least.bulk) {
+				least, examples[i].shard = c, k
+			}
+		}
+		least.examples++
+		least.bulk += f.bulk(examples[i : i+1])
+	}
+	slices.SortStableFunc(examples, func(a, b measured) int { return cmp.Compare(a.shard, b.shard) })
+}
+
+// loadConvoy copies in the examples that it was dealt, of those that a frame has sorted, as a member for each run of equal lengths.
+func (f *Frame) loadConvoy(p *Program, b Records, sorter *Frame, first int) error {
+	count := f.convoy.examples
 	if err := f.makeRoom(p, count, sorter.lengths(first)); err != nil {
 		return err
 	}
 	f.reserve(Scratch, count*p.Scratch)
-	if f.convoy == nil {
-		f.convoy = newConvoy(len(f.symbols))
-	}
 	c, scratch, perExample := f.convoy, f.regions[Scratch>>regionShift], f.regions[PerExample>>regionShift]
 	c.members = c.members[:0]
 	for i := 0; i < count; i += f.examples {
@@ -154,14 +184,15 @@ func (f *Frame) RunShared(k *Kernel, operands ...Address) {
 		work += m.job.settle(k, code, len(operands))
 	}
 	c.panels = k.Ranges[0].blocks()
-	share(c, max(min(f.freeThreads(), c.panels, work.threads()), 1), &f.job.args)
+	share(c, max(min(f.freeThreads(), c.panels, work.threads()), 1), f.cores(), &f.job.args)
 	f.watch.lap()
 }
 
-func (c *convoy) do(share, shares int, spare *Args) {
+func (c *convoy) do(share, shares int, spare *Args) (again bool) {
 	for panel := share * c.panels / shares; panel < (share+1)*c.panels/shares; panel++ {
 		for _, m := range c.members {
 			m.job.do(panel, c.panels, spare)
 		}
 	}
+	return false
 }

@@ -12,6 +12,8 @@ type Program struct {
 	Chunk int    // if not 0, it takes the place of the Net's
 	Work  Cycles // of one example
 
+	LeastShard int // the examples that pay for a thread's reading all the weights
+
 	Temporary, Scratch, PerExample, Private, InnerPrivate int // the sizes of its regions
 
 	In, Out     []Port  // the fields of the caller's structs, in order
@@ -35,6 +37,7 @@ type Program struct {
 // Frame is the working memory of one call.
 type Frame struct {
 	cursor
+	allowance
 
 	job      job
 	net      *Net
@@ -49,9 +52,9 @@ type Frame struct {
 	loops    [maxLoopDepth]loopRun
 	program  *Program
 	helpers  []*Frame // for the other threads of a loop
+	briefing briefing
 	shards   shards
 	convoy   *convoy
-	threads  int
 	watch    *stopwatch                        // set while profiling
 	renumber func(lookup int, row int32) int32 // set in training
 	settings settings
@@ -78,18 +81,6 @@ func newFrame(m *Model, p *Program) *Frame {
 	f.set(Tables, asBytes(m.tables))
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&f.settings)
 	return f
-}
-
-// inParts does the parts of a task side by side, so that each of their steps stays on one thread.
-func (f *Frame) inParts(t task, parts int) {
-	if parts == 1 {
-		t.do(0, 1, nil)
-		return
-	}
-	threads := f.threads
-	f.threads = 1
-	share(t, parts, nil)
-	f.threads = threads
 }
 
 // ListNonzero writes to list the indices of those of count values that are not zero, and sets NonzeroCount.

@@ -104,7 +104,7 @@ func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
 	if work < 2*workPerThread || j.parts == 1 || f.threads == 1 {
 		j.do(0, 1, &j.args)
 	} else {
-		share(j, min(f.freeThreads(), j.parts, work.threads()), &j.args)
+		share(j, min(f.freeThreads(), j.parts, work.threads()), f.cores(), &j.args)
 	}
 }
 
@@ -133,7 +133,7 @@ func (r *Range) blocks() int    { return ceilDiv(r.Length, r.Block) }
 func (r *Range) isShared() bool { return !r.Serial && r.Length > r.Block }
 
 // do runs one of several equal shares of the calls.
-func (j *job) do(share, shares int, spare *Args) {
+func (j *job) do(share, shares int, spare *Args) (again bool) {
 	if spare != &j.args {
 		copy(spare.Pointers[:], j.args.Pointers[:j.operands])
 		spare.Origin = j.args.Origin
@@ -141,7 +141,7 @@ func (j *job) do(share, shares int, spare *Args) {
 	from, to := share*j.parts/shares, (share+1)*j.parts/shares
 	if !j.byRows || shares == 1 {
 		j.descend(spare, 0, 0, j.parts, from, to)
-		return
+		return false
 	}
 	// The parts are numbered with the outermost range as the last digit.
 	r := &j.ranges[0]
@@ -150,6 +150,7 @@ func (j *job) do(share, shares int, spare *Args) {
 		spare.Start[0], spare.Count[0] = block*r.Block, min(r.Block, r.Length-block*r.Block)
 		j.descend(spare, 1, 0, j.parts/blocks, ceilDiv(from-block, blocks), ceilDiv(to-block, blocks))
 	}
+	return false
 }
 
 // descend runs the ranges from one depth inwards. They hold count parts from first on; it does those in [from, to).

@@ -4,7 +4,7 @@ const (
 	maxLoopDepth  = 2
 	maxLoopRanges = 5 // of a loop and those around it
 
-	// maxSumParts bounds the copies of a loop's sums, which one thread must add up.
+	// maxSumParts bounds the copies of a loop's sums.
 	maxSumParts = 16
 )
 
@@ -42,6 +42,8 @@ type loopRun struct {
 	shared    int // the combinations of blocks that threads may share
 	serial    int // the turns of each
 	firstStep int // where the stopwatch is at the start of the body
+
+	isAdding [maxSumParts]bool // a part has taken its blocks, and next adds up its share of the sums
 }
 
 // Loop runs a body for each block of a loop.
@@ -61,15 +63,12 @@ func (f *Frame) Loop(l *Loop, body func(*Frame)) {
 			work *= Cycles(extent.count)
 		}
 	}
-	helpers := f.enlist(run.parts(work)-1, l.Sums != nil)
-	f.inParts(run, 1+len(helpers))
-	for _, helper := range helpers {
-		for _, sum := range l.Sums {
-			total, part := f.floats(sum), helper.floats(sum)
-			for i := range total {
-				total[i] += part[i]
-			}
-		}
+	parts := run.parts(work)
+	f.enlist(parts - 1)
+	clear(run.isAdding[:])
+	f.inParts(run, parts)
+	if !run.sharesSums(parts) {
+		run.addSums(0, 1, parts)
 	}
 }
 
@@ -87,33 +86,55 @@ func (run *loopRun) parts(work Cycles) int {
 	return min(run.caller.freeThreads(), run.shared, work.threads())
 }
 
-// enlist returns frames for more threads, on f's memory but for what the loop that f is entering keeps private.
-func (f *Frame) enlist(count int, withSums bool) []*Frame {
-	for len(f.helpers) < count {
-		f.helpers = append(f.helpers, &Frame{threads: 1, symbols: make([]int, len(f.symbols))})
+// sharesSums reports whether there is so much to add up that threads should meet again for it.
+func (run *loopRun) sharesSums(parts int) bool {
+	const manyBytes = 16 << 10
+	bytes := 0
+	for _, sum := range run.Sums {
+		bytes += sum.Size
 	}
-	for _, helper := range f.helpers[:count] {
-		helper.cursor, helper.regions, helper.weights, helper.capacity = f.cursor, f.regions, f.weights, f.capacity
-		copy(helper.symbols, f.symbols)
-		helper.reserve(InnerPrivate, f.program.InnerPrivate)
-		if f.depth == 0 {
-			helper.reserve(Private, f.program.Private)
-		}
-		if withSums {
-			helper.reserve(Sums, f.program.Scratch)
-		}
-	}
-	return f.helpers[:count]
+	return bytes*(parts-1) >= manyBytes
 }
 
-func (run *loopRun) do(part, parts int, _ *Args) {
+// addSums adds one share of each helper's sums to the caller's. Each element meets its terms in the order of the parts.
+func (run *loopRun) addSums(share, shares, parts int) {
+	for _, helper := range run.caller.helpers[:parts-1] {
+		for _, sum := range run.Sums {
+			total := run.caller.floats(sum)
+			from, to := portion(len(total), cacheLine/floatBytes, share, shares)
+			total = total[from:to]
+			for i, term := range helper.floats(sum)[from:to] {
+				total[i] += term
+			}
+		}
+	}
+}
+
+func (run *loopRun) do(part, parts int, _ *Args) (again bool) {
+	if run.Sums != nil && run.isAdding[part] {
+		run.addSums(part, parts, parts)
+		return false
+	}
 	f := run.caller
 	if part > 0 {
-		f = f.helpers[part-1]
+		f = f.helper(part)
+		if run.Sums != nil {
+			f.reserve(Sums, f.program.Scratch)
+		}
 		for _, sum := range run.Sums {
 			clear(f.bytes(sum))
 		}
 	}
+	run.take(f, part, parts)
+	if !run.sharesSums(parts) {
+		return false
+	}
+	run.isAdding[part] = true
+	return true
+}
+
+// take runs one part of the blocks on a frame.
+func (run *loopRun) take(f *Frame, part, parts int) {
 	first := f.ranges
 	f.depth++
 	f.ranges += len(run.Ranges)

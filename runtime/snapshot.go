@@ -76,7 +76,7 @@ func (m *Model) frameOf(taken *lease, p *Program) *Frame {
 	if taken.frame == nil {
 		taken.frame = newFrame(m, p)
 	}
-	taken.frame.threads = int(m.threads.Load())
+	taken.frame.allowance = m.allowance()
 	taken.reading.Load().attach(taken.frame, p)
 	return taken.frame
 }

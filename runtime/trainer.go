@@ -101,7 +101,7 @@ func (t *Trainer) lock() {
 
 // run runs one stage of a program.
 func (t *Trainer) run(f *Frame, stage func(*Frame)) error {
-	f.threads = int(t.model.threads.Load())
+	f.allowance = t.model.allowance()
 	f.settings.rate, f.settings.step = t.options.rate, int32(min(t.updates+1, math.MaxInt32))
 	f.settings.epoch, f.settings.epochs = float32(float64(t.updates-t.scheduleStart)/float64(max(t.options.epochSteps, 1))), float32(t.options.epochs)
 	for _, lookup := range t.training.Lookups {

@@ -1,52 +1,66 @@
 package runtime
 
 import (
-	"cmp"
-	"math"
 	goruntime "runtime"
 	"sync/atomic"
 	"time"
 )
 
-// Cycles is the compiler's estimate of one core's time.
-type Cycles float32
-
-// threads returns how many threads some work pays for.
-func (c Cycles) threads() int { return int(min(c/workPerThread, 1<<20)) }
+// This file is the pool of threads that all models share. It serves one caller at a time; others work alone.
+// Each share of a task has a seat, and each worker a seat of its own, so a share finds in its core's cache what
+// it left there. No line of memory is written by all threads, and a thread that has finished takes any share that is
+// still unclaimed, so nobody waits for a worker that is asleep or has lost its core.
 
 const (
-	// workPerThread is the least that pays for bringing in another thread.
-	workPerThread Cycles = 12_500
-
 	// patience is how long a worker waits for the next task before it sleeps. It spans the gaps
 	// between the steps of one call, since waking takes longer than most steps do.
 	patience = 100 * time.Microsecond
+
+	maxThreads = 256
 )
 
 // task is work in shares that any thread may do.
 type task interface {
-	// do does one share. It may use spare, which belongs to the thread.
-	do(share, shares int, spare *Args)
+	// do does one share, and reports whether there is another round, which starts when all shares are done.
+	// It may use spare, which belongs to the thread.
+	do(share, shares int, spare *Args) (again bool)
 }
 
-// workers is the pool of threads that all models share. It serves one caller at a time; others work alone.
+// round counts the rounds of all tasks in its upper bits, and has the number of shares in the rest.
+type round uint64
+
+const nextRound round = 2 * maxThreads
+
+func (r round) shares() int { return int(r % nextRound) }
+
+// apart keeps fields off each other's cache lines, which processors fetch in pairs.
+type apart [2 * cacheLine]byte
+
+// seat holds the latest rounds in which a share was claimed and done. Threads wait on one line and claim on another,
+// which so stays in its owner's cache.
+type seat struct {
+	claimed atomic.Uint64
+	_       apart
+	done    atomic.Uint64
+	_       apart
+
+	isAsleep atomic.Bool
+	alarm    chan struct{}
+	_        apart
+}
+
 var workers struct {
 	callers atomic.Int32 // how many goroutines are in a task that is large enough to share
 	taken   atomic.Bool
+	count   int // it belongs to the caller that has taken the pool
+	_       apart
 
-	// These belong to the caller that has taken the pool. Workers read them only while they hold a share.
-	task   task
-	shares int
-	count  int
+	task   task // a worker reads it only while it holds a share
+	latest atomic.Uint64
+	_      apart
 
-	_          [cacheLine]byte
-	unclaimed  atomic.Int32
-	unfinished atomic.Int32
-	sleepers   atomic.Int32
+	seats [maxThreads]seat // the first is the caller's
 }
-
-// wake rouses a sleeping worker.
-var wake = make(chan struct{}, 1024)
 
 var programStart = time.Now()
 
@@ -54,86 +68,123 @@ var programStart = time.Now()
 // A worker that started there would keep the test from ending.
 func isInBubble() bool { return time.Now().Before(programStart) }
 
-// threadLimit returns how many threads a frame may use if it has the machine to itself.
-func (f *Frame) threadLimit() int {
-	if f.threads == 1 {
-		return 1
-	}
-	return min(cmp.Or(f.threads, math.MaxInt), goruntime.GOMAXPROCS(0))
-}
-
-// freeThreads is threadLimit, less what other callers are using.
-func (f *Frame) freeThreads() int { return max(f.threadLimit()/(1+int(workers.callers.Load())), 1) }
-
-// share does all the shares of a task, on as many threads if the pool is free.
+// share does all the shares of a task, on as many threads if the pool is free and other callers leave some of the cores.
 // No worker touches the task after it returns.
-func share(t task, shares int, spare *Args) {
+func share(t task, shares, cores int, spare *Args) {
 	callers := int(workers.callers.Add(1))
 	defer workers.callers.Add(-1)
-	if shares == 1 || callers >= goruntime.GOMAXPROCS(0) || !workers.taken.CompareAndSwap(false, true) {
-		for i := range shares {
-			t.do(i, shares, spare)
+	if shares == 1 || callers >= cores || !workers.taken.CompareAndSwap(false, true) {
+		for again := true; again; {
+			for i := range shares {
+				again = t.do(i, shares, spare)
+			}
 		}
 		return
 	}
-	for ; workers.count < shares-1 && !isInBubble(); workers.count++ {
-		go serve()
+	for workers.count < shares-1 && !isInBubble() {
+		workers.count++
+		workers.seats[workers.count].alarm = make(chan struct{}, 1)
+		go serve(workers.count)
 	}
-	workers.task, workers.shares = t, shares
-	workers.unfinished.Store(int32(shares - 1))
-	workers.unclaimed.Store(int32(shares - 1))
-	for woken := 1; woken < shares && takeOne(&workers.sleepers) > 0; woken++ {
-		wake <- struct{}{}
-	}
-
-	t.do(0, shares, spare)
-	for help(spare) {
-	}
-	for spins := 1; workers.unfinished.Load() > 0; spins++ {
-		if spins%4096 == 0 {
-			goruntime.Gosched()
-		}
+	r := round(workers.latest.Load())/nextRound*nextRound + round(shares)
+	workers.task = t
+	for again := true; again; {
+		r += nextRound
+		workers.latest.Store(uint64(r))
+		r.wake(0)
+		again = t.do(0, shares, spare)
+		workers.seats[0].done.Store(uint64(r))
+		r.finish(0, spare)
 	}
 	workers.task = nil
 	workers.taken.Store(false)
 }
 
-// takeOne decrements a counter unless it is 0, and returns what it was.
-func takeOne(counter *atomic.Int32) int {
-	for {
-		if n := counter.Load(); n == 0 || counter.CompareAndSwap(n, n-1) {
-			return int(n)
+// wake rouses the two workers that a seat answers for, and those rouse the rest.
+func (r round) wake(own int) {
+	for i := 2*own + 1; i < min(2*own+3, r.shares()); i++ {
+		if s := &workers.seats[i]; s.isAsleep.Load() && s.isAsleep.Swap(false) {
+			s.alarm <- struct{}{}
 		}
 	}
 }
 
-// help does a share of the present task if one is left.
-func help(spare *Args) bool {
-	claimed := takeOne(&workers.unclaimed)
-	if claimed > 0 {
-		workers.task.do(claimed, workers.shares, spare)
-		workers.unfinished.Add(-1)
+// try does a share unless another thread has claimed it. It reports whether it did, and another round follows.
+func (r round) try(share int, spare *Args) (again bool) {
+	s := &workers.seats[share]
+	if was := s.claimed.Load(); was >= uint64(r) || !s.claimed.CompareAndSwap(was, uint64(r)) {
+		return false
 	}
-	return claimed > 0
+	again = workers.task.do(share, r.shares(), spare)
+	s.done.Store(uint64(r))
+	return again
+}
+
+// finish waits for the workers' shares, and after a moment does those that are unclaimed.
+func (r round) finish(own int, spare *Args) {
+	const grace = spinsPerYield / 8
+	others, pending := r.shares()-1, 1
+	for spins := 0; pending <= others && spins < grace; {
+		if r.isDone(pending) {
+			pending++
+		} else {
+			pause()
+			spins++
+		}
+	}
+	for i := 0; pending <= others && i < others; i++ {
+		r.try(1+(own+i)%others, spare)
+	}
+	for ; pending <= others; pending++ {
+		r.await(pending)
+	}
+}
+
+func (r round) isDone(share int) bool { return workers.seats[share].done.Load() >= uint64(r) }
+
+func (r round) await(share int) {
+	for spins := 1; !r.isDone(share); spins++ {
+		pause()
+		if spins%spinsPerYield == 0 {
+			goruntime.Gosched()
+		}
+	}
 }
 
 // serve is a worker. It never ends.
-func serve() {
+func serve(own int) {
 	args := new(Args)
-	for {
-		idleSince := time.Now()
-		for spins := 1; ; spins++ {
-			if help(args) {
-				idleSince = time.Now()
-			} else if spins%1024 == 0 {
-				if time.Since(idleSince) > patience {
-					break
-				}
-				goruntime.Gosched()
-			}
+	for r := round(0); ; {
+		r = r.successor(own, args)
+		r.wake(own)
+		for r.try(own, args) { // it need not hear from the caller to go on
+			r.finish(own, args)
+			r.await(0)
+			r += nextRound
 		}
-		*args = Args{} // a sleeper must not keep a model's memory alive
-		workers.sleepers.Add(1)
-		<-wake
+		r.finish(own, args)
+	}
+}
+
+// successor waits for a later round that has a share for a worker.
+func (r round) successor(own int, args *Args) round {
+	var idleSince time.Time
+	for spins := 1; ; spins++ {
+		if latest := round(workers.latest.Load()); latest > r && own < latest.shares() {
+			return latest
+		}
+		switch {
+		case spins%spinsPerYield != 0:
+			pause()
+		case idleSince.IsZero():
+			idleSince = time.Now()
+		case time.Since(idleSince) < patience:
+			goruntime.Gosched()
+		default:
+			*args = Args{} // a sleeper must not keep a model's memory alive
+			workers.seats[own].isAsleep.Store(true)
+			<-workers.seats[own].alarm
+			idleSince = time.Time{}
+		}
 	}
 }

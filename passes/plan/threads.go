@@ -1,0 +1,22 @@
+package plan
+
+import "math"
+
+// WeightCost returns what it costs to bring in a line of weights, where one core reads so many bytes of them in each call.
+func (m *Machine) WeightCost(bytes int) Cycles {
+	switch {
+	case bytes <= 2*m.CacheShare:
+		return 0
+	case bytes <= m.LastCache:
+		return m.FarCache
+	}
+	return m.Memory
+}
+
+// LeastShard returns how many examples, of some work each, pay for a thread's reading all of a program's weights by itself.
+func (p *Program) LeastShard(m *Machine, example Cycles) int {
+	const workPerReading = 4
+	weights := p.Sizes[Prepared]
+	reading := m.WeightCost(weights).Times(weights / m.CacheLine)
+	return int(math.Ceil(float64(workPerReading * reading / max(example, 1))))
+}
