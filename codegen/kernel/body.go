@@ -16,8 +16,15 @@ func (g *generator) results() {
 		g.finishPair(spots[0], spots[1])
 		return
 	}
+	if g.hasManyStores() {
+		g.finishInTurns(spots)
+		return
+	}
 	g.prefetchEpilogue(spots)
-	sums := g.reduce(spots)
+	g.finishAll(spots, g.reduce(spots))
+}
+
+func (g *generator) finishAll(spots []spot, sums []accumulators) {
 	for first := 0; first < len(spots); first += max(g.tile.overlap, 1) {
 		if g.tile.overlap == 0 {
 			g.finish(spots[first], sums[first])
@@ -45,9 +52,7 @@ func (g *generator) finish(s spot, sums accumulators) {
 			p.value(store.Expr)
 		}
 	}
-	for _, store := range g.k.Stores {
-		g.store(store, s, p.value(store.Expr))
-	}
+	p.storeAll(g.k.Stores)
 }
 
 // finishPair is finish for two spots whose results go to alternate elements.

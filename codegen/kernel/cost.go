@@ -212,7 +212,8 @@ func (t *tiler) stepCost(size []int) plan.Cycles {
 	}
 	cycles := max(arithmetic, t.machine.Load.Times(loads*t.words.parts()))
 	if steps > 1 {
-		cycles = max(cycles, t.machine.Latency.Times(steps))
+		const slack = 1.25 // with only just enough sums in flight, any late load stalls them
+		cycles = max(cycles, slack*t.machine.Latency.Times(steps))
 	}
 	// Other things being equal, fewer loads are better, and above all fewer whole vectors from the second-level cache.
 	return cycles + plan.Cycles(loads+wide)/8 + 0.25

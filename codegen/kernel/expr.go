@@ -73,6 +73,8 @@ func (p point) evaluate(expr int) vector.Value {
 		return p.Shift(vector.ShiftRight, p.value(e.Args[0]), int(p.k.Exprs[e.Args[1]].Value))
 	case e.Type.IsInteger():
 		return p.onIntegers(e.Op, e.Type, p.value(e.Args[0]), p.value(e.Args[len(e.Args)-1]))
+	case e.Op == ir.Mul && p.k.Exprs[e.Args[1]].Op == ir.Sigmoid && !p.k.Training: // which has no other use for the sigmoid
+		return p.TimesSigmoid(p.value(e.Args[0]), p.value(p.k.Exprs[e.Args[1]].Args[0]))
 	case functions[e.Op] != nil:
 		return functions[e.Op](p.Builder, p.value(e.Args[0]))
 	}

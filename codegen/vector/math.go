@@ -81,18 +81,24 @@ func (b *Builder) reduce(x, n Value, parts ...float64) Value {
 }
 
 // Exp returns e^x, and 0 where that is all but denormal.
-func (b *Builder) Exp(x Value) Value {
+func (b *Builder) Exp(x Value) Value { return b.signedExp(x, 1) }
+
+// signedExp returns e^(sign·x), where the sign is ±1 and costs nothing.
+func (b *Builder) signedExp(x Value, sign float64) Value {
 	const ln2High = 0.693359375
-	return b.exponential(x, func(held, n Value) Value { return b.reduce(held, n, ln2High, math.Ln2-ln2High) })
+	return b.exponential(x, sign, func(held, n Value) Value { return b.reduce(held, n, sign*ln2High, sign*(math.Ln2-ln2High)) })
 }
 
-// exponential takes e^x as 2e^r · 2^(n-1), with |r| ≤ ln(2)/2. rest returns r, given n and x held within the range that matters.
-func (b *Builder) exponential(x Value, rest func(held, n Value) Value) Value {
-	held := b.clamp(x, -87.3, 89)
+// exponential takes e^(sign·x) as 2e^(sign·r) · 2^(n-1), with |r| ≤ ln(2)/2.
+// rest returns r, given n and x held within the range that matters.
+func (b *Builder) exponential(x Value, sign float64, rest func(held, n Value) Value) Value {
+	const least, most = -87.3, 89
+	held := b.clamp(x, min(sign*least, sign*most), max(sign*least, sign*most))
 	bias := b.Float(rounder + exponentBias - 1)
-	biased := b.Do(MulAdd, held, b.Float(math.Log2E), bias)
+	biased := b.Do(MulAdd, held, b.Float(sign*math.Log2E), bias)
 	r := rest(held, b.Do(Sub, biased, bias))
-	return b.Do(Mul, b.Shift(ShiftLeft, biased, 23), b.polynomial(r, 2, 2, 2*0.499992318, 2*0.166671145, 2*0.0418901124, 2*0.00831252372))
+	twice := b.polynomial(r, 2, 2*sign, 2*0.499992318, 2*sign*0.166671145, 2*0.0418901124, 2*sign*0.00831252372)
+	return b.Do(Mul, b.Shift(ShiftLeft, biased, 23), twice)
 }
 
 // saturating returns x·p(x²) / q(x²), for an odd function that is ±1 beyond a limit.
@@ -116,8 +122,11 @@ func (b *Builder) Erf(x Value) Value {
 }
 
 // Sigmoid returns 1 / (1 + e^-x).
-func (b *Builder) Sigmoid(x Value) Value {
-	return b.Do(Div, b.Float(1), b.Do(Add, b.Exp(b.Neg(x)), b.Float(1)))
+func (b *Builder) Sigmoid(x Value) Value { return b.TimesSigmoid(b.Float(1), x) }
+
+// TimesSigmoid returns factor / (1 + e^-x).
+func (b *Builder) TimesSigmoid(factor, x Value) Value {
+	return b.Do(Div, factor, b.Do(Add, b.signedExp(x, -1), b.Float(1)))
 }
 
 // logOnePlus returns log(1 + x) for x from -1/2 to 1, as 2·artanh(x / (2 + x)).
@@ -128,7 +137,7 @@ func (b *Builder) logOnePlus(x Value) Value {
 
 // Softplus returns log(1 + e^x).
 func (b *Builder) Softplus(x Value) Value {
-	return b.Do(Add, b.logOnePlus(b.Exp(b.Neg(b.Abs(x)))), b.Do(Max, b.Float(0), x))
+	return b.Do(Add, b.logOnePlus(b.signedExp(b.Abs(x), -1)), b.Do(Max, b.Float(0), x))
 }
 
 // logarithm is the natural logarithm of some x, and its parts where x is positive and finite: whole = power·ln(2) + rest.

@@ -22,7 +22,7 @@ func (b *Builder) Pow(x, y Value) Value {
 // raise returns e^(y·log). The powers of two cancel before they are rounded, so those of 2 itself are exact.
 func (b *Builder) raise(log logarithm, y Value) Value {
 	rough := b.Do(Mul, y, log.whole)
-	return b.exponential(rough, func(held, n Value) Value {
+	return b.exponential(rough, 1, func(held, n Value) Value {
 		r := b.Do(NegMulAdd, b.Do(NegMulAdd, y, log.power, n), b.Float(math.Ln2), b.Do(Mul, y, log.rest))
 		zeroOrNaN := b.Do(Sub, held, held)
 		return b.Do(IfEqual, held, rough, r, zeroOrNaN)
