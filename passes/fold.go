@@ -10,10 +10,13 @@ import (
 // foldLinear moves scales, shifts and whole linear layers into the weights of a contraction.
 // That folds batch norm. It serves only programs whose weights hold still.
 func foldLinear(p ir.Program) ir.Program {
-	f := folder{uses: p.Uses(), fixed: ir.Fixed{}, forms: map[*ir.Node]linearForm{}}
+	f := folder{uses: p.Uses(), fixed: ir.Fixed{}, forms: map[*ir.Node]linearForm{}, hasOneUser: map[*ir.Node]bool{}}
 	cycles := p.Loops()
 	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		f.Builder = simplify.Builder{Graph: g}
+		for k, arg := range args {
+			f.hasOneUser[arg] = f.uses[old.Args[k]] == 1
+		}
 		if old.Op == ir.Contract && cycles[old] == nil {
 			if n := f.dividedLast(g.Like(old, args...)); n != nil {
 				return n
@@ -38,6 +41,8 @@ type folder struct {
 	uses  map[*ir.Node]int
 	fixed ir.Fixed
 	forms map[*ir.Node]linearForm // of the old nodes that have a single user
+
+	hasOneUser map[*ir.Node]bool // of the new nodes
 }
 
 // isFixed looks through the broadcast that gives a value the batch axis.
@@ -61,9 +66,10 @@ func (f *folder) fold(old *ir.Node, args []*ir.Node) (linearForm, bool) {
 	switch old.Op {
 	case ir.Contract:
 		input, weights := ir.Operand{Node: args[x], At: old.Maps[x]}, ir.Operand{Node: other, At: old.Maps[1-x]}
-		if (input.Op == ir.Mul || input.Op == ir.Div) && input.Args[1].Op == ir.Const && !ok {
-			weights.Node = f.Apply(input.Op, other, f.Graph.Splat(other, input.Args[1].Value))
-			input.Node = input.Args[0]
+		if !ok {
+			bare := f.withoutScale(input.Node)
+			input.Node = bare.value
+			weights.Node = f.Apply(ir.Mul, other, f.Graph.Splat(other, bare.factor))
 		}
 		product := f.Graph.Contract(old.Domain, input, weights, old.Shape, old.ResultMap())
 		if ok && isDense(product) && isDense(form.product) {
