@@ -88,7 +88,8 @@ func (a *arranger) packing(n *ir.Node, k, vector int, loops Arrangement) Arrange
 	}
 	packed = packed.withMinor(vector)
 
-	if n.Domain[vector].Size > a.machine.PanelWidth() && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
+	widest := a.machine.PanelWidth() + a.machine.Lanes() // a second panel of one vector would be slower than a wider tile
+	if n.Domain[vector].Size > widest && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
 		packed.panel = a.machine.PanelWidth()
 	}
 	return packed

@@ -48,6 +48,9 @@ func orderCalls(m *plan.Machine, step *plan.Step, allWeights int) {
 	for _, operand := range k.InnerReads() {
 		weights := k.Operands[operand]
 		rows := reuse(k, weights)
+		if isStack(step, operand) && isWorthFetching(m, allWeights, rows) && !inRowLoop {
+			fetchWeights(step, operand)
+		}
 		if !k.IsProduct() || weights.Panel.Width == 0 || rows > fewRows && weights.Bytes(reach(k, weights)) <= m.CacheShare {
 			continue
 		}
@@ -71,6 +74,16 @@ func orderCalls(m *plan.Machine, step *plan.Step, allWeights int) {
 	}
 	k.Outer = slices.DeleteFunc(ir.AxesExcept(len(k.Axes)), func(i int) bool { return !k.Axes[i].IsOuter() })
 	slices.SortStableFunc(k.Outer, func(i, j int) int { return cmp.Compare(rank(i), rank(j)) })
+}
+
+// isStack reports whether an operand of a product is several matrices of weights that are too narrow for panels,
+// as those of Winograd's points may be.
+func isStack(step *plan.Step, operand int) bool {
+	k, weights := step.Kernel, step.Kernel.Operands[operand]
+	if !k.IsProduct() || k.Vector < 0 || step.Operands[operand].Region != plan.Prepared || weights.Panel.Width > 0 || weights.Strides[k.Vector] != 1 {
+		return false
+	}
+	return !k.Axes[0].IsReduced() && k.Vector > 0 && weights.Strides[0] != 0
 }
 
 // reuse returns how many of a product's results share each element of an operand.

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -12,7 +13,7 @@ import (
 // fetchWeights has each panel of cold weights arrive while the one before it is at work.
 func fetchWeights(step *plan.Step, operand int) {
 	k, weights := step.Kernel, step.Kernel.Operands[operand]
-	block := weights.Panel.Width
+	block := cmp.Or(weights.Panel.Width, k.Axes[k.Vector].Size)
 	for i, axis := range k.Axes {
 		if axis.IsReduced() && weights.Strides[i] != 0 {
 			block *= axis.Span()

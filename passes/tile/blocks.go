@@ -18,6 +18,14 @@ const minBlocks = 8
 // minRows returns how many a block needs for a product to reuse its other operand.
 func (t *tiler) minRows() int { return 2 * t.machine.RowGrain() }
 
+// leastRows is half of minRows if that operand is in the cache, and so many rows would be far too large for it.
+func (r *rowRun) leastRows() int {
+	if r.minRows()*r.rowBytes() > 2*r.minTiled() && r.reusedBytes() <= r.machine.CacheShare {
+		return r.minRows() / 2
+	}
+	return r.minRows()
+}
+
 // rows returns how many one example has.
 func (r *rowRun) rows() int {
 	rows := 1
@@ -60,7 +68,7 @@ func (r *rowRun) reusedBytes() (largest int) {
 // rowsPerBlock returns as many as fit the cache and leave blocks to spare, unless what every block reads again calls for more.
 func (r *rowRun) rowsPerBlock() int {
 	fitting := min(r.machine.CacheShare/r.rowBytes(), r.rows()/(2*minBlocks))
-	return max(fitting, r.reusedBytes()/r.rowBytes(), r.minRows())
+	return max(fitting, r.reusedBytes()/r.rowBytes(), r.leastRows())
 }
 
 // loop cuts the common axes into blocks, and leaves out those that it takes whole. It returns nil if the blocks would be too few.
@@ -72,6 +80,9 @@ func (r *rowRun) loop() *Loop {
 	for _, c := range slices.Backward(r.axes) {
 		block := c.block(r.machine, rows)
 		rows = max(rows/block, 1)
+		if r.isColumns(c) {
+			rows = max(rows, r.leastRows())
+		}
 		if !isBatch(c.Dim) {
 			if block >= c.Size {
 				continue
@@ -88,6 +99,11 @@ func (r *rowRun) loop() *Loop {
 		return nil
 	}
 	return l
+}
+
+// isColumns reports whether an axis runs across a product's packed weights, so that its length reuses none of them.
+func (r *rowRun) isColumns(c commonAxis) bool {
+	return c.inLanes && slices.ContainsFunc(c.loads, func(n *ir.Node) bool { return n.Op == ir.Copy && r.Stage[n] == fuse.PrepareStage })
 }
 
 // reuse ranks an axis by how few tensors move along it. One that lies across lanes outranks all.
