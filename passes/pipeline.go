@@ -36,6 +36,7 @@ var pipeline = []struct {
 	{"dequantise", onCPU(inPrediction(rewrite(dequantise.Program)))},
 	{"pairing", onCPU(inPrediction(rewrite(pairing.Program)))},
 	{"demand", inPrediction(rewrite(onlyDemanded))},
+	{"concat", onCPU(inPrediction(rewrite(trimConcats)))},
 	{"winograd", onCPU((*unit).shorten)},
 	{"distribute", rewrite(distribute)},
 	{"rematerialise", onCPU(inTraining((*unit).rematerialise))},
