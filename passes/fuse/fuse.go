@@ -179,7 +179,7 @@ func (f *fuser) add(g *Group, r Result, reads []Read) {
 // fits reports whether adding n to a group leaves it one kernel, and leaves the groups in a possible order.
 func (f *fuser) fits(g *Group, n *ir.Node) bool {
 	reads := f.expressions[n].reads
-	if g.Stage != f.Stage[n] || g.Loop != f.loops[n] || !g.hasRoom(reads) || plan.IsScalar(n) != plan.IsScalar(g.Results[0].Value) ||
+	if g.Stage != f.Stage[n] || g.Loop != f.loops[n] || !f.hasRoom(g, reads) || plan.IsScalar(n) != plan.IsScalar(g.Results[0].Value) ||
 		f.ArrangementOf(n).Minor() != f.ArrangementOf(g.Results[0].Value).Minor() {
 		return false
 	}

@@ -54,8 +54,8 @@ func (g *Group) IsRoutine() bool {
 	return len(g.Results) > 0 && g.Results[0].Of == nil && g.Results[0].Value.Op.IsRoutine()
 }
 
-// hasRoom reports whether the group can take one more result, with its reads.
-func (g *Group) hasRoom(reads []Read) bool {
+// hasRoom reports whether a group can take one more result, with its reads.
+func (f *fuser) hasRoom(g *Group, reads []Read) bool {
 	if len(g.Reads)+len(g.Results)+len(reads) < maxOperands {
 		return true
 	}
@@ -66,7 +66,8 @@ func (g *Group) hasRoom(reads []Read) bool {
 			walked = append(walked, rd)
 		}
 	}
-	return len(g.Reductions) == 0 && len(walked) <= maxInlinedReads && len(g.Reads)+len(g.Results)+len(reads) < maxAccesses
+	apart := slices.DeleteFunc(slices.Clone(g.Results), func(r Result) bool { return f.Home[r.Value].Of != nil })
+	return len(g.Reductions) == 0 && len(walked) <= maxInlinedReads && len(walked)+len(apart) < maxAccesses
 }
 
 func (g *Group) need(other *Group) {

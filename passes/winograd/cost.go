@@ -31,22 +31,43 @@ func (m costModel) chooseSlides(n *ir.Node, found []slide) (best []slide) {
 	least := worthwhile * m.cycles(n, nil)
 	var try func(chosen, rest []slide, room int)
 	try = func(chosen, rest []slide, room int) {
-		if cost := m.cycles(n, chosen); cost < least && chosen != nil {
-			best, least = chosen, cost
-		}
 		for i, s := range rest {
 			for _, products := range slices.Sorted(maps.Keys(filterPoints)) {
-				if s.outputs = products + 1 - n.Domain[s.tap].Size; s.outputs < 2 || products > room {
+				s.outputs = products + 1 - s.taps(n.Domain, 0)
+				if products > room || !s.hasFilters(n.Domain) {
 					continue
 				}
-				if _, isCountable := s.tileCount(n.Domain); isCountable {
-					try(append(slices.Clip(chosen), s), rest[i+1:], room/products)
+				more := append(slices.Clip(chosen), s)
+				if cost := m.cyclesInPhases(n, more); cost < least {
+					best, least = more, cost
 				}
+				try(more, rest[i+1:], room/products)
 			}
 		}
 	}
 	try(nil, found, mostPoints)
 	return best
+}
+
+// hasFilters reports whether each phase of a window can be cut into tiles of its outputs.
+func (s slide) hasFilters(domain ir.Shape) bool {
+	if s.outputs < 2 {
+		return false
+	}
+	_, isCountable := s.tileCount(domain)
+	fewest := s.taps(domain, s.stride-1)
+	return isCountable && (fewest == 1 || filterPoints[s.outputs+fewest-1] != nil)
+}
+
+func (m costModel) cyclesInPhases(n *ir.Node, slides []slide) (total plan.Cycles) {
+	for _, p := range splitPhases(n, slides) {
+		if p.isPointwise {
+			total += m.cycles(p.Node, nil)
+		} else {
+			total += m.cycles(p.Node, slides)
+		}
+	}
+	return total
 }
 
 // cycles estimates the time of a contraction with some windows shortened.
@@ -57,7 +78,7 @@ func (m costModel) cycles(n *ir.Node, slides []slide) plan.Cycles {
 		isFixed := k < 2 && !m.training && ir.Fixed{}.Has(n.Args[k])
 		if shape := n.Target(k); slides != nil && !isFixed {
 			// Tensors with a batch axis stay in the cache a few examples at a time.
-			moved, examples := float64(shape.Len())+size, shape.Len()/shape.Example().Len()
+			moved, examples := elements(n, k, slides)+size, shape.Len()/shape.Example().Len()
 			transforms += m.StepOverhead + m.each(m.moveCost(moved/float64(examples)), moved/m.laneUse(n, k))
 		}
 		if isFixed && !m.fitsCache(2*size) {
@@ -72,7 +93,7 @@ func (m costModel) cycles(n *ir.Node, slides []slide) plan.Cycles {
 func shortenedSizes(n *ir.Node, slides []slide) (products float64, sizes [3]float64) {
 	products = float64(n.Domain.Len())
 	for k := range sizes {
-		sizes[k] = float64(n.Target(k).Len())
+		sizes[k] = elements(n, k, slides)
 	}
 	for _, s := range slides {
 		positions, taps := float64(n.Domain[s.position].Size), float64(n.Domain[s.tap].Size)
@@ -84,12 +105,24 @@ func shortenedSizes(n *ir.Node, slides []slide) (products float64, sizes [3]floa
 				sizes[k] *= tiles * points / (positions + float64(s.dilation)*(taps-1))
 			case at.Uses(s.position):
 				sizes[k] *= tiles * points / positions
-			default:
+			case at.Uses(s.tap):
 				sizes[k] *= points / taps
 			}
 		}
 	}
 	return products, sizes
+}
+
+// elements counts those of its k'th tensor that a phase of some windows touches.
+func elements(n *ir.Node, k int, slides []slide) float64 {
+	count := n.Target(k).Len()
+	for _, s := range slides {
+		count /= s.stride
+	}
+	if slides == nil || k != slides[0].source {
+		count = min(n.Target(k).Len(), n.Domain.Pick(n.Maps[k].Used(len(n.Domain))).Len())
+	}
+	return float64(count)
 }
 
 // each returns the cost of some elements, given that of a vector.

@@ -41,8 +41,8 @@ func (l line) overhang(width int) int {
 	switch {
 	case !l.positions.Varies():
 		return l.tiles*l.pitch + l.dilation*(width-l.pitch) - l.length
-	case l.varyingTiles.Times(l.pitch) == l.positions:
+	case l.varyingTiles.Times(l.pitch/l.stride) == l.positions:
 		return 0
 	}
-	return l.pitch - 1
+	return l.pitch - l.stride
 }

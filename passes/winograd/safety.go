@@ -22,6 +22,7 @@ const (
 type safety struct {
 	provenances
 	exposures    exposures
+	centred      centred
 	forward      map[*ir.Node]bool
 	mayBeOrdered bool    // the program masks or delays something, so not even a centred window shows that an axis is not time
 	worst        verdict // of the forward windows
@@ -31,10 +32,11 @@ func newSafety(p ir.Program) *safety {
 	s := &safety{provenances: findProvenances(p.Nodes()), forward: map[*ir.Node]bool{}}
 	s.exposures = findExposures(p[:1], s.provenances)
 	nodes := p[:1].Nodes()
+	s.centred = findCentred(nodes)
 	s.mayBeOrdered = slices.ContainsFunc(nodes, func(n *ir.Node) bool { return delays(n) || s.masksData(n) || s.masksFilter(n) })
 	for _, n := range nodes {
 		s.forward[n] = true
-		for _, w := range findWindows(n) {
+		for _, w := range slices.DeleteFunc(findWindows(n), slide.isStrided) {
 			s.worst = max(s.worst, s.byExposure(n, w))
 		}
 	}
@@ -54,7 +56,7 @@ func (s *safety) judge(n *ir.Node, w slide) verdict {
 
 func (s *safety) byExposure(n *ir.Node, w slide) verdict {
 	level := s.exposures[w.along(n)]
-	if level == pooled {
+	if level == pooled || s.centred[w.along(n)] && !s.mayBeOrdered {
 		return unseen
 	}
 	windows := findWindows(n)

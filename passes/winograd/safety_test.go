@@ -27,6 +27,8 @@ func TestWhatIsShortened(t *testing.T) {
 		{"a pooled sequence", sequence + "output y = causal_conv(h, 32, 5) |> global_maxpool", unscreened},
 		{"dropout", sequence + "output y = conv(h, 32, 5) |> dropout(0.1) |> global_avgpool" + training, "one step"},
 		{"a pool that drops a row", picture + "output y = conv(h, 32, 3) |> maxpool(3) |> global_avgpool", screened},
+		{"a sequence behind a group norm", sequence + "output y = h |> groupnorm(4) |> gelu |> conv(32, 5)", unscreened},
+		{"a stride", "input x [3, 40, 40]; output y = x |> conv(64, 1) |> conv(64, 3, stride: 2, pad: 1)", screened},
 		{"a picture", picture + "output y = conv(h, 32, 3, pad: 1)", screened},
 		{"a reflected picture", picture + `output y = conv(h, 32, 3, pad: 1, pad_mode: "reflect")`, screened},
 		{"a decoder", picture + "output y = conv_transpose(h, 32, 4, stride: 2, pad: 1)", screened},
@@ -37,6 +39,9 @@ func TestWhatIsShortened(t *testing.T) {
 
 		{"raw data", "input x [32, 24, 24]; output y = conv(x, 32, 3) |> global_avgpool", none},
 		{"a sequence", sequence + "output y = conv(h, 32, 5, pad: 2)", none},
+		{"a norm of each of its steps", sequence + "output y = z_score(h, axis: 0) |> conv(32, 5)", none},
+		{"a mask behind its group norm", sequence + "input mask [92]; output y = conv(groupnorm(h, 4), 32, 5) * mask", none},
+		{"a stride along it", "input x [3, 400]; output y = x |> conv(128, 1) |> conv(128, 3, stride: 2, pad: 1)", none},
 		{"one step of it", sequence + "output y = conv(h, 32, 5)[:, 40]" + training, none},
 		{"a masked mean", sequence + "input mask [92]; output y = global_avgpool(conv(h, 32, 5) * mask)" + training, none},
 		{"a masked maximum", sequence + "input bias [92]; output y = global_maxpool(conv(h, 32, 5) + bias)", none},

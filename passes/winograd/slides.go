@@ -7,13 +7,16 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// slide is a window of a contraction: one operand is read at position + dilation·tap, and the other two tensors follow one of those each.
+// slide is a window of a contraction: one operand is read at stride·position + dilation·tap, and the other two tensors follow one of those each.
 type slide struct {
 	position, tap int // axes of the domain
-	dilation      int
+	stride        int
+	dilation      int // 1 if there is a stride
 	source        int // the operand
 	outputs       int // how many positions share their products
 }
+
+func (s slide) isStrided() bool { return s.stride > 1 }
 
 // tiles returns how many tiles cover a window's positions. With a dilation, so many tiles interleave.
 func (s slide) tiles(domain ir.Shape) int {
@@ -38,7 +41,7 @@ func findSlides(n *ir.Node) []slide {
 	return slices.DeleteFunc(findWindows(n), func(s slide) bool { return !s.fits(n) })
 }
 
-// findWindows returns the windows of a contraction that move one element at a time.
+// findWindows returns the windows of a contraction that overlap, and have no more than one of a stride and a dilation.
 func findWindows(n *ir.Node) (slides []slide) {
 	if n.Op != ir.Contract {
 		return nil
@@ -53,7 +56,8 @@ func findWindows(n *ir.Node) (slides []slide) {
 			if n.Domain[s.position].Size < n.Domain[s.tap].Size {
 				s.position, s.tap = s.tap, s.position
 			}
-			if s.dilation = index.Steps[s.tap]; index.Steps[s.position] == 1 && s.dilation > 0 {
+			s.stride, s.dilation = index.Steps[s.position], index.Steps[s.tap]
+			if s.stride == 1 && s.dilation > 0 || s.isStrided() && s.dilation == 1 && s.stride < n.Domain[s.tap].Size {
 				slides = append(slides, s)
 			}
 		}
@@ -68,6 +72,9 @@ func (s slide) fits(n *ir.Node) bool {
 	}
 	source, other, result := n.Maps[s.source], n.Maps[1-s.source], n.ResultMap()
 	kept, summed := s.roles(n)
+	if s.isStrided() && kept != s.position {
+		return false
+	}
 	if !isAloneIn(source, kept, 2) || !isAloneIn(source, summed, 2) || !isAloneIn(other, summed, 1) || other.Uses(kept) ||
 		!isAloneIn(result, kept, 1) || result.Uses(summed) {
 		return false

@@ -22,6 +22,7 @@ type transformer struct{ simplify.Builder }
 type line struct {
 	axis, first, step, length int
 	tiles, pitch, dilation    int
+	stride                    int        // of the window, if it slides over this line; or 1
 	matrix                    mat.Matrix // from a tile to its points
 	positions, varyingTiles   ir.Dim     // of the window, for their symbols
 }
@@ -70,17 +71,16 @@ func (b block) atPoint(point []int) ir.Map {
 // toPoints takes the tiles of x to their points, which lie along a new last axis for each line.
 // What a last tile reaches beyond its line is zero.
 func (t transformer) toPoints(x *ir.Node, lines []line) *ir.Node {
+	if lines == nil {
+		return x
+	}
 	shape := x.Shape
 	var counts []int
 	var matrices []mat.Matrix
 	var runs []run
 	for _, l := range lines {
 		points, width := l.matrix.Dims()
-		if beyond := l.overhang(width); beyond > 0 {
-			reached := slices.Clone(x.Shape)
-			reached[l.axis] = l.end()
-			x = t.extended(t.View(x, reached, ir.Identity(len(shape))), l.axis, beyond)
-		}
+		x = t.withRoom(x, l, l.overhang(width))
 		shape, runs = l.withTiles(shape, l.tiles), append(runs, run{0, l.tiles / l.dilation, l.dilation})
 		counts, matrices = append(counts, points), append(matrices, l.matrix)
 	}
@@ -88,7 +88,11 @@ func (t transformer) toPoints(x *ir.Node, lines []line) *ir.Node {
 	var parts []*ir.Node
 	var places []ir.Map
 	for _, point := range combin.Cartesian(counts) {
-		parts = append(parts, t.combined(matrices, point, func(within []int) *ir.Node { return t.View(x, all.shape, all.atElement(within)) }))
+		part := t.combined(matrices, point, func(within []int) *ir.Node { return t.View(x, all.shape, all.atElement(within)) })
+		if part.Op == ir.View { // which would be copied by a kernel of its own
+			part = t.Graph.Apply(ir.Mul, part, t.Graph.Splat(part, 1))
+		}
+		parts = append(parts, part)
 		places = append(places, all.atPoint(point))
 	}
 	return t.Graph.Place(slices.Concat(shape, ir.Dims(counts...)), 0, parts, places)
@@ -141,27 +145,20 @@ func (l line) pieces() (pieces []piece) {
 	return pieces
 }
 
-// combined returns one element of a tile that is multiplied by a matrix along each axis.
-// The graph shares the sums along the earlier axes among all the elements that need them.
-func (t transformer) combined(matrices []mat.Matrix, rows []int, element func(index []int) *ir.Node) (sum *ir.Node) {
-	last := len(rows) - 1
-	if last < 0 {
-		return element(nil)
+// withRoom returns x with zeros for some elements beyond a line. The few that a stride leaves over stay, as they are mostly padding.
+func (t transformer) withRoom(x *ir.Node, l line, beyond int) *ir.Node {
+	switch {
+	case l.stride > 1 && !l.positions.Varies():
+		beyond -= x.Shape[l.axis].Size - l.end().Size
+	case l.stride == 1 && beyond > 0:
+		reached := slices.Clone(x.Shape)
+		reached[l.axis] = l.end()
+		x = t.View(x, reached, ir.Identity(len(reached)))
 	}
-	// Starting from a term that needs no multiplication makes each of the others one fused instruction.
-	weights := mat.Row(nil, rows[last], matrices[last])
-	for i := range weights {
-		k := (max(slices.Index(weights, 1), 0) + i) % len(weights)
-		if weights[k] == 0 {
-			continue
-		}
-		term := t.combined(matrices[:last], rows[:last], func(index []int) *ir.Node { return element(append(slices.Clip(index), k)) })
-		if term = t.Apply(ir.Mul, term, t.Graph.Splat(term, weights[k])); sum != nil {
-			term = t.Apply(ir.Add, sum, term)
-		}
-		sum = term
+	if beyond <= 0 {
+		return x
 	}
-	return sum
+	return t.extended(x, l.axis, beyond)
 }
 
 // extended adds zeros at the end of an axis, to those that x has already.

@@ -21,7 +21,7 @@ func Program(p ir.Program, m *plan.Machine, training bool, spread Spread) ir.Pro
 		}
 		allowed := slices.DeleteFunc(findSlides(old), func(s slide) bool {
 			verdict := safety().judge(old, s)
-			return verdict == leaks || verdict == spreads && spread == Never
+			return training && s.isStrided() || verdict == leaks || verdict == spreads && spread == Never
 		})
 		n := g.Like(old, args...)
 		slides := costModel{m, training}.chooseSlides(n, allowed)
@@ -44,36 +44,81 @@ func Program(p ir.Program, m *plan.Machine, training bool, spread Spread) ir.Pro
 // hasFewBits reports whether a contraction reads narrow weights, which transforming would widen.
 func hasFewBits(n *ir.Node) bool { return n.Type != ir.Float || n.Args[1].Inline }
 
+// result is the number of a contraction's result among its tensors.
+const result = 2
+
 // shortened returns a contraction with some of its windows turned into products.
-// A position then counts tiles, and a tap counts the points of a tile.
 func (t transformer) shortened(n *ir.Node, slides []slide) *ir.Node {
 	if len(slides) == 0 {
 		return n
 	}
-	domain, shape, rank := slices.Clone(n.Domain), slices.Clone(n.Shape), len(n.Domain)
-	var lines [3][]line // of the operands and the result
-	maps := []ir.Map{n.Maps[0].Clone(), n.Maps[1].Clone(), n.Maps[2].Clone()}
-	for _, w := range slides {
-		positions, taps := n.Domain[w.position].Size, n.Domain[w.tap].Size
-		f, tiles := newFilter(w.outputs, taps), w.tiles(n.Domain)
-		domain[w.position], _ = w.tileCount(n.Domain)
-		domain[w.tap].Size = w.outputs + taps - 1
-		for k, at := range n.Maps {
-			along, by, l := w.position, w.position, line{length: positions, tiles: tiles, pitch: w.outputs, dilation: w.dilation, matrix: f.outputs}
-			l.positions, l.varyingTiles = n.Domain[w.position], domain[w.position]
-			if k == w.source {
-				l.length, l.matrix = positions+w.dilation*(taps-1), f.inputs
-			} else if at.Uses(w.tap) {
-				along, by, l = w.tap, -1, line{length: taps, tiles: 1, dilation: 1, matrix: f.taps}
-			}
-			l.axis = at.IndexedBy(along)
-			l.first, l.step = at[l.axis].Offset, at[l.axis].Steps[along]
-			maps[k][l.axis] = ir.Select(rank, by)[0]
-			lines[k], maps[k] = append(lines[k], l), append(maps[k], ir.Select(rank, w.tap)...)
-		}
-		result := lines[2][len(lines[2])-1]
-		shape = append(result.withTiles(shape, result.tiles), domain[w.tap])
+	source, phases, results := slides[0].source, splitPhases(n, slides), linesOf(n, result, slides)
+	points := t.toPoints(n.Args[source], linesOf(n, source, slides))
+	products := make([]*ir.Node, len(phases))
+	for i, p := range phases {
+		products[i] = t.products(p, points, slides, results)
 	}
-	a, b := ir.Operand{Node: t.toPoints(n.Args[0], lines[0]), At: maps[0]}, ir.Operand{Node: t.toPoints(n.Args[1], lines[1]), At: maps[1]}
-	return t.fromPoints(t.Graph.Contract(domain, a, b, shape, maps[2]), n.Shape, lines[2])
+	return t.fromPoints(t.sideBySide(phases, products), n.Shape, results)
+}
+
+// products multiplies a phase's share of the source's points. A position then counts tiles, and a tap counts the points of a tile.
+func (t transformer) products(p phase, points *ir.Node, slides []slide, results []line) *ir.Node {
+	domain, shape, rank := slices.Clone(p.Domain), slices.Clone(p.Shape), len(p.Domain)
+	maps := []ir.Map{p.Maps[0].Clone(), p.Maps[1].Clone(), p.Maps[result].Clone()}
+	source := slides[0].source
+	for i, s := range slides {
+		domain[s.position], _ = s.tileCount(p.Domain)
+		domain[s.tap].Size += s.outputs - 1
+		for k, at := range p.Maps {
+			switch {
+			case at.Uses(s.position):
+				maps[k][at.IndexedBy(s.position)] = ir.Select(rank, s.position)[0]
+			case at.Uses(s.tap):
+				maps[k][at.IndexedBy(s.tap)] = ir.Select(rank, -1)[0]
+			default:
+				continue // one weight serves all the points
+			}
+			point := ir.Select(rank, s.tap)[0]
+			if k == source {
+				point.Offset = p.firstPoints[i]
+			}
+			maps[k] = append(maps[k], point)
+		}
+		shape = append(results[i].withTiles(shape, results[i].tiles), domain[s.tap])
+	}
+	var operands [2]ir.Operand
+	operands[source] = ir.Operand{Node: points, At: maps[source]}
+	operands[1-source] = ir.Operand{Node: t.toPoints(p.Args[1-source], linesOf(p.Node, 1-source, slides)), At: maps[1-source]}
+	return t.Graph.Contract(domain, operands[0], operands[1], shape, maps[result])
+}
+
+// linesOf returns how some windows cut the k'th tensor of a contraction.
+func linesOf(n *ir.Node, k int, slides []slide) (lines []line) {
+	for _, s := range slides {
+		if n.Maps[k].Uses(s.position) || n.Maps[k].Uses(s.tap) {
+			lines = append(lines, s.line(n, k))
+		}
+	}
+	return lines
+}
+
+func (s slide) line(n *ir.Node, k int) line {
+	at, positions, taps := n.Maps[k], n.Domain[s.position], n.Domain[s.tap].Size
+	l := line{length: positions.Size, tiles: s.tiles(n.Domain), pitch: s.outputs, stride: 1, dilation: s.dilation, positions: positions}
+	l.varyingTiles, _ = s.tileCount(n.Domain)
+	along := s.position
+	switch {
+	case k == s.source:
+		l.length = s.stride*(positions.Size-1) + s.dilation*(taps-1) + 1
+		l.stride, l.pitch = s.stride, s.stride*s.outputs
+		l.matrix = newStridedFilter(s.outputs, taps, s.stride).inputs
+	case at.Uses(s.tap):
+		along = s.tap
+		l = line{length: taps, tiles: 1, stride: 1, dilation: 1, matrix: newFilter(s.outputs, taps).taps}
+	default:
+		l.matrix = newStridedFilter(s.outputs, taps, s.stride).outputs
+	}
+	l.axis = at.IndexedBy(along)
+	l.first, l.step = at[l.axis].Offset, at[l.axis].Steps[along]/l.stride
+	return l
 }

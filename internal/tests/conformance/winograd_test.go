@@ -36,6 +36,24 @@ func TestRandomWinograd(t *testing.T) {
 	conform(t, cases)
 }
 
+// TestStridedWinograd has phases of one, two and three taps, and tiles that overhang.
+func TestStridedWinograd(t *testing.T) {
+	t.Parallel()
+	var cases []*testCase
+	for i, body := range []string{
+		"input x [2, 17, 22]; h = conv(x, 64, 1); output y = h |> conv(64, 3, stride: 2, pad: 1) |> silu",
+		"input x [2, 16, w <= 21]; h = conv(x, 48, 1); output y = h |> conv(32, 5, stride: 2, pad: 2) |> tanh",
+		"input x [2, 200]; h = conv(x, 96, 1) |> groupnorm(4); output y = h |> conv(80, 7, stride: 3)",
+	} {
+		c := newCase(compile(t, fmt.Sprintf("net Strided%d { %s }", i, body)), *firstSeed, 1, 2)
+		if !shortens(c.Model) {
+			t.Errorf("nothing is shortened: %s", body)
+		}
+		cases = append(cases, c)
+	}
+	conform(t, cases)
+}
+
 // TestScreenedPictures has a run-time width, and examples for the direct program beside an ordinary one.
 func TestScreenedPictures(t *testing.T) {
 	t.Parallel()
