@@ -38,5 +38,9 @@ func (g *Graph) ownProducts(x Operand, domain Shape, summed int) Operand {
 		return g.View(x.Node, shape, x.At.After(at, len(shape)))
 	}
 	products := g.Apply(Mul, element(0), element(PairDistance))
-	return Operand{g.ReduceAxes(Sum, products, periods, pairs), Select(len(domain), kept...)}
+	sums := g.ReduceAxes(Sum, products, periods, pairs)
+	if axes := sums.Shape.NonUnitAxes(); len(axes) > 1 {
+		sums = g.Arrange(sums, axes[len(axes)-1]) // scores need those of a head's keys side by side
+	}
+	return Operand{sums, Select(len(domain), kept...)}
 }

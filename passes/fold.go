@@ -11,16 +11,10 @@ import (
 // That folds batch norm. It serves only programs whose weights hold still.
 func foldLinear(p ir.Program) ir.Program {
 	f := folder{uses: p.Uses(), fixed: ir.Fixed{}, forms: map[*ir.Node]linearForm{}, hasOneUser: map[*ir.Node]bool{}}
-	cycles := p.Loops()
 	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
 		f.Builder = simplify.Builder{Graph: g}
 		for k, arg := range args {
 			f.hasOneUser[arg] = f.uses[old.Args[k]] == 1
-		}
-		if old.Op == ir.Contract && cycles[old] == nil {
-			if n := f.dividedLast(g.Like(old, args...)); n != nil {
-				return n
-			}
 		}
 		form, ok := f.fold(old, args)
 		if !ok {
@@ -149,20 +143,4 @@ func (f *folder) dense(x, w *ir.Node) *ir.Node {
 	input := x.Through(ir.Select(rank+1, ir.AxesExcept(rank+1, rank-1)...), domain)
 	weights := w.Through(ir.Select(rank+1, rank-1, rank), domain)
 	return f.Graph.Contract(domain, input, weights, shape, ir.Select(rank+1, ir.AxesExcept(rank)...))
-}
-
-// dividedLast moves a softmax's division past the contraction that it weighs, where there is much less to divide.
-// It returns nil for any other contraction.
-func (f *folder) dividedLast(n *ir.Node) *ir.Node {
-	k := slices.IndexFunc(n.Args, func(arg *ir.Node) bool { return arg.Op == ir.Div && arg.Args[0].Op == ir.Exp })
-	if k < 0 || n.Args[k].Shape.Len() < 2*n.Shape.Len() || !n.ResultMap().Tiles(n.Domain, n.Shape) {
-		return nil
-	}
-	total := f.View(n.Args[k].Args[1], n.Domain, n.Maps[k])
-	if slices.ContainsFunc(ir.ChangingAxes(total), func(axis int) bool { return !n.ResultMap().Uses(axis) }) {
-		return nil
-	}
-	odds := ir.Operand{Node: n.Args[k].Args[0], At: n.Maps[k]}
-	sums, at := compact(f.Graph, f.Graph.Contract(n.Domain, odds, n.Operand(1-k), n.Shape, n.ResultMap()))
-	return f.Place(f.Apply(ir.Div, sums, f.Narrow(total, n.ResultMap().Used(len(n.Domain)))), n.Shape, at, 0)
 }

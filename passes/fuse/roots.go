@@ -66,6 +66,8 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 		case n.Inline, n.Op == ir.Pack:
 		case n.Op.IsReduction(), n.Op.IsRoutine(), n.Op == ir.Place, n.Op == ir.Append, n.Op == ir.Previous, n.Op.OnlyMoves(), feedsLoop[n] && f.isWorthHoisting(e):
 			f.IsRoot[n] = true
+		case n.Op == ir.Sub && n.Args[0].IsPaired: // the correction is cheapest while the sum is in its register
+			f.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
 		case simplify.IsOuterComparison(n): // such as a causal mask, which is far larger than what it compares
 		case f.isWorthStoring(e, users[n]):

@@ -1,4 +1,4 @@
-// Package pairing lets dense layers take their terms in pairs (see [ir.Graph.Paired]), where that is safe.
+// Package pairing lets dense layers and attention's scores take their terms in pairs (see [ir.Graph.Paired]), where that is safe.
 //
 // Pairs add inputs to weights, so both must be of one size, or the lesser loses its digits. Only a normalisation
 // says how large a value is whatever the net is given. So this follows the size of each feature from there,
@@ -37,10 +37,10 @@ func Program(p ir.Program) ir.Program {
 	})
 }
 
-// Applies reports whether a model's outputs have a layer in pairs.
-func Applies(model *ir.Model) bool {
+// Count returns how many of the products behind a model's outputs are in pairs.
+func Count(model *ir.Model) int {
 	p := Program(simplify.Program(differentiate.Program(ir.Program{{Assigns: model.Outputs}})))
-	return slices.ContainsFunc(p.Nodes(), func(n *ir.Node) bool { return n.IsPaired })
+	return len(slices.DeleteFunc(p.Nodes(), func(n *ir.Node) bool { return !n.IsPaired }))
 }
 
 func isCodes(n *ir.Node) bool {
@@ -53,21 +53,33 @@ type rewriter struct {
 	sizes map[*ir.Node]*size // of the old nodes; nil where it is not known
 }
 
-// contraction notes the size of a dense layer's result, and returns the layer in pairs if they pay.
+// contraction notes the size of an old one's result, and returns its new form in pairs if they pay.
 func (r rewriter) contraction(old, n *ir.Node) *ir.Node {
-	given, rank := r.sizes[old.Args[0]], len(n.Domain)
+	first, second := r.sizes[old.Args[0]], r.sizes[old.Args[1]]
+	switch {
+	case first != nil && second != nil:
+		return r.scores(n, first, second)
+	case first != nil && r.fixed.Has(n.Args[1]):
+		return r.dense(old, n, first)
+	}
+	r.sizes[old] = r.sizeOfMean(old)
+	return n
+}
+
+// dense is contraction for an input of a given size, and weights.
+func (r rewriter) dense(old, n *ir.Node, given *size) *ir.Node {
+	rank := len(n.Domain)
 	back, isPlain := n.ResultMap().Inverse(n.Domain, n.Shape)
 	summed := n.SummedAxes()
-	if given == nil || !r.fixed.Has(n.Args[1]) || !isPlain || len(summed) != 1 {
+	if !isPlain || len(summed) != 1 {
 		return n
 	}
-	spread := func(x *ir.Node, k int) *ir.Node { return r.View(x, n.Domain, n.Maps[k]) }
-	features := r.atLeastTiny(spread(r.magnitude(given), 0))
+	features := r.atLeastTiny(r.overDomain(n, 0, r.magnitude(given)))
 	if !slices.Equal(ir.ChangingAxes(features), summed) && features.Op != ir.Const {
 		return n
 	}
 	terms := n.Domain[summed[0]].Size
-	weights := r.Apply(ir.Mul, spread(n.Args[1], 1), features)
+	weights := r.Apply(ir.Mul, r.overDomain(n, 1, n.Args[1]), features)
 	lengths := r.atLeastTiny(r.lengths(weights, summed[0]))
 	r.sizes[old] = &size{centre: r.Graph.Splat(n, 0), spread: r.View(lengths, n.Shape, back)}
 
@@ -87,10 +99,15 @@ func (r rewriter) contraction(old, n *ir.Node) *ir.Node {
 	return r.Apply(ir.Mul, r.Graph.Paired(even, summed[0]), r.View(units, n.Shape, back))
 }
 
-// divided returns x times an inverse, which is taken only once.
-func (r rewriter) divided(x, by *ir.Node) *ir.Node {
-	return r.Apply(ir.Mul, x, r.Apply(ir.Div, r.Graph.Splat(by, 1), by))
+// overDomain returns x, which has the shape of a contraction's k'th operand, at each point of its domain.
+func (r rewriter) overDomain(n *ir.Node, k int, x *ir.Node) *ir.Node {
+	return r.View(x, n.Domain, n.Maps[k])
 }
+
+// divided returns x times an inverse, which is taken only once.
+func (r rewriter) divided(x, by *ir.Node) *ir.Node { return r.Apply(ir.Mul, x, r.inverse(by)) }
+
+func (r rewriter) inverse(x *ir.Node) *ir.Node { return r.Apply(ir.Div, r.Graph.Splat(x, 1), x) }
 
 // lengths returns the Euclidean length of some fixed values along an axis, all along that axis.
 func (r rewriter) lengths(x *ir.Node, along int) *ir.Node {

@@ -1,6 +1,7 @@
 package pairing
 
 import (
+	"math"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -11,11 +12,23 @@ import (
 type size struct {
 	centre, spread *ir.Node
 	isGate         bool // it cannot leave that range
+	isMasked       bool // whole rows of it may be 0
 }
 
-// isShifted reports whether a bias has been added. Without one, a row of zeros would come out as noise,
+// isShifted reports whether a bias has been added, and no mask has followed. Otherwise, a row of zeros would come out as noise,
 // which the next normalisation would blow up.
-func (s *size) isShifted() bool { return s.centre.Op != ir.Const }
+func (s *size) isShifted() bool { return s.centre.Op != ir.Const && !s.isMasked }
+
+// mapped returns the size with a change made to both its parts, or nil if that gives nil.
+func (s *size) mapped(change func(*ir.Node) *ir.Node) *size {
+	centre, spread := change(s.centre), change(s.spread)
+	if centre == nil || spread == nil {
+		return nil
+	}
+	return &size{centre, spread, s.isGate, s.isMasked}
+}
+
+func (s *size) masked(isMasked bool) *size { return &size{s.centre, s.spread, s.isGate, isMasked} }
 
 func (r rewriter) magnitude(s *size) *ir.Node {
 	return r.Apply(ir.Add, r.Apply(ir.Abs, s.centre), s.spread)
@@ -29,6 +42,9 @@ func (r rewriter) sizeOf(old *ir.Node, args []*ir.Node) *size {
 	if old.Type != ir.Float || !slices.ContainsFunc(old.Args, func(arg *ir.Node) bool { return r.sizes[arg] != nil }) {
 		return nil
 	}
+	if old.Op == ir.View || old.Op == ir.Place || old.Op == ir.Append || old.Op == ir.Where {
+		return r.sizeOfMoved(old)
+	}
 	of, centres := make([]*size, len(args)), make([]*ir.Node, len(args))
 	for k, arg := range args {
 		of[k] = r.sizes[old.Args[k]]
@@ -41,22 +57,51 @@ func (r rewriter) sizeOf(old *ir.Node, args []*ir.Node) *size {
 		centres[k] = of[k].centre
 	}
 	result := r.spreadOf(old, of[0], of[len(of)-1])
-	switch {
-	case result == nil:
-	case old.Op == ir.Mul && (centres[0].Is(0) || centres[1].Is(0)): // weights are finite
+	if result == nil {
+		return nil
+	}
+	result.isMasked = of[0].isMasked || of[len(of)-1].isMasked
+	if old.Op == ir.Mul && (centres[0].Is(0) || centres[1].Is(0)) { // weights are finite
 		result.centre = r.Graph.Splat(old, 0)
-	default:
+	} else {
 		result.centre = r.Like(old, centres...)
 	}
 	return result
+}
+
+// sizeOfMoved returns that of an old node whose elements are those of a value of known size, or nil.
+func (r rewriter) sizeOfMoved(old *ir.Node) *size {
+	switch x := r.sizes[old.Args[0]]; {
+	case old.Op == ir.View:
+		return x.mapped(func(part *ir.Node) *ir.Node { return r.Like(old, part) })
+	case old.IsCovered() && len(old.Args) == 1:
+		return x.mapped(func(part *ir.Node) *ir.Node { return r.placed(part, old.Shape, old.Maps[0]) })
+	case old.Op == ir.Append:
+		return x.mapped(func(part *ir.Node) *ir.Node { return r.atEveryStep(old, part) })
+	case old.Op == ir.Where && isBlank(old.Args[1]):
+		return r.sizes[old.Args[2]].masked(true)
+	case old.Op == ir.Where && isBlank(old.Args[2]):
+		return r.sizes[old.Args[1]].masked(true)
+	}
+	return nil
+}
+
+// isBlank reports whether n is what a mask puts in place of a value: 0, or NaN, which has no digits to lose.
+func isBlank(n *ir.Node) bool { return n.Op == ir.Const && (n.Value == 0 || math.IsNaN(n.Value)) }
+
+// atEveryStep extends the size of a stream's new steps to its whole history, if it is the same at each. Else it is nil.
+func (r rewriter) atEveryStep(history, x *ir.Node) *ir.Node {
+	changing := ir.ChangingAxes(x)
+	if slices.Contains(changing, history.Axis) {
+		return nil
+	}
+	return r.View(r.Narrow(x, changing), history.Shape, ir.Select(len(history.Shape), changing...))
 }
 
 // spreadOf returns the size of an operation of x, or of x and y, without its centre.
 func (r rewriter) spreadOf(n *ir.Node, x, y *size) *size {
 	isGate := x.isGate && y.isGate
 	switch n.Op {
-	case ir.View:
-		return &size{spread: r.Like(n, x.spread), isGate: isGate}
 	case ir.Neg:
 		return &size{spread: x.spread, isGate: isGate}
 	case ir.Tanh, ir.Sigmoid, ir.Erf:

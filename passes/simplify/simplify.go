@@ -122,6 +122,8 @@ func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 		return y
 	case op == ir.Where && x.Op == ir.Const:
 		return args[1]
+	case op == ir.Where && isNegation(x):
+		return s.elementwise(op, y.Type, []*ir.Node{x.Args[0].Args[0], y, args[1]})
 	case op == ir.Where && x.Op == ir.View && IsOuterComparison(x.Args[0]):
 		// Comparing again is cheaper than keeping a causal mask, which is as large as the scores of a head.
 		mask := x.Args[0]
@@ -129,6 +131,11 @@ func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 		return s.Graph.Apply(ir.Where, inline, args[1], y)
 	}
 	return nil
+}
+
+// isNegation reports whether n is "not", as the library spells that.
+func isNegation(n *ir.Node) bool {
+	return n.Op == ir.Less && n.Args[1].Is(1) && n.Args[0].Op == ir.Cast && n.Args[0].Args[0].Type == ir.Bool
 }
 
 // IsOuterComparison reports whether n compares each element of one tensor with each of another.

@@ -23,7 +23,7 @@ func (e *Engine) Targets() ([]string, error) {
 	matters := map[isa.Skill]bool{
 		isa.Plain: true,
 		isa.Words: slices.ContainsFunc(nodes, func(n *ir.Node) bool { return n.Type.Size() == 1 }),
-		isa.Pairs: pairing.Applies(e.model),
+		isa.Pairs: pairing.Count(e.model) > 0,
 	}
 	return slices.DeleteFunc(reply.Targets, func(name string) bool { return !matters[codegen.SkillOf(name)] }), err
 }

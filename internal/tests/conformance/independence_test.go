@@ -62,6 +62,7 @@ func independences(c chooser) []independence {
 		causal("delayed", "2, 12", fmt.Sprintf("pad([[0, 0], [2, 0]]) |> slice(2, 0, %d) |> %s", steps, picture)),
 		causal("recurrent", "8", "conv(32, 1) |> causal_conv(32, 3) |> transpose |> gru(8) |> transpose"),
 		causal("attending", "8", "transpose |> encoder(2, 16, causal: true) |> transpose"),
+		causal("paired", "48", "upsample(2) |> transpose |> encoder(1, 16, causal: true, norm_first: true) |> transpose |> avgpool(2)"),
 		padded("keys", "8", "output y = attention(conv(x, 8, 1)[:, :4] |> transpose, 2, transpose(x), padding: 1 - valid) |> transpose"),
 		padded("pooled", "8", "h = x |> conv(32, 1) |> conv(32, 5)\noutput y = sum(where(valid[4:], h, 0), 1, keep: true)"),
 		padded("lines", "2, 12", "output y = where(valid, x, 0) |> "+picture),
