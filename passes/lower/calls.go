@@ -32,8 +32,8 @@ func (l *lowerer) planCalls(p *plan.Program) {
 			}
 		}
 		for _, node := range stage.Body {
-			if loop, _ := node.(*plan.Loop); loop.IsOverBatch() {
-				fetchExamples(l.machine, loop)
+			if loop, _ := node.(*plan.Loop); takesBlocks(loop) {
+				fetchNextBlock(l.machine, loop)
 			}
 		}
 	}

@@ -38,44 +38,66 @@ func fetchWeights(step *plan.Step, operand int) {
 	step.Operands = append(step.Operands, step.Operands[operand])
 }
 
-// batchTensor is a tensor of which each turn of a loop over the batch takes a few examples.
-type batchTensor struct {
-	*plan.Buffer
-	element ir.Type
-	stride  int // between examples, in elements
+// takesBlocks reports whether a loop, which may be nil, takes a few examples or a few rows in each turn.
+func takesBlocks(loop *plan.Loop) bool {
+	return loop != nil && len(loop.Axes) == 1 && !loop.IsRecurrence()
 }
 
-// fetchExamples shares out, among the products of a loop, the tensors that its next few examples will read and write.
-func fetchExamples(m *plan.Machine, loop *plan.Loop) {
-	const mostStreams = 3
-	steps, examples := plan.Steps(loop.Body), loop.Axes[0].Block
-	var tensors []batchTensor
-	for _, step := range steps {
+// blockedTensor is a tensor of which each turn of a loop takes a block in one piece.
+type blockedTensor struct {
+	*plan.Buffer
+	element ir.Type
+	stride  int // along the loop's axis, in elements
+}
+
+func blockedTensors(loop *plan.Loop) (tensors []blockedTensor) {
+	for _, step := range plan.Steps(loop.Body) {
 		for i, at := range step.Operands {
 			t := step.Kernel.Operands[i].Type
-			if tensor := (batchTensor{at.Buffer, t, at.Steps[0] / t.Size()}); at.Region == plan.PerExample && !slices.Contains(tensors, tensor) {
+			tensor := blockedTensor{at.Buffer, t, at.Steps[0] / t.Size()}
+			if liesInBlocks(loop, at) && !slices.Contains(tensors, tensor) {
 				tensors = append(tensors, tensor)
 			}
 		}
 	}
+	return tensors
+}
+
+// liesInBlocks reports whether a loop's axis is the outermost of some memory that a call writes.
+func liesInBlocks(loop *plan.Loop, at plan.Address) bool {
+	if loop.IsOverBatch() {
+		return at.Region == plan.PerExample
+	}
+	return at.Region == plan.Scratch && 2*at.Steps[0]*loop.Axes[0].Size > at.Size
+}
+
+// fetchNextBlock shares out, among the products of a loop, the tensors that its next turn will read and write.
+func fetchNextBlock(m *plan.Machine, loop *plan.Loop) {
+	const mostStreams = 3
+	tensors, steps := blockedTensors(loop), plan.Steps(loop.Body)
+	if !loop.IsOverBatch() {
+		slices.Reverse(steps) // the weights that a block of rows meets would push out what came early
+	}
 	for _, step := range steps {
 		k := step.Kernel
-		if !k.IsProduct() || len(k.Outer) == 0 || k.Axes[k.Outer[0]].Symbol != ir.BatchSize {
+		if !k.IsProduct() || len(k.Outer) == 0 || k.Axes[k.Outer[0]].Within != 1 {
 			continue
 		}
-		room := terms(k) / examples / int(m.FarCache/m.Arithmetic) // the elements that arrive meanwhile
+		room := terms(k) / k.Axes[k.Outer[0]].Size / int(m.FarCache/m.Arithmetic) // the elements that arrive meanwhile
 		for streams := 0; streams < mostStreams && len(tensors) > 0 && tensors[0].stride <= 2*room; streams++ {
-			fetchExample(step, tensors[0], examples)
+			fetchBlock(step, tensors[0], loop.Axes[0].Block)
 			room -= tensors[0].stride
 			tensors = tensors[1:]
 		}
 	}
 }
 
-// fetchExample gives each call of a step its share of the next examples of a tensor.
-func fetchExample(step *plan.Step, t batchTensor, examples int) {
-	k, share := step.Kernel, examples*t.stride
-	ahead := plan.Operand{Type: t.element, Layout: plan.Layout{Strides: make([]int, len(k.Axes))}, Prefetch: plan.Prefetch{Lead: share, Extent: share}}
+// fetchBlock gives each call of a step its share of the next block of a tensor.
+func fetchBlock(step *plan.Step, t blockedTensor, block int) {
+	k := step.Kernel
+	share := k.Axes[k.Outer[0]].Size * t.stride
+	ahead := plan.Operand{Type: t.element, Layout: plan.Layout{Strides: make([]int, len(k.Axes))}}
+	ahead.Prefetch = plan.Prefetch{Lead: block * t.stride, Extent: share}
 	at := plan.Address{Buffer: t.Buffer}
 	at.Steps[0] = ahead.Bytes(t.stride)
 	for _, i := range k.Outer {
