@@ -99,6 +99,9 @@ func summarise(s *plan.Step) string {
 	if s.IsShared {
 		words = append(words, "+shared")
 	}
+	if k.Sparsity != plan.Dense {
+		words = append(words, "+sparse")
+	}
 	if k.Alternates {
 		words = append(words, "+alternates")
 	}

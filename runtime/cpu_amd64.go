@@ -9,7 +9,7 @@ func enabledState() uint32
 func Targets() []Target {
 	const (
 		avx        = 1<<12 | 1<<27 | 1<<28 | 1<<29 // leaf 1, ECX: FMA, OSXSAVE, AVX and F16C
-		avx2       = 1 << 5                        // leaf 7, EBX
+		avx2       = 1<<3 | 1<<5                   // leaf 7, EBX: BMI1 and AVX2
 		avx512     = 1<<16 | 1<<17 | 1<<30 | 1<<31 // leaf 7, EBX: F, DQ, BW and VL
 		avx512VNNI = 1 << 11                       // leaf 7, ECX
 		avxVNNI    = 1 << 4                        // leaf 7.1, EAX

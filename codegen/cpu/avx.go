@@ -76,7 +76,7 @@ func (set *avx) target() Target {
 		Name: set.name, Doc: set.doc, Arch: "amd64",
 		ISA: vector.ISA{
 			Lanes: set.lanes, Registers: set.registers, Dot: vector.DotByPairs,
-			CanFlush: true, LoadsHalves: true, Permutes: true, Estimates: estimates,
+			CanFlush: true, HasMarks: true, LoadsHalves: true, Permutes: true, Estimates: estimates,
 		},
 		Extensions: set.extensions,
 		NewFile:    set.newFile,

@@ -54,7 +54,7 @@ func newAllocator(f *vector.Func, registers int) *allocator {
 			a.values[in.Dst].pinnedUntil = i
 		case in.Op == vector.Move:
 			started[in.Dst] = true
-		case in.Op == vector.End:
+		case in.Op == vector.End, in.Op == vector.EndMarks:
 			lastEnd = i
 		}
 	}

@@ -13,6 +13,9 @@ type scalar struct {
 	number    int
 }
 
+// presentMark counts the elements before the one that an EachMark has come to.
+var presentMark = scalar{true, none}
+
 // rankScalars returns a function's scalars, those that its inner loops use first.
 func rankScalars(f *vector.Func) []scalar {
 	weights, weight := map[scalar]float64{}, 1.0
@@ -34,6 +37,14 @@ func rankScalars(f *vector.Func) []scalar {
 		case vector.End:
 			count(scalar{true, in.Counter})
 			weight /= 8
+		case vector.EachMark:
+			weight *= 8
+		case vector.EndMarks:
+			count(scalar{true, in.Counter})
+			count(presentMark)
+			weight /= 8
+		case vector.Mark, vector.LoadMarks, vector.CopyMarks:
+			count(scalar{true, in.Counter})
 		}
 	}
 	slices.SortStableFunc(scalars, func(a, b scalar) int { return cmp.Compare(weights[b], weights[a]) })

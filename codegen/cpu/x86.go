@@ -65,24 +65,21 @@ type x86Func struct {
 	scalars map[scalar]string
 	inAX    *vector.Address // the base that AX holds, if any
 	masked  []int           // the number of lanes that K1, K2 and so on let through
+
+	callersMode int // the slot of the caller's MXCSR, or none
 }
 
 func (file *x86File) Add(name string, f *vector.Func) {
-	x := &x86Func{x86File: file, function: function{allocator: newAllocator(f, file.registers)}, scalars: map[scalar]string{}}
+	x := &x86Func{x86File: file, function: function{allocator: newAllocator(f, file.registers)}, scalars: map[scalar]string{}, callersMode: none}
 	x.fetch, x.spill = x.fetchValue, x.spillRegister
 	x.enter(f)
-	var callersMode int // its slot
 	if f.Flushes {
-		callersMode = x.reserve(wordBytes)
-		x.call(flushDenormals, strconv.Itoa(callersMode))
+		x.callersMode = x.reserve(wordBytes)
+		x.call(flushDenormals, strconv.Itoa(x.callersMode))
 		x.inAX = nil
 	}
 	x.translate(f.Body, x.instruction)
-	if f.Flushes {
-		x.emit("VLDMXCSR", displaced(callersMode, "SP"))
-	}
-	x.emit("VZEROUPPER")
-	x.emit("RET")
+	x.leave()
 
 	masks := ""
 	for i, lanes := range x.masked {
@@ -125,12 +122,24 @@ func (x *x86Func) enter(f *vector.Func) {
 		}
 	}
 	for number, pointer := range f.Pointers {
-		if home, used := x.scalars[scalar{false, number}]; used && pointer.Arg < 0 {
+		switch home, used := x.scalars[scalar{false, number}]; {
+		case !used:
+		case pointer.Local > 0:
+			x.startLocal(home, pointer.Local)
+		case pointer.Arg < 0:
 			x.emit("MOVQ", "$0", home)
-		} else if used {
+		default:
 			x.loadArg(pointersOffset+pointer.Arg*wordBytes, home)
 		}
 	}
+}
+
+func (x *x86Func) leave() {
+	if x.callersMode != none {
+		x.emit("VLDMXCSR", displaced(x.callersMode, "SP"))
+	}
+	x.emit("VZEROUPPER")
+	x.emit("RET")
 }
 
 // arg returns a field of the runtime's Args.
@@ -155,6 +164,9 @@ func (x *x86Func) loadArg(offset int, home string) {
 
 // memory returns the operand for an address, which is good until AX next changes.
 func (x *x86Func) memory(address vector.Address) string {
+	if address.ByMark {
+		return x.byMark(address)
+	}
 	home := x.scalars[scalar{false, address.Pointer}]
 	if address.Scale == 0 && slices.Contains(generalRegisters, home) {
 		return displaced(address.Offset, home)

@@ -13,6 +13,8 @@ import (
 
 func (x *x86Func) instruction(in *vector.Instr) {
 	switch op := in.Op; {
+	case op.NeedsMarks():
+		x.onMarks(in)
 	case op.IsControl():
 		x.control(in)
 	case op == vector.Prefetch:

@@ -54,6 +54,7 @@ func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
 	g.isInPlace = slices.ContainsFunc(k.Stores, g.overwrites)
 	g.startStreams()
 	g.startLookaheads()
+	g.skipZeros()
 	g.walk(g.axes(false), g.results)
 	return g.Finish()
 }

@@ -31,7 +31,7 @@ func NewBuilder(isa ISA, flushes bool) *Builder {
 
 // Pointer adds a pointer and returns its number.
 func (b *Builder) Pointer(arg int) int {
-	b.f.Pointers = append(b.f.Pointers, Pointer{arg})
+	b.f.Pointers = append(b.f.Pointers, Pointer{Arg: arg})
 	return len(b.f.Pointers) - 1
 }
 

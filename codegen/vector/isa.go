@@ -10,6 +10,7 @@ type ISA struct {
 	MaxKeepsNaN bool // Max and Min keep a NaN in their first argument too
 	Estimates   bool // RoughInverseSqrt exists, and refining it beats Sqrt
 	Permutes    bool // Permute exists
+	HasMarks    bool // it can visit just the elements that are not zero
 	LoadsHalves bool // a Load can convert from Float16
 	CanFlush    bool // the target honours Func.Flushes
 }

@@ -77,22 +77,33 @@ const (
 
 	Store // the first Lanes of Args[0] at Address, or their low bits for a narrow Type
 	Prefetch
+	Mark // where the ISA HasMarks: from bit Amount on, marks in Counter the lanes in which its arguments differ; at bit 0, it clears the rest
 
 	Advance   // adds Amount bytes to the pointer of Address
 	AdvanceBy // adds Amount bytes times the call's Word
 	Count     // sets Counter to Amount, or to the call's Word if Amount is 0
 	Loop      // repeats up to the matching End while Counter >= Amount, subtracting Amount each time
 	End
+
+	// Only an ISA that HasMarks has these.
+	LoadMarks // sets Counter to the int32 at Address
+	CopyMarks // sets Counter to the counter Amount
+	EachMark  // repeats up to the matching EndMarks for each mark of Counter; it is never inside another
+	EndMarks
+	If // skips to the matching EndIf unless Counter >= Amount
+	EndIf
+	Return
 )
 
 // Value names a vector. Only those that Move starts live across Loop and End.
 type Value int
 
 // Address is Offset bytes beyond a pointer. If Scale is not 0, it lies further on by Scale bytes
-// times the int32 that is ViaOffset bytes beyond the pointer Via.
+// times the int32 that is ViaOffset bytes beyond the pointer Via, or times the number of the present mark.
 type Address struct {
 	Pointer, Offset       int
 	Via, ViaOffset, Scale int
+	ByMark                bool
 }
 
 // Word is an element of the runtime's Args, for one of the ranges that the runtime loops over.
@@ -127,7 +138,8 @@ type Instr struct {
 
 // Pointer is a scalar that walks memory.
 type Pointer struct {
-	Arg int // which of the call's pointers it starts at, or -1 for one that counts from 0
+	Arg   int // which of the call's pointers it starts at, or -1 for one that counts from 0
+	Local int // if not 0, it starts at so many bytes of its own instead; only where the ISA HasMarks
 }
 
 // Func is a kernel for one ISA.
@@ -162,8 +174,8 @@ func (op Op) IsSelect() bool { return IfLess <= op && op <= IfIntEqual }
 // Pointers returns the pointers that the instruction uses.
 func (in *Instr) Pointers() []int {
 	switch in.Op {
-	case Load, Position, Gather, Store, Prefetch, Advance, AdvanceBy:
-		if in.Address.Scale != 0 {
+	case Load, Position, Gather, Store, Prefetch, Advance, AdvanceBy, LoadMarks:
+		if in.Address.Scale != 0 && !in.Address.ByMark {
 			return []int{in.Address.Pointer, in.Address.Via}
 		}
 		return []int{in.Address.Pointer}

@@ -123,7 +123,10 @@ func (l *lowerer) group(g *fuse.Group, in *tile.Loop) []plan.Node {
 	if g.Behind.Length.Varies() {
 		return []plan.Node{b.farMargin()}
 	}
-	return append(b.skipZeros(), b.finish())
+	scan := b.skipZeros()
+	step := b.finish()
+	b.noteSparsity(step.Kernel)
+	return append(scan, step)
 }
 
 // farMargin finishes the step that fills what lies behind a run-time length. Its only operand moves with that.

@@ -19,6 +19,8 @@ type Kernel struct {
 
 	Choices ir.Dim // of a scatter: the axis of the result that its indices choose along
 
+	Sparsity Sparsity // of a product
+
 	Accumulates bool   // the stores add to what is in memory
 	Alternates  bool   // the outermost loop runs backwards on every other step of time
 	IsPaired    bool   // a target may take the terms of its sum in pairs; see ir.Graph.Paired

@@ -64,6 +64,9 @@ func (k *Kernel) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\tfor %v, outer %v, vector %d, accumulates %t, alternates %t, training %t, one thread %t\n",
 		k.Axes, k.Outer, k.Vector, k.Accumulates, k.Alternates, k.Training, k.OneThread)
+	if k.Sparsity != Dense {
+		b.WriteString("\tmay skip zeros\n")
+	}
 	for i, operand := range k.Operands {
 		fmt.Fprintf(&b, "\tp%d %s strides %v", i, operand.Type, operand.Strides)
 		if operand.Panel.Width > 0 {

@@ -1,0 +1,48 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/netc/netc/codegen/vector"
+	"github.com/netc/netc/internal/ints"
+)
+
+// This file finds the zeros of an input that is contiguous along its rows.
+
+// transposedRuns takes whole runs of the depth, and then all that is left in one.
+func (s *skipper) transposedRuns(rows int) {
+	depth, length := s.k.Axes[s.Depth], 0
+	if !depth.IsOuter() {
+		length = depth.Size
+	}
+	s.counting(s.Depth, length, func(left int) {
+		s.loop(left, s.Depth, vector.MostMarks, func() {
+			s.Emit(vector.Instr{Op: vector.Count, Counter: s.present, Amount: vector.MostMarks})
+			s.transposedRun(s.present, rows)
+			s.move(s.Depth, -vector.MostMarks) // the loop moves on
+		})
+		if length == 0 || length%vector.MostMarks != 0 {
+			s.ifAtLeast(left, 1, func() { s.transposedRun(left, rows) })
+		}
+	})
+}
+
+// transposedRun moves past the terms that a counter holds. It finds their marks with a row in each lane,
+// by shifting them in from the top, so they are the last terms of a whole run.
+func (s *skipper) transposedRun(terms, rows int) {
+	marks := make([]vector.Value, ints.CeilDiv(rows, s.Lanes))
+	for i := range marks {
+		marks[i] = s.start(s.Int(0))
+	}
+	s.loop(terms, s.Depth, 1, func() {
+		for i, x := range s.vectors(s.input, s.origin(), s.row, rows) {
+			mark := s.Do(vector.IfEqual, x, s.Float(0), s.Float(0), s.Int(math.MinInt32))
+			s.Reset(marks[i], s.Do(vector.Xor, s.Shift(vector.ShiftRight, marks[i], 1), mark))
+		}
+	})
+	s.storeVectors(s.address(s.marks, s.origin()), marks)
+	s.piece[s.Depth] = vector.MostMarks
+	s.move(s.Depth, -vector.MostMarks)
+	s.run(rows)
+	s.move(s.Depth, vector.MostMarks)
+}

@@ -1,0 +1,70 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/fuse"
+	"github.com/netc/netc/passes/plan"
+)
+
+const (
+	leastSparseTerms    = 64  // at which skipping zeros pays for the trip that the sums make through memory
+	leastSparseFeatures = 256 // of an input; fewer are mostly measurements, as the steps of a sequence are
+	farthestZeros       = 6   // operations, enough for a ReLU, a pool, a reshape and dropout
+)
+
+// noteSparsity lets a product of several rows skip the zeros of its input, if that is likely to have many.
+func (b *kernelBuilder) noteSparsity(k *plan.Kernel) {
+	p, ok := k.AsRowProduct()
+	if !ok || b.machine.IsGPU || k.IsPaired || b.group.Reductions[0].Op != ir.Contract {
+		return
+	}
+	n, width := b.group.Reductions[0], b.machine.PanelWidth()
+	input, panel := n.Args[0], n.Args[1]
+	if b.value(input, n.Maps[0]) != p.Input {
+		input, panel = panel, input
+	}
+	if !mayBeSparse(input, farthestZeros) || k.Axes[k.Vector].Span() < width || k.Axes[p.Depth].Span() < leastSparseTerms {
+		return
+	}
+	k.Sparsity = plan.SparseIfFinite
+	if b.isWeights(panel) {
+		k.Sparsity = plan.Sparse
+	}
+	if columns := &k.Axes[k.Vector]; columns.Span() > width {
+		columns.Block = width
+	}
+	if rows := &k.Axes[p.Rows[0]]; rows.Symbol != ir.Static && (rows.Block == 0 || rows.Block > plan.MostSparseRows) {
+		rows.Block = plan.MostSparseRows
+	}
+}
+
+// isWeights reports whether a value is parameters, as they are or with other layers folded in.
+func (b *kernelBuilder) isWeights(n *ir.Node) bool {
+	source := n
+	for source.Op == ir.View || source.Op.OnlyMoves() {
+		source = source.Args[0]
+	}
+	if source.Op == ir.Read {
+		return source.Var.Role == ir.Parameter
+	}
+	return !b.Training && b.Stage[n] == fuse.PrepareStage
+}
+
+// mayBeSparse reports whether much of a value may be zero, as of a ReLU's result, its gradient, and pixels or counts of words.
+// It looks back through a few operations that keep zeros.
+func mayBeSparse(n *ir.Node, operations int) bool {
+	keepsZeros := func(arg *ir.Node) bool { return operations > 0 && mayBeSparse(arg, operations-1) }
+	switch n.Op {
+	case ir.Read:
+		return n.Var.Role == ir.Input && !n.Shape.Varies() && n.Shape.Example().Len() >= leastSparseFeatures
+	case ir.Max, ir.Where:
+		return slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return arg.Is(0) })
+	case ir.Mul:
+		return slices.ContainsFunc(n.Args, keepsZeros)
+	case ir.View, ir.Place, ir.Copy, ir.Min, ir.Div, ir.ReduceMax:
+		return keepsZeros(n.Args[0])
+	}
+	return false
+}
