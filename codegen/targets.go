@@ -66,8 +66,11 @@ func (o Options) architectures() (arches []string) {
 func (o Options) servedBy(t cpu.Target) string {
 	best := portable
 	for _, other := range cpu.Assembly {
-		if other.Arch == t.Arch && other.Lanes <= t.Lanes && o.wants(other.Name) {
+		if other.Arch == t.Arch && o.wants(other.Name) {
 			best = other.Name
+		}
+		if other.Name == t.Name {
+			break
 		}
 	}
 	return best

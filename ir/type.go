@@ -36,6 +36,7 @@ var types = [...]struct {
 	size   int    // in a kernel's memory
 	bits   int    // of an integer
 	signed bool
+	isHalf bool // a float of 16 bits
 }{
 	Float:  {name: "float", code: "F32", size: 4},
 	Bool:   {name: "bool", code: "BOOL", size: 4},
@@ -48,8 +49,8 @@ var types = [...]struct {
 	Uint32: {name: "uint32", code: "U32", size: 4, bits: 32},
 	Uint64: {name: "uint64", code: "U64", size: 8, bits: 64},
 
-	BFloat16: {name: "bfloat16", code: "BF16", size: 2},
-	Float16:  {name: "float16", code: "F16", size: 2},
+	BFloat16: {name: "bfloat16", code: "BF16", size: 2, isHalf: true},
+	Float16:  {name: "float16", code: "F16", size: 2, isHalf: true},
 
 	Uint8x4: {name: "uint8x4", size: 4},
 	Int8x4:  {name: "int8x4", size: 4},
@@ -81,12 +82,20 @@ func (t Type) String() string { return types[t].name }
 // Code returns the type's name in safetensors files.
 func (t Type) Code() string { return types[t].code }
 
+// TypeStoredAs returns the type that has a code, or else Float.
+func TypeStoredAs(code string) Type {
+	for t, row := range types {
+		if row.code == code && code != "" {
+			return Type(t)
+		}
+	}
+	return Float
+}
+
 // TypeOfCode returns the integer type that has a code, and Float for any other.
 func TypeOfCode(code string) Type {
-	for _, t := range IntegerTypes {
-		if t.Code() == code {
-			return t
-		}
+	if t := TypeStoredAs(code); t.IsInteger() {
+		return t
 	}
 	return Float
 }
@@ -104,7 +113,7 @@ func (t Type) IsInteger() bool { return t.Bits() > 0 }
 func (t Type) IsNarrow() bool { return t.Size() < Float.Size() }
 
 // IsHalf reports whether the type is a float of 16 bits.
-func (t Type) IsHalf() bool { return t == BFloat16 || t == Float16 }
+func (t Type) IsHalf() bool { return types[t].isHalf }
 
 // IsWord reports whether an element is WordBytes integers.
 func (t Type) IsWord() bool { return Uint8x4 <= t && t <= Uint4x4 }

@@ -67,7 +67,7 @@ type File interface {
 	Bytes() []byte
 }
 
-// Assembly lists the targets besides portable Go. Within an architecture, the narrowest comes first.
+// Assembly lists the targets besides portable Go. A processor that runs one also runs the earlier ones of its architecture.
 // The runtime's list of targets and its tiles are generated from it.
 var Assembly = []Target{avx2.target(), avx512.target(), neon, wasm}
 

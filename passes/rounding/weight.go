@@ -15,14 +15,12 @@ type weight struct {
 	planes             *ir.Variable // the mask of each code of a byte; nil if a byte has only one
 }
 
-var elementTypes = map[safetensors.DType]ir.Type{
-	safetensors.BF16: ir.BFloat16, safetensors.F16: ir.Float16, safetensors.I8: ir.Int8, safetensors.U8: ir.Uint8,
-}
-
 func (c *compiler) declareWeight(v *ir.Variable, s *safetensors.Storage) {
 	w := &weight{Storage: s, coding: s.Type.Coding()}
-	t := elementTypes[w.coding.DType]
-	w.codes = &ir.Variable{Name: v.Name, Role: v.Role, Type: t, Shape: ir.Dims(s.CodeShape()...), IsShort: s.IsShort && t == ir.Int8, Like: v}
+	w.codes = &ir.Variable{
+		Name: v.Name, Role: v.Role, Like: v,
+		Type: ir.TypeStoredAs(string(w.coding.DType)), Shape: ir.Dims(s.CodeShape()...), IsShort: s.IsShort && s.Type.IsByte(),
+	}
 	if s.Type.IsInteger() {
 		w.scale = c.declareBuffer(v.Name+safetensors.ScaleSuffix, s.ScaleShape(), 1)
 	}
@@ -92,12 +90,14 @@ func (w *weight) decode(g *ir.Graph) *ir.Node {
 	f := w.finer(w.coding.PerByte())
 	spread := func(each *ir.Node) *ir.Node { return g.View(each, f.shape, f.scales) }
 	stored, scale := g.View(g.Read(w.codes), f.shape, f.codes), g.Read(w.scale)
-	x, least, stride := g.Cast(stored, ir.Float), 0.0, 1.0 // of the codes for which the stored numbers stand
+	x := g.Cast(stored, ir.Float)
+	least, stride := 0.0, 1.0 // of the codes for which the stored numbers stand
 	if w.planes != nil {
-		x, least, stride = w.unpack(g, stored, f.plane), float64(w.coding.Least), float64(w.coding.Stride)
+		x = w.unpack(g, stored, f.plane)
+		least, stride = float64(w.coding.Least), float64(w.coding.Stride)
 	}
 	switch {
-	case w.zero != nil && w.Type == safetensors.AsInt8: // a product of integers must see that they are bytes
+	case w.zero != nil && w.Type.IsByte(): // a product of integers must see that they are bytes
 		x = g.Apply(ir.Sub, x, spread(g.Cast(g.Cast(g.Read(w.zero), ir.Int8), ir.Float)))
 	case w.zero != nil:
 		x = g.Apply(ir.Add, x, spread(times(g, plus(g, g.Read(w.zero), -least), -1/stride)))
@@ -165,18 +165,17 @@ func (w *weight) grid(g *ir.Graph, pick func(whole *ir.Node) *ir.Node) (scale, z
 }
 
 // round returns the elements x, which pick takes from the float weight, as they would be decoded from its codes.
-// It follows safetensors.Coded.Round to the bit. Floats of 16 bits are so fine that training ignores them.
+// It is safetensors.Levels.Nearest in the IR, to the bit. Floats of 16 bits are so fine that training ignores them.
 func (w *weight) round(g *ir.Graph, x *ir.Node, pick func(whole *ir.Node) *ir.Node) *ir.Node {
 	if !w.Type.IsInteger() {
 		return x
 	}
 	scale, zero := w.grid(g, pick)
-	low, high := w.Range()
-	least, stride, none := float64(low), float64(w.coding.Stride), g.Splat(x, 0)
+	levels, none := safetensors.LevelsOf[float64](w.Storage), g.Splat(x, 0)
 	steps := g.Apply(ir.Where, g.Apply(ir.Equal, scale, none), none, g.Apply(ir.Div, x, scale))
-	position := times(g, g.Apply(ir.Add, steps, plus(g, zero, stride/2-least)), 1/stride)
-	position = g.Apply(ir.Floor, clamp(g, position, none, g.Splat(x, float64(high-low)/stride)))
-	code := plus(g, times(g, position, stride), least)
+	position := times(g, g.Apply(ir.Add, steps, plus(g, zero, levels.Offset)), levels.PerStride)
+	position = g.Apply(ir.Floor, clamp(g, position, none, g.Splat(x, levels.Last)))
+	code := plus(g, times(g, position, levels.Stride), levels.Least)
 	return straightThrough(g, g.Apply(ir.Mul, g.Apply(ir.Sub, code, zero), scale), x, nil)
 }
 

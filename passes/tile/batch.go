@@ -24,7 +24,7 @@ func SuitsBatchLoop(m *plan.Machine, domain ir.Shape, sharedBytes int) bool {
 }
 
 // overBatch is the strategy that takes a few examples at a time. A use of a sum over the batch, such as batch norm's, ends its run.
-func (t *tiler) overBatch(groups []*fuse.Group) run {
+func (t *tiler) overBatch(groups []*fuse.Group) (run, []*fuse.Group) {
 	r := batchRun{tiler: t, isInside: groupSet{}, isLate: groupSet{}, tensors: map[*ir.Node]bool{}, leastReuse: weightReuse}
 	r.take(groups[0])
 	taken := 1
@@ -32,15 +32,18 @@ func (t *tiler) overBatch(groups []*fuse.Group) run {
 		taken++
 	}
 	if !r.gains() {
-		return run{before: groups[:taken]}
+		return run{before: groups[:taken]}, groups[taken:]
 	}
-	r.loop = &Loop{Axes: []plan.Axis{{Dim: ir.Dim{Size: t.batch, Symbol: ir.BatchSize}, Block: r.block()}}, Along: map[*fuse.Group][]int{}}
+	along := map[*fuse.Group]int{}
 	for _, g := range r.inside {
 		if len(g.Results) > 0 {
-			r.loop.Along[g] = []int{slices.IndexFunc(g.Domain(), isBatch)}
+			along[g] = slices.IndexFunc(g.Domain(), isBatch)
 		}
 	}
-	return r.run
+	batch := ir.Dim{Size: t.batch, Symbol: ir.BatchSize}
+	r.loop = &Loop{}
+	r.loop.cut(cutAxis{plan.Axis{Dim: batch, Block: r.block()}, along})
+	return r.run, groups[taken:]
 }
 
 func isBatch(dim ir.Dim) bool { return dim.Symbol == ir.BatchSize }
@@ -91,7 +94,8 @@ func (r *batchRun) take(g *fuse.Group) bool {
 // admit counts in the memory of a group that has a batch axis, if a few examples are enough for it.
 func (r *batchRun) admit(g *fuse.Group) bool {
 	first := g.Results[0].Value
-	if sumsBatch := len(g.Reductions) > 0 && !first.Shape.HasBatch(); sumsBatch && (!g.Accumulates || first.Type != ir.Float) {
+	sumsBatch := len(g.Reductions) > 0 && !first.Shape.HasBatch()
+	if sumsBatch && (!g.Accumulates || first.Type != ir.Float) {
 		return false // the runtime adds up the threads' sums, as floats
 	}
 	tensors := r.streams(g)

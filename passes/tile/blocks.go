@@ -75,7 +75,7 @@ func (r *rowRun) rowsPerBlock() int {
 func (r *rowRun) loop() *Loop {
 	// The axes along which most is reused come last, and get the rows.
 	slices.SortStableFunc(r.axes, func(x, y commonAxis) int { return cmp.Compare(x.reuse(), y.reuse()) })
-	l := &Loop{Along: map[*fuse.Group][]int{}}
+	var axes []cutAxis
 	rows, blocks, cut := r.rowsPerBlock(), 1, 0
 	for _, c := range slices.Backward(r.axes) {
 		block := c.block(r.machine, rows)
@@ -90,14 +90,13 @@ func (r *rowRun) loop() *Loop {
 			blocks *= ints.CeilDiv(c.Size, block)
 			cut++
 		}
-		l.Axes = slices.Insert(l.Axes, 0, plan.Axis{Dim: c.Dim, Block: block})
-		for g, axis := range c.along {
-			l.Along[g] = slices.Insert(l.Along[g], 0, axis)
-		}
+		axes = slices.Insert(axes, 0, cutAxis{plan.Axis{Dim: c.Dim, Block: block}, c.along})
 	}
 	if blocks < minBlocks || cut > maxRowAxes {
 		return nil
 	}
+	l := &Loop{}
+	l.cut(axes...)
 	return l
 }
 

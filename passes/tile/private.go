@@ -30,7 +30,10 @@ func (t *tiler) findPrivate(bodies [][]Node) map[*ir.Node]Block {
 
 	private := map[*ir.Node]Block{}
 	for n, groups := range users {
-		for l := innermost[groups[0]]; l != nil && n.Op != ir.Read && n.Op != ir.Append && !n.IsAssignment(); l = l.In {
+		if outlivesCall := n.Op == ir.Read || n.Op == ir.Append || n.IsAssignment(); outlivesCall {
+			continue
+		}
+		for l := innermost[groups[0]]; l != nil; l = l.In {
 			if shape := t.blockOf(n, groups, l); shape != nil {
 				private[n] = Block{l, shape}
 				break

@@ -1,7 +1,6 @@
 package tile
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -24,25 +23,29 @@ func (t *tiler) isLarge(n *ir.Node) bool { return n.ExampleBytes() >= t.minTiled
 
 // overRows is the strategy for a tensor of which one example is too large for the cache: Winograd's tiles,
 // attention's scores, the wide middle of a bottleneck. It cuts axes along which no block needs its neighbours.
-func (t *tiler) overRows(groups []*fuse.Group) run {
+func (t *tiler) overRows(groups []*fuse.Group) (run, []*fuse.Group) {
+	skip := run{before: groups[:1]}
 	if !slices.ContainsFunc(t.stored(groups[0]), t.isLarge) {
-		return run{before: groups[:1]}
+		return skip, groups[1:]
 	}
 	r := rowRun{tiler: t, isInside: groupSet{}}
 	taken := r.gather(groups[:min(len(groups), longestRowRun)])
 	if len(r.members) < 2 || !slices.ContainsFunc(r.members[1:], r.readsLargest) {
-		return run{before: groups[:1]}
+		return skip, groups[1:]
 	}
-	loop := r.loop()
-	if loop == nil {
-		return run{before: groups[:1]}
+	found := run{inside: r.members, loop: r.loop()}
+	if found.loop == nil {
+		return skip, groups[1:]
 	}
-	return run{
-		before: slices.DeleteFunc(slices.Clone(taken), func(g *fuse.Group) bool { return r.isInside[g] }),
-		inside: r.members,
-		after:  slices.DeleteFunc(slices.Clone(taken), func(g *fuse.Group) bool { return !r.isInside[g] || len(g.Results) > 0 }),
-		loop:   loop,
+	for _, g := range taken {
+		switch {
+		case !r.isInside[g]:
+			found.before = append(found.before, g)
+		case len(g.Results) == 0:
+			found.after = append(found.after, g)
+		}
 	}
+	return found, groups[len(taken):]
 }
 
 // rowRun is a run that is being gathered.
@@ -86,8 +89,13 @@ func (r *rowRun) gather(groups []*fuse.Group) []*fuse.Group {
 
 // largest returns the tensors for whose sake the loop exists.
 func (r *rowRun) largest() []*ir.Node {
-	most := slices.MaxFunc(r.written, func(x, y *ir.Node) int { return cmp.Compare(x.ExampleBytes(), y.ExampleBytes()) }).ExampleBytes()
-	return slices.DeleteFunc(slices.Clone(r.written), func(n *ir.Node) bool { return !r.isLarge(n) || n.ExampleBytes() < most/4 })
+	const spread = 4 // one that is so many times smaller than another hardly matters to the cache
+	most := 0
+	for _, n := range r.written {
+		most = max(most, n.ExampleBytes())
+	}
+	isMinor := func(n *ir.Node) bool { return !r.isLarge(n) || n.ExampleBytes() < most/spread }
+	return slices.DeleteFunc(slices.Clone(r.written), isMinor)
 }
 
 func (r *rowRun) readsLargest(g *fuse.Group) bool {
@@ -109,7 +117,8 @@ func (r *rowRun) admit(g *fuse.Group) bool {
 		return false
 	}
 	longer := rowRun{tiler: r.tiler, isInside: r.isInside, members: append(slices.Clip(r.members), g)}
-	longer.written = slices.Concat(r.written, slices.DeleteFunc(r.stored(g), func(n *ir.Node) bool { return slices.Contains(r.written, n) }))
+	isWritten := func(n *ir.Node) bool { return slices.Contains(r.written, n) }
+	longer.written = slices.Concat(r.written, slices.DeleteFunc(r.stored(g), isWritten))
 	for axis, dim := range g.Domain() {
 		if common, ok := r.extend(g, axis); ok {
 			longer.axes = append(longer.axes, common)
@@ -130,9 +139,11 @@ func (t *tiler) isSharedProduct(g *fuse.Group) bool {
 	const denseAxes = 4 // the batch, time, and features in and out
 	domain := g.Domain()
 	isLargeWeights := func(rd fuse.Read) bool {
-		return t.Stage[rd.Node] == fuse.PrepareStage && t.ArrangementOf(rd.Node).HasPanels() && rd.Node.Bytes() > t.machine.CacheShare
+		isPacked := t.Stage[rd.Node] == fuse.PrepareStage && t.ArrangementOf(rd.Node).HasPanels()
+		return isPacked && rd.Node.Bytes() > t.machine.CacheShare
 	}
-	return domain.SpansBatch() && domain.Varies() && len(domain.NonUnitAxes()) == denseAxes && slices.ContainsFunc(g.Reads, isLargeWeights)
+	isDenseOnSequences := domain.SpansBatch() && domain.Varies() && len(domain.NonUnitAxes()) == denseAxes
+	return isDenseOnSequences && slices.ContainsFunc(g.Reads, isLargeWeights)
 }
 
 // stillFits reports whether the smallest block stays near the size of the cache, though fewer axes are cut than before.

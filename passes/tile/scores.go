@@ -11,28 +11,30 @@ import (
 	"github.com/netc/netc/passes/scores"
 )
 
-// aroundScores gives each matrix of scores a loop over blocks of its queries, and leaves the other groups to some strategies.
-func (t *tiler) aroundScores(groups []*fuse.Group, strategies []strategy) (body []Node) {
-	var all []*scoresRun
+// overQueries returns the strategy that gives each matrix of scores in a stage a loop over blocks of its queries.
+func (t *tiler) overQueries(stage []*fuse.Group) strategy {
+	var waiting []*scoresRun
 	isScores := groupSet{}
 	for _, matrix := range t.Scores {
 		r := t.newScoresRun(matrix)
 		maps.Copy(isScores, r.isInside)
-		all = append(all, r)
+		waiting = append(waiting, r)
 	}
-	slices.SortStableFunc(all, func(a, b *scoresRun) int { return cmp.Compare(a.end(groups), b.end(groups)) })
-	for _, r := range all {
-		before, after, ok := r.separate(groups, isScores)
-		if !ok {
-			continue
+	slices.SortStableFunc(waiting, func(a, b *scoresRun) int { return cmp.Compare(a.end(stage), b.end(stage)) })
+	return func(groups []*fuse.Group) (run, []*fuse.Group) {
+		for len(waiting) > 0 {
+			r := waiting[0]
+			waiting = waiting[1:]
+			before, after, ok := r.separate(groups, isScores)
+			if !ok {
+				continue
+			}
+			if loop := r.loop(); loop != nil {
+				return run{before: before, inside: r.members, loop: loop, isInnermost: true}, after
+			}
 		}
-		if loop := r.loop(); loop != nil {
-			body = append(body, nested(before, nil, strategies)...)
-			body = append(body, Node{Loop: loop})
-			groups = after
-		}
+		return run{before: groups}, nil
 	}
-	return append(body, nested(groups, nil, strategies)...)
 }
 
 // spares reports whether one of a loop's axes leaves tensors whole: a band's keys may be all, and one query is.
@@ -76,8 +78,11 @@ func (r *scoresRun) separate(groups []*fuse.Group, isScores groupSet) (before, a
 	end := r.end(groups)
 	isNeeded, isAfter := maps.Clone(r.isInside), groupSet{}
 	for _, g := range slices.Backward(groups[:end]) {
-		for i := 0; isNeeded[g] && i < len(g.After); i++ {
-			isNeeded[g.After[i]] = true
+		if !isNeeded[g] {
+			continue
+		}
+		for _, earlier := range g.After {
+			isNeeded[earlier] = true
 		}
 	}
 	for _, g := range groups[:end] {
@@ -122,8 +127,8 @@ func (r *scoresRun) trace(axis int) commonAxis {
 }
 
 // cut returns an axis for the loop, unless some member needs it whole. Its blocks take turns if they add to the same sums.
-func (r *scoresRun) cut(c commonAxis, block int) (axis plan.Axis, ok bool) {
-	axis = plan.Axis{Dim: c.Dim, Block: block}
+func (r *scoresRun) cut(c commonAxis, block int) (axis cutAxis, ok bool) {
+	axis = cutAxis{plan.Axis{Dim: c.Dim, Block: block}, c.along}
 	for _, g := range r.members {
 		switch along := c.along[g]; {
 		case c.IsUnit():
@@ -141,19 +146,16 @@ func (r *scoresRun) cut(c commonAxis, block int) (axis plan.Axis, ok bool) {
 
 // loop takes one example and one head at a time, and a block of their queries. It returns nil if it cannot.
 func (r *scoresRun) loop() *Loop {
-	type taken struct {
-		plan.Axis
-		commonAxis
-	}
-	var axes []taken
+	const mostHeadAxes = plan.MaxLoopAxes - 2 // the queries and the keys follow
+	var axes []cutAxis
 	for _, axis := range r.Shape.NonUnitAxes() {
 		// The heads of a group are the only rows that one query offers for its keys.
 		if axis == r.Queries || axis == r.Keys || r.HasOneQuery() && len(axes) > 0 {
 			continue
 		}
 		c := r.trace(axis)
-		if one, ok := r.cut(c, 1); ok && len(axes) < plan.MaxLoopAxes-2 {
-			axes = append(axes, taken{one, c})
+		if one, ok := r.cut(c, 1); ok && len(axes) < mostHeadAxes {
+			axes = append(axes, one)
 		} else if isBatch(c.Dim) {
 			return nil
 		}
@@ -163,23 +165,18 @@ func (r *scoresRun) loop() *Loop {
 	if !ok {
 		return nil
 	}
-	slices.SortStableFunc(axes, func(a, b taken) int { return cmp.Compare(a.Kind, b.Kind) })
+	slices.SortStableFunc(axes, func(a, b cutAxis) int { return cmp.Compare(a.Kind, b.Kind) })
 	if len(axes) > 0 {
 		block.Kind = max(block.Kind, axes[len(axes)-1].Kind) // threads share only the leading axes
 	}
-	axes = append(axes, taken{block, queries})
+	axes = append(axes, block)
 
-	l := &Loop{Along: map[*fuse.Group][]int{}, Body: leaves(r.members)}
+	l := &Loop{}
 	if keys := r.trace(r.Keys); r.Band != nil && r.canNarrow(keys) {
 		l.Band = &plan.Band{From: r.Band.From, To: r.Band.To, Grain: r.grain(keys)}
-		axes = append(axes, taken{plan.Axis{Dim: keys.Dim, Kind: block.Kind, Block: keys.Size}, keys})
+		axes = append(axes, cutAxis{plan.Axis{Dim: keys.Dim, Kind: block.Kind, Block: keys.Size}, keys.along})
 	}
-	for _, axis := range axes {
-		l.Axes = append(l.Axes, axis.Axis)
-		for g, along := range axis.along {
-			l.Along[g] = append(l.Along[g], along)
-		}
-	}
+	l.cut(axes...)
 	return l
 }
 
@@ -190,7 +187,10 @@ func (r *scoresRun) canNarrow(keys commonAxis) bool {
 		leavesGaps := func(result fuse.Result) bool {
 			return !r.Has(result.Value) && !g.Accumulates && g.ResultMap().Uses(keys.along[g])
 		}
-		return keys.along[g] != nowhere && (slices.ContainsFunc(g.Reductions, isForeign) || slices.ContainsFunc(g.Results, leavesGaps))
+		if keys.along[g] == nowhere {
+			return false
+		}
+		return slices.ContainsFunc(g.Reductions, isForeign) || slices.ContainsFunc(g.Results, leavesGaps)
 	})
 }
 

@@ -35,20 +35,39 @@ type Loop struct {
 	Body     []Node
 }
 
+// cutAxis is an axis of a loop, and the axis of each group's domain that it is.
+type cutAxis struct {
+	plan.Axis
+	along map[*fuse.Group]int
+}
+
+// cut gives a loop its axes, the outermost first.
+func (l *Loop) cut(axes ...cutAxis) {
+	l.Along = map[*fuse.Group][]int{}
+	for _, axis := range axes {
+		l.Axes = append(l.Axes, axis.Axis)
+		for g, along := range axis.along {
+			l.Along[g] = append(l.Along[g], along)
+		}
+	}
+}
+
 // Block is as much of a tensor as one turn of a loop needs.
 type Block struct {
 	Loop  *Loop
 	Shape ir.Shape
 }
 
-// run is some groups from the start of a list, sorted into a loop and those that run once, around it.
+// run is some groups, sorted into a loop and those that run once, around it.
 type run struct {
 	before, inside, after []*fuse.Group
 	loop                  *Loop // nil if they gain nothing from one
+	isInnermost           bool  // no other strategy may put a loop inside it
 }
 
-// strategy finds the first run of some groups.
-type strategy func(groups []*fuse.Group) run
+// strategy finds the first run of some groups, and returns those that it has still to look at.
+// Strategies differ only in which groups share a loop, and in its axes and blocks.
+type strategy func(groups []*fuse.Group) (first run, rest []*fuse.Group)
 
 // tiler holds what the strategies share.
 type tiler struct {
@@ -66,21 +85,24 @@ func Program(f *fuse.Fusion, m *plan.Machine, batch int, training bool) *Nest {
 			t.users[n] = append(t.users[n], g)
 		}
 	}
-	var strategies []strategy
-	switch {
-	case m.IsGPU: // its kernels take whole tensors
-	case training:
-		strategies = []strategy{t.overBatch, t.overRows}
-	default:
-		strategies = []strategy{t.overRows}
-	}
 	nest := &Nest{Fusion: f}
 	for _, stage := range f.Stages {
-		body, _ := withClears(t.aroundScores(stage.Groups, strategies), nil)
+		body, _ := withClears(nested(stage.Groups, nil, t.strategies(stage.Groups, training)), nil)
 		nest.Bodies = append(nest.Bodies, body)
 	}
 	nest.Private = t.findPrivate(nest.Bodies)
 	return nest
+}
+
+// strategies returns those for the groups of a stage, in the order in which they choose.
+func (t *tiler) strategies(stage []*fuse.Group, training bool) []strategy {
+	switch {
+	case t.machine.IsGPU: // its other kernels take whole tensors
+		return []strategy{t.overQueries(stage)}
+	case training:
+		return []strategy{t.overQueries(stage), t.overBatch, t.overRows}
+	}
+	return []strategy{t.overQueries(stage), t.overRows}
 }
 
 // nested returns some groups in the loops that each strategy finds, the first one's outermost.
@@ -90,16 +112,21 @@ func nested(groups []*fuse.Group, in *Loop, strategies []strategy) (body []Node)
 	}
 	var between []*fuse.Group
 	for len(groups) > 0 {
-		r := strategies[0](groups)
-		groups = groups[len(r.before)+len(r.inside)+len(r.after):]
+		r, rest := strategies[0](groups)
+		groups = rest
 		between = append(between, r.before...)
-		if r.loop != nil {
-			r.loop.In = in
-			r.loop.Body = nested(r.inside, r.loop, strategies[1:])
-			body = append(body, nested(between, in, strategies[1:])...)
-			body = append(body, Node{Loop: r.loop})
-			between = r.after
+		if r.loop == nil {
+			continue
 		}
+		inner := strategies[1:]
+		if r.isInnermost {
+			inner = nil
+		}
+		r.loop.In = in
+		r.loop.Body = nested(r.inside, r.loop, inner)
+		body = append(body, nested(between, in, strategies[1:])...)
+		body = append(body, Node{Loop: r.loop})
+		between = r.after
 	}
 	return append(body, nested(between, in, strategies[1:])...)
 }
@@ -118,11 +145,12 @@ func leaves(groups []*fuse.Group) (body []Node) {
 }
 
 func recurrence(steps []*fuse.Group) *Loop {
-	time := plan.Axis{Dim: steps[0].Loop.Steps, Kind: plan.Sequential, Block: 1}
-	l := &Loop{Axes: []plan.Axis{time}, Reversed: steps[0].Loop.Reversed, Along: map[*fuse.Group][]int{}, Body: leaves(steps)}
+	l := &Loop{Reversed: steps[0].Loop.Reversed, Body: leaves(steps)}
+	along := map[*fuse.Group]int{}
 	for _, node := range l.Body {
-		l.Along[node.Group] = []int{node.Group.TimeAxis()}
+		along[node.Group] = node.Group.TimeAxis()
 	}
+	l.cut(cutAxis{plan.Axis{Dim: steps[0].Loop.Steps, Kind: plan.Sequential, Block: 1}, along})
 	return l
 }
 

@@ -37,7 +37,8 @@ func (s *Storage) eachSlot(visit func(slot)) {
 				element++
 				leftInChannel--
 				if leftInChannel == 0 {
-					channel, leftInChannel = (channel+1)%channels, perChannel
+					channel = (channel + 1) % channels
+					leftInChannel = perChannel
 				}
 			}
 		}
@@ -92,7 +93,8 @@ func (s *Storage) Wrap(codes []int8, scales, zeros []float32) (Coded, error) {
 		return Coded{}, err
 	}
 	coding, groups := s.Type.Coding(), elementsOf(s.ScaleShape())
-	if !s.Type.IsInteger() || len(codes) != elementsOf(s.Shape) || len(scales) != groups || s.HasZeros != (zeros != nil) || s.HasZeros && len(zeros) != groups {
+	zerosFit := !s.HasZeros && zeros == nil || s.HasZeros && len(zeros) == groups
+	if !s.Type.IsInteger() || len(codes) != elementsOf(s.Shape) || len(scales) != groups || !zerosFit {
 		return Coded{}, fmt.Errorf("%d codes, %d scales and %d zero points do not make %s", len(codes), len(scales), len(zeros), s.describe())
 	}
 	if err := s.checkZeros(zeros); err != nil {
@@ -112,7 +114,7 @@ func (s *Storage) Wrap(codes []int8, scales, zeros []float32) (Coded, error) {
 // checkZeros returns an error for a zero point of int8 that is not itself a byte, as exact products need.
 func (s *Storage) checkZeros(zeros []float32) error {
 	for _, zero := range zeros {
-		if s.Type == AsInt8 && zero != float32(int8(zero)) {
+		if zero != float32(int8(zero)) && s.Type.IsByte() {
 			return fmt.Errorf("the zero point %v is not an int8", zero)
 		}
 	}
@@ -123,7 +125,8 @@ func (s *Storage) checkZeros(zeros []float32) error {
 func (c Coded) checkCodes() (err error) {
 	coding := c.Type.Coding()
 	least, greatest := c.Range()
-	if (greatest-least)/coding.Stride+1 == 1<<coding.Bits || coding.Bits == 8 && areShort(c.Data) {
+	allBitsAreCodes := (greatest-least)/coding.Stride+1 == 1<<coding.Bits
+	if allBitsAreCodes || coding.Bits == 8 && greatest == ShortLimit && areShort(c.Data) {
 		return nil
 	}
 	c.eachSlot(func(at slot) {
@@ -168,17 +171,14 @@ func (c Coded) Round(values []float32) {
 		coding.DType.putFloats(c.Data, values)
 		return
 	}
-	least, greatest := c.Range()
-	stride, last := float32(coding.Stride), float32((greatest-least)/coding.Stride)
+	levels := LevelsOf[float32](c.Storage)
 	clear(c.Data)
 	c.eachSlot(func(at slot) {
 		steps := values[at.element] / c.Scales[at.group]
 		if math.IsNaN(float64(steps)) {
 			steps = 0
 		}
-		// Training spells the same in the IR, where a test holds it to this.
-		position := (steps + (c.zero(at.group) + (stride/2 - float32(least)))) / stride
-		coding.put(c.Data, at, least+coding.Stride*int(min(max(position, 0), last)))
+		coding.put(c.Data, at, int(levels.Nearest(steps, c.zero(at.group))))
 	})
 }
 

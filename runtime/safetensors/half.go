@@ -23,30 +23,37 @@ const floatInfinity = 0x7f800000
 
 // narrowBrain converts to bfloat16, which is the upper half of a float32.
 func narrowBrain(value float32) uint16 {
-	const infinity, quiet = 0x7f80, 0x40
+	const infinity = 0x7f80
 	sign, magnitude := splitSign(value)
-	switch {
-	case magnitude > floatInfinity:
-		return sign | infinity | quiet
-	case magnitude == floatInfinity:
-		return sign | infinity
+	if magnitude >= floatInfinity {
+		return sign | narrowNotFinite(magnitude, infinity)
 	}
 	return sign | uint16(min(shiftToEven(magnitude, 16), infinity-1))
 }
 
 // narrowHalf converts to an IEEE 754 binary16 number.
 func narrowHalf(value float32) uint16 {
-	const infinity, quiet, leastNormal, rebias = 0x7c00, 0x200, 113 << 23, 112 << 23
+	const (
+		infinity    = 0x7c00
+		rebias      = (127 - 15) << 23
+		leastNormal = rebias + 1<<23
+	)
 	sign, magnitude := splitSign(value)
 	switch {
-	case magnitude > floatInfinity:
-		return sign | infinity | quiet
-	case magnitude == floatInfinity:
-		return sign | infinity
+	case magnitude >= floatInfinity:
+		return sign | narrowNotFinite(magnitude, infinity)
 	case magnitude < leastNormal:
 		return sign | uint16(math.RoundToEven(float64(math.Float32frombits(magnitude))*0x1p24))
 	}
 	return sign | uint16(min(shiftToEven(magnitude-rebias, 13), infinity-1))
+}
+
+// narrowNotFinite returns a format's infinity or, with the first bit of the mantissa too, its quiet NaN.
+func narrowNotFinite(magnitude uint32, infinity uint16) uint16 {
+	if magnitude == floatInfinity {
+		return infinity
+	}
+	return infinity | infinity>>1
 }
 
 func splitSign(value float32) (sign uint16, magnitude uint32) {

@@ -30,7 +30,7 @@ type Coding struct {
 	Least, Greatest, Stride int
 }
 
-// Codings has a row for each stored type.
+// Codings has a row for each stored type, the widest first. What else the compiler needs to know of an integer type follows from its row.
 var Codings = []Coding{
 	{AsFloat32, F32, 32, 0, 0, 0},
 	{AsBFloat16, BF16, 16, 0, 0, 0},
@@ -53,6 +53,9 @@ func (t StoredType) Coding() Coding {
 
 // IsInteger reports whether the type holds codes, which need scales.
 func (t StoredType) IsInteger() bool { return t.Coding().Stride > 0 }
+
+// IsByte reports whether the type's codes are signed bytes as they stand, which a product of integers can take.
+func (t StoredType) IsByte() bool { return t.Coding().DType == I8 }
 
 // PerByte returns how many codes share a byte, or else 1.
 func (c Coding) PerByte() int { return max(8/c.Bits, 1) }
@@ -86,6 +89,7 @@ type Storage struct {
 // Check returns an error unless the description is of something that a file can hold.
 func (s *Storage) Check() error {
 	c, rank := s.Type.Coding(), len(s.Shape)
+	isAxis := func(axis int) bool { return 0 <= axis && axis < rank }
 	switch {
 	case c.Bits == 0:
 		return fmt.Errorf("this netc knows no stored type %q", s.Type)
@@ -95,10 +99,11 @@ func (s *Storage) Check() error {
 		return errors.New("only a weight of an integer type can round its input")
 	case !s.Type.IsInteger():
 		return nil
-	case s.Axis < NoAxis || s.Axis >= rank || s.Along < 0 || s.Along >= rank:
+	case s.Axis != NoAxis && !isAxis(s.Axis), !isAxis(s.Along):
 		return fmt.Errorf("its axes %d and %d are not both among those of %s", s.Axis, s.Along, FormatShape(s.Shape))
 	case s.Block < 0 || s.Block > 0 && (s.Along == s.Axis || s.Shape[s.Along]%s.Block != 0):
-		return fmt.Errorf("blocks of %d must divide axis %d of %s, which must not be that of the channels", s.Block, s.Along, FormatShape(s.Shape))
+		return fmt.Errorf("blocks of %d must divide axis %d of %s, which must not be that of the channels",
+			s.Block, s.Along, FormatShape(s.Shape))
 	case s.Run()%c.PerByte() != 0:
 		return fmt.Errorf("%d codes of %s do not fill whole bytes", s.Run(), s.Type)
 	}

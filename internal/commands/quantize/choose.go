@@ -12,9 +12,9 @@ import (
 // worthDoubling is the outputs' relative error whose removal would be worth a cost of 1.
 const worthDoubling = 0.08
 
-// maxPrice is the most that removing all noise is worth, however much there is.
+// maxPrice is the most that removing all noise is worth, however much there is, by the bits of the type that is asked for.
 // It keeps a model of int4, whose error is always large, from turning into one of int8.
-var maxPrice = map[safetensors.StoredType]float64{safetensors.AsInt8: 1, safetensors.AsInt4: 0.15}
+var maxPrice = map[int]float64{byteBits: 1, nibbleBits: 0.15}
 
 // grid is a way to round an input.
 type grid struct {
@@ -61,7 +61,7 @@ func (s *survey) choose(to safetensors.StoredType) []choice {
 	r := rates{time: 1 / (total.time + s.otherTime()), size: 1 / total.size}
 	// With the worst noise gone, what is left is a larger part of the whole, and may be worth removing too.
 	for {
-		price := min(1/(worthDoubling*worthDoubling), maxPrice[to]/total.noise)
+		price := min(1/(worthDoubling*worthDoubling), maxPrice[to.Coding().Bits]/total.noise)
 		if !(price > r.noise) {
 			return choices
 		}
@@ -196,10 +196,10 @@ func (in *input) gridsOf(d distribution, bytes safetensors.Rounding) []grid {
 // widths returns the type that is asked for, and those to fall back on.
 func (m *matrix) widths(to safetensors.StoredType) (widths []width) {
 	storages := []safetensors.Storage{m.storage(to)}
-	switch storages[0].Type {
-	case safetensors.AsInt4:
+	switch storages[0].Type.Coding().Bits {
+	case nibbleBits:
 		storages = append(storages, m.storage(safetensors.AsInt8))
-	case safetensors.AsInt8:
+	case byteBits:
 		if to == safetensors.AsInt8 && m.products != nil {
 			short := storages[0]
 			short.IsShort = true

@@ -86,22 +86,20 @@ func damp(terms []term) {
 	}
 }
 
-// codeSet is the numbers from least to greatest, stride apart.
+// codeSet is the codes of a weight, and the scales to try for them.
 type codeSet struct {
-	least, greatest, stride float64
-	perStride               float64
-	reaches                 []float64 // the scales to try, by the code that each gives to the weight of the greatest magnitude
+	safetensors.Levels[float64]
+	reaches []float64 // the code that each scale gives to the weight of the greatest magnitude
 }
 
 func codesOf(s *safetensors.Storage) codeSet {
+	c := codeSet{Levels: safetensors.LevelsOf[float64](s)}
 	least, greatest := s.Range()
-	stride := float64(s.Type.Coding().Stride)
-	c := codeSet{least: float64(least), greatest: float64(greatest), stride: stride, perStride: 1 / stride}
-	switch s.Type {
-	case safetensors.AsInt8:
-		c.reaches = evenly(c.greatest, 1.05*c.greatest, 6)
-	case safetensors.AsInt4: // which has one more negative code, so the scale may be negative too
-		c.reaches = evenly(c.least+1.2, c.least-2.4, 13)
+	switch s.Type.Coding().Bits {
+	case byteBits:
+		c.reaches = evenly(float64(greatest), 1.05*float64(greatest), 6)
+	case nibbleBits: // the one more negative code matters, so the scale may be negative too
+		c.reaches = evenly(float64(least)+1.2, float64(least)-2.4, 13)
 	default:
 		c.reaches = evenly(1, 4, 13)
 	}
@@ -114,17 +112,6 @@ func evenly(first, last float64, count int) []float64 {
 		numbers[i] = first + (last-first)*float64(i)/float64(count-1)
 	}
 	return numbers
-}
-
-func (c codeSet) nearest(x float64) float64 {
-	code := c.least + c.stride*math.Floor((x-c.least)*c.perStride+0.5)
-	switch {
-	case code < c.least:
-		return c.least
-	case code > c.greatest:
-		return c.greatest
-	}
-	return code
 }
 
 // searchScale tries some scales, refits each to the codes that it gives, and returns the one with the least squared error.
@@ -146,7 +133,7 @@ func (c codeSet) searchScale(terms []term) (best float64) {
 		inverse := reach / peak
 		var cross, energy float64
 		for _, t := range terms {
-			code := c.nearest(t.weight * inverse)
+			code := c.Nearest(t.weight*inverse, 0)
 			cross += t.variance * code * t.weight
 			energy += t.variance * code * code
 		}
@@ -169,9 +156,10 @@ func (c codeSet) round(terms []term, put func(i int, code float64)) {
 	bias := 0.0
 	for i, t := range terms {
 		later = max(later-t.mean*t.mean/t.variance, 1)
-		code := c.nearest(0)
+		code := c.Nearest(0, 0)
 		if t.scale != 0 {
-			code = c.nearest((t.weight - bias*t.mean/(t.variance*later+t.mean*t.mean)) / t.scale)
+			share := bias * t.mean / (t.variance*later + t.mean*t.mean)
+			code = c.Nearest((t.weight-share)/t.scale, 0)
 		}
 		bias += t.mean * (code*t.scale - t.weight)
 		put(i, code)

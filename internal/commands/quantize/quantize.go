@@ -49,7 +49,7 @@ func (j Job) Run() (*weights.File, report.Quantisation, error) {
 	}
 	s := newSurvey(j.Model, widen)
 	choices := s.plain(j.To)
-	if _, calibrates := maxPrice[j.To]; calibrates && j.Examples != nil {
+	if _, calibrates := maxPrice[j.To.Coding().Bits]; calibrates && j.Examples != nil {
 		if err := s.calibrate(engine.Options{Weights: j.Weights, Threads: j.Threads}, j.Examples, float.outputs); err != nil {
 			return nil, result, fmt.Errorf("calibrating: %w", err)
 		}

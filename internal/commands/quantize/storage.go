@@ -8,13 +8,17 @@ import (
 	"github.com/netc/netc/runtime/safetensors"
 )
 
-// wider has the type for a matrix that another cannot hold, or would not make smaller.
-var wider = map[safetensors.StoredType]safetensors.StoredType{
-	safetensors.AsBinary:  safetensors.AsTernary,
-	safetensors.AsTernary: safetensors.AsInt4,
-	safetensors.AsInt4:    safetensors.AsInt8,
-	safetensors.AsInt8:    safetensors.AsFloat32,
-	safetensors.AsFloat16: safetensors.AsFloat32,
+// Policies go by the bits that a code takes, so they hold for every integer type.
+const byteBits, nibbleBits = 8, 4
+
+// wider returns the type for a matrix that another cannot hold, or would not make smaller.
+func wider(t safetensors.StoredType) safetensors.StoredType {
+	for _, c := range slices.Backward(safetensors.Codings) {
+		if c.Bits > t.Coding().Bits && c.Type.IsInteger() {
+			return c.Type
+		}
+	}
+	return safetensors.AsFloat32
 }
 
 const greatestFloat16 = 65504
@@ -26,7 +30,7 @@ func (m *matrix) storage(t safetensors.StoredType) safetensors.Storage {
 	switch {
 	case t.IsInteger():
 		s.Axis, s.Along = m.axis, m.along
-		if t == safetensors.AsInt4 {
+		if t.Coding().Bits == nibbleBits {
 			s.Block = blockOf(s.Shape[s.Along], nibbleBlock)
 		}
 		fits = s.Check() == nil && sizeOf(&s) < m.Shape.Len()*ir.Float.Size()
@@ -35,7 +39,7 @@ func (m *matrix) storage(t safetensors.StoredType) safetensors.Storage {
 		fits = slices.Min(values) >= -greatestFloat16 && slices.Max(values) <= greatestFloat16
 	}
 	if !fits {
-		return m.storage(wider[t])
+		return m.storage(wider(t))
 	}
 	return s
 }

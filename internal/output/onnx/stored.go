@@ -52,8 +52,8 @@ var halfTypes = map[safetensors.StoredType]onnxpb.TensorProto_DataType{
 
 // carrier returns the type whose codes ONNX has for those of a stored one.
 func carrier(t safetensors.StoredType) safetensors.Coding {
-	if t == safetensors.AsInt8 {
-		return t.Coding()
+	if t.IsByte() {
+		return safetensors.AsInt8.Coding()
 	}
 	return safetensors.AsInt4.Coding()
 }

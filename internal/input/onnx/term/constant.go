@@ -1,7 +1,6 @@
 package term
 
 import (
-	"iter"
 	"math"
 	"slices"
 
@@ -127,25 +126,6 @@ func (x *Term) Rounded() *Term {
 	rounded := x.b.fresh(*x)
 	rounded.values, rounded.unfolded = listed(values), nil
 	return rounded
-}
-
-// offsets yields the number of each point of a shape in row-major order, and first + Σ steps[axis]·point[axis].
-func offsets(shape ir.Shape, first int, steps []int) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		point, at := make([]int, len(shape)), first
-		for i := range shape.Len() {
-			if !yield(i, at) {
-				return
-			}
-			for axis := len(shape) - 1; axis >= 0; axis-- {
-				at += steps[axis]
-				if point[axis]++; point[axis] < shape[axis].Size {
-					break
-				}
-				at, point[axis] = at-steps[axis]*shape[axis].Size, 0
-			}
-		}
-	}
 }
 
 // stretchSteps returns the steps through a tensor of one shape that broadcast it to a rank.

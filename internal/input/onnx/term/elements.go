@@ -88,7 +88,7 @@ func (e elements) stridedNumbers(shape ir.Shape, first int, steps []int) element
 	}
 	if e.isListed() {
 		list := make([]float64, shape.Len())
-		for i, at := range offsets(shape, first, steps) {
+		for i, at := range (ir.Affine{Offset: first, Steps: steps}).Over(shape) {
 			list[i] = e.list[at]
 		}
 		return listed(list)

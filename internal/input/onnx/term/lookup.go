@@ -200,7 +200,7 @@ func progression(numbers []int, shape ir.Shape) ([]int, bool) {
 			steps[axis] = numbers[stride] - numbers[0]
 		}
 	}
-	for i, want := range offsets(shape, numbers[0], steps) {
+	for i, want := range (ir.Affine{Offset: numbers[0], Steps: steps}).Over(shape) {
 		if numbers[i] != want {
 			return nil, false
 		}

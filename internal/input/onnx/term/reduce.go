@@ -40,7 +40,8 @@ func (x *Term) foldReduction(layer string, shape ir.Shape) []float64 {
 		start = x.b.integerElement(x.Type, map[string]int64{"maximum": x.Type.Least(), "minimum": x.Type.Greatest()}[op])
 	}
 	values := slices.Repeat([]float64{start}, shape.Len())
-	for i, at := range offsets(x.Shape, 0, stretchSteps(shape, len(shape))) {
+	target := ir.Affine{Steps: stretchSteps(shape, len(shape))}
+	for i, at := range target.Over(x.Shape) {
 		values[at] = x.b.foldNumbers(op, x.Type, []float64{values[at], x.values.at(i)})
 	}
 	for i := 0; layer == "mean" && i < len(values); i++ {
