@@ -1,10 +1,8 @@
 //go:build !purego
 
-#include "textflag.h"
-
 // func staysPut(p unsafe.Pointer) bool
 // A goroutine's descriptor starts with the bounds of its stack, where cgo looks for them too.
-TEXT ·staysPut(SB), NOSPLIT, $0-9
+TEXT ·staysPut(SB), $0-9
 	MOVQ  (TLS), AX
 	MOVQ  p+0(FP), BX
 	MOVQ  8(AX), CX
@@ -15,6 +13,6 @@ TEXT ·staysPut(SB), NOSPLIT, $0-9
 	RET
 
 // func pause()
-TEXT ·pause(SB), NOSPLIT, $0-0
+TEXT ·pause(SB), $0-0
 	PAUSE
 	RET
