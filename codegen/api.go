@@ -145,7 +145,10 @@ func (g *generator) recordData(r *record) recordData {
 		}
 		if v.Image != nil {
 			method, shape := members.claim(r.fields[v]+"Image"), v.Shape.Example()
-			data.Images = append(data.Images, imageData{v.Image, method, r.fields[v], shape.Sizes(), shape[1].Symbol.Scale, shape[2].Symbol.Scale})
+			data.Images = append(data.Images, imageData{
+				Image: v.Image, Method: method, Field: r.fields[v], Sizes: shape.Sizes(),
+				HeightStep: shape[1].Symbol.Scale, WidthStep: shape[2].Symbol.Scale,
+			})
 		}
 	}
 	return data

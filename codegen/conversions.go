@@ -117,7 +117,9 @@ func (g *generator) coder(v *ir.Variable) jen.Code {
 	switch r := v.Raw; r.Kind {
 	case ir.CategoryKind:
 		names := each(r.Names, func(name string) jen.Code { return jen.Lit(name) })
-		variants := each(spelling.Variants(r.Names), func(v rt.Variant) jen.Code { return jen.Values(scalar("Text", v.Text), scalar("Class", v.Class)) })
+		variants := each(spelling.Variants(r.Names), func(v rt.Variant) jen.Code {
+			return jen.Values(scalar("Text", v.Text), scalar("Class", v.Class))
+		})
 		classes := g.rt("Classes").Values(slice("Names", jen.String(), names), slice("Variants", g.rt("Variant"), variants))
 		return g.rt("Category").Values(field("Classes", classes))
 	case ir.WordsKind:

@@ -106,8 +106,10 @@ func nameAll(model *ir.Model, takesTokens bool) names {
 	variables := slices.Concat(model.Inputs, model.Targets, n.output.variables)
 	for _, e := range model.Entries {
 		method := inPackage.claim(exported(e.Name), "Input", "Output", "Batch")
-		in, out := n.newRecord(method+"Input", e.Inputs, namespaceOf(jsonMethods...)), n.newRecord(method+"Output", ir.Assigned(e.Outputs), namespaceOf(jsonMethods...))
-		n.entries, variables = append(n.entries, entryPoint{e, method, in, out}), slices.Concat(variables, in.variables, out.variables)
+		in := n.newRecord(method+"Input", e.Inputs, namespaceOf(jsonMethods...))
+		out := n.newRecord(method+"Output", ir.Assigned(e.Outputs), namespaceOf(jsonMethods...))
+		n.entries = append(n.entries, entryPoint{e, method, in, out})
+		variables = slices.Concat(variables, in.variables, out.variables)
 	}
 	for _, v := range variables {
 		if v.Names != nil && n.classOf(v) == nil {
@@ -152,7 +154,8 @@ func camel(name string) string {
 
 // exported is camel, with an X before a name that Go would not export.
 func exported(name string) string {
-	if name = camel(name); !token.IsExported(name) {
+	name = camel(name)
+	if !token.IsExported(name) {
 		return "X" + name
 	}
 	return name

@@ -82,8 +82,12 @@ func (n *names) nameTokenizers(variables []*ir.Variable, inPackage namespace) {
 		}
 		claim := func(name string) string { return inPackage.claim(name + suffix) }
 		t.Variable = claim("compiledTokenizer")
-		t.Encode, t.EncodeBare, t.Decode = claim("Encode"), claim("EncodeBare"), claim("Decode")
-		t.IsSpecial, t.Decoder, t.NewDecoder = claim("IsSpecial"), claim("Decoder"), claim("NewDecoder")
+		t.Encode = claim("Encode")
+		t.EncodeBare = claim("EncodeBare")
+		t.Decode = claim("Decode")
+		t.IsSpecial = claim("IsSpecial")
+		t.Decoder = claim("Decoder")
+		t.NewDecoder = claim("NewDecoder")
 		n.tokenizers = append(n.tokenizers, t)
 	}
 }

@@ -65,5 +65,7 @@ func (g *Graph) rowMajorNumbers(shape Shape, start, end int) (numbers *Node, res
 		length := g.Broadcast(g.Cast(g.Length(run[axis]), Int), run)
 		numbers = g.Apply(Add, g.Apply(Mul, numbers, length), g.Index(run, Identity(len(run))[axis]))
 	}
-	return g.View(numbers, shape, Select(len(shape), axes[start:end]...)), Select(len(shape), slices.Concat(axes[:start], []int{-1}, axes[end:])...)
+	numbers = g.View(numbers, shape, Select(len(shape), axes[start:end]...))
+	rest = Select(len(shape), slices.Concat(axes[:start], []int{-1}, axes[end:])...)
+	return numbers, rest
 }

@@ -144,7 +144,8 @@ func (g *Graph) Reshape(x *Node, shape Shape) *Node {
 			}
 		}
 		merged = append(merged, x.Shape[i:endI].Count())
-		from, to = append(from, rowMajor(x.Shape, i, endI)), append(to, rowMajor(shape, j, endJ))
+		from = append(from, rowMajor(x.Shape, i, endI))
+		to = append(to, rowMajor(shape, j, endJ))
 		i, j = endI, endJ
 	}
 	if back, ok := from.Within(x.Shape).Inverse(x.Shape, merged); ok {

@@ -63,7 +63,8 @@ func (d Dim) Varies() bool { return d.Symbol.Base > BatchBase }
 
 // Plus returns the length d + n.
 func (d Dim) Plus(n int) Dim {
-	if d.Size += n; d.Varies() {
+	d.Size += n
+	if d.Varies() {
 		d.Symbol.Plus += n
 	}
 	return d
@@ -71,14 +72,17 @@ func (d Dim) Plus(n int) Dim {
 
 // Times returns the length d·n, for a positive n.
 func (d Dim) Times(n int) Dim {
-	d.Size, d.Symbol.Scale, d.Symbol.Plus = d.Size*n, d.Symbol.Scale*n, d.Symbol.Plus*n
+	d.Size = d.Size * n
+	d.Symbol.Scale = d.Symbol.Scale * n
+	d.Symbol.Plus = d.Symbol.Plus * n
 	return d
 }
 
 // Over returns the length ⌊d / n⌋ for a positive n, if a Symbol can express it.
 func (d Dim) Over(n int) (Dim, bool) {
 	s := &d.Symbol
-	switch d.Size = ints.FloorDiv(d.Size, n); {
+	d.Size = ints.FloorDiv(d.Size, n)
+	switch {
 	case !d.Varies():
 	case s.Scale%n == 0:
 		s.Scale, s.Plus = s.Scale/n, ints.FloorDiv(s.Plus, n)

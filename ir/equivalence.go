@@ -63,7 +63,8 @@ func (n *Node) form() string {
 	bare := *n
 	bare.ID, bare.Number, bare.Origin = 0, 0, Origin{}
 	bare.Args, bare.Next, bare.Var = nil, nil, nil
-	bare.Shape, bare.Domain = n.Shape.unbounded(), n.Domain.unbounded()
+	bare.Shape = n.Shape.unbounded()
+	bare.Domain = n.Domain.unbounded()
 	if n.Var == nil {
 		return fmt.Sprintf("%#v", bare)
 	}

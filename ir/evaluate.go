@@ -137,7 +137,9 @@ func (in *Interpreter) formula(n *Node) func(b block, result []float64) {
 }
 
 // arithmetic is most of the elementwise work of a net, and so is done a block at a time.
-var arithmetic = map[Op]func(result, x, y []float64) []float64{Add: floats.AddTo, Sub: floats.SubTo, Mul: floats.MulTo, Div: floats.DivTo}
+var arithmetic = map[Op]func(result, x, y []float64) []float64{
+	Add: floats.AddTo, Sub: floats.SubTo, Mul: floats.MulTo, Div: floats.DivTo,
+}
 
 func elementwise(n *Node, args [][]float64, result []float64) {
 	from := n.Args[len(args)-1].Type
@@ -151,7 +153,10 @@ func elementwise(n *Node, args [][]float64, result []float64) {
 		}
 	case n.Op == Where:
 		for i, condition := range args[0] {
-			result[i] = args[2-int(truth(condition != 0))][i]
+			result[i] = args[2][i]
+			if condition != 0 {
+				result[i] = args[1][i]
+			}
 		}
 	default:
 		scalars := make([]float64, len(args))
@@ -168,7 +173,8 @@ func elementwise(n *Node, args [][]float64, result []float64) {
 func (in *Interpreter) collect(n *Node) []float64 {
 	parts, offsets := make([]source[float64], len(n.Maps)), make([]source[int], len(n.Maps))
 	for k := range n.Maps {
-		parts[k], offsets[k] = in.source(n.Args[k]), in.offsets(n, k)
+		parts[k] = in.source(n.Args[k])
+		offsets[k] = in.offsets(n, k)
 	}
 	start, combine := combination(n)
 	result := slices.Repeat([]float64{start}, in.concrete(n.Shape).Len())
@@ -222,8 +228,9 @@ func (in *Interpreter) offsets(n *Node, k int) source[int] {
 
 // source is Over, a block at a time. Two short tables, for the first axes and for the rest, stand in for one as long as the tensor.
 func (a Affine) source(shape Shape) source[int] {
+	tableLengths := func(split int) int { return shape[:split].Len() + shape[split:].Len() }
 	split := 0
-	for split < len(shape) && shape[:split+1].Len()+shape[split+1:].Len() <= shape[:split].Len()+shape[split:].Len() {
+	for split < len(shape) && tableLengths(split+1) <= tableLengths(split) {
 		split++
 	}
 	rows, columns := a.Over(shape[:split]), Affine{Steps: a.Steps[split:]}.Over(shape[split:])
@@ -245,7 +252,8 @@ func (a Affine) Over(shape Shape) []int {
 		return nil
 	}
 	values[0] = a.Offset
-	for axis, done := len(shape)-1, 1; axis >= 0; axis, done = axis-1, done*shape[axis].Size {
+	for axis := range slices.Backward(shape) {
+		done := shape[axis+1:].Len()
 		for i := 1; i < shape[axis].Size; i++ {
 			next, step := values[i*done:], i*a.Steps[axis]
 			for j, value := range values[:done] {

@@ -35,9 +35,13 @@ func (g *Graph) Add(n Node) *Node {
 	*added = n
 	added.ID, added.Origin = g.Len(), g.Origin
 	if first := g.forms.find(form, n.hasFormOf); first != nil {
-		added.Shape, added.Domain, added.Maps = first.Shape, first.Domain, first.Maps
+		added.Shape = first.Shape
+		added.Domain = first.Domain
+		added.Maps = first.Maps
 	} else {
-		added.Shape, added.Domain, added.Maps = slices.Clip(n.Shape), slices.Clip(n.Domain), slices.Clip(slices.Clone(n.Maps))
+		added.Shape = slices.Clip(n.Shape)
+		added.Domain = slices.Clip(n.Domain)
+		added.Maps = slices.Clip(slices.Clone(n.Maps))
 		g.forms.insert(form, added)
 		g.words += n.formWords()
 	}

@@ -108,7 +108,11 @@ func (t Type) compare(x, y int64) int {
 
 // TakesIntegers reports whether an operation is defined on integers of every type.
 func (op Op) TakesIntegers() bool {
-	return op == Neg || op == Abs || op == Sign || Add <= op && op <= Xor || op == Sum || op == Scatter || op == ReduceMax
+	switch op {
+	case Neg, Abs, Sign, Sum, Scatter, ReduceMax:
+		return true
+	}
+	return Add <= op && op <= Xor
 }
 
 // EvaluateIntegers returns an elementwise operation of one or two integers of type t. A comparison gives 0 or 1.
@@ -157,7 +161,9 @@ func (t Type) quotient(x, y int64) int64 {
 // Integers returns constant integers of any size. It has constant make each tensor of numbers that they are spelt in.
 func (g *Graph) Integers(t Type, values []int64, constant func([]float64) *Node) *Node {
 	const half = 32
-	numbers, high, low := make([]float64, len(values)), make([]float64, len(values)), make([]float64, len(values))
+	numbers := make([]float64, len(values))
+	high := make([]float64, len(values))
+	low := make([]float64, len(values))
 	isExact := true
 	for i, x := range values {
 		numbers[i] = t.Number(x)

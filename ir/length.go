@@ -40,7 +40,8 @@ func (g *Graph) Take(x *Node, axis, offset int, count Dim, step int) *Node {
 	shape[axis], from[axis] = count, -1
 	if !x.Shape[axis].Varies() {
 		m := Identity(len(shape))
-		m[axis].Offset, m[axis].Steps[axis] = x.Shape[axis].Size+offset, step
+		m[axis].Offset = x.Shape[axis].Size + offset
+		m[axis].Steps[axis] = step
 		return g.View(x, shape, m)
 	}
 	taken := *g.Gather(x, g.positions(shape, axis, g.Length(x.Shape[axis].Plus(offset)), step), axis, Select(len(shape), from...))

@@ -14,10 +14,12 @@ type Carry struct{ Placeholder, Initial, Next *Node }
 func (g *Graph) Recur(steps Dim, elements []Element, carries []Carry, results ...*Node) []*Node {
 	l := lifter{g, steps, g.Len(), map[*Node]*Node{}}
 	for _, e := range elements {
-		l.lifted[e.Placeholder], l.oldest = e.Sequence, min(l.oldest, e.Placeholder.ID)
+		l.lifted[e.Placeholder] = e.Sequence
+		l.oldest = min(l.oldest, e.Placeholder.ID)
 	}
 	for _, c := range carries {
-		l.lifted[c.Placeholder], l.oldest = g.Previous(c.Initial, l.shape(c.Initial.Shape), 1, false), min(l.oldest, c.Placeholder.ID)
+		l.lifted[c.Placeholder] = g.Previous(c.Initial, l.shape(c.Initial.Shape), 1, false)
+		l.oldest = min(l.oldest, c.Placeholder.ID)
 	}
 	for _, c := range carries {
 		l.lifted[c.Placeholder].Next = l.sequence(c.Next)
@@ -69,18 +71,23 @@ func (l *lifter) lift(n *Node) *Node {
 
 func (l *lifter) rebuild(old *Node) *Node {
 	n := *old
-	n.Shape, n.Args, n.Maps = l.shape(old.Shape), make([]*Node, len(old.Args)), make([]Map, len(old.Maps))
+	n.Shape = l.shape(old.Shape)
+	n.Args = make([]*Node, len(old.Args))
+	n.Maps = make([]Map, len(old.Maps))
 	for k, arg := range old.Args {
 		n.Args[k] = l.sequence(arg)
 	}
 	for k, m := range old.Maps {
-		rank, from, to := len(old.Points(k))+1, timeAxis(old.Points(k)), timeAxis(old.Target(k))
+		rank := len(old.Points(k)) + 1
+		from := timeAxis(old.Points(k))
+		to := timeAxis(old.Target(k))
 		n.Maps[k] = m.After(Select(rank, AxesExcept(rank, from)...), rank)
 		if old.Op == Gather && l.lift(old.Args[0]) == nil {
 			n.Args[0] = old.Args[0] // a table stays a table
 			continue
 		}
-		if n.Maps[k] = slices.Insert(n.Maps[k], to, Select(rank, from)[0]); (old.Op == Gather || old.Op == Scatter) && old.Axis >= to {
+		n.Maps[k] = slices.Insert(n.Maps[k], to, Select(rank, from)[0])
+		if (old.Op == Gather || old.Op == Scatter) && old.Axis >= to {
 			n.Axis++
 		}
 	}

@@ -78,7 +78,8 @@ func (s meaningSearch) backward(n *Node) {
 	if s.seen[n] {
 		return
 	}
-	if s.seen[n] = true; n.Op == Read {
+	s.seen[n] = true
+	if n.Op == Read {
 		s.found[n.Var.Owner()] = true
 	}
 	for _, arg := range n.Args {

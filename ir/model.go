@@ -68,8 +68,12 @@ type Entry struct {
 func (m *Model) Entry(name string) (*Model, error) {
 	var names []string
 	for _, e := range m.Entries {
-		if names = append(names, e.Name); e.Name == name {
-			return &Model{Name: m.Name, Doc: e.Doc, Lengths: m.Lengths, Inputs: e.Inputs, Weights: m.Weights, Outputs: e.Outputs, Stored: m.Stored}, nil
+		names = append(names, e.Name)
+		if e.Name == name {
+			return &Model{
+				Name: m.Name, Lengths: m.Lengths, Weights: m.Weights, Stored: m.Stored,
+				Doc: e.Doc, Inputs: e.Inputs, Outputs: e.Outputs,
+			}, nil
 		}
 	}
 	if names == nil {
@@ -82,7 +86,8 @@ func (m *Model) Entry(name string) (*Model, error) {
 func (m *Model) Roots() []*Node {
 	all := Program{{Assigns: m.Outputs}}
 	if t := m.Training; t != nil {
-		all = append(all, Stage{Assigns: t.Updates}, Stage{Assigns: t.Objectives}, Stage{Assigns: []Assign{{Value: m.Loss}, {Value: t.Loss}}})
+		losses := []Assign{{Value: m.Loss}, {Value: t.Loss}}
+		all = append(all, Stage{Assigns: t.Updates}, Stage{Assigns: t.Objectives}, Stage{Assigns: losses})
 	}
 	if s := m.Stream; s != nil {
 		all = append(all, Stage{Assigns: s.Outputs}, Stage{Assigns: s.Next})

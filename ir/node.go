@@ -36,6 +36,18 @@ func (n *Node) Points(k int) Shape {
 	return n.Shape
 }
 
+// GradientArgs returns the nodes that n passes a gradient to. For Sign that gradient is zero.
+func (n *Node) GradientArgs() []*Node {
+	switch {
+	case n.Type != Float, n.Op == StopGradient, n.Op == Floor:
+		return nil
+	case n.Op == WithGradient:
+		_, inputs, _ := n.Declared()
+		return inputs
+	}
+	return n.Args
+}
+
 // Target returns the shape that the node's k'th map leads into.
 func (n *Node) Target(k int) Shape {
 	switch {

@@ -69,7 +69,8 @@ func (h hash) with(value uint64) hash {
 
 func (h hash) withShape(shape Shape) hash {
 	for _, dim := range shape {
-		if h = h.with(uint64(dim.Size)); dim.Varies() {
+		h = h.with(uint64(dim.Size))
+		if dim.Varies() {
 			h = h.with(maphash.Comparable(hashSeed, dim.Symbol))
 		}
 	}
@@ -106,10 +107,13 @@ func (n *Node) hash(form hash) hash {
 }
 
 func (n *Node) equals(other *Node) bool {
-	return n.Op == other.Op && n.Type == other.Type && n.Reversed == other.Reversed && n.Again == other.Again && n.Inline == other.Inline &&
-		n.IsPaired == other.IsPaired && n.PanelWidth == other.PanelWidth && n.Number == other.Number &&
-		n.Axis == other.Axis && n.Needs == other.Needs && n.Var == other.Var && math.Float64bits(n.Value) == math.Float64bits(other.Value) &&
-		slices.Equal(n.Args, other.Args) && n.hasFormOf(other)
+	return n.Op == other.Op && n.Type == other.Type && n.hasAttributesOf(other) && slices.Equal(n.Args, other.Args) && n.hasFormOf(other)
+}
+
+func (n *Node) hasAttributesOf(other *Node) bool {
+	sameFlags := n.Reversed == other.Reversed && n.Again == other.Again && n.Inline == other.Inline && n.IsPaired == other.IsPaired
+	sameNumbers := n.PanelWidth == other.PanelWidth && n.Number == other.Number && n.Axis == other.Axis && n.Needs == other.Needs
+	return sameFlags && sameNumbers && n.Var == other.Var && math.Float64bits(n.Value) == math.Float64bits(other.Value)
 }
 
 // The sizes, with what the allocator and the sets add, of a node, a Dim, and an Affine without its steps.

@@ -93,7 +93,8 @@ func (p Periodic) Range(l Lengths) (low, high int) {
 	bound := p.bound(l)
 	low, high = p.at(bound), p.at(bound)
 	for i := range min(len(p.values), bound) {
-		low, high = min(low, p.at(1+i), p.at(bound-i)), max(high, p.at(1+i), p.at(bound-i))
+		low = min(low, p.at(1+i), p.at(bound-i))
+		high = max(high, p.at(1+i), p.at(bound-i))
 	}
 	return low, high
 }

@@ -91,7 +91,8 @@ func (g *Graph) Quantise(x, zero *Node, t Type) *Node {
 
 // Pack returns bytes as words of a type, along an axis whose length WordBytes divides.
 func (g *Graph) Pack(bytes *Node, axis int, t Type) *Node {
-	return g.Add(Node{Op: Pack, Type: t, Shape: bytes.Shape.With(axis, bytes.Shape[axis].Size/WordBytes), Args: []*Node{bytes}, Axis: axis})
+	shape := bytes.Shape.With(axis, bytes.Shape[axis].Size/WordBytes)
+	return g.Add(Node{Op: Pack, Type: t, Shape: shape, Args: []*Node{bytes}, Axis: axis})
 }
 
 // Append returns x behind what a cache holds.

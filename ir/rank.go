@@ -36,7 +36,8 @@ func (in *Interpreter) ranked(n *Node) (result []float64) {
 		if n.Op == Suppress {
 			boxes := in.elements(n.Args[1])
 			rowsPerSet := len(keys) * BoxCorners / len(boxes)
-			order, fill = survivors(order, row, boxes[start/length/rowsPerSet*length*BoxCorners:], n.Value, count), -1
+			order = survivors(order, row, boxes[start/length/rowsPerSet*length*BoxCorners:], n.Value, count)
+			fill = -1
 		}
 		places := slices.Repeat([]float64{Int.pack(fill)}, count)
 		for i := range min(count, len(order)) {

@@ -72,5 +72,8 @@ func (m Map) keepsShare(domain, shape Shape) bool {
 // IsPadding reports whether n is a Place that only surrounds one box with its fill, in margins of fixed widths.
 func (n *Node) IsPadding() bool {
 	hasFixedMargins := func(inside, whole Dim) bool { return inside.Plus(whole.Size-inside.Size) == whole }
-	return n.Op == Place && len(n.Args) == 1 && slices.EqualFunc(n.Points(0), n.Shape, hasFixedMargins) && n.Maps[0].OnlyShifts(n.Points(0))
+	if n.Op != Place || len(n.Args) != 1 {
+		return false
+	}
+	return slices.EqualFunc(n.Points(0), n.Shape, hasFixedMargins) && n.Maps[0].OnlyShifts(n.Points(0))
 }

@@ -52,9 +52,12 @@ func LoopsOf(components [][]*Node) Loops {
 		}
 		l := &Loop{Nodes: nodes, Time: map[*Node]int{}}
 		for _, n := range nodes {
-			switch found[n] = l; {
+			found[n] = l
+			switch {
 			case n.Op == Previous:
-				l.Time[n], l.Steps, l.Reversed = n.Axis, n.Shape[n.Axis], n.Reversed
+				l.Time[n] = n.Axis
+				l.Steps = n.Shape[n.Axis]
+				l.Reversed = n.Reversed
 			case n.Op == Place:
 				k := l.member(n.Args)
 				l.Time[n] = n.Maps[k].IndexedBy(l.Time[n.Args[k]])

@@ -72,7 +72,9 @@ func (m moment) cut(n *Node, axis int) *Node {
 		return m.cuts[n]
 	}
 	part := *n
-	part.Shape, part.Args, part.Maps = n.Shape.With(axis, 1), slices.Clone(n.Args), slices.Clone(n.Maps)
+	part.Shape = n.Shape.With(axis, 1)
+	part.Args = slices.Clone(n.Args)
+	part.Maps = slices.Clone(n.Maps)
 	switch n.Op {
 	case Previous:
 		m.in.values[&part] = m.state[n]

@@ -40,7 +40,8 @@ func (m *Model) Columns() map[*Variable][]string {
 			if seen[n] {
 				return
 			}
-			if seen[n] = true; n.Op == Read && (n.Var.Role == Input || n.Var.Role == Target) {
+			seen[n] = true
+			if n.Op == Read && (n.Var.Role == Input || n.Var.Role == Target) {
 				names = append(names, n.Var.Name)
 				names = append(names, n.Var.Columns...)
 			}
@@ -48,7 +49,8 @@ func (m *Model) Columns() map[*Variable][]string {
 				visit(arg)
 			}
 		}
-		if visit(s.Value); len(names) > 1 {
+		visit(s.Value)
+		if len(names) > 1 {
 			columns[s.To] = names
 		}
 	}

@@ -32,7 +32,8 @@ func (m *Model) CheckSuccessor(next *Model) error {
 		return changed(m.Loss)
 	}
 	for _, s := range m.Statistics {
-		if !slices.ContainsFunc(next.Statistics, func(t Statistic) bool { return t.To.Name == s.To.Name && classes[t.Value] == classes[s.Value] }) {
+		isSame := func(t Statistic) bool { return t.To.Name == s.To.Name && classes[t.Value] == classes[s.Value] }
+		if !slices.ContainsFunc(next.Statistics, isSame) {
 			return fmt.Errorf("the statistic %s measures something else", s.To.Name)
 		}
 	}

@@ -26,7 +26,8 @@ func Untrimmed(outputs []Assign) []Assign {
 		if output.Value.Op == Trim {
 			sizes := output.Value.Args[1]
 			whole[i].Value = output.Value.Args[0]
-			whole = append(whole, Assign{&Variable{Name: "sizes of " + output.To.Name, Role: Output, Type: Int, Shape: sizes.Shape, Of: output.To}, sizes})
+			variable := &Variable{Name: "sizes of " + output.To.Name, Role: Output, Type: Int, Shape: sizes.Shape, Of: output.To}
+			whole = append(whole, Assign{variable, sizes})
 		}
 	}
 	return whole

@@ -140,7 +140,8 @@ func verifyMap(m Map, domain, shape Shape) error {
 		}
 		_, plain := a.Plain()
 		for _, axis := range a.Axes() {
-			if feeds[axis]++; feeds[axis] > 1 {
+			feeds[axis]++
+			if feeds[axis] > 1 {
 				return errors.New("one axis indexes two")
 			}
 			from, to := domain[axis].Symbol, shape[i].Symbol

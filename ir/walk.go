@@ -13,11 +13,13 @@ func ReachableSince(oldest int, roots ...*Node) []*Node {
 	var seen byID[*Node]
 	for pending := slices.Clone(roots); len(pending) > 0; {
 		n := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; n.ID < oldest {
+		pending = pending[:len(pending)-1]
+		if n.ID < oldest {
 			continue
 		}
 		if found := seen.at(n.ID - oldest); *found == nil {
-			*found, pending = n, append(pending, n.Sources()...)
+			*found = n
+			pending = append(pending, n.Sources()...)
 		} else if *found != n {
 			panic("ir: nodes of two graphs are mixed")
 		}
@@ -59,7 +61,8 @@ func Components(nodes []*Node) (components [][]*Node) {
 				lowest[member.ID] = done
 			}
 			slices.SortFunc(component, func(a, b *Node) int { return a.ID - b.ID })
-			components, stack = append(components, component), stack[:depth-1]
+			components = append(components, component)
+			stack = stack[:depth-1]
 		}
 		return lowest[n.ID]
 	}

@@ -39,7 +39,8 @@ func parseExpression(tokens *lexer.PeekingLexer) (dsl.Expr, error) {
 
 // descend counts a level of the tree. Parsers are passed by value, so the count lasts until the caller returns.
 func (p *expressionParser) descend() {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		fail(p.Peek().Pos, "the expression is more than %d operations deep", MaxDepth)
 	}
 }
@@ -169,7 +170,8 @@ func (p expressionParser) subscript() dsl.Expr {
 	if !p.accept(":") {
 		return slice.Start
 	}
-	if slice.Stop = bound(); p.accept(":") {
+	slice.Stop = bound()
+	if p.accept(":") {
 		slice.Step = bound()
 	}
 	return slice
@@ -179,7 +181,8 @@ func (p expressionParser) subscript() dsl.Expr {
 func sequence[T any](p expressionParser, open *lexer.Token, closing string, item func() T) []T {
 	var items []T
 	for !p.sees(closing) && !p.Peek().EOF() {
-		if items = append(items, item()); !p.accept(",") {
+		items = append(items, item())
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -225,7 +228,8 @@ func (p expressionParser) quoted(token *lexer.Token) *dsl.String {
 			result.Parts = append(result.Parts, part.String())
 			return result
 		case "{":
-			result.Parts, result.Holes = append(result.Parts, part.String()), append(result.Holes, p.hole(&text))
+			result.Parts = append(result.Parts, part.String())
+			result.Holes = append(result.Holes, p.hole(&text))
 			part.Reset()
 		}
 	}

@@ -134,7 +134,8 @@ func (f *formatter) statement(tokens []lexer.Token) {
 		case f.areSpaced(before, token, within.text == "["):
 			f.out.WriteByte(' ')
 		}
-		if f.write(token); closes {
+		f.write(token)
+		if closes {
 			open = open[:len(open)-1]
 		}
 	}

@@ -44,7 +44,8 @@ func (r *lineReader) read() line {
 				l.doc = append(l.doc, strings.TrimRight(strings.TrimPrefix(token.Value[2:], " "), " \t\r"))
 			}
 		case len(l.tokens) == 0 && (token.Type == newlineToken || token.Value == ";"):
-			if afterBrace = false; blank {
+			afterBrace = false
+			if blank {
 				l.doc = nil
 			}
 		case token.Type == newlineToken && (depth > 0 || piped || isUnfinished(l.tokens)):

@@ -122,17 +122,24 @@ func (p *parser) block(depth int) (block dsl.Block, closed bool) {
 		case nil:
 			nextElse = new(*dsl.Else) // it may have been an if
 		case *dsl.If:
-			block.Body, nextElse = append(block.Body, s), &s.Else
+			block.Body = append(block.Body, s)
+			nextElse = &s.Else
 		case *dsl.Else:
 			if nextElse == nil {
 				p.report(s.Start, "this else follows no if")
-			} else if *nextElse, nextElse = s, &s.Else; s.Condition == nil {
+				break
+			}
+			*nextElse = s
+			nextElse = &s.Else
+			if s.Condition == nil {
 				nextElse = nil
 			}
 		default:
-			block.Body, nextElse = append(block.Body, s), nil
+			block.Body = append(block.Body, s)
+			nextElse = nil
 		}
-		if closed = l.end.Value == "}"; closed || l.end.EOF() {
+		closed = l.end.Value == "}"
+		if closed || l.end.EOF() {
 			block.End = dsl.PosOf(l.end.Pos)
 			break
 		}

@@ -9,7 +9,8 @@ import (
 // appendPlain appends a character without case or accents, or the letters of a Korean syllable,
 // so that Unicode's composed and decomposed forms of a text give the same.
 func appendPlain(letters []rune, r rune) []rune {
-	switch r = unicode.ToLower(narrow(r)); {
+	r = unicode.ToLower(narrow(r))
+	switch {
 	case r < utf8.RuneSelf:
 		return append(letters, r)
 	case '\u0300' <= r && r <= '\u036f', r == '\u3099', r == '\u309a':

@@ -114,7 +114,7 @@ func plainDigits(number, decimal, thousands string) (string, bool) {
 	}, whole), " ")
 	if last := len(groups) - 1; last > 0 {
 		isOdd := func(group string) bool { return len(group) != 2 && len(group) != 3 }
-		if groups[0] == "" || groups[0][0] == '0' || len(groups[0]) > 3 || len(groups[last]) != 3 || slices.ContainsFunc(groups[1:], isOdd) {
+		if !isLeadingGroup(groups[0]) || len(groups[last]) != 3 || slices.ContainsFunc(groups[1:], isOdd) {
 			return "", false
 		}
 	}

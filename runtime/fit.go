@@ -100,10 +100,13 @@ func (r *run) settleBatches() {
 		d.rank, d.ranks = peers.Rank(), peers.Size()
 	}
 	d.size = min(min(cmp.Or(r.options.batch, count), count)*d.ranks, len(r.order))
-	if d.least = min(2, d.size); r.training.MixesExamples {
+	d.least = min(2, d.size)
+	if r.training.MixesExamples {
 		d.least = min(2*d.ranks, d.size) // an example on its own would have no batch statistics
 	}
-	r.division, r.options.epochSteps, r.scheduleStart = d, d.batches(len(r.order)), r.updates
+	r.division = d
+	r.options.epochSteps = d.batches(len(r.order))
+	r.scheduleStart = r.updates
 }
 
 func (r *run) sortOrder() {
@@ -194,7 +197,8 @@ func (r *run) seedNoise() {
 
 // account moves the position past a step.
 func (r *run) account(examples int, loss float32) {
-	r.done, r.total = r.done+examples, r.total+float64(loss)*float64(examples)
+	r.done = r.done + examples
+	r.total = r.total + float64(loss)*float64(examples)
 	if r.options.report != nil && r.done < len(r.order) {
 		r.report(r.epoch+1, r.done, float32(r.total/float64(r.done)), notMeasured)
 	}

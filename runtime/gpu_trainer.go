@@ -83,7 +83,9 @@ func failedTrainer(m *Model, training *Training, err error) *Trainer {
 
 func (g *gpuTrainer) training() *Training {
 	training := *g.onCPU
-	training.Weights, training.State, training.Lookups = g.Weights, g.State, nil
+	training.Weights = g.Weights
+	training.State = g.State
+	training.Lookups = nil
 	training.Loss = g.predictor.twins[training.Loss.Slot].one
 	if training.Measure != nil {
 		training.Measure = g.predictor.twins[training.Measure.Slot].one

@@ -19,7 +19,8 @@ type jsonCell struct {
 }
 
 func (c *jsonCell) UnmarshalJSON(data []byte) error {
-	switch c.isString = data[0] == '"'; data[0] {
+	c.isString = data[0] == '"'
+	switch data[0] {
 	case '"', 'n':
 		return json.Unmarshal(data, &c.text)
 	case '[', '{':

@@ -61,7 +61,8 @@ func (p *placed) lend() *snapshot {
 			weights[i] = p.inPlace(i, &p.training.Weights[i])
 		}
 		p.loan.snapshot = newSnapshot(p.net)
-		p.loan.weights, p.loan.isLent = p.net.complete(weights), true
+		p.loan.weights = p.net.complete(weights)
+		p.loan.isLent = true
 		p.loan.locate()
 	}
 	for i, values := range p.loan.weights {

@@ -108,7 +108,8 @@ func (t *Trainer) appendRowsInUse(marks []float32) []float32 {
 	for _, l := range t.training.Lookups {
 		order := t.orders[l.Weight]
 		for _, position := range order.position {
-			if marks = append(marks, 0); int(position) < order.inUse {
+			marks = append(marks, 0)
+			if int(position) < order.inUse {
 				marks[len(marks)-1] = 1
 			}
 		}

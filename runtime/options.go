@@ -29,7 +29,10 @@ type options struct {
 const defaultValidation = 0.1
 
 func newOptions(training *Training, given []Option) options {
-	o := options{rate: training.Rate, batch: training.Batch, epochs: training.Epochs, validation: training.Validation, patience: training.Patience}
+	o := options{
+		rate: training.Rate, batch: training.Batch, epochs: training.Epochs,
+		validation: training.Validation, patience: training.Patience,
+	}
 	for _, option := range given {
 		option(&o)
 	}

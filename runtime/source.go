@@ -93,7 +93,8 @@ func (e *Examples) each(rows []int32, d division, visit func(*part) error) error
 		rest := make(chan []int32, 1) // so that the reader ends even if visit panics
 		go func(b *block, rows []int32) { rest <- b.fill(rows, d, e.blockRows) }(next, rows)
 		err := current.each(visit)
-		if rows = <-rest; err != nil {
+		rows = <-rest
+		if err != nil {
 			return err
 		}
 		current, next = next, current

@@ -46,6 +46,11 @@ func ranksBefore(text string, limit int) bool {
 	return 0 <= rank && rank < limit
 }
 
+// isLeadingGroup reports whether some digits can stand before a number's first separator of thousands.
+func isLeadingGroup(digits string) bool {
+	return 1 <= len(digits) && len(digits) <= 3 && digits[0] != '0'
+}
+
 // IsGap reports whether a character shows as a space, or not at all.
 func IsGap(r rune) bool {
 	return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\ufeff' || r == '\u200b'
@@ -100,5 +105,5 @@ func CouldBeThousands(before, after string) bool {
 		return false
 	}
 	before = strings.TrimLeft(before, "+-")
-	return 1 <= len(before) && len(before) <= 3 && before[0] != '0' && !strings.ContainsFunc(after, func(r rune) bool { return r < '0' || r > '9' })
+	return isLeadingGroup(before) && !strings.ContainsFunc(after, func(r rune) bool { return r < '0' || r > '9' })
 }

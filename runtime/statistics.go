@@ -131,7 +131,8 @@ func (t *Trainer) settle(weights tensors, pass int, means []float64) error {
 		w := &t.net.Weights[s.Weight]
 		if values := weights[s.Weight]; s.Pass == pass && isUnfitted(values) {
 			for i := range values {
-				if values[i] = float32(means[i]); math.IsNaN(means[i]) || math.IsInf(means[i], 0) {
+				values[i] = float32(means[i])
+				if math.IsNaN(means[i]) || math.IsInf(means[i], 0) {
 					return fmt.Errorf("element %d of the statistic %s is %v: look for such values in the data, and declare fill_missing for those that are missing", i, w.Name, means[i])
 				}
 			}

@@ -41,7 +41,8 @@ func (w *stopwatch) record() {
 	if w.step == len(w.times) {
 		w.times = append(w.times, 0)
 	}
-	if w.times[w.step] += elapsed; w.after != nil {
+	w.times[w.step] += elapsed
+	if w.after != nil {
 		w.after(w.step)
 	}
 	w.step, w.since = w.step+1, time.Now()

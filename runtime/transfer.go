@@ -27,44 +27,6 @@ type Meaning struct {
 	Weights  []int
 }
 
-// Transferred says what Transfer did with each layer, by the prefix that its weights share.
-type Transferred struct {
-	Taken   []string     `json:"taken"`
-	Fresh   []FreshLayer `json:"fresh,omitempty"`
-	Unused  []string     `json:"unused,omitempty"`  // the file's layers that the net lacks
-	Changed []string     `json:"changed,omitempty"` // how the net prepares images, sounds or texts otherwise than the file records
-}
-
-// FreshLayer is a layer that starts untrained.
-type FreshLayer struct {
-	Name   string `json:"name"`
-	Reason string `json:"reason"`
-}
-
-// String has a line for what was taken, and one for each other thing.
-func (t Transferred) String() string {
-	text := "taken: " + cmp.Or(abridged(t.Taken), "nothing")
-	for _, layer := range t.Fresh {
-		text += fmt.Sprintf("\nfresh: %s (%s)", layer.Name, layer.Reason)
-	}
-	if t.Unused != nil {
-		text += "\nunused: " + abridged(t.Unused)
-	}
-	for _, change := range t.Changed {
-		text += "\nchanged: " + change
-	}
-	return text
-}
-
-// abridged lists a few layers, and counts many.
-func abridged(layers []string) string {
-	const mostListed = 8
-	if len(layers) <= mostListed {
-		return strings.Join(layers, ", ")
-	}
-	return fmt.Sprintf("%d layers, from %s to %s", len(layers), layers[0], layers[len(layers)-1])
-}
-
 // transfer decides which layers to take. Each is taken whole or not at all.
 type transfer struct {
 	*Net
@@ -176,7 +138,8 @@ func (t *transfer) leaveMisfits() {
 		case !found:
 			t.leave(i, "the file has no "+w.Name)
 		case !slices.Equal(tensor.Shape, w.Shape):
-			t.leave(i, fmt.Sprintf("%s is %s in the file, but %s in the net", w.Name, safetensors.FormatShape(tensor.Shape), safetensors.FormatShape(w.Shape)))
+			filed, wanted := safetensors.FormatShape(tensor.Shape), safetensors.FormatShape(w.Shape)
+			t.leave(i, fmt.Sprintf("%s is %s in the file, but %s in the net", w.Name, filed, wanted))
 		case isRecorded && columns != t.Metadata[columnsKey+w.Name]:
 			t.leave(i, "the file has those of "+columns)
 		case !tensor.DType.IsFloat():
@@ -189,7 +152,8 @@ func (t *transfer) leaveMisfits() {
 func (t *transfer) leaveOtherMeanings() {
 	for _, meaning := range t.training.Meanings {
 		isOther := t.hasOtherClasses(meaning.Of)
-		hasNewHead := meaning.IsTarget && slices.ContainsFunc(meaning.Weights, func(i int) bool { return !t.isTaken(i) && !t.isStatistic(i) })
+		startsFresh := func(i int) bool { return !t.isTaken(i) && !t.isStatistic(i) }
+		hasNewHead := meaning.IsTarget && slices.ContainsFunc(meaning.Weights, startsFresh)
 		for _, i := range meaning.Weights {
 			if isOther {
 				t.leave(i, "the file was not trained on these classes of "+meaning.Of+", in this order")
@@ -228,7 +192,8 @@ func (t *transfer) hasOtherClasses(variable string) bool {
 	other := false
 	for key, recorded := range t.file.Metadata {
 		if strings.HasPrefix(key, classesKey) && t.Metadata[key] == "" {
-			if other = recorded != classes; !other {
+			other = recorded != classes
+			if !other {
 				break // the variable has only been renamed
 			}
 		}
@@ -281,7 +246,8 @@ func (t *transfer) check() error {
 			}
 		}
 		isRandom := (w.Uniform != 0 || w.Normal != 0) && w.Given == 0
-		if isRandom && t.training.Weights[i].Gradient < 0 && !t.isTaken(i) && t.reasons[t.layers[i]] != askedFresh {
+		learns := t.training.Weights[i].Gradient >= 0
+		if isRandom && !learns && !t.isTaken(i) && t.reasons[t.layers[i]] != askedFresh {
 			frozen = cmp.Or(frozen, fmt.Errorf("%s would stay random, since it does not learn and cannot be taken from the file; name it as fresh if that is meant", t.layers[i]))
 		}
 	}
@@ -296,7 +262,8 @@ func distinct(names []string) (first []string) {
 	seen := map[string]bool{}
 	for _, name := range names {
 		if !seen[name] {
-			first, seen[name] = append(first, name), true
+			first = append(first, name)
+			seen[name] = true
 		}
 	}
 	return first

@@ -45,7 +45,8 @@ type home struct {
 func (file armFile) Add(name string, f *vector.Func) {
 	a := &armFunc{armFile: file, homes: map[scalar]home{}}
 	f, a.loads = planLoads(f)
-	a.code, a.allocator = f.Body, newAllocator(f, neon.Registers)
+	a.code = f.Body
+	a.allocator = newAllocator(f, neon.Registers)
 	a.fetch, a.spill = a.fetchValue, a.spillRegister
 	a.enter(f)
 	if f.Flushes {

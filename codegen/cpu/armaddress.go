@@ -57,7 +57,8 @@ func (a *armFunc) dropAnchor(address vector.Address) int {
 		register := a.anchors[last].register
 		a.emit("MOVW", index, register)
 		a.scale(register, address.Scale)
-		if a.emit("ADD", a.read(pointer), register); address.Offset != 0 {
+		a.emit("ADD", a.read(pointer), register)
+		if address.Offset != 0 {
 			a.add(address.Offset, register, register)
 		}
 	}

@@ -32,7 +32,8 @@ func planLoads(f *vector.Func) (*vector.Func, loads) {
 	elements := make([]laneOf, f.Values)
 	for _, run := range runsOfLoads(planned.Body, func(in *vector.Instr) bool { return l.isElement[in.Dst] }) {
 		for ; len(run) > 0; run = run[run[0].Lanes:] {
-			if run[0].Lanes = min(len(run), neonLanes); len(run) == 3 {
+			run[0].Lanes = min(len(run), neonLanes)
+			if len(run) == 3 {
 				run[0].Lanes = 2 // no instruction loads three
 			}
 			for lane, in := range run[:run[0].Lanes] {
@@ -42,7 +43,8 @@ func planLoads(f *vector.Func) (*vector.Func, loads) {
 	}
 	for i := range planned.Body {
 		if in := &planned.Body[i]; multiplies(in) && (l.isElement[in.Args[0]] || l.isElement[in.Args[1]]) {
-			if in.Args = slices.Clone(in.Args); l.isElement[in.Args[0]] {
+			in.Args = slices.Clone(in.Args)
+			if l.isElement[in.Args[0]] {
 				in.Args[0], in.Args[1] = in.Args[1], in.Args[0]
 			}
 			in.Args[1], in.Amount = elements[in.Args[1]].holder, elements[in.Args[1]].lane
@@ -62,7 +64,8 @@ func runsOfLoads(body []vector.Instr, isOfKind func(*vector.Instr) bool) (runs [
 			if end == nil || *end != in.Address {
 				runs = append(runs, nil)
 			}
-			runs[len(runs)-1], end = append(runs[len(runs)-1], in), new(beyond(in.Address, in.Lanes))
+			runs[len(runs)-1] = append(runs[len(runs)-1], in)
+			end = new(beyond(in.Address, in.Lanes))
 		}
 	}
 	return runs

@@ -73,14 +73,16 @@ func moveOf(lanes int) (mnemonic string, reaches reach) {
 
 func (a *armFunc) load(r int, address vector.Address, lanes int) {
 	mnemonic, reaches := moveOf(lanes)
-	if a.emit(mnemonic, a.memory(address, reaches), asFloat(r)); lanes == 3 {
+	a.emit(mnemonic, a.memory(address, reaches), asFloat(r))
+	if lanes == 3 {
 		a.emit("VLD1", indirect(a.exactly(beyond(address, 2))), asLane(r, 2))
 	}
 }
 
 func (a *armFunc) store(r int, address vector.Address, lanes int) {
 	mnemonic, reaches := moveOf(lanes)
-	if a.emit(mnemonic, asFloat(r), a.memory(address, reaches)); lanes == 3 {
+	a.emit(mnemonic, asFloat(r), a.memory(address, reaches))
+	if lanes == 3 {
 		a.emit("VST1", asLane(r, 2), indirect(a.exactly(beyond(address, 2))))
 	}
 }
@@ -110,7 +112,12 @@ func (a *armFunc) fetchValue(r int, v vector.Value) {
 // bringsPartner reports whether the load of v is best paired with the next.
 func (a *armFunc) bringsPartner(v vector.Value) bool {
 	next, exists := a.partner[v]
-	return exists && a.room() > 0 && a.values[next].register == none && len(a.values[next].uses) > 0 && a.values[next].uses[0] > a.now
+	if !exists || a.room() <= 0 {
+		return false
+	}
+	partner := &a.values[next]
+	isNeededLater := len(partner.uses) > 0 && partner.uses[0] > a.now
+	return partner.register == none && isNeededLater
 }
 
 func (a *armFunc) loadConstant(r int, lanes []uint32) {
@@ -150,7 +157,8 @@ func (a *armFunc) gather(in *vector.Instr) {
 	base, _ := a.locate(in.Address, func(offset int) bool { return offset == 0 })
 	for lane := range in.Lanes {
 		a.emit("VMOV", asLane(indices, lane), scratchRegister)
-		if a.emit("ADD", scratchRegister+".SXTW<<2", base, scratchRegister); lane == 0 {
+		a.emit("ADD", scratchRegister+".SXTW<<2", base, scratchRegister)
+		if lane == 0 {
 			a.emit("FMOVS", indirect(scratchRegister), asFloat(r))
 		} else {
 			a.emit("VLD1", indirect(scratchRegister), asLane(r, lane))

@@ -237,7 +237,8 @@ func (g *goFunc) control(in *vector.Instr) {
 		g.depth++
 	case vector.End:
 		g.depth--
-		g.counters, g.scopes = g.counters[:g.scopes[g.depth-1]], g.scopes[:g.depth-1]
+		g.counters = g.counters[:g.scopes[g.depth-1]]
+		g.scopes = g.scopes[:g.depth-1]
 		g.line("}")
 	}
 }

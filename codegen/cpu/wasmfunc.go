@@ -50,7 +50,8 @@ func withoutPrefetching(f *vector.Func) *vector.Func {
 	plain := *f
 	plain.Body = slices.DeleteFunc(slices.Clone(f.Body), func(in vector.Instr) bool { return in.Op == vector.Prefetch })
 	accessed := accessedPointers(&plain)
-	plain.Body = slices.DeleteFunc(plain.Body, func(in vector.Instr) bool { return in.Pointers() != nil && !accessed[in.Address.Pointer] })
+	movesIdlePointer := func(in vector.Instr) bool { return in.Pointers() != nil && !accessed[in.Address.Pointer] }
+	plain.Body = slices.DeleteFunc(plain.Body, movesIdlePointer)
 	return &plain
 }
 

@@ -52,7 +52,8 @@ type text struct {
 }
 
 func write(scheduled *grid.Program, precision Precision) *Program {
-	t := &text{Program: Program{Sizes: scheduled.Sizes, MaxBatch: scheduled.MaxBatch, Schedule: scheduled}, precision: precision, numbers: map[string]int{}}
+	t := &text{precision: precision, numbers: map[string]int{}}
+	t.Program = Program{Sizes: scheduled.Sizes, MaxBatch: scheduled.MaxBatch, Schedule: scheduled}
 	t.WriteString(header)
 	for _, stage := range scheduled.Stages {
 		var tasks []Task

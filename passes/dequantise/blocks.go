@@ -61,7 +61,8 @@ func (r rewriter) inline(op ir.Op, t ir.Type, args ...*ir.Node) *ir.Node {
 	shape, axes := args[0].Shape, ir.ChangingAxes(args...)
 	n := ir.Node{Op: op, Type: t, Shape: shape.Pick(axes), Inline: true}
 	for _, arg := range args {
-		if arg = r.Narrow(arg, axes); arg.Op == ir.Index { // which another use of the same numbers might have stored
+		arg = r.Narrow(arg, axes)
+		if arg.Op == ir.Index { // which another use of the same numbers might have stored
 			arg = r.Graph.Add(ir.Node{Op: ir.Index, Type: arg.Type, Shape: arg.Shape, Maps: arg.Maps, Inline: true})
 		}
 		n.Args = append(n.Args, arg)

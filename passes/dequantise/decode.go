@@ -13,7 +13,13 @@ func (r rewriter) isDecoded(n *ir.Node) bool {
 	decodes, known := r.decodes[n]
 	if !known {
 		follows := n.Op.IsElementwise() || n.Op == ir.View
-		decodes = r.fixed.Has(n) && (isNarrow(n.Type) && !follows || follows && slices.ContainsFunc(n.Args, r.isDecoded))
+		switch {
+		case !r.fixed.Has(n):
+		case follows:
+			decodes = slices.ContainsFunc(n.Args, r.isDecoded)
+		default:
+			decodes = isNarrow(n.Type)
+		}
 		r.decodes[n] = decodes
 	}
 	return decodes
@@ -51,7 +57,8 @@ func unmerged(x ir.Operand, domain ir.Shape) split {
 		return unchanged
 	}
 	part, rank := x.Args[0], len(domain)+len(x.Args[0].Shape)
-	s := split{domain: slices.Concat(domain, ir.Dims(slices.Repeat([]int{1}, len(part.Shape))...)), whole: ir.Select(rank, ir.AxesExcept(len(domain))...)}
+	units := ir.Dims(slices.Repeat([]int{1}, len(part.Shape))...)
+	s := split{domain: slices.Concat(domain, units), whole: ir.Select(rank, ir.AxesExcept(len(domain))...)}
 	at := ir.Select(rank, slices.Repeat([]int{-1}, len(part.Shape))...)
 	for i, index := range x.Maps[0] {
 		if axis, isPlain := index.Plain(); isPlain {

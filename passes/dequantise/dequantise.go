@@ -95,7 +95,8 @@ func isSameForAllTerms(n, overDomain *ir.Node) bool {
 func (r rewriter) scaled(n, sums *ir.Node, scales []*ir.Node) *ir.Node {
 	fixed := r.Graph.Splat(sums, 1)
 	for _, scale := range scales {
-		if scale = r.lift(scale, n.ResultMap(), n.Shape); r.isFixed(scale) {
+		scale = r.lift(scale, n.ResultMap(), n.Shape)
+		if r.isFixed(scale) {
 			fixed = r.Apply(ir.Mul, fixed, scale)
 		} else {
 			sums = r.Apply(ir.Mul, sums, scale)

@@ -33,7 +33,9 @@ func (r rewriter) analyse(n *ir.Node) *form {
 			return &form{core: n.Args[0], zero: r.Graph.Splat(n, 0)}
 		}
 	case ir.Sub:
-		if f := r.formOf(n.Args[0]); f != nil && f.scales == nil && isByte(f.core.Type) && f.zero.Is(0) && isZeroPoint(n.Args[1]) {
+		f := r.formOf(n.Args[0])
+		isBareBytes := f != nil && f.scales == nil && isByte(f.core.Type) && f.zero.Is(0)
+		if isBareBytes && isZeroPoint(n.Args[1]) {
 			return &form{core: f.core, zero: n.Args[1]}
 		}
 	case ir.Mul, ir.Div:
@@ -123,9 +125,11 @@ func (r rewriter) liftedPart(n *ir.Node, k int, part form) form {
 	}
 	canFill := n.IsCovered() || part.zero.Op == ir.Const && isByte(part.core.Type) && part.core.Type.HoldsNumber(part.zero.Value)
 	if inner.scales == nil && keepsAxes(part.zero) && canFill {
-		lifted.core, lifted.zero = part.core, r.lift(part.zero, n.Maps[k], n.Shape)
+		lifted.core = part.core
+		lifted.zero = r.lift(part.zero, n.Maps[k], n.Shape)
 	} else {
-		lifted.core, lifted.zero = r.value(inner), r.Graph.Const(ir.Float, n.Shape, 0)
+		lifted.core = r.value(inner)
+		lifted.zero = r.Graph.Const(ir.Float, n.Shape, 0)
 	}
 	return lifted
 }

@@ -15,7 +15,8 @@ const longestSum = math.MaxInt32 / (math.MaxUint8 * math.MaxUint8)
 func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
 	summed := n.SummedAxes()
 	terms := n.Domain.Pick(summed)
-	if !r.isBytes(n, a) || !r.isBytes(n, b) || terms.Varies() || terms.SpansBatch() || terms.Len() > longestSum {
+	cannotOverflow := !terms.Varies() && !terms.SpansBatch() && terms.Len() <= longestSum
+	if !r.isBytes(n, a) || !r.isBytes(n, b) || !cannotOverflow {
 		return nil
 	}
 	x, xZero := r.codes(n, a, ir.Uint8)
@@ -64,7 +65,8 @@ func (r rewriter) integers(op ir.Op, x, y *ir.Node) *ir.Node {
 
 // codes returns a factor's codes as bytes of a type, and their zero point as integers over the domain.
 func (r rewriter) codes(n *ir.Node, f factor, t ir.Type) (codes ir.Operand, zero *ir.Node) {
-	codes, zero = f.core.Through(f.at, n.Domain), r.View(f.zero, n.Domain, f.at)
+	codes = f.core.Through(f.at, n.Domain)
+	zero = r.View(f.zero, n.Domain, f.at)
 	shift := float64(t.Least() - codes.Type.Least())
 	codes.Node = r.shifted(codes.Node, t)
 	return codes, r.cast(r.Apply(ir.Add, zero, r.Graph.Splat(zero, shift)), ir.Int)

@@ -19,7 +19,8 @@ func isShort(x *ir.Node) bool {
 	case ir.Min:
 		return fits(x.Args[1]) && x.Args[0].Op == ir.Max && fits(x.Args[0].Args[1])
 	case ir.View, ir.Place:
-		return math.Abs(x.Value) <= safetensors.ShortLimit && !slices.ContainsFunc(x.Args, func(part *ir.Node) bool { return !isShort(part) })
+		isLong := func(part *ir.Node) bool { return !isShort(part) }
+		return math.Abs(x.Value) <= safetensors.ShortLimit && !slices.ContainsFunc(x.Args, isLong)
 	}
 	return false
 }

@@ -62,7 +62,8 @@ func withGradients(p ir.Program, wanted map[*ir.Variable]map[*ir.Variable]bool) 
 	}
 	for _, old := range p.Nodes() {
 		if old.Op == ir.Read && old.Var.Role == ir.Gradient {
-			if copies[old] = gradients[old.Var.Like]; copies[old] == nil {
+			copies[old] = gradients[old.Var.Like]
+			if copies[old] == nil {
 				copies[old] = g.Splat(old, 0)
 			}
 		} else if copies[old] == nil {
@@ -83,7 +84,8 @@ func copyDepthFirst(g *ir.Graph, root *ir.Node, copies map[*ir.Node]*ir.Node) {
 		for _, arg := range n.Args {
 			visit(arg)
 		}
-		if copies[n] = g.Replace(n, copies, nil); n.Next != nil {
+		copies[n] = g.Replace(n, copies, nil)
+		if n.Next != nil {
 			pending = append(pending, n.Next)
 		}
 	}
@@ -143,7 +145,11 @@ func findActive(nodes []*ir.Node, wanted map[*ir.Variable]bool) map[*ir.Node]boo
 	for grew := true; grew; {
 		grew = false
 		for _, n := range nodes {
-			if !active[n] && (n.Op == ir.Read && wanted[n.Var] || active[n.Next] || slices.ContainsFunc(differentiableArgs(n), isActive)) {
+			if active[n] {
+				continue
+			}
+			isWanted := n.Op == ir.Read && wanted[n.Var]
+			if isWanted || active[n.Next] || slices.ContainsFunc(differentiableArgs(n), isActive) {
 				active[n], grew = true, true
 			}
 		}
@@ -151,13 +157,10 @@ func findActive(nodes []*ir.Node, wanted map[*ir.Variable]bool) map[*ir.Node]boo
 	return active
 }
 
+// differentiableArgs leaves out what would get only zeros.
 func differentiableArgs(n *ir.Node) []*ir.Node {
-	switch {
-	case n.Type != ir.Float, n.Op == ir.StopGradient, n.Op == ir.Sign, n.Op == ir.Floor:
+	if n.Op == ir.Sign {
 		return nil
-	case n.Op == ir.WithGradient:
-		_, inputs, _ := n.Declared()
-		return inputs
 	}
-	return n.Args
+	return n.GradientArgs()
 }

@@ -134,7 +134,8 @@ func (f *frame) bindArguments(args []argument) {
 			a.value = f.caller.attempt(a.pos, func() value { return parameterTypes[p.Type.Text](f.elaborator, a.value, f.layer.roles[i]) })
 			sound = sound && !isPoison(a.value)
 		}
-		f.scope.names[p.Name.Text], poisoned = a.value, poisoned || isPoison(a.value)
+		f.scope.names[p.Name.Text] = a.value
+		poisoned = poisoned || isPoison(a.value)
 	}
 	if !sound || poisoned && f.module.isLibrary { // a user's layer runs on, for the sake of its own faults
 		panic(fault.Reported)

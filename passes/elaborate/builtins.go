@@ -179,9 +179,17 @@ func builtinSlice(c builtinCall) value {
 	return x.Rearranged(c.build.Slice(x.Node, axis, c.sliceOf(c.arg("start"), c.arg("stop"), c.arg("step"), dims[axis])))
 }
 
+// isLikeTorchCat recognises the arguments ([a, b], 1), whose axis would become a third part.
+func isLikeTorchCat(given list) bool {
+	if len(given) != 2 || !is[number](given[1]) {
+		return false
+	}
+	parts, isList := given[0].(list)
+	return isList && slices.ContainsFunc(parts, is[tensor])
+}
+
 func builtinConcat(c builtinCall) value {
-	// torch.cat([a, b], 1) would otherwise get a third part.
-	if given := c.list("parts"); len(given) == 2 && is[list](given[0]) && is[number](given[1]) && slices.ContainsFunc(given[0].(list), is[tensor]) {
+	if given := c.list("parts"); isLikeTorchCat(given) {
 		panic(fault.Newf("is %s an axis or a part? Write axis: …, which does not count the batch, or put it in the list", given[1]))
 	}
 	items := c.flatten(c.arg("parts"))

@@ -33,7 +33,10 @@ type frame struct {
 // within returns a frame whose calls give their weights to another owner.
 func (f *frame) within(o *naming.Owner) *frame {
 	inner := *f
-	inner.owner, inner.visits, inner.group, inner.loops = o, nil, "", 0
+	inner.owner = o
+	inner.visits = nil
+	inner.group = ""
+	inner.loops = 0
 	return &inner
 }
 
@@ -126,7 +129,9 @@ func (f *frame) takeLocals() {
 		return
 	}
 	last := f.spare[len(f.spare)-1]
-	f.scope, f.visits, f.spare = last.scope, last.visits, f.spare[:len(f.spare)-1]
+	f.scope = last.scope
+	f.visits = last.visits
+	f.spare = f.spare[:len(f.spare)-1]
 	f.scope.outer = f.module.scope
 }
 
@@ -135,7 +140,8 @@ func (f *frame) releaseLocals() {
 	if len(f.scope.names)+len(f.visits) <= mostKept {
 		clear(f.scope.names)
 		clear(f.visits)
-		f.scope.constants, f.spare = nil, append(f.spare, locals{f.scope, f.visits})
+		f.scope.constants = nil
+		f.spare = append(f.spare, locals{f.scope, f.visits})
 	}
 	f.scope, f.visits, f.updatable = nil, nil, nil
 }

@@ -91,6 +91,11 @@ func (f *frame) nameColumns(variable *ir.Variable, given value) {
 	}
 }
 
+func areDeclaredAlike(a, b *ir.Variable) bool {
+	haveSameClasses := a.Classes == b.Classes && a.IsByte == b.IsByte && slices.Equal(a.Names, b.Names)
+	return a.Role == b.Role && a.Type == b.Type && a.Shape.Equal(b.Shape) && haveSameClasses
+}
+
 // enlist adds an input or a target to the model, or returns the one that an earlier pass added.
 func (p *pass) enlist(v *ir.Variable) *ir.Variable {
 	known := p.data[v.Name]
@@ -98,11 +103,12 @@ func (p *pass) enlist(v *ir.Variable) *ir.Variable {
 	case p.entry != nil:
 		p.entry.Inputs = append(p.entry.Inputs, v)
 	case known == nil && v.Role == ir.Input:
-		p.data[v.Name], p.model.Inputs = v, append(p.model.Inputs, v)
+		p.data[v.Name] = v
+		p.model.Inputs = append(p.model.Inputs, v)
 	case known == nil:
-		p.data[v.Name], p.model.Targets = v, append(p.model.Targets, v)
-	case known.Role != v.Role || known.Type != v.Type || known.Classes != v.Classes || known.IsByte != v.IsByte ||
-		!slices.Equal(known.Names, v.Names) || !known.Shape.Equal(v.Shape):
+		p.data[v.Name] = v
+		p.model.Targets = append(p.model.Targets, v)
+	case !areDeclaredAlike(known, v):
 		panic(fault.Newf("%s must be declared the same in training and in prediction", v.Name))
 	default:
 		return known
@@ -154,7 +160,8 @@ func classesOf(given list) (count int, names []string) {
 		case name == "" || !utf8.ValidString(name):
 			panic(fault.Newf("the name of a class must be text, not %s", v))
 		}
-		seen[name], names = true, append(names, name)
+		seen[name] = true
+		names = append(names, name)
 	}
 	return asSize(number(len(names)), "the number of classes"), names
 }
@@ -164,7 +171,9 @@ func (f *frame) describeImage(dims ir.Shape, given []*dsl.Option) *ir.Image {
 		panic(fault.Newf("an image has the shape [1, HEIGHT, WIDTH] for grey or [3, HEIGHT, WIDTH] for colour, not %s", shapes.Format(dims)))
 	}
 	isLength := func(side ir.Dim) bool { return f.lengths.Declared.IsWhole(side.Symbol) }
-	if height, width := dims[1], dims[2]; dims.Varies() && (!isLength(width) || height == width || height.Varies() && !isLength(height)) {
+	height, width := dims[1], dims[2]
+	heightSuits := !height.Varies() || isLength(height) && height != width
+	if dims.Varies() && !(isLength(width) && heightSuits) {
 		panic(fault.Newf("an image's width may be a run-time length, and then its height another, but it cannot be %s", shapes.Format(dims)))
 	}
 	resize, crop, ends := 0, true, []float64{0, 1}

@@ -52,7 +52,9 @@ func (f *frame) trainingStep(main *plan) *ir.Training {
 		}
 	}
 	t := main.Training // a copy, or the model would keep the plan, and so the syntax tree, alive
-	t.Loss, t.Objectives, t.Updates = f.totalLoss(), parts, f.updatesSince(0)
+	t.Loss = f.totalLoss()
+	t.Objectives = parts
+	t.Updates = f.updatesSince(0)
 	t.Source, t.Text = f.fingerprint(), f.text(f.module)
 	analysis.SettleSparse(t.Loss)
 	return &t

@@ -50,7 +50,9 @@ func (e *elaborator) check(file *dsl.File) (*ir.Model, error) {
 func (e *elaborator) restart() {
 	fresh := newElaborator()
 	fresh.lengths.Multiples = e.lengths.Multiples
-	fresh.readImport, fresh.readTokenizer, fresh.tokenizers = e.readImport, e.readTokenizer, e.tokenizers
+	fresh.readImport = e.readImport
+	fresh.readTokenizer = e.readTokenizer
+	fresh.tokenizers = e.tokenizers
 	fresh.observer = e.observer.restarted()
 	*e = *fresh
 }
@@ -146,7 +148,8 @@ func (e *elaborator) elaborate(file *dsl.File) {
 	}
 	e.checkOptionsUsed()
 	if !e.faulty() {
-		e.model.Lengths, e.model.Neurons = e.lengths.Declared, prediction.neurons.Computed()
+		e.model.Lengths = e.lengths.Declared
+		e.model.Neurons = prediction.neurons.Computed()
 		e.nanTests.MarkMissing(e.model)
 		analysis.MarkEmptyText(e.model)
 	}

@@ -32,7 +32,8 @@ func (f *frame) declareGradient(s *dsl.Gradient) {
 		name, isGradient := strings.CutSuffix(primed, "'")
 		if v := block.names[primed]; isGradient && (name != s.Of.Text || !f.equal(v, cotangent)) {
 			x := f.build.Real(as[tensor](f.eval(&dsl.Name{Pos: s.Start, Text: name}), name, "a tensor"))
-			inputs, gradients = append(inputs, x.Node), append(gradients, f.gradientFor(x, name, v))
+			inputs = append(inputs, x.Node)
+			gradients = append(gradients, f.gradientFor(x, name, v))
 		}
 	}
 	for n := range f.learning.Flow(y.Node, inputs...) {

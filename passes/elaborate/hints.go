@@ -83,10 +83,11 @@ func (l *layer) habit(args []argument) string {
 	}
 	takesX := len(l.Parameters) > 0 && l.Parameters[0].Name.Text == "x"
 	takesSize := takesX && len(l.Parameters) > 1 && slices.Contains([]string{"size", "number"}, typeOf(l.Parameters[1]))
+	couldSpareOne := func() bool { return len(given) > 2 || len(given) == 2 && l.Parameters[1].Default != nil }
 	switch {
 	case takesX && len(args) == 0, takesSize && len(given) > 0 && is[number](given[0]):
 		return fmt.Sprintf("%s takes its input first: write x |> %[1]s(…), or name the layer with shared NAME = %[1]s(…)", l.name())
-	case takesSize && (len(given) > 2 || len(given) == 2 && l.Parameters[1].Default != nil) && isSizeOf(given[1], given[0]):
+	case takesSize && couldSpareOne() && isSizeOf(given[1], given[0]):
 		return fmt.Sprintf("if %s is the size of the input, leave it out: netc works that out", given[1])
 	}
 	return ""

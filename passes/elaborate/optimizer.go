@@ -37,7 +37,9 @@ type situation struct {
 
 // optimize updates some parameters. It counts their nodes before it builds any.
 func (f *frame) optimize(p *plan, parameters []*ir.Variable, gradients list, rate tensor) {
-	known, recipes, nodes := map[situation]*recipe{}, make([]*recipe, len(parameters)), f.g.Len()
+	known := map[situation]*recipe{}
+	recipes := make([]*recipe, len(parameters))
+	nodes := f.g.Len()
 	arriving := make([]tensor, len(parameters))
 	for i, w := range parameters {
 		f.g.Origin = originAt(p.pos, "update "+w.Name)
@@ -46,14 +48,16 @@ func (f *frame) optimize(p *plan, parameters []*ir.Variable, gradients list, rat
 		if d, ok := f.weights[w]; ok {
 			s.rate = f.scaled(rate, d.declarer.rateFactor).Node
 		}
-		if recipes[i] = known[s]; recipes[i] == nil {
+		recipes[i] = known[s]
+		if recipes[i] == nil {
 			recipes[i] = f.rehearse(p, w.Name, s)
 		}
 		// Random numbers and recurrences, which have a batch axis, must be each parameter's own.
 		if !slices.ContainsFunc(recipes[i].nodes, func(n *ir.Node) bool { return n.Shape.HasBatch() }) {
 			known[s] = recipes[i]
 		}
-		if nodes += len(recipes[i].nodes); nodes > budget.MaxNodes {
+		nodes += len(recipes[i].nodes)
+		if nodes > budget.MaxNodes {
 			panic(fault.Fatalf("with its optimiser the net has more than %d operations", budget.MaxNodes))
 		}
 	}
@@ -74,7 +78,8 @@ func (f *frame) rehearse(p *plan, name string, s situation) *recipe {
 
 	inner := p.optimizer.enter(f, p.pos, append([]argument{{value: tensor{Node: r.weight}, pos: p.pos}}, p.args...))
 	names := inner.scope.names
-	if p.Rate = asFinite(names["rate"], "the rate"); p.Rate < 0 {
+	p.Rate = asFinite(names["rate"], "the rate")
+	if p.Rate < 0 {
 		panic(fault.Newf("the rate cannot be negative"))
 	}
 	names[p.optimizer.Parameters[0].Name.Text+"'"], names["rate"] = tensor{Node: r.gradient, Classes: s.classes}, tensor{Node: s.rate}
@@ -89,7 +94,8 @@ func (f *frame) rehearse(p *plan, name string, s situation) *recipe {
 		panic(fault.Newf("the layers that an optimiser calls cannot have weights or losses"))
 	}
 
-	r.updates, f.updated = f.updatesSince(updated), f.updated[:updated]
+	r.updates = f.updatesSince(updated)
+	f.updated = f.updated[:updated]
 	r.findNodes()
 	return r
 }
@@ -99,9 +105,11 @@ func (r *recipe) findNodes() {
 	for _, n := range ir.ReachableSince(r.weight.ID, valuesOf(r.updates)...) {
 		switch {
 		case n.Op == ir.Read && n.Var.Role == ir.State:
-			depends[n], r.states = true, append(r.states, n)
+			depends[n] = true
+			r.states = append(r.states, n)
 		case n.Shape.HasBatch(), slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return depends[arg] }):
-			depends[n], r.nodes = true, append(r.nodes, n)
+			depends[n] = true
+			r.nodes = append(r.nodes, n)
 		}
 	}
 }

@@ -24,7 +24,9 @@ func (f *frame) declareOutputs(s *dsl.Output) {
 			result := f.asTensor(f.eval(name), "an output")
 			variable := &ir.Variable{Name: name.Text, Doc: s.Doc, Role: ir.Output}
 			if result.Type.IsInteger() {
-				variable.Type, variable.Classes, variable.Names = result.Type, result.Classes, f.build.ClassNames(result)
+				variable.Type = result.Type
+				variable.Classes = result.Classes
+				variable.Names = f.build.ClassNames(result)
 			}
 			node := f.build.Trimmed(f.build.PerExample(f.g.Cast(result.Node, variable.Type)))
 			variable.Shape = node.Shape
@@ -37,7 +39,8 @@ func (f *frame) finishPrediction(net *dsl.Net) {
 	if f.model.Inputs == nil {
 		f.report(noInput(net.Name))
 	}
-	f.model.Outputs, f.model.Loss = f.checkedOutputs(net.Name), f.totalLoss()
+	f.model.Outputs = f.checkedOutputs(net.Name)
+	f.model.Loss = f.totalLoss()
 }
 
 func noInput(of *dsl.Name) fault.Fault {
@@ -106,7 +109,9 @@ func (f *frame) declareEntry(s *dsl.Entry) {
 	f.declared, f.outputs = map[declared]dsl.Pos{}, nil
 	f.runWithin(f.scope.nested(), s.Body, func(e *enclosing) { e.entry = entry })
 	entry.Outputs = f.checkedOutputs(s.Name)
-	f.declared, f.outputs, f.streamed = names, outputs, streamed
+	f.declared = names
+	f.outputs = outputs
+	f.streamed = streamed
 
 	if slices.ContainsFunc(f.model.Weights[weights:], func(w *ir.Variable) bool { return w.Role == ir.Parameter }) {
 		panic(fault.Newf("%s has parameters of its own, which nothing would train; call a shared layer of the net", entry.Name).At(s.Name.Pos).UnlessFaulty())

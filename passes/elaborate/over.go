@@ -136,7 +136,8 @@ func (f *frame) element(e dsl.Expr) ir.Operand {
 	if !ok {
 		panic(fault.Newf("the right side must be an element, a[…], or a product of two, a[…] * b[…]").At(e.At()))
 	}
-	x, at := f.asQuantity(f.eval(indexed.Operand), "what a subscript follows"), f.indexMap(indexed.Subscripts)
+	x := f.asQuantity(f.eval(indexed.Operand), "what a subscript follows")
+	at := f.indexMap(indexed.Subscripts)
 	if len(at) != x.Rank() {
 		panic(fault.Newf("%s takes %d indices, not %d", x, x.Rank(), len(at)).At(e.At()))
 	}

@@ -64,7 +64,8 @@ func (e *elaborator) text(main *module) string {
 // compact returns a file without its comments, its indentation and its blank lines.
 func compact(file *dsl.File) (code []byte) {
 	for line := range strings.Lines(withoutComments(file)) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			code = append(append(code, line...), '\n')
 		}
 	}

@@ -79,7 +79,9 @@ func (f *frame) stumble(pos dsl.Pos, failure any) {
 func (f *frame) report(cause fault.Fault) {
 	pos, prefix := cause.Pos, ""
 	for f.module.isLibrary && f.caller != nil {
-		prefix, pos, f = f.layer.Name.Text+": ", f.site, f.caller
+		prefix = f.layer.Name.Text + ": "
+		pos = f.site
+		f = f.caller
 	}
 	if f.reported[pos] || cause.Secondary && f.faulty() {
 		return

@@ -47,7 +47,8 @@ func (f *frame) scan(s *dsl.Scan) {
 		case r.borrowed[name] && !slices.Contains(r.states, own):
 			panic(fault.Newf("each step would start again from the %s before the scan; to carry it on, declare state %[1]s and update it", name))
 		default:
-			names, results = append(names, name), append(results, t.Node)
+			names = append(names, name)
+			results = append(results, t.Node)
 		}
 	}
 	for i, sequence := range f.recur(r, results) {
@@ -88,7 +89,8 @@ func (f *frame) walk(r *recurrence, walk *dsl.Walk) {
 // elementOf returns what stands for one step of a sequence that has a batch axis.
 func (p *pass) elementOf(r *recurrence, sequence *ir.Node) *ir.Node {
 	element := p.g.Placeholder(sequence.Type, slices.Delete(slices.Clone(sequence.Shape), 1, 2))
-	p.learning[element], p.bounds[element] = p.learning.Learns(sequence), p.bounds.Of(sequence)
+	p.learning[element] = p.learning.Learns(sequence)
+	p.bounds[element] = p.bounds.Of(sequence)
 	r.elements = append(r.elements, ir.Element{Placeholder: element, Sequence: sequence})
 	return element
 }
@@ -109,7 +111,8 @@ func (p *pass) recur(r *recurrence, results []*ir.Node) []*ir.Node {
 	carries := make([]ir.Carry, len(r.states))
 	var nexts []*ir.Node
 	for i, s := range r.states {
-		carries[i], nexts = s.Carry, append(nexts, s.Next)
+		carries[i] = s.Carry
+		nexts = append(nexts, s.Next)
 	}
 	sequences := p.g.Recur(r.steps, r.elements, carries, slices.Concat(r.signs, nexts, results)...)
 	for i, sign := range r.signs {
@@ -119,7 +122,8 @@ func (p *pass) recur(r *recurrence, results []*ir.Node) []*ir.Node {
 	for i, s := range r.states {
 		if r.streamed {
 			last := p.g.Take(sequences[i], 1, -1, ir.Dim{Size: 1}, 1)
-			s.Next, p.streamed = p.g.Reshape(last, s.Initial.Shape), append(p.streamed, s)
+			s.Next = p.g.Reshape(last, s.Initial.Shape)
+			p.streamed = append(p.streamed, s)
 		}
 	}
 	return sequences[len(nexts):]

@@ -42,7 +42,8 @@ func (f *frame) declareState(declared *dsl.Carried) {
 		f.streamed = append(f.streamed, s)
 	} else {
 		s.Placeholder = f.g.Placeholder(s.Initial.Type, s.Initial.Shape)
-		current, s.scan.states = s.Placeholder, append(s.scan.states, s)
+		current = s.Placeholder
+		s.scan.states = append(s.scan.states, s)
 		f.learning[current] = true // it may; the rest of the step will tell
 	}
 	f.bindUpdatable(s.name, tensor{Node: current}, s)
@@ -113,7 +114,8 @@ func (f *frame) finishStream() {
 		left := s.Initial.Var
 		left.Name = fmt.Sprint(s.name.Text, "_", i)
 		next := &ir.Variable{Name: "next_" + left.Name, Role: ir.Output, Type: left.Type, Shape: left.Shape}
-		stream.State, stream.Next = append(stream.State, left), append(stream.Next, ir.Assign{To: next, Value: s.Next})
+		stream.State = append(stream.State, left)
+		stream.Next = append(stream.Next, ir.Assign{To: next, Value: s.Next})
 	}
 	for i, out := range f.outputs {
 		to := f.model.Outputs[i].To

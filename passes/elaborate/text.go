@@ -33,7 +33,9 @@ func (f *frame) describeText(v *ir.Variable, field *dsl.Field) {
 	if v.Classes > 0 && v.Classes < t.Size {
 		panic(fault.Newf("the tokenizer has %d tokens, so there cannot be only %d classes", t.Size, v.Classes))
 	}
-	v.Text, v.Type, v.Classes = t, ir.Int, max(v.Classes, t.Size)
+	v.Text = t
+	v.Type = ir.Int
+	v.Classes = max(v.Classes, t.Size)
 	f.frameTexts(t, field)
 }
 

@@ -58,7 +58,8 @@ func (f *frame) chooseOptimizer(p *plan, e dsl.Expr) {
 	var args []argument
 	chosen := f.stages(e)
 	for w, ok := chosen.(*waiting); ok; w, ok = chosen.(*waiting) {
-		chosen, args = w.callable, append(args, w.args...)
+		chosen = w.callable
+		args = append(args, w.args...)
 	}
 	optimizer, _ := chosen.(*layer)
 	if optimizer == nil || !optimizer.isOptimizer() {

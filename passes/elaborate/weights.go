@@ -25,7 +25,9 @@ func (f *frame) declareWeight(s *dsl.Weight) {
 	home, frozen := f.groupNamed(s.Name.Text, naming.Leaf), false
 	f.readOptions(s.Options, options{"frozen": into(f, &frozen, asBool), "name": into(f, &home, asWeightName)})
 	if s.Keyword == "param" {
-		wanted.Role, wanted.Frozen, wanted.Init = ir.Parameter, frozen || f.frozen, tensors.FanInInit(fanIn(wanted.Shape))
+		wanted.Role = ir.Parameter
+		wanted.Frozen = frozen || f.frozen
+		wanted.Init = tensors.FanInInit(fanIn(wanted.Shape))
 	}
 	if s.Init != nil {
 		wanted.Init = f.startingValues(f.eval(s.Init), wanted.Shape, s.Init.At())
@@ -93,7 +95,8 @@ func (f *frame) weight(leaf *naming.Owner, pos dsl.Pos, wanted ir.Variable) *ir.
 	}
 	if leaf.Weight == nil {
 		leaf.Weight = new(wanted)
-		f.weights[leaf.Weight], f.model.Weights = declaration{declarer: f, pos: pos}, append(f.model.Weights, leaf.Weight)
+		f.weights[leaf.Weight] = declaration{declarer: f, pos: pos}
+		f.model.Weights = append(f.model.Weights, leaf.Weight)
 		f.budget.Spend(budget.Weight)
 	}
 	if !leaf.Weight.Shape.Equal(wanted.Shape) {
@@ -127,7 +130,8 @@ func (f *frame) declareStatistic(s *dsl.Statistic) {
 	if isNew && f.mode != predicting {
 		panic(fault.Newf("a statistic is measured in prediction mode, so it cannot be under if training").UnlessFaulty())
 	}
-	variable := f.weight(leaf, s.Name.Pos, ir.Variable{Doc: s.Doc, Role: ir.Buffer, Shape: measured.Dims(), Init: ir.Init{Mean: math.NaN()}})
+	unfitted := ir.Init{Mean: math.NaN()}
+	variable := f.weight(leaf, s.Name.Pos, ir.Variable{Doc: s.Doc, Role: ir.Buffer, Shape: measured.Dims(), Init: unfitted})
 	if isNew {
 		f.addStatistic(variable, measured.Node)
 	}

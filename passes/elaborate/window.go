@@ -16,18 +16,25 @@ func (f *frame) placeWindow(v *ir.Variable, given value) {
 	switch shape := v.RawShape(); {
 	case v.IsMedium() || v.Text != nil:
 		panic(fault.Newf("a picture, a sound or a tokenised text is taken from its own row, so leave out at"))
-	case v.Shape.Varies() && (v.At.IsAxis || v.Role != ir.Target || v.Classes == 0 || len(shape) > 1 || v.At.Offsets[0] < 1):
+	case v.Shape.Varies() && !isLaterText(v):
 		panic(fault.Newf("a window has a fixed shape, unless it is the target of a text, as in target next [n] byte at 1"))
 	case v.At.IsAxis && (len(shape) == 0 || shape[0].Size != len(v.At.Offsets)):
 		panic(fault.Newf("at lists %d rows, so the shape of %s must start with %[1]d", len(v.At.Offsets), v.Name))
 	}
 }
 
+// isLaterText reports whether a variable is a target that is a sequence of classes, some steps ahead.
+func isLaterText(v *ir.Variable) bool {
+	isText := v.Classes > 0 && len(v.RawShape()) <= 1
+	return v.Role == ir.Target && isText && !v.At.IsAxis && v.At.Offsets[0] >= 1
+}
+
 // checkLeaks refuses an input that would see a target, among a variable and those before it.
 func (p *pass) checkLeaks(v *ir.Variable) {
 	for _, target := range p.model.Targets {
 		for _, input := range p.model.Inputs {
-			if (v == target || v == input) && (input.HasWindow() || target.HasWindow()) && !target.Shape.Varies() {
+			isNew, hasWindow := v == target || v == input, input.HasWindow() || target.HasWindow()
+			if isNew && hasWindow && !target.Shape.Varies() {
 				checkLeak(input, target)
 			}
 		}
@@ -59,7 +66,8 @@ func asInterval(v value, role string) ir.Interval {
 	if len(words) == 2 {
 		count, err := strconv.ParseInt(words[0], 10, 32)
 		unit := ir.TimeUnit(strings.TrimSuffix(words[1], "s"))
-		if err == nil && count > 0 && slices.Contains(ir.TimeUnits, unit) && (unit != ir.AnyRow || count == 1) {
+		countSuits := count == 1 || count > 1 && unit != ir.AnyRow
+		if err == nil && countSuits && slices.Contains(ir.TimeUnits, unit) {
 			return ir.Interval{Count: int(count), Unit: unit}
 		}
 	}

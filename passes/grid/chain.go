@@ -30,7 +30,8 @@ func (s *scheduler) groups(body []plan.Node) []*group {
 	for _, node := range body {
 		steps := plan.Steps([]plan.Node{node})
 		g, latest := &group{}, -1
-		if g.loop, _ = node.(*plan.Loop); g.loop == nil {
+		g.loop, _ = node.(*plan.Loop)
+		if g.loop == nil {
 			g.parts = []*Part{s.newPart(steps[0])}
 		}
 		if before := all.before(steps...); before != nil {

@@ -14,7 +14,10 @@ const mostIndexed = math.MaxInt32 - 1<<24
 // limitBatch keeps every offset of a part, and the number of its results and of its terms, within mostIndexed.
 func (p *Program) limitBatch(part *Part) error {
 	k := part.Kernel
-	counted := []ir.Shape{ShapeOf(k, part.axes(plan.Parallel)), ShapeOf(k, part.axes(plan.Reduced)), ShapeOf(k, part.axes(plan.Overlapping))}
+	var counted []ir.Shape
+	for _, kind := range []plan.AxisKind{plan.Parallel, plan.Reduced, plan.Overlapping} {
+		counted = append(counted, ShapeOf(k, part.axes(kind)))
+	}
 	for i, at := range part.Operands {
 		shape := ir.Dims(at.Size / k.Operands[i].Type.Size())
 		if at.Region == plan.PerExample {

@@ -59,7 +59,8 @@ func (s *scheduler) teams(p *Part) (t *Teams, splits int) {
 
 // newTeams shares a part among some threads. It also returns the size that it would give a team if blocks had no limit.
 func newTeams(p *Part, threads int) (t *Teams, wanted int) {
-	t = &Teams{Results: p.inOrderOf(p.Kernel.Stores[0].Access, p.axes(plan.Parallel)), Terms: p.axes(plan.Reduced), Threads: mostThreads, Width: 1}
+	results := p.inOrderOf(p.Kernel.Stores[0].Access, p.axes(plan.Parallel))
+	t = &Teams{Results: results, Terms: p.axes(plan.Reduced), Threads: mostThreads, Width: 1}
 	lead := p.leadingAccess()
 	if p.points(t.Terms) >= Warp { // the reads then matter more than the stores
 		t.Results = p.inOrderOf(lead, t.Results)
@@ -105,7 +106,8 @@ func (t *Teams) readsAlongTerms(p *Part, lead plan.Access) bool {
 	if t.Results == nil {
 		return true
 	}
-	alongTerms, alongResults := ints.Abs(p.strides(lead)[last(t.Terms)]), ints.Abs(p.strides(lead)[last(t.Results)])
+	alongTerms := ints.Abs(p.strides(lead)[last(t.Terms)])
+	alongResults := ints.Abs(p.strides(lead)[last(t.Results)])
 	isRun := alongTerms == 1 && p.Kernel.Axes[last(t.Terms)].Size >= sector
 	return isRun && alongResults != 1
 }
@@ -116,7 +118,8 @@ func (p *Part) leadingAccess() plan.Access {
 	lead, most := k.Stores[0].Access, 0
 	for i, isInner := range k.Inner() {
 		if e := k.Exprs[i]; isInner && e.Op == ir.Read {
-			moving := slices.DeleteFunc(ir.Affine{Steps: p.strides(e.Access)}.Axes(), func(axis int) bool { return slices.Contains(p.Block, axis) })
+			isOfBlock := func(axis int) bool { return slices.Contains(p.Block, axis) }
+			moving := slices.DeleteFunc(ir.Affine{Steps: p.strides(e.Access)}.Axes(), isOfBlock)
 			if reach := p.points(moving); reach > most {
 				lead, most = e.Access, reach
 			}

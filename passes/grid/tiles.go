@@ -28,7 +28,11 @@ type Side struct {
 }
 
 func (t *Tiles) launch(k *plan.Kernel) ([]Count, int) {
-	return []Count{{ShapeOf(k, t.Stack), 1}, {ShapeOf(k, t.Sides[0].Axes), t.Size[0]}, {ShapeOf(k, t.Sides[1].Axes), t.Size[1]}}, t.Threads()
+	blocks := []Count{{ShapeOf(k, t.Stack), 1}}
+	for i, side := range t.Sides {
+		blocks = append(blocks, Count{ShapeOf(k, side.Axes), t.Size[i]})
+	}
+	return blocks, t.Threads()
 }
 
 func (t *Tiles) results() []int { return slices.Concat(t.Stack, t.Sides[0].Axes, t.Sides[1].Axes) }

@@ -61,7 +61,9 @@ func softmaxTotal(n *ir.Node) *ir.Node {
 	}
 	odds, shifted := n.Args[0], n.Args[0].Args[0]
 	total, peak := reductionBehind(n.Args[1]), reductionBehind(shifted.Args[1])
-	if total.Op != ir.Sum || total.Args[0] != odds || peak.Op != ir.ReduceMax || peak.Args[0] != shifted.Args[0] || !total.Maps[0].Equal(peak.Maps[0]) {
+	sumsOdds := total.Op == ir.Sum && total.Args[0] == odds
+	isPeakOfScores := peak.Op == ir.ReduceMax && peak.Args[0] == shifted.Args[0]
+	if !sumsOdds || !isPeakOfScores || !total.Maps[0].Equal(peak.Maps[0]) {
 		return nil
 	}
 	return total

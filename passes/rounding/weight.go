@@ -94,7 +94,8 @@ func (w *weight) decode(g *ir.Graph) *ir.Node {
 	least, stride := 0.0, 1.0 // of the codes for which the stored numbers stand
 	if w.planes != nil {
 		x = w.unpack(g, stored, f.plane)
-		least, stride = float64(w.coding.Least), float64(w.coding.Stride)
+		least = float64(w.coding.Least)
+		stride = float64(w.coding.Stride)
 	}
 	switch {
 	case w.zero != nil && w.Type.IsByte(): // a product of integers must see that they are bytes

@@ -42,7 +42,8 @@ func (s *Session) compile(ptx string) (module uintptr) {
 	log := make([]byte, 4<<10)
 	options := []int32{jitErrorLog, jitErrorLogBytes}
 	values := []uintptr{s.lendBytes(log), uintptr(len(log) - 1)}
-	module = s.create(cuModuleLoadDataEx, s.lendString(ptx), uintptr(len(options)), s.lend(unsafe.Pointer(&options[0])), s.lend(unsafe.Pointer(&values[0])))
+	module = s.create(cuModuleLoadDataEx, s.lendString(ptx),
+		uintptr(len(options)), s.lend(unsafe.Pointer(&options[0])), s.lend(unsafe.Pointer(&values[0])))
 	if s.Failed() && log[0] != 0 {
 		s.err = fmt.Errorf("%w\n%s", s.err, goString(&log[0]))
 	}
@@ -85,7 +86,8 @@ func (s *Session) NewGraph(launches []Launch) Graph {
 			sharedBytes: uint32(l.SharedBytes),
 			params:      l.params(),
 		}
-		nodes[i] = s.create(cuGraphAddKernelNode, draft, s.lend(unsafe.Pointer(unsafe.SliceData(after))), uintptr(len(after)), s.lend(unsafe.Pointer(params)))
+		dependencies := s.lend(unsafe.Pointer(unsafe.SliceData(after)))
+		nodes[i] = s.create(cuGraphAddKernelNode, draft, dependencies, uintptr(len(after)), s.lend(unsafe.Pointer(params)))
 	}
 	return Graph(s.own(s.create(cuGraphInstantiateWithFlags, draft, 0), cuGraphExecDestroy))
 }

@@ -21,7 +21,8 @@ func (s *Storage) eachSlot(visit func(slot)) {
 	inner, runBytes := elementsOf(s.Shape[s.Along+1:]), run/c.PerByte()
 	channels, perChannel := 1, 1
 	if s.Axis != NoAxis {
-		channels, perChannel = s.Shape[s.Axis], elementsOf(s.Shape[s.Axis+1:])
+		channels = s.Shape[s.Axis]
+		perChannel = elementsOf(s.Shape[s.Axis+1:])
 	}
 	blocks := s.Shape[s.Along] / run
 	channelStep, blockStep := blocks, 1
@@ -196,7 +197,9 @@ func (s *Storage) Encode(values []float32) Coded {
 // would then round most elements to 0, or all to the greatest, so their scale is the mean magnitude.
 func (s *Storage) ChooseScales(values []float32) (scales, zeros []float32) {
 	groups := elementsOf(s.ScaleShape())
-	low, high, total := make([]float64, groups), make([]float64, groups), make([]float64, groups)
+	low := make([]float64, groups)
+	high := make([]float64, groups)
+	total := make([]float64, groups)
 	s.eachSlot(func(at slot) {
 		value := float64(values[at.element])
 		low[at.group] = min(low[at.group], value)

@@ -38,7 +38,8 @@ func parseHeader(header []byte) (entries []entry, metadata map[string]string, er
 			s.object(func(key string) { metadata[key] = s.text() })
 		}
 	})
-	if s.skipSpace(); s.rest != "" {
+	s.skipSpace()
+	if s.rest != "" {
 		s.fail("text follows its end")
 	}
 	return entries, metadata, s.err
@@ -74,7 +75,8 @@ func (s *scanner) expect(token string) {
 
 // list calls item for each of the comma-separated things between two brackets.
 func (s *scanner) list(opening, closing string, item func()) {
-	if s.expect(opening); s.accept(closing) {
+	s.expect(opening)
+	if s.accept(closing) {
 		return
 	}
 	for more := true; more; more = s.accept(",") {
@@ -170,7 +172,8 @@ func (s *scanner) text() string {
 			s.fail("a string does not end")
 			return ""
 		}
-		text, s.rest = append(text, s.rest[:stop]...), s.rest[stop:]
+		text = append(text, s.rest[:stop]...)
+		s.rest = s.rest[stop:]
 		if s.accept(`"`) {
 			return string(text)
 		}

@@ -12,7 +12,10 @@ type Levels[F float32 | float64] struct {
 func LevelsOf[F float32 | float64](s *Storage) Levels[F] {
 	least, greatest := s.Range()
 	stride := F(s.Type.Coding().Stride)
-	return Levels[F]{Least: F(least), Stride: stride, Last: F(greatest-least) / stride, Offset: stride/2 - F(least), PerStride: 1 / stride}
+	return Levels[F]{
+		Least: F(least), Stride: stride, Last: F(greatest-least) / stride,
+		Offset: stride/2 - F(least), PerStride: 1 / stride,
+	}
 }
 
 // Nearest returns the code for an element that is so many of its scale's steps from a zero point. A tie goes upwards.

@@ -125,7 +125,8 @@ func (s *scanner) description(members map[string]func()) error {
 			s.fail("unknown")
 		}
 	})
-	if s.skipSpace(); s.err != nil || s.rest != "" {
+	s.skipSpace()
+	if s.err != nil || s.rest != "" {
 		return fmt.Errorf("this netc cannot read %s", text)
 	}
 	return nil
@@ -163,7 +164,8 @@ func (f *File) Scheme() (Scheme, error) {
 	tensors := f.ByName()
 	expect := func(name string, dtype DType, shape []int) {
 		t := tensors[name]
-		if isRight := (t.DType == dtype || dtype == F32 && t.DType.IsFloat()) && slices.Equal(t.Shape, shape); err == nil && !isRight {
+		typeSuits := t.DType == dtype || dtype == F32 && t.DType.IsFloat()
+		if err == nil && !(typeSuits && slices.Equal(t.Shape, shape)) {
 			err = fmt.Errorf("the file is corrupt: by its metadata it must have a tensor %s of %s %s", name, dtype, FormatShape(shape))
 		}
 	}

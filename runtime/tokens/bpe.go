@@ -64,7 +64,8 @@ func (m *Model) appendSymbols(symbols []int32, word []byte) []int32 {
 			if isWaiting {
 				symbols = append(symbols, m.Unknown)
 			}
-			symbols, isWaiting = append(symbols, token), false
+			symbols = append(symbols, token)
+			isWaiting = false
 		} else if spelt, ok := m.appendBytes(symbols, symbol); ok {
 			symbols = spelt
 		} else if isWaiting && !m.FusesUnknown {

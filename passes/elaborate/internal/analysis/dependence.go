@@ -13,7 +13,8 @@ func search(next func(*ir.Node) []*ir.Node, roots ...*ir.Node) iter.Seq[*ir.Node
 		seen := map[*ir.Node]bool{}
 		for pending := slices.Clone(roots); len(pending) > 0; pending = pending[1:] {
 			if n := pending[0]; !seen[n] {
-				if seen[n] = true; !yield(n) {
+				seen[n] = true
+				if !yield(n) {
 					return
 				}
 				pending = append(pending, next(n)...)
@@ -56,9 +57,10 @@ func MixesElements(y, x *ir.Node) bool {
 
 // SettleSparse leaves sparse only the tables that a loss reaches by nothing but looking up the data's own classes.
 func SettleSparse(loss *ir.Node) {
+	looksUpRows := func(n *ir.Node) bool { return n.Op == ir.Gather && n.Axis == 0 && isData(n.Args[1]) }
 	for _, n := range ir.Reachable(loss) {
 		for _, source := range n.Sources() {
-			if source.Op == ir.Read && source.Var.Sparse && (n.Op != ir.Gather || n.Axis != 0 || !isData(n.Args[1])) {
+			if source.Op == ir.Read && source.Var.Sparse && !looksUpRows(n) {
 				source.Var.Sparse = false
 			}
 		}

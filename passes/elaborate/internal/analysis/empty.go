@@ -24,6 +24,8 @@ func MarkEmptyText(model *ir.Model) {
 		sharesLength := func(other *ir.Variable) bool {
 			return other != v && slices.ContainsFunc(other.Shape, func(dim ir.Dim) bool { return dim.Symbol.Base == length.Symbol.Base })
 		}
-		v.MayBeEmpty = !slices.ContainsFunc(data, sharesLength) && ir.Shortest(ir.Reachable(model.Roots()...), length.Symbol.Base, length.Size) == 1
+		if !slices.ContainsFunc(data, sharesLength) {
+			v.MayBeEmpty = ir.Shortest(ir.Reachable(model.Roots()...), length.Symbol.Base, length.Size) == 1
+		}
 	}
 }

@@ -14,16 +14,12 @@ type Learning map[*ir.Node]bool
 // IsLearned reports whether n reads a parameter that is not frozen.
 func IsLearned(n *ir.Node) bool { return reads(n, ir.Parameter) && !n.Var.Frozen }
 
-// upstream returns the nodes that n passes a gradient to. For Sign that gradient is zero.
+// upstream returns the nodes that n passes a gradient to, round a cycle too.
 func upstream(n *ir.Node) []*ir.Node {
-	switch {
-	case n.Type != ir.Float || n.Op == ir.StopGradient || n.Op == ir.Floor:
-		return nil
-	case n.Op == ir.WithGradient:
-		_, inputs, _ := n.Declared()
-		return inputs
+	if n.Op == ir.Previous && n.Type == ir.Float {
+		return n.Sources()
 	}
-	return n.Sources()
+	return n.GradientArgs()
 }
 
 // Learns reports whether a gradient of n would reach a parameter.

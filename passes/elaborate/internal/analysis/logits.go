@@ -23,7 +23,8 @@ func BeforeSigmoid(g *ir.Graph, b *budget.Budget, n *ir.Node) *ir.Node {
 		known[n] = nil
 		args := slices.Clone(n.Args)
 		for k := range count {
-			if args[k] = before(args[k]); args[k] == nil {
+			args[k] = before(args[k])
+			if args[k] == nil {
 				return nil
 			}
 		}

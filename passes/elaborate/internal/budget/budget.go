@@ -51,7 +51,8 @@ func (b *Budget) Spend(steps int) { b.SpendOn(1, steps) }
 
 // SpendOn is Spend for a number of things, however great.
 func (b *Budget) SpendOn(count, stepsEach int) {
-	if b.steps += min(count, MaxSteps) * stepsEach; b.Spent() > MaxSteps {
+	b.steps += min(count, MaxSteps) * stepsEach
+	if b.Spent() > MaxSteps {
 		panic(exhausted)
 	}
 }

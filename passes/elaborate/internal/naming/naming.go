@@ -113,7 +113,8 @@ func (o *Owner) peers(g Group) (found []*Owner) {
 func (g Group) unlooped() Group { return Group{Name: g.Name, Kind: g.Kind} }
 
 func (o *Owner) enrol(member *Owner) {
-	member.ordinal, o.members = int32(len(o.peers(member.group))), append(o.members, member)
+	member.ordinal = int32(len(o.peers(member.group)))
+	o.members = append(o.members, member)
 	if len(o.members) <= mostUnindexed {
 		return
 	}

@@ -70,13 +70,15 @@ func (b *block) sums() *ir.Node {
 			if e.from == constantUnit {
 				biases = append(biases, &edges[i])
 			} else {
-				inputs, sources = append(inputs, &edges[i]), append(sources, e.from)
+				inputs = append(inputs, &edges[i])
+				sources = append(sources, e.from)
 			}
 		}
 	}
 	slices.Sort(sources)
 	sources = slices.Compact(sources)
-	weights := b.declare("weight", 0, inputs, ir.Dims(len(members), len(sources)), tensors.FanInInit(float64(len(inputs))/float64(len(members))))
+	meanFanIn := float64(len(inputs)) / float64(len(members))
+	weights := b.declare("weight", 0, inputs, ir.Dims(len(members), len(sources)), tensors.FanInInit(meanFanIn))
 	bias := b.declare("bias", 1, biases, ir.Dims(len(members)), ir.Init{})
 
 	var sums *ir.Node
@@ -127,7 +129,8 @@ func (b *block) declare(name string, part int, edges []*edge, full ir.Shape, ini
 	var starts []float64
 	for _, e := range edges {
 		if !e.isFrozen() {
-			e.slot, starts = int32(len(starts)), append(starts, e.weight)
+			e.slot = int32(len(starts))
+			starts = append(starts, e.weight)
 		}
 	}
 	if starts == nil {
@@ -169,7 +172,8 @@ func (b *block) arrange(learned *ir.Node, edges []*edge, dims ir.Shape) *ir.Node
 			continue
 		}
 		if _, ok := known[fixed[i]]; !ok {
-			known[fixed[i]], constants = len(constants), append(constants, fixed[i])
+			known[fixed[i]] = len(constants)
+			constants = append(constants, fixed[i])
 		}
 		positions[i] = learned.Shape.Len() + known[fixed[i]]
 	}
@@ -248,7 +252,8 @@ func (b *block) sparseSums(sources []ID, weights *ir.Node) *ir.Node {
 			inputs := b.unit(id).inputs()
 			for k := range width {
 				column, _ := slices.BinarySearch(sources, inputs[min(k, len(inputs)-1)].from)
-				if positions[k*len(bucket)+row] = offsets[column]; k < len(inputs) {
+				positions[k*len(bucket)+row] = offsets[column]
+				if k < len(inputs) {
 					edges[k*len(bucket)+row] = &inputs[k]
 				}
 			}

@@ -13,7 +13,8 @@ import (
 func (g *Graph) cellsOf(ids []ID) []ir.Cell {
 	cells := make([]ir.Cell, len(ids))
 	for i, id := range ids {
-		if cells[i] = g.unit(id).Cell; cells[i].Vector == nil {
+		cells[i] = g.unit(id).Cell
+		if cells[i].Vector == nil {
 			panic(fault.Reported) // its level failed
 		}
 	}
@@ -39,7 +40,8 @@ func (g *Graph) pool(cells []ir.Cell) (*ir.Node, []int) {
 		}
 		low, count := slices.Min(offsets), slices.Max(offsets)-slices.Min(offsets)+1
 		if count > mostWaste*len(offsets) {
-			parts, count = append(parts, g.build.Take(vector, offsets, ir.Dims(len(offsets)))), len(offsets)
+			parts = append(parts, g.build.Take(vector, offsets, ir.Dims(len(offsets))))
+			count = len(offsets)
 			for k, i := range together {
 				positions[i] = length + k
 			}

@@ -67,7 +67,9 @@ func (s *schedule) add(id ID) int {
 	case n.edges == nil:
 		n.refuse(fault.Newf("no edge leads to %s before its value is needed", n).At(n.array.Name.Pos).UnlessFaulty())
 	}
-	n.level, n.usedOn, s.path = onPath, s.usedOn, append(s.path, id)
+	n.level = onPath
+	n.usedOn = s.usedOn
+	s.path = append(s.path, id)
 	slices.SortStableFunc(n.edges, func(a, b edge) int { return cmp.Compare(a.from, b.from) })
 	level := 1
 	for i, e := range n.edges {
@@ -76,7 +78,9 @@ func (s *schedule) add(id ID) int {
 		}
 		level = max(level, s.add(e.from)+1)
 	}
-	n.level, s.path, s.ordered = level, s.path[:len(s.path)-1], append(s.ordered, id)
+	n.level = level
+	s.path = s.path[:len(s.path)-1]
+	s.ordered = append(s.ordered, id)
 	return level
 }
 
@@ -84,7 +88,8 @@ func (s *schedule) add(id ID) int {
 func (s *schedule) addPeers() {
 	for done := 0; done < len(s.ordered); { // the list grows meanwhile
 		peers := s.unit(s.ordered[done]).array.Population
-		if done++; !peers.scheduled {
+		done++
+		if !peers.scheduled {
 			peers.scheduled = true
 			for _, id := range peers.members {
 				if s.unit(id).edges != nil {
@@ -158,7 +163,9 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 		k := key(item)
 		i, ok := positions[k]
 		if !ok {
-			i, positions[k], groups = len(groups), len(groups), append(groups, nil)
+			i = len(groups)
+			positions[k] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], item)
 	}

@@ -27,7 +27,9 @@ func (g *Graph) Select(whole *Units, selections []shapes.Selection) *Units {
 	ids, dims := whole.IDs, whole.Dims
 	for len(selections) > 0 && selections[0].Single {
 		stride := len(ids) / dims[0].Size
-		ids, dims, selections = ids[selections[0].Start*stride:][:stride], dims[1:], selections[1:]
+		ids = ids[selections[0].Start*stride:][:stride]
+		dims = dims[1:]
+		selections = selections[1:]
 	}
 	if slices.EqualFunc(selections, dims, func(s shapes.Selection, d ir.Dim) bool { return s == shapes.Run(0, d) }) {
 		return &Units{IDs: ids, Dims: dims} // a row needs no copy

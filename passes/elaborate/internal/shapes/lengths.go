@@ -42,7 +42,8 @@ func (l *Lengths) Declare(length ir.Length) ir.Dim {
 	case i < 0 && len(l.Declared) == ir.MaxLengths:
 		panic(tooMany())
 	case i < 0:
-		i, l.Declared = len(l.Declared), append(l.Declared, length)
+		i = len(l.Declared)
+		l.Declared = append(l.Declared, length)
 	}
 	return l.Declared.Whole(i)
 }
@@ -92,7 +93,9 @@ func (l *Lengths) Context(piece ir.Dim, bound int) ir.Dim {
 // Combine is the function Combine, but also adds and subtracts whole sizes of different lengths.
 func (l *Lengths) Combine(op ir.Op, x, y Fraction) (Fraction, bool) {
 	result, ok := Combine(op, x, y)
-	if ok || op != ir.Add && op != ir.Sub || x.Divisor > 1 || y.Divisor > 1 || max(x.Size, -x.Size)+max(y.Size, -y.Size) > ir.MaxElements {
+	areWhole := x.Divisor <= 1 && y.Divisor <= 1
+	sumFits := ints.Abs(x.Size)+ints.Abs(y.Size) <= ir.MaxElements
+	if ok || op != ir.Add && op != ir.Sub || !areWhole || !sumFits {
 		return result, ok
 	}
 	if op == ir.Sub {

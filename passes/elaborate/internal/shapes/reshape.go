@@ -64,7 +64,10 @@ func (l *Lengths) remainder(whole, others ir.Shape) ir.Dim {
 	for _, d := range others {
 		if i := slices.Index(unmatched, d); i >= 0 {
 			unmatched = slices.Delete(unmatched, i, i+1)
-		} else if taken *= d.Size; d.Varies() {
+			continue
+		}
+		taken *= d.Size
+		if d.Varies() {
 			return ir.Dim{Size: whole.Len() / others.Len()}
 		}
 	}

@@ -28,7 +28,9 @@ func Element(index, axis ir.Dim) Selection {
 func (l *Lengths) Slice(start, stop *ir.Dim, step int, axis ir.Dim) Selection {
 	first, end, last := ir.Dim{}, axis, axis.Size
 	if step < 0 {
-		first, end, last = axis.Plus(-1), ir.Dim{Size: -1}, axis.Size-1
+		first = axis.Plus(-1)
+		end = ir.Dim{Size: -1}
+		last = axis.Size - 1
 	}
 	if start != nil {
 		first = position(*start, axis, last)
@@ -37,13 +39,19 @@ func (l *Lengths) Slice(start, stop *ir.Dim, step int, axis ir.Dim) Selection {
 		end = position(*stop, axis, axis.Size)
 	}
 	s := startingAt(first, axis)
-	s.Step, s.Count.Size = step, Steps(first.Size, end.Size, step)
+	s.Step = step
+	s.Count.Size = Steps(first.Size, end.Size, step)
 	span, ok := Add(end, first.Times(-1))
 	span = span.Times(step / ints.Abs(step))
-	if ok = ok && span.Symbol.Scale >= 0; ok && span.Varies() {
+	ok = ok && span.Symbol.Scale >= 0
+	if ok && span.Varies() {
 		s.Count, ok = span.Plus(ints.Abs(step) - 1).Over(ints.Abs(step))
-		reach := ir.Affine{Offset: s.Start, Steps: []int{step}}
-		ok = ok && (s.FromEnd && !end.Varies() || !s.FromEnd && l.staysWithin(reach, ir.Shape{s.Count}, axis))
+		if s.FromEnd {
+			ok = ok && !end.Varies()
+		} else {
+			reach := ir.Affine{Offset: s.Start, Steps: []int{step}}
+			ok = ok && l.staysWithin(reach, ir.Shape{s.Count}, axis)
+		}
 	}
 	if !ok {
 		panic(fault.Newf("a slice from %s to %s does not suit every length of an axis of %s", FormatDim(first), FormatDim(end), FormatDim(axis)))
@@ -89,13 +97,16 @@ func Selected(selections []Selection) (ir.Shape, ir.Map) {
 	kept := make([]int, len(selections))
 	var dims ir.Shape
 	for axis, s := range selections {
-		if kept[axis] = -1; !s.Single {
-			kept[axis], dims = len(dims), append(dims, s.Count)
+		kept[axis] = -1
+		if !s.Single {
+			kept[axis] = len(dims)
+			dims = append(dims, s.Count)
 		}
 	}
 	m := ir.Select(len(dims), kept...)
 	for axis, s := range selections {
-		if m[axis].Offset = s.Start; !s.Single {
+		m[axis].Offset = s.Start
+		if !s.Single {
 			m[axis].Steps[kept[axis]] = s.Step
 		}
 	}

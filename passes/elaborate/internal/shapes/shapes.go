@@ -92,7 +92,8 @@ func Axis(axis int, dims ir.Shape) int {
 // Axes resolves some distinct axes.
 func Axes(given []int, dims ir.Shape) (axes []int) {
 	for _, axis := range given {
-		if axis = Axis(axis, dims); slices.Contains(axes, axis) {
+		axis = Axis(axis, dims)
+		if slices.Contains(axes, axis) {
 			panic(fault.Newf("axis %d is given twice", axis))
 		}
 		axes = append(axes, axis)

@@ -115,7 +115,8 @@ func (b *Builder) Expand(x *ir.Node, shape ir.Shape) *ir.Node {
 	}
 	axes := make([]int, len(x.Shape))
 	for i := 1; i < len(axes); i++ {
-		if axes[i] = len(shape) - len(axes) + i; x.Shape[i].IsUnit() {
+		axes[i] = len(shape) - len(axes) + i
+		if x.Shape[i].IsUnit() {
 			axes[i] = -1
 		}
 	}

@@ -65,7 +65,8 @@ func (b *Builder) maskedOperands(at ir.Map, points ir.Shape, operands []ir.Opera
 			if !isPlain || points[point] != d {
 				b.lengths.RefuseFound(d, "slide a window or take a part")
 			} else if !staysApart(point) {
-				operands[k].Node, isMasked[point] = b.masked(operands[k].Node, []int{axis}, 0), true
+				operands[k].Node = b.masked(operands[k].Node, []int{axis}, 0)
+				isMasked[point] = true
 			}
 		}
 	}
@@ -97,7 +98,9 @@ func (b *Builder) Rank(x Tensor, count int) Tensor {
 
 // Suppress returns the positions of the count best boxes that no better one overlaps by too much, and then -1.
 func (b *Builder) Suppress(scores, boxes Tensor, overlap float64, count int) Tensor {
-	keys, given, sets := b.rankable(b.Real(scores), count), boxes.Dims(), boxes.Rank()-2
+	keys := b.rankable(b.Real(scores), count)
+	given := boxes.Dims()
+	sets := boxes.Rank() - 2
 	dims := scores.Dims()
 	if sets < 0 || sets >= len(dims) || !given.Equal(slices.Concat(dims[:sets], dims[len(dims)-1:], ir.Dims(ir.BoxCorners))) {
 		panic(fault.Newf("the boxes %s do not suit the scores %s; boxes [n, 4] take scores [n] or [classes, n]", shapes.Format(given), shapes.Format(dims)))

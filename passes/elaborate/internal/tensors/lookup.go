@@ -45,7 +45,8 @@ func (b *Builder) heldWithin(numbers Tensor, length ir.Dim) Tensor {
 func (b *Builder) Take(vector *ir.Node, positions []int, dims ir.Shape) *ir.Node {
 	indices, consecutive := make([]float64, len(positions)), true
 	for i, position := range positions {
-		indices[i], consecutive = float64(position), consecutive && position == positions[0]+i
+		indices[i] = float64(position)
+		consecutive = consecutive && position == positions[0]+i
 	}
 	if consecutive {
 		return b.Reshape(b.Slice(vector, 0, shapes.Run(positions[0], ir.Dim{Size: len(positions)})), dims)

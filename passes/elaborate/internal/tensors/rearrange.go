@@ -69,7 +69,8 @@ func (b *Builder) Select(x Tensor, selections []shapes.Selection) Tensor {
 	for axis, s := range selections {
 		b.checkSelection(s, x.Dims()[axis])
 		if s.FromEnd {
-			node, selections[axis] = b.Slice(node, axis, s), shapes.Selection{Count: s.Count, Step: 1, Single: s.Single}
+			node = b.Slice(node, axis, s)
+			selections[axis] = shapes.Selection{Count: s.Count, Step: 1, Single: s.Single}
 		}
 	}
 	dims, m := shapes.Selected(selections)
@@ -120,7 +121,8 @@ func (b *Builder) Extend(x Tensor, before, after []int, fill float64) Tensor {
 		}
 		node = b.Slice(node, axis, shapes.Run(start, dims[axis].Plus(min(after[i], 0)-start)))
 		dims[axis] = dims[axis].Plus(before[i] + after[i])
-		ahead[lead(node)+axis], behind[lead(node)+axis] = max(before[i], 0), max(after[i], 0)
+		ahead[lead(node)+axis] = max(before[i], 0)
+		behind[lead(node)+axis] = max(after[i], 0)
 	}
 	shapes.Check(dims)
 	return Tensor{Node: b.g.Pad(node, ahead, behind, fill)}
