@@ -78,7 +78,8 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 	c.Chunk = chunkSize(ir.Program{{Assigns: model.Outputs}}, machine)
 	one, chunk := ir.Dim{Size: 1}, ir.Dim{Size: c.Chunk, Symbol: ir.BatchSize}
 	if model.Lengths != nil {
-		chunk.Size = min(8*c.Chunk, maxChunk(machine)) // more short examples fit the cache
+		const shortExamples = 8 // fit the cache, for each one at the bounds
+		chunk.Size = min(shortExamples*c.Chunk, maxChunk(machine))
 	}
 	both := func(prefix string, inputs []*ir.Variable, outputs []ir.Assign) Prediction {
 		p := Prediction{One: c.predict(prefix+"one", one, winograd.Screened, inputs, outputs)}
@@ -98,7 +99,8 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 		c.stream()
 	}
 	if model.Training != nil {
-		c.Plans.Loss = c.predict("loss", chunk, winograd.Always, slices.Concat(model.Inputs, model.Targets), []ir.Assign{{To: ir.Loss, Value: model.Loss}})
+		loss := []ir.Assign{{To: ir.Loss, Value: model.Loss}}
+		c.Plans.Loss = c.predict("loss", chunk, winograd.Always, slices.Concat(model.Inputs, model.Targets), loss)
 		c.measure(chunk)
 		c.train()
 	}
@@ -108,10 +110,12 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 func (c *compiler) measure(batch ir.Dim) {
 	var values []ir.Assign
 	for _, s := range c.Statistics {
-		values = append(values, ir.Assign{To: &ir.Variable{Name: s.To.Name, Role: ir.Output, Shape: s.Value.Shape}, Value: s.Value})
+		measured := &ir.Variable{Name: s.To.Name, Role: ir.Output, Shape: s.Value.Shape}
+		values = append(values, ir.Assign{To: measured, Value: s.Value})
 	}
 	if values != nil {
-		c.Measure, c.Measured = c.predict("measure", batch, winograd.Never, slices.Concat(c.Inputs, c.Targets), values), ir.Assigned(values)
+		c.Measure = c.predict("measure", batch, winograd.Never, slices.Concat(c.Inputs, c.Targets), values)
+		c.Measured = ir.Assigned(values)
 	}
 }
 
@@ -137,7 +141,8 @@ func (c *compiler) compile(name string, p ir.Program, use lower.Use, spread wino
 	}
 	u := unit{machine: c.Machine, program: p, Use: use, spread: spread, variables: variables}
 	for _, pass := range pipeline {
-		if pass.run(&u); c.trace != nil {
+		pass.run(&u)
+		if c.trace != nil {
 			c.trace(name, pass.name, u.result())
 		}
 	}
@@ -169,5 +174,8 @@ func chunkSize(p ir.Program, m *plan.Machine) int {
 			widest = max(widest, n.Bytes())
 		}
 	}
-	return min(max(m.CacheShare/(2*widest), weights/(12*widest), least), maxChunk(m))
+	const weightsPerValue = 12             // in bytes: a chunk's widest value is at least this share of the weights that it streams
+	fitting := m.CacheShare / (2 * widest) // a layer's input and its output
+	paying := weights / (weightsPerValue * widest)
+	return min(max(fitting, paying, least), maxChunk(m))
 }

@@ -51,7 +51,8 @@ func countSlices(place *ir.Node, first int) int {
 			!place.Maps[first].After(part.Maps[0], rank).Equal(place.Maps[first+k]) {
 			return 0
 		}
-		if covered += part.Shape.Len(); covered == whole.Shape.Len() {
+		covered += part.Shape.Len()
+		if covered == whole.Shape.Len() {
 			return k + 1
 		}
 	}

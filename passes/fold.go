@@ -59,7 +59,8 @@ func (f *folder) fold(old *ir.Node, args []*ir.Node) (linearForm, bool) {
 	form, ok := f.forms[old.Args[x]]
 	switch old.Op {
 	case ir.Contract:
-		input, weights := ir.Operand{Node: args[x], At: old.Maps[x]}, ir.Operand{Node: other, At: old.Maps[1-x]}
+		input := ir.Operand{Node: args[x], At: old.Maps[x]}
+		weights := ir.Operand{Node: other, At: old.Maps[1-x]}
 		if !ok {
 			bare := f.withoutScale(input.Node)
 			input.Node = bare.value

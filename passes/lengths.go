@@ -33,7 +33,7 @@ func (c *compiler) planShorter(name string, u unit, replan func(longest []int) *
 			return
 		}
 		shorter := lower.Program(u.nest, u.machine, u.Use)
-		if isLarge(p) && 2*shorter.Workspace(p.Batch) <= p.Workspace(p.Batch) {
+		if halves := 2*shorter.Workspace(p.Batch) <= p.Workspace(p.Batch); halves && isLarge(p) {
 			shorter.Shortest, p.Shorter = p.Shortest, shorter
 			p = shorter
 			if c.trace != nil {
@@ -66,7 +66,8 @@ func (c *compiler) shortest(p ir.Program, external []*ir.Variable) (least []int)
 		}
 		isAbsent := func(term ir.Dim) bool { return term.Varies() && least[term.Symbol.Base-ir.FirstLength] == 0 }
 		isDerived := length.Terms != nil && !slices.ContainsFunc(length.Terms, isAbsent)
-		if least = append(least, 0); isDerived || slices.ContainsFunc(external, hasLength) {
+		least = append(least, 0)
+		if isDerived || slices.ContainsFunc(external, hasLength) {
 			least[i] = ir.Shortest(p.Nodes(), base, length.Bound)
 		}
 	}

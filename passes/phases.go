@@ -81,8 +81,10 @@ func phasesOf(g *ir.Graph, n *ir.Node, shape ir.Shape, crop ir.Map) *ir.Node {
 		return g.Const(ir.Float, shape, 0)
 	}
 	for _, chosen := range combin.Cartesian(counts) {
-		domain, substitution := slices.Clone(n.Domain), ir.Identity(len(n.Domain))
-		size, at, place := slices.Clone(shape), n.ResultMap().Clone(), ir.Identity(len(shape))
+		domain, substitution := slices.Clone(n.Domain), ir.Identity(len(n.Domain)) // from a phase's domain to n's
+		size := slices.Clone(shape)
+		at := n.ResultMap().Clone()
+		place := ir.Identity(len(shape))
 		for i, w := range windows {
 			ph := w.phases[chosen[i]]
 			domain[w.position].Size, size[w.axis].Size = ph.count, ph.count
@@ -90,7 +92,8 @@ func phasesOf(g *ir.Graph, n *ir.Node, shape ir.Shape, crop ir.Map) *ir.Node {
 			if w.tap >= 0 {
 				// Taps run backwards so that the positions run forwards.
 				domain[w.tap].Size = ph.taps
-				substitution[w.tap].Offset, substitution[w.tap].Steps[w.tap] = ph.firstTap+ph.tapStep*(ph.taps-1), -ph.tapStep
+				substitution[w.tap].Offset = ph.firstTap + ph.tapStep*(ph.taps-1)
+				substitution[w.tap].Steps[w.tap] = -ph.tapStep
 				substitution[w.position].Offset -= ph.positionStep * (ph.taps - 1)
 				substitution[w.position].Steps[w.tap] = ph.positionStep
 			}
@@ -99,7 +102,8 @@ func phasesOf(g *ir.Graph, n *ir.Node, shape ir.Shape, crop ir.Map) *ir.Node {
 		}
 		a := ir.Operand{Node: padded.Node, At: padded.At.After(substitution, len(domain))}
 		b := ir.Operand{Node: n.Args[1-source], At: n.Maps[1-source].After(substitution, len(domain))}
-		parts, places = append(parts, g.Contract(domain, a, b, size, at)), append(places, place)
+		parts = append(parts, g.Contract(domain, a, b, size, at))
+		places = append(places, place)
 	}
 	return g.Place(shape, 0, parts, places)
 }
@@ -129,7 +133,8 @@ func findWindows(n *ir.Node, shape ir.Shape, crop ir.Map) (source int, windows [
 			return 0, nil
 		}
 		w.findPhases(n.Domain, shape[axis].Size, crop[axis].Offset-index.Offset)
-		if count *= len(w.phases); count > maxPhases {
+		count *= len(w.phases)
+		if count > maxPhases {
 			return 0, nil
 		}
 		windows = append(windows, w)
@@ -161,7 +166,9 @@ func (w *window) findPhases(domain ir.Shape, length, start int) {
 
 // padPositions surrounds the source with the zeros that any phase reads.
 func padPositions(g *ir.Graph, source ir.Operand, windows []window) ir.Operand {
-	before, after, at := make([]int, len(source.Shape)), make([]int, len(source.Shape)), source.At.Clone()
+	before := make([]int, len(source.Shape))
+	after := make([]int, len(source.Shape))
+	at := source.At.Clone()
 	for _, w := range windows {
 		axis := slices.IndexFunc(at, func(index ir.Affine) bool { return index.Steps[w.position] != 0 })
 		for _, ph := range w.phases {

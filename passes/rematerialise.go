@@ -17,7 +17,10 @@ func rematerialise(p ir.Program, m *plan.Machine, recomputed []*scores.Matrix) i
 	if len(p) < 2 {
 		return p
 	}
-	r := rematerialiser{machine: m, forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{}, source: map[*ir.Node]*ir.Node{}}
+	r := rematerialiser{
+		machine: m, source: map[*ir.Node]*ir.Node{},
+		forward: map[*ir.Node]bool{}, kept: map[*ir.Node]bool{}, dropped: map[*ir.Node]bool{},
+	}
 	r.choose(p, recomputed)
 	return r.rebuild(p)
 }
@@ -33,7 +36,8 @@ type rematerialiser struct {
 func (r rematerialiser) choose(p ir.Program, recomputed []*scores.Matrix) {
 	cycles := p.Loops()
 	for _, n := range p[:1].Nodes() {
-		if r.forward[n] = true; cycles[n] == nil {
+		r.forward[n] = true
+		if cycles[n] == nil {
 			r.findSource(n)
 		}
 	}
@@ -100,13 +104,17 @@ func (r rematerialiser) findSource(n *ir.Node) {
 			if common.ID < arg.ID {
 				common, arg = arg, common
 			}
-			if common = r.source[common]; common == nil {
+			common = r.source[common]
+			if common == nil {
 				return
 			}
 		}
 	}
 	r.source[n] = common
 }
+
+// isMuchSmaller reports whether keeping one tensor in place of another saves over a fifth, which is more than a margin of padding.
+func isMuchSmaller(n, than *ir.Node) bool { return 5*n.Shape.Len() < 4*than.Shape.Len() }
 
 // drop marks the way to x from the earliest of its sources that is kept or much smaller, unless that way only pads.
 func (r rematerialiser) drop(x *ir.Node) {
@@ -115,7 +123,7 @@ func (r rematerialiser) drop(x *ir.Node) {
 	}
 	anchor := x
 	for n := r.source[x]; n != nil; n = r.source[n] {
-		if r.kept[n] || 4*anchor.Shape.Len() > 5*n.Shape.Len() {
+		if r.kept[n] || isMuchSmaller(n, anchor) {
 			anchor = n
 		}
 	}

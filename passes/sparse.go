@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"math"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -40,7 +41,9 @@ func findLookups(weights []*ir.Variable, training ir.Program) (lookups []*Lookup
 		}
 	}
 	for _, w := range weights {
-		if base := int(ir.FirstRows) + len(lookups); w.Sparse && !w.Frozen && !barred[w] && w.Shape[0].Size > 1 && base <= 255 {
+		base := int(ir.FirstRows) + len(lookups)
+		learnsByRows := w.Sparse && !w.Frozen && !barred[w] && w.Shape[0].Size > 1
+		if learnsByRows && base <= math.MaxUint8 { // each needs a symbol
 			lookups = append(lookups, &Lookup{Table: w, Rows: ir.Dim{Size: w.Shape[0].Size, Symbol: ir.Base(base).Symbol()}})
 		}
 	}
@@ -87,7 +90,8 @@ func (l *Lookup) renumbered(input *ir.Variable) *ir.Variable {
 	i := slices.IndexFunc(l.Indices, func(r Renumbered) bool { return r.Of == input })
 	if i < 0 {
 		renumbered := *input
-		i, l.Indices = len(l.Indices), append(l.Indices, Renumbered{&renumbered, input})
+		i = len(l.Indices)
+		l.Indices = append(l.Indices, Renumbered{&renumbered, input})
 	}
 	return l.Indices[i].Copy
 }

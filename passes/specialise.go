@@ -35,7 +35,9 @@ func specialise(p ir.Program, batch ir.Dim, longest []int) ir.Program {
 			return g.Splat(old, value)
 		}
 		n := *old
-		n.Args, n.Shape, n.Domain = args, sized(n.Shape), sized(n.Domain)
+		n.Args = args
+		n.Shape = sized(n.Shape)
+		n.Domain = sized(n.Domain)
 		return g.Add(n)
 	})
 }

@@ -20,7 +20,8 @@ func stableLog(g *ir.Graph, x *ir.Node, complement bool) *ir.Node {
 	case x.Op == ir.View, x.IsCovered():
 		parts := make([]*ir.Node, len(x.Args))
 		for k, part := range x.Args {
-			if parts[k] = stableLog(g, part, complement); parts[k] == nil {
+			parts[k] = stableLog(g, part, complement)
+			if parts[k] == nil {
 				return nil
 			}
 		}

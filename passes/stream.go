@@ -12,7 +12,8 @@ import (
 // and then its products have one row each, which wants other loops.
 func (c *compiler) stream() {
 	stream := c.Model.Stream
-	given, results := slices.Concat(c.Inputs, stream.State), slices.Concat(ir.Untrimmed(stream.Outputs), stream.Next)
+	given := slices.Concat(c.Inputs, stream.State)
+	results := slices.Concat(ir.Untrimmed(stream.Outputs), stream.Next)
 	for _, n := range stream.Appends() {
 		given = append(given, n.Var)
 	}

@@ -15,6 +15,7 @@ import (
 const typicalFullBatch = 256
 
 func (c *compiler) train() {
+	batch := max(cmp.Or(c.Training.Batch, typicalFullBatch), 2) // an axis of 1 would be simplified away
 	step := ir.Program{
 		{Name: "forward", Assigns: append([]ir.Assign{{To: ir.Loss, Value: c.Training.Loss}}, c.Training.Objectives...)},
 		{Name: "descend", Assigns: c.Training.Updates},
@@ -32,7 +33,7 @@ func (c *compiler) train() {
 	state := slices.DeleteFunc(ir.Assigned(c.Training.Updates), func(v *ir.Variable) bool { return v.Role != ir.State })
 	use := lower.Use{
 		Training: true,
-		Batch:    ir.Dim{Size: max(cmp.Or(c.Training.Batch, typicalFullBatch), 2), Symbol: ir.BatchSize},
+		Batch:    ir.Dim{Size: batch, Symbol: ir.BatchSize},
 		External: slices.Concat(c.Weights, c.tables, state, kept, counts(c.Used), c.Inputs, c.Targets, []*ir.Variable{ir.Loss}),
 	}
 	shared := arrange.Variables{}
@@ -58,7 +59,9 @@ func (c *compiler) unfuse(step ir.Program) (gradient, update ir.Program, kept []
 	backward, updates := ir.Stage{Name: "backward"}, slices.Clone(step[1].Assigns)
 	keep := func(of *ir.Variable, value *ir.Node) *ir.Node {
 		v := &ir.Variable{Name: of.Name + ":kept", Role: ir.State, Shape: of.Shape, Like: of}
-		c.Kept[of], kept, g.Origin = v, append(kept, v), value.Origin
+		c.Kept[of] = v
+		kept = append(kept, v)
+		g.Origin = value.Origin
 		earlier := g.Add(ir.Node{Op: ir.Read, Shape: value.Shape, Var: v})
 		if of.Role == ir.Parameter {
 			value = c.overTurns(g, earlier, value)

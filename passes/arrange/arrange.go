@@ -124,7 +124,10 @@ func (a *arranger) findUpdates(p ir.Program) {
 
 // copyAs returns x in memory of its own, which a contraction will read.
 func (a *arranger) copyAs(x *ir.Node, want Arrangement) *ir.Node {
-	n := a.g.Add(ir.Node{Op: ir.Copy, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x}, Axis: want.Minor(), PanelWidth: uint16(want.panel)})
+	n := a.g.Add(ir.Node{
+		Op: ir.Copy, Type: x.Type, Shape: x.Shape, Args: []*ir.Node{x},
+		Axis: want.Minor(), PanelWidth: uint16(want.panel),
+	})
 	if _, known := a.arrangements[n]; !known {
 		a.arrangements[n] = want
 	}
@@ -172,7 +175,7 @@ func (a *arranger) inherit(n *ir.Node, updated *ir.Variable) Arrangement {
 func (a *arranger) dominantArg(n *ir.Node) int {
 	best, bestWeight := 0, 0
 	for k, arg := range n.Args {
-		weight := 2 * a.footprint(arg)
+		weight := 2 * a.footprint(arg) // so that a deliberate arrangement only breaks ties
 		if a.ArrangementOf(arg).deliberate {
 			weight++
 		}
@@ -189,7 +192,8 @@ func (a *arranger) footprint(n *ir.Node) int {
 	if known {
 		return size
 	}
-	if size = n.Shape.Len(); n.Op <= ir.View && n.Op != ir.Read {
+	size = n.Shape.Len()
+	if isInlined := n.Op <= ir.View && n.Op != ir.Read; isInlined {
 		largest := 0
 		for _, arg := range n.Args {
 			largest = max(largest, a.footprint(arg))

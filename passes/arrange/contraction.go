@@ -90,6 +90,12 @@ func (a *arranger) isUnsettled(x *ir.Node) bool {
 
 var impossible = plan.Cycles(math.Inf(1))
 
+// Factors in the cost of a vector axis.
+const (
+	idleLanes      = 2 // a run-time length mostly leaves some over
+	unwantedResult = 4 // the transposes that its users pay, for each element
+)
+
 // vectorCost estimates the time that a contraction takes with an axis across the lanes.
 func (a *arranger) vectorCost(n *ir.Node, axis int, wanted Arrangement) plan.Cycles {
 	length, transposeOne := n.Domain[axis].Size, a.machine.PerLane(a.machine.Transpose)
@@ -98,7 +104,7 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted Arrangement) plan.Cyc
 		return impossible
 	}
 	if n.Domain[axis].Varies() {
-		cost *= 2 // at most lengths, lanes are left over
+		cost *= idleLanes
 	}
 	for k, m := range n.Maps {
 		target := m.IndexedBy(axis)
@@ -122,14 +128,17 @@ func (a *arranger) vectorCost(n *ir.Node, axis int, wanted Arrangement) plan.Cyc
 	case target < 0:
 		cost += a.machine.SumOfLanes.Times(n.Shape.Len())
 	case wanted.order != nil && wanted.Minor() != target:
-		cost += 4 * transposeOne.Times(n.Shape.Len())
+		cost += unwantedResult * transposeOne.Times(n.Shape.Len())
 	}
 	return cost
 }
 
 // sliding returns the factor by which it costs more to slide along the lanes of a contraction's k'th tensor.
 // Such loads straddle cache lines, which matters less if several filters share each.
-func sliding(n *ir.Node, k int) float64 { return 1 + 2/float64(min(sharing(n, k), 8)) }
+func sliding(n *ir.Node, k int) float64 {
+	const straddling, mostSharers = 2, 8 // the extra cost of a load, and the filters that registers hold
+	return 1 + straddling/float64(min(sharing(n, k), mostSharers))
+}
 
 // sharing returns how many filters read the same elements of a contraction's k'th tensor.
 func sharing(n *ir.Node, k int) int {

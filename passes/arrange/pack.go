@@ -100,7 +100,10 @@ func (a *arranger) packing(n *ir.Node, k, vector int, loops Arrangement) Arrange
 func (a *arranger) alongSum(n *ir.Node, operand ir.Operand) *ir.Node {
 	const longRow, oftenEnough = 256, 256
 	have := a.ArrangementOf(operand.Node)
-	if operand.Shape.HasBatch() || len(have.order) != 2 || operand.Shape[have.Minor()].Size < longRow || n.Domain.Len()/operand.Shape.Len() < oftenEnough {
+	if isMatrix := !operand.Shape.HasBatch() && len(have.order) == 2; !isMatrix {
+		return operand.Node
+	}
+	if reads := n.Domain.Len() / operand.Shape.Len(); operand.Shape[have.Minor()].Size < longRow || reads < oftenEnough {
 		return operand.Node
 	}
 	if axis, plain := operand.At[have.order[0]].Plain(); !plain || n.ResultMap().Uses(axis) {

@@ -55,11 +55,20 @@ func Program(p ir.Program, m *plan.Machine, arranged arrange.Layouts, training b
 	components := ir.Components(p.Nodes())
 	f := &fuser{
 		Fusion: &Fusion{
-			Layouts: arranged, Stages: []Stage{{Name: "prepare"}}, Stage: assignStages(p, components, training),
-			IsRoot: map[*ir.Node]bool{}, Producer: map[*ir.Node]*Group{}, Shared: map[*ir.Node]bool{},
-			Home: map[*ir.Node]Part{}, Delivered: map[*ir.Variable]Part{},
+			Layouts:   arranged,
+			Stages:    []Stage{{Name: "prepare"}},
+			Stage:     assignStages(p, components, training),
+			IsRoot:    map[*ir.Node]bool{},
+			Producer:  map[*ir.Node]*Group{},
+			Home:      map[*ir.Node]Part{},
+			Delivered: map[*ir.Variable]Part{},
+			Shared:    map[*ir.Node]bool{},
 		},
-		machine: m, loops: ir.LoopsOf(components), expressions: map[*ir.Node]expression{}, lastReader: map[reading]*Group{},
+		machine:     m,
+		loops:       ir.LoopsOf(components),
+		expressions: map[*ir.Node]expression{},
+		lastReader:  map[reading]*Group{},
+		inBlocks:    map[*ir.Node]bool{},
 	}
 	nodes := slices.Concat(components...)
 	f.findScores(nodes)
@@ -86,7 +95,7 @@ func (f *fuser) findScores(nodes []*ir.Node) {
 	isKept := func(matrix *scores.Matrix) bool {
 		return slices.ContainsFunc(matrix.Reductions, func(n *ir.Node) bool { return f.Stage[n] != f.Stage[matrix.Reductions[0]] })
 	}
-	f.Scores, f.inBlocks = slices.DeleteFunc(scores.Find(nodes, f.machine), isKept), map[*ir.Node]bool{}
+	f.Scores = slices.DeleteFunc(scores.Find(nodes, f.machine), isKept)
 	for _, matrix := range f.Scores {
 		for _, n := range matrix.Accumulated() {
 			f.inBlocks[n] = f.loops[n] == nil
@@ -178,18 +187,20 @@ func (f *fuser) add(g *Group, r Result, reads []Read) {
 
 // fits reports whether adding n to a group leaves it one kernel, and leaves the groups in a possible order.
 func (f *fuser) fits(g *Group, n *ir.Node) bool {
-	reads := f.expressions[n].reads
-	if g.Stage != f.Stage[n] || g.Loop != f.loops[n] || !f.hasRoom(g, reads) || plan.IsScalar(n) != plan.IsScalar(g.Results[0].Value) ||
-		f.ArrangementOf(n).Minor() != f.ArrangementOf(g.Results[0].Value).Minor() {
+	first, reads := g.Results[0].Value, f.expressions[n].reads
+	runsWithIt := g.Stage == f.Stage[n] && g.Loop == f.loops[n]
+	if !runsWithIt || !f.hasRoom(g, reads) || plan.IsScalar(n) != plan.IsScalar(first) {
 		return false
 	}
-	for _, rd := range reads {
-		switch from := f.Producer[rd.Node]; {
-		case from == g && rd.view != nil, from != nil && g.closed && from.position > g.position:
-			return false
-		}
+	if f.ArrangementOf(n).Minor() != f.ArrangementOf(first).Minor() {
+		return false
 	}
-	return true
+	return !slices.ContainsFunc(reads, func(rd Read) bool {
+		from := f.Producer[rd.Node]
+		needsOtherPoints := from == g && rd.view != nil
+		comesTooLate := from != nil && g.closed && from.position > g.position
+		return needsOtherPoints || comesTooLate
+	})
 }
 
 // areSiblings reports whether two roots have the same loops.
@@ -240,5 +251,6 @@ func (f *fuser) longestSum(n *ir.Node) int {
 	case n.Op == ir.Contract && domain.Len() > max(n.Args[0].Shape.Len(), n.Args[1].Shape.Len()):
 		return f.machine.MaxDepth() // it reads its operands again and again, so a block of them should stay in the cache
 	}
-	return 16 * f.machine.MaxDepth() // it reuses nothing, but one call must stay short
+	const streamed = 16 // it reuses nothing, so only the length of a call bounds it
+	return streamed * f.machine.MaxDepth()
 }

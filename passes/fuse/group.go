@@ -108,10 +108,14 @@ func (g *Group) Label() string {
 
 // Clears returns the groups that set to zero what g accumulates.
 func (g *Group) Clears() (clears []*Group) {
-	for i := 0; g.Accumulates && i < len(g.Results); i++ {
-		sum := g.Results[i].Value
+	if !g.Accumulates {
+		return nil
+	}
+	for _, r := range g.Results {
+		sum := r.Value
 		zero := &ir.Node{Op: ir.Const, Type: sum.Type, Shape: sum.Shape, Origin: sum.Origin}
-		clears = append(clears, &Group{Stage: g.Stage, Results: []Result{{zero, Part{sum, ir.Identity(len(sum.Shape))}}}})
+		whole := Part{sum, ir.Identity(len(sum.Shape))}
+		clears = append(clears, &Group{Stage: g.Stage, Results: []Result{{zero, whole}}})
 	}
 	return clears
 }

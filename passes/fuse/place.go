@@ -17,16 +17,24 @@ func (f *fuser) findHomes(nodes []*ir.Node) {
 		}
 	}
 	for _, place := range slices.Backward(nodes) {
-		covered := place.IsCovered()
-		for k := 0; place.Op == ir.Place && k < len(place.Args); k++ {
-			// A part must wait for a fill that goes over it, which only a single group outside a loop can.
-			value := place.Args[k]
-			if input := value.BeneathViews(); covered && isScalarInput(input) && input.Shape[0] == value.Shape[0] && value.Shape.Example().Len() == 1 && f.loops[place] == nil {
-				f.deliver(input.Var, Part{place, place.Maps[k]})
-			}
-			if covered || f.fillsOnlyMargins(place) || value.Op != ir.Place && f.loops[value] == nil && f.loops[place] == nil {
-				f.house(value, Part{place, place.Maps[k]})
-			}
+		if place.Op == ir.Place {
+			f.houseParts(place)
+		}
+	}
+}
+
+func (f *fuser) houseParts(place *ir.Node) {
+	isCovered, runsOnce := place.IsCovered(), f.loops[place] == nil
+	isFilledWhole := !isCovered && !f.fillsOnlyMargins(place)
+	for k, value := range place.Args {
+		home := Part{place, place.Maps[k]}
+		if isCovered && runsOnce && isColumn(value) {
+			f.deliver(value.BeneathViews().Var, home)
+		}
+		// A part must wait for a fill that goes over it, which only a single group outside a loop can.
+		canWait := runsOnce && value.Op != ir.Place && f.loops[value] == nil
+		if !isFilledWhole || canWait {
+			f.house(value, home)
 		}
 	}
 }
@@ -36,8 +44,14 @@ func (f *fuser) fillsOnlyMargins(place *ir.Node) bool {
 	return place.IsPadding() && (!f.machine.IsGPU || place.Maps[0].Follows(place.Points(0), place.Shape))
 }
 
-func isScalarInput(n *ir.Node) bool {
-	return n.Op == ir.Read && n.Var.Role == ir.Input && n.Shape.Example().Len() == 1 && !n.Shape.Example().Varies()
+// isColumn reports whether a value is just an input that has one element for each example.
+func isColumn(value *ir.Node) bool {
+	input := value.BeneathViews()
+	if input.Op != ir.Read || input.Var.Role != ir.Input {
+		return false
+	}
+	isScalar := input.Shape.Example().Len() == 1 && !input.Shape.Example().Varies()
+	return isScalar && input.Shape[0] == value.Shape[0] && value.Shape.Example().Len() == 1
 }
 
 // deliver has the runtime put an input straight into a Place, so that the columns of a table need no step each.
@@ -63,7 +77,8 @@ func (f *fuser) keepsWords(value *ir.Node, home Part) bool {
 		return true
 	}
 	index := home.At[minor]
-	distances := append(slices.DeleteFunc(slices.Clone(index.Steps), func(step int) bool { return step == 1 }), index.Offset, home.Of.Shape[minor].Size)
+	distances := slices.DeleteFunc(slices.Clone(index.Steps), func(step int) bool { return step == 1 })
+	distances = append(distances, index.Offset, home.Of.Shape[minor].Size)
 	return !slices.ContainsFunc(distances, func(distance int) bool { return distance%ir.WordBytes != 0 })
 }
 
@@ -128,7 +143,8 @@ func forEachMargin(place *ir.Node, visit func(shape ir.Shape, at ir.Map, behind 
 		margin := func(start, length, count int, behind Behind) {
 			if length > 0 {
 				moved := at.Clone()
-				moved[axis].Offset, moved[axis].Steps[0] = start, before+inside.Size
+				moved[axis].Offset = start
+				moved[axis].Steps[0] = before + inside.Size
 				visit(shape.With(axis+1, length).With(0, count), moved, behind)
 			}
 		}

@@ -22,7 +22,8 @@ func (f *fuser) history(previous *ir.Node) (all *ir.Node, next ir.Map) {
 		}
 	}
 	earlier, later := ir.Identity(len(all.Shape)), ir.Identity(len(all.Shape))
-	if later[previous.Axis].Offset = 1; previous.Reversed {
+	later[previous.Axis].Offset = 1
+	if previous.Reversed {
 		earlier, later = later, earlier
 	}
 	f.Home[previous] = Part{all, earlier}
@@ -37,7 +38,8 @@ func (f *fuser) beginCarry(previous *ir.Node) {
 	if steps := previous.Shape[previous.Axis]; previous.Reversed && steps.Varies() {
 		// Where the end is depends on the length, so every step gets the initial value first.
 		spread := ir.Select(rank, ir.AxesExcept(rank, previous.Axis)...)
-		initial, at = &ir.Node{Op: ir.View, Type: initial.Type, Shape: all.Shape, Args: previous.Args, Maps: []ir.Map{spread}}, ir.Identity(rank)
+		initial = &ir.Node{Op: ir.View, Type: initial.Type, Shape: all.Shape, Args: previous.Args, Maps: []ir.Map{spread}}
+		at = ir.Identity(rank)
 		f.expressions[initial] = f.summarise(initial)
 	} else if previous.Reversed {
 		at[previous.Axis].Offset = steps.Size

@@ -24,9 +24,13 @@ type Read struct {
 
 // walksLike reports whether two reads are a constant distance apart.
 func (rd Read) walksLike(other Read) bool {
-	return rd == other || rd.Node == other.Node && rd.view != nil && other.view != nil && rd.view.Op == ir.View && other.view.Op == ir.View &&
-		rd.view.Maps[0].Parallels(other.view.Maps[0])
+	if rd == other {
+		return true
+	}
+	return rd.Node == other.Node && rd.isThroughView() && other.isThroughView() && rd.view.Maps[0].Parallels(other.view.Maps[0])
 }
+
+func (rd Read) isThroughView() bool { return rd.view != nil && rd.view.Op == ir.View }
 
 // expression sums up a node and all that is inlined into it.
 type expression struct {
@@ -45,16 +49,14 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 				continue
 			}
 			// Each user of a view is a user of what it views.
-			if users[arg]++; n.Op == ir.View {
+			users[arg]++
+			if n.Op == ir.View {
 				users[arg] += max(users[n]-1, 0)
 			}
 			if f.loops[n] != nil && f.loops[n] != f.loops[arg] {
 				feedsLoop[arg.BeneathViews()] = true
 			}
-			isPlaced := n.Op == ir.Place || arg == n.Next
-			isKeptApart := n.Op != ir.View && plan.IsScalar(n) != plan.IsScalar(arg.BeneathViews())
-			isPrepared := f.Stage[arg] == PrepareStage && f.Stage[n] != PrepareStage && !simplify.IsOuterComparison(arg)
-			if isLoaded(n, k) || isKeptApart || isPlaced && arg.Op.IsElementwise() || isPrepared {
+			if isLoaded(n, k) || f.cannotInline(arg, n) {
 				f.store(arg, n.Op == ir.Gather || n.Op == ir.Scatter || n.Op == ir.Pack)
 			}
 		}
@@ -64,7 +66,7 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 		f.expressions[n] = e
 		switch {
 		case n.Inline, n.Op == ir.Pack:
-		case n.Op.IsReduction(), n.Op.IsRoutine(), n.Op == ir.Place, n.Op == ir.Append, n.Op == ir.Previous, n.Op.OnlyMoves(), feedsLoop[n] && f.isWorthHoisting(e):
+		case needsMemory(n.Op), feedsLoop[n] && f.isWorthHoisting(e):
 			f.IsRoot[n] = true
 		case n.Op == ir.Sub && n.Args[0].IsPaired: // the correction is cheapest while the sum is in its register
 			f.IsRoot[n] = true
@@ -76,8 +78,28 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 	}
 }
 
+// cannotInline reports whether an argument must be computed elsewhere than in its user's kernel.
+func (f *fuser) cannotInline(arg, user *ir.Node) bool {
+	isPlaced := (user.Op == ir.Place || arg == user.Next) && arg.Op.IsElementwise()
+	isKeptApart := user.Op != ir.View && plan.IsScalar(user) != plan.IsScalar(arg.BeneathViews())
+	isPrepared := f.Stage[arg] == PrepareStage && f.Stage[user] != PrepareStage && !simplify.IsOuterComparison(arg)
+	return isPlaced || isKeptApart || isPrepared
+}
+
+// needsMemory reports whether no kernel can compute one element of the result where it uses that.
+func needsMemory(op ir.Op) bool {
+	switch op {
+	case ir.Place, ir.Append, ir.Previous:
+		return true
+	}
+	return op.IsReduction() || op.IsRoutine() || op.OnlyMoves()
+}
+
 // isWorthHoisting reports whether an expression that a recurrence uses is better computed for all steps at once.
-func (f *fuser) isWorthHoisting(e expression) bool { return e.counts || e.work > 2*f.machine.Cache }
+func (f *fuser) isWorthHoisting(e expression) bool {
+	storeAndLoad := 2 * f.machine.Cache
+	return e.counts || e.work > storeAndLoad
+}
 
 // isWorthStoring reports whether an expression is too large for a kernel to take in, or too costly to repeat for each user.
 func (f *fuser) isWorthStoring(e expression, users int) bool {
@@ -90,13 +112,22 @@ func (f *fuser) isWorthStoring(e expression, users int) bool {
 
 // isLoaded reports whether n reads its k'th argument over and over, or at places that it computes.
 func isLoaded(n *ir.Node, k int) bool {
-	return n.Op == ir.Contract || n.Op == ir.Pack || n.Op == ir.Gather || n.Op == ir.Scatter && k == 1 || n.Op == ir.View && n.Maps[0].Repeats(n.Shape)
+	switch n.Op {
+	case ir.Contract, ir.Pack, ir.Gather:
+		return true
+	case ir.Scatter:
+		return k == 1 // the indices
+	case ir.View:
+		return n.Maps[0].Repeats(n.Shape)
+	}
+	return false
 }
 
 // store makes a root of the node beneath any views of n. Constants and indices need no memory unless forced,
 // and words are their bytes' memory.
 func (f *fuser) store(n *ir.Node, force bool) {
-	switch n = n.BeneathViews(); {
+	n = n.BeneathViews()
+	switch {
 	case n.Op == ir.Read, n.Op == ir.Pack, n.Inline:
 	case force || n.Op != ir.Const && n.Op != ir.Index:
 		f.IsRoot[n] = true
@@ -110,7 +141,8 @@ func (f *fuser) summarise(n *ir.Node) expression {
 			continue
 		}
 		inner := f.operand(arg)
-		e.work, e.counts = e.work+inner.work, e.counts || inner.counts
+		e.work += inner.work
+		e.counts = e.counts || inner.counts
 		for _, rd := range inner.reads {
 			if !n.Op.IsElementwise() {
 				rd.view = n

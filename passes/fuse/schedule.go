@@ -29,7 +29,8 @@ func (f *fuser) schedule() []*Group {
 func (f *fuser) deferSelfOverlaps() {
 	for _, g := range f.groups {
 		for _, r := range g.Results {
-			if r.Value.IsAssignment() && slices.ContainsFunc(g.Reads, func(rd Read) bool { return rd.Node.Var == r.Value.Var && rd.view != nil }) {
+			readsOtherPoints := func(rd Read) bool { return rd.Node.Var == r.Value.Var && rd.view != nil }
+			if r.Value.IsAssignment() && slices.ContainsFunc(g.Reads, readsOtherPoints) {
 				f.deferAssignment(g, r.Value)
 			}
 		}
@@ -82,7 +83,8 @@ func (f *fuser) tryOrder() (order []*Group, stuck *Group) {
 		g := heap.Pop(ready).(*Group)
 		order = append(order, g)
 		for _, next := range followers[g] {
-			if waiting[next]--; waiting[next] == 0 {
+			waiting[next]--
+			if waiting[next] == 0 {
 				heap.Push(ready, next)
 			}
 		}

@@ -101,14 +101,15 @@ func (s Builder) elementwise(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
 func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 	x, y := args[0], args[len(args)-1]
 	switch {
-	case (op == ir.Add || op == ir.Mul || op == ir.Max || op == ir.Min) && x.Op == ir.Const && y.Op != ir.Const:
+	case commutes(op) && x.Op == ir.Const && y.Op != ir.Const:
 		return s.elementwise(op, y.Type, []*ir.Node{y, x})
 	case (op == ir.Add || op == ir.Sub) && y.Is(0), (op == ir.Mul || op == ir.Div) && y.Is(1):
 		return x
 	case op == ir.Div && y.Op == ir.Const && y.Type == ir.Float && isPowerOfTwo(y.Value):
 		return s.Apply(ir.Mul, x, s.Graph.Splat(y, 1/y.Value))
 	case op == ir.Div && y.Op == ir.Const && y.Type == ir.Uint32 && isPowerOfTwo(y.Value): // vectors cannot divide integers
-		shifted := s.Graph.Apply(ir.ShiftRight, s.elementwise(ir.Cast, ir.Int, args[:1]), s.Graph.Const(ir.Int, y.Shape, math.Log2(y.Value)))
+		bits := s.elementwise(ir.Cast, ir.Int, args[:1])
+		shifted := s.Graph.Apply(ir.ShiftRight, bits, s.Graph.Const(ir.Int, y.Shape, math.Log2(y.Value)))
 		return s.Graph.Cast(shifted, ir.Uint32)
 	case op == ir.Mul && y.Is(-1) && y.Type == ir.Float:
 		return s.Apply(ir.Neg, x)
@@ -140,12 +141,17 @@ func isNegation(n *ir.Node) bool {
 
 // IsOuterComparison reports whether n compares each element of one tensor with each of another.
 func IsOuterComparison(n *ir.Node) bool {
-	return n.Op.IsComparison() && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return arg.Op != ir.View || !arg.Maps[0].Repeats(n.Shape) })
+	isWhole := func(arg *ir.Node) bool { return arg.Op != ir.View || !arg.Maps[0].Repeats(n.Shape) }
+	return n.Op.IsComparison() && !slices.ContainsFunc(n.Args, isWhole)
 }
 
+func commutes(op ir.Op) bool { return op == ir.Add || op == ir.Mul || op == ir.Max || op == ir.Min }
+
+// isPowerOfTwo leaves out those whose inverse a float32 might not hold.
 func isPowerOfTwo(x float64) bool {
+	const farthest = 100
 	fraction, exponent := math.Frexp(x)
-	return fraction == 0.5 && -100 < exponent && exponent < 100
+	return fraction == 0.5 && -farthest < exponent && exponent < farthest
 }
 
 // Narrow returns x along the given axes, at index 0 of the others.
