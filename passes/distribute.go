@@ -22,9 +22,15 @@ func distribute(p ir.Program) ir.Program {
 	}
 	cycles := p.Loops()
 	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
+		if !old.Op.IsElementwise() || cycles[old] != nil {
+			return nil
+		}
+		if k := croppedArg(args); k >= 0 && !needsWhole[old.Args[k]] {
+			return beneathCrop(g, old, args, k)
+		}
 		var newest *ir.Node
 		for k, arg := range args {
-			if old.Op.IsElementwise() && cycles[old] == nil && !needsWhole[old.Args[k]] && interleaves(arg) && (newest == nil || arg.ID > newest.ID) {
+			if !needsWhole[old.Args[k]] && interleaves(arg) && (newest == nil || arg.ID > newest.ID) {
 				newest = arg
 			}
 		}
@@ -43,6 +49,43 @@ func distribute(p ir.Program) ir.Program {
 		}
 		return g.Place(old.Shape, 0, parts, newest.Maps)
 	})
+}
+
+// croppedArg returns the first argument that is a crop of interleaved parts, as Winograd's tiles along a run-time length are,
+// if each of the others is a like crop or the same at all positions. Otherwise it returns -1.
+func croppedArg(args []*ir.Node) int {
+	isCrop := func(n *ir.Node) bool {
+		return n.Op == ir.View && interleaves(n.Args[0]) && n.Maps[0].Equal(ir.Identity(len(n.Shape)).Within(n.Shape))
+	}
+	k := slices.IndexFunc(args, isCrop)
+	if k < 0 {
+		return -1
+	}
+	whole := args[k].Args[0]
+	endsWithCrop := func(arg *ir.Node) bool {
+		if isCrop(arg) {
+			return !slices.EqualFunc(arg.Args[0].Maps, whole.Maps, ir.Map.Equal) || !arg.Args[0].Shape.Equal(whole.Shape)
+		}
+		return slices.ContainsFunc(ir.ChangingAxes(arg), func(axis int) bool { return arg.Shape[axis] != whole.Shape[axis] })
+	}
+	if slices.ContainsFunc(args, endsWithCrop) {
+		return -1
+	}
+	return k
+}
+
+// beneathCrop does elementwise work on the whole parts, and crops the result.
+func beneathCrop(g *ir.Graph, old *ir.Node, args []*ir.Node, k int) *ir.Node {
+	s, whole := simplify.Builder{Graph: g}, args[k].Args[0]
+	parts := make([]*ir.Node, len(whole.Args))
+	for i, part := range whole.Args {
+		pieces := make([]*ir.Node, len(args))
+		for j, arg := range args {
+			pieces[j] = s.View(arg, part.Shape, whole.Maps[i])
+		}
+		parts[i] = s.Like(old, pieces...)
+	}
+	return g.View(g.Place(whole.Shape, 0, parts, whole.Maps), old.Shape, args[k].Maps[0])
 }
 
 func interleaves(n *ir.Node) bool {

@@ -21,6 +21,7 @@ type tiling struct {
 	passing    *plan.Factor // the one whose every vector meets all those of the other in turn, or nil if any order will do
 	cascade    cascade
 	hasPairs   bool
+	isPatch    bool // it spans both sides of a small picture
 }
 
 // inFlight is how many independent additions keep a core busy.
@@ -50,6 +51,9 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 	var least plan.Cycles
 	best.overlap = t.overlap()
 	best.size, least = t.bestSize(unit)
+	if picture, ok := k.SmallPicture(); ok && isa.Lanes > 1 {
+		best.size, best.isPatch = t.patchSize(unit, picture), true
+	}
 	for _, start := range t.windowUnrollings(unit) {
 		if size, cost := t.bestSize(start); cost < least {
 			best.size, best.streamed, least = size, t.windows[0].Operand, cost

@@ -86,7 +86,7 @@ func blockResults(m *plan.Machine, k *plan.Kernel) {
 		case i == k.Vector:
 			limitAxis(k, i, int(m.LongestCall/others), m.PanelWidth())
 		default:
-			limitAxis(k, i, int(m.UsualCall/others), 1)
+			limitAxis(k, i, int(m.UsualCall/others), k.Grain(i))
 		}
 	}
 }

@@ -28,7 +28,10 @@ func fetchWeights(step *plan.Step, operand int) {
 		switch {
 		case axis.IsReduced(), weights.Strides[i] != 0:
 		case axis.Varies():
-			ahead.Prefetch.Extent = ahead.Prefetch.Extent * axis.Size / min(axis.Span(), axis.Size)
+			ahead.Prefetch.Extent = ahead.Prefetch.Extent * axis.Size / axis.Span()
+			if len(k.Sides()) == 2 && axis.Span() == axis.Size {
+				ahead.Prefetch.Extent = int(float64(ahead.Prefetch.Extent) / plan.LikelySide)
+			}
 		default:
 			block /= axis.Size
 			ahead.Strides[i] = block

@@ -44,7 +44,7 @@ func cutRows(m *plan.Machine, k *plan.Kernel) bool {
 		case i == k.Vector-1 && k.IsProduct():
 			limitAxis(k, i, min(axis.Span(), finest), m.RowGrain())
 		case axis.Symbol != ir.Static:
-			limitAxis(k, i, min(axis.Span(), finest), 1)
+			limitAxis(k, i, min(axis.Span(), finest), k.Grain(i))
 		case blocks%2 == 1 && blocks < enoughParts: // more would leave the tiles less room
 			limitAxis(k, i, ints.CeilDiv(axis.Size, blocks+1), 1)
 		}

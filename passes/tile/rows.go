@@ -149,7 +149,7 @@ func (t *tiler) isSharedProduct(g *fuse.Group) bool {
 // stillFits reports whether the smallest block stays near the size of the cache, though fewer axes are cut than before.
 func (r *rowRun) stillFits(before *rowRun) bool {
 	const overflow = 4 // the next level holds that much, and is still nearer than memory
-	return r.rowBytes()*r.minRows() <= overflow*max(r.machine.CacheShare, before.rowBytes())
+	return r.rowBytes()*r.leastRows() <= overflow*max(r.machine.CacheShare, before.rowBytes())
 }
 
 // canRepeat reports whether a group may take turns with the members: it follows them only for what it reads,

@@ -82,7 +82,7 @@ func (m costModel) cycles(n *ir.Node, slides []slide) plan.Cycles {
 			transforms += m.StepOverhead + m.each(m.moveCost(moved/float64(examples)), moved/m.laneUse(n, k))
 		}
 		if isFixed && !m.fitsCache(2*size) {
-			fetch := m.each(m.Memory, size) // which the arithmetic nearly hides
+			fetch := m.each(m.Memory, size/likelyShare(n.Domain)) // which the arithmetic nearly hides
 			total = max(total, fetch) + fetch/10
 		}
 	}
@@ -97,7 +97,7 @@ func shortenedSizes(n *ir.Node, slides []slide) (products float64, sizes [3]floa
 	}
 	for _, s := range slides {
 		positions, taps := float64(n.Domain[s.position].Size), float64(n.Domain[s.tap].Size)
-		points, tiles := float64(s.outputs)+taps-1, float64(s.tiles(n.Domain))
+		points, tiles := float64(s.outputs)+taps-1, s.likelyTiles(n.Domain)
 		products *= tiles * points / (positions * taps)
 		for k, at := range n.Maps {
 			switch {

@@ -2,6 +2,7 @@ package winograd
 
 import (
 	"github.com/netc/netc/ir"
+	"github.com/netc/netc/passes/plan"
 )
 
 // Along a run-time length the tiles are a run-time length too. The last may overhang, and the result is then cropped.
@@ -45,4 +46,24 @@ func (l line) overhang(width int) int {
 		return 0
 	}
 	return l.pitch - l.stride
+}
+
+// likelyTiles returns the tiles to reckon a window's cost at. Those along a run-time length overhang by half of one on average.
+func (s slide) likelyTiles(domain ir.Shape) float64 {
+	positions := domain[s.position]
+	if !positions.Varies() {
+		return float64(s.tiles(domain))
+	}
+	return (float64(positions.Size) + float64(s.outputs-1)/2/plan.LikelySide) / float64(s.outputs)
+}
+
+// likelyShare returns the part of a domain that a usual picture fills.
+func likelyShare(domain ir.Shape) float64 {
+	share := 1.0
+	for _, dim := range domain {
+		if dim.Varies() {
+			share *= plan.LikelySide
+		}
+	}
+	return share
 }

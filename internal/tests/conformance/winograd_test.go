@@ -36,13 +36,14 @@ func TestRandomWinograd(t *testing.T) {
 	conform(t, cases)
 }
 
-// TestStridedWinograd has phases of one, two and three taps, and tiles that overhang.
+// TestStridedWinograd has phases of one, two and three taps, tiles that overhang, and patches at the edges of run-time sides.
 func TestStridedWinograd(t *testing.T) {
 	t.Parallel()
 	var cases []*testCase
 	for i, body := range []string{
 		"input x [2, 17, 22]; h = conv(x, 64, 1); output y = h |> conv(64, 3, stride: 2, pad: 1) |> silu",
 		"input x [2, 16, w <= 21]; h = conv(x, 48, 1); output y = h |> conv(32, 5, stride: 2, pad: 2) |> tanh",
+		"input x [2, h <= 11, w <= 20]; a = conv(x, 64, 1); output y = a |> conv(64, 3, pad: 1) |> relu |> conv(72, 1)",
 		"input x [2, 200]; h = conv(x, 96, 1) |> groupnorm(4); output y = h |> conv(80, 7, stride: 3)",
 	} {
 		c := newCase(compile(t, fmt.Sprintf("net Strided%d { %s }", i, body)), *firstSeed, 1, 2)
