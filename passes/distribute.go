@@ -28,6 +28,9 @@ func distribute(p ir.Program) ir.Program {
 		if k := croppedArg(args); k >= 0 && !needsWhole[old.Args[k]] {
 			return beneathCrop(g, old, args, k)
 		}
+		if !old.Op.IsElementwise() || cycles[old] != nil {
+			return nil
+		}
 		var newest *ir.Node
 		for k, arg := range args {
 			if !needsWhole[old.Args[k]] && interleaves(arg) && (newest == nil || arg.ID > newest.ID) {
@@ -41,7 +44,8 @@ func distribute(p ir.Program) ir.Program {
 		for i, part := range newest.Args {
 			pieces := make([]*ir.Node, len(args))
 			for k, arg := range args {
-				if pieces[k] = g.View(arg, part.Shape, newest.Maps[i]); arg.Op != ir.Place || !needsWhole[old.Args[k]] {
+				pieces[k] = g.View(arg, part.Shape, newest.Maps[i])
+				if arg.Op != ir.Place || !needsWhole[old.Args[k]] {
 					pieces[k] = s.View(arg, part.Shape, newest.Maps[i])
 				}
 			}

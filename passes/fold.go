@@ -88,7 +88,8 @@ func (f *folder) scale(form linearForm, op ir.Op, factor *ir.Node) (linearForm, 
 	domain, weights := form.product.Domain, form.product.Operand(1)
 	used := weights.At.Used(len(domain))
 	spread := f.View(factor, domain, form.product.ResultMap())
-	if weights.At.Overlaps(domain) || slices.ContainsFunc(ir.ChangingAxes(spread), func(axis int) bool { return !weights.At.Uses(axis) }) {
+	weightsLack := func(axis int) bool { return !weights.At.Uses(axis) }
+	if weights.At.Overlaps(domain) || slices.ContainsFunc(ir.ChangingAxes(spread), weightsLack) {
 		return form, false
 	}
 	scaled := f.Apply(op, f.Narrow(f.View(weights.Node, domain, weights.At), used), f.Narrow(spread, used))

@@ -6,6 +6,7 @@ import "github.com/netc/netc/codegen/vector"
 type avx struct {
 	name, doc  string
 	register   string // the letter of a full register
+	tag        string // starts the names of its constants, so it is no other set's
 	lanes      int
 	registers  int
 	masks      bool                 // mask registers and broadcasting operands exist
@@ -17,7 +18,7 @@ type avx struct {
 type opcode struct{ mnemonic, immediate string }
 
 var avx2 = &avx{
-	name: "AVX2", doc: "with FMA and F16C", register: "Y", lanes: 8, registers: 16,
+	name: "AVX2", doc: "with FMA and F16C", register: "Y", tag: "Y", lanes: 8, registers: 16,
 	extensions: []Extension{
 		{Name: "AVXVNNI", Doc: "AVX2 with products of bytes", Skill: Words, Dot: vector.DotMixed},
 		{Name: "AVX2Zen", Doc: "AVX2 with AMD's spare adders", Skill: Pairs},
@@ -32,7 +33,7 @@ var avx2 = &avx{
 var avx512VNNI = Extension{Name: "AVX512VNNI", Doc: "AVX512 with products of bytes", Skill: Words, Dot: vector.DotMixed}
 
 var avx512 = &avx{
-	name: "AVX512", doc: "F, DQ, BW and VL", register: "Z", lanes: 16, registers: 32, masks: true,
+	name: "AVX512", doc: "F, DQ, BW and VL", register: "Z", tag: "Z", lanes: 16, registers: 32, masks: true,
 	extensions: []Extension{
 		avx512VNNI,
 		{Name: "AVX512Zen", Doc: "AVX512VNNI with AMD's spare adders", Skill: Pairs, Includes: &avx512VNNI},

@@ -106,10 +106,13 @@ func (a *allocator) temporary() int {
 	for r, v := range a.owner {
 		next := math.MaxInt
 		if v != none {
-			if next = a.values[v].uses[0]; a.values[v].pinnedUntil >= a.now {
+			if a.values[v].pinnedUntil >= a.now {
 				continue
-			} else if a.values[v].source != nil {
-				next += 1 << 20 // free to drop
+			}
+			next = a.values[v].uses[0]
+			if a.values[v].source != nil {
+				const needsNoSpill = 1 << 20 // more than any distance between uses
+				next += needsNoSpill
 			}
 		}
 		if !a.busy[r] && next > farthest {
@@ -127,6 +130,9 @@ func (a *allocator) temporary() int {
 	return best
 }
 
+// isSpent reports whether a value is in a register that the present instruction may overwrite.
+func (a *allocator) isSpent(v vector.Value) bool { return a.dies(v) && a.values[v].register != none }
+
 // define returns the register for an instruction's result: its own if it has one,
 // else that of one of the reusable arguments if it dies, else a new one.
 func (a *allocator) define(dst vector.Value, reusable ...vector.Value) int {
@@ -134,8 +140,9 @@ func (a *allocator) define(dst vector.Value, reusable ...vector.Value) int {
 		return a.use(dst)
 	}
 	var r int
-	if i := slices.IndexFunc(reusable, func(v vector.Value) bool { return a.dies(v) && a.values[v].register != none }); i >= 0 {
-		r, a.values[reusable[i]].register = a.values[reusable[i]].register, none
+	if i := slices.IndexFunc(reusable, a.isSpent); i >= 0 {
+		r = a.values[reusable[i]].register
+		a.values[reusable[i]].register = none
 	} else {
 		r = a.temporary()
 	}

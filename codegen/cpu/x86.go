@@ -70,7 +70,8 @@ type x86Func struct {
 }
 
 func (file *x86File) Add(name string, f *vector.Func) {
-	x := &x86Func{x86File: file, function: function{allocator: newAllocator(f, file.registers)}, scalars: map[scalar]string{}, callersMode: none}
+	x := &x86Func{x86File: file, scalars: map[scalar]string{}, callersMode: none}
+	x.allocator = newAllocator(f, file.registers)
 	x.fetch, x.spill = x.fetchValue, x.spillRegister
 	x.enter(f)
 	if f.Flushes {
@@ -88,17 +89,17 @@ func (file *x86File) Add(name string, f *vector.Func) {
 	file.add(name, masks, &x.function)
 }
 
-// constant returns the address of some lanes. They are named for their content and the width of
-// the file's registers, so that no function's text depends on another's.
+// constant returns the address of some lanes. They are named for their content and the file's
+// instruction set, so that no function's text depends on another's.
 func (file *x86File) constant(lanes []uint32) string {
 	var symbol string
 	switch {
 	case len(lanes) == 1:
-		symbol = fmt.Sprintf("%s_%x", file.register, lanes[0])
+		symbol = fmt.Sprintf("%s_%x", file.tag, lanes[0])
 	case !slices.ContainsFunc(lanes, func(bits uint32) bool { return bits != lanes[0] }):
-		symbol = fmt.Sprintf("%sx%x", file.register, lanes[0])
+		symbol = fmt.Sprintf("%sx%x", file.tag, lanes[0])
 	default:
-		symbol = fmt.Sprintf("%sh%.6x", file.register, sha256.Sum256(fmt.Append(nil, lanes)))
+		symbol = fmt.Sprintf("%sh%.6x", file.tag, sha256.Sum256(fmt.Append(nil, lanes)))
 	}
 	file.constants[symbol] = lanes
 	return symbol + "<>(SB)"

@@ -212,10 +212,12 @@ func (x *x86Func) gather(in *vector.Instr) {
 	x.emit("VGATHERDPS", mask, x.memory(in.Address)+indexed, x.full(r))
 }
 
+// commutative leaves out Max and Min, which keep a NaN in only one of their arguments.
+var commutative = []vector.Op{vector.Add, vector.Mul, vector.IntAdd, vector.IntMul, vector.IntMax, vector.IntMin, vector.And, vector.Xor}
+
 func (x *x86Func) arithmetic(in *vector.Instr) {
 	first, last := in.Args[0], in.Args[len(in.Args)-1]
-	commutes := slices.Contains([]vector.Op{vector.Add, vector.Mul, vector.IntAdd, vector.IntMul, vector.IntMax, vector.IntMin, vector.And, vector.Xor}, in.Op)
-	if commutes && x.staysInMemory(first) {
+	if slices.Contains(commutative, in.Op) && x.staysInMemory(first) {
 		first, last = last, first
 	}
 	other := ""
@@ -235,13 +237,12 @@ func (x *x86Func) arithmetic(in *vector.Instr) {
 // multiplyAdd picks the form that overwrites an argument which is no longer needed.
 func (x *x86Func) multiplyAdd(in *vector.Instr) {
 	a, b, c := in.Args[0], in.Args[1], in.Args[2]
-	isSpent := func(v vector.Value) bool { return x.dies(v) && x.values[v].register != none }
-	overwritesSum := c == in.Dst || isSpent(c)
-	if overwritesSum && x.staysInMemory(a) || !overwritesSum && isSpent(b) {
+	overwritesSum := c == in.Dst || x.isSpent(c)
+	if overwritesSum && x.staysInMemory(a) || !overwritesSum && x.isSpent(b) {
 		a, b = b, a
 	}
 	form, overwritten, held, last := "213PS", a, b, c
-	if overwritesSum || !isSpent(a) {
+	if overwritesSum || !x.isSpent(a) {
 		form, overwritten, held, last = "231PS", c, a, b
 	}
 	var dst int
@@ -289,7 +290,8 @@ func (x *x86Func) choose(in *vector.Instr) {
 	otherwise := x.full(x.use(no))
 	flexible = x.flexible(yes)
 	dst := x.full(x.define(in.Dst, in.Args...))
-	if suffix, operand = flexible(); x.masks {
+	suffix, operand = flexible()
+	if x.masks {
 		x.emit("VBLENDMPS"+suffix, operand, otherwise, mask, dst)
 	} else {
 		x.emit("VBLENDVPS", mask, operand, otherwise, dst)

@@ -31,7 +31,8 @@ func (t *tiler) chooseCascade(tile tiling) cascade {
 	}
 	registers := t.results(tile.size) * t.reductions * (tile.ways + 1)
 	terms := t.steps(spans) / tile.ways
-	if t.isProduct || slices.ContainsFunc(t.Exprs, isIntegerReduction) || t.IsScalar() || terms <= longestSum || registers > t.Registers/2 {
+	canCascade := !t.isProduct && !t.IsScalar() && !slices.ContainsFunc(t.Exprs, isIntegerReduction)
+	if !canCascade || terms <= longestSum || registers > t.Registers/2 {
 		return cascade{}
 	}
 	run := max(int(math.Sqrt(float64(terms))), shortestRun) * tile.ways // so that the two levels are equally long

@@ -183,8 +183,10 @@ func (t *tiler) sum(size []int, from int) (cost plan.Cycles) {
 		if span >= tile {
 			cost = t.sum(size, from+1).Times(span / tile)
 		}
-		if size[from] = span % tile; size[from] > 0 {
-			if cost += t.sum(size, from+1); span > tile {
+		size[from] = span % tile
+		if size[from] > 0 {
+			cost += t.sum(size, from+1)
+			if span > tile {
 				cost *= extraCode
 			}
 		}
@@ -200,7 +202,8 @@ func (t *tiler) stepCost(size []int) plan.Cycles {
 	steps, loads, wide := t.steps(size), 0, 0
 	for _, operand := range t.loaded {
 		count := t.loads(operand, size)
-		if loads += count; t.Vector >= 0 && t.Operands[operand].Strides[t.Vector] != 0 {
+		loads += count
+		if t.Vector >= 0 && t.Operands[operand].Strides[t.Vector] != 0 {
 			wide += count
 		}
 	}
@@ -216,5 +219,6 @@ func (t *tiler) stepCost(size []int) plan.Cycles {
 		cycles = max(cycles, slack*t.machine.Latency.Times(steps))
 	}
 	// Other things being equal, fewer loads are better, and above all fewer whole vectors from the second-level cache.
-	return cycles + plan.Cycles(loads+wide)/8 + 0.25
+	const perLoad, perStep = 1.0 / 8, 0.25
+	return cycles + perLoad*plan.Cycles(loads+wide) + perStep
 }

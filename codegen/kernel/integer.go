@@ -5,7 +5,9 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-var wrapping = map[ir.Op]vector.Op{ir.Add: vector.IntAdd, ir.Sub: vector.IntSub, ir.Mul: vector.IntMul, ir.And: vector.And, ir.Xor: vector.Xor}
+var wrapping = map[ir.Op]vector.Op{
+	ir.Add: vector.IntAdd, ir.Sub: vector.IntSub, ir.Mul: vector.IntMul, ir.And: vector.And, ir.Xor: vector.Xor,
+}
 
 // onIntegers returns an operation of one or two integers whose result has their type.
 func (g *generator) onIntegers(op ir.Op, t ir.Type, x, y vector.Value) vector.Value {

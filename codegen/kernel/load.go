@@ -47,7 +47,8 @@ func (p point) load(access plan.Access, t ir.Type) vector.Value {
 			return p.loadLanes(access, t)
 		}
 		offsets := p.load(plan.Access{Operand: access.Via}, ir.Int)
-		if p.Permutes && access.Scale == 1 && stride == 0 && 0 < access.Choices && access.Choices <= plan.ShortTable*p.Lanes {
+		isShortTable := access.Scale == 1 && 0 < access.Choices && access.Choices <= plan.ShortTable*p.Lanes
+		if p.Permutes && stride == 0 && isShortTable {
 			return p.Pick(p.loadTable(access, t), offsets)
 		}
 		if access.Scale != 1 {
@@ -56,7 +57,9 @@ func (p point) load(access plan.Access, t ir.Type) vector.Value {
 		if stride != 0 {
 			offsets = p.Do(vector.IntAdd, offsets, p.Ramp(stride))
 		}
-		in.Op, in.Args, in.Address = vector.Gather, []vector.Value{offsets}, p.direct(access, p.spot)
+		in.Op = vector.Gather
+		in.Args = []vector.Value{offsets}
+		in.Address = p.direct(access, p.spot)
 	case stride == 0:
 		in.Lanes = 1
 	case stride == 1:
@@ -67,7 +70,8 @@ func (p point) load(access plan.Access, t ir.Type) vector.Value {
 	case t.IsNarrow():
 		return p.loadLanes(access, t)
 	default:
-		in.Op, in.Args = vector.Gather, []vector.Value{p.Ramp(stride)}
+		in.Op = vector.Gather
+		in.Args = []vector.Value{p.Ramp(stride)}
 	}
 	return p.Value(in)
 }
@@ -100,7 +104,8 @@ func (p point) loadAlternate(in vector.Instr) vector.Value {
 	if reach <= p.Lanes {
 		return p.EvenLanes(low, low)
 	}
-	in.Lanes, in.Address.Offset = reach-p.Lanes, in.Address.Offset+p.k.Operands[in.Address.Pointer].Bytes(p.Lanes)
+	in.Lanes = reach - p.Lanes
+	in.Address.Offset = in.Address.Offset + p.k.Operands[in.Address.Pointer].Bytes(p.Lanes)
 	return p.EvenLanes(low, p.Value(in))
 }
 

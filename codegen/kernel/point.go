@@ -12,7 +12,8 @@ func Point(k *plan.Kernel, isa vector.ISA) *vector.Func {
 	p := g.point(g.origin())
 	for _, store := range k.Stores {
 		in := loadOf(k.Exprs[store.Expr].Type, g.indirect(store.Access, p.spot), 1)
-		in.Op, in.Args = vector.Store, []vector.Value{p.value(store.Expr)}
+		in.Op = vector.Store
+		in.Args = []vector.Value{p.value(store.Expr)}
 		g.Emit(in)
 	}
 	return g.Finish()

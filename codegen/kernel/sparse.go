@@ -67,7 +67,8 @@ func (s *skipper) local(elements int) int {
 		operand.Strides[axis] = elements
 		elements *= s.k.Axes[axis].Size
 	}
-	s.k.Operands, s.behind = append(s.k.Operands, operand), append(s.behind, 0)
+	s.k.Operands = append(s.k.Operands, operand)
+	s.behind = append(s.behind, 0)
 	return pointer
 }
 
@@ -91,7 +92,8 @@ func (s *skipper) startFetching() {
 		s.enter(s.ahead[0], ahead)
 		ahead.Strides = slices.Clone(ahead.Strides)
 		ahead.Strides[s.row] = ahead.Strides[s.Depth]
-		s.k.Operands, s.behind = append(s.k.Operands, ahead), append(s.behind, ahead.Bytes(vector.MostMarks*ahead.Strides[s.Depth]))
+		s.k.Operands = append(s.k.Operands, ahead)
+		s.behind = append(s.behind, ahead.Bytes(vector.MostMarks*ahead.Strides[s.Depth]))
 	}
 	s.streams = slices.DeleteFunc(slices.Clone(s.streams), isOfWeights)
 	for _, l := range s.lookaheads {

@@ -22,7 +22,8 @@ func (g *generator) spots(from spot, axes []int) []spot {
 		for _, s := range spots {
 			for offset := 0; offset < g.piece[axis]; offset++ {
 				next := spot{slices.Clone(s.at), s.lanes}
-				if next.at[axis] = offset; axis == g.k.Vector {
+				next.at[axis] = offset
+				if axis == g.k.Vector {
 					next.lanes = min(g.Lanes, g.piece[axis]-offset)
 					offset += g.Lanes - 1
 				}
@@ -56,7 +57,9 @@ func (g *generator) indirect(access plan.Access, s spot) vector.Address {
 	address := g.direct(access, s)
 	if access.Scale != 0 {
 		via := g.address(access.Via, s)
-		address.Via, address.ViaOffset, address.Scale = via.Pointer, via.Offset, g.k.Operands[access.Operand].Bytes(access.Scale)
+		address.Via = via.Pointer
+		address.ViaOffset = via.Offset
+		address.Scale = g.k.Operands[access.Operand].Bytes(access.Scale)
 	}
 	return address
 }

@@ -39,7 +39,8 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 		best.size[best.paired] = 2
 		return best
 	}
-	if best.transposed = t.transposedAxis(); best.transposed >= 0 {
+	best.transposed = t.transposedAxis()
+	if best.transposed >= 0 {
 		best.size[best.transposed] = isa.Lanes
 		return best
 	}
@@ -56,7 +57,9 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 	}
 	for _, start := range t.windowUnrollings(unit) {
 		if size, cost := t.bestSize(start); cost < least {
-			best.size, best.streamed, least = size, t.windows[0].Operand, cost
+			best.size = size
+			best.streamed = t.windows[0].Operand
+			least = cost
 		}
 	}
 	if t.reductions > 0 && best.streamed < 0 {
@@ -68,7 +71,8 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 			return best
 		}
 		if !t.gathersExamples() {
-			best.ways = max(min(inFlight, isa.Registers/3)/(t.results(best.size)*t.reductions), 1)
+			accumulators := min(inFlight, isa.Registers/3) // each needs room for its factors too
+			best.ways = max(accumulators/(t.results(best.size)*t.reductions), 1)
 		}
 		t.unrollReduction(&best)
 		best.cascade = t.chooseCascade(best)
@@ -95,7 +99,9 @@ func (t *tiler) transposedAxis() int {
 	}
 	for _, operand := range t.loaded {
 		strides := t.Operands[operand].Strides
-		if axis := slices.Index(strides, 1); axis >= 0 && strides[t.Vector] != 0 && strides[t.Vector] != 1 && t.Axes[axis].Size >= 3 {
+		const leastWorthIt = 3 // rows of a transposed square
+		isStrided := strides[t.Vector] != 0 && strides[t.Vector] != 1
+		if axis := slices.Index(strides, 1); axis >= 0 && isStrided && t.Axes[axis].Size >= leastWorthIt {
 			return axis
 		}
 	}
@@ -120,20 +126,30 @@ func (t *tiler) overlap() int {
 
 // windowUnrollings returns the ways worth trying to unroll the reduced axes of windows.
 func (t *tiler) windowUnrollings(unit []int) (all [][]int) {
-	const mostTaps = 11
+	const (
+		mostWindows, mostTaps = 2, 11 // that are unrolled whole
+		leastSteps, mostSteps = 3, 8  // of an axis that is unrolled in part
+	)
 	whole := slices.Clone(unit)
 	for i, w := range t.windows {
 		span := t.Axes[w.Reduced].Span()
-		if whole[w.Reduced] = span; span <= mostTaps && i < 2 {
+		whole[w.Reduced] = span
+		if span <= mostTaps && i < mostWindows {
 			all = append(all, slices.Clone(whole))
 		}
-		for steps := 3; i == 0 && w.Taps(t.Kernel) != w.Reduced && steps <= min(span-1, 8); steps++ {
+		if i > 0 || w.Taps(t.Kernel) == w.Reduced {
+			continue
+		}
+		for steps := leastSteps; steps <= min(span-1, mostSteps); steps++ {
 			all = append(all, slices.Clone(unit))
 			all[len(all)-1][w.Reduced] = steps
 		}
 	}
 	return all
 }
+
+// mostTiledAxes keeps the search for a tile short.
+const mostTiledAxes = 4
 
 // bestSize tries every tile over the innermost axes of the result.
 func (t *tiler) bestSize(unit []int) (best []int, least plan.Cycles) {
@@ -142,11 +158,13 @@ func (t *tiler) bestSize(unit []int) (best []int, least plan.Cycles) {
 		if i == t.Vector && t.gathersExamples() {
 			continue
 		}
-		if !axis.IsReduced() && len(axes) < 4 && axis.Span() > 1 {
+		if !axis.IsReduced() && len(axes) < mostTiledAxes && axis.Span() > 1 {
 			axes = append(axes, i)
 		}
 	}
-	best, least, size := slices.Clone(unit), plan.Cycles(math.Inf(1)), slices.Clone(unit)
+	best = slices.Clone(unit)
+	least = plan.Cycles(math.Inf(1))
+	size := slices.Clone(unit)
 	var try func(axes []int)
 	try = func(axes []int) {
 		if len(axes) == 0 {
@@ -174,8 +192,7 @@ func (t *tiler) fits(size []int) bool {
 		results *= 2 // an integer and a float
 	}
 	if !t.isProduct {
-		return t.results(size) == 1 || t.reductions == 0 && results <= t.overlap() ||
-			t.Lanes > 1 && results*t.reductions <= t.Registers/4 && results*(t.instructions(t.work)+len(t.loaded)) <= 40 && results <= 8
+		return t.results(size) == 1 || t.reductions == 0 && results <= t.overlap() || t.isSmall(results)
 	}
 	if t.Lanes == 1 {
 		return results <= 4 // Go computes all products before it adds any, and would spill more
@@ -184,7 +201,8 @@ func (t *tiler) fits(size []int) bool {
 	first, last := t.factors[0], t.factors[1]
 	held := min(t.values(first.Factor, size), t.values(last.Factor, size))
 	if t.steps(size) > 1 {
-		if held = t.values(first.Factor, size); slices.Contains(first.Operands, t.windows[0].Operand) {
+		held = t.values(first.Factor, size)
+		if slices.Contains(first.Operands, t.windows[0].Operand) {
 			held = t.values(last.Factor, size)
 		}
 	}
@@ -193,6 +211,13 @@ func (t *tiler) fits(size []int) bool {
 		spare++
 	}
 	return results+t.offsets(size)+max(held+1+t.temporaries, spare) <= t.Registers
+}
+
+// isSmall reports whether a kernel that is no product can take so many results at once, in few registers and little code.
+func (t *tiler) isSmall(results int) bool {
+	const mostInstructions = 40
+	instructions := results * (t.instructions(t.work) + len(t.loaded))
+	return t.Lanes > 1 && results <= inFlight && results*t.reductions <= t.Registers/4 && instructions <= mostInstructions
 }
 
 // passing returns the factor of which a tile has more, unless both are floats, which can be loaded again for nothing.
@@ -220,7 +245,8 @@ func (t *tiler) widestStride(axis, steps int) int {
 
 // unrollReduction unrolls short reduced axes whole, and a long one enough to hide the loop.
 func (t *tiler) unrollReduction(tile *tiling) {
-	wholeBudget, loopBudget := 256, 48
+	const mostSteps = 32
+	wholeBudget, loopBudget := 256, 48 // in instructions
 	if t.Lanes == 1 {
 		wholeBudget, loopBudget = 16, 8
 	}
@@ -231,13 +257,16 @@ func (t *tiler) unrollReduction(tile *tiling) {
 		}
 		unit := tile.size[i]
 		steps := ints.CeilDiv(axis.Span(), unit)
-		isWhole := !axis.IsOuter() && body*steps <= wholeBudget && unrolled*steps <= 32
+		isWhole := !axis.IsOuter() && body*steps <= wholeBudget && unrolled*steps <= mostSteps
 		if !isWhole && unrolled == 1 {
-			steps = min(steps, max(min(loopBudget/body, inFlight, longestStride/t.widestStride(i, unit)), tile.ways))
+			affordable := min(loopBudget/body, inFlight, longestStride/t.widestStride(i, unit))
+			steps = min(steps, max(affordable, tile.ways))
 		} else if !isWhole {
 			break
 		}
-		tile.size[i], body, unrolled = unit*steps, body*steps, unrolled*steps
+		tile.size[i] *= steps
+		body *= steps
+		unrolled *= steps
 		if !isWhole {
 			break
 		}

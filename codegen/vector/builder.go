@@ -60,7 +60,8 @@ func (b *Builder) Value(in Instr) Value {
 		return b.Fresh(in)
 	}
 	key := instrKey{op: in.Op, address: in.Address, lanes: in.Lanes, amount: in.Amount, element: in.Type}
-	if copy(key.args[:], in.Args); in.Op == Const {
+	copy(key.args[:], in.Args)
+	if in.Op == Const {
 		key.amount = int(int32(in.Bits[0]))
 	}
 	v, known := b.known[key]

@@ -113,7 +113,8 @@ func (a *arena) take(size int) (start int) {
 		return a.top - size
 	}
 	start = a.holes[i].start
-	if a.holes[i].start += size; a.holes[i].start == a.holes[i].end {
+	a.holes[i].start += size
+	if a.holes[i].start == a.holes[i].end {
 		a.holes = slices.Delete(a.holes, i, i+1)
 	}
 	return start

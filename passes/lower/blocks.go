@@ -16,7 +16,8 @@ func chooseBlocks(m *plan.Machine, k *plan.Kernel) {
 		}
 	}
 	if k.IsProduct() && k.Vector >= 0 {
-		if columns := &k.Axes[k.Vector]; !columns.IsReduced() && columns.Block == 0 && columns.Size > 4*m.PanelWidth() {
+		const mostUncut = 4 // panels' worth of columns
+		if columns := &k.Axes[k.Vector]; !columns.IsReduced() && columns.Block == 0 && columns.Size > mostUncut*m.PanelWidth() {
 			columns.Block = m.PanelWidth()
 		}
 	}
@@ -30,7 +31,7 @@ func chooseBlocks(m *plan.Machine, k *plan.Kernel) {
 func blockReduction(m *plan.Machine, k *plan.Kernel) {
 	limit := m.MaxDepth()
 	if !k.IsProduct() {
-		limit = 4 * m.MaxDepth()
+		limit *= 4 // it has no second factor to keep in the cache
 	}
 	for i := range k.Axes {
 		axis := &k.Axes[i]
@@ -54,8 +55,9 @@ func blockReduction(m *plan.Machine, k *plan.Kernel) {
 
 // likelySpan takes run-time lengths to be short, as most are.
 func likelySpan(axis plan.Axis) int {
+	const likelyLength = 32
 	if axis.Varies() {
-		return min(axis.Span(), 32)
+		return min(axis.Span(), likelyLength)
 	}
 	return axis.Span()
 }
@@ -100,7 +102,9 @@ func rowAxis(k *plan.Kernel) int {
 		}
 		rows = i
 		for _, operand := range factors {
-			if strides := k.Operands[operand].Strides; k.Vector >= 0 && strides[k.Vector] != 0 && strides[i] == 0 && axis.Symbol != ir.BatchSize {
+			strides := k.Operands[operand].Strides
+			loadsVectors := k.Vector >= 0 && strides[k.Vector] != 0
+			if loadsVectors && strides[i] == 0 && axis.Symbol != ir.BatchSize {
 				reusing = i
 			}
 		}

@@ -51,7 +51,8 @@ func orderCalls(m *plan.Machine, step *plan.Step, allWeights int) {
 		if isStack(step, operand) && isWorthFetching(m, allWeights, rows) && !inRowLoop {
 			fetchWeights(step, operand)
 		}
-		if !k.IsProduct() || weights.Panel.Width == 0 || rows > fewRows && weights.Bytes(reach(k, weights)) <= m.CacheShare {
+		staysInCache := rows > fewRows && weights.Bytes(reach(k, weights)) <= m.CacheShare
+		if !k.IsProduct() || weights.Panel.Width == 0 || staysInCache {
 			continue
 		}
 		panels = weights.Panel.Axis
@@ -80,10 +81,11 @@ func orderCalls(m *plan.Machine, step *plan.Step, allWeights int) {
 // as those of Winograd's points may be.
 func isStack(step *plan.Step, operand int) bool {
 	k, weights := step.Kernel, step.Kernel.Operands[operand]
-	if !k.IsProduct() || k.Vector < 0 || step.Operands[operand].Region != plan.Prepared || weights.Panel.Width > 0 || weights.Strides[k.Vector] != 1 {
+	if !k.IsProduct() || k.Vector <= 0 || step.Operands[operand].Region != plan.Prepared {
 		return false
 	}
-	return !k.Axes[0].IsReduced() && k.Vector > 0 && weights.Strides[0] != 0
+	isNarrow := weights.Panel.Width == 0 && weights.Strides[k.Vector] == 1
+	return isNarrow && !k.Axes[0].IsReduced() && weights.Strides[0] != 0
 }
 
 // reuse returns how many of a product's results share each element of an operand.

@@ -62,7 +62,8 @@ func (b *kernelBuilder) classifyAxes(at ir.Map) {
 func (b *kernelBuilder) store(to location, n *ir.Node, at ir.Map) {
 	store := plan.Store{Expr: b.value(n, at), Access: b.access(to, at)}
 	if n.Op == ir.Scatter && b.group.Accumulates {
-		store.Via, store.Scale = b.indices(n, ir.Identity(len(b.domain))), to.Strides[n.Axis]
+		store.Via = b.indices(n, ir.Identity(len(b.domain)))
+		store.Scale = to.Strides[n.Axis]
 		b.kernel.Choices = n.Shape[n.Axis]
 	}
 	b.kernel.Stores = append(b.kernel.Stores, store)
@@ -77,10 +78,12 @@ func (b *kernelBuilder) access(l location, at ir.Map) plan.Access {
 
 func (b *kernelBuilder) operandFor(l location, anyOffset bool) int {
 	i := slices.IndexFunc(b.operands, func(known location) bool {
-		return known.buffer == l.buffer && known.element == l.element && (anyOffset || known.offset == l.offset) && slices.Equal(known.Strides, l.Strides)
+		walksAlike := known.buffer == l.buffer && known.element == l.element && slices.Equal(known.Strides, l.Strides)
+		return walksAlike && (anyOffset || known.offset == l.offset)
 	})
 	if i < 0 {
-		i, b.operands = len(b.operands), append(b.operands, l)
+		i = len(b.operands)
+		b.operands = append(b.operands, l)
 	}
 	return i
 }
@@ -135,14 +138,17 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 		e.Op, e.Access = ir.Read, b.access(b.find(n), at)
 	case n.Op == ir.Index:
 		count := n.Maps[0][0].After(at.Within(b.domain), rank)
-		e.Value, e.Access = float64(count.Offset), b.access(location{Layout: plan.Layout{Strides: count.Steps}}, ir.Identity(rank))
+		counter := location{Layout: plan.Layout{Strides: count.Steps}}
+		e.Value = float64(count.Offset)
+		e.Access = b.access(counter, ir.Identity(rank))
 	case n.Op == ir.View:
 		return b.value(n.Args[0], n.Maps[0].After(at, rank))
 	case n.Op.OnlyMoves():
 		return b.value(n.Args[0], at)
 	case n.Op == ir.Gather:
 		from := b.find(n.Args[0])
-		e.Op, e.Access = ir.Read, b.access(from, n.Maps[0].After(at, rank))
+		e.Op = ir.Read
+		e.Access = b.access(from, n.Maps[0].After(at, rank))
 		e.Via, e.Scale = b.indices(n, at), from.Strides[n.Axis]
 		if rows := n.Args[0].Shape[n.Axis]; rows.Symbol == ir.Static && rows.Size <= plan.ShortTable*b.machine.Lanes() {
 			e.Choices = rows.Size
@@ -150,9 +156,11 @@ func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {
 	case n.Op == ir.Contract:
 		b.kernel.IsPaired = n.IsPaired
 		factors := []int{b.value(n.Args[0], n.Maps[0]), b.value(n.Args[1], n.Maps[1])}
-		e.Op, e.Args = ir.Sum, []int{b.emit(plan.Expr{Op: ir.Mul, Type: n.Type, Args: factors})}
+		e.Op = ir.Sum
+		e.Args = []int{b.emit(plan.Expr{Op: ir.Mul, Type: n.Type, Args: factors})}
 	case n.Op.IsReduction():
-		if e.Args = []int{b.value(n.Args[0], ir.Identity(rank))}; n.Op == ir.Scatter {
+		e.Args = []int{b.value(n.Args[0], ir.Identity(rank))}
+		if n.Op == ir.Scatter {
 			e.Op = ir.Sum
 		}
 	default:
@@ -188,7 +196,8 @@ func confine(k *plan.Kernel, in *plan.Loop, along []int) {
 		}
 		switch axis := &k.Axes[along[first+i]]; {
 		case in.IsBand(i): // each turn has a length of its own, which the kernel may cut further
-			axis.Within, axis.Symbol = first+i+1, cmp.Or(axis.Symbol, ir.NonzeroCount)
+			axis.Within = first + i + 1
+			axis.Symbol = cmp.Or(axis.Symbol, ir.NonzeroCount)
 		case in.IsRecurrence():
 			axis.Dim = ir.Dim{Size: 1}
 		case in.IsOverBatch(): // the kernel may cut its few examples further

@@ -131,9 +131,12 @@ func (l *lowerer) group(g *fuse.Group, in *tile.Loop) []plan.Node {
 
 // farMargin finishes the step that fills what lies behind a run-time length. Its only operand moves with that.
 func (b *kernelBuilder) farMargin() *plan.Step {
-	step, behind, padded := b.finish(), b.group.Behind, b.locate(b.group.Results[0].Of)
+	step := b.finish()
+	behind := b.group.Behind
+	padded := b.locate(b.group.Results[0].Of)
 	at := &step.Operands[0]
-	at.Length, at.PerElement = behind.Length, padded.Strides[behind.Axis]*padded.element.Size()
+	at.Length = behind.Length
+	at.PerElement = padded.Strides[behind.Axis] * padded.element.Size()
 	at.Offset -= at.Length.Size * at.PerElement
 	return step
 }

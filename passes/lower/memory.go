@@ -42,7 +42,8 @@ func newMemory(f *fuse.Fusion) memory {
 	}
 	offset := 0
 	for _, v := range plan.AllSettings {
-		m.variables[v] = location{buffer: &buffer{Buffer: plan.Buffer{Region: plan.Settings, Start: offset, Size: v.Type.Size()}}, element: v.Type}
+		setting := plan.Buffer{Region: plan.Settings, Start: offset, Size: v.Type.Size()}
+		m.variables[v] = location{buffer: &buffer{Buffer: setting}, element: v.Type}
 		offset += v.Type.Size()
 	}
 	return m
@@ -68,7 +69,8 @@ func (l *lowerer) variable(v *ir.Variable) location {
 	case ir.Table:
 		region = plan.Tables
 	case ir.Cache: // which outlasts the lengths of any one call
-		region, shape = plan.Caches, append(ir.Shape{l.Batch}, v.Shape.Example()...)
+		region = plan.Caches
+		shape = append(ir.Shape{l.Batch}, v.Shape.Example()...)
 	case ir.Input, ir.Target, ir.Output:
 		region = scratchRegion(shape)
 	}
@@ -154,10 +156,12 @@ func (l *lowerer) regionOf(n *ir.Node, owner *plan.Loop) plan.Region {
 // through returns the location as a domain of the given rank sees it.
 func (l location) through(at ir.Map, rank int) location {
 	offset := ir.Affine{Offset: l.offset, Steps: l.Strides}.After(at, rank)
-	seen := location{buffer: l.buffer, element: l.element, offset: offset.Offset, perPast: l.perPast, Layout: plan.Layout{Strides: offset.Steps, Panel: l.Panel}}
+	seen := l
+	seen.offset, seen.Strides = offset.Offset, offset.Steps
 	if l.Panel.Width > 0 {
 		var plain bool
-		if seen.Panel.Axis, plain = at[l.Panel.Axis].Plain(); !plain {
+		seen.Panel.Axis, plain = at[l.Panel.Axis].Plain()
+		if !plain {
 			panic("passes: a panel is not walked by a plain axis")
 		}
 	}

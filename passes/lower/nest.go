@@ -75,7 +75,8 @@ func keepAxes(k *plan.Kernel, order []int) {
 	k.Axes = ints.Pick(k.Axes, order)
 	for i := range k.Operands {
 		operand := &k.Operands[i]
-		if operand.Strides = ints.Pick(operand.Strides, order); operand.Panel.Width > 0 {
+		operand.Strides = ints.Pick(operand.Strides, order)
+		if operand.Panel.Width > 0 {
 			operand.Panel.Axis = slices.Index(order, operand.Panel.Axis)
 		}
 	}
@@ -85,19 +86,27 @@ func keepAxes(k *plan.Kernel, order []int) {
 // A product keeps its windows, whose neighbours can share loads.
 func mergeAxes(k *plan.Kernel) {
 	for inner := len(k.Axes) - 1; inner > 0; inner-- {
-		outer := inner - 1
-		a, b := k.Axes[outer], k.Axes[inner]
-		isWindow := func(w plan.Window) bool { return w.Taps(k) == outer }
-		if a.Kind != b.Kind || a.Window != b.Window || a.Within+b.Within > 0 || a.Symbol != ir.Static || b.Symbol != ir.Static || k.IsProduct() && slices.ContainsFunc(k.Windows(), isWindow) {
-			continue
-		}
-		if !slices.ContainsFunc(k.Operands, func(o plan.Operand) bool {
-			return o.Strides[outer] != o.Strides[inner]*b.Size || o.Panel.Width > 0 && (o.Panel.Axis == inner || o.Panel.Axis == outer)
-		}) {
-			k.Axes[inner].Size *= a.Size
+		if outer := inner - 1; canMerge(k, outer, inner) {
+			k.Axes[inner].Size *= k.Axes[outer].Size
 			keepAxes(k, ir.AxesExcept(len(k.Axes), outer))
 		}
 	}
+}
+
+func canMerge(k *plan.Kernel, outer, inner int) bool {
+	a, b := k.Axes[outer], k.Axes[inner]
+	isWhole := func(axis plan.Axis) bool { return axis.Within == 0 && axis.Symbol == ir.Static }
+	if a.Kind != b.Kind || a.Window != b.Window || !isWhole(a) || !isWhole(b) {
+		return false
+	}
+	isWindow := func(w plan.Window) bool { return w.Taps(k) == outer }
+	if k.IsProduct() && slices.ContainsFunc(k.Windows(), isWindow) {
+		return false
+	}
+	return !slices.ContainsFunc(k.Operands, func(o plan.Operand) bool {
+		isCutIntoPanels := o.Panel.Width > 0 && (o.Panel.Axis == inner || o.Panel.Axis == outer)
+		return isCutIntoPanels || o.Strides[outer] != o.Strides[inner]*b.Size
+	})
 }
 
 // vectorAxis returns the axis along which vectors make the kernel fastest, or -1 if none can.
@@ -105,9 +114,10 @@ func vectorAxis(m *plan.Machine, k *plan.Kernel) int {
 	inner, reduces := k.Inner(), k.Reduces()
 	best, least := -1, plan.Cycles(math.Inf(1))
 	for i, axis := range k.Axes {
-		if !axis.IsReduced() && k.Pairing(i) < 0 && slices.ContainsFunc(k.Stores, func(s plan.Store) bool {
+		scatters := func(s plan.Store) bool {
 			return k.Operands[s.Operand].Strides[i] != 1 || s.Scale != 0 && k.Operands[s.Via].Strides[i] != 0
-		}) {
+		}
+		if !axis.IsReduced() && k.Pairing(i) < 0 && slices.ContainsFunc(k.Stores, scatters) {
 			continue
 		}
 		vector := m.Arithmetic

@@ -12,7 +12,8 @@ func (b *kernelBuilder) routine(n *ir.Node) *plan.Step {
 	last := len(n.Shape) - 1
 	keys, result := b.find(n.Args[0]), b.locate(n)
 	r := &plan.Routine{Op: n.Op, Type: keys.element, Keys: n.Args[0].Shape[last], Count: n.Shape[last].Size, Overlap: n.Value}
-	step := &plan.Step{Label: b.group.Label(), In: b.in, Routine: r, Operands: []plan.Address{keys.address(b.along...), result.address(b.along...)}}
+	step := &plan.Step{Label: b.group.Label(), In: b.in, Routine: r}
+	step.Operands = []plan.Address{keys.address(b.along...), result.address(b.along...)}
 
 	boxStrides := make([]int, last)
 	if n.Op == ir.Suppress {

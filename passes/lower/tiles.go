@@ -162,7 +162,8 @@ func (p *deepProduct) tile(step plan.Step) *plan.Step {
 	if ahead := slices.IndexFunc(k.Operands, func(o plan.Operand) bool { return o.Prefetch.Extent > 0 }); ahead >= 0 {
 		operands[plan.TileAhead] = ahead
 	}
-	step.IsTile, step.Operands = true, ints.Pick(step.Operands, operands)
+	step.IsTile = true
+	step.Operands = ints.Pick(step.Operands, operands)
 	step.Kernel = plan.NewTileKernel(k.Axes, ints.Pick(k.Operands, operands))
 	step.Kernel.Outer, step.Kernel.Cost = k.Outer, k.Cost
 	if ahead := &step.Kernel.Operands[plan.TileAhead]; ahead.Prefetch.Extent > 0 {

@@ -73,7 +73,8 @@ func (s *Step) FLOPs(batch int) (total float64) {
 		if axis.Symbol == ir.BatchSize {
 			axis.Size = batch
 		}
-		if points *= float64(axis.Size); !axis.IsReduced() {
+		points *= float64(axis.Size)
+		if !axis.IsReduced() {
 			results *= float64(axis.Size)
 		}
 	}

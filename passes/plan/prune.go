@@ -47,5 +47,7 @@ func (s *Step) Prune() {
 	for i, store := range k.Stores {
 		k.Stores[i] = Store{Expr: keep(store.Expr), Access: keepAccess(store.Access)}
 	}
-	k.Exprs, k.Operands, s.Operands = exprs, ints.Pick(k.Operands, operands), ints.Pick(s.Operands, operands)
+	k.Exprs = exprs
+	k.Operands = ints.Pick(k.Operands, operands)
+	s.Operands = ints.Pick(s.Operands, operands)
 }

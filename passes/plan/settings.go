@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/netc/netc/ir"
+import (
+	"slices"
+
+	"github.com/netc/netc/ir"
+)
 
 // Examples of different lengths go through the Gradient program in turns. Each turn adds Share of its
 // gradients to those of the turns before, if there were any.
@@ -10,4 +14,7 @@ var (
 )
 
 // AllSettings lists the settings in the order in which the runtime keeps them.
-var AllSettings = append([]*ir.Variable{ir.Examples, ir.Rate, ir.Step, ir.Seed, Share, IsFirstTurn, ir.Epoch, ir.Epochs}, ir.LengthSettings[:]...)
+var AllSettings = slices.Concat(
+	[]*ir.Variable{ir.Examples, ir.Rate, ir.Step, ir.Seed, Share, IsFirstTurn, ir.Epoch, ir.Epochs},
+	ir.LengthSettings[:],
+)

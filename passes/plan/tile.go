@@ -83,7 +83,8 @@ func (k *Kernel) AsTile() (t Tile, ok bool) {
 		}
 	}
 	if ahead.Prefetch.Extent > 0 {
-		t.Lead, t.Pace = ahead.Bytes(ahead.Prefetch.Lead), min(ints.CeilDiv(PaceRows, allRows), FastestPace)
+		t.Lead = ahead.Bytes(ahead.Prefetch.Lead)
+		t.Pace = min(ints.CeilDiv(PaceRows, allRows), FastestPace)
 	}
 	return t, t.Within > 0
 }
@@ -93,13 +94,17 @@ func (k *Kernel) multipliesPanel() bool {
 	if k.Vector < 1 || k.Vector != len(k.Axes)-2 || len(k.Operands) != TileAhead+1 || k.Accumulates {
 		return false
 	}
-	model, columns, depth := NewTileKernel(k.Axes, k.Operands), k.Axes[k.Vector], k.Axes[k.Vector+1]
+	model := NewTileKernel(k.Axes, k.Operands)
+	columns := k.Axes[k.Vector]
+	depth := k.Axes[k.Vector+1]
 	walks := func(operand, alongColumns, alongDepth int) bool {
 		return slices.Equal(k.Operands[operand].Strides[k.Vector:], []int{alongColumns, alongDepth})
 	}
-	return reflect.DeepEqual(k.Exprs, model.Exprs) && slices.Equal(k.Stores, model.Stores) &&
-		k.Operands[TileInput].Type == ir.Uint8x4 && slices.Contains(TileWeights, k.Operands[TilePanel].Type) &&
-		walks(TileInput, 0, 1) && walks(TilePanel, 1, TileColumns) && walks(TileSums, 1, 0) &&
-		columns.Symbol == ir.Static && columns.Size%TileColumns == 0 && columns.Within > 0 && columns.Block == TileColumns &&
-		depth.IsReduced() && !depth.IsOuter()
+	hasFormula := reflect.DeepEqual(k.Exprs, model.Exprs) && slices.Equal(k.Stores, model.Stores)
+	hasTypes := k.Operands[TileInput].Type == ir.Uint8x4 && slices.Contains(TileWeights, k.Operands[TilePanel].Type)
+	hasLayout := walks(TileInput, 0, 1) && walks(TilePanel, 1, TileColumns) && walks(TileSums, 1, 0)
+	hasWholePanels := columns.Symbol == ir.Static && columns.Size%TileColumns == 0
+	takesOnePanel := columns.Within > 0 && columns.Block == TileColumns
+	sumsAll := depth.IsReduced() && !depth.IsOuter()
+	return hasFormula && hasTypes && hasLayout && hasWholePanels && takesOnePanel && sumsAll
 }

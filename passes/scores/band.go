@@ -140,7 +140,9 @@ func absorb(op ir.Op, args []*ir.Node) *ir.Node {
 		return y
 	case op == ir.Where && x != nil:
 		return args[1]
-	case op.OnlyMoves(), (op == ir.Add || op == ir.Sub) && is(x, hidden), (op == ir.Mul || op == ir.And || op == ir.Div) && is(x, 0):
+	case op.OnlyMoves(), (op == ir.Add || op == ir.Sub) && is(x, hidden):
+		return x
+	case (op == ir.Mul || op == ir.And || op == ir.Div) && is(x, 0):
 		return x
 	case op == ir.Add && is(y, hidden), (op == ir.Mul || op == ir.And) && is(y, 0):
 		return y

@@ -169,7 +169,8 @@ func isOfPairs(n *ir.Node) bool {
 
 // isStatistic reports whether one of the reductions gives a number for each query, as a softmax's total does.
 func (m *Matrix) isStatistic(n *ir.Node) bool {
-	return !isProduct(n) && !slices.ContainsFunc(m.Shape.NonUnitAxes(), func(axis int) bool { return n.Maps[0].Uses(axis) == (axis == m.Keys) })
+	isMisplaced := func(axis int) bool { return n.Maps[0].Uses(axis) == (axis == m.Keys) } // only the keys are to be reduced
+	return !isProduct(n) && !slices.ContainsFunc(m.Shape.NonUnitAxes(), isMisplaced)
 }
 
 // Sums reports whether some reduction runs along an axis.

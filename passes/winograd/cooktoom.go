@@ -31,7 +31,9 @@ func newFilter(outputs, taps int) filter {
 	}
 	products := outputs + taps - 1
 	points := filterPoints[products]
-	x, w, y := mat.NewDense(products, products, nil), mat.NewDense(products, taps, nil), mat.NewDense(products, outputs, nil)
+	x := mat.NewDense(products, products, nil)
+	w := mat.NewDense(products, taps, nil)
+	y := mat.NewDense(products, outputs, nil)
 	for i := range products {
 		// Row i of x is the polynomial that vanishes at the other finite points.
 		vanishing, here := x.RawRowView(i), 1.0
@@ -43,7 +45,8 @@ func newFilter(outputs, taps int) filter {
 			for k := products - 1; k > 0; k-- {
 				vanishing[k] = vanishing[k-1] - root*vanishing[k]
 			}
-			if vanishing[0] *= -root; i < len(points) {
+			vanishing[0] *= -root
+			if i < len(points) {
 				here *= points[i] - root
 			}
 		}

@@ -75,13 +75,16 @@ func (s slide) fits(n *ir.Node) bool {
 	if s.isStrided() && kept != s.position {
 		return false
 	}
-	if !isAloneIn(source, kept, 2) || !isAloneIn(source, summed, 2) || !isAloneIn(other, summed, 1) || other.Uses(kept) ||
-		!isAloneIn(result, kept, 1) || result.Uses(summed) {
+	slidesInSource := isAloneIn(source, kept, 2) && isAloneIn(source, summed, 2)
+	isSummedInOther := isAloneIn(other, summed, 1) && !other.Uses(kept)
+	isKeptInResult := isAloneIn(result, kept, 1) && !result.Uses(summed)
+	if !slidesInSource || !isSummedInOther || !isKeptInResult {
 		return false
 	}
 	target := result.IndexedBy(kept)
 	_, isPlain := result[target].Plain()
-	return isPlain && n.Shape[target] == n.Domain[kept] && n.Domain[kept].Symbol != ir.BatchSize && (summed == s.tap || other[other.IndexedBy(summed)].Steps[summed] == 1)
+	isWholeAxis := isPlain && n.Shape[target] == n.Domain[kept] && n.Domain[kept].Symbol != ir.BatchSize
+	return isWholeAxis && (summed == s.tap || other[other.IndexedBy(summed)].Steps[summed] == 1)
 }
 
 // isAloneIn reports whether an axis of the domain moves just one index of m, which depends on so many axes in all.

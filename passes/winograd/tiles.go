@@ -51,7 +51,8 @@ func (b block) atElement(within []int) ir.Map {
 	for i, l := range b.lines {
 		index, apart := &at[l.axis], l.step*l.dilation
 		index.Offset = l.first + apart*(l.pitch*b.runs[i].from+within[i])
-		index.Steps[l.axis], index.Steps[rank+i] = apart*l.pitch, l.step
+		index.Steps[l.axis] = apart * l.pitch
+		index.Steps[rank+i] = l.step
 	}
 	return at
 }
@@ -62,7 +63,9 @@ func (b block) atPoint(point []int) ir.Map {
 	at := ir.Identity(len(b.shape))
 	for i, l := range b.lines {
 		index := &at[l.axis]
-		index.Offset, index.Steps[l.axis], index.Steps[rank+i] = l.dilation*b.runs[i].from, l.dilation, 1
+		index.Offset = l.dilation * b.runs[i].from
+		index.Steps[l.axis] = l.dilation
+		index.Steps[rank+i] = 1
 		at[rank+i].Offset, at[rank+i].Steps[rank+i] = point[i], 0
 	}
 	return at
@@ -81,8 +84,10 @@ func (t transformer) toPoints(x *ir.Node, lines []line) *ir.Node {
 	for _, l := range lines {
 		points, width := l.matrix.Dims()
 		x = t.withRoom(x, l, l.overhang(width))
-		shape, runs = l.withTiles(shape, l.tiles), append(runs, run{0, l.tiles / l.dilation, l.dilation})
-		counts, matrices = append(counts, points), append(matrices, l.matrix)
+		shape = l.withTiles(shape, l.tiles)
+		runs = append(runs, run{0, l.tiles / l.dilation, l.dilation})
+		counts = append(counts, points)
+		matrices = append(matrices, l.matrix)
 	}
 	all := newBlock(shape, lines, runs)
 	var parts []*ir.Node
@@ -110,7 +115,8 @@ func (t transformer) fromPoints(x *ir.Node, shape ir.Shape, lines []line) *ir.No
 			l.length = whole[l.axis].Size
 		}
 		pieces = append(pieces, l.pieces())
-		counts, matrices = append(counts, len(pieces[i])), append(matrices, l.matrix.T())
+		counts = append(counts, len(pieces[i]))
+		matrices = append(matrices, l.matrix.T())
 	}
 	var parts []*ir.Node
 	var places []ir.Map

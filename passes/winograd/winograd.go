@@ -52,7 +52,9 @@ func (t transformer) shortened(n *ir.Node, slides []slide) *ir.Node {
 	if len(slides) == 0 {
 		return n
 	}
-	source, phases, results := slides[0].source, splitPhases(n, slides), linesOf(n, result, slides)
+	source := slides[0].source
+	phases := splitPhases(n, slides)
+	results := linesOf(n, result, slides)
 	points := t.toPoints(n.Args[source], linesOf(n, source, slides))
 	products := make([]*ir.Node, len(phases))
 	for i, p := range phases {
@@ -63,7 +65,9 @@ func (t transformer) shortened(n *ir.Node, slides []slide) *ir.Node {
 
 // products multiplies a phase's share of the source's points. A position then counts tiles, and a tap counts the points of a tile.
 func (t transformer) products(p phase, points *ir.Node, slides []slide, results []line) *ir.Node {
-	domain, shape, rank := slices.Clone(p.Domain), slices.Clone(p.Shape), len(p.Domain)
+	domain := slices.Clone(p.Domain)
+	shape := slices.Clone(p.Shape)
+	rank := len(p.Domain)
 	maps := []ir.Map{p.Maps[0].Clone(), p.Maps[1].Clone(), p.Maps[result].Clone()}
 	source := slides[0].source
 	for i, s := range slides {
@@ -119,6 +123,7 @@ func (s slide) line(n *ir.Node, k int) line {
 		l.matrix = newStridedFilter(s.outputs, taps, s.stride).outputs
 	}
 	l.axis = at.IndexedBy(along)
-	l.first, l.step = at[l.axis].Offset, at[l.axis].Steps[along]/l.stride
+	l.first = at[l.axis].Offset
+	l.step = at[l.axis].Steps[along] / l.stride
 	return l
 }
