@@ -6,6 +6,7 @@
 package pairing
 
 import (
+	"math"
 	"slices"
 
 	"github.com/netc/netc/ir"
@@ -80,23 +81,33 @@ func (r rewriter) dense(old, n *ir.Node, given *size) *ir.Node {
 	}
 	terms := n.Domain[summed[0]].Size
 	weights := r.Apply(ir.Mul, r.overDomain(n, 1, n.Args[1]), features)
-	lengths := r.atLeastTiny(r.lengths(weights, summed[0]))
+	units := r.atLeastTiny(r.rootMeanSquares(weights, summed[0]))
+	lengths := r.Apply(ir.Mul, units, r.Graph.Splat(units, math.Sqrt(float64(terms))))
 	r.sizes[old] = &size{centre: r.Graph.Splat(n, 0), spread: r.View(lengths, n.Shape, back)}
 
-	// Every program of a net must choose alike, or each would pack weights of its own. So this is not told by the rows' number.
-	hasRows := len(n.Shape) > 2
-	input := n.Args[0]
-	toInput, readsAll := n.Maps[0].Inverse(n.Domain, input.Shape)
-	if !hasRows || !readsAll || terms < leastTerms || n.Args[1].Shape.Len() < leastUnits*terms || !given.isShifted() {
+	toInput, readsAll := n.Maps[0].Inverse(n.Domain, n.Args[0].Shape)
+	if !readsAll || !isWorthPairing(n, terms) {
 		return n
 	}
-	units := r.Apply(ir.Div, lengths, r.Apply(ir.Sqrt, r.Graph.Splat(lengths, float64(terms))))
+	input := r.divided(n.Args[0], r.View(features, n.Args[0].Shape, toInput))
 	used := n.Maps[1].Used(rank)
-	even := r.Graph.Contract(n.Domain,
-		ir.Operand{Node: r.divided(input, r.View(features, input.Shape, toInput)), At: n.Maps[0]},
-		ir.Operand{Node: r.Narrow(r.divided(weights, units), used), At: ir.Select(rank, used...)},
-		n.Shape, n.ResultMap())
-	return r.Apply(ir.Mul, r.Graph.Paired(even, summed[0]), r.View(units, n.Shape, back))
+	even := ir.Operand{Node: r.Narrow(r.divided(weights, units), used), At: ir.Select(rank, used...)}
+	times := func(input *ir.Node) *ir.Node {
+		product := r.Graph.Contract(n.Domain, ir.Operand{Node: input, At: n.Maps[0]}, even, n.Shape, n.ResultMap())
+		return r.Apply(ir.Mul, r.Graph.Paired(product, summed[0]), r.View(units, n.Shape, back))
+	}
+	if given.isShifted() {
+		return times(input)
+	}
+	// A row may be far below the known size, or all zeros, so each is measured and brought up to it.
+	rows := r.rootMeanSquares(input, n.Maps[0].IndexedBy(summed[0]))
+	return r.Apply(ir.Mul, times(r.divided(input, r.atLeastTiny(rows))), r.View(r.overDomain(n, 0, rows), n.Shape, back))
+}
+
+// isWorthPairing reports whether a dense layer is large enough, and has rows other than the batch.
+// Every program of a net must choose alike, or each would pack weights of its own, so their number does not count.
+func isWorthPairing(n *ir.Node, terms int) bool {
+	return len(n.Shape) > 2 && terms >= leastTerms && n.Args[1].Shape.Len() >= leastUnits*terms
 }
 
 // overDomain returns x, which has the shape of a contraction's k'th operand, at each point of its domain.
@@ -109,12 +120,13 @@ func (r rewriter) divided(x, by *ir.Node) *ir.Node { return r.Apply(ir.Mul, x, r
 
 func (r rewriter) inverse(x *ir.Node) *ir.Node { return r.Apply(ir.Div, r.Graph.Splat(x, 1), x) }
 
-// lengths returns the Euclidean length of some fixed values along an axis, all along that axis.
-func (r rewriter) lengths(x *ir.Node, along int) *ir.Node {
+// rootMeanSquares returns those of x along an axis, all along that axis.
+func (r rewriter) rootMeanSquares(x *ir.Node, along int) *ir.Node {
 	kept := slices.DeleteFunc(ir.ChangingAxes(x), func(axis int) bool { return axis == along })
 	small := r.Narrow(x, append(slices.Clone(kept), along))
 	squares := r.Graph.ReduceAxes(ir.Sum, r.Apply(ir.Mul, small, small), len(kept))
-	return r.View(r.Apply(ir.Sqrt, squares), x.Shape, ir.Select(len(x.Shape), kept...))
+	means := r.Apply(ir.Div, squares, r.Graph.Splat(squares, float64(x.Shape[along].Size)))
+	return r.View(r.Apply(ir.Sqrt, means), x.Shape, ir.Select(len(x.Shape), kept...))
 }
 
 func (r rewriter) atLeastTiny(x *ir.Node) *ir.Node { return r.Apply(ir.Max, x, r.Graph.Splat(x, tiny)) }

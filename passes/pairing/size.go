@@ -15,8 +15,7 @@ type size struct {
 	isMasked       bool // whole rows of it may be 0
 }
 
-// isShifted reports whether a bias has been added, and no mask has followed. Otherwise, a row of zeros would come out as noise,
-// which the next normalisation would blow up.
+// isShifted reports whether a bias has been added, and no mask has followed. No row is then far below its size.
 func (s *size) isShifted() bool { return s.centre.Op != ir.Const && !s.isMasked }
 
 // mapped returns the size with a change made to both its parts, or nil if that gives nil.

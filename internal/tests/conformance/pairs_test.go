@@ -96,10 +96,32 @@ func (c *testCase) weight(name string) []float64 {
 	return c.Values[c.Model.Weights[i]]
 }
 
+// TestPairsKeepSmallRows checks that a row far below the size that a norm allows keeps its digits, and zeros stay zeros.
+func TestPairsKeepSmallRows(t *testing.T) {
+	t.Parallel()
+	const features = 96
+	var cases []*testCase
+	for i, input := range []string{"rms_norm(x)", "where(abs(x[:, :1]) < 1e-20, 0, layernorm(x))"} {
+		c := newCase(compile(t, fmt.Sprintf(`net Small%d {
+			input x [4, 96]
+			a = %s |> dense(96, bias: false)
+			b = a * silu(a) |> dense(96, bias: false)
+			output y = b / maximum(greatest(abs(b), 1, keep: true), 1e-30)
+		}`, i, input)), *firstSeed, 1)
+		if got := pairing.Count(c.Model); got != 2 {
+			t.Errorf("%d layers after %s are in pairs", got, input)
+		}
+		for row, scale := range []float64{0, 0x1p-30, 0x1p-16} {
+			floats.Scale(scale, c.Values[c.Model.Inputs[0]][row*features:][:features])
+		}
+		cases = append(cases, c)
+	}
+	conform(t, cases)
+}
+
 func TestNoPairsWithoutAKnownSize(t *testing.T) {
-	const padded = "layer padded(x) { return where(x[:, :1] > 0, 0, x) }\n"
-	for _, layers := range []string{"dense(96) |> relu", "rms_norm", "layernorm |> exp", "layernorm |> padded", "batchnorm"} {
-		source := strings.ReplaceAll(padded+"net Plain { input x [96, 96]; output y = x |> LAYERS |> dense(96) }", "LAYERS", layers)
+	for _, layers := range []string{"dense(96) |> relu", "layernorm |> exp", "batchnorm"} {
+		source := strings.ReplaceAll("net Plain { input x [96, 96]; output y = x |> LAYERS |> dense(96) }", "LAYERS", layers)
 		if pairing.Count(compile(t, source)) > 0 {
 			t.Errorf("the layer after %s is in pairs", layers)
 		}
