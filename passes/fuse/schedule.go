@@ -12,6 +12,7 @@ import (
 // every reader of a variable that it overwrites. Where that cannot be, the new value waits in scratch memory.
 func (f *fuser) schedule() []*Group {
 	f.deferSelfOverlaps()
+	f.hastenUpdates()
 	for {
 		order, stuck := f.tryOrder()
 		if stuck == nil {
