@@ -20,7 +20,6 @@ func (g *generator) results() {
 		g.finishInTurns(spots)
 		return
 	}
-	g.prefetchEpilogue(spots)
 	g.finishAll(spots, g.reduce(spots))
 }
 
@@ -87,7 +86,7 @@ func (g *generator) reduce(spots []spot) []accumulators {
 	for _, w := range g.words {
 		g.startOffsets(w, spots)
 	}
-	g.walk(g.axes(true), func() { g.addTerms(spots) })
+	g.walkSums(spots, func() { g.addTerms(spots) })
 	for expr, w := range g.words {
 		for i := 0; w != nil && i < len(spots); i++ {
 			g.sums[i][expr][0] = g.trueSum(w, g.sums[i][expr][0], i)

@@ -29,7 +29,7 @@ type generator struct {
 
 	streams    []stream
 	lookaheads []lookahead
-	late       []int // operands
+	late, cold []int // operands
 }
 
 func newGenerator(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *generator {
@@ -54,6 +54,7 @@ func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
 	g.isInPlace = slices.ContainsFunc(k.Stores, g.overwrites)
 	g.startStreams()
 	g.startLookaheads()
+	g.cold = g.coldOperands()
 	g.skipZeros()
 	g.walk(g.axes(false), g.results)
 	return g.Finish()
