@@ -89,7 +89,8 @@ func (o *evalOptions) eval(n *net) error {
 	if err != nil {
 		return err
 	}
-	need, collector := data.ForLoss(n.Model), new(holdout.Collector)
+	need := data.ForLoss(n.Model)
+	collector := new(holdout.Collector)
 	if o.holdout > 0 && n.Training != nil {
 		need.Keys, collector = holdout.Collect(n.Model)
 	}

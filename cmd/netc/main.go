@@ -1,6 +1,10 @@
 // Command netc compiles a neural network into a Go package, and trains, evaluates, runs and times it.
 //
 // Run "netc help" for the commands, or see docs/command.md.
+//
+// This package is flags and help; the work is done under internal. Each command has a file of its name, and a place in
+// the list below. net.go opens the MODEL that most of them take, and foreign.go, onnx.go and folder.go serve one that is not
+// netc's own source. flags.go, gpu.go and overrides.go declare flags, and errors.go and interrupt.go end a command that fails or is stopped.
 package main
 
 import (

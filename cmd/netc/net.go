@@ -150,7 +150,8 @@ func (n *net) openData(arguments []string, need data.Need) (*data.Reader, error)
 		return nil, err
 	}
 	for i, source := range sources {
-		sources[i].Adapt, n.used = n.fromFile, append(n.used, source.Path)
+		sources[i].Adapt = n.fromFile
+		n.used = append(n.used, source.Path)
 	}
 	r, err := data.Open(sources, need)
 	if cause, ok := errors.AsType[*data.UndeclaredError](err); ok && n.undeclared != nil {

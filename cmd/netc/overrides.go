@@ -44,7 +44,8 @@ func countOr(word string, into **int) func(string) error {
 func numberBelow(limit float64, description string, into **float64) func(string) error {
 	return func(text string) error {
 		value, err := strconv.ParseFloat(text, 64)
-		if *into = &value; err != nil || !(0 <= value && value < limit) {
+		*into = &value
+		if err != nil || !(0 <= value && value < limit) {
 			return errors.New("it must be " + description)
 		}
 		return nil

@@ -39,7 +39,9 @@ func describe(w io.Writer, model *ir.Model) {
 		d.assigns(training.Updates)
 		d.assigns(training.Objectives)
 		loss := d.node(training.Loss)
-		training.Loss, training.Updates, training.Objectives = nil, nil, nil
+		training.Loss = nil
+		training.Updates = nil
+		training.Objectives = nil
 		fmt.Fprintf(w, "%#v %d\n", training, loss)
 	}
 }
@@ -59,8 +61,15 @@ func (d describer) assigns(assigns []ir.Assign) {
 
 func (d describer) variable(v *ir.Variable) int {
 	if v != nil && d.variables[v] == 0 {
-		like, of, plain := d.variable(v.Like), d.variable(v.Of), *v
-		plain.Like, plain.Of, plain.Image, plain.Audio, plain.Text, plain.Doc = nil, nil, nil, nil, nil, ""
+		like := d.variable(v.Like)
+		of := d.variable(v.Of)
+		plain := *v
+		plain.Like = nil
+		plain.Of = nil
+		plain.Image = nil
+		plain.Audio = nil
+		plain.Text = nil
+		plain.Doc = ""
 		fmt.Fprintf(d.w, "%#v %d %d %v %v %v\n", plain, like, of, v.Image, v.Audio, v.Text)
 		d.variables[v] = len(d.variables) + 1
 	}
@@ -75,7 +84,10 @@ func (d describer) node(n *ir.Node) int {
 			references = append(references, d.node(source))
 		}
 		plain := *n
-		plain.Args, plain.Next, plain.Var, plain.Origin = nil, nil, nil, ir.Origin{}
+		plain.Args = nil
+		plain.Next = nil
+		plain.Var = nil
+		plain.Origin = ir.Origin{}
 		fmt.Fprintf(d.w, "%#v %d\n", plain, references)
 	}
 	return d.nodes[n]

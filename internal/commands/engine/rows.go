@@ -93,10 +93,12 @@ func rowSize(set data.Set, elementOf func(*ir.Variable) element) (size int) {
 // encodeRows overwrites a buffer with the rows. It returns where each ends, or only the first if the net fixes their size.
 func encodeRows(buffer []byte, set data.Set, elementOf func(*ir.Variable) element) (raw []byte, ends []int64) {
 	if !varies(set) {
-		stride, start := rowSize(set, elementOf), 0
+		stride := rowSize(set, elementOf)
+		start := 0
 		raw = slices.Grow(buffer[:0], stride*set.Rows())[:stride*set.Rows()]
 		for _, column := range set {
-			e, width := elementOf(column.Variable), column.Width()
+			e := elementOf(column.Variable)
+			width := column.Width()
 			for row := range column.Rows() {
 				e.put(raw[row*stride+start:], &column, row*width, width)
 			}
@@ -143,10 +145,12 @@ func hasInnerSlices(axes ir.Shape) bool { return len(axes) > 1 && axes[1:].Varie
 func decodeRows(raw []byte, variables []*ir.Variable) data.Set {
 	set := data.NewSet(variables)
 	if !varies(set) {
-		stride, start := rowSize(set, elementOf), 0
+		stride := rowSize(set, elementOf)
+		start := 0
 		rows := len(raw) / stride
 		for i, column := range set {
-			e, width := elementOf(column.Variable), column.Width()
+			e := elementOf(column.Variable)
+			width := column.Width()
 			set[i].Values = make([]float32, rows*width)
 			for row := range rows {
 				e.get(raw[row*stride+start:], &set[i], row*width, width)

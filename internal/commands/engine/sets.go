@@ -44,7 +44,8 @@ func (e *Engine) StoreChunks(chunks iter.Seq2[data.Set, error]) (s Stored, err e
 		selection := wire.Selection{First: s.rows, Rows: chunk.Rows(), Scratch: e.scratch}
 		raw, selection.Ends = encodeRows(raw, chunk, elementOf)
 		if s.rows == 0 {
-			s.variables, firstRow = chunk.Variables(), chunk.Pick([]int{0})
+			s.variables = chunk.Variables()
+			firstRow = chunk.Pick([]int{0})
 		} else if !varies(chunk) {
 			selection.Ends = nil // the child has the size from the first chunk
 		}
@@ -53,7 +54,8 @@ func (e *Engine) StoreChunks(chunks iter.Seq2[data.Set, error]) (s Stored, err e
 		if err != nil {
 			return s, err
 		}
-		s.id, s.rows = reply.Set, s.rows+chunk.Rows()
+		s.id = reply.Set
+		s.rows = s.rows + chunk.Rows()
 		s.mixesLengths = s.mixesLengths || !chunk.HasLengthsOf(firstRow)
 		s.isShort = s.isShort || !chunk.ReachesBounds()
 	}
@@ -81,7 +83,9 @@ func (e *Engine) Sample(s Stored, count int) (Stored, error) {
 
 func (e *Engine) draw(s Stored, first, rows int) (Stored, error) {
 	reply, err := e.call(wire.Request{Op: wire.Draw, Selection: wire.Selection{Set: s.id, First: first, Rows: rows}})
-	s.id, s.rows, s.digest = reply.Set, rows, fmt.Sprintf("%s[%d:%d]", s.digest, first, first+rows)
+	s.id = reply.Set
+	s.rows = rows
+	s.digest = fmt.Sprintf("%s[%d:%d]", s.digest, first, first+rows)
 	return s, err
 }
 
@@ -89,7 +93,9 @@ func (e *Engine) draw(s Stored, first, rows int) (Stored, error) {
 func (e *Engine) Pick(s Stored, rows []int32) (Stored, error) {
 	numbers := wire.Bytes(rows)
 	reply, err := e.callWith(wire.Request{Op: wire.Pick, Selection: wire.Selection{Set: s.id, Rows: len(rows)}}, numbers)
-	s.id, s.rows, s.digest = reply.Set, len(rows), fmt.Sprintf("%s[%.16x]", s.digest, sha256.Sum256(numbers))
+	s.id = reply.Set
+	s.rows = len(rows)
+	s.digest = fmt.Sprintf("%s[%.16x]", s.digest, sha256.Sum256(numbers))
 	return s, err
 }
 

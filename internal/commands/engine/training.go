@@ -34,7 +34,8 @@ type Watcher interface {
 func (e *Engine) Fit(ctx context.Context, s Stored, seed uint64, plan wire.Plan, w Watcher) error {
 	t := &training{Engine: e, ctx: ctx, watcher: w}
 	reply, err := t.converse(wire.Request{Op: wire.Fit, Selection: wire.Selection{Set: s.id}, Seed: seed, Plan: plan})
-	if t.start = reply.Numbers; err == nil && t.start != nil {
+	t.start = reply.Numbers
+	if err == nil && t.start != nil {
 		if err = lbfgs.Minimize(t); err == nil {
 			reply, err = t.converse(wire.Request{Op: wire.Resume})
 		}

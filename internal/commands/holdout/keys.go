@@ -99,7 +99,8 @@ func placesInGroups(groups []int64, rows int) []int64 {
 	if groups == nil {
 		groups = make([]int64, rows)
 	}
-	places, later := make([]int64, rows), map[int64]int64{}
+	places := make([]int64, rows)
+	later := map[int64]int64{}
 	for row, group := range slices.Backward(groups) {
 		places[row] = -later[group]
 		later[group]++

@@ -28,7 +28,8 @@ func Split(e *engine.Engine, all engine.Stored, keys Keys, fraction float64) (p 
 	if len(heldOut) == 0 {
 		return p, fmt.Errorf("all %d rows are of one group or time, so none can be held out", all.Len())
 	}
-	if kept = purge(kept, heldOut, keys.Times, keys.Horizon); len(kept) == 0 {
+	kept = purge(kept, heldOut, keys.Times, keys.Horizon)
+	if len(kept) == 0 {
 		return p, fmt.Errorf("the targets of all %d rows reach into the time that is held out; give a longer series", all.Len())
 	}
 	p.KeptKeys = keys.pick(kept)

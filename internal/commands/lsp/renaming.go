@@ -108,7 +108,8 @@ func (r *renaming) check(ctx context.Context) (warning string, err error) {
 		if clash, found := firstClash(file, renamed); found {
 			return "", refusal("%s already has a meaning at %s", r.newName, clash)
 		}
-		was, is := elaborate.Inspect(ctx, file.File, r.before), elaborate.Inspect(ctx, renamed.File, after)
+		was := elaborate.Inspect(ctx, file.File, r.before)
+		is := elaborate.Inspect(ctx, renamed.File, after)
 		switch {
 		case len(is.Faults) > len(was.Faults):
 			return "", refusal("the new name would cause an error, at %s: %s", is.Faults[0].Pos, is.Faults[0].Message)
@@ -123,7 +124,8 @@ func (r *renaming) check(ctx context.Context) (warning string, err error) {
 
 // firstClash returns where two symbols of a file would become one, or one would become two.
 func firstClash(file, renamed *symbols.File) (at dsl.Pos, found bool) {
-	becomes, was := map[*symbols.Symbol]*symbols.Symbol{}, map[*symbols.Symbol]*symbols.Symbol{}
+	becomes := map[*symbols.Symbol]*symbols.Symbol{}
+	was := map[*symbols.Symbol]*symbols.Symbol{}
 	for i, reference := range file.References {
 		before, after := reference.Symbol, renamed.References[i].Symbol
 		next, isKnown := becomes[before]

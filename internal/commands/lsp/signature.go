@@ -109,7 +109,8 @@ func parametersOf(layer *dsl.Layer) (found []protocol.ParameterInformation) {
 	depth, first := 0, 0
 	for i, token := range tokens {
 		if depth == 1 && (token.Text == "," || token.Text == ")") && i > first {
-			start, end := columns.position(tokens[first].Offset), columns.position(tokens[i-1].End())
+			start := columns.position(tokens[first].Offset)
+			end := columns.position(tokens[i-1].End())
 			found = append(found, protocol.ParameterInformation{Label: protocol.ParameterInformationLabelTuple{start.Character, end.Character}})
 		}
 		switch token.Text {

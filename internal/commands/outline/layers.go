@@ -55,7 +55,8 @@ func (net *Net) Layers() []Layer {
 		if last == nil || isInput(n) || n.Origin.Outer() != last.Origin.Outer() {
 			layers = append(layers, Layer{Line: n.Origin.Line, result: n})
 		}
-		last, owner[n] = n, len(layers)-1
+		last = n
+		owner[n] = len(layers) - 1
 		layers[owner[n]].nodes = append(layers[owner[n]].nodes, n)
 	}
 	shows := func(n *ir.Node) *Layer {
@@ -66,14 +67,16 @@ func (net *Net) Layers() []Layer {
 		return l
 	}
 	for i := range layers {
-		l, seen := &layers[i], map[*ir.Node]bool{}
+		l := &layers[i]
+		seen := map[*ir.Node]bool{}
 		for _, n := range l.nodes {
 			for pending := slices.Clone(sources(n)); len(pending) > 0; pending = pending[1:] {
 				switch source := pending[0]; {
 				case !net.isData[source] || owner[source] == i || seen[source]:
 				case isLibrary(n) && layers[owner[source]].keepsInside(source):
 					// Two calls that begin alike share nodes, but neither is given the other's result.
-					seen[source], pending = true, append(pending, sources(source)...)
+					seen[source] = true
+					pending = append(pending, sources(source)...)
 				default:
 					shows(source)
 					l.sources = append(l.sources, owner[source])
@@ -96,15 +99,18 @@ func (net *Net) Layers() []Layer {
 
 func (net *Net) measure(l *Layer, counted map[*ir.Variable]bool) {
 	weights := net.weightsOf(l.nodes)
-	l.Kind, l.Name = strings.Join(net.kinds(l.nodes), ", "), commonName(weights)
+	l.Kind = strings.Join(net.kinds(l.nodes), ", ")
+	l.Name = commonName(weights)
 	if isInput(l.result) {
 		l.Kind, l.Name = "input", l.result.Var.Name
 	}
-	l.Shape, l.Bytes = net.shape(l.result.Shape), l.result.Bytes()
+	l.Shape = net.shape(l.result.Shape)
+	l.Bytes = l.result.Bytes()
 	l.sources = distinct(l.sources)
 	for _, w := range weights {
 		if w.Role == ir.Parameter && !counted[w] {
-			counted[w], l.Parameters = true, l.Parameters+w.Shape.Len()
+			counted[w] = true
+			l.Parameters = l.Parameters + w.Shape.Len()
 		}
 	}
 	for _, n := range l.nodes {
@@ -121,7 +127,8 @@ func (net *Net) weightsOf(nodes []*ir.Node) (weights []*ir.Variable) {
 		}
 		for _, source := range sources(pending[0]) {
 			if !net.isData[source] && !seen[source] {
-				seen[source], pending = true, append(pending, source)
+				seen[source] = true
+				pending = append(pending, source)
 			}
 		}
 	}

@@ -138,7 +138,8 @@ func indexed(n *ir.Node, points, starts []int, shape ir.Shape) (repeated, moved 
 	for _, point := range points {
 		for index := range shape[n.Axis].Size {
 			if known == nil || int(known[point]) == index {
-				repeated, moved = append(repeated, point), append(moved, starts[point]+index*stride)
+				repeated = append(repeated, point)
+				moved = append(moved, starts[point]+index*stride)
 			}
 		}
 	}

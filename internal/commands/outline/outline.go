@@ -28,8 +28,10 @@ func New(model *ir.Model) *Net {
 	reached := map[*ir.Node]bool{}
 	for pending := (ir.Program{{Assigns: model.Outputs}}).Roots(); len(pending) > 0; {
 		n := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !reached[n] {
-			reached[n], pending = true, append(pending, sources(n)...)
+		pending = pending[:len(pending)-1]
+		if !reached[n] {
+			reached[n] = true
+			pending = append(pending, sources(n)...)
 		}
 	}
 	net.nodes = slices.SortedFunc(maps.Keys(reached), func(a, b *ir.Node) int { return a.ID - b.ID })
@@ -38,7 +40,8 @@ func New(model *ir.Model) *Net {
 	}
 	for _, neuron := range model.Neurons {
 		if reached[neuron.Vector] {
-			net.neurons[neuron.Vector], net.wiring[neuron.Origin] = append(net.neurons[neuron.Vector], neuron), true
+			net.neurons[neuron.Vector] = append(net.neurons[neuron.Vector], neuron)
+			net.wiring[neuron.Origin] = true
 		}
 	}
 	return net

@@ -39,10 +39,12 @@ func (net *Net) Size() (size Size) {
 		if net.isWeightedSum(n) {
 			size.Neurons, size.Edges = size.Neurons+n.Shape.Len(), size.Edges+n.Domain.Len()
 		} else if net.biased(n) != nil {
-			size.Edges, hasConstant = size.Edges+n.Shape.Len(), true
+			size.Edges = size.Edges + n.Shape.Len()
+			hasConstant = true
 		}
 		for _, neuron := range net.neurons[n] {
-			size.Neurons, size.Edges = size.Neurons+1, size.Edges+len(neuron.Sources)
+			size.Neurons = size.Neurons + 1
+			size.Edges = size.Edges + len(neuron.Sources)
 			hasConstant = hasConstant || slices.Contains(neuron.Sources, ir.Cell{})
 		}
 	}
@@ -89,7 +91,8 @@ func (net *Net) depths() map[*ir.Node]int {
 		}
 		first := round()
 		if i := slices.IndexFunc(component, func(n *ir.Node) bool { return n.Op == ir.Previous }); i >= 0 {
-			perStep, steps := round()-first, component[i].Shape[component[i].Axis].Size
+			perStep := round() - first
+			steps := component[i].Shape[component[i].Axis].Size
 			for _, n := range component {
 				depths[n] += perStep * (steps - 2)
 			}

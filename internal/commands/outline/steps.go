@@ -30,13 +30,17 @@ func (net *Net) Steps(layers []Layer) ([]Step, Memory) {
 			byOrigin[origin] = append(byOrigin[origin], i)
 		}
 	}
-	steps, copies := make([]Step, len(layers)), 0 // each at the position of its last layer
+	steps := make([]Step, len(layers)) // each at the position of its last layer
+	copies := 0
 	last := &Step{}
 	for _, k := range kernels {
 		computed := layersOf(k, layers, byOrigin)
-		if copies++; computed != nil { // a kernel that only copies counts with the next
+		copies++ // a kernel that only copies counts with the next
+		if computed != nil {
 			last = &steps[computed[len(computed)-1]]
-			last.Layers, last.Kernels, copies = distinct(append(last.Layers, computed...)), last.Kernels+copies, 0
+			last.Layers = distinct(append(last.Layers, computed...))
+			last.Kernels = last.Kernels + copies
+			copies = 0
 		}
 	}
 	last.Kernels += copies
@@ -64,7 +68,8 @@ func gather(steps []Step) []Step {
 		later := &steps[i]
 		for _, l := range later.Layers {
 			if s := &steps[l]; l != i && !slices.ContainsFunc(s.Layers, func(l int) bool { return !slices.Contains(later.Layers, l) }) {
-				later.Kernels, *s = later.Kernels+s.Kernels, Step{}
+				later.Kernels = later.Kernels + s.Kernels
+				*s = Step{}
 			}
 		}
 	}

@@ -15,7 +15,8 @@ type Stored struct {
 
 // CompiledAs has the net's sizes, steps and bounds be those of its model as compiled for a weights file.
 func (net *Net) CompiledAs(compiled *ir.Model) *Net {
-	net.compiled, net.scheme = compiled, weights.SchemeOf(compiled)
+	net.compiled = compiled
+	net.scheme = weights.SchemeOf(compiled)
 	return net
 }
 

@@ -36,7 +36,10 @@ func (net *Net) Summary() Summary {
 	for _, w := range net.model.Weights {
 		if w.Role == ir.Buffer {
 			s.Buffers += w.Shape.Len()
-		} else if s.Parameters += w.Shape.Len(); w.Frozen {
+			continue
+		}
+		s.Parameters += w.Shape.Len()
+		if w.Frozen {
 			s.Frozen += w.Shape.Len()
 		}
 	}

@@ -177,7 +177,8 @@ func (p *probe) peaksEffect(site rounding.Site) *ir.Node {
 // sharesEffect returns how far rounding each row of a softmax moves the outputs.
 // Its errors are not independent: where one share is large, many small ones vanish together.
 func (p *probe) sharesEffect(site rounding.Site) *ir.Node {
-	shares, axes := p.copies[site.User.Args[site.Arg]], rowAxes(site)
+	shares := p.copies[site.User.Args[site.Arg]]
+	axes := rowAxes(site)
 	dividedBy := func(op ir.Op, x *ir.Node) *ir.Node {
 		return p.Apply(ir.Div, x, p.Apply(ir.Max, p.overRows(op, x, axes), p.Splat(x, leastScale)))
 	}

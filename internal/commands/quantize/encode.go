@@ -59,7 +59,8 @@ func (e *encoder) encodeChannel(channel int, terms []term) {
 		}
 	}
 	damp(terms)
-	blocks, strides := e.scaleShape[e.storage.Along].Size, e.scaleShape.Strides()
+	blocks := e.scaleShape[e.storage.Along].Size
+	strides := e.scaleShape.Strides()
 	for block := range blocks {
 		some := terms[block*len(terms)/blocks:][:len(terms)/blocks]
 		scale := float32(e.searchScale(some))

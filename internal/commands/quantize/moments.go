@@ -156,7 +156,8 @@ func (m *matrix) moments() *moments {
 // unitNoise returns the noise from rounding each channel to steps as large as its greatest magnitude.
 func (m *matrix) unitNoise() float64 {
 	values := m.values()
-	known, lookupGain := m.moments(), m.lookupGain/float64(m.Shape.Len())
+	known := m.moments()
+	lookupGain := m.lookupGain / float64(m.Shape.Len())
 	channels, within := m.channels()
 	var noise, spread, energy float64
 	for _, start := range channels {

@@ -108,7 +108,8 @@ func axesOf(site rounding.Site) (axis, along int) {
 	if kept != nil {
 		axis = kept[0]
 	}
-	if summed = slices.DeleteFunc(summed, func(i int) bool { return i == axis }); len(summed) == 0 {
+	summed = slices.DeleteFunc(summed, func(i int) bool { return i == axis })
+	if len(summed) == 0 {
 		summed = ir.AxesExcept(len(shape), axis)
 	}
 	return axis, longest(shape, summed)

@@ -112,7 +112,8 @@ func (b *Beliefs) Curve(class int) Curve {
 
 // meanOverCurves returns NaN if there are none.
 func (b *Beliefs) meanOverCurves(measure func(Curve) float64) float64 {
-	sum, ranked := 0.0, b.Ranked()
+	sum := 0.0
+	ranked := b.Ranked()
 	for _, class := range ranked {
 		sum += measure(b.Curve(class))
 	}

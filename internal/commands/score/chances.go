@@ -38,7 +38,8 @@ func (t tail) chances(s Scorer) *Chances {
 		c.scores = 1
 	}
 	output := t.outputsWith(func(v *ir.Variable) bool { return v == s.Output })[0].Value
-	random, nodes := newRandom(), ir.Reachable(output)
+	random := newRandom()
+	nodes := ir.Reachable(output)
 	for range trials {
 		values := ir.NewInterpreter(1, t.draw(nodes, random, probe{spread: sure})).Value(output)
 		if slices.Min(values) < 0 || slices.Max(values) > 1+rounding {
@@ -56,7 +57,9 @@ func (t tail) chances(s Scorer) *Chances {
 // each yields the probabilities of the classes for each answer in turn. It reuses the slice.
 func (c *Chances) each(predictions data.Set) iter.Seq2[int, []float64] {
 	return func(yield func(int, []float64) bool) {
-		outputs, chances, answer := predictions.Column(c.output), make([]float64, c.classes), 0
+		outputs := predictions.Column(c.output)
+		chances := make([]float64, c.classes)
+		answer := 0
 		for row := range outputs.Rows() {
 			output := outputs.Row(row)
 			elements := len(output) / c.scores

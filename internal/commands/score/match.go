@@ -60,7 +60,8 @@ func (t tail) scorer(target *ir.Variable) (Scorer, bool) {
 	if !found || s.kind == quantity || s.Classes() > MostConfused {
 		return s, found
 	}
-	scores, hasScores := s, s.Output.Type == ir.Float
+	scores := s
+	hasScores := s.Output.Type == ir.Float
 	if !hasScores {
 		scores, hasScores = t.match(wanted, t.outputsWith(func(v *ir.Variable) bool { return v.Type == ir.Float }), probes)
 	}
@@ -128,7 +129,8 @@ func (t tail) minimises(s Scorer, output, loss *ir.Node, p probe) bool {
 		}
 		guess := make([]float32, t.size(s.Target.Shape))
 		s.read.guess(convert[float32](ir.NewInterpreter(1, values).Value(output)), guess)
-		if values[s.Target] = convert[float64](guess); !allows(s.Target, values[s.Target]) {
+		values[s.Target] = convert[float64](guess)
+		if !allows(s.Target, values[s.Target]) {
 			return false
 		}
 		least := total(loss, values)

@@ -41,7 +41,8 @@ func (r *ranking) add(chance float64, isYes bool, weight float64) {
 
 func (r *ranking) round() {
 	exact := r.ranks
-	r.ranks, r.isRounded = make([]rank, roundedBins), true
+	r.ranks = make([]rank, roundedBins)
+	r.isRounded = true
 	for _, each := range exact {
 		r.addRounded(each)
 	}
@@ -104,7 +105,8 @@ func (c Curve) AUC() float64 {
 	var area, wrong, right float64
 	for _, cut := range c {
 		area += (cut.Guessed - cut.Right - wrong) * (cut.Right + right) / 2
-		wrong, right = cut.Guessed-cut.Right, cut.Right
+		wrong = cut.Guessed - cut.Right
+		right = cut.Right
 	}
 	return area / (c[0].Occurs * c[0].others)
 }

@@ -62,7 +62,8 @@ func likeliest(classes int, classesFirst bool) reading {
 			target[i] = noGuess
 			for c, highest := 0, float32(math.Inf(-1)); c < classes; c++ {
 				if value := output[i*elementStep+c*classStep]; value > highest {
-					target[i], highest = float32(c), value
+					target[i] = float32(c)
+					highest = value
 				}
 			}
 		}

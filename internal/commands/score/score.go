@@ -54,7 +54,8 @@ func (s Scorer) Spell(value float32) string {
 
 // guesses returns the answers that the predictions stand for, row after row.
 func (s Scorer) guesses(predictions data.Set) []float32 {
-	outputs, spread := predictions.Column(s.Output), s.Output.Shape.Len()/s.Target.Shape.Len()
+	outputs := predictions.Column(s.Output)
+	spread := s.Output.Shape.Len() / s.Target.Shape.Len()
 	guesses := make([]float32, len(outputs.Values)/spread)
 	for row, rest := 0, guesses; row < outputs.Rows(); row++ {
 		count := len(outputs.Row(row)) / spread

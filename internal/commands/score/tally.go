@@ -79,7 +79,11 @@ func (t *Tally) Add(rows data.Set) {
 	truths, ok := t.truths(rows)
 	t.isSoft = t.isSoft || !ok
 	if t.isSoft {
-		t.First, t.PerClass, t.Confusion, t.Beliefs, t.Chances = nil, nil, nil, nil, nil
+		t.First = nil
+		t.PerClass = nil
+		t.Confusion = nil
+		t.Beliefs = nil
+		t.Chances = nil
 		return
 	}
 	weights := t.weights(rows, len(truths))
@@ -132,8 +136,10 @@ func (t *Tally) addQuantity(a Answer, weight float64) {
 	if weight == 0 {
 		return
 	}
-	truth, mean := float64(a.Truth), &t.means[t.answers%len(t.means)]
-	miss, before := truth-float64(a.Guess), truth-mean.value
+	truth := float64(a.Truth)
+	mean := &t.means[t.answers%len(t.means)]
+	miss := truth - float64(a.Guess)
+	before := truth - mean.value
 	mean.weight += weight
 	mean.value += before * (weight / mean.weight)
 	t.spread += weight * before * (truth - mean.value)
@@ -148,6 +154,7 @@ func (t *Tally) addToSample(a Answer) {
 		for i := range sampleSize {
 			t.Sample[i] = t.Sample[2*i]
 		}
-		t.Sample, t.spacing = t.Sample[:sampleSize], 2*t.spacing
+		t.Sample = t.Sample[:sampleSize]
+		t.spacing = 2 * t.spacing
 	}
 }

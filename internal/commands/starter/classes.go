@@ -24,14 +24,16 @@ func (p *profile) classes() []class {
 	var classes []class
 	index := map[string]int{}
 	for _, spelling := range spellings {
-		name, key := data.Tidy(spelling), data.Fold(spelling)
+		name := data.Tidy(spelling)
+		key := data.Fold(spelling)
 		if _, err := strconv.Atoi(key); err == nil {
 			name = key
 		} else if utf8.RuneCountInString(name) == 1 {
 			key = name
 		}
 		if _, known := index[key]; !known {
-			index[key], classes = len(classes), append(classes, class{name: name})
+			index[key] = len(classes)
+			classes = append(classes, class{name: name})
 		}
 		classes[index[key]].count += p.values[spelling].count
 	}

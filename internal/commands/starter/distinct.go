@@ -13,7 +13,8 @@ const bucketBits = 12
 
 func (d *distinct) add(value string) {
 	h := hashOf(value)
-	bucket, rest := h>>(64-bucketBits), h<<bucketBits
+	bucket := h >> (64 - bucketBits)
+	rest := h << bucketBits
 	d[bucket] = max(d[bucket], uint8(bits.LeadingZeros64(rest)+1))
 }
 

@@ -45,10 +45,12 @@ func (f *features) addQuantity(name string, in input) {
 
 func (f *features) addCategory(name string, in input) {
 	const mostOneHot = 32
-	size, expression := in.size, "one_hot("+name+")"
+	size := in.size
+	expression := "one_hot(" + name + ")"
 	if in.size > mostOneHot {
 		// From near 0, a value that training never meets says next to nothing.
-		size, expression = categorySize, fmt.Sprintf("embedding(%s, %d, init: normal(0.01))", name, categorySize)
+		size = categorySize
+		expression = fmt.Sprintf("embedding(%s, %d, init: normal(0.01))", name, categorySize)
 		f.embedded += in.size * size
 	}
 	if in.values() > 1 {

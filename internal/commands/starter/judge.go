@@ -112,7 +112,8 @@ func (p *profile) judgeDates() verdict {
 
 // isOpen reports whether new rows would often bring new values.
 func (p *profile) isOpen(classes []class) bool {
-	rare, filled := len(singletons(classes)), p.rows-p.blank
+	rare := len(singletons(classes))
+	filled := p.rows - p.blank
 	return p.overflows || rare >= 3 && 50*rare > filled || len(classes) > 20 && 5*len(classes) > filled
 }
 

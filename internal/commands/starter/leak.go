@@ -29,7 +29,8 @@ func (o *outcomes) add(cell string) int {
 	if !isKnown {
 		number = len(o.names)
 		o.numbers[strings.Clone(name)] = number
-		o.names, o.rows = append(o.names, strings.Clone(data.Plain(cell))), append(o.rows, 0)
+		o.names = append(o.names, strings.Clone(data.Plain(cell)))
+		o.rows = append(o.rows, 0)
 	}
 	o.rows[number]++
 	return number
@@ -88,7 +89,8 @@ func (s *survey) leak(p *profile, isQuantity bool) string {
 type shares []share
 
 func (s *survey) sharesOf(p *profile, marksPresence, isQuantity bool) shares {
-	all, zero := shares{{name: "0"}, {name: "not 0"}}, -1
+	all := shares{{name: "0"}, {name: "not 0"}}
+	zero := -1
 	if number, occurs := s.outcomes.numbers["0"]; occurs {
 		zero = number
 	}

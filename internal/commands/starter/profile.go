@@ -151,16 +151,20 @@ func (p *profile) addCell(cell string, a answer, t *data.Table, column int) {
 }
 
 func (p *profile) addNumber(x float64) {
-	if p.numbers++; p.numbers == 1 {
+	p.numbers++
+	if p.numbers == 1 {
 		p.low, p.high = x, x
 	} else if x != p.high+1 {
 		p.countsUp = false
 	}
-	p.low, p.high, p.hasFractions = min(p.low, x), max(p.high, x), p.hasFractions || x != math.Trunc(x)
+	p.low = min(p.low, x)
+	p.high = max(p.high, x)
+	p.hasFractions = p.hasFractions || x != math.Trunc(x)
 }
 
 func (p *profile) addOther(cell string, t *data.Table, column int) {
-	if p.others++; p.firstOther == nil {
+	p.others++
+	if p.firstOther == nil {
 		p.firstOther = fmt.Errorf("%s: %w", t.Locate(column), data.NotNumber(cell))
 	}
 	if p.badText == nil && !utf8.ValidString(cell) {
@@ -176,7 +180,8 @@ func (p *profile) addValue(cell, target string, limit int) {
 	if p.overflows && len(p.values) >= limit && (limit < maxClasses || p.values[cell] == nil) {
 		return
 	}
-	cell, target = cell[:min(len(cell), longest)], target[:min(len(target), longest)]
+	cell = cell[:min(len(cell), longest)]
+	target = target[:min(len(target), longest)]
 	seen := p.values[cell]
 	p.overflows = p.overflows || len(cell) == longest || seen == nil && len(p.values) >= limit
 	if seen == nil {
@@ -212,7 +217,8 @@ func (p *profile) filled() int { return p.numbers + p.others }
 func (p *profile) mostly(passes func(string) bool) bool {
 	matching, all := 0, 0
 	for value, t := range p.values {
-		if all += t.count; passes(strings.TrimSpace(value)) {
+		all += t.count
+		if passes(strings.TrimSpace(value)) {
 			matching += t.count
 		}
 	}

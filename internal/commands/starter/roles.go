@@ -45,10 +45,12 @@ func (t *tablePlan) assignRoles(s *survey, ignore []string) (excluded map[*profi
 		t.group, err = chooseSeries(rest, t.time)
 		return excluded, err
 	}
-	if t.raters = chooseRaters(rest, t.time, s.target); t.raters != nil {
+	t.raters = chooseRaters(rest, t.time, s.target)
+	if t.raters != nil {
 		return excluded, nil
 	}
-	if t.group = chooseGroup(rest); t.group != nil {
+	t.group = chooseGroup(rest)
+	if t.group != nil {
 		excluded[t.group] = "it groups the rows, and new rows will come from new groups"
 	}
 	return excluded, nil
@@ -83,9 +85,12 @@ func (r *roles) joinTime(excluded map[*profile]string) (joined []input) {
 
 // exclusions gives the reason for each column that is left out whatever it holds.
 func exclusions(columns []*profile, ignore []string) (map[*profile]string, error) {
-	excluded, headers, uses := map[*profile]string{}, []string{}, map[string]int{}
+	excluded := map[*profile]string{}
+	headers := []string{}
+	uses := map[string]int{}
 	for _, p := range columns {
-		headers, uses[p.header] = append(headers, p.header), uses[p.header]+1
+		headers = append(headers, p.header)
+		uses[p.header] = uses[p.header] + 1
 	}
 	for _, name := range ignore {
 		i := slices.Index(headers, data.Tidy(name))

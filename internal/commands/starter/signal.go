@@ -92,7 +92,8 @@ func (d distances) addClasses(names []string) {
 // similarities returns the whole matrix of a Gaussian kernel, less the means of its rows and columns.
 // Its width is the mean distance, and its diagonal is left out.
 func (d distances) similarities() [][]float64 {
-	count, total := len(d), 0.0
+	count := len(d)
+	total := 0.0
 	for _, row := range d {
 		total += floats.Sum(row)
 	}
@@ -137,7 +138,8 @@ func couldBeNoise(inputs, target distances) bool {
 		}
 		return sum
 	}
-	observed, random := agreement(), rand.New(rand.NewPCG(1, 1))
+	observed := agreement()
+	random := rand.New(rand.NewPCG(1, 1))
 	for range shuffles {
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		if agreement() >= observed {

@@ -99,7 +99,8 @@ func wrappedList(items []string) string {
 	var list strings.Builder
 	room := firstWidth
 	for i, item := range items {
-		if room -= len(item) + len(", "); i > 0 && room < 0 {
+		room -= len(item) + len(", ")
+		if i > 0 && room < 0 {
 			list.WriteString(",\n\t\t")
 			room = width - len(item)
 		} else if i > 0 {

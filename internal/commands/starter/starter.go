@@ -1,4 +1,14 @@
 // Package starter writes a first net for a table, a text or a folder of images or sounds, as netc init does.
+//
+// [For] tells the kind of data, makes a plan for it, and fills in a template. A table takes the most steps, which table.go lists:
+//
+//	survey the columns    profile.go, with readings.go, distinct.go, correlation.go, missing.go and sample.go
+//	give them roles       roles.go, split.go, ratings.go, forecast.go
+//	choose the inputs     inputs.go, judge.go, leak.go, kinds.go, classes.go
+//	write the net         declare.go, features.go, spelling.go
+//
+// text.go, pictures.go, masks.go and sounds.go plan for the other kinds, and published.go starts from a trained model.
+// For all of them, signal.go asks whether there is anything to learn, recipe.go sizes the training, and folder.go saves the result.
 package starter
 
 import (
@@ -27,7 +37,8 @@ const (
 
 // Set takes a task by its name.
 func (t *Task) Set(name string) error {
-	if *t = Task(name); *t != Classification && *t != Regression {
+	*t = Task(name)
+	if *t != Classification && *t != Regression {
 		return fmt.Errorf("it must be %s or %s", Classification, Regression)
 	}
 	return nil

@@ -130,7 +130,13 @@ func (t *tablePlan) rowsPerCase(s *survey) float64 {
 }
 
 func (t *tablePlan) chooseRecipe(target input, rowsPerCase float64) {
-	load := tableLoad{rows: t.Rows, cases: float64(t.Rows) / rowsPerCase, features: t.numbers + t.width, embedded: t.embedded, noise: expectedNoise(target.classes)}
+	load := tableLoad{
+		rows:     t.Rows,
+		cases:    float64(t.Rows) / rowsPerCase,
+		features: t.numbers + t.width,
+		embedded: t.embedded,
+		noise:    expectedNoise(target.classes),
+	}
 	if t.EmbedsNumbers() {
 		load.features += curvesPerNumber * t.numbers
 	}

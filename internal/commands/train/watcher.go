@@ -49,13 +49,15 @@ func epochOf(p netcrt.Progress) epoch { return epoch{p.Epoch, p.IsRefit} }
 // Inspect implements engine.Watcher.
 func (w *watcher) Inspect(now netcrt.Progress) (rest time.Duration, err error) {
 	w.now = now
-	start, hasTest := time.Now(), w.test.Len() > 0
+	start := time.Now()
+	hasTest := w.test.Len() > 0
 	if !hasTest && !w.examiner.HasScores() {
 		return forever, nil
 	}
 	if now.Done == now.Examples && (now.Epoch == now.Epochs || !start.Before(w.due)) {
 		err = w.score(epochOf(now))
-		if w.spent += time.Since(start); w.spent > scoringAllowance && !hasTest {
+		w.spent += time.Since(start)
+		if w.spent > scoringAllowance && !hasTest {
 			w.due = time.Now().Add(restFactor * time.Since(start))
 		}
 	}
@@ -68,7 +70,8 @@ func (w *watcher) score(present epoch) error {
 		w.tested, err = w.examiner.LossAndScores(w.engine, w.test)
 	}
 	if err == nil {
-		w.scored, w.figures = present, append(sampled.Headline(), w.tested.Headline().Prefixed("test_")...)
+		w.scored = present
+		w.figures = append(sampled.Headline(), w.tested.Headline().Prefixed("test_")...)
 	}
 	return err
 }

@@ -39,7 +39,8 @@ func Compare[T float](name string, got []T, want []float64, scale float64) Gap {
 func compareEach[T float](name string, got []T, want func(i int) float64, scale float64) Gap {
 	widest, at := 0.0, -1
 	for i := range got {
-		x, y := want(i), float64(got[i])
+		x := want(i)
+		y := float64(got[i])
 		gap := math.Abs(y - x)
 		if gap <= widest || y == x || math.IsNaN(y) && math.IsNaN(x) {
 			continue

@@ -111,7 +111,8 @@ func (s *cornerSearch) choose(i int, got Tensors) (chosen []*crossing) {
 	for _, from := range slices.Backward(s.stages[max(i-lookBack, 0) : i+1]) {
 		lastUseful := 0
 		for k, c := range from.crossings {
-			left, before := Magnitude(fit.residual), floats.Norm(fit.residual, 2)
+			left := Magnitude(fit.residual)
+			before := floats.Norm(fit.residual, 2)
 			if left <= goal || !isWorthTrying(c, k, lastUseful, left) {
 				break
 			}
@@ -153,7 +154,8 @@ func (s *cornerSearch) probes(stage stage, got Tensors) (probes []probe) {
 	for _, gradient := range stage.gradients {
 		want := s.in.Value(gradient.Value)
 		miss := func(i int) float64 { return math.Abs(float64(got[gradient.To][i]) - want[i]) }
-		p, run := probe{gradient: gradient}, (len(want)+most-1)/most
+		p := probe{gradient: gradient}
+		run := (len(want) + most - 1) / most
 		for start := 0; start < len(want); start += run {
 			worst := start
 			for i := start + 1; i < min(start+run, len(want)); i++ {
@@ -171,7 +173,9 @@ func (s *cornerSearch) probes(stage stage, got Tensors) (probes []probe) {
 // misses returns how far got is from the interpreter at each probe, in the units of the tolerance.
 func (s *cornerSearch) misses(probes []probe, got Tensors) (misses []float64) {
 	for _, p := range probes {
-		have, want, scale := got[p.gradient.To], s.in.Value(p.gradient.Value), s.scales[p.gradient.To]
+		have := got[p.gradient.To]
+		want := s.in.Value(p.gradient.Value)
+		scale := s.scales[p.gradient.To]
 		for _, i := range p.elements {
 			misses = append(misses, (float64(have[i])-want[i])/scale)
 		}

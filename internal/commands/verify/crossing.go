@@ -45,7 +45,8 @@ func carriesCrossing(n *ir.Node) bool {
 func (s *crosser) crossingsAt(tests []*ir.Node, reach float64) (crossings []*crossing) {
 	for _, test := range tests {
 		node, corners := cornersOf(test)
-		values, found := s.in.Value(node), map[[2]float64]*crossing{}
+		values := s.in.Value(node)
+		found := map[[2]float64]*crossing{}
 		magnitude := Magnitude(values)
 		add := func(element int, to, distance float64) {
 			move := [2]float64{values[element], to}

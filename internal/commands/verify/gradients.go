@@ -85,7 +85,8 @@ func (b *batch) solve(o *objective) {
 // gradientScales returns what the errors of each gradient count against. One that is nearly zero, as that of
 // a bias ahead of a batch norm is, holds only rounding, so it has a twentieth of the largest.
 func gradientScales[T float](gradients map[*ir.Variable][]T, trialFloor float64) map[*ir.Variable]float64 {
-	scales, floor := map[*ir.Variable]float64{}, max(trialFloor/100, tiny)
+	scales := map[*ir.Variable]float64{}
+	floor := max(trialFloor/100, tiny)
 	for v, gradient := range gradients {
 		scales[v] = Magnitude(gradient)
 		floor = max(floor, scales[v]/20)
@@ -119,7 +120,8 @@ func (b *batch) cancelled(o *objective, gradient *ir.Node) float64 {
 
 func (b *batch) judgeGradients(r *Runner) Report {
 	train := r.newTrainer(r.weights, b.size)
-	loss, step := train(wire.BatchLoss), r.backward(train)
+	loss := train(wire.BatchLoss)
+	step := r.backward(train)
 	r.unload()
 	if r.Err != nil {
 		return nil

@@ -130,8 +130,11 @@ func (b *batch) judgePrediction(m method, r *Runner) Report {
 
 // judgeStream takes the examples as the pieces of one stream, or as many of them as its bound has room for.
 func (b *batch) judgeStream(r *Runner) Report {
-	stream, want := b.Model.Stream, Values{}
-	state, pieces, steps := zeros(stream.State), b.size, 0
+	stream := b.Model.Stream
+	want := Values{}
+	state := zeros(stream.State)
+	pieces := b.size
+	steps := 0
 	if i := b.Model.Lengths.Context(); i >= 0 {
 		steps = int(b.Values[ir.LengthSettings[i]][0])
 		pieces = min(pieces, b.Model.Lengths[i].Bound/steps)
@@ -166,7 +169,8 @@ func (b *batch) judgeStatistics(r *Runner) Report {
 	in := b.Interpreter(b.size)
 	setAll(in, got)
 	for _, s := range b.Model.Statistics {
-		terms, mean := in.Value(s.Value), make([]float64, len(got[s.To]))
+		terms := in.Value(s.Value)
+		mean := make([]float64, len(got[s.To]))
 		for example := range slices.Chunk(terms, len(mean)) {
 			floats.AddScaled(mean, 1/float64(b.size), example)
 		}

@@ -9,7 +9,8 @@ import (
 // Between 0 and 1 it might be thousands of deviations away, where a trained net saturates and shows no error.
 func (t *Trial) suitStatistics() {
 	// The numbers are random, so each names the place that it came from, whatever has moved it since.
-	in, suited := t.Interpreter(t.Batches[0]), map[float64]float64{}
+	in := t.Interpreter(t.Batches[0])
+	suited := map[float64]float64{}
 	for _, n := range ir.Reachable(append(roots(t.Model.Outputs), t.losses()...)...) {
 		if call := n.Origin.Call; n.Op != ir.Div || n.Args[0].Op != ir.Sub || call == nil || !call.IsLibrary || call.Layer != "standardise" {
 			continue

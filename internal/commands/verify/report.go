@@ -54,7 +54,8 @@ func (r Report) MarshalJSON() ([]byte, error) {
 	}
 	checks := make([]check, len(r))
 	for i, f := range r {
-		if checks[i] = (check{f.Check, f.Target, f.Batch, nil, f.Tolerance, f.Passed(), f.Detail}); isFinite(f.Error) {
+		checks[i] = check{f.Check, f.Target, f.Batch, nil, f.Tolerance, f.Passed(), f.Detail}
+		if isFinite(f.Error) {
 			checks[i].Error = &f.Error
 		}
 	}

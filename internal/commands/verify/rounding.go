@@ -66,7 +66,8 @@ func (b *batch) expect(outputs []ir.Assign, got Tensors) func(ir.Assign) []float
 		n := output.Value
 		if n.Op == ir.Cast && n.Args[0].Op == ir.Quantise && len(got[output.To]) == b.size*b.Shape(output.To).Len() {
 			v := &ir.Variable{Name: output.To.Name, Role: ir.Input, Shape: n.Shape}
-			theirs[n.Args[0]], given[v] = v, Convert[float64](got[output.To])
+			theirs[n.Args[0]] = v
+			given[v] = Convert[float64](got[output.To])
 		}
 	}
 	if len(theirs) == 0 {
@@ -90,7 +91,8 @@ func (b *batch) expect(outputs []ir.Assign, got Tensors) func(ir.Assign) []float
 
 // filed returns the model's weights as their file holds them.
 func (t *Trial) filed(values Values) []safetensors.Weight {
-	scheme, byName := weights.SchemeOf(t.Model), map[string][]float32{}
+	scheme := weights.SchemeOf(t.Model)
+	byName := map[string][]float32{}
 	for _, v := range t.Model.Weights {
 		byName[v.Name] = Convert[float32](values[v])
 	}
@@ -100,7 +102,8 @@ func (t *Trial) filed(values Values) []safetensors.Weight {
 		filed[i] = safetensors.Weight{Name: v.Name, Shape: v.Shape.Sizes(), Values: byName[v.Name], Storage: s}
 		if s != nil {
 			filed[i].Codes = make([]byte, s.Bytes())
-			scales, zeros := byName[v.Name+safetensors.ScaleSuffix], byName[v.Name+safetensors.ZeroSuffix]
+			scales := byName[v.Name+safetensors.ScaleSuffix]
+			zeros := byName[v.Name+safetensors.ZeroSuffix]
 			safetensors.Coded{Storage: s, Data: filed[i].Codes, Scales: scales, Zeros: zeros}.Round(byName[v.Name])
 		}
 	}

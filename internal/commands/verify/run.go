@@ -74,7 +74,8 @@ func (r *Runner) Predict(batch int) Values {
 
 // predict returns the outputs of the model that is loaded.
 func (r *Runner) predict(m method, batch int, examples Values) Tensors {
-	inputs, outputs := r.store(m.inputs, examples, batch), Tensors{}
+	inputs := r.store(m.inputs, examples, batch)
+	outputs := Tensors{}
 	for _, column := range attempt(r, func() (data.Set, error) {
 		return r.engine.Predict(m.call(batch), inputs, batch, ir.Assigned(m.outputs))
 	}) {
@@ -126,7 +127,8 @@ func (r *Runner) Tensor(v *ir.Variable) []float32 {
 
 // calibrate returns the statistics that a trainer fits to a batch.
 func (r *Runner) calibrate(batch int) Tensors {
-	unfitted, fitted := r.trial.replaced(), Tensors{}
+	unfitted := r.trial.replaced()
+	fitted := Tensors{}
 	for _, s := range r.trial.Model.Statistics {
 		unfitted[s.To] = slices.Repeat([]float64{math.NaN()}, s.To.Shape.Len())
 	}

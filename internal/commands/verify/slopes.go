@@ -67,11 +67,13 @@ func (b *batch) compareSlopes(loss *ir.Node, height float64, weights, gradients,
 	derived, length := 0.0, 0.0
 	for _, v := range b.Gradients() {
 		if gradient := gradients[v]; gradient != nil {
-			derived, length = derived+floats.Dot(gradient, direction[v.Like]), math.Hypot(length, floats.Norm(gradient, 2))
+			derived = derived + floats.Dot(gradient, direction[v.Like])
+			length = math.Hypot(length, floats.Norm(gradient, 2))
 		}
 	}
 	// The step changes the loss by about a billionth: little enough to miss corners, and far more than float64 rounds by.
-	length, loss = max(length, height/20, tiny), holdStill(loss, b.Interpreter(b.size, weights))
+	length = max(length, height/20, tiny)
+	loss = holdStill(loss, b.Interpreter(b.size, weights))
 	measured := fd.Derivative(func(distance float64) float64 {
 		return b.Interpreter(b.size, b.moved(weights, direction, distance)).Value(loss)[0]
 	}, 0, &fd.Settings{Formula: fd.Central, Step: 1e-9 * min(max(height/length, 0.01), 20)})

@@ -36,14 +36,18 @@ func (f *subsetFit) sign(i int) float64 {
 
 // bestMove returns the vectors that most reduce the square of the residual, or nil if none does by more than rounding.
 func (f *subsetFit) bestMove() (move []int) {
-	best, gains := 1e-6*floats.Dot(f.residual, f.residual)+tiny, make([]float64, len(f.vectors))
+	best := 1e-6*floats.Dot(f.residual, f.residual) + tiny
+	gains := make([]float64, len(f.vectors))
 	for i, vector := range f.vectors {
-		if gains[i] = 2*f.sign(i)*floats.Dot(f.residual, vector) - f.products[i][i]; gains[i] > best {
-			best, move = gains[i], []int{i}
+		gains[i] = 2*f.sign(i)*floats.Dot(f.residual, vector) - f.products[i][i]
+		if gains[i] > best {
+			best = gains[i]
+			move = []int{i}
 		}
 		for j := range i {
 			if gain := gains[i] + gains[j] - 2*f.sign(i)*f.sign(j)*f.products[i][j]; gain > best+1e-9*f.products[i][i] {
-				best, move = gain, []int{i, j}
+				best = gain
+				move = []int{i, j}
 			}
 		}
 	}

@@ -96,7 +96,8 @@ func (t *Trial) examples(first, count int) Values {
 
 // settings returns what a runner's trainer supplies after some steps.
 func (t *Trial) settings(steps int) Values {
-	training, noise := t.Model.Training, rand.NewPCG(t.Seed, 1)
+	training := t.Model.Training
+	noise := rand.NewPCG(t.Seed, 1)
 	if training == nil {
 		return nil
 	}

@@ -38,7 +38,8 @@ func (b *batch) compareSteps(r *Runner, shifts ...float64) (worst Gap) {
 			next.descents = append(next.descents, b.descent(i, last.descents[k], b.shifted(step.Gradients, shift)))
 		}
 		worst.widen(b.compareWeights(r, "Update", next))
-		steps, last = append(steps, next), next
+		steps = append(steps, next)
+		last = next
 	}
 	for i, step := range r.Steps(b.size, checkedSteps, true) {
 		worst.widen(b.compareWeights(r, "Step", steps[i]))

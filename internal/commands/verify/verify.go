@@ -63,7 +63,8 @@ func try(model *ir.Model, o Options) (Report, error) {
 }
 
 func newTrial(model *ir.Model, o Options) *Trial {
-	t, random := &Trial{Model: model, Values: Values{}, Seed: o.Seed}, rand.New(rand.NewPCG(o.Seed, 0))
+	t := &Trial{Model: model, Values: Values{}, Seed: o.Seed}
+	random := rand.New(rand.NewPCG(o.Seed, 0))
 	t.DrawLengths(func(least, bound int) int {
 		const reach = 8 // which keeps attention, and images of any size, affordable
 		return min(least+reach+random.IntN(reach), bound)

@@ -33,7 +33,8 @@ func openTable(r *content, source Source, variables []*ir.Variable, need Need) (
 		if v.Shape.Varies() && !isText(v) && !v.IsMedium() {
 			return nil, fmt.Errorf("a table cannot hold %s, which is %s and not text; give it as NPY, safetensors or IDX", v.Name, spell(v))
 		}
-		c.classes, c.ranges = append(c.classes, newClasses(v)), append(c.ranges, rangeOf(v))
+		c.classes = append(c.classes, newClasses(v))
+		c.ranges = append(c.ranges, rangeOf(v))
 		c.converters = append(c.converters, newConverter(v))
 		inCells = append(inCells, asCells(v))
 	}
@@ -164,7 +165,8 @@ func (c *cells) addCell(i int, column *Column, cell string, place int) error {
 }
 
 func addNumber(column *Column, allowed *valueRange, cell string, n Number) error {
-	at, value := len(column.Values), float32(n.Value)
+	at := len(column.Values)
+	value := float32(n.Value)
 	column.Values = append(column.Values, value)
 	switch isLong := hasLongIntegers(column.Variable); {
 	case isLong && !column.setDigits(at, digitsOf(cell, n)), !isLong && !allowed.holds(value):
@@ -183,9 +185,11 @@ func addText(column *Column, text string) error {
 	if text == "" || len(text) > column.Width() {
 		return fmt.Errorf("the text has %d bytes, but %s takes 1 to %d", len(text), v.Name, column.Width())
 	}
-	values, allowed := column.AddRow([]int{len(text)}), rangeOf(v)
+	values := column.AddRow([]int{len(text)})
+	allowed := rangeOf(v)
 	for i := range values {
-		if values[i] = float32(text[i]); !allowed.holds(values[i]) {
+		values[i] = float32(text[i])
+		if !allowed.holds(values[i]) {
 			return fmt.Errorf("byte %d of the text, %#x, %s", i+1, text[i], allowed.complaint())
 		}
 	}

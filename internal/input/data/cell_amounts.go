@@ -54,7 +54,8 @@ func (s *AmountSurvey) read(cell string, later iter.Seq[string], isPointUsual bo
 	a, err := s.Parse(cell)
 	if a.IsGuess {
 		for other := range later {
-			if _, _ = s.Parse(other); s.decimal != "" { // a bad cell is reported in its turn
+			_, _ = s.Parse(other) // a bad cell is reported in its turn
+			if s.decimal != "" {
 				break
 			}
 		}

@@ -80,7 +80,8 @@ func (c *classes) noteStandIn(name string) error {
 
 func (c *classes) whyUnknown(name string) string {
 	const slips = 2
-	v, folded := c.variable, Fold(name)
+	v := c.variable
+	folded := Fold(name)
 	for _, near := range v.Names {
 		if len(folded) > 2*slips && len(folded) <= len(near)+slips && levenshtein.ComputeDistance(folded, Fold(near)) <= slips {
 			return fmt.Sprintf("%s is not a class of %s; did you mean %s?", Quote(name), v.Name, Quote(near))

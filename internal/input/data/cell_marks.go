@@ -21,7 +21,8 @@ type Marks [markCount]struct {
 // Note takes in the number in a column of the table's current row.
 func (m *Marks) Note(n Number, t *Table, column int) {
 	if seen := &m[n.mark]; n.mark != noMark && !seen.certain && (!n.ambiguous || seen.example == "") {
-		seen.example, seen.certain = fmt.Sprintf("%q (%s)", t.row[column], t.Locate(column)), !n.ambiguous
+		seen.example = fmt.Sprintf("%q (%s)", t.row[column], t.Locate(column))
+		seen.certain = !n.ambiguous
 	}
 }
 

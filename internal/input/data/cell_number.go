@@ -25,21 +25,25 @@ func ParseNumber(cell string) (n Number, ok bool) {
 	if n, ok := parsePlain(cell); ok {
 		return n, true
 	}
-	if cell = inASCII(cell); cell == "" || cell[0] > '9' {
+	cell = inASCII(cell)
+	if cell == "" || cell[0] > '9' {
 		return parseWord(cell)
 	}
 	at := strings.IndexByte(cell, '.')
 	if at >= 0 {
 		n.mark = point
-	} else if at = strings.IndexByte(cell, ','); at >= 0 {
-		n.mark, cell = comma, cell[:at]+"."+cell[at+1:]
+	} else if commaAt := strings.IndexByte(cell, ','); commaAt >= 0 {
+		at = commaAt
+		n.mark = comma
+		cell = cell[:at] + "." + cell[at+1:]
 	}
 	value, err := strconv.ParseFloat(cell, 64)
 	// An infinity is refused later, with a better reason. 1_000 is only Go's spelling.
 	if err != nil && !errors.Is(err, strconv.ErrRange) || strings.Contains(cell, "_") {
 		return Number{}, false
 	}
-	n.Value, n.ambiguous = value, at >= 0 && rt.CouldBeThousands(cell[:at], cell[at+1:])
+	n.Value = value
+	n.ambiguous = at >= 0 && rt.CouldBeThousands(cell[:at], cell[at+1:])
 	return n, true
 }
 
@@ -70,7 +74,8 @@ func parsePlain(cell string) (n Number, ok bool) {
 	if len(digits) == 0 || len(digits) > exactDigits {
 		return n, false
 	}
-	whole, at := int64(0), 0
+	whole := int64(0)
+	at := 0
 	for i := range len(digits) {
 		switch c := digits[i]; {
 		case c-'0' <= 9:
@@ -85,8 +90,10 @@ func parsePlain(cell string) (n Number, ok bool) {
 			return n, false
 		}
 	}
-	if n.Value = float64(whole); at > 0 {
-		n.Value, n.ambiguous = n.Value/math.Pow10(len(digits)-at-1), rt.CouldBeThousands(digits[:at], digits[at+1:])
+	n.Value = float64(whole)
+	if at > 0 {
+		n.Value = n.Value / math.Pow10(len(digits)-at-1)
+		n.ambiguous = rt.CouldBeThousands(digits[:at], digits[at+1:])
 	}
 	if isNegative {
 		n.Value = -n.Value

@@ -54,7 +54,8 @@ func (s *TimeSurvey) read(cell string, later iter.Seq[string]) (time.Time, error
 		return t, err
 	}
 	for other := range later {
-		if _, _ = s.Parse(other); s.order != rt.UnknownOrder { // a bad cell is reported in its turn
+		_, _ = s.Parse(other) // a bad cell is reported in its turn
+		if s.order != rt.UnknownOrder {
 			break
 		}
 	}

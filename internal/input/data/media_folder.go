@@ -54,10 +54,12 @@ func (f *folder) label(v *ir.Variable) error {
 	if err := CheckClasses(f.files); err != nil {
 		return err
 	}
-	named, allowed := newClasses(v), rangeOf(v)
+	named := newClasses(v)
+	allowed := rangeOf(v)
 	for _, file := range f.files {
 		n, isNumber := ParseNumber(file.Class)
-		class, err := float32(n.Value), error(nil)
+		class := float32(n.Value)
+		var err error
 		if named != nil {
 			class, err = named.find(file.Class)
 		} else if !isNumber || !allowed.holds(class) {

@@ -82,7 +82,8 @@ func imageInput(v *ir.Variable, values []float32) images.Input {
 // Other numbers must be in that range already, give or take what a filter overshoots by.
 func levelPixels(v *ir.Variable, pixels []float32, dtype safetensors.DType) error {
 	input := imageInput(v, pixels)
-	middle, span := (input.Low+input.High)/2, max(input.High-input.Low, input.Low-input.High)
+	middle := (input.Low + input.High) / 2
+	span := max(input.High-input.Low, input.Low-input.High)
 	for i, pixel := range pixels {
 		if dtype == safetensors.U8 {
 			pixels[i] = input.Level(pixel / math.MaxUint8)

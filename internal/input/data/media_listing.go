@@ -64,7 +64,8 @@ func (w *walker) walk(dir, class string) error {
 }
 
 func (w *walker) visit(path string, entry fs.DirEntry, class string) error {
-	name, kind := entry.Name(), entry.Type()
+	name := entry.Name()
+	kind := entry.Type()
 	if strings.HasPrefix(name, ".") || name == "__MACOSX" || name == "@eaDir" { // where systems keep thumbnails and metadata
 		return nil
 	}

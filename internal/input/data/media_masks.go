@@ -60,7 +60,8 @@ func (m *maskReader) read(to *Column, path string) error {
 		return fmt.Errorf("%s has a pixel of %d, but the classes of %s are 0 to %d", Plain(path), greatest, v.Name, v.Classes-1)
 	}
 	shape := v.Shape.Example().Sizes()
-	frame, values := images.FrameOf(m.photo, mask.bounds), to.AddRow(shape)
+	frame := images.FrameOf(m.photo, mask.bounds)
+	values := to.AddRow(shape)
 	centre := func(i, size, photoSize int) float32 { return (float32(i) + 0.5) * float32(photoSize) / float32(size) }
 	for i := range values {
 		x, y := frame.Point(centre(i%shape[1], shape[1], m.photo.Width), centre(i/shape[1], shape[0], m.photo.Height))

@@ -61,7 +61,8 @@ func PairFiles(inputs, targets []File) ([]File, error) {
 	paired := make([]File, len(inputs))
 	for i, name := range ownNames(inputs) {
 		var found bool
-		if paired[i], found = byName[name]; !found {
+		paired[i], found = byName[name]
+		if !found {
 			return nil, fmt.Errorf("%s has no picture of the same name in %s", Plain(inputs[i].Path), Plain(filepath.Dir(targets[0].Path)))
 		}
 	}

@@ -72,7 +72,8 @@ func (n Need) check(chunk Set, before int) error {
 // always the same.
 // Each run-time length is the given one, or its bound if that is less.
 func (n Need) Noise(rows, length int) (Set, error) {
-	set, random := NewSet(n.Variables), rand.New(rand.NewPCG(1, 1))
+	set := NewSet(n.Variables)
+	random := rand.New(rand.NewPCG(1, 1))
 	for i, v := range n.Variables {
 		shape := v.Shape.Example().Sizes()
 		for axis, dim := range v.Shape.Example() {

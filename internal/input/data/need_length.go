@@ -41,7 +41,8 @@ func (l length) check(chunk Set, before int) error {
 // axisOf returns the first axis whose length is the symbol, or -1: an entry need not use all of a net's lengths.
 func (s Set) axisOf(symbol ir.Symbol) (column Column, axis int) {
 	for _, column = range s {
-		if axis = slices.IndexFunc(column.Variable.Shape.Example(), func(dim ir.Dim) bool { return dim.Symbol == symbol }); axis >= 0 {
+		axis = slices.IndexFunc(column.Variable.Shape.Example(), func(dim ir.Dim) bool { return dim.Symbol == symbol })
+		if axis >= 0 {
 			break
 		}
 	}

@@ -20,7 +20,8 @@ func runtimeLimit(l ir.Limit) *rt.Limit {
 // checkLimits finds a number that a loss cannot take. Some number of rows came before the chunk.
 func (n Need) checkLimits(chunk Set, before int) error {
 	for _, l := range n.limits {
-		limit, column := runtimeLimit(l), chunk.Column(l.Of)
+		limit := runtimeLimit(l)
+		column := chunk.Column(l.Of)
 		for row := range column.Rows() {
 			for i, x := range column.Row(row) {
 				if !limit.Allows(i, x) && !math.IsNaN(float64(x)) { // a row whose target is missing is left out later
@@ -39,9 +40,12 @@ func Confine[Number float32 | float64](values []Number, v *ir.Variable, limits [
 		if l.Of != v {
 			continue
 		}
-		limit, low, high := runtimeLimit(l), float64(l.Low), float64(l.High)
+		limit := runtimeLimit(l)
+		low := float64(l.Low)
+		high := float64(l.High)
 		if v.Type != ir.Float {
-			low, high = math.Ceil(low), math.Floor(high)
+			low = math.Ceil(low)
+			high = math.Floor(high)
 		}
 		for i, x := range values {
 			if !limit.Allows(i, float32(x)) {

@@ -94,7 +94,8 @@ func (n Need) checkRounding(chunk Set, before int) error {
 }
 
 func (n Need) compareRounded(chunk Set, first, rows, before int) error {
-	exact, rounded := n.interpreter(chunk, first, rows, true), n.interpreter(chunk, first, rows, false)
+	exact := n.interpreter(chunk, first, rows, true)
+	rounded := n.interpreter(chunk, first, rows, false)
 	for _, node := range n.sensitive {
 		columns := roundedBehind(node, chunk)
 		if columns == nil {
@@ -102,7 +103,8 @@ func (n Need) compareRounded(chunk Set, first, rows, before int) error {
 		}
 		want, got := exact.Value(node), rounded.Value(node)
 		for i := range want {
-			row, slack := first+i/(len(want)/rows), slackOf(node, want[i])
+			row := first + i/(len(want)/rows)
+			slack := slackOf(node, want[i])
 			for _, column := range columns {
 				if at := column.firstRounded(row); at >= 0 && math.Abs(got[i]-want[i]) > slack {
 					return column.refuseRounding(before, row, at, fmt.Sprintf("changes the result of `%s`", node.Origin.Text))
@@ -122,7 +124,8 @@ func (n Need) interpreter(chunk Set, first, rows int, isExact bool) *ir.Interpre
 		}
 	}
 	for _, column := range chunk {
-		v, start := column.Variable, column.Start(first)
+		v := column.Variable
+		start := column.Start(first)
 		values[v] = make([]float64, rows*len(column.Row(first)))
 		for i := range values[v] {
 			switch at := start + i; {

@@ -124,7 +124,8 @@ func (r *Reader) Close() {
 func (r *Reader) Chunks() iter.Seq2[Set, error] {
 	return func(yield func(Set, error) bool) {
 		for chunk, err := r.first, error(nil); chunk != nil || err != nil; chunk, err = r.next() {
-			if r.first = nil; !yield(chunk, err) || err != nil {
+			r.first = nil
+			if !yield(chunk, err) || err != nil {
 				return
 			}
 		}
@@ -140,7 +141,8 @@ func (r *Reader) Head(values int) (set Set, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if set = set.Append(chunk); set.size() > values {
+		set = set.Append(chunk)
+		if set.size() > values {
 			break
 		}
 	}
@@ -158,7 +160,8 @@ func (r *Reader) next() (Set, error) {
 		if err := r.need.check(chunk, before); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.paths(), err)
 		}
-		if chunk = r.skipped.drop(chunk, before); chunk.Rows() > 0 {
+		chunk = r.skipped.drop(chunk, before)
+		if chunk.Rows() > 0 {
 			return chunk, nil
 		}
 	}

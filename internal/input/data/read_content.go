@@ -26,7 +26,8 @@ func openContent(r io.Reader) (*content, error) {
 	c := &content{Reader: bufio.NewReaderSize(r, bufferSize)}
 	c.file, _ = r.(*os.File)
 	head, err := c.Peek(headSize)
-	switch c.head = bytes.Clone(head); {
+	c.head = bytes.Clone(head)
+	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case len(head) == 0:

@@ -30,10 +30,11 @@ func isNamedAsTable(path string) bool {
 
 func openPieces(r io.Reader, variables []*ir.Variable) (rowReader, error) {
 	input := variables[0]
-	isAlike := func(v *ir.Variable) bool {
-		return followsText(v) && v.Shape.Equal(input.Shape) && v.Classes >= input.Classes
+	isBytesOrTokens := isText(input) && (input.Text == nil || input.Text.TakesTokens)
+	isUnlike := func(v *ir.Variable) bool {
+		return !followsText(v) || !v.Shape.Equal(input.Shape) || v.Classes < input.Classes
 	}
-	if !isText(input) || input.Text != nil && !input.Text.TakesTokens || slices.ContainsFunc(variables[1:], func(v *ir.Variable) bool { return !isAlike(v) }) {
+	if !isBytesOrTokens || slices.ContainsFunc(variables[1:], isUnlike) {
 		return nil, errors.New("a plain text supplies only one input of bytes or tokens, and targets of the same length and classes that are at places further along it")
 	}
 	text, err := io.ReadAll(decodeText(r))

@@ -59,7 +59,8 @@ func (c *Column) Shape(row int) []int {
 
 // AddRow appends a row of zeros, and returns it for the caller to fill. The column keeps the shape.
 func (c *Column) AddRow(shape []int) []float32 {
-	start, count := len(c.Values), 1
+	start := len(c.Values)
+	count := 1
 	for _, size := range shape {
 		count *= size
 	}

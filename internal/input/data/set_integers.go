@@ -56,7 +56,8 @@ func (c *Column) isRounded(i int) bool { return i < len(c.unrounded) && c.unroun
 
 // addRowOf appends a row of another column.
 func (c *Column) addRowOf(other *Column, row int) {
-	to, from := len(c.Values), other.Start(row)
+	to := len(c.Values)
+	from := other.Start(row)
 	count := copy(c.AddRow(other.Shape(row)), other.Row(row))
 	for i := 0; i < count && other.unrounded != nil; i++ {
 		if other.isRounded(from + i) {
@@ -80,7 +81,8 @@ func (c *Column) setDigits(i int, number string) bool {
 
 // digitsOf spells a cell that holds a number as JSON would, with all of its digits.
 func digitsOf(cell string, n Number) string {
-	if cell = inASCII(cell); cell[0] > '9' {
+	cell = inASCII(cell)
+	if cell[0] > '9' {
 		return strconv.FormatFloat(n.Value, 'f', -1, 64) // a word, such as TRUE
 	}
 	return strings.Replace(cell, ",", ".", 1)
@@ -88,7 +90,8 @@ func digitsOf(cell string, n Number) string {
 
 // setElement is setDigits for the k'th element of a tensor.
 func (c *Column) setElement(i int, t safetensors.Tensor, k int) bool {
-	own, given := c.Variable.Type, ir.TypeOfCode(string(t.DType))
+	own := c.Variable.Type
+	given := ir.TypeOfCode(string(t.DType))
 	if own.Holds(given) && given.IsInteger() && c.Variable.Classes == 0 {
 		c.SetInteger(i, t.IntegerAt(k))
 		return true

@@ -141,8 +141,10 @@ func (t *Table) Next() (row []string, err error) {
 		if len(t.row) < len(t.names) || filled > len(t.names) {
 			return nil, fmt.Errorf("line %d has %d cells, but the table has %d columns", t.line, len(t.row), len(t.names))
 		}
-		if t.totalLine = 0; isTotal(t.row[0]) {
-			t.totals, t.totalLine = t.totals+1, t.line
+		t.totalLine = 0
+		if isTotal(t.row[0]) {
+			t.totals = t.totals + 1
+			t.totalLine = t.line
 		}
 		return t.row[:len(t.names)], nil
 	}

@@ -60,7 +60,8 @@ func candidates(lines []string, hasText bool) iter.Seq[layout] {
 		for skipped, line := range lines {
 			for _, delimiter := range delimiters {
 				l := layout{skipped: skipped, delimiter: delimiter, hasHeader: true, hasText: hasText}
-				if l.readNames(lines[skipped:]); len(l.names) > 0 && strings.TrimSpace(line) != "" && !yield(l) {
+				l.readNames(lines[skipped:])
+				if len(l.names) > 0 && strings.TrimSpace(line) != "" && !yield(l) {
 					return
 				}
 			}
@@ -73,7 +74,8 @@ func candidates(lines []string, hasText bool) iter.Seq[layout] {
 func findLayout(lines []string, variables []*ir.Variable, isBound bool) (layout, error) {
 	var best layout
 	var bestMissing []string
-	bestFound, hasText := -1, slices.ContainsFunc(variables, isText)
+	bestFound := -1
+	hasText := slices.ContainsFunc(variables, isText)
 	for l := range candidates(lines, hasText) {
 		found, missing, err := l.place(variables)
 		if len(missing) == 0 {
@@ -184,7 +186,8 @@ func (l *layout) place(variables []*ir.Variable) (found int, missing []string, e
 			} else if len(columns) > 1 {
 				err = fmt.Errorf("line %d: columns %d and %d are both named %s", l.skipped+1, columns[0]+1, columns[1]+1, Plain(name))
 			}
-			owners[columns[0]], l.places[i] = v, append(l.places[i], columns[0])
+			owners[columns[0]] = v
+			l.places[i] = append(l.places[i], columns[0])
 			found++
 		}
 	}
@@ -201,7 +204,8 @@ func mayShareColumn(a, b *ir.Variable) bool {
 func (l *layout) placeInOrder(v *ir.Variable) {
 	order, numbered := make([]int, len(l.names)), make([]string, len(l.names))
 	for i := range order {
-		order[i], numbered[i] = i, strconv.Itoa(i)
+		order[i] = i
+		numbered[i] = strconv.Itoa(i)
 	}
 	named := newClasses(v)
 	isValue := func(name string) bool {
@@ -210,7 +214,8 @@ func (l *layout) placeInOrder(v *ir.Variable) {
 	}
 	// pandas numbers the columns that have no names.
 	l.hasHeader = !slices.ContainsFunc(l.names, isValue) || len(order) > 2 && slices.Equal(l.names, numbered)
-	if l.places = [][]int{order}; !l.hasHeader {
+	l.places = [][]int{order}
+	if !l.hasHeader {
 		for i := range l.names {
 			l.names[i] = strconv.Itoa(i + 1)
 		}

@@ -157,7 +157,8 @@ func spellDecimal(v parquet.Value, scale int) string {
 		unscaled.SetInt64(integerOf(v))
 	default:
 		b := v.ByteArray() // in two's complement
-		if unscaled.SetBytes(b); len(b) > 0 && int8(b[0]) < 0 {
+		unscaled.SetBytes(b)
+		if len(b) > 0 && int8(b[0]) < 0 {
 			unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 		}
 	}

@@ -82,7 +82,8 @@ func (w *windows) read(table *cells, variables []*ir.Variable, keys []string) er
 	table.keepsEmptyRows = false
 	places := map[string]int{}
 	for _, name := range keys {
-		if places[name] = table.columnNamed(name); places[name] < 0 {
+		places[name] = table.columnNamed(name)
+		if places[name] < 0 {
 			return fmt.Errorf("there is no column %s; the header has %s", Quote(name), Quote(table.names...))
 		}
 	}
@@ -105,7 +106,8 @@ func (w *windows) read(table *cells, variables []*ir.Variable, keys []string) er
 
 func (w *windows) layOut(training *ir.Training, variables []*ir.Variable) (err error) {
 	count := w.rows.Rows()
-	series, numbers := make([]int, count), map[string]int{}
+	series := make([]int, count)
+	numbers := map[string]int{}
 	for row, cell := range w.cells[training.Group] {
 		name := Fold(cell)
 		if _, isKnown := numbers[name]; !isKnown {
@@ -113,7 +115,8 @@ func (w *windows) layOut(training *ir.Training, variables []*ir.Variable) (err e
 		}
 		series[row] = numbers[name]
 	}
-	ticks, step := make([]int64, count), int64(anyStep)
+	ticks := make([]int64, count)
+	step := int64(anyStep)
 	for row := range ticks {
 		ticks[row] = int64(row)
 	}

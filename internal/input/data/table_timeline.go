@@ -93,7 +93,8 @@ func (t *timeline) find(row, steps int) (other int, found bool) {
 	wanted.position += int64(steps)
 	at := t.places[row] + steps // unless a gap lies between
 	if at < 0 || at >= len(t.stamps) || t.stamps[at].compare(wanted) != 0 {
-		if at, found = slices.BinarySearchFunc(t.stamps, wanted, stamp.compare); !found {
+		at, found = slices.BinarySearchFunc(t.stamps, wanted, stamp.compare)
+		if !found {
 			return 0, false
 		}
 	}
@@ -137,7 +138,8 @@ func readTimes(cells []string, order rt.DateOrder) ([]time.Time, error) {
 
 // numberTicks reads times that are plain numbers, in millionths if those fit.
 func numberTicks(cells []string) (ticks []int64, ok bool) {
-	numbers, scale := make([]float64, len(cells)), 1e6
+	numbers := make([]float64, len(cells))
+	scale := 1e6
 	for row, cell := range cells {
 		n, ok := ParseNumber(cell)
 		if !ok || math.Abs(n.Value) >= 1<<62 {

@@ -76,7 +76,9 @@ func (r *arrayRows) addRow(to *Column) error {
 		return err
 	}
 	start := len(to.Values)
-	v, values, row := to.Variable, to.AddRow(r.rowShape), safetensors.Tensor{DType: r.dtype, Data: r.raw}
+	v := to.Variable
+	values := to.AddRow(r.rowShape)
+	row := safetensors.Tensor{DType: r.dtype, Data: r.raw}
 	row.Floats(values)
 	if r.channelsLast {
 		putChannelsFirst(values, r.rowShape[0])
@@ -86,7 +88,8 @@ func (r *arrayRows) addRow(to *Column) error {
 			return fmt.Errorf("row %d, %s: %w", r.done, v.Name, err)
 		}
 	}
-	isLong, mayRound := hasLongIntegers(v), r.dtype != safetensors.F32 && !isImage(v)
+	isLong := hasLongIntegers(v)
+	mayRound := r.dtype != safetensors.F32 && !isImage(v)
 	for i, value := range values {
 		var err error
 		switch {

@@ -71,7 +71,8 @@ func openNPY(r io.Reader) (*array, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind, shape := npyType.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
+	kind := npyType.FindStringSubmatch(header)
+	shape := npyShape.FindStringSubmatch(header)
 	if kind == nil || shape == nil {
 		return nil, fmt.Errorf("the header %.100q is not that of a plain array", strings.TrimSpace(header))
 	}
@@ -127,18 +128,23 @@ func (a *array) fromColumnMajor() error {
 		return fmt.Errorf("the file is truncated or corrupt: its array takes %.0f bytes, but it has %d", a.size(), len(stored))
 	}
 	size := a.elementSize()
-	strides, index, ordered := make([]int, len(a.shape)), make([]int, len(a.shape)), make([]byte, len(stored))
+	strides := make([]int, len(a.shape))
+	index := make([]int, len(a.shape))
+	ordered := make([]byte, len(stored))
 	stride, to := size, 0
 	for axis, length := range slices.Backward(a.shape) {
-		strides[axis], stride = stride, stride*length
+		strides[axis] = stride
+		stride = stride * length
 	}
 	for element := range slices.Chunk(stored, size) {
 		copy(ordered[to:], element)
 		for axis, length := range a.shape { // counts up, with the first axis as the lowest digit
-			if index[axis], to = index[axis]+1, to+strides[axis]; index[axis] < length {
+			index[axis], to = index[axis]+1, to+strides[axis]
+			if index[axis] < length {
 				break
 			}
-			index[axis], to = 0, to-length*strides[axis]
+			index[axis] = 0
+			to = to - length*strides[axis]
 		}
 	}
 	a.elements = bytes.NewReader(ordered)

@@ -21,7 +21,8 @@ func rowShape(tensor []int, wanted ir.Shape) (shape []int, fits bool) {
 // sameOrder reports whether the elements of one shape can only be read as the other in the order they have.
 // [28, 28] fills [784] and [1, 28, 28], but [32, 32, 3] does not fill [3, 32, 32].
 func sameOrder(a, b ir.Shape) bool {
-	a, b = slices.DeleteFunc(slices.Clone(a), ir.Dim.IsUnit), slices.DeleteFunc(slices.Clone(b), ir.Dim.IsUnit)
+	a = slices.DeleteFunc(slices.Clone(a), ir.Dim.IsUnit)
+	b = slices.DeleteFunc(slices.Clone(b), ir.Dim.IsUnit)
 	return a.Equal(b) || a.Len() == b.Len() && min(len(a), len(b)) == 1
 }
 
@@ -48,7 +49,8 @@ func settle(shape ir.Shape, given []int) (sizes []int, fits bool) {
 func spell(v *ir.Variable) string {
 	text := "[batch"
 	for _, dim := range v.Shape.Example() {
-		if text += ", "; dim.Varies() {
+		text += ", "
+		if dim.Varies() {
 			text += "1 to "
 		}
 		text += fmt.Sprint(dim.Size)

@@ -29,7 +29,8 @@ func (w *tableWriter) write(chunk Set) error {
 	}
 	var record []string
 	for row := 0; row < chunk.Rows() && err == nil; row, w.done = row+1, w.done+1 {
-		if record = record[:0]; w.Images != nil {
+		record = record[:0]
+		if w.Images != nil {
 			record = append(record, guard(w.Images[w.done]))
 		}
 		for _, column := range w.Kept {
@@ -109,7 +110,8 @@ func cellNames(v *ir.Variable) []string {
 // appendCells takes one position of each sequence in a row, and the whole of each other value.
 func appendCells(record []string, set Set, row, position int) []string {
 	for _, column := range set {
-		start, count := column.Start(row), len(column.Row(row))
+		start := column.Start(row)
+		count := len(column.Row(row))
 		if column.Variable.Shape.Varies() {
 			count /= column.Shape(row)[0]
 			start += position * count

@@ -42,9 +42,11 @@ func (w *tensorWriter) write(chunk Set) error {
 }
 
 func (w *tensorWriter) writeHeader(first Set) error {
-	header, end := map[string]headerEntry{}, int64(0)
+	header := map[string]headerEntry{}
+	end := int64(0)
 	for _, column := range first {
-		begin, dtype := end, DType(column.Variable)
+		begin := end
+		dtype := DType(column.Variable)
 		end += int64(w.Rows) * int64(len(column.Row(0))*dtype.Size())
 		w.shapes = append(w.shapes, column.Shape(0))
 		header[column.Variable.Name] = headerEntry{dtype, append([]int{w.Rows}, column.Shape(0)...), [2]int64{begin, end}}

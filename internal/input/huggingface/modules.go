@@ -65,7 +65,8 @@ func (f *Folder) settingsOf(m module) *settings {
 
 // readEmbedder reads the modules after the transformer. Without any it takes the mean, as sentence-transformers does.
 func (f *Folder) readEmbedder(modules []module, d dimensions, o Options) {
-	modes, includesPrompt := []string{"mean"}, true
+	modes := []string{"mean"}
+	includesPrompt := true
 	if len(modules) > 0 {
 		modes, includesPrompt = f.readPooling(modules[0], d)
 		modules = modules[1:]

@@ -31,7 +31,8 @@ func dimensionsOf(stored *onnxpb.TensorProto) ir.Shape {
 // decode returns a stored tensor. Floating-point ones that are learned become parameters.
 func (c *converter) decode(stored *onnxpb.TensorProto, label string, learned bool) tensor {
 	dims := dimensionsOf(stored)
-	if c.stored += dims.Len(); c.stored > maxStored {
+	c.stored += dims.Len()
+	if c.stored > maxStored {
 		panic(term.Refusef("the model's tensors have more than %d elements", maxStored))
 	}
 	k := storedKindOf(stored.GetDataType())

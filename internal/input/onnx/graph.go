@@ -69,7 +69,8 @@ func (s *scope) lookup(name string) value {
 // noteUses records the names that some outputs need, within subgraphs too.
 func (c *converter) noteUses(nodes []*onnxpb.NodeProto, outputs []string) {
 	for _, name := range outputs {
-		c.used[name], c.usedExactly[name] = name != "", true
+		c.used[name] = name != ""
+		c.usedExactly[name] = true
 	}
 	for _, n := range slices.Backward(nodes) {
 		if !c.isNeeded(n) {
@@ -111,7 +112,8 @@ func namesOf(values []*onnxpb.ValueInfoProto) []string {
 // run converts nodes in order, and returns the values of some names.
 func (s *scope) run(nodes []*onnxpb.NodeProto, outputs []string) []value {
 	for _, proto := range nodes {
-		if s.nodes++; s.nodes > maxNodes {
+		s.nodes++
+		if s.nodes > maxNodes {
 			panic(term.Refusef("the model has more than %d nodes", maxNodes))
 		}
 		if s.isNeeded(proto) {

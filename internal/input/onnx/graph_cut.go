@@ -60,6 +60,7 @@ func suggestTensors(g *onnxpb.GraphProto, name string) string {
 func (c *converter) unlessUnneeded(action func() (isUnneeded bool)) {
 	wasClean := c.refusals.count == 0
 	if action() && wasClean {
-		c.refusals, c.pins = refusals{}, nil
+		c.refusals = refusals{}
+		c.pins = nil
 	}
 }

@@ -176,7 +176,8 @@ func (c *converter) finish(plan settings, outputs []*port, source *term.Net) {
 // compile gives the source to the ordinary front end, and blames what that refuses on the nodes that it came from.
 func (c *converter) compile(listing *term.Listing, path string, o Options, net *Net) {
 	var err error
-	net.Source, net.inputs = []byte(listing.Source), c.inputs
+	net.Source = []byte(listing.Source)
+	net.inputs = c.inputs
 	net.random = c.random
 	net.Model, err = elaborate.Source(filepath.Base(path), net.Source)
 	if faults, ok := errors.AsType[dsl.Diagnostics](err); ok {

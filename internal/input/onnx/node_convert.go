@@ -20,7 +20,8 @@ func (s *scope) convert(proto *onnxpb.NodeProto) {
 		s.clashes = append(s.clashes, n.openSizes())
 	}
 	for i, name := range proto.GetOutput() {
-		if s.values[name] = (failed{}); i < len(results) {
+		s.values[name] = failed{}
+		if i < len(results) {
 			s.values[name] = results[i]
 			s.producers[name] = n
 		}
@@ -71,7 +72,8 @@ func (n *node) results() []value {
 	}
 	n.inputs = make([]value, len(n.Input))
 	for i, name := range n.Input {
-		if n.inputs[i] = (absent{}); name != "" {
+		n.inputs[i] = absent{}
+		if name != "" {
 			n.inputs[i] = n.lookup(name)
 		}
 	}
@@ -126,13 +128,15 @@ func (n *node) inline(function *onnxpb.FunctionProto) []value {
 	if inner.opset > lastOpset {
 		panic(tooNew(inner.opset))
 	}
-	inner.outer, inner.arguments = nil, map[string]*onnxpb.AttributeProto{}
+	inner.outer = nil
+	inner.arguments = map[string]*onnxpb.AttributeProto{}
 	for _, a := range function.GetAttributeProto() {
 		inner.arguments[a.GetName()] = a
 	}
 	maps.Copy(inner.arguments, n.attributes)
 	for i, name := range function.GetInput() {
-		if inner.values[name] = (absent{}); n.has(i) {
+		inner.values[name] = absent{}
+		if n.has(i) {
 			inner.values[name] = n.inputs[i]
 		}
 	}

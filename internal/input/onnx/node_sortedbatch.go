@@ -62,7 +62,8 @@ func (n *node) sortsBatch() bool {
 
 // useOrder converts a node that has an order at one of its inputs.
 func (n *node) useOrder(op operator, i int, order batchOrder) []value {
-	keys, inverse := order.sort.input(0), batchOrder{order.sort, !order.restores}
+	keys := order.sort.input(0)
+	inverse := batchOrder{order.sort, !order.restores}
 	switch {
 	case op.name == "Cast", op.name == "Identity":
 		return []value{order}

@@ -104,7 +104,8 @@ func bitShift(n *node) tensor {
 
 func clip(n *node) tensor {
 	x := n.input(0)
-	low, high := x.scalar(n.float("min", math.Inf(-1))), x.scalar(n.float("max", math.Inf(1)))
+	low := x.scalar(n.float("min", math.Inf(-1)))
+	high := x.scalar(n.float("max", math.Inf(1)))
 	if n.has(1) {
 		low = n.input(1).reshape(nil)
 	}
@@ -143,7 +144,8 @@ func prelu(n *node) tensor {
 	varying := slope.long(slope.natural().order...)
 	if f := x.frame(); slope.isKnown() && !x.isInteger() && x.rank() == slope.rank() && len(f.order) > 0 &&
 		(len(varying) == 0 || slices.Equal(varying, f.order[:1]) && slope.size(varying[0]) == x.size(varying[0])) {
-		y, weight := x.in(f), slope.merge(0, slope.rank()).whole()
+		y := x.in(f)
+		weight := slope.merge(0, slope.rank()).whole()
 		return f.tensor(y.Call("prelu", y.Shape, term.Flag("channels", len(varying) > 0), term.Weight("weight", weight)), x.kind)
 	}
 	return x.by(">", 0).where(x, x.apply("*", slope))

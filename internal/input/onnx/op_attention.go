@@ -27,7 +27,9 @@ func (n *node) joinHeads(y tensor) tensor {
 }
 
 func attention(n *node) []value {
-	queries, keys, values := n.heads(0, "q_num_heads"), n.heads(1, "kv_num_heads"), n.heads(2, "kv_num_heads")
+	queries := n.heads(0, "q_num_heads")
+	keys := n.heads(1, "kv_num_heads")
+	values := n.heads(2, "kv_num_heads")
 	if n.has(6) {
 		panic(term.Refusal("nonpad_kv_seqlen is not supported"))
 	}
@@ -42,7 +44,8 @@ func attention(n *node) []value {
 	stages := []tensor{scores}
 	bias, hidden := scores.scalar(0), scores.scalar(math.Inf(-1))
 	if n.has(3) {
-		if bias = n.input(3); bias.kind == boolKind {
+		bias = n.input(3)
+		if bias.kind == boolKind {
 			bias = bias.where(scores.scalar(0), hidden)
 		}
 	}
@@ -67,18 +70,23 @@ func attention(n *node) []value {
 }
 
 func rotaryEmbedding(n *node) tensor {
-	x, cos, sin := n.heads(0, "num_heads"), n.input(1), n.input(2)
+	x := n.heads(0, "num_heads")
+	cos := n.input(1)
+	sin := n.input(2)
 	size := x.length(3)
 	half := cmp.Or(n.int("rotary_embedding_dim", 0), size) / 2
 	if n.has(3) {
 		cos, sin = cos.take(0, n.input(3)), sin.take(0, n.input(3))
 	}
 	cos, sin = cos.run(2, 0, half).unsqueeze(1), sin.run(2, 0, half).unsqueeze(1)
-	pairs, axis := x.run(3, 0, 2*half).split(3, term.Fixed(2), term.Fixed(half)), 3
+	pairs := x.run(3, 0, 2*half).split(3, term.Fixed(2), term.Fixed(half))
+	axis := 3
 	if n.flag("interleaved") {
-		pairs, axis = x.run(3, 0, 2*half).split(3, term.Fixed(half), term.Fixed(2)), 4
+		pairs = x.run(3, 0, 2*half).split(3, term.Fixed(half), term.Fixed(2))
+		axis = 4
 	}
 	a, b := pairs.run(axis, 0, 1).squeeze(axis), pairs.run(axis, 1, 1).squeeze(axis)
-	first, second := a.apply("*", cos).apply("-", b.apply("*", sin)), a.apply("*", sin).apply("+", b.apply("*", cos))
+	first := a.apply("*", cos).apply("-", b.apply("*", sin))
+	second := a.apply("*", sin).apply("+", b.apply("*", cos))
 	return n.joinHeads(concat(3, concat(axis, first.unsqueeze(axis), second.unsqueeze(axis)).merge(3, 5), x.run(3, 2*half, size-2*half)))
 }

@@ -50,11 +50,13 @@ func (n *node) eitherBranch(condition tensor) []value {
 
 // loop is unrolled, so how often it runs must be known.
 func loop(n *node) []value {
-	trips, goesOn := n.whole(0, "the trip count", maxNodes+1), n.number(1, "the condition", 1) != 0
+	trips := n.whole(0, "the trip count", maxNodes+1)
+	goesOn := n.number(1, "the condition", 1) != 0
 	carried := slices.Clone(n.inputs[min(2, len(n.inputs)):])
 	var gathered []sequence
 	for i := 0; i < trips && goesOn; i++ {
-		if n.nodes++; n.nodes > maxNodes {
+		n.nodes++
+		if n.nodes > maxNodes {
 			panic(term.Refusef("unrolled, the model has more than %d nodes", maxNodes))
 		}
 		counters := []value{plain(n.b.Scalar(float64(i)), int64Kind), plain(n.b.Scalar(1), boolKind)}
@@ -63,7 +65,8 @@ func loop(n *node) []value {
 			return n.failures()
 		}
 		step := n.given(results)
-		goesOn, carried = !n.has(1) || step.number(0, "the condition", 0) != 0, results[1:1+len(carried)]
+		goesOn = !n.has(1) || step.number(0, "the condition", 0) != 0
+		carried = results[1 : 1+len(carried)]
 		for k := range results[1+len(carried):] {
 			if k == len(gathered) {
 				gathered = append(gathered, nil)
@@ -119,7 +122,8 @@ func sequenceInsert(n *node) []value {
 
 func splitToSequence(n *node) []value {
 	x := n.input(0)
-	axis, counts := x.axis(n.int("axis", 0)), n.list("split", 1)
+	axis := x.axis(n.int("axis", 0))
+	counts := n.list("split", 1)
 	switch {
 	case !n.has(1):
 		parts := x.parts(axis, chunks(x.length(axis), 1))

@@ -49,7 +49,9 @@ func (w window) span(i int) int { return w.dilation[i]*(w.kernel[i]-1) + 1 }
 
 // share divides the padding of an axis, with any odd element behind or else ahead.
 func (w window) share(i, total int, oddBehind bool) {
-	if w.before[i], w.after[i] = total/2, total-total/2; !oddBehind {
+	w.before[i] = total / 2
+	w.after[i] = total - total/2
+	if !oddBehind {
 		w.before[i], w.after[i] = w.after[i], w.before[i]
 	}
 }
@@ -68,7 +70,8 @@ func (w *window) padToSame(i int, d ir.Dim, oddBehind bool) {
 
 // padToSameLower does the padding of SAME_LOWER where that depends on a run-time length, since "same" puts the odd element behind.
 func (w *window) padToSameLower(x *term.Term, fill float64) *term.Term {
-	b, dims := x.Builder(), x.Shape[1:]
+	b := x.Builder()
+	dims := x.Shape[1:]
 	followsLength := false
 	for i, d := range dims {
 		followsLength = followsLength || d.Symbol.Scale%w.stride[i] != 0
@@ -91,7 +94,8 @@ func (w *window) padToSameLower(x *term.Term, fill float64) *term.Term {
 
 // slide settles auto_pad, and returns the shape of the result.
 func (n *node) slide(w *window, x *term.Term, channels int, ceil bool) ir.Shape {
-	shape, mode := ir.Dims(channels), w.autoPad
+	shape := ir.Dims(channels)
+	mode := w.autoPad
 	for i, d := range x.Shape[1:] {
 		stride := w.stride[i]
 		if mode == "SAME_UPPER" || mode == "SAME_LOWER" {
@@ -130,14 +134,21 @@ func (w window) args(usualStride []int) []term.Arg {
 func convolve(n *node) tensor {
 	input, filters := n.ranked(0, 3), n.ranked(1, 3)
 	filters.checkAlong(filters.natural().order...)
-	f, groups, sizes := input.channelsFirst(), n.int("group", 1), filters.dims().Sizes()
+	f := input.channelsFirst()
+	groups := n.int("group", 1)
+	sizes := filters.dims().Sizes()
 	x := input.in(f)
 	w := n.window(x, sizes[2:])
-	layer, channels, inputs := "conv", sizes[0], sizes[1]*groups
+	layer := "conv"
+	channels := sizes[0]
+	inputs := sizes[1] * groups
 	if n.GetOpType() == "ConvTranspose" {
 		layer, channels, inputs = "conv_transpose", inputs, channels
 	}
-	if given := n.ints("kernel_shape"); groups < 1 || sizes[0]%groups != 0 || inputs != input.length(1) || given != nil && !slices.Equal(given, sizes[2:]) {
+	stated := n.ints("kernel_shape")
+	suitsChannels := groups >= 1 && sizes[0]%groups == 0 && inputs == input.length(1)
+	suitsKernel := stated == nil || slices.Equal(stated, sizes[2:])
+	if !suitsChannels || !suitsKernel {
 		panic(term.Refusef("the weights %s in %d groups do not suit the shape %s, or kernel_shape", filters, groups, input))
 	}
 	var shape ir.Shape
@@ -169,7 +180,8 @@ func (w window) padBeforeRounding(x *term.Term) *term.Term {
 	if !x.IsDynamicallyQuantised() || w.followsLength || allAre(w.before, 0) && allAre(w.after, 0) {
 		return x
 	}
-	shape, margins := slices.Clone(x.Shape), term.Margins("", w.before, w.after)
+	shape := slices.Clone(x.Shape)
+	margins := term.Margins("", w.before, w.after)
 	for i := range w.before {
 		shape[i+1] = shape[i+1].Plus(w.before[i] + w.after[i])
 	}
@@ -188,9 +200,11 @@ func (t tensor) perChannel(v tensor) tensor {
 
 // spread is slide for a transposed convolution. It returns its output_pad too.
 func (n *node) spread(w window, x *term.Term, channels int) (ir.Shape, term.Arg) {
-	count, mode := n.input(0).rank()-2, w.autoPad
+	count := n.input(0).rank() - 2
+	mode := w.autoPad
 	first := len(w.kernel) - count
-	extra, wanted := append(make([]int, first), n.perAxis("output_padding", count, 0)...), n.ints("output_shape")
+	extra := append(make([]int, first), n.perAxis("output_padding", count, 0)...)
+	wanted := n.ints("output_shape")
 	if len(wanted) == count+2 {
 		wanted = wanted[2:]
 	} else if wanted != nil && len(wanted) != count {
@@ -205,7 +219,8 @@ func (n *node) spread(w window, x *term.Term, channels int) (ir.Shape, term.Arg)
 				excess = n.input(0).length(i-first+2)*w.stride[i] + excess - wanted[i-first]
 			}
 			w.share(i, max(excess, 0), mode == "SAME_UPPER")
-			full, extra[i] = full.Plus(max(-excess, 0)), extra[i]+max(-excess, 0)
+			full = full.Plus(max(-excess, 0))
+			extra[i] = extra[i] + max(-excess, 0)
 		}
 		shape = append(shape, full.Plus(-w.before[i]-w.after[i]))
 	}
@@ -219,7 +234,8 @@ func (n *node) pool(input tensor, layer string, countPad bool) tensor {
 		return n.pool(input.transpose(swap...), layer, countPad).transpose(swap...)
 	}
 	f := input.channelsFirst()
-	x, ceil := input.in(f), n.flag("ceil_mode")
+	x := input.in(f)
+	ceil := n.flag("ceil_mode")
 	w := n.window(x, n.ints("kernel_shape"))
 	if layer == "maxpool" {
 		x = w.padToSameLower(x, math.Inf(-1))

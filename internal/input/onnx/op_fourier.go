@@ -13,9 +13,12 @@ import (
 // fourier returns the basis [samples, parts, bins, 2] that takes real or complex samples to complex bins, of a given period.
 func (n *node) fourier(samples, parts, bins, period int, inverse bool) tensor {
 	shape := ir.Dims(samples, parts, bins, 2)
-	values, turn, scale := n.b.Elements(shape)[:0], -2*math.Pi/float64(period), 1.0
+	values := n.b.Elements(shape)[:0]
+	turn := -2 * math.Pi / float64(period)
+	scale := 1.0
 	if inverse {
-		turn, scale = -turn, 1/float64(period)
+		turn = -turn
+		scale = 1 / float64(period)
 	}
 	for t := range samples {
 		for part := range parts {
@@ -66,14 +69,17 @@ func (n *node) realInverse(x tensor, period int) tensor {
 }
 
 func dft(n *node) tensor {
-	x, axis := n.ranked(0, 2), n.int("axis", 1)
+	x := n.ranked(0, 2)
+	axis := n.int("axis", 1)
 	if n.opset >= 20 {
 		axis = n.whole(2, "the axis", -2)
 	}
-	if axis = x.axis(axis); axis == x.rank()-1 {
+	axis = x.axis(axis)
+	if axis == x.rank()-1 {
 		panic(term.Refusal("it cannot work along the last axis"))
 	}
-	givesReals, period := n.flag("inverse") && n.flag("onesided"), x.length(axis)
+	givesReals := n.flag("inverse") && n.flag("onesided")
+	period := x.length(axis)
 	if givesReals {
 		period = 2 * (period - 1)
 	}
@@ -89,13 +95,16 @@ func dft(n *node) tensor {
 }
 
 func stft(n *node) tensor {
-	input, window := n.ranked(0, 2), plain(n.b.Scalar(1), floatKind)
+	input := n.ranked(0, 2)
+	window := plain(n.b.Scalar(1), floatKind)
 	if input.rank() == 2 {
 		input = input.unsqueeze(2)
 	}
-	step, period := n.whole(1, "the step", 0), 0
+	step := n.whole(1, "the step", 0)
+	period := 0
 	if n.has(2) {
-		window, period = n.ranked(2, 1), n.input(2).length(0)
+		window = n.ranked(2, 1)
+		period = n.input(2).length(0)
 	}
 	period = n.whole(3, "the length", period)
 	bins := n.bins(input, period, 1)
@@ -115,19 +124,26 @@ func stft(n *node) tensor {
 func (t tensor) frames(count ir.Dim, length, step int) tensor {
 	f := t.ending(1)
 	x := t.in(f)
-	last, sizes := len(x.Shape)-1, ir.Shape{count, {Size: length}}
+	last := len(x.Shape) - 1
+	sizes := ir.Shape{count, {Size: length}}
 	y := x.Call("strided", slices.Concat(x.Shape[:last], sizes), term.Int("", last), x.Builder().SizeList(sizes), term.Ints("", []int{step, 1}))
 	return frame{append(f.order, 2), 3, f.batch}.tensor(y, t.kind)
 }
 
 // slidBasis applies a basis to each frame of a signal, as a convolution.
 func slidBasis(input, basis tensor, frames ir.Dim, step int) tensor {
-	period, parts, bins := basis.length(0), basis.length(1), basis.length(2)
+	period := basis.length(0)
+	parts := basis.length(1)
+	bins := basis.length(2)
 	f := input.transpose(0, 2, 1).channelsFirst()
 	x := input.transpose(0, 2, 1).in(f)
-	kernel, stride, shape := []int{period}, []int{step}, ir.Shape{{Size: 2 * bins}, frames}
+	kernel := []int{period}
+	stride := []int{step}
+	shape := ir.Shape{{Size: 2 * bins}, frames}
 	if len(x.Shape) == 3 {
-		kernel, stride, shape = []int{1, period}, []int{1, step}, ir.Shape{shape[0], x.Shape[1], shape[1]}
+		kernel = []int{1, period}
+		stride = []int{1, step}
+		shape = ir.Shape{shape[0], x.Shape[1], shape[1]}
 	}
 	weight := basis.merge(2, 4).transpose(2, 1, 0).whole().Reshape(ir.Dims(append([]int{2 * bins, parts}, kernel...)...))
 	y := x.Call("conv", shape, term.Int("", 2*bins), term.PerAxis("", kernel), term.PerAxis("stride", stride), term.NoBias, term.Operand("weight", weight))

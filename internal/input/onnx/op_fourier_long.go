@@ -76,7 +76,8 @@ func (n *node) complexTable(shape ir.Shape, at func(i int) complex128) signal {
 	re, im := n.b.Elements(shape), n.b.Elements(shape)
 	for i := range re {
 		z := at(i)
-		re[i], im[i] = real(z), imag(z)
+		re[i] = real(z)
+		im[i] = imag(z)
 	}
 	return signal{plain(n.b.Constant(shape, re), floatKind), plain(n.b.Constant(shape, im), floatKind)}
 }
@@ -100,7 +101,8 @@ func (n *node) spectrum(x signal, period, bins int) signal {
 	}
 
 	// Cooley and Tukey: the samples are a matrix, whose columns are transformed, twiddled, and transformed along the rows.
-	last, rest := x.last(), period/radix
+	last := x.last()
+	rest := period / radix
 	matrix := x.resized(period).each(func(part tensor) tensor { return part.split(last, term.Fixed(radix), term.Fixed(rest)) })
 	twiddles := n.complexTable(ir.Dims(rest, radix), func(i int) complex128 { return turned(i/radix*(i%radix), period) })
 	columns := n.directSpectrum(matrix.swapped(), radix, radix).times(twiddles)
@@ -120,7 +122,8 @@ func (n *node) chirpSpectrum(x signal, period, bins int) signal {
 	chirp := func(i int) complex128 { return turned(i*i, 2*period) }
 	samples := x[0].length(x.last())
 	length := 1 << bits.Len(uint(samples+bins-2))
-	before, after := n.complexTable(ir.Dims(samples), chirp), n.complexTable(ir.Dims(bins), chirp)
+	before := n.complexTable(ir.Dims(samples), chirp)
+	after := n.complexTable(ir.Dims(bins), chirp)
 	filter := make([]complex128, length)
 	for lag := 1 - samples; lag < bins; lag++ {
 		filter[(lag+length)%length] = cmplx.Conj(chirp(lag)) / complex(float64(length), 0)

@@ -54,13 +54,16 @@ func sizeOf(n *node) tensor {
 }
 
 func numberRange(n *node) tensor {
-	own, wide, delta := n.input(0).kind, n.input(0).kind, n.number(2, "the step", 0)
+	own := n.input(0).kind
+	wide := n.input(0).kind
+	delta := n.number(2, "the step", 0)
 	if n.input(0).isInteger() {
 		wide = int64Kind // so that the span cannot overflow
 	}
 	scalar := func(i int) tensor { return n.input(i).reshape(nil).cast(wide) }
 	start, limit, step := scalar(0), scalar(1), scalar(2)
-	distance, stride := limit.apply("-", start), step
+	distance := limit.apply("-", start)
+	stride := step
 	if delta < 0 { // no open size is negative
 		distance, stride = start.apply("-", limit), step.apply("neg")
 	}
@@ -85,7 +88,9 @@ func diagonals(x tensor) tensor {
 }
 
 func trilu(n *node) tensor {
-	x, k, op := n.ranked(0, 2), plain(n.b.Scalar(0), int64Kind), "<="
+	x := n.ranked(0, 2)
+	k := plain(n.b.Scalar(0), int64Kind)
+	op := "<="
 	if n.has(1) {
 		k = n.input(1).reshape(nil)
 	}
@@ -104,7 +109,8 @@ func eyeLike(n *node) tensor {
 }
 
 func oneHot(n *node) tensor {
-	indices, values := n.input(0).cast(int64Kind), n.ranked(2, 1)
+	indices := n.input(0).cast(int64Kind)
+	values := n.ranked(2, 1)
 	depth := max(n.whole(1, "the depth", 0), 0)
 	axis := resolveAxis(n.int("axis", -1), indices.rank()+1)
 	indices = indices.unsqueeze(axis)

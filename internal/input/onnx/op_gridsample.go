@@ -26,7 +26,8 @@ func gridSample(n *node) tensor {
 		}
 		corners = more
 	}
-	pixels, total := x.merge(2, x.rank()), x.scalar(0)
+	pixels := x.merge(2, x.rank())
+	total := x.scalar(0)
 	for _, c := range corners {
 		index := c.index.expand(slices.Replace(pixels.shape(), 2, 3, c.index.size(2)))
 		total = pixels.pick(2, index).apply("*", c.share).apply("+", total)
@@ -38,7 +39,8 @@ func gridSample(n *node) tensor {
 func (n *node) neighbours(at tensor, length float64) []corner {
 	low, span := -0.5, length
 	if n.flag("align_corners") {
-		low, span = 0, length-1
+		low = 0
+		span = length - 1
 	}
 	at = at.by("+", 1).by("*", span/2).by("+", low)
 	padding := n.text("padding_mode", "zeros")

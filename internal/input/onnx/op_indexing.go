@@ -11,14 +11,16 @@ func gather(n *node) tensor {
 	x, indices := n.input(0), n.input(1)
 	axis := x.axis(n.int("axis", 0))
 	if x.batch().axis == axis {
-		x, indices = x.alone(), withinExample(x, axis, indices)
+		indices = withinExample(x, axis, indices)
+		x = x.alone()
 	}
 	return x.take(axis, indices)
 }
 
 // take replaces an axis of t by those of indices.
 func (t tensor) take(axis int, indices tensor) tensor {
-	from, by := t.along(axis), indices.ending()
+	from := t.along(axis)
+	by := indices.ending()
 	result := frame{rank: t.rank() - 1 + indices.rank()}
 	checkRank(result.rank)
 	moved := func(a int) int {
@@ -78,7 +80,8 @@ func rowNumbers(x tensor, at []tensor, first int) (rows, numbers tensor) {
 	rows = x.merge(first, first+len(at))
 	// An axis of length 1 adds nothing, if its coordinate is known to be 0.
 	for len(at) > 1 && x.size(first) == term.Fixed(1) && at[0].isAll(0) {
-		x, at = x.squeeze(first), at[1:]
+		x = x.squeeze(first)
+		at = at[1:]
 	}
 	if len(at) == 1 {
 		return rows, at[0]
@@ -87,7 +90,8 @@ func rowNumbers(x tensor, at []tensor, first int) (rows, numbers tensor) {
 	numbers, least := at[0].scalar(0), at[0].scalar(0)
 	for k, coordinate := range at {
 		index := wrappedIndices(coordinate, x.length(first+k))
-		numbers, least = numbers.by("*", float64(x.length(first+k))).apply("+", index), least.apply("minimum", index)
+		numbers = numbers.by("*", float64(x.length(first+k))).apply("+", index)
+		least = least.apply("minimum", index)
 	}
 	return rows, least.by("<", 0).where(numbers.scalar(float64(total)), numbers)
 }
@@ -108,7 +112,9 @@ func gatherND(n *node) tensor {
 }
 
 func scatterND(n *node) tensor {
-	x, updates, reduction := n.input(0), n.input(2), n.text("reduction", "none")
+	x := n.input(0)
+	updates := n.input(2)
+	reduction := n.text("reduction", "none")
 	at := coordinates(x, n.ranked(1, 1), 0)
 	if batch := x.batch(); batch != unbatched && batch.axis < len(at) {
 		at[0].batch().checkAgainst(updates.batch())
@@ -131,7 +137,8 @@ func scatterRows(x tensor, at []tensor, updates tensor, reduction string) tensor
 		return f.tensor(x.whole().Overwrite(part.whole(), starts), x.kind)
 	}
 	rows, numbers := rowNumbers(x, at, 0)
-	updates, numbers = updates.merge(0, numbers.rank()), numbers.merge(0, numbers.rank())
+	updates = updates.merge(0, numbers.rank())
+	numbers = numbers.merge(0, numbers.rank())
 	if numbers.isKnown() && reduction == "none" {
 		// Each row of the result is one of x or one of the updates, of which the last wins.
 		count := rows.length(0)
@@ -161,7 +168,9 @@ func box(x tensor, at []tensor) (starts, counts []int, ok bool) {
 		if !(0 <= start && start <= end && end < float64(x.length(k))) || stride%count != 0 {
 			return nil, nil, false
 		}
-		starts, counts, stride = append(starts, int(start)), append(counts, count), stride/count
+		starts = append(starts, int(start))
+		counts = append(counts, count)
+		stride = stride / count
 		for i, v := range values {
 			if v != start+float64(i/stride%count) {
 				return nil, nil, false
@@ -201,7 +210,8 @@ func coordinates(x, indices tensor, first int) []tensor {
 	}
 	all := make([]tensor, count)
 	for k := range all {
-		if all[k] = indices.run(last, k, 1).squeeze(last); x.batch().axis == first+k {
+		all[k] = indices.run(last, k, 1).squeeze(last)
+		if x.batch().axis == first+k {
 			all[k] = withinExample(x, first+k, all[k])
 		}
 	}

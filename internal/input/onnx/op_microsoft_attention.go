@@ -187,7 +187,8 @@ func (n *node) rotated(x tensor, cosines int, positions tensor) tensor {
 }
 
 func fusedRotaryEmbedding(n *node) tensor {
-	x, positions := n.ranked(0, 3), n.input(1)
+	x := n.ranked(0, 3)
+	positions := n.input(1)
 	if x.rank() == 3 && n.int("num_heads", 0) == 0 {
 		n = n.setTo("num_heads", float64(x.length(2)/max(2*n.ranked(2, 2).length(1), 1)))
 	}

@@ -27,7 +27,8 @@ func (n *node) activated(y tensor, parameters []float64) tensor {
 	if !ok {
 		return y
 	}
-	inner, names := n.on(y), strings.Fields(op.attributes)
+	inner := n.on(y)
+	names := strings.Fields(op.attributes)
 	inner.attributes = nil
 	if op.name == "Clip" {
 		names = []string{"min", "max"}
@@ -55,7 +56,8 @@ func fusedGemm(n *node) tensor {
 func fusedMatMul(n *node) tensor {
 	operand := func(i int, letter string) tensor {
 		x := n.ranked(i, 1)
-		order, rows := ir.AxesExcept(x.rank()), x.rank()-2
+		order := ir.AxesExcept(x.rank())
+		rows := x.rank() - 2
 		if rows >= 0 && n.flag("transBatch"+letter) {
 			order = slices.Insert(order[1:], rows, 0)
 		}

@@ -33,7 +33,9 @@ func (z *sizer) declareStrings(input *onnxpb.ValueInfoProto, open []openAxis) la
 	numbers.Type.GetTensorType().ElemType = new(int32(onnxpb.TensorProto_INT32))
 	l := labels{z.declare(numbers, open), names}
 	if p := z.inputs[len(z.inputs)-1]; p.declared != nil {
-		p.meaning.names, p.meaning.count, p.holdsStrings = classNames(names), len(names), true
+		p.meaning.names = classNames(names)
+		p.meaning.count = len(names)
+		p.holdsStrings = true
 		p.declared.Restrict(len(names))
 	}
 	return l
@@ -76,7 +78,8 @@ func (n *node) positionsOfStrings(x labels, keys []string, acceptsOthers bool) t
 }
 
 func positionsOfNumbers(x, keys tensor) tensor {
-	count, last := keys.length(0), x.rank()
+	count := keys.length(0)
+	last := x.rank()
 	search := func(x tensor) tensor {
 		matches := x.unsqueeze(last).apply("==", keys)
 		return matches.where(keys.positions(0), keys.scalar(float64(count))).reduce("min", last).squeeze(last)
@@ -94,7 +97,8 @@ func oneHotEncoder(n *node) tensor {
 	if x, isTensor := n.inputs[0].(tensor); isTensor && x.kind.IsFloat() {
 		n.inputs[0] = x.apply("trunc")
 	}
-	acceptsOthers, count := n.int("zeros", 1) != 0, indicesOf(keys).length(0)
+	acceptsOthers := n.int("zeros", 1) != 0
+	count := indicesOf(keys).length(0)
 	positions := n.positionsAmong(keys, acceptsOthers)
 	positions = positions.unsqueeze(positions.rank())
 	hot := positions.apply("==", indicesOf(keys).positions(0)).as(floatKind)

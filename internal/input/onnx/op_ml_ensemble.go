@@ -74,9 +74,11 @@ func (b branches) node(i, yes, no int, members []float64) forest.Node {
 	n.MissingIsYes = b.missing[i] != 0 || m == branchUnequal
 	switch {
 	case m == branchMember:
-		n.Test, n.Members = forest.Among, b.exactly(members...)
+		n.Test = forest.Among
+		n.Members = b.exactly(members...)
 	case m == branchEqual, m == branchUnequal:
-		n.Test, n.Members = forest.Among, b.exactly(threshold)
+		n.Test = forest.Among
+		n.Members = b.exactly(threshold)
 	case math.IsNaN(threshold): // no comparison holds
 		n.Test = forest.Among
 		return n
@@ -158,13 +160,15 @@ func (n *node) indexedEnsemble() ensemble {
 	for _, number := range n.numbers("nodes_modes") {
 		modes = append(modes, mode(number))
 	}
-	b, count := n.branches(modes, n.numbers("nodes_splits")), len(modes)
+	b := n.branches(modes, n.numbers("nodes_splits"))
+	count := len(modes)
 	e := ensemble{roots: n.ints("tree_roots"), votes: make([][]vote, count), targets: n.int("n_targets", 1)}
 	for _, v := range e.readVotes(n.ints("leaf_targetids"), n.numbers("leaf_weights")) {
 		e.votes = append(e.votes, []vote{v})
 	}
 	children := func(side string) []int {
-		indices, areLeaves := n.ints("nodes_"+side+"nodeids"), n.ints("nodes_"+side+"leafs")
+		indices := n.ints("nodes_" + side + "nodeids")
+		areLeaves := n.ints("nodes_" + side + "leafs")
 		checkCounts("nodes", count, len(indices), len(areLeaves))
 		for i, index := range indices {
 			if areLeaves[i] != 0 {
@@ -175,7 +179,9 @@ func (n *node) indexedEnsemble() ensemble {
 		}
 		return indices
 	}
-	yes, no, sets := children("true"), children("false"), n.numbers("membership_values")
+	yes := children("true")
+	no := children("false")
+	sets := n.numbers("membership_values")
 	e.nodes = make([]forest.Node, len(e.votes))
 	for i, m := range modes {
 		var members []float64

@@ -8,9 +8,12 @@ import (
 
 // kernels compares the rows with each of some support vectors, and returns [rows, vectors].
 func (n *node) kernels(count int) tensor {
-	x, vectors := n.rows(), n.matrix("support_vectors", count)
+	x := n.rows()
+	vectors := n.matrix("support_vectors", count)
 	parameters := append(n.floats("kernel_params"), 0, 0, 0)
-	gamma, offset, degree := parameters[0], parameters[1], parameters[2]
+	gamma := parameters[0]
+	offset := parameters[1]
+	degree := parameters[2]
 	kernel := n.text("kernel_type", "LINEAR")
 	if kernel == "RBF" { // from differences, since the products of features that are far from 0 would cancel
 		return sumOfSquares(x.unsqueeze(1).apply("-", vectors), 2).squeeze(2).by("*", -gamma).apply("exp")
@@ -38,7 +41,8 @@ func svmRegressor(n *node) tensor {
 }
 
 func svmClassifier(n *node) []value {
-	classes, counts := n.classes("classlabels_ints"), n.ints("vectors_per_class")
+	classes := n.classes("classlabels_ints")
+	counts := n.ints("vectors_per_class")
 	if allAre(counts, 0) {
 		scores := matmul(n.rows(), n.matrix("coefficients", classes.count).transpose(1, 0)).apply("+", n.perFeature("rho", 0).run(0, 0, 1))
 		return []value{classes.best(scores), n.postTransform(scores)}
@@ -84,7 +88,8 @@ func (n *node) tournament(classes int) tournament {
 func (t tournament) margins(counts []int) tensor {
 	rivals := t.count - 1
 	coefficients := t.matrix("coefficients", rivals)
-	weights, sums := coefficients.parts(1, counts), t.kernels(coefficients.length(1)).parts(1, counts)
+	weights := coefficients.parts(1, counts)
+	sums := t.kernels(coefficients.length(1)).parts(1, counts)
 	for class := range sums {
 		sums[class] = matmul(sums[class], weights[class].transpose(1, 0))
 	}

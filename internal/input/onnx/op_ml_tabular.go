@@ -53,7 +53,8 @@ func scaler(n *node) tensor {
 func binarizer(n *node) tensor { return n.input(0).by(">", n.float("threshold", 0)) }
 
 func imputer(n *node) tensor {
-	x, replaced := n.input(0), n.float("replaced_value_float", 0)
+	x := n.input(0)
+	replaced := n.float("replaced_value_float", 0)
 	if x.isInteger() {
 		missing := x.apply("==", n.integerVector(n.attributes["replaced_value_int64"].GetI()).as(x.kind))
 		return missing.where(n.integerVector(n.integers("imputed_value_int64s")...).as(x.kind), x)
@@ -72,12 +73,14 @@ func normalizer(n *node) tensor {
 }
 
 func arrayFeatureExtractor(n *node) tensor {
-	x, indices := n.ranked(0, 1).raised(2), n.input(1)
+	x := n.ranked(0, 1).raised(2)
+	indices := n.input(1)
 	return x.take(x.rank()-1, indices.merge(0, indices.rank()))
 }
 
 func featureVectorizer(n *node) tensor {
-	widths, parts := n.ints("inputdimensions"), n.tensors()
+	widths := n.ints("inputdimensions")
+	parts := n.tensors()
 	checkCounts("inputs", len(parts), len(widths))
 	for i, width := range widths {
 		x := parts[i].cast(floatKind).raised(2)
@@ -104,7 +107,8 @@ func (n *node) linearScores() tensor {
 func linearRegressor(n *node) tensor { return n.postTransform(n.linearScores()) }
 
 func linearClassifier(n *node) []value {
-	scores, classes := n.linearScores(), n.classes("classlabels_ints")
+	scores := n.linearScores()
+	classes := n.classes("classlabels_ints")
 	if scores.rank() != 2 || scores.length(1) != classes.count || classes.count < 2 {
 		panic(term.Refusal("it needs a row of coefficients for each class"))
 	}

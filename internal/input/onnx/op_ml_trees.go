@@ -25,7 +25,8 @@ func treeRegressor(n *node) tensor {
 
 func treeClassifier(n *node) []value {
 	classes := n.classes("classlabels_int64s")
-	e, base := n.listedEnsemble("class", classes.count), n.perFeature("base_values", 0)
+	e := n.listedEnsemble("class", classes.count)
+	base := n.perFeature("base_values", 0)
 	votes := slices.Concat(e.votes...)
 	if classes.count != 2 || len(votes) == 0 || !haveOneTarget(votes) {
 		scores := n.forestScores(e, "SUM").apply("+", base)
@@ -126,7 +127,8 @@ func (g grove) votesOf(slot forest.Slot) []vote {
 
 // leaves returns [rows, trees, outputs], where there is an output for each target, or one for all.
 func (g grove) leaves(outputs int, unvoted float64, combine func(x, y float64) float64) tensor {
-	b, shape := g.n.b, ir.Dims(len(g.Slots), outputs)
+	b := g.n.b
+	shape := ir.Dims(len(g.Slots), outputs)
 	b.Allow(len(g.nodes) + len(slices.Concat(g.votes...)))
 	values := b.Elements(shape)
 	for at, slot := range g.Slots {
@@ -178,7 +180,8 @@ func (g grove) bins() tensor {
 			missing[len(missing)-1] = len(column.Edges)
 		}
 	}
-	b, columns := g.n.b, g.n.rows().take(1, g.n.indexVector(features))
+	b := g.n.b
+	columns := g.n.rows().take(1, g.n.indexVector(features))
 	f := columns.ending(1)
 	x := columns.in(f)
 	return f.tensor(x.Call("bin_numbers", x.Shape, term.Int("", len(edges)), term.Int("most", g.MostEdges()),

@@ -9,7 +9,8 @@ import (
 
 func batchNorm(n *node) tensor {
 	input := n.ranked(0, 2)
-	f, channels := input.along(1), input.length(1)
+	f := input.along(1)
+	channels := input.length(1)
 	f.order = append([]int{1}, slices.Delete(f.order, f.at(1), f.at(1)+1)...)
 	x := input.in(f)
 	args := []term.Arg{n.epsilon()}
@@ -42,7 +43,9 @@ func layerNorm(n *node) []value {
 
 func instanceNorm(n *node) tensor {
 	x := n.ranked(0, 3)
-	y, scale, bias := n.zScore(x, 2), x.perChannel(n.input(1)), x.perChannel(n.input(2))
+	y := n.zScore(x, 2)
+	scale := x.perChannel(n.input(1))
+	bias := x.perChannel(n.input(2))
 	if scale.isAll(1) && bias.isAll(0) { // as within PyTorch's group norm
 		return y
 	}
@@ -51,7 +54,8 @@ func instanceNorm(n *node) tensor {
 
 // groupNorm has a scale and a bias for each channel or, before opset 21, for each group.
 func groupNorm(n *node) tensor {
-	x, groups := n.ranked(0, 2), term.Fixed(max(n.int("num_groups", 1), 1))
+	x := n.ranked(0, 2)
+	groups := term.Fixed(max(n.int("num_groups", 1), 1))
 	y := n.zScore(x.split(1, groups, term.Fixed(x.length(1)/groups.Size)), 2)
 	if n.ranked(1, 1).size(0) == x.size(1) {
 		y = y.merge(1, 3)
@@ -71,7 +75,8 @@ func (t tensor) over(norm tensor) tensor {
 }
 
 func lpNorm(n *node) tensor {
-	x, norm := n.input(0), normL2
+	x := n.input(0)
+	norm := normL2
 	if n.int("p", 2) == 1 {
 		norm = normL1
 	}
@@ -79,7 +84,8 @@ func lpNorm(n *node) tensor {
 }
 
 func meanVarianceNorm(n *node) tensor {
-	x, axes := n.input(0), n.ints("axes")
+	x := n.input(0)
+	axes := n.ints("axes")
 	if axes == nil {
 		axes = []int{0, 2, 3}
 	}
@@ -88,7 +94,8 @@ func meanVarianceNorm(n *node) tensor {
 }
 
 func localResponseNorm(n *node) tensor {
-	input, size := n.ranked(0, 2), n.int("size", 1)
+	input := n.ranked(0, 2)
+	size := n.int("size", 1)
 	if size%2 == 0 { // the library's window then reaches further back, and ONNX's further on
 		input = input.reversed(1)
 	}

@@ -10,8 +10,10 @@ import (
 )
 
 func pad(n *node) tensor {
-	x, axes := n.input(0), n.list("axes", 3)
-	pads, mode := n.pads(), n.text("mode", "constant")
+	x := n.input(0)
+	axes := n.list("axes", 3)
+	pads := n.pads()
+	mode := n.text("mode", "constant")
 	if axes == nil {
 		axes = ir.AxesExcept(x.rank())
 	}
@@ -36,7 +38,8 @@ func pad(n *node) tensor {
 		if ahead < 0 || behind < 0 {
 			x = x.slice(axis, term.Between(ir.Dim{Size: max(-ahead, 0)}, x.size(axis).Plus(min(behind, 0)), 1))
 		}
-		if before[axis], after[axis] = max(ahead, 0), max(behind, 0); before[axis]+after[axis] > 0 {
+		before[axis], after[axis] = max(ahead, 0), max(behind, 0)
+		if before[axis]+after[axis] > 0 {
 			padded = append(padded, axis)
 		}
 	}
@@ -105,10 +108,14 @@ func (t tensor) padded(axes, before, after []int, mode string, fill tensor) tens
 	}
 	f := t.behindFirst(axes...)
 	x := t.in(f)
-	shape, ahead, behind := slices.Clone(x.Shape), make([]int, len(f.order)), make([]int, len(f.order))
+	shape := slices.Clone(x.Shape)
+	ahead := make([]int, len(f.order))
+	behind := make([]int, len(f.order))
 	for _, axis := range axes {
 		k := f.at(axis)
-		shape[k], ahead[k], behind[k] = shape[k].Plus(before[axis]+after[axis]), before[axis], after[axis]
+		shape[k] = shape[k].Plus(before[axis] + after[axis])
+		ahead[k] = before[axis]
+		behind[k] = after[axis]
 	}
 	return f.tensor(x.Call("pad", shape, term.Margins("", ahead[1:], behind[1:]), padOption(mode, value)), t.kind)
 }

@@ -25,7 +25,9 @@ func matmul(a, b tensor) tensor {
 	}
 	rank := max(a.rank(), b.rank())
 	a, b = a.raised(rank), b.raised(rank)
-	rows, columns, stack := rank-2, rank-1, ir.AxesExcept(rank-2)
+	rows := rank - 2
+	columns := rank - 1
+	stack := ir.AxesExcept(rank - 2)
 	if a.size(columns) != b.size(rows) {
 		panic(term.Refusef("it multiplies %s by %s", a, b))
 	}
@@ -44,7 +46,8 @@ func matmul(a, b tensor) tensor {
 		a = a.expand(append(b.shape()[:rows], term.Fixed(1), term.Fixed(1)))
 	}
 	f := a.ordered(append(a.long(stack...), rows, columns)...)
-	if f.batch = f.batch.join(b.batch()); isMatrix(b) {
+	f.batch = f.batch.join(b.batch())
+	if isMatrix(b) {
 		return f.tensor(a.typed(a.in(f)).MatMul(b.in(b.ordered(rows, columns))), a.kind)
 	}
 	b = b.expand(append(a.shape()[:rows], term.Fixed(1), term.Fixed(1)))
@@ -85,14 +88,17 @@ func einsum(n *node) tensor {
 	if len(terms) != len(n.inputs) {
 		panic(term.Refusef("the equation has %d operands, and the node %d", len(terms), len(n.inputs)))
 	}
-	operands, counts, dots := make([]labelled, len(terms)), map[rune]int{}, 0
+	operands := make([]labelled, len(terms))
+	counts := map[rune]int{}
+	dots := 0
 	for i, text := range terms {
 		x := n.input(i)
 		hidden := x.rank() - len(strings.Replace(text, "...", "", 1))
 		if hidden < 0 || hidden > 0 && !strings.Contains(text, "...") {
 			panic(term.Refusef("%q does not suit the shape %s", text, x))
 		}
-		operands[i], dots = labelled{x, labelsOf(text, hidden)}, max(dots, hidden)
+		operands[i] = labelled{x, labelsOf(text, hidden)}
+		dots = max(dots, hidden)
 		for _, label := range operands[i].labels {
 			counts[label]++
 		}
@@ -114,7 +120,8 @@ func einsum(n *node) tensor {
 		}
 		total = contract(total, x.diagonal(), needed)
 	}
-	if total = total.summedTo(result); len(total.labels) != len(result) {
+	total = total.summedTo(result)
+	if len(total.labels) != len(result) {
 		panic(term.Refusef("the result %q does not follow from the operands", right))
 	}
 	return total.arrange(result)
@@ -177,7 +184,8 @@ func contract(a, b labelled, needed []rune) labelled {
 		}
 	}
 	columns = slices.DeleteFunc(slices.Clone(b.labels), func(label rune) bool { return slices.Contains(a.labels, label) })
-	x, y := a.arrange(slices.Concat(stack, rows, summed)), b.arrange(slices.Concat(stack, summed, columns))
+	x := a.arrange(slices.Concat(stack, rows, summed))
+	y := b.arrange(slices.Concat(stack, summed, columns))
 	s := len(stack)
 	sizes := slices.Concat(x.shape()[s:s+len(rows)], y.shape()[s+len(summed):])
 	z := matmul(x.merge(s+len(rows), x.rank()).merge(s, s+len(rows)), y.merge(s+len(summed), y.rank()).merge(s, s+len(summed)))

@@ -58,7 +58,8 @@ func (g grid) inBlocks(x tensor, axis, block int) grid {
 
 // linearGrid reads the grid of QuantizeLinear or DequantizeLinear.
 func (n *node) linearGrid() grid {
-	x, axis := n.input(0), n.int("axis", 1)
+	x := n.input(0)
+	axis := n.int("axis", 1)
 	g := n.grid(x, 1, 2, axis)
 	if block := n.int("block_size", 0); block > 0 {
 		return g.inBlocks(x, x.axis(axis), block)
@@ -192,8 +193,10 @@ func (t tensor) unpacked(what string, bits int) tensor {
 
 // packedGrid reads the blocks' scales and zero points for codes that came packed. A missing zero point is the middle code.
 func (n *node) packedGrid(codes tensor, scale, zero, axis int) grid {
-	bits, block := n.int("bits", 4), max(n.int("block_size", 128), 1)
-	shape, last := codes.shape(), codes.rank()-1
+	bits := n.int("bits", 4)
+	block := max(n.int("block_size", 128), 1)
+	shape := codes.shape()
+	last := codes.rank() - 1
 	shape[axis] = term.Fixed((codes.length(axis) + block - 1) / block)
 	g := grid{n.parameter(scale, 1).reshape(shape), n.parameter(zero, float64(int(1)<<(bits-1)))}
 	if n.has(zero) && n.input(zero).kind == safetensors.U8 {

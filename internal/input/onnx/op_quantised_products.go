@@ -66,7 +66,8 @@ func matMulIntegerToFloat(n *node) tensor {
 }
 
 func dynamicQuantiseMatMul(n *node) tensor {
-	g, b := dynamicGrid(n.input(0)), n.input(1)
+	g := dynamicGrid(n.input(0))
+	b := n.input(1)
 	return n.plusInput(matmul(g.dequantise(g.quantise(n.input(0), safetensors.U8)), n.grid(b, 2, 3, alongColumns).dequantise(b)), 4)
 }
 
@@ -74,9 +75,11 @@ func dynamicQuantiseMatMul(n *node) tensor {
 func dynamicQuantiseLSTM(n *node) []value {
 	const firstScale = 8
 	lstm := n.on()
-	lstm.Output, lstm.inputs = n.Output, slices.Clone(n.inputs[:min(firstScale, len(n.inputs))])
+	lstm.Output = n.Output
+	lstm.inputs = slices.Clone(n.inputs[:min(firstScale, len(n.inputs))])
 	for k := range 2 {
-		codes, scale := n.ranked(1+k, 3), firstScale+2*k
+		codes := n.ranked(1+k, 3)
+		scale := firstScale + 2*k
 		shape := fixedSizes(codes.length(0), 1, n.input(scale).atoms.Len()/max(codes.length(0), 1))
 		g := grid{n.parameter(scale, 1).reshape(shape), n.input(scale + 1).cast(floatKind).reshape(shape)}
 		lstm.inputs[1+k] = g.dequantise(codes).transpose(0, 2, 1)
@@ -157,14 +160,19 @@ func (n *node) scaledProduct(sums, factor int) (tensor, bool) {
 	if cast == nil || !n.input(sums).kind.IsFloat() {
 		return tensor{}, false
 	}
-	op, product, units := matMulInteger, cast.producer(0, "MatMulInteger"), n.input(sums).rank()-1
+	op := matMulInteger
+	product := cast.producer(0, "MatMulInteger")
+	units := n.input(sums).rank() - 1
 	if product == nil {
-		op, product, units = convInteger, cast.producer(0, "ConvInteger"), 1
+		op = convInteger
+		product = cast.producer(0, "ConvInteger")
+		units = 1
 	}
 	if product == nil || product.input(1).rank() < 2 {
 		return tensor{}, false
 	}
-	aScale, bScale := n.parameter(leftOut, 1), n.input(factor)
+	aScale := n.parameter(leftOut, 1)
+	bScale := n.input(factor)
 	if scales := n.producer(factor, "Mul"); scales != nil {
 		aScale, bScale = scales.input(0), scales.input(1)
 	}

@@ -59,11 +59,14 @@ func (c cell) convert(n *node) []value {
 	if r.directions == 2 && !r.needsStates() && slices.Equal(r.activationArgs(0), r.activationArgs(1)) {
 		y := r.f.tensor(r.call(false, 2*r.units, slices.Concat(r.weights(0, ""), r.weights(1, "_reverse"), r.activationArgs(0),
 			[]term.Arg{term.Flag("bidirectional", true)})), r.x.kind)
-		outputs, finals = []tensor{y}, []tensor{y.last().run(2, 0, r.units), y.run(0, 0, 1).run(2, r.units, r.units)}
+		outputs = []tensor{y}
+		finals = []tensor{y.last().run(2, 0, r.units), y.run(0, 0, 1).run(2, r.units, r.units)}
 	}
 	for d := len(finals); d < r.directions; d++ {
 		y, final, cell := r.oneWay(d, d == 1 || direction == "reverse")
-		outputs, finals, cells = append(outputs, y), append(finals, final), append(cells, cell)
+		outputs = append(outputs, y)
+		finals = append(finals, final)
+		cells = append(cells, cell)
 	}
 	y := concat(2, outputs...)
 	if r.padding != nil {
@@ -138,10 +141,12 @@ func (r recurrence) oneWay(direction int, backwards bool) (y, final, cell tensor
 		term.Operand("start", r.start(initialInput, direction)), term.Operand("start_cell", r.start(initialCellInput, direction)),
 		term.Flag("with_cells", r.wantsCells())))
 	if r.wantsCells() {
-		states, cell = states.Item(0), r.f.tensor(states.Item(1), r.x.kind).last()
+		cell = r.f.tensor(states.Item(1), r.x.kind).last()
+		states = states.Item(0)
 	}
 	y = r.f.tensor(states, r.x.kind)
-	if final = y.last(); backwards {
+	final = y.last()
+	if backwards {
 		y = y.reversed(0)
 	}
 	return y, final, cell

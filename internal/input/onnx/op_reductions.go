@@ -73,7 +73,8 @@ func multiplyAlong(x tensor, axes ...int) tensor {
 
 func argMax(n *node) tensor {
 	x := n.input(0)
-	axis, fromEnd := x.axis(n.int("axis", 0)), n.flag("select_last_index")
+	axis := x.axis(n.int("axis", 0))
+	fromEnd := n.flag("select_last_index")
 	if n.GetOpType() == "ArgMin" {
 		x = x.opposite()
 	}
@@ -115,7 +116,8 @@ func cumSum(n *node) tensor {
 	if n.flag("exclusive") {
 		x = concat(axis, x.margin(axis, 1, x.scalar(0)), x).slice(axis, term.Cut{Count: x.size(axis).Dim, Step: 1})
 	}
-	if x = x.across("cumsum", []int{axis}); n.flag("reverse") {
+	x = x.across("cumsum", []int{axis})
+	if n.flag("reverse") {
 		return x.reversed(axis)
 	}
 	return x

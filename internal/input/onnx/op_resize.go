@@ -87,10 +87,13 @@ func (n *node) stretches(x tensor, axes []int, scalesInput int) []stretch {
 	stretches := make([]stretch, len(axes))
 	for i, axis := range axes {
 		s := &stretches[i]
-		if s.from = x.size(axis).Size; sizes == nil {
-			s.scale, s.to = float32(scales[i]), int(min(float32(scales[i])*float32(s.from), ir.MaxElements))
+		s.from = x.size(axis).Size
+		if sizes == nil {
+			s.scale = float32(scales[i])
+			s.to = int(min(float32(scales[i])*float32(s.from), ir.MaxElements))
 		} else if factor, ok := sizes[i].Quotient(x.size(axis)); ok && factor.IsFixed() || sizes[i].IsFixed() && x.size(axis).IsFixed() {
-			s.scale, s.to = float32(sizes[i].Size)/float32(s.from), sizes[i].Size
+			s.scale = float32(sizes[i].Size) / float32(s.from)
+			s.to = sizes[i].Size
 		}
 		if s.to < 1 || s.from < 1 {
 			panic(term.Refusef("axis %d of %s would be empty, or change by no one factor at every length", axis, x))
@@ -113,7 +116,8 @@ func (n *node) stretches(x tensor, axes []int, scalesInput int) []stretch {
 // position returns where element i of the result lies in the input. It computes in float32, as ONNX Runtime does,
 // which decides the ties of nearest.
 func (r resampler) position(i int, s stretch) float64 {
-	at, exact := float32(i), s.scale*float32(s.from)
+	at := float32(i)
+	exact := s.scale * float32(s.from)
 	centred := float32((at+0.5)/s.scale) - 0.5
 	switch {
 	case r.coordinates == "asymmetric":
@@ -136,7 +140,8 @@ const maxReach = 1 << 12
 
 // taps returns the elements that make up element i of the result, and their weights.
 func (r resampler) taps(i int, s stretch) (indices, weights []float64) {
-	at, last := r.position(i, s), float64(s.from-1)
+	at := r.position(i, s)
+	last := float64(s.from - 1)
 	if r.mode == "nearest" {
 		switch {
 		case r.rounding == "round_prefer_floor":
@@ -155,7 +160,8 @@ func (r resampler) taps(i int, s stretch) (indices, weights []float64) {
 	if r.antialias {
 		narrowing = min(float64(s.scale), 1)
 	}
-	reach, total := math.Ceil(radius/narrowing), 0.0
+	reach := math.Ceil(radius / narrowing)
+	total := 0.0
 	if reach > maxReach {
 		panic(term.Refusef("with antialias, an element may draw on at most %d on each side", maxReach))
 	}
@@ -165,7 +171,9 @@ func (r resampler) taps(i int, s stretch) (indices, weights []float64) {
 		if r.excludeOutside && (index < 0 || index > last) {
 			weight = 0
 		}
-		indices, weights, total = append(indices, max(min(index, last), 0)), append(weights, weight), total+weight
+		indices = append(indices, max(min(index, last), 0))
+		weights = append(weights, weight)
+		total = total + weight
 	}
 	for k := range weights {
 		weights[k] /= total
@@ -225,9 +233,11 @@ func (r resampler) upsample(input tensor, stretches map[int]stretch) (tensor, bo
 	}
 	f := input.behindFirst(axes...)
 	x := input.in(f)
-	shape, factors := slices.Clone(x.Shape), slices.Repeat([]int{1}, len(x.Shape))
+	shape := slices.Clone(x.Shape)
+	factors := slices.Repeat([]int{1}, len(x.Shape))
 	for axis, s := range stretches {
-		factors[f.at(axis)], shape[f.at(axis)] = s.to/s.from, shape[f.at(axis)].Times(s.to/s.from)
+		factors[f.at(axis)] = s.to / s.from
+		shape[f.at(axis)] = shape[f.at(axis)].Times(s.to / s.from)
 	}
 	return f.tensor(x.Call("upsample", shape, term.PerAxis("", factors[1:]), term.Text("mode", "bilinear").Unless(r.mode == "nearest"),
 		term.Flag("align_corners", corners)), input.kind), true

@@ -9,7 +9,8 @@ import (
 
 // scan converts Scan, whose inputs are states and then sequences. Its outputs are the last states and then sequences.
 func scan(n *node) []value {
-	inputs, walked := n.tensors(), n.int("num_scan_inputs", 0)
+	inputs := n.tensors()
+	walked := n.int("num_scan_inputs", 0)
 	carried := len(inputs) - walked
 	if walked < 1 || carried < 0 {
 		panic(term.Refusef("num_scan_inputs is %d, but it has %d inputs", walked, len(inputs)))
@@ -22,7 +23,8 @@ func scan(n *node) []value {
 	}
 	for k, x := range inputs[carried:] {
 		axis, isReversed := n.scanned("scan_input", k, x.rank())
-		if x.checkAlong(axis); isReversed {
+		x.checkAlong(axis)
+		if isReversed {
 			x = x.reversed(axis)
 		}
 		x = x.transpose(append([]int{axis}, ir.AxesExcept(x.rank(), axis)...)...)

@@ -46,7 +46,8 @@ func knownNonZero(x *term.Term) tensor {
 }
 
 func compress(n *node) tensor {
-	x, condition := n.ranked(0, 1), n.input(1)
+	x := n.ranked(0, 1)
+	condition := n.input(1)
 	if n.attributes["axis"] == nil {
 		x = x.merge(0, x.rank())
 	}
@@ -71,7 +72,9 @@ func (t tensor) compressed(axis int, condition tensor) tensor {
 func concatFound(axis int, parts []tensor) tensor {
 	var full, present []tensor
 	for _, part := range parts {
-		b, size, f := part.base.Builder(), part.size(axis), part.along(axis)
+		b := part.base.Builder()
+		size := part.size(axis)
+		f := part.along(axis)
 		full = append(full, f.tensor(part.in(f).AtBound(f.at(axis)), part.kind))
 		present = append(present, plain(b.Positions(ir.Dim{Size: size.Size}), int64Kind).by("<", b.Element(size)))
 	}

@@ -10,7 +10,8 @@ import (
 // This file converts the operators that only rearrange or repeat elements.
 
 func reshape(n *node) tensor {
-	x, sizes := n.input(0), n.sizes(1, "the shape")
+	x := n.input(0)
+	sizes := n.sizes(1, "the shape")
 	for axis, size := range sizes {
 		if size == term.Fixed(0) && !n.flag("allowzero") {
 			sizes[axis] = x.size(x.axis(axis))
@@ -39,7 +40,8 @@ func (t tensor) remainder(whole, others []term.Size) term.Size {
 }
 
 func flatten(n *node) tensor {
-	x, axis := n.input(0), n.int("axis", 1)
+	x := n.input(0)
+	axis := n.int("axis", 1)
 	if axis != x.rank() {
 		axis = x.axis(axis)
 	}
@@ -47,7 +49,8 @@ func flatten(n *node) tensor {
 }
 
 func squeeze(n *node) tensor {
-	x, axes := n.input(0), n.list("axes", 1)
+	x := n.input(0)
+	axes := n.list("axes", 1)
 	if len(axes) > 0 {
 		return x.squeeze(resolveAxes(axes, x.rank())...)
 	}
@@ -62,12 +65,14 @@ func squeeze(n *node) tensor {
 }
 
 func unsqueeze(n *node) tensor {
-	x, axes := n.input(0), n.list("axes", 1)
+	x := n.input(0)
+	axes := n.list("axes", 1)
 	return x.unsqueeze(resolveAxes(axes, x.rank()+len(axes))...)
 }
 
 func transpose(n *node) tensor {
-	x, order := n.input(0), n.ints("perm")
+	x := n.input(0)
+	order := n.ints("perm")
 	if order == nil {
 		order = ir.AxesExcept(x.rank())
 		slices.Reverse(order)
@@ -81,7 +86,8 @@ func transpose(n *node) tensor {
 func expand(n *node) tensor { return n.input(0).expand(n.sizes(1, "the shape")) }
 
 func tile(n *node) tensor {
-	x, repeats := n.input(0), n.sizes(1, "the repeats")
+	x := n.input(0)
+	repeats := n.sizes(1, "the repeats")
 	if len(repeats) != x.rank() {
 		panic(term.Refusef("%d repeats do not suit the shape %s", len(repeats), x))
 	}
@@ -92,7 +98,8 @@ func tile(n *node) tensor {
 }
 
 func depthToSpace(n *node) tensor {
-	x, block := n.ranked(0, 4), term.Fixed(max(n.int("blocksize", 1), 1))
+	x := n.ranked(0, 4)
+	block := term.Fixed(max(n.int("blocksize", 1), 1))
 	channels := term.Fixed(x.length(1) / block.Size / block.Size)
 	if n.text("mode", "DCR") == "DCR" {
 		x = x.split(1, block, block, channels).transpose(0, 3, 4, 1, 5, 2)
@@ -103,7 +110,8 @@ func depthToSpace(n *node) tensor {
 }
 
 func spaceToDepth(n *node) tensor {
-	x, block := n.ranked(0, 4), term.Fixed(max(n.int("blocksize", 1), 1))
+	x := n.ranked(0, 4)
+	block := term.Fixed(max(n.int("blocksize", 1), 1))
 	for axis := 3; axis >= 2; axis-- {
 		x = x.split(axis, x.remainder([]term.Size{x.size(axis)}, []term.Size{block}), block)
 	}

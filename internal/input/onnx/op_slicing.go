@@ -17,7 +17,8 @@ func concatenate(n *node) tensor {
 
 func split(n *node) []value {
 	x := n.input(0)
-	axis, counts := x.axis(n.int("axis", 0)), n.list("split", 1)
+	axis := x.axis(n.int("axis", 0))
+	counts := n.list("split", 1)
 	if len(counts) == 0 {
 		parts := n.int("num_outputs", len(n.Output))
 		if parts != len(n.Output) {
@@ -48,7 +49,8 @@ func (t tensor) parts(axis int, counts []int) sequence {
 	var parts sequence
 	start := 0
 	for _, count := range counts {
-		parts, start = append(parts, t.run(axis, start, count)), start+count
+		parts = append(parts, t.run(axis, start, count))
+		start = start + count
 	}
 	if start != t.length(axis) {
 		panic(term.Refusef("the parts %v do not add up to axis %d of %s", counts, axis, t))
@@ -60,7 +62,9 @@ func (t tensor) parts(axis int, counts []int) sequence {
 const endless = 1e9
 
 func slice(n *node) tensor {
-	x, starts, ends := n.input(0), fixedSizes(n.ints("starts")...), fixedSizes(n.ints("ends")...)
+	x := n.input(0)
+	starts := fixedSizes(n.ints("starts")...)
+	ends := fixedSizes(n.ints("ends")...)
 	if n.has(1) {
 		starts, ends = n.sizes(1, "the starts"), n.sizes(2, "the ends")
 	}
@@ -75,7 +79,8 @@ func slice(n *node) tensor {
 		panic(term.Refusal("its starts, ends, axes and steps do not agree"))
 	}
 	for i, axis := range resolveAxes(axes, x.rank()) {
-		size, step := x.size(axis), steps[i]
+		size := x.size(axis)
+		step := steps[i]
 		if starts[i] == term.Fixed(0) && step == 1 && (ends[i] == size || ends[i].IsFixed() && ends[i].Size >= endless) {
 			continue
 		}
@@ -88,9 +93,11 @@ func slice(n *node) tensor {
 			x = run
 			continue
 		}
-		first, last := ir.Dim{}, size.Dim
+		first := ir.Dim{}
+		last := size.Dim
 		if step < 0 {
-			first, last = ir.Dim{Size: -1}, size.Plus(-1)
+			first = ir.Dim{Size: -1}
+			last = size.Plus(-1)
 		}
 		cut := term.Between(clampPosition(starts[i], size.Dim, ir.Dim{}, last), clampPosition(ends[i], size.Dim, first, last), step)
 		if cut.Count.Size < 0 {
@@ -104,7 +111,8 @@ func slice(n *node) tensor {
 // runWithinSum takes from start up to end, where one of those is a part of a sum of lengths, and the other or the axis the whole.
 // No subscript can say that, so it looks the elements up.
 func (t tensor) runWithinSum(axis int, start, end term.Size) (run tensor, ok bool) {
-	b, size := t.base.Builder(), t.size(axis)
+	b := t.base.Builder()
+	size := t.size(axis)
 	if end.IsFixed() && end.Size >= endless {
 		end = size
 	}

@@ -50,7 +50,8 @@ func (p *port) frame() frame {
 
 // binding declares an input.
 func (p *port) binding() term.Binding {
-	m, classes := p.meaning, p.declared.Classes()
+	m := p.meaning
+	classes := p.declared.Classes()
 	b := term.Binding{Name: p.netName, Comment: p.comment(p.declared.Builder()), Value: p.declared, Kind: m.medium}
 	switch {
 	case m.names != nil && classes != m.count:

@@ -48,13 +48,15 @@ func (n *Net) FromFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, erro
 		if err != nil {
 			return nil, err
 		}
-		if rows = max(rows, t.Shape[0]); p.batch == unbatched && t.Shape[0] == 1 {
+		rows = max(rows, t.Shape[0])
+		if p.batch == unbatched && t.Shape[0] == 1 {
 			shared = append(shared, len(converted))
 		}
 		converted = append(converted, t)
 	}
 	for _, i := range shared {
-		converted[i].Shape[0], converted[i].Data = rows, slices.Repeat(converted[i].Data, rows)
+		converted[i].Shape[0] = rows
+		converted[i].Data = slices.Repeat(converted[i].Data, rows)
 	}
 	return n.random.withSeeds(converted, rows), nil
 }
@@ -74,14 +76,16 @@ func (p *port) fromFile(t safetensors.Tensor) (safetensors.Tensor, error) {
 		t.Name = p.netName
 		return t, nil
 	}
-	dropped, fits := p.dropped(), len(t.Shape) == len(p.shape)
+	dropped := p.dropped()
+	fits := len(t.Shape) == len(p.shape)
 	for axis := 0; fits && axis < len(t.Shape); axis++ {
 		fits = axis == dropped || p.shape[axis].Varies() || t.Shape[axis] == p.shape[axis].Size
 	}
 	if !fits {
 		return t, fmt.Errorf("%q has the shape %s, but the model takes %s", p.name, safetensors.FormatShape(t.Shape), describeShape(p.declared.Builder(), p.shape))
 	}
-	if t.Name = p.netName; dropped == noAxis {
+	t.Name = p.netName
+	if dropped == noAxis {
 		t.Shape = append([]int{1}, t.Shape...)
 		return t, nil
 	}
@@ -96,7 +100,8 @@ func swapped(data []byte, rows, columns int) []byte {
 	if rows <= 1 || columns <= 1 {
 		return data
 	}
-	block, result := len(data)/rows/columns, make([]byte, 0, len(data))
+	block := len(data) / rows / columns
+	result := make([]byte, 0, len(data))
 	for column := range columns {
 		for row := range rows {
 			result = append(result, data[(row*columns+column)*block:][:block]...)
@@ -112,8 +117,11 @@ func (n *Net) ToFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, error)
 	for i, t := range tensors {
 		if k := slices.IndexFunc(n.outputs, func(p *port) bool { return p.netName == t.Name }); k >= 0 {
 			// What follows from no example, such as anchors, is there once for the whole batch.
-			if row := t.Data[:len(t.Data)/max(t.Shape[0], 1)]; isOpen && n.outputs[k].batch == unbatched && bytes.Equal(t.Data, bytes.Repeat(row, t.Shape[0])) {
-				t.Data, t.Shape = row, append([]int{1}, t.Shape[1:]...)
+			row := t.Data[:len(t.Data)/max(t.Shape[0], 1)]
+			isOfNoExample := isOpen && n.outputs[k].batch == unbatched
+			if isOfNoExample && bytes.Equal(t.Data, bytes.Repeat(row, t.Shape[0])) {
+				t.Data = row
+				t.Shape = append([]int{1}, t.Shape[1:]...)
 			}
 			var err error
 			if converted[i], err = n.outputs[k].toFile(t); err != nil {
@@ -125,10 +133,12 @@ func (n *Net) ToFile(tensors []safetensors.Tensor) ([]safetensors.Tensor, error)
 }
 
 func (p *port) toFile(t safetensors.Tensor) (safetensors.Tensor, error) {
-	rows, shape := t.Shape[0], slices.Clone(t.Shape[1:])
+	rows := t.Shape[0]
+	shape := slices.Clone(t.Shape[1:])
 	switch dropped := p.dropped(); {
 	case dropped != noAxis:
-		t.Data, shape = swapped(t.Data, rows, ir.Dims(shape[:dropped]...).Len()), slices.Insert(shape, dropped, rows)
+		t.Data = swapped(t.Data, rows, ir.Dims(shape[:dropped]...).Len())
+		shape = slices.Insert(shape, dropped, rows)
 	case p.batch != unbatched:
 		outer := p.batch.outer.Size
 		if p.batch.outer.Varies() {
@@ -139,7 +149,8 @@ func (p *port) toFile(t safetensors.Tensor) (safetensors.Tensor, error) {
 	case rows > 1:
 		shape = t.Shape
 	}
-	if t.Name, t.Shape = p.name, shape; p.kind.IsFloat() || t.DType == p.kind {
+	t.Name, t.Shape = p.name, shape
+	if p.kind.IsFloat() || t.DType == p.kind {
 		return t, nil
 	}
 	var data []byte

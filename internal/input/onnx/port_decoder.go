@@ -40,13 +40,15 @@ type decoder struct {
 func (z *sizer) findDecoder(inputs []*onnxpb.ValueInfoProto, outputs []string) *decoder {
 	d := &decoder{presents: map[string]string{}, isStream: true}
 	for _, input := range inputs {
-		name, dims := input.GetName(), input.GetType().GetTensorType().GetShape().GetDim()
+		name := input.GetName()
+		dims := input.GetType().GetTensorType().GetShape().GetDim()
 		open := slices.DeleteFunc(openAxes(input), func(a openAxis) bool { return a.axis == 0 && len(dims) > 1 || slices.Contains(z.batch, a) })
 		present, isCache := presentOf(name, outputs, z.States)
 		switch {
 		case strings.Contains(name, "encoder"): // it does not grow
 		case isCache && len(open) == 1:
-			d.caches, d.presents[name] = append(d.caches, open[0]), present
+			d.caches = append(d.caches, open[0])
+			d.presents[name] = present
 			d.isStream = d.isStream && z.Pins[name] == nil && z.sample(name) == nil && given(z.Sizes, open[0]) == 0
 		case maskName.MatchString(name) && len(dims) == 2 && len(open) == 1:
 			d.masks = append(d.masks, open[0])
@@ -54,7 +56,8 @@ func (z *sizer) findDecoder(inputs []*onnxpb.ValueInfoProto, outputs []string) *
 		case len(open) > 0:
 			d.piece = open[0]
 		default:
-			d.piece, d.steps = openAxis{input: name, axis: 1}, clampInt(dims[1].GetDimValue())
+			d.piece = openAxis{input: name, axis: 1}
+			d.steps = clampInt(dims[1].GetDimValue())
 		}
 	}
 	if d.caches == nil || d.piece.input == "" {
@@ -65,11 +68,13 @@ func (z *sizer) findDecoder(inputs []*onnxpb.ValueInfoProto, outputs []string) *
 
 // presentOf reports whether an input may be a cache, and returns the output that gives it back, if there is one.
 func presentOf(input string, outputs []string, states map[string]string) (present string, isCache bool) {
-	if present = states[input]; present != "" {
+	present = states[input]
+	if present != "" {
 		return present, true
 	}
 	for _, prefix := range []string{"present", "present_key_values"} {
-		if present = cacheName.ReplaceAllString(input, prefix); present != input && slices.Contains(outputs, present) {
+		present = cacheName.ReplaceAllString(input, prefix)
+		if present != input && slices.Contains(outputs, present) {
 			return present, true
 		}
 	}
@@ -86,7 +91,8 @@ func (z *sizer) settleSizes(open []openAxis) {
 		z.settleStream(open)
 	default:
 		z.settleGiven(without(open, d.masks))
-		past, piece := z.settled[d.caches[0].String()], cmp.Or(z.settled[d.piece.String()], term.Fixed(d.steps))
+		past := z.settled[d.caches[0].String()]
+		piece := cmp.Or(z.settled[d.piece.String()], term.Fixed(d.steps))
 		if past.Size == 0 || piece.Size == 0 || past.IsFixed() && piece.IsFixed() {
 			z.settleGiven(d.masks)
 		} else if total, ok := z.b.Sum(past, piece, 1); ok {
@@ -165,7 +171,8 @@ func (z *sizer) supply(p *port) *term.Term {
 
 // appended joins the steps of this call to a cache.
 func appended(axis int, cache tensor, parts []tensor) tensor {
-	f, piece := cache.along(axis), concat(axis, parts...)
+	f := cache.along(axis)
+	piece := concat(axis, parts...)
 	if cache.in(f) != cache.base || piece.rank() != cache.rank() || len(piece.long(ir.AxesExcept(f.rank, f.order...)...)) > 0 {
 		panic(term.Refusef("the shapes %s and %s cannot be joined as a cache and its new steps", cache, piece))
 	}

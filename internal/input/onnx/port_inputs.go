@@ -38,7 +38,8 @@ func (s *scope) declareInputs(g *onnxpb.GraphProto, plan settings) {
 	}
 	var open, candidates [][]openAxis
 	for _, input := range inputs {
-		if open = append(open, openAxes(input)); plan.Pins[input.GetName()] == nil && !slices.Contains(plan.sampled, input.GetName()) {
+		open = append(open, openAxes(input))
+		if plan.Pins[input.GetName()] == nil && !slices.Contains(plan.sampled, input.GetName()) {
 			candidates = append(candidates, open[len(open)-1])
 		}
 	}
@@ -94,7 +95,8 @@ func (z *sizer) declare(input *onnxpb.ValueInfoProto, open []openAxis) tensor {
 	p := &port{name: input.GetName(), kind: kindOf(input.GetType().GetTensorType().GetElemType()), shape: z.shape(input, open)}
 	term.CheckShape(dimsOf(p.shape))
 	z.inputs = append(z.inputs, p)
-	if p.pin = z.Pins[p.name]; slices.Contains(z.sampled, p.name) {
+	p.pin = z.Pins[p.name]
+	if slices.Contains(z.sampled, p.name) {
 		p.pin = elements(*z.sample(p.name))
 	}
 	switch {
@@ -118,11 +120,13 @@ func (z *sizer) declare(input *onnxpb.ValueInfoProto, open []openAxis) tensor {
 		return z.declareMedium(p)
 	}
 	f := p.frame()
-	if p.supplied = z.supply(p); p.supplied != nil {
+	p.supplied = z.supply(p)
+	if p.supplied != nil {
 		return f.tensor(p.supplied, p.kind)
 	}
 	p.netName = z.names.Claim(p.name, "input")
-	p.declared, p.next = z.b.Declare(p.netName, p.netShape, typeOf(p.kind)), z.States[p.name]
+	p.declared = z.b.Declare(p.netName, p.netShape, typeOf(p.kind))
+	p.next = z.States[p.name]
 	p.meaning = z.meaningOf(p)
 	if p.kind.IsFloat() || p.next != "" {
 		return f.tensor(p.declared, p.kind)

@@ -94,7 +94,8 @@ func (z *sizer) pinned(p *port, shape ir.Shape) *term.Term {
 		return z.b.Integers("", shape, own, z.sample(p.name).IntegerAt)
 	}
 	return z.b.Integers("", shape, own, func(i int) int64 {
-		x, isExtreme := p.pin[i], own == ir.Int64 && math.Abs(p.pin[i]) == 1<<63 // as the end of a slice is
+		x := p.pin[i]
+		isExtreme := own == ir.Int64 && math.Abs(x) == 1<<63 // as the end of a slice is
 		if !isExtreme && !(own.HoldsNumber(x) && math.Abs(x) < ir.ExactConstants) {
 			panic(term.Refusef("--pin: %v is no %s, or has more digits than a flag keeps", x, own))
 		}

@@ -37,8 +37,10 @@ func (c *converter) meaningOf(p *port) (m meaning) {
 		}
 	}
 	read("count", "the number of classes of a tensor of integers", func(text string) bool {
-		if m.count, _ = strconv.Atoi(text); text == "byte" {
-			m.count, m.isByte = 1<<8, true
+		m.count, _ = strconv.Atoi(text)
+		if text == "byte" {
+			m.count = 1 << 8
+			m.isByte = true
 		}
 		return m.count > 0 && !p.kind.IsFloat()
 	})

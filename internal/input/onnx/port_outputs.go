@@ -53,7 +53,8 @@ func (c *converter) declareOutput(name string, v value, source *term.Net) []*por
 	} else {
 		result = t.typed(result)
 	}
-	if result = p.meaning.restore(result); isLabels {
+	result = p.meaning.restore(result)
+	if isLabels {
 		result = l.named(result)
 	}
 	source.Outputs = append(source.Outputs, term.Binding{Name: p.netName, Value: result, Comment: p.comment(c.b)})
@@ -66,13 +67,17 @@ var Losses = []string{"cross_entropy", "logistic_loss", "mse", "mae"}
 // addLoss gives the first floating-point output a target named label. A loss that takes logits gets those before a last softmax or sigmoid.
 func addLoss(loss string, ports []*port, source *term.Net) {
 	output := source.Outputs[max(slices.IndexFunc(ports, func(p *port) bool { return p.kind.IsFloat() }), 0)]
-	prediction, target, classes := output.Value, output.Value.Shape, 0
+	prediction := output.Value
+	target := output.Value.Shape
+	classes := 0
 	switch last := len(target) - 1; loss {
 	case "cross_entropy":
 		if last < 0 || target[last].Varies() {
 			panic(term.Refusef("--loss cross_entropy needs a last axis of classes in %s", output.Name))
 		}
-		prediction, target, classes = prediction.Before("softmax", "log_softmax"), target[:last], target[last].Size
+		prediction = prediction.Before("softmax", "log_softmax")
+		classes = target[last].Size
+		target = target[:last]
 	case "logistic_loss":
 		prediction = prediction.Before("sigmoid")
 	}

@@ -72,11 +72,23 @@ func batchAxes(inputs [][]openAxis) []openAxis {
 			return nil
 		case len(named) == 1:
 			batch = append(batch, named[0])
-		case len(open) > 0 && (open[0].axis == 0 || len(open) == 1 && open[0].name == "") && (open[0].name == "" || generatedName.MatchString(open[0].name)):
+		case startsWithNamelessBatch(open):
 			batch = append(batch, open[0])
 		}
 	}
 	return batch
+}
+
+// startsWithNamelessBatch reports whether the first of an input's open axes is the batch, though no name says so.
+func startsWithNamelessBatch(open []openAxis) bool {
+	if len(open) == 0 {
+		return false
+	}
+	first := open[0]
+	if first.name == "" {
+		return first.axis == 0 || len(open) == 1
+	}
+	return first.axis == 0 && generatedName.MatchString(first.name)
 }
 
 // sizer settles the open sizes of the inputs.
@@ -126,7 +138,8 @@ func (z *sizer) settleGiven(open []openAxis) {
 
 func (z *sizer) size(a openAxis) (term.Size, bool) {
 	size := cmp.Or(z.settled[a.place()], z.settled[a.String()])
-	isBatch, sample := slices.Contains(z.batch, a), z.sample(a.input)
+	isBatch := slices.Contains(z.batch, a)
+	sample := z.sample(a.input)
 	switch {
 	case size != term.Size{}:
 		return size, true
@@ -140,7 +153,9 @@ func (z *sizer) size(a openAxis) (term.Size, bool) {
 
 // shape returns the sizes of an input.
 func (z *sizer) shape(input *onnxpb.ValueInfoProto, open []openAxis) []term.Size {
-	declared, sample, pin := input.GetType().GetTensorType().GetShape(), z.sample(input.GetName()), z.Pins[input.GetName()]
+	declared := input.GetType().GetTensorType().GetShape()
+	sample := z.sample(input.GetName())
+	pin := z.Pins[input.GetName()]
 	switch {
 	case slices.Contains(z.sampled, input.GetName()), declared == nil && sample != nil:
 		return fixedSizes(sample.Shape...)

@@ -41,9 +41,11 @@ func (r *refusals) add(subject, reason string) {
 		return
 	}
 	if i < 0 {
-		i, r.list = len(r.list), append(r.list, &refusal{what: what, reason: reason})
+		i = len(r.list)
+		r.list = append(r.list, &refusal{what: what, reason: reason})
 	}
-	if r.list[i].count++; len(r.list[i].names) < maxNamesShown && name != "" {
+	r.list[i].count++
+	if len(r.list[i].names) < maxNamesShown && name != "" {
 		r.list[i].names = append(r.list[i].names, `"`+name)
 	}
 }
@@ -54,7 +56,8 @@ func (r *refusals) lines() string {
 	text, shown := "", 0
 	for _, item := range r.list {
 		line := strings.TrimSpace(item.what + " " + strings.Join(item.names, ", "))
-		if shown += item.count; item.count > maxNamesShown {
+		shown += item.count
+		if item.count > maxNamesShown {
 			line += fmt.Sprintf(" and %d more", item.count-len(item.names))
 		}
 		text += "\n\t" + printable(line+": "+item.reason)

@@ -252,7 +252,9 @@ func Declaration(path string, o Options, net *Net, isImage bool) string {
 		if isImage {
 			trial.Images = with(o.Images, p.name, "")
 		} else {
-			trial.Audio, flag, value = with(o.Audio, p.name, usualRate), "--audio ", p.name+"="+usualRate
+			trial.Audio = with(o.Audio, p.name, usualRate)
+			flag = "--audio "
+			value = p.name + "=" + usualRate
 		}
 		trial.isTrial = true
 		if _, err := File(path, trial); err == nil {

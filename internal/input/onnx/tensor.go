@@ -117,7 +117,8 @@ func resolveAxis(axis, rank int) int {
 func resolveAxes(axes []int, rank int) []int {
 	resolved := make([]int, len(axes))
 	for i, axis := range axes {
-		if resolved[i] = resolveAxis(axis, rank); slices.Contains(resolved[:i], resolved[i]) {
+		resolved[i] = resolveAxis(axis, rank)
+		if slices.Contains(resolved[:i], resolved[i]) {
 			panic(term.Refusef("axis %d is given twice", axis))
 		}
 	}

@@ -37,7 +37,8 @@ func (p placement) at(axis int) placement {
 
 // join returns the placement of the batch in a result of two operands.
 func (p placement) join(q placement) placement {
-	if p.checkAgainst(q); p == unbatched {
+	p.checkAgainst(q)
+	if p == unbatched {
 		return q
 	}
 	return p
@@ -57,7 +58,8 @@ func (t tensor) batched(p placement) tensor {
 	if t.size(p.axis).Dim != t.product(term.Size{Dim: p.outer}, term.Size{Dim: p.inner}).Dim {
 		panic(term.Refusal("it changes the axis that holds the batch"))
 	}
-	switch t.axes = slices.Clone(t.axes); {
+	t.axes = slices.Clone(t.axes)
+	switch {
 	case p.outer.IsUnit():
 		t.axes[p.axis] = append([]int{batchAtom}, t.axes[p.axis]...)
 	case p.inner.IsUnit():

@@ -119,7 +119,8 @@ func align(operands []tensor, along ...int) (frame, []*term.Term) {
 	for i := range operands {
 		operands[i] = operands[i].raised(rank)
 		operands[i].checkAlong(along...)
-		batch, needed = batch.join(operands[i].batch()), append(operands[i].long(ir.AxesExcept(rank)...), needed...)
+		batch = batch.join(operands[i].batch())
+		needed = append(operands[i].long(ir.AxesExcept(rank)...), needed...)
 	}
 	weight := func(t tensor) int {
 		switch {

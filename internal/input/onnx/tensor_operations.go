@@ -53,7 +53,8 @@ func (t tensor) where(yes, no tensor) tensor { return t.apply("where", yes, no).
 // expand broadcasts t and a shape against each other.
 func (t tensor) expand(sizes []term.Size) tensor {
 	t = t.raised(len(sizes))
-	shape, batch := t.shape(), t.batch()
+	shape := t.shape()
+	batch := t.batch()
 	var grown []int
 	for i, size := range sizes {
 		switch axis := t.rank() - len(sizes) + i; {
@@ -61,7 +62,8 @@ func (t tensor) expand(sizes []term.Size) tensor {
 		case shape[axis] != term.Fixed(1):
 			panic(term.Refusef("the shape %s does not stretch to %s", t, describeShape(t.base.Builder(), sizes)))
 		default:
-			if shape[axis] = size; size.Batched {
+			shape[axis] = size
+			if size.Batched {
 				batch = batch.join(placement{axis, ir.Dim{Size: 1}, size.Dim})
 			}
 			if !size.IsUnit() {
@@ -133,7 +135,8 @@ func nonEmpty(parts []tensor) []tensor {
 
 // concat joins tensors along an axis.
 func concat(axis int, parts ...tensor) tensor {
-	if parts = nonEmpty(parts); len(parts) == 1 {
+	parts = nonEmpty(parts)
+	if len(parts) == 1 {
 		return parts[0]
 	}
 	if parts[0].base.IsPast() {

@@ -10,7 +10,8 @@ import (
 // This file reshapes a tensor by dealing its atoms out anew.
 
 func (t tensor) reshape(sizes []term.Size) tensor {
-	if term.CheckShape(dimsOf(sizes)); t.atoms.Len() == 0 && dimsOf(sizes).Len() == 0 {
+	term.CheckShape(dimsOf(sizes))
+	if t.atoms.Len() == 0 && dimsOf(sizes).Len() == 0 {
 		return filled(t.base.Builder().Scalar(0), sizes, t.kind)
 	}
 	if result, ok := t.regroup(sizes); ok {
@@ -36,15 +37,18 @@ func (t tensor) regroup(sizes []term.Size) (tensor, bool) {
 			if len(t.axes[last]) == 0 {
 				return t, false
 			}
-			atom, size := t.axes[last][0], t.sizeOf(t.axes[last][:1])
+			atom := t.axes[last][0]
+			size := t.sizeOf(t.axes[last][:1])
 			if inner, ok := t.base.Builder().Quotient(size, wanted); ok && atom != batchAtom && inner != one {
-				t, size = t.splitAtom(atom, wanted.Dim, inner.Dim), wanted
+				t = t.splitAtom(atom, wanted.Dim, inner.Dim)
+				size = wanted
 			}
 			var ok bool
 			if wanted, ok = t.base.Builder().Quotient(wanted, size); !ok {
 				return t, false
 			}
-			if t.axes[last] = t.axes[last][1:]; size != one {
+			t.axes[last] = t.axes[last][1:]
+			if size != one {
 				t.axes[axis] = append(slices.Clip(t.axes[axis]), atom)
 			}
 		}

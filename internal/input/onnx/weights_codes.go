@@ -85,7 +85,9 @@ func groupings(shape []int) iter.Seq[safetensors.Storage] {
 // groupsOf returns the function that gives the position of each element's scale.
 func groupsOf(s *safetensors.Storage) func(i int) int {
 	shape, scaleShape := ir.Dims(s.Shape...), ir.Dims(s.ScaleShape()...)
-	axes, strides, steps := scaleShape.NonUnitAxes(), shape.Strides(), scaleShape.Strides()
+	axes := scaleShape.NonUnitAxes()
+	strides := shape.Strides()
+	steps := scaleShape.Strides()
 	for _, axis := range axes {
 		strides[axis] *= shape[axis].Size / scaleShape[axis].Size
 	}
@@ -101,7 +103,9 @@ func groupsOf(s *safetensors.Storage) func(i int) int {
 func shared(w term.Stored, s *safetensors.Storage) (scales, zeros []float32) {
 	groupOf := groupsOf(s)
 	for i := range ir.Dims(w.Shape...).Len() {
-		scale, zero, group := float32(w.Scale(i)), float32(w.Zero(i)), groupOf(i)
+		scale := float32(w.Scale(i))
+		zero := float32(w.Zero(i))
+		group := groupOf(i)
 		if group == len(scales) { // groups are met in order
 			scales = append(scales, scale)
 			zeros = append(zeros, zero)
@@ -131,7 +135,8 @@ func wrap(w term.Stored, s safetensors.Storage, scales, zeros []float32) (safete
 // shifted returns the weight with its codes less a number for each group, if the stored type holds those.
 func shifted(w term.Stored, s safetensors.Storage, scales, shifts, zeros []float32) (safetensors.Coded, bool) {
 	least, greatest := s.Range()
-	groupOf, codes := groupsOf(&s), make([]int8, ir.Dims(w.Shape...).Len())
+	groupOf := groupsOf(&s)
+	codes := make([]int8, ir.Dims(w.Shape...).Len())
 	s.HasZeros, s.IsShort = zeros != nil, s.Type == safetensors.AsInt8
 	for i := range codes {
 		code := w.Code(i) - float64(shifts[groupOf(i)])

@@ -18,7 +18,9 @@ type addedToken struct {
 // addTokens puts a step on each side of the first steps, which normalise.
 func (c *compiler) addTokens(added []addedToken, normalisers int) error {
 	added = slices.DeleteFunc(slices.Clone(added), func(t addedToken) bool { return t.Content == "" })
-	raw, normalised, special := map[string]int32{}, map[string]int32{}, map[string]bool{}
+	raw := map[string]int32{}
+	normalised := map[string]int32{}
+	special := map[string]bool{}
 	next := int32(max(len(c.ids), len(c.scores)))
 	for _, t := range added {
 		// Hugging Face numbers them afresh, whatever the file says.
@@ -30,7 +32,8 @@ func (c *compiler) addTokens(added []addedToken, normalisers int) error {
 		}
 		spelling, group := t.Content, raw
 		if t.Normalized {
-			spelling, group = tokens.Normalise(c.Steps[:normalisers], t.Content), normalised
+			spelling = tokens.Normalise(c.Steps[:normalisers], t.Content)
+			group = normalised
 		}
 		group[spelling] = id
 		special[t.Content] = t.Special

@@ -108,8 +108,10 @@ func classify(program *syntax.Prog, ahead lookAheads) (classes *runeWords, examp
 	}
 	tests = slices.DeleteFunc(tests, func(inst *syntax.Inst) bool { return len(inst.Rune) == 0 })
 
-	classes, examples = new(runeWords), []rune{endOfText}
-	numbers, answers := map[string]uint32{}, make([]byte, len(tests))
+	classes = new(runeWords)
+	examples = []rune{endOfText}
+	numbers := map[string]uint32{}
+	answers := make([]byte, len(tests))
 	var class uint32
 	for r, isEdge := range edges(tests) {
 		if isEdge {

@@ -31,7 +31,8 @@ func compileCharsmap(content []byte) (tokens.Step, error) {
 	if len(content) < 8 {
 		return tokens.Step{}, errCharsmap
 	}
-	size, rest := binary.LittleEndian.Uint32(content), content[4:]
+	size := binary.LittleEndian.Uint32(content)
+	rest := content[4:]
 	if size < 4 || uint64(size) > uint64(len(rest)) {
 		return tokens.Step{}, errCharsmap
 	}

@@ -118,7 +118,8 @@ func eachNormalised(visit func(r rune, spelling string)) {
 }
 
 func decompose(form norm.Form) []tokens.Step {
-	parts, classes := newRuneMap(), new(runeWords)
+	parts := newRuneMap()
+	classes := new(runeWords)
 	eachNormalised(func(r rune, spelling string) {
 		if form.IsNormalString(spelling) {
 			classes[r] = uint32(form.PropertiesString(spelling).CCC())

@@ -114,7 +114,8 @@ func (c *compiler) addMetaspace(p *component) error {
 // byteOfLetter has the byte that each letter of ByteLevel's alphabet stands for. A visible character of Latin-1
 // stands for itself, and the other bytes take the letters from U+0100 on.
 var byteOfLetter = func() map[rune]byte {
-	letters, spare := map[rune]byte{}, rune(0x100)
+	letters := map[rune]byte{}
+	spare := rune(0x100)
 	for b := range rune(alphabet) {
 		if b > ' ' && b < 0x7f || b > 0xa0 && b != 0xad {
 			letters[b] = byte(b)

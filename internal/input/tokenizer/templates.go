@@ -26,8 +26,10 @@ type specialToken struct {
 }
 
 func (c *compiler) compileTemplates(processor *component) error {
-	first, second := tokens.Slot{Token: tokens.FirstText}, tokens.Slot{Token: tokens.SecondText}
-	c.Single, c.Pair = tokens.Template{first}, tokens.Template{first, {Token: tokens.SecondText, Type: 1}}
+	first := tokens.Slot{Token: tokens.FirstText}
+	second := tokens.Slot{Token: tokens.SecondText}
+	c.Single = tokens.Template{first}
+	c.Pair = tokens.Template{first, {Token: tokens.SecondText, Type: 1}}
 	isFramed := false
 	return processor.each("post_processor", func(p *component) error {
 		var cls, sep tokens.Slot

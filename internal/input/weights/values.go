@@ -42,7 +42,8 @@ func Widener(file *File, model *ir.Model) (Widen, error) {
 	for i, v := range model.PredictionWeights() {
 		stored[v] = tensors[i]
 	}
-	byName, scheme := (&safetensors.File{Tensors: tensors}).ByName(), SchemeOf(model)
+	byName := (&safetensors.File{Tensors: tensors}).ByName()
+	scheme := SchemeOf(model)
 	return func(v *ir.Variable) []float32 {
 		values := make([]float32, v.Shape.Len())
 		if model.Stored.Codes[v] != nil {
@@ -57,7 +58,8 @@ func Widener(file *File, model *ir.Model) (Widen, error) {
 func starting(v *ir.Variable) []float32 {
 	values := make([]float32, v.Shape.Len())
 	for i := range values {
-		if values[i] = float32(v.Init.Mean); v.Init.Values != nil && !math.IsNaN(v.Init.Values[i]) {
+		values[i] = float32(v.Init.Mean)
+		if v.Init.Values != nil && !math.IsNaN(v.Init.Values[i]) {
 			values[i] = float32(v.Init.Values[i])
 		}
 	}

@@ -32,7 +32,8 @@ const (
 
 func newLayout(g *Graph, breadth func(Node) float64) (*layout, error) {
 	l := &layout{}
-	ranks, places := rank(g), len(g.Nodes)
+	ranks := rank(g)
+	places := len(g.Nodes)
 	for _, e := range g.Edges {
 		places += ints.Abs(ranks[e.To] - ranks[e.From])
 	}
@@ -109,7 +110,8 @@ func (l *layout) route(from, to *place) []*place {
 	}
 	route = append(route, to)
 	for i, next := range route[1:] {
-		route[i].links[1], next.links[0] = append(route[i].links[1], next), append(next.links[0], route[i])
+		route[i].links[1] = append(route[i].links[1], next)
+		next.links[0] = append(next.links[0], route[i])
 	}
 	return route
 }
@@ -122,7 +124,8 @@ func (l *layout) spread(reorders bool) {
 		separate(places)
 	}
 	for sweep := range sweeps {
-		side, ranks := sweep%2, slices.All(l.ranks)
+		side := sweep % 2
+		ranks := slices.All(l.ranks)
 		if side == 1 {
 			ranks = slices.Backward(l.ranks)
 		}
@@ -168,9 +171,11 @@ func separate(places []*place) {
 	}
 	shift := func(r run) float64 { return r.wishes / float64(r.count) }
 	var runs []run
-	packed, end := make([]float64, len(places)), 0.0
+	packed := make([]float64, len(places))
+	end := 0.0
 	for i, p := range places {
-		packed[i], end = end+p.breadth/2, end+p.breadth+gap
+		packed[i] = end + p.breadth/2
+		end = end + p.breadth + gap
 		r := run{1, p.across - packed[i]}
 		for ; len(runs) > 0 && shift(runs[len(runs)-1]) > shift(r); runs = runs[:len(runs)-1] {
 			r = run{r.count + runs[len(runs)-1].count, r.wishes + runs[len(runs)-1].wishes}

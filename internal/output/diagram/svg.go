@@ -86,7 +86,8 @@ func (d *drawing) spaceRanks() float64 {
 	}
 	end := float64(margin)
 	for _, depth := range d.depths {
-		d.middles, end = append(d.middles, end+depth/2), end+depth+between
+		d.middles = append(d.middles, end+depth/2)
+		end = end + depth + between
 	}
 	return end - between + margin
 }
@@ -106,7 +107,8 @@ func (d *drawing) radius(n Node) float64 {
 // port returns where an edge that comes from or goes to some other position meets the outline of a node: on the side
 // that direction, 1 or -1, points to, and leaning towards that position so that arrowheads keep apart.
 func (d *drawing) port(node int, other, direction float64) (across, along float64) {
-	at, radius := d.nodes[node], d.radius(d.Nodes[node])
+	at := d.nodes[node]
+	radius := d.radius(d.Nodes[node])
 	breadth, depth := d.turned(d.Nodes[node].size())
 	lean := 0.4 * breadth * math.Tanh((other-at.across)/(breadth+60))
 	intoCorner := max(math.Abs(lean)-(breadth/2-radius), 0)
@@ -125,7 +127,8 @@ func (d *drawing) edge(e Edge, route []*place) {
 	for i, to := range route[1:] {
 		from := route[i]
 		leaves := d.middles[from.rank] + direction*d.depths[from.rank]/2
-		next, enters := to.across, d.middles[to.rank]-direction*d.depths[to.rank]/2
+		next := to.across
+		enters := d.middles[to.rank] - direction*d.depths[to.rank]/2
 		arrives := enters
 		if i == len(route)-2 {
 			next, arrives = d.port(e.To, from.across+aside, -direction)
@@ -149,7 +152,8 @@ func (d *drawing) node(n Node, at *place) {
 	d.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="%.1f" fill="%s" stroke="#59636e"/>`+"\n",
 		x-width/2, y-height/2, width, height, d.radius(n), n.Role.fill())
 	for i, line := range n.Lines {
-		colour, baseline := "#1f2328", y-height/2+padding/2+float64(i)*lineHeight+fontSize-0.5
+		colour := "#1f2328"
+		baseline := y - height/2 + padding/2 + float64(i)*lineHeight + fontSize - 0.5
 		if i > 0 && i == len(n.Lines)-1 {
 			colour = "#59636e"
 		}

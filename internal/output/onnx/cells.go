@@ -37,7 +37,8 @@ func (f fuser) recurrent(v *value) bool {
 		return false
 	}
 
-	units, gates := v.dims[2], len(c.gates)
+	units := v.dims[2]
+	gates := len(c.gates)
 	sums := size{factor: gates * units.factor}
 	reordered := func(w *value) *value {
 		split := f.reshape(w, slices.Concat([]size{{factor: gates}, units}, w.dims[1:]))
@@ -83,7 +84,8 @@ func asCell(scan, result *value) (c cell, ok bool) {
 				return false
 			}
 			v = scan.inputs[k]
-			if c.isSwapped = v.op == "Transpose" && slices.Equal(v.attributes[0].Ints, swap.Ints); c.isSwapped {
+			c.isSwapped = v.op == "Transpose" && slices.Equal(v.attributes[0].Ints, swap.Ints)
+			if c.isSwapped {
 				v = v.inputs[0]
 			}
 			return sequence(v)
@@ -112,12 +114,18 @@ func asCell(scan, result *value) (c cell, ok bool) {
 
 	switch {
 	case lstm(result) && becomes(memory, nextMemory):
-		c.op, c.gates, c.states = "LSTM", []int{0, 3, 1, 2}, of(h, memory)
+		c.op = "LSTM"
+		c.gates = []int{0, 3, 1, 2}
+		c.states = of(h, memory)
 	case gru(result):
-		c.op, c.gates, c.states = "GRU", []int{1, 0, 2}, of(h)
+		c.op = "GRU"
+		c.gates = []int{1, 0, 2}
+		c.states = of(h)
 		c.attributes = append(c.attributes, intAttribute("linear_before_reset", 1))
 	case is("Tanh", total)(result):
-		c.op, c.gates, c.states = "RNN", []int{0}, of(h)
+		c.op = "RNN"
+		c.gates = []int{0}
+		c.states = of(h)
 	default:
 		return c, false
 	}

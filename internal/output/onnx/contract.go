@@ -31,14 +31,16 @@ func (b *builder) product(x, y tensor, summed []int) tensor {
 		x, y = y, x // engines expect weights on the right
 	}
 	stack := filter(without(x.order, summed), y.has)
-	rows, columns := without(x.order, slices.Concat(stack, summed)), without(y.order, slices.Concat(stack, summed))
+	rows := without(x.order, slices.Concat(stack, summed))
+	columns := without(y.order, slices.Concat(stack, summed))
 	inner := slices.Concat(without(y.order, slices.Concat(stack, columns)), without(summed, y.order))
 
 	leading := append(singly(stack), rows)
 	if len(stack) == 0 && len(rows) > 1 {
 		leading = singly(rows)
 	}
-	left, dims := b.arrange(x, append(leading, inner)...), b.volumes(x.shape, append(leading, columns)...)
+	left := b.arrange(x, append(leading, inner)...)
+	dims := b.volumes(x.shape, append(leading, columns)...)
 	result := tensor{shape: x.shape, order: slices.Concat(stack, rows, columns)}
 	switch {
 	case len(leading) > 1:
@@ -85,7 +87,8 @@ func asConvolution(n *ir.Node, input, filters ir.Operand, summed []int) (c convo
 	}
 
 	c.windows = findWindows(ir.Operand{Node: n, At: n.ResultMap()}, n.Domain, positions, c.outs)
-	if c.isTransposed = slices.ContainsFunc(c.windows, window.hasTaps); !c.isTransposed {
+	c.isTransposed = slices.ContainsFunc(c.windows, window.hasTaps)
+	if !c.isTransposed {
 		c.windows = findWindows(input, n.Domain, positions, summed)
 	}
 	if first := slices.IndexFunc(c.windows, window.hasTaps); first >= 0 && (leading < 0 || first < leading) {
@@ -100,7 +103,9 @@ func asConvolution(n *ir.Node, input, filters ir.Operand, summed []int) (c convo
 }
 
 func (t *translator) convolve(c convolution) tensor {
-	ins, outs, positions := slices.Concat(c.groups, c.channels), slices.Concat(c.groups, c.outs), positionsOf(c.windows)
+	ins := slices.Concat(c.groups, c.channels)
+	outs := slices.Concat(c.groups, c.outs)
+	positions := positionsOf(c.windows)
 	filters := t.operand(c.filters, c.Domain)
 	apply := func(op string, input tensor, result ir.Shape, filterGroups ...[]int) tensor {
 		inputs := of(

@@ -32,7 +32,8 @@ func findHomes(roots []*value) map[*value]*loop {
 	}
 	need(roots, nil)
 	for _, v := range slices.Backward(dag.Ordered(roots, (*value).sources)) {
-		if need(v.inputs, homes[v]); v.loop != nil {
+		need(v.inputs, homes[v])
+		if v.loop != nil {
 			need(v.loop.results, v.loop)
 		}
 	}
@@ -128,7 +129,8 @@ func (e *encoder) initializer(v *value) *onnxpb.TensorProto {
 	}
 	switch {
 	case v.op == encoded:
-		t.DataType, t.RawData = new(int32(v.encoding)), v.data
+		t.DataType = new(int32(v.encoding))
+		t.RawData = v.data
 	case v.op == weight:
 		t.RawData, _ = binary.Append(nil, binary.LittleEndian, v.weights) // numbers never fail
 	case v.kind == ir.Float:

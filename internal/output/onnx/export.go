@@ -2,6 +2,12 @@
 //
 // It translates primitives, so it knows no layer. Contractions and reductions whose index maps slide windows
 // become convolutions and pools, and a last pass gathers elementary operators into Softmax and its like.
+//
+//	the ONNX graph      value.go, size.go, attribute.go
+//	each primitive      translate.go gives a tensor.go for it, by elementwise.go, view.go, place.go, reduce.go, contract.go or scan.go
+//	special cases       window.go, integer.go, quantise.go, stored.go
+//	the last pass       fuse.go, with pattern.go, cells.go and fold.go
+//	the file            encode.go, metadata.go
 package onnx
 
 import (

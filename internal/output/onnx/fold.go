@@ -15,8 +15,13 @@ func (f fuser) foldBatchNorm(v *value) bool {
 	if conv.op != "Conv" || f.uses[conv] != 1 || slices.ContainsFunc(slices.Concat(conv.inputs[1:], v.inputs[1:]), isComputed) {
 		return false
 	}
-	filters, scale, shift, mean, variance := conv.inputs[1], v.inputs[1], v.inputs[2], v.inputs[3], v.inputs[4]
-	scaled, bias := slices.Clone(filters.weights), make([]float32, len(scale.weights))
+	filters := conv.inputs[1]
+	scale := v.inputs[1]
+	shift := v.inputs[2]
+	mean := v.inputs[3]
+	variance := v.inputs[4]
+	scaled := slices.Clone(filters.weights)
+	bias := make([]float32, len(scale.weights))
 	if len(conv.inputs) > 2 {
 		copy(bias, conv.inputs[2].weights)
 	}

@@ -53,7 +53,8 @@ func (f fuser) mean(v *value) bool {
 	terms := func() float64 {
 		total := 1.0
 		for _, axis := range axes.numbers {
-			if total *= float64(x.dims[int(axis)].factor); !x.dims[int(axis)].isFixed() {
+			total *= float64(x.dims[int(axis)].factor)
+			if !x.dims[int(axis)].isFixed() {
 				return math.NaN()
 			}
 		}

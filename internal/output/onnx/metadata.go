@@ -16,7 +16,8 @@ func metadata(model *ir.Model, graph *onnxpb.GraphProto) (entries []*onnxpb.Stri
 	ports, outputs := Signature(model)
 	ports = slices.Concat(ports, each(outputs, func(a ir.Assign) *ir.Variable { return a.To }))
 	for i, info := range slices.Concat(graph.Input, graph.Output) {
-		v, name := ports[i], info.GetName()
+		v := ports[i]
+		name := info.GetName()
 		if v.Column != "" {
 			recorded["netc.from."+name] = v.Column
 		}
@@ -27,7 +28,8 @@ func metadata(model *ir.Model, graph *onnxpb.GraphProto) (entries []*onnxpb.Stri
 		if v.Classes == 0 {
 			continue
 		}
-		if recorded["netc.count."+name] = strconv.Itoa(v.Classes); v.IsByte {
+		recorded["netc.count."+name] = strconv.Itoa(v.Classes)
+		if v.IsByte {
 			recorded["netc.count."+name] = "byte"
 		}
 		delete(recorded, "netc.classes."+name) // those of a target that has an output's name

@@ -10,7 +10,8 @@ import (
 // place puts each x[i] at m(i) in a tensor that is fill elsewhere, and adds the elements that meet.
 // m must use every axis that x has.
 func (b *builder) place(x tensor, shape ir.Shape, m ir.Map, fill float64) tensor {
-	domain, order := x.shape, nonUnit(shape)
+	domain := x.shape
+	order := nonUnit(shape)
 	runs := each(m, func(at ir.Affine) run { return newRun(at, domain) })
 	if !slices.ContainsFunc(order, func(axis int) bool { return !slices.ContainsFunc(runs[axis].axes, x.has) }) {
 		depth := func(axis int) int { return slices.Index(x.order, runs[axis].axes[len(runs[axis].axes)-1]) }
@@ -21,10 +22,12 @@ func (b *builder) place(x tensor, shape ir.Shape, m ir.Map, fill float64) tensor
 		return tensor{b.reorder(x, slices.Concat(groups...)).value, shape, order}
 	}
 
-	v, pads := b.arrange(x, groups...), make([]size, 2*len(order))
+	v := b.arrange(x, groups...)
+	pads := make([]size, 2*len(order))
 	for place, axis := range order {
 		if r := runs[axis]; r.isContiguous() {
-			pads[place], pads[len(order)+place] = size{factor: r.start}, b.difference(shape[axis], r.count.Plus(r.start))
+			pads[place] = size{factor: r.start}
+			pads[len(order)+place] = b.difference(shape[axis], r.count.Plus(r.start))
 			continue
 		}
 		line := slices.Repeat([]size{one}, len(order))
@@ -40,7 +43,8 @@ func (b *builder) place(x tensor, shape ir.Shape, m ir.Map, fill float64) tensor
 }
 
 func (b *builder) scatterElements(x, indices *value, place int, length ir.Dim, fill float64, adds bool) *value {
-	dims, reduction := with(x.dims, place, b.size(length)), "none"
+	dims := with(x.dims, place, b.size(length))
+	reduction := "none"
 	if adds {
 		reduction = "add"
 	}
@@ -90,14 +94,16 @@ func cut(parts []part, axis int) (slabs [][]part, starts []int) {
 			slabs, starts = append(slabs, nil), append(starts, low(p))
 		}
 		_, high := p.at[axis].Range(p.shape)
-		slabs[len(slabs)-1], reached = append(slabs[len(slabs)-1], p), max(reached, high)
+		slabs[len(slabs)-1] = append(slabs[len(slabs)-1], p)
+		reached = max(reached, high)
 	}
 	starts[0] = 0
 	return slabs, starts
 }
 
 func (b *builder) concat(slabs [][]part, starts []int, axis int, shape ir.Shape, fill float64) tensor {
-	order, inputs := nonUnit(shape), make([]*value, len(slabs))
+	order := nonUnit(shape)
+	inputs := make([]*value, len(slabs))
 	for k, parts := range slabs {
 		thickness := shape[axis].Plus(-starts[k])
 		if k+1 < len(slabs) {

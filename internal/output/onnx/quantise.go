@@ -25,18 +25,21 @@ func (b *builder) linear(op string, codes, result ir.Type, x, scale, zero tensor
 	}
 	groups := append([][]int{varying}, singly(without(x.order, varying))...)
 	applied.inputs = of(b.arrange(x, groups...), b.arrange(scale, varying), b.arrange(zero, varying))
-	applied.dims, applied.attributes = applied.inputs[0].dims, []*onnxpb.AttributeProto{intAttribute("axis", 0)}
+	applied.dims = applied.inputs[0].dims
+	applied.attributes = []*onnxpb.AttributeProto{intAttribute("axis", 0)}
 	return tensor{b.intern(applied), x.shape, slices.Concat(groups...)}
 }
 
 // quantise is ir.Quantise, in the type of its codes. It takes in the factor before it, as the given scale if that is its inverse.
 func (t *translator) quantise(n, likely *ir.Node) tensor {
-	x, scale := t.tensor(n.Args[0]), t.splat(ir.Float, n.Shape, 1)
+	x := t.tensor(n.Args[0])
+	scale := t.splat(ir.Float, n.Shape, 1)
 	switch steps := n.Args[0]; {
 	case steps.Op == ir.Div && isScaleOf(steps.Args[1], steps.Args[0]):
 		x, scale = t.tensor(steps.Args[0]), t.tensor(steps.Args[1])
 	case steps.Op == ir.Mul && isScaleOf(steps.Args[1], steps.Args[0]):
-		x, scale = t.tensor(steps.Args[0]), t.reciprocal(steps.Args[1], likely)
+		x = t.tensor(steps.Args[0])
+		scale = t.reciprocal(steps.Args[1], likely)
 	}
 	return t.linear("QuantizeLinear", n.Type, n.Type, x, scale, t.tensor(n.Args[1]))
 }

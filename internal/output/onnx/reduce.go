@@ -16,10 +16,13 @@ func (b *builder) reduce(op ir.Op, t tensor, axes []int) tensor {
 	t = b.reorder(t, slices.Concat(t.order, without(axes, t.order)))
 	layout := b.layout(t)
 	x := b.spread(t, layout)
-	dims, places := slices.Clone(x.dims), []int{}
+	dims := slices.Clone(x.dims)
+	places := []int{}
 	for place, axis := range layout {
 		if slices.Contains(axes, axis) {
-			dims[place], places, t.shape = one, append(places, place), t.shape.With(axis, 1)
+			dims[place] = one
+			places = append(places, place)
+			t.shape = t.shape.With(axis, 1)
 		}
 	}
 	name := map[ir.Op]string{ir.Sum: "ReduceSum", ir.ReduceMax: "ReduceMax"}[op]
@@ -33,7 +36,8 @@ func (t *translator) pool(n *ir.Node, reduced []int) tensor {
 	if view.Op != ir.View || n.Type != ir.Float {
 		return t.tensor(view)
 	}
-	x, domain := view.Operand(0), view.Shape
+	x := view.Operand(0)
+	domain := view.Shape
 	kept := without(x.At.Used(len(domain)), reduced)
 	windows := findWindows(x, domain, kept, reduced)
 	first := slices.IndexFunc(windows, window.hasTaps)
@@ -46,11 +50,13 @@ func (t *translator) pool(n *ir.Node, reduced []int) tensor {
 	if n.Op == ir.Sum {
 		op = averagePool
 	}
-	input, positions := t.slide(op, x, domain, windows), positionsOf(windows)
+	input := t.slide(op, x, domain, windows)
+	positions := positionsOf(windows)
 	others := without(input.order, positions)
 	split := min(len(others), 1)
 	groups := append([][]int{others[:split], others[split:]}, singly(positions)...)
-	attributes, result := windowAttributes(windows), counted(domain, windows)
+	attributes := windowAttributes(windows)
+	result := counted(domain, windows)
 	if n.Op == ir.Sum {
 		attributes = append(attributes, intAttribute("count_include_pad", 1))
 	}

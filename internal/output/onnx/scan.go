@@ -44,11 +44,13 @@ func (t *translator) sequence(c *cycle, n *ir.Node) tensor {
 	if c.scan == nil {
 		t.startScan(c)
 	}
-	element, loop := c.step.tensor(c.copies[n]), c.scan.loop
+	element := c.step.tensor(c.copies[n])
+	loop := c.scan.loop
 	result := t.spread(element, element.order)
 	dims := slices.Insert(slices.Clone(result.dims), 0, t.size(n.Shape[timeAxis]))
 	output := t.fresh(value{op: scanned, kind: carried(n.Type), dims: dims, inputs: of(c.scan)})
-	loop.results, loop.outputs = append(loop.results, result), append(loop.outputs, output)
+	loop.results = append(loop.results, result)
+	loop.outputs = append(loop.outputs, output)
 	return tensor{output, n.Shape, slices.Concat([]int{timeAxis}, element.order)}
 }
 
@@ -60,9 +62,11 @@ type stepper struct {
 }
 
 func (t *translator) startScan(c *cycle) {
-	c.scan, c.copies = t.fresh(value{op: "Scan", loop: &loop{}, changes: eachCall}), map[*ir.Node]*ir.Node{}
+	c.scan = t.fresh(value{op: "Scan", loop: &loop{}, changes: eachCall})
+	c.copies = map[*ir.Node]*ir.Node{}
 	c.step = &translator{builder: t.builder, tensors: map[*ir.Node]tensor{}}
-	s, loop := stepper{t, c, ir.NewGraph()}, c.scan.loop
+	s := stepper{t, c, ir.NewGraph()}
+	loop := c.scan.loop
 
 	carries := filter(c.nodes, func(n *ir.Node) bool { return n.Op == ir.Previous })
 	for _, n := range carries {
@@ -79,7 +83,8 @@ func (t *translator) startScan(c *cycle) {
 		next := c.step.tensor(s.element(n.Next))
 		loop.results = append(loop.results, t.reshape(t.reorder(next, nonUnit(next.shape)).value, loop.parameters[k].dims))
 	}
-	if loop.states = len(carries); len(loop.parameters) == loop.states {
+	loop.states = len(carries)
+	if len(loop.parameters) == loop.states {
 		s.parameter(t.count(carries[0].Shape[timeAxis], 1), 1) // a Scan takes its length from a sequence
 	}
 }
@@ -87,7 +92,8 @@ func (t *translator) startScan(c *cycle) {
 // parameter hands x to the Scan, and returns what a step sees of it: all but some leading axes.
 func (s stepper) parameter(x *value, scannedAxes int) *value {
 	seen := s.fresh(value{op: given, kind: x.kind, dims: x.dims[scannedAxes:], changes: eachStep})
-	s.scan.inputs, s.scan.loop.parameters = append(s.scan.inputs, x), append(s.scan.loop.parameters, seen)
+	s.scan.inputs = append(s.scan.inputs, x)
+	s.scan.loop.parameters = append(s.scan.loop.parameters, seen)
 	return seen
 }
 
@@ -116,7 +122,9 @@ func (s stepper) stepOf(t ir.Type, x tensor) *ir.Node {
 
 func (s stepper) copy(old *ir.Node) *ir.Node {
 	n := *old
-	n.Shape, n.Args, n.Maps = old.Shape.With(timeAxis, 1), make([]*ir.Node, len(old.Args)), slices.Clone(old.Maps)
+	n.Shape = old.Shape.With(timeAxis, 1)
+	n.Args = make([]*ir.Node, len(old.Args))
+	n.Maps = slices.Clone(old.Maps)
 	if old.Op == ir.Contract {
 		n.Domain = old.Domain.With(timeAxis, 1)
 	}
@@ -127,7 +135,8 @@ func (s stepper) copy(old *ir.Node) *ir.Node {
 		case isIndexed && !old.Maps[k].Uses(timeAxis):
 			n.Args[k] = s.standIn(arg.Type, s.tensor(arg))
 		case isIndexed && old.Op == ir.Contract:
-			n.Args[k], n.Maps[k] = s.stepOf(arg.Type, s.operand(old.Operand(k), old.Domain)), keeping(old.Maps[k], len(old.Domain))
+			n.Args[k] = s.stepOf(arg.Type, s.operand(old.Operand(k), old.Domain))
+			n.Maps[k] = keeping(old.Maps[k], len(old.Domain))
 		default:
 			n.Args[k] = s.element(arg)
 		}

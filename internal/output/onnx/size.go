@@ -38,7 +38,8 @@ func (b *builder) sizes(shape ir.Shape) []size { return each(shape, b.size) }
 func (b *builder) volume(shape ir.Shape) size {
 	total := one
 	for _, s := range b.sizes(shape) {
-		switch total.factor *= s.factor; {
+		total.factor *= s.factor
+		switch {
 		case total.isFixed():
 			total.times = s.times
 		case !s.isFixed():

@@ -92,7 +92,8 @@ func (b *builder) dequantised(name string, c safetensors.Coded) *value {
 	case c.Block > 0: // ONNX has a scale for each index of every other axis
 		b.needsFewBits = true
 		shape = with(c.Shape, c.Along, c.Shape[c.Along]/c.Block)
-		scales, zeros = stretched(scales, c.ScaleShape(), shape), stretched(zeros, c.ScaleShape(), shape)
+		scales = stretched(scales, c.ScaleShape(), shape)
+		zeros = stretched(zeros, c.ScaleShape(), shape)
 		attributes = append(attributes, intAttribute("axis", c.Along), intAttribute("block_size", c.Block))
 	case c.Axis != safetensors.NoAxis:
 		shape = []int{len(scales)}

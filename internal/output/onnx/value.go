@@ -114,7 +114,8 @@ func (b *builder) reshape(x *value, dims []size) *value {
 	if slices.Equal(x.dims, dims) {
 		return x
 	}
-	spelt, unknown := slices.Clone(dims), []int{}
+	spelt := slices.Clone(dims)
+	unknown := []int{}
 	for axis, s := range dims {
 		switch {
 		case s.isFixed():

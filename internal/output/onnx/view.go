@@ -42,7 +42,8 @@ func (b *builder) view(x tensor, domain ir.Shape, m ir.Map) tensor {
 	var layout []int
 	for _, axis := range x.order {
 		r := newRun(m[axis], domain)
-		if result.order = append(result.order, r.axes...); r.fills(x.shape[axis]) {
+		result.order = append(result.order, r.axes...)
+		if r.fills(x.shape[axis]) {
 			continue
 		}
 		if layout == nil {
@@ -65,17 +66,20 @@ func (b *builder) view(x tensor, domain ir.Shape, m ir.Map) tensor {
 // extended returns a domain with a further, last axis, and a map that takes its index along axis from that.
 func extended(domain ir.Shape, m ir.Map, axis int, length ir.Dim) (ir.Shape, ir.Map) {
 	rank := len(domain)
-	domain, m = append(slices.Clone(domain), length), m.After(ir.Select(rank+1, ir.AxesExcept(rank)...), rank+1)
+	domain = append(slices.Clone(domain), length)
+	m = m.After(ir.Select(rank+1, ir.AxesExcept(rank)...), rank+1)
 	m[axis].Steps[rank] = 1
 	return domain, m.Within(domain)
 }
 
 // gather is ir.Gather.
 func (b *builder) gather(x, indices tensor, axis int, m ir.Map) tensor {
-	shape, chosen := indices.shape, len(indices.shape)
+	shape := indices.shape
+	chosen := len(indices.shape)
 	domain, m := extended(shape, m, axis, x.shape[axis])
 	x = b.view(x, domain, m)
-	place, others := slices.Index(x.order, chosen), without(x.order, []int{chosen})
+	place := slices.Index(x.order, chosen)
+	others := without(x.order, []int{chosen})
 	if place < 0 {
 		return tensor{x.value, shape, x.order}
 	}

@@ -30,7 +30,8 @@ func (w window) flatten(domain ir.Shape, at ir.Map, length ir.Dim) {
 	}
 	domain[w.position], at[w.axis].Steps[w.position] = length, 1
 	for _, tap := range w.taps {
-		domain[tap], at[w.axis].Steps[tap] = ir.Dim{Size: 1}, 0
+		domain[tap] = ir.Dim{Size: 1}
+		at[w.axis].Steps[tap] = 0
 	}
 }
 
@@ -47,7 +48,8 @@ func findWindows(x ir.Operand, domain ir.Shape, positions, possibleTaps []int) [
 		w := plain
 		w.axis = slices.IndexFunc(x.At, func(at ir.Affine) bool { return at.Steps[position] != 0 })
 		at := x.At[w.axis]
-		w.stride, w.taps = at.Steps[position], without(at.Axes(), []int{position})
+		w.stride = at.Steps[position]
+		w.taps = without(at.Axes(), []int{position})
 		for _, tap := range w.taps {
 			if len(w.taps) > 1 || !slices.Contains(possibleTaps, tap) || domain[tap].Symbol != ir.Static {
 				return plain
@@ -58,7 +60,8 @@ func findWindows(x ir.Operand, domain ir.Shape, positions, possibleTaps []int) [
 			return plain
 		}
 		last, ok := x.Shape[w.axis].Plus(-at.Offset - w.span()).Over(w.stride)
-		if w.count = last.Plus(1); !ok {
+		w.count = last.Plus(1)
+		if !ok {
 			return plain
 		}
 		return w
@@ -110,7 +113,8 @@ func withPadding(x ir.Operand, windows []window, fill float64) []window {
 	if x.Op != ir.Place || len(x.Args) != 1 || x.Value != fill || len(x.Args[0].Shape) != len(x.Shape) {
 		return nil
 	}
-	inner, windows := x.Args[0].Shape, slices.Clone(windows)
+	inner := x.Args[0].Shape
+	windows = slices.Clone(windows)
 	for axis, unmoved := range ir.Identity(len(inner)).Within(inner) {
 		before := x.Maps[0][axis].Offset
 		total, isFixed := distance(x.Shape[axis], inner[axis])

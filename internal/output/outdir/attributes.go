@@ -42,7 +42,8 @@ func missingAttributes(existing string, files []codegen.File) (addition string) 
 	}
 	patterns := strings.Fields(strings.TrimPrefix(existing, "\uFEFF"))
 	for _, file := range files {
-		pattern, attributes := "/"+file.Name, "linguist-generated"
+		pattern := "/" + file.Name
+		attributes := "linguist-generated"
 		switch {
 		case copyPattern.MatchString(file.Name):
 			continue // its name changes with each training

@@ -28,7 +28,9 @@ func findModule(dir string) (goMod string, text []byte, within string, err error
 		if filepath.Dir(root) == root {
 			return "", nil, "", errors.New("the output folder is not in a Go module; run `go mod init NAME` first, or choose another with -o")
 		}
-		root, within, err = filepath.Dir(root), path.Join(filepath.Base(root), within), nil
+		within = path.Join(filepath.Base(root), within)
+		root = filepath.Dir(root)
+		err = nil
 	}
 	return goMod, text, within, err
 }

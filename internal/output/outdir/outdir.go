@@ -98,7 +98,8 @@ func (o Options) leavesWeightsOut() bool {
 
 // isInPlace reports whether a package reaches the weights where they are. go:embed refuses "../" and symbolic links.
 func isInPlace(dir, path string, followsLinks bool) bool {
-	name, stat := filepath.Base(path), os.Lstat
+	name := filepath.Base(path)
+	stat := os.Lstat
 	if followsLinks {
 		stat = os.Stat
 	}

@@ -68,9 +68,11 @@ func (e Evaluation) Check(bounds []Bound) error {
 			return fmt.Errorf("there is no figure %q to bound, only %s", bound.Figure, strings.Join(names, ", "))
 		}
 		for _, m := range all {
-			holds, relation := m.Value >= bound.Limit, "least"
+			holds := m.Value >= bound.Limit
+			relation := "least"
 			if bound.IsMost {
-				holds, relation = m.Value <= bound.Limit, "most"
+				holds = m.Value <= bound.Limit
+				relation = "most"
 			}
 			if m.Name == bound.Figure && !holds {
 				failures = append(failures, fmt.Sprintf("%s%s is %.6g, but it must be at %s %v", m.Name, m.ofClass, m.Value, relation, bound.Limit))

@@ -38,21 +38,26 @@ func (m matrix) Z(column, row int) float64 {
 }
 
 func confusion(t *score.Tally) (*plot.Plot, error) {
-	m, longest := matrix{Tally: t}, 0
+	m := matrix{Tally: t}
+	longest := 0
 	var names []string
 	for i, c := range t.PerClass {
 		if c.Occurs+c.Guessed > 0 {
 			name := fmt.Sprintf("%.30s", className(t, i))
-			m.classes, names, longest = append(m.classes, i), append(names, name), max(longest, len(name))
+			m.classes = append(m.classes, i)
+			names = append(names, name)
+			longest = max(longest, len(name))
 		}
 	}
 	blues, err := brewer.GetPalette(brewer.TypeSequential, "Blues", 9)
 	if err != nil {
 		return nil, err
 	}
-	p, cells := titled(t, "predicted", "true", score.Accuracy), plotter.NewHeatMap(m, blues)
+	p := titled(t, "predicted", "true", score.Accuracy)
+	cells := plotter.NewHeatMap(m, blues)
 	cells.Min, cells.Max = 0, 1
-	if p.Add(cells); len(names) <= mostLabelled {
+	p.Add(cells)
+	if len(names) <= mostLabelled {
 		counts, err := m.labels()
 		if err != nil {
 			return nil, err
@@ -61,7 +66,9 @@ func confusion(t *score.Tally) (*plot.Plot, error) {
 	}
 	p.NominalX(names...)
 	if longest*len(names) > 70 {
-		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
+		p.X.Tick.Label.Rotation = math.Pi / 2
+		p.X.Tick.Label.XAlign = draw.XRight
+		p.X.Tick.Label.YAlign = draw.YCenter
 	}
 	slices.Reverse(names)
 	p.NominalY(names...)
@@ -82,14 +89,16 @@ func (m matrix) labels() (*plotter.Labels, error) {
 	for row := range m.classes {
 		for column := range m.classes {
 			if count := m.count(column, row); count > 0 {
-				cells.XYs, cells.Labels = append(cells.XYs, plotter.XY{X: m.X(column), Y: m.Y(row)}), append(cells.Labels, spellWeight(count))
+				cells.XYs = append(cells.XYs, plotter.XY{X: m.X(column), Y: m.Y(row)})
+				cells.Labels = append(cells.Labels, spellWeight(count))
 			}
 		}
 	}
 	labels, err := plotter.NewLabels(cells)
 	for i := 0; err == nil && i < len(cells.XYs); i++ {
 		style := &labels.TextStyle[i]
-		if style.XAlign, style.YAlign = draw.XCenter, draw.YCenter; m.Z(int(cells.XYs[i].X), int(cells.XYs[i].Y)) > 0.6 {
+		style.XAlign, style.YAlign = draw.XCenter, draw.YCenter
+		if m.Z(int(cells.XYs[i].X), int(cells.XYs[i].Y)) > 0.6 {
 			style.Color = color.White
 		}
 	}

@@ -24,7 +24,10 @@ var curves = []struct {
 func (t *Training) SaveCurves(path string) error {
 	p := newPlot("Loss by epoch", "epoch", "loss")
 	p.Add(plotter.NewGrid())
-	p.Legend.Top, p.Legend.XOffs, p.Legend.YOffs, p.X.Tick.Marker = true, -plotMargin, -plotMargin/2, plot.TickerFunc(wholeTicks)
+	p.Legend.Top = true
+	p.Legend.XOffs = -plotMargin
+	p.Legend.YOffs = -plotMargin / 2
+	p.X.Tick.Marker = plot.TickerFunc(wholeTicks)
 	for _, c := range curves {
 		points := t.series(c.figure)
 		if points == nil {
@@ -34,9 +37,12 @@ func (t *Training) SaveCurves(path string) error {
 		if err != nil {
 			return err
 		}
-		line.Color, line.Width = c.colour, vg.Points(1.5)
-		if p.Add(line); len(points) <= 30 {
-			dots.Color, dots.Shape = line.Color, draw.CircleGlyph{}
+		line.Color = c.colour
+		line.Width = vg.Points(1.5)
+		p.Add(line)
+		if len(points) <= 30 {
+			dots.Color = line.Color
+			dots.Shape = draw.CircleGlyph{}
 			p.Add(dots)
 		}
 		p.Legend.Add(c.label, line)

@@ -101,7 +101,8 @@ func ofGuesses(t *score.Tally) []score.Figure {
 
 // comparison sets each figure beside those of the baselines.
 func comparison(t *score.Tally) string {
-	figures, baselines := t.Figures(), t.Baselines()
+	figures := t.Figures()
+	baselines := t.Baselines()
 	if figures == nil {
 		return ""
 	}
@@ -170,10 +171,14 @@ func (e Evaluation) Examples(prefix string) string {
 		if t.First == nil || t.Target.Shape.Len() > 1 {
 			continue
 		}
-		truths, guesses := prefix+t.Target.Name, "predicted"
+		truths := prefix + t.Target.Name
+		guesses := "predicted"
 		for i, used := 0, len(truths); i < len(t.First) && used < width; i++ {
-			truth, guess := printable(t.Spell(t.First[i].Truth)), printable(t.Spell(t.First[i].Guess))
-			truths, guesses, used = truths+"\t"+truth, guesses+"\t"+guess, used+2+max(len(truth), len(guess))
+			truth := printable(t.Spell(t.First[i].Truth))
+			guess := printable(t.Spell(t.First[i].Guess))
+			truths = truths + "\t" + truth
+			guesses = guesses + "\t" + guess
+			used = used + 2 + max(len(truth), len(guess))
 		}
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintf(table, "%s\n%s\n", truths, guesses)

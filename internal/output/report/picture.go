@@ -101,7 +101,9 @@ func savePicture(path string, plots []*plot.Plot, scale vg.Length) error {
 
 func newPlot(title, x, y string) *plot.Plot {
 	p := plot.New()
-	p.Title.Text, p.Title.Padding, p.X.Label.Text, p.Y.Label.Text = title, plotMargin, x, y
+	p.Title.Text = title
+	p.Title.Padding = plotMargin
+	p.X.Label.Text, p.Y.Label.Text = x, y
 	return p
 }
 

@@ -14,9 +14,11 @@ import (
 func (c chart) eachCurve(t *score.Tally, points func(score.Curve) plotter.XYs) {
 	ranked := t.Beliefs.Ranked()
 	for i, class := range ranked {
-		label, colour := "", color.Color(color.NRGBA{R: blue.R, G: blue.G, B: blue.B, A: 140})
+		label := ""
+		colour := color.Color(color.NRGBA{R: blue.R, G: blue.G, B: blue.B, A: 140})
 		if len(ranked) <= len(colours) {
-			label, colour = fmt.Sprintf("%.30s", className(t, class)), colours[i]
+			label = fmt.Sprintf("%.30s", className(t, class))
+			colour = colours[i]
 		}
 		c.line(label, colour, points(t.Beliefs.Curve(class)))
 	}

@@ -21,7 +21,9 @@ func scatter(t *score.Tally) (*plot.Plot, error) {
 	if err != nil {
 		return nil, err
 	}
-	dots.Color, dots.Radius, dots.Shape = color.NRGBA{R: 33, G: 113, B: 181, A: 110}, vg.Points(1.5), draw.CircleGlyph{}
+	dots.Color = color.NRGBA{R: 33, G: 113, B: 181, A: 110}
+	dots.Radius = vg.Points(1.5)
+	dots.Shape = draw.CircleGlyph{}
 	p := titled(t, "true", "predicted", score.RMSE, score.R2)
 	p.Add(plotter.NewGrid(), dots)
 	p.Add(&plotter.Line{XYs: plotter.XYs{{X: p.X.Min, Y: p.X.Min}, {X: p.X.Max, Y: p.X.Max}}, LineStyle: plotter.DefaultLineStyle})

@@ -66,7 +66,8 @@ func (c *cycle) secondsPerCall() (float64, error) {
 	}
 	means := make([]float64, rounds)
 	for round := range means {
-		start, calls := time.Now(), 0
+		start := time.Now()
+		calls := 0
 		for time.Since(start) < budget/rounds {
 			burst := 1 + calls/8 // keeps the clock's own cost out of short calls
 			if err := c.repeat(burst); err != nil {
@@ -103,7 +104,8 @@ func medianSteps(profile func() ([]time.Duration, error)) ([]time.Duration, erro
 		}
 		runs = append(runs, slices.Clone(steps))
 	}
-	medians, samples := make([]time.Duration, len(runs[0])), make([]time.Duration, len(runs))
+	medians := make([]time.Duration, len(runs[0]))
+	samples := make([]time.Duration, len(runs))
 	for step := range medians {
 		for i, run := range runs {
 			samples[i] = run[step]

@@ -35,13 +35,16 @@ func (c *server) store(request wire.Request) (wire.Reply, error) {
 
 func (c *server) draw(request wire.Request) (wire.Reply, error) {
 	s := c.sets[request.Set] // which, if it is a part, is shuffled already
-	s.first, s.count, s.isShuffled = s.first+request.First, request.Rows, true
+	s.first = s.first + request.First
+	s.count = request.Rows
+	s.isShuffled = true
 	c.sets = append(c.sets, s)
 	return wire.Reply{Set: len(c.sets) - 1}, nil
 }
 
 func (c *server) pick(request wire.Request) (wire.Reply, error) {
-	s, picks := c.sets[request.Set], make([]int32, request.Rows)
+	s := c.sets[request.Set]
+	picks := make([]int32, request.Rows)
 	if _, err := io.ReadFull(&c.conn.Attachment, wire.Bytes(picks)); err != nil {
 		return wire.Reply{}, err
 	}

@@ -14,7 +14,8 @@ func shuffled(i, count int) int {
 		for round := uint64(1); round <= rounds; round++ {
 			left, right = right, left^mix(right+round*0x9e3779b97f4a7c15)&mask
 		}
-		if x = left<<half | right; x < uint64(count) {
+		x = left<<half | right
+		if x < uint64(count) {
 			return int(x)
 		}
 	}

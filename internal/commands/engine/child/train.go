@@ -92,7 +92,8 @@ func (r *reporter) report(p netcrt.Progress) {
 	}
 	r.send(wire.Reply{News: &wire.News{Ended: r.ended, Now: p}})
 	order := r.serve().Order
-	if r.ended = r.ended[:0]; order.Stop {
+	r.ended = r.ended[:0]
+	if order.Stop {
 		r.stop()
 	}
 	r.isDue.set(newsInterval)
@@ -109,7 +110,8 @@ func (a *alarm) set(after time.Duration) {
 	if a.timer != nil {
 		a.timer.Stop()
 	}
-	if a.Store(after <= 0); after > 0 {
+	a.Store(after <= 0)
+	if after > 0 {
 		a.timer = time.AfterFunc(after, func() { a.Store(true) })
 	}
 }

@@ -81,7 +81,8 @@ type Conn struct {
 func NewConn(r io.Reader, w io.Writer) *Conn {
 	const pipeSize = 64 << 10
 	// Given a buffered reader, gob reads nothing past the end of a message.
-	reader, writer := bufio.NewReaderSize(r, pipeSize), bufio.NewWriterSize(w, pipeSize)
+	reader := bufio.NewReaderSize(r, pipeSize)
+	writer := bufio.NewWriterSize(w, pipeSize)
 	return &Conn{io.LimitedReader{R: reader}, writer, gob.NewEncoder(writer), gob.NewDecoder(reader)}
 }
 

@@ -121,7 +121,8 @@ var decoders = map[form]func([]byte) float32{
 }
 
 func (f format) decode(data []byte) (rt.Recording, error) {
-	channels, size := int(f.Channels), (int(f.Bits)+7)/8
+	channels := int(f.Channels)
+	size := (int(f.Bits) + 7) / 8
 	decoder := decoders[form{int(f.Encoding), size}]
 	if decoder == nil || int(f.BytesPerInstant) != channels*size {
 		return rt.Recording{}, fmt.Errorf("the WAV file has samples of %d bits in encoding %#x, which netc does not read; save it as PCM", f.Bits, f.Encoding)
@@ -140,7 +141,8 @@ func (f format) decode(data []byte) (rt.Recording, error) {
 
 func expandALaw(b []byte) float32 {
 	code := b[0] ^ 0x55
-	level, exponent := int(code&15)<<4+8, code>>4&7
+	level := int(code&15)<<4 + 8
+	exponent := code >> 4 & 7
 	if exponent > 0 {
 		level = (level + 256) << (exponent - 1)
 	}

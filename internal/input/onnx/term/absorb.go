@@ -18,7 +18,10 @@ func absorb(roots []*Term) {
 	for _, t := range ordered(roots...) {
 		for _, rule := range rules {
 			if merged := rule(t); merged != nil {
-				t.op, t.args, t.axes, t.cuts = merged.op, merged.args, merged.axes, merged.cuts
+				t.op = merged.op
+				t.args = merged.args
+				t.axes = merged.axes
+				t.cuts = merged.cuts
 			}
 		}
 	}
@@ -46,7 +49,9 @@ func (a absorber) bias(t *Term) *Term {
 	if x.op == "dense" {
 		channel = len(x.Shape) - 1
 	}
-	if bias.values.count != x.Shape[channel].Size || bias.values.count > 1 && (len(bias.Shape) != len(x.Shape)-channel || bias.Shape[0] != x.Shape[channel]) {
+	hasOneForEach := bias.values.count == x.Shape[channel].Size
+	liesAlongChannels := len(bias.Shape) == len(x.Shape)-channel && bias.Shape[0] == x.Shape[channel]
+	if !hasOneForEach || bias.values.count > 1 && !liesAlongChannels {
 		return nil
 	}
 	return &Term{op: x.op, args: slices.Replace(slices.Clone(x.args), at, at+1, Weight("bias", bias.Reshape(x.Shape[channel:][:1])))}
@@ -55,7 +60,9 @@ func (a absorber) bias(t *Term) *Term {
 // affine takes apart x * weight + bias, where those are constants of one shape. Otherwise it returns nils.
 func (a absorber) affine(t *Term) (x, weight, bias *Term) {
 	if t.op == "+" && a.sole(t.operand(0), "*") {
-		x, weight, bias = t.operand(0).operand(0), t.operand(0).operand(1), t.operand(1)
+		x = t.operand(0).operand(0)
+		weight = t.operand(0).operand(1)
+		bias = t.operand(1)
 		if weight.IsKnown() && bias.IsKnown() && bias.Shape.Equal(weight.Shape) && x.Shape.Equal(t.Shape) {
 			return x, weight, bias
 		}
@@ -109,22 +116,27 @@ func (a absorber) attention(t *Term) *Term {
 	if t.op != "dense" || !a.sole(t.operand(0), "attend") {
 		return nil
 	}
-	attended, width := t.operand(0), t.Shape[1]
+	attended := t.operand(0)
+	width := t.Shape[1]
 	if !t.isLinear(width) || attended.named("scale") != (Arg{}) {
 		return nil
 	}
 	var source *Term
 	var weights, biases []*Term
 	for _, x := range attended.operands()[:3] {
-		rows, uses := whole(width), 1
+		rows := whole(width)
+		uses := 1
 		if a.sole(x, opSlice) && x.cuts[0] == whole(x.operand(0).Shape[0]) {
-			x, rows, uses = x.operand(0), x.cuts[1], 3
+			rows = x.cuts[1]
+			uses = 3
+			x = x.operand(0)
 		}
 		if !x.isLinear(width) || rows.Count != width || uses == 1 && x.Shape[1] != width || a.uses[x] != uses || source != nil && source != x.operand(0) {
 			return nil
 		}
 		source = x.operand(0)
-		weights, biases = append(weights, x.weight("weight").Slice(0, rows)), append(biases, x.weight("bias").Slice(0, rows))
+		weights = append(weights, x.weight("weight").Slice(0, rows))
+		biases = append(biases, x.weight("bias").Slice(0, rows))
 	}
 	if a.uses[attended.operand(0)] == 1 && attended.operand(0).op == "dense" {
 		a.uses[source] -= 2
@@ -143,12 +155,14 @@ func (a absorber) encoder(t *Term) *Term {
 			if t.op != "layernorm" || !a.sole(t.operand(0), "+") {
 				return nil, nil, nil
 			}
-			norm, t = t, t.operand(0)
+			norm = t
+			t = t.operand(0)
 		}
 		if t.op != "+" {
 			return nil, nil, nil
 		}
-		if x, branch = t.operand(0), t.operand(1); !a.sole(branch, last) {
+		x, branch = t.operand(0), t.operand(1)
+		if !a.sole(branch, last) {
 			x, branch = branch, x
 		}
 		start := branch
@@ -159,7 +173,8 @@ func (a absorber) encoder(t *Term) *Term {
 			start = start.operand(0)
 		}
 		if normFirst && a.sole(start, "layernorm") {
-			norm, start = start, start.operand(0)
+			norm = start
+			start = start.operand(0)
 		}
 		if start != x || norm == nil || len(norm.weight("weight").Shape) != 1 {
 			return nil, nil, nil
@@ -210,11 +225,15 @@ func (a absorber) droppedAxes(t *Term) *Term {
 	if x.op != opSlice {
 		return nil
 	}
-	cuts, rest := slices.Clone(x.cuts), t.Shape
+	cuts := slices.Clone(x.cuts)
+	rest := t.Shape
 	for axis, c := range cuts {
-		if len(rest) > 0 && rest[0] == c.Count {
+		switch {
+		case len(rest) > 0 && rest[0] == c.Count:
 			rest = rest[1:]
-		} else if cuts[axis].single = true; !c.Count.IsUnit() {
+		case c.Count.IsUnit():
+			cuts[axis].single = true
+		default:
 			return nil
 		}
 	}

@@ -65,7 +65,8 @@ func Margins(name string, before, after []int) Arg {
 	}
 	pairs := make([]string, len(before))
 	for i := range pairs {
-		if pairs[i] = strconv.Itoa(before[i]); before[i] != after[i] {
+		pairs[i] = strconv.Itoa(before[i])
+		if before[i] != after[i] {
 			pairs[i] = Ints("", []int{before[i], after[i]}).text
 		}
 	}

@@ -58,7 +58,9 @@ func (x *Term) decoded(scale, zero *Term, kind Kind) *Term {
 		}
 		return y.values.unlisted().strided(x.Shape, 0, stretchSteps(y.Shape, len(x.Shape)))
 	}
-	codes, scales, zeros := x.values, stretched(scale), stretched(zero)
+	codes := x.values
+	scales := stretched(scale)
+	zeros := stretched(zero)
 	values := found(codes.count, func(i int) float64 { return asNumber(float64(float32((codes.at(i) - zeros.at(i)) * scales.at(i)))) })
 	values.coding = &coding{kind, []elements{codes, scales, zeros}}
 	return x.b.fresh(Term{op: opConstant, Shape: x.Shape, values: values, Label: x.Label, learned: true})
@@ -66,19 +68,23 @@ func (x *Term) decoded(scale, zero *Term, kind Kind) *Term {
 
 // stored returns a constant as a weight.
 func (x *Term) stored(name string) Stored {
-	s, c := Stored{Name: name, Shape: x.Shape.Sizes(), At: x.values.at}, x.values.coding
+	s := Stored{Name: name, Shape: x.Shape.Sizes(), At: x.values.at}
+	c := x.values.coding
 	if c != nil {
 		s.Kind = c.kind
 	}
 	if c != nil && c.parts != nil {
-		s.Code, s.Scale, s.Zero = c.parts[0].at, c.parts[1].at, c.parts[2].at
+		s.Code = c.parts[0].at
+		s.Scale = c.parts[1].at
+		s.Zero = c.parts[2].at
 	}
 	return s
 }
 
 // Unpack returns the codes of so many bits that a constant's bytes hold along its last axis, each byte's lowest first.
 func (x *Term) Unpack(bits int) *Term {
-	perByte, last := ir.Uint8.Bits()/bits, len(x.Shape)-1
+	perByte := ir.Uint8.Bits() / bits
+	last := len(x.Shape) - 1
 	shape := x.Shape.With(last, x.Shape[last].Size*perByte)
 	return x.b.InFile(x.Label, shape, func(i int) float64 { return float64(BitField(byte(x.values.at(i/perByte)), i, bits)) }, false)
 }

@@ -27,7 +27,8 @@ func (b *Builder) Allow(stored int) { b.allowance += allowancePerRead * stored }
 
 // Elements returns room for the elements of a constant that the caller computes.
 func (b *Builder) Elements(shape ir.Shape) []float64 {
-	if CheckShape(shape); !b.afford(shape.Len()) {
+	CheckShape(shape)
+	if !b.afford(shape.Len()) {
 		panic(Refusef("a constant of shape %s is past the limit on those that the model does not store", shape))
 	}
 	return make([]float64, shape.Len())
@@ -124,7 +125,8 @@ func (x *Term) Rounded() *Term {
 		}
 	}
 	rounded := x.b.fresh(*x)
-	rounded.values, rounded.unfolded = listed(values), nil
+	rounded.values = listed(values)
+	rounded.unfolded = nil
 	return rounded
 }
 

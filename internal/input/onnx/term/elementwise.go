@@ -49,7 +49,8 @@ func (x *Term) Apply(op string, others ...*Term) *Term { return x.ApplyAs(ir.Flo
 // ApplyAs is Apply in an integer type, though no operand may have that yet.
 func (x *Term) ApplyAs(least ir.Type, op string, others ...*Term) *Term {
 	operands := append([]*Term{x}, others...)
-	shape, common := commonShape(operands), commonType(op, least, operands)
+	shape := commonShape(operands)
+	common := commonType(op, least, operands)
 	if shape.Varies() { // no constant has such a shape, so fold the numbers alone
 		if numbers := repeatedNumbers(operands); numbers != nil {
 			return numbers[0].ApplyAs(least, op, numbers[1:]...).Broadcast(shape)
@@ -65,7 +66,8 @@ func (x *Term) ApplyAs(least ir.Type, op string, others ...*Term) *Term {
 		return same.Broadcast(shape)
 	}
 	if op == "*" && operands[0] == operands[1] && operands[0].isComputed() {
-		op, operands[1] = "**", x.b.Scalar(2)
+		op = "**"
+		operands[1] = x.b.Scalar(2)
 	}
 	t := Term{op: op, Shape: shape, Type: common}
 	for _, operand := range operands {
@@ -137,11 +139,13 @@ func (b *Builder) foldElementwise(op string, common ir.Type, shape ir.Shape, ope
 	}
 	stretched := make([]elements, len(operands))
 	for k, x := range operands {
-		if stretched[k] = x.values; x.values.count != shape.Len() {
+		stretched[k] = x.values
+		if x.values.count != shape.Len() {
 			stretched[k] = x.values.strided(shape, 0, stretchSteps(x.Shape, len(shape)))
 		}
 	}
-	values, arguments := make([]float64, shape.Len()), make([]float64, len(operands))
+	values := make([]float64, shape.Len())
+	arguments := make([]float64, len(operands))
 	for i := range values {
 		for k := range arguments {
 			arguments[k] = stretched[k].at(i)

@@ -38,7 +38,8 @@ func (b *Builder) formatDim(d ir.Dim) string {
 		return strconv.Itoa(d.Size)
 	}
 	length := b.Lengths[d.Symbol.Base-ir.FirstLength]
-	s, text := d.Symbol.Plain(length.Multiple), length.Name
+	s := d.Symbol.Plain(length.Multiple)
+	text := length.Name
 	if terms := b.addends(d); length.IsProduct {
 		text = "area(" + b.Sizes(terms).text + ")"
 	} else if terms != nil {

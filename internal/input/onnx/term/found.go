@@ -14,7 +14,8 @@ type finding struct {
 
 // Find is Call for a layer that gives integers, with a first axis that is at most as long as that of most.
 func (x *Term) Find(layer string, most ir.Shape, args ...Arg) *Term {
-	b, t := x.b, Term{op: layer, Shape: most, args: append([]Arg{Operand("", x)}, args...)}
+	b := x.b
+	t := Term{op: layer, Shape: most, args: append([]Arg{Operand("", x)}, args...)}
 	key := t.key()
 	i := slices.IndexFunc(b.findings, func(known finding) bool { return known.key == key })
 	if i < 0 {
@@ -23,7 +24,8 @@ func (x *Term) Find(layer string, most ir.Shape, args ...Arg) *Term {
 		}
 		b.Lengths = append(b.Lengths, ir.FoundLength(b.NameLength(), most[0].Size))
 		t.Shape = append(ir.Shape{b.Lengths.Whole(len(b.Lengths) - 1)}, most[1:]...)
-		i, b.findings = len(b.findings), append(b.findings, finding{key, b.add(t, nil)})
+		i = len(b.findings)
+		b.findings = append(b.findings, finding{key, b.add(t, nil)})
 	}
 	return b.findings[i].call.Read(ir.Int64)
 }

@@ -77,7 +77,8 @@ func (x *Term) IsPast() bool { return x.op == opPast }
 func (x *Term) Append(axis int, piece *Term) *Term {
 	g := x.b.growth
 	shape := slices.Clone(x.Shape)
-	if shape[axis] = g.piece; x.Shape[axis] != g.past || !piece.Shape.Equal(shape) {
+	shape[axis] = g.piece
+	if x.Shape[axis] != g.past || !piece.Shape.Equal(shape) {
 		panic(Refusef("the cache %q must grow by [%s], not [%s]", x.Label, x.b.Sizes(shape).text, x.b.Sizes(piece.Shape).text))
 	}
 	shape[axis] = g.context
@@ -115,7 +116,8 @@ func (x *Term) GrowsInto(present *Term) bool {
 
 // behindPast puts fill before x for each step of the past, as masks do. That is no join, since the past may be empty.
 func (x *Term) behindPast(axis int, fill float64) *Term {
-	b, past := x.b, Size{Dim: x.b.growth.past}
+	b := x.b
+	past := Size{Dim: x.b.growth.past}
 	total, ok := b.Sum(past, Size{Dim: x.Shape[axis]}, 1)
 	if !ok {
 		panic(Refusef("a net may have at most %d run-time lengths", ir.MaxLengths))
@@ -133,7 +135,8 @@ func (x *Term) newSteps() *Term {
 		return nil
 	}
 	time := cache.axes[0]
-	groups, size := cache.Shape[:time].Len(), cache.Shape[time+1].Size
+	groups := cache.Shape[:time].Len()
+	size := cache.Shape[time+1].Size
 	// To follow the numbers of the elements of two steps shows what the moves do to any number of steps.
 	numbered := cache.Shape.With(time, 2)
 	numbers := x.b.Positions(ir.Dim{Size: numbered.Len()}).Reshape(numbered)
@@ -159,7 +162,8 @@ func (x *Term) movedFrom(steps *Term) *Term {
 	if !x.isMove() {
 		return steps
 	}
-	axis, before := slices.Index(x.Shape, x.b.growth.context), x.operand(0).movedFrom(steps)
+	axis := slices.Index(x.Shape, x.b.growth.context)
+	before := x.operand(0).movedFrom(steps)
 	if axis < 0 || before == nil || x.Shape.With(axis, 2).Varies() {
 		return nil
 	}
@@ -170,10 +174,13 @@ func (x *Term) movedFrom(steps *Term) *Term {
 // hidesLaterSteps is hidesTheFuture for a stream, whose mask compares the positions of the keys with those of the queries.
 func (x *Term) hidesLaterSteps() bool {
 	g := x.b.growth
-	if x = x.unmoved(); g == nil || x.op != "where" {
+	x = x.unmoved()
+	if g == nil || x.op != "where" {
 		return false
 	}
-	test, shown, hidden := x.operand(0).unmoved(), x.operand(1), x.operand(2)
+	test := x.operand(0).unmoved()
+	shown := x.operand(1)
+	hidden := x.operand(2)
 	if test.op == ">" {
 		shown, hidden = hidden, shown
 	} else if test.op != "<=" {
@@ -192,7 +199,8 @@ func (x *Term) hidesLaterSteps() bool {
 
 // counted returns the positions that x is a rearrangement or a conversion of.
 func (x *Term) counted() *Term {
-	if x = x.unmoved(); x.holdsIndices() {
+	x = x.unmoved()
+	if x.holdsIndices() {
 		return x.operand(0).counted()
 	}
 	return x

@@ -142,7 +142,8 @@ func (p *printer) integers(t *Term) phrase {
 	}
 	items := make([]string, t.values.count)
 	for i, v := range t.Values() {
-		if items[i] = t.Type.Format(p.integer(v, t.Type)); isLarge(v) {
+		items[i] = t.Type.Format(p.integer(v, t.Type))
+		if isLarge(v) {
 			items[i] = strconv.Quote(items[i])
 		}
 	}
@@ -150,7 +151,8 @@ func (p *printer) integers(t *Term) phrase {
 	if len(t.Shape) > 0 {
 		text = "[" + text + "]"
 	}
-	if text = t.Type.String() + "(" + text + ")"; len(t.Shape) > 1 {
+	text = t.Type.String() + "(" + text + ")"
+	if len(t.Shape) > 1 {
 		text = "reshape(" + text + ", " + p.Sizes(t.Shape).text + ")"
 	}
 	return phrase{text: text, binds: called}

@@ -75,7 +75,8 @@ func (n *Net) Indices() (inputs []*Term) {
 // Take replaces an axis of x by those of indices, which choose along it and may count from its end.
 func (x *Term) Take(axis int, indices *Term) *Term {
 	shape := slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:])
-	if CheckShape(shape); shape.Len() == 0 {
+	CheckShape(shape)
+	if shape.Len() == 0 {
 		return x.b.Constant(shape, nil)
 	}
 	if indices.IsKnown() {
@@ -130,7 +131,8 @@ func (x *Term) countsUp() (ir.Dim, bool) {
 	case "reshape":
 		return x.operand(0).countsUp()
 	case opSlice:
-		table, last := x.operand(0), len(x.cuts)-1
+		table := x.operand(0)
+		last := len(x.cuts) - 1
 		isPrefix := table.Shape[:last].Len() == 1 && x.cuts[last] == whole(x.Shape[last])
 		return x.Shape[last], isPrefix && table.isCounting()
 	}
@@ -150,12 +152,14 @@ func (x *Term) embed(indices *Term) *Term {
 }
 
 func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
-	length, at := x.Shape[axis], make([]int, indices.values.count)
+	length := x.Shape[axis]
+	at := make([]int, indices.values.count)
 	for i, v := range indices.Values() {
 		if !(v >= -float64(length.Size) && v < float64(length.Size)) {
 			panic(Refusef("the index %v is out of range for an axis of %s", x.b.Number(v), x.b.formatDim(length)))
 		}
-		if at[i] = int(v); v < 0 {
+		at[i] = int(v)
+		if v < 0 {
 			at[i] += length.Size
 		}
 	}
@@ -176,7 +180,8 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 		table[i] = float64(at[i])
 	}
 	if x.IsConstant() {
-		inner, list := x.Shape[axis+1:].Len(), x.b.Elements(shape)
+		inner := x.Shape[axis+1:].Len()
+		list := x.b.Elements(shape)
 		source := func(i int) int { return (i/inner/len(at)*length.Size+at[i/inner%len(at)])*inner + i%inner }
 		for i := range list {
 			list[i] = x.values.at(source(i))
@@ -196,7 +201,8 @@ func (x *Term) takeKnown(axis int, indices *Term, shape ir.Shape) *Term {
 func progression(numbers []int, shape ir.Shape) ([]int, bool) {
 	steps := shape.Strides()
 	for axis, stride := range steps {
-		if steps[axis] = 0; shape[axis].Size > 1 {
+		steps[axis] = 0
+		if shape[axis].Size > 1 {
 			steps[axis] = numbers[stride] - numbers[0]
 		}
 	}

@@ -101,11 +101,13 @@ func (x *Term) appliedPlane(depth int) plane {
 		if arg.term == nil {
 			return nil
 		}
-		if operands[k] = arg.term.plane(depth + 1); operands[k] == nil {
+		operands[k] = arg.term.plane(depth + 1)
+		if operands[k] == nil {
 			return nil
 		}
 	}
-	function, elements := functions[x.op], make([]float64, len(operands))
+	function := functions[x.op]
+	elements := make([]float64, len(operands))
 	return func(row, column int) float64 {
 		for k, operand := range operands {
 			elements[k] = operand(row, column)

@@ -90,7 +90,8 @@ func (x *Term) Broadcast(shape ir.Shape) *Term {
 // Concat joins tensors along an axis.
 func Concat(axis int, parts ...*Term) *Term {
 	const mostSpliced = 16 // parts of a part that is itself joined, or a chain of joins would take quadratic space
-	shape, b := parts[0].Shape.With(axis, 0), parts[0].b
+	shape := parts[0].Shape.With(axis, 0)
+	b := parts[0].b
 	if fill, isUniform := parts[0].Uniform(); isUniform && len(parts) > 1 && b.growth != nil && parts[0].Shape[axis] == b.growth.past {
 		return Concat(axis, parts[1:]...).behindPast(axis, fill)
 	}
@@ -103,7 +104,8 @@ func Concat(axis int, parts ...*Term) *Term {
 		if !ok {
 			panic(Refusef("a net may have at most %d run-time lengths, each different sum of them counted as one", ir.MaxLengths))
 		}
-		if shape[axis] = total.Dim; part.op == "concat" && part.axes[0] == axis && len(part.args) <= mostSpliced {
+		shape[axis] = total.Dim
+		if part.op == "concat" && part.axes[0] == axis && len(part.args) <= mostSpliced {
 			kept = append(kept, part.operands()...)
 		} else if part.Shape.Len() > 0 {
 			kept = append(kept, part)

@@ -46,7 +46,8 @@ func (b *Builder) foldOpen(op string, elements []float64) (float64, bool) {
 		}
 	}
 	if op == "*" && math.Abs(last) < 1 && last != 0 { // by a half, say
-		op, last = "/", 1/last
+		op = "/"
+		last = 1 / last
 	}
 	p, pFits := b.Periodic(first)
 	q, qFits := b.Periodic(last)
@@ -85,7 +86,8 @@ func (b *Builder) foldPeriodic(op string, p, q ir.Periodic) (result ir.Periodic,
 	case "trunc":
 		result = trunc(p)
 	case "quotient":
-		if result = do(ir.Div, p, q); ok {
+		result = do(ir.Div, p, q)
+		if ok {
 			result = trunc(result)
 		}
 	case "%":
@@ -121,7 +123,8 @@ func (b *Builder) formatPeriodic(p ir.Periodic) string {
 
 // PadByLength pads each axis after the first by a pair of amounts, or leaves it for nil.
 func (x *Term) PadByLength(pairs [][]ir.Periodic, option Arg) *Term {
-	b, shape := x.b, slices.Clone(x.Shape)
+	b := x.b
+	shape := slices.Clone(x.Shape)
 	texts := slices.Repeat([]string{"0"}, len(pairs))
 	for i, pair := range pairs {
 		if pair != nil {

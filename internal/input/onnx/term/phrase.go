@@ -102,7 +102,9 @@ func (p *printer) call(t *Term) phrase {
 		args = append(args, text)
 	}
 	rest := strings.Join(args, ", ")
-	if result.binds, result.text = called, t.op+"("+rest+")"; !isStage {
+	result.binds = called
+	result.text = t.op + "(" + rest + ")"
+	if !isStage {
 		return result
 	}
 	x := t.operand(0)

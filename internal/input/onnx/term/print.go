@@ -130,12 +130,14 @@ type printer struct {
 // spell finds the phrases of those terms that belong to the step of a scan or, given nil, to none.
 func (p *printer) spell(step *Scan, terms []*Term) {
 	for _, t := range terms {
-		switch p.Origin = t.origin; {
+		p.Origin = t.origin
+		switch {
 		case t.step != step, t.op == opElement, t.op == opState:
 		case t.op == opScan:
 			p.sequences[t] = p.scan(t)
 		default:
-			if p.phrases[t] = p.phrase(t); p.uses[t] > 1 {
+			p.phrases[t] = p.phrase(t)
+			if p.uses[t] > 1 {
 				p.name(t)
 			}
 			p.nameFound(t)
@@ -148,7 +150,8 @@ func (p *printer) line(origin, format string, args ...any) {
 		return
 	}
 	fmt.Fprintf(&p.source, p.indent+format+"\n", args...)
-	p.listing.Origins, p.blank = append(p.listing.Origins, origin), format == ""
+	p.listing.Origins = append(p.listing.Origins, origin)
+	p.blank = format == ""
 }
 
 func beside(comment string) string {
@@ -175,7 +178,8 @@ func (p *printer) declare(keyword string, b Binding) {
 			if multiple := d.Symbol.Div; multiple > 1 {
 				size = fmt.Sprintf("multiple(%s, %d)", size, multiple)
 			}
-			size, p.bounded[d] = fmt.Sprint(size, " <= ", d.Size), true
+			size = fmt.Sprint(size, " <= ", d.Size)
+			p.bounded[d] = true
 		}
 		sizes = append(sizes, size)
 	}
@@ -205,7 +209,8 @@ func (p *printer) name(t *Term) phrase {
 	var name string
 	origin := t.origin
 	if holder := spelt.holder; holder != nil {
-		name, origin = p.names.forWeights(holder), holder.origin
+		name = p.names.forWeights(holder)
+		origin = holder.origin
 		for _, a := range holder.args {
 			if a.isWeight {
 				p.store(name+"."+a.name, a.term)

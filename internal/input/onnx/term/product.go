@@ -31,10 +31,19 @@ func (x *Term) MatMul(y *Term) *Term {
 	return x.Call("matmul", shape, Operand("", y))
 }
 
+// zeroesMissing reports whether x is where(is_missing(y), 0, y).
+func (x *Term) zeroesMissing() bool {
+	if x.op != "where" {
+		return false
+	}
+	test := x.operand(0)
+	return test.op == "is_missing" && test.operand(0) == x.operand(2) && x.operand(1).Is(0)
+}
+
 // attend recognises softmax(scale · queries × keysᵀ + bias) × values, for one head or a stack of them, or returns nil.
 func attend(shares, values *Term) *Term {
 	// PyTorch zeroes the rows that a mask hides wholly, which cannot matter without a mask of the example's own.
-	guarded := shares.op == "where" && shares.operand(0).op == "is_missing" && shares.operand(0).operand(0) == shares.operand(2) && shares.operand(1).Is(0)
+	guarded := shares.zeroesMissing()
 	if guarded {
 		shares = shares.operand(2)
 	}
@@ -44,17 +53,23 @@ func attend(shares, values *Term) *Term {
 	}
 	scores, bias := shares.operand(0).unmasked()
 	scale := 1.0
-	if scores = scores.unscaled(&scale); scores.op != "matmul" || !scores.Shape.Equal(shares.Shape) || len(scores.operand(1).Shape) != rank {
+	scores = scores.unscaled(&scale)
+	if scores.op != "matmul" || !scores.Shape.Equal(shares.Shape) || len(scores.operand(1).Shape) != rank {
 		return nil
 	}
-	queries, keys := scores.operand(0).unscaled(&scale), scores.operand(1).unscaled(&scale)
-	heads, size := queries.Shape[:rank-2].Len(), queries.Shape[rank-1]
+	queries := scores.operand(0).unscaled(&scale)
+	keys := scores.operand(1).unscaled(&scale)
+	heads := queries.Shape[:rank-2].Len()
+	size := queries.Shape[rank-1]
 	if values.Shape[rank-1] != size || size.Varies() || queries.Shape[:rank-2].Varies() {
 		return nil
 	}
 	stacked := func(x *Term) *Term { return x.Reshape(append(ir.Dims(heads), x.Shape[rank-2:]...)) }
-	queries, keys, values = stacked(queries), stacked(keys).Transpose(0, 2, 1), stacked(values)
-	causal, stream := bias != nil && bias.hidesTheFuture(shares.Shape[rank-2:]), Arg{}
+	queries = stacked(queries)
+	keys = stacked(keys).Transpose(0, 2, 1)
+	values = stacked(values)
+	causal := bias != nil && bias.hidesTheFuture(shares.Shape[rank-2:])
+	stream := Arg{}
 	switch context := keys.Shape[1]; {
 	case shares.b.growth.countsSteps(context):
 		// attend keeps the caches itself. It would copy any others whole, to lay their heads side by side.
@@ -62,7 +77,8 @@ func attend(shares, values *Term) *Term {
 		if keys == nil || values == nil || !keys.Shape.Equal(values.Shape) || keys.Shape[1] != queries.Shape[1] {
 			return nil
 		}
-		causal, stream = bias != nil && bias.hidesLaterSteps(), Int("stream", context.Size)
+		causal = bias != nil && bias.hidesLaterSteps()
+		stream = Int("stream", context.Size)
 	case guarded && bias != nil && !causal:
 		return nil
 	}

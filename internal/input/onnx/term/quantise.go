@@ -42,7 +42,9 @@ func (x *Term) padsWith(value float64) bool {
 
 // inheritedGrid returns the grid that all the elements which x chooses among lie on, or the zero Grid. Every grid has 0.
 func (x *Term) inheritedGrid() Grid {
-	if x.selected() == nil && !x.padsWith(0) || x.isGreatest() || slices.ContainsFunc(x.selected(), func(k int) bool { return x.operand(k).grid != x.operand(0).grid }) {
+	onlyChooses := x.selected() != nil || x.padsWith(0)
+	hasOtherGrid := func(k int) bool { return x.operand(k).grid != x.operand(0).grid }
+	if !onlyChooses || x.isGreatest() || slices.ContainsFunc(x.selected(), hasOtherGrid) {
 		return Grid{}
 	}
 	return x.operand(0).grid
@@ -136,7 +138,8 @@ func (x *Term) isDynamic() bool { return x.op == opItem && x.operand(0).op == "d
 
 // undone returns the one call that quantises as x does and dequantises again, or nil if the grids differ.
 func (x *Term) undone(scale, zero *Term) *Term {
-	source, g := x.operand(0), x.grid
+	source := x.operand(0)
+	g := x.grid
 	switch {
 	case !scale.equals(g.Scale) || !zero.equals(g.Zero):
 		return nil

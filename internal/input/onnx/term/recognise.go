@@ -86,13 +86,15 @@ func (x *Term) at(source *Term, value float64, steps *int) float64 {
 	if x == source {
 		return value
 	}
-	if *steps--; *steps < 0 || !slices.Contains(smooth, x.op) {
+	*steps--
+	if *steps < 0 || !slices.Contains(smooth, x.op) {
 		*steps = 0
 		return math.NaN()
 	}
 	var elements []float64
 	for _, operand := range x.operands() {
-		if elements = append(elements, operand.at(source, value, steps)); math.IsNaN(elements[len(elements)-1]) {
+		elements = append(elements, operand.at(source, value, steps))
+		if math.IsNaN(elements[len(elements)-1]) {
 			return math.NaN()
 		}
 	}
@@ -123,7 +125,8 @@ func asVariance(t *Term) *Term {
 			return x.Reduce("variance", t.axes)
 		}
 	case t.op == "-" && t.operand(0).op == "mean" && t.operand(0).operand(0).isSquare() && t.operand(1).isSquare():
-		x, axes := t.operand(0).operand(0).operand(0), t.operand(0).axes
+		x := t.operand(0).operand(0).operand(0)
+		axes := t.operand(0).axes
 		if t.operand(1).operand(0).reduces("mean", x, axes) {
 			return x.Reduce("variance", axes)
 		}
@@ -166,7 +169,9 @@ func asZScore(t *Term) *Term {
 	case "+": // TensorFlow's x * factor + (shift - mean(x) * factor)
 		scaled, rest := t.operand(0), t.operand(1)
 		if scaled.op == "*" && rest.op == "-" && rest.operand(1).op == "*" {
-			x, factor, average := scaled.operand(0), scaled.operand(1), rest.operand(1).operand(0)
+			x := scaled.operand(0)
+			factor := scaled.operand(1)
+			average := rest.operand(1).operand(0)
 			if rest.operand(1).operand(1) == factor && average.reduces("mean", x, average.axes) {
 				return x.Apply("-", average).Apply("*", factor).Apply("+", rest.operand(0))
 			}
@@ -194,7 +199,8 @@ func asSoftmax(t *Term) *Term {
 	if t.op != "/" || t.operand(0).op != "exp" {
 		return nil
 	}
-	odds, axes := t.operand(0), t.operand(1).axes
+	odds := t.operand(0)
+	axes := t.operand(1).axes
 	if len(axes) != 1 || !t.operand(1).reduces("sum", odds, axes) {
 		return nil
 	}

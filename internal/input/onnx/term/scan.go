@@ -48,7 +48,8 @@ func (s *Scan) Close(nexts, results []*Term) []*Term {
 		}
 		statement.args = append(statement.args, Operand("", x))
 	}
-	whole, sequences := b.fresh(statement), make([]*Term, len(s.results))
+	whole := b.fresh(statement)
+	sequences := make([]*Term, len(s.results))
 	for i, x := range s.results {
 		if shape := slices.Concat(steps, x.Shape); x.step == nil {
 			sequences[i] = x.Broadcast(shape)

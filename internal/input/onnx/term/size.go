@@ -95,7 +95,8 @@ func (s Size) Sum(t Size, sign int) (Size, bool) {
 	case u.Base != v.Base || u.Add != v.Add || u.Div != v.Div:
 		return s, false
 	}
-	if u.Scale, u.Plus = u.Scale+sign*v.Scale, u.Plus+sign*v.Plus; u.Scale == 0 {
+	u.Scale, u.Plus = u.Scale+sign*v.Scale, u.Plus+sign*v.Plus
+	if u.Scale == 0 {
 		u = ir.Static
 	}
 	return Size{ir.Dim{Size: s.Size + sign*t.Size, Symbol: u}, s.Batched}, u.Scale >= 0
@@ -148,7 +149,8 @@ func (b *Builder) Element(s Size) float64 {
 	}
 	i, known := b.sizeNumbers[s]
 	if !known {
-		i, b.sizes = len(b.sizes), append(b.sizes, s)
+		i = len(b.sizes)
+		b.sizes = append(b.sizes, s)
 		b.sizeNumbers[s] = i
 	}
 	return math.Float64frombits(sizeTag | uint64(i))
@@ -182,7 +184,8 @@ func (b *Builder) foldSizes(op string, elements []float64) (float64, bool) {
 		}
 		return b.foldSizes("/", []float64{elements[1], 1 / elements[0]})
 	}
-	result, ok := s, sIsWhole && tIsWhole
+	result := s
+	ok := sIsWhole && tIsWhole
 	isClamped := func(element float64) bool { return math.Abs(b.Number(element)) >= ir.MaxElements }
 	switch {
 	case (op == "+" || op == "-" || op == "*") && slices.ContainsFunc(elements, isClamped):
@@ -221,7 +224,8 @@ func (b *Builder) compareSizes(op string, s, t Size, elements []float64) (float6
 		if s == t {
 			return functions[op]([]float64{0, 0}), true
 		}
-		low, high := functions[op]([]float64{sLow, tHigh}), functions[op]([]float64{sHigh, tLow})
+		low := functions[op]([]float64{sLow, tHigh})
+		high := functions[op]([]float64{sHigh, tLow})
 		return low, low == high && (op != "==" && op != "!=" || sLow > tHigh || sHigh < tLow)
 	}
 	return 0, false

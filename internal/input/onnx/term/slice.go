@@ -32,7 +32,8 @@ func (x *Term) Slice(axis int, c Cut) *Term {
 		return x
 	}
 	shape := slices.Clone(x.Shape)
-	if shape[axis] = c.Count; shape.Len() == 0 {
+	shape[axis] = c.Count
+	if shape.Len() == 0 {
 		return x.b.Constant(shape, nil)
 	}
 	if x.IsPast() && c.Count.IsUnit() && !x.Shape[axis].Varies() {
@@ -59,9 +60,11 @@ func (x *Term) Slice(axis int, c Cut) *Term {
 
 func (x *Term) cut(cuts []Cut, shape ir.Shape) *Term {
 	return x.b.add(Term{op: opSlice, Shape: shape, cuts: cuts, args: []Arg{Operand("", x)}}, func() elements {
-		first, steps := 0, x.Shape.Strides()
+		first := 0
+		steps := x.Shape.Strides()
 		for axis, c := range cuts {
-			first, steps[axis] = first+c.Start.Size*steps[axis], c.Step*steps[axis]
+			first = first + c.Start.Size*steps[axis]
+			steps[axis] = c.Step * steps[axis]
 		}
 		if slices.ContainsFunc(cuts, func(c Cut) bool { return c.Start.Varies() }) {
 			return elements{}
@@ -74,12 +77,14 @@ func (x *Term) cut(cuts []Cut, shape ir.Shape) *Term {
 func (x *Term) sliceEarlier(axis int, c Cut, shape ir.Shape) *Term {
 	switch {
 	case x.op == opSlice && x.cuts[axis].isFixed():
-		cuts, before := slices.Clone(x.cuts), x.cuts[axis]
+		cuts := slices.Clone(x.cuts)
+		before := x.cuts[axis]
 		cuts[axis] = Cut{Start: before.Start.Plus(c.Start.Size * before.Step), Count: c.Count, Step: c.Step * before.Step}
 		return x.operand(0).cut(cuts, shape)
 	case x.op == "concat" && x.axes[0] == axis && c.Step == 1:
 		var parts []*Term
-		start, end := c.Start.Size, c.Start.Size+c.Count.Size
+		start := c.Start.Size
+		end := c.Start.Size + c.Count.Size
 		for _, part := range x.operands() {
 			length := part.Shape[axis].Size
 			if from, to := max(start, 0), min(end, length); from < to {
@@ -96,7 +101,8 @@ func (x *Term) sliceEarlier(axis int, c Cut, shape ir.Shape) *Term {
 		return inner.Broadcast(shape)
 	case x.op == "reshape":
 		// The axis may be the outermost factor of one that was split.
-		source, length := x.operand(0), x.Shape[axis].Size
+		source := x.operand(0)
+		length := x.Shape[axis].Size
 		for i, d := range source.Shape {
 			if source.Shape[:i].Len() == x.Shape[:axis].Len() && !d.Varies() && d.Size%length == 0 && (c.Step == 1 || d.Size == length) {
 				inner := d.Size / length
@@ -111,7 +117,8 @@ func (x *Term) sliceEarlier(axis int, c Cut, shape ir.Shape) *Term {
 func (x *Term) Overwrite(part *Term, starts []int) *Term {
 	for axis, d := range x.Shape {
 		if d != part.Shape[axis] {
-			start, end := starts[axis], starts[axis]+part.Shape[axis].Size
+			start := starts[axis]
+			end := starts[axis] + part.Shape[axis].Size
 			middle := x.Slice(axis, Run(start, end-start)).Overwrite(part, starts)
 			return Concat(axis, x.Slice(axis, Run(0, start)), middle, x.Slice(axis, Run(end, d.Size-end)))
 		}

@@ -2,6 +2,13 @@
 //
 // The constructors fold constants, cancel moves that undo each other, and recognise layers that have been spelt out
 // in arithmetic. So an importer states each operator once, whether its operands are shapes, weights or activations.
+//
+//	what a term is      term.go, arg.go, typing.go
+//	constants           constant.go, elements.go, integer.go, codes.go
+//	open sizes          size.go, periodic.go, found.go, example.go
+//	constructors        elementwise.go, move.go, slice.go, lookup.go, reduce.go, product.go, quantise.go, scan.go, history.go
+//	finding layers      recognise.go and mask.go as terms are made; absorb.go and tie.go on the whole net
+//	printing            print.go, phrase.go, names.go, format.go
 package term
 
 import (
@@ -175,7 +182,8 @@ func (x *Term) key() string {
 	var key strings.Builder
 	fmt.Fprint(&key, x.op, x.Shape, x.axes, x.cuts, x.item)
 	for _, a := range x.args {
-		if fmt.Fprintf(&key, "|%s:%s", a.name, a.text); a.term != nil {
+		fmt.Fprintf(&key, "|%s:%s", a.name, a.text)
+		if a.term != nil {
 			fmt.Fprint(&key, a.term.id)
 		}
 	}
@@ -189,7 +197,8 @@ func CheckShape(shape ir.Shape) {
 	}
 	volume := 1.0
 	for _, d := range shape {
-		if volume *= float64(max(d.Size, 1)); d.Size < 0 || volume > ir.MaxElements {
+		volume *= float64(max(d.Size, 1))
+		if d.Size < 0 || volume > ir.MaxElements {
 			panic(Refusef("a tensor would have the shape %s, and the limit is %d elements", shape, ir.MaxElements))
 		}
 	}

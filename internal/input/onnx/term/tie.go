@@ -5,7 +5,8 @@ import "slices"
 // tie makes one parameter of a weight that has several uses, as in the steps of an unrolled recurrence,
 // or where a language model scores words by the table that embeds them.
 func tie(roots []*Term) {
-	uses, holders := countUses(roots), map[*Term][]*Term{}
+	uses := countUses(roots)
+	holders := map[*Term][]*Term{}
 	var weights []*Term
 	for _, t := range ordered(roots...) {
 		if w := t.weight("weight"); w != nil && w.values.count > 1 && slices.Contains(tying, t.op) {
@@ -17,8 +18,11 @@ func tie(roots []*Term) {
 	for _, w := range weights {
 		if w.unfolded != nil && uses[w.unfolded.operand(0)] > 0 {
 			original := w.unfolded.operand(0)
-			w.op, w.args, w.axes = w.unfolded.op, w.unfolded.args, w.unfolded.axes
-			w.values, w.unfolded = elements{}, nil
+			w.op = w.unfolded.op
+			w.args = w.unfolded.args
+			w.axes = w.unfolded.axes
+			w.values = elements{}
+			w.unfolded = nil
 			original.learned = true
 			uses[original]++
 			uses[w]++
@@ -40,7 +44,8 @@ var tying = []string{"dense", "conv", "conv_transpose", "embedding"}
 // borrow has a call take its weight as an operand.
 func (x *Term) borrow(w *Term) {
 	if x.op == "embedding" {
-		x.op, x.args = "take", []Arg{Operand("", w), x.args[0]}
+		x.op = "take"
+		x.args = []Arg{Operand("", w), x.args[0]}
 		return
 	}
 	x.args[slices.Index(x.args, Weight("weight", w))] = Operand("weight", w)

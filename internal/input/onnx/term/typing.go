@@ -65,7 +65,8 @@ func (x *Term) settleTypes() {
 			x.args[k].term = a.term.b.Scalar(a.term.values.at(0))
 		}
 	}
-	if x.Type = common; slices.Contains(comparisons, x.op) {
+	x.Type = common
+	if slices.Contains(comparisons, x.op) {
 		x.Type = ir.Float
 	}
 }
