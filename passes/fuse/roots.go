@@ -68,8 +68,6 @@ func (f *fuser) findRoots(nodes []*ir.Node) {
 		case n.Inline, n.Op == ir.Pack:
 		case needsMemory(n.Op), feedsLoop[n] && f.isWorthHoisting(e):
 			f.IsRoot[n] = true
-		case n.Op == ir.Sub && n.Args[0].IsPaired: // the correction is cheapest while the sum is in its register
-			f.IsRoot[n] = true
 		case n.Op == ir.View: // what it views is settled, and has counted its users
 		case simplify.IsOuterComparison(n): // such as a causal mask, which is far larger than what it compares
 		case f.isWorthStoring(e, users[n]):
@@ -136,6 +134,9 @@ func (f *fuser) store(n *ir.Node, force bool) {
 
 func (f *fuser) summarise(n *ir.Node) expression {
 	e := expression{work: f.machine.Cost(n.Op), counts: n.Op == ir.Index}
+	if n.Op == ir.Excess {
+		e.work += f.machine.Cache // never cheap to repeat, so sums in pairs are corrected while they are in their registers
+	}
 	for k, arg := range n.Args {
 		if slices.Contains(n.Args[:k], arg) {
 			continue
