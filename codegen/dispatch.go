@@ -75,7 +75,7 @@ func (g *generator) loops(k *plan.Kernel) []jen.Code {
 func (g *generator) ranges(axes []plan.Axis, work plan.Cycles, oneThread bool) []jen.Code {
 	ranges := each(axes, func(axis plan.Axis) jen.Code {
 		isSerial := axis.Kind != plan.Parallel || oneThread
-		return jen.Values(g.extent(axis.Dim), scalar("Within", axis.Within), scalar("Block", axis.Block), scalar("Serial", isSerial))
+		return jen.Values(g.extent(axis.Dim), scalar("Within", axis.Within), scalar("Block", axis.Block), scalar("Grain", axis.Cut.Grain), scalar("Serial", isSerial))
 	})
 	return []jen.Code{number("Work", float32(work)), slice("Ranges", g.rt("Range"), ranges)}
 }

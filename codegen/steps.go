@@ -16,19 +16,13 @@ const mostPerFunction = 250
 // steps writes one function for each stage of each program.
 func (g *generator) steps(file *goFile) {
 	for _, p := range g.programs {
-		write := func(name string, body []plan.Node, isHot bool) {
-			w := stageWriter{generator: g, file: file, program: p, name: name, isHot: isHot}
-			if isHot && g.convoys(p) != nil {
-				w.function(name, w.inConvoy(body))
-			} else {
-				w.function(name, w.statements(body))
-			}
-		}
 		for _, fill := range p.fills() {
-			write(p.fillName(fill), fill.Body, false)
+			w := stageWriter{generator: g, file: file, program: p, name: p.fillName(fill)}
+			w.function(w.name, w.statements(fill.Body))
 		}
 		for i := 1; i < len(p.Stages); i++ {
-			write(p.stageName(i), p.Stages[i].Body, true)
+			w := stageWriter{generator: g, file: file, program: p, name: p.stageName(i), isHot: true}
+			w.function(w.name, w.stage(p.Stages[i]))
 		}
 	}
 }
@@ -41,6 +35,16 @@ type stageWriter struct {
 	name    string
 	isHot   bool
 	parts   int
+}
+
+func (w *stageWriter) stage(stage plan.Stage) []jen.Code {
+	switch {
+	case stage.Team != nil:
+		return w.inTeam(stage)
+	case w.convoys(w.program) != nil:
+		return w.inConvoy(stage.Body)
+	}
+	return w.statements(stage.Body)
 }
 
 func (w *stageWriter) partName(kind string) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/netc/netc/passes/plan"
 	"github.com/netc/netc/passes/scores"
 	"github.com/netc/netc/passes/simplify"
+	"github.com/netc/netc/passes/team"
 	"github.com/netc/netc/passes/tile"
 	"github.com/netc/netc/passes/winograd"
 )
@@ -46,6 +47,7 @@ var pipeline = []struct {
 	{"fuse", func(u *unit) { u.fusion = fuse.Program(u.program, u.machine, u.layouts, u.Training) }},
 	{"tile", func(u *unit) { u.nest = tile.Program(u.fusion, u.machine, u.Batch.Size, u.Training) }},
 	{"lower", func(u *unit) { u.plan = lower.Program(u.nest, u.machine, u.Use) }},
+	{"team", onCPU(inPrediction(func(u *unit) { team.Plan(u.plan, u.machine) }))},
 }
 
 // unit is one program on its way down the pipeline.

@@ -13,5 +13,10 @@ func staysPut(p unsafe.Pointer) bool
 // pause leaves the core to its other hardware thread for a moment.
 func pause()
 
+// prepareToWrite starts to take some memory out of the other cores' caches.
+//
+//go:noescape
+func prepareToWrite(memory []byte)
+
 // spinsPerYield, some 10 µs, is how long a waiting thread keeps its core from other goroutines.
 const spinsPerYield = 1 << 9

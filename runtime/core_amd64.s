@@ -16,3 +16,15 @@ TEXT ·staysPut(SB), $0-9
 TEXT ·pause(SB), $0-0
 	PAUSE
 	RET
+
+// func prepareToWrite(memory []byte)
+TEXT ·prepareToWrite(SB), $0-24
+	MOVQ memory_base+0(FP), AX
+	MOVQ memory_len+8(FP), CX
+
+line:
+	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
+	ADDQ $64, AX
+	SUBQ $64, CX
+	JG   line
+	RET

@@ -9,4 +9,6 @@ func staysPut(unsafe.Pointer) bool { return false }
 
 func pause() {}
 
+func prepareToWrite([]byte) {}
+
 const spinsPerYield = 1 << 14

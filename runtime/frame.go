@@ -59,6 +59,9 @@ type Frame struct {
 	renumber func(lookup int, row int32) int32 // set in training
 	settings settings
 
+	team            *teamSlot
+	member, members int // its place in a team that is under way
+
 	// Stages that run on a device use these.
 	snapshot *snapshot    // whose weights it predicts with
 	caches   remoteCaches // of a stream
@@ -77,6 +80,7 @@ type settings struct {
 func newFrame(m *Model, p *Program) *Frame {
 	// The spare room keeps the symbols of two frames off one cache line.
 	f := &Frame{net: m.net, symbols: make([]int, int(FirstDerived)+len(m.net.Derived)+cacheLine/4)}
+	f.team = &m.pools[p.Slot].team
 	f.adopt(p.fitting(&[maxLengths]int{}), 0)
 	f.set(Tables, asBytes(m.tables))
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&f.settings)

@@ -36,6 +36,7 @@ type Range struct {
 	Symbol Symbol // if not 0, it gives the length
 	Within int    // if not 0, only the present block of that range of the enclosing loops is covered; they count from 1
 	Block  int    // 0 for all at once
+	Grain  int    // if not 0, a member of a team takes only its part, which starts at a multiple of this
 	Serial bool   // one thread must take all the blocks, in order
 }
 
@@ -65,12 +66,18 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 		r := &k.Ranges[i]
 		length := r.Length + f.symbols[r.Symbol]
 		if r.Within > 0 {
-			if length, args.Origin[i] = f.extent(r); length <= 0 { // the kernel's axis is shorter than the loop's
-				f.watch.lap()
-				return
-			}
+			length, args.Origin[i] = f.extent(r)
 		}
-		args.Start[i], args.Count[i] = 0, length
+		start := 0
+		if r.Grain > 0 && f.members > 0 {
+			start, length = portion(length, r.Grain, f.member, f.members)
+			length -= start
+		}
+		if length <= 0 { // the kernel's axis is shorter than the loop's, or has fewer grains than the team has members
+			f.watch.lap()
+			return
+		}
+		args.Start[i], args.Count[i] = start, length
 		isOneCall = isOneCall && (r.Block == 0 || length <= r.Block)
 	}
 	if isOneCall {
@@ -85,6 +92,7 @@ func (f *Frame) Run(k *Kernel, operands ...Address) {
 type job struct {
 	code   func(*Args)
 	ranges [maxRanges]Range
+	starts [maxRanges]int
 	depth  int
 	parts  int
 
@@ -115,6 +123,7 @@ func (j *job) settle(k *Kernel, code func(*Args), operands int) Cycles {
 	j.code, j.operands, j.depth, j.parts = code, operands, len(k.Ranges), 1
 	for i, r := range k.Ranges {
 		r.Length = j.args.Count[i]
+		j.starts[i] = j.args.Start[i]
 		if !r.isFixed() {
 			work *= Cycles(r.Length)
 		}
@@ -172,7 +181,7 @@ func (j *job) descend(args *Args, depth, first, count, from, to int) {
 	}
 	for ; start >= 0; start, first = start+stride, first+step {
 		if first < to && first+count > from {
-			args.Start[depth], args.Count[depth] = start, min(r.Block, r.Length-start)
+			args.Start[depth], args.Count[depth] = j.starts[depth]+start, min(r.Block, r.Length-start)
 			j.descend(args, depth+1, first, count, from, to)
 		}
 		if start+stride >= r.Length {

@@ -63,6 +63,10 @@ func (f *Frame) Loop(l *Loop, body func(*Frame)) {
 			work *= Cycles(extent.count)
 		}
 	}
+	if f.members > 0 && f.depth == 0 && !l.Ranges[0].Serial {
+		run.take(f, f.member, f.members)
+		return
+	}
 	parts := run.parts(work)
 	f.enlist(parts - 1)
 	clear(run.isAdding[:])
@@ -138,7 +142,8 @@ func (run *loopRun) take(f *Frame, part, parts int) {
 	first := f.ranges
 	f.depth++
 	f.ranges += len(run.Ranges)
-	from, to, step := part*run.shared/parts, (part+1)*run.shared/parts, 1
+	from, to := portion(run.shared, 1, part, parts)
+	step := 1
 	if run.Uneven {
 		from, to, step = part, run.shared, parts
 	}

@@ -13,6 +13,13 @@ type pool struct {
 	leases atomic.Pointer[[]*lease]
 	hints  [64]atomic.Int32 // the lease that goroutines with a given hash last took, so that they do not collide
 	grow   sync.Mutex
+	team   teamSlot
+}
+
+// teamSlot holds the memory of a program's team, which serves one of its frames at a time.
+type teamSlot struct {
+	sync.Mutex
+	run task // a *teamRun; the interface keeps its code out of programs that have no team
 }
 
 // lease is a frame and, while it is in use, the weights that it reads.

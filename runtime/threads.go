@@ -52,8 +52,8 @@ func (a *allowance) inParts(t task, parts int) {
 	a.threads = threads
 }
 
-// portion returns one of some near-equal shares of a length, which start at multiples of a grain.
+// portion returns one of some near-equal shares of a length, which start at multiples of a grain. The first is never empty.
 func portion(length, grain, share, shares int) (from, to int) {
 	grains := ceilDiv(length, grain)
-	return share * grains / shares * grain, min((share+1)*grains/shares*grain, length)
+	return min(ceilDiv(share*grains, shares)*grain, length), min(ceilDiv((share+1)*grains, shares)*grain, length)
 }

@@ -52,8 +52,11 @@ type seat struct {
 var workers struct {
 	callers atomic.Int32 // how many goroutines are in a task that is large enough to share
 	taken   atomic.Bool
-	count   int // it belongs to the caller that has taken the pool
-	_       apart
+
+	// These belong to the caller that has taken the pool.
+	count int
+	last  round
+	_     apart
 
 	task   task // a worker reads it only while it holds a share
 	latest atomic.Uint64
@@ -86,16 +89,19 @@ func share(t task, shares, cores int, spare *Args) {
 		workers.seats[workers.count].alarm = make(chan struct{}, 1)
 		go serve(workers.count)
 	}
-	r := round(workers.latest.Load())/nextRound*nextRound + round(shares)
+	r := workers.last/nextRound*nextRound + round(shares)
 	workers.task = t
-	for again := true; again; {
+	for again, isAttended := true, false; again; {
 		r += nextRound
-		workers.latest.Store(uint64(r))
-		r.wake(0)
+		if !isAttended { // workers that keep up go on by themselves
+			workers.latest.Store(uint64(r))
+			r.wake(0)
+		}
 		again = t.do(0, shares, spare)
 		workers.seats[0].done.Store(uint64(r))
-		r.finish(0, spare)
+		isAttended = r.finish(0, spare)
 	}
+	workers.last = r
 	workers.task = nil
 	workers.taken.Store(false)
 }
@@ -120,8 +126,8 @@ func (r round) try(share int, spare *Args) (again bool) {
 	return again
 }
 
-// finish waits for the workers' shares, and after a moment does those that are unclaimed.
-func (r round) finish(own int, spare *Args) {
+// finish waits for the workers' shares, and after a moment does those that are unclaimed. It reports whether all came at once.
+func (r round) finish(own int, spare *Args) (isPrompt bool) {
 	const grace = spinsPerYield / 8
 	others, pending := r.shares()-1, 1
 	for spins := 0; pending <= others && spins < grace; {
@@ -132,12 +138,16 @@ func (r round) finish(own int, spare *Args) {
 			spins++
 		}
 	}
-	for i := 0; pending <= others && i < others; i++ {
+	if pending > others {
+		return true
+	}
+	for i := range others {
 		r.try(1+(own+i)%others, spare)
 	}
 	for ; pending <= others; pending++ {
 		r.await(pending)
 	}
+	return false
 }
 
 func (r round) isDone(share int) bool { return workers.seats[share].done.Load() >= uint64(r) }
@@ -157,7 +167,7 @@ func serve(own int) {
 	for r := round(0); ; {
 		r = r.successor(own, args)
 		r.wake(own)
-		for r.try(own, args) { // it need not hear from the caller to go on
+		for r.try(own, args) {
 			r.finish(own, args)
 			r.await(0)
 			r += nextRound

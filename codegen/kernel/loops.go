@@ -30,7 +30,7 @@ func (g *generator) walk(axes []int, body func()) {
 func (g *generator) walkAxis(i int, inside func()) {
 	axis, tile := g.k.Axes[i], g.tile.size[i]
 	run, takeRuns := g.runsAlong(i, inside)
-	if axis.Block != 1 && (axis.Symbol != ir.Static || axis.Size%axis.Span() != 0) {
+	if axis.Block != 1 && (axis.Symbol != ir.Static || len(axis.CallLengths()) > 1) {
 		count := g.blockCount(i)
 		g.Emit(vector.Instr{Op: vector.Count, Counter: i, Word: count})
 		if run > 0 {
@@ -86,7 +86,9 @@ func (g *generator) pieces(i int) []int {
 	sizes := []int{tile}
 	switch {
 	case axis.Symbol == ir.Static:
-		sizes = append(sizes, axis.Block%tile, axis.Size%axis.Block%tile)
+		for _, length := range axis.CallLengths() {
+			sizes = append(sizes, length%tile)
+		}
 	case i == g.k.Vector:
 		sizes = append(sizes, g.Lanes, 1)
 		if axis.Varies() {

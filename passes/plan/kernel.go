@@ -44,6 +44,8 @@ type Axis struct {
 	// Those are numbered from 1, outermost first. The axis may end before that one does.
 	Within int
 
+	Cut Cut // of a kernel's axis, if a Team parts it
+
 	// Window is set on a GPU. The Overlapping axes that move along one axis of the result have its number, from 1.
 	Window int
 }

@@ -29,6 +29,7 @@ type Machine struct {
 	Latency      Cycles // of an addition
 	TileOverhead Cycles // to start and end a register tile
 	StepOverhead Cycles // to start a kernel
+	Meeting      Cycles // for threads to wait for each other, where their cores are far apart
 
 	// Go cannot preempt assembly, so calls must be short. They are also what threads share out.
 	UsualCall, LongestCall Cycles
@@ -58,7 +59,7 @@ var CPU = Machine{
 		Load: 0.75, Alternate: 2, Gather: 12,
 		Cache: 2, FarCache: 3, Memory: 8, OtherCore: 15,
 	},
-	Latency: 4, TileOverhead: 8, StepOverhead: 150,
+	Latency: 4, TileOverhead: 8, StepOverhead: 150, Meeting: 1500,
 	UsualCall: 32 << 10, LongestCall: 256 << 10,
 }
 

@@ -37,6 +37,7 @@ func Limit(shape ir.Shape, lengths []int) ir.Shape {
 type Stage struct {
 	Name string
 	Body []Node
+	Team *Team // may be nil
 }
 
 // Node is a *Step or a *Loop.

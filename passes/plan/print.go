@@ -53,6 +53,9 @@ func (a Axis) String() string {
 	if a.Block > 0 {
 		text += fmt.Sprintf("/%d", a.Block)
 	}
+	if a.Cut.Grain > 0 {
+		text += fmt.Sprintf("|%d", a.Cut.Grain)
+	}
 	if a.Within > 0 {
 		text += fmt.Sprintf("@%d", a.Within)
 	}
@@ -120,6 +123,7 @@ func (s *Step) work() string {
 // Outline prints the tree of each stage, with the lines that describe gives for each step.
 func (p *Program) Outline(describe func(*Step) string) string {
 	var b strings.Builder
+	var team *Team
 	var write func(nodes []Node, indent string)
 	write = func(nodes []Node, indent string) {
 		for _, node := range nodes {
@@ -132,11 +136,14 @@ func (p *Program) Outline(describe func(*Step) string) string {
 					b.WriteString(indent + line)
 				}
 			}
+			b.WriteString(team.meeting(node, indent))
 		}
 	}
 	for _, stage := range p.Stages {
 		if len(stage.Body) > 0 {
 			fmt.Fprintf(&b, "%s:\n", stage.Name)
+			team = stage.Team
+			b.WriteString(team.meeting(nil, "\t"))
 			write(stage.Body, "\t")
 		}
 	}

@@ -1,6 +1,14 @@
 package plan
 
-import "math"
+import (
+	"math"
+	"slices"
+)
+
+// IsAlongPanels reports whether an operand is cut into panels along an axis.
+func (k *Kernel) IsAlongPanels(axis int) bool {
+	return slices.ContainsFunc(k.Operands, func(o Operand) bool { return o.Panel.Width > 0 && o.Panel.Axis == axis })
+}
 
 // WeightCost returns what it costs to bring in a line of weights, where one core reads so many bytes of them in each call.
 func (m *Machine) WeightCost(bytes int) Cycles {

@@ -97,7 +97,7 @@ func (v *verifier) step(s *Step) error {
 		}
 		errs = append(errs, v.write(b))
 	}
-	for _, access := range s.Kernel.loads() {
+	for _, access := range s.Kernel.Loads() {
 		errs = append(errs, v.read(s.Operands[access.Operand].Buffer))
 	}
 	return errors.Join(errs...)
@@ -128,16 +128,16 @@ func (v *verifier) write(b *Buffer) error {
 }
 
 // Accesses returns all that the kernel reads and writes.
-func (k *Kernel) Accesses() []Access { return slices.Concat(k.loads(), k.stores()) }
+func (k *Kernel) Accesses() []Access { return slices.Concat(k.Loads(), k.Writes()) }
 
-// loads returns what the kernel reads: its factors, and the indices of any access.
-func (k *Kernel) loads() (loads []Access) {
+// Loads returns what the kernel reads: its factors, and the indices of any access.
+func (k *Kernel) Loads() (loads []Access) {
 	for _, e := range k.Exprs {
 		if e.Op == ir.Read {
 			loads = append(loads, e.Access)
 		}
 	}
-	for _, access := range slices.Concat(loads, k.stores()) {
+	for _, access := range slices.Concat(loads, k.Writes()) {
 		if access.Scale != 0 {
 			loads = append(loads, Access{Operand: access.Via})
 		}
@@ -145,7 +145,8 @@ func (k *Kernel) loads() (loads []Access) {
 	return loads
 }
 
-func (k *Kernel) stores() (stores []Access) {
+// Writes returns where the kernel stores.
+func (k *Kernel) Writes() (stores []Access) {
 	for _, store := range k.Stores {
 		stores = append(stores, store.Access)
 	}
