@@ -65,7 +65,7 @@ func (o *benchOptions) bench(n *net) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Start(n.Model, engine.Options{Weights: weights, Threads: int(o.threads), GPU: o.gpu.chosen()})
+	e, err := engine.Start(n.Model, engine.Options{Weights: weights, Threads: int(o.threads), GPU: o.gpu.chosen(), OnlyPredicts: !o.training})
 	if err != nil {
 		return err
 	}

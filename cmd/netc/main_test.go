@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -9,11 +10,18 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
+
+	"github.com/netc/netc/internal/tests/builds"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"netc": main})
+	testscript.Main(building{m}, map[string]func(){"netc": main})
 }
+
+// building is the tests, with the set-up that the program must not have when it runs as netc.
+type building struct{ *testing.M }
+
+func (b building) Run() int { return builds.Run(b.M) }
 
 // TestScripts runs the sessions in testdata. They share Go's build cache with the test, and netc's with each other.
 func TestScripts(t *testing.T) {
@@ -25,7 +33,6 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	netcCache := t.TempDir()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
@@ -33,8 +40,10 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("GOPROXY", "off")
-			env.Setenv("NETC_CACHE", netcCache)
 			env.Setenv("EXAMPLES", examples)
+			for _, name := range builds.Variables {
+				env.Setenv(name, os.Getenv(name))
+			}
 			return nil
 		},
 	})

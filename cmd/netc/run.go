@@ -58,7 +58,7 @@ func (o *runOptions) run(n *net) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Start(n.Model, engine.Options{Weights: trained, Threads: int(o.threads), GPU: o.gpu.chosen()})
+	e, err := engine.Start(n.Model, engine.Options{Weights: trained, Threads: int(o.threads), GPU: o.gpu.chosen(), OnlyPredicts: true})
 	if err != nil {
 		return err
 	}

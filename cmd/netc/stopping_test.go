@@ -51,7 +51,7 @@ func (s session) command(line string) *exec.Cmd {
 	words := strings.Fields(line)
 	command := exec.CommandContext(s.Context(), words[0], words[1:]...)
 	command.Dir = s.dir
-	command.Env = append(command.Environ(), "NETC_CACHE="+s.dir, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+	command.Env = append(command.Environ(), "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
 	command.Env = append(command.Env, s.variables...)
 	return command
 }

@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
+	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/output/outdir"
 	"github.com/netc/netc/ir"
@@ -41,17 +43,37 @@ var target = netcrt.CurrentTarget().String()
 
 // variant tells apart the children of one model.
 type variant struct {
-	target  string // or "" for all
-	withMPI bool
-	gpu     *gpu.Precision // nil for the CPU
+	target       string // or "" for all that this architecture has
+	withMPI      bool
+	onlyPredicts bool
+	gpu          *gpu.Precision // nil for the CPU
 }
 
-func (v variant) String() string { return fmt.Sprintln(v.target, v.withMPI, v.gpu) }
+func (v variant) String() string { return fmt.Sprintln(v.target, v.withMPI, v.onlyPredicts, v.gpu) }
+
+// servedBy returns the variants whose children can do this one's work. It is the last itself.
+func (v variant) servedBy() []variant {
+	whole := v
+	whole.onlyPredicts = false
+	return slices.Compact([]variant{whole, v})
+}
 
 func generate(model *ir.Model, v variant) (*codegen.Package, error) {
 	return codegen.Generate(model, codegen.Options{
-		Package: "model", Runtime: runtimePath, Source: "model.net", Target: v.target, GPU: v.gpu, OnlyGPU: v.gpu != nil, TakesTokens: true,
+		Package: "model", Runtime: runtimePath, Source: "model.net", TakesTokens: true, PredictOnly: v.onlyPredicts,
+		Target: v.target, InstructionSets: nativeTargets(), GPU: v.gpu, OnlyGPU: v.gpu != nil,
 	})
+}
+
+// nativeTargets lists those that some processor of this architecture runs.
+func nativeTargets() []string {
+	names := []string{"portable"}
+	for t, variant := range cpu.Variants {
+		if t.Arch == runtime.GOARCH {
+			names = append(names, strings.ToLower(variant.Name))
+		}
+	}
+	return names
 }
 
 // buildChild builds the child for a model to executable.
@@ -77,7 +99,7 @@ func buildChild(model *ir.Model, v variant, cache, executable string) error {
 		return err
 	}
 	files := v.moduleFiles(fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => ../../%s\n", netc.Module, library))
-	files = append(files, ChildMain(Net{Model: model, ImportPath: programPath + "/model", OnGPU: v.gpu != nil}))
+	files = append(files, ChildMain(Net{Model: model, ImportPath: programPath + "/model", OnGPU: v.gpu != nil, OnlyPredicts: v.onlyPredicts}))
 	for _, file := range generated.Files {
 		files = append(files, codegen.File{Name: "model/" + file.Name, Data: file.Data})
 	}
@@ -118,13 +140,22 @@ func goMod(path, goVersion, directives string) codegen.File {
 	return codegen.File{Name: "go.mod", Data: fmt.Appendf(nil, "module %s\ngo %s\n%s", path, goVersion, directives)}
 }
 
+// buildFlags leaves out what only a debugger reads, but compiles the standard library in the form that Go's cache has.
+func buildFlags() []string {
+	flags := []string{"-ldflags=-s", "-gcflags=" + netc.Module + "/...=-dwarf=false"}
+	if slices.Contains(strings.Fields(os.Getenv("GOFLAGS")), "-trimpath") {
+		flags = append(flags, "-trimpath")
+	}
+	return flags
+}
+
 // goBuild builds the main package in dir. The temporary files of Go and of a C compiler go there too.
 func goBuild(dir string, environment []string, executable string) error {
 	temporary := filepath.Join(dir, "tmp") // Go ignores a go.mod in the temporary folder itself
 	if err := os.Mkdir(temporary, 0o700); err != nil {
 		return err
 	}
-	command := exec.Command("go", "build", "-ldflags=-s", "-o", executable, ".")
+	command := exec.Command("go", slices.Concat([]string{"build", "-o", executable}, buildFlags(), []string{"."})...)
 	command.Dir = dir
 	command.Env = slices.Concat(command.Environ(), environment, []string{"GOTMPDIR=" + temporary, "TMPDIR=" + temporary, "TMP=" + temporary})
 	output, err := command.CombinedOutput()

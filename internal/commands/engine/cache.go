@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/netc/netc/ir"
@@ -28,14 +29,16 @@ func cachedChild(model *ir.Model, v variant) (string, error) {
 		return "", err
 	}
 	sweep(cache)
-	key, err := cacheKey(model, v)
-	if err != nil {
-		return "", err
-	}
-	// Only Windows needs the extension, but it does no harm elsewhere.
-	child := filepath.Join(cache, key+".exe")
-	if touch(child) {
-		return child, nil
+	var child string
+	for _, serving := range v.servedBy() {
+		key, err := cacheKey(model, serving)
+		if err != nil {
+			return "", err
+		}
+		child = filepath.Join(cache, key+".exe") // only Windows needs the extension, but it does no harm elsewhere
+		if touch(child) {
+			return child, nil
+		}
 	}
 	defer trim(cache, cacheLimit)
 	return child, buildChild(model, v, cache, child)
@@ -98,6 +101,18 @@ func trim(cache string, limit int64) {
 // cacheKey covers all that a child is made from: netc's own executable, which holds the compiler and
 // the runtime, the variant and the model. The model stands for its source, whatever files that spans.
 func cacheKey(model *ir.Model, v variant) (string, error) {
+	self, err := fingerprint()
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, self, v)
+	describe(hash, model)
+	return fmt.Sprintf("%.16x", hash.Sum(nil)), nil
+}
+
+// fingerprint tells netc's executable from any other.
+var fingerprint = sync.OnceValues(func() (string, error) {
 	path, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -109,11 +124,5 @@ func cacheKey(model *ir.Model, v variant) (string, error) {
 	defer executable.Close()
 	checksum := crc32.NewIEEE() // SHA-256 would take as long as all the rest of a short command
 	size, err := io.Copy(checksum, executable)
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	fmt.Fprintln(hash, size, checksum.Sum32(), v)
-	describe(hash, model)
-	return fmt.Sprintf("%.16x", hash.Sum(nil)), nil
-}
+	return fmt.Sprint(size, checksum.Sum32()), err
+})

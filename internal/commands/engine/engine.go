@@ -38,11 +38,13 @@ type Options struct {
 	Threads int            // 0 for as many as there are cores
 	GPU     *gpu.Precision // nil for the CPU
 	MPI     bool           // Fit shares its steps with the other processes that mpirun has started
+
+	OnlyPredicts bool // the child is asked for neither losses nor training, which take most of the time of a build
 }
 
 // Start builds the child, unless the cache has it, and runs it. The caller must Close the engine.
 func Start(model *ir.Model, o Options) (*Engine, error) {
-	e, err := launch(model, variant{target: target, withMPI: o.MPI, gpu: o.GPU})
+	e, err := launch(model, variant{target: target, withMPI: o.MPI, gpu: o.GPU, onlyPredicts: o.OnlyPredicts && model.Training != nil})
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +121,7 @@ func (e *Engine) Weights() ([]byte, error) {
 
 // Bench times predictions or training steps that each take a batch of rows, and names their steps.
 func (e *Engine) Bench(s Stored, batch int, training bool) (wire.Timing, []codegen.StepInfo, error) {
-	generated, err := generate(e.model, variant{target: target, gpu: e.variant.gpu})
+	generated, err := generate(e.model, variant{target: target, gpu: e.variant.gpu, onlyPredicts: !training})
 	if err != nil {
 		return wire.Timing{}, nil, err
 	}

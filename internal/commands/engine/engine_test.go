@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -65,7 +66,6 @@ func (w *lossWatcher) Inspect(netcrt.Progress) (time.Duration, error) {
 }
 
 func TestEngine(t *testing.T) {
-	t.Setenv("NETC_CACHE", t.TempDir())
 	model := offsetNet()
 	e := must(Start(model, Options{}))
 	defer e.Close()
@@ -90,6 +90,27 @@ func TestEngine(t *testing.T) {
 	must(0, e.process.Process.Kill())
 	if _, err := e.Weights(); err == nil || !strings.Contains(err.Error(), "ended early") {
 		t.Errorf("a child that was killed gave the error %v", err)
+	}
+}
+
+func TestPredictingBuildsNoTrainingAndNothingTwice(t *testing.T) {
+	t.Setenv("NETC_CACHE", t.TempDir())
+	model := offsetNet()
+	child := func(o Options) string {
+		e := must(Start(model, o))
+		defer e.Close()
+		return e.process.Path
+	}
+	canTrain := func(child string) bool { return bytes.Contains(must(os.ReadFile(child)), []byte("model.NewTrainer")) }
+
+	predicting := child(Options{OnlyPredicts: true})
+	whole := child(Options{})
+	if canTrain(predicting) || !canTrain(whole) {
+		t.Error("a child must have the code for training unless it only predicts")
+	}
+	must(0, os.Remove(predicting))
+	if child(Options{OnlyPredicts: true}) != whole {
+		t.Error("a child was built to predict, although the cache had one that can")
 	}
 }
 
@@ -133,7 +154,6 @@ func TestCacheSweepsOnlyAbandonedWork(t *testing.T) {
 }
 
 func TestChildHasAsManyThreadsAsNetc(t *testing.T) {
-	t.Setenv("NETC_CACHE", t.TempDir())
 	threads := runtime.NumCPU() + 1 // which the child would not choose by itself
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 	model := must(elaborate.Source("model.net", []byte("net N { input x; output y = x + 1 }")))
@@ -147,7 +167,6 @@ func TestChildHasAsManyThreadsAsNetc(t *testing.T) {
 
 // Weights files record the digest, so it must stay that of each number and each length as a word.
 func TestDigestTakesBytesAsWords(t *testing.T) {
-	t.Setenv("NETC_CACHE", t.TempDir())
 	model := must(elaborate.Source("model.net", []byte("net N { input text [n <= 6] byte; output y = float(text) }")))
 	e := must(Start(model, Options{}))
 	defer e.Close()
@@ -199,7 +218,6 @@ func TestCacheKeyFollowsARecurrence(t *testing.T) {
 }
 
 func TestSlicesAndBytesSurviveTheWire(t *testing.T) {
-	t.Setenv("NETC_CACHE", t.TempDir())
 	model := must(elaborate.Source("model.net", []byte(`net Echo {
 		input key [3] byte, image [2, h <= 4, w <= 5, 2], k class(7), text [n <= 6] byte
 		output a = float(key); output b = image; output c = float(k); output d = float(text)

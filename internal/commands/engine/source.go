@@ -36,7 +36,12 @@ type Net struct {
 	Model      *ir.Model
 	ImportPath string
 	OnGPU      bool // the package is built for one, and the child uses it
+
+	OnlyPredicts bool // the package is built without training
 }
+
+// Trains reports whether the package has the loss and a trainer.
+func (n Net) Trains() bool { return n.Model.Training != nil && !n.OnlyPredicts }
 
 // Name returns that of the package.
 func (n Net) Name() string { return path.Base(n.ImportPath) }

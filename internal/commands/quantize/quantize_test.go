@@ -63,7 +63,6 @@ func TestOnlyMatricesFiltersAndTablesAreRounded(t *testing.T) {
 // Three layers that are alike read inputs that are not: one is tame, one has rows of very different sizes,
 // and one has a feature that dwarfs the others and that the layer ignores.
 func TestCalibrationWidensOnlyTheLayersThatNeedIt(t *testing.T) {
-	t.Setenv("NETC_CACHE", t.TempDir())
 	const features = 64
 	job := jobFor(t, `input a [8, 64], b [8, 64], c [8, 64]
 		tame = dense(a, 64)

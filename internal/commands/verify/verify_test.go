@@ -3,7 +3,6 @@ package verify
 import (
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -55,18 +54,6 @@ func gradientsFrom(t *testing.T, r *Runner, batch int) Tensors {
 		t.Fatal(r.Err)
 	}
 	return step.Gradients
-}
-
-func TestMain(m *testing.M) {
-	cache, err := os.MkdirTemp("", "netc-cache-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cache)
-	if err := os.Setenv("NETC_CACHE", cache); err != nil {
-		panic(err)
-	}
-	m.Run()
 }
 
 func failedChecks(report Report) string {

@@ -114,7 +114,7 @@ func runBare(t *testing.T, kernels []*bareKernel) {
 	w.check(gob.NewEncoder(&input).Encode(operands))
 	w.write("operands.gob", input.Bytes())
 	var results map[string][][]byte
-	w.check(gob.NewDecoder(bytes.NewReader(w.goCommand("run", "-trimpath", "./bare", "operands.gob"))).Decode(&results))
+	w.check(gob.NewDecoder(bytes.NewReader(w.goCommand("run", "./bare", "operands.gob"))).Decode(&results))
 	if len(results) < max(len(chosen.targets), 1) {
 		t.Errorf("only %d targets ran", len(results))
 	}

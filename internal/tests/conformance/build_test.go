@@ -112,9 +112,9 @@ func run(t *testing.T, cases []*testCase, check func(t *testing.T, i int, runner
 		w.write(file.Name, file.Data)
 	}
 	child := filepath.Join(w.dir, "child.exe")
-	w.goCommand("build", "-trimpath", "-ldflags=-s", "-o", child, ".")
+	w.goCommand("build", "-ldflags=-s", "-o", child, ".")
 	if chosen.targets == nil { // elsewhere it would take longer to vet the standard library than to run the tests
-		w.goCommand("vet", "-trimpath", "./net0")
+		w.goCommand("vet", "./net0")
 	}
 	for i, c := range cases {
 		t.Run(c.Model.Name, func(t *testing.T) {

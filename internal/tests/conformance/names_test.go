@@ -72,7 +72,7 @@ func TestAnyNamesCompile(t *testing.T) {
 		t.Run(model.Name, func(t *testing.T) {
 			w, name := workspace{t, w.dir}, fmt.Sprint("net", i)
 			w.generate(name, model)
-			w.goCommand("vet", "-trimpath", "./"+name)
+			w.goCommand("vet", "./"+name)
 			for _, file := range []string{"netc_model.go", "netc_steps.go"} {
 				text, err := os.ReadFile(filepath.Join(w.dir, name, file))
 				w.check(err)

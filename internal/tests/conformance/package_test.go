@@ -24,7 +24,7 @@ func (w workspace) test(folder, net string, flags ...string) {
 	if chosen.targets == nil { // elsewhere it would take too long to vet the standard library
 		flags = append([]string{"-vet=all"}, flags...)
 	}
-	output, err := w.goTool(append([]string{"test", "-trimpath", "-v", "./" + folder}, flags...)...).CombinedOutput()
+	output, err := w.goTool(append([]string{"test", "-v", "./" + folder}, flags...)...).CombinedOutput()
 	w.t.Logf("%s", output)
 	w.check(err)
 }
@@ -45,7 +45,7 @@ func TestPredictingLinksNoTraining(t *testing.T) {
 	w.include("linking")
 	w.generate("served", compileFile(t, "testdata/served/model.net"))
 	symbols := func(program string) string {
-		w.goCommand("build", "-trimpath", "-o", program, "./linking/"+program)
+		w.goCommand("build", "-o", program, "./linking/"+program)
 		return strings.ToLower(string(w.goCommand("tool", "nm", program)))
 	}
 	predicting, training := symbols("predict"), symbols("train")

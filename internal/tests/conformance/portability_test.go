@@ -29,7 +29,7 @@ func TestEveryMachineGeneratesTheSame(t *testing.T) {
 	}
 	t.Parallel()
 	// Each shares the packages that other tests compile for its platform.
-	here, there := buildNetc(t, platform{}), buildNetc(t, chosen, "-trimpath")
+	here, there := buildNetc(t, platform{}, "-trimpath=false"), buildNetc(t, chosen)
 	for _, net := range []string{"testdata/folded.net", "testdata/fitted/model.net", "testdata/served/model.net", architecture("resnet18")} {
 		build := []string{"build", net, "-o", t.TempDir(), "--runtime", module + "/runtime"}
 		here(build...)

@@ -33,7 +33,7 @@ func TestTilesAreExact(t *testing.T) {
 	w.include("tiles")
 	w.exportAllocate()
 	w.write("tiles/table.go", table)
-	tried := strings.Fields(string(w.goCommand("run", "-trimpath", "./tiles")))
+	tried := strings.Fields(string(w.goCommand("run", "./tiles")))
 	if len(tried) < len(plan.TileWeights)*max(len(chosen.targets), 1) {
 		t.Errorf("only %v ran", tried)
 	}
