@@ -41,7 +41,13 @@ type Loop struct {
 type Loops map[*Node]*Loop
 
 // Loops returns the program's loops.
-func (p Program) Loops() Loops { return LoopsOf(Components(p.Nodes())) }
+func (p Program) Loops() Loops {
+	nodes := p.Nodes()
+	if !slices.ContainsFunc(nodes, func(n *Node) bool { return n.Next != nil }) {
+		return Loops{}
+	}
+	return LoopsOf(Components(nodes))
+}
 
 // LoopsOf returns the loops among some components.
 func LoopsOf(components [][]*Node) Loops {

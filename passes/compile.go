@@ -75,6 +75,17 @@ func newCompiler(model *ir.Model, machine *plan.Machine, trace Trace) *compiler 
 // Compile plans a model for a machine. The trace may be nil.
 func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 	c := newCompiler(model, machine, trace)
+	if model.Training == nil {
+		c.predictions()
+	} else {
+		c.sideBySide(c.predictions, c.train)
+	}
+	return c.Plans
+}
+
+// predictions plans every program that leaves the weights as they are.
+func (c *compiler) predictions() {
+	model, machine := c.Model, c.Machine
 	c.Chunk = chunkSize(ir.Program{{Assigns: model.Outputs}}, machine)
 	one, chunk := ir.Dim{Size: 1}, ir.Dim{Size: c.Chunk, Symbol: ir.BatchSize}
 	if model.Lengths != nil {
@@ -102,9 +113,7 @@ func Compile(model *ir.Model, machine *plan.Machine, trace Trace) Plans {
 		loss := []ir.Assign{{To: ir.Loss, Value: model.Loss}}
 		c.Plans.Loss = c.predict("loss", chunk, winograd.Always, slices.Concat(model.Inputs, model.Targets), loss)
 		c.measure(chunk)
-		c.train()
 	}
-	return c.Plans
 }
 
 func (c *compiler) measure(batch ir.Dim) {
@@ -130,30 +139,6 @@ func predicting(results []ir.Assign) ir.Program {
 
 func (c *compiler) predictionUse(batch ir.Dim, given []*ir.Variable, results []ir.Assign) lower.Use {
 	return lower.Use{Batch: batch, External: slices.Concat(c.PredictionWeights(), c.tables, given, ir.Assigned(results))}
-}
-
-func (c *compiler) compile(name string, p ir.Program, use lower.Use, spread winograd.Spread, variables arrange.Variables) *plan.Program {
-	if use.Longest == nil {
-		use.Longest = c.bounds()
-	}
-	if c.Machine.IsGPU {
-		p = p.RankByPairs()
-	}
-	u := unit{machine: c.Machine, program: p, Use: use, spread: spread, variables: variables}
-	for _, pass := range pipeline {
-		pass.run(&u)
-		if c.trace != nil {
-			c.trace(name, pass.name, u.result())
-		}
-	}
-	u.plan.Shortest = c.shortest(p, use.External)
-	if c.Lengths != nil {
-		c.planShorter(name, u, func(longest []int) *plan.Program {
-			use.Longest = longest
-			return c.compile(name+" shorter", p, use, spread, variables)
-		})
-	}
-	return u.plan
 }
 
 // maxChunk returns the most examples that prediction takes at once: enough to make reading the weights a small part.

@@ -16,28 +16,28 @@ const (
 	lengthRatio    = 4        // from one plan to the next
 )
 
-// planShorter lowers a unit again for ever shorter lengths, until its workspace is small or stops shrinking.
-// At lengths so short that training should keep its scores, replan starts again from the graph.
-func (c *compiler) planShorter(name string, u unit, replan func(longest []int) *plan.Program) {
+// planShorter lowers a job again for ever shorter lengths, until its workspace is small or stops shrinking.
+// At lengths so short that training should keep its scores, it starts again from the graph.
+func (c *compiler) planShorter(j job) {
 	isLarge := func(p *plan.Program) bool { return p.Workspace(p.Batch) > smallWorkspace }
-	mayKeepScores := u.wouldKeepScores(u.plan.Shortest)
-	for p := u.plan; isLarge(p) || mayKeepScores; {
-		u.Longest = slices.Clone(u.Longest)
-		for i, longest := range u.Longest {
+	mayKeepScores := j.wouldKeepScores(j.plan.Shortest)
+	for p := j.plan; isLarge(p) || mayKeepScores; {
+		j.Longest = slices.Clone(j.Longest)
+		for i, longest := range j.Longest {
 			if !c.Lengths[i].IsFound {
-				u.Longest[i] = max(longest/lengthRatio, p.Shortest[i], 1)
+				j.Longest[i] = max(longest/lengthRatio, p.Shortest[i], 1)
 			}
 		}
-		if u.wouldKeepScores(u.Longest) {
-			p.Shorter = replan(u.Longest)
+		if j.wouldKeepScores(j.Longest) {
+			p.Shorter = c.compile(j.name+" shorter", j.source, j.Use, j.spread, j.variables)
 			return
 		}
-		shorter := lower.Program(u.nest, u.machine, u.Use)
+		shorter := lower.Program(j.nest, j.machine, j.Use)
 		if halves := 2*shorter.Workspace(p.Batch) <= p.Workspace(p.Batch); halves && isLarge(p) {
 			shorter.Shortest, p.Shorter = p.Shortest, shorter
 			p = shorter
 			if c.trace != nil {
-				c.trace(name+" shorter", "lower", shorter)
+				c.trace(j.name+" shorter", "lower", shorter)
 			}
 		} else if !mayKeepScores {
 			return

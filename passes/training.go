@@ -37,8 +37,12 @@ func (c *compiler) train() {
 		External: slices.Concat(c.Weights, c.tables, state, kept, counts(c.Used), c.Inputs, c.Targets, []*ir.Variable{ir.Loss}),
 	}
 	shared := arrange.Variables{}
-	c.Step = c.compile("step", step, use, winograd.Always, shared)
-	c.Gradient = c.compile("gradient", gradient, use, winograd.Always, shared)
+	unfused := c.newJob("gradient", gradient, use, winograd.Always, shared)
+	c.sideBySide(
+		func() { c.Step = c.compile("step", step, use, winograd.Always, shared) },
+		func() { c.advance(unfused, firstWithLayouts) }, // the step chooses those
+	)
+	c.Gradient = c.finish(unfused)
 	c.Update = c.compile("update", update, use, winograd.Always, shared)
 }
 

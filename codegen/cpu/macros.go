@@ -39,12 +39,13 @@ func (a *abbreviator) shorten(lines []line) []line {
 }
 
 // fold puts calls of a macro in place of each repetition that is worth one. It overwrites the lines.
-func (a *abbreviator) fold(lines []line, find func([]line) repetition) []line {
+func (a *abbreviator) fold(lines []line, find func(repetition, []line) repetition) []line {
+	var copies repetition // most come to nothing, so each reuses the memory of the last
 	for i := range lines {
 		if lines[i].isErased() {
 			continue
 		}
-		copies := find(lines[i:])
+		copies = find(copies[:0], lines[i:])
 		most := copies.mostParameters()
 		if most <= 0 {
 			continue
@@ -56,9 +57,9 @@ func (a *abbreviator) fold(lines []line, find func([]line) repetition) []line {
 		call := a.define(copies.generalise(arguments), len(arguments))
 		for turn, code := range copies {
 			clear(code)
-			code[0].shape = call
-			for _, argument := range arguments {
-				code[0].words = append(code[0].words, argument[turn])
+			code[0] = line{call, make([]word, len(arguments))}
+			for place, argument := range arguments {
+				code[0].words[place] = argument[turn]
 			}
 		}
 	}

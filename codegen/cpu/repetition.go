@@ -16,8 +16,8 @@ func matching(a, b []line) (count int) {
 	return count
 }
 
-// adjacentCopies returns the copies of the first lines that follow them at once and repeat the most.
-func adjacentCopies(lines []line) repetition {
+// adjacentCopies appends the copies of the first lines that follow them at once and repeat the most.
+func adjacentCopies(copies repetition, lines []line) repetition {
 	best, repeated := 1, 0
 	for period := 1; period <= min(len(lines)/2, farthestCopy) && period+repeated < len(lines); period++ {
 		if lines[repeated].shape != lines[period+repeated].shape {
@@ -29,23 +29,23 @@ func adjacentCopies(lines []line) repetition {
 		}
 	}
 	if repeated == 0 {
-		return nil
+		return copies
 	}
-	return slices.Collect(slices.Chunk(lines[:best+repeated], best))
+	return slices.AppendSeq(copies, slices.Chunk(lines[:best+repeated], best))
 }
 
-// distantCopies returns the copies of as many of the first lines as occur again.
-func distantCopies(lines []line) repetition {
+// distantCopies appends the copies of as many of the first lines as occur again.
+func distantCopies(copies repetition, lines []line) repetition {
 	length := 0
 	for start := 1; start < min(len(lines), farthestCopy); start++ {
 		length = max(length, matching(lines[:start], lines[start:]))
 	}
 	if length < 2 {
-		return nil
+		return copies
 	}
-	copies := repetition{lines[:length]}
+	copies = append(copies, lines[:length])
 	for start, last := length, 0; start < min(len(lines), last+farthestCopy); start++ {
-		if matching(copies[0], lines[start:]) == length {
+		if matching(lines[:length], lines[start:]) == length {
 			copies = append(copies, lines[start:start+length])
 			last = start
 			start += length - 1
@@ -60,12 +60,14 @@ func (r repetition) variables(yield func(*word, []word) bool) {
 	values := make([]word, len(r))
 	for i, first := range r[0] {
 		for place, w := range first.words {
-			varies := w.isParameter
+			differs := func(code []line) bool { return code[i].words[place] != w }
+			if !w.isParameter && !slices.ContainsFunc(r, differs) {
+				continue
+			}
 			for turn, code := range r {
 				values[turn] = code[i].words[place]
-				varies = varies || values[turn] != w
 			}
-			if varies && !yield(&first.words[place], values) {
+			if !yield(&first.words[place], values) {
 				return
 			}
 		}

@@ -40,6 +40,14 @@ func (b *Builder) Emit(in Instr) {
 	if in.Op.IsControl() {
 		b.Forget()
 	}
+	b.append(in)
+}
+
+// append doubles the body when it is full. Go's gentler growth would copy each instruction five times.
+func (b *Builder) append(in Instr) {
+	if len(b.f.Body) == cap(b.f.Body) {
+		b.f.Body = slices.Grow(b.f.Body, len(b.f.Body))
+	}
 	b.f.Body = append(b.f.Body, in)
 }
 
@@ -50,7 +58,7 @@ func (b *Builder) Forget() { clear(b.known) }
 func (b *Builder) Fresh(in Instr) Value {
 	in.Dst = Value(len(b.definitions))
 	b.definitions = append(b.definitions, len(b.f.Body))
-	b.f.Body = append(b.f.Body, in)
+	b.append(in)
 	return in.Dst
 }
 
@@ -108,17 +116,17 @@ func (b *Builder) Update(value Value, op Op, x Value) {
 		in = Instr{Op: IfEqual, Args: []Value{x, x, b.Fresh(in), x}}
 	}
 	in.Dst = value
-	b.f.Body = append(b.f.Body, in)
+	b.append(in)
 }
 
 // accumulate sets such a value to an instruction that takes it as its last argument.
 func (b *Builder) accumulate(value Value, op Op, args ...Value) {
-	b.f.Body = append(b.f.Body, Instr{Op: op, Dst: value, Args: append(args, value)})
+	b.append(Instr{Op: op, Dst: value, Args: append(args, value)})
 }
 
 // Reset starts such a value again.
 func (b *Builder) Reset(value, x Value) {
-	b.f.Body = append(b.f.Body, Instr{Op: Move, Dst: value, Args: []Value{x}})
+	b.append(Instr{Op: Move, Dst: value, Args: []Value{x}})
 }
 
 func (b *Builder) fused(op Op, args ...Value) Instr {
@@ -154,16 +162,19 @@ func (b *Builder) Overlap(write func()) {
 			}
 		}
 	}
-	rank := func(in Instr) int {
-		if in.Op.HasValue() {
-			return depth[in.Dst]
-		}
-		return len(code)
-	}
-	slices.SortStableFunc(code, func(x, y Instr) int { return rank(x) - rank(y) })
+	ranks := make([][]int, len(code)+1) // the places in the code of each depth, and last those without a value
 	for i, in := range code {
+		rank := len(ranks) - 1
 		if in.Op.HasValue() {
-			b.definitions[in.Dst] = start + i
+			rank = depth[in.Dst]
+		}
+		ranks[rank] = append(ranks[rank], i)
+	}
+	written := slices.Clone(code)
+	for i, place := range slices.Concat(ranks...) {
+		code[i] = written[place]
+		if code[i].Op.HasValue() {
+			b.definitions[code[i].Dst] = start + i
 		}
 	}
 }

@@ -112,20 +112,27 @@ func (b *kernelBuilder) emit(e plan.Expr) int {
 
 // value returns the expression for n[at(i)] at each point i of the kernel.
 func (b *kernelBuilder) value(n *ir.Node, at ir.Map) int {
-	var index []byte
-	for _, a := range at.Within(b.domain) {
-		index = binary.AppendVarint(index, int64(a.Offset))
-		for _, step := range a.Steps {
-			index = binary.AppendVarint(index, int64(step))
-		}
-	}
-	key := exprKey{n, string(index)}
+	key := exprKey{n, b.indexKey(at)}
 	expr, known := b.exprs[key]
 	if !known {
 		expr = b.inline(n, at)
 		b.exprs[key] = expr
 	}
 	return expr
+}
+
+// indexKey is equal for maps that agree at every point of the kernel.
+func (b *kernelBuilder) indexKey(at ir.Map) string {
+	key := make([]byte, 0, 128)
+	for _, a := range at {
+		key = binary.AppendVarint(key, int64(a.Offset))
+		for axis, dim := range b.domain {
+			if !dim.IsUnit() {
+				key = binary.AppendVarint(key, int64(a.Steps[axis]))
+			}
+		}
+	}
+	return string(key)
 }
 
 func (b *kernelBuilder) inline(n *ir.Node, at ir.Map) int {

@@ -82,10 +82,11 @@ func (s *Step) FLOPs(batch int) (total float64) {
 	for _, f := range k.Factors() {
 		decoding = append(decoding, f.Exprs...)
 	}
+	multipliesWords := k.MultipliesWords()
 	for i, inner := range k.Inner() {
 		switch op := k.Exprs[i].Op; {
 		case slices.Contains(decoding, i):
-		case k.MultipliesWords() && (op.IsReduction() || inner && op == ir.Mul):
+		case multipliesWords && (op.IsReduction() || inner && op == ir.Mul):
 			total += points * ir.WordBytes
 		case op.IsReduction(), inner && op.IsElementwise():
 			total += points
