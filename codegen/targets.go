@@ -21,6 +21,17 @@ func Targets() []string {
 	return names
 }
 
+// TargetsOf lists those of [Targets] that some processor of an architecture runs.
+func TargetsOf(arch string) []string {
+	names := []string{strings.ToLower(portable)}
+	for t, variant := range cpu.Variants {
+		if t.Arch == arch {
+			names = append(names, strings.ToLower(variant.Name))
+		}
+	}
+	return names
+}
+
 // SkillOf returns the one kind of kernel in which one of [Targets] differs from the next best, or Plain if it differs in all.
 func SkillOf(name string) cpu.Skill {
 	for _, variant := range cpu.Variants {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/netc/netc"
 	"github.com/netc/netc/codegen"
-	"github.com/netc/netc/codegen/cpu"
 	"github.com/netc/netc/codegen/gpu"
 	"github.com/netc/netc/internal/output/outdir"
 	"github.com/netc/netc/ir"
@@ -61,19 +60,8 @@ func (v variant) servedBy() []variant {
 func generate(model *ir.Model, v variant) (*codegen.Package, error) {
 	return codegen.Generate(model, codegen.Options{
 		Package: "model", Runtime: runtimePath, Source: "model.net", TakesTokens: true, PredictOnly: v.onlyPredicts,
-		Target: v.target, InstructionSets: nativeTargets(), GPU: v.gpu, OnlyGPU: v.gpu != nil,
+		Target: v.target, InstructionSets: codegen.TargetsOf(runtime.GOARCH), GPU: v.gpu, OnlyGPU: v.gpu != nil,
 	})
-}
-
-// nativeTargets lists those that some processor of this architecture runs.
-func nativeTargets() []string {
-	names := []string{"portable"}
-	for t, variant := range cpu.Variants {
-		if t.Arch == runtime.GOARCH {
-			names = append(names, strings.ToLower(variant.Name))
-		}
-	}
-	return names
 }
 
 // buildChild builds the child for a model to executable.

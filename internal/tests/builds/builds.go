@@ -5,11 +5,18 @@ import (
 	"errors"
 	"log"
 	"os"
+	"runtime/debug"
+	"strconv"
 	"testing"
 )
 
-// With -trimpath, Go's cache serves a package in whatever temporary folder it lies. The rest leave out what only a debugger reads.
-const goFlags = " -trimpath -gcflags=./...=-dwarf=false -ldflags=-w"
+// goFlags change nothing that a program computes.
+const goFlags = " -trimpath" + // so that Go's cache serves a package in whatever temporary folder it lies
+	" '-gcflags=./...=-dwarf=false -c=1'" + // other tests keep the cores busy, so more threads would only add work
+	" -ldflags=-w"
+
+// gcPercent trades memory for time. The heaps of compilers and tests are small, and mostly garbage.
+const gcPercent = 400
 
 // Variables names what Run sets in the environment.
 var Variables = []string{"NETC_CACHE", "GOFLAGS", "GOGC"}
@@ -24,11 +31,12 @@ func Run(m *testing.M) int {
 	err = errors.Join(
 		os.Setenv("NETC_CACHE", cache),
 		os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+goFlags),
-		os.Setenv("GOGC", "400"), // the tools' heaps are small, and short-lived
+		os.Setenv("GOGC", strconv.Itoa(gcPercent)),
 	)
 	if err != nil {
 		log.Print(err)
 		return 1
 	}
+	debug.SetGCPercent(gcPercent)
 	return m.Run()
 }

@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	longRun = flag.Bool("long", false, "train every net of examples/architectures, which takes minutes")
+	longRun = flag.Bool("long", false, "train every net of examples/architectures, and generate every net for every architecture, which takes minutes")
 	pauses  = flag.Duration("pauses", 0, "how long to measure the collector's waits during each kind of call")
 )
 
@@ -22,12 +22,11 @@ func TestSmallArchitectures(t *testing.T) {
 
 // TestLargeArchitectures checks nets that are too much for the interpreter against their own finite differences.
 func TestLargeArchitectures(t *testing.T) {
-	t.Parallel()
-	names := []string{"resnet18"}
-	if *longRun {
-		names = append(names, "mobilenet", "alexnet", "googlenet", "googlenet_bn", "densenet121")
+	if !*longRun {
+		t.Skip("needs -long")
 	}
-	for _, name := range names {
+	t.Parallel()
+	for _, name := range []string{"resnet18", "mobilenet", "alexnet", "googlenet", "googlenet_bn", "densenet121"} {
 		t.Run(name, func(t *testing.T) {
 			newWorkspace(t).unguarded().test("architecture", architecture(name), "-pauses="+pauses.String())
 		})

@@ -95,16 +95,10 @@ func (k *bareKernel) at(operand int, at []int) []byte {
 	return k.element(k.memory[operand], operand, at)
 }
 
-// exportAllocate lets a program have memory that ends at a guard page.
-func (w workspace) exportAllocate() {
-	w.write("runtime/allocate.go", []byte("package runtime\n\nfunc Allocate(bytes int) []byte { return allocate(bytes) }\n"))
-}
-
 // runBare expects the same bytes from every target.
 func runBare(t *testing.T, kernels []*bareKernel) {
 	w := newWorkspace(t)
 	w.include("bare")
-	w.exportAllocate()
 	w.writeBare(kernels)
 	var operands [][][]byte
 	for _, k := range kernels {

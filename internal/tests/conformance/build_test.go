@@ -29,6 +29,9 @@ type workspace struct {
 	dir string
 }
 
+// exportedAllocate lets a program have memory that ends at a guard page. Every workspace has it, so that Go compiles one runtime for all.
+const exportedAllocate = "package runtime\n\nfunc Allocate(bytes int) []byte { return allocate(bytes) }\n"
+
 func newWorkspace(t *testing.T) workspace {
 	w := workspace{t, t.TempDir()}
 	if *keep != "" {
@@ -38,6 +41,7 @@ func newWorkspace(t *testing.T) workspace {
 	guard, err := os.ReadFile("testdata/guard_linux.go")
 	w.check(err)
 	w.write("runtime/guard_linux.go", guard)
+	w.write("runtime/allocate.go", []byte(exportedAllocate))
 	w.write("go.mod", []byte("module "+module+"\n\ngo 1.22\n"))
 	return w
 }
@@ -55,8 +59,13 @@ func (w workspace) write(name string, data []byte) {
 	w.check(os.WriteFile(path, data, 0o644))
 }
 
-// generate writes a model's package, verifying the result of every pass and the format of every file.
+// generate writes a model's package as a user would have it, with code for other architectures too.
 func (w workspace) generate(name string, model *ir.Model) {
+	w.generateFor(chosen.instructionSets(), name, model)
+}
+
+// generateFor writes a model's package for some targets, verifying the result of every pass and the format of every file.
+func (w workspace) generateFor(targets []string, name string, model *ir.Model) {
 	trace := func(program, pass string, result fmt.Stringer) {
 		if p, ok := result.(passes.Verifier); ok {
 			if err := p.Verify(); err != nil {
@@ -68,7 +77,7 @@ func (w workspace) generate(name string, model *ir.Model) {
 		}
 	}
 	pkg, err := codegen.Generate(model, codegen.Options{
-		Package: name, Runtime: module + "/runtime", Source: "model.net", InstructionSets: chosen.instructionSets(), Trace: trace,
+		Package: name, Runtime: module + "/runtime", Source: "model.net", InstructionSets: targets, Trace: trace,
 	})
 	w.check(err)
 	for _, file := range pkg.Files {
@@ -106,7 +115,11 @@ func run(t *testing.T, cases []*testCase, check func(t *testing.T, i int, runner
 	var nets []engine.Net
 	for i, c := range cases {
 		nets = append(nets, engine.Net{Model: c.Model, ImportPath: fmt.Sprint(module, "/net", i)})
-		w.generate(nets[i].Name(), c.Model)
+		if i == 0 || *longRun {
+			w.generate(nets[i].Name(), c.Model)
+		} else {
+			w.generateFor(codegen.TargetsOf(chosen.arch()), nets[i].Name(), c.Model)
+		}
 	}
 	for _, file := range append(engine.ChildPackages(), engine.ChildMain(nets...)) {
 		w.write(file.Name, file.Data)

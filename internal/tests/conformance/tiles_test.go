@@ -31,7 +31,6 @@ func TestTilesAreExact(t *testing.T) {
 	}
 	w := newWorkspace(t)
 	w.include("tiles")
-	w.exportAllocate()
 	w.write("tiles/table.go", table)
 	tried := strings.Fields(string(w.goCommand("run", "./tiles")))
 	if len(tried) < len(plan.TileWeights)*max(len(chosen.targets), 1) {
