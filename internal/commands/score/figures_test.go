@@ -181,3 +181,13 @@ func TestForecastIsSetBesideTheLastValueThatIsKnown(t *testing.T) {
 	})
 	agree(t, LastValue, tally.Baselines()[1].Figures, map[string]float64{RMSE: 1, R2: 0.75}, 0)
 }
+
+func TestLastValueIsFoundUnderAnotherSpellingOfItsColumn(t *testing.T) {
+	const forecast = `input past [1, 2] from ["pm2.5", "PM25"] at [0]; output y = z + mean(past); loss mse(y, t)`
+	for column, want := range map[string]int{"pm2_5": 0, "PM25": 1} {
+		s := scorers(t, `target t from "`+column+`" at 1; `+forecast)[0]
+		if s.history == nil || s.history[0][0].element != want {
+			t.Errorf("the past of %s is %v, and not element %d", column, s.history, want)
+		}
+	}
+}

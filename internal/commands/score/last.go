@@ -42,7 +42,8 @@ func historyOf(target *ir.Variable, inputs []*ir.Variable) (h history) {
 	for _, input := range inputs {
 		if input.Classes == target.Classes && slices.Equal(input.Names, target.Names) {
 			for _, o := range observations(input) {
-				byColumn[o.column] = append(byColumn[o.column], o)
+				key := data.Simplify(o.column)
+				byColumn[key] = append(byColumn[key], o)
 			}
 		}
 	}
@@ -50,7 +51,7 @@ func historyOf(target *ir.Variable, inputs []*ir.Variable) (h history) {
 		slices.SortStableFunc(seen, func(a, b observation) int { return cmp.Compare(b.offset, a.offset) })
 	}
 	for _, wanted := range observations(target) {
-		seen := byColumn[wanted.column]
+		seen := preferExact(byColumn[data.Simplify(wanted.column)], wanted.column)
 		latest := slices.IndexFunc(seen, func(o observation) bool { return o.offset < wanted.offset })
 		if latest < 0 {
 			return nil
@@ -58,6 +59,15 @@ func historyOf(target *ir.Variable, inputs []*ir.Variable) (h history) {
 		h = append(h, seen[latest:])
 	}
 	return h
+}
+
+// preferExact leaves out other spellings of a column if its exact name is among them, since a table may have both.
+func preferExact(seen []observation, column string) []observation {
+	exact := slices.DeleteFunc(slices.Clone(seen), func(o observation) bool { return o.column != column })
+	if len(exact) == 0 {
+		return seen
+	}
+	return exact
 }
 
 // lastValues returns the latest value that is not missing for each answer, or else NaN.
