@@ -13,8 +13,9 @@ import (
 
 // model is one of architectures.py.
 type model struct {
-	name   string
-	phases []string // the titles of its rows
+	name    string
+	phases  []string // the titles of its rows
+	isDense bool     // an ONNX model that is mostly dense layers, which OpenVINO cannot be made to run in AVX2
 }
 
 // setting is a panel of the chart.
@@ -36,13 +37,13 @@ type family struct {
 
 var families = []family{{
 	models: []model{
-		{"minilm-16", []string{"MiniLM, 16 tokens"}},
-		{"minilm-256", []string{"MiniLM, 256 tokens"}},
-		{"vit", []string{"ViT-tiny"}},
-		{"whisper", []string{"Whisper-tiny encoder"}},
-		{"yolo", []string{"YOLOv8n"}},
-		{"mobilenet", []string{"MobileNetV3"}},
-		{"resnet", []string{"ResNet-50"}},
+		{name: "minilm-16", phases: []string{"MiniLM, 16 tokens"}, isDense: true},
+		{name: "minilm-256", phases: []string{"MiniLM, 256 tokens"}, isDense: true},
+		{name: "vit", phases: []string{"ViT-tiny"}, isDense: true},
+		{name: "whisper", phases: []string{"Whisper-tiny encoder"}, isDense: true},
+		{name: "yolo", phases: []string{"YOLOv8n"}},
+		{name: "mobilenet", phases: []string{"MobileNetV3"}},
+		{name: "resnet", phases: []string{"ResNet-50"}},
 	},
 	settings: []setting{
 		{"float32", "float32", 1},
@@ -52,7 +53,7 @@ var families = []family{{
 	},
 	peers: []string{"ONNX Runtime", "OpenVINO"},
 }, {
-	models:       []model{{"smollm", []string{fmt.Sprint("SmolLM2, prompt of ", session.Prompt), "SmolLM2, next token"}}},
+	models:       []model{{name: "smollm", phases: []string{fmt.Sprint("SmolLM2, prompt of ", session.Prompt), "SmolLM2, next token"}}},
 	settings:     []setting{{"16 bits", "bfloat16", 1}, {"8 bits", "int8", 1}, {"4 bits", "int4", 1}},
 	peers:        []string{"llama.cpp"},
 	isGenerative: true,
