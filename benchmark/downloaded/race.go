@@ -18,7 +18,7 @@ const (
 	floatError = 1e-4
 	// With fewer bits, netc's error may be this many times the first peer's.
 	slack = 1.2
-	// A peer that is further off than this has been given another model. Four bits put a random one 0.4 off.
+	// An engine that is further off than this has been given another model. Four bits put a random one 0.4 off.
 	grossError = 0.7
 )
 
@@ -101,12 +101,19 @@ func (s subject) expected(input []byte) ([]float32, error) {
 
 // check takes netc and then its peers. For weights of few bits it returns what those lose.
 func (s subject) check(entrants []entrant, want []float32) (loss *report.Loss, err error) {
+	own := entrants[0]
 	ownLimit, peersLimit := floatError, floatError
 	if s.weights != "float32" {
-		loss = &report.Loss{Netc: distance(entrants[0].Output, want), Peer: distance(entrants[1].Output, want)}
-		ownLimit, peersLimit = slack*loss.Peer, grossError
+		ownLimit, peersLimit = grossError, grossError
 	}
-	err = entrants[0].within(ownLimit, want)
+	if *isAVX2 && !s.family.isGenerative { // held to AVX2, OpenVINO gets global pools wrong, and so is no measure
+		return nil, own.within(ownLimit, want)
+	}
+	if s.weights != "float32" {
+		loss = &report.Loss{Netc: distance(own.Output, want), Peer: distance(entrants[1].Output, want)}
+		ownLimit = slack * loss.Peer
+	}
+	err = own.within(ownLimit, want)
 	for _, e := range entrants[1:] {
 		err = errors.Join(err, e.within(peersLimit, want))
 	}

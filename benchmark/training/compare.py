@@ -147,7 +147,7 @@ def print_row(*cells):
 
 def print_head(*cells):
     print_row(*cells)
-    print_row("---", *["--:"] * (len(cells) - 1))
+    print("|---|" + "--:|" * (len(cells) - 1))
 
 
 def report_steps(comparison, chosen):
