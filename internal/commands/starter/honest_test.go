@@ -126,6 +126,25 @@ func TestOnlyNoiseGetsAMargin(t *testing.T) {
 	}
 }
 
+func TestARelationShowsInARareClass(t *testing.T) {
+	for _, shift := range []float64{0, 1} {
+		random := rand.New(rand.NewPCG(1, 2))
+		table := []string{"a,b,y"}
+		for row := range 5000 {
+			a, b := random.NormFloat64(), random.NormFloat64()
+			isRare := row%50 == 0
+			if isRare {
+				a += shift
+			}
+			table = append(table, fmt.Sprintf("%.3f,%.3f,%t", a, b, isRare))
+		}
+		got, err := netFor(t, strings.Join(table, "\n"), Options{Target: "y"})
+		if err != nil || strings.Contains(got, "margin:") != (shift == 0) {
+			t.Errorf("a shift of %v: got %v and\n%s", shift, err, got)
+		}
+	}
+}
+
 func TestRowsThatShareAGroupAndATargetCountOnce(t *testing.T) {
 	random, table := rand.New(rand.NewPCG(1, 2)), "customer,age,y\n"
 	for customer := range 40 {

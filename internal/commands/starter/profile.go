@@ -55,6 +55,8 @@ type survey struct {
 	columns  []*profile
 	target   *profile
 	outcomes outcomes
+
+	byOutcome [2]*sample // of the first two
 }
 
 func newProfile(header string, isTarget bool) *profile {
@@ -75,7 +77,8 @@ func surveyTable(t *data.Table, target int, keepsHashes bool) (*survey, error) {
 		s.columns = append(s.columns, newProfile(header, i == target))
 	}
 	s.target = s.columns[target]
-	examples := newSample()
+	examples := newSample(sampleSize)
+	s.byOutcome = [2]*sample{newSample(sampleSize / 2), newSample(sampleSize / 2)}
 	for {
 		row, err := t.Next()
 		if errors.Is(err, io.EOF) {
@@ -87,6 +90,9 @@ func surveyTable(t *data.Table, target int, keepsHashes bool) (*survey, error) {
 		answer := s.readAnswer(row[target])
 		if answer.outcome >= 0 {
 			examples.add(row)
+			if answer.outcome < len(s.byOutcome) {
+				s.byOutcome[answer.outcome].add(row)
+			}
 		}
 		for i, cell := range row {
 			s.columns[i].addCell(cell, answer, t, i)

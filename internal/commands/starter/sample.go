@@ -13,9 +13,9 @@ const sampleSize = 300
 
 // sample is a reservoir: some of a table's rows, each as likely as any other.
 type sample struct {
-	rows   []sampledRow
-	seen   int
-	random *rand.Rand
+	rows       []sampledRow
+	size, seen int
+	random     *rand.Rand
 }
 
 type sampledRow struct {
@@ -23,13 +23,13 @@ type sampledRow struct {
 	cells  []string
 }
 
-func newSample() *sample { return &sample{random: rand.New(rand.NewPCG(1, 1))} }
+func newSample(size int) *sample { return &sample{size: size, random: rand.New(rand.NewPCG(1, 1))} }
 
 func (s *sample) add(cells []string) {
 	s.seen++
-	if len(s.rows) < sampleSize {
+	if len(s.rows) < s.size {
 		s.rows = append(s.rows, sampledRow{s.seen, slices.Clone(cells)})
-	} else if i := s.random.IntN(s.seen); i < sampleSize {
+	} else if i := s.random.IntN(s.seen); i < s.size {
 		s.rows[i] = sampledRow{s.seen, slices.Clone(cells)}
 	}
 }
@@ -42,6 +42,19 @@ func (s *sample) column(index int) []string {
 		cells[i] = row.cells[index]
 	}
 	return cells
+}
+
+// sampleEvenly gives each of two outcomes half of the sample, unless that holds the whole table.
+// The rare rows are all the evidence of a relation, and a choice by the target alone cannot feign one.
+func (s *survey) sampleEvenly() {
+	counts := s.outcomes.rows
+	if len(counts) != len(s.byOutcome) || counts[0]+counts[1] <= sampleSize {
+		return
+	}
+	even := sample{rows: slices.Concat(s.byOutcome[0].rows, s.byOutcome[1].rows)}
+	for i, p := range s.columns {
+		p.sampled = even.column(i)
+	}
 }
 
 // sampleOnePer thins the sample to one row for each value of a column.

@@ -117,7 +117,7 @@ func (t *tablePlan) layOut(s *survey, o Options, table *data.Table) error {
 	return nil
 }
 
-// rowsPerCase returns how many rows together are no more evidence than one, and thins the sample to match.
+// rowsPerCase returns how many rows together are no more evidence than one, and suits the sample to the test for noise.
 func (t *tablePlan) rowsPerCase(s *survey) float64 {
 	switch {
 	case t.Horizon > 0: // forecasts that overlap err together
@@ -126,6 +126,7 @@ func (t *tablePlan) rowsPerCase(s *survey) float64 {
 		s.sampleOnePer(t.group)
 		return t.group.rowsPerValue()
 	}
+	s.sampleEvenly()
 	return 1
 }
 
