@@ -28,6 +28,15 @@ func (g *generator) newTrainingWriter(plans *passes.Plans) trainingWriter {
 	return w
 }
 
+// withheld is nil unless the targets reach so far ahead that validation needs a gap before it.
+func (g *generator) withheld() *jen.Statement {
+	horizon := g.model.Horizon()
+	if horizon <= 1 {
+		return nil
+	}
+	return g.rt("WithheldFor").Call(jen.Lit(horizon))
+}
+
 // training tells the runtime how the net learns.
 func (g *generator) training() jen.Code {
 	w, training := g.newTrainingWriter(&g.plans), g.model.Training
@@ -48,6 +57,7 @@ func (g *generator) training() jen.Code {
 		scalar("HasTimes", training.Time != nil),
 		scalar("HasGroups", training.Group != "" && !g.model.IsOverSeries()),
 		scalar("Refits", training.Refits),
+		field("Withheld", g.withheld()),
 		table("Statistics", g.rt("Statistic"), w.statistics()),
 		w.weights(),
 		w.states(),

@@ -26,7 +26,8 @@ type run struct {
 	ctx           context.Context
 	examples      *Examples
 	order         []int32 // the rows to train on
-	validation    []int32 // the others, in rising order
+	validation    []int32 // in rising order
+	withheld      []int32 // those and the other rows that do not train, likewise
 	division      division
 	best          weightSet // the weights of bestEpoch, or else those that the run began with
 	spooled       *Mapping  // the file that the run has written those to, or nil
@@ -83,16 +84,21 @@ func (r *run) checkOptions() error {
 // divide sets the validation rows aside.
 func (r *run) divide() (err error) {
 	r.validation, err = r.validationRows()
-	if err == nil {
-		r.settleBatches()
+	if err != nil {
+		return err
 	}
-	return err
+	r.withheld = r.validation
+	if r.training.Withheld != nil {
+		r.withheld = r.training.Withheld(r.options.times, r.validation)
+	}
+	r.settleBatches()
+	return nil
 }
 
-// settleBatches divides the rows that do not validate, and starts the schedule.
+// settleBatches divides the rows that train, and starts the schedule.
 func (r *run) settleBatches() {
 	count := r.examples.count
-	r.order = make([]int32, count-len(r.validation))
+	r.order = make([]int32, count-len(r.withheld))
 	r.sortOrder()
 
 	d := division{ranks: 1}
@@ -110,7 +116,7 @@ func (r *run) settleBatches() {
 }
 
 func (r *run) sortOrder() {
-	row, skipped := int32(0), r.validation
+	row, skipped := int32(0), r.withheld
 	for i := range r.order {
 		for len(skipped) > 0 && skipped[0] == row {
 			row, skipped = row+1, skipped[1:]

@@ -38,7 +38,7 @@ func (r *run) refit() error {
 
 func (r *run) enterRefit() {
 	r.isRefit = true
-	r.validation = nil
+	r.validation, r.withheld = nil, nil
 	r.options.setLength(r.refitEpochs, 0)
 	r.settleBatches()
 }

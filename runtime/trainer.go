@@ -38,6 +38,9 @@ type Training struct {
 	Margin              float32 // by which an epoch must lower the sum of the validation losses, to replace the start
 	Refits              bool    // whether the best epoch is followed by as many on all the examples
 	HasTimes, HasGroups bool    // whether validation needs those of the examples
+
+	// Withheld, unless it is nil, adds to the validation rows those that must not train either.
+	Withheld func(times []int64, validation []int32) []int32
 }
 
 // Trainer changes a model's weights. One goroutine at a time may use it.

@@ -1,7 +1,6 @@
 package holdout
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -46,6 +45,9 @@ func purge(kept, heldOut []int32, times []int64, horizon int) []int32 {
 	if horizon == 0 {
 		return kept
 	}
-	first := times[slices.MinFunc(heldOut, func(a, b int32) int { return cmp.Compare(times[a], times[b]) })]
-	return slices.DeleteFunc(kept, func(row int32) bool { return times[row]+int64(horizon) > first })
+	gap := netcrt.Gap(horizon, times, heldOut)
+	return slices.DeleteFunc(kept, func(row int32) bool {
+		_, isInGap := slices.BinarySearch(gap, row)
+		return isInGap
+	})
 }
