@@ -36,10 +36,13 @@ func (g *generator) isLarge(operand plan.Operand) bool {
 
 // coldRuns returns into how many equal runs the piece's sums are cut, one for each row at least, or 0.
 func (g *generator) coldRuns() int {
+	if g.cold == nil {
+		return 0
+	}
 	row, last := g.k.Vector-1, len(g.k.Axes)-1
 	depth := g.k.Axes[last]
 	isFixed := depth.Symbol == ir.Static && depth.Size%depth.Span() == 0
-	if g.cold == nil || last != g.k.Vector+1 || !isFixed || slices.Max(append(g.piece[:row:row], 1)) > 1 {
+	if last != g.k.Vector+1 || !isFixed || slices.Max(append(g.piece[:row:row], 1)) > 1 {
 		return 0
 	}
 	for runs := g.piece[row]; runs <= 2*g.piece[row]; runs++ {
