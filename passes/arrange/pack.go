@@ -89,10 +89,19 @@ func (a *arranger) packing(n *ir.Node, k, vector int, loops Arrangement) Arrange
 	packed = packed.withMinor(vector)
 
 	widest := a.machine.PanelWidth() + a.machine.Lanes() // a second panel of one vector would be slower than a wider tile
-	if n.Domain[vector].Size > widest && isPlainIn(n.ResultMap(), vector) && !n.Maps[1-k].Uses(vector) {
+	if n.Domain[vector].Size > widest && isPlainIn(n.ResultMap(), vector) && (!n.Maps[1-k].Uses(vector) || a.waitsForTaps(n, k, vector)) {
 		packed.panel = a.machine.PanelWidth()
 	}
 	return packed
+}
+
+// waitsForTaps reports whether a depthwise layer has so many channels and so few positions that it would wait for its weights.
+// In panels they are read in order, and fetched ahead.
+func (a *arranger) waitsForTaps(n *ir.Node, k, vector int) bool {
+	const fewPositions = 256
+	channels := n.Domain[vector].Size
+	return !a.training && n.Type == ir.Float && a.fixed.Has(n.Args[k]) &&
+		channels > 4*a.machine.PanelWidth() && n.Shape.Example().Len() <= fewPositions*channels
 }
 
 // alongSum transposes weights that a sum would read down long columns, a page of memory for each term,
