@@ -56,7 +56,7 @@ func Generate(k *plan.Kernel, m *plan.Machine, isa vector.ISA) *vector.Func {
 	g.startLookaheads()
 	g.cold = g.coldOperands()
 	g.skipZeros()
-	g.walk(g.axes(false), g.results)
+	g.walkResults()
 	return g.Finish()
 }
 

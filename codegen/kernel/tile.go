@@ -21,7 +21,7 @@ type tiling struct {
 	passing    *plan.Factor // the one whose every vector meets all those of the other in turn, or nil if any order will do
 	cascade    cascade
 	hasPairs   bool
-	isPatch    bool // it spans both sides of a small picture
+	widens     bool // a piece of fewer rows may take more columns
 }
 
 // inFlight is how many independent additions keep a core busy.
@@ -53,7 +53,7 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 	best.overlap = t.overlap()
 	best.size, least = t.bestSize(unit)
 	if picture, ok := k.SmallPicture(); ok && isa.Lanes > 1 {
-		best.size, best.isPatch = t.patchSize(unit, picture), true
+		best.size = t.patchSize(unit, picture)
 	}
 	for _, start := range t.windowUnrollings(unit) {
 		if size, cost := t.bestSize(start); cost < least {
@@ -76,6 +76,7 @@ func chooseTiling(k *plan.Kernel, m *plan.Machine, isa vector.ISA) tiling {
 		}
 		t.unrollReduction(&best)
 		best.cascade = t.chooseCascade(best)
+		best.widens = t.mayWiden(best)
 	}
 	return best
 }

@@ -60,6 +60,18 @@ func TestTilesFitAndKeepACoreBusy(t *testing.T) {
 	}
 }
 
+func TestARowLeftOverTakesMoreColumns(t *testing.T) {
+	sums := 0
+	for _, in := range Generate(matrixProduct(97, 64, 256), &plan.CPU, narrow).Body {
+		if in.Op == vector.Store {
+			sums++
+		}
+	}
+	if tile, row := 12, 8; sums != tile+row {
+		t.Errorf("the loops hold %d sums, not a tile's %d and a row's %d", sums, tile, row)
+	}
+}
+
 func TestGatheredSumsAreNotUnrolledAlongTheBatch(t *testing.T) {
 	rowSums := func(rows ir.Dim, strides ...int) *plan.Kernel {
 		k := matrixProduct(1, 1, 1)
