@@ -148,14 +148,16 @@ func (g *generator) files() ([]File, error) {
 }
 
 // maxWorkspace keeps every distance within the 32 bits of an instruction.
-// Weights may be four times that, as the runtime's addresses allow: no kernel steps from one into the next.
 const maxWorkspace = 1<<31 - 1
+
+// weightsPerWorkspace is how much larger the weights may be, as the runtime's addresses allow: no kernel steps from one into the next.
+const weightsPerWorkspace = 4
 
 func (g *generator) checkSizes() error {
 	for _, p := range g.plans.All() {
 		weights := max(p.Sizes[plan.Weights], p.Sizes[plan.Prepared], p.Sizes[plan.Temporary])
 		workspace := max(p.Sizes[plan.Scratch], p.Sizes[plan.PerExample], p.Sizes[plan.Private], p.Sizes[plan.InnerPrivate])
-		if weights/4 > maxWorkspace || workspace > maxWorkspace {
+		if weights/weightsPerWorkspace > maxWorkspace || workspace > maxWorkspace {
 			return fmt.Errorf("%s: net %s needs more than 8 GB for its weights and optimiser, or 2 GB for one example", g.Source, g.model.Name)
 		}
 	}

@@ -105,7 +105,8 @@ func (w *stageWriter) narrowing(band *plan.Band) []jen.Code {
 		return w.rt("Edge").Values(scalar("Plus", e.Plus), integers("Lengths", e.Lengths[:len(w.model.Lengths)]))
 	}
 	name := w.partName("Band")
-	w.file.declare(jen.Var().Id(name).Op("=").Add(w.rt("Band").Values(field("From", edge(band.From)), field("To", edge(band.To)), scalar("Grain", band.Grain))))
+	description := w.rt("Band").Values(field("From", edge(band.From)), field("To", edge(band.To)), scalar("Grain", band.Grain))
+	w.file.declare(jen.Var().Id(name).Op("=").Add(description))
 	return []jen.Code{jen.Id("f").Dot("Narrow").Call(jen.Op("&").Id(name))}
 }
 

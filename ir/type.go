@@ -16,7 +16,7 @@ const (
 	Uint32
 	Uint64
 
-	// Floats of 16 bits are only stored: they move, and are cast to Float.
+	// Narrow floats are only stored: they move, and are cast to Float.
 	BFloat16
 	Float16
 
@@ -36,7 +36,6 @@ var types = [...]struct {
 	size   int    // in a kernel's memory
 	bits   int    // of an integer
 	signed bool
-	isHalf bool // a float of 16 bits
 }{
 	Float:  {name: "float", code: "F32", size: 4},
 	Bool:   {name: "bool", code: "BOOL", size: 4},
@@ -49,8 +48,8 @@ var types = [...]struct {
 	Uint32: {name: "uint32", code: "U32", size: 4, bits: 32},
 	Uint64: {name: "uint64", code: "U64", size: 8, bits: 64},
 
-	BFloat16: {name: "bfloat16", code: "BF16", size: 2, isHalf: true},
-	Float16:  {name: "float16", code: "F16", size: 2, isHalf: true},
+	BFloat16: {name: "bfloat16", code: "BF16", size: 2},
+	Float16:  {name: "float16", code: "F16", size: 2},
 
 	Uint8x4: {name: "uint8x4", size: 4},
 	Int8x4:  {name: "int8x4", size: 4},
@@ -112,8 +111,8 @@ func (t Type) IsInteger() bool { return t.Bits() > 0 }
 // IsNarrow reports whether an element takes less memory than a Float.
 func (t Type) IsNarrow() bool { return t.Size() < Float.Size() }
 
-// IsHalf reports whether the type is a float of 16 bits.
-func (t Type) IsHalf() bool { return types[t].isHalf }
+// IsNarrowFloat reports whether the type is a float of fewer bits than Float.
+func (t Type) IsNarrowFloat() bool { return t.IsNarrow() && !t.IsInteger() }
 
 // IsWord reports whether an element is WordBytes integers.
 func (t Type) IsWord() bool { return Uint8x4 <= t && t <= Uint4x4 }

@@ -78,7 +78,8 @@ func (u *unit) shorten() {
 }
 
 func (u *unit) rematerialise() {
-	u.recomputed = slices.DeleteFunc(scores.Find(u.program.Nodes(), u.machine), func(m *scores.Matrix) bool { return m.IsWorthKeeping(u.Longest) })
+	isKept := func(m *scores.Matrix) bool { return m.IsWorthKeeping(u.Longest) }
+	u.recomputed = slices.DeleteFunc(scores.Find(u.program.Nodes(), u.machine), isKept)
 	u.program = rematerialise(u.program, u.machine, u.recomputed)
 }
 

@@ -177,7 +177,8 @@ func (f *Frame) lengths(i int) *[maxLengths]int {
 // load copies in some alike examples, of those that a frame has sorted. It sets f.program to the form of p that suits them.
 func (f *Frame) load(p *Program, b Records, sorter *Frame, first, count int) error {
 	lengths := sorter.lengths(first)
-	if p = p.fitting(lengths); p != f.program || count > f.capacity {
+	p = p.fitting(lengths)
+	if p != f.program || count > f.capacity {
 		if err := f.makeRoom(p, count, lengths); err != nil {
 			return err
 		}
@@ -188,9 +189,12 @@ func (f *Frame) load(p *Program, b Records, sorter *Frame, first, count int) err
 // fill is load for a frame that has its program, and room.
 func (f *Frame) fill(b Records, sorter *Frame, first, count int) error {
 	lengths := sorter.lengths(first)
-	f.examples, f.symbols[BatchSize], f.settings.examples = count, count, float32(count)
+	f.examples = count
+	f.symbols[BatchSize] = count
+	f.settings.examples = float32(count)
 	for k := range f.net.Lengths {
-		f.symbols[int(FirstLength)+k], f.settings.lengths[k] = lengths[k], float32(lengths[k])
+		f.symbols[int(FirstLength)+k] = lengths[k]
+		f.settings.lengths[k] = float32(lengths[k])
 	}
 	for k, d := range f.net.Derived {
 		if d.Div > 0 {

@@ -88,25 +88,39 @@ func (r *run) restore(content []byte) error {
 	if err := r.checkIdentity(file.Metadata); err != nil {
 		return err
 	}
-	var updates int64
-	p := &r.position
-	_, err = fmt.Sscanf(file.Metadata[positionKey], positionFormat, &updates, &p.epoch, &p.done, &p.total, &p.bestEpoch, &p.bestLoss)
-	if r.training.Refits && err == nil {
-		_, err = fmt.Sscanf(file.Metadata[refitKey], refitFormat, &p.refitEpochs, &p.isRefit)
+	updates, steps, err := r.restorePosition(file.Metadata)
+	if err != nil {
+		return err
 	}
-	if p.isRefit {
-		r.enterRefit()
-	}
-	steps := int64(p.epoch)*int64(r.options.epochSteps) + int64(p.done/r.division.size)
-	if err != nil || min(p.epoch, p.done, p.bestEpoch) < 0 || p.done >= len(r.order) || updates < steps {
-		return fmt.Errorf("the file is corrupt: its position is %q", file.Metadata[positionKey])
-	}
-
-	p.hasBest = slices.ContainsFunc(file.Tensors, func(t safetensors.Tensor) bool { return strings.HasPrefix(t.Name, bestPrefix) })
+	r.hasBest = slices.ContainsFunc(file.Tensors, func(t safetensors.Tensor) bool { return strings.HasPrefix(t.Name, bestPrefix) })
 	stored, err := file.Match(r.checkpointed(nil, nil, nil), r.net.Metadata)
 	if err != nil {
 		return err
 	}
+	r.updates, r.scheduleStart = updates, updates-steps
+	r.restoreTensors(stored)
+	return nil
+}
+
+// restorePosition returns how many updates the trainer had made in all, and how many of them in this run.
+func (r *run) restorePosition(metadata map[string]string) (updates, steps int64, err error) {
+	p := &r.position
+	_, err = fmt.Sscanf(metadata[positionKey], positionFormat, &updates, &p.epoch, &p.done, &p.total, &p.bestEpoch, &p.bestLoss)
+	if r.training.Refits && err == nil {
+		_, err = fmt.Sscanf(metadata[refitKey], refitFormat, &p.refitEpochs, &p.isRefit)
+	}
+	if p.isRefit {
+		r.enterRefit()
+	}
+	steps = int64(p.epoch)*int64(r.options.epochSteps) + int64(p.done/r.division.size)
+	if err != nil || min(p.epoch, p.done, p.bestEpoch) < 0 || p.done >= len(r.order) || updates < steps {
+		return 0, 0, fmt.Errorf("the file is corrupt: its position is %q", metadata[positionKey])
+	}
+	return updates, steps, nil
+}
+
+// restoreTensors takes those that checkpointed names, in its order.
+func (r *run) restoreTensors(stored []safetensors.Tensor) {
 	weights, state := stored[:len(r.net.Weights)], stored[len(r.net.Weights):]
 	r.model.replace(func(s *weightSet) {
 		for i, values := range s.writable(r.net) {
@@ -118,15 +132,13 @@ func (r *run) restore(content []byte) error {
 		s := &r.training.State[i]
 		r.exchangeTensor(s.Weight, &s.Placement, state[i].Values(), toPlaced)
 	}
-	r.updates, r.scheduleStart = updates, updates-steps
-	if p.hasBest {
+	if r.hasBest {
 		best := make(tensors, len(weights))
 		for i, t := range state[len(r.training.State):] {
 			best[i] = t.Values()
 		}
 		r.keep(&weightSet{weights: best})
 	}
-	return nil
 }
 
 func (r *run) checkIdentity(metadata map[string]string) error {
@@ -208,7 +220,8 @@ func (r *run) save() error {
 		return fmt.Errorf("saving the checkpoint: %w", err)
 	}
 	r.saver.stop()
-	r.saver.wait(max(2*time.Second, 50*time.Since(start)))
+	const leastPause, pausePerSave = 2 * time.Second, 50
+	r.saver.wait(max(leastPause, pausePerSave*time.Since(start)))
 	return nil
 }
 

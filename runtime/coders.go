@@ -39,9 +39,9 @@ func (h *Hashed) Append(classes []int32, text string) []int32 {
 // textHash is FNV-1a, but takes whole characters.
 type textHash uint64
 
-const emptyHash textHash = 14695981039346656037
+const emptyHash, hashPrime textHash = 14695981039346656037, 1099511628211
 
-func (h textHash) add(r rune) textHash { return (h ^ textHash(r)) * 1099511628211 }
+func (h textHash) add(r rune) textHash { return (h ^ textHash(r)) * hashPrime }
 
 // mostPlain is the most letters that one character stands for.
 const mostPlain = 3

@@ -127,13 +127,16 @@ func (f *Frame) loadConvoy(p *Program, b Records, sorter *Frame, first int) erro
 		return err
 	}
 	f.reserve(Scratch, count*p.Scratch)
-	c, scratch, perExample := f.convoy, f.regions[Scratch>>regionShift], f.regions[PerExample>>regionShift]
+	c := f.convoy
+	scratch := f.regions[Scratch>>regionShift]
+	perExample := f.regions[PerExample>>regionShift]
 	c.members = c.members[:0]
 	for i := 0; i < count; i += f.examples {
 		c.members = c.members[:len(c.members)+1]
 		m := c.members[len(c.members)-1]
 		m.examples = sorter.alike(first+i, first+min(count, i+p.Batch))
-		m.scratch, m.perExample = unsafe.Add(scratch, i*p.Scratch), unsafe.Add(perExample, i*p.PerExample)
+		m.scratch = unsafe.Add(scratch, i*p.Scratch)
+		m.perExample = unsafe.Add(perExample, i*p.PerExample)
 		f.enter(m)
 		if err := f.fill(b, sorter, first+i, m.examples); err != nil {
 			return err
@@ -153,7 +156,9 @@ func newConvoy(symbols int) *convoy {
 
 // enter turns the frame to one member of its convoy.
 func (f *Frame) enter(m *member) {
-	f.examples, f.capacity, f.symbols = m.examples, m.examples, m.symbols
+	f.examples = m.examples
+	f.capacity = m.examples
+	f.symbols = m.symbols
 	f.regions[Scratch>>regionShift] = m.scratch
 	f.regions[PerExample>>regionShift] = m.perExample
 	f.regions[Settings>>regionShift] = unsafe.Pointer(&m.settings)

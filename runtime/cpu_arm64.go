@@ -27,7 +27,8 @@ func Targets() []Target {
 
 // auxiliary returns an entry of Linux's auxiliary vector, or 0.
 func auxiliary(vector []byte, tag uint64) uint64 {
-	for ; len(vector) >= 16; vector = vector[16:] {
+	const entryBytes = 16 // a tag and a value
+	for ; len(vector) >= entryBytes; vector = vector[entryBytes:] {
 		if binary.LittleEndian.Uint64(vector) == tag {
 			return binary.LittleEndian.Uint64(vector[8:])
 		}

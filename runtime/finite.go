@@ -63,7 +63,8 @@ func (t *Trainer) trace(failed *Frame, b Records, first, count int) string {
 				found, read.isRead = taint{layer: read.layer, cause: read.cause}, true
 			}
 		}
-		found.layer, found.writer = cmp.Or(found.layer, layer.Label), step
+		found.layer = cmp.Or(found.layer, layer.Label)
+		found.writer = step
 		for _, written := range layer.Writes {
 			if earlier := taints[written.At]; allFinite(f.floats(written)) {
 				delete(taints, written.At)

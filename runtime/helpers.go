@@ -20,7 +20,10 @@ func (f *Frame) enlist(count int) {
 // helper returns the frame for a part, from 1. It is on f's memory, but for what the loops that it may enter keep private.
 func (f *Frame) helper(part int) *Frame {
 	h := f.helpers[part-1]
-	h.program, h.regions, h.weights, h.capacity = f.program, f.regions, f.weights, f.capacity
+	h.program = f.program
+	h.regions = f.regions
+	h.weights = f.weights
+	h.capacity = f.capacity
 	h.cursor = f.briefing.cursor
 	copy(h.symbols, f.briefing.symbols)
 	h.reserve(InnerPrivate, f.program.InnerPrivate)

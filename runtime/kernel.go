@@ -120,7 +120,10 @@ func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
 func (j *job) settle(k *Kernel, code func(*Args), operands int) Cycles {
 	work := k.Work
 	j.byRows = k.ByRows
-	j.code, j.operands, j.depth, j.parts = code, operands, len(k.Ranges), 1
+	j.code = code
+	j.operands = operands
+	j.depth = len(k.Ranges)
+	j.parts = 1
 	for i, r := range k.Ranges {
 		r.Length = j.args.Count[i]
 		j.starts[i] = j.args.Start[i]
@@ -156,7 +159,8 @@ func (j *job) do(share, shares int, spare *Args) (again bool) {
 	r := &j.ranges[0]
 	blocks := r.blocks()
 	for block := range blocks {
-		spare.Start[0], spare.Count[0] = block*r.Block, min(r.Block, r.Length-block*r.Block)
+		spare.Start[0] = block * r.Block
+		spare.Count[0] = min(r.Block, r.Length-block*r.Block)
 		j.descend(spare, 1, 0, j.parts/blocks, ceilDiv(from-block, blocks), ceilDiv(to-block, blocks))
 	}
 	return false
@@ -181,7 +185,8 @@ func (j *job) descend(args *Args, depth, first, count, from, to int) {
 	}
 	for ; start >= 0; start, first = start+stride, first+step {
 		if first < to && first+count > from {
-			args.Start[depth], args.Count[depth] = j.starts[depth]+start, min(r.Block, r.Length-start)
+			args.Start[depth] = j.starts[depth] + start
+			args.Count[depth] = min(r.Block, r.Length-start)
 			j.descend(args, depth+1, first, count, from, to)
 		}
 		if start+stride >= r.Length {

@@ -79,8 +79,9 @@ func (t *Trainer) recall() {
 	t.loan.isOffered = false
 	if lent := t.loan.snapshot; lent != nil {
 		t.model.published.CompareAndSwap(lent, nil)
+		const shortPrediction = 50 * time.Microsecond
 		for t.model.isRead(lent) {
-			time.Sleep(50 * time.Microsecond)
+			time.Sleep(shortPrediction)
 		}
 	}
 }

@@ -50,7 +50,9 @@ type loopRun struct {
 func (f *Frame) Loop(l *Loop, body func(*Frame)) {
 	run, work := &f.loops[f.depth], l.Work
 	run.Loop, run.caller, run.body = l, f, body
-	run.shared, run.serial, run.firstStep = 1, 1, f.watch.place()
+	run.shared = 1
+	run.serial = 1
+	run.firstStep = f.watch.place()
 	for i := range l.Ranges {
 		r, extent := &l.Ranges[i], &run.extents[i]
 		extent.count, extent.origin = f.extent(r)

@@ -109,7 +109,9 @@ func (m *Model) run(p *Program, b Records, out Records, watch *stopwatch) (float
 		return 0, f.predictAlone(p, b, out)
 	}
 	t := &f.shards
-	t.program, t.frames, t.leases = p, append(t.frames[:0], f), t.leases[:0]
+	t.program = p
+	t.frames = append(t.frames[:0], f)
+	t.leases = t.leases[:0]
 	if b.count > 1 && watch == nil {
 		defer t.release()
 		m.addShards(t, lease.reading.Load(), b.count)

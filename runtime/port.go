@@ -90,10 +90,10 @@ func copyWords(to, from unsafe.Pointer, count int) {
 func copyRows(to unsafe.Pointer, toStride int, from unsafe.Pointer, fromStride, rows, words int) {
 	const few = 4 // words that a loop copies faster than a call does
 	switch {
-	case toStride == 4*words && fromStride == 4*words:
+	case toStride == wordBytes*words && fromStride == wordBytes*words:
 		copyWords(to, from, rows*words)
 	case words <= few:
-		for offset := 0; offset < 4*words; offset += 4 {
+		for offset := 0; offset < wordBytes*words; offset += wordBytes {
 			for i := range rows {
 				*(*int32)(unsafe.Add(to, i*toStride+offset)) = *(*int32)(unsafe.Add(from, i*fromStride+offset))
 			}
@@ -237,7 +237,7 @@ func (f *Frame) getAxes(port *Port, axes []Axis, example int, to, from unsafe.Po
 		}
 	case port.First != 0:
 		for i, value := range unsafe.Slice((*int32)(from), count*port.Len) {
-			*(*int32)(unsafe.Add(to, 4*i)) = value + port.First
+			*(*int32)(unsafe.Add(to, wordBytes*i)) = value + port.First
 		}
 	default:
 		copyElements(to, port.Element, from, port.kept(), count*port.Len)

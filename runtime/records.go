@@ -24,7 +24,7 @@ func One[T any](record *T) Records {
 
 // Flatten returns the elements of nested arrays of float32.
 func Flatten[T any](arrays *T) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(arrays)), unsafe.Sizeof(*arrays)/4)
+	return unsafe.Slice((*float32)(unsafe.Pointer(arrays)), unsafe.Sizeof(*arrays)/floatBytes)
 }
 
 func (r Records) at(i int) unsafe.Pointer { return unsafe.Add(r.first, uintptr(i)*r.size) }

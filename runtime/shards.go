@@ -37,7 +37,8 @@ func (m *Model) addShards(t *shards, s *snapshot, examples int) {
 		if lease == nil {
 			return
 		}
-		t.leases, t.frames = append(t.leases, lease), append(t.frames, m.frameOf(lease, p))
+		t.leases = append(t.leases, lease)
+		t.frames = append(t.frames, m.frameOf(lease, p))
 		lease.frame.threads = 1
 	}
 }

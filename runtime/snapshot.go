@@ -44,9 +44,12 @@ func (m *Model) acquire(leases *pool) *lease {
 			s = m.holdBriefly()
 			taken = leases.take(s)
 			s.release()
-		} else if taken = leases.take(s); taken != nil && m.published.Load() != s {
-			taken.release() // a snapshot is not reused once a lease names it, but it may have been just before
-			continue
+		} else {
+			taken = leases.take(s)
+			if taken != nil && m.published.Load() != s {
+				taken.release() // a snapshot is not reused once a lease names it, but it may have been just before
+				continue
+			}
 		}
 		if taken != nil {
 			return taken

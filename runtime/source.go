@@ -59,7 +59,7 @@ type part struct {
 func From[T any](source Source[T], numbers int) *Examples {
 	// A block is large enough to be worth a goroutine, and small enough for the last level of the cache.
 	const mostRows, mostBytes = 32 << 10, 2 << 20
-	e := &Examples{count: source.Len(), blockRows: min(mostRows, 1+mostBytes/4/max(numbers, 1))}
+	e := &Examples{count: source.Len(), blockRows: min(mostRows, 1+mostBytes/floatBytes/max(numbers, 1))}
 	_, e.isUnvarying = source.(interface{ Unvarying() })
 	e.newBlock = func() block {
 		var buffer []T

@@ -103,7 +103,7 @@ func (t *Trainer) measure(m *Model, each func(visit func(Records) error) error) 
 	err := each(func(examples Records) error {
 		for first := 0; first < examples.count; first += rows {
 			some := examples.slice(first, rows)
-			out := Records{unsafe.Pointer(&values[0]), some.count, uintptr(4 * width)}
+			out := Records{unsafe.Pointer(&values[0]), some.count, uintptr(floatBytes * width)}
 			if _, err := m.run(t.training.Measure, some, out, nil); err != nil {
 				return renumbered(err, func(i int) int { return first + i })
 			}

@@ -99,9 +99,9 @@ func (n *Net) tables() []float32 {
 		return nil
 	}
 	data := (*n.Tables)[slices.Index(*n.Tables, '\n')+1:]
-	tables := allocateFloats(len(data) / 4)
+	tables := allocateFloats(len(data) / floatBytes)
 	for i := range tables {
-		tables[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+		tables[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[floatBytes*i:]))
 	}
 	return tables
 }

@@ -108,8 +108,8 @@ func (p point) choose(condition int, yes, no vector.Value) vector.Value {
 
 func (p point) cast(expr int, to ir.Type) vector.Value {
 	x, from := p.value(expr), p.k.Exprs[expr].Type
-	if from.IsHalf() {
-		x, from = p.FromHalf(from, x), ir.Float
+	if from.IsNarrowFloat() {
+		x, from = p.FromNarrowFloat(from, x), ir.Float
 	}
 	switch {
 	case to.IsWord(), from.IsWord(): // the bits of an Int

@@ -13,7 +13,9 @@ func loadOf(t ir.Type, at vector.Address, lanes int) vector.Instr {
 	switch {
 	case t == ir.Bool:
 		t = ir.Float
-	case t.IsHalf():
+	case t.IsNarrowFloat() && t.Size() == 1:
+		t = ir.Uint8
+	case t.IsNarrowFloat():
 		t = ir.Uint16
 	case t.IsWord():
 		t = ir.Int

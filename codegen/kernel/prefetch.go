@@ -50,7 +50,8 @@ func (g *generator) startStreams() {
 		if operand.Prefetch.Extent == 0 {
 			continue
 		}
-		if g.k.Operands[i].Strides = make([]int, len(g.k.Axes)); g.Lanes > 1 {
+		g.k.Operands[i].Strides = make([]int, len(g.k.Axes))
+		if g.Lanes > 1 {
 			s := stream{pointer: i, rate: float64(operand.Bytes(operand.Prefetch.Extent)) / float64(vectors)}
 			if operand.Panel.Width > 0 && g.takesSequence() {
 				s.mostRows = g.k.Axes[0].Span()
@@ -126,7 +127,11 @@ func (g *generator) lateOperands() (late []int) {
 	}
 	for i, inner := range g.k.Inner() {
 		e := g.k.Exprs[i]
-		if operand := g.k.Operands[e.Operand]; !inner && e.Op == ir.Read && !operand.InCache && slices.Index(operand.Strides, 0) >= len(g.axes(false)) {
+		if inner || e.Op != ir.Read {
+			continue
+		}
+		operand := g.k.Operands[e.Operand]
+		if isOnePerResult := slices.Index(operand.Strides, 0) >= len(g.axes(false)); isOnePerResult && !operand.InCache {
 			late = append(late, e.Operand)
 		}
 	}
@@ -148,7 +153,8 @@ func (g *generator) startLookaheads() {
 		ahead.Strides[sums[0]] = ints.CeilDiv(tile, depth)
 		g.enter(g.Pointer(operand), ahead)
 		g.lookaheads = append(g.lookaheads, lookahead{len(g.k.Operands), ahead.Bytes(tilesAhead * tile)})
-		g.k.Operands, g.behind = append(g.k.Operands, ahead), append(g.behind, 0)
+		g.k.Operands = append(g.k.Operands, ahead)
+		g.behind = append(g.behind, 0)
 	}
 }
 

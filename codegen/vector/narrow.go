@@ -6,10 +6,10 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// This file converts between floats and the types of few bits. A float of 16 bits is held as the Uint16 that has its bits.
+// This file converts between floats and the types of few bits. A narrow float is held as the unsigned integer that has its bits.
 
-// FromHalf returns the float that a BFloat16 or a Float16 stands for.
-func (b *Builder) FromHalf(t ir.Type, bits Value) Value {
+// FromNarrowFloat returns the float that a BFloat16 or a Float16 stands for.
+func (b *Builder) FromNarrowFloat(t ir.Type, bits Value) Value {
 	if t == ir.BFloat16 {
 		return b.Shift(ShiftLeft, bits, 16)
 	}

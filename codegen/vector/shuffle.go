@@ -1,12 +1,15 @@
 package vector
 
+// blockLanes is the lanes of a block of 128 bits. The zips work within each block, and EvenBlocks and OddBlocks move whole ones.
+const blockLanes = 4
+
 // Transpose returns the columns of a square of Lanes vectors.
 func (b *Builder) Transpose(rows []Value) []Value {
-	blocks := b.Lanes / 4
+	blocks := b.Lanes / blockLanes
 	columns := make([]Value, b.Lanes)
-	var within [4][]Value // within[c][g] is column c of each 4×4 block of the g'th four rows
+	var within [blockLanes][]Value // within[c][g] is column c of each 4×4 block of the g'th four rows
 	for g := range blocks {
-		r := rows[4*g:]
+		r := rows[blockLanes*g:]
 		for half, zip := range []Op{ZipLow, ZipHigh} {
 			upper, lower := b.Do(zip, r[0], r[1]), b.Do(zip, r[2], r[3])
 			within[2*half] = append(within[2*half], b.Do(ZipLowPairs, upper, lower))
@@ -23,7 +26,7 @@ func (b *Builder) Transpose(rows []Value) []Value {
 			vectors = next
 		}
 		for block, column := range vectors {
-			columns[4*block+c] = column
+			columns[blockLanes*block+c] = column
 		}
 	}
 	return columns
@@ -34,7 +37,7 @@ func (b *Builder) Across(x Value, combine func(x, y Value) Value) Value {
 	if b.Lanes == 1 {
 		return x
 	}
-	for lanes := b.Lanes; lanes > 4; lanes /= 2 {
+	for lanes := b.Lanes; lanes > blockLanes; lanes /= 2 {
 		x = combine(b.Do(EvenBlocks, x, x), b.Do(OddBlocks, x, x))
 	}
 	x = combine(b.Do(ZipLow, x, x), b.Do(ZipHigh, x, x))
@@ -59,7 +62,7 @@ func (b *Builder) ZeroBeyond(x Value, lanes int) Value {
 
 // EvenLanes returns the even lanes of x, and then those of y.
 func (b *Builder) EvenLanes(x, y Value) Value {
-	if b.Lanes > 4 {
+	if b.Lanes > blockLanes {
 		x, y = b.Do(EvenBlocks, x, y), b.Do(OddBlocks, x, y)
 	}
 	return b.Do(ZipLow, b.Do(ZipLow, x, y), b.Do(ZipHigh, x, y))
@@ -68,7 +71,7 @@ func (b *Builder) EvenLanes(x, y Value) Value {
 // Interleave returns the lanes of x and y in turn, as two vectors.
 func (b *Builder) Interleave(x, y Value) (low, high Value) {
 	low, high = b.Do(ZipLow, x, y), b.Do(ZipHigh, x, y)
-	for lanes := b.Lanes; lanes > 4; lanes /= 2 {
+	for lanes := b.Lanes; lanes > blockLanes; lanes /= 2 {
 		low, high = b.Do(EvenBlocks, low, high), b.Do(OddBlocks, low, high)
 	}
 	return low, high

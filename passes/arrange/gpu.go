@@ -36,7 +36,8 @@ func (a *arranger) contractionOnGPU(old *ir.Node, args []*ir.Node) *ir.Node {
 func (a *arranger) withLongRows(contraction, x *ir.Node) *ir.Node {
 	const longRow, worthALaunch = 16, 1 << 20 // elements, and products
 	have := a.ArrangementOf(x).Covering(x.Shape)
-	if !a.isFixed(x) || len(have.order) < 3 || contraction.Domain.Len() < worthALaunch {
+	hasTaps := len(have.order) > 2 // besides the channels in and out
+	if !a.isFixed(x) || !hasTaps || contraction.Domain.Len() < worthALaunch {
 		return x
 	}
 	for _, axis := range slices.Backward(have.order) {

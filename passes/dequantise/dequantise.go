@@ -38,7 +38,7 @@ type rewriter struct {
 }
 
 func isByte(t ir.Type) bool   { return t == ir.Int8 || t == ir.Uint8 }
-func isNarrow(t ir.Type) bool { return isByte(t) || t.IsHalf() }
+func isNarrow(t ir.Type) bool { return isByte(t) || t.IsNarrowFloat() }
 
 // factor is an operand of a contraction as the contraction's domain sees it.
 type factor struct {

@@ -91,6 +91,7 @@ func (f *frame) interpolate(s *dsl.String) text {
 		b.WriteString(s.Parts[i+1])
 		budget.CheckLength(b.Len())
 	}
-	f.budget.Spend(b.Len() / 4)
+	const bytesPerStep = 4
+	f.budget.Spend(b.Len() / bytesPerStep)
 	return text(b.String())
 }

@@ -29,4 +29,7 @@ const (
 )
 
 // busyThreads returns how many threads hide the latency of memory.
-func (d *Device) busyThreads() int { return d.Processors * 1024 }
+func (d *Device) busyThreads() int {
+	const perProcessor = 1024
+	return d.Processors * perProcessor
+}

@@ -89,10 +89,11 @@ func (t Tile) fits(widths [2]int) bool {
 // bestTile returns the tile, and the number of pieces of each sum, that should take the least time.
 func (d *Device) bestTile(p product) (best Tile, splits int) {
 	const longestSide, mostSplits = 128, 512
+	const coarseness = 4 // each split that is tried has a quarter more pieces than the last
 	least := plan.Cycles(math.Inf(1))
 	for rows := MinRows; rows <= longestSide; rows *= 2 {
 		for columns := MinColumns; columns <= min(longestSide, d.LargestTile/rows); columns *= 2 {
-			for pieces := 1; pieces <= min(mostSplits, ints.CeilDiv(p.terms, WarpDepth)); pieces += 1 + pieces/4 {
+			for pieces := 1; pieces <= min(mostSplits, ints.CeilDiv(p.terms, WarpDepth)); pieces += 1 + pieces/coarseness {
 				t := d.newTile(rows, columns, ints.CeilDiv(p.terms, pieces))
 				if !t.fits(p.widths) {
 					continue

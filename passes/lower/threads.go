@@ -25,7 +25,10 @@ func hasLongSteps(m *plan.Machine, stage plan.Stage) bool {
 
 // isLong reports whether a step takes so long, with its rows on other cores, that threads would share it.
 func isLong(m *plan.Machine, step *plan.Step) bool {
-	return step.Kernel.Cost.Times(terms(step.Kernel))+m.OtherCore.Times(movedLines(m, step)) >= m.UsualCall*3/4
+	work := step.Kernel.Cost.Times(terms(step.Kernel))
+	transfers := m.OtherCore.Times(movedLines(m, step))
+	worthSharing := m.UsualCall * 3 / 4
+	return work+transfers >= worthSharing
 }
 
 // cutRows cuts a kernel's outermost axes into blocks that threads can share evenly, and reports whether it has rows enough.

@@ -102,7 +102,8 @@ func (m *Machine) MaxBatchDepth() int {
 	if m.IsGPU {
 		return math.MaxInt / 64 // its schedule splits long sums
 	}
-	return m.CacheShare / 4 / (m.TileVectors * m.Vector)
+	const panels = 4 // in the cache at once: of both operands, the present one and the next
+	return m.CacheShare / panels / (m.TileVectors * m.Vector)
 }
 
 // Stagger lengthens the distance between runs of memory that are walked side by side,

@@ -150,9 +150,11 @@ func (r *rehearsal) write(u use, isParted bool) {
 	}
 	h := r.holding(u.Buffer)
 	for member := range r.members {
-		h.owned[member], h.received[member] = h.owned[member].without(all), h.received[member].without(all)
+		h.owned[member] = h.owned[member].without(all)
+		h.received[member] = h.received[member].without(all)
 		if isParted {
-			h.owned[member], h.isFresh = h.owned[member].union(u.writes[member]), true
+			h.owned[member] = h.owned[member].union(u.writes[member])
+			h.isFresh = true
 		}
 	}
 	r.holdings[u.Buffer] = h

@@ -42,7 +42,8 @@ func (p *planner) task(node plan.Node, cuts cuts, members int) *task {
 	}
 	for _, u := range t.uses {
 		for member := range members {
-			u.reads[member], u.writes[member] = merged(u.reads[member]), merged(u.writes[member])
+			u.reads[member] = merged(u.reads[member])
+			u.writes[member] = merged(u.writes[member])
 		}
 	}
 	switch node := node.(type) {

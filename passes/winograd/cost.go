@@ -82,8 +82,9 @@ func (m costModel) cycles(n *ir.Node, slides []slide) plan.Cycles {
 			transforms += m.StepOverhead + m.each(m.moveCost(moved/float64(examples)), moved/m.laneUse(n, k))
 		}
 		if isFixed && !m.fitsCache(2*size) {
-			fetch := m.each(m.Memory, size/likelyShare(n.Domain)) // which the arithmetic nearly hides
-			total = max(total, fetch) + fetch/10
+			const exposed = 10 // the arithmetic hides all but one part in so many of the fetch
+			fetch := m.each(m.Memory, size/likelyShare(n.Domain))
+			total = max(total, fetch) + fetch/exposed
 		}
 	}
 	return total + m.each(m.Cache/2, sizes[2]) + transforms

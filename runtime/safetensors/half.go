@@ -1,25 +1,20 @@
 package safetensors
 
 import (
-	"encoding/binary"
 	"math"
 )
 
-// putFloats is the inverse of Tensor.Floats for F32, F16 and BF16. A finite number that is too large becomes the largest.
-func (d DType) putFloats(data []byte, values []float32) {
-	for i, value := range values {
-		switch d {
-		case F16:
-			binary.LittleEndian.PutUint16(data[2*i:], narrowHalf(value))
-		case BF16:
-			binary.LittleEndian.PutUint16(data[2*i:], narrowBrain(value))
-		default:
-			binary.LittleEndian.PutUint32(data[4*i:], math.Float32bits(value))
-		}
-	}
-}
-
 const floatInfinity = 0x7f800000
+
+// widenHalf converts an IEEE 754 binary16 number.
+func widenHalf(half uint16) float32 {
+	sign, magnitude := uint32(half&0x8000)<<16, uint32(half&0x7fff)<<13
+	if half&0x7c00 == 0x7c00 { // an infinity or NaN
+		return math.Float32frombits(sign | 0x7f800000 | magnitude)
+	}
+	// Scaling corrects the exponent's bias, and normalises subnormal numbers on the way.
+	return math.Float32frombits(sign|magnitude) * 0x1p112
+}
 
 // narrowBrain converts to bfloat16, which is the upper half of a float32.
 func narrowBrain(value float32) uint16 {

@@ -37,9 +37,12 @@ func inCodes(w term.Stored) (safetensors.Coded, bool) {
 // storages yields the ways to hold codes of so many bits in a grouping, the smallest first.
 // ONNX has no types for ternary and binary weights, so those may be among its smallest.
 func storages(s safetensors.Storage, bits int) iter.Seq[safetensors.Storage] {
-	types := []safetensors.StoredType{safetensors.AsInt8}
-	if bits <= safetensors.AsInt4.Coding().Bits {
-		types = []safetensors.StoredType{safetensors.AsBinary, safetensors.AsTernary, safetensors.AsInt4, safetensors.AsInt8}
+	mayPack := bits <= safetensors.AsInt4.Coding().Bits
+	var types []safetensors.StoredType
+	for _, c := range slices.Backward(safetensors.Codings) {
+		if c.Type.IsByte() || c.Type.IsInteger() && mayPack {
+			types = append(types, c.Type)
+		}
 	}
 	packed := []int{s.Along}
 	if s.Block == 0 {

@@ -34,8 +34,10 @@ func (t *translator) declareWeights(model *ir.Model, values map[*ir.Variable][]f
 		switch {
 		case s == nil:
 		case !s.Type.IsInteger():
-			halves := t.initializer(v.Name, halfTypes[s.Type], s.Shape, s.Encode(values[v]).Data)
-			t.variables[v] = t.cast(halves, ir.Float)
+			if encoding, exists := halfTypes[s.Type]; exists { // any other stays the floats that it stands for
+				halves := t.initializer(v.Name, encoding, s.Shape, s.Encode(values[v]).Data)
+				t.variables[v] = t.cast(halves, ir.Float)
+			}
 		default:
 			data := each(codes, func(code float32) byte { return byte(int(code)) })
 			coded := safetensors.Coded{Storage: s, Data: data, Scales: byName[v.Name+safetensors.ScaleSuffix], Zeros: byName[v.Name+safetensors.ZeroSuffix]}
