@@ -116,7 +116,7 @@ func evenly(first, last float64, count int) []float64 {
 }
 
 // searchScale tries some scales, refits each to the codes that it gives, and returns the one with the least squared error.
-func (c codeSet) searchScale(terms []term) (best float64) {
+func (c *codeSet) searchScale(terms []term) (best float64) {
 	peak := 0.0
 	for _, t := range terms {
 		if math.Abs(t.weight) > math.Abs(peak) {
@@ -149,20 +149,29 @@ func (c codeSet) searchScale(terms []term) (best float64) {
 // round chooses a channel's codes. The errors e add Σ variance·e² + (Σ mean·e)² to the square of its result.
 // The second part is a bias. Each code is chosen to take its share of the bias so far, given how cheaply the later ones
 // could take the rest. So hardly any is left, whether the layer has a bias of its own or not.
-func (c codeSet) round(terms []term, put func(i int, code float64)) {
+func (c *codeSet) round(terms []term, put func(i int, code float64)) {
 	later := 1.0
 	for _, t := range terms {
 		later += t.mean * t.mean / t.variance
 	}
 	bias := 0.0
 	for i, t := range terms {
-		later = max(later-t.mean*t.mean/t.variance, 1)
-		code := c.Nearest(0, 0)
-		if t.scale != 0 {
-			share := bias * t.mean / (t.variance*later + t.mean*t.mean)
-			code = c.Nearest((t.weight-share)/t.scale, 0)
+		if t.mean == 0 { // as without calibration; it neither takes nor adds bias, so it need not wait for the code before it
+			put(i, c.nearest(t.weight, t.scale))
+			continue
 		}
+		later = max(later-t.mean*t.mean/t.variance, 1)
+		share := bias * t.mean / (t.variance*later + t.mean*t.mean)
+		code := c.nearest(t.weight-share, t.scale)
 		bias += t.mean * (code*t.scale - t.weight)
 		put(i, code)
 	}
+}
+
+// nearest returns the code for a weight. A block of zeros has no scale.
+func (c *codeSet) nearest(weight, scale float64) float64 {
+	if scale == 0 {
+		return c.Nearest(0, 0)
+	}
+	return c.Nearest(weight/scale, 0)
 }
