@@ -45,12 +45,16 @@ and without weights the net is untrained.`,
 }
 
 func (o *benchOptions) bench(n *net) error {
-	call, need, batch := "Predict", data.ForPrediction(n.Model), cmp.Or(int(o.batch), 1)
+	call := "Predict"
+	need := data.ForPrediction(n.Model)
+	batch := cmp.Or(int(o.batch), 1)
 	if o.training {
 		if err := n.checkTrainable(); err != nil {
 			return err
 		}
-		call, need, batch = "Step", data.ForLoss(n.Model), cmp.Or(int(o.batch), n.Training.Batch)
+		call = "Step"
+		need = data.ForLoss(n.Model)
+		batch = cmp.Or(int(o.batch), n.Training.Batch)
 	} else if batch > 1 {
 		call = "PredictBatch"
 	}

@@ -67,7 +67,8 @@ func CacheHome() (string, error) {
 // cacheDir returns a folder that holds only netc's files and that no other user can touch, since netc runs what is in it.
 func cacheDir() (dir string, err error) {
 	dir, err = CacheHome()
-	if dir = filepath.Join(dir, fmt.Sprint("netc-builds-", max(os.Getuid(), 0))); err == nil {
+	dir = filepath.Join(dir, fmt.Sprint("netc-builds-", max(os.Getuid(), 0)))
+	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
 	if info, missing := os.Lstat(dir); err == nil && (missing != nil || !info.IsDir() || !isPrivate(info)) {
