@@ -12,10 +12,10 @@ import (
 // compiler sees a softmax. PyTorch exports its attention with that guard.
 func guardFirst(p ir.Program) ir.Program {
 	return p.Rewrite(func(g *ir.Graph, old *ir.Node, args []*ir.Node) *ir.Node {
-		if old.Op != ir.Where || !args[2].Is(0) || !isNumberTest(args[0], args[1]) {
+		if old.Op != ir.Where || !args[1].Is(0) || simplify.TestedForNaN(args[0]) != args[2] {
 			return nil
 		}
-		softmax, ok := scores.AsSoftmax(args[1])
+		softmax, ok := scores.AsSoftmax(args[2])
 		if !ok || !softmax.IsShifted() {
 			return nil
 		}
@@ -26,11 +26,6 @@ func guardFirst(p ir.Program) ir.Program {
 		const floor = 0.5 // only a total of 0 is below it
 		return b.Apply(ir.Div, odds, b.Apply(ir.Max, softmax.TotalOf(b, odds), g.Splat(odds, floor)))
 	})
-}
-
-// isNumberTest reports whether a condition is that x equals itself.
-func isNumberTest(condition, x *ir.Node) bool {
-	return condition.Op == ir.Equal && condition.Args[0] == x && condition.Args[1] == x
 }
 
 // divideLast moves a softmax's division past the contraction that it weighs, where there is much less to divide.

@@ -123,7 +123,7 @@ func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 		return y
 	case op == ir.Where && x.Op == ir.Const:
 		return args[1]
-	case op == ir.Where && isNegation(x):
+	case op == ir.Where && isNegation(x) && TestedForNaN(x) == nil: // which tells whoever imports the net what may be missing
 		return s.elementwise(op, y.Type, []*ir.Node{x.Args[0].Args[0], y, args[1]})
 	case op == ir.Where && x.Op == ir.View && IsOuterComparison(x.Args[0]):
 		// Comparing again is cheaper than keeping a causal mask, which is as large as the scores of a head.
@@ -137,6 +137,17 @@ func (s Builder) identity(op ir.Op, args []*ir.Node) *ir.Node {
 // isNegation reports whether n is "not", as the library spells that.
 func isNegation(n *ir.Node) bool {
 	return n.Op == ir.Less && n.Args[1].Is(1) && n.Args[0].Op == ir.Cast && n.Args[0].Args[0].Type == ir.Bool
+}
+
+// TestedForNaN returns the x of a condition that is "not x == x", or else nil.
+func TestedForNaN(condition *ir.Node) *ir.Node {
+	if !isNegation(condition) {
+		return nil
+	}
+	if test := condition.Args[0].Args[0]; test.Op == ir.Equal && test.Args[0] == test.Args[1] {
+		return test.Args[0]
+	}
+	return nil
 }
 
 // IsOuterComparison reports whether n compares each element of one tensor with each of another.
