@@ -17,13 +17,19 @@ func (g *generator) coldOperands() (cold []int) {
 		return nil
 	}
 	for i, operand := range g.k.Operands {
-		isFollowed := operand.Strides[g.k.Vector-1] <= g.tile.size[g.k.Vector] // the processor or a lookahead sees it coming
 		isResult := g.k.StoresTo(i) && !operand.InCache
-		if (isResult || slices.Contains(g.late, i)) && !isFollowed && g.isLarge(operand) {
+		if (isResult || slices.Contains(g.late, i)) && !g.rowsFollow(operand) && g.isLarge(operand) {
 			cold = append(cold, i)
 		}
 	}
 	return cold
+}
+
+// rowsFollow reports whether a tile's rows of an operand are one run of memory, which a lookahead can pass over.
+// For a large operand it is enough that they are so with the other tiles of a panel.
+func (g *generator) rowsFollow(operand plan.Operand) bool {
+	pitch := operand.Strides[g.k.Vector-1]
+	return pitch <= g.tile.size[g.k.Vector] || g.isLarge(operand) && pitch <= g.machine.PanelWidth()
 }
 
 func (g *generator) isLarge(operand plan.Operand) bool {

@@ -144,15 +144,16 @@ func (g *generator) startLookaheads() {
 	sums, rows := g.axes(true), g.k.Vector-1
 	for _, operand := range g.lateOperands() {
 		ahead := g.k.Operands[operand]
-		if len(sums) != 1 || rows < 0 || ahead.Strides[rows] > g.tile.size[g.k.Vector] {
+		if len(sums) != 1 || rows < 0 || !g.rowsFollow(ahead) {
 			g.late = append(g.late, operand)
 			continue
 		}
-		tile, depth := g.tile.size[rows]*ahead.Strides[rows], g.k.Axes[sums[0]].Span()
-		ahead.Strides = slices.Clone(ahead.Strides)
-		ahead.Strides[sums[0]] = ints.CeilDiv(tile, depth)
 		g.enter(g.Pointer(operand), ahead)
-		g.lookaheads = append(g.lookaheads, lookahead{len(g.k.Operands), ahead.Bytes(tilesAhead * tile)})
+		height, width := g.tile.size[rows], min(g.tile.size[g.k.Vector], ahead.Strides[rows])
+		ahead.Strides = slices.Clone(ahead.Strides)
+		ahead.Strides[g.k.Vector] = height // tiles that lie side by side each fetch a part of their rows' memory
+		ahead.Strides[sums[0]] = ints.CeilDiv(height*width, g.k.Axes[sums[0]].Span())
+		g.lookaheads = append(g.lookaheads, lookahead{len(g.k.Operands), ahead.Bytes(tilesAhead * height * ahead.Strides[rows])})
 		g.k.Operands = append(g.k.Operands, ahead)
 		g.behind = append(g.behind, 0)
 	}

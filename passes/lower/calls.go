@@ -45,6 +45,9 @@ func orderCalls(m *plan.Machine, step *plan.Step, allWeights int) {
 	const fewRows = 256
 	k, panels := step.Kernel, -1
 	inRowLoop := step.In != nil && !step.In.IsRecurrence() && !step.In.IsOverBatch()
+	if updated := k.Operands[k.Stores[0].Operand]; k.IsProduct() && updated.Panel.Width > 0 && !k.Accumulates {
+		panels = updated.Panel.Axis // weights and the optimiser's state are then read from end to end
+	}
 	for _, operand := range k.InnerReads() {
 		weights := k.Operands[operand]
 		rows := reuse(k, weights)
