@@ -32,28 +32,32 @@ func (g *generator) skipZeros() {
 	if g.k.Sparsity == plan.Dense || !g.HasMarks || !keepsOrder {
 		return
 	}
-	if p, ok := g.k.AsRowProduct(); ok {
-		s := newSkipper(*g, p)
-		s.ifSuitable(s.call)
+	p, ok := g.k.AsRowProduct()
+	if ok && g.k.Sparsity.Has(plan.SparseInput) {
+		newSkipper(*g, p).write()
+	}
+	if ok && g.k.Sparsity.Has(plan.SparsePanel) {
+		newSkipper(*g, p.Turned()).write()
 	}
 }
 
 func newSkipper(g generator, p plan.RowProduct) *skipper {
 	k := new(*g.k)
 	k.Operands = slices.Clone(k.Operands)
-	g.k, g.behind = k, slices.Clone(g.behind)
-	g.tile.size = slices.Repeat([]int{1}, len(k.Axes))
-	g.piece = slices.Clone(g.tile.size)
-	g.piece[k.Vector] = g.machine.PanelWidth()
-
 	s := &skipper{
 		generator: &g, RowProduct: p, input: k.Exprs[p.Input].Access, panel: k.Exprs[p.Panel].Access,
-		row: k.Vector - 1, inner: 1, present: len(k.Axes), next: len(k.Axes) + 1,
+		row: p.Rows[len(p.Rows)-1], inner: 1, present: len(k.Axes), next: len(k.Axes) + 1,
 	}
+	s.k = k
+	k.Vector = p.Columns
+	s.behind = make([]int, len(k.Operands))
+	s.tile.size = slices.Repeat([]int{1}, len(k.Axes))
+	s.piece = slices.Clone(s.tile.size)
+	s.piece[s.Columns] = k.Axes[s.Columns].Span()
 	for _, axis := range p.Rows[1:] {
 		s.inner *= k.Axes[axis].Size
 	}
-	s.sums = s.local(g.piece[k.Vector])
+	s.sums = s.local(s.piece[s.Columns])
 	s.marks = s.local(1)
 	return s
 }
@@ -62,22 +66,39 @@ func newSkipper(g generator, p plan.RowProduct) *skipper {
 func (s *skipper) local(elements int) int {
 	operand := plan.Operand{Type: ir.Float, Layout: plan.Layout{Strides: make([]int, len(s.k.Axes))}}
 	operand.Strides[s.k.Vector] = 1
-	pointer := s.Local(operand.Bytes(plan.MostSparseRows * elements))
+	pointer := s.Local(operand.Bytes(s.mostRows() * elements))
 	for _, axis := range slices.Backward(s.Rows) {
 		operand.Strides[axis] = elements
 		elements *= s.k.Axes[axis].Size
 	}
-	s.k.Operands = append(s.k.Operands, operand)
-	s.behind = append(s.behind, 0)
+	s.attach(pointer, operand)
 	return pointer
+}
+
+func (s *skipper) mostRows() int {
+	if s.IsTurned {
+		return s.k.Axes[s.row].Span()
+	}
+	return plan.MostSparseRows
+}
+
+// attach makes an operand of a new pointer. Any between are another skipper's, and stand still.
+func (s *skipper) attach(pointer int, operand plan.Operand) {
+	for len(s.k.Operands) <= pointer {
+		s.k.Operands = append(s.k.Operands, plan.Operand{Layout: plan.Layout{Strides: make([]int, len(s.k.Axes))}})
+		s.behind = append(s.behind, 0)
+	}
+	s.k.Operands[pointer] = operand
 }
 
 func (s *skipper) stride(a plan.Access, axis int) int { return s.k.Operands[a.Operand].Strides[axis] }
 
+func (s *skipper) write() { s.ifSuitable(s.call) }
+
 func (s *skipper) call() {
 	s.startFetching()
 	s.tile.size[s.Depth] = vector.MostMarks
-	s.walk(ir.AxesExcept(s.Rows[0]), s.groups)
+	s.walk(ir.AxesExcept(min(s.Rows[0], s.Columns)), s.groups)
 	s.Emit(vector.Instr{Op: vector.Return})
 	clear(s.behind)
 }
@@ -92,8 +113,8 @@ func (s *skipper) startFetching() {
 		s.enter(s.ahead[0], ahead)
 		ahead.Strides = slices.Clone(ahead.Strides)
 		ahead.Strides[s.row] = ahead.Strides[s.Depth]
-		s.k.Operands = append(s.k.Operands, ahead)
-		s.behind = append(s.behind, ahead.Bytes(vector.MostMarks*ahead.Strides[s.Depth]))
+		s.attach(s.ahead[0], ahead)
+		s.behind[s.ahead[0]] = ahead.Bytes(vector.MostMarks * ahead.Strides[s.Depth])
 	}
 	s.streams = slices.DeleteFunc(slices.Clone(s.streams), isOfWeights)
 	for _, l := range s.lookaheads {
@@ -108,7 +129,11 @@ func (s *skipper) startFetching() {
 func (s *skipper) groups() {
 	axis := s.Rows[0]
 	rows := s.k.Axes[axis]
-	if rows.Symbol != ir.Static {
+	switch {
+	case s.IsTurned:
+		s.group(rows.Span())
+		return
+	case rows.Symbol != ir.Static:
 		s.group(0)
 		return
 	}
@@ -117,14 +142,16 @@ func (s *skipper) groups() {
 		most = min(most, s.Lanes*s.Registers/2) // whose marks stay in registers
 	}
 	s.tile.size[axis] = ints.CeilDiv(rows.Span(), ints.CeilDiv(rows.Span(), most))
-	others := slices.DeleteFunc(ir.AxesExcept(len(s.k.Operands), s.sums, s.marks), func(i int) bool { return slices.Contains(s.ahead, i) })
+	ownOperands := append([]int{s.sums, s.marks}, s.ahead...) // which start again with each group
 	all := s.k.Operands
-	s.moving(others, func() {
+	s.moving(ir.AxesExcept(len(all), ownOperands...), func() {
+		between := s.k.Operands
 		s.walkAxis(axis, func() {
-			length, few := s.piece[axis], s.k.Operands
+			length := s.piece[axis]
 			s.k.Operands = all
 			s.group(length)
-			s.k.Operands, s.piece[axis] = few, length
+			s.k.Operands = between
+			s.piece[axis] = length
 		})
 	})
 }
@@ -145,7 +172,11 @@ func (s *skipper) group(length int) {
 			}
 		})
 	})
-	s.repeat(s.Rows[0], length, func() { s.finishRows(s.Rows[1:]) })
+	if s.IsTurned {
+		s.finishTurned()
+	} else {
+		s.repeat(s.Rows[0], length, func() { s.finishRows(s.Rows[1:]) })
+	}
 }
 
 func (s *skipper) finishRows(axes []int) {
@@ -153,13 +184,17 @@ func (s *skipper) finishRows(axes []int) {
 		s.repeat(axes[0], s.k.Axes[axes[0]].Size, func() { s.finishRows(axes[1:]) })
 		return
 	}
+	s.finishSums(s.columns(), s.loadSums())
+}
+
+func (s *skipper) finishSums(spots []spot, values []vector.Value) {
 	var all []accumulators
-	for _, sum := range s.loadSums() {
+	for _, sum := range values {
 		sums := make(accumulators, len(s.k.Exprs))
 		sums[slices.IndexFunc(s.k.Exprs, func(e plan.Expr) bool { return e.Op == ir.Sum })] = []vector.Value{sum}
 		all = append(all, sums)
 	}
-	s.finishAll(s.columns(), all)
+	s.finishAll(spots, all)
 }
 
 // run adds the piece of the depth to the sums of some rows. No branch predictor can tell where the loop over
@@ -218,58 +253,4 @@ func (s *skipper) storeSums(sums []vector.Value) { s.storeVectors(s.address(s.su
 
 func (s *skipper) acrossPanel(a plan.Access) []vector.Value {
 	return s.vectors(a, s.origin(), s.k.Vector, s.piece[s.k.Vector])
-}
-
-// vectors loads some elements along an axis on which they are contiguous. The lanes beyond them are zero.
-func (s *skipper) vectors(a plan.Access, from spot, axis, count int) (vectors []vector.Value) {
-	at := spot{at: slices.Clone(from.at)}
-	for ; count > 0; count -= s.Lanes {
-		lanes := min(s.Lanes, count)
-		vectors = append(vectors, s.ZeroBeyond(s.Value(loadOf(ir.Float, s.direct(a, at), lanes)), lanes))
-		at.at[axis] += s.Lanes
-	}
-	return vectors
-}
-
-func (s *skipper) storeVectors(at vector.Address, vectors []vector.Value) {
-	for _, x := range vectors {
-		s.Emit(vector.Instr{Op: vector.Store, Args: []vector.Value{x}, Address: at, Lanes: s.Lanes, Type: ir.Float})
-		at.Offset += s.Lanes * ir.Float.Size()
-	}
-}
-
-// moving writes some code in which only some operands follow the piece.
-func (s *skipper) moving(operands []int, write func()) {
-	all := s.k.Operands
-	s.k.Operands = slices.Clone(all)
-	for _, i := range ir.AxesExcept(len(all), operands...) {
-		s.k.Operands[i].Strides = make([]int, len(s.k.Axes))
-	}
-	write()
-	s.k.Operands = all
-}
-
-func (s *skipper) counterOf(axis int) int { return s.next + 1 + axis }
-
-// counting writes code that moves over some length of an axis, or at 0 over all of the call's, and then moves back.
-// The code is given a counter of that length.
-func (s *skipper) counting(axis, length int, write func(counter int)) {
-	s.Emit(vector.Instr{Op: vector.Count, Counter: s.counterOf(axis), Amount: length, Word: s.blockCount(axis)})
-	write(s.counterOf(axis))
-	if length > 0 {
-		s.move(axis, -length)
-	} else {
-		s.rewind(axis)
-	}
-}
-
-// repeat is counting with a body for each element.
-func (s *skipper) repeat(axis, length int, body func()) {
-	s.counting(axis, length, func(counter int) { s.loop(counter, axis, 1, body) })
-}
-
-func (s *skipper) rewind(axis int) {
-	for pointer, operand := range s.k.Operands {
-		s.advance(vector.AdvanceBy, pointer, -operand.Bytes(operand.Strides[axis]), s.blockCount(axis))
-	}
 }

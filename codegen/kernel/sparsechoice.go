@@ -15,12 +15,16 @@ const mostNonzero = 0.6
 
 // ifSuitable writes a body that runs only if a call has a whole panel, rows enough and zeros enough.
 func (s *skipper) ifSuitable(body func()) {
-	if s.k.Sparsity == plan.SparseIfFinite {
+	if s.IsTurned || !s.k.Sparsity.Has(plan.FinitePanel) {
 		unchecked := body
 		body = func() { s.ifNonzero(s.isPanelFinite(), unchecked) }
 	}
-	s.ifAsLong(s.k.Vector, s.piece[s.k.Vector], func() {
-		s.ifAsLong(s.Rows[0], plan.LeastSparseRows/s.inner, func() { s.ifNonzero(s.hasManyZeros(), body) })
+	leastRows := plan.LeastSparseRows / s.inner
+	if s.IsTurned {
+		leastRows = s.mostRows()
+	}
+	s.ifAsLong(s.Columns, s.piece[s.Columns], func() {
+		s.ifAsLong(s.Rows[0], leastRows, func() { s.ifNonzero(s.hasManyZeros(), body) })
 	})
 }
 

@@ -5,9 +5,10 @@ import (
 
 	"github.com/netc/netc/codegen/vector"
 	"github.com/netc/netc/internal/ints"
+	"github.com/netc/netc/passes/plan"
 )
 
-// This file finds the zeros of an input that is contiguous along its rows.
+// This file serves the gradients of weights, whose factors are contiguous along their rows and not along the sum.
 
 // transposedRuns takes whole runs of the depth, and then all that is left in one.
 func (s *skipper) transposedRuns(rows int) {
@@ -45,4 +46,23 @@ func (s *skipper) transposedRun(terms, rows int) {
 	s.move(s.Depth, -vector.MostMarks)
 	s.run(rows)
 	s.move(s.Depth, vector.MostMarks)
+}
+
+// finishTurned turns the sums back, a square at a time, since the results lie along the rows.
+func (s *skipper) finishTurned() {
+	inSquares := func(axis int, body func()) {
+		s.counting(axis, s.k.Axes[axis].Span(), func(counter int) { s.loop(counter, axis, s.Lanes, body) })
+	}
+	s.k.Vector = s.row
+	inSquares(s.Columns, func() {
+		inSquares(s.row, func() {
+			var square []vector.Value
+			for at := s.origin(); at.at[s.row] < s.Lanes; at.at[s.row]++ {
+				square = append(square, s.vectors(plan.Access{Operand: s.sums}, at, s.Columns, s.Lanes)...)
+			}
+			s.finishSums(s.spots(s.origin(), []int{s.Columns, s.row}), s.Transpose(square))
+		})
+	})
+	s.k.Vector = s.Columns
+	s.piece[s.Columns] = s.k.Axes[s.Columns].Span()
 }

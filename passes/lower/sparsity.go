@@ -11,10 +11,11 @@ import (
 const (
 	leastSparseTerms    = 64  // at which skipping zeros pays for the trip that the sums make through memory
 	leastSparseFeatures = 256 // of an input; fewer are mostly measurements, as the steps of a sequence are
+	leastTurnedRows     = 128 // of weights whose gradient is worth the code that turns it
 	farthestZeros       = 6   // operations, enough for a ReLU, a pool, a reshape and dropout
 )
 
-// noteSparsity lets a product of several rows skip the zeros of its input, if that is likely to have many.
+// noteSparsity lets a product of several rows skip the zeros of each factor that is likely to have many.
 func (b *kernelBuilder) noteSparsity(k *plan.Kernel) {
 	p, ok := k.AsRowProduct()
 	if !ok || b.machine.IsGPU || k.IsPaired || b.group.Reductions[0].Op != ir.Contract {
@@ -25,19 +26,40 @@ func (b *kernelBuilder) noteSparsity(k *plan.Kernel) {
 	if b.value(input, n.Maps[0]) != p.Input {
 		input, panel = panel, input
 	}
-	if !mayBeSparse(input, farthestZeros) || k.Axes[k.Vector].Span() < width || k.Axes[p.Depth].Span() < leastSparseTerms {
+	if k.Axes[p.Columns].Span() < width || k.Axes[p.Depth].Span() < leastSparseTerms {
 		return
 	}
-	k.Sparsity = plan.SparseIfFinite
-	if b.isWeights(panel) {
-		k.Sparsity = plan.Sparse
+	rows, columns := &k.Axes[p.Rows[0]], &k.Axes[p.Columns]
+	if mayBeSparse(input, farthestZeros) {
+		k.Sparsity |= plan.SparseInput
 	}
-	if columns := &k.Axes[k.Vector]; columns.Span() > width {
+	if p.IsTransposed && rows.Size >= leastTurnedRows && rows.Within == 0 && columns.Symbol == ir.Static && mayBeSparse(panel, farthestZeros) {
+		k.Sparsity |= plan.SparsePanel
+		rows.Block = b.turnedBlock(rows.Size)
+	}
+	if k.Sparsity == plan.Dense {
+		return
+	}
+	if b.isWeights(panel) {
+		k.Sparsity |= plan.FinitePanel
+	}
+	if columns.Span() > width {
 		columns.Block = width
 	}
-	if rows := &k.Axes[p.Rows[0]]; rows.Symbol != ir.Static && (rows.Block == 0 || rows.Block > plan.MostSparseRows) {
+	if rows.Symbol != ir.Static && (rows.Block == 0 || rows.Block > plan.MostSparseRows) {
 		rows.Block = plan.MostSparseRows
 	}
+}
+
+// turnedBlock returns the whole vectors of rows that leave the fewest over, since those are not skipped.
+func (b *kernelBuilder) turnedBlock(rows int) int {
+	best := plan.MostSparseRows
+	for block := best; block >= b.machine.PanelWidth(); block -= b.machine.Lanes() {
+		if rows%block < rows%best {
+			best = block
+		}
+	}
+	return best
 }
 
 // isWeights reports whether a value is parameters, as they are or with other layers folded in.

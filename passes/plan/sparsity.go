@@ -6,16 +6,22 @@ import (
 	"github.com/netc/netc/ir"
 )
 
-// Sparsity says whether a target may skip the terms of a RowProduct whose input is zero. The others keep their order,
+// Sparsity says of which factors of a RowProduct a target may skip the zeros. The other terms keep their order,
 // so the sums are the same to the last bit, and each call can choose by what it is given.
 type Sparsity uint8
 
-// The sparsities.
+// Dense has none of the flags.
+const Dense Sparsity = 0
+
+// The flags of a Sparsity.
 const (
-	Dense          Sparsity = iota
-	Sparse                  // the panel is weights, which are finite
-	SparseIfFinite          // it is not, and zero times infinity must stay NaN
+	SparseInput Sparsity = 1 << iota
+	SparsePanel          // as the gradient of a ReLU is; the product is then taken Turned
+	FinitePanel          // it is weights; any other factor must be checked, since zero times infinity is NaN
 )
+
+// Has reports whether a flag is set.
+func (s Sparsity) Has(flag Sparsity) bool { return s&flag != 0 }
 
 // Skipping zeros takes rows in groups: enough to pay for bringing a run of the panel
 // to the first-level cache, and so few that their sums can wait there.
@@ -24,9 +30,11 @@ const LeastSparseRows, MostSparseRows = 16, 96
 // RowProduct is a product of floats in which each element of an input scales a run of a panel along the lanes.
 type RowProduct struct {
 	Input, Panel int   // expressions
-	Rows         []int // the last axes before the lanes, along which the rows of the input are evenly spaced
+	Rows         []int // neighbouring axes, along which the rows of the input are evenly spaced
+	Columns      int   // the axis along the lanes
 	Depth        int   // the last axis that is summed
 	IsTransposed bool  // the input is contiguous along its rows and not its depth, as it is for the gradient of weights
+	IsTurned     bool  // the results lie along its rows
 }
 
 // AsRowProduct reports whether a kernel is one.
@@ -39,7 +47,7 @@ func (k *Kernel) AsRowProduct() (p RowProduct, ok bool) {
 	if input.Moves(k.Vector) {
 		input, panel = panel, input
 	}
-	p = RowProduct{Input: input.Exprs[0], Panel: panel.Exprs[0], Rows: []int{row}, Depth: len(k.Axes) - 1}
+	p = RowProduct{Input: input.Exprs[0], Panel: panel.Exprs[0], Rows: []int{row}, Columns: k.Vector, Depth: len(k.Axes) - 1}
 	isPlain := func(e Expr) bool { return e.Op == ir.Read && e.Type == ir.Float && e.Scale == 0 }
 	if !isPlain(k.Exprs[p.Input]) || !isPlain(k.Exprs[p.Panel]) || input.Moves(k.Vector) || panel.Moves(row) {
 		return p, false
@@ -55,6 +63,11 @@ func (k *Kernel) AsRowProduct() (p RowProduct, ok bool) {
 	}
 	return p, k.Operands[panel.Operands[0]].Strides[k.Vector] == 1 && (!p.IsTransposed || isContiguous(row)) &&
 		k.rowsAlong(p.Rows) >= LeastSparseRows
+}
+
+// Turned returns a product whose input IsTransposed with its rows and columns exchanged, and so its factors too.
+func (p RowProduct) Turned() RowProduct {
+	return RowProduct{Input: p.Panel, Panel: p.Input, Rows: []int{p.Columns}, Columns: p.Rows[0], Depth: p.Depth, IsTransposed: true, IsTurned: true}
 }
 
 func (k *Kernel) rowsAlong(axes []int) int {

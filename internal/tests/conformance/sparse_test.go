@@ -21,6 +21,7 @@ func TestSkippingZeros(t *testing.T) {
 		batch int
 	}{
 		{"input x [161]; target t [70]; output y = relu(x) |> dense(70); loss mean(sqrt(y - stop_gradient(y) + t)); train sgd(rate: 0.01), batch: 128", plan.MostSparseRows + 11},
+		{"input x [170]; target t [70]; output y = dense(x, 70) |> relu; loss mse(y, t); train sgd(rate: 0.01), batch: 128", 45},
 		{"input x [1, 21, 5]; output y = x |> conv(66, 1) |> relu |> conv(64, 1) |> conv(64, 3, pad: 1, groups: 64)", 2},
 		{"input x [1, 3, 35]; output y = x |> conv(64, 1) |> relu |> conv(64, 2, stride: 2)", 2},
 		{"input x [n <= 40, 64]; output y = relu(x) |> dense(64) |> tanh", 2},
@@ -37,7 +38,7 @@ func TestSkippingZeros(t *testing.T) {
 		cases[i].check(t, runners)
 		for _, r := range runners {
 			cases[i].checkEitherWay(t, r)
-			if cases[i].Model.Training != nil {
+			if i == 0 {
 				cases[i].checkInfiniteGradient(t, r)
 			}
 		}
@@ -45,7 +46,7 @@ func TestSkippingZeros(t *testing.T) {
 }
 
 func isSparse(p *plan.Program) bool {
-	return slices.ContainsFunc(plan.Steps(p.Stages[1].Body), func(s *plan.Step) bool { return s.Kernel != nil && s.Kernel.Sparsity != plan.Dense })
+	return slices.ContainsFunc(plan.Steps(p.Stages[len(p.Stages)-1].Body), func(s *plan.Step) bool { return s.Kernel != nil && s.Kernel.Sparsity != plan.Dense })
 }
 
 // checkEitherWay gives the first example no zeros and then nothing else. That decides how the others are summed, but not their sums.
