@@ -47,7 +47,7 @@ func (g *generator) history(p program, places map[*ir.Variable]plan.Variable) *j
 // cache returns the rt.Cache of a variable that grows along an axis.
 func (g *generator) cache(place plan.Variable, time int) jen.Code {
 	bytes := func(axis int) int { return place.Strides[axis] * place.Type.Size() }
-	outer := slices.DeleteFunc(ir.AxesExcept(len(place.Shape)), func(axis int) bool { return bytes(axis) <= bytes(time) })
+	outer := slices.DeleteFunc(ir.AllAxes(len(place.Shape)), func(axis int) bool { return bytes(axis) <= bytes(time) })
 	slices.SortFunc(outer, func(i, j int) int { return cmp.Compare(bytes(j), bytes(i)) })
 	axes := each(outer, func(axis int) jen.Code {
 		return jen.Values(scalar("Length", place.Shape[axis].Size), scalar("Stride", bytes(axis)))

@@ -59,7 +59,7 @@ func (g *Graph) Split(x *Node, axis int, sizes Shape) *Node {
 
 // rowMajorNumbers numbers the points of the axes from start up to end, and maps the other axes past the one that those become.
 func (g *Graph) rowMajorNumbers(shape Shape, start, end int) (numbers *Node, rest Map) {
-	run, axes := shape[start:end], AxesExcept(len(shape))
+	run, axes := shape[start:end], AllAxes(len(shape))
 	numbers = g.Index(run, Identity(len(run))[0])
 	for axis := 1; axis < len(run); axis++ {
 		length := g.Broadcast(g.Cast(g.Length(run[axis]), Int), run)

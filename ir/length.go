@@ -36,7 +36,7 @@ func (g *Graph) SymbolAt(s Symbol, value *Node) *Node {
 // the length of the axis plus offset. So Take(x, axis, -1, one, 1) is the last element,
 // and Take(x, axis, -1, x.Shape[axis], -1) is x reversed.
 func (g *Graph) Take(x *Node, axis, offset int, count Dim, step int) *Node {
-	shape, from := slices.Clone(x.Shape), AxesExcept(len(x.Shape))
+	shape, from := slices.Clone(x.Shape), AllAxes(len(x.Shape))
 	shape[axis], from[axis] = count, -1
 	if !x.Shape[axis].Varies() {
 		m := Identity(len(shape))

@@ -51,7 +51,7 @@ func (l *lifter) sequence(n *Node) *Node {
 		return lifted
 	}
 	rank := len(n.Shape) + 1
-	return l.View(n, l.shape(n.Shape), Select(rank, AxesExcept(rank, timeAxis(n.Shape))...))
+	return l.View(n, l.shape(n.Shape), Dropping(rank, timeAxis(n.Shape)))
 }
 
 func (l *lifter) lift(n *Node) *Node {
@@ -81,7 +81,7 @@ func (l *lifter) rebuild(old *Node) *Node {
 		rank := len(old.Points(k)) + 1
 		from := timeAxis(old.Points(k))
 		to := timeAxis(old.Target(k))
-		n.Maps[k] = m.After(Select(rank, AxesExcept(rank, from)...), rank)
+		n.Maps[k] = m.After(Dropping(rank, from), rank)
 		if old.Op == Gather && l.lift(old.Args[0]) == nil {
 			n.Args[0] = old.Args[0] // a table stays a table
 			continue

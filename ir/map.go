@@ -25,7 +25,13 @@ func Select(rank int, axes ...int) Map {
 }
 
 // Identity returns the map that leaves a point as it is.
-func Identity(rank int) Map { return Select(rank, AxesExcept(rank)...) }
+func Identity(rank int) Map { return Select(rank, AllAxes(rank)...) }
+
+// Dropping returns the map that leaves some axes out of a point.
+func Dropping(rank int, axes ...int) Map { return Select(rank, AxesExcept(rank, axes...)...) }
+
+// AtOrigin returns the map that takes every point to the first element of a tensor with so many axes.
+func AtOrigin(rank, axes int) Map { return Select(rank, slices.Repeat([]int{-1}, axes)...) }
 
 // Embed returns the map that puts a point at the given axes of a domain of the given rank, and 0 at the others.
 func Embed(rank int, axes []int) Map {
@@ -35,6 +41,9 @@ func Embed(rank int, axes []int) Map {
 	}
 	return Select(len(axes), from...)
 }
+
+// AllAxes returns 0 to rank-1.
+func AllAxes(rank int) []int { return AxesExcept(rank) }
 
 // AxesExcept returns 0 to rank-1 without the given axes.
 func AxesExcept(rank int, omit ...int) []int {
@@ -78,7 +87,7 @@ func (m Map) IndexedBy(axis int) int {
 
 // Used returns the axes of a domain of the given rank that the result depends on.
 func (m Map) Used(rank int) []int {
-	return slices.DeleteFunc(AxesExcept(rank), func(axis int) bool { return !m.Uses(axis) })
+	return slices.DeleteFunc(AllAxes(rank), func(axis int) bool { return !m.Uses(axis) })
 }
 
 // Within returns m with no step along the axes of the domain that have only the index 0.

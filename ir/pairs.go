@@ -31,7 +31,7 @@ func (g *Graph) ownProducts(x Operand, domain Shape, summed int) Operand {
 	periods, pairs := len(kept), len(kept)+1 // further axes
 	shape := append(domain.Pick(kept), Dims(domain[summed].Size/PairPeriod, PairDistance)...)
 	element := func(offset int) *Node {
-		at := Embed(len(domain), kept).After(Select(len(shape), AxesExcept(len(kept))...), len(shape))
+		at := Embed(len(domain), kept).After(Select(len(shape), AllAxes(len(kept))...), len(shape))
 		at[summed].Offset = offset
 		at[summed].Steps[periods] = PairPeriod
 		at[summed].Steps[pairs] = 1

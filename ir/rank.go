@@ -49,7 +49,7 @@ func (in *Interpreter) ranked(n *Node) (result []float64) {
 }
 
 func descending(keys []float64, t Type) []int {
-	order := AxesExcept(len(keys))
+	order := AllAxes(len(keys))
 	isLess := func(i, j int) float64 { return Less.onElements(Bool, t, keys[i], keys[j]) }
 	isNaN := func(i int) float64 { return truth(t == Float && math.IsNaN(keys[i])) }
 	slices.SortStableFunc(order, func(i, j int) int {
@@ -111,8 +111,8 @@ func (g *Graph) countAhead(keys *Node) *Node {
 		keys = g.Apply(Where, isNumber, keys, g.Splat(keys, math.Inf(1)))
 	}
 	pairs := append(slices.Clone(keys.Shape), keys.Shape[last])
-	own := func(x *Node) *Node { return g.View(x, pairs, Select(last+2, AxesExcept(last+2, last+1)...)) }
-	other := func(x *Node) *Node { return g.View(x, pairs, Select(last+2, AxesExcept(last+2, last)...)) }
+	own := func(x *Node) *Node { return g.View(x, pairs, Dropping(last+2, last+1)) }
+	other := func(x *Node) *Node { return g.View(x, pairs, Dropping(last+2, last)) }
 	beats := func(op Op) *Node { return g.Cast(g.Apply(op, own(keys), other(keys)), Float) }
 	return g.ReduceAxes(Sum, g.Apply(Where, g.Apply(Less, other(turn), own(turn)), beats(LessEqual), beats(Less)), last+1)
 }

@@ -111,7 +111,7 @@ func (s Shape) At(base Base, value int) Shape {
 
 // NonUnitAxes returns the axes that may be longer than one.
 func (s Shape) NonUnitAxes() []int {
-	return slices.DeleteFunc(AxesExcept(len(s)), func(axis int) bool { return s[axis].IsUnit() })
+	return slices.DeleteFunc(AllAxes(len(s)), func(axis int) bool { return s[axis].IsUnit() })
 }
 
 // SpansBatch reports whether any axis is the batch. The domain of a loop need not lead with it.

@@ -142,7 +142,10 @@ func (c *compiler) predictionUse(batch ir.Dim, given []*ir.Variable, results []i
 }
 
 // maxChunk returns the most examples that prediction takes at once: enough to make reading the weights a small part.
-func maxChunk(m *plan.Machine) int { return 5 * m.RowGrain() }
+func maxChunk(m *plan.Machine) int {
+	const grains = 5
+	return grains * m.RowGrain()
+}
 
 // chunkSize returns how many examples prediction takes through all layers at once: so few that
 // they stay in the cache, unless weights that do not fit there need more to pay for their reading.

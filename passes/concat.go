@@ -63,7 +63,8 @@ func countSlices(place *ir.Node, first int) int {
 // That one's share of the sums is taken at its own size, and upsampled afterwards.
 func beforeUpsampling(s simplify.Builder, n *ir.Node) *ir.Node {
 	both, summed := n.Args[0], n.SummedAxes()
-	if !both.IsCovered() || len(both.Args) != 2 || len(summed) != 1 || n.Type != ir.Float || n.Args[1].Inline || n.IsPaired {
+	isPlainProduct := len(summed) == 1 && n.Type == ir.Float && !n.Args[1].Inline && !n.IsPaired
+	if !isPlainProduct || !both.IsCovered() || len(both.Args) != 2 {
 		return n
 	}
 	channels := n.Operand(0).WholeAxis(n.Domain, summed[0])

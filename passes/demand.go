@@ -94,10 +94,9 @@ func rowRead(n *ir.Node, k int) row {
 
 // isFromLengths reports whether n is a scalar that depends on nothing but the run-time lengths.
 func isFromLengths(n *ir.Node) bool {
-	isOther := func(n *ir.Node) bool {
-		return n.Shape.Len() > 1 || n.Shape.HasBatch() || n.Op == ir.Read && n.Var.Role != ir.Setting
-	}
-	return !isOther(n) && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !isFromLengths(arg) })
+	isScalar := n.Shape.Len() <= 1 && !n.Shape.HasBatch()
+	readsData := n.Op == ir.Read && n.Var.Role != ir.Setting
+	return isScalar && !readsData && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !isFromLengths(arg) })
 }
 
 // follow returns the axis of a node's points that an axis of its result is, and the one that this is in each argument,
@@ -179,7 +178,7 @@ func (c rowCutter) pick(x *ir.Node, r row) *ir.Node {
 	index := c.scalar(r.index)
 	first := ir.Identity(len(shape))
 	first[r.axis].Steps[r.axis] = 0
-	return c.Gather(x, c.View(index, shape, ir.Select(len(shape), slices.Repeat([]int{-1}, len(index.Shape))...)), r.axis, first)
+	return c.Gather(x, c.View(index, shape, ir.AtOrigin(len(shape), len(index.Shape))), r.axis, first)
 }
 
 // scalar copies an old index, whose turn may not have come yet.

@@ -129,7 +129,8 @@ func (f *folder) collapse(first linearForm, second *ir.Node) linearForm {
 	w1, w2 := f.matrix(first.product), f.matrix(second)
 	last := len(second.Shape) - 1
 	shiftsRows := slices.ContainsFunc(ir.ChangingAxes(first.shift), func(axis int) bool { return axis != last })
-	if shiftsRows || w2.Shape[0].Size*w1.Shape[1].Size > w1.Shape.Len()+w2.Shape.Len() {
+	isBottleneck := w2.Shape[0].Size*w1.Shape[1].Size > w1.Shape.Len()+w2.Shape.Len()
+	if shiftsRows || isBottleneck {
 		return linearForm{second, f.Graph.Splat(second, 0)}
 	}
 	merged := f.Graph.Transpose(f.dense(f.Graph.Transpose(w1, 1, 0), w2), 1, 0)
@@ -142,7 +143,7 @@ func (f *folder) dense(x, w *ir.Node) *ir.Node {
 	rank := len(x.Shape)
 	shape := x.Shape.With(rank-1, w.Shape[0].Size)
 	domain := append(slices.Clone(shape), w.Shape[1])
-	input := x.Through(ir.Select(rank+1, ir.AxesExcept(rank+1, rank-1)...), domain)
+	input := x.Through(ir.Dropping(rank+1, rank-1), domain)
 	weights := w.Through(ir.Select(rank+1, rank-1, rank), domain)
-	return f.Graph.Contract(domain, input, weights, shape, ir.Select(rank+1, ir.AxesExcept(rank)...))
+	return f.Graph.Contract(domain, input, weights, shape, ir.Select(rank+1, ir.AllAxes(rank)...))
 }

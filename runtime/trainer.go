@@ -78,7 +78,9 @@ func newTrainer(m *Model, weights *placed, given []Option) *Trainer {
 	training := weights.training
 	t := &Trainer{placed: weights, model: m, options: newOptions(training, given)}
 	t.noise.Seed(t.options.seed, 1)
-	t.fused, t.gradient, t.update = t.newFrame(training.Step), t.newFrame(training.Gradient), t.newFrame(training.Update)
+	t.fused = t.newFrame(training.Step)
+	t.gradient = t.newFrame(training.Gradient)
+	t.update = t.newFrame(training.Update)
 	return t
 }
 
@@ -105,8 +107,10 @@ func (t *Trainer) lock() {
 // run runs one stage of a program.
 func (t *Trainer) run(f *Frame, stage func(*Frame)) error {
 	f.allowance = t.model.allowance()
-	f.settings.rate, f.settings.step = t.options.rate, int32(min(t.updates+1, math.MaxInt32))
-	f.settings.epoch, f.settings.epochs = float32(float64(t.updates-t.scheduleStart)/float64(max(t.options.epochSteps, 1))), float32(t.options.epochs)
+	f.settings.rate = t.options.rate
+	f.settings.step = int32(min(t.updates+1, math.MaxInt32))
+	f.settings.epoch = float32(float64(t.updates-t.scheduleStart) / float64(max(t.options.epochSteps, 1)))
+	f.settings.epochs = float32(t.options.epochs)
 	for _, lookup := range t.training.Lookups {
 		f.symbols[lookup.Rows] = t.orders[lookup.Weight].inUse
 	}
@@ -167,7 +171,9 @@ func (t *Trainer) forward(f *Frame, p *Program, b Records, first, count int) (fl
 	if err := f.load(p, b, f, first, count); err != nil {
 		return 0, err
 	}
-	f.settings.seed, f.settings.share, f.settings.isFirstTurn = int32(t.noise.Uint64()), float32(count)/float32(b.count), 0
+	f.settings.seed = int32(t.noise.Uint64())
+	f.settings.share = float32(count) / float32(b.count)
+	f.settings.isFirstTurn = 0
 	if first == 0 {
 		f.settings.isFirstTurn = 1
 	}
@@ -235,7 +241,8 @@ func (t *Trainer) Profile(examples Records) ([]time.Duration, error) {
 	var watch stopwatch
 	t.fused.watch = &watch
 	_, err := t.Step(examples)
-	if t.fused.watch = nil; err == nil && watch.times == nil {
+	t.fused.watch = nil
+	if err == nil && watch.times == nil {
 		err = errors.New("examples that take turns, as those of different lengths do, take no fused step, so there is none to profile")
 	}
 	return watch.times, err

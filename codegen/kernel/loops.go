@@ -9,7 +9,7 @@ import (
 
 // axes returns the reduced axes, or the others.
 func (g *generator) axes(reduced bool) []int {
-	return slices.DeleteFunc(ir.AxesExcept(len(g.k.Axes)), func(i int) bool {
+	return slices.DeleteFunc(ir.AllAxes(len(g.k.Axes)), func(i int) bool {
 		return g.k.Axes[i].IsReduced() != reduced
 	})
 }

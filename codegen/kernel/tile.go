@@ -122,7 +122,8 @@ func (t *tiler) overlap() int {
 	if slices.ContainsFunc(t.Exprs, func(e plan.Expr) bool { return e.Op == ir.Quantise }) {
 		return t.Registers / 4 // rounding makes the chain longer, and no wider
 	}
-	return max(t.Registers/8/int(work/t.machine.Function), 1)
+	const perFunction = 8 // the registers that one keeps busy
+	return max(t.Registers/perFunction/int(work/t.machine.Function), 1)
 }
 
 // windowUnrollings returns the ways worth trying to unroll the reduced axes of windows.

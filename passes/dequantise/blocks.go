@@ -131,7 +131,7 @@ func (r rewriter) inBlocks(n *ir.Node, weights int) (*ir.Node, blocking) {
 	if !isInputCut || !areWeightsCut {
 		return nil, b
 	}
-	result := n.ResultMap().After(ir.Select(len(b.domain), ir.AxesExcept(b.plane)...), len(b.domain))
+	result := n.ResultMap().After(ir.Select(len(b.domain), ir.AllAxes(b.plane)...), len(b.domain))
 	return r.Graph.Contract(b.domain, x, w, n.Shape, result), b
 }
 
@@ -147,7 +147,7 @@ func (s split) run(axis int) int {
 // operand returns a split's part as the domain of blocks sees it. Each axis of that must lie within one of the split's.
 func (b blocking) operand(s split) (x ir.Operand, ok bool) {
 	rank, cut := len(b.domain), s.whole.Within(s.domain)[b.summed]
-	at := ir.Select(rank, slices.Repeat([]int{-1}, len(s.domain))...)
+	at := ir.AtOrigin(rank, len(s.domain))
 	for axis := range s.domain {
 		if axis >= b.plane && !s.domain[axis].IsUnit() && cut.Steps[axis] == 0 {
 			return x, false

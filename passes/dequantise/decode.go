@@ -58,11 +58,11 @@ func unmerged(x ir.Operand, domain ir.Shape) split {
 	}
 	part, rank := x.Args[0], len(domain)+len(x.Args[0].Shape)
 	units := ir.Dims(slices.Repeat([]int{1}, len(part.Shape))...)
-	s := split{domain: slices.Concat(domain, units), whole: ir.Select(rank, ir.AxesExcept(len(domain))...)}
-	at := ir.Select(rank, slices.Repeat([]int{-1}, len(part.Shape))...)
+	s := split{domain: slices.Concat(domain, units), whole: ir.Select(rank, ir.AllAxes(len(domain))...)}
+	at := ir.AtOrigin(rank, len(part.Shape))
 	for i, index := range x.Maps[0] {
 		if axis, isPlain := index.Plain(); isPlain {
-			at[axis] = x.At[i].After(ir.Select(rank, ir.AxesExcept(len(domain))...), rank)
+			at[axis] = x.At[i].After(ir.Select(rank, ir.AllAxes(len(domain))...), rank)
 			continue
 		}
 		if len(index.Axes()) == 0 {
@@ -106,7 +106,7 @@ func (r rewriter) lookup(n *ir.Node) *ir.Node {
 	// One more axis of the points stands for the row.
 	row := len(n.Shape)
 	points := append(slices.Clone(n.Shape), n.Args[0].Shape[n.Axis])
-	at := n.Maps[0].After(ir.Select(row+1, ir.AxesExcept(row)...), row+1)
+	at := n.Maps[0].After(ir.Select(row+1, ir.AllAxes(row)...), row+1)
 	at[n.Axis].Steps[row] = 1
 
 	rows := r.Graph.Splat(n, 1)
@@ -150,7 +150,7 @@ func (r rewriter) fetchRows(n *ir.Node, table ir.Operand, points ir.Shape) *ir.N
 // gather fetches each element once, and broadcasts it along the axes that neither the indices nor the map follow.
 func (r rewriter) gather(x, indices *ir.Node, axis int, at ir.Map) *ir.Node {
 	rank, changing := len(indices.Shape), ir.ChangingAxes(indices)
-	axes := slices.DeleteFunc(ir.AxesExcept(rank), func(i int) bool { return !at.Uses(i) && !slices.Contains(changing, i) })
+	axes := slices.DeleteFunc(ir.AllAxes(rank), func(i int) bool { return !at.Uses(i) && !slices.Contains(changing, i) })
 	fetched := r.Graph.Gather(x, r.Narrow(indices, axes), axis, at.After(ir.Embed(rank, axes), len(axes)))
 	return r.View(fetched, indices.Shape, ir.Select(rank, axes...))
 }

@@ -39,7 +39,9 @@ func (r rewriter) integerProduct(n *ir.Node, a, b factor) *ir.Node {
 		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(xZero), totals))
 	}
 	if !wZero.Is(0) {
-		centred := r.integers(ir.Sub, r.total(n.Domain, x, summed), r.integers(ir.Mul, xZero, r.Graph.Splat(xZero, float64(terms.Len()))))
+		total := r.total(n.Domain, x, summed)
+		zeros := r.integers(ir.Mul, xZero, r.Graph.Splat(xZero, float64(terms.Len())))
+		centred := r.integers(ir.Sub, total, zeros)
 		sums = r.integers(ir.Sub, sums, r.integers(ir.Mul, atResult(wZero), atResult(centred)))
 	}
 	return r.cast(sums, ir.Float)
@@ -97,7 +99,7 @@ func (r rewriter) total(domain ir.Shape, x ir.Operand, summed []int) *ir.Node {
 	rank := len(domain)
 	kept := slices.DeleteFunc(x.At.Used(rank), func(axis int) bool { return slices.Contains(summed, axis) })
 	terms := r.Graph.Cast(r.Narrow(r.View(x.Node, domain, x.At), slices.Concat(kept, summed)), ir.Int)
-	total := r.Graph.ReduceAxes(ir.Sum, terms, ir.AxesExcept(len(terms.Shape))[len(kept):]...)
+	total := r.Graph.ReduceAxes(ir.Sum, terms, ir.AllAxes(len(terms.Shape))[len(kept):]...)
 	return r.View(total, domain, ir.Select(rank, kept...))
 }
 

@@ -108,7 +108,7 @@ func (c builtinCall) x() tensor                  { return c.tensor("x") }
 // axes reads an axis, a list of them, or none for all those of x.
 func (c builtinCall) axes(name string) []int {
 	if is[none](c.arg(name)) {
-		return ir.AxesExcept(c.x().Rank())
+		return ir.AllAxes(c.x().Rank())
 	}
 	return each(c.elaborator, c.arg(name), "an axis", asInt)
 }

@@ -136,7 +136,7 @@ func (f *fuser) writePart(value *ir.Node, to Part, in *ir.Loop) *Group {
 func forEachMargin(place *ir.Node, visit func(shape ir.Shape, at ir.Map, behind Behind)) {
 	rank := len(place.Shape)
 	shape := append(ir.Dims(1), place.Shape...)
-	at := ir.Select(rank+1, ir.AxesExcept(rank+1, 0)...)
+	at := ir.Dropping(rank+1, 0)
 	for axis, inside := range place.Args[0].Shape {
 		before := place.Maps[0][axis].Offset
 		after := place.Shape[axis].Size - inside.Size - before

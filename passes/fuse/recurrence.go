@@ -37,7 +37,7 @@ func (f *fuser) beginCarry(previous *ir.Node) {
 	at := ir.Embed(rank, ir.AxesExcept(rank, previous.Axis))
 	if steps := previous.Shape[previous.Axis]; previous.Reversed && steps.Varies() {
 		// Where the end is depends on the length, so every step gets the initial value first.
-		spread := ir.Select(rank, ir.AxesExcept(rank, previous.Axis)...)
+		spread := ir.Dropping(rank, previous.Axis)
 		initial = &ir.Node{Op: ir.View, Type: initial.Type, Shape: all.Shape, Args: previous.Args, Maps: []ir.Map{spread}}
 		at = ir.Identity(rank)
 		f.expressions[initial] = f.summarise(initial)

@@ -14,6 +14,7 @@ func (f *fuser) schedule() []*Group {
 	f.deferSelfOverlaps()
 	f.hastenUpdates()
 	for {
+		f.findDependences()
 		order, stuck := f.tryOrder()
 		if stuck == nil {
 			return order
@@ -46,8 +47,8 @@ func (f *fuser) deferAssignment(g *Group, value *ir.Node) {
 	f.add(f.newGroup(g.Stage), Result{Value: &late}, []Read{{Node: value}})
 }
 
-// tryOrder returns an order, or a group whose assignments stand in the way of one.
-func (f *fuser) tryOrder() (order []*Group, stuck *Group) {
+// findDependences sets what each group must follow, and makes it as urgent as the earliest that needs it.
+func (f *fuser) findDependences() {
 	slices.SortFunc(f.groups, func(a, b *Group) int { return cmp.Compare(a.position, b.position) })
 	readers := map[*ir.Variable][]*Group{}
 	for _, g := range slices.Backward(f.groups) {
@@ -61,8 +62,6 @@ func (f *fuser) tryOrder() (order []*Group, stuck *Group) {
 		}
 	}
 
-	waiting, followers := map[*Group]int{}, map[*Group][]*Group{}
-	ready := &groupQueue{}
 	for _, g := range f.groups {
 		g.After = slices.Clone(g.needs)
 		for _, r := range g.Results {
@@ -70,6 +69,14 @@ func (f *fuser) tryOrder() (order []*Group, stuck *Group) {
 				g.After = append(g.After, readers[r.Value.Var]...)
 			}
 		}
+	}
+}
+
+// tryOrder returns an order, or a group whose assignments stand in the way of one.
+func (f *fuser) tryOrder() (order []*Group, stuck *Group) {
+	waiting, followers := map[*Group]int{}, map[*Group][]*Group{}
+	ready := &groupQueue{}
+	for _, g := range f.groups {
 		for _, other := range g.After {
 			if other != g {
 				waiting[g]++

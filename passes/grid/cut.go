@@ -34,7 +34,7 @@ func (s *scheduler) findCut(parts []*Part, most budget) (best cut, ok bool) {
 	operands := 0
 	for _, p := range parts {
 		operands += len(p.Operands)
-		if p.needsOwners() || p.Kernel.IsProduct() && p.points(ir.AxesExcept(len(p.Kernel.Axes))) > most.products {
+		if p.needsOwners() || p.Kernel.IsProduct() && p.points(ir.AllAxes(len(p.Kernel.Axes))) > most.products {
 			return best, false
 		}
 	}
@@ -171,7 +171,7 @@ func (c cut) separates(parts []*Part) bool {
 // territory returns that of an access, if it stays within one.
 func (c cut) territory(p *Part, a plan.Access) (t territory, ok bool) {
 	k, at := p.Kernel, p.Operands[a.Operand]
-	operand, share := k.Operands[a.Operand], ShapeOf(k, ir.AxesExcept(len(k.Axes)))
+	operand, share := k.Operands[a.Operand], ShapeOf(k, ir.AllAxes(len(k.Axes)))
 	if c.byExample {
 		t.example = operand.Bytes(operand.Strides[slices.IndexFunc(k.Axes, isExample)])
 		if t.example == 0 || at.Region != plan.PerExample {

@@ -50,7 +50,7 @@ func (s *scheduler) invert(p *Part) {
 		for _, window := range slices.Sorted(maps.Keys(byWindow)) {
 			p.invertWindow(byWindow[window])
 		}
-	case indexed != nil && len(byWindow) == 0 && choices.Size*p.points(ir.AxesExcept(len(k.Axes))) <= maxComparisons:
+	case indexed != nil && len(byWindow) == 0 && choices.Size*p.points(ir.AllAxes(len(k.Axes))) <= maxComparisons:
 		p.reduce(indexed...)
 		p.invertScatter(choices)
 	}
@@ -77,7 +77,7 @@ func (p *Part) invertWindow(axes []int) {
 	for _, axis := range axes {
 		index.Steps[axis] = strides[axis] / unit
 	}
-	low, high := index.Range(ShapeOf(k, ir.AxesExcept(len(k.Axes))))
+	low, high := index.Range(ShapeOf(k, ir.AllAxes(len(k.Axes))))
 	step, positions := index.Steps[position], k.Axes[position].Dim
 	cells := ir.Dim{Size: high - low + 1}
 	if positions.Varies() {

@@ -25,7 +25,7 @@ func shapeLoops(m *plan.Machine, k *plan.Kernel) {
 // orderAxes drops unit axes and puts the rest in the order of memory: that of the first store,
 // and inside it that of what the reduction reads.
 func orderAxes(k *plan.Kernel) {
-	order := slices.DeleteFunc(ir.AxesExcept(len(k.Axes)), func(i int) bool { return k.Axes[i].IsUnit() })
+	order := slices.DeleteFunc(ir.AllAxes(len(k.Axes)), func(i int) bool { return k.Axes[i].IsUnit() })
 	stored, summed := k.Operands[k.Stores[0].Operand], leadingOperand(k)
 	distance := func(i int) int {
 		switch {

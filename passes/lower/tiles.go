@@ -114,7 +114,7 @@ func (p *deepProduct) cutRows(m *plan.Machine) bool {
 		p.axes[i].Block = 1
 	}
 
-	p.taken = ir.AxesExcept(cut + 1)
+	p.taken = ir.AllAxes(cut + 1)
 	if k.Outer[0] == p.columns {
 		p.taken = slices.Insert(p.taken, 0, p.columns)
 	} else {
@@ -179,7 +179,7 @@ func (p *deepProduct) epilogue(m *plan.Machine, step plan.Step) *plan.Step {
 	k.Exprs[p.sum] = plan.Expr{Op: ir.Read, Type: ir.Int, Access: plan.Access{Operand: len(k.Operands) - 1}}
 	step.Kernel = k
 	step.Prune()
-	keepAxes(k, ir.AxesExcept(p.depth))
+	keepAxes(k, ir.AllAxes(p.depth))
 	k.Cost = pointCost(m, k)
 	return &step
 }

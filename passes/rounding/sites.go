@@ -124,7 +124,7 @@ func (s Site) SummedAxes() []int {
 
 // movedBy returns the axes of a tensor whose index depends on some axes of the domain.
 func movedBy(m ir.Map, domainAxes []int) []int {
-	return slices.DeleteFunc(ir.AxesExcept(len(m)), func(i int) bool {
+	return slices.DeleteFunc(ir.AllAxes(len(m)), func(i int) bool {
 		return !slices.ContainsFunc(domainAxes, m[i:i+1].Uses)
 	})
 }

@@ -67,8 +67,8 @@ func (w *weight) finer(planes int) finer {
 	sizes := slices.Replace(slices.Clone(w.Shape), w.Along, w.Along+1, split...)
 	last := w.Along + len(split) - 1
 	f := finer{shape: ir.Dims(sizes...), plane: last - 1}
-	f.codes = ir.Select(len(sizes), ir.AxesExcept(len(sizes), ir.AxesExcept(last)[w.Along:]...)...)
-	f.scales = ir.Select(len(sizes), slices.Repeat([]int{-1}, len(w.Shape))...)
+	f.codes = ir.Dropping(len(sizes), ir.AllAxes(last)[w.Along:]...)
+	f.scales = ir.AtOrigin(len(sizes), len(w.Shape))
 	if w.Axis != safetensors.NoAxis {
 		f.scales[w.Axis] = f.codes.Clone()[w.Axis]
 	}

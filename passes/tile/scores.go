@@ -116,7 +116,7 @@ func (r *scoresRun) trace(axis int) commonAxis {
 		return false
 	}
 	for _, g := range r.members {
-		c.along[g] = slices.IndexFunc(ir.AxesExcept(len(g.Domain())), func(i int) bool {
+		c.along[g] = slices.IndexFunc(ir.AllAxes(len(g.Domain())), func(i int) bool {
 			return g.Domain()[i] == c.Dim && !c.IsUnit() && (agrees(r.loads(g, i)) || agrees(r.stores(g, i)))
 		})
 		for n, leads := range r.stores(g, c.along[g]) {

@@ -39,7 +39,7 @@ func (t transformer) combined(matrices []mat.Matrix, rows []int, element func(in
 // The two can then share the sum over that set. Points of opposite signs give such rows.
 func commonSums(m mat.Matrix, row int) (sets [][]int) {
 	rows, columns := m.Dims()
-	left := slices.DeleteFunc(ir.AxesExcept(columns), func(k int) bool { return m.At(row, k) == 0 })
+	left := slices.DeleteFunc(ir.AllAxes(columns), func(k int) bool { return m.At(row, k) == 0 })
 	for len(left) > 0 {
 		first := left[0]
 		largest := []int{first}

@@ -151,7 +151,7 @@ func offsets(domain ir.Shape, m ir.Map, shape ir.Shape) []int {
 	return ir.Affine{Steps: shape.Strides()}.After(m, len(domain)).Over(domain)
 }
 
-func all(shape ir.Shape) []int { return ir.AxesExcept(shape.Len()) }
+func all(shape ir.Shape) []int { return ir.AllAxes(shape.Len()) }
 
 func point(shape ir.Shape, element int) []int {
 	point := shape.Strides()

@@ -35,7 +35,7 @@ func (s *survey) calibrate(o engine.Options, examples, outputs data.Set) error {
 	}
 	model := p.finish()
 	width := data.NewSet(ir.Assigned(model.Outputs)).Width()
-	rows := ir.AxesExcept(min(max(calibrationValues/width, leastExamples), mostExamples, examples.Rows()))
+	rows := ir.AllAxes(min(max(calibrationValues/width, leastExamples), mostExamples, examples.Rows()))
 	inputs := append(examples[:len(s.model.Inputs)].Pick(rows), directions(outputs.Pick(rows), p.directions)...)
 
 	e, err := engine.Start(model, o)
@@ -157,13 +157,13 @@ func (p *probe) measureInput(in *input) {
 // rowAxes returns the axes of a site's operand that its product sums along.
 func rowAxes(site rounding.Site) []int {
 	at := site.User.Maps[site.Arg]
-	return slices.DeleteFunc(ir.AxesExcept(len(at)), func(i int) bool { return !slices.ContainsFunc(site.User.SummedAxes(), at[i:i+1].Uses) })
+	return slices.DeleteFunc(ir.AllAxes(len(at)), func(i int) bool { return !slices.ContainsFunc(site.User.SummedAxes(), at[i:i+1].Uses) })
 }
 
 // overRows gives each element the sum or the greatest of its row.
 func (p *probe) overRows(op ir.Op, x *ir.Node, axes []int) *ir.Node {
 	rank := len(x.Shape)
-	return p.View(p.ReduceAxes(op, x, axes...), x.Shape, ir.Select(rank, ir.AxesExcept(rank, axes...)...))
+	return p.View(p.ReduceAxes(op, x, axes...), x.Shape, ir.Dropping(rank, axes...))
 }
 
 // peaksEffect returns how far each element would move the outputs, if it were off by the greatest magnitude in its row.

@@ -96,7 +96,7 @@ func (p *probe) sumOnto(x ir.Operand, domain ir.Shape, kept []int) *ir.Node {
 	kept = append([]int{0}, kept...)
 	axes := slices.Concat(kept, slices.DeleteFunc(ir.AxesExcept(len(domain), kept...), func(axis int) bool { return !x.At.Uses(axis) }))
 	terms := p.View(x.Node, domain.Pick(axes), x.At.After(ir.Embed(len(domain), axes), len(axes)))
-	return p.ReduceAxes(ir.Sum, terms, ir.AxesExcept(len(axes))[len(kept):]...)
+	return p.ReduceAxes(ir.Sum, terms, ir.AllAxes(len(axes))[len(kept):]...)
 }
 
 // marginal adds up or averages an operand over the positions of a product: the axes of the domain that its matrix lacks.

@@ -81,7 +81,7 @@ func (p *probe) finish() *ir.Model {
 		direction := &ir.Variable{Name: fmt.Sprint("probe_direction", i), Role: ir.Input, Shape: output.To.Shape}
 		p.directions = append(p.directions, direction)
 		terms := p.Apply(ir.Mul, p.copies[output.Value], p.Read(direction))
-		along = p.Apply(ir.Add, along, p.ReduceAxes(ir.Sum, terms, ir.AxesExcept(len(terms.Shape))...))
+		along = p.Apply(ir.Add, along, p.ReduceAxes(ir.Sum, terms, ir.AllAxes(len(terms.Shape))...))
 	}
 	isNudge := map[*ir.Variable]bool{}
 	for _, v := range p.nudges {

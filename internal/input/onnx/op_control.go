@@ -26,7 +26,7 @@ func (n *node) eitherBranch(condition tensor) []value {
 	if condition.atoms.Len() != 1 {
 		panic(term.Refusal("the condition must be one number"))
 	}
-	condition = condition.squeeze(ir.AxesExcept(condition.rank())...)
+	condition = condition.squeeze(ir.AllAxes(condition.rank())...)
 	then, otherwise := n.subgraph("then_branch"), n.subgraph("else_branch")
 	if slices.ContainsFunc(slices.Concat(then, otherwise), isFailed) {
 		return n.failures()

@@ -85,7 +85,7 @@ func dft(n *node) tensor {
 	}
 	period = n.whole(1, "the length", period)
 	bins := n.bins(x, period, 0)
-	order := ir.AxesExcept(x.rank())
+	order := ir.AllAxes(x.rank())
 	order[axis], order[x.rank()-2] = x.rank()-2, axis
 	x = x.run(axis, 0, min(period, x.length(axis))).transpose(order...)
 	if givesReals {

@@ -59,7 +59,7 @@ func (s signal) times(w signal) signal {
 // swapped exchanges the last two axes.
 func (s signal) swapped() signal {
 	last := s.last()
-	return s.each(func(part tensor) tensor { return part.transpose(append(ir.AxesExcept(last-1), last, last-1)...) })
+	return s.each(func(part tensor) tensor { return part.transpose(append(ir.AllAxes(last-1), last, last-1)...) })
 }
 
 // resized cuts the last axis short, or fills it with zeros.

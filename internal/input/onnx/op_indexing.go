@@ -107,7 +107,7 @@ func gatherND(n *node) tensor {
 	rows, numbers := rowNumbers(x, at, shared)
 	shape := slices.Concat(numbers.shape(), rows.shape()[shared+1:])
 	numbers = numbers.merge(shared, numbers.rank())
-	numbers = numbers.unsqueeze(ir.AxesExcept(rows.rank())[shared+1:]...)
+	numbers = numbers.unsqueeze(ir.AllAxes(rows.rank())[shared+1:]...)
 	return rows.pick(shared, numbers.expand(slices.Replace(rows.shape(), shared, shared+1, numbers.size(shared)))).reshape(shape)
 }
 
@@ -151,7 +151,7 @@ func scatterRows(x tensor, at []tensor, updates tensor, reduction string) tensor
 		}
 		return concat(0, rows, updates).take(0, plain(b.Constant(ir.Dims(count), sources), int64Kind)).reshape(x.shape())
 	}
-	numbers = numbers.unsqueeze(ir.AxesExcept(updates.rank())[1:]...).expand(updates.shape())
+	numbers = numbers.unsqueeze(ir.AllAxes(updates.rank())[1:]...).expand(updates.shape())
 	return rows.scatter(0, numbers, updates, reduction).reshape(x.shape())
 }
 

@@ -56,7 +56,7 @@ func fusedGemm(n *node) tensor {
 func fusedMatMul(n *node) tensor {
 	operand := func(i int, letter string) tensor {
 		x := n.ranked(i, 1)
-		order := ir.AxesExcept(x.rank())
+		order := ir.AllAxes(x.rank())
 		rows := x.rank() - 2
 		if rows >= 0 && n.flag("transBatch"+letter) {
 			order = slices.Insert(order[1:], rows, 0)

@@ -24,7 +24,7 @@ func (n *node) epsilon() term.Arg { return term.Epsilon(n.float("epsilon", 1e-5)
 
 // zScore gives x mean 0 and variance 1 along the axes from first on.
 func (n *node) zScore(x tensor, first int) tensor {
-	axes := ir.AxesExcept(x.rank())[first:]
+	axes := ir.AllAxes(x.rank())[first:]
 	f := x.ending(axes...)
 	return f.tensor(x.in(f).Along("z_score", f.all(axes), n.epsilon()), x.kind)
 }
@@ -36,7 +36,7 @@ func layerNorm(n *node) []value {
 	if n.has(2) {
 		y = y.apply("+", n.input(2))
 	}
-	axes := ir.AxesExcept(x.rank())[first:]
+	axes := ir.AllAxes(x.rank())[first:]
 	deviation := x.reduce("variance", axes...).by("+", n.float("epsilon", 1e-5)).apply("sqrt")
 	return []value{y, x.reduce("mean", axes...), x.scalar(1).apply("/", deviation)}
 }
@@ -65,7 +65,7 @@ func groupNorm(n *node) tensor {
 
 func rmsNorm(n *node) tensor {
 	x := n.input(0)
-	axes := ir.AxesExcept(x.rank())[x.axis(n.int("axis", -1)):]
+	axes := ir.AllAxes(x.rank())[x.axis(n.int("axis", -1)):]
 	return x.apply("/", x.by("**", 2).reduce("mean", axes...).by("+", n.float("epsilon", 1e-5)).apply("sqrt")).apply("*", n.input(1))
 }
 

@@ -15,7 +15,7 @@ func pad(n *node) tensor {
 	pads := n.pads()
 	mode := n.text("mode", "constant")
 	if axes == nil {
-		axes = ir.AxesExcept(x.rank())
+		axes = ir.AllAxes(x.rank())
 	}
 	if len(pads) != 2*len(axes) {
 		panic(term.Refusef("%d pads do not suit the shape %s", len(pads), x))

@@ -27,7 +27,7 @@ func matmul(a, b tensor) tensor {
 	a, b = a.raised(rank), b.raised(rank)
 	rows := rank - 2
 	columns := rank - 1
-	stack := ir.AxesExcept(rank - 2)
+	stack := ir.AllAxes(rank - 2)
 	if a.size(columns) != b.size(rows) {
 		panic(term.Refusef("it multiplies %s by %s", a, b))
 	}

@@ -11,7 +11,7 @@ func reduction(combine func(x tensor, axes ...int) tensor) conversion {
 		x := n.input(0)
 		axes := resolveAxes(n.list("axes", 1), x.rank())
 		if len(axes) == 0 && !n.flag("noop_with_empty_axes") {
-			axes = ir.AxesExcept(x.rank())
+			axes = ir.AllAxes(x.rank())
 		}
 		return n.kept(combine(x, axes...).rounded(), axes...)
 	})

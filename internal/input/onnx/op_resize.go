@@ -33,7 +33,7 @@ func resize(n *node) tensor {
 	}
 	axes := resolveAxes(n.ints("axes"), x.rank())
 	if len(axes) == 0 {
-		axes = ir.AxesExcept(x.rank())
+		axes = ir.AllAxes(x.rank())
 	}
 	stretches := map[int]stretch{}
 	for i, s := range n.stretches(x, axes, scalesInput) {

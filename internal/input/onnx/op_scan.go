@@ -70,7 +70,7 @@ func (n *node) scanned(prefix string, k, rank int) (axis int, isReversed bool) {
 }
 
 // compact returns the frame of the axes that are longer than 1 in one example.
-func (t tensor) compact() frame { return t.ordered(t.long(ir.AxesExcept(t.rank())...)...) }
+func (t tensor) compact() frame { return t.ordered(t.long(ir.AllAxes(t.rank())...)...) }
 
 // overTime returns the frame of a sequence, along a new first axis, of tensors in f.
 func (f frame) overTime() frame {

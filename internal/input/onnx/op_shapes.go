@@ -74,7 +74,7 @@ func transpose(n *node) tensor {
 	x := n.input(0)
 	order := n.ints("perm")
 	if order == nil {
-		order = ir.AxesExcept(x.rank())
+		order = ir.AllAxes(x.rank())
 		slices.Reverse(order)
 	}
 	if len(order) != x.rank() {

@@ -70,7 +70,7 @@ func slice(n *node) tensor {
 	}
 	axes, steps := n.list("axes", 3), n.list("steps", 4)
 	if len(axes) == 0 {
-		axes = ir.AxesExcept(len(starts))
+		axes = ir.AllAxes(len(starts))
 	}
 	if len(steps) == 0 {
 		steps = slices.Repeat([]int{1}, len(starts))

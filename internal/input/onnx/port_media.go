@@ -100,7 +100,7 @@ func pictureAxes(p *port) []int {
 
 // soundAxes returns the input's axis of time, after that of the channels if it has several.
 func soundAxes(p *port) []int {
-	axes := slices.DeleteFunc(ir.AxesExcept(len(p.shape)), func(axis int) bool { return p.shape[axis].IsUnit() })
+	axes := slices.DeleteFunc(ir.AllAxes(len(p.shape)), func(axis int) bool { return p.shape[axis].IsUnit() })
 	if len(axes) != 1 && len(axes) != 2 {
 		panic(term.Refusal("audio has an axis of samples, and at most one of channels"))
 	}

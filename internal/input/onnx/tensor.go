@@ -173,7 +173,7 @@ func checkRank(rank int) {
 
 // raised returns t with leading axes of length 1, up to a rank.
 func (t tensor) raised(rank int) tensor {
-	return t.unsqueeze(ir.AxesExcept(max(rank-t.rank(), 0))...)
+	return t.unsqueeze(ir.AllAxes(max(rank-t.rank(), 0))...)
 }
 
 // merge makes one axis of those from start up to end.

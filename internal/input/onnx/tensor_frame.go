@@ -64,7 +64,7 @@ func (t tensor) behindFirst(axes ...int) frame {
 func (t tensor) ordered(order ...int) frame { return frame{order, t.rank(), t.batch()} }
 
 // natural returns the frame that has all of t's axes.
-func (t tensor) natural() frame { return t.ordered(ir.AxesExcept(t.rank())...) }
+func (t tensor) natural() frame { return t.ordered(ir.AllAxes(t.rank())...) }
 
 // long returns those of some axes that are longer than 1 in one example.
 func (t tensor) long(axes ...int) []int {
@@ -120,7 +120,7 @@ func align(operands []tensor, along ...int) (frame, []*term.Term) {
 		operands[i] = operands[i].raised(rank)
 		operands[i].checkAlong(along...)
 		batch = batch.join(operands[i].batch())
-		needed = append(operands[i].long(ir.AxesExcept(rank)...), needed...)
+		needed = append(operands[i].long(ir.AllAxes(rank)...), needed...)
 	}
 	weight := func(t tensor) int {
 		switch {

@@ -63,7 +63,7 @@ func storages(s safetensors.Storage, bits int) iter.Seq[safetensors.Storage] {
 func groupings(shape []int) iter.Seq[safetensors.Storage] {
 	const shortestBlock = 2 // below which floats are smaller
 	return func(yield func(safetensors.Storage) bool) {
-		channels := append([]int{safetensors.NoAxis}, ir.AxesExcept(len(shape))...)
+		channels := append([]int{safetensors.NoAxis}, ir.AllAxes(len(shape))...)
 		for _, axis := range channels {
 			summed := 1 // as in the library's layers
 			if axis == summed {

@@ -146,7 +146,7 @@ func (s stepper) copy(old *ir.Node) *ir.Node {
 
 // keeping returns the identity on the axes of a domain that m uses, with the index 0 along the others.
 func keeping(m ir.Map, rank int) ir.Map {
-	return ir.Select(rank, each(ir.AxesExcept(rank), func(axis int) int {
+	return ir.Select(rank, each(ir.AllAxes(rank), func(axis int) int {
 		if !m.Uses(axis) {
 			return -1
 		}

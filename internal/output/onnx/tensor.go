@@ -22,7 +22,7 @@ const filler = -1
 func whole(v *value, shape ir.Shape) tensor { return tensor{v, shape, nonUnit(shape)} }
 
 func nonUnit(shape ir.Shape) []int {
-	return filter(ir.AxesExcept(len(shape)), func(axis int) bool { return !shape[axis].IsUnit() })
+	return filter(ir.AllAxes(len(shape)), func(axis int) bool { return !shape[axis].IsUnit() })
 }
 
 func (t tensor) has(axis int) bool { return slices.Contains(t.order, axis) }
@@ -83,5 +83,5 @@ func (b *builder) volumes(shape ir.Shape, groups ...[]int) []size {
 
 // natural returns t in the form that its shape describes.
 func (b *builder) natural(t tensor) *value {
-	return b.arrange(t, singly(ir.AxesExcept(len(t.shape)))...)
+	return b.arrange(t, singly(ir.AllAxes(len(t.shape)))...)
 }

@@ -67,7 +67,7 @@ func (b *builder) view(x tensor, domain ir.Shape, m ir.Map) tensor {
 func extended(domain ir.Shape, m ir.Map, axis int, length ir.Dim) (ir.Shape, ir.Map) {
 	rank := len(domain)
 	domain = append(slices.Clone(domain), length)
-	m = m.After(ir.Select(rank+1, ir.AxesExcept(rank)...), rank+1)
+	m = m.After(ir.Select(rank+1, ir.AllAxes(rank)...), rank+1)
 	m[axis].Steps[rank] = 1
 	return domain, m.Within(domain)
 }

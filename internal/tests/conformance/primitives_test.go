@@ -87,7 +87,7 @@ func (m *graphMaker) scaled(x *ir.Node, factor float64) *ir.Node {
 }
 
 func (m *graphMaker) meanCosine(x *ir.Node) *ir.Node {
-	total := m.ReduceAxes(ir.Sum, m.Apply(ir.Cos, x), ir.AxesExcept(len(x.Shape))...)
+	total := m.ReduceAxes(ir.Sum, m.Apply(ir.Cos, x), ir.AllAxes(len(x.Shape))...)
 	return m.Apply(ir.Div, m.scaled(total, 1/float64(x.Shape.Len())), m.Read(ir.Examples))
 }
 
@@ -121,7 +121,7 @@ func (m *graphMaker) windowedProduct(shape ir.Shape) (domain ir.Shape, wide, nar
 		weightAxes = append(weightAxes, rank+1)
 	}
 	m.Shuffle(len(weightAxes), func(i, j int) { weightAxes[i], weightAxes[j] = weightAxes[j], weightAxes[i] })
-	resultAxes := ir.AxesExcept(rank)
+	resultAxes := ir.AllAxes(rank)
 	wide = ir.Select(len(domain), resultAxes...)
 	slide(wide)
 	resultAxes[mixed] = rank
@@ -166,7 +166,7 @@ func (m *graphMaker) combine(x *ir.Node) *ir.Node {
 }
 
 func (m *graphMaker) rearrange(x *ir.Node) *ir.Node {
-	order, axis := ir.AxesExcept(len(x.Shape)), m.axis(x)
+	order, axis := ir.AllAxes(len(x.Shape)), m.axis(x)
 	order[1], order[axis] = order[axis], order[1]
 	x = m.Transpose(x, order...)
 	length, step := x.Shape[axis].Size, pick(m.chooser, 1, 1, 2, -1)
@@ -202,14 +202,14 @@ func (m *graphMaker) surround(x *ir.Node) *ir.Node {
 
 func (m *graphMaker) pool(x *ir.Node) *ir.Node {
 	domain, slide := m.window(x.Shape, m.axis(x))
-	at := ir.Select(len(domain), ir.AxesExcept(len(x.Shape))...)
+	at := ir.Select(len(domain), ir.AllAxes(len(x.Shape))...)
 	slide(at)
 	return m.ReduceAxes(pick(m.chooser, ir.Sum, ir.ReduceMax), m.View(x, domain, at), len(x.Shape))
 }
 
 func (m *graphMaker) normalise(x *ir.Node) *ir.Node {
 	axis, op := m.axis(x), pick(m.chooser, ir.Sum, ir.ReduceMax)
-	back := ir.Select(len(x.Shape), ir.AxesExcept(len(x.Shape), axis)...)
+	back := ir.Dropping(len(x.Shape), axis)
 	summary := m.View(m.ReduceAxes(op, m.Apply(ir.Mul, x, x), axis), x.Shape, back)
 	return m.Apply(ir.Div, x, m.Apply(ir.Sqrt, m.Apply(ir.Add, summary, m.Splat(x, 1))))
 }
@@ -220,7 +220,7 @@ func (m *graphMaker) gather(x *ir.Node) *ir.Node {
 	for range table.Shape.Len() {
 		table.Values = append(table.Values, float64(m.IntN(x.Shape[axis].Size)))
 	}
-	from := ir.AxesExcept(len(x.Shape))
+	from := ir.AllAxes(len(x.Shape))
 	from[axis] = -1
 	indices := m.View(m.Read(table), x.Shape.With(axis, table.Shape.Len()), ir.Select(len(x.Shape), axis))
 	return m.Gather(x, indices, axis, ir.Select(len(x.Shape), from...))

@@ -32,7 +32,7 @@ func (x *Term) Reshape(shape ir.Shape) *Term {
 // Transpose returns x with the axis order[k] in position k.
 func (x *Term) Transpose(order ...int) *Term {
 	shape := x.Shape.Pick(order)
-	moved, own := x.long(order), x.long(ir.AxesExcept(len(order)))
+	moved, own := x.long(order), x.long(ir.AllAxes(len(order)))
 	switch {
 	case slices.Equal(moved, own):
 		return x.Reshape(shape)
@@ -41,7 +41,7 @@ func (x *Term) Transpose(order ...int) *Term {
 	case x.op == "reshape" && x.operand(0).op == "transpose":
 		// If the reshape only adds or drops axes of length 1, the two transpositions are one.
 		before := x.operand(0)
-		if axes := before.long(ir.AxesExcept(len(before.Shape))); before.Shape.Pick(axes).Equal(x.Shape.Pick(own)) {
+		if axes := before.long(ir.AllAxes(len(before.Shape))); before.Shape.Pick(axes).Equal(x.Shape.Pick(own)) {
 			through := ir.AxesExcept(len(before.Shape), axes...)
 			for _, axis := range moved {
 				through = append(through, axes[slices.Index(own, axis)])

@@ -28,7 +28,7 @@ func (x *Term) isGreatest() bool { return x.op == "maxpool" || x.op == "amax" }
 func (x *Term) selected() []int {
 	switch {
 	case x.op == "concat":
-		return ir.AxesExcept(len(x.operands()))
+		return ir.AllAxes(len(x.operands()))
 	case slices.Contains(selecting, x.op) && x.named("mode").text == "":
 		return []int{0}
 	}

@@ -107,7 +107,7 @@ func (b *block) activate(sums *ir.Node) {
 		}
 		return nil
 	}
-	for k, rows := range groupBy(ir.AxesExcept(len(b.members)), layerOf) {
+	for k, rows := range groupBy(ir.AllAxes(len(b.members)), layerOf) {
 		cells := make([]ir.Cell, len(rows))
 		for i, row := range rows {
 			cells[i] = ir.Cell{Vector: sums, Offset: row}

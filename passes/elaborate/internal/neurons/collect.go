@@ -32,7 +32,7 @@ func (g *Graph) pool(cells []ir.Cell) (*ir.Node, []int) {
 	const mostWaste = 4 // a stretch that is longer than this many times its useful elements is gathered
 	var parts []*ir.Node
 	positions, length := make([]int, len(cells)), 0
-	for _, together := range groupBy(ir.AxesExcept(len(cells)), func(i int) *ir.Node { return cells[i].Vector }) {
+	for _, together := range groupBy(ir.AllAxes(len(cells)), func(i int) *ir.Node { return cells[i].Vector }) {
 		vector := cells[together[0]].Vector
 		offsets := make([]int, len(together))
 		for k, i := range together {

@@ -143,7 +143,7 @@ func withBatch(m ir.Map, rank int, domainBatched, tensorBatched bool) ir.Map {
 	if !domainBatched {
 		return m
 	}
-	m = m.After(ir.Select(rank+1, ir.AxesExcept(rank+1, 0)...), rank+1)
+	m = m.After(ir.Dropping(rank+1, 0), rank+1)
 	if tensorBatched {
 		m = append(ir.Select(rank+1, 0), m...)
 	}

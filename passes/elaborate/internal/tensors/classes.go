@@ -78,7 +78,7 @@ func (b *Builder) OneHot(x Tensor, axis int) Tensor {
 	classes := ir.Dim{Size: x.Classes}
 	axis = shapes.Axis(axis, append(x.Dims(), classes))
 	dims := slices.Insert(x.Dims(), axis, classes)
-	class := b.view(x.Node, dims, ir.Select(len(dims), ir.AxesExcept(len(dims), axis)...))
+	class := b.view(x.Node, dims, ir.Dropping(len(dims), axis))
 	position := b.g.Index(class.Shape, ir.Select(len(class.Shape), lead(class)+axis)[0])
 	return Tensor{Node: b.g.Apply(ir.Equal, position, class)}
 }

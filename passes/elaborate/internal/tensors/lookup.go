@@ -21,11 +21,11 @@ func (b *Builder) Rows(table, indices Tensor) Tensor {
 		panic(fault.Newf("%d rows are too few for %d classes", rows[0].Size, indices.Classes))
 	}
 	dims := append(indices.Dims(), rows[1:]...)
-	rank, row := len(dims), ir.AxesExcept(len(dims))[indices.Rank():]
+	rank, row := len(dims), ir.AllAxes(len(dims))[indices.Rank():]
 	if table.Shape.HasBatch() {
 		indices.Node = b.PerExample(indices.Node)
 	}
-	spread := b.view(indices.Node, dims, ir.Select(rank, ir.AxesExcept(indices.Rank())...))
+	spread := b.view(indices.Node, dims, ir.Select(rank, ir.AllAxes(indices.Rank())...))
 	at := withBatch(ir.Select(rank, append([]int{-1}, row...)...), rank, indices.Shape.HasBatch(), table.Shape.HasBatch())
 	return Tensor{Node: b.g.Gather(table.Node, spread, lead(table.Node), at)}
 }

@@ -31,14 +31,14 @@ func (b *Builder) Transpose(x Tensor, order []int) Tensor {
 		if rank < 2 {
 			panic(fault.Newf("%s does not have two axes to swap", x))
 		}
-		order = append(ir.AxesExcept(rank-2), rank-1, rank-2)
+		order = append(ir.AllAxes(rank-2), rank-1, rank-2)
 	}
 	axes := nodeAxes(x.Node, order)
 	if len(axes) != rank {
 		panic(fault.Newf("the order %s does not list each axis of %s; it is as for PyTorch's permute, without the batch",
 			shapes.Format(ir.Dims(order...)), shapes.Format(x.Shape)))
 	}
-	return x.Rearranged(b.g.Transpose(x.Node, append(ir.AxesExcept(lead(x.Node)), axes...)...))
+	return x.Rearranged(b.g.Transpose(x.Node, append(ir.AllAxes(lead(x.Node)), axes...)...))
 }
 
 // Broadcast repeats x to fill a shape.

@@ -1,10 +1,11 @@
 package tensors
 
 import (
+	"math"
+
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/elaborate/internal/fault"
 	"github.com/netc/netc/passes/elaborate/internal/shapes"
-	"math"
 )
 
 // Reduction says what a sum or a maximum runs over.
@@ -39,7 +40,7 @@ func (b *Builder) Reduce(op ir.Op, x Tensor, r Reduction) Tensor {
 		for _, axis := range axes {
 			dims[axis] = ir.Dim{Size: 1}
 		}
-		result = b.view(result, dims, ir.Select(len(dims), ir.AxesExcept(len(dims), axes...)...))
+		result = b.view(result, dims, ir.Dropping(len(dims), axes...))
 	}
 	return Tensor{Node: result}
 }
