@@ -42,13 +42,12 @@ func rejoined(g *ir.Graph, place *ir.Node) *ir.Node {
 // countSlices returns how many parts of a Place, from one onwards, make up a whole tensor, or 0.
 func countSlices(place *ir.Node, first int) int {
 	whole, rank := place.Args[first].BeneathViews(), len(place.Shape)
-	if len(whole.Shape) != rank || !place.Maps[first].OnlyShifts(whole.Shape) || whole.Shape.Varies() {
+	if len(whole.Shape) != rank || !place.Maps[first].OnlyShifts(whole.Shape) {
 		return 0
 	}
 	covered := 0
 	for k, part := range place.Args[first:] {
-		if part.Op != ir.View || part.Args[0] != whole || !part.Maps[0].OnlyShifts(part.Shape) ||
-			!place.Maps[first].After(part.Maps[0], rank).Equal(place.Maps[first+k]) {
+		if !isSliceOf(part, whole) || !place.Maps[first].After(part.Maps[0], rank).Equal(place.Maps[first+k]) {
 			return 0
 		}
 		covered += part.Shape.Len()
@@ -57,6 +56,14 @@ func countSlices(place *ir.Node, first int) int {
 		}
 	}
 	return 0
+}
+
+// isSliceOf reports whether a part is a box within a tensor that cuts none of its run-time lengths.
+func isSliceOf(part, whole *ir.Node) bool {
+	keepsLength := func(inside, all ir.Dim) bool {
+		return inside == all || inside.Symbol == ir.Static && all.Symbol == ir.Static
+	}
+	return part.Op == ir.View && part.Args[0] == whole && part.Maps[0].OnlyShifts(part.Shape) && slices.EqualFunc(part.Shape, whole.Shape, keepsLength)
 }
 
 // beforeUpsampling splits a pointwise layer over two concatenated tensors, of which one is upsampled.

@@ -25,11 +25,23 @@ func distribute(p ir.Program) ir.Program {
 		if !old.Op.IsElementwise() || cycles[old] != nil {
 			return nil
 		}
-		if k := croppedArg(args); k >= 0 && !needsWhole[old.Args[k]] {
-			return beneathCrop(g, old, args, k)
+		s := simplify.Builder{Graph: g}
+		inParts := func(whole *ir.Node) *ir.Node {
+			parts := make([]*ir.Node, len(whole.Args))
+			for i, part := range whole.Args {
+				pieces := make([]*ir.Node, len(args))
+				for k, arg := range args {
+					pieces[k] = g.View(arg, part.Shape, whole.Maps[i])
+					if arg.Op != ir.Place || !needsWhole[old.Args[k]] {
+						pieces[k] = s.View(arg, part.Shape, whole.Maps[i])
+					}
+				}
+				parts[i] = s.Like(old, pieces...)
+			}
+			return g.Place(whole.Shape, 0, parts, whole.Maps)
 		}
-		if !old.Op.IsElementwise() || cycles[old] != nil {
-			return nil
+		if k := croppedArg(args); k >= 0 && !needsWhole[old.Args[k]] {
+			return g.View(inParts(args[k].Args[0]), old.Shape, args[k].Maps[0])
 		}
 		var newest *ir.Node
 		for k, arg := range args {
@@ -40,18 +52,7 @@ func distribute(p ir.Program) ir.Program {
 		if newest == nil {
 			return nil
 		}
-		s, parts := simplify.Builder{Graph: g}, make([]*ir.Node, len(newest.Args))
-		for i, part := range newest.Args {
-			pieces := make([]*ir.Node, len(args))
-			for k, arg := range args {
-				pieces[k] = g.View(arg, part.Shape, newest.Maps[i])
-				if arg.Op != ir.Place || !needsWhole[old.Args[k]] {
-					pieces[k] = s.View(arg, part.Shape, newest.Maps[i])
-				}
-			}
-			parts[i] = s.Like(old, pieces...)
-		}
-		return g.Place(old.Shape, 0, parts, newest.Maps)
+		return inParts(newest)
 	})
 }
 
@@ -76,20 +77,6 @@ func croppedArg(args []*ir.Node) int {
 		return -1
 	}
 	return k
-}
-
-// beneathCrop does elementwise work on the whole parts, and crops the result.
-func beneathCrop(g *ir.Graph, old *ir.Node, args []*ir.Node, k int) *ir.Node {
-	s, whole := simplify.Builder{Graph: g}, args[k].Args[0]
-	parts := make([]*ir.Node, len(whole.Args))
-	for i, part := range whole.Args {
-		pieces := make([]*ir.Node, len(args))
-		for j, arg := range args {
-			pieces[j] = s.View(arg, part.Shape, whole.Maps[i])
-		}
-		parts[i] = s.Like(old, pieces...)
-	}
-	return g.View(g.Place(whole.Shape, 0, parts, whole.Maps), old.Shape, args[k].Maps[0])
 }
 
 func interleaves(n *ir.Node) bool {

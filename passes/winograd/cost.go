@@ -19,7 +19,8 @@ type costModel struct {
 func (m costModel) chooseSlides(n *ir.Node, found []slide) (best []slide) {
 	const (
 		worthwhile = 0.9 // a smaller gain would not pay for the code and the rounding
-		mostPoints = 36  // in a tile, whose code is written out in full
+		mostPoints = 36  // in a phase of a tile, whose code is written out in full
+		mostInAll  = 128 // its phases
 	)
 	if len(found) == 0 || slices.ContainsFunc(found, func(s slide) bool { return s.source != found[0].source }) {
 		return nil
@@ -34,10 +35,10 @@ func (m costModel) chooseSlides(n *ir.Node, found []slide) (best []slide) {
 		for i, s := range rest {
 			for _, products := range slices.Sorted(maps.Keys(filterPoints)) {
 				s.outputs = products + 1 - s.taps(n.Domain, 0)
-				if products > room || !s.hasFilters(n.Domain) {
+				more := append(slices.Clip(chosen), s)
+				if products > room || !s.hasFilters(n.Domain) || countPoints(n.Domain, more) > mostInAll {
 					continue
 				}
-				more := append(slices.Clip(chosen), s)
 				if cost := m.cyclesInPhases(n, more); cost < least {
 					best, least = more, cost
 				}
@@ -57,6 +58,15 @@ func (s slide) hasFilters(domain ir.Shape) bool {
 	_, isCountable := s.tileCount(domain)
 	fewest := s.taps(domain, s.stride-1)
 	return isCountable && (fewest == 1 || filterPoints[s.outputs+fewest-1] != nil)
+}
+
+// countPoints returns those of a tile, in all its phases.
+func countPoints(domain ir.Shape, slides []slide) int {
+	points := 1
+	for _, s := range slides {
+		points *= s.pointsBefore(domain, s.stride)
+	}
+	return points
 }
 
 func (m costModel) cyclesInPhases(n *ir.Node, slides []slide) (total plan.Cycles) {
@@ -117,11 +127,11 @@ func shortenedSizes(n *ir.Node, slides []slide) (products float64, sizes [3]floa
 // elements counts those of its k'th tensor that a phase of some windows touches.
 func elements(n *ir.Node, k int, slides []slide) float64 {
 	count := n.Target(k).Len()
+	if slides == nil || k != slides[0].source {
+		return float64(min(count, n.Domain.Pick(n.Maps[k].Used(len(n.Domain))).Len()))
+	}
 	for _, s := range slides {
 		count /= s.stride
-	}
-	if slides == nil || k != slides[0].source {
-		count = min(n.Target(k).Len(), n.Domain.Pick(n.Maps[k].Used(len(n.Domain))).Len())
 	}
 	return float64(count)
 }

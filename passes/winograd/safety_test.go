@@ -42,6 +42,8 @@ func TestWhatIsShortened(t *testing.T) {
 		{"a norm of each of its steps", sequence + "output y = z_score(h, axis: 0) |> conv(32, 5)", none},
 		{"a mask behind its group norm", sequence + "input mask [92]; output y = conv(groupnorm(h, 4), 32, 5) * mask", none},
 		{"a stride along it", "input x [3, 400]; output y = x |> conv(128, 1) |> conv(128, 3, stride: 2, pad: 1)", none},
+		{"a stride over a crop", "input x [3, 50, 50]; h = conv(x, 64, 1); output y = conv(h[:, :41, :41], 64, 3, stride: 2) |> global_avgpool", none},
+		{"a stride of too many phases", "input x [3, 9000]; output y = x |> conv(64, 1) |> conv(64, 400, stride: 100) |> global_avgpool", none},
 		{"one step of it", sequence + "output y = conv(h, 32, 5)[:, 40]" + training, none},
 		{"a masked mean", sequence + "input mask [92]; output y = global_avgpool(conv(h, 32, 5) * mask)" + training, none},
 		{"a masked maximum", sequence + "input bias [92]; output y = global_maxpool(conv(h, 32, 5) + bias)", none},

@@ -72,7 +72,7 @@ func (s slide) fits(n *ir.Node) bool {
 	}
 	source, other, result := n.Maps[s.source], n.Maps[1-s.source], n.ResultMap()
 	kept, summed := s.roles(n)
-	if s.isStrided() && kept != s.position {
+	if s.isStrided() && (kept != s.position || s.leftOver(n) >= s.stride) {
 		return false
 	}
 	slidesInSource := isAloneIn(source, kept, 2) && isAloneIn(source, summed, 2)
@@ -85,6 +85,13 @@ func (s slide) fits(n *ir.Node) bool {
 	_, isPlain := result[target].Plain()
 	isWholeAxis := isPlain && n.Shape[target] == n.Domain[kept] && n.Domain[kept].Symbol != ir.BatchSize
 	return isWholeAxis && (summed == s.tap || other[other.IndexedBy(summed)].Steps[summed] == 1)
+}
+
+// leftOver returns how many elements of its source lie beyond a window's last position.
+func (s slide) leftOver(n *ir.Node) int {
+	source := s.along(n)
+	_, last := n.Maps[s.source][source.axis].Range(n.Domain)
+	return source.node.Shape[source.axis].Size - 1 - last
 }
 
 // isAloneIn reports whether an axis of the domain moves just one index of m, which depends on so many axes in all.
