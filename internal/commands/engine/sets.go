@@ -55,7 +55,7 @@ func (e *Engine) StoreChunks(chunks iter.Seq2[data.Set, error]) (s Stored, err e
 			return s, err
 		}
 		s.id = reply.Set
-		s.rows = s.rows + chunk.Rows()
+		s.rows += chunk.Rows()
 		s.mixesLengths = s.mixesLengths || !chunk.HasLengthsOf(firstRow)
 		s.isShort = s.isShort || !chunk.ReachesBounds()
 	}

@@ -110,7 +110,7 @@ func (net *Net) measure(l *Layer, counted map[*ir.Variable]bool) {
 	for _, w := range weights {
 		if w.Role == ir.Parameter && !counted[w] {
 			counted[w] = true
-			l.Parameters = l.Parameters + w.Shape.Len()
+			l.Parameters += w.Shape.Len()
 		}
 	}
 	for _, n := range l.nodes {

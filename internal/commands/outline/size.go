@@ -39,12 +39,12 @@ func (net *Net) Size() (size Size) {
 		if net.isWeightedSum(n) {
 			size.Neurons, size.Edges = size.Neurons+n.Shape.Len(), size.Edges+n.Domain.Len()
 		} else if net.biased(n) != nil {
-			size.Edges = size.Edges + n.Shape.Len()
+			size.Edges += n.Shape.Len()
 			hasConstant = true
 		}
 		for _, neuron := range net.neurons[n] {
-			size.Neurons = size.Neurons + 1
-			size.Edges = size.Edges + len(neuron.Sources)
+			size.Neurons++
+			size.Edges += len(neuron.Sources)
 			hasConstant = hasConstant || slices.Contains(neuron.Sources, ir.Cell{})
 		}
 	}

@@ -39,7 +39,7 @@ func (net *Net) Steps(layers []Layer) ([]Step, Memory) {
 		if computed != nil {
 			last = &steps[computed[len(computed)-1]]
 			last.Layers = distinct(append(last.Layers, computed...))
-			last.Kernels = last.Kernels + copies
+			last.Kernels += copies
 			copies = 0
 		}
 	}
@@ -68,7 +68,7 @@ func gather(steps []Step) []Step {
 		later := &steps[i]
 		for _, l := range later.Layers {
 			if s := &steps[l]; l != i && !slices.ContainsFunc(s.Layers, func(l int) bool { return !slices.Contains(later.Layers, l) }) {
-				later.Kernels = later.Kernels + s.Kernels
+				later.Kernels += s.Kernels
 				*s = Step{}
 			}
 		}

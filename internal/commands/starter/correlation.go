@@ -12,9 +12,9 @@ func (c *correlation) add(x, y float64) {
 	c.count++
 	dx, dy := x-c.meanX, y-c.meanY
 	c.meanX, c.meanY = c.meanX+dx/c.count, c.meanY+dy/c.count
-	c.xx = c.xx + dx*(x-c.meanX)
-	c.yy = c.yy + dy*(y-c.meanY)
-	c.xy = c.xy + dx*(y-c.meanY)
+	c.xx += dx * (x - c.meanX)
+	c.yy += dy * (y - c.meanY)
+	c.xy += dx * (y - c.meanY)
 }
 
 func (c *correlation) value() float64 { return c.xy / math.Sqrt(c.xx*c.yy) }

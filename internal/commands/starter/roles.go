@@ -90,7 +90,7 @@ func exclusions(columns []*profile, ignore []string) (map[*profile]string, error
 	uses := map[string]int{}
 	for _, p := range columns {
 		headers = append(headers, p.header)
-		uses[p.header] = uses[p.header] + 1
+		uses[p.header]++
 	}
 	for _, name := range ignore {
 		i := slices.Index(headers, data.Tidy(name))

@@ -67,7 +67,7 @@ func (b *batch) compareSlopes(loss *ir.Node, height float64, weights, gradients,
 	derived, length := 0.0, 0.0
 	for _, v := range b.Gradients() {
 		if gradient := gradients[v]; gradient != nil {
-			derived = derived + floats.Dot(gradient, direction[v.Like])
+			derived += floats.Dot(gradient, direction[v.Like])
 			length = math.Hypot(length, floats.Norm(gradient, 2))
 		}
 	}

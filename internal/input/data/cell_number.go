@@ -92,7 +92,7 @@ func parsePlain(cell string) (n Number, ok bool) {
 	}
 	n.Value = float64(whole)
 	if at > 0 {
-		n.Value = n.Value / math.Pow10(len(digits)-at-1)
+		n.Value /= math.Pow10(len(digits) - at - 1)
 		n.ambiguous = rt.CouldBeThousands(digits[:at], digits[at+1:])
 	}
 	if isNegative {

@@ -143,7 +143,7 @@ func (t *Table) Next() (row []string, err error) {
 		}
 		t.totalLine = 0
 		if isTotal(t.row[0]) {
-			t.totals = t.totals + 1
+			t.totals++
 			t.totalLine = t.line
 		}
 		return t.row[:len(t.names)], nil

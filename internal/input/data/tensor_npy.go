@@ -134,7 +134,7 @@ func (a *array) fromColumnMajor() error {
 	stride, to := size, 0
 	for axis, length := range slices.Backward(a.shape) {
 		strides[axis] = stride
-		stride = stride * length
+		stride *= length
 	}
 	for element := range slices.Chunk(stored, size) {
 		copy(ordered[to:], element)
@@ -144,7 +144,7 @@ func (a *array) fromColumnMajor() error {
 				break
 			}
 			index[axis] = 0
-			to = to - length*strides[axis]
+			to -= length * strides[axis]
 		}
 	}
 	a.elements = bytes.NewReader(ordered)

@@ -220,7 +220,7 @@ func (n *node) spread(w window, x *term.Term, channels int) (ir.Shape, term.Arg)
 			}
 			w.share(i, max(excess, 0), mode == "SAME_UPPER")
 			full = full.Plus(max(-excess, 0))
-			extra[i] = extra[i] + max(-excess, 0)
+			extra[i] += max(-excess, 0)
 		}
 		shape = append(shape, full.Plus(-w.before[i]-w.after[i]))
 	}

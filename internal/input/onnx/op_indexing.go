@@ -170,7 +170,7 @@ func box(x tensor, at []tensor) (starts, counts []int, ok bool) {
 		}
 		starts = append(starts, int(start))
 		counts = append(counts, count)
-		stride = stride / count
+		stride /= count
 		for i, v := range values {
 			if v != start+float64(i/stride%count) {
 				return nil, nil, false

@@ -173,7 +173,7 @@ func (r resampler) taps(i int, s stretch) (indices, weights []float64) {
 		}
 		indices = append(indices, max(min(index, last), 0))
 		weights = append(weights, weight)
-		total = total + weight
+		total += weight
 	}
 	for k := range weights {
 		weights[k] /= total

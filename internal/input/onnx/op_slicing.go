@@ -50,7 +50,7 @@ func (t tensor) parts(axis int, counts []int) sequence {
 	start := 0
 	for _, count := range counts {
 		parts = append(parts, t.run(axis, start, count))
-		start = start + count
+		start += count
 	}
 	if start != t.length(axis) {
 		panic(term.Refusef("the parts %v do not add up to axis %d of %s", counts, axis, t))

@@ -175,7 +175,7 @@ func separate(places []*place) {
 	end := 0.0
 	for i, p := range places {
 		packed[i] = end + p.breadth/2
-		end = end + p.breadth + gap
+		end += p.breadth + gap
 		r := run{1, p.across - packed[i]}
 		for ; len(runs) > 0 && shift(runs[len(runs)-1]) > shift(r); runs = runs[:len(runs)-1] {
 			r = run{r.count + runs[len(runs)-1].count, r.wishes + runs[len(runs)-1].wishes}

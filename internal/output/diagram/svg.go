@@ -87,7 +87,7 @@ func (d *drawing) spaceRanks() float64 {
 	end := float64(margin)
 	for _, depth := range d.depths {
 		d.middles = append(d.middles, end+depth/2)
-		end = end + depth + between
+		end += depth + between
 	}
 	return end - between + margin
 }

@@ -176,9 +176,9 @@ func (e Evaluation) Examples(prefix string) string {
 		for i, used := 0, len(truths); i < len(t.First) && used < width; i++ {
 			truth := printable(t.Spell(t.First[i].Truth))
 			guess := printable(t.Spell(t.First[i].Guess))
-			truths = truths + "\t" + truth
-			guesses = guesses + "\t" + guess
-			used = used + 2 + max(len(truth), len(guess))
+			truths += "\t" + truth
+			guesses += "\t" + guess
+			used += 2 + max(len(truth), len(guess))
 		}
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintf(table, "%s\n%s\n", truths, guesses)

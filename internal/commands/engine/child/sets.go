@@ -35,7 +35,7 @@ func (c *server) store(request wire.Request) (wire.Reply, error) {
 
 func (c *server) draw(request wire.Request) (wire.Reply, error) {
 	s := c.sets[request.Set] // which, if it is a part, is shuffled already
-	s.first = s.first + request.First
+	s.first += request.First
 	s.count = request.Rows
 	s.isShuffled = true
 	c.sets = append(c.sets, s)

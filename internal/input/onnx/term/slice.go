@@ -63,7 +63,7 @@ func (x *Term) cut(cuts []Cut, shape ir.Shape) *Term {
 		first := 0
 		steps := x.Shape.Strides()
 		for axis, c := range cuts {
-			first = first + c.Start.Size*steps[axis]
+			first += c.Start.Size * steps[axis]
 			steps[axis] = c.Step * steps[axis]
 		}
 		if slices.ContainsFunc(cuts, func(c Cut) bool { return c.Start.Varies() }) {
