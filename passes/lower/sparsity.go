@@ -18,22 +18,19 @@ const (
 // noteSparsity lets a product of several rows skip the zeros of each factor that is likely to have many.
 func (b *kernelBuilder) noteSparsity(k *plan.Kernel) {
 	p, ok := k.AsRowProduct()
-	if !ok || b.machine.IsGPU || k.IsPaired || b.group.Reductions[0].Op != ir.Contract {
+	if !ok || !b.suitsSkipping(k, p) {
 		return
 	}
-	n, width := b.group.Reductions[0], b.machine.PanelWidth()
+	n := b.group.Reductions[0]
 	input, panel := n.Args[0], n.Args[1]
 	if b.value(input, n.Maps[0]) != p.Input {
 		input, panel = panel, input
-	}
-	if k.Axes[p.Columns].Span() < width || k.Axes[p.Depth].Span() < leastSparseTerms {
-		return
 	}
 	rows, columns := &k.Axes[p.Rows[0]], &k.Axes[p.Columns]
 	if mayBeSparse(input, farthestZeros) {
 		k.Sparsity |= plan.SparseInput
 	}
-	if p.IsTransposed && rows.Size >= leastTurnedRows && rows.Within == 0 && columns.Symbol == ir.Static && mayBeSparse(panel, farthestZeros) {
+	if canTurn(k, p) && mayBeSparse(panel, farthestZeros) {
 		k.Sparsity |= plan.SparsePanel
 		rows.Block = b.turnedBlock(rows.Size)
 	}
@@ -43,12 +40,27 @@ func (b *kernelBuilder) noteSparsity(k *plan.Kernel) {
 	if b.isWeights(panel) {
 		k.Sparsity |= plan.FinitePanel
 	}
-	if columns.Span() > width {
+	if width := b.machine.PanelWidth(); columns.Span() > width {
 		columns.Block = width
 	}
 	if rows.Symbol != ir.Static && (rows.Block == 0 || rows.Block > plan.MostSparseRows) {
 		rows.Block = plan.MostSparseRows
 	}
+}
+
+// suitsSkipping reports whether a product is large enough, keeps its terms in order, and can be cut into panels.
+func (b *kernelBuilder) suitsSkipping(k *plan.Kernel, p plan.RowProduct) bool {
+	columns, width := k.Axes[p.Columns], b.machine.PanelWidth()
+	hasPanels := columns.Span() == width || columns.Span() > width && columns.Within == 0
+	return !b.machine.IsGPU && !k.IsPaired && b.group.Reductions[0].Op == ir.Contract &&
+		hasPanels && k.Axes[p.Depth].Span() >= leastSparseTerms && len(k.Axes) <= plan.MaxOuterAxes
+}
+
+// canTurn reports whether a product's rows can be cut to lie along the lanes.
+func canTurn(k *plan.Kernel, p plan.RowProduct) bool {
+	rows := k.Axes[p.Rows[0]]
+	isUncut := rows.Within == 0 && !isAlongPanels(k, p.Rows[0])
+	return p.IsTransposed && isUncut && rows.Size >= leastTurnedRows && k.Axes[p.Columns].Symbol == ir.Static
 }
 
 // turnedBlock returns the whole vectors of rows that leave the fewest over, since those are not skipped.
