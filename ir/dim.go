@@ -72,9 +72,9 @@ func (d Dim) Plus(n int) Dim {
 
 // Times returns the length d·n, for a positive n.
 func (d Dim) Times(n int) Dim {
-	d.Size = d.Size * n
-	d.Symbol.Scale = d.Symbol.Scale * n
-	d.Symbol.Plus = d.Symbol.Plus * n
+	d.Size *= n
+	d.Symbol.Scale *= n
+	d.Symbol.Plus *= n
 	return d
 }
 

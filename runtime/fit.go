@@ -203,8 +203,8 @@ func (r *run) seedNoise() {
 
 // account moves the position past a step.
 func (r *run) account(examples int, loss float32) {
-	r.done = r.done + examples
-	r.total = r.total + float64(loss)*float64(examples)
+	r.done += examples
+	r.total += float64(loss) * float64(examples)
 	if r.options.report != nil && r.done < len(r.order) {
 		r.report(r.epoch+1, r.done, float32(r.total/float64(r.done)), notMeasured)
 	}

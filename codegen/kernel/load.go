@@ -107,7 +107,7 @@ func (p point) loadAlternate(in vector.Instr) vector.Value {
 		return p.EvenLanes(low, low)
 	}
 	in.Lanes = reach - p.Lanes
-	in.Address.Offset = in.Address.Offset + p.k.Operands[in.Address.Pointer].Bytes(p.Lanes)
+	in.Address.Offset += p.k.Operands[in.Address.Pointer].Bytes(p.Lanes)
 	return p.EvenLanes(low, p.Value(in))
 }
 

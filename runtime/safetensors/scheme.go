@@ -165,7 +165,7 @@ func (f *File) Scheme() (Scheme, error) {
 	expect := func(name string, dtype DType, shape []int) {
 		t := tensors[name]
 		typeSuits := t.DType == dtype || dtype == F32 && t.DType.IsFloat()
-		if err == nil && !(typeSuits && slices.Equal(t.Shape, shape)) {
+		if err == nil && (!typeSuits || !slices.Equal(t.Shape, shape)) {
 			err = fmt.Errorf("the file is corrupt: by its metadata it must have a tensor %s of %s %s", name, dtype, FormatShape(shape))
 		}
 	}

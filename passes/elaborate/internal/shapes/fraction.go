@@ -65,10 +65,10 @@ func (x Fraction) reduced() Fraction {
 		return x
 	}
 	common := ints.GCD(ints.GCD(x.Symbol.Scale, x.Symbol.Plus), x.Divisor)
-	x.Size = x.Size / common
-	x.Symbol.Scale = x.Symbol.Scale / common
-	x.Symbol.Plus = x.Symbol.Plus / common
-	x.Divisor = x.Divisor / common
+	x.Size /= common
+	x.Symbol.Scale /= common
+	x.Symbol.Plus /= common
+	x.Divisor /= common
 	return x
 }
 
