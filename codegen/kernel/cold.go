@@ -34,8 +34,8 @@ func (g *generator) rowsFollow(operand plan.Operand) bool {
 
 func (g *generator) isLarge(operand plan.Operand) bool {
 	extent := 0
-	for axis, stride := range operand.Strides {
-		extent += (g.k.Axes[axis].Size - 1) * stride
+	for i, axis := range g.k.Axes {
+		extent += (axis.Size - 1) * operand.Step(i)
 	}
 	return operand.Bytes(extent) > g.machine.CacheShare
 }
