@@ -112,6 +112,12 @@ func (r *run) restorePosition(metadata map[string]string) (updates, steps int64,
 	if p.isRefit {
 		r.enterRefit()
 	}
+	if len(r.order) <= p.done && p.done < r.examples.count-len(r.validation) {
+		// The run that saved this trained on the gap before the validation rows. This one has a last batch left.
+		last := (r.division.batches(len(r.order)) - 1) * r.division.size
+		p.total *= float64(last) / float64(p.done)
+		p.done = last
+	}
 	steps = int64(p.epoch)*int64(r.options.epochSteps) + int64(p.done/r.division.size)
 	if err != nil || min(p.epoch, p.done, p.bestEpoch) < 0 || p.done >= len(r.order) || updates < steps {
 		return 0, 0, fmt.Errorf("the file is corrupt: its position is %q", metadata[positionKey])

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 )
@@ -23,5 +24,24 @@ func TestAForecastDoesNotTrainOnTheTimeThatValidates(t *testing.T) {
 		if len(r.order) != len(times) {
 			t.Errorf("horizon %d: refits on %v", horizon, r.order)
 		}
+	}
+}
+
+func TestACheckpointFromWithinTheGapResumes(t *testing.T) {
+	times := []int64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
+	r := run{Trainer: &Trainer{placed: &placed{training: &Training{Withheld: WithheldFor(4)}}}, examples: &Examples{count: len(times)}}
+	r.options = options{validation: 0.2, times: times, batch: 2}
+	if err := r.divide(); err != nil {
+		t.Fatal(err)
+	}
+	restore := func(done int) error {
+		_, _, err := r.restorePosition(map[string]string{positionKey: fmt.Sprintf(positionFormat, 7, 1, done, 3, 0, 1)})
+		return err
+	}
+	if err := restore(6); err != nil || r.done != 2 || r.total != 1 { // five rows go as two and three
+		t.Errorf("it resumes at %d of %d rows, with a total loss of %v (%v)", r.done, len(r.order), r.total, err)
+	}
+	if restore(8) == nil {
+		t.Error("it resumes past the last row that could train")
 	}
 }
