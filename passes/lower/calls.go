@@ -76,7 +76,7 @@ func orderCalls(m *plan.Machine, step *plan.Step, allWeights int) {
 		}
 		return 2
 	}
-	k.Outer = slices.DeleteFunc(ir.AxesExcept(len(k.Axes)), func(i int) bool { return !k.Axes[i].IsOuter() })
+	k.Outer = slices.DeleteFunc(ir.AllAxes(len(k.Axes)), func(i int) bool { return !k.Axes[i].IsOuter() })
 	slices.SortStableFunc(k.Outer, func(i, j int) int { return cmp.Compare(rank(i), rank(j)) })
 }
 
