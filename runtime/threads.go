@@ -5,6 +5,18 @@ import (
 	goruntime "runtime"
 )
 
+const maxThreads = 256
+
+// task is work in shares that any thread may do.
+type task interface {
+	// do does one share, and reports whether there is another round, which starts when all shares are done.
+	// It may use spare, which belongs to the thread.
+	do(share, shares int, spare *Args) (again bool)
+}
+
+// apart keeps fields off each other's cache lines, which processors fetch in pairs.
+type apart [2 * cacheLine]byte
+
 // Cycles is the compiler's estimate of one core's time.
 type Cycles float32
 

@@ -11,20 +11,9 @@ import (
 // it left there. No line of memory is written by all threads, and a thread that has finished takes any share that is
 // still unclaimed, so nobody waits for a worker that is asleep or has lost its core.
 
-const (
-	// patience is how long a worker waits for the next task before it sleeps. It spans the gaps
-	// between the steps of one call, since waking takes longer than most steps do.
-	patience = 100 * time.Microsecond
-
-	maxThreads = 256
-)
-
-// task is work in shares that any thread may do.
-type task interface {
-	// do does one share, and reports whether there is another round, which starts when all shares are done.
-	// It may use spare, which belongs to the thread.
-	do(share, shares int, spare *Args) (again bool)
-}
+// patience is how long a worker waits for the next task before it sleeps. It spans the gaps
+// between the steps of one call, since waking takes longer than most steps do.
+const patience = 100 * time.Microsecond
 
 // round counts the rounds of all tasks in its upper bits, and has the number of shares in the rest.
 type round uint64
@@ -32,9 +21,6 @@ type round uint64
 const nextRound round = 2 * maxThreads
 
 func (r round) shares() int { return int(r % nextRound) }
-
-// apart keeps fields off each other's cache lines, which processors fetch in pairs.
-type apart [2 * cacheLine]byte
 
 // seat holds the latest rounds in which a share was claimed and done. Threads wait on one line and claim on another,
 // which so stays in its owner's cache.

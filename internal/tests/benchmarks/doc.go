@@ -1,3 +1,3 @@
 // Package benchmarks measures generated matrix products against the processor's peak and against gonum,
-// and what a model adds to a program.
+// what a model adds to a program, and what it could gain from more threads.
 package benchmarks
