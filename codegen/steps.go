@@ -90,7 +90,7 @@ func (w *stageWriter) loop(l *plan.Loop) jen.Code {
 	sums := each(l.Sums, func(b *plan.Buffer) jen.Code {
 		return jen.Values(field("At", w.address(plan.Address{Buffer: b, IsPartial: true})), scalar("Size", b.Size))
 	})
-	fields := append(w.ranges(l.Axes, l.Work, false), scalar("Reversed", l.Reversed), scalar("Uneven", l.Band != nil), slice("Sums", w.rt("Buffer"), sums))
+	fields := append(w.ranges(l.Axes, l.Work, false), scalar("Reversed", l.Reversed), scalar("ByExamples", l.ByExamples), scalar("Uneven", l.Band != nil), slice("Sums", w.rt("Buffer"), sums))
 	w.file.declare(jen.Var().Id(name).Op("=").Add(w.rt("Loop").Values(fields...)))
 	body := append(w.narrowing(l.Band), w.statements(l.Body)...)
 	return jen.Id("f").Dot("Loop").Call(jen.Op("&").Id(name), jen.Func().Add(w.onFrame(body)))

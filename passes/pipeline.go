@@ -47,7 +47,7 @@ var pipeline = []struct {
 	{"fuse", func(u *unit) { u.fusion = fuse.Program(u.program, u.machine, u.layouts, u.Training) }},
 	{"tile", func(u *unit) { u.nest = tile.Program(u.fusion, u.machine, u.Batch.Size, u.Training) }},
 	{"lower", func(u *unit) { u.plan = lower.Program(u.nest, u.machine, u.Use) }},
-	{"team", onCPU(inPrediction(func(u *unit) { team.Plan(u.plan, u.machine) }))},
+	{"team", onCPU(func(u *unit) { team.Plan(u.plan, u.machine, u.Batch) })},
 }
 
 // unit is one program on its way down the pipeline.

@@ -11,4 +11,4 @@ func pause() {}
 
 func prepareToWrite([]byte) {}
 
-const spinsPerYield = 1 << 14
+const spinsPerYield = 1 << 13

@@ -52,6 +52,7 @@ type Frame struct {
 	loops    [maxLoopDepth]loopRun
 	program  *Program
 	helpers  []*Frame // for the other threads of a loop
+	copying  copying
 	briefing briefing
 	shards   shards
 	convoy   *convoy
@@ -60,7 +61,7 @@ type Frame struct {
 	settings settings
 
 	team            *teamSlot
-	member, members int // its place in a team that is under way
+	member, members int // its place among threads that part the ranges with a Grain
 
 	// Stages that run on a device use these.
 	snapshot *snapshot    // whose weights it predicts with

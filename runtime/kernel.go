@@ -36,7 +36,7 @@ type Range struct {
 	Symbol Symbol // if not 0, it gives the length
 	Within int    // if not 0, only the present block of that range of the enclosing loops is covered; they count from 1
 	Block  int    // 0 for all at once
-	Grain  int    // if not 0, a member of a team takes only its part, which starts at a multiple of this
+	Grain  int    // if not 0, a thread may take any part that starts at a multiple of this, as a member of a team does
 	Serial bool   // one thread must take all the blocks, in order
 }
 
@@ -112,7 +112,23 @@ func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
 	if work < 2*workPerThread || j.parts == 1 || f.threads == 1 {
 		j.do(0, 1, &j.args)
 	} else {
-		share(j, min(f.freeThreads(), j.parts, work.threads()), f.cores(), &j.args)
+		threads := min(f.freeThreads(), work.threads())
+		j.refine(threads)
+		share(j, min(threads, j.parts), f.cores(), &j.args)
+	}
+}
+
+// leastExamples is how many a thread needs to reuse the weights that it loads.
+const leastExamples = 4
+
+// refine takes the batch in smaller blocks, if there are fewer parts than threads.
+func (j *job) refine(threads int) {
+	for i := range j.ranges[:j.depth] {
+		if r := &j.ranges[i]; j.parts < threads && r.Symbol == BatchSize && r.Grain > 0 && !r.Serial {
+			others := j.parts / r.blocks()
+			r.Block = min(r.Block, leastExamples*ceilDiv(r.Length, leastExamples*ceilDiv(threads, others)))
+			j.parts = others * r.blocks()
+		}
 	}
 }
 

@@ -11,11 +11,12 @@ const (
 // Loop takes one block at a time of some ranges through its body: a step of a recurrence, or as many examples
 // or rows as stay in the cache from one kernel to the next.
 type Loop struct {
-	Ranges   []Range // outermost first; any that are serial come last
-	Reversed bool
-	Uneven   bool     // later blocks take longer, so threads take every so many and not a run
-	Work     Cycles   // as a Kernel's
-	Sums     []Buffer // what every block adds to
+	Ranges     []Range // outermost first; any that are serial come last
+	Reversed   bool
+	ByExamples bool     // it is a recurrence, which each thread takes some of the examples through
+	Uneven     bool     // later blocks take longer, so threads take every so many and not a run
+	Work       Cycles   // as a Kernel's
+	Sums       []Buffer // what every block adds to
 }
 
 // cursor is how far the loops around the present step have come.
@@ -81,7 +82,10 @@ func (f *Frame) Loop(l *Loop, body func(*Frame)) {
 // parts returns how many threads share the loop. Sums round differently in each number of parts,
 // so with those it depends only on the limit, and not on what other callers are doing.
 func (run *loopRun) parts(work Cycles) int {
-	switch {
+	switch examples := run.caller.symbols[BatchSize]; {
+	case run.ByExamples && examples >= 2*leastExamples:
+		work *= Cycles(examples * run.serial)
+		return max(min(run.caller.freeThreads(), examples/leastExamples, work.threads()), 1)
 	case run.Ranges[0].Serial:
 		return 1
 	case run.Sums != nil:
@@ -130,6 +134,12 @@ func (run *loopRun) do(part, parts int, _ *Args) (again bool) {
 		for _, sum := range run.Sums {
 			clear(f.bytes(sum))
 		}
+	}
+	if run.ByExamples && parts > 1 {
+		f.member, f.members = part, parts
+		run.take(f, 0, 1)
+		f.members = 0
+		return false
 	}
 	run.take(f, part, parts)
 	if !run.sharesSums(parts) {

@@ -111,10 +111,10 @@ func (f *Frame) put(ports []Port, b Records, sorter *Frame, first int) error {
 		port, start := &ports[k], f.pointer(ports[k].At)
 		if f.isRegular(port) {
 			from, words := unsafe.Add(b.at(first), port.Field), port.Element.words(port.Len)
-			if f.examples == 1 {
+			if f.examples == 1 && words < manyWords {
 				copyWords(start, from, words) // inlined, which a tiny net notices
 			} else {
-				copyRows(start, port.Stride, from, int(b.size), f.examples, words)
+				f.copy(copying{start, from, port.Stride, int(b.size), f.examples, words})
 			}
 			if (port.Classes == 0 || port.countFromZero(start, f.examples)) && (port.Limits == nil || port.keepsLimits(start, f.examples)) {
 				continue
@@ -200,10 +200,10 @@ func (f *Frame) get(ports []Port, sorter *Frame, first int, out Records) {
 		port, start := &ports[k], f.pointer(ports[k].At)
 		if f.isRegular(port) && port.First == 0 {
 			to, words := unsafe.Add(out.at(first), port.Field), port.Element.words(port.Len)
-			if f.examples == 1 {
+			if f.examples == 1 && words < manyWords {
 				copyWords(to, start, words)
 			} else {
-				copyRows(to, int(out.size), start, port.Stride, f.examples, words)
+				f.copy(copying{to, start, int(out.size), port.Stride, f.examples, words})
 			}
 			continue
 		}

@@ -29,12 +29,15 @@ func Flatten[T any](arrays *T) []float32 {
 
 func (r Records) at(i int) unsafe.Pointer { return unsafe.Add(r.first, uintptr(i)*r.size) }
 
-// lent returns the records for a call through a function value or an interface that keeps no pointer to them.
-// The compiler cannot see that, and would move them off the caller's stack.
-func (r Records) lent() Records {
-	address := uintptr(r.first)
-	return Records{*(*unsafe.Pointer)(unsafe.Pointer(&address)), r.count, r.size}
+// lend returns a pointer for code that keeps it no longer than the call lasts.
+// The compiler cannot see that, and would move what it points to off the caller's stack.
+func lend(p unsafe.Pointer) unsafe.Pointer {
+	address := uintptr(p)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
+
+// lent returns the records for a call through a function value or an interface.
+func (r Records) lent() Records { return Records{lend(r.first), r.count, r.size} }
 
 // slice returns the records from first on, but no more than limit of them.
 func (r Records) slice(first, limit int) Records {

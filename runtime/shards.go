@@ -22,14 +22,18 @@ type chunk struct {
 
 // addShards adds a frame for each free thread, if each would have enough to do.
 // A batch of one small chunk is better shared out step by step, where each thread reads only some of the weights.
+// So are a few long examples.
 func (m *Model) addShards(t *shards, s *snapshot, examples int) {
 	p, f := t.program, t.frames[0]
 	wanted := min(examples, (Cycles(examples) * p.Work).threads())
 	if wanted < 2 || Cycles(p.Batch)*p.Work < workPerThread/2 {
 		return
 	}
-	wanted = min(wanted, f.freeThreads())
-	if isOneChunk := examples <= min(m.net.Chunk, p.Batch) && m.net.Lengths == nil; isOneChunk && examples < wanted*p.LeastShard {
+	free := f.freeThreads()
+	wanted = min(wanted, free)
+	isSmallChunk := examples <= min(m.net.Chunk, p.Batch) && examples < wanted*p.LeastShard
+	leavesMostIdle := 4*examples <= free && p.Work >= Cycles(free)*longWork
+	if m.net.Lengths == nil && (isSmallChunk || leavesMostIdle) {
 		return
 	}
 	for len(t.frames) < wanted {
@@ -42,6 +46,9 @@ func (m *Model) addShards(t *shards, s *snapshot, examples int) {
 		lease.frame.threads = 1
 	}
 }
+
+// longWork is enough for a thread to gain from its share of every step of an example.
+const longWork Cycles = 1 << 20
 
 func (t *shards) release() {
 	t.in, t.out = Records{}, Records{}

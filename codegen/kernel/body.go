@@ -124,7 +124,7 @@ func (g *generator) addTerms(spots []spot) {
 				g.Forget() // the tile has no registers for loads that steps share by chance
 			}
 			g.accumulate(t, part)
-			if g.isSingleRow() {
+			if g.k.IsSingleRow() {
 				g.fetchAlong((part*len(terms) + i + 1) / parts)
 			}
 		}

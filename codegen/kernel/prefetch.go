@@ -62,16 +62,11 @@ func (g *generator) startStreams() {
 	}
 }
 
-// isSingleRow reports whether a product uses each of its weights once, and so goes at the pace of memory.
-func (g *generator) isSingleRow() bool {
-	return g.isProduct && g.k.Vector == 0 && len(g.axes(false)) == 1
-}
-
 // lead returns how many bytes a stream runs ahead. Memory gives most to a row that reads each panel in one pass
 // if that asks only a little ahead.
 func (g *generator) lead(s stream, planned int) int {
 	const vectorsAhead = 128
-	if g.isSingleRow() && g.tile.size[0] >= g.k.Axes[0].Span() {
+	if g.k.IsSingleRow() && g.tile.size[0] >= g.k.Axes[0].Span() {
 		return min(planned, int(s.rate)*vectorsAhead*g.machine.Lanes()/g.Lanes)
 	}
 	return planned

@@ -131,8 +131,8 @@ func limitAxis(k *plan.Kernel, i, limit, grain int) {
 // pointCost estimates the time of one point of a kernel.
 func pointCost(m *plan.Machine, k *plan.Kernel) plan.Cycles {
 	if k.IsProduct() {
-		if k.Vector >= 0 && points(k, plan.Parallel, axisSize) == k.Axes[k.Vector].Size {
-			return m.PerLane(2 * m.Load) // a single row waits for each weight
+		if k.IsSingleRow() {
+			return m.PerLane(2 * m.Load) // it waits for each weight
 		}
 		return m.PerLane(m.Arithmetic + rescaling(m, k)/plan.Cycles(points(k, plan.Reduced, axisSize)))
 	}

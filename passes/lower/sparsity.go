@@ -59,7 +59,7 @@ func (b *kernelBuilder) suitsSkipping(k *plan.Kernel, p plan.RowProduct) bool {
 // canTurn reports whether a product's rows can be cut to lie along the lanes.
 func canTurn(k *plan.Kernel, p plan.RowProduct) bool {
 	rows := k.Axes[p.Rows[0]]
-	isUncut := rows.Within == 0 && !isAlongPanels(k, p.Rows[0])
+	isUncut := rows.Within == 0 && !k.IsAlongPanels(p.Rows[0])
 	return p.IsTransposed && isUncut && rows.Size >= leastTurnedRows && k.Axes[p.Columns].Symbol == ir.Static
 }
 

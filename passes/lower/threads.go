@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/netc/netc/internal/ints"
 	"github.com/netc/netc/ir"
 	"github.com/netc/netc/passes/plan"
@@ -37,7 +35,7 @@ func cutRows(m *plan.Machine, k *plan.Kernel) bool {
 	parts := 1
 	for i := range k.Axes {
 		axis := &k.Axes[i]
-		if axis.Kind != plan.Parallel || isAlongPanels(k, i) || i == k.Pairing(k.Vector) || k.IsProduct() && i == k.Vector {
+		if axis.Kind != plan.Parallel || k.IsAlongPanels(i) || i == k.Pairing(k.Vector) || k.IsProduct() && i == k.Vector {
 			break
 		}
 		finest := ints.CeilDiv(axis.Size*parts, enoughParts)
@@ -59,14 +57,10 @@ func cutRows(m *plan.Machine, k *plan.Kernel) bool {
 	return parts > 1
 }
 
-func isAlongPanels(k *plan.Kernel, axis int) bool {
-	return slices.ContainsFunc(k.Operands, func(o plan.Operand) bool { return o.Panel.Width > 0 && o.Panel.Axis == axis })
-}
-
 // shareByRows is for a step whose rows have been cut. It counts as work what one thread would have to fetch from the others.
 func shareByRows(m *plan.Machine, step *plan.Step) {
 	k := step.Kernel
-	k.ByRows = isAlongPanels(k, k.Outer[0])
+	k.ByRows = k.IsAlongPanels(k.Outer[0])
 	k.Exchange = m.OtherCore.Times(movedLines(m, step)) / plan.Cycles(terms(k))
 }
 
@@ -92,11 +86,11 @@ func movedLines(m *plan.Machine, step *plan.Step) int {
 func chargeForMemory(m *plan.Machine, k *plan.Kernel) {
 	bytes := 0
 	for _, operand := range k.Operands {
-		if operand.Prefetch.Extent > 0 && reuse(k, operand) == 1 {
+		if operand.Prefetch.Extent > 0 {
 			bytes += operand.Bytes(operand.Prefetch.Extent)
 		}
 	}
-	if bytes > 0 && k.Vector == 0 {
+	if bytes > 0 && k.IsSingleRow() {
 		k.Cost = max(k.Cost, m.Memory.Times(bytes/m.Vector)/plan.Cycles(terms(k)))
 		k.OneThread = false
 	}

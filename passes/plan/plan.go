@@ -62,14 +62,15 @@ type Step struct {
 // Loop runs its body for each block of some axes. Threads share the blocks, but for those along the last
 // axes if these are not Parallel.
 type Loop struct {
-	In       *Loop
-	Axes     []Axis
-	Reversed bool
-	Band     *Band     // if not nil, the last axis is keys, of which a turn takes those that its block of the one before needs
-	Private  []*Buffer // what each turn writes anew, and so holds only a block
-	Sums     []*Buffer // what every turn adds to
-	Work     Cycles    // of all turns, to be multiplied by the length of each symbolic axis
-	Body     []Node
+	In         *Loop
+	Axes       []Axis
+	Reversed   bool
+	ByExamples bool      // threads may each take some examples through all the turns of this recurrence
+	Band       *Band     // if not nil, the last axis is keys, of which a turn takes those that its block of the one before needs
+	Private    []*Buffer // what each turn writes anew, and so holds only a block
+	Sums       []*Buffer // what every turn adds to
+	Work       Cycles    // of all turns, to be multiplied by the length of each symbolic axis
+	Body       []Node
 }
 
 // MaxLoopAxes bounds the axes of the loops around a step.

@@ -53,7 +53,7 @@ func (a Axis) String() string {
 	if a.Block > 0 {
 		text += fmt.Sprintf("/%d", a.Block)
 	}
-	if a.Cut.Grain > 0 {
+	if a.Cut.Members > 0 {
 		text += fmt.Sprintf("|%d", a.Cut.Grain)
 	}
 	if a.Within > 0 {
@@ -155,6 +155,9 @@ func (l *Loop) String() string {
 	text := fmt.Sprint("loop ", l.Axes)
 	if l.Reversed {
 		text += " reversed"
+	}
+	if l.ByExamples {
+		text += " by examples"
 	}
 	if l.Band != nil {
 		text += fmt.Sprintf(" from %v to %v in runs of %d", l.Band.From, l.Band.To, l.Band.Grain)

@@ -78,6 +78,12 @@ func (k *Kernel) isStored(f Factor) bool {
 // IsProduct reports whether the kernel has Factors.
 func (k *Kernel) IsProduct() bool { return k.Factors() != nil }
 
+// IsSingleRow reports whether the kernel is a product that uses each of its weights once, and so goes at the pace at which they arrive.
+func (k *Kernel) IsSingleRow() bool {
+	hasRows := len(k.Axes) > 1 && !k.Axes[1].IsReduced()
+	return k.Vector == 0 && !hasRows && k.IsProduct()
+}
+
 // Words returns the words that an expression multiplies, beneath any Scale.
 func (k *Kernel) Words(e Expr) (unsigned, signed int, ok bool) {
 	if e.Op != ir.Mul {

@@ -38,6 +38,7 @@ type Parcel struct {
 }
 
 // Cut says that the members of a team, of which there are at most Members, part an axis at multiples of Grain.
+// A batch has a Grain alone, since its kernels take any length.
 type Cut struct{ Grain, Members int }
 
 // Part returns where a member's part of an axis starts and ends.

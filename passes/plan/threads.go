@@ -25,6 +25,6 @@ func (m *Machine) WeightCost(bytes int) Cycles {
 func (p *Program) LeastShard(m *Machine, example Cycles) int {
 	const workPerReading = 4
 	weights := p.Sizes[Prepared]
-	reading := m.WeightCost(weights).Times(weights / m.CacheLine)
+	reading := m.WeightCost(weights).Times((weights - 2*m.CacheShare) / m.CacheLine) // of those that overflow the cache
 	return int(math.Ceil(float64(workPerReading * reading / max(example, 1))))
 }

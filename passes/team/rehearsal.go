@@ -125,7 +125,7 @@ func (r *rehearsal) deliver(lacked []delivery) {
 }
 
 func (r *rehearsal) meet() {
-	r.time += r.machine.Meeting
+	r.time += r.meetingTime(r.members)
 	r.meeting = r.last
 	for b, h := range r.holdings {
 		h.isFresh = false

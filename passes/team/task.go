@@ -1,6 +1,7 @@
 package team
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/netc/netc/passes/plan"
@@ -55,7 +56,7 @@ func (p *planner) task(node plan.Node, cuts cuts, members int) *task {
 		for _, step := range plan.Steps(node.Body) {
 			if _, isCut := cuts[step]; isCut {
 				t.broadcasts[step] = broadcast(step, cuts, members)
-				t.time += (p.machine.Meeting + p.carriage(t.broadcasts[step])).Times(node.Axes[0].Size)
+				t.time += (p.meetingTime(members) + p.carriage(t.broadcasts[step])).Times(node.Axes[0].Size)
 			}
 		}
 	}
@@ -95,6 +96,11 @@ func broadcast(step *plan.Step, cuts cuts, members int) (deliveries []delivery) 
 		}
 	}
 	return deliveries
+}
+
+// meetingTime grows with the members, since each waits for the last of the others.
+func (p *planner) meetingTime(members int) plan.Cycles {
+	return p.machine.Meeting.Times(bits.Len(uint(members - 1)))
 }
 
 // carriage returns how long some deliveries take the member that receives most.

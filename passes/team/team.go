@@ -31,8 +31,17 @@ type planner struct {
 	lastUser   map[*plan.Buffer]plan.Node // of each but the outputs
 }
 
-// Plan gives a team to a program that predicts one example, if that pays.
-func Plan(p *plan.Program, m *plan.Machine) {
+// Plan says how threads may part a program's examples or, if it takes one, the axes of its steps.
+func Plan(p *plan.Program, m *plan.Machine, batch ir.Dim) {
+	if batch.IsUnit() {
+		formTeam(p, m)
+	} else {
+		partExamples(p, m)
+	}
+}
+
+// formTeam gives a program a team, if that pays.
+func formTeam(p *plan.Program, m *plan.Machine) {
 	stage := &p.Stages[1]
 	// Products hide about half of the wait for their weights.
 	pl := &planner{machine: m, program: p, body: stage.Body, weightLine: m.WeightCost(p.Sizes[plan.Prepared]) / 2}
@@ -63,7 +72,7 @@ func Plan(p *plan.Program, m *plan.Machine) {
 // isSuitable reports whether every address is known, no step writes where members would meet,
 // and the program is of a middling size, so that each member can have memory of its own.
 func (p *planner) isSuitable() bool {
-	if p.program.Batch != 1 || len(p.program.Longest) > 0 || p.program.Sizes[plan.Scratch] > p.machine.LastCache {
+	if len(p.program.Longest) > 0 || p.program.Sizes[plan.Scratch] > p.machine.LastCache {
 		return false
 	}
 	for _, step := range plan.Steps(p.body) {
