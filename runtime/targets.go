@@ -5,7 +5,7 @@ package runtime
 // The targets. Each base is followed by its extensions, which are like it in all but one kind of kernel.
 const (
 	Portable   Target = iota // plain Go
-	AVX2                     // with FMA and F16C
+	AVX2                     // with FMA, F16C and BMI1
 	AVXVNNI                  // AVX2 with products of bytes
 	AVX2Zen                  // AVX2 with AMD's spare adders
 	AVX512                   // F, DQ, BW and VL

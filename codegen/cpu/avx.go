@@ -18,7 +18,7 @@ type avx struct {
 type opcode struct{ mnemonic, immediate string }
 
 var avx2 = &avx{
-	name: "AVX2", doc: "with FMA and F16C", register: "Y", tag: "Y", lanes: 8, registers: 16,
+	name: "AVX2", doc: "with FMA, F16C and BMI1", register: "Y", tag: "Y", lanes: 8, registers: 16,
 	extensions: []Extension{
 		{Name: "AVXVNNI", Doc: "AVX2 with products of bytes", Skill: Words, Dot: vector.DotMixed},
 		{Name: "AVX2Zen", Doc: "AVX2 with AMD's spare adders", Skill: Pairs},

@@ -34,10 +34,10 @@ func (g *generator) skipZeros() {
 	}
 	p, ok := g.k.AsRowProduct()
 	if ok && g.k.Sparsity.Has(plan.SparseInput) {
-		newSkipper(*g, p).write()
+		newSkipper(*g, p).callIfSuitable()
 	}
 	if ok && g.k.Sparsity.Has(plan.SparsePanel) {
-		newSkipper(*g, p.Turned()).write()
+		newSkipper(*g, p.Turned()).callIfSuitable()
 	}
 }
 
@@ -93,8 +93,7 @@ func (s *skipper) attach(pointer int, operand plan.Operand) {
 
 func (s *skipper) stride(a plan.Access, axis int) int { return s.k.Operands[a.Operand].Strides[axis] }
 
-func (s *skipper) write() { s.ifSuitable(s.call) }
-
+// call computes all the call's results, and returns.
 func (s *skipper) call() {
 	s.startFetching()
 	s.tile.size[s.Depth] = vector.MostMarks

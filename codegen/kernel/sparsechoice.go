@@ -13,11 +13,11 @@ import (
 // mostNonzero is the part of the input up to which skipping beats a tile, which needs no load for each multiplication.
 const mostNonzero = 0.6
 
-// ifSuitable writes a body that runs only if a call has a whole panel, rows enough and zeros enough.
-func (s *skipper) ifSuitable(body func()) {
+// callIfSuitable skips zeros only if a call has a whole panel, rows enough and zeros enough.
+func (s *skipper) callIfSuitable() {
+	body := s.call
 	if s.IsTurned || !s.k.Sparsity.Has(plan.FinitePanel) {
-		unchecked := body
-		body = func() { s.ifNonzero(s.isPanelFinite(), unchecked) }
+		body = func() { s.ifNonzero(s.isPanelFinite(), s.call) }
 	}
 	leastRows := plan.LeastSparseRows / s.inner
 	if s.IsTurned {

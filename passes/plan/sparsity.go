@@ -23,9 +23,11 @@ const (
 // Has reports whether a flag is set.
 func (s Sparsity) Has(flag Sparsity) bool { return s&flag != 0 }
 
-// Skipping zeros takes rows in groups: enough to pay for bringing a run of the panel
-// to the first-level cache, and so few that their sums can wait there.
-const LeastSparseRows, MostSparseRows = 16, 96
+// Skipping zeros takes rows in groups.
+const (
+	LeastSparseRows = 16 // that pay for bringing a run of the panel to the first-level cache
+	MostSparseRows  = 96 // whose sums can wait there
+)
 
 // RowProduct is a product of floats in which each element of an input scales a run of a panel along the lanes.
 type RowProduct struct {
