@@ -25,8 +25,8 @@ func (w *gpuWriter) program(p program) jen.Code {
 	stages := each(code.Stages[1:], func(tasks []gpu.Task) jen.Code { return rows(each(tasks, w.task)...) })
 	return w.rt("GPUProgram").Add(rows(
 		field("Host", w.hostProgram(p, host)),
-		table("In", w.rt("Shipment"), host.in),
-		table("Out", w.rt("Shipment"), host.out),
+		table("In", w.rt("GPUTransfer"), host.in),
+		table("Out", w.rt("GPUTransfer"), host.out),
 		field("Shorter", w.programPointer(p.shorter().programID)),
 		scalar("Prepared", code.Sizes[plan.Prepared]),
 		scalar("Temporary", code.Sizes[plan.Temporary]),
@@ -45,7 +45,7 @@ func (w *gpuWriter) program(p program) jen.Code {
 type hostSide struct {
 	places  map[*ir.Variable]plan.Variable
 	sizes   [plan.Regions]int
-	in, out []jen.Code // rt.Shipments
+	in, out []jen.Code // rt.Transfers
 }
 
 func (w *gpuWriter) newHostSide(p program) *hostSide {
@@ -55,10 +55,10 @@ func (w *gpuWriter) newHostSide(p program) *hostSide {
 			continue
 		}
 		onHost := h.add(onCard, exampleBytes(onCard, p.Longest))
-		if shipment := w.shipment(onHost, onCard); onCard.Role == ir.Output {
-			h.out = append(h.out, shipment)
+		if transfer := w.transfer(onHost, onCard); onCard.Role == ir.Output {
+			h.out = append(h.out, transfer)
 		} else {
-			h.in = append(h.in, shipment)
+			h.in = append(h.in, transfer)
 		}
 	}
 	return h
@@ -93,7 +93,7 @@ func (h *hostSide) add(v plan.Variable, bytes int) plan.Variable {
 	return v
 }
 
-func (w *gpuWriter) shipment(onHost, onCard plan.Variable) jen.Code {
+func (w *gpuWriter) transfer(onHost, onCard plan.Variable) jen.Code {
 	stride := func(v plan.Variable) int {
 		if v.Region != plan.PerExample {
 			return 0

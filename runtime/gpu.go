@@ -26,7 +26,7 @@ type Twin struct {
 // GPUProgram is a plan for one use of a net on a GPU.
 type GPUProgram struct {
 	Host    Program // has no stages
-	In, Out []Shipment
+	In, Out []GPUTransfer
 	Shorter *GPUProgram
 
 	Prepared, Temporary, Caches, Scratch, PerExample int // the sizes of its regions on the card
@@ -38,8 +38,8 @@ type GPUProgram struct {
 	Stages  [][]Task
 }
 
-// Shipment is a variable that travels between a frame and the card.
-type Shipment struct {
+// GPUTransfer is a variable that travels between a frame and the card.
+type GPUTransfer struct {
 	Host, Card             Address
 	HostStride, CardStride int    // between examples; 0 if they share it
 	Bytes                  int    // of an example
@@ -107,8 +107,8 @@ func (p *GPUProgram) bind(stagesOf func(form *GPUProgram) []func(*Frame)) *Progr
 	return &bound
 }
 
-// extent returns how many rows a shipment has for a frame's examples, and the bytes of each.
-func (s *Shipment) extent(f *Frame) (rows, bytes int) {
+// extent returns how many rows a transfer has for a frame's examples, and the bytes of each.
+func (s *GPUTransfer) extent(f *Frame) (rows, bytes int) {
 	rows, bytes = f.examples, s.Bytes
 	if s.HostStride == 0 {
 		rows = 1
@@ -119,28 +119,28 @@ func (s *Shipment) extent(f *Frame) (rows, bytes int) {
 	return rows, bytes
 }
 
-// packedBytes returns the room that some shipments take, one after another with no gaps between their rows.
-func packedBytes(shipments []Shipment, f *Frame) (total int) {
-	for i := range shipments {
-		rows, bytes := shipments[i].extent(f)
+// packedBytes returns the room that some transfers take, one after another with no gaps between their rows.
+func packedBytes(transfers []GPUTransfer, f *Frame) (total int) {
+	for i := range transfers {
+		rows, bytes := transfers[i].extent(f)
 		total += roundUp(rows*bytes, widestMove)
 	}
 	return total
 }
 
-// pack copies a shipment out of a frame.
-func (s *Shipment) pack(to []byte, f *Frame) {
+// pack copies a transfer out of a frame.
+func (s *GPUTransfer) pack(to []byte, f *Frame) {
 	rows, bytes := s.extent(f)
 	copyStrided(to, bytes, s.inFrame(f), s.HostStride, rows, bytes)
 }
 
 // unpack is the reverse of pack.
-func (s *Shipment) unpack(f *Frame, from []byte) {
+func (s *GPUTransfer) unpack(f *Frame, from []byte) {
 	rows, bytes := s.extent(f)
 	copyStrided(s.inFrame(f), s.HostStride, from, bytes, rows, bytes)
 }
 
-func (s *Shipment) inFrame(f *Frame) []byte {
+func (s *GPUTransfer) inFrame(f *Frame) []byte {
 	rows, bytes := s.extent(f)
 	return unsafe.Slice((*byte)(f.pointer(s.Host)), (rows-1)*s.HostStride+bytes)
 }

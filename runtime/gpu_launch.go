@@ -124,16 +124,16 @@ func (l *launchList) addOwn(name string, blocks [2]int, threads int, pointers ..
 	l.ends = l.add(launch, l.ends, untimed)
 }
 
-// move appends the kernel that carries out the letter's moves for some shipments, from the one numbered first.
-func (l *launchList) move(shipments []Shipment, first int) {
+// move appends the kernel that carries out the letter's moves for some transfers, from the one numbered first.
+func (l *launchList) move(transfers []GPUTransfer, first int) {
 	const threads, mostBlocks = 256, 1024
 	largest := 1
-	for i := range shipments {
-		rows, bytes := shipments[i].extent(l.Frame)
+	for i := range transfers {
+		rows, bytes := transfers[i].extent(l.Frame)
 		largest = max(largest, rows*bytes)
 	}
-	if len(shipments) > 0 {
-		blocks := [2]int{min(ceilDiv(largest, threads*widestMove), mostBlocks), len(shipments)}
+	if len(transfers) > 0 {
+		blocks := [2]int{min(ceilDiv(largest, threads*widestMove), mostBlocks), len(transfers)}
 		l.addOwn("move", blocks, threads, l.locate(Settings).Plus(moveOffset(first)))
 	}
 }

@@ -118,8 +118,8 @@ func (l *letter) writeNumbers(r *routine, at *site, delivered cuda.Pointer) {
 	}
 }
 
-// fetch returns the move that brings a shipment to its place from where it lies packed.
-func (s *Shipment) fetch(at *site, packed cuda.Pointer) move {
+// fetch returns the move that brings a transfer to its place from where it lies packed.
+func (s *GPUTransfer) fetch(at *site, packed cuda.Pointer) move {
 	rows, bytes := s.extent(at.Frame)
 	return newMove(at.locate(s.Card), s.CardStride, packed, bytes, rows, bytes)
 }

@@ -59,7 +59,7 @@ func (s *gpuSession) shrink() {
 type routine struct {
 	program  *GPUProgram
 	prepared *cuda.Pointer // nil in training
-	in, out  []Shipment
+	in, out  []GPUTransfer
 	resident []cuda.Pointer // if not nil, each of in for all examples; the frame then has only their numbers
 	body     func(*launchList)
 }

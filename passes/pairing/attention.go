@@ -65,7 +65,7 @@ func (r rewriter) placed(x *ir.Node, shape ir.Shape, at ir.Map) *ir.Node {
 			reached = append(reached, axis)
 		}
 	}
-	within := ir.Map(ints.Pick(at, reached))
+	within := ints.Pick(at, reached)
 	used := within.Used(len(x.Shape))
 	small := r.Place(r.Narrow(x, used), shape.Pick(reached), within.After(ir.Embed(len(x.Shape), used), len(used)), 0)
 	return r.View(small, shape, ir.Select(len(shape), reached...))
