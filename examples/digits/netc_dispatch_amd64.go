@@ -6,226 +6,226 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_63151c = rt.Kernel{Code: rt.Code{rt.Portable: map_63151c_Go}}
+var map_5aa1ea = rt.Kernel{Code: rt.Code{rt.Portable: map_5aa1ea_Go}}
 
-var map_fbf0d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbf0d1_Go}}
+var map_f6b469 = rt.Kernel{Code: rt.Code{rt.Portable: map_f6b469_Go}}
 
-func product_5c80b2_AVX2(args *rt.Args)
-func product_5c80b2_AVX512(args *rt.Args)
+func product_f9ecc3_AVX2(args *rt.Args)
+func product_f9ecc3_AVX512(args *rt.Args)
 
-var product_5c80b2 = rt.Kernel{Code: rt.Code{rt.Portable: product_5c80b2_Go, rt.AVX2: product_5c80b2_AVX2, rt.AVX512: product_5c80b2_AVX512}}
+var product_f9ecc3 = rt.Kernel{Code: rt.Code{rt.Portable: product_f9ecc3_Go, rt.AVX2: product_f9ecc3_AVX2, rt.AVX512: product_f9ecc3_AVX512}}
 
-func product_1bdbba_AVX2(args *rt.Args)
-func product_1bdbba_AVX512(args *rt.Args)
+func product_ba6931_AVX2(args *rt.Args)
+func product_ba6931_AVX512(args *rt.Args)
 
-var product_1bdbba = rt.Kernel{Code: rt.Code{rt.Portable: product_1bdbba_Go, rt.AVX2: product_1bdbba_AVX2, rt.AVX512: product_1bdbba_AVX512}}
+var product_ba6931 = rt.Kernel{Code: rt.Code{rt.Portable: product_ba6931_Go, rt.AVX2: product_ba6931_AVX2, rt.AVX512: product_ba6931_AVX512}}
 
-func reduce_f9b127_AVX2(args *rt.Args)
-func reduce_f9b127_AVX512(args *rt.Args)
+func reduce_682a3b_AVX2(args *rt.Args)
+func reduce_682a3b_AVX512(args *rt.Args)
 
-var reduce_f9b127 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f9b127_Go, rt.AVX2: reduce_f9b127_AVX2, rt.AVX512: reduce_f9b127_AVX512}}
+var reduce_682a3b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_682a3b_Go, rt.AVX2: reduce_682a3b_AVX2, rt.AVX512: reduce_682a3b_AVX512}}
 
-func map_0a8e20_AVX2(args *rt.Args)
-func map_0a8e20_AVX512(args *rt.Args)
+func map_5661e0_AVX2(args *rt.Args)
+func map_5661e0_AVX512(args *rt.Args)
 
-var map_0a8e20 = rt.Kernel{Code: rt.Code{rt.Portable: map_0a8e20_Go, rt.AVX2: map_0a8e20_AVX2, rt.AVX512: map_0a8e20_AVX512}}
+var map_5661e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_5661e0_Go, rt.AVX2: map_5661e0_AVX2, rt.AVX512: map_5661e0_AVX512}}
 
-func reduce_d6252e_AVX2(args *rt.Args)
-func reduce_d6252e_AVX512(args *rt.Args)
+func reduce_d0c649_AVX2(args *rt.Args)
+func reduce_d0c649_AVX512(args *rt.Args)
 
-var reduce_d6252e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d6252e_Go, rt.AVX2: reduce_d6252e_AVX2, rt.AVX512: reduce_d6252e_AVX512}}
+var reduce_d0c649 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d0c649_Go, rt.AVX2: reduce_d0c649_AVX2, rt.AVX512: reduce_d0c649_AVX512}}
 
-func map_c4b954_AVX2(args *rt.Args)
-func map_c4b954_AVX512(args *rt.Args)
+func map_350c12_AVX2(args *rt.Args)
+func map_350c12_AVX512(args *rt.Args)
 
-var map_c4b954 = rt.Kernel{Code: rt.Code{rt.Portable: map_c4b954_Go, rt.AVX2: map_c4b954_AVX2, rt.AVX512: map_c4b954_AVX512}}
+var map_350c12 = rt.Kernel{Code: rt.Code{rt.Portable: map_350c12_Go, rt.AVX2: map_350c12_AVX2, rt.AVX512: map_350c12_AVX512}}
 
-func product_952547_AVX2(args *rt.Args)
-func product_952547_AVX512(args *rt.Args)
+func product_477b0f_AVX2(args *rt.Args)
+func product_477b0f_AVX512(args *rt.Args)
 
-var product_952547 = rt.Kernel{Code: rt.Code{rt.Portable: product_952547_Go, rt.AVX2: product_952547_AVX2, rt.AVX512: product_952547_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_477b0f = rt.Kernel{Code: rt.Code{rt.Portable: product_477b0f_Go, rt.AVX2: product_477b0f_AVX2, rt.AVX512: product_477b0f_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040, Grain: 1}}}
 
-func product_07b598_AVX2(args *rt.Args)
-func product_07b598_AVX512(args *rt.Args)
+func product_9c4324_AVX2(args *rt.Args)
+func product_9c4324_AVX512(args *rt.Args)
 
-var product_07b598 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.AVX2: product_07b598_AVX2, rt.AVX512: product_07b598_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_9c4324 = rt.Kernel{Code: rt.Code{rt.Portable: product_9c4324_Go, rt.AVX2: product_9c4324_AVX2, rt.AVX512: product_9c4324_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-func reduce_4386aa_AVX2(args *rt.Args)
-func reduce_4386aa_AVX512(args *rt.Args)
+func reduce_a2f869_AVX2(args *rt.Args)
+func reduce_a2f869_AVX512(args *rt.Args)
 
-var reduce_4386aa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.AVX2: reduce_4386aa_AVX2, rt.AVX512: reduce_4386aa_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a2f869 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a2f869_Go, rt.AVX2: reduce_a2f869_AVX2, rt.AVX512: reduce_a2f869_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512, Grain: 1}}}
 
-func map_c3be43_AVX2(args *rt.Args)
-func map_c3be43_AVX512(args *rt.Args)
+func map_98ab20_AVX2(args *rt.Args)
+func map_98ab20_AVX512(args *rt.Args)
 
-var map_c3be43 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.AVX2: map_c3be43_AVX2, rt.AVX512: map_c3be43_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_98ab20 = rt.Kernel{Code: rt.Code{rt.Portable: map_98ab20_Go, rt.AVX2: map_98ab20_AVX2, rt.AVX512: map_98ab20_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084, Grain: 1}}}
 
-func reduce_a237a4_AVX2(args *rt.Args)
-func reduce_a237a4_AVX512(args *rt.Args)
+func reduce_071359_AVX2(args *rt.Args)
+func reduce_071359_AVX512(args *rt.Args)
 
-var reduce_a237a4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.AVX2: reduce_a237a4_AVX2, rt.AVX512: reduce_a237a4_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_071359 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_071359_Go, rt.AVX2: reduce_071359_AVX2, rt.AVX512: reduce_071359_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832, Grain: 1}}}
 
-func map_a3f7c5_AVX2(args *rt.Args)
-func map_a3f7c5_AVX512(args *rt.Args)
+func map_3b7512_AVX2(args *rt.Args)
+func map_3b7512_AVX512(args *rt.Args)
 
-var map_a3f7c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_a3f7c5_Go, rt.AVX2: map_a3f7c5_AVX2, rt.AVX512: map_a3f7c5_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_3b7512 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b7512_Go, rt.AVX2: map_3b7512_AVX2, rt.AVX512: map_3b7512_AVX512}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744, Grain: 1}}}
 
-func reduce_e39e29_AVX2(args *rt.Args)
-func reduce_e39e29_AVX512(args *rt.Args)
+func reduce_bdb8b7_AVX2(args *rt.Args)
+func reduce_bdb8b7_AVX512(args *rt.Args)
 
-var reduce_e39e29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e39e29_Go, rt.AVX2: reduce_e39e29_AVX2, rt.AVX512: reduce_e39e29_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_bdb8b7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bdb8b7_Go, rt.AVX2: reduce_bdb8b7_AVX2, rt.AVX512: reduce_bdb8b7_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640, Grain: 1}}}
 
-func map_df6d71_AVX2(args *rt.Args)
-func map_df6d71_AVX512(args *rt.Args)
+func map_eaaf86_AVX2(args *rt.Args)
+func map_eaaf86_AVX512(args *rt.Args)
 
-var map_df6d71 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.AVX2: map_df6d71_AVX2, rt.AVX512: map_df6d71_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_eaaf86 = rt.Kernel{Code: rt.Code{rt.Portable: map_eaaf86_Go, rt.AVX2: map_eaaf86_AVX2, rt.AVX512: map_eaaf86_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504, Grain: 1}}}
 
-func reduce_dcdb38_AVX2(args *rt.Args)
-func reduce_dcdb38_AVX512(args *rt.Args)
+func reduce_805fd9_AVX2(args *rt.Args)
+func reduce_805fd9_AVX512(args *rt.Args)
 
-var reduce_dcdb38 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.AVX2: reduce_dcdb38_AVX2, rt.AVX512: reduce_dcdb38_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_805fd9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805fd9_Go, rt.AVX2: reduce_805fd9_AVX2, rt.AVX512: reduce_805fd9_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904, Grain: 1}}}
 
-func reduce_bea687_AVX2(args *rt.Args)
-func reduce_bea687_AVX512(args *rt.Args)
+func reduce_48cc5f_AVX2(args *rt.Args)
+func reduce_48cc5f_AVX512(args *rt.Args)
 
-var reduce_bea687 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.AVX2: reduce_bea687_AVX2, rt.AVX512: reduce_bea687_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_48cc5f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_48cc5f_Go, rt.AVX2: reduce_48cc5f_AVX2, rt.AVX512: reduce_48cc5f_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_756d1e_AVX2(args *rt.Args)
-func map_756d1e_AVX512(args *rt.Args)
+func map_14d57f_AVX2(args *rt.Args)
+func map_14d57f_AVX512(args *rt.Args)
 
-var map_756d1e = rt.Kernel{Code: rt.Code{rt.Portable: map_756d1e_Go, rt.AVX2: map_756d1e_AVX2, rt.AVX512: map_756d1e_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_14d57f = rt.Kernel{Code: rt.Code{rt.Portable: map_14d57f_Go, rt.AVX2: map_14d57f_AVX2, rt.AVX512: map_14d57f_AVX512}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820, Grain: 1}}}
 
-func map_e16358_AVX2(args *rt.Args)
-func map_e16358_AVX512(args *rt.Args)
+func map_32e207_AVX2(args *rt.Args)
+func map_32e207_AVX512(args *rt.Args)
 
-var map_e16358 = rt.Kernel{Code: rt.Code{rt.Portable: map_e16358_Go, rt.AVX2: map_e16358_AVX2, rt.AVX512: map_e16358_AVX512}}
+var map_32e207 = rt.Kernel{Code: rt.Code{rt.Portable: map_32e207_Go, rt.AVX2: map_32e207_AVX2, rt.AVX512: map_32e207_AVX512}}
 
-func map_4f9021_AVX2(args *rt.Args)
-func map_4f9021_AVX512(args *rt.Args)
+func map_aeaf1b_AVX2(args *rt.Args)
+func map_aeaf1b_AVX512(args *rt.Args)
 
-var map_4f9021 = rt.Kernel{Code: rt.Code{rt.Portable: map_4f9021_Go, rt.AVX2: map_4f9021_AVX2, rt.AVX512: map_4f9021_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_aeaf1b = rt.Kernel{Code: rt.Code{rt.Portable: map_aeaf1b_Go, rt.AVX2: map_aeaf1b_AVX2, rt.AVX512: map_aeaf1b_AVX512}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682, Grain: 1}}}
 
-func product_c95fe9_AVX2(args *rt.Args)
-func product_c95fe9_AVX512(args *rt.Args)
+func product_593044_AVX2(args *rt.Args)
+func product_593044_AVX512(args *rt.Args)
 
-var product_c95fe9 = rt.Kernel{Code: rt.Code{rt.Portable: product_c95fe9_Go, rt.AVX2: product_c95fe9_AVX2, rt.AVX512: product_c95fe9_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_593044 = rt.Kernel{Code: rt.Code{rt.Portable: product_593044_Go, rt.AVX2: product_593044_AVX2, rt.AVX512: product_593044_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040, Grain: 1}}}
 
-func product_f6a888_AVX2(args *rt.Args)
-func product_f6a888_AVX512(args *rt.Args)
+func product_68d4b4_AVX2(args *rt.Args)
+func product_68d4b4_AVX512(args *rt.Args)
 
-var product_f6a888 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.AVX2: product_f6a888_AVX2, rt.AVX512: product_f6a888_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_68d4b4 = rt.Kernel{Code: rt.Code{rt.Portable: product_9c4324_Go, rt.AVX2: product_68d4b4_AVX2, rt.AVX512: product_68d4b4_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-func reduce_f3544f_AVX2(args *rt.Args)
-func reduce_f3544f_AVX512(args *rt.Args)
+func reduce_4e6b29_AVX2(args *rt.Args)
+func reduce_4e6b29_AVX512(args *rt.Args)
 
-var reduce_f3544f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.AVX2: reduce_f3544f_AVX2, rt.AVX512: reduce_f3544f_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4e6b29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a2f869_Go, rt.AVX2: reduce_4e6b29_AVX2, rt.AVX512: reduce_4e6b29_AVX512}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512, Grain: 1}}}
 
-func map_fde838_AVX2(args *rt.Args)
-func map_fde838_AVX512(args *rt.Args)
+func map_7ae9c5_AVX2(args *rt.Args)
+func map_7ae9c5_AVX512(args *rt.Args)
 
-var map_fde838 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.AVX2: map_fde838_AVX2, rt.AVX512: map_fde838_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_7ae9c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_98ab20_Go, rt.AVX2: map_7ae9c5_AVX2, rt.AVX512: map_7ae9c5_AVX512}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084, Grain: 1}}}
 
-func reduce_8ade6f_AVX2(args *rt.Args)
-func reduce_8ade6f_AVX512(args *rt.Args)
+func reduce_dd9201_AVX2(args *rt.Args)
+func reduce_dd9201_AVX512(args *rt.Args)
 
-var reduce_8ade6f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.AVX2: reduce_8ade6f_AVX2, rt.AVX512: reduce_8ade6f_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_dd9201 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_071359_Go, rt.AVX2: reduce_dd9201_AVX2, rt.AVX512: reduce_dd9201_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832, Grain: 1}}}
 
-func map_e2f209_AVX2(args *rt.Args)
-func map_e2f209_AVX512(args *rt.Args)
+func map_8bafc3_AVX2(args *rt.Args)
+func map_8bafc3_AVX512(args *rt.Args)
 
-var map_e2f209 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.AVX2: map_e2f209_AVX2, rt.AVX512: map_e2f209_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_8bafc3 = rt.Kernel{Code: rt.Code{rt.Portable: map_eaaf86_Go, rt.AVX2: map_8bafc3_AVX2, rt.AVX512: map_8bafc3_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504, Grain: 1}}}
 
-func reduce_b066ab_AVX2(args *rt.Args)
-func reduce_b066ab_AVX512(args *rt.Args)
+func reduce_763cbf_AVX2(args *rt.Args)
+func reduce_763cbf_AVX512(args *rt.Args)
 
-var reduce_b066ab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.AVX2: reduce_b066ab_AVX2, rt.AVX512: reduce_b066ab_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_763cbf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805fd9_Go, rt.AVX2: reduce_763cbf_AVX2, rt.AVX512: reduce_763cbf_AVX512}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904, Grain: 1}}}
 
-func reduce_432616_AVX2(args *rt.Args)
-func reduce_432616_AVX512(args *rt.Args)
+func reduce_0f135a_AVX2(args *rt.Args)
+func reduce_0f135a_AVX512(args *rt.Args)
 
-var reduce_432616 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.AVX2: reduce_432616_AVX2, rt.AVX512: reduce_432616_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0f135a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_48cc5f_Go, rt.AVX2: reduce_0f135a_AVX2, rt.AVX512: reduce_0f135a_AVX512}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b6c867_AVX2(args *rt.Args)
-func map_b6c867_AVX512(args *rt.Args)
+func map_c83fc0_AVX2(args *rt.Args)
+func map_c83fc0_AVX512(args *rt.Args)
 
-var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.AVX2: map_b6c867_AVX2, rt.AVX512: map_b6c867_AVX512}}
+var map_c83fc0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c83fc0_Go, rt.AVX2: map_c83fc0_AVX2, rt.AVX512: map_c83fc0_AVX512}}
 
-func map_f5e8a9_AVX2(args *rt.Args)
-func map_f5e8a9_AVX512(args *rt.Args)
+func map_8a5e72_AVX2(args *rt.Args)
+func map_8a5e72_AVX512(args *rt.Args)
 
-var map_f5e8a9 = rt.Kernel{Code: rt.Code{rt.Portable: map_f5e8a9_Go, rt.AVX2: map_f5e8a9_AVX2, rt.AVX512: map_f5e8a9_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_8a5e72 = rt.Kernel{Code: rt.Code{rt.Portable: map_8a5e72_Go, rt.AVX2: map_8a5e72_AVX2, rt.AVX512: map_8a5e72_AVX512}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557, Grain: 1}}}
 
-func map_cd57c5_AVX2(args *rt.Args)
-func map_cd57c5_AVX512(args *rt.Args)
+func map_72f35c_AVX2(args *rt.Args)
+func map_72f35c_AVX512(args *rt.Args)
 
-var map_cd57c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_cd57c5_Go, rt.AVX2: map_cd57c5_AVX2, rt.AVX512: map_cd57c5_AVX512}}
+var map_72f35c = rt.Kernel{Code: rt.Code{rt.Portable: map_72f35c_Go, rt.AVX2: map_72f35c_AVX2, rt.AVX512: map_72f35c_AVX512}}
 
-func reduce_23469d_AVX2(args *rt.Args)
-func reduce_23469d_AVX512(args *rt.Args)
+func reduce_605639_AVX2(args *rt.Args)
+func reduce_605639_AVX512(args *rt.Args)
 
-var reduce_23469d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_23469d_Go, rt.AVX2: reduce_23469d_AVX2, rt.AVX512: reduce_23469d_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_605639 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_605639_Go, rt.AVX2: reduce_605639_AVX2, rt.AVX512: reduce_605639_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_2b57e5_AVX2(args *rt.Args)
-func map_2b57e5_AVX512(args *rt.Args)
+func map_131ae9_AVX2(args *rt.Args)
+func map_131ae9_AVX512(args *rt.Args)
 
-var map_2b57e5 = rt.Kernel{Code: rt.Code{rt.Portable: map_2b57e5_Go, rt.AVX2: map_2b57e5_AVX2, rt.AVX512: map_2b57e5_AVX512}}
+var map_131ae9 = rt.Kernel{Code: rt.Code{rt.Portable: map_131ae9_Go, rt.AVX2: map_131ae9_AVX2, rt.AVX512: map_131ae9_AVX512}}
 
-func product_5802e9_AVX2(args *rt.Args)
-func product_5802e9_AVX512(args *rt.Args)
+func product_413e33_AVX2(args *rt.Args)
+func product_413e33_AVX512(args *rt.Args)
 
-var product_5802e9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5802e9_Go, rt.AVX2: product_5802e9_AVX2, rt.AVX512: product_5802e9_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_413e33 = rt.Kernel{Code: rt.Code{rt.Portable: product_413e33_Go, rt.AVX2: product_413e33_AVX2, rt.AVX512: product_413e33_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-func product_fc17f6_AVX2(args *rt.Args)
-func product_fc17f6_AVX512(args *rt.Args)
+func product_b7510b_AVX2(args *rt.Args)
+func product_b7510b_AVX512(args *rt.Args)
 
-var product_fc17f6 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc17f6_Go, rt.AVX2: product_fc17f6_AVX2, rt.AVX512: product_fc17f6_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_b7510b = rt.Kernel{Code: rt.Code{rt.Portable: product_b7510b_Go, rt.AVX2: product_b7510b_AVX2, rt.AVX512: product_b7510b_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_c310e4_AVX2(args *rt.Args)
-func reduce_c310e4_AVX512(args *rt.Args)
+func reduce_7b638d_AVX2(args *rt.Args)
+func reduce_7b638d_AVX512(args *rt.Args)
 
-var reduce_c310e4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c310e4_Go, rt.AVX2: reduce_c310e4_AVX2, rt.AVX512: reduce_c310e4_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7b638d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7b638d_Go, rt.AVX2: reduce_7b638d_AVX2, rt.AVX512: reduce_7b638d_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_9a90b9_AVX2(args *rt.Args)
-func product_9a90b9_AVX512(args *rt.Args)
+func product_eef997_AVX2(args *rt.Args)
+func product_eef997_AVX512(args *rt.Args)
 
-var product_9a90b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9a90b9_Go, rt.AVX2: product_9a90b9_AVX2, rt.AVX512: product_9a90b9_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_eef997 = rt.Kernel{Code: rt.Code{rt.Portable: product_eef997_Go, rt.AVX2: product_eef997_AVX2, rt.AVX512: product_eef997_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_bf7b24_AVX2(args *rt.Args)
-func reduce_bf7b24_AVX512(args *rt.Args)
+func reduce_90b8d8_AVX2(args *rt.Args)
+func reduce_90b8d8_AVX512(args *rt.Args)
 
-var reduce_bf7b24 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf7b24_Go, rt.AVX2: reduce_bf7b24_AVX2, rt.AVX512: reduce_bf7b24_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_90b8d8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_90b8d8_Go, rt.AVX2: reduce_90b8d8_AVX2, rt.AVX512: reduce_90b8d8_AVX512}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_5caf71_AVX2(args *rt.Args)
-func product_5caf71_AVX512(args *rt.Args)
+func product_08ba92_AVX2(args *rt.Args)
+func product_08ba92_AVX512(args *rt.Args)
 
-var product_5caf71 = rt.Kernel{Code: rt.Code{rt.Portable: product_5caf71_Go, rt.AVX2: product_5caf71_AVX2, rt.AVX512: product_5caf71_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_08ba92 = rt.Kernel{Code: rt.Code{rt.Portable: product_08ba92_Go, rt.AVX2: product_08ba92_AVX2, rt.AVX512: product_08ba92_AVX512}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_718cf5_AVX2(args *rt.Args)
-func reduce_718cf5_AVX512(args *rt.Args)
+func reduce_3f52c2_AVX2(args *rt.Args)
+func reduce_3f52c2_AVX512(args *rt.Args)
 
-var reduce_718cf5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_718cf5_Go, rt.AVX2: reduce_718cf5_AVX2, rt.AVX512: reduce_718cf5_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3f52c2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3f52c2_Go, rt.AVX2: reduce_3f52c2_AVX2, rt.AVX512: reduce_3f52c2_AVX512}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_6d1642_AVX2(args *rt.Args)
-func product_6d1642_AVX512(args *rt.Args)
+func product_bcb54d_AVX2(args *rt.Args)
+func product_bcb54d_AVX512(args *rt.Args)
 
-var product_6d1642 = rt.Kernel{Code: rt.Code{rt.Portable: product_6d1642_Go, rt.AVX2: product_6d1642_AVX2, rt.AVX512: product_6d1642_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bcb54d = rt.Kernel{Code: rt.Code{rt.Portable: product_bcb54d_Go, rt.AVX2: product_bcb54d_AVX2, rt.AVX512: product_bcb54d_AVX512}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_1a8fad_AVX2(args *rt.Args)
-func map_1a8fad_AVX512(args *rt.Args)
+func map_77eded_AVX2(args *rt.Args)
+func map_77eded_AVX512(args *rt.Args)
 
-var map_1a8fad = rt.Kernel{Code: rt.Code{rt.Portable: map_1a8fad_Go, rt.AVX2: map_1a8fad_AVX2, rt.AVX512: map_1a8fad_AVX512}}
+var map_77eded = rt.Kernel{Code: rt.Code{rt.Portable: map_77eded_Go, rt.AVX2: map_77eded_AVX2, rt.AVX512: map_77eded_AVX512}}
 
-func map_53e663_AVX2(args *rt.Args)
-func map_53e663_AVX512(args *rt.Args)
+func map_55d81e_AVX2(args *rt.Args)
+func map_55d81e_AVX512(args *rt.Args)
 
-var map_53e663 = rt.Kernel{Code: rt.Code{rt.Portable: map_53e663_Go, rt.AVX2: map_53e663_AVX2, rt.AVX512: map_53e663_AVX512}}
+var map_55d81e = rt.Kernel{Code: rt.Code{rt.Portable: map_55d81e_Go, rt.AVX2: map_55d81e_AVX2, rt.AVX512: map_55d81e_AVX512}}
 
-func map_d8edda_AVX2(args *rt.Args)
-func map_d8edda_AVX512(args *rt.Args)
+func map_f332a1_AVX2(args *rt.Args)
+func map_f332a1_AVX512(args *rt.Args)
 
-var map_d8edda = rt.Kernel{Code: rt.Code{rt.Portable: map_d8edda_Go, rt.AVX2: map_d8edda_AVX2, rt.AVX512: map_d8edda_AVX512}}
+var map_f332a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f332a1_Go, rt.AVX2: map_f332a1_AVX2, rt.AVX512: map_f332a1_AVX512}}
 
-func map_bde10c_AVX2(args *rt.Args)
-func map_bde10c_AVX512(args *rt.Args)
+func map_7c3f5a_AVX2(args *rt.Args)
+func map_7c3f5a_AVX512(args *rt.Args)
 
-var map_bde10c = rt.Kernel{Code: rt.Code{rt.Portable: map_bde10c_Go, rt.AVX2: map_bde10c_AVX2, rt.AVX512: map_bde10c_AVX512}}
+var map_7c3f5a = rt.Kernel{Code: rt.Code{rt.Portable: map_7c3f5a_Go, rt.AVX2: map_7c3f5a_AVX2, rt.AVX512: map_7c3f5a_AVX512}}

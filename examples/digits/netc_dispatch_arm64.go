@@ -6,182 +6,182 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_63151c = rt.Kernel{Code: rt.Code{rt.Portable: map_63151c_Go}}
+var map_5aa1ea = rt.Kernel{Code: rt.Code{rt.Portable: map_5aa1ea_Go}}
 
-var map_fbf0d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbf0d1_Go}}
+var map_f6b469 = rt.Kernel{Code: rt.Code{rt.Portable: map_f6b469_Go}}
 
-func product_5c80b2_NEON(args *rt.Args)
+func product_f9ecc3_NEON(args *rt.Args)
 
-var product_5c80b2 = rt.Kernel{Code: rt.Code{rt.Portable: product_5c80b2_Go, rt.NEON: product_5c80b2_NEON}}
+var product_f9ecc3 = rt.Kernel{Code: rt.Code{rt.Portable: product_f9ecc3_Go, rt.NEON: product_f9ecc3_NEON}}
 
-func product_1bdbba_NEON(args *rt.Args)
+func product_ba6931_NEON(args *rt.Args)
 
-var product_1bdbba = rt.Kernel{Code: rt.Code{rt.Portable: product_1bdbba_Go, rt.NEON: product_1bdbba_NEON}}
+var product_ba6931 = rt.Kernel{Code: rt.Code{rt.Portable: product_ba6931_Go, rt.NEON: product_ba6931_NEON}}
 
-func reduce_f9b127_NEON(args *rt.Args)
+func reduce_682a3b_NEON(args *rt.Args)
 
-var reduce_f9b127 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f9b127_Go, rt.NEON: reduce_f9b127_NEON}}
+var reduce_682a3b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_682a3b_Go, rt.NEON: reduce_682a3b_NEON}}
 
-func map_0a8e20_NEON(args *rt.Args)
+func map_5661e0_NEON(args *rt.Args)
 
-var map_0a8e20 = rt.Kernel{Code: rt.Code{rt.Portable: map_0a8e20_Go, rt.NEON: map_0a8e20_NEON}}
+var map_5661e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_5661e0_Go, rt.NEON: map_5661e0_NEON}}
 
-func reduce_d6252e_NEON(args *rt.Args)
+func reduce_d0c649_NEON(args *rt.Args)
 
-var reduce_d6252e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d6252e_Go, rt.NEON: reduce_d6252e_NEON}}
+var reduce_d0c649 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d0c649_Go, rt.NEON: reduce_d0c649_NEON}}
 
-func map_c4b954_NEON(args *rt.Args)
+func map_350c12_NEON(args *rt.Args)
 
-var map_c4b954 = rt.Kernel{Code: rt.Code{rt.Portable: map_c4b954_Go, rt.NEON: map_c4b954_NEON}}
+var map_350c12 = rt.Kernel{Code: rt.Code{rt.Portable: map_350c12_Go, rt.NEON: map_350c12_NEON}}
 
-func product_952547_NEON(args *rt.Args)
+func product_477b0f_NEON(args *rt.Args)
 
-var product_952547 = rt.Kernel{Code: rt.Code{rt.Portable: product_952547_Go, rt.NEON: product_952547_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_477b0f = rt.Kernel{Code: rt.Code{rt.Portable: product_477b0f_Go, rt.NEON: product_477b0f_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040, Grain: 1}}}
 
-func product_07b598_NEON(args *rt.Args)
+func product_9c4324_NEON(args *rt.Args)
 
-var product_07b598 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.NEON: product_07b598_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_9c4324 = rt.Kernel{Code: rt.Code{rt.Portable: product_9c4324_Go, rt.NEON: product_9c4324_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-func reduce_4386aa_NEON(args *rt.Args)
+func reduce_a2f869_NEON(args *rt.Args)
 
-var reduce_4386aa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.NEON: reduce_4386aa_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a2f869 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a2f869_Go, rt.NEON: reduce_a2f869_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512, Grain: 1}}}
 
-func map_c3be43_NEON(args *rt.Args)
+func map_98ab20_NEON(args *rt.Args)
 
-var map_c3be43 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.NEON: map_c3be43_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_98ab20 = rt.Kernel{Code: rt.Code{rt.Portable: map_98ab20_Go, rt.NEON: map_98ab20_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084, Grain: 1}}}
 
-func reduce_a237a4_NEON(args *rt.Args)
+func reduce_071359_NEON(args *rt.Args)
 
-var reduce_a237a4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.NEON: reduce_a237a4_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_071359 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_071359_Go, rt.NEON: reduce_071359_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832, Grain: 1}}}
 
-func map_a3f7c5_NEON(args *rt.Args)
+func map_3b7512_NEON(args *rt.Args)
 
-var map_a3f7c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_a3f7c5_Go, rt.NEON: map_a3f7c5_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_3b7512 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b7512_Go, rt.NEON: map_3b7512_NEON}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744, Grain: 1}}}
 
-func reduce_e39e29_NEON(args *rt.Args)
+func reduce_bdb8b7_NEON(args *rt.Args)
 
-var reduce_e39e29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e39e29_Go, rt.NEON: reduce_e39e29_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_bdb8b7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bdb8b7_Go, rt.NEON: reduce_bdb8b7_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640, Grain: 1}}}
 
-func map_df6d71_NEON(args *rt.Args)
+func map_eaaf86_NEON(args *rt.Args)
 
-var map_df6d71 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.NEON: map_df6d71_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_eaaf86 = rt.Kernel{Code: rt.Code{rt.Portable: map_eaaf86_Go, rt.NEON: map_eaaf86_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504, Grain: 1}}}
 
-func reduce_dcdb38_NEON(args *rt.Args)
+func reduce_805fd9_NEON(args *rt.Args)
 
-var reduce_dcdb38 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.NEON: reduce_dcdb38_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_805fd9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805fd9_Go, rt.NEON: reduce_805fd9_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904, Grain: 1}}}
 
-func reduce_bea687_NEON(args *rt.Args)
+func reduce_48cc5f_NEON(args *rt.Args)
 
-var reduce_bea687 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.NEON: reduce_bea687_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_48cc5f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_48cc5f_Go, rt.NEON: reduce_48cc5f_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_756d1e_NEON(args *rt.Args)
+func map_14d57f_NEON(args *rt.Args)
 
-var map_756d1e = rt.Kernel{Code: rt.Code{rt.Portable: map_756d1e_Go, rt.NEON: map_756d1e_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_14d57f = rt.Kernel{Code: rt.Code{rt.Portable: map_14d57f_Go, rt.NEON: map_14d57f_NEON}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820, Grain: 1}}}
 
-func map_e16358_NEON(args *rt.Args)
+func map_32e207_NEON(args *rt.Args)
 
-var map_e16358 = rt.Kernel{Code: rt.Code{rt.Portable: map_e16358_Go, rt.NEON: map_e16358_NEON}}
+var map_32e207 = rt.Kernel{Code: rt.Code{rt.Portable: map_32e207_Go, rt.NEON: map_32e207_NEON}}
 
-func map_4f9021_NEON(args *rt.Args)
+func map_aeaf1b_NEON(args *rt.Args)
 
-var map_4f9021 = rt.Kernel{Code: rt.Code{rt.Portable: map_4f9021_Go, rt.NEON: map_4f9021_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_aeaf1b = rt.Kernel{Code: rt.Code{rt.Portable: map_aeaf1b_Go, rt.NEON: map_aeaf1b_NEON}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682, Grain: 1}}}
 
-func product_c95fe9_NEON(args *rt.Args)
+func product_593044_NEON(args *rt.Args)
 
-var product_c95fe9 = rt.Kernel{Code: rt.Code{rt.Portable: product_c95fe9_Go, rt.NEON: product_c95fe9_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_593044 = rt.Kernel{Code: rt.Code{rt.Portable: product_593044_Go, rt.NEON: product_593044_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040, Grain: 1}}}
 
-func product_f6a888_NEON(args *rt.Args)
+func product_68d4b4_NEON(args *rt.Args)
 
-var product_f6a888 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go, rt.NEON: product_f6a888_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_68d4b4 = rt.Kernel{Code: rt.Code{rt.Portable: product_9c4324_Go, rt.NEON: product_68d4b4_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-func reduce_f3544f_NEON(args *rt.Args)
+func reduce_4e6b29_NEON(args *rt.Args)
 
-var reduce_f3544f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go, rt.NEON: reduce_f3544f_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4e6b29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a2f869_Go, rt.NEON: reduce_4e6b29_NEON}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512, Grain: 1}}}
 
-func map_fde838_NEON(args *rt.Args)
+func map_7ae9c5_NEON(args *rt.Args)
 
-var map_fde838 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go, rt.NEON: map_fde838_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_7ae9c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_98ab20_Go, rt.NEON: map_7ae9c5_NEON}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084, Grain: 1}}}
 
-func reduce_8ade6f_NEON(args *rt.Args)
+func reduce_dd9201_NEON(args *rt.Args)
 
-var reduce_8ade6f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go, rt.NEON: reduce_8ade6f_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_dd9201 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_071359_Go, rt.NEON: reduce_dd9201_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832, Grain: 1}}}
 
-func map_e2f209_NEON(args *rt.Args)
+func map_8bafc3_NEON(args *rt.Args)
 
-var map_e2f209 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go, rt.NEON: map_e2f209_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_8bafc3 = rt.Kernel{Code: rt.Code{rt.Portable: map_eaaf86_Go, rt.NEON: map_8bafc3_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504, Grain: 1}}}
 
-func reduce_b066ab_NEON(args *rt.Args)
+func reduce_763cbf_NEON(args *rt.Args)
 
-var reduce_b066ab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go, rt.NEON: reduce_b066ab_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_763cbf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805fd9_Go, rt.NEON: reduce_763cbf_NEON}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904, Grain: 1}}}
 
-func reduce_432616_NEON(args *rt.Args)
+func reduce_0f135a_NEON(args *rt.Args)
 
-var reduce_432616 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go, rt.NEON: reduce_432616_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0f135a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_48cc5f_Go, rt.NEON: reduce_0f135a_NEON}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b6c867_NEON(args *rt.Args)
+func map_c83fc0_NEON(args *rt.Args)
 
-var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.NEON: map_b6c867_NEON}}
+var map_c83fc0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c83fc0_Go, rt.NEON: map_c83fc0_NEON}}
 
-func map_f5e8a9_NEON(args *rt.Args)
+func map_8a5e72_NEON(args *rt.Args)
 
-var map_f5e8a9 = rt.Kernel{Code: rt.Code{rt.Portable: map_f5e8a9_Go, rt.NEON: map_f5e8a9_NEON}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_8a5e72 = rt.Kernel{Code: rt.Code{rt.Portable: map_8a5e72_Go, rt.NEON: map_8a5e72_NEON}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557, Grain: 1}}}
 
-func map_cd57c5_NEON(args *rt.Args)
+func map_72f35c_NEON(args *rt.Args)
 
-var map_cd57c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_cd57c5_Go, rt.NEON: map_cd57c5_NEON}}
+var map_72f35c = rt.Kernel{Code: rt.Code{rt.Portable: map_72f35c_Go, rt.NEON: map_72f35c_NEON}}
 
-func reduce_23469d_NEON(args *rt.Args)
+func reduce_605639_NEON(args *rt.Args)
 
-var reduce_23469d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_23469d_Go, rt.NEON: reduce_23469d_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_605639 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_605639_Go, rt.NEON: reduce_605639_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_2b57e5_NEON(args *rt.Args)
+func map_131ae9_NEON(args *rt.Args)
 
-var map_2b57e5 = rt.Kernel{Code: rt.Code{rt.Portable: map_2b57e5_Go, rt.NEON: map_2b57e5_NEON}}
+var map_131ae9 = rt.Kernel{Code: rt.Code{rt.Portable: map_131ae9_Go, rt.NEON: map_131ae9_NEON}}
 
-func product_5802e9_NEON(args *rt.Args)
+func product_413e33_NEON(args *rt.Args)
 
-var product_5802e9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5802e9_Go, rt.NEON: product_5802e9_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_413e33 = rt.Kernel{Code: rt.Code{rt.Portable: product_413e33_Go, rt.NEON: product_413e33_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-func product_fc17f6_NEON(args *rt.Args)
+func product_b7510b_NEON(args *rt.Args)
 
-var product_fc17f6 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc17f6_Go, rt.NEON: product_fc17f6_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_b7510b = rt.Kernel{Code: rt.Code{rt.Portable: product_b7510b_Go, rt.NEON: product_b7510b_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_c310e4_NEON(args *rt.Args)
+func reduce_7b638d_NEON(args *rt.Args)
 
-var reduce_c310e4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c310e4_Go, rt.NEON: reduce_c310e4_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7b638d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7b638d_Go, rt.NEON: reduce_7b638d_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_9a90b9_NEON(args *rt.Args)
+func product_eef997_NEON(args *rt.Args)
 
-var product_9a90b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9a90b9_Go, rt.NEON: product_9a90b9_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_eef997 = rt.Kernel{Code: rt.Code{rt.Portable: product_eef997_Go, rt.NEON: product_eef997_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_bf7b24_NEON(args *rt.Args)
+func reduce_90b8d8_NEON(args *rt.Args)
 
-var reduce_bf7b24 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf7b24_Go, rt.NEON: reduce_bf7b24_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_90b8d8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_90b8d8_Go, rt.NEON: reduce_90b8d8_NEON}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_5caf71_NEON(args *rt.Args)
+func product_08ba92_NEON(args *rt.Args)
 
-var product_5caf71 = rt.Kernel{Code: rt.Code{rt.Portable: product_5caf71_Go, rt.NEON: product_5caf71_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_08ba92 = rt.Kernel{Code: rt.Code{rt.Portable: product_08ba92_Go, rt.NEON: product_08ba92_NEON}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_718cf5_NEON(args *rt.Args)
+func reduce_3f52c2_NEON(args *rt.Args)
 
-var reduce_718cf5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_718cf5_Go, rt.NEON: reduce_718cf5_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3f52c2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3f52c2_Go, rt.NEON: reduce_3f52c2_NEON}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_6d1642_NEON(args *rt.Args)
+func product_bcb54d_NEON(args *rt.Args)
 
-var product_6d1642 = rt.Kernel{Code: rt.Code{rt.Portable: product_6d1642_Go, rt.NEON: product_6d1642_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bcb54d = rt.Kernel{Code: rt.Code{rt.Portable: product_bcb54d_Go, rt.NEON: product_bcb54d_NEON}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_1a8fad_NEON(args *rt.Args)
+func map_77eded_NEON(args *rt.Args)
 
-var map_1a8fad = rt.Kernel{Code: rt.Code{rt.Portable: map_1a8fad_Go, rt.NEON: map_1a8fad_NEON}}
+var map_77eded = rt.Kernel{Code: rt.Code{rt.Portable: map_77eded_Go, rt.NEON: map_77eded_NEON}}
 
-func map_53e663_NEON(args *rt.Args)
+func map_55d81e_NEON(args *rt.Args)
 
-var map_53e663 = rt.Kernel{Code: rt.Code{rt.Portable: map_53e663_Go, rt.NEON: map_53e663_NEON}}
+var map_55d81e = rt.Kernel{Code: rt.Code{rt.Portable: map_55d81e_Go, rt.NEON: map_55d81e_NEON}}
 
-func map_d8edda_NEON(args *rt.Args)
+func map_f332a1_NEON(args *rt.Args)
 
-var map_d8edda = rt.Kernel{Code: rt.Code{rt.Portable: map_d8edda_Go, rt.NEON: map_d8edda_NEON}}
+var map_f332a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f332a1_Go, rt.NEON: map_f332a1_NEON}}
 
-func map_bde10c_NEON(args *rt.Args)
+func map_7c3f5a_NEON(args *rt.Args)
 
-var map_bde10c = rt.Kernel{Code: rt.Code{rt.Portable: map_bde10c_Go, rt.NEON: map_bde10c_NEON}}
+var map_7c3f5a = rt.Kernel{Code: rt.Code{rt.Portable: map_7c3f5a_Go, rt.NEON: map_7c3f5a_NEON}}

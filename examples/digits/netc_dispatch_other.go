@@ -6,94 +6,94 @@ package main
 
 import rt "github.com/netc/netc/runtime"
 
-var map_63151c = rt.Kernel{Code: rt.Code{rt.Portable: map_63151c_Go}}
+var map_5aa1ea = rt.Kernel{Code: rt.Code{rt.Portable: map_5aa1ea_Go}}
 
-var map_fbf0d1 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbf0d1_Go}}
+var map_f6b469 = rt.Kernel{Code: rt.Code{rt.Portable: map_f6b469_Go}}
 
-var product_5c80b2 = rt.Kernel{Code: rt.Code{rt.Portable: product_5c80b2_Go}}
+var product_f9ecc3 = rt.Kernel{Code: rt.Code{rt.Portable: product_f9ecc3_Go}}
 
-var product_1bdbba = rt.Kernel{Code: rt.Code{rt.Portable: product_1bdbba_Go}}
+var product_ba6931 = rt.Kernel{Code: rt.Code{rt.Portable: product_ba6931_Go}}
 
-var reduce_f9b127 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f9b127_Go}}
+var reduce_682a3b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_682a3b_Go}}
 
-var map_0a8e20 = rt.Kernel{Code: rt.Code{rt.Portable: map_0a8e20_Go}}
+var map_5661e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_5661e0_Go}}
 
-var reduce_d6252e = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d6252e_Go}}
+var reduce_d0c649 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_d0c649_Go}}
 
-var map_c4b954 = rt.Kernel{Code: rt.Code{rt.Portable: map_c4b954_Go}}
+var map_350c12 = rt.Kernel{Code: rt.Code{rt.Portable: map_350c12_Go}}
 
-var product_952547 = rt.Kernel{Code: rt.Code{rt.Portable: product_952547_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_477b0f = rt.Kernel{Code: rt.Code{rt.Portable: product_477b0f_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040, Grain: 1}}}
 
-var product_07b598 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_9c4324 = rt.Kernel{Code: rt.Code{rt.Portable: product_9c4324_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-var reduce_4386aa = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_a2f869 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a2f869_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512, Grain: 1}}}
 
-var map_c3be43 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_98ab20 = rt.Kernel{Code: rt.Code{rt.Portable: map_98ab20_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084, Grain: 1}}}
 
-var reduce_a237a4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_071359 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_071359_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832, Grain: 1}}}
 
-var map_a3f7c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_a3f7c5_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744}}}
+var map_3b7512 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b7512_Go}, Work: 8.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3744, Grain: 1}}}
 
-var reduce_e39e29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_e39e29_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640}}}
+var reduce_bdb8b7 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bdb8b7_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 24640, Grain: 1}}}
 
-var map_df6d71 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_eaaf86 = rt.Kernel{Code: rt.Code{rt.Portable: map_eaaf86_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504, Grain: 1}}}
 
-var reduce_dcdb38 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_805fd9 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805fd9_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904, Grain: 1}}}
 
-var reduce_bea687 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_48cc5f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_48cc5f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_756d1e = rt.Kernel{Code: rt.Code{rt.Portable: map_756d1e_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820}}}
+var map_14d57f = rt.Kernel{Code: rt.Code{rt.Portable: map_14d57f_Go}, Work: 18, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1820, Grain: 1}}}
 
-var map_e16358 = rt.Kernel{Code: rt.Code{rt.Portable: map_e16358_Go}}
+var map_32e207 = rt.Kernel{Code: rt.Code{rt.Portable: map_32e207_Go}}
 
-var map_4f9021 = rt.Kernel{Code: rt.Code{rt.Portable: map_4f9021_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682}}}
+var map_aeaf1b = rt.Kernel{Code: rt.Code{rt.Portable: map_aeaf1b_Go}, Work: 48, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 682, Grain: 1}}}
 
-var product_c95fe9 = rt.Kernel{Code: rt.Code{rt.Portable: product_c95fe9_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040}}}
+var product_593044 = rt.Kernel{Code: rt.Code{rt.Portable: product_593044_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2040, Grain: 1}}}
 
-var product_f6a888 = rt.Kernel{Code: rt.Code{rt.Portable: product_07b598_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_68d4b4 = rt.Kernel{Code: rt.Code{rt.Portable: product_9c4324_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-var reduce_f3544f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_4386aa_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512}}}
+var reduce_4e6b29 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a2f869_Go}, Work: 4.0625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 64512, Grain: 1}}}
 
-var map_fde838 = rt.Kernel{Code: rt.Code{rt.Portable: map_c3be43_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084}}}
+var map_7ae9c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_98ab20_Go}, Work: 10.625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 3084, Grain: 1}}}
 
-var reduce_8ade6f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_a237a4_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832}}}
+var reduce_dd9201 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_071359_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 104832, Grain: 1}}}
 
-var map_e2f209 = rt.Kernel{Code: rt.Code{rt.Portable: map_df6d71_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504}}}
+var map_8bafc3 = rt.Kernel{Code: rt.Code{rt.Portable: map_eaaf86_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 349504, Grain: 1}}}
 
-var reduce_b066ab = rt.Kernel{Code: rt.Code{rt.Portable: reduce_dcdb38_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904}}}
+var reduce_763cbf = rt.Kernel{Code: rt.Code{rt.Portable: reduce_805fd9_Go}, Work: 9.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 27904, Grain: 1}}}
 
-var reduce_432616 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bea687_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_0f135a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_48cc5f_Go}, Work: 0.28125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go}}
+var map_c83fc0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c83fc0_Go}}
 
-var map_f5e8a9 = rt.Kernel{Code: rt.Code{rt.Portable: map_f5e8a9_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557}}}
+var map_8a5e72 = rt.Kernel{Code: rt.Code{rt.Portable: map_8a5e72_Go}, Work: 12.8125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2557, Grain: 1}}}
 
-var map_cd57c5 = rt.Kernel{Code: rt.Code{rt.Portable: map_cd57c5_Go}}
+var map_72f35c = rt.Kernel{Code: rt.Code{rt.Portable: map_72f35c_Go}}
 
-var reduce_23469d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_23469d_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_605639 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_605639_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_2b57e5 = rt.Kernel{Code: rt.Code{rt.Portable: map_2b57e5_Go}}
+var map_131ae9 = rt.Kernel{Code: rt.Code{rt.Portable: map_131ae9_Go}}
 
-var product_5802e9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5802e9_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104}}}
+var product_413e33 = rt.Kernel{Code: rt.Code{rt.Portable: product_413e33_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 13104, Grain: 1}}}
 
-var product_fc17f6 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc17f6_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_b7510b = rt.Kernel{Code: rt.Code{rt.Portable: product_b7510b_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_c310e4 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c310e4_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_7b638d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_7b638d_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_9a90b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_9a90b9_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_eef997 = rt.Kernel{Code: rt.Code{rt.Portable: product_eef997_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_bf7b24 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_bf7b24_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_90b8d8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_90b8d8_Go}, Work: 2.5, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_5caf71 = rt.Kernel{Code: rt.Code{rt.Portable: product_5caf71_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_08ba92 = rt.Kernel{Code: rt.Code{rt.Portable: product_08ba92_Go}, Work: 20, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_718cf5 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_718cf5_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_3f52c2 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_3f52c2_Go}, Work: 16, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_6d1642 = rt.Kernel{Code: rt.Code{rt.Portable: product_6d1642_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_bcb54d = rt.Kernel{Code: rt.Code{rt.Portable: product_bcb54d_Go}, Work: 128, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_1a8fad = rt.Kernel{Code: rt.Code{rt.Portable: map_1a8fad_Go}}
+var map_77eded = rt.Kernel{Code: rt.Code{rt.Portable: map_77eded_Go}}
 
-var map_53e663 = rt.Kernel{Code: rt.Code{rt.Portable: map_53e663_Go}}
+var map_55d81e = rt.Kernel{Code: rt.Code{rt.Portable: map_55d81e_Go}}
 
-var map_d8edda = rt.Kernel{Code: rt.Code{rt.Portable: map_d8edda_Go}}
+var map_f332a1 = rt.Kernel{Code: rt.Code{rt.Portable: map_f332a1_Go}}
 
-var map_bde10c = rt.Kernel{Code: rt.Code{rt.Portable: map_bde10c_Go}}
+var map_7c3f5a = rt.Kernel{Code: rt.Code{rt.Portable: map_7c3f5a_Go}}

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_63151c_Go(a *rt.Args) {
+func map_5aa1ea_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -26,7 +26,7 @@ func map_63151c_Go(a *rt.Args) {
 	}
 }
 
-func map_fbf0d1_Go(a *rt.Args) {
+func map_f6b469_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 64
@@ -42,7 +42,7 @@ func map_fbf0d1_Go(a *rt.Args) {
 	}
 }
 
-func product_5c80b2_Go(a *rt.Args) {
+func product_f9ecc3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -101,7 +101,7 @@ func product_5c80b2_Go(a *rt.Args) {
 	}
 }
 
-func product_1bdbba_Go(a *rt.Args) {
+func product_ba6931_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -179,7 +179,7 @@ func product_1bdbba_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+4)) = v47
 }
 
-func reduce_f9b127_Go(a *rt.Args) {
+func reduce_682a3b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := math.Float32frombits(0xff800000)
@@ -215,7 +215,7 @@ func reduce_f9b127_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_0a8e20_Go(a *rt.Args) {
+func map_5661e0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -236,25 +236,25 @@ func map_0a8e20_Go(a *rt.Args) {
 		v12 := v6 - v10*v11
 		v13 := float32(-0.00021219444)
 		v14 := v12 - v10*v13
-		v15 := int32(math.Float32bits(v9)) << 23
-		v16 := float32(0.016625047)
-		v17 := float32(0.08378022)
-		v18 := v16*v14 + v17
-		v19 := float32(0.33334228)
-		v20 := v18*v14 + v19
-		v21 := float32(0.9999846)
-		v22 := v20*v14 + v21
-		v23 := float32(2)
-		v24 := v22*v14 + v23
-		v25 := v24*v14 + v23
-		v26 := float32(math.Float32frombits(uint32(v15)) * v25)
+		v15 := float32(0.016625047)
+		v16 := float32(0.08378022)
+		v17 := v15*v14 + v16
+		v18 := float32(0.33334228)
+		v19 := v17*v14 + v18
+		v20 := float32(0.9999846)
+		v21 := v19*v14 + v20
+		v22 := float32(2)
+		v23 := v21*v14 + v22
+		v24 := v23*v14 + v22
+		v25 := int32(math.Float32bits(v9)) << 23
+		v26 := float32(math.Float32frombits(uint32(v25)) * v24)
 		*(*float32)(unsafe.Add(p2, o2)) = v26
 		o0 += 4
 		o2 += 4
 	}
 }
 
-func reduce_d6252e_Go(a *rt.Args) {
+func reduce_d0c649_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(0)
@@ -290,7 +290,7 @@ func reduce_d6252e_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v19
 }
 
-func map_c4b954_Go(a *rt.Args) {
+func map_350c12_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -305,7 +305,7 @@ func map_c4b954_Go(a *rt.Args) {
 	}
 }
 
-func product_952547_Go(a *rt.Args) {
+func product_477b0f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -408,7 +408,7 @@ func product_952547_Go(a *rt.Args) {
 	}
 }
 
-func product_07b598_Go(a *rt.Args) {
+func product_9c4324_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -488,7 +488,7 @@ func product_07b598_Go(a *rt.Args) {
 	}
 }
 
-func reduce_4386aa_Go(a *rt.Args) {
+func reduce_a2f869_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -552,7 +552,7 @@ func reduce_4386aa_Go(a *rt.Args) {
 	}
 }
 
-func map_c3be43_Go(a *rt.Args) {
+func map_98ab20_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -581,18 +581,18 @@ func map_c3be43_Go(a *rt.Args) {
 			v14 := v8 - v12*v13
 			v15 := float32(-0.00021219444)
 			v16 := v14 - v12*v15
-			v17 := int32(math.Float32bits(v11)) << 23
-			v18 := float32(0.016625047)
-			v19 := float32(0.08378022)
-			v20 := v18*v16 + v19
-			v21 := float32(0.33334228)
-			v22 := v20*v16 + v21
-			v23 := float32(0.9999846)
-			v24 := v22*v16 + v23
-			v25 := float32(2)
-			v26 := v24*v16 + v25
-			v27 := v26*v16 + v25
-			v28 := float32(math.Float32frombits(uint32(v17)) * v27)
+			v17 := float32(0.016625047)
+			v18 := float32(0.08378022)
+			v19 := v17*v16 + v18
+			v20 := float32(0.33334228)
+			v21 := v19*v16 + v20
+			v22 := float32(0.9999846)
+			v23 := v21*v16 + v22
+			v24 := float32(2)
+			v25 := v23*v16 + v24
+			v26 := v25*v16 + v24
+			v27 := int32(math.Float32bits(v11)) << 23
+			v28 := float32(math.Float32frombits(uint32(v27)) * v26)
 			*(*float32)(unsafe.Add(p3, o3)) = v28
 			o0 += 4
 			o1 += 4
@@ -603,7 +603,7 @@ func map_c3be43_Go(a *rt.Args) {
 	}
 }
 
-func reduce_a237a4_Go(a *rt.Args) {
+func reduce_071359_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -646,7 +646,7 @@ func reduce_a237a4_Go(a *rt.Args) {
 	}
 }
 
-func map_a3f7c5_Go(a *rt.Args) {
+func map_3b7512_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -668,7 +668,7 @@ func map_a3f7c5_Go(a *rt.Args) {
 	}
 }
 
-func reduce_e39e29_Go(a *rt.Args) {
+func reduce_bdb8b7_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -703,18 +703,18 @@ func reduce_e39e29_Go(a *rt.Args) {
 			v20 := v14 - v18*v19
 			v21 := float32(-0.00021219444)
 			v22 := v20 - v18*v21
-			v23 := int32(math.Float32bits(v17)) << 23
-			v24 := float32(0.016625047)
-			v25 := float32(0.08378022)
-			v26 := v24*v22 + v25
-			v27 := float32(0.33334228)
-			v28 := v26*v22 + v27
-			v29 := float32(0.9999846)
-			v30 := v28*v22 + v29
-			v31 := float32(2)
-			v32 := v30*v22 + v31
-			v33 := v32*v22 + v31
-			v1 = math.Float32frombits(uint32(v23))*v33 + v1
+			v23 := float32(0.016625047)
+			v24 := float32(0.08378022)
+			v25 := v23*v22 + v24
+			v26 := float32(0.33334228)
+			v27 := v25*v22 + v26
+			v28 := float32(0.9999846)
+			v29 := v27*v22 + v28
+			v30 := float32(2)
+			v31 := v29*v22 + v30
+			v32 := v31*v22 + v30
+			v33 := int32(math.Float32bits(v17)) << 23
+			v1 = math.Float32frombits(uint32(v33))*v32 + v1
 			v35 := *(*float32)(unsafe.Add(p0, o0+4))
 			v36 := *(*float32)(unsafe.Add(p1, o1+4))
 			v37 := v35 + v36
@@ -725,13 +725,13 @@ func reduce_e39e29_Go(a *rt.Args) {
 			v42 := v41 - v15
 			v43 := v40 - v42*v19
 			v44 := v43 - v42*v21
-			v45 := int32(math.Float32bits(v41)) << 23
-			v46 := v24*v44 + v25
-			v47 := v46*v44 + v27
-			v48 := v47*v44 + v29
-			v49 := v48*v44 + v31
-			v50 := v49*v44 + v31
-			v2 = math.Float32frombits(uint32(v45))*v50 + v2
+			v45 := v23*v44 + v24
+			v46 := v45*v44 + v26
+			v47 := v46*v44 + v28
+			v48 := v47*v44 + v30
+			v49 := v48*v44 + v30
+			v50 := int32(math.Float32bits(v41)) << 23
+			v2 = math.Float32frombits(uint32(v50))*v49 + v2
 			v52 := *(*float32)(unsafe.Add(p0, o0+8))
 			v53 := *(*float32)(unsafe.Add(p1, o1+8))
 			v54 := v52 + v53
@@ -742,13 +742,13 @@ func reduce_e39e29_Go(a *rt.Args) {
 			v59 := v58 - v15
 			v60 := v57 - v59*v19
 			v61 := v60 - v59*v21
-			v62 := int32(math.Float32bits(v58)) << 23
-			v63 := v24*v61 + v25
-			v64 := v63*v61 + v27
-			v65 := v64*v61 + v29
-			v66 := v65*v61 + v31
-			v67 := v66*v61 + v31
-			v3 = math.Float32frombits(uint32(v62))*v67 + v3
+			v62 := v23*v61 + v24
+			v63 := v62*v61 + v26
+			v64 := v63*v61 + v28
+			v65 := v64*v61 + v30
+			v66 := v65*v61 + v30
+			v67 := int32(math.Float32bits(v58)) << 23
+			v3 = math.Float32frombits(uint32(v67))*v66 + v3
 			v69 := *(*float32)(unsafe.Add(p0, o0+12))
 			v70 := *(*float32)(unsafe.Add(p1, o1+12))
 			v71 := v69 + v70
@@ -759,13 +759,13 @@ func reduce_e39e29_Go(a *rt.Args) {
 			v76 := v75 - v15
 			v77 := v74 - v76*v19
 			v78 := v77 - v76*v21
-			v79 := int32(math.Float32bits(v75)) << 23
-			v80 := v24*v78 + v25
-			v81 := v80*v78 + v27
-			v82 := v81*v78 + v29
-			v83 := v82*v78 + v31
-			v84 := v83*v78 + v31
-			v4 = math.Float32frombits(uint32(v79))*v84 + v4
+			v79 := v23*v78 + v24
+			v80 := v79*v78 + v26
+			v81 := v80*v78 + v28
+			v82 := v81*v78 + v30
+			v83 := v82*v78 + v30
+			v84 := int32(math.Float32bits(v75)) << 23
+			v4 = math.Float32frombits(uint32(v84))*v83 + v4
 			v86 := *(*float32)(unsafe.Add(p0, o0+16))
 			v87 := *(*float32)(unsafe.Add(p1, o1+16))
 			v88 := v86 + v87
@@ -776,13 +776,13 @@ func reduce_e39e29_Go(a *rt.Args) {
 			v93 := v92 - v15
 			v94 := v91 - v93*v19
 			v95 := v94 - v93*v21
-			v96 := int32(math.Float32bits(v92)) << 23
-			v97 := v24*v95 + v25
-			v98 := v97*v95 + v27
-			v99 := v98*v95 + v29
-			v100 := v99*v95 + v31
-			v101 := v100*v95 + v31
-			v5 = math.Float32frombits(uint32(v96))*v101 + v5
+			v96 := v23*v95 + v24
+			v97 := v96*v95 + v26
+			v98 := v97*v95 + v28
+			v99 := v98*v95 + v30
+			v100 := v99*v95 + v30
+			v101 := int32(math.Float32bits(v92)) << 23
+			v5 = math.Float32frombits(uint32(v101))*v100 + v5
 			o0 += 20
 			o1 += 20
 		}
@@ -797,7 +797,7 @@ func reduce_e39e29_Go(a *rt.Args) {
 	}
 }
 
-func map_df6d71_Go(a *rt.Args) {
+func map_eaaf86_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -863,7 +863,7 @@ func map_df6d71_Go(a *rt.Args) {
 	}
 }
 
-func reduce_dcdb38_Go(a *rt.Args) {
+func reduce_805fd9_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -963,7 +963,7 @@ func reduce_dcdb38_Go(a *rt.Args) {
 	}
 }
 
-func reduce_bea687_Go(a *rt.Args) {
+func reduce_48cc5f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1011,7 +1011,7 @@ func reduce_bea687_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v33
 }
 
-func map_756d1e_Go(a *rt.Args) {
+func map_14d57f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -1030,7 +1030,7 @@ func map_756d1e_Go(a *rt.Args) {
 	}
 }
 
-func map_e16358_Go(a *rt.Args) {
+func map_32e207_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*int32)(unsafe.Add(p0, o0))
@@ -1049,7 +1049,7 @@ func map_e16358_Go(a *rt.Args) {
 	*(*int32)(unsafe.Add(p1, o1)) = v13
 }
 
-func map_4f9021_Go(a *rt.Args) {
+func map_aeaf1b_Go(a *rt.Args) {
 	o0 := 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1092,7 +1092,7 @@ func map_4f9021_Go(a *rt.Args) {
 	}
 }
 
-func product_c95fe9_Go(a *rt.Args) {
+func product_593044_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1223,7 +1223,7 @@ func product_c95fe9_Go(a *rt.Args) {
 	}
 }
 
-func map_b6c867_Go(a *rt.Args) {
+func map_c83fc0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1232,7 +1232,7 @@ func map_b6c867_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_f5e8a9_Go(a *rt.Args) {
+func map_8a5e72_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o2 := 0
@@ -1272,7 +1272,7 @@ func map_f5e8a9_Go(a *rt.Args) {
 	}
 }
 
-func map_cd57c5_Go(a *rt.Args) {
+func map_72f35c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1321,18 +1321,18 @@ func map_cd57c5_Go(a *rt.Args) {
 	v41 := v35 - v39*v40
 	v42 := float32(-0.00021219444)
 	v43 := v41 - v39*v42
-	v44 := int32(math.Float32bits(v38)) << 23
-	v45 := float32(0.016625047)
-	v46 := float32(0.08378022)
-	v47 := v45*v43 + v46
-	v48 := float32(0.33334228)
-	v49 := v47*v43 + v48
-	v50 := float32(0.9999846)
-	v51 := v49*v43 + v50
-	v52 := float32(2)
-	v53 := v51*v43 + v52
-	v54 := v53*v43 + v52
-	v56 := math.Float32frombits(uint32(v44))*v54 + v17
+	v44 := float32(0.016625047)
+	v45 := float32(0.08378022)
+	v46 := v44*v43 + v45
+	v47 := float32(0.33334228)
+	v48 := v46*v43 + v47
+	v49 := float32(0.9999846)
+	v50 := v48*v43 + v49
+	v51 := float32(2)
+	v52 := v50*v43 + v51
+	v53 := v52*v43 + v51
+	v54 := int32(math.Float32bits(v38)) << 23
+	v56 := math.Float32frombits(uint32(v54))*v53 + v17
 	v57 := float32(v31 * v56)
 	v58 := float32(math.Sqrt(float64(v57)))
 	v59 := float32(v0 * v58)
@@ -1359,13 +1359,13 @@ func map_cd57c5_Go(a *rt.Args) {
 	v80 := v79 - v36
 	v81 := v78 - v80*v40
 	v82 := v81 - v80*v42
-	v83 := int32(math.Float32bits(v79)) << 23
-	v84 := v45*v82 + v46
-	v85 := v84*v82 + v48
-	v86 := v85*v82 + v50
-	v87 := v86*v82 + v52
-	v88 := v87*v82 + v52
-	v90 := math.Float32frombits(uint32(v83))*v88 + v17
+	v83 := v44*v82 + v45
+	v84 := v83*v82 + v47
+	v85 := v84*v82 + v49
+	v86 := v85*v82 + v51
+	v87 := v86*v82 + v51
+	v88 := int32(math.Float32bits(v79)) << 23
+	v90 := math.Float32frombits(uint32(v88))*v87 + v17
 	v91 := float32(v76 * v90)
 	v92 := v59 / v91
 	*(*float32)(unsafe.Add(p2, o2)) = v92
@@ -1374,7 +1374,7 @@ func map_cd57c5_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3)) = v94
 }
 
-func reduce_23469d_Go(a *rt.Args) {
+func reduce_605639_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1467,7 +1467,7 @@ func reduce_23469d_Go(a *rt.Args) {
 	}
 }
 
-func map_2b57e5_Go(a *rt.Args) {
+func map_131ae9_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 10
@@ -1483,7 +1483,7 @@ func map_2b57e5_Go(a *rt.Args) {
 	}
 }
 
-func product_5802e9_Go(a *rt.Args) {
+func product_413e33_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1638,7 +1638,7 @@ func product_5802e9_Go(a *rt.Args) {
 	}
 }
 
-func product_fc17f6_Go(a *rt.Args) {
+func product_b7510b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1838,7 +1838,7 @@ func product_fc17f6_Go(a *rt.Args) {
 	}
 }
 
-func reduce_c310e4_Go(a *rt.Args) {
+func reduce_7b638d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1931,7 +1931,7 @@ func reduce_c310e4_Go(a *rt.Args) {
 	}
 }
 
-func product_9a90b9_Go(a *rt.Args) {
+func product_eef997_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2131,7 +2131,7 @@ func product_9a90b9_Go(a *rt.Args) {
 	}
 }
 
-func reduce_bf7b24_Go(a *rt.Args) {
+func reduce_90b8d8_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 40 * a.Start[0]
@@ -2179,7 +2179,7 @@ func reduce_bf7b24_Go(a *rt.Args) {
 	}
 }
 
-func product_5caf71_Go(a *rt.Args) {
+func product_08ba92_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2242,7 +2242,7 @@ func product_5caf71_Go(a *rt.Args) {
 	}
 }
 
-func reduce_718cf5_Go(a *rt.Args) {
+func reduce_3f52c2_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 256 * a.Start[0]
@@ -2290,7 +2290,7 @@ func reduce_718cf5_Go(a *rt.Args) {
 	}
 }
 
-func product_6d1642_Go(a *rt.Args) {
+func product_bcb54d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2353,7 +2353,7 @@ func product_6d1642_Go(a *rt.Args) {
 	}
 }
 
-func map_1a8fad_Go(a *rt.Args) {
+func map_77eded_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2410,7 +2410,7 @@ func map_1a8fad_Go(a *rt.Args) {
 	}
 }
 
-func map_53e663_Go(a *rt.Args) {
+func map_55d81e_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2467,7 +2467,7 @@ func map_53e663_Go(a *rt.Args) {
 	}
 }
 
-func map_d8edda_Go(a *rt.Args) {
+func map_f332a1_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -2524,7 +2524,7 @@ func map_d8edda_Go(a *rt.Args) {
 	}
 }
 
-func map_bde10c_Go(a *rt.Args) {
+func map_7c3f5a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

@@ -8,62 +8,77 @@
 #define FMA VFMADD231PS
 #define MOV VMOVUPS
 #define MUL VMULPS
+#define ADVANCE(pointer,stride,count)\
+IMUL3Q $stride,count,AX\
+ADDQ AX,pointer
+#define ARGS()\
+MOVQ args+0(FP),AX
+#define FLUSH(slot)\
+VSTMXCSR slot(SP)\
+MOVL slot(SP),AX\
+ORL $0x8040,AX\
+MOVL AX,slot+4(SP)\
+VLDMXCSR slot+4(SP)
+#define FOR(counter,step,top,end)\
+SUBQ $step,counter\
+JLT end\
+top:
+#define NEXT(counter,step,top,end)\
+SUBQ $step,counter\
+JGE top\
+end:\
+ADDQ $step,counter
+#define ZERO(r)\
+VXORPS r,r,r
 
-TEXT ·product_5c80b2_AVX2(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+TEXT ·product_f9ecc3_AVX2(SB), $0-8
+#define M1(a,b)\
 FMA a(BX),Y8,b
-#define M3(a,b)\
+#define M2(a,b)\
 DUP a(CX),Y8\
-M2(b,Y0)\
-M2(b+32,Y1)\
-M2(b+64,Y2)\
-M2(b+96,Y3)\
-M2(b+128,Y4)\
-M2(b+160,Y5)\
-M2(b+192,Y6)\
-M2(b+224,Y7)
-#define M4(a,b,c)\
+M1(b,Y0)\
+M1(b+32,Y1)\
+M1(b+64,Y2)\
+M1(b+96,Y3)\
+M1(b+128,Y4)\
+M1(b+160,Y5)\
+M1(b+192,Y6)\
+M1(b+224,Y7)
+#define M3(a,b,c)\
 VMAXPS a,Y8,a\
 MOV a,b(DI)\
 ADD b+32(SI),c,c
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
 	MOVQ $64,DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
-	M3(0,0)
-	M3(4,256)
-	M3(8,512)
-	M3(12,768)
+	FOR(DX,4,loop1,done1)
+	M2(0,0)
+	M2(4,256)
+	M2(8,512)
+	M2(12,768)
 	ADDQ $16,CX
 	ADDQ $1024,BX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
+	NEXT(DX,4,loop1,done1)
 	ADD 0(SI),Y0,Y0
-	VXORPS X8,X8,X8
-	M4(Y0,0,Y1)
-	M4(Y1,32,Y2)
-	M4(Y2,64,Y3)
-	M4(Y3,96,Y4)
-	M4(Y4,128,Y5)
-	M4(Y5,160,Y6)
-	M4(Y6,192,Y7)
+	ZERO(X8)
+	M3(Y0,0,Y1)
+	M3(Y1,32,Y2)
+	M3(Y2,64,Y3)
+	M3(Y3,96,Y4)
+	M3(Y4,128,Y5)
+	M3(Y5,160,Y6)
+	M3(Y6,192,Y7)
 	VMAXPS Y7,Y8,Y8
 	MOV Y8,224(DI)
 	VZEROUPPER
@@ -71,9 +86,8 @@ done1:
 #undef M1
 #undef M2
 #undef M3
-#undef M4
 
-TEXT ·product_1bdbba_AVX2(SB), $0-8
+TEXT ·product_ba6931_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
 DUP a(CX),Y4\
 FMA b(BX),Y4,c\
@@ -85,27 +99,22 @@ M1(a,b,Y0,Y2)\
 M1(a+4,b+40,Y1,Y3)\
 M1(a+8,b+80,Y0,Y2)\
 M1(a+12,b+120,Y1,Y3)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
 	MOVQ $64,DX
-	SUBQ $8,DX
-	JLT done1
-loop1:
+	FOR(DX,8,loop1,done1)
 	M2(0,0)
 	M2(16,160)
 	ADDQ $32,CX
 	ADDQ $320,BX
-	SUBQ $8,DX
-	JGE loop1
-done1:
-	ADDQ $8,DX
+	NEXT(DX,8,loop1,done1)
 	ADD Y1,Y0,Y0
 	ADD 0(SI),Y0,Y0
 	MOV Y0,0(DI)
@@ -119,12 +128,12 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_f9b127_AVX2(SB), $0-8
+TEXT ·reduce_682a3b_AVX2(SB), $0-8
 #define M1(a,b,c,d,e)\
 VMAXPS a,b,c\
 VCMPPS $0,b,b,d\
 VBLENDVPS d,c,b,e
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOV Yxff800000<>(SB),Y0
@@ -153,11 +162,11 @@ VBLENDVPS d,c,b,e
 	RET
 #undef M1
 
-TEXT ·map_0a8e20_AVX2(SB), $0-8
+TEXT ·map_5661e0_AVX2(SB), $0-8
 #define M1(a,b,c,d)\
 MOV a<>(SB),b\
 VFMADD213PS b,c,d
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
@@ -207,16 +216,16 @@ VFMADD213PS b,c,d
 	RET
 #undef M1
 
-TEXT ·reduce_d6252e_AVX2(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·reduce_d0c649_AVX2(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
+	ZERO(X0)
+	ZERO(X1)
 	ADD 0(BX),Y0,Y0
 	MOV Yx2<>(SB),Y2
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y2,Y3
-	VXORPS X4,X4,X4
+	ZERO(X4)
 	MOV Yhfe45ac86109b<>(SB),Y5
 	VMASKMOVPS 32(BX),Y5,Y5
 	VBLENDVPS Y3,Y5,Y4,Y2
@@ -235,8 +244,8 @@ TEXT ·reduce_d6252e_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_c4b954_AVX2(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·map_350c12_AVX2(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
@@ -251,222 +260,228 @@ TEXT ·map_c4b954_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_952547_AVX2(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+TEXT ·product_477b0f_AVX2(SB), $0-8
+#define M1(a,b,c)\
 FMA Y14,Y12,a\
 DUP b(BX),Y12\
 FMA Y13,Y12,c
-#define M3(a,b)\
+#define M2(a,b)\
 DUP a(BX),Y12\
 MOV b(CX),Y13\
 FMA Y13,Y12,Y0\
 MOV b+32(CX),Y14\
-M2(Y1,a+256,Y2)\
-M2(Y3,a+512,Y4)\
-M2(Y5,a+768,Y6)\
-M2(Y7,a+1024,Y8)\
-M2(Y9,a+1280,Y10)\
+M1(Y1,a+256,Y2)\
+M1(Y3,a+512,Y4)\
+M1(Y5,a+768,Y6)\
+M1(Y7,a+1024,Y8)\
+M1(Y9,a+1280,Y10)\
 FMA Y14,Y12,Y11
-#define M4(a,b,c,d)\
+#define M3(a,b,c,d)\
 ADD a,b,b\
 VMAXPS b,Y13,c\
-MOV c,d(SI)
-#define M5(a,b,c)\
+MOV c,d(DX)
+#define M4(a,b,c)\
 FMA Y10,Y8,a\
 DUP b(BX),Y8\
 FMA Y9,Y8,c
-#define M6(a,b)\
+#define M5(a,b)\
 DUP a(BX),Y8\
 MOV b(CX),Y9\
 FMA Y9,Y8,Y0\
 MOV b+32(CX),Y10\
-M5(Y1,a+256,Y2)\
-M5(Y3,a+512,Y4)\
-M5(Y5,a+768,Y6)\
+M4(Y1,a+256,Y2)\
+M4(Y3,a+512,Y4)\
+M4(Y5,a+768,Y6)\
 FMA Y10,Y8,Y7
-#define M7(a,b,c,d)\
+#define M6(a,b,c,d)\
 ADD a,b,b\
 VMAXPS b,Y9,c\
-MOV c,d(SI)
-#define M8(a,b)\
-DUP a(BX),Y4\
-MOV b(CX),Y5\
-FMA Y5,Y4,Y0\
-MOV b+32(CX),Y6\
-FMA Y6,Y4,Y1\
-DUP a+256(BX),Y4\
-FMA Y5,Y4,Y2\
-FMA Y6,Y4,Y3
-#define M9(a,b)\
-DUP a(BX),Y2\
-FMA b(CX),Y2,Y0\
-FMA b+32(CX),Y2,Y1
-#define M10(a,b,c,d,e)\
-SUBQ $a,R9\
-JLT b\
-c:\
+MOV c,d(DX)
+#define M7(a,b)\
+DUP a(BX),Y8\
+MOV b(CX),Y9\
+FMA Y9,Y8,Y0\
+MOV b+32(CX),Y10\
+FMA Y10,Y8,Y1\
+MOV b+64(CX),Y11\
+FMA Y11,Y8,Y2\
+MOV b+96(CX),Y12\
+FMA Y12,Y8,Y3\
+DUP a+256(BX),Y8\
+FMA Y9,Y8,Y4\
+FMA Y10,Y8,Y5\
+FMA Y11,Y8,Y6\
+FMA Y12,Y8,Y7
+#define M8(a,b,c)\
+VMAXPS a,Y9,a\
+MOV a,b(DX)\
+MOV b+32(DI),a\
+ADD a,c,c
+#define M9(a,b,c,d)\
+VMAXPS a,Y9,a\
+MOV a,b(DX)\
+ADD c,d,d
+#define M10(a,b)\
+FMA a(CX),Y8,b
+#define M11(a,b)\
+DUP a(BX),Y8\
+M10(b,Y0)\
+M10(b+32,Y1)\
+M10(b+64,Y2)\
+M10(b+96,Y3)\
+M10(b+128,Y4)\
+M10(b+160,Y5)\
+M10(b+192,Y6)\
+M10(b+224,Y7)
+#define M12(a,b,c)\
+VMAXPS a,Y8,a\
+MOV a,b(DX)\
+ADD b+32(DI),c,c
+#define M13(a,b,c,d,e,f)\
+FOR(R9,a,b,c)\
 MOVQ $64,R8\
-SUBQ $16,R8\
-JLT d\
-e:\
-M1(X0)\
-M1(X1)\
-M1(X2)\
-M1(X3)\
-M1(X4)\
-M1(X5)\
-M1(X6)\
-M1(X7)
-#define M11(a,b,c,d)\
-MOVQ $64,a\
-SUBQ $b,a\
-JLT c\
-d:
-#define M12(a,b,c,d,e)\
+FOR(R8,d,e,f)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)
+#define M14(a,b)\
+MOVQ $64,SI\
+FOR(SI,4,a,b)
+#define M15(a,b,c,d,e)\
 ADDQ $16,BX\
 ADDQ $1024,CX\
-SUBQ $4,DX\
-JGE a\
-b:\
-ADDQ $4,DX\
+NEXT(SI,4,a,b)\
 MOV 0(DI),c\
 ADD c,Y0,Y0\
-VXORPS d,d,d\
+ZERO(d)\
 VMAXPS Y0,e,Y0\
-MOV Y0,0(SI)\
+MOV Y0,0(DX)\
 MOV 32(DI),Y0
-#define M13(a,b,c,d,e,f)\
+#define M16(a,b,c,d,e,f,g,h,i,j,k)\
 ADDQ $-256,BX\
 ADDQ $-16320,CX\
 ADDQ $64,DI\
-ADDQ $64,SI\
-SUBQ $16,R8\
-JGE a\
-b:\
-ADDQ $16,R8\
+ADDQ $64,DX\
+NEXT(R8,16,a,b)\
 ADDQ $c,BX\
 ADDQ $-256,CX\
 ADDQ $-256,DI\
-ADDQ $c-256,SI\
-SUBQ $d,R9\
-JGE e\
-f:\
-ADDQ $d,R9
-	MOVQ args+0(FP),AX
+ADDQ $c-256,DX\
+NEXT(R9,d,e,f)\
+M13(d-2,g,h,i,j,k)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DI
-	MOVQ 216(AX),SI
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,SI
-	MOVQ args+0(FP),AX
+	MOVQ 216(AX),DX
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(DX,256,0(AX))
+	ARGS()
 	MOVQ 64(AX),R9
-	M10(6,done1,loop1,done2,loop2)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	M11(DX,4,done3,loop3)
-	M3(0,0)
-	M3(4,256)
-	M3(8,512)
-	M3(12,768)
-	M12(loop3,done3,Y12,X13,Y13)
-	M4(Y0,Y1,Y1,32)
-	M4(Y12,Y2,Y2,256)
-	M4(Y0,Y3,Y3,288)
-	M4(Y12,Y4,Y4,512)
-	M4(Y0,Y5,Y5,544)
-	M4(Y12,Y6,Y6,768)
-	M4(Y0,Y7,Y7,800)
-	M4(Y12,Y8,Y8,1024)
-	M4(Y0,Y9,Y9,1056)
-	M4(Y12,Y10,Y10,1280)
-	M4(Y0,Y11,Y13,1312)
-	M13(loop2,done2,1536,6,loop1,done1)
-	M10(4,done4,loop4,done5,loop5)
-	M11(DX,4,done6,loop6)
-	M6(0,0)
-	M6(4,256)
-	M6(8,512)
-	M6(12,768)
-	M12(loop6,done6,Y8,X9,Y9)
-	M7(Y0,Y1,Y1,32)
-	M7(Y8,Y2,Y2,256)
-	M7(Y0,Y3,Y3,288)
-	M7(Y8,Y4,Y4,512)
-	M7(Y0,Y5,Y5,544)
-	M7(Y8,Y6,Y6,768)
-	M7(Y0,Y7,Y9,800)
-	M13(loop5,done5,1024,4,loop4,done4)
-	SUBQ $2,R9
-	JLT done7
-loop7:
-	M11(R8,16,done8,loop8)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M11(DX,4,done9,loop9)
-	M8(0,0)
-	M8(4,256)
-	M8(8,512)
-	M8(12,768)
-	M12(loop9,done9,Y4,X5,Y5)
-	ADD Y0,Y1,Y1
-	VMAXPS Y1,Y5,Y1
-	MOV Y1,32(SI)
-	ADD Y4,Y2,Y2
-	VMAXPS Y2,Y5,Y2
-	MOV Y2,256(SI)
-	ADD Y0,Y3,Y3
-	VMAXPS Y3,Y5,Y5
-	MOV Y5,288(SI)
-	M13(loop8,done8,512,2,loop7,done7)
-	SUBQ $1,R9
-	JLT done10
-loop10:
-	M11(R8,16,done11,loop11)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	M11(DX,4,done12,loop12)
-	M9(0,0)
-	M9(4,256)
-	M9(8,512)
-	M9(12,768)
+	M13(6,loop1,done1,16,loop2,done2)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	M14(loop3,done3)
+	M2(0,0)
+	M2(4,256)
+	M2(8,512)
+	M2(12,768)
+	M15(loop3,done3,Y12,X13,Y13)
+	M3(Y0,Y1,Y1,32)
+	M3(Y12,Y2,Y2,256)
+	M3(Y0,Y3,Y3,288)
+	M3(Y12,Y4,Y4,512)
+	M3(Y0,Y5,Y5,544)
+	M3(Y12,Y6,Y6,768)
+	M3(Y0,Y7,Y7,800)
+	M3(Y12,Y8,Y8,1024)
+	M3(Y0,Y9,Y9,1056)
+	M3(Y12,Y10,Y10,1280)
+	M3(Y0,Y11,Y13,1312)
+	M16(loop2,done2,1536,6,loop1,done1,loop4,done4,16,loop5,done5)
+	M14(loop6,done6)
+	M5(0,0)
+	M5(4,256)
+	M5(8,512)
+	M5(12,768)
+	M15(loop6,done6,Y8,X9,Y9)
+	M6(Y0,Y1,Y1,32)
+	M6(Y8,Y2,Y2,256)
+	M6(Y0,Y3,Y3,288)
+	M6(Y8,Y4,Y4,512)
+	M6(Y0,Y5,Y5,544)
+	M6(Y8,Y6,Y6,768)
+	M6(Y0,Y7,Y9,800)
+	M16(loop5,done5,1024,4,loop4,done4,loop7,done7,32,loop8,done8)
+	M14(loop9,done9)
+	M7(0,0)
+	M7(4,256)
+	M7(8,512)
+	M7(12,768)
 	ADDQ $16,BX
 	ADDQ $1024,CX
-	SUBQ $4,DX
-	JGE loop12
-done12:
-	ADDQ $4,DX
-	ADD 0(DI),Y0,Y0
-	VXORPS X2,X2,X2
-	VMAXPS Y0,Y2,Y0
-	MOV Y0,0(SI)
-	ADD 32(DI),Y1,Y1
-	VMAXPS Y1,Y2,Y2
-	MOV Y2,32(SI)
+	NEXT(SI,4,loop9,done9)
+	MOV 0(DI),Y8
+	ADD Y8,Y0,Y0
+	ZERO(X9)
+	M8(Y0,0,Y1)
+	M8(Y1,32,Y2)
+	M8(Y2,64,Y3)
+	M9(Y3,96,Y8,Y4)
+	M9(Y4,256,Y0,Y5)
+	M9(Y5,288,Y1,Y6)
+	M9(Y6,320,Y2,Y7)
+	VMAXPS Y7,Y9,Y9
+	MOV Y9,352(DX)
 	ADDQ $-256,BX
-	ADDQ $-16320,CX
-	ADDQ $64,DI
-	ADDQ $64,SI
-	SUBQ $16,R8
-	JGE loop11
-done11:
-	ADDQ $16,R8
-	ADDQ $256,BX
+	ADDQ $-16256,CX
+	ADDQ $128,DI
+	ADDQ $128,DX
+	NEXT(R8,32,loop8,done8)
+	ADDQ $512,BX
 	ADDQ $-256,CX
 	ADDQ $-256,DI
-	SUBQ $1,R9
-	JGE loop10
-done10:
-	ADDQ $1,R9
+	ADDQ $256,DX
+	NEXT(R9,2,loop7,done7)
+	FOR(R9,1,loop10,done10)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	M14(loop11,done11)
+	M11(0,0)
+	M11(4,256)
+	M11(8,512)
+	M11(12,768)
+	ADDQ $16,BX
+	ADDQ $1024,CX
+	NEXT(SI,4,loop11,done11)
+	ADD 0(DI),Y0,Y0
+	ZERO(X8)
+	M12(Y0,0,Y1)
+	M12(Y1,32,Y2)
+	M12(Y2,64,Y3)
+	M12(Y3,96,Y4)
+	M12(Y4,128,Y5)
+	M12(Y5,160,Y6)
+	M12(Y6,192,Y7)
+	VMAXPS Y7,Y8,Y8
+	MOV Y8,224(DX)
+	ADDQ $-16384,CX
+	ADDQ $256,DX
+	NEXT(R9,1,loop10,done10)
 	VZEROUPPER
 	RET
 #undef M1
@@ -482,44 +497,45 @@ done10:
 #undef M11
 #undef M12
 #undef M13
+#undef M14
+#undef M15
+#undef M16
 
-TEXT ·product_07b598_AVX2(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+TEXT ·product_9c4324_AVX2(SB), $0-8
+#define M1(a,b,c)\
 FMA Y14,Y12,a\
 DUP b(BX),Y12\
 FMA Y13,Y12,c
-#define M3(a,b)\
+#define M2(a,b)\
 DUP a(BX),Y12\
 MOV b(CX),Y13\
 FMA Y13,Y12,Y0\
 MOV Yhfe45ac86109b<>(SB),Y14\
 VMASKMOVPS b+32(CX),Y14,Y14\
-M2(Y1,a+256,Y2)\
-M2(Y3,a+512,Y4)\
-M2(Y5,a+768,Y6)\
-M2(Y7,a+1024,Y8)\
-M2(Y9,a+1280,Y10)\
+M1(Y1,a+256,Y2)\
+M1(Y3,a+512,Y4)\
+M1(Y5,a+768,Y6)\
+M1(Y7,a+1024,Y8)\
+M1(Y9,a+1280,Y10)\
 FMA Y14,Y12,Y11
-#define M4(a,b,c)\
+#define M3(a,b,c)\
 MOV a,b(SI)\
 VMOVSD c,b+32(SI)
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 FMA Y10,Y8,a\
 DUP b(BX),Y8\
 FMA Y9,Y8,c
-#define M6(a,b)\
+#define M5(a,b)\
 DUP a(BX),Y8\
 MOV b(CX),Y9\
 FMA Y9,Y8,Y0\
 MOV Yhfe45ac86109b<>(SB),Y10\
 VMASKMOVPS b+32(CX),Y10,Y10\
-M5(Y1,a+256,Y2)\
-M5(Y3,a+512,Y4)\
-M5(Y5,a+768,Y6)\
+M4(Y1,a+256,Y2)\
+M4(Y3,a+512,Y4)\
+M4(Y5,a+768,Y6)\
 FMA Y10,Y8,Y7
-#define M7(a,b)\
+#define M6(a,b)\
 DUP a(BX),Y4\
 MOV b(CX),Y5\
 FMA Y5,Y4,Y0\
@@ -529,120 +545,99 @@ FMA Y6,Y4,Y1\
 DUP a+256(BX),Y4\
 FMA Y5,Y4,Y2\
 FMA Y6,Y4,Y3
-#define M8(a,b)\
+#define M7(a,b)\
 DUP a(BX),Y2\
 FMA b(CX),Y2,Y0\
 MOV Yhfe45ac86109b<>(SB),Y3\
 VMASKMOVPS b+32(CX),Y3,Y3\
 FMA Y3,Y2,Y1
+#define M8(a,b,c)\
+FOR(DI,a,b,c)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)
 #define M9(a,b)\
 MOVQ $64,DX\
-SUBQ $4,DX\
-JLT a\
-b:
+FOR(DX,4,a,b)
 #define M10(a,b,c,d,e,f,g,h)\
 ADDQ $a,b\
 ADDQ $c,d\
-SUBQ $e,f\
-JGE g\
-h:\
-ADDQ $e,f
+NEXT(e,f,g,h)
 #define M11(a,b,c,d,e)\
 MOV a,b(SI)\
 VMOVSD c,b+32(SI)\
 MOV d,b+40(SI)\
 VMOVSD e,b+72(SI)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),SI
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,SI
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(SI,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $6,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	M9(done2,loop2)
-	M3(0,0)
-	M3(4,40)
-	M3(8,80)
-	M3(12,120)
-	M10(16,BX,160,CX,4,DX,loop2,done2)
-	M4(Y0,0,X1)
-	M4(Y2,40,X3)
-	M4(Y4,80,X5)
-	M4(Y6,120,X7)
-	M4(Y8,160,X9)
-	M4(Y10,200,X11)
+	M8(6,loop1,done1)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	M9(loop2,done2)
+	M2(0,0)
+	M2(4,40)
+	M2(8,80)
+	M2(12,120)
+	M10(16,BX,160,CX,DX,4,loop2,done2)
+	M3(Y0,0,X1)
+	M3(Y2,40,X3)
+	M3(Y4,80,X5)
+	M3(Y6,120,X7)
+	M3(Y8,160,X9)
+	M3(Y10,200,X11)
 	ADDQ $1280,BX
-	M10(-2560,CX,240,SI,6,DI,loop1,done1)
-	SUBQ $4,DI
-	JLT done3
-loop3:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M9(done4,loop4)
+	M10(-2560,CX,240,SI,DI,6,loop1,done1)
+	M8(4,loop3,done3)
+	M9(loop4,done4)
+	M5(0,0)
+	M5(4,40)
+	M5(8,80)
+	M5(12,120)
+	M10(16,BX,160,CX,DX,4,loop4,done4)
+	M11(Y0,0,X1,Y2,X3)
+	M11(Y4,80,X5,Y6,X7)
+	ADDQ $768,BX
+	M10(-2560,CX,160,SI,DI,4,loop3,done3)
+	FOR(DI,2,loop5,done5)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M9(loop6,done6)
 	M6(0,0)
 	M6(4,40)
 	M6(8,80)
 	M6(12,120)
-	M10(16,BX,160,CX,4,DX,loop4,done4)
+	M10(16,BX,160,CX,DX,4,loop6,done6)
 	M11(Y0,0,X1,Y2,X3)
-	M11(Y4,80,X5,Y6,X7)
-	ADDQ $768,BX
-	M10(-2560,CX,160,SI,4,DI,loop3,done3)
-	SUBQ $2,DI
-	JLT done5
-loop5:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M9(done6,loop6)
+	ADDQ $256,BX
+	M10(-2560,CX,80,SI,DI,2,loop5,done5)
+	FOR(DI,1,loop7,done7)
+	ZERO(X0)
+	ZERO(X1)
+	M9(loop8,done8)
 	M7(0,0)
 	M7(4,40)
 	M7(8,80)
 	M7(12,120)
-	M10(16,BX,160,CX,4,DX,loop6,done6)
-	M11(Y0,0,X1,Y2,X3)
-	ADDQ $256,BX
-	M10(-2560,CX,80,SI,2,DI,loop5,done5)
-	SUBQ $1,DI
-	JLT done7
-loop7:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	M9(done8,loop8)
-	M8(0,0)
-	M8(4,40)
-	M8(8,80)
-	M8(12,120)
-	M10(16,BX,160,CX,4,DX,loop8,done8)
+	M10(16,BX,160,CX,DX,4,loop8,done8)
 	MOV Y0,0(SI)
 	VMOVSD X1,32(SI)
-	M10(-2560,CX,40,SI,1,DI,loop7,done7)
+	M10(-2560,CX,40,SI,DI,1,loop7,done7)
 	VZEROUPPER
 	RET
 #undef M1
@@ -657,10 +652,10 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_4386aa_AVX2(SB), $0-8
+TEXT ·reduce_a2f869_AVX2(SB), $0-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 MOV Yxffffffff<>(SB),Y3\
 VGATHERDPS Y3,a(BX)(Y1*4),Y2\
 DUP a(CX),Y1\
@@ -675,20 +670,16 @@ ADD Y2,Y1,Y1\
 VMAXPS Y0,Y1,Y2\
 VCMPPS $0,Y1,Y1,Y3\
 VBLENDVPS Y3,Y2,Y1,Y0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,DX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $8,SI
-	JLT done1
-loop1:
+	FOR(SI,8,loop1,done1)
 	MOV Yxff800000<>(SB),Y0
 	M1(0)
 	M1(4)
@@ -703,13 +694,8 @@ loop1:
 	MOV Y0,0(DX)
 	ADDQ $320,BX
 	ADDQ $32,DX
-	SUBQ $8,SI
-	JGE loop1
-done1:
-	ADDQ $8,SI
-	SUBQ $1,SI
-	JLT done2
-loop2:
+	NEXT(SI,8,loop1,done1)
+	FOR(SI,1,loop2,done2)
 	MOV Yxff800000<>(SB),Y0
 	M2(0)
 	M2(4)
@@ -724,35 +710,29 @@ loop2:
 	VMOVSS X0,0(DX)
 	ADDQ $40,BX
 	ADDQ $4,DX
-	SUBQ $1,SI
-	JGE loop2
-done2:
-	ADDQ $1,SI
+	NEXT(SI,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_c3be43_AVX2(SB), $0-8
-#define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
-#define M2(a,b,c,d)\
+TEXT ·map_98ab20_AVX2(SB), $0-8
+#define M1(a,b,c,d)\
 MOV a<>(SB),b\
 VFMADD213PS b,c,d
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),CX
-	M1(40,BX)
-	M1(4,DX)
-	M1(40,CX)
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $1,DI
-	JLT done1
-loop1:
+	FOR(DI,1,loop1,done1)
 	MOV 0(SI),Y0
 	ADD 0(BX),Y0,Y0
 	MOV Yhfe45ac86109b<>(SB),Y1
@@ -772,7 +752,7 @@ loop1:
 	MOV Yx3fb8aa3b<>(SB),Y2
 	MOV Yx4b40007e<>(SB),Y3
 	FMA Y2,Y0,Y3
-	M2(Yx4b40007e,Y4,Y1,Y2)
+	M1(Yx4b40007e,Y4,Y1,Y2)
 	VSUBPS Y4,Y3,Y5
 	VPSLLD $23,Y3,Y3
 	VSUBPS Y4,Y2,Y4
@@ -787,11 +767,11 @@ loop1:
 	MOV Yx3dab94f7<>(SB),Y5
 	FMA Y0,Y4,Y5
 	VFMADD213PS Yx3dab94f7<>(SB),Y1,Y4
-	M2(Yx3eaaabd7,Y6,Y0,Y5)
+	M1(Yx3eaaabd7,Y6,Y0,Y5)
 	FMA Y1,Y4,Y6
-	M2(Yx3f7ffefe,Y4,Y0,Y5)
+	M1(Yx3f7ffefe,Y4,Y0,Y5)
 	FMA Y1,Y6,Y4
-	M2(Yx40000000,Y6,Y0,Y5)
+	M1(Yx40000000,Y6,Y0,Y5)
 	VFMADD213PS Y6,Y1,Y4
 	VFMADD213PS Y6,Y5,Y0
 	FMA Y1,Y4,Y6
@@ -802,39 +782,31 @@ loop1:
 	ADDQ $40,BX
 	ADDQ $4,DX
 	ADDQ $40,CX
-	SUBQ $1,DI
-	JGE loop1
-done1:
-	ADDQ $1,DI
+	NEXT(DI,1,loop1,done1)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_a237a4_AVX2(SB), $0-8
+TEXT ·reduce_071359_AVX2(SB), $0-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 MOV Yxffffffff<>(SB),Y3\
 VGATHERDPS Y3,a(BX)(Y1*4),Y2\
 ADD Y0,Y2,Y0
 #define M2(a)\
 DUP a(BX),Y1\
 ADD Y0,Y1,Y0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $8,DX
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(DX,8,loop1,done1)
+	ZERO(X0)
 	M1(0)
 	M1(4)
 	M1(8)
@@ -848,14 +820,9 @@ loop1:
 	MOV Y0,0(CX)
 	ADDQ $320,BX
 	ADDQ $32,CX
-	SUBQ $8,DX
-	JGE loop1
-done1:
-	ADDQ $8,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(DX,8,loop1,done1)
+	FOR(DX,1,loop2,done2)
+	ZERO(X0)
 	M2(0)
 	M2(4)
 	M2(8)
@@ -869,31 +836,25 @@ loop2:
 	VMOVSS X0,0(CX)
 	ADDQ $40,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_a3f7c5_AVX2(SB), $0-8
-#define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
-	MOVQ args+0(FP),AX
+TEXT ·map_3b7512_AVX2(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	M1(40,BX)
-	M1(4,DX)
-	M1(40,CX)
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $1,SI
-	JLT done1
-loop1:
+	FOR(SI,1,loop1,done1)
 	MOV 0(BX),Y0
 	DUP 0(DX),Y1
 	VDIVPS Y1,Y0,Y0
@@ -905,25 +866,18 @@ loop1:
 	ADDQ $40,BX
 	ADDQ $4,DX
 	ADDQ $40,CX
-	SUBQ $1,SI
-	JGE loop1
-done1:
-	ADDQ $1,SI
+	NEXT(SI,1,loop1,done1)
 	VZEROUPPER
 	RET
-#undef M1
 
-TEXT ·reduce_e39e29_AVX2(SB), $0-8
-#define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
-#define M2(a,b,c)\
+TEXT ·reduce_bdb8b7_AVX2(SB), $0-8
+#define M1(a,b,c)\
 VFMADD213PS Y14,a,Y11\
 VFMADD213PS Y14,Y11,a\
+VPSLLD $23,b,b\
 FMA a,b,Y0\
 MOV Yhe8cf59b31378<>(SB),Y2\
-VXORPS X6,X6,X6\
+ZERO(X6)\
 MOV Yxffffffff<>(SB),Y11\
 VGATHERDPS Y11,c(BX)(Y2*4),Y6\
 DUP c(CX),Y2\
@@ -936,14 +890,14 @@ FMA Y5,Y6,Y2\
 VSUBPS Y7,Y2,Y11\
 VFNMADD231PS Y9,Y11,Y6\
 VFNMADD231PS Y10,Y11,Y6\
-VPSLLD $23,Y2,Y2\
 MOV Yx3dab94f7<>(SB),Y11\
 FMA Y6,Y8,Y11\
 VFMADD213PS Y12,Y6,Y11\
 VFMADD213PS Y13,Y6,Y11
-#define M3(a)\
+#define M2(a)\
 VFMADD213PS Y14,Y1,Y11\
 VFMADD213PS Y14,Y11,Y1\
+VPSLLD $23,Y6,Y6\
 FMA Y1,Y6,Y0\
 DUP a(BX),Y1\
 DUP a(CX),Y6\
@@ -956,19 +910,18 @@ FMA Y5,Y1,Y6\
 VSUBPS Y7,Y6,Y11\
 VFNMADD231PS Y9,Y11,Y1\
 VFNMADD231PS Y10,Y11,Y1\
-VPSLLD $23,Y6,Y6\
 MOV Yx3dab94f7<>(SB),Y11\
 FMA Y1,Y8,Y11\
 VFMADD213PS Y12,Y1,Y11\
 VFMADD213PS Y13,Y1,Y11
-#define M4(a,b,c,d,e)\
+#define M3(a,b,c,d,e)\
 MOV Yhe8cf59b31378<>(SB),a\
-VXORPS b,b,b\
+ZERO(b)\
 MOV Yxffffffff<>(SB),c\
 VGATHERDPS c,d(BX)(a*4),e\
 DUP d(CX),a\
 ADD a,e,e
-#define M5(a,b)\
+#define M4(a,b)\
 VSUBPS a,b,b\
 MOV Yxc2ae999a<>(SB),Y3\
 VMAXPS b,Y3,b\
@@ -983,7 +936,6 @@ MOV Yx3f318000<>(SB),Y9\
 VFNMADD231PS Y9,Y8,b\
 MOV Yxb95e8083<>(SB),Y10\
 VFNMADD231PS Y10,Y8,b\
-VPSLLD $23,Y6,Y6\
 MOV Yx3c883140<>(SB),Y8\
 MOV Yx3dab94f7<>(SB),Y11\
 FMA b,Y8,Y11\
@@ -992,6 +944,11 @@ VFMADD213PS Y12,b,Y11\
 MOV Yx3f7ffefe<>(SB),Y13\
 VFMADD213PS Y13,b,Y11\
 MOV Yx40000000<>(SB),Y14
+#define M5(a,b)\
+VFMADD213PS Y14,a,Y11\
+VFMADD213PS Y14,Y11,a\
+VPSLLD $23,b,b\
+FMA a,b,Y0
 #define M6(a,b)\
 VSUBPS a,b,b\
 VMAXPS b,Y3,Y3\
@@ -1000,70 +957,62 @@ VFMADD213PS Y7,Y4,Y5\
 VSUBPS Y7,Y5,Y7\
 VFNMADD231PS Y9,Y7,Y4\
 VFNMADD231PS Y10,Y7,Y4\
-VPSLLD $23,Y5,Y5\
 VFMADD213PS Yx3dab94f7<>(SB),Y4,Y8\
 FMA Y4,Y8,Y12\
 FMA Y4,Y12,Y13\
 VFMADD213PS Y14,Y4,Y13\
 FMA Y4,Y13,Y14\
+VPSLLD $23,Y5,Y5\
 FMA Y14,Y5,Y0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),SI
-	M1(40,BX)
-	M1(4,DX)
-	M1(4,SI)
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
+	ADVANCE(SI,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $8,DI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	M4(Y1,X2,Y3,0,Y2)
+	FOR(DI,8,loop1,done1)
+	ZERO(X0)
+	M3(Y1,X2,Y3,0,Y2)
 	MOV 0(DX),Y1
-	M5(Y1,Y2)
-	M2(Y2,Y6,4)
-	M2(Y6,Y2,8)
-	M2(Y6,Y2,12)
-	M2(Y6,Y2,16)
-	M2(Y6,Y2,20)
-	M2(Y6,Y2,24)
-	M2(Y6,Y2,28)
-	M2(Y6,Y2,32)
-	VFMADD213PS Y14,Y6,Y11
-	VFMADD213PS Y14,Y11,Y6
-	FMA Y6,Y2,Y0
-	M4(Y2,X6,Y11,36,Y6)
+	M4(Y1,Y2)
+	M1(Y2,Y6,4)
+	M1(Y6,Y2,8)
+	M1(Y6,Y2,12)
+	M1(Y6,Y2,16)
+	M1(Y6,Y2,20)
+	M1(Y6,Y2,24)
+	M1(Y6,Y2,28)
+	M1(Y6,Y2,32)
+	M5(Y6,Y2)
+	M3(Y2,X6,Y11,36,Y6)
 	M6(Y1,Y6)
 	MOV Y0,0(SI)
 	ADDQ $320,BX
 	ADDQ $32,DX
 	ADDQ $32,SI
-	SUBQ $8,DI
-	JGE loop1
-done1:
-	ADDQ $8,DI
-	SUBQ $1,DI
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(DI,8,loop1,done1)
+	FOR(DI,1,loop2,done2)
+	ZERO(X0)
 	DUP 0(BX),Y1
 	DUP 0(CX),Y2
 	ADD Y2,Y1,Y1
 	DUP 0(DX),Y2
-	M5(Y2,Y1)
-	M3(4)
-	M3(8)
-	M3(12)
-	M3(16)
-	M3(20)
-	M3(24)
-	M3(28)
-	M3(32)
-	VFMADD213PS Y14,Y1,Y11
-	VFMADD213PS Y14,Y11,Y1
-	FMA Y1,Y6,Y0
+	M4(Y2,Y1)
+	M2(4)
+	M2(8)
+	M2(12)
+	M2(16)
+	M2(20)
+	M2(24)
+	M2(28)
+	M2(32)
+	M5(Y1,Y6)
 	DUP 36(BX),Y1
 	DUP 36(CX),Y6
 	ADD Y6,Y1,Y1
@@ -1072,10 +1021,7 @@ loop2:
 	ADDQ $40,BX
 	ADDQ $4,DX
 	ADDQ $4,SI
-	SUBQ $1,DI
-	JGE loop2
-done2:
-	ADDQ $1,DI
+	NEXT(DI,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
@@ -1085,11 +1031,11 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·map_df6d71_AVX2(SB), $0-8
+TEXT ·map_eaaf86_AVX2(SB), $0-8
 #define M1(a,b,c)\
 MOV Yx800000<>(SB),a\
 VCMPPS $0x11,a,Y0,b\
-VXORPS c,c,c
+ZERO(c)
 #define M2(a,b,c,d,e,f,g,h)\
 VBLENDVPS a,b,c,d\
 VCMPPS $e,f,g,h
@@ -1127,19 +1073,15 @@ MUL Y3,Y2,Y2\
 FMA Yx3f317218<>(SB),Y1,Y2\
 VCMPPS $0x11,Yx7f800000<>(SB),Y0,Y1\
 M2(Y1,Y2,Y0,Y2,0x11,Y0,Y4,Y1)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $16,DX
-	JLT done1
-loop1:
+	FOR(DX,16,loop1,done1)
 	MOV 0(BX),Y0
 	MOV Yx4b000000<>(SB),Y1
 	MUL Y1,Y0,Y2
@@ -1200,13 +1142,8 @@ loop1:
 	MOV Y5,32(CX)
 	ADDQ $64,BX
 	ADDQ $64,CX
-	SUBQ $16,DX
-	JGE loop1
-done1:
-	ADDQ $16,DX
-	SUBQ $8,DX
-	JLT done2
-loop2:
+	NEXT(DX,16,loop1,done1)
+	FOR(DX,8,loop2,done2)
 	MOV 0(BX),Y0
 	MUL Yx4b000000<>(SB),Y0,Y1
 	M1(Y2,Y3,X4)
@@ -1217,13 +1154,8 @@ loop2:
 	MOV Y4,0(CX)
 	ADDQ $32,BX
 	ADDQ $32,CX
-	SUBQ $8,DX
-	JGE loop2
-done2:
-	ADDQ $8,DX
-	SUBQ $1,DX
-	JLT done3
-loop3:
+	NEXT(DX,8,loop2,done2)
+	FOR(DX,1,loop3,done3)
 	DUP 0(BX),Y0
 	MUL Yx4b000000<>(SB),Y0,Y1
 	M1(Y2,Y3,X4)
@@ -1234,10 +1166,7 @@ loop3:
 	VMOVSS X4,0(CX)
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop3
-done3:
-	ADDQ $1,DX
+	NEXT(DX,1,loop3,done3)
 	VZEROUPPER
 	RET
 #undef M1
@@ -1248,16 +1177,15 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_dcdb38_AVX2(SB), $0-8
+TEXT ·reduce_805fd9_AVX2(SB), $0-8
 #define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
+ADVANCE(a,b,0(AX))\
+ARGS()
 #define M2(a,b,c,d,e,f)\
 VBLENDVPS Y6,a,Y7,b\
 ADD Y0,b,Y0\
 MOV Yhe8cf59b31378<>(SB),Y2\
-VXORPS X4,X4,X4\
+ZERO(X4)\
 MOV Yxffffffff<>(SB),Y6\
 VGATHERDPS Y6,c(BX)(Y2*4),Y4\
 DUP c(CX),Y2\
@@ -1293,41 +1221,29 @@ M2(a,b,c,X2,Y2,Y6)\
 M2(Y4,Y2,c+4,X2,Y2,Y6)\
 M2(Y4,Y2,c+8,X2,Y2,Y6)\
 M2(Y4,Y2,c+12,X2,Y2,Y6)
-#define M6(a,b,c,d,e)\
-ADDQ $a,SI\
-ADDQ $b,BX\
-ADDQ $a,DI\
-ADDQ $a,R8\
-ADDQ $a,R9\
-SUBQ $c,R10\
-JGE d\
-e:\
-ADDQ $c,R10
-#define M7(a)\
+#define M6(a)\
 M3(a,X4,Y4,Y6)\
 M3(a+4,X4,Y4,Y6)\
 M3(a+8,X4,Y4,Y6)\
 M3(a+12,X4,Y4,Y6)
 	MOVQ $0,DX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),BX
 	MOVQ 216(AX),CX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
 	MOVQ 240(AX),R9
-	M1(4,SI)
-	M1(40,BX)
-	M1(4,DI)
-	M1(4,R8)
-	M1(4,R9)
+	M1(SI,4)
+	M1(BX,40)
+	M1(DI,4)
+	M1(R8,4)
+	M1(R9,4)
 	MOVQ 64(AX),R10
-	SUBQ $8,R10
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(R10,8,loop1,done1)
+	ZERO(X0)
 	MOV Yhe8cf59b31378<>(SB),Y1
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	MOV Yxffffffff<>(SB),Y3
 	VGATHERDPS Y3,0(BX)(Y1*4),Y2
 	DUP 0(CX),Y1
@@ -1338,18 +1254,21 @@ loop1:
 	M4(Y2)
 	MOV 0(SI),Y5
 	VPCMPEQD Y5,Y4,Y6
-	VXORPS X7,X7,X7
+	ZERO(X7)
 	M5(Y2,Y4,4)
 	M5(Y4,Y2,20)
 	M2(Y4,Y2,36,X1,Y1,Y2)
 	VBLENDVPS Y2,Y4,Y7,Y1
 	ADD Y0,Y1,Y0
 	MOV Y0,0(R9)
-	M6(32,320,8,loop1,done1)
-	SUBQ $1,R10
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	ADDQ $32,SI
+	ADDQ $320,BX
+	ADDQ $32,DI
+	ADDQ $32,R8
+	ADDQ $32,R9
+	NEXT(R10,8,loop1,done1)
+	FOR(R10,1,loop2,done2)
+	ZERO(X0)
 	DUP 0(BX),Y1
 	DUP 0(CX),Y2
 	ADD Y2,Y1,Y1
@@ -1359,14 +1278,19 @@ loop2:
 	M4(Y1)
 	DUP 0(SI),Y5
 	VPCMPEQD Y5,Y4,Y6
-	VXORPS X7,X7,X7
-	M7(4)
-	M7(20)
+	ZERO(X7)
+	M6(4)
+	M6(20)
 	M3(36,X2,Y2,Y3)
 	VBLENDVPS Y3,Y1,Y7,Y2
 	ADD Y0,Y2,Y0
 	VMOVSS X0,0(R9)
-	M6(4,40,1,loop2,done2)
+	ADDQ $4,SI
+	ADDQ $40,BX
+	ADDQ $4,DI
+	ADDQ $4,R8
+	ADDQ $4,R9
+	NEXT(R10,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
@@ -1375,27 +1299,23 @@ loop2:
 #undef M4
 #undef M5
 #undef M6
-#undef M7
 
-TEXT ·reduce_bea687_AVX2(SB), $0-8
+TEXT ·reduce_48cc5f_AVX2(SB), $0-8
 #define M1(a,b)\
 FMA a(BX),Y5,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	VXORPS X4,X4,X4
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $64,CX
-	JLT done1
-loop1:
+	FOR(CX,64,loop1,done1)
 	MOV Yxbf800000<>(SB),Y5
 	M1(0,Y0)
 	M1(32,Y1)
@@ -1406,38 +1326,24 @@ loop1:
 	M1(192,Y1)
 	M1(224,Y2)
 	ADDQ $256,BX
-	SUBQ $64,CX
-	JGE loop1
-done1:
-	ADDQ $64,CX
-	SUBQ $8,CX
-	JLT done2
-loop2:
+	NEXT(CX,64,loop1,done1)
+	FOR(CX,8,loop2,done2)
 	MOV Yxbf800000<>(SB),Y5
 	FMA 0(BX),Y5,Y0
 	ADDQ $32,BX
-	SUBQ $8,CX
-	JGE loop2
-done2:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done3
-loop3:
+	NEXT(CX,8,loop2,done2)
+	FOR(CX,1,loop3,done3)
 	DUP 0(BX),Y5
 	MUL Yxbf800000<>(SB),Y5,Y5
 	MOV Yx1<>(SB),Y6
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y6,Y7
-	VXORPS X8,X8,X8
+	ZERO(X8)
 	VBLENDVPS Y7,Y5,Y8,Y6
 	ADD Y0,Y6,Y0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop3
-done3:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	ADD Y1,Y0,Y0
 	ADD Y3,Y2,Y2
 	ADD Y0,Y4,Y4
@@ -1458,40 +1364,23 @@ done3:
 	RET
 #undef M1
 
-TEXT ·map_756d1e_AVX2(SB), $8-8
+TEXT ·map_14d57f_AVX2(SB), $8-8
 #define M1(a,b)\
 MUL a(BX),Y0,b\
 MOV b,a(CX)
-#define M2(a,b,c,d)\
-ADDQ $a,BX\
-ADDQ $a,CX\
-SUBQ $8,b\
-JGE c\
-d:\
-ADDQ $8,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(CX,256,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $8,SI
-	JLT done1
-loop1:
+	FOR(SI,8,loop1,done1)
 	MOVQ $64,DX
-	SUBQ $8,DX
-	JLT done2
-loop2:
+	FOR(DX,8,loop2,done2)
 	MOV Yx3d800000<>(SB),Y0
 	M1(0,Y1)
 	M1(256,Y1)
@@ -1501,38 +1390,32 @@ loop2:
 	M1(1280,Y1)
 	M1(1536,Y1)
 	M1(1792,Y0)
-	M2(32,DX,loop2,done2)
-	M2(1792,SI,loop1,done1)
-	SUBQ $1,SI
-	JLT done3
-loop3:
+	ADDQ $32,BX
+	ADDQ $32,CX
+	NEXT(DX,8,loop2,done2)
+	ADDQ $1792,BX
+	ADDQ $1792,CX
+	NEXT(SI,8,loop1,done1)
+	FOR(SI,1,loop3,done3)
 	MOVQ $64,DX
-	SUBQ $8,DX
-	JLT done4
-loop4:
+	FOR(DX,8,loop4,done4)
 	MOV Yx3d800000<>(SB),Y0
 	MUL 0(BX),Y0,Y0
 	MOV Y0,0(CX)
-	M2(32,DX,loop4,done4)
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	ADDQ $32,BX
+	ADDQ $32,CX
+	NEXT(DX,8,loop4,done4)
+	NEXT(SI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_e16358_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_32e207_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	DUP 0(BX),Y0
 	VPADDD Yx9e3779b9<>(SB),Y0,Y0
 	VPSRLD $16,Y0,Y1
@@ -1548,7 +1431,7 @@ TEXT ·map_e16358_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_4f9021_AVX2(SB), $8-8
+TEXT ·map_aeaf1b_AVX2(SB), $8-8
 #define M1(a,b,c)\
 LEAQ a(BX),AX\
 SARQ $2,AX\
@@ -1563,37 +1446,20 @@ VXORPS Y3,Y1,Y1\
 MOV b<>(SB),Y2\
 VPMULLD Y2,Y0,Y0\
 VPMULLD Y2,Y1,Y1
-#define M3(a,b,c,d,e)\
-ADDQ $a,BX\
-ADDQ $a,CX\
-SUBQ $b,c\
-JGE d\
-e:\
-ADDQ $b,c
 	MOVQ $0,BX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(CX,256,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $2,DI
-	JLT done1
-loop1:
+	FOR(DI,2,loop1,done1)
 	MOVQ $64,SI
-	SUBQ $8,SI
-	JLT done2
-loop2:
+	FOR(SI,8,loop2,done2)
 	M1(0,X0,Y0)
 	M1(256,X1,Y1)
 	MOV Yx9e3779b9<>(SB),Y2
@@ -1618,21 +1484,21 @@ loop2:
 	MOV Yx3dcccccd<>(SB),Y2
 	VCMPPS $0x11,Y2,Y0,Y3
 	MOV Yx3f8e38e4<>(SB),Y4
-	VXORPS X5,X5,X5
+	ZERO(X5)
 	VBLENDVPS Y3,Y5,Y4,Y0
 	VCMPPS $0x11,Y2,Y1,Y3
 	VBLENDVPS Y3,Y5,Y4,Y1
 	MOV Y0,0(CX)
 	MOV Y1,256(CX)
-	M3(32,8,SI,loop2,done2)
-	M3(256,2,DI,loop1,done1)
-	SUBQ $1,DI
-	JLT done3
-loop3:
+	ADDQ $32,BX
+	ADDQ $32,CX
+	NEXT(SI,8,loop2,done2)
+	ADDQ $256,BX
+	ADDQ $256,CX
+	NEXT(DI,2,loop1,done1)
+	FOR(DI,1,loop3,done3)
 	MOVQ $64,SI
-	SUBQ $8,SI
-	JLT done4
-loop4:
+	FOR(SI,8,loop4,done4)
 	LEAQ 0(BX),AX
 	SARQ $2,AX
 	VMOVD AX,X0
@@ -1656,26 +1522,21 @@ loop4:
 	MOV Yx3f8e38e4<>(SB),Y2
 	VBLENDVPS Y1,Yx0<>(SB),Y2,Y0
 	MOV Y0,0(CX)
-	M3(32,8,SI,loop4,done4)
-	SUBQ $1,DI
-	JGE loop3
-done3:
-	ADDQ $1,DI
+	ADDQ $32,BX
+	ADDQ $32,CX
+	NEXT(SI,8,loop4,done4)
+	NEXT(DI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
-#undef M3
 
-TEXT ·product_c95fe9_AVX2(SB), $8-8
+TEXT ·product_593044_AVX2(SB), $8-8
 #define M1(a)\
-MOVQ args+0(FP),AX\
-IMUL3Q $256,0(AX),AX\
-ADDQ AX,a
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b)\
+ARGS()\
+ADVANCE(a,256,0(AX))
+#define M2(a,b)\
 DUP a(CX),Y12\
 MOV b(BX),Y13\
 FMA Y13,Y12,Y0\
@@ -1694,20 +1555,20 @@ FMA Y13,Y12,Y8\
 FMA Y14,Y12,Y9\
 FMA Y15,Y12,Y10\
 FMA b+96(BX),Y12,Y11
-#define M4(a,b,c)\
+#define M3(a,b,c)\
 VMAXPS a,Y13,a\
 MUL b(DX),a,a\
 MOV a,b(DI)\
 MOV c,b+32(SI)\
 MOV b+32(R9),a\
 ADD a,c,c
-#define M5(a,b,c,d,e)\
+#define M4(a,b,c,d,e)\
 VMAXPS a,Y13,a\
 MUL b(DX),a,a\
 MOV a,b(DI)\
 MOV c,d(SI)\
 ADD e,c,c
-#define M6(a,b)\
+#define M5(a,b)\
 DUP a(CX),Y8\
 MOV b(BX),Y9\
 FMA Y9,Y8,Y0\
@@ -1722,55 +1583,67 @@ FMA Y9,Y8,Y4\
 FMA Y10,Y8,Y5\
 FMA Y11,Y8,Y6\
 FMA Y12,Y8,Y7
-#define M7(a,b,c)\
+#define M6(a,b,c)\
 VMAXPS a,Y9,a\
 MUL b(DX),a,a\
 MOV a,b(DI)\
 MOV c,b+32(SI)\
 MOV b+32(R9),a\
 ADD a,c,c
-#define M8(a,b,c,d,e)\
+#define M7(a,b,c,d,e)\
 VMAXPS a,Y9,a\
 MUL b(DX),a,a\
 MOV a,b(DI)\
 MOV c,d(SI)\
 ADD e,c,c
+#define M8(a,b)\
+FMA a(BX),Y8,b
 #define M9(a,b)\
-DUP a(CX),Y4\
-FMA b(BX),Y4,Y0\
-FMA b+32(BX),Y4,Y1\
-FMA b+64(BX),Y4,Y2\
-FMA b+96(BX),Y4,Y3
+DUP a(CX),Y8\
+M8(b,Y0)\
+M8(b+32,Y1)\
+M8(b+64,Y2)\
+M8(b+96,Y3)\
+M8(b+128,Y4)\
+M8(b+160,Y5)\
+M8(b+192,Y6)\
+M8(b+224,Y7)
 #define M10(a,b,c)\
-VMAXPS a,Y4,a\
+VMAXPS a,Y8,a\
 MUL b(DX),a,a\
 MOV a,b(DI)\
 MOV c,b+32(SI)\
 ADD b+32(R9),c,c
 #define M11(a,b,c,d,e)\
-SUBQ $a,R11\
-JLT b\
-c:\
+FOR(R11,a,b,c)\
 MOVQ $64,R10\
-SUBQ $32,R10\
-JLT d\
-e:\
+FOR(R10,32,d,e)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)
+#define M12(a,b,c,d,e)\
+ZERO(a)\
+ZERO(b)\
+ZERO(c)\
+ZERO(d)\
 PREFETCHT1 0(DX)\
 PREFETCHT1 64(DX)\
-PREFETCHT1 256(DX)\
-PREFETCHT1 320(DX)
-#define M12(a,b,c,d)\
+PREFETCHT1 e(DX)\
+PREFETCHT1 e+64(DX)
+#define M13(a,b,c,d)\
 ADDQ $16,CX\
 ADDQ $1024,BX\
-SUBQ $4,R8\
-JGE a\
-b:\
-ADDQ $4,R8\
+NEXT(R8,4,a,b)\
 MOV Y0,0(SI)\
 MOV 0(R9),c\
 ADD c,Y0,Y0\
-VXORPS d,d,d
-#define M13(a,b,c,d,e,f,g,h)\
+ZERO(d)
+#define M14(a,b,c,d,e,f,g,h)\
 VMAXPS a,b,b\
 MUL c(DX),b,b\
 MOV b,c(DI)\
@@ -1780,153 +1653,104 @@ ADDQ $128,SI\
 ADDQ $128,R9\
 ADDQ $128,DX\
 ADDQ $128,DI\
-SUBQ $32,R10\
-JGE d\
-e:\
-ADDQ $32,R10\
+NEXT(R10,32,d,e)\
 ADDQ $c+160,CX\
 ADDQ $-256,BX\
 ADDQ $c-96,SI\
 ADDQ $-256,R9\
 ADDQ $c-96,DX\
 ADDQ $c-96,DI\
-SUBQ $f,R11\
-JGE g\
-h:\
-ADDQ $f,R11
-	MOVQ args+0(FP),AX
+NEXT(R11,f,g,h)
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),R9
 	MOVQ 224(AX),DX
 	MOVQ 232(AX),DI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	M1(CX)
 	M1(SI)
 	M1(DX)
 	M1(DI)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 64(AX),R11
-	M11(3,done1,loop1,done2,loop2)
+	M11(3,loop1,done1,loop2,done2)
+	M12(X8,X9,X10,X11,256)
 	PREFETCHT1 512(DX)
 	PREFETCHT1 576(DX)
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	M2(X8)
-	M2(X9)
-	M2(X10)
-	M2(X11)
 	MOVQ $64,R8
-	SUBQ $4,R8
-	JLT done3
-loop3:
-	M3(0,0)
-	M3(4,256)
-	M3(8,512)
-	M3(12,768)
-	M12(loop3,done3,Y12,X13)
-	M4(Y0,0,Y1)
-	M4(Y1,32,Y2)
-	M4(Y2,64,Y3)
-	M5(Y3,96,Y4,256,Y12)
-	M5(Y4,256,Y5,288,Y0)
-	M5(Y5,288,Y6,320,Y1)
-	M5(Y6,320,Y7,352,Y2)
-	M5(Y7,352,Y8,512,Y12)
-	M5(Y8,512,Y9,544,Y0)
-	M5(Y9,544,Y10,576,Y1)
-	M5(Y10,576,Y11,608,Y2)
-	M13(Y11,Y13,608,loop2,done2,3,loop1,done1)
-	M11(2,done4,loop4,done5,loop5)
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	MOVQ $64,R8
-	SUBQ $4,R8
-	JLT done6
-loop6:
-	M6(0,0)
-	M6(4,256)
-	M6(8,512)
-	M6(12,768)
-	M12(loop6,done6,Y8,X9)
-	M7(Y0,0,Y1)
-	M7(Y1,32,Y2)
-	M7(Y2,64,Y3)
-	M8(Y3,96,Y4,256,Y8)
-	M8(Y4,256,Y5,288,Y0)
-	M8(Y5,288,Y6,320,Y1)
-	M8(Y6,320,Y7,352,Y2)
-	M13(Y7,Y9,352,loop5,done5,2,loop4,done4)
-	SUBQ $1,R11
-	JLT done7
-loop7:
-	MOVQ $64,R10
-	SUBQ $32,R10
-	JLT done8
-loop8:
+	FOR(R8,4,loop3,done3)
+	M2(0,0)
+	M2(4,256)
+	M2(8,512)
+	M2(12,768)
+	M13(loop3,done3,Y12,X13)
+	M3(Y0,0,Y1)
+	M3(Y1,32,Y2)
+	M3(Y2,64,Y3)
+	M4(Y3,96,Y4,256,Y12)
+	M4(Y4,256,Y5,288,Y0)
+	M4(Y5,288,Y6,320,Y1)
+	M4(Y6,320,Y7,352,Y2)
+	M4(Y7,352,Y8,512,Y12)
+	M4(Y8,512,Y9,544,Y0)
+	M4(Y9,544,Y10,576,Y1)
+	M4(Y10,576,Y11,608,Y2)
+	M14(Y11,Y13,608,loop2,done2,3,loop1,done1)
+	M11(2,loop4,done4,loop5,done5)
 	PREFETCHT1 0(DX)
 	PREFETCHT1 64(DX)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
+	PREFETCHT1 256(DX)
+	PREFETCHT1 320(DX)
 	MOVQ $64,R8
-	SUBQ $4,R8
-	JLT done9
-loop9:
+	FOR(R8,4,loop6,done6)
+	M5(0,0)
+	M5(4,256)
+	M5(8,512)
+	M5(12,768)
+	M13(loop6,done6,Y8,X9)
+	M6(Y0,0,Y1)
+	M6(Y1,32,Y2)
+	M6(Y2,64,Y3)
+	M7(Y3,96,Y4,256,Y8)
+	M7(Y4,256,Y5,288,Y0)
+	M7(Y5,288,Y6,320,Y1)
+	M7(Y6,320,Y7,352,Y2)
+	M14(Y7,Y9,352,loop5,done5,2,loop4,done4)
+	FOR(R11,1,loop7,done7)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M12(X4,X5,X6,X7,128)
+	MOVQ $64,R8
+	FOR(R8,4,loop8,done8)
 	M9(0,0)
 	M9(4,256)
 	M9(8,512)
 	M9(12,768)
 	ADDQ $16,CX
 	ADDQ $1024,BX
-	SUBQ $4,R8
-	JGE loop9
-done9:
-	ADDQ $4,R8
+	NEXT(R8,4,loop8,done8)
 	MOV Y0,0(SI)
 	ADD 0(R9),Y0,Y0
-	VXORPS X4,X4,X4
+	ZERO(X8)
 	M10(Y0,0,Y1)
 	M10(Y1,32,Y2)
 	M10(Y2,64,Y3)
-	VMAXPS Y3,Y4,Y4
-	MUL 96(DX),Y4,Y4
-	MOV Y4,96(DI)
-	ADDQ $-256,CX
-	ADDQ $-16256,BX
-	ADDQ $128,SI
-	ADDQ $128,R9
-	ADDQ $128,DX
-	ADDQ $128,DI
-	SUBQ $32,R10
-	JGE loop8
-done8:
-	ADDQ $32,R10
-	ADDQ $256,CX
-	ADDQ $-256,BX
-	ADDQ $-256,R9
-	SUBQ $1,R11
-	JGE loop7
-done7:
-	ADDQ $1,R11
+	M10(Y3,96,Y4)
+	M10(Y4,128,Y5)
+	M10(Y5,160,Y6)
+	M10(Y6,192,Y7)
+	VMAXPS Y7,Y8,Y8
+	MUL 224(DX),Y8,Y8
+	MOV Y8,224(DI)
+	ADDQ $-16384,BX
+	ADDQ $256,SI
+	ADDQ $256,DX
+	ADDQ $256,DI
+	NEXT(R11,1,loop7,done7)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -1943,44 +1767,43 @@ done7:
 #undef M11
 #undef M12
 #undef M13
+#undef M14
 
-TEXT ·product_f6a888_AVX2(SB), $8-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+TEXT ·product_68d4b4_AVX2(SB), $8-8
+#define M1(a,b,c)\
 FMA Y14,Y12,a\
 DUP b(BX),Y12\
 FMA Y13,Y12,c
-#define M3(a,b)\
+#define M2(a,b)\
 DUP a(BX),Y12\
 MOV b(CX),Y13\
 FMA Y13,Y12,Y0\
 MOV Yhfe45ac86109b<>(SB),Y14\
 VMASKMOVPS b+32(CX),Y14,Y14\
-M2(Y1,a+256,Y2)\
-M2(Y3,a+512,Y4)\
-M2(Y5,a+768,Y6)\
-M2(Y7,a+1024,Y8)\
-M2(Y9,a+1280,Y10)\
+M1(Y1,a+256,Y2)\
+M1(Y3,a+512,Y4)\
+M1(Y5,a+768,Y6)\
+M1(Y7,a+1024,Y8)\
+M1(Y9,a+1280,Y10)\
 FMA Y14,Y12,Y11
-#define M4(a,b,c)\
+#define M3(a,b,c)\
 MOV a,b(SI)\
 VMOVSD c,b+32(SI)
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 FMA Y10,Y8,a\
 DUP b(BX),Y8\
 FMA Y9,Y8,c
-#define M6(a,b)\
+#define M5(a,b)\
 DUP a(BX),Y8\
 MOV b(CX),Y9\
 FMA Y9,Y8,Y0\
 MOV Yhfe45ac86109b<>(SB),Y10\
 VMASKMOVPS b+32(CX),Y10,Y10\
-M5(Y1,a+256,Y2)\
-M5(Y3,a+512,Y4)\
-M5(Y5,a+768,Y6)\
+M4(Y1,a+256,Y2)\
+M4(Y3,a+512,Y4)\
+M4(Y5,a+768,Y6)\
 FMA Y10,Y8,Y7
-#define M7(a,b)\
+#define M6(a,b)\
 DUP a(BX),Y4\
 MOV b(CX),Y5\
 FMA Y5,Y4,Y0\
@@ -1990,126 +1813,101 @@ FMA Y6,Y4,Y1\
 DUP a+256(BX),Y4\
 FMA Y5,Y4,Y2\
 FMA Y6,Y4,Y3
-#define M8(a,b)\
+#define M7(a,b)\
 DUP a(BX),Y2\
 FMA b(CX),Y2,Y0\
 MOV Yhfe45ac86109b<>(SB),Y3\
 VMASKMOVPS b+32(CX),Y3,Y3\
 FMA Y3,Y2,Y1
+#define M8(a,b,c)\
+FOR(DI,a,b,c)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)
 #define M9(a,b)\
 MOVQ $64,DX\
-SUBQ $4,DX\
-JLT a\
-b:
+FOR(DX,4,a,b)
 #define M10(a,b,c,d,e,f,g,h)\
 ADDQ $a,b\
 ADDQ $c,d\
-SUBQ $e,f\
-JGE g\
-h:\
-ADDQ $e,f
+NEXT(e,f,g,h)
 #define M11(a,b,c,d,e)\
 MOV a,b(SI)\
 VMOVSD c,b+32(SI)\
 MOV d,b+40(SI)\
 VMOVSD e,b+72(SI)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,SI
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(SI,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $6,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	M9(done2,loop2)
-	M3(0,0)
-	M3(4,40)
-	M3(8,80)
-	M3(12,120)
-	M10(16,BX,160,CX,4,DX,loop2,done2)
-	M4(Y0,0,X1)
-	M4(Y2,40,X3)
-	M4(Y4,80,X5)
-	M4(Y6,120,X7)
-	M4(Y8,160,X9)
-	M4(Y10,200,X11)
+	M8(6,loop1,done1)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	M9(loop2,done2)
+	M2(0,0)
+	M2(4,40)
+	M2(8,80)
+	M2(12,120)
+	M10(16,BX,160,CX,DX,4,loop2,done2)
+	M3(Y0,0,X1)
+	M3(Y2,40,X3)
+	M3(Y4,80,X5)
+	M3(Y6,120,X7)
+	M3(Y8,160,X9)
+	M3(Y10,200,X11)
 	ADDQ $1280,BX
-	M10(-2560,CX,240,SI,6,DI,loop1,done1)
-	SUBQ $4,DI
-	JLT done3
-loop3:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M9(done4,loop4)
+	M10(-2560,CX,240,SI,DI,6,loop1,done1)
+	M8(4,loop3,done3)
+	M9(loop4,done4)
+	M5(0,0)
+	M5(4,40)
+	M5(8,80)
+	M5(12,120)
+	M10(16,BX,160,CX,DX,4,loop4,done4)
+	M11(Y0,0,X1,Y2,X3)
+	M11(Y4,80,X5,Y6,X7)
+	ADDQ $768,BX
+	M10(-2560,CX,160,SI,DI,4,loop3,done3)
+	FOR(DI,2,loop5,done5)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M9(loop6,done6)
 	M6(0,0)
 	M6(4,40)
 	M6(8,80)
 	M6(12,120)
-	M10(16,BX,160,CX,4,DX,loop4,done4)
+	M10(16,BX,160,CX,DX,4,loop6,done6)
 	M11(Y0,0,X1,Y2,X3)
-	M11(Y4,80,X5,Y6,X7)
-	ADDQ $768,BX
-	M10(-2560,CX,160,SI,4,DI,loop3,done3)
-	SUBQ $2,DI
-	JLT done5
-loop5:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M9(done6,loop6)
+	ADDQ $256,BX
+	M10(-2560,CX,80,SI,DI,2,loop5,done5)
+	FOR(DI,1,loop7,done7)
+	ZERO(X0)
+	ZERO(X1)
+	M9(loop8,done8)
 	M7(0,0)
 	M7(4,40)
 	M7(8,80)
 	M7(12,120)
-	M10(16,BX,160,CX,4,DX,loop6,done6)
-	M11(Y0,0,X1,Y2,X3)
-	ADDQ $256,BX
-	M10(-2560,CX,80,SI,2,DI,loop5,done5)
-	SUBQ $1,DI
-	JLT done7
-loop7:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	M9(done8,loop8)
-	M8(0,0)
-	M8(4,40)
-	M8(8,80)
-	M8(12,120)
-	M10(16,BX,160,CX,4,DX,loop8,done8)
+	M10(16,BX,160,CX,DX,4,loop8,done8)
 	MOV Y0,0(SI)
 	VMOVSD X1,32(SI)
-	M10(-2560,CX,40,SI,1,DI,loop7,done7)
+	M10(-2560,CX,40,SI,DI,1,loop7,done7)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -2125,10 +1923,10 @@ loop7:
 #undef M10
 #undef M11
 
-TEXT ·reduce_f3544f_AVX2(SB), $8-8
+TEXT ·reduce_4e6b29_AVX2(SB), $8-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 MOV Yxffffffff<>(SB),Y3\
 VGATHERDPS Y3,a(BX)(Y1*4),Y2\
 DUP a(CX),Y1\
@@ -2143,26 +1941,18 @@ ADD Y2,Y1,Y1\
 VMAXPS Y0,Y1,Y2\
 VCMPPS $0,Y1,Y1,Y3\
 VBLENDVPS Y3,Y2,Y1,Y0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,DX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $8,SI
-	JLT done1
-loop1:
+	FOR(SI,8,loop1,done1)
 	MOV Yxff800000<>(SB),Y0
 	M1(0)
 	M1(4)
@@ -2177,13 +1967,8 @@ loop1:
 	MOV Y0,0(DX)
 	ADDQ $320,BX
 	ADDQ $32,DX
-	SUBQ $8,SI
-	JGE loop1
-done1:
-	ADDQ $8,SI
-	SUBQ $1,SI
-	JLT done2
-loop2:
+	NEXT(SI,8,loop1,done1)
+	FOR(SI,1,loop2,done2)
 	MOV Yxff800000<>(SB),Y0
 	M2(0)
 	M2(4)
@@ -2198,42 +1983,32 @@ loop2:
 	VMOVSS X0,0(DX)
 	ADDQ $40,BX
 	ADDQ $4,DX
-	SUBQ $1,SI
-	JGE loop2
-done2:
-	ADDQ $1,SI
+	NEXT(SI,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_fde838_AVX2(SB), $8-8
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b,c,d)\
+TEXT ·map_7ae9c5_AVX2(SB), $8-8
+#define M1(a,b,c,d)\
 MOV a<>(SB),b\
 VFMADD213PS b,c,d
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(40,BX)
-	M1(4,DX)
-	M1(40,CX)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $1,DI
-	JLT done1
-loop1:
+	FOR(DI,1,loop1,done1)
 	MOV 0(SI),Y0
 	ADD 0(BX),Y0,Y0
 	MOV Yhfe45ac86109b<>(SB),Y1
@@ -2253,7 +2028,7 @@ loop1:
 	MOV Yx3fb8aa3b<>(SB),Y2
 	MOV Yx4b40007e<>(SB),Y3
 	FMA Y2,Y0,Y3
-	M2(Yx4b40007e,Y4,Y1,Y2)
+	M1(Yx4b40007e,Y4,Y1,Y2)
 	VSUBPS Y4,Y3,Y5
 	VPSLLD $23,Y3,Y3
 	VSUBPS Y4,Y2,Y4
@@ -2268,11 +2043,11 @@ loop1:
 	MOV Yx3dab94f7<>(SB),Y5
 	FMA Y0,Y4,Y5
 	VFMADD213PS Yx3dab94f7<>(SB),Y1,Y4
-	M2(Yx3eaaabd7,Y6,Y0,Y5)
+	M1(Yx3eaaabd7,Y6,Y0,Y5)
 	FMA Y1,Y4,Y6
-	M2(Yx3f7ffefe,Y4,Y0,Y5)
+	M1(Yx3f7ffefe,Y4,Y0,Y5)
 	FMA Y1,Y6,Y4
-	M2(Yx40000000,Y6,Y0,Y5)
+	M1(Yx40000000,Y6,Y0,Y5)
 	VFMADD213PS Y6,Y1,Y4
 	VFMADD213PS Y6,Y5,Y0
 	FMA Y1,Y4,Y6
@@ -2283,46 +2058,34 @@ loop1:
 	ADDQ $40,BX
 	ADDQ $4,DX
 	ADDQ $40,CX
-	SUBQ $1,DI
-	JGE loop1
-done1:
-	ADDQ $1,DI
+	NEXT(DI,1,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_8ade6f_AVX2(SB), $8-8
+TEXT ·reduce_dd9201_AVX2(SB), $8-8
 #define M1(a)\
 MOV Yhe8cf59b31378<>(SB),Y1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 MOV Yxffffffff<>(SB),Y3\
 VGATHERDPS Y3,a(BX)(Y1*4),Y2\
 ADD Y0,Y2,Y0
 #define M2(a)\
 DUP a(BX),Y1\
 ADD Y0,Y1,Y0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $8,DX
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(DX,8,loop1,done1)
+	ZERO(X0)
 	M1(0)
 	M1(4)
 	M1(8)
@@ -2336,14 +2099,9 @@ loop1:
 	MOV Y0,0(CX)
 	ADDQ $320,BX
 	ADDQ $32,CX
-	SUBQ $8,DX
-	JGE loop1
-done1:
-	ADDQ $8,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(DX,8,loop1,done1)
+	FOR(DX,1,loop2,done2)
+	ZERO(X0)
 	M2(0)
 	M2(4)
 	M2(8)
@@ -2357,21 +2115,18 @@ loop2:
 	VMOVSS X0,0(CX)
 	ADDQ $40,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_e2f209_AVX2(SB), $8-8
+TEXT ·map_8bafc3_AVX2(SB), $8-8
 #define M1(a,b,c)\
 MOV Yx800000<>(SB),a\
 VCMPPS $0x11,a,Y0,b\
-VXORPS c,c,c
+ZERO(c)
 #define M2(a,b,c,d,e,f,g,h)\
 VBLENDVPS a,b,c,d\
 VCMPPS $e,f,g,h
@@ -2409,25 +2164,17 @@ MUL Y3,Y2,Y2\
 FMA Yx3f317218<>(SB),Y1,Y2\
 VCMPPS $0x11,Yx7f800000<>(SB),Y0,Y1\
 M2(Y1,Y2,Y0,Y2,0x11,Y0,Y4,Y1)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $16,DX
-	JLT done1
-loop1:
+	FOR(DX,16,loop1,done1)
 	MOV 0(BX),Y0
 	MOV Yx4b000000<>(SB),Y1
 	MUL Y1,Y0,Y2
@@ -2488,13 +2235,8 @@ loop1:
 	MOV Y5,32(CX)
 	ADDQ $64,BX
 	ADDQ $64,CX
-	SUBQ $16,DX
-	JGE loop1
-done1:
-	ADDQ $16,DX
-	SUBQ $8,DX
-	JLT done2
-loop2:
+	NEXT(DX,16,loop1,done1)
+	FOR(DX,8,loop2,done2)
 	MOV 0(BX),Y0
 	MUL Yx4b000000<>(SB),Y0,Y1
 	M1(Y2,Y3,X4)
@@ -2505,13 +2247,8 @@ loop2:
 	MOV Y4,0(CX)
 	ADDQ $32,BX
 	ADDQ $32,CX
-	SUBQ $8,DX
-	JGE loop2
-done2:
-	ADDQ $8,DX
-	SUBQ $1,DX
-	JLT done3
-loop3:
+	NEXT(DX,8,loop2,done2)
+	FOR(DX,1,loop3,done3)
 	DUP 0(BX),Y0
 	MUL Yx4b000000<>(SB),Y0,Y1
 	M1(Y2,Y3,X4)
@@ -2522,10 +2259,7 @@ loop3:
 	VMOVSS X4,0(CX)
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop3
-done3:
-	ADDQ $1,DX
+	NEXT(DX,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -2537,16 +2271,15 @@ done3:
 #undef M6
 #undef M7
 
-TEXT ·reduce_b066ab_AVX2(SB), $8-8
+TEXT ·reduce_763cbf_AVX2(SB), $8-8
 #define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
+ARGS()\
+ADVANCE(a,b,0(AX))
 #define M2(a,b,c,d,e,f)\
 VBLENDVPS Y6,a,Y7,b\
 ADD Y0,b,Y0\
 MOV Yhe8cf59b31378<>(SB),Y2\
-VXORPS X4,X4,X4\
+ZERO(X4)\
 MOV Yxffffffff<>(SB),Y6\
 VGATHERDPS Y6,c(BX)(Y2*4),Y4\
 DUP c(CX),Y2\
@@ -2582,47 +2315,31 @@ M2(a,b,c,X2,Y2,Y6)\
 M2(Y4,Y2,c+4,X2,Y2,Y6)\
 M2(Y4,Y2,c+8,X2,Y2,Y6)\
 M2(Y4,Y2,c+12,X2,Y2,Y6)
-#define M6(a,b,c,d,e)\
-ADDQ $a,SI\
-ADDQ $b,BX\
-ADDQ $a,DI\
-ADDQ $a,R8\
-ADDQ $a,R9\
-SUBQ $c,R10\
-JGE d\
-e:\
-ADDQ $c,R10
-#define M7(a)\
+#define M6(a)\
 M3(a,X4,Y4,Y6)\
 M3(a+4,X4,Y4,Y6)\
 M3(a+8,X4,Y4,Y6)\
 M3(a+12,X4,Y4,Y6)
 	MOVQ $0,DX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),BX
 	MOVQ 216(AX),CX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
 	MOVQ 240(AX),R9
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(4,SI)
-	M1(40,BX)
-	M1(4,DI)
-	M1(4,R8)
-	M1(4,R9)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	M1(SI,4)
+	M1(BX,40)
+	M1(DI,4)
+	M1(R8,4)
+	M1(R9,4)
+	ARGS()
 	MOVQ 64(AX),R10
-	SUBQ $8,R10
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(R10,8,loop1,done1)
+	ZERO(X0)
 	MOV Yhe8cf59b31378<>(SB),Y1
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	MOV Yxffffffff<>(SB),Y3
 	VGATHERDPS Y3,0(BX)(Y1*4),Y2
 	DUP 0(CX),Y1
@@ -2633,18 +2350,21 @@ loop1:
 	M4(Y2)
 	MOV 0(SI),Y5
 	VPCMPEQD Y5,Y4,Y6
-	VXORPS X7,X7,X7
+	ZERO(X7)
 	M5(Y2,Y4,4)
 	M5(Y4,Y2,20)
 	M2(Y4,Y2,36,X1,Y1,Y2)
 	VBLENDVPS Y2,Y4,Y7,Y1
 	ADD Y0,Y1,Y0
 	MOV Y0,0(R9)
-	M6(32,320,8,loop1,done1)
-	SUBQ $1,R10
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	ADDQ $32,SI
+	ADDQ $320,BX
+	ADDQ $32,DI
+	ADDQ $32,R8
+	ADDQ $32,R9
+	NEXT(R10,8,loop1,done1)
+	FOR(R10,1,loop2,done2)
+	ZERO(X0)
 	DUP 0(BX),Y1
 	DUP 0(CX),Y2
 	ADD Y2,Y1,Y1
@@ -2654,14 +2374,19 @@ loop2:
 	M4(Y1)
 	DUP 0(SI),Y5
 	VPCMPEQD Y5,Y4,Y6
-	VXORPS X7,X7,X7
-	M7(4)
-	M7(20)
+	ZERO(X7)
+	M6(4)
+	M6(20)
 	M3(36,X2,Y2,Y3)
 	VBLENDVPS Y3,Y1,Y7,Y2
 	ADD Y0,Y2,Y0
 	VMOVSS X0,0(R9)
-	M6(4,40,1,loop2,done2)
+	ADDQ $4,SI
+	ADDQ $40,BX
+	ADDQ $4,DI
+	ADDQ $4,R8
+	ADDQ $4,R9
+	NEXT(R10,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -2671,68 +2396,46 @@ loop2:
 #undef M4
 #undef M5
 #undef M6
-#undef M7
 
-TEXT ·reduce_432616_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·reduce_0f135a_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $32,CX
-	JLT done1
-loop1:
+	FOR(CX,32,loop1,done1)
 	MOV Yxbf800000<>(SB),Y4
 	FMA 0(BX),Y4,Y0
 	FMA 32(BX),Y4,Y1
 	FMA 64(BX),Y4,Y2
 	FMA 96(BX),Y4,Y3
 	ADDQ $128,BX
-	SUBQ $32,CX
-	JGE loop1
-done1:
-	ADDQ $32,CX
-	SUBQ $8,CX
-	JLT done2
-loop2:
+	NEXT(CX,32,loop1,done1)
+	FOR(CX,8,loop2,done2)
 	MOV Yxbf800000<>(SB),Y4
 	FMA 0(BX),Y4,Y0
 	ADDQ $32,BX
-	SUBQ $8,CX
-	JGE loop2
-done2:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done3
-loop3:
+	NEXT(CX,8,loop2,done2)
+	FOR(CX,1,loop3,done3)
 	DUP 0(BX),Y4
 	MUL Yxbf800000<>(SB),Y4,Y4
 	MOV Yx1<>(SB),Y5
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y5,Y6
-	VXORPS X7,X7,X7
+	ZERO(X7)
 	VBLENDVPS Y6,Y4,Y7,Y5
 	ADD Y0,Y5,Y0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop3
-done3:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	ADD Y1,Y0,Y0
 	ADD Y3,Y2,Y2
 	ADD Y2,Y0,Y0
@@ -2752,15 +2455,11 @@ done3:
 	VZEROUPPER
 	RET
 
-TEXT ·map_b6c867_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_c83fc0_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOV Yx3f800000<>(SB),Y0
 	DUP 0(BX),Y1
 	VDIVPS Y1,Y0,Y0
@@ -2769,48 +2468,42 @@ TEXT ·map_b6c867_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_f5e8a9_AVX2(SB), $8-8
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b,c,d)\
+TEXT ·map_8a5e72_AVX2(SB), $8-8
+#define M1(a,b,c,d)\
 VDIVPS Y1,a,a\
 LEAQ b(DI),AX\
 SARQ $2,AX\
 VMOVD AX,c\
 VPBROADCASTD c,d\
 VPADDD Yh12b2ab20ed9f<>(SB),d,d
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ $0,DI
 	MOVQ 216(AX),SI
 	MOVQ 224(AX),R8
 	MOVQ 232(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(40,BX)
-	M1(4,DX)
-	M1(4,SI)
-	M1(40,CX)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
+	ADVANCE(SI,4,0(AX))
+	ARGS()
+	ADVANCE(CX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),R9
-	SUBQ $1,R9
-	JLT done1
-loop1:
+	FOR(R9,1,loop1,done1)
 	MOV 0(BX),Y0
 	DUP 0(DX),Y1
-	M2(Y0,0,X2,Y2)
+	M1(Y0,0,X2,Y2)
 	MOV Yhfe45ac86109b<>(SB),Y3
 	VMASKMOVPS 32(BX),Y3,Y3
-	M2(Y3,32,X1,Y1)
+	M1(Y3,32,X1,Y1)
 	DUP 0(SI),Y4
 	VPCMPEQD Y4,Y2,Y5
-	VXORPS X6,X6,X6
+	ZERO(X6)
 	MOV Yx3f800000<>(SB),Y7
 	VBLENDVPS Y5,Y7,Y6,Y2
 	VPCMPEQD Y4,Y1,Y5
@@ -2826,17 +2519,13 @@ loop1:
 	ADDQ $4,DX
 	ADDQ $4,SI
 	ADDQ $40,CX
-	SUBQ $1,R9
-	JGE loop1
-done1:
-	ADDQ $1,R9
+	NEXT(R9,1,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_cd57c5_AVX2(SB), $8-8
+TEXT ·map_72f35c_AVX2(SB), $8-8
 #define M1(a,b,c,d,e,f,g)\
 MOV a<>(SB),b\
 VFMADD213PS b,Y0,Y10\
@@ -2853,16 +2542,12 @@ FMA e,f,d
 #define M3(a,b,c,d)\
 MOV a<>(SB),b\
 VFMADD213PS b,c,d
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	DUP 0(CX),Y0
 	VCVTDQ2PS Y0,Y0
 	MUL Yxba832338<>(SB),Y0,Y1
@@ -2934,7 +2619,7 @@ VFMADD213PS b,c,d
 #undef M2
 #undef M3
 
-TEXT ·reduce_23469d_AVX2(SB), $8-8
+TEXT ·reduce_605639_AVX2(SB), $8-8
 #define M1(a,b,c)\
 ADD a(BX),b,b\
 MOV Yhfe45ac86109b<>(SB),Y4\
@@ -2943,30 +2628,23 @@ ADD c,Y4,c
 #define M2(a,b)\
 MOV Yhfe45ac86109b<>(SB),a\
 VMASKMOVPS 32(b),a,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
 	MOVQ 232(AX),R9
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
+	FOR(CX,8,loop1,done1)
 	M1(0,Y0,Y2)
 	M1(40,Y1,Y3)
 	M1(80,Y0,Y2)
@@ -2976,24 +2654,15 @@ loop1:
 	M1(240,Y0,Y2)
 	M1(280,Y1,Y3)
 	ADDQ $320,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	ADD 0(BX),Y0,Y0
 	M2(Y4,BX)
 	ADD Y2,Y4,Y2
 	ADDQ $40,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-40,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-40,64(AX))
 	ADD Y1,Y0,Y0
 	MOV Yx3dcccccd<>(SB),Y1
 	MUL Y1,Y0,Y4
@@ -3038,7 +2707,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_2b57e5_AVX2(SB), $8-8
+TEXT ·map_131ae9_AVX2(SB), $8-8
 #define M1(a,b,c,d,e,f,g,h)\
 MOV a(BX),b\
 MOV a+40(BX),c\
@@ -3068,27 +2737,12 @@ VPERM2F128 $0x20,a,b,c\
 VPERM2F128 $0x31,a,b,b\
 VPERM2F128 $0x20,d,e,f\
 VPERM2F128 $0x31,d,e,e
-#define M5(a,b,c,d)\
-MOV a,b(CX)\
-MOV Y0,b+256(CX)\
-ADDQ $320,BX\
-ADDQ $32,CX\
-SUBQ $8,DX\
-JGE c\
-d:\
-ADDQ $8,DX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $64,DX
-	SUBQ $8,DX
-	JLT done1
-loop1:
+	FOR(DX,8,loop1,done1)
 	M1(0,Y0,Y1,Y2,Y3,Y4,Y5,Y6)
 	M1(160,Y3,Y4,Y5,Y7,Y8,Y9,Y10)
 	M4(Y10,Y6,Y7,Y5,Y2,Y8)
@@ -3099,16 +2753,22 @@ loop1:
 	MOV Y4,768(CX)
 	MOV Y6,1024(CX)
 	MOV Y2,1280(CX)
-	M5(Y1,1536,loop1,done1)
+	MOV Y1,1536(CX)
+	MOV Y0,1792(CX)
+	ADDQ $320,BX
+	ADDQ $32,CX
+	NEXT(DX,8,loop1,done1)
 	MOVQ $64,DX
-	SUBQ $8,DX
-	JLT done2
-loop2:
+	FOR(DX,8,loop2,done2)
 	M3(Y0,-2528,Y1,Y2)
 	M3(Y1,-2368,Y3,Y4)
 	VPERM2F128 $0x20,Y4,Y2,Y2
 	VPERM2F128 $0x20,Y1,Y0,Y0
-	M5(Y2,1792,loop2,done2)
+	MOV Y2,1792(CX)
+	MOV Y0,2048(CX)
+	ADDQ $320,BX
+	ADDQ $32,CX
+	NEXT(DX,8,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -3116,18 +2776,11 @@ loop2:
 #undef M2
 #undef M3
 #undef M4
-#undef M5
 
-TEXT ·product_5802e9_AVX2(SB), $8-8
+TEXT ·product_413e33_AVX2(SB), $8-8
 #define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b)\
 PREFETCHT1 a(b)
-#define M3(a)\
-VXORPS a,a,a
-#define M4(a,b)\
+#define M2(a,b)\
 DUP a(CX),Y12\
 MOV b(BX),Y13\
 FMA Y13,Y12,Y0\
@@ -3146,7 +2799,7 @@ FMA Y13,Y12,Y8\
 FMA Y14,Y12,Y9\
 FMA Y15,Y12,Y10\
 FMA b+96(BX),Y12,Y11
-#define M5(a,b,c)\
+#define M3(a,b,c)\
 VMAXPS Y13,Y14,Y13\
 VCMPPS $0x12,Y14,Y13,Y15\
 VBLENDVPS Y15,Y14,a,Y13\
@@ -3154,14 +2807,14 @@ MOV Y13,b(DI)\
 MUL b+32(SI),c,c\
 MOV b+32(R8),a\
 ADD b+32(DX),a,Y13
-#define M6(a,b,c,d,e,f,g,h)\
+#define M4(a,b,c,d,e,f,g,h)\
 VMAXPS a,Y14,a\
 VCMPPS $0x12,Y14,a,b\
 VBLENDVPS b,Y14,c,a\
 MOV a,d(DI)\
 MUL e(SI),f,f\
 ADD e(DX),g,h
-#define M7(a,b)\
+#define M5(a,b)\
 DUP a(CX),Y8\
 MOV b(BX),Y9\
 FMA Y9,Y8,Y0\
@@ -3176,7 +2829,7 @@ FMA Y9,Y8,Y4\
 FMA Y10,Y8,Y5\
 FMA Y11,Y8,Y6\
 FMA Y12,Y8,Y7
-#define M8(a,b,c)\
+#define M6(a,b,c)\
 VMAXPS Y9,Y10,Y9\
 VCMPPS $0x12,Y10,Y9,Y11\
 VBLENDVPS Y11,Y10,a,Y9\
@@ -3184,41 +2837,51 @@ MOV Y9,b(DI)\
 MUL b+32(SI),c,c\
 MOV b+32(R8),a\
 ADD b+32(DX),a,Y9
-#define M9(a,b,c,d,e,f,g)\
+#define M7(a,b,c,d,e,f,g)\
 VMAXPS a,Y10,a\
 VCMPPS $0x12,Y10,a,b\
 VBLENDVPS b,Y10,c,a\
 MOV a,d(DI)\
 MUL e(SI),f,f\
 ADD e(DX),g,g
-#define M10(a,b)\
-DUP a(CX),Y4\
-FMA b(BX),Y4,Y0\
-FMA b+32(BX),Y4,Y1\
-FMA b+64(BX),Y4,Y2\
-FMA b+96(BX),Y4,Y3
-#define M11(a,b,c,d,e)\
-VMAXPS a,Y5,a\
-VCMPPS $0x12,Y5,a,b\
-VBLENDVPS b,Y5,c,a\
+#define M8(a,b)\
+FMA a(BX),Y8,b
+#define M9(a,b)\
+DUP a(CX),Y8\
+M8(b,Y0)\
+M8(b+32,Y1)\
+M8(b+64,Y2)\
+M8(b+96,Y3)\
+M8(b+128,Y4)\
+M8(b+160,Y5)\
+M8(b+192,Y6)\
+M8(b+224,Y7)
+#define M10(a,b,c,d,e)\
+VMAXPS a,Y9,a\
+VCMPPS $0x12,Y9,a,b\
+VBLENDVPS b,Y9,c,a\
 MOV a,d(DI)\
 MUL d+32(SI),e,e\
 MOV d+32(R8),Y0\
 ADD d+32(DX),Y0,Y0
-#define M12(a,b,c,d,e)\
-SUBQ $a,R10\
-JLT b\
-c:\
+#define M11(a,b,c,d,e)\
+FOR(R10,a,b,c)\
 MOVQ $64,R9\
-SUBQ $32,R9\
-JLT d\
-e:
-#define M13(a,b,c)\
+FOR(R9,32,d,e)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)
+#define M12(a,b,c)\
 MUL 0(SI),Y0,Y0\
 MOV 0(R8),a\
 ADD 0(DX),a,b\
-VXORPS c,c,c
-#define M14(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+ZERO(c)
+#define M13(a,b,c,d,e,f,g,h,i)\
 VMAXPS Y2,a,Y2\
 VCMPPS $0x12,a,Y2,Y0\
 VBLENDVPS Y0,a,b,Y2\
@@ -3228,160 +2891,139 @@ ADDQ $128,R8\
 ADDQ $128,BX\
 ADDQ $128,SI\
 ADDQ $128,DI\
-SUBQ $32,R9\
-JGE d\
-e:\
-ADDQ $32,R9\
+NEXT(R9,32,d,e)\
 ADDQ $c-96,DX\
 ADDQ $-256,R8\
 ADDQ $f,CX\
 ADDQ $-256,BX\
 ADDQ $c-96,SI\
 ADDQ $c-96,DI\
-SUBQ $g,R10\
-JGE h\
-i:\
-ADDQ $g,R10\
-M12(g-1,j,k,l,m)
-#define M15(a,b,c)\
-PREFETCHT1 0(a)\
-PREFETCHT1 64(a)\
-PREFETCHT1 b(c)\
-PREFETCHT1 b+64(c)
-	MOVQ args+0(FP),AX
+NEXT(R10,g,h,i)
+#define M14(a)\
+PREFETCHT1 0(DX)\
+PREFETCHT1 64(DX)\
+PREFETCHT1 a(DX)\
+PREFETCHT1 a+64(DX)\
+PREFETCHT1 0(SI)\
+PREFETCHT1 64(SI)\
+PREFETCHT1 a(SI)\
+PREFETCHT1 a+64(SI)
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),R8
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),BX
 	MOVQ 224(AX),SI
 	MOVQ 232(AX),DI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(256,DX)
-	M1(40,CX)
-	M1(256,SI)
-	M1(256,DI)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(DX,256,0(AX))
+	ARGS()
+	ADVANCE(CX,40,0(AX))
+	ARGS()
+	ADVANCE(SI,256,0(AX))
+	ARGS()
+	ADVANCE(DI,256,0(AX))
+	ARGS()
 	MOVQ 64(AX),R10
-	M12(3,done1,loop1,done2,loop2)
-	M2(0,DX)
-	M2(64,DX)
-	M2(256,DX)
-	M2(320,DX)
-	M2(512,DX)
-	M2(576,DX)
-	M2(0,SI)
-	M2(64,SI)
-	M2(256,SI)
-	M2(320,SI)
-	M2(512,SI)
-	M2(576,SI)
-	M3(X0)
-	M3(X1)
-	M3(X2)
-	M3(X3)
-	M3(X4)
-	M3(X5)
-	M3(X6)
-	M3(X7)
-	M3(X8)
-	M3(X9)
-	M3(X10)
-	M3(X11)
-	M4(0,0)
-	M4(4,256)
-	M4(8,512)
-	M4(12,768)
-	M4(16,1024)
-	M4(20,1280)
-	M4(24,1536)
-	M4(28,1792)
-	M4(32,2048)
-	M4(36,2304)
-	M13(Y12,Y13,X14)
-	M5(Y0,0,Y1)
-	M5(Y1,32,Y2)
-	M5(Y2,64,Y3)
-	M6(Y13,Y15,Y3,96,256,Y4,Y12,Y3)
-	M6(Y3,Y13,Y4,256,288,Y5,Y0,Y3)
-	M6(Y3,Y4,Y5,288,320,Y6,Y1,Y3)
-	M6(Y3,Y4,Y6,320,352,Y7,Y2,Y3)
-	M6(Y3,Y4,Y7,352,512,Y8,Y12,Y12)
-	M6(Y12,Y3,Y8,512,544,Y9,Y0,Y0)
-	M6(Y0,Y3,Y9,544,576,Y10,Y1,Y1)
-	M6(Y1,Y0,Y10,576,608,Y11,Y2,Y2)
-	M14(Y14,Y11,608,loop2,done2,120,3,loop1,done1,done3,loop3,done4,loop4)
-	M15(DX,256,DX)
-	M15(SI,256,SI)
-	M3(X0)
-	M3(X1)
-	M3(X2)
-	M3(X3)
-	M3(X4)
-	M3(X5)
-	M3(X6)
-	M3(X7)
-	M7(0,0)
-	M7(4,256)
-	M7(8,512)
-	M7(12,768)
-	M7(16,1024)
-	M7(20,1280)
-	M7(24,1536)
-	M7(28,1792)
-	M7(32,2048)
-	M7(36,2304)
-	M13(Y8,Y9,X10)
-	M8(Y0,0,Y1)
-	M8(Y1,32,Y2)
-	M8(Y2,64,Y3)
-	M9(Y9,Y11,Y3,96,256,Y4,Y8)
-	M9(Y8,Y3,Y4,256,288,Y5,Y0)
-	M9(Y0,Y3,Y5,288,320,Y6,Y1)
-	M9(Y1,Y0,Y6,320,352,Y7,Y2)
-	M14(Y10,Y7,352,loop4,done4,80,2,loop3,done3,done5,loop5,done6,loop6)
-	M15(DX,0,SI)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M10(0,0)
-	M10(4,256)
-	M10(8,512)
-	M10(12,768)
-	M10(16,1024)
-	M10(20,1280)
-	M10(24,1536)
-	M10(28,1792)
-	M10(32,2048)
-	M10(36,2304)
-	M13(Y4,Y4,X5)
-	M11(Y4,Y6,Y0,0,Y1)
-	M11(Y0,Y4,Y1,32,Y2)
-	M11(Y0,Y1,Y2,64,Y3)
-	VMAXPS Y0,Y5,Y0
-	VCMPPS $0x12,Y5,Y0,Y1
-	VBLENDVPS Y1,Y5,Y3,Y0
-	MOV Y0,96(DI)
-	ADDQ $128,DX
-	ADDQ $128,R8
-	ADDQ $128,BX
-	ADDQ $128,SI
-	ADDQ $128,DI
-	SUBQ $32,R9
-	JGE loop6
-done6:
-	ADDQ $32,R9
-	ADDQ $-256,R8
+	M11(3,loop1,done1,loop2,done2)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	M1(0,DX)
+	M1(64,DX)
+	M1(256,DX)
+	M1(320,DX)
+	M1(512,DX)
+	M1(576,DX)
+	M1(0,SI)
+	M1(64,SI)
+	M1(256,SI)
+	M1(320,SI)
+	M1(512,SI)
+	M1(576,SI)
+	M2(0,0)
+	M2(4,256)
+	M2(8,512)
+	M2(12,768)
+	M2(16,1024)
+	M2(20,1280)
+	M2(24,1536)
+	M2(28,1792)
+	M2(32,2048)
+	M2(36,2304)
+	M12(Y12,Y13,X14)
+	M3(Y0,0,Y1)
+	M3(Y1,32,Y2)
+	M3(Y2,64,Y3)
+	M4(Y13,Y15,Y3,96,256,Y4,Y12,Y3)
+	M4(Y3,Y13,Y4,256,288,Y5,Y0,Y3)
+	M4(Y3,Y4,Y5,288,320,Y6,Y1,Y3)
+	M4(Y3,Y4,Y6,320,352,Y7,Y2,Y3)
+	M4(Y3,Y4,Y7,352,512,Y8,Y12,Y12)
+	M4(Y12,Y3,Y8,512,544,Y9,Y0,Y0)
+	M4(Y0,Y3,Y9,544,576,Y10,Y1,Y1)
+	M4(Y1,Y0,Y10,576,608,Y11,Y2,Y2)
+	M13(Y14,Y11,608,loop2,done2,120,3,loop1,done1)
+	M11(2,loop3,done3,loop4,done4)
+	M14(256)
+	M5(0,0)
+	M5(4,256)
+	M5(8,512)
+	M5(12,768)
+	M5(16,1024)
+	M5(20,1280)
+	M5(24,1536)
+	M5(28,1792)
+	M5(32,2048)
+	M5(36,2304)
+	M12(Y8,Y9,X10)
+	M6(Y0,0,Y1)
+	M6(Y1,32,Y2)
+	M6(Y2,64,Y3)
+	M7(Y9,Y11,Y3,96,256,Y4,Y8)
+	M7(Y8,Y3,Y4,256,288,Y5,Y0)
+	M7(Y0,Y3,Y5,288,320,Y6,Y1)
+	M7(Y1,Y0,Y6,320,352,Y7,Y2)
+	M13(Y10,Y7,352,loop4,done4,80,2,loop3,done3)
+	FOR(R10,1,loop5,done5)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	M14(128)
+	M9(0,0)
+	M9(4,256)
+	M9(8,512)
+	M9(12,768)
+	M9(16,1024)
+	M9(20,1280)
+	M9(24,1536)
+	M9(28,1792)
+	M9(32,2048)
+	M9(36,2304)
+	M12(Y8,Y8,X9)
+	M10(Y8,Y10,Y0,0,Y1)
+	M10(Y0,Y8,Y1,32,Y2)
+	M10(Y0,Y1,Y2,64,Y3)
+	M10(Y0,Y1,Y3,96,Y4)
+	M10(Y0,Y1,Y4,128,Y5)
+	M10(Y0,Y1,Y5,160,Y6)
+	M10(Y0,Y1,Y6,192,Y7)
+	VMAXPS Y0,Y9,Y0
+	VCMPPS $0x12,Y9,Y0,Y1
+	VBLENDVPS Y1,Y9,Y7,Y0
+	MOV Y0,224(DI)
+	ADDQ $256,DX
 	ADDQ $40,CX
-	ADDQ $-256,BX
-	SUBQ $1,R10
-	JGE loop5
-done5:
-	ADDQ $1,R10
+	ADDQ $256,SI
+	ADDQ $256,DI
+	NEXT(R10,1,loop5,done5)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -3399,36 +3041,28 @@ done5:
 #undef M12
 #undef M13
 #undef M14
-#undef M15
 
-TEXT ·product_fc17f6_AVX2(SB), $8-8
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b,c)\
+TEXT ·product_b7510b_AVX2(SB), $8-8
+#define M1(a,b,c)\
 FMA Y13,Y14,a\
 DUP b(BX),Y13\
 FMA Y13,Y12,c
-#define M4(a,b)\
+#define M2(a,b)\
 MOV a(CX),Y12\
 DUP b(BX),Y13\
 FMA Y13,Y12,Y0\
 MOV Yhfe45ac86109b<>(SB),Y14\
 VMASKMOVPS a+32(CX),Y14,Y14\
-M3(Y1,b+4,Y2)\
-M3(Y3,b+8,Y4)\
-M3(Y5,b+12,Y6)\
-M3(Y7,b+16,Y8)\
-M3(Y9,b+20,Y10)\
+M1(Y1,b+4,Y2)\
+M1(Y3,b+8,Y4)\
+M1(Y5,b+12,Y6)\
+M1(Y7,b+16,Y8)\
+M1(Y9,b+20,Y10)\
 FMA Y13,Y14,Y11
-#define M5(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,64(AX),AX\
-ADDQ AX,b
-#define M6(a,b,c,d,e,f,g,h)\
+#define M3(a,b)\
+ARGS()\
+ADVANCE(a,b,64(AX))
+#define M4(a,b,c,d,e,f,g,h)\
 MUL Y1,Y4,Y5\
 VSQRTPS Y2,a\
 ADD Y12,a,a\
@@ -3462,21 +3096,21 @@ MUL e,g,g\
 MOV Yhfe45ac86109b<>(SB),h\
 VMASKMOVPS b+40(R9),h,h\
 FMA Y3,h,g
-#define M7(a,b,c)\
+#define M5(a,b,c)\
 FMA Y9,Y10,a\
 DUP b(BX),Y9\
 FMA Y9,Y8,c
-#define M8(a,b)\
+#define M6(a,b)\
 MOV a(CX),Y8\
 DUP b(BX),Y9\
 FMA Y9,Y8,Y0\
 MOV Yhfe45ac86109b<>(SB),Y10\
 VMASKMOVPS a+32(CX),Y10,Y10\
-M7(Y1,b+4,Y2)\
-M7(Y3,b+8,Y4)\
-M7(Y5,b+12,Y6)\
+M5(Y1,b+4,Y2)\
+M5(Y3,b+8,Y4)\
+M5(Y5,b+12,Y6)\
 FMA Y9,Y10,Y7
-#define M9(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
+#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
 MUL a,Y1,b\
 VSQRTPS c,d\
 ADD Y13,d,d\
@@ -3510,7 +3144,7 @@ MUL m,o,o\
 MOV Yhfe45ac86109b<>(SB),q\
 VMASKMOVPS e+40(R9),q,q\
 FMA Y0,q,o
-#define M10(a,b,c,d,e,f,g)\
+#define M8(a,b,c,d,e,f,g)\
 PREFETCHT1 960(DX)\
 PREFETCHT1 960(SI)\
 PREFETCHT1 960(DI)\
@@ -3519,19 +3153,14 @@ ADDQ $1024,BX\
 ADDQ $32,DX\
 ADDQ $32,SI\
 ADDQ $32,DI\
-SUBQ $4,R11\
-JGE a\
-b:\
-ADDQ $4,R11\
-SUBQ $1,R11\
-JLT c\
-d:\
+NEXT(R11,4,a,b)\
+FOR(R11,1,c,d)\
 MOV 0(CX),e\
 DUP 0(BX),f\
 FMA f,e,Y0\
 MOV Yhfe45ac86109b<>(SB),g\
 VMASKMOVPS 32(CX),g,g
-#define M11(a,b,c,d,e,f,g,h,i,j,k)\
+#define M9(a,b,c,d,e,f,g,h,i,j,k)\
 FMA a,b,c\
 PREFETCHT1 960(DX)\
 PREFETCHT1 960(SI)\
@@ -3541,15 +3170,12 @@ ADDQ $256,BX\
 ADDQ $8,DX\
 ADDQ $8,SI\
 ADDQ $8,DI\
-SUBQ $1,R11\
-JGE d\
-e:\
-ADDQ $1,R11\
-M5(-40,CX)\
-M5(-256,BX)\
-M5(-8,DX)\
-M5(-8,SI)\
-M5(-8,DI)\
+NEXT(R11,1,d,e)\
+M3(CX,-40)\
+M3(BX,-256)\
+M3(DX,-8)\
+M3(SI,-8)\
+M3(DI,-8)\
 MOV Yx3dcccccd<>(SB),f\
 MUL f,Y0,a\
 MOV Yx3a83126f<>(SB),b\
@@ -3570,11 +3196,11 @@ VSUBPS Y14,j,j\
 MOV a,0(R8)\
 MOV g,0(R9)\
 MOV j,0(R10)
-#define M12(a,b,c,d,e,f)\
+#define M10(a,b,c,d,e,f)\
 MUL a,b,c\
 MOV Yhfe45ac86109b<>(SB),d\
 VMASKMOVPS e(f),d,d
-#define M13(a,b,c,d,e,f,g,h)\
+#define M11(a,b,c,d,e,f,g,h)\
 MOV Yx3f7fbe77<>(SB),Y14\
 FMA Y14,a,b\
 DUP 0(R12),a\
@@ -3589,7 +3215,7 @@ VMOVSD e,d(R8)\
 VMOVSD f,d(R9)\
 VMOVSD g,d(R10)\
 MUL Y0,h,Y1
-#define M14(a,b,c,d,e,f,g)\
+#define M12(a,b,c,d,e,f,g)\
 FMA a(R8),Y15,Y1\
 MUL b,c,c\
 MOV Yx3f7fbe77<>(SB),d\
@@ -3605,8 +3231,8 @@ MOV Y1,a(R8)\
 MOV c,a(R9)\
 MOV b,a(R10)\
 MUL Y0,f,Y1\
-M12(Y13,f,Y2,g,a+32,R8)
-#define M15(a,b,c,d,e,f,g,h,i)\
+M10(Y13,f,Y2,g,a+32,R8)
+#define M13(a,b,c,d,e,f,g,h,i)\
 MUL a,b,b\
 VSQRTPS c,d\
 ADD e,d,d\
@@ -3617,7 +3243,7 @@ VSUBPS b,d,d\
 VMOVSD g,f(R8)\
 VMOVSD h,f(R9)\
 VMOVSD i,f(R10)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),R8
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),BX
@@ -3628,73 +3254,64 @@ VMOVSD i,f(R10)
 	MOVQ 192(AX),DX
 	MOVQ 216(AX),SI
 	MOVQ 224(AX),DI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(40,CX)
-	M1(256,BX)
-	M1(8,DX)
-	M1(8,SI)
-	M1(8,DI)
+	FLUSH(0)
+	ARGS()
+	ADVANCE(CX,40,0(AX))
+	ARGS()
+	ADVANCE(BX,256,0(AX))
 	MOVQ $64,R14
-	SUBQ $6,R14
-	JLT done1
-loop1:
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	M2(X8)
-	M2(X9)
-	M2(X10)
-	M2(X11)
-	MOVQ args+0(FP),AX
+	FOR(R14,6,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	ARGS()
 	MOVQ 64(AX),R11
-	SUBQ $4,R11
-	JLT done2
-loop2:
-	M4(0,0)
-	M4(40,256)
-	M4(80,512)
-	M4(120,768)
-	M10(loop2,done2,done3,loop3,Y12,Y13,Y14)
-	M3(Y1,4,Y2)
-	M3(Y3,8,Y4)
-	M3(Y5,12,Y6)
-	M3(Y7,16,Y8)
-	M3(Y9,20,Y10)
-	M11(Y13,Y14,Y11,loop3,done3,Y12,Y15,Y14,Y0,Y0,Y12)
+	FOR(R11,4,loop2,done2)
+	M2(0,0)
+	M2(40,256)
+	M2(80,512)
+	M2(120,768)
+	M8(loop2,done2,loop3,done3,Y12,Y13,Y14)
+	M1(Y1,4,Y2)
+	M1(Y3,8,Y4)
+	M1(Y5,12,Y6)
+	M1(Y7,16,Y8)
+	M1(Y9,20,Y10)
+	M9(Y13,Y14,Y11,loop3,done3,Y12,Y15,Y14,Y0,Y0,Y12)
 	MOV Yx3dcccccd<>(SB),Y0
 	MUL Y0,Y1,Y13
 	MOV Yx3a83126f<>(SB),Y14
-	M12(Y14,Y1,Y15,Y14,32,R8)
+	M10(Y14,Y1,Y15,Y14,32,R8)
 	FMA Yx3f666666<>(SB),Y14,Y13
-	M12(Y1,Y15,Y15,Y1,32,R9)
-	M13(Y1,Y15,Y13,32,X13,X15,X1,Y2)
+	M10(Y1,Y15,Y15,Y1,32,R9)
+	M11(Y1,Y15,Y13,32,X13,X15,X1,Y2)
 	MOV Yx3a83126f<>(SB),Y13
 	MUL Y13,Y2,Y14
 	MOV Yx3f666666<>(SB),Y15
-	M14(40,Y2,Y14,Y2,Y15,Y3,Y14)
+	M12(40,Y2,Y14,Y2,Y15,Y3,Y14)
 	MOV Yx3f666666<>(SB),Y15
 	FMA Y15,Y14,Y1
-	M12(Y3,Y2,Y2,Y3,72,R9)
-	M13(Y3,Y2,Y1,72,X1,X2,X3,Y4)
+	M10(Y3,Y2,Y2,Y3,72,R9)
+	M11(Y3,Y2,Y1,72,X1,X2,X3,Y4)
 	MUL Y13,Y4,Y2
-	M14(80,Y4,Y2,Y3,Y14,Y5,Y4)
+	M12(80,Y4,Y2,Y3,Y14,Y5,Y4)
 	FMA Y15,Y4,Y1
-	M12(Y5,Y2,Y2,Y4,112,R9)
+	M10(Y5,Y2,Y2,Y4,112,R9)
 	FMA Y3,Y4,Y2
 	DUP 0(R12),Y4
-	M6(Y14,112,X14,Y6,Y7,Y1,Y2,Y5)
-	M6(Y6,152,X6,Y8,Y9,Y1,Y2,Y5)
-	M6(Y6,192,X6,Y10,Y11,Y0,Y13,Y1)
-	M15(Y0,Y4,Y13,Y1,Y12,232,X0,X13,X1)
+	M4(Y14,112,X14,Y6,Y7,Y1,Y2,Y5)
+	M4(Y6,152,X6,Y8,Y9,Y1,Y2,Y5)
+	M4(Y6,192,X6,Y10,Y11,Y0,Y13,Y1)
+	M13(Y0,Y4,Y13,Y1,Y12,232,X0,X13,X1)
 	ADDQ $240,R8
 	ADDQ $24,BX
 	ADDQ $240,R9
@@ -3702,42 +3319,37 @@ loop2:
 	ADDQ $240,DX
 	ADDQ $240,SI
 	ADDQ $240,DI
-	SUBQ $6,R14
-	JGE loop1
-done1:
-	ADDQ $6,R14
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	MOVQ args+0(FP),AX
+	NEXT(R14,6,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),R11
-	SUBQ $4,R11
-	JLT done4
-loop4:
-	M8(0,0)
-	M8(40,256)
-	M8(80,512)
-	M8(120,768)
-	M10(loop4,done4,done5,loop5,Y8,Y9,Y10)
-	M7(Y1,4,Y2)
-	M7(Y3,8,Y4)
-	M7(Y5,12,Y6)
-	M11(Y9,Y10,Y7,loop5,done5,Y8,Y11,Y12,Y13,Y15,Y13)
+	FOR(R11,4,loop4,done4)
+	M6(0,0)
+	M6(40,256)
+	M6(80,512)
+	M6(120,768)
+	M8(loop4,done4,loop5,done5,Y8,Y9,Y10)
+	M5(Y1,4,Y2)
+	M5(Y3,8,Y4)
+	M5(Y5,12,Y6)
+	M9(Y9,Y10,Y7,loop5,done5,Y8,Y11,Y12,Y13,Y15,Y13)
 	MUL Y8,Y1,Y9
-	M12(Y10,Y1,Y11,Y14,32,R8)
+	M10(Y10,Y1,Y11,Y14,32,R8)
 	FMA Y12,Y14,Y9
-	M12(Y1,Y11,Y11,Y1,32,R9)
+	M10(Y1,Y11,Y11,Y1,32,R9)
 	FMA Y0,Y1,Y11
 	DUP 0(R12),Y1
-	M9(Y9,Y14,Y11,Y15,32,X9,X11,X15,Y2,Y11,Y2,Y14,Y3,Y2,Y9,Y11,Y3)
-	M9(Y2,Y3,Y9,Y11,72,X2,X9,X11,Y4,Y3,Y4,Y9,Y5,Y2,Y3,Y4,Y4)
-	M9(Y2,Y4,Y3,Y5,112,X2,X3,X5,Y6,Y3,Y4,Y5,Y7,Y8,Y10,Y2,Y2)
-	M15(Y8,Y1,Y10,Y0,Y13,152,X8,X10,X0)
+	M7(Y9,Y14,Y11,Y15,32,X9,X11,X15,Y2,Y11,Y2,Y14,Y3,Y2,Y9,Y11,Y3)
+	M7(Y2,Y3,Y9,Y11,72,X2,X9,X11,Y4,Y3,Y4,Y9,Y5,Y2,Y3,Y4,Y4)
+	M7(Y2,Y4,Y3,Y5,112,X2,X3,X5,Y6,Y3,Y4,Y5,Y7,Y8,Y10,Y2,Y2)
+	M13(Y8,Y1,Y10,Y0,Y13,152,X8,X10,X0)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -3754,10 +3366,8 @@ loop4:
 #undef M11
 #undef M12
 #undef M13
-#undef M14
-#undef M15
 
-TEXT ·reduce_c310e4_AVX2(SB), $8-8
+TEXT ·reduce_7b638d_AVX2(SB), $8-8
 #define M1(a,b)\
 ADD a(BX),b,b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
@@ -3787,56 +3397,38 @@ M1(a+352,Y3)
 #define M4(a)\
 M3(a)\
 M3(a+512)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
 	MOVQ 232(AX),R9
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
 	MOVQ $64,R10
-	SUBQ $32,R10
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FOR(R10,32,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done2
-loop2:
+	FOR(CX,8,loop2,done2)
 	M4(0)
 	M4(1024)
 	ADDQ $2048,BX
-	SUBQ $8,CX
-	JGE loop2
-done2:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done3
-loop3:
+	NEXT(CX,8,loop2,done2)
+	FOR(CX,1,loop3,done3)
 	ADD 0(BX),Y0,Y0
 	ADD 32(BX),Y1,Y1
 	ADD 64(BX),Y2,Y2
 	ADD 96(BX),Y3,Y3
 	ADDQ $256,BX
-	SUBQ $1,CX
-	JGE loop3
-done3:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-256,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-256,64(AX))
 	MOV Yx3dcccccd<>(SB),Y4
 	MUL Y4,Y0,Y5
 	MOV Yx3a83126f<>(SB),Y6
@@ -3864,10 +3456,7 @@ done3:
 	ADDQ $128,BX
 	ADDQ $128,SI
 	ADDQ $128,DI
-	SUBQ $32,R10
-	JGE loop1
-done1:
-	ADDQ $32,R10
+	NEXT(R10,32,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -3876,27 +3465,25 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_9a90b9_AVX2(SB), $8-8
+TEXT ·product_eef997_AVX2(SB), $8-8
 #define M1(a,b)\
 PREFETCHT1 a(b)
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b,c)\
+#define M2(a,b,c)\
 FMA Y13,Y14,a\
 DUP b(BX),Y13\
 FMA Y13,Y12,c
-#define M4(a)\
+#define M3(a)\
 MOV a(CX),Y12\
 DUP a(BX),Y13\
 FMA Y13,Y12,Y0\
 MOV a+32(CX),Y14\
-M3(Y1,a+4,Y2)\
-M3(Y3,a+8,Y4)\
-M3(Y5,a+12,Y6)\
-M3(Y7,a+16,Y8)\
-M3(Y9,a+20,Y10)\
+M2(Y1,a+4,Y2)\
+M2(Y3,a+8,Y4)\
+M2(Y5,a+12,Y6)\
+M2(Y7,a+16,Y8)\
+M2(Y9,a+20,Y10)\
 FMA Y13,Y14,Y11
-#define M5(a,b,c,d,e,f)\
+#define M4(a,b,c,d,e,f)\
 MUL Y0,a,b\
 MOV Yx3a83126f<>(SB),c\
 MUL c,a,d\
@@ -3915,7 +3502,7 @@ VSUBPS e,a,a\
 MOV b,f(DX)\
 MOV d,f(SI)\
 MOV a,f(DI)
-#define M6(a,b,c,d,e)\
+#define M5(a,b,c,d,e)\
 FMA a(DX),Y14,Y1\
 MUL b,Y2,Y2\
 MOV Yx3f7fbe77<>(SB),Y3\
@@ -3932,7 +3519,7 @@ MOV Y2,a(SI)\
 MOV c,a(DI)\
 MUL Y0,e,Y1\
 MUL Y13,e,Y2
-#define M7(a,b,c,d,e,f)\
+#define M6(a,b,c,d,e,f)\
 MUL Y1,Y4,Y5\
 VSQRTPS Y2,a\
 ADD Y12,a,a\
@@ -3947,20 +3534,20 @@ MUL Y13,c,e\
 FMA f(DX),Y14,d\
 MUL c,e,e\
 FMA f(SI),Y3,e
-#define M8(a,b,c)\
+#define M7(a,b,c)\
 FMA Y9,Y10,a\
 DUP b(BX),Y9\
 FMA Y9,Y8,c
-#define M9(a)\
+#define M8(a)\
 MOV a(CX),Y8\
 DUP a(BX),Y9\
 FMA Y9,Y8,Y0\
 MOV a+32(CX),Y10\
-M8(Y1,a+4,Y2)\
-M8(Y3,a+8,Y4)\
-M8(Y5,a+12,Y6)\
+M7(Y1,a+4,Y2)\
+M7(Y3,a+8,Y4)\
+M7(Y5,a+12,Y6)\
 FMA Y9,Y10,Y7
-#define M10(a,b,c,d,e,f,g,h,i)\
+#define M9(a,b,c,d,e,f,g,h,i)\
 MUL a,Y1,b\
 VSQRTPS c,d\
 ADD Y13,d,d\
@@ -3975,40 +3562,40 @@ MUL Y10,f,h\
 FMA i(DX),Y12,g\
 MUL f,h,h\
 FMA i(SI),Y0,h
+#define M10(a,b)\
+ARGS()\
+ADVANCE(CX,a,b(AX))\
+ARGS()\
+ADVANCE(BX,a,b(AX))
 #define M11(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX
-#define M12(a,b,c,d,e,f,g)\
 MOVQ $64,R11\
-SUBQ $16,R11\
-JLT a\
-b:\
+FOR(R11,16,a,b)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)
+#define M12(a,b,c,d,e)\
 M1(0,DX)\
 M1(256,DX)\
 M1(512,DX)\
 M1(768,DX)\
-M1(c,d)\
-M1(c+256,d)\
-M1(e,SI)\
-M1(e+256,SI)\
-M1(f,g)\
-M1(f+256,g)\
-M1(f+512,g)\
-M1(f+768,g)
+M1(a,b)\
+M1(a+256,b)\
+M1(c,SI)\
+M1(c+256,SI)\
+M1(d,e)\
+M1(d+256,e)\
+M1(d+512,e)\
+M1(d+768,e)
 #define M13(a,b,c,d,e,f,g)\
 ADDQ $1024,CX\
 ADDQ $1024,BX\
-SUBQ $4,R8\
-JGE a\
-b:\
-ADDQ $4,R8\
-SUBQ $1,R8\
-JLT c\
-d:\
+NEXT(R8,4,a,b)\
+FOR(R8,1,c,d)\
 MOV 0(CX),e\
 DUP 0(BX),f\
 FMA f,e,Y0\
@@ -4048,11 +3635,8 @@ ADDQ $64,DX\
 ADDQ $64,CX\
 ADDQ $64,SI\
 ADDQ $64,DI\
-SUBQ $16,R11\
-JGE g\
-h:\
-ADDQ $16,R11
-	MOVQ args+0(FP),AX
+NEXT(R11,16,g,h)
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),BX
@@ -4060,117 +3644,84 @@ ADDQ $16,R11
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R9
 	MOVQ 240(AX),R10
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M11(256,0)
+	FLUSH(0)
+	M10(256,0)
 	MOVQ $64,R12
-	SUBQ $6,R12
-	JLT done1
-loop1:
-	M12(done2,loop2,1024,DX,0,512,SI)
+	FOR(R12,6,loop1,done1)
+	M11(loop2,done2)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	M12(1024,DX,0,512,SI)
 	M1(0,DI)
 	M1(256,DI)
 	M1(512,DI)
 	M1(768,DI)
 	M1(1024,DI)
 	M1(1280,DI)
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	M2(X8)
-	M2(X9)
-	M2(X10)
-	M2(X11)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 64(AX),R8
-	SUBQ $4,R8
-	JLT done3
-loop3:
-	M4(0)
-	M4(256)
-	M4(512)
-	M4(768)
-	M13(loop3,done3,done4,loop4,Y12,Y13,Y14)
-	M3(Y1,4,Y2)
-	M3(Y3,8,Y4)
-	M3(Y5,12,Y6)
-	M3(Y7,16,Y8)
-	M3(Y9,20,Y10)
+	FOR(R8,4,loop3,done3)
+	M3(0)
+	M3(256)
+	M3(512)
+	M3(768)
+	M13(loop3,done3,loop4,done4,Y12,Y13,Y14)
+	M2(Y1,4,Y2)
+	M2(Y3,8,Y4)
+	M2(Y5,12,Y6)
+	M2(Y7,16,Y8)
+	M2(Y9,20,Y10)
 	FMA Y13,Y14,Y11
 	ADDQ $256,CX
 	ADDQ $256,BX
-	SUBQ $1,R8
-	JGE loop4
-done4:
-	ADDQ $1,R8
-	M11(-256,64)
+	NEXT(R8,1,loop4,done4)
+	M10(-256,64)
 	M14(Y12,Y13,Y14,Y15,Y14,Y0,Y0,Y12)
 	MOV Yx3dcccccd<>(SB),Y0
-	M5(Y1,Y13,Y14,Y15,Y14,32)
-	M5(Y2,Y1,Y13,Y14,Y15,256)
+	M4(Y1,Y13,Y14,Y15,Y14,32)
+	M4(Y2,Y1,Y13,Y14,Y15,256)
 	MUL Y0,Y3,Y1
 	MUL Y13,Y3,Y2
 	MOV Yx3f666666<>(SB),Y14
-	M6(288,Y3,Y15,Y3,Y4)
-	M6(512,Y4,Y4,Y15,Y5)
+	M5(288,Y3,Y15,Y3,Y4)
+	M5(512,Y4,Y4,Y15,Y5)
 	FMA 544(DX),Y14,Y1
 	MUL Y5,Y2,Y2
 	FMA 544(SI),Y3,Y2
 	DUP 0(R9),Y4
-	M7(Y15,544,Y6,Y1,Y2,768)
-	M7(Y6,768,Y7,Y1,Y2,800)
-	M7(Y6,800,Y8,Y1,Y2,1024)
-	M7(Y6,1024,Y9,Y1,Y2,1056)
-	M7(Y6,1056,Y10,Y1,Y2,1280)
-	M7(Y6,1280,Y11,Y0,Y13,1312)
+	M6(Y15,544,Y6,Y1,Y2,768)
+	M6(Y6,768,Y7,Y1,Y2,800)
+	M6(Y6,800,Y8,Y1,Y2,1024)
+	M6(Y6,1024,Y9,Y1,Y2,1056)
+	M6(Y6,1056,Y10,Y1,Y2,1280)
+	M6(Y6,1280,Y11,Y0,Y13,1312)
 	M15(Y0,Y4,Y13,Y1,Y12,1312,loop2,done2)
 	ADDQ $1280,DX
 	ADDQ $-256,CX
 	ADDQ $24,BX
 	ADDQ $1280,SI
 	ADDQ $1280,DI
-	SUBQ $6,R12
-	JGE loop1
-done1:
-	ADDQ $6,R12
-	M12(done5,loop5,0,SI,512,0,DI)
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	MOVQ args+0(FP),AX
+	NEXT(R12,6,loop1,done1)
+	M11(loop5,done5)
+	M12(0,SI,512,0,DI)
+	ARGS()
 	MOVQ 64(AX),R8
-	SUBQ $4,R8
-	JLT done6
-loop6:
-	M9(0)
-	M9(256)
-	M9(512)
-	M9(768)
-	M13(loop6,done6,done7,loop7,Y8,Y9,Y10)
-	M8(Y1,4,Y2)
-	M8(Y3,8,Y4)
-	M8(Y5,12,Y6)
+	FOR(R8,4,loop6,done6)
+	M8(0)
+	M8(256)
+	M8(512)
+	M8(768)
+	M13(loop6,done6,loop7,done7,Y8,Y9,Y10)
+	M7(Y1,4,Y2)
+	M7(Y3,8,Y4)
+	M7(Y5,12,Y6)
 	FMA Y9,Y10,Y7
 	ADDQ $256,CX
 	ADDQ $256,BX
-	SUBQ $1,R8
-	JGE loop7
-done7:
-	ADDQ $1,R8
-	M11(-256,64)
+	NEXT(R8,1,loop7,done7)
+	M10(-256,64)
 	M14(Y8,Y9,Y10,Y11,Y12,Y13,Y15,Y13)
 	MUL Y8,Y1,Y9
 	MUL Y10,Y1,Y11
@@ -4178,12 +3729,12 @@ done7:
 	MUL Y1,Y11,Y11
 	FMA 32(SI),Y0,Y11
 	DUP 0(R9),Y1
-	M10(Y9,Y14,Y11,Y15,32,Y2,Y9,Y11,256)
-	M10(Y9,Y2,Y11,Y14,256,Y3,Y2,Y9,288)
-	M10(Y2,Y3,Y9,Y11,288,Y4,Y2,Y3,512)
-	M10(Y2,Y4,Y3,Y9,512,Y5,Y2,Y3,544)
-	M10(Y2,Y4,Y3,Y5,544,Y6,Y2,Y3,768)
-	M10(Y2,Y4,Y3,Y5,768,Y7,Y8,Y10,800)
+	M9(Y9,Y14,Y11,Y15,32,Y2,Y9,Y11,256)
+	M9(Y9,Y2,Y11,Y14,256,Y3,Y2,Y9,288)
+	M9(Y2,Y3,Y9,Y11,288,Y4,Y2,Y3,512)
+	M9(Y2,Y4,Y3,Y9,512,Y5,Y2,Y3,544)
+	M9(Y2,Y4,Y3,Y5,544,Y6,Y2,Y3,768)
+	M9(Y2,Y4,Y3,Y5,768,Y7,Y8,Y10,800)
 	M15(Y8,Y1,Y10,Y0,Y13,800,loop5,done5)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
@@ -4204,32 +3755,25 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_bf7b24_AVX2(SB), $8-8
+TEXT ·reduce_90b8d8_AVX2(SB), $8-8
 #define M1(a,b,c)\
 ADD a(BX),b,b\
 MOV Yhfe45ac86109b<>(SB),Y4\
 VMASKMOVPS a+32(BX),Y4,Y4\
 ADD c,Y4,c
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
+	FOR(CX,8,loop1,done1)
 	M1(0,Y0,Y2)
 	M1(40,Y1,Y3)
 	M1(80,Y0,Y2)
@@ -4239,25 +3783,16 @@ loop1:
 	M1(240,Y0,Y2)
 	M1(280,Y1,Y3)
 	ADDQ $320,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	ADD 0(BX),Y0,Y0
 	MOV Yhfe45ac86109b<>(SB),Y4
 	VMASKMOVPS 32(BX),Y4,Y4
 	ADD Y2,Y4,Y2
 	ADDQ $40,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-40,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-40,64(AX))
 	ADD Y1,Y0,Y0
 	MOV Y0,0(DX)
 	ADD Y3,Y2,Y2
@@ -4267,150 +3802,126 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_5caf71_AVX2(SB), $8-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+TEXT ·product_08ba92_AVX2(SB), $8-8
+#define M1(a,b,c)\
 FMA Y13,Y14,a\
 DUP b(BX),Y13\
 FMA Y13,Y12,c
-#define M3(a,b)\
+#define M2(a,b)\
 MOV a(CX),Y12\
 DUP b(BX),Y13\
 FMA Y13,Y12,Y0\
 MOV Yhfe45ac86109b<>(SB),Y14\
 VMASKMOVPS a+32(CX),Y14,Y14\
-M2(Y1,b+4,Y2)\
-M2(Y3,b+8,Y4)\
-M2(Y5,b+12,Y6)\
-M2(Y7,b+16,Y8)\
-M2(Y9,b+20,Y10)\
+M1(Y1,b+4,Y2)\
+M1(Y3,b+8,Y4)\
+M1(Y5,b+12,Y6)\
+M1(Y7,b+16,Y8)\
+M1(Y9,b+20,Y10)\
 FMA Y13,Y14,Y11
-#define M4(a,b,c)\
+#define M3(a,b,c)\
 MOV a,b(SI)\
 VMOVSD c,b+32(SI)
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 FMA Y9,Y10,a\
 DUP b(BX),Y9\
 FMA Y9,Y8,c
-#define M6(a,b)\
+#define M5(a,b)\
 MOV a(CX),Y8\
 DUP b(BX),Y9\
 FMA Y9,Y8,Y0\
 MOV Yhfe45ac86109b<>(SB),Y10\
 VMASKMOVPS a+32(CX),Y10,Y10\
-M5(Y1,b+4,Y2)\
-M5(Y3,b+8,Y4)\
-M5(Y5,b+12,Y6)\
+M4(Y1,b+4,Y2)\
+M4(Y3,b+8,Y4)\
+M4(Y5,b+12,Y6)\
 FMA Y9,Y10,Y7
-#define M7(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,BX
-#define M8(a,b,c,d,e,f,g)\
+#define M6(a,b,c)\
+ARGS()\
+ADVANCE(CX,a,b(AX))\
+ARGS()\
+ADVANCE(BX,c,b(AX))
+#define M7(a,b,c,d,e,f,g)\
 ADDQ $160,CX\
 ADDQ $1024,BX\
-SUBQ $4,DX\
-JGE a\
-b:\
-ADDQ $4,DX\
-SUBQ $1,DX\
-JLT c\
-d:\
+NEXT(DX,4,a,b)\
+FOR(DX,1,c,d)\
 MOV 0(CX),e\
 DUP 0(BX),f\
 FMA f,e,Y0\
 MOV Yhfe45ac86109b<>(SB),g\
 VMASKMOVPS 32(CX),g,g
-#define M9(a,b)\
-ADDQ $40,CX\
-ADDQ $256,BX\
-SUBQ $1,DX\
-JGE a\
-b:\
-ADDQ $1,DX\
-M7(-40,64,-256)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M7(40,0,256)
+	FLUSH(0)
+	M6(40,0,256)
 	MOVQ $64,DI
-	SUBQ $6,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	MOVQ args+0(FP),AX
+	FOR(DI,6,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done2
-loop2:
-	M3(0,0)
-	M3(40,256)
-	M3(80,512)
-	M3(120,768)
-	M8(loop2,done2,done3,loop3,Y12,Y13,Y14)
-	M2(Y1,4,Y2)
-	M2(Y3,8,Y4)
-	M2(Y5,12,Y6)
-	M2(Y7,16,Y8)
-	M2(Y9,20,Y10)
+	FOR(DX,4,loop2,done2)
+	M2(0,0)
+	M2(40,256)
+	M2(80,512)
+	M2(120,768)
+	M7(loop2,done2,loop3,done3,Y12,Y13,Y14)
+	M1(Y1,4,Y2)
+	M1(Y3,8,Y4)
+	M1(Y5,12,Y6)
+	M1(Y7,16,Y8)
+	M1(Y9,20,Y10)
 	FMA Y13,Y14,Y11
-	M9(loop3,done3)
-	M4(Y0,0,X1)
-	M4(Y2,40,X3)
-	M4(Y4,80,X5)
-	M4(Y6,120,X7)
-	M4(Y8,160,X9)
-	M4(Y10,200,X11)
+	ADDQ $40,CX
+	ADDQ $256,BX
+	NEXT(DX,1,loop3,done3)
+	M6(-40,64,-256)
+	M3(Y0,0,X1)
+	M3(Y2,40,X3)
+	M3(Y4,80,X5)
+	M3(Y6,120,X7)
+	M3(Y8,160,X9)
+	M3(Y10,200,X11)
 	ADDQ $24,BX
 	ADDQ $240,SI
-	SUBQ $6,DI
-	JGE loop1
-done1:
-	ADDQ $6,DI
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	NEXT(DI,6,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done4
-loop4:
-	M6(0,0)
-	M6(40,256)
-	M6(80,512)
-	M6(120,768)
-	M8(loop4,done4,done5,loop5,Y8,Y9,Y10)
-	M5(Y1,4,Y2)
-	M5(Y3,8,Y4)
-	M5(Y5,12,Y6)
+	FOR(DX,4,loop4,done4)
+	M5(0,0)
+	M5(40,256)
+	M5(80,512)
+	M5(120,768)
+	M7(loop4,done4,loop5,done5,Y8,Y9,Y10)
+	M4(Y1,4,Y2)
+	M4(Y3,8,Y4)
+	M4(Y5,12,Y6)
 	FMA Y9,Y10,Y7
-	M9(loop5,done5)
+	ADDQ $40,CX
+	ADDQ $256,BX
+	NEXT(DX,1,loop5,done5)
+	M6(-40,64,-256)
 	MOV Y0,0(SI)
 	VMOVSD X1,32(SI)
 	MOV Y2,40(SI)
@@ -4429,10 +3940,8 @@ loop4:
 #undef M5
 #undef M6
 #undef M7
-#undef M8
-#undef M9
 
-TEXT ·reduce_718cf5_AVX2(SB), $8-8
+TEXT ·reduce_3f52c2_AVX2(SB), $8-8
 #define M1(a,b)\
 ADD a(BX),b,b
 #define M2(a)\
@@ -4447,62 +3956,41 @@ M1(a+352,Y3)
 #define M3(a)\
 M2(a)\
 M2(a+512)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
 	MOVQ $64,SI
-	SUBQ $32,SI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FOR(SI,32,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done2
-loop2:
+	FOR(CX,8,loop2,done2)
 	M3(0)
 	M3(1024)
 	ADDQ $2048,BX
-	SUBQ $8,CX
-	JGE loop2
-done2:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done3
-loop3:
+	NEXT(CX,8,loop2,done2)
+	FOR(CX,1,loop3,done3)
 	ADD 0(BX),Y0,Y0
 	ADD 32(BX),Y1,Y1
 	ADD 64(BX),Y2,Y2
 	ADD 96(BX),Y3,Y3
 	ADDQ $256,BX
-	SUBQ $1,CX
-	JGE loop3
-done3:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-256,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-256,64(AX))
 	MOV Y0,0(DX)
 	MOV Y1,32(DX)
 	MOV Y2,64(DX)
 	MOV Y3,96(DX)
 	ADDQ $128,BX
 	ADDQ $128,DX
-	SUBQ $32,SI
-	JGE loop1
-done1:
-	ADDQ $32,SI
+	NEXT(SI,32,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -4510,72 +3998,61 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_6d1642_AVX2(SB), $8-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+TEXT ·product_bcb54d_AVX2(SB), $8-8
+#define M1(a,b,c)\
 FMA Y13,Y14,a\
 DUP b(BX),Y13\
 FMA Y13,Y12,c
-#define M3(a)\
+#define M2(a)\
 MOV a(CX),Y12\
 DUP a(BX),Y13\
 FMA Y13,Y12,Y0\
 MOV a+32(CX),Y14\
-M2(Y1,a+4,Y2)\
-M2(Y3,a+8,Y4)\
-M2(Y5,a+12,Y6)\
-M2(Y7,a+16,Y8)\
-M2(Y9,a+20,Y10)\
+M1(Y1,a+4,Y2)\
+M1(Y3,a+8,Y4)\
+M1(Y5,a+12,Y6)\
+M1(Y7,a+16,Y8)\
+M1(Y9,a+20,Y10)\
 FMA Y13,Y14,Y11
-#define M4(a,b,c)\
+#define M3(a,b,c)\
 FMA Y9,Y10,a\
 DUP b(BX),Y9\
 FMA Y9,Y8,c
-#define M5(a)\
+#define M4(a)\
 MOV a(CX),Y8\
 DUP a(BX),Y9\
 FMA Y9,Y8,Y0\
 MOV a+32(CX),Y10\
-M4(Y1,a+4,Y2)\
-M4(Y3,a+8,Y4)\
-M4(Y5,a+12,Y6)\
+M3(Y1,a+4,Y2)\
+M3(Y3,a+8,Y4)\
+M3(Y5,a+12,Y6)\
 FMA Y9,Y10,Y7
+#define M5(a,b)\
+ARGS()\
+ADVANCE(CX,a,b(AX))\
+ARGS()\
+ADVANCE(BX,a,b(AX))
 #define M6(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX
-#define M7(a,b)\
 MOVQ $64,DI\
-SUBQ $16,DI\
-JLT a\
-b:\
-M1(X0)\
-M1(X1)\
-M1(X2)\
-M1(X3)\
-M1(X4)\
-M1(X5)\
-M1(X6)\
-M1(X7)
-#define M8(a,b,c,d,e,f,g)\
+FOR(DI,16,a,b)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)
+#define M7(a,b,c,d,e,f,g)\
 ADDQ $1024,CX\
 ADDQ $1024,BX\
-SUBQ $4,DX\
-JGE a\
-b:\
-ADDQ $4,DX\
-SUBQ $1,DX\
-JLT c\
-d:\
+NEXT(DX,4,a,b)\
+FOR(DX,1,c,d)\
 MOV 0(CX),e\
 DUP 0(BX),f\
 FMA f,e,Y0\
 MOV 32(CX),g
-#define M9()\
+#define M8()\
 MOV Y0,0(SI)\
 MOV Y1,32(SI)\
 MOV Y2,256(SI)\
@@ -4584,82 +4061,70 @@ MOV Y4,512(SI)\
 MOV Y5,544(SI)\
 MOV Y6,768(SI)\
 MOV Y7,800(SI)
-#define M10(a,b,c,d,e,f,g,h)\
-ADDQ $a,b\
-ADDQ $c,d\
-SUBQ $e,f\
-JGE g\
-h:\
-ADDQ $e,f
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M6(256,0)
+	FLUSH(0)
+	M5(256,0)
 	MOVQ $64,R8
-	SUBQ $6,R8
-	JLT done1
-loop1:
-	M7(done2,loop2)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	MOVQ args+0(FP),AX
+	FOR(R8,6,loop1,done1)
+	M6(loop2,done2)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done3
-loop3:
-	M3(0)
-	M3(256)
-	M3(512)
-	M3(768)
-	M8(loop3,done3,done4,loop4,Y12,Y13,Y14)
-	M2(Y1,4,Y2)
-	M2(Y3,8,Y4)
-	M2(Y5,12,Y6)
-	M2(Y7,16,Y8)
-	M2(Y9,20,Y10)
+	FOR(DX,4,loop3,done3)
+	M2(0)
+	M2(256)
+	M2(512)
+	M2(768)
+	M7(loop3,done3,loop4,done4,Y12,Y13,Y14)
+	M1(Y1,4,Y2)
+	M1(Y3,8,Y4)
+	M1(Y5,12,Y6)
+	M1(Y7,16,Y8)
+	M1(Y9,20,Y10)
 	FMA Y13,Y14,Y11
 	ADDQ $256,CX
 	ADDQ $256,BX
-	SUBQ $1,DX
-	JGE loop4
-done4:
-	ADDQ $1,DX
-	M6(-256,64)
-	M9()
+	NEXT(DX,1,loop4,done4)
+	M5(-256,64)
+	M8()
 	MOV Y8,1024(SI)
 	MOV Y9,1056(SI)
 	MOV Y10,1280(SI)
 	MOV Y11,1312(SI)
-	M10(64,CX,64,SI,16,DI,loop2,done2)
+	ADDQ $64,CX
+	ADDQ $64,SI
+	NEXT(DI,16,loop2,done2)
 	ADDQ $-256,CX
-	M10(24,BX,1280,SI,6,R8,loop1,done1)
-	M7(done5,loop5)
-	MOVQ args+0(FP),AX
+	ADDQ $24,BX
+	ADDQ $1280,SI
+	NEXT(R8,6,loop1,done1)
+	M6(loop5,done5)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done6
-loop6:
-	M5(0)
-	M5(256)
-	M5(512)
-	M5(768)
-	M8(loop6,done6,done7,loop7,Y8,Y9,Y10)
-	M4(Y1,4,Y2)
-	M4(Y3,8,Y4)
-	M4(Y5,12,Y6)
+	FOR(DX,4,loop6,done6)
+	M4(0)
+	M4(256)
+	M4(512)
+	M4(768)
+	M7(loop6,done6,loop7,done7,Y8,Y9,Y10)
+	M3(Y1,4,Y2)
+	M3(Y3,8,Y4)
+	M3(Y5,12,Y6)
 	FMA Y9,Y10,Y7
-	M10(256,CX,256,BX,1,DX,loop7,done7)
-	M6(-256,64)
-	M9()
-	M10(64,CX,64,SI,16,DI,loop5,done5)
+	ADDQ $256,CX
+	ADDQ $256,BX
+	NEXT(DX,1,loop7,done7)
+	M5(-256,64)
+	M8()
+	ADDQ $64,CX
+	ADDQ $64,SI
+	NEXT(DI,16,loop5,done5)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -4671,26 +4136,18 @@ loop6:
 #undef M6
 #undef M7
 #undef M8
-#undef M9
-#undef M10
 
-TEXT ·map_1a8fad_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_77eded_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $4096,R9
-	SUBQ $8,R9
-	JLT done1
-loop1:
+	FOR(R9,8,loop1,done1)
 	MOV 0(SI),Y0
 	MUL Yx3dcccccd<>(SB),Y0,Y1
 	MUL Yx3a83126f<>(SB),Y0,Y2
@@ -4714,31 +4171,22 @@ loop1:
 	ADDQ $32,SI
 	ADDQ $32,CX
 	ADDQ $32,DX
-	SUBQ $8,R9
-	JGE loop1
-done1:
-	ADDQ $8,R9
+	NEXT(R9,8,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 
-TEXT ·map_53e663_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_55d81e_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $64,R9
-	SUBQ $8,R9
-	JLT done1
-loop1:
+	FOR(R9,8,loop1,done1)
 	MOV 0(SI),Y0
 	MUL Yx3dcccccd<>(SB),Y0,Y1
 	MUL Yx3a83126f<>(SB),Y0,Y2
@@ -4762,31 +4210,22 @@ loop1:
 	ADDQ $32,SI
 	ADDQ $32,CX
 	ADDQ $32,DX
-	SUBQ $8,R9
-	JGE loop1
-done1:
-	ADDQ $8,R9
+	NEXT(R9,8,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 
-TEXT ·map_d8edda_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_f332a1_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $640,R9
-	SUBQ $8,R9
-	JLT done1
-loop1:
+	FOR(R9,8,loop1,done1)
 	MOV 0(SI),Y0
 	MUL Yx3dcccccd<>(SB),Y0,Y1
 	MUL Yx3a83126f<>(SB),Y0,Y2
@@ -4810,15 +4249,12 @@ loop1:
 	ADDQ $32,SI
 	ADDQ $32,CX
 	ADDQ $32,DX
-	SUBQ $8,R9
-	JGE loop1
-done1:
-	ADDQ $8,R9
+	NEXT(R9,8,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 
-TEXT ·map_bde10c_AVX2(SB), $8-8
+TEXT ·map_7c3f5a_AVX2(SB), $8-8
 #define M1()\
 DUP 0(DI),Y0\
 MUL Y1,Y0,Y0\
@@ -4829,18 +4265,14 @@ VDIVPS Y3,Y0,Y0
 #define M2(a,b)\
 MOV Yhfe45ac86109b<>(SB),a\
 VMASKMOVPS 32(b),a,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOV 0(SI),Y0
 	MUL Yx3dcccccd<>(SB),Y0,Y1
 	MUL Yx3a83126f<>(SB),Y0,Y2
@@ -4943,106 +4375,119 @@ M3(y,z)
 #undef FMA
 #undef MOV
 #undef MUL
+#undef ADVANCE
+#undef ARGS
+#undef FLUSH
+#undef FOR
+#undef NEXT
+#undef ZERO
 #define ADD VADDPS
 #define DUP VBROADCASTSS
 #define FMA VFMADD231PS
 #define MOV VMOVUPS
 #define MUL VMULPS
+#define ADVANCE(pointer,stride,count)\
+IMUL3Q $stride,count,AX\
+ADDQ AX,pointer
+#define ARGS()\
+MOVQ args+0(FP),AX
+#define FLUSH(slot)\
+VSTMXCSR slot(SP)\
+MOVL slot(SP),AX\
+ORL $0x8040,AX\
+MOVL AX,slot+4(SP)\
+VLDMXCSR slot+4(SP)
+#define FOR(counter,step,top,end)\
+SUBQ $step,counter\
+JLT end\
+top:
+#define NEXT(counter,step,top,end)\
+SUBQ $step,counter\
+JGE top\
+end:\
+ADDQ $step,counter
+#define ZERO(r)\
+VXORPS r,r,r
 
-TEXT ·product_5c80b2_AVX512(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c,d,e,f)\
+TEXT ·product_f9ecc3_AVX512(SB), $0-8
+#define M1(a,b,c,d,e,f)\
 DUP a(CX),Z8\
 FMA b(BX),Z8,c\
 FMA b+64(BX),Z8,d\
 FMA b+128(BX),Z8,e\
 FMA b+192(BX),Z8,f
-#define M3(a,b,c,d)\
+#define M2(a,b,c,d)\
 VMAXPS a,Z1,a\
 MOV a,b(DI)\
 ADD c,d,d\
 ADD b+64(SI),d,d
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
 	MOVQ $64,DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
-	M2(0,0,Z0,Z2,Z4,Z6)
-	M2(4,256,Z1,Z3,Z5,Z7)
-	M2(8,512,Z0,Z2,Z4,Z6)
-	M2(12,768,Z1,Z3,Z5,Z7)
+	FOR(DX,4,loop1,done1)
+	M1(0,0,Z0,Z2,Z4,Z6)
+	M1(4,256,Z1,Z3,Z5,Z7)
+	M1(8,512,Z0,Z2,Z4,Z6)
+	M1(12,768,Z1,Z3,Z5,Z7)
 	ADDQ $16,CX
 	ADDQ $1024,BX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
+	NEXT(DX,4,loop1,done1)
 	ADD Z1,Z0,Z0
 	ADD 0(SI),Z0,Z0
-	VXORPS X1,X1,X1
-	M3(Z0,0,Z3,Z2)
-	M3(Z2,64,Z5,Z4)
-	M3(Z4,128,Z7,Z6)
+	ZERO(X1)
+	M2(Z0,0,Z3,Z2)
+	M2(Z2,64,Z5,Z4)
+	M2(Z4,128,Z7,Z6)
 	VMAXPS Z6,Z1,Z1
 	MOV Z1,192(DI)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
-#undef M3
 
-TEXT ·product_1bdbba_AVX512(SB), $0-8
+TEXT ·product_ba6931_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+#define M1(a,b,c)\
 VMOVUPS.Z a(CX),K1,Z8\
 VFMADD231PS.BCST b(BX),Z8,c
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
 	MOVQ $64,DX
-	SUBQ $8,DX
-	JLT done1
-loop1:
-	M2(0,0,Z0)
-	M2(40,4,Z1)
-	M2(80,8,Z2)
-	M2(120,12,Z3)
-	M2(160,16,Z4)
-	M2(200,20,Z5)
-	M2(240,24,Z6)
-	M2(280,28,Z7)
+	FOR(DX,8,loop1,done1)
+	M1(0,0,Z0)
+	M1(40,4,Z1)
+	M1(80,8,Z2)
+	M1(120,12,Z3)
+	M1(160,16,Z4)
+	M1(200,20,Z5)
+	M1(240,24,Z6)
+	M1(280,28,Z7)
 	ADDQ $32,BX
 	ADDQ $320,CX
-	SUBQ $8,DX
-	JGE loop1
-done1:
-	ADDQ $8,DX
+	NEXT(DX,8,loop1,done1)
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z5,Z4,Z4
@@ -5056,9 +4501,8 @@ done1:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_f9b127_AVX512(SB), $0-8
+TEXT ·reduce_682a3b_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c)\
@@ -5071,7 +4515,7 @@ VSHUFF32X4 $0xdd,b,b,b
 VMAXPS a,b,a\
 VCMPPS $0,b,b,K7\
 VBLENDMPS a,b,K7,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	DUP Z_ff800000<>(SB),Z0
@@ -5095,10 +4539,10 @@ VBLENDMPS a,b,K7,b
 #undef M1
 #undef M2
 
-TEXT ·map_0a8e20_AVX512(SB), $0-8
+TEXT ·map_5661e0_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
@@ -5127,16 +4571,16 @@ TEXT ·map_0a8e20_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·reduce_d6252e_AVX512(SB), $0-8
+TEXT ·reduce_d0c649_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VXORPS X0,X0,X0
+	ZERO(X0)
 	DUP Z_a<>(SB),Z1
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z1,K7
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	VMOVUPS.Z 0(BX),K1,Z3
 	VBLENDMPS Z3,Z2,K7,Z1
 	ADD Z0,Z1,Z0
@@ -5156,10 +4600,10 @@ TEXT ·reduce_d6252e_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_c4b954_AVX512(SB), $0-8
+TEXT ·map_350c12_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
@@ -5169,16 +4613,14 @@ TEXT ·map_c4b954_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_952547_AVX512(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c,d,e)\
+TEXT ·product_477b0f_AVX512(SB), $0-8
+#define M1(a,b,c,d,e)\
 FMA Z28,Z24,a\
 DUP b(CX),Z24\
 FMA Z25,Z24,c\
 FMA Z26,Z24,d\
 FMA Z27,Z24,e
-#define M3(a,b)\
+#define M2(a,b)\
 DUP a(CX),Z24\
 MOV b(BX),Z25\
 FMA Z25,Z24,Z0\
@@ -5187,28 +4629,28 @@ FMA Z26,Z24,Z1\
 MOV b+128(BX),Z27\
 FMA Z27,Z24,Z2\
 MOV b+192(BX),Z28\
-M2(Z3,a+256,Z4,Z5,Z6)\
-M2(Z7,a+512,Z8,Z9,Z10)\
-M2(Z11,a+768,Z12,Z13,Z14)\
-M2(Z15,a+1024,Z16,Z17,Z18)\
-M2(Z19,a+1280,Z20,Z21,Z22)\
+M1(Z3,a+256,Z4,Z5,Z6)\
+M1(Z7,a+512,Z8,Z9,Z10)\
+M1(Z11,a+768,Z12,Z13,Z14)\
+M1(Z15,a+1024,Z16,Z17,Z18)\
+M1(Z19,a+1280,Z20,Z21,Z22)\
 FMA Z28,Z24,Z23
-#define M4(a,b,c)\
+#define M3(a,b,c)\
 VMAXPS a,Z25,a\
 MOV a,b(DX)\
 MOV b+64(DI),a\
 ADD a,c,c
-#define M5(a,b,c,d)\
+#define M4(a,b,c,d)\
 VMAXPS a,Z25,a\
 MOV a,b(DX)\
 ADD c,d,d
-#define M6(a,b,c,d,e)\
+#define M5(a,b,c,d,e)\
 FMA Z20,Z16,a\
 DUP b(CX),Z16\
 FMA Z17,Z16,c\
 FMA Z18,Z16,d\
 FMA Z19,Z16,e
-#define M7(a,b)\
+#define M6(a,b)\
 DUP a(CX),Z16\
 MOV b(BX),Z17\
 FMA Z17,Z16,Z0\
@@ -5217,20 +4659,20 @@ FMA Z18,Z16,Z1\
 MOV b+128(BX),Z19\
 FMA Z19,Z16,Z2\
 MOV b+192(BX),Z20\
-M6(Z3,a+256,Z4,Z5,Z6)\
-M6(Z7,a+512,Z8,Z9,Z10)\
-M6(Z11,a+768,Z12,Z13,Z14)\
+M5(Z3,a+256,Z4,Z5,Z6)\
+M5(Z7,a+512,Z8,Z9,Z10)\
+M5(Z11,a+768,Z12,Z13,Z14)\
 FMA Z20,Z16,Z15
-#define M8(a,b,c)\
+#define M7(a,b,c)\
 VMAXPS a,Z17,a\
 MOV a,b(DX)\
 MOV b+64(DI),a\
 ADD a,c,c
-#define M9(a,b,c,d)\
+#define M8(a,b,c,d)\
 VMAXPS a,Z17,a\
 MOV a,b(DX)\
 ADD c,d,d
-#define M10(a,b)\
+#define M9(a,b)\
 DUP a(CX),Z8\
 MOV b(BX),Z9\
 FMA Z9,Z8,Z0\
@@ -5245,185 +4687,156 @@ FMA Z9,Z8,Z4\
 FMA Z10,Z8,Z5\
 FMA Z11,Z8,Z6\
 FMA Z12,Z8,Z7
-#define M11(a,b,c)\
+#define M10(a,b,c)\
 VMAXPS a,Z9,a\
 MOV a,b(DX)\
 MOV b+64(DI),a\
 ADD a,c,c
-#define M12(a,b,c,d)\
+#define M11(a,b,c,d)\
 VMAXPS a,Z9,a\
 MOV a,b(DX)\
 ADD c,d,d
-#define M13(a,b)\
+#define M12(a,b)\
 DUP a(CX),Z4\
 FMA b(BX),Z4,Z0\
 FMA b+64(BX),Z4,Z1\
 FMA b+128(BX),Z4,Z2\
 FMA b+192(BX),Z4,Z3
-#define M14(a,b,c)\
+#define M13(a,b,c)\
 VMAXPS a,Z4,a\
 MOV a,b(DX)\
 ADD b+64(DI),c,c
-#define M15(a,b,c)\
-SUBQ $a,R8\
-JLT b\
-c:\
-M1(X0)\
-M1(X1)\
-M1(X2)\
-M1(X3)\
-M1(X4)\
-M1(X5)\
-M1(X6)\
-M1(X7)\
-M1(X8)\
-M1(X9)\
-M1(X10)\
-M1(X11)\
-M1(X12)\
-M1(X13)\
-M1(X14)\
-M1(X15)
-#define M16(a,b)\
+#define M14(a,b,c)\
+FOR(R8,a,b,c)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)\
+ZERO(X8)\
+ZERO(X9)\
+ZERO(X10)\
+ZERO(X11)\
+ZERO(X12)\
+ZERO(X13)\
+ZERO(X14)\
+ZERO(X15)
+#define M15(a,b,c,d,e,f)\
+ZERO(a)\
+ZERO(b)\
+ZERO(c)\
+ZERO(d)\
 MOVQ $64,SI\
-SUBQ $2,SI\
-JLT a\
-b:
-#define M17(a,b,c,d)\
+FOR(SI,2,e,f)
+#define M16(a,b,c,d)\
 ADDQ $8,CX\
 ADDQ $512,BX\
-SUBQ $2,SI\
-JGE a\
-b:\
-ADDQ $2,SI\
+NEXT(SI,2,a,b)\
 MOV 0(DI),c\
 ADD c,Z0,Z0\
-VXORPS d,d,d
-#define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-M5(a,b,c,d)\
-M5(d,b+64,e,f)\
-M5(f,b+128,g,h)\
-M5(h,b+192,i,j)\
-M5(j,b+256,c,k)\
-M5(k,b+320,e,l)\
-M5(l,b+384,g,m)\
-M5(m,b+448,i,n)\
-M5(n,b+512,c,o)\
-M5(o,b+576,e,p)
-#define M19(a,b,c,d,e,f)\
+ZERO(d)
+#define M17(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+M4(a,b,c,d)\
+M4(d,b+64,e,f)\
+M4(f,b+128,g,h)\
+M4(h,b+192,i,j)\
+M4(j,b+256,c,k)\
+M4(k,b+320,e,l)\
+M4(l,b+384,g,m)\
+M4(m,b+448,i,n)\
+M4(n,b+512,c,o)\
+M4(o,b+576,e,p)
+#define M18(a,b,c,d,e,f)\
 VMAXPS a,b,b\
 MOV b,c(DX)\
 ADDQ $c-192,CX\
 ADDQ $-16384,BX\
 ADDQ $c+64,DX\
-SUBQ $d,R8\
-JGE e\
-f:\
-ADDQ $d,R8
-	MOVQ args+0(FP),AX
+NEXT(R8,d,e,f)
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),DI
 	MOVQ 216(AX),DX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,DX
-	MOVQ args+0(FP),AX
+	ADVANCE(CX,256,0(AX))
+	ARGS()
+	ADVANCE(DX,256,0(AX))
+	ARGS()
 	MOVQ 64(AX),R8
-	M15(6,done1,loop1)
-	M1(X16)
-	M1(X17)
-	M1(X18)
-	M1(X19)
-	M1(X20)
-	M1(X21)
-	M1(X22)
-	M1(X23)
-	M16(done2,loop2)
-	M3(0,0)
-	M3(4,256)
-	M17(loop2,done2,Z24,X25)
-	M4(Z0,0,Z1)
-	M4(Z1,64,Z2)
-	M4(Z2,128,Z3)
-	M18(Z3,192,Z24,Z4,Z0,Z5,Z1,Z6,Z2,Z7,Z8,Z9,Z10,Z11,Z12,Z13)
-	M18(Z13,832,Z1,Z14,Z2,Z15,Z24,Z16,Z0,Z17,Z18,Z19,Z20,Z21,Z22,Z23)
-	M19(Z23,Z25,1472,6,loop1,done1)
-	M15(4,done3,loop3)
-	M16(done4,loop4)
-	M7(0,0)
-	M7(4,256)
-	M17(loop4,done4,Z16,X17)
-	M8(Z0,0,Z1)
-	M8(Z1,64,Z2)
-	M8(Z2,128,Z3)
-	M9(Z3,192,Z16,Z4)
-	M9(Z4,256,Z0,Z5)
-	M9(Z5,320,Z1,Z6)
-	M9(Z6,384,Z2,Z7)
-	M9(Z7,448,Z16,Z8)
-	M9(Z8,512,Z0,Z9)
-	M9(Z9,576,Z1,Z10)
-	M9(Z10,640,Z2,Z11)
-	M9(Z11,704,Z16,Z12)
-	M9(Z12,768,Z0,Z13)
-	M9(Z13,832,Z1,Z14)
-	M9(Z14,896,Z2,Z15)
-	M19(Z15,Z17,960,4,loop3,done3)
-	SUBQ $2,R8
-	JLT done5
-loop5:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M16(done6,loop6)
-	M10(0,0)
-	M10(4,256)
-	M17(loop6,done6,Z8,X9)
-	M11(Z0,0,Z1)
-	M11(Z1,64,Z2)
-	M11(Z2,128,Z3)
-	M12(Z3,192,Z8,Z4)
-	M12(Z4,256,Z0,Z5)
-	M12(Z5,320,Z1,Z6)
-	M12(Z6,384,Z2,Z7)
-	M19(Z7,Z9,448,2,loop5,done5)
-	SUBQ $1,R8
-	JLT done7
-loop7:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M16(done8,loop8)
-	M13(0,0)
-	M13(4,256)
+	M14(6,loop1,done1)
+	ZERO(X16)
+	ZERO(X17)
+	ZERO(X18)
+	ZERO(X19)
+	M15(X20,X21,X22,X23,loop2,done2)
+	M2(0,0)
+	M2(4,256)
+	M16(loop2,done2,Z24,X25)
+	M3(Z0,0,Z1)
+	M3(Z1,64,Z2)
+	M3(Z2,128,Z3)
+	M17(Z3,192,Z24,Z4,Z0,Z5,Z1,Z6,Z2,Z7,Z8,Z9,Z10,Z11,Z12,Z13)
+	M17(Z13,832,Z1,Z14,Z2,Z15,Z24,Z16,Z0,Z17,Z18,Z19,Z20,Z21,Z22,Z23)
+	M18(Z23,Z25,1472,6,loop1,done1)
+	M14(4,loop3,done3)
+	MOVQ $64,SI
+	FOR(SI,2,loop4,done4)
+	M6(0,0)
+	M6(4,256)
+	M16(loop4,done4,Z16,X17)
+	M7(Z0,0,Z1)
+	M7(Z1,64,Z2)
+	M7(Z2,128,Z3)
+	M8(Z3,192,Z16,Z4)
+	M8(Z4,256,Z0,Z5)
+	M8(Z5,320,Z1,Z6)
+	M8(Z6,384,Z2,Z7)
+	M8(Z7,448,Z16,Z8)
+	M8(Z8,512,Z0,Z9)
+	M8(Z9,576,Z1,Z10)
+	M8(Z10,640,Z2,Z11)
+	M8(Z11,704,Z16,Z12)
+	M8(Z12,768,Z0,Z13)
+	M8(Z13,832,Z1,Z14)
+	M8(Z14,896,Z2,Z15)
+	M18(Z15,Z17,960,4,loop3,done3)
+	FOR(R8,2,loop5,done5)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M15(X4,X5,X6,X7,loop6,done6)
+	M9(0,0)
+	M9(4,256)
+	M16(loop6,done6,Z8,X9)
+	M10(Z0,0,Z1)
+	M10(Z1,64,Z2)
+	M10(Z2,128,Z3)
+	M11(Z3,192,Z8,Z4)
+	M11(Z4,256,Z0,Z5)
+	M11(Z5,320,Z1,Z6)
+	M11(Z6,384,Z2,Z7)
+	M18(Z7,Z9,448,2,loop5,done5)
+	FOR(R8,1,loop7,done7)
+	M15(X0,X1,X2,X3,loop8,done8)
+	M12(0,0)
+	M12(4,256)
 	ADDQ $8,CX
 	ADDQ $512,BX
-	SUBQ $2,SI
-	JGE loop8
-done8:
-	ADDQ $2,SI
+	NEXT(SI,2,loop8,done8)
 	ADD 0(DI),Z0,Z0
-	VXORPS X4,X4,X4
-	M14(Z0,0,Z1)
-	M14(Z1,64,Z2)
-	M14(Z2,128,Z3)
+	ZERO(X4)
+	M13(Z0,0,Z1)
+	M13(Z1,64,Z2)
+	M13(Z2,128,Z3)
 	VMAXPS Z3,Z4,Z4
 	MOV Z4,192(DX)
 	ADDQ $-16384,BX
 	ADDQ $256,DX
-	SUBQ $1,R8
-	JGE loop7
-done7:
-	ADDQ $1,R8
+	NEXT(R8,1,loop7,done7)
 	VZEROUPPER
 	RET
 #undef M1
@@ -5444,177 +4857,156 @@ done7:
 #undef M16
 #undef M17
 #undef M18
-#undef M19
 
-TEXT ·product_07b598_AVX512(SB), $0-8
+TEXT ·product_9c4324_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+#define M1(a,b)\
 VFMADD231PS.BCST a(BX),Z24,b
-#define M3(a,b)\
+#define M2(a,b)\
 VMOVUPS.Z a(CX),K1,Z24\
-M2(b,Z0)\
-M2(b+256,Z1)\
-M2(b+512,Z2)\
-M2(b+768,Z3)\
-M2(b+1024,Z4)\
-M2(b+1280,Z5)\
-M2(b+1536,Z6)\
-M2(b+1792,Z7)\
-M2(b+2048,Z8)\
-M2(b+2304,Z9)\
-M2(b+2560,Z10)\
-M2(b+2816,Z11)\
-M2(b+3072,Z12)\
-M2(b+3328,Z13)\
-M2(b+3584,Z14)\
-M2(b+3840,Z15)\
-M2(b+4096,Z16)\
-M2(b+4352,Z17)\
-M2(b+4608,Z18)\
-M2(b+4864,Z19)\
-M2(b+5120,Z20)\
-M2(b+5376,Z21)\
-M2(b+5632,Z22)\
-M2(b+5888,Z23)
-#define M4(a,b)\
+M1(b,Z0)\
+M1(b+256,Z1)\
+M1(b+512,Z2)\
+M1(b+768,Z3)\
+M1(b+1024,Z4)\
+M1(b+1280,Z5)\
+M1(b+1536,Z6)\
+M1(b+1792,Z7)\
+M1(b+2048,Z8)\
+M1(b+2304,Z9)\
+M1(b+2560,Z10)\
+M1(b+2816,Z11)\
+M1(b+3072,Z12)\
+M1(b+3328,Z13)\
+M1(b+3584,Z14)\
+M1(b+3840,Z15)\
+M1(b+4096,Z16)\
+M1(b+4352,Z17)\
+M1(b+4608,Z18)\
+M1(b+4864,Z19)\
+M1(b+5120,Z20)\
+M1(b+5376,Z21)\
+M1(b+5632,Z22)\
+M1(b+5888,Z23)
+#define M3(a,b)\
 MOV a,K1,b(DX)
-#define M5(a,b)\
+#define M4(a,b)\
 VFMADD231PS.BCST a(BX),Z4,b
-#define M6(a,b)\
+#define M5(a,b)\
 VMOVUPS.Z a(CX),K1,Z4\
-M5(b,Z0)\
-M5(b+256,Z1)\
-M5(b+512,Z2)\
-M5(b+768,Z3)
-#define M7(a,b)\
+M4(b,Z0)\
+M4(b+256,Z1)\
+M4(b+512,Z2)\
+M4(b+768,Z3)
+#define M6(a,b)\
 VMOVUPS.Z a(CX),K1,Z2\
 VFMADD231PS.BCST b(BX),Z2,Z0\
 VFMADD231PS.BCST b+256(BX),Z2,Z1
-#define M8(a,b)\
+#define M7(a,b,c)\
+ZERO(a)\
 MOVQ $64,SI\
-SUBQ $2,SI\
-JLT a\
-b:
-#define M9(a,b,c,d,e,f,g,h)\
+FOR(SI,2,b,c)
+#define M8(a,b,c,d,e,f,g,h)\
 ADDQ $a,b\
 ADDQ $c,d\
-SUBQ $e,f\
-JGE g\
-h:\
-ADDQ $e,f
-	MOVQ args+0(FP),AX
+NEXT(e,f,g,h)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,DX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(DX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $24,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	M1(X12)
-	M1(X13)
-	M1(X14)
-	M1(X15)
-	M1(X16)
-	M1(X17)
-	M1(X18)
-	M1(X19)
-	M1(X20)
-	M1(X21)
-	M1(X22)
-	M1(X23)
-	M8(done2,loop2)
-	M3(0,0)
-	M3(40,4)
-	M9(8,BX,80,CX,2,SI,loop2,done2)
-	M4(Z0,0)
-	M4(Z1,40)
-	M4(Z2,80)
-	M4(Z3,120)
-	M4(Z4,160)
-	M4(Z5,200)
-	M4(Z6,240)
-	M4(Z7,280)
-	M4(Z8,320)
-	M4(Z9,360)
-	M4(Z10,400)
-	M4(Z11,440)
-	M4(Z12,480)
-	M4(Z13,520)
-	M4(Z14,560)
-	M4(Z15,600)
-	M4(Z16,640)
-	M4(Z17,680)
-	M4(Z18,720)
-	M4(Z19,760)
-	M4(Z20,800)
-	M4(Z21,840)
-	M4(Z22,880)
-	M4(Z23,920)
+	FOR(DI,24,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	ZERO(X12)
+	ZERO(X13)
+	ZERO(X14)
+	ZERO(X15)
+	ZERO(X16)
+	ZERO(X17)
+	ZERO(X18)
+	ZERO(X19)
+	ZERO(X20)
+	ZERO(X21)
+	ZERO(X22)
+	M7(X23,loop2,done2)
+	M2(0,0)
+	M2(40,4)
+	M8(8,BX,80,CX,SI,2,loop2,done2)
+	M3(Z0,0)
+	M3(Z1,40)
+	M3(Z2,80)
+	M3(Z3,120)
+	M3(Z4,160)
+	M3(Z5,200)
+	M3(Z6,240)
+	M3(Z7,280)
+	M3(Z8,320)
+	M3(Z9,360)
+	M3(Z10,400)
+	M3(Z11,440)
+	M3(Z12,480)
+	M3(Z13,520)
+	M3(Z14,560)
+	M3(Z15,600)
+	M3(Z16,640)
+	M3(Z17,680)
+	M3(Z18,720)
+	M3(Z19,760)
+	M3(Z20,800)
+	M3(Z21,840)
+	M3(Z22,880)
+	M3(Z23,920)
 	ADDQ $5888,BX
-	M9(-2560,CX,960,DX,24,DI,loop1,done1)
-	SUBQ $4,DI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M8(done4,loop4)
-	M6(0,0)
-	M6(40,4)
-	M9(8,BX,80,CX,2,SI,loop4,done4)
+	M8(-2560,CX,960,DX,DI,24,loop1,done1)
+	FOR(DI,4,loop3,done3)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	M7(X3,loop4,done4)
+	M5(0,0)
+	M5(40,4)
+	M8(8,BX,80,CX,SI,2,loop4,done4)
 	MOV Z0,K1,0(DX)
 	MOV Z1,K1,40(DX)
 	MOV Z2,K1,80(DX)
 	MOV Z3,K1,120(DX)
 	ADDQ $768,BX
-	M9(-2560,CX,160,DX,4,DI,loop3,done3)
-	SUBQ $2,DI
-	JLT done5
-loop5:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	M8(done6,loop6)
-	M7(0,0)
-	M7(40,4)
-	M9(8,BX,80,CX,2,SI,loop6,done6)
+	M8(-2560,CX,160,DX,DI,4,loop3,done3)
+	FOR(DI,2,loop5,done5)
+	ZERO(X0)
+	M7(X1,loop6,done6)
+	M6(0,0)
+	M6(40,4)
+	M8(8,BX,80,CX,SI,2,loop6,done6)
 	MOV Z0,K1,0(DX)
 	MOV Z1,K1,40(DX)
 	ADDQ $256,BX
-	M9(-2560,CX,80,DX,2,DI,loop5,done5)
-	SUBQ $1,DI
-	JLT done7
-loop7:
-	VXORPS X0,X0,X0
-	M8(done8,loop8)
+	M8(-2560,CX,80,DX,DI,2,loop5,done5)
+	FOR(DI,1,loop7,done7)
+	M7(X0,loop8,done8)
 	VMOVUPS.Z 0(CX),K1,Z1
 	VFMADD231PS.BCST 0(BX),Z1,Z0
 	VMOVUPS.Z 40(CX),K1,Z1
 	VFMADD231PS.BCST 4(BX),Z1,Z0
-	M9(8,BX,80,CX,2,SI,loop8,done8)
+	M8(8,BX,80,CX,SI,2,loop8,done8)
 	MOV Z0,K1,0(DX)
-	M9(-2560,CX,40,DX,1,DI,loop7,done7)
+	M8(-2560,CX,40,DX,DI,1,loop7,done7)
 	VZEROUPPER
 	RET
 #undef M1
@@ -5625,14 +5017,13 @@ loop7:
 #undef M6
 #undef M7
 #undef M8
-#undef M9
 
-TEXT ·reduce_4386aa_AVX512(SB), $0-8
+TEXT ·reduce_a2f869_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
 MOV Zha96910080b37<>(SB),Z1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 KMOVW K1,K7\
 VGATHERDPS a(BX)(Z1*4),K7,Z2\
 VADDPS.BCST a(CX),Z2,Z2\
@@ -5645,20 +5036,16 @@ VADDPS.BCST a(BX),Z1,Z1\
 VMAXPS Z0,Z1,Z2\
 VCMPPS $0,Z1,Z1,K7\
 VBLENDMPS Z2,Z1,K7,Z0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,DX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $16,SI
-	JLT done1
-loop1:
+	FOR(SI,16,loop1,done1)
 	DUP Z_ff800000<>(SB),Z0
 	M1(0)
 	M1(4)
@@ -5673,13 +5060,8 @@ loop1:
 	MOV Z0,0(DX)
 	ADDQ $640,BX
 	ADDQ $64,DX
-	SUBQ $16,SI
-	JGE loop1
-done1:
-	ADDQ $16,SI
-	SUBQ $1,SI
-	JLT done2
-loop2:
+	NEXT(SI,16,loop1,done1)
+	FOR(SI,1,loop2,done2)
 	DUP Z_ff800000<>(SB),Z0
 	M2(0)
 	M2(4)
@@ -5694,59 +5076,53 @@ loop2:
 	VMOVSS X0,0(DX)
 	ADDQ $40,BX
 	ADDQ $4,DX
-	SUBQ $1,SI
-	JGE loop2
-done2:
-	ADDQ $1,SI
+	NEXT(SI,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_c3be43_AVX512(SB), $0-8
+TEXT ·map_98ab20_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
-#define M2(a,b,c,d)\
+#define M1(a,b,c,d)\
 VMOVUPS.Z a(b),K1,c\
 ADD Z1,d,d
-#define M3(a,b)\
+#define M2(a,b)\
 VSUBPS Z8,a,b\
 VPSLLD $23,a,a
-#define M4(a)\
+#define M3(a)\
 DUP a<>(SB),Z12\
 VFNMADD231PS Z12,Z9,Z0\
 VFNMADD231PS Z12,Z10,Z2\
 VFNMADD231PS Z12,Z11,Z3\
 VFNMADD231PS Z12,Z8,Z4
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z0,Z9\
 VFMADD213PS b,Z2,Z10\
 VFMADD213PS b,Z3,Z11\
 FMA Z4,c,b
-#define M6(a,b)\
+#define M5(a,b)\
 VFMADD213PS Z12,a,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
-	M1(40,BX)
-	M1(4,CX)
-	M1(40,DX)
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
+	ADVANCE(DX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $4,DI
-	JLT done1
-loop1:
+	FOR(DI,4,loop1,done1)
 	VMOVUPS.Z 0(BX),K1,Z0
-	M2(0,SI,Z1,Z0)
-	M2(40,BX,Z2,Z2)
-	M2(80,BX,Z3,Z3)
-	M2(120,BX,Z4,Z4)
+	M1(0,SI,Z1,Z0)
+	M1(40,BX,Z2,Z2)
+	M1(80,BX,Z3,Z3)
+	M1(120,BX,Z4,Z4)
 	VSUBPS.BCST 0(CX),Z0,Z0
 	VSUBPS.BCST 4(CX),Z2,Z2
 	VSUBPS.BCST 8(CX),Z3,Z3
@@ -5770,12 +5146,12 @@ loop1:
 	FMA Z1,Z3,Z7
 	DUP Z_4b40007e<>(SB),Z8
 	VFMADD213PS Z8,Z4,Z1
-	M3(Z5,Z9)
-	M3(Z6,Z10)
-	M3(Z7,Z11)
-	M3(Z1,Z8)
-	M4(Z_3f318000)
-	M4(Z_b95e8083)
+	M2(Z5,Z9)
+	M2(Z6,Z10)
+	M2(Z7,Z11)
+	M2(Z1,Z8)
+	M3(Z_3f318000)
+	M3(Z_b95e8083)
 	DUP Z_3c883140<>(SB),Z8
 	DUP Z_3dab94f7<>(SB),Z9
 	FMA Z0,Z8,Z9
@@ -5784,16 +5160,16 @@ loop1:
 	DUP Z_3dab94f7<>(SB),Z11
 	FMA Z3,Z8,Z11
 	VFMADD213PS.BCST Z_3dab94f7<>(SB),Z4,Z8
-	M5(Z_3eaaabd7,Z12,Z8)
-	M5(Z_3f7ffefe,Z8,Z12)
+	M4(Z_3eaaabd7,Z12,Z8)
+	M4(Z_3f7ffefe,Z8,Z12)
 	DUP Z_40000000<>(SB),Z12
-	M6(Z0,Z9)
-	M6(Z2,Z10)
-	M6(Z3,Z11)
-	M6(Z4,Z8)
-	M6(Z9,Z0)
-	M6(Z10,Z2)
-	M6(Z11,Z3)
+	M5(Z0,Z9)
+	M5(Z2,Z10)
+	M5(Z3,Z11)
+	M5(Z4,Z8)
+	M5(Z9,Z0)
+	M5(Z10,Z2)
+	M5(Z11,Z3)
 	FMA Z4,Z8,Z12
 	MUL Z0,Z5,Z5
 	MUL Z2,Z6,Z6
@@ -5806,13 +5182,8 @@ loop1:
 	ADDQ $160,BX
 	ADDQ $16,CX
 	ADDQ $160,DX
-	SUBQ $4,DI
-	JGE loop1
-done1:
-	ADDQ $4,DI
-	SUBQ $1,DI
-	JLT done2
-loop2:
+	NEXT(DI,4,loop1,done1)
+	FOR(DI,1,loop2,done2)
 	VMOVUPS.Z 0(BX),K1,Z0
 	VMOVUPS.Z 0(SI),K1,Z1
 	ADD Z1,Z0,Z0
@@ -5840,10 +5211,7 @@ loop2:
 	ADDQ $40,BX
 	ADDQ $4,CX
 	ADDQ $40,DX
-	SUBQ $1,DI
-	JGE loop2
-done2:
-	ADDQ $1,DI
+	NEXT(DI,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
@@ -5851,33 +5219,28 @@ done2:
 #undef M3
 #undef M4
 #undef M5
-#undef M6
 
-TEXT ·reduce_a237a4_AVX512(SB), $0-8
+TEXT ·reduce_071359_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
 MOV Zha96910080b37<>(SB),Z1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 KMOVW K1,K7\
 VGATHERDPS a(BX)(Z1*4),K7,Z2\
 ADD Z0,Z2,Z0
 #define M2(a)\
 VADDPS.BCST a(BX),Z0,Z0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $16,DX
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(DX,16,loop1,done1)
+	ZERO(X0)
 	M1(0)
 	M1(4)
 	M1(8)
@@ -5891,14 +5254,9 @@ loop1:
 	MOV Z0,0(CX)
 	ADDQ $640,BX
 	ADDQ $64,CX
-	SUBQ $16,DX
-	JGE loop1
-done1:
-	ADDQ $16,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(DX,16,loop1,done1)
+	FOR(DX,1,loop2,done2)
+	ZERO(X0)
 	M2(0)
 	M2(4)
 	M2(8)
@@ -5912,40 +5270,34 @@ loop2:
 	VMOVSS X0,0(CX)
 	ADDQ $40,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_a3f7c5_AVX512(SB), $0-8
+TEXT ·map_3b7512_AVX512(SB), $0-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
-#define M2(a,b,c)\
+#define M1(a,b,c)\
 VMOVUPS.Z a(BX),K1,b\
 VDIVPS.BCST c(CX),b,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	M1(40,BX)
-	M1(4,CX)
-	M1(40,DX)
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
+	ADVANCE(DX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $4,SI
-	JLT done1
-loop1:
-	M2(0,Z0,0)
-	M2(40,Z1,4)
-	M2(80,Z2,8)
-	M2(120,Z3,12)
+	FOR(SI,4,loop1,done1)
+	M1(0,Z0,0)
+	M1(40,Z1,4)
+	M1(80,Z2,8)
+	M1(120,Z3,12)
 	MOV Z0,K1,0(DX)
 	MOV Z1,K1,40(DX)
 	MOV Z2,K1,80(DX)
@@ -5953,41 +5305,29 @@ loop1:
 	ADDQ $160,BX
 	ADDQ $16,CX
 	ADDQ $160,DX
-	SUBQ $4,SI
-	JGE loop1
-done1:
-	ADDQ $4,SI
-	SUBQ $1,SI
-	JLT done2
-loop2:
+	NEXT(SI,4,loop1,done1)
+	FOR(SI,1,loop2,done2)
 	VMOVUPS.Z 0(BX),K1,Z0
 	VDIVPS.BCST 0(CX),Z0,Z0
 	MOV Z0,K1,0(DX)
 	ADDQ $40,BX
 	ADDQ $4,CX
 	ADDQ $40,DX
-	SUBQ $1,SI
-	JGE loop2
-done2:
-	ADDQ $1,SI
+	NEXT(SI,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_e39e29_AVX512(SB), $0-8
+TEXT ·reduce_bdb8b7_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
-#define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
-#define M2(a,b,c)\
+#define M1(a,b,c)\
 VFMADD213PS Z14,a,Z11\
 VFMADD213PS Z14,Z11,a\
+VPSLLD $23,b,b\
 FMA a,b,Z0\
 MOV Zha96910080b37<>(SB),Z2\
-VXORPS X6,X6,X6\
+ZERO(X6)\
 KMOVW K1,K7\
 VGATHERDPS c(BX)(Z2*4),K7,Z6\
 VADDPS.BCST c(CX),Z6,Z6\
@@ -5999,14 +5339,14 @@ FMA Z5,Z6,Z2\
 VSUBPS Z7,Z2,Z11\
 VFNMADD231PS Z9,Z11,Z6\
 VFNMADD231PS Z10,Z11,Z6\
-VPSLLD $23,Z2,Z2\
 DUP Z_3dab94f7<>(SB),Z11\
 FMA Z6,Z8,Z11\
 VFMADD213PS Z12,Z6,Z11\
 VFMADD213PS Z13,Z6,Z11
-#define M3(a)\
+#define M2(a)\
 VFMADD213PS Z14,Z1,Z11\
 VFMADD213PS Z14,Z11,Z1\
+VPSLLD $23,Z6,Z6\
 FMA Z1,Z6,Z0\
 DUP a(CX),Z1\
 VADDPS.BCST a(BX),Z1,Z1\
@@ -6018,18 +5358,17 @@ FMA Z5,Z1,Z6\
 VSUBPS Z7,Z6,Z11\
 VFNMADD231PS Z9,Z11,Z1\
 VFNMADD231PS Z10,Z11,Z1\
-VPSLLD $23,Z6,Z6\
 DUP Z_3dab94f7<>(SB),Z11\
 FMA Z1,Z8,Z11\
 VFMADD213PS Z12,Z1,Z11\
 VFMADD213PS Z13,Z1,Z11
-#define M4(a,b,c,d)\
+#define M3(a,b,c,d)\
 MOV Zha96910080b37<>(SB),a\
-VXORPS b,b,b\
+ZERO(b)\
 KMOVW K1,K7\
 VGATHERDPS c(BX)(a*4),K7,d\
 VADDPS.BCST c(CX),d,d
-#define M5(a,b)\
+#define M4(a,b)\
 VSUBPS a,b,b\
 DUP Z_c2ae999a<>(SB),Z3\
 VMAXPS b,Z3,b\
@@ -6044,7 +5383,6 @@ DUP Z_3f318000<>(SB),Z9\
 VFNMADD231PS Z9,Z8,b\
 DUP Z_b95e8083<>(SB),Z10\
 VFNMADD231PS Z10,Z8,b\
-VPSLLD $23,Z6,Z6\
 DUP Z_3c883140<>(SB),Z8\
 DUP Z_3dab94f7<>(SB),Z11\
 FMA b,Z8,Z11\
@@ -6053,6 +5391,11 @@ VFMADD213PS Z12,b,Z11\
 DUP Z_3f7ffefe<>(SB),Z13\
 VFMADD213PS Z13,b,Z11\
 DUP Z_40000000<>(SB),Z14
+#define M5(a,b)\
+VFMADD213PS Z14,a,Z11\
+VFMADD213PS Z14,Z11,a\
+VPSLLD $23,b,b\
+FMA a,b,Z0
 #define M6(a,b)\
 VSUBPS a,b,b\
 VMAXPS b,Z3,Z3\
@@ -6061,69 +5404,61 @@ VFMADD213PS Z7,Z4,Z5\
 VSUBPS Z7,Z5,Z7\
 VFNMADD231PS Z9,Z7,Z4\
 VFNMADD231PS Z10,Z7,Z4\
-VPSLLD $23,Z5,Z5\
 VFMADD213PS.BCST Z_3dab94f7<>(SB),Z4,Z8\
 FMA Z4,Z8,Z12\
 FMA Z4,Z12,Z13\
 VFMADD213PS Z14,Z4,Z13\
 FMA Z4,Z13,Z14\
+VPSLLD $23,Z5,Z5\
 FMA Z14,Z5,Z0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),SI
-	M1(40,BX)
-	M1(4,DX)
-	M1(4,SI)
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
+	ADVANCE(SI,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $16,DI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	M4(Z1,X2,0,Z2)
+	FOR(DI,16,loop1,done1)
+	ZERO(X0)
+	M3(Z1,X2,0,Z2)
 	MOV 0(DX),Z1
-	M5(Z1,Z2)
-	M2(Z2,Z6,4)
-	M2(Z6,Z2,8)
-	M2(Z6,Z2,12)
-	M2(Z6,Z2,16)
-	M2(Z6,Z2,20)
-	M2(Z6,Z2,24)
-	M2(Z6,Z2,28)
-	M2(Z6,Z2,32)
-	VFMADD213PS Z14,Z6,Z11
-	VFMADD213PS Z14,Z11,Z6
-	FMA Z6,Z2,Z0
-	M4(Z2,X6,36,Z6)
+	M4(Z1,Z2)
+	M1(Z2,Z6,4)
+	M1(Z6,Z2,8)
+	M1(Z6,Z2,12)
+	M1(Z6,Z2,16)
+	M1(Z6,Z2,20)
+	M1(Z6,Z2,24)
+	M1(Z6,Z2,28)
+	M1(Z6,Z2,32)
+	M5(Z6,Z2)
+	M3(Z2,X6,36,Z6)
 	M6(Z1,Z6)
 	MOV Z0,0(SI)
 	ADDQ $640,BX
 	ADDQ $64,DX
 	ADDQ $64,SI
-	SUBQ $16,DI
-	JGE loop1
-done1:
-	ADDQ $16,DI
-	SUBQ $1,DI
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(DI,16,loop1,done1)
+	FOR(DI,1,loop2,done2)
+	ZERO(X0)
 	DUP 0(CX),Z1
 	VADDPS.BCST 0(BX),Z1,Z1
 	DUP 0(DX),Z2
-	M5(Z2,Z1)
-	M3(4)
-	M3(8)
-	M3(12)
-	M3(16)
-	M3(20)
-	M3(24)
-	M3(28)
-	M3(32)
-	VFMADD213PS Z14,Z1,Z11
-	VFMADD213PS Z14,Z11,Z1
-	FMA Z1,Z6,Z0
+	M4(Z2,Z1)
+	M2(4)
+	M2(8)
+	M2(12)
+	M2(16)
+	M2(20)
+	M2(24)
+	M2(28)
+	M2(32)
+	M5(Z1,Z6)
 	DUP 36(CX),Z1
 	VADDPS.BCST 36(BX),Z1,Z1
 	M6(Z2,Z1)
@@ -6131,10 +5466,7 @@ loop2:
 	ADDQ $40,BX
 	ADDQ $4,DX
 	ADDQ $4,SI
-	SUBQ $1,DI
-	JGE loop2
-done2:
-	ADDQ $1,DI
+	NEXT(DI,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
@@ -6144,7 +5476,7 @@ done2:
 #undef M5
 #undef M6
 
-TEXT ·map_df6d71_AVX512(SB), $0-8
+TEXT ·map_eaaf86_AVX512(SB), $0-8
 #define M1(a,b,c,d,e)\
 VBLENDMPS Z8,Z7,K7,a\
 MOV b(BX),c\
@@ -6170,7 +5502,7 @@ VBLENDMPS c,d,K7,e
 #define M6(a,b)\
 DUP Z_800000<>(SB),a\
 VCMPPS $0x11,a,Z0,K7\
-VXORPS b,b,b
+ZERO(b)
 #define M7(a,b)\
 VCMPPS $0,a,Z0,K7\
 DUP Z_7fc00000<>(SB),b
@@ -6207,19 +5539,15 @@ VCMPPS.BCST $0x11,Z_7f800000<>(SB),Z0,K7\
 VBLENDMPS Z2,Z0,K7,Z2\
 VCMPPS $0x11,Z0,Z3,K7\
 VBLENDMPS Z2,Z5,K7,Z3
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $64,DX
-	JLT done1
-loop1:
+	FOR(DX,64,loop1,done1)
 	MOV 0(BX),Z0
 	DUP Z_4b000000<>(SB),Z1
 	MUL Z1,Z0,Z2
@@ -6307,13 +5635,8 @@ loop1:
 	MOV Z4,192(CX)
 	ADDQ $256,BX
 	ADDQ $256,CX
-	SUBQ $64,DX
-	JGE loop1
-done1:
-	ADDQ $64,DX
-	SUBQ $16,DX
-	JLT done2
-loop2:
+	NEXT(DX,64,loop1,done1)
+	FOR(DX,16,loop2,done2)
 	MOV 0(BX),Z0
 	VMULPS.BCST Z_4b000000<>(SB),Z0,Z1
 	M6(Z2,X3)
@@ -6325,13 +5648,8 @@ loop2:
 	MOV Z3,0(CX)
 	ADDQ $64,BX
 	ADDQ $64,CX
-	SUBQ $16,DX
-	JGE loop2
-done2:
-	ADDQ $16,DX
-	SUBQ $1,DX
-	JLT done3
-loop3:
+	NEXT(DX,16,loop2,done2)
+	FOR(DX,1,loop3,done3)
 	DUP 0(BX),Z0
 	VMULPS.BCST Z_4b000000<>(SB),Z0,Z1
 	M6(Z2,X3)
@@ -6343,10 +5661,7 @@ loop3:
 	VMOVSS X3,0(CX)
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop3
-done3:
-	ADDQ $1,DX
+	NEXT(DX,1,loop3,done3)
 	VZEROUPPER
 	RET
 #undef M1
@@ -6362,18 +5677,17 @@ done3:
 #undef M11
 #undef M12
 
-TEXT ·reduce_dcdb38_AVX512(SB), $0-8
+TEXT ·reduce_805fd9_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b\
-MOVQ args+0(FP),AX
+ADVANCE(a,b,0(AX))\
+ARGS()
 #define M2(a,b,c,d,e)\
 VBLENDMPS a,Z6,K7,b\
 ADD Z0,b,Z0\
 MOV Zha96910080b37<>(SB),Z2\
-VXORPS X4,X4,X4\
+ZERO(X4)\
 KMOVW K1,K7\
 VGATHERDPS c(BX)(Z2*4),K7,Z4\
 VADDPS.BCST c(CX),Z4,Z4\
@@ -6407,36 +5721,24 @@ M2(a,b,c,X2,Z2)\
 M2(Z4,Z2,c+4,X2,Z2)\
 M2(Z4,Z2,c+8,X2,Z2)\
 M2(Z4,Z2,c+12,X2,Z2)
-#define M6(a,b,c,d,e)\
-ADDQ $a,SI\
-ADDQ $b,BX\
-ADDQ $a,DI\
-ADDQ $a,R8\
-ADDQ $a,R9\
-SUBQ $c,R10\
-JGE d\
-e:\
-ADDQ $c,R10
 	MOVQ $0,DX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),BX
 	MOVQ 216(AX),CX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
 	MOVQ 240(AX),R9
-	M1(4,SI)
-	M1(40,BX)
-	M1(4,DI)
-	M1(4,R8)
-	M1(4,R9)
+	M1(SI,4)
+	M1(BX,40)
+	M1(DI,4)
+	M1(R8,4)
+	M1(R9,4)
 	MOVQ 64(AX),R10
-	SUBQ $16,R10
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(R10,16,loop1,done1)
+	ZERO(X0)
 	MOV Zha96910080b37<>(SB),Z1
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	KMOVW K1,K7
 	VGATHERDPS 0(BX)(Z1*4),K7,Z2
 	VADDPS.BCST 0(CX),Z2,Z2
@@ -6446,18 +5748,21 @@ loop1:
 	M4(Z2)
 	MOV 0(SI),Z5
 	VPCMPEQD Z5,Z4,K7
-	VXORPS X6,X6,X6
+	ZERO(X6)
 	M5(Z2,Z4,4)
 	M5(Z4,Z2,20)
 	M2(Z4,Z2,36,X1,Z1)
 	VBLENDMPS Z4,Z6,K7,Z1
 	ADD Z0,Z1,Z0
 	MOV Z0,0(R9)
-	M6(64,640,16,loop1,done1)
-	SUBQ $1,R10
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	ADDQ $64,SI
+	ADDQ $640,BX
+	ADDQ $64,DI
+	ADDQ $64,R8
+	ADDQ $64,R9
+	NEXT(R10,16,loop1,done1)
+	FOR(R10,1,loop2,done2)
+	ZERO(X0)
 	DUP 0(CX),Z1
 	VADDPS.BCST 0(BX),Z1,Z1
 	DUP 0(DI),Z2
@@ -6466,7 +5771,7 @@ loop2:
 	M4(Z1)
 	DUP 0(SI),Z5
 	VPCMPEQD Z5,Z4,K7
-	VXORPS X6,X6,X6
+	ZERO(X6)
 	M3(4,X4,Z4)
 	M3(8,X4,Z4)
 	M3(12,X4,Z4)
@@ -6479,7 +5784,12 @@ loop2:
 	VBLENDMPS Z1,Z6,K7,Z2
 	ADD Z0,Z2,Z0
 	VMOVSS X0,0(R9)
-	M6(4,40,1,loop2,done2)
+	ADDQ $4,SI
+	ADDQ $40,BX
+	ADDQ $4,DI
+	ADDQ $4,R8
+	ADDQ $4,R9
+	NEXT(R10,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
@@ -6487,74 +5797,54 @@ loop2:
 #undef M3
 #undef M4
 #undef M5
-#undef M6
 
-TEXT ·reduce_bea687_AVX512(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+TEXT ·reduce_48cc5f_AVX512(SB), $0-8
+#define M1(a,b)\
 FMA a(BX),Z8,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $128,CX
-	JLT done1
-loop1:
+	FOR(CX,128,loop1,done1)
 	DUP Z_bf800000<>(SB),Z8
-	M2(0,Z0)
-	M2(64,Z1)
-	M2(128,Z2)
-	M2(192,Z3)
-	M2(256,Z4)
-	M2(320,Z5)
-	M2(384,Z6)
-	M2(448,Z7)
+	M1(0,Z0)
+	M1(64,Z1)
+	M1(128,Z2)
+	M1(192,Z3)
+	M1(256,Z4)
+	M1(320,Z5)
+	M1(384,Z6)
+	M1(448,Z7)
 	ADDQ $512,BX
-	SUBQ $128,CX
-	JGE loop1
-done1:
-	ADDQ $128,CX
-	SUBQ $16,CX
-	JLT done2
-loop2:
+	NEXT(CX,128,loop1,done1)
+	FOR(CX,16,loop2,done2)
 	DUP Z_bf800000<>(SB),Z8
 	FMA 0(BX),Z8,Z0
 	ADDQ $64,BX
-	SUBQ $16,CX
-	JGE loop2
-done2:
-	ADDQ $16,CX
-	SUBQ $1,CX
-	JLT done3
-loop3:
+	NEXT(CX,16,loop2,done2)
+	FOR(CX,1,loop3,done3)
 	DUP Z_bf800000<>(SB),Z8
 	VMULPS.BCST 0(BX),Z8,Z8
 	DUP Z_1<>(SB),Z9
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z9,K7
-	VXORPS X10,X10,X10
+	ZERO(X10)
 	VBLENDMPS Z8,Z10,K7,Z9
 	ADD Z0,Z9,Z0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop3
-done3:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z5,Z4,Z4
@@ -6579,42 +5869,24 @@ done3:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_756d1e_AVX512(SB), $8-8
+TEXT ·map_14d57f_AVX512(SB), $8-8
 #define M1(a,b)\
 MUL a(BX),Z0,b\
 MOV b,a(CX)
-#define M2(a,b,c,d,e)\
-ADDQ $a,BX\
-ADDQ $a,CX\
-SUBQ $b,c\
-JGE d\
-e:\
-ADDQ $b,c
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(CX,256,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $8,SI
-	JLT done1
-loop1:
+	FOR(SI,8,loop1,done1)
 	MOVQ $64,DX
-	SUBQ $16,DX
-	JLT done2
-loop2:
+	FOR(DX,16,loop2,done2)
 	DUP Z_3d800000<>(SB),Z0
 	M1(0,Z1)
 	M1(256,Z1)
@@ -6624,38 +5896,32 @@ loop2:
 	M1(1280,Z1)
 	M1(1536,Z1)
 	M1(1792,Z0)
-	M2(64,16,DX,loop2,done2)
-	M2(1792,8,SI,loop1,done1)
-	SUBQ $1,SI
-	JLT done3
-loop3:
+	ADDQ $64,BX
+	ADDQ $64,CX
+	NEXT(DX,16,loop2,done2)
+	ADDQ $1792,BX
+	ADDQ $1792,CX
+	NEXT(SI,8,loop1,done1)
+	FOR(SI,1,loop3,done3)
 	MOVQ $64,DX
-	SUBQ $16,DX
-	JLT done4
-loop4:
+	FOR(DX,16,loop4,done4)
 	DUP Z_3d800000<>(SB),Z0
 	MUL 0(BX),Z0,Z0
 	MOV Z0,0(CX)
-	M2(64,16,DX,loop4,done4)
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	ADDQ $64,BX
+	ADDQ $64,CX
+	NEXT(DX,16,loop4,done4)
+	NEXT(SI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_e16358_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_32e207_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	DUP Z_9e3779b9<>(SB),Z0
 	VPADDD.BCST 0(BX),Z0,Z0
 	VPSRLD $16,Z0,Z1
@@ -6671,7 +5937,7 @@ TEXT ·map_e16358_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_4f9021_AVX512(SB), $8-8
+TEXT ·map_aeaf1b_AVX512(SB), $8-8
 #define M1(a,b,c)\
 LEAQ a(BX),AX\
 SARQ $2,AX\
@@ -6695,37 +5961,20 @@ VPMULLD Z4,Z3,Z3
 #define M3(a,b)\
 VBLENDMPS Z6,Z5,K7,a\
 VCMPPS $0x11,Z4,b,K7
-#define M4(a,b,c,d,e)\
-ADDQ $a,BX\
-ADDQ $a,CX\
-SUBQ $b,c\
-JGE d\
-e:\
-ADDQ $b,c
 	MOVQ $0,BX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(CX,256,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $4,DI
-	JLT done1
-loop1:
+	FOR(DI,4,loop1,done1)
 	MOVQ $64,SI
-	SUBQ $16,SI
-	JLT done2
-loop2:
+	FOR(SI,16,loop2,done2)
 	M1(0,X0,Z0)
 	M1(256,X1,Z1)
 	M1(512,X2,Z2)
@@ -6766,7 +6015,7 @@ loop2:
 	DUP Z_3dcccccd<>(SB),Z4
 	VCMPPS $0x11,Z4,Z0,K7
 	DUP Z_3f8e38e4<>(SB),Z5
-	VXORPS X6,X6,X6
+	ZERO(X6)
 	M3(Z0,Z1)
 	M3(Z1,Z2)
 	M3(Z2,Z3)
@@ -6775,15 +6024,15 @@ loop2:
 	MOV Z1,256(CX)
 	MOV Z2,512(CX)
 	MOV Z3,768(CX)
-	M4(64,16,SI,loop2,done2)
-	M4(768,4,DI,loop1,done1)
-	SUBQ $1,DI
-	JLT done3
-loop3:
+	ADDQ $64,BX
+	ADDQ $64,CX
+	NEXT(SI,16,loop2,done2)
+	ADDQ $768,BX
+	ADDQ $768,CX
+	NEXT(DI,4,loop1,done1)
+	FOR(DI,1,loop3,done3)
 	MOVQ $64,SI
-	SUBQ $16,SI
-	JLT done4
-loop4:
+	FOR(SI,16,loop4,done4)
 	LEAQ 0(BX),AX
 	SARQ $2,AX
 	VMOVD AX,X0
@@ -6806,33 +6055,28 @@ loop4:
 	DUP Z_3f8e38e4<>(SB),Z1
 	VBLENDMPS.BCST Z_0<>(SB),Z1,K7,Z0
 	MOV Z0,0(CX)
-	M4(64,16,SI,loop4,done4)
-	SUBQ $1,DI
-	JGE loop3
-done3:
-	ADDQ $1,DI
+	ADDQ $64,BX
+	ADDQ $64,CX
+	NEXT(SI,16,loop4,done4)
+	NEXT(DI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 #undef M3
-#undef M4
 
-TEXT ·product_c95fe9_AVX512(SB), $8-8
+TEXT ·product_593044_AVX512(SB), $8-8
 #define M1(a)\
-MOVQ args+0(FP),AX\
-IMUL3Q $256,0(AX),AX\
-ADDQ AX,a
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b,c,d,e)\
+ARGS()\
+ADVANCE(a,256,0(AX))
+#define M2(a,b,c,d,e)\
 FMA Z28,Z24,a\
 DUP b(CX),Z24\
 FMA Z25,Z24,c\
 FMA Z26,Z24,d\
 FMA Z27,Z24,e
-#define M4(a,b)\
+#define M3(a,b)\
 DUP a(CX),Z24\
 MOV b(BX),Z25\
 FMA Z25,Z24,Z0\
@@ -6841,32 +6085,32 @@ FMA Z26,Z24,Z1\
 MOV b+128(BX),Z27\
 FMA Z27,Z24,Z2\
 MOV b+192(BX),Z28\
-M3(Z3,a+256,Z4,Z5,Z6)\
-M3(Z7,a+512,Z8,Z9,Z10)\
-M3(Z11,a+768,Z12,Z13,Z14)\
-M3(Z15,a+1024,Z16,Z17,Z18)\
-M3(Z19,a+1280,Z20,Z21,Z22)\
+M2(Z3,a+256,Z4,Z5,Z6)\
+M2(Z7,a+512,Z8,Z9,Z10)\
+M2(Z11,a+768,Z12,Z13,Z14)\
+M2(Z15,a+1024,Z16,Z17,Z18)\
+M2(Z19,a+1280,Z20,Z21,Z22)\
 FMA Z28,Z24,Z23
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 VMAXPS a,Z25,a\
 MUL b(DI),a,a\
 MOV a,b(R8)\
 MOV c,b+64(SI)\
 MOV b+64(R10),a\
 ADD a,c,c
-#define M6(a,b,c,d)\
+#define M5(a,b,c,d)\
 VMAXPS a,Z25,a\
 MUL b(DI),a,a\
 MOV a,b(R8)\
 MOV c,b+64(SI)\
 ADD d,c,c
-#define M7(a,b,c,d,e)\
+#define M6(a,b,c,d,e)\
 FMA Z20,Z16,a\
 DUP b(CX),Z16\
 FMA Z17,Z16,c\
 FMA Z18,Z16,d\
 FMA Z19,Z16,e
-#define M8(a,b)\
+#define M7(a,b)\
 DUP a(CX),Z16\
 MOV b(BX),Z17\
 FMA Z17,Z16,Z0\
@@ -6875,24 +6119,24 @@ FMA Z18,Z16,Z1\
 MOV b+128(BX),Z19\
 FMA Z19,Z16,Z2\
 MOV b+192(BX),Z20\
-M7(Z3,a+256,Z4,Z5,Z6)\
-M7(Z7,a+512,Z8,Z9,Z10)\
-M7(Z11,a+768,Z12,Z13,Z14)\
+M6(Z3,a+256,Z4,Z5,Z6)\
+M6(Z7,a+512,Z8,Z9,Z10)\
+M6(Z11,a+768,Z12,Z13,Z14)\
 FMA Z20,Z16,Z15
-#define M9(a,b,c)\
+#define M8(a,b,c)\
 VMAXPS a,Z17,a\
 MUL b(DI),a,a\
 MOV a,b(R8)\
 MOV c,b+64(SI)\
 MOV b+64(R10),a\
 ADD a,c,c
-#define M10(a,b,c,d)\
+#define M9(a,b,c,d)\
 VMAXPS a,Z17,a\
 MUL b(DI),a,a\
 MOV a,b(R8)\
 MOV c,b+64(SI)\
 ADD d,c,c
-#define M11(a,b)\
+#define M10(a,b)\
 DUP a(CX),Z8\
 MOV b(BX),Z9\
 FMA Z9,Z8,Z0\
@@ -6907,97 +6151,91 @@ FMA Z9,Z8,Z4\
 FMA Z10,Z8,Z5\
 FMA Z11,Z8,Z6\
 FMA Z12,Z8,Z7
-#define M12(a,b,c)\
+#define M11(a,b,c)\
 VMAXPS a,Z9,a\
 MUL b(DI),a,a\
 MOV a,b(R8)\
 MOV c,b+64(SI)\
 MOV b+64(R10),a\
 ADD a,c,c
-#define M13(a,b,c,d)\
+#define M12(a,b,c,d)\
 VMAXPS a,Z9,a\
 MUL b(DI),a,a\
 MOV a,b(R8)\
 MOV c,b+64(SI)\
 ADD d,c,c
-#define M14(a,b)\
+#define M13(a,b)\
 DUP a(CX),Z4\
 FMA b(BX),Z4,Z0\
 FMA b+64(BX),Z4,Z1\
 FMA b+128(BX),Z4,Z2\
 FMA b+192(BX),Z4,Z3
-#define M15(a,b,c)\
+#define M14(a,b,c)\
 VMAXPS a,Z4,a\
 MUL b(DI),a,a\
 MOV a,b(R8)\
 MOV c,b+64(SI)\
 ADD b+64(R10),c,c
-#define M16(a,b,c)\
-SUBQ $a,R11\
-JLT b\
-c:\
-M2(X0)\
-M2(X1)\
-M2(X2)\
-M2(X3)\
-M2(X4)\
-M2(X5)\
-M2(X6)\
-M2(X7)\
-M2(X8)\
-M2(X9)\
-M2(X10)\
-M2(X11)\
-M2(X12)\
-M2(X13)\
-M2(X14)\
-M2(X15)
-#define M17(a,b)\
+#define M15(a,b,c)\
+FOR(R11,a,b,c)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)\
+ZERO(X8)\
+ZERO(X9)\
+ZERO(X10)\
+ZERO(X11)\
+ZERO(X12)\
+ZERO(X13)\
+ZERO(X14)\
+ZERO(X15)
+#define M16(a,b,c,d,e,f)\
+ZERO(a)\
+ZERO(b)\
+ZERO(c)\
+ZERO(d)\
 MOVQ $64,R9\
-SUBQ $2,R9\
-JLT a\
-b:
-#define M18(a,b,c,d)\
+FOR(R9,2,e,f)
+#define M17(a,b,c,d)\
 PREFETCHT1 6144(DX)\
 ADDQ $8,CX\
 ADDQ $512,BX\
 ADDQ $48,DX\
-SUBQ $2,R9\
-JGE a\
-b:\
-ADDQ $2,R9\
+NEXT(R9,2,a,b)\
 MOV Z0,0(SI)\
 MOV 0(R10),c\
 ADD c,Z0,Z0\
-VXORPS d,d,d
-#define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
-M6(a,b,c,d)\
-M6(c,b+64,e,f)\
-M6(e,b+128,g,h)\
-M6(g,b+192,i,j)\
-M6(i,b+256,k,d)\
-M6(k,b+320,l,f)\
-M6(l,b+384,m,h)\
-M6(m,b+448,n,j)\
-M6(n,b+512,o,d)\
-M6(o,b+576,p,f)
-#define M20(a,b,c,d,e,f,g,h,i,j,k,l)\
+ZERO(d)
+#define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+M5(a,b,c,d)\
+M5(c,b+64,e,f)\
+M5(e,b+128,g,h)\
+M5(g,b+192,i,j)\
+M5(i,b+256,k,d)\
+M5(k,b+320,l,f)\
+M5(l,b+384,m,h)\
+M5(m,b+448,n,j)\
+M5(n,b+512,o,d)\
+M5(o,b+576,p,f)
+#define M19(a,b,c,d,e,f,g,h,i,j,k,l)\
 ADDQ $a,b\
 ADDQ $c,d\
 ADDQ $e,f\
 ADDQ $e,g\
 ADDQ $h,i\
-SUBQ $j,R11\
-JGE k\
-l:\
-ADDQ $j,R11
-#define M21(a,b,c,d,e,f)\
+NEXT(R11,j,k,l)
+#define M20(a,b,c,d,e,f)\
 VMAXPS a,b,b\
 MUL c(DI),b,b\
 MOV b,c(R8)\
 ADDQ $c-192,CX\
-M20(-16384,BX,c+64,SI,c+64,DI,R8,c-1472,DX,d,e,f)
-	MOVQ args+0(FP),AX
+M19(-16384,BX,c+64,SI,c+64,DI,R8,c-1472,DX,d,e,f)
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
@@ -7005,112 +6243,90 @@ M20(-16384,BX,c+64,SI,c+64,DI,R8,c-1472,DX,d,e,f)
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
 	MOVQ 224(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	M1(CX)
 	M1(SI)
 	M1(DI)
 	M1(R8)
 	M1(DX)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 64(AX),R11
-	M16(6,done1,loop1)
-	M2(X16)
-	M2(X17)
-	M2(X18)
-	M2(X19)
-	M2(X20)
-	M2(X21)
-	M2(X22)
-	M2(X23)
-	M17(done2,loop2)
-	M4(0,0)
-	M4(4,256)
-	M18(loop2,done2,Z24,X25)
-	M5(Z0,0,Z1)
-	M5(Z1,64,Z2)
-	M5(Z2,128,Z3)
-	M19(Z3,192,Z4,Z24,Z5,Z0,Z6,Z1,Z7,Z2,Z8,Z9,Z10,Z11,Z12,Z13)
-	M19(Z13,832,Z14,Z1,Z15,Z2,Z16,Z24,Z17,Z0,Z18,Z19,Z20,Z21,Z22,Z23)
+	M15(6,loop1,done1)
+	ZERO(X16)
+	ZERO(X17)
+	ZERO(X18)
+	ZERO(X19)
+	M16(X20,X21,X22,X23,loop2,done2)
+	M3(0,0)
+	M3(4,256)
+	M17(loop2,done2,Z24,X25)
+	M4(Z0,0,Z1)
+	M4(Z1,64,Z2)
+	M4(Z2,128,Z3)
+	M18(Z3,192,Z4,Z24,Z5,Z0,Z6,Z1,Z7,Z2,Z8,Z9,Z10,Z11,Z12,Z13)
+	M18(Z13,832,Z14,Z1,Z15,Z2,Z16,Z24,Z17,Z0,Z18,Z19,Z20,Z21,Z22,Z23)
 	VMAXPS Z23,Z25,Z25
 	MUL 1472(DI),Z25,Z25
 	MOV Z25,1472(R8)
-	M20(1280,CX,-16384,BX,1536,SI,DI,1536,R8,6,loop1,done1)
-	M16(4,done3,loop3)
-	M17(done4,loop4)
-	M8(0,0)
-	M8(4,256)
-	M18(loop4,done4,Z16,X17)
-	M9(Z0,0,Z1)
-	M9(Z1,64,Z2)
-	M9(Z2,128,Z3)
-	M10(Z3,192,Z4,Z16)
-	M10(Z4,256,Z5,Z0)
-	M10(Z5,320,Z6,Z1)
-	M10(Z6,384,Z7,Z2)
-	M10(Z7,448,Z8,Z16)
-	M10(Z8,512,Z9,Z0)
-	M10(Z9,576,Z10,Z1)
-	M10(Z10,640,Z11,Z2)
-	M10(Z11,704,Z12,Z16)
-	M10(Z12,768,Z13,Z0)
-	M10(Z13,832,Z14,Z1)
-	M10(Z14,896,Z15,Z2)
-	M21(Z15,Z17,960,4,loop3,done3)
-	SUBQ $2,R11
-	JLT done5
-loop5:
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	M17(done6,loop6)
-	M11(0,0)
-	M11(4,256)
-	M18(loop6,done6,Z8,X9)
-	M12(Z0,0,Z1)
-	M12(Z1,64,Z2)
-	M12(Z2,128,Z3)
-	M13(Z3,192,Z4,Z8)
-	M13(Z4,256,Z5,Z0)
-	M13(Z5,320,Z6,Z1)
-	M13(Z6,384,Z7,Z2)
-	M21(Z7,Z9,448,2,loop5,done5)
-	SUBQ $1,R11
-	JLT done7
-loop7:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M17(done8,loop8)
-	M14(0,0)
-	M14(4,256)
+	M19(1280,CX,-16384,BX,1536,SI,DI,1536,R8,6,loop1,done1)
+	M15(4,loop3,done3)
+	MOVQ $64,R9
+	FOR(R9,2,loop4,done4)
+	M7(0,0)
+	M7(4,256)
+	M17(loop4,done4,Z16,X17)
+	M8(Z0,0,Z1)
+	M8(Z1,64,Z2)
+	M8(Z2,128,Z3)
+	M9(Z3,192,Z4,Z16)
+	M9(Z4,256,Z5,Z0)
+	M9(Z5,320,Z6,Z1)
+	M9(Z6,384,Z7,Z2)
+	M9(Z7,448,Z8,Z16)
+	M9(Z8,512,Z9,Z0)
+	M9(Z9,576,Z10,Z1)
+	M9(Z10,640,Z11,Z2)
+	M9(Z11,704,Z12,Z16)
+	M9(Z12,768,Z13,Z0)
+	M9(Z13,832,Z14,Z1)
+	M9(Z14,896,Z15,Z2)
+	M20(Z15,Z17,960,4,loop3,done3)
+	FOR(R11,2,loop5,done5)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M16(X4,X5,X6,X7,loop6,done6)
+	M10(0,0)
+	M10(4,256)
+	M17(loop6,done6,Z8,X9)
+	M11(Z0,0,Z1)
+	M11(Z1,64,Z2)
+	M11(Z2,128,Z3)
+	M12(Z3,192,Z4,Z8)
+	M12(Z4,256,Z5,Z0)
+	M12(Z5,320,Z6,Z1)
+	M12(Z6,384,Z7,Z2)
+	M20(Z7,Z9,448,2,loop5,done5)
+	FOR(R11,1,loop7,done7)
+	M16(X0,X1,X2,X3,loop8,done8)
+	M13(0,0)
+	M13(4,256)
 	PREFETCHT1 6144(DX)
 	ADDQ $8,CX
 	ADDQ $512,BX
 	ADDQ $48,DX
-	SUBQ $2,R9
-	JGE loop8
-done8:
-	ADDQ $2,R9
+	NEXT(R9,2,loop8,done8)
 	MOV Z0,0(SI)
 	ADD 0(R10),Z0,Z0
-	VXORPS X4,X4,X4
-	M15(Z0,0,Z1)
-	M15(Z1,64,Z2)
-	M15(Z2,128,Z3)
+	ZERO(X4)
+	M14(Z0,0,Z1)
+	M14(Z1,64,Z2)
+	M14(Z2,128,Z3)
 	VMAXPS Z3,Z4,Z4
 	MUL 192(DI),Z4,Z4
 	MOV Z4,192(R8)
-	M20(-16384,BX,256,SI,256,DI,R8,-1280,DX,1,loop7,done7)
+	M19(-16384,BX,256,SI,256,DI,R8,-1280,DX,1,loop7,done7)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -7134,171 +6350,152 @@ done8:
 #undef M18
 #undef M19
 #undef M20
-#undef M21
 
-TEXT ·product_f6a888_AVX512(SB), $8-8
+TEXT ·product_68d4b4_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+#define M1(a,b)\
 VFMADD231PS.BCST a(BX),Z16,b
-#define M3(a,b)\
+#define M2(a,b)\
 VMOVUPS.Z a(CX),K1,Z16\
-M2(b,Z0)\
-M2(b+256,Z1)\
-M2(b+512,Z2)\
-M2(b+768,Z3)\
-M2(b+1024,Z4)\
-M2(b+1280,Z5)\
-M2(b+1536,Z6)\
-M2(b+1792,Z7)\
-M2(b+2048,Z8)\
-M2(b+2304,Z9)\
-M2(b+2560,Z10)\
-M2(b+2816,Z11)\
-M2(b+3072,Z12)\
-M2(b+3328,Z13)\
-M2(b+3584,Z14)\
-M2(b+3840,Z15)
-#define M4(a,b)\
+M1(b,Z0)\
+M1(b+256,Z1)\
+M1(b+512,Z2)\
+M1(b+768,Z3)\
+M1(b+1024,Z4)\
+M1(b+1280,Z5)\
+M1(b+1536,Z6)\
+M1(b+1792,Z7)\
+M1(b+2048,Z8)\
+M1(b+2304,Z9)\
+M1(b+2560,Z10)\
+M1(b+2816,Z11)\
+M1(b+3072,Z12)\
+M1(b+3328,Z13)\
+M1(b+3584,Z14)\
+M1(b+3840,Z15)
+#define M3(a,b)\
 MOV a,K1,b(SI)
-#define M5(a,b)\
+#define M4(a,b)\
 VFMADD231PS.BCST a(BX),Z4,b
-#define M6(a,b)\
+#define M5(a,b)\
 VMOVUPS.Z a(CX),K1,Z4\
-M5(b,Z0)\
-M5(b+256,Z1)\
-M5(b+512,Z2)\
-M5(b+768,Z3)
-#define M7(a,b)\
+M4(b,Z0)\
+M4(b+256,Z1)\
+M4(b+512,Z2)\
+M4(b+768,Z3)
+#define M6(a,b)\
 VMOVUPS.Z a(CX),K1,Z2\
 VFMADD231PS.BCST b(BX),Z2,Z0\
 VFMADD231PS.BCST b+256(BX),Z2,Z1
-#define M8(a,b)\
+#define M7(a,b)\
 VMOVUPS.Z a(CX),K1,Z1\
 VFMADD231PS.BCST b(BX),Z1,Z0
-#define M9(a,b)\
+#define M8(a,b,c)\
+ZERO(a)\
 MOVQ $64,DX\
-SUBQ $3,DX\
-JLT a\
-b:
-#define M10(a,b,c)\
+FOR(DX,3,b,c)
+#define M9(a,b,c)\
 ADDQ $12,BX\
 ADDQ $120,CX\
-SUBQ $3,DX\
-JGE a\
-b:\
-ADDQ $3,DX\
+NEXT(DX,3,a,b)\
 VMOVUPS.Z 0(CX),K1,c
-#define M11(a,b,c,d,e,f,g,h)\
-ADDQ $a,BX\
-ADDQ $-2520,CX\
-ADDQ $b,SI\
-SUBQ $c,DI\
-JGE d\
-e:\
-ADDQ $c,DI\
-SUBQ $f,DI\
-JLT g\
-h:\
-VXORPS X0,X0,X0\
-VXORPS X1,X1,X1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,SI
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ARGS()
+	ADVANCE(SI,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $16,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	M1(X12)
-	M1(X13)
-	M1(X14)
-	M1(X15)
-	M9(done2,loop2)
-	M3(0,0)
-	M3(40,4)
-	M3(80,8)
-	M10(loop2,done2,Z16)
-	M2(0,Z0)
-	M2(256,Z1)
-	M2(512,Z2)
-	M2(768,Z3)
-	M2(1024,Z4)
-	M2(1280,Z5)
-	M2(1536,Z6)
-	M2(1792,Z7)
-	M2(2048,Z8)
-	M2(2304,Z9)
-	M2(2560,Z10)
-	M2(2816,Z11)
-	M2(3072,Z12)
-	M2(3328,Z13)
-	M2(3584,Z14)
-	M2(3840,Z15)
-	M4(Z0,0)
-	M4(Z1,40)
-	M4(Z2,80)
-	M4(Z3,120)
-	M4(Z4,160)
-	M4(Z5,200)
-	M4(Z6,240)
-	M4(Z7,280)
-	M4(Z8,320)
-	M4(Z9,360)
-	M4(Z10,400)
-	M4(Z11,440)
-	M4(Z12,480)
-	M4(Z13,520)
-	M4(Z14,560)
-	M4(Z15,600)
-	M11(3844,640,16,loop1,done1,4,done3,loop3)
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M9(done4,loop4)
-	M6(0,0)
-	M6(40,4)
-	M6(80,8)
-	M10(loop4,done4,Z4)
-	M5(0,Z0)
-	M5(256,Z1)
-	M5(512,Z2)
-	M5(768,Z3)
+	FOR(DI,16,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	ZERO(X12)
+	ZERO(X13)
+	ZERO(X14)
+	M8(X15,loop2,done2)
+	M2(0,0)
+	M2(40,4)
+	M2(80,8)
+	M9(loop2,done2,Z16)
+	M1(0,Z0)
+	M1(256,Z1)
+	M1(512,Z2)
+	M1(768,Z3)
+	M1(1024,Z4)
+	M1(1280,Z5)
+	M1(1536,Z6)
+	M1(1792,Z7)
+	M1(2048,Z8)
+	M1(2304,Z9)
+	M1(2560,Z10)
+	M1(2816,Z11)
+	M1(3072,Z12)
+	M1(3328,Z13)
+	M1(3584,Z14)
+	M1(3840,Z15)
+	M3(Z0,0)
+	M3(Z1,40)
+	M3(Z2,80)
+	M3(Z3,120)
+	M3(Z4,160)
+	M3(Z5,200)
+	M3(Z6,240)
+	M3(Z7,280)
+	M3(Z8,320)
+	M3(Z9,360)
+	M3(Z10,400)
+	M3(Z11,440)
+	M3(Z12,480)
+	M3(Z13,520)
+	M3(Z14,560)
+	M3(Z15,600)
+	ADDQ $3844,BX
+	ADDQ $-2520,CX
+	ADDQ $640,SI
+	NEXT(DI,16,loop1,done1)
+	FOR(DI,4,loop3,done3)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	M8(X3,loop4,done4)
+	M5(0,0)
+	M5(40,4)
+	M5(80,8)
+	M9(loop4,done4,Z4)
+	M4(0,Z0)
+	M4(256,Z1)
+	M4(512,Z2)
+	M4(768,Z3)
 	MOV Z0,K1,0(SI)
 	MOV Z1,K1,40(SI)
 	MOV Z2,K1,80(SI)
 	MOV Z3,K1,120(SI)
-	M11(772,160,4,loop3,done3,2,done5,loop5)
-	M9(done6,loop6)
-	M7(0,0)
-	M7(40,4)
-	M7(80,8)
-	M10(loop6,done6,Z2)
+	ADDQ $772,BX
+	ADDQ $-2520,CX
+	ADDQ $160,SI
+	NEXT(DI,4,loop3,done3)
+	FOR(DI,2,loop5,done5)
+	ZERO(X0)
+	M8(X1,loop6,done6)
+	M6(0,0)
+	M6(40,4)
+	M6(80,8)
+	M9(loop6,done6,Z2)
 	VFMADD231PS.BCST 0(BX),Z2,Z0
 	VFMADD231PS.BCST 256(BX),Z2,Z1
 	MOV Z0,K1,0(SI)
@@ -7306,28 +6503,19 @@ loop1:
 	ADDQ $260,BX
 	ADDQ $-2520,CX
 	ADDQ $80,SI
-	SUBQ $2,DI
-	JGE loop5
-done5:
-	ADDQ $2,DI
-	SUBQ $1,DI
-	JLT done7
-loop7:
-	VXORPS X0,X0,X0
-	M9(done8,loop8)
-	M8(0,0)
-	M8(40,4)
-	M8(80,8)
-	M10(loop8,done8,Z1)
+	NEXT(DI,2,loop5,done5)
+	FOR(DI,1,loop7,done7)
+	M8(X0,loop8,done8)
+	M7(0,0)
+	M7(40,4)
+	M7(80,8)
+	M9(loop8,done8,Z1)
 	VFMADD231PS.BCST 0(BX),Z1,Z0
 	MOV Z0,K1,0(SI)
 	ADDQ $4,BX
 	ADDQ $-2520,CX
 	ADDQ $40,SI
-	SUBQ $1,DI
-	JGE loop7
-done7:
-	ADDQ $1,DI
+	NEXT(DI,1,loop7,done7)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -7340,15 +6528,13 @@ done7:
 #undef M7
 #undef M8
 #undef M9
-#undef M10
-#undef M11
 
-TEXT ·reduce_f3544f_AVX512(SB), $8-8
+TEXT ·reduce_4e6b29_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
 MOV Zha96910080b37<>(SB),Z1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 KMOVW K1,K7\
 VGATHERDPS a(BX)(Z1*4),K7,Z2\
 VADDPS.BCST a(CX),Z2,Z2\
@@ -7361,26 +6547,18 @@ VADDPS.BCST a(BX),Z1,Z1\
 VMAXPS Z0,Z1,Z2\
 VCMPPS $0,Z1,Z1,K7\
 VBLENDMPS Z2,Z1,K7,Z0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,DX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $16,SI
-	JLT done1
-loop1:
+	FOR(SI,16,loop1,done1)
 	DUP Z_ff800000<>(SB),Z0
 	M1(0)
 	M1(4)
@@ -7395,13 +6573,8 @@ loop1:
 	MOV Z0,0(DX)
 	ADDQ $640,BX
 	ADDQ $64,DX
-	SUBQ $16,SI
-	JGE loop1
-done1:
-	ADDQ $16,SI
-	SUBQ $1,SI
-	JLT done2
-loop2:
+	NEXT(SI,16,loop1,done1)
+	FOR(SI,1,loop2,done2)
 	DUP Z_ff800000<>(SB),Z0
 	M2(0)
 	M2(4)
@@ -7416,66 +6589,56 @@ loop2:
 	VMOVSS X0,0(DX)
 	ADDQ $40,BX
 	ADDQ $4,DX
-	SUBQ $1,SI
-	JGE loop2
-done2:
-	ADDQ $1,SI
+	NEXT(SI,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_fde838_AVX512(SB), $8-8
+TEXT ·map_7ae9c5_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b,c,d)\
+#define M1(a,b,c,d)\
 VMOVUPS.Z a(b),K1,c\
 ADD Z1,d,d
-#define M3(a,b)\
+#define M2(a,b)\
 VSUBPS Z8,a,b\
 VPSLLD $23,a,a
-#define M4(a)\
+#define M3(a)\
 DUP a<>(SB),Z12\
 VFNMADD231PS Z12,Z9,Z0\
 VFNMADD231PS Z12,Z10,Z2\
 VFNMADD231PS Z12,Z11,Z3\
 VFNMADD231PS Z12,Z8,Z4
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z0,Z9\
 VFMADD213PS b,Z2,Z10\
 VFMADD213PS b,Z3,Z11\
 FMA Z4,c,b
-#define M6(a,b)\
+#define M5(a,b)\
 VFMADD213PS Z12,a,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(40,BX)
-	M1(4,CX)
-	M1(40,DX)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
+	ADVANCE(DX,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $4,DI
-	JLT done1
-loop1:
+	FOR(DI,4,loop1,done1)
 	VMOVUPS.Z 0(BX),K1,Z0
-	M2(0,SI,Z1,Z0)
-	M2(40,BX,Z2,Z2)
-	M2(80,BX,Z3,Z3)
-	M2(120,BX,Z4,Z4)
+	M1(0,SI,Z1,Z0)
+	M1(40,BX,Z2,Z2)
+	M1(80,BX,Z3,Z3)
+	M1(120,BX,Z4,Z4)
 	VSUBPS.BCST 0(CX),Z0,Z0
 	VSUBPS.BCST 4(CX),Z2,Z2
 	VSUBPS.BCST 8(CX),Z3,Z3
@@ -7499,12 +6662,12 @@ loop1:
 	FMA Z1,Z3,Z7
 	DUP Z_4b40007e<>(SB),Z8
 	VFMADD213PS Z8,Z4,Z1
-	M3(Z5,Z9)
-	M3(Z6,Z10)
-	M3(Z7,Z11)
-	M3(Z1,Z8)
-	M4(Z_3f318000)
-	M4(Z_b95e8083)
+	M2(Z5,Z9)
+	M2(Z6,Z10)
+	M2(Z7,Z11)
+	M2(Z1,Z8)
+	M3(Z_3f318000)
+	M3(Z_b95e8083)
 	DUP Z_3c883140<>(SB),Z8
 	DUP Z_3dab94f7<>(SB),Z9
 	FMA Z0,Z8,Z9
@@ -7513,16 +6676,16 @@ loop1:
 	DUP Z_3dab94f7<>(SB),Z11
 	FMA Z3,Z8,Z11
 	VFMADD213PS.BCST Z_3dab94f7<>(SB),Z4,Z8
-	M5(Z_3eaaabd7,Z12,Z8)
-	M5(Z_3f7ffefe,Z8,Z12)
+	M4(Z_3eaaabd7,Z12,Z8)
+	M4(Z_3f7ffefe,Z8,Z12)
 	DUP Z_40000000<>(SB),Z12
-	M6(Z0,Z9)
-	M6(Z2,Z10)
-	M6(Z3,Z11)
-	M6(Z4,Z8)
-	M6(Z9,Z0)
-	M6(Z10,Z2)
-	M6(Z11,Z3)
+	M5(Z0,Z9)
+	M5(Z2,Z10)
+	M5(Z3,Z11)
+	M5(Z4,Z8)
+	M5(Z9,Z0)
+	M5(Z10,Z2)
+	M5(Z11,Z3)
 	FMA Z4,Z8,Z12
 	MUL Z0,Z5,Z5
 	MUL Z2,Z6,Z6
@@ -7535,13 +6698,8 @@ loop1:
 	ADDQ $160,BX
 	ADDQ $16,CX
 	ADDQ $160,DX
-	SUBQ $4,DI
-	JGE loop1
-done1:
-	ADDQ $4,DI
-	SUBQ $1,DI
-	JLT done2
-loop2:
+	NEXT(DI,4,loop1,done1)
+	FOR(DI,1,loop2,done2)
 	VMOVUPS.Z 0(BX),K1,Z0
 	VMOVUPS.Z 0(SI),K1,Z1
 	ADD Z1,Z0,Z0
@@ -7569,10 +6727,7 @@ loop2:
 	ADDQ $40,BX
 	ADDQ $4,CX
 	ADDQ $40,DX
-	SUBQ $1,DI
-	JGE loop2
-done2:
-	ADDQ $1,DI
+	NEXT(DI,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -7581,39 +6736,30 @@ done2:
 #undef M3
 #undef M4
 #undef M5
-#undef M6
 
-TEXT ·reduce_8ade6f_AVX512(SB), $8-8
+TEXT ·reduce_dd9201_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a)\
 MOV Zha96910080b37<>(SB),Z1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 KMOVW K1,K7\
 VGATHERDPS a(BX)(Z1*4),K7,Z2\
 ADD Z0,Z2,Z0
 #define M2(a)\
 VADDPS.BCST a(BX),Z0,Z0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $16,DX
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(DX,16,loop1,done1)
+	ZERO(X0)
 	M1(0)
 	M1(4)
 	M1(8)
@@ -7627,14 +6773,9 @@ loop1:
 	MOV Z0,0(CX)
 	ADDQ $640,BX
 	ADDQ $64,CX
-	SUBQ $16,DX
-	JGE loop1
-done1:
-	ADDQ $16,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(DX,16,loop1,done1)
+	FOR(DX,1,loop2,done2)
+	ZERO(X0)
 	M2(0)
 	M2(4)
 	M2(8)
@@ -7648,24 +6789,21 @@ loop2:
 	VMOVSS X0,0(CX)
 	ADDQ $40,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 
-TEXT ·map_e2f209_AVX512(SB), $8-8
+TEXT ·map_8bafc3_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
 VCMPPS $0x11,a,b,K7\
 VBLENDMPS c,d,K7,e
 #define M2(a,b)\
 DUP Z_800000<>(SB),a\
 VCMPPS $0x11,a,Z0,K7\
-VXORPS b,b,b
+ZERO(b)
 #define M3(a,b,c,d,e,f)\
 VBLENDMPS a,b,K7,c\
 VCMPPS $d,e,f,K7
@@ -7703,25 +6841,17 @@ MUL Z4,Z2,Z2\
 VFMADD231PS.BCST Z_3f317218<>(SB),Z1,Z2\
 VCMPPS.BCST $0x11,Z_7f800000<>(SB),Z0,K7\
 M3(Z2,Z0,Z2,0x11,Z0,Z3)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $32,DX
-	JLT done1
-loop1:
+	FOR(DX,32,loop1,done1)
 	MOV 0(BX),Z0
 	DUP Z_4b000000<>(SB),Z1
 	MUL Z1,Z0,Z2
@@ -7781,13 +6911,8 @@ loop1:
 	MOV Z4,64(CX)
 	ADDQ $128,BX
 	ADDQ $128,CX
-	SUBQ $32,DX
-	JGE loop1
-done1:
-	ADDQ $32,DX
-	SUBQ $16,DX
-	JLT done2
-loop2:
+	NEXT(DX,32,loop1,done1)
+	FOR(DX,16,loop2,done2)
 	MOV 0(BX),Z0
 	VMULPS.BCST Z_4b000000<>(SB),Z0,Z1
 	M2(Z2,X3)
@@ -7798,13 +6923,8 @@ loop2:
 	MOV Z3,0(CX)
 	ADDQ $64,BX
 	ADDQ $64,CX
-	SUBQ $16,DX
-	JGE loop2
-done2:
-	ADDQ $16,DX
-	SUBQ $1,DX
-	JLT done3
-loop3:
+	NEXT(DX,16,loop2,done2)
+	FOR(DX,1,loop3,done3)
 	DUP 0(BX),Z0
 	VMULPS.BCST Z_4b000000<>(SB),Z0,Z1
 	M2(Z2,X3)
@@ -7815,10 +6935,7 @@ loop3:
 	VMOVSS X3,0(CX)
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,DX
-	JGE loop3
-done3:
-	ADDQ $1,DX
+	NEXT(DX,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -7831,18 +6948,17 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·reduce_b066ab_AVX512(SB), $8-8
+TEXT ·reduce_763cbf_AVX512(SB), $8-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
+ARGS()\
+ADVANCE(a,b,0(AX))
 #define M2(a,b,c,d,e)\
 VBLENDMPS a,Z6,K7,b\
 ADD Z0,b,Z0\
 MOV Zha96910080b37<>(SB),Z2\
-VXORPS X4,X4,X4\
+ZERO(X4)\
 KMOVW K1,K7\
 VGATHERDPS c(BX)(Z2*4),K7,Z4\
 VADDPS.BCST c(CX),Z4,Z4\
@@ -7876,42 +6992,26 @@ M2(a,b,c,X2,Z2)\
 M2(Z4,Z2,c+4,X2,Z2)\
 M2(Z4,Z2,c+8,X2,Z2)\
 M2(Z4,Z2,c+12,X2,Z2)
-#define M6(a,b,c,d,e)\
-ADDQ $a,SI\
-ADDQ $b,BX\
-ADDQ $a,DI\
-ADDQ $a,R8\
-ADDQ $a,R9\
-SUBQ $c,R10\
-JGE d\
-e:\
-ADDQ $c,R10
 	MOVQ $0,DX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),BX
 	MOVQ 216(AX),CX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
 	MOVQ 240(AX),R9
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(4,SI)
-	M1(40,BX)
-	M1(4,DI)
-	M1(4,R8)
-	M1(4,R9)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	M1(SI,4)
+	M1(BX,40)
+	M1(DI,4)
+	M1(R8,4)
+	M1(R9,4)
+	ARGS()
 	MOVQ 64(AX),R10
-	SUBQ $16,R10
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
+	FOR(R10,16,loop1,done1)
+	ZERO(X0)
 	MOV Zha96910080b37<>(SB),Z1
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	KMOVW K1,K7
 	VGATHERDPS 0(BX)(Z1*4),K7,Z2
 	VADDPS.BCST 0(CX),Z2,Z2
@@ -7921,18 +7021,21 @@ loop1:
 	M4(Z2)
 	MOV 0(SI),Z5
 	VPCMPEQD Z5,Z4,K7
-	VXORPS X6,X6,X6
+	ZERO(X6)
 	M5(Z2,Z4,4)
 	M5(Z4,Z2,20)
 	M2(Z4,Z2,36,X1,Z1)
 	VBLENDMPS Z4,Z6,K7,Z1
 	ADD Z0,Z1,Z0
 	MOV Z0,0(R9)
-	M6(64,640,16,loop1,done1)
-	SUBQ $1,R10
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	ADDQ $64,SI
+	ADDQ $640,BX
+	ADDQ $64,DI
+	ADDQ $64,R8
+	ADDQ $64,R9
+	NEXT(R10,16,loop1,done1)
+	FOR(R10,1,loop2,done2)
+	ZERO(X0)
 	DUP 0(CX),Z1
 	VADDPS.BCST 0(BX),Z1,Z1
 	DUP 0(DI),Z2
@@ -7941,7 +7044,7 @@ loop2:
 	M4(Z1)
 	DUP 0(SI),Z5
 	VPCMPEQD Z5,Z4,K7
-	VXORPS X6,X6,X6
+	ZERO(X6)
 	M3(4,X4,Z4)
 	M3(8,X4,Z4)
 	M3(12,X4,Z4)
@@ -7954,7 +7057,12 @@ loop2:
 	VBLENDMPS Z1,Z6,K7,Z2
 	ADD Z0,Z2,Z0
 	VMOVSS X0,0(R9)
-	M6(4,40,1,loop2,done2)
+	ADDQ $4,SI
+	ADDQ $40,BX
+	ADDQ $4,DI
+	ADDQ $4,R8
+	ADDQ $4,R9
+	NEXT(R10,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -7963,64 +7071,42 @@ loop2:
 #undef M3
 #undef M4
 #undef M5
-#undef M6
 
-TEXT ·reduce_432616_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·reduce_0f135a_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $32,CX
-	JLT done1
-loop1:
+	FOR(CX,32,loop1,done1)
 	DUP Z_bf800000<>(SB),Z2
 	FMA 0(BX),Z2,Z0
 	FMA 64(BX),Z2,Z1
 	ADDQ $128,BX
-	SUBQ $32,CX
-	JGE loop1
-done1:
-	ADDQ $32,CX
-	SUBQ $16,CX
-	JLT done2
-loop2:
+	NEXT(CX,32,loop1,done1)
+	FOR(CX,16,loop2,done2)
 	DUP Z_bf800000<>(SB),Z2
 	FMA 0(BX),Z2,Z0
 	ADDQ $64,BX
-	SUBQ $16,CX
-	JGE loop2
-done2:
-	ADDQ $16,CX
-	SUBQ $1,CX
-	JLT done3
-loop3:
+	NEXT(CX,16,loop2,done2)
+	FOR(CX,1,loop3,done3)
 	DUP Z_bf800000<>(SB),Z2
 	VMULPS.BCST 0(BX),Z2,Z2
 	DUP Z_1<>(SB),Z3
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z3,K7
-	VXORPS X4,X4,X4
+	ZERO(X4)
 	VBLENDMPS Z2,Z4,K7,Z3
 	ADD Z0,Z3,Z0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop3
-done3:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	ADD Z1,Z0,Z0
 	VSHUFF32X4 $0x88,Z0,Z0,Z1
 	VSHUFF32X4 $0xdd,Z0,Z0,Z0
@@ -8040,15 +7126,11 @@ done3:
 	VZEROUPPER
 	RET
 
-TEXT ·map_b6c867_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_c83fc0_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	DUP Z_3f800000<>(SB),Z0
 	VDIVPS.BCST 0(BX),Z0,Z0
 	VMOVSS X0,0(CX)
@@ -8056,69 +7138,53 @@ TEXT ·map_b6c867_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_f5e8a9_AVX512(SB), $8-8
+TEXT ·map_8a5e72_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b,c,d)\
+#define M1(a,b,c,d)\
 VPADDD Zhf30b56dbaedf<>(SB),Z1,a\
 VMOVUPS.Z b(BX),K1,c\
 VDIVPS.BCST d(CX),c,c
-#define M3(a,b,c)\
+#define M2(a,b,c)\
 VBLENDMPS Z9,Z8,K7,a\
 VPCMPEQD.BCST b(DX),c,K7
-#define M4(a,b,c)\
-SUBQ $a,R9\
-JLT b\
-c:\
+#define M3(a,b,c)\
+FOR(R9,a,b,c)\
 VMOVUPS.Z 0(BX),K1,Z0\
 VDIVPS.BCST 0(CX),Z0,Z0\
 LEAQ 0(DI),AX\
 SARQ $2,AX\
 VMOVD AX,X1\
 VPBROADCASTD X1,Z1
-#define M5(a,b,c,d,e,f)\
-MOV a,K1,b(SI)\
-ADDQ $b+40,BX\
-ADDQ $c,CX\
-ADDQ $c,DX\
-ADDQ $b+40,SI\
-SUBQ $d,R9\
-JGE e\
-f:\
-ADDQ $d,R9
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ $0,DI
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),R8
 	MOVQ 232(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(40,BX)
-	M1(4,CX)
-	M1(4,DX)
-	M1(40,SI)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
+	ADVANCE(SI,40,0(AX))
+	ARGS()
 	MOVQ 64(AX),R9
-	M4(4,done1,loop1)
-	M2(Z2,40,Z3,4)
-	M2(Z4,80,Z5,8)
-	M2(Z6,120,Z7,12)
+	M3(4,loop1,done1)
+	M1(Z2,40,Z3,4)
+	M1(Z4,80,Z5,8)
+	M1(Z6,120,Z7,12)
 	VPADDD Zhf30b56dbaedf<>(SB),Z1,Z1
 	VPCMPEQD.BCST 0(DX),Z2,K7
-	VXORPS X8,X8,X8
+	ZERO(X8)
 	DUP Z_3f800000<>(SB),Z9
-	M3(Z2,4,Z4)
-	M3(Z4,8,Z6)
-	M3(Z6,12,Z1)
+	M2(Z2,4,Z4)
+	M2(Z4,8,Z6)
+	M2(Z6,12,Z1)
 	VBLENDMPS Z9,Z8,K7,Z1
 	VSUBPS Z2,Z0,Z0
 	VSUBPS Z4,Z3,Z3
@@ -8132,25 +7198,33 @@ ADDQ $d,R9
 	MOV Z0,K1,0(SI)
 	MOV Z3,K1,40(SI)
 	MOV Z5,K1,80(SI)
-	M5(Z7,120,16,4,loop1,done1)
-	M4(1,done2,loop2)
+	MOV Z7,K1,120(SI)
+	ADDQ $160,BX
+	ADDQ $16,CX
+	ADDQ $16,DX
+	ADDQ $160,SI
+	NEXT(R9,4,loop1,done1)
+	M3(1,loop2,done2)
 	VPADDD Zhf30b56dbaedf<>(SB),Z1,Z1
 	VPCMPEQD.BCST 0(DX),Z1,K7
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	VBLENDMPS.BCST Z_3f800000<>(SB),Z2,K7,Z1
 	VSUBPS Z1,Z0,Z0
 	VMULPS.BCST 0(R8),Z0,Z0
-	M5(Z0,0,4,1,loop2,done2)
+	MOV Z0,K1,0(SI)
+	ADDQ $40,BX
+	ADDQ $4,CX
+	ADDQ $4,DX
+	ADDQ $40,SI
+	NEXT(R9,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 #undef M3
-#undef M4
-#undef M5
 
-TEXT ·map_cd57c5_AVX512(SB), $8-8
+TEXT ·map_72f35c_AVX512(SB), $8-8
 #define M1(a,b,c,d,e,f,g)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z0,Z10\
@@ -8168,16 +7242,12 @@ FMA e,f,d
 #define M3(a,b,c,d)\
 DUP a<>(SB),b\
 VFMADD213PS b,c,d
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	VCVTDQ2PS.BCST 0(CX),Z0
 	VMULPS.BCST Z_ba832338<>(SB),Z0,Z1
 	VMULPS.BCST Z_bdd7c741<>(SB),Z0,Z0
@@ -8235,7 +7305,7 @@ VFMADD213PS b,c,d
 	MUL Z1,Z3,Z3
 	MUL Z6,Z4,Z4
 	VRSQRT14PS Z3,Z0
-	VXORPS X1,X1,X1
+	ZERO(X1)
 	VMAXPS Z0,Z1,Z1
 	DUP Z_5f800000<>(SB),Z0
 	VMINPS Z1,Z0,Z0
@@ -8258,68 +7328,50 @@ VFMADD213PS b,c,d
 #undef M2
 #undef M3
 
-TEXT ·reduce_23469d_AVX512(SB), $8-8
+TEXT ·reduce_605639_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+#define M1(a,b)\
 VMOVUPS.Z a(BX),K1,Z8\
 ADD b,Z8,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
 	MOVQ 232(AX),R9
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
-	M2(0,Z0)
-	M2(40,Z1)
-	M2(80,Z2)
-	M2(120,Z3)
-	M2(160,Z4)
-	M2(200,Z5)
-	M2(240,Z6)
-	M2(280,Z7)
+	FOR(CX,8,loop1,done1)
+	M1(0,Z0)
+	M1(40,Z1)
+	M1(80,Z2)
+	M1(120,Z3)
+	M1(160,Z4)
+	M1(200,Z5)
+	M1(240,Z6)
+	M1(280,Z7)
 	ADDQ $320,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	VMOVUPS.Z 0(BX),K1,Z8
 	ADD Z0,Z8,Z0
 	ADDQ $40,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-40,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-40,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z5,Z4,Z4
@@ -8336,7 +7388,7 @@ done2:
 	VFMADD231PS.BCST Z_3f7fbe77<>(SB),Z0,Z2
 	VMULPS.BCST 0(R8),Z1,Z0
 	VRSQRT14PS Z2,Z3
-	VXORPS X4,X4,X4
+	ZERO(X4)
 	VMAXPS Z3,Z4,Z4
 	DUP Z_5f800000<>(SB),Z3
 	VMINPS Z4,Z3,Z3
@@ -8358,9 +7410,8 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_2b57e5_AVX512(SB), $8-8
+TEXT ·map_131ae9_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b,c,d,e,f,g,h)\
@@ -8392,18 +7443,12 @@ M2(0x88,u,v,s)\
 M2(0xdd,u,v,v)\
 M2(0x88,s,e,w)\
 M2(d,x,y,y)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $64,DX
-	SUBQ $16,DX
-	JLT done1
-loop1:
+	FOR(DX,16,loop1,done1)
 	M1(0,Z0,Z1,Z2,Z3,Z4,Z5,Z6)
 	M1(160,Z3,Z4,Z5,Z7,Z8,Z9,Z10)
 	M1(320,Z7,Z8,Z9,Z11,Z12,Z13,Z14)
@@ -8422,10 +7467,7 @@ loop1:
 	MOV Z10,2304(CX)
 	ADDQ $640,BX
 	ADDQ $64,CX
-	SUBQ $16,DX
-	JGE loop1
-done1:
-	ADDQ $16,DX
+	NEXT(DX,16,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -8433,20 +7475,17 @@ done1:
 #undef M2
 #undef M3
 
-TEXT ·product_5802e9_AVX512(SB), $8-8
+TEXT ·product_413e33_AVX512(SB), $8-8
 #define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b,c,d,e)\
+ARGS()\
+ADVANCE(a,b,0(AX))
+#define M2(a,b,c,d,e)\
 FMA Z28,Z24,a\
 DUP b(CX),Z24\
 FMA Z25,Z24,c\
 FMA Z26,Z24,d\
 FMA Z27,Z24,e
-#define M4(a,b)\
+#define M3(a,b)\
 DUP a(CX),Z24\
 MOV b(BX),Z25\
 FMA Z25,Z24,Z0\
@@ -8455,17 +7494,17 @@ FMA Z26,Z24,Z1\
 MOV b+128(BX),Z27\
 FMA Z27,Z24,Z2\
 MOV b+192(BX),Z28\
-M3(Z3,a+40,Z4,Z5,Z6)\
-M3(Z7,a+80,Z8,Z9,Z10)\
-M3(Z11,a+120,Z12,Z13,Z14)\
-M3(Z15,a+160,Z16,Z17,Z18)\
-M3(Z19,a+200,Z20,Z21,Z22)\
+M2(Z3,a+40,Z4,Z5,Z6)\
+M2(Z7,a+80,Z8,Z9,Z10)\
+M2(Z11,a+120,Z12,Z13,Z14)\
+M2(Z15,a+160,Z16,Z17,Z18)\
+M2(Z19,a+200,Z20,Z21,Z22)\
 FMA Z28,Z24,Z23
-#define M5(a,b)\
+#define M4(a,b)\
 PREFETCHT1 a(b)
-#define M6(a)\
-M5(a,SI)
-#define M7(a,b,c)\
+#define M5(a)\
+M4(a,SI)
+#define M6(a,b,c)\
 VMAXPS Z25,Z26,Z25\
 VCMPPS $0x12,Z26,Z25,K7\
 VBLENDMPS Z26,a,K7,Z25\
@@ -8473,20 +7512,20 @@ MOV Z25,b(R9)\
 MUL b+64(R8),c,c\
 MOV b+64(R10),a\
 ADD b+64(DI),a,Z25
-#define M8(a,b,c,d,e,f)\
+#define M7(a,b,c,d,e,f)\
 VMAXPS a,Z26,a\
 VCMPPS $0x12,Z26,a,K7\
 VBLENDMPS Z26,b,K7,a\
 MOV a,c(R9)\
 MUL c+64(R8),d,d\
 ADD c+64(DI),e,f
-#define M9(a,b,c,d,e)\
+#define M8(a,b,c,d,e)\
 FMA Z20,Z16,a\
 DUP b(CX),Z16\
 FMA Z17,Z16,c\
 FMA Z18,Z16,d\
 FMA Z19,Z16,e
-#define M10(a,b)\
+#define M9(a,b)\
 DUP a(CX),Z16\
 MOV b(BX),Z17\
 FMA Z17,Z16,Z0\
@@ -8495,11 +7534,11 @@ FMA Z18,Z16,Z1\
 MOV b+128(BX),Z19\
 FMA Z19,Z16,Z2\
 MOV b+192(BX),Z20\
-M9(Z3,a+40,Z4,Z5,Z6)\
-M9(Z7,a+80,Z8,Z9,Z10)\
-M9(Z11,a+120,Z12,Z13,Z14)\
+M8(Z3,a+40,Z4,Z5,Z6)\
+M8(Z7,a+80,Z8,Z9,Z10)\
+M8(Z11,a+120,Z12,Z13,Z14)\
 FMA Z20,Z16,Z15
-#define M11(a,b,c)\
+#define M10(a,b,c)\
 VMAXPS Z17,Z18,Z17\
 VCMPPS $0x12,Z18,Z17,K7\
 VBLENDMPS Z18,a,K7,Z17\
@@ -8507,14 +7546,14 @@ MOV Z17,b(R9)\
 MUL b+64(R8),c,c\
 MOV b+64(R10),a\
 ADD b+64(DI),a,Z17
-#define M12(a,b,c,d,e,f)\
+#define M11(a,b,c,d,e,f)\
 VMAXPS a,Z18,a\
 VCMPPS $0x12,Z18,a,K7\
 VBLENDMPS Z18,b,K7,a\
 MOV a,c(R9)\
 MUL c+64(R8),d,d\
 ADD c+64(DI),e,f
-#define M13(a,b)\
+#define M12(a,b)\
 DUP a(CX),Z8\
 MOV b(BX),Z9\
 FMA Z9,Z8,Z0\
@@ -8529,7 +7568,7 @@ FMA Z9,Z8,Z4\
 FMA Z10,Z8,Z5\
 FMA Z11,Z8,Z6\
 FMA Z12,Z8,Z7
-#define M14(a,b,c)\
+#define M13(a,b,c)\
 VMAXPS Z9,Z10,Z9\
 VCMPPS $0x12,Z10,Z9,K7\
 VBLENDMPS Z10,a,K7,Z9\
@@ -8537,20 +7576,20 @@ MOV Z9,b(R9)\
 MUL b+64(R8),c,c\
 MOV b+64(R10),a\
 ADD b+64(DI),a,Z9
-#define M15(a,b,c,d,e)\
+#define M14(a,b,c,d,e)\
 VMAXPS a,Z10,a\
 VCMPPS $0x12,Z10,a,K7\
 VBLENDMPS Z10,b,K7,a\
 MOV a,c(R9)\
 MUL c+64(R8),d,d\
 ADD c+64(DI),e,e
-#define M16(a,b)\
+#define M15(a,b)\
 DUP a(CX),Z4\
 FMA b(BX),Z4,Z0\
 FMA b+64(BX),Z4,Z1\
 FMA b+128(BX),Z4,Z2\
 FMA b+192(BX),Z4,Z3
-#define M17(a,b,c,d)\
+#define M16(a,b,c,d)\
 VMAXPS a,Z5,a\
 VCMPPS $0x12,Z5,a,K7\
 VBLENDMPS Z5,b,K7,a\
@@ -8558,77 +7597,75 @@ MOV a,c(R9)\
 MUL c+64(R8),d,d\
 MOV c+64(R10),Z0\
 ADD c+64(DI),Z0,Z0
-#define M18(a,b,c)\
-SUBQ $a,R11\
-JLT b\
-c:\
-M2(X0)\
-M2(X1)\
-M2(X2)\
-M2(X3)\
-M2(X4)\
-M2(X5)\
-M2(X6)\
-M2(X7)\
-M2(X8)\
-M2(X9)\
-M2(X10)\
-M2(X11)\
-M2(X12)\
-M2(X13)\
-M2(X14)\
-M2(X15)
+#define M17(a,b,c)\
+FOR(R11,a,b,c)\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)\
+ZERO(X8)\
+ZERO(X9)\
+ZERO(X10)\
+ZERO(X11)\
+ZERO(X12)\
+ZERO(X13)\
+ZERO(X14)\
+ZERO(X15)
+#define M18(a)\
+M4(a,DX)
 #define M19(a)\
-M5(a,DX)
+M18(a)\
+M18(a+64)\
+M18(a+128)\
+M18(a+192)\
+M18(a+256)\
+M18(a+320)\
+M18(a+384)\
+M18(a+448)\
+M18(a+512)\
+M18(a+576)\
+M18(a+640)\
+M18(a+704)
 #define M20(a)\
-M19(a)\
-M19(a+64)\
-M19(a+128)\
-M19(a+192)\
-M19(a+256)\
-M19(a+320)\
-M19(a+384)\
-M19(a+448)\
-M19(a+512)\
-M19(a+576)\
-M19(a+640)\
-M19(a+704)
-#define M21(a)\
-M6(a)\
-M6(a+64)\
-M6(a+128)\
-M6(a+192)\
-M6(a+256)\
-M6(a+320)\
-M6(a+384)\
-M6(a+448)\
-M6(a+512)\
-M6(a+576)\
-M6(a+640)\
-M6(a+704)
-#define M22(a,b,c)\
+M5(a)\
+M5(a+64)\
+M5(a+128)\
+M5(a+192)\
+M5(a+256)\
+M5(a+320)\
+M5(a+384)\
+M5(a+448)\
+M5(a+512)\
+M5(a+576)\
+M5(a+640)\
+M5(a+704)
+#define M21(a,b,c)\
+M19(6144)\
+M19(6912)\
+M18(7680)\
 M20(6144)\
 M20(6912)\
-M19(7680)\
-M21(6144)\
-M21(6912)\
-M6(7680)\
+M5(7680)\
 MUL 0(R8),Z0,Z0\
 MOV 0(R10),a\
 ADD 0(DI),a,b\
-VXORPS c,c,c
-#define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
-M8(a,b,c,d,e,Z3)\
-M8(Z3,d,c+64,f,g,Z3)\
-M8(Z3,f,c+128,h,i,Z3)\
-M8(Z3,h,c+192,j,k,Z3)\
-M8(Z3,j,c+256,l,e,Z3)\
-M8(Z3,l,c+320,m,g,Z3)\
-M8(Z3,m,c+384,n,i,o)\
-M8(o,n,c+448,p,k,q)\
-M8(q,p,c+512,r,e,s)\
-M8(s,r,c+576,t,g,u)
-#define M24(a,b,c,d,e,f,g,h)\
+ZERO(c)
+#define M22(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
+M7(a,b,c,d,e,Z3)\
+M7(Z3,d,c+64,f,g,Z3)\
+M7(Z3,f,c+128,h,i,Z3)\
+M7(Z3,h,c+192,j,k,Z3)\
+M7(Z3,j,c+256,l,e,Z3)\
+M7(Z3,l,c+320,m,g,Z3)\
+M7(Z3,m,c+384,n,i,o)\
+M7(o,n,c+448,p,k,q)\
+M7(q,p,c+512,r,e,s)\
+M7(s,r,c+576,t,g,u)
+#define M23(a,b,c,d,e,f,g,h)\
 VMAXPS a,b,a\
 VCMPPS $0x12,b,a,K7\
 VBLENDMPS b,c,K7,a\
@@ -8639,11 +7676,8 @@ ADDQ $d+64,R8\
 ADDQ $d+64,R9\
 ADDQ $d+64,DX\
 ADDQ $d+64,SI\
-SUBQ $f,R11\
-JGE g\
-h:\
-ADDQ $f,R11
-	MOVQ args+0(FP),AX
+NEXT(R11,f,g,h)
+	ARGS()
 	MOVQ 192(AX),DI
 	MOVQ 200(AX),R10
 	MOVQ 208(AX),CX
@@ -8652,125 +7686,117 @@ ADDQ $f,R11
 	MOVQ 232(AX),R9
 	MOVQ 192(AX),DX
 	MOVQ 224(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(256,DI)
-	M1(40,CX)
-	M1(256,R8)
-	M1(256,R9)
-	M1(256,DX)
-	M1(256,SI)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	M1(DI,256)
+	M1(CX,40)
+	M1(R8,256)
+	M1(R9,256)
+	M1(DX,256)
+	M1(SI,256)
+	ARGS()
 	MOVQ 64(AX),R11
-	M18(6,done1,loop1)
-	M2(X16)
-	M2(X17)
-	M2(X18)
-	M2(X19)
-	M2(X20)
-	M2(X21)
-	M2(X22)
-	M2(X23)
-	M4(0,0)
-	M4(4,256)
-	M4(8,512)
-	M4(12,768)
-	M4(16,1024)
-	M4(20,1280)
-	M4(24,1536)
-	M4(28,1792)
-	M4(32,2048)
-	M4(36,2304)
-	M22(Z24,Z25,X26)
-	M7(Z0,0,Z1)
-	M7(Z1,64,Z2)
-	M7(Z2,128,Z3)
-	M23(Z25,Z3,192,Z4,Z24,Z5,Z0,Z6,Z1,Z7,Z2,Z8,Z9,Z10,Z3,Z11,Z3,Z12,Z3,Z13,Z3)
-	M23(Z3,Z13,832,Z14,Z1,Z15,Z2,Z16,Z24,Z17,Z0,Z18,Z19,Z20,Z24,Z21,Z0,Z22,Z1,Z23,Z2)
-	M24(Z2,Z26,Z23,1472,240,6,loop1,done1)
-	M18(4,done2,loop2)
-	M10(0,0)
-	M10(4,256)
-	M10(8,512)
-	M10(12,768)
-	M10(16,1024)
-	M10(20,1280)
-	M10(24,1536)
-	M10(28,1792)
-	M10(32,2048)
-	M10(36,2304)
-	M22(Z16,Z17,X18)
-	M11(Z0,0,Z1)
-	M11(Z1,64,Z2)
-	M11(Z2,128,Z3)
-	M12(Z17,Z3,192,Z4,Z16,Z3)
-	M12(Z3,Z4,256,Z5,Z0,Z3)
-	M12(Z3,Z5,320,Z6,Z1,Z3)
-	M12(Z3,Z6,384,Z7,Z2,Z3)
-	M12(Z3,Z7,448,Z8,Z16,Z3)
-	M12(Z3,Z8,512,Z9,Z0,Z3)
-	M12(Z3,Z9,576,Z10,Z1,Z3)
-	M12(Z3,Z10,640,Z11,Z2,Z3)
-	M12(Z3,Z11,704,Z12,Z16,Z16)
-	M12(Z16,Z12,768,Z13,Z0,Z0)
-	M12(Z0,Z13,832,Z14,Z1,Z1)
-	M12(Z1,Z14,896,Z15,Z2,Z2)
-	M24(Z2,Z18,Z15,960,160,4,loop2,done2)
-	SUBQ $2,R11
-	JLT done3
-loop3:
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	M13(0,0)
-	M13(4,256)
-	M13(8,512)
-	M13(12,768)
-	M13(16,1024)
-	M13(20,1280)
-	M13(24,1536)
-	M13(28,1792)
-	M13(32,2048)
-	M13(36,2304)
-	M22(Z8,Z9,X10)
-	M14(Z0,0,Z1)
-	M14(Z1,64,Z2)
-	M14(Z2,128,Z3)
-	M15(Z9,Z3,192,Z4,Z8)
-	M15(Z8,Z4,256,Z5,Z0)
-	M15(Z0,Z5,320,Z6,Z1)
-	M15(Z1,Z6,384,Z7,Z2)
-	M24(Z2,Z10,Z7,448,80,2,loop3,done3)
-	SUBQ $1,R11
-	JLT done4
-loop4:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M16(0,0)
-	M16(4,256)
-	M16(8,512)
-	M16(12,768)
-	M16(16,1024)
-	M16(20,1280)
-	M16(24,1536)
-	M16(28,1792)
-	M16(32,2048)
-	M16(36,2304)
-	M22(Z4,Z4,X5)
-	M17(Z4,Z0,0,Z1)
-	M17(Z0,Z1,64,Z2)
-	M17(Z0,Z2,128,Z3)
-	M24(Z0,Z5,Z3,192,40,1,loop4,done4)
+	M17(6,loop1,done1)
+	ZERO(X16)
+	ZERO(X17)
+	ZERO(X18)
+	ZERO(X19)
+	ZERO(X20)
+	ZERO(X21)
+	ZERO(X22)
+	ZERO(X23)
+	M3(0,0)
+	M3(4,256)
+	M3(8,512)
+	M3(12,768)
+	M3(16,1024)
+	M3(20,1280)
+	M3(24,1536)
+	M3(28,1792)
+	M3(32,2048)
+	M3(36,2304)
+	M21(Z24,Z25,X26)
+	M6(Z0,0,Z1)
+	M6(Z1,64,Z2)
+	M6(Z2,128,Z3)
+	M22(Z25,Z3,192,Z4,Z24,Z5,Z0,Z6,Z1,Z7,Z2,Z8,Z9,Z10,Z3,Z11,Z3,Z12,Z3,Z13,Z3)
+	M22(Z3,Z13,832,Z14,Z1,Z15,Z2,Z16,Z24,Z17,Z0,Z18,Z19,Z20,Z24,Z21,Z0,Z22,Z1,Z23,Z2)
+	M23(Z2,Z26,Z23,1472,240,6,loop1,done1)
+	M17(4,loop2,done2)
+	M9(0,0)
+	M9(4,256)
+	M9(8,512)
+	M9(12,768)
+	M9(16,1024)
+	M9(20,1280)
+	M9(24,1536)
+	M9(28,1792)
+	M9(32,2048)
+	M9(36,2304)
+	M21(Z16,Z17,X18)
+	M10(Z0,0,Z1)
+	M10(Z1,64,Z2)
+	M10(Z2,128,Z3)
+	M11(Z17,Z3,192,Z4,Z16,Z3)
+	M11(Z3,Z4,256,Z5,Z0,Z3)
+	M11(Z3,Z5,320,Z6,Z1,Z3)
+	M11(Z3,Z6,384,Z7,Z2,Z3)
+	M11(Z3,Z7,448,Z8,Z16,Z3)
+	M11(Z3,Z8,512,Z9,Z0,Z3)
+	M11(Z3,Z9,576,Z10,Z1,Z3)
+	M11(Z3,Z10,640,Z11,Z2,Z3)
+	M11(Z3,Z11,704,Z12,Z16,Z16)
+	M11(Z16,Z12,768,Z13,Z0,Z0)
+	M11(Z0,Z13,832,Z14,Z1,Z1)
+	M11(Z1,Z14,896,Z15,Z2,Z2)
+	M23(Z2,Z18,Z15,960,160,4,loop2,done2)
+	FOR(R11,2,loop3,done3)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	M12(0,0)
+	M12(4,256)
+	M12(8,512)
+	M12(12,768)
+	M12(16,1024)
+	M12(20,1280)
+	M12(24,1536)
+	M12(28,1792)
+	M12(32,2048)
+	M12(36,2304)
+	M21(Z8,Z9,X10)
+	M13(Z0,0,Z1)
+	M13(Z1,64,Z2)
+	M13(Z2,128,Z3)
+	M14(Z9,Z3,192,Z4,Z8)
+	M14(Z8,Z4,256,Z5,Z0)
+	M14(Z0,Z5,320,Z6,Z1)
+	M14(Z1,Z6,384,Z7,Z2)
+	M23(Z2,Z10,Z7,448,80,2,loop3,done3)
+	FOR(R11,1,loop4,done4)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M15(0,0)
+	M15(4,256)
+	M15(8,512)
+	M15(12,768)
+	M15(16,1024)
+	M15(20,1280)
+	M15(24,1536)
+	M15(28,1792)
+	M15(32,2048)
+	M15(36,2304)
+	M21(Z4,Z4,X5)
+	M16(Z4,Z0,0,Z1)
+	M16(Z0,Z1,64,Z2)
+	M16(Z0,Z2,128,Z3)
+	M23(Z0,Z5,Z3,192,40,1,loop4,done4)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -8797,51 +7823,43 @@ loop4:
 #undef M21
 #undef M22
 #undef M23
-#undef M24
 
-TEXT ·product_fc17f6_AVX512(SB), $8-8
+TEXT ·product_b7510b_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b)\
 VFMADD231PS.BCST a(BX),Z22,b
-#define M4(a,b)\
+#define M2(a,b)\
 VMOVUPS.Z a(DI),K1,Z22\
-M3(b,Z0)\
-M3(b+4,Z1)\
-M3(b+8,Z2)\
-M3(b+12,Z3)\
-M3(b+16,Z4)\
-M3(b+20,Z5)\
-M3(b+24,Z6)\
-M3(b+28,Z7)\
-M3(b+32,Z8)\
-M3(b+36,Z9)\
-M3(b+40,Z10)\
-M3(b+44,Z11)\
-M3(b+48,Z12)\
-M3(b+52,Z13)\
-M3(b+56,Z14)\
-M3(b+60,Z15)\
-M3(b+64,Z16)\
-M3(b+68,Z17)\
-M3(b+72,Z18)\
-M3(b+76,Z19)\
-M3(b+80,Z20)\
-M3(b+84,Z21)
-#define M5(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,64(AX),AX\
-ADDQ AX,b
-#define M6(a,b,c,d,e,f,g)\
+M1(b,Z0)\
+M1(b+4,Z1)\
+M1(b+8,Z2)\
+M1(b+12,Z3)\
+M1(b+16,Z4)\
+M1(b+20,Z5)\
+M1(b+24,Z6)\
+M1(b+28,Z7)\
+M1(b+32,Z8)\
+M1(b+36,Z9)\
+M1(b+40,Z10)\
+M1(b+44,Z11)\
+M1(b+48,Z12)\
+M1(b+52,Z13)\
+M1(b+56,Z14)\
+M1(b+60,Z15)\
+M1(b+64,Z16)\
+M1(b+68,Z17)\
+M1(b+72,Z18)\
+M1(b+76,Z19)\
+M1(b+80,Z20)\
+M1(b+84,Z21)
+#define M3(a,b)\
+ARGS()\
+ADVANCE(a,b,64(AX))
+#define M4(a,b,c,d,e,f,g)\
 MUL Z0,Z2,a\
 VRSQRT14PS Z1,b\
-VXORPS c,c,c\
+ZERO(c)\
 VMAXPS b,d,b\
 DUP Z_5f800000<>(SB),e\
 VMINPS b,e,b\
@@ -8866,7 +7884,7 @@ FMA Z27,a,Z0\
 MUL g,Z1,Z1\
 VMOVUPS.Z f+40(DX),K1,Z3\
 FMA Z26,Z3,Z1
-#define M7(a,b,c,d)\
+#define M5(a,b,c,d)\
 VMINPS Z4,Z23,Z4\
 MUL Z4,Z1,a\
 DUP Z_3f000000<>(SB),b\
@@ -8893,7 +7911,7 @@ FMA Z26,Z3,Z1\
 MUL Z0,Z2,Z3\
 VRSQRT14PS Z1,Z4\
 VMAXPS Z4,Z25,Z4
-#define M8(a,b,c,d,e,f,g,h)\
+#define M6(a,b,c,d,e,f,g,h)\
 VMINPS Z4,Z23,Z4\
 MUL Z4,Z1,Z5\
 MUL Z28,Z4,Z4\
@@ -8919,31 +7937,31 @@ FMA Z26,e,d\
 MUL c,Z2,f\
 VRSQRT14PS d,g\
 VMAXPS g,Z25,h
-#define M9(a,b)\
+#define M7(a,b)\
 VFMADD231PS.BCST a(BX),Z20,b
-#define M10(a,b)\
+#define M8(a,b)\
 VMOVUPS.Z a(DI),K1,Z20\
-M9(b,Z0)\
-M9(b+4,Z1)\
-M9(b+8,Z2)\
-M9(b+12,Z3)\
-M9(b+16,Z4)\
-M9(b+20,Z5)\
-M9(b+24,Z6)\
-M9(b+28,Z7)\
-M9(b+32,Z8)\
-M9(b+36,Z9)\
-M9(b+40,Z10)\
-M9(b+44,Z11)\
-M9(b+48,Z12)\
-M9(b+52,Z13)\
-M9(b+56,Z14)\
-M9(b+60,Z15)\
-M9(b+64,Z16)\
-M9(b+68,Z17)\
-M9(b+72,Z18)\
-M9(b+76,Z19)
-#define M11(a,b,c,d,e,f,g,h,i)\
+M7(b,Z0)\
+M7(b+4,Z1)\
+M7(b+8,Z2)\
+M7(b+12,Z3)\
+M7(b+16,Z4)\
+M7(b+20,Z5)\
+M7(b+24,Z6)\
+M7(b+28,Z7)\
+M7(b+32,Z8)\
+M7(b+36,Z9)\
+M7(b+40,Z10)\
+M7(b+44,Z11)\
+M7(b+48,Z12)\
+M7(b+52,Z13)\
+M7(b+56,Z14)\
+M7(b+60,Z15)\
+M7(b+64,Z16)\
+M7(b+68,Z17)\
+M7(b+72,Z18)\
+M7(b+76,Z19)
+#define M9(a,b,c,d,e,f,g,h,i)\
 VMINPS a,Z26,a\
 MUL a,b,c\
 DUP Z_3f000000<>(SB),d\
@@ -8970,7 +7988,7 @@ FMA Z24,Z3,Z2\
 MUL Z1,Z0,Z3\
 VRSQRT14PS Z2,i\
 VMAXPS i,Z28,i
-#define M12(a,b,c,d,e,f,g,h,i,j)\
+#define M10(a,b,c,d,e,f,g,h,i,j)\
 VMINPS Z4,Z26,Z4\
 MUL Z4,Z2,a\
 MUL Z29,Z4,Z4\
@@ -8996,28 +8014,28 @@ FMA Z24,g,f\
 MUL e,Z0,h\
 VRSQRT14PS f,i\
 VMAXPS i,Z28,j
-#define M13()\
-M2(X0)\
-M2(X1)\
-M2(X2)\
-M2(X3)\
-M2(X4)\
-M2(X5)\
-M2(X6)\
-M2(X7)\
-M2(X8)\
-M2(X9)\
-M2(X10)\
-M2(X11)\
-M2(X12)\
-M2(X13)\
-M2(X14)\
-M2(X15)\
-M2(X16)\
-M2(X17)\
-M2(X18)\
-M2(X19)
-#define M14(a,b,c,d,e)\
+#define M11()\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)\
+ZERO(X8)\
+ZERO(X9)\
+ZERO(X10)\
+ZERO(X11)\
+ZERO(X12)\
+ZERO(X13)\
+ZERO(X14)\
+ZERO(X15)\
+ZERO(X16)\
+ZERO(X17)\
+ZERO(X18)\
+ZERO(X19)
+#define M12(a,b,c,d,e)\
 PREFETCHT1 3520(R8)\
 PREFETCHT1 3520(R9)\
 PREFETCHT1 3520(R10)\
@@ -9026,15 +8044,10 @@ ADDQ $512,BX\
 ADDQ $56,R8\
 ADDQ $56,R9\
 ADDQ $56,R10\
-SUBQ $2,R11\
-JGE a\
-b:\
-ADDQ $2,R11\
-SUBQ $1,R11\
-JLT c\
-d:\
+NEXT(R11,2,a,b)\
+FOR(R11,1,c,d)\
 VMOVUPS.Z 0(DI),K1,e
-#define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+#define M13(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
 PREFETCHT1 3520(R8)\
 PREFETCHT1 3520(R9)\
 PREFETCHT1 3520(R10)\
@@ -9043,15 +8056,12 @@ ADDQ $256,BX\
 ADDQ $28,R8\
 ADDQ $28,R9\
 ADDQ $28,R10\
-SUBQ $1,R11\
-JGE a\
-b:\
-ADDQ $1,R11\
-M5(-40,DI)\
-M5(-256,BX)\
-M5(-28,R8)\
-M5(-28,R9)\
-M5(-28,R10)\
+NEXT(R11,1,a,b)\
+M3(DI,-40)\
+M3(BX,-256)\
+M3(R8,-28)\
+M3(R9,-28)\
+M3(R10,-28)\
 DUP Z_3dcccccd<>(SB),c\
 MUL c,Z0,d\
 DUP Z_3a83126f<>(SB),e\
@@ -9066,17 +8076,17 @@ FMA g,Z0,f\
 DUP 0(R12),Z0\
 MUL d,Z0,i\
 VRSQRT14PS f,j\
-VXORPS k,k,k\
+ZERO(k)\
 VMAXPS j,l,j\
 DUP Z_5f800000<>(SB),m\
 VMINPS j,m,j\
 MUL j,f,n
-#define M16(a,b,c,d)\
+#define M14(a,b,c,d)\
 VMULPS.BCST Z_3f000000<>(SB),a,a\
 VMOVAPS b,c\
 VFNMADD231PS d,d,c\
 FMA a,c,d
-#define M17(a,b,c,d,e,f,g,h,i,j)\
+#define M15(a,b,c,d,e,f,g,h,i,j)\
 DUP Z_7f800000<>(SB),a\
 VCMPPS $0,a,b,K7\
 VBLENDMPS b,c,K7,c\
@@ -9097,7 +8107,7 @@ VMOVUPS.Z 40(DX),K1,Z1\
 FMA j,Z1,b\
 MUL f,Z0,Z1\
 VRSQRT14PS b,e
-#define M18(a,b,c,d,e,f,g,h,i,j,k,l)\
+#define M16(a,b,c,d,e,f,g,h,i,j,k,l)\
 VCMPPS $0,a,b,K7\
 VBLENDMPS b,c,K7,c\
 ADD d,c,c\
@@ -9114,17 +8124,17 @@ FMA k,Z23,h\
 MUL Z2,j,j\
 VMOVUPS.Z 80(DX),K1,Z2\
 FMA l,Z2,j
-#define M19(a,b)\
-M8(a,b,Z0,Z1,Z3,Z3,Z4,Z4)
-#define M20(a,b,c,d,e,f,g,h)\
-M19(a,b)\
-M19(a+40,c)\
-M19(a+80,d)\
-M19(a+120,e)\
-M19(a+160,f)\
-M19(a+200,g)\
-M19(a+240,h)
-#define M21(a,b,c,d,e,f,g,h,i,j,k)\
+#define M17(a,b)\
+M6(a,b,Z0,Z1,Z3,Z3,Z4,Z4)
+#define M18(a,b,c,d,e,f,g,h)\
+M17(a,b)\
+M17(a+40,c)\
+M17(a+80,d)\
+M17(a+120,e)\
+M17(a+160,f)\
+M17(a+200,g)\
+M17(a+240,h)
+#define M19(a,b,c,d,e,f,g,h,i,j,k)\
 VMINPS a,b,b\
 MUL b,c,d\
 MUL e,b,b\
@@ -9140,17 +8150,17 @@ VSUBPS i,d,d\
 MOV k,K1,j(CX)\
 MOV c,K1,j(DX)\
 MOV d,K1,j(SI)
-#define M22(a,b,c,d)\
-M12(a,b,c,d,Z1,Z2,Z3,Z3,Z4,Z4)
-#define M23(a,b,c,d,e,f,g,h,i,j,k)\
-M22(a,b,c,d)\
-M22(Z5,e,c+40,f)\
-M22(Z5,Z6,c+80,g)\
-M22(Z5,Z6,c+120,h)\
-M22(Z5,Z6,c+160,i)\
-M22(Z5,Z6,c+200,j)\
-M22(Z5,Z6,c+240,k)
-	MOVQ args+0(FP),AX
+#define M20(a,b,c,d)\
+M10(a,b,c,d,Z1,Z2,Z3,Z3,Z4,Z4)
+#define M21(a,b,c,d,e,f,g,h,i,j,k)\
+M20(a,b,c,d)\
+M20(Z5,e,c+40,f)\
+M20(Z5,Z6,c+80,g)\
+M20(Z5,Z6,c+120,h)\
+M20(Z5,Z6,c+160,i)\
+M20(Z5,Z6,c+200,j)\
+M20(Z5,Z6,c+240,k)
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),DI
 	MOVQ 208(AX),BX
@@ -9161,76 +8171,67 @@ M22(Z5,Z6,c+240,k)
 	MOVQ 192(AX),R8
 	MOVQ 216(AX),R9
 	MOVQ 224(AX),R10
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(40,DI)
-	M1(256,BX)
-	M1(28,R8)
-	M1(28,R9)
-	M1(28,R10)
+	FLUSH(0)
+	ARGS()
+	ADVANCE(DI,40,0(AX))
+	ARGS()
+	ADVANCE(BX,256,0(AX))
 	MOVQ $64,R14
-	SUBQ $22,R14
-	JLT done1
-loop1:
-	M13()
-	M2(X20)
-	M2(X21)
-	MOVQ args+0(FP),AX
+	FOR(R14,22,loop1,done1)
+	M11()
+	ZERO(X20)
+	ZERO(X21)
+	ARGS()
 	MOVQ 64(AX),R11
-	SUBQ $2,R11
-	JLT done2
-loop2:
-	M4(0,0)
-	M4(40,256)
-	M14(loop2,done2,done3,loop3,Z22)
-	M3(0,Z0)
-	M3(4,Z1)
-	M3(8,Z2)
-	M3(12,Z3)
-	M3(16,Z4)
-	M3(20,Z5)
-	M3(24,Z6)
-	M3(28,Z7)
-	M3(32,Z8)
-	M3(36,Z9)
-	M3(40,Z10)
-	M3(44,Z11)
-	M3(48,Z12)
-	M3(52,Z13)
-	M3(56,Z14)
-	M3(60,Z15)
-	M3(64,Z16)
-	M3(68,Z17)
-	M3(72,Z18)
-	M3(76,Z19)
-	M3(80,Z20)
-	M3(84,Z21)
-	M15(loop3,done3,Z22,Z23,Z24,Z25,Z26,Z27,Z28,Z29,X30,Z30,Z31,Z31)
-	M16(Z29,Z25,Z30,Z31)
-	M17(Z29,Z25,Z31,Z30,Z28,Z23,Z22,Z24,Z27,Z26)
-	VXORPS X31,X31,X31
+	FOR(R11,2,loop2,done2)
+	M2(0,0)
+	M2(40,256)
+	M12(loop2,done2,loop3,done3,Z22)
+	M1(0,Z0)
+	M1(4,Z1)
+	M1(8,Z2)
+	M1(12,Z3)
+	M1(16,Z4)
+	M1(20,Z5)
+	M1(24,Z6)
+	M1(28,Z7)
+	M1(32,Z8)
+	M1(36,Z9)
+	M1(40,Z10)
+	M1(44,Z11)
+	M1(48,Z12)
+	M1(52,Z13)
+	M1(56,Z14)
+	M1(60,Z15)
+	M1(64,Z16)
+	M1(68,Z17)
+	M1(72,Z18)
+	M1(76,Z19)
+	M1(80,Z20)
+	M1(84,Z21)
+	M13(loop3,done3,Z22,Z23,Z24,Z25,Z26,Z27,Z28,Z29,X30,Z30,Z31,Z31)
+	M14(Z29,Z25,Z30,Z31)
+	M15(Z29,Z25,Z31,Z30,Z28,Z23,Z22,Z24,Z27,Z26)
+	ZERO(X31)
 	VMAXPS Z28,Z31,Z28
 	DUP Z_5f800000<>(SB),Z31
 	VMINPS Z28,Z31,Z28
 	MUL Z28,Z25,Z31
-	M16(Z28,Z25,Z0,Z31)
-	M18(Z29,Z25,Z31,Z30,Z0,Z23,Z22,Z0,Z24,Z1,Z27,Z26)
+	M14(Z28,Z25,Z0,Z31)
+	M16(Z29,Z25,Z31,Z30,Z0,Z23,Z22,Z0,Z24,Z1,Z27,Z26)
 	DUP 0(R12),Z2
-	M6(Z23,Z25,X28,Z28,Z31,80,Z3)
-	M6(Z3,Z23,X25,Z25,Z28,120,Z4)
+	M4(Z23,Z25,X28,Z28,Z31,80,Z3)
+	M4(Z3,Z23,X25,Z25,Z28,120,Z4)
 	MUL Z0,Z2,Z3
 	VRSQRT14PS Z1,Z4
 	VMAXPS Z4,Z25,Z4
 	DUP Z_5f800000<>(SB),Z23
-	M7(Z28,Z31,160,Z5)
-	M7(Z5,Z28,200,Z6)
-	M20(240,Z7,Z8,Z9,Z10,Z11,Z12,Z13)
-	M20(520,Z14,Z15,Z16,Z17,Z18,Z19,Z20)
-	M8(800,Z21,Z22,Z24,Z0,Z2,Z0,Z25)
-	M21(Z25,Z23,Z24,Z0,Z28,Z1,Z29,Z30,Z2,840,Z22)
+	M5(Z28,Z31,160,Z5)
+	M5(Z5,Z28,200,Z6)
+	M18(240,Z7,Z8,Z9,Z10,Z11,Z12,Z13)
+	M18(520,Z14,Z15,Z16,Z17,Z18,Z19,Z20)
+	M6(800,Z21,Z22,Z24,Z0,Z2,Z0,Z25)
+	M19(Z25,Z23,Z24,Z0,Z28,Z1,Z29,Z30,Z2,840,Z22)
 	ADDQ $880,CX
 	ADDQ $88,BX
 	ADDQ $880,DX
@@ -9238,61 +8239,56 @@ loop2:
 	ADDQ $880,R8
 	ADDQ $880,R9
 	ADDQ $880,R10
-	SUBQ $22,R14
-	JGE loop1
-done1:
-	ADDQ $22,R14
-	M13()
-	MOVQ args+0(FP),AX
+	NEXT(R14,22,loop1,done1)
+	M11()
+	ARGS()
 	MOVQ 64(AX),R11
-	SUBQ $2,R11
-	JLT done4
-loop4:
-	M10(0,0)
-	M10(40,256)
-	M14(loop4,done4,done5,loop5,Z20)
-	M9(0,Z0)
-	M9(4,Z1)
-	M9(8,Z2)
-	M9(12,Z3)
-	M9(16,Z4)
-	M9(20,Z5)
-	M9(24,Z6)
-	M9(28,Z7)
-	M9(32,Z8)
-	M9(36,Z9)
-	M9(40,Z10)
-	M9(44,Z11)
-	M9(48,Z12)
-	M9(52,Z13)
-	M9(56,Z14)
-	M9(60,Z15)
-	M9(64,Z16)
-	M9(68,Z17)
-	M9(72,Z18)
-	M9(76,Z19)
-	M15(loop5,done5,Z20,Z21,Z22,Z23,Z24,Z25,Z26,Z27,X28,Z28,Z29,Z30)
+	FOR(R11,2,loop4,done4)
+	M8(0,0)
+	M8(40,256)
+	M12(loop4,done4,loop5,done5,Z20)
+	M7(0,Z0)
+	M7(4,Z1)
+	M7(8,Z2)
+	M7(12,Z3)
+	M7(16,Z4)
+	M7(20,Z5)
+	M7(24,Z6)
+	M7(28,Z7)
+	M7(32,Z8)
+	M7(36,Z9)
+	M7(40,Z10)
+	M7(44,Z11)
+	M7(48,Z12)
+	M7(52,Z13)
+	M7(56,Z14)
+	M7(60,Z15)
+	M7(64,Z16)
+	M7(68,Z17)
+	M7(72,Z18)
+	M7(76,Z19)
+	M13(loop5,done5,Z20,Z21,Z22,Z23,Z24,Z25,Z26,Z27,X28,Z28,Z29,Z30)
 	DUP Z_3f000000<>(SB),Z31
 	MUL Z31,Z27,Z27
 	VMOVAPS Z23,Z31
 	VFNMADD231PS Z30,Z30,Z31
 	FMA Z27,Z31,Z30
-	M17(Z27,Z23,Z30,Z31,Z26,Z21,Z20,Z22,Z25,Z24)
+	M15(Z27,Z23,Z30,Z31,Z26,Z21,Z20,Z22,Z25,Z24)
 	VMAXPS Z26,Z28,Z26
 	VMINPS Z26,Z29,Z26
 	MUL Z26,Z23,Z30
-	M16(Z26,Z23,Z29,Z30)
-	M18(Z27,Z23,Z30,Z31,Z26,Z21,Z20,Z1,Z22,Z21,Z25,Z24)
+	M14(Z26,Z23,Z29,Z30)
+	M16(Z27,Z23,Z30,Z31,Z26,Z21,Z20,Z1,Z22,Z21,Z25,Z24)
 	MUL Z1,Z0,Z2
 	VRSQRT14PS Z21,Z23
 	VMAXPS Z23,Z28,Z23
 	DUP Z_5f800000<>(SB),Z26
-	M11(Z23,Z21,Z29,Z30,Z2,80,Z3,Z21,Z21)
-	M11(Z21,Z2,Z23,Z29,Z3,120,Z4,Z3,Z4)
-	M23(Z21,Z23,160,Z5,Z21,Z6,Z7,Z8,Z9,Z10,Z11)
-	M23(Z5,Z6,440,Z12,Z6,Z13,Z14,Z15,Z16,Z17,Z18)
-	M12(Z5,Z6,720,Z19,Z20,Z22,Z1,Z0,Z1,Z28)
-	M21(Z28,Z26,Z22,Z1,Z29,Z2,Z27,Z31,Z0,760,Z20)
+	M9(Z23,Z21,Z29,Z30,Z2,80,Z3,Z21,Z21)
+	M9(Z21,Z2,Z23,Z29,Z3,120,Z4,Z3,Z4)
+	M21(Z21,Z23,160,Z5,Z21,Z6,Z7,Z8,Z9,Z10,Z11)
+	M21(Z5,Z6,440,Z12,Z6,Z13,Z14,Z15,Z16,Z17,Z18)
+	M10(Z5,Z6,720,Z19,Z20,Z22,Z1,Z0,Z1,Z28)
+	M19(Z28,Z26,Z22,Z1,Z29,Z2,Z27,Z31,Z0,760,Z20)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -9317,15 +8313,11 @@ loop4:
 #undef M19
 #undef M20
 #undef M21
-#undef M22
-#undef M23
 
-TEXT ·reduce_c310e4_AVX512(SB), $8-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+TEXT ·reduce_7b638d_AVX512(SB), $8-8
+#define M1(a,b)\
 ADD a(BX),b,b
-#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
+#define M2(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
 ADD Z19,a,a\
 VDIVPS a,b,b\
 MOV c(DI),d\
@@ -9350,68 +8342,52 @@ VFNMADD231PS o,o,p\
 FMA n,p,o\
 VCMPPS $0,Z14,j,K7\
 VBLENDMPS j,o,K7,q
+#define M3(a)\
+M1(a,Z0)\
+M1(a+64,Z2)\
+M1(a+128,Z4)\
+M1(a+192,Z6)\
+M1(a+256,Z1)\
+M1(a+320,Z3)\
+M1(a+384,Z5)\
+M1(a+448,Z7)
 #define M4(a)\
-M2(a,Z0)\
-M2(a+64,Z2)\
-M2(a+128,Z4)\
-M2(a+192,Z6)\
-M2(a+256,Z1)\
-M2(a+320,Z3)\
-M2(a+384,Z5)\
-M2(a+448,Z7)
-#define M5(a)\
-M4(a)\
-M4(a+512)
-	MOVQ args+0(FP),AX
+M3(a)\
+M3(a+512)
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
 	MOVQ 232(AX),R9
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
-	M5(0)
-	M5(1024)
+	FOR(CX,8,loop1,done1)
+	M4(0)
+	M4(1024)
 	ADDQ $2048,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	ADD 0(BX),Z0,Z0
 	ADD 64(BX),Z2,Z2
 	ADD 128(BX),Z4,Z4
 	ADD 192(BX),Z6,Z6
 	ADDQ $256,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-256,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-256,64(AX))
 	ADD Z1,Z0,Z0
 	DUP Z_3dcccccd<>(SB),Z1
 	MUL Z1,Z0,Z8
@@ -9425,7 +8401,7 @@ done2:
 	DUP 0(R8),Z12
 	MUL Z8,Z12,Z13
 	VRSQRT14PS Z10,Z14
-	VXORPS X15,X15,X15
+	ZERO(X15)
 	VMAXPS Z14,Z15,Z14
 	DUP Z_5f800000<>(SB),Z16
 	VMINPS Z14,Z16,Z14
@@ -9439,9 +8415,9 @@ done2:
 	VCMPPS $0,Z14,Z10,K7
 	VBLENDMPS Z10,Z17,K7,Z17
 	DUP 0(R9),Z19
-	M3(Z17,Z13,0,Z17,Z8,Z10,Z3,Z2,Z3,Z8,Z2,Z10,Z10,Z10,Z13,Z17,Z13)
-	M3(Z13,Z2,64,Z10,Z3,Z8,Z5,Z4,Z2,Z3,Z4,Z5,Z5,Z5,Z8,Z10,Z8)
-	M3(Z8,Z4,128,Z5,Z2,Z3,Z7,Z6,Z1,Z9,Z12,Z0,Z15,Z16,Z0,Z2,Z14)
+	M2(Z17,Z13,0,Z17,Z8,Z10,Z3,Z2,Z3,Z8,Z2,Z10,Z10,Z10,Z13,Z17,Z13)
+	M2(Z13,Z2,64,Z10,Z3,Z8,Z5,Z4,Z2,Z3,Z4,Z5,Z5,Z5,Z8,Z10,Z8)
+	M2(Z8,Z4,128,Z5,Z2,Z3,Z7,Z6,Z1,Z9,Z12,Z0,Z15,Z16,Z0,Z2,Z14)
 	ADD Z19,Z14,Z14
 	VDIVPS Z14,Z12,Z12
 	MOV 192(DI),Z0
@@ -9456,22 +8432,15 @@ done2:
 #undef M2
 #undef M3
 #undef M4
-#undef M5
 
-TEXT ·product_9a90b9_AVX512(SB), $8-8
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b,c,d,e)\
+TEXT ·product_eef997_AVX512(SB), $8-8
+#define M1(a,b,c,d,e)\
 FMA Z25,Z28,a\
 DUP b(BX),Z25\
 FMA Z25,Z24,c\
 FMA Z25,Z26,d\
 FMA Z25,Z27,e
-#define M4(a)\
+#define M2(a)\
 MOV a(CX),Z24\
 DUP a(BX),Z25\
 FMA Z25,Z24,Z0\
@@ -9480,17 +8449,16 @@ FMA Z25,Z26,Z1\
 MOV a+128(CX),Z27\
 FMA Z25,Z27,Z2\
 MOV a+192(CX),Z28\
-M3(Z3,a+4,Z4,Z5,Z6)\
-M3(Z7,a+8,Z8,Z9,Z10)\
-M3(Z11,a+12,Z12,Z13,Z14)\
-M3(Z15,a+16,Z16,Z17,Z18)\
-M3(Z19,a+20,Z20,Z21,Z22)\
+M1(Z3,a+4,Z4,Z5,Z6)\
+M1(Z7,a+8,Z8,Z9,Z10)\
+M1(Z11,a+12,Z12,Z13,Z14)\
+M1(Z15,a+16,Z16,Z17,Z18)\
+M1(Z19,a+20,Z20,Z21,Z22)\
 FMA Z25,Z28,Z23
-#define M5(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,64(AX),AX\
-ADDQ AX,b
-#define M6(a,b,c,d,e,f,g,h,i,j)\
+#define M3(a,b)\
+ARGS()\
+ADVANCE(a,b,64(AX))
+#define M4(a,b,c,d,e,f,g,h,i,j)\
 FMA a(DX),Z27,Z1\
 MUL b,c,c\
 DUP Z_3f7fbe77<>(SB),b\
@@ -9498,7 +8466,7 @@ FMA a(SI),b,c\
 DUP 0(R12),d\
 MUL Z1,d,e\
 VRSQRT14PS c,f\
-VXORPS g,g,g\
+ZERO(g)\
 VMAXPS f,h,f\
 DUP Z_5f800000<>(SB),h\
 VMINPS f,h,f\
@@ -9518,10 +8486,10 @@ MOV c,a(SI)\
 MOV i,a(DI)\
 MUL Z24,j,Z1\
 MUL Z26,j,Z2
-#define M7(a,b,c,d,e,f,g)\
+#define M5(a,b,c,d,e,f,g)\
 MUL Z1,Z4,a\
 VRSQRT14PS Z2,b\
-VXORPS c,c,c\
+ZERO(c)\
 VMAXPS b,d,b\
 DUP Z_5f800000<>(SB),e\
 VMINPS b,e,b\
@@ -9544,7 +8512,7 @@ MUL Z26,g,Z2\
 FMA f+64(DX),Z27,Z1\
 MUL g,Z2,Z2\
 FMA f+64(SI),Z3,Z2
-#define M8(a,b,c,d)\
+#define M6(a,b,c,d)\
 VMINPS Z6,Z25,Z6\
 MUL Z6,Z2,a\
 DUP Z_3f000000<>(SB),b\
@@ -9569,7 +8537,7 @@ FMA c+64(SI),Z3,Z2\
 MUL Z1,Z4,Z5\
 VRSQRT14PS Z2,Z6\
 VMAXPS Z6,Z28,Z6
-#define M9(a,b,c,d,e,f,g)\
+#define M7(a,b,c,d,e,f,g)\
 VMINPS Z6,Z25,Z6\
 MUL Z6,Z2,Z7\
 MUL Z29,Z6,Z6\
@@ -9593,13 +8561,13 @@ FMA a+64(SI),Z3,d\
 MUL c,Z4,e\
 VRSQRT14PS d,f\
 VMAXPS f,Z28,g
-#define M10(a,b,c,d,e)\
+#define M8(a,b,c,d,e)\
 FMA Z17,Z20,a\
 DUP b(BX),Z17\
 FMA Z17,Z16,c\
 FMA Z17,Z18,d\
 FMA Z17,Z19,e
-#define M11(a)\
+#define M9(a)\
 MOV a(CX),Z16\
 DUP a(BX),Z17\
 FMA Z17,Z16,Z0\
@@ -9608,11 +8576,11 @@ FMA Z17,Z18,Z1\
 MOV a+128(CX),Z19\
 FMA Z17,Z19,Z2\
 MOV a+192(CX),Z20\
-M10(Z3,a+4,Z4,Z5,Z6)\
-M10(Z7,a+8,Z8,Z9,Z10)\
-M10(Z11,a+12,Z12,Z13,Z14)\
+M8(Z3,a+4,Z4,Z5,Z6)\
+M8(Z7,a+8,Z8,Z9,Z10)\
+M8(Z11,a+12,Z12,Z13,Z14)\
 FMA Z17,Z20,Z15
-#define M12(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+#define M10(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
 ADD Z28,a,a\
 VDIVPS a,b,b\
 MOV c(DI),d\
@@ -9636,24 +8604,24 @@ VFNMADD231PS n,n,o\
 FMA m,o,n\
 VCMPPS $0,Z23,i,K7\
 VBLENDMPS i,n,K7,p
-#define M13()\
-M2(X0)\
-M2(X1)\
-M2(X2)\
-M2(X3)\
-M2(X4)\
-M2(X5)\
-M2(X6)\
-M2(X7)\
-M2(X8)\
-M2(X9)\
-M2(X10)\
-M2(X11)\
-M2(X12)\
-M2(X13)\
-M2(X14)\
-M2(X15)
-#define M14(a,b,c,d,e,f,g,h,i)\
+#define M11()\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)\
+ZERO(X8)\
+ZERO(X9)\
+ZERO(X10)\
+ZERO(X11)\
+ZERO(X12)\
+ZERO(X13)\
+ZERO(X14)\
+ZERO(X15)
+#define M12(a,b,c,d,e,f,g,h,i)\
 PREFETCHT1 6144(R8)\
 PREFETCHT1 6208(R8)\
 PREFETCHT1 6144(R9)\
@@ -9665,13 +8633,8 @@ ADDQ $512,BX\
 ADDQ $96,R8\
 ADDQ $96,R9\
 ADDQ $96,R10\
-SUBQ $2,R11\
-JGE a\
-b:\
-ADDQ $2,R11\
-SUBQ $1,R11\
-JLT c\
-d:\
+NEXT(R11,2,a,b)\
+FOR(R11,1,c,d)\
 MOV 0(CX),e\
 DUP 0(BX),f\
 FMA f,e,Z0\
@@ -9680,7 +8643,7 @@ FMA f,g,Z1\
 MOV 128(CX),h\
 FMA f,h,Z2\
 MOV 192(CX),i
-#define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+#define M13(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
 FMA a,b,c\
 PREFETCHT1 6144(R8)\
 PREFETCHT1 6144(R9)\
@@ -9690,15 +8653,12 @@ ADDQ $256,BX\
 ADDQ $48,R8\
 ADDQ $48,R9\
 ADDQ $48,R10\
-SUBQ $1,R11\
-JGE d\
-e:\
-ADDQ $1,R11\
-M5(-256,CX)\
-M5(-256,BX)\
-M5(-48,R8)\
-M5(-48,R9)\
-M5(-48,R10)\
+NEXT(R11,1,d,e)\
+M3(CX,-256)\
+M3(BX,-256)\
+M3(R8,-48)\
+M3(R9,-48)\
+M3(R10,-48)\
 DUP Z_3dcccccd<>(SB),f\
 MUL f,Z0,a\
 DUP Z_3a83126f<>(SB),g\
@@ -9711,17 +8671,17 @@ FMA 0(SI),Z0,h\
 DUP 0(R12),i\
 MUL a,i,j\
 VRSQRT14PS h,k\
-VXORPS l,l,l\
+ZERO(l)\
 VMAXPS k,m,k\
 DUP Z_5f800000<>(SB),n\
 VMINPS k,n,k\
 MUL k,h,o
-#define M16(a,b,c)\
+#define M14(a,b,c)\
 VMULPS.BCST Z_3f000000<>(SB),a,a\
 VMOVAPS Z27,b\
 VFNMADD231PS c,c,b\
 FMA a,b,c
-#define M17(a,b,c,d,e)\
+#define M15(a,b,c,d,e)\
 ADD Z31,a,a\
 VDIVPS a,Z30,Z30\
 MOV b(DI),a\
@@ -9731,17 +8691,17 @@ MOV Z27,b(SI)\
 MOV a,b(DI)\
 MUL Z24,c,d\
 MUL Z26,c,e
-#define M18(a,b)\
-M9(a,b,Z1,Z2,Z5,Z6,Z6)
-#define M19(a,b,c,d,e,f,g,h)\
-M18(a,b)\
-M18(a+64,c)\
-M18(a+128,d)\
-M18(a+192,e)\
-M18(a+256,f)\
-M18(a+320,g)\
-M18(a+384,h)
-#define M20(a,b,c,d,e,f)\
+#define M16(a,b)\
+M7(a,b,Z1,Z2,Z5,Z6,Z6)
+#define M17(a,b,c,d,e,f,g,h)\
+M16(a,b)\
+M16(a+64,c)\
+M16(a+128,d)\
+M16(a+192,e)\
+M16(a+256,f)\
+M16(a+320,g)\
+M16(a+384,h)
+#define M18(a,b,c,d,e,f)\
 ADD a,b,b\
 VDIVPS b,c,c\
 MOV d(DI),Z0\
@@ -9749,18 +8709,18 @@ VSUBPS c,Z0,Z0\
 MOV e,d(DX)\
 MOV f,d(SI)\
 MOV Z0,d(DI)
-#define M21(a,b,c,d,e,f,g,h,i)\
-M12(a,b,c,d,Z1,e,f,Z1,Z2,Z3,g,g,g,h,i,h)
-#define M22(a,b,c,d)\
-M21(a,Z3,b,Z4,Z2,c,Z4,Z5,d)
-#define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-M21(a,b,c,d,e,f,g,h,i)\
-M21(h,Z3,c+64,g,Z2,j,Z4,k,l)\
-M22(k,c+128,m,n)\
-M22(Z5,c+192,o,Z6)\
-M22(Z5,c+256,p,Z6)\
-M22(Z5,c+320,q,Z6)
-	MOVQ args+0(FP),AX
+#define M19(a,b,c,d,e,f,g,h,i)\
+M10(a,b,c,d,Z1,e,f,Z1,Z2,Z3,g,g,g,h,i,h)
+#define M20(a,b,c,d)\
+M19(a,Z3,b,Z4,Z2,c,Z4,Z5,d)
+#define M21(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
+M19(a,b,c,d,e,f,g,h,i)\
+M19(h,Z3,c+64,g,Z2,j,Z4,k,l)\
+M20(k,c+128,m,n)\
+M20(Z5,c+192,o,Z6)\
+M20(Z5,c+256,p,Z6)\
+M20(Z5,c+320,q,Z6)
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),BX
@@ -9771,49 +8731,40 @@ M22(Z5,c+320,q,Z6)
 	MOVQ 192(AX),R8
 	MOVQ 216(AX),R9
 	MOVQ 224(AX),R10
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(256,CX)
-	M1(256,BX)
-	M1(48,R8)
-	M1(48,R9)
-	M1(48,R10)
+	FLUSH(0)
+	ARGS()
+	ADVANCE(CX,256,0(AX))
+	ARGS()
+	ADVANCE(BX,256,0(AX))
 	MOVQ $64,R14
-	SUBQ $6,R14
-	JLT done1
-loop1:
-	M13()
-	M2(X16)
-	M2(X17)
-	M2(X18)
-	M2(X19)
-	M2(X20)
-	M2(X21)
-	M2(X22)
-	M2(X23)
-	MOVQ args+0(FP),AX
+	FOR(R14,6,loop1,done1)
+	M11()
+	ZERO(X16)
+	ZERO(X17)
+	ZERO(X18)
+	ZERO(X19)
+	ZERO(X20)
+	ZERO(X21)
+	ZERO(X22)
+	ZERO(X23)
+	ARGS()
 	MOVQ 64(AX),R11
-	SUBQ $2,R11
-	JLT done2
-loop2:
-	M4(0)
-	M4(256)
-	M14(loop2,done2,done3,loop3,Z24,Z25,Z26,Z27,Z28)
-	M3(Z3,4,Z4,Z5,Z6)
-	M3(Z7,8,Z8,Z9,Z10)
-	M3(Z11,12,Z12,Z13,Z14)
-	M3(Z15,16,Z16,Z17,Z18)
-	M3(Z19,20,Z20,Z21,Z22)
-	M15(Z25,Z28,Z23,loop3,done3,Z24,Z26,Z27,Z29,Z30,Z31,X29,Z29,Z29,Z29)
-	M16(Z31,Z0,Z29)
+	FOR(R11,2,loop2,done2)
+	M2(0)
+	M2(256)
+	M12(loop2,done2,loop3,done3,Z24,Z25,Z26,Z27,Z28)
+	M1(Z3,4,Z4,Z5,Z6)
+	M1(Z7,8,Z8,Z9,Z10)
+	M1(Z11,12,Z12,Z13,Z14)
+	M1(Z15,16,Z16,Z17,Z18)
+	M1(Z19,20,Z20,Z21,Z22)
+	M13(Z25,Z28,Z23,loop3,done3,Z24,Z26,Z27,Z29,Z30,Z31,X29,Z29,Z29,Z29)
+	M14(Z31,Z0,Z29)
 	DUP Z_7f800000<>(SB),Z0
 	VCMPPS $0,Z0,Z27,K7
 	VBLENDMPS Z27,Z29,K7,Z29
 	DUP 0(R13),Z31
-	M17(Z29,0,Z1,Z25,Z27)
+	M15(Z29,0,Z1,Z25,Z27)
 	FMA 64(DX),Z28,Z25
 	MUL Z1,Z27,Z27
 	DUP Z_3f7fbe77<>(SB),Z1
@@ -9821,33 +8772,33 @@ loop2:
 	DUP 0(R12),Z29
 	MUL Z25,Z29,Z30
 	VRSQRT14PS Z27,Z29
-	VXORPS X1,X1,X1
+	ZERO(X1)
 	VMAXPS Z29,Z1,Z29
 	DUP Z_5f800000<>(SB),Z1
 	VMINPS Z29,Z1,Z29
 	MUL Z29,Z27,Z1
-	M16(Z29,Z28,Z1)
+	M14(Z29,Z28,Z1)
 	VCMPPS $0,Z0,Z27,K7
 	VBLENDMPS Z27,Z1,K7,Z1
-	M17(Z1,64,Z2,Z1,Z25)
+	M15(Z1,64,Z2,Z1,Z25)
 	DUP Z_3f666666<>(SB),Z27
-	M6(128,Z2,Z25,Z28,Z29,Z30,X28,Z28,Z2,Z3)
-	M6(192,Z3,Z2,Z25,Z28,Z29,X30,Z30,Z25,Z4)
+	M4(128,Z2,Z25,Z28,Z29,Z30,X28,Z28,Z2,Z3)
+	M4(192,Z3,Z2,Z25,Z28,Z29,X30,Z30,Z25,Z4)
 	FMA 256(DX),Z27,Z1
 	MUL Z4,Z2,Z2
 	FMA 256(SI),Z3,Z2
 	DUP 0(R12),Z4
-	M7(Z25,Z28,X29,Z29,Z30,256,Z5)
-	M7(Z5,Z25,X28,Z28,Z29,320,Z6)
+	M5(Z25,Z28,X29,Z29,Z30,256,Z5)
+	M5(Z5,Z25,X28,Z28,Z29,320,Z6)
 	MUL Z1,Z4,Z5
 	VRSQRT14PS Z2,Z6
 	VMAXPS Z6,Z28,Z6
 	DUP Z_5f800000<>(SB),Z25
-	M8(Z29,Z30,384,Z7)
-	M8(Z7,Z29,448,Z8)
-	M19(512,Z9,Z10,Z11,Z12,Z13,Z14,Z15)
-	M19(960,Z16,Z17,Z18,Z19,Z20,Z21,Z22)
-	M9(1408,Z23,Z24,Z26,Z4,Z1,Z28)
+	M6(Z29,Z30,384,Z7)
+	M6(Z7,Z29,448,Z8)
+	M17(512,Z9,Z10,Z11,Z12,Z13,Z14,Z15)
+	M17(960,Z16,Z17,Z18,Z19,Z20,Z21,Z22)
+	M7(1408,Z23,Z24,Z26,Z4,Z1,Z28)
 	VMINPS Z28,Z25,Z25
 	MUL Z25,Z26,Z1
 	MUL Z29,Z25,Z25
@@ -9856,7 +8807,7 @@ loop2:
 	FMA Z25,Z2,Z1
 	VCMPPS $0,Z0,Z26,K7
 	VBLENDMPS Z26,Z1,K7,Z0
-	M20(Z31,Z0,Z4,1472,Z24,Z26)
+	M18(Z31,Z0,Z4,1472,Z24,Z26)
 	ADDQ $1536,DX
 	ADDQ $24,BX
 	ADDQ $1536,SI
@@ -9864,23 +8815,18 @@ loop2:
 	ADDQ $1536,R8
 	ADDQ $1536,R9
 	ADDQ $1536,R10
-	SUBQ $6,R14
-	JGE loop1
-done1:
-	ADDQ $6,R14
-	M13()
-	MOVQ args+0(FP),AX
+	NEXT(R14,6,loop1,done1)
+	M11()
+	ARGS()
 	MOVQ 64(AX),R11
-	SUBQ $2,R11
-	JLT done4
-loop4:
-	M11(0)
-	M11(256)
-	M14(loop4,done4,done5,loop5,Z16,Z17,Z18,Z19,Z20)
-	M10(Z3,4,Z4,Z5,Z6)
-	M10(Z7,8,Z8,Z9,Z10)
-	M10(Z11,12,Z12,Z13,Z14)
-	M15(Z17,Z20,Z15,loop5,done5,Z16,Z18,Z19,Z21,Z22,Z23,X24,Z24,Z25,Z26)
+	FOR(R11,2,loop4,done4)
+	M9(0)
+	M9(256)
+	M12(loop4,done4,loop5,done5,Z16,Z17,Z18,Z19,Z20)
+	M8(Z3,4,Z4,Z5,Z6)
+	M8(Z7,8,Z8,Z9,Z10)
+	M8(Z11,12,Z12,Z13,Z14)
+	M13(Z17,Z20,Z15,loop5,done5,Z16,Z18,Z19,Z21,Z22,Z23,X24,Z24,Z25,Z26)
 	DUP Z_3f000000<>(SB),Z27
 	MUL Z27,Z23,Z23
 	VMOVAPS Z19,Z28
@@ -9890,12 +8836,12 @@ loop4:
 	VCMPPS $0,Z23,Z19,K7
 	VBLENDMPS Z19,Z26,K7,Z26
 	DUP 0(R13),Z28
-	M12(Z26,Z22,0,Z26,Z17,Z19,Z1,Z17,Z19,Z1,Z22,Z22,Z22,Z26,Z29,Z26)
-	M12(Z26,Z1,64,Z22,Z17,Z19,Z2,Z1,Z17,Z2,Z19,Z19,Z19,Z22,Z26,Z22)
-	M23(Z22,Z2,128,Z19,Z17,Z3,Z17,Z19,Z22,Z4,Z17,Z19,Z5,Z17,Z6,Z7,Z8)
-	M23(Z5,Z3,512,Z4,Z2,Z9,Z4,Z5,Z6,Z10,Z5,Z6,Z11,Z6,Z12,Z13,Z14)
-	M12(Z5,Z3,896,Z4,Z1,Z2,Z15,Z16,Z18,Z21,Z0,Z24,Z25,Z0,Z1,Z23)
-	M20(Z28,Z23,Z21,960,Z16,Z18)
+	M10(Z26,Z22,0,Z26,Z17,Z19,Z1,Z17,Z19,Z1,Z22,Z22,Z22,Z26,Z29,Z26)
+	M10(Z26,Z1,64,Z22,Z17,Z19,Z2,Z1,Z17,Z2,Z19,Z19,Z19,Z22,Z26,Z22)
+	M21(Z22,Z2,128,Z19,Z17,Z3,Z17,Z19,Z22,Z4,Z17,Z19,Z5,Z17,Z6,Z7,Z8)
+	M21(Z5,Z3,512,Z4,Z2,Z9,Z4,Z5,Z6,Z10,Z5,Z6,Z11,Z6,Z12,Z13,Z14)
+	M10(Z5,Z3,896,Z4,Z1,Z2,Z15,Z16,Z18,Z21,Z0,Z24,Z25,Z0,Z1,Z23)
+	M18(Z28,Z23,Z21,960,Z16,Z18)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -9920,67 +8866,47 @@ loop4:
 #undef M19
 #undef M20
 #undef M21
-#undef M22
-#undef M23
 
-TEXT ·reduce_bf7b24_AVX512(SB), $8-8
+TEXT ·reduce_90b8d8_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+#define M1(a,b)\
 VMOVUPS.Z a(BX),K1,Z8\
 ADD b,Z8,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $40,0(AX),AX
-	ADDQ AX,BX
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,40,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
-	M2(0,Z0)
-	M2(40,Z1)
-	M2(80,Z2)
-	M2(120,Z3)
-	M2(160,Z4)
-	M2(200,Z5)
-	M2(240,Z6)
-	M2(280,Z7)
+	FOR(CX,8,loop1,done1)
+	M1(0,Z0)
+	M1(40,Z1)
+	M1(80,Z2)
+	M1(120,Z3)
+	M1(160,Z4)
+	M1(200,Z5)
+	M1(240,Z6)
+	M1(280,Z7)
 	ADDQ $320,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	VMOVUPS.Z 0(BX),K1,Z8
 	ADD Z0,Z8,Z0
 	ADDQ $40,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-40,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-40,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z5,Z4,Z4
@@ -9993,221 +8919,198 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·product_5caf71_AVX512(SB), $8-8
+TEXT ·product_08ba92_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+#define M1(a,b)\
 VFMADD231PS.BCST a(BX),Z22,b
-#define M3(a,b)\
+#define M2(a,b)\
 VMOVUPS.Z a(CX),K1,Z22\
-M2(b,Z0)\
-M2(b+4,Z1)\
-M2(b+8,Z2)\
-M2(b+12,Z3)\
-M2(b+16,Z4)\
-M2(b+20,Z5)\
-M2(b+24,Z6)\
-M2(b+28,Z7)\
-M2(b+32,Z8)\
-M2(b+36,Z9)\
-M2(b+40,Z10)\
-M2(b+44,Z11)\
-M2(b+48,Z12)\
-M2(b+52,Z13)\
-M2(b+56,Z14)\
-M2(b+60,Z15)\
-M2(b+64,Z16)\
-M2(b+68,Z17)\
-M2(b+72,Z18)\
-M2(b+76,Z19)\
-M2(b+80,Z20)\
-M2(b+84,Z21)
-#define M4(a,b)\
+M1(b,Z0)\
+M1(b+4,Z1)\
+M1(b+8,Z2)\
+M1(b+12,Z3)\
+M1(b+16,Z4)\
+M1(b+20,Z5)\
+M1(b+24,Z6)\
+M1(b+28,Z7)\
+M1(b+32,Z8)\
+M1(b+36,Z9)\
+M1(b+40,Z10)\
+M1(b+44,Z11)\
+M1(b+48,Z12)\
+M1(b+52,Z13)\
+M1(b+56,Z14)\
+M1(b+60,Z15)\
+M1(b+64,Z16)\
+M1(b+68,Z17)\
+M1(b+72,Z18)\
+M1(b+76,Z19)\
+M1(b+80,Z20)\
+M1(b+84,Z21)
+#define M3(a,b)\
 MOV a,K1,b(DX)
-#define M5(a,b)\
+#define M4(a,b)\
 VFMADD231PS.BCST a(BX),Z20,b
-#define M6(a,b)\
+#define M5(a,b)\
 VMOVUPS.Z a(CX),K1,Z20\
-M5(b,Z0)\
-M5(b+4,Z1)\
-M5(b+8,Z2)\
-M5(b+12,Z3)\
-M5(b+16,Z4)\
-M5(b+20,Z5)\
-M5(b+24,Z6)\
-M5(b+28,Z7)\
-M5(b+32,Z8)\
-M5(b+36,Z9)\
-M5(b+40,Z10)\
-M5(b+44,Z11)\
-M5(b+48,Z12)\
-M5(b+52,Z13)\
-M5(b+56,Z14)\
-M5(b+60,Z15)\
-M5(b+64,Z16)\
-M5(b+68,Z17)\
-M5(b+72,Z18)\
-M5(b+76,Z19)
-#define M7(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,BX
+M4(b,Z0)\
+M4(b+4,Z1)\
+M4(b+8,Z2)\
+M4(b+12,Z3)\
+M4(b+16,Z4)\
+M4(b+20,Z5)\
+M4(b+24,Z6)\
+M4(b+28,Z7)\
+M4(b+32,Z8)\
+M4(b+36,Z9)\
+M4(b+40,Z10)\
+M4(b+44,Z11)\
+M4(b+48,Z12)\
+M4(b+52,Z13)\
+M4(b+56,Z14)\
+M4(b+60,Z15)\
+M4(b+64,Z16)\
+M4(b+68,Z17)\
+M4(b+72,Z18)\
+M4(b+76,Z19)
+#define M6(a,b,c)\
+ARGS()\
+ADVANCE(CX,a,b(AX))\
+ARGS()\
+ADVANCE(BX,c,b(AX))
+#define M7()\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)\
+ZERO(X8)\
+ZERO(X9)\
+ZERO(X10)\
+ZERO(X11)\
+ZERO(X12)\
+ZERO(X13)\
+ZERO(X14)\
+ZERO(X15)\
+ZERO(X16)\
+ZERO(X17)\
+ZERO(X18)\
+ZERO(X19)
 #define M8()\
-M1(X0)\
-M1(X1)\
-M1(X2)\
-M1(X3)\
-M1(X4)\
-M1(X5)\
-M1(X6)\
-M1(X7)\
-M1(X8)\
-M1(X9)\
-M1(X10)\
-M1(X11)\
-M1(X12)\
-M1(X13)\
-M1(X14)\
-M1(X15)\
-M1(X16)\
-M1(X17)\
-M1(X18)\
-M1(X19)
-#define M9(a,b,c,d,e)\
-ADDQ $80,CX\
-ADDQ $512,BX\
-SUBQ $2,SI\
-JGE a\
-b:\
-ADDQ $2,SI\
-SUBQ $1,SI\
-JLT c\
-d:\
-VMOVUPS.Z 0(CX),K1,e
-#define M10(a,b)\
-ADDQ $40,CX\
-ADDQ $256,BX\
-SUBQ $1,SI\
-JGE a\
-b:\
-ADDQ $1,SI\
-M7(-40,64,-256)
-#define M11()\
-M4(Z0,0)\
-M4(Z1,40)\
-M4(Z2,80)\
-M4(Z3,120)\
-M4(Z4,160)\
-M4(Z5,200)\
-M4(Z6,240)\
-M4(Z7,280)\
-M4(Z8,320)\
-M4(Z9,360)\
-M4(Z10,400)\
-M4(Z11,440)\
-M4(Z12,480)\
-M4(Z13,520)\
-M4(Z14,560)\
-M4(Z15,600)\
-M4(Z16,640)\
-M4(Z17,680)\
-M4(Z18,720)\
-M4(Z19,760)
-	MOVQ args+0(FP),AX
+M3(Z0,0)\
+M3(Z1,40)\
+M3(Z2,80)\
+M3(Z3,120)\
+M3(Z4,160)\
+M3(Z5,200)\
+M3(Z6,240)\
+M3(Z7,280)\
+M3(Z8,320)\
+M3(Z9,360)\
+M3(Z10,400)\
+M3(Z11,440)\
+M3(Z12,480)\
+M3(Z13,520)\
+M3(Z14,560)\
+M3(Z15,600)\
+M3(Z16,640)\
+M3(Z17,680)\
+M3(Z18,720)\
+M3(Z19,760)
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M7(40,0,256)
+	FLUSH(0)
+	M6(40,0,256)
 	MOVQ $64,DI
-	SUBQ $22,DI
-	JLT done1
-loop1:
-	M8()
-	M1(X20)
-	M1(X21)
-	MOVQ args+0(FP),AX
+	FOR(DI,22,loop1,done1)
+	M7()
+	ZERO(X20)
+	ZERO(X21)
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $2,SI
-	JLT done2
-loop2:
-	M3(0,0)
-	M3(40,256)
-	M9(loop2,done2,done3,loop3,Z22)
-	M2(0,Z0)
-	M2(4,Z1)
-	M2(8,Z2)
-	M2(12,Z3)
-	M2(16,Z4)
-	M2(20,Z5)
-	M2(24,Z6)
-	M2(28,Z7)
-	M2(32,Z8)
-	M2(36,Z9)
-	M2(40,Z10)
-	M2(44,Z11)
-	M2(48,Z12)
-	M2(52,Z13)
-	M2(56,Z14)
-	M2(60,Z15)
-	M2(64,Z16)
-	M2(68,Z17)
-	M2(72,Z18)
-	M2(76,Z19)
-	M2(80,Z20)
-	M2(84,Z21)
-	M10(loop3,done3)
-	M11()
-	M4(Z20,800)
-	M4(Z21,840)
+	FOR(SI,2,loop2,done2)
+	M2(0,0)
+	M2(40,256)
+	ADDQ $80,CX
+	ADDQ $512,BX
+	NEXT(SI,2,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	VMOVUPS.Z 0(CX),K1,Z22
+	M1(0,Z0)
+	M1(4,Z1)
+	M1(8,Z2)
+	M1(12,Z3)
+	M1(16,Z4)
+	M1(20,Z5)
+	M1(24,Z6)
+	M1(28,Z7)
+	M1(32,Z8)
+	M1(36,Z9)
+	M1(40,Z10)
+	M1(44,Z11)
+	M1(48,Z12)
+	M1(52,Z13)
+	M1(56,Z14)
+	M1(60,Z15)
+	M1(64,Z16)
+	M1(68,Z17)
+	M1(72,Z18)
+	M1(76,Z19)
+	M1(80,Z20)
+	M1(84,Z21)
+	ADDQ $40,CX
+	ADDQ $256,BX
+	NEXT(SI,1,loop3,done3)
+	M6(-40,64,-256)
+	M8()
+	M3(Z20,800)
+	M3(Z21,840)
 	ADDQ $88,BX
 	ADDQ $880,DX
-	SUBQ $22,DI
-	JGE loop1
-done1:
-	ADDQ $22,DI
-	M8()
-	MOVQ args+0(FP),AX
+	NEXT(DI,22,loop1,done1)
+	M7()
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $2,SI
-	JLT done4
-loop4:
-	M6(0,0)
-	M6(40,256)
-	M9(loop4,done4,done5,loop5,Z20)
-	M5(0,Z0)
-	M5(4,Z1)
-	M5(8,Z2)
-	M5(12,Z3)
-	M5(16,Z4)
-	M5(20,Z5)
-	M5(24,Z6)
-	M5(28,Z7)
-	M5(32,Z8)
-	M5(36,Z9)
-	M5(40,Z10)
-	M5(44,Z11)
-	M5(48,Z12)
-	M5(52,Z13)
-	M5(56,Z14)
-	M5(60,Z15)
-	M5(64,Z16)
-	M5(68,Z17)
-	M5(72,Z18)
-	M5(76,Z19)
-	M10(loop5,done5)
-	M11()
+	FOR(SI,2,loop4,done4)
+	M5(0,0)
+	M5(40,256)
+	ADDQ $80,CX
+	ADDQ $512,BX
+	NEXT(SI,2,loop4,done4)
+	FOR(SI,1,loop5,done5)
+	VMOVUPS.Z 0(CX),K1,Z20
+	M4(0,Z0)
+	M4(4,Z1)
+	M4(8,Z2)
+	M4(12,Z3)
+	M4(16,Z4)
+	M4(20,Z5)
+	M4(24,Z6)
+	M4(28,Z7)
+	M4(32,Z8)
+	M4(36,Z9)
+	M4(40,Z10)
+	M4(44,Z11)
+	M4(48,Z12)
+	M4(52,Z13)
+	M4(56,Z14)
+	M4(60,Z15)
+	M4(64,Z16)
+	M4(68,Z17)
+	M4(72,Z18)
+	M4(76,Z19)
+	ADDQ $40,CX
+	ADDQ $256,BX
+	NEXT(SI,1,loop5,done5)
+	M6(-40,64,-256)
+	M8()
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -10219,73 +9122,52 @@ loop4:
 #undef M6
 #undef M7
 #undef M8
-#undef M9
-#undef M10
-#undef M11
 
-TEXT ·reduce_718cf5_AVX512(SB), $8-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+TEXT ·reduce_3f52c2_AVX512(SB), $8-8
+#define M1(a,b)\
 ADD a(BX),b,b
+#define M2(a)\
+M1(a,Z0)\
+M1(a+64,Z2)\
+M1(a+128,Z4)\
+M1(a+192,Z6)\
+M1(a+256,Z1)\
+M1(a+320,Z3)\
+M1(a+384,Z5)\
+M1(a+448,Z7)
 #define M3(a)\
-M2(a,Z0)\
-M2(a+64,Z2)\
-M2(a+128,Z4)\
-M2(a+192,Z6)\
-M2(a+256,Z1)\
-M2(a+320,Z3)\
-M2(a+384,Z5)\
-M2(a+448,Z7)
-#define M4(a)\
-M3(a)\
-M3(a+512)
-	MOVQ args+0(FP),AX
+M2(a)\
+M2(a+512)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $256,0(AX),AX
-	ADDQ AX,BX
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,256,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
-	M4(0)
-	M4(1024)
+	FOR(CX,8,loop1,done1)
+	M3(0)
+	M3(1024)
 	ADDQ $2048,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	ADD 0(BX),Z0,Z0
 	ADD 64(BX),Z2,Z2
 	ADD 128(BX),Z4,Z4
 	ADD 192(BX),Z6,Z6
 	ADDQ $256,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-256,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-256,64(AX))
 	ADD Z1,Z0,Z0
 	MOV Z0,0(DX)
 	ADD Z3,Z2,Z2
@@ -10300,18 +9182,15 @@ done2:
 #undef M1
 #undef M2
 #undef M3
-#undef M4
 
-TEXT ·product_6d1642_AVX512(SB), $8-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c,d,e)\
+TEXT ·product_bcb54d_AVX512(SB), $8-8
+#define M1(a,b,c,d,e)\
 FMA Z25,Z28,a\
 DUP b(BX),Z25\
 FMA Z25,Z24,c\
 FMA Z25,Z26,d\
 FMA Z25,Z27,e
-#define M3(a)\
+#define M2(a)\
 MOV a(CX),Z24\
 DUP a(BX),Z25\
 FMA Z25,Z24,Z0\
@@ -10320,21 +9199,21 @@ FMA Z25,Z26,Z1\
 MOV a+128(CX),Z27\
 FMA Z25,Z27,Z2\
 MOV a+192(CX),Z28\
-M2(Z3,a+4,Z4,Z5,Z6)\
-M2(Z7,a+8,Z8,Z9,Z10)\
-M2(Z11,a+12,Z12,Z13,Z14)\
-M2(Z15,a+16,Z16,Z17,Z18)\
-M2(Z19,a+20,Z20,Z21,Z22)\
+M1(Z3,a+4,Z4,Z5,Z6)\
+M1(Z7,a+8,Z8,Z9,Z10)\
+M1(Z11,a+12,Z12,Z13,Z14)\
+M1(Z15,a+16,Z16,Z17,Z18)\
+M1(Z19,a+20,Z20,Z21,Z22)\
 FMA Z25,Z28,Z23
-#define M4(a,b)\
+#define M3(a,b)\
 MOV a,b(DX)
-#define M5(a,b,c,d,e)\
+#define M4(a,b,c,d,e)\
 FMA Z17,Z20,a\
 DUP b(BX),Z17\
 FMA Z17,Z16,c\
 FMA Z17,Z18,d\
 FMA Z17,Z19,e
-#define M6(a)\
+#define M5(a)\
 MOV a(CX),Z16\
 DUP a(BX),Z17\
 FMA Z17,Z16,Z0\
@@ -10343,44 +9222,37 @@ FMA Z17,Z18,Z1\
 MOV a+128(CX),Z19\
 FMA Z17,Z19,Z2\
 MOV a+192(CX),Z20\
-M5(Z3,a+4,Z4,Z5,Z6)\
-M5(Z7,a+8,Z8,Z9,Z10)\
-M5(Z11,a+12,Z12,Z13,Z14)\
+M4(Z3,a+4,Z4,Z5,Z6)\
+M4(Z7,a+8,Z8,Z9,Z10)\
+M4(Z11,a+12,Z12,Z13,Z14)\
 FMA Z17,Z20,Z15
-#define M7(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX
-#define M8()\
-M1(X0)\
-M1(X1)\
-M1(X2)\
-M1(X3)\
-M1(X4)\
-M1(X5)\
-M1(X6)\
-M1(X7)\
-M1(X8)\
-M1(X9)\
-M1(X10)\
-M1(X11)\
-M1(X12)\
-M1(X13)\
-M1(X14)\
-M1(X15)
-#define M9(a,b,c,d,e,f,g,h,i)\
+#define M6(a,b)\
+ARGS()\
+ADVANCE(CX,a,b(AX))\
+ARGS()\
+ADVANCE(BX,a,b(AX))
+#define M7()\
+ZERO(X0)\
+ZERO(X1)\
+ZERO(X2)\
+ZERO(X3)\
+ZERO(X4)\
+ZERO(X5)\
+ZERO(X6)\
+ZERO(X7)\
+ZERO(X8)\
+ZERO(X9)\
+ZERO(X10)\
+ZERO(X11)\
+ZERO(X12)\
+ZERO(X13)\
+ZERO(X14)\
+ZERO(X15)
+#define M8(a,b,c,d,e,f,g,h,i)\
 ADDQ $512,CX\
 ADDQ $512,BX\
-SUBQ $2,SI\
-JGE a\
-b:\
-ADDQ $2,SI\
-SUBQ $1,SI\
-JLT c\
-d:\
+NEXT(SI,2,a,b)\
+FOR(SI,1,c,d)\
 MOV 0(CX),e\
 DUP 0(BX),f\
 FMA f,e,Z0\
@@ -10389,103 +9261,84 @@ FMA f,g,Z1\
 MOV 128(CX),h\
 FMA f,h,Z2\
 MOV 192(CX),i
-#define M10()\
-M4(Z0,0)\
-M4(Z1,64)\
-M4(Z2,128)\
-M4(Z3,192)\
-M4(Z4,256)\
-M4(Z5,320)\
-M4(Z6,384)\
-M4(Z7,448)\
-M4(Z8,512)\
-M4(Z9,576)\
-M4(Z10,640)\
-M4(Z11,704)\
-M4(Z12,768)\
-M4(Z13,832)\
-M4(Z14,896)\
-M4(Z15,960)
-	MOVQ args+0(FP),AX
+#define M9()\
+M3(Z0,0)\
+M3(Z1,64)\
+M3(Z2,128)\
+M3(Z3,192)\
+M3(Z4,256)\
+M3(Z5,320)\
+M3(Z6,384)\
+M3(Z7,448)\
+M3(Z8,512)\
+M3(Z9,576)\
+M3(Z10,640)\
+M3(Z11,704)\
+M3(Z12,768)\
+M3(Z13,832)\
+M3(Z14,896)\
+M3(Z15,960)
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M7(256,0)
+	FLUSH(0)
+	M6(256,0)
 	MOVQ $64,DI
-	SUBQ $6,DI
-	JLT done1
-loop1:
-	M8()
-	M1(X16)
-	M1(X17)
-	M1(X18)
-	M1(X19)
-	M1(X20)
-	M1(X21)
-	M1(X22)
-	M1(X23)
-	MOVQ args+0(FP),AX
+	FOR(DI,6,loop1,done1)
+	M7()
+	ZERO(X16)
+	ZERO(X17)
+	ZERO(X18)
+	ZERO(X19)
+	ZERO(X20)
+	ZERO(X21)
+	ZERO(X22)
+	ZERO(X23)
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $2,SI
-	JLT done2
-loop2:
-	M3(0)
-	M3(256)
-	M9(loop2,done2,done3,loop3,Z24,Z25,Z26,Z27,Z28)
-	M2(Z3,4,Z4,Z5,Z6)
-	M2(Z7,8,Z8,Z9,Z10)
-	M2(Z11,12,Z12,Z13,Z14)
-	M2(Z15,16,Z16,Z17,Z18)
-	M2(Z19,20,Z20,Z21,Z22)
+	FOR(SI,2,loop2,done2)
+	M2(0)
+	M2(256)
+	M8(loop2,done2,loop3,done3,Z24,Z25,Z26,Z27,Z28)
+	M1(Z3,4,Z4,Z5,Z6)
+	M1(Z7,8,Z8,Z9,Z10)
+	M1(Z11,12,Z12,Z13,Z14)
+	M1(Z15,16,Z16,Z17,Z18)
+	M1(Z19,20,Z20,Z21,Z22)
 	FMA Z25,Z28,Z23
 	ADDQ $256,CX
 	ADDQ $256,BX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
-	M7(-256,64)
-	M10()
-	M4(Z16,1024)
-	M4(Z17,1088)
-	M4(Z18,1152)
-	M4(Z19,1216)
-	M4(Z20,1280)
-	M4(Z21,1344)
-	M4(Z22,1408)
-	M4(Z23,1472)
+	NEXT(SI,1,loop3,done3)
+	M6(-256,64)
+	M9()
+	M3(Z16,1024)
+	M3(Z17,1088)
+	M3(Z18,1152)
+	M3(Z19,1216)
+	M3(Z20,1280)
+	M3(Z21,1344)
+	M3(Z22,1408)
+	M3(Z23,1472)
 	ADDQ $24,BX
 	ADDQ $1536,DX
-	SUBQ $6,DI
-	JGE loop1
-done1:
-	ADDQ $6,DI
-	M8()
-	MOVQ args+0(FP),AX
+	NEXT(DI,6,loop1,done1)
+	M7()
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $2,SI
-	JLT done4
-loop4:
-	M6(0)
-	M6(256)
-	M9(loop4,done4,done5,loop5,Z16,Z17,Z18,Z19,Z20)
-	M5(Z3,4,Z4,Z5,Z6)
-	M5(Z7,8,Z8,Z9,Z10)
-	M5(Z11,12,Z12,Z13,Z14)
+	FOR(SI,2,loop4,done4)
+	M5(0)
+	M5(256)
+	M8(loop4,done4,loop5,done5,Z16,Z17,Z18,Z19,Z20)
+	M4(Z3,4,Z4,Z5,Z6)
+	M4(Z7,8,Z8,Z9,Z10)
+	M4(Z11,12,Z12,Z13,Z14)
 	FMA Z17,Z20,Z15
 	ADDQ $256,CX
 	ADDQ $256,BX
-	SUBQ $1,SI
-	JGE loop5
-done5:
-	ADDQ $1,SI
-	M7(-256,64)
-	M10()
+	NEXT(SI,1,loop5,done5)
+	M6(-256,64)
+	M9()
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -10498,25 +9351,18 @@ done5:
 #undef M7
 #undef M8
 #undef M9
-#undef M10
 
-TEXT ·map_1a8fad_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_77eded_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $4096,R9
-	SUBQ $32,R9
-	JLT done1
-loop1:
+	FOR(R9,32,loop1,done1)
 	MOV 0(SI),Z0
 	DUP Z_3dcccccd<>(SB),Z1
 	MUL Z1,Z0,Z2
@@ -10538,7 +9384,7 @@ loop1:
 	MUL Z1,Z5,Z5
 	VRSQRT14PS Z4,Z0
 	VRSQRT14PS Z3,Z7
-	VXORPS X8,X8,X8
+	ZERO(X8)
 	VMAXPS Z0,Z8,Z0
 	VMAXPS Z7,Z8,Z8
 	DUP Z_5f800000<>(SB),Z7
@@ -10579,31 +9425,22 @@ loop1:
 	ADDQ $128,SI
 	ADDQ $128,CX
 	ADDQ $128,DX
-	SUBQ $32,R9
-	JGE loop1
-done1:
-	ADDQ $32,R9
+	NEXT(R9,32,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 
-TEXT ·map_53e663_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_55d81e_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $64,R9
-	SUBQ $32,R9
-	JLT done1
-loop1:
+	FOR(R9,32,loop1,done1)
 	MOV 0(SI),Z0
 	DUP Z_3dcccccd<>(SB),Z1
 	MUL Z1,Z0,Z2
@@ -10625,7 +9462,7 @@ loop1:
 	MUL Z1,Z5,Z5
 	VRSQRT14PS Z4,Z0
 	VRSQRT14PS Z3,Z7
-	VXORPS X8,X8,X8
+	ZERO(X8)
 	VMAXPS Z0,Z8,Z0
 	VMAXPS Z7,Z8,Z8
 	DUP Z_5f800000<>(SB),Z7
@@ -10666,31 +9503,22 @@ loop1:
 	ADDQ $128,SI
 	ADDQ $128,CX
 	ADDQ $128,DX
-	SUBQ $32,R9
-	JGE loop1
-done1:
-	ADDQ $32,R9
+	NEXT(R9,32,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 
-TEXT ·map_d8edda_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_f332a1_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOVQ $640,R9
-	SUBQ $32,R9
-	JLT done1
-loop1:
+	FOR(R9,32,loop1,done1)
 	MOV 0(SI),Z0
 	DUP Z_3dcccccd<>(SB),Z1
 	MUL Z1,Z0,Z2
@@ -10712,7 +9540,7 @@ loop1:
 	MUL Z1,Z5,Z5
 	VRSQRT14PS Z4,Z0
 	VRSQRT14PS Z3,Z7
-	VXORPS X8,X8,X8
+	ZERO(X8)
 	VMAXPS Z0,Z8,Z0
 	VMAXPS Z7,Z8,Z8
 	DUP Z_5f800000<>(SB),Z7
@@ -10753,29 +9581,22 @@ loop1:
 	ADDQ $128,SI
 	ADDQ $128,CX
 	ADDQ $128,DX
-	SUBQ $32,R9
-	JGE loop1
-done1:
-	ADDQ $32,R9
+	NEXT(R9,32,loop1,done1)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 
-TEXT ·map_bde10c_AVX512(SB), $8-8
+TEXT ·map_7c3f5a_AVX512(SB), $8-8
 	MOVL $0x3ff, AX
 	KMOVW AX, K1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),SI
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DX
 	MOVQ 224(AX),DI
 	MOVQ 232(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	VMOVUPS.Z 0(SI),K1,Z0
 	VMULPS.BCST Z_3dcccccd<>(SB),Z0,Z1
 	VMULPS.BCST Z_3a83126f<>(SB),Z0,Z2
@@ -10786,7 +9607,7 @@ TEXT ·map_bde10c_AVX512(SB), $8-8
 	VFMADD231PS.BCST Z_3f7fbe77<>(SB),Z0,Z2
 	VMULPS.BCST 0(DI),Z1,Z0
 	VRSQRT14PS Z2,Z3
-	VXORPS X4,X4,X4
+	ZERO(X4)
 	VMAXPS Z3,Z4,Z4
 	DUP Z_5f800000<>(SB),Z3
 	VMINPS Z4,Z3,Z3
@@ -10894,3 +9715,9 @@ GLOBL a<>(SB), RODATA|NOPTR, $64
 #undef FMA
 #undef MOV
 #undef MUL
+#undef ADVANCE
+#undef ARGS
+#undef FLUSH
+#undef FOR
+#undef NEXT
+#undef ZERO

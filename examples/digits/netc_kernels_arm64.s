@@ -33,7 +33,7 @@
 #define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
 #define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
-TEXT ·product_5c80b2_NEON(SB), $0-8
+TEXT ·product_f9ecc3_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e,f)\
@@ -157,7 +157,7 @@ done1:
 #undef M7
 #undef M8
 
-TEXT ·product_1bdbba_NEON(SB), $0-8
+TEXT ·product_ba6931_NEON(SB), $0-8
 #define M1(a,b,c,d,e,f,g,h,i,j,k)\
 FLDPQ a(b),(c, d)\
 fmla_lane(e,f,8,g)\
@@ -226,8 +226,8 @@ done1:
 #undef M1
 #undef M2
 
-TEXT ·reduce_f9b127_NEON(SB), $0-8
-	MOVD $reduce_f9b127_NEON_data<>(SB), R1
+TEXT ·reduce_682a3b_NEON(SB), $0-8
+	MOVD $reduce_682a3b_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -255,7 +255,7 @@ TEXT ·reduce_f9b127_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-DATA reduce_f9b127_NEON_data<>+a(SB)/4, $b
+DATA reduce_682a3b_NEON_data<>+a(SB)/4, $b
 	M1(0,0xff800000)
 	M1(4,0xff800000)
 	M1(8,0xff800000)
@@ -268,11 +268,11 @@ DATA reduce_f9b127_NEON_data<>+a(SB)/4, $b
 	M1(36,0x2)
 	M1(40,0x2)
 	M1(44,0x2)
-	GLOBL reduce_f9b127_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_682a3b_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_0a8e20_NEON(SB), $0-8
-	MOVD $map_0a8e20_NEON_data<>(SB), R1
+TEXT ·map_5661e0_NEON(SB), $0-8
+	MOVD $map_5661e0_NEON_data<>(SB), R1
 #define M1(a)\
 FMOVQ a(R1),F9\
 fmls(0,7,9)\
@@ -339,7 +339,7 @@ M2(j,k,c-7,f,1)
 #undef M2
 #undef M3
 #define M1(a,b)\
-DATA map_0a8e20_NEON_data<>+a(SB)/4, $b
+DATA map_5661e0_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -358,13 +358,13 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_0a8e20_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_5661e0_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_d6252e_NEON(SB), $0-8
-	MOVD $reduce_d6252e_NEON_data<>(SB), R1
+TEXT ·reduce_d0c649_NEON(SB), $0-8
+	MOVD $reduce_d0c649_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -392,7 +392,7 @@ TEXT ·reduce_d6252e_NEON(SB), $0-8
 	FMOVS F1,0(R5)
 	RET
 #define M1(a,b)\
-DATA reduce_d6252e_NEON_data<>+a(SB)/4, $b
+DATA reduce_d0c649_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -401,10 +401,10 @@ DATA reduce_d6252e_NEON_data<>+a(SB)/4, $b
 	M1(20,0x2)
 	M1(24,0x2)
 	M1(28,0x2)
-	GLOBL reduce_d6252e_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_d0c649_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_c4b954_NEON(SB), $0-8
+TEXT ·map_350c12_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -420,7 +420,7 @@ TEXT ·map_c4b954_NEON(SB), $0-8
 	FMOVD F3,32(R5)
 	RET
 
-TEXT ·product_952547_NEON(SB), $0-8
+TEXT ·product_477b0f_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -470,28 +470,28 @@ fadd(a+1,a+1,a)
 fmax(a,17,a)\
 FMOVQ b,c(R6)\
 fadd(a+1,a+1,d)
-#define M12(a,b,c)\
-fmax(a,9,a)\
-FMOVQ b,c(R6)\
-FMOVQ c+16(R8),b\
-fadd(a+1,a+1,a)
-#define M13(a,b,c,d)\
-fmax(a,9,a)\
-FMOVQ b,c(R6)\
-fadd(a+1,a+1,d)
+#define M12(a,b,c,d)\
+fmla_lane(a,a+9,25,0)\
+fmla_lane(a+1,a+10,25,0)\
+fmla_lane(a+2,a+11,25,0)\
+FLDPQ b(R4),(c, d)
+#define M13(a,b,c,d,e,f)\
+FLDPQ a(R4),(b, c)\
+fmla_lane(d,e,18,f)\
+fmla_lane(d+1,e+1,18,f)
 #define M14(a,b,c)\
-fmax(a,4,a)\
+fmax(a,16,a)\
 FMOVQ b,c(R6)\
 FMOVQ c+16(R8),F0\
 fadd(a+1,a+1,0)
-#define M15(a,b,c,d,e)\
+#define M15(a,b,c,d,e,f)\
 SUBS $a,R10\
 BLT b\
 c:\
 MOVD $64,R9\
-SUBS $16,R9\
-BLT d\
-e:\
+SUBS $d,R9\
+BLT e\
+f:\
 M1(V0)\
 M1(V1)\
 M1(V2)\
@@ -508,24 +508,16 @@ M1(V12)\
 M1(V13)\
 M1(V14)\
 M1(V15)
-#define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-M1(a)\
-M1(b)\
-M1(c)\
-M1(d)\
-M1(e)\
-M1(f)\
-M1(g)\
-M1(h)\
+#define M16(a,b,c,d,e,f,g,h,i)\
 MOVD $64,R7\
 SUBS $2,R7\
-BLT i\
-j:\
-FLDPQ 0(R4),(k, l)\
-FMOVS 0(R5),m\
-FLDPQ 32(R4),(n, o)\
-FMOVS 256(R5),p\
-fmla_lane(0,q,q+2,0)
+BLT a\
+b:\
+FLDPQ 0(R4),(c, d)\
+FMOVS 0(R5),e\
+FLDPQ 32(R4),(f, g)\
+FMOVS 256(R5),h\
+fmla_lane(0,i,i+2,0)
 #define M17(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
 fmla_lane(a,b,c,0)\
 fmla_lane(a+1,c-2,d,0)\
@@ -536,30 +528,31 @@ fmla_lane(a+4,b,e,0)\
 fmla_lane(a+5,c-2,j,0)\
 FMOVS k(R5),l\
 fmla_lane(m,c-1,n,0)
-#define M18(a,b,c,d,e,f,g)\
+#define M18(a,b,c,d,e,f,g,h,i)\
 FLDPQ a(R4),(b, c)\
 fmla_lane(d,e,f,0)\
-fmla_lane(d+1,g,f,0)
-#define M19(a,b,c,d,e,f,g,h)\
+fmla_lane(d+1,g,f,0)\
+FMOVS h(R5),i
+#define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
 M6(a,b,c)\
-M6(a+1,c+5,c)\
-M6(a+2,d,b+2)\
-M6(a+3,a+17,b+2)\
-M6(a+4,b,b+2)\
-M6(a+5,c+5,b+2)\
-M6(a+6,d,b+3)\
-M6(a+7,a+17,b+3)\
-M6(a+8,b,b+3)\
-M6(a+9,c+5,b+3)\
+M6(a+1,d,c)\
+M6(a+2,e,b+2)\
+M6(a+3,f,b+2)\
+M6(a+4,g,b+2)\
+M6(a+5,h,b+2)\
+M6(a+6,i,j)\
+M6(a+7,k,j)\
+M6(a+8,b,j)\
+M6(a+9,d,j)\
 ADD $8,R5\
 ADD $512,R4\
 SUBS $2,R7\
-BGE e\
-f:\
+BGE l\
+m:\
 ADD $2,R7\
-FMOVQ 0(R8),g\
+FMOVQ 0(R8),n\
 fadd(0,0,a+10)\
-VMOVI $0,h.B16
+VMOVI $0,o.B16
 #define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
 M8(a,b,c,d)\
 M8(a+1,e,f,g)\
@@ -571,7 +564,7 @@ M8(a+6,n,f+272,i)\
 M8(a+7,o,c+496,k)\
 M8(a+8,p,c+512,d)\
 M8(a+9,q,f+512,g)
-#define M21(a,b,c,d,e,f,g,h)\
+#define M21(a,b,c,d,e,f,g,h,i,j,k,l,m)\
 fmax(a,a,a-2)\
 FMOVQ b,c(R6)\
 SUB $256,R5\
@@ -589,21 +582,37 @@ ADD $c-48,R6\
 SUBS $f,R10\
 BGE g\
 h:\
-ADD $f,R10
+ADD $f,R10\
+M15(f-2,i,j,k,l,m)
 #define M22(a,b,c,d,e,f,g,h)\
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,e,0)\
+fmla_lane(a+2,a+10,b+2,0)\
+FLDPQ 256(R4),(f, g)\
+FMOVS 4(R5),h
+#define M23(a,b,c,d,e,f)\
 fmla_lane(a,b,c,d)\
-fmla_lane(a+1,e,f,d)\
-fmla_lane(a+2,g,h,d)
-#define M23(a,b,c,d,e)\
-ADD $8,R5\
-ADD $512,R4\
-SUBS $2,R7\
-BGE a\
-b:\
-ADD $2,R7\
-FMOVQ 0(R8),c\
-fadd(0,0,d)\
-VMOVI $0,e.B16
+fmla_lane(a+1,e,f,d)
+#define M24(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
+M10(a,b,c)\
+M10(a+1,d,c+16)\
+M10(a+2,e,c+32)\
+M11(a+3,f,c+48,16)\
+M11(a+4,g,256,0)\
+M11(a+5,h,272,1)\
+M11(a+6,i,288,2)\
+M11(a+7,j,304,k)\
+M11(a+8,l,m,a)\
+M11(a+9,n,m+16,a+1)\
+M11(a+10,o,m+32,a+2)
+#define M25(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+M13(a,b,c,d,e,0)\
+M13(a+32,f,g,h,i,j)\
+M13(a+64,k,l,h+2,m,j)\
+M13(a+96,b,c,h+4,e,j)\
+M13(a+128,f,g,h+6,i,j)\
+M13(a+160,k,l,h+8,m,j)\
+M13(a+192,b,c,h+10,e,j)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -618,137 +627,152 @@ VMOVI $0,e.B16
 	MUL R3,R11
 	ADD R11,R6
 	MOVD 64(R0),R10
-	M15(6,done1,loop1,done2,loop2)
-	M16(V16,V17,V18,V19,V20,V21,V22,V23,done3,loop3,F24,F25,F26,F27,F28,F29,24)
+	M15(6,done1,loop1,16,done2,loop2)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
+	M16(done3,loop3,F24,F25,F26,F27,F28,F29,24)
 	M2(1,25,512,F30,27)
 	M2(4,24,768,F26,25)
 	M3(7,29,30,1024,F29)
 	M3(11,30,26,1280,F30)
 	M17(15,28,26,29,29,256,F26,F31,27,30,4,F24,21,30)
-	M18(288,F25,F29,22,27,30,28)
-	FMOVS 260(R5),F27
+	M18(288,F25,F29,22,27,30,28,260,F27)
 	M4(0,31,516,F28,25)
 	M4(3,26,772,F24,31)
 	M5(6,27,28,1028,F27)
 	M5(10,28,24,1284,F28)
-	M19(14,25,24,26,loop3,done3,F24,V25)
+	M19(14,25,24,29,26,31,25,29,26,28,31,loop3,done3,F24,V25)
 	M7(0,F0,0)
 	M7(1,F1,16)
 	M7(2,F2,32)
 	M20(3,F3,48,24,F4,256,0,F5,1,F6,2,F7,F8,F9,F10,F11,F12)
 	M20(13,F13,784,1,F14,800,2,F15,24,F16,0,F17,F18,F19,F20,F21,F22)
-	M21(25,F25,1328,loop2,done2,6,loop1,done1)
-	M15(4,done4,loop4,done5,loop5)
-	MOVD $64,R7
-	SUBS $2,R7
-	BLT done6
-loop6:
-	FLDPQ 0(R4),(F16, F17)
-	FMOVS 0(R5),F18
-	FLDPQ 32(R4),(F19, F20)
-	FMOVS 256(R5),F21
-	fmla_lane(0,16,18,0)
+	M21(25,F25,1328,loop2,done2,6,loop1,done1,done4,loop4,16,done5,loop5)
+	M16(done6,loop6,F16,F17,F18,F19,F20,F21,16)
 	M9(1,17,512,F22,19)
 	M9(4,16,768,F18,17)
-	M22(7,20,21,0,16,22,17,22)
-	FLDPQ 256(R4),(F21, F23)
-	FMOVS 4(R5),F24
+	M22(7,20,21,16,22,F21,F23,F24)
 	M17(10,19,22,22,18,288,F16,F22,17,18,260,F17,0,24)
 	fmla_lane(1,23,24,0)
 	FMOVS 516(R5),F18
-	M22(2,16,24,0,22,24,21,17)
+	fmla_lane(2,16,24,0)
+	M23(3,22,24,0,21,17)
 	FMOVS 772(R5),F19
 	M6(5,23,17)
-	M19(6,16,17,21,loop6,done6,F16,V17)
-	M10(0,F0,0)
-	M10(1,F1,16)
-	M10(2,F2,32)
-	M11(3,F3,48,16)
-	M11(4,F4,256,0)
-	M11(5,F5,272,1)
-	M11(6,F6,288,2)
-	M11(7,F7,304,16)
-	M11(8,F8,512,0)
-	M11(9,F9,528,1)
-	M11(10,F10,544,2)
+	M19(6,16,17,22,21,23,16,22,21,19,23,loop6,done6,F16,V17)
+	M24(0,F0,0,F1,F2,F3,F4,F5,F6,F7,16,F8,512,F9,F10)
 	M11(11,F11,560,16)
 	M11(12,F12,768,0)
 	M11(13,F13,784,1)
 	M11(14,F14,800,2)
-	M21(17,F17,816,loop5,done5,4,loop4,done4)
+	M21(17,F17,816,loop5,done5,4,loop4,done4,done7,loop7,32,done8,loop8)
+	MOVD $64,R7
+	SUBS $2,R7
+	BLT done9
+loop9:
+	FLDPQ 0(R4),(F16, F17)
+	FMOVS 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	FLDPQ 64(R4),(F21, F22)
+	M23(0,16,18,0,17,18)
+	M18(96,F23,F24,2,19,18,20,256,F25)
+	M23(4,21,18,0,22,18)
+	M22(6,23,18,24,18,F16,F18,F26)
+	fmla_lane(9,17,25,0)
+	M12(10,288,F17,F19)
+	M12(13,320,F20,F21)
+	M23(0,16,26,0,18,26)
+	M18(352,F22,F23,2,17,26,19,260,F24)
+	M6(4,20,26)
+	M6(5,21,26)
+	M19(6,22,26,23,16,18,17,19,20,24,21,loop9,done9,F16,V17)
+	M10(0,F0,0)
+	M10(1,F1,16)
+	M10(2,F2,32)
+	M10(3,F3,48)
+	M24(4,F4,64,F5,F6,F7,F8,F9,F10,F11,3,F12,320,F13,F14)
+	fmax(17,17,15)
+	FMOVQ F17,368(R6)
+	SUB $256,R5
+	SUB $16256,R4
+	ADD $128,R8
+	ADD $128,R6
+	SUBS $32,R9
+	BGE loop8
+done8:
+	ADD $32,R9
+	ADD $512,R5
+	SUB $256,R4
+	SUB $256,R8
+	ADD $256,R6
 	SUBS $2,R10
-	BLT done7
-loop7:
-	MOVD $64,R9
-	SUBS $16,R9
-	BLT done8
-loop8:
-	M16(V0,V1,V2,V3,V4,V5,V6,V7,done9,loop9,F8,F9,F10,F11,F12,F13,8)
-	fmla_lane(1,9,10,0)
-	fmla_lane(2,11,10,0)
-	FLDPQ 256(R4),(F14, F15)
-	FMOVS 4(R5),F16
-	fmla_lane(3,12,10,0)
-	fmla_lane(4,8,13,0)
-	M18(288,F8,F10,5,9,13,11)
-	fmla_lane(7,12,13,0)
-	FMOVS 260(R5),F9
-	M6(0,14,16)
-	M6(1,15,16)
-	M6(2,8,16)
-	M6(3,10,16)
-	M6(4,14,9)
-	M6(5,15,9)
-	M6(6,8,9)
-	M6(7,10,9)
-	M23(loop9,done9,F8,8,V9)
-	M12(0,F0,0)
-	M12(1,F1,16)
-	M12(2,F2,32)
-	M13(3,F3,48,8)
-	M13(4,F4,256,0)
-	M13(5,F5,272,1)
-	M13(6,F6,288,2)
-	M21(9,F9,304,loop8,done8,2,loop7,done7)
+	BGE loop7
+done7:
+	ADD $2,R10
 	SUBS $1,R10
 	BLT done10
 loop10:
-	MOVD $64,R9
-	SUBS $16,R9
-	BLT done11
-loop11:
-	VMOVI $0,V0.B16
-	VMOVI $0,V1.B16
-	VMOVI $0,V2.B16
-	VMOVI $0,V3.B16
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	M1(V8)
+	M1(V9)
+	M1(V10)
+	M1(V11)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M1(V15)
 	MOVD $64,R7
 	SUBS $2,R7
-	BLT done12
-loop12:
-	FLDPQ 0(R4),(F4, F5)
-	FMOVD 0(R5),F6
-	FLDPQ 32(R4),(F7, F8)
-	M18(256,F9,F10,0,4,6,5)
-	M18(288,F4,F5,2,7,6,8)
-	M22(0,9,6,1,10,6,4,6)
-	fmla_lane(3,5,6,1)
-	M23(loop12,done12,F4,4,V4)
+	BLT done11
+loop11:
+	FLDPQ 0(R4),(F16, F17)
+	FMOVD 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	M25(64,F21,F22,0,16,F16,F17,2,19,0,F19,F20,21)
+	M25(288,F16,F17,14,19,F19,F20,0,21,1,F21,F22,16)
+	M23(12,21,18,1,22,18)
+	M23(14,16,18,1,17,18)
+	ADD $8,R5
+	ADD $512,R4
+	SUBS $2,R7
+	BGE loop11
+done11:
+	ADD $2,R7
+	FMOVQ 0(R8),F16
+	fadd(0,0,16)
+	VMOVI $0,V16.B16
 	M14(0,F0,0)
 	M14(1,F1,16)
 	M14(2,F2,32)
-	fmax(4,4,3)
-	FMOVQ F4,48(R6)
-	SUB $256,R5
-	SUB $16320,R4
-	ADD $64,R8
-	ADD $64,R6
-	SUBS $16,R9
-	BGE loop11
-done11:
-	ADD $16,R9
-	ADD $256,R5
-	SUB $256,R4
-	SUB $256,R8
+	M14(3,F3,48)
+	M14(4,F4,64)
+	M14(5,F5,80)
+	M14(6,F6,96)
+	M14(7,F7,112)
+	M14(8,F8,128)
+	M14(9,F9,144)
+	M14(10,F10,160)
+	M14(11,F11,176)
+	M14(12,F12,192)
+	M14(13,F13,208)
+	M14(14,F14,224)
+	fmax(16,16,15)
+	FMOVQ F16,240(R6)
+	SUB $16384,R4
+	ADD $256,R6
 	SUBS $1,R10
 	BGE loop10
 done10:
@@ -777,8 +801,10 @@ done10:
 #undef M21
 #undef M22
 #undef M23
+#undef M24
+#undef M25
 
-TEXT ·product_07b598_NEON(SB), $0-8
+TEXT ·product_9c4324_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -1022,8 +1048,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_4386aa_NEON(SB), $0-8
-	MOVD $reduce_4386aa_NEON_data<>(SB), R1
+TEXT ·reduce_a2f869_NEON(SB), $0-8
+	MOVD $reduce_a2f869_NEON_data<>(SB), R1
 #define M1(a,b)\
 VLD1R (a),[V2.S4]\
 fadd(1,1,2)\
@@ -1114,16 +1140,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA reduce_4386aa_NEON_data<>+a(SB)/4, $0xff800000
+DATA reduce_a2f869_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_4386aa_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_a2f869_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_c3be43_NEON(SB), $0-8
-	MOVD $map_c3be43_NEON_data<>(SB), R1
+TEXT ·map_98ab20_NEON(SB), $0-8
+	MOVD $map_98ab20_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R10\
 MOVD $a,R3\
@@ -1310,7 +1336,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_c3be43_NEON_data<>+a(SB)/4, $b
+DATA map_98ab20_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1329,12 +1355,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_c3be43_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_98ab20_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_a237a4_NEON(SB), $0-8
+TEXT ·reduce_071359_NEON(SB), $0-8
 #define M1(a)\
 FMOVS a(R4),F1\
 ADD $a+40,R4,R3\
@@ -1407,7 +1433,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_a3f7c5_NEON(SB), $0-8
+TEXT ·map_3b7512_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R9\
 MOVD $a,R3\
@@ -1500,8 +1526,8 @@ done3:
 #undef M3
 #undef M4
 
-TEXT ·reduce_e39e29_NEON(SB), $0-8
-	MOVD $reduce_e39e29_NEON_data<>(SB), R1
+TEXT ·reduce_bdb8b7_NEON(SB), $0-8
+	MOVD $reduce_bdb8b7_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R9\
 MOVD $a,R3\
@@ -1516,6 +1542,7 @@ M2(128,F12,12,11)\
 M2(144,F11,11,12)\
 M2(160,F12,12,11)\
 M2(160,F11,11,12)\
+shl(6,6,23)\
 fmla(0,6,11)\
 FMOVS a(R4),F1\
 ADD $a+40,R4,R3\
@@ -1534,8 +1561,7 @@ VMOV V7.B16,d.B16\
 fmla(e,c,5)\
 fsub(f,e,7)\
 fmls(c,f,9)\
-fmls(c,f,10)\
-shl(e,e,23)
+fmls(c,f,10)
 #define M4(a,b,c,d)\
 FMOVQ a(R1),b\
 fmla(c,d,4)
@@ -1545,6 +1571,7 @@ M2(128,F12,12,11)\
 M2(144,F11,11,12)\
 M2(160,F12,12,11)\
 M2(160,F11,11,12)\
+shl(6,6,23)\
 fmla(0,6,11)\
 ADD $a,R4,R3\
 VLD1R (R3),[V1.S4]\
@@ -1558,8 +1585,7 @@ VMOV V7.B16,d.B16\
 fmla(e,c,5)\
 fsub(f,e,7)\
 fmls(c,f,9)\
-fmls(c,f,10)\
-shl(e,e,23)
+fmls(c,f,10)
 #define M6()\
 fsub(1,1,2)\
 FMOVQ 0(R1),F3\
@@ -1575,7 +1601,6 @@ FMOVQ 64(R1),F9\
 fmls(1,8,9)\
 FMOVQ 80(R1),F10\
 fmls(1,8,10)\
-shl(6,6,23)\
 FMOVQ 96(R1),F8
 #define M7(a)\
 M3(a,1,1,V6,6,11)
@@ -1590,6 +1615,7 @@ M4(128,F3,3,2)\
 M4(144,F2,2,3)\
 M4(160,F3,3,2)\
 M4(160,F2,2,3)\
+shl(1,1,23)\
 fmla(0,1,2)
 #define M10(a)\
 M5(a,1,1,V6,6,11)
@@ -1668,7 +1694,7 @@ done2:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA reduce_e39e29_NEON_data<>+a(SB)/4, $b
+DATA reduce_bdb8b7_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1687,13 +1713,13 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL reduce_e39e29_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL reduce_bdb8b7_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_df6d71_NEON(SB), $0-8
-	MOVD $map_df6d71_NEON_data<>(SB), R1
+TEXT ·map_eaaf86_NEON(SB), $0-8
+	MOVD $map_eaaf86_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
 fmul(a,b,2)\
 fcmgt(c,4,b)\
@@ -1916,7 +1942,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_df6d71_NEON_data<>+a(SB)/4, $b
+DATA map_eaaf86_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1937,12 +1963,12 @@ M2(a,b,b,c,c,d,d,e)\
 M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_df6d71_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_eaaf86_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_dcdb38_NEON(SB), $0-8
+TEXT ·reduce_805fd9_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -2080,8 +2106,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_bea687_NEON(SB), $0-8
-	MOVD $reduce_bea687_NEON_data<>(SB), R1
+TEXT ·reduce_48cc5f_NEON(SB), $0-8
+	MOVD $reduce_48cc5f_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -2173,7 +2199,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-DATA reduce_bea687_NEON_data<>+a(SB)/4, $b
+DATA reduce_48cc5f_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -2186,11 +2212,11 @@ DATA reduce_bea687_NEON_data<>+a(SB)/4, $b
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_bea687_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_48cc5f_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_756d1e_NEON(SB), $0-8
-	MOVD $map_756d1e_NEON_data<>(SB), R1
+TEXT ·map_14d57f_NEON(SB), $0-8
+	MOVD $map_14d57f_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 FMOVQ a(b),c\
 fmul(0,0,1)\
@@ -2256,16 +2282,16 @@ done3:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA map_756d1e_NEON_data<>+a(SB)/4, $0x3d800000
+DATA map_14d57f_NEON_data<>+a(SB)/4, $0x3d800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_756d1e_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_14d57f_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_e16358_NEON(SB), $0-8
-	MOVD $map_e16358_NEON_data<>(SB), R1
+TEXT ·map_32e207_NEON(SB), $0-8
+	MOVD $map_32e207_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -2289,7 +2315,7 @@ TEXT ·map_e16358_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_e16358_NEON_data<>+a(SB)/4, $b
+DATA map_32e207_NEON_data<>+a(SB)/4, $b
 	M1(0,0x9e3779b9)
 	M1(4,0x9e3779b9)
 	M1(8,0x9e3779b9)
@@ -2302,11 +2328,11 @@ DATA map_e16358_NEON_data<>+a(SB)/4, $b
 	M1(36,0xc2b2ae35)
 	M1(40,0xc2b2ae35)
 	M1(44,0xc2b2ae35)
-	GLOBL map_e16358_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL map_32e207_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_4f9021_NEON(SB), $0-8
-	MOVD $map_4f9021_NEON_data<>(SB), R1
+TEXT ·map_aeaf1b_NEON(SB), $0-8
+	MOVD $map_aeaf1b_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 ASR $2,a,R3\
 VDUP R3,b.S4\
@@ -2458,7 +2484,7 @@ done3:
 #undef M5
 #undef M6
 #define M1(a,b)\
-DATA map_4f9021_NEON_data<>+a(SB)/4, $b
+DATA map_aeaf1b_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h,i,j)\
 M1(a,b)\
 M1(a+4,c)\
@@ -2476,11 +2502,11 @@ M1(a+48,j)\
 M1(a+52,j)
 	M2(0,0x0,0x1,0x2,0x3,0x9e3779b9,0x9e3779b9,0x85ebca6b,0x85ebca6b,0xc2b2ae35)
 	M2(56,0xc2b2ae35,0xc2b2ae35,0x33800000,0x33800000,0x33800000,0x3dcccccd,0x3dcccccd,0x3f8e38e4,0x3f8e38e4)
-	GLOBL map_4f9021_NEON_data<>(SB), RODATA|NOPTR, $112
+	GLOBL map_aeaf1b_NEON_data<>(SB), RODATA|NOPTR, $112
 #undef M1
 #undef M2
 
-TEXT ·product_c95fe9_NEON(SB), $0-8
+TEXT ·product_593044_NEON(SB), $0-8
 #define M1(a)\
 MOVD 0(R0),R13\
 MOVD $256,R3\
@@ -2548,43 +2574,30 @@ FMOVQ e,b(R8)\
 FMOVQ f,g(R7)\
 fadd(a+1,a+1,h)
 #define M13(a,b,c,d)\
-fmax(a,9,a)\
-FMOVQ b(R6),F10\
-fmul(a,a,10)\
-FMOVQ c,b(R8)\
-FMOVQ d,b+16(R7)\
-FMOVQ b+16(R10),c\
-fadd(a+1,a+1,a)
-#define M14(a,b,c,d,e,f,g,h)\
-fmax(a,9,a)\
-FMOVQ b(R6),c\
-fmul(a,a,d)\
-FMOVQ e,b(R8)\
-FMOVQ f,g(R7)\
-fadd(a+1,a+1,h)
+fmla_lane(a,a+9,25,0)\
+fmla_lane(a+1,a+10,25,0)\
+fmla_lane(a+2,a+11,25,0)\
+FLDPQ b(R4),(c, d)
+#define M14(a,b,c,d,e,f)\
+FLDPQ a(R4),(b, c)\
+fmla_lane(d,e,18,f)\
+fmla_lane(d+1,e+1,18,f)
 #define M15(a,b,c,d,e,f)\
-fmax(a,4,a)\
+fmax(a,16,a)\
 FMOVQ b(R6),c\
 fmul(a,a,d)\
 FMOVQ e,b(R8)\
 FMOVQ f,b+16(R7)\
 FMOVQ b+16(R10),F0\
 fadd(a+1,a+1,0)
-#define M16(a,b,c,d,e)\
+#define M16(a,b,c,d,e,f)\
 SUBS $a,R12\
 BLT b\
 c:\
 MOVD $64,R11\
-SUBS $16,R11\
-BLT d\
-e:\
-PRFM 0(R6),PLDL2KEEP\
-PRFM 256(R6),PLDL2KEEP\
-PRFM 512(R6),PLDL2KEEP\
-PRFM 768(R6),PLDL2KEEP
-#define M17(a)\
-PRFM a(R6),PLDL2KEEP\
-PRFM a+256(R6),PLDL2KEEP\
+SUBS $d,R11\
+BLT e\
+f:\
 M2(V0)\
 M2(V1)\
 M2(V2)\
@@ -2592,33 +2605,30 @@ M2(V3)\
 M2(V4)\
 M2(V5)\
 M2(V6)\
-M2(V7)
-#define M18(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y)\
-M2(a)\
-M2(b)\
-M2(c)\
-M2(d)\
-M2(e)\
-M2(f)\
-M2(g)\
-M2(h)\
-M2(i)\
-M2(j)\
-M2(k)\
-M2(l)\
-M2(m)\
-M2(n)\
-M2(o)\
-M2(p)\
+M2(V7)\
+M2(V8)\
+M2(V9)\
+M2(V10)\
+M2(V11)\
+M2(V12)\
+M2(V13)\
+M2(V14)\
+M2(V15)
+#define M17(a,b,c)\
+PRFM 0(R6),PLDL2KEEP\
+PRFM a(R6),PLDL2KEEP\
+PRFM b(R6),PLDL2KEEP\
+PRFM c(R6),PLDL2KEEP
+#define M18(a,b,c,d,e,f,g,h,i)\
 MOVD $64,R9\
 SUBS $2,R9\
-BLT q\
-r:\
-FLDPQ 0(R4),(s, t)\
-FMOVS 0(R5),u\
-FLDPQ 32(R4),(v, w)\
-FMOVS 256(R5),x\
-fmla_lane(0,y,y+2,0)
+BLT a\
+b:\
+FLDPQ 0(R4),(c, d)\
+FMOVS 0(R5),e\
+FLDPQ 32(R4),(f, g)\
+FMOVS 256(R5),h\
+fmla_lane(0,i,i+2,0)
 #define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
 fmla_lane(a,b,c,0)\
 fmla_lane(a+1,c-2,d,0)\
@@ -2629,31 +2639,32 @@ fmla_lane(a+4,b,e,0)\
 fmla_lane(a+5,c-2,j,0)\
 FMOVS k(R5),l\
 fmla_lane(m,c-1,n,0)
-#define M20(a,b,c,d,e,f,g)\
+#define M20(a,b,c,d,e,f,g,h,i)\
 FLDPQ a(R4),(b, c)\
 fmla_lane(d,e,f,0)\
-fmla_lane(d+1,g,f,0)
-#define M21(a,b,c,d,e,f,g,h)\
+fmla_lane(d+1,g,f,0)\
+FMOVS h(R5),i
+#define M21(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
 M7(a,b,c)\
-M7(a+1,c+5,c)\
-M7(a+2,d,b+2)\
-M7(a+3,a+17,b+2)\
-M7(a+4,b,b+2)\
-M7(a+5,c+5,b+2)\
-M7(a+6,d,b+3)\
-M7(a+7,a+17,b+3)\
-M7(a+8,b,b+3)\
-M7(a+9,c+5,b+3)\
+M7(a+1,d,c)\
+M7(a+2,e,b+2)\
+M7(a+3,f,b+2)\
+M7(a+4,g,b+2)\
+M7(a+5,h,b+2)\
+M7(a+6,i,j)\
+M7(a+7,k,j)\
+M7(a+8,b,j)\
+M7(a+9,d,j)\
 ADD $8,R5\
 ADD $512,R4\
 SUBS $2,R9\
-BGE e\
-f:\
+BGE l\
+m:\
 ADD $2,R9\
 FMOVQ F0,0(R7)\
-FMOVQ 0(R10),g\
+FMOVQ 0(R10),n\
 fadd(0,0,a+10)\
-VMOVI $0,h.B16
+VMOVI $0,o.B16
 #define M22(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
 M9(a,b,c,d,e,f,g,d-2)\
 M9(a+1,g,F3,3,f,h,g+16,i)\
@@ -2665,7 +2676,7 @@ M9(a+6,g+272,F3,3,o,p,b+496,k)\
 M9(a+7,b+496,F3,3,p,q,b+512,m)\
 M9(a+8,b+512,r,s,q,t,g+512,d-2)\
 M9(a+9,g+512,r,s,t,u,g+528,i)
-#define M23(a,b,c,d,e,f,g,h)\
+#define M23(a,b,c,d,e,f,g,h,i,j,k,l,m)\
 fmax(a,a,a-2)\
 FMOVQ b(R6),F0\
 fmul(a,a,0)\
@@ -2689,34 +2700,52 @@ ADD $b-48,R8\
 SUBS $f,R12\
 BGE g\
 h:\
-ADD $f,R12
-#define M24(a,b,c,d,e,f,g)\
+ADD $f,R12\
+M16(f-2,i,j,k,l,m)
+#define M24(a,b,c,d,e,f,g,h)\
 fmla_lane(a,b,c,0)\
-fmla_lane(a+1,a+9,b+2,0)\
-fmla_lane(a+2,d,b+2,0)\
-FLDPQ 256(R4),(e, f)\
-FMOVS 4(R5),g
+fmla_lane(a+1,d,e,0)\
+fmla_lane(a+2,a+10,b+2,0)\
+FLDPQ 256(R4),(f, g)\
+FMOVS 4(R5),h
 #define M25(a,b,c,d,e,f)\
 fmla_lane(a,b,c,d)\
 fmla_lane(a+1,e,f,d)
-#define M26(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q)\
-M12(a,b,c,d,e,f,g,d-2)\
-M12(a+1,g,F3,3,f,h,g+16,i)\
-M12(a+2,g+16,F3,3,h,j,b+240,k)\
-M12(a+3,b+240,F3,3,j,l,b+256,m)\
-M12(a+4,b+256,n,o,l,p,g+256,d-2)\
-M12(a+5,g+256,n,o,p,q,g+272,i)
-#define M27(a,b,c,d,e)\
-ADD $8,R5\
-ADD $512,R4\
-SUBS $2,R9\
-BGE a\
-b:\
-ADD $2,R9\
-FMOVQ F0,0(R7)\
-FMOVQ 0(R10),c\
-fadd(0,0,d)\
-VMOVI $0,e.B16
+#define M26(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r)\
+M11(a,b,c,d)\
+M11(a+1,b+16,d,e)\
+M11(a+2,b+32,e,f)\
+M12(a+3,b+48,F18,18,f,g,256,16)\
+M12(a+4,256,f,a+3,g,h,272,0)\
+M12(a+5,272,i,j,h,k,288,1)\
+M12(a+6,288,i,j,k,l,304,2)\
+M12(a+7,304,i,j,l,m,n,o)\
+M12(a+8,n,i,j,m,p,n+16,a)\
+M12(a+9,n+16,i,j,p,q,n+32,a+1)\
+M12(a+10,n+32,i,j,q,r,n+48,a+2)
+#define M27(a,b,c,d,e,f,g,h)\
+ADD $a,b\
+ADD $c,d\
+SUBS $e,f\
+BGE g\
+h:\
+ADD $e,f
+#define M28(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+M14(a,b,c,d,e,0)\
+M14(a+32,f,g,h,i,j)\
+M14(a+64,k,l,h+2,m,j)\
+M14(a+96,b,c,h+4,e,j)\
+M14(a+128,f,g,h+6,i,j)\
+M14(a+160,k,l,h+8,m,j)\
+M14(a+192,b,c,h+10,e,j)
+#define M29(a,b,c,d,e,f,g,h,i,j,k,l)\
+M15(a,b,c,d,e,f)\
+M15(a+1,b+16,F0,0,f,g)\
+M15(a+2,b+32,F0,0,g,h)\
+M15(a+3,b+48,F0,0,h,i)\
+M15(a+4,b+64,F0,0,i,j)\
+M15(a+5,b+80,F0,0,j,k)\
+M15(a+6,b+96,F0,0,k,l)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R5
 	MOVD 200(R0),R4
@@ -2732,32 +2761,41 @@ VMOVI $0,e.B16
 	M1(R6)
 	M1(R8)
 	MOVD 64(R0),R12
-	M16(6,done1,loop1,done2,loop2)
-	M17(1024)
-	M18(V8,V9,V10,V11,V12,V13,V14,V15,V16,V17,V18,V19,V20,V21,V22,V23,done3,loop3,F24,F25,F26,F27,F28,F29,24)
+	M16(6,done1,loop1,16,done2,loop2)
+	M2(V16)
+	M2(V17)
+	M2(V18)
+	M2(V19)
+	M2(V20)
+	M2(V21)
+	M2(V22)
+	M2(V23)
+	M17(256,512,768)
+	PRFM 1024(R6),PLDL2KEEP
+	PRFM 1280(R6),PLDL2KEEP
+	M18(done3,loop3,F24,F25,F26,F27,F28,F29,24)
 	M3(1,25,512,F30,27)
 	M3(4,24,768,F26,25)
 	M4(7,29,30,1024,F29)
 	M4(11,30,26,1280,F30)
 	M19(15,28,26,29,29,256,F26,F31,27,30,4,F24,21,30)
-	M20(288,F25,F29,22,27,30,28)
-	FMOVS 260(R5),F27
+	M20(288,F25,F29,22,27,30,28,260,F27)
 	M5(0,31,516,F28,25)
 	M5(3,26,772,F24,31)
 	M6(6,27,28,1028,F27)
 	M6(10,28,24,1284,F28)
-	M21(14,25,24,26,loop3,done3,F24,V25)
+	M21(14,25,24,29,26,31,25,29,26,28,31,loop3,done3,F24,V25)
 	M8(0,0,F0,F1)
 	M8(1,16,F1,F2)
 	M8(2,32,F2,F3)
 	M22(3,48,F26,26,F3,F4,256,F5,0,F6,1,F7,2,F8,F9,F10,F11,F3,3,F12,F13)
 	M22(13,784,F3,3,F13,F14,800,F15,2,F16,24,F17,0,F18,F19,F20,F21,F0,0,F22,F23)
-	M23(25,1328,F25,loop2,done2,6,loop1,done1)
-	M16(4,done4,loop4,done5,loop5)
-	M18(V0,V1,V2,V3,V4,V5,V6,V7,V8,V9,V10,V11,V12,V13,V14,V15,done6,loop6,F16,F17,F18,F19,F20,F21,16)
+	M23(25,1328,F25,loop2,done2,6,loop1,done1,done4,loop4,16,done5,loop5)
+	M17(256,512,768)
+	M18(done6,loop6,F16,F17,F18,F19,F20,F21,16)
 	M10(1,17,512,F22,19)
 	M10(4,16,768,F18,17)
-	M24(7,20,21,17,F21,F23,F24)
+	M24(7,20,21,16,22,F21,F23,F24)
 	M19(10,19,22,22,18,288,F16,F22,17,18,260,F17,0,24)
 	fmla_lane(1,23,24,0)
 	FMOVS 516(R5),F18
@@ -2765,99 +2803,99 @@ VMOVI $0,e.B16
 	M25(3,22,24,0,21,17)
 	FMOVS 772(R5),F19
 	M7(5,23,17)
-	M21(6,16,17,21,loop6,done6,F16,V17)
-	M11(0,0,F0,F1)
-	M11(1,16,F1,F2)
-	M11(2,32,F2,F3)
-	M26(3,48,F18,18,F3,F4,256,F5,0,F6,1,F7,2,F3,3,F8,F9)
-	M26(9,528,F3,3,F9,F10,544,F11,2,F12,16,F13,0,F0,0,F14,F15)
-	M23(17,816,F17,loop5,done5,4,loop4,done4)
-	SUBS $2,R12
-	BLT done7
-loop7:
-	MOVD $64,R11
-	SUBS $16,R11
-	BLT done8
-loop8:
-	M17(0)
+	M21(6,16,17,22,21,23,16,22,21,19,23,loop6,done6,F16,V17)
+	M26(0,0,F0,F1,F2,F3,F4,F5,F3,3,F6,F7,F8,512,16,F9,F10,F11)
+	M12(11,560,F3,3,F11,F12,768,16)
+	M12(12,768,F3,3,F12,F13,784,0)
+	M12(13,784,F0,0,F13,F14,800,1)
+	M12(14,800,F0,0,F14,F15,816,2)
+	M23(17,816,F17,loop5,done5,4,loop4,done4,done7,loop7,32,done8,loop8)
+	M17(64,256,320)
 	MOVD $64,R9
 	SUBS $2,R9
 	BLT done9
 loop9:
-	FLDPQ 0(R4),(F8, F9)
-	FMOVS 0(R5),F10
-	FLDPQ 32(R4),(F11, F12)
-	FMOVS 256(R5),F13
-	M24(0,8,10,11,F14,F15,F16)
-	M25(3,12,10,0,8,13)
-	M20(288,F8,F10,5,9,13,11)
-	fmla_lane(7,12,13,0)
-	FMOVS 260(R5),F9
-	M7(0,14,16)
-	M7(1,15,16)
-	M7(2,8,16)
-	M7(3,10,16)
-	M7(4,14,9)
-	M7(5,15,9)
-	M7(6,8,9)
-	M7(7,10,9)
-	M27(loop9,done9,F8,8,V9)
-	M13(0,0,F0,F1)
-	M13(1,16,F1,F2)
-	M13(2,32,F2,F3)
-	M14(3,48,F10,10,F3,F4,256,8)
-	M14(4,256,F3,3,F4,F5,272,0)
-	M14(5,272,F0,0,F5,F6,288,1)
-	M14(6,288,F0,0,F6,F7,304,2)
-	M23(9,304,F9,loop8,done8,2,loop7,done7)
+	FLDPQ 0(R4),(F16, F17)
+	FMOVS 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	FLDPQ 64(R4),(F21, F22)
+	M25(0,16,18,0,17,18)
+	M20(96,F23,F24,2,19,18,20,256,F25)
+	M25(4,21,18,0,22,18)
+	M24(6,23,18,24,18,F16,F18,F26)
+	fmla_lane(9,17,25,0)
+	M13(10,288,F17,F19)
+	M13(13,320,F20,F21)
+	M25(0,16,26,0,18,26)
+	M20(352,F22,F23,2,17,26,19,260,F24)
+	M7(4,20,26)
+	M7(5,21,26)
+	M21(6,22,26,23,16,18,17,19,20,24,21,loop9,done9,F16,V17)
+	M11(0,0,F0,F1)
+	M11(1,16,F1,F2)
+	M11(2,32,F2,F3)
+	M11(3,48,F3,F4)
+	M26(4,64,F4,F5,F6,F7,F8,F9,F0,0,F10,F11,F12,320,3,F13,F14,F15)
+	fmax(17,17,15)
+	FMOVQ 368(R6),F0
+	fmul(17,17,0)
+	FMOVQ F17,368(R8)
+	SUB $256,R5
+	SUB $16256,R4
+	ADD $128,R7
+	ADD $128,R10
+	M27(128,R6,128,R8,32,R11,loop8,done8)
+	ADD $512,R5
+	SUB $256,R4
+	ADD $256,R7
+	SUB $256,R10
+	M27(256,R6,256,R8,2,R12,loop7,done7)
 	SUBS $1,R12
 	BLT done10
 loop10:
-	MOVD $64,R11
-	SUBS $16,R11
-	BLT done11
-loop11:
-	PRFM 0(R6),PLDL2KEEP
-	VMOVI $0,V0.B16
-	VMOVI $0,V1.B16
-	VMOVI $0,V2.B16
-	VMOVI $0,V3.B16
+	M2(V0)
+	M2(V1)
+	M2(V2)
+	M2(V3)
+	M2(V4)
+	M2(V5)
+	M2(V6)
+	M2(V7)
+	M2(V8)
+	M2(V9)
+	M2(V10)
+	M2(V11)
+	M2(V12)
+	M2(V13)
+	M2(V14)
+	M2(V15)
+	M17(64,128,192)
 	MOVD $64,R9
 	SUBS $2,R9
-	BLT done12
-loop12:
-	FLDPQ 0(R4),(F4, F5)
-	FMOVD 0(R5),F6
-	FLDPQ 32(R4),(F7, F8)
-	M20(256,F9,F10,0,4,6,5)
-	M20(288,F4,F5,2,7,6,8)
-	M25(0,9,6,1,10,6)
-	M25(2,4,6,1,5,6)
-	M27(loop12,done12,F4,4,V4)
-	M15(0,0,F5,5,F0,F1)
-	M15(1,16,F0,0,F1,F2)
-	M15(2,32,F0,0,F2,F3)
-	fmax(4,4,3)
-	FMOVQ 48(R6),F0
-	fmul(4,4,0)
-	FMOVQ F4,48(R8)
-	SUB $256,R5
-	SUB $16320,R4
-	ADD $64,R7
-	ADD $64,R10
-	ADD $64,R6
-	ADD $64,R8
-	SUBS $16,R11
-	BGE loop11
-done11:
-	ADD $16,R11
-	ADD $256,R5
-	SUB $256,R4
-	SUB $256,R10
-	SUBS $1,R12
-	BGE loop10
-done10:
-	ADD $1,R12
+	BLT done11
+loop11:
+	FLDPQ 0(R4),(F16, F17)
+	FMOVD 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	M28(64,F21,F22,0,16,F16,F17,2,19,0,F19,F20,21)
+	M28(288,F16,F17,14,19,F19,F20,0,21,1,F21,F22,16)
+	M25(12,21,18,1,22,18)
+	M25(14,16,18,1,17,18)
+	M27(8,R5,512,R4,2,R9,loop11,done11)
+	FMOVQ F0,0(R7)
+	FMOVQ 0(R10),F16
+	fadd(0,0,16)
+	VMOVI $0,V16.B16
+	M29(0,0,F17,17,F0,F1,F2,F3,F4,F5,F6,F7)
+	M29(7,112,F0,0,F7,F8,F9,F10,F11,F12,F13,F14)
+	M15(14,224,F0,0,F14,F15)
+	fmax(16,16,15)
+	FMOVQ 240(R6),F0
+	fmul(16,16,0)
+	FMOVQ F16,240(R8)
+	SUB $16384,R4
+	ADD $256,R7
+	M27(256,R6,256,R8,1,R12,loop10,done10)
 	MSR R2,FPCR
 	RET
 #undef M1
@@ -2887,8 +2925,10 @@ done10:
 #undef M25
 #undef M26
 #undef M27
+#undef M28
+#undef M29
 
-TEXT ·product_f6a888_NEON(SB), $0-8
+TEXT ·product_68d4b4_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d,e)\
@@ -3136,8 +3176,8 @@ done7:
 #undef M14
 #undef M15
 
-TEXT ·reduce_f3544f_NEON(SB), $0-8
-	MOVD $reduce_f3544f_NEON_data<>(SB), R1
+TEXT ·reduce_4e6b29_NEON(SB), $0-8
+	MOVD $reduce_4e6b29_NEON_data<>(SB), R1
 #define M1(a,b)\
 VLD1R (a),[V2.S4]\
 fadd(1,1,2)\
@@ -3232,16 +3272,16 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA reduce_f3544f_NEON_data<>+a(SB)/4, $0xff800000
+DATA reduce_4e6b29_NEON_data<>+a(SB)/4, $0xff800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_f3544f_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_4e6b29_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_fde838_NEON(SB), $0-8
-	MOVD $map_fde838_NEON_data<>(SB), R1
+TEXT ·map_7ae9c5_NEON(SB), $0-8
+	MOVD $map_7ae9c5_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R10\
 MOVD $a,R3\
@@ -3432,7 +3472,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_fde838_NEON_data<>+a(SB)/4, $b
+DATA map_7ae9c5_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -3451,12 +3491,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
 	M3(88,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_fde838_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL map_7ae9c5_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_8ade6f_NEON(SB), $0-8
+TEXT ·reduce_dd9201_NEON(SB), $0-8
 #define M1(a)\
 FMOVS a(R4),F1\
 ADD $a+40,R4,R3\
@@ -3533,8 +3573,8 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·map_e2f209_NEON(SB), $0-8
-	MOVD $map_e2f209_NEON_data<>(SB), R1
+TEXT ·map_8bafc3_NEON(SB), $0-8
+	MOVD $map_8bafc3_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f)\
 fmul(a,b,2)\
 fcmgt(c,4,b)\
@@ -3761,7 +3801,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA map_e2f209_NEON_data<>+a(SB)/4, $b
+DATA map_8bafc3_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,b)\
@@ -3782,12 +3822,12 @@ M2(a,b,b,c,c,d,d,e)\
 M2(a+56,e,f,f,g,g,h,h)
 	M3(0,0x4b000000,0x800000,0x41b80000,0xff800000,0x7fc00000,0x3f3504f3,0x3f800000)
 	M3(112,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x3f317218,0x7f800000)
-	GLOBL map_e2f209_NEON_data<>(SB), RODATA|NOPTR, $224
+	GLOBL map_8bafc3_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_b066ab_NEON(SB), $0-8
+TEXT ·reduce_763cbf_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -3929,8 +3969,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·reduce_432616_NEON(SB), $0-8
-	MOVD $reduce_432616_NEON_data<>(SB), R1
+TEXT ·reduce_0f135a_NEON(SB), $0-8
+	MOVD $reduce_0f135a_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -4026,7 +4066,7 @@ done3:
 #undef M1
 #undef M2
 #define M1(a,b)\
-DATA reduce_432616_NEON_data<>+a(SB)/4, $b
+DATA reduce_0f135a_NEON_data<>+a(SB)/4, $b
 	M1(0,0xbf800000)
 	M1(4,0xbf800000)
 	M1(8,0xbf800000)
@@ -4039,11 +4079,11 @@ DATA reduce_432616_NEON_data<>+a(SB)/4, $b
 	M1(36,0x1)
 	M1(40,0x1)
 	M1(44,0x1)
-	GLOBL reduce_432616_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_0f135a_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_b6c867_NEON(SB), $0-8
-	MOVD $map_b6c867_NEON_data<>(SB), R1
+TEXT ·map_c83fc0_NEON(SB), $0-8
+	MOVD $map_c83fc0_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -4057,16 +4097,16 @@ TEXT ·map_b6c867_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_b6c867_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_c83fc0_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_b6c867_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_c83fc0_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_f5e8a9_NEON(SB), $0-8
-	MOVD $map_f5e8a9_NEON_data<>(SB), R1
+TEXT ·map_8a5e72_NEON(SB), $0-8
+	MOVD $map_8a5e72_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
@@ -4209,7 +4249,7 @@ fmul_lane(0,0,1,0)
 #undef M8
 #undef M9
 #define M1(a,b)\
-DATA map_f5e8a9_NEON_data<>+a(SB)/4, $b
+DATA map_8a5e72_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -4218,11 +4258,11 @@ DATA map_f5e8a9_NEON_data<>+a(SB)/4, $b
 	M1(20,0x3f800000)
 	M1(24,0x3f800000)
 	M1(28,0x3f800000)
-	GLOBL map_f5e8a9_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL map_8a5e72_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·map_cd57c5_NEON(SB), $0-8
-	MOVD $map_cd57c5_NEON_data<>(SB), R1
+TEXT ·map_72f35c_NEON(SB), $0-8
+	MOVD $map_72f35c_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e,f,g,h,i,j,k,l)\
 FMOVQ a(R1),b\
 fmla(c,d,0)\
@@ -4328,7 +4368,7 @@ fmla(c,d,e)
 #undef M3
 #undef M4
 #define M1(a,b)\
-DATA map_cd57c5_NEON_data<>+a(SB)/4, $b
+DATA map_72f35c_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,c)\
@@ -4352,14 +4392,14 @@ M3(a,b,b,c,c,d,d,e,e,f,f,g,g,h)\
 M3(a+104,h,i,i,j,j,k,k,l,l,m,m,n,n)
 	M4(0,0xba832338,0xbdd7c741,0xbf000000,0xc2ae999a,0x42b20000,0x42a20000,0x3fb8aa3b,0x4b40007e,0x32656e73,0x37ace1ae,0x3550c01f,0x39ac430d,0x3b65163e)
 	M4(208,0x3cd3fbf8,0x3f318000,0x3e09058f,0x3eef2d6c,0xb95e8083,0x3f800000,0x3c883140,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0xbf800000,0x40000000,0x322bcc77)
-	GLOBL map_cd57c5_NEON_data<>(SB), RODATA|NOPTR, $416
+	GLOBL map_72f35c_NEON_data<>(SB), RODATA|NOPTR, $416
 #undef M1
 #undef M2
 #undef M3
 #undef M4
 
-TEXT ·reduce_23469d_NEON(SB), $0-8
-	MOVD $reduce_23469d_NEON_data<>(SB), R1
+TEXT ·reduce_605639_NEON(SB), $0-8
+	MOVD $reduce_605639_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 FLDPQ a(b),(F6, F7)\
 fadd(c,6,c)\
@@ -4476,7 +4516,7 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-DATA reduce_23469d_NEON_data<>+a(SB)/4, $b
+DATA reduce_605639_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -4488,11 +4528,11 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_23469d_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_605639_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_2b57e5_NEON(SB), $0-8
+TEXT ·map_131ae9_NEON(SB), $0-8
 #define M1(a,b,c,d)\
 FMOVQ a,b(R5)\
 FMOVQ F0,b+256(R5)\
@@ -4554,16 +4594,16 @@ loop3:
 	RET
 #undef M1
 
-TEXT ·product_5802e9_NEON(SB), $0-8
+TEXT ·product_413e33_NEON(SB), $0-8
 #define M1(a,b)\
 MOVD 0(R0),R12\
 MOVD $a,R3\
 MUL R3,R12\
 ADD R12,b
-#define M2(a,b)\
-PRFM a(b),PLDL2KEEP
-#define M3(a)\
+#define M2(a)\
 VMOVI $0,a.B16
+#define M3(a,b)\
+PRFM a(b),PLDL2KEEP
 #define M4(a,b,c,d,e,f,g,h,i)\
 fmla_lane(a,b,c,0)\
 fmla_lane(a+1,d,c,0)\
@@ -4714,64 +4754,53 @@ FMOVQ f(R7),F0\
 fmul(g,g,0)\
 FMOVQ f(R6),F0\
 fadd(0,0,h)
-#define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)\
-FMOVS a(R5),b\
-fmla_lane(0,c,d,0)\
-fmla_lane(1,e,d,0)\
-fmla_lane(2,f,d,0)\
-FLDPQ g(h),(i, j)\
-FMOVS a-36(R5),k\
-fmla_lane(3,l,d,0)\
-fmla_lane(4,c,m,0)\
-FLDPQ g+32(h),(n, o)\
-fmla_lane(5,e,m,0)\
-fmla_lane(6,f,m,0)\
-fmla_lane(7,l,m,0)
-#define M21(a,b,c,d,e)\
-FMOVS a(R5),F8\
-fmla_lane(0,b,c,0)\
-fmla_lane(1,d,c,0)\
-fmla_lane(2,e,c,0)
-#define M22(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+#define M20(a,b,c,d,e,f,g,h)\
 FLDPQ a(b),(c, d)\
-FMOVS e(R5),f\
-fmla_lane(3,g,h,0)\
-fmla_lane(4,i,8,0)\
-FLDPQ a+32(b),(j, k)\
-fmla_lane(5,l,8,0)\
-fmla_lane(6,m,8,0)\
-fmla_lane(7,g,8,0)
-#define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z)\
-M20(a,b,c,d,c+1,e,512,f,g,h,i,j,k,l,m)\
-M20(a+4,F8,n,o,o-1,c,768,f,p,q,r,d,8,g,i)\
-M21(a+8,o-4,s,o-3,n)\
-ADD $t,R4,u\
-M22(0,u,v,w,a-28,x,o,s,o-4,p,r,o-3,n)\
-M21(a+12,n+1,n+5,k+5,o-4)\
-M22(256,u,y,z,a-24,i,s,n+5,n+1,v,x,k+5,o-4)
-#define M24(a,b,c,d,e,f)\
-fmax(a,10,a)\
-fcmge(11,10,a)\
-VBSL b.B16,V10.B16,V11.B16\
-FMOVQ F11,c(R8)\
-FMOVQ c+16(R7),F0\
-fmul(d,d,0)\
-FMOVQ c+16(R6),F0\
-FMOVQ c+16(R9),e\
-fadd(0,0,f)
-#define M25(a,b,c,d,e,f,g,h)\
-fmax(0,10,0)\
-fcmge(a,10,0)\
-VBSL b.B16,V10.B16,c.B16\
-FMOVQ d,e(R8)\
-FMOVQ f(R7),F0\
-fmul(g,g,0)\
-FMOVQ f(R6),F0\
-fadd(0,0,h)
+fmla_lane(e,f,g,0)\
+fmla_lane(e+1,h,g,0)
+#define M21(a,b,c,d,e,f,g)\
+FMOVS a(R5),b\
+fmla_lane(c,d,e,0)\
+fmla_lane(c+1,f,e,0)\
+fmla_lane(c+2,g,e,0)\
+fmla_lane(c+3,g+1,e,0)
+#define M22(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+M20(a,b,c,d,0,16,e,f)\
+M20(a+32,b,g,h,2,i,e,j)\
+M21(k,l,4,j+1,e,j+2,j+3)\
+fmla_lane(8,16,j+5,0)\
+FLDPQ a+192(b),(F16, m)\
+M21(k-36,F26,9,f,j+5,i,j)\
+M20(a+224,b,F17,n,13,j+2,j+5,j+3)\
+fmla_lane(15,j+4,j+5,0)
+#define M23(a,b,c,d)\
+FMOVS a(R5),b\
+fmla_lane(c,c+15,d,0)\
+fmla_lane(c+1,d-6,d,0)\
+fmla_lane(c+2,d-5,d,0)\
+fmla_lane(c+3,d-4,d,0)
+#define M24(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t)\
+M22(64,a,b,c,d,d-1,e,f,g,g+1,h,i,j,k)\
+M22(320,a,l,m,26,n,o,p,17,q,h+4,r,F25,F18)\
+M22(576,a,F19,F20,26,25,F21,F22,17,18,h+8,F23,F24,F18)\
+M20(832,a,F19,F20,0,16,26,24)\
+M20(864,a,F21,F22,2,17,26,18)\
+M23(h+12,F23,4,26)\
+fmla_lane(8,16,23,0)\
+ADD $s,R4,t\
+FLDPQ 0(t),(F16, F25)\
+M23(h-24,F26,9,23)\
+M20(32,t,F17,F18,13,20,23,21)\
+fmla_lane(15,22,23,0)
+#define M25(a,b,c,d)\
+fmla_lane(a,a+7,23,0)\
+fmla_lane(a+1,a+8,23,0)\
+fmla_lane(a+2,a+9,23,0)\
+FLDPQ b(R21),(c, d)
 #define M26(a,b,c,d,e,f)\
 FLDPQ a(R4),(b, c)\
-fmla_lane(d,e,6,f)\
-fmla_lane(d+1,e+1,6,f)
+fmla_lane(d,e,18,f)\
+fmla_lane(d+1,e+1,18,f)
 #define M27(a,b,c,d,e,f,g)\
 fmla_lane(a,b,c,d)\
 fmla_lane(a+1,b+1,c,d)\
@@ -4780,41 +4809,42 @@ FLDPQ e(R20),(f, g)
 fmla_lane(a,b,c,d)\
 fmla_lane(a+1,b+1,c,d)\
 FLDPQ e(R19),(f, g)
-#define M29(a,b,c,d,e,f,g,h,i)\
-fmax(a,5,a)\
-fcmge(b,5,a)\
-VBSL c.B16,V5.B16,d.B16\
+#define M29(a,b)\
+fmla_lane(a,b,22,1)
+#define M30(a,b,c,d,e,f,g,h,i)\
+fmax(a,17,a)\
+fcmge(b,17,a)\
+VBSL c.B16,V17.B16,d.B16\
 FMOVQ e,f(R8)\
 FMOVQ f+16(R7),F0\
 fmul(g,g,0)\
 FMOVQ f+16(R6),F0\
 FMOVQ f+16(R9),h\
 fadd(0,0,i)
-#define M30(a,b,c,d,e)\
+#define M31(a,b,c,d,e,f)\
 SUBS $a,R11\
 BLT b\
 c:\
 MOVD $64,R10\
-SUBS $16,R10\
-BLT d\
-e:
-#define M31()\
-M3(V0)\
-M3(V1)\
-M3(V2)\
-M3(V3)\
-M3(V4)\
-M3(V5)\
-M3(V6)\
-M3(V7)\
-M3(V8)\
-M3(V9)\
-M3(V10)\
-M3(V11)\
-M3(V12)\
-M3(V13)\
-M3(V14)\
-M3(V15)
+SUBS $d,R10\
+BLT e\
+f:\
+M2(V0)\
+M2(V1)\
+M2(V2)\
+M2(V3)\
+M2(V4)\
+M2(V5)\
+M2(V6)\
+M2(V7)\
+M2(V8)\
+M2(V9)\
+M2(V10)\
+M2(V11)\
+M2(V12)\
+M2(V13)\
+M2(V14)\
+M2(V15)
 #define M32(a,b,c,d,e)\
 FLDPQ 0(R4),(a, b)\
 FMOVS 0(R5),c\
@@ -4824,36 +4854,38 @@ FMOVS a(R5),b\
 fmla_lane(0,c,d,0)\
 fmla_lane(1,e,d,0)\
 FMOVS a+40(R5),f
-#define M34(a,b,c,d,e,f,g,h,i)\
+#define M34(a,b,c,d,e,f,g,h,i,j,k)\
 fmla_lane(a,b,c,0)\
 fmla_lane(a+1,d,c,0)\
 fmla_lane(a+2,e,f,0)\
-fmla_lane(a+3,a+16,f,0)\
-FLDPQ 256(g),(h, i)
-#define M35(a,b,c,d,e)\
-FMOVS a(R5),b\
-fmla_lane(c,d,e,0)
+fmla_lane(a+3,g,h,0)\
+FLDPQ 256(i),(j, k)
+#define M35(a,b,c,d,e,f,g,h)\
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,e,0)\
+FMOVS f(R5),g\
+fmla_lane(a+2,h,e,0)
 #define M36(a,b,c,d,e,f,g)\
-FLDPQ 288(a),(b, c)\
-fmla_lane(d,e,f,0)\
-fmla_lane(d+1,g,f,0)
-#define M37(a,b,c,d,e,f,g,h)\
-M12(a,a+11,b)\
-M12(a+1,c,b)\
-M12(a+2,d,e)\
-M12(a+3,b+5,e)\
-M12(a+4,a+11,e)\
-M12(a+5,c,e)\
-M12(a+6,d,e+1)\
-M12(a+7,b+5,e+1)\
-M12(a+8,a+11,e+1)\
-M12(a+9,c,e+1)\
-FMOVQ 0(R7),f\
+fmla_lane(a,b,c,0)\
+fmla_lane(a+1,d,e,0)\
+FMOVS f(R5),g
+#define M37(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+M12(a,b,c)\
+M12(a+1,d,c)\
+M12(a+2,e,f)\
+M12(a+3,g,f)\
+M12(a+4,a+11,f)\
+M12(a+5,h,f)\
+M12(a+6,i,j)\
+M12(a+7,k,j)\
+M12(a+8,b,j)\
+M12(a+9,d,j)\
+FMOVQ 0(R7),l\
 fmul(0,0,a+10)\
-FMOVQ 0(R6),f\
-FMOVQ 0(R9),g\
+FMOVQ 0(R6),l\
+FMOVQ 0(R9),m\
 fadd(a+10,a+10,a+11)\
-VMOVI $0,h.B16
+VMOVI $0,n.B16
 #define M38(a,b,c,d,e,f,g,h,i,j,k)\
 M14(3,a,V3,F3,b,b+16,c,d)\
 M14(3,e,V3,F3,b+16,f,c+1,g)\
@@ -4888,30 +4920,91 @@ SUBS $h,R11\
 BGE i\
 j:\
 ADD $h,R11\
-M30(k,l,m,n,o)
+M31(h-2,k,l,m,n,o)
 #define M41(a,b,c)\
-PRFM 0(a),PLDL2KEEP\
-PRFM 256(a),PLDL2KEEP\
-PRFM b(c),PLDL2KEEP\
-PRFM b+256(c),PLDL2KEEP
-#define M42(a,b,c,d,e,f,g,h,i)\
+PRFM 0(R6),PLDL2KEEP\
+PRFM a(R6),PLDL2KEEP\
+PRFM b(R6),PLDL2KEEP\
+PRFM c(R6),PLDL2KEEP\
+PRFM 0(R7),PLDL2KEEP\
+PRFM a(R7),PLDL2KEEP\
+PRFM b(R7),PLDL2KEEP\
+PRFM c(R7),PLDL2KEEP\
+M32(F16,F17,F18,F19,F20)
+#define M42(a,b,c,d,e)\
 fmla_lane(a,b,c,d)\
-fmla_lane(a+1,e,c,d)\
-fmla_lane(f,g,h,i)
-#define M43(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r)\
-M19(a,b,c,d,e,f,g,a-2)\
-M19(3,h,V3,F3,f,f+16,g+1,i)\
-M19(3,j,V3,F3,f+16,e+240,g+2,k)\
-M19(3,l,V3,F3,e+240,e+256,g+3,m)\
-M19(3,n,V3,F3,e+256,f+256,g+4,a-2)\
-M19(o,p,q,r,f+256,f+272,g+5,i)
-#define M44(a,b,c,d)\
-FMOVQ 0(R7),a\
-fmul(0,0,b)\
-FMOVQ 0(R6),a\
-FMOVQ 0(R9),c\
-fadd(b,b,b+1)\
-VMOVI $0,d.B16
+fmla_lane(a+1,e,c,d)
+#define M43(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
+M18(a,b,c,d,e,f)\
+M18(0,g,c+16,d+1,h,d)\
+M18(0,i,c+32,d+2,j,d+1)\
+M19(19,k,V19,F19,c+48,256,d+3,17)\
+M19(d+2,l,k,m,256,272,d+4,16)\
+M19(d+2,n,k,m,272,288,d+5,1)\
+M19(o,p,q,r,288,304,d+6,2)\
+M19(o,s,q,r,304,t,d+7,u)\
+M19(o,v,q,r,t,t+16,d+8,f)\
+M19(o,w,q,r,t+16,t+32,d+9,d)\
+M19(o,x,q,r,t+32,t+48,d+10,d+1)
+#define M44(a,b,c,d,e,f,g,h)\
+fmax(0,a,0)\
+fcmge(1,a,0)\
+VBSL V15.B16,b.B16,V1.B16\
+FMOVQ F1,c(R8)\
+ADD $d,R6\
+ADD $e,f\
+ADD $d,g\
+ADD $d,h
+#define M45(a)\
+PRFM 0(a),PLDL2KEEP\
+PRFM 64(a),PLDL2KEEP\
+PRFM 128(a),PLDL2KEEP\
+PRFM 192(a),PLDL2KEEP
+#define M46(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+M26(a,b,c,d,e,f)\
+M26(a+32,g,h,i,j,k)\
+M26(a+64,l,m,n,o,p)\
+M26(a+96,b,c,n+2,e,p)\
+M26(a+128,g,h,n+4,j,p)\
+M26(a+160,l,m,n+6,o,p)\
+M26(a+192,b,c,n+8,e,p)
+#define M47(a,b,c,d,e)\
+M46(a,F21,F22,b,16,c,F16,F17,d,19,e,F19,F20,d+2,21,e)\
+M46(a+224,F16,F17,d+12,19,e,F19,F20,b,21,c+1,F21,F22,d,16,e+1)\
+M26(a+448,F19,F20,d+10,21,e+1)
+#define M48(a,b,c,d,e,f)\
+M27(a,b,23,c,d,e,f)
+#define M49(a,b,c,d,e,f,g,h,i,j)\
+M48(a,b,c,d,F20,F21)\
+M48(e,16,f,d+32,F16,F17)\
+M48(g,18,h,d+64,F18,F19)\
+M48(i,20,j,d+96,F20,F21)\
+M48(i+2,16,j,d+128,F16,F17)\
+M48(i+4,18,j,d+160,F18,F19)
+#define M50(a,b,c,d,e,f,g)\
+M27(a,16,b,a-9,c,F16,F17)\
+M27(a+2,d,b,a-9,c+32,F18,F19)\
+M49(e,d+2,f,c+64,a-10,g,a-8,g,a-6,g)\
+M49(a,20,g,c+256,a+2,g,e,f+1,a-10,g+1)\
+M48(a-4,20,g+1,c+448,F20,F21)
+#define M51(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+M28(a,b,c,d,e,f,g)\
+M28(a+2,h,c,d,e+32,i,j)\
+M28(k,h+2,22,0,e+64,l,m)\
+M28(a-10,b,22,n,e+96,f,g)\
+M28(a-8,h,22,n,e+128,i,j)\
+M28(a-6,h+2,22,n,e+160,l,m)\
+M28(a-4,b,22,n,e+192,f,g)
+#define M52(a,b,c,d,e,f)\
+M30(0,a,b,c,d,e,f,F1,1)
+#define M53(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
+M30(a,b,c,d,e,f,g,h,i)\
+M52(i,j,k,h,f+16,g+1)\
+M52(1,l,V1,F1,f+32,g+2)\
+M52(1,m,V1,F1,f+48,g+3)\
+M52(1,n,V1,F1,f+64,g+4)\
+M52(1,o,V1,F1,f+80,g+5)\
+M52(1,p,V1,F1,f+96,g+6)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R9
@@ -4927,28 +5020,27 @@ VMOVI $0,d.B16
 	M1(256,R7)
 	M1(256,R8)
 	MOVD 64(R0),R11
-	M30(6,done1,loop1,done2,loop2)
-	M2(0,R6)
-	M2(256,R6)
-	M2(512,R6)
-	M2(768,R6)
-	M2(1024,R6)
-	M2(1280,R6)
-	M2(0,R7)
-	M2(256,R7)
-	M2(512,R7)
-	M2(768,R7)
-	M2(1024,R7)
-	M2(1280,R7)
-	M31()
-	M3(V16)
-	M3(V17)
-	M3(V18)
-	M3(V19)
-	M3(V20)
-	M3(V21)
-	M3(V22)
-	M3(V23)
+	M31(6,done1,loop1,16,done2,loop2)
+	M2(V16)
+	M2(V17)
+	M2(V18)
+	M2(V19)
+	M2(V20)
+	M2(V21)
+	M2(V22)
+	M2(V23)
+	M3(0,R6)
+	M3(256,R6)
+	M3(512,R6)
+	M3(768,R6)
+	M3(1024,R6)
+	M3(1280,R6)
+	M3(0,R7)
+	M3(256,R7)
+	M3(512,R7)
+	M3(768,R7)
+	M3(1024,R7)
+	M3(1280,R7)
 	M32(F24,F25,F26,F27,F28)
 	M8(40,F29,25,F30,28,29,30,R4,F31,F29,31,29,F30,1024,R26)
 	M8(56,F25,31,F28,29,25,28,R26,F30,F31,30,31,F29,2048,R25)
@@ -4956,143 +5048,141 @@ VMOVI $0,d.B16
 	M9(2,26,25,152,F26)
 	M9(6,25,28,192,F25)
 	M9(10,28,26,232,F28)
-	M34(14,27,26,31,24,25,R25,F26,F29)
+	M34(14,27,26,31,24,25,30,25,R25,F26,F29)
 	fmla_lane(18,27,25,0)
-	fmla_lane(19,31,25,0)
-	fmla_lane(20,24,28,0)
-	M35(36,F24,21,30,28)
-	M36(R25,F25,F30,22,27,28,31)
-	FMOVS 76(R5),F27
+	M35(19,31,25,24,28,36,F24,30)
+	FLDPQ 288(R25),(F25, F30)
+	M36(22,27,28,31,28,76,F27)
 	M10(0,26,29,116,F28)
 	M10(3,30,26,156,F24)
 	M11(6,27,28,196,F27)
 	M11(10,28,24,236,F28)
-	M37(14,24,30,26,27,F24,F25,V26)
+	M37(14,25,24,30,26,27,29,30,26,28,29,F24,F25,V26)
 	M13(24,V0,0,1,F24,24)
 	M13(0,V1,16,2,F1,1)
 	M13(0,V2,32,3,F2,2)
 	M39(27,V3,V27,F27,48,256,4,V4,24,V5,1,V6,2,V7,V8,V9,V10,V11,3,V12,V3,F3)
 	M39(3,V13,V3,F3,784,800,14,V14,2,V15,25,V16,24,V17,V18,V19,V20,V21,1,V22,V1,F1)
-	M40(26,V23,V26,1328,loop2,done2,240,6,loop1,done1,4,done3,loop3,done4,loop4)
-	M41(R6,512,R6)
-	M41(R7,512,R7)
-	M31()
-	M32(F16,F17,F18,F19,F20)
+	M40(26,V23,V26,1328,loop2,done2,240,6,loop1,done1,done3,loop3,16,done4,loop4)
+	M41(256,512,768)
 	M17(40,F21,16,18,17,F22,19,21,F18,R4,18,F16,F17,F18,17,F19,F20,F18,F21,F22,1024,R24)
 	M17(56,F17,18,24,22,F19,16,17,F21,R24,21,F18,F16,F20,16,F21,F22,F17,F20,F21,2048,R23)
 	M33(72,F16,17,24,22,F19)
-	M42(2,18,24,0,20,4,17,16,0)
-	M35(152,F21,5,22,16)
-	M34(6,18,16,20,17,19,R23,F16,F23)
-	M35(36,F24,10,18,19)
+	fmla_lane(2,18,24,0)
+	M35(3,20,24,17,16,152,F21,22)
+	M34(6,18,16,20,17,19,22,19,R23,F16,F23)
+	FMOVS 36(R5),F24
+	fmla_lane(10,18,19,0)
 	fmla_lane(11,20,19,0)
 	fmla_lane(12,17,21,0)
-	M36(R23,F17,F19,13,22,21,18)
+	FLDPQ 288(R23),(F17, F19)
+	M42(13,22,21,0,18)
 	fmla_lane(15,20,21,0)
 	M33(76,F18,16,24,23,F20)
-	M42(2,17,24,0,19,4,16,18,0)
-	FMOVS 156(R5),F21
+	fmla_lane(2,17,24,0)
+	M36(3,19,24,16,18,156,F21)
 	M12(5,23,18)
-	M37(6,18,19,16,20,F16,F17,V18)
+	M37(6,17,18,19,16,20,23,19,16,21,23,F16,F17,V18)
+	M43(16,V0,0,1,F16,16,V1,F1,V2,F2,V3,V4,F3,V5,3,V6,V3,F3,V7,512,17,V8,V9,V10)
+	M19(3,V11,V3,F3,560,768,12,17)
+	M19(3,V12,V3,F3,768,784,13,16)
+	M19(3,V13,V3,F3,784,800,14,1)
+	M19(1,V14,V1,F1,800,816,15,2)
+	M40(18,V15,V18,816,loop4,done4,160,4,loop3,done3,done5,loop5,32,done6,loop6)
+	M41(64,256,320)
+	M24(R4,F21,F22,18,F23,F24,19,40,F25,F18,F19,F20,F21,18,F22,F23,19,F24,1024,R22)
+	M24(R22,F19,F20,26,F21,F22,17,56,F23,F24,F18,F19,F20,24,F21,F22,18,F23,2048,R21)
+	FLDPQ 64(R21),(F19, F20)
+	M42(0,16,26,0,25)
+	FLDPQ 96(R21),(F21, F22)
+	M35(2,17,26,18,26,72,F23,19)
+	M34(5,20,26,21,22,26,16,23,R21,F16,F24)
+	FMOVS 36(R5),F26
+	fmla_lane(9,25,23,0)
+	M25(10,288,F17,F18)
+	M25(13,320,F19,F20)
+	M42(0,16,26,0,24)
+	FLDPQ 352(R21),(F21, F22)
+	M36(2,17,26,18,26,76,F23)
+	M12(4,19,26)
+	M12(5,20,26)
+	M37(6,21,26,22,16,23,24,18,19,23,20,F16,F17,V18)
 	M18(16,V0,0,1,F16,16)
 	M18(0,V1,16,2,F1,1)
 	M18(0,V2,32,3,F2,2)
-	M43(19,V3,V19,F19,48,256,4,V4,16,V5,1,V6,2,V7,3,V8,V3,F3)
-	M43(3,V9,V3,F3,528,544,10,V10,2,V11,17,V12,16,V13,1,V14,V1,F1)
-	M40(18,V15,V18,816,loop4,done4,160,4,loop3,done3,2,done5,loop5,done6,loop6)
-	M41(R6,0,R7)
-	M3(V0)
-	M3(V1)
-	M3(V2)
-	M3(V3)
-	M3(V4)
-	M3(V5)
-	M3(V6)
-	M3(V7)
-	M32(F8,F9,F10,F11,F12)
-	M35(40,F13,0,8,10)
-	fmla_lane(1,9,10,0)
-	fmla_lane(2,11,10,0)
-	FLDPQ 256(R4),(F14, F15)
-	M35(4,F16,3,12,10)
-	fmla_lane(4,8,13,0)
-	M36(R4,F8,F10,5,9,13,11)
-	fmla_lane(7,12,13,0)
-	M23(44,F9,14,16,8,R4,F11,F12,F13,10,9,F14,F16,11,13,F9,F10,F15,15,1024,R22,F12,F14,F16,F10,F11)
-	M23(60,F8,10,13,12,R22,F9,F14,F15,16,8,F10,F13,9,15,F11,F12,F16,16,2048,R21,F10,F13,F14,F9,F12)
-	FMOVS 76(R5),F8
-	M12(0,9,15)
-	M12(1,12,15)
-	M12(2,10,15)
-	M12(3,14,15)
-	M12(4,9,8)
-	M12(5,12,8)
-	M12(6,10,8)
-	M12(7,14,8)
-	M44(F8,8,F9,V10)
-	M24(8,V0,0,1,F8,8)
-	M24(0,V1,16,2,F1,1)
-	M24(0,V2,32,3,F2,2)
-	M25(11,V3,V11,F11,48,256,4,9)
-	M25(3,V4,V3,F3,256,272,5,8)
-	M25(3,V5,V3,F3,272,288,6,1)
-	M25(1,V6,V1,F1,288,304,7,2)
-	M40(10,V7,V10,304,loop6,done6,80,2,loop5,done5,1,done7,loop7,done8,loop8)
-	PRFM 0(R6),PLDL2KEEP
-	PRFM 0(R7),PLDL2KEEP
-	VMOVI $0,V0.B16
-	VMOVI $0,V1.B16
-	VMOVI $0,V2.B16
-	VMOVI $0,V3.B16
-	FLDPQ 0(R4),(F4, F5)
-	FMOVQ 0(R5),F6
-	FLDPQ 32(R4),(F7, F8)
-	M26(256,F9,F10,0,4,0)
-	M26(288,F4,F5,2,7,0)
-	M26(512,F7,F8,0,9,1)
-	M26(544,F9,F10,2,4,1)
-	M26(768,F4,F5,0,7,2)
-	M26(800,F7,F8,2,9,2)
-	ADD $1024,R4,R20
-	FLDPQ 0(R20),(F9, F10)
-	FMOVQ 16(R5),F11
-	M27(0,4,6,3,32,F4,F5)
-	M27(2,7,6,3,256,F6,F7)
-	M27(0,9,11,0,288,F8,F9)
-	M27(2,4,11,0,512,F4,F5)
-	M27(0,6,11,1,544,F6,F7)
-	M27(2,8,11,1,768,F8,F9)
-	M27(0,4,11,2,800,F4,F5)
-	fmla_lane(2,6,11,2)
-	fmla_lane(3,7,11,2)
-	ADD $2048,R4,R19
-	FLDPQ 0(R19),(F6, F7)
-	FMOVD 32(R5),F10
-	M28(0,8,11,3,32,F8,F9)
-	M28(2,4,11,3,256,F4,F5)
-	M28(0,6,10,0,288,F6,F7)
-	M42(2,8,10,0,9,0,4,10,1)
-	M42(1,5,10,1,6,3,7,10,1)
-	M44(F4,4,F5,V5)
-	M29(4,6,V0,V6,F6,0,1,F4,4)
-	M29(0,4,V1,V4,F4,16,2,F1,1)
-	M29(0,1,V2,V1,F1,32,3,F1,1)
-	fmax(0,5,0)
-	fcmge(1,5,0)
-	VBSL V3.B16,V5.B16,V1.B16
-	FMOVQ F1,48(R8)
-	ADD $64,R6
-	ADD $64,R9
-	ADD $64,R4
-	ADD $64,R7
-	ADD $64,R8
-	SUBS $16,R10
-	BGE loop8
-done8:
-	ADD $16,R10
+	M18(0,V3,48,4,F3,3)
+	M43(0,V4,64,5,F4,4,V5,F5,V6,F6,V7,V8,F7,V9,1,V10,V1,F1,V11,320,3,V12,V13,V14)
+	M44(18,V18,368,128,128,R9,R4,R7)
+	ADD $128,R8
+	SUBS $32,R10
+	BGE loop6
+done6:
+	ADD $32,R10
+	ADD $256,R6
 	SUB $256,R9
-	ADD $40,R5
+	ADD $80,R5
 	SUB $256,R4
+	ADD $256,R7
+	ADD $256,R8
+	SUBS $2,R11
+	BGE loop5
+done5:
+	ADD $2,R11
+	SUBS $1,R11
+	BLT done7
+loop7:
+	M2(V0)
+	M2(V1)
+	M2(V2)
+	M2(V3)
+	M2(V4)
+	M2(V5)
+	M2(V6)
+	M2(V7)
+	M2(V8)
+	M2(V9)
+	M2(V10)
+	M2(V11)
+	M2(V12)
+	M2(V13)
+	M2(V14)
+	M2(V15)
+	M45(R6)
+	M45(R7)
+	FLDPQ 0(R4),(F16, F17)
+	FMOVQ 0(R5),F18
+	FLDPQ 32(R4),(F19, F20)
+	M47(64,0,0,2,0)
+	M47(544,14,1,0,2)
+	ADD $1024,R4,R20
+	FLDPQ 0(R20),(F21, F22)
+	FMOVQ 16(R5),F23
+	M50(12,18,32,19,0,0,0)
+	M50(10,23,512,18,14,1,2)
+	M27(8,16,23,3,992,F16,F17)
+	M42(10,18,23,3,19)
+	ADD $2048,R4,R19
+	FLDPQ 0(R19),(F18, F19)
+	FMOVD 32(R5),F22
+	M51(12,20,23,3,32,F20,F21,16,F16,F17,0,F18,F19,0)
+	M51(10,16,22,0,256,F16,F17,18,F18,F19,14,F20,F21,1)
+	M28(8,18,22,1,480,F18,F19)
+	M29(10,20)
+	M29(11,21)
+	M29(12,16)
+	M29(13,17)
+	M29(14,18)
+	M29(15,19)
+	FMOVQ 0(R7),F16
+	fmul(0,0,16)
+	FMOVQ 0(R6),F16
+	FMOVQ 0(R9),F17
+	fadd(16,16,17)
+	VMOVI $0,V17.B16
+	M53(16,18,V0,V18,F18,0,1,F16,16,V1,V16,V2,V3,V4,V5,V6)
+	M53(0,1,V7,V1,F1,112,8,F1,1,V8,V1,V9,V10,V11,V12,V13)
+	M30(0,1,V14,V1,F1,224,15,F1,1)
+	M44(17,V17,240,256,40,R5,R7,R8)
 	SUBS $1,R11
 	BGE loop7
 done7:
@@ -5143,24 +5233,28 @@ done7:
 #undef M42
 #undef M43
 #undef M44
+#undef M45
+#undef M46
+#undef M47
+#undef M48
+#undef M49
+#undef M50
+#undef M51
+#undef M52
+#undef M53
 
-TEXT ·product_fc17f6_NEON(SB), $0-8
-	MOVD $product_fc17f6_NEON_data<>(SB), R1
-#define M1(a,b)\
-MOVD 0(R0),R16\
-MOVD $a,R3\
-MUL R3,R16\
-ADD R16,b
-#define M2(a)\
+TEXT ·product_b7510b_NEON(SB), $0-8
+	MOVD $product_b7510b_NEON_data<>(SB), R1
+#define M1(a)\
 VMOVI $0,a.B16
-#define M3(a,b,c,d)\
+#define M2(a,b,c,d)\
 fmla_lane(a,b,c,d)
-#define M4(a,b)\
+#define M3(a,b)\
 MOVD 64(R0),R26\
 MOVD $a,R3\
 MUL R3,R26\
 ADD R26,b
-#define M5(a,b,c,d,e,f,g,h,i,j)\
+#define M4(a,b,c,d,e,f,g,h,i,j)\
 fmul_lane(a,b,1,0)\
 fsqrt(c,d)\
 fadd(c,c,0)\
@@ -5172,8 +5266,8 @@ FMOVQ h,e(R7)\
 FMOVQ f,e(R8)\
 fmul(b,i,24)\
 fmul(j,i,26)
-#define M6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-M5(a,b,c,d,e,f,g,h,i,d)\
+#define M5(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
+M4(a,b,c,d,e,f,g,h,i,d)\
 FMOVD e+16(R6),j\
 fmla(b,a,29)\
 fmul(d,d,i)\
@@ -5195,51 +5289,51 @@ fmla(2,b+2,29)\
 fmul(o,o,i+1)\
 FMOVQ e+24(R7),q\
 fmla(o,r,28)\
-M5(r,2,o+2,o,e+24,s,F2,t,i+2,3)\
+M4(r,2,o+2,o,e+24,s,F2,t,i+2,3)\
 FMOVQ e+40(R6),u\
 fmla(2,v,29)\
 fmul(3,3,i+2)\
 FMOVQ e+40(R7),F4\
 fmla(3,4,28)
-#define M7(a,b)\
+#define M6(a,b)\
 fmla_lane(a,24,26,b)\
 fmla_lane(a+1,25,26,b)\
 fmla_lane(a+2,27,26,b)
+#define M7(a,b,c)\
+M2(a,24,b,c)\
+M2(a+1,25,b,c)\
+M2(a+2,27,b,c)\
+M2(a+3,24,b,c+1)\
+M2(a+4,25,b,c+1)\
+M2(a+5,27,b,c+1)
 #define M8(a,b,c)\
-M3(a,24,b,c)\
-M3(a+1,25,b,c)\
-M3(a+2,27,b,c)\
-M3(a+3,24,b,c+1)\
-M3(a+4,25,b,c+1)\
-M3(a+5,27,b,c+1)
-#define M9(a,b,c)\
 SUBS $a,R12\
 BLT b\
 c:\
 FLDPQ 0(R5),(F24, F25)\
 FMOVQ 0(R4),F26\
 FMOVD 32(R5),F27\
-M7(0,0)\
-M7(3,1)\
+M6(0,0)\
+M6(3,1)\
 FMOVQ 16(R4),F28\
-M8(6,26,2)\
-M8(12,28,0)
-#define M10(a,b,c,d,e,f,g,h,i,j,k,l)\
+M7(6,26,2)\
+M7(12,28,0)
+#define M9(a,b,c,d,e,f,g,h,i,j,k,l)\
 fmla_lane(a,b,c,d)\
 fmla_lane(a+1,e,c,f)\
 fmla_lane(g,h,i,j)\
 fmla_lane(g+1,k,i,l)
-#define M11(a,b,c,d)\
-M3(a,26,b,c)\
-M3(a+1,29,b,c)\
-M3(a+2,24,b,c)\
-M3(a+3,26,b,c+1)\
-M3(a+4,29,b,c+1)\
-M3(a+5,24,b,c+1)\
-M3(a+6,26,25,d)\
-M3(a+7,29,25,d)\
-M3(a+8,24,25,d)
-#define M12(a,b,c,d,e,f)\
+#define M10(a,b,c,d)\
+M2(a,26,b,c)\
+M2(a+1,29,b,c)\
+M2(a+2,24,b,c)\
+M2(a+3,26,b,c+1)\
+M2(a+4,29,b,c+1)\
+M2(a+5,24,b,c+1)\
+M2(a+6,26,25,d)\
+M2(a+7,29,25,d)\
+M2(a+8,24,25,d)
+#define M11(a,b,c,d,e,f)\
 PRFM 1280(R9),PLDL2KEEP\
 PRFM 1280(R10),PLDL2KEEP\
 PRFM 1280(R11),PLDL2KEEP\
@@ -5252,10 +5346,10 @@ SUBS $d,R12\
 BGE e\
 f:\
 ADD $d,R12
-#define M13(a,b,c,d)\
+#define M12(a,b,c,d)\
 fmul_lane(a,b,c,0)\
 fsqrt(a+1,d)
-#define M14(a,b,c,d,e,f,g,h,i,j,k)\
+#define M13(a,b,c,d,e,f,g,h,i,j,k)\
 fadd(a,a,0)\
 fdiv(a-1,a-1,a)\
 FMOVQ b(c),d\
@@ -5265,13 +5359,13 @@ FMOVQ g,b(h)\
 FMOVQ d,b(c)\
 fmul(i,j,24)\
 fmul(k,j,26)
-#define M15(a,b,c,d)\
-M6(4,2,a,3,b,c,F2,F3,d,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
-#define M16(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w)\
-M6(a,b,a+1,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
-M15(v,d+40,w,h+3)\
-M15(5,d+80,F5,h+6)
-#define M17(a,b,c,d,e,f)\
+#define M14(a,b,c,d)\
+M5(4,2,a,3,b,c,F2,F3,d,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4)
+#define M15(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w)\
+M5(a,b,a+1,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
+M14(v,d+40,w,h+3)\
+M14(5,d+80,F5,h+6)
+#define M16(a,b,c,d,e,f)\
 fadd(a,a,0)\
 fdiv(a-1,a-1,a)\
 FMOVD b(R8),c\
@@ -5293,65 +5387,68 @@ FMOVD c,b(R8)
 	MRS FPCR,R2
 	ORR $16777216,R2,R3
 	MSR R3,FPCR
-	M1(40,R5)
-	M1(256,R4)
-	M1(12,R9)
-	M1(12,R10)
-	M1(12,R11)
+	MOVD 0(R0),R16
+	MOVD $40,R3
+	MUL R3,R16
+	ADD R16,R5
+	MOVD 0(R0),R16
+	MOVD $256,R3
+	MUL R3,R16
+	ADD R16,R4
 	MOVD $64,R15
 	SUBS $8,R15
 	BLT done1
 loop1:
-	M2(V0)
-	M2(V1)
-	M2(V2)
-	M2(V3)
-	M2(V4)
-	M2(V5)
-	M2(V6)
-	M2(V7)
-	M2(V8)
-	M2(V9)
-	M2(V10)
-	M2(V11)
-	M2(V12)
-	M2(V13)
-	M2(V14)
-	M2(V15)
-	M2(V16)
-	M2(V17)
-	M2(V18)
-	M2(V19)
-	M2(V20)
-	M2(V21)
-	M2(V22)
-	M2(V23)
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
+	M1(V8)
+	M1(V9)
+	M1(V10)
+	M1(V11)
+	M1(V12)
+	M1(V13)
+	M1(V14)
+	M1(V15)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
 	MOVD 64(R0),R12
-	M9(2,done2,loop2)
+	M8(2,done2,loop2)
 	ADD $40,R5,R26
 	FLDPQ 0(R26),(F26, F29)
 	FMOVQ 256(R4),F30
-	M10(18,24,28,2,25,2,20,27,28,2,24,3)
+	M9(18,24,28,2,25,2,20,27,28,2,24,3)
 	FMOVD 72(R5),F24
-	M10(22,25,28,3,27,3,0,26,30,0,29,0)
-	M10(2,24,30,0,26,1,4,29,30,1,24,1)
+	M9(22,25,28,3,27,3,0,26,30,0,29,0)
+	M9(2,24,30,0,26,1,4,29,30,1,24,1)
 	FMOVQ 272(R4),F25
-	M11(6,30,2,0)
-	M11(15,25,1,3)
-	M12(80,512,24,2,loop2,done2)
-	M9(1,done3,loop3)
-	M3(18,24,28,2)
-	M3(19,25,28,2)
-	M3(20,27,28,2)
-	M3(21,24,28,3)
-	M3(22,25,28,3)
-	M3(23,27,28,3)
-	M12(40,256,12,1,loop3,done3)
-	M4(-40,R5)
-	M4(-256,R4)
-	M4(-12,R9)
-	M4(-12,R10)
-	M4(-12,R11)
+	M10(6,30,2,0)
+	M10(15,25,1,3)
+	M11(80,512,24,2,loop2,done2)
+	M8(1,done3,loop3)
+	M2(18,24,28,2)
+	M2(19,25,28,2)
+	M2(20,27,28,2)
+	M2(21,24,28,3)
+	M2(22,25,28,3)
+	M2(23,27,28,3)
+	M11(40,256,12,1,loop3,done3)
+	M3(-40,R5)
+	M3(-256,R4)
+	M3(-12,R9)
+	M3(-12,R10)
+	M3(-12,R11)
 	FMOVQ 0(R1),F24
 	fmul(25,0,24)
 	FMOVQ 16(R1),F26
@@ -5364,26 +5461,26 @@ loop1:
 	FMOVQ 48(R1),F28
 	fmla(27,0,28)
 	FMOVS 0(R13),F0
-	M13(30,25,0,27)
+	M12(30,25,0,27)
 	VLD1R (R14),[V0.S4]
-	M14(31,0,R8,F31,F25,R6,F27,R7,25,1,27)
+	M13(31,0,R8,F31,F25,R6,F27,R7,25,1,27)
 	FMOVQ 16(R6),F30
 	fmla(25,30,29)
 	fmul(27,27,1)
 	FMOVQ 16(R7),F1
 	fmla(27,1,28)
 	FMOVS 0(R13),F1
-	M16(30,25,27,16,F31,F25,F27,2,F30,F2,2,30,F30,25,F27,F3,3,F27,F25,F25,25,25,F25)
-	M16(4,2,3,136,F5,F2,F3,11,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4,5,F5)
-	M13(4,2,1,3)
-	M14(5,256,R8,F5,F2,R6,F3,R7,2,20,3)
+	M15(30,25,27,16,F31,F25,F27,2,F30,F2,2,30,F30,25,F27,F3,3,F27,F25,F25,25,25,F25)
+	M15(4,2,3,136,F5,F2,F3,11,F4,F4,4,5,F5,3,F4,F4,4,F5,F3,F4,4,5,F5)
+	M12(4,2,1,3)
+	M13(5,256,R8,F5,F2,R6,F3,R7,2,20,3)
 	FMOVD 272(R6),F4
 	fmla(2,4,29)
 	fmul(3,3,20)
 	FMOVD 272(R7),F4
 	fmla(3,4,28)
-	M13(4,2,1,3)
-	M17(5,272,F5,5,F2,F3)
+	M12(4,2,1,3)
+	M16(5,272,F5,5,F2,F3)
 	fmul(2,21,24)
 	fmul(3,21,26)
 	ADD $280,R6,R25
@@ -5393,7 +5490,7 @@ loop1:
 	ADD $280,R7,R24
 	FMOVQ 0(R24),F4
 	fmla(3,4,28)
-	M13(4,2,1,3)
+	M12(4,2,1,3)
 	fadd(5,5,0)
 	fdiv(4,4,5)
 	ADD $280,R8,R23
@@ -5409,15 +5506,15 @@ loop1:
 	fmul(3,3,22)
 	FMOVQ 16(R24),F4
 	fmla(3,4,28)
-	M13(4,2,1,3)
-	M14(5,16,R23,F5,F2,R25,F3,R24,24,23,26)
+	M12(4,2,1,3)
+	M13(5,16,R23,F5,F2,R25,F3,R24,24,23,26)
 	FMOVD 312(R6),F2
 	fmla(24,2,29)
 	fmul(26,26,23)
 	FMOVD 312(R7),F2
 	fmla(26,2,28)
-	M13(1,24,1,26)
-	M17(2,312,F0,0,F24,F26)
+	M12(1,24,1,26)
+	M16(2,312,F0,0,F24,F26)
 	ADD $320,R6
 	ADD $32,R4
 	ADD $320,R7
@@ -5447,9 +5544,8 @@ done1:
 #undef M14
 #undef M15
 #undef M16
-#undef M17
 #define M1(a,b)\
-DATA product_fc17f6_NEON_data<>+a(SB)/4, $b
+DATA product_b7510b_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -5461,12 +5557,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_fc17f6_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_b7510b_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_c310e4_NEON(SB), $0-8
-	MOVD $reduce_c310e4_NEON_data<>(SB), R1
+TEXT ·reduce_7b638d_NEON(SB), $0-8
+	MOVD $reduce_7b638d_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -5612,7 +5708,7 @@ done1:
 #undef M5
 #undef M6
 #define M1(a,b)\
-DATA reduce_c310e4_NEON_data<>+a(SB)/4, $b
+DATA reduce_7b638d_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -5624,16 +5720,16 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL reduce_c310e4_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL reduce_7b638d_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·product_9a90b9_NEON(SB), $0-8
-	MOVD $product_9a90b9_NEON_data<>(SB), R1
-#define M1(a,b)\
-PRFM a(b),PLDL2KEEP
-#define M2(a)\
+TEXT ·product_eef997_NEON(SB), $0-8
+	MOVD $product_eef997_NEON_data<>(SB), R1
+#define M1(a)\
 VMOVI $0,a.B16
+#define M2(a,b)\
+PRFM a(b),PLDL2KEEP
 #define M3(a,b,c)\
 fmla_lane(a,b,26,c)
 #define M4(a,b,c,d)\
@@ -5685,40 +5781,40 @@ MOVD a(R0),R14\
 MOVD $b,R3\
 MUL R3,R14\
 ADD R14,R4
-#define M10(a,b,c,d,e,f,g)\
+#define M10(a,b)\
 MOVD $64,R12\
 SUBS $16,R12\
 BLT a\
 b:\
-M1(0,R6)\
-M1(256,R6)\
-M1(512,R6)\
-M1(768,R6)\
-M1(c,d)\
-M1(c+256,d)\
-M1(e,R7)\
-M1(e+256,R7)\
-M1(f,g)\
-M1(f+256,g)\
-M1(f+512,g)\
-M1(f+768,g)
-#define M11()\
-M2(V0)\
-M2(V1)\
-M2(V2)\
-M2(V3)\
-M2(V4)\
-M2(V5)\
-M2(V6)\
-M2(V7)\
-M2(V8)\
-M2(V9)\
-M2(V10)\
-M2(V11)\
-M2(V12)\
-M2(V13)\
-M2(V14)\
-M2(V15)
+M1(V0)\
+M1(V1)\
+M1(V2)\
+M1(V3)\
+M1(V4)\
+M1(V5)\
+M1(V6)\
+M1(V7)\
+M1(V8)\
+M1(V9)\
+M1(V10)\
+M1(V11)\
+M1(V12)\
+M1(V13)\
+M1(V14)\
+M1(V15)
+#define M11(a,b,c,d,e)\
+M2(0,R6)\
+M2(256,R6)\
+M2(512,R6)\
+M2(768,R6)\
+M2(a,b)\
+M2(a+256,b)\
+M2(c,R7)\
+M2(c+256,R7)\
+M2(d,e)\
+M2(d+256,e)\
+M2(d+512,e)\
+M2(d+768,e)
 #define M12(a,b,c)\
 SUBS $a,R9\
 BLT b\
@@ -5867,22 +5963,22 @@ M27(4,i+272,F4,g+6,i+288)
 	SUBS $6,R13
 	BLT done1
 loop1:
-	M10(done2,loop2,1024,R6,0,512,R7)
-	M1(0,R8)
-	M1(256,R8)
-	M1(512,R8)
-	M1(768,R8)
-	M1(1024,R8)
-	M1(1280,R8)
-	M11()
-	M2(V16)
-	M2(V17)
-	M2(V18)
-	M2(V19)
-	M2(V20)
-	M2(V21)
-	M2(V22)
-	M2(V23)
+	M10(done2,loop2)
+	M1(V16)
+	M1(V17)
+	M1(V18)
+	M1(V19)
+	M1(V20)
+	M1(V21)
+	M1(V22)
+	M1(V23)
+	M11(1024,R6,0,512,R7)
+	M2(0,R8)
+	M2(256,R8)
+	M2(512,R8)
+	M2(768,R8)
+	M2(1024,R8)
+	M2(1280,R8)
 	MOVD 64(R0),R9
 	M12(2,done3,loop3)
 	M13(9,2,26,3)
@@ -5930,8 +6026,8 @@ loop1:
 	BGE loop1
 done1:
 	ADD $6,R13
-	M10(done5,loop5,0,R7,512,0,R8)
-	M11()
+	M10(done5,loop5)
+	M11(0,R7,512,0,R8)
 	MOVD 64(R0),R9
 	M24(2,done6,loop6)
 	FLDPQ 256(R5),(F21, F22)
@@ -6002,7 +6098,7 @@ done7:
 #undef M27
 #undef M28
 #define M1(a,b)\
-DATA product_9a90b9_NEON_data<>+a(SB)/4, $b
+DATA product_eef997_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6014,11 +6110,11 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL product_9a90b9_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL product_eef997_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·reduce_bf7b24_NEON(SB), $0-8
+TEXT ·reduce_90b8d8_NEON(SB), $0-8
 #define M1(a,b,c,d)\
 FLDPQ a(b),(F6, F7)\
 fadd(c,6,c)\
@@ -6086,7 +6182,7 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_5caf71_NEON(SB), $0-8
+TEXT ·product_08ba92_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -6239,7 +6335,7 @@ done1:
 #undef M8
 #undef M9
 
-TEXT ·reduce_718cf5_NEON(SB), $0-8
+TEXT ·reduce_3f52c2_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b)\
@@ -6338,7 +6434,7 @@ done1:
 #undef M3
 #undef M4
 
-TEXT ·product_6d1642_NEON(SB), $0-8
+TEXT ·product_bcb54d_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c)\
@@ -6574,8 +6670,8 @@ loop1:
 #undef M15
 #undef M16
 
-TEXT ·map_1a8fad_NEON(SB), $0-8
-	MOVD $map_1a8fad_NEON_data<>(SB), R1
+TEXT ·map_77eded_NEON(SB), $0-8
+	MOVD $map_77eded_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6641,7 +6737,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_1a8fad_NEON_data<>+a(SB)/4, $b
+DATA map_77eded_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6653,12 +6749,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_1a8fad_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_77eded_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_53e663_NEON(SB), $0-8
-	MOVD $map_53e663_NEON_data<>(SB), R1
+TEXT ·map_55d81e_NEON(SB), $0-8
+	MOVD $map_55d81e_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6724,7 +6820,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_53e663_NEON_data<>+a(SB)/4, $b
+DATA map_55d81e_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6736,12 +6832,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_53e663_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_55d81e_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_d8edda_NEON(SB), $0-8
-	MOVD $map_d8edda_NEON_data<>(SB), R1
+TEXT ·map_f332a1_NEON(SB), $0-8
+	MOVD $map_f332a1_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6807,7 +6903,7 @@ done1:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_d8edda_NEON_data<>+a(SB)/4, $b
+DATA map_f332a1_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6819,12 +6915,12 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_d8edda_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_f332a1_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2
 
-TEXT ·map_bde10c_NEON(SB), $0-8
-	MOVD $map_bde10c_NEON_data<>(SB), R1
+TEXT ·map_7c3f5a_NEON(SB), $0-8
+	MOVD $map_7c3f5a_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R7
@@ -6901,7 +6997,7 @@ TEXT ·map_bde10c_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA map_bde10c_NEON_data<>+a(SB)/4, $b
+DATA map_7c3f5a_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c)\
 M1(a,b)\
 M1(a+4,b)\
@@ -6913,6 +7009,6 @@ M1(a+24,c)\
 M1(a+28,c)
 	M2(0,0x3dcccccd,0x3a83126f)
 	M2(32,0x3f666666,0x3f7fbe77)
-	GLOBL map_bde10c_NEON_data<>(SB), RODATA|NOPTR, $64
+	GLOBL map_7c3f5a_NEON_data<>(SB), RODATA|NOPTR, $64
 #undef M1
 #undef M2

@@ -60,7 +60,7 @@ func wrapModel(core *rt.Model, err error) (*Model, error) {
 // New returns an untrained model. The same seed gives the same weights.
 func New(seed uint64) *Model { return &Model{rt.New(&compiledNet, seed)} }
 
-// Target returns the instruction set that models run on: "avx512", "avx2", "neon", "wasm" or "portable".
+// Target returns the instruction set that models run on, such as "avx2", "neon" or "portable".
 func Target() string {
 	switch best := rt.CurrentTarget().Base(); best {
 	case rt.Wasm:

@@ -9,173 +9,173 @@ import (
 
 func onePrepare0(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_63151c, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_5aa1ea, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_fbf0d1, rt.Weights+3*rt.Part, rt.Prepared+16704)
+	f.Run(&map_f6b469, rt.Weights+3*rt.Part, rt.Prepared+16704)
 }
 
 func onePredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_5c80b2, rt.Scratch, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch+256)
+	f.Run(&product_f9ecc3, rt.Scratch, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch+256)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_1bdbba, rt.Scratch+256, rt.Prepared+16704, rt.Weights+4*rt.Part, rt.Scratch)
+	f.Run(&product_ba6931, rt.Scratch+256, rt.Prepared+16704, rt.Weights+4*rt.Part, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&reduce_f9b127, rt.Scratch, rt.Scratch+64)
+	f.Run(&reduce_682a3b, rt.Scratch, rt.Scratch+64)
 	// output probs = softmax(logits)
-	f.Run(&map_0a8e20, rt.Scratch, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&map_5661e0, rt.Scratch, rt.Scratch+64, rt.Scratch+128)
 	// output probs = softmax(logits)
-	f.Run(&reduce_d6252e, rt.Scratch+128, rt.Scratch)
+	f.Run(&reduce_d0c649, rt.Scratch+128, rt.Scratch)
 	// output probs = softmax(logits)
-	f.Run(&map_c4b954, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_350c12, rt.Scratch+128, rt.Scratch, rt.Scratch+64)
 }
 
 func batchPrepare0(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_63151c, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_5aa1ea, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_fbf0d1, rt.Weights+3*rt.Part, rt.Prepared+16704)
+	f.Run(&map_f6b469, rt.Weights+3*rt.Part, rt.Prepared+16704)
 }
 
 func batchPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_952547, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+4*rt.Each)
+	f.Run(&product_477b0f, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+4*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_07b598, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_9c4324, rt.PerExample+4*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_4386aa, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_a2f869, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&map_c3be43, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&map_98ab20, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_a237a4, rt.PerExample+2*rt.Each, rt.PerExample)
+	f.Run(&reduce_071359, rt.PerExample+2*rt.Each, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&map_a3f7c5, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
+	f.Run(&map_3b7512, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+1*rt.Each)
 }
 
 func lossPrepare0(f *rt.Frame) {
 	// pack for hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_63151c, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_5aa1ea, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_fbf0d1, rt.Weights+3*rt.Part, rt.Prepared+16704)
+	f.Run(&map_f6b469, rt.Weights+3*rt.Part, rt.Prepared+16704)
 }
 
 func lossPredict(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_952547, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+5*rt.Each)
+	f.Run(&product_477b0f, rt.PerExample, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_07b598, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
+	f.Run(&product_9c4324, rt.PerExample+5*rt.Each, rt.Prepared+16704, rt.PerExample)
 	// output probs = softmax(logits)
-	f.Run(&reduce_4386aa, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
+	f.Run(&reduce_a2f869, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_e39e29, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_bdb8b7, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&map_df6d71, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
+	f.Run(&map_eaaf86, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_dcdb38, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
+	f.Run(&reduce_805fd9, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+4*rt.Part, rt.PerExample+1*rt.Each, rt.PerExample+3*rt.Each, rt.PerExample+2*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_bea687, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_48cc5f, rt.PerExample+2*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_756d1e, rt.PerExample, rt.PerExample+5*rt.Each)
+	f.Run(&map_14d57f, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_e16358, rt.Settings+12, rt.Scratch)
+	f.Run(&map_32e207, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_4f9021, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_aeaf1b, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_c95fe9, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_593044, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_f6a888, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_68d4b4, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_f3544f, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_4e6b29, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&map_fde838, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
+	f.Run(&map_7ae9c5, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_8ade6f, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_dd9201, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&map_e2f209, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
+	f.Run(&map_8bafc3, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_b066ab, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_763cbf, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_432616, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_0f135a, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_b6c867, rt.Settings, rt.Scratch+64)
+	f.Run(&map_c83fc0, rt.Settings, rt.Scratch+64)
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_f5e8a9, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
+	f.Run(&map_8a5e72, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// update the weights
-	f.Run(&map_cd57c5, rt.Settings+4, rt.Settings+8, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&map_72f35c, rt.Settings+4, rt.Settings+8, rt.Scratch+64, rt.Scratch+128)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.bias
-	f.Run(&reduce_23469d, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_605639, rt.Weights+58624, rt.PerExample+17*rt.Each, rt.Weights+58688, rt.Weights+19520, rt.Scratch+64, rt.Scratch+128)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_2b57e5, rt.Weights+16960, rt.Scratch+192)
+	f.Run(&map_131ae9, rt.Weights+16960, rt.Scratch+192)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_5802e9, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_413e33, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+192, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); update logits.weight
-	f.Run(&product_fc17f6, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_b7510b, rt.Weights+53504, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+56064, rt.Weights+16960, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.bias
-	f.Run(&reduce_c310e4, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&reduce_7b638d, rt.Weights+52992, rt.PerExample+18*rt.Each, rt.Weights+53248, rt.Weights+16704, rt.Scratch+64, rt.Scratch+128)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu; update hidden.weight
-	f.Run(&product_9a90b9, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
+	f.Run(&product_eef997, rt.Weights+19584, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+36288, rt.Weights, rt.Scratch+64, rt.Scratch+128)
 }
 
 func gradientForward(f *rt.Frame) {
 	// hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&map_756d1e, rt.PerExample, rt.PerExample+5*rt.Each)
+	f.Run(&map_14d57f, rt.PerExample, rt.PerExample+5*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_e16358, rt.Settings+12, rt.Scratch)
+	f.Run(&map_32e207, rt.Settings+12, rt.Scratch)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_4f9021, rt.Settings, rt.Scratch, rt.PerExample)
+	f.Run(&map_aeaf1b, rt.Settings, rt.Scratch, rt.PerExample)
 	// hidden = pixels / 16 |> dense(64) |> relu; logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_c95fe9, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
+	f.Run(&product_593044, rt.PerExample+5*rt.Each, rt.Weights, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample, rt.PerExample+13*rt.Each)
 	// logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_f6a888, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
+	f.Run(&product_68d4b4, rt.PerExample+13*rt.Each, rt.Weights+16960, rt.PerExample+17*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_f3544f, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
+	f.Run(&reduce_4e6b29, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&map_fde838, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
+	f.Run(&map_7ae9c5, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+19*rt.Each)
 	// output probs = softmax(logits)
-	f.Run(&reduce_8ade6f, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
+	f.Run(&reduce_dd9201, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&map_e2f209, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
+	f.Run(&map_8bafc3, rt.PerExample+20*rt.Each, rt.PerExample+21*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_b066ab, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
+	f.Run(&reduce_763cbf, rt.Settings, rt.PerExample+4*rt.Each, rt.PerExample+17*rt.Each, rt.Weights+19520, rt.PerExample+18*rt.Each, rt.PerExample+21*rt.Each, rt.PerExample+22*rt.Each)
 	// loss cross_entropy(logits, digit)
-	f.Run(&reduce_432616, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
+	f.Run(&reduce_0f135a, rt.PerExample+22*rt.Each, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_b6c867, rt.Settings, rt.Scratch+64)
+	f.Run(&map_c83fc0, rt.Settings, rt.Scratch+64)
 	// gradient of loss cross_entropy(logits, digit)
-	f.Run(&map_f5e8a9, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
+	f.Run(&map_8a5e72, rt.PerExample+19*rt.Each, rt.PerExample+20*rt.Each, rt.Settings, rt.PerExample+4*rt.Each, rt.Scratch+64, rt.PerExample+17*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&reduce_bf7b24, rt.PerExample+17*rt.Each, rt.Weights+78272)
+	f.Run(&reduce_90b8d8, rt.PerExample+17*rt.Each, rt.Weights+78272)
 	// pack for gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&map_2b57e5, rt.Weights+16960, rt.Scratch+64)
+	f.Run(&map_131ae9, rt.Weights+16960, rt.Scratch+64)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10); gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_5802e9, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
+	f.Run(&product_413e33, rt.PerExample+9*rt.Each, rt.Weights+16704, rt.PerExample+17*rt.Each, rt.Scratch+64, rt.PerExample, rt.PerExample+18*rt.Each)
 	// gradient of logits = hidden |> dropout(0.1) |> dense(10)
-	f.Run(&product_5caf71, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
+	f.Run(&product_08ba92, rt.PerExample+17*rt.Each, rt.PerExample+13*rt.Each, rt.Weights+75712)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&reduce_718cf5, rt.PerExample+18*rt.Each, rt.Weights+75456)
+	f.Run(&reduce_3f52c2, rt.PerExample+18*rt.Each, rt.Weights+75456)
 	// gradient of hidden = pixels / 16 |> dense(64) |> relu
-	f.Run(&product_6d1642, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
+	f.Run(&product_bcb54d, rt.PerExample+18*rt.Each, rt.PerExample+5*rt.Each, rt.Weights+58752)
 }
 
 func updateApply(f *rt.Frame) {
 	// update the weights
-	f.Run(&map_cd57c5, rt.Settings+4, rt.Settings+8, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_72f35c, rt.Settings+4, rt.Settings+8, rt.Scratch, rt.Scratch+64)
 	// update hidden.weight
-	f.Run(&map_1a8fad, rt.Weights+19584, rt.Weights+58752, rt.Weights+36288, rt.Weights, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_77eded, rt.Weights+19584, rt.Weights+58752, rt.Weights+36288, rt.Weights, rt.Scratch, rt.Scratch+64)
 	// update hidden.bias
-	f.Run(&map_53e663, rt.Weights+52992, rt.Weights+75456, rt.Weights+53248, rt.Weights+16704, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_55d81e, rt.Weights+52992, rt.Weights+75456, rt.Weights+53248, rt.Weights+16704, rt.Scratch, rt.Scratch+64)
 	// update logits.weight
-	f.Run(&map_d8edda, rt.Weights+53504, rt.Weights+75712, rt.Weights+56064, rt.Weights+16960, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_f332a1, rt.Weights+53504, rt.Weights+75712, rt.Weights+56064, rt.Weights+16960, rt.Scratch, rt.Scratch+64)
 	// update logits.bias
-	f.Run(&map_bde10c, rt.Weights+58624, rt.Weights+78272, rt.Weights+58688, rt.Weights+19520, rt.Scratch, rt.Scratch+64)
+	f.Run(&map_7c3f5a, rt.Weights+58624, rt.Weights+78272, rt.Weights+58688, rt.Weights+19520, rt.Scratch, rt.Scratch+64)
 }
 
 // oneProgram serves Predict.

@@ -6,151 +6,151 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_d684cd = rt.Kernel{Code: rt.Code{rt.Portable: map_d684cd_Go}}
+var map_fbc0d3 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbc0d3_Go}}
 
-var map_c0d724 = rt.Kernel{Code: rt.Code{rt.Portable: map_c0d724_Go}}
+var map_22f97d = rt.Kernel{Code: rt.Code{rt.Portable: map_22f97d_Go}}
 
-func map_f8b936_AVX2(args *rt.Args)
-func map_f8b936_AVX512(args *rt.Args)
+func map_44b86c_AVX2(args *rt.Args)
+func map_44b86c_AVX512(args *rt.Args)
 
-var map_f8b936 = rt.Kernel{Code: rt.Code{rt.Portable: map_f8b936_Go, rt.AVX2: map_f8b936_AVX2, rt.AVX512: map_f8b936_AVX512}}
+var map_44b86c = rt.Kernel{Code: rt.Code{rt.Portable: map_44b86c_Go, rt.AVX2: map_44b86c_AVX2, rt.AVX512: map_44b86c_AVX512}}
 
-func product_9f1f83_AVX2(args *rt.Args)
-func product_9f1f83_AVX512(args *rt.Args)
+func product_a0ce79_AVX2(args *rt.Args)
+func product_a0ce79_AVX512(args *rt.Args)
 
-var product_9f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: product_9f1f83_Go, rt.AVX2: product_9f1f83_AVX2, rt.AVX512: product_9f1f83_AVX512}}
+var product_a0ce79 = rt.Kernel{Code: rt.Code{rt.Portable: product_a0ce79_Go, rt.AVX2: product_a0ce79_AVX2, rt.AVX512: product_a0ce79_AVX512}}
 
-func product_6dbc69_AVX2(args *rt.Args)
-func product_6dbc69_AVX512(args *rt.Args)
+func product_fc2f58_AVX2(args *rt.Args)
+func product_fc2f58_AVX512(args *rt.Args)
 
-var product_6dbc69 = rt.Kernel{Code: rt.Code{rt.Portable: product_6dbc69_Go, rt.AVX2: product_6dbc69_AVX2, rt.AVX512: product_6dbc69_AVX512}}
+var product_fc2f58 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc2f58_Go, rt.AVX2: product_fc2f58_AVX2, rt.AVX512: product_fc2f58_AVX512}}
 
-func map_2e6501_AVX2(args *rt.Args)
-func map_2e6501_AVX512(args *rt.Args)
+func map_2aa09a_AVX2(args *rt.Args)
+func map_2aa09a_AVX512(args *rt.Args)
 
-var map_2e6501 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e6501_Go, rt.AVX2: map_2e6501_AVX2, rt.AVX512: map_2e6501_AVX512}}
+var map_2aa09a = rt.Kernel{Code: rt.Code{rt.Portable: map_2aa09a_Go, rt.AVX2: map_2aa09a_AVX2, rt.AVX512: map_2aa09a_AVX512}}
 
-func map_2ee094_AVX2(args *rt.Args)
-func map_2ee094_AVX512(args *rt.Args)
+func map_5f1879_AVX2(args *rt.Args)
+func map_5f1879_AVX512(args *rt.Args)
 
-var map_2ee094 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.AVX2: map_2ee094_AVX2, rt.AVX512: map_2ee094_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_5f1879 = rt.Kernel{Code: rt.Code{rt.Portable: map_5f1879_Go, rt.AVX2: map_5f1879_AVX2, rt.AVX512: map_5f1879_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072, Grain: 1}}}
 
-func product_69af01_AVX2(args *rt.Args)
-func product_69af01_AVX512(args *rt.Args)
+func product_0711c5_AVX2(args *rt.Args)
+func product_0711c5_AVX512(args *rt.Args)
 
-var product_69af01 = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.AVX2: product_69af01_AVX2, rt.AVX512: product_69af01_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_0711c5 = rt.Kernel{Code: rt.Code{rt.Portable: product_0711c5_Go, rt.AVX2: product_0711c5_AVX2, rt.AVX512: product_0711c5_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096, Grain: 1}}}
 
-func product_3f1dfc_AVX2(args *rt.Args)
-func product_3f1dfc_AVX512(args *rt.Args)
+func product_751319_AVX2(args *rt.Args)
+func product_751319_AVX512(args *rt.Args)
 
-var product_3f1dfc = rt.Kernel{Code: rt.Code{rt.Portable: product_3f1dfc_Go, rt.AVX2: product_3f1dfc_AVX2, rt.AVX512: product_3f1dfc_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_751319 = rt.Kernel{Code: rt.Code{rt.Portable: product_751319_Go, rt.AVX2: product_751319_AVX2, rt.AVX512: product_751319_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008, Grain: 1}}}
 
-func map_076d74_AVX2(args *rt.Args)
-func map_076d74_AVX512(args *rt.Args)
+func map_6fc37f_AVX2(args *rt.Args)
+func map_6fc37f_AVX512(args *rt.Args)
 
-var map_076d74 = rt.Kernel{Code: rt.Code{rt.Portable: map_076d74_Go, rt.AVX2: map_076d74_AVX2, rt.AVX512: map_076d74_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_6fc37f = rt.Kernel{Code: rt.Code{rt.Portable: map_6fc37f_Go, rt.AVX2: map_6fc37f_AVX2, rt.AVX512: map_6fc37f_AVX512}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216, Grain: 1}}}
 
-func reduce_458b6d_AVX2(args *rt.Args)
-func reduce_458b6d_AVX512(args *rt.Args)
+func reduce_ed5bb0_AVX2(args *rt.Args)
+func reduce_ed5bb0_AVX512(args *rt.Args)
 
-var reduce_458b6d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_458b6d_Go, rt.AVX2: reduce_458b6d_AVX2, rt.AVX512: reduce_458b6d_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ed5bb0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5bb0_Go, rt.AVX2: reduce_ed5bb0_AVX2, rt.AVX512: reduce_ed5bb0_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_ff4814_AVX2(args *rt.Args)
-func map_ff4814_AVX512(args *rt.Args)
+func map_2a43c4_AVX2(args *rt.Args)
+func map_2a43c4_AVX512(args *rt.Args)
 
-var map_ff4814 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.AVX2: map_ff4814_AVX2, rt.AVX512: map_ff4814_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_2a43c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_5f1879_Go, rt.AVX2: map_2a43c4_AVX2, rt.AVX512: map_2a43c4_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072, Grain: 1}}}
 
-func product_dd19ae_AVX2(args *rt.Args)
-func product_dd19ae_AVX512(args *rt.Args)
+func product_9e34d6_AVX2(args *rt.Args)
+func product_9e34d6_AVX512(args *rt.Args)
 
-var product_dd19ae = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.AVX2: product_dd19ae_AVX2, rt.AVX512: product_dd19ae_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_9e34d6 = rt.Kernel{Code: rt.Code{rt.Portable: product_0711c5_Go, rt.AVX2: product_9e34d6_AVX2, rt.AVX512: product_9e34d6_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096, Grain: 1}}}
 
-func product_5a98b9_AVX2(args *rt.Args)
-func product_5a98b9_AVX512(args *rt.Args)
+func product_2ef223_AVX2(args *rt.Args)
+func product_2ef223_AVX512(args *rt.Args)
 
-var product_5a98b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5a98b9_Go, rt.AVX2: product_5a98b9_AVX2, rt.AVX512: product_5a98b9_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_2ef223 = rt.Kernel{Code: rt.Code{rt.Portable: product_2ef223_Go, rt.AVX2: product_2ef223_AVX2, rt.AVX512: product_2ef223_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144, Grain: 1}}}
 
-func reduce_c017f8_AVX2(args *rt.Args)
-func reduce_c017f8_AVX512(args *rt.Args)
+func reduce_1f3f2a_AVX2(args *rt.Args)
+func reduce_1f3f2a_AVX512(args *rt.Args)
 
-var reduce_c017f8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c017f8_Go, rt.AVX2: reduce_c017f8_AVX2, rt.AVX512: reduce_c017f8_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_1f3f2a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f3f2a_Go, rt.AVX2: reduce_1f3f2a_AVX2, rt.AVX512: reduce_1f3f2a_AVX512}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b6c867_AVX2(args *rt.Args)
-func map_b6c867_AVX512(args *rt.Args)
+func map_c83fc0_AVX2(args *rt.Args)
+func map_c83fc0_AVX512(args *rt.Args)
 
-var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.AVX2: map_b6c867_AVX2, rt.AVX512: map_b6c867_AVX512}}
+var map_c83fc0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c83fc0_Go, rt.AVX2: map_c83fc0_AVX2, rt.AVX512: map_c83fc0_AVX512}}
 
-func map_0e12e0_AVX2(args *rt.Args)
-func map_0e12e0_AVX512(args *rt.Args)
+func map_b52c55_AVX2(args *rt.Args)
+func map_b52c55_AVX512(args *rt.Args)
 
-var map_0e12e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_0e12e0_Go, rt.AVX2: map_0e12e0_AVX2, rt.AVX512: map_0e12e0_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_b52c55 = rt.Kernel{Code: rt.Code{rt.Portable: map_b52c55_Go, rt.AVX2: map_b52c55_AVX2, rt.AVX512: map_b52c55_AVX512}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072, Grain: 1}}}
 
-func reduce_0e67ef_AVX2(args *rt.Args)
-func reduce_0e67ef_AVX512(args *rt.Args)
+func reduce_523129_AVX2(args *rt.Args)
+func reduce_523129_AVX512(args *rt.Args)
 
-var reduce_0e67ef = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0e67ef_Go, rt.AVX2: reduce_0e67ef_AVX2, rt.AVX512: reduce_0e67ef_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_523129 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_523129_Go, rt.AVX2: reduce_523129_AVX2, rt.AVX512: reduce_523129_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_788122_AVX2(args *rt.Args)
-func map_788122_AVX512(args *rt.Args)
+func map_7ce334_AVX2(args *rt.Args)
+func map_7ce334_AVX512(args *rt.Args)
 
-var map_788122 = rt.Kernel{Code: rt.Code{rt.Portable: map_788122_Go, rt.AVX2: map_788122_AVX2, rt.AVX512: map_788122_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_7ce334 = rt.Kernel{Code: rt.Code{rt.Portable: map_7ce334_Go, rt.AVX2: map_7ce334_AVX2, rt.AVX512: map_7ce334_AVX512}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144, Grain: 1}}}
 
-func product_833fce_AVX2(args *rt.Args)
-func product_833fce_AVX512(args *rt.Args)
+func product_98f6fd_AVX2(args *rt.Args)
+func product_98f6fd_AVX512(args *rt.Args)
 
-var product_833fce = rt.Kernel{Code: rt.Code{rt.Portable: product_833fce_Go, rt.AVX2: product_833fce_AVX2, rt.AVX512: product_833fce_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_98f6fd = rt.Kernel{Code: rt.Code{rt.Portable: product_98f6fd_Go, rt.AVX2: product_98f6fd_AVX2, rt.AVX512: product_98f6fd_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3b19c4_AVX2(args *rt.Args)
-func map_3b19c4_AVX512(args *rt.Args)
+func map_75729d_AVX2(args *rt.Args)
+func map_75729d_AVX512(args *rt.Args)
 
-var map_3b19c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b19c4_Go, rt.AVX2: map_3b19c4_AVX2, rt.AVX512: map_3b19c4_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_75729d = rt.Kernel{Code: rt.Code{rt.Portable: map_75729d_Go, rt.AVX2: map_75729d_AVX2, rt.AVX512: map_75729d_AVX512}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301, Grain: 1}}}
 
-func reduce_0d2e99_AVX2(args *rt.Args)
-func reduce_0d2e99_AVX512(args *rt.Args)
+func reduce_28022f_AVX2(args *rt.Args)
+func reduce_28022f_AVX512(args *rt.Args)
 
-var reduce_0d2e99 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d2e99_Go, rt.AVX2: reduce_0d2e99_AVX2, rt.AVX512: reduce_0d2e99_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_28022f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_28022f_Go, rt.AVX2: reduce_28022f_AVX2, rt.AVX512: reduce_28022f_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_8bbd16_AVX2(args *rt.Args)
-func product_8bbd16_AVX512(args *rt.Args)
+func product_215623_AVX2(args *rt.Args)
+func product_215623_AVX512(args *rt.Args)
 
-var product_8bbd16 = rt.Kernel{Code: rt.Code{rt.Portable: product_8bbd16_Go, rt.AVX2: product_8bbd16_AVX2, rt.AVX512: product_8bbd16_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_215623 = rt.Kernel{Code: rt.Code{rt.Portable: product_215623_Go, rt.AVX2: product_215623_AVX2, rt.AVX512: product_215623_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_75ac7c_AVX2(args *rt.Args)
-func reduce_75ac7c_AVX512(args *rt.Args)
+func reduce_03d78b_AVX2(args *rt.Args)
+func reduce_03d78b_AVX512(args *rt.Args)
 
-var reduce_75ac7c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_75ac7c_Go, rt.AVX2: reduce_75ac7c_AVX2, rt.AVX512: reduce_75ac7c_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_03d78b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_03d78b_Go, rt.AVX2: reduce_03d78b_AVX2, rt.AVX512: reduce_03d78b_AVX512}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_857122_AVX2(args *rt.Args)
-func product_857122_AVX512(args *rt.Args)
+func product_ea285c_AVX2(args *rt.Args)
+func product_ea285c_AVX512(args *rt.Args)
 
-var product_857122 = rt.Kernel{Code: rt.Code{rt.Portable: product_857122_Go, rt.AVX2: product_857122_AVX2, rt.AVX512: product_857122_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_ea285c = rt.Kernel{Code: rt.Code{rt.Portable: product_ea285c_Go, rt.AVX2: product_ea285c_AVX2, rt.AVX512: product_ea285c_AVX512}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_b8a448_AVX2(args *rt.Args)
-func reduce_b8a448_AVX512(args *rt.Args)
+func reduce_f5cbfc_AVX2(args *rt.Args)
+func reduce_f5cbfc_AVX512(args *rt.Args)
 
-var reduce_b8a448 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b8a448_Go, rt.AVX2: reduce_b8a448_AVX2, rt.AVX512: reduce_b8a448_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_f5cbfc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5cbfc_Go, rt.AVX2: reduce_f5cbfc_AVX2, rt.AVX512: reduce_f5cbfc_AVX512}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_0b4a27_AVX2(args *rt.Args)
-func product_0b4a27_AVX512(args *rt.Args)
+func product_908496_AVX2(args *rt.Args)
+func product_908496_AVX512(args *rt.Args)
 
-var product_0b4a27 = rt.Kernel{Code: rt.Code{rt.Portable: product_0b4a27_Go, rt.AVX2: product_0b4a27_AVX2, rt.AVX512: product_0b4a27_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_908496 = rt.Kernel{Code: rt.Code{rt.Portable: product_908496_Go, rt.AVX2: product_908496_AVX2, rt.AVX512: product_908496_AVX512}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_0d6f2a_AVX2(args *rt.Args)
-func map_0d6f2a_AVX512(args *rt.Args)
+func map_898596_AVX2(args *rt.Args)
+func map_898596_AVX512(args *rt.Args)
 
-var map_0d6f2a = rt.Kernel{Code: rt.Code{rt.Portable: map_0d6f2a_Go, rt.AVX2: map_0d6f2a_AVX2, rt.AVX512: map_0d6f2a_AVX512}}
+var map_898596 = rt.Kernel{Code: rt.Code{rt.Portable: map_898596_Go, rt.AVX2: map_898596_AVX2, rt.AVX512: map_898596_AVX512}}
 
-func map_eb1781_AVX2(args *rt.Args)
-func map_eb1781_AVX512(args *rt.Args)
+func map_c2d613_AVX2(args *rt.Args)
+func map_c2d613_AVX512(args *rt.Args)
 
-var map_eb1781 = rt.Kernel{Code: rt.Code{rt.Portable: map_eb1781_Go, rt.AVX2: map_eb1781_AVX2, rt.AVX512: map_eb1781_AVX512}}
+var map_c2d613 = rt.Kernel{Code: rt.Code{rt.Portable: map_c2d613_Go, rt.AVX2: map_c2d613_AVX2, rt.AVX512: map_c2d613_AVX512}}
 
-func map_bcbc29_AVX2(args *rt.Args)
-func map_bcbc29_AVX512(args *rt.Args)
+func map_3d1d41_AVX2(args *rt.Args)
+func map_3d1d41_AVX512(args *rt.Args)
 
-var map_bcbc29 = rt.Kernel{Code: rt.Code{rt.Portable: map_bcbc29_Go, rt.AVX2: map_bcbc29_AVX2, rt.AVX512: map_bcbc29_AVX512}}
+var map_3d1d41 = rt.Kernel{Code: rt.Code{rt.Portable: map_3d1d41_Go, rt.AVX2: map_3d1d41_AVX2, rt.AVX512: map_3d1d41_AVX512}}
 
-func map_73f9da_AVX2(args *rt.Args)
-func map_73f9da_AVX512(args *rt.Args)
+func map_cca30a_AVX2(args *rt.Args)
+func map_cca30a_AVX512(args *rt.Args)
 
-var map_73f9da = rt.Kernel{Code: rt.Code{rt.Portable: map_73f9da_Go, rt.AVX2: map_73f9da_AVX2, rt.AVX512: map_73f9da_AVX512}}
+var map_cca30a = rt.Kernel{Code: rt.Code{rt.Portable: map_cca30a_Go, rt.AVX2: map_cca30a_AVX2, rt.AVX512: map_cca30a_AVX512}}

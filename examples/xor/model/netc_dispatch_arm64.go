@@ -6,122 +6,122 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_d684cd = rt.Kernel{Code: rt.Code{rt.Portable: map_d684cd_Go}}
+var map_fbc0d3 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbc0d3_Go}}
 
-var map_c0d724 = rt.Kernel{Code: rt.Code{rt.Portable: map_c0d724_Go}}
+var map_22f97d = rt.Kernel{Code: rt.Code{rt.Portable: map_22f97d_Go}}
 
-func map_f8b936_NEON(args *rt.Args)
+func map_44b86c_NEON(args *rt.Args)
 
-var map_f8b936 = rt.Kernel{Code: rt.Code{rt.Portable: map_f8b936_Go, rt.NEON: map_f8b936_NEON}}
+var map_44b86c = rt.Kernel{Code: rt.Code{rt.Portable: map_44b86c_Go, rt.NEON: map_44b86c_NEON}}
 
-func product_9f1f83_NEON(args *rt.Args)
+func product_a0ce79_NEON(args *rt.Args)
 
-var product_9f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: product_9f1f83_Go, rt.NEON: product_9f1f83_NEON}}
+var product_a0ce79 = rt.Kernel{Code: rt.Code{rt.Portable: product_a0ce79_Go, rt.NEON: product_a0ce79_NEON}}
 
-func product_6dbc69_NEON(args *rt.Args)
+func product_fc2f58_NEON(args *rt.Args)
 
-var product_6dbc69 = rt.Kernel{Code: rt.Code{rt.Portable: product_6dbc69_Go, rt.NEON: product_6dbc69_NEON}}
+var product_fc2f58 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc2f58_Go, rt.NEON: product_fc2f58_NEON}}
 
-func map_2e6501_NEON(args *rt.Args)
+func map_2aa09a_NEON(args *rt.Args)
 
-var map_2e6501 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e6501_Go, rt.NEON: map_2e6501_NEON}}
+var map_2aa09a = rt.Kernel{Code: rt.Code{rt.Portable: map_2aa09a_Go, rt.NEON: map_2aa09a_NEON}}
 
-func map_2ee094_NEON(args *rt.Args)
+func map_5f1879_NEON(args *rt.Args)
 
-var map_2ee094 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.NEON: map_2ee094_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_5f1879 = rt.Kernel{Code: rt.Code{rt.Portable: map_5f1879_Go, rt.NEON: map_5f1879_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072, Grain: 1}}}
 
-func product_69af01_NEON(args *rt.Args)
+func product_0711c5_NEON(args *rt.Args)
 
-var product_69af01 = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.NEON: product_69af01_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_0711c5 = rt.Kernel{Code: rt.Code{rt.Portable: product_0711c5_Go, rt.NEON: product_0711c5_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096, Grain: 1}}}
 
-func product_3f1dfc_NEON(args *rt.Args)
+func product_751319_NEON(args *rt.Args)
 
-var product_3f1dfc = rt.Kernel{Code: rt.Code{rt.Portable: product_3f1dfc_Go, rt.NEON: product_3f1dfc_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_751319 = rt.Kernel{Code: rt.Code{rt.Portable: product_751319_Go, rt.NEON: product_751319_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008, Grain: 1}}}
 
-func map_076d74_NEON(args *rt.Args)
+func map_6fc37f_NEON(args *rt.Args)
 
-var map_076d74 = rt.Kernel{Code: rt.Code{rt.Portable: map_076d74_Go, rt.NEON: map_076d74_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_6fc37f = rt.Kernel{Code: rt.Code{rt.Portable: map_6fc37f_Go, rt.NEON: map_6fc37f_NEON}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216, Grain: 1}}}
 
-func reduce_458b6d_NEON(args *rt.Args)
+func reduce_ed5bb0_NEON(args *rt.Args)
 
-var reduce_458b6d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_458b6d_Go, rt.NEON: reduce_458b6d_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ed5bb0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5bb0_Go, rt.NEON: reduce_ed5bb0_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_ff4814_NEON(args *rt.Args)
+func map_2a43c4_NEON(args *rt.Args)
 
-var map_ff4814 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go, rt.NEON: map_ff4814_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_2a43c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_5f1879_Go, rt.NEON: map_2a43c4_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072, Grain: 1}}}
 
-func product_dd19ae_NEON(args *rt.Args)
+func product_9e34d6_NEON(args *rt.Args)
 
-var product_dd19ae = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go, rt.NEON: product_dd19ae_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_9e34d6 = rt.Kernel{Code: rt.Code{rt.Portable: product_0711c5_Go, rt.NEON: product_9e34d6_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096, Grain: 1}}}
 
-func product_5a98b9_NEON(args *rt.Args)
+func product_2ef223_NEON(args *rt.Args)
 
-var product_5a98b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5a98b9_Go, rt.NEON: product_5a98b9_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_2ef223 = rt.Kernel{Code: rt.Code{rt.Portable: product_2ef223_Go, rt.NEON: product_2ef223_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144, Grain: 1}}}
 
-func reduce_c017f8_NEON(args *rt.Args)
+func reduce_1f3f2a_NEON(args *rt.Args)
 
-var reduce_c017f8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c017f8_Go, rt.NEON: reduce_c017f8_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_1f3f2a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f3f2a_Go, rt.NEON: reduce_1f3f2a_NEON}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_b6c867_NEON(args *rt.Args)
+func map_c83fc0_NEON(args *rt.Args)
 
-var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go, rt.NEON: map_b6c867_NEON}}
+var map_c83fc0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c83fc0_Go, rt.NEON: map_c83fc0_NEON}}
 
-func map_0e12e0_NEON(args *rt.Args)
+func map_b52c55_NEON(args *rt.Args)
 
-var map_0e12e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_0e12e0_Go, rt.NEON: map_0e12e0_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_b52c55 = rt.Kernel{Code: rt.Code{rt.Portable: map_b52c55_Go, rt.NEON: map_b52c55_NEON}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072, Grain: 1}}}
 
-func reduce_0e67ef_NEON(args *rt.Args)
+func reduce_523129_NEON(args *rt.Args)
 
-var reduce_0e67ef = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0e67ef_Go, rt.NEON: reduce_0e67ef_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_523129 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_523129_Go, rt.NEON: reduce_523129_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_788122_NEON(args *rt.Args)
+func map_7ce334_NEON(args *rt.Args)
 
-var map_788122 = rt.Kernel{Code: rt.Code{rt.Portable: map_788122_Go, rt.NEON: map_788122_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_7ce334 = rt.Kernel{Code: rt.Code{rt.Portable: map_7ce334_Go, rt.NEON: map_7ce334_NEON}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144, Grain: 1}}}
 
-func product_833fce_NEON(args *rt.Args)
+func product_98f6fd_NEON(args *rt.Args)
 
-var product_833fce = rt.Kernel{Code: rt.Code{rt.Portable: product_833fce_Go, rt.NEON: product_833fce_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_98f6fd = rt.Kernel{Code: rt.Code{rt.Portable: product_98f6fd_Go, rt.NEON: product_98f6fd_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_3b19c4_NEON(args *rt.Args)
+func map_75729d_NEON(args *rt.Args)
 
-var map_3b19c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b19c4_Go, rt.NEON: map_3b19c4_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_75729d = rt.Kernel{Code: rt.Code{rt.Portable: map_75729d_Go, rt.NEON: map_75729d_NEON}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301, Grain: 1}}}
 
-func reduce_0d2e99_NEON(args *rt.Args)
+func reduce_28022f_NEON(args *rt.Args)
 
-var reduce_0d2e99 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d2e99_Go, rt.NEON: reduce_0d2e99_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_28022f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_28022f_Go, rt.NEON: reduce_28022f_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_8bbd16_NEON(args *rt.Args)
+func product_215623_NEON(args *rt.Args)
 
-var product_8bbd16 = rt.Kernel{Code: rt.Code{rt.Portable: product_8bbd16_Go, rt.NEON: product_8bbd16_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_215623 = rt.Kernel{Code: rt.Code{rt.Portable: product_215623_Go, rt.NEON: product_215623_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_75ac7c_NEON(args *rt.Args)
+func reduce_03d78b_NEON(args *rt.Args)
 
-var reduce_75ac7c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_75ac7c_Go, rt.NEON: reduce_75ac7c_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_03d78b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_03d78b_Go, rt.NEON: reduce_03d78b_NEON}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_857122_NEON(args *rt.Args)
+func product_ea285c_NEON(args *rt.Args)
 
-var product_857122 = rt.Kernel{Code: rt.Code{rt.Portable: product_857122_Go, rt.NEON: product_857122_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_ea285c = rt.Kernel{Code: rt.Code{rt.Portable: product_ea285c_Go, rt.NEON: product_ea285c_NEON}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func reduce_b8a448_NEON(args *rt.Args)
+func reduce_f5cbfc_NEON(args *rt.Args)
 
-var reduce_b8a448 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b8a448_Go, rt.NEON: reduce_b8a448_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_f5cbfc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5cbfc_Go, rt.NEON: reduce_f5cbfc_NEON}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func product_0b4a27_NEON(args *rt.Args)
+func product_908496_NEON(args *rt.Args)
 
-var product_0b4a27 = rt.Kernel{Code: rt.Code{rt.Portable: product_0b4a27_Go, rt.NEON: product_0b4a27_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_908496 = rt.Kernel{Code: rt.Code{rt.Portable: product_908496_Go, rt.NEON: product_908496_NEON}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-func map_0d6f2a_NEON(args *rt.Args)
+func map_898596_NEON(args *rt.Args)
 
-var map_0d6f2a = rt.Kernel{Code: rt.Code{rt.Portable: map_0d6f2a_Go, rt.NEON: map_0d6f2a_NEON}}
+var map_898596 = rt.Kernel{Code: rt.Code{rt.Portable: map_898596_Go, rt.NEON: map_898596_NEON}}
 
-func map_eb1781_NEON(args *rt.Args)
+func map_c2d613_NEON(args *rt.Args)
 
-var map_eb1781 = rt.Kernel{Code: rt.Code{rt.Portable: map_eb1781_Go, rt.NEON: map_eb1781_NEON}}
+var map_c2d613 = rt.Kernel{Code: rt.Code{rt.Portable: map_c2d613_Go, rt.NEON: map_c2d613_NEON}}
 
-func map_bcbc29_NEON(args *rt.Args)
+func map_3d1d41_NEON(args *rt.Args)
 
-var map_bcbc29 = rt.Kernel{Code: rt.Code{rt.Portable: map_bcbc29_Go, rt.NEON: map_bcbc29_NEON}}
+var map_3d1d41 = rt.Kernel{Code: rt.Code{rt.Portable: map_3d1d41_Go, rt.NEON: map_3d1d41_NEON}}
 
-func map_73f9da_NEON(args *rt.Args)
+func map_cca30a_NEON(args *rt.Args)
 
-var map_73f9da = rt.Kernel{Code: rt.Code{rt.Portable: map_73f9da_Go, rt.NEON: map_73f9da_NEON}}
+var map_cca30a = rt.Kernel{Code: rt.Code{rt.Portable: map_cca30a_Go, rt.NEON: map_cca30a_NEON}}

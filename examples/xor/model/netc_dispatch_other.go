@@ -6,64 +6,64 @@ package model
 
 import rt "github.com/netc/netc/runtime"
 
-var map_d684cd = rt.Kernel{Code: rt.Code{rt.Portable: map_d684cd_Go}}
+var map_fbc0d3 = rt.Kernel{Code: rt.Code{rt.Portable: map_fbc0d3_Go}}
 
-var map_c0d724 = rt.Kernel{Code: rt.Code{rt.Portable: map_c0d724_Go}}
+var map_22f97d = rt.Kernel{Code: rt.Code{rt.Portable: map_22f97d_Go}}
 
-var map_f8b936 = rt.Kernel{Code: rt.Code{rt.Portable: map_f8b936_Go}}
+var map_44b86c = rt.Kernel{Code: rt.Code{rt.Portable: map_44b86c_Go}}
 
-var product_9f1f83 = rt.Kernel{Code: rt.Code{rt.Portable: product_9f1f83_Go}}
+var product_a0ce79 = rt.Kernel{Code: rt.Code{rt.Portable: product_a0ce79_Go}}
 
-var product_6dbc69 = rt.Kernel{Code: rt.Code{rt.Portable: product_6dbc69_Go}}
+var product_fc2f58 = rt.Kernel{Code: rt.Code{rt.Portable: product_fc2f58_Go}}
 
-var map_2e6501 = rt.Kernel{Code: rt.Code{rt.Portable: map_2e6501_Go}}
+var map_2aa09a = rt.Kernel{Code: rt.Code{rt.Portable: map_2aa09a_Go}}
 
-var map_2ee094 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_5f1879 = rt.Kernel{Code: rt.Code{rt.Portable: map_5f1879_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072, Grain: 1}}}
 
-var product_69af01 = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_0711c5 = rt.Kernel{Code: rt.Code{rt.Portable: product_0711c5_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096, Grain: 1}}}
 
-var product_3f1dfc = rt.Kernel{Code: rt.Code{rt.Portable: product_3f1dfc_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008}}}
+var product_751319 = rt.Kernel{Code: rt.Code{rt.Portable: product_751319_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699008, Grain: 1}}}
 
-var map_076d74 = rt.Kernel{Code: rt.Code{rt.Portable: map_076d74_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216}}}
+var map_6fc37f = rt.Kernel{Code: rt.Code{rt.Portable: map_6fc37f_Go}, Work: 0.90625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 289216, Grain: 1}}}
 
-var reduce_458b6d = rt.Kernel{Code: rt.Code{rt.Portable: reduce_458b6d_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_ed5bb0 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_ed5bb0_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_ff4814 = rt.Kernel{Code: rt.Code{rt.Portable: map_2ee094_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072}}}
+var map_2a43c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_5f1879_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 131072, Grain: 1}}}
 
-var product_dd19ae = rt.Kernel{Code: rt.Code{rt.Portable: product_69af01_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096}}}
+var product_9e34d6 = rt.Kernel{Code: rt.Code{rt.Portable: product_0711c5_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 1398096, Grain: 1}}}
 
-var product_5a98b9 = rt.Kernel{Code: rt.Code{rt.Portable: product_5a98b9_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 699048}}}
+var product_2ef223 = rt.Kernel{Code: rt.Code{rt.Portable: product_2ef223_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144, Grain: 1}}}
 
-var reduce_c017f8 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_c017f8_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_1f3f2a = rt.Kernel{Code: rt.Code{rt.Portable: reduce_1f3f2a_Go}, Work: 1.15625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_b6c867 = rt.Kernel{Code: rt.Code{rt.Portable: map_b6c867_Go}}
+var map_c83fc0 = rt.Kernel{Code: rt.Code{rt.Portable: map_c83fc0_Go}}
 
-var map_0e12e0 = rt.Kernel{Code: rt.Code{rt.Portable: map_0e12e0_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072}}}
+var map_b52c55 = rt.Kernel{Code: rt.Code{rt.Portable: map_b52c55_Go}, Work: 1.34375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 195072, Grain: 1}}}
 
-var reduce_0e67ef = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0e67ef_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_523129 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_523129_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_788122 = rt.Kernel{Code: rt.Code{rt.Portable: map_788122_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144}}}
+var map_7ce334 = rt.Kernel{Code: rt.Code{rt.Portable: map_7ce334_Go}, Work: 0.125, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 2097144, Grain: 1}}}
 
-var product_833fce = rt.Kernel{Code: rt.Code{rt.Portable: product_833fce_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_98f6fd = rt.Kernel{Code: rt.Code{rt.Portable: product_98f6fd_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_3b19c4 = rt.Kernel{Code: rt.Code{rt.Portable: map_3b19c4_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301}}}
+var map_75729d = rt.Kernel{Code: rt.Code{rt.Portable: map_75729d_Go}, Work: 1.40625, Ranges: []rt.Range{{Symbol: rt.BatchSize, Block: 23301, Grain: 1}}}
 
-var reduce_0d2e99 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_0d2e99_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_28022f = rt.Kernel{Code: rt.Code{rt.Portable: reduce_28022f_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_8bbd16 = rt.Kernel{Code: rt.Code{rt.Portable: product_8bbd16_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_215623 = rt.Kernel{Code: rt.Code{rt.Portable: product_215623_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_75ac7c = rt.Kernel{Code: rt.Code{rt.Portable: reduce_75ac7c_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_03d78b = rt.Kernel{Code: rt.Code{rt.Portable: reduce_03d78b_Go}, Work: 0.25, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_857122 = rt.Kernel{Code: rt.Code{rt.Portable: product_857122_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_ea285c = rt.Kernel{Code: rt.Code{rt.Portable: product_ea285c_Go}, Work: 0.375, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var reduce_b8a448 = rt.Kernel{Code: rt.Code{rt.Portable: reduce_b8a448_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var reduce_f5cbfc = rt.Kernel{Code: rt.Code{rt.Portable: reduce_f5cbfc_Go}, Work: 0.75, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var product_0b4a27 = rt.Kernel{Code: rt.Code{rt.Portable: product_0b4a27_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
+var product_908496 = rt.Kernel{Code: rt.Code{rt.Portable: product_908496_Go}, Work: 0.1875, Ranges: []rt.Range{{Symbol: rt.BatchSize, Serial: true}}}
 
-var map_0d6f2a = rt.Kernel{Code: rt.Code{rt.Portable: map_0d6f2a_Go}}
+var map_898596 = rt.Kernel{Code: rt.Code{rt.Portable: map_898596_Go}}
 
-var map_eb1781 = rt.Kernel{Code: rt.Code{rt.Portable: map_eb1781_Go}}
+var map_c2d613 = rt.Kernel{Code: rt.Code{rt.Portable: map_c2d613_Go}}
 
-var map_bcbc29 = rt.Kernel{Code: rt.Code{rt.Portable: map_bcbc29_Go}}
+var map_3d1d41 = rt.Kernel{Code: rt.Code{rt.Portable: map_3d1d41_Go}}
 
-var map_73f9da = rt.Kernel{Code: rt.Code{rt.Portable: map_73f9da_Go}}
+var map_cca30a = rt.Kernel{Code: rt.Code{rt.Portable: map_cca30a_Go}}

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-func map_d684cd_Go(a *rt.Args) {
+func map_fbc0d3_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 2
@@ -24,7 +24,7 @@ func map_d684cd_Go(a *rt.Args) {
 	}
 }
 
-func map_c0d724_Go(a *rt.Args) {
+func map_22f97d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	n0 := 4
@@ -36,14 +36,14 @@ func map_c0d724_Go(a *rt.Args) {
 	}
 }
 
-func map_f8b936_Go(a *rt.Args) {
+func map_44b86c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := *(*float32)(unsafe.Add(p0, o0))
 	*(*float32)(unsafe.Add(p1, o1)) = v0
 }
 
-func product_9f1f83_Go(a *rt.Args) {
+func product_a0ce79_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -130,7 +130,7 @@ func product_9f1f83_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+8)) = v76
 }
 
-func product_6dbc69_Go(a *rt.Args) {
+func product_fc2f58_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -157,7 +157,7 @@ func product_6dbc69_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v19
 }
 
-func map_2e6501_Go(a *rt.Args) {
+func map_2aa09a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -165,37 +165,36 @@ func map_2e6501_Go(a *rt.Args) {
 	v1 := *(*float32)(unsafe.Add(p1, o1))
 	v2 := v0 + v1
 	v3 := float32(1)
-	v4 := float32(-1)
-	v5 := float32(v2 * v4)
-	v6 := float32(89)
-	v7 := float32(-87.3)
-	v8 := max(v7, v5)
-	v9 := min(v6, v8)
-	v10 := float32(1.2583038e+07)
-	v11 := float32(1.442695)
-	v12 := v9*v11 + v10
-	v13 := v12 - v10
-	v14 := float32(0.6933594)
-	v15 := v9 - v13*v14
-	v16 := float32(-0.00021219444)
-	v17 := v15 - v13*v16
-	v18 := int32(math.Float32bits(v12)) << 23
-	v19 := float32(0.016625047)
-	v20 := float32(0.08378022)
-	v21 := v19*v17 + v20
-	v22 := float32(0.33334228)
-	v23 := v21*v17 + v22
-	v24 := float32(0.9999846)
-	v25 := v23*v17 + v24
-	v26 := float32(2)
-	v27 := v25*v17 + v26
-	v28 := v27*v17 + v26
-	v30 := math.Float32frombits(uint32(v18))*v28 + v3
-	v31 := v3 / v30
-	*(*float32)(unsafe.Add(p2, o2)) = v31
+	v4 := float32(87.3)
+	v5 := float32(-89)
+	v6 := max(v5, v2)
+	v7 := min(v4, v6)
+	v8 := float32(1.2583038e+07)
+	v9 := float32(-1.442695)
+	v10 := v7*v9 + v8
+	v11 := v10 - v8
+	v12 := float32(-0.6933594)
+	v13 := v7 - v11*v12
+	v14 := float32(0.00021219444)
+	v15 := v13 - v11*v14
+	v16 := float32(-0.016625047)
+	v17 := float32(0.08378022)
+	v18 := v16*v15 + v17
+	v19 := float32(-0.33334228)
+	v20 := v18*v15 + v19
+	v21 := float32(0.9999846)
+	v22 := v20*v15 + v21
+	v23 := float32(-2)
+	v24 := v22*v15 + v23
+	v25 := float32(2)
+	v26 := v24*v15 + v25
+	v27 := int32(math.Float32bits(v10)) << 23
+	v29 := math.Float32frombits(uint32(v27))*v26 + v3
+	v30 := v3 / v29
+	*(*float32)(unsafe.Add(p2, o2)) = v30
 }
 
-func map_2ee094_Go(a *rt.Args) {
+func map_5f1879_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 16 * a.Start[0]
@@ -209,7 +208,7 @@ func map_2ee094_Go(a *rt.Args) {
 	}
 }
 
-func product_69af01_Go(a *rt.Args) {
+func product_0711c5_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -378,7 +377,7 @@ func product_69af01_Go(a *rt.Args) {
 	}
 }
 
-func product_3f1dfc_Go(a *rt.Args) {
+func product_751319_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -455,7 +454,7 @@ func product_3f1dfc_Go(a *rt.Args) {
 	}
 }
 
-func map_076d74_Go(a *rt.Args) {
+func map_6fc37f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -467,40 +466,39 @@ func map_076d74_Go(a *rt.Args) {
 		v1 := *(*float32)(unsafe.Add(p1, o1))
 		v2 := v0 + v1
 		v3 := float32(1)
-		v4 := float32(-1)
-		v5 := float32(v2 * v4)
-		v6 := float32(89)
-		v7 := float32(-87.3)
-		v8 := max(v7, v5)
-		v9 := min(v6, v8)
-		v10 := float32(1.2583038e+07)
-		v11 := float32(1.442695)
-		v12 := v9*v11 + v10
-		v13 := v12 - v10
-		v14 := float32(0.6933594)
-		v15 := v9 - v13*v14
-		v16 := float32(-0.00021219444)
-		v17 := v15 - v13*v16
-		v18 := int32(math.Float32bits(v12)) << 23
-		v19 := float32(0.016625047)
-		v20 := float32(0.08378022)
-		v21 := v19*v17 + v20
-		v22 := float32(0.33334228)
-		v23 := v21*v17 + v22
-		v24 := float32(0.9999846)
-		v25 := v23*v17 + v24
-		v26 := float32(2)
-		v27 := v25*v17 + v26
-		v28 := v27*v17 + v26
-		v30 := math.Float32frombits(uint32(v18))*v28 + v3
-		v31 := v3 / v30
-		*(*float32)(unsafe.Add(p2, o2)) = v31
+		v4 := float32(87.3)
+		v5 := float32(-89)
+		v6 := max(v5, v2)
+		v7 := min(v4, v6)
+		v8 := float32(1.2583038e+07)
+		v9 := float32(-1.442695)
+		v10 := v7*v9 + v8
+		v11 := v10 - v8
+		v12 := float32(-0.6933594)
+		v13 := v7 - v11*v12
+		v14 := float32(0.00021219444)
+		v15 := v13 - v11*v14
+		v16 := float32(-0.016625047)
+		v17 := float32(0.08378022)
+		v18 := v16*v15 + v17
+		v19 := float32(-0.33334228)
+		v20 := v18*v15 + v19
+		v21 := float32(0.9999846)
+		v22 := v20*v15 + v21
+		v23 := float32(-2)
+		v24 := v22*v15 + v23
+		v25 := float32(2)
+		v26 := v24*v15 + v25
+		v27 := int32(math.Float32bits(v10)) << 23
+		v29 := math.Float32frombits(uint32(v27))*v26 + v3
+		v30 := v3 / v29
+		*(*float32)(unsafe.Add(p2, o2)) = v30
 		o0 += 4
 		o2 += 4
 	}
 }
 
-func reduce_458b6d_Go(a *rt.Args) {
+func reduce_ed5bb0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -526,32 +524,32 @@ func reduce_458b6d_Go(a *rt.Args) {
 		v14 := float32(v11 * v13)
 		v15 := int32(2147483647)
 		v16 := int32(math.Float32bits(v14)) & v15
-		v17 := float32(math.Float32frombits(uint32(v16)) * v13)
-		v18 := float32(89)
-		v19 := float32(-87.3)
-		v20 := max(v19, v17)
-		v21 := min(v18, v20)
-		v22 := float32(1.2583038e+07)
-		v23 := float32(1.442695)
-		v24 := v21*v23 + v22
-		v25 := v24 - v22
-		v26 := float32(0.6933594)
-		v27 := v21 - v25*v26
-		v28 := float32(-0.00021219444)
-		v29 := v27 - v25*v28
-		v30 := int32(math.Float32bits(v24)) << 23
-		v31 := float32(0.016625047)
-		v32 := float32(0.08378022)
-		v33 := v31*v29 + v32
-		v34 := float32(0.33334228)
-		v35 := v33*v29 + v34
-		v36 := float32(0.9999846)
-		v37 := v35*v29 + v36
+		v17 := float32(87.3)
+		v18 := float32(-89)
+		v19 := max(v18, math.Float32frombits(uint32(v16)))
+		v20 := min(v17, v19)
+		v21 := float32(1.2583038e+07)
+		v22 := float32(-1.442695)
+		v23 := v20*v22 + v21
+		v24 := v23 - v21
+		v25 := float32(-0.6933594)
+		v26 := v20 - v24*v25
+		v27 := float32(0.00021219444)
+		v28 := v26 - v24*v27
+		v29 := float32(-0.016625047)
+		v30 := float32(0.08378022)
+		v31 := v29*v28 + v30
+		v32 := float32(-0.33334228)
+		v33 := v31*v28 + v32
+		v34 := float32(0.9999846)
+		v35 := v33*v28 + v34
+		v36 := float32(-2)
+		v37 := v35*v28 + v36
 		v38 := float32(2)
-		v39 := v37*v29 + v38
-		v40 := v39*v29 + v38
-		v41 := float32(math.Float32frombits(uint32(v30)) * v40)
-		v42 := math.Float32frombits(uint32(v30))*v40 + v38
+		v39 := v37*v28 + v38
+		v40 := int32(math.Float32bits(v23)) << 23
+		v41 := float32(math.Float32frombits(uint32(v40)) * v39)
+		v42 := math.Float32frombits(uint32(v40))*v39 + v38
 		v43 := v41 / v42
 		v44 := float32(v43 * v43)
 		v45 := float32(0.2802445)
@@ -573,194 +571,190 @@ func reduce_458b6d_Go(a *rt.Args) {
 		v61 := v60 + v10
 		v63 := float32(v61 * v13)
 		v64 := int32(math.Float32bits(v63)) & v15
-		v65 := float32(math.Float32frombits(uint32(v64)) * v13)
-		v66 := max(v19, v65)
-		v67 := min(v18, v66)
-		v68 := v67*v23 + v22
-		v69 := v68 - v22
-		v70 := v67 - v69*v26
-		v71 := v70 - v69*v28
-		v72 := int32(math.Float32bits(v68)) << 23
-		v73 := v31*v71 + v32
-		v74 := v73*v71 + v34
-		v75 := v74*v71 + v36
-		v76 := v75*v71 + v38
-		v77 := v76*v71 + v38
-		v78 := float32(math.Float32frombits(uint32(v72)) * v77)
-		v79 := math.Float32frombits(uint32(v72))*v77 + v38
-		v80 := v78 / v79
-		v81 := float32(v80 * v80)
-		v82 := v45*v81 + v46
-		v83 := v82*v81 + v48
-		v84 := v83*v81 + v50
-		v85 := v84*v81 + v38
-		v87 := max(v54, v63)
-		v88 := v80*v85 + v87
-		v89 := v59*v61 + v88
-		v2 = v89 + v2
-		v90 := *(*float32)(unsafe.Add(p0, o0+8))
-		v91 := v6 - v90
-		v92 := *(*float32)(unsafe.Add(p1, o1+8))
-		v93 := v92 + v10
-		v95 := float32(v93 * v13)
-		v96 := int32(math.Float32bits(v95)) & v15
-		v97 := float32(math.Float32frombits(uint32(v96)) * v13)
-		v98 := max(v19, v97)
-		v99 := min(v18, v98)
-		v100 := v99*v23 + v22
-		v101 := v100 - v22
-		v102 := v99 - v101*v26
-		v103 := v102 - v101*v28
-		v104 := int32(math.Float32bits(v100)) << 23
-		v105 := v31*v103 + v32
-		v106 := v105*v103 + v34
-		v107 := v106*v103 + v36
-		v108 := v107*v103 + v38
-		v109 := v108*v103 + v38
-		v110 := float32(math.Float32frombits(uint32(v104)) * v109)
-		v111 := math.Float32frombits(uint32(v104))*v109 + v38
-		v112 := v110 / v111
-		v113 := float32(v112 * v112)
-		v114 := v45*v113 + v46
-		v115 := v114*v113 + v48
-		v116 := v115*v113 + v50
-		v117 := v116*v113 + v38
-		v119 := max(v54, v95)
-		v120 := v112*v117 + v119
-		v121 := v91*v93 + v120
-		v3 = v121 + v3
-		v122 := *(*float32)(unsafe.Add(p0, o0+12))
-		v123 := v6 - v122
-		v124 := *(*float32)(unsafe.Add(p1, o1+12))
-		v125 := v124 + v10
-		v127 := float32(v125 * v13)
-		v128 := int32(math.Float32bits(v127)) & v15
-		v129 := float32(math.Float32frombits(uint32(v128)) * v13)
-		v130 := max(v19, v129)
-		v131 := min(v18, v130)
-		v132 := v131*v23 + v22
-		v133 := v132 - v22
-		v134 := v131 - v133*v26
-		v135 := v134 - v133*v28
-		v136 := int32(math.Float32bits(v132)) << 23
-		v137 := v31*v135 + v32
-		v138 := v137*v135 + v34
-		v139 := v138*v135 + v36
-		v140 := v139*v135 + v38
-		v141 := v140*v135 + v38
-		v142 := float32(math.Float32frombits(uint32(v136)) * v141)
-		v143 := math.Float32frombits(uint32(v136))*v141 + v38
-		v144 := v142 / v143
-		v145 := float32(v144 * v144)
-		v146 := v45*v145 + v46
-		v147 := v146*v145 + v48
-		v148 := v147*v145 + v50
-		v149 := v148*v145 + v38
-		v151 := max(v54, v127)
-		v152 := v144*v149 + v151
-		v153 := v123*v125 + v152
-		v4 = v153 + v4
-		v154 := *(*float32)(unsafe.Add(p0, o0+16))
-		v155 := v6 - v154
-		v156 := *(*float32)(unsafe.Add(p1, o1+16))
-		v157 := v156 + v10
-		v159 := float32(v157 * v13)
-		v160 := int32(math.Float32bits(v159)) & v15
-		v161 := float32(math.Float32frombits(uint32(v160)) * v13)
-		v162 := max(v19, v161)
-		v163 := min(v18, v162)
-		v164 := v163*v23 + v22
-		v165 := v164 - v22
-		v166 := v163 - v165*v26
-		v167 := v166 - v165*v28
-		v168 := int32(math.Float32bits(v164)) << 23
-		v169 := v31*v167 + v32
-		v170 := v169*v167 + v34
-		v171 := v170*v167 + v36
-		v172 := v171*v167 + v38
-		v173 := v172*v167 + v38
-		v174 := float32(math.Float32frombits(uint32(v168)) * v173)
-		v175 := math.Float32frombits(uint32(v168))*v173 + v38
-		v176 := v174 / v175
-		v177 := float32(v176 * v176)
-		v178 := v45*v177 + v46
-		v179 := v178*v177 + v48
-		v180 := v179*v177 + v50
-		v181 := v180*v177 + v38
-		v183 := max(v54, v159)
-		v184 := v176*v181 + v183
-		v185 := v155*v157 + v184
-		v5 = v185 + v5
+		v65 := max(v18, math.Float32frombits(uint32(v64)))
+		v66 := min(v17, v65)
+		v67 := v66*v22 + v21
+		v68 := v67 - v21
+		v69 := v66 - v68*v25
+		v70 := v69 - v68*v27
+		v71 := v29*v70 + v30
+		v72 := v71*v70 + v32
+		v73 := v72*v70 + v34
+		v74 := v73*v70 + v36
+		v75 := v74*v70 + v38
+		v76 := int32(math.Float32bits(v67)) << 23
+		v77 := float32(math.Float32frombits(uint32(v76)) * v75)
+		v78 := math.Float32frombits(uint32(v76))*v75 + v38
+		v79 := v77 / v78
+		v80 := float32(v79 * v79)
+		v81 := v45*v80 + v46
+		v82 := v81*v80 + v48
+		v83 := v82*v80 + v50
+		v84 := v83*v80 + v38
+		v86 := max(v54, v63)
+		v87 := v79*v84 + v86
+		v88 := v59*v61 + v87
+		v2 = v88 + v2
+		v89 := *(*float32)(unsafe.Add(p0, o0+8))
+		v90 := v6 - v89
+		v91 := *(*float32)(unsafe.Add(p1, o1+8))
+		v92 := v91 + v10
+		v94 := float32(v92 * v13)
+		v95 := int32(math.Float32bits(v94)) & v15
+		v96 := max(v18, math.Float32frombits(uint32(v95)))
+		v97 := min(v17, v96)
+		v98 := v97*v22 + v21
+		v99 := v98 - v21
+		v100 := v97 - v99*v25
+		v101 := v100 - v99*v27
+		v102 := v29*v101 + v30
+		v103 := v102*v101 + v32
+		v104 := v103*v101 + v34
+		v105 := v104*v101 + v36
+		v106 := v105*v101 + v38
+		v107 := int32(math.Float32bits(v98)) << 23
+		v108 := float32(math.Float32frombits(uint32(v107)) * v106)
+		v109 := math.Float32frombits(uint32(v107))*v106 + v38
+		v110 := v108 / v109
+		v111 := float32(v110 * v110)
+		v112 := v45*v111 + v46
+		v113 := v112*v111 + v48
+		v114 := v113*v111 + v50
+		v115 := v114*v111 + v38
+		v117 := max(v54, v94)
+		v118 := v110*v115 + v117
+		v119 := v90*v92 + v118
+		v3 = v119 + v3
+		v120 := *(*float32)(unsafe.Add(p0, o0+12))
+		v121 := v6 - v120
+		v122 := *(*float32)(unsafe.Add(p1, o1+12))
+		v123 := v122 + v10
+		v125 := float32(v123 * v13)
+		v126 := int32(math.Float32bits(v125)) & v15
+		v127 := max(v18, math.Float32frombits(uint32(v126)))
+		v128 := min(v17, v127)
+		v129 := v128*v22 + v21
+		v130 := v129 - v21
+		v131 := v128 - v130*v25
+		v132 := v131 - v130*v27
+		v133 := v29*v132 + v30
+		v134 := v133*v132 + v32
+		v135 := v134*v132 + v34
+		v136 := v135*v132 + v36
+		v137 := v136*v132 + v38
+		v138 := int32(math.Float32bits(v129)) << 23
+		v139 := float32(math.Float32frombits(uint32(v138)) * v137)
+		v140 := math.Float32frombits(uint32(v138))*v137 + v38
+		v141 := v139 / v140
+		v142 := float32(v141 * v141)
+		v143 := v45*v142 + v46
+		v144 := v143*v142 + v48
+		v145 := v144*v142 + v50
+		v146 := v145*v142 + v38
+		v148 := max(v54, v125)
+		v149 := v141*v146 + v148
+		v150 := v121*v123 + v149
+		v4 = v150 + v4
+		v151 := *(*float32)(unsafe.Add(p0, o0+16))
+		v152 := v6 - v151
+		v153 := *(*float32)(unsafe.Add(p1, o1+16))
+		v154 := v153 + v10
+		v156 := float32(v154 * v13)
+		v157 := int32(math.Float32bits(v156)) & v15
+		v158 := max(v18, math.Float32frombits(uint32(v157)))
+		v159 := min(v17, v158)
+		v160 := v159*v22 + v21
+		v161 := v160 - v21
+		v162 := v159 - v161*v25
+		v163 := v162 - v161*v27
+		v164 := v29*v163 + v30
+		v165 := v164*v163 + v32
+		v166 := v165*v163 + v34
+		v167 := v166*v163 + v36
+		v168 := v167*v163 + v38
+		v169 := int32(math.Float32bits(v160)) << 23
+		v170 := float32(math.Float32frombits(uint32(v169)) * v168)
+		v171 := math.Float32frombits(uint32(v169))*v168 + v38
+		v172 := v170 / v171
+		v173 := float32(v172 * v172)
+		v174 := v45*v173 + v46
+		v175 := v174*v173 + v48
+		v176 := v175*v173 + v50
+		v177 := v176*v173 + v38
+		v179 := max(v54, v156)
+		v180 := v172*v177 + v179
+		v181 := v152*v154 + v180
+		v5 = v181 + v5
 		o0 += 20
 		o1 += 20
 	}
 	for ; n0 >= 1; n0 -= 1 {
-		v186 := float32(1)
-		v187 := *(*float32)(unsafe.Add(p0, o0))
-		v188 := v186 - v187
-		v189 := *(*float32)(unsafe.Add(p1, o1))
-		v190 := *(*float32)(unsafe.Add(p2, o2))
-		v191 := v189 + v190
-		v193 := float32(-1)
-		v194 := float32(v191 * v193)
-		v195 := int32(2147483647)
-		v196 := int32(math.Float32bits(v194)) & v195
-		v197 := float32(math.Float32frombits(uint32(v196)) * v193)
-		v198 := float32(89)
-		v199 := float32(-87.3)
-		v200 := max(v199, v197)
-		v201 := min(v198, v200)
-		v202 := float32(1.2583038e+07)
-		v203 := float32(1.442695)
-		v204 := v201*v203 + v202
-		v205 := v204 - v202
-		v206 := float32(0.6933594)
-		v207 := v201 - v205*v206
-		v208 := float32(-0.00021219444)
-		v209 := v207 - v205*v208
-		v210 := int32(math.Float32bits(v204)) << 23
-		v211 := float32(0.016625047)
-		v212 := float32(0.08378022)
-		v213 := v211*v209 + v212
-		v214 := float32(0.33334228)
-		v215 := v213*v209 + v214
-		v216 := float32(0.9999846)
-		v217 := v215*v209 + v216
-		v218 := float32(2)
-		v219 := v217*v209 + v218
-		v220 := v219*v209 + v218
-		v221 := float32(math.Float32frombits(uint32(v210)) * v220)
-		v222 := math.Float32frombits(uint32(v210))*v220 + v218
-		v223 := v221 / v222
-		v224 := float32(v223 * v223)
-		v225 := float32(0.2802445)
-		v226 := float32(0.27999142)
-		v227 := v225*v224 + v226
-		v228 := float32(0.400217)
-		v229 := v227*v224 + v228
-		v230 := float32(0.6666641)
-		v231 := v229*v224 + v230
-		v232 := v231*v224 + v218
-		v234 := float32(0)
-		v235 := max(v234, v194)
-		v236 := v223*v232 + v235
-		v237 := v188*v191 + v236
-		v1 = v237 + v1
+		v182 := float32(1)
+		v183 := *(*float32)(unsafe.Add(p0, o0))
+		v184 := v182 - v183
+		v185 := *(*float32)(unsafe.Add(p1, o1))
+		v186 := *(*float32)(unsafe.Add(p2, o2))
+		v187 := v185 + v186
+		v189 := float32(-1)
+		v190 := float32(v187 * v189)
+		v191 := int32(2147483647)
+		v192 := int32(math.Float32bits(v190)) & v191
+		v193 := float32(87.3)
+		v194 := float32(-89)
+		v195 := max(v194, math.Float32frombits(uint32(v192)))
+		v196 := min(v193, v195)
+		v197 := float32(1.2583038e+07)
+		v198 := float32(-1.442695)
+		v199 := v196*v198 + v197
+		v200 := v199 - v197
+		v201 := float32(-0.6933594)
+		v202 := v196 - v200*v201
+		v203 := float32(0.00021219444)
+		v204 := v202 - v200*v203
+		v205 := float32(-0.016625047)
+		v206 := float32(0.08378022)
+		v207 := v205*v204 + v206
+		v208 := float32(-0.33334228)
+		v209 := v207*v204 + v208
+		v210 := float32(0.9999846)
+		v211 := v209*v204 + v210
+		v212 := float32(-2)
+		v213 := v211*v204 + v212
+		v214 := float32(2)
+		v215 := v213*v204 + v214
+		v216 := int32(math.Float32bits(v199)) << 23
+		v217 := float32(math.Float32frombits(uint32(v216)) * v215)
+		v218 := math.Float32frombits(uint32(v216))*v215 + v214
+		v219 := v217 / v218
+		v220 := float32(v219 * v219)
+		v221 := float32(0.2802445)
+		v222 := float32(0.27999142)
+		v223 := v221*v220 + v222
+		v224 := float32(0.400217)
+		v225 := v223*v220 + v224
+		v226 := float32(0.6666641)
+		v227 := v225*v220 + v226
+		v228 := v227*v220 + v214
+		v230 := float32(0)
+		v231 := max(v230, v190)
+		v232 := v219*v228 + v231
+		v233 := v184*v187 + v232
+		v1 = v233 + v1
 		o0 += 4
 		o1 += 4
 	}
 	o0 += -4 * a.Count[0]
 	o1 += -4 * a.Count[0]
-	v238 := v1 + v2
-	v239 := v3 + v4
-	v240 := v5 + v238
-	v241 := v239 + v240
-	v242 := *(*float32)(unsafe.Add(p3, o3))
-	v243 := v241 / v242
-	*(*float32)(unsafe.Add(p4, o4)) = v243
+	v234 := v1 + v2
+	v235 := v3 + v4
+	v236 := v5 + v234
+	v237 := v235 + v236
+	v238 := *(*float32)(unsafe.Add(p3, o3))
+	v239 := v237 / v238
+	*(*float32)(unsafe.Add(p4, o4)) = v239
 }
 
-func product_5a98b9_Go(a *rt.Args) {
+func product_2ef223_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -837,7 +831,7 @@ func product_5a98b9_Go(a *rt.Args) {
 	}
 }
 
-func reduce_c017f8_Go(a *rt.Args) {
+func reduce_1f3f2a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -862,32 +856,32 @@ func reduce_c017f8_Go(a *rt.Args) {
 		v13 := float32(v10 * v12)
 		v14 := int32(2147483647)
 		v15 := int32(math.Float32bits(v13)) & v14
-		v16 := float32(math.Float32frombits(uint32(v15)) * v12)
-		v17 := float32(89)
-		v18 := float32(-87.3)
-		v19 := max(v18, v16)
-		v20 := min(v17, v19)
-		v21 := float32(1.2583038e+07)
-		v22 := float32(1.442695)
-		v23 := v20*v22 + v21
-		v24 := v23 - v21
-		v25 := float32(0.6933594)
-		v26 := v20 - v24*v25
-		v27 := float32(-0.00021219444)
-		v28 := v26 - v24*v27
-		v29 := int32(math.Float32bits(v23)) << 23
-		v30 := float32(0.016625047)
-		v31 := float32(0.08378022)
-		v32 := v30*v28 + v31
-		v33 := float32(0.33334228)
-		v34 := v32*v28 + v33
-		v35 := float32(0.9999846)
-		v36 := v34*v28 + v35
+		v16 := float32(87.3)
+		v17 := float32(-89)
+		v18 := max(v17, math.Float32frombits(uint32(v15)))
+		v19 := min(v16, v18)
+		v20 := float32(1.2583038e+07)
+		v21 := float32(-1.442695)
+		v22 := v19*v21 + v20
+		v23 := v22 - v20
+		v24 := float32(-0.6933594)
+		v25 := v19 - v23*v24
+		v26 := float32(0.00021219444)
+		v27 := v25 - v23*v26
+		v28 := float32(-0.016625047)
+		v29 := float32(0.08378022)
+		v30 := v28*v27 + v29
+		v31 := float32(-0.33334228)
+		v32 := v30*v27 + v31
+		v33 := float32(0.9999846)
+		v34 := v32*v27 + v33
+		v35 := float32(-2)
+		v36 := v34*v27 + v35
 		v37 := float32(2)
-		v38 := v36*v28 + v37
-		v39 := v38*v28 + v37
-		v40 := float32(math.Float32frombits(uint32(v29)) * v39)
-		v41 := math.Float32frombits(uint32(v29))*v39 + v37
+		v38 := v36*v27 + v37
+		v39 := int32(math.Float32bits(v22)) << 23
+		v40 := float32(math.Float32frombits(uint32(v39)) * v38)
+		v41 := math.Float32frombits(uint32(v39))*v38 + v37
 		v42 := v40 / v41
 		v43 := float32(v42 * v42)
 		v44 := float32(0.2802445)
@@ -909,162 +903,159 @@ func reduce_c017f8_Go(a *rt.Args) {
 		v60 := v59 + v9
 		v62 := float32(v60 * v12)
 		v63 := int32(math.Float32bits(v62)) & v14
-		v64 := float32(math.Float32frombits(uint32(v63)) * v12)
-		v65 := max(v18, v64)
-		v66 := min(v17, v65)
-		v67 := v66*v22 + v21
-		v68 := v67 - v21
-		v69 := v66 - v68*v25
-		v70 := v69 - v68*v27
-		v71 := int32(math.Float32bits(v67)) << 23
-		v72 := v30*v70 + v31
-		v73 := v72*v70 + v33
-		v74 := v73*v70 + v35
-		v75 := v74*v70 + v37
-		v76 := v75*v70 + v37
-		v77 := float32(math.Float32frombits(uint32(v71)) * v76)
-		v78 := math.Float32frombits(uint32(v71))*v76 + v37
-		v79 := v77 / v78
-		v80 := float32(v79 * v79)
-		v81 := v44*v80 + v45
-		v82 := v81*v80 + v47
-		v83 := v82*v80 + v49
-		v84 := v83*v80 + v37
-		v86 := max(v53, v62)
-		v87 := v79*v84 + v86
-		v88 := v58*v60 + v87
-		v2 = v88 + v2
-		v89 := *(*float32)(unsafe.Add(p0, o0+8))
-		v90 := v5 - v89
-		v91 := *(*float32)(unsafe.Add(p1, o1+8))
-		v92 := v91 + v9
-		v94 := float32(v92 * v12)
-		v95 := int32(math.Float32bits(v94)) & v14
-		v96 := float32(math.Float32frombits(uint32(v95)) * v12)
-		v97 := max(v18, v96)
-		v98 := min(v17, v97)
-		v99 := v98*v22 + v21
-		v100 := v99 - v21
-		v101 := v98 - v100*v25
-		v102 := v101 - v100*v27
-		v103 := int32(math.Float32bits(v99)) << 23
-		v104 := v30*v102 + v31
-		v105 := v104*v102 + v33
-		v106 := v105*v102 + v35
-		v107 := v106*v102 + v37
-		v108 := v107*v102 + v37
-		v109 := float32(math.Float32frombits(uint32(v103)) * v108)
-		v110 := math.Float32frombits(uint32(v103))*v108 + v37
-		v111 := v109 / v110
-		v112 := float32(v111 * v111)
-		v113 := v44*v112 + v45
-		v114 := v113*v112 + v47
-		v115 := v114*v112 + v49
-		v116 := v115*v112 + v37
-		v118 := max(v53, v94)
-		v119 := v111*v116 + v118
-		v120 := v90*v92 + v119
-		v3 = v120 + v3
-		v121 := *(*float32)(unsafe.Add(p0, o0+12))
-		v122 := v5 - v121
-		v123 := *(*float32)(unsafe.Add(p1, o1+12))
-		v124 := v123 + v9
-		v126 := float32(v124 * v12)
-		v127 := int32(math.Float32bits(v126)) & v14
-		v128 := float32(math.Float32frombits(uint32(v127)) * v12)
-		v129 := max(v18, v128)
-		v130 := min(v17, v129)
-		v131 := v130*v22 + v21
-		v132 := v131 - v21
-		v133 := v130 - v132*v25
-		v134 := v133 - v132*v27
-		v135 := int32(math.Float32bits(v131)) << 23
-		v136 := v30*v134 + v31
-		v137 := v136*v134 + v33
-		v138 := v137*v134 + v35
-		v139 := v138*v134 + v37
-		v140 := v139*v134 + v37
-		v141 := float32(math.Float32frombits(uint32(v135)) * v140)
-		v142 := math.Float32frombits(uint32(v135))*v140 + v37
-		v143 := v141 / v142
-		v144 := float32(v143 * v143)
-		v145 := v44*v144 + v45
-		v146 := v145*v144 + v47
-		v147 := v146*v144 + v49
-		v148 := v147*v144 + v37
-		v150 := max(v53, v126)
-		v151 := v143*v148 + v150
-		v152 := v122*v124 + v151
-		v4 = v152 + v4
+		v64 := max(v17, math.Float32frombits(uint32(v63)))
+		v65 := min(v16, v64)
+		v66 := v65*v21 + v20
+		v67 := v66 - v20
+		v68 := v65 - v67*v24
+		v69 := v68 - v67*v26
+		v70 := v28*v69 + v29
+		v71 := v70*v69 + v31
+		v72 := v71*v69 + v33
+		v73 := v72*v69 + v35
+		v74 := v73*v69 + v37
+		v75 := int32(math.Float32bits(v66)) << 23
+		v76 := float32(math.Float32frombits(uint32(v75)) * v74)
+		v77 := math.Float32frombits(uint32(v75))*v74 + v37
+		v78 := v76 / v77
+		v79 := float32(v78 * v78)
+		v80 := v44*v79 + v45
+		v81 := v80*v79 + v47
+		v82 := v81*v79 + v49
+		v83 := v82*v79 + v37
+		v85 := max(v53, v62)
+		v86 := v78*v83 + v85
+		v87 := v58*v60 + v86
+		v2 = v87 + v2
+		v88 := *(*float32)(unsafe.Add(p0, o0+8))
+		v89 := v5 - v88
+		v90 := *(*float32)(unsafe.Add(p1, o1+8))
+		v91 := v90 + v9
+		v93 := float32(v91 * v12)
+		v94 := int32(math.Float32bits(v93)) & v14
+		v95 := max(v17, math.Float32frombits(uint32(v94)))
+		v96 := min(v16, v95)
+		v97 := v96*v21 + v20
+		v98 := v97 - v20
+		v99 := v96 - v98*v24
+		v100 := v99 - v98*v26
+		v101 := v28*v100 + v29
+		v102 := v101*v100 + v31
+		v103 := v102*v100 + v33
+		v104 := v103*v100 + v35
+		v105 := v104*v100 + v37
+		v106 := int32(math.Float32bits(v97)) << 23
+		v107 := float32(math.Float32frombits(uint32(v106)) * v105)
+		v108 := math.Float32frombits(uint32(v106))*v105 + v37
+		v109 := v107 / v108
+		v110 := float32(v109 * v109)
+		v111 := v44*v110 + v45
+		v112 := v111*v110 + v47
+		v113 := v112*v110 + v49
+		v114 := v113*v110 + v37
+		v116 := max(v53, v93)
+		v117 := v109*v114 + v116
+		v118 := v89*v91 + v117
+		v3 = v118 + v3
+		v119 := *(*float32)(unsafe.Add(p0, o0+12))
+		v120 := v5 - v119
+		v121 := *(*float32)(unsafe.Add(p1, o1+12))
+		v122 := v121 + v9
+		v124 := float32(v122 * v12)
+		v125 := int32(math.Float32bits(v124)) & v14
+		v126 := max(v17, math.Float32frombits(uint32(v125)))
+		v127 := min(v16, v126)
+		v128 := v127*v21 + v20
+		v129 := v128 - v20
+		v130 := v127 - v129*v24
+		v131 := v130 - v129*v26
+		v132 := v28*v131 + v29
+		v133 := v132*v131 + v31
+		v134 := v133*v131 + v33
+		v135 := v134*v131 + v35
+		v136 := v135*v131 + v37
+		v137 := int32(math.Float32bits(v128)) << 23
+		v138 := float32(math.Float32frombits(uint32(v137)) * v136)
+		v139 := math.Float32frombits(uint32(v137))*v136 + v37
+		v140 := v138 / v139
+		v141 := float32(v140 * v140)
+		v142 := v44*v141 + v45
+		v143 := v142*v141 + v47
+		v144 := v143*v141 + v49
+		v145 := v144*v141 + v37
+		v147 := max(v53, v124)
+		v148 := v140*v145 + v147
+		v149 := v120*v122 + v148
+		v4 = v149 + v4
 		o0 += 16
 		o1 += 16
 	}
 	for ; n0 >= 1; n0 -= 1 {
-		v153 := float32(1)
-		v154 := *(*float32)(unsafe.Add(p0, o0))
-		v155 := v153 - v154
-		v156 := *(*float32)(unsafe.Add(p1, o1))
-		v157 := *(*float32)(unsafe.Add(p2, o2))
-		v158 := v156 + v157
-		v160 := float32(-1)
-		v161 := float32(v158 * v160)
-		v162 := int32(2147483647)
-		v163 := int32(math.Float32bits(v161)) & v162
-		v164 := float32(math.Float32frombits(uint32(v163)) * v160)
-		v165 := float32(89)
-		v166 := float32(-87.3)
-		v167 := max(v166, v164)
-		v168 := min(v165, v167)
-		v169 := float32(1.2583038e+07)
-		v170 := float32(1.442695)
-		v171 := v168*v170 + v169
-		v172 := v171 - v169
-		v173 := float32(0.6933594)
-		v174 := v168 - v172*v173
-		v175 := float32(-0.00021219444)
-		v176 := v174 - v172*v175
-		v177 := int32(math.Float32bits(v171)) << 23
-		v178 := float32(0.016625047)
-		v179 := float32(0.08378022)
-		v180 := v178*v176 + v179
-		v181 := float32(0.33334228)
-		v182 := v180*v176 + v181
-		v183 := float32(0.9999846)
-		v184 := v182*v176 + v183
-		v185 := float32(2)
-		v186 := v184*v176 + v185
-		v187 := v186*v176 + v185
-		v188 := float32(math.Float32frombits(uint32(v177)) * v187)
-		v189 := math.Float32frombits(uint32(v177))*v187 + v185
-		v190 := v188 / v189
-		v191 := float32(v190 * v190)
-		v192 := float32(0.2802445)
-		v193 := float32(0.27999142)
-		v194 := v192*v191 + v193
-		v195 := float32(0.400217)
-		v196 := v194*v191 + v195
-		v197 := float32(0.6666641)
-		v198 := v196*v191 + v197
-		v199 := v198*v191 + v185
-		v201 := float32(0)
-		v202 := max(v201, v161)
-		v203 := v190*v199 + v202
-		v204 := v155*v158 + v203
-		v1 = v204 + v1
+		v150 := float32(1)
+		v151 := *(*float32)(unsafe.Add(p0, o0))
+		v152 := v150 - v151
+		v153 := *(*float32)(unsafe.Add(p1, o1))
+		v154 := *(*float32)(unsafe.Add(p2, o2))
+		v155 := v153 + v154
+		v157 := float32(-1)
+		v158 := float32(v155 * v157)
+		v159 := int32(2147483647)
+		v160 := int32(math.Float32bits(v158)) & v159
+		v161 := float32(87.3)
+		v162 := float32(-89)
+		v163 := max(v162, math.Float32frombits(uint32(v160)))
+		v164 := min(v161, v163)
+		v165 := float32(1.2583038e+07)
+		v166 := float32(-1.442695)
+		v167 := v164*v166 + v165
+		v168 := v167 - v165
+		v169 := float32(-0.6933594)
+		v170 := v164 - v168*v169
+		v171 := float32(0.00021219444)
+		v172 := v170 - v168*v171
+		v173 := float32(-0.016625047)
+		v174 := float32(0.08378022)
+		v175 := v173*v172 + v174
+		v176 := float32(-0.33334228)
+		v177 := v175*v172 + v176
+		v178 := float32(0.9999846)
+		v179 := v177*v172 + v178
+		v180 := float32(-2)
+		v181 := v179*v172 + v180
+		v182 := float32(2)
+		v183 := v181*v172 + v182
+		v184 := int32(math.Float32bits(v167)) << 23
+		v185 := float32(math.Float32frombits(uint32(v184)) * v183)
+		v186 := math.Float32frombits(uint32(v184))*v183 + v182
+		v187 := v185 / v186
+		v188 := float32(v187 * v187)
+		v189 := float32(0.2802445)
+		v190 := float32(0.27999142)
+		v191 := v189*v188 + v190
+		v192 := float32(0.400217)
+		v193 := v191*v188 + v192
+		v194 := float32(0.6666641)
+		v195 := v193*v188 + v194
+		v196 := v195*v188 + v182
+		v198 := float32(0)
+		v199 := max(v198, v158)
+		v200 := v187*v196 + v199
+		v201 := v152*v155 + v200
+		v1 = v201 + v1
 		o0 += 4
 		o1 += 4
 	}
 	o0 += -4 * a.Count[0]
 	o1 += -4 * a.Count[0]
-	v205 := v1 + v2
-	v206 := v3 + v4
-	v207 := v205 + v206
-	v208 := *(*float32)(unsafe.Add(p3, o3))
-	v209 := v207 / v208
-	*(*float32)(unsafe.Add(p4, o4)) = v209
+	v202 := v1 + v2
+	v203 := v3 + v4
+	v204 := v202 + v203
+	v205 := *(*float32)(unsafe.Add(p3, o3))
+	v206 := v204 / v205
+	*(*float32)(unsafe.Add(p4, o4)) = v206
 }
 
-func map_b6c867_Go(a *rt.Args) {
+func map_c83fc0_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	v0 := float32(1)
@@ -1073,7 +1064,7 @@ func map_b6c867_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v2
 }
 
-func map_0e12e0_Go(a *rt.Args) {
+func map_b52c55_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1091,31 +1082,31 @@ func map_0e12e0_Go(a *rt.Args) {
 		v4 := float32(-1)
 		v5 := float32(v3 * v4)
 		v6 := float32(1)
-		v7 := float32(v5 * v4)
-		v8 := float32(89)
-		v9 := float32(-87.3)
-		v10 := max(v9, v7)
-		v11 := min(v8, v10)
-		v12 := float32(1.2583038e+07)
-		v13 := float32(1.442695)
-		v14 := v11*v13 + v12
-		v15 := v14 - v12
-		v16 := float32(0.6933594)
-		v17 := v11 - v15*v16
-		v18 := float32(-0.00021219444)
-		v19 := v17 - v15*v18
-		v20 := int32(math.Float32bits(v14)) << 23
-		v21 := float32(0.016625047)
-		v22 := float32(0.08378022)
-		v23 := v21*v19 + v22
-		v24 := float32(0.33334228)
-		v25 := v23*v19 + v24
-		v26 := float32(0.9999846)
-		v27 := v25*v19 + v26
+		v7 := float32(87.3)
+		v8 := float32(-89)
+		v9 := max(v8, v5)
+		v10 := min(v7, v9)
+		v11 := float32(1.2583038e+07)
+		v12 := float32(-1.442695)
+		v13 := v10*v12 + v11
+		v14 := v13 - v11
+		v15 := float32(-0.6933594)
+		v16 := v10 - v14*v15
+		v17 := float32(0.00021219444)
+		v18 := v16 - v14*v17
+		v19 := float32(-0.016625047)
+		v20 := float32(0.08378022)
+		v21 := v19*v18 + v20
+		v22 := float32(-0.33334228)
+		v23 := v21*v18 + v22
+		v24 := float32(0.9999846)
+		v25 := v23*v18 + v24
+		v26 := float32(-2)
+		v27 := v25*v18 + v26
 		v28 := float32(2)
-		v29 := v27*v19 + v28
-		v30 := v29*v19 + v28
-		v32 := math.Float32frombits(uint32(v20))*v30 + v6
+		v29 := v27*v18 + v28
+		v30 := int32(math.Float32bits(v13)) << 23
+		v32 := math.Float32frombits(uint32(v30))*v29 + v6
 		v33 := v6 / v32
 		v34 := float32(v0 * v33)
 		v36 := *(*float32)(unsafe.Add(p3, o3))
@@ -1129,7 +1120,7 @@ func map_0e12e0_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0e67ef_Go(a *rt.Args) {
+func reduce_523129_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1186,7 +1177,7 @@ func reduce_0e67ef_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2)) = v31
 }
 
-func map_788122_Go(a *rt.Args) {
+func map_7ce334_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1241,7 +1232,7 @@ func map_788122_Go(a *rt.Args) {
 	}
 }
 
-func product_833fce_Go(a *rt.Args) {
+func product_98f6fd_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1371,7 +1362,7 @@ func product_833fce_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+12)) = v84
 }
 
-func map_3b19c4_Go(a *rt.Args) {
+func map_75729d_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1398,7 +1389,7 @@ func map_3b19c4_Go(a *rt.Args) {
 	}
 }
 
-func reduce_0d2e99_Go(a *rt.Args) {
+func reduce_28022f_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1461,7 +1452,7 @@ func reduce_0d2e99_Go(a *rt.Args) {
 	}
 }
 
-func product_8bbd16_Go(a *rt.Args) {
+func product_215623_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1658,7 +1649,7 @@ func product_8bbd16_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p3, o3+20)) = v128
 }
 
-func reduce_75ac7c_Go(a *rt.Args) {
+func reduce_03d78b_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 4 * a.Start[0]
@@ -1691,7 +1682,7 @@ func reduce_75ac7c_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p1, o1)) = v14
 }
 
-func product_857122_Go(a *rt.Args) {
+func product_ea285c_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1746,7 +1737,7 @@ func product_857122_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+12)) = v4
 }
 
-func reduce_b8a448_Go(a *rt.Args) {
+func reduce_f5cbfc_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	o0 += 12 * a.Start[0]
@@ -1784,7 +1775,7 @@ func reduce_b8a448_Go(a *rt.Args) {
 	}
 }
 
-func product_0b4a27_Go(a *rt.Args) {
+func product_908496_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1867,7 +1858,7 @@ func product_0b4a27_Go(a *rt.Args) {
 	*(*float32)(unsafe.Add(p2, o2+20)) = v31
 }
 
-func map_0d6f2a_Go(a *rt.Args) {
+func map_898596_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1904,7 +1895,7 @@ func map_0d6f2a_Go(a *rt.Args) {
 	}
 }
 
-func map_eb1781_Go(a *rt.Args) {
+func map_c2d613_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1941,7 +1932,7 @@ func map_eb1781_Go(a *rt.Args) {
 	}
 }
 
-func map_bcbc29_Go(a *rt.Args) {
+func map_3d1d41_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0
@@ -1978,7 +1969,7 @@ func map_bcbc29_Go(a *rt.Args) {
 	}
 }
 
-func map_73f9da_Go(a *rt.Args) {
+func map_cca30a_Go(a *rt.Args) {
 	p0, o0 := a.Pointers[0], 0
 	p1, o1 := a.Pointers[1], 0
 	p2, o2 := a.Pointers[2], 0

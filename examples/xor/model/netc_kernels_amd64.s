@@ -8,9 +8,31 @@
 #define FMA VFMADD231PS
 #define MOV VMOVUPS
 #define MUL VMULPS
+#define ADVANCE(pointer,stride,count)\
+IMUL3Q $stride,count,AX\
+ADDQ AX,pointer
+#define ARGS()\
+MOVQ args+0(FP),AX
+#define FLUSH(slot)\
+VSTMXCSR slot(SP)\
+MOVL slot(SP),AX\
+ORL $0x8040,AX\
+MOVL AX,slot+4(SP)\
+VLDMXCSR slot+4(SP)
+#define FOR(counter,step,top,end)\
+SUBQ $step,counter\
+JLT end\
+top:
+#define NEXT(counter,step,top,end)\
+SUBQ $step,counter\
+JGE top\
+end:\
+ADDQ $step,counter
+#define ZERO(r)\
+VXORPS r,r,r
 
-TEXT ·map_f8b936_AVX2(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·map_44b86c_AVX2(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	DUP 0(BX),Y0
@@ -18,14 +40,14 @@ TEXT ·map_f8b936_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_9f1f83_AVX2(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·product_a0ce79_AVX2(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),SI
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
+	ZERO(X0)
+	ZERO(X1)
 	DUP 0(BX),Y2
 	MOV Yha0d4aa62eb8e<>(SB),Y3
 	VMASKMOVPS 0(CX),Y3,Y3
@@ -64,18 +86,18 @@ TEXT ·product_9f1f83_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_6dbc69_AVX2(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·product_fc2f58_AVX2(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	VXORPS X0,X0,X0
+	ZERO(X0)
 	MOV 0(BX),X1
 	MOV 0(CX),X2
 	MUL Y2,Y1,Y1
 	MOV Yx4<>(SB),Y2
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y2,Y3
-	VXORPS X4,X4,X4
+	ZERO(X4)
 	VBLENDVPS Y3,Y1,Y4,Y2
 	ADD Y0,Y2,Y0
 	VPERM2F128 $0x20,Y0,Y0,Y1
@@ -91,57 +113,51 @@ TEXT ·product_6dbc69_AVX2(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_2e6501_AVX2(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·map_2aa09a_AVX2(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	DUP 0(BX),Y0
 	DUP 0(CX),Y1
 	ADD Y1,Y0,Y0
-	MUL Yxbf800000<>(SB),Y0,Y0
-	MOV Yxc2ae999a<>(SB),Y1
+	MOV Yxc2b20000<>(SB),Y1
 	VMAXPS Y0,Y1,Y1
-	MOV Yx42b20000<>(SB),Y0
+	MOV Yx42ae999a<>(SB),Y0
 	VMINPS Y1,Y0,Y0
 	MOV Yx4b40007e<>(SB),Y1
-	FMA Yx3fb8aa3b<>(SB),Y0,Y1
+	FMA Yxbfb8aa3b<>(SB),Y0,Y1
 	VSUBPS Yx4b40007e<>(SB),Y1,Y2
 	VPSLLD $23,Y1,Y1
-	VFNMADD231PS Yx3f318000<>(SB),Y2,Y0
-	VFNMADD231PS Yxb95e8083<>(SB),Y2,Y0
-	MOV Yx3c883140<>(SB),Y2
+	VFNMADD231PS Yxbf318000<>(SB),Y2,Y0
+	VFNMADD231PS Yx395e8083<>(SB),Y2,Y0
+	MOV Yxbc883140<>(SB),Y2
 	MOV Yx3dab94f7<>(SB),Y3
 	FMA Y0,Y2,Y3
-	VFMADD213PS Yx3eaaabd7<>(SB),Y0,Y3
+	VFMADD213PS Yxbeaaabd7<>(SB),Y0,Y3
 	VFMADD213PS Yx3f7ffefe<>(SB),Y0,Y3
-	MOV Yx40000000<>(SB),Y2
-	VFMADD213PS Y2,Y0,Y3
-	FMA Y0,Y3,Y2
-	MOV Yx3f800000<>(SB),Y0
-	VFMADD213PS Y0,Y1,Y2
-	VDIVPS Y2,Y0,Y0
-	VMOVSS X0,0(DX)
+	VFMADD213PS Yxc0000000<>(SB),Y0,Y3
+	VFMADD213PS Yx40000000<>(SB),Y3,Y0
+	MOV Yx3f800000<>(SB),Y2
+	VFMADD213PS Y2,Y1,Y0
+	VDIVPS Y0,Y2,Y2
+	VMOVSS X2,0(DX)
 	VZEROUPPER
 	RET
 
-TEXT ·map_2ee094_AVX2(SB), $0-8
+TEXT ·map_5f1879_AVX2(SB), $0-8
 #define M1(a,b)\
 DUP a(BX),Y0\
 VMOVSS X0,b(CX)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,8,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $8,DX
-	JLT done1
-loop1:
+	FOR(DX,8,loop1,done1)
 	M1(0,0)
 	M1(16,8)
 	M1(32,16)
@@ -152,55 +168,45 @@ loop1:
 	M1(112,56)
 	ADDQ $128,BX
 	ADDQ $64,CX
-	SUBQ $8,DX
-	JGE loop1
-done1:
-	ADDQ $8,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,8,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	DUP 0(BX),Y0
 	VMOVSS X0,0(CX)
 	ADDQ $16,BX
 	ADDQ $8,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
 
-TEXT ·product_69af01_AVX2(SB), $96-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+TEXT ·product_0711c5_AVX2(SB), $96-8
+#define M1(a,b)\
 FMA Y13,Y12,a\
 DUP b(BX),Y12
-#define M3(a,b)\
+#define M2(a,b)\
 DUP a(BX),Y12\
 MOV Yha0d4aa62eb8e<>(SB),Y13\
 VMASKMOVPS b(DX),Y13,Y13\
-M2(Y0,a+8)\
-M2(Y1,a+16)\
-M2(Y2,a+24)\
-M2(Y3,a+32)\
-M2(Y4,a+40)\
-M2(Y5,a+48)\
-M2(Y6,a+56)\
-M2(Y7,a+64)\
-M2(Y8,a+72)\
-M2(Y9,a+80)\
-M2(Y10,a+88)\
+M1(Y0,a+8)\
+M1(Y1,a+16)\
+M1(Y2,a+24)\
+M1(Y3,a+32)\
+M1(Y4,a+40)\
+M1(Y5,a+48)\
+M1(Y6,a+56)\
+M1(Y7,a+64)\
+M1(Y8,a+72)\
+M1(Y9,a+80)\
+M1(Y10,a+88)\
 FMA Y13,Y12,Y11
-#define M4(a,b,c,d,e,f)\
+#define M3(a,b,c,d,e,f)\
 MOV a<>(SB),b\
 FMA c,Y15,b\
 MOV d<>(SB),Y15\
 MOV e,f(SP)
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 VFMADD213PS a<>(SB),b,c
-#define M6(a,b,c,d,e,f,g,h,i,j,k,l)\
+#define M5(a,b,c,d,e,f,g,h,i,j,k,l)\
 VMAXPS a,Y9,a\
 VMAXPS b,Y9,b\
 VMINPS a,Y11,a\
@@ -227,14 +233,14 @@ MOV Yx37ace1ae<>(SB),l\
 FMA g,i,l\
 MOV Yx39ac430d<>(SB),i\
 FMA g,Y15,i\
-M5(Yx3b65163e,Y1,j)\
-M5(Yx3cd3fbf8,Y1,k)\
-M5(Yx3b65163e,g,l)\
-M5(Yx3cd3fbf8,g,i)\
-M5(Yx3e09058f,Y1,j)\
-M5(Yx3eef2d6c,Y1,k)\
-M5(Yx3e09058f,g,l)\
-M5(Yx3eef2d6c,g,i)\
+M4(Yx3b65163e,Y1,j)\
+M4(Yx3cd3fbf8,Y1,k)\
+M4(Yx3b65163e,g,l)\
+M4(Yx3cd3fbf8,g,i)\
+M4(Yx3e09058f,Y1,j)\
+M4(Yx3eef2d6c,Y1,k)\
+M4(Yx3e09058f,g,l)\
+M4(Yx3eef2d6c,g,i)\
 VFMADD213PS Y11,Y1,j\
 VFMADD213PS Y11,k,Y1\
 VFMADD213PS Y11,g,l\
@@ -243,7 +249,7 @@ MUL j,e,e\
 MUL l,f,f\
 VDIVPS Y1,e,e\
 VDIVPS g,f,f
-#define M7(a,b)\
+#define M6(a,b)\
 DUP a(BX),Y4\
 MOV Yha0d4aa62eb8e<>(SB),Y5\
 VMASKMOVPS b(DX),Y5,Y5\
@@ -254,26 +260,26 @@ DUP a+16(BX),Y4\
 FMA Y5,Y4,Y2\
 DUP a+24(BX),Y4\
 FMA Y5,Y4,Y3
-#define M8(a,b)\
+#define M7(a,b)\
 DUP a(BX),Y2\
 MOV Yha0d4aa62eb8e<>(SB),Y3\
 VMASKMOVPS b(DX),Y3,Y3\
 FMA Y3,Y2,Y0\
 DUP a+8(BX),Y2\
 FMA Y3,Y2,Y1
-#define M9(a,b,c,d,e,f)\
+#define M8(a,b,c,d,e,f)\
 MOV a<>(SB),b\
 VFMADD213PS b,Y2,Y5\
 MOV c<>(SB),d\
 VFMADD213PS d,Y2,Y7\
 FMA Y4,e,b\
 FMA Y4,f,d
-#define M10(a,b)\
+#define M9(a,b)\
 DUP a(BX),Y1\
 MOV Yha0d4aa62eb8e<>(SB),Y2\
 VMASKMOVPS b(DX),Y2,Y2\
 FMA Y2,Y1,Y0
-#define M11(a,b,c,d,e,f)\
+#define M10(a,b,c,d,e,f)\
 MOV Yha0d4aa62eb8e<>(SB),a\
 VMASKMOVPS 0(SI),a,a\
 ADD a,Y0,Y0\
@@ -284,16 +290,16 @@ MOV Yx42a20000<>(SB),d\
 VMINPS b,d,b\
 VMINPS c,d,e\
 MOV Yx32656e73<>(SB),f
-#define M12(a,b,c,d)\
+#define M11(a,b,c,d)\
 MOV a<>(SB),b\
 FMA c,d,b
-#define M13(a,b,c,d,e,f)\
-M5(Yx3e09058f,a,b)\
-M5(Yx3eef2d6c,a,Y11)\
-M5(Yx3e09058f,c,d)\
-M5(Yx3eef2d6c,c,e)\
-M5(Yx3f800000,a,b)\
-M5(Yx3f800000,Y11,a)\
+#define M12(a,b,c,d,e,f)\
+M4(Yx3e09058f,a,b)\
+M4(Yx3eef2d6c,a,Y11)\
+M4(Yx3e09058f,c,d)\
+M4(Yx3eef2d6c,c,e)\
+M4(Yx3f800000,a,b)\
+M4(Yx3f800000,Y11,a)\
 MOV Yx3f800000<>(SB),Y11\
 VFMADD213PS Y11,c,d\
 VFMADD213PS Y11,e,c\
@@ -302,7 +308,7 @@ MUL d,Y1,Y1\
 VDIVPS a,Y0,Y0\
 VDIVPS c,Y1,Y1\
 MOV Yxbf800000<>(SB),f
-#define M14(a,b,c,d,e,f,g,h,i,j,k,l)\
+#define M13(a,b,c,d,e,f,g,h,i,j,k,l)\
 VMAXPS a,b,a\
 VMAXPS c,b,c\
 VMINPS a,Y11,a\
@@ -317,21 +323,21 @@ MUL h,h,f\
 MUL i,i,j\
 VMINPS f,k,f\
 VMINPS j,k,l
-#define M15(a,b,c,d,e)\
+#define M14(a,b,c,d,e)\
 MOV a<>(SB),b\
-M12(c,d,e,b)
-#define M16(a,b,c,d)\
+M11(c,d,e,b)
+#define M15(a,b,c,d)\
 MOV a<>(SB),b\
 VFMADD213PS b,c,d
-#define M17(a,b,c,d,e,f)\
+#define M16(a,b,c,d,e,f)\
 VFMADD213PS a<>(SB),b,c\
 VFMADD213PS d,e,f
-#define M18(a,b,c,d,e,f)\
+#define M17(a,b,c,d,e,f)\
 VFMADD213PS Yx3e09058f<>(SB),a,b\
 VFMADD213PS Yx3eef2d6c<>(SB),a,c\
 VFMADD213PS Yx3e09058f<>(SB),d,e\
-M17(Yx3eef2d6c,d,f,Y11,a,b)
-#define M19(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+M16(Yx3eef2d6c,d,f,Y11,a,b)
+#define M18(a,b,c,d,e,f,g,h,i,j,k,l,m)\
 VFMADD213PS Y11,a,b\
 VFMADD213PS Y11,c,d\
 VFMADD213PS Y11,e,c\
@@ -347,152 +353,137 @@ MOV Yha0d4aa62eb8e<>(SB),l\
 VMASKMOVPS g,l,m(CX)\
 MOV Yha0d4aa62eb8e<>(SB),l\
 VMASKMOVPS k,l,m+16(CX)
-#define M20(a,b,c,d,e)\
+#define M19(a,b,c,d,e)\
 ADD a(SP),Y0,b\
 MUL c,c,Y2\
 MUL b,b,Y5\
 VMINPS Y2,Y3,Y2\
 VMINPS Y5,Y3,d\
-M12(Yx37ace1ae,e,Y2,Y4)
-#define M21(a,b,c,d,e,f,g,h)\
-ADDQ $a,BX\
-ADDQ $b,CX\
-SUBQ $c,DI\
-JGE d\
-e:\
-ADDQ $c,DI\
-SUBQ $f,DI\
-JLT g\
-h:\
-VXORPS X0,X0,X0\
-VXORPS X1,X1,X1
-#define M22(a,b,c,d)\
+M11(Yx37ace1ae,e,Y2,Y4)
+#define M20(a,b,c,d)\
 VFMADD213PS a<>(SB),b,Y3\
 VFMADD213PS c<>(SB),b,d
-#define M23(a,b,c,d,e,f)\
-MOV Yha0d4aa62eb8e<>(SB),Y0\
-VMASKMOVPS a,Y0,b(CX)\
-ADDQ $c,BX\
-ADDQ $b+16,CX\
-SUBQ $d,DI\
-JGE e\
-f:\
-ADDQ $d,DI
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),CX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,8,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $12,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	M3(0,0)
-	M3(4,12)
-	M11(Y12,Y13,Y14,Y15,Y14,Y15)
-	M4(Yx37ace1ae,Y12,Y13,Yx3550c01f,Y11,0)
-	M4(Yx39ac430d,Y11,Y13,Yx32656e73,Y10,32)
-	M4(Yx37ace1ae,Y10,Y14,Yx3550c01f,Y9,64)
-	M12(Yx39ac430d,Y9,Y14,Y15)
-	M5(Yx3b65163e,Y13,Y12)
-	M5(Yx3cd3fbf8,Y13,Y11)
-	M5(Yx3b65163e,Y14,Y10)
-	M5(Yx3cd3fbf8,Y14,Y9)
-	M13(Y13,Y12,Y14,Y10,Y9,Y9)
-	M6(Y0,Y1,Y10,0,Y2,Y3,Y10,Y12,Y13,Y14,Y12,Y0)
-	M6(Y2,Y3,Y0,32,Y4,Y5,Y2,Y3,Y10,Y12,Y13,Y14)
-	M14(Y4,Y9,Y5,Y1,64,Y1,Y0,Y6,Y7,Y2,Y3,Y2)
-	M15(Yx32656e73,Y4,Yx37ace1ae,Y5,Y1)
-	M12(Yx39ac430d,Y10,Y1,Y15)
-	M12(Yx37ace1ae,Y12,Y2,Y4)
-	M12(Yx39ac430d,Y13,Y2,Y15)
-	M16(Yx3b65163e,Y14,Y1,Y5)
-	M17(Yx3cd3fbf8,Y1,Y10,Y14,Y2,Y12)
+	FOR(DI,12,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	M2(0,0)
+	M2(4,12)
+	M10(Y12,Y13,Y14,Y15,Y14,Y15)
+	M3(Yx37ace1ae,Y12,Y13,Yx3550c01f,Y11,0)
+	M3(Yx39ac430d,Y11,Y13,Yx32656e73,Y10,32)
+	M3(Yx37ace1ae,Y10,Y14,Yx3550c01f,Y9,64)
+	M11(Yx39ac430d,Y9,Y14,Y15)
+	M4(Yx3b65163e,Y13,Y12)
+	M4(Yx3cd3fbf8,Y13,Y11)
+	M4(Yx3b65163e,Y14,Y10)
+	M4(Yx3cd3fbf8,Y14,Y9)
+	M12(Y13,Y12,Y14,Y10,Y9,Y9)
+	M5(Y0,Y1,Y10,0,Y2,Y3,Y10,Y12,Y13,Y14,Y12,Y0)
+	M5(Y2,Y3,Y0,32,Y4,Y5,Y2,Y3,Y10,Y12,Y13,Y14)
+	M13(Y4,Y9,Y5,Y1,64,Y1,Y0,Y6,Y7,Y2,Y3,Y2)
+	M14(Yx32656e73,Y4,Yx37ace1ae,Y5,Y1)
+	M11(Yx39ac430d,Y10,Y1,Y15)
+	M11(Yx37ace1ae,Y12,Y2,Y4)
+	M11(Yx39ac430d,Y13,Y2,Y15)
+	M15(Yx3b65163e,Y14,Y1,Y5)
+	M16(Yx3cd3fbf8,Y1,Y10,Y14,Y2,Y12)
 	VFMADD213PS Yx3cd3fbf8<>(SB),Y2,Y13
-	M18(Y1,Y5,Y10,Y2,Y12,Y13)
-	M19(Y10,Y1,Y2,Y12,Y13,Y5,Y6,Y7,Y9,Y7,Y7,Y1,96)
+	M17(Y1,Y5,Y10,Y2,Y12,Y13)
+	M18(Y10,Y1,Y2,Y12,Y13,Y5,Y6,Y7,Y9,Y7,Y7,Y1,96)
 	ADD Y0,Y8,Y8
-	M20(64,Y1,Y8,Y5,Y6)
-	M12(Yx39ac430d,Y7,Y2,Y15)
-	M12(Yx37ace1ae,Y10,Y5,Y4)
-	M12(Yx39ac430d,Y12,Y5,Y15)
+	M19(64,Y1,Y8,Y5,Y6)
+	M11(Yx39ac430d,Y7,Y2,Y15)
+	M11(Yx37ace1ae,Y10,Y5,Y4)
+	M11(Yx39ac430d,Y12,Y5,Y15)
 	VFMADD213PS Y14,Y2,Y6
-	M16(Yx3cd3fbf8,Y13,Y2,Y7)
+	M15(Yx3cd3fbf8,Y13,Y2,Y7)
 	VFMADD213PS Y14,Y5,Y10
 	VFMADD213PS Y13,Y5,Y12
-	M18(Y2,Y6,Y7,Y5,Y10,Y12)
-	M19(Y7,Y2,Y5,Y10,Y12,Y6,Y8,Y1,Y9,Y1,Y1,Y2,128)
+	M17(Y2,Y6,Y7,Y5,Y10,Y12)
+	M18(Y7,Y2,Y5,Y10,Y12,Y6,Y8,Y1,Y9,Y1,Y1,Y2,128)
 	ADD 32(SP),Y0,Y1
-	M20(0,Y0,Y1,Y3,Y5)
-	M12(Yx39ac430d,Y6,Y2,Y15)
+	M19(0,Y0,Y1,Y3,Y5)
+	M11(Yx39ac430d,Y6,Y2,Y15)
 	VFMADD213PS Yx37ace1ae<>(SB),Y3,Y4
-	M17(Yx39ac430d,Y3,Y15,Y14,Y2,Y5)
+	M16(Yx39ac430d,Y3,Y15,Y14,Y2,Y5)
 	VFMADD213PS Y13,Y2,Y6
 	FMA Y3,Y4,Y14
 	FMA Y3,Y15,Y13
-	M16(Yx3e09058f,Y4,Y2,Y5)
-	M16(Yx3eef2d6c,Y7,Y2,Y6)
+	M15(Yx3e09058f,Y4,Y2,Y5)
+	M15(Yx3eef2d6c,Y7,Y2,Y6)
 	FMA Y3,Y14,Y4
 	FMA Y3,Y13,Y7
 	VFMADD213PS Y11,Y2,Y5
-	M19(Y6,Y2,Y3,Y4,Y7,Y5,Y1,Y0,Y9,Y9,Y11,Y0,160)
-	M21(96,192,12,loop1,done1,4,done2,loop2)
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M7(0,0)
-	M7(4,12)
-	M11(Y4,Y5,Y6,Y7,Y6,Y8)
-	M12(Yx37ace1ae,Y9,Y5,Y8)
-	M15(Yx3550c01f,Y10,Yx39ac430d,Y11,Y5)
-	M12(Yx37ace1ae,Y12,Y6,Y8)
-	M12(Yx39ac430d,Y13,Y6,Y10)
-	M16(Yx3b65163e,Y14,Y5,Y9)
-	M16(Yx3cd3fbf8,Y15,Y5,Y11)
+	M18(Y6,Y2,Y3,Y4,Y7,Y5,Y1,Y0,Y9,Y9,Y11,Y0,160)
+	ADDQ $96,BX
+	ADDQ $192,CX
+	NEXT(DI,12,loop1,done1)
+	FOR(DI,4,loop2,done2)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M6(0,0)
+	M6(4,12)
+	M10(Y4,Y5,Y6,Y7,Y6,Y8)
+	M11(Yx37ace1ae,Y9,Y5,Y8)
+	M14(Yx3550c01f,Y10,Yx39ac430d,Y11,Y5)
+	M11(Yx37ace1ae,Y12,Y6,Y8)
+	M11(Yx39ac430d,Y13,Y6,Y10)
+	M15(Yx3b65163e,Y14,Y5,Y9)
+	M15(Yx3cd3fbf8,Y15,Y5,Y11)
 	VFMADD213PS Y14,Y6,Y12
 	VFMADD213PS Y15,Y6,Y13
-	M13(Y5,Y9,Y6,Y12,Y13,Y5)
-	M14(Y0,Y5,Y1,Y6,0,Y0,Y4,Y2,Y3,Y1,Y7,Y7)
-	M12(Yx37ace1ae,Y1,Y0,Y8)
-	M12(Yx39ac430d,Y4,Y0,Y10)
+	M12(Y5,Y9,Y6,Y12,Y13,Y5)
+	M13(Y0,Y5,Y1,Y6,0,Y0,Y4,Y2,Y3,Y1,Y7,Y7)
+	M11(Yx37ace1ae,Y1,Y0,Y8)
+	M11(Yx39ac430d,Y4,Y0,Y10)
 	VFMADD213PS Yx37ace1ae<>(SB),Y7,Y8
-	M17(Yx39ac430d,Y7,Y10,Y14,Y0,Y1)
+	M16(Yx39ac430d,Y7,Y10,Y14,Y0,Y1)
 	VFMADD213PS Y15,Y0,Y4
 	FMA Y7,Y8,Y14
 	FMA Y7,Y10,Y15
-	M16(Yx3e09058f,Y6,Y0,Y1)
-	M16(Yx3eef2d6c,Y8,Y0,Y4)
+	M15(Yx3e09058f,Y6,Y0,Y1)
+	M15(Yx3eef2d6c,Y8,Y0,Y4)
 	FMA Y7,Y14,Y6
 	FMA Y7,Y15,Y8
 	VFMADD213PS Y11,Y0,Y1
-	M19(Y4,Y0,Y7,Y6,Y8,Y1,Y2,Y3,Y5,Y5,Y11,Y0,32)
-	M21(32,64,4,loop2,done2,2,done3,loop3)
-	M8(0,0)
-	M8(4,12)
-	M11(Y2,Y2,Y3,Y4,Y4,Y3)
-	M12(Yx37ace1ae,Y5,Y2,Y3)
-	M15(Yx3550c01f,Y6,Yx39ac430d,Y7,Y2)
-	M22(Yx37ace1ae,Y4,Yx39ac430d,Y6)
-	M9(Yx3b65163e,Y8,Yx3cd3fbf8,Y9,Y3,Y6)
-	M9(Yx3e09058f,Y3,Yx3eef2d6c,Y6,Y8,Y9)
-	M16(Yx3f800000,Y8,Y2,Y5)
+	M18(Y4,Y0,Y7,Y6,Y8,Y1,Y2,Y3,Y5,Y5,Y11,Y0,32)
+	ADDQ $32,BX
+	ADDQ $64,CX
+	NEXT(DI,4,loop2,done2)
+	FOR(DI,2,loop3,done3)
+	ZERO(X0)
+	ZERO(X1)
+	M7(0,0)
+	M7(4,12)
+	M10(Y2,Y2,Y3,Y4,Y4,Y3)
+	M11(Yx37ace1ae,Y5,Y2,Y3)
+	M14(Yx3550c01f,Y6,Yx39ac430d,Y7,Y2)
+	M20(Yx37ace1ae,Y4,Yx39ac430d,Y6)
+	M8(Yx3b65163e,Y8,Yx3cd3fbf8,Y9,Y3,Y6)
+	M8(Yx3e09058f,Y3,Yx3eef2d6c,Y6,Y8,Y9)
+	M15(Yx3f800000,Y8,Y2,Y5)
 	VFMADD213PS Y8,Y7,Y2
 	VFMADD213PS Y8,Y4,Y3
 	VFMADD213PS Y8,Y6,Y4
@@ -507,31 +498,37 @@ loop1:
 	VMINPS Y2,Y8,Y8
 	MOV Yha0d4aa62eb8e<>(SB),Y1
 	VMASKMOVPS Y0,Y1,0(CX)
-	M23(Y8,16,16,2,loop3,done3)
-	SUBQ $1,DI
-	JLT done4
-loop4:
-	VXORPS X0,X0,X0
-	M10(0,0)
-	M10(4,12)
+	MOV Yha0d4aa62eb8e<>(SB),Y0
+	VMASKMOVPS Y8,Y0,16(CX)
+	ADDQ $16,BX
+	ADDQ $32,CX
+	NEXT(DI,2,loop3,done3)
+	FOR(DI,1,loop4,done4)
+	ZERO(X0)
+	M9(0,0)
+	M9(4,12)
 	MOV Yha0d4aa62eb8e<>(SB),Y1
 	VMASKMOVPS 0(SI),Y1,Y1
 	ADD Y1,Y0,Y0
 	MUL Y0,Y0,Y1
 	MOV Yx42a20000<>(SB),Y2
 	VMINPS Y1,Y2,Y2
-	M15(Yx32656e73,Y1,Yx37ace1ae,Y3,Y2)
-	M15(Yx3550c01f,Y1,Yx39ac430d,Y4,Y2)
-	M22(Yx3b65163e,Y2,Yx3cd3fbf8,Y4)
-	M22(Yx3e09058f,Y2,Yx3eef2d6c,Y4)
-	M16(Yx3f800000,Y1,Y2,Y3)
+	M14(Yx32656e73,Y1,Yx37ace1ae,Y3,Y2)
+	M14(Yx3550c01f,Y1,Yx39ac430d,Y4,Y2)
+	M20(Yx3b65163e,Y2,Yx3cd3fbf8,Y4)
+	M20(Yx3e09058f,Y2,Yx3eef2d6c,Y4)
+	M15(Yx3f800000,Y1,Y2,Y3)
 	VFMADD213PS Y1,Y4,Y2
 	MUL Y3,Y0,Y0
 	VDIVPS Y2,Y0,Y0
 	MOV Yxbf800000<>(SB),Y2
 	VMAXPS Y0,Y2,Y2
 	VMINPS Y2,Y1,Y1
-	M23(Y1,0,8,1,loop4,done4)
+	MOV Yha0d4aa62eb8e<>(SB),Y0
+	VMASKMOVPS Y1,Y0,0(CX)
+	ADDQ $8,BX
+	ADDQ $16,CX
+	NEXT(DI,1,loop4,done4)
 	VZEROUPPER
 	RET
 #undef M1
@@ -554,70 +551,61 @@ loop4:
 #undef M18
 #undef M19
 #undef M20
-#undef M21
-#undef M22
-#undef M23
 
-TEXT ·product_3f1dfc_AVX2(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+TEXT ·product_751319_AVX2(SB), $0-8
+#define M1(a,b,c)\
 FMA Y8,a,b\
 MOV Yhf6bbaae5a159<>(SB),Y9\
-VXORPS X10,X10,X10\
+ZERO(X10)\
 MOV Yxffffffff<>(SB),Y11\
 VGATHERDPS Y11,c(BX)(Y9*4),Y10
-#define M3(a)\
+#define M2(a)\
 MOV Yhf6bbaae5a159<>(SB),Y8\
-VXORPS X9,X9,X9\
+ZERO(X9)\
 MOV Yxffffffff<>(SB),Y10\
 VGATHERDPS Y10,a(BX)(Y8*4),Y9\
 DUP a(DX),Y8\
-M2(Y9,Y0,a+128)\
-M2(Y10,Y1,a+256)\
-M2(Y10,Y2,a+384)\
-M2(Y10,Y3,a+512)\
-M2(Y10,Y4,a+640)\
-M2(Y10,Y5,a+768)\
-M2(Y10,Y6,a+896)\
+M1(Y9,Y0,a+128)\
+M1(Y10,Y1,a+256)\
+M1(Y10,Y2,a+384)\
+M1(Y10,Y3,a+512)\
+M1(Y10,Y4,a+640)\
+M1(Y10,Y5,a+768)\
+M1(Y10,Y6,a+896)\
 FMA Y8,Y10,Y7
-#define M4(a)\
+#define M3(a)\
 MOV Yhf6bbaae5a159<>(SB),Y1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 MOV Yxffffffff<>(SB),Y3\
 VGATHERDPS Y3,a(BX)(Y1*4),Y2\
 DUP a(DX),Y1\
 FMA Y1,Y2,Y0
-#define M5(a)\
+#define M4(a)\
 DUP a(BX),Y1\
 DUP a(DX),Y2\
 FMA Y2,Y1,Y0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $64,SI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M3(0)
-	M3(4)
-	M3(8)
-	M3(12)
+	FOR(SI,64,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	M2(0)
+	M2(4)
+	M2(8)
+	M2(12)
 	MOV Y0,0(CX)
 	MOV Y1,32(CX)
 	MOV Y2,64(CX)
@@ -628,171 +616,133 @@ loop1:
 	MOV Y7,224(CX)
 	ADDQ $1024,BX
 	ADDQ $256,CX
-	SUBQ $64,SI
-	JGE loop1
-done1:
-	ADDQ $64,SI
-	SUBQ $8,SI
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(SI,64,loop1,done1)
+	FOR(SI,8,loop2,done2)
+	ZERO(X0)
+	M3(0)
+	M3(4)
+	M3(8)
+	M3(12)
+	MOV Y0,0(CX)
+	ADDQ $128,BX
+	ADDQ $32,CX
+	NEXT(SI,8,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	ZERO(X0)
 	M4(0)
 	M4(4)
 	M4(8)
 	M4(12)
-	MOV Y0,0(CX)
-	ADDQ $128,BX
-	ADDQ $32,CX
-	SUBQ $8,SI
-	JGE loop2
-done2:
-	ADDQ $8,SI
-	SUBQ $1,SI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
-	M5(0)
-	M5(4)
-	M5(8)
-	M5(12)
 	VMOVSS X0,0(CX)
 	ADDQ $16,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 #undef M3
 #undef M4
-#undef M5
 
-TEXT ·map_076d74_AVX2(SB), $0-8
-#define M1(a,b)\
+TEXT ·map_6fc37f_AVX2(SB), $0-8
+#define M1(a,b,c,d,e)\
+MOV a<>(SB),b\
+VFMADD213PS b,c,d\
+FMA Y0,e,b
+#define M2(a,b)\
 VMAXPS Y0,a,a\
-MOV Yx42b20000<>(SB),Y0\
+MOV Yx42ae999a<>(SB),Y0\
 VMINPS Y1,Y0,b
-#define M2(a,b,c,d,e,f)\
+#define M3(a,b,c,d,e,f)\
 MOV a<>(SB),b\
 MOV c<>(SB),d\
 FMA e,f,d
-#define M3(a,b,c,d)\
+#define M4(a,b,c,d)\
 MOV a<>(SB),b\
 VFMADD213PS b,c,d
-#define M4()\
+#define M5()\
 MOV Yx4b40007e<>(SB),Y1\
-FMA Yx3fb8aa3b<>(SB),Y0,Y1\
+FMA Yxbfb8aa3b<>(SB),Y0,Y1\
 VSUBPS Yx4b40007e<>(SB),Y1,Y2\
 VPSLLD $23,Y1,Y1\
-VFNMADD231PS Yx3f318000<>(SB),Y2,Y0\
-VFNMADD231PS Yxb95e8083<>(SB),Y2,Y0\
-M2(Yx3c883140,Y2,Yx3dab94f7,Y3,Y0,Y2)
-#define M5()\
-VFMADD213PS Yx3eaaabd7<>(SB),Y0,Y3\
+VFNMADD231PS Yxbf318000<>(SB),Y2,Y0\
+VFNMADD231PS Yx395e8083<>(SB),Y2,Y0\
+M3(Yxbc883140,Y2,Yx3dab94f7,Y3,Y0,Y2)
+#define M6()\
+VFMADD213PS Yxbeaaabd7<>(SB),Y0,Y3\
 VFMADD213PS Yx3f7ffefe<>(SB),Y0,Y3\
-M3(Yx40000000,Y2,Y0,Y3)
-	MOVQ args+0(FP),AX
+VFMADD213PS Yxc0000000<>(SB),Y0,Y3\
+VFMADD213PS Yx40000000<>(SB),Y3,Y0\
+M4(Yx3f800000,Y2,Y1,Y0)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $16,SI
-	JLT done1
-loop1:
+	FOR(SI,16,loop1,done1)
 	DUP 0(DX),Y0
 	ADD 0(BX),Y0,Y1
 	ADD 32(BX),Y0,Y0
-	MOV Yxbf800000<>(SB),Y2
-	MUL Y2,Y1,Y1
-	MUL Y2,Y0,Y0
-	MOV Yxc2ae999a<>(SB),Y2
+	MOV Yxc2b20000<>(SB),Y2
 	VMAXPS Y1,Y2,Y1
-	M1(Y2,Y1)
+	M2(Y2,Y1)
 	VMINPS Y2,Y0,Y0
-	M2(Yx3fb8aa3b,Y2,Yx4b40007e,Y3,Y2,Y1)
-	M3(Yx4b40007e,Y4,Y0,Y2)
+	M3(Yxbfb8aa3b,Y2,Yx4b40007e,Y3,Y2,Y1)
+	M4(Yx4b40007e,Y4,Y0,Y2)
 	VSUBPS Y4,Y3,Y5
 	VPSLLD $23,Y3,Y3
 	VSUBPS Y4,Y2,Y4
 	VPSLLD $23,Y2,Y2
-	MOV Yx3f318000<>(SB),Y6
+	MOV Yxbf318000<>(SB),Y6
 	VFNMADD231PS Y6,Y5,Y1
 	VFNMADD231PS Y6,Y4,Y0
-	MOV Yxb95e8083<>(SB),Y6
+	MOV Yx395e8083<>(SB),Y6
 	VFNMADD231PS Y6,Y5,Y1
 	VFNMADD231PS Y6,Y4,Y0
-	M2(Yx3c883140,Y4,Yx3dab94f7,Y5,Y1,Y4)
+	M3(Yxbc883140,Y4,Yx3dab94f7,Y5,Y1,Y4)
 	VFMADD213PS Yx3dab94f7<>(SB),Y0,Y4
-	M3(Yx3eaaabd7,Y6,Y1,Y5)
-	FMA Y0,Y4,Y6
-	M3(Yx3f7ffefe,Y4,Y1,Y5)
-	FMA Y0,Y6,Y4
-	M3(Yx40000000,Y6,Y1,Y5)
-	VFMADD213PS Y6,Y0,Y4
-	VFMADD213PS Y6,Y5,Y1
-	FMA Y0,Y4,Y6
-	M3(Yx3f800000,Y0,Y3,Y1)
-	VFMADD213PS Y0,Y2,Y6
+	M1(Yxbeaaabd7,Y6,Y1,Y5,Y4)
+	M1(Yx3f7ffefe,Y4,Y1,Y5,Y6)
+	M1(Yxc0000000,Y6,Y1,Y5,Y4)
+	M1(Yx40000000,Y4,Y5,Y1,Y6)
+	M4(Yx3f800000,Y0,Y3,Y1)
+	VFMADD213PS Y0,Y2,Y4
 	VDIVPS Y1,Y0,Y1
-	VDIVPS Y6,Y0,Y0
+	VDIVPS Y4,Y0,Y0
 	MOV Y1,0(CX)
 	MOV Y0,32(CX)
 	ADDQ $64,BX
 	ADDQ $64,CX
-	SUBQ $16,SI
-	JGE loop1
-done1:
-	ADDQ $16,SI
-	SUBQ $8,SI
-	JLT done2
-loop2:
+	NEXT(SI,16,loop1,done1)
+	FOR(SI,8,loop2,done2)
 	DUP 0(DX),Y0
 	ADD 0(BX),Y0,Y0
-	MUL Yxbf800000<>(SB),Y0,Y0
-	MOV Yxc2ae999a<>(SB),Y1
-	M1(Y1,Y0)
-	M4()
+	MOV Yxc2b20000<>(SB),Y1
+	M2(Y1,Y0)
 	M5()
-	FMA Y0,Y3,Y2
-	M3(Yx3f800000,Y0,Y1,Y2)
-	VDIVPS Y2,Y0,Y0
-	MOV Y0,0(CX)
+	M6()
+	VDIVPS Y0,Y2,Y2
+	MOV Y2,0(CX)
 	ADDQ $32,BX
 	ADDQ $32,CX
-	SUBQ $8,SI
-	JGE loop2
-done2:
-	ADDQ $8,SI
-	SUBQ $1,SI
-	JLT done3
-loop3:
+	NEXT(SI,8,loop2,done2)
+	FOR(SI,1,loop3,done3)
 	DUP 0(BX),Y0
 	DUP 0(DX),Y1
 	ADD Y1,Y0,Y0
-	MUL Yxbf800000<>(SB),Y0,Y0
-	MOV Yxc2ae999a<>(SB),Y1
-	M1(Y1,Y0)
-	M4()
+	MOV Yxc2b20000<>(SB),Y1
+	M2(Y1,Y0)
 	M5()
-	FMA Y0,Y3,Y2
-	M3(Yx3f800000,Y0,Y1,Y2)
-	VDIVPS Y2,Y0,Y0
-	VMOVSS X0,0(CX)
+	M6()
+	VDIVPS Y0,Y2,Y2
+	VMOVSS X2,0(CX)
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VZEROUPPER
 	RET
 #undef M1
@@ -800,22 +750,26 @@ done3:
 #undef M3
 #undef M4
 #undef M5
+#undef M6
 
-TEXT ·reduce_458b6d_AVX2(SB), $0-8
-#define M1(a,b,c,d,e,f,g,h)\
-MOV a<>(SB),b\
-FMA c,d,b\
-VFMADD213PS e<>(SB),c,b\
-VFMADD213PS f<>(SB),c,b\
-VFMADD213PS Yx40000000<>(SB),g,h
+TEXT ·reduce_ed5bb0_AVX2(SB), $0-8
+#define M1(a,b,c,d)\
+VFMADD213PS a<>(SB),b,c\
+VFMADD213PS d<>(SB),b,c\
+VFMADD213PS Yx40000000<>(SB),c,b
 #define M2(a,b,c,d)\
-M1(Yx3dab94f7,Y9,a,Y11,Yx3eaaabd7,Yx3f7ffefe,a,Y9)\
-VFMADD213PS Yx40000000<>(SB),Y9,a\
+MOV Yx3dab94f7<>(SB),Y9\
+FMA a,Y11,Y9\
+VFMADD213PS Yxbeaaabd7<>(SB),a,Y9\
+M1(Yx3f7ffefe,a,Y9,Yxc0000000)\
+VPSLLD $23,b,b\
 MUL a,b,Y9\
 VFMADD213PS Yx40000000<>(SB),b,a\
 VDIVPS a,Y9,Y9\
 MUL Y9,Y9,Y12\
-M1(Yx3e8f5b09,Y13,Y12,Y14,Yx3ecce93e,Yx3f2aaa80,Y13,Y12)\
+MOV Yx3e8f5b09<>(SB),Y13\
+FMA Y12,Y14,Y13\
+M1(Yx3ecce93e,Y12,Y13,Yx3f2aaa80)\
 VMAXPS Y10,Y15,Y10\
 FMA Y12,Y9,Y10\
 FMA Y8,Y6,Y10\
@@ -826,204 +780,183 @@ MOV Yxbf800000<>(SB),Y9\
 MUL Y9,Y8,Y10\
 MOV Yx7fffffff<>(SB),Y12\
 VANDPS Y12,Y10,Y13\
-MUL Y9,Y13,Y13\
-MOV Yxc2ae999a<>(SB),Y12\
+MOV Yxc2b20000<>(SB),Y12\
 VMAXPS Y13,Y12,Y13\
-MOV Yx42b20000<>(SB),Y12\
+MOV Yx42ae999a<>(SB),Y12\
 VMINPS Y13,Y12,Y13\
 MOV Yx4b40007e<>(SB),Y12\
-FMA Yx3fb8aa3b<>(SB),Y13,Y12\
+FMA Yxbfb8aa3b<>(SB),Y13,Y12\
 VSUBPS Yx4b40007e<>(SB),Y12,Y9\
-VFNMADD231PS Yx3f318000<>(SB),Y9,Y13\
-VFNMADD231PS Yxb95e8083<>(SB),Y9,Y13\
-VPSLLD $23,Y12,Y12
-#define M3(a,b)\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX
-#define M4(a,b,c,d,e,f,g,h)\
-SUBQ $a,SI\
-JLT b\
-c:\
-MOV Yx3f800000<>(SB),Y5\
-VSUBPS 0(BX),Y5,d\
-DUP 0(DX),e\
-ADD 0(CX),e,f\
-MOV Yxbf800000<>(SB),g\
-MUL g,f,h
-#define M5(a,b,c)\
+VFNMADD231PS Yxbf318000<>(SB),Y9,Y13\
+VFNMADD231PS Yx395e8083<>(SB),Y9,Y13
+#define M3(a)\
+VFMADD213PS a<>(SB),Y8,Y11
+#define M4(a,b,c)\
 VANDPS Y11,Y10,Y12\
-MUL Y9,Y12,Y12\
-MOV Yxc2ae999a<>(SB),Y13\
+MOV Yxc2b20000<>(SB),Y13\
 VMAXPS Y12,Y13,Y12\
-MOV Yx42b20000<>(SB),a\
+MOV Yx42ae999a<>(SB),a\
 VMINPS Y12,a,Y12\
 MOV b<>(SB),c
-#define M6(a,b,c,d)\
+#define M5(a,b,c,d)\
 MOV a<>(SB),b\
 FMA c,d,b
-#define M7(a,b,c,d)\
+#define M6(a,b,c,d)\
 VSUBPS Yx4b40007e<>(SB),a,b\
-VFNMADD231PS Yx3f318000<>(SB),b,c\
-VFNMADD231PS Yxb95e8083<>(SB),b,c\
-VPSLLD $23,a,a\
-MOV Yx3c883140<>(SB),b\
-M6(Yx3dab94f7,d,c,b)
-#define M8(a,b,c)\
-VFMADD213PS Yx3eaaabd7<>(SB),a,b\
+VFNMADD231PS Yxbf318000<>(SB),b,c\
+VFNMADD231PS Yx395e8083<>(SB),b,c\
+MOV Yxbc883140<>(SB),b\
+M5(Yx3dab94f7,d,c,b)
+#define M7(a,b,c)\
+VFMADD213PS Yxbeaaabd7<>(SB),a,b\
 VFMADD213PS Yx3f7ffefe<>(SB),a,b\
-VFMADD213PS Yx40000000<>(SB),a,b\
+VFMADD213PS Yxc0000000<>(SB),a,b\
 VFMADD213PS Yx40000000<>(SB),b,a\
+VPSLLD $23,c,c\
 MUL a,c,b\
 VFMADD213PS Yx40000000<>(SB),c,a\
 VDIVPS a,b,b\
 MUL b,b,Y12
-#define M9(a,b,c,d,e,f,g)\
+#define M8(a,b,c,d,e,f,g)\
 VFMADD213PS a<>(SB),b,c\
 VFMADD213PS d<>(SB),b,c\
 VFMADD213PS e<>(SB),f,g
-#define M10(a,b,c,d,e)\
+#define M9(a,b,c,d,e)\
 VMAXPS Y10,Y15,Y10\
 FMA Y12,a,Y10\
 FMA Y8,Y6,Y10\
 ADD b,Y10,b\
 VSUBPS c(BX),Y5,d\
 ADD c(CX),Y7,e
-#define M11(a,b,c)\
-FMA Yx3fb8aa3b<>(SB),a,b\
+#define M10(a,b,c)\
+FMA Yxbfb8aa3b<>(SB),a,b\
 VSUBPS Yx4b40007e<>(SB),b,c\
-VFNMADD231PS Yx3f318000<>(SB),c,a\
-VFNMADD231PS Yxb95e8083<>(SB),c,a\
-VPSLLD $23,b,b
-#define M12(a,b)\
-MOV Yxbf800000<>(SB),a\
-MUL a,b,Y8\
-VANDPS Yx7fffffff<>(SB),Y8,Y9\
-MUL a,Y9,Y9\
-MOV Yxc2ae999a<>(SB),a\
-VMAXPS Y9,a,a\
-MOV Yx42b20000<>(SB),Y9\
-VMINPS a,Y9,Y9\
-MOV Yx4b40007e<>(SB),a
-#define M13(a)\
+VFNMADD231PS Yxbf318000<>(SB),c,a\
+VFNMADD231PS Yx395e8083<>(SB),c,a
+#define M11(a,b)\
+MUL Yxbf800000<>(SB),a,b\
+VANDPS Yx7fffffff<>(SB),b,Y8\
+MOV Yxc2b20000<>(SB),Y9\
+VMAXPS Y8,Y9,Y9\
+MOV Yx42ae999a<>(SB),Y8\
+VMINPS Y9,Y8,Y8\
+MOV Yx4b40007e<>(SB),Y9
+#define M12()\
 MOV Yx40000000<>(SB),Y10\
-VFMADD213PS Y10,Y9,Y11\
-VFMADD213PS Y10,Y11,Y9\
-MUL Y9,a,Y11\
-VFMADD213PS Y10,a,Y9\
-VDIVPS Y9,Y11,Y11\
-MUL Y11,Y11,a
-#define M14(a,b,c,d,e,f,g)\
-VMAXPS Y8,a,a\
-FMA Y10,Y11,a\
-FMA b,Y5,a\
-ADD c,a,c\
-ADDQ $d,BX\
-ADDQ $d,CX\
-SUBQ $e,SI\
-JGE f\
-g:\
-ADDQ $e,SI
-#define M15()\
-VFMADD213PS Yx3eaaabd7<>(SB),Y9,Y11\
-VFMADD213PS Yx3f7ffefe<>(SB),Y9,Y11\
-M13(Y7)
-#define M16()\
-VFMADD213PS Yx3ecce93e<>(SB),Y7,Y12\
-VFMADD213PS Yx3f2aaa80<>(SB),Y7,Y12\
-FMA Y7,Y12,Y10\
-VXORPS X7,X7,X7
-	MOVQ args+0(FP),AX
+VFMADD213PS Y10,Y11,Y8\
+VPSLLD $23,Y9,Y9\
+MUL Y8,Y9,Y11\
+VFMADD213PS Y10,Y9,Y8\
+VDIVPS Y8,Y11,Y11\
+MUL Y11,Y11,Y8
+#define M13(a,b,c,d,e,f,g,h,i,j,k)\
+VMAXPS a,b,b\
+FMA Y10,Y11,b\
+FMA c,Y5,b\
+ADD d,b,d\
+ADDQ $e,BX\
+ADDQ $e,CX\
+NEXT(SI,f,g,h)\
+FOR(SI,i,j,k)\
+MOV Yx3f800000<>(SB),Y5
+#define M14()\
+VFMADD213PS Yx3ecce93e<>(SB),Y8,Y12\
+VFMADD213PS Yx3f2aaa80<>(SB),Y8,Y12\
+FMA Y8,Y12,Y10\
+ZERO(X8)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
-	M3(4,0)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	VXORPS X4,X4,X4
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ARGS()
 	MOVQ 64(AX),SI
-	M4(40,done1,loop1,Y6,Y7,Y8,Y9,Y10)
-	MOV Yx7fffffff<>(SB),Y11
-	M5(Y14,Yx3fb8aa3b,Y15)
-	M6(Yx4b40007e,Y14,Y15,Y12)
-	M7(Y14,Y15,Y12,Y13)
-	M8(Y12,Y13,Y14)
-	MOV Yx3e8f7c35<>(SB),Y14
-	M6(Yx3e8f5b09,Y15,Y12,Y14)
-	M9(Yx3ecce93e,Y12,Y15,Yx3f2aaa80,Yx40000000,Y15,Y12)
-	VXORPS X15,X15,X15
-	M10(Y13,Y0,32,Y6,Y8)
+	FOR(SI,40,loop1,done1)
+	MOV Yx3f800000<>(SB),Y5
+	VSUBPS 0(BX),Y5,Y6
+	DUP 0(DX),Y7
+	ADD 0(CX),Y7,Y8
+	MOV Yxbf800000<>(SB),Y9
 	MUL Y9,Y8,Y10
-	M5(Y13,Yx4b40007e,Y13)
-	M11(Y12,Y13,Y11)
-	MOV Yx3c883140<>(SB),Y11
+	MOV Yx7fffffff<>(SB),Y11
+	M4(Y14,Yxbfb8aa3b,Y15)
+	M5(Yx4b40007e,Y14,Y15,Y12)
+	M6(Y14,Y15,Y12,Y13)
+	M7(Y12,Y13,Y14)
+	MOV Yx3e8f7c35<>(SB),Y14
+	M5(Yx3e8f5b09,Y15,Y12,Y14)
+	M8(Yx3ecce93e,Y12,Y15,Yx3f2aaa80,Yx40000000,Y15,Y12)
+	ZERO(X15)
+	M9(Y13,Y0,32,Y6,Y8)
+	MUL Y9,Y8,Y10
+	M4(Y13,Yx4b40007e,Y13)
+	M10(Y12,Y13,Y11)
+	MOV Yxbc883140<>(SB),Y11
 	M2(Y12,Y13,Y1,64)
 	M2(Y13,Y12,Y2,96)
-	M6(Yx3dab94f7,Y9,Y13,Y11)
-	M8(Y13,Y9,Y12)
-	M6(Yx3e8f5b09,Y13,Y12,Y14)
-	M9(Yx3ecce93e,Y12,Y13,Yx3f2aaa80,Yx40000000,Y13,Y12)
-	M10(Y9,Y3,128,Y5,Y7)
-	M12(Y6,Y7)
-	M11(Y9,Y6,Y10)
-	M9(Yx3dab94f7,Y9,Y11,Yx3eaaabd7,Yx3f7ffefe,Y9,Y11)
-	M13(Y6)
-	M9(Yx3e8f5b09,Y6,Y14,Yx3ecce93e,Yx3f2aaa80,Y6,Y14)
-	FMA Y6,Y14,Y10
-	M14(Y15,Y7,Y4,160,40,loop1,done1)
-	M4(8,done2,loop2,Y5,Y6,Y6,Y7,Y8)
-	VANDPS Yx7fffffff<>(SB),Y8,Y9
-	MUL Y7,Y9,Y9
-	MOV Yxc2ae999a<>(SB),Y7
-	VMAXPS Y9,Y7,Y7
-	MOV Yx42b20000<>(SB),Y9
-	VMINPS Y7,Y9,Y9
-	MOV Yx4b40007e<>(SB),Y7
-	FMA Yx3fb8aa3b<>(SB),Y9,Y7
-	M7(Y7,Y10,Y9,Y11)
-	M15()
+	M5(Yx3dab94f7,Y9,Y13,Y11)
+	M7(Y13,Y9,Y12)
+	M5(Yx3e8f5b09,Y13,Y12,Y14)
+	M8(Yx3ecce93e,Y12,Y13,Yx3f2aaa80,Yx40000000,Y13,Y12)
+	M9(Y9,Y3,128,Y5,Y7)
+	M11(Y7,Y6)
+	M10(Y8,Y9,Y10)
+	M3(Yx3dab94f7)
+	M3(Yxbeaaabd7)
+	M3(Yx3f7ffefe)
+	M3(Yxc0000000)
+	M12()
+	M8(Yx3e8f5b09,Y8,Y14,Yx3ecce93e,Yx3f2aaa80,Y8,Y14)
+	FMA Y8,Y14,Y10
+	M13(Y6,Y15,Y7,Y4,160,40,loop1,done1,8,loop2,done2)
+	VSUBPS 0(BX),Y5,Y5
+	DUP 0(DX),Y6
+	ADD 0(CX),Y6,Y6
+	M11(Y6,Y7)
+	FMA Yxbfb8aa3b<>(SB),Y8,Y9
+	M6(Y9,Y10,Y8,Y11)
+	M8(Yxbeaaabd7,Y8,Y11,Yx3f7ffefe,Yxc0000000,Y8,Y11)
+	M12()
 	MOV Yx3e8f7c35<>(SB),Y9
-	M6(Yx3e8f5b09,Y12,Y7,Y9)
-	M16()
-	M14(Y7,Y6,Y0,32,8,loop2,done2)
-	SUBQ $1,SI
-	JLT done3
-loop3:
-	MOV Yx3f800000<>(SB),Y5
+	M5(Yx3e8f5b09,Y12,Y8,Y9)
+	M14()
+	M13(Y7,Y8,Y6,Y0,32,8,loop2,done2,1,loop3,done3)
 	DUP 0(BX),Y6
 	VSUBPS Y6,Y5,Y5
 	DUP 0(CX),Y6
 	DUP 0(DX),Y7
 	ADD Y7,Y6,Y6
-	M12(Y7,Y6)
-	FMA Yx3fb8aa3b<>(SB),Y9,Y7
-	M7(Y7,Y10,Y9,Y11)
-	M15()
+	M11(Y6,Y7)
+	FMA Yxbfb8aa3b<>(SB),Y8,Y9
+	M6(Y9,Y10,Y8,Y11)
+	M8(Yxbeaaabd7,Y8,Y11,Yx3f7ffefe,Yxc0000000,Y8,Y11)
+	M12()
 	MOV Yx3e8f7c35<>(SB),Y9
-	M6(Yx3e8f5b09,Y12,Y7,Y9)
-	M16()
-	VMAXPS Y8,Y7,Y8
-	FMA Y10,Y11,Y8
-	FMA Y6,Y5,Y8
+	M5(Yx3e8f5b09,Y12,Y8,Y9)
+	M14()
+	VMAXPS Y7,Y8,Y7
+	FMA Y10,Y11,Y7
+	FMA Y6,Y5,Y7
 	MOV Yx1<>(SB),Y5
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y5,Y6
-	VBLENDVPS Y6,Y8,Y7,Y5
+	VBLENDVPS Y6,Y7,Y8,Y5
 	ADD Y0,Y5,Y0
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
-	MOVQ args+0(FP),AX
-	M3(-4,64)
+	NEXT(SI,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-4,64(AX))
 	ADD Y1,Y0,Y0
 	ADD Y3,Y2,Y2
 	ADD Y0,Y4,Y4
@@ -1056,59 +989,41 @@ done3:
 #undef M12
 #undef M13
 #undef M14
-#undef M15
-#undef M16
 
-TEXT ·map_ff4814_AVX2(SB), $8-8
+TEXT ·map_2a43c4_AVX2(SB), $8-8
 #define M1(a,b)\
 DUP a(BX),Y0\
 VMOVSS X0,b(CX)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,8,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
+	FOR(DX,4,loop1,done1)
 	M1(0,0)
 	M1(16,8)
 	M1(32,16)
 	M1(48,24)
 	ADDQ $64,BX
 	ADDQ $32,CX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	DUP 0(BX),Y0
 	VMOVSS X0,0(CX)
 	ADDQ $16,BX
 	ADDQ $8,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 
-TEXT ·product_dd19ae_AVX2(SB), $8-8
+TEXT ·product_9e34d6_AVX2(SB), $8-8
 #define M1(a,b)\
 DUP a(BX),Y4\
 MOV Yha0d4aa62eb8e<>(SB),Y5\
@@ -1180,31 +1095,23 @@ VFMADD213PS d<>(SB),b,e
 #define M10(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),Y0\
 VMASKMOVPS a,Y0,b(CX)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,8,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $4,DI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
+	FOR(DI,4,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
 	M1(0,0)
 	M1(4,12)
 	M6(Y4,Y5,Y6,Y7,Y6,Y8,Y9,Y10,Y11)
@@ -1260,15 +1167,10 @@ loop1:
 	M10(Y11,48)
 	ADDQ $32,BX
 	ADDQ $64,CX
-	SUBQ $4,DI
-	JGE loop1
-done1:
-	ADDQ $4,DI
-	SUBQ $2,DI
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
+	NEXT(DI,4,loop1,done1)
+	FOR(DI,2,loop2,done2)
+	ZERO(X0)
+	ZERO(X1)
 	M3(0,0)
 	M3(4,12)
 	M6(Y2,Y2,Y3,Y4,Y4,Y3,Y5,Y6,Y7)
@@ -1281,14 +1183,9 @@ loop2:
 	M8(Y5,Y3,Y2,Y4,Y2,Y8,Y8,Y1)
 	ADDQ $16,BX
 	ADDQ $32,CX
-	SUBQ $2,DI
-	JGE loop2
-done2:
-	ADDQ $2,DI
-	SUBQ $1,DI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
+	NEXT(DI,2,loop2,done2)
+	FOR(DI,1,loop3,done3)
+	ZERO(X0)
 	M5(0,0)
 	M5(4,12)
 	MOV Yha0d4aa62eb8e<>(SB),Y1
@@ -1315,10 +1212,7 @@ loop3:
 	M10(Y1,0)
 	ADDQ $8,BX
 	ADDQ $16,CX
-	SUBQ $1,DI
-	JGE loop3
-done3:
-	ADDQ $1,DI
+	NEXT(DI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -1333,7 +1227,7 @@ done3:
 #undef M9
 #undef M10
 
-TEXT ·product_5a98b9_AVX2(SB), $8-8
+TEXT ·product_2ef223_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
 VPERM2F128 $0x20,a,a,b\
 VPERM2F128 $0x31,a,a,a\
@@ -1356,37 +1250,27 @@ VUNPCKLPD a,a,b\
 VUNPCKHPD a,a,a\
 ADD a,b,b\
 VMOVSS c,d(CX)
-#define M3(a,b,c,d,e,f)\
-VXORPS a,a,a\
-VXORPS b,b,b\
-MOV 0(BX),c\
-MOV 0(DX),d\
-FMA e,f,Y0\
-MOV 16(BX),c\
-FMA e,f,Y1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $4,SI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	M3(X2,X3,X4,X5,Y5,Y4)
+	FOR(SI,4,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	MOV 0(BX),X4
+	MOV 0(DX),X5
+	FMA Y5,Y4,Y0
+	MOV 16(BX),X4
+	FMA Y5,Y4,Y1
 	MOV 32(BX),X4
 	FMA Y5,Y4,Y2
 	MOV 48(BX),X4
@@ -1397,26 +1281,22 @@ loop1:
 	M1(Y3,Y0,Y1,X0,12)
 	ADDQ $64,BX
 	ADDQ $16,CX
-	SUBQ $4,SI
-	JGE loop1
-done1:
-	ADDQ $4,SI
-	SUBQ $2,SI
-	JLT done2
-loop2:
-	M3(X0,X1,X2,X3,Y3,Y2)
+	NEXT(SI,4,loop1,done1)
+	FOR(SI,2,loop2,done2)
+	ZERO(X0)
+	ZERO(X1)
+	MOV 0(BX),X2
+	MOV 0(DX),X3
+	FMA Y3,Y2,Y0
+	MOV 16(BX),X2
+	FMA Y3,Y2,Y1
 	M2(Y0,Y2,X2,0)
 	M2(Y1,Y0,X0,4)
 	ADDQ $32,BX
 	ADDQ $8,CX
-	SUBQ $2,SI
-	JGE loop2
-done2:
-	ADDQ $2,SI
-	SUBQ $1,SI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
+	NEXT(SI,2,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	ZERO(X0)
 	MOV 0(BX),X1
 	MOV 0(DX),X2
 	FMA Y2,Y1,Y0
@@ -1432,111 +1312,90 @@ loop3:
 	VMOVSS X1,0(CX)
 	ADDQ $16,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
-#undef M3
 
-TEXT ·reduce_c017f8_AVX2(SB), $8-8
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX
-#define M2(a,b,c,d,e,f,g)\
+TEXT ·reduce_1f3f2a_AVX2(SB), $8-8
+#define M1(a,b,c,d,e,f)\
 MOV a<>(SB),b\
 MOV c<>(SB),d\
-FMA e,b,d\
-VFMADD213PS f<>(SB),e,d\
-VFMADD213PS g<>(SB),e,d
-#define M3(a)\
-MOV Yxbf800000<>(SB),Y3\
-MUL Y3,Y2,Y4\
-VANDPS Yx7fffffff<>(SB),Y4,Y5\
-MUL Y3,Y5,Y5\
-MOV Yxc2ae999a<>(SB),Y3\
-VMAXPS Y5,Y3,Y3\
-MOV Yx42b20000<>(SB),Y5\
-VMINPS Y3,Y5,Y5\
-MOV Yx4b40007e<>(SB),Y3\
-FMA Yx3fb8aa3b<>(SB),Y5,Y3\
-VSUBPS Yx4b40007e<>(SB),Y3,Y6\
-VFNMADD231PS Yx3f318000<>(SB),Y6,Y5\
-VFNMADD231PS Yxb95e8083<>(SB),Y6,Y5\
-VPSLLD $23,Y3,Y3\
-M2(Yx3c883140,Y6,Yx3dab94f7,Y7,Y5,Yx3eaaabd7,Yx3f7ffefe)\
+FMA Y4,b,d\
+VFMADD213PS e<>(SB),Y4,d\
+VFMADD213PS f<>(SB),Y4,d
+#define M2(a)\
+MUL Yxbf800000<>(SB),Y2,Y3\
+VANDPS Yx7fffffff<>(SB),Y3,Y4\
+MOV Yxc2b20000<>(SB),Y5\
+VMAXPS Y4,Y5,Y5\
+MOV Yx42ae999a<>(SB),Y4\
+VMINPS Y5,Y4,Y4\
+MOV Yx4b40007e<>(SB),Y5\
+FMA Yxbfb8aa3b<>(SB),Y4,Y5\
+VSUBPS Yx4b40007e<>(SB),Y5,Y6\
+VFNMADD231PS Yxbf318000<>(SB),Y6,Y4\
+VFNMADD231PS Yx395e8083<>(SB),Y6,Y4\
+M1(Yxbc883140,Y6,Yx3dab94f7,Y7,Yxbeaaabd7,Yx3f7ffefe)\
+VFMADD213PS Yxc0000000<>(SB),Y4,Y7\
 MOV Yx40000000<>(SB),Y6\
-VFMADD213PS Y6,Y5,Y7\
-VFMADD213PS Y6,Y7,Y5\
-MUL Y5,Y3,Y7\
-VFMADD213PS Y6,Y3,Y5\
-VDIVPS Y5,Y7,Y7\
-MUL Y7,Y7,Y3\
-M2(Yx3e8f7c35,Y5,Yx3e8f5b09,Y8,Y3,Yx3ecce93e,Yx3f2aaa80)\
-FMA Y3,Y8,Y6\
-VXORPS X3,X3,X3\
-VMAXPS Y4,Y3,a\
+VFMADD213PS Y6,Y7,Y4\
+VPSLLD $23,Y5,Y5\
+MUL Y4,Y5,Y7\
+VFMADD213PS Y6,Y5,Y4\
+VDIVPS Y4,Y7,Y7\
+MUL Y7,Y7,Y4\
+M1(Yx3e8f7c35,Y5,Yx3e8f5b09,Y8,Yx3ecce93e,Yx3f2aaa80)\
+FMA Y4,Y8,Y6\
+ZERO(X4)\
+VMAXPS Y3,Y4,a\
 FMA Y6,Y7,a\
 FMA Y2,Y1,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(4,0)
-	VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ZERO(X0)
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $8,SI
-	JLT done1
-loop1:
+	FOR(SI,8,loop1,done1)
 	MOV Yx3f800000<>(SB),Y1
 	VSUBPS 0(BX),Y1,Y1
 	DUP 0(DX),Y2
 	ADD 0(CX),Y2,Y2
-	M3(Y3)
-	ADD Y0,Y3,Y0
+	M2(Y4)
+	ADD Y0,Y4,Y0
 	ADDQ $32,BX
 	ADDQ $32,CX
-	SUBQ $8,SI
-	JGE loop1
-done1:
-	ADDQ $8,SI
-	SUBQ $1,SI
-	JLT done2
-loop2:
+	NEXT(SI,8,loop1,done1)
+	FOR(SI,1,loop2,done2)
 	MOV Yx3f800000<>(SB),Y1
 	DUP 0(BX),Y2
 	VSUBPS Y2,Y1,Y1
 	DUP 0(CX),Y2
 	DUP 0(DX),Y3
 	ADD Y3,Y2,Y2
-	M3(Y4)
+	M2(Y3)
 	MOV Yx1<>(SB),Y1
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y1,Y2
-	VBLENDVPS Y2,Y4,Y3,Y1
+	VBLENDVPS Y2,Y3,Y4,Y1
 	ADD Y0,Y1,Y0
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop2
-done2:
-	ADDQ $1,SI
-	M1(-4,64)
+	NEXT(SI,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-4,64(AX))
 	VPERM2F128 $0x20,Y0,Y0,Y1
 	VPERM2F128 $0x31,Y0,Y0,Y0
 	ADD Y0,Y1,Y1
@@ -1554,17 +1413,12 @@ done2:
 	RET
 #undef M1
 #undef M2
-#undef M3
 
-TEXT ·map_b6c867_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_c83fc0_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOV Yx3f800000<>(SB),Y0
 	DUP 0(BX),Y1
 	VDIVPS Y1,Y0,Y0
@@ -1573,138 +1427,104 @@ TEXT ·map_b6c867_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_0e12e0_AVX2(SB), $8-8
-#define M1(a)\
-MOVQ args+0(FP),AX\
-IMUL3Q $4,0(AX),AX\
-ADDQ AX,a
-#define M2()\
+TEXT ·map_b52c55_AVX2(SB), $8-8
+#define M1()\
 MOV Yxbf800000<>(SB),Y3\
 MUL Y3,Y0,Y0\
 DUP 0(SI),Y4\
 MUL Y2,Y4,Y2\
-MUL Y3,Y0,Y0\
-MOV Yxc2ae999a<>(SB),Y5\
+MOV Yxc2b20000<>(SB),Y5\
 VMAXPS Y0,Y5,Y5\
-MOV Yx42b20000<>(SB),Y0\
+MOV Yx42ae999a<>(SB),Y0\
 VMINPS Y5,Y0,Y0\
 MOV Yx4b40007e<>(SB),Y5\
-FMA Yx3fb8aa3b<>(SB),Y0,Y5\
+FMA Yxbfb8aa3b<>(SB),Y0,Y5\
 VSUBPS Yx4b40007e<>(SB),Y5,Y6\
 VPSLLD $23,Y5,Y5\
-VFNMADD231PS Yx3f318000<>(SB),Y6,Y0\
-VFNMADD231PS Yxb95e8083<>(SB),Y6,Y0\
-MOV Yx3c883140<>(SB),Y6\
+VFNMADD231PS Yxbf318000<>(SB),Y6,Y0\
+VFNMADD231PS Yx395e8083<>(SB),Y6,Y0\
+MOV Yxbc883140<>(SB),Y6\
 MOV Yx3dab94f7<>(SB),Y7\
 FMA Y0,Y6,Y7\
-VFMADD213PS Yx3eaaabd7<>(SB),Y0,Y7\
+VFMADD213PS Yxbeaaabd7<>(SB),Y0,Y7\
 VFMADD213PS Yx3f7ffefe<>(SB),Y0,Y7\
-MOV Yx40000000<>(SB),Y6\
-VFMADD213PS Y6,Y0,Y7\
-FMA Y0,Y7,Y6\
-VFMADD213PS Y1,Y5,Y6\
-VDIVPS Y6,Y1,Y1\
+VFMADD213PS Yxc0000000<>(SB),Y0,Y7\
+VFMADD213PS Yx40000000<>(SB),Y7,Y0\
+VFMADD213PS Y1,Y5,Y0\
+VDIVPS Y0,Y1,Y1\
 MUL Y1,Y4,Y4\
 FMA Y3,Y4,Y2
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),DI
 	MOVQ 216(AX),CX
 	MOVQ 224(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(BX)
-	M1(CX)
-	M1(DX)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),R8
-	SUBQ $8,R8
-	JLT done1
-loop1:
+	FOR(R8,8,loop1,done1)
 	DUP 0(DI),Y0
 	ADD 0(BX),Y0,Y0
 	MOV Yx3f800000<>(SB),Y1
 	VSUBPS 0(CX),Y1,Y2
-	M2()
+	M1()
 	MOV Y2,0(DX)
 	ADDQ $32,BX
 	ADDQ $32,CX
 	ADDQ $32,DX
-	SUBQ $8,R8
-	JGE loop1
-done1:
-	ADDQ $8,R8
-	SUBQ $1,R8
-	JLT done2
-loop2:
+	NEXT(R8,8,loop1,done1)
+	FOR(R8,1,loop2,done2)
 	DUP 0(BX),Y0
 	DUP 0(DI),Y1
 	ADD Y1,Y0,Y0
 	MOV Yx3f800000<>(SB),Y1
 	DUP 0(CX),Y2
 	VSUBPS Y2,Y1,Y2
-	M2()
+	M1()
 	VMOVSS X2,0(DX)
 	ADDQ $4,BX
 	ADDQ $4,CX
 	ADDQ $4,DX
-	SUBQ $1,R8
-	JGE loop2
-done2:
-	ADDQ $1,R8
+	NEXT(R8,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_0e67ef_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·reduce_523129_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
+	FOR(CX,8,loop1,done1)
 	ADD 0(BX),Y0,Y0
 	ADDQ $32,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	MOV Yx1<>(SB),Y1
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y1,Y2
-	VXORPS X3,X3,X3
+	ZERO(X3)
 	DUP 0(BX),Y4
 	VBLENDVPS Y2,Y4,Y3,Y1
 	ADD Y0,Y1,Y0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	VPERM2F128 $0x20,Y0,Y0,Y1
 	VPERM2F128 $0x31,Y0,Y0,Y0
 	ADD Y0,Y1,Y1
@@ -1729,37 +1549,29 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_788122_AVX2(SB), $8-8
+TEXT ·map_7ce334_AVX2(SB), $8-8
 #define M1(a,b,c,d,e)\
-VXORPS a,a,a\
-VXORPS b,b,b\
+ZERO(a)\
+ZERO(b)\
 DUP 0(BX),c\
 MOV 0(DX),d\
 FMA e,c,Y0\
 DUP 4(BX),c\
 FMA e,c,Y1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $4,SI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
+	FOR(SI,4,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
 	M1(X2,X3,Y4,X5,Y5)
 	DUP 8(BX),Y4
 	FMA Y5,Y4,Y2
@@ -1771,99 +1583,71 @@ loop1:
 	MOV X3,48(CX)
 	ADDQ $16,BX
 	ADDQ $64,CX
-	SUBQ $4,SI
-	JGE loop1
-done1:
-	ADDQ $4,SI
-	SUBQ $2,SI
-	JLT done2
-loop2:
+	NEXT(SI,4,loop1,done1)
+	FOR(SI,2,loop2,done2)
 	M1(X0,X1,Y2,X3,Y3)
 	MOV X0,0(CX)
 	MOV X1,16(CX)
 	ADDQ $8,BX
 	ADDQ $32,CX
-	SUBQ $2,SI
-	JGE loop2
-done2:
-	ADDQ $2,SI
-	SUBQ $1,SI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
+	NEXT(SI,2,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	ZERO(X0)
 	DUP 0(BX),Y1
 	MOV 0(DX),X2
 	FMA Y2,Y1,Y0
 	MOV X0,0(CX)
 	ADDQ $4,BX
 	ADDQ $16,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 
-TEXT ·product_833fce_AVX2(SB), $8-8
+TEXT ·product_98f6fd_AVX2(SB), $8-8
 #define M1(a,b,c)\
 DUP a(BX),Y4\
 MOV b(CX),X5\
 FMA Y5,Y4,c
-#define M2(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M2(4,0,16)
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
 	PREFETCHT1 0(SI)
 	PREFETCHT1 0(DI)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
+	FOR(DX,4,loop1,done1)
 	M1(0,0,Y0)
 	M1(4,16,Y1)
 	M1(8,32,Y2)
 	M1(12,48,Y3)
 	ADDQ $16,BX
 	ADDQ $64,CX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	DUP 0(BX),Y4
 	MOV 0(CX),X5
 	FMA Y5,Y4,Y0
 	ADDQ $4,BX
 	ADDQ $16,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
-	M2(-4,64,-16)
+	NEXT(DX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-16,64(AX))
 	ADD Y1,Y0,Y0
 	ADD Y3,Y2,Y2
 	ADD Y2,Y0,Y0
@@ -1882,14 +1666,9 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_3b19c4_AVX2(SB), $8-8
+TEXT ·map_75729d_AVX2(SB), $8-8
 #define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b)\
 VSUBPS Y0,Y1,Y0\
 MOV Yha0d4aa62eb8e<>(SB),Y2\
 VMASKMOVPS a(BX),Y2,Y2\
@@ -1899,15 +1678,13 @@ VMASKMOVPS Y2,Y0,b(DX)\
 MOV Yha0d4aa62eb8e<>(SB),Y0\
 VMASKMOVPS a+16(CX),Y0,Y0\
 MUL Y0,Y0,Y0
-#define M3(a,b,c)\
-SUBQ $a,SI\
-JLT b\
-c:\
+#define M2(a,b,c)\
+FOR(SI,a,b,c)\
 MOV Yha0d4aa62eb8e<>(SB),Y0\
 VMASKMOVPS 0(CX),Y0,Y0\
 MUL Y0,Y0,Y0\
 MOV Yx3f800000<>(SB),Y1
-#define M4(a,b,c,d,e)\
+#define M3(a,b,c,d,e)\
 VSUBPS Y0,Y1,Y1\
 MOV Yha0d4aa62eb8e<>(SB),Y0\
 VMASKMOVPS a(BX),Y0,Y0\
@@ -1917,40 +1694,35 @@ VMASKMOVPS Y0,Y1,b(DX)\
 ADDQ $a+16,BX\
 ADDQ $a+16,CX\
 ADDQ $b+12,DX\
-SUBQ $c,SI\
-JGE d\
-e:\
-ADDQ $c,SI
-	MOVQ args+0(FP),AX
+NEXT(SI,c,d,e)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(16,BX)
-	M1(16,CX)
-	M1(12,DX)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
+	ADVANCE(DX,12,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	M3(4,done1,loop1)
-	M2(0,0)
-	M2(16,12)
-	M2(32,24)
-	M4(48,36,4,loop1,done1)
-	M3(1,done2,loop2)
-	M4(0,0,1,loop2,done2)
+	M2(4,loop1,done1)
+	M1(0,0)
+	M1(16,12)
+	M1(32,24)
+	M3(48,36,4,loop1,done1)
+	M2(1,loop2,done2)
+	M3(0,0,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 #undef M3
-#undef M4
 
-TEXT ·reduce_0d2e99_AVX2(SB), $8-8
+TEXT ·reduce_28022f_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),Y4\
 VMASKMOVPS a(BX),Y4,Y4\
@@ -1958,50 +1730,34 @@ ADD b,Y4,b
 #define M2(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),a\
 VMASKMOVPS 0(b),a,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $12,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,12,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $4,CX
-	JLT done1
-loop1:
+	FOR(CX,4,loop1,done1)
 	M1(0,Y0)
 	M1(12,Y1)
 	M1(24,Y2)
 	M1(36,Y3)
 	ADDQ $48,BX
-	SUBQ $4,CX
-	JGE loop1
-done1:
-	ADDQ $4,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,4,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	M2(Y4,BX)
 	ADD Y0,Y4,Y0
 	ADDQ $12,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-12,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-12,64(AX))
 	ADD Y1,Y0,Y0
 	ADD Y3,Y2,Y2
 	ADD Y2,Y0,Y0
@@ -2024,43 +1780,37 @@ done2:
 #undef M1
 #undef M2
 
-TEXT ·product_8bbd16_AVX2(SB), $8-8
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b,c,d)\
+TEXT ·product_215623_AVX2(SB), $8-8
+#define M1(a,b,c,d)\
 MOV Yha0d4aa62eb8e<>(SB),Y4\
 VMASKMOVPS a(CX),Y4,Y4\
 DUP b(BX),Y5\
 FMA Y5,Y4,c\
 DUP b+4(BX),Y5\
 FMA Y5,Y4,d
-#define M3(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,64(AX),AX\
-ADDQ AX,b
-#define M4(a,b,c,d,e)\
+#define M2(a,b,c,d,e)\
+ARGS()\
+ADVANCE(a,b,c(AX))\
+ARGS()\
+ADVANCE(d,e,c(AX))
+#define M3(a,b,c,d,e)\
 PREFETCHT1 96(DX)\
 PREFETCHT1 96(SI)\
 ADDQ $a,CX\
 ADDQ $b,BX\
 ADDQ $b,DX\
 ADDQ $b,SI\
-SUBQ $c,DI\
-JGE d\
-e:\
-ADDQ $c,DI
-#define M5(a,b,c)\
+NEXT(DI,c,d,e)
+#define M4(a,b,c)\
 MOV Yha0d4aa62eb8e<>(SB),a\
 VMASKMOVPS b(c),a,a
-#define M6(a,b,c,d)\
+#define M5(a,b,c,d)\
 VSUBPS a,b,b\
 MOV Yha0d4aa62eb8e<>(SB),a\
 VMASKMOVPS c,a,d(R8)\
 MOV Yha0d4aa62eb8e<>(SB),a\
 VMASKMOVPS b,a,d(R9)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),R8
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),BX
@@ -2068,60 +1818,47 @@ VMASKMOVPS b,a,d(R9)
 	MOVQ 224(AX),R10
 	MOVQ 192(AX),DX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(12,CX)
-	M1(8,BX)
-	M1(8,DX)
-	M1(8,SI)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	M2(CX,12,0,BX,8)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $4,DI
-	JLT done1
-loop1:
-	M2(0,0,Y0,Y2)
-	M2(12,8,Y1,Y3)
-	M2(24,16,Y0,Y2)
-	M2(36,24,Y1,Y3)
-	M4(48,32,4,loop1,done1)
-	SUBQ $1,DI
-	JLT done2
-loop2:
-	M5(Y4,0,CX)
+	FOR(DI,4,loop1,done1)
+	M1(0,0,Y0,Y2)
+	M1(12,8,Y1,Y3)
+	M1(24,16,Y0,Y2)
+	M1(36,24,Y1,Y3)
+	M3(48,32,4,loop1,done1)
+	FOR(DI,1,loop2,done2)
+	M4(Y4,0,CX)
 	DUP 0(BX),Y5
 	FMA Y5,Y4,Y0
 	DUP 4(BX),Y5
 	FMA Y5,Y4,Y2
-	M4(12,8,1,loop2,done2)
-	M3(-12,CX)
-	M3(-8,BX)
-	M3(-8,DX)
-	M3(-8,SI)
+	M3(12,8,1,loop2,done2)
+	M2(CX,-12,64,BX,-8)
+	M2(DX,-8,64,SI,-8)
 	ADD Y1,Y0,Y0
-	M5(Y1,0,R8)
+	M4(Y1,0,R8)
 	MOV Yx3f666666<>(SB),Y4
 	VMOVAPS Y0,Y5
 	FMA Y4,Y1,Y5
 	FMA Y4,Y5,Y0
 	DUP 0(R10),Y1
 	MUL Y0,Y1,Y0
-	M5(Y6,0,R9)
-	M6(Y0,Y6,Y5,0)
+	M4(Y6,0,R9)
+	M5(Y0,Y6,Y5,0)
 	ADD Y3,Y2,Y2
-	M5(Y0,12,R8)
+	M4(Y0,12,R8)
 	VMOVAPS Y2,Y3
 	FMA Y4,Y0,Y3
 	FMA Y4,Y3,Y2
 	MUL Y2,Y1,Y1
-	M5(Y0,12,R9)
-	M6(Y1,Y0,Y3,12)
+	M4(Y0,12,R9)
+	M5(Y1,Y0,Y3,12)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -2130,49 +1867,32 @@ loop2:
 #undef M3
 #undef M4
 #undef M5
-#undef M6
 
-TEXT ·reduce_75ac7c_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·reduce_03d78b_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $8,CX
-	JLT done1
-loop1:
+	FOR(CX,8,loop1,done1)
 	ADD 0(BX),Y0,Y0
 	ADDQ $32,BX
-	SUBQ $8,CX
-	JGE loop1
-done1:
-	ADDQ $8,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,8,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	MOV Yx1<>(SB),Y1
 	VPCMPGTD Yh12b2ab20ed9f<>(SB),Y1,Y2
-	VXORPS X3,X3,X3
+	ZERO(X3)
 	DUP 0(BX),Y4
 	VBLENDVPS Y2,Y4,Y3,Y1
 	ADD Y0,Y1,Y0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	VPERM2F128 $0x20,Y0,Y0,Y1
 	VPERM2F128 $0x31,Y0,Y0,Y0
 	ADD Y0,Y1,Y1
@@ -2187,60 +1907,45 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_857122_AVX2(SB), $8-8
+TEXT ·product_ea285c_AVX2(SB), $8-8
 #define M1(a,b,c)\
 DUP a(BX),Y4\
 MOV b(CX),X5\
 FMA Y5,Y4,c
-#define M2(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M2(4,0,16)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
+	FOR(DX,4,loop1,done1)
 	M1(0,0,Y0)
 	M1(4,16,Y1)
 	M1(8,32,Y2)
 	M1(12,48,Y3)
 	ADDQ $16,BX
 	ADDQ $64,CX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	DUP 0(BX),Y4
 	MOV 0(CX),X5
 	FMA Y5,Y4,Y0
 	ADDQ $4,BX
 	ADDQ $16,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
-	M2(-4,64,-16)
+	NEXT(DX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-16,64(AX))
 	ADD Y1,Y0,Y0
 	ADD Y3,Y2,Y2
 	ADD Y2,Y0,Y0
@@ -2249,56 +1954,39 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_b8a448_AVX2(SB), $8-8
+TEXT ·reduce_f5cbfc_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),Y4\
 VMASKMOVPS a(BX),Y4,Y4\
 ADD b,Y4,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $12,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,12,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $4,CX
-	JLT done1
-loop1:
+	FOR(CX,4,loop1,done1)
 	M1(0,Y0)
 	M1(12,Y1)
 	M1(24,Y2)
 	M1(36,Y3)
 	ADDQ $48,BX
-	SUBQ $4,CX
-	JGE loop1
-done1:
-	ADDQ $4,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,4,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	MOV Yha0d4aa62eb8e<>(SB),Y4
 	VMASKMOVPS 0(BX),Y4,Y4
 	ADD Y0,Y4,Y0
 	ADDQ $12,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-12,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-12,64(AX))
 	ADD Y1,Y0,Y0
 	ADD Y3,Y2,Y2
 	ADD Y2,Y0,Y0
@@ -2309,7 +1997,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_0b4a27_AVX2(SB), $8-8
+TEXT ·product_908496_AVX2(SB), $8-8
 #define M1(a,b,c,d)\
 MOV Yha0d4aa62eb8e<>(SB),Y4\
 VMASKMOVPS a(CX),Y4,Y4\
@@ -2317,45 +2005,30 @@ DUP b(BX),Y5\
 FMA Y5,Y4,c\
 DUP b+4(BX),Y5\
 FMA Y5,Y4,d
-#define M2(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,BX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M2(12,0,8)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(CX,12,0(AX))
+	ARGS()
+	ADVANCE(BX,8,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
+	FOR(DX,4,loop1,done1)
 	M1(0,0,Y0,Y2)
 	M1(12,8,Y1,Y3)
 	M1(24,16,Y0,Y2)
 	M1(36,24,Y1,Y3)
 	ADDQ $48,CX
 	ADDQ $32,BX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	MOV Yha0d4aa62eb8e<>(SB),Y4
 	VMASKMOVPS 0(CX),Y4,Y4
 	DUP 0(BX),Y5
@@ -2364,11 +2037,11 @@ loop2:
 	FMA Y5,Y4,Y2
 	ADDQ $12,CX
 	ADDQ $8,BX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
-	M2(-12,64,-8)
+	NEXT(DX,1,loop2,done2)
+	ARGS()
+	ADVANCE(CX,-12,64(AX))
+	ARGS()
+	ADVANCE(BX,-8,64(AX))
 	ADD Y1,Y0,Y0
 	MOV Yha0d4aa62eb8e<>(SB),Y1
 	VMASKMOVPS Y0,Y1,0(SI)
@@ -2379,22 +2052,17 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_0d6f2a_AVX2(SB), $8-8
+TEXT ·map_898596_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yh1429b11f82d5<>(SB),a\
 VMASKMOVPS 0(b),a,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	M1(Y0,BX)
 	MOV Yx3f666666<>(SB),Y1
 	M1(Y2,DX)
@@ -2414,20 +2082,16 @@ VMASKMOVPS 0(b),a,a
 	RET
 #undef M1
 
-TEXT ·map_eb1781_AVX2(SB), $8-8
+TEXT ·map_c2d613_AVX2(SB), $8-8
 #define M1(a,b)\
 MOV Yha0d4aa62eb8e<>(SB),a\
 VMASKMOVPS 0(b),a,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	M1(Y0,BX)
 	MOV Yx3f666666<>(SB),Y1
 	M1(Y2,DX)
@@ -2447,17 +2111,13 @@ VMASKMOVPS 0(b),a,a
 	RET
 #undef M1
 
-TEXT ·map_bcbc29_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_3d1d41_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOV 0(BX),X0
 	MOV Yx3f666666<>(SB),Y1
 	MOV 0(DX),X2
@@ -2474,17 +2134,13 @@ TEXT ·map_bcbc29_AVX2(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_73f9da_AVX2(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_cca30a_AVX2(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	DUP 0(BX),Y0
 	MOV Yx3f666666<>(SB),Y1
 	DUP 0(DX),Y2
@@ -2537,8 +2193,9 @@ M3(y,z)
 	M2(Yx32656e73,0x32656e73,0x32656e73,0x32656e73,0x32656e73,0x32656e73,0x32656e73,0x32656e73,0x32656e73)
 	M2(Yx3550c01f,0x3550c01f,0x3550c01f,0x3550c01f,0x3550c01f,0x3550c01f,0x3550c01f,0x3550c01f,0x3550c01f)
 	M2(Yx37ace1ae,0x37ace1ae,0x37ace1ae,0x37ace1ae,0x37ace1ae,0x37ace1ae,0x37ace1ae,0x37ace1ae,0x37ace1ae)
-	M4(Yx39ac430d,0x39ac430d,Yx3b65163e,0x3b65163e,Yx3c883140,0x3c883140,Yx3cd3fbf8,0x3cd3fbf8,Yx3dab94f7,0x3dab94f7,Yx3e09058f,0x3e09058f,Yx3e8f5b09,0x3e8f5b09,Yx3e8f7c35,0x3e8f7c35,Yx3eaaabd7,0x3eaaabd7,Yx3ecce93e,0x3ecce93e,Yx3eef2d6c,0x3eef2d6c,Yx3f2aaa80,0x3f2aaa80,Yx3f318000,0x3f318000)
-	M4(Yx3f666666,0x3f666666,Yx3f7ffefe,0x3f7ffefe,Yx3f800000,0x3f800000,Yx3fb8aa3b,0x3fb8aa3b,Yx4,0x4,Yx40000000,0x40000000,Yx42a20000,0x42a20000,Yx42b20000,0x42b20000,Yx4b40007e,0x4b40007e,Yx7fffffff,0x7fffffff,Yxb95e8083,0xb95e8083,Yxbf800000,0xbf800000,Yxc2ae999a,0xc2ae999a)
+	M2(Yx395e8083,0x395e8083,0x395e8083,0x395e8083,0x395e8083,0x395e8083,0x395e8083,0x395e8083,0x395e8083)
+	M4(Yx39ac430d,0x39ac430d,Yx3b65163e,0x3b65163e,Yx3cd3fbf8,0x3cd3fbf8,Yx3dab94f7,0x3dab94f7,Yx3e09058f,0x3e09058f,Yx3e8f5b09,0x3e8f5b09,Yx3e8f7c35,0x3e8f7c35,Yx3ecce93e,0x3ecce93e,Yx3eef2d6c,0x3eef2d6c,Yx3f2aaa80,0x3f2aaa80,Yx3f666666,0x3f666666,Yx3f7ffefe,0x3f7ffefe,Yx3f800000,0x3f800000)
+	M4(Yx4,0x4,Yx40000000,0x40000000,Yx42a20000,0x42a20000,Yx42ae999a,0x42ae999a,Yx4b40007e,0x4b40007e,Yx7fffffff,0x7fffffff,Yxbc883140,0xbc883140,Yxbeaaabd7,0xbeaaabd7,Yxbf318000,0xbf318000,Yxbf800000,0xbf800000,Yxbfb8aa3b,0xbfb8aa3b,Yxc0000000,0xc0000000,Yxc2b20000,0xc2b20000)
 	M2(Yxffffffff,0xffffffff,0xffffffff,0xffffffff,0xffffffff,0xffffffff,0xffffffff,0xffffffff,0xffffffff)
 #undef M1
 #undef M2
@@ -2549,14 +2206,42 @@ M3(y,z)
 #undef FMA
 #undef MOV
 #undef MUL
+#undef ADVANCE
+#undef ARGS
+#undef FLUSH
+#undef FOR
+#undef NEXT
+#undef ZERO
 #define ADD VADDPS
 #define DUP VBROADCASTSS
 #define FMA VFMADD231PS
 #define MOV VMOVUPS
 #define MUL VMULPS
+#define ADVANCE(pointer,stride,count)\
+IMUL3Q $stride,count,AX\
+ADDQ AX,pointer
+#define ARGS()\
+MOVQ args+0(FP),AX
+#define FLUSH(slot)\
+VSTMXCSR slot(SP)\
+MOVL slot(SP),AX\
+ORL $0x8040,AX\
+MOVL AX,slot+4(SP)\
+VLDMXCSR slot+4(SP)
+#define FOR(counter,step,top,end)\
+SUBQ $step,counter\
+JLT end\
+top:
+#define NEXT(counter,step,top,end)\
+SUBQ $step,counter\
+JGE top\
+end:\
+ADDQ $step,counter
+#define ZERO(r)\
+VXORPS r,r,r
 
-TEXT ·map_f8b936_AVX512(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·map_44b86c_AVX512(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	DUP 0(BX),Z0
@@ -2564,18 +2249,18 @@ TEXT ·map_f8b936_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·product_9f1f83_AVX512(SB), $0-8
+TEXT ·product_a0ce79_AVX512(SB), $0-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
 VFMADD213PS.BCST a<>(SB),Z2,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),SI
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
+	ZERO(X0)
+	ZERO(X1)
 	VMOVUPS.Z 0(CX),K1,X2
 	VFMADD231PS.BCST 0(BX),Z2,Z0
 	VMOVUPS.Z 12(CX),K1,X2
@@ -2609,18 +2294,18 @@ VFMADD213PS.BCST a<>(SB),Z2,b
 	RET
 #undef M1
 
-TEXT ·product_6dbc69_AVX512(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·product_fc2f58_AVX512(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	VXORPS X0,X0,X0
+	ZERO(X0)
 	MOV 0(BX),X1
 	MOV 0(CX),X2
 	MUL Z2,Z1,Z1
 	DUP Z_4<>(SB),Z2
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z2,K7
-	VXORPS X3,X3,X3
+	ZERO(X3)
 	VBLENDMPS Z1,Z3,K7,Z2
 	ADD Z0,Z2,Z0
 	VSHUFF32X4 $0x88,Z0,Z0,Z1
@@ -2639,56 +2324,50 @@ TEXT ·product_6dbc69_AVX512(SB), $0-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_2e6501_AVX512(SB), $0-8
-	MOVQ args+0(FP),AX
+TEXT ·map_2aa09a_AVX512(SB), $0-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	DUP 0(CX),Z0
 	VADDPS.BCST 0(BX),Z0,Z0
-	VMULPS.BCST Z_bf800000<>(SB),Z0,Z0
-	DUP Z_c2ae999a<>(SB),Z1
+	DUP Z_c2b20000<>(SB),Z1
 	VMAXPS Z0,Z1,Z1
-	DUP Z_42b20000<>(SB),Z0
+	DUP Z_42ae999a<>(SB),Z0
 	VMINPS Z1,Z0,Z0
 	DUP Z_4b40007e<>(SB),Z1
-	VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z0,Z1
+	VFMADD231PS.BCST Z_bfb8aa3b<>(SB),Z0,Z1
 	VSUBPS.BCST Z_4b40007e<>(SB),Z1,Z2
 	VPSLLD $23,Z1,Z1
-	VFNMADD231PS.BCST Z_3f318000<>(SB),Z2,Z0
-	VFNMADD231PS.BCST Z_b95e8083<>(SB),Z2,Z0
-	DUP Z_3c883140<>(SB),Z2
+	VFNMADD231PS.BCST Z_bf318000<>(SB),Z2,Z0
+	VFNMADD231PS.BCST Z_395e8083<>(SB),Z2,Z0
+	DUP Z_bc883140<>(SB),Z2
 	DUP Z_3dab94f7<>(SB),Z3
 	FMA Z0,Z2,Z3
-	VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z0,Z3
+	VFMADD213PS.BCST Z_beaaabd7<>(SB),Z0,Z3
 	VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z0,Z3
-	DUP Z_40000000<>(SB),Z2
-	VFMADD213PS Z2,Z0,Z3
-	FMA Z0,Z3,Z2
-	DUP Z_3f800000<>(SB),Z0
-	VFMADD213PS Z0,Z1,Z2
-	VDIVPS Z2,Z0,Z0
-	VMOVSS X0,0(DX)
+	VFMADD213PS.BCST Z_c0000000<>(SB),Z0,Z3
+	VFMADD213PS.BCST Z_40000000<>(SB),Z3,Z0
+	DUP Z_3f800000<>(SB),Z2
+	VFMADD213PS Z2,Z1,Z0
+	VDIVPS Z0,Z2,Z2
+	VMOVSS X2,0(DX)
 	VZEROUPPER
 	RET
 
-TEXT ·map_2ee094_AVX512(SB), $0-8
+TEXT ·map_5f1879_AVX512(SB), $0-8
 #define M1(a,b)\
 DUP a(BX),Z0\
 VMOVSS X0,b(CX)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,8,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $8,DX
-	JLT done1
-loop1:
+	FOR(DX,8,loop1,done1)
 	M1(0,0)
 	M1(16,8)
 	M1(32,16)
@@ -2699,76 +2378,66 @@ loop1:
 	M1(112,56)
 	ADDQ $128,BX
 	ADDQ $64,CX
-	SUBQ $8,DX
-	JGE loop1
-done1:
-	ADDQ $8,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,8,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	DUP 0(BX),Z0
 	VMOVSS X0,0(CX)
 	ADDQ $16,BX
 	ADDQ $8,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VZEROUPPER
 	RET
 #undef M1
 
-TEXT ·product_69af01_AVX512(SB), $320-8
+TEXT ·product_0711c5_AVX512(SB), $320-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+#define M1(a,b)\
 VFMADD231PS.BCST a(BX),Z24,b
-#define M3(a,b)\
+#define M2(a,b)\
 VMOVUPS.Z a(DX),K1,X24\
-M2(b,Z0)\
-M2(b+8,Z1)\
-M2(b+16,Z2)\
-M2(b+24,Z3)\
-M2(b+32,Z4)\
-M2(b+40,Z5)\
-M2(b+48,Z6)\
-M2(b+56,Z7)\
-M2(b+64,Z8)\
-M2(b+72,Z9)\
-M2(b+80,Z10)\
-M2(b+88,Z11)\
-M2(b+96,Z12)\
-M2(b+104,Z13)\
-M2(b+112,Z14)\
-M2(b+120,Z15)\
-M2(b+128,Z16)\
-M2(b+136,Z17)\
-M2(b+144,Z18)\
-M2(b+152,Z19)\
-M2(b+160,Z20)\
-M2(b+168,Z21)\
-M2(b+176,Z22)\
-M2(b+184,Z23)
-#define M4(a,b,c,d,e,f)\
+M1(b,Z0)\
+M1(b+8,Z1)\
+M1(b+16,Z2)\
+M1(b+24,Z3)\
+M1(b+32,Z4)\
+M1(b+40,Z5)\
+M1(b+48,Z6)\
+M1(b+56,Z7)\
+M1(b+64,Z8)\
+M1(b+72,Z9)\
+M1(b+80,Z10)\
+M1(b+88,Z11)\
+M1(b+96,Z12)\
+M1(b+104,Z13)\
+M1(b+112,Z14)\
+M1(b+120,Z15)\
+M1(b+128,Z16)\
+M1(b+136,Z17)\
+M1(b+144,Z18)\
+M1(b+152,Z19)\
+M1(b+160,Z20)\
+M1(b+168,Z21)\
+M1(b+176,Z22)\
+M1(b+184,Z23)
+#define M3(a,b,c,d,e,f)\
 DUP a<>(SB),b\
 FMA c,Z30,b\
 DUP d<>(SB),Z30\
 MOV e,f(SP)
-#define M5(a,b,c)\
+#define M4(a,b,c)\
 VFMADD213PS.BCST a<>(SB),b,c
-#define M6(a,b,c,d)\
+#define M5(a,b,c,d)\
 DUP a<>(SB),b\
 FMA c,d,b
-#define M7(a,b)\
+#define M6(a,b)\
 VFMADD213PS Z24,a,b
-#define M8(a,b,c)\
+#define M7(a,b,c)\
 VFMADD213PS Z31,a,b\
 VFMADD213PS.BCST Z_3eef2d6c<>(SB),a,c
-#define M9(a,b,c)\
+#define M8(a,b,c)\
 VFMADD213PS a,b,c
-#define M10(a,b,c,d)\
+#define M9(a,b,c,d)\
 VFMADD213PS a,Z4,Z8\
 VFMADD213PS b,Z4,Z9\
 VFMADD213PS a,Z6,Z10\
@@ -2777,15 +2446,15 @@ VFMADD213PS a,Z7,Z12\
 VFMADD213PS b,Z7,Z13\
 FMA Z21,c,a\
 FMA Z21,d,b
-#define M11(a,b)\
+#define M10(a,b)\
 VFMADD231PS.BCST a(BX),Z4,b
-#define M12(a,b)\
+#define M11(a,b)\
 VMOVUPS.Z a(DX),K1,X4\
-M11(b,Z0)\
-M11(b+8,Z1)\
-M11(b+16,Z2)\
-M11(b+24,Z3)
-#define M13(a,b,c,d,e,f)\
+M10(b,Z0)\
+M10(b+8,Z1)\
+M10(b+16,Z2)\
+M10(b+24,Z3)
+#define M12(a,b,c,d,e,f)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z4,Z9\
 DUP c<>(SB),d\
@@ -2796,22 +2465,22 @@ VFMADD213PS b,Z6,Z14\
 VFMADD213PS d,Z6,Z15\
 FMA Z8,e,b\
 FMA Z8,f,d
-#define M14(a,b)\
+#define M13(a,b)\
 VFMADD213PS Z16,a,b
-#define M15(a,b)\
+#define M14(a,b)\
 VMOVUPS.Z a(DX),K1,X2\
 VFMADD231PS.BCST b(BX),Z2,Z0\
 VFMADD231PS.BCST b+8(BX),Z2,Z1
-#define M16(a,b,c,d,e,f)\
+#define M15(a,b,c,d,e,f)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z2,Z5\
 DUP c<>(SB),d\
 VFMADD213PS d,Z2,Z7\
 FMA Z4,e,b\
 FMA Z4,f,d
-#define M17(a,b)\
+#define M16(a,b)\
 VFMADD213PS.BCST a<>(SB),Z2,b
-#define M18(a,b,c,d,e,f,g,h,i,j,k,l)\
+#define M17(a,b,c,d,e,f,g,h,i,j,k,l)\
 VMOVUPS.Z 0(SI),K1,a\
 ADD b,Z0,Z0\
 ADD b,Z1,Z1\
@@ -2832,31 +2501,31 @@ FMA c,i,j\
 DUP Z_3550c01f<>(SB),k\
 DUP Z_39ac430d<>(SB),l\
 FMA c,k,l
-#define M19(a,b,c,d,e,f,g,h,i,j,k,l)\
-M5(Z_3b65163e,a,b)\
-M5(Z_3cd3fbf8,a,c)\
-M5(Z_3b65163e,d,e)\
-M5(Z_3cd3fbf8,d,f)\
-M5(Z_3b65163e,g,h)\
-M5(Z_3cd3fbf8,g,i)\
-M5(Z_3b65163e,j,k)\
-M5(Z_3cd3fbf8,j,l)\
-M5(Z_3e09058f,a,b)\
-M5(Z_3eef2d6c,a,c)\
-M5(Z_3e09058f,d,e)\
-M5(Z_3eef2d6c,d,f)\
-M5(Z_3e09058f,g,h)\
-M5(Z_3eef2d6c,g,i)\
-M5(Z_3e09058f,j,k)\
-M5(Z_3eef2d6c,j,l)
-#define M20(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
+#define M18(a,b,c,d,e,f,g,h,i,j,k,l)\
+M4(Z_3b65163e,a,b)\
+M4(Z_3cd3fbf8,a,c)\
+M4(Z_3b65163e,d,e)\
+M4(Z_3cd3fbf8,d,f)\
+M4(Z_3b65163e,g,h)\
+M4(Z_3cd3fbf8,g,i)\
+M4(Z_3b65163e,j,k)\
+M4(Z_3cd3fbf8,j,l)\
+M4(Z_3e09058f,a,b)\
+M4(Z_3eef2d6c,a,c)\
+M4(Z_3e09058f,d,e)\
+M4(Z_3eef2d6c,d,f)\
+M4(Z_3e09058f,g,h)\
+M4(Z_3eef2d6c,g,i)\
+M4(Z_3e09058f,j,k)\
+M4(Z_3eef2d6c,j,l)
+#define M19(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
 VFMADD213PS a,b,c\
 VFMADD213PS d,e,f\
 VFMADD213PS a,g,h\
 VFMADD213PS d,i,j\
 VFMADD213PS a,k,l\
 VFMADD213PS d,m,n
-#define M21(a,b,c,d,e,f,g,h,i,j,k,l,m)\
+#define M20(a,b,c,d,e,f,g,h,i,j,k,l,m)\
 MUL a,Z0,Z0\
 MUL b,Z1,Z1\
 MUL c,Z2,Z2\
@@ -2878,7 +2547,7 @@ MOV X0,K1,0(CX)\
 MOV X1,K1,16(CX)\
 MOV X2,K1,32(CX)\
 MOV m,K1,48(CX)
-#define M22(a,b,c,d,e)\
+#define M21(a,b,c,d,e)\
 ADD Z0,a,a\
 ADD Z0,b,b\
 ADD Z0,c,c\
@@ -2887,29 +2556,29 @@ MUL a,a,Z1\
 MUL b,b,Z2\
 MUL c,c,Z3\
 MUL d,d,e
-#define M23(a,b,c,d,e,f,g,h,i,j)\
+#define M22(a,b,c,d,e,f,g,h,i,j)\
 VMINPS Z1,Z21,Z1\
 VMINPS Z2,Z21,Z2\
 VMINPS Z3,Z21,Z3\
 VMINPS a,Z21,a\
 DUP Z_32656e73<>(SB),b\
-M6(Z_37ace1ae,c,Z1,b)\
-M6(Z_39ac430d,d,Z1,Z30)\
-M6(Z_37ace1ae,e,Z2,b)\
-M6(Z_39ac430d,f,Z2,Z30)\
-M6(Z_37ace1ae,g,Z3,b)\
-M6(Z_39ac430d,h,Z3,Z30)\
-M6(Z_37ace1ae,i,a,b)\
-M6(Z_39ac430d,j,a,Z30)
-#define M24(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
-M7(Z1,a)\
-M7(b,Z1)\
-M7(Z2,c)\
-M7(d,Z2)\
-M7(Z3,e)\
-M7(f,Z3)\
-M7(g,h)\
-M7(i,g)\
+M5(Z_37ace1ae,c,Z1,b)\
+M5(Z_39ac430d,d,Z1,Z30)\
+M5(Z_37ace1ae,e,Z2,b)\
+M5(Z_39ac430d,f,Z2,Z30)\
+M5(Z_37ace1ae,g,Z3,b)\
+M5(Z_39ac430d,h,Z3,Z30)\
+M5(Z_37ace1ae,i,a,b)\
+M5(Z_39ac430d,j,a,Z30)
+#define M23(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
+M6(Z1,a)\
+M6(b,Z1)\
+M6(Z2,c)\
+M6(d,Z2)\
+M6(Z3,e)\
+M6(f,Z3)\
+M6(g,h)\
+M6(i,g)\
 MUL a,j,j\
 MUL c,k,k\
 MUL e,l,l\
@@ -2930,36 +2599,36 @@ MOV n,K1,o(CX)\
 MOV p,K1,o+16(CX)\
 MOV q,K1,o+32(CX)\
 MOV r,K1,o+48(CX)\
-M22(s,t,u,v,Z4)
-#define M25(a,b,c,d,e,f,g,h,i,j,k,l)\
+M21(s,t,u,v,Z4)
+#define M24(a,b,c,d,e,f,g,h,i,j,k,l)\
 VMINPS a,Z21,a\
 VMINPS b,Z21,b\
 VMINPS c,Z21,c\
 VMINPS d,Z21,d\
-M6(Z_37ace1ae,e,a,Z5)\
-M6(Z_39ac430d,f,a,Z30)\
-M6(Z_37ace1ae,g,b,Z5)\
-M6(Z_39ac430d,h,b,Z30)\
-M6(Z_37ace1ae,i,c,Z5)\
-M6(Z_39ac430d,j,c,Z30)\
-M6(Z_37ace1ae,k,d,Z5)\
-M6(Z_39ac430d,l,d,Z30)
-#define M26(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
-M9(Z23,a,b)\
-M9(Z31,c,d)\
-M9(Z23,c,e)\
-M9(Z31,f,g)\
-M9(Z23,f,h)\
-M9(Z31,i,j)\
-M9(Z23,i,k)\
-M9(Z24,a,l)\
-M9(Z24,b,a)\
-M9(Z24,c,d)\
-M9(Z24,e,c)\
-M9(Z24,f,g)\
-M9(Z24,h,f)\
-M9(Z24,i,j)\
-M9(Z24,k,i)\
+M5(Z_37ace1ae,e,a,Z5)\
+M5(Z_39ac430d,f,a,Z30)\
+M5(Z_37ace1ae,g,b,Z5)\
+M5(Z_39ac430d,h,b,Z30)\
+M5(Z_37ace1ae,i,c,Z5)\
+M5(Z_39ac430d,j,c,Z30)\
+M5(Z_37ace1ae,k,d,Z5)\
+M5(Z_39ac430d,l,d,Z30)
+#define M25(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u)\
+M8(Z23,a,b)\
+M8(Z31,c,d)\
+M8(Z23,c,e)\
+M8(Z31,f,g)\
+M8(Z23,f,h)\
+M8(Z31,i,j)\
+M8(Z23,i,k)\
+M8(Z24,a,l)\
+M8(Z24,b,a)\
+M8(Z24,c,d)\
+M8(Z24,e,c)\
+M8(Z24,f,g)\
+M8(Z24,h,f)\
+M8(Z24,i,j)\
+M8(Z24,k,i)\
 MUL l,m,m\
 MUL d,n,n\
 MUL g,o,o\
@@ -2980,104 +2649,87 @@ MOV q,K1,r(CX)\
 MOV s,K1,r+16(CX)\
 MOV t,K1,r+32(CX)\
 MOV u,K1,r+48(CX)
-#define M27(a,b,c,d)\
+#define M26(a,b,c,d)\
 VMINPS a,b,a\
 VMINPS c,b,d
-#define M28(a,b,c)\
+#define M27(a,b,c)\
 VFMADD213PS.BCST Z_37ace1ae<>(SB),a,b\
 VFMADD213PS.BCST Z_39ac430d<>(SB),a,c
-#define M29(a,b,c,d,e,f,g,h,i,j)\
-MOV a,K1,b(CX)\
-MOV c,K1,b+16(CX)\
-ADDQ $d,BX\
-ADDQ $b+32,CX\
-SUBQ $e,DI\
-JGE f\
-g:\
-ADDQ $e,DI\
-SUBQ $h,DI\
-JLT i\
-j:\
-VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),CX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,8,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $24,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M1(X8)
-	M1(X9)
-	M1(X10)
-	M1(X11)
-	M1(X12)
-	M1(X13)
-	M1(X14)
-	M1(X15)
-	M1(X16)
-	M1(X17)
-	M1(X18)
-	M1(X19)
-	M1(X20)
-	M1(X21)
-	M1(X22)
-	M1(X23)
-	M3(0,0)
-	M3(12,4)
-	M18(X24,Z24,Z25,Z26,Z27,Z28,Z29,Z28,Z30,Z31,Z29,Z24)
-	M4(Z_37ace1ae,Z29,Z26,Z_3550c01f,Z23,0)
-	M4(Z_39ac430d,Z23,Z26,Z_32656e73,Z22,64)
-	M4(Z_37ace1ae,Z22,Z27,Z_3550c01f,Z21,128)
-	M4(Z_39ac430d,Z21,Z27,Z_32656e73,Z20,192)
-	M4(Z_37ace1ae,Z20,Z28,Z_3550c01f,Z19,256)
-	M6(Z_39ac430d,Z19,Z28,Z30)
-	M19(Z25,Z31,Z24,Z26,Z29,Z23,Z27,Z22,Z21,Z28,Z20,Z19)
-	M5(Z_3f800000,Z25,Z31)
-	M5(Z_3f800000,Z24,Z25)
+	FOR(DI,24,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ZERO(X8)
+	ZERO(X9)
+	ZERO(X10)
+	ZERO(X11)
+	ZERO(X12)
+	ZERO(X13)
+	ZERO(X14)
+	ZERO(X15)
+	ZERO(X16)
+	ZERO(X17)
+	ZERO(X18)
+	ZERO(X19)
+	ZERO(X20)
+	ZERO(X21)
+	ZERO(X22)
+	ZERO(X23)
+	M2(0,0)
+	M2(12,4)
+	M17(X24,Z24,Z25,Z26,Z27,Z28,Z29,Z28,Z30,Z31,Z29,Z24)
+	M3(Z_37ace1ae,Z29,Z26,Z_3550c01f,Z23,0)
+	M3(Z_39ac430d,Z23,Z26,Z_32656e73,Z22,64)
+	M3(Z_37ace1ae,Z22,Z27,Z_3550c01f,Z21,128)
+	M3(Z_39ac430d,Z21,Z27,Z_32656e73,Z20,192)
+	M3(Z_37ace1ae,Z20,Z28,Z_3550c01f,Z19,256)
+	M5(Z_39ac430d,Z19,Z28,Z30)
+	M18(Z25,Z31,Z24,Z26,Z29,Z23,Z27,Z22,Z21,Z28,Z20,Z19)
+	M4(Z_3f800000,Z25,Z31)
+	M4(Z_3f800000,Z24,Z25)
 	DUP Z_3f800000<>(SB),Z24
-	M20(Z24,Z26,Z29,Z24,Z23,Z26,Z27,Z22,Z21,Z27,Z28,Z20,Z19,Z28)
-	M21(Z31,Z29,Z22,Z20,Z25,Z26,Z27,Z28,Z19,Z3,Z24,Z3,X3)
+	M19(Z24,Z26,Z29,Z24,Z23,Z26,Z27,Z22,Z21,Z27,Z28,Z20,Z19,Z28)
+	M20(Z31,Z29,Z22,Z20,Z25,Z26,Z27,Z28,Z19,Z3,Z24,Z3,X3)
 	VMOVUPS.Z 0(SI),K1,X0
-	M22(Z4,Z5,Z6,Z7,Z20)
+	M21(Z4,Z5,Z6,Z7,Z20)
 	DUP Z_42a20000<>(SB),Z21
-	M23(Z20,Z22,Z23,Z25,Z26,Z27,Z28,Z29,Z31,Z22)
-	M19(Z1,Z23,Z25,Z2,Z26,Z27,Z3,Z28,Z29,Z20,Z31,Z22)
-	M24(Z23,Z25,Z26,Z27,Z28,Z29,Z20,Z31,Z22,Z4,Z5,Z6,Z7,X4,64,X5,X6,X7,Z8,Z9,Z10,Z11)
-	M23(Z4,Z5,Z6,Z7,Z20,Z22,Z23,Z25,Z26,Z27)
+	M22(Z20,Z22,Z23,Z25,Z26,Z27,Z28,Z29,Z31,Z22)
+	M18(Z1,Z23,Z25,Z2,Z26,Z27,Z3,Z28,Z29,Z20,Z31,Z22)
+	M23(Z23,Z25,Z26,Z27,Z28,Z29,Z20,Z31,Z22,Z4,Z5,Z6,Z7,X4,64,X5,X6,X7,Z8,Z9,Z10,Z11)
+	M22(Z4,Z5,Z6,Z7,Z20,Z22,Z23,Z25,Z26,Z27)
 	DUP Z_3b65163e<>(SB),Z28
 	VFMADD213PS Z28,Z1,Z6
 	DUP Z_3cd3fbf8<>(SB),Z29
-	M20(Z29,Z1,Z7,Z28,Z2,Z20,Z2,Z22,Z3,Z23,Z3,Z25,Z4,Z26)
+	M19(Z29,Z1,Z7,Z28,Z2,Z20,Z2,Z22,Z3,Z23,Z3,Z25,Z4,Z26)
 	VFMADD213PS Z29,Z4,Z27
 	DUP Z_3e09058f<>(SB),Z31
-	M8(Z1,Z6,Z7)
-	M8(Z2,Z20,Z22)
-	M8(Z3,Z23,Z25)
-	M8(Z4,Z26,Z27)
-	M24(Z6,Z7,Z20,Z22,Z23,Z25,Z4,Z26,Z27,Z8,Z9,Z10,Z11,X8,128,X9,X10,X11,Z12,Z13,Z14,Z15)
-	M25(Z1,Z2,Z3,Z4,Z6,Z7,Z8,Z9,Z10,Z11,Z20,Z22)
-	M20(Z28,Z1,Z6,Z29,Z1,Z7,Z2,Z8,Z2,Z9,Z3,Z10,Z3,Z11)
+	M7(Z1,Z6,Z7)
+	M7(Z2,Z20,Z22)
+	M7(Z3,Z23,Z25)
+	M7(Z4,Z26,Z27)
+	M23(Z6,Z7,Z20,Z22,Z23,Z25,Z4,Z26,Z27,Z8,Z9,Z10,Z11,X8,128,X9,X10,X11,Z12,Z13,Z14,Z15)
+	M24(Z1,Z2,Z3,Z4,Z6,Z7,Z8,Z9,Z10,Z11,Z20,Z22)
+	M19(Z28,Z1,Z6,Z29,Z1,Z7,Z2,Z8,Z2,Z9,Z3,Z10,Z3,Z11)
 	VFMADD213PS Z28,Z4,Z20
 	VFMADD213PS Z29,Z4,Z22
 	VFMADD213PS Z31,Z1,Z6
 	DUP Z_3eef2d6c<>(SB),Z23
-	M26(Z1,Z7,Z2,Z8,Z9,Z3,Z10,Z11,Z4,Z20,Z22,Z6,Z12,Z13,Z14,Z15,X12,192,X13,X14,X15)
+	M25(Z1,Z7,Z2,Z8,Z9,Z3,Z10,Z11,Z4,Z20,Z22,Z6,Z12,Z13,Z14,Z15,X12,192,X13,X14,X15)
 	ADD Z0,Z16,Z16
 	ADD Z0,Z17,Z17
 	ADD Z0,Z18,Z18
@@ -3086,17 +2738,17 @@ loop1:
 	MUL Z17,Z17,Z3
 	MUL Z18,Z18,Z4
 	MUL Z1,Z1,Z6
-	M25(Z2,Z3,Z4,Z6,Z7,Z8,Z9,Z10,Z11,Z12,Z13,Z14)
-	M9(Z28,Z2,Z7)
-	M9(Z29,Z2,Z8)
-	M9(Z28,Z3,Z9)
-	M9(Z29,Z3,Z10)
-	M9(Z28,Z4,Z11)
-	M9(Z29,Z4,Z12)
-	M9(Z28,Z6,Z13)
-	M9(Z29,Z6,Z14)
-	M9(Z31,Z2,Z7)
-	M26(Z2,Z8,Z3,Z9,Z10,Z4,Z11,Z12,Z6,Z13,Z14,Z7,Z16,Z17,Z18,Z1,X16,256,X17,X18,X1)
+	M24(Z2,Z3,Z4,Z6,Z7,Z8,Z9,Z10,Z11,Z12,Z13,Z14)
+	M8(Z28,Z2,Z7)
+	M8(Z29,Z2,Z8)
+	M8(Z28,Z3,Z9)
+	M8(Z29,Z3,Z10)
+	M8(Z28,Z4,Z11)
+	M8(Z29,Z4,Z12)
+	M8(Z28,Z6,Z13)
+	M8(Z29,Z6,Z14)
+	M8(Z31,Z2,Z7)
+	M25(Z2,Z8,Z3,Z9,Z10,Z4,Z11,Z12,Z6,Z13,Z14,Z7,Z16,Z17,Z18,Z1,X16,256,X17,X18,X1)
 	ADD 192(SP),Z0,Z1
 	ADD 128(SP),Z0,Z2
 	ADD 64(SP),Z0,Z3
@@ -3107,24 +2759,24 @@ loop1:
 	MUL Z0,Z0,Z8
 	VMINPS Z4,Z21,Z4
 	VMINPS Z6,Z21,Z6
-	M27(Z7,Z21,Z8,Z21)
-	M6(Z_37ace1ae,Z8,Z4,Z5)
-	M6(Z_39ac430d,Z9,Z4,Z30)
-	M6(Z_37ace1ae,Z10,Z6,Z5)
-	M6(Z_39ac430d,Z11,Z6,Z30)
-	M6(Z_37ace1ae,Z12,Z7,Z5)
-	M6(Z_39ac430d,Z13,Z7,Z30)
-	M28(Z21,Z5,Z30)
-	M10(Z28,Z29,Z5,Z30)
-	M10(Z31,Z23,Z28,Z29)
-	M7(Z4,Z8)
-	M7(Z9,Z4)
-	M7(Z6,Z10)
-	M7(Z11,Z6)
-	M7(Z7,Z12)
-	M7(Z13,Z7)
-	M7(Z21,Z31)
-	M7(Z23,Z21)
+	M26(Z7,Z21,Z8,Z21)
+	M5(Z_37ace1ae,Z8,Z4,Z5)
+	M5(Z_39ac430d,Z9,Z4,Z30)
+	M5(Z_37ace1ae,Z10,Z6,Z5)
+	M5(Z_39ac430d,Z11,Z6,Z30)
+	M5(Z_37ace1ae,Z12,Z7,Z5)
+	M5(Z_39ac430d,Z13,Z7,Z30)
+	M27(Z21,Z5,Z30)
+	M9(Z28,Z29,Z5,Z30)
+	M9(Z31,Z23,Z28,Z29)
+	M6(Z4,Z8)
+	M6(Z9,Z4)
+	M6(Z6,Z10)
+	M6(Z11,Z6)
+	M6(Z7,Z12)
+	M6(Z13,Z7)
+	M6(Z21,Z31)
+	M6(Z23,Z21)
 	MUL Z8,Z1,Z1
 	MUL Z10,Z2,Z2
 	MUL Z12,Z3,Z3
@@ -3137,61 +2789,62 @@ loop1:
 	VMAXPS Z2,Z19,Z2
 	VMAXPS Z3,Z19,Z3
 	VMAXPS Z0,Z19,Z19
-	M27(Z1,Z24,Z2,Z2)
-	M27(Z3,Z24,Z19,Z24)
+	M26(Z1,Z24,Z2,Z2)
+	M26(Z3,Z24,Z19,Z24)
 	MOV X1,K1,320(CX)
 	MOV X2,K1,336(CX)
-	M29(X3,352,X24,192,24,loop1,done1,4,done2,loop2)
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M12(0,0)
-	M12(12,4)
-	M18(X4,Z4,Z4,Z5,Z6,Z7,Z8,Z8,Z7,Z9,Z10,Z11)
-	M6(Z_37ace1ae,Z12,Z5,Z7)
-	M6(Z_39ac430d,Z13,Z5,Z10)
-	M6(Z_37ace1ae,Z14,Z6,Z7)
-	M6(Z_39ac430d,Z15,Z6,Z10)
-	M28(Z8,Z7,Z10)
-	M13(Z_3b65163e,Z16,Z_3cd3fbf8,Z17,Z7,Z10)
-	M13(Z_3e09058f,Z7,Z_3eef2d6c,Z10,Z16,Z17)
+	MOV X3,K1,352(CX)
+	MOV X24,K1,368(CX)
+	ADDQ $192,BX
+	ADDQ $384,CX
+	NEXT(DI,24,loop1,done1)
+	FOR(DI,4,loop2,done2)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M11(0,0)
+	M11(12,4)
+	M17(X4,Z4,Z4,Z5,Z6,Z7,Z8,Z8,Z7,Z9,Z10,Z11)
+	M5(Z_37ace1ae,Z12,Z5,Z7)
+	M5(Z_39ac430d,Z13,Z5,Z10)
+	M5(Z_37ace1ae,Z14,Z6,Z7)
+	M5(Z_39ac430d,Z15,Z6,Z10)
+	M27(Z8,Z7,Z10)
+	M12(Z_3b65163e,Z16,Z_3cd3fbf8,Z17,Z7,Z10)
+	M12(Z_3e09058f,Z7,Z_3eef2d6c,Z10,Z16,Z17)
 	DUP Z_3f800000<>(SB),Z16
-	M14(Z4,Z9)
-	M14(Z11,Z4)
-	M14(Z5,Z12)
-	M14(Z13,Z5)
-	M14(Z6,Z14)
-	M14(Z15,Z6)
-	M14(Z8,Z7)
-	M14(Z10,Z8)
-	M21(Z9,Z12,Z14,Z7,Z4,Z5,Z6,Z8,Z4,Z4,Z16,Z16,X16)
+	M13(Z4,Z9)
+	M13(Z11,Z4)
+	M13(Z5,Z12)
+	M13(Z13,Z5)
+	M13(Z6,Z14)
+	M13(Z15,Z6)
+	M13(Z8,Z7)
+	M13(Z10,Z8)
+	M20(Z9,Z12,Z14,Z7,Z4,Z5,Z6,Z8,Z4,Z4,Z16,Z16,X16)
 	ADDQ $32,BX
 	ADDQ $64,CX
-	SUBQ $4,DI
-	JGE loop2
-done2:
-	ADDQ $4,DI
-	SUBQ $2,DI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	M15(0,0)
-	M15(12,4)
+	NEXT(DI,4,loop2,done2)
+	FOR(DI,2,loop3,done3)
+	ZERO(X0)
+	ZERO(X1)
+	M14(0,0)
+	M14(12,4)
 	VMOVUPS.Z 0(SI),K1,X2
 	ADD Z2,Z0,Z0
 	ADD Z2,Z1,Z1
 	MUL Z0,Z0,Z2
 	MUL Z1,Z1,Z3
 	DUP Z_42a20000<>(SB),Z4
-	M27(Z2,Z4,Z3,Z4)
+	M26(Z2,Z4,Z3,Z4)
 	DUP Z_32656e73<>(SB),Z3
-	M6(Z_37ace1ae,Z5,Z2,Z3)
+	M5(Z_37ace1ae,Z5,Z2,Z3)
 	DUP Z_3550c01f<>(SB),Z6
-	M6(Z_39ac430d,Z7,Z2,Z6)
-	M28(Z4,Z3,Z6)
-	M16(Z_3b65163e,Z8,Z_3cd3fbf8,Z9,Z3,Z6)
-	M16(Z_3e09058f,Z3,Z_3eef2d6c,Z6,Z8,Z9)
+	M5(Z_39ac430d,Z7,Z2,Z6)
+	M27(Z4,Z3,Z6)
+	M15(Z_3b65163e,Z8,Z_3cd3fbf8,Z9,Z3,Z6)
+	M15(Z_3e09058f,Z3,Z_3eef2d6c,Z6,Z8,Z9)
 	DUP Z_3f800000<>(SB),Z8
 	VFMADD213PS Z8,Z2,Z5
 	VFMADD213PS Z8,Z7,Z2
@@ -3204,8 +2857,14 @@ loop3:
 	DUP Z_bf800000<>(SB),Z2
 	VMAXPS Z0,Z2,Z0
 	VMAXPS Z1,Z2,Z2
-	M27(Z0,Z8,Z2,Z8)
-	M29(X0,0,X8,16,2,loop3,done3,1,done4,loop4)
+	M26(Z0,Z8,Z2,Z8)
+	MOV X0,K1,0(CX)
+	MOV X8,K1,16(CX)
+	ADDQ $16,BX
+	ADDQ $32,CX
+	NEXT(DI,2,loop3,done3)
+	FOR(DI,1,loop4,done4)
+	ZERO(X0)
 	VMOVUPS.Z 0(DX),K1,X1
 	VFMADD231PS.BCST 0(BX),Z1,Z0
 	VMOVUPS.Z 12(DX),K1,X1
@@ -3216,13 +2875,13 @@ loop3:
 	DUP Z_42a20000<>(SB),Z2
 	VMINPS Z1,Z2,Z2
 	DUP Z_32656e73<>(SB),Z1
-	M6(Z_37ace1ae,Z3,Z2,Z1)
+	M5(Z_37ace1ae,Z3,Z2,Z1)
 	DUP Z_3550c01f<>(SB),Z1
-	M6(Z_39ac430d,Z4,Z2,Z1)
-	M17(Z_3b65163e,Z3)
-	M17(Z_3cd3fbf8,Z4)
-	M17(Z_3e09058f,Z3)
-	M17(Z_3eef2d6c,Z4)
+	M5(Z_39ac430d,Z4,Z2,Z1)
+	M16(Z_3b65163e,Z3)
+	M16(Z_3cd3fbf8,Z4)
+	M16(Z_3e09058f,Z3)
+	M16(Z_3eef2d6c,Z4)
 	DUP Z_3f800000<>(SB),Z1
 	VFMADD213PS Z1,Z2,Z3
 	VFMADD213PS Z1,Z4,Z2
@@ -3234,10 +2893,7 @@ loop3:
 	MOV X1,K1,0(CX)
 	ADDQ $8,BX
 	ADDQ $16,CX
-	SUBQ $1,DI
-	JGE loop4
-done4:
-	ADDQ $1,DI
+	NEXT(DI,1,loop4,done4)
 	VZEROUPPER
 	RET
 #undef M1
@@ -3267,69 +2923,61 @@ done4:
 #undef M25
 #undef M26
 #undef M27
-#undef M28
-#undef M29
 
-TEXT ·product_3f1dfc_AVX512(SB), $0-8
+TEXT ·product_751319_AVX512(SB), $0-8
 	MOVL $0xffff, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
+#define M1(a,b,c)\
 FMA Z8,a,b\
 MOV Zhe0ee501ddf61<>(SB),Z9\
-VXORPS X10,X10,X10\
+ZERO(X10)\
 KMOVW K1,K7\
 VGATHERDPS c(BX)(Z9*4),K7,Z10
-#define M3(a)\
+#define M2(a)\
 MOV Zhe0ee501ddf61<>(SB),Z8\
-VXORPS X9,X9,X9\
+ZERO(X9)\
 KMOVW K1,K7\
 VGATHERDPS a(BX)(Z8*4),K7,Z9\
 DUP a(DX),Z8\
-M2(Z9,Z0,a+256)\
-M2(Z10,Z1,a+512)\
-M2(Z10,Z2,a+768)\
-M2(Z10,Z3,a+1024)\
-M2(Z10,Z4,a+1280)\
-M2(Z10,Z5,a+1536)\
-M2(Z10,Z6,a+1792)\
+M1(Z9,Z0,a+256)\
+M1(Z10,Z1,a+512)\
+M1(Z10,Z2,a+768)\
+M1(Z10,Z3,a+1024)\
+M1(Z10,Z4,a+1280)\
+M1(Z10,Z5,a+1536)\
+M1(Z10,Z6,a+1792)\
 FMA Z8,Z10,Z7
-#define M4(a)\
+#define M3(a)\
 MOV Zhe0ee501ddf61<>(SB),Z1\
-VXORPS X2,X2,X2\
+ZERO(X2)\
 KMOVW K1,K7\
 VGATHERDPS a(BX)(Z1*4),K7,Z2\
 VFMADD231PS.BCST a(DX),Z2,Z0
-#define M5(a)\
+#define M4(a)\
 DUP a(DX),Z1\
 VFMADD231PS.BCST a(BX),Z1,Z0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $128,SI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M3(0)
-	M3(4)
-	M3(8)
-	M3(12)
+	FOR(SI,128,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	M2(0)
+	M2(4)
+	M2(8)
+	M2(12)
 	MOV Z0,0(CX)
 	MOV Z1,64(CX)
 	MOV Z2,128(CX)
@@ -3340,49 +2988,35 @@ loop1:
 	MOV Z7,448(CX)
 	ADDQ $2048,BX
 	ADDQ $512,CX
-	SUBQ $128,SI
-	JGE loop1
-done1:
-	ADDQ $128,SI
-	SUBQ $16,SI
-	JLT done2
-loop2:
-	VXORPS X0,X0,X0
+	NEXT(SI,128,loop1,done1)
+	FOR(SI,16,loop2,done2)
+	ZERO(X0)
+	M3(0)
+	M3(4)
+	M3(8)
+	M3(12)
+	MOV Z0,0(CX)
+	ADDQ $256,BX
+	ADDQ $64,CX
+	NEXT(SI,16,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	ZERO(X0)
 	M4(0)
 	M4(4)
 	M4(8)
 	M4(12)
-	MOV Z0,0(CX)
-	ADDQ $256,BX
-	ADDQ $64,CX
-	SUBQ $16,SI
-	JGE loop2
-done2:
-	ADDQ $16,SI
-	SUBQ $1,SI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
-	M5(0)
-	M5(4)
-	M5(8)
-	M5(12)
 	VMOVSS X0,0(CX)
 	ADDQ $16,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
 #undef M3
 #undef M4
-#undef M5
 
-TEXT ·map_076d74_AVX512(SB), $0-8
+TEXT ·map_6fc37f_AVX512(SB), $0-8
 #define M1(a,b)\
 VSUBPS Z8,a,b\
 VPSLLD $23,a,a
@@ -3392,147 +3026,123 @@ VFNMADD231PS Z12,Z9,Z1\
 VFNMADD231PS Z12,Z10,Z2\
 VFNMADD231PS Z12,Z11,Z3\
 VFNMADD231PS Z12,Z8,Z0
-#define M3(a,b,c)\
+#define M3(a,b,c,d,e,f,g,h,i)\
 DUP a<>(SB),b\
-VFMADD213PS b,Z1,Z9\
-VFMADD213PS b,Z2,Z10\
-VFMADD213PS b,Z3,Z11\
-FMA Z0,c,b
+VFMADD213PS b,c,d\
+VFMADD213PS b,e,f\
+VFMADD213PS b,g,h\
+FMA Z0,i,b
 #define M4(a,b)\
-VFMADD213PS Z12,a,b
-#define M5(a,b)\
 VMAXPS Z0,a,a\
-DUP Z_42b20000<>(SB),Z0\
+DUP Z_42ae999a<>(SB),Z0\
 VMINPS Z1,Z0,b
-#define M6(a,b,c,d,e,f,g)\
-FMA a,b,c\
-DUP d<>(SB),e\
-VFMADD213PS e,f,g
-#define M7(a,b,c)\
-DUP Z_3c883140<>(SB),a\
+#define M5(a,b,c,d)\
+DUP a<>(SB),b\
+VFMADD213PS b,c,d
+#define M6(a,b,c)\
+DUP Z_bc883140<>(SB),a\
 DUP Z_3dab94f7<>(SB),b\
 FMA c,a,b
-#define M8(a,b,c,d,e,f,g)\
-MOV Z0,a(CX)\
-ADDQ $a+64,BX\
-ADDQ $a+64,CX\
-SUBQ $b,SI\
-JGE c\
-d:\
-ADDQ $b,SI\
-SUBQ $e,SI\
-JLT f\
-g:\
-DUP 0(DX),Z0
-#define M9()\
+#define M7()\
 DUP Z_4b40007e<>(SB),Z1\
-VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z0,Z1\
+VFMADD231PS.BCST Z_bfb8aa3b<>(SB),Z0,Z1\
 VSUBPS.BCST Z_4b40007e<>(SB),Z1,Z2\
 VPSLLD $23,Z1,Z1\
-VFNMADD231PS.BCST Z_3f318000<>(SB),Z2,Z0\
-VFNMADD231PS.BCST Z_b95e8083<>(SB),Z2,Z0\
-M7(Z2,Z3,Z0)
-#define M10()\
-VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z0,Z3\
+VFNMADD231PS.BCST Z_bf318000<>(SB),Z2,Z0\
+VFNMADD231PS.BCST Z_395e8083<>(SB),Z2,Z0\
+M6(Z2,Z3,Z0)
+#define M8()\
+VFMADD213PS.BCST Z_beaaabd7<>(SB),Z0,Z3\
 VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z0,Z3\
-DUP Z_40000000<>(SB),Z2\
-VFMADD213PS Z2,Z0,Z3\
-M6(Z0,Z3,Z2,Z_3f800000,Z0,Z1,Z2)
-	MOVQ args+0(FP),AX
+VFMADD213PS.BCST Z_c0000000<>(SB),Z0,Z3\
+VFMADD213PS.BCST Z_40000000<>(SB),Z3,Z0\
+M5(Z_3f800000,Z2,Z1,Z0)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $64,SI
-	JLT done1
-loop1:
+	FOR(SI,64,loop1,done1)
 	DUP 0(DX),Z0
 	ADD 0(BX),Z0,Z1
 	ADD 64(BX),Z0,Z2
 	ADD 128(BX),Z0,Z3
 	ADD 192(BX),Z0,Z0
-	DUP Z_bf800000<>(SB),Z4
-	MUL Z4,Z1,Z1
-	MUL Z4,Z2,Z2
-	MUL Z4,Z3,Z3
-	MUL Z4,Z0,Z0
-	DUP Z_c2ae999a<>(SB),Z4
+	DUP Z_c2b20000<>(SB),Z4
 	VMAXPS Z1,Z4,Z1
 	VMAXPS Z2,Z4,Z2
 	VMAXPS Z3,Z4,Z3
-	M5(Z4,Z1)
+	M4(Z4,Z1)
 	VMINPS Z2,Z0,Z2
 	VMINPS Z3,Z0,Z3
 	VMINPS Z4,Z0,Z0
-	DUP Z_3fb8aa3b<>(SB),Z4
+	DUP Z_bfb8aa3b<>(SB),Z4
 	DUP Z_4b40007e<>(SB),Z5
 	FMA Z4,Z1,Z5
 	DUP Z_4b40007e<>(SB),Z6
 	FMA Z4,Z2,Z6
 	DUP Z_4b40007e<>(SB),Z7
-	M6(Z4,Z3,Z7,Z_4b40007e,Z8,Z0,Z4)
+	FMA Z4,Z3,Z7
+	M5(Z_4b40007e,Z8,Z0,Z4)
 	M1(Z5,Z9)
 	M1(Z6,Z10)
 	M1(Z7,Z11)
 	M1(Z4,Z8)
-	M2(Z_3f318000)
-	M2(Z_b95e8083)
-	M7(Z8,Z9,Z1)
+	M2(Z_bf318000)
+	M2(Z_395e8083)
+	M6(Z8,Z9,Z1)
 	DUP Z_3dab94f7<>(SB),Z10
 	FMA Z2,Z8,Z10
 	DUP Z_3dab94f7<>(SB),Z11
 	FMA Z3,Z8,Z11
 	VFMADD213PS.BCST Z_3dab94f7<>(SB),Z0,Z8
-	M3(Z_3eaaabd7,Z12,Z8)
-	M3(Z_3f7ffefe,Z8,Z12)
-	DUP Z_40000000<>(SB),Z12
-	M4(Z1,Z9)
-	M4(Z2,Z10)
-	M4(Z3,Z11)
-	M4(Z0,Z8)
-	M4(Z9,Z1)
-	M4(Z10,Z2)
-	M4(Z11,Z3)
-	M6(Z0,Z8,Z12,Z_3f800000,Z0,Z5,Z1)
+	M3(Z_beaaabd7,Z12,Z1,Z9,Z2,Z10,Z3,Z11,Z8)
+	M3(Z_3f7ffefe,Z8,Z1,Z9,Z2,Z10,Z3,Z11,Z12)
+	M3(Z_c0000000,Z12,Z1,Z9,Z2,Z10,Z3,Z11,Z8)
+	M3(Z_40000000,Z8,Z9,Z1,Z10,Z2,Z11,Z3,Z12)
+	M5(Z_3f800000,Z0,Z5,Z1)
 	VFMADD213PS Z0,Z6,Z2
 	VFMADD213PS Z0,Z7,Z3
-	VFMADD213PS Z0,Z4,Z12
+	VFMADD213PS Z0,Z4,Z8
 	VDIVPS Z1,Z0,Z1
 	VDIVPS Z2,Z0,Z2
 	VDIVPS Z3,Z0,Z3
-	VDIVPS Z12,Z0,Z0
+	VDIVPS Z8,Z0,Z0
 	MOV Z1,0(CX)
 	MOV Z2,64(CX)
 	MOV Z3,128(CX)
-	M8(192,64,loop1,done1,16,done2,loop2)
+	MOV Z0,192(CX)
+	ADDQ $256,BX
+	ADDQ $256,CX
+	NEXT(SI,64,loop1,done1)
+	FOR(SI,16,loop2,done2)
+	DUP 0(DX),Z0
 	ADD 0(BX),Z0,Z0
-	VMULPS.BCST Z_bf800000<>(SB),Z0,Z0
-	DUP Z_c2ae999a<>(SB),Z1
-	M5(Z1,Z0)
-	M9()
-	M10()
-	VDIVPS Z2,Z0,Z0
-	M8(0,16,loop2,done2,1,done3,loop3)
+	DUP Z_c2b20000<>(SB),Z1
+	M4(Z1,Z0)
+	M7()
+	M8()
+	VDIVPS Z0,Z2,Z2
+	MOV Z2,0(CX)
+	ADDQ $64,BX
+	ADDQ $64,CX
+	NEXT(SI,16,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	DUP 0(DX),Z0
 	VADDPS.BCST 0(BX),Z0,Z0
-	VMULPS.BCST Z_bf800000<>(SB),Z0,Z0
-	DUP Z_c2ae999a<>(SB),Z1
-	M5(Z1,Z0)
-	M9()
-	M10()
-	VDIVPS Z2,Z0,Z0
-	VMOVSS X0,0(CX)
+	DUP Z_c2b20000<>(SB),Z1
+	M4(Z1,Z0)
+	M7()
+	M8()
+	VDIVPS Z0,Z2,Z2
+	VMOVSS X2,0(CX)
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VZEROUPPER
 	RET
 #undef M1
@@ -3543,218 +3153,228 @@ done3:
 #undef M6
 #undef M7
 #undef M8
-#undef M9
-#undef M10
 
-TEXT ·reduce_458b6d_AVX512(SB), $0-8
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c)\
-VMAXPS Z13,Z28,Z13\
+TEXT ·reduce_ed5bb0_AVX512(SB), $0-8
+#define M1(a,b,c,d)\
+DUP a<>(SB),b\
+VFMADD213PS b,c,d
+#define M2(a,b)\
+VMOVAPS Z20,Z24\
+FMA Z18,Z15,Z24\
+VSUBPS Z20,Z24,Z18\
+VFNMADD231PS Z22,Z18,Z15\
+VFNMADD231PS Z23,Z18,Z15\
+DUP Z_3dab94f7<>(SB),Z18\
+FMA Z15,Z21,Z18\
+VFMADD213PS Z25,Z15,Z18\
+VFMADD213PS Z26,Z15,Z18\
+VFMADD213PS Z27,Z15,Z18\
+VFMADD213PS Z28,Z18,Z15\
+VPSLLD $23,Z24,Z24\
+MUL Z15,Z24,Z18\
+VFMADD213PS Z28,Z24,Z15\
+VDIVPS Z15,Z18,Z18\
+MUL Z18,Z18,Z15\
+DUP Z_3e8f5b09<>(SB),Z24\
+FMA Z15,Z19,Z24\
+VFMADD213PS Z30,Z15,Z24\
+VFMADD213PS Z31,Z15,Z24\
+VFMADD213PS Z28,Z24,Z15\
+VMAXPS Z13,Z29,Z13\
+FMA Z15,Z18,Z13\
+FMA Z11,Z9,Z13\
+ADD a,Z13,a\
+VSUBPS b(BX),Z8,Z9\
+ADD b(CX),Z10,Z11\
+MUL Z12,Z11,Z13\
+VANDPS Z14,Z13,Z15\
+VMAXPS Z15,Z16,Z15\
+VMINPS Z15,Z17,Z15\
+DUP Z_bfb8aa3b<>(SB),Z18
+#define M3(a,b,c,d,e,f)\
+DUP Z_c2b20000<>(SB),a\
+VMAXPS b,a,c\
+DUP Z_42ae999a<>(SB),d\
+VMINPS c,d,b\
+DUP e<>(SB),f
+#define M4(a,b,c,d,e)\
+DUP a<>(SB),b\
+DUP c<>(SB),d\
+FMA e,b,d
+#define M5(a,b,c,d,e)\
+VPSLLD $23,a,a\
+MUL b,a,c\
+VFMADD213PS d,a,b\
+VDIVPS b,c,c\
+MUL c,c,b\
+M4(Z_3e8f7c35,a,Z_3e8f5b09,e,b)
+#define M6(a,b,c,d,e,f,g,h,i)\
+VMAXPS Z13,Z29,Z13\
 FMA Z15,a,Z13\
 FMA Z11,Z9,Z13\
 ADD b,Z13,b\
-VSUBPS c(BX),Z8,Z9\
-ADD c(CX),Z10,Z11\
-MUL Z12,Z11,Z13\
-VANDPS Z14,Z13,Z15\
-MUL Z12,Z15,Z15\
-VMAXPS Z15,Z16,Z15\
-VMINPS Z15,Z17,Z15\
-VMOVAPS Z20,Z24\
-FMA Z18,Z15,Z24\
-VSUBPS Z20,Z24,Z31\
-VFNMADD231PS Z22,Z31,Z15\
-VFNMADD231PS Z23,Z31,Z15\
-VPSLLD $23,Z24,Z24\
-DUP Z_3dab94f7<>(SB),Z31\
-FMA Z15,Z21,Z31\
-VFMADD213PS Z25,Z15,Z31\
-VFMADD213PS Z26,Z15,Z31\
-VFMADD213PS Z27,Z15,Z31\
-VFMADD213PS Z27,Z31,Z15\
-MUL Z15,Z24,Z31\
-VFMADD213PS Z27,Z24,Z15\
-VDIVPS Z15,Z31,Z31\
-MUL Z31,Z31,Z15\
-DUP Z_3e8f5b09<>(SB),Z24\
-FMA Z15,Z19,Z24\
-VFMADD213PS Z29,Z15,Z24\
-VFMADD213PS Z30,Z15,Z24\
-VFMADD213PS Z27,Z24,Z15
-#define M3(a,b)\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX
-#define M4(a,b,c,d,e,f,g,h)\
-SUBQ $a,SI\
-JLT b\
-c:\
-DUP Z_3f800000<>(SB),Z8\
-VSUBPS 0(BX),Z8,d\
-DUP 0(DX),e\
-ADD 0(CX),e,f\
-DUP Z_bf800000<>(SB),g\
-MUL g,f,h
-#define M5(a,b,c,d,e,f,g)\
-MUL a,b,b\
-DUP Z_c2ae999a<>(SB),c\
-VMAXPS b,c,d\
-DUP Z_42b20000<>(SB),e\
-VMINPS d,e,b\
-DUP f<>(SB),g
-#define M6(a,b,c,d)\
-VPSLLD $23,a,a\
-DUP Z_3c883140<>(SB),b\
-DUP Z_3dab94f7<>(SB),c\
-FMA d,b,c
+VSUBPS c(BX),Z8,d\
+ADD c(CX),Z10,e\
+MUL Z12,e,f\
+VANDPS Z14,f,g\
+VMAXPS g,Z16,h\
+VMINPS h,Z17,i
 #define M7(a,b,c,d,e)\
-DUP a<>(SB),b\
-VFMADD213PS b,Z15,c\
-DUP d<>(SB),e\
-VFMADD213PS e,Z15,c\
-VFMADD213PS Z27,c,Z15
-#define M8(a,b,c,d,e,f,g)\
-MUL a,b,c\
-VFMADD213PS d,b,a\
-VDIVPS a,c,c\
-MUL c,c,e\
-DUP Z_3e8f7c35<>(SB),f\
-DUP Z_3e8f5b09<>(SB),g\
-FMA e,f,g
-#define M9(a,b,c,d,e,f)\
-ADD a,b,a\
-ADDQ $c,BX\
-ADDQ $c,CX\
-SUBQ $d,SI\
-JGE e\
-f:\
-ADDQ $d,SI
+VFMADD213PS Z28,a,b\
+VPSLLD $23,c,c\
+MUL b,c,d\
+VFMADD213PS Z28,c,b\
+VDIVPS b,d,d\
+MUL d,d,e
+#define M8()\
+VMULPS.BCST Z_bf800000<>(SB),Z9,Z10\
+VANDPS.BCST Z_7fffffff<>(SB),Z10,Z11\
+M3(Z12,Z11,Z12,Z11,Z_4b40007e,Z12)
+#define M9()\
+VFMADD231PS.BCST Z_bfb8aa3b<>(SB),Z11,Z12\
+VSUBPS.BCST Z_4b40007e<>(SB),Z12,Z13\
+VFNMADD231PS.BCST Z_bf318000<>(SB),Z13,Z11\
+VFNMADD231PS.BCST Z_395e8083<>(SB),Z13,Z11\
+M4(Z_bc883140,Z13,Z_3dab94f7,Z14,Z11)
 #define M10()\
-VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z12,Z10\
-VSUBPS.BCST Z_4b40007e<>(SB),Z10,Z13\
-VFNMADD231PS.BCST Z_3f318000<>(SB),Z13,Z12\
-VFNMADD231PS.BCST Z_b95e8083<>(SB),Z13,Z12\
-M6(Z10,Z13,Z14,Z12)
-#define M11()\
-VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z12,Z14\
-VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z12,Z14\
-DUP Z_40000000<>(SB),Z13\
-VFMADD213PS Z13,Z12,Z14\
-VFMADD213PS Z13,Z14,Z12\
-M8(Z12,Z10,Z14,Z13,Z10,Z12,Z15)
-#define M12(a)\
-VFMADD213PS.BCST Z_3ecce93e<>(SB),Z10,Z15\
-VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z10,Z15\
-FMA Z10,Z15,Z13\
-VXORPS X10,X10,X10\
-VMAXPS Z11,Z10,a\
+VFMADD213PS.BCST Z_beaaabd7<>(SB),Z11,Z14\
+VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z11,Z14\
+VFMADD213PS.BCST Z_c0000000<>(SB),Z11,Z14\
+M1(Z_40000000,Z13,Z14,Z11)
+#define M11(a)\
+VFMADD213PS.BCST Z_3ecce93e<>(SB),Z11,Z15\
+VFMADD213PS.BCST Z_3f2aaa80<>(SB),Z11,Z15\
+FMA Z11,Z15,Z13\
+ZERO(X11)\
+VMAXPS Z10,Z11,a\
 FMA Z13,Z14,a\
 FMA Z9,Z8,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
-	M3(4,0)
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),SI
-	M4(128,done1,loop1,Z9,Z10,Z11,Z12,Z13)
+	FOR(SI,128,loop1,done1)
+	DUP Z_3f800000<>(SB),Z8
+	VSUBPS 0(BX),Z8,Z9
+	DUP 0(DX),Z10
+	ADD 0(CX),Z10,Z11
+	DUP Z_bf800000<>(SB),Z12
+	MUL Z12,Z11,Z13
 	DUP Z_7fffffff<>(SB),Z14
 	VANDPS Z14,Z13,Z15
-	M5(Z12,Z15,Z16,Z15,Z17,Z_3fb8aa3b,Z18)
+	M3(Z16,Z15,Z15,Z17,Z_bfb8aa3b,Z18)
 	DUP Z_4b40007e<>(SB),Z19
 	FMA Z18,Z15,Z19
 	DUP Z_4b40007e<>(SB),Z20
 	VSUBPS Z20,Z19,Z21
-	DUP Z_3f318000<>(SB),Z22
+	DUP Z_bf318000<>(SB),Z22
 	VFNMADD231PS Z22,Z21,Z15
-	DUP Z_b95e8083<>(SB),Z23
+	DUP Z_395e8083<>(SB),Z23
 	VFNMADD231PS Z23,Z21,Z15
-	M6(Z19,Z21,Z24,Z15)
-	DUP Z_3eaaabd7<>(SB),Z25
-	VFMADD213PS Z25,Z15,Z24
-	M7(Z_3f7ffefe,Z26,Z24,Z_40000000,Z27)
-	M8(Z15,Z19,Z24,Z27,Z15,Z19,Z28)
-	M7(Z_3ecce93e,Z29,Z28,Z_3f2aaa80,Z30)
-	VXORPS X28,X28,X28
-	M2(Z24,Z0,64)
-	M2(Z31,Z1,128)
-	M2(Z31,Z2,192)
-	M2(Z31,Z3,256)
-	M2(Z31,Z4,320)
-	M2(Z31,Z5,384)
-	VMAXPS Z13,Z28,Z13
-	FMA Z15,Z31,Z13
-	FMA Z11,Z9,Z13
-	ADD Z6,Z13,Z6
-	VSUBPS 448(BX),Z8,Z8
-	ADD 448(CX),Z10,Z10
-	MUL Z12,Z10,Z9
-	VANDPS Z14,Z9,Z14
-	MUL Z12,Z14,Z14
-	VMAXPS Z14,Z16,Z16
-	VMINPS Z16,Z17,Z17
-	VFMADD213PS Z20,Z17,Z18
-	VSUBPS Z20,Z18,Z20
+	M4(Z_bc883140,Z21,Z_3dab94f7,Z24,Z15)
+	M1(Z_beaaabd7,Z25,Z15,Z24)
+	M1(Z_3f7ffefe,Z26,Z15,Z24)
+	M1(Z_c0000000,Z27,Z15,Z24)
+	M1(Z_40000000,Z28,Z24,Z15)
+	M5(Z19,Z15,Z24,Z28,Z29)
+	M1(Z_3ecce93e,Z30,Z15,Z29)
+	M1(Z_3f2aaa80,Z31,Z15,Z29)
+	VFMADD213PS Z28,Z29,Z15
+	ZERO(X29)
+	M6(Z24,Z0,64,Z9,Z11,Z13,Z15,Z15,Z15)
+	M2(Z1,128)
+	M2(Z2,192)
+	M2(Z3,256)
+	M2(Z4,320)
+	M2(Z5,384)
+	VMOVAPS Z20,Z24
+	FMA Z18,Z15,Z24
+	VSUBPS Z20,Z24,Z18
+	VFNMADD231PS Z22,Z18,Z15
+	VFNMADD231PS Z23,Z18,Z15
+	DUP Z_3dab94f7<>(SB),Z18
+	FMA Z15,Z21,Z18
+	VFMADD213PS Z25,Z15,Z18
+	VFMADD213PS Z26,Z15,Z18
+	VFMADD213PS Z27,Z15,Z18
+	M7(Z18,Z15,Z24,Z18,Z15)
+	DUP Z_3e8f5b09<>(SB),Z24
+	FMA Z15,Z19,Z24
+	VFMADD213PS Z30,Z15,Z24
+	VFMADD213PS Z31,Z15,Z24
+	VFMADD213PS Z28,Z24,Z15
+	M6(Z18,Z6,448,Z8,Z10,Z12,Z14,Z16,Z17)
+	VMOVAPS Z20,Z9
+	VFMADD231PS.BCST Z_bfb8aa3b<>(SB),Z17,Z9
+	VSUBPS Z20,Z9,Z20
 	VFNMADD231PS Z22,Z20,Z17
 	VFNMADD231PS Z23,Z20,Z17
-	VPSLLD $23,Z18,Z18
 	VFMADD213PS.BCST Z_3dab94f7<>(SB),Z17,Z21
 	FMA Z17,Z21,Z25
 	FMA Z17,Z25,Z26
-	VFMADD213PS Z27,Z17,Z26
-	VFMADD213PS Z27,Z26,Z17
-	MUL Z17,Z18,Z11
-	VFMADD213PS Z27,Z18,Z17
-	VDIVPS Z17,Z11,Z11
-	MUL Z11,Z11,Z12
-	VFMADD213PS.BCST Z_3e8f5b09<>(SB),Z12,Z19
-	FMA Z12,Z19,Z29
-	FMA Z12,Z29,Z30
-	FMA Z12,Z30,Z27
-	VMAXPS Z9,Z28,Z28
-	FMA Z27,Z11,Z28
-	FMA Z10,Z8,Z28
-	M9(Z7,Z28,512,128,loop1,done1)
-	M4(16,done2,loop2,Z8,Z9,Z9,Z10,Z11)
-	VANDPS.BCST Z_7fffffff<>(SB),Z11,Z12
-	M5(Z10,Z12,Z10,Z10,Z12,Z_4b40007e,Z10)
+	FMA Z17,Z26,Z27
+	M7(Z27,Z17,Z9,Z11,Z9)
+	VFMADD213PS.BCST Z_3e8f5b09<>(SB),Z9,Z19
+	FMA Z9,Z19,Z30
+	FMA Z9,Z30,Z31
+	FMA Z9,Z31,Z28
+	VMAXPS Z12,Z29,Z29
+	FMA Z28,Z11,Z29
+	FMA Z10,Z8,Z29
+	ADD Z7,Z29,Z7
+	ADDQ $512,BX
+	ADDQ $512,CX
+	NEXT(SI,128,loop1,done1)
+	FOR(SI,16,loop2,done2)
+	DUP Z_3f800000<>(SB),Z8
+	VSUBPS 0(BX),Z8,Z8
+	DUP 0(DX),Z9
+	ADD 0(CX),Z9,Z9
+	M8()
+	M9()
 	M10()
-	M11()
-	M12(Z10)
-	M9(Z0,Z10,64,16,loop2,done2)
-	SUBQ $1,SI
-	JLT done3
-loop3:
+	M5(Z12,Z11,Z14,Z13,Z15)
+	M11(Z11)
+	ADD Z0,Z11,Z0
+	ADDQ $64,BX
+	ADDQ $64,CX
+	NEXT(SI,16,loop2,done2)
+	FOR(SI,1,loop3,done3)
 	DUP Z_3f800000<>(SB),Z8
 	VSUBPS.BCST 0(BX),Z8,Z8
 	DUP 0(DX),Z9
 	VADDPS.BCST 0(CX),Z9,Z9
-	DUP Z_bf800000<>(SB),Z10
-	MUL Z10,Z9,Z11
-	VANDPS.BCST Z_7fffffff<>(SB),Z11,Z12
-	M5(Z10,Z12,Z10,Z10,Z12,Z_4b40007e,Z10)
+	M8()
+	M9()
 	M10()
-	M11()
-	M12(Z11)
+	M5(Z12,Z11,Z14,Z13,Z15)
+	M11(Z10)
 	DUP Z_1<>(SB),Z8
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z8,K7
-	VBLENDMPS Z11,Z10,K7,Z8
-	M9(Z0,Z8,4,1,loop3,done3)
-	MOVQ args+0(FP),AX
-	M3(-4,64)
+	VBLENDMPS Z10,Z11,K7,Z8
+	ADD Z0,Z8,Z0
+	ADDQ $4,BX
+	ADDQ $4,CX
+	NEXT(SI,1,loop3,done3)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-4,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z5,Z4,Z4
@@ -3789,71 +3409,52 @@ loop3:
 #undef M9
 #undef M10
 #undef M11
-#undef M12
 
-TEXT ·map_ff4814_AVX512(SB), $8-8
+TEXT ·map_2a43c4_AVX512(SB), $8-8
 #define M1(a,b)\
 DUP a(BX),Z0\
 VMOVSS X0,b(CX)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,8,0(AX))
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
+	FOR(DX,4,loop1,done1)
 	M1(0,0)
 	M1(16,8)
 	M1(32,16)
 	M1(48,24)
 	ADDQ $64,BX
 	ADDQ $32,CX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	DUP 0(BX),Z0
 	VMOVSS X0,0(CX)
 	ADDQ $16,BX
 	ADDQ $8,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
+	NEXT(DX,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 
-TEXT ·product_dd19ae_AVX512(SB), $8-8
+TEXT ·product_9e34d6_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b)\
+#define M1(a,b)\
 VFMADD231PS.BCST a(BX),Z8,b
-#define M3(a,b,c,d,e,f)\
+#define M2(a,b,c,d,e,f)\
 VMOVUPS.Z a(DX),K1,X8\
-M2(b,c)\
-M2(b+8,d)\
-M2(b+16,e)\
-M2(b+24,f)
-#define M4(a,b,c,d,e,f)\
+M1(b,c)\
+M1(b+8,d)\
+M1(b+16,e)\
+M1(b+24,f)
+#define M3(a,b,c,d,e,f)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z1,Z9\
 DUP c<>(SB),d\
@@ -3864,22 +3465,22 @@ VFMADD213PS b,Z5,Z14\
 VFMADD213PS d,Z5,Z15\
 FMA Z8,e,b\
 FMA Z8,f,d
-#define M5(a,b)\
+#define M4(a,b)\
 VFMADD213PS Z16,a,b
-#define M6(a,b,c,d)\
+#define M5(a,b,c,d)\
 VMOVUPS.Z a(DX),K1,X4\
 VFMADD231PS.BCST b(BX),Z4,c\
 VFMADD231PS.BCST b+8(BX),Z4,d
-#define M7(a,b,c,d,e,f)\
+#define M6(a,b,c,d,e,f)\
 DUP a<>(SB),b\
 VFMADD213PS b,Z1,Z5\
 DUP c<>(SB),d\
 VFMADD213PS d,Z1,Z7\
 FMA Z4,e,b\
 FMA Z4,f,d
-#define M8(a,b)\
+#define M7(a,b)\
 VFMADD213PS.BCST a<>(SB),Z2,b
-#define M9(a,b,c,d,e,f)\
+#define M8(a,b,c,d,e,f)\
 VMINPS a,b,a\
 VMINPS c,b,b\
 DUP Z_32656e73<>(SB),c\
@@ -3888,51 +3489,29 @@ FMA Z1,c,d\
 DUP Z_3550c01f<>(SB),e\
 DUP Z_39ac430d<>(SB),f\
 FMA Z1,e,f
-#define M10(a,b,c,d,e,f,g,h,i,j)\
-MOV a,K1,b(CX)\
-MOV c,K1,b+16(CX)\
-ADDQ $d,BX\
-ADDQ $b+32,CX\
-SUBQ $e,DI\
-JGE f\
-g:\
-ADDQ $e,DI\
-SUBQ $h,DI\
-JLT i\
-j:\
-VXORPS X0,X0,X0\
-VXORPS X1,X1,X1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $8,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,8,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $4,DI
-	JLT done1
-loop1:
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	M3(0,0,Z0,Z2,Z4,Z6)
-	M3(12,4,Z1,Z3,Z5,Z7)
+	FOR(DI,4,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	M2(0,0,Z0,Z2,Z4,Z6)
+	M2(12,4,Z1,Z3,Z5,Z7)
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z5,Z4,Z4
@@ -3949,7 +3528,7 @@ loop1:
 	DUP Z_42a20000<>(SB),Z8
 	VMINPS Z1,Z8,Z1
 	VMINPS Z3,Z8,Z3
-	M9(Z5,Z8,Z7,Z9,Z10,Z11)
+	M8(Z5,Z8,Z7,Z9,Z10,Z11)
 	DUP Z_37ace1ae<>(SB),Z12
 	FMA Z3,Z7,Z12
 	DUP Z_39ac430d<>(SB),Z13
@@ -3960,17 +3539,17 @@ loop1:
 	FMA Z5,Z10,Z15
 	VFMADD213PS.BCST Z_37ace1ae<>(SB),Z8,Z7
 	VFMADD213PS.BCST Z_39ac430d<>(SB),Z8,Z10
-	M4(Z_3b65163e,Z16,Z_3cd3fbf8,Z17,Z7,Z10)
-	M4(Z_3e09058f,Z7,Z_3eef2d6c,Z10,Z16,Z17)
+	M3(Z_3b65163e,Z16,Z_3cd3fbf8,Z17,Z7,Z10)
+	M3(Z_3e09058f,Z7,Z_3eef2d6c,Z10,Z16,Z17)
 	DUP Z_3f800000<>(SB),Z16
-	M5(Z1,Z9)
-	M5(Z11,Z1)
-	M5(Z3,Z12)
-	M5(Z13,Z3)
-	M5(Z5,Z14)
-	M5(Z15,Z5)
-	M5(Z8,Z7)
-	M5(Z10,Z8)
+	M4(Z1,Z9)
+	M4(Z11,Z1)
+	M4(Z3,Z12)
+	M4(Z13,Z3)
+	M4(Z5,Z14)
+	M4(Z15,Z5)
+	M4(Z8,Z7)
+	M4(Z10,Z8)
 	MUL Z9,Z0,Z0
 	MUL Z12,Z2,Z2
 	MUL Z14,Z4,Z4
@@ -3990,11 +3569,18 @@ loop1:
 	VMINPS Z1,Z16,Z16
 	MOV X0,K1,0(CX)
 	MOV X2,K1,16(CX)
-	M10(X4,32,X16,32,4,loop1,done1,2,done2,loop2)
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	M6(0,0,Z0,Z2)
-	M6(12,4,Z1,Z3)
+	MOV X4,K1,32(CX)
+	MOV X16,K1,48(CX)
+	ADDQ $32,BX
+	ADDQ $64,CX
+	NEXT(DI,4,loop1,done1)
+	FOR(DI,2,loop2,done2)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	M5(0,0,Z0,Z2)
+	M5(12,4,Z1,Z3)
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	VMOVUPS.Z 0(SI),K1,X1
@@ -4003,11 +3589,11 @@ loop1:
 	MUL Z0,Z0,Z1
 	MUL Z2,Z2,Z3
 	DUP Z_42a20000<>(SB),Z4
-	M9(Z1,Z4,Z3,Z5,Z6,Z7)
+	M8(Z1,Z4,Z3,Z5,Z6,Z7)
 	VFMADD213PS.BCST Z_37ace1ae<>(SB),Z4,Z3
 	VFMADD213PS.BCST Z_39ac430d<>(SB),Z4,Z6
-	M7(Z_3b65163e,Z8,Z_3cd3fbf8,Z9,Z3,Z6)
-	M7(Z_3e09058f,Z3,Z_3eef2d6c,Z6,Z8,Z9)
+	M6(Z_3b65163e,Z8,Z_3cd3fbf8,Z9,Z3,Z6)
+	M6(Z_3e09058f,Z3,Z_3eef2d6c,Z6,Z8,Z9)
 	DUP Z_3f800000<>(SB),Z8
 	VFMADD213PS Z8,Z1,Z5
 	VFMADD213PS Z8,Z7,Z1
@@ -4022,7 +3608,14 @@ loop1:
 	VMAXPS Z2,Z1,Z1
 	VMINPS Z0,Z8,Z0
 	VMINPS Z1,Z8,Z8
-	M10(X0,0,X8,16,2,loop2,done2,1,done3,loop3)
+	MOV X0,K1,0(CX)
+	MOV X8,K1,16(CX)
+	ADDQ $16,BX
+	ADDQ $32,CX
+	NEXT(DI,2,loop2,done2)
+	FOR(DI,1,loop3,done3)
+	ZERO(X0)
+	ZERO(X1)
 	VMOVUPS.Z 0(DX),K1,X2
 	VFMADD231PS.BCST 0(BX),Z2,Z0
 	VMOVUPS.Z 12(DX),K1,X2
@@ -4039,10 +3632,10 @@ loop1:
 	DUP Z_3550c01f<>(SB),Z1
 	DUP Z_39ac430d<>(SB),Z4
 	FMA Z2,Z1,Z4
-	M8(Z_3b65163e,Z3)
-	M8(Z_3cd3fbf8,Z4)
-	M8(Z_3e09058f,Z3)
-	M8(Z_3eef2d6c,Z4)
+	M7(Z_3b65163e,Z3)
+	M7(Z_3cd3fbf8,Z4)
+	M7(Z_3e09058f,Z3)
+	M7(Z_3eef2d6c,Z4)
 	DUP Z_3f800000<>(SB),Z1
 	VFMADD213PS Z1,Z2,Z3
 	VFMADD213PS Z1,Z4,Z2
@@ -4054,10 +3647,7 @@ loop1:
 	MOV X1,K1,0(CX)
 	ADDQ $8,BX
 	ADDQ $16,CX
-	SUBQ $1,DI
-	JGE loop3
-done3:
-	ADDQ $1,DI
+	NEXT(DI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -4069,10 +3659,8 @@ done3:
 #undef M6
 #undef M7
 #undef M8
-#undef M9
-#undef M10
 
-TEXT ·product_5a98b9_AVX512(SB), $8-8
+TEXT ·product_2ef223_AVX512(SB), $8-8
 #define M1(a,b,c,d,e)\
 VSHUFF32X4 $0x88,a,a,b\
 VSHUFF32X4 $0xdd,a,a,a\
@@ -4101,37 +3689,27 @@ VUNPCKLPD b,b,a\
 VUNPCKHPD b,b,b\
 ADD b,a,a\
 VMOVSS c,d(CX)
-#define M3(a,b,c,d,e,f)\
-VXORPS a,a,a\
-VXORPS b,b,b\
-MOV 0(BX),c\
-MOV 0(DX),d\
-FMA e,f,Z0\
-MOV 16(BX),c\
-FMA e,f,Z1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $4,SI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	M3(X2,X3,X4,X5,Z5,Z4)
+	FOR(SI,4,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	MOV 0(BX),X4
+	MOV 0(DX),X5
+	FMA Z5,Z4,Z0
+	MOV 16(BX),X4
+	FMA Z5,Z4,Z1
 	MOV 32(BX),X4
 	FMA Z5,Z4,Z2
 	MOV 48(BX),X4
@@ -4142,26 +3720,22 @@ loop1:
 	M1(Z3,Z0,Z1,X1,12)
 	ADDQ $64,BX
 	ADDQ $16,CX
-	SUBQ $4,SI
-	JGE loop1
-done1:
-	ADDQ $4,SI
-	SUBQ $2,SI
-	JLT done2
-loop2:
-	M3(X0,X1,X2,X3,Z3,Z2)
+	NEXT(SI,4,loop1,done1)
+	FOR(SI,2,loop2,done2)
+	ZERO(X0)
+	ZERO(X1)
+	MOV 0(BX),X2
+	MOV 0(DX),X3
+	FMA Z3,Z2,Z0
+	MOV 16(BX),X2
+	FMA Z3,Z2,Z1
 	M2(Z0,Z2,X0,0)
 	M2(Z1,Z0,X1,4)
 	ADDQ $32,BX
 	ADDQ $8,CX
-	SUBQ $2,SI
-	JGE loop2
-done2:
-	ADDQ $2,SI
-	SUBQ $1,SI
-	JLT done3
-loop3:
-	VXORPS X0,X0,X0
+	NEXT(SI,2,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	ZERO(X0)
 	MOV 0(BX),X1
 	MOV 0(DX),X2
 	FMA Z2,Z1,Z0
@@ -4180,109 +3754,88 @@ loop3:
 	VMOVSS X0,0(CX)
 	ADDQ $16,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
-#undef M3
 
-TEXT ·reduce_c017f8_AVX512(SB), $8-8
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX
-#define M2(a,b,c,d,e,f,g)\
+TEXT ·reduce_1f3f2a_AVX512(SB), $8-8
+#define M1(a,b,c,d,e,f)\
 DUP a<>(SB),b\
 DUP c<>(SB),d\
-FMA e,b,d\
-VFMADD213PS.BCST f<>(SB),e,d\
-VFMADD213PS.BCST g<>(SB),e,d
-#define M3(a)\
-DUP Z_bf800000<>(SB),Z3\
-MUL Z3,Z2,Z4\
-VANDPS.BCST Z_7fffffff<>(SB),Z4,Z5\
-MUL Z3,Z5,Z5\
-DUP Z_c2ae999a<>(SB),Z3\
-VMAXPS Z5,Z3,Z3\
-DUP Z_42b20000<>(SB),Z5\
-VMINPS Z3,Z5,Z5\
-DUP Z_4b40007e<>(SB),Z3\
-VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z5,Z3\
-VSUBPS.BCST Z_4b40007e<>(SB),Z3,Z6\
-VFNMADD231PS.BCST Z_3f318000<>(SB),Z6,Z5\
-VFNMADD231PS.BCST Z_b95e8083<>(SB),Z6,Z5\
-VPSLLD $23,Z3,Z3\
-M2(Z_3c883140,Z6,Z_3dab94f7,Z7,Z5,Z_3eaaabd7,Z_3f7ffefe)\
+FMA Z4,b,d\
+VFMADD213PS.BCST e<>(SB),Z4,d\
+VFMADD213PS.BCST f<>(SB),Z4,d
+#define M2(a)\
+VMULPS.BCST Z_bf800000<>(SB),Z2,Z3\
+VANDPS.BCST Z_7fffffff<>(SB),Z3,Z4\
+DUP Z_c2b20000<>(SB),Z5\
+VMAXPS Z4,Z5,Z5\
+DUP Z_42ae999a<>(SB),Z4\
+VMINPS Z5,Z4,Z4\
+DUP Z_4b40007e<>(SB),Z5\
+VFMADD231PS.BCST Z_bfb8aa3b<>(SB),Z4,Z5\
+VSUBPS.BCST Z_4b40007e<>(SB),Z5,Z6\
+VFNMADD231PS.BCST Z_bf318000<>(SB),Z6,Z4\
+VFNMADD231PS.BCST Z_395e8083<>(SB),Z6,Z4\
+M1(Z_bc883140,Z6,Z_3dab94f7,Z7,Z_beaaabd7,Z_3f7ffefe)\
+VFMADD213PS.BCST Z_c0000000<>(SB),Z4,Z7\
 DUP Z_40000000<>(SB),Z6\
-VFMADD213PS Z6,Z5,Z7\
-VFMADD213PS Z6,Z7,Z5\
-MUL Z5,Z3,Z7\
-VFMADD213PS Z6,Z3,Z5\
-VDIVPS Z5,Z7,Z7\
-MUL Z7,Z7,Z3\
-M2(Z_3e8f7c35,Z5,Z_3e8f5b09,Z8,Z3,Z_3ecce93e,Z_3f2aaa80)\
-FMA Z3,Z8,Z6\
-VXORPS X3,X3,X3\
-VMAXPS Z4,Z3,a\
+VFMADD213PS Z6,Z7,Z4\
+VPSLLD $23,Z5,Z5\
+MUL Z4,Z5,Z7\
+VFMADD213PS Z6,Z5,Z4\
+VDIVPS Z4,Z7,Z7\
+MUL Z7,Z7,Z4\
+M1(Z_3e8f7c35,Z5,Z_3e8f5b09,Z8,Z_3ecce93e,Z_3f2aaa80)\
+FMA Z4,Z8,Z6\
+ZERO(X4)\
+VMAXPS Z3,Z4,a\
 FMA Z6,Z7,a\
 FMA Z2,Z1,a
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(4,0)
-	VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ZERO(X0)
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $16,SI
-	JLT done1
-loop1:
+	FOR(SI,16,loop1,done1)
 	DUP Z_3f800000<>(SB),Z1
 	VSUBPS 0(BX),Z1,Z1
 	DUP 0(DX),Z2
 	ADD 0(CX),Z2,Z2
-	M3(Z3)
-	ADD Z0,Z3,Z0
+	M2(Z4)
+	ADD Z0,Z4,Z0
 	ADDQ $64,BX
 	ADDQ $64,CX
-	SUBQ $16,SI
-	JGE loop1
-done1:
-	ADDQ $16,SI
-	SUBQ $1,SI
-	JLT done2
-loop2:
+	NEXT(SI,16,loop1,done1)
+	FOR(SI,1,loop2,done2)
 	DUP Z_3f800000<>(SB),Z1
 	VSUBPS.BCST 0(BX),Z1,Z1
 	DUP 0(DX),Z2
 	VADDPS.BCST 0(CX),Z2,Z2
-	M3(Z4)
+	M2(Z3)
 	DUP Z_1<>(SB),Z1
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z1,K7
-	VBLENDMPS Z4,Z3,K7,Z1
+	VBLENDMPS Z3,Z4,K7,Z1
 	ADD Z0,Z1,Z0
 	ADDQ $4,BX
 	ADDQ $4,CX
-	SUBQ $1,SI
-	JGE loop2
-done2:
-	ADDQ $1,SI
-	M1(-4,64)
+	NEXT(SI,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-4,64(AX))
 	VSHUFF32X4 $0x88,Z0,Z0,Z1
 	VSHUFF32X4 $0xdd,Z0,Z0,Z0
 	ADD Z0,Z1,Z1
@@ -4302,17 +3855,12 @@ done2:
 	RET
 #undef M1
 #undef M2
-#undef M3
 
-TEXT ·map_b6c867_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_c83fc0_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	DUP Z_3f800000<>(SB),Z0
 	VDIVPS.BCST 0(BX),Z0,Z0
 	VMOVSS X0,0(CX)
@@ -4320,135 +3868,101 @@ TEXT ·map_b6c867_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_0e12e0_AVX512(SB), $8-8
-#define M1(a)\
-MOVQ args+0(FP),AX\
-IMUL3Q $4,0(AX),AX\
-ADDQ AX,a
-#define M2()\
+TEXT ·map_b52c55_AVX512(SB), $8-8
+#define M1()\
 DUP Z_bf800000<>(SB),Z3\
 MUL Z3,Z0,Z0\
 DUP 0(SI),Z4\
 MUL Z2,Z4,Z2\
-MUL Z3,Z0,Z0\
-DUP Z_c2ae999a<>(SB),Z5\
+DUP Z_c2b20000<>(SB),Z5\
 VMAXPS Z0,Z5,Z5\
-DUP Z_42b20000<>(SB),Z0\
+DUP Z_42ae999a<>(SB),Z0\
 VMINPS Z5,Z0,Z0\
 DUP Z_4b40007e<>(SB),Z5\
-VFMADD231PS.BCST Z_3fb8aa3b<>(SB),Z0,Z5\
+VFMADD231PS.BCST Z_bfb8aa3b<>(SB),Z0,Z5\
 VSUBPS.BCST Z_4b40007e<>(SB),Z5,Z6\
 VPSLLD $23,Z5,Z5\
-VFNMADD231PS.BCST Z_3f318000<>(SB),Z6,Z0\
-VFNMADD231PS.BCST Z_b95e8083<>(SB),Z6,Z0\
-DUP Z_3c883140<>(SB),Z6\
+VFNMADD231PS.BCST Z_bf318000<>(SB),Z6,Z0\
+VFNMADD231PS.BCST Z_395e8083<>(SB),Z6,Z0\
+DUP Z_bc883140<>(SB),Z6\
 DUP Z_3dab94f7<>(SB),Z7\
 FMA Z0,Z6,Z7\
-VFMADD213PS.BCST Z_3eaaabd7<>(SB),Z0,Z7\
+VFMADD213PS.BCST Z_beaaabd7<>(SB),Z0,Z7\
 VFMADD213PS.BCST Z_3f7ffefe<>(SB),Z0,Z7\
-DUP Z_40000000<>(SB),Z6\
-VFMADD213PS Z6,Z0,Z7\
-FMA Z0,Z7,Z6\
-VFMADD213PS Z1,Z5,Z6\
-VDIVPS Z6,Z1,Z1\
+VFMADD213PS.BCST Z_c0000000<>(SB),Z0,Z7\
+VFMADD213PS.BCST Z_40000000<>(SB),Z7,Z0\
+VFMADD213PS Z1,Z5,Z0\
+VDIVPS Z0,Z1,Z1\
 MUL Z1,Z4,Z4\
 FMA Z3,Z4,Z2
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),DI
 	MOVQ 216(AX),CX
 	MOVQ 224(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(BX)
-	M1(CX)
-	M1(DX)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,4,0(AX))
+	ARGS()
+	ADVANCE(DX,4,0(AX))
+	ARGS()
 	MOVQ 64(AX),R8
-	SUBQ $16,R8
-	JLT done1
-loop1:
+	FOR(R8,16,loop1,done1)
 	DUP 0(DI),Z0
 	ADD 0(BX),Z0,Z0
 	DUP Z_3f800000<>(SB),Z1
 	VSUBPS 0(CX),Z1,Z2
-	M2()
+	M1()
 	MOV Z2,0(DX)
 	ADDQ $64,BX
 	ADDQ $64,CX
 	ADDQ $64,DX
-	SUBQ $16,R8
-	JGE loop1
-done1:
-	ADDQ $16,R8
-	SUBQ $1,R8
-	JLT done2
-loop2:
+	NEXT(R8,16,loop1,done1)
+	FOR(R8,1,loop2,done2)
 	DUP 0(DI),Z0
 	VADDPS.BCST 0(BX),Z0,Z0
 	DUP Z_3f800000<>(SB),Z1
 	VSUBPS.BCST 0(CX),Z1,Z2
-	M2()
+	M1()
 	VMOVSS X2,0(DX)
 	ADDQ $4,BX
 	ADDQ $4,CX
 	ADDQ $4,DX
-	SUBQ $1,R8
-	JGE loop2
-done2:
-	ADDQ $1,R8
+	NEXT(R8,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_0e67ef_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·reduce_523129_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $16,CX
-	JLT done1
-loop1:
+	FOR(CX,16,loop1,done1)
 	ADD 0(BX),Z0,Z0
 	ADDQ $64,BX
-	SUBQ $16,CX
-	JGE loop1
-done1:
-	ADDQ $16,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,16,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	DUP Z_1<>(SB),Z1
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z1,K7
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	VBLENDMPS.BCST 0(BX),Z2,K7,Z1
 	ADD Z0,Z1,Z0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	VSHUFF32X4 $0x88,Z0,Z0,Z1
 	VSHUFF32X4 $0xdd,Z0,Z0,Z0
 	ADD Z0,Z1,Z1
@@ -4475,46 +3989,25 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·map_788122_AVX512(SB), $8-8
+TEXT ·map_7ce334_AVX512(SB), $8-8
 #define M1(a,b)\
 VFMADD231PS.BCST a(BX),Z4,b
-#define M2(a,b,c,d,e,f,g,h,i,j)\
-MOV a,b(CX)\
-MOV c,b+16(CX)\
-ADDQ $d,BX\
-ADDQ $b+32,CX\
-SUBQ $e,SI\
-JGE f\
-g:\
-ADDQ $e,SI\
-SUBQ $h,SI\
-JLT i\
-j:\
-VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	MOVQ args+0(FP),AX
-	IMUL3Q $16,0(AX),AX
-	ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	SUBQ $4,SI
-	JLT done1
-loop1:
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
+	FOR(SI,4,loop1,done1)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
 	MOV 0(DX),X4
 	M1(0,Z0)
 	M1(4,Z1)
@@ -4522,83 +4015,76 @@ loop1:
 	M1(12,Z3)
 	MOV X0,0(CX)
 	MOV X1,16(CX)
-	M2(X2,32,X3,16,4,loop1,done1,2,done2,loop2)
-	VXORPS X1,X1,X1
+	MOV X2,32(CX)
+	MOV X3,48(CX)
+	ADDQ $16,BX
+	ADDQ $64,CX
+	NEXT(SI,4,loop1,done1)
+	FOR(SI,2,loop2,done2)
+	ZERO(X0)
+	ZERO(X1)
 	MOV 0(DX),X2
 	VFMADD231PS.BCST 0(BX),Z2,Z0
 	VFMADD231PS.BCST 4(BX),Z2,Z1
-	M2(X0,0,X1,8,2,loop2,done2,1,done3,loop3)
+	MOV X0,0(CX)
+	MOV X1,16(CX)
+	ADDQ $8,BX
+	ADDQ $32,CX
+	NEXT(SI,2,loop2,done2)
+	FOR(SI,1,loop3,done3)
+	ZERO(X0)
 	MOV 0(DX),X1
 	VFMADD231PS.BCST 0(BX),Z1,Z0
 	MOV X0,0(CX)
 	ADDQ $4,BX
 	ADDQ $16,CX
-	SUBQ $1,SI
-	JGE loop3
-done3:
-	ADDQ $1,SI
+	NEXT(SI,1,loop3,done3)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·product_833fce_AVX512(SB), $8-8
+TEXT ·product_98f6fd_AVX512(SB), $8-8
 #define M1(a,b,c)\
 MOV a(CX),X4\
 VFMADD231PS.BCST b(BX),Z4,c
-#define M2(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),SI
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),DI
 	MOVQ 224(AX),R8
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M2(4,0,16)
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
 	PREFETCHT1 0(SI)
 	PREFETCHT1 0(DI)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
+	FOR(DX,4,loop1,done1)
 	M1(0,0,Z0)
 	M1(16,4,Z1)
 	M1(32,8,Z2)
 	M1(48,12,Z3)
 	ADDQ $16,BX
 	ADDQ $64,CX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	MOV 0(CX),X4
 	VFMADD231PS.BCST 0(BX),Z4,Z0
 	ADDQ $4,BX
 	ADDQ $16,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
-	M2(-4,64,-16)
+	NEXT(DX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-16,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z2,Z0,Z0
@@ -4616,30 +4102,18 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·map_3b19c4_AVX512(SB), $8-8
+TEXT ·map_75729d_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a,b)\
 VSUBPS Z0,Z1,Z0\
 VMOVUPS.Z a(BX),K1,X2\
 MUL Z0,Z2,Z2\
 MOV X2,K1,b(DX)\
 VMOVUPS.Z a+16(CX),K1,X0\
 MUL Z0,Z0,Z0
-#define M3(a,b,c)\
-SUBQ $a,SI\
-JLT b\
-c:\
-VMOVUPS.Z 0(CX),K1,X0\
-MUL Z0,Z0,Z0\
-DUP Z_3f800000<>(SB),Z1
-#define M4(a,b,c,d,e)\
+#define M2(a,b,c,d,e)\
 VSUBPS Z0,Z1,Z1\
 VMOVUPS.Z a(BX),K1,X0\
 MUL Z1,Z0,Z0\
@@ -4647,89 +4121,73 @@ MOV X0,K1,b(DX)\
 ADDQ $a+16,BX\
 ADDQ $a+16,CX\
 ADDQ $b+12,DX\
-SUBQ $c,SI\
-JGE d\
-e:\
-ADDQ $c,SI
-	MOVQ args+0(FP),AX
+NEXT(SI,c,d,e)
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(16,BX)
-	M1(16,CX)
-	M1(12,DX)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,16,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ARGS()
+	ADVANCE(DX,12,0(AX))
+	ARGS()
 	MOVQ 64(AX),SI
-	M3(4,done1,loop1)
-	M2(0,0)
-	M2(16,12)
-	M2(32,24)
-	M4(48,36,4,loop1,done1)
-	M3(1,done2,loop2)
-	M4(0,0,1,loop2,done2)
+	FOR(SI,4,loop1,done1)
+	VMOVUPS.Z 0(CX),K1,X0
+	MUL Z0,Z0,Z0
+	DUP Z_3f800000<>(SB),Z1
+	M1(0,0)
+	M1(16,12)
+	M1(32,24)
+	M2(48,36,4,loop1,done1)
+	FOR(SI,1,loop2,done2)
+	VMOVUPS.Z 0(CX),K1,X0
+	MUL Z0,Z0,Z0
+	DUP Z_3f800000<>(SB),Z1
+	M2(0,0,1,loop2,done2)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
 #undef M1
 #undef M2
-#undef M3
-#undef M4
 
-TEXT ·reduce_0d2e99_AVX512(SB), $8-8
+TEXT ·reduce_28022f_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
 VMOVUPS.Z a(BX),K1,X4\
 ADD b,Z4,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),DX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
 	MOVQ 216(AX),DI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $12,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,12,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $4,CX
-	JLT done1
-loop1:
+	FOR(CX,4,loop1,done1)
 	M1(0,Z0)
 	M1(12,Z1)
 	M1(24,Z2)
 	M1(36,Z3)
 	ADDQ $48,BX
-	SUBQ $4,CX
-	JGE loop1
-done1:
-	ADDQ $4,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,4,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	VMOVUPS.Z 0(BX),K1,X4
 	ADD Z0,Z4,Z0
 	ADDQ $12,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-12,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-12,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z2,Z0,Z0
@@ -4748,41 +4206,33 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_8bbd16_AVX512(SB), $8-8
+TEXT ·product_215623_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
-#define M1(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,0(AX),AX\
-ADDQ AX,b
-#define M2(a)\
-VXORPS a,a,a
-#define M3(a,b,c,d)\
+#define M1(a,b,c,d)\
 VMOVUPS.Z a(CX),K1,X8\
 VFMADD231PS.BCST b(BX),Z8,c\
 VFMADD231PS.BCST b+4(BX),Z8,d
-#define M4(a,b)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,64(AX),AX\
-ADDQ AX,b
-#define M5(a,b,c,d,e)\
+#define M2(a,b,c,d,e)\
+ARGS()\
+ADVANCE(a,b,c(AX))\
+ARGS()\
+ADVANCE(d,e,c(AX))
+#define M3(a,b,c,d,e)\
 PREFETCHT1 96(DX)\
 PREFETCHT1 96(SI)\
 ADDQ $a,CX\
 ADDQ $b,BX\
 ADDQ $b,DX\
 ADDQ $b,SI\
-SUBQ $c,DI\
-JGE d\
-e:\
-ADDQ $c,DI
-#define M6(a,b,c,d,e)\
+NEXT(DI,c,d,e)
+#define M4(a,b,c,d,e)\
 MUL a,Z1,b\
 VMOVUPS.Z c(R9),K1,d\
 VSUBPS b,e,e\
 MOV X3,K1,c(R8)\
 MOV d,K1,c(R9)
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),R8
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),BX
@@ -4790,44 +4240,31 @@ MOV d,K1,c(R9)
 	MOVQ 224(AX),R10
 	MOVQ 192(AX),DX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M1(12,CX)
-	M1(8,BX)
-	M1(8,DX)
-	M1(8,SI)
-	M2(X0)
-	M2(X1)
-	M2(X2)
-	M2(X3)
-	M2(X4)
-	M2(X5)
-	M2(X6)
-	M2(X7)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	M2(CX,12,0,BX,8)
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),DI
-	SUBQ $4,DI
-	JLT done1
-loop1:
-	M3(0,0,Z0,Z4)
-	M3(12,8,Z1,Z5)
-	M3(24,16,Z2,Z6)
-	M3(36,24,Z3,Z7)
-	M5(48,32,4,loop1,done1)
-	SUBQ $1,DI
-	JLT done2
-loop2:
+	FOR(DI,4,loop1,done1)
+	M1(0,0,Z0,Z4)
+	M1(12,8,Z1,Z5)
+	M1(24,16,Z2,Z6)
+	M1(36,24,Z3,Z7)
+	M3(48,32,4,loop1,done1)
+	FOR(DI,1,loop2,done2)
 	VMOVUPS.Z 0(CX),K1,X8
 	VFMADD231PS.BCST 0(BX),Z8,Z0
 	VFMADD231PS.BCST 4(BX),Z8,Z4
-	M5(12,8,1,loop2,done2)
-	M4(-12,CX)
-	M4(-8,BX)
-	M4(-8,DX)
-	M4(-8,SI)
+	M3(12,8,1,loop2,done2)
+	M2(CX,-12,64,BX,-8)
+	M2(DX,-8,64,SI,-8)
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z2,Z0,Z0
@@ -4837,7 +4274,7 @@ loop2:
 	FMA Z2,Z1,Z3
 	FMA Z2,Z3,Z0
 	DUP 0(R10),Z1
-	M6(Z0,Z0,0,X8,Z8)
+	M4(Z0,Z0,0,X8,Z8)
 	ADD Z5,Z4,Z4
 	ADD Z7,Z6,Z6
 	ADD Z6,Z4,Z4
@@ -4845,7 +4282,7 @@ loop2:
 	VMOVAPS Z4,Z3
 	FMA Z2,Z0,Z3
 	FMA Z2,Z3,Z4
-	M6(Z4,Z1,12,X0,Z0)
+	M4(Z4,Z1,12,X0,Z0)
 	VLDMXCSR 0(SP)
 	VZEROUPPER
 	RET
@@ -4853,49 +4290,31 @@ loop2:
 #undef M2
 #undef M3
 #undef M4
-#undef M5
-#undef M6
 
-TEXT ·reduce_75ac7c_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·reduce_03d78b_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $4,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ZERO(X0)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $16,CX
-	JLT done1
-loop1:
+	FOR(CX,16,loop1,done1)
 	ADD 0(BX),Z0,Z0
 	ADDQ $64,BX
-	SUBQ $16,CX
-	JGE loop1
-done1:
-	ADDQ $16,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,16,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	DUP Z_1<>(SB),Z1
 	VPCMPGTD Zhf30b56dbaedf<>(SB),Z1,K7
-	VXORPS X2,X2,X2
+	ZERO(X2)
 	VBLENDMPS.BCST 0(BX),Z2,K7,Z1
 	ADD Z0,Z1,Z0
 	ADDQ $4,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-4,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
 	VSHUFF32X4 $0x88,Z0,Z0,Z1
 	VSHUFF32X4 $0xdd,Z0,Z0,Z0
 	ADD Z0,Z1,Z1
@@ -4913,58 +4332,43 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·product_857122_AVX512(SB), $8-8
+TEXT ·product_ea285c_AVX512(SB), $8-8
 #define M1(a,b,c)\
 MOV a(CX),X4\
 VFMADD231PS.BCST b(BX),Z4,c
-#define M2(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,BX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,CX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),CX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M2(4,0,16)
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,4,0(AX))
+	ARGS()
+	ADVANCE(CX,16,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
+	FOR(DX,4,loop1,done1)
 	M1(0,0,Z0)
 	M1(16,4,Z1)
 	M1(32,8,Z2)
 	M1(48,12,Z3)
 	ADDQ $16,BX
 	ADDQ $64,CX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	MOV 0(CX),X4
 	VFMADD231PS.BCST 0(BX),Z4,Z0
 	ADDQ $4,BX
 	ADDQ $16,CX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
-	M2(-4,64,-16)
+	NEXT(DX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-4,64(AX))
+	ARGS()
+	ADVANCE(CX,-16,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z2,Z0,Z0
@@ -4973,56 +4377,39 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
 
-TEXT ·reduce_b8a448_AVX512(SB), $8-8
+TEXT ·reduce_f5cbfc_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
 #define M1(a,b)\
 VMOVUPS.Z a(BX),K1,X4\
 ADD b,Z4,b
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ args+0(FP),AX
-	IMUL3Q $12,0(AX),AX
-	ADDQ AX,BX
-	VXORPS X0,X0,X0
-	VXORPS X1,X1,X1
-	VXORPS X2,X2,X2
-	VXORPS X3,X3,X3
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(BX,12,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ARGS()
 	MOVQ 64(AX),CX
-	SUBQ $4,CX
-	JLT done1
-loop1:
+	FOR(CX,4,loop1,done1)
 	M1(0,Z0)
 	M1(12,Z1)
 	M1(24,Z2)
 	M1(36,Z3)
 	ADDQ $48,BX
-	SUBQ $4,CX
-	JGE loop1
-done1:
-	ADDQ $4,CX
-	SUBQ $1,CX
-	JLT done2
-loop2:
+	NEXT(CX,4,loop1,done1)
+	FOR(CX,1,loop2,done2)
 	VMOVUPS.Z 0(BX),K1,X4
 	ADD Z0,Z4,Z0
 	ADDQ $12,BX
-	SUBQ $1,CX
-	JGE loop2
-done2:
-	ADDQ $1,CX
-	MOVQ args+0(FP),AX
-	IMUL3Q $-12,64(AX),AX
-	ADDQ AX,BX
+	NEXT(CX,1,loop2,done2)
+	ARGS()
+	ADVANCE(BX,-12,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z2,Z0,Z0
@@ -5032,68 +4419,51 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_0b4a27_AVX512(SB), $8-8
+TEXT ·product_908496_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
-#define M1(a)\
-VXORPS a,a,a
-#define M2(a,b,c,d)\
+#define M1(a,b,c,d)\
 VMOVUPS.Z a(CX),K1,X8\
 VFMADD231PS.BCST b(BX),Z8,c\
 VFMADD231PS.BCST b+4(BX),Z8,d
-#define M3(a,b,c)\
-MOVQ args+0(FP),AX\
-IMUL3Q $a,b(AX),AX\
-ADDQ AX,CX\
-MOVQ args+0(FP),AX\
-IMUL3Q $c,b(AX),AX\
-ADDQ AX,BX
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),CX
 	MOVQ 200(AX),BX
 	MOVQ 208(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
-	M3(12,0,8)
-	M1(X0)
-	M1(X1)
-	M1(X2)
-	M1(X3)
-	M1(X4)
-	M1(X5)
-	M1(X6)
-	M1(X7)
-	MOVQ args+0(FP),AX
+	FLUSH(0)
+	ARGS()
+	ADVANCE(CX,12,0(AX))
+	ARGS()
+	ADVANCE(BX,8,0(AX))
+	ZERO(X0)
+	ZERO(X1)
+	ZERO(X2)
+	ZERO(X3)
+	ZERO(X4)
+	ZERO(X5)
+	ZERO(X6)
+	ZERO(X7)
+	ARGS()
 	MOVQ 64(AX),DX
-	SUBQ $4,DX
-	JLT done1
-loop1:
-	M2(0,0,Z0,Z4)
-	M2(12,8,Z1,Z5)
-	M2(24,16,Z2,Z6)
-	M2(36,24,Z3,Z7)
+	FOR(DX,4,loop1,done1)
+	M1(0,0,Z0,Z4)
+	M1(12,8,Z1,Z5)
+	M1(24,16,Z2,Z6)
+	M1(36,24,Z3,Z7)
 	ADDQ $48,CX
 	ADDQ $32,BX
-	SUBQ $4,DX
-	JGE loop1
-done1:
-	ADDQ $4,DX
-	SUBQ $1,DX
-	JLT done2
-loop2:
+	NEXT(DX,4,loop1,done1)
+	FOR(DX,1,loop2,done2)
 	VMOVUPS.Z 0(CX),K1,X8
 	VFMADD231PS.BCST 0(BX),Z8,Z0
 	VFMADD231PS.BCST 4(BX),Z8,Z4
 	ADDQ $12,CX
 	ADDQ $8,BX
-	SUBQ $1,DX
-	JGE loop2
-done2:
-	ADDQ $1,DX
-	M3(-12,64,-8)
+	NEXT(DX,1,loop2,done2)
+	ARGS()
+	ADVANCE(CX,-12,64(AX))
+	ARGS()
+	ADVANCE(BX,-8,64(AX))
 	ADD Z1,Z0,Z0
 	ADD Z3,Z2,Z2
 	ADD Z2,Z0,Z0
@@ -5106,22 +4476,16 @@ done2:
 	VZEROUPPER
 	RET
 #undef M1
-#undef M2
-#undef M3
 
-TEXT ·map_0d6f2a_AVX512(SB), $8-8
+TEXT ·map_898596_AVX512(SB), $8-8
 	MOVL $0x3f, AX
 	KMOVW AX, K1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	VMOVUPS.Z 0(BX),K1,Y0
 	DUP Z_3f666666<>(SB),Z1
 	VMOVUPS.Z 0(DX),K1,Y2
@@ -5137,19 +4501,15 @@ TEXT ·map_0d6f2a_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_eb1781_AVX512(SB), $8-8
+TEXT ·map_c2d613_AVX512(SB), $8-8
 	MOVL $0x7, AX
 	KMOVW AX, K1
-	MOVQ args+0(FP),AX
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	VMOVUPS.Z 0(BX),K1,X0
 	DUP Z_3f666666<>(SB),Z1
 	VMOVUPS.Z 0(DX),K1,X2
@@ -5165,17 +4525,13 @@ TEXT ·map_eb1781_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_bcbc29_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_3d1d41_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	MOV 0(BX),X0
 	DUP Z_3f666666<>(SB),Z1
 	MOV 0(DX),X2
@@ -5191,17 +4547,13 @@ TEXT ·map_bcbc29_AVX512(SB), $8-8
 	VZEROUPPER
 	RET
 
-TEXT ·map_73f9da_AVX512(SB), $8-8
-	MOVQ args+0(FP),AX
+TEXT ·map_cca30a_AVX512(SB), $8-8
+	ARGS()
 	MOVQ 192(AX),BX
 	MOVQ 200(AX),DX
 	MOVQ 208(AX),CX
 	MOVQ 216(AX),SI
-	VSTMXCSR 0(SP)
-	MOVL 0(SP),AX
-	ORL $0x8040,AX
-	MOVL AX,4(SP)
-	VLDMXCSR 4(SP)
+	FLUSH(0)
 	DUP 0(BX),Z0
 	DUP Z_3f666666<>(SB),Z1
 	DUP 0(DX),Z2
@@ -5243,32 +4595,33 @@ GLOBL a<>(SB), RODATA|NOPTR, $64
 	M1(Z_32656e73,0x32656e73)
 	M1(Z_3550c01f,0x3550c01f)
 	M1(Z_37ace1ae,0x37ace1ae)
+	M1(Z_395e8083,0x395e8083)
 	M1(Z_39ac430d,0x39ac430d)
 	M1(Z_3b65163e,0x3b65163e)
-	M1(Z_3c883140,0x3c883140)
 	M1(Z_3cd3fbf8,0x3cd3fbf8)
 	M1(Z_3dab94f7,0x3dab94f7)
 	M1(Z_3e09058f,0x3e09058f)
 	M1(Z_3e8f5b09,0x3e8f5b09)
 	M1(Z_3e8f7c35,0x3e8f7c35)
-	M1(Z_3eaaabd7,0x3eaaabd7)
 	M1(Z_3ecce93e,0x3ecce93e)
 	M1(Z_3eef2d6c,0x3eef2d6c)
 	M1(Z_3f2aaa80,0x3f2aaa80)
-	M1(Z_3f318000,0x3f318000)
 	M1(Z_3f666666,0x3f666666)
 	M1(Z_3f7ffefe,0x3f7ffefe)
 	M1(Z_3f800000,0x3f800000)
-	M1(Z_3fb8aa3b,0x3fb8aa3b)
 	M1(Z_4,0x4)
 	M1(Z_40000000,0x40000000)
 	M1(Z_42a20000,0x42a20000)
-	M1(Z_42b20000,0x42b20000)
+	M1(Z_42ae999a,0x42ae999a)
 	M1(Z_4b40007e,0x4b40007e)
 	M1(Z_7fffffff,0x7fffffff)
-	M1(Z_b95e8083,0xb95e8083)
+	M1(Z_bc883140,0xbc883140)
+	M1(Z_beaaabd7,0xbeaaabd7)
+	M1(Z_bf318000,0xbf318000)
 	M1(Z_bf800000,0xbf800000)
-	M1(Z_c2ae999a,0xc2ae999a)
+	M1(Z_bfb8aa3b,0xbfb8aa3b)
+	M1(Z_c0000000,0xc0000000)
+	M1(Z_c2b20000,0xc2b20000)
 	M3(Zhe0ee501ddf61,0x4,0x8,0xc,0x10,0x14,0x18,0x1c,0x20,0x24,0x28,0x2c,0x30,0x34,0x38,0x3c)
 	M3(Zhf30b56dbaedf,0x1,0x2,0x3,0x4,0x5,0x6,0x7,0x8,0x9,0xa,0xb,0xc,0xd,0xe,0xf)
 #undef M1
@@ -5279,3 +4632,9 @@ GLOBL a<>(SB), RODATA|NOPTR, $64
 #undef FMA
 #undef MOV
 #undef MUL
+#undef ADVANCE
+#undef ARGS
+#undef FLUSH
+#undef FOR
+#undef NEXT
+#undef ZERO

@@ -22,7 +22,7 @@
 #define zip2(D,N,M) WORD $(0x4e807800|(D)|(N)<<5|(M)<<16)
 #define zip2_2d(D,N,M) WORD $(0x4ec07800|(D)|(N)<<5|(M)<<16)
 
-TEXT ·map_f8b936_NEON(SB), $0-8
+TEXT ·map_44b86c_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -30,8 +30,8 @@ TEXT ·map_f8b936_NEON(SB), $0-8
 	FMOVS F0,0(R5)
 	RET
 
-TEXT ·product_9f1f83_NEON(SB), $0-8
-	MOVD $product_9f1f83_NEON_data<>(SB), R1
+TEXT ·product_a0ce79_NEON(SB), $0-8
+	MOVD $product_a0ce79_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 FMOVQ a(R1),b\
 fmla(c,d,2)
@@ -81,7 +81,7 @@ VLD1 (R3),d.S[2]
 #undef M1
 #undef M2
 #define M1(a,b)\
-DATA product_9f1f83_NEON_data<>+a(SB)/4, $b
+DATA product_a0ce79_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -100,12 +100,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_9f1f83_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_a0ce79_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_6dbc69_NEON(SB), $0-8
+TEXT ·product_fc2f58_NEON(SB), $0-8
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -123,8 +123,8 @@ TEXT ·product_6dbc69_NEON(SB), $0-8
 	FMOVS F0,0(R6)
 	RET
 
-TEXT ·map_2e6501_NEON(SB), $0-8
-	MOVD $map_2e6501_NEON_data<>(SB), R1
+TEXT ·map_2aa09a_NEON(SB), $0-8
+	MOVD $map_2aa09a_NEON_data<>(SB), R1
 #define M1(a,b,c,d,e)\
 FMOVQ a(R1),b\
 fmla(c,d,e)
@@ -136,26 +136,24 @@ fmla(c,d,e)
 	VLD1R (R5),[V1.S4]
 	fadd(0,0,1)
 	FMOVQ 0(R1),F1
-	fmul(0,0,1)
-	FMOVQ 16(R1),F1
 	fmax(1,1,0)
-	FMOVQ 32(R1),F0
+	FMOVQ 16(R1),F0
 	fmin(0,0,1)
-	FMOVQ 48(R1),F1
-	FMOVQ 64(R1),F2
+	FMOVQ 32(R1),F1
+	FMOVQ 48(R1),F2
 	fmla(2,0,1)
-	FMOVQ 64(R1),F1
+	FMOVQ 48(R1),F1
 	fsub(1,2,1)
 	shl(2,2,23)
+	FMOVQ 64(R1),F3
+	fmls(0,1,3)
 	FMOVQ 80(R1),F3
 	fmls(0,1,3)
-	FMOVQ 96(R1),F3
-	fmls(0,1,3)
-	FMOVQ 112(R1),F1
-	M1(128,F3,3,1,0)
-	M1(144,F1,1,3,0)
-	M1(160,F3,3,1,0)
-	M1(176,F1,1,3,0)
+	FMOVQ 96(R1),F1
+	M1(112,F3,3,1,0)
+	M1(128,F1,1,3,0)
+	M1(144,F3,3,1,0)
+	M1(160,F1,1,3,0)
 	M1(176,F3,3,1,0)
 	M1(192,F0,0,2,3)
 	FMOVQ 192(R1),F1
@@ -164,7 +162,7 @@ fmla(c,d,e)
 	RET
 #undef M1
 #define M1(a,b)\
-DATA map_2e6501_NEON_data<>+a(SB)/4, $b
+DATA map_2aa09a_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,c)\
@@ -183,14 +181,14 @@ M1(a,b)\
 M2(a+4,b,c,d,e,f,g,h)\
 M2(a+52,h,i,j,k,l,m,n)\
 M1(a+100,n)
-	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
-	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_2e6501_NEON_data<>(SB), RODATA|NOPTR, $208
+	M3(0,0xc2b20000,0xc2b20000,0x42ae999a,0x42ae999a,0xbfb8aa3b,0xbfb8aa3b,0x4b40007e,0x4b40007e,0xbf318000,0xbf318000,0x395e8083,0x395e8083,0xbc883140)
+	M3(104,0xbc883140,0x3dab94f7,0x3dab94f7,0xbeaaabd7,0xbeaaabd7,0x3f7ffefe,0x3f7ffefe,0xc0000000,0xc0000000,0x40000000,0x40000000,0x3f800000,0x3f800000)
+	GLOBL map_2aa09a_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_2ee094_NEON(SB), $0-8
+TEXT ·map_5f1879_NEON(SB), $0-8
 #define M1(a,b,c)\
 VLD1R (a),[V0.S4]\
 FMOVS F0,b(R5)\
@@ -239,8 +237,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_69af01_NEON(SB), $88-8
-	MOVD $product_69af01_NEON_data<>(SB), R1
+TEXT ·product_0711c5_NEON(SB), $88-8
+	MOVD $product_0711c5_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -689,7 +687,7 @@ done4:
 #undef M24
 #undef M25
 #define M1(a,b)\
-DATA product_69af01_NEON_data<>+a(SB)/4, $b
+DATA product_0711c5_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -708,12 +706,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_69af01_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_0711c5_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_3f1dfc_NEON(SB), $0-8
+TEXT ·product_751319_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c)\
@@ -867,8 +865,8 @@ done3:
 #undef M7
 #undef M8
 
-TEXT ·map_076d74_NEON(SB), $0-8
-	MOVD $map_076d74_NEON_data<>(SB), R1
+TEXT ·map_6fc37f_NEON(SB), $0-8
+	MOVD $map_6fc37f_NEON_data<>(SB), R1
 #define M1(a,b)\
 fsub(a,b,2)\
 shl(b,b,23)
@@ -881,45 +879,42 @@ fmls(4,2,12)
 #define M3(a,b,c,d,e)\
 FMOVQ a(R1),b\
 fmla(c,d,e)
-#define M4(a,b,c)\
+#define M4(a,b,c,d)\
 fadd(a,a,b)\
 FMOVQ 0(R1),c\
-fmul(0,0,b)
-#define M5(a,b,c,d)\
-fmax(a,a,b)\
+fmax(d,b,0)
+#define M5(a,b,c,d,e,f)\
+fmin(a,a,b)\
 FMOVQ 32(R1),c\
-fmin(0,b,d)
-#define M6(a,b,c,d,e)\
-FMOVQ 48(R1),a\
-FMOVQ 64(R1),b\
-fmla(c,0,d)\
-FMOVQ 64(R1),e
-#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
-FMOVQ 112(R1),a\
-M3(128,b,c,d,0)\
+FMOVQ 48(R1),d\
+fmla(e,0,b)\
+FMOVQ 48(R1),f
+#define M6(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t)\
+FMOVQ 96(R1),a\
+M3(112,b,c,d,0)\
 M3(e,f,g,h,d-1)\
 M3(i,j,k,d,l)\
 M3(m,n,o,h,p)\
-M3(i+16,q,h,k-2,0)\
-M3(m+16,r,g-1,k-1,s)
-#define M8(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
+M3(m+16,q,h,k-2,0)\
+M3(r,s,g-1,k-1,t)
+#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s)\
 M3(a,b,c,c+1,d)\
-M3(a,e,c+1,c+2,f)\
-M3(g,h,i,j,d-3)\
-M3(g,k,c-8,l,m)\
-M3(g,n,l,c,d)\
-M3(a+16,o,l+1,p,q)\
-M3(g+16,r,l+2,p+1,0)\
-M3(g+16,h,i,s,1)\
-M3(g+16,k,c-8,c-1,c-7)
-#define M9()\
+M3(e,f,c+1,c+2,g)\
+M3(a+16,h,i,j,d-3)\
+M3(a+16,k,c-8,l,m)\
+M3(a+16,n,l,c,d)\
+M3(e+16,o,l+1,p,q)\
+M3(a+32,r,l+2,p+1,0)\
+M3(a+32,h,i,s,1)\
+M3(a+32,k,c-8,c-1,c-7)
+#define M8()\
 fsub(1,2,1)\
 shl(2,2,23)\
+FMOVQ 64(R1),F3\
+fmls(0,1,3)\
 FMOVQ 80(R1),F3\
 fmls(0,1,3)\
-FMOVQ 96(R1),F3\
-fmls(0,1,3)\
-M7(F1,F3,3,1,144,F1,1,3,160,F3,3,0,176,F1,1,0,F3,F0,3)
+M6(F1,F3,3,1,128,F1,1,3,144,F3,3,0,160,F1,1,0,F3,192,F0,3)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -942,34 +937,30 @@ loop1:
 	fadd(1,1,2)
 	FLDPQ 32(R4),(F3, F4)
 	fadd(3,3,2)
-	M4(4,2,F2)
-	fmul(1,1,2)
-	fmul(3,3,2)
-	fmul(4,4,2)
-	FMOVQ 16(R1),F2
-	fmax(0,2,0)
+	M4(4,2,F2,0)
 	fmax(1,2,1)
 	fmax(3,2,3)
-	M5(2,4,F4,0)
+	fmax(2,2,4)
+	FMOVQ 16(R1),F4
+	fmin(0,4,0)
 	fmin(1,4,1)
 	fmin(3,4,3)
-	fmin(4,4,2)
-	M6(F2,F5,5,2,F6)
+	M5(4,2,F2,F5,5,F6)
 	fmla(6,1,2)
-	FMOVQ 64(R1),F7
+	FMOVQ 48(R1),F7
 	fmla(7,3,2)
-	FMOVQ 64(R1),F8
+	FMOVQ 48(R1),F8
 	fmla(8,4,2)
-	FMOVQ 64(R1),F2
+	FMOVQ 48(R1),F2
 	M1(9,5)
 	M1(10,6)
 	M1(11,7)
 	M1(2,8)
+	M2(64)
 	M2(80)
-	M2(96)
-	M7(F2,F9,9,2,128,F10,10,2,128,F11,11,3,128,F12,12,4,F2,F9,1)
-	M8(144,F10,10,3,F11,4,160,F12,12,2,F2,9,1,F9,F10,11,4,F11,2)
-	M8(176,F9,9,4,F10,0,176,F0,0,12,F1,2,3,F2,F3,5,10,F4,7)
+	M6(F2,F9,9,2,112,F10,10,2,112,F11,11,3,112,F12,12,4,F2,128,F9,1)
+	M7(128,F10,10,3,128,F11,4,F12,12,2,F2,9,1,F9,F10,11,4,F11,2)
+	M7(160,F9,9,4,176,F10,0,F0,0,12,F1,2,3,F2,F3,5,10,F4,7)
 	FMOVQ 192(R1),F2
 	fdiv(3,2,3)
 	fdiv(4,2,4)
@@ -990,11 +981,10 @@ done1:
 loop2:
 	FMOVQ 0(R4),F0
 	VLD1R (R6),[V1.S4]
-	M4(0,1,F1)
-	FMOVQ 16(R1),F1
-	M5(1,0,F0,1)
-	M6(F1,F2,2,1,F1)
-	M9()
+	M4(0,1,F1,1)
+	FMOVQ 16(R1),F0
+	M5(0,1,F1,F2,2,F1)
+	M8()
 	FMOVQ 192(R1),F1
 	fdiv(1,1,0)
 	FMOVQ F1,0(R5)
@@ -1009,11 +999,10 @@ done2:
 loop3:
 	VLD1R (R4),[V0.S4]
 	VLD1R (R6),[V1.S4]
-	M4(0,1,F1)
-	FMOVQ 16(R1),F1
-	M5(1,0,F0,1)
-	M6(F1,F2,2,1,F1)
-	M9()
+	M4(0,1,F1,1)
+	FMOVQ 16(R1),F0
+	M5(0,1,F1,F2,2,F1)
+	M8()
 	FMOVQ 192(R1),F1
 	fdiv(1,1,0)
 	FMOVS F1,0(R5)
@@ -1032,9 +1021,8 @@ done3:
 #undef M6
 #undef M7
 #undef M8
-#undef M9
 #define M1(a,b)\
-DATA map_076d74_NEON_data<>+a(SB)/4, $b
+DATA map_6fc37f_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
 M1(a+4,c)\
@@ -1053,28 +1041,28 @@ M1(a,b)\
 M2(a+4,b,c,d,e,f,g,h)\
 M2(a+52,h,i,j,k,l,m,n)\
 M1(a+100,n)
-	M3(0,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000,0x3f318000,0xb95e8083)
-	M3(104,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000,0x3f800000,0x3f800000)
-	GLOBL map_076d74_NEON_data<>(SB), RODATA|NOPTR, $208
+	M3(0,0xc2b20000,0xc2b20000,0x42ae999a,0x42ae999a,0xbfb8aa3b,0xbfb8aa3b,0x4b40007e,0x4b40007e,0xbf318000,0xbf318000,0x395e8083,0x395e8083,0xbc883140)
+	M3(104,0xbc883140,0x3dab94f7,0x3dab94f7,0xbeaaabd7,0xbeaaabd7,0x3f7ffefe,0x3f7ffefe,0xc0000000,0xc0000000,0x40000000,0x40000000,0x3f800000,0x3f800000)
+	GLOBL map_6fc37f_NEON_data<>(SB), RODATA|NOPTR, $208
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_458b6d_NEON(SB), $0-8
-	MOVD $reduce_458b6d_NEON_data<>(SB), R1
+TEXT ·reduce_ed5bb0_NEON(SB), $0-8
+	MOVD $reduce_ed5bb0_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
 FMOVQ a(R1),b\
 fmla(c,d,15)
-#define M3(a,b,c,d,e,f,g)\
+#define M3(a,b,c,d,e,f,g,h)\
 FMOVQ a(R1),b\
 fmla(c,d,e)\
 FMOVQ a+16(R1),f\
 fmla(g,c,e)\
 FMOVQ a+32(R1),b\
 fmla(c,g,e)\
-FMOVQ 208(R1),f\
+FMOVQ h(R1),f\
 fmla(g,c,e)
 #define M4(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)\
 fmax(13,19,13)\
@@ -1085,29 +1073,28 @@ FMOVQ c(R4),F9\
 fsub(d,8,9)\
 FMOVQ c(R5),e\
 fadd(d+1,d+1,11)\
-fmul(f,d+1,12)\
-and(d+6,f,14)\
-fmul(d+6,d+6,12)\
-fmax(g,16,d+6)\
-fmin(h,17,g)\
-VMOV V20.B16,i.B16\
-fmla(j,h,18)\
-fsub(k,j,20)\
-fmls(h,k,22)\
-fmls(h,k,23)\
-shl(j,j,23)\
-M3(160,l,j+1,21,h,m,j+2)\
-FMOVQ 208(R1),l\
-fmla(j+1,j+2,h)\
-fmul(n,j,j+1)\
-FMOVQ 208(R1),o\
-fmla(p,j,j+1)\
+fmul(d+4,d+1,12)\
+and(d+6,d+4,14)\
+fmax(f,16,d+6)\
+fmin(g,17,f)\
+VMOV V20.B16,h.B16\
+fmla(i,g,18)\
+fsub(j,i,20)\
+fmls(g,j,22)\
+fmls(g,j,23)\
+M3(160,k,i+1,21,g,l,m,208)\
+FMOVQ 224(R1),k\
+fmla(i+1,m,g)\
+shl(i,i,23)\
+fmul(n,i,i+1)\
+FMOVQ 224(R1),o\
+fmla(p,i,i+1)\
 fdiv(n,n,p)\
-fmul(j,n,n)\
-M3(240,l,j+1,24,j,o,p)
+fmul(i,n,n)\
+M3(256,k,i+1,24,i,o,p,224)
 #define M5(a,b,c,d)\
 FMOVQ a(R1),b\
-fmla(c,d,12)
+fmla(c,d,11)
 #define M6(a,b)\
 MOVD a(R0),R10\
 MOVD $b,R3\
@@ -1117,7 +1104,7 @@ MOVD a(R0),R10\
 MOVD $b,R3\
 MUL R3,R10\
 ADD R10,R5
-#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
+#define M7(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
 SUBS $a,R7\
 BLT b\
 c:\
@@ -1128,65 +1115,64 @@ FMOVQ 0(R5),e\
 VLD1R (R6),[f.S4]\
 fadd(d+1,d+1,d+2)\
 FMOVQ 16(R1),g\
-fmul(h,d+1,h-1)\
-FMOVQ 32(R1),i\
-and(j,h,h+1)\
-fmul(j,j,h-1)\
-FMOVQ 48(R1),k\
-fmax(l,m,j)\
-FMOVQ 64(R1),n\
-fmin(j,l+2,l)\
+fmul(h,d+1,i)\
+FMOVQ 32(R1),j\
+and(k,h,h+1)\
+FMOVQ 48(R1),l\
+fmax(h+2,k+1,k)\
+FMOVQ 64(R1),m\
+fmin(k,n,h+2)\
 FMOVQ 80(R1),o\
 FMOVQ 96(R1),p\
-fmla(m+3,j,q)\
-FMOVQ 96(R1),r\
-fsub(s,m+3,t)\
-FMOVQ 112(R1),u\
-fmls(j,s,q+4)\
-FMOVQ 128(R1),v\
-fmls(j,s,w)\
-shl(m+3,m+3,23)\
-FMOVQ 144(R1),x
+fmla(n+2,k,n+1)\
+FMOVQ 96(R1),q\
+fsub(r,n+2,s)\
+FMOVQ 112(R1),t\
+fmls(k,r,s+2)\
+FMOVQ 128(R1),u\
+fmls(k,r,r+2)\
+FMOVQ 144(R1),v
 #define M8(a,b,c,d,e,f,g,h,i,j,k)\
-fmul(a,b,c)\
-FMOVQ 208(R1),d\
-fmla(e,b,c)\
-fdiv(a,a,e)\
-fmul(f,a,a)\
-FMOVQ 224(R1),g\
-FMOVQ 240(R1),h\
+shl(a,a,23)\
+fmul(b,a,c)\
+FMOVQ 224(R1),d\
+fmla(e,a,c)\
+fdiv(b,b,e)\
+fmul(f,b,b)\
+FMOVQ 240(R1),g\
+FMOVQ 256(R1),h\
 fmla(i,i-1,f)\
-FMOVQ 256(R1),j\
+FMOVQ 272(R1),j\
 fmla(e+1,i,f)\
-FMOVQ 272(R1),h\
+FMOVQ 288(R1),h\
 fmla(i,e+1,f)\
-FMOVQ 208(R1),j\
+FMOVQ 224(R1),j\
 fmla(e+1,i,f)\
 VMOVI $0,k.B16
 #define M9(a,b,c)\
-M4(a,b,c,9,F10,13,15,15,V25,25,26,F26,F27,15,F27,27)
+M4(a,b,c,9,F10,15,15,V25,25,26,F26,F27,27,15,F27,27)
 #define M10(a,b,c)\
 M9(a,b,c)\
 M9(27,b+1,c+16)\
 M9(27,b+2,c+32)
-#define M11(a,b,c,d,e,f,g,h)\
+#define M11(a,b,c,d,e,f,g)\
 fmax(a,a,b)\
-fmla(a,c,d)\
+fmla(a,b+1,c)\
 fmla(a,8,9)\
 fadd(a-12,a,a-12)\
-ADD $e,R4\
-ADD $e,R5\
-SUBS $f,R7\
-BGE g\
-h:\
-ADD $f,R7
+ADD $d,R4\
+ADD $d,R5\
+SUBS $e,R7\
+BGE f\
+g:\
+ADD $e,R7
 #define M12()\
-M5(160,F14,14,10)\
-M5(176,F10,10,14)\
-M5(192,F14,14,10)\
-M5(208,F10,10,14)\
-M5(208,F14,14,10)\
-M8(10,13,14,F12,12,12,F13,F14,14,F13,V12)
+M5(160,F14,14,12)\
+M5(176,F12,12,14)\
+M5(192,F14,14,12)\
+M5(208,F12,12,14)\
+M5(224,F14,14,12)\
+M8(13,11,14,F12,12,12,F13,F14,14,F13,V12)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1203,20 +1189,20 @@ M8(10,13,14,F12,12,12,F13,F14,14,F13,V12)
 	M1(V6)
 	M1(V7)
 	MOVD 64(R0),R7
-	M7(32,done1,loop1,9,F10,V11,F12,13,F14,15,F16,15,16,F17,F18,F19,18,F20,21,20,F22,F23,23,F21)
+	M7(32,done1,loop1,9,F10,V11,F12,13,12,F14,15,F16,F17,17,F18,F19,F20,21,20,F22,F23,F21)
 	M2(160,F24,24,21)
 	M2(176,F25,25,24)
 	M2(192,F24,24,25)
 	M2(208,F25,25,24)
-	M2(208,F24,24,25)
-	M8(15,19,24,F25,25,19,F24,F25,25,F26,V19)
+	M2(224,F24,24,25)
+	M8(19,15,24,F25,25,19,F24,F25,25,F26,V19)
 	M10(26,0,16)
 	M10(27,3,64)
-	M4(27,6,112,8,F9,10,16,17,V11,11,20,F12,F13,13,F14,14)
-	M11(19,10,13,14,128,32,loop1,done1)
-	M7(4,done2,loop2,8,F9,V10,F10,11,F12,12,F10,10,10,F12,F10,F13,10,F10,10,10,F14,F14,14,F10)
+	M4(27,6,112,8,F9,16,17,V10,10,20,F11,F13,13,13,F14,14)
+	M11(19,12,14,128,32,loop1,done1)
+	M7(4,done2,loop2,8,F9,V10,F10,10,10,F11,11,F12,F11,11,F12,F13,F12,12,12,F14,F14,F12)
 	M12()
-	M11(12,11,10,13,16,4,loop2,done2)
+	M11(12,10,13,16,4,loop2,done2)
 	SUBS $1,R7
 	BLT done3
 loop3:
@@ -1227,34 +1213,32 @@ loop3:
 	VLD1R (R6),[V10.S4]
 	fadd(9,9,10)
 	FMOVQ 16(R1),F10
-	fmul(11,9,10)
-	FMOVQ 32(R1),F12
-	and(12,11,12)
-	fmul(12,12,10)
-	FMOVQ 48(R1),F10
-	fmax(10,10,12)
-	FMOVQ 64(R1),F12
-	fmin(12,12,10)
-	FMOVQ 80(R1),F10
+	fmul(10,9,10)
+	FMOVQ 32(R1),F11
+	and(11,10,11)
+	FMOVQ 48(R1),F12
+	fmax(12,12,11)
+	FMOVQ 64(R1),F11
+	fmin(11,11,12)
+	FMOVQ 80(R1),F12
 	FMOVQ 96(R1),F13
-	fmla(13,12,10)
-	FMOVQ 96(R1),F10
-	fsub(10,13,10)
+	fmla(13,11,12)
+	FMOVQ 96(R1),F12
+	fsub(12,13,12)
 	FMOVQ 112(R1),F14
-	fmls(12,10,14)
+	fmls(11,12,14)
 	FMOVQ 128(R1),F14
-	fmls(12,10,14)
-	shl(13,13,23)
-	FMOVQ 144(R1),F10
+	fmls(11,12,14)
+	FMOVQ 144(R1),F12
 	M12()
-	fmax(11,12,11)
-	fmla(11,10,13)
-	fmla(11,8,9)
-	FMOVQ 288(R1),F8
-	FMOVQ 304(R1),F9
-	cmgt(10,9,8)
-	VBSL V12.B16,V11.B16,V10.B16
-	fadd(0,10,0)
+	fmax(10,12,10)
+	fmla(10,11,13)
+	fmla(10,8,9)
+	FMOVQ 304(R1),F8
+	FMOVQ 320(R1),F9
+	cmgt(11,9,8)
+	VBSL V12.B16,V10.B16,V11.B16
+	fadd(0,11,0)
 	ADD $4,R4
 	ADD $4,R5
 	SUBS $1,R7
@@ -1292,39 +1276,40 @@ done3:
 #undef M11
 #undef M12
 #define M1(a,b)\
-DATA reduce_458b6d_NEON_data<>+a(SB)/4, $b
-#define M2(a,b,c,d,e,f,g,h,i)\
+DATA reduce_ed5bb0_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
 M1(a,b)\
-M1(a+4,b)\
-M1(a+8,b)\
-M1(a+12,b)\
-M1(a+16,c)\
-M1(a+20,c)\
-M1(a+24,c)\
-M1(a+28,c)\
-M1(a+32,d)\
-M1(a+36,d)\
-M1(a+40,d)\
-M1(a+44,d)\
-M1(a+48,e)\
-M1(a+52,f)\
-M1(a+56,g)\
-M1(a+60,h)\
-M1(a+64,i)\
-M1(a+68,i)\
-M1(a+72,i)\
-M1(a+76,i)
-#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-M2(a,b,c,d,e,e,e,e,f)\
-M2(a+80,g,h,i,j,k,l,m,n)
-	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
-	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_458b6d_NEON_data<>(SB), RODATA|NOPTR, $320
+M1(a+4,c)\
+M1(a+8,d)\
+M1(a+12,e)\
+M1(a+16,f)\
+M1(a+20,g)\
+M1(a+24,h)\
+M1(a+28,i)\
+M1(a+32,j)\
+M1(a+36,k)\
+M1(a+40,l)\
+M1(a+44,m)\
+M1(a+48,n)\
+M1(a+52,o)\
+M1(a+56,p)\
+M1(a+60,q)\
+M1(a+64,r)\
+M1(a+68,s)\
+M1(a+72,t)\
+M1(a+76,u)\
+M1(a+80,v)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
+M2(a,b,b,c,c,d,d,e,e,f,f,g,g,h,h,i,i,j,j,k,k,l)\
+M2(a+84,l,m,m,n,n,o,o,p,p,q,q,r,r,s,t,u,v,w,w,x,x)
+	M3(0,0x3f800000,0x3f800000,0xbf800000,0xbf800000,0x7fffffff,0x7fffffff,0xc2b20000,0xc2b20000,0x42ae999a,0x42ae999a,0xbfb8aa3b,0xbfb8aa3b,0x4b40007e,0x4b40007e,0xbf318000,0xbf318000,0x395e8083,0x395e8083,0x395e8083,0xbc883140,0xbc883140,0xbc883140,0x3dab94f7)
+	M3(168,0x3dab94f7,0xbeaaabd7,0xbeaaabd7,0x3f7ffefe,0x3f7ffefe,0xc0000000,0xc0000000,0x40000000,0x40000000,0x3e8f7c35,0x3e8f7c35,0x3e8f5b09,0x3e8f5b09,0x3ecce93e,0x3ecce93e,0x3f2aaa80,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1,0x1)
+	GLOBL reduce_ed5bb0_NEON_data<>(SB), RODATA|NOPTR, $336
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_ff4814_NEON(SB), $0-8
+TEXT ·map_2a43c4_NEON(SB), $0-8
 #define M1(a,b,c)\
 VLD1R (a),[V0.S4]\
 FMOVS F0,b(R5)\
@@ -1373,8 +1358,8 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_dd19ae_NEON(SB), $0-8
-	MOVD $product_dd19ae_NEON_data<>(SB), R1
+TEXT ·product_9e34d6_NEON(SB), $0-8
+	MOVD $product_9e34d6_NEON_data<>(SB), R1
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -1617,7 +1602,7 @@ done3:
 #undef M10
 #undef M11
 #define M1(a,b)\
-DATA product_dd19ae_NEON_data<>+a(SB)/4, $b
+DATA product_9e34d6_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f)\
 M1(a,b)\
 M1(a+4,b)\
@@ -1636,12 +1621,12 @@ M2(a+8,c,d,e,f,g)\
 M2(a+48,h,i,j,k,l)
 	M3(0,0x42a20000,0x42a20000,0x32656e73,0x32656e73,0x37ace1ae,0x37ace1ae,0x3550c01f,0x3550c01f,0x39ac430d,0x39ac430d,0x3b65163e)
 	M3(88,0x3b65163e,0x3cd3fbf8,0x3cd3fbf8,0x3e09058f,0x3e09058f,0x3eef2d6c,0x3eef2d6c,0x3f800000,0x3f800000,0xbf800000,0xbf800000)
-	GLOBL product_dd19ae_NEON_data<>(SB), RODATA|NOPTR, $176
+	GLOBL product_9e34d6_NEON_data<>(SB), RODATA|NOPTR, $176
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·product_5a98b9_NEON(SB), $0-8
+TEXT ·product_2ef223_NEON(SB), $0-8
 #define M1(a,b,c,d,e)\
 zip1(a,b,b)\
 zip2(b,b,b)\
@@ -1741,11 +1726,11 @@ done3:
 #undef M2
 #undef M3
 
-TEXT ·reduce_c017f8_NEON(SB), $0-8
-	MOVD $reduce_c017f8_NEON_data<>(SB), R1
+TEXT ·reduce_1f3f2a_NEON(SB), $0-8
+	MOVD $reduce_1f3f2a_NEON_data<>(SB), R1
 #define M1(a,b,c,d)\
 FMOVQ a(R1),b\
-fmla(c,d,5)
+fmla(c,d,4)
 #define M2(a,b)\
 MOVD a(R0),R10\
 MOVD $b,R3\
@@ -1762,47 +1747,46 @@ FMOVQ c(d),e
 VLD1R (R6),[V3.S4]\
 fadd(2,2,3)\
 FMOVQ 16(R1),F3\
-fmul(4,2,3)\
-FMOVQ 32(R1),F5\
-and(5,4,5)\
-fmul(5,5,3)\
-FMOVQ 48(R1),F3\
-fmax(3,3,5)\
-FMOVQ 64(R1),F5\
-fmin(5,5,3)\
-M3(80,F3,96,R1,F6)
+fmul(3,2,3)\
+FMOVQ 32(R1),F4\
+and(4,3,4)\
+FMOVQ 48(R1),F5\
+fmax(5,5,4)\
+FMOVQ 64(R1),F4\
+fmin(4,4,5)\
+M3(80,F5,96,R1,F6)
 #define M5()\
-fmla(6,5,3)\
-FMOVQ 96(R1),F3\
-fsub(3,6,3)\
+fmla(6,4,5)\
+FMOVQ 96(R1),F5\
+fsub(5,6,5)\
 FMOVQ 112(R1),F7\
-fmls(5,3,7)\
+fmls(4,5,7)\
 FMOVQ 128(R1),F7\
-fmls(5,3,7)\
+fmls(4,5,7)\
+FMOVQ 144(R1),F5\
+M1(160,F7,7,5)\
+M1(176,F5,5,7)\
+M1(192,F7,7,5)\
+M1(208,F5,5,7)\
+M1(224,F7,7,5)\
 shl(6,6,23)\
-FMOVQ 144(R1),F3\
-M1(160,F7,7,3)\
-M1(176,F3,3,7)\
-M1(192,F7,7,3)\
-M1(208,F3,3,7)\
-M1(208,F7,7,3)\
-fmul(3,6,7)\
-FMOVQ 208(R1),F5\
+fmul(4,6,7)\
+FMOVQ 224(R1),F5\
 fmla(5,6,7)\
-fdiv(3,3,5)\
-fmul(5,3,3)\
-M3(224,F6,240,R1,F7)
+fdiv(4,4,5)\
+fmul(5,4,4)\
+M3(240,F6,256,R1,F7)
 #define M6(a)\
 fmla(7,6,5)\
-FMOVQ 256(R1),F6\
+FMOVQ 272(R1),F6\
 fmla(6,7,5)\
-FMOVQ 272(R1),F7\
+FMOVQ 288(R1),F7\
 fmla(7,6,5)\
-FMOVQ 208(R1),F6\
+FMOVQ 224(R1),F6\
 fmla(6,7,5)\
 VMOVI $0,V5.B16\
-fmax(a,5,4)\
-fmla(a,3,6)\
+fmax(a,5,3)\
+fmla(a,4,6)\
 fmla(a,1,2)
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
@@ -1841,11 +1825,11 @@ loop2:
 	VLD1R (R5),[V2.S4]
 	M4()
 	M5()
-	M6(4)
-	M3(288,F1,304,R1,F2)
-	cmgt(3,2,1)
-	VBSL V5.B16,V4.B16,V3.B16
-	fadd(0,3,0)
+	M6(3)
+	M3(304,F1,320,R1,F2)
+	cmgt(4,2,1)
+	VBSL V5.B16,V3.B16,V4.B16
+	fadd(0,4,0)
 	ADD $4,R4
 	ADD $4,R5
 	SUBS $1,R7
@@ -1871,40 +1855,41 @@ done2:
 #undef M5
 #undef M6
 #define M1(a,b)\
-DATA reduce_c017f8_NEON_data<>+a(SB)/4, $b
-#define M2(a,b,c,d,e,f,g,h,i)\
+DATA reduce_1f3f2a_NEON_data<>+a(SB)/4, $b
+#define M2(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v)\
 M1(a,b)\
-M1(a+4,b)\
-M1(a+8,b)\
-M1(a+12,b)\
-M1(a+16,c)\
-M1(a+20,c)\
-M1(a+24,c)\
-M1(a+28,c)\
-M1(a+32,d)\
-M1(a+36,d)\
-M1(a+40,d)\
-M1(a+44,d)\
-M1(a+48,e)\
-M1(a+52,f)\
-M1(a+56,g)\
-M1(a+60,h)\
-M1(a+64,i)\
-M1(a+68,i)\
-M1(a+72,i)\
-M1(a+76,i)
-#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-M2(a,b,c,d,e,e,e,e,f)\
-M2(a+80,g,h,i,j,k,l,m,n)
-	M3(0,0x3f800000,0xbf800000,0x7fffffff,0xc2ae999a,0x42b20000,0x3fb8aa3b,0x4b40007e,0x3f318000,0xb95e8083,0xb95e8083,0xb95e8083,0xb95e8083,0x3c883140)
-	M3(160,0x3dab94f7,0x3eaaabd7,0x3f7ffefe,0x40000000,0x3e8f7c35,0x3e8f5b09,0x3ecce93e,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1)
-	GLOBL reduce_c017f8_NEON_data<>(SB), RODATA|NOPTR, $320
+M1(a+4,c)\
+M1(a+8,d)\
+M1(a+12,e)\
+M1(a+16,f)\
+M1(a+20,g)\
+M1(a+24,h)\
+M1(a+28,i)\
+M1(a+32,j)\
+M1(a+36,k)\
+M1(a+40,l)\
+M1(a+44,m)\
+M1(a+48,n)\
+M1(a+52,o)\
+M1(a+56,p)\
+M1(a+60,q)\
+M1(a+64,r)\
+M1(a+68,s)\
+M1(a+72,t)\
+M1(a+76,u)\
+M1(a+80,v)
+#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x)\
+M2(a,b,b,c,c,d,d,e,e,f,f,g,g,h,h,i,i,j,j,k,k,l)\
+M2(a+84,l,m,m,n,n,o,o,p,p,q,q,r,r,s,t,u,v,w,w,x,x)
+	M3(0,0x3f800000,0x3f800000,0xbf800000,0xbf800000,0x7fffffff,0x7fffffff,0xc2b20000,0xc2b20000,0x42ae999a,0x42ae999a,0xbfb8aa3b,0xbfb8aa3b,0x4b40007e,0x4b40007e,0xbf318000,0xbf318000,0x395e8083,0x395e8083,0x395e8083,0xbc883140,0xbc883140,0xbc883140,0x3dab94f7)
+	M3(168,0x3dab94f7,0xbeaaabd7,0xbeaaabd7,0x3f7ffefe,0x3f7ffefe,0xc0000000,0xc0000000,0x40000000,0x40000000,0x3e8f7c35,0x3e8f7c35,0x3e8f5b09,0x3e8f5b09,0x3ecce93e,0x3ecce93e,0x3f2aaa80,0x3f2aaa80,0x0,0x1,0x2,0x3,0x1,0x1)
+	GLOBL reduce_1f3f2a_NEON_data<>(SB), RODATA|NOPTR, $336
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·map_b6c867_NEON(SB), $0-8
-	MOVD $map_b6c867_NEON_data<>(SB), R1
+TEXT ·map_c83fc0_NEON(SB), $0-8
+	MOVD $map_c83fc0_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R5
@@ -1918,16 +1903,16 @@ TEXT ·map_b6c867_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_b6c867_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_c83fc0_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_b6c867_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_c83fc0_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_0e12e0_NEON(SB), $0-8
-	MOVD $map_0e12e0_NEON_data<>(SB), R1
+TEXT ·map_b52c55_NEON(SB), $0-8
+	MOVD $map_b52c55_NEON_data<>(SB), R1
 #define M1(a)\
 MOVD 0(R0),R10\
 MOVD $4,R3\
@@ -1942,7 +1927,6 @@ FMOVQ 16(R1),F3\
 fmul(0,0,3)\
 FMOVS 0(R7),F4\
 fmul_lane(2,2,4,0)\
-fmul(0,0,3)\
 FMOVQ 32(R1),F5\
 fmax(5,5,0)\
 FMOVQ 48(R1),F0\
@@ -1962,7 +1946,7 @@ M2(144,F7,7,5)\
 M2(160,F5,5,7)\
 M2(176,F7,7,5)\
 M2(192,F5,5,7)\
-M2(192,F7,7,5)\
+M2(208,F7,7,5)\
 VMOV V1.B16,V0.B16\
 fmla(0,6,7)\
 fdiv(1,1,0)\
@@ -2021,34 +2005,34 @@ done2:
 #undef M2
 #undef M3
 #define M1(a,b)\
-DATA map_0e12e0_NEON_data<>+a(SB)/4, $b
+DATA map_b52c55_NEON_data<>+a(SB)/4, $b
 #define M2(a,b,c,d,e,f,g,h)\
 M1(a,b)\
-M1(a+4,c)\
+M1(a+4,b)\
 M1(a+8,c)\
-M1(a+12,d)\
+M1(a+12,c)\
 M1(a+16,d)\
-M1(a+20,e)\
+M1(a+20,d)\
 M1(a+24,e)\
-M1(a+28,f)\
+M1(a+28,e)\
 M1(a+32,f)\
-M1(a+36,g)\
+M1(a+36,f)\
 M1(a+40,g)\
-M1(a+44,h)
-#define M3(a,b,c,d,e,f,g,h,i,j,k,l,m,n)\
-M1(a,b)\
-M2(a+4,b,c,d,e,f,g,h)\
-M2(a+52,h,i,j,k,l,m,n)\
-M1(a+100,n)
-	M3(0,0x3f800000,0x3f800000,0xbf800000,0xbf800000,0xc2ae999a,0xc2ae999a,0x42b20000,0x42b20000,0x3fb8aa3b,0x3fb8aa3b,0x4b40007e,0x4b40007e,0x3f318000)
-	M3(104,0x3f318000,0xb95e8083,0xb95e8083,0x3c883140,0x3c883140,0x3dab94f7,0x3dab94f7,0x3eaaabd7,0x3eaaabd7,0x3f7ffefe,0x3f7ffefe,0x40000000,0x40000000)
-	GLOBL map_0e12e0_NEON_data<>(SB), RODATA|NOPTR, $208
+M1(a+44,g)\
+M1(a+48,h)\
+M1(a+52,h)
+#define M3(a,b,c,d,e,f,g,h)\
+M2(a,b,b,c,c,d,d,e)\
+M2(a+56,e,f,f,g,g,h,h)
+	M3(0,0x3f800000,0xbf800000,0xc2b20000,0x42ae999a,0xbfb8aa3b,0x4b40007e,0xbf318000)
+	M3(112,0x395e8083,0xbc883140,0x3dab94f7,0xbeaaabd7,0x3f7ffefe,0xc0000000,0x40000000)
+	GLOBL map_b52c55_NEON_data<>(SB), RODATA|NOPTR, $224
 #undef M1
 #undef M2
 #undef M3
 
-TEXT ·reduce_0e67ef_NEON(SB), $0-8
-	MOVD $reduce_0e67ef_NEON_data<>(SB), R1
+TEXT ·reduce_523129_NEON(SB), $0-8
+	MOVD $reduce_523129_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R6
 	MOVD 200(R0),R4
@@ -2112,7 +2096,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA reduce_0e67ef_NEON_data<>+a(SB)/4, $b
+DATA reduce_523129_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2125,10 +2109,10 @@ DATA reduce_0e67ef_NEON_data<>+a(SB)/4, $b
 	M1(36,0x3f666666)
 	M1(40,0x3f666666)
 	M1(44,0x3f666666)
-	GLOBL reduce_0e67ef_NEON_data<>(SB), RODATA|NOPTR, $48
+	GLOBL reduce_523129_NEON_data<>(SB), RODATA|NOPTR, $48
 #undef M1
 
-TEXT ·map_788122_NEON(SB), $0-8
+TEXT ·map_7ce334_NEON(SB), $0-8
 #define M1(a,b)\
 fmla_lane(a,b,b+1,a)\
 fmla_lane(a+1,b,b+1,a+1)
@@ -2195,8 +2179,8 @@ done3:
 #undef M1
 #undef M2
 
-TEXT ·product_833fce_NEON(SB), $0-8
-	MOVD $product_833fce_NEON_data<>(SB), R1
+TEXT ·product_98f6fd_NEON(SB), $0-8
+	MOVD $product_98f6fd_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 MOVD a(R0),R10\
 MOVD $b,R3\
@@ -2216,12 +2200,12 @@ ADD R10,R5
 	ORR $16777216,R2,R3
 	MSR R3,FPCR
 	M1(0,4,16)
-	PRFM 0(R7),PLDL2KEEP
-	PRFM 0(R8),PLDL2KEEP
 	VMOVI $0,V0.B16
 	VMOVI $0,V1.B16
 	VMOVI $0,V2.B16
 	VMOVI $0,V3.B16
+	PRFM 0(R7),PLDL2KEEP
+	PRFM 0(R8),PLDL2KEEP
 	MOVD 64(R0),R6
 	SUBS $4,R6
 	BLT done1
@@ -2270,16 +2254,16 @@ done2:
 	RET
 #undef M1
 #define M1(a)\
-DATA product_833fce_NEON_data<>+a(SB)/4, $0x3f666666
+DATA product_98f6fd_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_833fce_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_98f6fd_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_3b19c4_NEON(SB), $0-8
-	MOVD $map_3b19c4_NEON_data<>(SB), R1
+TEXT ·map_75729d_NEON(SB), $0-8
+	MOVD $map_75729d_NEON_data<>(SB), R1
 #define M1(a,b)\
 MOVD 0(R0),R8\
 MOVD $a,R3\
@@ -2348,16 +2332,16 @@ ADD $c,R7
 #undef M3
 #undef M4
 #define M1(a)\
-DATA map_3b19c4_NEON_data<>+a(SB)/4, $0x3f800000
+DATA map_75729d_NEON_data<>+a(SB)/4, $0x3f800000
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_3b19c4_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_75729d_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_0d2e99_NEON(SB), $0-8
-	MOVD $reduce_0d2e99_NEON_data<>(SB), R1
+TEXT ·reduce_28022f_NEON(SB), $0-8
+	MOVD $reduce_28022f_NEON_data<>(SB), R1
 #define M1(a,b)\
 FMOVD a(R4),F4\
 ADD $a+8,R4,R3\
@@ -2433,41 +2417,36 @@ done2:
 #undef M1
 #undef M2
 #define M1(a)\
-DATA reduce_0d2e99_NEON_data<>+a(SB)/4, $0x3f666666
+DATA reduce_28022f_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL reduce_0d2e99_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL reduce_28022f_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·product_8bbd16_NEON(SB), $0-8
-	MOVD $product_8bbd16_NEON_data<>(SB), R1
-#define M1(a,b)\
-MOVD 0(R0),R12\
-MOVD $a,R3\
-MUL R3,R12\
-ADD R12,b
-#define M2(a)\
+TEXT ·product_215623_NEON(SB), $0-8
+	MOVD $product_215623_NEON_data<>(SB), R1
+#define M1(a)\
 VMOVI $0,a.B16
-#define M3(a,b)\
+#define M2(a,b)\
 MOVD 64(R0),R12\
 MOVD $a,R3\
 MUL R3,R12\
 ADD R12,b
-#define M4(a,b,c,d,e,f,g)\
+#define M3(a,b,c,d,e,f,g)\
 FMOVD a(b),c\
 ADD $a+8,b,R3\
 VLD1 (R3),d.S[2]\
 FMOVQ e(f),g
-#define M5(a,b,c,d)\
+#define M4(a,b,c,d)\
 FMOVD a(b),c\
 ADD $a+8,b,R3\
 VLD1 (R3),d.S[2]
-#define M6(a,b,c,d)\
+#define M5(a,b,c,d)\
 fmla_lane(a,b,c,d)\
 fmla_lane(a+4,b,c,d+1)
-#define M7(a,b,c,d,e)\
+#define M6(a,b,c,d,e)\
 PRFM 96(R6),PLDL2KEEP\
 PRFM 96(R7),PLDL2KEEP\
 ADD $a,R5\
@@ -2478,7 +2457,7 @@ SUBS $c,R8\
 BGE d\
 e:\
 ADD $c,R8
-#define M8(a,b,c,d,e)\
+#define M7(a,b,c,d,e)\
 fsub(a,a,b)\
 FMOVD F3,c(R9)\
 ADD $c+8,R9,R3\
@@ -2497,67 +2476,71 @@ VST1 e.S[2],(R3)
 	MRS FPCR,R2
 	ORR $16777216,R2,R3
 	MSR R3,FPCR
-	M1(12,R5)
-	M1(8,R4)
-	M1(8,R6)
-	M1(8,R7)
-	M2(V0)
-	M2(V1)
-	M2(V2)
-	M2(V3)
-	M2(V4)
-	M2(V5)
-	M2(V6)
-	M2(V7)
+	MOVD 0(R0),R12
+	MOVD $12,R3
+	MUL R3,R12
+	ADD R12,R5
+	MOVD 0(R0),R12
+	MOVD $8,R3
+	MUL R3,R12
+	ADD R12,R4
+	M1(V0)
+	M1(V1)
+	M1(V2)
+	M1(V3)
+	M1(V4)
+	M1(V5)
+	M1(V6)
+	M1(V7)
 	MOVD 64(R0),R8
 	SUBS $4,R8
 	BLT done1
 loop1:
-	M4(0,R5,F8,V8,0,R4,F9)
+	M3(0,R5,F8,V8,0,R4,F9)
 	FMOVD 12(R5),F10
 	ADD $20,R5,R3
 	VLD1 (R3),V10.S[2]
 	fmla_lane(0,8,9,0)
-	M4(24,R5,F11,V11,16,R4,F12)
+	M3(24,R5,F11,V11,16,R4,F12)
 	fmla_lane(4,8,9,1)
 	fmla_lane(1,10,9,2)
-	M5(36,R5,F8,V8)
+	M4(36,R5,F8,V8)
 	fmla_lane(5,10,9,3)
-	M6(2,11,12,0)
-	M6(3,8,12,2)
-	M7(48,32,4,loop1,done1)
+	M5(2,11,12,0)
+	M5(3,8,12,2)
+	M6(48,32,4,loop1,done1)
 	SUBS $1,R8
 	BLT done2
 loop2:
-	M5(0,R5,F8,V8)
+	M4(0,R5,F8,V8)
 	FMOVD 0(R4),F9
-	M6(0,8,9,0)
-	M7(12,8,1,loop2,done2)
-	M3(-12,R5)
-	M3(-8,R4)
-	M3(-8,R6)
-	M3(-8,R7)
+	M5(0,8,9,0)
+	M6(12,8,1,loop2,done2)
+	M2(-12,R5)
+	M2(-8,R4)
+	M2(-8,R6)
+	M2(-8,R7)
 	fadd(0,0,1)
 	fadd(2,2,3)
 	fadd(0,0,2)
-	M4(0,R9,F1,V1,0,R1,F2)
+	M3(0,R9,F1,V1,0,R1,F2)
 	VMOV V0.B16,V3.B16
 	fmla(3,1,2)
 	fmla(0,3,2)
 	FMOVS 0(R11),F1
 	fmul_lane(0,0,1,0)
-	M5(0,R10,F8,V8)
-	M8(8,0,0,F8,V8)
+	M4(0,R10,F8,V8)
+	M7(8,0,0,F8,V8)
 	fadd(4,4,5)
 	fadd(6,6,7)
 	fadd(4,4,6)
-	M5(12,R9,F0,V0)
+	M4(12,R9,F0,V0)
 	VMOV V4.B16,V3.B16
 	fmla(3,0,2)
 	fmla(4,3,2)
 	fmul_lane(4,4,1,0)
-	M5(12,R10,F0,V0)
-	M8(0,4,12,F0,V0)
+	M4(12,R10,F0,V0)
+	M7(0,4,12,F0,V0)
 	MSR R2,FPCR
 	RET
 #undef M1
@@ -2567,18 +2550,17 @@ loop2:
 #undef M5
 #undef M6
 #undef M7
-#undef M8
 #define M1(a)\
-DATA product_8bbd16_NEON_data<>+a(SB)/4, $0x3f666666
+DATA product_215623_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL product_8bbd16_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL product_215623_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·reduce_75ac7c_NEON(SB), $0-8
-	MOVD $reduce_75ac7c_NEON_data<>(SB), R1
+TEXT ·reduce_03d78b_NEON(SB), $0-8
+	MOVD $reduce_03d78b_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2630,7 +2612,7 @@ done2:
 	MSR R2,FPCR
 	RET
 #define M1(a,b)\
-DATA reduce_75ac7c_NEON_data<>+a(SB)/4, $b
+DATA reduce_03d78b_NEON_data<>+a(SB)/4, $b
 	M1(0,0x0)
 	M1(4,0x1)
 	M1(8,0x2)
@@ -2639,10 +2621,10 @@ DATA reduce_75ac7c_NEON_data<>+a(SB)/4, $b
 	M1(20,0x1)
 	M1(24,0x1)
 	M1(28,0x1)
-	GLOBL reduce_75ac7c_NEON_data<>(SB), RODATA|NOPTR, $32
+	GLOBL reduce_03d78b_NEON_data<>(SB), RODATA|NOPTR, $32
 #undef M1
 
-TEXT ·product_857122_NEON(SB), $0-8
+TEXT ·product_ea285c_NEON(SB), $0-8
 #define M1(a,b,c)\
 MOVD a(R0),R8\
 MOVD $b,R3\
@@ -2702,7 +2684,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·reduce_b8a448_NEON(SB), $0-8
+TEXT ·reduce_f5cbfc_NEON(SB), $0-8
 #define M1(a,b)\
 FMOVD a(R4),F4\
 ADD $a+8,R4,R3\
@@ -2761,7 +2743,7 @@ done2:
 	RET
 #undef M1
 
-TEXT ·product_0b4a27_NEON(SB), $0-8
+TEXT ·product_908496_NEON(SB), $0-8
 #define M1(a)\
 VMOVI $0,a.B16
 #define M2(a,b,c,d)\
@@ -2852,8 +2834,8 @@ done2:
 #undef M4
 #undef M5
 
-TEXT ·map_0d6f2a_NEON(SB), $0-8
-	MOVD $map_0d6f2a_NEON_data<>(SB), R1
+TEXT ·map_898596_NEON(SB), $0-8
+	MOVD $map_898596_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2887,16 +2869,16 @@ TEXT ·map_0d6f2a_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_0d6f2a_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_898596_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_0d6f2a_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_898596_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_eb1781_NEON(SB), $0-8
-	MOVD $map_eb1781_NEON_data<>(SB), R1
+TEXT ·map_c2d613_NEON(SB), $0-8
+	MOVD $map_c2d613_NEON_data<>(SB), R1
 #define M1(a,b,c)\
 FMOVD 0(a),b\
 ADD $8,a,R3\
@@ -2929,16 +2911,16 @@ VLD1 (R3),c.S[2]
 	RET
 #undef M1
 #define M1(a)\
-DATA map_eb1781_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_c2d613_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_eb1781_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_c2d613_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_bcbc29_NEON(SB), $0-8
-	MOVD $map_bcbc29_NEON_data<>(SB), R1
+TEXT ·map_3d1d41_NEON(SB), $0-8
+	MOVD $map_3d1d41_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2962,16 +2944,16 @@ TEXT ·map_bcbc29_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_bcbc29_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_3d1d41_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_bcbc29_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_3d1d41_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1
 
-TEXT ·map_73f9da_NEON(SB), $0-8
-	MOVD $map_73f9da_NEON_data<>(SB), R1
+TEXT ·map_cca30a_NEON(SB), $0-8
+	MOVD $map_cca30a_NEON_data<>(SB), R1
 	MOVD args+0(FP),R0
 	MOVD 192(R0),R4
 	MOVD 200(R0),R6
@@ -2995,10 +2977,10 @@ TEXT ·map_73f9da_NEON(SB), $0-8
 	MSR R2,FPCR
 	RET
 #define M1(a)\
-DATA map_73f9da_NEON_data<>+a(SB)/4, $0x3f666666
+DATA map_cca30a_NEON_data<>+a(SB)/4, $0x3f666666
 	M1(0)
 	M1(4)
 	M1(8)
 	M1(12)
-	GLOBL map_73f9da_NEON_data<>(SB), RODATA|NOPTR, $16
+	GLOBL map_cca30a_NEON_data<>(SB), RODATA|NOPTR, $16
 #undef M1

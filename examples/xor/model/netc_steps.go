@@ -9,127 +9,127 @@ import (
 
 func onePrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_d684cd, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_fbc0d3, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_c0d724, rt.Weights+3*rt.Part, rt.Prepared+64)
+	f.Run(&map_22f97d, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func onePredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_f8b936, rt.Scratch+12, rt.Scratch+64)
+	f.Run(&map_44b86c, rt.Scratch+12, rt.Scratch+64)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_9f1f83, rt.Scratch+64, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch)
+	f.Run(&product_a0ce79, rt.Scratch+64, rt.Prepared, rt.Weights+2*rt.Part, rt.Scratch)
 	// neurons y: sigmoid
-	f.Run(&product_6dbc69, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
+	f.Run(&product_fc2f58, rt.Scratch, rt.Prepared+64, rt.Scratch+64)
 	// output y
-	f.Run(&map_2e6501, rt.Scratch+64, rt.Weights+4*rt.Part, rt.Scratch)
+	f.Run(&map_2aa09a, rt.Scratch+64, rt.Weights+4*rt.Part, rt.Scratch)
 }
 
 func batchPrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_d684cd, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_fbc0d3, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_c0d724, rt.Weights+3*rt.Part, rt.Prepared+64)
+	f.Run(&map_22f97d, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func batchPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_2ee094, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_5f1879, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_69af01, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
+	f.Run(&product_0711c5, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_3f1dfc, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_751319, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// output y
-	f.Run(&map_076d74, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.PerExample)
+	f.Run(&map_6fc37f, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.PerExample)
 }
 
 func lossPrepare0(f *rt.Frame) {
 	// pack for neurons h1, h2, h3: tanh
-	f.Run(&map_d684cd, rt.Weights+1*rt.Part, rt.Prepared)
+	f.Run(&map_fbc0d3, rt.Weights+1*rt.Part, rt.Prepared)
 	// pack for neurons y: sigmoid
-	f.Run(&map_c0d724, rt.Weights+3*rt.Part, rt.Prepared+64)
+	f.Run(&map_22f97d, rt.Weights+3*rt.Part, rt.Prepared+64)
 }
 
 func lossPredict(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_2ee094, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_5f1879, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_69af01, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
+	f.Run(&product_0711c5, rt.PerExample+1*rt.Each, rt.Prepared, rt.Weights+2*rt.Part, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_3f1dfc, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
+	f.Run(&product_751319, rt.PerExample, rt.Prepared+64, rt.PerExample+1*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_458b6d, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.Settings, rt.Scratch)
+	f.Run(&reduce_ed5bb0, rt.PerExample+2*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+4*rt.Part, rt.Settings, rt.Scratch)
 }
 
 func stepForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_ff4814, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_2a43c4, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_dd19ae, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_9e34d6, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_5a98b9, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_2ef223, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_c017f8, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_1f3f2a, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func stepDescend(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_b6c867, rt.Settings, rt.Scratch+64)
+	f.Run(&map_c83fc0, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_0e12e0, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_b52c55, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid; update y.bias
-	f.Run(&reduce_0e67ef, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
+	f.Run(&reduce_523129, rt.Weights+448, rt.PerExample+4*rt.Each, rt.Weights+192, rt.Settings+4)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_788122, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_7ce334, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid; update y.weight
-	f.Run(&product_833fce, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
+	f.Run(&product_98f6fd, rt.Weights+384, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+128, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_3b19c4, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_75729d, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh; update h1.bias
-	f.Run(&reduce_0d2e99, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
+	f.Run(&reduce_28022f, rt.Weights+320, rt.PerExample+3*rt.Each, rt.Weights+64, rt.Settings+4)
 	// gradient of neurons h1, h2, h3: tanh; update h1.weight
-	f.Run(&product_8bbd16, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
+	f.Run(&product_215623, rt.Weights+256, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights, rt.Settings+4)
 }
 
 func gradientForward(f *rt.Frame) {
 	// a, b, 1 -> h1, h2, h3
-	f.Run(&map_ff4814, rt.PerExample+12, rt.PerExample+1*rt.Each)
+	f.Run(&map_2a43c4, rt.PerExample+12, rt.PerExample+1*rt.Each)
 	// neurons h1, h2, h3: tanh
-	f.Run(&product_dd19ae, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
+	f.Run(&product_9e34d6, rt.PerExample+1*rt.Each, rt.Weights, rt.Weights+64, rt.PerExample)
 	// neurons y: sigmoid
-	f.Run(&product_5a98b9, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
+	f.Run(&product_2ef223, rt.PerExample, rt.Weights+128, rt.PerExample+3*rt.Each)
 	// loss binary_cross_entropy(y, differ)
-	f.Run(&reduce_c017f8, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
+	f.Run(&reduce_1f3f2a, rt.PerExample+2*rt.Each, rt.PerExample+3*rt.Each, rt.Weights+192, rt.Settings, rt.Scratch)
 }
 
 func gradientBackward(f *rt.Frame) {
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_b6c867, rt.Settings, rt.Scratch+64)
+	f.Run(&map_c83fc0, rt.Settings, rt.Scratch+64)
 	// gradient of loss binary_cross_entropy(y, differ)
-	f.Run(&map_0e12e0, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
+	f.Run(&map_b52c55, rt.Scratch+64, rt.PerExample+3*rt.Each, rt.Weights+192, rt.PerExample+2*rt.Each, rt.PerExample+4*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&reduce_75ac7c, rt.PerExample+4*rt.Each, rt.Weights+704)
+	f.Run(&reduce_03d78b, rt.PerExample+4*rt.Each, rt.Weights+704)
 	// gradient of neurons y: sigmoid
-	f.Run(&map_788122, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
+	f.Run(&map_7ce334, rt.PerExample+4*rt.Each, rt.Weights+128, rt.PerExample+2*rt.Each)
 	// gradient of neurons y: sigmoid
-	f.Run(&product_857122, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
+	f.Run(&product_ea285c, rt.PerExample+4*rt.Each, rt.PerExample, rt.Weights+640)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&map_3b19c4, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
+	f.Run(&map_75729d, rt.PerExample+2*rt.Each, rt.PerExample, rt.PerExample+3*rt.Each)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&reduce_b8a448, rt.PerExample+3*rt.Each, rt.Weights+576)
+	f.Run(&reduce_f5cbfc, rt.PerExample+3*rt.Each, rt.Weights+576)
 	// gradient of neurons h1, h2, h3: tanh
-	f.Run(&product_0b4a27, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
+	f.Run(&product_908496, rt.PerExample+3*rt.Each, rt.PerExample+1*rt.Each, rt.Weights+512)
 }
 
 func updateApply(f *rt.Frame) {
 	// update h1.weight
-	f.Run(&map_0d6f2a, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
+	f.Run(&map_898596, rt.Weights+256, rt.Weights+512, rt.Weights, rt.Settings+4)
 	// update h1.bias
-	f.Run(&map_eb1781, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
+	f.Run(&map_c2d613, rt.Weights+320, rt.Weights+576, rt.Weights+64, rt.Settings+4)
 	// update y.weight
-	f.Run(&map_bcbc29, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
+	f.Run(&map_3d1d41, rt.Weights+384, rt.Weights+640, rt.Weights+128, rt.Settings+4)
 	// update y.bias
-	f.Run(&map_73f9da, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
+	f.Run(&map_cca30a, rt.Weights+448, rt.Weights+704, rt.Weights+192, rt.Settings+4)
 }
 
 // oneProgram serves Predict.
