@@ -10,10 +10,10 @@ import (
 	"github.com/netc/netc/passes/plan"
 )
 
-// leg is nodes that a team does without meeting.
-type leg struct {
+// segment is nodes that a team does without meeting.
+type segment struct {
 	body   []plan.Node
-	end    plan.Node  // what its parcels follow
+	end    plan.Node  // what its messages follow
 	in     *plan.Loop // the recurrence around it, or nil
 	closes int
 }
@@ -21,15 +21,15 @@ type leg struct {
 // inTeam returns the statements of a stage that has a team.
 func (w *stageWriter) inTeam(stage plan.Stage) []jen.Code {
 	t, name := stage.Team, w.partName("Team")
-	legs := legsOf(t, stage.Body[:t.Nodes], nil)
+	segments := segmentsOf(t, stage.Body[:t.Nodes], nil)
 	if meetsAfter(t, nil) {
-		legs = slices.Insert(legs, 0, leg{})
+		segments = slices.Insert(segments, 0, segment{})
 	}
 	w.file.declare(jen.Var().Id(name).Op("=").Add(w.rt("Team").Add(rows(
 		scalar("Members", t.Schedules[len(t.Schedules)-1].Members),
 		scalar("Mail", ints.RoundUp(mostSent(t), 2*w.plans.Machine.CacheLine)),
 		number("Work", float32(t.Alone)),
-		table("Legs", w.rt("Leg"), each(legs, func(l leg) jen.Code { return w.leg(t, l) })),
+		table("Segments", w.rt("Segment"), each(segments, func(l segment) jen.Code { return w.segment(t, l) })),
 	))))
 	return append([]jen.Code{jen.Id("f").Dot("Together").Call(jen.Op("&").Id(name))}, w.statements(stage.Body[t.Nodes:])...)
 }
@@ -38,12 +38,12 @@ func meetsAfter(t *plan.Team, node plan.Node) bool {
 	return slices.ContainsFunc(t.Schedules, func(s plan.Schedule) bool { return s.Meetings[node] != nil })
 }
 
-// legsOf cuts some nodes at every meeting, and opens up the recurrences that have any.
-func legsOf(t *plan.Team, body []plan.Node, in *plan.Loop) (legs []leg) {
+// segmentsOf cuts some nodes at every meeting, and opens up the recurrences that have any.
+func segmentsOf(t *plan.Team, body []plan.Node, in *plan.Loop) (segments []segment) {
 	start := 0
 	endAt := func(end int) {
 		if end > start {
-			legs = append(legs, leg{body: body[start:end], end: body[end-1], in: in})
+			segments = append(segments, segment{body: body[start:end], end: body[end-1], in: in})
 		}
 		start = end
 	}
@@ -52,30 +52,30 @@ func legsOf(t *plan.Team, body []plan.Node, in *plan.Loop) (legs []leg) {
 		switch {
 		case loop != nil && slices.ContainsFunc(loop.Body, func(step plan.Node) bool { return meetsAfter(t, step) }):
 			endAt(i)
-			turn := legsOf(t, loop.Body, loop)
+			turn := segmentsOf(t, loop.Body, loop)
 			turn[len(turn)-1].closes = len(turn)
-			legs = append(append(legs, turn...), leg{end: loop})
+			segments = append(append(segments, turn...), segment{end: loop})
 			start++
 		case meetsAfter(t, node):
 			endAt(i + 1)
 		}
 	}
 	endAt(len(body))
-	return legs
+	return segments
 }
 
-func (w *stageWriter) leg(t *plan.Team, l leg) jen.Code {
+func (w *stageWriter) segment(t *plan.Team, l segment) jen.Code {
 	var fields, sizes []jen.Code
 	if l.body != nil {
 		fields = append(fields, field("Steps", jen.Func().Add(w.onFrame(w.statements(l.body)))))
 	}
 	for _, s := range t.Schedules {
-		if parcels := s.Meetings[l.end]; parcels != nil {
-			sizes = append(sizes, jen.Lit(bits.Len(uint(s.Members))-1).Op(":").Values(each(parcels, w.parcel)...))
+		if messages := s.Meetings[l.end]; messages != nil {
+			sizes = append(sizes, jen.Lit(bits.Len(uint(s.Members))-1).Op(":").Values(each(messages, w.message)...))
 		}
 	}
 	if sizes != nil {
-		fields = append(fields, field("Parcels", w.rt("Parcels").Add(rows(sizes...))))
+		fields = append(fields, field("Messages", w.rt("Messages").Add(rows(sizes...))))
 	}
 	if l.in != nil {
 		fields = append(fields, scalar("Turns", l.in.Axes[0].Size), scalar("Reversed", l.in.Reversed), scalar("Closes", l.closes))
@@ -83,7 +83,7 @@ func (w *stageWriter) leg(t *plan.Team, l leg) jen.Code {
 	return rows(fields...)
 }
 
-func (w *stageWriter) parcel(p plan.Parcel) jen.Code {
+func (w *stageWriter) message(p plan.Message) jen.Code {
 	at := w.address(plan.Address{Buffer: p.At.Buffer, Offset: p.At.Offset})
 	return jen.Values(scalar("From", p.From), scalar("To", int(p.To)), field("At", at), scalar("Step", p.At.Steps[0]),
 		scalar("Bytes", p.Bytes), scalar("Count", p.Count), scalar("Stride", p.Stride))
@@ -92,9 +92,9 @@ func (w *stageWriter) parcel(p plan.Parcel) jen.Code {
 // mostSent returns the bytes that any member sends at any meeting.
 func mostSent(t *plan.Team) (most int) {
 	for _, s := range t.Schedules {
-		for _, parcels := range s.Meetings {
+		for _, messages := range s.Meetings {
 			var sent [plan.MaxMembers]int
-			for _, p := range parcels {
+			for _, p := range messages {
 				sent[p.From] += p.Bytes * p.Count
 			}
 			most = max(most, slices.Max(sent[:]))

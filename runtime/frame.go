@@ -60,7 +60,7 @@ type Frame struct {
 	renumber func(lookup int, row int32) int32 // set in training
 	settings settings
 
-	team            *teamSlot
+	team            *teamMemory
 	member, members int // its place among threads that part the ranges with a Grain
 
 	// Stages that run on a device use these.

@@ -13,11 +13,11 @@ type pool struct {
 	leases atomic.Pointer[[]*lease]
 	hints  [64]atomic.Int32 // the lease that goroutines with a given hash last took, so that they do not collide
 	grow   sync.Mutex
-	team   teamSlot
+	team   teamMemory
 }
 
-// teamSlot holds the memory of a program's team, which serves one of its frames at a time.
-type teamSlot struct {
+// teamMemory holds the memory of a program's team, which serves one of its frames at a time.
+type teamMemory struct {
 	sync.Mutex
 	run task // a *teamRun; the interface keeps its code out of programs that have no team
 }

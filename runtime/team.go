@@ -16,27 +16,27 @@ const (
 // Team is steps that some threads take one example through together. Each member has a Scratch region of its own.
 // It takes its part of each loop and of each Range that has a Grain, and does every other step whole.
 type Team struct {
-	Legs    []Leg
-	Members int    // the most that it gains from
-	Mail    int    // the most bytes that a member sends at one meeting
-	Work    Cycles // of one thread
+	Segments []Segment
+	Members  int    // the most that it gains from
+	Mail     int    // the most bytes that a member sends at one meeting
+	Work     Cycles // of one thread
 }
 
-// Leg is the steps up to a meeting, or up to either end of a recurrence.
-type Leg struct {
-	Steps   func(*Frame) // may be nil
-	Parcels Parcels      // that are then handed over
+// Segment is the steps up to a meeting, or up to either end of a recurrence.
+type Segment struct {
+	Steps    func(*Frame) // may be nil
+	Messages Messages     // that are then handed over
 
 	Turns    int // of the recurrence that it is in, or 0
 	Reversed bool
-	Closes   int // how many legs the recurrence has, if this is the last
+	Closes   int // how many segments the recurrence has, if this is the last
 }
 
-// Parcels holds those of each size of team, by its logarithm.
-type Parcels [teamSizes][]Parcel
+// Messages holds those of each size of team, by its logarithm.
+type Messages [teamSizes][]Message
 
-// Parcel is Count runs of Bytes each, Stride apart, that go from one member's memory to the same place in others'.
-type Parcel struct {
+// Message is Count runs of Bytes each, Stride apart, that go from one member's memory to the same place in others'.
+type Message struct {
 	From int
 	To   uint16 // a bit for each member
 	At   Address
@@ -60,11 +60,11 @@ type teamRun struct {
 
 // place is how far a member has come.
 type place struct {
-	frame            *Frame
-	leg, turn, round int
-	awaited          []Parcel
-	firstStep        int // where the stopwatch is at the start of a turn
-	_                apart
+	frame                *Frame
+	segment, turn, round int
+	awaited              []Message
+	firstStep            int // where the stopwatch is at the start of a turn
+	_                    apart
 }
 
 // Together runs a team's steps: with the free threads as its members if that has proved faster, and otherwise one by one.
@@ -130,46 +130,46 @@ func (run *teamRun) join(member, members int) *Frame {
 	return f
 }
 
-// advance takes a member up to its next meeting, and returns the parcels of that. They are nil at the end.
-func (t *Team) advance(f *Frame, at *place, members int) []Parcel {
-	for at.leg < len(t.Legs) {
-		leg := &t.Legs[at.leg]
-		if leg.Turns > 0 {
-			at.enterTurn(f, leg)
+// advance takes a member up to its next meeting, and returns the messages of that. They are nil at the end.
+func (t *Team) advance(f *Frame, at *place, members int) []Message {
+	for at.segment < len(t.Segments) {
+		segment := &t.Segments[at.segment]
+		if segment.Turns > 0 {
+			at.enterTurn(f, segment)
 		}
-		if leg.Steps != nil {
-			leg.Steps(f)
+		if segment.Steps != nil {
+			segment.Steps(f)
 		}
-		at.pass(f, leg)
-		if parcels := leg.Parcels[bits.Len(uint(members))-1]; parcels != nil {
-			return parcels
+		at.pass(f, segment)
+		if messages := segment.Messages[bits.Len(uint(members))-1]; messages != nil {
+			return messages
 		}
 	}
 	return nil
 }
 
-func (at *place) enterTurn(f *Frame, leg *Leg) {
+func (at *place) enterTurn(f *Frame, segment *Segment) {
 	time := at.turn
-	if leg.Reversed {
-		time = leg.Turns - 1 - time
+	if segment.Reversed {
+		time = segment.Turns - 1 - time
 	}
 	f.At[0], f.blocks[0] = Address(time), interval{time, 1}
 }
 
-// pass moves on to the next leg, which after the last of a recurrence may be its first again.
-func (at *place) pass(f *Frame, leg *Leg) {
-	at.leg++
+// pass moves on to the next segment, which after the last of a recurrence may be its first again.
+func (at *place) pass(f *Frame, segment *Segment) {
+	at.segment++
 	switch {
-	case leg.Closes == 0:
-	case at.turn+1 < leg.Turns:
-		at.leg -= leg.Closes
+	case segment.Closes == 0:
+	case at.turn+1 < segment.Turns:
+		at.segment -= segment.Closes
 		at.turn++
 		f.watch.goBack(at.firstStep)
 		return
 	default:
 		at.turn = 0
 	}
-	if leg.Turns == 0 || leg.Closes > 0 {
+	if segment.Turns == 0 || segment.Closes > 0 {
 		at.firstStep = f.watch.place()
 	}
 }
@@ -183,7 +183,7 @@ type errand bool
 
 const sending, receiving errand = true, false
 
-// carry puts a member's own parcels into its box, or takes those that are meant for it out of the others'.
+// carry puts a member's own messages into its box, or takes those that are meant for it out of the others'.
 func (run *teamRun) carry(at *place, way errand) {
 	f := at.frame
 	var filled [1 << (teamSizes - 1)]int

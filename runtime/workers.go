@@ -7,7 +7,7 @@ import (
 )
 
 // This file is the pool of threads that all models share. It serves one caller at a time; others work alone.
-// Each share of a task has a seat, and each worker a seat of its own, so a share finds in its core's cache what
+// Each share of a task has a slot, and each worker a slot of its own, so a share finds in its core's cache what
 // it left there. No line of memory is written by all threads, and a thread that has finished takes any share that is
 // still unclaimed, so nobody waits for a worker that is asleep or has lost its core.
 
@@ -22,9 +22,9 @@ const nextRound round = 2 * maxThreads
 
 func (r round) shares() int { return int(r % nextRound) }
 
-// seat holds the latest rounds in which a share was claimed and done. Threads wait on one line and claim on another,
+// slot holds the latest rounds in which a share was claimed and done. Threads wait on one line and claim on another,
 // which so stays in its owner's cache.
-type seat struct {
+type slot struct {
 	claimed atomic.Uint64
 	_       apart
 	done    atomic.Uint64
@@ -48,7 +48,7 @@ var workers struct {
 	latest atomic.Uint64
 	_      apart
 
-	seats [maxThreads]seat // the first is the caller's
+	slots [maxThreads]slot // the first is the caller's
 }
 
 var programStart = time.Now()
@@ -72,7 +72,7 @@ func share(t task, shares, cores int, spare *Args) {
 	}
 	for workers.count < shares-1 && !isInBubble() {
 		workers.count++
-		workers.seats[workers.count].alarm = make(chan struct{}, 1)
+		workers.slots[workers.count].alarm = make(chan struct{}, 1)
 		go serve(workers.count)
 	}
 	r := workers.last/nextRound*nextRound + round(shares)
@@ -84,7 +84,7 @@ func share(t task, shares, cores int, spare *Args) {
 			r.wake(0)
 		}
 		again = t.do(0, shares, spare)
-		workers.seats[0].done.Store(uint64(r))
+		workers.slots[0].done.Store(uint64(r))
 		isAttended = r.finish(0, spare)
 	}
 	workers.last = r
@@ -92,10 +92,10 @@ func share(t task, shares, cores int, spare *Args) {
 	workers.taken.Store(false)
 }
 
-// wake rouses the two workers that a seat answers for, and those rouse the rest.
+// wake rouses the two workers that a slot answers for, and those rouse the rest.
 func (r round) wake(own int) {
 	for i := 2*own + 1; i < min(2*own+3, r.shares()); i++ {
-		if s := &workers.seats[i]; s.isAsleep.Load() && s.isAsleep.Swap(false) {
+		if s := &workers.slots[i]; s.isAsleep.Load() && s.isAsleep.Swap(false) {
 			s.alarm <- struct{}{}
 		}
 	}
@@ -103,7 +103,7 @@ func (r round) wake(own int) {
 
 // try does a share unless another thread has claimed it. It reports whether it did, and another round follows.
 func (r round) try(share int, spare *Args) (again bool) {
-	s := &workers.seats[share]
+	s := &workers.slots[share]
 	if was := s.claimed.Load(); was >= uint64(r) || !s.claimed.CompareAndSwap(was, uint64(r)) {
 		return false
 	}
@@ -136,7 +136,7 @@ func (r round) finish(own int, spare *Args) (isPrompt bool) {
 	return false
 }
 
-func (r round) isDone(share int) bool { return workers.seats[share].done.Load() >= uint64(r) }
+func (r round) isDone(share int) bool { return workers.slots[share].done.Load() >= uint64(r) }
 
 func (r round) await(share int) {
 	for spins := 1; !r.isDone(share); spins++ {
@@ -178,8 +178,8 @@ func (r round) successor(own int, args *Args) round {
 			goruntime.Gosched()
 		default:
 			*args = Args{} // a sleeper must not keep a model's memory alive
-			workers.seats[own].isAsleep.Store(true)
-			<-workers.seats[own].alarm
+			workers.slots[own].isAsleep.Store(true)
+			<-workers.slots[own].alarm
 			idleSince = time.Time{}
 		}
 	}

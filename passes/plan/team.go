@@ -24,12 +24,12 @@ type Schedule struct {
 	Members int
 	Time    Cycles // of the whole stage
 
-	// Meetings holds the parcels that follow a node of the stage or a step of a recurrence. Under nil are those that come first.
-	Meetings map[Node][]Parcel
+	// Meetings holds the messages that follow a node of the stage or a step of a recurrence. Under nil are those that come first.
+	Meetings map[Node][]Message
 }
 
-// Parcel is Count runs of Bytes each, Stride apart, that go from one member's memory to the same place in others'.
-type Parcel struct {
+// Message is Count runs of Bytes each, Stride apart, that go from one member's memory to the same place in others'.
+type Message struct {
 	From int
 	To   uint16 // a bit for each member
 	At   Address
@@ -72,8 +72,8 @@ func (t *Team) meeting(after Node, indent string) string {
 		return ""
 	}
 	bytes := 0
-	for _, parcel := range t.Schedules[0].Meetings[after] {
-		bytes += parcel.Bytes * parcel.Count
+	for _, message := range t.Schedules[0].Meetings[after] {
+		bytes += message.Bytes * message.Count
 	}
 	if bytes == 0 {
 		return ""

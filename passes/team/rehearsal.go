@@ -15,9 +15,9 @@ type rehearsal struct {
 	time     plan.Cycles
 	holdings map[*plan.Buffer]holding
 
-	last     plan.Node                   // of the stage, or nil at its start
-	meeting  plan.Node                   // that the latest meeting follows
-	meetings map[plan.Node][]plan.Parcel // nil where only the time matters
+	last     plan.Node                    // of the stage, or nil at its start
+	meeting  plan.Node                    // that the latest meeting follows
+	meetings map[plan.Node][]plan.Message // nil where only the time matters
 }
 
 // holding is the bytes of a buffer that not every member has computed. Its slices never change.
@@ -138,7 +138,7 @@ func (r *rehearsal) post(after plan.Node, deliveries []delivery) {
 		return
 	}
 	for _, d := range deliveries {
-		r.meetings[after] = withParcels(r.meetings[after], d)
+		r.meetings[after] = withMessages(r.meetings[after], d)
 	}
 }
 

@@ -19,8 +19,8 @@ const (
 	// of the longest calls has steps that are worth sharing one by one, and would be slow to rehearse.
 	leastMeetings, mostCalls = 16, 256
 
-	// mostParcels bounds the generated tables of one size of team.
-	mostParcels = 1500
+	// mostMessages bounds the generated tables of one size of team.
+	mostMessages = 1500
 )
 
 type planner struct {
@@ -54,7 +54,7 @@ func formTeam(p *plan.Program, m *plan.Machine) {
 	members, time := 1, t.Alone
 	for nodes > 0 && members < plan.MaxMembers {
 		s := pl.schedule(2*members, cuts, nodes)
-		if s.Time > worthwhile*time || countParcels(s) > mostParcels {
+		if s.Time > worthwhile*time || countMessages(s) > mostMessages {
 			break
 		}
 		t.Schedules = append(t.Schedules, s)
@@ -123,7 +123,7 @@ func (p *planner) time(parts []part) (time plan.Cycles) {
 // schedule rehearses a team that takes the first nodes. Its first member then does the rest.
 func (p *planner) schedule(members int, cuts cuts, nodes int) plan.Schedule {
 	r := p.rehearse(members)
-	r.meetings = map[plan.Node][]plan.Parcel{}
+	r.meetings = map[plan.Node][]plan.Message{}
 	for _, node := range p.body[:nodes] {
 		r.take(p.task(node, cuts, members))
 	}

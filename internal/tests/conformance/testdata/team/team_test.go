@@ -10,7 +10,7 @@ import (
 	rt "github.com/netc/netc/runtime"
 )
 
-// inputs differ, so that a member which lacked a parcel could not get by on what an earlier call left.
+// inputs differ, so that a member which lacked a message could not get by on what an earlier call left.
 var inputs = func() (inputs [2]Input) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range inputs {
