@@ -118,8 +118,13 @@ func (f *Frame) runBlocks(k *Kernel, code func(*Args), operands int) {
 	}
 }
 
-// leastExamples is how many a thread needs to reuse the weights that it loads.
-const leastExamples = 4
+const (
+	// leastExamples is how many a thread needs to reuse the weights that it loads.
+	leastExamples = 4
+
+	// tileRows is how many examples a product needs to hide its wait for weights. Fewer take about as long.
+	tileRows = 6
+)
 
 // refine takes the batch in smaller blocks, if there are fewer parts than threads.
 func (j *job) refine(threads int) {
@@ -143,7 +148,10 @@ func (j *job) settle(k *Kernel, code func(*Args), operands int) Cycles {
 	for i, r := range k.Ranges {
 		r.Length = j.args.Count[i]
 		j.starts[i] = j.args.Start[i]
-		if !r.isFixed() {
+		switch {
+		case r.Symbol == BatchSize && r.Grain > 0 && i > 0: // inside panels of weights
+			work *= Cycles(max(r.Length, tileRows))
+		case !r.isFixed():
 			work *= Cycles(r.Length)
 		}
 		if r.Block == 0 {

@@ -8,20 +8,24 @@ import (
 func TestATrialFollowsTheFasterWay(t *testing.T) {
 	const work, spell = warmUp, 4
 	var tried trial
-	for _, isFirstFaster := range []bool{false, true, false} {
-		first := 0
-		for range spell * spellsPerTrial {
-			isFirst := tried.start(work)
-			if isFirst {
-				first++
-			}
-			if isFirst != isFirstFaster {
+	slowerCalls := func(isFirstFaster bool, spells int) (slower int) {
+		for range spell * spells {
+			if tried.start(work) != isFirstFaster {
 				tried.started = tried.started.Add(-time.Hour)
+				slower++
 			}
 			tried.end()
 		}
-		if want := map[bool]int{false: spell, true: spell * (spellsPerTrial - 1)}[isFirstFaster]; first != want {
-			t.Errorf("the first way had %d calls, and not %d", first, want)
+		return slower
+	}
+	slowerCalls(false, fewestSpells) // a cold start
+	if slower := slowerCalls(true, fewestSpells); slower != spell {
+		t.Errorf("after a wrong verdict, the slower way had %d calls", slower)
+	}
+	for _, isFirstFaster := range []bool{true, false, true} {
+		slowerCalls(isFirstFaster, 2*mostSpells)
+		if slower := slowerCalls(isFirstFaster, mostSpells); slower != spell {
+			t.Errorf("the slower way had %d calls, and not %d", slower, spell)
 		}
 	}
 }
