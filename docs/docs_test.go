@@ -39,10 +39,12 @@ func snippets(t *testing.T, language string) (found []snippet) {
 	return found
 }
 
-// generate returns the package of a net, or of some statements of one.
+// generate returns the package of a net, of some statements of one, or of some layers.
 func generate(t *testing.T, name string, s snippet) []codegen.File {
 	if strings.HasPrefix(s.text, "\t") {
 		s.text = "net Part {\n" + s.text + "output output = [0]\n}"
+	} else if !strings.Contains(s.text, "net ") { // layers alone
+		s.text += "net Part { input x; output y = x }"
 	}
 	model, err := elaborate.Source(filepath.Join("testdata", s.page), []byte(s.text))
 	if err != nil {
