@@ -17,7 +17,7 @@ func BenchmarkTwoGoroutines(b *testing.B) {
 		b.Run(n.name, func(b *testing.B) {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 			first, second := predictor(b, n, 1), predictor(b, n, 1)
-			repeats := 1 + int(0.02/seconds(b, first)[0]) // so many that starting a goroutine costs nothing
+			repeats := 1 + int(0.2/seconds(b, first)[0]) // the second goroutine may wait 10 ms for a core
 			on := func(cores int, callers ...timing.Call) timing.Call {
 				return func(int) error {
 					runtime.GOMAXPROCS(cores)

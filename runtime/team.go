@@ -70,6 +70,11 @@ type place struct {
 // Together runs a team's steps: with the free threads as its members if that has proved faster, and otherwise one by one.
 func (f *Frame) Together(t *Team) {
 	free := f.freeThreads()
+	if free == 1 {
+		// If other callers did not count this one, they would bring a worker onto its core.
+		workers.callers.Add(1)
+		defer workers.callers.Add(-1)
+	}
 	if free == 1 || !f.team.TryLock() {
 		t.advance(f, new(place), 1)
 		return
