@@ -16,8 +16,9 @@ func Targets() []Target {
 		ymmState   = 1<<1 | 1<<2                   // XCR0
 		zmmState   = ymmState | 1<<5 | 1<<6 | 1<<7 // XCR0
 	)
+	const authenticAMD = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24 // leaf 0, EBX
 	has := func(bits, wanted uint32) bool { return bits&wanted == wanted }
-	highest, _, _, _ := cpuid(0, 0)
+	highest, vendor, _, _ := cpuid(0, 0)
 	_, _, basic, _ := cpuid(1, 0)
 	if highest < 7 || !has(basic, avx) {
 		return []Target{Portable}
@@ -27,24 +28,18 @@ func Targets() []Target {
 	if !has(extended, avx2) || !has(state, ymmState) {
 		return []Target{Portable}
 	}
-	targets := append([]Target{Portable}, withZen(AVX2Zen, AVX2)...)
+	targets := []Target{Portable, AVX2}
 	if latest, _, _, _ := cpuid(7, 1); subleaves >= 1 && has(latest, avxVNNI) {
 		targets = append(targets, AVXVNNI)
 	}
 	if !has(extended, avx512) || !has(state, zmmState) {
 		return targets
 	}
-	if has(more, avx512VNNI) {
-		return append(targets, withZen(AVX512Zen, AVX512, AVX512VNNI)...)
+	switch {
+	case !has(more, avx512VNNI):
+		return append(targets, AVX512)
+	case vendor == authenticAMD:
+		return append(targets, AVX512, AVX512VNNI, AVX512Zen)
 	}
-	return append(targets, AVX512)
-}
-
-// withZen ranks a target for AMD's cores among others. It runs on any core that they do, but is the slowest there.
-func withZen(zen Target, others ...Target) []Target {
-	const authenticAMD = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24 // leaf 0, EBX
-	if _, vendor, _, _ := cpuid(0, 0); vendor == authenticAMD {
-		return append(others, zen)
-	}
-	return append([]Target{zen}, others...)
+	return append(targets, AVX512Zen, AVX512, AVX512VNNI) // other cores have no adders to spare
 }

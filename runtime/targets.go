@@ -7,7 +7,6 @@ const (
 	Portable   Target = iota // plain Go
 	AVX2                     // with FMA, F16C and BMI1
 	AVXVNNI                  // AVX2 with products of bytes
-	AVX2Zen                  // AVX2 with AMD's spare adders
 	AVX512                   // F, DQ, BW and VL
 	AVX512VNNI               // AVX512 with products of bytes
 	AVX512Zen                // AVX512VNNI with AMD's spare adders
@@ -22,7 +21,6 @@ var targetTable = [targetCount]targetInfo{
 	Portable:   {"portable", Portable},
 	AVX2:       {"avx2", Portable},
 	AVXVNNI:    {"avxvnni", AVX2},
-	AVX2Zen:    {"avx2zen", AVX2},
 	AVX512:     {"avx512", Portable},
 	AVX512VNNI: {"avx512vnni", AVX512},
 	AVX512Zen:  {"avx512zen", AVX512},

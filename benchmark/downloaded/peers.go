@@ -33,14 +33,10 @@ func loadPeers() ([]peer.Peer, error) {
 
 // loadPeersOnAVX2 holds netc's programs to AVX2 too. It leaves out ONNX Runtime, which has no such setting.
 func loadPeersOnAVX2() ([]peer.Peer, error) {
-	target := rt.AVX2
-	if usual := rt.CurrentTarget(); usual == rt.AVX512Zen || usual == rt.AVX2Zen {
-		target = rt.AVX2Zen
-	}
 	err := errors.Join(
 		command.Require("openvino", "llama"),
-		rt.SetTarget(target),
-		os.Setenv("NETC_TARGET", target.String()),
+		rt.SetTarget(rt.AVX2),
+		os.Setenv("NETC_TARGET", rt.AVX2.String()),
 		os.Setenv("ONEDNN_MAX_CPU_ISA", "AVX2"),
 	)
 	if err != nil {

@@ -19,9 +19,9 @@ type opcode struct{ mnemonic, immediate string }
 
 var avx2 = &avx{
 	name: "AVX2", doc: "with FMA, F16C and BMI1", register: "Y", tag: "Y", lanes: 8, registers: 16,
+	// None takes terms in pairs. With 16 registers, Zen 3 then waits for its loads and is a quarter slower.
 	extensions: []Extension{
 		{Name: "AVXVNNI", Doc: "AVX2 with products of bytes", Skill: Words, Dot: vector.DotMixed},
-		{Name: "AVX2Zen", Doc: "AVX2 with AMD's spare adders", Skill: Pairs},
 	},
 	mnemonics: map[vector.Op]opcode{
 		vector.Floor:      {"VROUNDPS", "$9"},

@@ -14,7 +14,7 @@ func (t *tiler) patchSize(unit []int, picture plan.Picture) []int {
 	size := slices.Clone(unit)
 	size[t.Vector] = 2 * t.Lanes
 	size[picture.Height], size[picture.Width] = plan.PatchHeight, 2
-	if t.Registers >= manyRegisters {
+	if t.Registers > 16 {
 		size[picture.Width] = 4
 	}
 	return size

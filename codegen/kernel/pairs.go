@@ -11,16 +11,15 @@ import (
 
 // This file takes the terms of a product in pairs, as ir.Graph.Paired defines them.
 
-// manyRegisters is enough to hold the columns of a pair and of a single term at once.
-// Adders and multipliers then get their work evenly, which is a sixteenth faster than in turns.
-const manyRegisters = 32
+// pairedVectors is the width of a tile, which holds three terms of each in registers.
+const pairedVectors = 2
 
-// pairedSize returns a tile that is two vectors wide, since it holds two or three terms of each.
+// pairedSize returns a tile for terms in pairs.
 func (t *tiler) pairedSize(size []int) []int {
 	rows := -1
 	for i, axis := range t.Axes[:t.resultAxes] {
 		if i == t.Vector {
-			size[i] = min(2, ints.CeilDiv(axis.Span(), t.Lanes)) * t.Lanes
+			size[i] = min(pairedVectors, ints.CeilDiv(axis.Span(), t.Lanes)) * t.Lanes
 		} else if axis.Span() > 1 {
 			rows = i
 		}
@@ -28,11 +27,8 @@ func (t *tiler) pairedSize(size []int) []int {
 	if rows < 0 {
 		return size
 	}
-	// Each row has two accumulators, beside the columns and the four that a pair needs for a moment.
-	size[rows] = 4
-	if t.Registers >= manyRegisters {
-		size[rows] = 10
-	}
+	const columns, passing = 3 * pairedVectors, 6 // registers; a row needs the second for its own terms and sums
+	size[rows] = (t.Registers - columns - passing) / pairedVectors
 	if axis := t.Axes[rows]; axis.Symbol == ir.Static {
 		size[rows] = ints.CeilDiv(axis.Span(), ints.CeilDiv(axis.Span(), size[rows]))
 	}
@@ -63,17 +59,14 @@ func (g *generator) addPairs() {
 		g.Update(g.sums[t.result][sum][0], vector.Add, g.Do(vector.Mul, x, y))
 	}
 	terms := g.terms(g.spots(g.origin(), g.axes(false)))
-	atOnce := len(terms)
-	if g.Registers >= manyRegisters {
-		atOnce = 2 // a row
-	}
-	for some := range slices.Chunk(terms, atOnce) {
-		for _, t := range some {
+	// Row by row, adders and multipliers get their work evenly, which is a sixteenth faster than in turns.
+	for row := range slices.Chunk(terms, pairedVectors) {
+		for _, t := range row {
 			a0, b0 := third(t, 0)
 			a1, b1 := third(t, 1)
 			add(t, g.Do(vector.Add, a0, b1), g.Do(vector.Add, a1, b0))
 		}
-		for _, t := range some {
+		for _, t := range row {
 			a, b := third(t, 2)
 			add(t, a, b)
 		}
