@@ -26,6 +26,8 @@ func (a *arranger) operand(n *ir.Node, k, vector int, loops Arrangement) ir.Oper
 	switch {
 	case operand.Inline:
 		return ir.Operand{Node: a.packSources(n.Domain, operand, packed), At: operand.At}
+	case a.isScattered(n, k, vector):
+		return a.pack(n.Domain, operand, Arrangement{order: packed.order, deliberate: true}.Covering(n.Domain))
 	case !a.isWeights(operand.Node) && !a.mustCopy(n, k, vector):
 		return operand
 	case operand.Shape.HasBatch() || operand.At.Overlaps(n.Domain):
@@ -33,6 +35,23 @@ func (a *arranger) operand(n *ir.Node, k, vector int, loops Arrangement) ir.Oper
 		return ir.Operand{Node: a.copyAs(operand.Node, want.Covering(operand.Shape)), At: operand.At}
 	}
 	return a.pack(n.Domain, operand, packed)
+}
+
+// isScattered reports whether many rows of a product read a long, narrow band of a matrix, as queries do one head's values.
+// Where it lies, such a band crowds into few sets of the cache, and the processor cannot fetch it ahead.
+func (a *arranger) isScattered(n *ir.Node, k, vector int) bool {
+	const manyRows = 128
+	x := n.Operand(k)
+	if a.isWeights(x.Node) || x.Op == ir.Append || n.Maps[1-k].Uses(vector) || x.At.Overlaps(n.Domain) {
+		return false
+	}
+	isBand := n.ResultMap().Uses(vector) && 2*n.Domain[vector].Size <= x.Shape[x.At.IndexedBy(vector)].Size
+	summed := n.SummedAxes()
+	if !isBand || len(summed) != 1 {
+		return false
+	}
+	bandBytes := n.Domain[vector].Size * n.Domain[summed[0]].Size * x.Type.Size()
+	return sharing(n, k) >= manyRows && bandBytes > a.machine.CacheShare/2
 }
 
 // packSources packs each tensor that some weights are decoded from, if it moves along the vector axis.

@@ -51,3 +51,26 @@ func loopsOverRows(p *plan.Program) bool {
 		return slices.ContainsFunc(plan.Steps(stage.Body), func(step *plan.Step) bool { return step.In != nil && !step.In.IsOverBatch() })
 	})
 }
+
+// TestPackedValues has so many keys and queries that each head's values are copied together.
+func TestPackedValues(t *testing.T) {
+	t.Parallel()
+	var cases []*testCase
+	for i, source := range []string{
+		`net Cross {
+			input q [130, 128]
+			input m [n <= 1030, 8]
+			output y = attend(q, dense(m, 128), dense(m, 128), 2)
+			loss mse(y, q)
+			train sgd(rate: 0.1), batch: 2
+		}`,
+		`net Causal {
+			input x [1030, 8]
+			h = dense(x, 128)
+			output y = attend(h, h, h, 2, causal: true)
+		}`,
+	} {
+		cases = append(cases, newCase(compile(t, source), uint64(i), 2, 1))
+	}
+	conform(t, cases)
+}
