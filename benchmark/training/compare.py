@@ -3,6 +3,7 @@
 
 import argparse
 import functools
+import itertools
 import json
 import os
 import re
@@ -26,6 +27,8 @@ PEERS = {
 }
 ACCURACY = 0.91
 MOST_EPOCHS = 15
+# With these, glibc keeps what a peer frees, which spares it page faults on every large tensor.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "4000000000", "MALLOC_TRIM_THRESHOLD_": "4000000000"}
 
 
 class Failure(Exception):
@@ -35,7 +38,7 @@ class Failure(Exception):
 def run(*command):
     """Returns the JSON on the last line that a command prints."""
     print("+", *command, file=sys.stderr)
-    process = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    process = subprocess.run(list(map(str, command)), env=os.environ | KEEP_FREED_MEMORY, capture_output=True, text=True, check=False)
     if process.returncode != 0:
         raise Failure(process.stderr[-2000:])
     return json.loads(process.stdout.splitlines()[-1])
@@ -60,8 +63,7 @@ class Comparison:
             self.failed = True
             return None
 
-    def run_peer(self, peer, net, *flags):
-        python = self.options.jax_python if peer == "JAX" else self.options.torch_python
+    def run_peer(self, peer, python, net, *flags):
         library, *mode = PEERS[peer]
         device = "cpu" if self.options.cpu else "gpu"
         settings = ["--device", device, "--precision", self.options.precision]
@@ -69,9 +71,12 @@ class Comparison:
         self.versions.add(result["version"])
         return result
 
-    def layouts(self, peer, net):
-        """PyTorch is tried in both layouts of a picture. XLA chooses its own."""
-        return [[], ["--channels-last"]] if peer != "JAX" and len(net.shape) == 3 else [[]]
+    def variants(self, peer, net):
+        """Returns pairs of a Python and flags. PyTorch is tried in each build, and in both layouts of a picture. XLA chooses its own."""
+        if peer == "JAX":
+            return [(self.options.jax_python, [])]
+        layouts = [[], ["--channels-last"]] if len(net.shape) == 3 else [[]]
+        return itertools.product(self.options.torch_python or [sys.executable], layouts)
 
     def trainable_source(self, net):
         """Copies a net, with what it imports, and gives it the loss and the optimiser that the peers have."""
@@ -96,7 +101,7 @@ class Comparison:
             return run(self.netc, "bench", source, "--train", *batch, *self.netc_flags)["seconds"]
 
         def in_peer(peer):
-            results = [self.run_peer(peer, net, *batch, *round_trip, *layout) for layout in self.layouts(peer, net)]
+            results = [self.run_peer(peer, python, net, *batch, *round_trip, *layout) for python, layout in self.variants(peer, net)]
             if results[0]["parameters"] != parameters:
                 raise Failure(f"{net.name} has {results[0]['parameters']} parameters in {peer}, but {parameters} in netc")
             return min(result["seconds"] for result in results)
@@ -112,14 +117,14 @@ class Comparison:
             flags = ["--epochs", epochs, "--out", self.folder / "fashion.safetensors", *self.netc_flags]
             return run(self.netc, "train", ROOT / "examples/fashion/conv.net", *data, *flags)["kept"]["test_accuracy"]
 
-        def in_peer(peer, layout, epochs):
+        def in_peer(peer, python, layout, epochs):
             flags = ["--batch", nets.FASHION.batch, "--data", self.options.fashion, "--epochs", epochs, *layout]
-            return self.run_peer(peer, nets.FASHION, *flags)["accuracy"]
+            return self.run_peer(peer, python, nets.FASHION, *flags)["accuracy"]
 
-        def in_best_layout(peer):
-            return min(time_to_accuracy(functools.partial(in_peer, peer, layout)) for layout in self.layouts(peer, nets.FASHION))
+        def in_best_variant(peer):
+            return min(time_to_accuracy(functools.partial(in_peer, peer, *variant)) for variant in self.variants(peer, nets.FASHION))
 
-        return [self.attempt(time_to_accuracy, in_netc), *(self.attempt(in_best_layout, peer) for peer in self.peers)]
+        return [self.attempt(time_to_accuracy, in_netc), *(self.attempt(in_best_variant, peer) for peer in self.peers)]
 
 
 def time_to_accuracy(train):
@@ -182,7 +187,7 @@ def parse_options():
     parser.add_argument("--batch", type=int, help="the batch of every timed step, instead of each net's own")
     parser.add_argument("--round-trip", action="store_true", help="the peers too copy each batch, and wait for its loss")
     parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist", metavar="FOLDER")
-    parser.add_argument("--torch-python", default=sys.executable, metavar="PYTHON")
+    parser.add_argument("--torch-python", action="append", metavar="PYTHON", help="may be repeated, and the fastest build counts")
     parser.add_argument("--jax-python", default=sys.executable, metavar="PYTHON")
     parser.add_argument("--cpu", action="store_true", help="train on the cores that this process may use")
     options = parser.parse_args()
