@@ -17,9 +17,11 @@ func Targets() []Target {
 		zmmState   = ymmState | 1<<5 | 1<<6 | 1<<7 // XCR0
 	)
 	const authenticAMD = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24 // leaf 0, EBX
+	const zen5 = 26                                       // its family
 	has := func(bits, wanted uint32) bool { return bits&wanted == wanted }
 	highest, vendor, _, _ := cpuid(0, 0)
-	_, _, basic, _ := cpuid(1, 0)
+	signature, _, basic, _ := cpuid(1, 0)
+	family := signature>>8&0xf + signature>>20&0xff // base and extended
 	if highest < 7 || !has(basic, avx) {
 		return []Target{Portable}
 	}
@@ -38,8 +40,9 @@ func Targets() []Target {
 	switch {
 	case !has(more, avx512VNNI):
 		return append(targets, AVX512)
-	case vendor == authenticAMD:
+	case vendor == authenticAMD && family >= zen5:
 		return append(targets, AVX512, AVX512VNNI, AVX512Zen)
 	}
-	return append(targets, AVX512Zen, AVX512, AVX512VNNI) // other cores have no adders to spare
+	// Intel's cores have no adders to spare, and Zen 4 is slower with terms in pairs.
+	return append(targets, AVX512Zen, AVX512, AVX512VNNI)
 }
